@@ -1,0 +1,6 @@
+apiVersion: v2
+name: troupe
+description: A Gateway API controller for Oracle Cloud load balancers
+type: application
+version: 0.1.0
+appVersion: 0.1.0

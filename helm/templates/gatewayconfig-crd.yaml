@@ -1,0 +1,166 @@
+# A template and not a file in crds/, so that `helm upgrade` updates it.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gatewayconfigs.oke-gateway-api.jenyay.io
+  annotations:
+    # Removing a CRD would remove every user's GatewayConfig with it.
+    helm.sh/resource-policy: keep
+spec:
+  group: oke-gateway-api.jenyay.io
+  scope: Namespaced
+  names:
+    kind: GatewayConfig
+    listKind: GatewayConfigList
+    plural: gatewayconfigs
+    singular: gatewayconfig
+    categories: [gateway-api]
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Accepted
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Accepted")].status
+        - name: Load balancer
+          type: string
+          jsonPath: .spec.loadBalancerId
+          priority: 1
+        - name: Compartment
+          type: string
+          jsonPath: .spec.compartmentId
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: >-
+            GatewayConfig says which OCI load balancer serves a Gateway. A GatewayClass names one for
+            defaults; a Gateway names one to override them, field by field.
+          required: [spec]
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: Either loadBalancerId, to adopt a load balancer, or compartmentId and subnetIds, to create one.
+              x-kubernetes-validations:
+                - rule: >-
+                    !has(self.loadBalancerId) || !(has(self.compartmentId) || has(self.subnetIds) ||
+                    has(self.isPrivate) || has(self.reservedIpIds) || has(self.freeformTags) || has(self.definedTags))
+                  message: >-
+                    loadBalancerId adopts a load balancer, so compartmentId, subnetIds, isPrivate,
+                    reservedIpIds and tags, which describe a new one, cannot go with it
+                - rule: >-
+                    !has(self.minimumBandwidthInMbps) || !has(self.maximumBandwidthInMbps) ||
+                    self.minimumBandwidthInMbps <= self.maximumBandwidthInMbps
+                  message: minimumBandwidthInMbps must not exceed maximumBandwidthInMbps
+              properties:
+                loadBalancerId:
+                  type: string
+                  description: OCID of an existing load balancer to adopt. It is never deleted.
+                  pattern: '^ocid1\.[A-Za-z0-9._-]+$'
+                  maxLength: 255
+                compartmentId:
+                  type: string
+                  description: OCID of the compartment in which to create the load balancer. Read at creation only.
+                  pattern: '^ocid1\.[A-Za-z0-9._-]+$'
+                  maxLength: 255
+                subnetIds:
+                  type: array
+                  description: OCIDs of one regional subnet, or of two in different availability domains. Read at creation only.
+                  minItems: 1
+                  maxItems: 2
+                  items:
+                    type: string
+                    pattern: '^ocid1\.[A-Za-z0-9._-]+$'
+                    maxLength: 255
+                isPrivate:
+                  type: boolean
+                  description: Whether the load balancer gets a private address. False if unset. Read at creation only.
+                minimumBandwidthInMbps:
+                  type: integer
+                  description: Least bandwidth of the flexible shape. 10 if unset; an adopted load balancer keeps its own.
+                  minimum: 10
+                  maximum: 8000
+                maximumBandwidthInMbps:
+                  type: integer
+                  description: >-
+                    Most bandwidth of the flexible shape. If unset, 100 or the minimum, whichever is
+                    more; an adopted load balancer keeps its own.
+                  minimum: 10
+                  maximum: 8000
+                networkSecurityGroupIds:
+                  type: array
+                  description: OCIDs of the load balancer's network security groups. If unset, Troupe leaves them as they are.
+                  maxItems: 5
+                  items:
+                    type: string
+                    pattern: '^ocid1\.[A-Za-z0-9._-]+$'
+                    maxLength: 255
+                reservedIpIds:
+                  type: array
+                  description: OCIDs of reserved public IPs for the load balancer. Read at creation only.
+                  maxItems: 2
+                  items:
+                    type: string
+                    pattern: '^ocid1\.[A-Za-z0-9._-]+$'
+                    maxLength: 255
+                freeformTags:
+                  type: object
+                  description: Free-form tags for the load balancer. Keys that start with "troupe-" are reserved. Read at creation only.
+                  additionalProperties:
+                    type: string
+                definedTags:
+                  type: object
+                  description: Defined tags for the load balancer, by tag namespace and then key. Read at creation only.
+                  additionalProperties:
+                    type: object
+                    additionalProperties:
+                      type: string
+                deletionPolicy:
+                  type: string
+                  description: >-
+                    What deleting the Gateway does to a load balancer that Troupe created. Delete, the
+                    default, deletes it. Retain removes only the listeners, policies and backend sets.
+                  enum: [Delete, Retain]
+                allowOverrides:
+                  type: boolean
+                  description: In a GatewayClass's config, whether a Gateway may name a config of its own. True if unset.
+            status:
+              type: object
+              description: What the controller made of the spec.
+              properties:
+                conditions:
+                  type: array
+                  description: Accepted says whether the spec can be used.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, message, lastTransitionTime]
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
