@@ -1,0 +1,105 @@
+// Sandbox stands in for an OKE cluster and its tenancy. See docs/sandbox.md.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"troupe/test/sandbox/checkout"
+	"troupe/test/sandbox/isolate"
+)
+
+const usage = `Usage:
+  sandbox run [flags] -- COMMAND...   run COMMAND beside a cluster, the controller and an OCI emulator
+  sandbox demo [flags]                route a request through them, and stay up until Ctrl-C
+
+Flags:
+  --replicas N       copies of the controller (default 2)
+  --write-time TIME  how long a change to a load balancer takes (default 100ms)
+  --controller CMD   a shell command line to run in place of "build/troupe start"
+  --logs DIR         keep the logs there (default $SANDBOX_LOGS, or else discard them at the end)
+  --once             demo only: check that it works, then exit
+`
+
+// Exit statuses of the sandbox's own. 125 is what env and timeout use to stay apart from their command's.
+const (
+	statusBadUsage      = 2
+	statusSandboxFailed = 125
+)
+
+type options struct {
+	checkout     checkout.Checkout
+	replicaCount int
+	writeTime    time.Duration
+	controller   string
+	keptLogs     string
+	once         bool
+	command      []string
+}
+
+func main() {
+	program, err := parseArguments(os.Args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Print(usage)
+		return
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "sandbox: %v\n\n%s", err, usage)
+		os.Exit(statusBadUsage)
+	}
+	status, err := program.Run()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sandbox:", err)
+		status = statusSandboxFailed
+	}
+	os.Exit(status)
+}
+
+func parseArguments(args []string) (isolate.Program, error) {
+	if len(args) == 0 {
+		return isolate.Program{}, errors.New("name a subcommand")
+	}
+	o, err := parseFlags(args[1:])
+	switch subcommand := args[0]; {
+	case err != nil:
+		return isolate.Program{}, err
+	case subcommand == "help" || subcommand == "--help" || subcommand == "-h":
+		return isolate.Program{}, flag.ErrHelp
+	case subcommand == "run" && (len(o.command) == 0 || o.once):
+		return isolate.Program{}, errors.New("run needs a command, and takes no --once")
+	case subcommand == "run":
+		return isolate.Program{Inside: o.runCommand}, nil
+	case subcommand == "demo" && (len(o.command) > 0 || o.replicaCount == 0):
+		return isolate.Program{}, errors.New("demo needs a replica, and takes no command")
+	case subcommand == "demo":
+		o.once = o.once || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd()))
+		return isolate.Program{Ports: publishedPorts, Inside: o.publish, Outside: o.present}, nil
+	default:
+		return isolate.Program{}, fmt.Errorf("there is no subcommand %q", subcommand)
+	}
+}
+
+func parseFlags(args []string) (o options, err error) {
+	flags := flag.NewFlagSet("sandbox", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.IntVar(&o.replicaCount, "replicas", 2, "")
+	flags.DurationVar(&o.writeTime, "write-time", 100*time.Millisecond, "")
+	flags.StringVar(&o.controller, "controller", "", "")
+	flags.StringVar(&o.keptLogs, "logs", os.Getenv("SANDBOX_LOGS"), "")
+	flags.BoolVar(&o.once, "once", false, "")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+	if o.replicaCount < 0 || o.writeTime < 0 {
+		return o, errors.New("--replicas and --write-time must not be negative")
+	}
+	o.command = flags.Args()
+	o.checkout, err = checkout.OfExecutable()
+	return o, err
+}

@@ -1,0 +1,82 @@
+package node
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// UnreadyAnnotation, set to "true" on a Pod, fails its readiness while its servers keep answering.
+const UnreadyAnnotation = "sandbox.test/unready"
+
+const probeTimeout = time.Second
+
+var probeClient = &http.Client{Timeout: probeTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
+
+// probeState keeps what has passed once. An echo server's answers do not change while it runs.
+type probeState struct {
+	listening bool
+	passed    bool
+}
+
+// isReady waits for the ports to open, so that a ready Pod always answers, and then for the readiness probe.
+func (c *container) isReady(address netip.Addr) bool {
+	c.probe.listening = c.probe.listening || c.isListening(address)
+	c.probe.passed = c.probe.passed || c.probe.listening && c.passesProbe(address)
+	return c.probe.passed
+}
+
+func (c *container) isListening(address netip.Addr) bool {
+	for _, server := range c.servers {
+		if server.port != 0 && !accepts(c.target(address, intstr.FromInt32(server.port))) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *container) passesProbe(address netip.Addr) bool {
+	switch probe := c.spec.ReadinessProbe; {
+	case probe == nil:
+		return true
+	case time.Since(c.started) < time.Duration(probe.InitialDelaySeconds)*time.Second:
+		return false
+	case probe.TCPSocket != nil:
+		return accepts(c.target(address, probe.TCPSocket.Port))
+	case probe.HTTPGet != nil:
+		return answersWell(c.target(address, probe.HTTPGet.Port), probe.HTTPGet)
+	default:
+		return true // There is no image in which to run a command.
+	}
+}
+
+func (c *container) target(address netip.Addr, port intstr.IntOrString) string {
+	for _, declared := range c.spec.Ports {
+		if port.Type == intstr.String && port.StrVal == declared.Name {
+			port = intstr.FromInt32(declared.ContainerPort)
+		}
+	}
+	return net.JoinHostPort(address.String(), port.String())
+}
+
+func accepts(target string) bool {
+	connection, err := net.DialTimeout("tcp", target, probeTimeout)
+	if err == nil {
+		connection.Close()
+	}
+	return err == nil
+}
+
+func answersWell(target string, get *corev1.HTTPGetAction) bool {
+	response, err := probeClient.Get("http://" + target + "/" + strings.TrimPrefix(get.Path, "/"))
+	if err != nil {
+		return false
+	}
+	response.Body.Close()
+	return response.StatusCode < http.StatusBadRequest
+}

@@ -1,0 +1,56 @@
+package node
+
+import (
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"troupe/test/sandbox/network"
+)
+
+// setRunningStatus fills in the kubelet's part of the status, and leaves others' conditions alone.
+func setRunningStatus(pod *corev1.Pod, address netip.Addr, containers []corev1.ContainerStatus) {
+	status := &pod.Status
+	status.Phase = corev1.PodRunning
+	status.HostIP = network.NodeAddress.String()
+	status.HostIPs = []corev1.HostIP{{IP: status.HostIP}}
+	status.PodIP = address.String()
+	status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
+	status.ContainerStatuses = containers
+	if status.StartTime == nil {
+		status.StartTime = new(metav1.Now())
+	}
+	containersReady := !slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool { return !c.Ready })
+	setCondition(status, corev1.PodScheduled, true)
+	setCondition(status, corev1.PodInitialized, true)
+	setCondition(status, corev1.ContainersReady, containersReady)
+	setCondition(status, corev1.PodReady, containersReady && gatesAreOpen(pod))
+}
+
+func gatesAreOpen(pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(pod.Spec.ReadinessGates, func(gate corev1.PodReadinessGate) bool {
+		return !HasCondition(pod, gate.ConditionType)
+	})
+}
+
+// HasCondition reports whether a condition of the Pod is True.
+func HasCondition(pod *corev1.Pod, kind corev1.PodConditionType) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == kind && c.Status == corev1.ConditionTrue
+	})
+}
+
+func setCondition(status *corev1.PodStatus, kind corev1.PodConditionType, holds bool) {
+	wanted := corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
+	if holds {
+		wanted.Status = corev1.ConditionTrue
+	}
+	at := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
+	if at < 0 {
+		status.Conditions = append(status.Conditions, wanted)
+	} else if status.Conditions[at].Status != wanted.Status {
+		status.Conditions[at] = wanted
+	}
+}

@@ -1,0 +1,143 @@
+package node
+
+import (
+	"context"
+	"log"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/network"
+)
+
+// A new Pod is probed often, so that tests do not wait for it; later, seldom, so that many Pods cost little.
+const (
+	firstSyncPause   = 10 * time.Millisecond
+	longestSyncPause = time.Second
+)
+
+// worker takes one Pod through its life.
+type worker struct {
+	agent   *Agent
+	updates chan *corev1.Pod
+	cancel  context.CancelFunc
+
+	network    *network.PodNetwork
+	containers []*container
+}
+
+func startWorker(ctx context.Context, agent *Agent) *worker {
+	ctx, cancel := context.WithCancel(ctx)
+	w := &worker{agent: agent, updates: make(chan *corev1.Pod, 1), cancel: cancel}
+	go w.run(ctx)
+	return w
+}
+
+// offer replaces any version of the Pod that the worker has not picked up yet.
+func (w *worker) offer(pod *corev1.Pod) {
+	select {
+	case <-w.updates:
+	default:
+	}
+	w.updates <- pod
+}
+
+func (w *worker) run(ctx context.Context) {
+	defer w.stop(0)
+	pod, pause := <-w.updates, firstSyncPause
+	for {
+		// A conflict means that a newer version is on its way.
+		err := w.sync(ctx, pod)
+		if err != nil && ctx.Err() == nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+			log.Printf("Pod %s/%s: %v", pod.Namespace, pod.Name, err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case pod = <-w.updates:
+			pause = firstSyncPause
+		case <-time.After(pause):
+			pause = min(2*pause, longestSyncPause)
+		}
+	}
+}
+
+func (w *worker) sync(ctx context.Context, pod *corev1.Pod) error {
+	pods := kube.Pods.In(w.agent.Client, pod.Namespace)
+	switch {
+	case pod.Spec.NodeName == "" && len(pod.Spec.SchedulingGates) == 0:
+		return bind(ctx, pods, pod)
+	case pod.Spec.NodeName != Name:
+		return nil
+	case pod.DeletionTimestamp != nil:
+		return w.terminate(ctx, pods, pod)
+	}
+	if err := w.keepRunning(pod); err != nil {
+		return err
+	}
+	return w.report(ctx, pods, pod)
+}
+
+func bind(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod) error {
+	_, err := pods.Post(ctx, pod.Name, "binding", map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Binding",
+		"target":     map[string]any{"kind": "Node", "name": Name},
+	})
+	return err
+}
+
+func (w *worker) keepRunning(pod *corev1.Pod) (err error) {
+	if w.network == nil {
+		if w.network, err = w.agent.Network.AddPod(); err != nil {
+			return err
+		}
+		w.containers = planContainers(pod)
+	}
+	for _, container := range w.containers {
+		if err := container.keepRunning(w.agent, w.network); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *worker) report(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod) error {
+	var containers []corev1.ContainerStatus
+	for _, container := range w.containers {
+		containers = append(containers, container.status(w.network.Address, pod.Annotations[UnreadyAnnotation] == "true"))
+	}
+	reported := pod.DeepCopy()
+	setRunningStatus(reported, w.network.Address, containers)
+	if equality.Semantic.DeepEqual(reported.Status, pod.Status) {
+		return nil
+	}
+	return pods.UpdateStatus(ctx, reported)
+}
+
+// terminate ends the processes, then confirms the deletion as a kubelet does.
+func (w *worker) terminate(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod) error {
+	grace := time.Duration(*pod.DeletionGracePeriodSeconds) * time.Second
+	w.stop(grace)
+	if grace == 0 {
+		return nil // Only a finalizer holds it now.
+	}
+	return pods.Dynamic.Delete(ctx, pod.Name, metav1.DeleteOptions{
+		GracePeriodSeconds: new(int64(0)),
+		Preconditions:      &metav1.Preconditions{UID: &pod.UID},
+	})
+}
+
+func (w *worker) stop(grace time.Duration) {
+	for _, container := range w.containers {
+		container.stop(grace)
+	}
+	if w.network != nil {
+		w.network.Close()
+	}
+	w.network, w.containers = nil, nil
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/replica"
+)
+
+const (
+	firstMetricsPort = 19090
+	readyTimeout     = time.Minute
+	// Another project's controller may have no /readyz where ours has.
+	foreignReadyTimeout = 2 * time.Second
+)
+
+func (s *sandbox) controllerCommand() ([]string, error) {
+	if s.controller == "" {
+		troupe, err := s.checkout.Built("troupe")
+		return []string{troupe, "start"}, err
+	}
+	// Bash becomes the last command and dash forks it, so only with bash is the pid the controller's.
+	if bash, err := exec.LookPath("bash"); err == nil {
+		return []string{bash, "--norc", "-c", s.controller}, nil
+	}
+	return []string{"sh", "-c", s.controller}, nil
+}
+
+func (s *sandbox) startReplicas(ctx context.Context) error {
+	for index := range s.replicaCount {
+		next, err := s.prepareReplica(ctx, index)
+		if err != nil {
+			return err
+		}
+		if err := next.Start(); err != nil {
+			return err
+		}
+		s.replicas = append(s.replicas, next)
+	}
+	return nil
+}
+
+func (s *sandbox) prepareReplica(ctx context.Context, index int) (*replica.Replica, error) {
+	name := fmt.Sprint("troupe-", index)
+	dir := filepath.Join(s.dir, name)
+	home, kubeconfig := filepath.Join(dir, "home"), filepath.Join(dir, "kubeconfig")
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return nil, err
+	}
+	if err := s.connectToKubernetes(ctx, name, kubeconfig); err != nil {
+		return nil, err
+	}
+	ociEnv, err := s.cloud.addUser(name, dir)
+	if err != nil {
+		return nil, err
+	}
+	metricsAddress := fmt.Sprint("127.0.0.1:", firstMetricsPort+index)
+	env := slices.Concat(ociEnv, []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + home,
+		"KUBECONFIG=" + kubeconfig,
+		"POD_NAME=" + name,
+		"POD_NAMESPACE=" + control.Namespace,
+		"TROUPE_DRIFT_INTERVAL=5s",
+		"TROUPE_METRICS_ADDRESS=" + metricsAddress,
+	}, ownTroupeVariables()) // The last of a name wins.
+	if chosen := os.Getenv("TROUPE_METRICS_ADDRESS"); chosen != "" {
+		metricsAddress = chosen
+	}
+	command, err := s.controllerCommand()
+	return &replica.Replica{Name: name, MetricsAddress: metricsAddress, Command: command, Env: env, Logs: s.logs}, err
+}
+
+// connectToKubernetes gives the replica the chart's permissions, and a proxy of its own.
+func (s *sandbox) connectToKubernetes(ctx context.Context, name, kubeconfig string) error {
+	token, err := s.cluster.ServiceAccountToken(ctx, control.Namespace, "troupe")
+	if err != nil {
+		return err
+	}
+	authority := s.cluster.Authority
+	address, err := serve(s.kubernetes.Handler(name), authority.ServerConfig("127.0.0.1"))
+	if err != nil {
+		return err
+	}
+	return kube.WriteKubeconfig(kubeconfig, "https://"+address, authority.PEM(), token)
+}
+
+func ownTroupeVariables() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool { return !strings.HasPrefix(variable, "TROUPE_") })
+}
+
+func (s *sandbox) waitForReplicas(ctx context.Context) error {
+	for _, started := range s.replicas {
+		if s.controller == "" {
+			if err := started.WaitUntilReady(ctx, readyTimeout); err != nil {
+				return err
+			}
+		} else if started.WaitUntilReady(ctx, foreignReadyTimeout) != nil {
+			break
+		}
+	}
+	return nil
+}
