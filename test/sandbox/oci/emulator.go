@@ -1,67 +1,158 @@
-// Package oci emulates the OCI Load Balancer service.
+// Package oci emulates the OCI Load Balancer service: its REST API, and load balancers that carry
+// real HTTP traffic. docs/emulator.md lists what it covers and what it assumes.
+//
+// This package is the control plane. A request passes through api.go to one of operations.go; a
+// mutation then waits in its load balancer's queue (work_requests.go), and at the end of its turn
+// changes the configuration (package config) and the data plane (package traffic) together.
 package oci
 
 import (
+	"cmp"
+	"crypto/rand"
 	"crypto/rsa"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"net/http"
 	"net/netip"
+	"strings"
+	"sync"
 	"time"
+
+	"troupe/test/sandbox/oci/signature"
+)
+
+const (
+	defaultRegion = "us-phoenix-1"
+	consoleCaller = "console"
 )
 
 // Options configures an Emulator.
 type Options struct {
-	WriteTime                                time.Duration
+	// WriteTime is how long one change to a load balancer takes.
+	WriteTime time.Duration
+	// Load balancers listen on addresses from these ranges, which must all be local.
 	PublicRange, PrivateRange, ReservedRange netip.Prefix
-	Region                                   string
+	// Region appears in OCIDs.
+	Region string
 }
 
-// Write is one request and the status that it got.
-type Write struct {
-	Time     time.Time       `json:"time"`
-	Caller   string          `json:"caller"`
-	Method   string          `json:"method"`
-	Path     string          `json:"path"`
-	Status   int             `json:"status"`
-	Body     json.RawMessage `json:"body,omitempty"`
-	Injected bool            `json:"injected"`
+// Emulator is one region of one tenancy. It is safe for concurrent use.
+type Emulator struct {
+	region  string
+	apiKeys signature.APIKeys
+	faults  faultList
+	journal journal
+	closed  chan struct{}
+
+	mutex         sync.Mutex // Guards the fields below and all that they point to.
+	writeTime     time.Duration
+	addresses     addressBook
+	loadBalancers []*loadBalancer // Oldest first. Deleted ones stay.
+	workRequests  map[string]*workRequest
+	retryTokens   map[string]retryRecord
 }
 
-// ReservedIP is an address that a load balancer can ask for by its id.
-type ReservedIP struct {
-	ID      string `json:"id"`
-	Address string `json:"address"`
+// New returns an emulator with no load balancers and no API keys.
+func New(options Options) *Emulator {
+	e := &Emulator{
+		region:       cmp.Or(options.Region, defaultRegion),
+		closed:       make(chan struct{}),
+		writeTime:    options.WriteTime,
+		workRequests: map[string]*workRequest{},
+		retryTokens:  map[string]retryRecord{},
+	}
+	e.addresses = newAddressBook(options, func() string { return e.newOCID("publicip") })
+	return e
 }
 
-// Fault makes matching signed requests misbehave.
-type Fault struct {
-	Caller          string `json:"caller,omitempty"`
-	Method          string `json:"method,omitempty"`
-	Path            string `json:"path,omitempty"`
-	Body            string `json:"body,omitempty"`
-	Count           int    `json:"count,omitempty"`
-	Duration        string `json:"duration,omitempty"`
-	Status          int    `json:"status,omitempty"`
-	Code            string `json:"code,omitempty"`
-	Message         string `json:"message,omitempty"`
-	Delay           string `json:"delay,omitempty"`
-	Cut             string `json:"cut,omitempty"`
-	FailWorkRequest bool   `json:"failWorkRequest,omitempty"`
+// AddAPIKey lets SignedAPI accept a key. Writes, Reads and faults know its holder as caller.
+func (e *Emulator) AddAPIKey(keyID string, key *rsa.PublicKey, caller string) {
+	e.apiKeys.Add(keyID, signature.Identity{Key: key, Caller: caller})
 }
 
-// Emulator is one region of the service. It serves no operation yet.
-type Emulator struct{}
+// SignedAPI serves the paths under /20170115/ as OCI does.
+func (e *Emulator) SignedAPI() http.Handler { return http.HandlerFunc(e.serveSigned) }
 
-func New(Options) *Emulator                                                   { return &Emulator{} }
-func (e *Emulator) AddAPIKey(keyID string, key *rsa.PublicKey, caller string) {}
-func (e *Emulator) SignedAPI() http.Handler                                   { return http.NotFoundHandler() }
-func (e *Emulator) UnsignedAPI() http.Handler                                 { return http.NotFoundHandler() }
-func (e *Emulator) Writes() []Write                                           { return []Write{} }
-func (e *Emulator) Reads() []Write                                            { return []Write{} }
-func (e *Emulator) LoadBalancers() []json.RawMessage                          { return []json.RawMessage{} }
-func (e *Emulator) ReservedIPs() []ReservedIP                                 { return []ReservedIP{} }
-func (e *Emulator) SetWriteTime(time.Duration)                                {}
-func (e *Emulator) Inject(Fault) error                                        { return errors.ErrUnsupported }
-func (e *Emulator) ClearFaults()                                              {}
-func (e *Emulator) Close()                                                    {}
+// UnsignedAPI serves the same paths to the caller "console", with no signature and no faults.
+func (e *Emulator) UnsignedAPI() http.Handler { return http.HandlerFunc(e.serveUnsigned) }
+
+// Writes returns every attempt at a mutation, refused ones too, in the order they were answered.
+func (e *Emulator) Writes() []Write { return e.journal.allWrites() }
+
+// Reads returns the newest few thousand signed GETs.
+func (e *Emulator) Reads() []Write { return e.journal.newestReads() }
+
+// LoadBalancers returns each load balancer that is not DELETED, as GET returns it, oldest first.
+func (e *Emulator) LoadBalancers() []json.RawMessage {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	views := []json.RawMessage{}
+	for _, lb := range e.loadBalancers {
+		if lb.state != stateDeleted {
+			views = append(views, encode(lb.view()))
+		}
+	}
+	return views
+}
+
+// ReservedIPs returns the reserved public IPs of the tenancy, in use or not.
+func (e *Emulator) ReservedIPs() []ReservedIP {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return append([]ReservedIP{}, e.addresses.reserved...)
+}
+
+// SetWriteTime changes how long a change takes, for those under way too. So a test can hold work
+// requests with a long time, and release them with a short one.
+func (e *Emulator) SetWriteTime(writeTime time.Duration) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.writeTime = writeTime
+	for _, lb := range e.loadBalancers {
+		e.advance(lb)
+	}
+}
+
+// Inject adds a fault. A request meets only the oldest fault that matches it.
+func (e *Emulator) Inject(fault Fault) error { return e.faults.add(fault) }
+
+// ClearFaults removes every fault.
+func (e *Emulator) ClearFaults() { e.faults.clear() }
+
+// Close stops all traffic and abandons unfinished work requests.
+func (e *Emulator) Close() {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.isClosed() {
+		return
+	}
+	close(e.closed)
+	for _, lb := range e.loadBalancers {
+		lb.stopTimer()
+		lb.balancer.Close()
+	}
+}
+
+func (e *Emulator) isClosed() bool {
+	select {
+	case <-e.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+func (e *Emulator) newOCID(resourceType string) string {
+	return fmt.Sprintf("ocid1.%s.oc1.%s.aaaaaaaa%s%s", resourceType, e.region, randomID(), randomID())
+}
+
+func randomID() string { return strings.ToLower(rand.Text()) }
+
+// encode marshals the emulator's own values, which cannot fail.
+func encode(value any) json.RawMessage {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}

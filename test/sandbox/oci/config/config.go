@@ -1,0 +1,89 @@
+// Package config holds the configuration of one load balancer: the edits that the API offers, the
+// defaults that OCI fills in, and the rules that a whole configuration must meet.
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+)
+
+// Config is a load balancer as GET returns it, but for its identity, state and addresses.
+//
+// Versions share memory, so an edit replaces entries and never writes through a pointer or a slice.
+type Config struct {
+	sdk.LoadBalancer
+	// ListenerOrder names the listeners, oldest first. The oldest on a port serves unknown hosts.
+	ListenerOrder []string
+}
+
+// Edit changes a draft. It need not check the result: Apply does.
+type Edit func(draft *Config) error
+
+// Apply returns the configuration after the edit, or the reason that OCI refuses the edit.
+func (c *Config) Apply(edit Edit) (*Config, error) {
+	draft := c.clone()
+	if err := edit(draft); err != nil {
+		return nil, err
+	}
+	if err := draft.check(); err != nil {
+		return nil, err
+	}
+	return draft, nil
+}
+
+func (c *Config) clone() *Config {
+	draft := *c
+	draft.Listeners = maps.Clone(c.Listeners)
+	draft.Hostnames = maps.Clone(c.Hostnames)
+	draft.BackendSets = maps.Clone(c.BackendSets)
+	draft.RoutingPolicies = maps.Clone(c.RoutingPolicies)
+	draft.ListenerOrder = slices.Clone(c.ListenerOrder)
+	return &draft
+}
+
+func (c *Config) check() error {
+	return cmp.Or(
+		c.checkSettings(),
+		hostnameKind.checkAll(c.Hostnames, checkHostname),
+		backendSetKind.checkAll(c.BackendSets, checkBackendSet),
+		c.checkBackendCount(),
+		routingPolicyKind.checkAll(c.RoutingPolicies, c.checkRoutingPolicy),
+		listenerKind.checkAll(c.Listeners, c.checkListener),
+		c.checkSharedPorts(),
+	)
+}
+
+// convert copies the fields that two types of the SDK have in common. The SDK has a create, an
+// update and a read type for each resource, and they differ only in which fields they hold.
+func convert[To any](from any) To {
+	var to To
+	encoded, err := json.Marshal(from)
+	if err == nil {
+		err = json.Unmarshal(encoded, &to)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("%T does not convert to %T: %v", from, to, err))
+	}
+	return to
+}
+
+func setDefault[T any](field **T, value T) {
+	if *field == nil {
+		*field = &value
+	}
+}
+
+// isSet reports whether an optional field is present and not zero.
+func isSet[T comparable](field *T) bool {
+	var zero T
+	return field != nil && *field != zero
+}
+
+func sortedKeys[T any](m map[string]T) []string {
+	return slices.Sorted(maps.Keys(m))
+}

@@ -1,0 +1,93 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+)
+
+const (
+	defaultIdleSeconds = 60
+	maxIdleSeconds     = 7200
+)
+
+// CreateListener adds a listener.
+func (c *Config) CreateListener(details sdk.CreateListenerDetails) error {
+	c.ListenerOrder = append(c.ListenerOrder, *details.Name)
+	return listenerKind.add(c.Listeners, *details.Name, newListener(*details.Name, details))
+}
+
+// UpdateListener replaces a listener: a field that is left out is reset.
+func (c *Config) UpdateListener(name string, details sdk.UpdateListenerDetails) error {
+	return listenerKind.replace(c.Listeners, name, newListener(name, details))
+}
+
+// DeleteListener removes a listener.
+func (c *Config) DeleteListener(name string) error {
+	c.ListenerOrder = slices.DeleteFunc(c.ListenerOrder, func(other string) bool { return other == name })
+	return listenerKind.remove(c.Listeners, name, nil)
+}
+
+// HostnamesOf returns the virtual hostnames of a listener, in lower case.
+func (c *Config) HostnamesOf(listener sdk.Listener) []string {
+	var hostnames []string
+	for _, name := range listener.HostnameNames {
+		if hostname, found := c.Hostnames[name]; found {
+			hostnames = append(hostnames, strings.ToLower(*hostname.Hostname))
+		}
+	}
+	return hostnames
+}
+
+func newListener(name string, details any) sdk.Listener {
+	listener := convert[sdk.Listener](details)
+	listener.Name = &name
+	listener.RuleSetNames = append([]string{}, listener.RuleSetNames...)
+	setDefault(&listener.ConnectionConfiguration, sdk.ConnectionConfiguration{IdleTimeout: new(int64(defaultIdleSeconds))})
+	return listener
+}
+
+func (c *Config) checkListener(listener sdk.Listener) error {
+	connection := listener.ConnectionConfiguration
+	return cmp.Or(
+		requireRange("port", *listener.Port, 1, maxPort),
+		requireOneOf("protocol", *listener.Protocol, "HTTP", "HTTP2", "GRPC", "TCP"),
+		requireRange("idleTimeout", int(*connection.IdleTimeout), 1, maxIdleSeconds),
+		notEmulatedIf(*listener.Protocol != "HTTP", *listener.Protocol+" listeners"),
+		notEmulatedIf(listener.SslConfiguration != nil, "TLS"),
+		notEmulatedIf(len(listener.RuleSetNames) > 0, "rule sets"),
+		notEmulatedIf(listener.PathRouteSetName != nil, "path route sets"),
+		notEmulatedIf(isSet(connection.BackendTcpProxyProtocolVersion) ||
+			len(connection.BackendTcpProxyProtocolOptions) > 0, "the PROXY protocol"),
+		c.checkListenerReferences(listener),
+	)
+}
+
+func (c *Config) checkListenerReferences(listener sdk.Listener) error {
+	refusals := []error{backendSetKind.checkReference(c.BackendSets, *listener.DefaultBackendSetName)}
+	for _, name := range listener.HostnameNames {
+		refusals = append(refusals, hostnameKind.checkReference(c.Hostnames, name))
+	}
+	if listener.RoutingPolicyName != nil {
+		refusals = append(refusals, routingPolicyKind.checkReference(c.RoutingPolicies, *listener.RoutingPolicyName))
+	}
+	return cmp.Or(refusals...)
+}
+
+// checkSharedPorts makes sure that the Host of a request picks one listener.
+func (c *Config) checkSharedPorts() error {
+	var claims []string
+	for _, name := range c.ListenerOrder {
+		listener := c.Listeners[name]
+		if len(listener.HostnameNames) == 0 {
+			claims = append(claims, fmt.Sprintf("port %d with no hostname", *listener.Port))
+		}
+		for _, hostname := range c.HostnamesOf(listener) {
+			claims = append(claims, fmt.Sprintf("port %d with hostname %s", *listener.Port, hostname))
+		}
+	}
+	return requireDistinct("among the listeners,", claims)
+}

@@ -1,0 +1,80 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	maxFreeformTags   = 10
+	maxDefinedTags    = 64
+	maxTagValueLength = 256
+	defaultTagSpace   = "Oracle-Tags"
+)
+
+// tagKeySyntax is printable ASCII without the space and the period.
+var tagKeySyntax = regexp.MustCompile(`^[!-\-/-~]{1,100}$`)
+
+// WithDefaultTags adds the defined tags that a tenancy puts on every new resource.
+func (c *Config) WithDefaultTags(creator string, created time.Time) *Config {
+	tagged := c.clone()
+	tagged.DefinedTags = map[string]map[string]any{
+		defaultTagSpace: {"CreatedBy": creator, "CreatedOn": created.Format(time.RFC3339)},
+	}
+	maps.Copy(tagged.DefinedTags, c.DefinedTags)
+	return tagged
+}
+
+// replaceTags replaces each map that is present as a whole.
+func (c *Config) replaceTags(freeform map[string]string, defined, security map[string]map[string]any) {
+	if freeform != nil {
+		c.FreeformTags = freeform
+	}
+	if defined != nil {
+		c.DefinedTags = defined
+	}
+	if security != nil {
+		c.SecurityAttributes = security
+	}
+}
+
+func checkFreeformTags(tags map[string]string) error {
+	for _, key := range sortedKeys(tags) {
+		if err := checkTag(key, tags[key]); err != nil {
+			return err
+		}
+	}
+	return requireRange("the number of freeformTags", len(tags), 0, maxFreeformTags)
+}
+
+func checkDefinedTags(namespaces map[string]map[string]any) error {
+	count := 0
+	for _, namespace := range sortedKeys(namespaces) {
+		for _, key := range sortedKeys(namespaces[namespace]) {
+			if err := cmp.Or(checkTagKey(namespace), checkTag(key, namespaces[namespace][key])); err != nil {
+				return err
+			}
+			if namespace != defaultTagSpace {
+				count++
+			}
+		}
+	}
+	return requireRange("the number of definedTags", count, 0, maxDefinedTags)
+}
+
+func checkTag(key string, value any) error {
+	text, isText := value.(string)
+	return cmp.Or(
+		checkTagKey(key),
+		require(isText && utf8.RuneCountInString(text) <= maxTagValueLength,
+			"the value of tag %q must be a string of at most %d characters", key, maxTagValueLength),
+	)
+}
+
+func checkTagKey(key string) error {
+	return require(tagKeySyntax.MatchString(key),
+		"tag key %q must be 1 to 100 printable ASCII characters, with no space or period", key)
+}

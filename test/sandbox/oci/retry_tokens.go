@@ -1,0 +1,54 @@
+package oci
+
+import (
+	"crypto/sha256"
+	"net/http"
+	"time"
+
+	"troupe/test/sandbox/oci/apierror"
+)
+
+const (
+	retryTokenLifetime  = 24 * time.Hour
+	maxRetryTokenLength = 64
+)
+
+// retryRecord is the accepted request that first carried a retry token.
+type retryRecord struct {
+	fingerprint [sha256.Size]byte
+	outcome     *workRequest
+}
+
+// runOnce runs an operation, unless the call's retry token shows that it was accepted before.
+// A repeat is recognised ahead of if-match, which the first attempt may have made stale.
+func (e *Emulator) runOnce(run operation, c *call) (reply, error) {
+	token := c.Header.Get("opc-retry-token")
+	if token == "" || (c.Method != http.MethodPost && c.Method != http.MethodPut) {
+		return run(e, c)
+	}
+	if len(token) > maxRetryTokenLength {
+		return reply{}, apierror.Invalid.Errorf("opc-retry-token is at most %d characters long", maxRetryTokenLength)
+	}
+	if first, found := e.retryTokens[token]; found && time.Since(first.outcome.accepted) < retryTokenLifetime {
+		return first.replay(c)
+	}
+	answer, err := run(e, c)
+	if err == nil {
+		e.retryTokens[token] = retryRecord{fingerprint(c), e.workRequests[answer.workRequestID]}
+	}
+	return answer, err
+}
+
+func (r retryRecord) replay(c *call) (reply, error) {
+	if r.fingerprint != fingerprint(c) {
+		return reply{}, apierror.VoidRetryToken.Errorf("the retry token was first used for a different request")
+	}
+	if r.outcome.owner.state == stateDeleted {
+		return reply{}, apierror.VoidRetryToken.Errorf("the retry token was used for a load balancer that is now deleted")
+	}
+	return accepted(r.outcome), nil
+}
+
+func fingerprint(c *call) [sha256.Size]byte {
+	return sha256.Sum256(append([]byte(c.Method+" "+c.URL.Path+"\n"), c.body...))
+}

@@ -1,0 +1,142 @@
+// Package traffic is the data plane of an emulated load balancer: it listens, routes and proxies.
+package traffic
+
+import (
+	"context"
+	"maps"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync/atomic"
+
+	"troupe/test/sandbox/oci/config"
+)
+
+// Balancer serves one load balancer's traffic. Calls to its methods must not overlap.
+type Balancer struct {
+	address  netip.Addr
+	ports    map[uint16]*port
+	upstream *upstream
+	// table is swapped whole, so a request sees one configuration from start to end.
+	table atomic.Pointer[table]
+	// lifetime ends at Close, and takes the requests in flight with it.
+	lifetime    context.Context
+	endLifetime context.CancelFunc
+}
+
+// New returns a balancer with no listeners. The address must be local.
+func New(address netip.Addr) *Balancer {
+	b := &Balancer{address: address, ports: map[uint16]*port{}, upstream: newUpstream()}
+	b.lifetime, b.endLifetime = context.WithCancel(context.Background())
+	return b
+}
+
+// Apply switches to a configuration, or fails and changes nothing. Requests in flight finish.
+func (b *Balancer) Apply(c *config.Config) error {
+	next, err := compile(c, b.upstream)
+	if err != nil {
+		return err
+	}
+	opened, err := b.openMissingPorts(next)
+	if err != nil {
+		return err
+	}
+	b.table.Store(&next)
+	for _, p := range opened {
+		go p.serve()
+	}
+	maps.Copy(b.ports, opened)
+	b.retireUnusedPorts(next)
+	return nil
+}
+
+// CloseIdleConnections hangs up on the clients that are between requests.
+func (b *Balancer) CloseIdleConnections() {
+	for _, p := range b.ports {
+		p.server.SetKeepAlivesEnabled(false)
+		p.server.SetKeepAlivesEnabled(true)
+	}
+}
+
+// Close stops listening and cuts every connection.
+func (b *Balancer) Close() {
+	b.endLifetime()
+	for _, p := range b.ports {
+		p.close()
+	}
+	clear(b.ports)
+	b.upstream.closeIdleConnections()
+}
+
+func (b *Balancer) openMissingPorts(wanted table) (map[uint16]*port, error) {
+	opened := map[uint16]*port{}
+	for number := range wanted {
+		if b.ports[number] != nil {
+			continue
+		}
+		p, err := b.openPort(number)
+		if err != nil {
+			for _, p := range opened {
+				p.close()
+			}
+			return nil, err
+		}
+		opened[number] = p
+	}
+	return opened, nil
+}
+
+func (b *Balancer) retireUnusedPorts(wanted table) {
+	for number, p := range b.ports {
+		if wanted[number] == nil {
+			p.retire(b.lifetime)
+			delete(b.ports, number)
+		}
+	}
+}
+
+func (b *Balancer) openPort(number uint16) (*port, error) {
+	socket, err := net.Listen("tcp", netip.AddrPortFrom(b.address, number).String())
+	if err != nil {
+		return nil, err
+	}
+	return &port{socket, &http.Server{
+		Handler:                      b.handlerFor(number),
+		BaseContext:                  func(net.Listener) context.Context { return b.lifetime },
+		DisableGeneralOptionsHandler: true,
+	}}, nil
+}
+
+func (b *Balancer) handlerFor(number uint16) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		listeners := (*b.table.Load())[number]
+		if listeners == nil {
+			panic(http.ErrAbortHandler) // The port was retired while this request was being read.
+		}
+		listeners.forHost(r.Host).ServeHTTP(w, r)
+	}
+}
+
+// port is an open socket. Its listeners can change without the socket being reopened.
+type port struct {
+	socket net.Listener
+	server *http.Server
+}
+
+func (p *port) serve() {
+	_ = p.server.Serve(p.socket) // It returns only once the socket is closed.
+}
+
+// retire frees the port at once, and lets the requests in flight finish.
+func (p *port) retire(deadline context.Context) {
+	p.socket.Close()
+	go func() {
+		_ = p.server.Shutdown(deadline)
+		p.server.Close()
+	}()
+}
+
+func (p *port) close() {
+	p.socket.Close()
+	p.server.Close()
+}

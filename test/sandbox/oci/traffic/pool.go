@@ -1,0 +1,114 @@
+package traffic
+
+import (
+	"hash/crc32"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/config"
+)
+
+// pool holds the backends of one set that may take new requests.
+type pool struct {
+	policy             string
+	primaries, backups []*backend
+	credits            sync.Mutex // Guards the credit of each backend.
+}
+
+type backend struct {
+	address  string
+	weight   int
+	credit   int
+	inFlight *atomic.Int64
+}
+
+func newPool(set sdk.BackendSet, backends *upstream) *pool {
+	p := &pool{policy: *set.Policy}
+	for _, stored := range set.Backends {
+		if *stored.Drain || *stored.Offline {
+			continue
+		}
+		b := &backend{address: *stored.Name, weight: *stored.Weight, inFlight: backends.requestsInFlight(*stored.Name)}
+		if *stored.Backup {
+			p.backups = append(p.backups, b)
+		} else {
+			p.primaries = append(p.primaries, b)
+		}
+	}
+	return p
+}
+
+// choose returns the backend for a request, or nil if there is none.
+func (p *pool) choose(clientIP string) *backend {
+	candidates := p.candidates()
+	switch {
+	case len(candidates) == 0:
+		return nil
+	case p.policy == config.IPHash:
+		return byHash(candidates, clientIP)
+	case p.policy == config.LeastConnections:
+		return p.nextInTurn(leastLoaded(candidates))
+	default:
+		return p.nextInTurn(candidates)
+	}
+}
+
+// candidates turns to the backups only when every primary has failed. No health check runs, so
+// it finds that out by connecting.
+func (p *pool) candidates() []*backend {
+	if len(p.backups) == 0 || slices.ContainsFunc(p.primaries, acceptsConnections) {
+		return p.primaries
+	}
+	return p.backups
+}
+
+// nextInTurn is smooth weighted round robin: each backend earns its weight every turn, and the
+// richest pays for the turn. Shares are exact over any run as long as the sum of the weights.
+func (p *pool) nextInTurn(candidates []*backend) *backend {
+	p.credits.Lock()
+	defer p.credits.Unlock()
+	richest := candidates[0]
+	for _, b := range candidates {
+		b.credit += b.weight
+		if b.credit > richest.credit {
+			richest = b
+		}
+	}
+	richest.credit -= totalWeight(candidates)
+	return richest
+}
+
+// leastLoaded returns the backends that tie for the fewest requests in flight per unit of weight.
+func leastLoaded(candidates []*backend) []*backend {
+	var least []*backend
+	var leastLoad float64
+	for _, b := range candidates {
+		switch load := float64(b.inFlight.Load()) / float64(b.weight); {
+		case least == nil || load < leastLoad:
+			least, leastLoad = []*backend{b}, load
+		case load == leastLoad:
+			least = append(least, b)
+		}
+	}
+	return least
+}
+
+func byHash(candidates []*backend, clientIP string) *backend {
+	slot := int(crc32.ChecksumIEEE([]byte(clientIP)) % uint32(totalWeight(candidates)))
+	for slot >= candidates[0].weight {
+		slot -= candidates[0].weight
+		candidates = candidates[1:]
+	}
+	return candidates[0]
+}
+
+func totalWeight(backends []*backend) int {
+	total := 0
+	for _, b := range backends {
+		total += b.weight
+	}
+	return total
+}
