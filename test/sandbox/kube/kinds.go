@@ -9,10 +9,23 @@ import (
 )
 
 // Kind ties a resource to the Go type of its objects.
-type Kind[T any] struct{ group, resource string }
+type Kind[T any] struct {
+	group, resource string
+	scope           scope
+}
 
-// In selects the kind's objects in a namespace; "" means all of them.
+type scope bool
+
+const (
+	namespaced  scope = true
+	clusterWide scope = false
+)
+
+// In selects the kind's objects in a namespace; "" means all of them. A cluster-wide kind ignores it.
 func (k Kind[T]) In(client *Client, namespace string) Objects[T] {
+	if k.scope == clusterWide {
+		namespace = ""
+	}
 	resource := schema.GroupVersionResource{Group: k.group, Version: "v1", Resource: k.resource}
 	return Objects[T]{Dynamic: client.dynamic.Resource(resource).Namespace(namespace)}
 }
@@ -34,20 +47,20 @@ type Lease struct {
 
 // The kinds in use.
 var (
-	ConfigMaps      = Kind[corev1.ConfigMap]{"", "configmaps"}
-	Events          = Kind[corev1.Event]{"", "events"}
-	Namespaces      = Kind[corev1.Namespace]{"", "namespaces"}
-	Nodes           = Kind[corev1.Node]{"", "nodes"}
-	Pods            = Kind[corev1.Pod]{"", "pods"}
-	ServiceAccounts = Kind[corev1.ServiceAccount]{"", "serviceaccounts"}
-	Services        = Kind[corev1.Service]{"", "services"}
-	CRDs            = Kind[Conditioned]{"apiextensions.k8s.io", "customresourcedefinitions"}
-	Deployments     = Kind[Conditioned]{"apps", "deployments"}
-	Leases          = Kind[Lease]{"coordination.k8s.io", "leases"}
-	EndpointSlices  = Kind[discoveryv1.EndpointSlice]{"discovery.k8s.io", "endpointslices"}
-	GatewayClasses  = Kind[gatewayv1.GatewayClass]{gatewayv1.GroupName, "gatewayclasses"}
-	Gateways        = Kind[gatewayv1.Gateway]{gatewayv1.GroupName, "gateways"}
-	HTTPRoutes      = Kind[gatewayv1.HTTPRoute]{gatewayv1.GroupName, "httproutes"}
-	ReferenceGrants = Kind[gatewayv1.ReferenceGrant]{gatewayv1.GroupName, "referencegrants"}
-	GatewayConfigs  = Kind[Conditioned]{"oke-gateway-api.jenyay.io", "gatewayconfigs"}
+	ConfigMaps      = Kind[corev1.ConfigMap]{"", "configmaps", namespaced}
+	Events          = Kind[corev1.Event]{"", "events", namespaced}
+	Namespaces      = Kind[corev1.Namespace]{"", "namespaces", clusterWide}
+	Nodes           = Kind[corev1.Node]{"", "nodes", clusterWide}
+	Pods            = Kind[corev1.Pod]{"", "pods", namespaced}
+	ServiceAccounts = Kind[corev1.ServiceAccount]{"", "serviceaccounts", namespaced}
+	Services        = Kind[corev1.Service]{"", "services", namespaced}
+	CRDs            = Kind[Conditioned]{"apiextensions.k8s.io", "customresourcedefinitions", clusterWide}
+	Deployments     = Kind[Conditioned]{"apps", "deployments", namespaced}
+	Leases          = Kind[Lease]{"coordination.k8s.io", "leases", namespaced}
+	EndpointSlices  = Kind[discoveryv1.EndpointSlice]{"discovery.k8s.io", "endpointslices", namespaced}
+	GatewayClasses  = Kind[gatewayv1.GatewayClass]{gatewayv1.GroupName, "gatewayclasses", clusterWide}
+	Gateways        = Kind[gatewayv1.Gateway]{gatewayv1.GroupName, "gateways", namespaced}
+	HTTPRoutes      = Kind[gatewayv1.HTTPRoute]{gatewayv1.GroupName, "httproutes", namespaced}
+	ReferenceGrants = Kind[gatewayv1.ReferenceGrant]{gatewayv1.GroupName, "referencegrants", namespaced}
+	GatewayConfigs  = Kind[Conditioned]{"oke-gateway-api.jenyay.io", "gatewayconfigs", namespaced}
 )

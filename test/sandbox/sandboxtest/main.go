@@ -1,0 +1,66 @@
+// Package sandboxtest runs Go tests inside a sandbox, each in a Kubernetes namespace of its own.
+package sandboxtest
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"troupe/test/sandbox/checkout"
+	"troupe/test/sandbox/control"
+)
+
+// These tests mostly wait, so more of them can run at once than there are cores.
+const parallelTests = "-test.parallel=12"
+
+// Main is the body of a TestMain. Outside a sandbox, the process becomes `build/sandbox run`
+// with the given flags, which runs the same tests again inside.
+func Main(m *testing.M, flags ...string) {
+	if os.Getenv(control.URLVariable) != "" {
+		os.Exit(m.Run())
+	}
+	fmt.Fprintln(os.Stderr, "cannot start the sandbox:", execSandbox(flags))
+	os.Exit(1)
+}
+
+func execSandbox(flags []string) error {
+	root, err := checkout.Above(".")
+	if err != nil {
+		return err
+	}
+	sandbox, err := root.Built("sandbox")
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// Go caches a result only if it gets this log, and could not tell when build/ has changed.
+	testFlags := slices.DeleteFunc(os.Args[1:], func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile") })
+	args := slices.Concat([]string{sandbox, "run"}, flags, []string{"--", self, parallelTests}, testFlags)
+	return syscall.Exec(sandbox, args, os.Environ())
+}
+
+// Checkout is the source tree that holds the test.
+func Checkout(t *testing.T) checkout.Checkout {
+	t.Helper()
+	root, err := checkout.Above(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root
+}
+
+// Built finds a program in build/, or fails the test.
+func Built(t *testing.T, name string) string {
+	t.Helper()
+	path, err := Checkout(t).Built(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
