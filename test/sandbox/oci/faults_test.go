@@ -1,8 +1,8 @@
 package oci_test
 
 import (
-	"context"
 	"encoding/json"
+	"net/http"
 	"testing"
 	"time"
 
@@ -70,9 +70,9 @@ func TestCutConnection(t *testing.T) {
 func TestDelayedWriteLandsAfterItsClientGaveUp(t *testing.T) {
 	c := newActiveCloud(t)
 	succeed(t, c.Inject(oci.Fault{Method: "POST", Delay: "1s"}))
-	impatient, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
-	defer cancel()
-	if _, err := c.client.CreateBackendSet(impatient, c.setRequest("a", "ROUND_ROBIN")); err == nil {
+	impatient := *c // Not a context's deadline: the SDK has a data race when its context ends.
+	impatient.client.HTTPClient = &http.Client{Transport: newConnectionEachTime.Transport, Timeout: 500 * time.Millisecond}
+	if _, err := impatient.tryAddSet("a"); err == nil {
 		t.Fatal("the request was not delayed")
 	}
 	eventually(t, "the set exists", func() bool { return len(c.get().BackendSets) == 2 })
