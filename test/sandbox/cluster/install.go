@@ -2,19 +2,15 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/poll"
 )
-
-const discoveryLag = 10 * time.Second
 
 // The sandbox runs the replicas itself, and the node agent could only start echo servers in their place.
 var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod"}
@@ -36,8 +32,7 @@ func InstallRest(ctx context.Context, client *kube.Client, namespace string, man
 		if isCRD(object) || slices.Contains(workloadKinds, object.GetKind()) {
 			continue
 		}
-		// Discovery lists a kind a moment after its CRD is established.
-		if err := poll.Until(ctx, discoveryLag, func() error { return client.ApplyObject(ctx, namespace, object) }); err != nil {
+		if err := client.ApplyObject(ctx, namespace, object); err != nil {
 			return err
 		}
 	}
@@ -52,11 +47,34 @@ func installCRD(ctx context.Context, client *kube.Client, crd *unstructured.Unst
 	if err := client.ApplyObject(ctx, "", crd); err != nil {
 		return err
 	}
-	return poll.Until(ctx, startTimeout, func() error {
-		installed, err := kube.CRDs.In(client, "").Get(ctx, crd.GetName())
-		if err == nil && !meta.IsStatusConditionTrue(installed.Status.Conditions, "Established") {
-			return fmt.Errorf("the CRD %s is not established", crd.GetName())
-		}
+	definition, err := kube.Decode[kindDefinition](crd)
+	if err != nil {
 		return err
-	})
+	}
+	// Discovery lists a kind a moment after its CRD is established, and clients go by discovery.
+	return poll.Until(ctx, startTimeout, func() error { return client.Serves(ctx, definition.storedKind()) })
+}
+
+// kindDefinition is the part of a CRD that names its kind.
+type kindDefinition struct {
+	Spec struct {
+		Group string `json:"group"`
+		Names struct {
+			Kind string `json:"kind"`
+		} `json:"names"`
+		Versions []struct {
+			Name    string `json:"name"`
+			Storage bool   `json:"storage"`
+		} `json:"versions"`
+	} `json:"spec"`
+}
+
+func (d *kindDefinition) storedKind() schema.GroupVersionKind {
+	kind := schema.GroupVersionKind{Group: d.Spec.Group, Kind: d.Spec.Names.Kind}
+	for _, version := range d.Spec.Versions {
+		if version.Storage {
+			kind.Version = version.Name
+		}
+	}
+	return kind
 }

@@ -92,6 +92,12 @@ func (c *Client) ApplyObject(ctx context.Context, namespace string, object *unst
 	return nil
 }
 
+// Serves returns nil if the API server lists the kind.
+func (c *Client) Serves(ctx context.Context, kind schema.GroupVersionKind) error {
+	_, err := c.discover(ctx, kind, "")
+	return err
+}
+
 func (c *Client) discover(ctx context.Context, kind schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {
 	path := "/apis/" + kind.GroupVersion().String()
 	if kind.Group == "" {

@@ -50,9 +50,10 @@ func (w *worker) run(ctx context.Context) {
 	defer w.stop(0)
 	pod, pause := <-w.updates, firstSyncPause
 	for {
+		// Confirming a deletion ends ctx, often before the answer has been read.
+		err := w.sync(context.WithoutCancel(ctx), pod)
 		// A conflict means that a newer version is on its way.
-		err := w.sync(ctx, pod)
-		if err != nil && ctx.Err() == nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
 			log.Printf("Pod %s/%s: %v", pod.Namespace, pod.Name, err)
 		}
 		select {
