@@ -17,6 +17,8 @@ import (
 
 // These tests look at a sandbox from the host. Those in selftest/ look from inside.
 
+func TestMain(m *testing.M) { sandboxtest.RunUncached(m) }
+
 func TestRunWithoutRootPassesOnOutputAndStatus(t *testing.T) {
 	command, tmp := sandboxCommand(t, "run", "--replicas", "1", "--controller", "echo last words; sleep 600",
 		"--", "sh", "-c", "kubectl get gatewayclasses -o name; exit 7")

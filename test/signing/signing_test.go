@@ -42,6 +42,8 @@ var requests = map[string]struct{ method, url, body string }{
 	"put, large":   {"PUT", collection + "/a", `"` + strings.Repeat("x", 200_000) + `"`},
 }
 
+func TestMain(m *testing.M) { sandboxtest.RunUncached(m) }
+
 func TestSignatureIsByteEqualToTheSDKs(t *testing.T) {
 	signer := sandboxtest.Built(t, "oci-sign")
 	for format, keyPEM := range keyInEachFormat(t) {

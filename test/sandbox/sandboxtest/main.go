@@ -2,10 +2,10 @@
 package sandboxtest
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -20,10 +20,19 @@ const parallelTests = "-test.parallel=12"
 // with the given flags, which runs the same tests again inside.
 func Main(m *testing.M, flags ...string) {
 	if os.Getenv(control.URLVariable) != "" {
-		os.Exit(m.Run())
+		RunUncached(m)
+		return
 	}
 	fmt.Fprintln(os.Stderr, "cannot start the sandbox:", execSandbox(flags))
 	os.Exit(1)
+}
+
+// RunUncached is the body of a TestMain whose tests run a program in build/. Go cannot tell
+// when that has changed, but caches a result only if it gets the log that this switches off.
+func RunUncached(m *testing.M) {
+	flag.Parse()
+	_ = flag.Set("test.testlogfile", "")
+	m.Run()
 }
 
 func execSandbox(flags []string) error {
@@ -39,9 +48,7 @@ func execSandbox(flags []string) error {
 	if err != nil {
 		return err
 	}
-	// Go caches a result only if it gets this log, and could not tell when build/ has changed.
-	testFlags := slices.DeleteFunc(os.Args[1:], func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile") })
-	args := slices.Concat([]string{sandbox, "run"}, flags, []string{"--", self, parallelTests}, testFlags)
+	args := slices.Concat([]string{sandbox, "run"}, flags, []string{"--", self, parallelTests}, os.Args[1:])
 	return syscall.Exec(sandbox, args, os.Environ())
 }
 
