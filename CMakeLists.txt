@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(troupe VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+# A designated initializer leaves out the fields that keep their defaults, on purpose.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+
+troupe_layer(messages USES fmt::fmt)
+troupe_layer(actors/runtime USES messages caf)
+target_precompile_headers(actors_runtime PRIVATE <caf/all.hpp>)
+troupe_layer(actors/rules USES messages OpenSSL::Crypto)
+troupe_layer(actors/load_balancer USES actors_runtime actors_rules)
+troupe_layer(actors/gateway USES actors_load_balancer)
+
+troupe_layer(adapters/system USES messages Boost::headers OpenSSL::Crypto)
+troupe_layer(adapters/json USES messages)
+troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
+troupe_layer(adapters/kubernetes USES adapters_http adapters_json yaml-cpp)
+troupe_layer(adapters/oci USES adapters_http adapters_json ini)
+troupe_layer(adapters/telemetry USES adapters_json prometheus)
+troupe_layer(config USES messages Boost::headers yaml-cpp)
+troupe_layer(adapters/cli USES actors_gateway adapters_kubernetes adapters_oci adapters_telemetry config)
+target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
+
+troupe_forbid_includes(messages "boost/|rapidjson/|yaml-cpp/")
+troupe_forbid_includes(actors "boost/|rapidjson/|yaml-cpp/")
+troupe_forbid_includes(actors/rules "caf/")
+
+add_executable(troupe adapters/cli/main.cpp)
+target_link_libraries(troupe PRIVATE adapters_cli CLI11::CLI11)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,51 @@
+# Each target installs what it lacks, and builds what it needs.
+
+# A Go that scripts/sandbox-tools.sh had to install comes first.
+export PATH := $(CURDIR)/build/tools:$(PATH)
+
+.PHONY: demo test build controller sandbox lint format sanitize clean
+.NOTPARALLEL:
+
+demo: controller sandbox
+	@build/sandbox demo $(if $(ONCE),--once)
+
+test: build
+	@echo "==> Running the unit and actor tests"
+	@ctest --preset default --parallel 2
+	@echo "==> Running the sandbox's tests and the end-to-end tests"
+	@cd test && env go test -count=1 -p 1 -timeout 30m ./...
+
+build: controller sandbox
+	@echo "==> Building the tests"
+	@cmake --build --preset default -j $$(nproc)
+
+controller: build/build.ninja
+	@echo "==> Building the controller (some minutes, the first time)"
+	@cmake --build --preset default --target troupe -j $$(nproc)
+
+sandbox:
+	@scripts/sandbox-tools.sh build/tools
+	@echo "==> Building the sandbox"
+	@cd test && env go build -o ../build/ ./sandbox sigs.k8s.io/gateway-api/conformance/echo-basic
+
+lint: build/build.ninja
+	@scripts/packages.sh lint
+	@scripts/sandbox-tools.sh build/tools
+	@scripts/lint.sh
+
+format:
+	@scripts/packages.sh lint
+	@scripts/lint.sh --fix
+
+sanitize:
+	@scripts/packages.sh build
+	@cmake --preset sanitize --log-level=WARNING
+	@cmake --build --preset sanitize -j $$(nproc)
+	@ctest --preset sanitize
+
+build/build.ninja: CMakePresets.json scripts/packages.sh
+	@scripts/packages.sh build
+	@cmake --preset default --log-level=WARNING
+
+clean:
+	rm -rf build build-release build-sanitize

@@ -1,0 +1,41 @@
+#include "actors/gateway/controllers.hpp"
+#include "actors/gateway/parameters.hpp"
+#include "actors/gateway/writes.hpp"
+
+namespace troupe {
+namespace {
+
+const std::string in_use_finalizer = "gateway-exists-finalizer.gateway.networking.k8s.io";
+
+task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
+  const auto subject = self.subject<gateway_class>();
+  if (subject->controller_name != options->controller_name)
+    co_return done{};
+
+  auto selecting = self.select<gateway>(gateway::of_class(subject->meta.key.name));
+  const auto users = co_await selecting;
+  auto guarded = *subject;
+  set_finalizer(guarded.meta, in_use_finalizer, !users.empty());
+  if (guarded.meta != subject->meta) {
+    auto saving = self.save(object_part::metadata, guarded);
+    const auto saved = co_await saving;
+    if (!saved || subject->meta.deleting)
+      co_return saved;
+  }
+
+  auto loading = load_parameters(self, subject->parameters);
+  const auto defaults = co_await loading;
+  if (!defaults)
+    co_return defaults.error();
+  auto accepting = save_acceptance<gateway_class>(self, defaults->problem, "InvalidParameters");
+  co_return co_await accepting;
+}
+
+} // namespace
+
+controller class_controller(const shared<gateway_options>& options) {
+  return controller_for<gateway_class>(
+      [options](context& self) { return reconcile_class(self, options); });
+}
+
+} // namespace troupe

@@ -1,0 +1,20 @@
+#include "actors/gateway/controllers.hpp"
+#include "actors/gateway/writes.hpp"
+#include "actors/rules/settings.hpp"
+
+namespace troupe {
+namespace {
+
+task<outcome> reconcile_config(context& self) {
+  const auto problem = rules::check_settings(self.subject<gateway_config>()->settings);
+  auto accepting = save_acceptance<gateway_config>(self, problem, "Invalid");
+  co_return co_await accepting;
+}
+
+} // namespace
+
+controller config_controller() {
+  return controller_for<gateway_config>(reconcile_config);
+}
+
+} // namespace troupe

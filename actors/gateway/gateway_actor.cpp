@@ -1,0 +1,253 @@
+// A Gateway's actor gets it a load balancer, tells that load balancer's actor what it wants, and
+// writes its status. When the Gateway goes, it holds the finalizer until what was made is gone.
+
+#include "actors/gateway/controllers.hpp"
+#include "actors/gateway/parameters.hpp"
+#include "actors/gateway/provisioner.hpp"
+#include "actors/gateway/writes.hpp"
+#include "actors/rules/attach.hpp"
+#include "actors/rules/gateway_status.hpp"
+#include "actors/rules/intents.hpp"
+#include "messages/core_api.hpp"
+
+namespace troupe {
+namespace {
+
+using origin = load_balancer_claim::origin;
+
+class gateway_actor final : public reconciler {
+public:
+  gateway_actor(context& self, shared<gateway_options> options)
+      : self_(self), options_(std::move(options)), provisioner_(self, *options_->cloud) {}
+
+  task<outcome> reconcile() override {
+    auto finding_class = self_.find<gateway_class>({"", subject()->class_name});
+    const auto its_class = co_await finding_class;
+    const bool is_ours =
+        rules::is_served_by(*subject(), its_class.get(), options_->controller_name);
+    if (!is_our_concern(is_ours, its_class != nullptr)) {
+      self_.publish<gateway_intent>({});
+      co_return done{};
+    }
+
+    std::optional<gateway_settings> settings;
+    std::optional<rules::rejection> refusal = rules::check_gateway(*subject());
+    if (is_ours) {
+      auto loading = load_parameters(self_, subject(), its_class);
+      const auto loaded = co_await loading;
+      if (!loaded)
+        co_return loaded.error();
+      if (loaded->problem)
+        refusal = {"InvalidParameters", *loaded->problem};
+      else
+        settings = loaded->settings;
+    }
+    retry_at_once_if_edited(settings);
+
+    auto working =
+        is_ours && !subject()->meta.deleting ? serve(settings, refusal) : retire(settings);
+    co_return co_await working;
+  }
+
+private:
+  bool is_our_concern(bool is_ours, bool has_class) const {
+    if (subject()->record && !has_record())
+      return is_ours && !subject()->meta.deleting;
+    if (!subject()->meta.deleting)
+      return is_ours || has_record();
+    return has_finalizer(subject()->meta, gateway_finalizer)
+           && (is_ours || has_record() || !has_class);
+  }
+
+  void retry_at_once_if_edited(const std::optional<gateway_settings>& settings) {
+    const auto inputs = std::pair{subject()->meta.generation, settings};
+    if (std::exchange(last_inputs_, inputs) != inputs)
+      provisioner_.start_over();
+  }
+
+  // -- Serving ------------------------------------------------------------------------------------
+
+  task<outcome> serve(std::optional<gateway_settings> settings,
+                      std::optional<rules::rejection> refusal) {
+    if (subject()->record && !has_record())
+      refusal = {"Pending", "controller " + subject()->record->controller_name
+                                + " still holds this Gateway; if it is gone for good, remove the "
+                                  "annotation "
+                                + gateway_finalizer};
+    // What is wanted is told before anything is written, so that standbys get this far too.
+    auto exchanging = exchange_intents(settings, false);
+    const auto answers = co_await exchanging;
+
+    if (settings && (!refusal || has_record())) {
+      auto recording = save_record(self_, updated_record(settings));
+      if (const auto saved = co_await recording; !saved)
+        co_return saved;
+    }
+    const bool is_satisfied =
+        settings && has_record() && provisioner::is_satisfied(record(), *settings);
+    auto reporting = write_status(refusal, is_satisfied, answers);
+    if (const auto saved = co_await reporting; !saved || !has_record())
+      co_return saved;
+
+    auto tending = tend_claims(answers, refusal || is_satisfied ? std::nullopt : settings);
+    co_return co_await tending;
+  }
+
+  load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
+    auto next = subject()->record.value_or(
+        load_balancer_record{options_->controller_name, subject()->meta.uid});
+    if (settings)
+      next.retains = settings->retains();
+    return next;
+  }
+
+  task<result<done>> write_status(std::optional<rules::rejection> refusal, bool is_satisfied,
+                                  rules::answers answers) {
+    auto counting = count_attached_routes();
+    rules::gateway_findings found{.refusal = std::move(refusal),
+                                  .provisioning_error = provisioner_.error(),
+                                  .has_wanted_load_balancer = is_satisfied};
+    found.attached_routes = co_await counting;
+    if (const auto current = record().current)
+      found.outcome = answers[current->id];
+
+    auto saving = save_if_changed(rules::status_of(*subject(), found, observe(self_, *subject())));
+    co_return co_await saving;
+  }
+
+  task<result<done>> save_if_changed(gateway_status status) {
+    if (status == subject()->status)
+      co_return done{};
+    auto notices = rules::notices_between(subject()->status.conditions, status.conditions);
+    auto changed = *subject();
+    changed.status = std::move(status);
+    auto saving = save_status(self_, std::move(changed), std::move(notices));
+    co_return co_await saving;
+  }
+
+  task<std::map<std::string, int>> count_attached_routes() {
+    auto selecting = self_.select<http_route>(under_gateway(self_.subject_key()));
+    const auto routes = co_await selecting;
+    std::map<std::string, string_map> labels;
+    for (const auto& route : routes) {
+      if (labels.contains(route->meta.key.ns))
+        continue;
+      auto finding = self_.find<cluster_namespace>({"", route->meta.key.ns});
+      const auto home = co_await finding;
+      labels[route->meta.key.ns] = home ? home->labels : string_map{};
+    }
+    co_return rules::count_attached(*subject(), routes.to_vector(), labels);
+  }
+
+  // -- Leaving ------------------------------------------------------------------------------------
+
+  /// The Gateway is being deleted, or has moved to another controller's class.
+  task<outcome> retire(std::optional<gateway_settings> settings) {
+    auto next = updated_record(settings);
+    // Someone has removed the annotation, so the config is the only lead.
+    if (!has_record() && settings && settings->load_balancer_id)
+      next.current = {*settings->load_balancer_id, origin::adopted};
+    else if (!has_record() && settings)
+      next.creation = {.compartment_id = settings->compartment_id.value_or(""), .is_open = true};
+    auto recording = save_record(self_, next);
+    if (const auto saved = co_await recording; !saved)
+      co_return saved;
+
+    auto exchanging = exchange_intents(settings, true);
+    const auto answers = co_await exchanging;
+    if (record().claims().empty() && !record().creation.is_open) {
+      auto releasing = save_record(self_, std::nullopt);
+      co_return co_await releasing;
+    }
+    auto explaining = explain_delay(answers);
+    if (const auto saved = co_await explaining; !saved)
+      co_return saved;
+    auto tending = tend_claims(answers, std::nullopt, true);
+    co_return co_await tending;
+  }
+
+  task<result<done>> explain_delay(rules::answers answers) {
+    auto why = provisioner_.error();
+    for (const auto& [id, answer] : answers)
+      if (!why && answer && !answer->is_met)
+        why = answer->error;
+    auto status = subject()->status;
+    if (why && subject()->meta.deleting)
+      rules::condition_editor{status.conditions, observe(self_, *subject())}.set(
+          "Programmed", truth::no, {"CloudError", "cannot finish deleting: " + to_string(*why)});
+    return save_if_changed(std::move(status));
+  }
+
+  // -- Load balancers -----------------------------------------------------------------------------
+
+  /// Posts an intent for each claim, and returns the outcomes that answer those very intents.
+  task<rules::answers> exchange_intents(std::optional<gateway_settings> settings,
+                                        bool is_retiring) {
+    auto selecting = self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
+    const auto selected = co_await selecting;
+    const auto outcomes = selected.to_vector();
+    const auto intents = rules::intents_of(*subject(), record(), settings, outcomes, is_retiring);
+    self_.publish(intents);
+    co_return rules::answers_to(intents, outcomes);
+  }
+
+  /// Makes the one change to the record that is due. The write brings the next reconcile.
+  task<outcome> tend_claims(rules::answers answers, std::optional<gateway_settings> to_obtain,
+                            bool is_retiring = false) {
+    if (const auto left = rules::without_released(record(), answers); left != record()) {
+      auto saving = save_record(self_, left);
+      const auto saved = co_await saving;
+      if (saved)
+        announce_spared(answers);
+      co_return saved;
+    }
+
+    const auto lost = rules::find_missing_creation(record(), answers);
+    const bool must_close = is_retiring && record().creation.is_open;
+    // A failed load balancer may hold the reserved address that the next one needs.
+    const bool can_obtain =
+        to_obtain
+        && std::ranges::count(record().former, origin::discarded, &load_balancer_claim::how) == 0;
+    if (!lost && !must_close && !can_obtain)
+      co_return done{};
+    if (self_.term() == 0)
+      co_return not_leader();
+    if (provisioner_.cooldown() > 0s)
+      co_return again_after(provisioner_.cooldown());
+
+    auto provisioning = lost         ? provisioner_.forget_if_gone(*lost)
+                        : can_obtain ? provisioner_.obtain(*to_obtain)
+                                     : provisioner_.close_creation();
+    const auto saved = co_await provisioning;
+    co_return saved ? again_after(0s) : outcome{saved};
+  }
+
+  void announce_spared(const rules::answers& answers) {
+    for (const auto& [id, answer] : answers)
+      if (answer && answer->is_met && !answer->spared_because.empty())
+        self_.announce({true, "LoadBalancerKept",
+                        "load balancer " + id + " was not deleted: " + answer->spared_because});
+  }
+
+  shared<gateway> subject() const { return self_.subject<gateway>(); }
+  bool has_record() const { return rules::is_recorded_by(*subject(), options_->controller_name); }
+
+  /// Blank unless the Gateway has one of ours.
+  load_balancer_record record() const {
+    return has_record() ? subject()->record.value() : load_balancer_record{};
+  }
+
+  context& self_;
+  shared<gateway_options> options_;
+  provisioner provisioner_;
+  std::pair<std::int64_t, std::optional<gateway_settings>> last_inputs_;
+};
+
+} // namespace
+
+controller gateway_controller(const shared<gateway_options>& options) {
+  return {std::string{gateway::type.name}, &gateway::type, nullptr,
+          reconciler_of<gateway_actor>(options)};
+}
+
+} // namespace troupe

@@ -1,0 +1,75 @@
+#include "actors/gateway/parameters.hpp"
+
+#include "actors/rules/settings.hpp"
+
+namespace troupe {
+namespace {
+
+parameters unusable(std::string problem) {
+  return {{}, std::move(problem)};
+}
+
+std::string name_of(const object_ref& ref) {
+  return ref.type.kind + " " + to_string(ref.key);
+}
+
+parameters checked(const object_ref& ref, const gateway_settings& settings) {
+  const auto problem = rules::check_settings(settings);
+  return problem ? unusable(name_of(ref) + ": " + *problem) : parameters{settings, {}};
+}
+
+} // namespace
+
+task<result<parameters>> load_parameters(context& self, std::optional<object_ref> ref) {
+  if (!ref)
+    co_return parameters{};
+  const bool is_config = ref->type.group == troupe_group && ref->type.kind == "GatewayConfig";
+  const bool is_config_map = ref->type.group.empty() && ref->type.kind == "ConfigMap";
+  if (!is_config && !is_config_map)
+    co_return unusable("parametersRef must name a GatewayConfig in group "
+                       + std::string{troupe_group} + ", or a ConfigMap in group \"\"");
+  if (ref->key.ns.empty())
+    co_return unusable("parametersRef.namespace is required");
+
+  if (is_config) {
+    auto finding = self.find<gateway_config>(ref->key);
+    if (const auto config = co_await finding)
+      co_return checked(*ref, config->settings);
+  } else {
+    auto loading = self.load<config_map>(ref->key);
+    const auto loaded = co_await loading;
+    if (!loaded)
+      co_return loaded.error();
+    if (const auto& map = *loaded)
+      co_return map->settings_problem.empty()
+          ? checked(*ref, map->settings)
+          : unusable(name_of(*ref) + ": " + map->settings_problem);
+  }
+  co_return unusable(name_of(*ref) + " does not exist");
+}
+
+task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
+                                         shared<gateway_class> its_class) {
+  if (!its_class)
+    co_return unusable("GatewayClass " + subject->class_name + " does not exist");
+  auto loading_defaults = load_parameters(self, its_class->parameters);
+  auto defaults = co_await loading_defaults;
+  if (!defaults)
+    co_return defaults;
+  if (defaults->problem)
+    co_return unusable("GatewayClass " + subject->class_name + ": " + *defaults->problem);
+  if (subject->parameters && !defaults->settings.allows_overrides.value_or(true))
+    co_return unusable("GatewayClass " + subject->class_name
+                       + " sets allowOverrides to false, so spec.infrastructure.parametersRef is "
+                         "not allowed");
+
+  auto loading_own = load_parameters(self, subject->parameters);
+  auto own = co_await loading_own;
+  if (!own || own->problem)
+    co_return own;
+  const auto merged = rules::overlay(defaults->settings, own->settings);
+  const auto problem = rules::check_complete(merged);
+  co_return problem ? unusable(*problem) : parameters{merged, {}};
+}
+
+} // namespace troupe

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "actors/runtime/context.hpp"
+#include "messages/gateway_api.hpp"
+
+namespace troupe {
+
+struct parameters {
+  gateway_settings settings;
+  /// Why the settings cannot be used, if they cannot.
+  std::optional<std::string> problem;
+};
+
+/// Follows one parametersRef to a GatewayConfig or a ConfigMap. No reference gives no settings.
+task<result<parameters>> load_parameters(context& self, std::optional<object_ref> ref);
+
+/// The Gateway's own settings over its class's.
+task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
+                                         shared<gateway_class> its_class);
+
+} // namespace troupe

@@ -1,0 +1,262 @@
+#include "actors/gateway/provisioner.hpp"
+
+#include "actors/gateway/writes.hpp"
+#include "actors/load_balancer/work_requests.hpp"
+#include "actors/rules/intents.hpp"
+#include "actors/rules/settings.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe {
+namespace {
+
+using origin = load_balancer_claim::origin;
+
+constexpr int most_failed_creations = 3;
+/// How long a request that got no answer is given to show in OCI's list.
+constexpr duration creation_grace = 5s;
+
+void drop_claim(load_balancer_record& record, const std::string& id) {
+  std::erase_if(record.former, [&](const auto& claim) { return claim.id == id; });
+  if (record.current && record.current->id == id)
+    record.current.reset();
+}
+
+void make_former(load_balancer_record& record, const load_balancer_claim& claim) {
+  drop_claim(record, claim.id);
+  record.former.push_back(claim);
+}
+
+void make_current(load_balancer_record& record, const load_balancer_claim& claim) {
+  drop_claim(record, claim.id);
+  if (record.current)
+    record.former.push_back(*record.current);
+  record.current = claim;
+}
+
+void close_attempt(creation_record& creation) {
+  creation.is_open = false;
+  ++creation.serial;
+}
+
+/// Failures count only against the inputs that they happened with.
+void set_inputs(creation_record& creation, const std::string& inputs) {
+  if (std::exchange(creation.inputs, inputs) == inputs)
+    return;
+  creation.failures = 0;
+  creation.last_failure.clear();
+}
+
+} // namespace
+
+task<result<done>> save_record(context& self, std::optional<load_balancer_record> record) {
+  const auto before = self.subject<gateway>();
+  auto after = *before;
+  set_finalizer(after.meta, gateway_finalizer, record.has_value());
+  after.record = std::move(record);
+  if (after.meta == before->meta && after.record == before->record)
+    co_return done{};
+  auto saving = self.save(object_part::metadata, std::move(after));
+  co_return co_await saving;
+}
+
+bool provisioner::is_satisfied(const load_balancer_record& record,
+                               const gateway_settings& settings) {
+  return record.current && !record.creation.is_open
+         && rules::is_asked_for(*record.current, settings);
+}
+
+task<result<done>> provisioner::obtain(gateway_settings settings) {
+  auto obtaining = !settings.load_balancer_id
+                       ? create(rules::describe_new(settings, self_.subject<gateway>()->meta))
+                   : record().creation.is_open ? close_creation()
+                                               : adopt(*settings.load_balancer_id);
+  co_return co_await obtaining;
+}
+
+/// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
+task<result<done>> provisioner::adopt(std::string id) {
+  self_.step("read the load balancer to adopt");
+  auto reading = cloud_.get(id);
+  const auto found = co_await reading;
+  if (!found)
+    co_return set_back(found.error());
+  if (found->state != oci::lifecycle::active)
+    co_return set_back({fault::conflict, "load balancer " + id + " is not ACTIVE"});
+  start_over();
+  auto adopted = record();
+  make_current(adopted, {id, origin::adopted});
+  auto saving = save_record(self_, adopted);
+  co_return co_await saving;
+}
+
+task<result<done>> provisioner::create(oci::new_load_balancer description) {
+  const auto inputs = fmt::format("{}-{}", self_.subject<gateway>()->meta.generation,
+                                  rules::fingerprint(description));
+  const auto creation = record().creation;
+  // The request that may be under way had another body, and perhaps another compartment.
+  if (creation.is_open && creation.inputs != inputs) {
+    auto closing = close_creation();
+    co_return co_await closing;
+  }
+  if (creation.inputs == inputs && creation.failures >= most_failed_creations) {
+    error_ = failure{fault::rejected,
+                     fmt::format("gave up after {} attempts; edit the Gateway or its config to try "
+                                 "again. The last ended with {}",
+                                 creation.failures, creation.last_failure)};
+    retry_at_ = self_.now() + 24h;
+    co_return done{};
+  }
+
+  auto finding = find_by_tag(description.compartment_id);
+  const auto made = co_await finding;
+  if (!made)
+    co_return set_back(made.error());
+  auto proceeding = made->empty() ? request_creation(description, inputs)
+                                  : take_up(*made, description.compartment_id, inputs);
+  co_return co_await proceeding;
+}
+
+task<result<done>> provisioner::request_creation(oci::new_load_balancer description,
+                                                 std::string inputs) {
+  auto opened = record();
+  set_inputs(opened.creation, inputs);
+  opened.creation.compartment_id = description.compartment_id;
+  opened.creation.is_open = true;
+  auto opening = save_record(self_, opened);
+  if (auto saved = co_await opening; !saved)
+    co_return saved;
+
+  self_.step("create the load balancer");
+  const auto token = fmt::format("{}-{}-{}", opened.gateway_uid, opened.creation.serial,
+                                 rules::digest(inputs, 12));
+  auto requesting = cloud_.create(description, {self_.permit(), token, {}});
+  const auto accepted = co_await requesting;
+  if (!accepted)
+    co_return set_back(accepted.error());
+  auto waiting = await_work_request(self_, cloud_, *accepted);
+  const auto ended = co_await waiting;
+  if (!ended)
+    co_return set_back(ended.error());
+
+  const std::vector<oci::load_balancer> made{{.id = ended->load_balancer_id}};
+  auto concluding = ended->state == oci::work_request::progress::failed
+                        ? discard(ended->load_balancer_id, failure_of(*ended), inputs)
+                        : take_up(made, description.compartment_id, inputs);
+  co_return co_await concluding;
+}
+
+/// Carries on with load balancers that exist, whoever asked for them.
+task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
+                                        std::string compartment_id, std::string inputs) {
+  const auto active = std::ranges::find(made, oci::lifecycle::active, &oci::load_balancer::state);
+  if (active == made.end()) {
+    auto waiting = await_quiet(self_, cloud_, made.front().id);
+    const auto history = co_await waiting;
+    if (!history)
+      co_return set_back(history.error());
+    const auto failed =
+        std::ranges::find(*history, oci::work_request::progress::failed, &oci::work_request::state);
+    if (failed == history->end() && made.front().state == oci::lifecycle::creating) {
+      retry_at_ = self_.now() + 1s;
+      co_return done{};
+    }
+    const failure unexplained{fault::rejected, "the load balancer is in state FAILED"};
+    auto discarding = discard(made.front().id,
+                              failed == history->end() ? unexplained : failure_of(*failed), inputs);
+    co_return co_await discarding;
+  }
+
+  start_over();
+  auto taken = record();
+  for (const auto& each : made)
+    make_former(taken, {each.id, origin::discarded});
+  make_current(taken, {active->id, origin::created});
+  taken.creation = {.compartment_id = compartment_id, .serial = taken.creation.serial + 1};
+  auto saving = save_record(self_, taken);
+  co_return co_await saving;
+}
+
+task<result<done>> provisioner::discard(std::string id, failure why, std::string inputs) {
+  auto spoiled = record();
+  if (!id.empty())
+    make_former(spoiled, {id, origin::discarded});
+  set_inputs(spoiled.creation, inputs);
+  close_attempt(spoiled.creation);
+  ++spoiled.creation.failures;
+  spoiled.creation.last_failure = to_string(why);
+  std::ignore = set_back(why);
+  auto saving = save_record(self_, spoiled);
+  co_return co_await saving;
+}
+
+task<result<done>> provisioner::close_creation() {
+  auto closed = record();
+  auto looking = find_by_tag(closed.creation.compartment_id);
+  auto made = co_await looking;
+  if (made && made->empty()) {
+    auto pause = self_.sleep(creation_grace);
+    std::ignore = co_await pause;
+    auto looking_again = find_by_tag(closed.creation.compartment_id);
+    made = co_await looking_again;
+  }
+  if (!made)
+    co_return set_back(made.error());
+
+  start_over();
+  for (const auto& each : *made)
+    if (!closed.current || closed.current->id != each.id)
+      make_former(closed, {each.id, each.state == oci::lifecycle::failed ? origin::discarded
+                                                                         : origin::created});
+  close_attempt(closed.creation);
+  auto saving = save_record(self_, closed);
+  co_return co_await saving;
+}
+
+task<result<done>> provisioner::forget_if_gone(std::string id) {
+  auto finding = find_by_tag(record().creation.compartment_id);
+  const auto made = co_await finding;
+  if (!made)
+    co_return set_back(made.error());
+  if (std::ranges::count(*made, id, &oci::load_balancer::id) > 0)
+    co_return set_back(
+        {fault::not_found, "load balancer " + id + " is listed, but cannot be read"});
+  start_over();
+  auto forgetful = record();
+  drop_claim(forgetful, id);
+  auto saving = save_record(self_, forgetful);
+  co_return co_await saving;
+}
+
+task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(std::string compartment_id) {
+  self_.step("look for the load balancer by its tag");
+  auto listing = cloud_.list(compartment_id);
+  auto listed = co_await listing;
+  if (listed)
+    std::erase_if(*listed, [&](const oci::load_balancer& each) {
+      return !rules::was_created_for(each, self_.subject<gateway>()->meta.uid)
+             || each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;
+    });
+  co_return listed;
+}
+
+void provisioner::start_over() {
+  error_.reset();
+  retry_at_ = {};
+  pause_.reset();
+}
+
+result<done> provisioner::set_back(const failure& why) {
+  if (why.kind == fault::not_leader)
+    return why;
+  self_.log(log_level::warning, "cannot get a load balancer: " + to_string(why), why.request_id);
+  error_ = why;
+  retry_at_ = self_.now() + pause_.next(self_.random());
+  return done{};
+}
+
+load_balancer_record provisioner::record() const {
+  return self_.subject<gateway>()->record.value();
+}
+
+} // namespace troupe

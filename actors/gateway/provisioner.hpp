@@ -1,0 +1,59 @@
+#pragma once
+
+#include "actors/load_balancer/load_balancer_actor.hpp"
+
+namespace troupe {
+
+inline const std::string gateway_finalizer = "oke-gateway-api.jenyay.io/load-balancer";
+
+/// Stores the record, with the finalizer that goes with it; or removes both. Writes nothing if the
+/// Gateway is that way already.
+task<result<done>> save_record(context& self, std::optional<load_balancer_record> record);
+
+/// Gets a Gateway its load balancer, exactly once. Three things see to that: the Gateway records
+/// where it is about to create one before it does; each attempt first looks there for the
+/// Gateway's tag; and the retry token comes from the record, so a repeat by any replica is
+/// harmless.
+///
+/// The calls return only failures to write the Gateway. OCI's are kept in `error`, for status.
+class provisioner {
+public:
+  provisioner(context& self, oci::cloud& cloud) : self_(self), cloud_(cloud) {}
+
+  static bool is_satisfied(const load_balancer_record& record, const gateway_settings& settings);
+
+  /// Takes a step towards making the recorded load balancer the one that `settings` ask for.
+  task<result<done>> obtain(gateway_settings settings);
+
+  /// Records whatever an unfinished creation has made among the load balancers to leave.
+  task<result<done>> close_creation();
+
+  /// For a created load balancer that answers 404, which may only mean a lost permission: drops it
+  /// from the record if its compartment can be listed, and no longer has it.
+  task<result<done>> forget_if_gone(std::string id);
+
+  const std::optional<failure>& error() const { return error_; }
+  /// How long until OCI may be asked again. Events do not cut this short; `start_over` does.
+  duration cooldown() const { return retry_at_ - self_.now(); }
+  void start_over();
+
+private:
+  task<result<done>> adopt(std::string id);
+  task<result<done>> create(oci::new_load_balancer description);
+  task<result<done>> request_creation(oci::new_load_balancer description, std::string inputs);
+  task<result<done>> take_up(std::vector<oci::load_balancer> made, std::string compartment_id,
+                             std::string inputs);
+  task<result<done>> discard(std::string id, failure why, std::string inputs);
+  task<result<std::vector<oci::load_balancer>>> find_by_tag(std::string compartment_id);
+
+  result<done> set_back(const failure& why);
+  load_balancer_record record() const;
+
+  context& self_;
+  oci::cloud& cloud_;
+  std::optional<failure> error_;
+  instant retry_at_;
+  backoff pause_{1s, 30s};
+};
+
+} // namespace troupe

@@ -1,0 +1,56 @@
+#pragma once
+
+// The writes that several kinds of actor make to their own objects.
+
+#include "actors/rules/conditions.hpp"
+#include "actors/runtime/context.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+inline rules::observation observe(const context& self, const object& subject) {
+  return {subject.meta.generation, to_timestamp(self.wall_clock())};
+}
+
+inline bool has_finalizer(const metadata& meta, const std::string& finalizer) {
+  return std::ranges::count(meta.finalizers, finalizer) > 0;
+}
+
+/// The API server refuses a new finalizer on an object that is being deleted.
+inline void set_finalizer(metadata& meta, const std::string& finalizer, bool is_wanted) {
+  if (!is_wanted)
+    std::erase(meta.finalizers, finalizer);
+  else if (!meta.deleting && !has_finalizer(meta, finalizer))
+    meta.finalizers.push_back(finalizer);
+}
+
+/// Events follow the write, so that one transition raises them once, whichever replica made it.
+template <class T>
+task<result<done>> save_status(context& self, T changed, std::vector<notice> notices) {
+  auto saving = self.save(object_part::status, std::move(changed));
+  auto saved = co_await saving;
+  if (saved)
+    for (auto& news : notices)
+      self.announce(std::move(news));
+  co_return saved;
+}
+
+/// For an object whose whole status is an Accepted condition.
+template <class T>
+task<result<done>> save_acceptance(context& self, std::optional<std::string> problem,
+                                   std::string reason_if_refused) {
+  const auto before = self.subject<T>();
+  auto after = *before;
+  rules::condition_editor{after.conditions, observe(self, after)}.judge(
+      "Accepted",
+      problem ? std::optional{rules::rejection{reason_if_refused, *problem}} : std::nullopt,
+      "Troupe accepts this " + std::string{T::type.name});
+  if (after.conditions == before->conditions)
+    co_return done{};
+  auto saving =
+      save_status(self, after, rules::notices_between(before->conditions, after.conditions));
+  co_return co_await saving;
+}
+
+} // namespace troupe

@@ -1,0 +1,306 @@
+// The load-balancer actor makes every write to one OCI load balancer. A reconcile makes at most
+// one, and waits for it. Whatever changes meanwhile collapses into the next reconcile, which plans
+// afresh: that is all there is to batching, and an idle load balancer never waits for a batch.
+
+#include "actors/load_balancer/load_balancer_actor.hpp"
+
+#include "actors/load_balancer/remote_load_balancer.hpp"
+#include "actors/load_balancer/roll_call.hpp"
+#include "actors/load_balancer/setbacks.hpp"
+#include "actors/load_balancer/turn_taker.hpp"
+
+namespace troupe {
+namespace {
+
+using wish = gateway_intent::wish;
+
+constexpr duration transition_poll = 2s;
+
+/// The routes placed and compiled. It is kept, so that an endpoint change does not redo the work.
+struct layout {
+  std::vector<rules::gateway_input> serving;
+  rules::occupancy held;
+  rules::placement placed;
+  oci::configuration routing;
+};
+
+/// What is to become of the load balancer, at one moment.
+struct goal {
+  rules::ownership ours;
+  rules::endpoints_by_set ready;
+  oci::configuration wanted;
+};
+
+/// What a leader learns of OCI. None of it can be trusted after another may have led.
+struct tenure {
+  leadership::term term;
+  remote_load_balancer remote;
+  setbacks failures;
+  turn_taker turns;
+};
+
+class load_balancer_actor final : public reconciler {
+public:
+  load_balancer_actor(context& self, shared<gateway_options> options)
+      : self_(self), options_(std::move(options)), id_(self.subject_key().name) {}
+
+  task<outcome> reconcile() override {
+    auto calling = take_roll();
+    co_await calling;
+    if (!has_roll_)
+      co_return waiting_for(absentee_ + " to report");
+    if (!begin_tenure())
+      co_return not_leader();
+
+    if (!is_paused() && is_read_due()) {
+      auto reading = read();
+      co_return co_await reading;
+    }
+    if (!remote().observed() || remote().is_missing()) {
+      report_unseen();
+      co_return rest();
+    }
+
+    const auto aim = make_goal();
+    const rules::comparison state{aim.wanted, observed().config, aim.ours, options_->limits};
+    if (absentee_.empty())
+      report(state, aim);
+    const auto next = is_paused() || is_in_transition() ? std::nullopt : choose_write(state);
+    if (!next)
+      co_return rest();
+    auto writing = write(*next);
+    co_return co_await writing;
+  }
+
+private:
+  // -- What is wanted -----------------------------------------------------------------------------
+
+  /// While someone is absent, the last whole roll stands, so that endpoints can still be followed.
+  task<done> take_roll() {
+    auto calling = call_gateways_and_routes(self_, id_, options_->controller_name);
+    auto present = co_await calling;
+    absentee_ = present.intents.empty() ? "a Gateway" : present.absentee;
+    if (absentee_.empty()) {
+      roll_ = std::move(present);
+      has_roll_ = true;
+    }
+    auto calling_services = call_services(self_, roll_);
+    services_ = co_await calling_services;
+    if (absentee_.empty())
+      absentee_ = services_.absentee;
+    co_return done{};
+  }
+
+  goal make_goal() {
+    goal aim{.ours = {options_->naming, roll_.frozen_ports, roll_.frozen_routes}};
+    const auto& present = observed().config;
+    update_layout(rules::survey(present, aim.ours));
+    for (const auto& [name, backend] : layout_.placed.sets)
+      if (const auto* endpoints = endpoints_of(backend))
+        aim.ready[name] = *endpoints;
+    aim.wanted = layout_.routing;
+    rules::fill_backend_sets(aim.wanted, aim.ready, present, layout_.held, options_->limits);
+    rules::choose_settings(aim.wanted, roll_.serving, present);
+    return aim;
+  }
+
+  void update_layout(rules::occupancy held) {
+    if (layout_.serving == roll_.serving && layout_.held == held)
+      return;
+    auto placed = rules::place(roll_.serving, held, options_->naming, options_->limits);
+    for (const auto& [key, route] : layout_.placed.routes)
+      if (const auto now = placed.routes.find(key);
+          now == placed.routes.end() || now->second.report != route.report)
+        failures().forgive(route.tag);
+    auto routing = rules::compile(placed, options_->naming);
+    layout_ = {roll_.serving, std::move(held), std::move(placed), std::move(routing)};
+  }
+
+  /// Null if they are not known.
+  const std::set<oci::backend>* endpoints_of(const service_port& backend) const {
+    const auto report = services_.reports.find(backend.service);
+    if (report == services_.reports.end())
+      return nullptr;
+    const auto port = report->second->ready.find(backend.port);
+    return port == report->second->ready.end() ? nullptr : &port->second;
+  }
+
+  std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
+    const bool is_shared = !roll_.serving.empty() || !roll_.frozen_ports.empty();
+    return rules::reason_to_spare(intent, observed(), is_shared, options_->naming);
+  }
+
+  bool is_to_be_destroyed() {
+    return std::ranges::any_of(roll_.intents, [&](const auto& intent) {
+      return intent->wants == wish::destroy && !reason_to_spare(*intent);
+    });
+  }
+
+  // -- Reading and writing ------------------------------------------------------------------------
+
+  /// Returns whether this replica leads.
+  bool begin_tenure() {
+    if (tenure_ && tenure_->term != self_.term()) {
+      tenure_.reset();
+      self_.publish<gateway_outcome>({});
+      self_.publish<route_outcome>({});
+    }
+    if (!tenure_ && self_.term() != 0)
+      tenure_ = std::make_unique<tenure>(
+          tenure{self_.term(), {self_, *options_->cloud, id_}, setbacks{self_.random()}, {}});
+    return tenure_ != nullptr;
+  }
+
+  /// It ends the reconcile, so that the next plans on what is wanted after the wait, not before.
+  task<outcome> read() {
+    auto reading = remote().read();
+    const auto fresh = co_await reading;
+    if (fresh) {
+      failures().read_succeeded();
+    } else {
+      log_failure("cannot read the load balancer", fresh.error());
+      failures().read_failed(fresh.error(), self_.now());
+    }
+    co_return again_after(0s);
+  }
+
+  std::optional<rules::planned_write> choose_write(const rules::comparison& state) {
+    const auto limits = failures().restraints_at(self_.now());
+    if (absentee_.empty() && is_to_be_destroyed()) {
+      const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
+      if (limits.resting_targets.contains(oci::target_of(destruction)))
+        return std::nullopt;
+      return rules::planned_write{destruction};
+    }
+    return tenure_->turns.choose(rules::endpoint_writes(state, limits),
+                                 absentee_.empty() ? rules::next_structural_write(state, limits)
+                                                   : std::nullopt);
+  }
+
+  task<outcome> write(rules::planned_write next) {
+    if (!next.warning.empty())
+      self_.log(log_level::warning, next.warning);
+    auto writing = remote().write(next.change);
+    const auto written = co_await writing;
+    if (written.failed_with(fault::not_leader))
+      co_return written.error();
+    if (written) {
+      self_.log(log_level::info, "done: " + to_string(next.change));
+      failures().write_succeeded(next);
+    } else {
+      auto why = written.error();
+      log_failure("cannot " + to_string(next.change), why);
+      why.message = "cannot " + to_string(next.change) + ": " + why.message;
+      failures().write_failed(next, why, self_.now());
+    }
+    co_return again_after(0s);
+  }
+
+  void log_failure(const std::string& what, const failure& why) const {
+    self_.log(log_level::warning, what + ": " + to_string(why), why.request_id);
+  }
+
+  // -- Timing -------------------------------------------------------------------------------------
+
+  bool is_paused() { return self_.now() < failures().paused_until(); }
+  bool is_read_due() { return self_.now() >= next_read(); }
+
+  bool is_in_transition() {
+    return observed().state == oci::lifecycle::creating
+           || observed().state == oci::lifecycle::deleting;
+  }
+
+  instant next_read() {
+    const auto last = remote().fresh_since();
+    if (remote().is_deleted())
+      return instant::max();
+    if (!last)
+      return {};
+    if (is_in_transition())
+      return *last + transition_poll;
+    return options_->drift_interval > 0s ? *last + options_->drift_interval : instant::max();
+  }
+
+  outcome rest() {
+    const auto now = self_.now();
+    const auto wake_at =
+        is_paused() ? failures().paused_until()
+                    : std::min(next_read(), failures().next_retry(now).value_or(instant::max()));
+    auto next = absentee_.empty() ? outcome{} : waiting_for(absentee_ + " to report");
+    if (wake_at != instant::max())
+      next.again_after = wake_at - now;
+    return next;
+  }
+
+  // -- Telling Gateways and routes ----------------------------------------------------------------
+
+  void report(const rules::comparison& state, const goal& aim) {
+    const bool is_doomed = is_to_be_destroyed();
+    auto unfinished = rules::differing_targets(state);
+    if (is_doomed)
+      unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
+    failures().keep_only(unfinished, rules::routes_out_of_place(state));
+
+    const auto known = failures().troubles();
+    std::vector<gateway_outcome> outcomes;
+    for (const auto& intent : roll_.intents) {
+      auto& outcome =
+          outcomes.emplace_back(rules::outcome_for(*intent, state, layout_.placed, known));
+      outcome.addresses = observed().addresses;
+      outcome.is_met = outcome.is_met && !is_doomed && !is_in_transition();
+      if (intent->wants == wish::destroy)
+        outcome.spared_because = reason_to_spare(*intent).value_or("");
+      if (!outcome.error && intent->wants == wish::serve
+          && observed().state == oci::lifecycle::failed)
+        outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
+    }
+    self_.publish(std::move(outcomes));
+    self_.publish(rules::route_outcomes(id_, state, layout_.placed, aim.ready, known));
+  }
+
+  /// For when there is no load balancer to look at.
+  void report_unseen() {
+    const auto why = failures().troubles().overall.value_or(
+        failure{fault::not_found, "load balancer " + id_ + " has been deleted"});
+    std::vector<gateway_outcome> outcomes;
+    for (const auto& intent : roll_.intents) {
+      auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
+      outcome.is_met = remote().is_deleted() && intent->wants != wish::serve;
+      outcome.is_missing = remote().is_missing();
+      if (!outcome.is_met)
+        outcome.error = why;
+    }
+    self_.publish(std::move(outcomes));
+    self_.publish<route_outcome>({});
+  }
+
+  remote_load_balancer& remote() { return tenure_->remote; }
+  setbacks& failures() { return tenure_->failures; }
+  const oci::load_balancer& observed() { return remote().observed().value(); }
+
+  context& self_;
+  shared<gateway_options> options_;
+  std::string id_;
+
+  /// The last roll call that everyone answered.
+  roll roll_;
+  bool has_roll_ = false;
+  service_roll services_;
+  /// Who is keeping the present one from being whole.
+  std::string absentee_;
+  layout layout_;
+  /// Null on a standby.
+  std::unique_ptr<tenure> tenure_;
+};
+
+} // namespace
+
+controller load_balancer_controller(const shared<gateway_options>& options) {
+  const auto load_balancer_of = [](const object& intent) {
+    return std::vector{object_key{"", static_cast<const gateway_intent&>(intent).load_balancer_id}};
+  };
+  return {"LoadBalancer", &gateway_intent::type, load_balancer_of,
+          reconciler_of<load_balancer_actor>(options)};
+}
+
+} // namespace troupe

@@ -1,0 +1,74 @@
+#include "actors/load_balancer/remote_load_balancer.hpp"
+
+#include "actors/load_balancer/work_requests.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe {
+
+task<result<done>> remote_load_balancer::read() {
+  fresh_since_.reset();
+  auto reading = read_when_quiet();
+  auto ended = co_await reading;
+  if (ended)
+    reads_not_found_ = 0;
+  else if (ended.failed_with(fault::not_found))
+    ++reads_not_found_;
+  co_return ended;
+}
+
+task<result<done>> remote_load_balancer::read_when_quiet() {
+  if (may_be_busy_) {
+    auto waiting = await_quiet(self_, cloud_, id_);
+    const auto quiet = co_await waiting;
+    if (!quiet)
+      co_return quiet.error();
+    may_be_busy_ = false;
+  }
+  self_.step("read the load balancer");
+  auto reading = cloud_.get(id_);
+  auto found = co_await reading;
+  if (!found)
+    co_return found.error();
+  is_deleted_ = found->state == oci::lifecycle::deleted;
+  observed_ = std::move(*found);
+  fresh_since_ = self_.now();
+  co_return done{};
+}
+
+task<result<done>> remote_load_balancer::write(oci::write change) {
+  const auto etag = observed_.value().etag;
+  const auto token = retry_token_for(change, etag);
+  self_.step(to_string(change));
+  fresh_since_.reset();
+  auto sending = cloud_.apply(id_, change, {self_.permit(), token, etag});
+  const auto accepted = co_await sending;
+  if (!accepted) {
+    // A conflict may be someone else's write, still running.
+    may_be_busy_ = may_have_taken_effect(accepted.error()) || accepted.failed_with(fault::conflict);
+    if (may_have_taken_effect(accepted.error()))
+      unanswered_ = {change, etag, token};
+    co_return accepted.error();
+  }
+
+  unanswered_.reset();
+  auto waiting = await_work_request(self_, cloud_, *accepted);
+  const auto ended = co_await waiting;
+  may_be_busy_ = !ended;
+  if (!ended)
+    co_return ended.error();
+  if (ended->state == oci::work_request::progress::failed)
+    co_return failure_of(*ended);
+  is_deleted_ = std::holds_alternative<oci::whole_load_balancer>(change.part);
+  co_return done{};
+}
+
+/// A write that got no answer may still arrive, so the same write again carries the same token.
+std::string remote_load_balancer::retry_token_for(const oci::write& change,
+                                                  const std::string& etag) {
+  if (unanswered_ && unanswered_->change == change && unanswered_->etag == etag)
+    return unanswered_->retry_token;
+  return fmt::format("troupe-{:016x}", self_.random()());
+}
+
+} // namespace troupe

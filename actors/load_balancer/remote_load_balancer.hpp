@@ -1,0 +1,51 @@
+#pragma once
+
+#include "actors/runtime/context.hpp"
+#include "messages/cloud.hpp"
+
+namespace troupe {
+
+/// One load balancer in OCI, and what is known of it. Writes go one at a time, each against the
+/// last read, and each makes that read stale.
+class remote_load_balancer {
+public:
+  remote_load_balancer(context& self, oci::cloud& cloud, std::string id)
+      : self_(self), cloud_(cloud), id_(std::move(id)) {}
+
+  /// The last successful read, however stale.
+  const std::optional<oci::load_balancer>& observed() const { return observed_; }
+  /// When that read was made. Unset if a write may have happened since.
+  std::optional<instant> fresh_since() const { return fresh_since_; }
+
+  bool is_deleted() const { return is_deleted_; }
+  /// OCI keeps answering 404, which means deleted or no longer permitted.
+  bool is_missing() const { return is_deleted_ || reads_not_found_ >= 3; }
+
+  /// If a write may be running that we cannot follow, this first waits it out.
+  task<result<done>> read();
+  /// Returns when the work request has ended.
+  task<result<done>> write(oci::write change);
+
+private:
+  task<result<done>> read_when_quiet();
+  std::string retry_token_for(const oci::write& change, const std::string& etag);
+
+  struct unanswered_write {
+    oci::write change;
+    std::string etag;
+    std::string retry_token;
+  };
+
+  context& self_;
+  oci::cloud& cloud_;
+  std::string id_;
+  std::optional<oci::load_balancer> observed_;
+  std::optional<instant> fresh_since_;
+  /// True at first: a former leader, or this actor before a crash, may have left one running.
+  bool may_be_busy_ = true;
+  std::optional<unanswered_write> unanswered_;
+  bool is_deleted_ = false;
+  int reads_not_found_ = 0;
+};
+
+} // namespace troupe

@@ -1,0 +1,33 @@
+#pragma once
+
+// A PUT replaces a whole policy or set, so acting on a partial picture is an outage. The roll call
+// checks that everyone whom the caches name as a contributor has reported.
+
+#include "actors/rules/place.hpp"
+#include "actors/runtime/context.hpp"
+
+namespace troupe {
+
+struct roll {
+  std::vector<shared<gateway_intent>> intents;
+  /// Those that want to be served, with their routes.
+  std::vector<rules::gateway_input> serving;
+  /// What stands for contributors that were quarantined before they ever reported.
+  std::set<int> frozen_ports;
+  std::set<rules::route_tag> frozen_routes;
+  /// The first that has yet to report, such as "route shop/cart". Empty if all have.
+  std::string absentee;
+};
+
+task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
+                                    std::string controller_name);
+
+struct service_roll {
+  std::map<object_key, shared<service_report>> reports;
+  std::string absentee;
+};
+
+/// `present` must outlive the call.
+task<service_roll> call_services(context& self, const roll& present);
+
+} // namespace troupe

@@ -1,0 +1,63 @@
+#include "actors/load_balancer/work_requests.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr duration quickest_poll = 25ms;
+constexpr duration slowest_poll = 1s;
+constexpr duration longest_wait = 10min;
+constexpr int failed_polls_tolerated = 3;
+
+} // namespace
+
+task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cloud,
+                                                   std::string id) {
+  self.step("wait for work request " + id);
+  const auto started = self.now();
+  backoff after_failure{250ms, slowest_poll};
+  int failed_polls = 0;
+  for (auto interval = quickest_poll; self.now() - started < longest_wait;) {
+    auto pause = self.sleep(interval);
+    std::ignore = co_await pause;
+    auto polling = cloud.get_work_request(id);
+    const auto polled = co_await polling;
+    if (polled && polled->state != oci::work_request::progress::pending)
+      co_return polled;
+    failed_polls = polled ? 0 : failed_polls + 1;
+    if (failed_polls > failed_polls_tolerated) {
+      // Whatever kept us from asking, the write itself may still be running.
+      auto why = polled.error();
+      why.kind = fault::unavailable;
+      co_return why;
+    }
+    // The longer it has taken, the less a late answer matters.
+    interval = polled ? std::clamp((self.now() - started) / 4, quickest_poll, slowest_poll)
+                      : after_failure.next(self.random());
+  }
+  co_return failure{fault::timed_out, "work request " + id + " has not finished in 10 minutes"};
+}
+
+task<result<std::vector<oci::work_request>>> await_quiet(context& self, oci::cloud& cloud,
+                                                         std::string load_balancer_id) {
+  self.step("list work requests");
+  auto listing = cloud.list_work_requests(load_balancer_id);
+  auto listed = co_await listing;
+  if (!listed)
+    co_return listed;
+  for (auto& request : *listed) {
+    if (request.state != oci::work_request::progress::pending)
+      continue;
+    auto waiting = await_work_request(self, cloud, request.id);
+    const auto ended = co_await waiting;
+    if (!ended)
+      co_return ended.error();
+    request = *ended;
+  }
+  co_return listed;
+}
+
+failure failure_of(const oci::work_request& failed) {
+  return {fault::rejected, failed.error_message, failed.error_code, failed.id};
+}
+
+} // namespace troupe

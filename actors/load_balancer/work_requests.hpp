@@ -1,0 +1,19 @@
+#pragma once
+
+#include "actors/runtime/context.hpp"
+#include "messages/cloud.hpp"
+
+namespace troupe {
+
+/// Polls until the work request has succeeded or failed, and returns it either way.
+task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cloud,
+                                                   std::string id);
+
+/// Waits until none of the load balancer's work requests is pending, whoever made them. Returns
+/// them all.
+task<result<std::vector<oci::work_request>>> await_quiet(context& self, oci::cloud& cloud,
+                                                         std::string load_balancer_id);
+
+failure failure_of(const oci::work_request& failed);
+
+} // namespace troupe

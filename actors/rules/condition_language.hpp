@@ -1,0 +1,22 @@
+#pragma once
+
+// Gateway API matches, written in OCI's routing policy language.
+
+#include "messages/gateway_api.hpp"
+
+namespace troupe::rules {
+
+/// The field that keeps OCI from testing this match exactly, and why; or nothing if it can.
+std::optional<std::string> obstacle_to(const route_match& match);
+
+/// The match as the Gateway API reads it: a prefix without its trailing slash, and only the first
+/// of several tests of one header or query parameter.
+route_match normalized(route_match match);
+
+/// `match` is normalized and has no obstacle. `port` is the listener's.
+std::string to_condition(const std::string& hostname, int port, const route_match& match);
+
+/// How much of a policy's allowance a condition takes.
+std::size_t count_tests(std::string_view condition);
+
+} // namespace troupe::rules

@@ -1,0 +1,278 @@
+#include "actors/rules/diff.hpp"
+
+#include "actors/rules/compile.hpp"
+#include "actors/rules/policy_merge.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using verb = oci::write::verb;
+
+template <class Child>
+bool is_as_wanted(const Child& wanted, const oci::by_name<Child>& observed) {
+  const auto found = observed.find(wanted.name);
+  return found != observed.end() && found->second == wanted;
+}
+
+template <class Child>
+oci::write put(Child wanted, const oci::by_name<Child>& observed) {
+  const auto action = observed.contains(wanted.name) ? verb::update : verb::create;
+  return {action, std::move(wanted)};
+}
+
+/// The set with as many of its backends as OCI has room for before other sets shrink.
+oci::backend_set fitted(oci::backend_set set, const comparison& state) {
+  auto room = state.limits.backends;
+  for (const auto& [name, other] : state.observed.backend_sets)
+    if (name != set.name)
+      room -= std::min(room, other.backends.size());
+  trim(set, room, state.observed);
+  return set;
+}
+
+std::set<std::string> sets_in_use(const oci::configuration& config) {
+  std::set<std::string> used;
+  for (const auto& [name, listener] : config.listeners)
+    used.insert(listener.default_backend_set);
+  for (const auto& [name, policy] : config.policies)
+    for (const auto& rule : policy.rules)
+      used.insert(rule.backend_set);
+  return used;
+}
+
+/// What is ours, no longer wanted, and no longer referred to.
+std::vector<oci::write> removals(const comparison& state) {
+  const auto& [wanted, observed, ours, limits] = state;
+  std::vector<oci::write> writes;
+  std::set<std::string> used_policies;
+  for (const auto& [name, listener] : observed.listeners) {
+    used_policies.insert(listener.routing_policy);
+    if (ours.may_change(name) && !wanted.listeners.contains(name))
+      writes.push_back({verb::remove, listener});
+  }
+  for (const auto& [name, policy] : observed.policies)
+    if (ours.may_change(name) && !wanted.policies.contains(name) && !used_policies.contains(name))
+      writes.push_back({verb::remove, policy});
+  const auto used_sets = sets_in_use(observed);
+  for (const auto& [name, set] : observed.backend_sets)
+    if (ours.naming.is_ours(name) && !wanted.backend_sets.contains(name)
+        && !used_sets.contains(name))
+      writes.push_back({verb::remove, set});
+  return writes;
+}
+
+std::vector<oci::write> settings_writes(const comparison& state) {
+  std::vector<oci::write> writes;
+  if (state.wanted.groups && state.wanted.groups != state.observed.groups)
+    writes.push_back({verb::update, *state.wanted.groups});
+  if (state.wanted.shape && state.wanted.shape != state.observed.shape)
+    writes.push_back({verb::update, *state.wanted.shape});
+  return writes;
+}
+
+class planner {
+public:
+  planner(const comparison& state, const restraints& limits) : state_(state), restraints_(limits) {}
+
+  std::optional<planned_write> next() const {
+    for (const auto stage :
+         {&planner::change_settings, &planner::create_set, &planner::write_policy,
+          &planner::write_listener, &planner::remove_leftover, &planner::free_a_slot})
+      if (auto planned = (this->*stage)())
+        return planned;
+    return std::nullopt;
+  }
+
+private:
+  std::optional<planned_write> change_settings() const {
+    return first_allowed(settings_writes(state_));
+  }
+
+  std::optional<planned_write> create_set() const {
+    std::vector<oci::write> writes;
+    for (const auto& [name, set] : state_.wanted.backend_sets) {
+      if (state_.observed.backend_sets.contains(name))
+        continue;
+      // Every policy and listener needs the default set.
+      const bool is_default = name == state_.ours.naming.default_set();
+      writes.insert(is_default ? writes.begin() : writes.end(),
+                    {verb::create, fitted(set, state_)});
+    }
+    if (writes.empty() || has_room_for_a_set())
+      return first_allowed(writes);
+    return remove_leftover();
+  }
+
+  std::optional<planned_write> write_policy() const {
+    if (!has_default_set())
+      return std::nullopt;
+    for (const auto& [name, policy] : state_.wanted.policies) {
+      const auto& present = rules_in(state_.observed, name);
+      const auto held = routes_to_hold(policy.rules, present);
+      oci::routing_policy next{name, merge_rules(policy.rules, present, held, state_.ours.naming)};
+      if (next.rules == present || is_resting(oci::target_of(next)))
+        continue;
+      auto routes = changed_routes(next.rules, present);
+      return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
+    }
+    return std::nullopt;
+  }
+
+  std::set<route_tag> routes_to_hold(const rule_list& wanted, const rule_list& present) const {
+    auto held = state_.ours.frozen_routes;
+    held.insert(restraints_.resting_routes.begin(), restraints_.resting_routes.end());
+    for (const auto& rule : wanted)
+      if (!is_filled(state_, rule.backend_set))
+        held.insert(owner_of(rule));
+    held.erase(route_tag{});
+
+    std::vector<route_tag> fresh;
+    std::vector<route_tag> suspects;
+    for (const auto& route : changed_routes(wanted, present))
+      if (held.insert(route).second)
+        (restraints_.suspect_routes.contains(route) ? suspects : fresh).push_back(route);
+    auto& batch = fresh.empty() ? suspects : fresh;
+    batch.resize(std::min(batch.size(), fresh.empty() ? 1 : restraints_.batch_limit));
+    for (const auto& route : batch)
+      held.erase(route);
+    return held;
+  }
+
+  std::optional<planned_write> write_listener() const {
+    const auto& present = state_.observed.listeners;
+    std::vector<oci::write> writes;
+    for (const auto& [name, listener] : state_.wanted.listeners) {
+      const bool has_room = present.contains(name) || present.size() < state_.limits.listeners;
+      if (has_room && has_default_set() && !is_as_wanted(listener, present)
+          && state_.observed.policies.contains(listener.routing_policy))
+        writes.push_back(put(listener, present));
+    }
+    return first_allowed(writes);
+  }
+
+  std::optional<planned_write> remove_leftover() const { return first_allowed(removals(state_)); }
+
+  /// The last resort. A route is moving to a set that there is no room for until its old set has
+  /// gone, so the rules that lead to the old set must fail closed for a while.
+  std::optional<planned_write> free_a_slot() const {
+    const auto old_set = set_to_sacrifice();
+    if (!old_set)
+      return std::nullopt;
+    for (auto [name, policy] : state_.observed.policies) {
+      for (auto& rule : policy.rules)
+        if (rule.backend_set == *old_set)
+          rule.backend_set = state_.ours.naming.default_set();
+      if (is_as_wanted(policy, state_.observed.policies) || is_resting(oci::target_of(policy)))
+        continue;
+      return {{{verb::update, policy},
+               {},
+               "OCI has no room for the new backend set until " + *old_set
+                   + " is gone, so requests for it fail meanwhile"}};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::string> set_to_sacrifice() const {
+    std::set<route_tag> waiting;
+    for (const auto& [name, policy] : state_.wanted.policies)
+      for (const auto& rule : policy.rules)
+        if (lacks_room(rule.backend_set))
+          waiting.insert(owner_of(rule));
+    if (waiting.empty() || !has_default_set() || has_leftovers(state_))
+      return std::nullopt;
+
+    const auto fixed = survey(state_.observed, state_.ours).fixed_sets;
+    for (const auto& [name, policy] : state_.observed.policies)
+      for (const auto& rule : policy.rules)
+        if (waiting.contains(owner_of(rule)) && !fixed.contains(rule.backend_set)
+            && !state_.wanted.backend_sets.contains(rule.backend_set))
+          return rule.backend_set;
+    return std::nullopt;
+  }
+
+  /// There is no slot for the set, or none for even one of its backends.
+  bool lacks_room(const std::string& set_name) const {
+    if (!state_.observed.backend_sets.contains(set_name))
+      return !has_room_for_a_set();
+    return !is_filled(state_, set_name)
+           && fitted(state_.wanted.backend_sets.at(set_name), state_).backends.empty();
+  }
+
+  bool has_room_for_a_set() const {
+    return state_.observed.backend_sets.size() < state_.limits.backend_sets;
+  }
+
+  bool has_default_set() const {
+    return state_.observed.backend_sets.contains(state_.ours.naming.default_set());
+  }
+
+  bool is_resting(const std::string& target) const {
+    return restraints_.resting_targets.contains(target);
+  }
+
+  std::optional<planned_write> first_allowed(const std::vector<oci::write>& writes) const {
+    for (const auto& change : writes)
+      if (!is_resting(oci::target_of(change)))
+        return planned_write{change};
+    return std::nullopt;
+  }
+
+  const comparison& state_;
+  const restraints& restraints_;
+};
+
+template <class Child>
+void add_differing(std::set<std::string>& targets, const oci::by_name<Child>& wanted,
+                   const oci::by_name<Child>& observed) {
+  for (const auto& [name, child] : wanted)
+    if (!is_as_wanted(child, observed))
+      targets.insert(oci::target_of(child));
+}
+
+} // namespace
+
+std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits) {
+  std::vector<oci::write> writes;
+  for (const auto& [name, set] : state.wanted.backend_sets) {
+    if (!state.observed.backend_sets.contains(name)
+        || limits.resting_targets.contains(oci::target_of(set)))
+      continue;
+    if (auto next = fitted(set, state); !is_as_wanted(next, state.observed.backend_sets))
+      writes.push_back({verb::update, std::move(next)});
+  }
+  return writes;
+}
+
+std::optional<planned_write> next_structural_write(const comparison& state,
+                                                   const restraints& limits) {
+  return planner{state, limits}.next();
+}
+
+bool is_filled(const comparison& state, const std::string& set_name) {
+  const auto present = state.observed.backend_sets.find(set_name);
+  if (present == state.observed.backend_sets.end())
+    return false;
+  const auto& wanted = state.wanted.backend_sets.at(set_name).backends;
+  return wanted.empty() || std::ranges::any_of(wanted, [&](const oci::backend& each) {
+           return present->second.backends.contains(each);
+         });
+}
+
+bool has_leftovers(const comparison& state) {
+  return !removals(state).empty();
+}
+
+std::set<std::string> differing_targets(const comparison& state) {
+  std::set<std::string> targets;
+  add_differing(targets, state.wanted.backend_sets, state.observed.backend_sets);
+  add_differing(targets, state.wanted.policies, state.observed.policies);
+  add_differing(targets, state.wanted.listeners, state.observed.listeners);
+  for (const auto& writes : {settings_writes(state), removals(state)})
+    for (const auto& change : writes)
+      targets.insert(oci::target_of(change));
+  return targets;
+}
+
+} // namespace troupe::rules

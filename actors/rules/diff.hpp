@@ -1,0 +1,56 @@
+#pragma once
+
+// diff: the next write that brings a load balancer closer to what is wanted. Only the next, because
+// each takes so long that whatever was planned behind it would be out of date.
+
+#include "actors/rules/occupancy.hpp"
+
+#include <limits>
+
+namespace troupe::rules {
+
+struct comparison {
+  const oci::configuration& wanted;
+  const oci::configuration& observed;
+  const ownership& ours;
+  const oci::limits& limits;
+};
+
+/// What recent failures rule out for now.
+struct restraints {
+  /// As `oci::target_of` names them.
+  std::set<std::string> resting_targets;
+  /// OCI refused a policy on account of these routes. They keep the rules that they have.
+  std::set<route_tag> resting_routes;
+  /// The same, but due for another try. Each is tried alone, after the others' changes.
+  std::set<route_tag> suspect_routes;
+  /// How many routes one write of a policy may change.
+  std::size_t batch_limit = std::numeric_limits<std::size_t>::max();
+};
+
+struct planned_write {
+  oci::write change;
+  /// For a policy: the routes that it changes.
+  std::set<route_tag> routes;
+  /// Set if it interrupts traffic because there is no room to make before breaking.
+  std::string warning;
+};
+
+/// The sets that exist and whose backends or settings are out of date. Any order will do.
+std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits);
+
+/// The next of all other writes. It makes before it breaks: sets, then policies, then listeners,
+/// and removals in the opposite order.
+std::optional<planned_write> next_structural_write(const comparison& state,
+                                                   const restraints& limits);
+
+/// Whether traffic sent to this wanted set would reach some wanted backend, or none is wanted.
+bool is_filled(const comparison& state, const std::string& set_name);
+
+/// Whether anything of ours that is no longer wanted could be removed.
+bool has_leftovers(const comparison& state);
+
+/// Every target that is not as wanted, whether or not it can be written now.
+std::set<std::string> differing_targets(const comparison& state);
+
+} // namespace troupe::rules

@@ -1,0 +1,118 @@
+#include "actors/rules/intents.hpp"
+
+#include "actors/rules/attach.hpp"
+#include "actors/rules/compile.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using origin = load_balancer_claim::origin;
+using wish = gateway_intent::wish;
+
+gateway_intent intent_for(const gateway& subject, const load_balancer_claim& claim, wish wants) {
+  gateway_intent intent;
+  intent.meta = identity_of(subject.meta);
+  intent.meta.key = gateway_intent::key_of(subject.meta.key, claim.id);
+  intent.gateway_key = subject.meta.key;
+  intent.load_balancer_id = claim.id;
+  intent.wants = wants;
+  if (wants == wish::serve)
+    std::ranges::copy_if(subject.listeners, std::back_inserter(intent.listeners),
+                         [](const listener& door) { return !check_listener(door); });
+  return intent;
+}
+
+wish farewell(const load_balancer_claim& claim, bool retains) {
+  const bool survives = claim.how == origin::adopted || (claim.how == origin::created && retains);
+  return survives ? wish::leave : wish::destroy;
+}
+
+void add_settings(gateway_intent& intent, const gateway_settings& settings) {
+  intent.minimum_mbps = settings.minimum_mbps;
+  intent.maximum_mbps = settings.maximum_mbps;
+  if (!settings.load_balancer_id) {
+    const auto shape = complete_bandwidth(settings.minimum_mbps, settings.maximum_mbps);
+    intent.minimum_mbps = shape.minimum_mbps;
+    intent.maximum_mbps = shape.maximum_mbps;
+  }
+  if (const auto& ids = settings.security_group_ids)
+    intent.groups = {{ids->begin(), ids->end()}};
+}
+
+shared<gateway_outcome> answer_to(const gateway_intent& intent,
+                                  const std::vector<shared<gateway_outcome>>& outcomes) {
+  const auto found = std::ranges::find_if(
+      outcomes, [&](const auto& outcome) { return outcome->intent == intent; });
+  return found == outcomes.end() ? nullptr : *found;
+}
+
+shared<gateway_outcome> answer_for(const load_balancer_claim& claim, const answers& given) {
+  const auto found = given.find(claim.id);
+  return found == given.end() ? nullptr : found->second;
+}
+
+} // namespace
+
+bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& settings) {
+  if (!settings.load_balancer_id)
+    return claim.how == origin::created;
+  return claim.how == origin::adopted && claim.id == *settings.load_balancer_id;
+}
+
+std::vector<gateway_intent> intents_of(const gateway& subject, const load_balancer_record& record,
+                                       const std::optional<gateway_settings>& settings,
+                                       const std::vector<shared<gateway_outcome>>& outcomes,
+                                       bool is_retiring) {
+  std::vector<gateway_intent> intents;
+  bool has_moved = is_retiring;
+  if (const auto& claim = record.current) {
+    auto& intent = intents.emplace_back(
+        intent_for(subject, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
+    if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
+      add_settings(intent, *settings);
+      const auto answer = answer_to(intent, outcomes);
+      has_moved = answer && answer->is_met && answer->is_settled;
+    }
+  }
+  for (const auto& claim : record.former) {
+    const auto leaving = intent_for(subject, claim, farewell(claim, record.retains));
+    // Once it has begun to leave it goes on, though the new load balancer gets busy again.
+    const bool leaves = has_moved || claim.how == origin::discarded
+                        || (record.current && answer_to(leaving, outcomes));
+    intents.push_back(leaves ? leaving : intent_for(subject, claim, wish::serve));
+  }
+  return intents;
+}
+
+answers answers_to(const std::vector<gateway_intent>& intents,
+                   const std::vector<shared<gateway_outcome>>& outcomes) {
+  answers given;
+  for (const auto& intent : intents)
+    given[intent.load_balancer_id] = answer_to(intent, outcomes);
+  return given;
+}
+
+load_balancer_record without_released(load_balancer_record record, const answers& given) {
+  const auto is_released = [&](const load_balancer_claim& claim) {
+    const auto answer = answer_for(claim, given);
+    return answer && answer->intent.wants != wish::serve
+           && (answer->is_met || (answer->is_missing && claim.how == origin::adopted));
+  };
+  std::erase_if(record.former, is_released);
+  if (record.current && is_released(*record.current))
+    record.current.reset();
+  return record;
+}
+
+std::optional<std::string> find_missing_creation(const load_balancer_record& record,
+                                                 const answers& given) {
+  for (const auto& claim : record.claims())
+    if (const auto answer = answer_for(claim, given);
+        answer && answer->is_missing && claim.how != origin::adopted)
+      return claim.id;
+  return std::nullopt;
+}
+
+} // namespace troupe::rules

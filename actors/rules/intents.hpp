@@ -1,0 +1,31 @@
+#pragma once
+
+// What a Gateway wants of each load balancer in its record, and what the answers mean for it.
+
+#include "messages/reports.hpp"
+
+namespace troupe::rules {
+
+/// The outcome for each load balancer, by its id. Null where it does not answer the present intent.
+using answers = std::map<std::string, shared<gateway_outcome>>;
+
+bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& settings);
+
+/// A Gateway that moves is served by the old load balancer until the new one has settled. Without
+/// `settings`, as when its config has gone, it stays where it is and nothing is reshaped.
+std::vector<gateway_intent> intents_of(const gateway& subject, const load_balancer_record& record,
+                                       const std::optional<gateway_settings>& settings,
+                                       const std::vector<shared<gateway_outcome>>& outcomes,
+                                       bool is_retiring);
+
+answers answers_to(const std::vector<gateway_intent>& intents,
+                   const std::vector<shared<gateway_outcome>>& outcomes);
+
+/// The record less the load balancers that the Gateway has finished leaving.
+load_balancer_record without_released(load_balancer_record record, const answers& given);
+
+/// The id of a load balancer that was created for the Gateway, and that OCI no longer shows.
+std::optional<std::string> find_missing_creation(const load_balancer_record& record,
+                                                 const answers& given);
+
+} // namespace troupe::rules

@@ -1,0 +1,45 @@
+#include "actors/rules/occupancy.hpp"
+
+#include "actors/rules/condition_language.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+
+bool ownership::may_change(const std::string& name) const {
+  return naming.is_ours(name) && std::ranges::none_of(frozen_ports, [&](int port) {
+           return naming.for_port(port) == name;
+         });
+}
+
+occupancy survey(const oci::configuration& observed, const ownership& ours) {
+  occupancy held;
+  for (const auto& [name, set] : observed.backend_sets)
+    if (!ours.naming.is_ours(name))
+      held.fixed_sets.insert(name);
+
+  for (const auto& [name, listener] : observed.listeners) {
+    if (ours.may_change(name))
+      continue;
+    ++held.fixed_listeners;
+    held.fixed_sets.insert(listener.default_backend_set);
+    // A listener that someone adds beside ours, with a hostname, does not put ours out.
+    const auto our_name = ours.naming.for_port(listener.port);
+    if (!ours.may_change(our_name) || !observed.listeners.contains(our_name))
+      held.taken_ports.emplace(listener.port, name);
+  }
+
+  for (const auto& [name, policy] : observed.policies) {
+    for (const auto& rule : policy.rules) {
+      const bool is_frozen = ours.frozen_routes.contains(owner_of(rule));
+      if (is_frozen || !ours.may_change(name))
+        held.fixed_sets.insert(rule.backend_set);
+      if (is_frozen)
+        held.frozen_tests[name] += count_tests(rule.condition);
+      held.served_routes.insert(owner_of(rule));
+    }
+  }
+  return held;
+}
+
+} // namespace troupe::rules

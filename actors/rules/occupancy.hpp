@@ -1,0 +1,40 @@
+#pragma once
+
+#include "actors/rules/names.hpp"
+
+namespace troupe::rules {
+
+/// What may be changed on one load balancer.
+struct ownership {
+  names naming;
+  /// The ports of Gateways, and the routes, whose actors were quarantined before they ever
+  /// reported. What OCI holds for them stays as it is.
+  std::set<int> frozen_ports;
+  std::set<route_tag> frozen_routes;
+
+  /// For a listener or a routing policy.
+  bool may_change(const std::string& name) const;
+
+  bool operator==(const ownership& other) const {
+    return frozen_ports == other.frozen_ports && frozen_routes == other.frozen_routes;
+  }
+};
+
+/// What OCI holds now, as far as it bears on placement. Backends are left out, so that an endpoint
+/// change never calls for placing again.
+struct occupancy {
+  /// Other people's sets, and those of ours that something beyond our reach still uses.
+  std::set<std::string> fixed_sets;
+  std::size_t fixed_listeners = 0;
+  /// The name of someone else's listener, for each port that has one and none of ours.
+  std::map<int, std::string> taken_ports;
+  /// How much of each policy the frozen routes take.
+  std::map<std::string, std::size_t> frozen_tests;
+  std::set<route_tag> served_routes;
+
+  bool operator==(const occupancy&) const = default;
+};
+
+occupancy survey(const oci::configuration& observed, const ownership& ours);
+
+} // namespace troupe::rules

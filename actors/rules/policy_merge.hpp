@@ -1,0 +1,21 @@
+#pragma once
+
+// A PUT replaces a whole routing policy. These let some routes change while others stay put.
+
+#include "actors/rules/names.hpp"
+
+namespace troupe::rules {
+
+using rule_list = std::vector<oci::routing_rule>;
+
+/// Empty if there is no such policy.
+const rule_list& rules_in(const oci::configuration& config, const std::string& policy_name);
+
+/// The routes whose rules are not the same in both lists, those in only one included.
+std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed);
+
+/// The wanted rules, except that each route in `held` keeps the rules that it has now.
+rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
+                      const std::set<route_tag>& held, const names& naming);
+
+} // namespace troupe::rules

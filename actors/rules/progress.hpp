@@ -1,0 +1,36 @@
+#pragma once
+
+// How far a load balancer has come, for each Gateway and route on it.
+
+#include "actors/rules/compile.hpp"
+#include "actors/rules/diff.hpp"
+
+namespace troupe::rules {
+
+/// The failures that still stand.
+struct troubles {
+  /// One that keeps every write from being made.
+  std::optional<failure> overall;
+  std::map<std::string, failure> by_target;
+  std::map<route_tag, failure> by_route;
+};
+
+/// The routes whose rules OCI does not hold as wanted, in any policy.
+std::set<route_tag> routes_out_of_place(const comparison& state);
+
+std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
+                                          const comparison& state, const placement& placed,
+                                          const endpoints_by_set& ready, const troubles& known);
+
+/// An outcome that says nothing yet.
+gateway_outcome blank_outcome(const gateway_intent& intent);
+
+gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
+                            const placement& placed, const troubles& known);
+
+/// Why a load balancer must survive an intent to destroy it, if it must.
+std::optional<std::string> reason_to_spare(const gateway_intent& intent,
+                                           const oci::load_balancer& observed, bool is_shared,
+                                           const names& naming);
+
+} // namespace troupe::rules

@@ -1,0 +1,133 @@
+#include "actors/rules/settings.hpp"
+
+#include "actors/rules/compile.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+constexpr int least_mbps = 10;
+constexpr int most_mbps = 8000;
+constexpr std::size_t longest_name = 255;
+
+using id_list = std::vector<std::string>;
+
+bool is_ocid(const std::string& text) {
+  return text.starts_with("ocid1.") && text.size() <= longest_name
+         && std::ranges::all_of(text, [](unsigned char letter) {
+              return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
+            });
+}
+
+id_list as_list(const std::optional<std::string>& id) {
+  return id ? id_list{*id} : id_list{};
+}
+
+std::optional<std::string> check_ids(const gateway_settings& settings) {
+  const struct {
+    const char* key;
+    id_list ids;
+    std::size_t most;
+  } fields[] = {
+      {"loadBalancerId", as_list(settings.load_balancer_id), 1},
+      {"compartmentId", as_list(settings.compartment_id), 1},
+      {"subnetIds", settings.subnet_ids.value_or(id_list{}), 2},
+      {"networkSecurityGroupIds", settings.security_group_ids.value_or(id_list{}), 5},
+      {"reservedIpIds", settings.reserved_ip_ids.value_or(id_list{}), 2},
+  };
+  for (const auto& [key, ids, most] : fields) {
+    if (ids.size() > most)
+      return fmt::format("{} has {} entries; at most {} are allowed", key, ids.size(), most);
+    if (const auto odd = std::ranges::find_if_not(ids, is_ocid); odd != ids.end())
+      return fmt::format("{}: \"{}\" is not an OCID", key, *odd);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> check_bandwidth(const gateway_settings& settings) {
+  for (const auto& [key, mbps] : {std::pair{"minimumBandwidthInMbps", settings.minimum_mbps},
+                                  std::pair{"maximumBandwidthInMbps", settings.maximum_mbps}})
+    if (mbps && (*mbps < least_mbps || *mbps > most_mbps))
+      return fmt::format("{} must be between {} and {}", key, least_mbps, most_mbps);
+  if (settings.minimum_mbps.value_or(least_mbps) > settings.maximum_mbps.value_or(most_mbps))
+    return "minimumBandwidthInMbps must not exceed maximumBandwidthInMbps";
+  return std::nullopt;
+}
+
+bool describes_a_new_one(const gateway_settings& settings) {
+  return settings.compartment_id || settings.subnet_ids || settings.is_private
+         || settings.reserved_ip_ids || settings.freeform_tags || settings.defined_tags;
+}
+
+} // namespace
+
+std::optional<std::string> check_settings(const gateway_settings& settings) {
+  if (settings.load_balancer_id && describes_a_new_one(settings))
+    return "loadBalancerId adopts a load balancer, so compartmentId, subnetIds, isPrivate, "
+           "reservedIpIds and tags, which describe a new one, cannot go with it";
+  for (const auto& [key, value] : settings.freeform_tags.value_or(string_map{}))
+    if (key.starts_with(reserved_tag_prefix))
+      return fmt::format("freeformTags: the key {} is reserved for Troupe", key);
+  if (!settings.retains() && settings.on_deletion.value_or("Delete") != "Delete")
+    return "deletionPolicy must be Delete or Retain";
+  const auto in_ids = check_ids(settings);
+  return in_ids ? in_ids : check_bandwidth(settings);
+}
+
+gateway_settings overlay(const gateway_settings& defaults, const gateway_settings& overrides) {
+  auto merged = overrides;
+  const auto inherit = [&](auto... fields) {
+    ((merged.*fields = merged.*fields ? merged.*fields : defaults.*fields), ...);
+  };
+  inherit(&gateway_settings::on_deletion);
+  // Defaults that were written for another load balancer must not reshape an adopted one.
+  if (overrides.load_balancer_id)
+    return merged;
+  if (!describes_a_new_one(overrides))
+    inherit(&gateway_settings::load_balancer_id);
+  inherit(&gateway_settings::compartment_id, &gateway_settings::subnet_ids,
+          &gateway_settings::is_private, &gateway_settings::minimum_mbps,
+          &gateway_settings::maximum_mbps, &gateway_settings::security_group_ids,
+          &gateway_settings::reserved_ip_ids, &gateway_settings::freeform_tags,
+          &gateway_settings::defined_tags);
+  return merged;
+}
+
+std::optional<std::string> check_complete(const gateway_settings& settings) {
+  const bool can_create =
+      settings.compartment_id && settings.subnet_ids && !settings.subnet_ids->empty();
+  if (!settings.load_balancer_id && !can_create)
+    return "the configs of the Gateway and its class must give either loadBalancerId, or "
+           "compartmentId and subnetIds";
+  return check_bandwidth(settings);
+}
+
+oci::new_load_balancer describe_new(const gateway_settings& settings, const metadata& gateway) {
+  const auto groups = settings.security_group_ids.value_or(id_list{});
+  oci::new_load_balancer description{
+      .display_name = (gateway.key.ns + "-" + gateway.key.name).substr(0, longest_name),
+      .compartment_id = settings.compartment_id.value_or(""),
+      .subnet_ids = settings.subnet_ids.value_or(id_list{}),
+      .is_private = settings.is_private.value_or(false),
+      .shape = complete_bandwidth(settings.minimum_mbps, settings.maximum_mbps),
+      .groups = {{groups.begin(), groups.end()}},
+      .reserved_ip_ids = settings.reserved_ip_ids.value_or(id_list{}),
+      .tags = settings.freeform_tags.value_or(string_map{}),
+      .defined_tags = settings.defined_tags.value_or(std::map<std::string, string_map>{})};
+  description.tags[owner_tag] = gateway.uid;
+  return description;
+}
+
+std::string fingerprint(const oci::new_load_balancer& description) {
+  const auto& [name, compartment, subnets, is_private, shape, groups, reserved, tags, defined] =
+      description;
+  return digest(fmt::format("{} {} {} {} {} {} {} {} {} {}", name, compartment, subnets, is_private,
+                            shape.minimum_mbps, shape.maximum_mbps, groups.ids, reserved, tags,
+                            defined),
+                16);
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "actors/runtime/stage.hpp"
+
+#include <caf/actor_system.hpp>
+#include <caf/send.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+#include <list>
+
+namespace troupe {
+
+/// Sends without a sender, so that a dead receiver cannot bounce an error back.
+template <class Handle, class Message>
+void tell(const Handle& receiver, Message message) {
+  caf::anon_send(receiver, std::move(message));
+}
+
+/// Runs work in an actor by mailing it there. It does not keep the actor alive.
+class mailbox_executor final : public executor {
+public:
+  explicit mailbox_executor(caf::actor_addr actor) : actor_(std::move(actor)) {}
+
+  void post(std::function<void()> work) override;
+  void post_after(duration delay, std::function<void()> work) override;
+
+private:
+  caf::actor_addr actor_;
+};
+
+/// What every actor here has: a registry page, a counted mailbox, a log, and coroutines.
+template <class Interface>
+class actor_base : public Interface::base {
+public:
+  actor_base(caf::actor_config& config, role part)
+      : Interface::base(config),
+        role_(std::move(part)),
+        home_(std::make_shared<mailbox_executor>(this->address())),
+        random_(options().seed ^ (this->id() * 0x9e3779b97f4a7c15U)) {
+    role_.page->mailbox = 0;
+    // CAF's default is to end the actor.
+    this->set_error_handler([this](caf::error& unexpected) {
+      write_log(log_level::error, "unexpected error: " + this->system().render(unexpected));
+    });
+    this->set_exception_handler([this](std::exception_ptr& thrown) { return crashed(thrown); });
+  }
+
+  using Interface::base::enqueue;
+
+  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* unit) override {
+    const auto& content = message->content();
+    if (!content.template match_elements<caf::down_msg>()
+        && !content.template match_elements<caf::exit_msg>())
+      ++role_.page->mailbox;
+    Interface::base::enqueue(std::move(message), unit);
+  }
+
+  void on_exit() override {
+    background_.clear();
+    // The stage holds handles to actors, so holding on to it would make a cycle.
+    role_.shared_stage.reset();
+  }
+
+protected:
+  /// CAF's base classes have an enumerator of this name.
+  using done = troupe::done;
+
+  /// A message handler that calls `member`.
+  template <class Actor, class Message>
+  auto handler(void (Actor::*member)(Message&)) {
+    return [this, member](Message& message) {
+      --role_.page->mailbox;
+      (static_cast<Actor*>(this)->*member)(message);
+    };
+  }
+
+  void on_continuation(continuation& next) { next.work(); }
+
+  /// Runs `work` beside the message handlers. If it throws, the actor crashes.
+  void run_in_background(task<done> work) {
+    auto running = background_.insert(background_.end(), std::move(work));
+    running->start(home_, [this, running] {
+      running->take();
+      background_.erase(running);
+    });
+  }
+
+  void write_log(log_level level, std::string message, std::string request_id = {}) const {
+    options().log->write(
+        {level, role_.id, role_.object, std::move(message), std::move(request_id)});
+  }
+
+  const shared<stage>& shared_stage() const { return role_.shared_stage; }
+  const runtime_options& options() const { return role_.shared_stage->options; }
+  const std::string& role_id() const { return role_.id; }
+  actor_page& page() const { return *role_.page; }
+  executor& home() const { return *home_; }
+  random_engine& dice() { return random_; }
+  instant monotonic_now() const { return this->home_system().clock().now(); }
+
+private:
+  /// CAF drops an exception's text, so it is recorded here.
+  caf::error crashed(const std::exception_ptr& thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const std::exception& cause) {
+      write_log(log_level::error, std::string{"crashed: "} + cause.what());
+      page().note_error(cause.what());
+    } catch (...) {
+      page().note_error("an exception of unknown type");
+    }
+    page().end_reconcile(options().wall_clock(), "crashed");
+    return caf::make_error(caf::sec::runtime_error);
+  }
+
+  role role_;
+  std::shared_ptr<executor> home_;
+  random_engine random_;
+  std::list<task<done>> background_;
+};
+
+} // namespace troupe

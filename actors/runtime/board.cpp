@@ -1,0 +1,60 @@
+// A board holds what actors report to one another. Because it outlives both sides, a crashed
+// author's last report stands and a restarted reader finds everything, with no protocol to resend.
+
+#include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/cache.hpp"
+
+namespace troupe {
+namespace {
+
+class board final : public actor_base<board_actor> {
+public:
+  board(caf::actor_config& config, role part, const kind* type)
+      : actor_base(config, std::move(part)), cache_(*type) {}
+
+  behavior_type make_behavior() override {
+    cache_.mark_complete();
+    page().set_state(actor_state::idle);
+    return {handler(&board::on_continuation), handler(&board::on_subscribe),
+            handler(&board::on_unsubscribe), handler(&board::on_post)};
+  }
+
+  void on_exit() override {
+    cache_.drop_subscribers();
+    actor_base::on_exit();
+  }
+
+private:
+  void on_subscribe(subscribe& request) { cache_.add_subscriber(request); }
+  void on_unsubscribe(unsubscribe& request) { cache_.remove_subscriber(request); }
+
+  void on_post(post& update) {
+    std::set<object_key> posted;
+    for (const auto& report : update.reports) {
+      posted.insert(report->meta.key);
+      if (cache_.find(report->meta.key) != report)
+        cache_.put(report);
+    }
+    for (const auto& key : keys_by_author_[update.author])
+      if (!posted.contains(key))
+        cache_.erase(key);
+    cache_.flush();
+
+    if (posted.empty())
+      keys_by_author_.erase(update.author);
+    else
+      keys_by_author_[update.author] = std::move(posted);
+    page().edit([&](actor_facts& facts) { facts.objects = cache_.objects().size(); });
+  }
+
+  cache cache_;
+  std::map<std::string, std::set<object_key>> keys_by_author_;
+};
+
+} // namespace
+
+board_actor spawn_board(caf::actor_system& system, const shared<stage>& on, const kind& type) {
+  return system.spawn<board>(make_role(on, "Board", std::string{type.name}), &type);
+}
+
+} // namespace troupe

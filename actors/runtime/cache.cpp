@@ -1,0 +1,104 @@
+#include "actors/runtime/cache.hpp"
+
+#include "actors/runtime/actor_base.hpp"
+
+namespace troupe {
+namespace {
+
+std::set<std::string> terms_of(const object& indexed) {
+  const auto own = indexed.index_terms();
+  std::set<std::string> terms{own.begin(), own.end()};
+  terms.insert(to_string(indexed.meta.key));
+  terms.insert(every_object);
+  return terms;
+}
+
+} // namespace
+
+void cache::add_subscriber(const subscribe& request) {
+  subscribers_[request.term][request.subscriber.id()] = request.subscriber;
+  if (complete_)
+    send_snapshot(request.subscriber, request.term);
+}
+
+void cache::remove_subscriber(const unsubscribe& request) {
+  const auto found = subscribers_.find(request.term);
+  if (found == subscribers_.end())
+    return;
+  found->second.erase(request.subscriber);
+  if (found->second.empty())
+    subscribers_.erase(found);
+}
+
+void cache::mark_complete() {
+  if (std::exchange(complete_, true))
+    return;
+  for (const auto& [term, subscribers] : subscribers_)
+    for (const auto& [id, subscriber] : subscribers)
+      send_snapshot(subscriber, term);
+}
+
+void cache::put(const shared<object>& current) {
+  const auto& key = current->meta.key;
+  const auto terms = terms_of(*current);
+  if (const auto old = find(key)) {
+    const bool is_replaced = old->meta.uid != current->meta.uid;
+    for (const auto& term : terms_of(*old))
+      if (is_replaced || !terms.contains(term))
+        unindex(term, key);
+  }
+  objects_[key] = current;
+  for (const auto& term : terms) {
+    if (term != every_object)
+      index_[term].insert(key);
+    note(term, {key, current});
+  }
+}
+
+void cache::erase(const object_key& key) {
+  const auto old = objects_.extract(key);
+  if (!old)
+    return;
+  for (const auto& term : terms_of(*old.mapped()))
+    unindex(term, old.key());
+}
+
+void cache::flush() {
+  for (const auto& [term, items] : std::exchange(unsent_, {}))
+    for (const auto& [id, subscriber] : subscribers_.at(term))
+      tell(subscriber, changes{type_, term, false, items});
+}
+
+shared<object> cache::find(const object_key& key) const {
+  const auto found = objects_.find(key);
+  return found == objects_.end() ? nullptr : found->second;
+}
+
+void cache::note(const std::string& term, change what) {
+  if (complete_ && subscribers_.contains(term))
+    unsent_[term].push_back(std::move(what));
+}
+
+void cache::unindex(const std::string& term, const object_key& key) {
+  note(term, {key, nullptr});
+  const auto found = index_.find(term);
+  if (found == index_.end())
+    return;
+  found->second.erase(key);
+  if (found->second.empty())
+    index_.erase(found);
+}
+
+void cache::send_snapshot(const subscriber_actor& subscriber, const std::string& term) const {
+  changes snapshot{type_, term, true, {}};
+  if (term == every_object) {
+    for (const auto& [key, current] : objects_)
+      snapshot.items.push_back({key, current});
+  } else if (const auto found = index_.find(term); found != index_.end()) {
+    for (const auto& key : found->second)
+      snapshot.items.push_back({key, objects_.at(key)});
+  }
+  tell(subscriber, std::move(snapshot));
+}
+
+} // namespace troupe

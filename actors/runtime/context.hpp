@@ -1,0 +1,105 @@
+#pragma once
+
+#include "actors/runtime/selection.hpp"
+#include "messages/backoff.hpp"
+#include "messages/cluster.hpp"
+#include "messages/log.hpp"
+
+namespace troupe {
+
+/// All that a reconcile can see and do. Whatever it reads it also subscribes to, until a later
+/// reconcile succeeds without reading it. So there is no list of dependencies to keep in step.
+class context {
+public:
+  virtual ~context() = default;
+
+  // -- Its own object -----------------------------------------------------------------------------
+
+  /// What this actor stands for: an object's key, or a name from `controller::subjects_of`.
+  virtual const object_key& subject_key() const = 0;
+
+  /// The object, never older than this actor's last write to it.
+  template <class T>
+  shared<T> subject() const {
+    return std::static_pointer_cast<const T>(current_subject());
+  }
+
+  /// `changed` is a copy of the subject. A conflict ends in another reconcile, on a fresh read.
+  template <class T>
+  task<result<done>> save(object_part part, T changed) {
+    return save_subject(part, share(std::move(changed)));
+  }
+
+  /// Records a Kubernetes Event on the subject, without waiting for it.
+  virtual void announce(notice what) = 0;
+
+  // -- Other objects and reports ------------------------------------------------------------------
+
+  /// Waits until the kind is wholly listed, so that empty means none and never "not known yet".
+  template <class T>
+  task<selection<T>> select(std::string term) {
+    auto reading = read(T::type, std::move(term));
+    auto objects = co_await reading;
+    co_return selection<T>{*objects};
+  }
+
+  /// Null if there is no such object.
+  template <class T>
+  task<shared<T>> find(object_key key) {
+    auto reading = read(T::type, to_string(key));
+    auto objects = co_await reading;
+    co_return selection<T>{*objects}.find(key);
+  }
+
+  /// `find` for a kind that is loaded on demand, which takes a request whenever it has changed.
+  template <class T>
+  task<result<shared<T>>> load(object_key key) {
+    auto loading = load_object(T::type, std::move(key));
+    auto loaded = co_await loading;
+    if (!loaded)
+      co_return loaded.error();
+    co_return std::static_pointer_cast<const T>(*loaded);
+  }
+
+  /// Replaces this actor's reports of one kind. Only those that differ wake their subscribers.
+  template <class T>
+  void publish(std::vector<T> reports) {
+    const selection<T> before{published(T::type)};
+    object_map after;
+    for (auto& report : reports) {
+      auto key = report.meta.key;
+      auto old = before.find(key);
+      after[std::move(key)] = old && *old == report ? old : share(std::move(report));
+    }
+    replace_published(T::type, std::move(after));
+  }
+
+  // -- Leadership ---------------------------------------------------------------------------------
+
+  /// The term in which this reconcile began, or 0 on a standby.
+  virtual leadership::term term() const = 0;
+
+  /// Hand it straight to a port. The write then fails with `not_leader` if it must be held.
+  virtual write_permit permit() const = 0;
+
+  // -- Time and diagnostics -----------------------------------------------------------------------
+
+  virtual instant now() const = 0;
+  virtual wall_time wall_clock() const = 0;
+  virtual reply<done> sleep(duration span) = 0;
+  virtual random_engine& random() = 0;
+
+  /// Names what the reconcile does from here on, for its timeline.
+  virtual void step(std::string name) = 0;
+  virtual void log(log_level level, std::string message, std::string request_id = {}) const = 0;
+
+protected:
+  virtual shared<object> current_subject() const = 0;
+  virtual task<result<done>> save_subject(object_part part, shared<object> changed) = 0;
+  virtual reply<shared<object_map>> read(const kind& type, std::string term) = 0;
+  virtual task<result<shared<object>>> load_object(const kind& type, object_key key) = 0;
+  virtual shared<object_map> published(const kind& type) const = 0;
+  virtual void replace_published(const kind& type, object_map reports) = 0;
+};
+
+} // namespace troupe

@@ -1,0 +1,256 @@
+// The leader elector competes for a Lease by client-go's rules, and opens the fence while it holds
+// it. It never compares the Lease's times with its own clock, only how long ago it saw a change.
+
+#include "actors/runtime/actor_base.hpp"
+
+#include <caf/scheduler/abstract_coordinator.hpp>
+
+namespace troupe {
+namespace {
+
+constexpr duration longest_wait_for_writes = 3s;
+constexpr duration longest_farewell = 5s;
+constexpr duration writes_poll = 10ms;
+constexpr int release_attempts = 3;
+
+bool same_record(const lease& one, const lease& other) {
+  return std::tie(one.holder, one.lasts, one.acquired_at, one.renewed_at, one.transitions)
+         == std::tie(other.holder, other.lasts, other.acquired_at, other.renewed_at,
+                     other.transitions);
+}
+
+class elector final : public actor_base<elector_actor> {
+public:
+  using actor_base::actor_base;
+
+  behavior_type make_behavior() override {
+    run_in_background(campaign());
+    run_in_background(watch_lease());
+    return {handler(&elector::on_continuation), handler(&elector::on_wake_when_leader),
+            handler(&elector::on_stop)};
+  }
+
+  void on_exit() override {
+    fence().resign();
+    sleepers_.clear();
+    actor_base::on_exit();
+  }
+
+private:
+  void on_wake_when_leader(wake_when_leader& request) {
+    if (fence().current_term() != 0)
+      tell(request.sleeper, became_leader{});
+    else
+      sleepers_.insert(request.sleeper.address());
+  }
+
+  void on_stop(stop& /*unused*/) {
+    is_stopping_ = true;
+    fence().resign();
+    alarm_.answer(done{});
+    home().post_after(longest_farewell, [this] { quit(); });
+  }
+
+  // -- Taking and keeping the lease ---------------------------------------------------------------
+
+  task<done> campaign() {
+    while (!is_stopping_) {
+      auto attempt = acquire_or_renew();
+      const auto tried = co_await attempt;
+      report(tried);
+      if (is_stopping_)
+        break;
+      auto pause = nap(tried ? next_attempt_in() : pause_after(tried.error()));
+      std::ignore = co_await pause;
+    }
+    auto farewell = release();
+    co_await farewell;
+    quit();
+    co_return done{};
+  }
+
+  task<result<done>> acquire_or_renew() {
+    if (!is_ours() || is_stale_) {
+      auto reading = read_lease();
+      const auto found = co_await reading;
+      if (!found)
+        co_return found.error();
+    }
+    if (is_stopping_ || (!is_ours() && monotonic_now() < held_by_other_until_))
+      co_return done{};
+
+    // The others start their clocks no earlier than this.
+    const auto sent_at = monotonic_now();
+    auto saving = save(claimed());
+    const auto saved = co_await saving;
+    if (saved && !is_stopping_)
+      lead_until(sent_at + election().renew_deadline);
+    co_return saved;
+  }
+
+  lease claimed() const {
+    auto record = seen_ ? *seen_ : lease{};
+    record.meta.key = election().lease;
+    record.renewed_at = to_micro_timestamp(options().wall_clock());
+    record.lasts = election().lease_duration;
+    if (!is_ours()) {
+      record.holder = election().identity;
+      record.acquired_at = record.renewed_at;
+      record.transitions += seen_ ? 1 : 0;
+    }
+    return record;
+  }
+
+  void lead_until(instant deadline) {
+    fence().lead_until(deadline);
+    for (const auto& address : std::exchange(sleepers_, {}))
+      if (const auto sleeper = caf::actor_cast<object_actor>(address))
+        tell(sleeper, became_leader{});
+  }
+
+  duration next_attempt_in() {
+    if (is_ours())
+      return election().retry_period;
+    return std::min(jittered(election().retry_period, dice()),
+                    held_by_other_until_ - monotonic_now());
+  }
+
+  duration pause_after(const failure& why) const {
+    return why.kind == fault::conflict ? election().retry_period / 10 : election().retry_period;
+  }
+
+  /// A sleep that news of the lease, or a stop, cuts short.
+  reply<done> nap(duration longest) {
+    alarm_ = {};
+    home().post_after(longest, [alarm = alarm_] { alarm.answer(done{}); });
+    return alarm_.get_reply();
+  }
+
+  void report(const result<done>& tried) {
+    const bool is_failing = !tried && tried.error().kind != fault::conflict;
+    if (is_failing) {
+      write_log(log_level::warning, "cannot reach the lease: " + to_string(tried.error()));
+      page().note_error(to_string(tried.error()));
+    }
+    page().set_state(is_failing ? actor_state::backing_off : actor_state::idle);
+    const auto term = fence().current_term();
+    if (term != std::exchange(reported_term_, term))
+      write_log(log_level::info, term != 0 ? "leading as " + election().identity
+                                           : "no longer leading; writes are held");
+    std::erase_if(sleepers_, [](const caf::actor_addr& address) {
+      return !caf::actor_cast<object_actor>(address);
+    });
+  }
+
+  // -- Giving it up -------------------------------------------------------------------------------
+
+  task<done> release() {
+    const auto give_up_at = monotonic_now() + longest_wait_for_writes;
+    while (fence().has_writes_in_flight() && monotonic_now() < give_up_at) {
+      auto pause = sleep_on(home(), writes_poll);
+      std::ignore = co_await pause;
+    }
+    for (int attempt = 0; attempt < release_attempts; ++attempt) {
+      auto reading = read_lease();
+      const auto found = co_await reading;
+      if (!found || !is_ours())
+        break;
+      auto record = claimed();
+      record.holder.clear();
+      record.lasts = 1s;
+      auto saving = save(record);
+      const auto saved = co_await saving;
+      if (!saved.failed_with(fault::conflict))
+        break;
+    }
+    co_return done{};
+  }
+
+  // -- Knowing the lease --------------------------------------------------------------------------
+
+  task<result<done>> read_lease() {
+    auto reading = options().election_api->get(lease::type, election().lease);
+    const auto found = co_await reading;
+    if (!found && !found.failed_with(fault::not_found))
+      co_return found.error();
+    see(found ? *found : nullptr);
+    co_return done{};
+  }
+
+  task<result<done>> save(lease record) {
+    auto saving = options().election_api->save_lease(std::move(record));
+    const auto saved = co_await saving;
+    is_stale_ = true;
+    if (!saved)
+      co_return saved.error();
+    see(*saved);
+    co_return done{};
+  }
+
+  void see(const shared<object>& stored) {
+    const auto record = std::static_pointer_cast<const lease>(stored);
+    // A holder goes on writing until it notices that its lease was deleted, so that is waited out.
+    if (record && (!seen_ || !same_record(*seen_, *record))) {
+      const bool is_free = record->holder.empty() || record->holder == election().identity;
+      held_by_other_until_ = monotonic_now() + (is_free ? 0s : record->lasts);
+    }
+    seen_ = record;
+    is_stale_ = false;
+    if (seen_ && !is_ours())
+      fence().resign();
+  }
+
+  /// Events may be late, so they only prompt a read.
+  task<done> watch_lease() {
+    const scope just_ours{&lease::type, election().lease.ns, election().lease.name};
+    const watch_request from_now{"", options().watch_timeout, options().watch_timeout + 5s};
+    for (;;) {
+      auto opening = options().election_api->watch(just_ours, from_now);
+      const auto stream = co_await opening;
+      while (stream) {
+        auto reading = (*stream)->next();
+        const auto events = co_await reading;
+        if (!events || events->empty())
+          break;
+        on_lease_event(events->back());
+      }
+      auto pause = sleep_on(home(), election().retry_period);
+      std::ignore = co_await pause;
+    }
+  }
+
+  void on_lease_event(const watch_event& event) {
+    const bool is_own_renewal =
+        event.what == watch_event::type::changed
+        && static_cast<const lease&>(*event.subject).holder == election().identity;
+    if (event.what == watch_event::type::bookmark || is_own_renewal)
+      return;
+    is_stale_ = true;
+    alarm_.answer(done{});
+  }
+
+  bool is_ours() const { return seen_ && seen_->holder == election().identity; }
+  const election_options& election() const { return options().election; }
+  leadership& fence() const { return *shared_stage()->fence; }
+
+  /// Null if there is no lease.
+  shared<lease> seen_;
+  bool is_stale_ = true;
+  instant held_by_other_until_;
+  promise<done> alarm_;
+  bool is_stopping_ = false;
+  leadership::term reported_term_ = 0;
+  std::set<caf::actor_addr> sleepers_;
+};
+
+} // namespace
+
+elector_actor spawn_elector(caf::actor_system& system, const shared<stage>& on) {
+  auto part = make_role(on, "LeaderElector", to_string(on->options.election.lease));
+  // A thread of its own, unless the scheduler is the deterministic one, keeps renewals on time.
+  if (system.scheduler().detaches_utility_actors())
+    return system.spawn<elector, caf::detached>(std::move(part));
+  return system.spawn<elector>(std::move(part));
+}
+
+} // namespace troupe

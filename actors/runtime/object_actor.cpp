@@ -1,0 +1,281 @@
+// An object actor runs one reconciler, one reconcile at a time. Its mailbox keeps running while a
+// reconcile waits; what arrives meanwhile is collapsed into one more reconcile.
+
+#include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/subject_view.hpp"
+#include "actors/runtime/subscriptions.hpp"
+
+namespace troupe {
+namespace {
+
+/// Conflicts are routine, so this many in a row are retried without a pause.
+constexpr int free_conflicts = 3;
+
+class reconciling_actor final : public actor_base<object_actor>, private context {
+public:
+  reconciling_actor(caf::actor_config& config, role part, casting cast)
+      : actor_base(config, std::move(part)), family_(*cast.family), key_(std::move(cast.key)) {
+    if (!cast.subject)
+      return;
+    view_.emplace(std::move(cast.subject));
+    if (cast.after_crash)
+      view_->doubt();
+  }
+
+  behavior_type make_behavior() override {
+    queue_reconcile("started");
+    return {handler(&reconciling_actor::on_continuation), handler(&reconciling_actor::on_changes),
+            handler(&reconciling_actor::on_subject_changed), handler(&reconciling_actor::on_stop),
+            handler(&reconciling_actor::on_became_leader)};
+  }
+
+  void on_exit() override {
+    const auto last_stage = shared_stage();
+    actor_base::on_exit();
+    reconciler_.reset();
+    subscriptions_.drop_all(*last_stage, id());
+  }
+
+private:
+  // -- Messages -----------------------------------------------------------------------------------
+
+  void on_changes(changes& news) {
+    if (subscriptions_.apply(news))
+      queue_reconcile(std::string{news.type->name} + " " + to_string(news.items.back().key)
+                      + " changed");
+  }
+
+  void on_subject_changed(subject_changed& news) {
+    view_->cache_shows(std::move(news.current));
+    queue_reconcile("watch event");
+  }
+
+  void on_became_leader(became_leader& /*unused*/) { queue_reconcile("became leader"); }
+  void on_stop(stop& /*unused*/) { quit(); }
+
+  // -- One reconcile at a time --------------------------------------------------------------------
+
+  void queue_reconcile(std::string cause) {
+    if (triggers_.size() < actor_page::details_kept)
+      triggers_.push_back({wall_clock(), std::move(cause)});
+    // Starting from the back of the mailbox lets a burst of events share one reconcile.
+    if (!std::exchange(busy_, true))
+      home().post([this] { run_in_background(reconcile_once()); });
+  }
+
+  task<done> reconcile_once() {
+    page().begin_reconcile(wall_clock(), std::exchange(triggers_, {}));
+    requeue_at_.reset();
+    term_ = shared_stage()->fence->current_term();
+    auto running = reconcile_fresh_subject();
+    const auto ended = co_await running;
+    conclude(ended);
+    busy_ = !triggers_.empty();
+    if (busy_)
+      home().post([this] { run_in_background(reconcile_once()); });
+    co_return done{};
+  }
+
+  task<outcome> reconcile_fresh_subject() {
+    if (view_ && view_->needs_fresh_read()) {
+      auto reading = read_subject();
+      const auto fresh = co_await reading;
+      if (!fresh)
+        co_return fresh.error();
+    }
+    // Events that arrive from here on belong to the next reconcile.
+    subject_ = view_ ? view_->current() : nullptr;
+    if (subject_ && !subject_->unreadable.empty())
+      throw std::runtime_error{"cannot read the object: " + subject_->unreadable};
+    if (!reconciler_)
+      reconciler_ = family_.make_reconciler(*this);
+    auto running = reconciler_->reconcile();
+    co_return co_await running;
+  }
+
+  task<result<done>> read_subject() {
+    step("read the object");
+    auto known = view_->known_versions();
+    auto reading = options().api->get(*family_.source, key_);
+    const auto stored = co_await reading;
+    if (!stored)
+      co_return stored.error();
+    if ((*stored)->meta.uid != view_->current()->meta.uid)
+      co_return failure{fault::not_found, "another object has taken its name"};
+    view_->server_shows(*stored, std::move(known));
+    co_return done{};
+  }
+
+  void conclude(const outcome& ended) {
+    if (ended.error) {
+      page().end_reconcile(wall_clock(), to_string(*ended.error));
+      recover(*ended.error);
+      return;
+    }
+    page().end_reconcile(wall_clock(), ended.remark.empty() ? "done" : ended.remark);
+    page().set_state(actor_state::idle);
+    subscriptions_.drop_unread(*shared_stage(), id());
+    retry_pause_.reset();
+    conflicts_ = 0;
+    if (ended.again_after)
+      requeue_after(*ended.again_after);
+  }
+
+  void recover(const failure& why) {
+    if (why.kind == fault::not_leader) {
+      page().set_state(actor_state::held);
+      tell(shared_stage()->elector, wake_when_leader{this});
+      return;
+    }
+    if (why.kind == fault::conflict && ++conflicts_ <= free_conflicts) {
+      queue_reconcile("conflict");
+      return;
+    }
+    // An object that is deleted during a reconcile is no cause for alarm.
+    log(why.kind == fault::not_found ? log_level::debug : log_level::warning,
+        "reconcile failed: " + to_string(why), why.request_id);
+    page().note_error(to_string(why));
+    page().set_state(actor_state::backing_off);
+    requeue_after(retry_pause_.next(dice()));
+  }
+
+  // -- Requeueing ---------------------------------------------------------------------------------
+
+  void requeue_after(duration delay) {
+    if (delay <= 0s) {
+      queue_reconcile("requeued");
+      return;
+    }
+    page().edit([&](actor_facts& facts) { facts.next_retry = wall_clock() + delay; });
+    requeue_at_ = now() + delay;
+    arm_timer();
+  }
+
+  /// CAF's timers cannot be cancelled, so one that rings early enough is reused.
+  void arm_timer() {
+    if (timer_rings_at_ && *timer_rings_at_ <= *requeue_at_)
+      return;
+    timer_rings_at_ = requeue_at_;
+    home().post_after(*requeue_at_ - now(), [this, set_for = *requeue_at_] { on_timer(set_for); });
+  }
+
+  void on_timer(instant set_for) {
+    if (timer_rings_at_ != set_for)
+      return;
+    timer_rings_at_.reset();
+    if (requeue_at_ && *requeue_at_ > now())
+      arm_timer();
+    else if (requeue_at_)
+      queue_reconcile("requeued");
+  }
+
+  // -- The context --------------------------------------------------------------------------------
+
+  const object_key& subject_key() const override { return key_; }
+  shared<object> current_subject() const override { return subject_; }
+
+  task<result<done>> save_subject(object_part part, shared<object> changed) override {
+    if (!permit().is_valid())
+      co_return not_leader();
+    step(part == object_part::status ? "write status" : "write finalizers and annotations");
+    std::set<std::string> replaced{changed->meta.resource_version};
+    auto saving = options().api->save(*family_.source, changed, part, permit());
+    const auto stored = co_await saving;
+    if (!stored) {
+      view_->doubt();
+      co_return stored.error();
+    }
+    subject_ = *stored;
+    view_->server_shows(subject_, std::move(replaced));
+    co_return done{};
+  }
+
+  void announce(notice what) override {
+    log(what.is_warning ? log_level::warning : log_level::info, what.reason + ": " + what.message,
+        {});
+    if (subject_)
+      std::ignore =
+          options().api->announce(*family_.source, subject_->meta, std::move(what), permit());
+  }
+
+  reply<shared<object_map>> read(const kind& type, std::string term) override {
+    return subscriptions_.read(*shared_stage(), this, type, term);
+  }
+
+  task<result<shared<object>>> load_object(const kind& type, object_key key) override {
+    auto reading = read(type, to_string(key));
+    const auto listed = co_await reading;
+    const auto cached = selection<object>{*listed}.find(key);
+    auto& loaded = subscriptions_.loaded(type, to_string(key));
+    if (!cached) {
+      loaded.reset();
+    } else if (!loaded || loaded->meta.resource_version != cached->meta.resource_version) {
+      step("read " + std::string{type.name} + " " + to_string(key));
+      auto fetching = options().api->get(type, key);
+      const auto fetched = co_await fetching;
+      if (!fetched)
+        co_return fetched.error();
+      loaded = *fetched;
+    }
+    co_return loaded;
+  }
+
+  shared<object_map> published(const kind& type) const override {
+    const auto found = published_.find(&type);
+    return found == published_.end() ? share(object_map{}) : found->second;
+  }
+
+  void replace_published(const kind& type, object_map reports) override {
+    // The first post always goes out: the board may hold a crashed predecessor's reports.
+    auto& last = published_[&type];
+    if (last && *last == reports)
+      return;
+    post update{role_id(), {}};
+    for (const auto& [key, report] : reports)
+      update.reports.push_back(report);
+    tell(shared_stage()->boards.at(&type), std::move(update));
+    last = share(std::move(reports));
+  }
+
+  leadership::term term() const override { return term_; }
+  write_permit permit() const override { return {shared_stage()->fence, term_}; }
+
+  instant now() const override { return monotonic_now(); }
+  wall_time wall_clock() const override { return options().wall_clock(); }
+  reply<done> sleep(duration span) override { return sleep_on(home(), span); }
+  random_engine& random() override { return dice(); }
+
+  void step(std::string name) override { page().begin_step(wall_clock(), std::move(name)); }
+
+  void log(log_level level, std::string message, std::string request_id) const override {
+    write_log(level, std::move(message), std::move(request_id));
+  }
+
+  const controller& family_;
+  object_key key_;
+  std::unique_ptr<reconciler> reconciler_;
+
+  std::optional<subject_view> view_;
+  /// The subject as the running reconcile knows it.
+  shared<object> subject_;
+  subscriptions subscriptions_;
+  std::map<const kind*, shared<object_map>> published_;
+  leadership::term term_ = 0;
+
+  /// A reconcile is running, or about to.
+  bool busy_ = false;
+  /// What has asked for the next reconcile.
+  std::vector<trigger> triggers_;
+  backoff retry_pause_{250ms, 30s};
+  int conflicts_ = 0;
+  std::optional<instant> requeue_at_;
+  std::optional<instant> timer_rings_at_;
+};
+
+} // namespace
+
+object_actor spawn_object_actor(caf::actor_system& system, role part, casting cast) {
+  return system.spawn<reconciling_actor>(std::move(part), std::move(cast));
+}
+
+} // namespace troupe

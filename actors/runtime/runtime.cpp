@@ -1,0 +1,87 @@
+#include "actors/runtime/runtime.hpp"
+
+#include "actors/runtime/actor_base.hpp"
+
+#include <caf/actor_system_config.hpp>
+
+namespace troupe {
+
+std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers) {
+  auto config = std::make_shared<caf::actor_system_config>();
+  // Work stealing polls while idle, and is ten times slower at fanning out.
+  config->set("scheduler.policy", caf::atom("sharing"));
+  config->set("scheduler.max-threads", workers);
+  // Without a bound, one actor's backlog stalls every other on its worker.
+  config->set("scheduler.max-throughput", 10);
+  return {new caf::actor_system{*config}, [config](caf::actor_system* system) { delete system; }};
+}
+
+struct runtime::tree {
+  std::shared_ptr<stage> shared_stage = std::make_shared<stage>();
+  std::vector<any_actor> roots;
+  std::shared_ptr<std::atomic<bool>> is_ending = std::make_shared<std::atomic<bool>>(false);
+
+  /// Nothing restarts a root: it holds state that only a new process can rebuild.
+  template <class Handle>
+  Handle add_root(Handle actor, std::string name) {
+    actor->attach_functor(
+        [is_ending = is_ending, on_fatal = shared_stage->options.on_fatal, name = std::move(name)] {
+          if (!*is_ending)
+            on_fatal(name);
+        });
+    roots.emplace_back(actor);
+    return actor;
+  }
+};
+
+runtime::runtime(caf::actor_system& system, runtime_options options)
+    : tree_(std::make_unique<tree>()) {
+  const auto& on = tree_->shared_stage;
+  on->options = std::move(options);
+  on->options.reported.push_back(&quarantine_report::type);
+  on->pages = std::make_shared<registry>();
+  on->fence = std::make_shared<leadership>([&clock = system.clock()] { return clock.now(); });
+
+  on->elector = tree_->add_root(spawn_elector(system, on), "the leader elector");
+  for (const auto* type : on->options.watched)
+    on->sources[type] = tree_->add_root(spawn_watcher(system, on, *type),
+                                        "the watcher of " + std::string{type->name});
+  for (const auto* type : on->options.reported)
+    on->sources[type] = on->boards[type] =
+        tree_->add_root(spawn_board(system, on, *type), "the board of " + std::string{type->name});
+  for (const auto& family : on->options.controllers)
+    tree_->add_root(spawn_supervisor(system, on, family), "the supervisor of " + family.name);
+}
+
+runtime::~runtime() {
+  *tree_->is_ending = true;
+  tree_->shared_stage->fence->resign();
+  for (const auto& root : tree_->roots)
+    caf::anon_send_exit(root, caf::exit_reason::user_shutdown);
+}
+
+void runtime::step_down(std::function<void()> on_done) {
+  *tree_->is_ending = true;
+  tree_->shared_stage->elector->attach_functor(std::move(on_done));
+  tell(tree_->shared_stage->elector, stop{});
+}
+
+const registry& runtime::actors() const {
+  return *tree_->shared_stage->pages;
+}
+
+bool runtime::is_leader() const {
+  return tree_->shared_stage->fence->current_term() != 0;
+}
+
+std::vector<std::string> runtime::problems() const {
+  std::vector<std::string> found;
+  for (const auto* kind : {"Watcher", "LeaderElector"})
+    for (const auto& actor : actors().of_kind(kind))
+      if (actor.state != actor_state::idle)
+        found.push_back(actor.id + ": "
+                        + (actor.state == actor_state::starting ? "starting" : actor.last_error));
+  return found;
+}
+
+} // namespace troupe

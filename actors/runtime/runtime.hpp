@@ -1,0 +1,38 @@
+#pragma once
+
+#include "actors/runtime/options.hpp"
+
+namespace caf {
+class actor_system;
+} // namespace caf
+
+namespace troupe {
+
+/// An actor system with `workers` threads, tuned for many actors that are mostly idle.
+std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers);
+
+/// One replica's tree of actors. It runs from construction, and destroying it stops them all at
+/// once, as a crash of the process would.
+class runtime {
+public:
+  runtime(caf::actor_system& system, runtime_options options);
+  runtime(const runtime&) = delete;
+  runtime& operator=(const runtime&) = delete;
+  ~runtime();
+
+  /// Stops writing, waits for the writes in hand, and releases the lease. Then it calls `on_done`,
+  /// on any thread.
+  void step_down(std::function<void()> on_done);
+
+  const registry& actors() const;
+  bool is_leader() const;
+
+  /// Why the caches cannot be trusted now, if they cannot: one line for each cause.
+  std::vector<std::string> problems() const;
+
+private:
+  struct tree;
+  std::unique_ptr<tree> tree_;
+};
+
+} // namespace troupe

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "messages/object.hpp"
+
+namespace troupe {
+
+using object_map = std::map<object_key, shared<object>>;
+
+/// The objects that matched a term at one moment, in key order. Taking one copies nothing.
+template <class T>
+class selection {
+public:
+  struct iterator {
+    object_map::const_iterator position;
+
+    shared<T> operator*() const { return std::static_pointer_cast<const T>(position->second); }
+    void operator++() { ++position; }
+    bool operator==(const iterator&) const = default;
+  };
+
+  explicit selection(shared<object_map> objects) : objects_(std::move(objects)) {}
+
+  iterator begin() const { return {objects_->begin()}; }
+  iterator end() const { return {objects_->end()}; }
+  bool empty() const { return objects_->empty(); }
+
+  std::vector<shared<T>> to_vector() const {
+    std::vector<shared<T>> all;
+    all.reserve(objects_->size());
+    for (const auto& each : *this)
+      all.push_back(each);
+    return all;
+  }
+
+  /// Null if there is none.
+  shared<T> find(const object_key& key) const {
+    const iterator found{objects_->find(key)};
+    return found == end() ? nullptr : *found;
+  }
+
+private:
+  shared<object_map> objects_;
+};
+
+} // namespace troupe

@@ -1,0 +1,65 @@
+#include "actors/runtime/subscriptions.hpp"
+
+#include "actors/runtime/actor_base.hpp"
+
+namespace troupe {
+
+reply<shared<object_map>> subscriptions::read(const stage& on, const subscriber_actor& self,
+                                              const kind& type, const std::string& term) {
+  const auto source = on.sources.find(&type);
+  if (source == on.sources.end())
+    throw std::logic_error{"no watcher or board holds the kind " + std::string{type.name}};
+  const auto [entry, is_new] = mirrors_.try_emplace({&type, term});
+  auto& copy = entry->second;
+  copy.was_read = true;
+  if (is_new)
+    tell(source->second, subscribe{self, term});
+  if (copy.objects)
+    return {shared<object_map>{copy.objects}};
+  return copy.waiting.emplace_back().get_reply();
+}
+
+bool subscriptions::apply(const changes& news) {
+  const auto entry = mirrors_.find({news.type, news.term});
+  // News of an ended subscription may still be on its way.
+  if (entry == mirrors_.end() || (!entry->second.objects && !news.is_snapshot))
+    return false;
+
+  auto& copy = entry->second;
+  if (news.is_snapshot)
+    copy.objects = std::make_shared<object_map>();
+  else if (copy.objects.use_count() > 1) // A selection still shows the old state.
+    copy.objects = std::make_shared<object_map>(*copy.objects);
+  for (const auto& [key, current] : news.items) {
+    if (current)
+      (*copy.objects)[key] = current;
+    else
+      copy.objects->erase(key);
+  }
+  for (const auto& reader : std::exchange(copy.waiting, {}))
+    reader.answer(shared<object_map>{copy.objects});
+  return !news.is_snapshot;
+}
+
+shared<object>& subscriptions::loaded(const kind& type, const std::string& term) {
+  return mirrors_.at({&type, term}).loaded;
+}
+
+void subscriptions::drop_unread(const stage& on, caf::actor_id self) {
+  for (auto entry = mirrors_.begin(); entry != mirrors_.end();) {
+    if (std::exchange(entry->second.was_read, false)) {
+      ++entry;
+      continue;
+    }
+    tell(on.sources.at(entry->first.first), unsubscribe{self, entry->first.second});
+    entry = mirrors_.erase(entry);
+  }
+}
+
+void subscriptions::drop_all(const stage& on, caf::actor_id self) {
+  for (auto& [subscription, copy] : mirrors_)
+    copy.was_read = false;
+  drop_unread(on, self);
+}
+
+} // namespace troupe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "actors/runtime/stage.hpp"
+
+namespace troupe {
+
+/// One actor's copies of what its reconciles read, kept current by the sources.
+class subscriptions {
+public:
+  /// Answers at once if subscribed already, and otherwise when the snapshot arrives.
+  reply<shared<object_map>> read(const stage& on, const subscriber_actor& self, const kind& type,
+                                 const std::string& term);
+
+  /// Returns whether something that was read has changed since.
+  bool apply(const changes& news);
+
+  /// The whole object last fetched for a subscription by key, for a kind loaded on demand.
+  shared<object>& loaded(const kind& type, const std::string& term);
+
+  /// Ends the subscriptions that were not read since the last call.
+  void drop_unread(const stage& on, caf::actor_id self);
+  void drop_all(const stage& on, caf::actor_id self);
+
+private:
+  struct mirror {
+    /// Null until the snapshot arrives.
+    std::shared_ptr<object_map> objects;
+    std::vector<promise<shared<object_map>>> waiting;
+    shared<object> loaded;
+    bool was_read = false;
+  };
+
+  std::map<std::pair<const kind*, std::string>, mirror> mirrors_;
+};
+
+} // namespace troupe

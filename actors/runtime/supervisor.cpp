@@ -1,0 +1,229 @@
+// A supervisor keeps one actor alive for each subject of a controller. It restarts a child that
+// crashes, and quarantines one that keeps crashing.
+
+#include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/selection.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe {
+namespace {
+
+constexpr int crashes_before_quarantine = 5;
+constexpr duration crashes_forgotten_after = 10min;
+/// An actor with no object of its own has no spec to mend, so its quarantine ends by itself.
+constexpr duration objectless_quarantine = 5min;
+
+struct child {
+  role part;
+  shared<object> subject;
+  /// How many source objects name it. At none, it is to end.
+  int namers = 0;
+  /// Null while it waits for a restart or sits in quarantine.
+  object_actor actor;
+  /// It was told to stop. A successor starts only when it has, so that the two never overlap.
+  bool is_stopping = false;
+  bool is_quarantined = false;
+  int crashes = 0;
+  instant last_crash;
+  backoff restart_pause{100ms, 10s};
+  /// Tells its pending restart from those of earlier children with the same key.
+  std::uint64_t restart_ticket = 0;
+};
+
+bool spec_differs(const object& before, const object& after) {
+  return before.meta.generation != after.meta.generation
+         || before.meta.deleting != after.meta.deleting;
+}
+
+class supervisor final : public actor_base<subscriber_actor> {
+public:
+  supervisor(caf::actor_config& config, role part, const controller* family)
+      : actor_base(config, std::move(part)), family_(*family) {}
+
+  behavior_type make_behavior() override {
+    set_down_handler([this](const caf::down_msg& down) { on_child_ended(down.source.id()); });
+    tell(shared_stage()->sources.at(family_.source), subscribe{this, every_object});
+    return {handler(&supervisor::on_continuation), handler(&supervisor::on_changes)};
+  }
+
+  void on_exit() override {
+    for (const auto& [key, each] : std::exchange(children_, {}))
+      if (each.actor)
+        tell(each.actor, stop{});
+    actor_base::on_exit();
+  }
+
+private:
+  // -- Which children there should be -------------------------------------------------------------
+
+  void on_changes(changes& news) {
+    for (const auto& [key, current] : news.items) {
+      if (family_.subjects_of)
+        follow_namer(key, current);
+      else
+        follow_subject(key, current);
+    }
+    page().set_state(actor_state::idle);
+  }
+
+  void follow_subject(const object_key& key, const shared<object>& current) {
+    if (!current) {
+      release(key);
+      return;
+    }
+    const auto known = children_.find(key);
+    if (known == children_.end() || known->second.namers == 0) {
+      retain(key, current);
+      return;
+    }
+    auto& kid = known->second;
+    const auto before = std::exchange(kid.subject, current);
+    if (kid.is_quarantined && spec_differs(*before, *current))
+      restart(key, kid);
+    else if (kid.actor && !kid.is_stopping)
+      tell(kid.actor, subject_changed{current});
+  }
+
+  void follow_namer(const object_key& namer, const shared<object>& current) {
+    auto named = current ? family_.subjects_of(*current) : std::vector<object_key>{};
+    // Retaining first keeps alive the children that are named both before and after.
+    for (const auto& key : named)
+      retain(key, nullptr);
+    for (const auto& key : std::exchange(named_by_[namer], std::move(named)))
+      release(key);
+    if (!current)
+      named_by_.erase(namer);
+  }
+
+  void retain(const object_key& key, shared<object> subject) {
+    const auto [entry, is_new] = children_.try_emplace(key);
+    auto& kid = entry->second;
+    ++kid.namers;
+    kid.subject = std::move(subject);
+    if (is_new)
+      start_afresh(key, kid);
+  }
+
+  void release(const object_key& key) {
+    auto& kid = children_.at(key);
+    if (--kid.namers > 0 || kid.is_stopping)
+      return;
+    kid.is_stopping = true;
+    if (kid.actor)
+      tell(kid.actor, stop{});
+    else
+      bury(key, kid);
+  }
+
+  // -- Starting and ending ------------------------------------------------------------------------
+
+  void start_afresh(const object_key& key, child& kid) {
+    kid = {make_role(shared_stage(), family_.name, to_string(key), role_id()), kid.subject,
+           kid.namers};
+    spawn_child(key, kid, false);
+  }
+
+  void spawn_child(const object_key& key, child& kid, bool after_crash) {
+    kid.actor = spawn_object_actor(system(), kid.part, {&family_, key, kid.subject, after_crash});
+    keys_by_actor_[kid.actor.id()] = key;
+    monitor(kid.actor);
+  }
+
+  void on_child_ended(caf::actor_id actor) {
+    const auto key = keys_by_actor_.extract(actor).mapped();
+    auto& kid = children_.at(key);
+    kid.actor = nullptr;
+    if (kid.is_stopping)
+      bury(key, kid);
+    else
+      on_crash(key, kid);
+  }
+
+  /// Leaves nothing of the child for a successor to inherit.
+  void bury(const object_key& key, child& kid) {
+    for (const auto& [type, board] : shared_stage()->boards)
+      tell(board, post{kid.part.id, {}});
+    shared_stage()->pages->remove(kid.part.id);
+    if (kid.namers > 0)
+      start_afresh(key, kid);
+    else
+      children_.erase(key);
+  }
+
+  // -- Crashes ------------------------------------------------------------------------------------
+
+  void on_crash(const object_key& key, child& kid) {
+    if (monotonic_now() - std::exchange(kid.last_crash, monotonic_now()) > crashes_forgotten_after)
+      forgive(kid);
+    if (++kid.crashes >= crashes_before_quarantine) {
+      quarantine(key, kid);
+      return;
+    }
+    kid.part.page->set_state(actor_state::restarting);
+    restart_after(kid.restart_pause.next(dice()), key, kid);
+  }
+
+  void quarantine(const object_key& key, child& kid) {
+    kid.is_quarantined = true;
+    kid.part.page->set_state(actor_state::quarantined);
+    quarantine_report report;
+    report.meta.key = quarantine_report::key_of(family_.name, key);
+    tell(quarantine_board(), post{kid.part.id, {share(std::move(report))}});
+
+    const auto message = fmt::format("quarantined after {} crashes: {}", kid.crashes,
+                                     kid.part.page->read().last_error);
+    options().log->write({log_level::error, kid.part.id, kid.part.object, message});
+    if (!kid.subject) {
+      restart_after(objectless_quarantine, key, kid);
+      return;
+    }
+    const auto& fence = shared_stage()->fence;
+    std::ignore = options().api->announce(
+        *family_.source, kid.subject->meta,
+        {true, "Quarantined", "Troupe ignores this object until its spec changes; " + message},
+        {fence, fence->current_term()});
+  }
+
+  void restart_after(duration delay, const object_key& key, child& kid) {
+    kid.restart_ticket = ++tickets_issued_;
+    home().post_after(delay, [this, key, ticket = kid.restart_ticket] {
+      const auto waiting = children_.find(key);
+      if (waiting != children_.end() && waiting->second.restart_ticket == ticket)
+        restart(key, waiting->second);
+    });
+  }
+
+  void restart(const object_key& key, child& kid) {
+    if (std::exchange(kid.is_quarantined, false)) {
+      tell(quarantine_board(), post{kid.part.id, {}});
+      forgive(kid);
+    }
+    kid.part.page->edit([](actor_facts& facts) { ++facts.restarts; });
+    spawn_child(key, kid, true);
+  }
+
+  static void forgive(child& kid) {
+    kid.crashes = 0;
+    kid.restart_pause.reset();
+  }
+
+  const board_actor& quarantine_board() const {
+    return shared_stage()->boards.at(&quarantine_report::type);
+  }
+
+  const controller& family_;
+  std::map<object_key, child> children_;
+  std::map<caf::actor_id, object_key> keys_by_actor_;
+  std::map<object_key, std::vector<object_key>> named_by_;
+  std::uint64_t tickets_issued_ = 0;
+};
+
+} // namespace
+
+subscriber_actor spawn_supervisor(caf::actor_system& system, const shared<stage>& on,
+                                  const controller& family) {
+  return system.spawn<supervisor>(make_role(on, "Supervisor", family.name), &family);
+}
+
+} // namespace troupe

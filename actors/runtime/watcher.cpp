@@ -1,0 +1,218 @@
+// A watcher keeps the cache of one kind equal to the cluster, by listing and then watching.
+
+#include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/cache.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+constexpr int page_size = 500;
+constexpr duration missing_kind_poll = 2s;
+constexpr duration silence_grace = 5s;
+constexpr duration shortest_real_watch = 1s;
+constexpr duration backoff_forgotten_after = 2min;
+
+/// The watcher's progress in one namespace, or in the whole cluster.
+struct feed {
+  scope where;
+  /// Where to resume. Empty when a list is needed.
+  std::string resource_version;
+  bool has_listed = false;
+  bool is_failing = false;
+  bool was_missing = false;
+  backoff pause{800ms, 30s};
+  instant last_failure;
+};
+
+bool can_resume_after(const failure& why) {
+  return why.kind == fault::unreachable || why.kind == fault::throttled
+         || why.kind == fault::timed_out;
+}
+
+class watcher final : public actor_base<source_actor> {
+public:
+  watcher(caf::actor_config& config, role part, const kind* type)
+      : actor_base(config, std::move(part)), cache_(*type) {
+    if (type->namespaced)
+      for (const auto& ns : options().namespaces)
+        feeds_.push_back({.where = {type, ns}});
+    if (feeds_.empty())
+      feeds_.push_back({.where = {type}});
+  }
+
+  behavior_type make_behavior() override {
+    for (auto& each : feeds_)
+      run_in_background(follow(each));
+    return {handler(&watcher::on_continuation), handler(&watcher::on_subscribe),
+            handler(&watcher::on_unsubscribe)};
+  }
+
+  void on_exit() override {
+    cache_.drop_subscribers();
+    actor_base::on_exit();
+  }
+
+private:
+  void on_subscribe(subscribe& request) { cache_.add_subscriber(request); }
+  void on_unsubscribe(unsubscribe& request) { cache_.remove_subscriber(request); }
+
+  task<done> follow(feed& from) {
+    for (;;) {
+      auto attempt = from.resource_version.empty() ? relist(from) : watch(from);
+      const auto ended = co_await attempt;
+      if (ended)
+        continue;
+      auto pause = sleep_on(home(), recover(from, ended.error()));
+      std::ignore = co_await pause;
+    }
+  }
+
+  /// Returns how long to wait before the next attempt.
+  duration recover(feed& from, const failure& why) {
+    if (!can_resume_after(why))
+      from.resource_version.clear();
+    if (why.kind == fault::not_found)
+      return missing_kind_poll;
+    if (monotonic_now() - std::exchange(from.last_failure, monotonic_now())
+        > backoff_forgotten_after)
+      from.pause.reset();
+    // History expires in the normal course of things.
+    const bool is_routine = why.kind == fault::expired;
+    write_log(is_routine ? log_level::debug : log_level::warning, to_string(why));
+    if (!is_routine) {
+      page().note_error(to_string(why));
+      from.is_failing = true;
+      publish_state();
+    }
+    return from.pause.next(dice());
+  }
+
+  task<result<done>> relist(feed& from) {
+    auto listing = list_all(from.where);
+    const auto listed = co_await listing;
+    if (listed.failed_with(fault::not_found))
+      treat_as_empty(from);
+    else
+      from.was_missing = false;
+    if (!listed)
+      co_return listed.error();
+    replace(from, listed->objects);
+    from.resource_version = listed->resource_version;
+    co_return done{};
+  }
+
+  /// A kind whose CRD is not installed has no objects. But removing a CRD deletes its objects
+  /// first, so a 404 while some are still cached is believed only when it is repeated.
+  void treat_as_empty(feed& from) {
+    const bool is_repeated = std::exchange(from.was_missing, true);
+    if (!is_repeated)
+      write_log(log_level::info, "the cluster does not serve this kind; waiting for its CRD");
+    if (is_repeated || cache_.objects().empty())
+      replace(from, {});
+  }
+
+  task<result<object_page>> list_all(scope where) {
+    object_page whole;
+    do {
+      auto listing = options().api->list(where, {page_size, whole.continue_token});
+      const auto part = co_await listing;
+      if (part.failed_with(fault::expired) && !whole.continue_token.empty()) {
+        auto unpaged = options().api->list(where, {});
+        co_return co_await unpaged;
+      }
+      if (!part)
+        co_return part.error();
+      whole.objects.insert(whole.objects.end(), part->objects.begin(), part->objects.end());
+      whole.resource_version = part->resource_version;
+      whole.continue_token = part->continue_token;
+    } while (!whole.continue_token.empty());
+    co_return whole;
+  }
+
+  void replace(feed& from, const std::vector<shared<object>>& listed) {
+    std::set<object_key> missing;
+    for (const auto& [key, cached] : cache_.objects())
+      if (from.where.ns.empty() || key.ns == from.where.ns)
+        missing.insert(missing.end(), key);
+    for (const auto& current : listed) {
+      missing.erase(current->meta.key);
+      const auto cached = cache_.find(current->meta.key);
+      if (!cached || cached->meta != current->meta)
+        cache_.put(current);
+    }
+    for (const auto& key : missing)
+      cache_.erase(key);
+    cache_.flush();
+
+    from.has_listed = true;
+    if (std::ranges::all_of(feeds_, &feed::has_listed))
+      cache_.mark_complete();
+    heard_from(from);
+  }
+
+  task<result<done>> watch(feed& from) {
+    const auto timeout =
+        std::chrono::floor<std::chrono::seconds>(jittered(options().watch_timeout, dice()));
+    auto opening =
+        options().api->watch(from.where, {from.resource_version, timeout, timeout + silence_grace});
+    const auto stream = co_await opening;
+    if (!stream)
+      co_return stream.error();
+    heard_from(from);
+
+    const auto opened_at = monotonic_now();
+    for (bool has_delivered = false;; has_delivered = true) {
+      auto reading = (*stream)->next();
+      const auto events = co_await reading;
+      if (!events)
+        co_return events.error();
+      if (!events->empty())
+        apply(from, *events);
+      else if (has_delivered || monotonic_now() - opened_at >= shortest_real_watch)
+        co_return done{};
+      else
+        co_return failure{fault::unavailable, "the watch ended at once, with no events"};
+    }
+  }
+
+  void apply(feed& from, const std::vector<watch_event>& events) {
+    for (const auto& [what, subject] : events) {
+      from.resource_version = subject->meta.resource_version;
+      if (what == watch_event::type::changed)
+        cache_.put(subject);
+      else if (what == watch_event::type::deleted)
+        cache_.erase(subject->meta.key);
+    }
+    cache_.flush();
+    heard_from(from);
+  }
+
+  void heard_from(feed& from) {
+    from.is_failing = false;
+    page().edit([&](actor_facts& facts) {
+      facts.objects = cache_.objects().size();
+      facts.last_contact = options().wall_clock();
+    });
+    publish_state();
+  }
+
+  void publish_state() {
+    if (std::ranges::any_of(feeds_, &feed::is_failing))
+      page().set_state(actor_state::backing_off);
+    else if (std::ranges::all_of(feeds_, &feed::has_listed))
+      page().set_state(actor_state::idle);
+  }
+
+  cache cache_;
+  std::vector<feed> feeds_;
+};
+
+} // namespace
+
+source_actor spawn_watcher(caf::actor_system& system, const shared<stage>& on, const kind& type) {
+  return system.spawn<watcher>(make_role(on, "Watcher", std::string{type.name}), &type);
+}
+
+} // namespace troupe

@@ -1,0 +1,150 @@
+// The wiring: the one place that sees both the actors and the adapters.
+
+#include "adapters/cli/start.hpp"
+
+#include "actors/gateway/controllers.hpp"
+#include "adapters/cli/connect.hpp"
+#include "adapters/cli/probes.hpp"
+#include "adapters/kubernetes/api_client.hpp"
+#include "adapters/system/cpu_limit.hpp"
+#include "adapters/telemetry/logging.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <climits>
+#include <semaphore>
+#include <unistd.h>
+
+namespace troupe::cli {
+namespace {
+
+/// A thread each, so that neither a long list nor a slow scrape delays the lease or an OCI call.
+struct event_loops {
+  http::event_loop kubernetes;
+  http::event_loop election;
+  http::event_loop cloud;
+  http::event_loop server;
+
+  void stop() {
+    for (auto* loop : {&server, &cloud, &kubernetes, &election})
+      loop->stop();
+  }
+};
+
+/// What the main thread waits for.
+struct ending {
+  std::counting_semaphore<> is_due{0};
+  std::atomic<int> status = 0;
+};
+
+std::string first_of(std::initializer_list<std::string> candidates) {
+  const auto* found =
+      std::ranges::find_if(candidates, [](const auto& each) { return !each.empty(); });
+  return found == candidates.end() ? "" : *found;
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+std::uint64_t random_bits() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>{}(source);
+}
+
+std::vector<std::string> watched_namespaces(const config::settings& given, const std::string& own) {
+  std::set<std::string> distinct{given.namespaces.begin(), given.namespaces.end()};
+  if (!distinct.empty())
+    distinct.insert(own);
+  return {distinct.begin(), distinct.end()};
+}
+
+result<runtime_options> connect_to_cluster(const event_loops& loops,
+                                           const config::settings& given) {
+  const auto how = kubernetes::find_access({given.kubeconfig, given.context}, process_environment);
+  if (!how)
+    return how.error();
+  const auto replica = first_of({given.replica_name, process_environment("POD_NAME"), host_name()});
+  const auto own_namespace =
+      first_of({given.lease_namespace, process_environment("POD_NAMESPACE"), how->ns});
+
+  kubernetes::client_options client{kubernetes::core_codecs(), replica, "troupe/" TROUPE_VERSION};
+  std::ranges::move(kubernetes::gateway_codecs(), std::back_inserter(client.codecs));
+  const auto api = kubernetes::make_client(loops.kubernetes, *how, client);
+  // A renewal that hangs must leave time for another.
+  client.timeout = given.renew_deadline / 2;
+  const auto election_api = kubernetes::make_client(loops.election, *how, client);
+  if (!api || !election_api)
+    return api ? election_api.error() : api.error();
+
+  using std::chrono::floor;
+  using std::chrono::seconds;
+  return runtime_options{.api = *api,
+                         .election_api = *election_api,
+                         .wall_clock = std::chrono::system_clock::now,
+                         .seed = random_bits(),
+                         .namespaces = watched_namespaces(given, own_namespace),
+                         .watch_timeout = floor<seconds>(given.watch_timeout),
+                         .election = {{own_namespace, given.lease_name},
+                                      fmt::format("{}_{:016x}", replica, random_bits()),
+                                      floor<seconds>(given.lease_duration),
+                                      given.renew_deadline,
+                                      given.retry_period}};
+}
+
+result<int> run(event_loops& loops, runtime_options options, const config::settings& given) {
+  const auto log = options.log;
+  const auto end = std::make_shared<ending>();
+  options.on_fatal = [log, end](const std::string& actor) {
+    log->write({.level = log_level::error, .message = actor + " has died, so this replica exits"});
+    end->status = exit_failure;
+    end->is_due.release();
+  };
+  loops.server.on_termination([end] { end->is_due.release(); });
+
+  const auto threads = given.threads > 0 ? static_cast<std::size_t>(given.threads) : usable_cores();
+  const auto system = make_actor_system(threads);
+  runtime replica{*system, std::move(options)};
+  const auto port = http::serve(loops.server, given.metrics_address, [&](const auto& request) {
+    return answer_probe(request, replica);
+  });
+  if (port) {
+    log->write({.message = fmt::format(
+                    "troupe {} started, with {} actor threads; probes and metrics on port {}",
+                    TROUPE_VERSION, threads, *port)});
+    end->is_due.acquire();
+    log->write({.message = "stopping"});
+  }
+
+  const auto stepped_down = std::make_shared<std::binary_semaphore>(0);
+  replica.step_down([stepped_down] { stepped_down->release(); });
+  stepped_down->acquire();
+  loops.stop();
+  if (!port)
+    return failure{fault::rejected, "metrics-address: " + port.error().message};
+  return end->status.load();
+}
+
+} // namespace
+
+result<int> start(const config::settings& given) {
+  event_loops loops;
+  auto options = connect_to_cluster(loops, given);
+  if (!options)
+    return options.error();
+  const auto cloud = connect_to_oci(loops.cloud, given);
+  if (!cloud)
+    return cloud.error();
+
+  options->log = make_logger(given.least_logged, given.logs_json);
+  add_gateway_api(*options, {.controller_name = given.controller_name,
+                             .cloud = *cloud,
+                             .naming = rules::names{given.resource_prefix},
+                             .drift_interval = given.drift_interval});
+  return run(loops, *options, given);
+}
+
+} // namespace troupe::cli

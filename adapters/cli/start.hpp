@@ -1,0 +1,14 @@
+#pragma once
+
+#include "config/settings.hpp"
+
+namespace troupe::cli {
+
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_bad_input = 2;
+
+/// Runs the controller until SIGTERM or SIGINT. It fails at once if it cannot be set up, and
+/// otherwise returns the exit status.
+result<int> start(const config::settings& given);
+
+} // namespace troupe::cli

@@ -1,0 +1,181 @@
+#include "adapters/http/client.hpp"
+
+#include "adapters/http/exchange.hpp"
+#include "adapters/system/base64.hpp"
+
+#include <algorithm>
+
+namespace troupe::http {
+namespace {
+
+instant now() {
+  return std::chrono::steady_clock::now();
+}
+
+failure naming_server(failure why, const request& sent) {
+  if (why.kind != fault::not_leader)
+    why.message = sent.address.authority + ": " + why.message;
+  return why;
+}
+
+request tunnel_request(const url& proxy, const url& destination) {
+  request tunnel{.method = "CONNECT"};
+  tunnel.address.authority = tunnel.address.target = destination.host_and_port();
+  if (!proxy.credentials.empty())
+    tunnel.headers["proxy-authorization"] = "Basic " + to_base64(proxy.credentials);
+  return tunnel;
+}
+
+} // namespace
+
+stream::stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open)
+    : home_(std::move(home)), exchange_(std::move(open)) {}
+
+stream::~stream() {
+  close();
+}
+
+task<result<std::string>> stream::read(duration patience) {
+  return exchange_->read_piece(now() + patience);
+}
+
+void stream::close() {
+  home_->post([open = exchange_] { open->link()->close(); });
+}
+
+client::client(const event_loop& loop, client_options options)
+    : loop_(loop.asio()), home_(loop.home()), options_(std::move(options)) {}
+
+reply<response> client::send(request sent) {
+  const auto deadline = now() + sent.timeout;
+  return run_on(home_, send_in_turn(std::move(sent), deadline));
+}
+
+reply<streamed_response> client::open(request sent) {
+  const auto deadline = now() + sent.timeout;
+  return run_on(home_, open_stream(std::move(sent), deadline));
+}
+
+task<result<response>> client::send_in_turn(request sent, instant deadline) {
+  if (in_flight_ < options_.most_at_once) {
+    ++in_flight_;
+  } else {
+    auto turn = queued_.emplace_back().get_reply();
+    std::ignore = co_await turn;
+  }
+  auto sending = run_on(home_, send_now(sent, deadline));
+  auto answer = co_await sending;
+  if (queued_.empty()) {
+    --in_flight_;
+  } else {
+    queued_.front().answer(done{});
+    queued_.pop_front();
+  }
+  if (!answer)
+    co_return naming_server(answer.error(), sent);
+  co_return answer;
+}
+
+task<result<response>> client::send_now(request sent, instant deadline) {
+  if (now() >= deadline)
+    co_return failure{fault::unreachable, "too many requests were ahead of this one"};
+  if (auto pooled = take_idle({sent.address.host_and_port(), sent.tls})) {
+    auto sending = send_on(pooled, sent, deadline);
+    auto answer = co_await sending;
+    // The server may have closed it just then. Only a read is safe to send again.
+    if (!answer.failed_with(fault::unavailable) || sent.method != "GET")
+      co_return answer;
+  }
+  auto connecting = connect(sent, deadline);
+  const auto link = co_await connecting;
+  if (!link)
+    co_return link.error();
+  auto sending = send_on(*link, sent, deadline);
+  co_return co_await sending;
+}
+
+task<result<response>> client::send_on(std::shared_ptr<connection> link, request sent,
+                                       instant deadline) {
+  exchange talk{link, options_.largest_body};
+  auto beginning = talk.begin(sent, deadline);
+  auto answer = co_await beginning;
+  if (!answer)
+    co_return answer;
+  auto reading = talk.read_body(deadline);
+  auto body = co_await reading;
+  if (!body)
+    co_return body.error();
+  answer->body = std::move(*body);
+  if (talk.is_reusable())
+    idle_.push_back({{sent.address.host_and_port(), sent.tls}, link, now()});
+  co_return answer;
+}
+
+task<result<streamed_response>> client::open_stream(request sent, instant deadline) {
+  auto connecting = connect(sent, deadline);
+  const auto link = co_await connecting;
+  if (!link)
+    co_return naming_server(link.error(), sent);
+  const auto talk = std::make_shared<exchange>(*link, options_.largest_body);
+  auto beginning = talk->begin(sent, deadline);
+  auto head = co_await beginning;
+  if (!head)
+    co_return naming_server(head.error(), sent);
+  if (head->is_success())
+    co_return streamed_response{*head, std::make_shared<stream>(home_, talk)};
+
+  auto reading = talk->read_body(deadline);
+  if (const auto body = co_await reading)
+    head->body = *body;
+  co_return streamed_response{*head, nullptr};
+}
+
+task<result<std::shared_ptr<connection>>> client::connect(request sent, instant deadline) {
+  auto link = connection::make(loop_);
+  auto establishing = establish(link, sent, deadline);
+  const auto established = co_await establishing;
+  if (!established)
+    co_return failure{fault::unreachable, "cannot connect: " + established.error().message};
+  co_return link;
+}
+
+task<result<done>> client::establish(std::shared_ptr<connection> link, request sent,
+                                     instant deadline) {
+  const auto proxy = options_.proxies.proxy_for(sent.address);
+  auto connecting = link->connect(proxy.value_or(sent.address), deadline);
+  auto connected = co_await connecting;
+  if (!connected && proxy)
+    co_return failure{fault::unreachable,
+                      "proxy " + proxy->authority + ": " + connected.error().message};
+  if (!connected || !sent.address.is_secure)
+    co_return connected;
+
+  if (proxy) {
+    exchange tunnel{link, options_.largest_body};
+    auto asking = tunnel.begin(tunnel_request(*proxy, sent.address), deadline);
+    const auto answer = co_await asking;
+    if (!answer)
+      co_return answer.error();
+    if (!answer->is_success())
+      co_return failure{fault::unreachable, "the proxy answered " + std::to_string(answer->status)};
+  }
+  auto securing = link->start_tls(sent.tls, sent.address.host, deadline);
+  co_return co_await securing;
+}
+
+std::shared_ptr<connection> client::take_idle(const origin& to) {
+  std::erase_if(idle_,
+                [&](const auto& each) { return now() - each.since > options_.longest_idle; });
+  // The newest first, so that those a burst left behind grow old and go.
+  for (auto index = idle_.size(); index-- > 0;) {
+    if (idle_[index].to != to)
+      continue;
+    auto link = std::move(idle_[index].link);
+    idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(index));
+    if (link->is_quiet())
+      return link;
+  }
+  return nullptr;
+}
+
+} // namespace troupe::http

@@ -1,0 +1,126 @@
+#include "adapters/http/server.hpp"
+
+#include "adapters/http/asio_executor.hpp"
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include <charconv>
+
+namespace troupe::http {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+using asio::ip::tcp;
+using beast::error_code;
+
+constexpr duration longest_visit = 10s;
+constexpr duration pause_after_failed_accept = 100ms;
+
+/// One request and its response.
+class visit : public std::enable_shared_from_this<visit> {
+public:
+  visit(tcp::socket socket, request_handler handler)
+      : socket_(std::move(socket)),
+        timer_(socket_.get_executor(), longest_visit),
+        handler_(std::move(handler)) {}
+
+  void begin() {
+    timer_.async_wait([visitor = weak_from_this()](error_code) {
+      if (const auto self = visitor.lock())
+        self->socket_.cancel();
+    });
+    beast::http::async_read(socket_, buffer_, request_,
+                            [self = shared_from_this()](error_code error, std::size_t) {
+                              if (!error)
+                                self->answer();
+                            });
+  }
+
+private:
+  void answer() {
+    const std::string target{request_.target()};
+    auto given =
+        handler_({std::string{request_.method_string()}, target.substr(0, target.find('?'))});
+    response_.result(static_cast<unsigned>(given.status));
+    for (const auto& [name, value] : given.headers)
+      response_.set(name, value);
+    response_.keep_alive(false);
+    response_.content_length(given.body.size());
+    if (request_.method() != beast::http::verb::head)
+      response_.body() = std::move(given.body);
+    beast::http::async_write(socket_, response_,
+                             [self = shared_from_this()](error_code, std::size_t) {});
+  }
+
+  tcp::socket socket_;
+  asio::steady_timer timer_;
+  request_handler handler_;
+  beast::flat_buffer buffer_;
+  beast::http::request<beast::http::empty_body> request_;
+  beast::http::response<beast::http::string_body> response_;
+};
+
+void accept_next(executor& home, const std::shared_ptr<tcp::acceptor>& door,
+                 const request_handler& handler) {
+  door->async_accept([&home, door, handler](error_code error, tcp::socket socket) {
+    if (!error)
+      std::make_shared<visit>(std::move(socket), handler)->begin();
+    home.post_after(error ? pause_after_failed_accept : 0s,
+                    [&home, door, handler] { accept_next(home, door, handler); });
+  });
+}
+
+tcp::acceptor listen_everywhere(asio::io_context& io, std::uint16_t port) {
+  tcp::acceptor door{io};
+  error_code no_ipv6;
+  std::ignore = door.open(tcp::v6(), no_ipv6);
+  if (no_ipv6)
+    return {io, {tcp::v4(), port}};
+  door.set_option(asio::ip::v6_only{false});
+  door.set_option(tcp::acceptor::reuse_address{true});
+  door.bind({tcp::v6(), port});
+  door.listen();
+  return door;
+}
+
+tcp::acceptor listen_on(asio::io_context& io, std::string host, std::uint16_t port) {
+  if (host.empty())
+    return listen_everywhere(io, port);
+  if (host.starts_with('[') && host.ends_with(']'))
+    host = host.substr(1, host.size() - 2);
+  return {io,
+          *tcp::resolver{io}.resolve(host, std::to_string(port), tcp::resolver::passive).begin()};
+}
+
+} // namespace
+
+result<int> serve(const event_loop& loop, const std::string& address, request_handler handler) {
+  const auto colon = address.rfind(':');
+  const auto* const end = address.data() + address.size();
+  std::uint16_t port = 0;
+  if (colon == std::string::npos
+      || std::from_chars(address.data() + colon + 1, end, port) != std::from_chars_result{end, {}})
+    return failure{fault::rejected, address + " is not of the form host:port"};
+  try {
+    auto door =
+        std::make_shared<tcp::acceptor>(listen_on(loop.asio()->io, address.substr(0, colon), port));
+    const int bound_port = door->local_endpoint().port();
+    loop.home()->post([&home = *loop.asio(), door, handler = std::move(handler)] {
+      accept_next(home, door, handler);
+    });
+    return bound_port;
+  } catch (const boost::system::system_error& refused) {
+    return failure{fault::rejected,
+                   "cannot listen on " + address + ": " + refused.code().message()};
+  }
+}
+
+} // namespace troupe::http

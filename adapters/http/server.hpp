@@ -1,0 +1,20 @@
+#pragma once
+
+#include "adapters/http/event_loop.hpp"
+#include "adapters/http/message.hpp"
+
+namespace troupe::http {
+
+struct incoming_request {
+  std::string method;
+  /// Without the query.
+  std::string path;
+};
+
+using request_handler = std::function<response(const incoming_request&)>;
+
+/// Serves plain HTTP on `host:port` until the loop stops, calling `handler` on the loop. An empty
+/// host means every address. Returns the port, which the system chooses if it was 0.
+result<int> serve(const event_loop& loop, const std::string& address, request_handler handler);
+
+} // namespace troupe::http

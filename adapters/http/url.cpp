@@ -1,0 +1,57 @@
+#include "adapters/http/url.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
+namespace troupe::http {
+namespace {
+
+std::string encoded(const std::string& text) {
+  return boost::urls::encode(text, boost::urls::unreserved_chars);
+}
+
+} // namespace
+
+result<url> url::parse(const std::string& text) {
+  using boost::urls::scheme;
+  const auto parsed = boost::urls::parse_uri(text);
+  // The text stays out of the message, since it may hold a password.
+  if (!parsed || (parsed->scheme_id() != scheme::http && parsed->scheme_id() != scheme::https)
+      || parsed->encoded_host().empty() || (parsed->has_port() && parsed->port_number() == 0))
+    return failure{fault::rejected, "it is not an http or https URL"};
+
+  url parts;
+  parts.is_secure = parsed->scheme_id() == scheme::https;
+  parts.host = boost::to_lower_copy(parsed->host_address());
+  const int usual_port = parts.is_secure ? 443 : 80;
+  parts.port = parsed->has_port() ? parsed->port_number() : usual_port;
+  parts.authority = std::string{parsed->encoded_host_and_port()};
+  parts.target = std::string{parsed->encoded_target()};
+  if (!parts.target.starts_with('/'))
+    parts.target.insert(0, 1, '/');
+  parts.credentials = parsed->userinfo();
+  return parts;
+}
+
+std::string join_host_and_port(const std::string& host, const std::string& port) {
+  const bool is_ipv6 = host.find(':') != std::string::npos;
+  return (is_ipv6 ? "[" + host + "]" : host) + ":" + port;
+}
+
+url url::below(const std::vector<std::string>& segments,
+               const std::vector<std::pair<std::string, std::string>>& query) const {
+  auto longer = *this;
+  if (longer.target.ends_with('/'))
+    longer.target.pop_back();
+  for (const auto& segment : segments)
+    longer.target += "/" + encoded(segment);
+  char separator = '?';
+  for (const auto& [name, value] : query)
+    if (!value.empty())
+      longer.target += std::exchange(separator, '&') + encoded(name) + "=" + encoded(value);
+  return longer;
+}
+
+} // namespace troupe::http

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <concepts>
+#include <map>
+#include <ranges>
+#include <string>
+#include <string_view>
+
+namespace troupe::json {
+
+class object;
+
+/// A JSON value, already serialized. Text is escaped on the way in, so it can only ever be text.
+class value {
+public:
+  value(std::nullptr_t = nullptr) : json_("null") {}
+  value(std::string_view text);
+  value(const std::string& text) : value(std::string_view{text}) {}
+  value(const char* text) : value(std::string_view{text}) {}
+  value(bool truth) : json_(truth ? "true" : "false") {}
+  value(std::integral auto number) : json_(std::to_string(number)) {}
+  value(const object& members);
+
+  template <class T>
+  value(const std::map<std::string, T>& members);
+
+  /// `json` came from `view::dump`.
+  static value verbatim(std::string json) {
+    value kept;
+    kept.json_ = std::move(json);
+    return kept;
+  }
+
+  const std::string& str() const { return json_; }
+
+private:
+  std::string json_;
+};
+
+class object {
+public:
+  object& add(std::string_view name, const value& member) {
+    members_ += (members_.empty() ? "" : ",") + value{name}.str() + ":" + member.str();
+    return *this;
+  }
+
+  object& add_if(bool is_wanted, std::string_view name, const value& member) {
+    return is_wanted ? add(name, member) : *this;
+  }
+
+  template <class Text>
+  object& add_unless_empty(std::string_view name, const Text& member) {
+    return add_if(!member.empty(), name, member);
+  }
+
+  std::string str() const { return "{" + members_ + "}"; }
+
+private:
+  std::string members_;
+};
+
+inline value::value(const object& members) : json_(members.str()) {}
+
+template <class T>
+value::value(const std::map<std::string, T>& members) {
+  object built;
+  for (const auto& [name, member] : members)
+    built.add(name, member);
+  json_ = built.str();
+}
+
+template <std::ranges::range Items, class Encode = std::identity>
+value array(const Items& items, Encode encode = {}) {
+  std::string joined;
+  for (const auto& item : items)
+    joined += (joined.empty() ? "" : ",") + value{encode(item)}.str();
+  return value::verbatim("[" + joined + "]");
+}
+
+} // namespace troupe::json

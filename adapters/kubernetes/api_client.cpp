@@ -1,0 +1,194 @@
+#include "adapters/kubernetes/api_client.hpp"
+
+#include "adapters/kubernetes/event_recorder.hpp"
+#include "adapters/kubernetes/watch_reader.hpp"
+
+#include <algorithm>
+
+namespace troupe::kubernetes {
+namespace {
+
+using query = std::vector<std::pair<std::string, std::string>>;
+
+const std::string merge_patch = "application/merge-patch+json";
+
+std::vector<std::string> path_of(const kind& type, const std::string& ns) {
+  auto segments = split(std::string{type.api_version}, "/");
+  segments.insert(segments.begin(), segments.size() == 1 ? "api" : "apis");
+  if (type.namespaced && !ns.empty())
+    segments.insert(segments.end(), {"namespaces", ns});
+  segments.emplace_back(type.plural);
+  return segments;
+}
+
+/// The resource version makes the API server refuse the write if anyone else has written since.
+json::object precondition(const metadata& meta) {
+  return json::object{}.add("resourceVersion", meta.resource_version);
+}
+
+json::value encode_lease_spec(const lease& record) {
+  return json::object{}
+      .add("holderIdentity", record.holder)
+      .add("leaseDurationSeconds", record.lasts.count())
+      .add_unless_empty("acquireTime", record.acquired_at)
+      .add("renewTime", record.renewed_at)
+      .add("leaseTransitions", record.transitions);
+}
+
+class api_client final : public cluster {
+public:
+  api_client(const http::event_loop& loop, const access& how,
+             http::renewing<identity>::fetch_function source, client_options options)
+      : options_(std::move(options)),
+        api_(loop, how, std::move(source)),
+        events_(api_, options_.reporter) {}
+
+  reply<object_page> list(scope where, page_request page) override {
+    auto sent = collection_request(where, "PartialObjectMetadataList",
+                                   {{"limit", page.limit > 0 ? std::to_string(page.limit) : ""},
+                                    {"continue", page.continue_token}});
+    return run_on(api_.home(), fetch_page(std::move(sent), codec_of(*where.type)));
+  }
+
+  reply<std::shared_ptr<watch_stream>> watch(scope where, watch_request request) override {
+    auto sent = collection_request(where, "PartialObjectMetadata",
+                                   {{"watch", "true"},
+                                    {"allowWatchBookmarks", "true"},
+                                    {"resourceVersion", request.resource_version},
+                                    {"timeoutSeconds", std::to_string(request.timeout.count())}});
+    sent.timeout = std::min(sent.timeout, request.patience);
+    return run_on(api_.home(),
+                  open_watch(std::move(sent), codec_of(*where.type), request.patience));
+  }
+
+  reply<shared<object>> get(const kind& type, object_key key) override {
+    return for_object(type, request_to(address_of(type, key)));
+  }
+
+  reply<shared<object>> save(const kind& type, shared<object> changed, object_part part,
+                             write_permit permit) override {
+    const auto& encoders = codec_of(type);
+    auto address = address_of(type, changed->meta.key);
+    auto meta = precondition(changed->meta);
+    json::object patch;
+    if (part == object_part::status) {
+      address = address.below({"status"});
+      patch.add("status", encoders.encode_status(*changed));
+    } else {
+      meta.add("finalizers", json::array(changed->meta.finalizers));
+      if (encoders.encode_annotations)
+        meta.add("annotations", encoders.encode_annotations(*changed));
+    }
+    auto sent = write_to(address, "PATCH", merge_patch, patch.add("metadata", meta));
+    sent.permit = std::move(permit);
+    return for_object(type, std::move(sent));
+  }
+
+  reply<shared<object>> save_lease(lease changed) override {
+    const auto& key = changed.meta.key;
+    const bool is_new = changed.meta.resource_version.empty();
+    const auto body = json::object{}
+                          .add("apiVersion", lease::type.api_version)
+                          .add("kind", lease::type.name)
+                          .add("metadata", precondition(changed.meta).add("name", key.name))
+                          .add("spec", encode_lease_spec(changed));
+    const auto address =
+        is_new ? api_.server().below(path_of(lease::type, key.ns)) : address_of(lease::type, key);
+    return for_object(lease::type,
+                      write_to(address, is_new ? "POST" : "PUT", "application/json", body));
+  }
+
+  reply<done> announce(const kind& type, metadata about, notice what,
+                       write_permit permit) override {
+    return run_on(api_.home(),
+                  events_.record(type, std::move(about), std::move(what), std::move(permit)));
+  }
+
+private:
+  const codec& codec_of(const kind& type) const {
+    const auto found = std::ranges::find(options_.codecs, &type, &codec::type);
+    if (found == options_.codecs.end())
+      throw std::logic_error{"no codec for the kind " + std::string{type.name}};
+    return *found;
+  }
+
+  http::url address_of(const kind& type, const object_key& key) const {
+    return api_.server().below(path_of(type, key.ns)).below({key.name});
+  }
+
+  http::request request_to(http::url address) const {
+    return {.address = std::move(address),
+            .headers = {{"user-agent", options_.user_agent}},
+            .timeout = options_.timeout};
+  }
+
+  http::request write_to(http::url address, std::string method, const std::string& content_type,
+                         const json::object& body) const {
+    auto sent = request_to(std::move(address));
+    sent.method = std::move(method);
+    sent.headers["content-type"] = content_type;
+    sent.body = body.str();
+    return sent;
+  }
+
+  http::request collection_request(const scope& where, const std::string& metadata_kind,
+                                   query parameters) const {
+    if (!where.name.empty())
+      parameters.emplace_back("fieldSelector", "metadata.name=" + where.name);
+    auto sent = request_to(api_.server().below(path_of(*where.type, where.ns), parameters));
+    if (where.type->loaded_on_demand)
+      sent.headers["accept"] = "application/json;as=" + metadata_kind + ";g=meta.k8s.io;v=v1";
+    return sent;
+  }
+
+  reply<shared<object>> for_object(const kind& type, http::request sent) {
+    return run_on(api_.home(), fetch_object(std::move(sent), codec_of(type)));
+  }
+
+  task<result<shared<object>>> fetch_object(http::request sent, const codec& decoder) {
+    auto sending = api_.send(std::move(sent));
+    const auto answer = co_await sending;
+    co_return answer ? json::decode(answer->body, decoder.decode) : answer.error();
+  }
+
+  task<result<object_page>> fetch_page(http::request sent, const codec& decoder) {
+    auto sending = api_.send(std::move(sent));
+    const auto answer = co_await sending;
+    if (!answer)
+      co_return answer.error();
+    auto page = json::decode(answer->body, [&](json::view list) {
+      return object_page{list["items"].each(decoder.decode),
+                         list["metadata"]["resourceVersion"].text(),
+                         list["metadata"]["continue"].text()};
+    });
+    // Taking some other document for an empty list would delete everything.
+    if (page && page->resource_version.empty())
+      co_return failure{fault::unavailable, "the answer is not a Kubernetes list"};
+    co_return page;
+  }
+
+  task<result<std::shared_ptr<watch_stream>>> open_watch(http::request sent, const codec& decoder,
+                                                         duration patience) {
+    auto opening = api_.open(std::move(sent));
+    const auto body = co_await opening;
+    if (!body)
+      co_return body.error();
+    co_return read_watch(api_.home(), *body, decoder, patience);
+  }
+
+  client_options options_;
+  session api_;
+  event_recorder events_;
+};
+
+} // namespace
+
+result<std::shared_ptr<cluster>> make_client(const http::event_loop& loop, const access& how,
+                                             client_options options) {
+  auto source = identity_source(how);
+  if (!source)
+    return source.error();
+  return {std::make_shared<api_client>(loop, how, std::move(*source), std::move(options))};
+}
+
+} // namespace troupe::kubernetes

@@ -1,0 +1,53 @@
+#include "adapters/kubernetes/codec.hpp"
+
+namespace troupe::kubernetes {
+namespace {
+
+truth decode_truth(const std::string& text) {
+  if (text == "True")
+    return truth::yes;
+  return text == "False" ? truth::no : truth::unknown;
+}
+
+const char* encode_truth(truth status) {
+  if (status == truth::yes)
+    return "True";
+  return status == truth::no ? "False" : "Unknown";
+}
+
+} // namespace
+
+metadata decode_metadata(json::view meta) {
+  return {.key = {meta["namespace"].text(), meta["name"].text()},
+          .uid = meta["uid"].text(),
+          .resource_version = meta["resourceVersion"].text(),
+          .generation = meta["generation"].wide_integer(),
+          .created_at = meta["creationTimestamp"].text(),
+          .deleting = static_cast<bool>(meta["deletionTimestamp"]),
+          .finalizers = meta["finalizers"].texts()};
+}
+
+std::vector<condition> decode_conditions(json::view list) {
+  return list.each([](json::view item) {
+    return condition{item["type"].text(),
+                     decode_truth(item["status"].text()),
+                     item["reason"].text(),
+                     item["message"].text(),
+                     item["observedGeneration"].wide_integer(),
+                     item["lastTransitionTime"].text()};
+  });
+}
+
+json::value encode_conditions(const std::vector<condition>& conditions) {
+  return json::array(conditions, [](const condition& each) -> json::value {
+    return json::object{}
+        .add("type", each.type)
+        .add("status", encode_truth(each.status))
+        .add("reason", each.reason)
+        .add("message", each.message)
+        .add_if(each.observed_generation != 0, "observedGeneration", each.observed_generation)
+        .add("lastTransitionTime", each.last_transition_time);
+  });
+}
+
+} // namespace troupe::kubernetes

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "adapters/json/reader.hpp"
+#include "adapters/json/writer.hpp"
+
+#include <functional>
+
+namespace troupe::kubernetes {
+
+/// How one kind is read from JSON, and how the parts of it that Troupe owns are written.
+struct codec {
+  const kind* type = nullptr;
+  std::function<shared<object>(json::view)> decode;
+  /// Unset for a kind whose status Troupe never writes.
+  std::function<json::value(const object&)> encode_status;
+  /// Our annotations, each null if it is to be removed. Unset for a kind that has none.
+  std::function<json::value(const object&)> encode_annotations;
+};
+
+metadata decode_metadata(json::view meta);
+
+/// `fill` reads all but the metadata. If it meets a value of the wrong type, the object is marked
+/// unreadable, so that the list or watch that it came in goes on.
+template <class T, class Fill>
+codec codec_for(Fill fill) {
+  return {&T::type, [fill](json::view source) -> shared<object> {
+            auto decoded = std::make_shared<T>();
+            decoded->meta = decode_metadata(source["metadata"]);
+            try {
+              fill(source, *decoded);
+            } catch (const json::type_error& wrong) {
+              decoded->unreadable = wrong.what();
+            }
+            return decoded;
+          }};
+}
+
+/// Adapts a function of one type of object to `codec`'s encoders.
+template <class T>
+auto encoder(json::value (*encode)(const T&)) {
+  return [encode](const object& any) { return encode(static_cast<const T&>(any)); };
+}
+
+std::vector<condition> decode_conditions(json::view list);
+json::value encode_conditions(const std::vector<condition>& conditions);
+
+/// Leases, Namespaces, Services and EndpointSlices.
+std::vector<codec> core_codecs();
+/// The Gateway API's kinds, GatewayConfig and ConfigMap.
+std::vector<codec> gateway_codecs();
+
+} // namespace troupe::kubernetes

@@ -1,0 +1,72 @@
+// The annotation in which a Gateway records its load balancer. Clusters hold these, so every
+// release must read what every earlier one wrote.
+
+#include "adapters/kubernetes/gateway_codecs.hpp"
+
+namespace troupe::kubernetes {
+namespace {
+
+using origin = load_balancer_claim::origin;
+
+load_balancer_claim decode_claim(json::view claim) {
+  const auto how = claim["origin"].text();
+  // When in doubt it is adopted, since an adopted load balancer is never deleted.
+  load_balancer_claim decoded{claim["id"].text(), origin::adopted};
+  if (how == "created")
+    decoded.how = origin::created;
+  else if (how == "discarded")
+    decoded.how = origin::discarded;
+  return decoded;
+}
+
+json::object encode_claim(const load_balancer_claim& claim) {
+  constexpr std::array origins{"adopted", "created", "discarded"};
+  return json::object{}
+      .add("id", claim.id)
+      .add("origin", origins.at(static_cast<std::size_t>(claim.how)));
+}
+
+load_balancer_record decode_fields(json::view source) {
+  const auto creation = source["creation"];
+  return {.controller_name = source["controller"].text(),
+          .gateway_uid = source["gatewayUid"].text(),
+          .current = source["id"] ? std::optional{decode_claim(source)} : std::nullopt,
+          .former = source["former"].each(decode_claim),
+          .retains = source["retain"].boolean(),
+          .creation = {.compartment_id = creation["compartmentId"].text(),
+                       .is_open = creation["open"].boolean(),
+                       .serial = creation["serial"].integer(),
+                       .failures = creation["failures"].integer(),
+                       .last_failure = creation["lastFailure"].text(),
+                       .inputs = creation["inputs"].text()}};
+}
+
+json::value encode_creation(const creation_record& creation) {
+  return json::object{}
+      .add("compartmentId", creation.compartment_id)
+      .add_if(creation.is_open, "open", true)
+      .add("serial", creation.serial)
+      .add_if(creation.failures > 0, "failures", creation.failures)
+      .add_unless_empty("lastFailure", creation.last_failure)
+      .add_unless_empty("inputs", creation.inputs);
+}
+
+} // namespace
+
+std::optional<load_balancer_record> decode_record(const std::string& annotation,
+                                                  const std::string& gateway_uid) {
+  const auto record = json::decode(annotation, decode_fields);
+  return record && record->gateway_uid == gateway_uid ? std::optional{*record} : std::nullopt;
+}
+
+std::string encode_record(const load_balancer_record& record) {
+  return (record.current ? encode_claim(*record.current) : json::object{})
+      .add("controller", record.controller_name)
+      .add("gatewayUid", record.gateway_uid)
+      .add_if(!record.former.empty(), "former", json::array(record.former, encode_claim))
+      .add_if(record.retains, "retain", true)
+      .add_if(record.creation != creation_record{}, "creation", encode_creation(record.creation))
+      .str();
+}
+
+} // namespace troupe::kubernetes

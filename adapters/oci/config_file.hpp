@@ -1,0 +1,30 @@
+#pragma once
+
+// The file that OCI's CLI and SDKs share, usually `~/.oci/config`.
+
+#include "adapters/oci/signer.hpp"
+#include "adapters/system/system.hpp"
+
+namespace troupe::oci {
+
+struct profile_location {
+  std::filesystem::path file;
+  std::string name = "DEFAULT";
+  /// What `~` stands for in a path.
+  std::filesystem::path home;
+};
+
+/// `chosen` if it is set. Otherwise, as in Oracle's SDK: `~/.oci/config`, or `OCI_CONFIG_FILE` if
+/// that is absent.
+std::filesystem::path find_config_file(const std::string& chosen, const environment& variables);
+
+struct profile {
+  /// Empty if the profile has none.
+  std::string region;
+  signing_key signer;
+};
+
+/// Reads the profile and the key that it names. What it leaves out comes from `[DEFAULT]`.
+result<profile> read_profile(const profile_location& where);
+
+} // namespace troupe::oci

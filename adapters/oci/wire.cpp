@@ -1,0 +1,222 @@
+#include "adapters/oci/wire.hpp"
+
+#include "adapters/json/writer.hpp"
+
+#include <algorithm>
+
+namespace troupe::oci {
+namespace {
+
+// -- Writing --------------------------------------------------------------------------------------
+
+json::object fields_of(const backend_set& set) {
+  const auto encode_backend = [](const backend& each) -> json::value {
+    return json::object{}
+        .add("ipAddress", each.address)
+        .add("port", each.port)
+        .add("weight", each.weight)
+        .add("drain", each.drain)
+        .add("offline", each.offline)
+        .add("backup", each.backup);
+  };
+  return json::object{}
+      .add("policy", set.policy)
+      .add("backends", json::array(set.backends, encode_backend))
+      .add("healthChecker", json::object{}
+                                .add("protocol", set.health.protocol)
+                                .add("port", set.health.port)
+                                .add("intervalInMillis", set.health.interval_ms)
+                                .add("timeoutInMillis", set.health.timeout_ms)
+                                .add("retries", set.health.retries));
+}
+
+json::object fields_of(const routing_policy& policy) {
+  const auto encode_rule = [](const routing_rule& rule) -> json::value {
+    const std::array actions{json::object{}
+                                 .add("name", "FORWARD_TO_BACKENDSET")
+                                 .add("backendSetName", rule.backend_set)};
+    return json::object{}
+        .add("name", rule.name)
+        .add("condition", rule.condition)
+        .add("actions", json::array(actions));
+  };
+  return json::object{}
+      .add("conditionLanguageVersion", "V1")
+      .add("rules", json::array(policy.rules, encode_rule));
+}
+
+json::object fields_of(const listener& door) {
+  return json::object{}
+      .add("port", door.port)
+      .add("protocol", door.protocol)
+      .add("defaultBackendSetName", door.default_backend_set)
+      .add_unless_empty("routingPolicyName", door.routing_policy);
+}
+
+json::object fields_of(const bandwidth& shape) {
+  return json::object{}
+      .add("shapeName", "flexible")
+      .add("shapeDetails", json::object{}
+                               .add("minimumBandwidthInMbps", shape.minimum_mbps)
+                               .add("maximumBandwidthInMbps", shape.maximum_mbps));
+}
+
+/// Makes the call for each kind of part, with a path that starts below the load balancer.
+struct call_maker {
+  write::verb action;
+
+  api_call operator()(const backend_set& part) const { return for_child("backendSets", part); }
+  api_call operator()(const routing_policy& part) const {
+    return for_child("routingPolicies", part);
+  }
+  api_call operator()(const listener& part) const { return for_child("listeners", part); }
+  api_call operator()(const whole_load_balancer& /*part*/) const { return {"DELETE", {}, {}}; }
+
+  api_call operator()(const bandwidth& part) const {
+    return {"PUT", {"updateShape"}, fields_of(part).str()};
+  }
+
+  api_call operator()(const security_groups& part) const {
+    return {"PUT",
+            {"networkSecurityGroups"},
+            json::object{}.add("networkSecurityGroupIds", json::array(part.ids)).str()};
+  }
+
+  template <class Child>
+  api_call for_child(const std::string& collection, const Child& child) const {
+    if (action == write::verb::create)
+      return {"POST", {collection}, fields_of(child).add("name", child.name).str()};
+    if (action == write::verb::update)
+      return {"PUT", {collection, child.name}, fields_of(child).str()};
+    return {"DELETE", {collection, child.name}, {}};
+  }
+};
+
+// -- Reading --------------------------------------------------------------------------------------
+
+backend_set decode_set(json::view source) {
+  const auto health = source["healthChecker"];
+  const health_check usual;
+  backend_set set{.policy = source["policy"].text(),
+                  .health = {health["protocol"].text(), health["port"].integer(),
+                             health["intervalInMillis"].integer(usual.interval_ms),
+                             health["timeoutInMillis"].integer(usual.timeout_ms),
+                             health["retries"].integer(usual.retries)},
+                  .has_other_settings = source["sslConfiguration"]
+                                        || source["sessionPersistenceConfiguration"]
+                                        || source["lbCookieSessionPersistenceConfiguration"]};
+  for (const auto& each : source["backends"].items())
+    set.backends.insert({each["ipAddress"].text(), each["port"].integer(),
+                         each["weight"].integer(1), each["drain"].boolean(),
+                         each["offline"].boolean(), each["backup"].boolean()});
+  return set;
+}
+
+routing_policy decode_policy(json::view source) {
+  return {.rules = source["rules"].each([](json::view rule) {
+    const auto actions = rule["actions"].items();
+    return routing_rule{rule["name"].text(), rule["condition"].text(),
+                        actions.empty() ? "" : actions.front()["backendSetName"].text()};
+  })};
+}
+
+listener decode_listener(json::view source) {
+  return {.port = source["port"].integer(),
+          .default_backend_set = source["defaultBackendSetName"].text(),
+          .routing_policy = source["routingPolicyName"].text(),
+          .protocol = source["protocol"].text(),
+          .has_other_settings = source["sslConfiguration"]
+                                || !source["pathRouteSetName"].text().empty()
+                                || !source["hostnameNames"].items().empty()
+                                || !source["ruleSetNames"].items().empty()};
+}
+
+template <class Child>
+by_name<Child> decode_children(json::view children, Child (*decode)(json::view)) {
+  by_name<Child> decoded;
+  for (const auto& [name, child] : children.members()) {
+    decoded[name] = decode(child);
+    decoded[name].name = name;
+  }
+  return decoded;
+}
+
+std::vector<std::string> decode_addresses(json::view list) {
+  auto items = list.items();
+  std::ranges::stable_partition(items, [](json::view each) { return each["isPublic"].boolean(); });
+  std::vector<std::string> addresses;
+  addresses.reserve(items.size());
+  for (const auto& each : items)
+    addresses.push_back(each["ipAddress"].text());
+  return addresses;
+}
+
+/// A state that is new to us counts as one to wait out.
+lifecycle decode_lifecycle(const std::string& state) {
+  static const std::map<std::string, lifecycle> states{{"ACTIVE", lifecycle::active},
+                                                       {"FAILED", lifecycle::failed},
+                                                       {"DELETING", lifecycle::deleting},
+                                                       {"DELETED", lifecycle::deleted}};
+  const auto found = states.find(state);
+  return found == states.end() ? lifecycle::creating : found->second;
+}
+
+} // namespace
+
+api_call to_call(const new_load_balancer& wanted) {
+  const auto by_id = [](const std::string& id) -> json::value {
+    return json::object{}.add("id", id);
+  };
+  return {"POST",
+          {"loadBalancers"},
+          fields_of(wanted.shape)
+              .add("displayName", wanted.display_name)
+              .add("compartmentId", wanted.compartment_id)
+              .add("subnetIds", json::array(wanted.subnet_ids))
+              .add("isPrivate", wanted.is_private)
+              .add_if(!wanted.groups.ids.empty(), "networkSecurityGroupIds",
+                      json::array(wanted.groups.ids))
+              .add_if(!wanted.reserved_ip_ids.empty(), "reservedIps",
+                      json::array(wanted.reserved_ip_ids, by_id))
+              .add("freeformTags", wanted.tags)
+              .add_unless_empty("definedTags", wanted.defined_tags)
+              .str()};
+}
+
+api_call to_call(const std::string& load_balancer_id, const write& change) {
+  auto call = std::visit(call_maker{change.action}, change.part);
+  call.path.insert(call.path.begin(), {"loadBalancers", load_balancer_id});
+  return call;
+}
+
+load_balancer decode_load_balancer(json::view source) {
+  const auto groups = source["networkSecurityGroupIds"].texts();
+  return {.id = source["id"].text(),
+          .state = decode_lifecycle(source["lifecycleState"].text()),
+          .tags = source["freeformTags"].text_map(),
+          .addresses = decode_addresses(source["ipAddresses"]),
+          .config = {.listeners = decode_children(source["listeners"], decode_listener),
+                     .policies = decode_children(source["routingPolicies"], decode_policy),
+                     .backend_sets = decode_children(source["backendSets"], decode_set),
+                     .shape = source["shapeDetails"].maybe([](json::view shape) {
+                       return bandwidth{shape["minimumBandwidthInMbps"].integer(),
+                                        shape["maximumBandwidthInMbps"].integer()};
+                     }),
+                     .groups = security_groups{{groups.begin(), groups.end()}}}};
+}
+
+work_request decode_work_request(json::view source) {
+  work_request request{source["id"].text(), source["loadBalancerId"].text()};
+  const auto state = source["lifecycleState"].text();
+  if (state == "SUCCEEDED")
+    request.state = work_request::progress::succeeded;
+  if (state != "FAILED")
+    return request;
+  request.state = work_request::progress::failed;
+  const auto details = source["errorDetails"].items();
+  request.error_code = details.empty() ? "FAILED" : details.front()["errorCode"].text();
+  request.error_message = (details.empty() ? source : details.front())["message"].text();
+  return request;
+}
+
+} // namespace troupe::oci

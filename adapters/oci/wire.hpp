@@ -1,0 +1,25 @@
+#pragma once
+
+// The Load Balancer API's paths and bodies.
+
+#include "adapters/json/reader.hpp"
+#include "messages/cloud_model.hpp"
+
+namespace troupe::oci {
+
+struct api_call {
+  std::string method;
+  /// Below the API's version.
+  std::vector<std::string> path;
+  std::string body;
+};
+
+api_call to_call(const new_load_balancer& wanted);
+api_call to_call(const std::string& load_balancer_id, const write& change);
+
+/// These keep only what Troupe sets, or must know about, so that the defaults that OCI fills in
+/// never look like drift.
+load_balancer decode_load_balancer(json::view source);
+work_request decode_work_request(json::view source);
+
+} // namespace troupe::oci

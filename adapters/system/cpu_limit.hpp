@@ -1,0 +1,10 @@
+#pragma once
+
+#include <filesystem>
+
+namespace troupe {
+
+/// The cores that this process may run on, or its cgroup's CPU quota rounded up if that is less.
+std::size_t usable_cores(const std::filesystem::path& cgroup_root = "/sys/fs/cgroup");
+
+} // namespace troupe

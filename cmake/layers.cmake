@@ -1,0 +1,34 @@
+# troupe_layer(DIRECTORY USES TARGET...) makes a library of one directory, named after it with `_`
+# for `/`. A layer can include only its own headers and those of the layers that it uses: each sees
+# the source tree through a folder that holds a link to that one directory.
+function(troupe_layer directory)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" USES)
+  string(REPLACE "/" "_" name ${directory})
+
+  set(view ${PROJECT_BINARY_DIR}/layers/${name})
+  cmake_path(GET directory PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${directory} ${view}/${directory} SYMBOLIC)
+
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${directory}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${view})
+  target_link_libraries(${name} PUBLIC ${layer_USES})
+endfunction()
+
+# System headers are visible to every target, so the build checks by text that DIRECTORY includes
+# nothing that matches PATTERN.
+function(troupe_forbid_includes directory pattern)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${directory}/*.?pp)
+  string(REPLACE "/" "_" name ${directory})
+  set(stamp ${PROJECT_BINARY_DIR}/layers/${name}.checked)
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND sh -c "! grep -nE '^#include <(${pattern})' \"$@\"" grep ${files}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${files}
+    COMMENT "Checking that ${directory}/ includes none of ${pattern}"
+    VERBATIM)
+  add_custom_target(check_${name}_includes ALL DEPENDS ${stamp})
+endfunction()

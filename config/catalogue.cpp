@@ -1,0 +1,116 @@
+#include "config/parsers.hpp"
+
+namespace troupe::config {
+namespace {
+
+const std::string dns_label = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
+const std::string dns_name = dns_label + "(\\." + dns_label + ")*";
+
+std::vector<setting> gateway_settings() {
+  return {
+      {"controller-name", "oke-gateway-api.jenyay.io/load-balancer",
+       "The controllerName of the GatewayClasses to serve.",
+       text_matching(&settings::controller_name, dns_name + "/[-A-Za-z0-9/._~%!$&'()*+,;=:]+",
+                     "a domain and a path, such as example.com/load-balancer")},
+      {"resource-prefix", "troupe",
+       "Starts the names of listeners, policies and backend sets, and marks them as this "
+       "installation's. Two installations that share a load balancer need different prefixes. "
+       "After a change, what has the old prefix counts as someone else's.",
+       text_matching(&settings::resource_prefix, "[a-z][a-z0-9]{0,11}",
+                     "up to 12 lower-case letters and digits, starting with a letter")},
+      {"drift-interval", "60s",
+       "How often each idle load balancer is read, to repair drift. 0 turns that off.",
+       duration_from(&settings::drift_interval, 0s)},
+  };
+}
+
+std::vector<setting> kubernetes_settings() {
+  return {
+      {"kubeconfig", "",
+       "The kubeconfig file. If unset: $KUBECONFIG, the pod's service account, then "
+       "~/.kube/config.",
+       any_text(&settings::kubeconfig)},
+      {"context", "", "The kubeconfig's context. If unset, its current one.",
+       any_text(&settings::context)},
+      {"namespaces", "",
+       "The namespaces to watch, separated by commas; Troupe's own is added. If unset, all. "
+       "A route in a namespace that is not watched is not served.",
+       names_matching(&settings::namespaces, dns_label,
+                      "names of namespaces, separated by commas")},
+      {"watch-timeout", "5m",
+       "A watch is renewed after between this and twice this, and counts as dead 5 s later.",
+       duration_from(&settings::watch_timeout, 1s)},
+  };
+}
+
+std::vector<setting> oci_settings() {
+  return {
+      {"oci-config-file", "", "OCI's config file. If unset: ~/.oci/config, then $OCI_CONFIG_FILE.",
+       any_text(&settings::oci_config_file)},
+      {"oci-profile", "DEFAULT", "The profile in that file.", any_text(&settings::oci_profile)},
+      {"oci-region", "",
+       "Such as us-ashburn-1. If unset: that of the credentials, then $OCI_REGION.",
+       any_text(&settings::oci_region)},
+      {"oci-endpoint", "", "The Load Balancer API's URL, in place of the region's.",
+       text_matching(&settings::oci_endpoint, "(https?://.+)?", "an http or https URL")},
+      {"oci-ca-file", "",
+       "The certificates to trust for OCI, in PEM. If unset: $OCI_DEFAULT_CERTS_PATH, then the "
+       "system's.",
+       any_text(&settings::oci_ca_file)},
+  };
+}
+
+std::vector<setting> election_settings() {
+  return {
+      {"replica-name", "",
+       "Starts this replica's identity in the Lease. If unset: $POD_NAME, then the host's name.",
+       any_text(&settings::replica_name)},
+      {"lease-namespace", "",
+       "Troupe's own namespace, which holds the Lease. If unset: $POD_NAMESPACE, then that of the "
+       "service account or the kubeconfig's context.",
+       text_matching(&settings::lease_namespace, "(" + dns_label + ")?",
+                     "the name of a namespace")},
+      {"lease-name", "troupe", "The Lease's name.",
+       text_matching(&settings::lease_name, dns_name, "a Kubernetes name")},
+      {"lease-duration", "15s",
+       "How long standbys wait after the leader's last renewal. Whole seconds.",
+       duration_from(&settings::lease_duration, 1s)},
+      {"renew-deadline", "10s",
+       "How long the leader goes on writing after it sent its last good renewal.",
+       duration_from(&settings::renew_deadline, 100ms)},
+      {"retry-period", "2s", "How often the leader renews the Lease.",
+       duration_from(&settings::retry_period, 10ms)},
+  };
+}
+
+std::vector<setting> process_settings() {
+  return {
+      {"metrics-address", ":8080",
+       "Where /healthz, /readyz and /metrics are served. With no host, on every address.",
+       text_matching(&settings::metrics_address, ".*:[0-9]{1,5}", "host:port, or :port")},
+      {"log-level", "info", "debug, info, warning or error.",
+       one_of<log_level>(&settings::least_logged, {{"debug", log_level::debug},
+                                                   {"info", log_level::info},
+                                                   {"warning", log_level::warning},
+                                                   {"error", log_level::error}})},
+      {"log-format", "text", "text or json.",
+       one_of<bool>(&settings::logs_json, {{"text", false}, {"json", true}})},
+      {"threads", "0", "How many threads run actors. 0 follows the container's CPU limit.",
+       integer_between(&settings::threads, 0, 256)},
+  };
+}
+
+} // namespace
+
+const std::vector<setting>& catalogue() {
+  static const auto all = [] {
+    std::vector<setting> joined;
+    for (const auto& group : {gateway_settings(), kubernetes_settings(), oci_settings(),
+                              election_settings(), process_settings()})
+      joined.insert(joined.end(), group.begin(), group.end());
+    return joined;
+  }();
+  return all;
+}
+
+} // namespace troupe::config

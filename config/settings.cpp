@@ -1,0 +1,124 @@
+#include "config/settings.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+namespace troupe::config {
+namespace {
+
+using text_by_name = std::map<std::string, std::string>;
+
+failure refusal(std::string message) {
+  return {fault::rejected, std::move(message)};
+}
+
+result<text_by_name> read_entries(const YAML::Node& root, const std::string& file_name) {
+  if (!root.IsNull() && !root.IsMap())
+    return refusal(file_name + " must be a YAML map of settings");
+  text_by_name entries;
+  for (const auto& entry : root) {
+    const auto name = entry.first.as<std::string>();
+    const auto where = fmt::format("{}, line {}: {}", file_name, entry.first.Mark().line + 1, name);
+    if (std::ranges::count(catalogue(), name, &setting::name) == 0)
+      return refusal(where + " is not a setting");
+    if (entries.contains(name))
+      return refusal(where + " is set twice");
+    if (entry.second.IsMap())
+      return refusal(where + " must be a value or a list");
+    if (entry.second.IsSequence())
+      entries[name] = fmt::to_string(fmt::join(entry.second.as<std::vector<std::string>>(), ","));
+    else if (!entry.second.IsNull())
+      entries[name] = entry.second.Scalar();
+  }
+  return entries;
+}
+
+result<text_by_name> read_settings_file(const sources& given) {
+  try {
+    auto documents = YAML::LoadAll(given.file_content);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1)
+      return refusal(given.file_name + " holds more than one YAML document");
+    return read_entries(documents.empty() ? YAML::Node{} : documents.front(), given.file_name);
+  } catch (const YAML::Exception& wrong) {
+    return refusal(fmt::format("{}, line {}: {}", given.file_name, wrong.mark.line + 1, wrong.msg));
+  }
+}
+
+struct chosen_value {
+  std::string text;
+  std::string source;
+};
+
+chosen_value choose(const setting& each, const sources& given, const text_by_name& file) {
+  if (const auto flag = given.flags.find(each.name); flag != given.flags.end())
+    return {flag->second, "--" + each.name};
+  if (auto text = given.variables(each.variable()); !text.empty())
+    return {std::move(text), each.variable()};
+  if (const auto entry = file.find(each.name); entry != file.end())
+    return {entry->second, each.name + " in " + given.file_name};
+  return {each.default_value, "the default of --" + each.name};
+}
+
+/// The leader must stop writing before a standby can take over, and get to retry before it stops.
+std::string check_election(const settings& all) {
+  if (all.lease_duration % 1s != 0s)
+    return "lease-duration must be whole seconds";
+  if (all.lease_duration <= all.renew_deadline)
+    return "lease-duration must be longer than renew-deadline";
+  if (all.renew_deadline * 5 <= all.retry_period * 6)
+    return "renew-deadline must be longer than 1.2 times retry-period";
+  return {};
+}
+
+} // namespace
+
+std::string setting::variable() const {
+  auto upper = "TROUPE_" + boost::to_upper_copy(name);
+  std::ranges::replace(upper, '-', '_');
+  return upper;
+}
+
+result<settings> resolve(const sources& given) {
+  const auto file = read_settings_file(given);
+  if (!file)
+    return file.error();
+  settings all;
+  for (const auto& each : catalogue()) {
+    const auto [text, source] = choose(each, given, *file);
+    if (const auto expected = each.parse(boost::trim_copy(text), all); !expected.empty())
+      return refusal(fmt::format("{} is \"{}\", but must be {}", source, text, expected));
+  }
+  if (auto problem = check_election(all); !problem.empty())
+    return refusal(std::move(problem));
+  return all;
+}
+
+std::string reference_page() {
+  std::string page = R"(# Settings
+
+`troupe settings` prints this page. Each setting of `troupe start` can be given in three ways, and
+the first of them wins:
+
+1. A flag: `--drift-interval 30s`.
+2. A variable: `TROUPE_DRIFT_INTERVAL=30s`.
+3. A key in the YAML file that `--config` or `TROUPE_CONFIG` names: `drift-interval: 30s`.
+
+A wrong value stops start-up with exit status 2, and a message that names it. `HTTPS_PROXY` and
+`NO_PROXY` apply to both Kubernetes and OCI.
+
+| Setting | Default | Meaning |
+|---|---|---|
+)";
+  for (const auto& each : catalogue())
+    page += fmt::format("| `{}` | {} | {} |\n", each.name,
+                        each.default_value.empty() ? "" : "`" + each.default_value + "`",
+                        each.description);
+  return page;
+}
+
+} // namespace troupe::config

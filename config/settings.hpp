@@ -1,0 +1,75 @@
+#pragma once
+
+#include "messages/log.hpp"
+#include "messages/result.hpp"
+#include "messages/time.hpp"
+
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace troupe::config {
+
+/// The settings of `troupe start`. Their defaults are in `catalogue()`.
+struct settings {
+  std::string controller_name;
+  std::string resource_prefix;
+  duration drift_interval{};
+
+  std::string kubeconfig;
+  std::string context;
+  std::vector<std::string> namespaces;
+  duration watch_timeout{};
+
+  std::string oci_config_file;
+  std::string oci_profile;
+  std::string oci_region;
+  std::string oci_endpoint;
+  std::string oci_ca_file;
+
+  std::string replica_name;
+  std::string lease_namespace;
+  std::string lease_name;
+  duration lease_duration{};
+  duration renew_deadline{};
+  duration retry_period{};
+
+  std::string metrics_address;
+  log_level least_logged = log_level::info;
+  bool logs_json = false;
+  int threads = 0;
+};
+
+/// Stores a value, or says what the value should have been.
+using parser = std::function<std::string(const std::string& text, settings& into)>;
+
+struct setting {
+  /// The flag without its dashes, which is also its key in a settings file.
+  std::string name;
+  std::string default_value;
+  std::string description;
+  parser parse;
+
+  /// Such as `TROUPE_DRIFT_INTERVAL`.
+  std::string variable() const;
+};
+
+/// Every setting, in the order of the reference page.
+const std::vector<setting>& catalogue();
+
+struct sources {
+  /// By setting name.
+  std::map<std::string, std::string> flags;
+  std::function<std::string(const std::string& variable)> variables;
+  /// YAML, and its name for errors.
+  std::string file_content;
+  std::string file_name;
+};
+
+/// A flag wins over a variable, and that over the file. An error names the value and its source.
+result<settings> resolve(const sources& given);
+
+/// The reference page, in Markdown.
+std::string reference_page();
+
+} // namespace troupe::config

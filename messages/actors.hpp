@@ -1,0 +1,107 @@
+#pragma once
+
+// The messages that actors exchange, and each actor's interface. This is the one header of
+// messages/ that knows CAF.
+
+#include "messages/object.hpp"
+
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/replies_to.hpp>
+#include <caf/typed_actor.hpp>
+
+#include <functional>
+
+namespace troupe {
+
+/// Continues one of the receiver's own coroutines, whose reply or timer is in.
+struct continuation {
+  std::function<void()> work;
+};
+
+struct change {
+  object_key key;
+  /// Null if the object is gone, or no longer matches.
+  shared<object> current;
+};
+
+/// News for one subscription. The first is a snapshot, sent only once the kind is wholly listed.
+struct changes {
+  const kind* type = nullptr;
+  std::string term;
+  bool is_snapshot = false;
+  std::vector<change> items;
+};
+
+struct subject_changed {
+  shared<object> current;
+};
+
+struct became_leader {};
+struct stop {};
+
+struct subscribe;
+struct unsubscribe;
+struct wake_when_leader;
+
+/// Replaces all that `author` has on the board. It stands until replaced, even if the author dies.
+struct post {
+  std::string author;
+  std::vector<shared<object>> reports;
+};
+
+} // namespace troupe
+
+// Messages never leave the process, so none needs a serializer; and none can be printed.
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::continuation)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::changes)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::subject_changed)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::became_leader)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::stop)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::subscribe)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::unsubscribe)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::wake_when_leader)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::post)
+
+namespace troupe {
+
+template <class... Messages>
+using actor_accepting = caf::typed_actor<caf::reacts_to<Messages>...>;
+
+/// Every actor.
+using any_actor = actor_accepting<continuation>;
+
+/// A supervisor, or an object actor, as the sources of its subscriptions see it.
+using subscriber_actor = actor_accepting<continuation, changes>;
+
+using object_actor = actor_accepting<continuation, changes,
+                                     // From its supervisor.
+                                     subject_changed, stop,
+                                     // From the leader elector, if it asked.
+                                     became_leader>;
+
+/// A watcher, or a board, as subscribers see it.
+using source_actor = actor_accepting<continuation, subscribe, unsubscribe>;
+
+/// Holds the reports of one kind, as a watcher holds the cluster's objects of one kind.
+using board_actor = actor_accepting<continuation, subscribe, unsubscribe, post>;
+
+using elector_actor = actor_accepting<continuation, wake_when_leader,
+                                      // Gives up the lease, then ends.
+                                      stop>;
+
+struct subscribe {
+  subscriber_actor subscriber;
+  /// An object's key, an index term, or `every_object`.
+  std::string term;
+};
+
+struct unsubscribe {
+  caf::actor_id subscriber = 0;
+  std::string term;
+};
+
+struct wake_when_leader {
+  object_actor sleeper;
+};
+
+} // namespace troupe

@@ -1,0 +1,175 @@
+#pragma once
+
+// An OCI load balancer's configuration. The same types hold what is wanted and what is there, so
+// that comparing them is all it takes to find drift.
+
+#include "messages/object.hpp"
+
+#include <optional>
+#include <set>
+#include <variant>
+
+namespace troupe::oci {
+
+struct backend {
+  std::string address;
+  int port = 0;
+  int weight = 1;
+  bool drain = false;
+  bool offline = false;
+  bool backup = false;
+
+  auto operator<=>(const backend&) const = default;
+};
+
+struct health_check {
+  std::string protocol = "TCP";
+  /// 0 checks each backend's own port.
+  int port = 0;
+  int interval_ms = 10'000;
+  int timeout_ms = 3'000;
+  int retries = 3;
+
+  bool operator==(const health_check&) const = default;
+};
+
+struct backend_set {
+  std::string name;
+  std::set<backend> backends;
+  std::string policy = "ROUND_ROBIN";
+  health_check health;
+  /// It has TLS or session persistence, which Troupe never sets.
+  bool has_other_settings = false;
+
+  bool operator==(const backend_set&) const = default;
+};
+
+struct routing_rule {
+  std::string name;
+  std::string condition;
+  std::string backend_set;
+
+  bool operator==(const routing_rule&) const = default;
+};
+
+struct routing_policy {
+  std::string name;
+  /// The first that matches wins.
+  std::vector<routing_rule> rules;
+
+  bool operator==(const routing_policy&) const = default;
+};
+
+struct listener {
+  std::string name;
+  int port = 0;
+  std::string default_backend_set;
+  std::string routing_policy;
+  std::string protocol = "HTTP";
+  /// It has TLS, hostnames, rule sets or path routes, which Troupe never sets.
+  bool has_other_settings = false;
+
+  bool operator==(const listener&) const = default;
+};
+
+/// The range of the flexible shape.
+struct bandwidth {
+  int minimum_mbps = 0;
+  int maximum_mbps = 0;
+
+  bool operator==(const bandwidth&) const = default;
+};
+
+struct security_groups {
+  std::set<std::string> ids;
+
+  bool operator==(const security_groups&) const = default;
+};
+
+template <class Child>
+using by_name = std::map<std::string, Child>;
+
+struct configuration {
+  by_name<listener> listeners;
+  by_name<routing_policy> policies;
+  by_name<backend_set> backend_sets;
+  /// In what is wanted, unset means "leave as it is". In what is there, it means a fixed shape.
+  std::optional<bandwidth> shape;
+  std::optional<security_groups> groups;
+
+  bool operator==(const configuration&) const = default;
+};
+
+enum class lifecycle : std::uint8_t { creating, active, failed, deleting, deleted };
+
+struct load_balancer {
+  std::string id;
+  /// One for the whole load balancer: a change to any child moves it.
+  std::string etag;
+  lifecycle state = lifecycle::active;
+  string_map tags;
+  /// Public addresses first.
+  std::vector<std::string> addresses;
+  configuration config;
+};
+
+struct new_load_balancer {
+  std::string display_name;
+  std::string compartment_id;
+  std::vector<std::string> subnet_ids;
+  bool is_private = false;
+  bandwidth shape;
+  security_groups groups;
+  std::vector<std::string> reserved_ip_ids;
+  string_map tags;
+  std::map<std::string, string_map> defined_tags;
+};
+
+struct work_request {
+  enum class progress : std::uint8_t { pending, succeeded, failed };
+
+  std::string id;
+  std::string load_balancer_id;
+  progress state = progress::pending;
+  std::string error_code;
+  std::string error_message;
+};
+
+/// Stands for the load balancer itself in a write.
+struct whole_load_balancer {
+  bool operator==(const whole_load_balancer&) const = default;
+};
+
+/// One change, which is one work request.
+struct write {
+  enum class verb : std::uint8_t { create, update, remove };
+
+  verb action = verb::update;
+  std::variant<backend_set, routing_policy, listener, bandwidth, security_groups,
+               whole_load_balancer>
+      part;
+
+  bool operator==(const write&) const = default;
+};
+
+/// Names what a write changes, such as "backend set troupe_default".
+std::string target_of(const backend_set& part);
+std::string target_of(const routing_policy& part);
+std::string target_of(const listener& part);
+std::string target_of(const bandwidth& part);
+std::string target_of(const security_groups& part);
+std::string target_of(const whole_load_balancer& part);
+std::string target_of(const write& change);
+
+/// Such as "create backend set troupe_default".
+std::string to_string(const write& change);
+
+/// What one load balancer can hold.
+struct limits {
+  std::size_t listeners = 16;
+  std::size_t backend_sets = 16;
+  std::size_t backends = 512;
+  std::size_t conditions_per_policy = 200;
+};
+
+} // namespace troupe::oci

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "messages/object.hpp"
+
+#include <optional>
+
+namespace troupe {
+
+inline constexpr std::string_view troupe_group = "oke-gateway-api.jenyay.io";
+
+/// What a GatewayConfig or a ConfigMap says. A field that is unset falls back to the class's.
+struct gateway_settings {
+  std::optional<std::string> load_balancer_id;
+  std::optional<std::string> compartment_id;
+  std::optional<std::vector<std::string>> subnet_ids;
+  std::optional<bool> is_private;
+  std::optional<int> minimum_mbps;
+  std::optional<int> maximum_mbps;
+  std::optional<std::vector<std::string>> security_group_ids;
+  std::optional<std::vector<std::string>> reserved_ip_ids;
+  std::optional<string_map> freeform_tags;
+  std::optional<std::map<std::string, string_map>> defined_tags;
+  /// `Delete` or `Retain`.
+  std::optional<std::string> on_deletion;
+  std::optional<bool> allows_overrides;
+
+  bool retains() const { return on_deletion == "Retain"; }
+
+  bool operator==(const gateway_settings&) const = default;
+};
+
+struct gateway_config : object {
+  static constexpr kind type{"GatewayConfig", "oke-gateway-api.jenyay.io/v1", "gatewayconfigs"};
+
+  gateway_settings settings;
+  std::vector<condition> conditions;
+};
+
+struct config_map : object {
+  static constexpr kind type{"ConfigMap", "v1", "configmaps", true, true};
+
+  /// Its data, read as a GatewayConfig's keys.
+  gateway_settings settings;
+  /// Why the data cannot be read that way, if it cannot.
+  std::string settings_problem;
+};
+
+/// A load balancer on which a Gateway has, or may have, something to clean up.
+struct load_balancer_claim {
+  enum class origin : std::uint8_t {
+    adopted,
+    created,
+    /// Created, but of no use: it failed, or is one too many. It goes whatever the deletion policy.
+    discarded,
+  };
+
+  std::string id;
+  origin how = origin::adopted;
+
+  bool operator==(const load_balancer_claim&) const = default;
+};
+
+/// What a Gateway must remember across crashes about creating its load balancer.
+struct creation_record {
+  /// Where to look for the load balancer by its tag.
+  std::string compartment_id;
+  /// A request to create may have been sent, and its result is not recorded yet.
+  bool is_open = false;
+  /// Counts finished attempts, so that each new one has its own retry token.
+  int serial = 0;
+  /// How many attempts with `inputs` ended in FAILED, and why the last did.
+  int failures = 0;
+  std::string last_failure;
+  /// A digest of the Gateway's generation and settings.
+  std::string inputs;
+
+  bool operator==(const creation_record&) const = default;
+};
+
+/// Kept in an annotation on the Gateway, so that it can be deleted after its class and config.
+struct load_balancer_record {
+  /// With `gateway_uid`, tells our record from another installation's, and from a copied one.
+  std::string controller_name;
+  std::string gateway_uid;
+  std::optional<load_balancer_claim> current;
+  /// Those that the Gateway is leaving.
+  std::vector<load_balancer_claim> former;
+  bool retains = false;
+  creation_record creation;
+
+  std::vector<load_balancer_claim> claims() const {
+    auto all = former;
+    if (current)
+      all.push_back(*current);
+    return all;
+  }
+
+  bool operator==(const load_balancer_record&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe {
+
+/// Values cross actors by pointer, and so never change once shared.
+template <class T>
+using shared = std::shared_ptr<const T>;
+
+template <class T>
+shared<T> share(T value) {
+  return std::make_shared<const T>(std::move(value));
+}
+
+using string_map = std::map<std::string, std::string>;
+
+/// A type of object. Each object type has one, as `T::type`, and its address is its identity.
+struct kind {
+  std::string_view name;
+  /// Such as `v1` or `gateway.networking.k8s.io/v1`. Empty for reports, which never leave Troupe.
+  std::string_view api_version;
+  std::string_view plural;
+  bool namespaced = true;
+  /// Only metadata is cached, and the rest is fetched for the few objects that are referenced.
+  bool loaded_on_demand = false;
+};
+
+struct object_key {
+  /// Empty for a cluster-scoped object.
+  std::string ns;
+  std::string name;
+
+  auto operator<=>(const object_key&) const = default;
+};
+
+inline std::string to_string(const object_key& key) {
+  return key.ns.empty() ? key.name : key.ns + "/" + key.name;
+}
+
+struct metadata {
+  object_key key;
+  std::string uid;
+  /// Opaque: equal or not, but never older or newer.
+  std::string resource_version;
+  std::int64_t generation = 0;
+  std::string created_at;
+  bool deleting = false;
+  std::vector<std::string> finalizers;
+
+  bool operator==(const metadata&) const = default;
+};
+
+/// The part of `meta` that a status write or a finalizer leaves as it is.
+inline metadata identity_of(const metadata& meta) {
+  return {.key = meta.key,
+          .uid = meta.uid,
+          .generation = meta.generation,
+          .created_at = meta.created_at};
+}
+
+/// Anything that can be cached and subscribed to.
+struct object {
+  metadata meta;
+  /// Why decoding stopped short, if it did. The object's own actor then crashes, and no other.
+  std::string unreadable;
+
+  object() = default;
+  object(const object&) = default;
+  object(object&&) = default;
+  object& operator=(const object&) = default;
+  object& operator=(object&&) = default;
+  virtual ~object() = default;
+
+  /// The terms, besides its key, under which subscribers can select this object.
+  virtual std::vector<std::string> index_terms() const { return {}; }
+
+  bool operator==(const object&) const = default;
+};
+
+/// Selects every object of a kind.
+inline const std::string every_object = "*";
+
+inline std::string index_term(std::string_view index, std::string_view value) {
+  return std::string{index}.append("=").append(value);
+}
+
+enum class truth : std::uint8_t { no, yes, unknown };
+
+struct condition {
+  std::string type;
+  truth status = truth::unknown;
+  std::string reason;
+  std::string message;
+  std::int64_t observed_generation = 0;
+  std::string last_transition_time;
+
+  bool operator==(const condition&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs those of a group's Debian packages that are missing. None of them starts a service.
+# Usage: packages.sh build|lint
+set -euo pipefail
+
+case "${1:-}" in
+build)
+  wanted=(g++ cmake ninja-build ccache libcaf-dev libboost1.81-dev libboost-url1.81-dev
+    rapidjson-dev libssl-dev libyaml-cpp-dev libcli11-dev libfmt-dev libinih-dev
+    prometheus-cpp-dev librapidcheck-dev)
+  ;;
+lint) wanted=(clang-19 clang-format-19 clang-tidy-19 shellcheck) ;;
+*)
+  echo "usage: $0 build|lint" >&2
+  exit 2
+  ;;
+esac
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "==> This is not Debian; assuming the equivalents of: ${wanted[*]}"
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+    missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=()
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "Please run, as root: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  as_root=(sudo)
+fi
+echo "==> Installing Debian packages: ${missing[*]}"
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
