@@ -1,3 +1,34 @@
+find_package(rapidcheck REQUIRED)
+
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC caf)
+
+# Builds one program from a folder. Each NAME_test.cpp in it is the suite NAME, and runs as a process
+# of its own, because a failed REQUIRE ends the process.
+function(troupe_tests folder)
+  set(program ${folder}_tests)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${program} ${sources})
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${program} PRIVATE test_main ${ARGN})
+  # Tests take far longer to compile than to run.
+  target_compile_options(${program} PRIVATE -O0)
+  target_precompile_headers(${program} PRIVATE <caf/all.hpp>)
+
+  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "_test$" "" suite ${stem})
+    add_test(NAME ${folder}/${suite} COMMAND ${program} -n -r 300 -s "^${suite}$"
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    # CAF reports success when no test matches.
+    set_tests_properties(${folder}/${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0\n")
+  endforeach()
+endfunction()
+
+troupe_tests(unit adapters_cli rapidcheck)
+troupe_tests(actors actors_gateway)
+
 add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)
 set_target_properties(oci-sign PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
