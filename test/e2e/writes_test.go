@@ -114,12 +114,17 @@ rules: [{name: edited, condition: "http.request.url.path eq '/edited'", actions:
 	g.awaitBandwidth("10-100")
 }
 
-func TestListenerAddedToOurLoadBalancerIsNotDrift(t *testing.T) {
+func TestListenerAddedToOurLoadBalancerOutlivesTheGateway(t *testing.T) {
 	s := shared(t)
 	g := s.servingGateway("shop")
-	s.AddListener(g.loadBalancerID(), "theirs", 8000, "shop")
-	g.awaitIdle()
-	g.expectAnswer(get("/").onPort(8000), "shop")
+	id := g.loadBalancerID()
+	s.AddListener(id, "theirs", 8000, "shop")
+	g.underLoad(get("/").onPort(8000), []string{"shop"}, func() {
+		g.awaitIdle()
+		Remove(s.Fixture, kube.Gateways, "web")
+	})
+	s.Must(Equal("listener and backend set", childNames(s.LoadBalancer(id)), []string{"theirs", "theirs"}))
+	s.AtConsole(http.MethodDelete, "/loadBalancers/"+id, "")
 }
 
 func TestSeventeenthSetWaitsForRoom(t *testing.T) {
