@@ -87,7 +87,7 @@ func TestBadConfigIsRefusedByName(t *testing.T) {
 	for name, test := range map[string]struct{ reference, named string }{
 		"no-config": {withConfig("absent"), "absent"},
 		"no-map":    {withConfigMap("absent"), "absent"},
-		"kind":      {"infrastructure: {parametersRef: {group: example.com, kind: Recipe, name: soup}}", "Recipe"},
+		"kind":      {"infrastructure: {parametersRef: {group: example.com, kind: Recipe, name: soup}}", "parametersRef"},
 		"number":    {withConfigMap("number"), "minimumBandwidthInMbps"},
 		"range":     {withConfigMap("range"), "maximumBandwidthInMbps"},
 		"flag":      {withConfigMap("flag"), "isPrivate"},
