@@ -1,0 +1,243 @@
+#include "test/actors/world/fake_cloud.hpp"
+
+#include <algorithm>
+
+namespace troupe::test {
+namespace {
+
+using verb = oci::write::verb;
+using progress = oci::work_request::progress;
+
+const failure unknown{fault::not_found, "not found", "NotAuthorizedOrNotFound"};
+
+/// Applies a write, and says whether its verb suits what is there.
+struct applier {
+  oci::configuration& config;
+  verb action;
+
+  bool operator()(const oci::backend_set& part) const { return put(config.backend_sets, part); }
+  bool operator()(const oci::routing_policy& part) const { return put(config.policies, part); }
+  bool operator()(const oci::listener& part) const { return put(config.listeners, part); }
+  bool operator()(const oci::bandwidth& part) const { return (config.shape = part).has_value(); }
+  bool operator()(const oci::security_groups& part) const {
+    return (config.groups = part).has_value();
+  }
+  bool operator()(const oci::whole_load_balancer& /*part*/) const {
+    return (config = {}).listeners.empty();
+  }
+
+  template <class Child>
+  bool put(oci::by_name<Child>& children, const Child& child) const {
+    const bool existed = children.erase(child.name) > 0;
+    if (action != verb::remove)
+      children[child.name] = child;
+    return existed != (action == verb::create);
+  }
+};
+
+std::string flaw_in(const oci::configuration& config, const oci::limits& limits) {
+  std::set<int> ports;
+  for (const auto& [name, door] : config.listeners) {
+    if (!config.backend_sets.contains(door.default_backend_set)
+        || (!door.routing_policy.empty() && !config.policies.contains(door.routing_policy)))
+      return "listener " + name + " would refer to something missing";
+    if (!ports.insert(door.port).second)
+      return "two listeners would share a port";
+  }
+  for (const auto& [name, policy] : config.policies)
+    if (policy.rules.empty() || std::ranges::any_of(policy.rules, [&](auto& rule) {
+          return !config.backend_sets.contains(rule.backend_set);
+        }))
+      return "policy " + name + " would be empty, or refer to a missing set";
+  std::size_t backends = 0;
+  for (const auto& [name, set] : config.backend_sets)
+    backends += set.backends.size();
+  const bool fits = config.listeners.size() <= limits.listeners
+                    && config.backend_sets.size() <= limits.backend_sets
+                    && backends <= limits.backends;
+  return fits ? "" : "it would exceed a limit";
+}
+
+} // namespace
+
+class fake_cloud::link final : public oci::cloud {
+public:
+  link(fake_cloud& server, std::string replica) : server_(server), replica_(std::move(replica)) {}
+
+  reply<oci::load_balancer> get(std::string id) override {
+    return send<oci::load_balancer>("read load balancer", {}, [&server = server_, id] {
+      return server.machines_.contains(id) ? result<oci::load_balancer>{server.at(id)} : unknown;
+    });
+  }
+
+  reply<std::vector<oci::load_balancer>> list(std::string /*compartment_id*/) override {
+    return send<std::vector<oci::load_balancer>>("list load balancers", {}, [&server = server_] {
+      std::vector<oci::load_balancer> listed;
+      for (const auto& [id, each] : server.machines_)
+        if (each.listed_from <= server.wire_.time.now())
+          listed.push_back(each.state);
+      return listed;
+    });
+  }
+
+  reply<std::string> create(oci::new_load_balancer wanted, oci::write_guard guard) override {
+    return send<std::string>("create load balancer", guard.permit,
+                             [&server = server_, wanted, token = guard.retry_token] {
+                               return server.create(wanted, token);
+                             });
+  }
+
+  reply<std::string> apply(std::string id, oci::write change, oci::write_guard guard) override {
+    return send<std::string>(
+        to_string(change), guard.permit,
+        [&server = server_, id, change, etag = guard.etag, token = guard.retry_token] {
+          return server.apply(id, change, etag, token);
+        });
+  }
+
+  reply<oci::work_request> get_work_request(std::string id) override {
+    return send<oci::work_request>("poll work request", {},
+                                   [&server = server_, id] { return server.requests_.at(id); });
+  }
+
+  reply<std::vector<oci::work_request>> list_work_requests(std::string id) override {
+    using request_list = std::vector<oci::work_request>;
+    return send<request_list>("list work requests", {},
+                              [&server = server_, id]() -> result<request_list> {
+                                if (!server.machines_.contains(id))
+                                  return unknown;
+                                request_list listed;
+                                for (const auto& request : server.machines_.at(id).requests)
+                                  listed.push_back(server.requests_.at(request));
+                                return listed;
+                              });
+  }
+
+private:
+  template <class T>
+  reply<T> send(std::string what, std::optional<write_permit> permit,
+                std::function<result<T>()> serve) {
+    const call sent{replica_, "oci", std::move(what), permit.has_value()};
+    return server_.wire_.send<T>(sent, std::move(permit), std::move(serve));
+  }
+
+  fake_cloud& server_;
+  std::string replica_;
+};
+
+std::shared_ptr<oci::cloud> fake_cloud::link_for(const std::string& replica) {
+  return std::make_shared<link>(*this, replica);
+}
+
+std::string fake_cloud::add(oci::configuration config) {
+  const auto number = std::to_string(machines_.size() + 1);
+  auto id = "ocid1.loadbalancer." + number;
+  config.groups = config.groups.value_or(oci::security_groups{});
+  machines_[id].state = {
+      .id = id, .etag = "0", .addresses = {"192.0.2." + number}, .config = std::move(config)};
+  return id;
+}
+
+void fake_cloud::tamper(const std::string& id,
+                        const std::function<void(oci::load_balancer&)>& change) {
+  auto& state = machines_.at(id).state;
+  change(state);
+  state.etag = std::to_string(++revision);
+}
+
+std::vector<oci::load_balancer> fake_cloud::live() const {
+  std::vector<oci::load_balancer> found;
+  for (const auto& [id, each] : machines_)
+    if (each.state.state != oci::lifecycle::deleted)
+      found.push_back(each.state);
+  return found;
+}
+
+std::set<std::string> fake_cloud::serving(const std::string& id, int port,
+                                          const std::string& path) const {
+  const auto& config = at(id).config;
+  std::set<std::string> addresses;
+  for (const auto& [name, door] : config.listeners) {
+    if (door.port != port || door.routing_policy.empty())
+      continue;
+    const auto& rules = config.policies.at(door.routing_policy).rules;
+    const auto rule = std::ranges::find(rules, "all(http.request.url.path eq '" + path + "')",
+                                        &oci::routing_rule::condition);
+    if (rule != rules.end())
+      for (const auto& each : config.backend_sets.at(rule->backend_set).backends)
+        addresses.insert(each.address);
+  }
+  return addresses;
+}
+
+result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
+                                       const std::string& token) {
+  if (requests_by_token_.contains(token))
+    return requests_by_token_.at(token);
+  const auto id = add({.shape = wanted.shape, .groups = wanted.groups});
+  machines_.at(id).listed_from = wire_.time.now() + list_lag;
+  tamper(id, [&](oci::load_balancer& state) {
+    state.tags = wanted.tags;
+    state.state = oci::lifecycle::creating;
+  });
+  const bool is_doomed = dooms(nullptr);
+  return begin_work(id, token, write_time * 3, is_doomed, [is_doomed](oci::load_balancer& state) {
+    state.state = is_doomed ? oci::lifecycle::failed : oci::lifecycle::active;
+  });
+}
+
+result<std::string> fake_cloud::apply(const std::string& id, const oci::write& change,
+                                      const std::string& etag, const std::string& token) {
+  if (change.action != verb::remove && requests_by_token_.contains(token))
+    return requests_by_token_.at(token);
+  if (!machines_.contains(id) || at(id).state == oci::lifecycle::deleted)
+    return unknown;
+  if (is_busy(machines_.at(id)))
+    violations.push_back("a second write in flight: " + to_string(change));
+  if (etag.empty() || token.empty())
+    violations.push_back("a write with no if-match or retry token: " + to_string(change));
+  if (etag != at(id).etag)
+    return failure{fault::conflict, "the ETag is stale", "NoEtagMatch"};
+
+  const bool destroys = std::holds_alternative<oci::whole_load_balancer>(change.part);
+  auto after = at(id).config;
+  auto flaw = std::visit(applier{after, change.action}, change.part) ? flaw_in(after, limits)
+                                                                     : "wrong verb";
+  if (!destroys && after == at(id).config)
+    flaw = "it changes nothing";
+  if (!flaw.empty()) {
+    violations.push_back("cannot " + to_string(change) + ": " + flaw);
+    return failure{fault::rejected, flaw, "InvalidParameter"};
+  }
+  const bool is_doomed = dooms(&change);
+  return begin_work(id, token, write_time, is_doomed, [=](oci::load_balancer& state) {
+    if (is_doomed)
+      return;
+    std::visit(applier{state.config, change.action}, change.part);
+    if (destroys)
+      state.state = oci::lifecycle::deleted;
+  });
+}
+
+std::string fake_cloud::begin_work(const std::string& id, const std::string& token, duration time,
+                                   bool is_doomed,
+                                   std::function<void(oci::load_balancer&)> conclude) {
+  auto request = "work-" + std::to_string(requests_.size() + 1);
+  requests_[request] = {request, id};
+  requests_by_token_[token] = request;
+  machines_.at(id).requests.push_back(request);
+  wire_.time.after(time, [this, id, request, is_doomed, conclude = std::move(conclude)] {
+    tamper(id, conclude);
+    requests_[request] =
+        is_doomed ? oci::work_request{request, id, progress::failed, "BAD_INPUT", "doomed"}
+                  : oci::work_request{request, id, progress::succeeded};
+  });
+  return request;
+}
+
+bool fake_cloud::is_busy(const machine& each) const {
+  return std::ranges::any_of(
+      each.requests, [&](const auto& id) { return requests_.at(id).state == progress::pending; });
+}
+
+} // namespace troupe::test

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "messages/cloud.hpp"
+#include "test/actors/world/network.hpp"
+
+namespace troupe::test {
+
+/// OCI's load balancers in memory. Besides answering as OCI would, it notes each write that a
+/// correct controller would never have sent.
+class fake_cloud {
+public:
+  explicit fake_cloud(network& wire) : wire_(wire) {}
+
+  /// Adds one that someone else made. Returns its id.
+  std::string add(oci::configuration config = {});
+  /// A change made in OCI's console.
+  void tamper(const std::string& id, const std::function<void(oci::load_balancer&)>& change);
+
+  const oci::load_balancer& at(const std::string& id) const { return machines_.at(id).state; }
+  /// Those that are not deleted.
+  std::vector<oci::load_balancer> live() const;
+
+  /// The backends that a request for exactly this path reaches; none if it gets 502.
+  std::set<std::string> serving(const std::string& id, int port, const std::string& path) const;
+
+  std::shared_ptr<oci::cloud> link_for(const std::string& replica);
+
+  oci::limits limits;
+  duration write_time = 15s;
+  /// How long a new load balancer is missing from lists.
+  duration list_lag = 0s;
+  /// Whether the work request for a write, or for a creation if it is null, is to fail.
+  std::function<bool(const oci::write*)> dooms = [](const oci::write*) { return false; };
+  std::vector<std::string> violations;
+  /// Moves whenever a load balancer changes.
+  int revision = 0;
+
+private:
+  class link;
+
+  struct machine {
+    oci::load_balancer state;
+    instant listed_from;
+    std::vector<std::string> requests;
+  };
+
+  result<std::string> create(const oci::new_load_balancer& wanted, const std::string& token);
+  result<std::string> apply(const std::string& id, const oci::write& change,
+                            const std::string& etag, const std::string& token);
+  std::string begin_work(const std::string& id, const std::string& token, duration time,
+                         bool is_doomed, std::function<void(oci::load_balancer&)> conclude);
+  bool is_busy(const machine& each) const;
+
+  network& wire_;
+  std::map<std::string, machine> machines_;
+  std::map<std::string, oci::work_request> requests_;
+  std::map<std::string, std::string> requests_by_token_;
+};
+
+} // namespace troupe::test

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "actors/gateway/controllers.hpp"
+#include "messages/core_api.hpp"
+#include "test/actors/world/world.hpp"
+
+namespace troupe::test {
+
+/// A world whose replicas run the Gateway API, with a class `oci` that creates load balancers, and
+/// short ways to make objects in the namespace `shop`.
+class shop : public world {
+public:
+  explicit shop(std::uint64_t seed = 1);
+  shop(const shop&) = delete;
+  ~shop();
+
+  static object_key key(const std::string& name) { return {"shop", name}; }
+
+  /// It listens on `port`. Given an id, it adopts that load balancer through a config of its name.
+  void add_gateway(const std::string& name, const std::string& load_balancer_id = {},
+                   int port = 80);
+  /// The route takes exactly the path `/NAME`.
+  void add_route(const std::string& name, const std::string& gateway_name,
+                 const std::string& service_name);
+  void point_route(const std::string& name, const std::string& service_name);
+  void add_service(const std::string& name, int pods = 1);
+  /// Gives the Service the pods numbered from `first` on.
+  void scale(const std::string& service_name, int pods, int first = 0);
+
+  /// The addresses of a Service's pods.
+  std::set<std::string> pods_of(const std::string& service_name) const;
+  /// Empty if the Gateway has recorded none.
+  std::string load_balancer_of(const std::string& gateway_name) const;
+  /// The backends that a request for the route reaches, through its Gateway's first port.
+  std::set<std::string> serving(const std::string& route_name) const;
+
+  /// Blank unless the condition is of the object's present generation.
+  condition route_condition(const std::string& name, const std::string& type) const;
+  condition gateway_condition(const std::string& name, const std::string& type) const;
+  bool run_until_programmed(const std::string& route_name);
+
+  /// Asked before each reconcile, with the actor's id. If it says yes, the actor crashes.
+  std::function<bool(const std::string& replica, const std::string& actor)> crashes =
+      [](auto&, auto&) { return false; };
+  duration drift_interval = 60s;
+
+  static inline const std::string controller_name = "example.com/troupe";
+};
+
+} // namespace troupe::test

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "actors/runtime/runtime.hpp"
+#include "test/actors/world/fake_cloud.hpp"
+#include "test/actors/world/fake_cluster.hpp"
+
+namespace troupe::test {
+
+/// One process: the real actors, on a deterministic scheduler of their own.
+class replica {
+public:
+  replica(std::string name, runtime_options options, instant now);
+  replica(const replica&) = delete;
+  replica& operator=(const replica&) = delete;
+  ~replica();
+
+  runtime& tree() const { return *tree_; }
+  /// Throws if there is no such actor.
+  actor_facts actor(const std::string& id) const { return tree().actors().find(id).value(); }
+
+  const std::string name;
+  /// As with SIGSTOP: its clock runs on, and its actors do not.
+  bool is_frozen = false;
+  bool has_stepped_down = false;
+
+private:
+  friend class world;
+  bool run_one_message(random_engine& dice);
+  instant next_timer() const;
+  void set_clock(instant now);
+
+  struct scheduler;
+  std::unique_ptr<scheduler> scheduler_;
+  std::unique_ptr<runtime> tree_;
+};
+
+/// Replicas, a cluster and a cloud in simulated time. The seed decides which actor runs next.
+class world {
+public:
+  explicit world(std::uint64_t seed = 1) : dice(seed) {}
+  world(const world&) = delete;
+  world& operator=(const world&) = delete;
+  ~world() { shut_down(); }
+
+  /// Starts a process, whose controllers `equip` adds.
+  replica& start();
+  void kill(const replica& victim);
+  /// As SIGTERM does. The process ends when it has released the lease.
+  void terminate(replica& leaver);
+  /// Null if none leads.
+  replica* leader() const;
+
+  void run_for(duration span);
+  /// Returns whether `is_done` came true within `limit`.
+  bool run_until(const std::function<bool()>& is_done, duration limit = 30min);
+
+  random_engine dice;
+  timeline time;
+  network wire{time};
+  fake_cluster kubernetes{wire};
+  fake_cloud oci{wire};
+  std::vector<std::unique_ptr<replica>> replicas;
+
+  std::function<void(runtime_options&, const std::string& replica)> equip = [](auto&, const auto&) {
+  };
+  std::function<void()> after_each_step = [] {};
+  /// What the replicas have logged.
+  std::vector<std::string> log;
+
+  static inline const object_key lease_key{"troupe-system", "troupe"};
+
+protected:
+  void shut_down();
+
+private:
+  /// Returns false if nothing is left to do before `limit`.
+  bool step(instant limit);
+
+  int processes_started_ = 0;
+};
+
+} // namespace troupe::test
