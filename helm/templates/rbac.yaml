@@ -10,8 +10,11 @@ metadata:
   name: troupe
 rules:
   - apiGroups: [""]
-    resources: [configmaps, namespaces, services]
+    resources: [namespaces, services]
     verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
