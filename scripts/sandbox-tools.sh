@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Links the programs that the sandbox needs into one folder. They come from KUBEBUILDER_ASSETS or
-# PATH if they are there, and otherwise from conda-forge, into the user's cache.
+# Links the programs that the sandbox and the tests need into one folder. They come from
+# KUBEBUILDER_ASSETS or PATH if they are there, and otherwise from conda-forge or Debian, into the
+# user's cache.
 # Usage: sandbox-tools.sh FOLDER
 set -euo pipefail
 
@@ -43,10 +44,37 @@ provide() {
   done
 }
 
+# unpack_promtool FOLDER: conda-forge has no promtool, and installing Debian's package would start a
+# Prometheus server. Package lists of our own make root needless.
+unpack_promtool() (
+  [[ ! -x $1/promtool ]] || return 0
+  echo "==> Unpacking promtool from Debian's package into $1"
+  mkdir -p "$1/download/lists/partial"
+  cd "$1/download"
+  local package=prometheus
+  local apt=(-qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+  apt-get "${apt[@]}" update
+  # After Debian 12 it has a package of its own.
+  if apt-cache "${apt[@]}" show promtool 2>/dev/null | grep -q .; then package=promtool; fi
+  apt-get "${apt[@]}" download "$package"
+  dpkg-deb --extract "$package"_*.deb .
+  mv usr/bin/promtool "$1"
+  rm -rf "$1/download"
+)
+
 provide etcd etcd etcd
 provide kubernetes-1.34 "kube-apiserver kube-controller-manager kubectl" \
   kubernetes-server=1.34 kubernetes-client=1.34
 provide helm helm kubernetes-helm
+
+if promtool=$(locate promtool); then
+  ln -sfn "$promtool" "$tools/promtool"
+elif locate apt-get >/dev/null; then
+  unpack_promtool "$cache/promtool"
+  ln -sfn "$cache/promtool/promtool" "$tools/promtool"
+else
+  echo "==> promtool is not on PATH. The demo works without it, but some tests will fail" >&2
+fi
 
 # Debian 12's Go is too old to read the test module, or to fetch a newer Go for it.
 if (cd "$(dirname "$0")/../test" && PATH=$search_path go list -m) >/dev/null 2>&1; then
