@@ -1,8 +1,11 @@
+{{- if .Values.crds.install -}}
 # A template and not a file in crds/, so that `helm upgrade` updates it.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: gatewayconfigs.oke-gateway-api.jenyay.io
+  labels:
+    {{- include "troupe.labels" . | nindent 4 }}
   annotations:
     # Removing a CRD would remove every user's GatewayConfig with it.
     helm.sh/resource-policy: keep
@@ -151,16 +154,23 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: Which condition this is.
                       status:
                         type: string
+                        description: Whether it holds.
                         enum: ["True", "False", Unknown]
                       reason:
                         type: string
+                        description: Why, in one word for programs.
                       message:
                         type: string
+                        description: Why, for people.
                       observedGeneration:
                         type: integer
+                        description: The metadata.generation that it describes.
                         format: int64
                       lastTransitionTime:
                         type: string
+                        description: When the status last changed.
                         format: date-time
+{{- end }}

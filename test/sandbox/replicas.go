@@ -22,10 +22,11 @@ const (
 	foreignReadyTimeout = 2 * time.Second
 )
 
+// controllerCommand is whole with --controller. Without it, the chart's arguments follow.
 func (s *sandbox) controllerCommand() ([]string, error) {
 	if s.controller == "" {
 		troupe, err := s.checkout.Built("troupe")
-		return []string{troupe, "start"}, err
+		return []string{troupe}, err
 	}
 	// Bash becomes the last command and dash forks it, so only with bash is the pid the controller's.
 	if bash, err := exec.LookPath("bash"); err == nil {
@@ -35,8 +36,16 @@ func (s *sandbox) controllerCommand() ([]string, error) {
 }
 
 func (s *sandbox) startReplicas(ctx context.Context) error {
+	chart, err := s.checkout.RenderChart(control.Namespace)
+	if err != nil {
+		return err
+	}
+	template, err := replica.TemplateIn(chart)
+	if err != nil {
+		return err
+	}
 	for index := range s.replicaCount {
-		next, err := s.prepareReplica(ctx, index)
+		next, err := s.prepareReplica(ctx, template, index)
 		if err != nil {
 			return err
 		}
@@ -48,14 +57,14 @@ func (s *sandbox) startReplicas(ctx context.Context) error {
 	return nil
 }
 
-func (s *sandbox) prepareReplica(ctx context.Context, index int) (*replica.Replica, error) {
+func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template, index int) (*replica.Replica, error) {
 	name := fmt.Sprint("troupe-", index)
 	dir := filepath.Join(s.dir, name)
 	home, kubeconfig := filepath.Join(dir, "home"), filepath.Join(dir, "kubeconfig")
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	if err := s.connectToKubernetes(ctx, name, kubeconfig); err != nil {
+	if err := s.connectToKubernetes(ctx, name, template.ServiceAccount, kubeconfig); err != nil {
 		return nil, err
 	}
 	ociEnv, err := s.cloud.addUser(name, dir)
@@ -76,12 +85,15 @@ func (s *sandbox) prepareReplica(ctx context.Context, index int) (*replica.Repli
 		metricsAddress = chosen
 	}
 	command, err := s.controllerCommand()
+	if s.controller == "" {
+		command = append(command, template.ArgsUnder(env)...)
+	}
 	return &replica.Replica{Name: name, MetricsAddress: metricsAddress, Command: command, Env: env, Logs: s.logs}, err
 }
 
 // connectToKubernetes gives the replica the chart's permissions, and a proxy of its own.
-func (s *sandbox) connectToKubernetes(ctx context.Context, name, kubeconfig string) error {
-	token, err := s.cluster.ServiceAccountToken(ctx, control.Namespace, "troupe")
+func (s *sandbox) connectToKubernetes(ctx context.Context, name, serviceAccount, kubeconfig string) error {
+	token, err := s.cluster.ServiceAccountToken(ctx, control.Namespace, serviceAccount)
 	if err != nil {
 		return err
 	}

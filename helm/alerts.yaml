@@ -1,0 +1,78 @@
+# The spec of the PrometheusRule, kept out of templates/ because Prometheus uses Helm's braces too.
+# The template puts in the labels of the release's series, and the longest life of a watch in seconds.
+groups:
+  - name: troupe
+    rules:
+      - alert: TroupeHasNoLeader
+        expr: max by (job, namespace) (troupe_leader{$RELEASE}) == 0 or absent(troupe_leader{$RELEASE})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica leads, so load balancers do not follow their endpoints.
+          description: Look at the replicas' Pods and logs, and at the Lease.
+
+      - alert: TroupeCannotReachKubernetes
+        expr: troupe_kubernetes_reachable{$RELEASE} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.pod }} cannot reach the API server."
+          description: It cannot lead until it does. Its /readyz says what fails.
+
+      - alert: TroupeWatchIsDown
+        expr: troupe_watch_up{$RELEASE} == 0 or troupe_watch_age_seconds{$RELEASE} > $LONGEST_WATCH
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.pod }} sees no changes to {{ $labels.kind }} objects."
+          description: Its /readyz says why. A missing permission is the usual cause.
+
+      - alert: TroupeReconcilesFail
+        expr: >-
+          sum by (job, namespace, kind) (rate(troupe_reconcile_errors_total{$RELEASE}[10m]))
+          / sum by (job, namespace, kind) (rate(troupe_reconciles_total{$RELEASE}[10m])) > 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the reconciles of {{ $labels.kind }} objects fail."
+          description: The leader's log names the objects.
+
+      - alert: TroupeActorIsQuarantined
+        expr: max by (job, namespace, kind) (troupe_actors{$RELEASE, state="quarantined"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The actors of {{ $value }} {{ $labels.kind }} objects keep crashing.
+          description: Changes to those objects are not applied. The log names them.
+
+      - alert: TroupeOCIRequestsFail
+        expr: >-
+          sum by (job, namespace) (rate(troupe_oci_requests_total{$RELEASE, code!~"2.."}[10m]))
+          / sum by (job, namespace) (rate(troupe_oci_requests_total{$RELEASE}[10m])) > 0.5
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the requests to OCI fail."
+          description: >-
+            See troupe_oci_requests_total by code. 401 points to the credentials, 404 to the IAM
+            policy, 429 to throttling, and none to the network.
+
+      - alert: TroupeChangesAreSlow
+        expr: >-
+          sum by (job, namespace, change) (rate(troupe_change_to_programmed_seconds_sum{$RELEASE}[30m]))
+          / sum by (job, namespace, change) (rate(troupe_change_to_programmed_seconds_count{$RELEASE}[30m])) > 300
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Changes ({{ $labels.change }}) take {{ $value | humanizeDuration }} on average to reach a load balancer.
+          description: A load balancer takes one write at a time. Look for failing work requests, or spread the routes over more Gateways.
+
+      - alert: TroupeLoadBalancerIsNearlyFull
+        expr: >-
+          max by (job, namespace, load_balancer, limit)
+          (troupe_load_balancer_slots_used{$RELEASE} / troupe_load_balancer_slots_limit{$RELEASE}) > 0.85
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.load_balancer }} uses {{ $value | humanizePercentage }} of its {{ $labels.limit }}."
+          description: What does not fit is refused. Move some routes to another Gateway.

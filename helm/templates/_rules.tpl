@@ -1,0 +1,60 @@
+{{/* Everything that the controller may do. rbac.yaml says where. */}}
+
+{{- define "troupe.rules.clusterScoped" }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [gatewayclasses]
+  verbs: [get, list, watch, patch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [gatewayclasses/status]
+  verbs: [patch]
+{{- end }}
+
+{{- define "troupe.rules.namespaced" }}
+- apiGroups: [""]
+  resources: [services]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [gateways]
+  verbs: [get, list, watch, patch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [httproutes]
+  verbs: [get, list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [referencegrants]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [gateways/status, httproutes/status]
+  verbs: [patch]
+- apiGroups: [oke-gateway-api.jenyay.io]
+  resources: [gatewayconfigs]
+  verbs: [get, list, watch]
+- apiGroups: [oke-gateway-api.jenyay.io]
+  resources: [gatewayconfigs/status]
+  verbs: [patch]
+{{- end }}
+
+{{- define "troupe.rules.events" }}
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+{{- end }}
+
+{{/* Kubernetes cannot limit create to a name. */}}
+{{- define "troupe.rules.lease" }}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ get (include "troupe.settings" . | fromYaml) "lease-name" | quote }}]
+  verbs: [get, list, watch, update]
+{{- end }}

@@ -1,0 +1,105 @@
+{{- $settings := include "troupe.settings" . | fromYaml }}
+{{- $selector := include "troupe.selectorLabels" . | fromYaml }}
+{{- $volumes := .Values.volumes | default list }}
+{{- $mounts := .Values.volumeMounts | default list }}
+{{- if eq .Values.oci.auth "config-file" }}
+  {{- /* Mounted whole: with a subPath the kubelet would not pass on a new key. */}}
+  {{- $secret := dict "secretName" .Values.oci.secretName "defaultMode" 0440 }}
+  {{- $volumes = append $volumes (dict "name" "oci" "secret" $secret) }}
+  {{- $mounts = append $mounts (dict "name" "oci" "mountPath" "/etc/oci" "readOnly" true) }}
+{{- end -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "troupe.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      {{- toYaml $selector | nindent 6 }}
+  # An old replica stops only once a new one has warm caches.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "troupe.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "troupe.name" . }}
+      # A Service named troupe would add variables that start with TROUPE_, as settings do.
+      enableServiceLinks: false
+      # The controller needs at most 5 s.
+      terminationGracePeriodSeconds: 15
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: troupe
+          image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - start
+            {{- range $name, $value := $settings }}
+            - {{ print "--" $name "=" (toString $value) | quote }}
+            {{- end }}
+          env:
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: POD_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            {{- with .Values.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - name: metrics
+              containerPort: {{ get $settings "metrics-address" | splitList ":" | last | atoi }}
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          # A wrong setting then shows in `kubectl describe pod`.
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          {{- with .Values.resources }}
+          resources:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- with $mounts }}
+          volumeMounts:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+      {{- with $volumes }}
+      volumes:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+        {{- range . }}
+        {{- $constraint := deepCopy . }}
+        {{- if not .labelSelector }}
+          {{- $_ := set $constraint "labelSelector" (dict "matchLabels" $selector) }}
+          {{- /* Counting each revision alone keeps a rollout from ending lopsided. */}}
+          {{- $_ := set $constraint "matchLabelKeys" (.matchLabelKeys | default (list "pod-template-hash")) }}
+        {{- end }}
+        {{- list $constraint | toYaml | nindent 8 }}
+        {{- end }}
+      {{- end }}
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}

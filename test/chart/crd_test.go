@@ -1,0 +1,75 @@
+package chart
+
+import (
+	"fmt"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+const (
+	crdName        = "gatewayconfigs.oke-gateway-api.jenyay.io"
+	configManifest = `{apiVersion: oke-gateway-api.jenyay.io/v1, kind: GatewayConfig, metadata: {name: mine}, spec: {%s}}`
+)
+
+func TestAPIServerRefusesWrongConfigs(t *testing.T) {
+	f := New(t)
+	for spec, complaint := range map[string]string{
+		"loadBalancerId: ocid1.a, compartmentId: ocid1.b":        "cannot go with it",
+		"minimumBandwidthInMbps: 20, maximumBandwidthInMbps: 10": "must not exceed",
+		"minimumBandwidthInMbps: 9":                              "minimumBandwidthInMbps",
+		"compartmentId: production":                              "compartmentId",
+		"subnetIds: []":                                          "subnetIds",
+		"deletionPolicy: Orphan":                                 "deletionPolicy",
+	} {
+		err := f.Kube.Apply(f.Ctx, f.Namespace, fmt.Sprintf(configManifest, spec))
+		f.Must(Contains(fmt.Sprint(err), "is invalid", complaint))
+	}
+}
+
+func TestKubectlShowsAndExplainsConfigs(t *testing.T) {
+	f := New(t)
+	f.Apply(configManifest, "loadBalancerId: ocid1.loadbalancer.mine")
+	f.Must(Contains(run(t, "kubectl", "get", "gatewayconfigs", "--output=wide", "--namespace", f.Namespace),
+		"ACCEPTED", "LOAD BALANCER", "ocid1.loadbalancer.mine"))
+	f.Eventually(func() error {
+		explanation, _ := attempt(t, "kubectl", "explain", "gatewayconfig.spec.deletionPolicy")
+		return Contains(explanation, "What deleting the Gateway does")
+	})
+}
+
+type fieldSchema struct {
+	Description string                 `json:"description"`
+	Properties  map[string]fieldSchema `json:"properties"`
+	Items       *fieldSchema           `json:"items"`
+}
+
+type definition struct {
+	Spec struct {
+		Versions []struct {
+			Schema struct {
+				Root fieldSchema `json:"openAPIV3Schema"`
+			} `json:"schema"`
+		} `json:"versions"`
+	} `json:"spec"`
+}
+
+func TestEveryFieldIsDescribed(t *testing.T) {
+	root := only[definition](t, render(t, ""), "CustomResourceDefinition").Spec.Versions[0].Schema.Root
+	for _, name := range []string{"spec", "status"} {
+		must(t, Equal("fields with no description", undescribed(name, root.Properties[name]), nil))
+	}
+}
+
+func undescribed(path string, field fieldSchema) (paths []string) {
+	if field.Description == "" {
+		paths = append(paths, path)
+	}
+	if field.Items != nil {
+		field = *field.Items
+	}
+	for name, child := range field.Properties {
+		paths = append(paths, undescribed(path+"."+name, child)...)
+	}
+	return paths
+}

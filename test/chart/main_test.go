@@ -1,0 +1,105 @@
+// Package chart tests the Helm chart: what it renders, and what Helm makes of it on a real API server.
+package chart
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"troupe/test/sandbox/kube"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) {
+	// The replica only prints its environment, so that a test can run an installed release in its place.
+	Main(m, "--replicas", "1", "--controller", "env; exec sleep 3600")
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// attempt runs one of the tools, and returns all that it printed.
+func attempt(t *testing.T, tool string, args ...string) (string, error) {
+	t.Helper()
+	path, err := Checkout(t).Tool(tool)
+	must(t, err)
+	output, err := exec.Command(path, args...).CombinedOutput()
+	return string(output), err
+}
+
+func run(t *testing.T, tool string, args ...string) string {
+	t.Helper()
+	output, err := attempt(t, tool, args...)
+	must(t, Expect(err == nil, "%s %q: %v\n%s", tool, args, err, output))
+	return output
+}
+
+func chartDir(t *testing.T) string { return Checkout(t).Path("helm") }
+
+func writeFile(t *testing.T, dir, name, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	must(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}
+
+func valuesFlag(t *testing.T, values string) string {
+	return "--values=" + writeFile(t, t.TempDir(), "values.yaml", values)
+}
+
+// copyChartWith copies the chart to dir, with one edit to one template.
+func copyChartWith(t *testing.T, dir, template, old, replacement string) string {
+	t.Helper()
+	must(t, os.CopyFS(dir, os.DirFS(chartDir(t))))
+	text := readFile(t, filepath.Join(dir, "templates", template))
+	must(t, Contains(text, old))
+	writeFile(t, dir, "templates/"+template, strings.Replace(text, old, replacement, 1))
+	return dir
+}
+
+func templateArgs(t *testing.T, values string) []string {
+	return []string{"template", "troupe", chartDir(t), "--namespace=troupe-system", valuesFlag(t, values)}
+}
+
+type manifests []*unstructured.Unstructured
+
+func render(t *testing.T, values string) manifests {
+	t.Helper()
+	objects, err := kube.Parse(run(t, "helm", templateArgs(t, values)...))
+	must(t, err)
+	return objects
+}
+
+func (m manifests) ofKind(kind string) (found manifests) {
+	for _, object := range m {
+		if object.GetKind() == kind {
+			found = append(found, object)
+		}
+	}
+	return found
+}
+
+// only decodes the one object of a kind.
+func only[T any](t *testing.T, all manifests, kind string) *T {
+	t.Helper()
+	found := all.ofKind(kind)
+	must(t, Equal("objects of the kind "+kind, len(found), 1))
+	object, err := kube.Decode[T](found[0])
+	must(t, err)
+	return object
+}

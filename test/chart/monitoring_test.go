@@ -1,0 +1,63 @@
+package chart
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+type serviceMonitor struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Selector  metav1.LabelSelector `json:"selector"`
+		Endpoints []struct {
+			Port string `json:"port"`
+		} `json:"endpoints"`
+	} `json:"spec"`
+}
+
+func TestServiceMonitorLeadsToTheMetricsPort(t *testing.T) {
+	objects := render(t, "serviceMonitor: {enabled: true, labels: {release: prometheus}}")
+	monitor := only[serviceMonitor](t, objects, "ServiceMonitor")
+	service := only[corev1.Service](t, objects, "Service")
+	pod := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template
+	must(t, Equal("label", monitor.Labels["release"], "prometheus"))
+	must(t, selects(monitor.Spec.Selector.MatchLabels, service.Labels))
+	must(t, selects(service.Spec.Selector, pod.Labels))
+	must(t, Equal("the Service's port", monitor.Spec.Endpoints[0].Port, service.Spec.Ports[0].Name))
+	must(t, Equal("the Pod's port", service.Spec.Ports[0].TargetPort.String(), pod.Spec.Containers[0].Ports[0].Name))
+	must(t, Contains(renderRules(t, ""), fmt.Sprintf("job=%q", service.Name)))
+}
+
+func TestAlertsFireWhenTheyShould(t *testing.T) {
+	dir, rules, cases := t.TempDir(), renderRules(t, ""), readFile(t, "testdata/alerts_test.yaml")
+	run(t, "promtool", "check", "rules", writeFile(t, dir, "rules.yaml", rules))
+	run(t, "promtool", "test", "rules", writeFile(t, dir, "alerts_test.yaml", cases))
+	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(rules, -1) {
+		must(t, Contains(cases, `alertname="`+alert[1]+`"`))
+	}
+}
+
+func TestWatchAlertFollowsTheTimeout(t *testing.T) {
+	must(t, Contains(renderRules(t, "settings: {watch-timeout: 1h30m}"), "10800"))
+}
+
+func renderRules(t *testing.T, values string) string {
+	t.Helper()
+	objects := render(t, "prometheusRule: {enabled: true}\n"+values)
+	rules, err := yaml.Marshal((*only[map[string]any](t, objects, "PrometheusRule"))["spec"])
+	must(t, err)
+	return string(rules)
+}
+
+func selects(selector, of map[string]string) error {
+	return Expect(len(selector) > 0 && labels.SelectorFromSet(selector).Matches(labels.Set(of)), "%v does not select %v", selector, of)
+}

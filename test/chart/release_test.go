@@ -1,0 +1,199 @@
+package chart
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/echo"
+	"troupe/test/sandbox/kube"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+const (
+	releaseName = "edge"
+	objectName  = "edge-troupe"
+	className   = "edge"
+)
+
+// release is installed in a namespace of its own, and serves only that of its apps.
+type release struct {
+	*Fixture
+	apps *Fixture
+}
+
+// TestLifeOfARelease follows docs/install.md from a cluster that has never seen Troupe.
+func TestLifeOfARelease(t *testing.T) {
+	r := release{Fixture: New(t), apps: New(t)}
+	r.removeSandboxCRD()
+	r.install()
+	r.checkPermissions()
+	controller := r.startController()
+	r.serveARoute()
+	r.upgrade()
+	r.rollBack()
+
+	r.deleteGateway()
+	r.Eventually(func() error {
+		return Equal("the class's finalizers", Get(r.Fixture, kube.GatewayClasses, className).Finalizers, nil)
+	})
+	controller.Stop()
+	r.uninstall()
+
+	r.recoverFromEarlyUninstall()
+	r.checkNothingWasForbidden()
+}
+
+func (r release) recoverFromEarlyUninstall() {
+	r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 30"))
+	controller := r.startController()
+	r.serveARoute()
+	controller.Stop()
+	r.helm("uninstall", releaseName)
+	r.awaitBandwidth(30)
+
+	r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 30"))
+	controller = r.startController()
+	r.deleteGateway()
+	AwaitGone(r.Fixture, kube.GatewayClasses, className)
+	controller.Stop()
+	r.uninstall()
+}
+
+func (r release) deleteGateway() {
+	Remove(r.apps, kube.Gateways, "web")
+	r.Must(Equal("load balancers", len(Fetch(r.Fixture, r.Sandbox.LoadBalancers)), 0))
+}
+
+func (r release) helm(args ...string) string {
+	r.Helper()
+	return run(r.T, "helm", append(args, "--namespace", r.Namespace)...)
+}
+
+func (r release) kubectl(args ...string) string {
+	r.Helper()
+	return run(r.T, "kubectl", append(args, "--namespace", r.Namespace)...)
+}
+
+func (r release) values(config string) string {
+	return valuesFlag(r.T, fmt.Sprintf(`
+namespaces: [%s]
+gatewayClass:
+  create: true
+  name: %s
+  config: {compartmentId: %s, subnetIds: [%s], %s}`, r.apps.Namespace, className, control.CompartmentID, control.SubnetID, config))
+}
+
+func (r release) configField(name string) string {
+	return r.kubectl("get", "gatewayconfig", objectName, "--output=jsonpath={.spec."+name+"}")
+}
+
+// The sandbox applies the chart without Helm. The test leaves the same CRD behind.
+func (r release) removeSandboxCRD() {
+	r.kubectl("delete", "gatewayclasses", "--all")
+	Remove(r.Fixture, kube.CRDs, crdName)
+	r.Eventually(func() error {
+		groups, err := r.Kube.GetPath(r.Ctx, "/apis")
+		return Expect(err == nil && !strings.Contains(string(groups), "jenyay.io"), "the API group is still served (error: %v)", err)
+	})
+}
+
+// The Pods are echo servers, but they exist only if the API server finds their spec restricted enough.
+func (r release) install() {
+	Patch(r.Fixture, kube.Namespaces, r.Namespace, `metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}`)
+	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete"), "--wait", "--timeout", Patience.String())
+	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className))
+	r.Must(Equal("Pods", len(List(r.Fixture, kube.Pods, "")), 2))
+	r.Must(Equal("bandwidth", r.configField("maximumBandwidthInMbps"), "20"))
+}
+
+func (r release) checkPermissions() {
+	for question, want := range map[string]string{
+		"create events -n default":                         "yes",
+		"list services -n " + r.apps.Namespace:             "yes",
+		"list services -n default":                         "no",
+		"list configmaps --all-namespaces":                 "no",
+		"get secrets -n " + r.Namespace:                    "no",
+		"delete gateways -n " + r.apps.Namespace:           "no",
+		"update leases/another -n " + r.Namespace:          "no",
+		"update leases/edge-troupe -n " + r.apps.Namespace: "no",
+	} {
+		account := "--as=system:serviceaccount:" + r.Namespace + ":" + objectName
+		answer, _ := attempt(r.T, "kubectl", append([]string{"auth", "can-i", account}, strings.Fields(question)...)...)
+		r.Must(Equal("can it "+question, strings.TrimSpace(answer), want))
+	}
+}
+
+func (r release) serveARoute() {
+	r.apps.Deploy("shop")
+	r.apps.Apply(`
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: web}
+spec: {gatewayClassName: %s, listeners: [{name: http, protocol: HTTP, port: 80}]}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: shop}
+spec: {parentRefs: [{name: web}], rules: [{backendRefs: [{name: shop, port: 80}]}]}`, className)
+	r.Eventually(func() error {
+		status := Get(r.apps, kube.Gateways, "web").Status
+		if !meta.IsStatusConditionTrue(status.Conditions, "Programmed") {
+			return fmt.Errorf("the Gateway is not programmed: %v", status.Conditions)
+		}
+		reply, err := echo.Get("http://" + status.Addresses[0].Value)
+		if err != nil {
+			return err
+		}
+		return Equal("namespace", reply.Namespace, r.apps.Namespace)
+	})
+}
+
+func (r release) upgrade() {
+	uid := Get(r.Fixture, kube.GatewayConfigs, objectName).UID
+	next := copyChartWith(r.T, r.TempDir(), "gatewayconfig-crd.yaml", "name: Compartment", "name: Next version")
+	r.helm("upgrade", releaseName, next, r.values("maximumBandwidthInMbps: 40"))
+	r.Must(Contains(r.kubectl("get", "crd", crdName, "--output=yaml"), "name: Next version"))
+	r.Must(Equal("the config's UID", Get(r.Fixture, kube.GatewayConfigs, objectName).UID, uid))
+	r.Must(Equal("the field that was taken out", r.configField("deletionPolicy"), ""))
+	r.awaitBandwidth(40)
+}
+
+func (r release) rollBack() {
+	r.helm("rollback", releaseName)
+	r.awaitBandwidth(20)
+}
+
+func (r release) awaitBandwidth(want int) {
+	r.Helper()
+	r.Eventually(func() error {
+		all := Fetch(r.Fixture, r.Sandbox.LoadBalancers)
+		r.Must(Equal("load balancers", len(all), 1))
+		return Equal("the load balancer's bandwidth", *all[0].ShapeDetails.MaximumBandwidthInMbps, want)
+	})
+}
+
+func (r release) checkNothingWasForbidden() {
+	requests := slices.Concat(Fetch(r.Fixture, r.Sandbox.KubernetesReads), Fetch(r.Fixture, r.Sandbox.KubernetesWrites))
+	r.Must(Expect(len(requests) > 0, "no request is on record"))
+	for _, request := range requests {
+		r.Must(Expect(request.Status != http.StatusForbidden, "forbidden: %s %s", request.Method, request.Path))
+	}
+}
+
+func (r release) uninstall() {
+	r.helm("uninstall", releaseName)
+	const kinds = "crds,gatewayconfigs,gatewayclasses,deployments,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
+	r.Eventually(func() error {
+		left := run(r.T, "kubectl", "get", kinds, "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+releaseName)
+		return Equal("objects left", strings.Fields(left), []string{
+			"customresourcedefinition.apiextensions.k8s.io/" + crdName,
+			"gatewayconfig.oke-gateway-api.jenyay.io/" + objectName,
+		})
+	})
+}

@@ -1,0 +1,29 @@
+package chart
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+// Every end-to-end test vouches for the chart's arguments only as long as this one passes.
+func TestWrongFlagStopsTheSandbox(t *testing.T) {
+	root := t.TempDir()
+	copyChartWith(t, filepath.Join(root, "helm"), "deployment.yaml", "- start\n", "- start\n            - --no-such-flag=1\n")
+	must(t, os.Mkdir(filepath.Join(root, "build"), 0o700))
+	for _, name := range []string{"test", "build/tools", "build/troupe", "build/echo-basic"} {
+		must(t, os.Symlink(Checkout(t).Path(name), filepath.Join(root, name)))
+	}
+	// The sandbox finds its checkout by where it really lies, so a link would not do.
+	sandbox := filepath.Join(root, "build/sandbox")
+	must(t, os.WriteFile(sandbox, []byte(readFile(t, Built(t, "sandbox"))), 0o700))
+
+	command := exec.CommandContext(t.Context(), sandbox, "run", "--replicas", "1", "--", "true")
+	command.Env = append(command.Environ(), "SANDBOX_LOGS=")
+	output, err := command.CombinedOutput()
+	must(t, Expect(err != nil, "the sandbox started"))
+	must(t, Contains(string(output), "--no-such-flag", "troupe-0 has exited"))
+}

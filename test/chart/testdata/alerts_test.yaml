@@ -1,0 +1,165 @@
+# For `promtool test rules`, on the rules of the release troupe in troupe-system. Each case counts the
+# alerts that fire, by name: none at first, then only the one that it provokes.
+rule_files: [rules.yaml]
+
+tests:
+  - name: a healthy release, beside another that is not
+    interval: 1m
+    input_series:
+      - &leader
+        series: 'troupe_leader{job="troupe", namespace="troupe-system", pod="a"}'
+        values: 1x60
+      - series: 'troupe_leader{job="troupe", namespace="troupe-system", pod="b"}'
+        values: 0x60
+      - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="a"}'
+        values: 1x60
+      - series: 'troupe_kubernetes_reachable{job="edge-troupe", namespace="troupe-system", pod="c"}'
+        values: 0x60
+      - series: 'troupe_watch_up{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 1x60
+      - series: 'troupe_watch_age_seconds{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 600x60
+      - series: 'troupe_reconciles_total{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 0+10x60
+      - series: 'troupe_reconcile_errors_total{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 0+1x60
+      - series: 'troupe_actors{job="troupe", namespace="troupe-system", kind="Gateway", state="idle"}'
+        values: 5x60
+      - series: 'troupe_actors{job="troupe", namespace="troupe-system", kind="Gateway", state="quarantined"}'
+        values: 0x60
+      - series: 'troupe_oci_requests_total{job="troupe", namespace="troupe-system", code="200"}'
+        values: 0+9x60
+      - series: 'troupe_oci_requests_total{job="troupe", namespace="troupe-system", code="429"}'
+        values: 0+1x60
+      - series: 'troupe_change_to_programmed_seconds_sum{job="troupe", namespace="troupe-system", change="route"}'
+        values: 0+40x60
+      - series: 'troupe_change_to_programmed_seconds_count{job="troupe", namespace="troupe-system", change="route"}'
+        values: 0+1x60
+    promql_expr_test:
+      - {expr: &firing 'count by (alertname) (ALERTS{alertstate="firing"})', eval_time: 60m, exp_samples: []}
+
+  - name: all replicas stand by
+    interval: 1m
+    input_series:
+      - series: 'troupe_leader{job="troupe", namespace="troupe-system", pod="a"}'
+        values: 1x9 0x20
+      - series: 'troupe_leader{job="troupe", namespace="troupe-system", pod="b"}'
+        values: 0x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="TroupeHasNoLeader"}', value: 1}]
+
+  - name: all replicas are gone
+    interval: 1m
+    input_series:
+      - series: 'troupe_leader{job="troupe", namespace="troupe-system", pod="a"}'
+        values: 1x9 stale
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="TroupeHasNoLeader"}', value: 1}]
+
+  - name: the API server is lost
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="b"}'
+        values: 0x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="TroupeCannotReachKubernetes"}', value: 1}]
+
+  - name: one watch fails and another is silent
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_watch_up{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 0x30
+      - series: 'troupe_watch_age_seconds{job="troupe", namespace="troupe-system", kind="Service"}'
+        values: 660+60x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 9m, exp_samples: []}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples: [{labels: '{alertname="TroupeWatchIsDown"}', value: 2}]
+
+  - name: half of the reconciles fail
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_reconciles_total{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 0+10x30
+      - series: 'troupe_reconcile_errors_total{job="troupe", namespace="troupe-system", kind="Gateway"}'
+        values: 0+5x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="TroupeReconcilesFail"}', value: 1}]
+
+  - name: both replicas quarantine an actor
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_actors{job="troupe", namespace="troupe-system", pod="a", kind="HTTPRoute", state="quarantined"}'
+        values: 1x30
+      - series: 'troupe_actors{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", state="quarantined"}'
+        values: 1x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="TroupeActorIsQuarantined"}', value: 1}]
+
+  - name: OCI refuses or does not answer
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_oci_requests_total{job="troupe", namespace="troupe-system", code="200"}'
+        values: 0+2x30
+      - series: 'troupe_oci_requests_total{job="troupe", namespace="troupe-system", code="401"}'
+        values: 0+2x30
+      - series: 'troupe_oci_requests_total{job="troupe", namespace="troupe-system", code="none"}'
+        values: 0+2x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="TroupeOCIRequestsFail"}', value: 1}]
+
+  - name: routes take ten minutes
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_change_to_programmed_seconds_sum{job="troupe", namespace="troupe-system", change="route"}'
+        values: 0+600x30
+      - series: 'troupe_change_to_programmed_seconds_count{job="troupe", namespace="troupe-system", change="route"}'
+        values: 0+1x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="TroupeChangesAreSlow"}', value: 1}]
+
+  - name: 14 of 16 backend sets are used, and 13 of 16 listeners
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
+        values: 14x30
+      - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
+        values: 16x30
+      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="listeners"}'
+        values: 13x30
+      - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="listeners"}'
+        values: 16x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="TroupeLoadBalancerIsNearlyFull"}', value: 1}]
