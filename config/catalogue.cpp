@@ -6,6 +6,10 @@ namespace {
 const std::string dns_label = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 const std::string dns_name = dns_label + "(\\." + dns_label + ")*";
 
+parser url_or_nothing(std::string settings::* field) {
+  return text_matching(field, "(https?://.+)?", "an http or https URL");
+}
+
 std::vector<setting> gateway_settings() {
   return {
       {"controller-name", "oke-gateway-api.jenyay.io/load-balancer",
@@ -32,6 +36,8 @@ std::vector<setting> kubernetes_settings() {
        any_text(&settings::kubeconfig)},
       {"context", "", "The kubeconfig's context. If unset, its current one.",
        any_text(&settings::context)},
+      {"service-account-dir", "/var/run/secrets/kubernetes.io/serviceaccount",
+       "Where the pod's service account is mounted.", any_text(&settings::service_account_dir)},
       {"namespaces", "",
        "The namespaces to watch, separated by commas; Troupe's own is added. If unset, all. "
        "A route in a namespace that is not watched is not served.",
@@ -45,6 +51,12 @@ std::vector<setting> kubernetes_settings() {
 
 std::vector<setting> oci_settings() {
   return {
+      {"oci-auth", "config-file",
+       "config-file (an API key or a session token), instance-principal or workload-identity.",
+       one_of<oci_credentials>(&settings::oci_auth,
+                               {{"config-file", oci_credentials::config_file},
+                                {"instance-principal", oci_credentials::instance_principal},
+                                {"workload-identity", oci_credentials::workload_identity}})},
       {"oci-config-file", "", "OCI's config file. If unset: ~/.oci/config, then $OCI_CONFIG_FILE.",
        any_text(&settings::oci_config_file)},
       {"oci-profile", "DEFAULT", "The profile in that file.", any_text(&settings::oci_profile)},
@@ -52,11 +64,21 @@ std::vector<setting> oci_settings() {
        "Such as us-ashburn-1. If unset: that of the credentials, then $OCI_REGION.",
        any_text(&settings::oci_region)},
       {"oci-endpoint", "", "The Load Balancer API's URL, in place of the region's.",
-       text_matching(&settings::oci_endpoint, "(https?://.+)?", "an http or https URL")},
+       url_or_nothing(&settings::oci_endpoint)},
       {"oci-ca-file", "",
        "The certificates to trust for OCI, in PEM. If unset: $OCI_DEFAULT_CERTS_PATH, then the "
        "system's.",
        any_text(&settings::oci_ca_file)},
+      {"oci-metadata-url", "",
+       "For instance-principal: the metadata service, up to /opc/v2. If unset: "
+       "$OCI_METADATA_BASE_URL, then the instance's own.",
+       url_or_nothing(&settings::oci_metadata_url)},
+      {"oci-auth-url", "",
+       "For instance-principal: the identity service's URL, in place of the region's.",
+       url_or_nothing(&settings::oci_auth_url)},
+      {"oci-workload-identity-url", "",
+       "For workload-identity: the token exchange's URL, in place of port 12250 of the API server.",
+       url_or_nothing(&settings::oci_workload_identity_url)},
   };
 }
 

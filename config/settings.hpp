@@ -10,6 +10,8 @@
 
 namespace troupe::config {
 
+enum class oci_credentials : std::uint8_t { config_file, instance_principal, workload_identity };
+
 /// The settings of `troupe start`. Their defaults are in `catalogue()`.
 struct settings {
   std::string controller_name;
@@ -18,14 +20,19 @@ struct settings {
 
   std::string kubeconfig;
   std::string context;
+  std::string service_account_dir;
   std::vector<std::string> namespaces;
   duration watch_timeout{};
 
+  oci_credentials oci_auth = oci_credentials::config_file;
   std::string oci_config_file;
   std::string oci_profile;
   std::string oci_region;
   std::string oci_endpoint;
   std::string oci_ca_file;
+  std::string oci_metadata_url;
+  std::string oci_auth_url;
+  std::string oci_workload_identity_url;
 
   std::string replica_name;
   std::string lease_namespace;

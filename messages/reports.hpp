@@ -6,8 +6,16 @@
 #include "messages/cloud_model.hpp"
 #include "messages/gateway_api.hpp"
 #include "messages/result.hpp"
+#include "messages/time.hpp"
 
 namespace troupe {
+
+/// When a report was made. Reports that differ only in this are equal, so the first one stands.
+struct report_time {
+  instant at;
+
+  bool operator==(const report_time& /*other*/) const { return true; }
+};
 
 /// What one Gateway wants of one load balancer.
 struct gateway_intent : object {
@@ -70,6 +78,7 @@ struct route_report : object {
   std::vector<std::string> hostnames;
   string_map namespace_labels;
   std::vector<resolved_rule> rules;
+  report_time made;
 
   bool operator==(const route_report&) const = default;
 };
@@ -80,6 +89,7 @@ struct service_report : object {
 
   /// By the Service's port. A port whose endpoints are not known has no entry.
   std::map<int, std::set<oci::backend>> ready;
+  report_time made;
 
   bool operator==(const service_report&) const = default;
 };

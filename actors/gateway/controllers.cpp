@@ -12,6 +12,7 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
   runtime.reported.insert(runtime.reported.end(),
                           {&gateway_intent::type, &route_report::type, &service_report::type,
                            &gateway_outcome::type, &route_outcome::type});
+  options.meter = runtime.meter;
   const auto common = share(std::move(options));
   runtime.controllers.insert(runtime.controllers.end(),
                              {class_controller(common), config_controller(),

@@ -68,6 +68,7 @@ private:
     report.hostnames = subject->hostnames;
     report.namespace_labels = found.namespace_labels;
     report.rules = found.resolved.rules;
+    report.made = {self_.now()};
     self_.publish(std::vector{report});
 
     for (auto& parent : found.parents) {

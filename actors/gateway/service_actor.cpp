@@ -15,6 +15,7 @@ task<outcome> reconcile_service(context& self) {
 
   service_report report;
   report.meta.key = self.subject_key();
+  report.made = {self.now()};
   if (subject)
     report.ready = rules::ready_endpoints(*subject, slices.to_vector());
   self.publish(std::vector{std::move(report)});

@@ -4,6 +4,7 @@
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
+#include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/load_balancer/roll_call.hpp"
 #include "actors/load_balancer/setbacks.hpp"
@@ -33,10 +34,17 @@ struct goal {
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
 struct tenure {
+  tenure(context& self, const gateway_options& options, const std::string& id)
+      : term(self.term()),
+        remote(self, *options.cloud, id),
+        failures(self.random()),
+        meter(options.meter, id) {}
+
   leadership::term term;
   remote_load_balancer remote;
   setbacks failures;
   turn_taker turns;
+  load_balancer_meter meter;
 };
 
 class load_balancer_actor final : public reconciler {
@@ -146,8 +154,7 @@ private:
       self_.publish<route_outcome>({});
     }
     if (!tenure_ && self_.term() != 0)
-      tenure_ = std::make_unique<tenure>(
-          tenure{self_.term(), {self_, *options_->cloud, id_}, setbacks{self_.random()}, {}});
+      tenure_ = std::make_unique<tenure>(self_, *options_, id_);
     return tenure_ != nullptr;
   }
 
@@ -157,6 +164,7 @@ private:
     const auto fresh = co_await reading;
     if (fresh) {
       failures().read_succeeded();
+      tenure_->meter.record_slots(observed().config, options_->limits);
     } else {
       log_failure("cannot read the load balancer", fresh.error());
       failures().read_failed(fresh.error(), self_.now());
@@ -187,6 +195,7 @@ private:
     if (written) {
       self_.log(log_level::info, "done: " + to_string(next.change));
       failures().write_succeeded(next);
+      tenure_->meter.record_write(next, observed().config, self_.now());
     } else {
       auto why = written.error();
       log_failure("cannot " + to_string(next.change), why);
@@ -255,7 +264,29 @@ private:
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     self_.publish(std::move(outcomes));
-    self_.publish(rules::route_outcomes(id_, state, layout_.placed, aim.ready, known));
+    auto routes = rules::route_outcomes(id_, state, layout_.placed, aim.ready, known);
+    measure(routes, unfinished);
+    self_.publish(std::move(routes));
+  }
+
+  void measure(const std::vector<route_outcome>& outcomes,
+               const std::set<std::string>& unfinished) {
+    using progress = route_outcome::progress;
+    std::map<std::string, load_balancer_meter::progress> routes;
+    for (const auto& each : outcomes)
+      if (each.state != progress::over_limit)
+        routes[to_string(each.report->meta.key)] = {each.report->made.at,
+                                                    each.state == progress::serving
+                                                        || each.state == progress::no_endpoints};
+    tenure_->meter.follow_routes(routes, self_.now());
+
+    std::map<std::string, load_balancer_meter::progress> sets;
+    for (const auto& [name, backend] : layout_.placed.sets)
+      if (const auto report = services_.reports.find(backend.service);
+          report != services_.reports.end())
+        sets[name] = {report->second->made.at,
+                      !unfinished.contains(oci::target_of(oci::backend_set{name}))};
+    tenure_->meter.follow_backend_sets(sets, self_.now());
   }
 
   /// For when there is no load balancer to look at.

@@ -3,6 +3,7 @@
 #include "actors/rules/names.hpp"
 #include "actors/runtime/controller.hpp"
 #include "messages/cloud.hpp"
+#include "messages/metrics.hpp"
 
 namespace troupe {
 
@@ -14,6 +15,7 @@ struct gateway_options {
   oci::limits limits;
   /// How often an idle load balancer is read, to repair drift. Zero never reads it.
   duration drift_interval = 60s;
+  std::shared_ptr<metrics> meter;
 };
 
 /// An actor for each load balancer that some Gateway has an intent for.

@@ -2,6 +2,7 @@
 // reconcile waits; what arrives meanwhile is collapsed into one more reconcile.
 
 #include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/runtime_metrics.hpp"
 #include "actors/runtime/subject_view.hpp"
 #include "actors/runtime/subscriptions.hpp"
 
@@ -67,8 +68,11 @@ private:
     page().begin_reconcile(wall_clock(), std::exchange(triggers_, {}));
     requeue_at_.reset();
     term_ = shared_stage()->fence->current_term();
+    const auto started = now();
     auto running = reconcile_fresh_subject();
     const auto ended = co_await running;
+    record(reconciles_total, 1);
+    record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
     busy_ = !triggers_.empty();
     if (busy_)
@@ -134,9 +138,14 @@ private:
     // An object that is deleted during a reconcile is no cause for alarm.
     log(why.kind == fault::not_found ? log_level::debug : log_level::warning,
         "reconcile failed: " + to_string(why), why.request_id);
+    record(reconcile_errors_total, 1);
     page().note_error(to_string(why));
     page().set_state(actor_state::backing_off);
     requeue_after(retry_pause_.next(dice()));
+  }
+
+  void record(const metric& family, double value) const {
+    options().meter->record(family, {{"kind", family_.name}}, value);
   }
 
   // -- Requeueing ---------------------------------------------------------------------------------

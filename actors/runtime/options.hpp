@@ -2,6 +2,7 @@
 
 #include "actors/runtime/controller.hpp"
 #include "actors/runtime/registry.hpp"
+#include "messages/metrics.hpp"
 
 namespace troupe {
 
@@ -20,6 +21,7 @@ struct runtime_options {
   /// A second way to the API server, so that renewing the lease never queues behind other calls.
   std::shared_ptr<cluster> election_api;
   std::shared_ptr<logger> log;
+  std::shared_ptr<metrics> meter;
   std::function<wall_time()> wall_clock;
   std::uint64_t seed = 0;
 

@@ -8,9 +8,9 @@ void actor_page::set_state(actor_state state) {
 
 void actor_page::begin_reconcile(wall_time now, std::vector<trigger> triggers) {
   edit([&](actor_facts& facts) {
-    if (facts.timeline.size() == reconciles_kept)
-      facts.timeline.erase(facts.timeline.begin());
-    facts.timeline.push_back({.start = now, .triggers = std::move(triggers)});
+    if (timeline_.size() == reconciles_kept)
+      timeline_.erase(timeline_.begin());
+    timeline_.push_back({.start = now, .triggers = std::move(triggers)});
     facts.state = actor_state::reconciling;
     facts.next_retry.reset();
     ++facts.reconciles;
@@ -18,19 +18,17 @@ void actor_page::begin_reconcile(wall_time now, std::vector<trigger> triggers) {
 }
 
 void actor_page::begin_step(wall_time now, std::string name) {
-  edit([&](actor_facts& facts) {
-    if (!facts.timeline.empty() && facts.timeline.back().steps.size() < details_kept)
-      facts.timeline.back().steps.push_back({now, std::move(name)});
-  });
+  const std::scoped_lock lock{mutex_};
+  if (!timeline_.empty() && timeline_.back().steps.size() < details_kept)
+    timeline_.back().steps.push_back({now, std::move(name)});
 }
 
 void actor_page::end_reconcile(wall_time now, std::string outcome) {
-  edit([&](actor_facts& facts) {
-    if (facts.timeline.empty() || facts.timeline.back().end)
-      return;
-    facts.timeline.back().end = now;
-    facts.timeline.back().outcome = std::move(outcome);
-  });
+  const std::scoped_lock lock{mutex_};
+  if (timeline_.empty() || timeline_.back().end)
+    return;
+  timeline_.back().end = now;
+  timeline_.back().outcome = std::move(outcome);
 }
 
 void actor_page::note_error(std::string error) {
@@ -41,6 +39,13 @@ void actor_page::note_error(std::string error) {
 }
 
 actor_facts actor_page::read() const {
+  auto facts = summary();
+  const std::scoped_lock lock{mutex_};
+  facts.timeline = timeline_;
+  return facts;
+}
+
+actor_facts actor_page::summary() const {
   const std::scoped_lock lock{mutex_};
   auto facts = facts_;
   facts.mailbox = mailbox;
@@ -87,7 +92,7 @@ std::vector<actor_facts> registry::with_id_prefix(const std::string& prefix) con
   std::vector<actor_facts> facts;
   facts.reserve(pages.size());
   for (const auto& page : pages)
-    facts.push_back(page->read());
+    facts.push_back(page->summary());
   return facts;
 }
 

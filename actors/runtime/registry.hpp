@@ -2,6 +2,7 @@
 
 #include "messages/time.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -45,6 +46,9 @@ enum class actor_state : std::uint8_t {
   quarantined,
 };
 
+inline constexpr std::array actor_state_names{
+    "starting", "idle", "reconciling", "backing_off", "held", "restarting", "quarantined"};
+
 /// What an actor says about itself.
 struct actor_facts {
   std::string id;
@@ -58,7 +62,7 @@ struct actor_facts {
   std::uint64_t restarts = 0;
   std::string last_error;
   std::optional<wall_time> next_retry;
-  /// The newest reconciles, oldest first.
+  /// The newest reconciles, oldest first. Left out when many actors are read at once.
   std::vector<reconcile_record> timeline;
 
   /// For a watcher or a board: how many objects it holds.
@@ -88,6 +92,8 @@ public:
   void end_reconcile(wall_time now, std::string outcome);
   void note_error(std::string error);
 
+  actor_facts summary() const;
+  /// With the timeline.
   actor_facts read() const;
 
   /// Messages received and not yet handled. CAF's own count is unsafe to read from outside.
@@ -96,6 +102,7 @@ public:
 private:
   mutable std::mutex mutex_;
   actor_facts facts_;
+  std::vector<reconcile_record> timeline_;
 };
 
 /// Every live actor's page. Any thread may use it.

@@ -2,7 +2,7 @@
 // crashes, and quarantines one that keeps crashing.
 
 #include "actors/runtime/actor_base.hpp"
-#include "actors/runtime/selection.hpp"
+#include "actors/runtime/runtime_metrics.hpp"
 
 #include <fmt/core.h>
 
@@ -43,6 +43,9 @@ public:
 
   behavior_type make_behavior() override {
     set_down_handler([this](const caf::down_msg& down) { on_child_ended(down.source.id()); });
+    // A counter that appears only with its first increase hides that increase from rate().
+    for (const auto* counter : {&reconciles_total, &reconcile_errors_total, &actor_restarts_total})
+      options().meter->record(*counter, {{"kind", family_.name}}, 0);
     tell(shared_stage()->sources.at(family_.source), subscribe{this, every_object});
     return {handler(&supervisor::on_continuation), handler(&supervisor::on_changes)};
   }
@@ -172,7 +175,7 @@ private:
     tell(quarantine_board(), post{kid.part.id, {share(std::move(report))}});
 
     const auto message = fmt::format("quarantined after {} crashes: {}", kid.crashes,
-                                     kid.part.page->read().last_error);
+                                     kid.part.page->summary().last_error);
     options().log->write({log_level::error, kid.part.id, kid.part.object, message});
     if (!kid.subject) {
       restart_after(objectless_quarantine, key, kid);
@@ -200,6 +203,7 @@ private:
       forgive(kid);
     }
     kid.part.page->edit([](actor_facts& facts) { ++facts.restarts; });
+    options().meter->record(actor_restarts_total, {{"kind", family_.name}}, 1);
     spawn_child(key, kid, true);
   }
 

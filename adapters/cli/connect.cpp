@@ -1,66 +1,136 @@
 #include "adapters/cli/connect.hpp"
 
 #include "adapters/oci/api_client.hpp"
-#include "adapters/oci/config_file.hpp"
 #include "adapters/oci/regions.hpp"
+
+#include <algorithm>
+#include <future>
 
 namespace troupe::cli {
 namespace {
 
-std::string or_variable(const std::string& value, const std::string& variable) {
-  return value.empty() ? process_environment(variable) : value;
+/// Ends start-up, with a message that names the setting.
+template <class T>
+T required(result<T> attempt, const std::string& setting) {
+  if (!attempt)
+    throw std::invalid_argument{setting + ": " + to_string(attempt.error())};
+  return std::move(*attempt);
 }
 
-result<shared<http::tls_context>> trust_for(const config::settings& given) {
-  const auto file = or_variable(given.oci_ca_file, "OCI_DEFAULT_CERTS_PATH");
-  const auto pem = file.empty() ? std::string{} : read_file(file);
-  auto tls = pem ? http::make_tls_context({.trusted_certificates = *pem}) : pem.error();
-  if (!tls)
-    return failure{fault::rejected, "oci-ca-file: " + tls.error().message};
-  return tls;
+template <class T>
+result<T> block_on(const http::event_loop& loop, task<result<T>> work) {
+  std::promise<void> finished;
+  loop.home()->post([&] { work.start(loop.home(), [&] { finished.set_value(); }); });
+  finished.get_future().wait();
+  return work.take();
 }
 
-result<http::url> endpoint_for(const config::settings& given,
-                               const std::string& credentials_region) {
-  const auto region =
-      or_variable(given.oci_region.empty() ? credentials_region : given.oci_region, "OCI_REGION");
-  const bool is_overridden = !given.oci_endpoint.empty();
-  auto endpoint = is_overridden ? http::url::parse(given.oci_endpoint)
-                                : oci::service_endpoint("iaas", region, process_environment);
-  if (!endpoint)
-    return failure{fault::rejected,
-                   (is_overridden ? "oci-endpoint: " : "oci-region: ") + endpoint.error().message};
-  return endpoint;
+shared<http::tls_context> trusting(const std::string& file, const std::string& setting) {
+  const auto pem = file.empty() ? "" : required(read_file(file), setting);
+  return required(http::make_tls_context({.trusted_certificates = pem}), setting);
 }
 
-task<result<http::renewing<oci::signing_key>::issue>> key_from(oci::profile_location where) {
-  const auto read = oci::read_profile(where);
-  if (!read)
-    co_return read.error();
-  co_return http::renewing<oci::signing_key>::issue{read->signer, 1min};
-}
+/// Gathers what the OCI client needs. The region may come from the credentials, and they from it.
+class oci_setup {
+public:
+  oci_setup(const http::event_loop& loop, const config::settings& given)
+      : loop_(loop),
+        given_(given),
+        region_(given.oci_region),
+        tls_(trusting(first_of({given.oci_ca_file, process_environment("OCI_DEFAULT_CERTS_PATH")}),
+                      "oci-ca-file")),
+        proxies_(required(http::proxy_rules::from(process_environment), "the environment")) {}
+
+  oci::client_options options() {
+    auto keys = choose_keys();
+    return {endpoint("iaas", given_.oci_endpoint, "oci-endpoint"), tls_, proxies_, std::move(keys)};
+  }
+
+private:
+  oci::key_source choose_keys() {
+    switch (given_.oci_auth) {
+    case config::oci_credentials::instance_principal:
+      return instance_keys();
+    case config::oci_credentials::workload_identity:
+      return workload_keys();
+    case config::oci_credentials::config_file:
+      break;
+    }
+    return config_file_keys();
+  }
+
+  oci::key_source config_file_keys() {
+    const oci::profile_location where{
+        oci::find_config_file(given_.oci_config_file, process_environment), given_.oci_profile,
+        process_environment("HOME")};
+    region_ = first_of({region_, required(oci::read_profile(where), "oci-config-file").region});
+    return oci::from_config_file(where);
+  }
+
+  oci::key_source instance_keys() {
+    const auto client = std::make_shared<http::client>(loop_, http::client_options{proxies_});
+    const auto metadata =
+        required(http::url::parse(first_of({given_.oci_metadata_url,
+                                            process_environment("OCI_METADATA_BASE_URL"),
+                                            "http://169.254.169.254/opc/v2"})),
+                 "oci-metadata-url");
+    if (region_.empty())
+      region_ = required(block_on(loop_, oci::read_instance_region(client, {metadata, {}, tls_})),
+                         "oci-auth");
+    return oci::from_instance_principal(
+        client, {metadata, endpoint("auth", given_.oci_auth_url, "oci-auth-url"), tls_});
+  }
+
+  /// The exchange is the cluster's own, so it takes no proxy, and is trusted as the cluster is.
+  oci::key_source workload_keys() {
+    region_ = first_of({region_, process_environment("OCI_RESOURCE_PRINCIPAL_REGION")});
+    const auto usual =
+        "https://"
+        + http::join_host_and_port(process_environment("KUBERNETES_SERVICE_HOST"), "12250");
+    const std::filesystem::path account{given_.service_account_dir};
+    const auto authority = first_of(
+        {process_environment("OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH"), account / "ca.crt"});
+    return oci::from_workload_identity(
+        std::make_shared<http::client>(loop_, http::client_options{}),
+        {required(http::url::parse(first_of({given_.oci_workload_identity_url, usual})),
+                  "oci-workload-identity-url"),
+         account / "token", trusting(authority, "service-account-dir")});
+  }
+
+  http::url endpoint(const std::string& service, const std::string& chosen,
+                     const std::string& setting) const {
+    if (!chosen.empty())
+      return required(http::url::parse(chosen), setting);
+    const auto region = first_of({region_, process_environment("OCI_REGION")});
+    return required(oci::service_endpoint(service, region, process_environment), "oci-region");
+  }
+
+  const http::event_loop& loop_;
+  const config::settings& given_;
+  std::string region_;
+  shared<http::tls_context> tls_;
+  http::proxy_rules proxies_;
+};
 
 } // namespace
 
+std::string first_of(std::initializer_list<std::string> candidates) {
+  const auto* found =
+      std::ranges::find_if(candidates, [](const auto& each) { return !each.empty(); });
+  return found == candidates.end() ? "" : *found;
+}
+
 result<std::shared_ptr<oci::cloud>> connect_to_oci(const http::event_loop& loop,
-                                                   const config::settings& given) {
-  const oci::profile_location where{
-      oci::find_config_file(given.oci_config_file, process_environment), given.oci_profile,
-      process_environment("HOME")};
-  const auto profile = oci::read_profile(where);
-  if (!profile)
-    return profile.error();
-  const auto endpoint = endpoint_for(given, profile->region);
-  if (!endpoint)
-    return endpoint.error();
-  const auto tls = trust_for(given);
-  if (!tls)
-    return tls.error();
-  const auto proxies = http::proxy_rules::from(process_environment);
-  if (!proxies)
-    return proxies.error();
-  return oci::make_client(loop, {*endpoint, *tls, *proxies, [where] { return key_from(where); },
-                                 "troupe/" TROUPE_VERSION});
+                                                   const config::settings& given,
+                                                   std::shared_ptr<metrics> meter) {
+  try {
+    auto options = oci_setup{loop, given}.options();
+    options.user_agent = "troupe/" TROUPE_VERSION;
+    options.meter = std::move(meter);
+    return oci::make_client(loop, std::move(options));
+  } catch (const std::invalid_argument& wrong) {
+    return failure{fault::rejected, wrong.what()};
+  }
 }
 
 } // namespace troupe::cli

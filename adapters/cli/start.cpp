@@ -38,12 +38,6 @@ struct ending {
   std::atomic<int> status = 0;
 };
 
-std::string first_of(std::initializer_list<std::string> candidates) {
-  const auto* found =
-      std::ranges::find_if(candidates, [](const auto& each) { return !each.empty(); });
-  return found == candidates.end() ? "" : *found;
-}
-
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   gethostname(name.data(), HOST_NAME_MAX);
@@ -64,7 +58,8 @@ std::vector<std::string> watched_namespaces(const config::settings& given, const
 
 result<runtime_options> connect_to_cluster(const event_loops& loops,
                                            const config::settings& given) {
-  const auto how = kubernetes::find_access({given.kubeconfig, given.context}, process_environment);
+  const auto how = kubernetes::find_access(
+      {given.kubeconfig, given.context, given.service_account_dir}, process_environment);
   if (!how)
     return how.error();
   const auto replica = first_of({given.replica_name, process_environment("POD_NAME"), host_name()});
@@ -95,7 +90,8 @@ result<runtime_options> connect_to_cluster(const event_loops& loops,
                                       given.retry_period}};
 }
 
-result<int> run(event_loops& loops, runtime_options options, const config::settings& given) {
+result<int> run(event_loops& loops, runtime_options options, const prometheus_metrics& recorded,
+                const config::settings& given) {
   const auto log = options.log;
   const auto end = std::make_shared<ending>();
   options.on_fatal = [log, end](const std::string& actor) {
@@ -109,7 +105,7 @@ result<int> run(event_loops& loops, runtime_options options, const config::setti
   const auto system = make_actor_system(threads);
   runtime replica{*system, std::move(options)};
   const auto port = http::serve(loops.server, given.metrics_address, [&](const auto& request) {
-    return answer_probe(request, replica);
+    return answer_probe(request, replica, recorded);
   });
   if (port) {
     log->write({.message = fmt::format(
@@ -135,16 +131,18 @@ result<int> start(const config::settings& given) {
   auto options = connect_to_cluster(loops, given);
   if (!options)
     return options.error();
-  const auto cloud = connect_to_oci(loops.cloud, given);
+  const auto meter = std::make_shared<prometheus_metrics>();
+  const auto cloud = connect_to_oci(loops.cloud, given, meter);
   if (!cloud)
     return cloud.error();
 
   options->log = make_logger(given.least_logged, given.logs_json);
+  options->meter = meter;
   add_gateway_api(*options, {.controller_name = given.controller_name,
                              .cloud = *cloud,
                              .naming = rules::names{given.resource_prefix},
                              .drift_interval = given.drift_interval});
-  return run(loops, *options, given);
+  return run(loops, *options, *meter, given);
 }
 
 } // namespace troupe::cli

@@ -9,6 +9,9 @@ namespace {
 /// Ends a list whose pages never do.
 constexpr int most_pages = 10'000;
 
+constexpr metric requests_total{metric::type::counter, "troupe_oci_requests_total",
+                                "Requests to OCI, by HTTP status; none if there was no answer."};
+
 class api_client final : public cloud {
 public:
   api_client(const http::event_loop& loop, client_options options)
@@ -123,12 +126,20 @@ private:
       sign(sent, *key, http_date(std::chrono::system_clock::now()));
       auto sending = http_.send(sent);
       auto answer = co_await sending;
+      count(sent, answer);
       if (!answer || answer->is_success())
         co_return answer;
       if (answer->status != 401 || is_repeat)
         co_return failure_from(*answer);
       keys_.expire();
     }
+  }
+
+  void count(const http::request& sent, const result<http::response>& answer) const {
+    if (options_.meter && !answer.failed_with(fault::not_leader))
+      options_.meter->record(
+          requests_total,
+          {{"method", sent.method}, {"code", answer ? std::to_string(answer->status) : "none"}}, 1);
   }
 
   client_options options_;

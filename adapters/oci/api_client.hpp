@@ -1,14 +1,10 @@
 #pragma once
 
-#include "adapters/http/event_loop.hpp"
-#include "adapters/http/proxy.hpp"
-#include "adapters/http/renewing.hpp"
-#include "adapters/oci/signer.hpp"
+#include "adapters/oci/credentials.hpp"
 #include "messages/cloud.hpp"
+#include "messages/metrics.hpp"
 
 namespace troupe::oci {
-
-using key_source = http::renewing<signing_key>::fetch_function;
 
 struct client_options {
   /// Without the API's version.
@@ -17,6 +13,8 @@ struct client_options {
   http::proxy_rules proxies;
   key_source keys;
   std::string user_agent = "troupe";
+  /// May be null.
+  std::shared_ptr<metrics> meter;
 };
 
 /// The `cloud` port, on OCI's Load Balancer API. Stop the loop before destroying it.

@@ -39,7 +39,11 @@ result<string_map> read_fields(const profile_location& where) {
   if (!parsed->contains(where.name))
     return failure{fault::rejected, "there is no such profile"};
   auto fields = parsed->at(where.name);
-  fields.merge(string_map{(*parsed)["DEFAULT"]});
+  auto defaults = (*parsed)["DEFAULT"];
+  // A profile chooses between a user's key and a session token, whichever [DEFAULT] uses.
+  if (fields.contains("security_token_file"))
+    defaults.erase("user");
+  fields.merge(defaults);
   return fields;
 }
 
@@ -49,7 +53,13 @@ fs::path path_in(const profile_location& where, const std::string& written) {
                                    : where.file.parent_path() / written;
 }
 
-result<std::string> key_id_of(string_map& fields) {
+result<std::string> key_id_of(string_map& fields, const profile_location& where) {
+  if (fields["user"].empty() && !fields["security_token_file"].empty()) {
+    const auto token = read_file(path_in(where, fields["security_token_file"]));
+    if (!token)
+      return failure{fault::rejected, "security_token_file: " + token.error().message};
+    return "ST$" + trimmed(*token);
+  }
   for (const auto* key : {"tenancy", "user", "fingerprint"})
     if (fields[key].empty())
       return failure{fault::rejected, std::string{key} + " is missing"};
@@ -71,7 +81,7 @@ result<profile> assemble(const profile_location& where) {
   auto fields = read_fields(where);
   if (!fields)
     return fields.error();
-  const auto id = key_id_of(*fields);
+  const auto id = key_id_of(*fields, where);
   if (!id)
     return id.error();
   const auto key = key_of(*fields, where);

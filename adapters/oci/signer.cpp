@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/rsa.h>
 #include <openssl/sha.h>
 
 namespace troupe::oci {
@@ -36,6 +37,21 @@ result<private_key> private_key::from_pem(const std::string& pem, const std::str
   return read;
 }
 
+private_key private_key::generate() {
+  private_key fresh{EVP_RSA_gen(2048)};
+  if (!fresh.key_)
+    throw std::runtime_error{"OpenSSL cannot generate a key"};
+  return fresh;
+}
+
+std::string private_key::public_pem() const {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> output{BIO_new(BIO_s_mem()), BIO_free};
+  PEM_write_bio_PUBKEY(output.get(), key_.get());
+  char* text = nullptr;
+  const auto size = BIO_get_mem_data(output.get(), &text);
+  return {text, static_cast<std::size_t>(size)};
+}
+
 std::string private_key::sign(std::string_view text) const {
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> signer{EVP_MD_CTX_new(),
                                                                        EVP_MD_CTX_free};
@@ -49,11 +65,13 @@ std::string private_key::sign(std::string_view text) const {
   return signature;
 }
 
-void sign(http::request& sent, const signing_key& signer, const std::string& date) {
+void sign(http::request& sent, const signing_key& signer, const std::string& date,
+          signed_headers which) {
   std::vector<std::pair<std::string, std::string>> covered{
       {"date", sent.headers["date"] = date},
-      {"(request-target)", boost::to_lower_copy(sent.method) + " " + sent.address.target},
-      {"host", sent.address.authority}};
+      {"(request-target)", boost::to_lower_copy(sent.method) + " " + sent.address.target}};
+  if (which == signed_headers::all)
+    covered.emplace_back("host", sent.address.authority);
   if (sent.has_body()) {
     covered.emplace_back("content-length", std::to_string(sent.body.size()));
     covered.emplace_back("content-type", sent.headers["content-type"] = "application/json");

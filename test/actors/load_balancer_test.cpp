@@ -104,6 +104,29 @@ CAF_TEST(an idle load balancer writes at once and what comes meanwhile merges) {
   CAF_CHECK_EQUAL(serving("cart").size(), 51U);
 }
 
+CAF_TEST(metrics count the wait behind another write and ignore drift) {
+  go_live();
+  meter->values.clear();
+  scale("cart", 3);
+  run_for(5s);
+  add_route("basket", "web", "cart");
+  run_for(2min);
+  oci.tamper(id, [](oci::load_balancer& state) { state.config.listeners.clear(); });
+  run_for(2min);
+
+  CAF_CHECK_EQUAL(meter->values["troupe_changes_per_write"], (std::vector{2.0, 1.0, 1.0}));
+  const auto route_waits = meter->values["troupe_change_to_programmed_seconds route"];
+  CAF_REQUIRE_EQUAL(route_waits.size(), 1U);
+  CAF_CHECK(route_waits[0] >= 25 && route_waits[0] <= 28);
+  CAF_CHECK_EQUAL(meter->values["troupe_change_to_programmed_seconds endpoints"].size(), 1U);
+  const auto backends = "troupe_load_balancer_slots_used backends " + id;
+  CAF_CHECK_EQUAL(meter->values[backends].back(), 3.0);
+
+  kubernetes.remove(gateway::type, key("web"));
+  run_for(5min);
+  CAF_CHECK(!meter->values.contains(backends));
+}
+
 CAF_TEST(an endpoint change wakes no route) {
   go_live();
   const auto before = replicas.front()->actor("HTTPRoute/shop/cart").reconciles;
@@ -168,6 +191,16 @@ CAF_TEST(the newest route is refused at a limit and admitted when room appears) 
 
   kubernetes.remove(http_route::type, key("cart"));
   CAF_CHECK(run_until_programmed("a-newcomer"));
+}
+
+CAF_TEST(a rule whose Service has gone stays and leads nowhere) {
+  go_live();
+  kubernetes.remove(service::type, key("cart"));
+  run_for(5min);
+  const auto& rules = oci.at(id).config.policies.at("troupe_http_80").rules;
+  CAF_CHECK_EQUAL(rules::owner_of(rules.at(0)), rules::tag_of(key("cart")));
+  CAF_CHECK_EQUAL(rules.at(0).backend_set, "troupe_default");
+  CAF_CHECK_EQUAL(route_condition("cart", "ResolvedRefs").reason, "BackendNotFound");
 }
 
 CAF_TEST(nothing is replaced while a kind is unlisted) {

@@ -35,6 +35,13 @@ private:
 
 } // namespace
 
+std::string recorded_metrics::series(const metric& family, const string_map& labels) {
+  std::string name{family.name};
+  for (const auto& [label, value] : labels)
+    name += " " + value;
+  return name;
+}
+
 struct replica::scheduler {
   testing_config config;
   caf::actor_system system{config};
@@ -85,6 +92,7 @@ replica& world::start() {
       .api = kubernetes.link_for(name),
       .election_api = kubernetes.link_for(name),
       .log = std::make_shared<recording_logger>(*this, name),
+      .meter = meter,
       .wall_clock = [this] { return time.wall_clock(); },
       .seed = dice(),
       .election = {lease_key, name},

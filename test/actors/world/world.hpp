@@ -34,6 +34,19 @@ private:
   std::unique_ptr<runtime> tree_;
 };
 
+/// Keeps every value, by the metric's name and its labels' values: `troupe_actors HTTPRoute idle`.
+struct recorded_metrics final : metrics {
+  void record(const metric& family, const string_map& labels, double value) override {
+    values[series(family, labels)].push_back(value);
+  }
+  void forget(const metric& family, const string_map& labels) override {
+    values.erase(series(family, labels));
+  }
+  static std::string series(const metric& family, const string_map& labels);
+
+  std::map<std::string, std::vector<double>> values;
+};
+
 /// Replicas, a cluster and a cloud in simulated time. The seed decides which actor runs next.
 class world {
 public:
@@ -66,6 +79,7 @@ public:
   std::function<void()> after_each_step = [] {};
   /// What the replicas have logged.
   std::vector<std::string> log;
+  std::shared_ptr<recorded_metrics> meter = std::make_shared<recorded_metrics>();
 
   static inline const object_key lease_key{"troupe-system", "troupe"};
 

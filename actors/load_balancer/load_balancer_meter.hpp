@@ -1,0 +1,50 @@
+#pragma once
+
+#include "actors/rules/diff.hpp"
+#include "messages/metrics.hpp"
+#include "messages/time.hpp"
+
+namespace troupe {
+
+/// One load balancer's metrics. Its gauges go when it does.
+class load_balancer_meter {
+public:
+  load_balancer_meter(std::shared_ptr<metrics> sink, std::string id)
+      : sink_(std::move(sink)), id_(std::move(id)) {}
+  load_balancer_meter(const load_balancer_meter&) = delete;
+  load_balancer_meter& operator=(const load_balancer_meter&) = delete;
+  ~load_balancer_meter();
+
+  void record_slots(const oci::configuration& observed, const oci::limits& limits);
+  void record_write(const rules::planned_write& made, const oci::configuration& before,
+                    instant now);
+
+  struct progress {
+    /// When the route, or the Service's endpoints, last changed.
+    instant changed_at;
+    bool is_in_place = false;
+  };
+
+  /// Each call names all that there are, routes by their keys and backend sets by their names.
+  void follow_routes(const std::map<std::string, progress>& routes, instant now);
+  void follow_backend_sets(const std::map<std::string, progress>& sets, instant now);
+
+private:
+  struct stopwatch {
+    /// So that drift, which follows no change, starts nothing.
+    instant last_change;
+    std::optional<instant> running_since;
+  };
+  using stopwatches = std::map<std::string, stopwatch>;
+
+  void follow(stopwatches& watches, const char* change,
+              const std::map<std::string, progress>& things, instant now);
+  void stop(stopwatch& watch, const char* change, instant now);
+
+  std::shared_ptr<metrics> sink_;
+  std::string id_;
+  stopwatches routes_;
+  stopwatches sets_;
+};
+
+} // namespace troupe

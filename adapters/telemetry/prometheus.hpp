@@ -1,0 +1,25 @@
+#pragma once
+
+#include "messages/metrics.hpp"
+
+namespace prometheus {
+class Registry; // NOLINT(readability-identifier-naming): the library's own name.
+} // namespace prometheus
+
+namespace troupe {
+
+class prometheus_metrics final : public metrics {
+public:
+  prometheus_metrics();
+
+  void record(const metric& family, const string_map& labels, double value) override;
+  void forget(const metric& family, const string_map& labels) override;
+
+  /// In the text exposition format.
+  std::string render() const;
+
+private:
+  std::shared_ptr<prometheus::Registry> registry_;
+};
+
+} // namespace troupe
