@@ -3,7 +3,7 @@
 # A Go that scripts/sandbox-tools.sh had to install comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
-.PHONY: demo test build controller sandbox lint format sanitize clean
+.PHONY: demo test build controller sandbox lint format sanitize simulate mutants bench clean
 .NOTPARALLEL:
 
 demo: controller sandbox
@@ -42,6 +42,18 @@ sanitize:
 	@cmake --preset sanitize --log-level=WARNING
 	@cmake --build --preset sanitize -j $$(nproc)
 	@ctest --preset sanitize
+
+SEEDS ?= 10000
+FIRST_SEED ?= 1
+simulate: build/build.ninja
+	@cmake --build --preset default --target actors_tests -j $$(nproc)
+	@scripts/simulate.sh $(FIRST_SEED) $(SEEDS)
+
+mutants: build/build.ninja
+	@scripts/mutants.sh
+
+bench: controller sandbox
+	@cd test && env go run ./bench
 
 build/build.ninja: CMakePresets.json scripts/packages.sh
 	@scripts/packages.sh build

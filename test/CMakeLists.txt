@@ -11,8 +11,6 @@ function(troupe_tests folder)
   add_executable(${program} ${sources})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${program} PRIVATE test_main ${ARGN})
-  # Tests take far longer to compile than to run.
-  target_compile_options(${program} PRIVATE -O0)
   target_precompile_headers(${program} PRIVATE <caf/all.hpp>)
 
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
@@ -27,6 +25,8 @@ function(troupe_tests folder)
 endfunction()
 
 troupe_tests(unit adapters_cli rapidcheck)
+# These take far longer to compile than to run.
+target_compile_options(unit_tests PRIVATE -O0)
 troupe_tests(actors actors_gateway)
 
 add_executable(oci-sign tools/oci_sign.cpp)

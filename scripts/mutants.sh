@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Shows that the tests notice when the code that guards an invariant is removed. It works on a copy
+# of the sources, one removal at a time, and fails if a suite still passes.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+cp -r CMakeLists.txt CMakePresets.json LICENSE README.md actors adapters cmake config docs messages test "$copy"
+cd "$copy"
+cmake --preset default --log-level=WARNING >/dev/null
+
+survivors=0
+
+# mutant WHAT SUITE FILE OLD NEW
+mutant() {
+  local original output
+  original=$(<"$3")
+  if [[ $original != *"$4"* ]]; then
+    echo "$3 no longer holds: $4" >&2
+    exit 2
+  fi
+  printf '%s\n' "${original/"$4"/"$5"}" >"$3"
+  cmake --build build --target actors_tests -j "$(nproc)" >/dev/null
+  if output=$(SEEDS=30 build/test/actors_tests -n -r 600 -s "^$2\$" 2>&1); then
+    echo "SURVIVED  $1"
+    survivors=$((survivors + 1))
+  else
+    echo "caught    $1, by $2 $(grep -am1 '^seed' <<<"$output" || true)"
+  fi
+  printf '%s\n' "$original" >"$3"
+}
+
+mutant "the roll call" simulation actors/load_balancer/roll_call.cpp \
+  'if (!quarantined && absentee.empty())' 'if (false)'
+mutant "the retry token" simulation actors/gateway/provisioner.cpp \
+  '{self_.permit(), token, {}}' '{self_.permit(), std::to_string(self_.random()()), {}}'
+mutant "one reconcile at a time" object_actor actors/runtime/object_actor.cpp \
+  'if (!std::exchange(busy_, true))' 'if (true)'
+mutant "read your writes" object_actor actors/runtime/object_actor.cpp \
+  'view_->server_shows(subject_, std::move(replaced));' ''
+mutant "waiting out work requests" simulation actors/load_balancer/remote_load_balancer.cpp \
+  'if (may_be_busy_)' 'if (false)'
+mutant "make before break" load_balancer actors/rules/diff.cpp \
+  'if (!is_filled(state_, rule.backend_set))' 'if (rule.name.empty())'
+mutant "ownership by name" simulation actors/rules/occupancy.cpp \
+  'return naming.is_ours(name)' 'return !name.empty()'
+mutant "ownership by tag" gateway actors/rules/progress.cpp \
+  'if (!was_created_for(observed, intent.meta.uid))' 'if (intent.meta.uid.empty())'
+mutant "failing closed" load_balancer actors/rules/resolve.cpp \
+  'resolved_rule{expressible_matches(rule)}' 'resolved_rule{found.services.empty() || found.services.begin()->second ? expressible_matches(rule) : std::vector<route_match>{}}'
+mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
+  'return routes;' 'std::ranges::reverse(routes); return routes;'
+mutant "the fence" simulation messages/leadership.hpp \
+  'return term_ != 0 && fence_->current_term() == term_;' 'return term_ != 0;'
+
+((survivors == 0))

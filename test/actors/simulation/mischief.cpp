@@ -1,0 +1,171 @@
+#include "test/actors/simulation/mischief.hpp"
+
+namespace troupe::test {
+namespace {
+
+/// `sharer` is a second Gateway on the adopted load balancer.
+const std::array<std::string, 5> gateway_names{"sharer", "visitor-0", "visitor-1", "adopter",
+                                               "creator"};
+constexpr int changeable_gateways = 3;
+
+const std::array watched_kinds{&gateway::type, &http_route::type, &service::type,
+                               &endpoint_slice::type, &gateway_config::type};
+
+} // namespace
+
+mischief::mischief(scene& on) : on_(on) {
+  on.wire.decide = [this](const call& sent) { return fate_of(sent); };
+  on.kubernetes.event_lag = [this] { return on_.up_to(on_.chance(15) ? 3s : 20ms); };
+  on.crashes = [this](const std::string& replica, const std::string& actor) {
+    return on_.chance(2) && may_crash(replica + " " + actor);
+  };
+  // Three failed creations would rightly be given up on.
+  on.oci.dooms = [this](const oci::write* change) {
+    return change != nullptr ? on_.chance(5) : on_.chance(20) && ++doomed_creations_ <= 2;
+  };
+}
+
+void mischief::stop() {
+  on_.wire.decide = [](const call&) { return fate{}; };
+  on_.kubernetes.event_lag = [] { return 1ms; };
+  on_.crashes = [](const auto&, const auto&) { return false; };
+  on_.oci.dooms = [](const oci::write*) { return false; };
+}
+
+// -- Users
+// ------------------------------------------------------------------------------------------
+
+void mischief::edit_something() {
+  const auto roll = on_.pick(10);
+  if (roll < 4)
+    edit_route();
+  else if (roll < 8)
+    edit_service();
+  else
+    edit_gateway();
+}
+
+void mischief::edit_route() {
+  const auto name = "route-" + std::to_string(on_.pick(8));
+  const auto service_name = "service-" + std::to_string(on_.pick(4));
+  if (on_.kubernetes.find<http_route>(shop::key(name))) {
+    if (on_.chance(50)) {
+      on_.point_route(name, service_name);
+      return;
+    }
+    on_.kubernetes.remove(http_route::type, shop::key(name));
+    if (on_.chance(50))
+      return;
+  }
+  on_.add_route(name, gateway_names.at(on_.pick(std::ssize(gateway_names))), service_name);
+}
+
+void mischief::edit_service() {
+  const auto name = "service-" + std::to_string(on_.pick(4));
+  const auto pods = on_.pick(4);
+  if (!on_.kubernetes.find<service>(shop::key(name)))
+    on_.add_service(name, pods);
+  else if (on_.chance(10))
+    on_.kubernetes.remove(service::type, shop::key(name));
+  else
+    on_.scale(name, pods, on_.pick(3));
+}
+
+void mischief::edit_gateway() {
+  const auto& name = gateway_names.at(on_.pick(changeable_gateways));
+  const auto port = 8080 + on_.pick(2);
+  if (!on_.kubernetes.find<gateway>(shop::key(name)))
+    on_.add_gateway(name, name == "sharer" ? on_.adopted : "", port);
+  else if (on_.chance(50))
+    on_.kubernetes.remove(gateway::type, shop::key(name));
+  else
+    on_.kubernetes.edit<gateway>(shop::key(name),
+                                 [&](gateway& changed) { changed.listeners[0].port = port; });
+}
+
+// -- Faults
+// -----------------------------------------------------------------------------------------
+
+void mischief::break_something() {
+  const auto roll = on_.pick(10);
+  if (roll < 4)
+    disturb_watches();
+  else if (roll < 9)
+    disturb_replica();
+  else
+    cause_drift();
+}
+
+void mischief::disturb_watches() {
+  if (on_.chance(50)) {
+    const auto* type = watched_kinds.at(on_.pick(std::ssize(watched_kinds)));
+    on_.kubernetes.hold_events(*type);
+    on_.time.after(on_.up_to(20s), [&on = on_, type] { on.kubernetes.release_events(*type); });
+    return;
+  }
+  if (on_.chance(50))
+    on_.kubernetes.compact();
+  on_.kubernetes.end_watches(on_.chance(50) ? std::optional{failure{fault::expired, "too old"}}
+                                            : std::nullopt);
+}
+
+void mischief::disturb_replica() {
+  auto* victim = on_.leader();
+  if (victim == nullptr || on_.chance(25))
+    victim = on_.replicas.at(on_.pick(static_cast<int>(on_.replicas.size()))).get();
+  switch (on_.pick(4)) {
+  case 0:
+    on_.kill(*victim);
+    on_.start();
+    break;
+  case 1:
+    on_.terminate(*victim);
+    on_.start();
+    break;
+  case 2:
+    cut_off_until_[victim->name] = on_.time.now() + on_.up_to(40s);
+    break;
+  default:
+    victim->is_frozen = true;
+    on_.time.after(on_.up_to(40s), [&on = on_, name = victim->name] {
+      for (const auto& each : on.replicas)
+        each->is_frozen = each->is_frozen && each->name != name;
+    });
+  }
+}
+
+/// Someone in OCI's console takes a backend out of a set that no anchor uses.
+void mischief::cause_drift() {
+  on_.oci.tamper(on_.adopted, [](oci::load_balancer& state) {
+    for (auto& [name, set] : state.config.backend_sets)
+      if (name.starts_with("troupe_service") && !set.backends.empty())
+        set.backends.erase(set.backends.begin());
+  });
+}
+
+fate mischief::fate_of(const call& sent) {
+  const bool is_oci = sent.server == "oci";
+  if (!is_oci && on_.time.now() < cut_off_until_[sent.replica])
+    return refused(fault::unreachable);
+  // Only object actors make these calls, so this is a crash in the middle of a reconcile.
+  if ((is_oci || sent.mentions("save status")) && on_.pick(300) == 0 && may_crash(sent.replica))
+    throw std::runtime_error{"an injected crash"};
+
+  const auto slowest = on_.chance(10) ? 900ms : 10ms;
+  fate destiny{.there = on_.up_to(slowest), .back = on_.up_to(slowest)};
+  constexpr std::array oci_faults{fault::throttled, fault::unavailable, fault::conflict,
+                                  fault::not_found, fault::denied};
+  if (on_.chance(is_oci ? 5 : 2))
+    destiny.refusal = failure{
+        is_oci ? oci_faults.at(on_.pick(std::ssize(oci_faults))) : fault::unavailable, "injected"};
+  else
+    destiny.loses_reply = on_.chance(sent.mentions("create load balancer") ? 40 : 3);
+  return destiny;
+}
+
+/// Five crashes would bring a quarantine, which rightly lasts until someone edits the object.
+bool mischief::may_crash(const std::string& who) {
+  return ++crashes_[who] <= 2;
+}
+
+} // namespace troupe::test

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "test/actors/simulation/scene.hpp"
+
+namespace troupe::test {
+
+/// Everything that happens to the replicas: users' edits, and faults of every sort.
+class mischief {
+public:
+  explicit mischief(scene& on);
+  mischief(const mischief&) = delete;
+  ~mischief() { stop(); }
+
+  void edit_something();
+  void break_something();
+  /// Ends all faults, so that the replicas can converge.
+  void stop();
+
+private:
+  void edit_route();
+  void edit_service();
+  void edit_gateway();
+  void disturb_watches();
+  void disturb_replica();
+  void cause_drift();
+  fate fate_of(const call& sent);
+  bool may_crash(const std::string& who);
+
+  scene& on_;
+  /// When each replica can reach the API server again.
+  std::map<std::string, instant> cut_off_until_;
+  std::map<std::string, int> crashes_;
+  int doomed_creations_ = 0;
+};
+
+} // namespace troupe::test

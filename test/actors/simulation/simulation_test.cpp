@@ -1,0 +1,103 @@
+// The real actors against a cluster and a cloud in memory, under random edits and faults. A seed
+// decides everything, the order in which actors run included.
+//
+// SEEDS=N runs that many, from FIRST_SEED on. With SEEDS=1, the replicas' log is printed.
+
+#define CAF_SUITE simulation
+#include "test/support/testing.hpp"
+
+#include "test/actors/simulation/inspector.hpp"
+#include "test/actors/simulation/mischief.hpp"
+
+#include <iostream>
+
+using namespace troupe;
+using namespace troupe::test;
+
+namespace {
+
+constexpr int rounds = 80;
+
+std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
+  const char* text = std::getenv(name); // NOLINT(concurrency-mt-unsafe): there is one thread.
+  return text == nullptr ? otherwise : std::stoull(text);
+}
+
+void make_trouble(scene& on, const inspector& checks) {
+  mischief trouble{on};
+  for (int round = 0; round < rounds; ++round) {
+    on.run_for(on.up_to(on.chance(30) ? 50ms : 6s));
+    // The anchors are the oldest routes, by a whole second.
+    if (round > 0)
+      trouble.edit_something();
+    else
+      on.run_for(1s);
+    if (on.chance(20))
+      trouble.break_something();
+    if (round % 10 == 0)
+      checks.check_reconciles_never_overlap();
+  }
+}
+
+void settle(scene& on, inspector& checks) {
+  // Longer than any freeze, cut or pause that is still running.
+  on.run_for(1min);
+  for (int waited = 0; !checks.divergence().empty(); ++waited) {
+    if (waited == 60)
+      throw std::runtime_error{"no convergence in 10 minutes: " + checks.divergence()};
+    on.run_for(10s);
+  }
+  on.run_for(70s);
+  const auto mark = on.wire.calls.size();
+  on.terminate(*on.leader());
+  on.run_for(30s);
+  for (const auto* server : {"oci", "kubernetes"})
+    if (const auto writes = on.wire.writes_to(server, mark); !writes.empty())
+      throw std::runtime_error{"a write at rest, or after a failover at rest: " + writes.front()};
+  if (const auto difference = checks.divergence(); !difference.empty())
+    throw std::runtime_error{"it did not stay converged: " + difference};
+}
+
+struct run {
+  /// Empty if all held.
+  std::string problem;
+  std::vector<std::string> log;
+};
+
+run simulate(std::uint64_t seed) {
+  scene on{seed};
+  inspector checks{on};
+  on.after_each_step = [&] { checks.check_invariants(); };
+  on.start();
+  on.start();
+  try {
+    make_trouble(on, checks);
+    settle(on, checks);
+    return {{}, on.log};
+  } catch (const std::runtime_error& broken) {
+    return {broken.what(), on.log};
+  }
+}
+
+} // namespace
+
+CAF_TEST(the invariants hold at every step and the end state is right) {
+  const auto first = from_environment("FIRST_SEED", 1);
+  const auto seeds = from_environment("SEEDS", 300);
+  for (auto seed = first; seed < first + seeds; ++seed) {
+    const auto [problem, log] = simulate(seed);
+    if (seeds == 1)
+      std::ranges::copy(log, std::ostream_iterator<std::string>{std::cerr, "\n"});
+    if (!problem.empty())
+      std::cerr << "seed " << seed << ": " << problem
+                << "\n  replay: make simulate SEEDS=1 FIRST_SEED=" << seed << '\n';
+    CAF_CHECK(problem.empty());
+  }
+}
+
+CAF_TEST(a seed replays exactly) {
+  const auto once = simulate(7).log;
+  CAF_CHECK_GREATER(once.size(), 50U);
+  CAF_CHECK(simulate(7).log == once);
+  CAF_CHECK(simulate(8).log != once);
+}
