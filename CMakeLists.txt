@@ -36,6 +36,8 @@ troupe_forbid_includes(actors/rules "caf/")
 add_executable(troupe adapters/cli/main.cpp)
 target_link_libraries(troupe PRIVATE adapters_cli CLI11::CLI11)
 
+include(cmake/packaging.cmake)
+
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,31 @@
+FROM debian:12-slim AS build
+WORKDIR /src
+COPY scripts/packages.sh scripts/
+RUN scripts/packages.sh build
+COPY . .
+RUN cmake --preset release \
+    && cmake --build --preset release --target troupe --parallel "$(nproc)" \
+    && cmake --install build-release --prefix /staged --strip
+
+FROM debian:12-slim
+# test/packaging checks this list against the libraries that the program loads.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends \
+        ca-certificates \
+        libboost-url1.81.0 \
+        libc6 \
+        libcaf-core0.17 \
+        libfmt9 \
+        libgcc-s1 \
+        libinih1 \
+        libprometheus-cpp-core1.0 \
+        libssl3 \
+        libstdc++6 \
+        libyaml-cpp0.7 \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=build /staged /usr/local
+# A number, since the kubelet cannot tell whether a name is root.
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["troupe"]
+CMD ["start"]

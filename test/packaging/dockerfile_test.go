@@ -1,0 +1,54 @@
+package packaging
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+// No test builds the image. These check what can be checked without a container engine.
+
+// lastStage has one instruction on each line.
+func lastStage(t *testing.T) string {
+	stages := strings.Split(strings.ReplaceAll(readFile(t, "Dockerfile"), "\\\n", " "), "\nFROM ")
+	must(t, Equal("stages", len(stages), 2))
+	return stages[1]
+}
+
+func capture(t *testing.T, pattern, text string) string {
+	t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
+	must(t, Expect(match != nil, "%s is not in %q", pattern, text))
+	return match[1]
+}
+
+func TestImageHasTheProgramsLibraries(t *testing.T) {
+	listed := strings.Fields(capture(t, `apt-get install --yes --no-install-recommends ([^&\n]+)`, lastStage(t)))
+	must(t, Equal("packages missing from the Dockerfile", missingFrom(listed, requiredPackages(t)), nil))
+	// A misspelt name fails here.
+	run(t, "dpkg-query", append([]string{"--show"}, listed...)...)
+}
+
+func TestImageRunsAsTheChartsUser(t *testing.T) {
+	user := capture(t, `\nUSER ([1-9][0-9]*):`, lastStage(t))
+	must(t, Equal("the chart's user", capture(t, `runAsUser: (\d+)`, readFile(t, "helm/templates/deployment.yaml")), user))
+}
+
+func TestBuildContextIsEnoughToConfigure(t *testing.T) {
+	context := t.TempDir()
+	for line := range strings.Lines(readFile(t, ".dockerignore")) {
+		name, isKept := strings.CutPrefix(strings.TrimSpace(line), "!")
+		if _, err := os.Stat(Checkout(t).Path(name)); isKept && err == nil {
+			run(t, "install", "--directory", filepath.Dir(filepath.Join(context, name)))
+			run(t, "cp", "--recursive", Checkout(t).Path(name), filepath.Join(context, name))
+		}
+	}
+	dockerfile := readFile(t, "Dockerfile")
+	run(t, "cmake", "-S", context, "--preset", capture(t, `cmake --preset (\w+)`, dockerfile))
+	// With -n, Ninja checks that it has every input, and compiles none.
+	run(t, "ninja", "-n", "-C", filepath.Join(context, capture(t, `cmake --install (\S+)`, dockerfile)), "troupe")
+}

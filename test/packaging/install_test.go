@@ -1,0 +1,55 @@
+package packaging
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func TestInstalledProgramPassesTheDemo(t *testing.T) {
+	prefix := t.TempDir()
+	run(t, "cmake", "--install", Checkout(t).Path("build"), "--prefix", prefix, "--strip")
+	must(t, isCompleteInstallation(prefix))
+	program := filepath.Join(prefix, "bin/troupe")
+	loaded := run(t, "ldd", program)
+	must(t, Expect(!strings.Contains(loaded, string(Checkout(t))+"/"), "it loads from the checkout:\n%s", loaded))
+	must(t, Contains(run(t, Built(t, "sandbox"), "demo", "--once", "--controller", fmt.Sprintf("'%s' start", program)), "The demo works."))
+}
+
+func TestDebianPackage(t *testing.T) {
+	dir := t.TempDir()
+	run(t, "cpack", "--config", Checkout(t).Path("build/CPackConfig.cmake"), "-B", dir)
+	version := strings.TrimPrefix(run(t, Built(t, "troupe"), "version"), "troupe ")
+	deb := filepath.Join(dir, fmt.Sprintf("troupe_%s_%s.deb", version, run(t, "dpkg", "--print-architecture")))
+	field := func(name string) string { return run(t, "dpkg-deb", "--field", deb, name) }
+	must(t, Equal("version", field("Version"), version))
+	must(t, Equal("maintainer", field("Maintainer"), "The Troupe authors"))
+
+	var depends []string
+	for dependency := range strings.SplitSeq(field("Depends"), ",") {
+		depends = append(depends, strings.Fields(dependency)[0])
+	}
+	must(t, Equal("packages missing from Depends", missingFrom(depends, requiredPackages(t)), nil))
+
+	for line := range strings.Lines(run(t, "dpkg-deb", "--contents", deb)) {
+		must(t, Contains(line, " root/root ", " ./usr/"))
+	}
+	root := t.TempDir()
+	run(t, "dpkg-deb", "--extract", deb, root)
+	must(t, isCompleteInstallation(filepath.Join(root, "usr")))
+	must(t, Equal("troupe version", run(t, filepath.Join(root, "usr/bin/troupe"), "version"), "troupe "+version))
+}
+
+func isCompleteInstallation(prefix string) error {
+	for _, name := range []string{"LICENSE", "docs/install.md", "config/samples/gateway.yaml"} {
+		if _, err := os.Stat(filepath.Join(prefix, "share/doc/troupe", name)); err != nil {
+			return err
+		}
+	}
+	programs, _ := filepath.Glob(filepath.Join(prefix, "bin/*"))
+	return Equal("programs", programs, []string{filepath.Join(prefix, "bin/troupe")})
+}
