@@ -40,6 +40,11 @@ result<shared<tls_context>> make_tls_context(const tls_options& options) {
       native.use_certificate_chain(asio::buffer(options.client_certificate));
       part = "the client key";
       native.use_private_key(asio::buffer(options.client_key), ssl::context::pem);
+      // Loading compares the two only if the key is of the certificate's algorithm.
+      if (SSL_CTX_check_private_key(native.native_handle()) != 1) {
+        ERR_clear_error();
+        return failure{fault::rejected, "cannot use the client key: it is not the certificate's"};
+      }
     }
   } catch (const boost::system::system_error& wrong) {
     return failure{fault::rejected,

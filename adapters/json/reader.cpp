@@ -58,6 +58,10 @@ struct document::tree {
 };
 
 result<document> document::parse(std::string_view text) {
+  // RapidJSON takes a NUL for the end of the text, and would ignore what follows.
+  if (const auto at = text.find('\0'); at != std::string_view::npos)
+    return failure{fault::unavailable, fmt::format("invalid JSON at byte {}: a NUL", at)};
+
   rapidjson::ParseResult parsed;
   auto read = [&](dom& built) {
     rapidjson::MemoryStream input{text.data(), text.size()};

@@ -21,6 +21,11 @@ T required(result<T> attempt, const std::string& what) {
   return std::move(*attempt);
 }
 
+/// yaml-cpp's own message may quote a value, and values here are secret.
+std::string near_line(const YAML::Exception& wrong) {
+  return ", near line " + std::to_string(wrong.mark.line + 1);
+}
+
 std::string text_of(const YAML::Node& parent, const std::string& key) {
   const auto node = parent[key];
   return node && !node.IsNull() ? node.as<std::string>() : "";
@@ -57,7 +62,7 @@ public:
     try {
       files_.push_back({YAML::Load(content), fs::absolute(file).parent_path()});
     } catch (const YAML::Exception& wrong) {
-      throw unusable{file.string() + ": " + wrong.what()};
+      throw unusable{file.string() + " is not valid YAML" + near_line(wrong)};
     }
   }
 
@@ -72,7 +77,7 @@ public:
     for (const auto& file : files_)
       for (const auto& item : file.fields[what + "s"])
         if (text_of(item, "name") == name)
-          return {item[what], file.folder};
+          return {item[what] ? item[what] : YAML::Node{}, file.folder};
     throw unusable{"the kubeconfig has no " + what + " named \"" + name + "\""};
   }
 
@@ -161,9 +166,8 @@ result<access> find_access(const access_request& request, const environment& var
   } catch (const unusable& wrong) {
     return failure{fault::rejected, wrong.what()};
   } catch (const YAML::Exception& wrong) {
-    // yaml-cpp's own message may quote a value, and values here are secret.
-    return failure{fault::rejected, "the kubeconfig has a field of the wrong type, near line "
-                                        + std::to_string(wrong.mark.line + 1)};
+    return failure{fault::rejected,
+                   "the kubeconfig has a field of the wrong type" + near_line(wrong)};
   }
 }
 

@@ -148,7 +148,11 @@ private:
   task<result<shared<object>>> fetch_object(http::request sent, const codec& decoder) {
     auto sending = api_.send(std::move(sent));
     const auto answer = co_await sending;
-    co_return answer ? json::decode(answer->body, decoder.decode) : answer.error();
+    auto found = answer ? json::decode(answer->body, decoder.decode) : answer.error();
+    // Some other document would read as an object with nothing set, such as a Lease that is free.
+    if (found && (*found)->meta.resource_version.empty())
+      co_return failure{fault::unavailable, "the answer is not a Kubernetes object"};
+    co_return found;
   }
 
   task<result<object_page>> fetch_page(http::request sent, const codec& decoder) {

@@ -5,6 +5,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <charconv>
+
 namespace troupe::kubernetes {
 namespace {
 
@@ -84,8 +86,16 @@ void read(const YAML::Node& from, T& into) {
   into = from.as<T>();
 }
 
+/// yaml-cpp would read a leading zero as octal.
+void read(const YAML::Node& from, int& into) {
+  const auto& text = from.Scalar();
+  const auto* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, into) != std::from_chars_result{end, {}})
+    throw YAML::BadConversion{from.Mark()};
+}
+
 void read(const YAML::Node& from, id_list& into) {
-  into = from.IsScalar() ? split(from.Scalar(), ", \n") : from.as<id_list>();
+  into = from.IsScalar() ? split(from.Scalar(), ", \t\n") : from.as<id_list>();
 }
 
 template <class T>

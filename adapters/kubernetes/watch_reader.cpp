@@ -33,17 +33,21 @@ struct line_reader {
       const auto type = event["type"].text();
       if (type == "ERROR")
         ending = failure_from_status(event["object"]);
+      else if (const auto what = type_named(type))
+        events.push_back({*what, decoder->decode(event["object"])});
       else
-        events.push_back({type_named(type), decoder->decode(event["object"])});
+        ending = failure{fault::unavailable, "a watch event has the unknown type \"" + type + "\""};
     });
     if (!taken)
       ending = taken.error();
   }
 
-  static watch_event::type type_named(const std::string& name) {
-    if (name == "BOOKMARK")
-      return watch_event::type::bookmark;
-    return name == "DELETED" ? watch_event::type::deleted : watch_event::type::changed;
+  static std::optional<watch_event::type> type_named(const std::string& name) {
+    if (name == "ADDED" || name == "MODIFIED")
+      return watch_event::type::changed;
+    if (name == "DELETED")
+      return watch_event::type::deleted;
+    return name == "BOOKMARK" ? std::optional{watch_event::type::bookmark} : std::nullopt;
   }
 };
 

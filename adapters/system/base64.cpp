@@ -30,9 +30,11 @@ result<std::string> from_base64(std::string_view text) {
   std::string bytes(text.size(), '\0');
   int size = 0;
   int rest = 0;
-  if (EVP_DecodeUpdate(decoder.get(), bytes_of(bytes), &size, bytes_of(text),
-                       static_cast<int>(text.size()))
-          < 0
+  // OpenSSL takes a hyphen for the end, and would decode a PEM file to nothing.
+  if (text.find('-') != std::string_view::npos
+      || EVP_DecodeUpdate(decoder.get(), bytes_of(bytes), &size, bytes_of(text),
+                          static_cast<int>(text.size()))
+             < 0
       || EVP_DecodeFinal(decoder.get(), bytes_of(bytes) + size, &rest) < 0)
     return failure{fault::rejected, "it is not base64"};
   bytes.resize(static_cast<std::size_t>(size) + static_cast<std::size_t>(rest));

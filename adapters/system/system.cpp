@@ -12,6 +12,7 @@
 #include <spawn.h>
 #include <sstream>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace troupe {
@@ -59,6 +60,10 @@ result<pid_t> spawn(command program, int output) {
   return child;
 }
 
+failure too_slow() {
+  return {fault::timed_out, "it did not finish in time"};
+}
+
 result<std::string> read_to_end(int input, instant deadline) {
   std::string output;
   std::array<char, 4096> chunk{};
@@ -66,13 +71,24 @@ result<std::string> read_to_end(int input, instant deadline) {
     pollfd readable{input, POLLIN, 0};
     const auto left = std::max<duration>(deadline - std::chrono::steady_clock::now(), 0s);
     if (TEMP_FAILURE_RETRY(poll(&readable, 1, static_cast<int>(left / 1ms))) <= 0)
-      return failure{fault::timed_out, "it did not finish in time"};
+      return too_slow();
     const auto size = TEMP_FAILURE_RETRY(read(input, chunk.data(), chunk.size()));
     if (size <= 0)
       return output;
     output.append(chunk.data(), static_cast<std::size_t>(size));
   }
   return failure{fault::rejected, "it printed more than 1 MiB"};
+}
+
+/// A program can close its output and run on. The child is left for the caller to reap.
+bool ends_by(pid_t child, instant deadline) {
+  for (; std::chrono::steady_clock::now() < deadline; std::this_thread::sleep_for(1ms)) {
+    siginfo_t ended{};
+    if (waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOHANG | WNOWAIT) != 0
+        || ended.si_pid != 0)
+      return true;
+  }
+  return false;
 }
 
 } // namespace
@@ -84,6 +100,9 @@ std::string process_environment(const std::string& name) {
 }
 
 result<std::string> read_file(const std::filesystem::path& path) {
+  // A stream opens a folder, and then reads it as empty.
+  if (std::error_code unknown; std::filesystem::is_directory(path, unknown))
+    return system_failure("cannot read " + path.string(), EISDIR);
   const std::ifstream file{path, std::ios::binary};
   if (!file)
     return system_failure("cannot read " + path.string(), errno);
@@ -111,12 +130,14 @@ result<std::string> run_program(const command& program, duration timeout) {
     return system_failure("cannot make a pipe", errno);
   const auto child = spawn(program, ends[1]);
   close(ends[1]);
-  auto output =
-      child ? read_to_end(ends[0], std::chrono::steady_clock::now() + timeout) : child.error();
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  auto output = child ? read_to_end(ends[0], deadline) : child.error();
   close(ends[0]);
   if (!child)
     return output;
 
+  if (output && !ends_by(*child, deadline))
+    output = too_slow();
   if (!output)
     kill(*child, SIGKILL);
   int status = 0;
