@@ -1,0 +1,167 @@
+#define CAF_SUITE codecs
+#include "test/unit/support/checks.hpp"
+
+#include "adapters/kubernetes/gateway_codecs.hpp"
+#include "messages/core_api.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+kubernetes::codec codec_of(const kind& type) {
+  for (const auto& codecs : {kubernetes::core_codecs(), kubernetes::gateway_codecs()})
+    for (const auto& each : codecs)
+      if (each.type == &type)
+        return each;
+  throw std::logic_error{"no such codec"};
+}
+
+/// `members` are all but the metadata.
+template <class T>
+T decoded(const std::string& members) {
+  const auto text = R"({"metadata":{"namespace":"shop","name":"a"},)" + members + "}";
+  return dynamic_cast<const T&>(*value_of(json::decode(text, codec_of(T::type).decode)));
+}
+
+route_rule rule_from(const std::string& rule) {
+  return decoded<http_route>(R"("spec":{"rules":[)" + rule + "]}").rules.at(0);
+}
+
+listener listener_allowing(const std::string& namespaces) {
+  return decoded<gateway>(R"("spec":{"listeners":[{"allowedRoutes":{"namespaces":)" + namespaces
+                          + "}}]}")
+      .listeners.at(0);
+}
+
+config_map config_from(const string_map& data) {
+  return decoded<config_map>("\"data\":" + json::value{data}.str());
+}
+
+} // namespace
+
+CAF_TEST(a route gets the defaults of the specification) {
+  const auto bare = decoded<http_route>(R"("spec":{"parentRefs":[{"name":"edge"}]})");
+  CAF_CHECK(bare.parents.at(0).is_gateway());
+  CHECK_EQUAL(to_string(bare.parents.at(0).resolved_from("shop")), "shop/edge");
+  CAF_CHECK(bare.rules.at(0).matches == std::vector<route_match>{{"/", match_type::prefix}});
+
+  const auto rule = rule_from(R"({"matches":[{"headers":[{"name":"n","value":"v"}]}],
+                                  "backendRefs":[{"name":"cart","port":80}]})");
+  CAF_CHECK(rule.matches.at(0) == route_match{"/", match_type::prefix, {{"n", "v"}}});
+  CAF_CHECK(rule.backends.at(0).target == object_ref{{"", "Service"}, {"shop", "cart"}});
+  CHECK_EQUAL(rule.backends.at(0).weight, 1);
+}
+
+CAF_TEST(no field of a rule is silently ignored) {
+  const struct {
+    const char* rule;
+    strings want;
+  } cases[] = {
+      {R"({"name":"n","filters":[],"timeouts":{},"retry":null})", {}},
+      {R"({"filters":[{"type":"URLRewrite"}]})", {"filters[0] (URLRewrite)"}},
+      {R"({"backendRefs":[{},{"filters":[{"type":"CORS"}]}]})",
+       {"backendRefs[1].filters[0] (CORS)"}},
+      {R"({"timeouts":{"request":"1s"},"fromTheFuture":1})", {"timeouts", "fromTheFuture"}},
+  };
+  for (const auto& [rule, want] : cases)
+    CHECK_EQUAL(rule_from(rule).unsupported_fields, want);
+}
+
+CAF_TEST(the status entry of another controller is written back whole) {
+  const std::string theirs = R"({"parentRef":{"name":"x"},"controllerName":"b.io/c","extra":[1]})";
+  auto subject = decoded<http_route>(R"("status":{"parents":[)" + theirs + "]}");
+  subject.status.push_back({{.key = {"", "edge"}, .port = 80},
+                            "a.io/c",
+                            {{"Accepted", truth::yes, "Accepted", "", 3, "noon"}}});
+  CHECK_EQUAL(codec_of(http_route::type).encode_status(subject).str(),
+              R"({"parents":[)" + theirs
+                  + R"(,{"parentRef":{"group":"gateway.networking.k8s.io","kind":"Gateway",)"
+                    R"("name":"edge","port":80},"controllerName":"a.io/c","conditions":[)"
+                    R"({"type":"Accepted","status":"True","reason":"Accepted","message":"",)"
+                    R"("observedGeneration":3,"lastTransitionTime":"noon"}]}]})");
+}
+
+CAF_TEST(the status of a Gateway reads back as it was written) {
+  const condition state{"Accepted", truth::no, "Invalid", "why", 2, "noon"};
+  gateway subject;
+  subject.status = {{"192.0.2.1"}, {state}, {{"http", {{"a.io", "Kind"}}, 2, {state}}}};
+  const auto written = codec_of(gateway::type).encode_status(subject).str();
+  CAF_CHECK(decoded<gateway>("\"status\":" + written).status == subject.status);
+}
+
+CAF_TEST(a listener allows its own namespace unless it says otherwise) {
+  using from = listener::namespaces;
+  using op = label_requirement::test;
+  CAF_CHECK(listener_allowing("null").routes_from == from::same);
+  CAF_CHECK(listener_allowing(R"({"from":"All"})").routes_from == from::all);
+  CAF_CHECK(listener_allowing(R"({"from":"Selector"})").routes_from == from::none);
+  const auto door = listener_allowing(R"({"from":"Selector","selector":{"matchLabels":{"a":"b"},
+      "matchExpressions":[{"key":"c","operator":"Exists"},{"key":"d","operator":"Near"}]}})");
+  CAF_CHECK(door.routes_from == from::selected);
+  CAF_CHECK(door.namespace_selector
+            == std::vector<label_requirement>{
+                {"c", op::exists}, {"d", op::invalid}, {"a", op::in, {"b"}}});
+}
+
+CAF_TEST(a Gateway notes what cannot be honoured and finds its config beside it) {
+  const auto subject = decoded<gateway>(R"("spec":{"addresses":[{}],"tls":{"frontend":{}},
+      "allowedListeners":{"namespaces":{"from":"None"}},
+      "infrastructure":{"parametersRef":{"group":"","kind":"ConfigMap","name":"c"}}})");
+  CAF_CHECK(subject.requests_addresses);
+  CHECK_EQUAL(subject.unsupported_fields, strings{"spec.tls"});
+  CHECK_EQUAL(to_string(subject.parameters.value().key), "shop/c");
+}
+
+CAF_TEST(an unreadable object keeps its identity) {
+  const auto subject = decoded<http_route>(R"("spec":{"hostnames":"a.io"})");
+  CHECK_EQUAL(subject.unreadable, "hostnames is not an array");
+  CHECK_EQUAL(to_string(subject.meta.key), "shop/a");
+}
+
+CAF_TEST(an endpoint that does not say is ready) {
+  const auto slice = decoded<endpoint_slice>(R"("addressType":"IPv4",
+      "ports":[{"port":8080},{"name":"unnumbered"}],
+      "endpoints":[{"addresses":["10.0.0.1","10.0.0.9"]},{"addresses":[]},
+                   {"addresses":["10.0.0.2"],"conditions":{"ready":false}}])");
+  CAF_CHECK(slice.ports == std::map<std::string, int>{{"", 8080}});
+  CHECK_EQUAL(slice.endpoints.size(), 2U);
+  CHECK_EQUAL(slice.endpoints.at(0).address, "10.0.0.1");
+  CAF_CHECK(slice.endpoints.at(0).is_ready && !slice.endpoints.at(1).is_ready);
+}
+
+CAF_TEST(a ConfigMap says what a GatewayConfig says) {
+  const auto config = decoded<gateway_config>(R"("spec":{"compartmentId":"c","isPrivate":true,
+      "maximumBandwidthInMbps":50,"freeformTags":{"cost":"42"},"definedTags":{"ops":{"a":"b"}}})");
+  CAF_CHECK(config.settings.maximum_mbps == 50 && !config.settings.minimum_mbps);
+  const auto map = config_from({{"compartmentId", " c\n"},
+                                {"loadBalancerId", ""},
+                                {"isPrivate", "True"},
+                                {"maximumBandwidthInMbps", "50"},
+                                {"freeformTags", "cost: 42\n"},
+                                {"definedTags", R"({"ops": {"a": "b"}})"}});
+  CHECK_EQUAL(map.settings_problem, "");
+  CAF_CHECK(map.settings == config.settings);
+}
+
+CAF_TEST(a list in a ConfigMap is read as people type it) {
+  for (const auto* text :
+       {"a,b", "a, b,", "a\nb\n", "a\r\nb\r\n", "a\tb", "- a\n- b", R"(["a","b"])"})
+    CHECK_EQUAL(config_from({{"subnetIds", text}}).settings.subnet_ids.value(), strings{"a", "b"});
+}
+
+CAF_TEST(a number in a ConfigMap is decimal) {
+  CHECK_EQUAL(config_from({{"minimumBandwidthInMbps", "0100"}}).settings.minimum_mbps.value(), 100);
+}
+
+CAF_TEST(a wrong entry in a ConfigMap is named) {
+  for (const auto& [key, value] : string_map{{"isPrivate", "maybe"},
+                                             {"minimumBandwidthInMbps", "10Mbps"},
+                                             {"maximumBandwidthInMbps", "99999999999"},
+                                             {"freeformTags", "a=b"},
+                                             {"loadBalancerId", "[a, b]"},
+                                             {"subnetIds", std::string(10'000, '[')},
+                                             {"compartmentId", std::string(20'000, 'a')},
+                                             {"subnetID", "a"}})
+    CHECK_CONTAINS(config_from({{key, value}}).settings_problem, key);
+}

@@ -1,0 +1,249 @@
+#define CAF_SUITE oci_client
+#include "test/unit/support/checks.hpp"
+
+#include "adapters/oci/api_client.hpp"
+#include "adapters/oci/config_file.hpp"
+#include "adapters/oci/regions.hpp"
+#include "adapters/oci/wire.hpp"
+#include "test/unit/support/loopback.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+using verb = oci::write::verb;
+using key_issue = http::renewing<oci::signing_key>::issue;
+
+task<result<key_issue>> issue_key(oci::signing_key key) {
+  co_return key_issue{std::move(key), duration::max()};
+}
+
+struct rig : client_rig {
+  loopback_server server;
+  std::shared_ptr<oci::cloud> api;
+
+  /// The keys that it signs with are named key-1, key-2 and so on.
+  explicit rig(std::vector<answer> script) : server(std::move(script)) {
+    oci::client_options options;
+    options.endpoint = value_of(http::url::parse(server.url()));
+    options.keys = [key = value_of(oci::private_key::from_pem(rsa_key())), issued = 0]() mutable {
+      return issue_key({"key-" + std::to_string(++issued), key});
+    };
+    api = oci::make_client(loop, options);
+  }
+  ~rig() { loop.stop(); }
+
+  result<oci::load_balancer> get() const { return wait_for(api->get("lb")); }
+
+  result<std::string> apply(verb action) const {
+    return wait_for(api->apply("lb", {action, oci::listener{"l"}}, {permit(), "token", "etag"}));
+  }
+
+  string_map headers(std::size_t index) const { return server.requests().at(index).headers; }
+};
+
+std::string as_text(const oci::api_call& call) {
+  auto text = call.method + " ";
+  for (const auto& segment : call.path)
+    text.append("/").append(segment);
+  return text + " " + call.body;
+}
+
+const std::string whole_profile = "[DEFAULT]\ntenancy=t\nuser=u\nfingerprint=f\nkey_file=key.pem\n";
+
+result<oci::profile> profile_from(const std::string& content, const std::string& name = "DEFAULT",
+                                  const std::string& key = rsa_key()) {
+  const scratch_folder home;
+  home.write(".oci/key.pem", key);
+  return oci::read_profile({home.write(".oci/config", content), name, home.path()});
+}
+
+} // namespace
+
+CAF_TEST(each write has the path and body of the API) {
+  const struct {
+    oci::write change;
+    const char* want;
+  } cases[] = {
+      {{verb::update, oci::backend_set{"s", {{"10.0.0.1", 8080}}}},
+       R"(PUT /loadBalancers/lb/backendSets/s {"policy":"ROUND_ROBIN","backends":[)"
+       R"({"ipAddress":"10.0.0.1","port":8080,"weight":1,"drain":false,"offline":false,)"
+       R"("backup":false}],"healthChecker":{"protocol":"TCP","port":0,"intervalInMillis":10000,)"
+       R"("timeoutInMillis":3000,"retries":3}})"},
+      {{verb::create, oci::routing_policy{"p", {{"r", "c", "s"}}}},
+       R"(POST /loadBalancers/lb/routingPolicies {"conditionLanguageVersion":"V1","rules":[)"
+       R"({"name":"r","condition":"c","actions":[{"name":"FORWARD_TO_BACKENDSET",)"
+       R"("backendSetName":"s"}]}],"name":"p"})"},
+      {{verb::update, oci::listener{"l", 80, "s", "p"}},
+       R"(PUT /loadBalancers/lb/listeners/l {"port":80,"protocol":"HTTP",)"
+       R"("defaultBackendSetName":"s","routingPolicyName":"p"})"},
+      {{verb::update, oci::bandwidth{10, 20}},
+       R"(PUT /loadBalancers/lb/updateShape {"shapeName":"flexible","shapeDetails":)"
+       R"({"minimumBandwidthInMbps":10,"maximumBandwidthInMbps":20}})"},
+      {{verb::update, oci::security_groups{}},
+       R"(PUT /loadBalancers/lb/networkSecurityGroups {"networkSecurityGroupIds":[]})"},
+      {{verb::remove, oci::backend_set{"s"}}, "DELETE /loadBalancers/lb/backendSets/s "},
+      {{verb::remove, oci::whole_load_balancer{}}, "DELETE /loadBalancers/lb "},
+  };
+  for (const auto& [change, want] : cases)
+    CHECK_EQUAL(as_text(oci::to_call("lb", change)), want);
+
+  CHECK_EQUAL(
+      as_text(oci::to_call(
+          {"n", "c", {"s"}, true, {10, 20}, {{"g"}}, {"ip"}, {{"k", "v"}}, {{"d", {{"k", "v"}}}}})),
+      R"(POST /loadBalancers {"shapeName":"flexible","shapeDetails":{"minimumBandwidthInMbps":10,)"
+      R"("maximumBandwidthInMbps":20},"displayName":"n","compartmentId":"c","subnetIds":["s"],)"
+      R"("isPrivate":true,"networkSecurityGroupIds":["g"],"reservedIps":[{"id":"ip"}],)"
+      R"("freeformTags":{"k":"v"},"definedTags":{"d":{"k":"v"}}})");
+}
+
+CAF_TEST(the defaults that OCI fills in are not drift) {
+  const rig test{{respond(200, R"({"id":"lb","lifecycleState":"ACTIVE","shapeDetails":null,
+    "ipAddresses":[{"ipAddress":"10.0.0.9","isPublic":false},
+                   {"ipAddress":"192.0.2.1","isPublic":true}],
+    "listeners":{
+      "l":{"port":80,"protocol":"HTTP","defaultBackendSetName":"s","routingPolicyName":"p",
+           "hostnameNames":[],"ruleSetNames":null,"pathRouteSetName":null,"sslConfiguration":null,
+           "connectionConfiguration":{"idleTimeout":60}},
+      "edited":{"hostnameNames":["h"]}},
+    "backendSets":{"s":{"policy":"ROUND_ROBIN","sessionPersistenceConfiguration":null,
+      "healthChecker":{"protocol":"TCP","port":0,"returnCode":200,"responseBodyRegex":".*",
+                       "retries":3,"timeoutInMillis":3000,"intervalInMillis":10000},
+      "backends":[{"name":"10.0.0.1:80","ipAddress":"10.0.0.1","port":80,"weight":1,
+                   "drain":false,"maxConnections":null}]}}})",
+                          "ETag: v1\r\n")}};
+  const auto found = value_of(test.get());
+  CHECK_EQUAL(found.etag, "v1");
+  CHECK_EQUAL(found.addresses, strings{"192.0.2.1", "10.0.0.9"});
+  CAF_CHECK(found.state == oci::lifecycle::active && !found.config.shape);
+  CAF_CHECK(found.config.listeners.at("l") == oci::listener{"l", 80, "s", "p"});
+  CAF_CHECK(found.config.listeners.at("edited").has_other_settings);
+  CAF_CHECK(found.config.backend_sets.at("s") == oci::backend_set{"s", {{"10.0.0.1", 80}}});
+}
+
+CAF_TEST(no other document passes for an empty load balancer) {
+  for (const auto* body : {"{}", "null", "[]", "<html>"})
+    CAF_CHECK(rig{{respond(200, body)}}.get().failed_with(fault::unavailable));
+}
+
+CAF_TEST(a failed work request carries the message of OCI) {
+  const auto read = [](const char* text) {
+    return value_of(json::decode(text, oci::decode_work_request));
+  };
+  using progress = oci::work_request::progress;
+  const auto failed = read(R"({"lifecycleState":"FAILED",
+                               "errorDetails":[{"errorCode":"BAD_INPUT","message":"why"}]})");
+  CAF_CHECK(failed.state == progress::failed);
+  CHECK_EQUAL(failed.error_code + " " + failed.error_message, "BAD_INPUT why");
+  CAF_CHECK(read(R"({"lifecycleState":"IN_PROGRESS"})").state == progress::pending);
+  CAF_CHECK(read(R"({"lifecycleState":"SUCCEEDED"})").state == progress::succeeded);
+}
+
+CAF_TEST(a list goes on past an empty page and fails whole) {
+  const auto first = respond(200, R"([{"id":"a"}])", "opc-next-page: p+2\r\n");
+  const rig test{{first, respond(200, "[]", "opc-next-page: p3\r\n"),
+                  respond(200, R"([{"id":"b"}])"), first, respond(500)}};
+  CHECK_EQUAL(value_of(test.wait_for(test.api->list("c"))).size(), 2U);
+  const std::string line = "GET /20170115/loadBalancers?compartmentId=c";
+  CHECK_EQUAL(test.server.request_lines(), strings{line, line + "&page=p%2B2", line + "&page=p3"});
+  CAF_CHECK(!test.wait_for(test.api->list("c")));
+}
+
+CAF_TEST(a write carries its guard and needs its permit) {
+  const rig test{std::vector(3, respond(204, "", "opc-work-request-id: work\r\n"))};
+  CHECK_EQUAL(value_of(test.apply(verb::update)), "work");
+  value_of(test.apply(verb::remove));
+  CHECK_EQUAL(test.headers(0).at("opc-retry-token"), "token");
+  CHECK_EQUAL(test.headers(0).at("if-match"), "etag");
+  CHECK_EQUAL(test.headers(1).at("if-match"), "etag");
+  test.fence->resign();
+  CAF_CHECK(test.apply(verb::update).failed_with(fault::not_leader));
+  CHECK_EQUAL(test.server.requests().size(), 2U);
+}
+
+CAF_TEST(a 401 is repeated once with a fresh key) {
+  const rig test{std::vector(3, respond(401))};
+  CAF_CHECK(test.get().failed_with(fault::denied));
+  CHECK_EQUAL(test.server.requests().size(), 2U);
+  CHECK_CONTAINS(test.headers(1).at("authorization"), R"(keyId="key-2")");
+}
+
+CAF_TEST(errors are classed by what to do next) {
+  for (const auto& [status, want] : std::map<int, fault>{{400, fault::rejected},
+                                                         {401, fault::denied},
+                                                         {404, fault::not_found},
+                                                         {409, fault::conflict},
+                                                         {412, fault::conflict},
+                                                         {429, fault::throttled},
+                                                         {500, fault::unavailable},
+                                                         {501, fault::rejected},
+                                                         {504, fault::unavailable}})
+    CAF_CHECK(
+        oci::failure_from({status, {{"opc-request-id", "r"}}, R"({"code":"C","message":"m"})"})
+        == failure{want, "m", "C", "r"});
+  CHECK_EQUAL(oci::failure_from({502, {}, "<html>"}).message, "OCI answered 502");
+}
+
+CAF_TEST(a config file may come from a Windows editor) {
+  const auto found = value_of(profile_from(
+      "\xEF\xBB\xBF[DEFAULT]\r\n# mine\r\ntenancy = t\r\n  user=u\r\nfingerprint=a:b\r\n"
+      "key_file=~/.oci/key.pem\r\nregion=eu-paris-1"));
+  CHECK_EQUAL(found.signer.id, "t/u/a:b");
+  CHECK_EQUAL(found.region, "eu-paris-1");
+}
+
+CAF_TEST(a named profile falls back to DEFAULT) {
+  const auto found = value_of(profile_from(
+      whole_profile + "region=eu-paris-1\n[PROD]\ntenancy=t2\nuser=u2\nfingerprint=f2\n", "PROD"));
+  CHECK_EQUAL(found.signer.id, "t2/u2/f2");
+  CHECK_EQUAL(found.region, "eu-paris-1");
+}
+
+CAF_TEST(a pass phrase may hold any punctuation) {
+  for (const std::string key : {"pass_phrase", "passphrase"})
+    CAF_CHECK(profile_from(whole_profile + key + "=a ;b #c=d", "DEFAULT", rsa_key("a ;b #c=d")));
+}
+
+CAF_TEST(a wrong config says what is wrong and holds no secret) {
+  const struct {
+    result<oci::profile> read;
+    const char* want;
+  } cases[] = {
+      {profile_from(whole_profile, "PROD"), "PROD"},
+      {profile_from("[DEFAULT]\ntenancy=t\nuser=u\nkey_file=key.pem"), "fingerprint is missing"},
+      {profile_from(whole_profile + "secret"), "line 6"},
+      {profile_from(whole_profile + "pass_phrase=secret", "DEFAULT", rsa_key("other")),
+       "pass_phrase"},
+      {profile_from(whole_profile, "DEFAULT", rsa_key("secret")), "pass_phrase"},
+      {profile_from(whole_profile, "DEFAULT", self_signed().key), "RSA"},
+      {profile_from(whole_profile, "DEFAULT", "secret"), "RSA"},
+  };
+  for (const auto& [read, want] : cases) {
+    CHECK_CONTAINS(error_of(read).message, want);
+    CHECK_LACKS(error_of(read).message, "secret");
+  }
+}
+
+CAF_TEST(OCI_CONFIG_FILE counts only if the usual file is absent) {
+  const scratch_folder home;
+  const auto variables = only({{"HOME", home.path()}, {"OCI_CONFIG_FILE", "named"}});
+  CHECK_EQUAL(oci::find_config_file("", variables).string(), "named");
+  const auto usual = home.write(".oci/config", "");
+  CHECK_EQUAL(oci::find_config_file("", variables).string(), usual);
+  CHECK_EQUAL(oci::find_config_file("chosen", variables).string(), "chosen");
+}
+
+CAF_TEST(a region leads to the domain of its realm and to no other host) {
+  const auto host = [](const char* region, const char* realm = "") {
+    const auto found = oci::service_endpoint("iaas", region, only({{"OCI_DEFAULT_REALM", realm}}));
+    return found ? found->host : "refused";
+  };
+  CHECK_EQUAL(host(" US-Ashburn-1\n"), "iaas.us-ashburn-1.oraclecloud.com");
+  CHECK_EQUAL(host("us-langley-1"), "iaas.us-langley-1.oraclegovcloud.com");
+  CHECK_EQUAL(host("uk-gov-london-1"), "iaas.uk-gov-london-1.oraclegovcloud.uk");
+  CHECK_EQUAL(host("eu-frankfurt-2", "realm.invalid"), "iaas.eu-frankfurt-2.oraclecloud.eu");
+  CHECK_EQUAL(host("xx-new-1", "realm.invalid"), "iaas.xx-new-1.realm.invalid");
+  for (const auto* region : {"", "iad", "a-1.other.invalid/", "a-1@other"})
+    CHECK_EQUAL(host(region), "refused");
+}

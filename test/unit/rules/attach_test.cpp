@@ -1,0 +1,130 @@
+#define CAF_SUITE attach
+#include "test/unit/support/checks.hpp"
+
+#include "actors/rules/attach.hpp"
+#include "test/unit/support/builders.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+using from = listener::namespaces;
+
+struct candidate {
+  std::string ns = "shop";
+  string_map labels;
+  strings hostnames;
+};
+
+/// The names of the listeners that take the route, or else the reason that none does.
+strings verdict(const candidate& route, const parent_ref& parent,
+                const std::vector<listener>& listeners) {
+  const auto attached =
+      rules::attach({route.ns, route.labels, route.hostnames}, parent, "shop", listeners);
+  strings found;
+  for (const auto* door : attached.listeners)
+    found.push_back(door->name);
+  if (attached.refusal)
+    found.push_back(attached.refusal->reason);
+  return found;
+}
+
+strings verdict(const candidate& route, const listener& door) {
+  return verdict(route, parent_named(), {door});
+}
+
+} // namespace
+
+CAF_TEST(sectionName and port must both match) {
+  const std::vector listeners{http_listener("a", 80, "a.io"), http_listener("b", 80, "b.io"),
+                              http_listener("c", 8080)};
+  const struct {
+    const char* section;
+    std::optional<int> port;
+    strings want;
+  } cases[] = {
+      {"", {}, {"a", "b", "c"}},
+      {"b", {}, {"b"}},
+      {"", 80, {"a", "b"}},
+      {"c", 8080, {"c"}},
+      {"c", 80, {"NoMatchingParent"}},
+      {"d", {}, {"NoMatchingParent"}},
+      {"", 81, {"NoMatchingParent"}},
+  };
+  for (const auto& [section, port, want] : cases)
+    CHECK_EQUAL(verdict({}, {.section_name = section, .port = port}, listeners), want);
+}
+
+CAF_TEST(allowedRoutes chooses the namespaces) {
+  const struct {
+    from allowed;
+    const char *ns, *want;
+  } cases[] = {
+      {from::same, "shop", "http"},
+      {from::same, "other", "NotAllowedByListeners"},
+      {from::all, "other", "http"},
+      {from::selected, "other", "http"},
+      {from::none, "shop", "NotAllowedByListeners"},
+  };
+  for (const auto& [allowed, ns, want] : cases) {
+    auto door = http_listener("http");
+    door.routes_from = allowed;
+    CHECK_EQUAL(verdict({ns}, door), strings{want});
+  }
+}
+
+CAF_TEST(a selector needs all its requirements even in the namespace of the Gateway) {
+  using op = label_requirement::test;
+  const struct {
+    std::vector<label_requirement> selector;
+    bool want;
+  } cases[] = {
+      {{{"team", op::in, {"red", "blue"}}}, true},
+      {{{"team", op::in, {"blue"}}}, false},
+      {{{"tier", op::in, {""}}}, false},
+      {{{"team", op::not_in, {"red"}}}, false},
+      {{{"tier", op::not_in, {"red"}}}, true},
+      {{{"team", op::exists}}, true},
+      {{{"team", op::does_not_exist}}, false},
+      {{{"tier", op::does_not_exist}}, true},
+      {{{"team", op::exists}, {"tier", op::exists}}, false},
+      {{{"team", op::invalid}}, false},
+  };
+  for (const auto& [selector, want] : cases) {
+    auto door = http_listener("http");
+    door.routes_from = from::selected;
+    door.namespace_selector = selector;
+    CHECK_EQUAL(verdict({"shop", {{"team", "red"}}}, door),
+                strings{want ? "http" : "NotAllowedByListeners"});
+  }
+}
+
+CAF_TEST(a listener takes only the kinds that it allows and can carry) {
+  const std::string group{gateway_group};
+  auto door = http_listener("http");
+  door.route_kinds = {{group, "GRPCRoute"}, {"example.com", "HTTPRoute"}};
+  CHECK_EQUAL(verdict({}, door), strings{"NotAllowedByListeners"});
+  door.route_kinds.push_back({group, "HTTPRoute"});
+  CHECK_EQUAL(verdict({}, door), strings{"http"});
+  door.protocol = "UDP";
+  CHECK_EQUAL(verdict({}, door), strings{"NotAllowedByListeners"});
+  CHECK_EQUAL(rules::check_listener(door).value().reason, "UnsupportedProtocol");
+}
+
+CAF_TEST(hostnames must meet) {
+  const auto door = http_listener("http", 80, "*.example.com");
+  CHECK_EQUAL(verdict({.hostnames = {"a.example.com"}}, door), strings{"http"});
+  CHECK_EQUAL(verdict({.hostnames = {"example.com"}}, door), strings{"NoMatchingListenerHostname"});
+}
+
+CAF_TEST(the class decides whose Gateway it is and the record only when the class is gone) {
+  gateway subject;
+  CAF_CHECK(!rules::is_served_by(subject, nullptr, "ours"));
+  subject.record = load_balancer_record{"ours"};
+  CAF_CHECK(rules::is_served_by(subject, nullptr, "ours"));
+  gateway_class its_class;
+  its_class.controller_name = "theirs";
+  CAF_CHECK(!rules::is_served_by(subject, &its_class, "ours"));
+  CAF_CHECK(rules::is_served_by(subject, &its_class, "theirs"));
+}

@@ -1,0 +1,158 @@
+#define CAF_SUITE gateway_settings
+#include "test/unit/support/checks.hpp"
+
+#include "actors/rules/intents.hpp"
+#include "actors/rules/settings.hpp"
+#include "test/unit/support/builders.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+using origin = load_balancer_claim::origin;
+using wish = gateway_intent::wish;
+
+const gateway_settings adopting{.load_balancer_id = "ocid1.lb"};
+const gateway_settings creating{.compartment_id = "ocid1.compartment",
+                                .subnet_ids = strings{"ocid1.subnet"}};
+
+std::vector<gateway_intent> intents(const load_balancer_record& record,
+                                    const std::optional<gateway_settings>& settings,
+                                    const std::vector<shared<gateway_outcome>>& outcomes = {},
+                                    bool is_retiring = false) {
+  gateway subject;
+  subject.meta = named("edge");
+  subject.listeners = {http_listener("http"), {.name = "dns", .port = 53, .protocol = "UDP"}};
+  return rules::intents_of(subject, record, settings, outcomes, is_retiring);
+}
+
+gateway_outcome met(const gateway_intent& intent) {
+  gateway_outcome outcome;
+  outcome.intent = intent;
+  outcome.is_met = outcome.is_settled = true;
+  return outcome;
+}
+
+} // namespace
+
+CAF_TEST(a wrong setting is named) {
+  const struct {
+    gateway_settings settings;
+    const char* want;
+  } cases[] = {
+      {{.load_balancer_id = "ocid1.lb", .is_private = true}, "loadBalancerId"},
+      {{.load_balancer_id = "my-lb"}, "\"my-lb\" is not an OCID"},
+      {{.compartment_id = "ocid1.a/../b"}, "compartmentId"},
+      {{.subnet_ids = strings(3, "ocid1.subnet")}, "subnetIds"},
+      {{.minimum_mbps = 9}, "minimumBandwidthInMbps"},
+      {{.maximum_mbps = 8001}, "maximumBandwidthInMbps"},
+      {{.minimum_mbps = 20, .maximum_mbps = 10}, "must not exceed"},
+      {{.security_group_ids = strings(6, "ocid1.group")}, "networkSecurityGroupIds"},
+      {{.freeform_tags = string_map{{"troupe-gateway-uid", "x"}}}, "reserved"},
+      {{.on_deletion = "retain"}, "deletionPolicy"},
+  };
+  for (const auto& [settings, want] : cases)
+    CHECK_CONTAINS(rules::check_settings(settings).value_or(""), want);
+  for (const auto& settings : {adopting, creating, {.minimum_mbps = 10, .maximum_mbps = 8000}})
+    CAF_CHECK(!rules::check_settings(settings));
+}
+
+CAF_TEST(a Gateway overrides its class field by field) {
+  auto defaults = creating;
+  defaults.is_private = true;
+  defaults.security_group_ids = strings{"ocid1.group"};
+  auto want = creating;
+  want.is_private = false;
+  want.security_group_ids = strings{};
+  CAF_CHECK(rules::overlay(defaults, {.is_private = false, .security_group_ids = strings{}})
+            == want);
+  CAF_CHECK(rules::overlay(defaults, {}) == defaults);
+}
+
+CAF_TEST(adopting and creating set each other aside) {
+  auto defaults = creating;
+  defaults.maximum_mbps = 500;
+  CAF_CHECK(rules::overlay(defaults, adopting) == adopting);
+  CAF_CHECK(rules::overlay(adopting, creating) == creating);
+  CAF_CHECK(rules::overlay(adopting, {.maximum_mbps = 20}).load_balancer_id == "ocid1.lb");
+}
+
+CAF_TEST(the combined settings must name or describe a load balancer) {
+  CAF_CHECK(!rules::check_complete(adopting));
+  CAF_CHECK(!rules::check_complete(creating));
+  CAF_CHECK(rules::check_complete({}));
+  CAF_CHECK(rules::check_complete({.compartment_id = "ocid1.c", .subnet_ids = strings{}}));
+  auto defaults = creating;
+  defaults.maximum_mbps = 50;
+  CAF_CHECK(rules::check_complete(rules::overlay(defaults, {.minimum_mbps = 100})));
+}
+
+CAF_TEST(the fingerprint follows the description) {
+  const auto print = [](const gateway_settings& overrides) {
+    return rules::fingerprint(rules::describe_new(rules::overlay(creating, overrides), named("e")));
+  };
+  CHECK_EQUAL(print({.on_deletion = "Retain"}), print({}));
+  CAF_CHECK(print({.is_private = true}) != print({}));
+  CAF_CHECK(print({.freeform_tags = string_map{{"team", "red"}}}) != print({}));
+}
+
+CAF_TEST(only a created load balancer gets a default shape) {
+  const auto created = intents({.current = {{"ocid1.lb", origin::created}}}, creating).at(0);
+  CAF_CHECK(created.minimum_mbps == 10 && created.maximum_mbps == 100);
+  CAF_CHECK(created.listeners == std::vector{http_listener("http")});
+  const auto adopted = intents({.current = {{"ocid1.lb", origin::adopted}}}, adopting).at(0);
+  CAF_CHECK(!adopted.minimum_mbps && !adopted.maximum_mbps && !adopted.groups);
+}
+
+CAF_TEST(a Gateway whose config is gone is served and not reshaped) {
+  const auto intent = intents({.current = {{"ocid1.lb", origin::created}}}, std::nullopt).at(0);
+  CAF_CHECK(intent.wants == wish::serve);
+  CAF_CHECK(!intent.minimum_mbps);
+}
+
+CAF_TEST(a retiring Gateway destroys only what it made and does not retain) {
+  const struct {
+    origin how;
+    bool retains;
+    wish want;
+  } cases[] = {
+      {origin::adopted, false, wish::leave},
+      {origin::created, false, wish::destroy},
+      {origin::created, true, wish::leave},
+      {origin::discarded, true, wish::destroy},
+  };
+  for (const auto& [how, retains, want] : cases)
+    CAF_CHECK(intents({.current = {{"lb", how}}, .retains = retains}, {}, {}, true).at(0).wants
+              == want);
+}
+
+CAF_TEST(a Gateway that moves leaves the old load balancer once the new one has settled) {
+  const load_balancer_record record{.current = {{"ocid1.lb", origin::adopted}},
+                                    .former = {{"old", origin::created}}};
+  const auto before = intents(record, adopting);
+  CAF_CHECK(before.at(1).wants == wish::serve);
+  auto arrived = met(before.at(0));
+  arrived.is_settled = false;
+  CAF_CHECK(intents(record, adopting, {share(arrived)}).at(1).wants == wish::serve);
+
+  const auto after = intents(record, adopting, {share(met(before.at(0)))});
+  CAF_CHECK(after.at(1).wants == wish::destroy);
+  const auto left_with = [&](const gateway_intent& answered) {
+    return rules::without_released(record, rules::answers_to(after, {share(met(answered))}));
+  };
+  CAF_CHECK(left_with(before.at(1)) == record);
+  CAF_CHECK(left_with(after.at(1)) == load_balancer_record{.current = record.current});
+}
+
+CAF_TEST(a 404 releases an adopted load balancer but not a created one) {
+  for (const auto how : {origin::adopted, origin::created}) {
+    const load_balancer_record record{.current = {{"lb", how}}};
+    gateway_outcome missing;
+    missing.intent = intents(record, {}, {}, true).at(0);
+    missing.is_missing = true;
+    const rules::answers given{{"lb", share(missing)}};
+    CHECK_EQUAL(rules::without_released(record, given).current.has_value(), how == origin::created);
+    CHECK_EQUAL(rules::find_missing_creation(record, given).has_value(), how == origin::created);
+  }
+}

@@ -1,0 +1,46 @@
+#define CAF_SUITE hostnames
+#include "test/unit/support/checks.hpp"
+
+#include "actors/rules/hostnames.hpp"
+
+using namespace troupe::rules;
+using namespace troupe::testing;
+
+CAF_TEST(a wildcard covers deeper names but not its own domain) {
+  const struct {
+    const char *wide, *narrow;
+    bool want;
+  } cases[] = {
+      {"*.example.com", "a.b.example.com", true},
+      {"*.example.com", "*.b.example.com", true},
+      {"*.example.com", "example.com", false},
+      {"*.example.com", "badexample.com", false},
+      {"*.example.com", "", false},
+      {"a.example.com", "*.example.com", false},
+      {"", "example.com", true},
+  };
+  for (const auto& [wide, narrow, want] : cases)
+    CAF_CHECK_EQUAL(covers(wide, narrow), want);
+}
+
+CAF_TEST(a route is served where its hostnames meet those of the listener) {
+  const struct {
+    const char* listener;
+    strings route, want;
+  } cases[] = {
+      {"", {}, {""}},
+      {"test.example.com", {}, {"test.example.com"}},
+      {"test.example.com", {"*.example.com", "test.example.com"}, {"test.example.com"}},
+      {"*.example.com", {"test.example.com", "test.example.net"}, {"test.example.com"}},
+      {"*.example.com", {"*.com"}, {"*.example.com"}},
+      {"*.example.com", {"example.com"}, {}},
+  };
+  for (const auto& [listener, route, want] : cases)
+    CAF_CHECK_EQUAL(intersect(listener, route), want);
+}
+
+CAF_TEST(an exact name is more specific than any wildcard) {
+  CAF_CHECK(specificity("a.io") > specificity("*.much.longer.example.com"));
+  CAF_CHECK(specificity("*.b.example.com") > specificity("*.example.com"));
+  CAF_CHECK(specificity("*.io") > specificity(""));
+}

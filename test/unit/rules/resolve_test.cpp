@@ -1,0 +1,170 @@
+#define CAF_SUITE resolve
+#include "test/unit/support/checks.hpp"
+
+#include "actors/rules/resolve.hpp"
+#include "test/unit/support/builders.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+const group_kind service_kind{"", "Service"};
+const group_kind route_kind{"gateway.networking.k8s.io", "HTTPRoute"};
+
+service service_with(const object_key& key, std::vector<service::port> ports) {
+  service made;
+  made.meta.key = key;
+  made.ports = std::move(ports);
+  return made;
+}
+
+rules::referents known_services() {
+  auto outside = service_with({"shop", "outside"}, {{"", 80}});
+  outside.is_external_name = true;
+  rules::referents found;
+  for (const auto& each : {service_with({"shop", "cart"}, {{"http", 80},
+                                                           {"dns", 53, "UDP"},
+                                                           {"h2", 81, "TCP", "kubernetes.io/h2c"},
+                                                           {"ws", 82, "TCP", "kubernetes.io/ws"}}),
+                           service_with({"bank", "pay"}, {{"", 80}}), outside})
+    found.services[each.meta.key] = share(each);
+  found.services[{"shop", "deleted"}] = nullptr;
+  return found;
+}
+
+backend_ref ref_to(const std::string& name, int port = 80, int weight = 1) {
+  return {{service_kind, {"shop", name}}, port, weight};
+}
+
+rules::resolution resolve_rules(std::vector<route_rule> written,
+                                const rules::referents& found = known_services()) {
+  route subject;
+  subject.meta = named("route");
+  subject.rules = std::move(written);
+  return rules::resolve(subject, found);
+}
+
+std::string reason_of(const rules::resolution& resolved) {
+  return resolved.broken_reference.value_or(rules::rejection{}).reason;
+}
+
+shared<endpoint_slice> slice_of(std::map<std::string, int> ports,
+                                std::vector<endpoint_slice::endpoint> endpoints,
+                                bool is_ipv4 = true) {
+  endpoint_slice slice;
+  slice.ports = std::move(ports);
+  slice.endpoints = std::move(endpoints);
+  slice.is_ipv4 = is_ipv4;
+  return share(slice);
+}
+
+} // namespace
+
+CAF_TEST(a broken backend has its reason and its rule fails closed) {
+  const struct {
+    backend_ref ref;
+    std::string want;
+  } cases[] = {
+      {ref_to("cart"), ""},
+      {ref_to("cart", 82), ""},
+      {ref_to("absent"), "BackendNotFound"},
+      {ref_to("deleted"), "BackendNotFound"},
+      {ref_to("cart", 8080), "BackendNotFound"},
+      {ref_to("cart", 53), "BackendNotFound"},
+      {ref_to("cart", 81), "UnsupportedProtocol"},
+      {ref_to("outside"), "InvalidKind"},
+      {{{{"", "Secret"}, {"shop", "cart"}}, 80}, "InvalidKind"},
+      {{{{"example.com", "Service"}, {"shop", "cart"}}, 80}, "InvalidKind"},
+      {{{service_kind, {"bank", "pay"}}, 80}, "RefNotPermitted"},
+      {{{service_kind, {"bank", "absent"}}, 80}, "RefNotPermitted"},
+  };
+  for (const auto& [ref, want] : cases) {
+    const auto resolved = resolve_rules({{.matches = {prefix("/a")}, .backends = {ref}}});
+    CHECK_EQUAL(reason_of(resolved), want);
+    CHECK_EQUAL(resolved.has_failing_backend, !want.empty());
+    CHECK_EQUAL(resolved.rules.at(0).backend.has_value(), want.empty());
+    CAF_CHECK(resolved.rules.at(0).matches == std::vector{prefix("/a")});
+  }
+}
+
+CAF_TEST(a grant must lie with the Service and name both ends) {
+  const struct {
+    const char* ns;
+    reference_grant::source from;
+    reference_grant::target to;
+    bool want;
+  } cases[] = {
+      {"bank", {route_kind, "shop"}, {service_kind, ""}, true},
+      {"bank", {route_kind, "shop"}, {service_kind, "pay"}, true},
+      {"bank", {route_kind, "shop"}, {service_kind, "other"}, false},
+      {"shop", {route_kind, "shop"}, {service_kind, ""}, false},
+      {"bank", {route_kind, "other"}, {service_kind, ""}, false},
+      {"bank", {{route_kind.group, "Gateway"}, "shop"}, {service_kind, ""}, false},
+      {"bank", {{"example.com", "HTTPRoute"}, "shop"}, {service_kind, ""}, false},
+      {"bank", {route_kind, "shop"}, {{"", "Secret"}, ""}, false},
+  };
+  for (const auto& [ns, from, to, want] : cases) {
+    reference_grant grant;
+    grant.meta.key = {ns, "grant"};
+    grant.from = {from};
+    grant.to = {to};
+    auto found = known_services();
+    found.grants = {share(grant)};
+    const backend_ref ref{{service_kind, {"bank", "pay"}}, 80};
+    CHECK_EQUAL(reason_of(resolve_rules({{.backends = {ref}}}, found)),
+                std::string{want ? "" : "RefNotPermitted"});
+  }
+}
+
+CAF_TEST(an unsupported field is named and costs only its own rule) {
+  const route_rule good{.backends = {ref_to("cart")}};
+  const struct {
+    route_rule rule;
+    const char* want;
+    std::size_t matches_failing_closed;
+  } cases[] = {
+      {{{prefix("/a")}, good.backends, {"timeouts"}}, "spec.rules[1].timeouts", 1},
+      {{{prefix("/a"), {.method = "GET"}}, good.backends}, "spec.rules[1].matches[1].method", 1},
+      {{{{"/.*", match_type::regular_expression}}, good.backends},
+       "spec.rules[1].matches[0].path.type",
+       0},
+      {{.backends = {ref_to("cart"), ref_to("cart", 82)}}, "spec.rules[1].backendRefs", 1},
+  };
+  for (const auto& [rule, want, matches_failing_closed] : cases) {
+    const auto resolved = resolve_rules({good, rule});
+    CHECK_CONTAINS(resolved.unsupported.at(0), want);
+    CAF_CHECK(resolved.rules.at(0).backend == port_of("cart"));
+    CAF_CHECK(!resolved.rules.at(1).backend);
+    CHECK_EQUAL(resolved.rules.at(1).matches.size(), matches_failing_closed);
+    CAF_CHECK(!resolved.is_wholly_unsupported());
+    CAF_CHECK(resolve_rules({rule}).is_wholly_unsupported());
+  }
+}
+
+CAF_TEST(a backend of weight 0 gets no traffic but is still checked) {
+  const auto resolved = resolve_rules({{.backends = {ref_to("cart"), ref_to("absent", 80, 0)}},
+                                       {.backends = {ref_to("cart", 80, 0)}}});
+  CAF_CHECK(resolved.rules.at(0).backend == port_of("cart"));
+  CAF_CHECK(!resolved.rules.at(1).backend);
+  CAF_CHECK(!resolved.has_failing_backend);
+  CHECK_EQUAL(reason_of(resolved), "BackendNotFound");
+}
+
+CAF_TEST(ready IPv4 endpoints are merged across slices on the ports of their pods) {
+  const auto cart =
+      service_with({"shop", "cart"}, {{"http", 80}, {"admin", 90}, {"dns", 80, "UDP"}});
+  const auto ready = rules::ready_endpoints(
+      cart, {slice_of({{"http", 8080}, {"dns", 53}}, {{"10.0.0.1"}, {"10.0.0.2", false}}),
+             slice_of({{"http", 8080}}, {{"10.0.0.1"}}), slice_of({{"http", 9090}}, {{"10.0.0.3"}}),
+             slice_of({{"http", 8080}}, {{"fd00::1"}}, false)});
+  CAF_CHECK(ready.at(80) == std::set<oci::backend>{{"10.0.0.1", 8080}, {"10.0.0.3", 9090}});
+  CAF_CHECK(ready.at(90).empty());
+}
+
+CAF_TEST(a renamed port is unknown and not empty until its slices follow) {
+  const auto cart = service_with({"shop", "cart"}, {{"web", 80}});
+  CAF_CHECK(
+      !rules::ready_endpoints(cart, {slice_of({{"http", 8080}}, {{"10.0.0.1"}})}).contains(80));
+  CAF_CHECK(rules::ready_endpoints(cart, {}).contains(80));
+}

@@ -1,0 +1,77 @@
+#define CAF_SUITE stored_formats
+#include "test/unit/support/checks.hpp"
+
+// Live load balancers and clusters hold these texts. A failure here means that an upgrade would
+// lose track of what it made: change the code, not the expectation.
+
+#include "actors/rules/settings.hpp"
+#include "adapters/kubernetes/gateway_codecs.hpp"
+#include "test/unit/support/builders.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+using origin = load_balancer_claim::origin;
+
+CAF_TEST(the names of children) {
+  const rules::names naming;
+  const service_port long_name{{"a", "my-very.long-service-name-indeed"}, 80};
+  CHECK_EQUAL(naming.default_set(), "troupe_default");
+  CHECK_EQUAL(naming.for_port(8080), "troupe_http_8080");
+  CHECK_EQUAL(naming.backend_set({{"shop", "cart"}, 80}), "troupe_cart_k4bgpud5mlqq");
+  CHECK_EQUAL(naming.backend_set({{"shop", "cart"}, 8080}), "troupe_cart_v4wzrpa3ies6");
+  CHECK_EQUAL(naming.backend_set(long_name), "troupe_my_very_long_vokjkhyhs3g2");
+  CHECK_EQUAL(rules::names{"twelveletter"}.backend_set(long_name),
+              "twelveletter_my_ver_vokjkhyhs3g2");
+  CAF_CHECK(naming.is_ours("troupe_anything"));
+  CAF_CHECK(!naming.is_ours("troupe2_default"));
+}
+
+CAF_TEST(the names of rules) {
+  CHECK_EQUAL(rules::rule_name({"shop", "cart"}, 0), "r_qxuoiax2hgae_0_cart");
+  CHECK_EQUAL(rules::rule_name({"shop", "a-very.long-route-name-indeed"}, 199),
+              "r_o6gdlmyw7b5x_199_a_very_long_r");
+  CHECK_EQUAL(rules::owner_of({"r_qxuoiax2hgae_0_cart"}), rules::tag_of({"shop", "cart"}));
+  CHECK_EQUAL(rules::owner_of({"no_routes"}), "");
+}
+
+CAF_TEST(the owner tag) {
+  CAF_CHECK(rules::describe_new({}, named("edge")).tags
+            == string_map{{"troupe-gateway-uid", "uid-edge"}});
+}
+
+CAF_TEST(the record on a Gateway) {
+  CHECK_EQUAL(std::string{kubernetes::record_annotation},
+              "oke-gateway-api.jenyay.io/load-balancer");
+  const struct {
+    load_balancer_record record;
+    const char* text;
+  } cases[] = {
+      {{"a.io/lb", "u"}, R"({"controller":"a.io/lb","gatewayUid":"u"})"},
+      {{"a.io/lb", "u", {{"lb", origin::adopted}}},
+       R"({"id":"lb","origin":"adopted","controller":"a.io/lb","gatewayUid":"u"})"},
+      {{"a.io/lb",
+        "u",
+        {{"lb", origin::created}},
+        {{"old", origin::discarded}},
+        true,
+        {"home", true, 3, 2, "no room", "abc"}},
+       R"({"id":"lb","origin":"created","controller":"a.io/lb","gatewayUid":"u",)"
+       R"("former":[{"id":"old","origin":"discarded"}],"retain":true,)"
+       R"("creation":{"compartmentId":"home","open":true,"serial":3,"failures":2,)"
+       R"("lastFailure":"no room","inputs":"abc"}})"},
+  };
+  for (const auto& [record, text] : cases) {
+    CHECK_EQUAL(kubernetes::encode_record(record), text);
+    CAF_CHECK(kubernetes::decode_record(text, "u") == record);
+  }
+}
+
+CAF_TEST(a doubtful record never leads to a deletion) {
+  for (const auto* text : {"", "{", "[]", R"({"id":7,"gatewayUid":"u"})",
+                           R"({"id":"lb","origin":"created","gatewayUid":"copied"})"})
+    CAF_CHECK(!kubernetes::decode_record(text, "u"));
+  const auto newer =
+      kubernetes::decode_record(R"({"id":"lb","origin":"lent","gatewayUid":"u","new":1})", "u");
+  CAF_CHECK(newer.value().current == load_balancer_claim{"lb", origin::adopted});
+}

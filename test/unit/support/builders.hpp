@@ -1,0 +1,37 @@
+#pragma once
+
+// Short ways to write the rules' inputs. Unless a test says otherwise, everything is in the
+// namespace `shop`, and routes name the Gateway `edge`.
+
+#include "actors/rules/place.hpp"
+
+namespace troupe::testing {
+
+/// `second` orders objects by creation.
+metadata named(const std::string& name, int second = 0);
+
+route_match prefix(const std::string& path);
+route_match exact(const std::string& path);
+
+listener http_listener(const std::string& name, int port = 80, const std::string& hostname = "");
+parent_ref parent_named(const std::string& name = "edge", const std::string& section = "");
+
+service_port port_of(const std::string& service_name);
+std::string set_of(const std::string& service_name);
+resolved_rule rule_to(const std::string& service_name, const route_match& match);
+
+route_report report_of(const std::string& name, std::vector<resolved_rule> rules, int second = 0);
+/// Sends `/name` to one Service.
+route_report simple_route(const std::string& name, const std::string& service_name, int second = 0);
+
+gateway_intent intent_of(const std::string& name, std::vector<listener> listeners, int second = 0);
+rules::gateway_input serving(const std::vector<route_report>& routes,
+                             gateway_intent intent = intent_of("edge", {http_listener("http")}));
+
+/// `count` pods, with addresses from 10.0.0.`first`.
+std::set<oci::backend> pods(int count, int first = 1);
+
+/// Someone else's listener `legacy`, and its set `legacy_pool`.
+oci::configuration foreign_listener(int port, int backends = 1);
+
+} // namespace troupe::testing

@@ -1,0 +1,24 @@
+#pragma once
+
+// OCI's routing policy language, read from its documentation and not from the code that writes it.
+
+#include "messages/cloud_model.hpp"
+
+namespace troupe::testing {
+
+struct web_request {
+  std::string path = "/";
+  /// Names are in lower case. Host is one of them.
+  string_map headers;
+  string_map query;
+};
+
+std::string lower_case(std::string text);
+
+/// Throws if the condition does not parse, has a group of over five, or nests groups twice.
+bool holds(const std::string& condition, const web_request& request);
+
+/// The set of the first rule that matches, or else the listener's default.
+std::string set_serving(const oci::configuration& config, int port, const web_request& request);
+
+} // namespace troupe::testing

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "actors/rules/progress.hpp"
+
+namespace troupe::testing {
+
+/// The rules, from placement to the next write, driving a model of a load balancer. A write throws
+/// if OCI would refuse it, or if it touches what is not ours.
+struct simulation {
+  std::vector<rules::gateway_input> gateways;
+  rules::endpoints_by_set ready;
+  rules::ownership ours{rules::names{}};
+  oci::limits limits;
+  rules::restraints restraints;
+  oci::configuration observed;
+
+  rules::placement placed() const;
+  oci::configuration wanted() const;
+
+  /// Makes one write, if there is one to make.
+  std::optional<rules::planned_write> step(bool endpoints_first = true);
+  /// Writes until nothing is left, and names each write. Throws if that never happens.
+  std::vector<std::string> settle();
+  std::set<std::string> differences() const;
+};
+
+} // namespace troupe::testing
