@@ -28,7 +28,7 @@ settings: {}
 gatewayClass:
   create: false
   name: oci
-  # The spec of a GatewayConfig with the class's defaults, such as compartmentId and subnetIds.
+  # The class's defaults: the fields of a GatewayConfig's spec, such as compartmentId and subnetIds.
   config: {}
 
 crds:

@@ -54,10 +54,14 @@ type definition struct {
 	} `json:"spec"`
 }
 
+func configSchema(t *testing.T) map[string]fieldSchema {
+	return only[definition](t, render(t, ""), "CustomResourceDefinition").Spec.Versions[0].Schema.Root.Properties
+}
+
 func TestEveryFieldIsDescribed(t *testing.T) {
-	root := only[definition](t, render(t, ""), "CustomResourceDefinition").Spec.Versions[0].Schema.Root
+	fields := configSchema(t)
 	for _, name := range []string{"spec", "status"} {
-		must(t, Equal("fields with no description", undescribed(name, root.Properties[name]), nil))
+		must(t, Equal("fields with no description", undescribed(name, fields[name]), nil))
 	}
 }
 

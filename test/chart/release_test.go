@@ -35,6 +35,7 @@ func TestLifeOfARelease(t *testing.T) {
 	r.checkPermissions()
 	controller := r.startController()
 	r.serveARoute()
+	r.checkClassDefaults()
 	r.upgrade()
 	r.rollBack()
 
@@ -90,7 +91,7 @@ gatewayClass:
 }
 
 func (r release) configField(name string) string {
-	return r.kubectl("get", "gatewayconfig", objectName, "--output=jsonpath={.spec."+name+"}")
+	return Get(r.Fixture, kube.ConfigMaps, objectName).Data[name]
 }
 
 // The sandbox applies the chart without Helm. The test leaves the same CRD behind.
@@ -106,7 +107,7 @@ func (r release) removeSandboxCRD() {
 // The Pods are echo servers, but they exist only if the API server finds their spec restricted enough.
 func (r release) install() {
 	Patch(r.Fixture, kube.Namespaces, r.Namespace, `metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}`)
-	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete"), "--wait", "--timeout", Patience.String())
+	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"), "--wait", "--timeout", Patience.String())
 	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className))
 	r.Must(Equal("Pods", len(List(r.Fixture, kube.Pods, "")), 2))
 	r.Must(Equal("bandwidth", r.configField("maximumBandwidthInMbps"), "20"))
@@ -131,11 +132,15 @@ func (r release) checkPermissions() {
 
 func (r release) serveARoute() {
 	r.apps.Deploy("shop")
+	r.apps.Apply(configManifest, "minimumBandwidthInMbps: 10")
 	r.apps.Apply(`
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: web}
-spec: {gatewayClassName: %s, listeners: [{name: http, protocol: HTTP, port: 80}]}
+spec:
+  gatewayClassName: %s
+  infrastructure: {parametersRef: {group: oke-gateway-api.jenyay.io, kind: GatewayConfig, name: mine}}
+  listeners: [{name: http, protocol: HTTP, port: 80}]
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
@@ -154,12 +159,17 @@ spec: {parentRefs: [{name: web}], rules: [{backendRefs: [{name: shop, port: 80}]
 	})
 }
 
+func (r release) checkClassDefaults() {
+	r.awaitBandwidth(20)
+	created := Fetch(r.Fixture, r.Sandbox.LoadBalancers)[0]
+	r.Must(Equal("private", *created.IsPrivate, true))
+	r.Must(Equal("tags", []string{created.FreeformTags["team"], created.FreeformTags["cost"]}, []string{"shop", "007"}))
+}
+
 func (r release) upgrade() {
-	uid := Get(r.Fixture, kube.GatewayConfigs, objectName).UID
 	next := copyChartWith(r.T, r.TempDir(), "gatewayconfig-crd.yaml", "name: Compartment", "name: Next version")
 	r.helm("upgrade", releaseName, next, r.values("maximumBandwidthInMbps: 40"))
 	r.Must(Contains(r.kubectl("get", "crd", crdName, "--output=yaml"), "name: Next version"))
-	r.Must(Equal("the config's UID", Get(r.Fixture, kube.GatewayConfigs, objectName).UID, uid))
 	r.Must(Equal("the field that was taken out", r.configField("deletionPolicy"), ""))
 	r.awaitBandwidth(40)
 }
@@ -188,12 +198,10 @@ func (r release) checkNothingWasForbidden() {
 
 func (r release) uninstall() {
 	r.helm("uninstall", releaseName)
-	const kinds = "crds,gatewayconfigs,gatewayclasses,deployments,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
+	const kinds = "crds,configmaps,gatewayclasses,deployments,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
 	r.Eventually(func() error {
 		left := run(r.T, "kubectl", "get", kinds, "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+releaseName)
-		return Equal("objects left", strings.Fields(left), []string{
-			"customresourcedefinition.apiextensions.k8s.io/" + crdName,
-			"gatewayconfig.oke-gateway-api.jenyay.io/" + objectName,
-		})
+		return Equal("objects left", strings.Fields(left), []string{"customresourcedefinition.apiextensions.k8s.io/" + crdName})
 	})
+	r.Must(Equal("the user's GatewayConfigs", len(List(r.apps, kube.GatewayConfigs, "")), 1))
 }

@@ -93,14 +93,16 @@ volumeMounts: [{name: ca, mountPath: /my-mount}]`)
 
 func TestPartsCanBeLeftOut(t *testing.T) {
 	objects := render(t, "{crds: {install: false}, podDisruptionBudget: {enabled: false}}")
-	for _, kind := range []string{"CustomResourceDefinition", "PodDisruptionBudget", "GatewayClass", "GatewayConfig", "ServiceMonitor", "PrometheusRule"} {
+	for _, kind := range []string{"CustomResourceDefinition", "PodDisruptionBudget", "GatewayClass", "ConfigMap", "ServiceMonitor", "PrometheusRule"} {
 		must(t, Equal(kind, len(objects.ofKind(kind)), 0))
 	}
 }
 
 func TestWrongValuesAreNamed(t *testing.T) {
 	for values, name := range map[string]string{
-		"replicaCount: 3":                "replicaCount",
+		"replicaCount: 3": "replicaCount",
+		"gatewayClass: {config: {subnetId: ocid1.a}}":         "subnetId",
+		"gatewayClass: {config: {compartmentId: production}}": "compartmentId",
 		"replicas: -1":                   "replicas",
 		"oci: {auth: password}":          "auth",
 		"oci: {auth: workload-identity}": "region",
@@ -117,15 +119,15 @@ func TestWrongValuesAreNamed(t *testing.T) {
 
 // A new setting of the controller fails this test until helm/values.schema.json has it.
 func TestSchemaHasTheControllersSettings(t *testing.T) {
-	var schema struct {
-		Properties struct {
-			Settings struct{ Properties map[string]any }
-		}
-	}
-	must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
 	withValuesOfTheirOwn := []string{"namespaces", "oci-auth", "oci-region"}
-	reachable := slices.AppendSeq(withValuesOfTheirOwn, maps.Keys(schema.Properties.Settings.Properties))
+	reachable := slices.AppendSeq(withValuesOfTheirOwn, maps.Keys(valuesSchema(t)["settings"].Properties))
 	must(t, Equal("settings", slices.Sorted(slices.Values(reachable)), slices.Sorted(maps.Keys(defaultSettings(t)))))
+}
+
+func TestSchemaHasTheFieldsOfAConfig(t *testing.T) {
+	inValues := valuesSchema(t)["gatewayClass"].Properties["config"].Properties
+	inCRD := configSchema(t)["spec"].Properties
+	must(t, Equal("fields", slices.Sorted(maps.Keys(inValues)), slices.Sorted(maps.Keys(inCRD))))
 }
 
 func TestSchemaAcceptsTheControllersDefaults(t *testing.T) {
@@ -145,6 +147,12 @@ func TestEveryValueIsDocumented(t *testing.T) {
 	for name := range values {
 		must(t, Expect(strings.Contains(page, "`"+name), "docs/install.md lacks %s", name))
 	}
+}
+
+func valuesSchema(t *testing.T) map[string]fieldSchema {
+	var schema fieldSchema
+	must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
+	return schema.Properties
 }
 
 var settingRow = regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| `?(.*?)`? \\|")
