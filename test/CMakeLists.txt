@@ -17,7 +17,7 @@ function(troupe_tests folder)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)
     string(REGEX REPLACE "_test$" "" suite ${stem})
-    add_test(NAME ${folder}/${suite} COMMAND ${program} -n -v 3 -r 300 -s "^${suite}$"
+    add_test(NAME ${folder}/${suite} COMMAND ${program} -n -v 4 -r 300 -s "^${suite}$"
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     # CAF reports success when no test matches.
     set_tests_properties(${folder}/${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0\n")
@@ -32,3 +32,7 @@ troupe_tests(actors actors_gateway)
 add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)
 set_target_properties(oci-sign PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_test(NAME docs/settings_page_is_current
+         COMMAND sh -c "$<TARGET_FILE:troupe> settings | diff - docs/settings.md"
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
