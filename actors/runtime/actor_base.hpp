@@ -90,6 +90,12 @@ protected:
         {level, role_.id, role_.object, std::move(message), std::move(request_id)});
   }
 
+  /// Nothing waits for an Event, and one that cannot be written is only logged.
+  void raise_event(const kind& type, const metadata& about, notice what, write_permit permit) {
+    run_in_background(
+        log_if_failed(options().api->announce(type, about, std::move(what), std::move(permit))));
+  }
+
   const shared<stage>& shared_stage() const { return role_.shared_stage; }
   const runtime_options& options() const { return role_.shared_stage->options; }
   const std::string& role_id() const { return role_.id; }
@@ -99,6 +105,13 @@ protected:
   instant monotonic_now() const { return this->home_system().clock().now(); }
 
 private:
+  task<done> log_if_failed(reply<done> announcing) {
+    const auto announced = co_await announcing;
+    if (!announced && !announced.failed_with(fault::not_leader))
+      write_log(log_level::warning, "cannot record an Event: " + to_string(announced.error()));
+    co_return done{};
+  }
+
   /// CAF drops an exception's text, so it is recorded here.
   caf::error crashed(const std::exception_ptr& thrown) {
     try {

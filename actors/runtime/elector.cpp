@@ -5,6 +5,9 @@
 
 #include <caf/scheduler/abstract_coordinator.hpp>
 
+#include <algorithm>
+#include <set>
+
 namespace troupe {
 namespace {
 
@@ -12,6 +15,8 @@ constexpr duration longest_wait_for_writes = 3s;
 constexpr duration longest_farewell = 5s;
 constexpr duration writes_poll = 10ms;
 constexpr int release_attempts = 3;
+/// Longer than a watcher's longest pause, so that one that can recover will have.
+constexpr duration longest_wait_for_caches = 90s;
 
 bool same_record(const lease& one, const lease& other) {
   return std::tie(one.holder, one.lasts, one.acquired_at, one.renewed_at, one.transitions)
@@ -76,7 +81,7 @@ private:
       if (!found)
         co_return found.error();
     }
-    if (is_stopping_ || (!is_ours() && monotonic_now() < held_by_other_until_))
+    if (is_stopping_ || (!is_ours() && !may_take_over()))
       co_return done{};
 
     // The others start their clocks no earlier than this.
@@ -86,6 +91,18 @@ private:
     if (saved && !is_stopping_)
       lead_until(sent_at + election().renew_deadline);
     co_return saved;
+  }
+
+  /// A replica whose watches are broken would undo whatever it has missed, so it leaves the lease
+  /// to the others for a while. In the end, though, a leader that is behind is better than none.
+  bool may_take_over() const {
+    const auto free_for = monotonic_now() - held_by_other_until_;
+    const auto is_behind = [](const actor_facts& watcher) {
+      return watcher.last_contact && watcher.state == actor_state::backing_off;
+    };
+    return free_for >= longest_wait_for_caches
+           || (free_for >= 0s
+               && std::ranges::none_of(shared_stage()->pages->of_kind("Watcher"), is_behind));
   }
 
   lease claimed() const {
@@ -109,10 +126,10 @@ private:
   }
 
   duration next_attempt_in() {
-    if (is_ours())
+    const auto until_free = held_by_other_until_ - monotonic_now();
+    if (is_ours() || until_free < 0s)
       return election().retry_period;
-    return std::min(jittered(election().retry_period, dice()),
-                    held_by_other_until_ - monotonic_now());
+    return std::min(jittered(election().retry_period, dice()), until_free);
   }
 
   duration pause_after(const failure& why) const {

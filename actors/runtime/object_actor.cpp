@@ -51,7 +51,12 @@ private:
     queue_reconcile("watch event");
   }
 
-  void on_became_leader(became_leader& /*unused*/) { queue_reconcile("became leader"); }
+  void on_became_leader(became_leader& /*unused*/) {
+    // The former leader may have made the held write, and the cache may not show it yet.
+    if (view_)
+      view_->doubt();
+    queue_reconcile("became leader");
+  }
   void on_stop(stop& /*unused*/) { quit(); }
 
   // -- One reconcile at a time --------------------------------------------------------------------
@@ -128,6 +133,7 @@ private:
   void recover(const failure& why) {
     if (why.kind == fault::not_leader) {
       page().set_state(actor_state::held);
+      subscriptions_.drop_unread(*shared_stage(), id());
       tell(shared_stage()->elector, wake_when_leader{this});
       return;
     }
@@ -203,8 +209,7 @@ private:
     log(what.is_warning ? log_level::warning : log_level::info, what.reason + ": " + what.message,
         {});
     if (subject_)
-      std::ignore =
-          options().api->announce(*family_.source, subject_->meta, std::move(what), permit());
+      raise_event(*family_.source, subject_->meta, std::move(what), permit());
   }
 
   reply<shared<object_map>> read(const kind& type, std::string term) override {

@@ -182,7 +182,7 @@ private:
       return;
     }
     const auto& fence = shared_stage()->fence;
-    std::ignore = options().api->announce(
+    raise_event(
         *family_.source, kid.subject->meta,
         {true, "Quarantined", "Troupe ignores this object until its spec changes; " + message},
         {fence, fence->current_term()});

@@ -117,6 +117,28 @@ CAF_TEST(the deadline counts from sending a renewal and not from its answer) {
   CAF_CHECK(leader() == nullptr);
 }
 
+CAF_TEST(a standby whose watch is broken takes over only when it has caught up) {
+  const auto mended_at = time.now() + 40s;
+  wire.decide = [&](const call& sent) {
+    return sent.mentions("Widget") && time.now() < mended_at ? refused(fault::unreachable) : fate{};
+  };
+  kubernetes.end_watches(failure{fault::unreachable, "cut off"});
+  run_for(1s);
+  terminate(*first);
+  wait_for_second();
+  CAF_CHECK(time.now() >= mended_at);
+  CAF_CHECK(second->tree().problems().empty());
+}
+
+CAF_TEST(a watch that stays broken does not leave the cluster leaderless) {
+  wire.disturb("list Widget", refused(fault::denied), 1000);
+  kubernetes.end_watches(failure{fault::denied, "forbidden"});
+  run_for(1s);
+  terminate(*first);
+  const auto took = wait_for_second();
+  CAF_CHECK(took >= 90s && took < 95s);
+}
+
 CAF_TEST(the times in the lease are never compared with the clock) {
   kill(*first);
   kubernetes.touch<lease>(lease_key, [](lease& changed) {
