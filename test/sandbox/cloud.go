@@ -2,10 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/md5"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -13,9 +9,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/pki"
@@ -23,14 +19,14 @@ import (
 
 const (
 	// No DNS server knows a .test name, so a client that ignored the proxy would reach nothing.
-	realm     = "oci.test"
-	ociHost   = "iaas." + control.Region + "." + realm
-	tenancyID = "ocid1.tenancy.oc1..sandbox"
+	realm   = "oci.test"
+	ociHost = "iaas." + control.Region + "." + realm
 )
 
 // cloud is the emulator as an unmodified OCI client finds it: by its usual name, through an HTTPS proxy.
 type cloud struct {
 	emulator      *oci.Emulator
+	identity      *identity.Service
 	proxyAddress  string
 	authorityFile string
 }
@@ -54,7 +50,24 @@ func (s *sandbox) startCloud(context.Context) error {
 	if s.cloud.proxyAddress, err = serve(tunnelTo(endpoint), nil); err != nil {
 		return err
 	}
-	return os.WriteFile(s.cloud.authorityFile, authority.PEM(), 0o600)
+	return errors.Join(s.cloud.startIdentity(authority), os.WriteFile(s.cloud.authorityFile, authority.PEM(), 0o600))
+}
+
+// startIdentity serves the sources of credentials, all on loopback.
+func (c *cloud) startIdentity(ociAuthority *pki.Authority) error {
+	c.identity = identity.New(c.emulator.Keyring(), control.Region)
+	// As on OKE, trusting OCI is not enough to trust the cluster's endpoint.
+	clusterAuthority := pki.NewAuthority("Sandbox OKE")
+	metadata, metadataErr := serve(c.identity.Metadata(), nil)
+	federation, federationErr := serve(c.identity.Federation(), ociAuthority.ServerConfig("127.0.0.1"))
+	workload, workloadErr := serve(c.identity.Workloads(), clusterAuthority.ServerConfig("127.0.0.1"))
+	c.identity.Endpoints = identity.Endpoints{
+		MetadataURL:         "http://" + metadata,
+		AuthURL:             "https://" + federation,
+		WorkloadIdentityURL: "https://" + workload,
+		ClusterAuthority:    string(clusterAuthority.PEM()),
+	}
+	return errors.Join(metadataErr, federationErr, workloadErr)
 }
 
 // tunnelTo is an HTTPS proxy that knows one host.
@@ -80,26 +93,22 @@ func tunnelTo(endpoint string) http.HandlerFunc {
 
 // addUser gives caller an API key of its own, and returns the environment in which an OCI client uses it.
 func (c *cloud) addUser(caller, dir string) ([]string, error) {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	key, err := c.identity.Issue(identity.Request{Caller: caller, Kind: identity.APIKey})
 	if err != nil {
 		return nil, err
 	}
-	publicKey, err := x509.MarshalPKIXPublicKey(&key.PublicKey)
-	if err != nil {
-		return nil, err
-	}
-	user := "ocid1.user.oc1.." + caller
-	fingerprint := strings.ReplaceAll(fmt.Sprintf("% x", md5.Sum(publicKey)), " ", ":")
-	c.emulator.AddAPIKey(tenancyID+"/"+user+"/"+fingerprint, &key.PublicKey, caller)
-
 	keyFile, configFile := filepath.Join(dir, "oci-key.pem"), filepath.Join(dir, "oci-config")
-	config := fmt.Sprintf("[DEFAULT]\ntenancy=%s\nuser=%s\nfingerprint=%s\nkey_file=%s\nregion=%s\n",
-		tenancyID, user, fingerprint, keyFile, control.Region)
+	config := key.Profile("DEFAULT", keyFile)
+	return append(c.environment(), "OCI_CONFIG_FILE="+configFile),
+		errors.Join(os.WriteFile(keyFile, []byte(key.PrivateKey), 0o600), os.WriteFile(configFile, []byte(config), 0o600))
+}
+
+// environment leads an OCI client to the emulator.
+func (c *cloud) environment() []string {
 	return []string{
-		"OCI_CONFIG_FILE=" + configFile,
 		"OCI_DEFAULT_REALM=" + realm,
 		"OCI_DEFAULT_CERTS_PATH=" + c.authorityFile,
 		"HTTPS_PROXY=http://" + c.proxyAddress,
 		"NO_PROXY=127.0.0.1",
-	}, errors.Join(os.WriteFile(keyFile, pki.KeyPEM(key), 0o600), os.WriteFile(configFile, []byte(config), 0o600))
+	}
 }

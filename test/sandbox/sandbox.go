@@ -139,6 +139,8 @@ func (s *sandbox) startNodeAgent(ctx context.Context) error {
 func (s *sandbox) serveControlAPI(context.Context) (err error) {
 	server := &control.Server{
 		Cloud:            s.cloud.emulator,
+		CloudEnvironment: s.cloud.environment(),
+		Identity:         s.cloud.identity,
 		Kubernetes:       s.kubernetes,
 		Replicas:         s.replicas,
 		RestartAPIServer: s.cluster.RestartAPIServer,

@@ -11,6 +11,7 @@ import (
 	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/oci"
 )
 
@@ -34,6 +35,24 @@ func (c Client) LoadBalancers() ([]loadbalancer.LoadBalancer, error) {
 // ReservedIPs lists the emulator's pool.
 func (c Client) ReservedIPs() ([]oci.ReservedIP, error) {
 	return get[[]oci.ReservedIP](c, "/oci/reserved-ips")
+}
+
+// OCIEnvironment lists the variables that lead an OCI client to the emulator.
+func (c Client) OCIEnvironment() ([]string, error) { return get[[]string](c, "/oci/environment") }
+
+// IssueCredential makes a credential that the emulator accepts, or that can be exchanged for one.
+func (c Client) IssueCredential(request identity.Request) (identity.Credential, error) {
+	return exchange[identity.Credential](c, http.MethodPost, "/oci/credentials", request)
+}
+
+// Tokens lists the security tokens that a caller has been given, oldest first.
+func (c Client) Tokens(caller string) ([]identity.Token, error) {
+	return get[[]identity.Token](c, "/oci/credentials/"+caller+"/tokens")
+}
+
+// Revoke ends the API keys and security tokens that a caller has now.
+func (c Client) Revoke(caller string) error {
+	return c.send(http.MethodDelete, "/oci/credentials/"+caller, nil)
 }
 
 // KubernetesWrites lists every mutation that the replicas have sent to the API server.
@@ -115,8 +134,10 @@ func (c Client) send(method, path string, body any) error {
 	return err
 }
 
-func get[T any](c Client, path string) (value T, err error) {
-	_, answer, err := c.Call(http.MethodGet, path, nil)
+func get[T any](c Client, path string) (T, error) { return exchange[T](c, http.MethodGet, path, nil) }
+
+func exchange[T any](c Client, method, path string, body any) (value T, err error) {
+	_, answer, err := c.Call(method, path, body)
 	if err == nil {
 		err = json.Unmarshal(answer, &value)
 	}

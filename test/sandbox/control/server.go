@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/replica"
 )
@@ -20,6 +21,8 @@ import (
 // Server answers at $SANDBOX_URL.
 type Server struct {
 	Cloud            *oci.Emulator
+	CloudEnvironment []string
+	Identity         *identity.Service
 	Kubernetes       *apiproxy.Proxy
 	Replicas         []*replica.Replica
 	RestartAPIServer func(ctx context.Context, downtime time.Duration) error
@@ -36,6 +39,10 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("GET /oci/reads", list(s.Cloud.Reads))
 	routes.Handle("GET /oci/load-balancers", list(s.Cloud.LoadBalancers))
 	routes.Handle("GET /oci/reserved-ips", list(s.Cloud.ReservedIPs))
+	routes.Handle("GET /oci/environment", list(func() []string { return s.CloudEnvironment }))
+	routes.HandleFunc("POST /oci/credentials", s.issueCredential)
+	routes.HandleFunc("GET /oci/credentials/{caller}/tokens", s.listTokens)
+	routes.HandleFunc("DELETE /oci/credentials/{caller}", s.revokeCredentials)
 	routes.Handle("PUT /oci/write-time", action(s.setWriteTime))
 	routes.Handle("/oci/api/", http.StripPrefix("/oci/api", s.Cloud.UnsignedAPI()))
 	routes.Handle("GET /kubernetes/writes", list(s.Kubernetes.Writes))

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"cmp"
 	"io"
 	"mime"
 	"net/http"
@@ -70,11 +71,11 @@ func (e *Emulator) admit(w http.ResponseWriter, c *call) error {
 	if err := c.readBody(w); err != nil {
 		return err
 	}
-	caller, err := signature.Verify(c.Request, c.body, &e.apiKeys, c.arrived)
+	caller, err := signature.Verify(c.Request, c.body, &e.keys, c.arrived)
+	c.caller = cmp.Or(caller, unknownCaller)
 	if err != nil {
 		return apierror.NotAuthenticated.Errorf("%v", err)
 	}
-	c.caller = caller
 	mediaType, _, _ := mime.ParseMediaType(c.Header.Get("Content-Type"))
 	if len(c.body) > 0 && mediaType != "application/json" {
 		return apierror.Unparsable.Errorf("Content-Type must be application/json")

@@ -9,7 +9,6 @@ package oci
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/rsa"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -39,7 +38,7 @@ type Options struct {
 // Emulator is one region of one tenancy. It is safe for concurrent use.
 type Emulator struct {
 	region  string
-	apiKeys signature.APIKeys
+	keys    signature.Keyring
 	faults  faultList
 	journal journal
 	closed  chan struct{}
@@ -65,10 +64,9 @@ func New(options Options) *Emulator {
 	return e
 }
 
-// AddAPIKey lets SignedAPI accept a key. Writes, Reads and faults know its holder as caller.
-func (e *Emulator) AddAPIKey(keyID string, key *rsa.PublicKey, caller string) {
-	e.apiKeys.Add(keyID, signature.Identity{Key: key, Caller: caller})
-}
+// Keyring holds the keys and security tokens that SignedAPI accepts. Writes, Reads and faults
+// know the holder of each by its Caller.
+func (e *Emulator) Keyring() *signature.Keyring { return &e.keys }
 
 // SignedAPI serves the paths under /20170115/ as OCI does.
 func (e *Emulator) SignedAPI() http.Handler { return http.HandlerFunc(e.serveSigned) }

@@ -23,6 +23,7 @@ import (
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/signature"
 )
 
 const (
@@ -63,7 +64,7 @@ func newCloud(t *testing.T) *cloud {
 		PrivateRange:  netip.MustParsePrefix(block + "16/30"),
 		ReservedRange: netip.MustParsePrefix(block + "32/30"),
 	})
-	emulator.AddAPIKey(keyID, &privateKey().PublicKey, caller)
+	emulator.Keyring().Add(keyID, signature.Identity{Key: &privateKey().PublicKey, Caller: caller})
 	server := httptest.NewServer(emulator.SignedAPI())
 	t.Cleanup(server.Close)
 	t.Cleanup(emulator.Close)

@@ -48,7 +48,7 @@ func TestSignatures(t *testing.T) {
 		"body not signed":   {func(r *http.Request) { sign(r, usual, nil) }, "content-length must be"},
 		"no signature":      {func(*http.Request) {}, "no Signature"},
 		"unknown key":       {authorizationWith(fingerprint, "cc:dd"), "no API key"},
-		"security token":    {authorizationWith(keyID, "ST$token"), "security tokens"},
+		"unknown token":     {authorizationWith(keyID, "ST$token"), "token is not known"},
 		"other algorithm":   {authorizationWith("rsa-sha256", "rsa-sha1"), "algorithm"},
 		"malformed":         {authorizationWith(`version="1"`, "version=1"), "malformed"},
 		"query changed":     {signedThen(func(r *http.Request) { r.URL.RawQuery = "a=b" }), "does not match the request"},

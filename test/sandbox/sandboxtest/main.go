@@ -23,7 +23,7 @@ func Main(m *testing.M, flags ...string) {
 		RunUncached(m)
 		return
 	}
-	fmt.Fprintln(os.Stderr, "cannot start the sandbox:", execSandbox(flags))
+	fmt.Fprintln(os.Stderr, "cannot start the sandbox:", RunAgainInside(flags, parallelTests))
 	os.Exit(1)
 }
 
@@ -35,7 +35,8 @@ func RunUncached(m *testing.M) {
 	m.Run()
 }
 
-func execSandbox(flags []string) error {
+// RunAgainInside replaces this process with a sandbox that runs the same command line, after firstArgs.
+func RunAgainInside(flags []string, firstArgs ...string) error {
 	root, err := checkout.Above(".")
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func execSandbox(flags []string) error {
 	if err != nil {
 		return err
 	}
-	args := slices.Concat([]string{sandbox, "run"}, flags, []string{"--", self, parallelTests}, os.Args[1:])
+	args := slices.Concat([]string{sandbox, "run"}, flags, []string{"--", self}, firstArgs, os.Args[1:])
 	return syscall.Exec(sandbox, args, os.Environ())
 }
 

@@ -24,16 +24,27 @@ const (
 type Identity struct {
 	Key    *rsa.PublicKey
 	Caller string
+	// Expires is zero for a key that lasts until it is revoked.
+	Expires time.Time
+	revoked bool
 }
 
-// Keys resolves the keyId of a signature. Each kind of credential, such as an API key or a
-// security token, is one way to do that.
+// Keys resolves the keyId of a signature.
 type Keys interface {
 	Identify(keyID string) (Identity, error)
 }
 
-// Verify returns the caller who signed the request, or says what is wrong with the signature.
+// Verify says what is wrong with the signature. It names the caller whenever it knows the key, even so.
 func Verify(r *http.Request, body []byte, keys Keys, now time.Time) (caller string, err error) {
+	return verify(r, body, keys, now, []string{requestTarget, "host"})
+}
+
+// VerifyWithoutHost is for the federation endpoint, where the SDK does not sign the host.
+func VerifyWithoutHost(r *http.Request, body []byte, keys Keys, now time.Time) (caller string, err error) {
+	return verify(r, body, keys, now, []string{requestTarget})
+}
+
+func verify(r *http.Request, body []byte, keys Keys, now time.Time, required []string) (caller string, err error) {
 	signed, err := parseAuthorization(r.Header.Get("Authorization"))
 	if err != nil {
 		return "", err
@@ -42,12 +53,13 @@ func Verify(r *http.Request, body []byte, keys Keys, now time.Time) (caller stri
 	if err != nil {
 		return "", err
 	}
-	if err := errors.Join(checkCoverage(r, signed.headers), checkDate(r, now), checkDigest(r, body)); err != nil {
-		return "", err
+	err = errors.Join(identity.checkInForce(now), checkCoverage(r, signed.headers, required), checkDate(r, now), checkDigest(r, body))
+	if err != nil {
+		return identity.Caller, err
 	}
 	digest := sha256.Sum256([]byte(signingString(r, signed.headers)))
 	if rsa.VerifyPKCS1v15(identity.Key, crypto.SHA256, digest[:], signed.signature) != nil {
-		return "", errors.New("the signature does not match the request")
+		return identity.Caller, errors.New("the signature does not match the request")
 	}
 	return identity.Caller, nil
 }
@@ -83,8 +95,8 @@ func parseAuthorization(header string) (authorization, error) {
 	return authorization{parameters["keyId"], strings.Fields(strings.ToLower(parameters["headers"])), signature}, nil
 }
 
-func checkCoverage(r *http.Request, signedHeaders []string) error {
-	required := []string{dateHeader(r), requestTarget, "host"}
+func checkCoverage(r *http.Request, signedHeaders, required []string) error {
+	required = append([]string{dateHeader(r)}, required...)
 	if signsBody(r) {
 		required = append(required, "content-length", "content-type", "x-content-sha256")
 	}
