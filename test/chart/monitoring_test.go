@@ -2,7 +2,10 @@ package chart
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"regexp"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -48,6 +51,25 @@ func TestAlertsFireWhenTheyShould(t *testing.T) {
 
 func TestWatchAlertFollowsTheTimeout(t *testing.T) {
 	must(t, Contains(renderRules(t, "settings: {watch-timeout: 1h30m}"), "10800"))
+}
+
+// checkAlertsNameRealMetrics needs a leader that has programmed a route.
+func (r release) checkAlertsNameRealMetrics(controllerURL string) {
+	names := regexp.MustCompile(`troupe_\w+`).FindAllString(renderRules(r.T, ""), -1)
+	r.Eventually(func() error {
+		response, err := http.Get(controllerURL + "/metrics")
+		r.Must(err)
+		defer response.Body.Close()
+		metrics, err := io.ReadAll(response.Body)
+		r.Must(err)
+		series := strings.ReplaceAll(string(metrics), "{", " ")
+		for _, name := range names {
+			if !strings.Contains(series, "\n"+name+" ") {
+				return fmt.Errorf("an alert uses %s, which /metrics lacks", name)
+			}
+		}
+		return nil
+	})
 }
 
 func renderRules(t *testing.T, values string) string {

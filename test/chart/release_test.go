@@ -36,6 +36,7 @@ func TestLifeOfARelease(t *testing.T) {
 	controller := r.startController()
 	r.serveARoute()
 	r.checkClassDefaults()
+	r.checkAlertsNameRealMetrics(controller.MetricsURL())
 	r.upgrade()
 	r.rollBack()
 
