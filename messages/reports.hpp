@@ -5,7 +5,7 @@
 
 #include "messages/cloud_model.hpp"
 #include "messages/gateway_api.hpp"
-#include "messages/result.hpp"
+#include "messages/leadership.hpp"
 #include "messages/time.hpp"
 
 namespace troupe {
@@ -94,8 +94,16 @@ struct service_report : object {
   bool operator==(const service_report&) const = default;
 };
 
+/// What a load-balancer actor has seen of OCI.
+struct outcome_report : object {
+  /// It says nothing of any other term, since another replica may have written in between.
+  leadership::term term = 0;
+
+  bool operator==(const outcome_report&) const = default;
+};
+
 /// How far a load balancer has come with one intent.
-struct gateway_outcome : object {
+struct gateway_outcome : outcome_report {
   static constexpr kind type{"GatewayOutcome"};
 
   std::vector<std::string> index_terms() const override {
@@ -121,7 +129,7 @@ struct gateway_outcome : object {
 };
 
 /// How far a load balancer has come with one route.
-struct route_outcome : object {
+struct route_outcome : outcome_report {
   static constexpr kind type{"RouteOutcome"};
 
   enum class progress : std::uint8_t { pending, serving, no_endpoints, failed, over_limit };

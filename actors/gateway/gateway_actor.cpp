@@ -42,7 +42,7 @@ public:
       else
         settings = loaded->settings;
     }
-    retry_at_once_if_edited(settings);
+    forget_outdated_failure(settings);
 
     auto working =
         is_ours && !subject()->meta.deleting ? serve(settings, refusal) : retire(settings);
@@ -59,8 +59,9 @@ private:
            && (is_ours || has_record() || !has_class);
   }
 
-  void retry_at_once_if_edited(const std::optional<gateway_settings>& settings) {
-    const auto inputs = std::pair{subject()->meta.generation, settings};
+  /// After an edit, or a spell under another leader, the last failure no longer tells us anything.
+  void forget_outdated_failure(const std::optional<gateway_settings>& settings) {
+    const auto inputs = std::tuple{self_.term(), subject()->meta.generation, settings};
     if (std::exchange(last_inputs_, inputs) != inputs)
       provisioner_.start_over();
   }
@@ -185,7 +186,8 @@ private:
                                         bool is_retiring) {
     auto selecting = self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
     const auto selected = co_await selecting;
-    const auto outcomes = selected.to_vector();
+    auto outcomes = selected.to_vector();
+    std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
     const auto intents = rules::intents_of(*subject(), record(), settings, outcomes, is_retiring);
     self_.publish(intents);
     co_return rules::answers_to(intents, outcomes);
@@ -208,8 +210,13 @@ private:
     const bool can_obtain =
         to_obtain
         && std::ranges::count(record().former, origin::discarded, &load_balancer_claim::how) == 0;
-    if (!lost && !must_close && !can_obtain)
-      co_return done{};
+    if (!lost && !must_close && !can_obtain) {
+      // What failed no longer needs doing, so status must stop showing it.
+      if (!provisioner_.error() || to_obtain)
+        co_return done{};
+      provisioner_.start_over();
+      co_return again_after(0s);
+    }
     if (self_.term() == 0)
       co_return not_leader();
     if (provisioner_.cooldown() > 0s)
@@ -240,7 +247,7 @@ private:
   context& self_;
   shared<gateway_options> options_;
   provisioner provisioner_;
-  std::pair<std::int64_t, std::optional<gateway_settings>> last_inputs_;
+  std::tuple<leadership::term, std::int64_t, std::optional<gateway_settings>> last_inputs_;
 };
 
 } // namespace

@@ -108,7 +108,7 @@ private:
     auto finding = self_.find<route_outcome>(
         route_outcome::key_of(report.meta.key, parent->record->current->id));
     auto answer = co_await finding;
-    if (!answer || *answer->report != report)
+    if (!answer || answer->term != self_.term() || *answer->report != report)
       co_return nullptr;
     const auto through = answer->gateways.find(parent->meta.key);
     if (through == answer->gateways.end() || through->second != parent->meta.generation)

@@ -148,11 +148,8 @@ private:
 
   /// Returns whether this replica leads.
   bool begin_tenure() {
-    if (tenure_ && tenure_->term != self_.term()) {
+    if (tenure_ && tenure_->term != self_.term())
       tenure_.reset();
-      self_.publish<gateway_outcome>({});
-      self_.publish<route_outcome>({});
-    }
     if (!tenure_ && self_.term() != 0)
       tenure_ = std::make_unique<tenure>(self_, *options_, id_);
     return tenure_ != nullptr;
@@ -263,10 +260,10 @@ private:
           && observed().state == oci::lifecycle::failed)
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
-    self_.publish(std::move(outcomes));
+    publish(std::move(outcomes));
     auto routes = rules::route_outcomes(id_, state, layout_.placed, aim.ready, known);
     measure(routes, unfinished);
-    self_.publish(std::move(routes));
+    publish(std::move(routes));
   }
 
   void measure(const std::vector<route_outcome>& outcomes,
@@ -301,8 +298,15 @@ private:
       if (!outcome.is_met)
         outcome.error = why;
     }
-    self_.publish(std::move(outcomes));
+    publish(std::move(outcomes));
     self_.publish<route_outcome>({});
+  }
+
+  template <class Outcome>
+  void publish(std::vector<Outcome> outcomes) {
+    for (auto& each : outcomes)
+      each.term = tenure_->term;
+    self_.publish(std::move(outcomes));
   }
 
   remote_load_balancer& remote() { return tenure_->remote; }

@@ -133,8 +133,10 @@ private:
     for (const auto& route : changed_routes(wanted, present))
       if (held.insert(route).second)
         (restraints_.suspect_routes.contains(route) ? suspects : fresh).push_back(route);
-    auto& batch = fresh.empty() ? suspects : fresh;
-    batch.resize(std::min(batch.size(), fresh.empty() ? 1 : restraints_.batch_limit));
+    const auto most_tests = state_.limits.conditions_per_policy;
+    auto batch = changes_that_fit(fresh, restraints_.batch_limit, wanted, present, most_tests);
+    if (batch.empty())
+      batch = changes_that_fit(suspects, 1, wanted, present, most_tests);
     for (const auto& route : batch)
       held.erase(route);
     return held;

@@ -1,6 +1,7 @@
 #include "actors/rules/policy_merge.hpp"
 
 #include "actors/rules/compile.hpp"
+#include "actors/rules/condition_language.hpp"
 
 #include <algorithm>
 
@@ -41,6 +42,33 @@ std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& obs
   for (const auto& [owner, added] : after)
     changed.insert(owner);
   return changed;
+}
+
+std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size_t most_routes,
+                                        const rule_list& wanted, const rule_list& observed,
+                                        std::size_t most_tests) {
+  std::map<route_tag, std::ptrdiff_t> growth;
+  auto room = static_cast<std::ptrdiff_t>(most_tests);
+  for (const auto& rule : wanted)
+    growth[owner_of(rule)] += static_cast<std::ptrdiff_t>(count_tests(rule.condition));
+  for (const auto& rule : observed) {
+    const auto tests = static_cast<std::ptrdiff_t>(count_tests(rule.condition));
+    growth[owner_of(rule)] -= tests;
+    room -= tests;
+  }
+  // The rules that belong to no route are never held back.
+  room -= growth[route_tag{}];
+
+  std::ranges::stable_sort(routes, {}, [&](const route_tag& route) { return growth[route]; });
+  std::size_t taken = 0;
+  for (; taken < std::min(routes.size(), most_routes); ++taken) {
+    const auto needed = growth[routes[taken]];
+    if (needed > 0 && needed > room)
+      break;
+    room -= needed;
+  }
+  routes.resize(taken);
+  return routes;
 }
 
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,

@@ -14,6 +14,12 @@ const rule_list& rules_in(const oci::configuration& config, const std::string& p
 /// The routes whose rules are not the same in both lists, those in only one included.
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed);
 
+/// Up to `most_routes` of `routes` that can change while all others keep their rules, and the
+/// policy stays within `most_tests`. A route that is held back may still take its old room.
+std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size_t most_routes,
+                                        const rule_list& wanted, const rule_list& observed,
+                                        std::size_t most_tests);
+
 /// The wanted rules, except that each route in `held` keeps the rules that it has now.
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
                       const std::set<route_tag>& held, const names& naming);
