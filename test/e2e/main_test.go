@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
 )
@@ -18,11 +19,12 @@ import (
 const (
 	driftInterval    = 2 * time.Second
 	defaultWriteTime = 100 * time.Millisecond
+	leaseDuration    = 8 * time.Second
 )
 
 func TestMain(m *testing.M) {
 	os.Setenv("TROUPE_DRIFT_INTERVAL", driftInterval.String())
-	os.Setenv("TROUPE_LEASE_DURATION", "8s")
+	os.Setenv("TROUPE_LEASE_DURATION", leaseDuration.String())
 	os.Setenv("TROUPE_RENEW_DEADLINE", "6s")
 	os.Setenv("TROUPE_RETRY_PERIOD", "1s")
 	os.Setenv("TROUPE_WATCH_TIMEOUT", "3s")
@@ -33,6 +35,8 @@ func TestMain(m *testing.M) {
 type scenario struct {
 	*Fixture
 	gatewayUIDs []string
+	// class and controllerName are the sandbox's, unless the test runs a controller of its own.
+	class, controllerName string
 }
 
 func shared(t *testing.T) *scenario {
@@ -53,7 +57,7 @@ func exclusive(t *testing.T) *scenario {
 }
 
 func newScenario(t *testing.T) *scenario {
-	s := &scenario{Fixture: New(t)}
+	s := &scenario{Fixture: New(t), class: control.Class, controllerName: control.ControllerName}
 	t.Cleanup(func() {
 		if t.Failed() {
 			s.logEvidence()
@@ -83,9 +87,12 @@ func (s *scenario) removeGateways() {
 func (s *scenario) logEvidence() {
 	for _, replica := range Fetch(s.Fixture, s.Sandbox.Replicas) {
 		log, _ := s.Sandbox.Log(replica.Name)
-		lines := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool { return !strings.Contains(line, s.Namespace) })
-		s.Logf("%s logged:\n%s", replica.Name, strings.Join(lines[max(0, len(lines)-10):], "\n"))
+		s.logTail(replica.Name, filter(strings.Split(log, "\n"), func(line string) bool { return strings.Contains(line, s.Namespace) }))
 	}
+}
+
+func (s *scenario) logTail(name string, lines []string) {
+	s.Logf("%s logged:\n%s", name, strings.Join(lines[max(0, len(lines)-10):], "\n"))
 }
 
 // filter keeps the items that pass the test.

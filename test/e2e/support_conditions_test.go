@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
-	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
 )
@@ -110,7 +109,7 @@ func (s *scenario) route(name string) conditions { return s.routeParent(name, 0)
 func (s *scenario) routeParent(name string, index int) conditions {
 	return conditions{s.Fixture, fmt.Sprintf("HTTPRoute %s, parent %d", name, index), func() (int64, []metav1.Condition) {
 		route := Get(s.Fixture, kube.HTTPRoutes, name)
-		for _, parent := range entriesOf(control.ControllerName, route) {
+		for _, parent := range entriesOf(gatewayv1.GatewayController(s.controllerName), route) {
 			if reflect.DeepEqual(parent.ParentRef, route.Spec.ParentRefs[index]) {
 				return route.Generation, parent.Conditions
 			}

@@ -37,7 +37,7 @@ func (s *scenario) applySpec(apiVersion, kind, name string, fields ...string) {
 func (s *scenario) applyClass(fields ...string) conditions {
 	s.Helper()
 	s.applySpec(gatewayAPI, "GatewayClass", s.Namespace, append([]string{
-		"controllerName: " + control.ControllerName,
+		"controllerName: " + s.controllerName,
 		fmt.Sprintf("parametersRef: {group: %s, kind: GatewayConfig, name: defaults, namespace: %s}", ourGroup, s.Namespace),
 	}, fields...)...)
 	s.Cleanup(func() { _ = kube.GatewayClasses.In(s.Kube, "").Delete(s.Ctx, s.Namespace) })
@@ -64,10 +64,10 @@ func withConfigMap(name string) string {
 	return fmt.Sprintf(`infrastructure: {parametersRef: {group: "", kind: ConfigMap, name: %s}}`, name)
 }
 
-// applyGateway defaults to the sandbox's class, and a listener "http" on port 80.
+// applyGateway defaults to the scenario's class, and a listener "http" on port 80.
 func (s *scenario) applyGateway(name string, fields ...string) *gateway {
 	s.Helper()
-	defaults := []string{"gatewayClassName: " + control.Class, listeners(httpListener("http", 80))}
+	defaults := []string{"gatewayClassName: " + s.class, listeners(httpListener("http", 80))}
 	s.applySpec(gatewayAPI, "Gateway", name, append(defaults, fields...)...)
 	g := s.gateway(name)
 	s.gatewayUIDs = append(s.gatewayUIDs, g.uid)

@@ -24,7 +24,7 @@ func (s *scenario) replicas() []control.Replica {
 
 // leaderName is empty while no one holds the Lease.
 func (s *scenario) leaderName() string {
-	lease, err := kube.Leases.In(s.Kube, control.Namespace).Get(s.Ctx, "troupe")
+	lease, err := kube.Leases.In(s.Kube, control.Namespace).Get(s.Ctx, leaseName)
 	for _, replica := range s.replicas() {
 		if err == nil && strings.HasPrefix(lease.Spec.HolderIdentity, replica.Name) {
 			return replica.Name
@@ -77,16 +77,21 @@ func (s *scenario) awaitReplicasReady() {
 // awaitPage waits until a page of the replica's metrics server has the status and the text.
 func (s *scenario) awaitPage(replica control.Replica, path string, status int, parts ...string) {
 	s.Helper()
-	client := http.Client{Timeout: 5 * time.Second}
 	s.Eventually(func() error {
-		response, err := client.Get(replica.Metrics + path)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		text, err := io.ReadAll(response.Body)
-		return errors.Join(err, Equal(replica.Name+path, response.StatusCode, status), Contains(string(text), parts...))
+		text, err := readPage(replica, path, status)
+		return errors.Join(err, Contains(text, parts...))
 	})
+}
+
+func readPage(replica control.Replica, path string, status int) (string, error) {
+	client := http.Client{Timeout: 5 * time.Second}
+	response, err := client.Get(replica.Metrics + path)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	return string(text), errors.Join(err, Equal(replica.Name+path, response.StatusCode, status))
 }
 
 func (s *scenario) breakKubernetes(fault apiproxy.Fault) {
