@@ -72,12 +72,12 @@ public:
             self->finish(connected, error);
             return;
           }
-          asio::async_connect(self->socket_, addresses,
-                              [self, connected](error_code failed, const auto&) {
-                                if (!failed)
-                                  self->socket_.set_option(tcp::no_delay{true}, failed);
-                                self->finish(connected, failed);
-                              });
+          asio::async_connect(
+              self->socket_, addresses, [self, connected](error_code failed, const auto&) {
+                if (!failed)
+                  std::ignore = self->socket_.set_option(tcp::no_delay{true}, failed);
+                self->finish(connected, failed);
+              });
         });
     return connected.get_reply();
   }
