@@ -3,6 +3,7 @@
 // The messages that actors exchange, and each actor's interface. This is the one header of
 // messages/ that knows CAF.
 
+#include "messages/leadership.hpp"
 #include "messages/object.hpp"
 
 #include <caf/allowed_unsafe_message_type.hpp>
@@ -36,12 +37,12 @@ struct subject_changed {
   shared<object> current;
 };
 
-struct became_leader {};
+struct term_changed {};
 struct stop {};
 
 struct subscribe;
 struct unsubscribe;
-struct wake_when_leader;
+struct wake_after_term;
 
 /// Replaces all that `author` has on the board. It stands until replaced, even if the author dies.
 struct post {
@@ -55,11 +56,11 @@ struct post {
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::continuation)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::changes)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::subject_changed)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::became_leader)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::term_changed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::stop)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::subscribe)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::unsubscribe)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::wake_when_leader)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::wake_after_term)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::post)
 
 namespace troupe {
@@ -77,7 +78,7 @@ using object_actor = actor_accepting<continuation, changes,
                                      // From its supervisor.
                                      subject_changed, stop,
                                      // From the leader elector, if it asked.
-                                     became_leader>;
+                                     term_changed>;
 
 /// A watcher, or a board, as subscribers see it.
 using source_actor = actor_accepting<continuation, subscribe, unsubscribe>;
@@ -85,7 +86,7 @@ using source_actor = actor_accepting<continuation, subscribe, unsubscribe>;
 /// Holds the reports of one kind, as a watcher holds the cluster's objects of one kind.
 using board_actor = actor_accepting<continuation, subscribe, unsubscribe, post>;
 
-using elector_actor = actor_accepting<continuation, wake_when_leader,
+using elector_actor = actor_accepting<continuation, wake_after_term,
                                       // Gives up the lease, then ends.
                                       stop>;
 
@@ -100,8 +101,10 @@ struct unsubscribe {
   std::string term;
 };
 
-struct wake_when_leader {
+/// Asks for one `term_changed`, as soon as the term is not this one.
+struct wake_after_term {
   object_actor sleeper;
+  leadership::term term = 0;
 };
 
 } // namespace troupe

@@ -150,8 +150,10 @@ private:
   bool begin_tenure() {
     if (tenure_ && tenure_->term != self_.term())
       tenure_.reset();
-    if (!tenure_ && self_.term() != 0)
+    if (!tenure_ && self_.term() != 0) {
       tenure_ = std::make_unique<tenure>(self_, *options_, id_);
+      self_.wake_when_term_ends();
+    }
     return tenure_ != nullptr;
   }
 

@@ -79,6 +79,9 @@ public:
   /// The term in which this reconcile began, or 0 on a standby.
   virtual leadership::term term() const = 0;
 
+  /// Brings another reconcile when this replica starts or stops leading. A held write implies it.
+  virtual void wake_when_term_ends() = 0;
+
   /// Hand it straight to a port. The write then fails with `not_leader` if it must be held.
   virtual write_permit permit() const = 0;
 

@@ -6,7 +6,6 @@
 #include <caf/scheduler/abstract_coordinator.hpp>
 
 #include <algorithm>
-#include <set>
 
 namespace troupe {
 namespace {
@@ -31,7 +30,7 @@ public:
   behavior_type make_behavior() override {
     run_in_background(campaign());
     run_in_background(watch_lease());
-    return {handler(&elector::on_continuation), handler(&elector::on_wake_when_leader),
+    return {handler(&elector::on_continuation), handler(&elector::on_wake_after_term),
             handler(&elector::on_stop)};
   }
 
@@ -42,11 +41,11 @@ public:
   }
 
 private:
-  void on_wake_when_leader(wake_when_leader& request) {
-    if (fence().current_term() != 0)
-      tell(request.sleeper, became_leader{});
+  void on_wake_after_term(wake_after_term& request) {
+    if (request.term != fence().current_term())
+      tell(request.sleeper, term_changed{});
     else
-      sleepers_.insert(request.sleeper.address());
+      sleepers_[request.sleeper.address()] = request.term;
   }
 
   void on_stop(stop& /*unused*/) {
@@ -63,6 +62,7 @@ private:
       auto attempt = acquire_or_renew();
       const auto tried = co_await attempt;
       report(tried);
+      wake_sleepers();
       if (is_stopping_)
         break;
       auto pause = nap(tried ? next_attempt_in() : pause_after(tried.error()));
@@ -89,7 +89,7 @@ private:
     auto saving = save(claimed());
     const auto saved = co_await saving;
     if (saved && !is_stopping_)
-      lead_until(sent_at + election().renew_deadline);
+      fence().lead_until(sent_at + election().renew_deadline);
     co_return saved;
   }
 
@@ -118,11 +118,14 @@ private:
     return record;
   }
 
-  void lead_until(instant deadline) {
-    fence().lead_until(deadline);
-    for (const auto& address : std::exchange(sleepers_, {}))
-      if (const auto sleeper = caf::actor_cast<object_actor>(address))
-        tell(sleeper, became_leader{});
+  /// It also forgets those that have ended.
+  void wake_sleepers() {
+    std::erase_if(sleepers_, [term = fence().current_term()](const auto& entry) {
+      const auto sleeper = caf::actor_cast<object_actor>(entry.first);
+      if (sleeper && entry.second != term)
+        tell(sleeper, term_changed{});
+      return !sleeper || entry.second != term;
+    });
   }
 
   duration next_attempt_in() {
@@ -154,9 +157,6 @@ private:
     if (term != std::exchange(reported_term_, term))
       write_log(log_level::info, term != 0 ? "leading as " + election().identity
                                            : "no longer leading; writes are held");
-    std::erase_if(sleepers_, [](const caf::actor_addr& address) {
-      return !caf::actor_cast<object_actor>(address);
-    });
   }
 
   // -- Giving it up -------------------------------------------------------------------------------
@@ -257,7 +257,7 @@ private:
   promise<done> alarm_;
   bool is_stopping_ = false;
   leadership::term reported_term_ = 0;
-  std::set<caf::actor_addr> sleepers_;
+  std::map<caf::actor_addr, leadership::term> sleepers_;
 };
 
 } // namespace

@@ -27,7 +27,7 @@ public:
     queue_reconcile("started");
     return {handler(&reconciling_actor::on_continuation), handler(&reconciling_actor::on_changes),
             handler(&reconciling_actor::on_subject_changed), handler(&reconciling_actor::on_stop),
-            handler(&reconciling_actor::on_became_leader)};
+            handler(&reconciling_actor::on_term_changed)};
   }
 
   void on_exit() override {
@@ -51,11 +51,11 @@ private:
     queue_reconcile("watch event");
   }
 
-  void on_became_leader(became_leader& /*unused*/) {
+  void on_term_changed(term_changed& /*unused*/) {
     // The former leader may have made the held write, and the cache may not show it yet.
     if (view_)
       view_->doubt();
-    queue_reconcile("became leader");
+    queue_reconcile("leadership changed");
   }
   void on_stop(stop& /*unused*/) { quit(); }
 
@@ -134,7 +134,7 @@ private:
     if (why.kind == fault::not_leader) {
       page().set_state(actor_state::held);
       subscriptions_.drop_unread(*shared_stage(), id());
-      tell(shared_stage()->elector, wake_when_leader{this});
+      wake_when_term_ends();
       return;
     }
     if (why.kind == fault::conflict && ++conflicts_ <= free_conflicts) {
@@ -252,6 +252,10 @@ private:
   }
 
   leadership::term term() const override { return term_; }
+  void wake_when_term_ends() override {
+    tell(shared_stage()->elector, wake_after_term{this, term_});
+  }
+
   write_permit permit() const override { return {shared_stage()->fence, term_}; }
 
   instant now() const override { return monotonic_now(); }

@@ -305,6 +305,17 @@ CAF_TEST(a new leader waits out the work request of the old one) {
   CAF_CHECK_EQUAL(serving("cart"), pods_of("cart"));
 }
 
+CAF_TEST(a leader that loses the lease and wins it back reads OCI again) {
+  drift_interval = 0s;
+  go_live();
+  const auto reads = wire.count("read load balancer");
+  wire.disturb("Lease", refused(fault::unreachable), 10);
+  run_for(15s);
+  CAF_CHECK(!meter->values.contains("troupe_load_balancer_slots_used backends " + id));
+  run_for(1min);
+  CAF_CHECK_EQUAL(wire.count("read load balancer"), reads + 1);
+}
+
 CAF_TEST(a set that OCI fails holds up only its own routes) {
   go_live();
   expect_cart_served_throughout();
