@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -81,4 +82,25 @@ func TestLeaseLastsAsLongAsItsHolderSaid(t *testing.T) {
 	s.Consistently(leaseDuration+3*time.Second, func() error { return Equal("writes", c.apiServer.Writes(), nil) })
 	c.stop() // It must not release what it does not hold.
 	s.Must(Equal("writes", c.apiServer.Writes(), nil))
+}
+
+func TestStandbyLearnsOfAReleaseFromItsWatch(t *testing.T) {
+	s, c := withOwnController(t)
+	e := s.watchElection()
+	withdraw := e.enterCandidate(time.Hour, releaseLease)
+	e.awaitHolders(candidateName)
+	// Its next poll would come long after the test has given up.
+	c.set("retry-period", "10m")
+	c.set("renew-deadline", "20m")
+	c.set("lease-duration", "30m")
+	c.set("watch-timeout", "10m")
+	c.start()
+	s.Eventually(func() error {
+		return Expect(slices.ContainsFunc(c.apiServer.Reads(), func(read apiproxy.Request) bool {
+			return strings.HasSuffix(read.Path, "/leases/"+leaseName)
+		}), "the controller has not read the Lease")
+	})
+
+	withdraw()
+	e.awaitHolders(candidateName, releasedLease, c.Name)
 }

@@ -39,7 +39,7 @@ type election struct {
 func (s *scenario) watchElection() *election {
 	s.Helper()
 	e := &election{s: s, leases: coordination.NewForConfigOrDie(s.adminConfig())}
-	// A watch with no version would wait for the cache to catch up with etcd, which takes a change to some Lease.
+	// With an older etcd, the API server refuses a watch that has no version.
 	changes, err := e.leases.Leases(s.Namespace).Watch(s.Context(), metav1.ListOptions{ResourceVersion: "0"})
 	s.Must(err)
 	go func() {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+)
+
+// figure is one row of the table. Lower is better.
+type figure struct {
+	name string
+	// format prints one sample, with its unit.
+	format  string
+	atMost  float64
+	samples []float64
+}
+
+const (
+	inSeconds = "%.3f s"
+	asCount   = "%.0f"
+)
+
+func (f figure) median() float64 {
+	sorted := slices.Sorted(slices.Values(f.samples))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+func (f figure) worst() float64 { return slices.Max(f.samples) }
+
+func (f figure) verdict() string {
+	if f.worst() <= f.atMost {
+		return "met"
+	}
+	return "MISSED"
+}
+
+func printTable(out io.Writer, figures []figure) error {
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, "FIGURE\tRUNS\tMEDIAN\tWORST\tAT MOST\tTARGET")
+	for _, f := range figures {
+		show := func(value float64) string { return fmt.Sprintf(f.format, value) }
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", f.name, len(f.samples), show(f.median()), show(f.worst()), show(f.atMost), f.verdict())
+	}
+	return table.Flush()
+}
