@@ -29,7 +29,8 @@ struct object_page {
 };
 
 struct watch_request {
-  /// Empty starts with the present state.
+  /// `0` starts with the state that the server has cached. Never empty, which asks for a
+  /// consistent start that a server with an old etcd refuses.
   std::string resource_version;
   /// When the server is to close the watch.
   std::chrono::seconds timeout{};

@@ -13,6 +13,7 @@ namespace {
 constexpr duration longest_wait_for_writes = 3s;
 constexpr duration longest_farewell = 5s;
 constexpr duration writes_poll = 10ms;
+constexpr duration pause_between_watches = 250ms;
 constexpr int release_attempts = 3;
 /// Longer than a watcher's longest pause, so that one that can recover will have.
 constexpr duration longest_wait_for_caches = 90s;
@@ -59,12 +60,16 @@ private:
 
   task<done> campaign() {
     while (!is_stopping_) {
+      has_news_ = false;
       auto attempt = acquire_or_renew();
       const auto tried = co_await attempt;
       report(tried);
       wake_sleepers();
       if (is_stopping_)
         break;
+      // News may have come while the attempt was under way.
+      if (tried && has_news_)
+        continue;
       auto pause = nap(tried ? next_attempt_in() : pause_after(tried.error()));
       std::ignore = co_await pause;
     }
@@ -217,22 +222,35 @@ private:
       fence().resign();
   }
 
-  /// Events may be late, so they only prompt a read.
   task<done> watch_lease() {
-    const scope just_ours{&lease::type, election().lease.ns, election().lease.name};
-    const watch_request from_now{"", options().watch_timeout, options().watch_timeout + 5s};
     for (;;) {
-      auto opening = options().election_api->watch(just_ours, from_now);
-      const auto stream = co_await opening;
-      while (stream) {
-        auto reading = (*stream)->next();
-        const auto events = co_await reading;
-        if (!events || events->empty())
-          break;
-        on_lease_event(events->back());
-      }
-      auto pause = sleep_on(home(), election().retry_period);
+      auto following = follow_lease();
+      const auto ended = co_await following;
+      if (!ended)
+        write_log(log_level::warning,
+                  "cannot watch the lease, so a takeover may be slow: " + to_string(ended.error()));
+      auto pause = sleep_on(home(), ended ? pause_between_watches : election().retry_period);
       std::ignore = co_await pause;
+    }
+  }
+
+  /// Events only prompt a read, so it does no harm that they may be late.
+  task<result<done>> follow_lease() {
+    const scope just_ours{&lease::type, election().lease.ns, election().lease.name};
+    const watch_request request{"0", options().watch_timeout, options().watch_timeout + 5s};
+    auto opening = options().election_api->watch(just_ours, request);
+    const auto stream = co_await opening;
+    if (!stream)
+      co_return stream.error();
+    for (;;) {
+      auto reading = (*stream)->next();
+      const auto events = co_await reading;
+      if (!events)
+        co_return events.error();
+      if (events->empty())
+        co_return done{};
+      for (const auto& event : *events)
+        on_lease_event(event);
     }
   }
 
@@ -243,6 +261,7 @@ private:
     if (event.what == watch_event::type::bookmark || is_own_renewal)
       return;
     is_stale_ = true;
+    has_news_ = true;
     alarm_.answer(done{});
   }
 
@@ -253,6 +272,7 @@ private:
   /// Null if there is no lease.
   shared<lease> seen_;
   bool is_stale_ = true;
+  bool has_news_ = false;
   instant held_by_other_until_;
   promise<done> alarm_;
   bool is_stopping_ = false;

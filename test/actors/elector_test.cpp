@@ -72,6 +72,18 @@ CAF_TEST(a leader that steps down lets its write finish and then frees the lease
   CAF_CHECK_EQUAL(kubernetes.find<widget>(key("a"))->status, "green");
 }
 
+CAF_TEST(a release that comes while the standby is reading is not missed) {
+  wire.decide = [&](const call& sent) {
+    return sent.replica == second->name && sent.mentions("get Lease") ? fate{.back = 100ms}
+                                                                      : fate{};
+  };
+  const auto reads = wire.count("get Lease");
+  run_until([&] { return wire.count("get Lease") > reads; });
+  run_for(10ms);
+  terminate(*first);
+  CAF_CHECK(wait_for_second() < 300ms);
+}
+
 CAF_TEST(a standby that steps down leaves the lease alone) {
   const auto name = second->name;
   terminate(*second);

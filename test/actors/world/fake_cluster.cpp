@@ -127,8 +127,8 @@ private:
                                                     const watch_request& request) {
     if (server.unserved.contains(where.type))
       return gone;
-    const auto cursor = request.resource_version.empty() ? server.history_.size()
-                                                         : std::stoul(request.resource_version);
+    const auto cursor = request.resource_version == "0" ? server.history_.size()
+                                                        : std::stoul(request.resource_version);
     if (cursor < server.oldest_version_)
       return too_old;
     const auto opened = std::make_shared<stream>(server, where, cursor, request.patience);
