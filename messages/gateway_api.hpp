@@ -96,6 +96,8 @@ struct gateway : object {
   std::vector<listener> listeners;
   std::optional<object_ref> parameters;
   bool requests_addresses = false;
+  /// It has labels or annotations for the objects that are made for it. Troupe makes none.
+  bool labels_infrastructure = false;
   /// Fields of the spec that are set and that Troupe cannot honour.
   std::vector<std::string> unsupported_fields;
 

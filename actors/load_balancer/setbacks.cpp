@@ -8,7 +8,7 @@ constexpr int stale_reads_tolerated = 2;
 
 template <class T>
 T& ensure(std::optional<T>& slot) {
-  return slot ? *slot : slot.emplace();
+  return slot ? *slot : slot.emplace(T{});
 }
 
 } // namespace

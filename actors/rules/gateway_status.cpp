@@ -61,21 +61,28 @@ listener_status status_of(const listener& door, const gateway_status& before,
   return status;
 }
 
+std::string remark_on(const gateway& subject) {
+  return subject.labels_infrastructure
+             ? "; spec.infrastructure.labels and annotations have no effect, as Troupe makes no "
+               "Kubernetes objects for it; tag the load balancer in the GatewayConfig"
+             : "";
+}
+
 /// Returns whether the Gateway is accepted.
 bool judge_acceptance(condition_editor& conditions, const std::vector<listener_status>& listeners,
-                      const gateway_findings& found) {
+                      const gateway_findings& found, const std::string& remark) {
   std::vector<std::string> invalid;
   for (const auto& door : listeners)
     if (!is_true(door.conditions, "Accepted"))
       invalid.push_back(door.name);
   if (found.refusal || invalid.empty()) {
-    conditions.judge("Accepted", found.refusal, "the Gateway is valid");
+    conditions.judge("Accepted", found.refusal, "the Gateway is valid" + remark);
     return !found.refusal;
   }
   const bool has_valid = invalid.size() < listeners.size();
   conditions.set("Accepted", has_valid ? truth::yes : truth::no,
-                 {"ListenersNotValid",
-                  fmt::format("these listeners are not valid: {}", fmt::join(invalid, ", "))});
+                 {"ListenersNotValid", fmt::format("these listeners are not valid: {}{}",
+                                                   fmt::join(invalid, ", "), remark)});
   return has_valid;
 }
 
@@ -118,7 +125,7 @@ gateway_status status_of(const gateway& subject, const gateway_findings& found,
 
   condition_editor conditions{status.conditions, seen};
   const bool was_accepted = is_true(status.conditions, "Accepted");
-  if (!judge_acceptance(conditions, status.listeners, found))
+  if (!judge_acceptance(conditions, status.listeners, found, remark_on(subject)))
     conditions.set("Programmed", truth::no,
                    {"Invalid", has_load_balancer ? "the Gateway is not accepted; its load balancer "
                                                    "goes on serving its valid listeners"

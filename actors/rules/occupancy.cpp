@@ -14,6 +14,8 @@ bool ownership::may_change(const std::string& name) const {
 
 occupancy survey(const oci::configuration& observed, const ownership& ours) {
   occupancy held;
+  // A policy of ours that only someone else's listener uses can be neither changed nor removed.
+  std::set<std::string> borrowed_policies;
   for (const auto& [name, set] : observed.backend_sets)
     if (!ours.naming.is_ours(name))
       held.fixed_sets.insert(name);
@@ -23,6 +25,8 @@ occupancy survey(const oci::configuration& observed, const ownership& ours) {
       continue;
     ++held.fixed_listeners;
     held.fixed_sets.insert(listener.default_backend_set);
+    if (!observed.listeners.contains(listener.routing_policy))
+      borrowed_policies.insert(listener.routing_policy);
     // A listener that someone adds beside ours, with a hostname, does not put ours out.
     const auto our_name = ours.naming.for_port(listener.port);
     if (!ours.may_change(our_name) || !observed.listeners.contains(our_name))
@@ -32,7 +36,7 @@ occupancy survey(const oci::configuration& observed, const ownership& ours) {
   for (const auto& [name, policy] : observed.policies) {
     for (const auto& rule : policy.rules) {
       const bool is_frozen = ours.frozen_routes.contains(owner_of(rule));
-      if (is_frozen || !ours.may_change(name))
+      if (is_frozen || !ours.may_change(name) || borrowed_policies.contains(name))
         held.fixed_sets.insert(rule.backend_set);
       if (is_frozen)
         held.frozen_tests[name] += count_tests(rule.condition);

@@ -77,6 +77,8 @@ void fill_gateway(json::view source, gateway& into) {
   into.listeners = spec["listeners"].each(decode_listener);
   into.parameters = decode_parameters(spec["infrastructure"]["parametersRef"], into.meta.key.ns);
   into.requests_addresses = !spec["addresses"].items().empty();
+  into.labels_infrastructure = !spec["infrastructure"]["labels"].members().empty()
+                               || !spec["infrastructure"]["annotations"].members().empty();
   if (spec["allowedListeners"]["namespaces"]["from"].text("None") != "None")
     into.unsupported_fields.emplace_back("spec.allowedListeners");
   if (!spec["tls"].members().empty())

@@ -69,6 +69,15 @@ CAF_TEST(it is guarded and accepted before anything is created) {
   CAF_CHECK(gateway_condition("web", "Programmed").status == truth::yes);
 }
 
+CAF_TEST(labels for infrastructure are named as having no effect) {
+  kubernetes.edit<gateway>(key("web"),
+                           [](gateway& changed) { changed.labels_infrastructure = true; });
+  go_live();
+  CAF_CHECK_NOT_EQUAL(
+      gateway_condition("web", "Accepted").message.find("spec.infrastructure.labels"),
+      std::string::npos);
+}
+
 CAF_TEST(a lost reply to the creation makes no second one though the list lags) {
   oci.list_lag = 4s;
   wire.disturb("create load balancer", {.loses_reply = true});

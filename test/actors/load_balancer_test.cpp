@@ -193,6 +193,21 @@ CAF_TEST(the newest route is refused at a limit and admitted when room appears) 
   CAF_CHECK(run_until_programmed("a-newcomer"));
 }
 
+CAF_TEST(sets that a borrowed policy holds on to count against the limit) {
+  oci.limits.backend_sets = 2;
+  go_live();
+  oci.tamper(id, [](oci::load_balancer& state) {
+    state.config.listeners["theirs"] = {"theirs", 22, "troupe_default", "troupe_http_80"};
+  });
+  kubernetes.edit<gateway>(key("web"), [](gateway& changed) { changed.listeners[0].port = 81; });
+  run_for(5min);
+  add_service("next");
+  kubernetes.remove(http_route::type, key("cart"));
+  add_route("next", "web", "next");
+  run_for(5min);
+  CAF_CHECK_EQUAL(route_condition("next", "Accepted").reason, "LimitExceeded");
+}
+
 CAF_TEST(a rule whose Service has gone stays and leads nowhere) {
   go_live();
   kubernetes.remove(service::type, key("cart"));
