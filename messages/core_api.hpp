@@ -7,13 +7,18 @@
 namespace troupe {
 
 struct cluster_namespace : object {
-  static constexpr kind type{"Namespace", "v1", "namespaces", false};
+  static constexpr kind type{.name = "Namespace",
+                             .api_version = "v1",
+                             .plural = "namespaces",
+                             .namespaced = false,
+                             .built_in = true};
 
   string_map labels;
 };
 
 struct service : object {
-  static constexpr kind type{"Service", "v1", "services"};
+  static constexpr kind type{
+      .name = "Service", .api_version = "v1", .plural = "services", .built_in = true};
 
   struct port {
     std::string name;
@@ -27,7 +32,10 @@ struct service : object {
 };
 
 struct endpoint_slice : object {
-  static constexpr kind type{"EndpointSlice", "discovery.k8s.io/v1", "endpointslices"};
+  static constexpr kind type{.name = "EndpointSlice",
+                             .api_version = "discovery.k8s.io/v1",
+                             .plural = "endpointslices",
+                             .built_in = true};
 
   struct endpoint {
     std::string address;

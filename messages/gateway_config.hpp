@@ -37,7 +37,11 @@ struct gateway_config : object {
 };
 
 struct config_map : object {
-  static constexpr kind type{"ConfigMap", "v1", "configmaps", true, true};
+  static constexpr kind type{.name = "ConfigMap",
+                             .api_version = "v1",
+                             .plural = "configmaps",
+                             .loaded_on_demand = true,
+                             .built_in = true};
 
   /// Its data, read as a GatewayConfig's keys.
   gateway_settings settings;
@@ -52,6 +56,8 @@ struct load_balancer_claim {
     created,
     /// Created, but of no use: it failed, or is one too many. It goes whatever the deletion policy.
     discarded,
+    /// Created, and left under a config that said to retain it, whatever the next config says.
+    retained,
   };
 
   std::string id;

@@ -30,6 +30,8 @@ struct kind {
   bool namespaced = true;
   /// Only metadata is cached, and the rest is fetched for the few objects that are referenced.
   bool loaded_on_demand = false;
+  /// Part of Kubernetes itself, so a 404 can never mean that its CRD is missing.
+  bool built_in = false;
 };
 
 struct object_key {

@@ -118,7 +118,7 @@ struct gateway_outcome : outcome_report {
   std::optional<failure> error;
   /// The intent is met: the listeners and settings are in place, or what was made is gone.
   bool is_met = false;
-  /// No write is left to make, for this Gateway's routes or anything else.
+  /// All of the Gateway's ports and routes fit, and no write at all is left to make.
   bool is_settled = false;
   /// OCI keeps answering 404, which means deleted or no longer permitted.
   bool is_missing = false;

@@ -41,7 +41,7 @@ mutant "read your writes" object_actor actors/runtime/object_actor.cpp \
   'view_->server_shows(subject_, std::move(replaced));' ''
 mutant "waiting out work requests" simulation actors/load_balancer/remote_load_balancer.cpp \
   'if (may_be_busy_)' 'if (false)'
-mutant "make before break" load_balancer actors/rules/diff.cpp \
+mutant "make before break" load_balancer_faults actors/rules/diff.cpp \
   'if (!is_filled(state_, rule.backend_set))' 'if (rule.name.empty())'
 mutant "ownership by name" simulation actors/rules/occupancy.cpp \
   'return naming.is_ours(name)' 'return !name.empty()'

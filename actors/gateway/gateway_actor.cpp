@@ -26,9 +26,12 @@ public:
     const bool is_ours =
         rules::is_served_by(*subject(), its_class.get(), options_->controller_name);
     if (!is_our_concern(is_ours, its_class != nullptr)) {
+      last_record_.reset();
       self_.publish<gateway_intent>({});
       co_return done{};
     }
+    if (subject()->record)
+      last_record_ = has_record() ? subject()->record : std::nullopt;
 
     std::optional<gateway_settings> settings;
     std::optional<rules::rejection> refusal = rules::check_gateway(*subject());
@@ -55,8 +58,8 @@ private:
       return is_ours && !subject()->meta.deleting;
     if (!subject()->meta.deleting)
       return is_ours || has_record();
-    return has_finalizer(subject()->meta, gateway_finalizer)
-           && (is_ours || has_record() || !has_class);
+    return has_record()
+           || (has_finalizer(subject()->meta, gateway_finalizer) && (is_ours || !has_class));
   }
 
   /// After an edit, or a spell under another leader, the last failure no longer tells us anything.
@@ -79,7 +82,7 @@ private:
     auto exchanging = exchange_intents(settings, false);
     const auto answers = co_await exchanging;
 
-    if (settings && (!refusal || has_record())) {
+    if (last_record_ || (settings && !refusal)) {
       auto recording = save_record(self_, updated_record(settings));
       if (const auto saved = co_await recording; !saved)
         co_return saved;
@@ -95,9 +98,9 @@ private:
   }
 
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
-    auto next = subject()->record.value_or(
-        load_balancer_record{options_->controller_name, subject()->meta.uid});
-    if (settings)
+    auto next = record();
+    // A config that asks for another load balancer has no say over this one's fate.
+    if (settings && (!next.current || rules::is_asked_for(*next.current, *settings)))
       next.retains = settings->retains();
     return next;
   }
@@ -111,6 +114,7 @@ private:
     found.attached_routes = co_await counting;
     if (const auto current = record().current)
       found.outcome = answers[current->id];
+    found.is_moving = is_moving_;
 
     auto saving = save_if_changed(rules::status_of(*subject(), found, observe(self_, *subject())));
     co_return co_await saving;
@@ -146,9 +150,9 @@ private:
   task<outcome> retire(std::optional<gateway_settings> settings) {
     auto next = updated_record(settings);
     // Someone has removed the annotation, so the config is the only lead.
-    if (!has_record() && settings && settings->load_balancer_id)
+    if (!last_record_ && settings && settings->load_balancer_id)
       next.current = {*settings->load_balancer_id, origin::adopted};
-    else if (!has_record() && settings)
+    else if (!last_record_ && settings)
       next.creation = {.compartment_id = settings->compartment_id.value_or(""), .is_open = true};
     auto recording = save_record(self_, next);
     if (const auto saved = co_await recording; !saved)
@@ -189,6 +193,8 @@ private:
     auto outcomes = selected.to_vector();
     std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
     const auto intents = rules::intents_of(*subject(), record(), settings, outcomes, is_retiring);
+    is_moving_ =
+        std::ranges::count(intents, gateway_intent::wish::serve, &gateway_intent::wants) > 1;
     self_.publish(intents);
     co_return rules::answers_to(intents, outcomes);
   }
@@ -239,14 +245,20 @@ private:
   shared<gateway> subject() const { return self_.subject<gateway>(); }
   bool has_record() const { return rules::is_recorded_by(*subject(), options_->controller_name); }
 
-  /// Blank unless the Gateway has one of ours.
+  /// Blank if the Gateway has never had one of ours.
   load_balancer_record record() const {
-    return has_record() ? subject()->record.value() : load_balancer_record{};
+    return has_record() ? subject()->record.value()
+                        : last_record_.value_or(
+                              load_balancer_record{options_->controller_name, subject()->meta.uid});
   }
 
   context& self_;
   shared<gateway_options> options_;
   provisioner provisioner_;
+  /// The last intents asked two load balancers to serve.
+  bool is_moving_ = false;
+  /// `kubectl replace` strips the annotation, which must not take the Gateway off the air.
+  std::optional<load_balancer_record> last_record_;
   std::tuple<leadership::term, std::int64_t, std::optional<gateway_settings>> last_inputs_;
 };
 

@@ -29,8 +29,9 @@ void make_former(load_balancer_record& record, const load_balancer_claim& claim)
 
 void make_current(load_balancer_record& record, const load_balancer_claim& claim) {
   drop_claim(record, claim.id);
-  if (record.current)
-    record.former.push_back(*record.current);
+  if (const auto& old = record.current)
+    record.former.push_back(
+        {old->id, old->how == origin::created && record.retains ? origin::retained : old->how});
   record.current = claim;
 }
 
@@ -122,7 +123,7 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   auto opened = record();
   set_inputs(opened.creation, inputs);
   opened.creation.compartment_id = description.compartment_id;
-  opened.creation.is_open = true;
+  const bool was_open = std::exchange(opened.creation.is_open, true);
   auto opening = save_record(self_, opened);
   if (auto saved = co_await opening; !saved)
     co_return saved;
@@ -132,8 +133,15 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
                                  rules::digest(inputs, 12));
   auto requesting = cloud_.create(description, {self_.permit(), token, {}});
   const auto accepted = co_await requesting;
-  if (!accepted)
-    co_return set_back(accepted.error());
+  if (!accepted) {
+    auto noted = set_back(accepted.error());
+    if (!noted || was_open || may_have_taken_effect(accepted.error()))
+      co_return noted;
+    // The only request was refused, so there is nothing to look for later.
+    close_attempt(opened.creation);
+    auto closing = save_record(self_, opened);
+    co_return co_await closing;
+  }
   auto waiting = await_work_request(self_, cloud_, *accepted);
   const auto ended = co_await waiting;
   if (!ended)

@@ -4,6 +4,7 @@
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
+#include "actors/load_balancer/lingering_sets.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/load_balancer/roll_call.hpp"
@@ -30,6 +31,8 @@ struct goal {
   rules::ownership ours;
   rules::endpoints_by_set ready;
   oci::configuration wanted;
+  /// Sets that are no longer wanted, but that held routes still use.
+  oci::configuration lingering;
 };
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
@@ -69,11 +72,16 @@ public:
       co_return rest();
     }
 
-    const auto aim = make_goal();
+    auto aim = make_goal();
+    if (has_held_routes()) {
+      auto following =
+          follow_lingering_sets(self_, aim.wanted, observed().config, options_->naming);
+      aim.lingering = co_await following;
+    }
     const rules::comparison state{aim.wanted, observed().config, aim.ours, options_->limits};
     if (absentee_.empty())
       report(state, aim);
-    const auto next = is_paused() || is_in_transition() ? std::nullopt : choose_write(state);
+    const auto next = is_paused() || is_in_transition() ? std::nullopt : choose_write(state, aim);
     if (!next)
       co_return rest();
     auto writing = write(*next);
@@ -133,6 +141,21 @@ private:
     return port == report->second->ready.end() ? nullptr : &port->second;
   }
 
+  bool has_held_routes() {
+    const auto known = failures().troubles();
+    return !known.by_route.empty() || !known.by_target.empty() || !roll_.frozen_routes.empty()
+           || !roll_.frozen_ports.empty();
+  }
+
+  std::vector<oci::write> endpoint_writes(const goal& aim, const rules::restraints& limits) {
+    auto writes =
+        rules::endpoint_writes({aim.wanted, observed().config, aim.ours, options_->limits}, limits);
+    std::ranges::move(rules::endpoint_writes(
+                          {aim.lingering, observed().config, aim.ours, options_->limits}, limits),
+                      std::back_inserter(writes));
+    return writes;
+  }
+
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
     const bool is_shared = !roll_.serving.empty() || !roll_.frozen_ports.empty();
     return rules::reason_to_spare(intent, observed(), is_shared, options_->naming);
@@ -171,7 +194,8 @@ private:
     co_return again_after(0s);
   }
 
-  std::optional<rules::planned_write> choose_write(const rules::comparison& state) {
+  std::optional<rules::planned_write> choose_write(const rules::comparison& state,
+                                                   const goal& aim) {
     const auto limits = failures().restraints_at(self_.now());
     if (absentee_.empty() && is_to_be_destroyed()) {
       const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
@@ -179,7 +203,7 @@ private:
         return std::nullopt;
       return rules::planned_write{destruction};
     }
-    return tenure_->turns.choose(rules::endpoint_writes(state, limits),
+    return tenure_->turns.choose(endpoint_writes(aim, limits),
                                  absentee_.empty() ? rules::next_structural_write(state, limits)
                                                    : std::nullopt);
   }
@@ -193,7 +217,7 @@ private:
       co_return written.error();
     if (written) {
       self_.log(log_level::info, "done: " + to_string(next.change));
-      failures().write_succeeded(next);
+      failures().write_succeeded(next, self_.now());
       tenure_->meter.record_write(next, observed().config, self_.now());
     } else {
       auto why = written.error();
@@ -245,6 +269,8 @@ private:
   void report(const rules::comparison& state, const goal& aim) {
     const bool is_doomed = is_to_be_destroyed();
     auto unfinished = rules::differing_targets(state);
+    for (const auto& change : endpoint_writes(aim, {}))
+      unfinished.insert(oci::target_of(change));
     if (is_doomed)
       unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
     failures().keep_only(unfinished, rules::routes_out_of_place(state));
@@ -301,7 +327,8 @@ private:
         outcome.error = why;
     }
     publish(std::move(outcomes));
-    self_.publish<route_outcome>({});
+    publish(remote().is_missing() ? rules::all_routes_failed(id_, roll_.serving, why)
+                                  : std::vector<route_outcome>{});
   }
 
   template <class Outcome>

@@ -17,9 +17,16 @@ void setbacks::read_failed(const failure& why, instant now) {
   rest(ensure(reading_), why, now);
 }
 
-void setbacks::write_succeeded(const rules::planned_write& attempt) {
+void setbacks::write_succeeded(const rules::planned_write& attempt, instant now) {
   writing_.reset();
-  targets_.erase(oci::target_of(attempt.change));
+  // If OCI stores something other than what it is sent, writing again would go on for ever.
+  const auto target = oci::target_of(attempt.change);
+  auto& record = targets_[target];
+  if (record.written != attempt.change)
+    record = {.written = attempt.change};
+  else if (++record.stale_reads >= stale_reads_tolerated)
+    rest(record, {fault::conflict, "OCI accepts " + target + ", but it reads back differently"},
+         now);
   for (const auto& route : attempt.routes)
     routes_.erase(route);
 }

@@ -16,7 +16,7 @@ public:
 
   void read_succeeded() { reading_.reset(); }
   void read_failed(const failure& why, instant now);
-  void write_succeeded(const rules::planned_write& attempt);
+  void write_succeeded(const rules::planned_write& attempt, instant now);
   void write_failed(const rules::planned_write& attempt, const failure& why, instant now);
 
   /// Forgets the failures of what no longer needs writing.
@@ -39,6 +39,8 @@ private:
     instant retry_at;
     backoff pause{1s, 30s};
     int stale_reads = 0;
+    /// The last write that succeeded, while its target still differs.
+    std::optional<oci::write> written;
   };
 
   void rest(setback& record, const failure& why, instant now);

@@ -93,6 +93,8 @@ std::optional<rejection> why_not_programmed(const gateway_findings& found) {
     return rejection{"CloudError", to_string(*error)};
   if (!found.has_wanted_load_balancer || !found.outcome || !found.outcome->is_met)
     return pending;
+  if (found.is_moving)
+    return rejection{"Pending", "the old load balancer serves until the new one has every route"};
   return std::nullopt;
 }
 
@@ -120,7 +122,7 @@ gateway_status status_of(const gateway& subject, const gateway_findings& found,
   const bool has_load_balancer = subject.record && subject.record->current;
   if (!has_load_balancer)
     status.addresses.clear();
-  else if (found.outcome && !found.outcome->addresses.empty())
+  else if (found.outcome && !found.outcome->addresses.empty() && !found.is_moving)
     status.addresses = found.outcome->addresses;
 
   condition_editor conditions{status.conditions, seen};

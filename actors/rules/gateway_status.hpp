@@ -19,6 +19,8 @@ struct gateway_findings {
   bool has_wanted_load_balancer = false;
   /// Null while the load-balancer actor has not answered the present intent.
   shared<gateway_outcome> outcome;
+  /// The load balancer that it is leaving still serves it, so clients belong there.
+  bool is_moving = false;
 };
 
 gateway_status status_of(const gateway& subject, const gateway_findings& found,

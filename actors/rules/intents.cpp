@@ -25,8 +25,8 @@ gateway_intent intent_for(const gateway& subject, const load_balancer_claim& cla
 }
 
 wish farewell(const load_balancer_claim& claim, bool retains) {
-  const bool survives = claim.how == origin::adopted || (claim.how == origin::created && retains);
-  return survives ? wish::leave : wish::destroy;
+  const bool goes = claim.how == origin::discarded || (claim.how == origin::created && !retains);
+  return goes ? wish::destroy : wish::leave;
 }
 
 void add_settings(gateway_intent& intent, const gateway_settings& settings) {

@@ -61,6 +61,17 @@ verdict judge_endpoints(const placed_route& route, const comparison& state,
   return found;
 }
 
+route_outcome outcome_of(const std::string& load_balancer_id, const placed_route& route,
+                         verdict reached) {
+  route_outcome outcome;
+  outcome.meta.key = route_outcome::key_of(route.report->meta.key, load_balancer_id);
+  outcome.report = route.report;
+  outcome.gateways = route.gateways;
+  outcome.state = reached.state;
+  outcome.detail = std::move(reached.detail);
+  return outcome;
+}
+
 verdict judge_wait(const placed_route& route, const comparison& state) {
   const auto& present = state.observed.backend_sets;
   const bool lacks_a_set = std::ranges::any_of(
@@ -102,15 +113,18 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
   };
 
   std::vector<route_outcome> outcomes;
-  for (const auto& [key, route] : placed.routes) {
-    auto& outcome = outcomes.emplace_back();
-    auto [reached, detail] = judge(route);
-    outcome.meta.key = route_outcome::key_of(key, load_balancer_id);
-    outcome.report = route.report;
-    outcome.gateways = route.gateways;
-    outcome.state = reached;
-    outcome.detail = std::move(detail);
-  }
+  outcomes.reserve(placed.routes.size());
+  for (const auto& [key, route] : placed.routes)
+    outcomes.push_back(outcome_of(load_balancer_id, route, judge(route)));
+  return outcomes;
+}
+
+std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,
+                                             const std::vector<gateway_input>& gateways,
+                                             const failure& why) {
+  std::vector<route_outcome> outcomes;
+  for (const auto& [key, route] : place(gateways, {}, names{}, {}).routes)
+    outcomes.push_back(outcome_of(load_balancer_id, route, {progress::failed, to_string(why)}));
   return outcomes;
 }
 
@@ -143,8 +157,11 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
     else
       outcome.is_met = false;
   }
-  outcome.is_settled = outcome.refused_ports.empty() && endpoint_writes(state, {}).empty()
-                       && !next_structural_write(state, {});
+  const bool refuses_a_route = std::ranges::any_of(placed.routes, [&](const auto& entry) {
+    return entry.second.refusal && entry.second.gateways.contains(intent.gateway_key);
+  });
+  outcome.is_settled = outcome.refused_ports.empty() && !refuses_a_route
+                       && endpoint_writes(state, {}).empty() && !next_structural_write(state, {});
   return outcome;
 }
 

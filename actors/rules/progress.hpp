@@ -22,6 +22,11 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
                                           const endpoints_by_set& ready, const troubles& known);
 
+/// For a load balancer that is gone.
+std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,
+                                             const std::vector<gateway_input>& gateways,
+                                             const failure& why);
+
 /// An outcome that says nothing yet.
 gateway_outcome blank_outcome(const gateway_intent& intent);
 

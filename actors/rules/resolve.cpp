@@ -122,15 +122,17 @@ ready_endpoints(const service& subject, const std::vector<shared<endpoint_slice>
     if (port.protocol != "TCP")
       continue;
     std::set<oci::backend> backends;
+    bool is_named = false;
     for (const auto& slice : slices) {
       const auto target = slice->ports.find(port.name);
+      is_named = is_named || target != slice->ports.end();
       if (!slice->is_ipv4 || target == slice->ports.end())
         continue;
       for (const auto& endpoint : slice->endpoints)
         if (endpoint.is_ready)
           backends.insert({endpoint.address, target->second});
     }
-    if (!backends.empty() || !slices_lag)
+    if (is_named || !slices_lag)
       ready[port.number] = std::move(backends);
   }
   return ready;

@@ -31,6 +31,10 @@ bool can_resume_after(const failure& why) {
          || why.kind == fault::timed_out;
 }
 
+bool means_missing_crd(const feed& from, const failure& why) {
+  return why.kind == fault::not_found && !from.where.type->built_in;
+}
+
 class watcher final : public actor_base<source_actor> {
 public:
   watcher(caf::actor_config& config, role part, const kind* type)
@@ -73,7 +77,7 @@ private:
   duration recover(feed& from, const failure& why) {
     if (!can_resume_after(why))
       from.resource_version.clear();
-    if (why.kind == fault::not_found)
+    if (means_missing_crd(from, why))
       return missing_kind_poll;
     if (monotonic_now() - std::exchange(from.last_failure, monotonic_now())
         > backoff_forgotten_after)
@@ -92,7 +96,7 @@ private:
   task<result<done>> relist(feed& from) {
     auto listing = list_all(from.where);
     const auto listed = co_await listing;
-    if (listed.failed_with(fault::not_found))
+    if (!listed && means_missing_crd(from, listed.error()))
       treat_as_empty(from);
     else
       from.was_missing = false;
@@ -103,14 +107,13 @@ private:
     co_return done{};
   }
 
-  /// A kind whose CRD is not installed has no objects. But removing a CRD deletes its objects
-  /// first, so a 404 while some are still cached is believed only when it is repeated.
+  /// A kind whose CRD is not installed has no objects. But believing one stray 404 would take
+  /// every route down, so it has to be repeated.
   void treat_as_empty(feed& from) {
-    const bool is_repeated = std::exchange(from.was_missing, true);
-    if (!is_repeated)
-      write_log(log_level::info, "the cluster does not serve this kind; waiting for its CRD");
-    if (is_repeated || cache_.objects().empty())
+    if (std::exchange(from.was_missing, true))
       replace(from, {});
+    else
+      write_log(log_level::info, "the cluster does not serve this kind; waiting for its CRD");
   }
 
   task<result<object_page>> list_all(scope where) {

@@ -16,11 +16,13 @@ load_balancer_claim decode_claim(json::view claim) {
     decoded.how = origin::created;
   else if (how == "discarded")
     decoded.how = origin::discarded;
+  else if (how == "retained")
+    decoded.how = origin::retained;
   return decoded;
 }
 
 json::object encode_claim(const load_balancer_claim& claim) {
-  constexpr std::array origins{"adopted", "created", "discarded"};
+  constexpr std::array origins{"adopted", "created", "discarded", "retained"};
   return json::object{}
       .add("id", claim.id)
       .add("origin", origins.at(static_cast<std::size_t>(claim.how)));

@@ -183,7 +183,9 @@ CAF_TEST(a lost annotation is recovered from the tag) {
   go_live();
   const auto id = load_balancer_of("web");
   const auto mark = wire.calls.size();
+  kill(*leader());
   kubernetes.touch<gateway>(key("web"), [](gateway& changed) { changed.record.reset(); });
+  start();
   run_for(5min);
   CAF_CHECK_EQUAL(load_balancer_of("web"), id);
   CAF_CHECK(wire.writes_to("oci", mark).empty());
@@ -194,13 +196,44 @@ CAF_TEST(a move serves from the new load balancer before it leaves the old) {
   const auto old_id = load_balancer_of("web");
   const auto new_id = oci.add();
   after_each_step = [&] {
-    CAF_REQUIRE(!oci.serving(old_id, 80, "/cart").empty()
-                || !oci.serving(new_id, 80, "/cart").empty());
+    const bool says_new =
+        kubernetes.find<gateway>(key("web"))->status.addresses == oci.at(new_id).addresses;
+    // Status may lag the start of the clean-up by a write to Kubernetes, but not by one to OCI.
+    CAF_REQUIRE(!oci.serving(says_new ? new_id : old_id, 80, "/cart").empty());
   };
   adopt(new_id);
   run_for(10min);
   CAF_REQUIRE_EQUAL(oci.live().size(), 1U);
   CAF_CHECK_EQUAL(kubernetes.find<gateway>(key("web"))->status.addresses, oci.at(new_id).addresses);
+}
+
+CAF_TEST(a move waits while the new load balancer has no room for a route) {
+  go_live();
+  const auto old_id = load_balancer_of("web");
+  oci::configuration nearly_full;
+  for (int index = 0; index < 15; ++index)
+    nearly_full.backend_sets[std::to_string(index)] = {std::to_string(index)};
+  adopt(oci.add(nearly_full));
+  run_for(10min);
+  CAF_CHECK_EQUAL(oci.serving(old_id, 80, "/cart"), pods_of("cart"));
+  CAF_CHECK_EQUAL(gateway_condition("web", "Programmed").reason, "Pending");
+}
+
+CAF_TEST(a move keeps a load balancer that the old config said to retain) {
+  configure([](gateway_settings& settings) { settings.on_deletion = "Retain"; });
+  go_live();
+  const auto old_id = load_balancer_of("web");
+  adopt(oci.add());
+  run_for(10min);
+  CAF_CHECK(oci.at(old_id).state == oci::lifecycle::active);
+  CAF_CHECK(oci.at(old_id).config.listeners.empty());
+}
+
+CAF_TEST(after a refused creation it can be deleted without asking OCI) {
+  wire.disturb("create load balancer", refused(fault::rejected));
+  run_until([&] { return gateway_condition("web", "Programmed").reason == "CloudError"; });
+  wire.disturb("list load balancers", refused(fault::denied), 1000);
+  CAF_CHECK(delete_gateway());
 }
 
 CAF_TEST(a mistyped id or a port that is taken costs the old load balancer nothing) {

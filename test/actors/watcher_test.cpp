@@ -133,6 +133,7 @@ CAF_TEST(failures back off from under two seconds to under a minute and are forg
 CAF_TEST(a missing CRD is an empty list and is noticed when installed and removed) {
   kubernetes.unserved.insert(&widget::type);
   open();
+  run_for(3s);
   CAF_CHECK(is_ready());
 
   kubernetes.unserved.clear();

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "actors/rules/names.hpp"
+#include "actors/runtime/context.hpp"
+
+namespace troupe {
+
+/// A route that is held back keeps its old rules, and they lead to sets that no report names any
+/// more. Those still carry traffic, so they must follow their pods. This finds each one's Service
+/// from its name, and returns the sets as they should be. The arguments must outlive the call.
+task<oci::configuration> follow_lingering_sets(context& self, const oci::configuration& wanted,
+                                               const oci::configuration& observed,
+                                               const rules::names& naming);
+
+} // namespace troupe
