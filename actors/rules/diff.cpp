@@ -95,10 +95,10 @@ private:
     for (const auto& [name, set] : state_.wanted.backend_sets) {
       if (state_.observed.backend_sets.contains(name))
         continue;
-      // Every policy and listener needs the default set.
-      const bool is_default = name == state_.ours.naming.default_set();
-      writes.insert(is_default ? writes.begin() : writes.end(),
-                    {verb::create, fitted(set, state_)});
+      writes.push_back(put(fitted(set, state_), state_.observed.backend_sets));
+      // Every policy and listener needs the default set, so it goes first.
+      if (name == state_.ours.naming.default_set())
+        std::rotate(writes.begin(), writes.end() - 1, writes.end());
     }
     if (writes.empty() || has_room_for_a_set())
       return first_allowed(writes);
