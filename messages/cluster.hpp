@@ -29,8 +29,7 @@ struct object_page {
 };
 
 struct watch_request {
-  /// `0` starts with the state that the server has cached. Never empty, which asks for a
-  /// consistent start that a server with an old etcd refuses.
+  /// From a list or an event. A server with an old etcd refuses to start from none, or from 0.
   std::string resource_version;
   /// When the server is to close the watch.
   std::chrono::seconds timeout{};

@@ -237,7 +237,15 @@ private:
   /// Events only prompt a read, so it does no harm that they may be late.
   task<result<done>> follow_lease() {
     const scope just_ours{&lease::type, election().lease.ns, election().lease.name};
-    const watch_request request{"0", options().watch_timeout, options().watch_timeout + 5s};
+    auto listing = options().election_api->list(just_ours, {});
+    const auto listed = co_await listing;
+    if (!listed)
+      co_return listed.error();
+    for (const auto& current : listed->objects)
+      on_lease_event({watch_event::type::changed, current});
+
+    const auto timeout = options().watch_timeout;
+    const watch_request request{listed->resource_version, timeout, timeout + 5s};
     auto opening = options().election_api->watch(just_ours, request);
     const auto stream = co_await opening;
     if (!stream)

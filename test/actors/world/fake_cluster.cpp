@@ -68,13 +68,15 @@ public:
   link(fake_cluster& server, std::string replica) : server_(server), replica_(std::move(replica)) {}
 
   reply<object_page> list(scope where, page_request page) override {
-    server_.list_requests.push_back(page);
+    if (where.type != &lease::type)
+      server_.list_requests.push_back(page);
     return send<object_page>("list", *where.type, {where.ns, ""}, {},
                              [&server = server_, where, page] { return server.list(where, page); });
   }
 
   reply<std::shared_ptr<watch_stream>> watch(scope where, watch_request request) override {
-    server_.watch_requests.push_back(request);
+    if (where.type != &lease::type)
+      server_.watch_requests.push_back(request);
     return send<std::shared_ptr<watch_stream>>(
         "watch", *where.type, {}, {},
         [&server = server_, where, request] { return open(server, where, request); });
@@ -127,8 +129,7 @@ private:
                                                     const watch_request& request) {
     if (server.unserved.contains(where.type))
       return gone;
-    const auto cursor = request.resource_version == "0" ? server.history_.size()
-                                                        : std::stoul(request.resource_version);
+    const auto cursor = std::stoul(request.resource_version);
     if (cursor < server.oldest_version_)
       return too_old;
     const auto opened = std::make_shared<stream>(server, where, cursor, request.patience);

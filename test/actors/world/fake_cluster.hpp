@@ -66,7 +66,7 @@ public:
   std::function<duration()> event_lag = [] { return 1ms; };
   /// Each as `Reason: message`.
   std::vector<std::string> events;
-  /// What the replicas have asked of lists and watches, newest last.
+  /// What the watchers have asked of lists and watches, newest last.
   std::vector<page_request> list_requests;
   std::vector<watch_request> watch_requests;
 
