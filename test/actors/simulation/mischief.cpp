@@ -88,8 +88,10 @@ void mischief::edit_gateway() {
 
 void mischief::break_something() {
   const auto roll = on_.pick(10);
-  if (roll < 4)
+  if (roll < 3)
     disturb_watches();
+  else if (roll < 4)
+    restart_all_replicas();
   else if (roll < 9)
     disturb_replica();
   else
@@ -134,6 +136,13 @@ void mischief::disturb_replica() {
   }
 }
 
+void mischief::restart_all_replicas() {
+  for (const auto& each : on_.replicas)
+    on_.terminate(*each);
+  on_.start();
+  on_.start();
+}
+
 /// Someone in OCI's console takes a backend out of a set that no anchor uses.
 void mischief::cause_drift() {
   on_.oci.tamper(on_.adopted, [](oci::load_balancer& state) {
@@ -150,6 +159,10 @@ fate mischief::fate_of(const call& sent) {
   // Only object actors make these calls, so this is a crash in the middle of a reconcile.
   if ((is_oci || sent.mentions("save status")) && on_.pick(300) == 0 && may_crash(sent.replica))
     throw std::runtime_error{"an injected crash"};
+
+  // A replica may come to lead while it knows some kinds and not yet others.
+  if (!is_oci && sent.mentions("list") && on_.chance(15))
+    return {.there = on_.up_to(30s)};
 
   const auto slowest = on_.chance(10) ? 900ms : 10ms;
   fate destiny{.there = on_.up_to(slowest), .back = on_.up_to(slowest)};

@@ -22,6 +22,7 @@ private:
   void edit_gateway();
   void disturb_watches();
   void disturb_replica();
+  void restart_all_replicas();
   void cause_drift();
   fate fate_of(const call& sent);
   bool may_crash(const std::string& who);
