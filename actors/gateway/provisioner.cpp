@@ -176,6 +176,7 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
   }
 
   start_over();
+  self_.log(log_level::info, "load balancer " + active->id + " has been created");
   auto taken = record();
   for (const auto& each : made)
     make_former(taken, {each.id, origin::discarded});
