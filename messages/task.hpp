@@ -35,9 +35,11 @@ public:
     bool await_ready() const noexcept { return false; }
     std::coroutine_handle<> await_suspend(handle finished) const noexcept {
       auto& state = finished.promise();
-      if (state.on_finish)
-        state.home->post(std::exchange(state.on_finish, nullptr));
-      return state.waiter;
+      // `on_finish` may own this task, and an executor that has stopped drops it at once.
+      const auto waiter = state.waiter;
+      if (const auto home = state.home; state.on_finish)
+        home->post(std::exchange(state.on_finish, nullptr));
+      return waiter;
     }
     void await_resume() const noexcept {}
   };
