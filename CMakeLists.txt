@@ -24,9 +24,15 @@ troupe_layer(adapters/json USES messages)
 troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes USES adapters_http adapters_json yaml-cpp)
 troupe_layer(adapters/oci USES adapters_http adapters_json ini)
-troupe_layer(adapters/telemetry USES adapters_json prometheus)
+troupe_layer(adapters/telemetry USES adapters_json adapters_system prometheus)
 troupe_layer(config USES messages Boost::headers yaml-cpp)
-troupe_layer(adapters/cli USES actors_gateway adapters_kubernetes adapters_oci adapters_telemetry config)
+troupe_layer(adapters/cli USES
+  actors_gateway
+  adapters_kubernetes
+  adapters_oci
+  adapters_telemetry
+  config
+)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml-cpp/")

@@ -1,6 +1,7 @@
 #include "adapters/telemetry/logging.hpp"
 
 #include "adapters/json/writer.hpp"
+#include "adapters/system/text.hpp"
 
 #include <fmt/core.h>
 
@@ -13,15 +14,6 @@ namespace {
 const char* name_of(log_level level) {
   constexpr std::array names{"debug", "info", "warning", "error"};
   return names.at(static_cast<std::size_t>(level));
-}
-
-/// Messages quote users and servers, who must not be able to forge a line or drive a terminal.
-std::string without_control_characters(const std::string& text) {
-  std::string safe;
-  for (const unsigned char letter : text)
-    safe += letter < ' ' || letter == 0x7f ? fmt::format("\\x{:02x}", letter)
-                                           : std::string(1, static_cast<char>(letter));
-  return safe;
 }
 
 class stderr_logger final : public logger {
@@ -44,10 +36,9 @@ private:
 
 std::string format_as_text(const log_entry& entry, wall_time when) {
   const bool lacks_id = entry.message.find(entry.request_id) == std::string::npos;
-  return without_control_characters(
-      fmt::format("{} {:7} {}{}{}", to_micro_timestamp(when), name_of(entry.level),
-                  entry.actor.empty() ? "" : entry.actor + ": ", entry.message,
-                  lacks_id ? " (request id " + entry.request_id + ")" : ""));
+  return printable(fmt::format("{} {:7} {}{}{}", to_micro_timestamp(when), name_of(entry.level),
+                               entry.actor.empty() ? "" : entry.actor + ": ", entry.message,
+                               lacks_id ? " (request id " + entry.request_id + ")" : ""));
 }
 
 std::string format_as_json(const log_entry& entry, wall_time when) {
