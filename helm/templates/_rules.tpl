@@ -50,11 +50,17 @@
 
 {{/* Kubernetes cannot limit create to a name. */}}
 {{- define "troupe.rules.lease" }}
+{{- $lease := get (include "troupe.settings" . | fromYaml) "lease-name" }}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  resourceNames: [{{ get (include "troupe.settings" . | fromYaml) "lease-name" | quote }}]
+  resourceNames: [{{ $lease | quote }}]
   verbs: [get, list, watch, update]
+{{- /* The roster, which every replica signs so that each console can list them all. */}}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ print $lease "-replicas" | quote }}]
+  verbs: [patch]
 {{- end }}

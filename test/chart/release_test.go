@@ -116,14 +116,16 @@ func (r release) install() {
 
 func (r release) checkPermissions() {
 	for question, want := range map[string]string{
-		"create events -n default":                         "yes",
-		"list services -n " + r.apps.Namespace:             "yes",
-		"list services -n default":                         "no",
-		"list configmaps --all-namespaces":                 "no",
-		"get secrets -n " + r.Namespace:                    "no",
-		"delete gateways -n " + r.apps.Namespace:           "no",
-		"update leases/another -n " + r.Namespace:          "no",
-		"update leases/edge-troupe -n " + r.apps.Namespace: "no",
+		"create events -n default":                            "yes",
+		"list services -n " + r.apps.Namespace:                "yes",
+		"list services -n default":                            "no",
+		"list configmaps --all-namespaces":                    "no",
+		"get secrets -n " + r.Namespace:                       "no",
+		"delete gateways -n " + r.apps.Namespace:              "no",
+		"patch leases/edge-troupe-replicas -n " + r.Namespace: "yes",
+		"patch leases/edge-troupe -n " + r.Namespace:          "no",
+		"update leases/another -n " + r.Namespace:             "no",
+		"update leases/edge-troupe -n " + r.apps.Namespace:    "no",
 	} {
 		account := "--as=system:serviceaccount:" + r.Namespace + ":" + objectName
 		answer, _ := attempt(r.T, "kubectl", append([]string{"auth", "can-i", account}, strings.Fields(question)...)...)
