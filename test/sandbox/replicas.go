@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 )
 
 const (
+	firstConsolePort = 18090
 	firstMetricsPort = 19090
 	readyTimeout     = time.Minute
 	// Another project's controller may have no /readyz where ours has.
@@ -71,7 +73,8 @@ func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template,
 	if err != nil {
 		return nil, err
 	}
-	metricsAddress := fmt.Sprint("127.0.0.1:", firstMetricsPort+index)
+	consoleAddress := cmp.Or(os.Getenv("TROUPE_CONSOLE_ADDRESS"), fmt.Sprint("127.0.0.1:", firstConsolePort+index))
+	metricsAddress := cmp.Or(os.Getenv("TROUPE_METRICS_ADDRESS"), fmt.Sprint("127.0.0.1:", firstMetricsPort+index))
 	env := slices.Concat(ociEnv, []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + home,
@@ -79,16 +82,17 @@ func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template,
 		"POD_NAME=" + name,
 		"POD_NAMESPACE=" + control.Namespace,
 		"TROUPE_DRIFT_INTERVAL=5s",
+		"TROUPE_CONSOLE_ADDRESS=" + consoleAddress,
 		"TROUPE_METRICS_ADDRESS=" + metricsAddress,
 	}, ownTroupeVariables()) // The last of a name wins.
-	if chosen := os.Getenv("TROUPE_METRICS_ADDRESS"); chosen != "" {
-		metricsAddress = chosen
-	}
 	command, err := s.controllerCommand()
 	if s.controller == "" {
 		command = append(command, template.ArgsUnder(env)...)
 	}
-	return &replica.Replica{Name: name, MetricsAddress: metricsAddress, Command: command, Env: env, Logs: s.logs}, err
+	return &replica.Replica{
+		Name: name, ConsoleAddress: consoleAddress, MetricsAddress: metricsAddress,
+		Command: command, Env: env, Logs: s.logs,
+	}, err
 }
 
 // connectToKubernetes gives the replica the chart's permissions, and a proxy of its own.

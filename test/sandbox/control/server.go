@@ -55,7 +55,7 @@ func (s *Server) Handler() http.Handler {
 
 func (s *Server) describeReplicas() (replicas []Replica) {
 	for _, r := range s.Replicas {
-		replicas = append(replicas, Replica{Name: r.Name, PID: r.PID(), Metrics: r.MetricsURL()})
+		replicas = append(replicas, Replica{Name: r.Name, PID: r.PID(), Console: r.ConsoleURL(), Metrics: r.MetricsURL()})
 	}
 	return replicas
 }

@@ -26,6 +26,7 @@ var probeClient = &http.Client{Timeout: 2 * time.Second, Transport: &http.Transp
 // Replica is one copy of the controller.
 type Replica struct {
 	Name           string
+	ConsoleAddress string
 	MetricsAddress string
 	Command        []string
 	Env            []string
@@ -64,6 +65,14 @@ func (r *Replica) PID() int {
 		return 0
 	}
 	return r.process.PID()
+}
+
+// ConsoleURL is empty if the console is off.
+func (r *Replica) ConsoleURL() string {
+	if r.ConsoleAddress == "off" {
+		return ""
+	}
+	return "http://" + r.ConsoleAddress
 }
 
 // MetricsURL is the base of /healthz, /readyz and /metrics.

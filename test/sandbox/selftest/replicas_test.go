@@ -36,6 +36,7 @@ func TestReplicaGetsOnlyItsOwnEnvironment(t *testing.T) {
 	} {
 		f.Must(Equal(name, env[name], want))
 	}
+	f.Must(Equal("console", "http://"+env["TROUPE_CONSOLE_ADDRESS"], Fetch(f, f.Sandbox.Replicas)[1].Console))
 	f.Must(Equal("metrics", "http://"+env["TROUPE_METRICS_ADDRESS"], Fetch(f, f.Sandbox.Replicas)[1].Metrics))
 	home, err := os.ReadDir(env["HOME"])
 	f.Must(err)
