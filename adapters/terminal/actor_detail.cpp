@@ -1,0 +1,69 @@
+#include "adapters/terminal/actor_detail.hpp"
+
+#include "adapters/terminal/timeline.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe::terminal {
+namespace {
+
+constexpr std::string_view indent = "  ";
+
+lines facts(json::view actor, wall_time now) {
+  const auto children = actor["children"].wide_integer();
+  table rows{{"Actor", shown(actor["id"])},
+             {"State", joined({shown(actor["state"]), shown(actor["remark"])}, ": ")},
+             {"Supervisor", shown(actor["parent"])},
+             {"Supervises", children > 0 ? std::to_string(children) : ""},
+             {"Mailbox", shown_count(actor["mailbox"])},
+             {"Reconciles", shown_count(actor["reconciles"])},
+             {"Errors", shown_count(actor["errors"])},
+             {"Restarts", shown_count(actor["restarts"])},
+             {"Last error", shown(actor["lastError"])},
+             {"Next run", relative(actor["nextRetry"], now)}};
+  std::erase_if(rows, [](const auto& row) { return row.back().empty(); });
+  return aligned(rows);
+}
+
+lines conditions(json::view actor, wall_time now) {
+  return aligned(actor["conditions"].each([&](json::view each) -> std::vector<std::string> {
+    return {each["problem"].boolean() ? "!" : "",
+            shown(each["scope"]),
+            shown(each["type"]) + "=" + shown(each["status"]),
+            shown(each["reason"]),
+            relative(each["since"], now),
+            shown(each["message"])};
+  }),
+                 indent);
+}
+
+lines links(json::view listed, json::view total) {
+  auto text = aligned(listed.each([](json::view link) -> std::vector<std::string> {
+    return {shown(link["actor"]), shown(link["what"])};
+  }),
+                      indent);
+  if (total.wide_integer() > std::ssize(text))
+    text.push_back(fmt::format("{}and {} more", indent, total.wide_integer() - std::ssize(text)));
+  return text;
+}
+
+void add_section(lines& page, const std::string& title, const lines& body) {
+  if (body.empty())
+    return;
+  page.insert(page.end(), {"", title});
+  page.insert(page.end(), body.begin(), body.end());
+}
+
+} // namespace
+
+lines render_actor(json::view actor, std::size_t width) {
+  const auto now = read_time(actor["now"]);
+  auto page = facts(actor, now);
+  add_section(page, "Conditions", conditions(actor, now));
+  add_section(page, "Depends on", links(actor["dependsOn"], actor["dependsOnTotal"]));
+  add_section(page, "Depended on by", links(actor["dependents"], actor["dependentsTotal"]));
+  add_section(page, "Timeline (UTC)", render_timeline(actor, width));
+  return page;
+}
+
+} // namespace troupe::terminal

@@ -1,0 +1,145 @@
+#include "adapters/terminal/top_view.hpp"
+
+#include "adapters/terminal/actor_list.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::terminal {
+namespace {
+
+frame toned(const lines& text, tone look = tone::plain) {
+  frame all;
+  for (const auto& line : text)
+    all.push_back({line, look});
+  return all;
+}
+
+void append(frame& page, const frame& more) {
+  page.insert(page.end(), more.begin(), more.end());
+}
+
+frame cropped(frame page, screen_size size) {
+  page.resize(std::min(page.size(), size.rows));
+  for (auto& line : page)
+    line.text = fitted(line.text, size.columns);
+  return page;
+}
+
+/// Gives `body` at most `room` lines, of which the last counts what is left out of `total`.
+void add_section(frame& page, const std::string& title, frame body, std::size_t total,
+                 std::size_t room) {
+  if (body.empty())
+    return;
+  if (total > std::min(body.size(), room)) {
+    body.resize(std::min(body.size(), room - 1));
+    body.push_back({fmt::format("  and {} more", total - body.size())});
+  }
+  page.push_back({title, tone::heading});
+  append(page, body);
+}
+
+frame_line headline(json::view overview, wall_time now) {
+  const auto replica = overview["replica"];
+  const auto leader = shown(overview["leader"]["name"]);
+  const auto elected = relative(overview["leader"]["since"], now);
+  const auto leadership =
+      leader.empty()
+          ? "no leader"
+          : joined({"leader " + leader, elected.empty() ? "" : "elected " + elected}, ", ");
+  return {fmt::format("{} UTC  {} ({})  {}", time_of_day(now).substr(0, 8), shown(replica["name"]),
+                      replica["isLeader"].boolean() ? "leader" : "standby", leadership),
+          leader.empty() ? tone::error : tone::heading};
+}
+
+frame replicas(json::view overview, wall_time now) {
+  const auto row_of = [&](json::view replica) -> std::vector<std::string> {
+    return {shown(replica["name"]), replica["isLeader"].boolean() ? "leader" : "standby",
+            replica["ready"].boolean() ? "ready" : "not ready", shown(replica["version"]),
+            replica["startedAt"] ? "started " + relative(replica["startedAt"], now) : ""};
+  };
+  return toned(aligned(overview["replicas"].each(row_of), "  "));
+}
+
+frame attention(json::view overview) {
+  return overview["attention"].each([](json::view item) {
+    return frame_line{fmt::format("  {:7}  {}", shown(item["severity"]),
+                                  joined({shown(item["actor"]), shown(item["text"])}, ": ")),
+                      item["severity"].text() == "error" ? tone::error : tone::warning};
+  });
+}
+
+/// By their Gateways, which are shorter and better known than OCIDs. Those being written come
+/// first.
+frame load_balancers(json::view all) {
+  auto items = all.items();
+  std::ranges::stable_partition(items, [](json::view each) { return bool{each["writing"]}; });
+  table rows;
+  for (const auto& each : items) {
+    const auto gateways = joined(each["gateways"].each(shown), ",");
+    rows.push_back({fitted(gateways.empty() ? shown(each["id"]) : gateways, 32),
+                    joined(each["addresses"].each(shown), ","), shown(each["state"]),
+                    each["writing"] ? "writing: " + shown(each["writing"]) : "no write in flight"});
+  }
+  return toned(aligned(rows, "  "));
+}
+
+void add_actors(frame& page, const console_answer& actors, const sort_order& order,
+                std::size_t columns) {
+  auto rows = toned(render_table(actors.body.root(), columns));
+  rows.front().look = tone::bar;
+  page.push_back({fmt::format("Actors: {}, by {}", actors.total, order.label), tone::heading});
+  append(page, rows);
+}
+
+frame_line keys() {
+  std::vector<std::string> choices;
+  for (const auto& order : sort_orders)
+    if (order.key != 0)
+      choices.push_back(fmt::format("{} {}", order.key, order.label));
+  return {"q quit  Sort: " + joined(choices, " "), tone::bar};
+}
+
+} // namespace
+
+frame render_top(const snapshot& latest, const sort_order& order, screen_size size) {
+  const auto overview = latest.overview.root();
+  const auto now = read_time(overview["now"]);
+  // About half of the screen is left for the actors.
+  const auto room = std::max<std::size_t>(size.rows / 6, 2);
+
+  frame page{headline(overview, now)};
+  const auto signed_in = replicas(overview, now);
+  add_section(page, "Replicas", signed_in, signed_in.size(), room);
+  const auto worries = attention(overview);
+  const auto worry_count = std::max(overview["attentionTotal"].wide_integer(), std::ssize(worries));
+  add_section(page, "Needs attention", worries, static_cast<std::size_t>(worry_count), room);
+  if (worries.empty())
+    page.push_back({"Nothing needs attention", tone::heading});
+  const auto balancers = load_balancers(latest.load_balancers.root());
+  add_section(page, "Load balancers", balancers, balancers.size(), room);
+  add_actors(page, latest.actors, order, size.columns);
+  return cropped(std::move(page), size);
+}
+
+frame render_live_top(const std::optional<snapshot>& latest, const std::optional<failure>& trouble,
+                      const sort_order& order, screen_size size) {
+  frame page;
+  if (trouble) {
+    page.push_back({latest ? "Disconnected, and trying again. Below is the last answer."
+                           : "Disconnected, and trying again.",
+                    tone::error});
+    append(page, toned(split(trouble->message, "\n"), tone::warning));
+  } else if (!latest) {
+    page.push_back({"Connecting…"});
+  }
+  if (latest)
+    for (const auto& line : render_top(*latest, order, size))
+      page.push_back({line.text, trouble ? tone::stale : line.look});
+  page.resize(size.rows - 1);
+  page.push_back(keys());
+  return cropped(std::move(page), size);
+}
+
+} // namespace troupe::terminal
