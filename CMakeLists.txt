@@ -24,12 +24,14 @@ troupe_layer(adapters/json USES messages)
 troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes USES adapters_http adapters_json yaml-cpp)
 troupe_layer(adapters/oci USES adapters_http adapters_json ini)
+troupe_layer(adapters/manifests USES adapters_json adapters_system libyaml)
 troupe_layer(adapters/telemetry USES adapters_json adapters_system prometheus)
 troupe_layer(adapters/terminal USES adapters_http adapters_json)
 troupe_layer(config USES messages Boost::headers yaml-cpp)
 troupe_layer(adapters/cli USES
   actors_gateway
   adapters_kubernetes
+  adapters_manifests
   adapters_oci
   adapters_telemetry
   adapters_terminal

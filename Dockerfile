@@ -21,6 +21,7 @@ RUN apt-get update \
         libprometheus-cpp-core1.0 \
         libssl3 \
         libstdc++6 \
+        libyaml-0-2 \
         libyaml-cpp0.7 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /staged /usr/local

@@ -6,8 +6,8 @@ find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-# CAF and inih ship no CMake package, and that of prometheus-cpp demands curl, which its core
-# does not use.
+# CAF, inih and libyaml ship no CMake package, and that of prometheus-cpp demands curl, which its
+# core does not use.
 function(troupe_import name library)
   find_library(${name}_library ${library} REQUIRED)
   add_library(${name} INTERFACE)
@@ -15,6 +15,7 @@ function(troupe_import name library)
 endfunction()
 troupe_import(caf caf_core)
 troupe_import(ini inih)
+troupe_import(libyaml yaml)
 troupe_import(prometheus prometheus-cpp-core)
 
 find_program(CCACHE ccache)

@@ -1,0 +1,67 @@
+#include "adapters/manifests/field.hpp"
+
+#include "adapters/system/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::manifests {
+
+using shape = node::shape;
+
+std::string field::path_to(std::string_view name) const {
+  if (name.empty() || name.find_first_of("./ ") != std::string_view::npos)
+    return fmt::format("{}[{}]", path_, quote(name));
+  return (path_.empty() ? "" : path_ + ".") + shortened(name);
+}
+
+field field::operator[](std::string_view name) const {
+  static const node absent;
+  const auto found = std::ranges::find(value_->entries, name, &entry::name);
+  return found == value_->entries.end() ? field{&absent, path_to(name), line_} : (*this)[*found];
+}
+
+field field::operator[](const entry& member) const {
+  return {member.value.get(), path_to(member.name), member.line};
+}
+
+std::vector<field> field::items() const {
+  std::vector<field> found;
+  if (is(shape::list))
+    for (const auto& item : value_->entries)
+      found.push_back({item.value.get(), fmt::format("{}[{}]", path_, found.size()), item.line});
+  return found;
+}
+
+std::size_t field::size() const {
+  return static_cast<std::size_t>(std::ranges::count_if(value_->entries, [&](const entry& each) {
+    return is(shape::list) || each.value->is != shape::null;
+  }));
+}
+
+std::string field::text(std::string_view otherwise) const {
+  if (!*this)
+    return std::string{otherwise};
+  return is(shape::string) ? value_->text : value_->literal;
+}
+
+std::int64_t field::integer(std::int64_t otherwise) const {
+  return is(shape::integer) ? std::stoll(value_->literal) : otherwise;
+}
+
+void field::refuse(const std::string& problem) const {
+  throw bad_input{line_, path_.empty() ? problem : path_ + " " + problem};
+}
+
+std::string shortened(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  // Escaped here already, since a NUL would end an exception's message.
+  return printable(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+}
+
+std::string quote(std::string_view text) {
+  return '"' + shortened(text) + '"';
+}
+
+} // namespace troupe::manifests

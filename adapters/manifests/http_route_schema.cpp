@@ -1,0 +1,89 @@
+#include "adapters/manifests/kinds.hpp"
+#include "adapters/manifests/route_schemas.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe::manifests {
+namespace {
+
+void check_path_syntax(const field& path) {
+  static const auto characters = matching("^([-A-Za-z0-9/._~!$&'()*+,;=:@]|%[0-9a-fA-F]{2})+$",
+                                          "a path with no query, and other characters as %XX");
+  const auto value = path["value"];
+  if (!value || path["type"].text() == "RegularExpression")
+    return;
+  const auto written = value.text();
+  if (!written.starts_with('/'))
+    value.refuse(fmt::format("must start with \"/\", and {} does not", quote(written)));
+  for (const auto* part : {"//", "/./", "/../", "%2f", "%2F", "#"})
+    if (written.find(part) != std::string::npos)
+      value.refuse(fmt::format("must not contain \"{}\"", part));
+  for (const auto* end : {"/.", "/.."})
+    if (written.ends_with(end))
+      value.refuse(fmt::format("must not end with \"{}\"", end));
+  characters(value);
+}
+
+schema value_matches(std::size_t longest_value) {
+  const auto match = record({{"type", one_of({"Exact", "RegularExpression"})},
+                             required("name", header_name()),
+                             required("value", text(1, longest_value))});
+  return list_of(match, 0, 16) & unique_by("name");
+}
+
+schema match() {
+  const auto path = record(
+      {{"type", one_of({"Exact", "PathPrefix", "RegularExpression"})}, {"value", text(0, 1024)}});
+  return record({{"path", path & check_path_syntax},
+                 {"headers", value_matches(4096)},
+                 {"queryParams", value_matches(1024)},
+                 {"method", one_of({"GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS",
+                                    "TRACE", "PATCH"})}});
+}
+
+/// A rule that has no `matches` is given one.
+std::size_t count_matches(const field& rule) {
+  return rule["matches"] ? rule["matches"].size() : 1;
+}
+
+void check_filters_against_rule(const field& rule) {
+  const auto matches = rule["matches"].items();
+  const bool has_one_prefix =
+      count_matches(rule) == 1
+      && (matches.empty() || matches[0]["path"]["type"].text("PathPrefix") == "PathPrefix");
+  for (const auto& filter : rule["filters"].items()) {
+    if (filter["requestRedirect"] && rule["backendRefs"].size() > 0)
+      filter.refuse("redirects, so its rule must not have backendRefs");
+    for (const auto* body : {"requestRedirect", "urlRewrite"})
+      if (const auto prefix = filter[body]["path"]["replacePrefixMatch"]; prefix && !has_one_prefix)
+        prefix.refuse("needs its rule to have exactly one match, of type PathPrefix");
+  }
+}
+
+void limit_matches(const field& rules) {
+  std::size_t count = 0;
+  for (const auto& rule : rules.items())
+    count += count_matches(rule);
+  if (count > 128)
+    rules.refuse(fmt::format("must have at most 128 matches in all, not {}", count));
+}
+
+} // namespace
+
+schema http_route_schema() {
+  const auto duration =
+      text() & matching("^([0-9]{1,5}(h|m|s|ms)){1,4}$", "a duration such as 30s or 1m30s");
+  const auto rule = record({
+      {"name", dns_name()},
+      {"matches", list_of(match(), 0, 64)},
+      {"filters", http_filters()},
+      {"backendRefs", weighted_backends({{"filters", http_filters()}})},
+      {"timeouts", record({{"request", duration}, {"backendRequest", duration}})},
+      experimental("retry"),
+      experimental("sessionPersistence"),
+  });
+  return route_with({{"hostnames", list_of(hostname(), 0, 16)},
+                     {"rules", list_of(rule & check_filters_against_rule, 1, 16) & limit_matches}});
+}
+
+} // namespace troupe::manifests

@@ -1,0 +1,23 @@
+#pragma once
+
+// From the paths that were given to UTF-8 text.
+
+#include "adapters/manifests/manifests.hpp"
+
+namespace troupe::manifests {
+
+/// Replaces each folder with its manifests, in order of name.
+result<std::vector<std::string>> list_files(const sources& given);
+
+struct input {
+  /// What to call it in a message.
+  std::string name;
+  std::string text;
+  /// The first line with bytes that are not UTF-8, or 0. Like kubectl, Troupe reads them as U+FFFD.
+  std::size_t garbled_line = 0;
+};
+
+/// `path` may be a pipe, or `-` for stdin.
+result<input> load(const std::string& path);
+
+} // namespace troupe::manifests

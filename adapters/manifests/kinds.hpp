@@ -1,0 +1,37 @@
+#pragma once
+
+// Which objects are read. To add a kind, write its schema and give it a row in kinds.cpp.
+
+#include "adapters/manifests/schema.hpp"
+
+namespace troupe::manifests {
+
+struct known_kind {
+  std::string_view group;
+  std::string_view name;
+  std::vector<std::string_view> versions;
+  /// Empty for a kind of the Gateway API that Troupe does not serve.
+  schema check;
+  bool is_namespaced = true;
+};
+
+/// Null for an unrelated kind. Throws `bad_input` for a type that can only be a mistake.
+const known_kind* identify(const field& object);
+
+/// True for `List`, and for such as `HTTPRouteList` where the items are of a known kind.
+bool is_list_kind(std::string_view name);
+
+// The Gateway API's follow the standard channel of v1.6.
+schema gateway_class_schema();
+schema gateway_schema();
+schema reference_grant_schema();
+schema http_route_schema();
+
+schema gateway_config_schema();
+
+schema config_map_schema();
+schema namespace_schema();
+schema service_schema();
+schema endpoint_slice_schema();
+
+} // namespace troupe::manifests

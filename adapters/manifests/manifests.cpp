@@ -1,0 +1,221 @@
+#include "adapters/manifests/manifests.hpp"
+
+#include "adapters/manifests/common_schemas.hpp"
+#include "adapters/manifests/inputs.hpp"
+#include "adapters/manifests/kinds.hpp"
+#include "adapters/manifests/parsers.hpp"
+#include "adapters/system/text.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe::manifests {
+namespace {
+
+using shape = node::shape;
+
+bool looks_like_json(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto brace = text.find_first_not_of(blanks);
+  if (brace == std::string_view::npos || text[brace] != '{')
+    return false;
+  return text.substr(std::min(text.find_first_not_of(blanks, brace + 1), text.size()), 1) == "\"";
+}
+
+/// Text that starts as JSON may go on as YAML.
+std::vector<entry> parse(std::string_view text) {
+  if (!looks_like_json(text))
+    return parse_yaml(text);
+  try {
+    return parse_json(text);
+  } catch (const bad_syntax& as_json) {
+    try {
+      return parse_yaml(text);
+    } catch (const bad_syntax& as_yaml) {
+      const bool has_separators = text.find("\n---") != std::string_view::npos;
+      throw has_separators ? as_yaml : as_json;
+    }
+  }
+}
+
+/// Quotes nothing, since this may be any text at all.
+void expect_object(const field& object) {
+  if (object.is(shape::list))
+    object.refuse("expected an object, not a list; put the items in a `kind: List`");
+  if (!object.is(shape::map))
+    object.refuse("expected an object with apiVersion and kind, not a single value");
+  for (const auto* name : {"apiVersion", "kind"})
+    if (!object[name].is(shape::string) || object[name].text().empty())
+      object[name].refuse(object[name] ? "must be a name" : "is required");
+}
+
+/// The API server leaves the type out of each item of a list such as `HTTPRouteList`.
+entry with_type_from(const field& list, entry item) {
+  const auto kind = list["kind"].text();
+  const field given{item};
+  if (kind != "List" && given.is(shape::map) && !given["kind"] && !given["apiVersion"]) {
+    auto typed = with_member(given.value(), "apiVersion", list["apiVersion"].value());
+    item.value = share(
+        with_member(std::move(typed), "kind", string_node(kind.substr(0, kind.rfind("List")))));
+  }
+  return item;
+}
+
+/// The metadata that the API server would store.
+node with_defaults(const field& object, const known_kind& type, const object_key& key) {
+  auto metadata = with_member(object["metadata"].value(), "namespace",
+                              key.ns.empty() ? node{} : string_node(key.ns));
+  if (type.name == "Namespace") {
+    const auto labels = object["metadata"]["labels"];
+    metadata = with_member(std::move(metadata), "labels",
+                           with_member(labels ? labels.value() : node{.is = shape::map},
+                                       "kubernetes.io/metadata.name", string_node(key.name)));
+  }
+  return with_member(object.value(), "metadata", std::move(metadata));
+}
+
+class collector {
+public:
+  explicit collector(std::string default_namespace) : namespace_(std::move(default_namespace)) {}
+
+  result<done> add_file(const input& file) {
+    file_ = file.name;
+    if (file.garbled_line != 0)
+      note(file.garbled_line, "this is not UTF-8, so some characters were replaced with U+FFFD");
+    try {
+      for (const auto& document : parse(file.text))
+        if (document.value->is != shape::null)
+          add(document);
+      return done{};
+    } catch (const bad_input& wrong) {
+      return failure{fault::rejected, fmt::format("{}: {}", origin(wrong.line), wrong.what())};
+    }
+  }
+
+  result<reading> finish() {
+    // Most likely the program before this one in a pipe has failed.
+    if (!has_documents_)
+      return failure{fault::rejected, "the input holds no objects"};
+    std::erase_if(found_.objects, [](const manifest& each) { return each.json.empty(); });
+    return std::move(found_);
+  }
+
+private:
+  std::string origin(std::size_t line) const { return fmt::format("{}:{}", file_, line); }
+
+  void note(std::size_t line, const std::string& text) {
+    found_.notes.push_back(printable(origin(line) + ": " + text));
+  }
+
+  void add(const entry& document) {
+    const field object{document};
+    expect_object(object);
+    has_documents_ = true;
+    note_lost_object(object);
+    if (is_list_kind(object["kind"].text()))
+      add_items(object);
+    else if (const auto* const type = identify(object))
+      add_known(object, *type);
+  }
+
+  void add_items(const field& list) {
+    const auto items = list["items"];
+    if (items && !items.is(shape::list))
+      items.refuse("must be a list");
+    for (const auto& item : items.value().entries)
+      add(with_type_from(list, item));
+  }
+
+  object_key key_of(const field& object, const known_kind& type) const {
+    const auto ns = object["metadata"]["namespace"].text();
+    return {type.is_namespaced ? (ns.empty() ? namespace_ : ns) : "",
+            object["metadata"]["name"].text()};
+  }
+
+  void add_known(const field& object, const known_kind& type) {
+    const auto key = key_of(object, type);
+    const auto title = key.name.empty()
+                           ? std::string{type.name}
+                           : fmt::format("{} {}", type.name, shortened(to_string(key)));
+    if (!type.check)
+      return note(object.line(), title + " is skipped, since Troupe does not serve its kind");
+    try {
+      type.check(object);
+    } catch (const bad_input& wrong) {
+      throw bad_input{wrong.line, title + ": " + wrong.what()};
+    }
+    note_repeated_keys(object, title);
+    const auto [known, is_new] = positions_.try_emplace({type.name, key}, found_.objects.size());
+    if (!is_new) {
+      auto& earlier = found_.objects[std::exchange(known->second, found_.objects.size())];
+      note(object.line(), fmt::format("{} replaces the one at {}", title, earlier.origin));
+      earlier.json.clear();
+    }
+    found_.objects.push_back({std::string{type.group}, std::string{type.name}, key,
+                              origin(object.line()), to_json(with_defaults(object, type, key))});
+  }
+
+  /// Two objects with no `---` between them read as the second, whatever the kind of the first.
+  void note_lost_object(const field& object) {
+    for (const auto& each : object.value().entries)
+      if (each.name == "kind" && each.replaced_line != 0)
+        note(each.line, fmt::format("kind replaces the one at line {}; is a --- missing?",
+                                    each.replaced_line));
+  }
+
+  void note_repeated_keys(const field& parent, const std::string& title) {
+    for (const auto& item : parent.items())
+      note_repeated_keys(item, title);
+    if (!parent.is(shape::map))
+      return;
+    for (const auto& each : parent.value().entries) {
+      if (each.replaced_line != 0 && parent[each].path() != "kind")
+        note(each.line, fmt::format("{}: {} replaces the one at line {}", title,
+                                    parent[each].path(), each.replaced_line));
+      if (!each.value->entries.empty())
+        note_repeated_keys(parent[each], title);
+    }
+  }
+
+  std::string namespace_;
+  std::string file_;
+  /// An object that a later one has replaced stays here, without its JSON, until the end.
+  reading found_;
+  std::map<std::pair<std::string_view, object_key>, std::size_t> positions_;
+  bool has_documents_ = false;
+};
+
+result<done> check_namespace(const std::string& name) try {
+  const entry given{.value = share(string_node(name))};
+  dns_label()(field{given});
+  return done{};
+} catch (const bad_input& wrong) {
+  return failure{fault::rejected, std::string{"the default namespace "} + wrong.what()};
+}
+
+result<reading> collect(const sources& given) {
+  if (const auto checked = check_namespace(given.default_namespace); !checked)
+    return checked.error();
+  const auto paths = list_files(given);
+  if (!paths)
+    return paths.error();
+  collector objects{given.default_namespace};
+  for (const auto& path : *paths) {
+    const auto file = load(path);
+    if (!file)
+      return file.error();
+    if (const auto added = objects.add_file(*file); !added)
+      return added.error();
+  }
+  return objects.finish();
+}
+
+} // namespace
+
+result<reading> read(const sources& given) {
+  auto found = collect(given);
+  if (!found)
+    return failure{fault::rejected, printable(found.error().message)};
+  return found;
+}
+
+} // namespace troupe::manifests

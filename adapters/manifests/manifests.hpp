@@ -1,0 +1,38 @@
+#pragma once
+
+// Reads manifests as kubectl does, and checks them as the API server would.
+
+#include "messages/object.hpp"
+#include "messages/result.hpp"
+
+namespace troupe::manifests {
+
+struct manifest {
+  /// Empty for the core group.
+  std::string group;
+  std::string kind;
+  /// With the namespace defaulted, or empty for a cluster-scoped kind.
+  object_key key;
+  /// Such as `routes.yaml:12`.
+  std::string origin;
+  /// The whole object, less its nulls, checked against its schema. Its metadata agrees with `key`.
+  std::string json;
+};
+
+struct sources {
+  /// Files, folders, or `-` for stdin.
+  std::vector<std::string> paths;
+  bool is_recursive = false;
+  std::string default_namespace = "default";
+};
+
+struct reading {
+  /// Those of the kinds that Troupe reads, in input order. Of two with one name, the last stays.
+  std::vector<manifest> objects;
+  std::vector<std::string> notes;
+};
+
+/// Stops at the first error. That and each note is one line, which is safe to print.
+result<reading> read(const sources& given);
+
+} // namespace troupe::manifests

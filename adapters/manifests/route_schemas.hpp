@@ -1,0 +1,23 @@
+#pragma once
+
+// The parts that every kind of route shares.
+
+#include "adapters/manifests/common_schemas.hpp"
+
+namespace troupe::manifests {
+
+/// A whole route, whose spec has `parentRefs` and `members`.
+schema route_with(std::vector<member> members);
+
+/// A reference to a backend, with `more` members.
+schema backend_reference(std::vector<member> more = {});
+
+/// A rule's `backendRefs`, each with a weight and `more` members.
+schema weighted_backends(std::vector<member> more = {});
+
+schema header_name();
+
+/// The `filters` of an HTTP rule or backend.
+schema http_filters();
+
+} // namespace troupe::manifests
