@@ -5,11 +5,19 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
+#include <charconv>
+
 namespace troupe::http {
 namespace {
 
 std::string encoded(const std::string& text) {
   return boost::urls::encode(text, boost::urls::unreserved_chars);
+}
+
+/// Boost wraps a number that is too large around, to some other port.
+bool is_port(std::string_view digits) {
+  std::uint16_t port = 0;
+  return std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{} && port != 0;
 }
 
 } // namespace
@@ -19,7 +27,7 @@ result<url> url::parse(const std::string& text) {
   const auto parsed = boost::urls::parse_uri(text);
   // The text stays out of the message, since it may hold a password.
   if (!parsed || (parsed->scheme_id() != scheme::http && parsed->scheme_id() != scheme::https)
-      || parsed->encoded_host().empty() || (parsed->has_port() && parsed->port_number() == 0))
+      || parsed->encoded_host().empty() || (parsed->has_port() && !is_port(parsed->port())))
     return failure{fault::rejected, "it is not an http or https URL"};
 
   url parts;
