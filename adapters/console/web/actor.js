@@ -1,0 +1,98 @@
+// One actor: how it is, what it has done, and whom it is tied to.
+
+import { getActor, postAction, Refusal } from "./api.js";
+import { h } from "./dom.js";
+import { duration, number, shortenIds } from "./format.js";
+import { linkTo, linkToLoadBalancer, redraw } from "./route.js";
+import { timeline } from "./timeline.js";
+import { actorLink, badge, card, empty, facts, notice, pageHeading, stateBadge, table, when } from "./widgets.js";
+
+/** @typedef {import("./types.js").ActorDetails} ActorDetails */
+
+const receiptMs = 6000;
+
+/** @type {{actor: string, tone: string, text: string, until: number} | undefined} What came of the last action. */
+let receipt;
+
+/** @type {import("./types.js").Page<ActorDetails>} */
+export const actorPage = {
+  title: ({ id }) => shortenIds(id),
+  load: ({ id }) => getActor(id),
+  view: (actor, { params }) => [
+    heading(actor),
+    h("div.card", summary(actor)),
+    actor.lastError && notice(isFailing(actor) ? "error" : "quiet", h("strong", "Last error: "), actor.lastError),
+    timeline(actor, params),
+    actor.conditions.length > 0 && conditions(actor),
+    h("div.columns",
+      dependencies("Depends on", actor.dependsOn, actor.dependsOnTotal, "It reads nothing from other actors."),
+      dependencies("Dependents", actor.dependents, actor.dependentsTotal, "No actor reads from it.")),
+  ],
+};
+
+/** @param {ActorDetails} actor */
+const isFailing = (actor) => ["backing_off", "restarting", "quarantined"].includes(actor.state) || actor.timeline.at(-1)?.failed;
+
+/** @param {ActorDetails} actor */
+function heading(actor) {
+  const { id, kind, object } = actor;
+  const shown = receipt?.actor === id && performance.now() < receipt.until ? receipt : undefined;
+  return pageHeading(
+    [h("a.kind", { href: linkTo("actors", { kind }) }, kind), " ", h("span", { title: object }, shortenIds(object ?? "")), " ", stateBadge(actor.state)],
+    actor.remark && shortenIds(actor.remark),
+    h("span.receipt", { role: "status", class: shown?.tone }, shown?.text),
+    kind === "LoadBalancer" && object && h("a.button", { href: linkToLoadBalancer(object) }, "Configuration and writes"),
+    actor.actionsAllowed && [
+      h("button", { onclick: () => act(id, "reconcile", "A reconcile is queued.") }, "Reconcile now"),
+      h("button.danger", { onclick: () => act(id, "restart", "The restart was accepted.") }, "Restart actor"),
+    ]);
+}
+
+/**
+ * @param {string} actor
+ * @param {"reconcile" | "restart"} action
+ * @param {string} success
+ */
+async function act(actor, action, success) {
+  const outcome = await postAction(actor, action).then(
+    () => ({ tone: "good", text: success }),
+    (error) => ({ tone: "error", text: error instanceof Refusal ? error.message : "The replica did not answer." }));
+  receipt = { actor, ...outcome, until: performance.now() + receiptMs };
+  redraw();
+}
+
+/** @param {ActorDetails} actor */
+const summary = (actor) =>
+  facts([
+    ["Supervisor", actor.parent && actorLink(actor.parent)],
+    actor.children > 0
+      ? ["Children", h("a", { href: linkTo("tree", { [actor.id]: "1" }) }, number(actor.children))]
+      : ["Reconciles", number(actor.reconciles)],
+    ["Mailbox", number(actor.mailbox)],
+    ["Errors", number(actor.errors)],
+    ["Restarts", number(actor.restarts)],
+    [actor.state === "reconciling" ? "Running for" : "Last took", actor.reconcileMs ? duration(actor.reconcileMs) : null],
+    ["Next retry", when(actor.nextRetry, actor.now)],
+  ]);
+
+/** @param {ActorDetails} actor */
+const conditions = ({ conditions, now }) =>
+  card("Conditions", null, table(conditions, ({ scope, type }) => `${scope} ${type}`, [
+    { title: "Condition", cell: ({ type, scope }) => [type, scope && h("p.muted", scope)] },
+    { title: "Status", cell: ({ status, problem }) => badge(status === "Unknown" ? "warning" : problem ? "error" : "good", status) },
+    { title: "Reason", class: "optional", cell: (condition) => condition.reason },
+    { title: "Message", class: "prose", cell: (condition) => condition.message || null },
+    { title: "Since", class: "age optional", cell: (condition) => when(condition.since, now) },
+  ]));
+
+/**
+ * @param {string} title
+ * @param {import("./types.js").Dependency[]} shown
+ * @param {number} total
+ * @param {string} ifNone
+ */
+function dependencies(title, shown, total, ifNone) {
+  const items = shown.map(({ actor, what }) => h("li", { key: `${actor} ${what}` }, actorLink(actor), h("span.muted", shortenIds(what))));
+  const extent = total > shown.length ? `The first ${shown.length} of ${number(total)}` : total > 0 && number(total);
+  return card(title, extent, total === 0 ? empty(ifNone) : h("ul.dependencies", items));
+}

@@ -1,0 +1,105 @@
+// Asks which route serves a request. The hash holds the API's own parameters.
+
+import { getExplanation, Refusal } from "./api.js";
+import { h } from "./dom.js";
+import { number, shortenIds } from "./format.js";
+import { linkTo, linkToLoadBalancer } from "./route.js";
+import { actorLink, card, empty, facts, field, notice, pageHeading, standbyNotice, table } from "./widgets.js";
+
+/** @typedef {import("./types.js").Explanation} Explanation */
+
+const methods = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "CONNECT", "TRACE"];
+
+/** @type {import("./types.js").Page<Explanation | Refusal | null>} */
+export const explainPage = {
+  title: () => "Explain",
+  load,
+  view: (answer, { params }, overview) => [
+    pageHeading("Explain a request", "Which listener, route and backends would serve it, and why the other rules lose. No request is sent."),
+    standbyNotice(overview),
+    form(params),
+    h("div.stack", { "aria-live": "polite" }, result(answer)),
+  ],
+};
+
+/** @param {import("./route.js").Route} route */
+async function load({ params }) {
+  if (!params.get("url")) return null;
+  try {
+    return await getExplanation(new URLSearchParams([...params].filter(([name]) => ["url", "method", "gateway", "header"].includes(name))));
+  } catch (error) {
+    if (error instanceof Refusal && error.status !== 401) return error;
+    throw error;
+  }
+}
+
+/** @param {SubmitEvent} event */
+function onsubmit(event) {
+  event.preventDefault();
+  const entered = new FormData(/** @type {HTMLFormElement} */ (event.target));
+  /** @param {string} name */
+  const text = (name) => String(entered.get(name)).trim();
+  const params = new URLSearchParams({ url: text("url"), method: text("method") === "GET" ? "" : text("method"), gateway: text("gateway") });
+  for (const line of text("headers").split("\n")) params.append("header", line.trim());
+  location.hash = linkTo("explain", params);
+}
+
+/** @param {URLSearchParams} params */
+function form(params) {
+  const method = params.get("method") || "GET";
+  /** @type {(name: string, value: string | null, placeholder: string) => import("./dom.js").Props} */
+  const entry = (name, value, placeholder) => ({ name, value: value ?? "", placeholder, spellcheck: "false", autocapitalize: "off" });
+  return h("form.card.explain", { onsubmit },
+    field("Method", h("select", { name: "method", value: method }, [...new Set([...methods, method])].map((each) => h("option", { key: each }, each))), "narrow"),
+    field("URL", h("input", { ...entry("url", params.get("url"), "http://shop.example.com/cart?id=7"), required: true, inputmode: "url" }), "wide"),
+    field("Gateway, if several could serve it", h("input", entry("gateway", params.get("gateway"), "namespace/name"))),
+    field("Headers, one on each line", h("textarea", { ...entry("headers", params.getAll("header").join("\n"), "X-Canary: true"), rows: 2 }), "whole"),
+    h("button.primary", "Explain"));
+}
+
+/** @param {Explanation | Refusal | null} answer */
+function result(answer) {
+  if (answer === null) return h("div.card", empty("Enter a URL.", "The answer follows the cluster as it changes, and this page's address can be shared."));
+  if (answer instanceof Refusal) return notice("error", answer.message);
+  const isServed = answer.backends.some((backend) => backend.endpoints !== 0);
+  return [
+    notice(isServed ? "good" : "warning", h("strong.verdict", answer.verdict)),
+    answer.notes.map((note) => notice("quiet", note)),
+    answer.gateway && h("div.card", path(answer)),
+    answer.backends.length > 0 && backends(answer),
+    answer.candidates.length > 0 && candidates(answer),
+  ];
+}
+
+/** @param {string} route */
+const routeLink = (route) => actorLink(`HTTPRoute/${route}`, route, { "data-row": true });
+
+/** @param {Explanation} explanation */
+const path = ({ gateway, loadBalancer, listener, route, rule, match }) =>
+  facts([
+    ["Gateway", gateway && actorLink(`Gateway/${gateway}`, gateway)],
+    ["Load balancer", loadBalancer && h("a", { href: linkToLoadBalancer(loadBalancer), title: loadBalancer }, shortenIds(loadBalancer))],
+    ["Listener", listener],
+    ["Route", route && routeLink(route)],
+    ["Rule", rule],
+    ["Match", match],
+  ]);
+
+/** @param {Explanation} explanation */
+const backends = ({ backends }) =>
+  card("Backends", null, table(backends, ({ service, port }) => `${service}:${port}`, [
+    { title: "Service", cell: ({ service }) => actorLink(`Service/${service}`, service, { "data-row": true }) },
+    { title: "Backend set", class: "optional", cell: ({ backendSet }) => backendSet && h("code", backendSet) },
+    { title: "Port", class: "number", cell: ({ port }) => port },
+    { title: "Weight", class: "number", cell: ({ weight }) => weight },
+    { title: "Ready endpoints", class: "number", cell: ({ endpoints }) => (endpoints === null ? null : h("span", { class: endpoints === 0 && "error" }, number(endpoints))) },
+  ]));
+
+/** @param {Explanation} explanation */
+const candidates = ({ candidates }) =>
+  card("Rules that lost", null, table(candidates, ({ route, rule, match }) => `${route} ${rule} ${match}`, [
+    { title: "Route", cell: ({ route }) => routeLink(route) },
+    { title: "Rule", class: "number", cell: ({ rule }) => rule },
+    { title: "Match", class: "prose", cell: ({ match }) => match },
+    { title: "Why", class: "prose", cell: ({ reason }) => reason },
+  ]));

@@ -1,0 +1,139 @@
+// One load balancer: its limits, its writes, and what OCI holds against what it should.
+
+import { getLoadBalancer } from "./api.js";
+import { sideBySide } from "./diff.js";
+import { h } from "./dom.js";
+import { count, duration, instant, number, roughDuration, shortenIds, words } from "./format.js";
+import { addressList, cloudState, gatewayLinks } from "./load_balancers.js";
+import { linkToActor, redraw } from "./route.js";
+import { badge, card, empty, facts, notice, pageHeading, standbyNotice, table, when } from "./widgets.js";
+
+/**
+ * @typedef {import("./types.js").LoadBalancerDetails} Details
+ * @typedef {import("./types.js").Part} Part
+ */
+
+const nearlyFull = 0.8;
+const mostWaitedForShown = 10;
+
+/** @type {Record<string, [tone: string, label: string]>} */
+const partStates = {
+  inSync: ["good", "in sync"],
+  missing: ["warning", "missing"],
+  differs: ["warning", "differs"],
+  unwanted: ["warning", "unwanted"],
+  foreign: ["quiet", "someone else's"],
+  unknown: ["quiet", "not read"],
+};
+
+/** @type {Map<string, boolean>} The parts that the reader has opened or closed. */
+const openParts = new Map();
+
+/** @type {import("./types.js").Page<Details>} */
+export const loadBalancerPage = {
+  title: ({ id }) => `Load balancer ${shortenIds(id)}`,
+  load: ({ id }) => getLoadBalancer(id),
+  view: (details, _route, overview) => [
+    pageHeading(`Load balancer ${shortenIds(details.id)}`, h("code", details.id), h("a.button", { href: linkToActor(details.actor) }, "Actor and timeline")),
+    standbyNotice(overview),
+    details.errors.map((error) => notice("error", h("strong", "OCI refused: "), error)),
+    details.waitingFor.length > 0 && rollCall(details.waitingFor),
+    h("div.card", facts([
+      ["State", cloudState(details)],
+      ["Addresses", addressList(details)],
+      ["Gateways", gatewayLinks(details)],
+      ["Read from OCI", when(details.readAt, details.now)],
+    ])),
+    details.limits.length > 0 && card("Limits", null, h("div.gauges", details.limits.map(gauge))),
+    h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
+    comparison(details),
+  ],
+};
+
+/** @param {string[]} names */
+function rollCall(names) {
+  const others = names.length - mostWaitedForShown;
+  return notice("warning",
+    h("strong", `Waiting for ${names.slice(0, mostWaitedForShown).join(", ")}${others > 0 ? ` and ${number(others)} more` : ""} to report. `),
+    "Until then, only endpoints are written.");
+}
+
+/** @param {import("./types.js").Limit} limit */
+function gauge({ name, used, wanted, limit }) {
+  const fullest = Math.max(used ?? 0, wanted ?? 0) / limit;
+  /** @param {number | null} value */
+  const share = (value) => `${Math.min((100 * (value ?? 0)) / limit, 100)}%`;
+  const meter = { role: "meter", "aria-label": words(name), "aria-valuemin": 0, "aria-valuemax": limit, "aria-valuenow": used ?? 0 };
+  return h("div.gauge", { key: name, class: fullest >= 1 ? "error" : fullest >= nearlyFull ? "warning" : "busy" },
+    h("div", h("span.name", words(name)), h("span", h("b", used === null ? "?" : number(used)), ` of ${number(limit)}`)),
+    h("div.meter", { ...meter, style: { "--used": share(used), "--wanted": share(wanted) } }),
+    h("small", wanted !== null && wanted !== used && `${number(wanted)} once the queue is empty`));
+}
+
+/** @param {import("./types.js").Write} write */
+const merged = ({ changes }) => h("span.count", count(changes, "change"));
+
+/** @param {Details} details */
+function inFlight({ inFlight: write, now }) {
+  if (!write) return h("div.in-flight", h("p.muted", "No write is in flight."));
+  return h("div.in-flight.active",
+    h("div", badge("busy", `in flight for ${roughDuration(instant(now) - instant(write.startedAt))}`), merged(write)),
+    h("strong", write.description),
+    h("p.muted", write.workRequest ? ["Work request ", h("code", write.workRequest)] : "OCI has not accepted it yet."));
+}
+
+/** @param {Details} details */
+const queue = ({ queue }) => [
+  h("h3", queue.length > 0 ? `Queued behind it: ${queue.length}` : "Nothing is queued"),
+  h("ol.queue", queue.map((write) => h("li", { key: write.description }, h("span", write.description), merged(write)))),
+];
+
+/** @param {Details} details */
+const batches = ({ batches, now }) =>
+  card("Recent batches", null, batches.length === 0 ? empty("This replica has written nothing yet.") : table(batches, (batch) => batch.startedAt, [
+    {
+      title: "Write",
+      class: "prose",
+      cell: ({ description, workRequest, error }) => [h("span", { title: workRequest }, description), error && h("p.error", error)],
+    },
+    { title: "Merged", class: "number", cell: merged },
+    { title: "Took", class: "number", cell: (batch) => duration(instant(batch.endedAt) - instant(batch.startedAt)) },
+    { title: "Ended", class: "age optional", cell: (batch) => when(batch.endedAt, now) },
+  ]));
+
+/** @param {Part} part */
+const needsWrite = (part) => ["missing", "differs", "unwanted"].includes(part.state);
+
+/** @param {Details} details */
+function comparison({ id, parts }) {
+  const pending = parts.filter(needsWrite).length;
+  return card("Desired against observed", pending > 0 ? `${pending} of ${count(parts.length, "part")} to be written` : count(parts.length, "part"),
+    parts.length === 0 ? empty("Nothing is wanted or known yet.") : parts.map((part) => partView(part, `${id} ${part.type} ${part.name}`)));
+}
+
+/**
+ * @param {Part} part
+ * @param {string} key
+ */
+function partView(part, key) {
+  const isOpen = openParts.get(key) ?? needsWrite(part);
+  function onclick() {
+    openParts.set(key, !isOpen);
+    redraw();
+  }
+  return h("div.part", { key },
+    h("button", { "aria-expanded": isOpen, "data-row": true, onclick },
+      h("span.fold"), h("span.muted", words(part.type)), h("code", part.name), badge(...(partStates[part.state] ?? ["quiet", part.state]))),
+    isOpen && lines(part));
+}
+
+/** @param {Part} part */
+function lines(part) {
+  /** @type {(text: string | undefined, markedAs: string | false) => import("./dom.js").Content} */
+  const cell = (text, markedAs) => (text === undefined ? h("td.absent") : h("td", markedAs ? h(markedAs, text) : h("span", text)));
+  const rows = sideBySide(part.desired ?? [], part.observed ?? []).map(({ left, right, differs }) => {
+    const isMarked = differs && needsWrite(part);
+    return h("tr", cell(left, isMarked && "ins"), cell(right, isMarked && "del"));
+  });
+  return h("table.diff", h("thead", h("tr", h("th", { scope: "col" }, "Desired"), h("th", { scope: "col" }, "Observed in OCI"))), h("tbody", rows));
+}

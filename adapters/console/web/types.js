@@ -1,0 +1,112 @@
+// What the API answers. docs/console-api.md says what each field means.
+
+/**
+ * @typedef {object} Actor
+ * @property {string} id
+ * @property {string} kind
+ * @property {string | null} object
+ * @property {string | null} namespace
+ * @property {string | null} parent
+ * @property {number} children
+ * @property {string} state
+ * @property {string | null} remark
+ * @property {number} mailbox
+ * @property {number} reconciles
+ * @property {number} errors
+ * @property {number} restarts
+ * @property {number | null} reconcileMs
+ * @property {string | null} lastError
+ * @property {string | null} nextRetry
+ *
+ * @typedef {{actors: Actor[], total: number}} ActorList
+ * @typedef {{at: string, cause: string}} Trigger
+ * @typedef {{start: string, end: string | null, name: string, kind: string}} Step
+ * @typedef {{actor: string, what: string}} Dependency
+ */
+
+/**
+ * @typedef {object} Reconcile
+ * @property {string} start
+ * @property {string | null} end
+ * @property {Trigger[]} triggers
+ * @property {number} triggersLeftOut
+ * @property {Step[]} steps
+ * @property {number} stepsLeftOut
+ * @property {string | null} outcome
+ * @property {boolean} failed
+ */
+
+/**
+ * @typedef {object} Condition
+ * @property {string | null} scope
+ * @property {string} type
+ * @property {string} status
+ * @property {string} reason
+ * @property {string | null} message
+ * @property {string | null} since
+ * @property {boolean} problem
+ */
+
+/**
+ * @typedef {Actor & {
+ *   now: string, timeline: Reconcile[], queued: Trigger[], conditions: Condition[], actionsAllowed: boolean,
+ *   dependsOn: Dependency[], dependsOnTotal: number, dependents: Dependency[], dependentsTotal: number,
+ * }} ActorDetails
+ */
+
+/**
+ * @typedef {{name: string, identity: string, version: string | null, startedAt: string | null, isLeader: boolean}} Replica
+ * @typedef {{actor: string, kind: string, synced: boolean, objects: number, lastEvent: string | null,
+ *   lastContact: string | null, error: string | null}} Watcher
+ *
+ * @typedef {object} Overview
+ * @property {string} now
+ * @property {Replica} replica
+ * @property {{name: string, identity: string, since: string | null} | null} leader
+ * @property {(Replica & {lastSeen: string | null, ready: boolean, isSelf: boolean})[]} replicas
+ * @property {Watcher[]} watchers
+ * @property {{actor: string | null, severity: string, text: string}[]} attention
+ * @property {number} attentionTotal
+ * @property {{kind: string, actors: number, states: Record<string, number>}[]} kinds
+ * @property {string[]} namespaces
+ * @property {{bytes: number, limitBytes: number}} history
+ */
+
+/**
+ * @typedef {{id: string, actor: string, gateways: string[], addresses: string[] | null, state: string | null,
+ *   writing: string | null}} LoadBalancer
+ * @typedef {{name: string, used: number | null, wanted: number | null, limit: number}} Limit
+ * @typedef {{type: string, name: string | null, state: string, desired: string[] | null, observed: string[] | null}} Part
+ * @typedef {{description: string, changes: number}} Write
+ * @typedef {Write & {startedAt: string, workRequest: string | null}} StartedWrite
+ * @typedef {StartedWrite & {endedAt: string, error: string | null}} Batch
+ * @typedef {LoadBalancer & {
+ *   now: string, readAt: string | null, waitingFor: string[], errors: string[], limits: Limit[], parts: Part[],
+ *   inFlight: StartedWrite | null, queue: Write[], batches: Batch[],
+ * }} LoadBalancerDetails
+ */
+
+/**
+ * @typedef {object} Explanation
+ * @property {string} verdict
+ * @property {string | null} gateway
+ * @property {string | null} loadBalancer
+ * @property {string | null} listener
+ * @property {string | null} route
+ * @property {number | null} rule
+ * @property {string | null} match
+ * @property {{service: string, port: number, weight: number, backendSet: string | null, endpoints: number | null}[]} backends
+ * @property {{route: string, rule: number | null, match: string | null, reason: string}[]} candidates
+ * @property {string[]} notes
+ */
+
+/**
+ * A page loads its data once a second, and describes itself from the latest.
+ * @template Data
+ * @typedef {object} Page
+ * @property {(route: import("./route.js").Route) => string} title
+ * @property {(route: import("./route.js").Route) => Promise<Data>} load
+ * @property {(data: Data, route: import("./route.js").Route, overview: Overview) => import("./dom.js").Content} view
+ */
+
+export {};
