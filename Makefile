@@ -10,6 +10,7 @@ demo: controller sandbox
 	@build/sandbox demo $(if $(ONCE),--once)
 
 test: build
+	@scripts/packages.sh test
 	@echo "==> Running the unit and actor tests"
 	@ctest --preset default --parallel 2
 	@echo "==> Running the sandbox's tests and the end-to-end tests"

@@ -25,6 +25,9 @@ if [[ -n $unformatted ]]; then
 fi
 (cd test && go vet ./...)
 
+echo "==> tsc and ESLint"
+scripts/lint-web.sh
+
 echo "==> helm lint"
 helm lint --quiet --strict helm
 

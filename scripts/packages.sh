@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of a group's Debian packages that are missing. None of them starts a service.
-# Usage: packages.sh build|lint
+# Usage: packages.sh build|lint|node|test
 set -euo pipefail
 
 case "${1:-}" in
@@ -10,8 +10,10 @@ build)
     prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
   ;;
 lint) wanted=(clang-19 clang-format-19 clang-tidy-19 shellcheck) ;;
+node) wanted=(nodejs npm) ;;
+test) wanted=(chromium) ;;
 *)
-  echo "usage: $0 build|lint" >&2
+  echo "usage: $0 build|lint|node|test" >&2
   exit 2
   ;;
 esac
