@@ -26,11 +26,15 @@ field field::operator[](const entry& member) const {
   return {member.value.get(), path_to(member.name), member.line};
 }
 
+field field::item(std::size_t index) const {
+  const auto& found = value_->entries[index];
+  return {found.value.get(), fmt::format("{}[{}]", path_, index), found.line};
+}
+
 std::vector<field> field::items() const {
   std::vector<field> found;
-  if (is(shape::list))
-    for (const auto& item : value_->entries)
-      found.push_back({item.value.get(), fmt::format("{}[{}]", path_, found.size()), item.line});
+  while (is(shape::list) && found.size() < value_->entries.size())
+    found.push_back(item(found.size()));
   return found;
 }
 

@@ -21,6 +21,7 @@ public:
 
   field operator[](std::string_view name) const;
   field operator[](const entry& member) const;
+  field item(std::size_t index) const;
   std::vector<field> items() const;
   /// How many items, or members that are not null.
   std::size_t size() const;

@@ -163,16 +163,14 @@ private:
   }
 
   void note_repeated_keys(const field& parent, const std::string& title) {
-    for (const auto& item : parent.items())
-      note_repeated_keys(item, title);
-    if (!parent.is(shape::map))
-      return;
-    for (const auto& each : parent.value().entries) {
+    const auto& entries = parent.value().entries;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      const auto& each = entries[index];
       if (each.replaced_line != 0 && parent[each].path() != "kind")
         note(each.line, fmt::format("{}: {} replaces the one at line {}", title,
                                     parent[each].path(), each.replaced_line));
       if (!each.value->entries.empty())
-        note_repeated_keys(parent[each], title);
+        note_repeated_keys(parent.is(shape::list) ? parent.item(index) : parent[each], title);
     }
   }
 

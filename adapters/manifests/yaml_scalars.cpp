@@ -14,8 +14,8 @@ using words = std::set<std::string_view>;
 template <class Number, class... Base>
 std::optional<Number> parse_whole(std::string_view text, Base... base) {
   Number value{};
-  const auto* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, value, base...) != std::from_chars_result{end, {}})
+  const auto* const end = text.end();
+  if (std::from_chars(text.begin(), end, value, base...) != std::from_chars_result{end, {}})
     return std::nullopt;
   return value;
 }

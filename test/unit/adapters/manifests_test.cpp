@@ -95,22 +95,25 @@ CAF_TEST(every form of one object reads the same) {
     big_endian += {static_cast<char>(unit >> 8U), static_cast<char>(unit)};
   }
   const std::string other = R"({"apiVersion":"apps/v1","kind":"Deployment","spec":[1.5]})";
-  for (const auto& form : strings{
-           json,
-           yaml,
-           little_endian,
-           big_endian,
-           "\ufeff" + json,
-           "\ufeff" + other + "\n---\n\ufeff" + yaml,
-           other + other + "\n" + json,
-           "---\n# Source: chart/empty.yaml\n---\n\n---\nnull\n--- # one\n" + yaml + "...\n---\n",
-           "# caf\xe9\n" + yaml,
-           head + "data: {<<: [{k: 😀/}, {k: no}], gone: ~}\nstatus:\n",
-           "{\n\t\"apiVersion\": \"v1\",\n\t\"kind\": \"ConfigMap\",\n\t\"metadata\": {\"name\": "
-           "\"a\", \"namespace\": \"b\"},\n\t\"data\": {\"k\": \"\\ud83d\\ude00\\/\"}\n}\n",
-           "{apiVersion: v1, kind: List, items: [" + other + ", " + json + "]}",
-           "{apiVersion: v1, kind: List, base: &base " + json + ", items: [{<<: *base}]}",
-       })
+  const std::string with_tabs =
+      "{\n\t\"apiVersion\": \"v1\",\n\t\"kind\": \"ConfigMap\",\n\t\"metadata\": {\"name\": "
+      "\"a\", \"namespace\": \"b\"},\n\t\"data\": {\"k\": \"\\ud83d\\ude00\\/\"}\n}\n";
+  const strings forms{
+      json,
+      yaml,
+      little_endian,
+      big_endian,
+      "\ufeff" + json,
+      "\ufeff" + other + "\n---\n\ufeff" + yaml,
+      other + other + "\n" + json,
+      "---\n# Source: chart/empty.yaml\n---\n\n---\nnull\n--- # one\n" + yaml + "...\n---\n",
+      "# caf\xe9\n" + yaml,
+      head + "data: {<<: [{k: 😀/}, {k: no}], gone: ~}\nstatus:\n",
+      with_tabs,
+      "{apiVersion: v1, kind: List, items: [" + other + ", " + json + "]}",
+      "{apiVersion: v1, kind: List, base: &base " + json + ", items: [{<<: *base}]}",
+  };
+  for (const auto& form : forms)
     CHECK_EQUAL(json_of(form), json);
 }
 
