@@ -14,7 +14,6 @@ import { badge, card, empty, facts, notice, pageHeading, standbyNotice, table, w
  */
 
 const nearlyFull = 0.8;
-const mostWaitedForShown = 10;
 
 /** @type {Record<string, [tone: string, label: string]>} */
 const partStates = {
@@ -37,7 +36,7 @@ export const loadBalancerPage = {
     pageHeading(`Load balancer ${shortenIds(details.id)}`, h("code", details.id), h("a.button", { href: linkToActor(details.actor) }, "Actor and timeline")),
     standbyNotice(overview),
     details.errors.map((error) => notice("error", h("strong", "OCI refused: "), error)),
-    details.waitingFor.length > 0 && rollCall(details.waitingFor),
+    details.waitingFor && notice("warning", h("strong", `Waiting for ${details.waitingFor} to report. `), "Until then, only endpoints are written."),
     h("div.card", facts([
       ["State", cloudState(details)],
       ["Addresses", addressList(details)],
@@ -49,14 +48,6 @@ export const loadBalancerPage = {
     comparison(details),
   ],
 };
-
-/** @param {string[]} names */
-function rollCall(names) {
-  const others = names.length - mostWaitedForShown;
-  return notice("warning",
-    h("strong", `Waiting for ${names.slice(0, mostWaitedForShown).join(", ")}${others > 0 ? ` and ${number(others)} more` : ""} to report. `),
-    "Until then, only endpoints are written.");
-}
 
 /** @param {import("./types.js").Limit} limit */
 function gauge({ name, used, wanted, limit }) {

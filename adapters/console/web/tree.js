@@ -1,5 +1,5 @@
-// The supervision tree. Only open branches are fetched, a page at a time. The hash has a parameter for each
-// branch that differs from its default: its page number, or "closed".
+// The supervision tree. Only open branches are fetched, a page at a time. Small ones start open. The hash
+// has a parameter for each branch that the reader has touched: its page number, or "closed".
 
 import { getActors } from "./api.js";
 import { h } from "./dom.js";
@@ -13,6 +13,7 @@ import { actorLink, empty, pageHeading, pager, stateBadge } from "./widgets.js";
  */
 
 const pageSize = 50;
+const smallBranch = 12;
 const noParent = "none";
 
 /** @type {import("./types.js").Page<Branch>} */
@@ -37,14 +38,11 @@ async function loadBranch(parent, params) {
   return { parent, page, total, nodes: await Promise.all(nodes) };
 }
 
-/** @param {Actor} actor */
-const opensByDefault = (actor) => actor.parent === null;
-
 /** @type {(actor: Actor, params: URLSearchParams) => boolean} */
-const isOpen = (actor, params) => actor.children > 0 && (params.has(actor.id) ? params.get(actor.id) !== "closed" : opensByDefault(actor));
+const isOpen = (actor, params) => actor.children > 0 && (params.has(actor.id) ? params.get(actor.id) !== "closed" : actor.children <= smallBranch);
 
 /** @type {(actor: Actor, open: boolean) => void} */
-const setOpen = (actor, open) => setParams({ [actor.id]: open === opensByDefault(actor) ? "" : open ? "1" : "closed" });
+const setOpen = (actor, open) => setParams({ [actor.id]: open ? "1" : "closed" });
 
 /**
  * @param {Branch} branch
@@ -72,7 +70,7 @@ function nodeView(actor, isUnfolded) {
     actor.children > 0 ? h("button.fold", toggle) : h("span.leaf"),
     actorLink(actor.id, actor.id, { "data-row": true }),
     actor.children > 0 && h("span.count", { title: "Children" }, number(actor.children)),
-    h("span.remark.muted", { title: actor.remark }, shortenIds(actor.remark ?? "")),
+    h("span.remark.muted.optional", { title: actor.remark }, shortenIds(actor.remark ?? "")),
     actor.mailbox > 0 && h("span.muted.optional", `${number(actor.mailbox)} in the mailbox`),
     actor.restarts > 0 && h("span.warning.optional", count(actor.restarts, "restart")),
     stateBadge(actor.state));

@@ -81,7 +81,7 @@
  * @typedef {Write & {startedAt: string, workRequest: string | null}} StartedWrite
  * @typedef {StartedWrite & {endedAt: string, error: string | null}} Batch
  * @typedef {LoadBalancer & {
- *   now: string, readAt: string | null, waitingFor: string[], errors: string[], limits: Limit[], parts: Part[],
+ *   now: string, readAt: string | null, waitingFor: string | null, errors: string[], limits: Limit[], parts: Part[],
  *   inFlight: StartedWrite | null, queue: Write[], batches: Batch[],
  * }} LoadBalancerDetails
  */
