@@ -98,24 +98,32 @@ private:
 
   bad_syntax syntax_error() const {
     auto problem = fmt::format("invalid YAML: {}", parser_.problem ? parser_.problem : "too large");
-    if (parser_.error == YAML_READER_ERROR) {
-      const auto before = text_.substr(0, parser_.problem_offset);
-      return {static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1, problem};
-    }
+    if (parser_.error == YAML_READER_ERROR)
+      return {line_at(parser_.problem_offset), problem};
     if (parser_.context != nullptr)
       problem += fmt::format(", {} at line {}", parser_.context, parser_.context_mark.line + 1);
     return {parser_.problem_mark.line + 1, problem + hint()};
   }
 
+  std::size_t line_at(std::size_t offset) const {
+    return static_cast<std::size_t>(std::ranges::count(text_.substr(0, offset), '\n')) + 1;
+  }
+
   /// For the slips that libyaml describes only in its own terms.
   std::string hint() const {
-    const auto* const unread = reinterpret_cast<const char*>(parser_.buffer.pointer);
-    if (parser_.error != YAML_SCANNER_ERROR || unread == nullptr)
-      return {};
-    if (*unread == '\t')
-      return "; indent with spaces, not tabs";
-    const bool is_alias = parser_.context && std::string_view{parser_.context}.ends_with("alias");
-    return is_alias ? "; put text that starts with * in quotes" : "";
+    if (parser_.error == YAML_SCANNER_ERROR) {
+      const auto unread = *parser_.buffer.pointer;
+      if (unread == '\t')
+        return "; indent with spaces, not tabs";
+      if (unread == '`')
+        return "; remove Markdown's backticks, or put the text in quotes";
+      if (parser_.context != nullptr && std::string_view{parser_.context}.ends_with("alias"))
+        return "; put text that starts with * in quotes";
+    }
+    const auto pasted = text_.find("\u00a0");
+    if (pasted != std::string_view::npos && line_at(pasted) <= parser_.problem_mark.line + 1)
+      return fmt::format("; line {} has a no-break space, which is not a space", line_at(pasted));
+    return {};
   }
 
   std::string_view text_;

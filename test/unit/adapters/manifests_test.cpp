@@ -169,6 +169,8 @@ CAF_TEST(an error names the file and line and field) {
        })
     CHECK_CONTAINS(problem_with(text), "in.yaml:" + problem);
   CHECK_CONTAINS(problem_with("a:\n\tb: 2"), "not tabs");
+  CHECK_CONTAINS(problem_with("```yaml\na: 1"), "backticks");
+  CHECK_CONTAINS(problem_with("a:\u00a01\nb: 2"), "line 1 has a no-break space");
   CHECK_CONTAINS(problem_with("a: *.example.com"), "in quotes");
   CHECK_EQUAL(problem_with("---\n# nothing\n"), "the input holds no objects");
   CHECK_EQUAL(problem_with(""), "the input holds no objects");
