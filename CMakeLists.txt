@@ -20,7 +20,7 @@ troupe_layer(actors/load_balancer USES actors_runtime actors_rules)
 troupe_layer(actors/gateway USES actors_load_balancer)
 
 troupe_layer(adapters/system USES messages Boost::headers OpenSSL::Crypto)
-troupe_layer(adapters/json USES messages)
+troupe_layer(adapters/json USES messages Boost::headers)
 troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes USES adapters_http adapters_json yaml-cpp)
 troupe_layer(adapters/oci USES adapters_http adapters_json ini)
@@ -28,15 +28,11 @@ troupe_layer(adapters/manifests USES adapters_json adapters_system libyaml)
 troupe_layer(adapters/telemetry USES adapters_json adapters_system prometheus)
 troupe_layer(adapters/terminal USES adapters_http adapters_json)
 troupe_layer(config USES messages Boost::headers yaml-cpp)
-troupe_layer(adapters/cli USES
-  actors_gateway
-  adapters_kubernetes
-  adapters_manifests
-  adapters_oci
-  adapters_telemetry
-  adapters_terminal
-  config
-)
+troupe_layer(adapters/views USES actors_load_balancer adapters_http adapters_json)
+troupe_layer(adapters/console USES adapters_views adapters_oci)
+troupe_embed_web(adapters_console adapters/console/web)
+troupe_layer(adapters/plan USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
+troupe_layer(adapters/cli USES adapters_console adapters_plan adapters_telemetry adapters_terminal config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml-cpp/")

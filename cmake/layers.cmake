@@ -32,3 +32,19 @@ function(troupe_forbid_includes directory pattern)
     VERBATIM)
   add_custom_target(check_${name}_includes ALL DEPENDS ${stamp})
 endfunction()
+
+# Compiles the console's page into TARGET, so that the program needs no files beside it.
+function(troupe_embed_web target directory)
+  set(patterns *.html *.css *.js *.svg)
+  list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/${directory}/)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake)
+  set(output ${PROJECT_BINARY_DIR}/layers/embedded_files.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} "-DFILES=${files}" -P ${script}
+    DEPENDS ${files} ${script}
+    COMMENT "Embedding ${directory}/"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -1,5 +1,7 @@
 #include "config/parsers.hpp"
 
+#include <set>
+
 namespace troupe::config {
 namespace {
 
@@ -105,6 +107,20 @@ std::vector<setting> election_settings() {
   };
 }
 
+std::vector<setting> console_settings() {
+  return {
+      {"console-address", usual_console_address,
+       "Where the console is served, or off. Any address but a loopback one needs a token.",
+       text_matching(&settings::console_address, "off|.*:[0-9]{1,5}", "host:port, :port, or off")},
+      {"console-token-file", "",
+       "Holds the bearer token that the console's API then demands, of at least 16 characters. It "
+       "is read for each request.",
+       any_text(&settings::console_token_file)},
+      {"console-actions", "false", "true lets the console reconcile and restart actors.",
+       one_of<bool>(&settings::console_actions, {{"false", false}, {"true", true}})},
+  };
+}
+
 std::vector<setting> process_settings() {
   return {
       {"metrics-address", ":8080",
@@ -128,8 +144,13 @@ const std::vector<setting>& catalogue() {
   static const auto all = [] {
     std::vector<setting> joined;
     for (const auto& group : {gateway_settings(), kubernetes_settings(), oci_settings(),
-                              election_settings(), process_settings()})
+                              election_settings(), console_settings(), process_settings()})
       joined.insert(joined.end(), group.begin(), group.end());
+    const std::set<std::string> for_plans{"controller-name", "resource-prefix",     "kubeconfig",
+                                          "context",         "service-account-dir", "namespaces",
+                                          "lease-namespace"};
+    for (auto& each : joined)
+      each.bears_on_plans = each.name.starts_with("oci-") || for_plans.contains(each.name);
     return joined;
   }();
   return all;

@@ -109,7 +109,8 @@ the first of them wins:
 3. A key in the YAML file that `--config` or `TROUPE_CONFIG` names: `drift-interval: 30s`.
 
 A wrong value stops start-up with exit status 2, and a message that names it. `HTTPS_PROXY` and
-`NO_PROXY` apply to both Kubernetes and OCI.
+`NO_PROXY` apply to both Kubernetes and OCI. `troupe plan` and `troupe explain` take the settings
+that bear on them in the same ways.
 
 | Setting | Default | Meaning |
 |---|---|---|

@@ -12,6 +12,8 @@ namespace troupe::config {
 
 enum class oci_credentials : std::uint8_t { config_file, instance_principal, workload_identity };
 
+inline const std::string usual_console_address = "127.0.0.1:8090";
+
 /// The settings of `troupe start`. Their defaults are in `catalogue()`.
 struct settings {
   std::string controller_name;
@@ -41,6 +43,10 @@ struct settings {
   duration renew_deadline{};
   duration retry_period{};
 
+  std::string console_address;
+  std::string console_token_file;
+  bool console_actions = false;
+
   std::string metrics_address;
   log_level least_logged = log_level::info;
   bool logs_json = false;
@@ -56,6 +62,8 @@ struct setting {
   std::string default_value;
   std::string description;
   parser parse;
+  /// `troupe plan` and `troupe explain` take it too.
+  bool bears_on_plans = false;
 
   /// Such as `TROUPE_DRIFT_INTERVAL`.
   std::string variable() const;

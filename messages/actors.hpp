@@ -40,6 +40,14 @@ struct subject_changed {
 struct term_changed {};
 struct stop {};
 
+/// What an operator asks of a supervised actor.
+struct order {
+  enum class verb : std::uint8_t { reconcile, restart };
+
+  verb what = verb::reconcile;
+  object_key subject;
+};
+
 struct subscribe;
 struct unsubscribe;
 struct wake_after_term;
@@ -58,6 +66,7 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::changes)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::subject_changed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::term_changed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::stop)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::order)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::subscribe)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::unsubscribe)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::wake_after_term)
@@ -74,9 +83,11 @@ using any_actor = actor_accepting<continuation>;
 /// A supervisor, or an object actor, as the sources of its subscriptions see it.
 using subscriber_actor = actor_accepting<continuation, changes>;
 
+using supervisor_actor = actor_accepting<continuation, changes, order>;
+
 using object_actor = actor_accepting<continuation, changes,
                                      // From its supervisor.
-                                     subject_changed, stop,
+                                     subject_changed, stop, order,
                                      // From the leader elector, if it asked.
                                      term_changed>;
 

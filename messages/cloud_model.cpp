@@ -32,9 +32,18 @@ std::string target_of(const write& change) {
   return std::visit([](const auto& part) { return target_of(part); }, change.part);
 }
 
+const char* name_of(write::verb action) {
+  constexpr std::array verbs{"create", "update", "delete"};
+  return verbs.at(static_cast<std::size_t>(action));
+}
+
+const char* name_of(lifecycle state) {
+  constexpr std::array states{"CREATING", "ACTIVE", "FAILED", "DELETING", "DELETED"};
+  return states.at(static_cast<std::size_t>(state));
+}
+
 std::string to_string(const write& change) {
-  constexpr std::array verbs{"create ", "update ", "delete "};
-  return verbs.at(static_cast<std::size_t>(change.action)) + target_of(change);
+  return name_of(change.action) + (" " + target_of(change));
 }
 
 } // namespace troupe::oci

@@ -161,6 +161,10 @@ std::string target_of(const security_groups& part);
 std::string target_of(const whole_load_balancer& part);
 std::string target_of(const write& change);
 
+const char* name_of(write::verb action);
+/// As OCI has it.
+const char* name_of(lifecycle state);
+
 /// Such as "create backend set troupe_default".
 std::string to_string(const write& change);
 

@@ -28,4 +28,10 @@ public:
   virtual void forget(const metric& family, const string_map& labels) = 0;
 };
 
+class no_metrics final : public metrics {
+public:
+  void record(const metric& /*family*/, const string_map& /*labels*/, double /*value*/) override {}
+  void forget(const metric& /*family*/, const string_map& /*labels*/) override {}
+};
+
 } // namespace troupe

@@ -46,6 +46,14 @@ inline std::string to_string(const object_key& key) {
   return key.ns.empty() ? key.name : key.ns + "/" + key.name;
 }
 
+/// The reverse of `to_string`.
+inline object_key parse_key(const std::string& text) {
+  const auto slash = text.find('/');
+  if (slash == std::string::npos)
+    return {"", text};
+  return {text.substr(0, slash), text.substr(slash + 1)};
+}
+
 struct metadata {
   object_key key;
   std::string uid;
@@ -94,6 +102,12 @@ inline std::string index_term(std::string_view index, std::string_view value) {
 }
 
 enum class truth : std::uint8_t { no, yes, unknown };
+
+inline const char* to_string(truth status) {
+  if (status == truth::yes)
+    return "True";
+  return status == truth::no ? "False" : "Unknown";
+}
 
 struct condition {
   std::string type;

@@ -61,6 +61,11 @@ struct resolved_rule {
   std::vector<route_match> matches;
   /// If unset, the rule fails closed: its requests get an error, and reach no other route.
   std::optional<service_port> backend;
+  int weight = 1;
+  /// Why it has no backend.
+  std::string why_closed;
+  /// The matches that OCI cannot express, and that therefore take no request.
+  std::vector<route_match> dropped_matches;
 
   bool operator==(const resolved_rule&) const = default;
 };

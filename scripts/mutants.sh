@@ -48,7 +48,7 @@ mutant "ownership by name" simulation actors/rules/occupancy.cpp \
 mutant "ownership by tag" gateway actors/rules/progress.cpp \
   'if (!was_created_for(observed, intent.meta.uid))' 'if (intent.meta.uid.empty())'
 mutant "failing closed" load_balancer actors/rules/resolve.cpp \
-  'resolved_rule{expressible_matches(rule)}' 'resolved_rule{found.services.empty() || found.services.begin()->second ? expressible_matches(rule) : std::vector<route_match>{}}'
+  '(with_matches_of(rule))' '(found.services.empty() || found.services.begin()->second ? with_matches_of(rule) : resolved_rule{})'
 mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
 mutant "the fence" simulation messages/leadership.hpp \

@@ -10,7 +10,7 @@ const std::string in_use_finalizer = "gateway-exists-finalizer.gateway.networkin
 task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<gateway_class>();
   if (subject->controller_name != options->controller_name)
-    co_return done{};
+    co_return done_with("it belongs to controller " + subject->controller_name);
 
   auto selecting = self.select<gateway>(gateway::of_class(subject->meta.key.name));
   const auto users = co_await selecting;

@@ -28,7 +28,10 @@ public:
     if (!is_our_concern(is_ours, its_class != nullptr)) {
       last_record_.reset();
       self_.publish<gateway_intent>({});
-      co_return done{};
+      self_.show_conditions({});
+      co_return its_class || subject()->meta.deleting
+          ? done_with("it is not Troupe's to serve")
+          : waiting_for("GatewayClass " + subject()->class_name + " to exist");
     }
     if (subject()->record)
       last_record_ = has_record() ? subject()->record : std::nullopt;
@@ -120,7 +123,16 @@ private:
     co_return co_await saving;
   }
 
+  void show(const gateway_status& status) {
+    std::vector<shown_condition> shown;
+    add_shown(shown, "", status.conditions);
+    for (const auto& door : status.listeners)
+      add_shown(shown, "listener " + door.name, door.conditions);
+    self_.show_conditions(std::move(shown));
+  }
+
   task<result<done>> save_if_changed(gateway_status status) {
+    show(status);
     if (status == subject()->status)
       co_return done{};
     auto notices = rules::notices_between(subject()->status.conditions, status.conditions);

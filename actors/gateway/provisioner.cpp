@@ -77,7 +77,7 @@ task<result<done>> provisioner::obtain(gateway_settings settings) {
 
 /// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
 task<result<done>> provisioner::adopt(std::string id) {
-  self_.step("read the load balancer to adopt");
+  self_.step(step_kind::cloud, "read the load balancer to adopt");
   auto reading = cloud_.get(id);
   const auto found = co_await reading;
   if (!found)
@@ -128,7 +128,7 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   if (auto saved = co_await opening; !saved)
     co_return saved;
 
-  self_.step("create the load balancer");
+  self_.step(step_kind::cloud, "create the load balancer");
   const auto token = fmt::format("{}-{}-{}", opened.gateway_uid, opened.creation.serial,
                                  rules::digest(inputs, 12));
   auto requesting = cloud_.create(description, {self_.permit(), token, {}});
@@ -204,6 +204,7 @@ task<result<done>> provisioner::close_creation() {
   auto looking = find_by_tag(closed.creation.compartment_id);
   auto made = co_await looking;
   if (made && made->empty()) {
+    self_.step(step_kind::wait, "give a lost request time to show");
     auto pause = self_.sleep(creation_grace);
     std::ignore = co_await pause;
     auto looking_again = find_by_tag(closed.creation.compartment_id);
@@ -238,7 +239,7 @@ task<result<done>> provisioner::forget_if_gone(std::string id) {
 }
 
 task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(std::string compartment_id) {
-  self_.step("look for the load balancer by its tag");
+  self_.step(step_kind::cloud, "look for the load balancer by its tag");
   auto listing = cloud_.list(compartment_id);
   auto listed = co_await listing;
   if (listed)

@@ -29,14 +29,40 @@ public:
     auto changed = *subject;
     changed.status =
         rules::status_of(*subject, found, options_->controller_name, observe(self_, *subject));
-    if (rules::same_status(changed.status, subject->status))
-      co_return done{};
+    show_our_conditions(changed);
+    if (rules::same_status(changed.status, subject->status)) {
+      auto concluding = conclude(subject, !found.parents.empty());
+      co_return co_await concluding;
+    }
     auto saving =
         save_status(self_, changed, rules::notices_between(subject->status, changed.status));
     co_return co_await saving;
   }
 
 private:
+  void show_our_conditions(const route& judged) {
+    std::vector<shown_condition> shown;
+    for (const auto& entry : judged.status)
+      if (entry.controller_name == options_->controller_name)
+        add_shown(shown, "Gateway " + to_string(entry.parent.resolved_from(judged.meta.key.ns)),
+                  entry.conditions);
+    self_.show_conditions(std::move(shown));
+  }
+
+  /// A parent that does not exist has no controller, and so no entry in status to say so.
+  task<outcome> conclude(shared<route> subject, bool is_ours) {
+    for (const auto& ref : subject->parents) {
+      if (!ref.is_gateway())
+        continue;
+      const auto key = ref.resolved_from(subject->meta.key.ns);
+      auto finding = self_.find<gateway>(key);
+      const auto parent = co_await finding;
+      if (!parent)
+        co_return waiting_for("Gateway " + to_string(key) + " to exist");
+    }
+    co_return is_ours ? outcome{} : done_with("no parentRef names a Gateway that Troupe serves");
+  }
+
   task<std::vector<rules::parent_findings>> find_our_parents(shared<route> subject) {
     std::vector<rules::parent_findings> parents;
     for (const auto& ref : subject->parents) {

@@ -25,6 +25,12 @@ inline void set_finalizer(metadata& meta, const std::string& finalizer, bool is_
     meta.finalizers.push_back(finalizer);
 }
 
+inline void add_shown(std::vector<shown_condition>& shown, const std::string& scope,
+                      const std::vector<condition>& conditions) {
+  for (const auto& each : conditions)
+    shown.push_back({scope, each, rules::is_problem(each)});
+}
+
 /// Events follow the write, so that one transition raises them once, whichever replica made it.
 template <class T>
 task<result<done>> save_status(context& self, T changed, std::vector<notice> notices) {
@@ -46,6 +52,9 @@ task<result<done>> save_acceptance(context& self, std::optional<std::string> pro
       "Accepted",
       problem ? std::optional{rules::rejection{reason_if_refused, *problem}} : std::nullopt,
       "Troupe accepts this " + std::string{T::type.name});
+  std::vector<shown_condition> shown;
+  add_shown(shown, "", after.conditions);
+  self.show_conditions(std::move(shown));
   if (after.conditions == before->conditions)
     co_return done{};
   auto saving =

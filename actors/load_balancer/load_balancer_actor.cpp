@@ -4,12 +4,14 @@
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
+#include "actors/load_balancer/display.hpp"
 #include "actors/load_balancer/lingering_sets.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/load_balancer/roll_call.hpp"
 #include "actors/load_balancer/setbacks.hpp"
 #include "actors/load_balancer/turn_taker.hpp"
+#include "actors/rules/forecast.hpp"
 
 namespace troupe {
 namespace {
@@ -18,19 +20,7 @@ using wish = gateway_intent::wish;
 
 constexpr duration transition_poll = 2s;
 
-/// The routes placed and compiled. It is kept, so that an endpoint change does not redo the work.
-struct layout {
-  std::vector<rules::gateway_input> serving;
-  rules::occupancy held;
-  rules::placement placed;
-  oci::configuration routing;
-};
-
-/// What is to become of the load balancer, at one moment.
-struct goal {
-  rules::ownership ours;
-  rules::endpoints_by_set ready;
-  oci::configuration wanted;
+struct goal : rules::goal {
   /// Sets that are no longer wanted, but that held routes still use.
   oci::configuration lingering;
 };
@@ -53,15 +43,24 @@ struct tenure {
 class load_balancer_actor final : public reconciler {
 public:
   load_balancer_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)), id_(self.subject_key().name) {}
+      : self_(self),
+        options_(std::move(options)),
+        id_(self.subject_key().name),
+        display_(self, {id_, {options_->naming}, options_->limits}) {}
 
   task<outcome> reconcile() override {
     auto calling = take_roll();
     co_await calling;
+    display_.show_roll(has_roll_ ? &roll_ : nullptr, services_.reports, absentee_);
     if (!has_roll_)
       co_return waiting_for(absentee_ + " to report");
-    if (!begin_tenure())
+    if (!begin_tenure()) {
+      display_.show_cloud(nullptr, {});
       co_return not_leader();
+    }
+
+    if (self_.is_forced())
+      remote().doubt();
 
     if (!is_paused() && is_read_due()) {
       auto reading = read();
@@ -69,6 +68,7 @@ public:
     }
     if (!remote().observed() || remote().is_missing()) {
       report_unseen();
+      display_.show_cloud(nullptr, failures().troubles());
       co_return rest();
     }
 
@@ -81,6 +81,7 @@ public:
     const rules::comparison state{aim.wanted, observed().config, aim.ours, options_->limits};
     if (absentee_.empty())
       report(state, aim);
+    display_.show_cloud(remote().observed(), failures().troubles());
     const auto next = is_paused() || is_in_transition() ? std::nullopt : choose_write(state, aim);
     if (!next)
       co_return rest();
@@ -108,37 +109,21 @@ private:
   }
 
   goal make_goal() {
-    goal aim{.ours = {options_->naming, roll_.frozen_ports, roll_.frozen_routes}};
-    const auto& present = observed().config;
-    update_layout(rules::survey(present, aim.ours));
-    for (const auto& [name, backend] : layout_.placed.sets)
-      if (const auto* endpoints = endpoints_of(backend))
-        aim.ready[name] = *endpoints;
-    aim.wanted = layout_.routing;
-    rules::fill_backend_sets(aim.wanted, aim.ready, present, layout_.held, options_->limits);
-    rules::choose_settings(aim.wanted, roll_.serving, present);
-    return aim;
+    const rules::ownership ours{options_->naming, roll_.frozen_ports, roll_.frozen_routes};
+    update_layout(rules::survey(observed().config, ours));
+    return {rules::goal_of(layout_, services_.reports, observed().config, ours, options_->limits)};
   }
 
+  /// The layout is kept, so that an endpoint change does not redo the work.
   void update_layout(rules::occupancy held) {
     if (layout_.serving == roll_.serving && layout_.held == held)
       return;
-    auto placed = rules::place(roll_.serving, held, options_->naming, options_->limits);
-    for (const auto& [key, route] : layout_.placed.routes)
-      if (const auto now = placed.routes.find(key);
-          now == placed.routes.end() || now->second.report != route.report)
+    const auto before = std::exchange(layout_, rules::lay_out(roll_.serving, std::move(held),
+                                                              options_->naming, options_->limits));
+    for (const auto& [key, route] : before.placed.routes)
+      if (const auto now = layout_.placed.routes.find(key);
+          now == layout_.placed.routes.end() || now->second.report != route.report)
         failures().forgive(route.tag);
-    auto routing = rules::compile(placed, options_->naming);
-    layout_ = {roll_.serving, std::move(held), std::move(placed), std::move(routing)};
-  }
-
-  /// Null if they are not known.
-  const std::set<oci::backend>* endpoints_of(const service_port& backend) const {
-    const auto report = services_.reports.find(backend.service);
-    if (report == services_.reports.end())
-      return nullptr;
-    const auto port = report->second->ready.find(backend.port);
-    return port == report->second->ready.end() ? nullptr : &port->second;
   }
 
   bool has_held_routes() {
@@ -211,21 +196,27 @@ private:
   task<outcome> write(rules::planned_write next) {
     if (!next.warning.empty())
       self_.log(log_level::warning, next.warning);
-    auto writing = remote().write(next.change);
+    const auto changes = rules::count_changes(next, observed().config);
+    display_.write_began(next.change, changes);
+    auto writing =
+        remote().write(next.change, [this](const std::string& id) { display_.write_accepted(id); });
     const auto written = co_await writing;
+    display_.write_ended(written);
     if (written.failed_with(fault::not_leader))
       co_return written.error();
     if (written) {
       self_.log(log_level::info, "done: " + to_string(next.change));
       failures().write_succeeded(next, self_.now());
-      tenure_->meter.record_write(next, observed().config, self_.now());
+      tenure_->meter.record_write(next.change, changes, self_.now());
     } else {
       auto why = written.error();
       log_failure("cannot " + to_string(next.change), why);
       why.message = "cannot " + to_string(next.change) + ": " + why.message;
       failures().write_failed(next, why, self_.now());
     }
-    co_return again_after(0s);
+    auto ended = again_after(0s);
+    ended.remark = written ? "" : "OCI failed to " + to_string(next.change);
+    co_return ended;
   }
 
   void log_failure(const std::string& what, const failure& why) const {
@@ -340,11 +331,12 @@ private:
 
   remote_load_balancer& remote() { return tenure_->remote; }
   setbacks& failures() { return tenure_->failures; }
-  const oci::load_balancer& observed() { return remote().observed().value(); }
+  const oci::load_balancer& observed() { return *remote().observed(); }
 
   context& self_;
   shared<gateway_options> options_;
   std::string id_;
+  load_balancer_display display_;
 
   /// The last roll call that everyone answered.
   roll roll_;
@@ -352,7 +344,7 @@ private:
   service_roll services_;
   /// Who is keeping the present one from being whole.
   std::string absentee_;
-  layout layout_;
+  rules::layout layout_;
   /// Null on a standby.
   std::unique_ptr<tenure> tenure_;
 };

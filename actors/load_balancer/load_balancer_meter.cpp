@@ -1,8 +1,7 @@
 #include "actors/load_balancer/load_balancer_meter.hpp"
 
-#include "actors/rules/condition_language.hpp"
+#include "actors/rules/forecast.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace troupe {
@@ -22,63 +21,26 @@ constexpr metric change_to_programmed{
     metric::type::histogram, "troupe_change_to_programmed_seconds",
     "From a change to a route or to endpoints until OCI has it.", delay_buckets};
 
-constexpr std::array limit_names{"listeners", "backend_sets", "backends", "conditions"};
-
-std::size_t count_backends(const oci::configuration& config) {
-  std::size_t backends = 0;
-  for (const auto& [name, set] : config.backend_sets)
-    backends += set.backends.size();
-  return backends;
-}
-
-std::size_t count_fullest_policy(const oci::configuration& config) {
-  std::size_t most = 0;
-  for (const auto& [name, policy] : config.policies) {
-    std::size_t tests = 0;
-    for (const auto& rule : policy.rules)
-      tests += rules::count_tests(rule.condition);
-    most = std::max(most, tests);
-  }
-  return most;
-}
-
-std::size_t count_changed_backends(const oci::backend_set& after,
-                                   const oci::configuration& before) {
-  const auto old = before.backend_sets.find(after.name);
-  if (old == before.backend_sets.end())
-    return after.backends.size();
-  std::vector<oci::backend> changed;
-  std::ranges::set_symmetric_difference(old->second.backends, after.backends,
-                                        std::back_inserter(changed));
-  return changed.size();
-}
-
 } // namespace
 
 load_balancer_meter::~load_balancer_meter() {
-  for (const auto* name : limit_names)
+  for (const auto& slots : rules::count_slots({}, {}))
     for (const auto* family : {&slots_used, &slots_limit})
-      sink_->forget(*family, {{"load_balancer", id_}, {"limit", name}});
+      sink_->forget(*family, {{"load_balancer", id_}, {"limit", slots.name}});
 }
 
 void load_balancer_meter::record_slots(const oci::configuration& observed,
                                        const oci::limits& limits) {
-  const std::array used{observed.listeners.size(), observed.backend_sets.size(),
-                        count_backends(observed), count_fullest_policy(observed)};
-  const std::array most{limits.listeners, limits.backend_sets, limits.backends,
-                        limits.conditions_per_policy};
-  for (std::size_t index = 0; index < limit_names.size(); ++index) {
-    const string_map labels{{"load_balancer", id_}, {"limit", limit_names.at(index)}};
-    sink_->record(slots_used, labels, static_cast<double>(used.at(index)));
-    sink_->record(slots_limit, labels, static_cast<double>(most.at(index)));
+  for (const auto& [name, used, limit] : rules::count_slots(observed, limits)) {
+    const string_map labels{{"load_balancer", id_}, {"limit", name}};
+    sink_->record(slots_used, labels, static_cast<double>(used));
+    sink_->record(slots_limit, labels, static_cast<double>(limit));
   }
 }
 
-void load_balancer_meter::record_write(const rules::planned_write& made,
-                                       const oci::configuration& before, instant now) {
-  const auto* set = std::get_if<oci::backend_set>(&made.change.part);
-  const auto changes = set != nullptr ? count_changed_backends(*set, before) : made.routes.size();
-  sink_->record(changes_per_write, {}, static_cast<double>(std::max<std::size_t>(changes, 1)));
+void load_balancer_meter::record_write(const oci::write& made, std::size_t changes, instant now) {
+  sink_->record(changes_per_write, {}, static_cast<double>(changes));
+  const auto* set = std::get_if<oci::backend_set>(&made.part);
   // Under steady churn a set is never quite as wanted, but what it was waiting for has arrived.
   if (set != nullptr && sets_.contains(set->name))
     stop(sets_.at(set->name), "endpoints", now);

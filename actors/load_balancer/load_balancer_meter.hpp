@@ -16,8 +16,7 @@ public:
   ~load_balancer_meter();
 
   void record_slots(const oci::configuration& observed, const oci::limits& limits);
-  void record_write(const rules::planned_write& made, const oci::configuration& before,
-                    instant now);
+  void record_write(const oci::write& made, std::size_t changes, instant now);
 
   struct progress {
     /// When the route, or the Service's endpoints, last changed.

@@ -25,21 +25,23 @@ task<result<done>> remote_load_balancer::read_when_quiet() {
       co_return quiet.error();
     may_be_busy_ = false;
   }
-  self_.step("read the load balancer");
+  self_.step(step_kind::cloud, "read the load balancer");
   auto reading = cloud_.get(id_);
   auto found = co_await reading;
   if (!found)
     co_return found.error();
   is_deleted_ = found->state == oci::lifecycle::deleted;
-  observed_ = std::move(*found);
+  observed_ = share(std::move(*found));
   fresh_since_ = self_.now();
   co_return done{};
 }
 
-task<result<done>> remote_load_balancer::write(oci::write change) {
-  const auto etag = observed_.value().etag;
+task<result<done>>
+remote_load_balancer::write(oci::write change,
+                            std::function<void(const std::string&)> on_accepted) {
+  const auto etag = observed_->etag;
   const auto token = retry_token_for(change, etag);
-  self_.step(to_string(change));
+  self_.step(step_kind::cloud, to_string(change));
   fresh_since_.reset();
   auto sending = cloud_.apply(id_, change, {self_.permit(), token, etag});
   const auto accepted = co_await sending;
@@ -52,6 +54,7 @@ task<result<done>> remote_load_balancer::write(oci::write change) {
   }
 
   unanswered_.reset();
+  on_accepted(*accepted);
   auto waiting = await_work_request(self_, cloud_, *accepted);
   const auto ended = co_await waiting;
   may_be_busy_ = !ended;

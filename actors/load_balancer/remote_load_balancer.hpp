@@ -12,10 +12,13 @@ public:
   remote_load_balancer(context& self, oci::cloud& cloud, std::string id)
       : self_(self), cloud_(cloud), id_(std::move(id)) {}
 
-  /// The last successful read, however stale.
-  const std::optional<oci::load_balancer>& observed() const { return observed_; }
+  /// The last successful read, however stale. Null if there is none.
+  const shared<oci::load_balancer>& observed() const { return observed_; }
   /// When that read was made. Unset if a write may have happened since.
   std::optional<instant> fresh_since() const { return fresh_since_; }
+
+  /// Makes a read due.
+  void doubt() { fresh_since_.reset(); }
 
   bool is_deleted() const { return is_deleted_; }
   /// OCI keeps answering 404, which means deleted or no longer permitted.
@@ -23,8 +26,8 @@ public:
 
   /// If a write may be running that we cannot follow, this first waits it out.
   task<result<done>> read();
-  /// Returns when the work request has ended.
-  task<result<done>> write(oci::write change);
+  /// Returns when the work request has ended. `on_accepted` gets its id.
+  task<result<done>> write(oci::write change, std::function<void(const std::string&)> on_accepted);
 
 private:
   task<result<done>> read_when_quiet();
@@ -39,7 +42,7 @@ private:
   context& self_;
   oci::cloud& cloud_;
   std::string id_;
-  std::optional<oci::load_balancer> observed_;
+  shared<oci::load_balancer> observed_;
   std::optional<instant> fresh_since_;
   /// True at first: a former leader, or this actor before a crash, may have left one running.
   bool may_be_busy_ = true;

@@ -12,7 +12,7 @@ task<bool> is_excused(context& self, const kind& type, object_key key, std::stri
   auto finding = self.find<quarantine_report>(quarantine_report::key_of(type.name, key));
   const auto quarantined = co_await finding;
   if (!quarantined && absentee.empty())
-    absentee = std::string{type.name} + " " + to_string(key);
+    absentee = std::string{&type == &http_route::type ? "route" : type.name} + " " + to_string(key);
   co_return quarantined != nullptr;
 }
 

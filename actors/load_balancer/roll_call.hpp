@@ -3,7 +3,7 @@
 // A PUT replaces a whole policy or set, so acting on a partial picture is an outage. The roll call
 // checks that everyone whom the caches name as a contributor has reported.
 
-#include "actors/rules/place.hpp"
+#include "actors/rules/goal.hpp"
 #include "actors/runtime/context.hpp"
 
 namespace troupe {
@@ -23,7 +23,7 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
                                     std::string controller_name);
 
 struct service_roll {
-  std::map<object_key, shared<service_report>> reports;
+  rules::service_reports reports;
   std::string absentee;
 };
 

@@ -12,7 +12,7 @@ constexpr int failed_polls_tolerated = 3;
 
 task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cloud,
                                                    std::string id) {
-  self.step("wait for work request " + id);
+  self.step(step_kind::wait, "wait for work request " + id);
   const auto started = self.now();
   backoff after_failure{250ms, slowest_poll};
   int failed_polls = 0;
@@ -39,7 +39,7 @@ task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cl
 
 task<result<std::vector<oci::work_request>>> await_quiet(context& self, oci::cloud& cloud,
                                                          std::string load_balancer_id) {
-  self.step("list work requests");
+  self.step(step_kind::cloud, "list work requests");
   auto listing = cloud.list_work_requests(load_balancer_id);
   auto listed = co_await listing;
   if (!listed)

@@ -16,13 +16,13 @@ std::string shortened(const std::string& message) {
   return message.substr(0, space == std::string::npos ? 0 : space) + " ...";
 }
 
+} // namespace
+
 bool is_problem(const condition& state) {
   if (state.type == "PartiallyInvalid")
     return state.status == truth::yes;
   return state.status == truth::no && state.reason != "Pending";
 }
-
-} // namespace
 
 const condition* find_condition(const std::vector<condition>& conditions, std::string_view type) {
   const auto found = std::ranges::find(conditions, type, &condition::type);

@@ -12,6 +12,9 @@ struct rejection {
   bool operator==(const rejection&) const = default;
 };
 
+/// It is bad, and not merely not done yet.
+bool is_problem(const condition& state);
+
 /// Null if there is none.
 const condition* find_condition(const std::vector<condition>& conditions, std::string_view type);
 bool is_true(const std::vector<condition>& conditions, std::string_view type);

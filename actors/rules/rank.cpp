@@ -75,6 +75,26 @@ route_table rank(const port_input& input) {
   return table;
 }
 
+std::string why_outranked(const table_entry& loser, const table_entry& winner) {
+  if (loser.listener_hostname != winner.listener_hostname)
+    return "the listener for " + winner.listener_hostname + " is more specific, and takes the host";
+  if (loser.hostname != winner.hostname)
+    return "the hostname " + winner.hostname + " is more specific";
+  if (loser.match.path_type != winner.match.path_type)
+    return "an exact path beats a prefix";
+  if (loser.match.path.size() != winner.match.path.size())
+    return "the prefix " + winner.match.path + " is longer";
+  if (loser.match.headers.size() != winner.match.headers.size())
+    return "the winner tests more headers";
+  if (loser.match.query.size() != winner.match.query.size())
+    return "the winner tests more query parameters";
+  if (loser.route == winner.route)
+    return "an earlier rule of the same route matches too";
+  const bool is_older = winner.route->meta.created_at != loser.route->meta.created_at;
+  return "route " + to_string(winner.route->meta.key)
+         + (is_older ? " is older" : " is as old, and comes first by name");
+}
+
 bool is_senior(const metadata& one, const metadata& other) {
   if (one.created_at != other.created_at)
     return one.created_at < other.created_at;

@@ -35,6 +35,9 @@ struct port_input {
 /// The order of the routes makes no difference.
 route_table rank(const port_input& input);
 
+/// The first rule of precedence that tells two entries of one table apart, in words.
+std::string why_outranked(const table_entry& loser, const table_entry& winner);
+
 /// The Gateway API's last tie-break: the older object, and then `namespace/name` as text.
 bool is_senior(const metadata& one, const metadata& other);
 

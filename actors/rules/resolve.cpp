@@ -68,12 +68,13 @@ std::optional<std::string> unsupported_field(const route_rule& rule) {
   return std::nullopt;
 }
 
-std::vector<route_match> expressible_matches(const route_rule& rule) {
-  std::vector<route_match> matches;
-  for (const auto& written : rule.matches)
-    if (auto match = normalized(written); !obstacle_to(match))
-      matches.push_back(std::move(match));
-  return matches;
+resolved_rule with_matches_of(const route_rule& rule) {
+  resolved_rule sorted;
+  for (const auto& written : rule.matches) {
+    auto match = normalized(written);
+    (obstacle_to(match) ? sorted.dropped_matches : sorted.matches).push_back(std::move(match));
+  }
+  return sorted;
 }
 
 /// The slices follow a renamed port a moment after the Service does.
@@ -97,13 +98,17 @@ resolution resolve(const route& subject, const referents& found) {
       resolved.unsupported.push_back(
           fmt::format("spec.rules[{}].{}", resolved.rules.size(), *unsupported));
 
-    auto& served = resolved.rules.emplace_back(resolved_rule{expressible_matches(rule)});
+    auto& served = resolved.rules.emplace_back(with_matches_of(rule));
+    served.why_closed =
+        unsupported ? resolved.unsupported.back() : "it has no backend with a weight";
     for (const auto& ref : rule.backends) {
       const auto broken = check_backend(ref, subject.meta.key.ns, found);
       if (!resolved.broken_reference)
         resolved.broken_reference = broken;
       if (unsupported || ref.weight == 0)
         continue;
+      served.why_closed = broken ? broken->message : "";
+      served.weight = ref.weight;
       if (broken)
         resolved.has_failing_backend = true;
       else

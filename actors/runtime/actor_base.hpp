@@ -122,7 +122,7 @@ private:
     } catch (...) {
       page().note_error("an exception of unknown type");
     }
-    page().end_reconcile(options().wall_clock(), "crashed");
+    page().end_reconcile(options().wall_clock(), "crashed", true);
     return caf::make_error(caf::sec::runtime_error);
   }
 

@@ -3,17 +3,6 @@
 #include "actors/runtime/actor_base.hpp"
 
 namespace troupe {
-namespace {
-
-std::set<std::string> terms_of(const object& indexed) {
-  const auto own = indexed.index_terms();
-  std::set<std::string> terms{own.begin(), own.end()};
-  terms.insert(to_string(indexed.meta.key));
-  terms.insert(every_object);
-  return terms;
-}
-
-} // namespace
 
 void cache::add_subscriber(const subscribe& request) {
   subscribers_[request.term][request.subscriber.id()] = request.subscriber;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/runtime/exhibit.hpp"
 #include "actors/runtime/selection.hpp"
 #include "messages/backoff.hpp"
 #include "messages/cluster.hpp"
@@ -92,8 +93,14 @@ public:
   virtual reply<done> sleep(duration span) = 0;
   virtual random_engine& random() = 0;
 
+  /// An operator asked for this reconcile, so it should check what it would take on trust.
+  virtual bool is_forced() const = 0;
+
   /// Names what the reconcile does from here on, for its timeline.
-  virtual void step(std::string name) = 0;
+  virtual void step(step_kind kind, std::string name) = 0;
+  /// These two stand until they are replaced.
+  virtual void show_conditions(std::vector<shown_condition> conditions) = 0;
+  virtual void show(shared<exhibit> detail) = 0;
   virtual void log(log_level level, std::string message, std::string request_id = {}) const = 0;
 
 protected:

@@ -16,6 +16,7 @@ struct outcome {
   std::optional<duration> again_after;
   /// For the timeline, in place of "done".
   std::string remark;
+  bool is_waiting = false;
 };
 
 inline outcome again_after(duration delay) {
@@ -24,9 +25,15 @@ inline outcome again_after(duration delay) {
   return next;
 }
 
-inline outcome waiting_for(const std::string& what) {
+inline outcome done_with(std::string remark) {
   outcome next;
-  next.remark = "waiting for " + what;
+  next.remark = std::move(remark);
+  return next;
+}
+
+inline outcome waiting_for(const std::string& what) {
+  auto next = done_with("waiting for " + what);
+  next.is_waiting = true;
   return next;
 }
 

@@ -2,6 +2,7 @@
 // it. It never compares the Lease's times with its own clock, only how long ago it saw a change.
 
 #include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/runtime.hpp"
 
 #include <caf/scheduler/abstract_coordinator.hpp>
 
@@ -218,6 +219,7 @@ private:
     }
     seen_ = record;
     is_stale_ = false;
+    page().edit([&](actor_facts& facts) { facts.shown = share(lease_exhibit{record}); });
     if (seen_ && !is_ours())
       fence().resign();
   }

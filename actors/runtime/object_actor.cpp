@@ -12,6 +12,22 @@ namespace {
 /// Conflicts are routine, so this many in a row are retried without a pause.
 constexpr int free_conflicts = 3;
 
+std::string describe_news(const changes& news) {
+  const auto& [key, current] = news.items.back();
+  const auto others = news.items.size() - 1;
+  return std::string{news.type->name} + " " + to_string(key) + (current ? " changed" : " went")
+         + (others > 0 ? ", and " + std::to_string(others) + " more" : "");
+}
+
+const char* describe_write(object_part part, const object& before, const object& after) {
+  if (part == object_part::status)
+    return "write status";
+  if (after.meta.finalizers == before.meta.finalizers)
+    return "write annotation";
+  return after.meta.finalizers.size() > before.meta.finalizers.size() ? "add finalizer"
+                                                                      : "remove finalizer";
+}
+
 class reconciling_actor final : public actor_base<object_actor>, private context {
 public:
   reconciling_actor(caf::actor_config& config, role part, casting cast)
@@ -25,8 +41,11 @@ public:
 
   behavior_type make_behavior() override {
     queue_reconcile("started");
-    return {handler(&reconciling_actor::on_continuation), handler(&reconciling_actor::on_changes),
-            handler(&reconciling_actor::on_subject_changed), handler(&reconciling_actor::on_stop),
+    return {handler(&reconciling_actor::on_continuation),
+            handler(&reconciling_actor::on_changes),
+            handler(&reconciling_actor::on_subject_changed),
+            handler(&reconciling_actor::on_stop),
+            handler(&reconciling_actor::on_order),
             handler(&reconciling_actor::on_term_changed)};
   }
 
@@ -42,8 +61,7 @@ private:
 
   void on_changes(changes& news) {
     if (subscriptions_.apply(news))
-      queue_reconcile(std::string{news.type->name} + " " + to_string(news.items.back().key)
-                      + " changed");
+      queue_reconcile(describe_news(news));
   }
 
   void on_subject_changed(subject_changed& news) {
@@ -57,20 +75,31 @@ private:
       view_->doubt();
     queue_reconcile("leadership changed");
   }
-  void on_stop(stop& /*unused*/) { quit(); }
+
+  void on_order(order& /*unused*/) {
+    is_next_forced_ = true;
+    queue_reconcile("asked for in the console");
+  }
+
+  void on_stop(stop& /*unused*/) {
+    page().end_reconcile(wall_clock(), "stopped", false);
+    quit();
+  }
 
   // -- One reconcile at a time --------------------------------------------------------------------
 
   void queue_reconcile(std::string cause) {
-    if (triggers_.size() < actor_page::details_kept)
-      triggers_.push_back({wall_clock(), std::move(cause)});
+    page().note_trigger({wall_clock(), std::move(cause)});
+    is_queued_ = true;
     // Starting from the back of the mailbox lets a burst of events share one reconcile.
     if (!std::exchange(busy_, true))
       home().post([this] { run_in_background(reconcile_once()); });
   }
 
   task<done> reconcile_once() {
-    page().begin_reconcile(wall_clock(), std::exchange(triggers_, {}));
+    page().begin_reconcile(wall_clock());
+    is_queued_ = false;
+    is_forced_ = std::exchange(is_next_forced_, false);
     requeue_at_.reset();
     term_ = shared_stage()->fence->current_term();
     const auto started = now();
@@ -79,7 +108,8 @@ private:
     record(reconciles_total, 1);
     record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
-    busy_ = !triggers_.empty();
+    page().set_wiring({subscriptions_.topics(), family_.source, subject_, published_});
+    busy_ = is_queued_;
     if (busy_)
       home().post([this] { run_in_background(reconcile_once()); });
     co_return done{};
@@ -103,7 +133,7 @@ private:
   }
 
   task<result<done>> read_subject() {
-    step("read the object");
+    step(step_kind::kubernetes, "read the object");
     auto known = view_->known_versions();
     auto reading = options().api->get(*family_.source, key_);
     const auto stored = co_await reading;
@@ -116,12 +146,17 @@ private:
   }
 
   void conclude(const outcome& ended) {
+    page().edit([&](actor_facts& facts) {
+      facts.remark = ended.remark;
+      facts.is_waiting = ended.is_waiting;
+    });
     if (ended.error) {
-      page().end_reconcile(wall_clock(), to_string(*ended.error));
+      page().end_reconcile(wall_clock(), to_string(*ended.error),
+                           ended.error->kind != fault::not_leader);
       recover(*ended.error);
       return;
     }
-    page().end_reconcile(wall_clock(), ended.remark.empty() ? "done" : ended.remark);
+    page().end_reconcile(wall_clock(), ended.remark.empty() ? "done" : ended.remark, false);
     page().set_state(actor_state::idle);
     subscriptions_.drop_unread(*shared_stage(), id());
     retry_pause_.reset();
@@ -192,7 +227,7 @@ private:
   task<result<done>> save_subject(object_part part, shared<object> changed) override {
     if (!permit().is_valid())
       co_return not_leader();
-    step(part == object_part::status ? "write status" : "write finalizers and annotations");
+    step(step_kind::kubernetes, describe_write(part, *subject_, *changed));
     std::set<std::string> replaced{changed->meta.resource_version};
     auto saving = options().api->save(*family_.source, changed, part, permit());
     const auto stored = co_await saving;
@@ -224,7 +259,7 @@ private:
     if (!cached) {
       loaded.reset();
     } else if (!loaded || loaded->meta.resource_version != cached->meta.resource_version) {
-      step("read " + std::string{type.name} + " " + to_string(key));
+      step(step_kind::kubernetes, "read " + std::string{type.name} + " " + to_string(key));
       auto fetching = options().api->get(type, key);
       const auto fetched = co_await fetching;
       if (!fetched)
@@ -263,7 +298,20 @@ private:
   reply<done> sleep(duration span) override { return sleep_on(home(), span); }
   random_engine& random() override { return dice(); }
 
-  void step(std::string name) override { page().begin_step(wall_clock(), std::move(name)); }
+  bool is_forced() const override { return is_forced_; }
+
+  void step(step_kind kind, std::string name) override {
+    page().begin_step({wall_clock(), std::move(name), kind});
+  }
+
+  void show_conditions(std::vector<shown_condition> conditions) override {
+    auto shown = share(std::move(conditions));
+    page().edit([&](actor_facts& facts) { facts.conditions.swap(shown); });
+  }
+
+  void show(shared<exhibit> detail) override {
+    page().edit([&](actor_facts& facts) { facts.shown.swap(detail); });
+  }
 
   void log(log_level level, std::string message, std::string request_id) const override {
     write_log(level, std::move(message), std::move(request_id));
@@ -282,8 +330,10 @@ private:
 
   /// A reconcile is running, or about to.
   bool busy_ = false;
-  /// What has asked for the next reconcile.
-  std::vector<trigger> triggers_;
+  /// Something has asked for another.
+  bool is_queued_ = false;
+  bool is_forced_ = false;
+  bool is_next_forced_ = false;
   backoff retry_pause_{250ms, 30s};
   int conflicts_ = 0;
   std::optional<instant> requeue_at_;

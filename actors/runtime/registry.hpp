@@ -1,109 +1,8 @@
 #pragma once
 
-#include "messages/time.hpp"
-
-#include <array>
-#include <atomic>
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
-#include <vector>
+#include "actors/runtime/actor_page.hpp"
 
 namespace troupe {
-
-/// Something that queued a reconcile.
-struct trigger {
-  wall_time at;
-  std::string cause;
-};
-
-struct reconcile_step {
-  wall_time start;
-  std::string name;
-};
-
-struct reconcile_record {
-  wall_time start;
-  /// Unset while the reconcile runs.
-  std::optional<wall_time> end;
-  std::vector<trigger> triggers;
-  std::vector<reconcile_step> steps;
-  std::string outcome;
-};
-
-enum class actor_state : std::uint8_t {
-  starting,
-  idle,
-  reconciling,
-  /// A reconcile, list or watch failed, and a retry is due.
-  backing_off,
-  /// It has something to write, but this replica does not lead.
-  held,
-  restarting,
-  quarantined,
-};
-
-inline constexpr std::array actor_state_names{
-    "starting", "idle", "reconciling", "backing_off", "held", "restarting", "quarantined"};
-
-/// What an actor says about itself.
-struct actor_facts {
-  std::string id;
-  std::string kind;
-  std::string object;
-  std::string parent;
-  actor_state state = actor_state::starting;
-  std::int64_t mailbox = 0;
-  std::uint64_t reconciles = 0;
-  std::uint64_t errors = 0;
-  std::uint64_t restarts = 0;
-  std::string last_error;
-  std::optional<wall_time> next_retry;
-  /// The newest reconciles, oldest first. Left out when many actors are read at once.
-  std::vector<reconcile_record> timeline;
-
-  /// For a watcher or a board: how many objects it holds.
-  std::size_t objects = 0;
-  /// For a watcher: when the API server last told it anything.
-  std::optional<wall_time> last_contact;
-};
-
-/// One actor's page in the registry. It outlives the actor's crashes, and can be read while the
-/// actor is stuck, because reading it sends no message.
-class actor_page {
-public:
-  static constexpr std::size_t reconciles_kept = 8;
-  static constexpr std::size_t details_kept = 24;
-
-  explicit actor_page(actor_facts facts) : facts_(std::move(facts)) {}
-
-  template <class Edit>
-  void edit(Edit change) {
-    const std::scoped_lock lock{mutex_};
-    change(facts_);
-  }
-
-  void set_state(actor_state state);
-  void begin_reconcile(wall_time now, std::vector<trigger> triggers);
-  void begin_step(wall_time now, std::string name);
-  void end_reconcile(wall_time now, std::string outcome);
-  void note_error(std::string error);
-
-  actor_facts summary() const;
-  /// With the timeline.
-  actor_facts read() const;
-
-  /// Messages received and not yet handled. CAF's own count is unsafe to read from outside.
-  std::atomic<std::int64_t> mailbox = 0;
-
-private:
-  mutable std::mutex mutex_;
-  actor_facts facts_;
-  std::vector<reconcile_record> timeline_;
-};
 
 /// Every live actor's page. Any thread may use it.
 class registry {
@@ -117,9 +16,14 @@ public:
   std::vector<actor_facts> of_kind(const std::string& kind) const;
   std::vector<actor_facts> all() const;
 
+  /// In the order of their ids.
+  std::vector<shared<actor_page>> pages(const std::string& id_prefix = {}) const;
+  const history& past() const { return *past_; }
+
 private:
   std::vector<actor_facts> with_id_prefix(const std::string& prefix) const;
 
+  std::shared_ptr<history> past_ = std::make_shared<history>();
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<actor_page>> pages_;
 };

@@ -19,6 +19,8 @@ std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers) {
 struct runtime::tree {
   std::shared_ptr<stage> shared_stage = std::make_shared<stage>();
   std::vector<any_actor> roots;
+  /// By id.
+  std::map<std::string, supervisor_actor> supervisors;
   std::shared_ptr<std::atomic<bool>> is_ending = std::make_shared<std::atomic<bool>>(false);
 
   /// Nothing restarts a root: it holds state that only a new process can rebuild.
@@ -31,6 +33,11 @@ struct runtime::tree {
         });
     roots.emplace_back(actor);
     return actor;
+  }
+
+  void give(order::verb what, const actor_facts& actor) const {
+    if (const auto parent = supervisors.find(actor.parent); parent != supervisors.end())
+      tell(parent->second, order{what, parse_key(actor.object)});
   }
 };
 
@@ -50,7 +57,8 @@ runtime::runtime(caf::actor_system& system, runtime_options options)
     on->sources[type] = on->boards[type] =
         tree_->add_root(spawn_board(system, on, *type), "the board of " + std::string{type->name});
   for (const auto& family : on->options.controllers)
-    tree_->add_root(spawn_supervisor(system, on, family), "the supervisor of " + family.name);
+    tree_->supervisors[actor_id("Supervisor", family.name)] =
+        tree_->add_root(spawn_supervisor(system, on, family), "the supervisor of " + family.name);
 }
 
 runtime::~runtime() {
@@ -64,6 +72,14 @@ void runtime::step_down(std::function<void()> on_done) {
   *tree_->is_ending = true;
   tree_->shared_stage->elector->attach_functor(std::move(on_done));
   tell(tree_->shared_stage->elector, stop{});
+}
+
+void runtime::reconcile_now(const actor_facts& actor) const {
+  tree_->give(order::verb::reconcile, actor);
+}
+
+void runtime::restart(const actor_facts& actor) const {
+  tree_->give(order::verb::restart, actor);
 }
 
 const registry& runtime::actors() const {

@@ -11,6 +11,14 @@ namespace troupe {
 /// An actor system with `workers` threads, tuned for many actors that are mostly idle.
 std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers);
 
+/// What the leader elector shows.
+struct lease_exhibit : exhibit {
+  explicit lease_exhibit(shared<lease> last_seen) : seen(std::move(last_seen)) {}
+
+  /// Null if there is none.
+  shared<lease> seen;
+};
+
 /// One replica's tree of actors. It runs from construction, and destroying it stops them all at
 /// once, as a crash of the process would.
 class runtime {
@@ -23,6 +31,11 @@ public:
   /// Stops writing, waits for the writes in hand, and releases the lease. Then it calls `on_done`,
   /// on any thread.
   void step_down(std::function<void()> on_done);
+
+  /// These two do nothing to an actor that has no supervisor. One that waits for a restart, or sits
+  /// in quarantine, is started at once.
+  void reconcile_now(const actor_facts& actor) const;
+  void restart(const actor_facts& actor) const;
 
   const registry& actors() const;
   bool is_leader() const;

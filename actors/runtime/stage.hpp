@@ -33,7 +33,7 @@ inline role make_role(const shared<stage>& on, const std::string& kind, const st
 source_actor spawn_watcher(caf::actor_system& system, const shared<stage>& on, const kind& type);
 board_actor spawn_board(caf::actor_system& system, const shared<stage>& on, const kind& type);
 elector_actor spawn_elector(caf::actor_system& system, const shared<stage>& on);
-subscriber_actor spawn_supervisor(caf::actor_system& system, const shared<stage>& on,
+supervisor_actor spawn_supervisor(caf::actor_system& system, const shared<stage>& on,
                                   const controller& family);
 
 /// What a supervisor tells a new child.

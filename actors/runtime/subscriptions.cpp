@@ -12,8 +12,10 @@ reply<shared<object_map>> subscriptions::read(const stage& on, const subscriber_
   const auto [entry, is_new] = mirrors_.try_emplace({&type, term});
   auto& copy = entry->second;
   copy.was_read = true;
-  if (is_new)
+  if (is_new) {
     tell(source->second, subscribe{self, term});
+    topics_.reset();
+  }
   if (copy.objects)
     return {shared<object_map>{copy.objects}};
   return copy.waiting.emplace_back().get_reply();
@@ -45,13 +47,25 @@ shared<object>& subscriptions::loaded(const kind& type, const std::string& term)
   return mirrors_.at({&type, term}).loaded;
 }
 
+shared<std::vector<topic>> subscriptions::topics() {
+  if (!topics_) {
+    std::vector<topic> all;
+    all.reserve(mirrors_.size());
+    for (const auto& [read, copy] : mirrors_)
+      all.push_back(read);
+    topics_ = share(std::move(all));
+  }
+  return topics_;
+}
+
 void subscriptions::drop_unread(const stage& on, caf::actor_id self) {
   for (auto entry = mirrors_.begin(); entry != mirrors_.end();) {
     if (std::exchange(entry->second.was_read, false)) {
       ++entry;
       continue;
     }
-    tell(on.sources.at(entry->first.first), unsubscribe{self, entry->first.second});
+    tell(on.sources.at(entry->first.type), unsubscribe{self, entry->first.term});
+    topics_.reset();
     entry = mirrors_.erase(entry);
   }
 }

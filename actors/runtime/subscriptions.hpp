@@ -17,6 +17,8 @@ public:
   /// The whole object last fetched for a subscription by key, for a kind loaded on demand.
   shared<object>& loaded(const kind& type, const std::string& term);
 
+  shared<std::vector<topic>> topics();
+
   /// Ends the subscriptions that were not read since the last call.
   void drop_unread(const stage& on, caf::actor_id self);
   void drop_all(const stage& on, caf::actor_id self);
@@ -30,7 +32,9 @@ private:
     bool was_read = false;
   };
 
-  std::map<std::pair<const kind*, std::string>, mirror> mirrors_;
+  std::map<topic, mirror> mirrors_;
+  /// Null when it is out of date.
+  shared<std::vector<topic>> topics_;
 };
 
 } // namespace troupe

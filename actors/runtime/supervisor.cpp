@@ -23,6 +23,8 @@ struct child {
   object_actor actor;
   /// It was told to stop. A successor starts only when it has, so that the two never overlap.
   bool is_stopping = false;
+  /// It was told to stop, to be started again at once.
+  bool is_restarting = false;
   bool is_quarantined = false;
   int crashes = 0;
   instant last_crash;
@@ -36,7 +38,7 @@ bool spec_differs(const object& before, const object& after) {
          || before.meta.deleting != after.meta.deleting;
 }
 
-class supervisor final : public actor_base<subscriber_actor> {
+class supervisor final : public actor_base<supervisor_actor> {
 public:
   supervisor(caf::actor_config& config, role part, const controller* family)
       : actor_base(config, std::move(part)), family_(*family) {}
@@ -47,7 +49,8 @@ public:
     for (const auto* counter : {&reconciles_total, &reconcile_errors_total, &actor_restarts_total})
       options().meter->record(*counter, {{"kind", family_.name}}, 0);
     tell(shared_stage()->sources.at(family_.source), subscribe{this, every_object});
-    return {handler(&supervisor::on_continuation), handler(&supervisor::on_changes)};
+    return {handler(&supervisor::on_continuation), handler(&supervisor::on_changes),
+            handler(&supervisor::on_order)};
   }
 
   void on_exit() override {
@@ -139,8 +142,23 @@ private:
     kid.actor = nullptr;
     if (kid.is_stopping)
       bury(key, kid);
+    else if (std::exchange(kid.is_restarting, false))
+      restart(key, kid);
     else
       on_crash(key, kid);
+  }
+
+  void on_order(order& given) {
+    const auto found = children_.find(given.subject);
+    if (found == children_.end() || found->second.is_stopping)
+      return;
+    auto& kid = found->second;
+    if (!kid.actor)
+      restart(given.subject, kid);
+    else if (given.what == order::verb::reconcile)
+      tell(kid.actor, given);
+    else if (!std::exchange(kid.is_restarting, true))
+      tell(kid.actor, stop{});
   }
 
   /// Leaves nothing of the child for a successor to inherit.
@@ -159,7 +177,9 @@ private:
   void on_crash(const object_key& key, child& kid) {
     if (monotonic_now() - std::exchange(kid.last_crash, monotonic_now()) > crashes_forgotten_after)
       forgive(kid);
-    if (++kid.crashes >= crashes_before_quarantine) {
+    ++kid.crashes;
+    kid.part.page->edit([&](actor_facts& facts) { facts.recent_crashes = kid.crashes; });
+    if (kid.crashes >= crashes_before_quarantine) {
       quarantine(key, kid);
       return;
     }
@@ -189,6 +209,8 @@ private:
   }
 
   void restart_after(duration delay, const object_key& key, child& kid) {
+    kid.part.page->edit(
+        [&](actor_facts& facts) { facts.next_retry = options().wall_clock() + delay; });
     kid.restart_ticket = ++tickets_issued_;
     home().post_after(delay, [this, key, ticket = kid.restart_ticket] {
       const auto waiting = children_.find(key);
@@ -198,6 +220,7 @@ private:
   }
 
   void restart(const object_key& key, child& kid) {
+    kid.restart_ticket = 0;
     if (std::exchange(kid.is_quarantined, false)) {
       tell(quarantine_board(), post{kid.part.id, {}});
       forgive(kid);
@@ -225,7 +248,7 @@ private:
 
 } // namespace
 
-subscriber_actor spawn_supervisor(caf::actor_system& system, const shared<stage>& on,
+supervisor_actor spawn_supervisor(caf::actor_system& system, const shared<stage>& on,
                                   const controller& family) {
   return system.spawn<supervisor>(make_role(on, "Supervisor", family.name), &family);
 }

@@ -152,7 +152,7 @@ private:
     from.has_listed = true;
     if (std::ranges::all_of(feeds_, &feed::has_listed))
       cache_.mark_complete();
-    heard_from(from);
+    heard_from(from, !from.was_missing);
   }
 
   task<result<done>> watch(feed& from) {
@@ -163,7 +163,7 @@ private:
     const auto stream = co_await opening;
     if (!stream)
       co_return stream.error();
-    heard_from(from);
+    heard_from(from, false);
 
     const auto opened_at = monotonic_now();
     for (bool has_delivered = false;; has_delivered = true) {
@@ -189,14 +189,20 @@ private:
         cache_.erase(subject->meta.key);
     }
     cache_.flush();
-    heard_from(from);
+    heard_from(from, std::ranges::any_of(events, [](const watch_event& each) {
+                 return each.what != watch_event::type::bookmark;
+               }));
   }
 
-  void heard_from(feed& from) {
+  void heard_from(feed& from, bool is_of_objects) {
     from.is_failing = false;
     page().edit([&](actor_facts& facts) {
       facts.objects = cache_.objects().size();
       facts.last_contact = options().wall_clock();
+      if (is_of_objects)
+        facts.last_event = facts.last_contact;
+      facts.is_waiting = from.was_missing;
+      facts.remark = from.was_missing ? "waiting for its CRD to be installed" : "";
     });
     publish_state();
   }

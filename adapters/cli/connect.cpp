@@ -1,10 +1,11 @@
 #include "adapters/cli/connect.hpp"
 
+#include "adapters/http/blocking.hpp"
 #include "adapters/oci/api_client.hpp"
 #include "adapters/oci/regions.hpp"
 
 #include <algorithm>
-#include <future>
+#include <set>
 
 namespace troupe::cli {
 namespace {
@@ -15,14 +16,6 @@ T required(result<T> attempt, const std::string& setting) {
   if (!attempt)
     throw std::invalid_argument{setting + ": " + to_string(attempt.error())};
   return std::move(*attempt);
-}
-
-template <class T>
-result<T> block_on(const http::event_loop& loop, task<result<T>> work) {
-  std::promise<void> finished;
-  loop.home()->post([&] { work.start(loop.home(), [&] { finished.set_value(); }); });
-  finished.get_future().wait();
-  return work.take();
 }
 
 shared<http::tls_context> trusting(const std::string& file, const std::string& setting) {
@@ -75,8 +68,9 @@ private:
                                             "http://169.254.169.254/opc/v2"})),
                  "oci-metadata-url");
     if (region_.empty())
-      region_ = required(block_on(loop_, oci::read_instance_region(client, {metadata, {}, tls_})),
-                         "oci-auth");
+      region_ =
+          required(http::wait_for(loop_, oci::read_instance_region(client, {metadata, {}, tls_})),
+                   "oci-auth");
     return oci::from_instance_principal(
         client, {metadata, endpoint("auth", given_.oci_auth_url, "oci-auth-url"), tls_});
   }
@@ -120,12 +114,28 @@ std::string first_of(std::initializer_list<std::string> candidates) {
   return found == candidates.end() ? "" : *found;
 }
 
+result<kubernetes::access> find_cluster(const config::settings& given) {
+  return kubernetes::find_access({given.kubeconfig, given.context, given.service_account_dir},
+                                 process_environment);
+}
+
+std::string own_namespace(const config::settings& given, const kubernetes::access& how) {
+  return first_of({given.lease_namespace, process_environment("POD_NAMESPACE"), how.ns});
+}
+
+std::vector<std::string> watched_namespaces(const config::settings& given, const std::string& own) {
+  std::set<std::string> distinct{given.namespaces.begin(), given.namespaces.end()};
+  if (!distinct.empty())
+    distinct.insert(own);
+  return {distinct.begin(), distinct.end()};
+}
+
 result<std::shared_ptr<oci::cloud>> connect_to_oci(const http::event_loop& loop,
                                                    const config::settings& given,
                                                    std::shared_ptr<metrics> meter) {
   try {
     auto options = oci_setup{loop, given}.options();
-    options.user_agent = "troupe/" TROUPE_VERSION;
+    options.user_agent = user_agent;
     options.meter = std::move(meter);
     return oci::make_client(loop, std::move(options));
   } catch (const std::invalid_argument& wrong) {

@@ -1,5 +1,9 @@
+#include "adapters/cli/planning.hpp"
 #include "adapters/cli/start.hpp"
 #include "adapters/system/system.hpp"
+#include "adapters/system/text.hpp"
+#include "adapters/terminal/commands.hpp"
+#include "config/parsers.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -11,49 +15,170 @@
 namespace troupe::cli {
 namespace {
 
-void add_settings(CLI::App& command, config::sources& given) {
+/// What all the commands' arguments are read into.
+struct arguments {
+  config::sources settings{.variables = process_environment};
+  planning_options planning;
+  views::question question;
+  terminal::actors_request actors;
+  std::string interval = "1s";
+  bool once = false;
+  std::string output;
+};
+
+void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
+  const auto* const group = "Settings";
   command.add_option("--config", given.file_name, "A YAML file of settings, by the names below.")
-      ->envname("TROUPE_CONFIG");
+      ->envname("TROUPE_CONFIG")
+      ->group(group);
   for (const auto& each : config::catalogue())
-    command
-        .add_option_function<std::string>(
-            "--" + each.name, [&](const std::string& text) { given.flags[each.name] = text; },
-            each.description)
-        ->default_str(each.default_value)
-        ->take_last();
+    if (!is_planning || each.bears_on_plans)
+      command
+          .add_option_function<std::string>(
+              "--" + each.name, [&](const std::string& text) { given.flags[each.name] = text; },
+              each.description)
+          ->default_str(each.default_value)
+          ->group(group)
+          ->take_last();
 }
 
-result<int> start_from(config::sources given) {
+void add_output(CLI::App& command, arguments& given) {
+  command.add_option("-o,--output", given.output, "The format.")
+      ->check(CLI::IsMember({"text", "json"}));
+}
+
+void add_planning(CLI::App& command, arguments& given) {
+  auto& input = given.planning.input;
+  command.add_option("-f,--filename", input.paths, "Manifests: files, folders, or - for stdin.");
+  command.add_flag("-R,--recursive", input.is_recursive, "Read folders within folders too.");
+  command.add_option("-n,--namespace", input.default_namespace, "For objects that name none.");
+  command.add_flag(
+      "--live", given.planning.is_live,
+      "Read the cluster and OCI, and lay any manifests over them. Nothing is written.");
+  add_output(command, given);
+  add_settings(command, given.settings, true);
+}
+
+void add_question(CLI::App& command, views::question& asked) {
+  command.add_option("URL", asked.url, "Such as http://shop.example.com/cart?id=7.");
+  command.add_option("--gateway", asked.gateway, "NAMESPACE/NAME, if several could be meant.");
+  command.add_option("-X,--request", asked.method, "The method.")->default_str("GET");
+  command.add_option("-H,--header", asked.headers, "A header, as 'Name: value'.")
+      ->allow_extra_args(false);
+}
+
+void add_console_client(CLI::App& command, terminal::actors_request& request) {
+  command.add_option("--console", request.console.url, "The console's URL.")
+      ->envname("TROUPE_CONSOLE")
+      ->capture_default_str();
+  command.add_option("--token-file", request.console.token_file,
+                     "Holds the console's bearer token.");
+  command.add_option("--kind", request.filter.kind, "Only actors of this kind.");
+  command.add_option("-n,--namespace", request.filter.ns, "Only actors in this namespace.");
+  command.add_option("--state", request.filter.state, "Only actors in this state.");
+  command.add_option("--sort", request.filter.sort, "Such as mailbox, restarts or reconcileMs.");
+}
+
+void add_commands(CLI::App& troupe, arguments& given) {
+  add_settings(*troupe.add_subcommand("start", "Run the controller."), given.settings, false);
+  add_planning(*troupe.add_subcommand("plan", "Show what the controller would do with manifests."),
+               given);
+
+  auto& explain = *troupe.add_subcommand("explain", "Show which rule serves a request, and why.");
+  add_question(explain, given.question);
+  add_planning(explain, given);
+
+  auto& actors = *troupe.add_subcommand("actors", "List a running replica's actors, or show one.");
+  actors.add_option("ID", given.actors.id, "KIND/NAMESPACE/NAME of one actor.");
+  actors.add_flag("--tree", given.actors.as_tree, "Show the supervision tree.");
+  add_output(actors, given);
+  add_console_client(actors, given.actors);
+
+  auto& top = *troupe.add_subcommand("top", "Watch a running replica's actors.");
+  top.add_option("--interval", given.interval, "The time between frames.")->capture_default_str();
+  top.add_flag("--once", given.once, "Print one frame.");
+  add_console_client(top, given.actors);
+
+  troupe.add_subcommand("settings", "Print the reference page of settings.");
+  troupe.add_subcommand("version", "Print the version.");
+}
+
+result<config::settings> read_settings(config::sources given) {
   if (!given.file_name.empty()) {
     const auto content = read_file(given.file_name);
     if (!content)
       return content.error();
     given.file_content = *content;
   }
-  const auto settings = config::resolve(given);
-  return settings ? start(*settings) : settings.error();
+  return config::resolve(given);
+}
+
+/// `-f` takes every word up to the next flag, and so may have taken the URL.
+void reclaim_url(arguments& given) {
+  auto& paths = given.planning.input.paths;
+  if (!given.question.url.empty() || paths.size() < 2)
+    return;
+  const auto url = std::ranges::find_if(paths.rbegin(), paths.rend(), [](const std::string& word) {
+    std::error_code ignored;
+    return word != "-" && !std::filesystem::exists(word, ignored);
+  });
+  if (url == paths.rend())
+    return;
+  given.question.url = *url;
+  paths.erase(std::next(url).base());
+}
+
+result<int> run_with_settings(const std::string& command, arguments& given) {
+  const auto settings = read_settings(given.settings);
+  if (!settings)
+    return settings.error();
+  if (command == "start")
+    return start(*settings);
+  given.planning.as_json = given.output == "json";
+  if (command == "plan")
+    return run_plan(given.planning, *settings);
+  reclaim_url(given);
+  return run_explain(given.planning, given.question, *settings);
+}
+
+void complain(const std::string& message) {
+  std::cerr << "troupe: " << printable(message) << '\n';
+}
+
+result<int> run_console_client(const std::string& command, arguments& given) {
+  const auto interval = config::parse_duration(given.interval);
+  if (!interval || *interval < 100ms)
+    return failure{fault::rejected, "--interval must be a duration of at least 100ms, such as 2s"};
+  auto& request = given.actors;
+  request.as_json = given.output == "json";
+  const auto shown =
+      command == "top" ? terminal::run_top({request.console, request.filter, *interval, given.once})
+                       : terminal::show_actors(request);
+  if (!shown)
+    std::cerr << "troupe: " << shown.error().message << '\n';
+  return shown ? 0 : exit_failure;
 }
 
 int run(int argc, char** argv) {
   CLI::App troupe{"The Gateway API on Oracle Cloud load balancers.", "troupe"};
   troupe.require_subcommand(1);
-  config::sources given{.variables = process_environment};
-  add_settings(*troupe.add_subcommand("start", "Run the controller."), given);
-  const auto* settings = troupe.add_subcommand("settings", "Print the reference page of settings.");
-  const auto* version = troupe.add_subcommand("version", "Print the version.");
+  arguments given;
+  add_commands(troupe, given);
   try {
     troupe.parse(argc, argv);
   } catch (const CLI::ParseError& wrong) {
     return troupe.exit(wrong) == 0 ? 0 : exit_bad_input;
   }
 
-  if (settings->parsed() || version->parsed()) {
-    std::cout << (version->parsed() ? "troupe " TROUPE_VERSION "\n" : config::reference_page());
+  const auto command = troupe.get_subcommands().front()->get_name();
+  if (command == "settings" || command == "version") {
+    std::cout << (command == "version" ? "troupe " TROUPE_VERSION "\n" : config::reference_page());
     return 0;
   }
-  const auto status = start_from(given);
+  const auto status = command == "actors" || command == "top" ? run_console_client(command, given)
+                                                              : run_with_settings(command, given);
   if (!status)
-    std::cerr << "troupe: " << status.error().message << '\n';
+    complain(status.error().message);
   return status ? *status : exit_bad_input;
 }
 
@@ -66,7 +191,7 @@ int main(int argc, char** argv) {
   try {
     return troupe::cli::run(argc, argv);
   } catch (const std::exception& thrown) {
-    std::cerr << "troupe: " << thrown.what() << '\n';
+    troupe::cli::complain(thrown.what());
     return troupe::cli::exit_failure;
   }
 }

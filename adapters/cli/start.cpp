@@ -4,6 +4,7 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "adapters/cli/connect.hpp"
+#include "adapters/cli/console_server.hpp"
 #include "adapters/cli/probes.hpp"
 #include "adapters/kubernetes/api_client.hpp"
 #include "adapters/system/cpu_limit.hpp"
@@ -49,29 +50,16 @@ std::uint64_t random_bits() {
   return std::uniform_int_distribution<std::uint64_t>{}(source);
 }
 
-std::vector<std::string> watched_namespaces(const config::settings& given, const std::string& own) {
-  std::set<std::string> distinct{given.namespaces.begin(), given.namespaces.end()};
-  if (!distinct.empty())
-    distinct.insert(own);
-  return {distinct.begin(), distinct.end()};
-}
-
-result<runtime_options> connect_to_cluster(const event_loops& loops,
+result<runtime_options> connect_to_cluster(const event_loops& loops, const kubernetes::access& how,
                                            const config::settings& given) {
-  const auto how = kubernetes::find_access(
-      {given.kubeconfig, given.context, given.service_account_dir}, process_environment);
-  if (!how)
-    return how.error();
   const auto replica = first_of({given.replica_name, process_environment("POD_NAME"), host_name()});
-  const auto own_namespace =
-      first_of({given.lease_namespace, process_environment("POD_NAMESPACE"), how->ns});
+  const auto home = own_namespace(given, how);
 
-  kubernetes::client_options client{kubernetes::core_codecs(), replica, "troupe/" TROUPE_VERSION};
-  std::ranges::move(kubernetes::gateway_codecs(), std::back_inserter(client.codecs));
-  const auto api = kubernetes::make_client(loops.kubernetes, *how, client);
+  kubernetes::client_options client{kubernetes::all_codecs(), replica, user_agent};
+  const auto api = kubernetes::make_client(loops.kubernetes, how, client);
   // A renewal that hangs must leave time for another.
   client.timeout = given.renew_deadline / 2;
-  const auto election_api = kubernetes::make_client(loops.election, *how, client);
+  const auto election_api = kubernetes::make_client(loops.election, how, client);
   if (!api || !election_api)
     return api ? election_api.error() : api.error();
 
@@ -81,17 +69,17 @@ result<runtime_options> connect_to_cluster(const event_loops& loops,
                          .election_api = *election_api,
                          .wall_clock = std::chrono::system_clock::now,
                          .seed = random_bits(),
-                         .namespaces = watched_namespaces(given, own_namespace),
+                         .namespaces = watched_namespaces(given, home),
                          .watch_timeout = floor<seconds>(given.watch_timeout),
-                         .election = {{own_namespace, given.lease_name},
+                         .election = {{home, given.lease_name},
                                       fmt::format("{}_{:016x}", replica, random_bits()),
                                       floor<seconds>(given.lease_duration),
                                       given.renew_deadline,
                                       given.retry_period}};
 }
 
-result<int> run(event_loops& loops, runtime_options options, const prometheus_metrics& recorded,
-                const config::settings& given) {
+result<int> run(event_loops& loops, runtime_options options, const kubernetes::access& how,
+                const prometheus_metrics& recorded, const config::settings& given) {
   const auto log = options.log;
   const auto end = std::make_shared<ending>();
   options.on_fatal = [log, end](const std::string& actor) {
@@ -103,11 +91,14 @@ result<int> run(event_loops& loops, runtime_options options, const prometheus_me
 
   const auto threads = given.threads > 0 ? static_cast<std::size_t>(given.threads) : usable_cores();
   const auto system = make_actor_system(threads);
-  runtime replica{*system, std::move(options)};
+  runtime replica{*system, options};
   const auto port = http::serve(loops.server, given.metrics_address, [&](const auto& request) {
     return answer_probe(request, replica, recorded);
   });
-  if (port) {
+  console_server console;
+  const auto opened = port ? console.open(replica, options, how, given)
+                           : failure{fault::rejected, "metrics-address: " + port.error().message};
+  if (opened) {
     log->write({.message = fmt::format(
                     "troupe {} started, with {} actor threads; probes and metrics on port {}",
                     TROUPE_VERSION, threads, *port)});
@@ -115,12 +106,13 @@ result<int> run(event_loops& loops, runtime_options options, const prometheus_me
     log->write({.message = "stopping"});
   }
 
+  console.sign_off();
   const auto stepped_down = std::make_shared<std::binary_semaphore>(0);
   replica.step_down([stepped_down] { stepped_down->release(); });
   stepped_down->acquire();
   loops.stop();
-  if (!port)
-    return failure{fault::rejected, "metrics-address: " + port.error().message};
+  if (!opened)
+    return opened.error();
   return end->status.load();
 }
 
@@ -128,7 +120,10 @@ result<int> run(event_loops& loops, runtime_options options, const prometheus_me
 
 result<int> start(const config::settings& given) {
   event_loops loops;
-  auto options = connect_to_cluster(loops, given);
+  const auto how = find_cluster(given);
+  if (!how)
+    return how.error();
+  auto options = connect_to_cluster(loops, *how, given);
   if (!options)
     return options.error();
   const auto meter = std::make_shared<prometheus_metrics>();
@@ -142,7 +137,7 @@ result<int> start(const config::settings& given) {
                              .cloud = *cloud,
                              .naming = rules::names{given.resource_prefix},
                              .drift_interval = given.drift_interval});
-  return run(loops, *options, *meter, given);
+  return run(loops, *options, *how, *meter, given);
 }
 
 } // namespace troupe::cli

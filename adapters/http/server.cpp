@@ -2,11 +2,11 @@
 
 #include "adapters/http/asio_executor.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
@@ -45,10 +45,32 @@ public:
   }
 
 private:
+  incoming_request received() const {
+    auto [path, query] = split_target(std::string{request_.target()});
+    error_code gone;
+    incoming_request asked{std::string{request_.method_string()},
+                           percent_decoded(path),
+                           std::move(query),
+                           {},
+                           socket_.remote_endpoint(gone).address().to_string()};
+    for (const auto& field : request_) {
+      auto& value = asked.headers[boost::to_lower_copy(std::string{field.name_string()})];
+      value.append(value.empty() ? "" : ", ").append(field.value());
+    }
+    return asked;
+  }
+
+  /// An exception would end the loop's thread, and with it the process.
+  response handled() const {
+    try {
+      return handler_(received());
+    } catch (const std::exception& thrown) {
+      return {500, {{"content-type", "text/plain; charset=utf-8"}}, thrown.what()};
+    }
+  }
+
   void answer() {
-    const std::string target{request_.target()};
-    auto given =
-        handler_({std::string{request_.method_string()}, target.substr(0, target.find('?'))});
+    auto given = handled();
     response_.result(static_cast<unsigned>(given.status));
     for (const auto& [name, value] : given.headers)
       response_.set(name, value);
@@ -64,7 +86,7 @@ private:
   asio::steady_timer timer_;
   request_handler handler_;
   beast::flat_buffer buffer_;
-  beast::http::request<beast::http::empty_body> request_;
+  beast::http::request<beast::http::string_body> request_;
   beast::http::response<beast::http::string_body> response_;
 };
 
@@ -101,6 +123,16 @@ tcp::acceptor listen_on(asio::io_context& io, std::string host, std::uint16_t po
 }
 
 } // namespace
+
+std::string incoming_request::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+std::string incoming_request::parameter(const std::string& name) const {
+  const auto found = std::ranges::find(query, name, &parameters::value_type::first);
+  return found == query.end() ? "" : found->second;
+}
 
 result<int> serve(const event_loop& loop, const std::string& address, request_handler handler) {
   const auto colon = address.rfind(':');

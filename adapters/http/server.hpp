@@ -7,8 +7,17 @@ namespace troupe::http {
 
 struct incoming_request {
   std::string method;
-  /// Without the query.
+  /// Decoded, and without the query.
   std::string path;
+  parameters query;
+  /// Names are in lower case. The values of a repeated header are joined by commas.
+  string_map headers;
+  /// The client's address.
+  std::string peer;
+
+  /// These two are empty if there is none.
+  std::string header(const std::string& name) const;
+  std::string parameter(const std::string& name) const;
 };
 
 using request_handler = std::function<response(const incoming_request&)>;

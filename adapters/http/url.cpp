@@ -1,8 +1,11 @@
 #include "adapters/http/url.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
+#include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 #include <charconv>
@@ -20,7 +23,29 @@ bool is_port(std::string_view digits) {
   return std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{} && port != 0;
 }
 
+std::string decoded(const std::string& text, bool is_plus_a_space) {
+  const auto checked = boost::urls::make_pct_string_view(text);
+  return checked ? checked->decode(boost::urls::encoding_opts{is_plus_a_space}) : text;
+}
+
 } // namespace
+
+std::string percent_decoded(const std::string& text) {
+  return decoded(text, false);
+}
+
+std::pair<std::string, parameters> split_target(const std::string& target) {
+  const auto mark = target.find('?');
+  std::vector<std::string> pieces;
+  if (mark != std::string::npos)
+    boost::split(pieces, target.substr(mark + 1), boost::is_any_of("&"));
+  parameters query;
+  for (const auto& piece : pieces)
+    if (const auto equals = piece.find('='); equals != std::string::npos)
+      query.emplace_back(decoded(piece.substr(0, equals), true),
+                         decoded(piece.substr(equals + 1), true));
+  return {target.substr(0, mark), std::move(query)};
+}
 
 result<url> url::parse(const std::string& text) {
   using boost::urls::scheme;
@@ -48,8 +73,7 @@ std::string join_host_and_port(const std::string& host, const std::string& port)
   return (is_ipv6 ? "[" + host + "]" : host) + ":" + port;
 }
 
-url url::below(const std::vector<std::string>& segments,
-               const std::vector<std::pair<std::string, std::string>>& query) const {
+url url::below(const std::vector<std::string>& segments, const parameters& query) const {
   auto longer = *this;
   if (longer.target.ends_with('/'))
     longer.target.pop_back();

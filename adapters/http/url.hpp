@@ -8,6 +8,14 @@ namespace troupe::http {
 
 std::string join_host_and_port(const std::string& host, const std::string& port);
 
+using parameters = std::vector<std::pair<std::string, std::string>>;
+
+/// Undoes percent-encoding. Text that is not validly encoded stays as it is.
+std::string percent_decoded(const std::string& text);
+
+/// The path as it is, and the query decoded as a form. A name with no `=` is left out.
+std::pair<std::string, parameters> split_target(const std::string& target);
+
 /// An absolute http or https URL, taken apart.
 struct url {
   bool is_secure = true;
@@ -27,8 +35,7 @@ struct url {
 
   /// This URL's path, followed by `segments` and `query`. Each is encoded, so none can add to the
   /// URL's structure. A parameter with an empty value is left out.
-  url below(const std::vector<std::string>& segments,
-            const std::vector<std::pair<std::string, std::string>>& query = {}) const;
+  url below(const std::vector<std::string>& segments, const parameters& query = {}) const;
 };
 
 } // namespace troupe::http

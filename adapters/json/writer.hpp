@@ -24,6 +24,9 @@ public:
   template <class T>
   value(const std::map<std::string, T>& members);
 
+  /// With three decimals.
+  static value decimal(double number);
+
   /// `json` came from `view::dump`.
   static value verbatim(std::string json) {
     value kept;
@@ -40,7 +43,10 @@ private:
 class object {
 public:
   object& add(std::string_view name, const value& member) {
-    members_ += (members_.empty() ? "" : ",") + value{name}.str() + ":" + member.str();
+    members_.append(members_.empty() ? "" : ",")
+        .append(value{name}.str())
+        .append(":")
+        .append(member.str());
     return *this;
   }
 
@@ -51,6 +57,11 @@ public:
   template <class Text>
   object& add_unless_empty(std::string_view name, const Text& member) {
     return add_if(!member.empty(), name, member);
+  }
+
+  /// Null for an empty text.
+  object& add_or_null(std::string_view name, std::string_view text) {
+    return add(name, text.empty() ? nullptr : value{text});
   }
 
   std::string str() const { return "{" + members_ + "}"; }

@@ -1,5 +1,7 @@
 #include "adapters/kubernetes/codec.hpp"
 
+#include <algorithm>
+
 namespace troupe::kubernetes {
 namespace {
 
@@ -9,13 +11,16 @@ truth decode_truth(const std::string& text) {
   return text == "False" ? truth::no : truth::unknown;
 }
 
-const char* encode_truth(truth status) {
-  if (status == truth::yes)
-    return "True";
-  return status == truth::no ? "False" : "Unknown";
-}
-
 } // namespace
+
+const std::vector<codec>& all_codecs() {
+  static const auto codecs = [] {
+    auto all = core_codecs();
+    std::ranges::move(gateway_codecs(), std::back_inserter(all));
+    return all;
+  }();
+  return codecs;
+}
 
 metadata decode_metadata(json::view meta) {
   return {.key = {meta["namespace"].text(), meta["name"].text()},
@@ -42,7 +47,7 @@ json::value encode_conditions(const std::vector<condition>& conditions) {
   return json::array(conditions, [](const condition& each) -> json::value {
     return json::object{}
         .add("type", each.type)
-        .add("status", encode_truth(each.status))
+        .add("status", to_string(each.status))
         .add("reason", each.reason)
         .add("message", each.message)
         .add_if(each.observed_generation != 0, "observedGeneration", each.observed_generation)

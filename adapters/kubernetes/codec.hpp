@@ -48,5 +48,6 @@ json::value encode_conditions(const std::vector<condition>& conditions);
 std::vector<codec> core_codecs();
 /// The Gateway API's kinds, GatewayConfig and ConfigMap.
 std::vector<codec> gateway_codecs();
+const std::vector<codec>& all_codecs();
 
 } // namespace troupe::kubernetes

@@ -1,7 +1,5 @@
 #include "adapters/oci/wire.hpp"
 
-#include "adapters/json/writer.hpp"
-
 #include <algorithm>
 
 namespace troupe::oci {
@@ -59,6 +57,14 @@ json::object fields_of(const bandwidth& shape) {
       .add("shapeDetails", json::object{}
                                .add("minimumBandwidthInMbps", shape.minimum_mbps)
                                .add("maximumBandwidthInMbps", shape.maximum_mbps));
+}
+
+template <class Child>
+json::object encode_children(const by_name<Child>& children) {
+  json::object encoded;
+  for (const auto& [name, child] : children)
+    encoded.add(name, fields_of(child).add("name", name));
+  return encoded;
 }
 
 /// Makes the call for each kind of part, with a path that starts below the load balancer.
@@ -187,6 +193,13 @@ api_call to_call(const std::string& load_balancer_id, const write& change) {
   auto call = std::visit(call_maker{change.action}, change.part);
   call.path.insert(call.path.begin(), {"loadBalancers", load_balancer_id});
   return call;
+}
+
+json::object encode(const configuration& config) {
+  return json::object{}
+      .add("listeners", encode_children(config.listeners))
+      .add("routingPolicies", encode_children(config.policies))
+      .add("backendSets", encode_children(config.backend_sets));
 }
 
 load_balancer decode_load_balancer(json::view source) {

@@ -3,6 +3,7 @@
 // The Load Balancer API's paths and bodies.
 
 #include "adapters/json/reader.hpp"
+#include "adapters/json/writer.hpp"
 #include "messages/cloud_model.hpp"
 
 namespace troupe::oci {
@@ -16,6 +17,9 @@ struct api_call {
 
 api_call to_call(const new_load_balancer& wanted);
 api_call to_call(const std::string& load_balancer_id, const write& change);
+
+/// The listeners, routing policies and backend sets, laid out as in a GET of the load balancer.
+json::object encode(const configuration& config);
 
 /// These keep only what Troupe sets, or must know about, so that the defaults that OCI fills in
 /// never look like drift.

@@ -23,7 +23,7 @@ CAF_TEST(a route that has not reported is waited for by name) {
   restart();
   run_for(1min);
   const auto facts = replicas.front()->actor("LoadBalancer/" + id);
-  CAF_CHECK_EQUAL(facts.timeline.back().outcome, "waiting for HTTPRoute shop/cart to report");
+  CAF_CHECK_EQUAL(facts.timeline.back()->outcome, "waiting for route shop/cart to report");
 }
 
 CAF_TEST(the last report of a route that crashes for good stands) {

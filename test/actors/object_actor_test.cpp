@@ -9,7 +9,7 @@ using namespace troupe::test;
 namespace {
 
 task<outcome> take_ten_seconds(context& self) {
-  self.step("think");
+  self.step(step_kind::wait, "think");
   auto pause = self.sleep(10s);
   co_return co_await pause;
 }
@@ -51,9 +51,9 @@ CAF_TEST(events during a reconcile collapse into one more that starts when it ha
   CAF_CHECK(starts["a"][1] - starts["a"][0] == 10s);
 
   const auto timeline = process.actor(id("a")).timeline;
-  CAF_CHECK_EQUAL(timeline.at(1).triggers.size(), 3U);
-  CAF_CHECK_EQUAL(timeline.at(1).steps.at(0).name, "think");
-  CAF_CHECK(timeline.at(0).end <= timeline.at(1).start);
+  CAF_CHECK_EQUAL(timeline.at(1)->triggers.items.size(), 3U);
+  CAF_CHECK_EQUAL(timeline.at(1)->steps.items.at(0).name, "think");
+  CAF_CHECK(timeline.at(0)->end <= timeline.at(1)->start);
 
   paint("a", "grey");
   run_for(1min);
@@ -159,7 +159,7 @@ CAF_TEST(failures back off with jitter up to a cap and each object has its own p
   const auto facts = process.actor(id("a"));
   CAF_CHECK(facts.state == actor_state::backing_off);
   CAF_CHECK_EQUAL(facts.last_error, "no");
-  CAF_CHECK_EQUAL(facts.timeline.size(), actor_page::reconciles_kept);
+  CAF_CHECK_EQUAL(facts.timeline.size(), starts["a"].size());
 }
 
 CAF_TEST(only what a reconcile read wakes it and only until it stops reading) {

@@ -39,7 +39,7 @@ CAF_TEST(a crashed actor is restarted and reads its object afresh) {
   CAF_CHECK(facts.state == actor_state::idle);
   CAF_CHECK_EQUAL(facts.restarts, 1U);
   CAF_CHECK_EQUAL(facts.last_error, "too dark");
-  CAF_CHECK_EQUAL(facts.timeline.front().outcome, "crashed");
+  CAF_CHECK_EQUAL(facts.timeline.front()->outcome, "crashed");
 }
 
 CAF_TEST(five crashes bring a quarantine that only a change of spec lifts) {

@@ -69,7 +69,7 @@ void inspector::check_reconciles_never_overlap() const {
     for (const auto& listed : process->tree().actors().all()) {
       const auto timeline = process->actor(listed.id).timeline;
       for (std::size_t index = 1; index < timeline.size(); ++index)
-        require(timeline[index - 1].end && *timeline[index - 1].end <= timeline[index].start,
+        require(timeline[index - 1]->end && *timeline[index - 1]->end <= timeline[index]->start,
                 "two reconciles of " + listed.id + " overlap");
     }
   }

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "actors/load_balancer/roll_call.hpp"
+#include "actors/rules/progress.hpp"
+
+namespace troupe {
+
+struct write_record {
+  std::string description;
+  /// How many routes or backends it changes.
+  std::size_t changes = 0;
+  wall_time started_at;
+  std::optional<wall_time> ended_at;
+  /// Empty until OCI has accepted it.
+  std::string work_request;
+  std::string error;
+};
+
+/// What a load balancer's actor shows. It is raw material: working out the difference and the
+/// queue is left to the reader, at the reader's cost.
+struct load_balancer_exhibit : exhibit {
+  rules::snapshot known;
+  std::optional<wall_time> read_at;
+  std::string absentee;
+  std::vector<std::string> errors;
+  /// Null if no write is in flight.
+  shared<oci::write> writing;
+  /// Newest first, beginning with the one in flight.
+  std::vector<shared<write_record>> writes;
+};
+
+/// Keeps that exhibit current.
+class load_balancer_display {
+public:
+  static constexpr std::size_t finished_writes_kept = 20;
+
+  load_balancer_display(context& self, rules::snapshot blank);
+
+  /// `present` is null until everyone has reported once.
+  void show_roll(const roll* present, const rules::service_reports& services, std::string absentee);
+  void show_cloud(shared<oci::load_balancer> observed, const rules::troubles& known);
+
+  void write_began(const oci::write& change, std::size_t changes);
+  void write_accepted(const std::string& work_request);
+  void write_ended(const result<done>& written);
+
+private:
+  template <class Edit>
+  void edit_newest_write(Edit edit);
+
+  context& self_;
+  load_balancer_exhibit shown_;
+};
+
+} // namespace troupe

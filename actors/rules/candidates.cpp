@@ -1,0 +1,109 @@
+#include "actors/rules/candidates.hpp"
+
+#include "actors/rules/attach.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+struct loser {
+  candidate shown;
+  std::size_t tests_failed = 0;
+  /// How much of its path the request shares, which puts a typing error first.
+  std::ptrdiff_t path_shared = 0;
+};
+
+loser lose(const table_entry& entry, const http_request& request, std::string reason,
+           std::size_t tests_failed = 0) {
+  const auto& path = entry.match.path;
+  return {{entry.route->meta.key, entry.rule_index, describe(entry.hostname, entry.match),
+           std::move(reason)},
+          tests_failed,
+          std::ranges::mismatch(path, request.path).in1 - path.begin()};
+}
+
+void add_table_losers(std::vector<loser>& losers, const contest& held) {
+  for (auto entry = held.table.begin(); entry != held.table.end(); ++entry) {
+    if (!entry->route || entry == held.winner)
+      continue;
+    const auto failed = mismatches(entry->hostname, entry->match, held.request);
+    if (entry < held.winner)
+      losers.push_back(
+          lose(*entry, held.request, fmt::to_string(fmt::join(failed, "; ")), failed.size()));
+    else if (failed.empty()
+             && (entry->route != held.winner->route
+                 || entry->rule_index != held.winner->rule_index))
+      losers.push_back(
+          lose(*entry, held.request, "it matches, but " + why_outranked(*entry, *held.winner)));
+  }
+}
+
+/// Nothing if the route's rules are in the port's table.
+std::optional<std::string> why_left_out(const route_report& route, const contest& held) {
+  const auto& intent = *held.gateway.intent;
+  const applicant asking{route.meta.key.ns, route.namespace_labels, route.hostnames};
+  std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
+  for (const auto& parent : route.parents) {
+    if (!parent.is_gateway() || parent.resolved_from(route.meta.key.ns) != intent.gateway_key)
+      continue;
+    const auto attached = attach(asking, parent, intent.gateway_key.ns, intent.listeners);
+    if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0) {
+      const auto placed = held.placed.routes.find(route.meta.key);
+      return placed == held.placed.routes.end() ? std::nullopt : placed->second.refusal;
+    }
+    if (attached.refusal)
+      why = attached.refusal->message;
+  }
+  return why;
+}
+
+/// The first of the route's hostnames that the request has.
+std::optional<std::string> hostname_met(const route_report& route, const http_request& request) {
+  if (route.hostnames.empty())
+    return "";
+  const auto met = std::ranges::find_if(
+      route.hostnames, [&](const auto& hostname) { return takes_host(hostname, request); });
+  return met == route.hostnames.end() ? std::nullopt : std::optional{*met};
+}
+
+void add_unserved(std::vector<loser>& losers, const shared<route_report>& route,
+                  const contest& held) {
+  const auto hostname = hostname_met(*route, held.request);
+  if (!hostname)
+    return;
+  const auto left_out = why_left_out(*route, held);
+  for (std::size_t index = 0; index < route->rules.size(); ++index) {
+    const auto add = [&](const std::vector<route_match>& matches, const std::string& reason) {
+      for (const auto& match : matches)
+        if (mismatches(*hostname, match, held.request).empty())
+          losers.push_back(lose({{}, *hostname, match, route, index}, held.request, reason));
+    };
+    const auto& rule = route->rules[index];
+    if (left_out)
+      add(rule.matches, "it matches, but is not served: " + *left_out);
+    add(rule.dropped_matches, "it is not served: " + left_out.value_or(rule.why_closed));
+  }
+}
+
+} // namespace
+
+std::vector<candidate> losers_of(const contest& held) {
+  std::vector<loser> losers;
+  for (const auto& route : held.gateway.routes)
+    add_unserved(losers, route, held);
+  add_table_losers(losers, held);
+  std::ranges::stable_sort(losers, {}, [](const loser& each) {
+    return std::pair{each.tests_failed, -each.path_shared};
+  });
+
+  std::vector<candidate> shown;
+  shown.reserve(losers.size());
+  for (auto& each : losers)
+    shown.push_back(std::move(each.shown));
+  return shown;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,31 @@
+#pragma once
+
+// The rules that might have served a request, and why each did not.
+
+#include "actors/rules/matching.hpp"
+#include "actors/rules/place.hpp"
+
+namespace troupe::rules {
+
+struct candidate {
+  object_key route;
+  std::size_t rule = 0;
+  std::string match;
+  std::string reason;
+};
+
+/// One request at one port of one Gateway.
+struct contest {
+  const http_request& request;
+  const gateway_input& gateway;
+  const placement& placed;
+  const route_table& table;
+  /// The first entry that matches, or the table's end.
+  route_table::const_iterator winner;
+};
+
+/// Those that rank above the winner, those that match but rank below it, and those that match but
+/// never reached the table. The nearest miss comes first.
+std::vector<candidate> losers_of(const contest& held);
+
+} // namespace troupe::rules

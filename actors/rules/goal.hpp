@@ -1,0 +1,55 @@
+#pragma once
+
+// place and compile in one: from what Gateways, routes and Services report to what OCI should hold.
+
+#include "actors/rules/compile.hpp"
+
+namespace troupe::rules {
+
+/// The routes placed and compiled. It holds no backends, so an endpoint change leaves it good.
+struct layout {
+  std::vector<gateway_input> serving;
+  occupancy held;
+  placement placed;
+  oci::configuration routing;
+};
+
+layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& naming,
+               const oci::limits& limits);
+
+using service_reports = std::map<object_key, shared<service_report>>;
+
+/// What is to become of a load balancer, at one moment.
+struct goal {
+  ownership ours;
+  endpoints_by_set ready;
+  oci::configuration wanted;
+};
+
+goal goal_of(const layout& laid, const service_reports& services, const oci::configuration& present,
+             ownership ours, const oci::limits& limits);
+
+/// All that a load balancer's actor knows, for someone else to work the goal out from.
+struct snapshot {
+  std::string id;
+  ownership ours;
+  oci::limits limits;
+  /// Both are null until everyone has reported once.
+  shared<std::vector<gateway_input>> serving;
+  shared<service_reports> services;
+  /// Null if OCI has not been read.
+  shared<oci::load_balancer> observed;
+};
+
+/// Each as `ns/name`.
+std::vector<std::string> gateways_on(const snapshot& known);
+
+struct assessment {
+  placement placed;
+  goal aim;
+};
+
+/// `known` has `serving`. A load balancer that has not been read is taken to be empty.
+assessment assess(const snapshot& known);
+
+} // namespace troupe::rules

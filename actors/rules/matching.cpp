@@ -1,0 +1,84 @@
+#include "actors/rules/matching.hpp"
+
+#include "actors/rules/hostnames.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+bool has_prefix(const std::string& path, const std::string& prefix) {
+  return prefix == "/" || path == prefix || path.starts_with(prefix + "/");
+}
+
+std::optional<std::string> path_mismatch(const route_match& match, const std::string& path) {
+  if (match.path_type == match_type::exact && path != match.path)
+    return fmt::format("the path is not exactly {}", match.path);
+  if (match.path_type != match_type::prefix || has_prefix(path, match.path))
+    return std::nullopt;
+  return fmt::format("the path is not under {}{}", match.path,
+                     path.starts_with(match.path) ? ", as a prefix matches whole segments" : "");
+}
+
+/// It never quotes the request's value, which may be a credential.
+void add_value_mismatches(std::vector<std::string>& found, std::string_view what,
+                          const std::vector<value_match>& tests, const http_request::pairs& sent) {
+  for (const auto& test : tests) {
+    if (std::ranges::count(sent, test.name, &http_request::pairs::value_type::first) == 0)
+      found.push_back(fmt::format("the {} {} is missing", what, test.name));
+    else if (test.type == match_type::exact
+             && std::ranges::count(sent, std::pair{test.name, test.value}) == 0)
+      found.push_back(fmt::format("the {} {} is not \"{}\"", what, test.name, test.value));
+  }
+}
+
+const char* describe(match_type path_type) {
+  if (path_type == match_type::exact)
+    return "path";
+  return path_type == match_type::prefix ? "path prefix" : "path pattern";
+}
+
+} // namespace
+
+bool takes_host(const std::string& hostname, const http_request& request) {
+  if (!is_wildcard(hostname))
+    return hostname.empty() || request.host == hostname || request.host.starts_with(hostname + ":");
+  const auto suffix = hostname.substr(1);
+  return request.host.ends_with(suffix)
+         || request.host.ends_with(fmt::format("{}:{}", suffix, request.port));
+}
+
+std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,
+                                    const http_request& request) {
+  std::vector<std::string> found;
+  if (!takes_host(hostname, request)) {
+    const bool only_port_differs = covers(hostname, request.host.substr(0, request.host.find(':')));
+    found.push_back(only_port_differs ? "OCI matches a wildcard only with the listener's own port"
+                                      : "the host is not " + hostname);
+  }
+  if (auto wrong = path_mismatch(match, request.path))
+    found.push_back(std::move(*wrong));
+  if (!match.method.empty() && match.method != request.method)
+    found.push_back("the method is not " + match.method);
+  add_value_mismatches(found, "header", match.headers, request.headers);
+  add_value_mismatches(found, "query parameter", match.query, request.query);
+  return found;
+}
+
+std::string describe(const std::string& hostname, const route_match& match) {
+  std::vector<std::string> parts;
+  if (!hostname.empty())
+    parts.push_back("host " + hostname);
+  parts.push_back(fmt::format("{} {}", describe(match.path_type), match.path));
+  if (!match.method.empty())
+    parts.push_back("method " + match.method);
+  for (const auto& header : match.headers)
+    parts.push_back(fmt::format("header {}: {}", header.name, header.value));
+  for (const auto& pair : match.query)
+    parts.push_back(fmt::format("query {}={}", pair.name, pair.value));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+} // namespace troupe::rules

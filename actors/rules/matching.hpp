@@ -1,0 +1,36 @@
+#pragma once
+
+// Whether a request meets a match, as OCI would judge the compiled condition.
+
+#include "messages/gateway_api.hpp"
+
+namespace troupe::rules {
+
+struct http_request {
+  using pairs = std::vector<std::pair<std::string, std::string>>;
+
+  std::string method = "GET";
+  bool is_secure = false;
+  /// Where the client connects to.
+  std::string address;
+  int port = 80;
+  /// The Host header, in lower case, with its port if it has one.
+  std::string host;
+  /// As sent, so not decoded.
+  std::string path = "/";
+  /// Decoded.
+  pairs query;
+  /// Names are in lower case. Host is among them.
+  pairs headers;
+};
+
+bool takes_host(const std::string& hostname, const http_request& request);
+
+/// One line for each test that the request fails. Regular expressions are not tried.
+std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,
+                                    const http_request& request);
+
+/// Such as `host shop.example.com, path prefix /cart, header x-beta: 1`.
+std::string describe(const std::string& hostname, const route_match& match);
+
+} // namespace troupe::rules

@@ -1,0 +1,125 @@
+#pragma once
+
+#include "actors/runtime/history.hpp"
+#include "actors/runtime/selection.hpp"
+
+#include <array>
+#include <atomic>
+
+namespace troupe {
+
+enum class actor_state : std::uint8_t {
+  starting,
+  idle,
+  reconciling,
+  /// A reconcile, list or watch failed, and a retry is due.
+  backing_off,
+  /// It has something to write, but this replica does not lead.
+  held,
+  restarting,
+  quarantined,
+};
+
+inline constexpr std::array actor_state_names{
+    "starting", "idle", "reconciling", "backing_off", "held", "restarting", "quarantined"};
+
+inline const char* name_of(actor_state state) {
+  return actor_state_names.at(static_cast<std::size_t>(state));
+}
+
+/// What an actor says about itself.
+struct actor_facts {
+  std::string id;
+  std::string kind;
+  std::string object;
+  std::string parent;
+  actor_state state = actor_state::starting;
+  std::int64_t mailbox = 0;
+  std::uint64_t reconciles = 0;
+  std::uint64_t errors = 0;
+  std::uint64_t restarts = 0;
+  /// Those that count towards quarantine.
+  int recent_crashes = 0;
+  std::string last_error;
+  std::optional<wall_time> next_retry;
+
+  /// What its last reconcile had to say in place of "done".
+  std::string remark;
+  /// The remark names something that it is waiting for.
+  bool is_waiting = false;
+  std::optional<wall_time> reconciling_since;
+  duration last_reconcile_took{};
+  shared<std::vector<shown_condition>> conditions;
+  shared<exhibit> shown;
+
+  /// The newest reconciles, oldest first, and what has asked for the next. These two are left out
+  /// when many actors are read at once.
+  std::vector<shared<reconcile_record>> timeline;
+  std::vector<trigger> queued;
+
+  /// For a watcher or a board: how many objects it holds.
+  std::size_t objects = 0;
+  /// For a watcher: when the API server last told it anything, and last told it of an object.
+  std::optional<wall_time> last_contact;
+  std::optional<wall_time> last_event;
+
+  /// Null if it shows no `T`.
+  template <class T>
+  shared<T> showing() const {
+    return std::dynamic_pointer_cast<const T>(shown);
+  }
+};
+
+/// What an actor subscribes to, and what others can subscribe to of its own.
+struct wiring {
+  shared<std::vector<topic>> reads;
+  const kind* subject_type = nullptr;
+  shared<object> subject;
+  std::map<const kind*, shared<object_map>> published;
+};
+
+/// One actor's page in the registry. It outlives the actor's crashes, and can be read while the
+/// actor is stuck, because reading it sends no message. Whatever is large is held by pointer, so
+/// that a reader holds the lock only for a moment.
+class actor_page {
+public:
+  actor_page(actor_facts facts, std::shared_ptr<history> past)
+      : facts_(std::move(facts)), past_(std::move(past)) {}
+  actor_page(const actor_page&) = delete;
+  actor_page& operator=(const actor_page&) = delete;
+  ~actor_page() { past_->forget(this); }
+
+  template <class Edit>
+  void edit(Edit change) {
+    const std::scoped_lock lock{mutex_};
+    change(facts_);
+  }
+
+  void set_state(actor_state state);
+  void set_wiring(wiring present);
+  void note_error(std::string error);
+
+  void note_trigger(trigger cause);
+  void begin_reconcile(wall_time now);
+  void begin_step(reconcile_step step);
+  /// Does nothing if none is running.
+  void end_reconcile(wall_time now, std::string outcome, bool has_failed);
+
+  actor_facts summary() const;
+  /// With the timeline.
+  actor_facts read() const;
+  wiring read_wiring() const;
+
+  /// Messages received and not yet handled. CAF's own count is unsafe to read from outside.
+  std::atomic<std::int64_t> mailbox = 0;
+
+private:
+  mutable std::mutex mutex_;
+  actor_facts facts_;
+  wiring wiring_;
+  first_few<trigger> queued_;
+  std::unique_ptr<reconcile_record> running_;
+  std::shared_ptr<history> past_;
+};
+
+} // namespace troupe

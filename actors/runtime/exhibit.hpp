@@ -1,0 +1,32 @@
+#pragma once
+
+// What an actor shows of its work, to whoever looks: the console, or a rehearsal.
+
+#include "messages/object.hpp"
+
+namespace troupe {
+
+/// Where a step of a reconcile spends its time.
+enum class step_kind : std::uint8_t { kubernetes, cloud, wait };
+
+struct shown_condition {
+  /// The part of the object that it is about, such as "listener http". Empty for the whole.
+  std::string scope;
+  condition state;
+  /// Someone has to act; waiting will not mend it.
+  bool is_problem = false;
+
+  bool operator==(const shown_condition&) const = default;
+};
+
+/// The base of whatever more one kind of actor has to show. Readers find it by its type.
+struct exhibit {
+  exhibit() = default;
+  exhibit(const exhibit&) = default;
+  exhibit(exhibit&&) = default;
+  exhibit& operator=(const exhibit&) = default;
+  exhibit& operator=(exhibit&&) = default;
+  virtual ~exhibit() = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "actors/runtime/exhibit.hpp"
+#include "messages/time.hpp"
+
+#include <list>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+
+namespace troupe {
+
+/// Something that queued a reconcile.
+struct trigger {
+  wall_time at;
+  std::string cause;
+};
+
+/// It lasts until the next begins, or the reconcile ends.
+struct reconcile_step {
+  wall_time start;
+  std::string name;
+  step_kind kind = step_kind::kubernetes;
+};
+
+/// The first few of something, and how many more there were.
+template <class T>
+struct first_few {
+  static constexpr std::size_t most = 24;
+
+  void add(T item) {
+    if (items.size() < most)
+      items.push_back(std::move(item));
+    else
+      ++left_out;
+  }
+
+  std::vector<T> items;
+  std::size_t left_out = 0;
+};
+
+struct reconcile_record {
+  wall_time start;
+  /// Unset while the reconcile runs.
+  std::optional<wall_time> end;
+  first_few<trigger> triggers;
+  first_few<reconcile_step> steps;
+  std::string outcome;
+  bool has_failed = false;
+};
+
+/// The finished reconciles of all actors. When it is full, the oldest goes, whoever's it is. Any
+/// thread may use it.
+class history {
+public:
+  static constexpr std::size_t reconciles_per_actor = 32;
+  static constexpr std::size_t usual_limit = std::size_t{8} << 20U;
+
+  using owner = const void*;
+
+  explicit history(std::size_t limit_bytes = usual_limit) : limit_bytes_(limit_bytes) {}
+
+  void add(owner actor, reconcile_record finished);
+  void forget(owner actor);
+
+  /// Oldest first.
+  std::vector<shared<reconcile_record>> of(owner actor) const;
+  std::size_t bytes() const;
+  std::size_t limit_bytes() const { return limit_bytes_; }
+
+private:
+  struct entry {
+    owner actor;
+    shared<reconcile_record> record;
+    std::size_t bytes;
+  };
+
+  void drop_oldest_of(owner actor);
+
+  std::size_t limit_bytes_;
+  mutable std::mutex mutex_;
+  std::list<entry> by_age_;
+  std::unordered_map<owner, std::vector<std::list<entry>::iterator>> by_actor_;
+  std::size_t bytes_ = 0;
+};
+
+} // namespace troupe

@@ -1,0 +1,261 @@
+#include "actors/runtime/rehearsal.hpp"
+
+#include "actors/runtime/registry.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+constexpr int most_reconciles = 10'000;
+/// The clock stands here, well clear of the zero that stands for "long ago".
+constexpr instant frozen_time{24h};
+
+class inline_executor final : public executor {
+public:
+  void post(std::function<void()> work) override { work(); }
+  void post_after(duration /*delay*/, std::function<void()> /*work*/) override {}
+};
+
+/// Does the job of all watchers and boards.
+class object_store {
+public:
+  using due_flag = std::shared_ptr<bool>;
+
+  /// `reader` is raised at the next change.
+  shared<object_map> read(const topic& wanted, const due_flag& reader = nullptr) {
+    auto& found = shelves_[wanted];
+    if (reader)
+      found.readers.insert(reader);
+    return found.objects;
+  }
+
+  shared<object> find(const kind& type, const object_key& key) {
+    return selection<object>{read({&type, to_string(key)})}.find(key);
+  }
+
+  /// Null removes it.
+  void put(const kind& type, const object_key& key, const shared<object>& current) {
+    const auto old = find(type, key);
+    if (old == current)
+      return;
+    if (old)
+      for (const auto& term : terms_of(*old))
+        shelves_[{&type, term}].edit().erase(key);
+    if (current)
+      for (const auto& term : terms_of(*current))
+        shelves_[{&type, term}].edit()[key] = current;
+  }
+
+private:
+  struct shelf {
+    object_map& edit() {
+      for (const auto& reader : std::exchange(readers, {}))
+        *reader = true;
+      if (objects.use_count() > 1)
+        objects = std::make_shared<object_map>(*objects);
+      return *objects;
+    }
+
+    std::shared_ptr<object_map> objects = std::make_shared<object_map>();
+    std::set<due_flag> readers;
+  };
+
+  std::map<topic, shelf> shelves_;
+};
+
+/// What the understudies share.
+struct scenery {
+  rehearsal_options options;
+  object_store store;
+  std::shared_ptr<leadership> fence = std::make_shared<leadership>([] { return frozen_time; });
+  random_engine dice{1};
+};
+
+/// Stands in for an object actor.
+class understudy final : private context {
+public:
+  understudy(scenery& set, const controller& family, const object_key& key)
+      : set_(set), family_(family), shown_{family.name, key, family.source} {}
+
+  bool is_due() const { return *is_due_ && !is_quarantined_; }
+  const performance& shown() const { return shown_; }
+
+  void run() {
+    *is_due_ = false;
+    if (++reconciles_ > most_reconciles)
+      throw std::logic_error{actor_id(family_.name, to_string(shown_.key))
+                             + " never comes to rest"};
+    if (!family_.subjects_of)
+      shown_.subject =
+          selection<object>{follow(*family_.source, to_string(shown_.key))}.find(shown_.key);
+    if (shown_.subject && !shown_.subject->unreadable.empty()) {
+      quarantine(shown_.subject->unreadable);
+      return;
+    }
+    shown_.last = reconcile();
+    *is_due_ = *is_due_ || shown_.last.again_after == 0s;
+  }
+
+  void withdraw_reports() {
+    for (const auto& [type, reports] : published_)
+      for (const auto& [key, report] : *reports)
+        set_.store.put(*type, key, nullptr);
+  }
+
+private:
+  outcome reconcile() {
+    if (!reconciler_)
+      reconciler_ = family_.make_reconciler(*this);
+    auto running = reconciler_->reconcile();
+    bool has_finished = false;
+    running.start(std::make_shared<inline_executor>(), [&] { has_finished = true; });
+    if (!has_finished)
+      throw std::logic_error{"a port made " + family_.name + " wait in a rehearsal"};
+    return running.take();
+  }
+
+  void quarantine(const std::string& cause) {
+    is_quarantined_ = true;
+    shown_.last = failure{fault::rejected, "cannot read the object: " + cause};
+    quarantine_report report;
+    report.meta.key = quarantine_report::key_of(family_.name, shown_.key);
+    publish(std::vector{report});
+  }
+
+  shared<object_map> follow(const kind& type, std::string term) {
+    return set_.store.read({&type, std::move(term)}, is_due_);
+  }
+
+  const object_key& subject_key() const override { return shown_.key; }
+  shared<object> current_subject() const override { return shown_.subject; }
+
+  task<result<done>> save_subject(object_part /*part*/, shared<object> changed) override {
+    shown_.subject = changed;
+    const bool is_gone = changed->meta.deleting && changed->meta.finalizers.empty();
+    set_.store.put(*family_.source, shown_.key, is_gone ? nullptr : changed);
+    co_return done{};
+  }
+
+  reply<shared<object_map>> read(const kind& type, std::string term) override {
+    return {follow(type, std::move(term))};
+  }
+
+  task<result<shared<object>>> load_object(const kind& type, object_key key) override {
+    if (auto given = set_.store.find(type, key); given || !set_.options.fetch)
+      co_return given;
+    auto fetched = set_.options.fetch(type, key);
+    if (fetched)
+      set_.store.put(type, key, *fetched);
+    co_return fetched;
+  }
+
+  shared<object_map> published(const kind& type) const override {
+    const auto found = published_.find(&type);
+    return found == published_.end() ? share(object_map{}) : found->second;
+  }
+
+  void replace_published(const kind& type, object_map reports) override {
+    const auto before = published(type);
+    for (const auto& [key, report] : *before)
+      if (!reports.contains(key))
+        set_.store.put(type, key, nullptr);
+    for (const auto& [key, report] : reports)
+      set_.store.put(type, key, report);
+    published_[&type] = share(std::move(reports));
+  }
+
+  leadership::term term() const override { return set_.fence->current_term(); }
+  write_permit permit() const override { return {set_.fence, term()}; }
+  void wake_when_term_ends() override {}
+  bool is_forced() const override { return false; }
+
+  instant now() const override { return frozen_time; }
+  wall_time wall_clock() const override { return {}; }
+  reply<done> sleep(duration /*span*/) override { return {done{}}; }
+  random_engine& random() override { return set_.dice; }
+
+  void show_conditions(std::vector<shown_condition> conditions) override {
+    shown_.conditions = std::move(conditions);
+  }
+  void show(shared<exhibit> detail) override { shown_.shown = std::move(detail); }
+  void announce(notice /*what*/) override {}
+  void step(step_kind /*kind*/, std::string /*name*/) override {}
+  void log(log_level /*level*/, std::string /*message*/, std::string /*id*/) const override {}
+
+  scenery& set_;
+  const controller& family_;
+  performance shown_;
+  std::unique_ptr<reconciler> reconciler_;
+  std::map<const kind*, shared<object_map>> published_;
+  object_store::due_flag is_due_ = std::make_shared<bool>(true);
+  bool is_quarantined_ = false;
+  int reconciles_ = 0;
+};
+
+/// Stands in for a supervisor.
+class ensemble {
+public:
+  ensemble(scenery& set, const controller& family) : set_(set), family_(family) {}
+
+  /// Runs each actor that is due, once. Returns whether anything happened.
+  bool take_turn() {
+    bool has_acted = std::exchange(*is_cast_due_, false);
+    if (has_acted)
+      recast();
+    for (auto& [key, actor] : actors_) {
+      if (actor.is_due()) {
+        actor.run();
+        has_acted = true;
+      }
+    }
+    return has_acted;
+  }
+
+  const std::map<object_key, understudy>& actors() const { return actors_; }
+
+private:
+  void recast() {
+    std::set<object_key> wanted;
+    const auto sources = set_.store.read({family_.source, every_object}, is_cast_due_);
+    for (const auto& [key, source] : *sources)
+      for (auto& subject : family_.subjects_of ? family_.subjects_of(*source) : std::vector{key})
+        wanted.insert(std::move(subject));
+    for (auto& [key, actor] : actors_)
+      if (!wanted.contains(key))
+        actor.withdraw_reports();
+    std::erase_if(actors_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+    for (const auto& key : wanted)
+      actors_.try_emplace(key, set_, family_, key);
+  }
+
+  scenery& set_;
+  const controller& family_;
+  object_store::due_flag is_cast_due_ = std::make_shared<bool>(true);
+  std::map<object_key, understudy> actors_;
+};
+
+} // namespace
+
+std::vector<performance> rehearse(rehearsal_options options) {
+  scenery set{std::move(options)};
+  set.fence->lead_until(instant::max());
+  for (const auto& [type, objects] : set.options.objects)
+    for (const auto& [key, each] : objects)
+      set.store.put(*type, key, each);
+
+  std::list<ensemble> families;
+  for (const auto& family : set.options.controllers)
+    families.emplace_back(set, family);
+  // `any_of` stops at the first that acts, so each turn goes to the earliest family with work.
+  while (std::ranges::any_of(families, &ensemble::take_turn)) {
+  }
+
+  std::vector<performance> ended;
+  for (const auto& family : families)
+    for (const auto& [key, actor] : family.actors())
+      ended.push_back(actor.shown());
+  return ended;
+}
+
+} // namespace troupe

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "adapters/console/console.hpp"
+#include "adapters/kubernetes/roster.hpp"
+#include "config/settings.hpp"
+
+namespace troupe::cli {
+
+/// The console, and the roster that it shows, on a thread of their own, so that a reader delays no
+/// probe. `replica` must outlive it.
+class console_server {
+public:
+  console_server() = default;
+  console_server(const console_server&) = delete;
+  console_server& operator=(const console_server&) = delete;
+  ~console_server();
+
+  result<done> open(const runtime& replica, const runtime_options& options,
+                    const kubernetes::access& cluster, const config::settings& given);
+
+  /// Begins to leave the roster. Destruction waits for that, for a second at most.
+  void sign_off();
+
+private:
+  http::event_loop loop_;
+  std::unique_ptr<kubernetes::roster> roster_;
+  std::unique_ptr<console::service> service_;
+  std::optional<reply<done>> leaving_;
+};
+
+} // namespace troupe::cli

@@ -1,0 +1,172 @@
+#include "adapters/cli/planning.hpp"
+
+#include "adapters/cli/connect.hpp"
+#include "adapters/cli/start.hpp"
+#include "adapters/http/blocking.hpp"
+#include "adapters/kubernetes/api_client.hpp"
+#include "adapters/plan/plan.hpp"
+#include "adapters/system/text.hpp"
+
+#include <iostream>
+
+namespace troupe::cli {
+namespace {
+
+constexpr int page_size = 500;
+
+/// Reads the cluster and OCI for `--live`.
+class live_reader {
+public:
+  explicit live_reader(const config::settings& given) : given_(given) {}
+  live_reader(const live_reader&) = delete;
+  live_reader& operator=(const live_reader&) = delete;
+  ~live_reader() { loop_.stop(); }
+
+  /// Returns the namespace of the kubeconfig's context.
+  result<std::string> connect() {
+    const auto how = find_cluster(given_);
+    if (!how)
+      return how.error();
+    const auto api =
+        kubernetes::make_client(loop_, *how, {kubernetes::all_codecs(), {}, user_agent});
+    if (!api)
+      return api.error();
+    api_ = *api;
+    namespaces_ = watched_namespaces(given_, own_namespace(given_, *how));
+    return how->ns;
+  }
+
+  result<plan::live_state> read() {
+    plan::live_state state{
+        .fetch = [this](const kind& type, const object_key& key) { return fetch(type, key); },
+        .cloud = {[this](const std::string& id) { return ask(&oci::cloud::get, id); },
+                  [this](const std::string& id) { return ask(&oci::cloud::list, id); }}};
+    for (const auto* type : plan::kinds_to_list())
+      for (const auto& ns :
+           type->namespaced && !namespaces_.empty() ? namespaces_ : std::vector<std::string>{""})
+        if (const auto listed = list({type, ns}, state.objects[type]); !listed)
+          return explained(listed.error(), "cannot list " + std::string{type->plural});
+    return state;
+  }
+
+private:
+  static failure explained(const failure& why, const std::string& attempt) {
+    return {why.kind, attempt + ": " + to_string(why)};
+  }
+
+  result<done> list(const scope& where, object_map& into) {
+    std::string continue_token;
+    do {
+      const auto page = http::wait_for(loop_, api_->list(where, {page_size, continue_token}));
+      // A kind whose CRD is not installed has no objects.
+      if (page.failed_with(fault::not_found) && !where.type->built_in)
+        break;
+      if (!page)
+        return page.error();
+      for (const auto& each : page->objects)
+        into[each->meta.key] = each;
+      continue_token = page->continue_token;
+    } while (!continue_token.empty());
+    return done{};
+  }
+
+  result<shared<object>> fetch(const kind& type, const object_key& key) {
+    auto found = http::wait_for(loop_, api_->get(type, key));
+    if (found.failed_with(fault::not_found))
+      return {nullptr};
+    return found ? found
+                 : explained(found.error(),
+                             "cannot read " + std::string{type.name} + " " + to_string(key));
+  }
+
+  /// OCI's credentials are needed only if there is something to ask it.
+  template <class T>
+  result<T> ask(reply<T> (oci::cloud::*call)(std::string), const std::string& id) {
+    if (!cloud_) {
+      const auto connected = connect_to_oci(loop_, given_, std::make_shared<no_metrics>());
+      if (!connected)
+        return failure{fault::rejected, connected.error().message};
+      cloud_ = *connected;
+    }
+    return http::wait_for(loop_, (*cloud_.*call)(id));
+  }
+
+  const config::settings& given_;
+  http::event_loop loop_;
+  std::shared_ptr<cluster> api_;
+  std::shared_ptr<oci::cloud> cloud_;
+  std::vector<std::string> namespaces_;
+};
+
+result<plan::blueprint> draw_up(const planning_options& options, const config::settings& given) {
+  if (options.input.paths.empty() && !options.is_live)
+    return failure{fault::rejected, "name manifests with -f, or read the cluster with --live"};
+  live_reader reader{given};
+  const auto usual_namespace = options.is_live ? reader.connect() : std::string{"default"};
+  if (!usual_namespace)
+    return usual_namespace.error();
+
+  auto sources = options.input;
+  sources.default_namespace = first_of({sources.default_namespace, *usual_namespace});
+  auto input = sources.paths.empty() ? manifests::reading{} : manifests::read(sources);
+  if (!input)
+    return input.error();
+  plan::plan_request request{std::move(*input), std::nullopt, given.controller_name,
+                             rules::names{given.resource_prefix}};
+  if (options.is_live) {
+    auto state = reader.read();
+    if (!state)
+      return state.error();
+    request.live = std::move(*state);
+  }
+  return plan::draw_up(request);
+}
+
+void print(const json::value& document) {
+  std::cout << printable_json(document.str()) << '\n';
+}
+
+/// What the plan knows that may bear on why a request goes nowhere.
+void add_caveats(rules::explanation& told, const plan::blueprint& drawn) {
+  if (!drawn.writes.empty() && drawn.is_live)
+    told.notes.emplace_back("This is once the writes that `troupe plan --live` lists are made.");
+  if (told.winner)
+    return;
+  for (const auto& each : drawn.refusals)
+    if (each.object.starts_with("Gateway") || each.reason == "NoParent")
+      told.notes.push_back(each.object + ": " + each.message);
+  told.notes.insert(told.notes.end(), drawn.notes.begin(), drawn.notes.end());
+}
+
+} // namespace
+
+result<int> run_plan(const planning_options& options, const config::settings& given) {
+  const auto drawn = draw_up(options, given);
+  if (!drawn)
+    return drawn.error();
+  if (options.as_json)
+    print(plan::to_json(*drawn));
+  else
+    std::cout << plan::to_text(*drawn);
+  return drawn->refusals.empty() ? 0 : exit_failure;
+}
+
+result<int> run_explain(const planning_options& options, const views::question& asked,
+                        const config::settings& given) {
+  if (const auto request = views::to_request(asked); !request)
+    return request.error();
+  const auto drawn = draw_up(options, given);
+  if (!drawn)
+    return drawn.error();
+  auto told = views::answer(asked, drawn->snapshots);
+  if (!told)
+    return told.error();
+  add_caveats(*told, *drawn);
+  if (options.as_json)
+    print(views::to_json(*told));
+  else
+    std::cout << views::to_text(*told);
+  return 0;
+}
+
+} // namespace troupe::cli

@@ -1,0 +1,136 @@
+#include "adapters/console/load_balancer_views.hpp"
+
+#include "actors/load_balancer/display.hpp"
+#include "actors/rules/forecast.hpp"
+#include "adapters/console/responses.hpp"
+#include "adapters/oci/wire.hpp"
+#include "adapters/views/explanation.hpp"
+#include "adapters/views/parts.hpp"
+
+#include <span>
+
+namespace troupe::console {
+namespace {
+
+const std::string actor_kind = "LoadBalancer";
+
+std::vector<shared<load_balancer_exhibit>> exhibits_in(const registry& actors) {
+  std::vector<shared<load_balancer_exhibit>> exhibits;
+  for (const auto& actor : actors.of_kind(actor_kind))
+    if (auto shown = actor.showing<load_balancer_exhibit>())
+      exhibits.push_back(std::move(shown));
+  return exhibits;
+}
+
+json::object in_brief(const shared<load_balancer_exhibit>& shown) {
+  const auto& known = shown->known;
+  const auto& observed = known.observed;
+  return json::object{}
+      .add("id", known.id)
+      .add("actor", actor_id(actor_kind, known.id))
+      .add("gateways", json::array(rules::gateways_on(known)))
+      .add("addresses", json::array(observed ? observed->addresses : std::vector<std::string>{}))
+      .add_or_null("state", observed ? oci::name_of(observed->state) : "")
+      .add_or_null("writing", shown->writing ? to_string(*shown->writing) : "");
+}
+
+json::object encode_write(const write_record& record) {
+  return json::object{}
+      .add("description", record.description)
+      .add("changes", record.changes)
+      .add("startedAt", to_micro_timestamp(record.started_at))
+      .add_or_null("workRequest", record.work_request);
+}
+
+json::value encode_batch(const shared<write_record>& record) {
+  return encode_write(*record)
+      .add("endedAt", time_or_null(record->ended_at))
+      .add_or_null("error", record->error);
+}
+
+json::value encode_expected(const rules::expected_write& next) {
+  return json::object{}.add("description", to_string(next.change)).add("changes", next.changes);
+}
+
+/// What follows the write in flight.
+rules::forecast look_ahead(const load_balancer_exhibit& shown, const rules::goal& aim) {
+  const auto& known = shown.known;
+  if (!known.observed)
+    return {{}, aim.wanted};
+  auto config = known.observed->config;
+  if (shown.writing)
+    rules::apply(*shown.writing, config);
+  return rules::forecast_for({aim.wanted, config, aim.ours, known.limits});
+}
+
+json::value encode_limits(const rules::snapshot& known, const oci::configuration& end_state) {
+  const auto present = rules::count_slots(
+      known.observed ? known.observed->config : oci::configuration{}, known.limits);
+  std::vector<json::value> gauges;
+  for (const auto& wanted : rules::count_slots(end_state, known.limits))
+    gauges.emplace_back(
+        json::object{}
+            .add("name", wanted.name)
+            .add("used", known.observed ? json::value{present.at(gauges.size()).used} : nullptr)
+            .add("wanted", wanted.used)
+            .add("limit", wanted.limit));
+  return json::array(gauges);
+}
+
+json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
+  const auto& known = shown->known;
+  const auto aim = known.serving ? rules::assess(known).aim : rules::goal{known.ours};
+  const auto ahead = look_ahead(*shown, aim);
+  const auto* observed = known.observed ? &known.observed->config : nullptr;
+  const auto encode_part = [](const views::part& each) { return to_json(each); };
+  return in_brief(shown)
+      .add("now", to_micro_timestamp(now))
+      .add("readAt", time_or_null(shown->read_at))
+      .add_or_null("waitingFor", shown->absentee)
+      .add("errors", json::array(shown->errors))
+      .add("limits", encode_limits(known, ahead.end_state))
+      .add("desired", known.serving ? json::value{oci::encode(aim.wanted)} : nullptr)
+      .add("observed", observed != nullptr ? json::value{oci::encode(*observed)} : nullptr)
+      .add("parts", json::array(views::compare(aim.wanted, observed, aim.ours), encode_part))
+      .add("inFlight", shown->writing ? json::value{encode_write(*shown->writes.front())} : nullptr)
+      .add("queue", json::array(ahead.writes, encode_expected))
+      .add("batches",
+           json::array(std::span{shown->writes}.subspan(shown->writing ? 1 : 0), encode_batch));
+}
+
+} // namespace
+
+json::value list_load_balancers(const registry& actors) {
+  return json::array(exhibits_in(actors), in_brief);
+}
+
+http::response show_load_balancer(const registry& actors, const std::string& id, wall_time now) {
+  const auto actor = actors.find(actor_id(actor_kind, id));
+  const auto shown = actor ? actor->showing<load_balancer_exhibit>() : nullptr;
+  return shown ? json_response(in_full(shown, now))
+               : error_response(404, "there is no load balancer " + id);
+}
+
+http::response explain_request(const registry& actors, const http::incoming_request& request) {
+  views::question asked{
+      request.parameter("url"), request.parameter("method"), {}, request.parameter("gateway")};
+  for (const auto& [name, value] : request.query)
+    if (name == "header" && !value.empty())
+      asked.headers.push_back(value);
+
+  std::vector<rules::snapshot> load_balancers;
+  std::vector<std::string> caveats;
+  for (const auto& shown : exhibits_in(actors)) {
+    load_balancers.push_back(shown->known);
+    if (!shown->known.serving)
+      caveats.push_back("Load balancer " + shown->known.id + " is left out: it is waiting for "
+                        + shown->absentee + " to report.");
+  }
+  auto told = views::answer(asked, load_balancers);
+  if (!told)
+    return error_response(400, told.error().message);
+  told->notes.insert(told->notes.end(), caveats.begin(), caveats.end());
+  return json_response(views::to_json(*told));
+}
+
+} // namespace troupe::console

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "actors/runtime/runtime.hpp"
+#include "adapters/console/attention.hpp"
+#include "adapters/json/writer.hpp"
+#include "messages/replica_facts.hpp"
+
+namespace troupe::console {
+
+json::value overview(const runtime& replica, const replica_facts& self,
+                     std::vector<replica_facts> roster, mailbox_watch& mailboxes, wall_time now);
+
+} // namespace troupe::console

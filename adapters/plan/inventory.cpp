@@ -1,0 +1,111 @@
+#include "adapters/plan/inventory.hpp"
+
+#include "messages/core_api.hpp"
+#include "messages/gateway_api.hpp"
+
+#include <algorithm>
+
+namespace troupe::plan {
+namespace {
+
+/// Objects that are applied together are equally new, and newer than any other.
+constexpr std::string_view not_created_yet = "9999-12-31T23:59:59Z";
+const std::string name_label = "kubernetes.io/metadata.name";
+
+json::object stored_metadata(const manifests::manifest& given, json::view written,
+                             const kubernetes::codec& codec, const object* old) {
+  auto labels = written["labels"].text_map();
+  if (codec.type == &cluster_namespace::type)
+    labels[name_label] = given.key.name;
+  auto meta = json::object{}
+                  .add("name", given.key.name)
+                  .add("namespace", given.key.ns)
+                  .add("labels", labels);
+  // An object that was exported from a cluster keeps its age, which decides precedence.
+  if (old == nullptr)
+    return meta.add("uid", "assigned-on-creation")
+        .add("generation", 1)
+        .add("creationTimestamp", written["creationTimestamp"].text(not_created_yet));
+  return meta.add("uid", old->meta.uid)
+      .add("generation", old->meta.generation + 1)
+      .add("creationTimestamp", old->meta.created_at)
+      .add("finalizers", json::array(old->meta.finalizers))
+      .add_if(old->meta.deleting, "deletionTimestamp", not_created_yet)
+      .add("annotations", codec.encode_annotations ? codec.encode_annotations(*old) : nullptr);
+}
+
+/// What the API server would answer to a read, after the manifest was applied.
+shared<object> as_stored(const manifests::manifest& given, const kubernetes::codec& codec,
+                         const object* old) {
+  const auto merged = json::decode(given.json, [&](json::view written) {
+    json::object stored;
+    for (const auto& [name, member] : written.members())
+      if (name != "metadata" && name != "status")
+        stored.add(name, json::value::verbatim(member.dump()));
+    if (old != nullptr && codec.encode_status)
+      stored.add("status", codec.encode_status(*old));
+    return stored.add("metadata", stored_metadata(given, written["metadata"], codec, old)).str();
+  });
+  const auto decoded = merged ? json::decode(*merged, codec.decode) : merged.error();
+  if (!decoded)
+    throw std::invalid_argument{given.origin + ": " + decoded.error().message};
+  return *decoded;
+}
+
+void add_namespace(inventory& stock, const std::string& name) {
+  cluster_namespace implied;
+  implied.meta.key.name = name;
+  implied.labels[name_label] = name;
+  if (!name.empty())
+    stock.objects[&cluster_namespace::type].emplace(implied.meta.key, share(implied));
+}
+
+void add_assumed_class(inventory& stock, const std::string& name,
+                       const std::string& controller_name) {
+  config_map defaults;
+  // No real ConfigMap can have this name.
+  defaults.meta.key = {"(assumed)", "defaults"};
+  defaults.settings = {.compartment_id = "ocid1.compartment.unknown",
+                       .subnet_ids = std::vector<std::string>{"ocid1.subnet.unknown"}};
+  stock.objects[&config_map::type][defaults.meta.key] = share(defaults);
+
+  gateway_class assumed;
+  assumed.meta.key.name = name;
+  assumed.controller_name = controller_name;
+  assumed.parameters = object_ref{{"", "ConfigMap"}, defaults.meta.key};
+  if (stock.objects[&gateway_class::type].emplace(assumed.meta.key, share(assumed)).second)
+    stock.notes.push_back("GatewayClass " + name
+                          + " is not in the input, so it is taken to be Troupe's, and to create "
+                            "load balancers with the default settings.");
+}
+
+} // namespace
+
+const kubernetes::codec& codec_of(const kind& type) {
+  return *std::ranges::find(kubernetes::all_codecs(), &type, &kubernetes::codec::type);
+}
+
+inventory take_inventory(const objects_by_kind& live,
+                         const std::vector<manifests::manifest>& input) {
+  inventory stock{live};
+  for (const auto& given : input) {
+    const auto& codec = *std::ranges::find(kubernetes::all_codecs(), given.kind,
+                                           [](const auto& each) { return each.type->name; });
+    auto& stored = stock.objects[codec.type][given.key];
+    stored = as_stored(given, codec, stored.get());
+    stock.origins[{codec.type, given.key}] = given.origin;
+  }
+  for (const auto& given : input)
+    add_namespace(stock, given.key.ns);
+  return stock;
+}
+
+void assume_classes(inventory& stock, const std::string& controller_name) {
+  for (const auto& each : selection<gateway_class>{share(stock.objects[&gateway_class::type])})
+    if (each->controller_name == controller_name)
+      return;
+  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
+    add_assumed_class(stock, each->class_name, controller_name);
+}
+
+} // namespace troupe::plan

@@ -1,0 +1,32 @@
+#pragma once
+
+// The objects that the cluster would hold once the manifests were applied.
+
+#include "actors/runtime/selection.hpp"
+#include "adapters/kubernetes/codec.hpp"
+#include "adapters/manifests/manifests.hpp"
+
+namespace troupe::plan {
+
+using objects_by_kind = std::map<const kind*, object_map>;
+
+struct inventory {
+  objects_by_kind objects;
+  /// Where in the input each object is that came from there.
+  std::map<std::pair<const kind*, object_key>, std::string> origins;
+  /// What had to be assumed.
+  std::vector<std::string> notes;
+};
+
+/// An object that `live` has already keeps its age, status, finalizers and our annotations.
+inventory take_inventory(const objects_by_kind& live,
+                         const std::vector<manifests::manifest>& input);
+
+/// With no cluster to ask, and no class of ours in the input, each class that a Gateway names is
+/// taken to be ours.
+void assume_classes(inventory& stock, const std::string& controller_name);
+
+/// The codec of each kind that the Gateway API's actors read.
+const kubernetes::codec& codec_of(const kind& type);
+
+} // namespace troupe::plan

@@ -1,0 +1,62 @@
+#include "adapters/plan/paper_cloud.hpp"
+
+#include "actors/rules/forecast.hpp"
+
+namespace troupe::plan {
+
+cloud_reader empty_cloud() {
+  return {[](const std::string& id) { return oci::load_balancer{.id = id}; },
+          [](const std::string&) { return std::vector<oci::load_balancer>{}; }};
+}
+
+template <class T>
+result<T> paper_cloud::checked(result<T> read) {
+  if (!read && !read.failed_with(fault::not_found))
+    failed_read_ = read.error();
+  return read;
+}
+
+reply<oci::load_balancer> paper_cloud::get(std::string id) {
+  if (!copies_.contains(id)) {
+    const auto found = failed_read_ ? *failed_read_ : checked(real_.get(id));
+    if (!found)
+      return {found};
+    copies_[id] = {found->config, *found};
+  }
+  return {copies_.at(id).now};
+}
+
+reply<std::vector<oci::load_balancer>> paper_cloud::list(std::string compartment_id) {
+  return {failed_read_ ? *failed_read_ : checked(real_.list(compartment_id))};
+}
+
+// A work request is done as soon as it is made, so the load balancer's id serves as its own.
+
+reply<std::string> paper_cloud::create(oci::new_load_balancer wanted, oci::write_guard /*guard*/) {
+  const auto id = "new-load-balancer-" + std::to_string(++created_);
+  copies_[id].now = {
+      .id = id, .tags = wanted.tags, .config = {.shape = wanted.shape, .groups = wanted.groups}};
+  writes_.push_back({id, std::move(wanted)});
+  return {id};
+}
+
+reply<std::string> paper_cloud::apply(std::string id, oci::write change,
+                                      oci::write_guard /*guard*/) {
+  auto& changed = copies_.at(id).now;
+  rules::apply(change, changed.config);
+  if (std::holds_alternative<oci::whole_load_balancer>(change.part))
+    changed.state = oci::lifecycle::deleted;
+  writes_.push_back({id, std::move(change)});
+  return {id};
+}
+
+reply<oci::work_request> paper_cloud::get_work_request(std::string id) {
+  return {oci::work_request{id, id, oci::work_request::progress::succeeded}};
+}
+
+reply<std::vector<oci::work_request>>
+paper_cloud::list_work_requests(std::string /*load_balancer_id*/) {
+  return {std::vector<oci::work_request>{}};
+}
+
+} // namespace troupe::plan

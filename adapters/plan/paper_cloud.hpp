@@ -1,0 +1,63 @@
+#pragma once
+
+#include "messages/cloud.hpp"
+
+namespace troupe::plan {
+
+/// The two reads that a plan makes of OCI. They block.
+struct cloud_reader {
+  std::function<result<oci::load_balancer>(const std::string& id)> get;
+  std::function<result<std::vector<oci::load_balancer>>(const std::string& compartment_id)> list;
+};
+
+/// Takes every load balancer that is asked for to be there, and empty.
+cloud_reader empty_cloud();
+
+/// OCI on paper: each load balancer is read once, and writes change only the copy, at once. It is
+/// given no way to write to the real thing.
+class paper_cloud final : public oci::cloud {
+public:
+  struct copy {
+    /// Unset if it is to be created.
+    std::optional<oci::configuration> before;
+    oci::load_balancer now;
+  };
+
+  struct noted_write {
+    std::string load_balancer_id;
+    std::variant<oci::new_load_balancer, oci::write> change;
+  };
+
+  explicit paper_cloud(cloud_reader real) : real_(std::move(real)) {}
+
+  const std::map<std::string, copy>& copies() const { return copies_; }
+  const std::vector<noted_write>& writes() const { return writes_; }
+  /// A read that failed with anything but a 404, which leaves the plan with no ground.
+  const std::optional<failure>& failed_read() const { return failed_read_; }
+
+  reply<oci::load_balancer> get(std::string id) override;
+  reply<std::vector<oci::load_balancer>> list(std::string compartment_id) override;
+  reply<std::string> create(oci::new_load_balancer wanted, oci::write_guard guard) override;
+  reply<std::string> apply(std::string id, oci::write change, oci::write_guard guard) override;
+  reply<oci::work_request> get_work_request(std::string id) override;
+  reply<std::vector<oci::work_request>> list_work_requests(std::string load_balancer_id) override;
+
+private:
+  template <class T>
+  result<T> checked(result<T> read);
+
+  cloud_reader real_;
+  std::map<std::string, copy> copies_;
+  std::vector<noted_write> writes_;
+  std::optional<failure> failed_read_;
+  int created_ = 0;
+};
+
+/// Creating a load balancer too, though without its description.
+inline oci::write as_write(const paper_cloud::noted_write& noted) {
+  const auto* change = std::get_if<oci::write>(&noted.change);
+  return change != nullptr ? *change
+                           : oci::write{oci::write::verb::create, oci::whole_load_balancer{}};
+}
+
+} // namespace troupe::plan

@@ -1,0 +1,141 @@
+#include "adapters/plan/plan.hpp"
+
+#include "actors/gateway/controllers.hpp"
+#include "actors/load_balancer/display.hpp"
+#include "adapters/views/problems.hpp"
+
+#include <algorithm>
+
+namespace troupe::plan {
+namespace {
+
+/// Pods come and go, and offline they are not even known, so having none refuses nothing.
+constexpr std::string_view no_endpoints = "NoReadyEndpoints";
+
+class draughtsman {
+public:
+  draughtsman(const plan_request& request, const inventory& stock)
+      : request_(request),
+        stock_(stock),
+        drawn_{.is_live = request.live.has_value(),
+               .naming = request.naming,
+               .notes = request.input.notes} {
+    drawn_.notes.insert(drawn_.notes.end(), stock.notes.begin(), stock.notes.end());
+  }
+
+  void add(const performance& actor) {
+    if (const auto shown = std::dynamic_pointer_cast<const load_balancer_exhibit>(actor.shown))
+      drawn_.snapshots.push_back(shown->known);
+    const auto before = live_version_of(actor);
+    if (!before && origin_of(actor).empty())
+      return;
+    if (!actor.conditions.empty())
+      drawn_.objects.push_back({actor.subject_type, before, actor.subject, actor.conditions});
+    judge(actor);
+  }
+
+  blueprint finish(const paper_cloud& cloud) && {
+    drawn_.writes = cloud.writes();
+    for (const auto& [id, copy] : cloud.copies()) {
+      const auto known = std::ranges::find(drawn_.snapshots, id, &rules::snapshot::id);
+      drawn_.load_balancers.push_back(
+          {id, known == drawn_.snapshots.end() ? std::vector<std::string>{} : gateways_on(*known),
+           copy.before, copy.now.config});
+      if (copy.before && !drawn_.is_live)
+        drawn_.notes.push_back("Load balancer " + id + " is taken to be empty; --live reads it.");
+    }
+    if (lacks_endpoints_ && !drawn_.is_live)
+      drawn_.notes.emplace_back(
+          "Pods are not known offline, so a Service has no endpoints unless its "
+          "EndpointSlices are in the input. That refuses nothing.");
+    return std::move(drawn_);
+  }
+
+private:
+  void judge(const performance& actor) {
+    const auto name = actor.kind + " " + to_string(actor.key);
+    const auto origin = origin_of(actor);
+    for (const auto& [reason, text] : views::problems_in(actor.conditions)) {
+      if (reason == no_endpoints)
+        lacks_endpoints_ = true;
+      else
+        drawn_.refusals.push_back({name, origin, reason, text});
+    }
+    if (actor.last.error)
+      drawn_.refusals.push_back({name, origin, "Failed", to_string(*actor.last.error)});
+    if (origin.empty() || actor.last.remark.empty())
+      return;
+    // No controller would give such a route a status, so a mistyped parent would pass unseen.
+    if (actor.last.is_waiting && actor.conditions.empty()
+        && actor.subject_type == &http_route::type)
+      drawn_.refusals.push_back(
+          {name, origin, "NoParent", "it would be left " + actor.last.remark});
+    else
+      drawn_.notes.push_back(name + ": " + actor.last.remark + ".");
+  }
+
+  /// Empty for an actor with no object of its own, and for an object that was only assumed.
+  std::string origin_of(const performance& actor) const {
+    const auto found = stock_.origins.find({actor.subject_type, actor.key});
+    return found == stock_.origins.end() ? "" : found->second;
+  }
+
+  shared<object> live_version_of(const performance& actor) const {
+    if (!request_.live || !request_.live->objects.contains(actor.subject_type))
+      return nullptr;
+    const auto& objects = request_.live->objects.at(actor.subject_type);
+    const auto found = objects.find(actor.key);
+    return found == objects.end() ? nullptr : found->second;
+  }
+
+  const plan_request& request_;
+  const inventory& stock_;
+  blueprint drawn_;
+  bool lacks_endpoints_ = false;
+};
+
+runtime_options cast_for(gateway_options options) {
+  runtime_options cast{.meter = std::make_shared<no_metrics>()};
+  options.drift_interval = 0s;
+  add_gateway_api(cast, std::move(options));
+  return cast;
+}
+
+} // namespace
+
+std::vector<const kind*> kinds_to_list() {
+  auto kinds = cast_for({.naming = rules::names{}}).watched;
+  std::erase_if(kinds, [](const kind* type) { return type->loaded_on_demand; });
+  return kinds;
+}
+
+result<blueprint> draw_up(const plan_request& request) {
+  const auto& live = request.live;
+  auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects);
+  if (!live)
+    assume_classes(stock, request.controller_name);
+
+  const auto cloud = std::make_shared<paper_cloud>(live ? live->cloud : empty_cloud());
+  rehearsal_options rehearsal{
+      cast_for({request.controller_name, cloud, request.naming}).controllers, stock.objects};
+  std::optional<failure> failed_fetch;
+  if (live)
+    rehearsal.fetch = [&](const kind& type, const object_key& key) {
+      auto fetched = live->fetch(type, key);
+      if (!fetched)
+        failed_fetch = fetched.error();
+      return fetched;
+    };
+  const auto actors = rehearse(std::move(rehearsal));
+  if (failed_fetch)
+    return *failed_fetch;
+  if (const auto& why = cloud->failed_read())
+    return failure{why->kind, "cannot read OCI: " + to_string(*why)};
+
+  draughtsman drawing{request, stock};
+  for (const auto& actor : actors)
+    drawing.add(actor);
+  return std::move(drawing).finish(*cloud);
+}
+
+} // namespace troupe::plan

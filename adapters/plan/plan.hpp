@@ -1,0 +1,75 @@
+#pragma once
+
+// What the controller would do, found by letting its own actors do it on paper.
+
+#include "actors/rules/goal.hpp"
+#include "actors/runtime/rehearsal.hpp"
+#include "adapters/plan/inventory.hpp"
+#include "adapters/plan/paper_cloud.hpp"
+
+namespace troupe::plan {
+
+/// What `--live` reads.
+struct live_state {
+  objects_by_kind objects;
+  /// For the kinds that are loaded on demand.
+  std::function<result<shared<object>>(const kind&, const object_key&)> fetch;
+  cloud_reader cloud;
+};
+
+/// The kinds that `live_state::objects` must hold.
+std::vector<const kind*> kinds_to_list();
+
+struct plan_request {
+  manifests::reading input;
+  std::optional<live_state> live;
+  std::string controller_name;
+  rules::names naming;
+};
+
+struct planned_load_balancer {
+  std::string id;
+  std::vector<std::string> gateways;
+  /// Unset if it is to be created.
+  std::optional<oci::configuration> before;
+  oci::configuration after;
+};
+
+struct planned_object {
+  const kind* type = nullptr;
+  /// Null if it is not in the cluster.
+  shared<object> before;
+  shared<object> after;
+  std::vector<shown_condition> conditions;
+};
+
+struct refusal {
+  /// Such as "HTTPRoute shop/cart".
+  std::string object;
+  /// Its file and line. Empty if it is not in the input.
+  std::string origin;
+  std::string reason;
+  std::string message;
+};
+
+struct blueprint {
+  bool is_live = false;
+  rules::names naming;
+  oci::limits limits;
+  std::vector<planned_load_balancer> load_balancers;
+  std::vector<paper_cloud::noted_write> writes;
+  /// Those that Troupe would write a status for.
+  std::vector<planned_object> objects;
+  std::vector<refusal> refusals;
+  std::vector<std::string> notes;
+  /// For `explain`: the load balancers as they would end.
+  std::vector<rules::snapshot> snapshots;
+};
+
+/// Fails if the cluster or OCI cannot be read.
+result<blueprint> draw_up(const plan_request& request);
+
+json::value to_json(const blueprint& drawn);
+std::string to_text(const blueprint& drawn);
+
+} // namespace troupe::plan

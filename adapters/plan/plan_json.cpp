@@ -1,0 +1,70 @@
+#include "actors/rules/forecast.hpp"
+#include "adapters/oci/wire.hpp"
+#include "adapters/plan/plan.hpp"
+#include "adapters/views/parts.hpp"
+
+#include <fmt/format.h>
+
+namespace troupe::plan {
+namespace {
+
+json::value encode_slots(const rules::slot_count& slots) {
+  return json::object{}.add("name", slots.name).add("used", slots.used).add("limit", slots.limit);
+}
+
+json::value encode_load_balancer(const planned_load_balancer& planned, const blueprint& drawn) {
+  const auto before = planned.before.value_or(oci::configuration{});
+  auto changes = views::compare(planned.after, &before, {drawn.naming});
+  std::erase_if(changes, [](const auto& each) { return each.state == views::part_state::in_sync; });
+  return oci::encode(planned.after)
+      .add("id", planned.id)
+      .add("isNew", !planned.before)
+      .add("gateways", json::array(planned.gateways))
+      .add("slots", json::array(rules::count_slots(planned.after, drawn.limits), encode_slots))
+      .add("changes", json::array(changes, [](const auto& each) { return views::to_json(each); }));
+}
+
+json::value encode_write(const paper_cloud::noted_write& noted) {
+  const auto* creation = std::get_if<oci::new_load_balancer>(&noted.change);
+  const auto change = as_write(noted);
+  const auto call =
+      creation != nullptr ? oci::to_call(*creation) : oci::to_call(noted.load_balancer_id, change);
+  return views::identify(change)
+      .add("loadBalancer", noted.load_balancer_id)
+      .add("action", oci::name_of(change.action))
+      .add("description", to_string(change))
+      .add("method", call.method)
+      .add("path", fmt::format("/{}", fmt::join(call.path, "/")))
+      .add("body", call.body.empty() ? nullptr : json::value::verbatim(call.body));
+}
+
+json::value encode_object(const planned_object& planned) {
+  const auto& key = planned.after->meta.key;
+  return json::object{}
+      .add("apiVersion", planned.type->api_version)
+      .add("kind", planned.type->name)
+      .add("metadata", json::object{}.add("name", key.name).add_unless_empty("namespace", key.ns))
+      .add("status", codec_of(*planned.type).encode_status(*planned.after));
+}
+
+json::value encode_refusal(const refusal& refused) {
+  return json::object{}
+      .add("object", refused.object)
+      .add_or_null("origin", refused.origin)
+      .add("reason", refused.reason)
+      .add("message", refused.message);
+}
+
+} // namespace
+
+json::value to_json(const blueprint& drawn) {
+  const auto encode_each = [&](const auto& each) { return encode_load_balancer(each, drawn); };
+  return json::object{}
+      .add("loadBalancers", json::array(drawn.load_balancers, encode_each))
+      .add("writes", json::array(drawn.writes, encode_write))
+      .add("objects", json::array(drawn.objects, encode_object))
+      .add("refusals", json::array(drawn.refusals, encode_refusal))
+      .add("notes", json::array(drawn.notes));
+}
+
+} // namespace troupe::plan

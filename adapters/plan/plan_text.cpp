@@ -1,0 +1,172 @@
+#include "actors/rules/forecast.hpp"
+#include "adapters/plan/plan.hpp"
+#include "adapters/system/text.hpp"
+#include "adapters/views/parts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::plan {
+namespace {
+
+using views::part_state;
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// The conditions that the cluster holds for the object now, wherever in its status.
+std::vector<condition> present_conditions(const planned_object& planned) {
+  std::vector<condition> all;
+  if (!planned.before)
+    return all;
+  const auto add = [&](json::view holder) {
+    std::ranges::move(kubernetes::decode_conditions(holder["conditions"]), std::back_inserter(all));
+  };
+  const auto status = codec_of(*planned.type).encode_status(*planned.before);
+  std::ignore = json::read(status.str(), [&](json::view root) {
+    add(root);
+    for (const auto* list : {"listeners", "parents"})
+      std::ranges::for_each(root[list].items(), add);
+  });
+  return all;
+}
+
+bool says_the_same(const condition& one, const condition& other) {
+  return std::tie(one.type, one.status, one.reason, one.message)
+         == std::tie(other.type, other.status, other.reason, other.message);
+}
+
+class printer {
+public:
+  explicit printer(const blueprint& drawn) : drawn_(drawn) {}
+
+  std::string print() && {
+    for (const auto& each : drawn_.load_balancers)
+      print_load_balancer(each);
+    print_statuses();
+    print_list("Notes", drawn_.notes);
+    print_refusals();
+    line("Plan: {} to {}; {}.", counted(drawn_.writes.size(), "write"),
+         counted(drawn_.load_balancers.size(), "load balancer"),
+         drawn_.refusals.empty() ? "nothing refused" : counted(drawn_.refusals.size(), "refusal"));
+    return std::move(text_);
+  }
+
+private:
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_ += printable(fmt::format(format, std::forward<Arguments>(arguments)...)) + "\n";
+  }
+
+  void print_load_balancer(const planned_load_balancer& planned) {
+    line("Load balancer {}{}{}", planned.id, planned.gateways.empty() ? "" : ", for Gateway ",
+         fmt::join(planned.gateways, " and "));
+    const auto before = planned.before.value_or(oci::configuration{});
+    std::size_t unchanged = 0;
+    for (const auto& each : views::compare(planned.after, &before, {drawn_.naming})) {
+      if (each.state == part_state::in_sync)
+        ++unchanged;
+      else
+        print_part(each);
+    }
+    if (unchanged > 0)
+      line("    ({} unchanged)", counted(unchanged, "part"));
+    print_slots(planned.after);
+    print_writes(planned.id);
+    line("");
+  }
+
+  void print_part(const views::part& part) {
+    const bool is_edit = part.state == part_state::differs;
+    const auto* whole = part.state == part_state::missing ? "+" : "-";
+    line("  {} {}", is_edit ? "~" : whole, part.title);
+    const bool is_reordered = std::ranges::is_permutation(part.desired, part.observed);
+    for (const auto& old : part.observed)
+      if (is_reordered || std::ranges::count(part.desired, old) == 0)
+        line("      {}{}", is_edit ? "- " : "", old);
+    for (const auto& fresh : part.desired)
+      if (is_reordered || std::ranges::count(part.observed, fresh) == 0)
+        line("      {}{}", is_edit ? "+ " : "", fresh);
+  }
+
+  void print_slots(const oci::configuration& config) {
+    std::vector<std::string> gauges;
+    for (const auto& [name, used, limit] : rules::count_slots(config, drawn_.limits)) {
+      auto& gauge = gauges.emplace_back(fmt::format("{} of {} {}", used, limit, name));
+      std::ranges::replace(gauge, '_', ' ');
+    }
+    line("");
+    line("  Slots used: {}", fmt::join(gauges, ", "));
+  }
+
+  void print_writes(const std::string& load_balancer_id) {
+    int number = 0;
+    for (const auto& noted : drawn_.writes) {
+      if (noted.load_balancer_id != load_balancer_id)
+        continue;
+      if (number == 0)
+        line("  Writes, in order:");
+      line("  {:3}. {}", ++number, to_string(as_write(noted)));
+    }
+    if (number == 0)
+      line("  No writes.");
+  }
+
+  void print_statuses() {
+    std::vector<std::string> lines;
+    for (const auto& planned : drawn_.objects) {
+      const auto changes = status_lines(planned);
+      if (!changes.empty())
+        lines.push_back(
+            fmt::format("{} {}", planned.type->name, to_string(planned.after->meta.key)));
+      lines.insert(lines.end(), changes.begin(), changes.end());
+    }
+    print_list(drawn_.is_live ? "Status that would change" : "Status", lines);
+  }
+
+  static std::vector<std::string> status_lines(const planned_object& planned) {
+    const auto present = present_conditions(planned);
+    std::vector<std::string> lines;
+    for (const auto& shown : planned.conditions) {
+      const auto& state = shown.state;
+      if (std::ranges::any_of(present, [&](const auto& old) { return says_the_same(old, state); }))
+        continue;
+      const bool is_plain = state.status == truth::yes && state.reason == state.type;
+      lines.push_back(fmt::format("  {}{}{}={}{}", shown.scope, shown.scope.empty() ? "" : ": ",
+                                  state.type, to_string(state.status),
+                                  is_plain ? "" : " (" + state.reason + "): " + state.message));
+    }
+    return lines;
+  }
+
+  void print_refusals() {
+    std::vector<std::string> lines;
+    lines.reserve(drawn_.refusals.size());
+    for (const auto& each : drawn_.refusals)
+      lines.push_back(fmt::format("{}{}{}: {}", each.origin, each.origin.empty() ? "" : ": ",
+                                  each.object, each.message));
+    print_list("Refused", lines);
+  }
+
+  void print_list(std::string_view title, const std::vector<std::string>& items) {
+    if (items.empty())
+      return;
+    line("{}:", title);
+    for (const auto& item : items)
+      line("  {}", item);
+    line("");
+  }
+
+  const blueprint& drawn_;
+  std::string text_;
+};
+
+} // namespace
+
+std::string to_text(const blueprint& drawn) {
+  return printer{drawn}.print();
+}
+
+} // namespace troupe::plan

@@ -1,0 +1,29 @@
+#pragma once
+
+// The question and the answer of `explain`, for the command line and the console alike.
+
+#include "actors/rules/explain.hpp"
+#include "adapters/json/writer.hpp"
+
+namespace troupe::views {
+
+/// As the user typed it.
+struct question {
+  std::string url;
+  std::string method;
+  /// Each is `Name: value`.
+  std::vector<std::string> headers;
+  /// `ns/name`, or a bare name if only one namespace has it.
+  std::string gateway;
+};
+
+/// The request that curl would send for it.
+result<rules::http_request> to_request(const question& asked);
+
+result<rules::explanation> answer(const question& asked,
+                                  const std::vector<rules::snapshot>& load_balancers);
+
+json::value to_json(const rules::explanation& told);
+std::string to_text(const rules::explanation& told);
+
+} // namespace troupe::views

@@ -1,0 +1,162 @@
+#include "adapters/views/parts.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace troupe::views {
+namespace {
+
+using lines = std::vector<std::string>;
+
+const char* type_of(const oci::listener& /*part*/) {
+  return "listener";
+}
+const char* type_of(const oci::routing_policy& /*part*/) {
+  return "routingPolicy";
+}
+const char* type_of(const oci::backend_set& /*part*/) {
+  return "backendSet";
+}
+const char* type_of(const oci::bandwidth& /*part*/) {
+  return "shape";
+}
+const char* type_of(const oci::security_groups& /*part*/) {
+  return "securityGroups";
+}
+const char* type_of(const oci::whole_load_balancer& /*part*/) {
+  return "loadBalancer";
+}
+
+template <class Part>
+std::string name_of(const Part& part) {
+  if constexpr (requires { part.name; })
+    return part.name;
+  else
+    return type_of(part);
+}
+
+lines lines_of(const oci::listener& door) {
+  lines text{fmt::format("{} on port {}", door.protocol, door.port),
+             "default backend set " + door.default_backend_set};
+  if (!door.routing_policy.empty())
+    text.push_back("routing policy " + door.routing_policy);
+  if (door.has_other_settings)
+    text.emplace_back("TLS, hostnames, rule sets or path routes");
+  return text;
+}
+
+lines lines_of(const oci::routing_policy& policy) {
+  lines text;
+  for (const auto& rule : policy.rules)
+    text.push_back(fmt::format("{}: {} -> {}", rule.name, rule.condition, rule.backend_set));
+  return text;
+}
+
+std::string line_of(const oci::backend& each) {
+  return fmt::format("{}:{}{}{}{}{}", each.address, each.port,
+                     each.weight == 1 ? "" : fmt::format(" weight {}", each.weight),
+                     each.drain ? " draining" : "", each.offline ? " offline" : "",
+                     each.backup ? " backup" : "");
+}
+
+lines lines_of(const oci::backend_set& set) {
+  const auto& health = set.health;
+  lines text{fmt::format("{}; {} check{} every {} ms, timeout {} ms, {} retries", set.policy,
+                         health.protocol,
+                         health.port == 0 ? "" : fmt::format(" of port {}", health.port),
+                         health.interval_ms, health.timeout_ms, health.retries)};
+  if (set.has_other_settings)
+    text.emplace_back("TLS or session persistence");
+  for (const auto& each : set.backends)
+    text.push_back(line_of(each));
+  return text;
+}
+
+lines lines_of(const oci::bandwidth& shape) {
+  return {fmt::format("{} to {} Mbps", shape.minimum_mbps, shape.maximum_mbps)};
+}
+
+lines lines_of(const oci::security_groups& groups) {
+  return groups.ids.empty() ? lines{"none"} : lines{groups.ids.begin(), groups.ids.end()};
+}
+
+class comparer {
+public:
+  comparer(bool is_observed, const rules::ownership& ours)
+      : is_observed_(is_observed), ours_(ours) {}
+
+  template <class Child>
+  void add_children(const oci::by_name<Child>& desired, const oci::by_name<Child>& observed) {
+    for (const auto& [name, child] : desired)
+      add(&child, observed.contains(name) ? &observed.at(name) : nullptr);
+    for (const auto& [name, child] : observed)
+      if (!desired.contains(name))
+        add<Child>(nullptr, &child);
+  }
+
+  /// A setting that is not desired is left as it is, and so is not shown.
+  template <class Setting>
+  void add_setting(const std::optional<Setting>& desired, const std::optional<Setting>& observed) {
+    if (desired)
+      add(&*desired, observed ? &*observed : nullptr);
+  }
+
+  std::vector<part> parts;
+
+private:
+  template <class Part>
+  void add(const Part* desired, const Part* observed) {
+    const auto& either = desired != nullptr ? *desired : *observed;
+    parts.push_back({type_of(either), name_of(either), oci::target_of(either),
+                     state_of(desired, observed), desired != nullptr ? lines_of(*desired) : lines{},
+                     observed != nullptr ? lines_of(*observed) : lines{}});
+  }
+
+  template <class Part>
+  part_state state_of(const Part* desired, const Part* observed) const {
+    if (observed == nullptr)
+      return is_observed_ ? part_state::missing : part_state::unknown;
+    if (desired == nullptr)
+      return ours_.may_change(name_of(*observed)) ? part_state::unwanted : part_state::foreign;
+    return *desired == *observed ? part_state::in_sync : part_state::differs;
+  }
+
+  bool is_observed_;
+  const rules::ownership& ours_;
+};
+
+} // namespace
+
+std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
+                          const rules::ownership& ours) {
+  static const oci::configuration nothing;
+  const auto& present = observed != nullptr ? *observed : nothing;
+  comparer both{observed != nullptr, ours};
+  both.add_children(desired.listeners, present.listeners);
+  both.add_children(desired.policies, present.policies);
+  both.add_children(desired.backend_sets, present.backend_sets);
+  both.add_setting(desired.shape, present.shape);
+  both.add_setting(desired.groups, present.groups);
+  return std::move(both.parts);
+}
+
+json::value to_json(const part& compared) {
+  constexpr std::array states{"inSync", "missing", "differs", "unwanted", "foreign", "unknown"};
+  return json::object{}
+      .add("type", compared.type)
+      .add("name", compared.name)
+      .add("state", states.at(static_cast<std::size_t>(compared.state)))
+      .add("desired", json::array(compared.desired))
+      .add("observed", json::array(compared.observed));
+}
+
+json::object identify(const oci::write& change) {
+  return std::visit(
+      [](const auto& part) {
+        return json::object{}.add("type", type_of(part)).add("name", name_of(part));
+      },
+      change.part);
+}
+
+} // namespace troupe::views

@@ -1,0 +1,32 @@
+#pragma once
+
+// Two configurations of a load balancer side by side, for people to read.
+
+#include "actors/rules/occupancy.hpp"
+#include "adapters/json/writer.hpp"
+
+namespace troupe::views {
+
+enum class part_state : std::uint8_t { in_sync, missing, differs, unwanted, foreign, unknown };
+
+struct part {
+  /// As JSON has it, such as `backendSet`.
+  std::string type;
+  std::string name;
+  /// Such as "backend set troupe_default".
+  std::string title;
+  part_state state = part_state::unknown;
+  std::vector<std::string> desired;
+  std::vector<std::string> observed;
+};
+
+/// `observed` is null if it is not known.
+std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
+                          const rules::ownership& ours);
+
+json::value to_json(const part& compared);
+
+/// The `type` and `name` of the part that a write changes.
+json::object identify(const oci::write& change);
+
+} // namespace troupe::views

@@ -1,0 +1,105 @@
+#include "adapters/http/url.hpp"
+#include "adapters/system/system.hpp"
+#include "adapters/views/explanation.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::views {
+namespace {
+
+failure refusal(std::string message) {
+  return {fault::rejected, std::move(message)};
+}
+
+bool is_token(const std::string& text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
+    return std::isalnum(letter) != 0
+           || std::string_view{"!#$%&'*+-.^_`|~"}.find(static_cast<char>(letter))
+                  != std::string_view::npos;
+  });
+}
+
+result<http::url> parse_typed_url(const std::string& typed) {
+  auto text = trimmed(typed);
+  text.resize(std::min(text.find('#'), text.size()));
+  if (text.empty())
+    return refusal("name a URL, such as http://shop.example.com/cart");
+  if (text.starts_with('/'))
+    return refusal("the URL needs a host, as in http://shop.example.com" + text);
+  const auto scheme_end = text.find("://");
+  if (scheme_end == std::string::npos || scheme_end > text.find_first_of("/?"))
+    text.insert(0, "http://");
+  auto parsed = http::url::parse(text);
+  if (!parsed)
+    return refusal("the URL is not a valid http or https URL; spaces and letters outside ASCII "
+                   "must be percent-encoded");
+  return parsed;
+}
+
+/// A bare name is looked up among the Gateways.
+result<std::optional<object_key>> find_gateway(const std::string& typed,
+                                               const std::vector<rules::snapshot>& load_balancers) {
+  if (typed.empty())
+    return {std::nullopt};
+  const auto key = parse_key(typed);
+  std::set<std::string> namesakes;
+  for (const auto& site : load_balancers)
+    if (site.serving && key.ns.empty())
+      for (const auto& each : *site.serving)
+        if (each.intent->gateway_key.name == key.name)
+          namesakes.insert(to_string(each.intent->gateway_key));
+  if (namesakes.size() > 1)
+    return refusal(fmt::format("the Gateway {} could be {}", typed, fmt::join(namesakes, " or ")));
+  return {namesakes.empty() ? key : parse_key(*namesakes.begin())};
+}
+
+} // namespace
+
+result<rules::http_request> to_request(const question& asked) {
+  const auto url = parse_typed_url(asked.url);
+  if (!url)
+    return url.error();
+  const auto method = boost::to_upper_copy(trimmed(asked.method));
+  if (!method.empty() && !is_token(method))
+    return refusal("\"" + asked.method + "\" is not an HTTP method");
+
+  const auto [path, query] = http::split_target(url->target);
+  rules::http_request request{.method = method.empty() ? "GET" : method,
+                              .is_secure = url->is_secure,
+                              .address = url->host,
+                              .port = url->port,
+                              .host = url->authority,
+                              .path = path,
+                              .query = query};
+  for (const auto& header : asked.headers) {
+    const auto colon = header.find(':');
+    const auto name = boost::to_lower_copy(trimmed(header.substr(0, colon)));
+    // The text stays out of the message, since it may hold a credential.
+    if (colon == std::string::npos || !is_token(name))
+      return refusal("a header must be written as \"Name: value\"");
+    auto value = trimmed(header.substr(colon + 1));
+    if (name == "host")
+      request.host = std::move(value);
+    else
+      request.headers.emplace_back(name, std::move(value));
+  }
+  request.headers.emplace_back("host", request.host);
+  boost::to_lower(request.host);
+  return request;
+}
+
+result<rules::explanation> answer(const question& asked,
+                                  const std::vector<rules::snapshot>& load_balancers) {
+  const auto request = to_request(asked);
+  if (!request)
+    return request.error();
+  const auto gateway = find_gateway(trimmed(asked.gateway), load_balancers);
+  if (!gateway)
+    return gateway.error();
+  return rules::explain(load_balancers, *request, *gateway);
+}
+
+} // namespace troupe::views
