@@ -63,14 +63,20 @@ func (c Checkout) Tool(name string) (string, error) {
 	return "", fmt.Errorf("%s is not in build/tools, KUBEBUILDER_ASSETS or PATH: run `make build`", name)
 }
 
-// GatewayAPICRDs returns the manifests of the standard channel, at the version in test/go.mod.
-func (c Checkout) GatewayAPICRDs() (string, error) {
+// GatewayAPIModule finds the Gateway API's source, at the version in test/go.mod.
+func (c Checkout) GatewayAPIModule() (string, error) {
 	module, err := c.output("go", "list", "-C", "test", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api")
+	if err == nil && module == "" {
+		err = fmt.Errorf("the Go module sigs.k8s.io/gateway-api is not downloaded: run `make build`")
+	}
+	return module, err
+}
+
+// GatewayAPICRDs returns the manifests of the standard channel.
+func (c Checkout) GatewayAPICRDs() (string, error) {
+	module, err := c.GatewayAPIModule()
 	if err != nil {
 		return "", err
-	}
-	if module == "" {
-		return "", fmt.Errorf("the Go module sigs.k8s.io/gateway-api is not downloaded: run `make build`")
 	}
 	return ReadManifests(filepath.Join(module, "config", "crd", "standard"))
 }

@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/identity"
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/pki"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+const replica = "troupe-0"
+
+// cluster is the sandbox, for a test that has the one replica to itself.
+type cluster struct {
+	*Fixture
+	// apiServer and env are those of `--live`.
+	apiServer *apiproxy.Proxy
+	env       []string
+}
+
+func newCluster(t *testing.T) *cluster {
+	c := &cluster{Fixture: New(t)}
+	c.env = slices.Concat(c.connectToKubernetes(), c.connectToOCI(), []string{"HOME=" + t.TempDir()})
+	t.Cleanup(func() {
+		for _, each := range List(c.Fixture, kube.Gateways, "") {
+			Remove(c.Fixture, kube.Gateways, each.Name)
+		}
+	})
+	return c
+}
+
+// connectToKubernetes gives an administrator's rights, so that only the program itself can hold back a write.
+func (c *cluster) connectToKubernetes() []string {
+	admin, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	c.Must(err)
+	trust, err := rest.TLSConfigFor(admin)
+	c.Must(err)
+	c.apiServer = apiproxy.New(strings.TrimPrefix(admin.Host, "https://"), trust)
+
+	authority := pki.NewAuthority(c.Namespace)
+	server := httptest.NewUnstartedServer(c.apiServer.Handler(c.Namespace))
+	server.TLS = authority.ServerConfig("127.0.0.1")
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	c.Cleanup(server.Close)
+	kubeconfig := filepath.Join(c.TempDir(), "kubeconfig")
+	c.Must(kube.WriteKubeconfig(kubeconfig, server.URL, authority.PEM(), admin.BearerToken))
+	return []string{"KUBECONFIG=" + kubeconfig}
+}
+
+func (c *cluster) connectToOCI() []string {
+	key, err := c.Sandbox.IssueCredential(identity.Request{Caller: c.Namespace, Kind: identity.APIKey})
+	c.Must(err)
+	profile := key.Profile("DEFAULT", fileOf(c.T, key.PrivateKey))
+	return append(Fetch(c.Fixture, c.Sandbox.OCIEnvironment), "OCI_CONFIG_FILE="+fileOf(c.T, profile))
+}
+
+// live runs a command with --live, and checks that it reads Kubernetes and writes nowhere.
+func (c *cluster) live(stdin string, args ...string) outcome {
+	c.Helper()
+	readsBefore := len(c.apiServer.Reads())
+	command := exec.Command(Built(c.T, "troupe"), append(args, "--live", "-n", c.Namespace)...)
+	command.Env = c.env
+	got := finish(c.T, stdin, command)
+
+	c.Must(Expect(len(c.apiServer.Reads()) > readsBefore, "it did not read the cluster: %v", got))
+	c.Must(Equal("writes to Kubernetes", c.apiServer.Writes(), nil))
+	for _, each := range Fetch(c.Fixture, c.Sandbox.OCIWrites) {
+		c.Must(Expect(each.Caller != c.Namespace, "it wrote to OCI: %s %s", each.Method, each.Path))
+	}
+	return got
+}
+
+// carryOut applies manifests while the controller is down, so that it sees them at once as a plan does. Then it
+// waits for the planned statuses, and checks that the controller has made the planned writes and no others.
+func (c *cluster) carryOut(manifests string, planned plan) {
+	c.Helper()
+	c.Must(c.Sandbox.StopReplica(replica))
+	before := len(Fetch(c.Fixture, c.Sandbox.OCIWrites))
+	applied := c.Kube.Apply(c.Ctx, c.Namespace, manifests)
+	c.Must(errors.Join(applied, c.Sandbox.StartReplica(replica)))
+
+	c.Eventually(func() error {
+		var made []write
+		for _, each := range Fetch(c.Fixture, c.Sandbox.OCIWrites)[before:] {
+			made = append(made, write{each.Method, strings.TrimPrefix(each.Path, "/20170115"), each.Body})
+		}
+		return Equal("writes", c.describe(made), c.describe(planned.Writes))
+	})
+	for _, each := range planned.Objects {
+		c.Eventually(func() error {
+			return Equal("status of "+each.Kind+" "+each.Metadata.Name, c.comparable(c.statusOf(each)), c.comparable(each.Status))
+		})
+	}
+	c.Must(Equal("writes in all", len(Fetch(c.Fixture, c.Sandbox.OCIWrites))-before, len(planned.Writes)))
+}
+
+func (c *cluster) describe(writes []write) (lines string) {
+	for _, each := range writes {
+		lines += fmt.Sprintf("\n%s %s %s", each.Method, assigned.ReplaceAllString(each.Path, "ID"), c.comparable(each.Body))
+	}
+	return lines + "\n"
+}
+
+// What only the cluster or OCI can assign, beside what a plan says in its place.
+var (
+	assigned = regexp.MustCompile(`ocid1\.loadbalancer[-\w.]+|new-load-balancer-\d+|` +
+		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
+	addresses = regexp.MustCompile(`"addresses":\[[^]]*\],`)
+)
+
+// comparable sorts keys, and blanks what a plan cannot know.
+func (c *cluster) comparable(encoded json.RawMessage) string {
+	var value any
+	if len(encoded) > 0 {
+		c.Must(json.Unmarshal(encoded, &value))
+	}
+	sorted, err := json.Marshal(value)
+	c.Must(err)
+	return addresses.ReplaceAllString(assigned.ReplaceAllString(string(sorted), "ID"), "")
+}
+
+func (c *cluster) statusOf(planned plannedObject) json.RawMessage {
+	collection := map[string]string{
+		"GatewayClass":  gatewayAPI + "/gatewayclasses",
+		"Gateway":       gatewayAPI + "/namespaces/" + planned.Metadata.Namespace + "/gateways",
+		"HTTPRoute":     gatewayAPI + "/namespaces/" + planned.Metadata.Namespace + "/httproutes",
+		"GatewayConfig": "oke-gateway-api.jenyay.io/v1/namespaces/" + planned.Metadata.Namespace + "/gatewayconfigs",
+	}[planned.Kind]
+	body, err := c.Kube.GetPath(c.Ctx, "/apis/"+collection+"/"+planned.Metadata.Name)
+	c.Must(err)
+	var stored plannedObject
+	c.Must(json.Unmarshal(body, &stored))
+	return stored.Status
+}
+
+func (c *cluster) loadBalancer() loadbalancer.LoadBalancer {
+	c.Helper()
+	found := c.LoadBalancers(func(loadbalancer.LoadBalancer) bool { return true })
+	c.Must(Equal("load balancers", len(found), 1))
+	return found[0]
+}

@@ -1,0 +1,45 @@
+package plan
+
+import (
+	"fmt"
+
+	"troupe/test/sandbox/control"
+)
+
+const gatewayAPI = "gateway.networking.k8s.io/v1"
+
+// object has the name NAME, for its user to replace.
+func object(apiVersion, kind, rest string) string {
+	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: NAME}\n%s\n", apiVersion, kind, rest)
+}
+
+// class says what every sandbox holds.
+var class = fmt.Sprintf(`
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata: {name: %[1]s}
+spec:
+  controllerName: %[2]s
+  parametersRef: {group: oke-gateway-api.jenyay.io, kind: GatewayConfig, name: sandbox, namespace: %[3]s}
+---
+apiVersion: oke-gateway-api.jenyay.io/v1
+kind: GatewayConfig
+metadata: {name: sandbox, namespace: %[3]s}
+spec: {compartmentId: %[4]s, subnetIds: [%[5]s]}`,
+	control.Class, control.ControllerName, control.Namespace, control.CompartmentID, control.SubnetID)
+
+// app is a Service on port 80 with one endpoint, behind which nothing runs.
+func app(name, address string) string {
+	return fmt.Sprintf(`
+apiVersion: v1
+kind: Service
+metadata: {name: %[1]s}
+spec: {ports: [{port: 80}]}
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s}}
+addressType: IPv4
+ports: [{port: 8080}]
+endpoints: [{addresses: [%[2]s]}]`, name, address)
+}

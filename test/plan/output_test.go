@@ -1,0 +1,36 @@
+package plan
+
+import (
+	"encoding/json"
+
+	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
+)
+
+// plan is the output of `troupe plan -o json`. Its load balancers must suit Oracle's own type.
+type plan struct {
+	LoadBalancers []loadbalancer.LoadBalancer
+	Writes        []write
+	Objects       []plannedObject
+	Refusals      []struct{ Reason string }
+}
+
+type write struct {
+	Method, Path string
+	Body         json.RawMessage
+}
+
+type plannedObject struct {
+	Kind     string
+	Metadata struct{ Namespace, Name string }
+	Status   json.RawMessage
+}
+
+// explanation is the output of `troupe explain -o json`.
+type explanation struct {
+	Verdict, LoadBalancer, Route string
+	Backends                     []struct {
+		Service, BackendSet string
+		Endpoints           int
+	}
+	Candidates []struct{ Route, Reason string }
+}

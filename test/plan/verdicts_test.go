@@ -1,0 +1,226 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func namespaceWith(metadata string) string {
+	return "apiVersion: v1\nkind: Namespace\nmetadata: {" + metadata + "}\n"
+}
+
+func route(spec string) string   { return object(gatewayAPI, "HTTPRoute", "spec: {"+spec+"}") }
+func rule(fields string) string  { return route("rules: [{" + fields + "}]") }
+func match(fields string) string { return rule("matches: [{" + fields + "}]") }
+func path(value string) string   { return match("path: {value: " + value + "}") }
+func header(value string) string { return match("headers: [{name: a, value: " + value + "}]") }
+func backend(rest string) string { return rule("backendRefs: [{name: a, " + rest + "}]") }
+func service(spec string) string { return object("v1", "Service", "spec: {"+spec+"}") }
+
+func listeners(list string) string {
+	return object(gatewayAPI, "Gateway", "spec: {gatewayClassName: a, listeners: ["+list+"]}")
+}
+
+func listener(rest string) string { return listeners("{name: a, port: 80, " + rest + "}") }
+
+func gateway(rest string) string {
+	return object(gatewayAPI, "Gateway", "spec: {gatewayClassName: a, listeners: [{name: a, port: 80, protocol: HTTP}], "+rest+"}")
+}
+
+func config(spec string) string {
+	return object("oke-gateway-api.jenyay.io/v1", "GatewayConfig", "spec: {"+spec+"}")
+}
+
+func slice(rest string) string {
+	return object("discovery.k8s.io/v1", "EndpointSlice", "addressType: IPv4\n"+rest)
+}
+
+func times(count int, item string) string {
+	return "[" + strings.Join(slices.Repeat([]string{item}, count), ", ") + "]"
+}
+
+const accepted = ""
+
+// verdicts pairs each manifest with a part of the error that it must get.
+var verdicts = [][2]string{
+	{object("gateway.networking.k8s.io/v1beta1", "HTTPRoute", "spec: {}"), accepted},
+	{object("gateway.networking.k8s.io/v1alpha2", "HTTPRoute", "spec: {}"), "apiVersion"},
+	{object("gateway.networking.k8s.io/v1alpha2", "TCPRoute", "spec: {}"), "apiVersion"},
+	{object("networking.k8s.io/v1", "HTTPRoute", "spec: {}"), "apiVersion"},
+	{object(gatewayAPI, "HttpRoute", "spec: {}"), "did you mean HTTPRoute?"},
+	{object(gatewayAPI, "HTTPRoute", ""), "spec is required"},
+	{object(gatewayAPI, "HTTPRoute", "spec: {}\nrules: []"), "rules is not a known field"},
+	{object(gatewayAPI, "HTTPRoute", "spec: {}\nstatus: {parents: []}"), accepted},
+
+	{namespaceWith("name: NAME, namespace: stray, creationTimestamp: null"), accepted},
+	{namespaceWith("name: NAME.a"), "metadata.name"},
+	{namespaceWith("generateName: NAME"), "metadata.name is required"},
+	{namespaceWith("name: NAME, label: {a: b}"), "did you mean labels?"},
+	{namespaceWith("name: NAME, labels: {a: '', b.c/D_e: F.g, 1: a, on: a}"), accepted},
+	{namespaceWith("name: NAME, labels: {version: 1.0}"), "labels.version must be a string"},
+	{namespaceWith("name: NAME, labels: {a: b c}"), "labels.a"},
+	{namespaceWith("name: NAME, labels: {A.b/c: d}"), "not a valid key"},
+	{namespaceWith("name: NAME, annotations: {A.b/c: d e}"), accepted},
+	{namespaceWith("name: NAME, annotations: {a: true}"), "annotations.a"},
+	{namespaceWith("name: NAME, creationTimestamp: today"), "creationTimestamp"},
+
+	{header("'yes'"), accepted},
+	{header("yes"), "put it in quotes"},
+	{header("N"), "put it in quotes"},
+	{header("2"), "put it in quotes"},
+	{header("1_000"), "put it in quotes"},
+	{header("1e3"), "put it in quotes"},
+	{header(".inf"), "put it in quotes"},
+	{header("!!str 2"), accepted},
+	{header("1.2.3"), accepted},
+	{header("2025-01-31"), accepted},
+	{header("12:30"), accepted},
+	{header("~"), "value is required"},
+	{header("''"), "value must not be empty"},
+	{header(strings.Repeat("é", 4096)), accepted},
+	{header(strings.Repeat("a", 4097)), "at most 4096"},
+	{backend("port: '80'"), "port must be an integer"},
+	{backend("port: 80.0"), accepted},
+	{backend("port: 80.5"), "port must be an integer"},
+	{backend("port: 0xffff"), accepted},
+	{backend("port: 0177777"), accepted},
+	{backend("port: 65536"), "port must be from"},
+	{backend("port: 0, port: 80"), accepted},
+	{backend("<<: {port: 0}, port: 80"), accepted},
+	{backend("port: 80, <<: {port: 0}"), "port must be from"},
+	{backend("<<: [{port: 80}, {port: 0}]"), accepted},
+	{backend("port: 80, weight: null, unknown: null"), accepted},
+	{backend("port: 80, weight: -1"), "weight"},
+	{backend("port: 80, namespace: ''"), "namespace"},
+	{backend("group: ''"), "port is required"},
+	{backend("group: example.com, kind: Bucket"), accepted},
+
+	{route("hostnames: ['*.example.com', 10.0.0.1]"), accepted},
+	{route("hostnames: [Example.com]"), "hostnames[0]"},
+	{route("hostnames: ['example.com:80']"), "hostnames[0]"},
+	{route("hostnames: ['*']"), "hostnames[0]"},
+	{route(`hostnames: ["example.com\n"]`), "hostnames[0]"},
+	{route("hostnames: [null]"), "hostnames[0]"},
+	{route("hostnames: example.com"), "hostnames must be a list"},
+	{route("hostnames: " + times(17, "a")), "at most 16"},
+	{route("parentRefs: [{name: a, sectionName: b}, {name: a, sectionName: c}, {name: a, namespace: b}]"), accepted},
+	{route("parentRefs: [{name: a}, {name: a, kind: Gateway}]"), "parentRefs[1]"},
+	{route("parentRefs: [{name: a}, {name: a, sectionName: c}]"), "parentRefs[1]"},
+	{route("parentRefs: [{name: a, port: 80}, {name: a, port: 81}]"), "parentRefs[1]"},
+	{route("rules: []"), "rules must not be empty"},
+	{route("rules: [{name: a}, {name: a, matches: []}]"), accepted},
+	{route("rules: " + times(2, "{matches: "+times(64, "{}")+"}")), accepted},
+	{route("rules: [{}, " + times(2, "{matches: "+times(64, "{}")+"}")[1:]), "at most 128 matches"},
+	{rule("retry: {attempts: 2}"), "standard channel"},
+	{rule("timeouts: {request: 1m30s}"), accepted},
+	{rule("timeouts: {request: 1.5s}"), "timeouts.request"},
+	{rule("filters: [{type: URLRewrite, urlRewrite: {path: {type: ReplacePrefixMatch, replacePrefixMatch: /}}}]"), accepted},
+	{rule("matches: [{}, {}], filters: [{type: URLRewrite, urlRewrite: {path: {type: ReplacePrefixMatch, replacePrefixMatch: /}}}]"), "exactly one match"},
+	{rule("filters: [{type: RequestRedirect, requestRedirect: {statusCode: 304}}]"), "statusCode"},
+	{path(`"/a%20b/.c/@:*'"`), accepted},
+	{path("a"), "must start with"},
+	{path("''"), "must start with"},
+	{path("/a//b"), "must not contain"},
+	{path("/a%2Fb"), "must not contain"},
+	{path("/a/.."), "must not end with"},
+	{path("'/a?b=c'"), "path.value"},
+	{path("/a%2"), "path.value"},
+	{path("/é"), "path.value"},
+	{match("path: {type: RegularExpression, value: '^a//'}"), accepted},
+	{match("path: {type: Prefix}"), "path.type"},
+	{match("method: get"), "method"},
+	{match("headers: [{name: a, value: b}, {name: A, value: b}]"), accepted},
+	{match("headers: [{name: 'a:', value: b}]"), "headers[0].name"},
+	{match("queryParams: [{name: a, value: b}, {name: a, value: c}]"), "queryParams[1]"},
+
+	{listeners(""), "listeners must not be empty"},
+	{listeners("{name: a, port: 80, protocol: HTTP}, {name: b, port: 80, protocol: HTTP, hostname: a}"), accepted},
+	{listeners("{name: a, port: 80, protocol: HTTP}, {name: b, port: 80, protocol: HTTP}"), "same port, protocol and hostname"},
+	{listeners("{name: a, port: 80, protocol: HTTP}, {name: a, port: 81, protocol: HTTP}"), "same name"},
+	{listener("protocol: http"), accepted},
+	{listener("protocol: Example.com/a"), accepted},
+	{listener("protocol: HTTP 2"), "protocol"},
+	{listener("protocol: HTTP, hostname: ''"), "hostname"},
+	{listener("protocol: HTTP, tls: {certificateRefs: [{name: a}]}"), "tls must not be set"},
+	{listener("protocol: HTTPS"), accepted},
+	{listener("protocol: HTTPS, tls: {}"), "needs certificateRefs"},
+	{listener("protocol: HTTPS, tls: {options: {a: b}}"), accepted},
+	{listener("protocol: HTTPS, tls: {mode: Passthrough}"), "tls.mode"},
+	{listener("protocol: TLS"), "tls is required"},
+	{listener("protocol: TLS, tls: {mode: Passthrough}"), accepted},
+	{listener("protocol: HTTP, allowedRoutes: {namespaces: {from: None}}"), "from"},
+	{listener("protocol: HTTP, allowedRoutes: {namespaces: {selector: {matchExpressions: [{key: a, operator: b}]}}}"), accepted},
+	{gateway("addresses: [{}, {}, {value: '::1'}, {type: NamedAddress, value: a}, {type: NamedAddress, value: a}]"), accepted},
+	{gateway("addresses: [{value: 10.0.0.256}]"), "addresses[0].value"},
+	{gateway("addresses: [{value: 10.0.0.1}, {value: 10.0.0.1}]"), "addresses[1]"},
+	{gateway("infrastructure: {parametersRef: {group: '', kind: ConfigMap, name: a}}"), accepted},
+	{gateway("infrastructure: {parametersRef: {kind: ConfigMap, name: a}}"), "group is required"},
+	{gateway("infrastructure: {parametersRef: {group: '', kind: ConfigMap, name: a, namespace: b}}"), "namespace is not a known field"},
+	{object(gatewayAPI, "GatewayClass", "spec: {controllerName: example.com}"), "controllerName"},
+	{object(gatewayAPI, "ReferenceGrant", "spec: {from: [{group: a, kind: A, namespace: a}], to: [{group: '', kind: A}]}"), accepted},
+	{object(gatewayAPI, "ReferenceGrant", "spec: {from: [{group: a, kind: A, namespace: a}], to: [{kind: A}]}"), "group is required"},
+
+	{config("compartmentId: ocid1.a, subnetIds: [ocid1.a, ocid1.b], isPrivate: yes, reservedIpIds: [ocid1.a], " +
+		"minimumBandwidthInMbps: 10, maximumBandwidthInMbps: 8000, networkSecurityGroupIds: [], freeformTags: {a: b}, " +
+		"definedTags: {a: {b: c}}, deletionPolicy: Retain, allowOverrides: off"), accepted},
+	{config("loadBalancerId: web"), "loadBalancerId"},
+	{config("loadBalancerId: ocid1.a, isPrivate: false"), "cannot go with loadBalancerId"},
+	{config("isPrivate: 'true'"), "isPrivate"},
+	{config("subnetIds: " + times(3, "ocid1.a")), "subnetIds"},
+	{config("minimumBandwidthInMbps: 9"), "minimumBandwidthInMbps"},
+	{config("minimumBandwidthInMbps: 20, maximumBandwidthInMbps: 10"), "must not exceed"},
+	{config("definedTags: {a: b}"), "definedTags.a"},
+	{object("v1", "ConfigMap", "data: {a: '1', b: null}"), accepted},
+	{object("v1", "ConfigMap", "data: {isPrivate: true}"), "data.isPrivate"},
+	{object("v1", "ConfigMap", "data: {a/b: c}"), "not a valid key"},
+
+	{service("type: '', ports: [{port: 80, protocol: '', targetPort: http}]"), accepted},
+	{service("clusterIP: None"), accepted},
+	{service("type: ExternalName, externalName: example.com"), accepted},
+	{service("type: ExternalName"), "externalName"},
+	{service("selector: {app: a}"), "ports is required"},
+	{service("selector: {matchLabels: {app: a}}, ports: [{port: 80}]"), "selector.matchLabels"},
+	{service("ports: [{port: 80, targetPort: '8080'}]"), "targetPort"},
+	{service("ports: [{port: 80, protocol: HTTP}]"), "protocol"},
+	{service("ports: [{port: 80}, {name: b, port: 81}]"), "name is required"},
+	{service("ports: [{name: a, port: 80}, {name: b, port: 80, protocol: TCP}]"), "same port and protocol"},
+	{service("ports: [{name: a, port: 80}, {name: b, port: 80, protocol: UDP}]"), accepted},
+	{slice("endpoints: null\nports: null"), accepted},
+	{slice("endpoints: [{addresses: [10.0.0.1], conditions: {ready: no}}]\nports: [{}]"), accepted},
+	{slice("endpoints: [{addresses: []}]"), "addresses"},
+	{slice("endpoints: [{addresses: ['fd00::1']}]"), "IPv4 address"},
+	{slice("endpoints: [{addresses: [127.0.0.1]}]"), "loopback"},
+	{slice("ports: [{port: 80}, {port: 81}]"), "ports[1]"},
+}
+
+func TestPlanAndTheAPIServerAgreeOnWhatIsValid(t *testing.T) {
+	f := New(t)
+	nameOf := func(index int) string { return fmt.Sprintf("case-%03d", index) }
+	files := map[string]string{}
+	for index, each := range verdicts {
+		files[nameOf(index)+".yaml"] = strings.ReplaceAll(each[0], "NAME", nameOf(index))
+	}
+	folder := folderOf(t, files)
+	// kubectl goes on after an error, and names the objects that passed.
+	passed := run(t, "", "kubectl", "apply", "--dry-run=server", "-n", f.Namespace, "-o", "name", "-f", folder).stdout
+
+	for index, each := range verdicts {
+		manifest, complaint := each[0], each[1]
+		if isValid := strings.Contains(passed, nameOf(index)); isValid != (complaint == accepted) {
+			t.Errorf("that the API server accepts this is %v:\n%.400s", isValid, manifest)
+		}
+		file := filepath.Join(folder, nameOf(index)+".yaml")
+		got := troupe(t, "", "plan", "-f", file)
+		if complaint == accepted && got.status != 0 && got.status != refused {
+			t.Errorf("%v\nfor:\n%.400s", got, manifest)
+		}
+		if complaint != accepted && (got.status != unreadable || Contains(got.stderr, file+":", complaint) != nil) {
+			t.Errorf("%v\nwant %q for:\n%.400s", got, complaint, manifest)
+		}
+	}
+}
