@@ -82,9 +82,12 @@ public:
     if (file.garbled_line != 0)
       note(file.garbled_line, "this is not UTF-8, so some characters were replaced with U+FFFD");
     try {
-      for (const auto& document : parse(file.text))
-        if (document.value->is != shape::null)
-          add(document);
+      auto documents = parse(file.text);
+      std::erase_if(documents, [](const entry& each) { return each.value->is == shape::null; });
+      if (documents.empty())
+        found_.notes.push_back(printable(file_ + " holds no objects"));
+      for (const auto& document : documents)
+        add(document);
       return done{};
     } catch (const bad_input& wrong) {
       return failure{fault::rejected, fmt::format("{}: {}", origin(wrong.line), wrong.what())};

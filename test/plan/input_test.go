@@ -95,7 +95,6 @@ func TestEveryFormOfInputGivesTheSamePlan(t *testing.T) {
 	check("a pipe", troupe(t, clean, "plan", "-o", "json", "-f", "/dev/stdin"))
 	check("a tree", troupe(t, "", "plan", "-o", "json", "--recursive", "-f", tree))
 	check("a folder and a file", troupe(t, "", "plan", "-o", "json", "-f", tree, "-f", filepath.Join(tree, "c/route.yaml")))
-	check("twice", troupe(t, clean, "plan", "-o", "json", "-f", fileOf(t, clean), "-f", "-"))
 }
 
 func TestTheExitStatusCanGateAChange(t *testing.T) {

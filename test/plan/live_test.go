@@ -59,7 +59,7 @@ spec:
 
 func (c *cluster) planOffline(manifests string, status int) plan {
 	c.Helper()
-	got := troupe(c.T, class+"\n---"+manifests, "plan", "-n", c.Namespace, "-o", "json", "-f", "-")
+	got := troupe(c.T, class+"\n---\n"+manifests, "plan", "-n", c.Namespace, "-o", "json", "-f", "-")
 	c.Must(Expect(got.status == status, "%v", got))
 	return decode[plan](c.T, got)
 }
@@ -75,7 +75,7 @@ func TestTheControllerDoesWhatThePlanSaid(t *testing.T) {
 	exported := run(t, "", "kubectl", "get", "-n", c.Namespace, "-o", "yaml", "--show-managed-fields",
 		"gateways,httproutes,services,endpointslices,configmaps").stdout
 	c.Must(Contains(exported, "managedFields", "kind: List"))
-	c.Must(Equal("writes planned from an export", c.describe(c.planOffline("\n"+exported, refused).Writes), c.describe(planned.Writes)))
+	c.Must(Equal("writes planned from an export", c.describe(c.planOffline(exported, refused).Writes), c.describe(planned.Writes)))
 }
 
 func TestLiveShowsOnlyWhatDiffers(t *testing.T) {

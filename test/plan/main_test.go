@@ -1,5 +1,7 @@
 // Package plan tests `troupe plan` and `troupe explain` as black boxes, and holds them equal to kubectl, the
 // API server, the controller and the emulator.
+//
+// A test that calls newCluster stops the replica, and so must not be parallel.
 package plan
 
 import (

@@ -199,6 +199,7 @@ var verdicts = [][2]string{
 }
 
 func TestPlanAndTheAPIServerAgreeOnWhatIsValid(t *testing.T) {
+	t.Parallel()
 	f := New(t)
 	nameOf := func(index int) string { return fmt.Sprintf("case-%03d", index) }
 	files := map[string]string{}

@@ -243,6 +243,14 @@ CAF_TEST(a folder is read in order and to its depth only if asked) {
   CHECK_CONTAINS(error_of(manifests::read({{files.path() / "absent"}})).message, "absent: No such");
 }
 
+CAF_TEST(an empty file among others gets a note) {
+  const scratch_folder files;
+  const auto empty = files.write("a.yaml", "---\n");
+  files.write("b.yaml", namespace_called("b"));
+  CHECK_EQUAL(value_of(manifests::read({{files.path()}})).notes,
+              strings{empty + " holds no objects"});
+}
+
 CAF_TEST(input past a limit is refused) {
   const std::string other = "apiVersion: v1\nkind: Pod\n";
   const auto nested = [](int levels) { return repeated("[", levels) + repeated("]", levels); };
