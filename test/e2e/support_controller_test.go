@@ -31,7 +31,10 @@ type controller struct {
 	secrets []string
 }
 
-const firstOwnMetricsPort = 19200
+const (
+	firstOwnConsolePort = 18200
+	firstOwnMetricsPort = 19200
+)
 
 var controllerCount atomic.Int32
 
@@ -42,9 +45,11 @@ func withOwnController(t *testing.T) (*scenario, *controller) {
 	s.applyConfig("defaults", location)
 	s.applyClass()
 
-	metricsAddress := fmt.Sprint("127.0.0.1:", firstOwnMetricsPort+controllerCount.Add(1))
+	number := controllerCount.Add(1)
+	consoleAddress := fmt.Sprint("127.0.0.1:", firstOwnConsolePort+number)
+	metricsAddress := fmt.Sprint("127.0.0.1:", firstOwnMetricsPort+number)
 	c := &controller{s: s, mount: newMount(s), logs: process.Logs(s.TempDir())}
-	c.Name, c.Metrics = "troupe-"+s.Namespace, "http://"+metricsAddress
+	c.Name, c.Console, c.Metrics = "troupe-"+s.Namespace, "http://"+consoleAddress, "http://"+metricsAddress
 	c.apiServer = newAPIServer(s, c.Name)
 	c.env = slices.Concat(suiteSettings(), Fetch(s.Fixture, s.Sandbox.OCIEnvironment), []string{
 		"HOME=" + s.TempDir(),
@@ -54,6 +59,7 @@ func withOwnController(t *testing.T) (*scenario, *controller) {
 	})
 	c.set("controller-name", s.controllerName)
 	c.set("namespaces", s.Namespace)
+	c.set("console-address", consoleAddress)
 	c.set("metrics-address", metricsAddress)
 	c.mountAPIKey(c.issue(identity.Request{Caller: c.Name, Kind: identity.APIKey}))
 	s.Cleanup(c.finish)

@@ -40,7 +40,7 @@ func (s *scenario) watchElection() *election {
 	s.Helper()
 	e := &election{s: s, leases: coordination.NewForConfigOrDie(s.adminConfig())}
 	// With an older etcd, the API server refuses a watch that has no version.
-	changes, err := e.leases.Leases(s.Namespace).Watch(s.Context(), metav1.ListOptions{ResourceVersion: "0"})
+	changes, err := e.leases.Leases(s.Namespace).Watch(s.Context(), metav1.SingleObject(metav1.ObjectMeta{Name: leaseName, ResourceVersion: "0"}))
 	s.Must(err)
 	go func() {
 		for change := range changes.ResultChan() {
