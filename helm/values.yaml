@@ -22,6 +22,15 @@ oci:
 # The namespaces to serve, beside the release's. Permissions narrow to match. If empty, all.
 namespaces: []
 
+console:
+  enabled: true
+  # On the Pod's loopback address, for kubectl port-forward.
+  port: 8090
+  # Allows "reconcile now" and "restart actor".
+  actions: false
+  # A Secret with the key token. The console then listens on every address, and requires that token.
+  tokenSecretName: ""
+
 # Any other setting that `troupe settings` lists, such as log-format: json.
 settings: {}
 

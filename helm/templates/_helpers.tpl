@@ -27,6 +27,39 @@ labels:
 {{- get .Values.settings "lease-namespace" | default .Release.Namespace }}
 {{- end }}
 
+{{/* The console's values. After --reuse-values, those that an older chart lacked are missing. */}}
+{{- define "troupe.console" -}}
+{{- $console := dict "enabled" true "port" 8090 "actions" false "tokenSecretName" "" }}
+{{- range $name, $value := .Values.console }}
+  {{- $_ := set $console $name $value }}
+{{- end }}
+{{- toYaml $console }}
+{{- end }}
+
+{{/* The console's flags, where they differ from the controller's defaults. */}}
+{{- define "troupe.consoleSettings" -}}
+{{- $console := include "troupe.console" . | fromYaml }}
+{{- if not $console.enabled }}
+console-address: "off"
+{{- else }}
+  {{- if $console.tokenSecretName }}
+console-address: ":{{ int $console.port }}"
+console-token-file: /etc/troupe/console/token
+  {{- else if ne (int $console.port) 8090 }}
+console-address: "127.0.0.1:{{ int $console.port }}"
+  {{- end }}
+  {{- if $console.actions }}
+console-actions: true
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Empty if the console is off. */}}
+{{- define "troupe.consolePort" -}}
+{{- $address := get (include "troupe.settings" . | fromYaml) "console-address" | default ":8090" }}
+{{- if ne $address "off" }}{{ splitList ":" $address | last }}{{ end }}
+{{- end }}
+
 {{/*
 The controller's flags, as a YAML map. Ports and permissions are read from it too, so that they
 follow whatever the user sets.
@@ -44,7 +77,12 @@ follow whatever the user sets.
 {{- with .Values.namespaces }}
   {{- $_ := set $settings "namespaces" (join "," .) }}
 {{- end }}
-{{- mergeOverwrite $settings .Values.settings | toYaml }}
+{{- $settings = mergeOverwrite $settings (include "troupe.consoleSettings" . | fromYaml) .Values.settings }}
+{{- /* YAML reads a bare off as false. */}}
+{{- if kindIs "bool" (get $settings "console-address") }}
+  {{- $_ := set $settings "console-address" "off" }}
+{{- end }}
+{{- toYaml $settings }}
 {{- end }}
 
 {{/* Gives the controller some of the lists in _rules.tpl: in one namespace, or else everywhere. */}}

@@ -7,6 +7,14 @@
   {{- $secret := dict "secretName" .Values.oci.secretName "defaultMode" 0440 }}
   {{- $volumes = append $volumes (dict "name" "oci" "secret" $secret) }}
   {{- $mounts = append $mounts (dict "name" "oci" "mountPath" "/etc/oci" "readOnly" true) }}
+{{- end }}
+{{- $consolePort := include "troupe.consolePort" . }}
+{{- $tokenSecretName := and $consolePort (include "troupe.console" . | fromYaml).tokenSecretName }}
+{{- if $tokenSecretName }}
+  {{- /* Naming the key makes the kubelet say so if the Secret lacks it. */}}
+  {{- $secret := dict "secretName" $tokenSecretName "defaultMode" 0440 "items" (list (dict "key" "token" "path" "token")) }}
+  {{- $volumes = append $volumes (dict "name" "console-token" "secret" $secret) }}
+  {{- $mounts = append $mounts (dict "name" "console-token" "mountPath" "/etc/troupe/console" "readOnly" true) }}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -61,6 +69,10 @@ spec:
           ports:
             - name: metrics
               containerPort: {{ get $settings "metrics-address" | splitList ":" | last | atoi }}
+            {{- if $tokenSecretName }}
+            - name: console
+              containerPort: {{ $consolePort }}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5

@@ -109,7 +109,8 @@ func (r release) removeSandboxCRD() {
 func (r release) install() {
 	Patch(r.Fixture, kube.Namespaces, r.Namespace, `metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}`)
 	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"), "--wait", "--timeout", Patience.String())
-	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className))
+	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className,
+		"port-forward deployment/"+objectName+" 8090:8090"))
 	r.Must(Equal("Pods", len(List(r.Fixture, kube.Pods, "")), 2))
 	r.Must(Equal("bandwidth", r.configField("maximumBandwidthInMbps"), "20"))
 }

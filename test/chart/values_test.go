@@ -103,13 +103,16 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		"replicaCount: 3": "replicaCount",
 		"gatewayClass: {config: {subnetId: ocid1.a}}":         "subnetId",
 		"gatewayClass: {config: {compartmentId: production}}": "compartmentId",
-		"replicas: -1":                   "replicas",
-		"oci: {auth: password}":          "auth",
-		"oci: {auth: workload-identity}": "region",
-		"namespaces: [Shop]":             "namespaces",
-		"settings: {log-levle: debug}":   "log-levle",
-		"settings: {drift-interval: 30}": "drift-interval",
-		"settings: {namespaces: shop}":   "namespaces",
+		"replicas: -1":                           "replicas",
+		"oci: {auth: password}":                  "auth",
+		"oci: {auth: workload-identity}":         "region",
+		"namespaces: [Shop]":                     "namespaces",
+		"console: {port: 0}":                     "port",
+		"console: {token: sesame}":               "token",
+		"settings: {console-address: localhost}": "console-address",
+		"settings: {log-levle: debug}":           "log-levle",
+		"settings: {drift-interval: 30}":         "drift-interval",
+		"settings: {namespaces: shop}":           "namespaces",
 	} {
 		output, err := attempt(t, "helm", templateArgs(t, values)...)
 		must(t, Expect(err != nil, "%s is accepted", values))

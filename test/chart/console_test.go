@@ -1,0 +1,39 @@
+package chart
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func TestConsoleValuesBecomeFlags(t *testing.T) {
+	for values, want := range map[string]string{
+		"":                         "",
+		"console: {port: 9000}":    "--console-address=127.0.0.1:9000",
+		"console: {actions: true}": "--console-actions=true",
+		"console: {enabled: false, actions: true, tokenSecretName: mine}": "--console-address=off",
+		"settings: {console-address: off}":                                "--console-address=off",
+		"{console: {actions: true}, settings: {console-actions: false}}":  "--console-actions=false",
+		// What --reuse-values leaves of a release from before the console, without and with a --set.
+		"console: null": "",
+		"console: {enabled: null, port: null, tokenSecretName: null, actions: true}": "--console-actions=true",
+	} {
+		pod := renderPod(t, values).Spec
+		flags := slices.DeleteFunc(pod.Containers[0].Args, func(arg string) bool { return !strings.HasPrefix(arg, "--console") })
+		must(t, Equal("flags for "+values, strings.Join(flags, " "), want))
+		must(t, Equal("volumes for "+values, len(pod.Volumes), 1))
+		must(t, Equal("ports for "+values, len(pod.Containers[0].Ports), 1))
+	}
+}
+
+func TestTokenOpensTheConsoleToTheCluster(t *testing.T) {
+	pod := renderPod(t, "{console: {port: 9000, tokenSecretName: mine}, oci: {auth: instance-principal}}").Spec
+	mount, port := pod.Containers[0].VolumeMounts[0], pod.Containers[0].Ports[1]
+	must(t, hasFlags(pod, "--console-address=:9000", "--console-token-file="+mount.MountPath+"/token"))
+	must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
+	must(t, Equal("volume", mount.Name, pod.Volumes[0].Name))
+	must(t, Equal("subPath, which would keep a new token out", mount.SubPath, ""))
+	must(t, Equal("port", []any{port.Name, port.ContainerPort}, []any{"console", 9000}))
+}
