@@ -28,7 +28,8 @@ type controller struct {
 	env       []string
 	process   *process.Process
 	// secrets are what it has been given and must never show.
-	secrets []string
+	secrets      []string
+	consoleToken string
 }
 
 const (

@@ -112,22 +112,29 @@ func (s *scenario) unauthenticated(caller string) []oci.Write {
 	return filter(s.ociCalls(caller), func(call oci.Write) bool { return call.Status == http.StatusUnauthorized })
 }
 
-// expectSecretsKept looks for each line of a key and each part of a token, wherever a user could look.
+// expectSecretsKept looks wherever a user could.
 func (c *controller) expectSecretsKept() {
 	c.s.Helper()
-	secrets := strings.Join(c.secrets, "\n")
-	for _, token := range c.s.tokensOf(c.Name) {
-		secrets += "\n" + token.Text
-	}
 	f := c.s.Fixture
 	objects, err := json.Marshal([]any{
 		List(f, kube.Events, ""), List(f, kube.Gateways, ""), List(f, kube.HTTPRoutes, ""), Get(f, kube.GatewayClasses, c.s.class),
 	})
 	c.s.Must(err)
-	for place, text := range map[string]string{"log": c.log(), "status or Events": string(objects), "metrics": c.metricsPage()} {
-		for part := range strings.FieldsFuncSeq(secrets, func(r rune) bool { return r == '\n' || r == '.' }) {
-			// The last line of a key can be short enough to occur by chance.
-			c.s.Must(Expect(len(part) < 12 || !strings.Contains(text, part), "the secret %q is in the %s", part, place))
-		}
+	c.expectNoSecretIn("log", c.log())
+	c.expectNoSecretIn("status or Events", string(objects))
+	c.expectNoSecretIn("metrics", c.metricsPage())
+	c.expectNoSecretIn("console", c.console().readEverything())
+}
+
+// expectNoSecretIn looks for each line of a key and each part of a token.
+func (c *controller) expectNoSecretIn(place, text string) {
+	c.s.Helper()
+	secrets := strings.Join(c.secrets, "\n")
+	for _, token := range c.s.tokensOf(c.Name) {
+		secrets += "\n" + token.Text
+	}
+	for part := range strings.FieldsFuncSeq(secrets, func(r rune) bool { return r == '\n' || r == '.' }) {
+		// The last line of a key can be short enough to occur by chance.
+		c.s.Must(Expect(len(part) < 12 || !strings.Contains(text, part), "the secret %q is in the %s", part, place))
 	}
 }

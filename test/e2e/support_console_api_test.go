@@ -1,0 +1,158 @@
+package e2e
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// The types here are the answers in docs/console-api.md, field for field.
+
+// moment refuses a time that is not in UTC with six decimals. It is zero for null.
+type moment struct{ time.Time }
+
+func (m *moment) UnmarshalJSON(text []byte) (err error) {
+	if string(text) != "null" {
+		m.Time, err = time.Parse(`"2006-01-02T15:04:05.000000Z"`, string(text))
+	}
+	return err
+}
+
+type actorRow struct {
+	ID                                              string `json:"id"`
+	Kind, Object, Namespace, Parent, State, Remark  string
+	Children, Mailbox, Reconciles, Errors, Restarts int
+	ReconcileMs                                     float64
+	LastError                                       string
+	NextRetry                                       moment
+}
+
+type actorInFull struct {
+	actorRow
+	Now                             moment
+	Timeline                        []reconcile
+	Queued                          []trigger
+	Conditions                      []shownCondition
+	DependsOn, Dependents           []link
+	DependsOnTotal, DependentsTotal int
+	ActionsAllowed                  bool
+}
+
+type reconcile struct {
+	Start, End                    moment
+	Triggers                      []trigger
+	Steps                         []step
+	TriggersLeftOut, StepsLeftOut int
+	Outcome                       string
+	Failed                        bool
+}
+
+type trigger struct {
+	At    moment
+	Cause string
+}
+
+type step struct {
+	Start, End moment
+	Name, Kind string
+}
+
+type shownCondition struct {
+	Scope, Type, Status, Reason, Message string
+	Since                                moment
+	Problem                              bool
+}
+
+type link struct{ Actor, What string }
+
+type overview struct {
+	Now     moment
+	Replica replicaFacts
+	Leader  *struct {
+		Name, Identity string
+		Since          moment
+	}
+	Replicas []struct {
+		replicaFacts
+		LastSeen      moment
+		Ready, IsSelf bool
+	}
+	Watchers []struct {
+		Actor, Kind, Error     string
+		Synced                 bool
+		Objects                int
+		LastEvent, LastContact moment
+	}
+	Attention      []concern
+	AttentionTotal int
+	Kinds          []struct {
+		Kind   string
+		Actors int
+		States map[string]int
+	}
+	Namespaces []string
+	History    struct{ Bytes, LimitBytes int }
+}
+
+type replicaFacts struct {
+	Name, Identity, Version string
+	StartedAt               moment
+	IsLeader                bool
+}
+
+type concern struct{ Actor, Severity, Text string }
+
+type loadBalancerRow struct {
+	ID                    string `json:"id"`
+	Actor, State, Writing string
+	Gateways, Addresses   []string
+}
+
+type loadBalancerInFull struct {
+	loadBalancerRow
+	Now, ReadAt moment
+	WaitingFor  string
+	Errors      []string
+	Limits      []struct {
+		Name                string
+		Used, Wanted, Limit int
+	}
+	Desired, Observed *struct{ Listeners, RoutingPolicies, BackendSets map[string]json.RawMessage }
+	Parts             []struct {
+		Type, Name, State string
+		Desired, Observed []string
+	}
+	InFlight *begunWrite
+	Queue    []plannedWrite
+	Batches  []batch
+}
+
+type plannedWrite struct {
+	Description string
+	Changes     int
+}
+
+type begunWrite struct {
+	plannedWrite
+	StartedAt   moment
+	WorkRequest string
+}
+
+type batch struct {
+	begunWrite
+	EndedAt moment
+	Error   string
+}
+
+type explanation struct {
+	Verdict, Gateway, LoadBalancer, Listener, Route, Match string
+	Rule                                                   int
+	Backends                                               []struct {
+		Service, BackendSet     string
+		Port, Weight, Endpoints int
+	}
+	Candidates []struct {
+		Route, Match, Reason string
+		Rule                 int
+	}
+	Notes []string
+}
