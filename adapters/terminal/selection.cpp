@@ -71,7 +71,7 @@ query selection::parameters(json::view overview) const {
 
 std::optional<std::string> find_kind(const std::string& typed, json::view overview) {
   for (const auto& each : overview["kinds"].items()) {
-    const auto kind = each["kind"].text();
+    auto kind = each["kind"].text();
     for (const auto* ending : {"", "s", "es"})
       if (is_same_word(typed, kind + ending))
         return kind;
