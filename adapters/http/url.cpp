@@ -23,6 +23,21 @@ bool is_port(std::string_view digits) {
   return std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{} && port != 0;
 }
 
+/// Boost stops reading the host and port where it sees fit, and takes the rest for the path.
+bool has_stray_text(const boost::urls::url_view& parsed) {
+  return !parsed.encoded_path().empty() && !parsed.encoded_path().starts_with('/');
+}
+
+/// Boost takes the host of `10.0.0.1.example.com` to be 10.0.0.1, unless a digit is encoded.
+std::string with_host_as_name(std::string text) {
+  constexpr std::string_view digit_escape = "%3";
+  const auto parsed = boost::urls::parse_uri(text);
+  if (parsed && parsed->host_type() == boost::urls::host_type::ipv4 && has_stray_text(*parsed))
+    text.insert(static_cast<std::size_t>(parsed->encoded_host().data() - text.data()),
+                digit_escape);
+  return text;
+}
+
 std::string decoded(const std::string& text, bool is_plus_a_space) {
   const auto checked = boost::urls::make_pct_string_view(text);
   return checked ? checked->decode(boost::urls::encoding_opts{is_plus_a_space}) : text;
@@ -49,10 +64,12 @@ std::pair<std::string, parameters> split_target(const std::string& target) {
 
 result<url> url::parse(const std::string& text) {
   using boost::urls::scheme;
-  const auto parsed = boost::urls::parse_uri(text);
+  const auto readable = with_host_as_name(text);
+  const auto parsed = boost::urls::parse_uri(readable);
   // The text stays out of the message, since it may hold a password.
   if (!parsed || (parsed->scheme_id() != scheme::http && parsed->scheme_id() != scheme::https)
-      || parsed->encoded_host().empty() || (parsed->has_port() && !is_port(parsed->port())))
+      || parsed->encoded_host().empty() || has_stray_text(*parsed)
+      || (parsed->has_port() && !is_port(parsed->port())))
     return failure{fault::rejected, "it is not an http or https URL"};
 
   url parts;
@@ -61,6 +78,7 @@ result<url> url::parse(const std::string& text) {
   const int usual_port = parts.is_secure ? 443 : 80;
   parts.port = parsed->has_port() ? parsed->port_number() : usual_port;
   parts.authority = std::string{parsed->encoded_host_and_port()};
+  parts.authority.erase(0, readable.size() - text.size()); // The escape, if there is one.
   parts.target = std::string{parsed->encoded_target()};
   if (!parts.target.starts_with('/'))
     parts.target.insert(0, 1, '/');

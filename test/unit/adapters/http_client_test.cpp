@@ -47,9 +47,17 @@ CAF_TEST(a URL is taken apart) {
   CHECK_EQUAL(bare.target, "/");
 }
 
+CAF_TEST(a name may start like an address) {
+  const auto named = parsed("http://me@127.0.0.1.example.com:8090/a");
+  CHECK_EQUAL(named.host_and_port(), "127.0.0.1.example.com:8090");
+  CHECK_EQUAL(named.authority, "127.0.0.1.example.com:8090");
+  CHECK_EQUAL(named.target, "/a");
+}
+
 CAF_TEST(a bad URL is refused without being quoted) {
   for (const auto* text : {"", "secret.io", "ftp://secret", "https:///secret", "http://secret:0",
-                           "http://secret:65536", "http://me:secret@a b"})
+                           "http://secret:65536", "http://secret:99999", "http://secret:80x",
+                           "http://[::1]secret", "http://me:secret@a b"})
     CHECK_LACKS(error_of(http::url::parse(text)).message, "secret");
 }
 
