@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
@@ -201,8 +202,7 @@ func TestLoadBalancerShowsItsWriteItsQueueAndItsBatches(t *testing.T) {
 	leader, _ := s.leaderAndStandby()
 	c := s.consoleOf(leader)
 
-	// While its work request cannot be read, a write stays in flight.
-	s.breakOCI(oci.Fault{Path: "/loadBalancerWorkRequests/", Status: http.StatusServiceUnavailable})
+	s.Must(s.Sandbox.SetWriteTime(time.Hour))
 	s.applyRoute("first", rules(rule(prefix("/first"), "shop")))
 	s.Eventually(func() error {
 		write := c.loadBalancer(g).InFlight
@@ -222,7 +222,7 @@ func TestLoadBalancerShowsItsWriteItsQueueAndItsBatches(t *testing.T) {
 	_, workRequest, err := s.Sandbox.Call(http.MethodGet, "/oci/api/20170115/loadBalancerWorkRequests/"+busy.InFlight.WorkRequest, nil)
 	s.Must(errors.Join(err, Contains(string(workRequest), g.loadBalancerID())))
 
-	s.Must(s.Sandbox.ClearFaults())
+	s.Must(s.Sandbox.SetWriteTime(defaultWriteTime))
 	var idle loadBalancerInFull
 	s.Eventually(func() error {
 		idle = c.loadBalancer(g)
@@ -319,9 +319,9 @@ func TestReadingCausesNoReconcileAndShowsNoSecret(t *testing.T) {
 		return Equal("reconciles after reading", reconciles(), before)
 	})
 
-	s.breakOCI(oci.Fault{Path: g.path("/routingPolicies"), Status: http.StatusUnauthorized, Count: 3})
+	s.breakOCI(oci.Fault{Path: g.path("/routingPolicies"), Status: http.StatusUnauthorized})
 	s.applyRoute("shop", rules(rule(prefix("/moved"), "shop")))
-	s.Eventually(func() error { return Contains(c.actor(g.loadBalancerActor()).LastError, "NotAuthenticated") })
+	s.Eventually(func() error { return Contains(fmt.Sprint(c.loadBalancer(g).Errors), "NotAuthenticated") })
 	own.secrets = append(own.secrets, s.adminConfig().BearerToken)
 	own.expectSecretsKept()
 }

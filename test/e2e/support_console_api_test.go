@@ -58,7 +58,7 @@ type step struct {
 
 type shownCondition struct {
 	Scope, Type, Status, Reason, Message string
-	Since                                moment
+	Since                                time.Time
 	Problem                              bool
 }
 
