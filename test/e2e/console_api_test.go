@@ -130,8 +130,8 @@ func TestConsoleListsTheReplicasAndFollowsAFailover(t *testing.T) {
 	firstElected := c.overview().Leader.Since
 
 	s.Must(s.Sandbox.StopReplica(first.Name))
+	s.Eventually(func() error { return Equal("the standby leads", c.overview().Replica.IsLeader, true) })
 	s.Must(s.Sandbox.StartReplica(first.Name))
-	s.awaitReplicasReady()
 	c.awaitRoles(second.Name, first.Name+" ready", second.Name+" self leader ready")
 	s.Must(Expect(c.overview().Leader.Since.After(firstElected.Time), "the new leader has led since %v", firstElected))
 }

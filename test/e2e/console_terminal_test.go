@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -97,7 +98,8 @@ func TestOCIsErrorStaysTextInTheTerminal(t *testing.T) {
 			return letter != '\n' && unicode.In(letter, unicode.Cc, unicode.Bidi_Control)
 		}), "troupe %q printed %q", args, output))
 	}
-	s.Must(Contains(decodeExactly[actorInFull](s, c.command("actors", gateway, "-o", "json")).LastError, message))
+	conditions := decodeExactly[actorInFull](s, c.command("actors", gateway, "-o", "json")).Conditions
+	s.Must(Contains(fmt.Sprint(conditions), message))
 
 	top := c.onTerminal(24, 400, "top")
 	top.await(`red\x1b[31m\x07\x0d\x0aforged`)
