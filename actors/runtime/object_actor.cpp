@@ -108,7 +108,7 @@ private:
     record(reconciles_total, 1);
     record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
-    page().set_wiring({subscriptions_.topics(), family_.source, subject_, published_});
+    show_wiring();
     busy_ = is_queued_;
     if (busy_)
       home().post([this] { run_in_background(reconcile_once()); });
@@ -284,6 +284,11 @@ private:
       update.reports.push_back(report);
     tell(shared_stage()->boards.at(&type), std::move(update));
     last = share(std::move(reports));
+    show_wiring();
+  }
+
+  void show_wiring() {
+    page().set_wiring({subscriptions_.topics(), family_.source, subject_, published_});
   }
 
   leadership::term term() const override { return term_; }

@@ -1,3 +1,4 @@
+#include "adapters/cli/connect.hpp"
 #include "adapters/cli/planning.hpp"
 #include "adapters/cli/start.hpp"
 #include "adapters/system/system.hpp"
@@ -15,12 +16,16 @@
 namespace troupe::cli {
 namespace {
 
-/// What all the commands' arguments are read into.
+/// What all the commands' arguments are read into. The variables are read here, because CLI11 would
+/// let a command that was not chosen put them over a flag.
 struct arguments {
-  config::sources settings{.variables = process_environment};
+  config::sources settings{.variables = process_environment,
+                           .file_name = process_environment("TROUPE_CONFIG")};
   planning_options planning;
   views::question question;
-  terminal::actors_request actors;
+  terminal::actors_request actors{
+      .console = {first_of(
+          {process_environment("TROUPE_CONSOLE"), "http://" + config::usual_console_address})}};
   std::string interval = "1s";
   bool once = false;
   std::string output;
@@ -28,8 +33,9 @@ struct arguments {
 
 void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
   const auto* const group = "Settings";
-  command.add_option("--config", given.file_name, "A YAML file of settings, by the names below.")
-      ->envname("TROUPE_CONFIG")
+  command
+      .add_option("--config", given.file_name,
+                  "A YAML file of settings, by the names below. If unset: $TROUPE_CONFIG.")
       ->group(group);
   for (const auto& each : config::catalogue())
     if (!is_planning || each.bears_on_plans)
@@ -68,8 +74,8 @@ void add_question(CLI::App& command, views::question& asked) {
 }
 
 void add_console_client(CLI::App& command, terminal::actors_request& request) {
-  command.add_option("--console", request.console.url, "The console's URL.")
-      ->envname("TROUPE_CONSOLE")
+  command
+      .add_option("--console", request.console.url, "The console's URL. If unset: $TROUPE_CONSOLE.")
       ->capture_default_str();
   command.add_option("--token-file", request.console.token_file,
                      "Holds the console's bearer token.");

@@ -2,6 +2,7 @@
 
 #include "actors/load_balancer/display.hpp"
 #include "actors/rules/forecast.hpp"
+#include "adapters/console/latest_reports.hpp"
 #include "adapters/console/responses.hpp"
 #include "adapters/oci/wire.hpp"
 #include "adapters/views/explanation.hpp"
@@ -107,8 +108,11 @@ json::value list_load_balancers(const registry& actors) {
 http::response show_load_balancer(const registry& actors, const std::string& id, wall_time now) {
   const auto actor = actors.find(actor_id(actor_kind, id));
   const auto shown = actor ? actor->showing<load_balancer_exhibit>() : nullptr;
-  return shown ? json_response(in_full(shown, now))
-               : error_response(404, "there is no load balancer " + id);
+  if (!shown)
+    return error_response(404, "there is no load balancer " + id);
+  auto current = *shown;
+  current.known = latest_reports{actors}.update(*shown);
+  return json_response(in_full(share(std::move(current)), now));
 }
 
 http::response explain_request(const registry& actors, const http::incoming_request& request) {
@@ -120,8 +124,9 @@ http::response explain_request(const registry& actors, const http::incoming_requ
 
   std::vector<rules::snapshot> load_balancers;
   std::vector<std::string> caveats;
+  const latest_reports reports{actors};
   for (const auto& shown : exhibits_in(actors)) {
-    load_balancers.push_back(shown->known);
+    load_balancers.push_back(reports.update(*shown));
     if (!shown->known.serving)
       caveats.push_back("Load balancer " + shown->known.id + " is left out: it is waiting for "
                         + shown->absentee + " to report.");

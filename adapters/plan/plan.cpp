@@ -14,9 +14,10 @@ constexpr std::string_view no_endpoints = "NoReadyEndpoints";
 
 class draughtsman {
 public:
-  draughtsman(const plan_request& request, const inventory& stock)
+  draughtsman(const plan_request& request, const inventory& stock, const paper_cloud& cloud)
       : request_(request),
         stock_(stock),
+        cloud_(cloud),
         drawn_{.is_live = request.live.has_value(),
                .naming = request.naming,
                .notes = request.input.notes} {
@@ -34,9 +35,9 @@ public:
     judge(actor);
   }
 
-  blueprint finish(const paper_cloud& cloud) && {
-    drawn_.writes = cloud.writes();
-    for (const auto& [id, copy] : cloud.copies()) {
+  blueprint finish() && {
+    drawn_.writes = cloud_.writes();
+    for (const auto& [id, copy] : cloud_.copies()) {
       const auto known = std::ranges::find(drawn_.snapshots, id, &rules::snapshot::id);
       drawn_.load_balancers.push_back(
           {id, known == drawn_.snapshots.end() ? std::vector<std::string>{} : gateways_on(*known),
@@ -65,13 +66,20 @@ private:
       drawn_.refusals.push_back({name, origin, "Failed", to_string(*actor.last.error)});
     if (origin.empty() || actor.last.remark.empty())
       return;
-    // No controller would give such a route a status, so a mistyped parent would pass unseen.
-    if (actor.last.is_waiting && actor.conditions.empty()
-        && actor.subject_type == &http_route::type)
+    if (is_stranded(actor))
       drawn_.refusals.push_back(
           {name, origin, "NoParent", "it would be left " + actor.last.remark});
     else
       drawn_.notes.push_back(name + ": " + actor.last.remark + ".");
+  }
+
+  /// No controller reports on a parent or a class that does not exist, so a typing error would pass
+  /// unseen. Offline, though, it may just be another controller's, and kept elsewhere.
+  bool is_stranded(const performance& actor) const {
+    if (!actor.last.is_waiting || drawn_.is_live)
+      return actor.last.is_waiting;
+    return actor.subject_type == &gateway::type ? cloud_.copies().empty()
+                                                : actor.conditions.empty();
   }
 
   /// Empty for an actor with no object of its own, and for an object that was only assumed.
@@ -90,6 +98,7 @@ private:
 
   const plan_request& request_;
   const inventory& stock_;
+  const paper_cloud& cloud_;
   blueprint drawn_;
   bool lacks_endpoints_ = false;
 };
@@ -132,10 +141,10 @@ result<blueprint> draw_up(const plan_request& request) {
   if (const auto& why = cloud->failed_read())
     return failure{why->kind, "cannot read OCI: " + to_string(*why)};
 
-  draughtsman drawing{request, stock};
+  draughtsman drawing{request, stock, *cloud};
   for (const auto& actor : actors)
     drawing.add(actor);
-  return std::move(drawing).finish(*cloud);
+  return std::move(drawing).finish();
 }
 
 } // namespace troupe::plan

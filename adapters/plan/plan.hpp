@@ -33,6 +33,11 @@ struct planned_load_balancer {
   /// Unset if it is to be created.
   std::optional<oci::configuration> before;
   oci::configuration after;
+
+  /// One that is yet to be created starts from nothing.
+  oci::configuration start() const {
+    return before.value_or(oci::configuration{.groups = oci::security_groups{}});
+  }
 };
 
 struct planned_object {

@@ -13,7 +13,7 @@ json::value encode_slots(const rules::slot_count& slots) {
 }
 
 json::value encode_load_balancer(const planned_load_balancer& planned, const blueprint& drawn) {
-  const auto before = planned.before.value_or(oci::configuration{});
+  const auto before = planned.start();
   auto changes = views::compare(planned.after, &before, {drawn.naming});
   std::erase_if(changes, [](const auto& each) { return each.state == views::part_state::in_sync; });
   return oci::encode(planned.after)

@@ -63,7 +63,7 @@ private:
   void print_load_balancer(const planned_load_balancer& planned) {
     line("Load balancer {}{}{}", planned.id, planned.gateways.empty() ? "" : ", for Gateway ",
          fmt::join(planned.gateways, " and "));
-    const auto before = planned.before.value_or(oci::configuration{});
+    const auto before = planned.start();
     std::size_t unchanged = 0;
     for (const auto& each : views::compare(planned.after, &before, {drawn_.naming})) {
       if (each.state == part_state::in_sync)
@@ -71,7 +71,7 @@ private:
       else
         print_part(each);
     }
-    if (unchanged > 0)
+    if (unchanged > 0 && planned.before)
       line("    ({} unchanged)", counted(unchanged, "part"));
     print_slots(planned.after);
     print_writes(planned.id);

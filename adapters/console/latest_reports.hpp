@@ -1,0 +1,25 @@
+#pragma once
+
+#include "actors/load_balancer/display.hpp"
+#include "actors/runtime/registry.hpp"
+
+namespace troupe::console {
+
+/// What Gateways, routes and Services have reported, read from their own pages. A load balancer's
+/// actor looks only between writes, so this is the way to see what is queued behind one.
+class latest_reports {
+public:
+  explicit latest_reports(const registry& actors);
+
+  /// What the actor will know when it next looks. While its roll call waits, that is what it knows.
+  rules::snapshot update(const load_balancer_exhibit& shown) const;
+
+private:
+  /// By load balancer.
+  std::map<std::string, std::vector<shared<gateway_intent>>> intents_;
+  /// By the index term of each Gateway that they name.
+  std::map<std::string, std::vector<shared<route_report>>> routes_;
+  shared<rules::service_reports> services_;
+};
+
+} // namespace troupe::console
