@@ -16,18 +16,23 @@ import (
 // benchmark takes the given number of samples for each of its figures.
 type benchmark func(r *rig, runs int) ([]figure, error)
 
-var benchmarks = []benchmark{measureFailover}
+// The console's comes last, since it leaves 10,000 routes behind.
+var benchmarks = []struct {
+	name    string
+	measure benchmark
+}{{"failover", measureFailover}, {"console", measureConsole}}
 
 func main() {
 	runs := flag.Int("runs", 5, "how many samples to take of each figure")
+	only := flag.String("only", "", "the name of one benchmark to run")
 	flag.Parse()
-	if err := run(*runs); err != nil {
+	if err := run(*runs, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(runs int) error {
+func run(runs int, only string) error {
 	if runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
@@ -40,12 +45,18 @@ func run(runs int) error {
 		return err
 	}
 	var figures []figure
-	for _, measure := range benchmarks {
-		measured, err := measure(r, runs)
+	for _, each := range benchmarks {
+		if only != "" && only != each.name {
+			continue
+		}
+		measured, err := each.measure(r, runs)
 		if err != nil {
 			return err
 		}
 		figures = append(figures, measured...)
+	}
+	if len(figures) == 0 {
+		return fmt.Errorf("there is no benchmark %q", only)
 	}
 	return printTable(os.Stdout, figures)
 }

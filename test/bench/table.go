@@ -21,6 +21,17 @@ const (
 	asCount   = "%.0f"
 )
 
+func (f *figure) sample(runs int, take func() (float64, error)) error {
+	for range runs {
+		value, err := take()
+		if err != nil {
+			return err
+		}
+		f.samples = append(f.samples, value)
+	}
+	return nil
+}
+
 func (f figure) median() float64 {
 	sorted := slices.Sorted(slices.Values(f.samples))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2

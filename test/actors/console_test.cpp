@@ -1,0 +1,187 @@
+#define CAF_SUITE console
+#include "test/unit/support/checks.hpp"
+
+#include "adapters/console/console.hpp"
+#include "adapters/json/reader.hpp"
+#include "test/actors/adopted_shop.hpp"
+
+using namespace troupe;
+using namespace troupe::test;
+using namespace troupe::testing;
+
+namespace {
+
+struct silent_logger final : logger {
+  void write(const log_entry& /*entry*/) override {}
+};
+
+struct watched_shop : adopted_shop {
+  http::response ask(const std::string& method, const std::string& target, std::size_t of = 0) {
+    console::service served{replicas.at(of)->tree(),
+                            {.allows_actions = true,
+                             .describe_self = [&] { return replica_facts{replicas.at(of)->name}; },
+                             .roster = [] { return std::vector<replica_facts>{}; },
+                             .log = std::make_shared<silent_logger>(),
+                             .wall_clock = [this] { return time.wall_clock(); }}};
+    const auto [path, query] = http::split_target(target);
+    return served.answer({method, path, query, {{"host", "localhost"}}});
+  }
+
+  json::view get(const std::string& target, std::size_t of = 0) {
+    const auto answer = ask("GET", target, of);
+    CAF_REQUIRE_EQUAL(answer.status, 200);
+    return kept.emplace_back(value_of(json::document::parse(answer.body))).root();
+  }
+
+  static strings column(json::view rows, const char* field) {
+    return rows.each([&](json::view row) { return row[field].text(); });
+  }
+
+  strings attention() {
+    return get("/api/overview")["attention"].each(
+        [](json::view each) { return each["actor"].text() + ": " + each["text"].text(); });
+  }
+
+  std::vector<json::document> kept;
+};
+
+} // namespace
+
+CAF_TEST(a deep mailbox is growing only while it grows) {
+  console::mailbox_watch watch;
+  wall_time now{1h};
+  const auto concerns_at = [&](std::int64_t depth) {
+    const std::vector<actor_facts> actors{
+        {.id = "a", .state = actor_state::idle, .mailbox = depth}};
+    watch.look_at(actors, now += 1s);
+    const auto found = console::concerns_among(actors, watch, now);
+    return found.empty() ? "" : found.front().text;
+  };
+  CHECK_EQUAL(concerns_at(99), "");
+  CHECK_EQUAL(concerns_at(150), "mailbox growing: 150 messages are waiting");
+  CHECK_EQUAL(concerns_at(300), "mailbox growing: 300 messages are waiting");
+  CHECK_EQUAL(concerns_at(200), "mailbox deep: 200 messages are waiting");
+}
+
+CAF_TEST_FIXTURE_SCOPE(console_tests, watched_shop)
+
+CAF_TEST(a healthy shop needs no attention) {
+  go_live();
+  CHECK_EQUAL(attention(), strings{});
+}
+
+CAF_TEST(attention names who is waited for and why) {
+  go_live();
+  wire.disturb("list Service", refused(fault::denied, "no services for you"), 1000);
+  restart();
+  run_for(3min);
+  const auto lines = attention();
+  CHECK_CONTAINS(lines.at(0),
+                 "Watcher/Service: failing, and will try again: Injected: no services");
+  CHECK_EQUAL(lines.at(1), "HTTPRoute/shop/cart: one reconcile has been running for 2 minutes");
+  CHECK_EQUAL(lines.at(2), "LoadBalancer/" + id + ": waiting for route shop/cart to report");
+
+  const auto waiting = get("/api/load-balancers/" + id);
+  CHECK_EQUAL(waiting["waitingFor"].text(), "route shop/cart");
+  CAF_CHECK(!waiting["desired"]);
+  CHECK_CONTAINS(get("/api/explain?url=a/cart")["notes"].texts().at(0),
+                 "waiting for route shop/cart");
+}
+
+CAF_TEST(attention counts the crashes behind a quarantine) {
+  go_live();
+  crashes = [](const auto&, const auto& actor) { return actor == "HTTPRoute/shop/cart"; };
+  kubernetes.touch<http_route>(key("cart"), [](auto&) {});
+  run_for(1min);
+  CHECK_CONTAINS(attention().at(0), "HTTPRoute/shop/cart: quarantined after 5 crashes: ");
+}
+
+CAF_TEST(attention gives the cause of a dead route and not its echo) {
+  go_live();
+  add_route("lost", "web", "nothing");
+  add_route("orphan", "nowhere", "cart");
+  run_for(1min);
+  CHECK_EQUAL(attention(),
+              strings{"HTTPRoute/shop/lost: ResolvedRefs is False for Gateway shop/web "
+                      "(BackendNotFound): Service shop/nothing does not exist",
+                      "HTTPRoute/shop/orphan: waiting for Gateway shop/nowhere to exist"});
+}
+
+CAF_TEST(the queue foretells the writes that follow) {
+  go_live();
+  add_route("first", "web", "cart");
+  run_for(5s);
+  add_service("pay");
+  for (const auto* name : {"a", "b", "c"})
+    add_route(name, "web", "pay");
+  run_for(1s);
+
+  const auto busy = get("/api/load-balancers/" + id);
+  CHECK_EQUAL(busy["inFlight"]["description"].text(), policy_update);
+  CAF_CHECK(!busy["inFlight"]["workRequest"].text().empty());
+  mark = wire.calls.size();
+  run_for(2min);
+  CHECK_EQUAL(column(busy["queue"], "description"), writes());
+  CHECK_EQUAL(writes(), strings{"create backend set " + set_of("pay"), policy_update});
+
+  const auto settled = get("/api/load-balancers/" + id);
+  CAF_CHECK(!settled["inFlight"]);
+  CAF_CHECK(settled["queue"].items().empty());
+  CHECK_EQUAL(settled["batches"].items().at(0)["changes"].integer(), 3);
+  CHECK_EQUAL(column(settled["parts"], "state"), strings(5, "inSync"));
+}
+
+CAF_TEST(what arrives during a write shows in the queue at once) {
+  go_live();
+  add_route("first", "web", "cart");
+  run_for(5s);
+  scale("cart", 3);
+  run_for(1s);
+  CHECK_EQUAL(column(get("/api/load-balancers/" + id)["queue"], "description"),
+              strings{"update backend set " + set_of("cart")});
+}
+
+CAF_TEST(reading sends no message and makes no call) {
+  go_live();
+  const auto calls = wire.calls.size();
+  for (const auto& actor : column(get("/api/actors"), "id"))
+    get("/api/actors/" + actor);
+  get("/api/overview");
+  get("/api/load-balancers/" + id);
+  get("/api/explain?url=a/cart");
+  for (const auto& actor : replicas.front()->tree().actors().all())
+    CHECK_EQUAL(actor.mailbox, 0);
+  CHECK_EQUAL(wire.calls.size(), calls);
+}
+
+CAF_TEST(a standby explains from the cluster alone) {
+  go_live();
+  start();
+  run_for(1min);
+  const auto told = get("/api/explain?url=a/cart", 1);
+  CHECK_EQUAL(told["route"].text(), "shop/cart");
+  CHECK_CONTAINS(told["notes"].texts().at(0), "has not read OCI");
+  CAF_CHECK(get("/api/explain?url=a/cart")["notes"].items().empty());
+  CHECK_EQUAL(column(get("/api/load-balancers/" + id, 1)["parts"], "state"), strings(4, "unknown"));
+}
+
+CAF_TEST(reconcile now repairs drift before the interval is up) {
+  drift_interval = 0s;
+  go_live();
+  oci.tamper(id, [](oci::load_balancer& changed) { changed.config.listeners.clear(); });
+  run_for(10min);
+  CHECK_EQUAL(writes(), strings{});
+  CHECK_EQUAL(ask("POST", "/api/actors/LoadBalancer/" + id + "/reconcile").status, 202);
+  run_for(1min);
+  CHECK_EQUAL(writes(), strings{"create listener troupe_http_80"});
+}
+
+CAF_TEST(an object may be named like an order) {
+  add_route("restart", "web", "cart");
+  go_live();
+  CHECK_EQUAL(get("/api/actors/HTTPRoute/shop/restart")["object"].text(), "shop/restart");
+  CHECK_EQUAL(ask("GET", "/api/actors/HTTPRoute/shop/restart/restart").status, 405);
+  CHECK_EQUAL(ask("POST", "/api/actors/HTTPRoute/shop/restart/restart").status, 202);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
