@@ -18,6 +18,7 @@ let receipt;
 export const actorPage = {
   title: ({ id }) => shortenIds(id),
   load: ({ id }) => getActor(id),
+  loadIgnoresParams: true,
   view: (actor, { params }) => [
     heading(actor),
     h("div.card", summary(actor)),

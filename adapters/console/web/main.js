@@ -91,7 +91,7 @@ function followHash() {
     scrollTo(0, 0);
     focusContent();
   }
-  poller.runNow();
+  if (isNewPage || !currentPage()?.loadIgnoresParams) poller.runNow();
 }
 
 addEventListener("hashchange", followHash);

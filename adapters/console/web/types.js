@@ -106,6 +106,7 @@
  * @typedef {object} Page
  * @property {(route: import("./route.js").Route) => string} title
  * @property {(route: import("./route.js").Route) => Promise<Data>} load
+ * @property {boolean} [loadIgnoresParams] So changing them while paused leaves the data as it is.
  * @property {(data: Data, route: import("./route.js").Route, overview: Overview) => import("./dom.js").Content} view
  */
 
