@@ -14,7 +14,8 @@ func TestDemoChecksItself(t *testing.T) {
 	demo.Env = append(demo.Environ(), "SANDBOX_LOGS=")
 	output, err := demo.CombinedOutput()
 	s.Must(Expect(err == nil, "%v\n%s", err, output))
-	s.Must(Contains(string(output), "200, from Pod default/echo-", "The demo works."))
+	s.Must(Contains(string(output), "200, from Pod default/echo-", "troupe actors --console http://127.0.0.1:",
+		"answers as the leader", "The demo works."))
 }
 
 func TestSetUpSamplesAreValid(t *testing.T) {

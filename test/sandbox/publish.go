@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
+	"net/http"
 	"os"
 	"path/filepath"
 
@@ -18,6 +20,7 @@ const (
 	apiServerPort = iota
 	gatewayPort
 	controlPort
+	consolePort
 	publishedPorts
 )
 
@@ -36,6 +39,7 @@ func (o options) publish(ctx context.Context, inside isolate.Inside) (int, error
 	go network.Forward(apiServer, network.To(cluster.APIServerAddress))
 	go network.Forward(inside.Ports[gatewayPort], func() (string, error) { return demo.GatewayAddress(ctx, s.cluster.Admin) })
 	go network.Forward(inside.Ports[controlPort], network.To(s.controlAddress))
+	go func() { log.Print(http.Serve(inside.Ports[consolePort], s.leadersConsole())) }()
 	<-ctx.Done()
 	return 0, nil
 }
@@ -46,6 +50,7 @@ func (o options) present(ctx context.Context, outside isolate.Outside) error {
 		Checkout:   o.checkout,
 		Kubeconfig: publishedKubeconfig(outside.Dir),
 		GatewayURL: fmt.Sprint("http://", outside.Ports[gatewayPort]),
+		ConsoleURL: fmt.Sprint("http://", outside.Ports[consolePort]),
 		Control:    control.Client(fmt.Sprint("http://", outside.Ports[controlPort])),
 		Logs:       o.logsOf(outside.Dir),
 		Once:       o.once,

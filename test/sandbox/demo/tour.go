@@ -27,6 +27,7 @@ type Tour struct {
 	Checkout   checkout.Checkout
 	Kubeconfig string
 	GatewayURL string
+	ConsoleURL string
 	Control    control.Client
 	Logs       process.Logs
 	// Once runs the suggested commands and returns, in place of waiting for Ctrl-C.
@@ -51,13 +52,18 @@ func (t *Tour) Run(ctx context.Context) (err error) {
 	if t.client, err = kube.Connect(t.Kubeconfig); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{t.applySamples, t.awaitProgrammed, t.showWrites, t.sendRequest} {
+	steps := []func(context.Context) error{t.applySamples, t.awaitProgrammed, t.showWrites, t.sendRequest, t.showConsole}
+	if t.Once {
+		steps = append(steps, t.runSuggestions, t.checkFailover)
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
 	if t.Once {
-		return t.runSuggestions(ctx)
+		fmt.Fprintln(t.Out, "\nThe demo works.")
+		return nil
 	}
 	t.printSuggestions()
 	<-ctx.Done()
@@ -134,6 +140,7 @@ func (t *Tour) suggestions() []string {
 		"kubectl get gateways,httproutes,pods",
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s%s", t.GatewayURL, samplePath),
 		fmt.Sprintf("kubectl scale deployment %s --replicas 5", appName),
+		fmt.Sprintf("%s actors --console %s", quote(t.Checkout.Path("build/troupe")), t.ConsoleURL),
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s/oci/load-balancers", t.Control),
 		"tail " + quote(t.Logs.Path("troupe-0")),
 	}
@@ -164,7 +171,6 @@ func (t *Tour) runSuggestions(ctx context.Context) error {
 		}
 		t.say("%s", command)
 	}
-	fmt.Fprintln(t.Out, "\nThe demo works.")
 	return nil
 }
 
