@@ -77,6 +77,17 @@ func (n *Network) AddPod() (*PodNetwork, error) {
 	return pod, nil
 }
 
+// NewUnplugged makes a namespace that has only a loopback link.
+func NewUnplugged() (*PodNetwork, error) {
+	pod := &PodNetwork{}
+	return pod, onSpareThread(func() (err error) {
+		if pod.namespace, err = netns.New(); err != nil {
+			return fmt.Errorf("making a network namespace: %w", err)
+		}
+		return bringUp(linkNamed("lo"))
+	})
+}
+
 // nextAddress never repeats itself, so a stale backend cannot reach a newer Pod by luck.
 func (n *Network) nextAddress() (netip.Addr, error) {
 	n.mutex.Lock()
