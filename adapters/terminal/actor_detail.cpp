@@ -37,11 +37,11 @@ lines conditions(json::view actor, wall_time now) {
                  indent);
 }
 
+/// Not in columns, since one OCID would push all the rest off the screen.
 lines links(json::view listed, json::view total) {
-  auto text = aligned(listed.each([](json::view link) -> std::vector<std::string> {
-    return {shown(link["actor"]), shown(link["what"])};
-  }),
-                      indent);
+  auto text = listed.each([](json::view link) {
+    return fmt::format("{}{}  ({})", indent, shown(link["actor"]), shown(link["what"]));
+  });
   if (total.wide_integer() > std::ssize(text))
     text.push_back(fmt::format("{}and {} more", indent, total.wide_integer() - std::ssize(text)));
   return text;

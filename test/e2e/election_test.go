@@ -79,9 +79,15 @@ func TestLeaseLastsAsLongAsItsHolderSaid(t *testing.T) {
 	withdraw()
 
 	c.start()
-	s.Consistently(leaseDuration+3*time.Second, func() error { return Equal("writes", c.apiServer.Writes(), nil) })
+	onlySignsTheRoster := func() error {
+		// The leader's Lease exists, so only the roster can be created.
+		return Equal("writes", filter(c.apiServer.Writes(), func(write apiproxy.Request) bool {
+			return !strings.HasSuffix(write.Path, "/leases/"+leaseName+"-replicas") && !strings.HasSuffix(write.Path, "/leases")
+		}), nil)
+	}
+	s.Consistently(leaseDuration+3*time.Second, onlySignsTheRoster)
 	c.stop() // It must not release what it does not hold.
-	s.Must(Equal("writes", c.apiServer.Writes(), nil))
+	s.Must(onlySignsTheRoster())
 }
 
 func TestStandbyLearnsOfAReleaseFromItsWatch(t *testing.T) {

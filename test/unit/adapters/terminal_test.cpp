@@ -200,11 +200,11 @@ Conditions
   !  Gateway shop/web  Accepted=False  NoMatchingParent  3.0s ago  TEXT
 
 Depends on
-  Gateway/shop/web  TEXT
+  Gateway/shop/web  (TEXT)
   and 200 more
 
 Depended on by
-  LoadBalancer/TEXT  its rules
+  LoadBalancer/TEXT  (its rules)
 )");
 }
 
