@@ -26,6 +26,7 @@ func TestProblemLeadsFromTheOverviewToItsCause(t *testing.T) {
 
 	tab.click(".attention a", route)
 	tab.await(card("Conditions")+" tr", "ResolvedRefs", "False", "BackendNotFound")
+	tab.await(".notice.error", "ResolvedRefs is False", "absent")
 	s.Deploy("absent")
 	tab.await(card("Conditions")+" tr", "ResolvedRefs", "True")
 

@@ -10,6 +10,7 @@ import { actorLink, badge, card, empty, facts, notice, pageHeading, stateBadge, 
 /** @typedef {import("./types.js").ActorDetails} ActorDetails */
 
 const receiptMs = 6000;
+const mostProblemsOnTop = 3;
 
 /** @type {{actor: string, tone: string, text: string, until: number} | undefined} What came of the last action. */
 let receipt;
@@ -22,6 +23,7 @@ export const actorPage = {
   view: (actor, { params }) => [
     heading(actor),
     h("div.card", summary(actor)),
+    actor.conditions.filter((condition) => condition.problem).slice(0, mostProblemsOnTop).map(problem),
     actor.lastError && notice(isFailing(actor) ? "error" : "quiet", h("strong", "Last error: "), actor.lastError),
     timeline(actor, params),
     actor.conditions.length > 0 && conditions(actor),
@@ -33,6 +35,10 @@ export const actorPage = {
 
 /** @param {ActorDetails} actor */
 const isFailing = (actor) => ["backing_off", "restarting", "quarantined"].includes(actor.state) || actor.timeline.at(-1)?.failed;
+
+/** @param {import("./types.js").Condition} condition */
+const problem = ({ type, status, scope, reason, message }) =>
+  notice("error", h("strong", `${type} is ${status}${scope ? ` for ${scope}` : ""}: `), message || reason);
 
 /** @param {ActorDetails} actor */
 function heading(actor) {
@@ -93,7 +99,7 @@ const conditions = ({ conditions, now }) =>
  * @param {string} ifNone
  */
 function dependencies(title, shown, total, ifNone) {
-  const items = shown.map(({ actor, what }) => h("li", { key: `${actor} ${what}` }, actorLink(actor), h("span.muted", shortenIds(what))));
+  const items = shown.map(({ actor, what }) => h("li", { key: `${actor} ${what}` }, actorLink(actor), h("span.muted", { title: what }, shortenIds(what))));
   const extent = total > shown.length ? `The first ${shown.length} of ${number(total)}` : total > 0 && number(total);
   return card(title, extent, total === 0 ? empty(ifNone) : h("ul.dependencies", items));
 }

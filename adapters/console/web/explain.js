@@ -100,6 +100,6 @@ const candidates = ({ candidates }) =>
   card("Rules that lost", null, table(candidates, ({ route, rule, match }) => `${route} ${rule} ${match}`, [
     { title: "Route", cell: ({ route }) => routeLink(route) },
     { title: "Rule", class: "number", cell: ({ rule }) => rule },
-    { title: "Match", class: "prose", cell: ({ match }) => match },
+    { title: "Match", class: "prose optional", cell: ({ match }) => match },
     { title: "Why", class: "prose", cell: ({ reason }) => reason },
   ]));

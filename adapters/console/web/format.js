@@ -32,7 +32,7 @@ export function roughDuration(ms) {
  */
 export function relativeTime(time, now) {
   const ms = instant(now) - instant(time);
-  if (Math.abs(ms) < 1000) return ms < 0 ? "in a moment" : "just now";
+  if (Math.abs(ms) < 1000) return ms < 0 ? "now" : "just now";
   return ms < 0 ? `in ${roughDuration(-ms)}` : `${roughDuration(ms)} ago`;
 }
 

@@ -44,7 +44,7 @@ export const loadBalancerPage = {
       ["Read from OCI", when(details.readAt, details.now)],
     ])),
     details.limits.length > 0 && card("Limits", null, h("div.gauges", details.limits.map(gauge))),
-    h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
+    overview.replica.isLeader && h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
     comparison(details),
   ],
 };
@@ -58,7 +58,7 @@ function gauge({ name, used, wanted, limit }) {
   return h("div.gauge", { key: name, class: fullest >= 1 ? "error" : fullest >= nearlyFull ? "warning" : "busy" },
     h("div", h("span.name", words(name)), h("span", h("b", used === null ? "?" : number(used)), ` of ${number(limit)}`)),
     h("div.meter", { ...meter, style: { "--used": share(used), "--wanted": share(wanted) } }),
-    h("small", wanted !== null && wanted !== used && `${number(wanted)} once the queue is empty`));
+    h("small", wanted !== null && wanted !== used && `${number(wanted)} ${used === null ? "wanted" : "once the queue is empty"}`));
 }
 
 /** @param {import("./types.js").Write} write */

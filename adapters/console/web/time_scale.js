@@ -11,7 +11,7 @@ import { clock } from "./format.js";
  * @property {number} width
  * @property {(time: number) => number} x
  * @property {Span[]} breaks Idle stretches that are cut out.
- * @property {{time: number, label: string}[]} ticks
+ * @property {{time: number, label: string}[]} ticks Those that matter most come first.
  */
 
 const shortestBreakMs = 250;
@@ -65,7 +65,10 @@ export function compressedScale(whole, activities, room) {
     const piece = placed.find(({ end }) => time <= end);
     return piece ? piece.left + ((piece.right - piece.left) * (time - piece.start)) / (piece.end - piece.start) : width;
   }
-  return { width, x, breaks, ticks: activities.map(({ start }) => ({ time: start, label: clock(start, true) })) };
+  const starts = activities.map(({ start }) => start);
+  const afterBreaks = breaks.flatMap(({ end }) => starts.find((start) => start >= end) ?? []);
+  const ticks = [...new Set([...starts.slice(0, 1), ...afterBreaks, ...starts])].map((time) => ({ time, label: clock(time, true) }));
+  return { width, x, breaks, ticks };
 }
 
 /**

@@ -28,6 +28,7 @@ const legend = [
   ["own", "Own work"],
   ["break", "Idle time, cut out"],
 ];
+const narrowestChart = 240;
 const ranges = [["5", "Last 5"], ["10", "Last 10"], ["", "All"]];
 
 /**
@@ -84,7 +85,7 @@ function toRun({ start, end, failed, outcome, triggers, triggersLeftOut, steps, 
 /** Before the chart is on the page there is nothing to measure but the page. */
 function roomForChart() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-  return main.clientWidth - parseFloat(getComputedStyle(main).getPropertyValue("--beside-chart"));
+  return Math.max(main.clientWidth - parseFloat(getComputedStyle(main).getPropertyValue("--beside-chart")), narrowestChart);
 }
 
 /** @param {Run} run */

@@ -39,7 +39,7 @@ export function timelineChart({ runs, queued, now, isTrueScale, selected, select
 
   /** @type {(event: Arrival, target: number) => import("./dom.js").Content} */
   const tie = (event, target) => tiedMark(event, scale.x(event.at), heights.get(event) ?? y.firstMark, target);
-  const captioned = new Set(withoutCrowding(bars, ({ run, left, right }) => around((left + right) / 2, caption(run))));
+  const captioned = barsWithRoomForCaption(bars);
   const label = `${runs.length} reconciles on a time axis. The list below has the same in words.`;
   return h("svg", { width: Math.floor(scale.width + margins), height: y.bottom, role: "img", "aria-label": label },
     h("g", { transform: `translate(${margin.left})` },
@@ -168,21 +168,31 @@ function breakView(left, right, ms) {
     h("path", { d: `M${middle - 5} ${y.axis + 5}l4 -10m6 0l-4 10` }));
 }
 
-/** @type {(middle: number, text: string) => [number, number]} */
-const around = (middle, text) => [middle - (text.length * characterWidth) / 2 - 2, middle + (text.length * characterWidth) / 2 + 2];
+/**
+ * Failures have the first claim, and then the longest.
+ * @param {Bar[]} bars
+ */
+function barsWithRoomForCaption(bars) {
+  /** @param {Bar} bar */
+  const claim = ({ run }) => (run.status === "failed" ? Number.MAX_SAFE_INTEGER : run.end - run.start);
+  return new Set(withoutCrowding(bars.toSorted((one, other) => claim(other) - claim(one)), ({ run, left, right }) => {
+    const reach = (caption(run).length * characterWidth) / 2 + 5;
+    return [(left + right) / 2 - reach, (left + right) / 2 + reach];
+  }));
+}
 
 /**
- * Drops each item whose label would touch the one before.
+ * Drops each item whose label would touch that of an earlier one, or leave the chart.
  * @template Item
  * @param {Item[]} items
  * @param {(item: Item) => [number, number]} extentOf
  */
 function withoutCrowding(items, extentOf) {
-  let taken = -margin.left;
+  const taken = [[-Infinity, -margin.left]];
   return items.filter((item) => {
     const [left, right] = extentOf(item);
-    if (left < taken) return false;
-    taken = right;
+    if (taken.some(([from, to]) => left < to && from < right)) return false;
+    taken.push([left, right]);
     return true;
   });
 }

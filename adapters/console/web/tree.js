@@ -34,7 +34,8 @@ export const treePage = {
 async function loadBranch(parent, params) {
   const page = pageNumber(params.get(parent));
   const { actors, total } = await getActors({ parent, offset: `${(page - 1) * pageSize}`, limit: `${pageSize}` });
-  const nodes = actors.map(async (actor) => ({ actor, branch: isOpen(actor, params) ? await loadBranch(actor.id, params) : null }));
+  const supervisorsFirst = actors.toSorted((one, other) => Math.sign(other.children) - Math.sign(one.children));
+  const nodes = supervisorsFirst.map(async (actor) => ({ actor, branch: isOpen(actor, params) ? await loadBranch(actor.id, params) : null }));
   return { parent, page, total, nodes: await Promise.all(nodes) };
 }
 
@@ -70,8 +71,9 @@ function nodeView(actor, isUnfolded) {
     actor.children > 0 ? h("button.fold", toggle) : h("span.leaf"),
     actorLink(actor.id, actor.id, { "data-row": true }),
     actor.children > 0 && h("span.count", { title: "Children" }, number(actor.children)),
+    stateBadge(actor.state),
     h("span.remark.muted.optional", { title: actor.remark }, shortenIds(actor.remark ?? "")),
     actor.mailbox > 0 && h("span.muted.optional", `${number(actor.mailbox)} in the mailbox`),
     actor.restarts > 0 && h("span.warning.optional", count(actor.restarts, "restart")),
-    stateBadge(actor.state));
+    actor.reconciles > 0 && h("span.muted.optional", count(actor.reconciles, "reconcile")));
 }
