@@ -9,23 +9,19 @@
 namespace troupe::rules {
 namespace {
 
-struct loser {
-  candidate shown;
-  std::size_t tests_failed = 0;
-  /// How much of its path the request shares, which puts a typing error first.
-  std::ptrdiff_t path_shared = 0;
-};
-
-loser lose(const table_entry& entry, const http_request& request, std::string reason,
-           std::size_t tests_failed = 0) {
+candidate lose(const table_entry& entry, const http_request& request, std::string reason,
+               std::size_t tests_failed = 0) {
   const auto& path = entry.match.path;
-  return {{entry.route->meta.key, entry.rule_index, describe(entry.hostname, entry.match),
-           std::move(reason)},
-          tests_failed,
-          std::ranges::mismatch(path, request.path).in1 - path.begin()};
+  return {entry.route->meta.key,
+          entry.rule_index,
+          describe(entry.hostname, entry.match),
+          std::move(reason),
+          {!takes_host(entry.hostname, request), tests_failed,
+           static_cast<std::size_t>(request.path.end()
+                                    - std::ranges::mismatch(path, request.path).in2)}};
 }
 
-void add_table_losers(std::vector<loser>& losers, const contest& held) {
+void add_table_losers(std::vector<candidate>& losers, const contest& held) {
   for (auto entry = held.table.begin(); entry != held.table.end(); ++entry) {
     if (!entry->route || entry == held.winner)
       continue;
@@ -60,18 +56,9 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
   return why;
 }
 
-/// The first of the route's hostnames that the request has.
-std::optional<std::string> hostname_met(const route_report& route, const http_request& request) {
-  if (route.hostnames.empty())
-    return "";
-  const auto met = std::ranges::find_if(
-      route.hostnames, [&](const auto& hostname) { return takes_host(hostname, request); });
-  return met == route.hostnames.end() ? std::nullopt : std::optional{*met};
-}
-
-void add_unserved(std::vector<loser>& losers, const shared<route_report>& route,
+void add_unserved(std::vector<candidate>& losers, const shared<route_report>& route,
                   const contest& held) {
-  const auto hostname = hostname_met(*route, held.request);
+  const auto hostname = hostname_met(route->hostnames, held.request);
   if (!hostname)
     return;
   const auto left_out = why_left_out(*route, held);
@@ -91,19 +78,12 @@ void add_unserved(std::vector<loser>& losers, const shared<route_report>& route,
 } // namespace
 
 std::vector<candidate> losers_of(const contest& held) {
-  std::vector<loser> losers;
+  std::vector<candidate> losers;
   for (const auto& route : held.gateway.routes)
     add_unserved(losers, route, held);
   add_table_losers(losers, held);
-  std::ranges::stable_sort(losers, {}, [](const loser& each) {
-    return std::pair{each.tests_failed, -each.path_shared};
-  });
-
-  std::vector<candidate> shown;
-  shown.reserve(losers.size());
-  for (auto& each : losers)
-    shown.push_back(std::move(each.shown));
-  return shown;
+  std::ranges::stable_sort(losers, {}, &candidate::missed_by);
+  return losers;
 }
 
 } // namespace troupe::rules

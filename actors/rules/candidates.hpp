@@ -7,11 +7,22 @@
 
 namespace troupe::rules {
 
+/// The smaller, the nearer the miss.
+struct distance {
+  bool is_other_host = false;
+  std::size_t tests_failed = 0;
+  /// How much of the request's path follows what the two share, which puts a typing error first.
+  std::size_t path_unshared = 0;
+
+  auto operator<=>(const distance&) const = default;
+};
+
 struct candidate {
   object_key route;
   std::size_t rule = 0;
   std::string match;
   std::string reason;
+  distance missed_by;
 };
 
 /// One request at one port of one Gateway.

@@ -111,9 +111,11 @@ bool is_at(const snapshot& site, const std::string& address) {
   return site.observed && std::ranges::count(site.observed->addresses, address) > 0;
 }
 
-/// How far the request gets. Of several Gateways, the one where it gets furthest is meant.
-auto reach_of(const explanation& told) {
-  return std::tuple{told.winner.has_value(), !told.listener.empty(), !told.candidates.empty()};
+/// How far short the request falls. Of several Gateways, the one where it gets furthest is meant.
+auto shortfall_of(const explanation& told) {
+  const bool has_near_miss = !told.winner && !told.candidates.empty();
+  return std::tuple{!told.winner, told.listener.empty(), !has_near_miss && !told.winner,
+                    has_near_miss ? told.candidates.front().missed_by : distance{}};
 }
 
 /// One for each Gateway that the request may be meant for.
@@ -141,6 +143,17 @@ std::map<std::string, explanation> explain_each(const std::vector<snapshot>& loa
   return each;
 }
 
+std::string list_names(const std::map<std::string, explanation>& each) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> names;
+  for (const auto& [name, told] : each)
+    if (names.size() < most_named)
+      names.push_back(name);
+  if (each.size() > most_named)
+    names.push_back(fmt::format("and {} more", each.size() - most_named));
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 } // namespace
 
 result<explanation> explain(const std::vector<snapshot>& load_balancers,
@@ -152,23 +165,18 @@ result<explanation> explain(const std::vector<snapshot>& load_balancers,
   if (each.empty())
     return explanation{fmt::format("No Gateway serves a listener on port {}.", request.port)};
 
-  const auto reach = [](const auto& entry) { return reach_of(entry.second); };
-  const auto furthest = reach(*std::ranges::max_element(each, {}, reach));
-  std::erase_if(each, [&](const auto& entry) { return reach(entry) < furthest; });
+  const auto shortfall = [](const auto& entry) { return shortfall_of(entry.second); };
+  const auto least = shortfall(*std::ranges::min_element(each, {}, shortfall));
+  std::erase_if(each, [&](const auto& entry) { return shortfall(entry) > least; });
   auto told = each.begin()->second;
   if (each.size() == 1)
     return told;
 
-  std::vector<std::string> names;
-  names.reserve(each.size());
-  for (const auto& [name, other] : each)
-    names.push_back(name);
+  const auto names = list_names(each);
   if (told.winner)
     return failure{fault::rejected,
-                   fmt::format("several Gateways would serve it; name one of {} as the gateway",
-                               fmt::join(names, ", "))};
-  told.notes.push_back(
-      fmt::format("None of these Gateways serves it: {}.", fmt::join(names, ", ")));
+                   "several Gateways would serve it; name one as the gateway: " + names};
+  told.notes.push_back("These Gateways come equally near to serving it: " + names + ".");
   return told;
 }
 

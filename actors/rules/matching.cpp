@@ -27,7 +27,7 @@ void add_value_mismatches(std::vector<std::string>& found, std::string_view what
                           const std::vector<value_match>& tests, const http_request::pairs& sent) {
   for (const auto& test : tests) {
     if (std::ranges::count(sent, test.name, &http_request::pairs::value_type::first) == 0)
-      found.push_back(fmt::format("the {} {} is missing", what, test.name));
+      found.push_back(fmt::format("the request has no value for the {} {}", what, test.name));
     else if (test.type == match_type::exact
              && std::ranges::count(sent, std::pair{test.name, test.value}) == 0)
       found.push_back(fmt::format("the {} {} is not \"{}\"", what, test.name, test.value));
@@ -48,6 +48,15 @@ bool takes_host(const std::string& hostname, const http_request& request) {
   const auto suffix = hostname.substr(1);
   return request.host.ends_with(suffix)
          || request.host.ends_with(fmt::format("{}:{}", suffix, request.port));
+}
+
+std::optional<std::string> hostname_met(const std::vector<std::string>& hostnames,
+                                        const http_request& request) {
+  if (hostnames.empty())
+    return "";
+  const auto met = std::ranges::find_if(
+      hostnames, [&](const auto& hostname) { return takes_host(hostname, request); });
+  return met == hostnames.end() ? std::nullopt : std::optional{*met};
 }
 
 std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,

@@ -26,6 +26,10 @@ struct http_request {
 
 bool takes_host(const std::string& hostname, const http_request& request);
 
+/// The first of a route's hostnames that the request has. For a route with none, the empty one.
+std::optional<std::string> hostname_met(const std::vector<std::string>& hostnames,
+                                        const http_request& request);
+
 /// One line for each test that the request fails. Regular expressions are not tried.
 std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,
                                     const http_request& request);

@@ -23,6 +23,8 @@ struct arguments {
                            .file_name = process_environment("TROUPE_CONFIG")};
   planning_options planning;
   views::question question;
+  /// `-f` takes every word up to the next flag, so one of the paths may be the URL.
+  std::optional<std::size_t> possible_url;
   terminal::actors_request actors{
       .console = {first_of(
           {process_environment("TROUPE_CONSOLE"), "http://" + config::usual_console_address})}};
@@ -55,7 +57,15 @@ void add_output(CLI::App& command, arguments& given) {
 
 void add_planning(CLI::App& command, arguments& given) {
   auto& input = given.planning.input;
-  command.add_option("-f,--filename", input.paths, "Manifests: files, folders, or - for stdin.");
+  const auto add_paths = [&](const std::vector<std::string>& words) {
+    input.paths.insert(input.paths.end(), words.begin(), words.end());
+    if (words.size() > 1)
+      given.possible_url = input.paths.size() - 1;
+  };
+  command
+      .add_option_function<std::vector<std::string>>("-f,--filename", add_paths,
+                                                     "Manifests: files, folders, or - for stdin.")
+      ->trigger_on_parse();
   command.add_flag("-R,--recursive", input.is_recursive, "Read folders within folders too.");
   command.add_option("-n,--namespace", input.default_namespace, "For objects that name none.");
   command.add_flag(
@@ -119,19 +129,15 @@ result<config::settings> read_settings(config::sources given) {
   return config::resolve(given);
 }
 
-/// `-f` takes every word up to the next flag, and so may have taken the URL.
 void reclaim_url(arguments& given) {
+  if (!given.question.url.empty() || !given.possible_url)
+    return;
   auto& paths = given.planning.input.paths;
-  if (!given.question.url.empty() || paths.size() < 2)
+  const auto word = paths.begin() + static_cast<std::ptrdiff_t>(*given.possible_url);
+  if (std::error_code ignored; *word == "-" || std::filesystem::exists(*word, ignored))
     return;
-  const auto url = std::ranges::find_if(paths.rbegin(), paths.rend(), [](const std::string& word) {
-    std::error_code ignored;
-    return word != "-" && !std::filesystem::exists(word, ignored);
-  });
-  if (url == paths.rend())
-    return;
-  given.question.url = *url;
-  paths.erase(std::next(url).base());
+  given.question.url = *word;
+  paths.erase(word);
 }
 
 result<int> run_with_settings(const std::string& command, arguments& given) {

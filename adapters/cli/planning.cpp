@@ -122,20 +122,15 @@ result<plan::blueprint> draw_up(const planning_options& options, const config::s
   return plan::draw_up(request);
 }
 
-void print(const json::value& document) {
-  std::cout << printable_json(document.str()) << '\n';
+std::string as_line(const json::value& document) {
+  return printable_json(document.str()) + "\n";
 }
 
-/// What the plan knows that may bear on why a request goes nowhere.
-void add_caveats(rules::explanation& told, const plan::blueprint& drawn) {
-  if (!drawn.writes.empty() && drawn.is_live)
-    told.notes.emplace_back("This is once the writes that `troupe plan --live` lists are made.");
-  if (told.winner)
-    return;
-  for (const auto& each : drawn.refusals)
-    if (each.object.starts_with("Gateway") || each.reason == "NoParent")
-      told.notes.push_back(each.object + ": " + each.message);
-  told.notes.insert(told.notes.end(), drawn.notes.begin(), drawn.notes.end());
+/// A gate must not pass on a plan that was cut short.
+result<int> print(const std::string& text, int exit_status) {
+  if (!(std::cout << text << std::flush))
+    return failure{fault::unavailable, "cannot write the output"};
+  return exit_status;
 }
 
 } // namespace
@@ -144,11 +139,8 @@ result<int> run_plan(const planning_options& options, const config::settings& gi
   const auto drawn = draw_up(options, given);
   if (!drawn)
     return drawn.error();
-  if (options.as_json)
-    print(plan::to_json(*drawn));
-  else
-    std::cout << plan::to_text(*drawn);
-  return drawn->refusals.empty() ? 0 : exit_failure;
+  return print(options.as_json ? as_line(plan::to_json(*drawn)) : plan::to_text(*drawn),
+               drawn->refusals.empty() ? 0 : exit_failure);
 }
 
 result<int> run_explain(const planning_options& options, const views::question& asked,
@@ -158,15 +150,12 @@ result<int> run_explain(const planning_options& options, const views::question& 
   const auto drawn = draw_up(options, given);
   if (!drawn)
     return drawn.error();
-  auto told = views::answer(asked, drawn->snapshots);
+  auto told = views::answer(asked, drawn->snapshots, drawn->bystanders);
   if (!told)
     return told.error();
-  add_caveats(*told, *drawn);
-  if (options.as_json)
-    print(views::to_json(*told));
-  else
-    std::cout << views::to_text(*told);
-  return 0;
+  if (options.is_live && !drawn->writes.empty())
+    told->notes.emplace_back("This is once the writes that `troupe plan --live` lists are made.");
+  return print(options.as_json ? as_line(views::to_json(*told)) : views::to_text(*told), 0);
 }
 
 } // namespace troupe::cli

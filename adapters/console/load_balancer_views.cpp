@@ -23,6 +23,16 @@ std::vector<shared<load_balancer_exhibit>> exhibits_in(const registry& actors) {
   return exhibits;
 }
 
+std::vector<views::bystander> bystanders_in(const registry& actors) {
+  std::vector<views::bystander> all;
+  for (const auto& page : actors.pages())
+    if (const auto facts = page->summary();
+        !facts.remark.empty() || facts.kind == gateway::type.name)
+      all.push_back({page->read_wiring().subject, facts.remark,
+                     facts.conditions ? *facts.conditions : std::vector<shown_condition>{}});
+  return all;
+}
+
 json::object in_brief(const shared<load_balancer_exhibit>& shown) {
   const auto& known = shown->known;
   const auto& observed = known.observed;
@@ -127,11 +137,11 @@ http::response explain_request(const registry& actors, const http::incoming_requ
   const latest_reports reports{actors};
   for (const auto& shown : exhibits_in(actors)) {
     load_balancers.push_back(reports.update(*shown));
-    if (!shown->known.serving)
-      caveats.push_back("Load balancer " + shown->known.id + " is left out: it is waiting for "
-                        + shown->absentee + " to report.");
+    if (!shown->absentee.empty())
+      caveats.push_back("Load balancer " + shown->known.id + " is waiting for " + shown->absentee
+                        + " to report, so its newest routes are left out.");
   }
-  auto told = views::answer(asked, load_balancers);
+  auto told = views::answer(asked, load_balancers, bystanders_in(actors));
   if (!told)
     return error_response(400, told.error().message);
   told->notes.insert(told->notes.end(), caveats.begin(), caveats.end());

@@ -22,8 +22,9 @@ void fill_namespace(json::view source, cluster_namespace& into) {
 void fill_service(json::view source, service& into) {
   into.is_external_name = source["spec"]["type"].text() == "ExternalName";
   into.ports = source["spec"]["ports"].each([](json::view port) {
-    return service::port{port["name"].text(), port["port"].integer(), port["protocol"].text("TCP"),
-                         port["appProtocol"].text()};
+    const auto protocol = port["protocol"].text();
+    return service::port{port["name"].text(), port["port"].integer(),
+                         protocol.empty() ? "TCP" : protocol, port["appProtocol"].text()};
   });
 }
 

@@ -88,15 +88,20 @@ const kubernetes::codec& codec_of(const kind& type) {
 inventory take_inventory(const objects_by_kind& live,
                          const std::vector<manifests::manifest>& input) {
   inventory stock{live};
+  bool has_live_service = false;
   for (const auto& given : input) {
     const auto& codec = *std::ranges::find(kubernetes::all_codecs(), given.kind,
                                            [](const auto& each) { return each.type->name; });
     auto& stored = stock.objects[codec.type][given.key];
+    has_live_service = has_live_service || (stored && codec.type == &service::type);
     stored = as_stored(given, codec, stored.get());
     stock.origins[{codec.type, given.key}] = given.origin;
   }
   for (const auto& given : input)
     add_namespace(stock, given.key.ns);
+  if (has_live_service)
+    stock.notes.emplace_back("Endpoints are taken as they are now. If a Service's selector or "
+                             "targetPort changes, its backend sets will be rewritten too.");
   return stock;
 }
 

@@ -2,6 +2,7 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "actors/load_balancer/display.hpp"
+#include "adapters/manifests/spelling.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <algorithm>
@@ -32,6 +33,7 @@ public:
       return;
     if (!actor.conditions.empty())
       drawn_.objects.push_back({actor.subject_type, before, actor.subject, actor.conditions});
+    drawn_.bystanders.push_back({actor.subject, actor.last.remark, actor.conditions});
     judge(actor);
   }
 
@@ -78,8 +80,16 @@ private:
   bool is_stranded(const performance& actor) const {
     if (!actor.last.is_waiting || drawn_.is_live)
       return actor.last.is_waiting;
-    return actor.subject_type == &gateway::type ? cloud_.copies().empty()
-                                                : actor.conditions.empty();
+    const auto* const door = dynamic_cast<const gateway*>(actor.subject.get());
+    return door == nullptr ? actor.conditions.empty()
+                           : cloud_.copies().empty() || resembles_a_class(door->class_name);
+  }
+
+  bool resembles_a_class(const std::string& name) const {
+    std::vector<std::string_view> classes;
+    for (const auto& [key, each] : stock_.objects.at(&gateway_class::type))
+      classes.emplace_back(key.name);
+    return !manifests::near_miss(name, classes).empty();
   }
 
   /// Empty for an actor with no object of its own, and for an object that was only assumed.

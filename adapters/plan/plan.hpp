@@ -6,6 +6,7 @@
 #include "actors/runtime/rehearsal.hpp"
 #include "adapters/plan/inventory.hpp"
 #include "adapters/plan/paper_cloud.hpp"
+#include "adapters/views/bystanders.hpp"
 
 namespace troupe::plan {
 
@@ -69,6 +70,7 @@ struct blueprint {
   std::vector<std::string> notes;
   /// For `explain`: the load balancers as they would end.
   std::vector<rules::snapshot> snapshots;
+  std::vector<views::bystander> bystanders;
 };
 
 /// Fails if the cluster or OCI cannot be read.

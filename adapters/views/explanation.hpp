@@ -4,6 +4,7 @@
 
 #include "actors/rules/explain.hpp"
 #include "adapters/json/writer.hpp"
+#include "adapters/views/bystanders.hpp"
 
 namespace troupe::views {
 
@@ -21,7 +22,8 @@ struct question {
 result<rules::http_request> to_request(const question& asked);
 
 result<rules::explanation> answer(const question& asked,
-                                  const std::vector<rules::snapshot>& load_balancers);
+                                  const std::vector<rules::snapshot>& load_balancers,
+                                  const std::vector<bystander>& bystanders = {});
 
 json::value to_json(const rules::explanation& told);
 std::string to_text(const rules::explanation& told);

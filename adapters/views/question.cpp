@@ -22,6 +22,19 @@ bool is_token(const std::string& text) {
   });
 }
 
+/// Browsers send these in a query as they are, though a URL may not hold them.
+std::string with_query_encoded(const std::string& url) {
+  const auto query = std::min(url.find('?'), url.size());
+  auto encoded = url.substr(0, query);
+  for (const unsigned char letter : url.substr(query))
+    encoded += letter > '~'
+                       || std::string_view{" \"<>[\\]^`{|}"}.find(static_cast<char>(letter))
+                              != std::string_view::npos
+                   ? fmt::format("%{:02X}", letter)
+                   : std::string(1, static_cast<char>(letter));
+  return encoded;
+}
+
 result<http::url> parse_typed_url(const std::string& typed) {
   auto text = trimmed(typed);
   text.resize(std::min(text.find('#'), text.size()));
@@ -32,10 +45,10 @@ result<http::url> parse_typed_url(const std::string& typed) {
   const auto scheme_end = text.find("://");
   if (scheme_end == std::string::npos || scheme_end > text.find_first_of("/?"))
     text.insert(0, "http://");
-  auto parsed = http::url::parse(text);
+  auto parsed = http::url::parse(with_query_encoded(text));
   if (!parsed)
-    return refusal("the URL is not a valid http or https URL; spaces and letters outside ASCII "
-                   "must be percent-encoded");
+    return refusal("the URL is not a valid http or https URL; in its path, spaces, brackets and "
+                   "letters outside ASCII must be percent-encoded");
   return parsed;
 }
 
@@ -92,14 +105,18 @@ result<rules::http_request> to_request(const question& asked) {
 }
 
 result<rules::explanation> answer(const question& asked,
-                                  const std::vector<rules::snapshot>& load_balancers) {
+                                  const std::vector<rules::snapshot>& load_balancers,
+                                  const std::vector<bystander>& bystanders) {
   const auto request = to_request(asked);
   if (!request)
     return request.error();
   const auto gateway = find_gateway(trimmed(asked.gateway), load_balancers);
   if (!gateway)
     return gateway.error();
-  return rules::explain(load_balancers, *request, *gateway);
+  auto told = rules::explain(load_balancers, *request, *gateway);
+  if (told)
+    add_bystanders(*told, *request, bystanders);
+  return told;
 }
 
 } // namespace troupe::views

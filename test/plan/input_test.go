@@ -101,6 +101,9 @@ func TestTheExitStatusCanGateAChange(t *testing.T) {
 	t.Parallel()
 	clean := samples(t)
 	const backend = "- name: echo\n          port: 80"
+	gatewayOf := func(class string) string {
+		return object(gatewayAPI, "Gateway", "spec: {gatewayClassName: "+class+", listeners: [{name: a, port: 80, protocol: HTTP}]}")
+	}
 	for _, each := range []struct {
 		input  string
 		status int
@@ -113,6 +116,10 @@ func TestTheExitStatusCanGateAChange(t *testing.T) {
 		{replaced(t, clean, "- path:", "- method: GET\n          path:"), refused, "UnsupportedValue"},
 		{replaced(t, clean, "protocol: HTTP", "protocol: UDP"), refused, "UnsupportedProtocol"},
 		{replaced(t, clean, "- name: web\n", "- {name: web, sectionName: absent}\n"), refused, "NoMatchingParent"},
+		{replaced(t, clean, "- name: web\n", "- name: wbe\n"), refused, "waiting for Gateway default/wbe"},
+		{clean + "\n---\n" + gatewayOf("ocii"), refused, "waiting for GatewayClass ocii"},
+		{clean + "\n---\n" + gatewayOf("istio"), 0, "waiting for GatewayClass istio"},
+		{clean + "\n---\n" + object("gateway.networking.k8s.io/v1alpha2", "TCPRoute", "spec: {}"), 0, "TCPRoute"},
 		{route("hostname: a"), unreadable, "stdin:4: HTTPRoute"},
 		{"a: b: c", unreadable, "stdin:1: invalid YAML"},
 		{"", unreadable, "no objects"},
@@ -130,6 +137,7 @@ func TestTheExitStatusCanGateAChange(t *testing.T) {
 		{"plan"},
 		{"plan", "-f", filepath.Join(t.TempDir(), "absent.yaml")},
 		{"plan", "-f", "-", "-o", "xml"},
+		{"explain", "-f", "-", "-f", "absent.yaml"},
 		{"explain", "-f", fileOf(t, "a: b: c"), "http://shop.test/"},
 		{"explain", "-f", "-", "-H", "no colon", "http://shop.test/"},
 	} {

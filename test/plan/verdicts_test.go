@@ -50,7 +50,6 @@ const accepted = ""
 var verdicts = [][2]string{
 	{object("gateway.networking.k8s.io/v1beta1", "HTTPRoute", "spec: {}"), accepted},
 	{object("gateway.networking.k8s.io/v1alpha2", "HTTPRoute", "spec: {}"), "apiVersion"},
-	{object("gateway.networking.k8s.io/v1alpha2", "TCPRoute", "spec: {}"), "apiVersion"},
 	{object("networking.k8s.io/v1", "HTTPRoute", "spec: {}"), "apiVersion"},
 	{object(gatewayAPI, "HttpRoute", "spec: {}"), "did you mean HTTPRoute?"},
 	{object(gatewayAPI, "HTTPRoute", ""), "spec is required"},

@@ -122,3 +122,34 @@ CAF_TEST(a question is read as curl would and refused without echoing secrets) {
   CHECK_CONTAINS(error_of(views::to_request({"a", "GE T"})).message, "not an HTTP method");
   CHECK_LACKS(error_of(views::to_request({"a", "", {"Bearer hunter2"}})).message, "hunter2");
 }
+
+CAF_TEST(when no gateway serves it the one with the nearest miss is shown) {
+  auto elsewhere = route_matching("one", prefix("/"));
+  elsewhere.hostnames = {"a.test"};
+  auto near = route_matching("two", prefix("/cart"));
+  near.hostnames = {"b.test"};
+  near.parents = {parent_named("inner")};
+  const std::vector sites{site_of(serving({elsewhere})),
+                          site_of(serving({near}, intent_of("inner", {http_listener("http")})))};
+  CHECK_EQUAL(losers(value_of(views::answer({"b.test/crt?ids[]=1|2"}, sites))),
+              strings{"two: the path is not under /cart"});
+}
+
+CAF_TEST(objects that reached no load balancer are named if they bear on the request) {
+  http_route typo;
+  typo.meta = named("typo");
+  typo.rules = {{{prefix("/cart/")}}};
+  gateway secure;
+  secure.meta = named("secure");
+  secure.listeners = {{.port = 443}};
+  const std::vector<views::bystander> all{{share(typo), "waiting for Gateway shop/egde to exist"},
+                                          {share(secure), "waiting for GatewayClass x to exist"}};
+  const std::vector sites{site_of(serving({route_matching("all", prefix("/"))}))};
+
+  CHECK_EQUAL(
+      losers(value_of(views::answer({"a/cart"}, sites, all))),
+      strings{"typo: it matches, but is not served: waiting for Gateway shop/egde to exist"});
+  CHECK_EQUAL(losers(value_of(views::answer({"a/other"}, sites, all))), strings{});
+  CHECK_EQUAL(value_of(views::answer({"https://a/"}, sites, all)).notes,
+              strings{"Gateway shop/secure: waiting for GatewayClass x to exist"});
+}
