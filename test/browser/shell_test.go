@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
@@ -112,9 +111,15 @@ func TestPollingRestsWhilePausedOrHidden(t *testing.T) {
 	tab := s.open("")
 	expectRest := func() {
 		s.Helper()
-		// A poll that had begun may not have been reported yet.
-		most := tab.requestsFor("/api/") + 1
-		s.Consistently(3*time.Second, func() error { return Expect(tab.requestsFor("/api/") <= most, "the page still polls") })
+		// By the page's own clock, so that a slow machine cannot hide a poll.
+		s.Must(Equal("polls at rest", evaluate[int](tab, `async () => {
+			const real = fetch;
+			let calls = 0;
+			fetch = (...given) => (calls++, real(...given));
+			await new Promise((resume) => setTimeout(resume, 2500));
+			fetch = real;
+			return calls;
+		}`), 0))
 	}
 	tab.await(".connection", "Live")
 	tab.press('p')

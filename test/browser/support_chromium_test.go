@@ -62,7 +62,9 @@ func startChromium() (c chromium, err error) {
 func chromiumCommand(profile string) *exec.Cmd {
 	command := exec.Command("chromium", "--headless", "--remote-debugging-port=0", "--user-data-dir="+profile,
 		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--disable-extensions", "--disable-dev-shm-usage", "--disable-breakpad", "--process-per-site")
+		"--disable-sync", "--disable-extensions", "--disable-dev-shm-usage", "--disable-breakpad", "--process-per-site",
+		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
+		"--disable-features=InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess")
 	if os.Geteuid() == 0 { // As everyone is in the sandbox. Chromium would refuse to start.
 		command.Args = append(command.Args, "--no-sandbox")
 	}
