@@ -19,6 +19,7 @@ RUN apt-get update \
         libgcc-s1 \
         libinih1 \
         libprometheus-cpp-core1.0 \
+        libpugixml1v5 \
         libssl3 \
         libstdc++6 \
         libyaml-0-2 \

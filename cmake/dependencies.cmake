@@ -5,6 +5,7 @@ find_package(RapidJSON REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
 
 # CAF, inih and libyaml ship no CMake package, and that of prometheus-cpp demands curl, which its
 # core does not use.

@@ -3,11 +3,9 @@
 #include "adapters/json/reader.hpp"
 #include "adapters/json/writer.hpp"
 #include "adapters/system/base64.hpp"
+#include "adapters/system/credential_plugins.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <ctime>
-#include <thread>
 
 namespace troupe::kubernetes {
 namespace {
@@ -15,7 +13,6 @@ namespace {
 using issue = http::renewing<identity>::issue;
 
 constexpr duration token_file_reread = 1min;
-constexpr duration plugin_timeout = 1min;
 
 task<result<issue>> fixed_identity(identity fixed) {
   co_return issue{std::move(fixed), duration::max()};
@@ -45,23 +42,6 @@ std::string exec_info(const access& how, const exec_plugin& plugin) {
                        .add("interactive", false)
                        .add_if(plugin.wants_cluster_info, "cluster", cluster))
       .str();
-}
-
-/// A time that cannot be read counts as none: a 401 then brings the renewal.
-duration time_until(const std::string& rfc3339) {
-  std::tm parts{};
-  const char* rest = strptime(rfc3339.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr || strptime(rest + std::strspn(rest, ".0123456789"), "%z", &parts) == nullptr)
-    return duration::max();
-  const auto offset = parts.tm_gmtoff;
-  const std::chrono::seconds left{timegm(&parts) - offset - std::time(nullptr)};
-  return std::clamp<std::chrono::seconds>(left, 0s, 24h);
-}
-
-reply<std::string> run_off_the_loop(const command& program) {
-  const promise<std::string> output;
-  std::thread{[output, program] { output.answer(run_program(program, plugin_timeout)); }}.detach();
-  return output.get_reply();
 }
 
 task<result<issue>> run_plugin(exec_plugin plugin, http::tls_options options,

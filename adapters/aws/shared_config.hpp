@@ -1,0 +1,40 @@
+#pragma once
+
+// `~/.aws/config` and `~/.aws/credentials`.
+
+#include "adapters/system/system.hpp"
+#include "messages/object.hpp"
+
+namespace troupe::aws {
+
+/// A key that is absent reads as empty. One that is indented below `ec2 =` is `ec2.KEY`.
+struct section {
+  string_map fields;
+
+  std::string operator[](const std::string& key) const {
+    const auto found = fields.find(key);
+    return found == fields.end() ? "" : found->second;
+  }
+};
+
+struct shared_config {
+  std::map<std::string, section> profiles;
+  std::map<std::string, section> services;
+  /// `AWS_PROFILE`, or `default`. It need not exist.
+  std::string chosen_name;
+
+  /// A file that does not exist is empty. Where both set a key, the credentials file wins.
+  static result<shared_config> read(const environment& variables);
+
+  section chosen() const {
+    return profiles.contains(chosen_name) ? profiles.at(chosen_name) : section{};
+  }
+};
+
+/// Whether a variable or key is `true`, in any case.
+bool is_true(const std::string& setting);
+
+/// The first that is not empty, if any.
+std::string first_set(std::initializer_list<std::string> settings);
+
+} // namespace troupe::aws
