@@ -12,6 +12,10 @@ parser url_or_nothing(std::string settings::* field) {
   return text_matching(field, "(https?://.+)?", "an http or https URL");
 }
 
+parser true_or_false(bool settings::* field) {
+  return one_of<bool>(field, {{"true", true}, {"false", false}});
+}
+
 std::vector<setting> gateway_settings() {
   return {
       {"controller-name", "oke-gateway-api.jenyay.io/load-balancer",
@@ -25,8 +29,26 @@ std::vector<setting> gateway_settings() {
        text_matching(&settings::resource_prefix, "[a-z][a-z0-9]{0,11}",
                      "up to 12 lower-case letters and digits, starting with a letter")},
       {"drift-interval", "60s",
-       "How often each idle load balancer is read, to repair drift. 0 turns that off.",
+       "How often each idle load balancer and EC2 instance is read, to repair drift. 0 turns that "
+       "off.",
        duration_from(&settings::drift_interval, 0s)},
+  };
+}
+
+std::vector<setting> module_settings() {
+  return {
+      {"enable-gateway", "auto",
+       "Serves the Gateway API: true, false, or auto, which is true unless EC2 is enabled and "
+       "there is no OCI config file to use.",
+       one_of<std::optional<bool>>(&settings::enables_gateway,
+                                   {{"auto", std::nullopt}, {"true", true}, {"false", false}})},
+      {"enable-ec2", "false", "Manages Ec2Instance objects.",
+       true_or_false(&settings::enables_ec2)},
+      {"ec2-launch-rate", "2",
+       "Launches per second in each region, after a burst of 5. Match it to the account's limit.",
+       integer_between(&settings::ec2_launch_rate, 1, 1000)},
+      {"aws-endpoint", "", "EC2's URL, in place of $AWS_ENDPOINT_URL and each region's.",
+       url_or_nothing(&settings::aws_endpoint)},
   };
 }
 
@@ -117,7 +139,7 @@ std::vector<setting> console_settings() {
        "is read for each request.",
        any_text(&settings::console_token_file)},
       {"console-actions", "false", "true lets the console reconcile and restart actors.",
-       one_of<bool>(&settings::console_actions, {{"false", false}, {"true", true}})},
+       true_or_false(&settings::console_actions)},
   };
 }
 
@@ -143,8 +165,9 @@ std::vector<setting> process_settings() {
 const std::vector<setting>& catalogue() {
   static const auto all = [] {
     std::vector<setting> joined;
-    for (const auto& group : {gateway_settings(), kubernetes_settings(), oci_settings(),
-                              election_settings(), console_settings(), process_settings()})
+    for (const auto& group :
+         {gateway_settings(), module_settings(), kubernetes_settings(), oci_settings(),
+          election_settings(), console_settings(), process_settings()})
       joined.insert(joined.end(), group.begin(), group.end());
     const std::set<std::string> for_plans{"controller-name", "resource-prefix",     "kubeconfig",
                                           "context",         "service-account-dir", "namespaces",

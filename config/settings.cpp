@@ -95,6 +95,8 @@ result<settings> resolve(const sources& given) {
   }
   if (auto problem = check_election(all); !problem.empty())
     return refusal(std::move(problem));
+  if (all.enables_gateway == false && !all.enables_ec2)
+    return refusal("enable-gateway and enable-ec2 are both false, so there is nothing to do");
   return all;
 }
 
@@ -104,12 +106,12 @@ std::string reference_page() {
 `troupe settings` prints this page. Each setting of `troupe start` can be given in three ways, and
 the first of them wins:
 
-1. A flag: `--drift-interval 30s`.
+1. A flag: `--drift-interval 30s`. One that can be `true` may stand alone: `--enable-ec2`.
 2. A variable: `TROUPE_DRIFT_INTERVAL=30s`.
 3. A key in the YAML file that `--config` or `TROUPE_CONFIG` names: `drift-interval: 30s`.
 
 A wrong value stops start-up with exit status 2, and a message that names it. `HTTPS_PROXY` and
-`NO_PROXY` apply to both Kubernetes and OCI. `troupe plan` and `troupe explain` take the settings
+`NO_PROXY` apply to Kubernetes, OCI and AWS. `troupe plan` and `troupe explain` take the settings
 that bear on them in the same ways.
 
 | Setting | Default | Meaning |

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace troupe::config {
@@ -16,6 +17,12 @@ inline const std::string usual_console_address = "127.0.0.1:8090";
 
 /// The settings of `troupe start`. Their defaults are in `catalogue()`.
 struct settings {
+  /// If unset, it is on unless EC2 is enabled and OCI is not set up.
+  std::optional<bool> enables_gateway;
+  bool enables_ec2 = false;
+  int ec2_launch_rate = 0;
+  std::string aws_endpoint;
+
   std::string controller_name;
   std::string resource_prefix;
   duration drift_interval{};
@@ -64,6 +71,9 @@ struct setting {
   parser parse;
   /// `troupe plan` and `troupe explain` take it too.
   bool bears_on_plans = false;
+
+  /// Its flag alone means true.
+  bool is_switch() const { return default_value == "false" || default_value == "auto"; }
 
   /// Such as `TROUPE_DRIFT_INTERVAL`.
   std::string variable() const;

@@ -27,7 +27,7 @@ endfunction()
 troupe_tests(unit adapters_cli rapidcheck)
 # These take far longer to compile than to run.
 target_compile_options(unit_tests PRIVATE -O0)
-troupe_tests(actors actors_gateway adapters_console)
+troupe_tests(actors actors_ec2 actors_gateway adapters_console)
 
 add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)

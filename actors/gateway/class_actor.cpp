@@ -1,6 +1,6 @@
+#include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
-#include "actors/gateway/writes.hpp"
 
 namespace troupe {
 namespace {

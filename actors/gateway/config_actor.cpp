@@ -1,5 +1,5 @@
+#include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
-#include "actors/gateway/writes.hpp"
 #include "actors/rules/settings.hpp"
 
 namespace troupe {

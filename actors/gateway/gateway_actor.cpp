@@ -1,10 +1,10 @@
 // A Gateway's actor gets it a load balancer, tells that load balancer's actor what it wants, and
 // writes its status. When the Gateway goes, it holds the finalizer until what was made is gone.
 
+#include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
 #include "actors/gateway/provisioner.hpp"
-#include "actors/gateway/writes.hpp"
 #include "actors/rules/attach.hpp"
 #include "actors/rules/gateway_status.hpp"
 #include "actors/rules/intents.hpp"

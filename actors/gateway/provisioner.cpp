@@ -1,6 +1,6 @@
 #include "actors/gateway/provisioner.hpp"
 
-#include "actors/gateway/writes.hpp"
+#include "actors/common/writes.hpp"
 #include "actors/load_balancer/work_requests.hpp"
 #include "actors/rules/intents.hpp"
 #include "actors/rules/settings.hpp"

@@ -1,8 +1,8 @@
 // A route's actor checks its references, reports its rules, and writes its status. It needs no
 // finalizer: a route that is gone has no report, and what OCI should hold is rebuilt from those.
 
+#include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
-#include "actors/gateway/writes.hpp"
 #include "actors/rules/attach.hpp"
 #include "actors/rules/route_status.hpp"
 

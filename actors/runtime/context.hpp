@@ -31,6 +31,10 @@ public:
     return save_subject(part, share(std::move(changed)));
   }
 
+  /// The object's spec has been edited, or its deletion has begun, since this reconcile read it. A
+  /// long wait should end then, since the next reconcile cannot start before it does.
+  virtual bool is_outdated() const = 0;
+
   /// Records a Kubernetes Event on the subject, without waiting for it.
   virtual void announce(notice what) = 0;
 

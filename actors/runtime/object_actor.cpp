@@ -224,6 +224,14 @@ private:
   const object_key& subject_key() const override { return key_; }
   shared<object> current_subject() const override { return subject_; }
 
+  bool is_outdated() const override {
+    if (!view_)
+      return false;
+    const auto& latest = view_->cached()->meta;
+    return latest.generation > subject_->meta.generation
+           || (latest.deleting && !subject_->meta.deleting);
+  }
+
   task<result<done>> save_subject(object_part part, shared<object> changed) override {
     if (!permit().is_valid())
       co_return not_leader();

@@ -169,6 +169,7 @@ private:
   write_permit permit() const override { return {set_.fence, term()}; }
   void wake_when_term_ends() override {}
   bool is_forced() const override { return false; }
+  bool is_outdated() const override { return false; }
 
   instant now() const override { return frozen_time; }
   wall_time wall_clock() const override { return {}; }

@@ -17,6 +17,8 @@ public:
 
   const shared<object>& current() const { return ahead_ ? ahead_ : cached_; }
 
+  const shared<object>& cached() const { return cached_; }
+
   bool needs_fresh_read() const {
     return in_doubt_ || (ahead_ && !superseded_.contains(cached_->meta.resource_version));
   }

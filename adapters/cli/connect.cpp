@@ -130,6 +130,14 @@ std::vector<std::string> watched_namespaces(const config::settings& given, const
   return {distinct.begin(), distinct.end()};
 }
 
+bool is_oci_set_up(const config::settings& given) {
+  std::error_code unreadable;
+  return given.oci_auth != config::oci_credentials::config_file
+         || !first_of({given.oci_config_file, process_environment("OCI_CONFIG_FILE")}).empty()
+         || std::filesystem::exists(oci::find_config_file("", process_environment), unreadable)
+         || unreadable;
+}
+
 result<std::shared_ptr<oci::cloud>> connect_to_oci(const http::event_loop& loop,
                                                    const config::settings& given,
                                                    std::shared_ptr<metrics> meter) {

@@ -20,6 +20,9 @@ std::string own_namespace(const config::settings& given, const kubernetes::acces
 /// Empty for all.
 std::vector<std::string> watched_namespaces(const config::settings& given, const std::string& own);
 
+/// Whether anything points at credentials for OCI.
+bool is_oci_set_up(const config::settings& given);
+
 result<std::shared_ptr<oci::cloud>> connect_to_oci(const http::event_loop& loop,
                                                    const config::settings& given,
                                                    std::shared_ptr<metrics> meter);

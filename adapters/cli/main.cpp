@@ -39,15 +39,21 @@ void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
       .add_option("--config", given.file_name,
                   "A YAML file of settings, by the names below. If unset: $TROUPE_CONFIG.")
       ->group(group);
-  for (const auto& each : config::catalogue())
-    if (!is_planning || each.bears_on_plans)
-      command
-          .add_option_function<std::string>(
-              "--" + each.name, [&](const std::string& text) { given.flags[each.name] = text; },
-              each.description)
-          ->default_str(each.default_value)
-          ->group(group)
-          ->take_last();
+  for (const auto& each : config::catalogue()) {
+    if (is_planning && !each.bears_on_plans)
+      continue;
+    const auto store = [&](const std::string& text) {
+      given.flags[each.name] = text.empty() && each.is_switch() ? "true" : text;
+    };
+    auto* const flag =
+        command.add_option_function<std::string>("--" + each.name, store, each.description);
+    flag->group(group)->take_last();
+    // CLI11 would give a flag that stands alone its default.
+    if (each.is_switch())
+      flag->expected(0, 1);
+    else
+      flag->default_str(each.default_value);
+  }
 }
 
 void add_output(CLI::App& command, arguments& given) {

@@ -2,7 +2,9 @@
 
 #include "adapters/cli/start.hpp"
 
+#include "actors/ec2/controllers.hpp"
 #include "actors/gateway/controllers.hpp"
+#include "adapters/aws/api_client.hpp"
 #include "adapters/cli/connect.hpp"
 #include "adapters/cli/console_server.hpp"
 #include "adapters/cli/probes.hpp"
@@ -78,6 +80,38 @@ result<runtime_options> connect_to_cluster(const event_loops& loops, const kuber
                                       given.retry_period}};
 }
 
+result<done> add_gateway_module(runtime_options& options, const http::event_loop& loop,
+                                const config::settings& given) {
+  if (!given.enables_gateway.value_or(!given.enables_ec2 || is_oci_set_up(given))) {
+    if (!given.enables_gateway)
+      options.log->write(
+          {.level = log_level::warning,
+           .message = "there is no OCI config file, so the Gateway API is not served"});
+    return done{};
+  }
+  const auto cloud = connect_to_oci(loop, given, options.meter);
+  if (!cloud)
+    return cloud.error();
+  add_gateway_api(options, {.controller_name = given.controller_name,
+                            .cloud = *cloud,
+                            .naming = rules::names{given.resource_prefix},
+                            .drift_interval = given.drift_interval});
+  return done{};
+}
+
+result<done> add_ec2_module(runtime_options& options, const http::event_loop& loop,
+                            const config::settings& given) {
+  if (!given.enables_ec2)
+    return done{};
+  const auto cloud =
+      aws::make_client(loop, {process_environment, given.aws_endpoint, user_agent, options.meter});
+  if (!cloud)
+    return cloud.error();
+  add_ec2(options,
+          {*cloud, std::make_shared<launch_pacer>(given.ec2_launch_rate), given.drift_interval});
+  return done{};
+}
+
 result<int> run(event_loops& loops, runtime_options options, const kubernetes::access& how,
                 const prometheus_metrics& recorded, const config::settings& given) {
   const auto log = options.log;
@@ -127,16 +161,11 @@ result<int> start(const config::settings& given) {
   if (!options)
     return options.error();
   const auto meter = std::make_shared<prometheus_metrics>();
-  const auto cloud = connect_to_oci(loops.cloud, given, meter);
-  if (!cloud)
-    return cloud.error();
-
   options->log = make_logger(given.least_logged, given.logs_json);
   options->meter = meter;
-  add_gateway_api(*options, {.controller_name = given.controller_name,
-                             .cloud = *cloud,
-                             .naming = rules::names{given.resource_prefix},
-                             .drift_interval = given.drift_interval});
+  for (const auto add_module : {add_gateway_module, add_ec2_module})
+    if (const auto added = add_module(*options, loops.cloud, given); !added)
+      return added.error();
   return run(loops, *options, *how, *meter, given);
 }
 

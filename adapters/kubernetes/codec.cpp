@@ -17,6 +17,7 @@ const std::vector<codec>& all_codecs() {
   static const auto codecs = [] {
     auto all = core_codecs();
     std::ranges::move(gateway_codecs(), std::back_inserter(all));
+    all.push_back(ec2_instance_codec());
     return all;
   }();
   return codecs;

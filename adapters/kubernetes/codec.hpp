@@ -48,6 +48,7 @@ json::value encode_conditions(const std::vector<condition>& conditions);
 std::vector<codec> core_codecs();
 /// The Gateway API's kinds, GatewayConfig and ConfigMap.
 std::vector<codec> gateway_codecs();
+codec ec2_instance_codec();
 const std::vector<codec>& all_codecs();
 
 } // namespace troupe::kubernetes

@@ -9,27 +9,14 @@
 
 namespace troupe {
 
-inline rules::observation observe(const context& self, const object& subject) {
-  return {subject.meta.generation, to_timestamp(self.wall_clock())};
-}
+rules::observation observe(const context& self, const object& subject);
 
-inline bool has_finalizer(const metadata& meta, const std::string& finalizer) {
-  return std::ranges::count(meta.finalizers, finalizer) > 0;
-}
-
+bool has_finalizer(const metadata& meta, const std::string& finalizer);
 /// The API server refuses a new finalizer on an object that is being deleted.
-inline void set_finalizer(metadata& meta, const std::string& finalizer, bool is_wanted) {
-  if (!is_wanted)
-    std::erase(meta.finalizers, finalizer);
-  else if (!meta.deleting && !has_finalizer(meta, finalizer))
-    meta.finalizers.push_back(finalizer);
-}
+void set_finalizer(metadata& meta, const std::string& finalizer, bool is_wanted);
 
-inline void add_shown(std::vector<shown_condition>& shown, const std::string& scope,
-                      const std::vector<condition>& conditions) {
-  for (const auto& each : conditions)
-    shown.push_back({scope, each, rules::is_problem(each)});
-}
+void add_shown(std::vector<shown_condition>& shown, const std::string& scope,
+               const std::vector<condition>& conditions);
 
 /// Events follow the write, so that one transition raises them once, whichever replica made it.
 template <class T>

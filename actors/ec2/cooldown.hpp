@@ -1,0 +1,46 @@
+#pragma once
+
+#include "actors/ec2/judgement.hpp"
+#include "actors/runtime/controller.hpp"
+
+namespace troupe::ec2 {
+
+/// The pause after AWS has refused a write. Writing the refusal to status brings another reconcile
+/// at once, so the runtime's own backoff would not keep the next call from following it.
+class cooldown {
+public:
+  explicit cooldown(context& self) : self_(self) {}
+
+  void begin(const failure& why) {
+    refusal_ = why;
+    const bool passes_soon =
+        is_transient(why) || why.kind == fault::conflict || why.kind == fault::not_found;
+    ends_at_ = self_.now() + (passes_soon ? short_pause_ : long_pause_).next(self_.random());
+  }
+
+  void reset() {
+    refusal_.reset();
+    ends_at_ = {};
+    short_pause_.reset();
+    long_pause_.reset();
+  }
+
+  bool is_running() const { return self_.now() < ends_at_; }
+  /// The last refusal, until a write succeeds.
+  const std::optional<failure>& refusal() const { return refusal_; }
+
+  outcome sit_out() const {
+    auto next = again_after(ends_at_ - self_.now());
+    next.remark = "pausing after " + to_string(refusal_.value());
+    return next;
+  }
+
+private:
+  context& self_;
+  std::optional<failure> refusal_;
+  instant ends_at_;
+  backoff short_pause_{1s, 20s};
+  backoff long_pause_{10s, 5min};
+};
+
+} // namespace troupe::ec2

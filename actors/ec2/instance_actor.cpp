@@ -1,0 +1,227 @@
+// An Ec2Instance's actor launches its instance, keeps status and tags in step with it, and has
+// it terminated at the end. Its waits are part of a reconcile, and hold no thread.
+
+#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/retirement.hpp"
+
+namespace troupe {
+namespace {
+
+using namespace ec2;
+
+class instance_actor final : public reconciler {
+public:
+  instance_actor(context& self, shared<ec2_options> options)
+      : self_(self),
+        options_(std::move(options)),
+        pause_(self),
+        launcher_(self, *options_, pause_),
+        lookout_(self) {}
+
+  task<outcome> reconcile() override {
+    ec2::show_conditions(self_, subject()->status.conditions);
+    forget_what_is_outdated();
+    if (self_.term() == 0)
+      co_return not_leader();
+    if (subject()->meta.deleting) {
+      auto retiring = retirement_.proceed();
+      co_return co_await retiring;
+    }
+
+    if (id().empty()) {
+      lookout_.stop_watching();
+      auto launching = launcher_.launch();
+      auto ended = co_await launching;
+      if (id().empty())
+        co_return ended;
+    }
+    auto claiming = save_record(self_, subject()->record.value_or(record_of_takeover()));
+    if (const auto claimed = co_await claiming; !claimed)
+      co_return claimed;
+    auto following = follow();
+    co_return co_await following;
+  }
+
+private:
+  /// After an edit, an operator's order, or a spell under another leader, a refusal tells nothing.
+  void forget_what_is_outdated() {
+    if (std::exchange(last_term_, self_.term()) != self_.term()) {
+      launcher_.doubt();
+      pause_.reset();
+    }
+    const auto intent = std::pair{subject()->meta.generation, subject()->meta.deleting};
+    if (std::exchange(last_intent_, intent) != intent || self_.is_forced())
+      pause_.reset();
+  }
+
+  /// Someone else launched it, and so applied none of our tags.
+  launch_record record_of_takeover() const {
+    launch_record record{.object_uid = subject()->meta.uid, .spec = subject()->spec};
+    record.spec.tags.clear();
+    return record;
+  }
+
+  task<outcome> follow() {
+    auto looking = subject()->status.state == "pending" ? await_start() : describe();
+    const auto seen = co_await looking;
+    if (self_.is_outdated())
+      co_return done_with("the object has changed meanwhile");
+
+    auto concluding = !seen   ? report_unreadable(self_, seen.error())
+                      : *seen ? tend(**seen)
+                              : mourn();
+    auto ended = co_await concluding;
+    if (!id().empty()) {
+      auto watching = lookout_.keep_watching();
+      co_await watching;
+    }
+    co_return ended;
+  }
+
+  task<result<sighting>> describe() {
+    self_.step(step_kind::cloud, "DescribeInstances");
+    return lookout_.look();
+  }
+
+  task<result<sighting>> await_start() {
+    self_.step(step_kind::wait, "wait for the instance to start, by DescribeInstances");
+    for (;;) {
+      auto looking = lookout_.look();
+      auto seen = co_await looking;
+      const bool is_starting = !seen   ? is_transient(seen.error())
+                               : *seen ? (*seen)->state == "pending"
+                                       : lookout_.until_gone() > 0s;
+      if (!is_starting || self_.is_outdated())
+        co_return seen;
+    }
+  }
+
+  task<outcome> tend(instance seen) {
+    auto ready = readiness_of(seen);
+    const bool is_ours = !belongs_to_another(seen, subject()->meta);
+    if (!is_ours) {
+      ready = {truth::no,
+               {"OwnedByAnother", "instance " + seen.id + " belongs to the object with UID "
+                                      + seen.tags.at(owner_tag) + ", by its tag " + owner_tag}};
+    } else if (seen.state == "running" || seen.state == "stopped") {
+      auto adjusting = adjust(seen);
+      if (const auto adjusted = co_await adjusting; !adjusted)
+        co_return adjusted;
+      if (const auto& why = pause_.refusal())
+        ready = readiness_after(*why);
+    }
+    if (seen.state == "running")
+      replacement_pause_.reset();
+
+    auto reporting = report(self_, describing(subject()->status, seen), ready);
+    if (const auto reported = co_await reporting; !reported)
+      co_return reported;
+    if (!is_ours || seen.state != "terminated")
+      co_return pause_.is_running() ? pause_.sit_out() : outcome{};
+    auto replacing = replace_if_asked();
+    co_return co_await replacing;
+  }
+
+  /// Returns only failures to write the object. AWS's begin a pause, and show in status.
+  task<result<done>> adjust(instance seen) {
+    if (pause_.is_running())
+      co_return done{};
+    auto applying = apply(adjustment_for(*subject(), seen));
+    auto applied = co_await applying;
+    if (applied.failed_with(fault::not_leader))
+      co_return applied;
+    if (!applied) {
+      self_.log(log_level::warning, "cannot change the instance: " + to_string(applied.error()));
+      pause_.begin(applied.error());
+      co_return done{};
+    }
+    pause_.reset();
+    auto record = subject()->record.value();
+    record.spec.tags = subject()->spec.tags;
+    auto recording = save_record(self_, record);
+    co_return co_await recording;
+  }
+
+  task<result<done>> apply(adjustment needed) {
+    auto& cloud = *options_->cloud;
+    result<done> last = done{};
+    if (!needed.security_groups.empty()) {
+      self_.step(step_kind::cloud, "ModifyInstanceAttribute");
+      auto setting =
+          cloud.set_security_groups(region(), id(), needed.security_groups, self_.permit());
+      last = co_await setting;
+    }
+    // Removing comes before adding, since an instance holds only so many tags.
+    if (last && !needed.tags_to_remove.empty()) {
+      self_.step(step_kind::cloud, "DeleteTags");
+      auto removing = cloud.remove_tags(region(), id(), needed.tags_to_remove, self_.permit());
+      last = co_await removing;
+    }
+    if (last && !needed.tags_to_add.empty()) {
+      self_.step(step_kind::cloud, "CreateTags");
+      auto adding = cloud.add_tags(region(), id(), needed.tags_to_add, self_.permit());
+      last = co_await adding;
+    }
+    co_return last;
+  }
+
+  /// EC2 does not show the instance.
+  task<outcome> mourn() {
+    const auto ready = ready_condition(subject()->status);
+    const bool was_seen_terminated = ready.reason == "Terminated";
+    if (!was_seen_terminated && lookout_.until_gone() > 0s)
+      co_return again_after(lookout_.until_gone());
+
+    const auto status = describing(subject()->status, {.id = id(), .state = "terminated"});
+    const auto why = was_seen_terminated
+                         ? rules::rejection{ready.reason, ready.message}
+                         : rules::rejection{"InstanceNotFound", "EC2 knows no instance " + id()};
+    auto reporting = report(self_, status, {truth::no, why});
+    if (const auto reported = co_await reporting; !reported || !subject()->replaces_when_terminated)
+      co_return reported;
+    // A wrong status mends itself, but a second instance does not.
+    if (!was_seen_terminated && lookout_.missing_for() < lookout::longest_lag)
+      co_return again_after(lookout::longest_lag - lookout_.missing_for());
+    auto replacing = replace_if_asked();
+    co_return co_await replacing;
+  }
+
+  /// An instance that dies as it starts, say for a key that it may not use, must not be relaunched
+  /// in a tight loop.
+  task<outcome> replace_if_asked() {
+    if (!subject()->replaces_when_terminated)
+      co_return done{};
+    if (replacement_pause_.is_running())
+      co_return replacement_pause_.sit_out();
+    const auto old = id();
+    auto moving = launcher_.move_on();
+    if (const auto moved = co_await moving; !moved)
+      co_return moved;
+    self_.announce({false, "Replacing", "launching another instance in place of " + old});
+    replacement_pause_.begin({fault::rejected, "instance " + old + " was replaced"});
+    co_return again_after(0s);
+  }
+
+  shared<ec2_instance> subject() const { return self_.subject<ec2_instance>(); }
+  std::string id() const { return instance_id_of(*subject()); }
+  std::string region() const { return region_of(*subject()); }
+
+  context& self_;
+  shared<ec2_options> options_;
+  cooldown pause_;
+  cooldown replacement_pause_{self_};
+  launcher launcher_;
+  lookout lookout_;
+  retirement retirement_{self_, *options_->cloud, pause_, launcher_, lookout_};
+  leadership::term last_term_ = 0;
+  std::pair<std::int64_t, bool> last_intent_;
+};
+
+} // namespace
+
+controller instance_controller(const shared<ec2_options>& options) {
+  return {std::string{ec2_instance::type.name}, &ec2_instance::type, nullptr,
+          reconciler_of<instance_actor>(options)};
+}
+
+} // namespace troupe

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "actors/ec2/controllers.hpp"
+#include "actors/ec2/cooldown.hpp"
+#include "actors/ec2/reports.hpp"
+
+namespace troupe::ec2 {
+
+/// Gets an object its instance, exactly once. Three things see to that: the request is recorded on
+/// the object before it is sent; its token comes from that record, so a repeat by any replica is
+/// harmless; and it tags the instance, so that it can be found without sending it again.
+class launcher {
+public:
+  launcher(context& self, const ec2_options& options, cooldown& pause)
+      : self_(self), options_(options), pause_(pause) {}
+
+  /// Takes a step towards an instance whose ID is in status.
+  task<outcome> launch();
+
+  /// For an object that is being deleted: puts the ID of any instance that was launched in status.
+  /// Returns whether it is settled that there is one, or none.
+  task<result<bool>> trace();
+
+  /// Gives up on the recorded launch, whose instance has been terminated.
+  task<result<done>> move_on();
+
+  /// Another leader may have launched since.
+  void doubt() {
+    knows_nothing_was_launched_ = false;
+    launched_.reset();
+  }
+
+private:
+  task<outcome> obtain();
+  task<outcome> request(launch_record record, bool may_have_launched, bool has_looked);
+  task<result<sighting>> find_by_tag(launch_record record);
+  task<result<done>> record_id();
+  bool may_have_launched() const;
+  shared<ec2_instance> subject() const { return self_.subject<ec2_instance>(); }
+
+  context& self_;
+  const ec2_options& options_;
+  cooldown& pause_;
+  std::optional<instant> turn_at_;
+  /// An instance whose ID has yet to reach status.
+  sighting launched_;
+  /// The record may still be open, if the write that closes it met a conflict.
+  bool knows_nothing_was_launched_ = false;
+};
+
+} // namespace troupe::ec2

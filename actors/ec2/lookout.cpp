@@ -1,0 +1,46 @@
+#include "actors/ec2/lookout.hpp"
+
+#include "actors/ec2/paperwork.hpp"
+
+namespace troupe::ec2 {
+
+task<result<sighting>> lookout::look() {
+  const auto subject = self_.subject<ec2_instance>();
+  instance_question question;
+  question.meta.key = subject->meta.key;
+  question.region = region_of(*subject);
+  question.instance_id = instance_id_of(*subject);
+  auto asking = question.answer.get_reply();
+  self_.publish(std::vector{std::move(question)});
+
+  auto seen = co_await asking;
+  if (!seen || *seen)
+    missing_since_.reset();
+  else if (!missing_since_)
+    missing_since_ = self_.now();
+  co_return seen;
+}
+
+task<done> lookout::keep_watching() {
+  const auto subject = self_.subject<ec2_instance>();
+  auto following = self_.find<instance_sighting>(
+      instance_sighting::key_of(region_of(*subject), instance_id_of(*subject)));
+  co_await following;
+  co_return done{};
+}
+
+void lookout::stop_watching() {
+  missing_since_.reset();
+  self_.publish<instance_question>({});
+}
+
+duration lookout::missing_for() const {
+  return missing_since_ ? self_.now() - *missing_since_ : 0s;
+}
+
+duration lookout::until_gone() const {
+  const bool has_been_shown = self_.subject<ec2_instance>()->status.state != "pending";
+  return (has_been_shown ? longest_flicker : longest_lag) - missing_for();
+}
+
+} // namespace troupe::ec2

@@ -1,0 +1,99 @@
+#include "actors/ec2/retirement.hpp"
+
+#include "actors/common/writes.hpp"
+
+namespace troupe::ec2 {
+namespace {
+
+constexpr duration tag_search_interval = 5s;
+
+} // namespace
+
+task<outcome> retirement::proceed() {
+  if (!has_finalizer(subject()->meta, finalizer))
+    co_return done{};
+  if (subject()->retains && !id().empty())
+    self_.announce({false, "InstanceKept", "instance " + id() + " is left as it is"});
+  if (!subject()->retains) {
+    auto ending = end_instance();
+    if (auto unfinished = co_await ending)
+      co_return *unfinished;
+  }
+  lookout_.stop_watching();
+  auto releasing = drop_finalizer(self_);
+  co_return co_await releasing;
+}
+
+task<retirement::hindrance> retirement::end_instance() {
+  if (id().empty()) {
+    auto tracing = launcher_.trace();
+    const auto is_settled = co_await tracing;
+    if (!is_settled)
+      co_return outcome{is_settled.error()};
+    if (id().empty())
+      co_return *is_settled ? hindrance{} : wait_for_lost_launch();
+  }
+  auto terminating = terminate();
+  co_return co_await terminating;
+}
+
+retirement::hindrance retirement::wait_for_lost_launch() {
+  if (!searching_since_)
+    searching_since_ = self_.now();
+  if (self_.now() - *searching_since_ >= lookout::longest_lag)
+    return std::nullopt;
+  auto next = waiting_for("EC2 to show whether an unanswered launch took effect");
+  next.again_after = tag_search_interval;
+  return next;
+}
+
+task<retirement::hindrance> retirement::terminate() {
+  self_.step(step_kind::cloud, "DescribeInstances");
+  for (bool has_asked = false; !self_.is_outdated();) {
+    auto looking = lookout_.look();
+    const auto seen = co_await looking;
+    if (!seen) {
+      auto reporting = report_unreadable(self_, seen.error());
+      co_return co_await reporting;
+    }
+    if (is_over(*seen))
+      co_return std::nullopt;
+    if (!*seen || std::exchange(has_asked, true))
+      continue;
+    auto asking = ask_to_terminate(**seen);
+    if (auto refused = co_await asking)
+      co_return refused;
+    self_.step(step_kind::wait, "wait for the instance to end, by DescribeInstances");
+  }
+  co_return done_with("the object has changed meanwhile");
+}
+
+bool retirement::is_over(const sighting& seen) const {
+  if (seen)
+    return seen->state == "terminated" || belongs_to_another(*seen, subject()->meta);
+  return subject()->status.state == "terminated" || lookout_.until_gone() <= 0s;
+}
+
+task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {
+  if (pause_.is_running())
+    co_return pause_.sit_out();
+  self_.step(step_kind::cloud, "TerminateInstances");
+  auto asking = cloud_.terminate(region_of(*subject()), id(), self_.permit());
+  const auto asked = co_await asking;
+  if (asked.failed_with(fault::not_leader))
+    co_return outcome{asked};
+  if (asked) {
+    seen.state = "shutting-down";
+    seen.state_reason.clear();
+  } else {
+    pause_.begin(asked.error());
+  }
+  auto reporting = report(self_, describing(subject()->status, seen),
+                          asked ? readiness_of(seen) : readiness_after(asked.error()));
+  const auto reported = co_await reporting;
+  if (!reported)
+    co_return outcome{reported};
+  co_return asked ? hindrance{} : failed(asked.error());
+}
+
+} // namespace troupe::ec2
