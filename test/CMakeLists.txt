@@ -31,7 +31,9 @@ troupe_tests(actors actors_ec2 actors_gateway adapters_console)
 
 add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)
-set_target_properties(oci-sign PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(aws-sign tools/aws_sign.cpp)
+target_link_libraries(aws-sign PRIVATE adapters_aws)
+set_target_properties(oci-sign aws-sign PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_test(NAME docs/settings_page_is_current
          COMMAND sh -c "$<TARGET_FILE:troupe> settings | diff - docs/settings.md"

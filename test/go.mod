@@ -3,6 +3,7 @@ module troupe/test
 go 1.26.0
 
 require (
+	github.com/aws/aws-sdk-go-v2 v1.49.0
 	github.com/go-rod/rod v0.116.2
 	github.com/oracle/oci-go-sdk/v65 v65.131.0
 	github.com/vishvananda/netlink v1.3.1
@@ -20,6 +21,7 @@ require (
 )
 
 require (
+	github.com/aws/smithy-go v1.28.11 // indirect
 	github.com/davecgh/go-spew v1.1.2-0.20180830191138-d8f796af33cc // indirect
 	github.com/emicklei/go-restful/v3 v3.13.0 // indirect
 	github.com/fxamacker/cbor/v2 v2.9.1 // indirect

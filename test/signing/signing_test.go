@@ -1,4 +1,4 @@
-// Package signing compares the controller's OCI request signer with the official Go SDK's.
+// Package signing compares the controller's request signers with those of the official Go SDKs.
 package signing
 
 import (
