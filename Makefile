@@ -3,11 +3,11 @@
 # A Go that scripts/sandbox-tools.sh had to install comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
-.PHONY: demo test build controller sandbox lint format sanitize simulate mutants bench clean
+.PHONY: demo test build controller sandbox moto lint format sanitize simulate mutants bench clean
 .NOTPARALLEL:
 
-demo: controller sandbox
-	@build/sandbox demo $(if $(ONCE),--once)
+demo: controller sandbox $(if $(EC2),moto)
+	@build/sandbox demo $(if $(ONCE),--once) $(if $(EC2),--ec2)
 
 test: build
 	@scripts/packages.sh test
@@ -16,7 +16,7 @@ test: build
 	@echo "==> Running the sandbox's tests and the end-to-end tests"
 	@cd test && env go test -count=1 -p 1 -timeout 30m ./...
 
-build: controller sandbox
+build: controller sandbox moto
 	@echo "==> Building the tests"
 	@cmake --build --preset default -j $$(nproc)
 
@@ -28,6 +28,9 @@ sandbox:
 	@scripts/sandbox-tools.sh build/tools
 	@echo "==> Building the sandbox"
 	@cd test && env go build -o ../build/ ./sandbox sigs.k8s.io/gateway-api/conformance/echo-basic
+
+moto:
+	@scripts/sandbox-tools.sh build/tools moto
 
 lint: build/build.ninja
 	@scripts/packages.sh lint
@@ -53,7 +56,7 @@ simulate: build/build.ninja
 mutants: build/build.ninja
 	@scripts/mutants.sh
 
-bench: controller sandbox
+bench: controller sandbox moto
 	@cd test && env go run ./bench
 
 build/build.ninja: CMakePresets.json scripts/packages.sh

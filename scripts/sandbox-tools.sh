@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Links the programs that the sandbox and the tests need into one folder. They come from
 # KUBEBUILDER_ASSETS or PATH if they are there, and otherwise from conda-forge or Debian, into the
-# user's cache.
-# Usage: sandbox-tools.sh FOLDER
+# user's cache. With "moto", it links only moto's server, which comes from PyPI.
+# Usage: sandbox-tools.sh FOLDER [moto]
 set -euo pipefail
 
 mkdir -p "$1"
@@ -61,6 +61,31 @@ unpack_promtool() (
   mv usr/bin/promtool "$1"
   rm -rf "$1/download"
 )
+
+# EC2 needs none of moto's extras, only Flask to serve it. Botocore's models shape its replies.
+provide_moto() {
+  local version=5.2.7 python
+  local venv=$cache/moto-$version
+  # A venv breaks when the Python that made it goes.
+  if [[ ! -e $venv/.complete || ! -x $venv/bin/python ]]; then
+    if ! python=$(locate python3) ||
+      ! "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
+      install_from_conda "$cache/python-3.12" python=3.12
+      python=$cache/python-3.12/bin/python3
+    fi
+    echo "==> Installing moto $version from PyPI into $venv"
+    "$python" -m venv --clear "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+      "moto==$version" boto3==1.45.8 botocore==1.45.8 flask==3.1.3 flask-cors==6.0.5
+    touch "$venv/.complete"
+  fi
+  ln -sfn "$venv/bin/moto_server" "$tools/moto_server"
+}
+
+if [[ ${2:-} == moto ]]; then
+  provide_moto
+  exit
+fi
 
 provide etcd etcd etcd
 provide kubernetes-1.34 "kube-apiserver kube-controller-manager kubectl" \

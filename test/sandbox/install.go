@@ -32,13 +32,17 @@ spec:
 		name, controllerName, control.Namespace)
 }
 
+func (s *sandbox) renderChart() (string, error) {
+	return s.checkout.RenderChart(control.Namespace, fmt.Sprint("--set=ec2.enabled=", s.withEC2))
+}
+
 // install does what an administrator would: the Gateway API, the chart, and classes that need no more config.
 func (s *sandbox) install(ctx context.Context) error {
 	gatewayAPI, err := s.checkout.GatewayAPICRDs()
 	if err != nil {
 		return err
 	}
-	chart, err := s.checkout.RenderChart(control.Namespace)
+	chart, err := s.renderChart()
 	if err != nil {
 		return err
 	}

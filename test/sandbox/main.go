@@ -22,6 +22,9 @@ const usage = `Usage:
 Flags:
   --replicas N       copies of the controller (default 2)
   --write-time TIME  how long a change to a load balancer takes (default 100ms)
+  --ec2              add moto as EC2, and turn the controller's EC2 module on
+  --ec2-start-time TIME
+                     how long an instance takes to start or stop (default 500ms; in the demo, 10s)
   --controller CMD   a shell command line to run in place of "build/troupe start"
   --logs DIR         keep the logs there (default $SANDBOX_LOGS, or else discard them at the end)
   --once             demo only: check that it works, then exit
@@ -37,6 +40,8 @@ type options struct {
 	checkout     checkout.Checkout
 	replicaCount int
 	writeTime    time.Duration
+	withEC2      bool
+	ec2StartTime time.Duration
 	controller   string
 	keptLogs     string
 	once         bool
@@ -65,7 +70,7 @@ func parseArguments(args []string) (isolate.Program, error) {
 	if len(args) == 0 {
 		return isolate.Program{}, errors.New("name a subcommand")
 	}
-	o, err := parseFlags(args[1:])
+	o, err := parseFlags(args[0], args[1:])
 	switch subcommand := args[0]; {
 	case err != nil:
 		return isolate.Program{}, err
@@ -85,19 +90,26 @@ func parseArguments(args []string) (isolate.Program, error) {
 	}
 }
 
-func parseFlags(args []string) (o options, err error) {
+func parseFlags(subcommand string, args []string) (o options, err error) {
+	ec2StartTime := 500 * time.Millisecond
+	if subcommand == "demo" {
+		// Long enough to see in the console's timeline.
+		ec2StartTime = 10 * time.Second
+	}
 	flags := flag.NewFlagSet("sandbox", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.IntVar(&o.replicaCount, "replicas", 2, "")
 	flags.DurationVar(&o.writeTime, "write-time", 100*time.Millisecond, "")
+	flags.BoolVar(&o.withEC2, "ec2", false, "")
+	flags.DurationVar(&o.ec2StartTime, "ec2-start-time", ec2StartTime, "")
 	flags.StringVar(&o.controller, "controller", "", "")
 	flags.StringVar(&o.keptLogs, "logs", os.Getenv("SANDBOX_LOGS"), "")
 	flags.BoolVar(&o.once, "once", false, "")
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
-	if o.replicaCount < 0 || o.writeTime < 0 {
-		return o, errors.New("--replicas and --write-time must not be negative")
+	if o.replicaCount < 0 || o.writeTime < 0 || o.ec2StartTime < 0 {
+		return o, errors.New("--replicas, --write-time and --ec2-start-time must not be negative")
 	}
 	o.command = flags.Args()
 	o.checkout, err = checkout.OfExecutable()

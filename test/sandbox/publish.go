@@ -53,6 +53,7 @@ func (o options) present(ctx context.Context, outside isolate.Outside) error {
 		ConsoleURL: fmt.Sprint("http://", outside.Ports[consolePort]),
 		Control:    control.Client(fmt.Sprint("http://", outside.Ports[controlPort])),
 		Logs:       o.logsOf(outside.Dir),
+		WithEC2:    o.withEC2,
 		Once:       o.once,
 		Out:        os.Stdout,
 	}

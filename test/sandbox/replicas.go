@@ -38,7 +38,7 @@ func (s *sandbox) controllerCommand() ([]string, error) {
 }
 
 func (s *sandbox) startReplicas(ctx context.Context) error {
-	chart, err := s.checkout.RenderChart(control.Namespace)
+	chart, err := s.renderChart()
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template,
 	}
 	consoleAddress := cmp.Or(os.Getenv("TROUPE_CONSOLE_ADDRESS"), fmt.Sprint("127.0.0.1:", firstConsolePort+index))
 	metricsAddress := cmp.Or(os.Getenv("TROUPE_METRICS_ADDRESS"), fmt.Sprint("127.0.0.1:", firstMetricsPort+index))
-	env := slices.Concat(ociEnv, []string{
+	env := slices.Concat(ociEnv, s.awsEnvironment(name), []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + home,
 		"KUBECONFIG=" + kubeconfig,

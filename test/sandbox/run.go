@@ -6,10 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/ec2"
 	"troupe/test/sandbox/isolate"
 	"troupe/test/sandbox/process"
 )
@@ -51,11 +53,29 @@ func (s *sandbox) exportEnvironment() error {
 		os.Unsetenv(name)
 	}
 	return errors.Join(
+		s.exportAWSEnvironment(),
 		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
 		os.Setenv("KUBECONFIG", s.cluster.Kubeconfig),
 		os.Setenv("KUBECACHEDIR", filepath.Join(s.dir, "kubectl-cache")),
 		os.Setenv(control.URLVariable, "http://"+s.controlAddress),
 	)
+}
+
+// exportAWSEnvironment first drops the host's variables, which could name other credentials or endpoints.
+func (s *sandbox) exportAWSEnvironment() (err error) {
+	if !s.withEC2 {
+		return nil
+	}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+			os.Unsetenv(name)
+		}
+	}
+	for _, variable := range append(s.awsEnvironment(ec2.Visitor), "AWS_DEFAULT_REGION="+ec2.DefaultRegion) {
+		name, value, _ := strings.Cut(variable, "=")
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return err
 }
 
 func (s *sandbox) linkTools(dir string, names ...string) error {

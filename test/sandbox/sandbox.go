@@ -35,6 +35,7 @@ type sandbox struct {
 	cluster        *cluster.Cluster
 	kubernetes     *apiproxy.Proxy
 	cloud          *cloud
+	aws            aws
 	replicas       []*replica.Replica
 	controlAddress string
 }
@@ -50,10 +51,12 @@ func (o options) start(ctx context.Context, inside isolate.Inside) (*sandbox, er
 		{"opening the log", s.redirectLog},
 		{"looking for programs", s.findPrograms},
 		{"setting up the network", s.setUpNetwork},
+		{"starting moto, with --ec2", s.startMoto},
 		{"starting the API server", s.startCluster},
 		{"installing the CRDs and the chart", s.install},
 		{"starting the node agent", s.startNodeAgent},
 		{"starting the OCI emulator", s.startCloud},
+		{"waiting for moto, with --ec2", s.waitForMoto},
 		{"starting the replicas", s.startReplicas},
 		{"starting the controller manager", s.startControllerManager},
 		{"waiting for the replicas", s.waitForReplicas},
@@ -141,6 +144,7 @@ func (s *sandbox) serveControlAPI(context.Context) (err error) {
 		Cloud:            s.cloud.emulator,
 		CloudEnvironment: s.cloud.environment(),
 		Identity:         s.cloud.identity,
+		EC2:              s.aws.layer,
 		Kubernetes:       s.kubernetes,
 		Replicas:         s.replicas,
 		RestartAPIServer: s.cluster.RestartAPIServer,

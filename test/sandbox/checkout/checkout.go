@@ -82,8 +82,8 @@ func (c Checkout) GatewayAPICRDs() (string, error) {
 }
 
 // RenderChart returns what `helm install` would apply in the namespace.
-func (c Checkout) RenderChart(namespace string) (string, error) {
-	return c.output("helm", "template", "troupe", "helm/", "--namespace", namespace)
+func (c Checkout) RenderChart(namespace string, flags ...string) (string, error) {
+	return c.output("helm", append([]string{"template", "troupe", "helm/", "--namespace", namespace}, flags...)...)
 }
 
 // ReadManifests joins the YAML files directly in dir, as `kubectl apply -f dir` reads them.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/ec2"
 	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/replica"
@@ -23,6 +24,7 @@ type Server struct {
 	Cloud            *oci.Emulator
 	CloudEnvironment []string
 	Identity         *identity.Service
+	EC2              *ec2.Layer // Nil without --ec2.
 	Kubernetes       *apiproxy.Proxy
 	Replicas         []*replica.Replica
 	RestartAPIServer func(ctx context.Context, downtime time.Duration) error
@@ -50,6 +52,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("POST /kubernetes/restart", action(s.restartAPIServer))
 	routes.Handle("POST /faults", action(s.injectFault))
 	routes.Handle("DELETE /faults", action(s.clearFaults))
+	s.routeEC2(routes)
 	return routes
 }
 
@@ -148,8 +151,10 @@ func (s *Server) injectFault(body []byte) error {
 		return s.injectOCIFault(body)
 	case "kubernetes":
 		return s.injectKubernetesFault(body)
+	case "ec2":
+		return s.injectEC2Fault(body)
 	default:
-		return errors.New(`target must be "oci" or "kubernetes"`)
+		return errors.New(`target must be "oci", "ec2" or "kubernetes"`)
 	}
 }
 
@@ -175,6 +180,9 @@ func (s *Server) injectKubernetesFault(body []byte) error {
 func (s *Server) clearFaults([]byte) error {
 	s.Cloud.ClearFaults()
 	s.Kubernetes.ClearFaults()
+	if s.EC2 != nil {
+		s.EC2.ClearFaults("")
+	}
 	return nil
 }
 

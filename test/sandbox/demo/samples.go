@@ -36,7 +36,7 @@ func gatewayIsProgrammed(ctx context.Context, client *kube.Client) error {
 	if err != nil {
 		return err
 	}
-	return isProgrammed("Gateway "+gatewayName, gateway.Status.Conditions)
+	return isTrue("Programmed", "Gateway "+gatewayName, gateway.Status.Conditions)
 }
 
 func routeIsProgrammed(ctx context.Context, client *kube.Client) error {
@@ -48,15 +48,15 @@ func routeIsProgrammed(ctx context.Context, client *kube.Client) error {
 	for _, parent := range route.Status.Parents {
 		conditions = append(conditions, parent.Conditions...)
 	}
-	return isProgrammed("HTTPRoute "+appName, conditions)
+	return isTrue("Programmed", "HTTPRoute "+appName, conditions)
 }
 
-func isProgrammed(object string, conditions []metav1.Condition) error {
-	switch condition := meta.FindStatusCondition(conditions, "Programmed"); {
+func isTrue(conditionType, object string, conditions []metav1.Condition) error {
+	switch condition := meta.FindStatusCondition(conditions, conditionType); {
 	case condition == nil:
-		return fmt.Errorf("%s has no Programmed condition", object)
+		return fmt.Errorf("%s has no %s condition", object, conditionType)
 	case condition.Status != metav1.ConditionTrue:
-		return fmt.Errorf("%s is not Programmed: %s: %s", object, condition.Reason, condition.Message)
+		return fmt.Errorf("%s is not %s: %s: %s", object, conditionType, condition.Reason, condition.Message)
 	default:
 		return nil
 	}

@@ -30,6 +30,8 @@ type Tour struct {
 	ConsoleURL string
 	Control    control.Client
 	Logs       process.Logs
+	// WithEC2 adds config/samples/ec2/.
+	WithEC2 bool
 	// Once runs the suggested commands and returns, in place of waiting for Ctrl-C.
 	Once bool
 	Out  io.Writer
@@ -52,9 +54,15 @@ func (t *Tour) Run(ctx context.Context) (err error) {
 	if t.client, err = kube.Connect(t.Kubeconfig); err != nil {
 		return err
 	}
-	steps := []func(context.Context) error{t.applySamples, t.awaitProgrammed, t.showWrites, t.sendRequest, t.showConsole}
+	steps := []func(context.Context) error{t.apply("config/samples/"), t.awaitProgrammed, t.showWrites, t.sendRequest, t.showConsole}
+	if t.WithEC2 {
+		steps = append(steps, t.apply("config/samples/ec2/"), t.awaitInstance)
+	}
 	if t.Once {
 		steps = append(steps, t.runSuggestions, t.checkFailover)
+	}
+	if t.Once && t.WithEC2 {
+		steps = append(steps, t.checkOneLaunch)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -71,9 +79,13 @@ func (t *Tour) Run(ctx context.Context) (err error) {
 	return nil
 }
 
-func (t *Tour) applySamples(ctx context.Context) error {
-	t.heading("Applying config/samples/")
-	samples, err := checkout.ReadManifests(t.Checkout.Path("config/samples"))
+func (t *Tour) apply(dir string) func(context.Context) error {
+	return func(ctx context.Context) error { return t.applySamples(ctx, dir) }
+}
+
+func (t *Tour) applySamples(ctx context.Context, dir string) error {
+	t.heading("Applying " + dir)
+	samples, err := checkout.ReadManifests(t.Checkout.Path(dir))
 	if err != nil {
 		return err
 	}
@@ -135,7 +147,7 @@ func (t *Tour) sendRequest(ctx context.Context) error {
 // suggestions are lines for a shell: the first sets it up for the rest.
 func (t *Tour) suggestions() []string {
 	kubectl, _ := t.Checkout.Tool("kubectl") // The sandbox would not have started without it.
-	return []string{
+	commands := []string{
 		fmt.Sprintf(`export KUBECONFIG=%s PATH=%s:"$PATH"`, quote(t.Kubeconfig), quote(filepath.Dir(kubectl))),
 		"kubectl get gateways,httproutes,pods",
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s%s", t.GatewayURL, samplePath),
@@ -144,6 +156,10 @@ func (t *Tour) suggestions() []string {
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s/oci/load-balancers", t.Control),
 		"tail " + quote(t.Logs.Path("troupe-0")),
 	}
+	if t.WithEC2 {
+		commands = append(commands, "kubectl get ec2instances", fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s/ec2/calls", t.Control))
+	}
+	return commands
 }
 
 func (t *Tour) printSuggestions() {

@@ -45,6 +45,22 @@ type Lease struct {
 	} `json:"spec"`
 }
 
+// Ec2Instance is the part of one that the controller writes.
+type Ec2Instance struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct {
+		InstanceID         string             `json:"instanceId"`
+		State              string             `json:"state"`
+		PublicIP           string             `json:"publicIP"`
+		PrivateIP          string             `json:"privateIP"`
+		PublicDNS          string             `json:"publicDNS"`
+		PrivateDNS         string             `json:"privateDNS"`
+		LaunchTime         string             `json:"launchTime"`
+		ObservedGeneration int64              `json:"observedGeneration"`
+		Conditions         []metav1.Condition `json:"conditions"`
+	} `json:"status"`
+}
+
 // The kinds in use.
 var (
 	ConfigMaps      = Kind[corev1.ConfigMap]{"", "configmaps", namespaced}
@@ -62,5 +78,6 @@ var (
 	Gateways        = Kind[gatewayv1.Gateway]{gatewayv1.GroupName, "gateways", namespaced}
 	HTTPRoutes      = Kind[gatewayv1.HTTPRoute]{gatewayv1.GroupName, "httproutes", namespaced}
 	ReferenceGrants = Kind[gatewayv1.ReferenceGrant]{gatewayv1.GroupName, "referencegrants", namespaced}
+	Ec2Instances    = Kind[Ec2Instance]{"compute.cloud.com", "ec2instances", namespaced}
 	GatewayConfigs  = Kind[Conditioned]{"oke-gateway-api.jenyay.io", "gatewayconfigs", namespaced}
 )

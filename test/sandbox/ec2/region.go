@@ -1,0 +1,87 @@
+package ec2
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// region is what the layer knows beyond moto, which changes an instance's state at once and never forgets it.
+type region struct {
+	behaviour
+	name      string
+	moto      Moto
+	instances map[string]*instance
+	tokens    map[tokenScope]launch
+	buckets   map[string]bucket
+}
+
+func newRegion(name string, moto Moto, defaults behaviour) *region {
+	return &region{defaults, name, moto, map[string]*instance{}, map[tokenScope]launch{}, map[string]bucket{}}
+}
+
+func (r *region) handle(call Call, now time.Time) (*Element, error) {
+	r.advance(now)
+	if call.Caller != Visitor {
+		if err := r.throttle(call.Action, call.Time); err != nil {
+			return nil, err
+		}
+	}
+	for _, id := range valuesOf(call.Parameters, instanceParameter) {
+		if r.hides(id, call.Caller) {
+			return nil, refuse("InvalidInstanceID.NotFound", "The instance ID '%s' does not exist", id)
+		}
+	}
+	parameters := maps.Clone(call.Parameters)
+	switch call.Action {
+	case "RunInstances":
+		return r.run(parameters, now)
+	case "DescribeInstances":
+		return r.describe(parameters, call.Caller)
+	case "StartInstances", "StopInstances", "TerminateInstances":
+		return r.changeState(call.Action, parameters, now)
+	case "ModifyInstanceAttribute":
+		if err := r.checkGroups(parameters); err != nil {
+			return nil, err
+		}
+	}
+	return r.moto(r.name, call.Action, parameters)
+}
+
+var (
+	instanceParameter = regexp.MustCompile(`^(InstanceId(\.\d+)?|ResourceId\.\d+)$`)
+	groupParameter    = regexp.MustCompile(`(^|\.)(Security)?GroupId\.\d+$`)
+)
+
+// checkGroups does what moto leaves out for a network interface's groups, and for a change of groups.
+func (r *region) checkGroups(parameters Parameters) error {
+	for _, id := range valuesOf(parameters, groupParameter) {
+		if _, err := r.moto(r.name, "DescribeSecurityGroups", Parameters{"GroupId.1": id}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func valuesOf(parameters Parameters, names *regexp.Regexp) (values []string) {
+	for name, value := range parameters {
+		if names.MatchString(name) {
+			values = append(values, value)
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
+// takeValues removes the parameters with a prefix, and returns their values.
+func takeValues(parameters Parameters, prefix string) (values []string) {
+	for name, value := range parameters {
+		if strings.HasPrefix(name, prefix) {
+			values = append(values, value)
+			delete(parameters, name)
+		}
+	}
+	return values
+}
