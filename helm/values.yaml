@@ -11,6 +11,20 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+gateway:
+  # If false, Troupe needs neither OCI nor the Gateway API, and ignores oci and gatewayClass.
+  enabled: true
+
+ec2:
+  # Keeps an EC2 instance for each Ec2Instance.
+  enabled: false
+  # A Secret of AWS_* variables. If empty, credentials come from the ServiceAccount or the node.
+  secretName: ""
+
+serviceAccount:
+  # Such as eks.amazonaws.com/role-arn.
+  annotations: {}
+
 oci:
   # config-file, instance-principal or workload-identity.
   auth: config-file

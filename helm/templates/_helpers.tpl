@@ -27,6 +27,20 @@ labels:
 {{- get .Values.settings "lease-namespace" | default .Release.Namespace }}
 {{- end }}
 
+{{/*
+These two are empty if the module is off. A setting overrides the value. After --reuse-values, the
+values may be missing.
+*/}}
+{{- define "troupe.hasGateway" -}}
+{{- $value := dig "gateway" "enabled" true .Values.AsMap }}
+{{- if ne (dig "enable-gateway" $value .Values.settings | toString) "false" }}true{{ end }}
+{{- end }}
+
+{{- define "troupe.hasEC2" -}}
+{{- $value := dig "ec2" "enabled" false .Values.AsMap }}
+{{- if eq (dig "enable-ec2" $value .Values.settings | toString) "true" }}true{{ end }}
+{{- end }}
+
 {{/* The console's values. After --reuse-values, those that an older chart lacked are missing. */}}
 {{- define "troupe.console" -}}
 {{- $console := dict "enabled" true "port" 8090 "actions" false "tokenSecretName" "" }}
@@ -66,13 +80,23 @@ follow whatever the user sets.
 */}}
 {{- define "troupe.settings" -}}
 {{- $settings := dict "lease-name" (include "troupe.name" .) "metrics-address" ":8080" }}
-{{- if eq .Values.oci.auth "config-file" }}
-  {{- $_ := set $settings "oci-config-file" "/etc/oci/config" }}
-{{- else }}
-  {{- $_ := set $settings "oci-auth" .Values.oci.auth }}
+{{- $hasGateway := include "troupe.hasGateway" . }}
+{{- if include "troupe.hasEC2" . }}
+  {{- $_ := set $settings "enable-ec2" "true" }}
+  {{- /* Left to itself, the controller would take missing OCI credentials for a wish to run EC2 alone. */}}
+  {{- $_ := set $settings "enable-gateway" ($hasGateway | default "false") }}
+{{- else if not $hasGateway }}
+  {{- fail "gateway.enabled and ec2.enabled are both false, so Troupe would have nothing to do" }}
 {{- end }}
-{{- with .Values.oci.region }}
-  {{- $_ := set $settings "oci-region" . }}
+{{- if $hasGateway }}
+  {{- if eq .Values.oci.auth "config-file" }}
+    {{- $_ := set $settings "oci-config-file" "/etc/oci/config" }}
+  {{- else }}
+    {{- $_ := set $settings "oci-auth" .Values.oci.auth }}
+  {{- end }}
+  {{- with .Values.oci.region }}
+    {{- $_ := set $settings "oci-region" . }}
+  {{- end }}
 {{- end }}
 {{- with .Values.namespaces }}
   {{- $_ := set $settings "namespaces" (join "," .) }}

@@ -42,6 +42,15 @@
   verbs: [patch]
 {{- end }}
 
+{{- define "troupe.rules.ec2" }}
+- apiGroups: [compute.cloud.com]
+  resources: [ec2instances]
+  verbs: [get, list, watch, patch]
+- apiGroups: [compute.cloud.com]
+  resources: [ec2instances/status]
+  verbs: [patch]
+{{- end }}
+
 {{- define "troupe.rules.events" }}
 - apiGroups: [""]
   resources: [events]

@@ -2,7 +2,7 @@
 {{- $selector := include "troupe.selectorLabels" . | fromYaml }}
 {{- $volumes := .Values.volumes | default list }}
 {{- $mounts := .Values.volumeMounts | default list }}
-{{- if eq .Values.oci.auth "config-file" }}
+{{- if and (include "troupe.hasGateway" .) (eq .Values.oci.auth "config-file") }}
   {{- /* Mounted whole: with a subPath the kubelet would not pass on a new key. */}}
   {{- $secret := dict "secretName" .Values.oci.secretName "defaultMode" 0440 }}
   {{- $volumes = append $volumes (dict "name" "oci" "secret" $secret) }}
@@ -66,6 +66,10 @@ spec:
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          {{- with and (include "troupe.hasEC2" .) (dig "ec2" "secretName" "" .Values.AsMap) }}
+          envFrom:
+            - secretRef: {name: {{ quote . }}}
+          {{- end }}
           ports:
             - name: metrics
               containerPort: {{ get $settings "metrics-address" | splitList ":" | last | atoi }}

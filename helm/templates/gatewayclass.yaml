@@ -1,4 +1,4 @@
-{{- if .Values.gatewayClass.create -}}
+{{- if and .Values.gatewayClass.create (include "troupe.hasGateway" .) -}}
 {{- $config := dict "name" (include "troupe.name" .) "namespace" (include "troupe.ownNamespace" .) -}}
 apiVersion: gateway.networking.k8s.io/v1
 kind: GatewayClass

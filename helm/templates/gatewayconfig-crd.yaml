@@ -1,4 +1,4 @@
-{{- if .Values.crds.install -}}
+{{- if and .Values.crds.install (include "troupe.hasGateway" .) -}}
 # A template and not a file in crds/, so that `helm upgrade` updates it.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

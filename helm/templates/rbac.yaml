@@ -3,15 +3,24 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "troupe.metadata" . | nindent 2 }}
+  {{- with dig "serviceAccount" "annotations" nil .Values.AsMap }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- include "troupe.grant" (dict "root" . "suffix" "-lease" "namespace" $ownNamespace "rules" (list "lease")) }}
 
+{{- $hasGateway := include "troupe.hasGateway" . }}
+{{- $clusterScoped := compact (list (and $hasGateway "clusterScoped")) }}
+{{- $namespaced := compact (list (and $hasGateway "namespaced") (and (include "troupe.hasEC2" .) "ec2") "events") }}
 {{- if .Values.namespaces }}
-  {{- include "troupe.grant" (dict "root" . "rules" (list "clusterScoped")) }}
   {{- range append .Values.namespaces $ownNamespace | uniq }}
-    {{- include "troupe.grant" (dict "root" $ "namespace" . "rules" (list "namespaced" "events")) }}
+    {{- include "troupe.grant" (dict "root" $ "namespace" . "rules" $namespaced) }}
   {{- end }}
-  {{- /* Events about a GatewayClass, which has no namespace, go to default. */}}
-  {{- include "troupe.grant" (dict "root" . "suffix" "-events" "namespace" "default" "rules" (list "events")) }}
+  {{- if $hasGateway }}
+    {{- include "troupe.grant" (dict "root" . "rules" $clusterScoped) }}
+    {{- /* Events about a GatewayClass, which has no namespace, go to default. */}}
+    {{- include "troupe.grant" (dict "root" . "suffix" "-events" "namespace" "default" "rules" (list "events")) }}
+  {{- end }}
 {{- else }}
-  {{- include "troupe.grant" (dict "root" . "rules" (list "clusterScoped" "namespaced" "events")) }}
+  {{- include "troupe.grant" (dict "root" . "rules" (concat $clusterScoped $namespaced)) }}
 {{- end }}
