@@ -20,7 +20,7 @@ type benchmark func(r *rig, runs int) ([]figure, error)
 var benchmarks = []struct {
 	name    string
 	measure benchmark
-}{{"failover", measureFailover}, {"console", measureConsole}}
+}{{"failover", measureFailover}, {"ec2", measureEC2}, {"console", measureConsole}}
 
 func main() {
 	runs := flag.Int("runs", 5, "how many samples to take of each figure")
@@ -38,7 +38,7 @@ func run(runs int, only string) error {
 	}
 	if os.Getenv(control.URLVariable) == "" {
 		forgetSettings()
-		return sandboxtest.RunAgainInside(nil)
+		return sandboxtest.RunAgainInside([]string{fmt.Sprint("--ec2=", only == "" || only == "ec2")})
 	}
 	r, err := newRig(context.Background())
 	if err != nil {

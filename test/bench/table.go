@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"text/tabwriter"
 )
@@ -20,6 +21,9 @@ const (
 	inSeconds = "%.3f s"
 	asCount   = "%.0f"
 )
+
+// noTarget is the atMost of a figure that only explains others.
+var noTarget = math.Inf(1)
 
 func (f *figure) sample(runs int, take func() (float64, error)) error {
 	for range runs {
@@ -51,7 +55,11 @@ func printTable(out io.Writer, figures []figure) error {
 	fmt.Fprintln(table, "FIGURE\tRUNS\tMEDIAN\tWORST\tAT MOST\tTARGET")
 	for _, f := range figures {
 		show := func(value float64) string { return fmt.Sprintf(f.format, value) }
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", f.name, len(f.samples), show(f.median()), show(f.worst()), show(f.atMost), f.verdict())
+		atMost, verdict := show(f.atMost), f.verdict()
+		if f.atMost == noTarget {
+			atMost, verdict = "", ""
+		}
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", f.name, len(f.samples), show(f.median()), show(f.worst()), atMost, verdict)
 	}
 	return table.Flush()
 }
