@@ -51,6 +51,14 @@ mutant "failing closed" load_balancer actors/rules/resolve.cpp \
   '(with_matches_of(rule))' '(found.services.empty() || found.services.begin()->second ? with_matches_of(rule) : resolved_rule{})'
 mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
+mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \
+  'record.client_token(),' 'std::to_string(self_.random()()),'
+mutant "waiting for a lost launch" ec2_simulation actors/ec2/launcher.cpp \
+  'co_return !may_have_launched();' 'co_return true;'
+mutant "replaying the stored launch" ec2 actors/ec2/launcher.cpp \
+  'if (!was_open)' 'if (true)'
+mutant "the bound on history" registry actors/runtime/history.cpp \
+  'while (bytes_ > limit_bytes_)' 'while (false)'
 mutant "the fence" simulation messages/leadership.hpp \
   'return term_ != 0 && fence_->current_term() == term_;' 'return term_ != 0;'
 

@@ -4,6 +4,7 @@
 // Live load balancers and clusters hold these texts. A failure here means that an upgrade would
 // lose track of what it made: change the code, not the expectation.
 
+#include "actors/ec2/paperwork.hpp"
 #include "actors/rules/settings.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "test/unit/support/builders.hpp"
@@ -48,6 +49,8 @@ CAF_TEST(the record on a Gateway) {
     const char* text;
   } cases[] = {
       {{"a.io/lb", "u"}, R"({"controller":"a.io/lb","gatewayUid":"u"})"},
+      {{"a.io/lb", "u", {}, {{"old", origin::retained}}},
+       R"({"controller":"a.io/lb","gatewayUid":"u","former":[{"id":"old","origin":"retained"}]})"},
       {{"a.io/lb", "u", {{"lb", origin::adopted}}},
        R"({"id":"lb","origin":"adopted","controller":"a.io/lb","gatewayUid":"u"})"},
       {{"a.io/lb",
@@ -74,4 +77,50 @@ CAF_TEST(a doubtful record never leads to a deletion) {
   const auto newer =
       kubernetes::decode_record(R"({"id":"lb","origin":"lent","gatewayUid":"u","new":1})", "u");
   CAF_CHECK(newer.value().current == load_balancer_claim{"lb", origin::adopted});
+}
+
+CAF_TEST(the record on an Ec2Instance and the tags on its instance) {
+  const std::string text =
+      R"({"uid":"u","number":2,"open":true,"replaces":"i-1","spec":{"region":"r","instanceType":"t",)"
+      R"("amiId":"a","keyPair":"k","subnet":"s","availabilityZone":"z","securityGroups":["sg-1"],)"
+      R"("userData":"d","tags":{"a":"b"},"associatePublicIP":false,"storage":{"rootVolume":)"
+      R"({"size":8,"encrypted":true},"additionalVolumes":[{"size":9,"type":"gp3","deviceName":"x"}]},)"
+      R"("requireIMDSv2":false}})";
+  ec2_instance subject;
+  subject.record = {"u",
+                    2,
+                    true,
+                    "i-1",
+                    {"r",
+                     "t",
+                     "a",
+                     "k",
+                     "s",
+                     "z",
+                     {"sg-1"},
+                     "d",
+                     {{"a", "b"}},
+                     false,
+                     {8, "", "", true},
+                     {{9, "gp3", "x"}},
+                     false}};
+  const auto codec = kubernetes::ec2_instance_codec();
+  const auto annotations = json::object{}.add("compute.cloud.com/launch", text);
+  CHECK_EQUAL(codec.encode_annotations(subject).str(), annotations.str());
+
+  const auto read_by = [&](const char* uid) {
+    const auto stored = json::object{}.add(
+        "metadata", json::object{}.add("uid", uid).add("annotations", annotations));
+    return std::static_pointer_cast<const ec2_instance>(
+               value_of(json::decode(stored.str(), codec.decode)))
+        ->record;
+  };
+  CAF_CHECK(read_by("u") == subject.record);
+  CAF_CHECK(!read_by("a copy"));
+
+  CHECK_EQUAL(subject.record->client_token(), "u-2");
+  CHECK_EQUAL(ec2::finalizer, "ec2instance.compute.cloud.com");
+  CHECK_EQUAL(ec2::launch_tag, "troupe-launch");
+  CAF_CHECK((ec2::tags_for({}, named("web"))
+             == string_map{{"troupe-object", "shop/web"}, {"troupe-owner-uid", "uid-web"}}));
 }
