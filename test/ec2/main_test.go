@@ -1,0 +1,98 @@
+// Package ec2 tests the EC2 module as a black box, against moto behind the sandbox's layer.
+//
+// Each test has a namespace and an AWS region to itself, so its times, faults and counts are its own.
+package ec2
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"troupe/test/sandbox/ec2"
+	"troupe/test/sandbox/kube"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+const (
+	driftInterval = time.Second
+	// aWhile is long enough for a wrong call to be made.
+	aWhile = 2 * driftInterval
+	// forever holds an instance in a state until the test shortens the time.
+	forever = "1h"
+)
+
+func TestMain(m *testing.M) {
+	os.Setenv("TROUPE_DRIFT_INTERVAL", driftInterval.String())
+	os.Setenv("TROUPE_LEASE_DURATION", "6s")
+	os.Setenv("TROUPE_RENEW_DEADLINE", "5s")
+	os.Setenv("TROUPE_RETRY_PERIOD", "500ms")
+	Main(m, "--ec2")
+}
+
+var (
+	regions = strings.Fields(`us-east-1 us-east-2 us-west-1 us-west-2 ca-central-1 ca-west-1 sa-east-1
+		eu-west-1 eu-west-2 eu-west-3 eu-central-1 eu-central-2 eu-north-1 eu-south-1 eu-south-2 af-south-1 il-central-1
+		me-south-1 me-central-1 ap-south-1 ap-south-2 ap-east-1 ap-northeast-1 ap-northeast-2 ap-northeast-3
+		ap-southeast-1 ap-southeast-2 ap-southeast-3 ap-southeast-4 ap-southeast-5
+		us-gov-east-1 us-gov-west-1 cn-north-1 cn-northwest-1`)
+	regionsTaken atomic.Int32
+)
+
+type scenario struct {
+	*Fixture
+	region string
+}
+
+func shared(t *testing.T) *scenario {
+	t.Parallel()
+	return newScenario(t)
+}
+
+// exclusive relies on Go running the parallel tests only after all the others.
+func exclusive(t *testing.T) *scenario {
+	s := newScenario(t)
+	t.Cleanup(func() {
+		s.Must(s.Sandbox.ClearFaults())
+		s.startReplicas()
+	})
+	return s
+}
+
+func newScenario(t *testing.T) *scenario {
+	s := &scenario{Fixture: New(t)}
+	taken := int(regionsTaken.Add(1))
+	s.Must(Expect(taken <= len(regions), "moto has no region left for this test"))
+	s.region = regions[taken-1]
+	t.Cleanup(func() {
+		if t.Failed() {
+			s.logEvidence()
+		}
+		s.mend()
+		s.configure(ec2.Behaviour{StopTime: "0s"})
+	})
+	return s
+}
+
+func (s *scenario) logEvidence() {
+	for _, call := range last(15, s.calls("")) {
+		s.Log(call.Time.Format(time.StampMilli), call.Caller, call.Action, call.Status, call.Code)
+	}
+	for _, object := range List(s.Fixture, kube.Ec2Instances, "") {
+		s.Logf("%s: %+v", object.Name, object.Status)
+	}
+	for _, replica := range s.replicas() {
+		log, _ := s.Sandbox.Log(replica.Name)
+		lines := filter(strings.Split(log, "\n"), func(line string) bool { return strings.Contains(line, s.Namespace) })
+		s.Logf("%s logged:\n%s", replica.Name, strings.Join(last(10, lines), "\n"))
+	}
+}
+
+func last[T any](count int, items []T) []T { return items[max(0, len(items)-count):] }
+
+// filter keeps the items that pass the test.
+func filter[T any](items []T, test func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) })
+}
