@@ -10,7 +10,6 @@ import (
 
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/ec2"
-	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -109,8 +108,9 @@ func TestEveryFieldReachesEC2(t *testing.T) {
 
 func TestRootVolumeWithNoSizeIsEncryptedAndIMDSv1Allowed(t *testing.T) {
 	s := shared(t)
-	id := s.create("web", "requireIMDSv2: false, storage: {rootVolume: {size: 0, type: gp3, encrypted: true}}").awaitRunning()
-	s.Must(Equal("volumes", s.volumesOf(id), map[string]string{"/dev/sda1": "15 gp3 true"}))
+	s.Apply(manifest, "web", s.region, imageWithXVDA, "requireIMDSv2: false, storage: {rootVolume: {size: 0, type: gp3, encrypted: true}}")
+	id := object{s, "web"}.awaitRunning()
+	s.Must(Equal("volumes", s.volumesOf(id), map[string]string{"/dev/xvda": "15 gp3 true"}))
 	s.Must(Equal("tokens", s.instance(id).Text("metadataOptions/httpTokens"), "optional"))
 }
 
@@ -222,7 +222,7 @@ func TestNothingIsLaunchedBeforeTheFinalizerIsOn(t *testing.T) {
 	s.Must(s.Sandbox.BreakKubernetes(apiproxy.Fault{Method: http.MethodPatch, Path: web.path() + "$", Status: http.StatusInternalServerError, Count: 2}))
 	s.create("web", "")
 	s.awaitLaunch()
-	s.Must(Equal("finalizers", Get(s.Fixture, kube.Ec2Instances, "web").Finalizers, []string{finalizer}))
+	s.Must(Equal("finalizers", web.get().Finalizers, []string{finalizer}))
 	guards := filter(Fetch(s.Fixture, s.Sandbox.KubernetesWrites), func(write apiproxy.Request) bool {
 		return strings.HasSuffix(write.Path, web.path()) && write.Status == http.StatusOK
 	})

@@ -7,8 +7,8 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// image is one of those that moto has in every region.
-const image = "ami-12c6146b"
+// Every region has these images. The first one's root device is /dev/sda1.
+const image, imageWithXVDA = "ami-12c6146b", "ami-760aaa0f"
 
 func (s *scenario) configure(change ec2.Behaviour) {
 	s.Helper()

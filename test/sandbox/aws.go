@@ -28,7 +28,7 @@ func (s *sandbox) startMoto(ctx context.Context) error {
 }
 
 func (s *sandbox) serveEC2(ctx context.Context, program string) error {
-	moto, err := ec2.StartMoto(ctx, program, s.logs)
+	moto, err := ec2.StartMoto(ctx, program, s.dir, s.logs)
 	if err != nil {
 		return err
 	}

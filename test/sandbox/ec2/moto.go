@@ -2,8 +2,11 @@ package ec2
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"time"
 
 	"troupe/test/sandbox/poll"
@@ -16,13 +19,22 @@ const (
 	motoStartTimeout = 2 * time.Minute
 )
 
+// Moto would otherwise build 1,350 images for each region, and search them at each launch.
+//
+//go:embed images.json
+var images []byte
+
 // Moto calls an action in one of moto's regions.
 type Moto func(region, action string, parameters Parameters) (*Element, error)
 
 // StartMoto returns once the server has loaded EC2, which takes it some seconds.
-func StartMoto(ctx context.Context, program string, logs process.Logs) (Moto, error) {
+func StartMoto(ctx context.Context, program, dir string, logs process.Logs) (Moto, error) {
+	imagesFile := filepath.Join(dir, "moto-images.json")
+	if err := os.WriteFile(imagesFile, images, 0o600); err != nil {
+		return nil, err
+	}
 	command := exec.Command(program, "--host", "127.0.0.1", "--port", motoPort)
-	command.Env = []string{"MOTO_ENABLE_AMI_VALIDATION=true", "AWS_EC2_METADATA_DISABLED=true"}
+	command.Env = []string{"MOTO_AMIS_PATH=" + imagesFile, "MOTO_ENABLE_AMI_VALIDATION=true", "AWS_EC2_METADATA_DISABLED=true"}
 	started, err := logs.Start("moto", command)
 	if err != nil {
 		return nil, err
