@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"troupe/test/sandbox/cluster"
 	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/replica"
@@ -77,13 +76,8 @@ func TestModuleRunsAloneWithNoOCIAndNoGatewayAPI(t *testing.T) {
 	}
 }
 
-// removeGatewayAPI puts the CRDs back when the test ends.
+// removeGatewayAPI is not undone: that takes seconds, and no test here has a Gateway.
 func (s *scenario) removeGatewayAPI() {
-	manifests, err := Checkout(s.T).GatewayAPICRDs()
-	s.Must(err)
-	objects, err := kube.Parse(manifests)
-	s.Must(err)
-	s.Cleanup(func() { s.Must(cluster.InstallCRDs(s.Ctx, s.Kube, objects)) })
 	crds := filter(List(s.Fixture, kube.CRDs, ""), func(crd *kube.Conditioned) bool { return strings.HasSuffix(crd.Name, ".gateway.networking.k8s.io") })
 	for _, crd := range crds {
 		Delete(s.Fixture, kube.CRDs, crd.Name)

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	driftInterval = time.Second
+	driftInterval = 2 * time.Second
 	// aWhile is long enough for a wrong call to be made.
-	aWhile = 2 * driftInterval
+	aWhile = driftInterval + time.Second
 	// forever holds an instance in a state until the test shortens the time.
 	forever = "1h"
 )
@@ -72,6 +72,10 @@ func newScenario(t *testing.T) *scenario {
 		}
 		s.mend()
 		s.configure(ec2.Behaviour{StopTime: "0s"})
+		// Sooner than the namespace would, since checking them takes moto's time from the other tests.
+		for _, object := range List(s.Fixture, kube.Ec2Instances, "") {
+			_ = kube.Ec2Instances.In(s.Kube, s.Namespace).Delete(s.Ctx, object.Name)
+		}
 	})
 	return s
 }
