@@ -59,6 +59,9 @@ struct instance {
   bool operator==(const instance&) const = default;
 };
 
+/// AWS's own bound on how far reads lag behind writes.
+inline constexpr duration longest_lag = 5min;
+
 /// How many values EC2 takes in one filter.
 inline constexpr std::size_t most_ids_per_call = 200;
 

@@ -54,7 +54,7 @@ mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
 mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \
   'record.client_token(),' 'std::to_string(self_.random()()),'
 mutant "waiting for a lost launch" ec2_simulation actors/ec2/launcher.cpp \
-  'co_return !may_have_launched();' 'co_return true;'
+  'co_return launched_ || !may_have_launched();' 'co_return true;'
 mutant "replaying the stored launch" ec2 actors/ec2/launcher.cpp \
   'if (!was_open)' 'if (true)'
 mutant "the bound on history" registry actors/runtime/history.cpp \

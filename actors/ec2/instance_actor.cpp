@@ -9,6 +9,8 @@ namespace {
 
 using namespace ec2;
 
+constexpr duration transition_poll = 5s;
+
 class instance_actor final : public reconciler {
 public:
   instance_actor(context& self, shared<ec2_options> options)
@@ -73,7 +75,9 @@ private:
     auto ended = co_await concluding;
     if (!id().empty()) {
       auto watching = lookout_.keep_watching();
-      co_await watching;
+      const bool has_changed = co_await watching;
+      if (has_changed && !ended.error)
+        ended.again_after = 0s;
     }
     co_return ended;
   }
@@ -98,13 +102,14 @@ private:
 
   task<outcome> tend(instance seen) {
     auto ready = readiness_of(seen);
+    const auto needed = adjustment_for(*subject(), seen);
     const bool is_ours = !belongs_to_another(seen, subject()->meta);
     if (!is_ours) {
       ready = {truth::no,
                {"OwnedByAnother", "instance " + seen.id + " belongs to the object with UID "
                                       + seen.tags.at(owner_tag) + ", by its tag " + owner_tag}};
     } else if (seen.state == "running" || seen.state == "stopped") {
-      auto adjusting = adjust(seen);
+      auto adjusting = adjust(needed);
       if (const auto adjusted = co_await adjusting; !adjusted)
         co_return adjusted;
       if (const auto& why = pause_.refusal())
@@ -116,17 +121,29 @@ private:
     auto reporting = report(self_, describing(subject()->status, seen), ready);
     if (const auto reported = co_await reporting; !reported)
       co_return reported;
-    if (!is_ours || seen.state != "terminated")
-      co_return pause_.is_running() ? pause_.sit_out() : outcome{};
+    if (!is_ours)
+      co_return done{};
+    if (seen.state != "terminated")
+      co_return next_check(seen, needed);
     auto replacing = replace_if_asked();
     co_return co_await replacing;
   }
 
+  outcome next_check(const instance& seen, const adjustment& needed) const {
+    if (seen.state == "stopping" || seen.state == "shutting-down")
+      return again_after(transition_poll);
+    if (pause_.is_running())
+      return pause_.sit_out();
+    // If the same drift is back by the next regular check, that check finds nothing new to report.
+    const bool must_confirm = needed != adjustment{} && options_->drift_interval > 0s;
+    return must_confirm ? again_after(options_->drift_interval) : outcome{};
+  }
+
   /// Returns only failures to write the object. AWS's begin a pause, and show in status.
-  task<result<done>> adjust(instance seen) {
+  task<result<done>> adjust(adjustment needed) {
     if (pause_.is_running())
       co_return done{};
-    auto applying = apply(adjustment_for(*subject(), seen));
+    auto applying = apply(std::move(needed));
     auto applied = co_await applying;
     if (applied.failed_with(fault::not_leader))
       co_return applied;
@@ -145,7 +162,11 @@ private:
   task<result<done>> apply(adjustment needed) {
     auto& cloud = *options_->cloud;
     result<done> last = done{};
-    if (!needed.security_groups.empty()) {
+    if (needed.lacks_owner) {
+      auto claiming = claim(self_, cloud);
+      last = co_await claiming;
+    }
+    if (last && !needed.security_groups.empty()) {
       self_.step(step_kind::cloud, "ModifyInstanceAttribute");
       auto setting =
           cloud.set_security_groups(region(), id(), needed.security_groups, self_.permit());
@@ -180,8 +201,8 @@ private:
     if (const auto reported = co_await reporting; !reported || !subject()->replaces_when_terminated)
       co_return reported;
     // A wrong status mends itself, but a second instance does not.
-    if (!was_seen_terminated && lookout_.missing_for() < lookout::longest_lag)
-      co_return again_after(lookout::longest_lag - lookout_.missing_for());
+    if (!was_seen_terminated && lookout_.missing_for() < longest_lag)
+      co_return again_after(longest_lag - lookout_.missing_for());
     auto replacing = replace_if_asked();
     co_return co_await replacing;
   }

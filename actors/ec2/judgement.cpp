@@ -40,6 +40,7 @@ adjustment adjustment_for(const ec2_instance& subject, const instance& seen) {
     if (const auto present = seen.tags.find(key);
         present == seen.tags.end() || present->second != value)
       needed.tags_to_add[key] = value;
+  needed.lacks_owner = needed.tags_to_add.erase(owner_tag) > 0;
   // Whether or not EC2 shows them, since it may not show yet that they were added.
   for (const auto& [key, value] : subject.record.value().spec.tags)
     if (!wanted.contains(key))
@@ -77,6 +78,11 @@ ec2_status describing(ec2_status status, const instance& seen) {
 bool is_transient(const failure& why) {
   return why.kind == fault::throttled || why.kind == fault::unreachable
          || may_have_taken_effect(why);
+}
+
+failure as_lasting(failure why) {
+  why.kind = fault::rejected;
+  return why;
 }
 
 } // namespace troupe::ec2

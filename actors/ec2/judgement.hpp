@@ -19,10 +19,13 @@ string_map tags_for(const string_map& own, const metadata& owner);
 bool belongs_to_another(const instance& seen, const metadata& owner);
 
 struct adjustment {
+  bool lacks_owner = false;
   string_map tags_to_add;
   std::set<std::string> tags_to_remove;
   /// Empty to leave them as they are.
   std::set<std::string> security_groups;
+
+  bool operator==(const adjustment&) const = default;
 };
 
 /// `subject` has a record, which tells the tags that were ours from other people's.
@@ -41,5 +44,6 @@ ec2_status describing(ec2_status status, const instance& seen);
 
 /// It will pass by itself, and soon.
 bool is_transient(const failure& why);
+failure as_lasting(failure why);
 
 } // namespace troupe::ec2

@@ -15,13 +15,8 @@ launch_spec request_for(const launch_record& record, const metadata& owner) {
   return spec;
 }
 
-/// Whether this refusal shows that no request with the token has launched anything. After an
-/// earlier one with no answer, only EC2's verdict on the request itself does: it would have
-/// answered a token that it knew with the instance.
-bool proves_no_launch(const failure& why, bool may_have_launched, bool has_looked) {
-  if (may_have_taken_effect(why) || why.kind == fault::conflict || why.code == token_is_spent)
-    return false;
-  return !may_have_launched || (has_looked && why.kind == fault::rejected && !why.code.empty());
+bool launched_nothing(const failure& why) {
+  return !may_have_taken_effect(why) && why.kind != fault::conflict && why.code != token_is_spent;
 }
 
 } // namespace
@@ -34,7 +29,8 @@ task<outcome> launcher::launch() {
       co_return ended;
   }
   pause_.reset();
-  auto recording = record_id();
+  // If the record was lost and begun again, its token may be that of the instance to be replaced.
+  auto recording = launched_->id == subject()->status.instance_id ? move_on() : record_id();
   co_return co_await recording;
 }
 
@@ -61,26 +57,30 @@ task<outcome> launcher::obtain() {
   turn_at_.reset();
 
   // A failure to look is no reason to stop, since the token makes the request safe.
-  bool has_looked = false;
+  bool is_in_doubt = was_open;
   if (!is_first) {
+    in_doubt_since_ = in_doubt_since_.value_or(self_.now());
     auto finding = find_by_tag(record);
     const auto found = co_await finding;
-    has_looked = static_cast<bool>(found);
     launched_ = found ? *found : std::nullopt;
+    if (found && self_.now() - *in_doubt_since_ >= longest_lag)
+      is_in_doubt = false;
   }
   if (launched_)
     co_return done{};
-  auto requesting = request(record, was_open, has_looked);
+  auto requesting = request(record, is_in_doubt);
   co_return co_await requesting;
 }
 
-task<outcome> launcher::request(launch_record record, bool may_have_launched, bool has_looked) {
+task<outcome> launcher::request(launch_record record, bool is_in_doubt) {
   self_.step(step_kind::cloud, "RunInstances");
   auto running = options_.cloud->run(request_for(record, subject()->meta), record.client_token(),
                                      self_.permit());
   const auto ran = co_await running;
-  knows_nothing_was_launched_ =
-      !ran && proves_no_launch(ran.error(), may_have_launched, has_looked);
+  const bool is_refused = !ran && launched_nothing(ran.error());
+  knows_nothing_was_launched_ = is_refused && !is_in_doubt;
+  if (!is_refused)
+    in_doubt_since_ = self_.now();
   if (ran) {
     self_.log(log_level::info, "launched " + ran->id);
     launched_ = *ran;
@@ -107,12 +107,15 @@ task<result<bool>> launcher::trace() {
     auto finding = find_by_tag(subject()->record.value());
     const auto found = co_await finding;
     // A launch that was denied must not be kept by a lookup that is denied too.
-    if (!found && may_have_launched())
-      co_return found.error();
+    if (!found && may_have_launched()) {
+      auto reporting = report_unreadable(self_, as_lasting(found.error()));
+      const auto ended = co_await reporting;
+      co_return ended.error.value();
+    }
     launched_ = found ? *found : std::nullopt;
   }
-  if (!launched_)
-    co_return !may_have_launched();
+  if (!launched_ || launched_->id == subject()->status.instance_id)
+    co_return launched_ || !may_have_launched();
   auto recording = record_id();
   const auto recorded = co_await recording;
   co_return recorded ? result<bool>{true} : recorded.error();

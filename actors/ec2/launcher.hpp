@@ -28,11 +28,13 @@ public:
   void doubt() {
     knows_nothing_was_launched_ = false;
     launched_.reset();
+    in_doubt_since_.reset();
   }
 
 private:
   task<outcome> obtain();
-  task<outcome> request(launch_record record, bool may_have_launched, bool has_looked);
+  /// `is_in_doubt` says that an earlier request may have launched something that does not show yet.
+  task<outcome> request(launch_record record, bool is_in_doubt);
   task<result<sighting>> find_by_tag(launch_record record);
   task<result<done>> record_id();
   bool may_have_launched() const;
@@ -44,6 +46,8 @@ private:
   std::optional<instant> turn_at_;
   /// An instance whose ID has yet to reach status.
   sighting launched_;
+  /// When the last request that may have taken effect was made, at the latest.
+  std::optional<instant> in_doubt_since_;
   /// The record may still be open, if the write that closes it met a conflict.
   bool knows_nothing_was_launched_ = false;
 };

@@ -14,6 +14,8 @@ task<result<sighting>> lookout::look() {
   self_.publish(std::vector{std::move(question)});
 
   auto seen = co_await asking;
+  if (seen)
+    last_seen_ = *seen;
   if (!seen || *seen)
     missing_since_.reset();
   else if (!missing_since_)
@@ -21,12 +23,12 @@ task<result<sighting>> lookout::look() {
   co_return seen;
 }
 
-task<done> lookout::keep_watching() {
+task<bool> lookout::keep_watching() {
   const auto subject = self_.subject<ec2_instance>();
   auto following = self_.find<instance_sighting>(
       instance_sighting::key_of(region_of(*subject), instance_id_of(*subject)));
-  co_await following;
-  co_return done{};
+  const auto latest = co_await following;
+  co_return latest && latest->seen != last_seen_;
 }
 
 void lookout::stop_watching() {

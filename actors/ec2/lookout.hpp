@@ -9,8 +9,6 @@ namespace troupe::ec2 {
 /// yet from one that is gone.
 class lookout {
 public:
-  /// AWS's own bound on how far reads lag.
-  static constexpr duration longest_lag = 5min;
   /// An instance that has been shown before can still be missing from a read or two.
   static constexpr duration longest_flicker = 10s;
 
@@ -19,8 +17,9 @@ public:
   /// Takes up to a second. A loop around it is therefore a poll.
   task<result<sighting>> look();
 
-  /// Brings another reconcile when a regular check finds the instance changed.
-  task<done> keep_watching();
+  /// Brings another reconcile when a regular check finds the instance changed. Returns whether one
+  /// has done so already, since the last look.
+  task<bool> keep_watching();
   void stop_watching();
 
   /// Counts from the first of the present run of looks that did not find it.
@@ -30,6 +29,7 @@ public:
 
 private:
   context& self_;
+  sighting last_seen_;
   std::optional<instant> missing_since_;
 };
 

@@ -43,6 +43,13 @@ task<result<done>> drop_finalizer(context& self) {
   return save_metadata(self, std::move(changed));
 }
 
+reply<done> claim(context& self, compute& cloud) {
+  const auto subject = self.subject<ec2_instance>();
+  self.step(step_kind::cloud, "CreateTags");
+  return cloud.add_tags(region_of(*subject), instance_id_of(*subject),
+                        {{owner_tag, subject->meta.uid}}, self.permit());
+}
+
 task<result<done>> report(context& self, ec2_status status, readiness ready) {
   const auto before = self.subject<ec2_instance>();
   status.observed_generation = before->meta.generation;
@@ -76,9 +83,7 @@ task<outcome> report_unreadable(context& self, failure why) {
 }
 
 outcome failed(failure why) {
-  if (why.kind != fault::not_leader)
-    why.kind = fault::rejected;
-  return why;
+  return why.kind == fault::not_leader ? why : as_lasting(why);
 }
 
 condition ready_condition(const ec2_status& status) {

@@ -19,6 +19,10 @@ const std::string& region_of(const ec2_instance& subject);
 task<result<done>> save_record(context& self, launch_record record);
 task<result<done>> drop_finalizer(context& self);
 
+/// Tags an instance that was taken over as this object's. An IAM policy may allow nothing else
+/// before that, so it is a call of its own.
+reply<done> claim(context& self, compute& cloud);
+
 /// Stores `status` with the Ready condition, if that changes anything.
 task<result<done>> report(context& self, ec2_status status, readiness ready);
 

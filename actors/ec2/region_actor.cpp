@@ -11,6 +11,7 @@ namespace troupe {
 namespace {
 
 constexpr duration between_rounds = 1s;
+constexpr duration longest_blip = 1min;
 
 using question_list = std::vector<shared<instance_question>>;
 
@@ -37,7 +38,8 @@ public:
       co_await hearing_more;
     }
     auto looking = look_at(ids_in(is_sweep_due() ? questions_ : unanswered_));
-    const auto looked = co_await looking;
+    const auto ended = co_await looking;
+    const auto looked = allowing_for_outage(ended);
     next_round_at_ = self_.now() + (looked ? between_rounds : pause_.next(self_.random()));
     // Sightings go out first, so that whoever is answered is not woken by the same news again.
     publish_sightings(!looked && !ec2::is_transient(looked.error()));
@@ -83,6 +85,16 @@ private:
     co_return done{};
   }
 
+  /// A failure that should pass by itself, and has not, counts as one that will not.
+  result<done> allowing_for_outage(const result<done>& looked) {
+    if (looked) {
+      failing_since_.reset();
+      return looked;
+    }
+    failing_since_ = failing_since_.value_or(self_.now());
+    return self_.now() - *failing_since_ < longest_blip ? looked : ec2::as_lasting(looked.error());
+  }
+
   /// It also forgets the instances that nobody asks about any more.
   void publish_sightings(bool are_stale) {
     const auto ids = ids_in(questions_);
@@ -108,6 +120,7 @@ private:
   /// A standby makes no calls, and what it saw as leader is no longer news.
   outcome stand_by() {
     seen_.clear();
+    failing_since_.reset();
     publish_sightings(false);
     answer(not_leader());
     return not_leader();
@@ -134,6 +147,7 @@ private:
   std::map<std::string, sighting> seen_;
   instant next_round_at_;
   instant sweep_at_;
+  std::optional<instant> failing_since_;
   backoff pause_{between_rounds, 20s};
 };
 

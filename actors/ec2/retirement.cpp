@@ -40,7 +40,7 @@ task<retirement::hindrance> retirement::end_instance() {
 retirement::hindrance retirement::wait_for_lost_launch() {
   if (!searching_since_)
     searching_since_ = self_.now();
-  if (self_.now() - *searching_since_ >= lookout::longest_lag)
+  if (self_.now() - *searching_since_ >= longest_lag)
     return std::nullopt;
   auto next = waiting_for("EC2 to show whether an unanswered launch took effect");
   next.again_after = tag_search_interval;
@@ -56,9 +56,15 @@ task<retirement::hindrance> retirement::terminate() {
       auto reporting = report_unreadable(self_, seen.error());
       co_return co_await reporting;
     }
-    if (is_over(*seen))
+    if (!*seen) {
+      auto checking = is_gone(has_asked);
+      if (co_await checking)
+        co_return std::nullopt;
+      continue;
+    }
+    if ((*seen)->state == "terminated" || belongs_to_another(**seen, subject()->meta))
       co_return std::nullopt;
-    if (!*seen || std::exchange(has_asked, true))
+    if (std::exchange(has_asked, true))
       continue;
     auto asking = ask_to_terminate(**seen);
     if (auto refused = co_await asking)
@@ -68,15 +74,33 @@ task<retirement::hindrance> retirement::terminate() {
   co_return done_with("the object has changed meanwhile");
 }
 
-bool retirement::is_over(const sighting& seen) const {
-  if (seen)
-    return seen->state == "terminated" || belongs_to_another(*seen, subject()->meta);
-  return subject()->status.state == "terminated" || lookout_.until_gone() <= 0s;
+/// Reads may only be lagging, so before it gives up on an instance it tries to terminate it unseen.
+task<bool> retirement::is_gone(bool has_asked) {
+  const auto last_reason = ready_condition(subject()->status).reason;
+  if (last_reason == "Terminated" || last_reason == "OwnedByAnother")
+    co_return true;
+  if (lookout_.until_gone() > 0s || has_asked)
+    co_return lookout_.until_gone() <= 0s;
+  if (pause_.is_running())
+    co_return false;
+  self_.step(step_kind::cloud, "TerminateInstances");
+  auto asking = cloud_.terminate(region_of(*subject()), id(), self_.permit());
+  const auto asked = co_await asking;
+  if (asked || asked.failed_with(fault::not_found))
+    co_return true;
+  pause_.begin(asked.error());
+  // A policy that goes by tags may deny any call on an instance that does not exist.
+  const bool is_refused = asked.failed_with(fault::denied) || asked.failed_with(fault::rejected);
+  co_return is_refused&& lookout_.missing_for() >= longest_lag;
 }
 
 task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {
   if (pause_.is_running())
     co_return pause_.sit_out();
+  if (!seen.tags.contains(owner_tag)) {
+    auto claiming = claim(self_, cloud_);
+    std::ignore = co_await claiming; // If it mattered, the next call says so.
+  }
   self_.step(step_kind::cloud, "TerminateInstances");
   auto asking = cloud_.terminate(region_of(*subject()), id(), self_.permit());
   const auto asked = co_await asking;

@@ -22,7 +22,7 @@ private:
   hindrance wait_for_lost_launch();
   task<hindrance> terminate();
   task<hindrance> ask_to_terminate(instance seen);
-  bool is_over(const sighting& seen) const;
+  task<bool> is_gone(bool has_asked);
 
   shared<ec2_instance> subject() const { return self_.subject<ec2_instance>(); }
   std::string id() const { return instance_id_of(*subject()); }

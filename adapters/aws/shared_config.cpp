@@ -8,8 +8,6 @@
 namespace troupe::aws {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 using sections = std::map<std::string, section>;
 
 /// A comment starts a line, or follows white space.
@@ -29,8 +27,7 @@ std::string unquoted(const std::string& value) {
 /// inih cannot read these files: it drops the indentation that nests keys, and cuts long section
 /// names short, which would merge profiles.
 result<sections> parse(const std::string& content) {
-  std::istringstream lines{
-      content.substr(content.starts_with(byte_order_mark) ? byte_order_mark.size() : 0)};
+  std::istringstream lines{content};
   sections parsed;
   section* current = &parsed[""];
   std::string parent;
@@ -70,7 +67,7 @@ result<sections> read_sections(const environment& variables, const std::string& 
       first_set({variables(variable), home.empty() ? "" : home + "/.aws/" + usual_name});
   if (std::error_code unknown; !std::filesystem::exists(path, unknown))
     return sections{};
-  const auto content = read_file(path);
+  const auto content = read_text(path);
   if (!content)
     return content.error();
   auto parsed = parse(*content);

@@ -31,10 +31,10 @@ bool is_own_origin(const std::string& origin, const std::string& host) {
 }
 
 result<std::string> read_token(const std::string& file) {
-  const auto content = read_file(file);
+  const auto content = read_text(file);
   if (!content)
     return content.error();
-  auto token = trimmed(content->substr(content->starts_with("\xef\xbb\xbf") ? 3 : 0));
+  auto token = trimmed(*content);
   const auto is_visible = [](unsigned char letter) { return letter > ' ' && letter < 0x7f; };
   if (token.size() < shortest_token || !std::ranges::all_of(token, is_visible))
     return failure{fault::rejected,

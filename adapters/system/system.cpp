@@ -111,6 +111,14 @@ result<std::string> read_file(const std::filesystem::path& path) {
   return std::move(content).str();
 }
 
+result<std::string> read_text(const std::filesystem::path& path) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  auto content = read_file(path);
+  if (content && content->starts_with(byte_order_mark))
+    content->erase(0, byte_order_mark.size());
+  return content;
+}
+
 std::string trimmed(std::string_view text) {
   return boost::trim_copy(std::string{text});
 }

@@ -8,7 +8,6 @@
 namespace troupe::terminal {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr duration patience = 5s;
 
 } // namespace
@@ -52,11 +51,9 @@ console_client::console_client(http::request common, std::string token_file)
     : common_(std::move(common)), token_file_(std::move(token_file)) {}
 
 result<done> console_client::read_token() {
-  auto content = read_file(token_file_);
+  const auto content = read_text(token_file_);
   if (!content)
     return failure{fault::rejected, printable(content.error().message)};
-  if (content->starts_with(byte_order_mark))
-    content->erase(0, byte_order_mark.size());
   const auto token = trimmed(*content);
   if (token.empty() || printable(token) != token)
     return failure{fault::rejected, printable(token_file_) + " must hold a token, on one line"};

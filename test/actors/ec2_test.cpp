@@ -333,9 +333,77 @@ CAF_TEST(an object of the other operator is taken over) {
   go_live(old);
   CHECK_EQUAL(stored()->status.public_ip, "");
   CHECK_EQUAL(keys_of(instance().tags), strings{"Name", "troupe-object", "troupe-owner-uid"});
-  CHECK_EQUAL(wire.writes_to("ec2"), strings{"CreateTags in us-east-1"});
+  CHECK_EQUAL(wire.writes_to("ec2"), strings(2, "CreateTags in us-east-1"));
   CAF_CHECK(deletes_within(1min));
   CHECK_EQUAL(aws.live(), strings{});
+}
+
+CAF_TEST(a taken over instance is claimed before anything that could be refused) {
+  auto old = left_by_other_operator(aws.add());
+  old.spec.security_groups = {"sg-wrong"};
+  wire.disturb("ModifyInstanceAttribute", refused(fault::rejected), 100);
+  kubernetes.create(old);
+  start();
+  CAF_CHECK(becomes("Injected"));
+  CAF_CHECK(instance().tags.contains(ec2::owner_tag));
+}
+
+CAF_TEST(an instance that reads leave out is terminated all the same) {
+  go_live();
+  aws.hides_from_reads = true;
+  CAF_CHECK(deletes_within(15s));
+  run_for(aws.end_time);
+  CHECK_EQUAL(aws.live(), strings{});
+}
+
+CAF_TEST(a refusal does not vouch for an earlier request that got no answer) {
+  aws.read_lag = 3min;
+  launch_unanswered();
+  wire.disturb("RunInstances", refused(fault::rejected), 100);
+  replace_leader();
+  CAF_REQUIRE(becomes("Injected"));
+  CAF_CHECK(deletes_within(5min));
+  CHECK_EQUAL(aws.live(), strings{});
+}
+
+CAF_TEST(an outage shows after a minute) {
+  go_live();
+  wire.disturb("DescribeInstances", refused(fault::unreachable), 1000);
+  CAF_CHECK(becomes("Injected", 4min));
+}
+
+CAF_TEST(a replacement is launched though the record was lost) {
+  auto wanted = manifest();
+  wanted.replaces_when_terminated = true;
+  go_live(wanted);
+  instance().state = "terminated";
+  run_for(2min);
+  kubernetes.touch<ec2_instance>(key(), [](ec2_instance& changed) { changed.record.reset(); });
+  run_for(5s);
+  instance().state = "terminated";
+  run_for(3min);
+  CHECK_EQUAL(aws.live(), strings{"i-3"});
+  CHECK_EQUAL(ready().reason, "Running");
+}
+
+CAF_TEST(drift that comes straight back is repaired again) {
+  auto wanted = manifest();
+  wanted.spec.security_groups = {"sg-1"};
+  go_live(wanted);
+  for (int round = 0; round < 3; ++round) {
+    instance().security_groups = {"sg-open"};
+    CAF_CHECK(run_until([&] { return instance().security_groups.contains("sg-1"); }, 2min));
+  }
+}
+
+CAF_TEST(a change during a slow first reconcile is not missed) {
+  go_live();
+  wire.disturb("CreateTags", {.back = 90s});
+  instance().tags.erase(ec2::object_tag);
+  replace_leader();
+  run_until([&] { return wire.count("CreateTags") == 1; });
+  instance().state = "stopped";
+  CAF_CHECK(becomes("Stopped", 100s));
 }
 
 CAF_TEST(the instance of another object is left alone) {

@@ -139,7 +139,7 @@ result<done> fake_ec2::change(const std::string& id,
 instances fake_ec2::select(const std::function<bool(const ec2::instance&)>& test) const {
   instances found;
   for (const auto& [id, each] : machines)
-    if (each.visible_from <= wire_.time.now() && test(each.state))
+    if (!hides_from_reads && each.visible_from <= wire_.time.now() && test(each.state))
       found.push_back(each.state);
   return found;
 }

@@ -31,6 +31,7 @@ public:
   duration end_time = 5s;
   /// How long a new instance is unknown to every later call.
   duration read_lag = 0s;
+  bool hides_from_reads = false;
 
 private:
   class link;
