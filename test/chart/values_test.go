@@ -160,7 +160,7 @@ func valuesSchema(t *testing.T) map[string]fieldSchema {
 	return schema.Properties
 }
 
-var settingRow = regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| `?(.*?)`? \\|")
+var settingRow = regexp.MustCompile("(?m)^\\| `([a-z0-9-]+)` \\| `?(.*?)`? \\|")
 
 func defaultSettings(t *testing.T) map[string]string {
 	defaults := map[string]string{}
