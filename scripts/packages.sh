@@ -9,7 +9,7 @@ build)
     rapidjson-dev libssl-dev libyaml-dev libyaml-cpp-dev libcli11-dev libfmt-dev libinih-dev
     libpugixml-dev prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
   ;;
-lint) wanted=(clang-19 clang-format-19 clang-tidy-19 shellcheck) ;;
+lint) wanted=(clang-22 clang-format-19 clang-tidy-22 shellcheck) ;;
 node) wanted=(nodejs npm) ;;
 test) wanted=(chromium) ;;
 *)

@@ -20,12 +20,12 @@ esac
 
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/troupe/tidy
 hash=$({
-  clang++-19 -E -C -P "${flags[@]}" "$1"
+  clang++-22 -E -C -P "${flags[@]}" "$1"
   cat .clang-tidy scripts/tidy.sh
 } | sha256sum | cut -c1-64)
 [[ ! -e $passed/$hash ]] || exit 0
 
-if ! findings=$(clang-tidy-19 --quiet "$1" -- "${flags[@]}" 2>&1); then
+if ! findings=$(clang-tidy-22 --quiet "$1" -- "${flags[@]}" 2>&1); then
   echo "$findings" >&2
   exit 1
 fi

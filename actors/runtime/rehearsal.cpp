@@ -69,6 +69,7 @@ struct scenery {
   rehearsal_options options;
   object_store store;
   std::shared_ptr<leadership> fence = std::make_shared<leadership>([] { return frozen_time; });
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same input must give the same plan.
   random_engine dice{1};
 };
 

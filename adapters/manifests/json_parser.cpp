@@ -11,7 +11,8 @@ namespace {
 using shape = node::shape;
 
 /// RapidJSON's stream, counting the lines that it has passed.
-// NOLINTBEGIN(readability-identifier-naming): the names are RapidJSON's.
+// NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-*): the names are
+// RapidJSON's.
 struct counting_stream : rapidjson::MemoryStream {
   using MemoryStream::MemoryStream;
   std::size_t line = 1;
@@ -51,7 +52,7 @@ struct handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, handler> {
     return add(string_node({text, size}));
   }
 };
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-*)
 
 } // namespace
 
