@@ -90,8 +90,9 @@ task<bool> retirement::is_gone(bool has_asked) {
     co_return true;
   pause_.begin(asked.error());
   // A policy that goes by tags may deny any call on an instance that does not exist.
-  const bool is_refused = asked.failed_with(fault::denied) || asked.failed_with(fault::rejected);
-  co_return is_refused&& lookout_.missing_for() >= longest_lag;
+  if (lookout_.missing_for() < longest_lag)
+    co_return false;
+  co_return asked.failed_with(fault::denied) || asked.failed_with(fault::rejected);
 }
 
 task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {

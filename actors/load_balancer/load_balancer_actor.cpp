@@ -281,28 +281,9 @@ private:
     }
     publish(std::move(outcomes));
     auto routes = rules::route_outcomes(id_, state, layout_.placed, aim.ready, known);
-    measure(routes, unfinished);
-    publish(std::move(routes));
-  }
-
-  void measure(const std::vector<route_outcome>& outcomes,
-               const std::set<std::string>& unfinished) {
-    using progress = route_outcome::progress;
-    std::map<std::string, load_balancer_meter::progress> routes;
-    for (const auto& each : outcomes)
-      if (each.state != progress::over_limit)
-        routes[to_string(each.report->meta.key)] = {each.report->made.at,
-                                                    each.state == progress::serving
-                                                        || each.state == progress::no_endpoints};
     tenure_->meter.follow_routes(routes, self_.now());
-
-    std::map<std::string, load_balancer_meter::progress> sets;
-    for (const auto& [name, backend] : layout_.placed.sets)
-      if (const auto report = services_.reports.find(backend.service);
-          report != services_.reports.end())
-        sets[name] = {report->second->made.at,
-                      !unfinished.contains(oci::target_of(oci::backend_set{name}))};
-    tenure_->meter.follow_backend_sets(sets, self_.now());
+    tenure_->meter.follow_backend_sets(layout_.placed, services_.reports, unfinished, self_.now());
+    publish(std::move(routes));
   }
 
   /// For when there is no load balancer to look at.

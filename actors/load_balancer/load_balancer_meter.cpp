@@ -46,13 +46,25 @@ void load_balancer_meter::record_write(const oci::write& made, std::size_t chang
     stop(sets_.at(set->name), "endpoints", now);
 }
 
-void load_balancer_meter::follow_routes(const std::map<std::string, progress>& routes,
-                                        instant now) {
+void load_balancer_meter::follow_routes(const std::vector<route_outcome>& outcomes, instant now) {
+  using state = route_outcome::progress;
+  std::map<std::string, progress> routes;
+  for (const auto& each : outcomes)
+    if (each.state != state::over_limit)
+      routes[to_string(each.report->meta.key)] = {
+          each.report->made.at, each.state == state::serving || each.state == state::no_endpoints};
   follow(routes_, "route", routes, now);
 }
 
-void load_balancer_meter::follow_backend_sets(const std::map<std::string, progress>& sets,
+void load_balancer_meter::follow_backend_sets(const rules::placement& placed,
+                                              const rules::service_reports& services,
+                                              const std::set<std::string>& unfinished,
                                               instant now) {
+  std::map<std::string, progress> sets;
+  for (const auto& [name, backend] : placed.sets)
+    if (const auto report = services.find(backend.service); report != services.end())
+      sets[name] = {report->second->made.at,
+                    !unfinished.contains(oci::target_of(oci::backend_set{name}))};
   follow(sets_, "endpoints", sets, now);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/diff.hpp"
+#include "actors/rules/goal.hpp"
 #include "messages/metrics.hpp"
 #include "messages/time.hpp"
 
@@ -18,17 +18,18 @@ public:
   void record_slots(const oci::configuration& observed, const oci::limits& limits);
   void record_write(const oci::write& made, std::size_t changes, instant now);
 
+  /// Each call names all that there are. `unfinished` holds the targets that are yet to be written.
+  void follow_routes(const std::vector<route_outcome>& outcomes, instant now);
+  void follow_backend_sets(const rules::placement& placed, const rules::service_reports& services,
+                           const std::set<std::string>& unfinished, instant now);
+
+private:
   struct progress {
     /// When the route, or the Service's endpoints, last changed.
     instant changed_at;
     bool is_in_place = false;
   };
 
-  /// Each call names all that there are, routes by their keys and backend sets by their names.
-  void follow_routes(const std::map<std::string, progress>& routes, instant now);
-  void follow_backend_sets(const std::map<std::string, progress>& sets, instant now);
-
-private:
   struct stopwatch {
     /// So that drift, which follows no change, starts nothing.
     instant last_change;

@@ -2,6 +2,7 @@
 // reconcile waits; what arrives meanwhile is collapsed into one more reconcile.
 
 #include "actors/runtime/actor_base.hpp"
+#include "actors/runtime/requeue_timer.hpp"
 #include "actors/runtime/runtime_metrics.hpp"
 #include "actors/runtime/subject_view.hpp"
 #include "actors/runtime/subscriptions.hpp"
@@ -100,7 +101,7 @@ private:
     page().begin_reconcile(wall_clock());
     is_queued_ = false;
     is_forced_ = std::exchange(is_next_forced_, false);
-    requeue_at_.reset();
+    timer_.cancel();
     term_ = shared_stage()->fence->current_term();
     const auto started = now();
     auto running = reconcile_fresh_subject();
@@ -189,34 +190,13 @@ private:
     options().meter->record(family, {{"kind", family_.name}}, value);
   }
 
-  // -- Requeueing ---------------------------------------------------------------------------------
-
   void requeue_after(duration delay) {
     if (delay <= 0s) {
       queue_reconcile("requeued");
       return;
     }
     page().edit([&](actor_facts& facts) { facts.next_retry = wall_clock() + delay; });
-    requeue_at_ = now() + delay;
-    arm_timer();
-  }
-
-  /// CAF's timers cannot be cancelled, so one that rings early enough is reused.
-  void arm_timer() {
-    if (timer_rings_at_ && *timer_rings_at_ <= *requeue_at_)
-      return;
-    timer_rings_at_ = requeue_at_;
-    home().post_after(*requeue_at_ - now(), [this, set_for = *requeue_at_] { on_timer(set_for); });
-  }
-
-  void on_timer(instant set_for) {
-    if (timer_rings_at_ != set_for)
-      return;
-    timer_rings_at_.reset();
-    if (requeue_at_ && *requeue_at_ > now())
-      arm_timer();
-    else if (requeue_at_)
-      queue_reconcile("requeued");
+    timer_.set(delay);
   }
 
   // -- The context --------------------------------------------------------------------------------
@@ -349,8 +329,7 @@ private:
   bool is_next_forced_ = false;
   backoff retry_pause_{250ms, 30s};
   int conflicts_ = 0;
-  std::optional<instant> requeue_at_;
-  std::optional<instant> timer_rings_at_;
+  requeue_timer timer_{home(), [this] { return now(); }, [this] { queue_reconcile("requeued"); }};
 };
 
 } // namespace
