@@ -2,6 +2,7 @@
 
 #include "adapters/aws/credentials.hpp"
 #include "adapters/aws/wire.hpp"
+#include "adapters/system/first_of.hpp"
 
 namespace troupe::aws {
 namespace {
@@ -163,7 +164,7 @@ private:
 
   /// Each STS has a key of its own, so that a mistyped region fails no other region's calls.
   http::renewing<access_key>& keys_for(const std::string& region) {
-    const auto sts_region = first_set({parts_.sts_region, region});
+    const auto sts_region = first_of({parts_.sts_region, region});
     const auto fetch = [this, sts_region] { return chain_.fetch(sts_region); };
     return keys_.try_emplace(sts_region, home_, fetch).first->second;
   }
@@ -210,7 +211,7 @@ result<std::shared_ptr<ec2::compute>> make_client(const http::event_loop& loop,
   if (!sts)
     return sts.error();
   const auto profile = config->chosen();
-  const auto tls = trusting(first_set({variables("AWS_CA_BUNDLE"), profile["ca_bundle"]}));
+  const auto tls = trusting(first_of({variables("AWS_CA_BUNDLE"), profile["ca_bundle"]}));
   const auto proxies = tls ? http::proxy_rules::from(variables) : tls.error();
   if (!proxies)
     return proxies.error();
@@ -224,8 +225,8 @@ result<std::shared_ptr<ec2::compute>> make_client(const http::event_loop& loop,
       .direct_http = std::make_shared<http::client>(loop, http::client_options{})};
   client_parts parts{.around = std::make_shared<const surroundings>(around),
                      .endpoint = *endpoint,
-                     .sts_region = first_set({variables("AWS_REGION"),
-                                              variables("AWS_DEFAULT_REGION"), profile["region"]}),
+                     .sts_region = first_of({variables("AWS_REGION"),
+                                             variables("AWS_DEFAULT_REGION"), profile["region"]}),
                      .meter = options.meter};
   return std::shared_ptr<ec2::compute>{std::make_shared<api_client>(loop, std::move(parts))};
 }

@@ -1,6 +1,7 @@
 #include "adapters/aws/credentials.hpp"
 
 #include "adapters/aws/query.hpp"
+#include "adapters/system/first_of.hpp"
 
 #include <algorithm>
 #include <set>
@@ -28,15 +29,15 @@ role role_in(const section& profile) {
 }
 
 bool uses_sso(const section& profile) {
-  return !first_set({profile["sso_session"], profile["sso_start_url"], profile["sso_account_id"]})
+  return !first_of({profile["sso_session"], profile["sso_start_url"], profile["sso_account_id"]})
               .empty();
 }
 
 bool names_credentials(const section& profile) {
   return is_begun(key_in(profile)) || uses_sso(profile)
-         || !first_set({profile["role_arn"], profile["source_profile"],
-                        profile["credential_source"], profile["web_identity_token_file"],
-                        profile["credential_process"], profile["login_session"]})
+         || !first_of({profile["role_arn"], profile["source_profile"], profile["credential_source"],
+                       profile["web_identity_token_file"], profile["credential_process"],
+                       profile["login_session"]})
                  .empty();
 }
 
@@ -136,7 +137,7 @@ task<result<issued_key>> credential_chain::fetch(std::string sts_region) {
   auto why = before_sending("no credentials", issued.error());
   if (why.kind != fault::unreachable && why.kind != fault::throttled)
     why.kind = fault::denied;
-  why.code = first_set({why.code, "NoCredentials"});
+  why.code = first_of({why.code, "NoCredentials"});
   co_return why;
 }
 

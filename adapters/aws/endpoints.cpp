@@ -1,5 +1,7 @@
 #include "adapters/aws/endpoints.hpp"
 
+#include "adapters/system/first_of.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
@@ -49,8 +51,8 @@ std::vector<setting> overrides_of(const std::string& service, const std::string&
                                   const environment& variables, const shared_config& config) {
   std::vector<setting> overrides{{"the AWS endpoint", flag}};
   const auto profile = config.chosen();
-  if (is_true(first_set({variables("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"),
-                         profile["ignore_configured_endpoint_urls"]})))
+  if (is_true(first_of({variables("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"),
+                        profile["ignore_configured_endpoint_urls"]})))
     return overrides;
   const auto own_variable = "AWS_ENDPOINT_URL_" + boost::to_upper_copy(service);
   overrides.push_back({own_variable, variables(own_variable)});
@@ -114,7 +116,7 @@ result<http::url> metadata_endpoint(const environment& variables) {
   if (is_true(variables("AWS_EC2_METADATA_DISABLED")))
     return failure{fault::denied, "AWS_EC2_METADATA_DISABLED is true"};
   const std::string name = "AWS_EC2_METADATA_SERVICE_ENDPOINT";
-  return url_in({name, first_set({variables(name), "http://169.254.169.254"})});
+  return url_in({name, first_of({variables(name), "http://169.254.169.254"})});
 }
 
 } // namespace troupe::aws

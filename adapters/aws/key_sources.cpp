@@ -3,6 +3,7 @@
 #include "adapters/aws/query.hpp"
 #include "adapters/json/reader.hpp"
 #include "adapters/system/credential_plugins.hpp"
+#include "adapters/system/first_of.hpp"
 
 #include <algorithm>
 
@@ -104,7 +105,7 @@ form role_form(const std::string& action, const role& wanted) {
   form asked{{"Action", action},
              {"Version", "2011-06-15"},
              {"RoleArn", wanted.arn},
-             {"RoleSessionName", first_set({wanted.session_name, "troupe"})},
+             {"RoleSessionName", first_of({wanted.session_name, "troupe"})},
              {"ExternalId", wanted.external_id},
              {"DurationSeconds", wanted.duration_seconds}};
   std::erase_if(asked, [](const auto& parameter) { return parameter.second.empty(); });

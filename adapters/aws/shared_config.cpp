@@ -1,5 +1,7 @@
 #include "adapters/aws/shared_config.hpp"
 
+#include "adapters/system/first_of.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
@@ -64,7 +66,7 @@ result<sections> read_sections(const environment& variables, const std::string& 
                                const std::string& usual_name) {
   const auto home = variables("HOME");
   const auto path =
-      first_set({variables(variable), home.empty() ? "" : home + "/.aws/" + usual_name});
+      first_of({variables(variable), home.empty() ? "" : home + "/.aws/" + usual_name});
   if (std::error_code unknown; !std::filesystem::exists(path, unknown))
     return sections{};
   const auto content = read_text(path);
@@ -90,7 +92,7 @@ result<shared_config> shared_config::read(const environment& variables) {
   if (!credentials)
     return credentials.error();
 
-  shared_config both{.chosen_name = first_set({variables("AWS_PROFILE"), "default"})};
+  shared_config both{.chosen_name = first_of({variables("AWS_PROFILE"), "default"})};
   for (const auto& [heading, keys] : *config) {
     const auto kind = heading.substr(0, heading.find_first_of(" \t"));
     const auto name = unquoted(trimmed(heading.substr(kind.size())));
@@ -108,13 +110,6 @@ result<shared_config> shared_config::read(const environment& variables) {
 
 bool is_true(const std::string& setting) {
   return boost::to_lower_copy(setting) == "true";
-}
-
-std::string first_set(std::initializer_list<std::string> settings) {
-  for (const auto& setting : settings)
-    if (!setting.empty())
-      return setting;
-  return "";
 }
 
 } // namespace troupe::aws

@@ -34,7 +34,4 @@ struct shared_config {
 /// Whether a variable or key is `true`, in any case.
 bool is_true(const std::string& setting);
 
-/// The first that is not empty, if any.
-std::string first_set(std::initializer_list<std::string> settings);
-
 } // namespace troupe::aws

@@ -3,6 +3,7 @@
 #include "adapters/http/blocking.hpp"
 #include "adapters/oci/api_client.hpp"
 #include "adapters/oci/regions.hpp"
+#include "adapters/system/first_of.hpp"
 
 #include <algorithm>
 #include <set>
@@ -107,12 +108,6 @@ private:
 };
 
 } // namespace
-
-std::string first_of(std::initializer_list<std::string> candidates) {
-  const auto* found =
-      std::ranges::find_if(candidates, [](const auto& each) { return !each.empty(); });
-  return found == candidates.end() ? "" : *found;
-}
 
 result<kubernetes::access> find_cluster(const config::settings& given) {
   return kubernetes::find_access({given.kubeconfig, given.context, given.service_account_dir},

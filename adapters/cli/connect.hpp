@@ -12,9 +12,6 @@ namespace troupe::cli {
 
 inline const std::string user_agent = "troupe/" TROUPE_VERSION;
 
-/// The first that is not empty.
-std::string first_of(std::initializer_list<std::string> candidates);
-
 result<kubernetes::access> find_cluster(const config::settings& given);
 std::string own_namespace(const config::settings& given, const kubernetes::access& how);
 /// Empty for all.

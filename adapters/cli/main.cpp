@@ -1,6 +1,6 @@
-#include "adapters/cli/connect.hpp"
 #include "adapters/cli/planning.hpp"
 #include "adapters/cli/start.hpp"
+#include "adapters/system/first_of.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/text.hpp"
 #include "adapters/terminal/commands.hpp"

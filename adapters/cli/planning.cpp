@@ -5,6 +5,7 @@
 #include "adapters/http/blocking.hpp"
 #include "adapters/kubernetes/api_client.hpp"
 #include "adapters/plan/plan.hpp"
+#include "adapters/system/first_of.hpp"
 #include "adapters/system/text.hpp"
 
 #include <iostream>

@@ -10,6 +10,7 @@
 #include "adapters/cli/probes.hpp"
 #include "adapters/kubernetes/api_client.hpp"
 #include "adapters/system/cpu_limit.hpp"
+#include "adapters/system/first_of.hpp"
 #include "adapters/telemetry/logging.hpp"
 
 #include <fmt/core.h>
