@@ -34,6 +34,7 @@ type sandbox struct {
 	network        *network.Network
 	cluster        *cluster.Cluster
 	kubernetes     *apiproxy.Proxy
+	agent          *node.Agent
 	cloud          *cloud
 	aws            aws
 	replicas       []*replica.Replica
@@ -134,9 +135,15 @@ func (s *sandbox) startNodeAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	agent := &node.Agent{Client: s.cluster.Admin, Network: s.network, EchoServer: echoServer, Logs: s.logs}
+	s.agent = &node.Agent{
+		Client:     s.cluster.Admin,
+		Network:    s.network,
+		EchoServer: echoServer,
+		Logs:       s.logs,
+		VolumesDir: filepath.Join(s.dir, "volumes"),
+	}
 	// Pods keep running while an interrupted command cleans up.
-	return agent.Start(context.WithoutCancel(ctx))
+	return s.agent.Start(context.WithoutCancel(ctx))
 }
 
 func (s *sandbox) serveControlAPI(context.Context) (err error) {
@@ -146,6 +153,7 @@ func (s *sandbox) serveControlAPI(context.Context) (err error) {
 		Identity:         s.cloud.identity,
 		EC2:              s.aws.layer,
 		Kubernetes:       s.kubernetes,
+		NodePorts:        s.agent.NodePorts,
 		Replicas:         s.replicas,
 		RestartAPIServer: s.cluster.RestartAPIServer,
 	}

@@ -133,7 +133,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 	apiServer, err := c.start(ctx, "kube-apiserver", c.apiServerIsReady,
 		"--etcd-servers="+etcdURL,
 		"--bind-address=127.0.0.1",
-		"--advertise-address="+network.NodeAddress.String(),
+		"--advertise-address="+network.BridgeAddress.String(),
 		"--service-cluster-ip-range="+network.ServiceRange.String(),
 		"--tls-cert-file=serving.crt",
 		"--tls-private-key-file=serving.key",
@@ -142,7 +142,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-signing-key-file=signing.key",
 		"--service-account-key-file=signing.pub",
-		// Pods here mount no token, and no controller would lift the Node's first taint.
+		// Pods here mount no token, and no controller would lift a Node's first taint.
 		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
 	)
 	if apiServer != nil {

@@ -12,6 +12,7 @@ import (
 
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/identity"
+	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
 )
 
@@ -64,6 +65,9 @@ func (c Client) KubernetesWrites() ([]apiproxy.Request, error) {
 func (c Client) KubernetesReads() ([]apiproxy.Request, error) {
 	return get[[]apiproxy.Request](c, "/kubernetes/reads")
 }
+
+// NodePorts lists the open node ports, and how much each has carried.
+func (c Client) NodePorts() ([]node.NodePort, error) { return get[[]node.NodePort](c, "/node-ports") }
 
 // Log returns all that a replica has printed, across restarts.
 func (c Client) Log(replica string) (string, error) {

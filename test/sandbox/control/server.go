@@ -15,6 +15,7 @@ import (
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/ec2"
 	"troupe/test/sandbox/identity"
+	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/replica"
 )
@@ -26,6 +27,7 @@ type Server struct {
 	Identity         *identity.Service
 	EC2              *ec2.Layer // Nil without --ec2.
 	Kubernetes       *apiproxy.Proxy
+	NodePorts        func() []node.NodePort
 	Replicas         []*replica.Replica
 	RestartAPIServer func(ctx context.Context, downtime time.Duration) error
 }
@@ -50,6 +52,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("GET /kubernetes/writes", list(s.Kubernetes.Writes))
 	routes.Handle("GET /kubernetes/reads", list(s.Kubernetes.Reads))
 	routes.Handle("POST /kubernetes/restart", action(s.restartAPIServer))
+	routes.Handle("GET /node-ports", list(s.NodePorts))
 	routes.Handle("POST /faults", action(s.injectFault))
 	routes.Handle("DELETE /faults", action(s.clearFaults))
 	s.routeEC2(routes)

@@ -68,6 +68,7 @@ var (
 	Namespaces      = Kind[corev1.Namespace]{"", "namespaces", clusterWide}
 	Nodes           = Kind[corev1.Node]{"", "nodes", clusterWide}
 	Pods            = Kind[corev1.Pod]{"", "pods", namespaced}
+	Secrets         = Kind[corev1.Secret]{"", "secrets", namespaced}
 	ServiceAccounts = Kind[corev1.ServiceAccount]{"", "serviceaccounts", namespaced}
 	Services        = Kind[corev1.Service]{"", "services", namespaced}
 	CRDs            = Kind[Conditioned]{"apiextensions.k8s.io", "customresourcedefinitions", clusterWide}

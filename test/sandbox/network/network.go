@@ -18,11 +18,12 @@ import (
 var (
 	PodRange      = netip.MustParsePrefix("10.244.0.0/16")
 	ServiceRange  = netip.MustParsePrefix("10.96.0.0/16")
+	NodeRange     = netip.MustParsePrefix("10.0.10.0/24")
 	PrivateRange  = netip.MustParsePrefix("10.0.20.0/24")
 	PublicRange   = netip.MustParsePrefix("203.0.113.0/24")
 	ReservedRange = netip.MustParsePrefix("198.51.100.0/28")
-	// NodeAddress is the bridge's own, and the Pods' gateway.
-	NodeAddress = PodRange.Addr().Next()
+	// BridgeAddress is the bridge's own, and the Pods' gateway.
+	BridgeAddress = PodRange.Addr().Next()
 )
 
 // Network is the bridge that joins Pods to the sandbox's namespace.
@@ -39,8 +40,8 @@ func SetUp() (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	// On loopback a whole prefix becomes local, so a load balancer can listen on any address in it.
-	if err := bringUp(loopback, PublicRange, PrivateRange, ReservedRange); err != nil {
+	// On loopback a whole prefix becomes local, so a load balancer or a Node can listen on any address in it.
+	if err := bringUp(loopback, PublicRange, PrivateRange, ReservedRange, NodeRange); err != nil {
 		return nil, err
 	}
 	attributes := netlink.NewLinkAttrs()
@@ -51,7 +52,7 @@ func SetUp() (*Network, error) {
 	if err := netlink.LinkAdd(bridge); err != nil {
 		return nil, fmt.Errorf("adding a bridge: %w", err)
 	}
-	return &Network{bridge: bridge, lastAddress: NodeAddress}, bringUp(bridge, onPodRange(NodeAddress))
+	return &Network{bridge: bridge, lastAddress: BridgeAddress}, bringUp(bridge, onPodRange(BridgeAddress))
 }
 
 // PodNetwork is one Pod's network namespace.
@@ -115,7 +116,7 @@ func (n *Network) plugIn(pod *PodNetwork) error {
 		return errors.Join(
 			bringUp(linkNamed("lo")),
 			bringUp(linkNamed("eth0"), onPodRange(pod.Address)),
-			netlink.RouteAdd(&netlink.Route{Gw: NodeAddress.AsSlice()}),
+			netlink.RouteAdd(&netlink.Route{Gw: BridgeAddress.AsSlice()}),
 		)
 	})
 }

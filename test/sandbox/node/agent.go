@@ -1,26 +1,18 @@
-// Package node stands in for the scheduler and the kubelet. Whatever image a Pod names,
-// it runs the conformance suite's echo server, in a network namespace of its own.
+// Package node stands in for the scheduler, and for the kubelet and kube-proxy of each Node. Whatever image
+// a Pod names, it runs the conformance suite's echo server, in a network namespace of its own.
 package node
 
 import (
 	"context"
-	"fmt"
-	"log"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
 
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/process"
 )
-
-// Name is the name of the only Node.
-const Name = "sandbox"
 
 // Agent runs the cluster's Pods.
 type Agent struct {
@@ -28,79 +20,39 @@ type Agent struct {
 	Network    *network.Network
 	EchoServer string
 	Logs       process.Logs
+	// VolumesDir gets a directory for each Pod that mounts a volume.
+	VolumesDir string
 
-	// Only the informer's goroutine uses this.
+	bindings  atomic.Uint32
+	nodePorts nodePorts
+	// Only the goroutine that watches Pods uses this.
 	workers map[types.UID]*worker
 }
 
-// Start registers the Node, and runs Pods until ctx ends.
+// Start registers the Nodes, and runs Pods and node ports until ctx ends.
 func (a *Agent) Start(ctx context.Context) error {
-	if err := a.register(ctx); err != nil {
-		return fmt.Errorf("registering the Node: %w", err)
+	if err := startNodes(ctx, a.Client); err != nil {
+		return err
 	}
+	a.nodePorts.start(ctx, a.Client)
 	a.workers = map[types.UID]*worker{}
-	pods := kube.Pods.In(a.Client, "").Dynamic
-	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ObjectType: &unstructured.Unstructured{},
-		ListerWatcher: &cache.ListWatch{
-			ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-				return pods.List(ctx, options)
-			},
-			WatchFuncWithContext: pods.Watch,
-		},
-		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc:    func(pod any) { a.changed(ctx, pod) },
-			UpdateFunc: func(old, pod any) { a.updated(ctx, old, pod) },
-			DeleteFunc: a.removed,
-		},
-	})
-	go informer.RunWithContext(ctx)
+	kube.Pods.In(a.Client, "").Watch(ctx, func(pod *corev1.Pod) { a.changed(ctx, pod) }, a.removed)
 	return nil
 }
 
-func (a *Agent) register(ctx context.Context) error {
-	err := a.Client.Apply(ctx, "", fmt.Sprintf(`
-apiVersion: v1
-kind: Node
-metadata: {name: %[1]s, labels: {kubernetes.io/hostname: %[1]s, kubernetes.io/os: linux}}
-spec: {podCIDR: %[2]s}`, Name, network.PodRange))
-	if err != nil {
-		return err
-	}
-	return kube.Nodes.In(a.Client, "").Patch(ctx, Name, fmt.Sprintf(`
-status:
-  addresses: [{type: InternalIP, address: %s}]
-  conditions: [{type: Ready, status: "True", reason: SandboxReady}]`, network.NodeAddress), "status")
-}
-
-func (a *Agent) changed(ctx context.Context, object any) {
-	pod, err := kube.Decode[corev1.Pod](object.(*unstructured.Unstructured))
-	if err != nil {
-		log.Printf("decoding a Pod: %v", err)
-		return
-	}
+func (a *Agent) changed(ctx context.Context, pod *corev1.Pod) {
 	if a.workers[pod.UID] == nil {
 		a.workers[pod.UID] = startWorker(ctx, a)
 	}
 	a.workers[pod.UID].offer(pod)
 }
 
-// updated also covers a relist that finds a new Pod under an old name.
-func (a *Agent) updated(ctx context.Context, old, current any) {
-	if uidOf(old) != uidOf(current) {
-		a.removed(old)
-	}
-	a.changed(ctx, current)
-}
-
-func (a *Agent) removed(object any) {
-	if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
-		object = missed.Obj
-	}
-	if worker := a.workers[uidOf(object)]; worker != nil {
+func (a *Agent) removed(pod *corev1.Pod) {
+	if worker := a.workers[pod.UID]; worker != nil {
 		worker.cancel()
-		delete(a.workers, uidOf(object))
+		delete(a.workers, pod.UID)
 	}
 }
 
-func uidOf(object any) types.UID { return object.(*unstructured.Unstructured).GetUID() }
+// nextNode spreads Pods over the Nodes in turn.
+func (a *Agent) nextNode() string { return Names[int(a.bindings.Add(1))%len(Names)] }

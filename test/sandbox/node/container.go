@@ -1,91 +1,62 @@
 package node
 
 import (
-	"cmp"
 	"fmt"
+	"net"
 	"net/netip"
 	"os/exec"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"troupe/test/sandbox/network"
-	"troupe/test/sandbox/process"
 )
 
-const (
-	echoDefaultPort = 3000
-	restartPause    = time.Second
-)
+const restartPause = time.Second
 
-// container is a group of echo servers, since each serves plain HTTP on one port only.
+// container is a group of echo servers, or else a DNS server.
 type container struct {
 	spec    corev1.Container
 	logName string
 	servers []*server
+	dns     net.PacketConn
 
 	started  time.Time
 	restarts int32
 	probe    probeState
 }
 
-type server struct {
-	// port is where it serves HTTP, or 0 if it speaks something else.
-	port    int32
-	env     []string
-	process *process.Process
-}
-
-func planContainers(pod *corev1.Pod) []*container {
-	var containers []*container
+func planContainers(pod *corev1.Pod, address netip.Addr, volumesDir string) (containers []*container, err error) {
 	taken := map[int32]bool{}
 	for _, spec := range pod.Spec.Containers {
+		env, err := environmentOf(pod, spec, address.String())
+		if err != nil {
+			return nil, err
+		}
+		env.redirect(spec.VolumeMounts, volumesDir)
 		planned := &container{spec: spec, logName: fmt.Sprintf("pods/%s_%s_%s", pod.Namespace, pod.Name, spec.Name)}
-		for _, server := range planServers(pod, spec) {
-			if server.port == 0 || !taken[server.port] {
-				taken[server.port] = true
-				planned.servers = append(planned.servers, server)
-			}
+		if !isDNSServer(spec) {
+			planned.servers = claimPorts(planServers(spec, env), taken)
 		}
 		containers = append(containers, planned)
 	}
-	return containers
+	return containers, nil
 }
 
-// planServers serves each declared TCP port, unless the container configures the echo server itself.
-func planServers(pod *corev1.Pod, spec corev1.Container) []*server {
-	env := []string{"POD_NAME=" + pod.Name, "NAMESPACE=" + pod.Namespace}
-	var ownPort int
-	var otherProtocol bool
-	for _, variable := range spec.Env {
-		if variable.ValueFrom != nil {
-			continue
+// claimPorts drops the servers whose first port an earlier one of the Pod has taken.
+func claimPorts(servers []*server, taken map[int32]bool) (kept []*server) {
+	for _, server := range servers {
+		if len(server.ports) > 0 {
+			if taken[server.ports[0]] {
+				continue
+			}
+			taken[server.ports[0]] = true
 		}
-		env = append(env, variable.Name+"="+variable.Value)
-		otherProtocol = otherProtocol || strings.HasSuffix(variable.Name, "_ECHO_SERVER")
-		if variable.Name == "HTTP_PORT" {
-			ownPort, _ = strconv.Atoi(variable.Value)
-		}
+		kept = append(kept, server)
 	}
-	if otherProtocol {
-		return []*server{{env: env}}
-	}
-	var servers []*server
-	for _, port := range spec.Ports {
-		if port.Protocol == corev1.ProtocolTCP {
-			// Port 0 keeps each server's h2c listener out of the others' way.
-			ports := []string{fmt.Sprint("HTTP_PORT=", port.ContainerPort), "H2C_PORT=0"}
-			servers = append(servers, &server{port: port.ContainerPort, env: slices.Concat(env, ports)})
-		}
-	}
-	if ownPort != 0 || len(servers) == 0 {
-		return []*server{{port: int32(cmp.Or(ownPort, echoDefaultPort)), env: env}}
-	}
-	return servers
+	return kept
 }
 
 // keepRunning starts the servers, and starts them all again if one has died.
@@ -99,8 +70,14 @@ func (c *container) keepRunning(agent *Agent, podNetwork *network.PodNetwork) er
 	}
 	c.started, c.probe = time.Now(), probeState{}
 	return podNetwork.Within(func() (err error) {
+		if isDNSServer(c.spec) {
+			if c.dns, err = net.ListenPacket("udp4", ":53"); err == nil {
+				go serveDNS(c.dns, podNetwork.Address)
+			}
+			return err
+		}
 		for _, server := range c.servers {
-			command := &exec.Cmd{Path: agent.EchoServer, Env: server.env}
+			command := &exec.Cmd{Path: agent.EchoServer, Env: server.env.list()}
 			if server.process, err = agent.Logs.Start(c.logName, command); err != nil {
 				return err
 			}
@@ -110,10 +87,16 @@ func (c *container) keepRunning(agent *Agent, podNetwork *network.PodNetwork) er
 }
 
 func (c *container) isRunning() bool {
+	if isDNSServer(c.spec) {
+		return c.dns != nil
+	}
 	return !slices.ContainsFunc(c.servers, func(s *server) bool { return s.process == nil || s.process.HasExited() })
 }
 
 func (c *container) stop(grace time.Duration) {
+	if c.dns != nil {
+		c.dns.Close()
+	}
 	for _, server := range c.servers {
 		if server.process != nil {
 			server.process.Stop(grace)

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// UnreadyAnnotation, set to "true" on a Pod, fails its readiness while its servers keep answering.
+// UnreadyAnnotation, set to "true" on a Pod or a Node, fails its readiness while it keeps answering.
 const UnreadyAnnotation = "sandbox.test/unready"
 
 const probeTimeout = time.Second
@@ -33,8 +33,10 @@ func (c *container) isReady(address netip.Addr) bool {
 
 func (c *container) isListening(address netip.Addr) bool {
 	for _, server := range c.servers {
-		if server.port != 0 && !accepts(c.target(address, intstr.FromInt32(server.port))) {
-			return false
+		for _, port := range server.ports {
+			if !accepts(hostPort(address.String(), port)) {
+				return false
+			}
 		}
 	}
 	return true

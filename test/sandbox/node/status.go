@@ -6,15 +6,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"troupe/test/sandbox/network"
 )
 
 // setRunningStatus fills in the kubelet's part of the status, and leaves others' conditions alone.
 func setRunningStatus(pod *corev1.Pod, address netip.Addr, containers []corev1.ContainerStatus) {
 	status := &pod.Status
 	status.Phase = corev1.PodRunning
-	status.HostIP = network.NodeAddress.String()
+	status.HostIP = Address(pod.Spec.NodeName).String()
 	status.HostIPs = []corev1.HostIP{{IP: status.HostIP}}
 	status.PodIP = address.String()
 	status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
@@ -27,6 +25,20 @@ func setRunningStatus(pod *corev1.Pod, address netip.Addr, containers []corev1.C
 	setCondition(status, corev1.PodInitialized, true)
 	setCondition(status, corev1.ContainersReady, containersReady)
 	setCondition(status, corev1.PodReady, containersReady && gatesAreOpen(pod))
+}
+
+// setWaitingStatus says why the Pod's containers cannot start yet.
+func setWaitingStatus(pod *corev1.Pod, cause error) {
+	pod.Status.ContainerStatuses = nil
+	for _, spec := range pod.Spec.Containers {
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{
+			Name:  spec.Name,
+			Image: spec.Image,
+			State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating", Message: cause.Error()}},
+		})
+	}
+	setCondition(&pod.Status, corev1.ContainersReady, false)
+	setCondition(&pod.Status, corev1.PodReady, false)
 }
 
 func gatesAreOpen(pod *corev1.Pod) bool {

@@ -3,6 +3,9 @@ package node
 import (
 	"context"
 	"log"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,6 +30,7 @@ type worker struct {
 	cancel  context.CancelFunc
 
 	network    *network.PodNetwork
+	volumesDir string
 	containers []*container
 }
 
@@ -71,53 +75,62 @@ func (w *worker) sync(ctx context.Context, pod *corev1.Pod) error {
 	pods := kube.Pods.In(w.agent.Client, pod.Namespace)
 	switch {
 	case pod.Spec.NodeName == "" && len(pod.Spec.SchedulingGates) == 0:
-		return bind(ctx, pods, pod)
-	case pod.Spec.NodeName != Name:
+		return bind(ctx, pods, pod, w.agent.nextNode())
+	case !slices.Contains(Names, pod.Spec.NodeName):
 		return nil
 	case pod.DeletionTimestamp != nil:
 		return w.terminate(ctx, pods, pod)
 	}
-	if err := w.keepRunning(pod); err != nil {
+	reported := pod.DeepCopy()
+	if err := w.prepare(ctx, pod); err != nil {
+		setWaitingStatus(reported, err)
+	} else if err := w.keepRunning(reported); err != nil {
 		return err
 	}
-	return w.report(ctx, pods, pod)
-}
-
-func bind(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod) error {
-	_, err := pods.Post(ctx, pod.Name, "binding", map[string]any{
-		"apiVersion": "v1",
-		"kind":       "Binding",
-		"target":     map[string]any{"kind": "Node", "name": Name},
-	})
-	return err
-}
-
-func (w *worker) keepRunning(pod *corev1.Pod) (err error) {
-	if w.network == nil {
-		if w.network, err = w.agent.Network.AddPod(); err != nil {
-			return err
-		}
-		w.containers = planContainers(pod)
-	}
-	for _, container := range w.containers {
-		if err := container.keepRunning(w.agent, w.network); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *worker) report(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod) error {
-	var containers []corev1.ContainerStatus
-	for _, container := range w.containers {
-		containers = append(containers, container.status(w.network.Address, pod.Annotations[UnreadyAnnotation] == "true"))
-	}
-	reported := pod.DeepCopy()
-	setRunningStatus(reported, w.network.Address, containers)
 	if equality.Semantic.DeepEqual(reported.Status, pod.Status) {
 		return nil
 	}
 	return pods.UpdateStatus(ctx, reported)
+}
+
+func bind(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod, node string) error {
+	_, err := pods.Post(ctx, pod.Name, "binding", map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Binding",
+		"target":     map[string]any{"kind": "Node", "name": node},
+	})
+	return err
+}
+
+// prepare gives the Pod its network, volumes and variables, once.
+func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
+	if w.containers != nil {
+		return nil
+	}
+	if w.network == nil {
+		if w.network, err = w.agent.Network.AddPod(); err != nil {
+			return err
+		}
+	}
+	w.volumesDir = filepath.Join(w.agent.VolumesDir, string(pod.UID))
+	if err := writeVolumes(ctx, w.agent.Client, pod, w.volumesDir); err != nil {
+		return err
+	}
+	w.containers, err = planContainers(pod, w.network.Address, w.volumesDir)
+	return err
+}
+
+// keepRunning notes in the Pod's status how its containers are.
+func (w *worker) keepRunning(pod *corev1.Pod) error {
+	var containers []corev1.ContainerStatus
+	for _, container := range w.containers {
+		if err := container.keepRunning(w.agent, w.network); err != nil {
+			return err
+		}
+		containers = append(containers, container.status(w.network.Address, pod.Annotations[UnreadyAnnotation] == "true"))
+	}
+	setRunningStatus(pod, w.network.Address, containers)
+	return nil
 }
 
 // terminate ends the processes, then confirms the deletion as a kubelet does.
@@ -140,5 +153,6 @@ func (w *worker) stop(grace time.Duration) {
 	if w.network != nil {
 		w.network.Close()
 	}
+	_ = os.RemoveAll(w.volumesDir)
 	w.network, w.containers = nil, nil
 }

@@ -1,0 +1,110 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
+
+	"troupe/test/sandbox/kube"
+)
+
+// files holds contents by relative path.
+type files map[string][]byte
+
+// writeVolumes gives each of the Pod's volumes a directory in dir. Like a kubelet, it fails while a source is missing.
+func writeVolumes(ctx context.Context, client *kube.Client, pod *corev1.Pod, dir string) error {
+	for _, volume := range pod.Spec.Volumes {
+		contents, err := volumeFiles(ctx, client, pod.Namespace, volume.VolumeSource)
+		if err == nil {
+			err = contents.write(filepath.Join(dir, volume.Name))
+		}
+		if err != nil {
+			return fmt.Errorf("the volume %s: %w", volume.Name, err)
+		}
+	}
+	return nil
+}
+
+// volumeFiles leaves a volume of any other kind empty.
+func volumeFiles(ctx context.Context, client *kube.Client, namespace string, source corev1.VolumeSource) (files, error) {
+	switch {
+	case source.Secret != nil:
+		secret, err := kube.Secrets.In(client, namespace).Get(ctx, source.Secret.SecretName)
+		if err != nil {
+			return nil, unlessOptional(err, source.Secret.Optional)
+		}
+		return files(secret.Data).selected(source.Secret.Items, source.Secret.Optional)
+	case source.ConfigMap != nil:
+		configMap, err := kube.ConfigMaps.In(client, namespace).Get(ctx, source.ConfigMap.Name)
+		if err != nil {
+			return nil, unlessOptional(err, source.ConfigMap.Optional)
+		}
+		return filesOf(configMap).selected(source.ConfigMap.Items, source.ConfigMap.Optional)
+	default:
+		return nil, nil
+	}
+}
+
+func unlessOptional(err error, optional *bool) error {
+	if apierrors.IsNotFound(err) && ptr.Deref(optional, false) {
+		return nil
+	}
+	return err
+}
+
+func filesOf(configMap *corev1.ConfigMap) files {
+	all := files{}
+	maps.Copy(all, configMap.BinaryData)
+	for key, text := range configMap.Data {
+		all[key] = []byte(text)
+	}
+	return all
+}
+
+func (f files) selected(items []corev1.KeyToPath, optional *bool) (files, error) {
+	if len(items) == 0 {
+		return f, nil
+	}
+	selected := files{}
+	for _, item := range items {
+		if content, exists := f[item.Key]; exists {
+			selected[item.Path] = content
+		} else if !ptr.Deref(optional, false) {
+			return nil, fmt.Errorf("there is no key %q", item.Key)
+		}
+	}
+	return selected, nil
+}
+
+func (f files) write(dir string) error {
+	for name, content := range f {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, content, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// redirect stands in for mounting: the echo server finds files only through variables, so each
+// value that lies in a mount is pointed at the volume's directory. The deepest mount wins.
+func (e environment) redirect(mounts []corev1.VolumeMount, dir string) {
+	for name, value := range e {
+		deepest := ""
+		for _, mount := range mounts {
+			point := path.Clean(mount.MountPath) + "/"
+			if rest, inside := strings.CutPrefix(value+"/", point); inside && len(point) > len(deepest) {
+				deepest, e[name] = point, filepath.Join(dir, mount.Name, mount.SubPath, rest)
+			}
+		}
+	}
+}
