@@ -55,6 +55,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("GET /node-ports", list(s.NodePorts))
 	routes.Handle("POST /faults", action(s.injectFault))
 	routes.Handle("DELETE /faults", action(s.clearFaults))
+	s.routeTenancy(routes)
 	s.routeEC2(routes)
 	return routes
 }

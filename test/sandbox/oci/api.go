@@ -31,7 +31,13 @@ type call struct {
 
 func (c *call) failsWorkRequest() bool { return c.fault != nil && c.fault.FailWorkRequest }
 
-func (c *call) isMutation() bool { return c.Method != http.MethodGet && c.Method != http.MethodHead }
+func (c *call) isMutation() bool {
+	return c.Method != http.MethodGet && c.Method != http.MethodHead && !c.isPublicIPLookup()
+}
+
+func (c *call) isPublicIPLookup() bool {
+	return c.Method == http.MethodPost && c.URL.Path == publicIPLookupPath
+}
 
 type reply struct {
 	status                        int

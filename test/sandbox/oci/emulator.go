@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"troupe/test/sandbox/oci/certificates"
 	"troupe/test/sandbox/oci/signature"
 )
 
@@ -37,16 +38,18 @@ type Options struct {
 
 // Emulator is one region of one tenancy. It is safe for concurrent use.
 type Emulator struct {
-	region  string
-	keys    signature.Keyring
-	faults  faultList
-	journal journal
-	closed  chan struct{}
+	region       string
+	keys         signature.Keyring
+	certificates *certificates.Service
+	faults       faultList
+	journal      journal
+	closed       chan struct{}
 
 	mutex         sync.Mutex // Guards the fields below and all that they point to.
 	writeTime     time.Duration
 	addresses     addressBook
-	loadBalancers []*loadBalancer // Oldest first. Deleted ones stay.
+	limits        map[string]Limits // By compartment.
+	loadBalancers []*loadBalancer   // Oldest first. Deleted ones stay.
 	workRequests  map[string]*workRequest
 	retryTokens   map[string]retryRecord
 }
@@ -57,10 +60,12 @@ func New(options Options) *Emulator {
 		region:       cmp.Or(options.Region, defaultRegion),
 		closed:       make(chan struct{}),
 		writeTime:    options.WriteTime,
+		limits:       map[string]Limits{},
 		workRequests: map[string]*workRequest{},
 		retryTokens:  map[string]retryRecord{},
 	}
 	e.addresses = newAddressBook(options, func() string { return e.newOCID("publicip") })
+	e.certificates = certificates.NewService(e.newOCID)
 	return e
 }
 
@@ -68,7 +73,10 @@ func New(options Options) *Emulator {
 // know the holder of each by its Caller.
 func (e *Emulator) Keyring() *signature.Keyring { return &e.keys }
 
-// SignedAPI serves the paths under /20170115/ as OCI does.
+// Certificates stands in for the Certificates service, whose own API is not served.
+func (e *Emulator) Certificates() *certificates.Service { return e.certificates }
+
+// SignedAPI serves the paths under /20170115/, and the look-up of a public IP, as OCI does.
 func (e *Emulator) SignedAPI() http.Handler { return http.HandlerFunc(e.serveSigned) }
 
 // UnsignedAPI serves the same paths to the caller "console", with no signature and no faults.
@@ -77,7 +85,7 @@ func (e *Emulator) UnsignedAPI() http.Handler { return http.HandlerFunc(e.serveU
 // Writes returns every attempt at a mutation, refused ones too, in the order they were answered.
 func (e *Emulator) Writes() []Write { return e.journal.allWrites() }
 
-// Reads returns the newest few thousand signed GETs.
+// Reads returns the newest few thousand signed requests that change nothing.
 func (e *Emulator) Reads() []Write { return e.journal.newestReads() }
 
 // LoadBalancers returns each load balancer that is not DELETED, as GET returns it, oldest first.

@@ -151,7 +151,7 @@ func (c *cloud) addListener(details sdk.CreateListenerDetails) (workRequestID *s
 	details.Name = cmp.Or(details.Name, new("web"))
 	details.Port = cmp.Or(details.Port, new(trafficPort))
 	details.DefaultBackendSetName = cmp.Or(details.DefaultBackendSetName, new("default"))
-	details.Protocol = new("HTTP")
+	details.Protocol = cmp.Or(details.Protocol, new("HTTP"))
 	request := sdk.CreateListenerRequest{LoadBalancerId: c.id, CreateListenerDetails: details}
 	return must(c.client.CreateListener(c.t.Context(), request)).OpcWorkRequestId
 }

@@ -2,6 +2,7 @@ package oci
 
 import (
 	"encoding/json"
+	"regexp"
 	"sync"
 	"time"
 )
@@ -11,6 +12,9 @@ const (
 	statusNotHandled   = 0
 )
 
+// secretField matches in the text of a body, so that it also finds a key in one that is not JSON.
+var secretField = regexp.MustCompile(`(?i)("(?:privateKey|passphrase)"\s*:\s*)"(?:\\.|[^"\\])*"?`)
+
 // Write is one request to the API, and how it ended.
 type Write struct {
 	Time   time.Time `json:"time"` // When it arrived.
@@ -19,7 +23,7 @@ type Write struct {
 	Path   string    `json:"path"`
 	// Status is 0 if the connection was cut before the request was handled.
 	Status int `json:"status"`
-	// Body is the request's JSON. A body that is not JSON appears as a string.
+	// Body is the request's JSON, less private keys and passphrases. A body that is not JSON appears as a string.
 	Body json.RawMessage `json:"body,omitempty"`
 	// Injected says that a fault acted on the request.
 	Injected bool `json:"injected"`
@@ -37,7 +41,7 @@ func (j *journal) record(c *call, status int) {
 		Method:   c.Method,
 		Path:     c.URL.Path,
 		Status:   status,
-		Body:     asJSON(c.body),
+		Body:     asJSON(secretField.ReplaceAll(c.body, []byte(`$1"REDACTED"`))),
 		Injected: c.fault != nil,
 	}
 	j.mutex.Lock()

@@ -25,14 +25,15 @@ const (
 )
 
 type loadBalancer struct {
-	id       string
-	created  time.Time
-	state    sdk.LoadBalancerLifecycleStateEnum
-	etag     string // One for the load balancer and all its children.
-	config   *config.Config
-	lease    lease
-	serving  bool // From the end of a successful creation to the end of deletion.
-	balancer *traffic.Balancer
+	id          string
+	privateIPID string // What its reserved public IP is assigned to.
+	created     time.Time
+	state       sdk.LoadBalancerLifecycleStateEnum
+	etag        string // One for the load balancer and all its children.
+	config      *config.Config
+	lease       lease
+	serving     bool // From the end of a successful creation to the end of deletion.
+	balancer    *traffic.Balancer
 
 	history []*workRequest // Oldest first.
 	queue   []*workRequest // The unfinished end of history. The first is in progress.
@@ -130,7 +131,7 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	initial, err := config.New(details)
+	initial, err := config.New(details, e.limits[*details.CompartmentId], e.certificates)
 	if err != nil {
 		return reply{}, err
 	}
@@ -140,11 +141,12 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	}
 	created := time.Now().UTC()
 	lb := &loadBalancer{
-		id:       e.newOCID("loadbalancer"),
-		created:  created,
-		config:   initial.WithDefaultTags(c.caller, created),
-		lease:    leased,
-		balancer: traffic.New(leased.address),
+		id:          e.newOCID("loadbalancer"),
+		privateIPID: e.newOCID("privateip"),
+		created:     created,
+		config:      initial.WithDefaultTags(c.caller, created),
+		lease:       leased,
+		balancer:    traffic.New(leased.address),
 	}
 	lb.enter(stateCreating)
 	e.loadBalancers = append(e.loadBalancers, lb)

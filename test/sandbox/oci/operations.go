@@ -12,7 +12,7 @@ const (
 	setPath = lbPath + "/backendSets/{set}"
 )
 
-// routes is the whole API. A new kind of child needs its edits in package config, and rows here.
+// routes is the whole Load Balancer API. A new kind of child needs its edits in package config, and rows here.
 var routes = []route{
 	{"POST", "/loadBalancers", (*Emulator).createLoadBalancer},
 	{"GET", "/loadBalancers", (*Emulator).listLoadBalancers},
@@ -55,10 +55,23 @@ var routes = []route{
 	{"PUT", lbPath + "/routingPolicies/{name}", writeTo("name", "UpdateRoutingPolicy", (*config.Config).UpdateRoutingPolicy)},
 	{"DELETE", lbPath + "/routingPolicies/{name}", remove("name", "DeleteRoutingPolicy", (*config.Config).DeleteRoutingPolicy)},
 
-	notEmulated(lbPath+"/certificates/...", "TLS"),
-	notEmulated(lbPath+"/sslCipherSuites/...", "TLS"),
-	notEmulated(lbPath+"/ruleSets/...", "rule sets"),
-	notEmulated(lbPath+"/listeners/{name}/rules", "rule sets"),
+	{"POST", lbPath + "/ruleSets", write("CreateRuleSet", (*config.Config).CreateRuleSet)},
+	{"GET", lbPath + "/ruleSets", read(listRuleSets)},
+	{"GET", lbPath + "/ruleSets/{name}", readChild("name", (*config.Config).RuleSet)},
+	{"PUT", lbPath + "/ruleSets/{name}", writeTo("name", "UpdateRuleSet", (*config.Config).UpdateRuleSet)},
+	{"DELETE", lbPath + "/ruleSets/{name}", remove("name", "DeleteRuleSet", (*config.Config).DeleteRuleSet)},
+
+	{"POST", lbPath + "/certificates", write("CreateCertificate", (*config.Config).CreateCertificate)},
+	{"GET", lbPath + "/certificates", read(listCertificates)},
+	{"DELETE", lbPath + "/certificates/{name}", remove("name", "DeleteCertificate", (*config.Config).DeleteCertificate)},
+
+	{"POST", lbPath + "/sslCipherSuites", write("CreateSSLCipherSuite", (*config.Config).CreateCipherSuite)},
+	{"GET", lbPath + "/sslCipherSuites", read(listCipherSuites)},
+	{"GET", lbPath + "/sslCipherSuites/{name}", readChild("name", (*config.Config).CipherSuite)},
+	{"PUT", lbPath + "/sslCipherSuites/{name}", writeTo("name", "UpdateSSLCipherSuite", (*config.Config).UpdateCipherSuite)},
+	{"DELETE", lbPath + "/sslCipherSuites/{name}", remove("name", "DeleteSSLCipherSuite", (*config.Config).DeleteCipherSuite)},
+
+	notEmulated(lbPath+"/listeners/{name}/rules", "the list of a listener's rules"),
 	notEmulated(lbPath+"/pathRouteSets/...", "path route sets"),
 	notEmulated(lbPath+"/changeCompartment", "moving between compartments"),
 	notEmulated(lbPath+"/health", "health checks"),
@@ -82,6 +95,18 @@ func listHostnames(current *config.Config, _ *call) (any, error) {
 
 func listBackendSets(current *config.Config, _ *call) (any, error) {
 	return config.SortedByName(current.BackendSets), nil
+}
+
+func listRuleSets(current *config.Config, _ *call) (any, error) {
+	return config.SortedByName(current.RuleSets), nil
+}
+
+func listCertificates(current *config.Config, _ *call) (any, error) {
+	return config.SortedByName(current.Certificates), nil
+}
+
+func listCipherSuites(current *config.Config, _ *call) (any, error) {
+	return config.SortedByName(current.SslCipherSuites), nil
 }
 
 func getHealthChecker(current *config.Config, setName string) (*sdk.HealthChecker, error) {

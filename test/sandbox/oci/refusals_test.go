@@ -155,13 +155,10 @@ func TestMissingFeaturesAreRefusedByName(t *testing.T) {
 	const listeners = "POST ~/listeners"
 	missing := apierror.NotImplemented
 	newActiveCloud(t).wantRefusals([]refusalCase{
-		{"POST ~/certificates", `{}`, missing, "TLS"},
-		{"DELETE ~/ruleSets/headers", "", missing, "rule sets"},
+		{"POST ~/ruleSets", `{"name":"r","items":[{"action":"ALLOW","conditions":[]}]}`, missing, "access control"},
+		{"DELETE ~/pathRouteSets/paths", "", missing, "path route sets"},
 		{"GET ~/backendSets/default/health", "", missing, "health checks"},
-		{listeners, listenerJSON("l", 1, `,"sslConfiguration":{"certificateName":"c"}`), missing, "TLS"},
-		{listeners, listenerJSON("l", 1, `,"ruleSetNames":["headers"]`), missing, "rule sets"},
 		{listeners, strings.Replace(listenerJSON("l", 1, ""), "HTTP", "TCP", 1), missing, "TCP listeners"},
-		{"POST ~/backendSets", setJSON("s", `,"sslConfiguration":{}`), missing, "TLS"},
 		{"POST ~/backendSets", setJSON("s", `,"lbCookieSessionPersistenceConfiguration":{}`), missing, "persistence"},
 		{"PUT ~", `{"ipMode":"IPV6"}`, missing, "IPv6"},
 		{"PUT ~", `{"isRequestIdEnabled":true}`, missing, "request id"},

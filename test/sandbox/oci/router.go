@@ -21,6 +21,9 @@ type route struct {
 const anyMethod = "*"
 
 func (e *Emulator) dispatch(c *call) (reply, error) {
+	if c.isPublicIPLookup() {
+		return e.getPublicIPByAddress(c)
+	}
 	pathIsKnown := false
 	for _, r := range routes {
 		values, matches := matchPath(apiPrefix+r.pattern, c.URL.Path)

@@ -55,6 +55,7 @@ func (c *Config) UpdateHealthChecker(setName string, details sdk.UpdateHealthChe
 func newBackendSet(name string, details any) sdk.BackendSet {
 	set := convert[sdk.BackendSet](details)
 	set.Name = &name
+	set.SslConfiguration = withTLSDefaults(set.SslConfiguration)
 	set.HealthChecker = newHealthChecker(set.HealthChecker)
 	set.Backends = storedBackends(set.Backends)
 	return set
@@ -73,10 +74,10 @@ func newHealthChecker(details any) *sdk.HealthChecker {
 	return &checker
 }
 
-func checkBackendSet(set sdk.BackendSet) error {
+func (c *Config) checkBackendSet(set sdk.BackendSet) error {
 	return cmp.Or(
 		requireOneOf("policy", *set.Policy, RoundRobin, LeastConnections, IPHash),
-		notEmulatedIf(set.SslConfiguration != nil, "TLS"),
+		c.checkBackendTLS(set.SslConfiguration),
 		notEmulatedIf(isSet(set.BackendMaxConnections), "connection limits"),
 		notEmulatedIf(set.SessionPersistenceConfiguration != nil ||
 			set.LbCookieSessionPersistenceConfiguration != nil, "session persistence"),

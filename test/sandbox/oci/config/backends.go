@@ -13,12 +13,9 @@ import (
 	"troupe/test/sandbox/oci/apierror"
 )
 
-const (
-	maxBackends = 512 // In all the sets of a load balancer together.
-	maxWeight   = 100
-)
+const maxWeight = 100
 
-// A backend is named "ip:port". Its limit is on the whole load balancer, so the kind has none.
+// A backend is named "ip:port".
 var backendKind = childKind[sdk.Backend]{noun: "backend"}
 
 // Backend returns one backend.
@@ -127,8 +124,8 @@ func (c *Config) backendCount() int {
 }
 
 func (c *Config) checkBackendCount() error {
-	if count := c.backendCount(); count > maxBackends {
-		return apierror.LimitExceeded.Errorf("a load balancer holds at most %d backends, not %d", maxBackends, count)
+	if count := c.backendCount(); count > c.limits.Backends {
+		return apierror.LimitExceeded.Errorf("a load balancer holds at most %d backends, not %d", c.limits.Backends, count)
 	}
 	return nil
 }

@@ -13,18 +13,21 @@ import (
 type childKind[T any] struct {
 	noun       string
 	nameSyntax *regexp.Regexp
-	limit      int
 }
 
 var (
 	nameWithHyphens    = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
 	nameWithoutHyphens = regexp.MustCompile(`^[A-Za-z0-9_]{1,32}$`)
+	longName           = regexp.MustCompile(`^[A-Za-z0-9_-]{1,255}$`)
 	identifier         = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,31}$`)
 
-	backendSetKind    = childKind[sdk.BackendSet]{"backend set", nameWithHyphens, 16}
-	listenerKind      = childKind[sdk.Listener]{"listener", nameWithHyphens, 16}
-	hostnameKind      = childKind[sdk.Hostname]{"hostname", nameWithoutHyphens, 16}
-	routingPolicyKind = childKind[sdk.RoutingPolicy]{"routing policy", identifier, 16}
+	backendSetKind    = childKind[sdk.BackendSet]{"backend set", nameWithHyphens}
+	listenerKind      = childKind[sdk.Listener]{"listener", nameWithHyphens}
+	hostnameKind      = childKind[sdk.Hostname]{"hostname", nameWithoutHyphens}
+	routingPolicyKind = childKind[sdk.RoutingPolicy]{"routing policy", identifier}
+	ruleSetKind       = childKind[sdk.RuleSet]{"rule set", nameWithoutHyphens}
+	cipherSuiteKind   = childKind[sdk.SslCipherSuite]{"cipher suite", nameWithoutHyphens}
+	certificateKind   = childKind[sdk.Certificate]{"certificate", longName}
 )
 
 func (k childKind[T]) get(children map[string]T, name string) (T, error) {
@@ -81,9 +84,9 @@ func (k childKind[T]) checkReference(children map[string]T, name string) error {
 	return nil
 }
 
-func (k childKind[T]) checkAll(children map[string]T, check func(T) error) error {
-	if len(children) > k.limit {
-		return apierror.LimitExceeded.Errorf("the %s limit of a load balancer is %d", k.noun, k.limit)
+func (k childKind[T]) checkAll(children map[string]T, limit int, check func(T) error) error {
+	if len(children) > limit {
+		return apierror.LimitExceeded.Errorf("the %s limit of a load balancer is %d", k.noun, limit)
 	}
 	for _, name := range sortedKeys(children) {
 		if !k.nameSyntax.MatchString(name) {

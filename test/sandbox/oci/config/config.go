@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/certificates"
 )
 
 // Config is a load balancer as GET returns it, but for its identity, state and addresses.
@@ -19,6 +21,10 @@ type Config struct {
 	sdk.LoadBalancer
 	// ListenerOrder names the listeners, oldest first. The oldest on a port serves unknown hosts.
 	ListenerOrder []string
+
+	bundles map[string]certificates.Bundle // The parsed Certificates, with their keys.
+	service *certificates.Service
+	limits  Limits
 }
 
 // Edit changes a draft. It need not check the result: Apply does.
@@ -42,6 +48,10 @@ func (c *Config) clone() *Config {
 	draft.Hostnames = maps.Clone(c.Hostnames)
 	draft.BackendSets = maps.Clone(c.BackendSets)
 	draft.RoutingPolicies = maps.Clone(c.RoutingPolicies)
+	draft.RuleSets = maps.Clone(c.RuleSets)
+	draft.SslCipherSuites = maps.Clone(c.SslCipherSuites)
+	draft.Certificates = maps.Clone(c.Certificates)
+	draft.bundles = maps.Clone(c.bundles)
 	draft.ListenerOrder = slices.Clone(c.ListenerOrder)
 	return &draft
 }
@@ -49,11 +59,15 @@ func (c *Config) clone() *Config {
 func (c *Config) check() error {
 	return cmp.Or(
 		c.checkSettings(),
-		hostnameKind.checkAll(c.Hostnames, checkHostname),
-		backendSetKind.checkAll(c.BackendSets, checkBackendSet),
+		hostnameKind.checkAll(c.Hostnames, c.limits.Hostnames, checkHostname),
+		certificateKind.checkAll(c.Certificates, c.limits.certificates(), checkCertificate),
+		cipherSuiteKind.checkAll(c.SslCipherSuites, c.limits.Listeners, checkCipherSuite),
+		backendSetKind.checkAll(c.BackendSets, c.limits.BackendSets, c.checkBackendSet),
 		c.checkBackendCount(),
-		routingPolicyKind.checkAll(c.RoutingPolicies, c.checkRoutingPolicy),
-		listenerKind.checkAll(c.Listeners, c.checkListener),
+		routingPolicyKind.checkAll(c.RoutingPolicies, c.limits.Listeners, c.checkRoutingPolicy),
+		ruleSetKind.checkAll(c.RuleSets, c.limits.RuleSetRules, c.checkRuleSet),
+		c.checkRuleCount(),
+		listenerKind.checkAll(c.Listeners, c.limits.Listeners, c.checkListener),
 		c.checkSharedPorts(),
 	)
 }
@@ -76,6 +90,12 @@ func setDefault[T any](field **T, value T) {
 	if *field == nil {
 		*field = &value
 	}
+}
+
+// valueOf returns an optional field, or zero.
+func valueOf[T any](field *T) T {
+	setDefault(&field, *new(T))
+	return *field
 }
 
 // isSet reports whether an optional field is present and not zero.

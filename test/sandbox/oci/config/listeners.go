@@ -7,6 +7,16 @@ import (
 	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/apierror"
+)
+
+// The protocols of a listener.
+const (
+	HTTP  = "HTTP"
+	HTTP2 = "HTTP2"
+	GRPC  = "GRPC"
+	TCP   = "TCP"
 )
 
 const (
@@ -45,6 +55,7 @@ func (c *Config) HostnamesOf(listener sdk.Listener) []string {
 func newListener(name string, details any) sdk.Listener {
 	listener := convert[sdk.Listener](details)
 	listener.Name = &name
+	listener.SslConfiguration = withTLSDefaults(listener.SslConfiguration)
 	listener.RuleSetNames = append([]string{}, listener.RuleSetNames...)
 	setDefault(&listener.ConnectionConfiguration, sdk.ConnectionConfiguration{IdleTimeout: new(int64(defaultIdleSeconds))})
 	return listener
@@ -54,15 +65,16 @@ func (c *Config) checkListener(listener sdk.Listener) error {
 	connection := listener.ConnectionConfiguration
 	return cmp.Or(
 		requireRange("port", *listener.Port, 1, maxPort),
-		requireOneOf("protocol", *listener.Protocol, "HTTP", "HTTP2", "GRPC", "TCP"),
+		requireOneOf("protocol", *listener.Protocol, HTTP, HTTP2, GRPC, TCP),
 		requireRange("idleTimeout", int(*connection.IdleTimeout), 1, maxIdleSeconds),
-		notEmulatedIf(*listener.Protocol != "HTTP", *listener.Protocol+" listeners"),
-		notEmulatedIf(listener.SslConfiguration != nil, "TLS"),
-		notEmulatedIf(len(listener.RuleSetNames) > 0, "rule sets"),
+		notEmulatedIf(*listener.Protocol == TCP, "TCP listeners"),
 		notEmulatedIf(listener.PathRouteSetName != nil, "path route sets"),
 		notEmulatedIf(isSet(connection.BackendTcpProxyProtocolVersion) ||
 			len(connection.BackendTcpProxyProtocolOptions) > 0, "the PROXY protocol"),
 		c.checkListenerReferences(listener),
+		c.checkListenerTLS(listener),
+		c.checkListenerRuleSets(listener),
+		c.checkGRPCBackends(listener),
 	)
 }
 
@@ -77,11 +89,36 @@ func (c *Config) checkListenerReferences(listener sdk.Listener) error {
 	return cmp.Or(refusals...)
 }
 
-// checkSharedPorts makes sure that the Host of a request picks one listener.
+// checkGRPCBackends wants TLS on every set that a GRPC listener can reach.
+func (c *Config) checkGRPCBackends(listener sdk.Listener) error {
+	if *listener.Protocol != GRPC {
+		return nil
+	}
+	reached := []string{*listener.DefaultBackendSetName}
+	for _, rule := range c.RoutingPolicies[valueOf(listener.RoutingPolicyName)].Rules {
+		if len(rule.Actions) > 0 { // The policy's own check refuses a rule with none.
+			reached = append(reached, TargetOf(rule))
+		}
+	}
+	for _, name := range reached {
+		if c.BackendSets[name].SslConfiguration == nil {
+			return apierror.Invalid.Errorf("the protocol GRPC needs an sslConfiguration on backend set %q", name)
+		}
+	}
+	return nil
+}
+
+// checkSharedPorts makes sure that the listeners on a port are alike, and that a Host picks one of them.
 func (c *Config) checkSharedPorts() error {
 	var claims []string
+	oldest := map[int]sdk.Listener{}
 	for _, name := range c.ListenerOrder {
 		listener := c.Listeners[name]
+		if first, shared := oldest[*listener.Port]; !shared {
+			oldest[*listener.Port] = listener
+		} else if err := checkAlike(first, listener); err != nil {
+			return fmt.Errorf("listeners %q and %q share port %d: %w", *first.Name, name, *listener.Port, err)
+		}
 		if len(listener.HostnameNames) == 0 {
 			claims = append(claims, fmt.Sprintf("port %d with no hostname", *listener.Port))
 		}
@@ -90,4 +127,15 @@ func (c *Config) checkSharedPorts() error {
 		}
 	}
 	return requireDistinct("among the listeners,", claims)
+}
+
+func checkAlike(a, b sdk.Listener) error {
+	if a.SslConfiguration == nil || b.SslConfiguration == nil {
+		return require(a.SslConfiguration == b.SslConfiguration, "both or neither must have an sslConfiguration")
+	}
+	return cmp.Or(
+		require(*a.Protocol == *b.Protocol, "they must have the same protocol"),
+		require(slices.Equal(versionsOf(a.SslConfiguration), versionsOf(b.SslConfiguration)),
+			"they must have the same sslConfiguration.protocols"),
+	)
 }

@@ -10,10 +10,7 @@ import (
 	"troupe/test/sandbox/oci/condition"
 )
 
-const (
-	languageVersion        = sdk.RoutingPolicyConditionLanguageVersionV1
-	maxPredicatesPerPolicy = 200
-)
+const languageVersion = sdk.RoutingPolicyConditionLanguageVersionV1
 
 // RoutingPolicy returns one routing policy.
 func (c *Config) RoutingPolicy(name string) (sdk.RoutingPolicy, error) {
@@ -57,8 +54,8 @@ func (c *Config) checkRoutingPolicy(policy sdk.RoutingPolicy) error {
 		names = append(names, *rule.Name)
 		total += predicates
 	}
-	if total > maxPredicatesPerPolicy {
-		return apierror.LimitExceeded.Errorf("a policy holds at most %d conditions, not %d", maxPredicatesPerPolicy, total)
+	if limit := c.limits.ConditionsPerPolicy; total > limit {
+		return apierror.LimitExceeded.Errorf("a policy holds at most %d conditions, not %d", limit, total)
 	}
 	return cmp.Or(
 		requireOneOf("conditionLanguageVersion", string(policy.ConditionLanguageVersion), string(languageVersion)),

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/certificates"
 )
 
 const (
@@ -16,18 +18,18 @@ const (
 )
 
 // New returns the configuration of a new load balancer, or the reason that OCI refuses it.
-func New(details sdk.CreateLoadBalancerDetails) (*Config, error) {
+func New(details sdk.CreateLoadBalancerDetails, limits Limits, service *certificates.Service) (*Config, error) {
 	if err := checkCreateOnlyFields(details); err != nil {
 		return nil, err
 	}
-	return withoutChildren(details).Apply(func(draft *Config) error { return draft.addChildren(details) })
+	bare := withoutChildren(details)
+	bare.limits, bare.service, bare.bundles = limits.orUsual(), service, map[string]certificates.Bundle{}
+	return bare.Apply(func(draft *Config) error { return draft.addChildren(details) })
 }
 
 func checkCreateOnlyFields(details sdk.CreateLoadBalancerDetails) error {
 	return cmp.Or(
 		checkIPMode(string(details.IpMode), details.Ipv6SubnetCidr),
-		notEmulatedIf(len(details.Certificates)+len(details.SslCipherSuites) > 0, "TLS"),
-		notEmulatedIf(len(details.RuleSets) > 0, "rule sets"),
 		notEmulatedIf(len(details.PathRouteSets) > 0, "path route sets"),
 	)
 }
@@ -75,13 +77,24 @@ func (c *Config) addChildren(details sdk.CreateLoadBalancerDetails) error {
 		c.Listeners[name] = newListener(name, listener)
 	}
 	c.ListenerOrder = sortedKeys(c.Listeners)
-	for key, hostname := range details.Hostnames {
-		if err := require(key == *hostname.Name, "hostname %q is under the key %q", *hostname.Name, key); err != nil {
-			return err
-		}
-		c.Hostnames[key] = sdk.Hostname(hostname)
+	for name, set := range details.RuleSets {
+		c.RuleSets[name] = newRuleSet(name, set.Items)
 	}
-	return nil
+	var refusals []error
+	for key, hostname := range details.Hostnames {
+		refusals = append(refusals, requireKey(key, *hostname.Name), c.CreateHostname(sdk.CreateHostnameDetails(hostname)))
+	}
+	for key, suite := range details.SslCipherSuites {
+		refusals = append(refusals, requireKey(key, *suite.Name), c.CreateCipherSuite(sdk.CreateSslCipherSuiteDetails(suite)))
+	}
+	for key, bundle := range details.Certificates {
+		refusals = append(refusals, requireKey(key, *bundle.CertificateName), c.CreateCertificate(sdk.CreateCertificateDetails(bundle)))
+	}
+	return cmp.Or(refusals...)
+}
+
+func requireKey(key, name string) error {
+	return require(key == name, "%q is under the key %q", name, key)
 }
 
 // Update changes the fields that are present. Unlike the PUT of a child, it keeps the others.

@@ -28,6 +28,25 @@ var unions = map[reflect.Type]union{
 	reflect.TypeFor[sdk.Action](): {"name", map[string]reflect.Type{
 		string(sdk.ActionNameForwardToBackendset): reflect.TypeFor[sdk.ForwardToBackendSet](),
 	}},
+	reflect.TypeFor[sdk.Rule](): {"action", map[string]reflect.Type{
+		"ADD_HTTP_REQUEST_HEADER":           reflect.TypeFor[sdk.AddHttpRequestHeaderRule](),
+		"ADD_HTTP_RESPONSE_HEADER":          reflect.TypeFor[sdk.AddHttpResponseHeaderRule](),
+		"REMOVE_HTTP_REQUEST_HEADER":        reflect.TypeFor[sdk.RemoveHttpRequestHeaderRule](),
+		"REMOVE_HTTP_RESPONSE_HEADER":       reflect.TypeFor[sdk.RemoveHttpResponseHeaderRule](),
+		"EXTEND_HTTP_REQUEST_HEADER_VALUE":  reflect.TypeFor[sdk.ExtendHttpRequestHeaderValueRule](),
+		"EXTEND_HTTP_RESPONSE_HEADER_VALUE": reflect.TypeFor[sdk.ExtendHttpResponseHeaderValueRule](),
+		"REDIRECT":                          reflect.TypeFor[sdk.RedirectRule](),
+		"ALLOW":                             reflect.TypeFor[sdk.AllowRule](),
+		"CONTROL_ACCESS_USING_HTTP_METHODS": reflect.TypeFor[sdk.ControlAccessUsingHttpMethodsRule](),
+		"IP_BASED_MAX_CONNECTIONS":          reflect.TypeFor[sdk.IpBasedMaxConnectionsRule](),
+		"HTTP_HEADER":                       reflect.TypeFor[sdk.HttpHeaderRule](),
+	}},
+	reflect.TypeFor[sdk.RuleCondition](): {"attributeName", map[string]reflect.Type{
+		"PATH":                  reflect.TypeFor[sdk.PathMatchCondition](),
+		"SOURCE_IP_ADDRESS":     reflect.TypeFor[sdk.SourceIpAddressCondition](),
+		"SOURCE_VCN_ID":         reflect.TypeFor[sdk.SourceVcnIdCondition](),
+		"SOURCE_VCN_IP_ADDRESS": reflect.TypeFor[sdk.SourceVcnIpAddressCondition](),
+	}},
 }
 
 // Decode returns the body as a T, or a refusal that names the offending field.

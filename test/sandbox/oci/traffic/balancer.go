@@ -3,6 +3,8 @@ package traffic
 
 import (
 	"context"
+	"io"
+	"log"
 	"maps"
 	"net"
 	"net/http"
@@ -50,7 +52,7 @@ func (b *Balancer) Apply(c *config.Config) error {
 	return nil
 }
 
-// CloseIdleConnections hangs up on the clients that are between requests.
+// CloseIdleConnections hangs up on the HTTP/1 clients that are between requests.
 func (b *Balancer) CloseIdleConnections() {
 	for _, p := range b.ports {
 		p.server.SetKeepAlivesEnabled(false)
@@ -100,16 +102,18 @@ func (b *Balancer) openPort(number uint16) (*port, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &port{socket, &http.Server{
-		Handler:                      b.handlerFor(number),
+	listeners := func() portListeners { return (*b.table.Load())[number] }
+	return &port{newTerminatingSocket(socket, listeners), &http.Server{
+		Handler:                      handlerFor(listeners),
 		BaseContext:                  func(net.Listener) context.Context { return b.lifetime },
 		DisableGeneralOptionsHandler: true,
+		ErrorLog:                     log.New(io.Discard, "", 0), // It would report each handshake that a test means to fail.
 	}}, nil
 }
 
-func (b *Balancer) handlerFor(number uint16) http.HandlerFunc {
+func handlerFor(currentListeners func() portListeners) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		listeners := (*b.table.Load())[number]
+		listeners := currentListeners()
 		if listeners == nil {
 			panic(http.ErrAbortHandler) // The port was retired while this request was being read.
 		}

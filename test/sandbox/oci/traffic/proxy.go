@@ -1,22 +1,70 @@
 package traffic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"troupe/test/sandbox/oci/condition"
+	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/ruleset"
 )
 
-// ServeHTTP gives the request to one backend. If that one fails, no other is tried.
+var grpcContentType = regexp.MustCompile(`^application/grpc($|[+;])`)
+
 func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	chosen := l.poolFor(r).choose(withoutPort(r.RemoteAddr))
+	if !l.speaksLike(r) {
+		w.Header().Set("Connection", "close")
+		replyWithStatus(w, http.StatusBadRequest)
+	} else if l.protocol == config.GRPC && !isGRPC(r) {
+		replyWithStatus(w, http.StatusBadGateway)
+	} else if status, location := l.ruleSets.Redirect(l.uriOf(r)); status != 0 {
+		w.Header().Set("Location", location)
+		replyWithStatus(w, status)
+	} else {
+		l.forward(w, r, l.routeFor(r))
+	}
+}
+
+// speaksLike is false for the preface of cleartext HTTP/2, and on a connection that was made before
+// the listener's protocol or use of TLS changed.
+func (l *listener) speaksLike(r *http.Request) bool {
+	return (r.TLS != nil) == (l.tls != nil) && (r.ProtoMajor == 1 || l.protocol != config.HTTP)
+}
+
+func isGRPC(r *http.Request) bool {
+	return r.ProtoMajor == 2 && r.Method == http.MethodPost && grpcContentType.MatchString(r.Header.Get("Content-Type"))
+}
+
+func (l *listener) uriOf(r *http.Request) ruleset.URI {
+	port := (&url.URL{Host: r.Host}).Port()
+	return ruleset.URI{
+		Protocol: schemeOf(r.TLS != nil),
+		Host:     strings.TrimSuffix(r.Host, ":"+port),
+		Port:     cmp.Or(port, strconv.Itoa(l.port)),
+		Path:     condition.RawPath(r),
+		Query:    r.URL.RawQuery,
+	}
+}
+
+func schemeOf(usesTLS bool) string {
+	if usesTLS {
+		return "https"
+	}
+	return "http"
+}
+
+// forward gives the request to one backend. If that one fails, no other is tried.
+func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
+	chosen := to.pool.choose(withoutPort(r.RemoteAddr))
 	if chosen == nil {
 		replyWithStatus(w, http.StatusBadGateway)
 		return
@@ -26,25 +74,39 @@ func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	w.Header()["Content-Type"] = nil // Or net/http guesses one when the backend sends none.
 	proxy := httputil.ReverseProxy{
-		Transport:    l.transport,
+		Transport:    to.transport,
 		ErrorHandler: replyToBackendError,
 		Rewrite: func(request *httputil.ProxyRequest) {
-			request.Out.URL = urlAsSent(request.In, chosen.address)
+			request.Out.URL = urlAsSent(request.In, to.scheme, chosen.address)
+			dropUpgradeUnlessWebSocket(request.Out.Header)
+			l.ruleSets.EditRequest(request.Out.Header)
 			setForwardingHeaders(request.Out.Header, request.In, l.port)
+		},
+		ModifyResponse: func(response *http.Response) error {
+			l.ruleSets.EditResponse(response.Header)
+			return nil
 		},
 	}
 	proxy.ServeHTTP(w, r)
 }
 
 // urlAsSent aims the request at a backend and keeps net/http from encoding its path afresh.
-func urlAsSent(r *http.Request, backendAddress string) *url.URL {
+func urlAsSent(r *http.Request, scheme, backendAddress string) *url.URL {
 	target := *r.URL
-	target.Scheme, target.Host = "http", backendAddress
+	target.Scheme, target.Host = scheme, backendAddress
 	// An opaque path that starts with two slashes would be read as an authority.
 	if path := condition.RawPath(r); !strings.HasPrefix(path, "//") {
 		target.Opaque = path
 	}
 	return &target
+}
+
+// dropUpgradeUnlessWebSocket keeps a client and a backend from agreeing on h2c between themselves.
+func dropUpgradeUnlessWebSocket(out http.Header) {
+	if !strings.EqualFold(out.Get("Upgrade"), "websocket") {
+		out.Del("Upgrade")
+		out.Del("Connection")
+	}
 }
 
 func setForwardingHeaders(out http.Header, r *http.Request, port int) {
@@ -53,7 +115,7 @@ func setForwardingHeaders(out http.Header, r *http.Request, port int) {
 	out.Set("X-Forwarded-For", strings.Join(hops, ", "))
 	out.Set("X-Forwarded-Host", withoutPort(r.Host)+":"+strconv.Itoa(port))
 	out.Set("X-Forwarded-Port", strconv.Itoa(port))
-	out.Set("X-Forwarded-Proto", "http")
+	out.Set("X-Forwarded-Proto", schemeOf(r.TLS != nil))
 	out.Set("X-Real-IP", client)
 	out["Forwarded"] = r.Header["Forwarded"] // ReverseProxy drops it; to OCI it is like any other.
 }

@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"troupe/test/sandbox/oci/condition"
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/ruleset"
 )
 
 // table is a configuration made ready to serve: the listeners on each port.
@@ -19,16 +22,32 @@ type table map[uint16]portListeners
 type portListeners []*listener
 
 type listener struct {
-	port        int
-	hostnames   []string
-	rules       []rule
-	defaultPool *pool
-	transport   http.RoundTripper
+	port         int
+	protocol     string
+	tls          *tls.Config // Nil on a plain listener.
+	hostnames    []string
+	ruleSets     *ruleset.Rules
+	rules        []rule
+	defaultRoute route
 }
 
 type rule struct {
 	condition condition.Condition
+	route     route
+}
+
+// route is a backend set as one listener reaches it.
+type route struct {
 	pool      *pool
+	scheme    string
+	transport *http.Transport
+}
+
+// compiler turns one configuration into a table.
+type compiler struct {
+	*config.Config
+	upstream *upstream
+	pools    map[string]*pool
 }
 
 func compile(c *config.Config, backends *upstream) (table, error) {
@@ -38,24 +57,33 @@ func compile(c *config.Config, backends *upstream) (table, error) {
 	}
 	compiled := table{}
 	for _, name := range c.ListenerOrder {
-		stored := c.Listeners[name]
-		rules, err := compileRules(c, stored, pools)
+		l, err := compiler{c, backends, pools}.listener(c.Listeners[name])
 		if err != nil {
 			return nil, err
 		}
-		number := uint16(*stored.Port)
-		compiled[number] = append(compiled[number], &listener{
-			port:        *stored.Port,
-			hostnames:   c.HostnamesOf(stored),
-			rules:       rules,
-			defaultPool: pools[*stored.DefaultBackendSetName],
-			transport:   backends.transport(time.Duration(*stored.ConnectionConfiguration.IdleTimeout) * time.Second),
-		})
+		compiled[uint16(l.port)] = append(compiled[uint16(l.port)], l)
 	}
 	return compiled, nil
 }
 
-func compileRules(c *config.Config, stored sdk.Listener, pools map[string]*pool) ([]rule, error) {
+func (c compiler) listener(stored sdk.Listener) (*listener, error) {
+	rules, policyErr := c.rules(stored)
+	ruleSets, ruleSetErr := c.RulesOf(stored)
+	l := &listener{
+		port:         *stored.Port,
+		protocol:     *stored.Protocol,
+		hostnames:    c.HostnamesOf(stored),
+		ruleSets:     ruleSets,
+		rules:        rules,
+		defaultRoute: c.route(stored, *stored.DefaultBackendSetName),
+	}
+	if stored.SslConfiguration != nil {
+		l.tls = serverTLS(c.TLSOf(stored.SslConfiguration), l.protocol)
+	}
+	return l, errors.Join(policyErr, ruleSetErr)
+}
+
+func (c compiler) rules(stored sdk.Listener) ([]rule, error) {
 	if stored.RoutingPolicyName == nil {
 		return nil, nil
 	}
@@ -65,20 +93,29 @@ func compileRules(c *config.Config, stored sdk.Listener, pools map[string]*pool)
 		if err != nil {
 			return nil, err
 		}
-		rules = append(rules, rule{parsed, pools[config.TargetOf(storedRule)]})
+		rules = append(rules, rule{parsed, c.route(stored, config.TargetOf(storedRule))})
 	}
 	return rules, nil
 }
 
-// poolFor returns the backends of the first rule that matches.
-func (l *listener) poolFor(r *http.Request) *pool {
+func (c compiler) route(from sdk.Listener, setName string) route {
+	var settings *config.TLS
+	if ssl := c.BackendSets[setName].SslConfiguration; ssl != nil {
+		settings = new(c.TLSOf(ssl))
+	}
+	idleTimeout := time.Duration(*from.ConnectionConfiguration.IdleTimeout) * time.Second
+	return route{c.pools[setName], schemeOf(settings != nil), c.upstream.transport(idleTimeout, *from.Protocol == config.GRPC, settings)}
+}
+
+// routeFor returns the backends of the first rule that matches.
+func (l *listener) routeFor(r *http.Request) route {
 	request := condition.NewRequest(r)
 	for _, rule := range l.rules {
 		if rule.condition.Matches(request) {
-			return rule.pool
+			return rule.route
 		}
 	}
-	return l.defaultPool
+	return l.defaultRoute
 }
 
 // forHost picks a listener by virtual hostname, in OCI's order of preference.

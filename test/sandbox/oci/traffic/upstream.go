@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"troupe/test/sandbox/oci/config"
 )
 
 const (
@@ -15,26 +17,50 @@ const (
 
 // upstream is what a balancer knows of its backends from one configuration to the next.
 type upstream struct {
-	transports map[time.Duration]*http.Transport
+	transports map[transportKey]*http.Transport
 	inFlight   map[string]*atomic.Int64
 }
 
+// transportKey is equal for the routes that can share connections.
+type transportKey struct {
+	idleTimeout time.Duration
+	http2       bool
+	tls         string
+}
+
 func newUpstream() *upstream {
-	return &upstream{map[time.Duration]*http.Transport{}, map[string]*atomic.Int64{}}
+	return &upstream{map[transportKey]*http.Transport{}, map[string]*atomic.Int64{}}
 }
 
 // transport returns the connections for listeners that wait this long for a backend to answer.
-func (u *upstream) transport(idleTimeout time.Duration) *http.Transport {
-	if u.transports[idleTimeout] == nil {
-		u.transports[idleTimeout] = &http.Transport{
-			DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			ResponseHeaderTimeout: idleTimeout,
-			IdleConnTimeout:       backendKeepAlive,
-			MaxIdleConnsPerHost:   idleConnsPerBackend,
-			DisableCompression:    true, // Or net/http adds an Accept-Encoding of its own.
-		}
+// They are plain if settings is nil.
+func (u *upstream) transport(idleTimeout time.Duration, http2 bool, settings *config.TLS) *http.Transport {
+	key := transportKey{idleTimeout: idleTimeout, http2: http2}
+	if settings != nil {
+		key.tls = fingerprint(*settings)
 	}
-	return u.transports[idleTimeout]
+	if u.transports[key] == nil {
+		u.transports[key] = newTransport(idleTimeout, http2, settings)
+	}
+	return u.transports[key]
+}
+
+func newTransport(idleTimeout time.Duration, http2 bool, settings *config.TLS) *http.Transport {
+	transport := &http.Transport{
+		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout:   idleTimeout,
+		ResponseHeaderTimeout: idleTimeout,
+		IdleConnTimeout:       backendKeepAlive,
+		MaxIdleConnsPerHost:   idleConnsPerBackend,
+		DisableCompression:    true, // Or net/http adds an Accept-Encoding of its own.
+		Protocols:             new(http.Protocols),
+	}
+	transport.Protocols.SetHTTP1(!http2)
+	transport.Protocols.SetHTTP2(http2)
+	if settings != nil {
+		transport.TLSClientConfig = backendTLS(*settings, http2)
+	}
+	return transport
 }
 
 func (u *upstream) requestsInFlight(address string) *atomic.Int64 {

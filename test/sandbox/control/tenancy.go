@@ -1,0 +1,98 @@
+package control
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/certificates"
+)
+
+// This file is what a tenancy's administrator does outside the Load Balancer API.
+
+type certificateRequest struct {
+	CertificatePEM string `json:"certificatePem"`
+	PrivateKeyPEM  string `json:"privateKeyPem"`
+}
+
+type caBundleRequest struct {
+	CABundlePEM string `json:"caBundlePem"`
+}
+
+type limitsRequest struct {
+	CompartmentID string `json:"compartmentId"`
+	oci.Limits
+}
+
+type identified struct {
+	ID string `json:"id"`
+}
+
+// AddCertificate imports a certificate into the Certificates service, and returns its OCID.
+func (c Client) AddCertificate(certificatePEM, privateKeyPEM string) (string, error) {
+	added, err := exchange[identified](c, http.MethodPost, "/oci/certificates", certificateRequest{certificatePEM, privateKeyPEM})
+	return added.ID, err
+}
+
+// RotateCertificate replaces a certificate of the Certificates service, which keeps its OCID.
+func (c Client) RotateCertificate(id, certificatePEM, privateKeyPEM string) error {
+	return c.send(http.MethodPut, "/oci/certificates/"+id, certificateRequest{certificatePEM, privateKeyPEM})
+}
+
+// AddCABundle imports authorities into the Certificates service, and returns the bundle's OCID.
+func (c Client) AddCABundle(caBundlePEM string) (string, error) {
+	added, err := exchange[identified](c, http.MethodPost, "/oci/ca-bundles", caBundleRequest{caBundlePEM})
+	return added.ID, err
+}
+
+// SetLimits replaces the service limits of a compartment's load balancers.
+func (c Client) SetLimits(compartmentID string, limits oci.Limits) error {
+	return c.send(http.MethodPut, "/oci/limits", limitsRequest{compartmentID, limits})
+}
+
+func (s *Server) routeTenancy(routes *http.ServeMux) {
+	service := s.Cloud.Certificates()
+	routes.Handle("POST /oci/certificates", answerWithID(func(_ string, sent certificateRequest) (string, error) {
+		return service.AddCertificate(sent.CertificatePEM, sent.PrivateKeyPEM)
+	}))
+	routes.Handle("PUT /oci/certificates/{id}", answerWithID(func(id string, sent certificateRequest) (string, error) {
+		return id, service.RotateCertificate(id, sent.CertificatePEM, sent.PrivateKeyPEM)
+	}))
+	routes.Handle("POST /oci/ca-bundles", answerWithID(func(_ string, sent caBundleRequest) (string, error) {
+		return service.AddCABundle(sent.CABundlePEM)
+	}))
+	routes.Handle("PUT /oci/limits", action(s.setLimits))
+}
+
+func (s *Server) setLimits(body []byte) error {
+	request, err := decodeStrictly[limitsRequest](body)
+	if err != nil {
+		return err
+	}
+	return s.Cloud.SetLimits(request.CompartmentID, request.Limits)
+}
+
+// answerWithID answers with the OCID of what was stored, or 400 or 404 with the reason.
+func answerWithID[Request any](store func(idInPath string, sent Request) (string, error)) http.HandlerFunc {
+	handle := func(r *http.Request) (string, error) {
+		body, readErr := io.ReadAll(r.Body)
+		sent, decodeErr := decodeStrictly[Request](body)
+		if err := errors.Join(readErr, decodeErr); err != nil {
+			return "", err
+		}
+		return store(r.PathValue("id"), sent)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		switch id, err := handle(r); {
+		case errors.Is(err, certificates.ErrUnknownID):
+			http.Error(w, err.Error(), http.StatusNotFound)
+		case err != nil:
+			http.Error(w, err.Error(), http.StatusBadRequest)
+		default:
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(identified{id})
+		}
+	}
+}

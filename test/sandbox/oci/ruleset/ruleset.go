@@ -1,0 +1,68 @@
+// Package ruleset checks and runs the rules of rule sets: redirects, and edits of headers.
+package ruleset
+
+import (
+	"fmt"
+	"net/http"
+
+	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/apierror"
+)
+
+// Rules are the rules of one listener, ready to run.
+type Rules struct {
+	redirects         []redirect
+	request, response headerEdits
+}
+
+// Compile returns the rules, or the reason that OCI refuses them.
+func Compile(items []sdk.Rule) (*Rules, error) {
+	rules := &Rules{}
+	for i, item := range items {
+		if err := rules.add(item); err != nil {
+			return nil, fmt.Errorf("items[%d]: %w", i, err)
+		}
+	}
+	return rules, rules.request.checkSparesOwnHeaders()
+}
+
+func (r *Rules) add(item sdk.Rule) error {
+	switch rule := item.(type) {
+	case sdk.RedirectRule:
+		return r.addRedirect(rule)
+	case sdk.AddHttpRequestHeaderRule:
+		return r.request.set(*rule.Header, *rule.Value)
+	case sdk.AddHttpResponseHeaderRule:
+		return r.response.set(*rule.Header, *rule.Value)
+	case sdk.RemoveHttpRequestHeaderRule:
+		return r.request.remove(*rule.Header)
+	case sdk.RemoveHttpResponseHeaderRule:
+		return r.response.remove(*rule.Header)
+	case sdk.ExtendHttpRequestHeaderValueRule:
+		return r.request.extend(*rule.Header, valueOr(rule.Prefix, ""), valueOr(rule.Suffix, ""))
+	case sdk.ExtendHttpResponseHeaderValueRule:
+		return r.response.extend(*rule.Header, valueOr(rule.Prefix, ""), valueOr(rule.Suffix, ""))
+	case sdk.AllowRule, sdk.ControlAccessUsingHttpMethodsRule:
+		return apierror.NotEmulated("access control rules")
+	case sdk.IpBasedMaxConnectionsRule:
+		return apierror.NotEmulated("connection limits")
+	default:
+		return apierror.NotEmulated("HTTP_HEADER rules")
+	}
+}
+
+// EditRequest changes the headers on their way to a backend.
+func (r *Rules) EditRequest(headers http.Header) { r.request.apply(headers) }
+
+// EditResponse changes the headers on their way from a backend.
+func (r *Rules) EditResponse(headers http.Header) { r.response.apply(headers) }
+
+func valueOr[T any](field *T, fallback T) T {
+	if field == nil {
+		return fallback
+	}
+	return *field
+}
+
+func invalid(format string, args ...any) error { return apierror.Invalid.Errorf(format, args...) }
