@@ -265,3 +265,16 @@ func TestDeleteAndCloseStopListening(t *testing.T) {
 	}
 	wantRefusal(t, errorOf(closed.tryAddSet("late")), 503, "ServiceUnavailable")
 }
+
+func TestHeavyWeightsSpreadOverAFewHundredRequests(t *testing.T) {
+	backends := []sdk.BackendDetails{named(t, "canary")}
+	backends[0].Weight = new(100)
+	for range 10 {
+		stable := named(t, "stable")
+		stable.Weight = new(90)
+		backends = append(backends, stable)
+	}
+	if got := tally(newServingCloud(t, "ROUND_ROBIN", backends...).address(), 200)["canary"]; got < 19 || got > 21 {
+		t.Errorf("a tenth of the weight got %d of 200 requests", got)
+	}
+}

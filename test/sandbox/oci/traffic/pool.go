@@ -1,7 +1,9 @@
 package traffic
 
 import (
+	"cmp"
 	"hash/crc32"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,23 +17,25 @@ import (
 type pool struct {
 	policy             string
 	primaries, backups []*backend
-	credits            sync.Mutex // Guards the credit of each backend.
+	turns              sync.Mutex // Guards now, and when each backend is due.
+	now                float64    // In cycles. A cycle has as many turns as the sum of the weights.
 }
 
 type backend struct {
 	address  string
 	weight   int
-	credit   int
+	due      float64
 	inFlight *atomic.Int64
 }
 
 func newPool(set sdk.BackendSet, backends *upstream) *pool {
 	p := &pool{policy: *set.Policy}
-	for _, stored := range set.Backends {
+	for i, stored := range set.Backends {
 		if *stored.Drain || *stored.Offline {
 			continue
 		}
 		b := &backend{address: *stored.Name, weight: *stored.Weight, inFlight: backends.requestsInFlight(*stored.Name)}
+		b.due = phaseOf(i) / float64(b.weight)
 		if *stored.Backup {
 			p.backups = append(p.backups, b)
 		} else {
@@ -40,6 +44,10 @@ func newPool(set sdk.BackendSet, backends *upstream) *pool {
 	}
 	return p
 }
+
+// phaseOf scatters positions evenly over [0, 1). Without it, backends of equal weight would take
+// their turns in one burst, and a short run could be several points off a Service's share.
+func phaseOf(position int) float64 { return math.Mod(float64(position+1)*math.Phi, 1) }
 
 // choose returns the backend for a request, or nil if there is none.
 func (p *pool) choose(clientIP string) *backend {
@@ -65,20 +73,15 @@ func (p *pool) candidates() []*backend {
 	return p.backups
 }
 
-// nextInTurn is smooth weighted round robin: each backend earns its weight every turn, and the
-// richest pays for the turn. Shares are exact over any run as long as the sum of the weights.
+// nextInTurn is weighted round robin: a backend is due as many times in a cycle as its weight, at
+// even intervals. Shares are exact over any run as long as the sum of the weights.
 func (p *pool) nextInTurn(candidates []*backend) *backend {
-	p.credits.Lock()
-	defer p.credits.Unlock()
-	richest := candidates[0]
-	for _, b := range candidates {
-		b.credit += b.weight
-		if b.credit > richest.credit {
-			richest = b
-		}
-	}
-	richest.credit -= totalWeight(candidates)
-	return richest
+	p.turns.Lock()
+	defer p.turns.Unlock()
+	next := slices.MinFunc(candidates, func(a, b *backend) int { return cmp.Compare(a.due, b.due) })
+	p.now = max(p.now, next.due) // One that was no candidate for a while does not make up for it.
+	next.due = p.now + 1/float64(next.weight)
+	return next
 }
 
 // leastLoaded returns the backends that tie for the fewest requests in flight per unit of weight.
