@@ -25,7 +25,7 @@ func (c Client) Replicas() ([]Replica, error) { return get[[]Replica](c, "/repli
 // OCIWrites lists every mutation that the emulator has been sent.
 func (c Client) OCIWrites() ([]oci.Write, error) { return get[[]oci.Write](c, "/oci/writes") }
 
-// OCIReads lists every GET that the emulator has been sent.
+// OCIReads lists every read that the emulator has been sent.
 func (c Client) OCIReads() ([]oci.Write, error) { return get[[]oci.Write](c, "/oci/reads") }
 
 // LoadBalancers lists them as OCI's GET returns each.

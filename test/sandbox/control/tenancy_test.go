@@ -1,0 +1,80 @@
+package control_test
+
+import (
+	"bytes"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/pki"
+)
+
+func newClient(t *testing.T) (control.Client, *oci.Emulator) {
+	cloud := oci.New(oci.Options{PublicRange: netip.MustParsePrefix("127.78.0.0/30")})
+	server := httptest.NewServer((&control.Server{Cloud: cloud}).Handler())
+	t.Cleanup(cloud.Close)
+	t.Cleanup(server.Close)
+	return control.Client(server.URL), cloud
+}
+
+// wantError takes "" for no error.
+func wantError(t *testing.T, err error, part string) {
+	t.Helper()
+	if (err == nil) != (part == "") || (err != nil && !strings.Contains(err.Error(), part)) {
+		t.Fatalf("got the error %v, want %q", err, part)
+	}
+}
+
+func TestCertificatesService(t *testing.T) {
+	client, cloud := newClient(t)
+	authority := pki.NewAuthority("test")
+	issue := func() (der []byte, certificate, key string) {
+		pair := authority.Issue("a.test")
+		return pair.Certificate[0], string(pki.CertificatePEM(pair.Certificate[0])), string(pki.KeyPEM(pair.PrivateKey))
+	}
+	_, first, firstKey := issue()
+	secondDER, second, secondKey := issue()
+	id, err := client.AddCertificate(first, firstKey)
+	wantError(t, err, "")
+	wantError(t, client.RotateCertificate(id, second, firstKey), "400 Bad Request: the private key")
+	wantError(t, client.RotateCertificate("absent", second, secondKey), "404")
+	wantError(t, client.RotateCertificate(id, second, secondKey), "")
+	if !bytes.Equal(cloud.Certificates().KeyPair(id).Certificate[0], secondDER) {
+		t.Error("the certificate was not rotated")
+	}
+
+	_, err = client.AddCABundle("text")
+	wantError(t, err, "not valid PEM")
+	_, err = client.AddCABundle(strings.Repeat(string(authority.PEM()), 200))
+	wantError(t, err, "at most 51200")
+	id, err = client.AddCABundle(string(authority.PEM()))
+	wantError(t, err, "")
+	if len(cloud.Certificates().CABundle(id)) != 1 {
+		t.Errorf("%q names no CA bundle", id)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	const compartment = "ocid1.compartment.oc1..test"
+	client, _ := newClient(t)
+	type object = map[string]any
+	createWithTwoHostnames := func() error {
+		_, _, err := client.Call(http.MethodPost, "/oci/api/20170115/loadBalancers", object{
+			"compartmentId": compartment, "displayName": "web", "subnetIds": []string{"ocid1.subnet.oc1..test"},
+			"shapeName": "flexible", "shapeDetails": object{"minimumBandwidthInMbps": 10, "maximumBandwidthInMbps": 10},
+			"hostnames": object{"a": object{"name": "a", "hostname": "a.test"}, "b": object{"name": "b", "hostname": "b.test"}},
+		})
+		return err
+	}
+	wantError(t, client.SetLimits(compartment, oci.Limits{Hostnames: 1}), "")
+	wantError(t, createWithTwoHostnames(), "LimitExceeded")
+	wantError(t, client.SetLimits(compartment, oci.Limits{}), "")
+	wantError(t, createWithTwoHostnames(), "")
+	wantError(t, client.SetLimits(compartment, oci.Limits{Hostnames: 1}), "hostname limit")
+	wantError(t, client.SetLimits(compartment, oci.Limits{Backends: -1}), "cannot be -1")
+	wantError(t, client.SetLimits("", oci.Limits{}), "must be an OCID")
+}
