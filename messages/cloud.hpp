@@ -24,6 +24,8 @@ public:
   virtual reply<load_balancer> get(std::string id) = 0;
   /// Every page. The load balancers come without ETags.
   virtual reply<std::vector<load_balancer>> list(std::string compartment_id) = 0;
+  /// Fails with `not_found` if the address is not a reserved public one.
+  virtual reply<reserved_ip> find_reserved_ip(std::string address) = 0;
 
   /// These two return the id of a work request, which may yet fail.
   virtual reply<std::string> create(new_load_balancer wanted, write_guard guard) = 0;

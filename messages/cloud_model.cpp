@@ -16,6 +16,18 @@ std::string target_of(const listener& part) {
   return "listener " + part.name;
 }
 
+std::string target_of(const certificate& part) {
+  return "certificate " + part.name;
+}
+
+std::string target_of(const virtual_hostname& part) {
+  return "hostname " + part.name;
+}
+
+std::string target_of(const rule_set& part) {
+  return "rule set " + part.name;
+}
+
 std::string target_of(const bandwidth& /*part*/) {
   return "the shape";
 }

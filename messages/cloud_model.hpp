@@ -3,8 +3,11 @@
 // An OCI load balancer's configuration. The same types hold what is wanted and what is there, so
 // that comparing them is all it takes to find drift.
 
+#include "messages/filters.hpp"
+#include "messages/key_pair.hpp"
 #include "messages/object.hpp"
 
+#include <array>
 #include <optional>
 #include <set>
 #include <variant>
@@ -33,13 +36,30 @@ struct health_check {
   bool operator==(const health_check&) const = default;
 };
 
+/// A listener's TLS towards clients, or a backend set's towards its backends.
+struct tls_settings {
+  /// One of the load balancer's own certificates, or one in the Certificates service.
+  std::string certificate_name;
+  std::string certificate_id;
+  std::set<std::string> versions;
+  std::string cipher_suite;
+  /// How long a chain the peer may present. 0 leaves the peer unchecked.
+  int verify_depth = 0;
+  bool resumes_sessions = false;
+  /// Bundles in the Certificates service.
+  std::set<std::string> authority_ids;
+
+  bool operator==(const tls_settings&) const = default;
+};
+
 struct backend_set {
   std::string name;
   std::set<backend> backends;
   std::string policy = "ROUND_ROBIN";
   health_check health;
-  /// It has TLS or session persistence, which Troupe never sets.
+  /// It has session persistence, which Troupe never sets.
   bool has_other_settings = false;
+  std::optional<tls_settings> tls;
 
   bool operator==(const backend_set&) const = default;
 };
@@ -60,16 +80,71 @@ struct routing_policy {
   bool operator==(const routing_policy&) const = default;
 };
 
+inline constexpr std::string_view http_protocol = "HTTP";
+inline constexpr std::string_view http2_protocol = "HTTP2";
+inline constexpr std::string_view grpc_protocol = "GRPC";
+
 struct listener {
   std::string name;
   int port = 0;
   std::string default_backend_set;
   std::string routing_policy;
-  std::string protocol = "HTTP";
-  /// It has TLS, hostnames, rule sets or path routes, which Troupe never sets.
+  std::string protocol{http_protocol};
+  /// It has path routes, which Troupe never sets.
   bool has_other_settings = false;
+  std::optional<tls_settings> tls;
+  /// These two hold names.
+  std::set<std::string> hostnames;
+  std::set<std::string> rule_sets;
 
   bool operator==(const listener&) const = default;
+};
+
+/// Lets listeners share a port.
+struct virtual_hostname {
+  std::string name;
+  std::string hostname;
+
+  bool operator==(const virtual_hostname&) const = default;
+};
+
+/// A key pair, the authorities to check peers against, or both.
+struct certificate {
+  std::string name;
+  std::string chain;
+  secret_text private_key;
+  std::string authorities;
+
+  /// OCI never changes one, and our names hold a digest of the contents, which are not read back.
+  bool operator==(const certificate& other) const { return name == other.name; }
+};
+
+struct redirect_rule {
+  std::string path;
+  /// It takes every path that starts with that text.
+  bool is_prefix = false;
+  redirect target;
+
+  auto operator<=>(const redirect_rule&) const = default;
+};
+
+/// What is done to all of a listener's requests, before they are routed.
+struct listener_rules {
+  std::set<header_edit> header_edits;
+  std::set<redirect_rule> redirects;
+  /// How many are of kinds that Troupe never sets.
+  std::size_t others = 0;
+
+  std::size_t size() const { return header_edits.size() + redirects.size() + others; }
+
+  bool operator==(const listener_rules&) const = default;
+};
+
+struct rule_set {
+  std::string name;
+  listener_rules rules;
+
+  bool operator==(const rule_set&) const = default;
 };
 
 /// The range of the flexible shape.
@@ -96,6 +171,9 @@ struct configuration {
   /// In what is wanted, unset means "leave as it is". In what is there, it means a fixed shape.
   std::optional<bandwidth> shape;
   std::optional<security_groups> groups;
+  by_name<certificate> certificates;
+  by_name<virtual_hostname> hostnames;
+  by_name<rule_set> rule_sets;
 
   bool operator==(const configuration&) const = default;
 };
@@ -125,6 +203,11 @@ struct new_load_balancer {
   std::map<std::string, string_map> defined_tags;
 };
 
+struct reserved_ip {
+  std::string id;
+  bool is_in_use = false;
+};
+
 struct work_request {
   enum class progress : std::uint8_t { pending, succeeded, failed };
 
@@ -145,8 +228,8 @@ struct write {
   enum class verb : std::uint8_t { create, update, remove };
 
   verb action = verb::update;
-  std::variant<backend_set, routing_policy, listener, bandwidth, security_groups,
-               whole_load_balancer>
+  std::variant<backend_set, routing_policy, listener, certificate, virtual_hostname, rule_set,
+               bandwidth, security_groups, whole_load_balancer>
       part;
 
   bool operator==(const write&) const = default;
@@ -156,6 +239,9 @@ struct write {
 std::string target_of(const backend_set& part);
 std::string target_of(const routing_policy& part);
 std::string target_of(const listener& part);
+std::string target_of(const certificate& part);
+std::string target_of(const virtual_hostname& part);
+std::string target_of(const rule_set& part);
 std::string target_of(const bandwidth& part);
 std::string target_of(const security_groups& part);
 std::string target_of(const whole_load_balancer& part);
@@ -174,6 +260,22 @@ struct limits {
   std::size_t backend_sets = 16;
   std::size_t backends = 512;
   std::size_t conditions_per_policy = 200;
+  std::size_t hostnames = 16;
+  std::size_t rule_set_rules = 50;
+  std::size_t rules_per_rule_set = 20;
+
+  bool operator==(const limits&) const = default;
 };
+
+/// Each limit, by its key in a GatewayConfig.
+inline constexpr auto limit_keys =
+    std::to_array<std::pair<std::string_view, std::size_t limits::*>>(
+        {{"listeners", &limits::listeners},
+         {"backendSets", &limits::backend_sets},
+         {"backends", &limits::backends},
+         {"conditionsPerPolicy", &limits::conditions_per_policy},
+         {"hostnames", &limits::hostnames},
+         {"ruleSetRules", &limits::rule_set_rules},
+         {"rulesPerRuleSet", &limits::rules_per_rule_set}});
 
 } // namespace troupe::oci

@@ -2,7 +2,10 @@
 
 // The parts of Kubernetes' built-in kinds that Troupe reads.
 
+#include "messages/key_pair.hpp"
 #include "messages/object.hpp"
+
+#include <optional>
 
 namespace troupe {
 
@@ -25,10 +28,14 @@ struct service : object {
     int number = 0;
     std::string protocol = "TCP";
     std::string app_protocol;
+    /// 0 if it has none.
+    int node_port = 0;
   };
 
   bool is_external_name = false;
   std::vector<port> ports;
+  /// Its externalTrafficPolicy is Local.
+  bool keeps_traffic_on_node = false;
 };
 
 struct endpoint_slice : object {
@@ -40,6 +47,7 @@ struct endpoint_slice : object {
   struct endpoint {
     std::string address;
     bool is_ready = true;
+    std::string node_name;
   };
 
   static std::string of_service(const object_key& key) {
@@ -55,6 +63,33 @@ struct endpoint_slice : object {
   /// The pods' port, by the name of the Service's port. This is how a named targetPort resolves.
   std::map<std::string, int> ports;
   std::vector<endpoint> endpoints;
+};
+
+struct cluster_node : object {
+  static constexpr kind type{.name = "Node",
+                             .api_version = "v1",
+                             .plural = "nodes",
+                             .namespaced = false,
+                             .built_in = true};
+
+  /// Its internal IPv4 address, if it has one.
+  std::string address;
+  bool is_ready = false;
+  /// Its label says to keep load balancers' traffic away.
+  bool is_excluded = false;
+};
+
+struct secret : object {
+  static constexpr kind type{.name = "Secret",
+                             .api_version = "v1",
+                             .plural = "secrets",
+                             .loaded_on_demand = true,
+                             .built_in = true};
+
+  /// Its `tls.crt` and `tls.key`, or why they are of no use. Other keys are not kept.
+  std::optional<key_pair> keys;
+  std::string keys_problem;
+  authority_bundle authorities;
 };
 
 } // namespace troupe

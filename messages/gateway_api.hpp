@@ -2,6 +2,7 @@
 
 // The parts of the Gateway API's kinds that Troupe reads and writes, with defaults filled in.
 
+#include "messages/filters.hpp"
 #include "messages/gateway_config.hpp"
 
 namespace troupe {
@@ -29,6 +30,9 @@ struct gateway_class : object {
   std::string controller_name;
   std::optional<object_ref> parameters;
   std::vector<condition> conditions;
+  std::vector<std::string> supported_features;
+
+  bool operator==(const gateway_class&) const = default;
 };
 
 // -- Gateway --------------------------------------------------------------------------------------
@@ -43,18 +47,46 @@ struct label_requirement {
   bool operator==(const label_requirement&) const = default;
 };
 
-struct listener {
-  enum class namespaces : std::uint8_t { same, all, selected, none };
+/// The namespaces from which routes or ListenerSets may attach.
+struct namespace_filter {
+  enum class choice : std::uint8_t { same, all, selected, none };
 
+  choice from = choice::same;
+  std::vector<label_requirement> selector;
+
+  bool operator==(const namespace_filter&) const = default;
+};
+
+struct listener_tls {
+  bool is_passthrough = false;
+  std::vector<object_ref> certificates;
+  string_map options;
+
+  bool operator==(const listener_tls&) const = default;
+};
+
+/// A port, and the hosts on it that are meant. No two listeners that are served have the same.
+struct listen_point {
+  int port = 0;
+  std::string hostname;
+
+  auto operator<=>(const listen_point&) const = default;
+};
+
+struct listener {
   std::string name;
   /// Empty matches every host.
   std::string hostname;
   int port = 0;
   std::string protocol;
-  namespaces routes_from = namespaces::same;
-  std::vector<label_requirement> namespace_selector;
+  namespace_filter routes_from;
   /// Empty allows whatever suits the protocol.
   std::vector<group_kind> route_kinds;
+  listener_tls tls;
+  /// The ListenerSet that it belongs to. Unset for a Gateway's own.
+  std::optional<object_key> set;
+
+  listen_point point() const { return {port, hostname}; }
 
   bool operator==(const listener&) const = default;
 };
@@ -72,8 +104,21 @@ struct gateway_status {
   std::vector<std::string> addresses;
   std::vector<condition> conditions;
   std::vector<listener_status> listeners;
+  int attached_listener_sets = 0;
 
   bool operator==(const gateway_status&) const = default;
+};
+
+struct requested_address {
+  std::string type;
+  /// Empty leaves the choice to OCI.
+  std::string value;
+};
+
+/// What clients' certificates are checked against. With no authorities, they are not asked for.
+struct client_validation {
+  std::vector<object_ref> authorities;
+  bool allows_insecure_fallback = false;
 };
 
 struct gateway : object {
@@ -95,7 +140,10 @@ struct gateway : object {
   std::string class_name;
   std::vector<listener> listeners;
   std::optional<object_ref> parameters;
-  bool requests_addresses = false;
+  std::vector<requested_address> addresses;
+  namespace_filter listener_sets_from{namespace_filter::choice::none};
+  client_validation usual_validation;
+  std::map<int, client_validation> validation_by_port;
   /// It has labels or annotations for the objects that are made for it. Troupe makes none.
   bool labels_infrastructure = false;
   /// Fields of the spec that are set and that Troupe cannot honour.
@@ -103,6 +151,32 @@ struct gateway : object {
 
   std::optional<load_balancer_record> record;
   gateway_status status;
+};
+
+inline std::string under_gateway(const object_key& gateway_key) {
+  return index_term("gateway", to_string(gateway_key));
+}
+
+inline std::string under_listener_set(const object_key& set_key) {
+  return index_term("listener-set", to_string(set_key));
+}
+
+struct listener_set_status {
+  std::vector<condition> conditions;
+  std::vector<listener_status> listeners;
+
+  bool operator==(const listener_set_status&) const = default;
+};
+
+struct listener_set : object {
+  static constexpr kind type{"ListenerSet", gateway_api_version, "listenersets"};
+
+  std::vector<std::string> index_terms() const override { return {under_gateway(gateway_key)}; }
+
+  /// Empty if its parent is not a Gateway.
+  object_key gateway_key;
+  std::vector<listener> listeners;
+  listener_set_status status;
 };
 
 // -- Routes ---------------------------------------------------------------------------------------
@@ -115,6 +189,7 @@ struct parent_ref {
   std::optional<int> port;
 
   bool is_gateway() const { return type.group == gateway_group && type.kind == "Gateway"; }
+  bool is_listener_set() const { return type.group == gateway_group && type.kind == "ListenerSet"; }
   object_key resolved_from(const std::string& route_ns) const {
     return {key.ns.empty() ? route_ns : key.ns, key.name};
   }
@@ -122,7 +197,15 @@ struct parent_ref {
   bool operator==(const parent_ref&) const = default;
 };
 
-enum class match_type : std::uint8_t { exact, prefix, regular_expression };
+enum class match_type : std::uint8_t {
+  exact,
+  /// Of whole path segments.
+  prefix,
+  regular_expression,
+  /// What a regular expression, or a gRPC method match, may come down to.
+  starts_with,
+  ends_with,
+};
 
 struct value_match {
   std::string name;
@@ -154,8 +237,11 @@ struct route_rule {
   std::vector<backend_ref> backends;
   /// Fields of the rule that are set and that Troupe cannot honour, such as `filters[0]`.
   std::vector<std::string> unsupported_fields;
+  std::vector<header_edit> header_edits;
+  std::optional<redirect> redirection;
 };
 
+/// An entry of a route's `status.parents`, or of a policy's `status.ancestors`.
 struct parent_status {
   parent_ref parent;
   std::string controller_name;
@@ -165,21 +251,31 @@ struct parent_status {
   std::string verbatim;
 };
 
-inline std::string under_gateway(const object_key& gateway_key) {
-  return index_term("gateway", to_string(gateway_key));
-}
-
 inline std::vector<std::string> parent_terms(const std::vector<parent_ref>& parents,
                                              const std::string& route_ns) {
   std::vector<std::string> terms;
-  for (const auto& parent : parents)
+  for (const auto& parent : parents) {
     if (parent.is_gateway())
       terms.push_back(under_gateway(parent.resolved_from(route_ns)));
+    else if (parent.is_listener_set())
+      terms.push_back(under_listener_set(parent.resolved_from(route_ns)));
+  }
   return terms;
 }
 
+/// Routes of different kinds may have the same name.
+struct route_id {
+  std::string_view kind;
+  object_key key;
+
+  auto operator<=>(const route_id&) const = default;
+};
+
 /// What every kind of route is decoded to.
 struct route : object {
+  virtual const kind& route_kind() const = 0;
+  route_id id() const { return {route_kind().name, meta.key}; }
+
   std::vector<std::string> index_terms() const override {
     return parent_terms(parents, meta.key.ns);
   }
@@ -192,7 +288,18 @@ struct route : object {
 
 struct http_route : route {
   static constexpr kind type{"HTTPRoute", gateway_api_version, "httproutes"};
+
+  const kind& route_kind() const override { return type; }
 };
+
+/// Its method matches are decoded to the paths that they stand for.
+struct grpc_route : route {
+  static constexpr kind type{"GRPCRoute", gateway_api_version, "grpcroutes"};
+
+  const kind& route_kind() const override { return type; }
+};
+
+// -- Grants and policies --------------------------------------------------------------------------
 
 struct reference_grant : object {
   // Every release of the CRDs serves v1beta1; only the newest serve v1.
@@ -215,6 +322,38 @@ struct reference_grant : object {
 
   std::vector<source> from;
   std::vector<target> to;
+};
+
+inline std::string concerning_service(const object_key& service_key) {
+  return index_term("service", to_string(service_key));
+}
+
+struct backend_tls_policy : object {
+  static constexpr kind type{"BackendTLSPolicy", gateway_api_version, "backendtlspolicies"};
+
+  /// A Service, or one port of it by name.
+  struct target {
+    object_key service;
+    std::string section_name;
+
+    bool operator==(const target&) const = default;
+  };
+
+  std::vector<std::string> index_terms() const override {
+    std::vector<std::string> terms;
+    terms.reserve(targets.size());
+    for (const auto& each : targets)
+      terms.push_back(concerning_service(each.service));
+    return terms;
+  }
+
+  /// Those of other kinds are left out.
+  std::vector<target> targets;
+  std::vector<object_ref> authorities;
+  string_map options;
+  /// Fields of the spec that are set and that Troupe cannot honour.
+  std::vector<std::string> unsupported_fields;
+  std::vector<parent_status> status;
 };
 
 } // namespace troupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/key_pair.hpp"
 #include "messages/object.hpp"
 
 #include <optional>
@@ -7,6 +8,18 @@
 namespace troupe {
 
 inline constexpr std::string_view troupe_group = "oke-gateway-api.jenyay.io";
+
+/// The keys are those of `oci::limit_keys`.
+using limit_overrides = std::map<std::string, int>;
+
+/// The settings that decide what a load balancer is given to hold.
+struct serving_terms {
+  /// `Pod` or `NodePort`.
+  std::optional<std::string> backend_mode;
+  std::optional<limit_overrides> limits;
+
+  bool operator==(const serving_terms&) const = default;
+};
 
 /// What a GatewayConfig or a ConfigMap says. A field that is unset falls back to the class's.
 struct gateway_settings {
@@ -23,6 +36,7 @@ struct gateway_settings {
   /// `Delete` or `Retain`.
   std::optional<std::string> on_deletion;
   std::optional<bool> allows_overrides;
+  serving_terms terms;
 
   bool retains() const { return on_deletion == "Retain"; }
 
@@ -34,6 +48,8 @@ struct gateway_config : object {
 
   gateway_settings settings;
   std::vector<condition> conditions;
+
+  bool operator==(const gateway_config&) const = default;
 };
 
 struct config_map : object {
@@ -47,6 +63,7 @@ struct config_map : object {
   gateway_settings settings;
   /// Why the data cannot be read that way, if it cannot.
   std::string settings_problem;
+  authority_bundle authorities;
 };
 
 /// A load balancer on which a Gateway has, or may have, something to clean up.
@@ -62,6 +79,8 @@ struct load_balancer_claim {
 
   std::string id;
   origin how = origin::adopted;
+  /// As its config last gave them, so that traffic does not suffer when the config goes.
+  serving_terms terms;
 
   bool operator==(const load_balancer_claim&) const = default;
 };

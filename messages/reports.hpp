@@ -6,6 +6,7 @@
 #include "messages/cloud_model.hpp"
 #include "messages/gateway_api.hpp"
 #include "messages/leadership.hpp"
+#include "messages/rejection.hpp"
 #include "messages/time.hpp"
 
 namespace troupe {
@@ -15,6 +16,32 @@ struct report_time {
   instant at;
 
   bool operator==(const report_time& /*other*/) const { return true; }
+};
+
+/// The certificate to present for some of a listener's hosts.
+struct host_certificate {
+  std::string hostname;
+  /// The Secret that it comes from; or else its id in the Certificates service.
+  object_key secret_key;
+  std::string id;
+  /// Unset if the Secret is of no use now. What OCI already holds from it then goes on serving.
+  std::optional<key_pair> keys;
+
+  bool operator==(const host_certificate&) const = default;
+};
+
+/// How an HTTPS listener ends TLS.
+struct termination {
+  /// The first is for the listener's own hostname.
+  std::vector<host_certificate> certificates;
+  /// Each of these three is empty if the listener's options leave it open.
+  std::string protocol;
+  std::set<std::string> versions;
+  std::string cipher_suite;
+  /// In PEM. Empty if clients are not asked for a certificate.
+  std::string client_authorities;
+
+  bool operator==(const termination&) const = default;
 };
 
 /// What one Gateway wants of one load balancer.
@@ -37,11 +64,23 @@ struct gateway_intent : object {
     return {gateway::claiming(load_balancer_id)};
   }
 
+  /// The index terms of the routes that may attach to it.
+  std::vector<std::string> route_terms() const {
+    std::vector all{under_gateway(gateway_key)};
+    for (const auto& [key, generation] : listener_sets)
+      all.push_back(under_listener_set(key));
+    return all;
+  }
+
   object_key gateway_key;
   std::string load_balancer_id;
   wish wants = wish::serve;
-  /// Only those that Troupe can serve.
+  /// Only those that Troupe can serve: its own, and then its ListenerSets', by precedence.
   std::vector<listener> listeners;
+  std::map<listen_point, termination> terminations;
+  /// The generation of each of those sets.
+  std::map<object_key, std::int64_t> listener_sets;
+  serving_terms terms;
   std::optional<int> minimum_mbps;
   std::optional<int> maximum_mbps;
   std::optional<oci::security_groups> groups;
@@ -56,13 +95,55 @@ struct service_port {
   auto operator<=>(const service_port&) const = default;
 };
 
+/// What a BackendTLSPolicy asks of OCI.
+struct backend_trust {
+  /// In PEM.
+  std::string authorities;
+  /// All but the certificate's name.
+  oci::tls_settings settings;
+
+  bool operator==(const backend_trust&) const = default;
+};
+
+struct backend_tls_report : object {
+  static constexpr kind type{"BackendTLSReport"};
+
+  /// Unset if the policy is not valid.
+  std::optional<backend_trust> trust;
+
+  bool operator==(const backend_tls_report&) const = default;
+};
+
+struct weighted_backend {
+  service_port target;
+  int weight = 1;
+  /// Its reference is broken, so its share goes to the others.
+  bool is_left_out = false;
+
+  bool operator==(const weighted_backend&) const = default;
+};
+
+/// What one backend set is made of.
+struct backend_group {
+  /// Each has a weight above 0, and at least one is not left out.
+  std::vector<weighted_backend> members;
+  /// Null for plaintext.
+  shared<backend_trust> tls;
+  /// For several members: the route's name, a space, and what tells this rule's set from all
+  /// others, whatever the weights.
+  std::string identity;
+
+  bool operator==(const backend_group&) const = default;
+};
+
 struct resolved_rule {
   /// Only those that OCI can express.
   std::vector<route_match> matches;
-  /// If unset, the rule fails closed: its requests get an error, and reach no other route.
-  std::optional<service_port> backend;
-  int weight = 1;
-  /// Why it has no backend.
+  /// With neither of these two the rule fails closed: its requests get an error, and reach no other
+  /// route.
+  std::optional<backend_group> backends;
+  std::optional<redirect> redirection;
+  std::set<header_edit> header_edits;
   std::string why_closed;
   /// The matches that OCI cannot express, and that therefore take no request.
   std::vector<route_match> dropped_matches;
@@ -75,14 +156,31 @@ struct resolved_rule {
 struct route_report : object {
   static constexpr kind type{"RouteReport"};
 
-  std::vector<std::string> index_terms() const override {
-    return parent_terms(parents, meta.key.ns);
+  /// One board holds the reports of all kinds of route.
+  static object_key key_of(const route_id& id) {
+    if (id.kind == http_route::type.name)
+      return id.key;
+    return {id.key.ns, id.key.name + ":" + std::string{id.kind}};
   }
 
+  std::vector<std::string> index_terms() const override {
+    auto terms = parent_terms(parents, meta.key.ns);
+    for (const auto& key : services)
+      terms.push_back(concerning_service(key));
+    return terms;
+  }
+
+  /// The Services whose endpoints it sends requests to.
+  std::set<object_key> services_in_use() const;
+
+  route_id id;
   std::vector<parent_ref> parents;
   std::vector<std::string> hostnames;
   string_map namespace_labels;
   std::vector<resolved_rule> rules;
+  /// For policies, to know whom they affect: each Service that it may name, and its Gateways.
+  std::set<object_key> services;
+  std::set<object_key> gateways;
   report_time made;
 
   bool operator==(const route_report&) const = default;
@@ -94,9 +192,45 @@ struct service_report : object {
 
   /// By the Service's port. A port whose endpoints are not known has no entry.
   std::map<int, std::set<oci::backend>> ready;
+  std::map<int, int> node_ports;
+  /// The nodes that answer on those, if not all do.
+  std::optional<std::set<std::string>> serving_nodes;
   report_time made;
 
   bool operator==(const service_report&) const = default;
+};
+
+/// What a Gateway's actor has found out about one listener, be it its own or a ListenerSet's.
+struct listener_verdict {
+  enum class presence : std::uint8_t { unknown, pending, live };
+
+  std::optional<rejection> refusal;
+  std::optional<rejection> conflict;
+  std::optional<rejection> broken_reference;
+  /// Another HTTPS listener on its port takes some of the same hosts.
+  bool overlaps = false;
+  /// It is accepted, but has no certificate to present.
+  bool lacks_certificate = false;
+  /// It is `unknown` while the load-balancer actor has not answered.
+  presence in_cloud = presence::pending;
+  std::string remark;
+
+  bool operator==(const listener_verdict&) const = default;
+};
+
+/// What a Gateway's actor has to tell a ListenerSet that names it.
+struct listener_set_report : object {
+  static constexpr kind type{"ListenerSetReport"};
+
+  static object_key key_of(const object_key& set_key, const object_key& gateway_key) {
+    return {to_string(set_key), to_string(gateway_key)};
+  }
+
+  std::optional<rejection> refusal;
+  /// One for each of the set's listeners, unless the Gateway does not allow the set.
+  std::vector<listener_verdict> listeners;
+
+  bool operator==(const listener_set_report&) const = default;
 };
 
 /// What a load-balancer actor has seen of OCI.
@@ -117,13 +251,13 @@ struct gateway_outcome : outcome_report {
 
   gateway_intent intent;
   std::vector<std::string> addresses;
-  std::set<int> live_ports;
-  /// Why each of these ports cannot be had.
-  std::map<int, std::string> refused_ports;
+  std::set<listen_point> live_listeners;
+  std::map<listen_point, rejection> refused_listeners;
   std::optional<failure> error;
-  /// The intent is met: the listeners and settings are in place, or what was made is gone.
+  /// The intent is met: the Gateway's own listeners and settings are in place, or what was made is
+  /// gone.
   bool is_met = false;
-  /// All of the Gateway's ports and routes fit, and no write at all is left to make.
+  /// All of the Gateway's listeners and routes fit, and no write at all is left to make.
   bool is_settled = false;
   /// OCI keeps answering 404, which means deleted or no longer permitted.
   bool is_missing = false;
@@ -137,7 +271,19 @@ struct gateway_outcome : outcome_report {
 struct route_outcome : outcome_report {
   static constexpr kind type{"RouteOutcome"};
 
-  enum class progress : std::uint8_t { pending, serving, no_endpoints, failed, over_limit };
+  enum class progress : std::uint8_t {
+    pending,
+    serving,
+    /// All is in place but a weighted set, which may be waiting for new weights or only for a pod.
+    reweighing,
+    no_endpoints,
+    /// OCI cannot serve some of its rules beside the others on their listener.
+    suspended,
+    failed,
+    over_limit,
+    /// Its ports all carry another kind of route.
+    turned_away,
+  };
 
   static object_key key_of(const object_key& route_key, const std::string& load_balancer_id) {
     return {to_string(route_key), load_balancer_id};
@@ -145,8 +291,9 @@ struct route_outcome : outcome_report {
 
   /// The report that this answers.
   shared<route_report> report;
-  /// The generation of each Gateway through which the route reaches the load balancer.
-  std::map<object_key, std::int64_t> gateways;
+  /// The generation of each Gateway and ListenerSet through which the route reaches the load
+  /// balancer, by its index term.
+  std::map<std::string, std::int64_t> parents;
   progress state = progress::pending;
   std::string detail;
 

@@ -29,20 +29,18 @@ task<result<done>> save_status(context& self, T changed, std::vector<notice> not
   co_return saved;
 }
 
-/// For an object whose whole status is an Accepted condition.
+/// For an object whose only condition is Accepted. `after` is a copy of the subject.
 template <class T>
-task<result<done>> save_acceptance(context& self, std::optional<std::string> problem,
+task<result<done>> save_acceptance(context& self, T after, std::optional<std::string> problem,
                                    std::string reason_if_refused) {
   const auto before = self.subject<T>();
-  auto after = *before;
   rules::condition_editor{after.conditions, observe(self, after)}.judge(
-      "Accepted",
-      problem ? std::optional{rules::rejection{reason_if_refused, *problem}} : std::nullopt,
+      "Accepted", problem ? std::optional{rejection{reason_if_refused, *problem}} : std::nullopt,
       "Troupe accepts this " + std::string{T::type.name});
   std::vector<shown_condition> shown;
   add_shown(shown, "", after.conditions);
   self.show_conditions(std::move(shown));
-  if (after.conditions == before->conditions)
+  if (after == *before)
     co_return done{};
   auto saving =
       save_status(self, after, rules::notices_between(before->conditions, after.conditions));

@@ -195,8 +195,8 @@ private:
 
     const auto status = describing(subject()->status, {.id = id(), .state = "terminated"});
     const auto why = was_seen_terminated
-                         ? rules::rejection{ready.reason, ready.message}
-                         : rules::rejection{"InstanceNotFound", "EC2 knows no instance " + id()};
+                         ? rejection{ready.reason, ready.message}
+                         : rejection{"InstanceNotFound", "EC2 knows no instance " + id()};
     auto reporting = report(self_, status, {truth::no, why});
     if (const auto reported = co_await reporting; !reported || !subject()->replaces_when_terminated)
       co_return reported;

@@ -33,7 +33,7 @@ adjustment adjustment_for(const ec2_instance& subject, const instance& seen);
 
 struct readiness {
   truth status = truth::no;
-  rules::rejection why;
+  rejection why;
 };
 
 readiness readiness_of(const instance& seen);

@@ -7,6 +7,23 @@ namespace {
 
 const std::string in_use_finalizer = "gateway-exists-finalizer.gateway.networking.k8s.io";
 
+/// An extended feature is here only if all of its conformance tests pass. The list must be sorted.
+const std::vector<std::string> supported_features{"Gateway",
+                                                  "GatewayAddressEmpty",
+                                                  "GatewayFrontendClientCertificateValidation",
+                                                  "GatewayPort8080",
+                                                  "GatewayStaticAddresses",
+                                                  "HTTPRoute",
+                                                  "HTTPRoute303RedirectStatusCode",
+                                                  "HTTPRoute307RedirectStatusCode",
+                                                  "HTTPRoute308RedirectStatusCode",
+                                                  "HTTPRouteBackendProtocolWebSocket",
+                                                  "HTTPRouteDestinationPortMatching",
+                                                  "HTTPRouteNamedRouteRule",
+                                                  "HTTPRoutePortRedirect",
+                                                  "HTTPRouteSchemeRedirect",
+                                                  "ReferenceGrant"};
+
 task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<gateway_class>();
   if (subject->controller_name != options->controller_name)
@@ -27,7 +44,9 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto defaults = co_await loading;
   if (!defaults)
     co_return defaults.error();
-  auto accepting = save_acceptance<gateway_class>(self, defaults->problem, "InvalidParameters");
+  auto described = *self.subject<gateway_class>();
+  described.supported_features = supported_features;
+  auto accepting = save_acceptance(self, described, defaults->problem, "InvalidParameters");
   co_return co_await accepting;
 }
 

@@ -6,18 +6,23 @@ namespace troupe {
 
 void add_gateway_api(runtime_options& runtime, gateway_options options) {
   runtime.watched.insert(runtime.watched.end(),
-                         {&gateway_class::type, &gateway::type, &http_route::type,
+                         {&gateway_class::type, &gateway::type, &listener_set::type,
+                          &http_route::type, &grpc_route::type, &backend_tls_policy::type,
                           &reference_grant::type, &gateway_config::type, &config_map::type,
-                          &cluster_namespace::type, &service::type, &endpoint_slice::type});
+                          &secret::type, &cluster_node::type, &cluster_namespace::type,
+                          &service::type, &endpoint_slice::type});
   runtime.reported.insert(runtime.reported.end(),
                           {&gateway_intent::type, &route_report::type, &service_report::type,
+                           &listener_set_report::type, &backend_tls_report::type,
                            &gateway_outcome::type, &route_outcome::type});
   options.meter = runtime.meter;
   const auto common = share(std::move(options));
-  runtime.controllers.insert(runtime.controllers.end(),
-                             {class_controller(common), config_controller(),
-                              gateway_controller(common), route_controller(common),
-                              service_controller(), load_balancer_controller(common)});
+  // A rehearsal runs them in this order, so that each finds the reports of those before it.
+  auto& all = runtime.controllers;
+  all.insert(all.end(), {class_controller(common), config_controller(), gateway_controller(common),
+                         listener_set_controller(common), backend_tls_controller(common)});
+  std::ranges::move(route_controllers(common), std::back_inserter(all));
+  all.insert(all.end(), {service_controller(), load_balancer_controller(common)});
 }
 
 } // namespace troupe

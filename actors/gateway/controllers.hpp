@@ -8,7 +8,10 @@ namespace troupe {
 controller class_controller(const shared<gateway_options>& options);
 controller config_controller();
 controller gateway_controller(const shared<gateway_options>& options);
-controller route_controller(const shared<gateway_options>& options);
+controller listener_set_controller(const shared<gateway_options>& options);
+/// One for each kind of route.
+std::vector<controller> route_controllers(const shared<gateway_options>& options);
+controller backend_tls_controller(const shared<gateway_options>& options);
 /// An actor for each Service that some route of ours names.
 controller service_controller();
 

@@ -3,17 +3,26 @@
 
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
+#include "actors/gateway/listeners.hpp"
 #include "actors/gateway/parameters.hpp"
 #include "actors/gateway/provisioner.hpp"
 #include "actors/rules/attach.hpp"
 #include "actors/rules/gateway_status.hpp"
 #include "actors/rules/intents.hpp"
-#include "messages/core_api.hpp"
 
 namespace troupe {
 namespace {
 
 using origin = load_balancer_claim::origin;
+
+/// Timers run on a clock that may part from the calendar.
+constexpr duration longest_sleep = 24h;
+
+struct exchange {
+  std::vector<gateway_intent> intents;
+  /// The outcomes that answer those very intents.
+  rules::answers answers;
+};
 
 class gateway_actor final : public reconciler {
 public:
@@ -28,6 +37,7 @@ public:
     if (!is_our_concern(is_ours, its_class != nullptr)) {
       last_record_.reset();
       self_.publish<gateway_intent>({});
+      self_.publish<listener_set_report>({});
       self_.show_conditions({});
       co_return its_class || subject()->meta.deleting
           ? done_with("it is not Troupe's to serve")
@@ -37,7 +47,7 @@ public:
       last_record_ = has_record() ? subject()->record : std::nullopt;
 
     std::optional<gateway_settings> settings;
-    std::optional<rules::rejection> refusal = rules::check_gateway(*subject());
+    std::optional<rejection> refusal;
     if (is_ours) {
       auto loading = load_parameters(self_, subject(), its_class);
       const auto loaded = co_await loading;
@@ -50,8 +60,8 @@ public:
     }
     forget_outdated_failure(settings);
 
-    auto working =
-        is_ours && !subject()->meta.deleting ? serve(settings, refusal) : retire(settings);
+    auto working = is_ours && !subject()->meta.deleting ? serve_until_expiry(settings, refusal)
+                                                        : retire(settings);
     co_return co_await working;
   }
 
@@ -74,8 +84,24 @@ private:
 
   // -- Serving ------------------------------------------------------------------------------------
 
-  task<outcome> serve(std::optional<gateway_settings> settings,
-                      std::optional<rules::rejection> refusal) {
+  /// Nothing else would tell it that a certificate has run out.
+  task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
+                                   std::optional<rejection> refusal) {
+    const auto today = options_->today.value_or(self_.wall_clock());
+    auto loading = load_listeners(self_, subject(), today);
+    auto loaded = co_await loading;
+    if (!loaded)
+      co_return loaded.error();
+    roster_ = std::move(*loaded);
+
+    auto serving = serve(settings, refusal ? refusal : rules::check_gateway(*subject(), roster_));
+    auto ended = co_await serving;
+    if (const auto expiry = roster_.next_expiry())
+      ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - today);
+    co_return ended;
+  }
+
+  task<outcome> serve(std::optional<gateway_settings> settings, std::optional<rejection> refusal) {
     if (subject()->record && !has_record())
       refusal = {"Pending", "controller " + subject()->record->controller_name
                                 + " still holds this Gateway; if it is gone for good, remove the "
@@ -83,7 +109,7 @@ private:
                                 + gateway_finalizer};
     // What is wanted is told before anything is written, so that standbys get this far too.
     auto exchanging = exchange_intents(settings, false);
-    const auto answers = co_await exchanging;
+    const auto exchanged = co_await exchanging;
 
     if (last_record_ || (settings && !refusal)) {
       auto recording = save_record(self_, updated_record(settings));
@@ -92,74 +118,58 @@ private:
     }
     const bool is_satisfied =
         settings && has_record() && provisioner::is_satisfied(record(), *settings);
-    auto reporting = write_status(refusal, is_satisfied, answers);
+    auto reporting = write_status(refusal, is_satisfied, exchanged);
     if (const auto saved = co_await reporting; !saved || !has_record())
       co_return saved;
 
-    auto tending = tend_claims(answers, refusal || is_satisfied ? std::nullopt : settings);
+    auto tending =
+        tend_claims(exchanged.answers, refusal || is_satisfied ? std::nullopt : settings);
     co_return co_await tending;
   }
 
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
     auto next = record();
     // A config that asks for another load balancer has no say over this one's fate.
-    if (settings && (!next.current || rules::is_asked_for(*next.current, *settings)))
-      next.retains = settings->retains();
+    if (!settings || (next.current && !rules::is_asked_for(*next.current, *settings)))
+      return next;
+    next.retains = settings->retains();
+    if (next.current)
+      next.current->terms = settings->terms;
     return next;
   }
 
-  task<result<done>> write_status(std::optional<rules::rejection> refusal, bool is_satisfied,
-                                  rules::answers answers) {
-    auto counting = count_attached_routes();
+  task<result<done>> write_status(std::optional<rejection> refusal, bool is_satisfied,
+                                  exchange exchanged) {
+    auto counting = count_routes(self_, under_gateway(self_.subject_key()), self_.subject_key(),
+                                 subject()->listeners);
     rules::gateway_findings found{.refusal = std::move(refusal),
                                   .provisioning_error = provisioner_.error(),
                                   .has_wanted_load_balancer = is_satisfied};
     found.attached_routes = co_await counting;
     if (const auto current = record().current)
-      found.outcome = answers[current->id];
-    found.is_moving = is_moving_;
+      found.outcome = exchanged.answers[current->id];
+    found.is_moving =
+        std::ranges::count(exchanged.intents, gateway_intent::wish::serve, &gateway_intent::wants)
+        > 1;
 
-    auto saving = save_if_changed(rules::status_of(*subject(), found, observe(self_, *subject())));
+    auto telling = tell_listener_sets(self_, roster_, found);
+    found.attached_listener_sets = co_await telling;
+    auto saving =
+        save_if_changed(rules::status_of(*subject(), roster_, found, observe(self_, *subject())));
     co_return co_await saving;
-  }
-
-  void show(const gateway_status& status) {
-    std::vector<shown_condition> shown;
-    add_shown(shown, "", status.conditions);
-    for (const auto& door : status.listeners)
-      add_shown(shown, "listener " + door.name, door.conditions);
-    self_.show_conditions(std::move(shown));
   }
 
   task<result<done>> save_if_changed(gateway_status status) {
-    show(status);
-    if (status == subject()->status)
-      co_return done{};
-    auto notices = rules::notices_between(subject()->status.conditions, status.conditions);
     auto changed = *subject();
     changed.status = std::move(status);
-    auto saving = save_status(self_, std::move(changed), std::move(notices));
-    co_return co_await saving;
-  }
-
-  task<std::map<std::string, int>> count_attached_routes() {
-    auto selecting = self_.select<http_route>(under_gateway(self_.subject_key()));
-    const auto routes = co_await selecting;
-    std::map<std::string, string_map> labels;
-    for (const auto& route : routes) {
-      if (labels.contains(route->meta.key.ns))
-        continue;
-      auto finding = self_.find<cluster_namespace>({"", route->meta.key.ns});
-      const auto home = co_await finding;
-      labels[route->meta.key.ns] = home ? home->labels : string_map{};
-    }
-    co_return rules::count_attached(*subject(), routes.to_vector(), labels);
+    return save_listener_status(self_, std::move(changed));
   }
 
   // -- Leaving ------------------------------------------------------------------------------------
 
   /// The Gateway is being deleted, or has moved to another controller's class.
   task<outcome> retire(std::optional<gateway_settings> settings) {
+    self_.publish<listener_set_report>({});
     auto next = updated_record(settings);
     // Someone has removed the annotation, so the config is the only lead.
     if (!last_record_ && settings && settings->load_balancer_id)
@@ -171,7 +181,7 @@ private:
       co_return saved;
 
     auto exchanging = exchange_intents(settings, true);
-    const auto answers = co_await exchanging;
+    const auto [intents, answers] = co_await exchanging;
     if (record().claims().empty() && !record().creation.is_open) {
       auto releasing = save_record(self_, std::nullopt);
       co_return co_await releasing;
@@ -197,18 +207,16 @@ private:
 
   // -- Load balancers -----------------------------------------------------------------------------
 
-  /// Posts an intent for each claim, and returns the outcomes that answer those very intents.
-  task<rules::answers> exchange_intents(std::optional<gateway_settings> settings,
-                                        bool is_retiring) {
+  /// Posts an intent for each claim.
+  task<exchange> exchange_intents(std::optional<gateway_settings> settings, bool is_retiring) {
     auto selecting = self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
     const auto selected = co_await selecting;
     auto outcomes = selected.to_vector();
     std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
-    const auto intents = rules::intents_of(*subject(), record(), settings, outcomes, is_retiring);
-    is_moving_ =
-        std::ranges::count(intents, gateway_intent::wish::serve, &gateway_intent::wants) > 1;
+    const auto intents =
+        rules::intents_of(*subject(), roster_, record(), settings, outcomes, is_retiring);
     self_.publish(intents);
-    co_return rules::answers_to(intents, outcomes);
+    co_return exchange{intents, rules::answers_to(intents, outcomes)};
   }
 
   /// Makes the one change to the record that is due. The write brings the next reconcile.
@@ -267,8 +275,8 @@ private:
   context& self_;
   shared<gateway_options> options_;
   provisioner provisioner_;
-  /// The last intents asked two load balancers to serve.
-  bool is_moving_ = false;
+  /// As this reconcile found them.
+  rules::listener_roster roster_;
   /// `kubectl replace` strips the annotation, which must not take the Gateway off the air.
   std::optional<load_balancer_record> last_record_;
   std::tuple<leadership::term, std::int64_t, std::optional<gateway_settings>> last_inputs_;

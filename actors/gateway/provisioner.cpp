@@ -2,6 +2,7 @@
 
 #include "actors/common/writes.hpp"
 #include "actors/load_balancer/work_requests.hpp"
+#include "actors/rules/gateway_status.hpp"
 #include "actors/rules/intents.hpp"
 #include "actors/rules/settings.hpp"
 
@@ -31,7 +32,8 @@ void make_current(load_balancer_record& record, const load_balancer_claim& claim
   drop_claim(record, claim.id);
   if (const auto& old = record.current)
     record.former.push_back(
-        {old->id, old->how == origin::created && record.retains ? origin::retained : old->how});
+        {old->id, old->how == origin::created && record.retains ? origin::retained : old->how,
+         old->terms});
   record.current = claim;
 }
 
@@ -46,6 +48,16 @@ void set_inputs(creation_record& creation, const std::string& inputs) {
     return;
   creation.failures = 0;
   creation.last_failure.clear();
+}
+
+std::optional<std::string> why_not_usable(const result<oci::reserved_ip>& found, bool is_private) {
+  if (is_private)
+    return "cannot be given to a private load balancer";
+  if (found.failed_with(fault::not_found) || found.failed_with(fault::rejected))
+    return "is not a reserved public IP that Troupe may read";
+  if (found && found->is_in_use)
+    return "is in use";
+  return std::nullopt;
 }
 
 } // namespace
@@ -113,9 +125,29 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
   const auto made = co_await finding;
   if (!made)
     co_return set_back(made.error());
-  auto proceeding = made->empty() ? request_creation(description, inputs)
+  auto proceeding = made->empty() ? reserve_and_request(description, inputs)
                                   : take_up(*made, description.compartment_id, inputs);
   co_return co_await proceeding;
+}
+
+/// It comes after the look for the tag, since our own load balancer would show as using them.
+task<result<done>> provisioner::reserve_and_request(oci::new_load_balancer description,
+                                                    std::string inputs) {
+  const auto addresses = rules::addresses_asked_for(*self_.subject<gateway>());
+  if (!addresses.empty())
+    description.reserved_ip_ids.clear();
+  for (const auto& address : addresses) {
+    self_.step(step_kind::cloud, "look up the reserved address " + address);
+    auto finding = cloud_.find_reserved_ip(address);
+    const auto found = co_await finding;
+    if (const auto why = why_not_usable(found, description.is_private))
+      co_return set_back({fault::rejected, address + " " + *why, rules::unusable_address});
+    if (!found)
+      co_return set_back(found.error());
+    description.reserved_ip_ids.push_back(found->id);
+  }
+  auto requesting = request_creation(description, inputs);
+  co_return co_await requesting;
 }
 
 task<result<done>> provisioner::request_creation(oci::new_load_balancer description,

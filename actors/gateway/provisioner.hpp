@@ -40,6 +40,7 @@ public:
 private:
   task<result<done>> adopt(std::string id);
   task<result<done>> create(oci::new_load_balancer description);
+  task<result<done>> reserve_and_request(oci::new_load_balancer description, std::string inputs);
   task<result<done>> request_creation(oci::new_load_balancer description, std::string inputs);
   task<result<done>> take_up(std::vector<oci::load_balancer> made, std::string compartment_id,
                              std::string inputs);

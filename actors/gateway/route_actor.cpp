@@ -1,156 +1,202 @@
 // A route's actor checks its references, reports its rules, and writes its status. It needs no
 // finalizer: a route that is gone has no report, and what OCI should hold is rebuilt from those.
 
-#include "actors/common/writes.hpp"
+#include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
-#include "actors/rules/attach.hpp"
+#include "actors/gateway/parent_entries.hpp"
 #include "actors/rules/route_status.hpp"
 
 namespace troupe {
 namespace {
 
+using status_writer = task<result<done>> (*)(context&, std::vector<parent_status>, std::string);
+
+struct policy_roll {
+  rules::backend_security security;
+  /// The first that has yet to report. Until it has, plaintext cannot be told from TLS.
+  std::string absentee;
+};
+
 class route_actor final : public reconciler {
 public:
-  route_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)) {}
+  route_actor(context& self, shared<gateway_options> options, status_writer save)
+      : self_(self), options_(std::move(options)), save_(save) {}
 
   task<outcome> reconcile() override {
-    const auto subject = self_.subject<http_route>();
+    const auto subject = self_.subject<route>();
     rules::route_findings found;
+    missing_parent_.clear();
     auto finding_parents = find_our_parents(subject);
     found.parents = co_await finding_parents;
     if (found.parents.empty()) {
       self_.publish<route_report>({});
     } else {
       auto reporting = resolve_and_report(subject, found);
-      co_await reporting;
+      if (auto ended = co_await reporting; ended.error || ended.is_waiting)
+        co_return ended;
     }
 
-    auto changed = *subject;
-    changed.status =
-        rules::status_of(*subject, found, options_->controller_name, observe(self_, *subject));
-    show_our_conditions(changed);
-    if (rules::same_status(changed.status, subject->status)) {
-      auto concluding = conclude(subject, !found.parents.empty());
-      co_return co_await concluding;
-    }
-    auto saving =
-        save_status(self_, changed, rules::notices_between(subject->status, changed.status));
-    co_return co_await saving;
+    const auto& our_name = options_->controller_name;
+    auto saving = save_(
+        self_, rules::status_of(*subject, found, our_name, observe(self_, *subject)), our_name);
+    if (const auto saved = co_await saving; !saved)
+      co_return saved;
+    // A parent that does not exist has no controller, and so no entry in status to say so.
+    if (!missing_parent_.empty())
+      co_return waiting_for(missing_parent_ + " to exist");
+    co_return found.parents.empty() ? done_with("no parentRef names a Gateway that Troupe serves")
+                                    : outcome{};
   }
 
 private:
-  void show_our_conditions(const route& judged) {
-    std::vector<shown_condition> shown;
-    for (const auto& entry : judged.status)
-      if (entry.controller_name == options_->controller_name)
-        add_shown(shown, "Gateway " + to_string(entry.parent.resolved_from(judged.meta.key.ns)),
-                  entry.conditions);
-    self_.show_conditions(std::move(shown));
-  }
-
-  /// A parent that does not exist has no controller, and so no entry in status to say so.
-  task<outcome> conclude(shared<route> subject, bool is_ours) {
-    for (const auto& ref : subject->parents) {
-      if (!ref.is_gateway())
-        continue;
-      const auto key = ref.resolved_from(subject->meta.key.ns);
-      auto finding = self_.find<gateway>(key);
-      const auto parent = co_await finding;
-      if (!parent)
-        co_return waiting_for("Gateway " + to_string(key) + " to exist");
-    }
-    co_return is_ours ? outcome{} : done_with("no parentRef names a Gateway that Troupe serves");
-  }
-
   task<std::vector<rules::parent_findings>> find_our_parents(shared<route> subject) {
     std::vector<rules::parent_findings> parents;
     for (const auto& ref : subject->parents) {
-      if (!ref.is_gateway())
+      if (!ref.is_gateway() && !ref.is_listener_set())
         continue;
-      auto finding = self_.find<gateway>(ref.resolved_from(subject->meta.key.ns));
-      const auto parent = co_await finding;
-      if (!parent)
-        continue;
-      auto finding_class = self_.find<gateway_class>({"", parent->class_name});
-      const auto its_class = co_await finding_class;
-      if (rules::is_served_by(*parent, its_class.get(), options_->controller_name))
-        parents.push_back({ref, parent, nullptr});
+      auto following = follow(ref, ref.resolved_from(subject->meta.key.ns));
+      if (auto found = co_await following; found.parent)
+        parents.push_back(std::move(found));
     }
     co_return parents;
   }
 
-  task<done> resolve_and_report(shared<route> subject, rules::route_findings& found) {
-    auto finding_namespace = self_.find<cluster_namespace>({"", subject->meta.key.ns});
-    if (const auto home = co_await finding_namespace)
-      found.namespace_labels = home->labels;
-    auto finding_backends = find_backends(subject);
-    const auto backends = co_await finding_backends;
-    found.resolved = rules::resolve(*subject, backends);
+  /// Its `parent` is null unless the reference leads to a Gateway of ours.
+  task<rules::parent_findings> follow(parent_ref ref, object_key key) {
+    rules::parent_findings found{ref};
+    if (ref.is_listener_set()) {
+      auto finding_set = find_parent<listener_set>(key);
+      found.set = co_await finding_set;
+      if (!found.set)
+        co_return found;
+      key = found.set->gateway_key;
+    }
+    auto finding_any = find_parent<gateway>(key);
+    std::ignore = co_await finding_any;
+    auto finding_ours = find_our_gateway(self_, key, options_->controller_name);
+    found.parent = co_await finding_ours;
+    if (found.parent && found.set) {
+      auto asking = allows_set(self_, found.parent, found.set);
+      found.is_set_allowed = co_await asking;
+    }
+    co_return found;
+  }
 
-    route_report report;
-    report.meta = identity_of(subject->meta);
-    report.parents = subject->parents;
-    report.hostnames = subject->hostnames;
-    report.namespace_labels = found.namespace_labels;
-    report.rules = found.resolved.rules;
-    report.made = {self_.now()};
+  template <class T>
+  task<shared<T>> find_parent(object_key key) {
+    auto finding = self_.find<T>(key);
+    auto parent = co_await finding;
+    if (!parent && missing_parent_.empty())
+      missing_parent_ = std::string{T::type.name} + " " + to_string(key);
+    co_return parent;
+  }
+
+  task<outcome> resolve_and_report(shared<route> subject, rules::route_findings& found) {
+    auto finding_labels = labels_of_namespace(self_, subject->meta.key.ns);
+    found.namespace_labels = co_await finding_labels;
+    auto loading = load_referents(self_, rules::references_of(*subject));
+    const auto backends = co_await loading;
+    if (!backends)
+      co_return backends.error();
+    auto calling = call_policies(*backends);
+    const auto policies = co_await calling;
+    if (!policies.absentee.empty())
+      co_return waiting_for(policies.absentee + " to report");
+    found.resolved = rules::resolve(*subject, *backends, policies.security);
+
+    const auto report = report_of(*subject, found, *backends);
     self_.publish(std::vector{report});
-
     for (auto& parent : found.parents) {
-      auto finding_outcome = find_outcome(report, parent.parent);
+      auto finding_outcome = find_outcome(report, parent);
       parent.outcome = co_await finding_outcome;
     }
     co_return done{};
   }
 
-  task<rules::referents> find_backends(shared<route> subject) {
-    rules::referents found;
-    std::set<std::string> other_namespaces;
-    for (const auto& rule : subject->rules) {
-      for (const auto& ref : rule.backends) {
-        if (!rules::is_service(ref.target))
-          continue;
-        auto finding = self_.find<service>(ref.target.key);
-        const auto backend = co_await finding;
-        found.services[ref.target.key] = backend;
-        other_namespaces.insert(ref.target.key.ns);
-      }
-    }
-    other_namespaces.erase(subject->meta.key.ns);
-    for (const auto& ns : other_namespaces) {
-      auto selecting = self_.select<reference_grant>(reference_grant::in_namespace(ns));
-      const auto grants = co_await selecting;
-      for (const auto& grant : grants)
-        found.grants.push_back(grant);
-    }
-    co_return found;
+  route_report report_of(const route& subject, const rules::route_findings& found,
+                         const rules::referents& backends) const {
+    route_report report;
+    report.id = subject.id();
+    report.meta = identity_of(subject.meta);
+    report.meta.key = route_report::key_of(report.id);
+    report.parents = subject.parents;
+    report.hostnames = subject.hostnames;
+    report.namespace_labels = found.namespace_labels;
+    report.rules = found.resolved.rules;
+    for (const auto& [key, backend] : backends.services)
+      report.services.insert(key);
+    for (const auto& parent : found.parents)
+      report.gateways.insert(parent.parent->meta.key);
+    report.made = {self_.now()};
+    return report;
   }
 
-  /// Null unless the load balancer has answered this very report, for this very Gateway spec.
-  task<shared<route_outcome>> find_outcome(const route_report& report, shared<gateway> parent) {
-    if (!parent->record || !parent->record->current)
+  task<policy_roll> call_policies(const rules::referents& backends) {
+    policy_roll present;
+    for (const auto& [service_key, backend] : backends.services) {
+      auto selecting = self_.select<backend_tls_policy>(concerning_service(service_key));
+      const auto policies = co_await selecting;
+      for (const auto& policy : policies) {
+        present.security.policies.push_back(policy);
+        auto calling = call_policy(policy, present);
+        co_await calling;
+      }
+    }
+    co_return present;
+  }
+
+  /// One that is quarantined before it reports counts as not valid.
+  task<done> call_policy(shared<backend_tls_policy> policy, policy_roll& present) {
+    const auto& key = policy->meta.key;
+    auto hearing = self_.find<backend_tls_report>(key);
+    if (const auto report = co_await hearing; report && report->meta.uid == policy->meta.uid) {
+      if (report->trust)
+        present.security.trust[key] = {report, &*report->trust};
+      co_return done{};
+    }
+    auto asking = self_.find<quarantine_report>(
+        quarantine_report::key_of(backend_tls_policy::type.name, key));
+    if (const auto quarantined = co_await asking; !quarantined)
+      present.absentee = "BackendTLSPolicy " + to_string(key);
+    co_return done{};
+  }
+
+  /// Null unless the load balancer has answered this very report, for this very spec of the parent.
+  task<shared<route_outcome>> find_outcome(const route_report& report,
+                                           const rules::parent_findings& via) {
+    const auto& record = via.parent->record;
+    if (!record || !record->current)
       co_return nullptr;
-    auto finding = self_.find<route_outcome>(
-        route_outcome::key_of(report.meta.key, parent->record->current->id));
+    auto finding =
+        self_.find<route_outcome>(route_outcome::key_of(report.meta.key, record->current->id));
     auto answer = co_await finding;
     if (!answer || answer->term != self_.term() || *answer->report != report)
       co_return nullptr;
-    const auto through = answer->gateways.find(parent->meta.key);
-    if (through == answer->gateways.end() || through->second != parent->meta.generation)
+    const auto& owner = via.set ? via.set->meta : via.parent->meta;
+    const auto through =
+        answer->parents.find(via.set ? under_listener_set(owner.key) : under_gateway(owner.key));
+    if (through == answer->parents.end() || through->second != owner.generation)
       co_return nullptr;
     co_return answer;
   }
 
   context& self_;
   shared<gateway_options> options_;
+  status_writer save_;
+  /// The first that this reconcile did not find.
+  std::string missing_parent_;
 };
+
+template <class Route>
+controller route_controller(const shared<gateway_options>& options) {
+  return {std::string{Route::type.name}, &Route::type, nullptr,
+          reconciler_of<route_actor>(options, &save_parent_entries<Route>)};
+}
 
 } // namespace
 
-controller route_controller(const shared<gateway_options>& options) {
-  return {std::string{http_route::type.name}, &http_route::type, nullptr,
-          reconciler_of<route_actor>(options)};
+std::vector<controller> route_controllers(const shared<gateway_options>& options) {
+  return {route_controller<http_route>(options), route_controller<grpc_route>(options)};
 }
 
 } // namespace troupe

@@ -2,7 +2,7 @@
 // involved, so a pod that comes or goes costs the same however many of them name the Service.
 
 #include "actors/gateway/controllers.hpp"
-#include "actors/rules/resolve.hpp"
+#include "actors/rules/endpoints.hpp"
 
 namespace troupe {
 namespace {
@@ -13,21 +13,16 @@ task<outcome> reconcile_service(context& self) {
   auto selecting = self.select<endpoint_slice>(endpoint_slice::of_service(self.subject_key()));
   const auto slices = co_await selecting;
 
-  service_report report;
+  auto report = subject ? rules::report_on(*subject, slices.to_vector()) : service_report{};
   report.meta.key = self.subject_key();
   report.made = {self.now()};
-  if (subject)
-    report.ready = rules::ready_endpoints(*subject, slices.to_vector());
   self.publish(std::vector{std::move(report)});
   co_return done{};
 }
 
 std::vector<object_key> services_named_by(const object& report) {
-  std::vector<object_key> keys;
-  for (const auto& rule : static_cast<const route_report&>(report).rules)
-    if (rule.backend)
-      keys.push_back(rule.backend->service);
-  return keys;
+  const auto keys = static_cast<const route_report&>(report).services_in_use();
+  return {keys.begin(), keys.end()};
 }
 
 } // namespace

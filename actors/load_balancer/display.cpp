@@ -2,16 +2,18 @@
 
 namespace troupe {
 
-load_balancer_display::load_balancer_display(context& self, rules::snapshot blank) : self_(self) {
+load_balancer_display::load_balancer_display(context& self, rules::snapshot blank)
+    : self_(self), usual_limits_(blank.limits) {
   shown_.known = std::move(blank);
 }
 
-void load_balancer_display::show_roll(const roll* present, const rules::service_reports& services,
+void load_balancer_display::show_roll(const roll* present, const rules::backend_supply& supply,
                                       std::string absentee) {
   shown_.absentee = std::move(absentee);
   if (present != nullptr) {
     shown_.known.serving = share(present->serving);
-    shown_.known.services = share(services);
+    shown_.known.supply = share(supply);
+    shown_.known.limits = rules::limits_for(present->serving, usual_limits_);
     shown_.known.ours.frozen_ports = present->frozen_ports;
     shown_.known.ours.frozen_routes = present->frozen_routes;
   }

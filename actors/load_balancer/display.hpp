@@ -37,7 +37,7 @@ public:
   load_balancer_display(context& self, rules::snapshot blank);
 
   /// `present` is null until everyone has reported once.
-  void show_roll(const roll* present, const rules::service_reports& services, std::string absentee);
+  void show_roll(const roll* present, const rules::backend_supply& supply, std::string absentee);
   void show_cloud(shared<oci::load_balancer> observed, const rules::troubles& known);
 
   void write_began(const oci::write& change, std::size_t changes);
@@ -49,6 +49,7 @@ private:
   void edit_newest_write(Edit edit);
 
   context& self_;
+  oci::limits usual_limits_;
   load_balancer_exhibit shown_;
 };
 

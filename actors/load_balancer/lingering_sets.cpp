@@ -1,7 +1,5 @@
 #include "actors/load_balancer/lingering_sets.hpp"
 
-#include "actors/rules/resolve.hpp"
-
 namespace troupe {
 namespace {
 
@@ -16,11 +14,21 @@ std::set<std::string> lingering_names(const oci::configuration& wanted,
   return names;
 }
 
+/// The port behind each name that one of the Service's own sets could have.
+std::map<std::string, int> sets_of(const service& subject, const rules::names& naming) {
+  std::map<std::string, int> ports;
+  for (const auto& port : subject.ports)
+    for (const bool uses_tls : {false, true})
+      ports[naming.backend_set({subject.meta.key, port.number}, uses_tls)] = port.number;
+  return ports;
+}
+
 } // namespace
 
 task<oci::configuration> follow_lingering_sets(context& self, const oci::configuration& wanted,
                                                const oci::configuration& observed,
-                                               const rules::names& naming) {
+                                               const rules::names& naming,
+                                               const std::optional<rules::node_addresses>& nodes) {
   const auto names = lingering_names(wanted, observed, naming);
   oci::configuration lingering;
   if (names.empty())
@@ -30,15 +38,16 @@ task<oci::configuration> follow_lingering_sets(context& self, const oci::configu
   auto selecting = self.select<service>(every_object);
   const auto services = co_await selecting;
   for (const auto& candidate : services) {
-    for (const auto& port : candidate->ports) {
-      const auto name = naming.backend_set({candidate->meta.key, port.number});
+    const auto& key = candidate->meta.key;
+    for (const auto& [name, port] : sets_of(*candidate, naming)) {
       if (!names.contains(name))
         continue;
-      auto finding = self.select<endpoint_slice>(endpoint_slice::of_service(candidate->meta.key));
+      auto finding = self.select<endpoint_slice>(endpoint_slice::of_service(key));
       const auto slices = co_await finding;
-      auto ready = rules::ready_endpoints(*candidate, slices.to_vector());
-      if (const auto known = ready.extract(port.number))
-        lingering.backend_sets[name] = {name, known.mapped()};
+      const auto report = share(rules::report_on(*candidate, slices.to_vector()));
+      if (const auto known = rules::destinations_of({key, port}, {{{key, report}}, nodes}))
+        lingering.backend_sets[name] = {
+            .name = name, .backends = known->backends, .tls = observed.backend_sets.at(name).tls};
     }
   }
   co_return lingering;

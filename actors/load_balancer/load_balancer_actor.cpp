@@ -51,7 +51,7 @@ public:
   task<outcome> reconcile() override {
     auto calling = take_roll();
     co_await calling;
-    display_.show_roll(has_roll_ ? &roll_ : nullptr, services_.reports, absentee_);
+    display_.show_roll(has_roll_ ? &roll_ : nullptr, services_.supply, absentee_);
     if (!has_roll_)
       co_return waiting_for(absentee_ + " to report");
     if (!begin_tenure()) {
@@ -72,13 +72,14 @@ public:
       co_return rest();
     }
 
+    tenure_->meter.record_slots(observed().config, limits_);
     auto aim = make_goal();
     if (has_held_routes()) {
-      auto following =
-          follow_lingering_sets(self_, aim.wanted, observed().config, options_->naming);
+      auto following = follow_lingering_sets(self_, aim.wanted, observed().config, options_->naming,
+                                             services_.supply.nodes);
       aim.lingering = co_await following;
     }
-    const rules::comparison state{aim.wanted, observed().config, aim.ours, options_->limits};
+    const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     if (absentee_.empty())
       report(state, aim);
     display_.show_cloud(remote().observed(), failures().troubles());
@@ -100,6 +101,7 @@ private:
     if (absentee_.empty()) {
       roll_ = std::move(present);
       has_roll_ = true;
+      limits_ = rules::limits_for(roll_.serving, options_->limits);
     }
     auto calling_services = call_services(self_, roll_);
     services_ = co_await calling_services;
@@ -111,15 +113,15 @@ private:
   goal make_goal() {
     const rules::ownership ours{options_->naming, roll_.frozen_ports, roll_.frozen_routes};
     update_layout(rules::survey(observed().config, ours));
-    return {rules::goal_of(layout_, services_.reports, observed().config, ours, options_->limits)};
+    return {rules::goal_of(layout_, services_.supply, observed().config, ours, limits_)};
   }
 
   /// The layout is kept, so that an endpoint change does not redo the work.
   void update_layout(rules::occupancy held) {
     if (layout_.serving == roll_.serving && layout_.held == held)
       return;
-    const auto before = std::exchange(layout_, rules::lay_out(roll_.serving, std::move(held),
-                                                              options_->naming, options_->limits));
+    const auto before = std::exchange(
+        layout_, rules::lay_out(roll_.serving, std::move(held), options_->naming, limits_));
     for (const auto& [key, route] : before.placed.routes)
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report)
@@ -134,10 +136,10 @@ private:
 
   std::vector<oci::write> endpoint_writes(const goal& aim, const rules::restraints& limits) {
     auto writes =
-        rules::endpoint_writes({aim.wanted, observed().config, aim.ours, options_->limits}, limits);
-    std::ranges::move(rules::endpoint_writes(
-                          {aim.lingering, observed().config, aim.ours, options_->limits}, limits),
-                      std::back_inserter(writes));
+        rules::endpoint_writes({aim.wanted, observed().config, aim.ours, limits_}, limits);
+    std::ranges::move(
+        rules::endpoint_writes({aim.lingering, observed().config, aim.ours, limits_}, limits),
+        std::back_inserter(writes));
     return writes;
   }
 
@@ -171,7 +173,6 @@ private:
     const auto fresh = co_await reading;
     if (fresh) {
       failures().read_succeeded();
-      tenure_->meter.record_slots(observed().config, options_->limits);
     } else {
       log_failure("cannot read the load balancer", fresh.error());
       failures().read_failed(fresh.error(), self_.now());
@@ -280,9 +281,10 @@ private:
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     publish(std::move(outcomes));
-    auto routes = rules::route_outcomes(id_, state, layout_.placed, aim.ready, known);
+    auto routes = rules::route_outcomes(id_, state, layout_.placed, aim.remarks, known);
     tenure_->meter.follow_routes(routes, self_.now());
-    tenure_->meter.follow_backend_sets(layout_.placed, services_.reports, unfinished, self_.now());
+    tenure_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
+                                       self_.now());
     publish(std::move(routes));
   }
 
@@ -322,6 +324,7 @@ private:
   /// The last roll call that everyone answered.
   roll roll_;
   bool has_roll_ = false;
+  oci::limits limits_;
   service_roll services_;
   /// Who is keeping the present one from being whole.
   std::string absentee_;

@@ -16,6 +16,8 @@ struct gateway_options {
   /// How often an idle load balancer is read, to repair drift. Zero never reads it.
   duration drift_interval = 60s;
   std::shared_ptr<metrics> meter;
+  /// The date against which certificates expire, if not the actor's own clock's.
+  std::optional<wall_time> today;
 };
 
 /// An actor for each load balancer that some Gateway has an intent for.

@@ -50,9 +50,10 @@ void load_balancer_meter::follow_routes(const std::vector<route_outcome>& outcom
   using state = route_outcome::progress;
   std::map<std::string, progress> routes;
   for (const auto& each : outcomes)
-    if (each.state != state::over_limit)
+    if (each.state != state::over_limit && each.state != state::turned_away)
       routes[to_string(each.report->meta.key)] = {
-          each.report->made.at, each.state == state::serving || each.state == state::no_endpoints};
+          each.report->made.at, each.state == state::serving || each.state == state::no_endpoints
+                                    || each.state == state::suspended};
   follow(routes_, "route", routes, now);
 }
 
@@ -61,10 +62,11 @@ void load_balancer_meter::follow_backend_sets(const rules::placement& placed,
                                               const std::set<std::string>& unfinished,
                                               instant now) {
   std::map<std::string, progress> sets;
-  for (const auto& [name, backend] : placed.sets)
-    if (const auto report = services.find(backend.service); report != services.end())
-      sets[name] = {report->second->made.at,
-                    !unfinished.contains(oci::target_of(oci::backend_set{name}))};
+  for (const auto& [name, group] : placed.sets)
+    for (const auto& member : group.members)
+      if (const auto report = services.find(member.target.service); report != services.end())
+        sets[name] = {std::max(sets[name].changed_at, report->second->made.at),
+                      !unfinished.contains(oci::target_of(oci::backend_set{name}))};
   follow(sets_, "endpoints", sets, now);
 }
 

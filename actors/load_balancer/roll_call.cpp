@@ -1,5 +1,6 @@
 #include "actors/load_balancer/roll_call.hpp"
 
+#include "actors/common/reads.hpp"
 #include "actors/rules/attach.hpp"
 #include "actors/runtime/controller.hpp"
 #include "messages/core_api.hpp"
@@ -17,24 +18,38 @@ task<bool> is_excused(context& self, const kind& type, object_key key, std::stri
 }
 
 task<done> call_routes(context& self, shared<gateway_intent> intent, roll& present) {
-  auto naming = self.select<http_route>(under_gateway(intent->gateway_key));
-  const auto named = co_await naming;
-  auto hearing = self.select<route_report>(under_gateway(intent->gateway_key));
-  const auto reports = co_await hearing;
-
-  rules::gateway_input gathered{intent, {}};
-  for (const auto& route : named) {
-    // A report for an earlier generation will do: it is what OCI should hold until the next comes.
-    const auto report = reports.find(route->meta.key);
-    if (report && report->meta.uid == route->meta.uid) {
-      gathered.routes.push_back(report);
-      continue;
+  std::map<object_key, shared<route_report>> heard;
+  for (const auto& term : intent->route_terms()) {
+    auto naming = select_routes(self, term);
+    const auto named = co_await naming;
+    auto hearing = self.select<route_report>(term);
+    const auto reports = co_await hearing;
+    for (const auto& route : named) {
+      // A report for an earlier generation will do: OCI should hold that until the next comes.
+      const auto report = reports.find(route_report::key_of(route->id()));
+      if (report && report->meta.uid == route->meta.uid) {
+        heard[report->meta.key] = report;
+        continue;
+      }
+      auto asking = is_excused(self, route->route_kind(), route->meta.key, present.absentee);
+      if (co_await asking)
+        present.frozen_routes.insert(rules::tag_of(route->id()));
     }
-    auto asking = is_excused(self, http_route::type, route->meta.key, present.absentee);
-    if (co_await asking)
-      present.frozen_routes.insert(rules::tag_of(route->meta.key));
   }
-  present.serving.push_back(std::move(gathered));
+  auto& gathered = present.serving.emplace_back(rules::gateway_input{intent, {}});
+  for (const auto& [key, report] : heard)
+    gathered.routes.push_back(report);
+  co_return done{};
+}
+
+task<done> freeze_ports(context& self, shared<gateway> claimant, roll& present) {
+  for (const auto& door : claimant->listeners)
+    present.frozen_ports.insert(door.port);
+  auto selecting = select_allowed_sets(self, claimant);
+  const auto sets = co_await selecting;
+  for (const auto& set : sets)
+    for (const auto& door : set->listeners)
+      present.frozen_ports.insert(door.port);
   co_return done{};
 }
 
@@ -53,9 +68,10 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
         || intents.find(gateway_intent::key_of(claimant->meta.key, load_balancer_id)))
       continue;
     auto asking = is_excused(self, gateway::type, claimant->meta.key, present.absentee);
-    if (co_await asking)
-      for (const auto& door : claimant->listeners)
-        present.frozen_ports.insert(door.port);
+    if (co_await asking) {
+      auto freezing = freeze_ports(self, claimant, present);
+      co_await freezing;
+    }
   }
   for (const auto& intent : intents) {
     present.intents.push_back(intent);
@@ -71,19 +87,22 @@ task<service_roll> call_services(context& self, const roll& present) {
   std::set<object_key> named;
   for (const auto& each : present.serving)
     for (const auto& route : each.routes)
-      for (const auto& rule : route->rules)
-        if (rule.backend)
-          named.insert(rule.backend->service);
+      named.merge(route->services_in_use());
 
   service_roll services;
   for (const auto& key : named) {
     auto finding = self.find<service_report>(key);
     if (const auto report = co_await finding) {
-      services.reports[key] = report;
+      services.supply.services[key] = report;
       continue;
     }
     auto asking = is_excused(self, service::type, key, services.absentee);
     co_await asking;
+  }
+  if (rules::uses_node_ports(present.serving)) {
+    auto selecting = self.select<cluster_node>(every_object);
+    const auto nodes = co_await selecting;
+    services.supply.nodes = rules::usable_nodes(nodes.to_vector());
   }
   co_return services;
 }

@@ -23,7 +23,7 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
                                     std::string controller_name);
 
 struct service_roll {
-  rules::service_reports reports;
+  rules::backend_supply supply;
   std::string absentee;
 };
 

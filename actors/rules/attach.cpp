@@ -2,12 +2,12 @@
 
 #include "actors/rules/hostnames.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace troupe::rules {
 namespace {
-
-const group_kind http_route_kind{std::string{gateway_group}, "HTTPRoute"};
 
 bool meets(const string_map& labels, const label_requirement& requirement) {
   const auto label = labels.find(requirement.key);
@@ -28,65 +28,98 @@ bool meets(const string_map& labels, const label_requirement& requirement) {
   return false;
 }
 
-bool allows_namespace(const listener& door, const applicant& route, const std::string& gateway_ns) {
-  switch (door.routes_from) {
-  case listener::namespaces::same:
-    return route.ns == gateway_ns;
-  case listener::namespaces::all:
+bool is_named_by(const listener& door, const object_key& gateway_key, const applicant& route,
+                 const parent_ref& parent) {
+  return names_owner(parent, route.id.key.ns, gateway_key, door)
+         && (parent.section_name.empty() || parent.section_name == door.name)
+         && parent.port.value_or(door.port) == door.port;
+}
+
+bool allows(const listener& door, const object_key& gateway_key, const applicant& route) {
+  return std::ranges::count(supported_kinds(door), route.id.kind, &group_kind::kind) > 0
+         && admits(door.routes_from, door.set.value_or(gateway_key).ns, route.id.key.ns,
+                   route.namespace_labels);
+}
+
+bool shares_a_hostname(const listener& door, const applicant& route) {
+  return !intersect(door.hostname, route.hostnames).empty();
+}
+
+std::string why_not_allowed(const applicant& route) {
+  return fmt::format("no listener allows {}s from namespace {}; see allowedRoutes{}", route.id.kind,
+                     route.id.key.ns,
+                     route.id.kind == grpc_route::type.name
+                         ? ", and mind that OCI serves gRPC only on HTTPS listeners"
+                         : "");
+}
+
+} // namespace
+
+std::optional<rejection> check_protocol(const listener& candidate) {
+  if (candidate.protocol == "HTTP" || candidate.protocol == "HTTPS")
+    return std::nullopt;
+  return rejection{"UnsupportedProtocol",
+                   "protocol " + candidate.protocol + " is not supported; only HTTP and HTTPS are"};
+}
+
+std::vector<group_kind> supported_kinds(const listener& candidate) {
+  std::vector<group_kind> kinds;
+  const auto offer = [&](const kind& type) {
+    group_kind each{std::string{gateway_group}, std::string{type.name}};
+    if (candidate.route_kinds.empty() || std::ranges::count(candidate.route_kinds, each) > 0)
+      kinds.push_back(std::move(each));
+  };
+  if (!check_protocol(candidate))
+    offer(http_route::type);
+  if (candidate.protocol == "HTTPS")
+    offer(grpc_route::type);
+  return kinds;
+}
+
+bool admits(const namespace_filter& filter, const std::string& own_ns, const std::string& ns,
+            const string_map& labels) {
+  switch (filter.from) {
+  case namespace_filter::choice::same:
+    return ns == own_ns;
+  case namespace_filter::choice::all:
     return true;
-  case listener::namespaces::selected:
-    return std::ranges::all_of(door.namespace_selector, [&](const auto& requirement) {
-      return meets(route.namespace_labels, requirement);
-    });
-  case listener::namespaces::none:
+  case namespace_filter::choice::selected:
+    return std::ranges::all_of(filter.selector,
+                               [&](const auto& requirement) { return meets(labels, requirement); });
+  case namespace_filter::choice::none:
     break;
   }
   return false;
 }
 
-bool is_named_by(const listener& door, const parent_ref& parent) {
-  return (parent.section_name.empty() || parent.section_name == door.name)
-         && parent.port.value_or(door.port) == door.port;
+bool names_owner(const parent_ref& parent, const std::string& route_ns,
+                 const object_key& gateway_key, const listener& door) {
+  return (door.set ? parent.is_listener_set() : parent.is_gateway())
+         && parent.resolved_from(route_ns) == door.set.value_or(gateway_key);
 }
 
-} // namespace
-
-std::optional<rejection> check_listener(const listener& candidate) {
-  if (candidate.protocol == "HTTP")
-    return std::nullopt;
-  return rejection{"UnsupportedProtocol",
-                   "protocol " + candidate.protocol + " is not supported; only HTTP is"};
+bool takes(const listener& door, const object_key& gateway_key, const applicant& route,
+           const parent_ref& parent) {
+  return is_named_by(door, gateway_key, route, parent) && allows(door, gateway_key, route)
+         && shares_a_hostname(door, route);
 }
 
-std::vector<group_kind> supported_kinds(const listener& candidate) {
-  const bool allows_http = candidate.route_kinds.empty()
-                           || std::ranges::count(candidate.route_kinds, http_route_kind) > 0;
-  if (check_listener(candidate) || !allows_http)
-    return {};
-  return {http_route_kind};
-}
-
-attachment attach(const applicant& route, const parent_ref& parent, const std::string& gateway_ns,
+attachment attach(const applicant& route, const parent_ref& parent, const object_key& gateway_key,
                   const std::vector<listener>& listeners) {
   std::vector<const listener*> left;
   for (const auto& door : listeners)
-    if (is_named_by(door, parent))
+    if (is_named_by(door, gateway_key, route, parent))
       left.push_back(&door);
   if (left.empty())
     return {{},
-            {{"NoMatchingParent", "the Gateway has no listener with that sectionName and port"}}};
+            {{"NoMatchingParent",
+              "the " + parent.type.kind + " has no listener with that sectionName and port"}}};
 
-  std::erase_if(left, [&](const listener* door) {
-    return supported_kinds(*door).empty() || !allows_namespace(*door, route, gateway_ns);
-  });
+  std::erase_if(left, [&](const listener* door) { return !allows(*door, gateway_key, route); });
   if (left.empty())
-    return {{},
-            {{"NotAllowedByListeners",
-              "no listener allows HTTPRoutes from namespace " + route.ns + "; see allowedRoutes"}}};
+    return {{}, {{"NotAllowedByListeners", why_not_allowed(route)}}};
 
-  std::erase_if(left, [&](const listener* door) {
-    return intersect(door->hostname, route.hostnames).empty();
-  });
+  std::erase_if(left, [&](const listener* door) { return !shares_a_hostname(*door, route); });
   if (left.empty())
     return {{}, {{"NoMatchingListenerHostname", "no listener's hostname matches the route's"}}};
   return {left, std::nullopt};

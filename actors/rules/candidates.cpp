@@ -12,7 +12,7 @@ namespace {
 candidate lose(const table_entry& entry, const http_request& request, std::string reason,
                std::size_t tests_failed = 0) {
   const auto& path = entry.match.path;
-  return {entry.route->meta.key,
+  return {entry.route->id,
           entry.rule_index,
           describe(entry.hostname, entry.match),
           std::move(reason),
@@ -37,19 +37,28 @@ void add_table_losers(std::vector<candidate>& losers, const contest& held) {
   }
 }
 
+std::optional<std::string> why_not_placed(const route_report& route, const contest& held) {
+  const auto found = held.placed.routes.find(route.meta.key);
+  if (found == held.placed.routes.end())
+    return std::nullopt;
+  const auto& placed = found->second;
+  if (!placed.refusal && !placed.tests.contains(held.request.port) && !placed.suspension.empty())
+    return placed.suspension;
+  return placed.refusal;
+}
+
 /// Nothing if the route's rules are in the port's table.
 std::optional<std::string> why_left_out(const route_report& route, const contest& held) {
   const auto& intent = *held.gateway.intent;
-  const applicant asking{route.meta.key.ns, route.namespace_labels, route.hostnames};
   std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
   for (const auto& parent : route.parents) {
-    if (!parent.is_gateway() || parent.resolved_from(route.meta.key.ns) != intent.gateway_key)
+    if (std::ranges::none_of(intent.listeners, [&](const listener& door) {
+          return names_owner(parent, route.id.key.ns, intent.gateway_key, door);
+        }))
       continue;
-    const auto attached = attach(asking, parent, intent.gateway_key.ns, intent.listeners);
-    if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0) {
-      const auto placed = held.placed.routes.find(route.meta.key);
-      return placed == held.placed.routes.end() ? std::nullopt : placed->second.refusal;
-    }
+    const auto attached = attach(applicant_of(route), parent, intent.gateway_key, intent.listeners);
+    if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0)
+      return why_not_placed(route, held);
     if (attached.refusal)
       why = attached.refusal->message;
   }

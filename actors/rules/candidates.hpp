@@ -18,7 +18,7 @@ struct distance {
 };
 
 struct candidate {
-  object_key route;
+  route_id route;
   std::size_t rule = 0;
   std::string match;
   std::string reason;

@@ -8,79 +8,82 @@ namespace troupe::rules {
 namespace {
 
 std::vector<oci::routing_rule> compile_rules(const route_table& table, int port,
-                                             const names& naming) {
+                                             const std::string& default_set, const names& naming) {
   std::vector<oci::routing_rule> rules;
   std::map<const route_report*, std::size_t> rules_so_far;
   for (const auto& entry : table) {
     const auto index = rules_so_far[entry.route.get()]++;
-    const auto backend = entry.backend();
-    rules.push_back({entry.route ? rule_name(entry.route->meta.key, index)
+    const auto* const backends = entry.backends();
+    rules.push_back({entry.route ? rule_name(entry.route->id, index)
                                  : "end_of_listener_" + std::to_string(index),
                      to_condition(entry.hostname, port, entry.match),
-                     backend ? naming.backend_set(*backend) : naming.default_set()});
+                     backends != nullptr ? naming.backend_set(*backends) : default_set});
   }
   if (rules.empty())
-    rules.push_back(placeholder_rule(naming));
+    rules.push_back(placeholder_rule(default_set));
   return rules;
 }
 
-const std::set<oci::backend>& backends_in(const oci::configuration& config,
-                                          const std::string& set_name) {
-  static const std::set<oci::backend> none;
-  const auto found = config.backend_sets.find(set_name);
-  return found == config.backend_sets.end() ? none : found->second.backends;
+/// Returns its name.
+std::string add_default_set(oci::configuration& wanted, int port, const front& root,
+                            const names& naming) {
+  wanted.backend_sets[naming.default_set()] = {naming.default_set()};
+  if (root.protocol != oci::grpc_protocol)
+    return naming.default_set();
+  // TLS needs some certificate, even on a set with no backends, and the listener's is at hand.
+  oci::backend_set set{.name = naming.default_tls_set(port), .tls = root.tls};
+  set.tls->verify_depth = 0;
+  wanted.backend_sets[set.name] = set;
+  return set.name;
+}
+
+void add_front(oci::configuration& wanted, const listen_point& point, const front& needed,
+               const std::string& default_set, const names& naming) {
+  const auto name = naming.for_front(point);
+  auto& door = wanted.listeners[name] = {name, point.port, default_set, naming.for_port(point.port),
+                                         needed.protocol};
+  door.tls = needed.tls;
+  if (!point.hostname.empty()) {
+    const auto host = naming.hostname(point.hostname);
+    wanted.hostnames[host] = {host, point.hostname};
+    door.hostnames = {host};
+  }
+  if (needed.rules.size() > 0) {
+    wanted.rule_sets[name] = {name, needed.rules};
+    door.rule_sets = {name};
+  }
+}
+
+void add_backend_set(oci::configuration& wanted, const std::string& name,
+                     const backend_group& group, const names& naming) {
+  auto& set = wanted.backend_sets[name] = {name};
+  if (!group.tls)
+    return;
+  const auto bundle = naming.authority_bundle(group.tls->authorities);
+  wanted.certificates[bundle] = {.name = bundle, .authorities = group.tls->authorities};
+  set.tls = group.tls->settings;
+  set.tls->certificate_name = bundle;
 }
 
 } // namespace
 
 oci::configuration compile(const placement& placed, const names& naming) {
-  oci::configuration wanted;
+  oci::configuration wanted{.certificates = placed.certificates};
+  std::map<int, std::string> default_sets;
   for (const auto& [port, table] : placed.tables) {
     const auto name = naming.for_port(port);
-    wanted.listeners[name] = {name, port, naming.default_set(), name};
-    wanted.policies[name] = {name, compile_rules(table, port, naming)};
-    wanted.backend_sets[naming.default_set()] = {naming.default_set()};
+    default_sets[port] = add_default_set(wanted, port, placed.fronts.at({port, ""}), naming);
+    wanted.policies[name] = {name, compile_rules(table, port, default_sets[port], naming)};
   }
-  for (const auto& [name, backend] : placed.sets)
-    wanted.backend_sets[name] = {name};
+  for (const auto& [point, needed] : placed.fronts)
+    add_front(wanted, point, needed, default_sets.at(point.port), naming);
+  for (const auto& [name, group] : placed.sets)
+    add_backend_set(wanted, name, group, naming);
   return wanted;
 }
 
-oci::routing_rule placeholder_rule(const names& naming) {
-  return {"no_routes", to_condition("", 0, {}), naming.default_set()};
-}
-
-void fill_backend_sets(oci::configuration& wanted, const endpoints_by_set& ready,
-                       const oci::configuration& observed, const occupancy& held,
-                       const oci::limits& limits) {
-  auto room = limits.backends;
-  for (const auto& name : held.fixed_sets)
-    if (!wanted.backend_sets.contains(name))
-      room -= std::min(room, backends_in(observed, name).size());
-
-  std::vector<oci::backend_set*> sets;
-  for (auto& [name, set] : wanted.backend_sets) {
-    const auto known = ready.find(name);
-    set.backends = known == ready.end() ? backends_in(observed, name) : known->second;
-    sets.push_back(&set);
-  }
-
-  // Each set may have an even share of what the smaller ones left.
-  std::ranges::stable_sort(sets, {}, [](const auto* set) { return set->backends.size(); });
-  for (std::size_t index = 0; index < sets.size(); ++index) {
-    trim(*sets[index], room / (sets.size() - index), observed);
-    room -= sets[index]->backends.size();
-  }
-}
-
-void trim(oci::backend_set& set, std::size_t room, const oci::configuration& observed) {
-  if (set.backends.size() <= room)
-    return;
-  const auto& present = backends_in(observed, set.name);
-  std::vector<oci::backend> ordered{set.backends.begin(), set.backends.end()};
-  std::ranges::stable_partition(ordered, [&](const auto& each) { return present.contains(each); });
-  ordered.resize(room);
-  set.backends = {ordered.begin(), ordered.end()};
+oci::routing_rule placeholder_rule(const std::string& default_set) {
+  return {"no_routes", to_condition("", 0, {}), default_set};
 }
 
 void choose_settings(oci::configuration& wanted, std::vector<gateway_input> gateways,

@@ -1,6 +1,7 @@
 #include "actors/rules/condition_language.hpp"
 
 #include "actors/rules/hostnames.hpp"
+#include "actors/rules/patterns.hpp"
 
 #include <fmt/format.h>
 
@@ -16,21 +17,18 @@ constexpr std::size_t terms_per_group = 5;
 /// The host and the path take a term each.
 constexpr std::size_t most_value_tests = (terms_per_group - 2) * terms_per_group;
 
-/// OCI documents no way to escape these, so text that holds one is never put in a condition.
-bool is_quotable(std::string_view text) {
-  return std::ranges::none_of(text, [](unsigned char letter) {
-    return letter == '\'' || letter == '"' || letter == '\\' || letter < ' ' || letter == 0x7f;
-  });
-}
-
 constexpr std::string_view not_quotable =
     "holds a quote, a backslash or a control character, which an OCI condition cannot";
+
+constexpr std::string_view not_reducible =
+    "type RegularExpression is supported only for a pattern that comes down to";
 
 std::optional<std::string> obstacle_in(const std::vector<value_match>& tests,
                                        std::string_view field) {
   for (const auto& test : tests) {
-    if (test.type != match_type::exact)
-      return fmt::format("{}[{}].type RegularExpression is not supported", field, test.name);
+    if (test.type == match_type::regular_expression)
+      return fmt::format("{}[{}].{} one value{}", field, test.name, not_reducible,
+                         field == "headers" ? ", a prefix or a suffix" : "");
     if (!is_quotable(test.name) || !is_quotable(test.value))
       return fmt::format("{}[{}] {}", field, test.name, not_quotable);
   }
@@ -44,6 +42,31 @@ void keep_first_of_each_name(std::vector<value_match>& tests) {
     if (seen.insert(test.name).second)
       kept.push_back(std::move(test));
   tests = std::move(kept);
+}
+
+void reduce_path(route_match& match) {
+  auto plain =
+      match.path_type == match_type::regular_expression ? reduce(match.path) : std::nullopt;
+  if (!plain)
+    return;
+  if (plain->type == match_type::starts_with && (plain->text.empty() || plain->text == "/"))
+    plain = {match_type::prefix, "/"};
+  match.path_type = plain->type;
+  match.path = std::move(plain->text);
+}
+
+void reduce_values(std::vector<value_match>& tests, bool can_test_ends) {
+  for (auto& test : tests) {
+    auto plain = test.type == match_type::regular_expression ? reduce(test.value) : std::nullopt;
+    if (plain && (plain->type == match_type::exact || (can_test_ends && !plain->text.empty())))
+      test = {test.name, std::move(plain->text), plain->type};
+  }
+}
+
+const char* operator_for(match_type type) {
+  if (type == match_type::exact)
+    return "eq";
+  return type == match_type::starts_with ? "sw" : "ew";
 }
 
 std::string all_of(std::span<const std::string> terms) {
@@ -60,22 +83,20 @@ std::string host_term(const std::string& hostname, int port) {
   return fmt::format("any({0} eq (i '{1}'), {0}[0] sw (i '{1}:'))", host, hostname);
 }
 
-/// A prefix matches whole segments, so `sw` alone would take too much.
 std::string path_term(const route_match& match) {
-  constexpr std::string_view path = "http.request.url.path";
-  if (match.path_type == match_type::exact)
-    return fmt::format("{} eq '{}'", path, match.path);
-  if (match.path == "/")
-    return fmt::format("{} sw '/'", path);
-  return fmt::format("any({0} eq '{1}', {0} sw '{1}/')", path, match.path);
+  std::vector<std::string> tests;
+  for (const auto& [type, text] : path_tests(match))
+    tests.push_back(fmt::format("http.request.url.path {} '{}'", operator_for(type), text));
+  return tests.size() == 1 ? tests.front() : fmt::format("any({})", fmt::join(tests, ", "));
 }
 
 std::vector<std::string> value_tests(const route_match& match) {
   std::vector<std::string> tests;
   tests.reserve(match.headers.size() + match.query.size());
   for (const auto& header : match.headers)
-    tests.push_back(
-        fmt::format("http.request.headers[(i '{}')] eq '{}'", header.name, header.value));
+    tests.push_back(fmt::format("http.request.headers[(i '{}')]{} {} '{}'", header.name,
+                                header.type == match_type::exact ? "" : "[0]",
+                                operator_for(header.type), header.value));
   for (const auto& pair : match.query)
     tests.push_back(fmt::format("http.request.url.query['{}'] eq '{}'", pair.name, pair.value));
   return tests;
@@ -83,11 +104,17 @@ std::vector<std::string> value_tests(const route_match& match) {
 
 } // namespace
 
+bool is_quotable(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char letter) {
+    return letter == '\'' || letter == '"' || letter == '\\' || letter < ' ' || letter == 0x7f;
+  });
+}
+
 std::optional<std::string> obstacle_to(const route_match& match) {
   if (!match.method.empty())
     return "method is not supported: an OCI condition cannot see it";
   if (match.path_type == match_type::regular_expression)
-    return "path.type RegularExpression is not supported";
+    return fmt::format("path.{} one path, a prefix or a suffix", not_reducible);
   if (!is_quotable(match.path))
     return fmt::format("path.value {}", not_quotable);
   if (match.headers.size() + match.query.size() > most_value_tests)
@@ -105,6 +132,9 @@ route_match normalized(route_match match) {
       letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   keep_first_of_each_name(match.headers);
   keep_first_of_each_name(match.query);
+  reduce_path(match);
+  reduce_values(match.headers, true);
+  reduce_values(match.query, false);
   return match;
 }
 

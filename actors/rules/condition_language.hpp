@@ -6,11 +6,14 @@
 
 namespace troupe::rules {
 
+/// OCI documents no way to escape a quote or a backslash, so text that holds one is never sent.
+bool is_quotable(std::string_view text);
+
 /// The field that keeps OCI from testing this match exactly, and why; or nothing if it can.
 std::optional<std::string> obstacle_to(const route_match& match);
 
 /// The match as the Gateway API reads it: a prefix without its trailing slash, and only the first
-/// of several tests of one header or query parameter.
+/// of several tests of one header or query parameter. Patterns are reduced where OCI can test that.
 route_match normalized(route_match match);
 
 /// `match` is normalized and has no obstacle. `port` is the listener's.

@@ -19,7 +19,7 @@ std::string shortened(const std::string& message) {
 } // namespace
 
 bool is_problem(const condition& state) {
-  if (state.type == "PartiallyInvalid")
+  if (state.type == "PartiallyInvalid" || state.type == "Conflicted")
     return state.status == truth::yes;
   return state.status == truth::no && state.reason != "Pending";
 }

@@ -1,16 +1,11 @@
 #pragma once
 
 #include "messages/cluster.hpp"
+#include "messages/rejection.hpp"
 
 namespace troupe::rules {
 
-/// A user's mistake, or a thing not yet done, bound for status.
-struct rejection {
-  std::string reason;
-  std::string message;
-
-  bool operator==(const rejection&) const = default;
-};
+inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 
 /// It is bad, and not merely not done yet.
 bool is_problem(const condition& state);

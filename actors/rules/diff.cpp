@@ -1,6 +1,8 @@
 #include "actors/rules/diff.hpp"
 
-#include "actors/rules/compile.hpp"
+#include "actors/rules/fill.hpp"
+#include "actors/rules/leftovers.hpp"
+#include "actors/rules/listener_writes.hpp"
 #include "actors/rules/policy_merge.hpp"
 
 #include <algorithm>
@@ -10,57 +12,18 @@ namespace {
 
 using verb = oci::write::verb;
 
-template <class Child>
-bool is_as_wanted(const Child& wanted, const oci::by_name<Child>& observed) {
-  const auto found = observed.find(wanted.name);
-  return found != observed.end() && found->second == wanted;
-}
-
-template <class Child>
-oci::write put(Child wanted, const oci::by_name<Child>& observed) {
-  const auto action = observed.contains(wanted.name) ? verb::update : verb::create;
-  return {action, std::move(wanted)};
-}
-
-/// The set with as many of its backends as OCI has room for before other sets shrink.
+/// The set with as many of its backends as OCI has room for before other sets shrink. Until a new
+/// CA bundle is there it keeps its old TLS, so that endpoints need not wait.
 oci::backend_set fitted(oci::backend_set set, const comparison& state) {
   auto room = state.limits.backends;
   for (const auto& [name, other] : state.observed.backend_sets)
     if (name != set.name)
       room -= std::min(room, other.backends.size());
-  trim(set, room, state.observed);
+  trim(set.backends, room, backends_in(state.observed, set.name));
+  if (const auto present = state.observed.backend_sets.find(set.name);
+      present != state.observed.backend_sets.end() && !has_certificate(state.observed, set.tls))
+    set.tls = present->second.tls;
   return set;
-}
-
-std::set<std::string> sets_in_use(const oci::configuration& config) {
-  std::set<std::string> used;
-  for (const auto& [name, listener] : config.listeners)
-    used.insert(listener.default_backend_set);
-  for (const auto& [name, policy] : config.policies)
-    for (const auto& rule : policy.rules)
-      used.insert(rule.backend_set);
-  return used;
-}
-
-/// What is ours, no longer wanted, and no longer referred to.
-std::vector<oci::write> removals(const comparison& state) {
-  const auto& [wanted, observed, ours, limits] = state;
-  std::vector<oci::write> writes;
-  std::set<std::string> used_policies;
-  for (const auto& [name, listener] : observed.listeners) {
-    used_policies.insert(listener.routing_policy);
-    if (ours.may_change(name) && !wanted.listeners.contains(name))
-      writes.push_back({verb::remove, listener});
-  }
-  for (const auto& [name, policy] : observed.policies)
-    if (ours.may_change(name) && !wanted.policies.contains(name) && !used_policies.contains(name))
-      writes.push_back({verb::remove, policy});
-  const auto used_sets = sets_in_use(observed);
-  for (const auto& [name, set] : observed.backend_sets)
-    if (ours.naming.is_ours(name) && !wanted.backend_sets.contains(name)
-        && !used_sets.contains(name))
-      writes.push_back({verb::remove, set});
-  return writes;
 }
 
 std::vector<oci::write> settings_writes(const comparison& state) {
@@ -78,8 +41,9 @@ public:
 
   std::optional<planned_write> next() const {
     for (const auto stage :
-         {&planner::change_settings, &planner::create_set, &planner::write_policy,
-          &planner::write_listener, &planner::remove_leftover, &planner::free_a_slot})
+         {&planner::change_settings, &planner::create_certificate, &planner::create_set,
+          &planner::create_listener_part, &planner::write_listener_early, &planner::write_policy,
+          &planner::write_listener_late, &planner::remove_leftover, &planner::free_a_slot})
       if (auto planned = (this->*stage)())
         return planned;
     return std::nullopt;
@@ -90,10 +54,18 @@ private:
     return first_allowed(settings_writes(state_));
   }
 
+  std::optional<planned_write> create_certificate() const {
+    std::vector<oci::write> writes;
+    for (const auto& [name, certificate] : state_.wanted.certificates)
+      if (!state_.observed.certificates.contains(name))
+        writes.push_back({verb::create, certificate});
+    return first_allowed(writes);
+  }
+
   std::optional<planned_write> create_set() const {
     std::vector<oci::write> writes;
     for (const auto& [name, set] : state_.wanted.backend_sets) {
-      if (state_.observed.backend_sets.contains(name))
+      if (state_.observed.backend_sets.contains(name) || !has_certificate(state_.observed, set.tls))
         continue;
       writes.push_back(put(fitted(set, state_), state_.observed.backend_sets));
       // Every policy and listener needs the default set, so it goes first.
@@ -102,16 +74,29 @@ private:
     }
     if (writes.empty() || has_room_for_a_set())
       return first_allowed(writes);
-    return remove_leftover();
+    return first_allowed(removals(state_, fronts_on_wanted_ports()));
+  }
+
+  std::optional<planned_write> create_listener_part() const {
+    return first_allowed(listener_part_writes(state_));
+  }
+
+  std::optional<planned_write> write_listener_early() const {
+    return first_allowed(listener_writes(state_, turn::before_policies));
+  }
+
+  std::optional<planned_write> write_listener_late() const {
+    return first_allowed(listener_writes(state_, turn::after_policies));
   }
 
   std::optional<planned_write> write_policy() const {
-    if (!has_default_set())
-      return std::nullopt;
     for (const auto& [name, policy] : state_.wanted.policies) {
+      const auto& default_set = state_.wanted.listeners.at(name).default_backend_set;
+      if (!state_.observed.backend_sets.contains(default_set))
+        continue;
       const auto& present = rules_in(state_.observed, name);
       const auto held = routes_to_hold(policy.rules, present);
-      oci::routing_policy next{name, merge_rules(policy.rules, present, held, state_.ours.naming)};
+      oci::routing_policy next{name, merge_rules(policy.rules, present, held, default_set)};
       if (next.rules == present || is_resting(oci::target_of(next)))
         continue;
       auto routes = changed_routes(next.rules, present);
@@ -142,19 +127,30 @@ private:
     return held;
   }
 
-  std::optional<planned_write> write_listener() const {
-    const auto& present = state_.observed.listeners;
-    std::vector<oci::write> writes;
-    for (const auto& [name, listener] : state_.wanted.listeners) {
-      const bool has_room = present.contains(name) || present.size() < state_.limits.listeners;
-      if (has_room && has_default_set() && !is_as_wanted(listener, present)
-          && state_.observed.policies.contains(listener.routing_policy))
-        writes.push_back(put(listener, present));
-    }
-    return first_allowed(writes);
+  /// A listener that is no longer wanted goes on serving its host while OCI refuses what is to take
+  /// its place.
+  std::optional<planned_write> remove_leftover() const {
+    const auto is_stuck = [&](const auto& entry) { return is_held_up(entry.second); };
+    return first_allowed(removals(state_, std::ranges::any_of(state_.wanted.listeners, is_stuck)
+                                              ? fronts_on_wanted_ports()
+                                              : std::set<std::string>{}));
   }
 
-  std::optional<planned_write> remove_leftover() const { return first_allowed(removals(state_)); }
+  bool is_held_up(const oci::listener& wanted) const {
+    return state_.observed.listeners.contains(wanted.name)
+           && (is_resting(oci::target_of(wanted))
+               || is_resting(oci::target_of(oci::rule_set{wanted.name}))
+               || !has_certificate(state_.observed, wanted.tls));
+  }
+
+  std::set<std::string> fronts_on_wanted_ports() const {
+    std::set<std::string> names;
+    for (const auto& [name, door] : state_.observed.listeners)
+      if (state_.ours.naming.is_on_port(name, door.port)
+          && state_.wanted.listeners.contains(state_.ours.naming.for_port(door.port)))
+        names.insert(name);
+    return names;
+  }
 
   /// The last resort. A route is moving to a set that there is no room for until its old set has
   /// gone, so the rules that lead to the old set must fail closed for a while.
@@ -163,9 +159,12 @@ private:
     if (!old_set)
       return std::nullopt;
     for (auto [name, policy] : state_.observed.policies) {
+      const auto door = state_.observed.listeners.find(name);
       for (auto& rule : policy.rules)
         if (rule.backend_set == *old_set)
-          rule.backend_set = state_.ours.naming.default_set();
+          rule.backend_set = door == state_.observed.listeners.end()
+                                 ? state_.ours.naming.default_set()
+                                 : door->second.default_backend_set;
       if (is_as_wanted(policy, state_.observed.policies) || is_resting(oci::target_of(policy)))
         continue;
       return {{{verb::update, policy},
@@ -214,10 +213,12 @@ private:
     return restraints_.resting_targets.contains(target);
   }
 
-  std::optional<planned_write> first_allowed(const std::vector<oci::write>& writes) const {
-    for (const auto& change : writes)
-      if (!is_resting(oci::target_of(change)))
-        return planned_write{change};
+  /// `Write` is a write, or a planned one.
+  template <class Write>
+  std::optional<planned_write> first_allowed(const std::vector<Write>& writes) const {
+    for (const auto& each : writes)
+      if (planned_write planned{each}; !is_resting(oci::target_of(planned.change)))
+        return planned;
     return std::nullopt;
   }
 
@@ -258,7 +259,7 @@ bool is_filled(const comparison& state, const std::string& set_name) {
     return false;
   const auto& wanted = state.wanted.backend_sets.at(set_name).backends;
   return wanted.empty() || std::ranges::any_of(wanted, [&](const oci::backend& each) {
-           return present->second.backends.contains(each);
+           return has_endpoint(present->second.backends, each);
          });
 }
 
@@ -271,6 +272,9 @@ std::set<std::string> differing_targets(const comparison& state) {
   add_differing(targets, state.wanted.backend_sets, state.observed.backend_sets);
   add_differing(targets, state.wanted.policies, state.observed.policies);
   add_differing(targets, state.wanted.listeners, state.observed.listeners);
+  add_differing(targets, state.wanted.certificates, state.observed.certificates);
+  add_differing(targets, state.wanted.hostnames, state.observed.hostnames);
+  add_differing(targets, state.wanted.rule_sets, state.observed.rule_sets);
   for (const auto& writes : {settings_writes(state), removals(state)})
     for (const auto& change : writes)
       targets.insert(oci::target_of(change));

@@ -3,18 +3,11 @@
 // diff: the next write that brings a load balancer closer to what is wanted. Only the next, because
 // each takes so long that whatever was planned behind it would be out of date.
 
-#include "actors/rules/occupancy.hpp"
+#include "actors/rules/comparison.hpp"
 
 #include <limits>
 
 namespace troupe::rules {
-
-struct comparison {
-  const oci::configuration& wanted;
-  const oci::configuration& observed;
-  const ownership& ours;
-  const oci::limits& limits;
-};
 
 /// What recent failures rule out for now.
 struct restraints {
@@ -28,19 +21,11 @@ struct restraints {
   std::size_t batch_limit = std::numeric_limits<std::size_t>::max();
 };
 
-struct planned_write {
-  oci::write change;
-  /// For a policy: the routes that it changes.
-  std::set<route_tag> routes;
-  /// Set if it interrupts traffic because there is no room to make before breaking.
-  std::string warning;
-};
-
 /// The sets that exist and whose backends or settings are out of date. Any order will do.
 std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits);
 
-/// The next of all other writes. It makes before it breaks: sets, then policies, then listeners,
-/// and removals in the opposite order.
+/// The next of all other writes. It makes before it breaks: certificates and sets, then policies
+/// and listeners, and removals in the opposite order.
 std::optional<planned_write> next_structural_write(const comparison& state,
                                                    const restraints& limits);
 

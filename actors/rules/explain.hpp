@@ -14,6 +14,11 @@ struct explained_backend {
   std::size_t endpoints = 0;
 };
 
+struct explained_redirect {
+  int status = 0;
+  std::string location;
+};
+
 struct explanation {
   std::string verdict;
   /// Each of these is empty if the request does not get that far.
@@ -24,6 +29,8 @@ struct explanation {
   std::vector<explained_backend> backends;
   std::vector<candidate> candidates;
   std::vector<std::string> notes;
+  std::optional<explained_redirect> redirection;
+  std::set<header_edit> header_edits;
 };
 
 /// Without `gateway`, it goes by the request's address, port and host, and fails if that leaves

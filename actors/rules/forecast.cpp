@@ -1,6 +1,7 @@
 #include "actors/rules/forecast.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/listener_writes.hpp"
 
 #include <algorithm>
 
@@ -17,6 +18,9 @@ struct write_applier {
   void operator()(const oci::backend_set& part) const { change(config.backend_sets, part); }
   void operator()(const oci::routing_policy& part) const { change(config.policies, part); }
   void operator()(const oci::listener& part) const { change(config.listeners, part); }
+  void operator()(const oci::certificate& part) const { change(config.certificates, part); }
+  void operator()(const oci::virtual_hostname& part) const { change(config.hostnames, part); }
+  void operator()(const oci::rule_set& part) const { change(config.rule_sets, part); }
   void operator()(const oci::bandwidth& part) const { config.shape = part; }
   void operator()(const oci::security_groups& part) const { config.groups = part; }
   void operator()(const oci::whole_load_balancer& /*part*/) const { config = {}; }
@@ -88,11 +92,13 @@ forecast forecast_for(const comparison& state) {
   return ahead;
 }
 
-std::array<slot_count, 4> count_slots(const oci::configuration& config, const oci::limits& limits) {
+std::array<slot_count, 6> count_slots(const oci::configuration& config, const oci::limits& limits) {
   return {{{"listeners", config.listeners.size(), limits.listeners},
            {"backend_sets", config.backend_sets.size(), limits.backend_sets},
            {"backends", count_backends(config), limits.backends},
-           {"conditions", count_fullest_policy(config), limits.conditions_per_policy}}};
+           {"conditions", count_fullest_policy(config), limits.conditions_per_policy},
+           {"hostnames", config.hostnames.size(), limits.hostnames},
+           {"rule_set_rules", count_rule_set_rules(config), limits.rule_set_rules}}};
 }
 
 } // namespace troupe::rules

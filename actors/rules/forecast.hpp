@@ -34,6 +34,6 @@ struct slot_count {
 };
 
 /// Of conditions, it counts those in the fullest policy.
-std::array<slot_count, 4> count_slots(const oci::configuration& config, const oci::limits& limits);
+std::array<slot_count, 6> count_slots(const oci::configuration& config, const oci::limits& limits);
 
 } // namespace troupe::rules

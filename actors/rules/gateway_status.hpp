@@ -2,18 +2,22 @@
 
 // status: what a Gateway is told.
 
-#include "actors/rules/conditions.hpp"
-#include "messages/reports.hpp"
+#include "actors/rules/listener_status.hpp"
 
 namespace troupe::rules {
 
+/// The code of a failure to get one of `spec.addresses`.
+inline const std::string unusable_address = "AddressNotUsable";
+
 /// What, in its own spec, keeps the whole Gateway from being accepted.
-std::optional<rejection> check_gateway(const gateway& subject);
+std::optional<rejection> check_gateway(const gateway& subject, const listener_roster& roster);
+
+/// Those of `spec.addresses` that have a value.
+std::vector<std::string> addresses_asked_for(const gateway& subject);
 
 struct gateway_findings {
   std::optional<rejection> refusal;
-  /// By listener name.
-  std::map<std::string, int> attached_routes;
+  route_counts attached_routes;
   /// Why it has not got the load balancer that its config asks for.
   std::optional<failure> provisioning_error;
   bool has_wanted_load_balancer = false;
@@ -21,14 +25,12 @@ struct gateway_findings {
   shared<gateway_outcome> outcome;
   /// The load balancer that it is leaving still serves it, so clients belong there.
   bool is_moving = false;
+  int attached_listener_sets = 0;
+
+  cloud_news news() const { return {outcome, !refusal && has_wanted_load_balancer && !outcome}; }
 };
 
-gateway_status status_of(const gateway& subject, const gateway_findings& found,
-                         const observation& seen);
-
-/// Counts, for each listener, the routes that it takes and whose status says Accepted.
-std::map<std::string, int>
-count_attached(const gateway& subject, const std::vector<shared<http_route>>& routes,
-               const std::map<std::string, string_map>& namespace_labels);
+gateway_status status_of(const gateway& subject, const listener_roster& roster,
+                         const gateway_findings& found, const observation& seen);
 
 } // namespace troupe::rules

@@ -3,8 +3,13 @@
 // place and compile in one: from what Gateways, routes and Services report to what OCI should hold.
 
 #include "actors/rules/compile.hpp"
+#include "actors/rules/fill.hpp"
 
 namespace troupe::rules {
+
+/// Each is taken from the oldest Gateway that sets it.
+oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual);
+bool uses_node_ports(std::vector<gateway_input> serving);
 
 /// The routes placed and compiled. It holds no backends, so an endpoint change leaves it good.
 struct layout {
@@ -17,16 +22,14 @@ struct layout {
 layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& naming,
                const oci::limits& limits);
 
-using service_reports = std::map<object_key, shared<service_report>>;
-
 /// What is to become of a load balancer, at one moment.
 struct goal {
   ownership ours;
-  endpoints_by_set ready;
+  remarks_by_set remarks;
   oci::configuration wanted;
 };
 
-goal goal_of(const layout& laid, const service_reports& services, const oci::configuration& present,
+goal goal_of(const layout& laid, const backend_supply& supply, const oci::configuration& present,
              ownership ours, const oci::limits& limits);
 
 /// All that a load balancer's actor knows, for someone else to work the goal out from.
@@ -36,7 +39,7 @@ struct snapshot {
   oci::limits limits;
   /// Both are null until everyone has reported once.
   shared<std::vector<gateway_input>> serving;
-  shared<service_reports> services;
+  shared<backend_supply> supply;
   /// Null if OCI has not been read.
   shared<oci::load_balancer> observed;
 };

@@ -1,8 +1,19 @@
 #include "actors/rules/hostnames.hpp"
 
-#include <set>
+#include <algorithm>
 
 namespace troupe::rules {
+
+std::string wider(std::string_view hostname) {
+  const auto dot = hostname.find('.', is_wildcard(hostname) ? 2 : 0);
+  return dot == std::string_view::npos ? "" : std::string{"*"}.append(hostname.substr(dot));
+}
+
+std::vector<std::string> widest_first(const std::set<std::string>& hostnames) {
+  std::vector<std::string> ordered{hostnames.begin(), hostnames.end()};
+  std::ranges::stable_sort(ordered, {}, specificity);
+  return ordered;
+}
 
 std::vector<std::string> intersect(const std::string& listener_hostname,
                                    const std::vector<std::string>& route_hostnames) {

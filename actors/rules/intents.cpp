@@ -1,6 +1,5 @@
 #include "actors/rules/intents.hpp"
 
-#include "actors/rules/attach.hpp"
 #include "actors/rules/compile.hpp"
 
 #include <algorithm>
@@ -11,16 +10,24 @@ namespace {
 using origin = load_balancer_claim::origin;
 using wish = gateway_intent::wish;
 
-gateway_intent intent_for(const gateway& subject, const load_balancer_claim& claim, wish wants) {
+gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
+                          const load_balancer_claim& claim, wish wants) {
   gateway_intent intent;
   intent.meta = identity_of(subject.meta);
   intent.meta.key = gateway_intent::key_of(subject.meta.key, claim.id);
   intent.gateway_key = subject.meta.key;
   intent.load_balancer_id = claim.id;
   intent.wants = wants;
-  if (wants == wish::serve)
-    std::ranges::copy_if(subject.listeners, std::back_inserter(intent.listeners),
-                         [](const listener& door) { return !check_listener(door); });
+  if (wants != wish::serve)
+    return intent;
+  intent.terms = claim.terms;
+  intent.listener_sets = roster.sets;
+  for (const auto& each : roster.listeners) {
+    if (each.can_be_served())
+      intent.listeners.push_back(each.door);
+    if (each.ending)
+      intent.terminations[each.door.point()] = *each.ending;
+  }
   return intent;
 }
 
@@ -30,6 +37,7 @@ wish farewell(const load_balancer_claim& claim, bool retains) {
 }
 
 void add_settings(gateway_intent& intent, const gateway_settings& settings) {
+  intent.terms = settings.terms;
   intent.minimum_mbps = settings.minimum_mbps;
   intent.maximum_mbps = settings.maximum_mbps;
   if (!settings.load_balancer_id) {
@@ -61,15 +69,16 @@ bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& sett
   return claim.how == origin::adopted && claim.id == *settings.load_balancer_id;
 }
 
-std::vector<gateway_intent> intents_of(const gateway& subject, const load_balancer_record& record,
+std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
+                                       const load_balancer_record& record,
                                        const std::optional<gateway_settings>& settings,
                                        const std::vector<shared<gateway_outcome>>& outcomes,
                                        bool is_retiring) {
   std::vector<gateway_intent> intents;
   bool has_moved = is_retiring;
   if (const auto& claim = record.current) {
-    auto& intent = intents.emplace_back(
-        intent_for(subject, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
+    auto& intent = intents.emplace_back(intent_for(
+        subject, roster, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
     if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
       add_settings(intent, *settings);
       const auto answer = answer_to(intent, outcomes);
@@ -77,11 +86,11 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const load_balanc
     }
   }
   for (const auto& claim : record.former) {
-    const auto leaving = intent_for(subject, claim, farewell(claim, record.retains));
+    const auto leaving = intent_for(subject, roster, claim, farewell(claim, record.retains));
     // Once it has begun to leave it goes on, though the new load balancer gets busy again.
     const bool leaves = has_moved || claim.how == origin::discarded
                         || (record.current && answer_to(leaving, outcomes));
-    intents.push_back(leaves ? leaving : intent_for(subject, claim, wish::serve));
+    intents.push_back(leaves ? leaving : intent_for(subject, roster, claim, wish::serve));
   }
   return intents;
 }

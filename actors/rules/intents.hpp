@@ -2,7 +2,7 @@
 
 // What a Gateway wants of each load balancer in its record, and what the answers mean for it.
 
-#include "messages/reports.hpp"
+#include "actors/rules/listeners.hpp"
 
 namespace troupe::rules {
 
@@ -13,7 +13,8 @@ bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& sett
 
 /// A Gateway that moves is served by the old load balancer until the new one has settled. Without
 /// `settings`, as when its config has gone, it stays where it is and nothing is reshaped.
-std::vector<gateway_intent> intents_of(const gateway& subject, const load_balancer_record& record,
+std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
+                                       const load_balancer_record& record,
                                        const std::optional<gateway_settings>& settings,
                                        const std::vector<shared<gateway_outcome>>& outcomes,
                                        bool is_retiring);

@@ -1,6 +1,7 @@
 #include "actors/rules/matching.hpp"
 
 #include "actors/rules/hostnames.hpp"
+#include "actors/rules/patterns.hpp"
 
 #include <fmt/format.h>
 
@@ -9,15 +10,25 @@
 namespace troupe::rules {
 namespace {
 
-bool has_prefix(const std::string& path, const std::string& prefix) {
-  return prefix == "/" || path == prefix || path.starts_with(prefix + "/");
+const char* describe_test(match_type type) {
+  if (type == match_type::starts_with)
+    return "starts with";
+  return type == match_type::ends_with ? "ends with" : "is";
+}
+
+bool tests_one_end(match_type type) {
+  return type == match_type::starts_with || type == match_type::ends_with;
 }
 
 std::optional<std::string> path_mismatch(const route_match& match, const std::string& path) {
-  if (match.path_type == match_type::exact && path != match.path)
-    return fmt::format("the path is not exactly {}", match.path);
-  if (match.path_type != match_type::prefix || has_prefix(path, match.path))
+  if (match.path_type == match_type::regular_expression
+      || std::ranges::any_of(path_tests(match), [&](auto& test) { return passes(path, test); }))
     return std::nullopt;
+  if (match.path_type == match_type::exact)
+    return fmt::format("the path is not exactly {}", match.path);
+  if (tests_one_end(match.path_type))
+    return fmt::format("the path is not one that {} {}", describe_test(match.path_type),
+                       match.path);
   return fmt::format("the path is not under {}{}", match.path,
                      path.starts_with(match.path) ? ", as a prefix matches whole segments" : "");
 }
@@ -26,17 +37,23 @@ std::optional<std::string> path_mismatch(const route_match& match, const std::st
 void add_value_mismatches(std::vector<std::string>& found, std::string_view what,
                           const std::vector<value_match>& tests, const http_request::pairs& sent) {
   for (const auto& test : tests) {
-    if (std::ranges::count(sent, test.name, &http_request::pairs::value_type::first) == 0)
+    const auto first = std::ranges::find(sent, test.name, &http_request::pairs::value_type::first);
+    if (first == sent.end())
       found.push_back(fmt::format("the request has no value for the {} {}", what, test.name));
     else if (test.type == match_type::exact
              && std::ranges::count(sent, std::pair{test.name, test.value}) == 0)
       found.push_back(fmt::format("the {} {} is not \"{}\"", what, test.name, test.value));
+    else if (tests_one_end(test.type) && !passes(first->second, {test.type, test.value}))
+      found.push_back(fmt::format("the {} {} is not one that {} \"{}\"", what, test.name,
+                                  describe_test(test.type), test.value));
   }
 }
 
-const char* describe(match_type path_type) {
+std::string describe(match_type path_type) {
   if (path_type == match_type::exact)
     return "path";
+  if (tests_one_end(path_type))
+    return std::string{"path that "} + describe_test(path_type);
   return path_type == match_type::prefix ? "path prefix" : "path pattern";
 }
 
@@ -84,7 +101,10 @@ std::string describe(const std::string& hostname, const route_match& match) {
   if (!match.method.empty())
     parts.push_back("method " + match.method);
   for (const auto& header : match.headers)
-    parts.push_back(fmt::format("header {}: {}", header.name, header.value));
+    parts.push_back(tests_one_end(header.type)
+                        ? fmt::format("header {} that {} {}", header.name,
+                                      describe_test(header.type), header.value)
+                        : fmt::format("header {}: {}", header.name, header.value));
   for (const auto& pair : match.query)
     parts.push_back(fmt::format("query {}={}", pair.name, pair.value));
   return fmt::to_string(fmt::join(parts, ", "));

@@ -18,6 +18,7 @@ struct http_request {
   std::string host;
   /// As sent, so not decoded.
   std::string path = "/";
+  std::string raw_query;
   /// Decoded.
   pairs query;
   /// Names are in lower case. Host is among them.
@@ -30,7 +31,7 @@ bool takes_host(const std::string& hostname, const http_request& request);
 std::optional<std::string> hostname_met(const std::vector<std::string>& hostnames,
                                         const http_request& request);
 
-/// One line for each test that the request fails. Regular expressions are not tried.
+/// One line for each test that the request fails. Patterns that OCI cannot test are not tried.
 std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,
                                     const http_request& request);
 

@@ -1,5 +1,7 @@
 #include "actors/rules/names.hpp"
 
+#include "actors/rules/hostnames.hpp"
+
 #include <fmt/core.h>
 #include <openssl/sha.h>
 
@@ -40,19 +42,60 @@ std::string digest(std::string_view text, std::size_t length) {
   return encoded;
 }
 
-std::string names::backend_set(const service_port& backend) const {
-  const auto identity = fmt::format("{}:{}", to_string(backend.service), backend.port);
+std::string names::labelled(const std::string& label, const std::string& identity) const {
   const auto room = longest_name - prefix_.size() - 1 - digest_length;
-  return prefix_ + readable(backend.service.name, room) + "_" + digest(identity, digest_length);
+  return prefix_ + readable(label, room) + "_" + digest(identity, digest_length);
 }
 
-route_tag tag_of(const object_key& route_key) {
-  return digest("HTTPRoute/" + to_string(route_key), digest_length);
+std::string names::backend_set(const service_port& backend, bool uses_tls) const {
+  return labelled(backend.service.name, fmt::format("{}:{}{}", to_string(backend.service),
+                                                    backend.port, uses_tls ? " tls" : ""));
 }
 
-std::string rule_name(const object_key& route_key, std::size_t index) {
-  const auto unique = fmt::format("{}{}_{}_", route_rule_prefix, tag_of(route_key), index);
-  return unique + readable(route_key.name, longest_name - unique.size());
+std::string names::backend_set(const backend_group& group) const {
+  if (group.identity.empty())
+    return backend_set(group.members.front().target, group.tls != nullptr);
+  const auto route_name = group.identity.substr(0, group.identity.find(' '));
+  return labelled(route_name, group.identity + (group.tls ? " tls" : ""));
+}
+
+std::string names::for_front(const listen_point& point) const {
+  return point.hostname.empty() ? for_port(point.port)
+                                : labelled(std::to_string(point.port), point.hostname);
+}
+
+bool names::is_on_port(const std::string& name, int port) const {
+  return name == for_port(port) || name.starts_with(fmt::format("{}{}_", prefix_, port));
+}
+
+std::string names::hostname(const std::string& text) const {
+  return labelled(is_wildcard(text) ? "any" + text.substr(1) : text, text);
+}
+
+std::string names::certificate_stem(const object_key& secret_key,
+                                    const std::string& client_authorities) const {
+  return labelled(secret_key.name, to_string(secret_key) + " " + client_authorities);
+}
+
+std::string names::authority_bundle(const std::string& pem) const {
+  return labelled("ca", pem);
+}
+
+std::string certificate_name(const std::string& stem, const std::string& chain) {
+  return stem + "_" + digest(chain, digest_length);
+}
+
+std::string stem_of(const std::string& certificate_name) {
+  return certificate_name.substr(0, certificate_name.rfind('_'));
+}
+
+route_tag tag_of(const route_id& route) {
+  return digest(fmt::format("{}/{}", route.kind, to_string(route.key)), digest_length);
+}
+
+std::string rule_name(const route_id& route, std::size_t index) {
+  const auto unique = fmt::format("{}{}_{}_", route_rule_prefix, tag_of(route), index);
+  return unique + readable(route.key.name, longest_name - unique.size());
 }
 
 route_tag owner_of(const oci::routing_rule& rule) {

@@ -23,21 +23,40 @@ public:
 
   /// Always empty, so that what is sent there gets 502.
   std::string default_set() const { return prefix_ + "default"; }
-  std::string backend_set(const service_port& backend) const;
-  /// A port's listener and its routing policy share a name.
+  /// The same for a GRPC listener, whose sets must all use TLS.
+  std::string default_tls_set(int port) const { return default_set() + "_" + std::to_string(port); }
+  std::string backend_set(const service_port& backend, bool uses_tls = false) const;
+  std::string backend_set(const backend_group& group) const;
+
+  /// A port's routing policy, and its listener with no hostname.
   std::string for_port(int port) const { return prefix_ + "http_" + std::to_string(port); }
+  /// A listener, and its rule set.
+  std::string for_front(const listen_point& point) const;
+  /// Whether the name is one of those, for this port.
+  bool is_on_port(const std::string& name, int port) const;
+
+  std::string hostname(const std::string& text) const;
+  /// What the names of a Secret's certificates have in common, from one renewal to the next.
+  std::string certificate_stem(const object_key& secret_key,
+                               const std::string& client_authorities) const;
+  std::string authority_bundle(const std::string& pem) const;
 
 private:
+  std::string labelled(const std::string& label, const std::string& identity) const;
+
   std::string prefix_;
 };
+
+std::string certificate_name(const std::string& stem, const std::string& chain);
+std::string stem_of(const std::string& certificate_name);
 
 /// Stands for a route in the names of its rules, so that they can be found with no memory of it.
 using route_tag = std::string;
 
-route_tag tag_of(const object_key& route_key);
+route_tag tag_of(const route_id& route);
 
 /// Names the route's `index`th rule in one policy.
-std::string rule_name(const object_key& route_key, std::size_t index);
+std::string rule_name(const route_id& route, std::size_t index);
 
 /// Empty for a rule that belongs to no route.
 route_tag owner_of(const oci::routing_rule& rule);

@@ -5,15 +5,32 @@
 #include <algorithm>
 
 namespace troupe::rules {
+namespace {
+
+/// Counts the hostnames and the rules that are someone else's, or that such a listener uses.
+void count_fixed_parts(occupancy& held, const oci::configuration& observed, const ownership& ours) {
+  const auto is_fixed = [&](const std::string& name, std::set<std::string> oci::listener::* uses) {
+    return !ours.may_change(name) || std::ranges::any_of(observed.listeners, [&](const auto& each) {
+      return !ours.may_change(each.first) && (each.second.*uses).contains(name);
+    });
+  };
+  for (const auto& [name, hostname] : observed.hostnames)
+    held.fixed_hostnames += is_fixed(name, &oci::listener::hostnames) ? 1 : 0;
+  for (const auto& [name, set] : observed.rule_sets)
+    held.fixed_rules += is_fixed(name, &oci::listener::rule_sets) ? set.rules.size() : 0;
+}
+
+} // namespace
 
 bool ownership::may_change(const std::string& name) const {
   return naming.is_ours(name) && std::ranges::none_of(frozen_ports, [&](int port) {
-           return naming.for_port(port) == name;
+           return naming.is_on_port(name, port);
          });
 }
 
 occupancy survey(const oci::configuration& observed, const ownership& ours) {
-  occupancy held;
+  occupancy held{.fronts = fronts_in(observed, ours.naming)};
+  count_fixed_parts(held, observed, ours);
   // A policy of ours that only someone else's listener uses can be neither changed nor removed.
   std::set<std::string> borrowed_policies;
   for (const auto& [name, set] : observed.backend_sets)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/names.hpp"
+#include "actors/rules/fronts.hpp"
 
 namespace troupe::rules {
 
@@ -12,7 +12,6 @@ struct ownership {
   std::set<int> frozen_ports;
   std::set<route_tag> frozen_routes;
 
-  /// For a listener or a routing policy.
   bool may_change(const std::string& name) const;
 
   bool operator==(const ownership& other) const {
@@ -26,11 +25,14 @@ struct occupancy {
   /// Other people's sets, and those of ours that something beyond our reach still uses.
   std::set<std::string> fixed_sets;
   std::size_t fixed_listeners = 0;
+  std::size_t fixed_hostnames = 0;
+  std::size_t fixed_rules = 0;
   /// The name of someone else's listener, for each port that has one and none of ours.
   std::map<int, std::string> taken_ports;
   /// How much of each policy the frozen routes take.
   std::map<std::string, std::size_t> frozen_tests;
   std::set<route_tag> served_routes;
+  front_map fronts;
 
   bool operator==(const occupancy&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "actors/rules/place.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/listener_rules.hpp"
 
 #include <fmt/core.h>
 
@@ -9,29 +10,53 @@
 namespace troupe::rules {
 namespace {
 
-class placer {
+bool is_grpc(const table_entry& entry) {
+  return entry.route && entry.route->id.kind == grpc_route::type.name;
+}
+
+bool is_http(const table_entry& entry) {
+  return entry.route && !is_grpc(entry);
+}
+
+/// Whether other requests pass through a GRPC listener is not known, so a port carries one kind of
+/// route. If both ask for it, the kind that it carries now keeps it.
+std::string_view choose_protocol(const port_plan& plan, const route_table& table,
+                                 bool is_grpc_now) {
+  const bool wants_grpc =
+      std::ranges::any_of(table, is_grpc) && (is_grpc_now || std::ranges::none_of(table, is_http));
+  return wants_grpc && plan.suits_http2() ? oci::grpc_protocol : oci::http_protocol;
+}
+
+std::optional<std::string> why_turned_away(const table_entry& entry, const port_plan& plan,
+                                           int port) {
+  const bool is_grpc_port = plan.protocol == oci::grpc_protocol;
+  if (plan.protocol == oci::http2_protocol || is_grpc(entry) == is_grpc_port)
+    return std::nullopt;
+  if (!plan.suits_http2())
+    return fmt::format("a GRPCRoute needs TLS 1.2 or later on port {}, and cipher suites whose "
+                       "names start with oci-default-http2",
+                       port);
+  return fmt::format("port {} carries {}s, and OCI cannot mix the kinds on it; give gRPC a port of "
+                     "its own",
+                     port, is_grpc_port ? "GRPCRoute" : "HTTPRoute");
+}
+
+class route_placer {
 public:
-  placer(const occupancy& held, const names& naming, const oci::limits& limits)
-      : held_(held), naming_(naming), limits_(limits), sets_(held.fixed_sets) {
+  route_placer(placement& placed, port_plans ports, const occupancy& held, const names& naming,
+               const oci::limits& limits)
+      : placed_(placed),
+        ports_(std::move(ports)),
+        held_(held),
+        naming_(naming),
+        limits_(limits),
+        sets_(held.fixed_sets) {
     sets_.insert(naming.default_set());
   }
 
-  void add_gateway(const gateway_input& gateway) {
-    const auto& intent = *gateway.intent;
-    for (const auto& door : intent.listeners) {
-      const auto owner = port_owners_.find(door.port);
-      if (owner != port_owners_.end() && owner->second == intent.gateway_key)
-        continue;
-      if (const auto refusal = why_not_port(door.port)) {
-        placed_.refused_ports[intent.gateway_key][door.port] = *refusal;
-        continue;
-      }
-      port_owners_[door.port] = intent.gateway_key;
-      add_table(intent, door.port, rank({intent, door.port, gateway.routes}));
-    }
-  }
-
-  placement finish() && {
+  void place() {
+    for (auto& [port, plan] : ports_)
+      add_table(port, plan);
     for (auto* route : routes_by_seniority()) {
       route->refusal = why_not_route(*route);
       if (!route->refusal)
@@ -41,44 +66,53 @@ public:
       std::erase_if(table, [&](const table_entry& entry) {
         return entry.route && placed_.routes.at(entry.route->meta.key).refusal;
       });
-    return std::move(placed_);
+    add_fronts();
   }
 
 private:
-  std::optional<std::string> why_not_port(int port) const {
-    if (const auto owner = port_owners_.find(port); owner != port_owners_.end())
-      return fmt::format("port {} of the load balancer belongs to the older Gateway {}", port,
-                         to_string(owner->second));
-    if (const auto taken = held_.taken_ports.find(port); taken != held_.taken_ports.end())
-      return fmt::format("port {} is in use by the load balancer's listener {}", port,
-                         taken->second);
-    if (held_.fixed_listeners + port_owners_.size() >= limits_.listeners)
-      return fmt::format("the load balancer is at OCI's limit of {} listeners", limits_.listeners);
-    if (sets_.size() > limits_.backend_sets)
-      return fmt::format("the load balancer is at OCI's limit of {} backend sets, and a listener "
-                         "needs one",
-                         limits_.backend_sets);
-    return std::nullopt;
-  }
-
-  void add_table(const gateway_intent& intent, int port, route_table table) {
+  void add_table(int port, port_plan& plan) {
+    auto& table = placed_.tables[port] = rank(plan.listeners, plan.protocol == oci::http2_protocol);
+    if (plan.protocol.empty()) {
+      const auto held = held_.fronts.find({port, ""});
+      plan.protocol = choose_protocol(
+          plan, table, held != held_.fronts.end() && held->second.protocol == oci::grpc_protocol);
+    }
     const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
     tests_[port] = frozen == held_.frozen_tests.end() ? 0 : frozen->second;
-    for (const auto& entry : table) {
-      const auto cost = count_tests(to_condition(entry.hostname, port, entry.match));
-      if (!entry.route) {
-        tests_[port] += cost;
-        continue;
-      }
-      auto& route = placed_.routes[entry.route->meta.key];
-      if (!route.report)
-        route = {entry.route, tag_of(entry.route->meta.key)};
-      route.gateways[intent.gateway_key] = intent.meta.generation;
-      route.tests[port] += cost;
-      if (const auto backend = entry.backend())
-        route.sets.emplace(naming_.backend_set(*backend), *backend);
+
+    route_table kept;
+    for (auto& entry : table)
+      if (add_entry(entry, port, plan))
+        kept.push_back(std::move(entry));
+    table = std::move(kept);
+  }
+
+  /// Returns whether the port takes it.
+  bool add_entry(table_entry& entry, int port, const port_plan& plan) {
+    const auto cost = count_tests(to_condition(entry.hostname, port, entry.match));
+    if (!entry.route) {
+      tests_[port] += cost;
+      return true;
     }
-    placed_.tables[port] = std::move(table);
+    auto& route = placed_.routes[entry.route->meta.key];
+    if (!route.report)
+      route = {entry.route, tag_of(entry.route->id)};
+    route.parents.insert(std::ranges::find(plan.listeners, entry.listener_hostname, [](auto& each) {
+                           return std::string_view{each.door->hostname};
+                         })->owner());
+    if (auto why = why_turned_away(entry, plan, port)) {
+      route.suspension = std::move(*why);
+      return false;
+    }
+    if (const auto* group = entry.backends();
+        group != nullptr && !group->tls && plan.protocol == oci::grpc_protocol)
+      entry.why_suspended = "OCI's GRPC listener speaks only TLS to backends, so each of its "
+                            "Services needs a BackendTLSPolicy";
+    route.tests[port] += cost;
+    route.hosts.insert({port, entry.hostname});
+    if (const auto* group = entry.backends())
+      route.sets.emplace(naming_.backend_set(*group), *group);
+    return true;
   }
 
   /// Creation times have whole seconds. Within one, the route that OCI already serves goes first,
@@ -95,12 +129,21 @@ private:
     return routes;
   }
 
+  std::set<std::string> new_sets_for(const placed_route& route) const {
+    std::set<std::string> names;
+    for (const auto& [name, group] : route.sets)
+      names.insert(name);
+    for (const auto& [port, cost] : route.tests)
+      if (ports_.at(port).protocol == oci::grpc_protocol)
+        names.insert(naming_.default_tls_set(port));
+    std::erase_if(names, [&](const auto& name) { return sets_.contains(name); });
+    return names;
+  }
+
   std::optional<std::string> why_not_route(const placed_route& route) const {
-    const auto new_sets = std::ranges::count_if(
-        route.sets, [&](const auto& set) { return !sets_.contains(set.first); });
-    if (sets_.size() + static_cast<std::size_t>(new_sets) > limits_.backend_sets)
+    if (sets_.size() + new_sets_for(route).size() > limits_.backend_sets)
       return fmt::format("the route does not fit OCI's limit of {} backend sets per load balancer; "
-                         "each Service port takes one, and the default set another",
+                         "each Service port takes one, as do a weighted rule and the default set",
                          limits_.backend_sets);
     for (const auto& [port, cost] : route.tests)
       if (tests_.at(port) + cost > limits_.conditions_per_policy)
@@ -113,17 +156,41 @@ private:
   void admit(const placed_route& route) {
     for (const auto& [port, cost] : route.tests)
       tests_[port] += cost;
-    for (const auto& set : route.sets) {
-      sets_.insert(set.first);
-      placed_.sets.insert(set);
-    }
+    sets_.merge(new_sets_for(route));
+    placed_.sets.insert(route.sets.begin(), route.sets.end());
   }
 
+  /// A GRPC port with no routes gets its default set last, and does without the protocol if need
+  /// be.
+  void settle_protocol(int port, port_plan& plan) {
+    if (plan.protocol != oci::grpc_protocol || sets_.contains(naming_.default_tls_set(port)))
+      return;
+    if (sets_.size() < limits_.backend_sets)
+      sets_.insert(naming_.default_tls_set(port));
+    else
+      plan.protocol = oci::http_protocol;
+  }
+
+  void add_fronts() {
+    for (auto& [port, plan] : ports_) {
+      settle_protocol(port, plan);
+      placed_.certificates.insert(plan.certificates.begin(), plan.certificates.end());
+    }
+    placed_.fronts =
+        fronts_for(ports_, place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
+    for (const auto& [port, table] : placed_.tables)
+      for (const auto& entry : table)
+        if (!entry.why_suspended.empty())
+          placed_.routes.at(entry.route->meta.key).suspension =
+              fmt::format("spec.rules[{}] is suspended, so its requests get 502: {}",
+                          entry.rule_index, entry.why_suspended);
+  }
+
+  placement& placed_;
+  port_plans ports_;
   const occupancy& held_;
   const names& naming_;
   const oci::limits& limits_;
-  placement placed_;
-  std::map<int, object_key> port_owners_;
   /// What is spoken for so far.
   std::set<std::string> sets_;
   std::map<int, std::size_t> tests_;
@@ -139,10 +206,14 @@ void sort_by_seniority(std::vector<gateway_input>& gateways) {
 placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
                 const oci::limits& limits) {
   sort_by_seniority(gateways);
-  placer slots{held, naming, limits};
+  placement placed;
+  port_allocator ports{held, naming, limits};
   for (const auto& gateway : gateways)
-    slots.add_gateway(gateway);
-  return std::move(slots).finish();
+    for (const auto& door : gateway.intent->listeners)
+      if (auto refusal = ports.admit({&gateway, &door}))
+        placed.refused_listeners[gateway.intent->gateway_key][door.point()] = std::move(*refusal);
+  route_placer{placed, std::move(ports).finish(), held, naming, limits}.place();
+  return placed;
 }
 
 } // namespace troupe::rules

@@ -1,42 +1,44 @@
 #pragma once
 
-// place: which ports and routes get the load balancer's scarce slots.
+// place: which listeners and routes get the load balancer's scarce slots.
 
-#include "actors/rules/occupancy.hpp"
-#include "actors/rules/rank.hpp"
+#include "actors/rules/ports.hpp"
 
 namespace troupe::rules {
-
-/// One Gateway that wants to be served, and the routes that name it.
-struct gateway_input {
-  shared<gateway_intent> intent;
-  std::vector<shared<route_report>> routes;
-
-  bool operator==(const gateway_input&) const = default;
-};
 
 void sort_by_seniority(std::vector<gateway_input>& gateways);
 
 struct placed_route {
   shared<route_report> report;
   route_tag tag;
-  std::map<object_key, std::int64_t> gateways;
+  /// As `route_outcome::parents`.
+  std::map<std::string, std::int64_t> parents;
   /// How many tests its rules add to each port's policy.
   std::map<int, std::size_t> tests;
+  std::set<listen_point> hosts;
   /// The backend sets that it needs, by name.
-  std::map<std::string, service_port> sets;
+  std::map<std::string, backend_group> sets;
   /// The limit that keeps it out, if one does.
   std::optional<std::string> refusal;
+  /// Why one of its rules fails closed on some listener, if any does.
+  std::string suspension;
+
+  /// No port that it asks for takes its kind.
+  bool is_turned_away() const { return tests.empty(); }
 };
 
 struct placement {
   /// Without the entries of refused routes.
   std::map<int, route_table> tables;
+  /// By the key of the report.
   std::map<object_key, placed_route> routes;
   /// The sets of the admitted routes.
-  std::map<std::string, service_port> sets;
-  /// For each Gateway, why it cannot have certain ports.
-  std::map<object_key, std::map<int, std::string>> refused_ports;
+  std::map<std::string, backend_group> sets;
+  front_map fronts;
+  /// Those that the fronts present.
+  oci::by_name<oci::certificate> certificates;
+  /// For each Gateway, why it cannot have certain listeners.
+  std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
 };
 
 /// Ports go to the oldest Gateway, and room to the oldest route. A route is admitted whole or not

@@ -72,7 +72,7 @@ std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size
 }
 
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
-                      const std::set<route_tag>& held, const names& naming) {
+                      const std::set<route_tag>& held, const std::string& default_set) {
   // Each kept rule is listed under the position of the wanted rule that it is to precede. If its
   // match is still wanted, that gives its rank. If not, it stays behind the rule that it follows.
   std::map<std::size_t, rule_list> kept;
@@ -86,7 +86,7 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
   }
 
   rule_list merged;
-  const auto placeholder = placeholder_rule(naming);
+  const auto placeholder = placeholder_rule(default_set);
   for (std::size_t index = 0; index <= wanted.size(); ++index) {
     if (const auto here = kept.find(index); here != kept.end())
       merged.insert(merged.end(), here->second.begin(), here->second.end());

@@ -22,6 +22,6 @@ std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size
 
 /// The wanted rules, except that each route in `held` keeps the rules that it has now.
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
-                      const std::set<route_tag>& held, const names& naming);
+                      const std::set<route_tag>& held, const std::string& default_set);
 
 } // namespace troupe::rules

@@ -1,5 +1,6 @@
 #include "actors/rules/progress.hpp"
 
+#include "actors/rules/hostnames.hpp"
 #include "actors/rules/policy_merge.hpp"
 
 #include <fmt/core.h>
@@ -22,41 +23,106 @@ std::optional<failure> failure_of(const Map& failures, const std::string& key) {
   return found == failures.end() ? std::nullopt : std::optional{found->second};
 }
 
-bool is_listening(const comparison& state, int port) {
-  const auto name = state.ours.naming.for_port(port);
-  const auto wanted = state.wanted.listeners.find(name);
-  const auto present = state.observed.listeners.find(name);
-  return wanted != state.wanted.listeners.end() && present != state.observed.listeners.end()
-         && wanted->second == present->second;
+/// Compares what a host's requests meet in OCI with what they should.
+class front_checker {
+public:
+  explicit front_checker(const comparison& state)
+      : wanted_(fronts_in(state.wanted, state.ours.naming)),
+        observed_(fronts_in(state.observed, state.ours.naming)) {}
+
+  bool is_listening(const gateway_intent& intent, const listen_point& point) const {
+    const auto ending = intent.terminations.find(point);
+    if (ending == intent.terminations.end())
+      return is_listening(point);
+    return std::ranges::all_of(ending->second.certificates, [&](const host_certificate& each) {
+      return is_listening({point.port, each.hostname});
+    });
+  }
+
+  bool serves(const placed_route& route) const {
+    const bool has_filters = std::ranges::any_of(route.report->rules, [](const auto& rule) {
+      return rule.redirection || !rule.header_edits.empty();
+    });
+    return std::ranges::all_of(route.hosts, [&](const listen_point& point) {
+      return lets_through(point) && (!has_filters || has_all_rules_under(point));
+    });
+  }
+
+private:
+  bool is_listening(const listen_point& point) const {
+    const auto* const wanted = most_specific(wanted_, point);
+    const auto* const observed = most_specific(observed_, point);
+    return wanted != nullptr && observed != nullptr && end_tls_alike(*wanted, *observed);
+  }
+
+  /// Someone else's redirect that is yet to be added makes no difference.
+  bool lets_through(const listen_point& point) const {
+    if (!is_listening(point))
+      return false;
+    const auto& wanted = *most_specific(wanted_, point);
+    const auto& observed = *most_specific(observed_, point);
+    return wanted.protocol == observed.protocol && includes(wanted.rules, observed.rules)
+           && wanted.rules.header_edits == observed.rules.header_edits;
+  }
+
+  bool has_all_rules_under(const listen_point& wide) const {
+    const auto has_rules = [&](const listen_point& point) {
+      return most_specific(wanted_, point)->rules == most_specific(observed_, point)->rules;
+    };
+    for (const auto* fronts : {&wanted_, &observed_})
+      for (const auto& [point, each] : *fronts)
+        if (point.port == wide.port && covers(wide.hostname, point.hostname) && !has_rules(point))
+          return false;
+    return has_rules(wide);
+  }
+
+  front_map wanted_;
+  front_map observed_;
+};
+
+/// The set, and its CA bundle.
+std::vector<std::string> targets_of(const std::string& set_name, const comparison& state) {
+  const auto& set = state.wanted.backend_sets.at(set_name);
+  std::vector targets{oci::target_of(set)};
+  if (set.tls)
+    targets.push_back(oci::target_of(oci::certificate{set.tls->certificate_name}));
+  return targets;
 }
 
 /// A failure to write one Service's set is its routes' concern. Any other is the Gateway's.
-std::optional<failure> shared_failure(const placement& placed, const troubles& known) {
+std::optional<failure> shared_failure(const placement& placed, const comparison& state,
+                                      const troubles& known) {
   auto failures = known.by_target;
-  for (const auto& [name, backend] : placed.sets)
-    failures.erase(oci::target_of(oci::backend_set{name}));
+  for (const auto& [name, group] : placed.sets)
+    for (const auto& target : targets_of(name, state))
+      failures.erase(target);
   return known.overall || failures.empty() ? known.overall : failures.begin()->second;
 }
 
-std::optional<failure> own_failure(const placed_route& route, const troubles& known) {
-  for (const auto& [name, backend] : route.sets)
-    if (auto why = failure_of(known.by_target, oci::target_of(oci::backend_set{name})))
-      return why;
+std::optional<failure> own_failure(const placed_route& route, const comparison& state,
+                                   const troubles& known) {
+  for (const auto& [name, group] : route.sets)
+    for (const auto& target : targets_of(name, state))
+      if (auto why = failure_of(known.by_target, target))
+        return why;
   return failure_of(known.by_route, route.tag);
 }
 
-verdict judge_endpoints(const placed_route& route, const comparison& state,
-                        const endpoints_by_set& ready) {
+/// For a route whose rules are in place.
+verdict judge_service(const placed_route& route, const comparison& state,
+                      const remarks_by_set& remarks) {
+  if (!route.suspension.empty())
+    return {progress::suspended, route.suspension};
   verdict found{progress::serving, {}};
-  for (const auto& [name, backend] : route.sets) {
-    const auto held = state.wanted.backend_sets.at(name).backends.size();
-    if (held == 0)
-      return {progress::no_endpoints,
-              fmt::format("Service {} has no ready IPv4 endpoint for port {}, so requests get 502",
-                          to_string(backend.service), backend.port)};
-    if (const auto all = ready.find(name); all != ready.end() && all->second.size() > held)
-      found.detail = fmt::format("its limit of {} backends leaves out some endpoints of Service {}",
-                                 state.limits.backends, to_string(backend.service));
+  for (const auto& [name, group] : route.sets) {
+    const auto& wanted = state.wanted.backend_sets.at(name);
+    const auto& remark = remarks.at(name);
+    if (wanted.backends.empty())
+      return {progress::no_endpoints, remark + ", so requests get 502"};
+    if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
+      return {progress::reweighing, {}};
+    if (!remark.empty())
+      found.detail = remark;
   }
   return found;
 }
@@ -66,7 +132,7 @@ route_outcome outcome_of(const std::string& load_balancer_id, const placed_route
   route_outcome outcome;
   outcome.meta.key = route_outcome::key_of(route.report->meta.key, load_balancer_id);
   outcome.report = route.report;
-  outcome.gateways = route.gateways;
+  outcome.parents = route.parents;
   outcome.state = reached.state;
   outcome.detail = std::move(reached.detail);
   return outcome;
@@ -96,19 +162,20 @@ std::set<route_tag> routes_out_of_place(const comparison& state) {
 
 std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
-                                          const endpoints_by_set& ready, const troubles& known) {
+                                          const remarks_by_set& remarks, const troubles& known) {
   const auto out_of_place = routes_out_of_place(state);
-  const auto hindrance = shared_failure(placed, known);
+  const auto hindrance = shared_failure(placed, state, known);
+  const front_checker fronts{state};
   const auto judge = [&](const placed_route& route) -> verdict {
+    if (route.is_turned_away())
+      return {progress::turned_away, route.suspension};
     if (route.refusal)
       return {progress::over_limit, *route.refusal};
-    if (const auto why = own_failure(route, known))
+    if (const auto why = own_failure(route, state, known))
       return {progress::failed, to_string(*why)};
-    if (!out_of_place.contains(route.tag)
-        && std::ranges::all_of(route.tests,
-                               [&](auto& port) { return is_listening(state, port.first); })
+    if (!out_of_place.contains(route.tag) && fronts.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
-      return judge_endpoints(route, state, ready);
+      return judge_service(route, state, remarks);
     return hindrance ? verdict{progress::failed, to_string(*hindrance)} : judge_wait(route, state);
   };
 
@@ -138,29 +205,32 @@ gateway_outcome blank_outcome(const gateway_intent& intent) {
 gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
                             const placement& placed, const troubles& known) {
   auto outcome = blank_outcome(intent);
-  outcome.error = shared_failure(placed, known);
+  outcome.error = shared_failure(placed, state, known);
   if (intent.wants != gateway_intent::wish::serve) {
     outcome.is_met = !has_leftovers(state);
     return outcome;
   }
 
-  if (const auto refused = placed.refused_ports.find(intent.gateway_key);
-      refused != placed.refused_ports.end())
-    outcome.refused_ports = refused->second;
+  if (const auto refused = placed.refused_listeners.find(intent.gateway_key);
+      refused != placed.refused_listeners.end())
+    outcome.refused_listeners = refused->second;
   outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
                    && (!state.wanted.groups || state.wanted.groups == state.observed.groups);
+  const front_checker fronts{state};
   for (const auto& door : intent.listeners) {
-    if (outcome.refused_ports.contains(door.port))
+    if (outcome.refused_listeners.contains(door.point()))
       continue;
-    if (is_listening(state, door.port))
-      outcome.live_ports.insert(door.port);
-    else
+    if (fronts.is_listening(intent, door.point()))
+      outcome.live_listeners.insert(door.point());
+    else if (!door.set)
       outcome.is_met = false;
   }
-  const bool refuses_a_route = std::ranges::any_of(placed.routes, [&](const auto& entry) {
-    return entry.second.refusal && entry.second.gateways.contains(intent.gateway_key);
+  const bool refuses_a_route = std::ranges::any_of(intent.route_terms(), [&](const auto& term) {
+    return std::ranges::any_of(placed.routes, [&](const auto& entry) {
+      return entry.second.refusal && entry.second.parents.contains(term);
+    });
   });
-  outcome.is_settled = outcome.refused_ports.empty() && !refuses_a_route
+  outcome.is_settled = outcome.refused_listeners.empty() && !refuses_a_route
                        && endpoint_writes(state, {}).empty() && !next_structural_write(state, {});
   return outcome;
 }

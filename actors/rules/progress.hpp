@@ -2,8 +2,9 @@
 
 // How far a load balancer has come, for each Gateway and route on it.
 
-#include "actors/rules/compile.hpp"
 #include "actors/rules/diff.hpp"
+#include "actors/rules/fill.hpp"
+#include "actors/rules/place.hpp"
 
 namespace troupe::rules {
 
@@ -20,7 +21,7 @@ std::set<route_tag> routes_out_of_place(const comparison& state);
 
 std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
-                                          const endpoints_by_set& ready, const troubles& known);
+                                          const remarks_by_set& remarks, const troubles& known);
 
 /// For a load balancer that is gone.
 std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,

@@ -8,6 +8,17 @@
 namespace troupe::rules {
 namespace {
 
+/// The Gateway API leaves the place of patterns open. Below prefixes, `/` would hide them all.
+int standing_of(match_type path_type) {
+  constexpr std::array ascending{match_type::prefix, match_type::ends_with, match_type::starts_with,
+                                 match_type::exact};
+  return static_cast<int>(std::ranges::find(ascending, path_type) - ascending.begin());
+}
+
+bool is_grpc(const route_report* route) {
+  return route != nullptr && route->id.kind == grpc_route::type.name;
+}
+
 /// The greater comes first. The hostnames themselves only keep equals together, in a fixed order.
 auto precedence(const table_entry& entry) {
   return std::tuple{specificity(entry.listener_hostname),
@@ -15,7 +26,8 @@ auto precedence(const table_entry& entry) {
                     entry.route != nullptr,
                     specificity(entry.hostname),
                     std::string_view{entry.hostname},
-                    entry.match.path_type == match_type::exact,
+                    is_grpc(entry.route.get()),
+                    standing_of(entry.match.path_type),
                     entry.match.path.size(),
                     entry.match.headers.size(),
                     entry.match.query.size()};
@@ -29,48 +41,54 @@ bool outranks(const table_entry& one, const table_entry& other) {
   return one.rule_index < other.rule_index;
 }
 
-/// The hostnames of the port's listeners that take the route.
-std::set<std::string> doors_of(const route_report& route, const port_input& input) {
-  const applicant asking{route.meta.key.ns, route.namespace_labels, route.hostnames};
-  const auto& gateway_key = input.gateway.gateway_key;
-  std::set<std::string> doors;
-  for (const auto& parent : route.parents) {
-    if (!parent.is_gateway() || parent.resolved_from(route.meta.key.ns) != gateway_key)
-      continue;
-    for (const auto* door :
-         attach(asking, parent, gateway_key.ns, input.gateway.listeners).listeners)
-      if (door->port == input.port)
-        doors.insert(door->hostname);
+bool takes(const served_listener& served, const route_report& route) {
+  return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
+    return takes(*served.door, served.gateway->intent->gateway_key, applicant_of(route), parent);
+  });
+}
+
+void add_route(route_table& table, const shared<route_report>& route, const std::string& door,
+               bool mixes_kinds) {
+  for (const auto& hostname : intersect(door, route->hostnames)) {
+    for (std::size_t index = 0; index < route->rules.size(); ++index) {
+      for (auto match : route->rules[index].matches) {
+        if (mixes_kinds && is_grpc(route.get()))
+          match.headers.push_back({"content-type", "application/grpc", match_type::starts_with});
+        table.push_back({door, hostname, std::move(match), route, index});
+      }
+    }
   }
-  return doors;
 }
 
-void add_route(route_table& table, const shared<route_report>& route, const std::string& door) {
-  for (const auto& hostname : intersect(door, route->hostnames))
-    for (std::size_t index = 0; index < route->rules.size(); ++index)
-      for (const auto& match : route->rules[index].matches)
-        table.push_back({door, hostname, match, route, index});
-}
-
-void add_listener_ends(route_table& table, const port_input& input) {
-  std::set<std::string> hostnames;
-  for (const auto& door : input.gateway.listeners)
-    if (door.port == input.port)
-      hostnames.insert(door.hostname);
-  for (const auto& narrow : hostnames)
-    if (std::ranges::any_of(
-            hostnames, [&](const auto& wide) { return wide != narrow && covers(wide, narrow); }))
-      table.push_back({narrow, narrow});
+void add_listener_ends(route_table& table, const std::vector<served_listener>& listeners) {
+  for (const auto& narrow : listeners)
+    if (std::ranges::any_of(listeners, [&](const served_listener& wide) {
+          return wide.door != narrow.door && covers(wide.door->hostname, narrow.door->hostname);
+        }))
+      table.push_back({narrow.door->hostname, narrow.door->hostname});
 }
 
 } // namespace
 
-route_table rank(const port_input& input) {
+const termination* served_listener::ending() const {
+  const auto found = gateway->intent->terminations.find(door->point());
+  return found == gateway->intent->terminations.end() ? nullptr : &found->second;
+}
+
+std::pair<std::string, std::int64_t> served_listener::owner() const {
+  const auto& intent = *gateway->intent;
+  if (door->set)
+    return {under_listener_set(*door->set), intent.listener_sets.at(*door->set)};
+  return {under_gateway(intent.gateway_key), intent.meta.generation};
+}
+
+route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds) {
   route_table table;
-  for (const auto& route : input.routes)
-    for (const auto& door : doors_of(*route, input))
-      add_route(table, route, door);
-  add_listener_ends(table, input);
+  for (const auto& served : listeners)
+    for (const auto& route : served.gateway->routes)
+      if (takes(served, *route))
+        add_route(table, route, served.door->hostname, mixes_kinds);
+  add_listener_ends(table, listeners);
   std::ranges::stable_sort(table, outranks);
   return table;
 }
@@ -80,8 +98,12 @@ std::string why_outranked(const table_entry& loser, const table_entry& winner) {
     return "the listener for " + winner.listener_hostname + " is more specific, and takes the host";
   if (loser.hostname != winner.hostname)
     return "the hostname " + winner.hostname + " is more specific";
+  if (loser.route->id.kind != winner.route->id.kind)
+    return "a GRPCRoute comes before an HTTPRoute";
   if (loser.match.path_type != winner.match.path_type)
-    return "an exact path beats a prefix";
+    return winner.match.path_type == match_type::exact
+               ? "an exact path beats a prefix"
+               : "a pattern for the path's start comes first, then one for its end, then a prefix";
   if (loser.match.path.size() != winner.match.path.size())
     return "the prefix " + winner.match.path + " is longer";
   if (loser.match.headers.size() != winner.match.headers.size())
@@ -91,7 +113,7 @@ std::string why_outranked(const table_entry& loser, const table_entry& winner) {
   if (loser.route == winner.route)
     return "an earlier rule of the same route matches too";
   const bool is_older = winner.route->meta.created_at != loser.route->meta.created_at;
-  return "route " + to_string(winner.route->meta.key)
+  return "route " + to_string(winner.route->id.key)
          + (is_older ? " is older" : " is as old, and comes first by name");
 }
 

@@ -16,24 +16,40 @@ struct table_entry {
   /// less specific listener's.
   shared<route_report> route;
   std::size_t rule_index = 0;
+  /// Why it fails closed here, though there is nothing wrong with the rule itself.
+  std::string why_suspended;
 
-  std::optional<service_port> backend() const {
-    return route ? route->rules[rule_index].backend : std::nullopt;
+  const resolved_rule& rule() const { return route->rules[rule_index]; }
+  /// Null if its requests go to none.
+  const backend_group* backends() const {
+    return route && rule().backends && why_suspended.empty() ? &*rule().backends : nullptr;
   }
 };
 
 /// The first entry that matches a request serves it.
 using route_table = std::vector<table_entry>;
 
-/// The listeners of one Gateway on one port, and the routes that name that Gateway.
-struct port_input {
-  const gateway_intent& gateway;
-  int port = 0;
-  const std::vector<shared<route_report>>& routes;
+/// One Gateway that wants to be served, and the routes that name it or its ListenerSets.
+struct gateway_input {
+  shared<gateway_intent> intent;
+  std::vector<shared<route_report>> routes;
+
+  bool operator==(const gateway_input&) const = default;
 };
 
-/// The order of the routes makes no difference.
-route_table rank(const port_input& input);
+struct served_listener {
+  const gateway_input* gateway = nullptr;
+  const listener* door = nullptr;
+
+  /// Null for plain HTTP.
+  const termination* ending() const;
+  /// The index term of the Gateway or ListenerSet that it belongs to, and that one's generation.
+  std::pair<std::string, std::int64_t> owner() const;
+};
+
+/// For the listeners of one port. The order of the routes makes no difference. Where both kinds of
+/// route are served, a GRPCRoute takes only what says that it is gRPC.
+route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds = false);
 
 /// The first rule of precedence that tells two entries of one table apart, in words.
 std::string why_outranked(const table_entry& loser, const table_entry& winner);

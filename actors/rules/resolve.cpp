@@ -1,60 +1,29 @@
 #include "actors/rules/resolve.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/filters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace troupe::rules {
 namespace {
 
-bool permits(const reference_grant& grant, const std::string& route_ns, const object_ref& target) {
-  const auto names_route = [&](const reference_grant::source& from) {
-    return from.type.group == gateway_group && from.type.kind == "HTTPRoute" && from.ns == route_ns;
-  };
-  const auto names_target = [&](const reference_grant::target& to) {
-    return to.type == target.type && (to.name.empty() || to.name == target.key.name);
-  };
-  return grant.meta.key.ns == target.key.ns && std::ranges::any_of(grant.from, names_route)
-         && std::ranges::any_of(grant.to, names_target);
+const std::string bad_policy = "InvalidBackendTLSPolicy";
+
+struct checked_backend {
+  weighted_backend member;
+  shared<backend_trust> tls;
+  std::optional<rejection> broken;
+};
+
+reference reference_to(const route& subject, const backend_ref& ref) {
+  return {subject.route_kind().name, subject.meta.key.ns, ref.target};
 }
 
-std::optional<rejection> check_port(const service& backend, int number) {
-  const auto name = to_string(backend.meta.key);
-  const auto port = std::ranges::find_if(backend.ports, [&](const service::port& each) {
-    return each.number == number && each.protocol == "TCP";
-  });
-  if (port == backend.ports.end())
-    return {{"BackendNotFound", fmt::format("Service {} has no TCP port {}", name, number)}};
-
-  static const std::set<std::string> not_plain_http{"kubernetes.io/h2c", "kubernetes.io/wss",
-                                                    "https", "grpc"};
-  if (not_plain_http.contains(port->app_protocol))
-    return {{"UnsupportedProtocol",
-             fmt::format("port {} of Service {} has appProtocol {}, but OCI sends it HTTP/1.1",
-                         number, name, port->app_protocol)}};
-  return std::nullopt;
-}
-
-std::optional<rejection> check_backend(const backend_ref& ref, const std::string& route_ns,
-                                       const referents& found) {
-  const auto name = to_string(ref.target.key);
-  if (!is_service(ref.target))
-    return {{"InvalidKind", fmt::format("backend {} is of kind {} in group \"{}\", not a Service",
-                                        name, ref.target.type.kind, ref.target.type.group)}};
-  // The grant comes first, so that status does not reveal what another namespace holds.
-  if (ref.target.key.ns != route_ns && std::ranges::none_of(found.grants, [&](const auto& grant) {
-        return permits(*grant, route_ns, ref.target);
-      }))
-    return {{"RefNotPermitted", "no ReferenceGrant allows Service " + name}};
-
-  const auto backend = found.services.find(ref.target.key);
-  if (backend == found.services.end() || !backend->second)
-    return {{"BackendNotFound", "Service " + name + " does not exist"}};
-  if (backend->second->is_external_name)
-    return {{"InvalidKind", "Service " + name + " has type ExternalName, which is not supported"}};
-  return check_port(*backend->second, ref.port.value_or(0));
+service_port port_of(const backend_ref& ref) {
+  return {ref.target.key, ref.port.value_or(0)};
 }
 
 std::optional<std::string> unsupported_field(const route_rule& rule) {
@@ -63,9 +32,7 @@ std::optional<std::string> unsupported_field(const route_rule& rule) {
   for (std::size_t index = 0; index < rule.matches.size(); ++index)
     if (const auto obstacle = obstacle_to(normalized(rule.matches[index])))
       return fmt::format("matches[{}].{}", index, *obstacle);
-  if (std::ranges::count_if(rule.backends, [](const auto& ref) { return ref.weight > 0; }) > 1)
-    return "backendRefs has several entries with a weight above 0, which is not supported";
-  return std::nullopt;
+  return obstacle_to_filters(rule);
 }
 
 resolved_rule with_matches_of(const route_rule& rule) {
@@ -77,70 +44,199 @@ resolved_rule with_matches_of(const route_rule& rule) {
   return sorted;
 }
 
-/// The slices follow a renamed port a moment after the Service does.
-bool lags_behind(const endpoint_slice& slice, const service& subject) {
-  return std::ranges::any_of(slice.ports, [&](const auto& port) {
-    return std::ranges::count(subject.ports, port.first, &service::port::name) == 0;
-  });
+bool same_tls(const shared<backend_trust>& one, const shared<backend_trust>& other) {
+  return one && other ? *one == *other : one == other;
 }
+
+/// A backend set has one TLS setting, so the heaviest backend's holds.
+void leave_out_odd_ones(std::vector<checked_backend>& backends) {
+  const auto heaviest = *std::ranges::max_element(
+      backends, {}, [](const auto& each) { return each.broken ? 0 : each.member.weight; });
+  for (auto& each : backends)
+    if (!each.broken && !same_tls(each.tls, heaviest.tls))
+      each.broken = {bad_policy,
+                     fmt::format("Services {} and {} share a backend set, so they need the same "
+                                 "BackendTLSPolicy settings",
+                                 to_string(heaviest.member.target.service),
+                                 to_string(each.member.target.service))};
+}
+
+class resolver {
+public:
+  resolver(const route& subject, const referents& found, const backend_security& security)
+      : subject_(subject), found_(found), security_(security) {}
+
+  resolution resolve() && {
+    for (const auto& rule : subject_.rules)
+      resolved_.rules.push_back(resolve_rule(rule));
+    return std::move(resolved_);
+  }
+
+private:
+  resolved_rule resolve_rule(const route_rule& rule) {
+    auto served = with_matches_of(rule);
+    auto backends = check_backends(rule);
+    auto identity = identity_of(rule);
+    if (const auto unsupported = unsupported_field(rule)) {
+      served.why_closed = fmt::format("spec.rules[{}].{}", resolved_.rules.size(), *unsupported);
+      resolved_.unsupported.push_back(served.why_closed);
+    } else if (rule.redirection) {
+      served.redirection = rule.redirection;
+    } else if (backends.empty()) {
+      served.why_closed = "it has no backend with a weight";
+    } else {
+      served.header_edits = header_edits_of(rule);
+      add_backends(served, std::move(backends), std::move(identity));
+    }
+    return served;
+  }
+
+  /// Returns those with a weight, each Service port once.
+  std::vector<checked_backend> check_backends(const route_rule& rule) {
+    std::vector<checked_backend> backends;
+    for (const auto& ref : rule.backends) {
+      auto checked = check(ref);
+      note_broken(checked.broken);
+      const auto twin = std::ranges::find_if(backends, [&](const auto& each) {
+        return each.member.target == checked.member.target && each.broken == checked.broken;
+      });
+      if (twin != backends.end())
+        twin->member.weight += ref.weight;
+      else if (ref.weight > 0)
+        backends.push_back(std::move(checked));
+    }
+    return backends;
+  }
+
+  void add_backends(resolved_rule& served, std::vector<checked_backend> backends,
+                    std::string identity) {
+    leave_out_odd_ones(backends);
+    backend_group group{.identity = backends.size() > 1 ? std::move(identity) : ""};
+    std::string why_broken;
+    for (const auto& each : backends) {
+      group.members.push_back({each.member.target, each.member.weight, each.broken.has_value()});
+      note_broken(each.broken);
+      if (each.broken)
+        why_broken = each.broken->message;
+      else
+        group.tls = each.tls;
+    }
+    if (std::ranges::all_of(group.members, &weighted_backend::is_left_out)) {
+      served.why_closed = why_broken;
+      resolved_.backend_trouble = "a rule's backend is not resolved, so its requests get 502";
+      return;
+    }
+    if (!why_broken.empty() && resolved_.backend_trouble.empty())
+      resolved_.backend_trouble = describe_lost_share(group);
+    served.backends = std::move(group);
+  }
+
+  std::string describe_lost_share(const backend_group& group) const {
+    double lost = 0;
+    double total = 0;
+    for (const auto& each : group.members) {
+      lost += each.is_left_out ? each.weight : 0;
+      total += each.weight;
+    }
+    return fmt::format("{:.1f}% of the requests of spec.rules[{}] are for a backend that is not "
+                       "resolved, and go to its others, since OCI cannot fail a share",
+                       100 * lost / total, resolved_.rules.size());
+  }
+
+  /// It names the Services, and not the rule's place, so that a rule that is put in ahead never
+  /// takes over a set that live traffic for other Services flows through.
+  std::string identity_of(const route_rule& rule) {
+    std::set<std::string> targets;
+    for (const auto& ref : rule.backends)
+      targets.insert(fmt::format("{}:{}", to_string(ref.target.key), port_of(ref).port));
+    const auto services = fmt::to_string(fmt::join(targets, ","));
+    return fmt::format("{} {}/{} {} {}", subject_.meta.key.name, subject_.route_kind().name,
+                       subject_.meta.key.ns, services, rules_with_[services]++);
+  }
+
+  checked_backend check(const backend_ref& ref) const {
+    checked_backend checked{{port_of(ref), ref.weight}, nullptr, check_target(ref)};
+    if (checked.broken)
+      return checked;
+    const auto& backend = *find_in(found_.services, ref.target.key);
+    const auto port = std::ranges::find_if(backend.ports, [&](const service::port& each) {
+      return each.number == ref.port && each.protocol == "TCP";
+    });
+    if (port == backend.ports.end())
+      checked.broken = {
+          "BackendNotFound",
+          fmt::format("{} has no TCP port {}", describe(ref.target), checked.member.target.port)};
+    else
+      secure(checked, backend, *port);
+    return checked;
+  }
+
+  std::optional<rejection> check_target(const backend_ref& ref) const {
+    if (!names_a<service>(ref.target))
+      return {{"InvalidKind", fmt::format("backend {} is of kind {} in group \"{}\", not a Service",
+                                          to_string(ref.target.key), ref.target.type.kind,
+                                          ref.target.type.group)}};
+    if (auto forbidden = check_grant(reference_to(subject_, ref), found_))
+      return forbidden;
+    const auto* const backend = find_in(found_.services, ref.target.key);
+    if (backend == nullptr)
+      return {{"BackendNotFound", describe(ref.target) + " does not exist"}};
+    if (backend->is_external_name)
+      return {
+          {"InvalidKind", describe(ref.target) + " has type ExternalName, which is not supported"}};
+    return std::nullopt;
+  }
+
+  void secure(checked_backend& checked, const service& backend, const service::port& port) const {
+    const auto [policy, misses_its_port] = governance_of(backend, port, security_.policies);
+    if (policy && !misses_its_port && security_.trust.contains(policy->meta.key))
+      checked.tls = security_.trust.at(policy->meta.key);
+    if (policy && !checked.tls)
+      checked.broken = {bad_policy,
+                        "BackendTLSPolicy " + to_string(policy->meta.key)
+                            + " is not valid, and nothing is sent in the clear instead"};
+    else if (const auto why = why_not_spoken(port.app_protocol, checked.tls != nullptr))
+      checked.broken = {"UnsupportedProtocol",
+                        fmt::format("port {} of Service {} has appProtocol {}, but {}", port.number,
+                                    to_string(backend.meta.key), port.app_protocol, *why)};
+  }
+
+  std::optional<std::string> why_not_spoken(const std::string& app_protocol, bool uses_tls) const {
+    if (app_protocol == "kubernetes.io/h2c")
+      return "OCI never sends HTTP/2 in the clear";
+    if (app_protocol == "grpc" && &subject_.route_kind() != &grpc_route::type)
+      return "OCI sends it HTTP/1.1";
+    if ((app_protocol == "https" || app_protocol == "kubernetes.io/wss") && !uses_tls)
+      return "no BackendTLSPolicy";
+    return std::nullopt;
+  }
+
+  void note_broken(const std::optional<rejection>& why) {
+    if (!resolved_.broken_reference)
+      resolved_.broken_reference = why;
+  }
+
+  const route& subject_;
+  const referents& found_;
+  const backend_security& security_;
+  /// How many rules so far name each list of Services.
+  std::map<std::string, int> rules_with_;
+  resolution resolved_;
+};
 
 } // namespace
 
-bool is_service(const object_ref& target) {
-  return target.type.group.empty() && target.type.kind == "Service";
+std::vector<reference> references_of(const route& subject) {
+  std::vector<reference> refs;
+  for (const auto& rule : subject.rules)
+    for (const auto& ref : rule.backends)
+      if (names_a<service>(ref.target))
+        refs.push_back(reference_to(subject, ref));
+  return refs;
 }
 
-resolution resolve(const route& subject, const referents& found) {
-  resolution resolved;
-  for (const auto& rule : subject.rules) {
-    const auto unsupported = unsupported_field(rule);
-    if (unsupported)
-      resolved.unsupported.push_back(
-          fmt::format("spec.rules[{}].{}", resolved.rules.size(), *unsupported));
-
-    auto& served = resolved.rules.emplace_back(with_matches_of(rule));
-    served.why_closed =
-        unsupported ? resolved.unsupported.back() : "it has no backend with a weight";
-    for (const auto& ref : rule.backends) {
-      const auto broken = check_backend(ref, subject.meta.key.ns, found);
-      if (!resolved.broken_reference)
-        resolved.broken_reference = broken;
-      if (unsupported || ref.weight == 0)
-        continue;
-      served.why_closed = broken ? broken->message : "";
-      served.weight = ref.weight;
-      if (broken)
-        resolved.has_failing_backend = true;
-      else
-        served.backend = service_port{ref.target.key, ref.port.value_or(0)};
-    }
-  }
-  return resolved;
-}
-
-std::map<int, std::set<oci::backend>>
-ready_endpoints(const service& subject, const std::vector<shared<endpoint_slice>>& slices) {
-  const bool slices_lag =
-      std::ranges::any_of(slices, [&](const auto& slice) { return lags_behind(*slice, subject); });
-  std::map<int, std::set<oci::backend>> ready;
-  for (const auto& port : subject.ports) {
-    if (port.protocol != "TCP")
-      continue;
-    std::set<oci::backend> backends;
-    bool is_named = false;
-    for (const auto& slice : slices) {
-      const auto target = slice->ports.find(port.name);
-      is_named = is_named || target != slice->ports.end();
-      if (!slice->is_ipv4 || target == slice->ports.end())
-        continue;
-      for (const auto& endpoint : slice->endpoints)
-        if (endpoint.is_ready)
-          backends.insert({endpoint.address, target->second});
-    }
-    if (is_named || !slices_lag)
-      ready[port.number] = std::move(backends);
-  }
-  return ready;
+resolution resolve(const route& subject, const referents& found, const backend_security& security) {
+  return resolver{subject, found, security}.resolve();
 }
 
 } // namespace troupe::rules

@@ -1,18 +1,16 @@
 #pragma once
 
-// resolve: what a route's rules mean, given the Services and grants that they name.
+// resolve: what a route's rules mean, given the Services, grants and policies that bear on them.
 
-#include "actors/rules/conditions.hpp"
-#include "messages/core_api.hpp"
-#include "messages/reports.hpp"
+#include "actors/rules/backend_tls.hpp"
 
 namespace troupe::rules {
 
-/// The objects that a route's backendRefs lead to.
-struct referents {
-  /// A Service that does not exist is absent, or null.
-  std::map<object_key, shared<service>> services;
-  std::vector<shared<reference_grant>> grants;
+/// The BackendTLSPolicies that name a route's Services.
+struct backend_security {
+  tls_policies policies;
+  /// By policy. Null or absent for one that is not valid.
+  std::map<object_key, shared<backend_trust>> trust;
 };
 
 struct resolution {
@@ -22,20 +20,17 @@ struct resolution {
   std::vector<std::string> unsupported;
   /// The first backendRef that leads nowhere.
   std::optional<rejection> broken_reference;
-  /// Some rule that should be served fails closed because of its backend.
-  bool has_failing_backend = false;
+  /// What comes of a backend that should get requests, and cannot. Empty if all can.
+  std::string backend_trouble;
 
   bool is_wholly_unsupported() const {
     return !rules.empty() && unsupported.size() == rules.size();
   }
 };
 
-bool is_service(const object_ref& target);
+std::vector<reference> references_of(const route& subject);
 
-resolution resolve(const route& subject, const referents& found);
-
-/// The ready endpoints behind each port of a Service.
-std::map<int, std::set<oci::backend>>
-ready_endpoints(const service& subject, const std::vector<shared<endpoint_slice>>& slices);
+resolution resolve(const route& subject, const referents& found,
+                   const backend_security& security = {});
 
 } // namespace troupe::rules

@@ -1,6 +1,7 @@
 #include "actors/rules/route_status.hpp"
 
 #include "actors/rules/attach.hpp"
+#include "actors/rules/listener_status.hpp"
 
 #include <fmt/format.h>
 
@@ -12,12 +13,21 @@ namespace {
 using progress = route_outcome::progress;
 
 const std::string limit_reason = "LimitExceeded";
-const std::string not_accepted_reason = "NotAccepted";
-const std::string unresolved_reason = "BackendNotResolved";
+const std::string turned_away_reason = "PortCarriesOtherKind";
 
 std::string list_unsupported(const resolution& resolved) {
   return fmt::format("{}; where OCI can match such a rule, its requests get 502",
                      fmt::join(resolved.unsupported, "; "));
+}
+
+attachment attachment_of(const route& subject, const route_findings& found,
+                         const parent_findings& parent) {
+  if (!parent.is_set_allowed)
+    return {{},
+            {{"NoMatchingParent", "the ListenerSet's Gateway does not allow it; see its status"}}};
+  return attach({subject.id(), found.namespace_labels, subject.hostnames}, parent.ref,
+                parent.parent->meta.key,
+                parent.set ? parent.set->listeners : parent.parent->listeners);
 }
 
 /// Judges one entry of `status.parents`.
@@ -28,8 +38,8 @@ public:
       : resolved_(found.resolved),
         parent_(*parent.parent),
         outcome_(parent.outcome),
-        attached_(attach({subject.meta.key.ns, found.namespace_labels, subject.hostnames},
-                         parent.ref, parent_.meta.key.ns, parent_.listeners)),
+        statuses_(parent.set ? parent.set->status.listeners : parent_.status.listeners),
+        attached_(attachment_of(subject, found, parent)),
         conditions_(std::move(conditions)) {}
 
   void judge() {
@@ -44,10 +54,8 @@ public:
 
     if (refusal)
       conditions_.set("Programmed", truth::no, {not_accepted_reason, "the route is not accepted"});
-    else if (resolved_.has_failing_backend)
-      conditions_.set(
-          "Programmed", truth::no,
-          {unresolved_reason, "a rule's backend is not resolved, so its requests get 502"});
+    else if (!resolved_.backend_trouble.empty())
+      conditions_.set("Programmed", truth::no, {unresolved_reason, resolved_.backend_trouble});
     else if (!last_verdict_stands())
       conditions_.judge("Programmed", why_not_programmed(),
                         "OCI has the rules and their backends" + caveat());
@@ -61,8 +69,11 @@ private:
       return rejection{"UnsupportedValue", list_unsupported(resolved_)};
     if (outcome_ && outcome_->state == progress::over_limit)
       return rejection{limit_reason, outcome_->detail};
+    if (outcome_ && outcome_->state == progress::turned_away)
+      return rejection{turned_away_reason, outcome_->detail};
     const auto* before = conditions_.current("Accepted");
-    if (is_awaiting_news() && before != nullptr && before->reason == limit_reason)
+    if (is_awaiting_news() && before != nullptr
+        && (before->reason == limit_reason || before->reason == turned_away_reason))
       return rejection{before->reason, before->message};
     return std::nullopt;
   }
@@ -77,13 +88,17 @@ private:
       return rejection{"NoReadyEndpoints", outcome_->detail};
     case progress::failed:
       return rejection{"CloudError", outcome_->detail};
+    case progress::suspended:
+      return rejection{"Suspended", outcome_->detail};
     case progress::pending:
+    case progress::reweighing:
     case progress::over_limit:
+    case progress::turned_away:
       break;
     }
     if (outcome_ && !outcome_->detail.empty())
       return rejection{"FreeingSlot", outcome_->detail};
-    return rejection{"Pending", "waiting for OCI"};
+    return waiting_for_oci;
   }
 
   std::string caveat() const {
@@ -91,9 +106,11 @@ private:
   }
 
   /// After a restart nothing is known of OCI for a moment. What status says of this generation
-  /// then stands, so that a restart writes nothing.
+  /// then stands, so that a restart writes nothing. Nor does a pod that comes or goes.
   bool last_verdict_stands() const {
     const auto* before = conditions_.current("Programmed");
+    if (outcome_ && outcome_->state == progress::reweighing)
+      return before != nullptr && before->status == truth::yes;
     return is_awaiting_news() && before != nullptr && before->reason != not_accepted_reason
            && before->reason != unresolved_reason;
   }
@@ -102,9 +119,8 @@ private:
 
   bool has_open_listener() const {
     const auto is_open = [&](const listener* door) {
-      const auto& statuses = parent_.status.listeners;
-      const auto status = std::ranges::find(statuses, door->name, &listener_status::name);
-      return status == statuses.end() || is_true(status->conditions, "Accepted");
+      const auto status = std::ranges::find(statuses_, door->name, &listener_status::name);
+      return status == statuses_.end() || is_usable(*status);
     };
     return !parent_.meta.deleting && parent_.record && parent_.record->current
            && std::ranges::any_of(attached_.listeners, is_open);
@@ -113,58 +129,23 @@ private:
   const resolution& resolved_;
   const gateway& parent_;
   shared<route_outcome> outcome_;
+  const std::vector<listener_status>& statuses_;
   attachment attached_;
   condition_editor conditions_;
 };
-
-auto same_entry_as(const parent_ref& ref, const std::string& controller_name) {
-  return [&](const parent_status& entry) {
-    return entry.controller_name == controller_name && entry.parent == ref;
-  };
-}
 
 } // namespace
 
 std::vector<parent_status> status_of(const route& subject, const route_findings& found,
                                      const std::string& controller_name, const observation& seen) {
-  auto entries = subject.status;
-  std::erase_if(entries, [&](const parent_status& entry) {
-    return entry.controller_name == controller_name
-           && std::ranges::count(found.parents, entry.parent, &parent_findings::ref) == 0;
-  });
-  for (const auto& parent : found.parents) {
-    auto entry = std::ranges::find_if(entries, same_entry_as(parent.ref, controller_name));
-    if (entry == entries.end())
-      entry = entries.insert(entry, {parent.ref, controller_name});
-    entry->verbatim.clear();
-    parent_judge{subject, found, parent, {entry->conditions, seen}}.judge();
-  }
-  return entries;
-}
-
-bool same_status(const std::vector<parent_status>& one, const std::vector<parent_status>& other) {
-  const auto meaning = [](const parent_status& entry) {
-    return std::tie(entry.parent, entry.controller_name, entry.conditions);
-  };
-  return std::ranges::equal(one, other, {}, meaning, meaning);
-}
-
-std::vector<notice> notices_between(const std::vector<parent_status>& before,
-                                    const std::vector<parent_status>& after) {
-  std::vector<notice> notices;
-  for (const auto& entry : after) {
-    const auto old =
-        std::ranges::find_if(before, same_entry_as(entry.parent, entry.controller_name));
-    for (auto& news : notices_between(
-             old == before.end() ? std::vector<condition>{} : old->conditions, entry.conditions)) {
-      // These two only point at another condition, which has an Event of its own.
-      if (news.reason == not_accepted_reason || news.reason == unresolved_reason)
-        continue;
-      news.message = "Gateway " + entry.parent.key.name + ": " + news.message;
-      notices.push_back(std::move(news));
-    }
-  }
-  return notices;
+  std::vector<parent_ref> refs;
+  refs.reserve(found.parents.size());
+  for (const auto& parent : found.parents)
+    refs.push_back(parent.ref);
+  return with_entries_for(
+      subject.status, refs, controller_name, [&](std::size_t index, parent_status& entry) {
+        parent_judge{subject, found, found.parents[index], {entry.conditions, seen}}.judge();
+      });
 }
 
 } // namespace troupe::rules

@@ -2,16 +2,19 @@
 
 // status: what a route is told.
 
+#include "actors/rules/parent_entries.hpp"
 #include "actors/rules/resolve.hpp"
 
 namespace troupe::rules {
 
-/// One parentRef that names a Gateway of ours.
+/// One parentRef that names a Gateway of ours, or a ListenerSet of one.
 struct parent_findings {
   parent_ref ref;
   shared<gateway> parent;
   /// Null while the load-balancer actor has not answered the route's present report.
   shared<route_outcome> outcome;
+  shared<listener_set> set;
+  bool is_set_allowed = true;
 };
 
 struct route_findings {
@@ -23,11 +26,5 @@ struct route_findings {
 /// The route's `status.parents`, with other controllers' entries as they were.
 std::vector<parent_status> status_of(const route& subject, const route_findings& found,
                                      const std::string& controller_name, const observation& seen);
-
-bool same_status(const std::vector<parent_status>& one, const std::vector<parent_status>& other);
-
-/// The Events that are worth raising for this controller's entries.
-std::vector<notice> notices_between(const std::vector<parent_status>& before,
-                                    const std::vector<parent_status>& after);
 
 } // namespace troupe::rules

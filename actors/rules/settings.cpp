@@ -5,22 +5,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace troupe::rules {
 namespace {
 
 constexpr int least_mbps = 10;
 constexpr int most_mbps = 8000;
+constexpr int greatest_limit = 10'000;
 constexpr std::size_t longest_name = 255;
 
 using id_list = std::vector<std::string>;
-
-bool is_ocid(const std::string& text) {
-  return text.starts_with("ocid1.") && text.size() <= longest_name
-         && std::ranges::all_of(text, [](unsigned char letter) {
-              return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
-            });
-}
 
 id_list as_list(const std::optional<std::string>& id) {
   return id ? id_list{*id} : id_list{};
@@ -57,12 +52,43 @@ std::optional<std::string> check_bandwidth(const gateway_settings& settings) {
   return std::nullopt;
 }
 
+std::optional<std::string> check_terms(const serving_terms& terms) {
+  if (terms.backend_mode.value_or("Pod") != "Pod" && terms.backend_mode != "NodePort")
+    return "backendMode must be Pod or NodePort";
+  const auto keys = oci::limit_keys | std::views::keys;
+  for (const auto& [key, limit] : terms.limits.value_or(limit_overrides{})) {
+    if (std::ranges::count(keys, key) == 0)
+      return fmt::format("limits: {} is not one of {}", key, fmt::join(keys, ", "));
+    if (limit < 1 || limit > greatest_limit)
+      return fmt::format("limits.{} must be between 1 and {}", key, greatest_limit);
+  }
+  return std::nullopt;
+}
+
+/// They describe the cluster and the tenancy, so they hold for any load balancer.
+serving_terms overlay_terms(const serving_terms& defaults, serving_terms own) {
+  if (!own.backend_mode)
+    own.backend_mode = defaults.backend_mode;
+  if (!own.limits)
+    own.limits = defaults.limits;
+  else if (defaults.limits)
+    own.limits->insert(defaults.limits->begin(), defaults.limits->end());
+  return own;
+}
+
 bool describes_a_new_one(const gateway_settings& settings) {
   return settings.compartment_id || settings.subnet_ids || settings.is_private
          || settings.reserved_ip_ids || settings.freeform_tags || settings.defined_tags;
 }
 
 } // namespace
+
+bool is_ocid(const std::string& text) {
+  return text.starts_with("ocid1.") && text.size() <= longest_name
+         && std::ranges::all_of(text, [](unsigned char letter) {
+              return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
+            });
+}
 
 std::optional<std::string> check_settings(const gateway_settings& settings) {
   if (settings.load_balancer_id && describes_a_new_one(settings))
@@ -73,6 +99,8 @@ std::optional<std::string> check_settings(const gateway_settings& settings) {
       return fmt::format("freeformTags: the key {} is reserved for Troupe", key);
   if (!settings.retains() && settings.on_deletion.value_or("Delete") != "Delete")
     return "deletionPolicy must be Delete or Retain";
+  if (auto in_terms = check_terms(settings.terms))
+    return in_terms;
   const auto in_ids = check_ids(settings);
   return in_ids ? in_ids : check_bandwidth(settings);
 }
@@ -83,6 +111,7 @@ gateway_settings overlay(const gateway_settings& defaults, const gateway_setting
     ((merged.*fields = merged.*fields ? merged.*fields : defaults.*fields), ...);
   };
   inherit(&gateway_settings::on_deletion);
+  merged.terms = overlay_terms(defaults.terms, overrides.terms);
   // Defaults that were written for another load balancer must not reshape an adopted one.
   if (overrides.load_balancer_id)
     return merged;

@@ -7,6 +7,8 @@
 
 namespace troupe::rules {
 
+bool is_ocid(const std::string& text);
+
 /// What is wrong with one config by itself. A ConfigMap has no schema to catch these.
 std::optional<std::string> check_settings(const gateway_settings& settings);
 

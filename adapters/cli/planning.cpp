@@ -41,7 +41,10 @@ public:
     plan::live_state state{
         .fetch = [this](const kind& type, const object_key& key) { return fetch(type, key); },
         .cloud = {[this](const std::string& id) { return ask(&oci::cloud::get, id); },
-                  [this](const std::string& id) { return ask(&oci::cloud::list, id); }}};
+                  [this](const std::string& id) { return ask(&oci::cloud::list, id); },
+                  [this](const std::string& address) {
+                    return ask(&oci::cloud::find_reserved_ip, address);
+                  }}};
     for (const auto* type : plan::kinds_to_list())
       for (const auto& ns :
            type->namespaced && !namespaces_.empty() ? namespaces_ : std::vector<std::string>{""})

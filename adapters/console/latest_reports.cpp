@@ -1,5 +1,7 @@
 #include "adapters/console/latest_reports.hpp"
 
+#include <ranges>
+
 namespace troupe::console {
 namespace {
 
@@ -13,19 +15,16 @@ selection<Report> reports_in(const wiring& wired) {
 } // namespace
 
 latest_reports::latest_reports(const registry& actors) {
-  rules::service_reports services;
   for (const auto& page : actors.pages()) {
     const auto wired = page->read_wiring();
     for (const auto& intent : reports_in<gateway_intent>(wired))
       intents_[intent->load_balancer_id].push_back(intent);
     for (const auto& route : reports_in<route_report>(wired))
-      for (const auto& term : terms_of(*route))
-        if (term.starts_with(under_gateway({})))
-          routes_[term].push_back(route);
+      for (const auto& term : parent_terms(route->parents, route->id.key.ns))
+        routes_[term].push_back(route);
     for (const auto& service : reports_in<service_report>(wired))
-      services[service->meta.key] = service;
+      services_[service->meta.key] = service;
   }
-  services_ = share(std::move(services));
 }
 
 rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const {
@@ -38,13 +37,16 @@ rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const
   for (const auto& intent : intents->second) {
     if (intent->wants != gateway_intent::wish::serve)
       continue;
-    auto& gateway = serving.emplace_back(rules::gateway_input{intent});
-    if (const auto routes = routes_.find(under_gateway(intent->gateway_key));
-        routes != routes_.end())
-      gateway.routes = routes->second;
+    std::map<object_key, shared<route_report>> named;
+    for (const auto& term : intent->route_terms())
+      if (const auto routes = routes_.find(term); routes != routes_.end())
+        for (const auto& route : routes->second)
+          named[route->meta.key] = route;
+    const auto reports = named | std::views::values;
+    serving.push_back({intent, {reports.begin(), reports.end()}});
   }
   known.serving = share(std::move(serving));
-  known.services = services_;
+  known.supply = share(rules::backend_supply{services_, known.supply->nodes});
   return known;
 }
 

@@ -17,9 +17,9 @@ public:
 private:
   /// By load balancer.
   std::map<std::string, std::vector<shared<gateway_intent>>> intents_;
-  /// By the index term of each Gateway that they name.
+  /// By the index term of each Gateway or ListenerSet that they name.
   std::map<std::string, std::vector<shared<route_report>>> routes_;
-  shared<rules::service_reports> services_;
+  rules::service_reports services_;
 };
 
 } // namespace troupe::console

@@ -155,6 +155,11 @@ std::vector<std::string> view::texts() const {
   return each([](view item) { return item.text(); });
 }
 
+std::set<std::string> view::text_set() const {
+  const auto all = texts();
+  return {all.begin(), all.end()};
+}
+
 string_map view::text_map() const {
   string_map all;
   for (const auto& [name, value] : members())

@@ -4,6 +4,7 @@
 #include "messages/result.hpp"
 
 #include <optional>
+#include <set>
 #include <stdexcept>
 
 namespace troupe::json {
@@ -36,6 +37,7 @@ public:
   std::vector<view> items() const;
   std::vector<std::pair<std::string, view>> members() const;
   std::vector<std::string> texts() const;
+  std::set<std::string> text_set() const;
   string_map text_map() const;
 
   /// Decodes each item of an array.

@@ -44,7 +44,7 @@ auto encoder(json::value (*encode)(const T&)) {
 std::vector<condition> decode_conditions(json::view list);
 json::value encode_conditions(const std::vector<condition>& conditions);
 
-/// Leases, Namespaces, Services and EndpointSlices.
+/// Leases, Namespaces, Services, EndpointSlices, Nodes and Secrets.
 std::vector<codec> core_codecs();
 /// The Gateway API's kinds, GatewayConfig and ConfigMap.
 std::vector<codec> gateway_codecs();

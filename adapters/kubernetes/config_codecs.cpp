@@ -2,6 +2,7 @@
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/system/system.hpp"
+#include "adapters/system/x509.hpp"
 
 #include <yaml-cpp/yaml.h>
 
@@ -31,6 +32,8 @@ void for_each_key(gateway_settings& settings, Visit visit) {
   visit("definedTags", settings.defined_tags);
   visit("deletionPolicy", settings.on_deletion);
   visit("allowOverrides", settings.allows_overrides);
+  visit("backendMode", settings.terms.backend_mode);
+  visit("limits", settings.terms.limits);
 }
 
 void read(json::view from, std::string& into) {
@@ -54,12 +57,20 @@ void read(json::view from, tags_by_namespace& into) {
     into[name] = tags.text_map();
 }
 
+void read(json::view from, limit_overrides& into) {
+  into = decode_limits(from);
+}
+
 void fill_config(json::view source, gateway_config& into) {
   for_each_key(into.settings, [spec = source["spec"]](const char* key, auto& field) {
     if (spec[key])
       read(spec[key], field.emplace());
   });
   into.conditions = decode_conditions(source["status"]["conditions"]);
+}
+
+json::value encode_config_status(const gateway_config& subject) {
+  return json::object{}.add("conditions", encode_conditions(subject.conditions));
 }
 
 const char* expected(const std::string& /*type*/) {
@@ -80,6 +91,9 @@ const char* expected(const string_map& /*type*/) {
 const char* expected(const tags_by_namespace& /*type*/) {
   return "a YAML map of maps of tags";
 }
+const char* expected(const limit_overrides& /*type*/) {
+  return "a YAML map of whole numbers";
+}
 
 template <class T>
 void read(const YAML::Node& from, T& into) {
@@ -98,6 +112,11 @@ void read(const YAML::Node& from, id_list& into) {
   into = from.IsScalar() ? split(from.Scalar(), ", \t\n") : from.as<id_list>();
 }
 
+void read(const YAML::Node& from, limit_overrides& into) {
+  for (const auto& [key, value] : from.as<std::map<std::string, YAML::Node>>())
+    read(value, into[key]);
+}
+
 template <class T>
 std::string read_entry(const std::string& key, const std::string& text, std::optional<T>& field) {
   if (text.size() > longest_value)
@@ -113,6 +132,8 @@ std::string read_entry(const std::string& key, const std::string& text, std::opt
 
 void fill_config_map(json::view source, config_map& into) {
   auto data = source["data"].text_map();
+  if (const auto bundle = data.find("ca.crt"); bundle != data.end())
+    into.authorities = read_authorities(bundle->second);
   for_each_key(into.settings, [&](const char* key, auto& field) {
     const auto entry = data.extract(key);
     if (entry && into.settings_problem.empty())
@@ -124,9 +145,16 @@ void fill_config_map(json::view source, config_map& into) {
 
 } // namespace
 
+limit_overrides decode_limits(json::view limits) {
+  limit_overrides decoded;
+  for (const auto& [key, limit] : limits.members())
+    decoded[key] = limit.integer();
+  return decoded;
+}
+
 codec gateway_config_codec() {
   auto configs = codec_for<gateway_config>(fill_config);
-  configs.encode_status = encoder(encode_bare_status<gateway_config>);
+  configs.encode_status = encoder(encode_config_status);
   return configs;
 }
 

@@ -1,5 +1,7 @@
 #include "adapters/kubernetes/codec.hpp"
 
+#include "adapters/system/base64.hpp"
+#include "adapters/system/x509.hpp"
 #include "messages/cluster.hpp"
 #include "messages/core_api.hpp"
 
@@ -24,8 +26,10 @@ void fill_service(json::view source, service& into) {
   into.ports = source["spec"]["ports"].each([](json::view port) {
     const auto protocol = port["protocol"].text();
     return service::port{port["name"].text(), port["port"].integer(),
-                         protocol.empty() ? "TCP" : protocol, port["appProtocol"].text()};
+                         protocol.empty() ? "TCP" : protocol, port["appProtocol"].text(),
+                         port["nodePort"].integer()};
   });
+  into.keeps_traffic_on_node = source["spec"]["externalTrafficPolicy"].text() == "Local";
 }
 
 void fill_slice(json::view source, endpoint_slice& into) {
@@ -37,14 +41,52 @@ void fill_slice(json::view source, endpoint_slice& into) {
   // An endpoint's addresses are interchangeable, and one that does not say is ready.
   for (const auto& endpoint : source["endpoints"].items())
     if (const auto addresses = endpoint["addresses"].texts(); !addresses.empty())
-      into.endpoints.push_back({addresses.front(), endpoint["conditions"]["ready"].boolean(true)});
+      into.endpoints.push_back({addresses.front(), endpoint["conditions"]["ready"].boolean(true),
+                                endpoint["nodeName"].text()});
+}
+
+void fill_node(json::view source, cluster_node& into) {
+  into.is_excluded = static_cast<bool>(
+      source["metadata"]["labels"]["node.kubernetes.io/exclude-from-external-load-balancers"]);
+  for (const auto& state : source["status"]["conditions"].items())
+    if (state["type"].text() == "Ready")
+      into.is_ready = state["status"].text() == "True";
+  for (const auto& entry : source["status"]["addresses"].items())
+    if (auto address = entry["address"].text(); into.address.empty()
+                                                && entry["type"].text() == "InternalIP"
+                                                && address.find(':') == std::string::npos)
+      into.address = std::move(address);
+}
+
+/// A manifest may give a key in `stringData`, which the API server would have merged in.
+std::optional<std::string> secret_entry(json::view source, std::string_view key) {
+  if (const auto plain = source["stringData"][key])
+    return plain.text();
+  return source["data"][key].maybe([](json::view encoded) {
+    const auto bytes = from_base64(encoded.text());
+    return bytes ? *bytes : std::string{};
+  });
+}
+
+void fill_secret(json::view source, secret& into) {
+  if (const auto bundle = secret_entry(source, "ca.crt"))
+    into.authorities = read_authorities(*bundle);
+  const auto chain = secret_entry(source, "tls.crt");
+  const auto key = secret_entry(source, "tls.key");
+  auto keys = chain && key ? read_key_pair(*chain, *key)
+                           : failure{fault::rejected, "it lacks tls.crt or tls.key"};
+  if (keys)
+    into.keys = std::move(*keys);
+  else
+    into.keys_problem = keys.error().message;
 }
 
 } // namespace
 
 std::vector<codec> core_codecs() {
-  return {codec_for<lease>(fill_lease), codec_for<cluster_namespace>(fill_namespace),
-          codec_for<service>(fill_service), codec_for<endpoint_slice>(fill_slice)};
+  return {codec_for<lease>(fill_lease),       codec_for<cluster_namespace>(fill_namespace),
+          codec_for<service>(fill_service),   codec_for<endpoint_slice>(fill_slice),
+          codec_for<cluster_node>(fill_node), codec_for<secret>(fill_secret)};
 }
 
 } // namespace troupe::kubernetes

@@ -11,15 +11,24 @@ Value look_up(const std::map<std::string_view, Value>& table, const std::string&
 }
 
 std::optional<object_ref> decode_parameters(json::view ref, const std::string& usual_ns) {
-  if (!ref)
-    return std::nullopt;
-  return object_ref{decode_group_kind(ref), {ref["namespace"].text(usual_ns), ref["name"].text()}};
+  return ref ? std::optional{decode_ref(ref, usual_ns)} : std::nullopt;
 }
 
 void fill_class(json::view source, gateway_class& into) {
   into.controller_name = source["spec"]["controllerName"].text();
   into.parameters = decode_parameters(source["spec"]["parametersRef"], "");
   into.conditions = decode_conditions(source["status"]["conditions"]);
+  into.supported_features = source["status"]["supportedFeatures"].each(
+      [](json::view feature) { return feature["name"].text(); });
+}
+
+json::value encode_class_status(const gateway_class& subject) {
+  const auto encode_feature = [](const std::string& name) -> json::value {
+    return json::object{}.add("name", name);
+  };
+  return json::object{}
+      .add("conditions", encode_conditions(subject.conditions))
+      .add("supportedFeatures", json::array(subject.supported_features, encode_feature));
 }
 
 std::vector<label_requirement> decode_selector(json::view selector) {
@@ -42,31 +51,54 @@ std::vector<group_kind> decode_route_kinds(json::view kinds) {
   return kinds.each([](json::view each) { return decode_group_kind(each, gateway_group); });
 }
 
-listener decode_listener(json::view source) {
-  using from = listener::namespaces;
-  static const std::map<std::string_view, from> choices{
-      {"Same", from::same}, {"All", from::all}, {"Selector", from::selected}};
-  const auto namespaces = source["allowedRoutes"]["namespaces"];
-  auto routes_from = look_up(choices, namespaces["from"].text("Same"), from::none);
+namespace_filter decode_namespaces(json::view namespaces, std::string_view usual) {
+  using choice = namespace_filter::choice;
+  static const std::map<std::string_view, choice> choices{
+      {"Same", choice::same}, {"All", choice::all}, {"Selector", choice::selected}};
+  const auto from = look_up(choices, namespaces["from"].text(usual), choice::none);
   // An empty selector selects everything, and an absent one nothing.
-  if (routes_from == from::selected && !namespaces["selector"])
-    routes_from = from::none;
-  return {.name = source["name"].text(),
-          .hostname = source["hostname"].text(),
-          .port = source["port"].integer(),
-          .protocol = source["protocol"].text(),
-          .routes_from = routes_from,
-          .namespace_selector = decode_selector(namespaces["selector"]),
-          .route_kinds = decode_route_kinds(source["allowedRoutes"]["kinds"])};
+  if (from == choice::selected && !namespaces["selector"])
+    return {choice::none};
+  return {from, decode_selector(namespaces["selector"])};
+}
+
+std::vector<listener> decode_listeners(json::view list, const std::string& ns) {
+  return list.each([&](json::view source) {
+    const auto tls = source["tls"];
+    return listener{.name = source["name"].text(),
+                    .hostname = source["hostname"].text(),
+                    .port = source["port"].integer(),
+                    .protocol = source["protocol"].text(),
+                    .routes_from = decode_namespaces(source["allowedRoutes"]["namespaces"], "Same"),
+                    .route_kinds = decode_route_kinds(source["allowedRoutes"]["kinds"]),
+                    .tls = {tls["mode"].text() == "Passthrough",
+                            decode_refs(tls["certificateRefs"], ns, "Secret"),
+                            tls["options"].text_map()}};
+  });
+}
+
+listener_status decode_listener_status(json::view status) {
+  return {status["name"].text(), decode_route_kinds(status["supportedKinds"]),
+          status["attachedRoutes"].integer(), decode_conditions(status["conditions"])};
 }
 
 gateway_status decode_gateway_status(json::view status) {
   return {status["addresses"].each([](json::view address) { return address["value"].text(); }),
-          decode_conditions(status["conditions"]), status["listeners"].each([](json::view each) {
-            return listener_status{each["name"].text(), decode_route_kinds(each["supportedKinds"]),
-                                   each["attachedRoutes"].integer(),
-                                   decode_conditions(each["conditions"])};
-          })};
+          decode_conditions(status["conditions"]), status["listeners"].each(decode_listener_status),
+          status["attachedListenerSets"].integer()};
+}
+
+void fill_gateway_tls(json::view tls, gateway& into) {
+  const auto decode = [&](json::view config) {
+    const auto validation = config["validation"];
+    return client_validation{decode_refs(validation["caCertificateRefs"], into.meta.key.ns),
+                             validation["mode"].text() == "AllowInsecureFallback"};
+  };
+  into.usual_validation = decode(tls["frontend"]["default"]);
+  for (const auto& each : tls["frontend"]["perPort"].items())
+    into.validation_by_port[each["port"].integer()] = decode(each["tls"]);
+  if (tls["backend"]["clientCertificateRef"])
+    into.unsupported_fields.emplace_back("spec.tls.backend.clientCertificateRef");
 }
 
 void fill_gateway(json::view source, gateway& into) {
@@ -74,15 +106,15 @@ void fill_gateway(json::view source, gateway& into) {
   into.record =
       decode_record(source["metadata"]["annotations"][record_annotation].text(), into.meta.uid);
   into.class_name = spec["gatewayClassName"].text();
-  into.listeners = spec["listeners"].each(decode_listener);
+  into.listeners = decode_listeners(spec["listeners"], into.meta.key.ns);
   into.parameters = decode_parameters(spec["infrastructure"]["parametersRef"], into.meta.key.ns);
-  into.requests_addresses = !spec["addresses"].items().empty();
+  into.addresses = spec["addresses"].each([](json::view address) {
+    return requested_address{address["type"].text("IPAddress"), address["value"].text()};
+  });
   into.labels_infrastructure = !spec["infrastructure"]["labels"].members().empty()
                                || !spec["infrastructure"]["annotations"].members().empty();
-  if (spec["allowedListeners"]["namespaces"]["from"].text("None") != "None")
-    into.unsupported_fields.emplace_back("spec.allowedListeners");
-  if (!spec["tls"].members().empty())
-    into.unsupported_fields.emplace_back("spec.tls");
+  into.listener_sets_from = decode_namespaces(spec["allowedListeners"]["namespaces"], "None");
+  fill_gateway_tls(spec["tls"], into);
   if (spec["defaultScope"].text("None") != "None")
     into.unsupported_fields.emplace_back("spec.defaultScope");
   into.status = decode_gateway_status(source["status"]);
@@ -106,6 +138,24 @@ json::value encode_gateway_status(const gateway& subject) {
   return json::object{}
       .add("addresses", json::array(subject.status.addresses, encode_address))
       .add("conditions", encode_conditions(subject.status.conditions))
+      .add("listeners", json::array(subject.status.listeners, encode_listener_status))
+      .add("attachedListenerSets", subject.status.attached_listener_sets);
+}
+
+void fill_listener_set(json::view source, listener_set& into) {
+  const auto& key = into.meta.key;
+  if (const auto parent = decode_parent(source["spec"]["parentRef"]); parent.is_gateway())
+    into.gateway_key = parent.resolved_from(key.ns);
+  into.listeners = decode_listeners(source["spec"]["listeners"], key.ns);
+  for (auto& door : into.listeners)
+    door.set = key;
+  into.status = {decode_conditions(source["status"]["conditions"]),
+                 source["status"]["listeners"].each(decode_listener_status)};
+}
+
+json::value encode_listener_set_status(const listener_set& subject) {
+  return json::object{}
+      .add("conditions", encode_conditions(subject.status.conditions))
       .add("listeners", json::array(subject.status.listeners, encode_listener_status));
 }
 
@@ -127,14 +177,19 @@ void fill_grant(json::view source, reference_grant& into) {
 
 std::vector<codec> gateway_codecs() {
   auto classes = codec_for<gateway_class>(fill_class);
-  classes.encode_status = encoder(encode_bare_status<gateway_class>);
+  classes.encode_status = encoder(encode_class_status);
   auto gateways = codec_for<gateway>(fill_gateway);
   gateways.encode_status = encoder(encode_gateway_status);
   gateways.encode_annotations = encoder(encode_gateway_annotations);
+  auto sets = codec_for<listener_set>(fill_listener_set);
+  sets.encode_status = encoder(encode_listener_set_status);
   return {classes,
           gateways,
+          sets,
           codec_for<reference_grant>(fill_grant),
           http_route_codec(),
+          grpc_route_codec(),
+          backend_tls_policy_codec(),
           gateway_config_codec(),
           config_map_codec()};
 }

@@ -6,6 +6,8 @@
 namespace troupe::kubernetes {
 
 codec http_route_codec();
+codec grpc_route_codec();
+codec backend_tls_policy_codec();
 codec gateway_config_codec();
 codec config_map_codec();
 
@@ -21,10 +23,25 @@ inline group_kind decode_group_kind(json::view ref, std::string_view usual_group
   return {ref["group"].text(usual_group), ref["kind"].text(usual_kind)};
 }
 
-/// For an object whose whole status is its conditions.
-template <class T>
-json::value encode_bare_status(const T& subject) {
-  return json::object{}.add("conditions", encode_conditions(subject.conditions));
+inline object_ref decode_ref(json::view ref, const std::string& usual_ns,
+                             std::string_view usual_kind = {}) {
+  return {decode_group_kind(ref, "", usual_kind),
+          {ref["namespace"].text(usual_ns), ref["name"].text()}};
 }
+
+inline std::vector<object_ref> decode_refs(json::view list, const std::string& usual_ns,
+                                           std::string_view usual_kind = {}) {
+  return list.each([&](json::view ref) { return decode_ref(ref, usual_ns, usual_kind); });
+}
+
+parent_ref decode_parent(json::view ref);
+/// `ref_name` is `parentRef` or `ancestorRef`.
+std::vector<parent_status> decode_parent_entries(json::view list, const char* ref_name);
+json::value encode_parent_entries(const std::vector<parent_status>& entries, const char* ref_name);
+
+/// Those of a rule, and of its backendRefs.
+void decode_filters(json::view source, route_rule& rule);
+
+limit_overrides decode_limits(json::view limits);
 
 } // namespace troupe::kubernetes

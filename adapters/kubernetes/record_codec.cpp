@@ -12,6 +12,9 @@ load_balancer_claim decode_claim(json::view claim) {
   const auto how = claim["origin"].text();
   // When in doubt it is adopted, since an adopted load balancer is never deleted.
   load_balancer_claim decoded{claim["id"].text(), origin::adopted};
+  if (claim["backendMode"])
+    decoded.terms.backend_mode = claim["backendMode"].text();
+  decoded.terms.limits = claim["limits"].maybe(decode_limits);
   if (how == "created")
     decoded.how = origin::created;
   else if (how == "discarded")
@@ -25,7 +28,10 @@ json::object encode_claim(const load_balancer_claim& claim) {
   constexpr std::array origins{"adopted", "created", "discarded", "retained"};
   return json::object{}
       .add("id", claim.id)
-      .add("origin", origins.at(static_cast<std::size_t>(claim.how)));
+      .add("origin", origins.at(static_cast<std::size_t>(claim.how)))
+      .add_unless_empty("backendMode", claim.terms.backend_mode.value_or(""))
+      .add_if(claim.terms.limits.has_value(), "limits",
+              claim.terms.limits.value_or(limit_overrides{}));
 }
 
 load_balancer_record decode_fields(json::view source) {

@@ -1,16 +1,7 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
 
-#include <fmt/core.h>
-
 namespace troupe::kubernetes {
 namespace {
-
-parent_ref decode_parent(json::view ref) {
-  return {decode_group_kind(ref, gateway_group, "Gateway"),
-          {ref["namespace"].text(), ref["name"].text()},
-          ref["sectionName"].text(),
-          ref["port"].maybe_integer()};
-}
 
 match_type decode_match_type(const std::string& type) {
   if (type == "Exact")
@@ -30,11 +21,23 @@ route_match decode_match(json::view match) {
           .method = match["method"].text()};
 }
 
-void note_filters(json::view filters, const std::string& path, route_rule& rule) {
-  int index = 0;
-  for (const auto& filter : filters.items())
-    rule.unsupported_fields.push_back(
-        fmt::format("{}filters[{}] ({})", path, index++, filter["type"].text()));
+/// A gRPC call is a POST to `/service/method`.
+route_match decode_grpc_match(json::view source) {
+  route_match match{.headers = source["headers"].each(decode_value_match)};
+  const auto service = source["method"]["service"].text();
+  const auto method = source["method"]["method"].text();
+  if (service.empty() && method.empty())
+    return match;
+  match.path = (service.empty() ? "" : "/" + service) + "/" + method;
+  if (source["method"]["type"].text("Exact") != "Exact") {
+    match.path = (service.empty() ? ".*" : "") + match.path + (method.empty() ? ".*" : "");
+    match.path_type = match_type::regular_expression;
+  } else if (service.empty()) {
+    match.path_type = match_type::ends_with;
+  } else {
+    match.path_type = method.empty() ? match_type::starts_with : match_type::exact;
+  }
+  return match;
 }
 
 /// Any field that is not known here is refused, so that one from a newer CRD is never ignored.
@@ -45,64 +48,87 @@ void note_other_fields(json::view source, route_rule& rule) {
       rule.unsupported_fields.push_back(name);
 }
 
-route_rule decode_rule(json::view source, const std::string& route_ns) {
+using match_decoder = route_match (*)(json::view);
+
+route_rule decode_rule(json::view source, const std::string& route_ns, match_decoder decode) {
   route_rule rule;
-  if (auto matches = source["matches"].each(decode_match); !matches.empty())
+  if (auto matches = source["matches"].each(decode); !matches.empty())
     rule.matches = std::move(matches);
-  note_filters(source["filters"], "", rule);
+  decode_filters(source, rule);
   note_other_fields(source, rule);
-  for (const auto& ref : source["backendRefs"].items()) {
-    note_filters(ref["filters"], fmt::format("backendRefs[{}].", rule.backends.size()), rule);
-    rule.backends.push_back({{decode_group_kind(ref, "", "Service"),
-                              {ref["namespace"].text(route_ns), ref["name"].text()}},
-                             ref["port"].maybe_integer(),
-                             ref["weight"].integer(1)});
-  }
+  rule.backends = source["backendRefs"].each([&](json::view ref) {
+    return backend_ref{decode_ref(ref, route_ns, "Service"), ref["port"].maybe_integer(),
+                       ref["weight"].integer(1)};
+  });
   return rule;
 }
 
-parent_status decode_parent_status(json::view entry) {
-  return {decode_parent(entry["parentRef"]), entry["controllerName"].text(),
-          decode_conditions(entry["conditions"]), entry.dump()};
-}
-
-void fill_route(json::view source, route& into) {
+void fill_route(json::view source, route& into, match_decoder decode) {
   const auto spec = source["spec"];
   into.parents = spec["parentRefs"].each(decode_parent);
   into.hostnames = spec["hostnames"].texts();
-  into.rules =
-      spec["rules"].each([&](json::view rule) { return decode_rule(rule, into.meta.key.ns); });
+  into.rules = spec["rules"].each(
+      [&](json::view rule) { return decode_rule(rule, into.meta.key.ns, decode); });
   if (into.rules.empty())
     into.rules.emplace_back();
-  into.status = source["status"]["parents"].each(decode_parent_status);
+  into.status = decode_parent_entries(source["status"]["parents"], "parentRef");
 }
 
-json::value encode_parent_status(const parent_status& entry) {
-  if (!entry.verbatim.empty())
-    return json::value::verbatim(entry.verbatim);
-  const auto& ref = entry.parent;
+json::value encode_parent(const parent_ref& ref) {
   return json::object{}
-      .add("parentRef", json::object{}
-                            .add("group", ref.type.group)
-                            .add("kind", ref.type.kind)
-                            .add_unless_empty("namespace", ref.key.ns)
-                            .add("name", ref.key.name)
-                            .add_unless_empty("sectionName", ref.section_name)
-                            .add_if(ref.port.has_value(), "port", ref.port.value_or(0)))
-      .add("controllerName", entry.controller_name)
-      .add("conditions", encode_conditions(entry.conditions));
+      .add("group", ref.type.group)
+      .add("kind", ref.type.kind)
+      .add_unless_empty("namespace", ref.key.ns)
+      .add("name", ref.key.name)
+      .add_unless_empty("sectionName", ref.section_name)
+      .add_if(ref.port.has_value(), "port", ref.port.value_or(0));
 }
 
 json::value encode_route_status(const route& subject) {
-  return json::object{}.add("parents", json::array(subject.status, encode_parent_status));
+  return json::object{}.add("parents", encode_parent_entries(subject.status, "parentRef"));
+}
+
+template <class Route>
+codec route_codec(match_decoder decode) {
+  auto routes = codec_for<Route>(
+      [decode](json::view source, route& into) { fill_route(source, into, decode); });
+  routes.encode_status = encoder(encode_route_status);
+  return routes;
 }
 
 } // namespace
 
+parent_ref decode_parent(json::view ref) {
+  return {decode_group_kind(ref, gateway_group, "Gateway"),
+          {ref["namespace"].text(), ref["name"].text()},
+          ref["sectionName"].text(),
+          ref["port"].maybe_integer()};
+}
+
+std::vector<parent_status> decode_parent_entries(json::view list, const char* ref_name) {
+  return list.each([&](json::view entry) {
+    return parent_status{decode_parent(entry[ref_name]), entry["controllerName"].text(),
+                         decode_conditions(entry["conditions"]), entry.dump()};
+  });
+}
+
+json::value encode_parent_entries(const std::vector<parent_status>& entries, const char* ref_name) {
+  return json::array(entries, [&](const parent_status& entry) -> json::value {
+    if (!entry.verbatim.empty())
+      return json::value::verbatim(entry.verbatim);
+    return json::object{}
+        .add(ref_name, encode_parent(entry.parent))
+        .add("controllerName", entry.controller_name)
+        .add("conditions", encode_conditions(entry.conditions));
+  });
+}
+
 codec http_route_codec() {
-  auto routes = codec_for<http_route>(fill_route);
-  routes.encode_status = encoder(encode_route_status);
-  return routes;
+  return route_codec<http_route>(decode_match);
+}
+
+codec grpc_route_codec() {
+  return route_codec<grpc_route>(decode_grpc_match);
 }
 
 } // namespace troupe::kubernetes

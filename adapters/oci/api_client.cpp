@@ -29,12 +29,16 @@ public:
                                             decode_load_balancer));
   }
 
+  reply<reserved_ip> find_reserved_ip(std::string address) override {
+    return run_on(http_.home(), fetch_reserved_ip(std::move(address)));
+  }
+
   reply<std::string> create(new_load_balancer wanted, write_guard guard) override {
     return run_on(http_.home(), mutate(to_call(wanted), std::move(guard)));
   }
 
   reply<std::string> apply(std::string id, write change, write_guard guard) override {
-    return run_on(http_.home(), mutate(to_call(id, change), std::move(guard)));
+    return run_on(http_.home(), mutate(to_call(id, change, secrets::included), std::move(guard)));
   }
 
   reply<work_request> get_work_request(std::string id) override {
@@ -57,6 +61,20 @@ private:
     if (found->id.empty())
       co_return failure{fault::unavailable, "the answer is not a load balancer"};
     found->etag = answer->header("etag");
+    co_return found;
+  }
+
+  /// This is the Core Services API, on the same host. It is a POST, but changes nothing.
+  task<result<reserved_ip>> fetch_reserved_ip(std::string address) {
+    http::request sent{
+        .method = "POST",
+        .address = options_.endpoint.below({"20160918", "publicIps", "actions", "getByIpAddress"}),
+        .body = json::object{}.add("ipAddress", address).str()};
+    auto sending = send(std::move(sent));
+    const auto answer = co_await sending;
+    auto found = answer ? json::decode(answer->body, decode_reserved_ip) : answer.error();
+    if (found && found->id.empty())
+      co_return failure{fault::not_found, "the address is not reserved"};
     co_return found;
   }
 

@@ -1,5 +1,7 @@
 #include "adapters/oci/wire.hpp"
 
+#include "adapters/oci/listener_wire.hpp"
+
 #include <algorithm>
 
 namespace troupe::oci {
@@ -20,6 +22,7 @@ json::object fields_of(const backend_set& set) {
   return json::object{}
       .add("policy", set.policy)
       .add("backends", json::array(set.backends, encode_backend))
+      .add_if(set.tls.has_value(), "sslConfiguration", encode_tls(set.tls))
       .add("healthChecker", json::object{}
                                 .add("protocol", set.health.protocol)
                                 .add("port", set.health.port)
@@ -48,7 +51,22 @@ json::object fields_of(const listener& door) {
       .add("port", door.port)
       .add("protocol", door.protocol)
       .add("defaultBackendSetName", door.default_backend_set)
-      .add_unless_empty("routingPolicyName", door.routing_policy);
+      .add_unless_empty("routingPolicyName", door.routing_policy)
+      .add_if(door.tls.has_value(), "sslConfiguration", encode_tls(door.tls))
+      .add_if(!door.hostnames.empty(), "hostnameNames", json::array(door.hostnames))
+      .add_if(!door.rule_sets.empty(), "ruleSetNames", json::array(door.rule_sets));
+}
+
+json::object fields_of(const certificate& bundle) {
+  return json::object{}.add("certificateName", bundle.name);
+}
+
+json::object fields_of(const virtual_hostname& host) {
+  return json::object{}.add("hostname", host.hostname);
+}
+
+json::object fields_of(const rule_set& set) {
+  return json::object{}.add("items", encode_rules(set.rules));
 }
 
 json::object fields_of(const bandwidth& shape) {
@@ -63,20 +81,36 @@ template <class Child>
 json::object encode_children(const by_name<Child>& children) {
   json::object encoded;
   for (const auto& [name, child] : children)
-    encoded.add(name, fields_of(child).add("name", name));
+    encoded.add(name, fields_of(child).add_if(!std::same_as<Child, certificate>, "name", name));
   return encoded;
 }
 
 /// Makes the call for each kind of part, with a path that starts below the load balancer.
 struct call_maker {
   write::verb action;
+  secrets keys;
 
   api_call operator()(const backend_set& part) const { return for_child("backendSets", part); }
   api_call operator()(const routing_policy& part) const {
     return for_child("routingPolicies", part);
   }
   api_call operator()(const listener& part) const { return for_child("listeners", part); }
+  api_call operator()(const virtual_hostname& part) const { return for_child("hostnames", part); }
+  api_call operator()(const rule_set& part) const { return for_child("ruleSets", part); }
   api_call operator()(const whole_load_balancer& /*part*/) const { return {"DELETE", {}, {}}; }
+
+  api_call operator()(const certificate& part) const {
+    if (action == write::verb::remove)
+      return for_child("certificates", part);
+    return {"POST",
+            {"certificates"},
+            fields_of(part)
+                .add_unless_empty("publicCertificate", part.chain)
+                .add_if(!part.chain.empty(), "privateKey",
+                        keys == secrets::included ? part.private_key.reveal() : "(withheld)")
+                .add_unless_empty("caCertificate", part.authorities)
+                .str()};
+  }
 
   api_call operator()(const bandwidth& part) const {
     return {"PUT", {"updateShape"}, fields_of(part).str()};
@@ -108,9 +142,9 @@ backend_set decode_set(json::view source) {
                              health["intervalInMillis"].integer(usual.interval_ms),
                              health["timeoutInMillis"].integer(usual.timeout_ms),
                              health["retries"].integer(usual.retries)},
-                  .has_other_settings = source["sslConfiguration"]
-                                        || source["sessionPersistenceConfiguration"]
-                                        || source["lbCookieSessionPersistenceConfiguration"]};
+                  .has_other_settings = source["sessionPersistenceConfiguration"]
+                                        || source["lbCookieSessionPersistenceConfiguration"],
+                  .tls = decode_tls(source["sslConfiguration"])};
   for (const auto& each : source["backends"].items())
     set.backends.insert({each["ipAddress"].text(), each["port"].integer(),
                          each["weight"].integer(1), each["drain"].boolean(),
@@ -131,10 +165,22 @@ listener decode_listener(json::view source) {
           .default_backend_set = source["defaultBackendSetName"].text(),
           .routing_policy = source["routingPolicyName"].text(),
           .protocol = source["protocol"].text(),
-          .has_other_settings = source["sslConfiguration"]
-                                || !source["pathRouteSetName"].text().empty()
-                                || !source["hostnameNames"].items().empty()
-                                || !source["ruleSetNames"].items().empty()};
+          .has_other_settings = !source["pathRouteSetName"].text().empty(),
+          .tls = decode_tls(source["sslConfiguration"]),
+          .hostnames = source["hostnameNames"].text_set(),
+          .rule_sets = source["ruleSetNames"].text_set()};
+}
+
+certificate decode_certificate(json::view /*source*/) {
+  return {};
+}
+
+virtual_hostname decode_hostname(json::view source) {
+  return {.hostname = source["hostname"].text()};
+}
+
+rule_set decode_rule_set(json::view source) {
+  return {.rules = decode_rules(source["items"])};
 }
 
 template <class Child>
@@ -189,8 +235,8 @@ api_call to_call(const new_load_balancer& wanted) {
               .str()};
 }
 
-api_call to_call(const std::string& load_balancer_id, const write& change) {
-  auto call = std::visit(call_maker{change.action}, change.part);
+api_call to_call(const std::string& load_balancer_id, const write& change, secrets keys) {
+  auto call = std::visit(call_maker{change.action, keys}, change.part);
   call.path.insert(call.path.begin(), {"loadBalancers", load_balancer_id});
   return call;
 }
@@ -199,11 +245,13 @@ json::object encode(const configuration& config) {
   return json::object{}
       .add("listeners", encode_children(config.listeners))
       .add("routingPolicies", encode_children(config.policies))
-      .add("backendSets", encode_children(config.backend_sets));
+      .add("backendSets", encode_children(config.backend_sets))
+      .add("certificates", encode_children(config.certificates))
+      .add("hostnames", encode_children(config.hostnames))
+      .add("ruleSets", encode_children(config.rule_sets));
 }
 
 load_balancer decode_load_balancer(json::view source) {
-  const auto groups = source["networkSecurityGroupIds"].texts();
   return {.id = source["id"].text(),
           .state = decode_lifecycle(source["lifecycleState"].text()),
           .tags = source["freeformTags"].text_map(),
@@ -215,7 +263,15 @@ load_balancer decode_load_balancer(json::view source) {
                        return bandwidth{shape["minimumBandwidthInMbps"].integer(),
                                         shape["maximumBandwidthInMbps"].integer()};
                      }),
-                     .groups = security_groups{{groups.begin(), groups.end()}}}};
+                     .groups = security_groups{source["networkSecurityGroupIds"].text_set()},
+                     .certificates = decode_children(source["certificates"], decode_certificate),
+                     .hostnames = decode_children(source["hostnames"], decode_hostname),
+                     .rule_sets = decode_children(source["ruleSets"], decode_rule_set)}};
+}
+
+reserved_ip decode_reserved_ip(json::view source) {
+  return {source["lifetime"].text() == "RESERVED" ? source["id"].text() : "",
+          !source["assignedEntityId"].text().empty()};
 }
 
 work_request decode_work_request(json::view source) {

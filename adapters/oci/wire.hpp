@@ -16,14 +16,20 @@ struct api_call {
 };
 
 api_call to_call(const new_load_balancer& wanted);
-api_call to_call(const std::string& load_balancer_id, const write& change);
+/// Only the call that is really sent has a certificate's private key.
+enum class secrets : std::uint8_t { withheld, included };
 
-/// The listeners, routing policies and backend sets, laid out as in a GET of the load balancer.
+api_call to_call(const std::string& load_balancer_id, const write& change,
+                 secrets keys = secrets::withheld);
+
+/// The children, laid out as in a GET of the load balancer. Certificates have only their names.
 json::object encode(const configuration& config);
 
 /// These keep only what Troupe sets, or must know about, so that the defaults that OCI fills in
 /// never look like drift.
 load_balancer decode_load_balancer(json::view source);
 work_request decode_work_request(json::view source);
+/// Its id is empty if the address is ephemeral.
+reserved_ip decode_reserved_ip(json::view source);
 
 } // namespace troupe::oci

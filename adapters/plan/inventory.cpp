@@ -1,7 +1,6 @@
 #include "adapters/plan/inventory.hpp"
 
-#include "messages/core_api.hpp"
-#include "messages/gateway_api.hpp"
+#include "actors/rules/references.hpp"
 
 #include <algorithm>
 
@@ -14,13 +13,10 @@ const std::string name_label = "kubernetes.io/metadata.name";
 
 json::object stored_metadata(const manifests::manifest& given, json::view written,
                              const kubernetes::codec& codec, const object* old) {
-  auto labels = written["labels"].text_map();
-  if (codec.type == &cluster_namespace::type)
-    labels[name_label] = given.key.name;
   auto meta = json::object{}
                   .add("name", given.key.name)
                   .add("namespace", given.key.ns)
-                  .add("labels", labels);
+                  .add("labels", written["labels"].text_map());
   // An object that was exported from a cluster keeps its age, which decides precedence.
   if (old == nullptr)
     return meta.add("uid", "assigned-on-creation")
@@ -79,6 +75,21 @@ void add_assumed_class(inventory& stock, const std::string& name,
                             "load balancers with the default settings.");
 }
 
+void add_assumed_certificates(inventory& stock, const std::vector<listener>& listeners) {
+  for (const auto& door : listeners) {
+    for (const auto& ref : door.tls.certificates) {
+      secret assumed;
+      assumed.meta.key = ref.key;
+      assumed.keys = {.chain = "(assumed)", .expires_at = wall_time::max()};
+      if (rules::names_a<secret>(ref)
+          && stock.objects[&secret::type].emplace(ref.key, share(assumed)).second)
+        stock.notes.push_back(
+            "Secret " + to_string(ref.key)
+            + " is not in the input, so it is taken to hold a valid certificate.");
+    }
+  }
+}
+
 } // namespace
 
 const kubernetes::codec& codec_of(const kind& type) {
@@ -111,6 +122,13 @@ void assume_classes(inventory& stock, const std::string& controller_name) {
       return;
   for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
     add_assumed_class(stock, each->class_name, controller_name);
+}
+
+void assume_certificates(inventory& stock) {
+  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
+    add_assumed_certificates(stock, each->listeners);
+  for (const auto& each : selection<listener_set>{share(stock.objects[&listener_set::type])})
+    add_assumed_certificates(stock, each->listeners);
 }
 
 } // namespace troupe::plan

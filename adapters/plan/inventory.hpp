@@ -26,6 +26,9 @@ inventory take_inventory(const objects_by_kind& live,
 /// taken to be ours.
 void assume_classes(inventory& stock, const std::string& controller_name);
 
+/// Secrets are seldom kept with manifests, so one that a listener names is taken to be valid.
+void assume_certificates(inventory& stock);
+
 /// The codec of each kind that the Gateway API's actors read.
 const kubernetes::codec& codec_of(const kind& type);
 

@@ -6,7 +6,8 @@ namespace troupe::plan {
 
 cloud_reader empty_cloud() {
   return {[](const std::string& id) { return oci::load_balancer{.id = id}; },
-          [](const std::string&) { return std::vector<oci::load_balancer>{}; }};
+          [](const std::string&) { return std::vector<oci::load_balancer>{}; },
+          [](const std::string&) { return oci::reserved_ip{"ocid1.publicip.unknown"}; }};
 }
 
 template <class T>
@@ -28,6 +29,10 @@ reply<oci::load_balancer> paper_cloud::get(std::string id) {
 
 reply<std::vector<oci::load_balancer>> paper_cloud::list(std::string compartment_id) {
   return {failed_read_ ? *failed_read_ : checked(real_.list(compartment_id))};
+}
+
+reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {
+  return {failed_read_ ? *failed_read_ : checked(real_.find_reserved_ip(address))};
 }
 
 // A work request is done as soon as it is made, so the load balancer's id serves as its own.

@@ -4,13 +4,15 @@
 
 namespace troupe::plan {
 
-/// The two reads that a plan makes of OCI. They block.
+/// The reads that a plan makes of OCI. They block.
 struct cloud_reader {
   std::function<result<oci::load_balancer>(const std::string& id)> get;
   std::function<result<std::vector<oci::load_balancer>>(const std::string& compartment_id)> list;
+  std::function<result<oci::reserved_ip>(const std::string& address)> find_reserved_ip;
 };
 
-/// Takes every load balancer that is asked for to be there, and empty.
+/// Takes every load balancer that is asked for to be there, and empty; and every address to be
+/// free.
 cloud_reader empty_cloud();
 
 /// OCI on paper: each load balancer is read once, and writes change only the copy, at once. It is
@@ -37,6 +39,7 @@ public:
 
   reply<oci::load_balancer> get(std::string id) override;
   reply<std::vector<oci::load_balancer>> list(std::string compartment_id) override;
+  reply<oci::reserved_ip> find_reserved_ip(std::string address) override;
   reply<std::string> create(oci::new_load_balancer wanted, oci::write_guard guard) override;
   reply<std::string> apply(std::string id, oci::write change, oci::write_guard guard) override;
   reply<oci::work_request> get_work_request(std::string id) override;

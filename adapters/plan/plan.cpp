@@ -41,9 +41,10 @@ public:
     drawn_.writes = cloud_.writes();
     for (const auto& [id, copy] : cloud_.copies()) {
       const auto known = std::ranges::find(drawn_.snapshots, id, &rules::snapshot::id);
+      const auto site =
+          known == drawn_.snapshots.end() ? rules::snapshot{id, {request_.naming}} : *known;
       drawn_.load_balancers.push_back(
-          {id, known == drawn_.snapshots.end() ? std::vector<std::string>{} : gateways_on(*known),
-           copy.before, copy.now.config});
+          {id, gateways_on(site), copy.before, copy.now.config, site.limits});
       if (copy.before && !drawn_.is_live)
         drawn_.notes.push_back("Load balancer " + id + " is taken to be empty; --live reads it.");
     }
@@ -116,6 +117,7 @@ private:
 runtime_options cast_for(gateway_options options) {
   runtime_options cast{.meter = std::make_shared<no_metrics>()};
   options.drift_interval = 0s;
+  options.today = std::chrono::system_clock::now();
   add_gateway_api(cast, std::move(options));
   return cast;
 }
@@ -131,8 +133,10 @@ std::vector<const kind*> kinds_to_list() {
 result<blueprint> draw_up(const plan_request& request) {
   const auto& live = request.live;
   auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects);
-  if (!live)
+  if (!live) {
     assume_classes(stock, request.controller_name);
+    assume_certificates(stock);
+  }
 
   const auto cloud = std::make_shared<paper_cloud>(live ? live->cloud : empty_cloud());
   rehearsal_options rehearsal{

@@ -34,6 +34,7 @@ struct planned_load_balancer {
   /// Unset if it is to be created.
   std::optional<oci::configuration> before;
   oci::configuration after;
+  oci::limits limits;
 
   /// One that is yet to be created starts from nothing.
   oci::configuration start() const {
@@ -61,7 +62,6 @@ struct refusal {
 struct blueprint {
   bool is_live = false;
   rules::names naming;
-  oci::limits limits;
   std::vector<planned_load_balancer> load_balancers;
   std::vector<paper_cloud::noted_write> writes;
   /// Those that Troupe would write a status for.

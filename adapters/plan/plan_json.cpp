@@ -20,7 +20,7 @@ json::value encode_load_balancer(const planned_load_balancer& planned, const blu
       .add("id", planned.id)
       .add("isNew", !planned.before)
       .add("gateways", json::array(planned.gateways))
-      .add("slots", json::array(rules::count_slots(planned.after, drawn.limits), encode_slots))
+      .add("slots", json::array(rules::count_slots(planned.after, planned.limits), encode_slots))
       .add("changes", json::array(changes, [](const auto& each) { return views::to_json(each); }));
 }
 

@@ -27,7 +27,7 @@ std::vector<condition> present_conditions(const planned_object& planned) {
   const auto status = codec_of(*planned.type).encode_status(*planned.before);
   std::ignore = json::read(status.str(), [&](json::view root) {
     add(root);
-    for (const auto* list : {"listeners", "parents"})
+    for (const auto* list : {"listeners", "parents", "ancestors"})
       std::ranges::for_each(root[list].items(), add);
   });
   return all;
@@ -73,7 +73,7 @@ private:
     }
     if (unchanged > 0 && planned.before)
       line("    ({} unchanged)", counted(unchanged, "part"));
-    print_slots(planned.after);
+    print_slots(planned);
     print_writes(planned.id);
     line("");
   }
@@ -91,9 +91,9 @@ private:
         line("      {}{}", is_edit ? "+ " : "", fresh);
   }
 
-  void print_slots(const oci::configuration& config) {
+  void print_slots(const planned_load_balancer& planned) {
     std::vector<std::string> gauges;
-    for (const auto& [name, used, limit] : rules::count_slots(config, drawn_.limits)) {
+    for (const auto& [name, used, limit] : rules::count_slots(planned.after, planned.limits)) {
       auto& gauge = gauges.emplace_back(fmt::format("{} of {} {}", used, limit, name));
       std::ranges::replace(gauge, '_', ' ');
     }

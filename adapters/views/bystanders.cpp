@@ -10,15 +10,15 @@ namespace {
 
 constexpr std::size_t most_notes = 10;
 
-bool is_mentioned(const rules::explanation& told, const object_key& route_key) {
-  return (told.winner && told.winner->route == route_key)
-         || std::ranges::count(told.candidates, route_key, &rules::candidate::route) > 0;
+bool is_mentioned(const rules::explanation& told, const route_id& id) {
+  return (told.winner && told.winner->route == id)
+         || std::ranges::count(told.candidates, id, &rules::candidate::route) > 0;
 }
 
 void add_route(rules::explanation& told, const rules::http_request& request, const route& stranded,
                const std::string& why) {
   const auto hostname = rules::hostname_met(stranded.hostnames, request);
-  if (!hostname || is_mentioned(told, stranded.meta.key))
+  if (!hostname || is_mentioned(told, stranded.id()))
     return;
   for (std::size_t index = 0; index < stranded.rules.size(); ++index) {
     for (const auto& written : stranded.rules[index].matches) {
@@ -26,7 +26,7 @@ void add_route(rules::explanation& told, const rules::http_request& request, con
       if (!rules::mismatches(*hostname, match, request).empty())
         continue;
       told.candidates.insert(told.candidates.begin(),
-                             {stranded.meta.key, index, rules::describe(*hostname, match),
+                             {stranded.id(), index, rules::describe(*hostname, match),
                               "it matches, but is not served: " + why});
       return;
     }

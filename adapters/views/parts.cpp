@@ -1,6 +1,6 @@
 #include "adapters/views/parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -17,6 +17,15 @@ const char* type_of(const oci::routing_policy& /*part*/) {
 }
 const char* type_of(const oci::backend_set& /*part*/) {
   return "backendSet";
+}
+const char* type_of(const oci::certificate& /*part*/) {
+  return "certificate";
+}
+const char* type_of(const oci::virtual_hostname& /*part*/) {
+  return "hostname";
+}
+const char* type_of(const oci::rule_set& /*part*/) {
+  return "ruleSet";
 }
 const char* type_of(const oci::bandwidth& /*part*/) {
   return "shape";
@@ -36,13 +45,59 @@ std::string name_of(const Part& part) {
     return type_of(part);
 }
 
+void add_tls(lines& text, const std::optional<oci::tls_settings>& tls) {
+  if (!tls)
+    return;
+  text.push_back("certificate " + tls->certificate_name + tls->certificate_id);
+  text.push_back(fmt::format("{} with {}{}", fmt::join(tls->versions, ", "), tls->cipher_suite,
+                             tls->resumes_sessions ? ", resuming sessions" : ""));
+  if (tls->verify_depth > 0)
+    text.push_back(fmt::format("verifies peers to depth {}", tls->verify_depth));
+  for (const auto& id : tls->authority_ids)
+    text.push_back("trusts " + id);
+}
+
+lines lines_of(const oci::certificate& /*bundle*/) {
+  return {"(contents are not shown)"};
+}
+
+lines lines_of(const oci::virtual_hostname& host) {
+  return {host.hostname};
+}
+
+std::string line_of(const oci::redirect_rule& rule) {
+  const auto either = [](const std::string& given, const char* token) {
+    return given.empty() ? token : given;
+  };
+  const auto& target = rule.target;
+  return fmt::format("redirect {}{} to {}://{}:{}{} with {}", rule.path, rule.is_prefix ? "*" : "",
+                     either(target.scheme, "{scheme}"), either(target.hostname, "{host}"),
+                     target.port, either(target.path, "{path}"), target.status);
+}
+
+lines lines_of(const oci::rule_set& set) {
+  lines text;
+  for (const auto& rule : set.rules.redirects)
+    text.push_back(line_of(rule));
+  for (const auto& edit : set.rules.header_edits)
+    text.push_back(describe(edit));
+  if (set.rules.others > 0)
+    text.push_back(fmt::format("rules of other kinds: {}", set.rules.others));
+  return text;
+}
+
 lines lines_of(const oci::listener& door) {
   lines text{fmt::format("{} on port {}", door.protocol, door.port),
              "default backend set " + door.default_backend_set};
   if (!door.routing_policy.empty())
     text.push_back("routing policy " + door.routing_policy);
+  for (const auto& name : door.hostnames)
+    text.push_back("hostname " + name);
+  for (const auto& name : door.rule_sets)
+    text.push_back("rule set " + name);
+  add_tls(text, door.tls);
   if (door.has_other_settings)
-    text.emplace_back("TLS, hostnames, rule sets or path routes");
+    text.emplace_back("path routes");
   return text;
 }
 
@@ -66,8 +121,9 @@ lines lines_of(const oci::backend_set& set) {
                          health.protocol,
                          health.port == 0 ? "" : fmt::format(" of port {}", health.port),
                          health.interval_ms, health.timeout_ms, health.retries)};
+  add_tls(text, set.tls);
   if (set.has_other_settings)
-    text.emplace_back("TLS or session persistence");
+    text.emplace_back("session persistence");
   for (const auto& each : set.backends)
     text.push_back(line_of(each));
   return text;
@@ -136,9 +192,18 @@ std::vector<part> compare(const oci::configuration& desired, const oci::configur
   both.add_children(desired.listeners, present.listeners);
   both.add_children(desired.policies, present.policies);
   both.add_children(desired.backend_sets, present.backend_sets);
+  both.add_children(desired.rule_sets, present.rule_sets);
+  both.add_children(desired.hostnames, present.hostnames);
+  both.add_children(desired.certificates, present.certificates);
   both.add_setting(desired.shape, present.shape);
   both.add_setting(desired.groups, present.groups);
   return std::move(both.parts);
+}
+
+std::string describe(const header_edit& edit) {
+  const auto* const where = edit.where == header_edit::side::request ? "request" : "response";
+  return edit.value ? fmt::format("set {} header {}: {}", where, edit.name, *edit.value)
+                    : fmt::format("remove {} header {}", where, edit.name);
 }
 
 json::value to_json(const part& compared) {

@@ -24,6 +24,9 @@ struct part {
 std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
                           const rules::ownership& ours);
 
+/// Such as "remove request header X-Debug".
+std::string describe(const header_edit& edit);
+
 json::value to_json(const part& compared);
 
 /// The `type` and `name` of the part that a write changes.

@@ -86,6 +86,8 @@ result<rules::http_request> to_request(const question& asked) {
                               .port = url->port,
                               .host = url->authority,
                               .path = path,
+                              .raw_query =
+                                  url->target.substr(std::min(path.size() + 1, url->target.size())),
                               .query = query};
   for (const auto& header : asked.headers) {
     const auto colon = header.find(':');

@@ -134,11 +134,56 @@ spec:
                   type: string
                   description: >-
                     What deleting the Gateway does to a load balancer that Troupe created. Delete, the
-                    default, deletes it. Retain removes only the listeners, policies and backend sets.
+                    default, deletes it. Retain removes only what Troupe put on it.
                   enum: [Delete, Retain]
                 allowOverrides:
                   type: boolean
                   description: In a GatewayClass's config, whether a Gateway may name a config of its own. True if unset.
+                backendMode:
+                  type: string
+                  description: >-
+                    Where OCI sends requests. Pod, the default, needs VCN-native pod networking. NodePort
+                    sends them to each Service's port on the ready nodes, for the flannel overlay.
+                  enum: [Pod, NodePort]
+                limits:
+                  type: object
+                  description: OCI's limits, for a tenancy in which Oracle has raised them. Troupe counts against these before it writes.
+                  properties:
+                    listeners:
+                      type: integer
+                      description: Listeners on one load balancer. 16 if unset.
+                      minimum: 1
+                      maximum: 10000
+                    backendSets:
+                      type: integer
+                      description: Backend sets on one load balancer. 16 if unset.
+                      minimum: 1
+                      maximum: 10000
+                    backends:
+                      type: integer
+                      description: Backends in all of its sets together. 512 if unset.
+                      minimum: 1
+                      maximum: 10000
+                    conditionsPerPolicy:
+                      type: integer
+                      description: Conditions in one routing policy. 200 if unset.
+                      minimum: 1
+                      maximum: 10000
+                    hostnames:
+                      type: integer
+                      description: Virtual hostnames on one load balancer. 16 if unset.
+                      minimum: 1
+                      maximum: 10000
+                    ruleSetRules:
+                      type: integer
+                      description: Rules in all of its rule sets together. 50 if unset.
+                      minimum: 1
+                      maximum: 10000
+                    rulesPerRuleSet:
+                      type: integer
+                      description: Rules in one rule set. 20 if unset.
+                      minimum: 1
+                      maximum: 10000
             status:
               type: object
               description: What the controller made of the spec.

@@ -46,7 +46,7 @@ rules::resolution resolve_rules(std::vector<route_rule> written,
 }
 
 std::string reason_of(const rules::resolution& resolved) {
-  return resolved.broken_reference.value_or(rules::rejection{}).reason;
+  return resolved.broken_reference.value_or(rejection{}).reason;
 }
 
 shared<endpoint_slice> slice_of(std::map<std::string, int> ports,

@@ -1,0 +1,109 @@
+#include "actors/common/reads.hpp"
+
+#include "actors/rules/attach.hpp"
+
+namespace troupe {
+namespace {
+
+template <class Route>
+task<done> add_routes(context& self, std::string term, std::vector<shared<route>>& routes) {
+  auto selecting = self.select<Route>(std::move(term));
+  const auto selected = co_await selecting;
+  for (const auto& each : selected)
+    routes.push_back(each);
+  co_return done{};
+}
+
+/// One that is deleted just as it is read is absent, which the watch is about to show.
+template <class T>
+task<result<done>> load_into(context& self, object_key key, std::map<object_key, shared<T>>& into) {
+  auto loading = self.load<T>(key);
+  const auto loaded = co_await loading;
+  if (loaded)
+    into[key] = *loaded;
+  else if (!loaded.failed_with(fault::not_found))
+    co_return loaded.error();
+  co_return done{};
+}
+
+task<result<done>> load_target(context& self, object_ref target, rules::referents& found) {
+  if (rules::names_a<secret>(target) || rules::names_a<config_map>(target)) {
+    auto loading = rules::names_a<secret>(target) ? load_into(self, target.key, found.secrets)
+                                                  : load_into(self, target.key, found.config_maps);
+    co_return co_await loading;
+  }
+  if (rules::names_a<service>(target)) {
+    auto finding = self.find<service>(target.key);
+    const auto backend = co_await finding;
+    found.services[target.key] = backend;
+  }
+  co_return done{};
+}
+
+} // namespace
+
+task<std::vector<shared<route>>> select_routes(context& self, std::string term) {
+  std::vector<shared<route>> routes;
+  for (const auto add : {add_routes<http_route>, add_routes<grpc_route>}) {
+    auto adding = add(self, term, routes);
+    co_await adding;
+  }
+  co_return routes;
+}
+
+task<string_map> labels_of_namespace(context& self, std::string name) {
+  auto finding = self.find<cluster_namespace>({"", name});
+  const auto home = co_await finding;
+  co_return home ? home->labels : string_map{};
+}
+
+task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set> set) {
+  auto finding = labels_of_namespace(self, set->meta.key.ns);
+  const auto labels = co_await finding;
+  co_return rules::admits(parent->listener_sets_from, parent->meta.key.ns, set->meta.key.ns,
+                          labels);
+}
+
+task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, shared<gateway> parent) {
+  auto selecting = self.select<listener_set>(under_gateway(parent->meta.key));
+  const auto named = co_await selecting;
+  std::vector<shared<listener_set>> allowed;
+  for (const auto& set : named) {
+    auto asking = allows_set(self, parent, set);
+    if (co_await asking)
+      allowed.push_back(set);
+  }
+  co_return allowed;
+}
+
+task<shared<gateway>> find_our_gateway(context& self, object_key key, std::string controller_name) {
+  auto finding = self.find<gateway>(std::move(key));
+  auto found = co_await finding;
+  if (!found)
+    co_return nullptr;
+  auto finding_class = self.find<gateway_class>({"", found->class_name});
+  const auto its_class = co_await finding_class;
+  co_return rules::is_served_by(*found, its_class.get(), controller_name) ? found : nullptr;
+}
+
+task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs) {
+  rules::referents found;
+  std::set<std::string> other_namespaces;
+  for (const auto& ref : refs) {
+    if (!ref.is_local() && other_namespaces.insert(ref.target.key.ns).second) {
+      auto selecting =
+          self.select<reference_grant>(reference_grant::in_namespace(ref.target.key.ns));
+      const auto grants = co_await selecting;
+      for (const auto& grant : grants)
+        found.grants.push_back(grant);
+    }
+    if (rules::check_grant(ref, found))
+      continue;
+    auto loading = load_target(self, ref.target, found);
+    if (const auto loaded = co_await loading; !loaded)
+      co_return loaded.error();
+  }
+  co_return found;
+}
+
+} // namespace troupe

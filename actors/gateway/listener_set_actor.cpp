@@ -1,0 +1,59 @@
+// A ListenerSet's actor writes its status, from what its Gateway's actor has found.
+
+#include "actors/common/reads.hpp"
+#include "actors/gateway/controllers.hpp"
+#include "actors/gateway/listeners.hpp"
+
+namespace troupe {
+namespace {
+
+/// Null until the Gateway's actor has judged this very spec.
+task<shared<listener_set_report>> find_verdict(context& self, shared<listener_set> subject,
+                                               shared<gateway> parent) {
+  if (parent->meta.deleting) {
+    listener_set_report parting;
+    parting.refusal = {"ParentNotAccepted", "the Gateway is being deleted"};
+    co_return share(parting);
+  }
+  auto finding = self.find<listener_set_report>(
+      listener_set_report::key_of(subject->meta.key, subject->gateway_key));
+  auto told = co_await finding;
+  const bool is_current = told && told->meta.uid == subject->meta.uid
+                          && told->meta.generation == subject->meta.generation;
+  co_return is_current ? told : nullptr;
+}
+
+task<outcome> reconcile_listener_set(context& self, shared<gateway_options> options) {
+  const auto subject = self.subject<listener_set>();
+  auto finding_any = self.find<gateway>(subject->gateway_key);
+  const auto any_parent = co_await finding_any;
+  auto finding_ours = find_our_gateway(self, subject->gateway_key, options->controller_name);
+  const auto parent = co_await finding_ours;
+  if (!parent) {
+    self.show_conditions({});
+    co_return any_parent ? done_with("its parentRef names no Gateway that Troupe serves")
+                         : waiting_for("Gateway " + to_string(subject->gateway_key) + " to exist");
+  }
+
+  auto hearing = find_verdict(self, subject, parent);
+  const auto told = co_await hearing;
+  if (!told)
+    co_return waiting_for("Gateway " + to_string(subject->gateway_key) + " to report");
+  auto counting = count_routes(self, under_listener_set(subject->meta.key), subject->gateway_key,
+                               subject->listeners);
+  const auto attached = co_await counting;
+
+  auto changed = *subject;
+  changed.status = rules::status_of(*subject, *told, attached, observe(self, *subject));
+  auto saving = save_listener_status(self, std::move(changed));
+  co_return co_await saving;
+}
+
+} // namespace
+
+controller listener_set_controller(const shared<gateway_options>& options) {
+  return controller_for<listener_set>(
+      [options](context& self) { return reconcile_listener_set(self, options); });
+}
+
+} // namespace troupe

@@ -1,0 +1,73 @@
+#include "actors/gateway/listeners.hpp"
+
+#include "actors/common/reads.hpp"
+
+namespace troupe {
+namespace {
+
+listener_set_report report_for(const listener_set& set, const rules::listener_roster& roster,
+                               const rules::gateway_findings& found) {
+  listener_set_report report;
+  report.meta = identity_of(set.meta);
+  report.meta.key = listener_set_report::key_of(set.meta.key, set.gateway_key);
+  if (!roster.sets.contains(set.meta.key)) {
+    report.refusal = {"NotAllowed",
+                      "the Gateway's allowedListeners does not take namespace " + set.meta.key.ns};
+    return report;
+  }
+  report.meta.generation = roster.sets.at(set.meta.key);
+  report.listeners = rules::verdicts_on(roster.of(set.meta.key), found.news());
+  if (found.refusal)
+    report.refusal = {"ParentNotAccepted", "the Gateway is not accepted; see its status"};
+  return report;
+}
+
+} // namespace
+
+task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
+                                                    wall_time today) {
+  auto selecting = select_allowed_sets(self, subject);
+  auto sets = co_await selecting;
+  auto roster = rules::merge_listeners(*subject, std::move(sets));
+  auto loading = load_referents(self, rules::references_of(roster, *subject));
+  const auto found = co_await loading;
+  if (!found)
+    co_return found.error();
+  rules::resolve_listeners(roster, *subject, *found, today);
+  co_return roster;
+}
+
+task<int> tell_listener_sets(context& self, const rules::listener_roster& roster,
+                             const rules::gateway_findings& found) {
+  auto selecting = self.select<listener_set>(under_gateway(self.subject_key()));
+  const auto named = co_await selecting;
+  std::vector<listener_set_report> reports;
+  int attached = 0;
+  for (const auto& set : named) {
+    // One that has come since the roster was made gets its verdict in the next reconcile.
+    auto asking = allows_set(self, self.subject<gateway>(), set);
+    const bool is_allowed = co_await asking;
+    if (is_allowed == roster.sets.contains(set->meta.key))
+      reports.push_back(report_for(*set, roster, found));
+    attached += is_allowed && rules::is_true(set->status.conditions, "Accepted") ? 1 : 0;
+  }
+  self.publish(std::move(reports));
+  co_return attached;
+}
+
+task<rules::route_counts> count_routes(context& self, std::string term, object_key gateway_key,
+                                       std::vector<listener> listeners) {
+  auto selecting = select_routes(self, std::move(term));
+  const auto routes = co_await selecting;
+  std::map<std::string, string_map> labels;
+  for (const auto& route : routes) {
+    if (labels.contains(route->meta.key.ns))
+      continue;
+    auto finding = labels_of_namespace(self, route->meta.key.ns);
+    auto found = co_await finding;
+    labels[route->meta.key.ns] = std::move(found);
+  }
+  co_return rules::count_attached(gateway_key, listeners, routes, labels);
+}
+
+} // namespace troupe

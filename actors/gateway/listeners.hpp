@@ -1,0 +1,44 @@
+#pragma once
+
+// What the actors of a Gateway and of a ListenerSet do about listeners. The Gateway's judges them
+// all, since they compete for its ports, and tells each set the verdicts on its own.
+
+#include "actors/common/writes.hpp"
+#include "actors/rules/gateway_status.hpp"
+
+namespace troupe {
+
+/// The Gateway's own and its sets', with their Secrets read.
+task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
+                                                    wall_time today);
+
+/// Reports to each set that names the Gateway, and returns how many are attached. The arguments
+/// must outlive the call.
+task<int> tell_listener_sets(context& self, const rules::listener_roster& roster,
+                             const rules::gateway_findings& found);
+
+/// `term` selects the routes that name the listeners' owner.
+task<rules::route_counts> count_routes(context& self, std::string term, object_key gateway_key,
+                                       std::vector<listener> listeners);
+
+/// For a Gateway or a ListenerSet. Writes nothing if its status is that way already.
+template <class T>
+task<result<done>> save_listener_status(context& self, T changed) {
+  const auto before = self.subject<T>();
+  std::vector<shown_condition> shown;
+  add_shown(shown, "", changed.status.conditions);
+  for (const auto& door : changed.status.listeners)
+    add_shown(shown, "listener " + door.name, door.conditions);
+  self.show_conditions(std::move(shown));
+  if (changed.status == before->status)
+    co_return done{};
+
+  auto notices = rules::notices_between(before->status.conditions, changed.status.conditions);
+  std::ranges::move(
+      rules::broken_references_between(before->status.listeners, changed.status.listeners),
+      std::back_inserter(notices));
+  auto saving = save_status(self, std::move(changed), std::move(notices));
+  co_return co_await saving;
+}
+
+} // namespace troupe

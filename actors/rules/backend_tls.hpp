@@ -1,0 +1,51 @@
+#pragma once
+
+// What BackendTLSPolicies mean for Services, and what each policy is told.
+
+#include "actors/rules/conditions.hpp"
+#include "actors/rules/references.hpp"
+#include "messages/reports.hpp"
+
+namespace troupe::rules {
+
+using tls_policies = std::vector<shared<backend_tls_policy>>;
+
+/// The oldest that names the port; or else the whole Service; or else a port that the Service
+/// lacks, since a typing error must not leave traffic in the clear.
+struct governance {
+  /// Null if the port is to be reached in plaintext.
+  shared<backend_tls_policy> policy;
+  bool misses_its_port = false;
+};
+
+/// `policies` may include those for other Services.
+governance governance_of(const service& subject, const service::port& port,
+                         const tls_policies& policies);
+
+std::vector<reference> references_of(const backend_tls_policy& policy);
+
+struct resolved_policy {
+  /// Unset if, and only if, there is a refusal.
+  std::optional<backend_trust> trust;
+  std::optional<rejection> refusal;
+  std::optional<rejection> broken_reference;
+};
+
+resolved_policy resolve(const backend_tls_policy& policy, const referents& found);
+
+struct policy_findings {
+  resolved_policy resolved;
+  /// Among them are the policy's targets.
+  referents found;
+  /// All the policies that name those.
+  tls_policies rivals;
+  /// Those whose routes name them.
+  std::set<object_key> gateways;
+};
+
+/// The policy's `status.ancestors`, with other controllers' entries as they were.
+std::vector<parent_status> status_of(const backend_tls_policy& policy,
+                                     const policy_findings& findings,
+                                     const std::string& controller_name, const observation& seen);
+
+} // namespace troupe::rules

@@ -1,0 +1,36 @@
+#pragma once
+
+// Where OCI is to send a Service's requests: to its pods, or to its port on the nodes.
+
+#include "messages/core_api.hpp"
+#include "messages/reports.hpp"
+
+namespace troupe::rules {
+
+service_report report_on(const service& subject, const std::vector<shared<endpoint_slice>>& slices);
+
+/// By the node's name.
+using node_addresses = string_map;
+
+node_addresses usable_nodes(const std::vector<shared<cluster_node>>& nodes);
+
+using service_reports = std::map<object_key, shared<service_report>>;
+
+/// Where backends come from.
+struct backend_supply {
+  service_reports services;
+  /// Set if requests go through the nodes.
+  std::optional<node_addresses> nodes;
+};
+
+struct destinations {
+  std::set<oci::backend> backends;
+  /// Says why, if there are none.
+  std::string why_none;
+};
+
+/// Nothing if they are not known.
+std::optional<destinations> destinations_of(const service_port& target,
+                                            const backend_supply& supply);
+
+} // namespace troupe::rules

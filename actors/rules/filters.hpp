@@ -1,0 +1,21 @@
+#pragma once
+
+// Which of a rule's filters an OCI rule set can carry out at all. Whether it can do so beside the
+// listener's other rules is for listener_rules.hpp to say.
+
+#include "messages/gateway_api.hpp"
+
+#include <set>
+
+namespace troupe::rules {
+
+/// The field that keeps OCI from doing exactly what the filters ask, and why.
+std::optional<std::string> obstacle_to_filters(const route_rule& rule);
+
+/// With names in one spelling, so that rules that make the same edits compare equal.
+std::set<header_edit> header_edits_of(const route_rule& rule);
+
+/// Gives it the port that the Gateway API implies. OCI would keep the request's own.
+redirect completed(redirect written, int listener_port);
+
+} // namespace troupe::rules

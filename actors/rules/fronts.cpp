@@ -1,0 +1,50 @@
+#include "actors/rules/fronts.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+
+front_map fronts_in(const oci::configuration& config, const names& naming) {
+  front_map fronts;
+  for (const auto& [name, door] : config.listeners) {
+    if (!naming.is_on_port(name, door.port) || door.routing_policy != naming.for_port(door.port))
+      continue;
+    const front found{door.protocol, door.tls, rules_of(door, config)};
+    if (door.hostnames.empty())
+      fronts[{door.port, ""}] = found;
+    for (const auto& each : door.hostnames)
+      if (const auto host = config.hostnames.find(each); host != config.hostnames.end())
+        fronts[{door.port, host->second.hostname}] = found;
+  }
+  return fronts;
+}
+
+oci::listener_rules rules_of(const oci::listener& door, const oci::configuration& config) {
+  oci::listener_rules all;
+  for (const auto& name : door.rule_sets) {
+    const auto set = config.rule_sets.find(name);
+    if (set == config.rule_sets.end())
+      continue;
+    auto rules = set->second.rules;
+    all.header_edits.merge(rules.header_edits);
+    all.redirects.merge(rules.redirects);
+    all.others += rules.others;
+  }
+  return all;
+}
+
+bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow) {
+  return std::ranges::includes(wide.header_edits, narrow.header_edits)
+         && std::ranges::includes(wide.redirects, narrow.redirects) && wide.others >= narrow.others;
+}
+
+bool end_tls_alike(const front& one, const front& other) {
+  const auto lasting_part = [](std::optional<oci::tls_settings> tls) {
+    if (tls)
+      tls->certificate_name = stem_of(tls->certificate_name);
+    return tls;
+  };
+  return lasting_part(one.tls) == lasting_part(other.tls);
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,35 @@
+#pragma once
+
+// An OCI listener has one certificate, and its rule set acts on all of its requests. So a port has
+// one listener with no hostname, and one more for each host that needs something else. They all
+// share the port's routing policy. Such a listener is called a front here, to tell it from a
+// Gateway's.
+
+#include "actors/rules/names.hpp"
+
+namespace troupe::rules {
+
+struct front {
+  std::string protocol{oci::http_protocol};
+  std::optional<oci::tls_settings> tls;
+  oci::listener_rules rules;
+
+  bool operator==(const front&) const = default;
+};
+
+/// A request meets the `most_specific` for its port and host.
+using front_map = std::map<listen_point, front>;
+
+/// Those of our listeners that route by their port's policy.
+front_map fronts_in(const oci::configuration& config, const names& naming);
+
+/// All that the listener's rule sets hold.
+oci::listener_rules rules_of(const oci::listener& door, const oci::configuration& config);
+
+/// Whether `wide` does all that `narrow` does.
+bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow);
+
+/// Whether clients meet the same TLS at both, a certificate's renewal aside.
+bool end_tls_alike(const front& one, const front& other);
+
+} // namespace troupe::rules

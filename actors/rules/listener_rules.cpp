@@ -1,0 +1,282 @@
+#include "actors/rules/listener_rules.hpp"
+
+#include "actors/rules/filters.hpp"
+#include "actors/rules/hostnames.hpp"
+#include "actors/rules/patterns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using entry_list = std::vector<table_entry*>;
+
+bool has_all(const std::vector<value_match>& tests, const std::vector<value_match>& these) {
+  return std::ranges::all_of(these,
+                             [&](const auto& test) { return std::ranges::count(tests, test) > 0; });
+}
+
+/// Whether `wide` takes every request that `narrow` would.
+bool shadows(const route_match& wide, const route_match& narrow) {
+  const auto wide_paths = path_tests(wide);
+  const auto is_covered = [&](const plain_test& path) {
+    return std::ranges::any_of(wide_paths, [&](const auto& each) { return covers(each, path); });
+  };
+  return has_all(narrow.headers, wide.headers) && has_all(narrow.query, wide.query)
+         && std::ranges::all_of(path_tests(narrow), is_covered);
+}
+
+bool paths_overlap(const route_match& one, const route_match& other) {
+  for (const auto& first : path_tests(one))
+    for (const auto& second : path_tests(other))
+      if (overlap(first, second))
+        return true;
+  return false;
+}
+
+/// For the hosts that `hostname` matches and no narrower one in the table does.
+entry_list reachable_on(const std::string& hostname, route_table& table) {
+  entry_list reachable;
+  for (auto& entry : table)
+    if (covers(entry.hostname, hostname) && std::ranges::none_of(reachable, [&](auto* earlier) {
+          return shadows(earlier->match, entry.match);
+        }))
+      reachable.push_back(&entry);
+  return reachable;
+}
+
+bool is_redirect(const table_entry& entry) {
+  return entry.route && entry.rule().redirection && entry.why_suspended.empty();
+}
+
+bool needs_rule_set(const table_entry& entry) {
+  return is_redirect(entry) || (entry.backends() != nullptr && !entry.rule().header_edits.empty());
+}
+
+std::set<oci::redirect_rule> redirects_for(const table_entry& entry, int port) {
+  std::set<oci::redirect_rule> rules;
+  if (is_redirect(entry))
+    for (const auto& [type, text] : path_tests(entry.match))
+      rules.insert({text, type != match_type::exact, completed(*entry.rule().redirection, port)});
+  return rules;
+}
+
+/// Those that overlap have the same target, and OCI allows a path only once.
+void drop_covered(std::set<oci::redirect_rule>& rules) {
+  const auto all = rules;
+  std::erase_if(rules, [&](const auto& narrow) {
+    return std::ranges::any_of(all, [&](const auto& wide) {
+      return wide != narrow && wide.is_prefix && narrow.path.starts_with(wide.path);
+    });
+  });
+}
+
+std::string describe(const listen_point& point) {
+  return fmt::format("{}port {}", point.hostname.empty() ? "" : point.hostname + ", ", point.port);
+}
+
+std::string describe_rule(const table_entry& entry) {
+  return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id.kind,
+                     to_string(entry.route->id.key));
+}
+
+/// One rule of one route, on one port.
+struct contender {
+  entry_list entries;
+  /// Where requests can reach it.
+  std::set<listen_point> hosts;
+
+  const table_entry& first() const { return *entries.front(); }
+  const std::set<header_edit>& edits() const { return first().rule().header_edits; }
+
+  void suspend(const std::string& why) const {
+    for (auto* entry : entries)
+      entry->why_suspended = why;
+  }
+};
+
+struct outlook {
+  rules_by_host rules;
+  /// Why each of these redirects is left out on some host.
+  std::map<table_entry*, std::string> obstacles;
+};
+
+class rule_placer {
+public:
+  rule_placer(const port_plans& ports, const occupancy& held, const oci::limits& limits)
+      : ports_(ports), held_(held), limits_(limits) {}
+
+  void add_port(int port, route_table& table) {
+    std::set<std::string> hostnames{""};
+    std::map<std::pair<route_id, std::size_t>, contender> by_rule;
+    for (auto& entry : table) {
+      hostnames.insert(entry.hostname);
+      if (is_redirect(entry) || entry.backends() != nullptr)
+        by_rule[{entry.route->id, entry.rule_index}].entries.push_back(&entry);
+    }
+    for (const auto& hostname : widest_first(hostnames)) {
+      const auto& [point, reachable] =
+          hosts_.emplace_back(listen_point{port, hostname}, reachable_on(hostname, table));
+      for (const auto* entry : reachable)
+        if (is_redirect(*entry) || entry->backends() != nullptr)
+          by_rule.at({entry->route->id, entry->rule_index}).hosts.insert(point);
+    }
+    for (auto& [key, rule] : by_rule)
+      contenders_.push_back(std::move(rule));
+  }
+
+  /// A quarantined route's filters are not known, so its port's rule sets stay as they are.
+  void keep_port(int port, route_table& table) {
+    for (const auto& [point, held] : held_.fronts)
+      if (point.port == port)
+        kept_[point] = held.rules;
+    for (auto& entry : table)
+      if (needs_rule_set(entry) && !is_held(entry, {port, entry.hostname}))
+        entry.why_suspended = "the port's rule sets stay as they are while a route on it is "
+                              "quarantined";
+  }
+
+  rules_by_host finish() && {
+    sort_contenders();
+    settle_header_edits();
+    if (limit_passed())
+      admit_one_by_one();
+    auto ahead = look_ahead();
+    for (auto& [entry, why] : ahead.obstacles)
+      entry->why_suspended = std::move(why);
+    return std::move(ahead.rules);
+  }
+
+private:
+  /// Whether OCI already does for the entry just what it asks.
+  bool is_held(const table_entry& entry, const listen_point& point) const {
+    const auto* const held = most_specific(held_.fronts, point);
+    const auto rules = held != nullptr ? held->rules : oci::listener_rules{};
+    if (!is_redirect(entry))
+      return rules.header_edits == entry.rule().header_edits;
+    return std::ranges::includes(rules.redirects, redirects_for(entry, point.port));
+  }
+
+  /// What is being served comes first, so that no edit to one route puts another out.
+  void sort_contenders() {
+    const auto standing = [&](const contender& rule) {
+      const bool is_served = std::ranges::all_of(
+          rule.hosts, [&](const auto& point) { return is_held(rule.first(), point); });
+      return std::tuple{!is_served, needs_rule_set(rule.first()),
+                        std::string_view{rule.first().route->meta.created_at}};
+    };
+    std::vector<std::pair<decltype(standing(contender{})), contender>> ranked;
+    ranked.reserve(contenders_.size());
+    for (const auto& rule : contenders_)
+      ranked.emplace_back(standing(rule), rule);
+    std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
+    std::ranges::transform(ranked, contenders_.begin(), [](auto& each) { return each.second; });
+  }
+
+  void settle_header_edits() {
+    std::map<listen_point, const contender*> deciders;
+    for (const auto& rule : contenders_) {
+      if (is_redirect(rule.first()))
+        continue;
+      const auto clash = std::ranges::find_if(rule.hosts, [&](const auto& point) {
+        return deciders.contains(point) && deciders.at(point)->edits() != rule.edits();
+      });
+      if (clash != rule.hosts.end()) {
+        rule.suspend(fmt::format(
+            "its filters (RequestHeaderModifier, ResponseHeaderModifier) are not the same as those "
+            "of {}, and OCI changes headers alike for all of {}",
+            describe_rule(deciders.at(*clash)->first()), describe(*clash)));
+        continue;
+      }
+      for (const auto& point : rule.hosts)
+        deciders.emplace(point, &rule);
+    }
+  }
+
+  std::optional<std::string> limit_passed() const {
+    return limit_passed_by(fronts_for(ports_, look_ahead().rules), held_, limits_);
+  }
+
+  void admit_one_by_one() {
+    std::erase_if(contenders_, [](const auto& rule) { return !needs_rule_set(rule.first()); });
+    for (const auto& rule : contenders_)
+      rule.suspend("waiting");
+    for (const auto& rule : contenders_) {
+      rule.suspend("");
+      if (const auto limit = limit_passed())
+        rule.suspend("its filters do not fit OCI's limit of " + *limit);
+    }
+  }
+
+  outlook look_ahead() const {
+    outlook ahead{kept_};
+    for (const auto& [point, reachable] : hosts_) {
+      oci::listener_rules rules{.redirects = redirects_on(point, reachable, ahead.obstacles)};
+      const auto forwarder = std::ranges::find_if(reachable, &table_entry::backends);
+      const auto* const wide = most_specific(ahead.rules, point);
+      if (forwarder != reachable.end())
+        rules.header_edits = (*forwarder)->rule().header_edits;
+      else if (wide != nullptr && wide->redirects == rules.redirects)
+        continue;
+      ahead.rules[point] = std::move(rules);
+    }
+    return ahead;
+  }
+
+  /// Which of two overlapping redirects OCI would pick is not known, so that is ruled out too.
+  static std::set<oci::redirect_rule> redirects_on(const listen_point& point,
+                                                   const entry_list& reachable,
+                                                   std::map<table_entry*, std::string>& obstacles) {
+    std::set<oci::redirect_rule> rules;
+    std::set<const table_entry*> served;
+    for (auto entry = reachable.begin(); entry != reachable.end(); ++entry) {
+      if (!is_redirect(**entry))
+        continue;
+      const auto rival = std::find_if(reachable.begin(), entry, [&](const table_entry* earlier) {
+        return paths_overlap(earlier->match, (*entry)->match)
+               && (!served.contains(earlier)
+                   || earlier->rule().redirection != (*entry)->rule().redirection);
+      });
+      if (rival == entry) {
+        rules.merge(redirects_for(**entry, point.port));
+        served.insert(*entry);
+        continue;
+      }
+      obstacles.emplace(*entry, fmt::format("its RequestRedirect would take the requests of {} on "
+                                            "{}, since OCI redirects before it routes",
+                                            describe_rule(**rival), describe(point)));
+    }
+    drop_covered(rules);
+    return rules;
+  }
+
+  const port_plans& ports_;
+  const occupancy& held_;
+  const oci::limits& limits_;
+  /// Each port's widest first.
+  std::vector<std::pair<listen_point, entry_list>> hosts_;
+  std::vector<contender> contenders_;
+  rules_by_host kept_;
+};
+
+} // namespace
+
+rules_by_host place_listener_rules(std::map<int, route_table>& tables, const port_plans& ports,
+                                   const occupancy& held, const names& naming,
+                                   const oci::limits& limits) {
+  rule_placer placer{ports, held, limits};
+  for (auto& [port, table] : tables) {
+    const bool has_rule_sets = std::ranges::any_of(held.fronts, [number = port](const auto& each) {
+      return each.first.port == number && each.second.rules.size() > 0;
+    });
+    if (has_rule_sets && held.frozen_tests.contains(naming.for_port(port)))
+      placer.keep_port(port, table);
+    else if (std::ranges::any_of(table, needs_rule_set))
+      placer.add_port(port, table);
+  }
+  return std::move(placer).finish();
+}
+
+} // namespace troupe::rules

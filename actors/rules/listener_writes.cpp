@@ -1,0 +1,160 @@
+#include "actors/rules/listener_writes.hpp"
+
+#include "actors/rules/hostnames.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// What OCI needs the listeners on one port to have in common.
+auto port_traits(const oci::listener& door) {
+  return std::pair{door.protocol, door.tls ? std::optional{door.tls->versions} : std::nullopt};
+}
+
+template <class Child>
+const Child* find_child(const oci::by_name<Child>& children, const std::string& name) {
+  const auto found = children.find(name);
+  return found == children.end() ? nullptr : &found->second;
+}
+
+bool is_in_use(const oci::rule_set& set, const oci::configuration& config) {
+  return std::ranges::any_of(config.listeners, [&](const auto& entry) {
+    return entry.second.rule_sets.contains(set.name);
+  });
+}
+
+bool is_due(const oci::rule_set& wanted, const comparison& state) {
+  const auto* const present = find_child(state.observed.rule_sets, wanted.name);
+  const auto freed = present != nullptr ? present->rules.size() : 0;
+  const bool has_room = wanted.rules.size() <= freed
+                        || count_rule_set_rules(state.observed) - freed + wanted.rules.size()
+                               <= state.limits.rule_set_rules;
+  return has_room && !is_as_wanted(wanted, state.observed.rule_sets);
+}
+
+class listener_planner {
+public:
+  listener_planner(const comparison& state, turn when) : state_(state), when_(when) {}
+
+  std::vector<planned_write> plan() && {
+    const auto doors = narrowest_first();
+    for (const auto* door : doors)
+      if (!state_.observed.listeners.contains(door->name))
+        consider(*door);
+    for (const auto* door : doors) {
+      consider_rule_set(*door);
+      if (state_.observed.listeners.contains(door->name))
+        consider(*door);
+    }
+    return std::move(writes_);
+  }
+
+private:
+  std::vector<const oci::listener*> narrowest_first() const {
+    std::vector<const oci::listener*> doors;
+    doors.reserve(state_.wanted.listeners.size());
+    for (const auto& [name, door] : state_.wanted.listeners)
+      doors.push_back(&door);
+    std::ranges::stable_sort(doors, std::greater{}, [&](const oci::listener* door) {
+      return specificity(door->hostnames.empty()
+                             ? std::string_view{}
+                             : state_.wanted.hostnames.at(*door->hostnames.begin()).hostname);
+    });
+    return doors;
+  }
+
+  void consider_rule_set(const oci::listener& door) {
+    const auto* const wanted = find_child(state_.wanted.rule_sets, door.name);
+    if (wanted == nullptr || !is_in_use(*wanted, state_.observed) || !is_due(*wanted, state_))
+      return;
+    const auto* const present = find_child(state_.observed.rule_sets, door.name);
+    if (when_ == turn::after_policies || present == nullptr
+        || includes(wanted->rules, present->rules))
+      writes_.push_back({put(*wanted, state_.observed.rule_sets)});
+  }
+
+  void consider(const oci::listener& door) {
+    if (is_as_wanted(door, state_.observed.listeners) || !has_its_parts(door)
+        || (when_ == turn::before_policies && !may_go_first(door)))
+      return;
+    const auto* const odd = odd_neighbour_of(door);
+    if (odd == nullptr)
+      writes_.push_back({put(door, state_.observed.listeners)});
+    else if (door.hostnames.empty())
+      writes_.push_back({{oci::write::verb::remove, *odd},
+                         {},
+                         "OCI needs all the listeners on a port to have the same protocol and TLS "
+                         "versions, so "
+                             + odd->name + " must go until they have changed"});
+  }
+
+  bool has_its_parts(const oci::listener& door) const {
+    const auto& observed = state_.observed;
+    const auto* const present = find_child(observed.listeners, door.name);
+    const auto has_hostname = [&](const std::string& name) {
+      return is_as_wanted(state_.wanted.hostnames.at(name), observed.hostnames);
+    };
+    const auto has_rule_set = [&](const std::string& name) {
+      return (present != nullptr && present->rule_sets.contains(name))
+             || is_as_wanted(state_.wanted.rule_sets.at(name), observed.rule_sets);
+    };
+    return (present != nullptr || observed.listeners.size() < state_.limits.listeners)
+           && observed.backend_sets.contains(door.default_backend_set)
+           && observed.policies.contains(door.routing_policy) && has_certificate(observed, door.tls)
+           && std::ranges::all_of(door.hostnames, has_hostname)
+           && std::ranges::all_of(door.rule_sets, has_rule_set);
+  }
+
+  bool may_go_first(const oci::listener& door) const {
+    const auto* const root = find_child(state_.observed.listeners, door.routing_policy);
+    if (root == nullptr)
+      return false;
+    // OCI would refuse a policy that sends a GRPC listener's requests anywhere in the clear.
+    if (port_traits(*root) != port_traits(door))
+      return root->protocol == oci::grpc_protocol && door.protocol != oci::grpc_protocol;
+    const auto* const present = find_child(state_.observed.listeners, door.name);
+    return present == nullptr
+           || includes(rules_of(door, state_.wanted), rules_of(*present, state_.observed));
+  }
+
+  const oci::listener* odd_neighbour_of(const oci::listener& door) const {
+    for (const auto& [name, other] : state_.observed.listeners)
+      if (other.port == door.port && name != door.name && state_.ours.may_change(name)
+          && port_traits(other) != port_traits(door))
+        return &other;
+    return nullptr;
+  }
+
+  const comparison& state_;
+  turn when_;
+  std::vector<planned_write> writes_;
+};
+
+} // namespace
+
+std::vector<oci::write> listener_part_writes(const comparison& state) {
+  const auto& present = state.observed.hostnames;
+  std::vector<oci::write> writes;
+  for (const auto& [name, hostname] : state.wanted.hostnames)
+    if (!is_as_wanted(hostname, present)
+        && (present.contains(name) || present.size() < state.limits.hostnames))
+      writes.push_back(put(hostname, present));
+  for (const auto& [name, set] : state.wanted.rule_sets)
+    if (!is_in_use(set, state.observed) && is_due(set, state))
+      writes.push_back(put(set, state.observed.rule_sets));
+  return writes;
+}
+
+std::vector<planned_write> listener_writes(const comparison& state, turn when) {
+  return listener_planner{state, when}.plan();
+}
+
+std::size_t count_rule_set_rules(const oci::configuration& config) {
+  std::size_t rules = 0;
+  for (const auto& [name, set] : config.rule_sets)
+    rules += set.rules.size();
+  return rules;
+}
+
+} // namespace troupe::rules

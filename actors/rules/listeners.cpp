@@ -1,0 +1,128 @@
+#include "actors/rules/listeners.hpp"
+
+#include "actors/rules/attach.hpp"
+#include "actors/rules/hostnames.hpp"
+#include "actors/rules/rank.hpp"
+#include "actors/rules/termination.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// The listeners that hold their place, by port.
+using holders = std::map<int, std::vector<const listener*>>;
+
+/// It does not name the other listener, which may be another tenant's.
+std::optional<rejection> conflict_of(const listener& door, const holders& others) {
+  const auto on_port = others.find(door.port);
+  if (on_port == others.end() || door.protocol == "UDP")
+    return std::nullopt;
+  for (const auto* other : on_port->second) {
+    if (other->protocol != door.protocol)
+      return rejection{"ProtocolConflict", fmt::format("another listener has port {} for {}",
+                                                       door.port, other->protocol)};
+    if (other != &door && other->hostname == door.hostname)
+      return rejection{"HostnameConflict",
+                       fmt::format("another listener on port {} has the same hostname", door.port)};
+  }
+  return std::nullopt;
+}
+
+/// Between owners the senior listener wins. Within one, the Gateway API allows no winner.
+void add_owner(listener_roster& roster, const std::vector<listener>& doors, holders& seniors) {
+  holders siblings;
+  for (const auto& door : doors)
+    if (!check_protocol(door) && !conflict_of(door, seniors))
+      siblings[door.port].push_back(&door);
+
+  std::vector<const listener*> winners;
+  for (const auto& door : doors) {
+    auto conflict = conflict_of(door, seniors);
+    if (!conflict)
+      conflict = conflict_of(door, siblings);
+    const auto refusal = conflict ? conflict : check_protocol(door);
+    roster.listeners.push_back({door, {.refusal = refusal, .conflict = conflict}});
+    if (!refusal)
+      winners.push_back(&door);
+  }
+  for (const auto* door : winners)
+    seniors[door->port].push_back(door);
+}
+
+bool is_open_https(const judged_listener& each) {
+  return each.door.protocol == "HTTPS" && !each.verdict.refusal;
+}
+
+void mark_overlaps(std::vector<judged_listener>& listeners) {
+  std::map<listen_point, judged_listener*> secure;
+  for (auto& each : listeners)
+    if (is_open_https(each))
+      secure[each.door.point()] = &each;
+  for (const auto& [point, narrow] : secure) {
+    if (point.hostname.empty())
+      continue;
+    if (const auto* wide = most_specific(secure, {point.port, wider(point.hostname)}))
+      narrow->verdict.overlaps = (*wide)->verdict.overlaps = true;
+  }
+}
+
+} // namespace
+
+std::vector<judged_listener> listener_roster::of(const std::optional<object_key>& set) const {
+  std::vector<judged_listener> owned;
+  std::ranges::copy_if(listeners, std::back_inserter(owned),
+                       [&](const judged_listener& each) { return each.door.set == set; });
+  return owned;
+}
+
+std::optional<wall_time> listener_roster::next_expiry() const {
+  std::optional<wall_time> soonest;
+  for (const auto& each : listeners) {
+    if (!each.ending)
+      continue;
+    for (const auto& presented : each.ending->certificates)
+      if (const auto& keys = presented.keys)
+        soonest = std::min(soonest.value_or(keys->expires_at), keys->expires_at);
+  }
+  return soonest;
+}
+
+listener_roster merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets) {
+  std::ranges::sort(sets, is_senior, [](const auto& set) -> const metadata& { return set->meta; });
+  listener_roster roster;
+  holders seniors;
+  add_owner(roster, parent.listeners, seniors);
+  for (const auto& set : sets) {
+    roster.sets[set->meta.key] = set->meta.generation;
+    add_owner(roster, set->listeners, seniors);
+  }
+  mark_overlaps(roster.listeners);
+  return roster;
+}
+
+std::vector<reference> references_of(const listener_roster& roster, const gateway& parent) {
+  std::vector<reference> refs;
+  for (const auto& each : roster.listeners)
+    if (is_open_https(each))
+      std::ranges::move(references_of(each.door, parent), std::back_inserter(refs));
+  return refs;
+}
+
+void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
+                       wall_time now) {
+  for (auto& each : roster.listeners) {
+    if (!is_open_https(each))
+      continue;
+    auto resolved = resolve_termination(each.door, parent, found, now);
+    each.verdict.lacks_certificate = !resolved.ending && !resolved.refusal;
+    each.verdict.refusal = std::move(resolved.refusal);
+    each.verdict.broken_reference = std::move(resolved.broken_reference);
+    each.verdict.remark = std::move(resolved.remark);
+    each.ending = std::move(resolved.ending);
+  }
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,40 @@
+#pragma once
+
+// Which of a Gateway's listeners, and of its ListenerSets', are fit to be served.
+
+#include "actors/rules/references.hpp"
+#include "messages/reports.hpp"
+
+namespace troupe::rules {
+
+struct judged_listener {
+  listener door;
+  listener_verdict verdict;
+  /// Set for an HTTPS listener that can be served.
+  std::optional<termination> ending;
+
+  bool can_be_served() const { return !verdict.refusal && !verdict.lacks_certificate; }
+};
+
+struct listener_roster {
+  /// The Gateway's own, and then each set's, from the oldest.
+  std::vector<judged_listener> listeners;
+  /// The generation of each set.
+  std::map<object_key, std::int64_t> sets;
+
+  /// Those of one set, or the Gateway's own.
+  std::vector<judged_listener> of(const std::optional<object_key>& set) const;
+  /// When the first of the certificates runs out.
+  std::optional<wall_time> next_expiry() const;
+};
+
+/// Merges the listeners, and finds their conflicts. `sets` are those that the Gateway allows.
+listener_roster merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets);
+
+/// What must be loaded for `resolve_listeners`.
+std::vector<reference> references_of(const listener_roster& roster, const gateway& parent);
+
+void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
+                       wall_time now);
+
+} // namespace troupe::rules

@@ -1,0 +1,58 @@
+#include "actors/rules/parent_entries.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+auto same_entry_as(const parent_ref& ref, const std::string& controller_name) {
+  return [&](const parent_status& entry) {
+    return entry.controller_name == controller_name && entry.parent == ref;
+  };
+}
+
+} // namespace
+
+std::vector<parent_status>
+with_entries_for(std::vector<parent_status> entries, const std::vector<parent_ref>& parents,
+                 const std::string& controller_name,
+                 const std::function<void(std::size_t index, parent_status& entry)>& judge) {
+  std::erase_if(entries, [&](const parent_status& entry) {
+    return entry.controller_name == controller_name
+           && std::ranges::count(parents, entry.parent) == 0;
+  });
+  for (std::size_t index = 0; index < parents.size(); ++index) {
+    auto entry = std::ranges::find_if(entries, same_entry_as(parents[index], controller_name));
+    if (entry == entries.end())
+      entry = entries.insert(entry, {parents[index], controller_name});
+    entry->verbatim.clear();
+    judge(index, *entry);
+  }
+  return entries;
+}
+
+bool same_status(const std::vector<parent_status>& one, const std::vector<parent_status>& other) {
+  const auto meaning = [](const parent_status& entry) {
+    return std::tie(entry.parent, entry.controller_name, entry.conditions);
+  };
+  return std::ranges::equal(one, other, {}, meaning, meaning);
+}
+
+std::vector<notice> notices_between(const std::vector<parent_status>& before,
+                                    const std::vector<parent_status>& after) {
+  std::vector<notice> notices;
+  for (const auto& entry : after) {
+    const auto old =
+        std::ranges::find_if(before, same_entry_as(entry.parent, entry.controller_name));
+    for (auto& news : notices_between(
+             old == before.end() ? std::vector<condition>{} : old->conditions, entry.conditions)) {
+      if (news.reason == not_accepted_reason || news.reason == unresolved_reason)
+        continue;
+      news.message = entry.parent.type.kind + " " + entry.parent.key.name + ": " + news.message;
+      notices.push_back(std::move(news));
+    }
+  }
+  return notices;
+}
+
+} // namespace troupe::rules

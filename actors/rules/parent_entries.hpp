@@ -1,0 +1,29 @@
+#pragma once
+
+// A route's `status.parents`, and a policy's `status.ancestors`, which controllers share.
+
+#include "actors/rules/conditions.hpp"
+#include "messages/gateway_api.hpp"
+
+#include <functional>
+
+namespace troupe::rules {
+
+/// Gives this controller an entry for each of `parents` and for no other, and has `judge` edit
+/// each. Other controllers' entries stay as they are.
+std::vector<parent_status>
+with_entries_for(std::vector<parent_status> entries, const std::vector<parent_ref>& parents,
+                 const std::string& controller_name,
+                 const std::function<void(std::size_t index, parent_status& entry)>& judge);
+
+bool same_status(const std::vector<parent_status>& one, const std::vector<parent_status>& other);
+
+/// The Events that are worth raising for the entries that have changed.
+std::vector<notice> notices_between(const std::vector<parent_status>& before,
+                                    const std::vector<parent_status>& after);
+
+/// These two only point at another condition, which has an Event of its own.
+inline const std::string not_accepted_reason = "NotAccepted";
+inline const std::string unresolved_reason = "BackendNotResolved";
+
+} // namespace troupe::rules
