@@ -13,11 +13,14 @@ using side = header_edit::side;
 
 /// OCI reads `$` and braces as variables, and documents no escape for the first.
 bool is_literal(std::string_view text) {
-  return is_quotable(text) && text.find_first_of("${}") == std::string_view::npos;
+  return std::ranges::none_of(text, [](unsigned char letter) {
+    return std::iscntrl(letter) != 0 || letter == '$' || letter == '{' || letter == '}'
+           || letter == '\\';
+  });
 }
 
 constexpr std::string_view not_literal =
-    "holds $, a brace, a quote, a backslash or a control character, which an OCI rule cannot";
+    "holds $, a brace, a backslash or a control character, which an OCI rule cannot";
 
 /// Such as `X-Request-Id`.
 std::string capitalized(std::string name) {
@@ -77,8 +80,9 @@ std::optional<std::string> obstacle_to(const redirect& target,
   if (!is_literal(target.path))
     return fmt::format("path.replaceFullPath {}", not_literal);
   if (!target.path.empty()
-      && (!target.path.starts_with('/') || target.path.find_first_of("?# ") != std::string::npos))
-    return "path.replaceFullPath must start with a slash, and hold no space, query or fragment";
+      && (!target.path.starts_with('/') || target.path.find_first_of("?# \"") != std::string::npos))
+    return "path.replaceFullPath must start with a slash, and hold no space, quote, query or "
+           "fragment";
   for (const auto& written : matches) {
     const auto match = normalized(written);
     if (!match.headers.empty() || !match.query.empty() || match.path_type == match_type::ends_with)
