@@ -3,7 +3,7 @@
 # A Go that scripts/sandbox-tools.sh had to install comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
-.PHONY: demo test build controller sandbox moto lint format sanitize simulate mutants bench clean
+.PHONY: demo test conformance build controller sandbox moto lint format sanitize simulate mutants bench clean
 .NOTPARALLEL:
 
 demo: controller sandbox $(if $(EC2),moto)
@@ -13,8 +13,12 @@ test: build
 	@scripts/packages.sh test
 	@echo "==> Running the unit and actor tests"
 	@ctest --preset default --parallel 2
-	@echo "==> Running the sandbox's tests and the end-to-end tests"
+	@echo "==> Running the sandbox's tests, the end-to-end tests and the conformance suite"
 	@cd test && env go test -count=1 -p 1 -timeout 30m ./...
+
+conformance: controller sandbox
+	@echo "==> Running the Gateway API's conformance suite; its report goes to build/conformance/"
+	@cd test && env go test -count=1 -timeout 30m ./conformance $(if $(EVERYTHING),-everything)
 
 build: controller sandbox moto
 	@echo "==> Building the tests"

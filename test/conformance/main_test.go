@@ -1,0 +1,45 @@
+// Package conformance runs the Gateway API's own conformance suite in the sandbox. See docs/conformance.md.
+package conformance
+
+import (
+	"flag"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/gateway-api/conformance/utils/suite"
+
+	"troupe/test/sandbox/sandboxtest"
+)
+
+var everything = flag.Bool("everything", false, "run each test of the profile, exceptions and unclaimed features too, with short timeouts")
+
+func TestMain(m *testing.M) {
+	sandboxtest.Main(m, "--replicas", "1", "--write-time", "20ms")
+}
+
+// TestNative judges Troupe with nothing between OCI and the pods. Its parts share the suite's base objects.
+func TestNative(t *testing.T) {
+	if *everything {
+		runReported(t, setUp(t, withEverything), "everything")
+		return
+	}
+	s := setUp(t, func(options *suite.ConformanceOptions) { options.SkipTests = exceptionNames() })
+	t.Run("Suite", func(t *testing.T) {
+		if report := runReported(t, s, "native"); report != nil {
+			checkDocumentedResult(t, report)
+		}
+	})
+
+	// The rest is outside the report, so it need not keep to what the class claims.
+	s.SupportedFeatures, s.SkipTests = featuresOf(profile), sets.New[string]()
+	t.Run("Exceptions", func(t *testing.T) {
+		for _, exception := range exceptions {
+			runAlone(t, s, exception.standIn())
+		}
+	})
+	t.Run("Unclaimed", func(t *testing.T) {
+		for _, test := range passingUnclaimed {
+			runAlone(t, s, test)
+		}
+	})
+}

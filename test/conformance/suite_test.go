@@ -1,0 +1,121 @@
+package conformance
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/sets"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+	upstream "sigs.k8s.io/gateway-api/conformance"
+	reportv1 "sigs.k8s.io/gateway-api/conformance/apis/v1"
+	"sigs.k8s.io/gateway-api/conformance/tests"
+	"sigs.k8s.io/gateway-api/conformance/utils/config"
+	"sigs.k8s.io/gateway-api/conformance/utils/kubernetes"
+	"sigs.k8s.io/gateway-api/conformance/utils/suite"
+	"sigs.k8s.io/yaml"
+
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/sandboxtest"
+)
+
+var profile = suite.GatewayHTTPConformanceProfile
+
+// unreservedAddress is set aside for documentation, and lies in none of the sandbox's ranges.
+const unreservedAddress = "192.0.2.1"
+
+// setUp makes the suite and its base objects. The features come from the class's status, unless adjust names some.
+func setUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.ConformanceTestSuite {
+	reserved, err := control.Client(os.Getenv(control.URLVariable)).ReservedIPs()
+	require.NoError(t, err)
+
+	options := upstream.DefaultOptions(t)
+	options.GatewayClassName = control.Class
+	options.ConformanceProfiles = []suite.ConformanceProfileName{profile.Name}
+	options.Implementation = reportv1.Implementation{Project: "troupe", Version: productVersion(t)}
+	options.UsableNetworkAddresses = ipAddresses(reserved[0].Address)
+	options.UnusableNetworkAddresses = ipAddresses(unreservedAddress)
+	// The sandbox takes them with it.
+	options.CleanupBaseResources = false
+	limitWaits(&options.TimeoutConfig, 60)
+	kubernetes.GWCMustHaveAcceptedConditionTrue(t, options.Client, options.TimeoutConfig, control.Class)
+	adjust(&options)
+
+	s, err := suite.NewConformanceTestSuite(options)
+	require.NoError(t, err)
+	s.Setup(t, tests.ConformanceTests)
+	return s
+}
+
+func withEverything(options *suite.ConformanceOptions) {
+	options.SupportedFeatures = sets.List(featuresOf(profile))
+	limitWaits(&options.TimeoutConfig, 8)
+	options.TimeoutConfig.MaxTimeToConsistency = 3 * time.Second
+	options.TimeoutConfig.NamespacesMustBeReady = 20 * time.Second
+}
+
+// limitWaits shortens the waits for status, which only makes the suite stricter and its failures quicker.
+func limitWaits(timeouts *config.TimeoutConfig, seconds int) {
+	for _, wait := range []string{
+		"GatewayMustHaveAddress", "GatewayMustHaveCondition", "GatewayStatusMustHaveListeners", "GatewayListenersMustHaveConditions",
+		"ListenerSetMustHaveCondition", "ListenerSetListenersMustHaveConditions", "GWCMustBeAccepted", "HTTPRouteMustHaveCondition",
+		"RouteMustHaveParents", "NamespacesMustBeReady", "LatestObservedGenerationSet", "DefaultTestTimeout",
+	} {
+		config.ParseTimeoutOverrides(timeouts, fmt.Sprintf("%s:%d", wait, seconds))
+	}
+}
+
+// runReported writes build/conformance/NAME.yaml. It reports nothing if go test was told to leave
+// out some of the tests, since the suite would count those as passed.
+func runReported(t *testing.T, s *suite.ConformanceTestSuite, name string) *reportv1.ConformanceReport {
+	require.NoError(t, s.Run(t, oneAtATime(tests.ConformanceTests...)))
+	if strings.Contains(flag.Lookup("test.run").Value.String(), "/") || flag.Lookup("test.skip").Value.String() != "" {
+		return nil
+	}
+	report, err := s.Report()
+	require.NoError(t, err)
+	text, err := yaml.Marshal(report)
+	require.NoError(t, err)
+	path := sandboxtest.Checkout(t).Path("build/conformance/" + name + ".yaml")
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(t, os.WriteFile(path, text, 0o644))
+	return report
+}
+
+func runAlone(t *testing.T, s *suite.ConformanceTestSuite, test suite.ConformanceTest) {
+	t.Run(test.ShortName, func(t *testing.T) { oneAtATime(test)[0].Run(t, s) })
+}
+
+// oneAtATime keeps the report true: the suite records a parallel test as passed before it has run.
+func oneAtATime(all ...suite.ConformanceTest) (serial []suite.ConformanceTest) {
+	for _, test := range all {
+		test.Parallel = false
+		serial = append(serial, test)
+	}
+	return serial
+}
+
+func featuresOf(profile suite.ConformanceProfile) suite.FeaturesSet {
+	return profile.CoreFeatures.Union(profile.ExtendedFeatures)
+}
+
+func ipAddresses(address string) []gatewayv1.GatewaySpecAddress {
+	return []gatewayv1.GatewaySpecAddress{{Type: new(gatewayv1.IPAddressType), Value: address}}
+}
+
+func productVersion(t *testing.T) string {
+	var chart struct{ AppVersion string }
+	require.NoError(t, yaml.Unmarshal([]byte(readFile(t, "helm/Chart.yaml")), &chart))
+	return chart.AppVersion
+}
+
+func readFile(t *testing.T, path string) string {
+	text, err := os.ReadFile(sandboxtest.Checkout(t).Path(path))
+	require.NoError(t, err)
+	return string(text)
+}
