@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"testing"
-	"time"
 
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
@@ -92,7 +91,7 @@ func TestOldestRouteAndFirstRuleWinATie(t *testing.T) {
 	s.Deploy("first", "second")
 	g := s.programmedGateway()
 	older := s.applyRoute("z-older", rules(rule(prefix("/"), "first"), rule(prefix("/"), "second")))
-	time.Sleep(1100 * time.Millisecond) // Creation times count in whole seconds.
+	letASecondPass()
 	newer := s.applyRoute("a-newer", rules(rule(prefix("/"), "second")))
 	newer.await("Accepted=True")
 	older.await("Programmed=True")

@@ -132,7 +132,7 @@ func TestBrokenBackendFailsClosed(t *testing.T) {
 	g.expectAnswer(get("/"), "rest")
 }
 
-const setsAHeader = "filters: [{type: RequestHeaderModifier, requestHeaderModifier: {set: [{name: X-A, value: b}]}}]"
+const rewritesTheHost = "filters: [{type: URLRewrite, urlRewrite: {hostname: example.org}}]"
 
 func TestUnsupportedFieldIsRefusedByName(t *testing.T) {
 	s := shared(t)
@@ -142,11 +142,10 @@ func TestUnsupportedFieldIsRefusedByName(t *testing.T) {
 		// Only a rule whose match OCI can express is able to fail closed.
 		failsClosed bool
 	}{
-		"filter":    {rule(prefix("/filter"), "shop", setsAHeader), "filters", true},
+		"filter":    {rule(prefix("/filter"), "shop", rewritesTheHost), "filters", true},
 		"timeout":   {rule(prefix("/timeout"), "shop", "timeouts: {request: 1s}"), "timeouts", true},
-		"split":     {"{matches: [{" + prefix("/split") + "}], backendRefs: [{name: shop, port: 80}, {name: rest, port: 80}]}", "backendRefs", true},
 		"method":    {rule(allOf(prefix("/method"), "method: GET"), "shop"), "method", false},
-		"regex":     {rule("path: {type: RegularExpression, value: /regex.*}", "shop"), "path", false},
+		"regex":     {rule("path: {type: RegularExpression, value: '/regex/[0-9]+'}", "shop"), "path", false},
 		"quote":     {rule(allOf(prefix("/quote"), header("X-A", "it's")), "shop"), "headers", false},
 		"backslash": {rule(allOf(prefix("/backslash"), query("a", `b\c`)), "shop"), "queryParams", false},
 	} {
@@ -163,7 +162,7 @@ func TestUnsupportedFieldIsRefusedByName(t *testing.T) {
 func TestGoodRulesOfAPartlyUnsupportedRouteAreServed(t *testing.T) {
 	s := shared(t)
 	g := s.gatewayWithCatchAll()
-	route := s.applyRoute("shop", rules(rule(prefix("/good"), "shop"), rule(prefix("/bad"), "shop", setsAHeader)))
+	route := s.applyRoute("shop", rules(rule(prefix("/good"), "shop"), rule(prefix("/bad"), "shop", rewritesTheHost)))
 	route.await("PartiallyInvalid=True/UnsupportedValue", "filters")
 	route.await("Accepted=True")
 	g.expectAnswers([]conditions{route}, []exchange{{get("/good"), "shop"}, {get("/bad"), badGateway}})

@@ -44,9 +44,10 @@ func (s *scenario) loadBalancersTagged(gatewayUID string) []loadbalancer.LoadBal
 	return s.LoadBalancers(func(lb loadbalancer.LoadBalancer) bool { return lb.FreeformTags[ownerTag] == gatewayUID })
 }
 
-// childNames lists the listeners, policies and backend sets.
+// childNames lists everything that a load balancer holds.
 func childNames(lb loadbalancer.LoadBalancer) []string {
-	return slices.Concat(names(lb.Listeners), names(lb.RoutingPolicies), names(lb.BackendSets))
+	return slices.Concat(names(lb.Listeners), names(lb.RoutingPolicies), names(lb.BackendSets),
+		names(lb.Certificates), names(lb.Hostnames), names(lb.RuleSets), names(lb.SslCipherSuites))
 }
 
 func names[T any](children map[string]T) []string { return slices.Sorted(maps.Keys(children)) }
@@ -85,12 +86,27 @@ func (g *gateway) setOf(service string) string {
 func (g *gateway) awaitBackends(service string) {
 	g.s.Helper()
 	g.s.Eventually(func() error {
-		var backends []string
-		for _, backend := range g.loadBalancer().BackendSets[g.setOf(service)].Backends {
-			backends = append(backends, *backend.Name)
-		}
-		slices.Sort(backends)
-		return Equal("backends of "+service, backends, g.s.Endpoints(service))
+		return Equal("backends of "+service, g.backendsOf(service), g.s.Endpoints(service))
+	})
+}
+
+// backendsOf gives each as "address:port", in order.
+func (g *gateway) backendsOf(service string) (backends []string) {
+	g.s.Helper()
+	for _, backend := range g.loadBalancer().BackendSets[g.setOf(service)].Backends {
+		backends = append(backends, *backend.Name)
+	}
+	slices.Sort(backends)
+	return backends
+}
+
+func (g *gateway) certificates() []string { return names(g.loadBalancer().Certificates) }
+
+func (g *gateway) awaitCertificates(count int) {
+	g.s.Helper()
+	g.s.Eventually(func() error {
+		held := g.certificates()
+		return Expect(len(held) == count, "the certificates are %v, want %d", held, count)
 	})
 }
 

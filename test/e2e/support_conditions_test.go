@@ -121,3 +121,45 @@ func (s *scenario) routeParent(name string, index int) conditions {
 func entriesOf(controller gatewayv1.GatewayController, route *gatewayv1.HTTPRoute) []gatewayv1.RouteParentStatus {
 	return filter(route.Status.Parents, func(entry gatewayv1.RouteParentStatus) bool { return entry.ControllerName == controller })
 }
+
+func (s *scenario) grpcRoute(name string) conditions {
+	return conditions{s.Fixture, "GRPCRoute " + name, func() (int64, []metav1.Condition) {
+		route := Get(s.Fixture, kube.GRPCRoutes, name)
+		if len(route.Status.Parents) == 0 {
+			return route.Generation, nil
+		}
+		return route.Generation, route.Status.Parents[0].Conditions
+	}}
+}
+
+// tlsPolicy is the BackendTLSPolicy's entry for a Gateway.
+func (s *scenario) tlsPolicy(name, gateway string) conditions {
+	return conditions{s.Fixture, "BackendTLSPolicy " + name, func() (int64, []metav1.Condition) {
+		policy := Get(s.Fixture, kube.TLSPolicies, name)
+		for _, ancestor := range policy.Status.Ancestors {
+			if string(ancestor.AncestorRef.Name) == gateway {
+				return policy.Generation, ancestor.Conditions
+			}
+		}
+		return policy.Generation, nil
+	}}
+}
+
+func (s *scenario) listenerSet(name string) conditions {
+	return conditions{s.Fixture, "ListenerSet " + name, func() (int64, []metav1.Condition) {
+		set := Get(s.Fixture, kube.ListenerSets, name)
+		return set.Generation, set.Status.Conditions
+	}}
+}
+
+func (s *scenario) listenerOfSet(set, name string) conditions {
+	return conditions{s.Fixture, "listener " + name + " of ListenerSet " + set, func() (int64, []metav1.Condition) {
+		object := Get(s.Fixture, kube.ListenerSets, set)
+		for _, status := range object.Status.Listeners {
+			if string(status.Name) == name {
+				return object.Generation, status.Conditions
+			}
+		}
+		return object.Generation, nil
+	}}
+}

@@ -145,14 +145,20 @@ type batch struct {
 
 type explanation struct {
 	Verdict, Gateway, LoadBalancer, Listener, Route, Match string
+	RouteKind                                              string
 	Rule                                                   int
-	Backends                                               []struct {
+	Redirect                                               *struct {
+		Status   int
+		Location string
+	}
+	HeaderEdits []string
+	Backends    []struct {
 		Service, BackendSet     string
 		Port, Weight, Endpoints int
 	}
 	Candidates []struct {
-		Route, Match, Reason string
-		Rule                 int
+		Route, RouteKind, Match, Reason string
+		Rule                            int
 	}
 	Notes []string
 }

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -167,3 +169,18 @@ func (s *scenario) grant(to *scenario, service string) {
 
 // neighbour is a second namespace for the same test.
 func (s *scenario) neighbour() *scenario { return newScenario(s.T) }
+
+// letASecondPass makes the next object younger than the last: creation times count in whole seconds.
+func letASecondPass() { time.Sleep(1100 * time.Millisecond) }
+
+func onListener(name string) string { return "parentRefs: [{name: web, sectionName: " + name + "}]" }
+
+// applySamples applies files of config/samples/ as they are.
+func (s *scenario) applySamples(files ...string) {
+	s.Helper()
+	for _, file := range files {
+		manifests, err := os.ReadFile(Checkout(s.T).Path("config/samples/" + file))
+		s.Must(err)
+		s.Apply("%s", manifests)
+	}
+}

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"context"
+	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -19,11 +21,14 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// An answer is the name of the app that served a request, or one of these.
+// An answer is the name of the app that served a request, a redirect's status and location, or one of these.
 const (
 	// badGateway is what OCI's empty backend set says, for no match and for a rule that fails closed.
 	badGateway = "502"
 	closed     = "connection refused"
+	// handshakeRefused is the load balancer's doing, and wrongCertificate the client's verdict.
+	handshakeRefused = "handshake refused"
+	wrongCertificate = "wrong certificate"
 )
 
 // gateway is a Gateway under test.
@@ -53,18 +58,76 @@ type request struct {
 	port    int
 	target  string
 	headers []string
+	// tls is nil for plain HTTP.
+	tls *tls.Config
+}
+
+func (r request) String() string {
+	if r.tls != nil {
+		return fmt.Sprintf("https://%s:%d%s %q", r.tls.ServerName, r.port, r.target, r.headers)
+	}
+	return fmt.Sprintf(":%d%s %q", r.port, r.target, r.headers)
 }
 
 // get takes headers as name, value, name, value.
-func get(target string, headers ...string) request { return request{80, target, headers} }
+func get(target string, headers ...string) request {
+	return request{port: 80, target: target, headers: headers}
+}
 
 func (r request) onPort(port int) request {
 	r.port = port
 	return r
 }
 
-func (r request) sendTo(host string) (echo.Reply, error) {
-	return echo.Get(fmt.Sprintf("http://%s:%d%s", host, r.port, r.target), r.headers...)
+func (r request) at(host string) request {
+	r.headers = slices.Concat(r.headers, []string{"Host", host})
+	return r
+}
+
+// response is what the client got, and what the echo server says that it saw.
+type response struct {
+	echo.Reply
+	SeenHeaders http.Header               `json:"headers"`
+	SeenTLS     *struct{ Version string } `json:"tls"`
+	received    *http.Response
+}
+
+// sendTo uses a new connection, offers HTTP/2 with TLS, and follows no redirect.
+func (r request) sendTo(host string) (response, error) {
+	scheme := "http"
+	if r.tls != nil {
+		scheme = "https"
+	}
+	sent, err := http.NewRequest(http.MethodGet, fmt.Sprintf("%s://%s:%d%s", scheme, host, r.port, r.target), nil)
+	if err != nil {
+		return response{}, err
+	}
+	for pair := range slices.Chunk(r.headers, 2) {
+		sent.Header.Add(pair[0], pair[1])
+	}
+	sent.Host = sent.Header.Get("Host")
+	client := http.Client{
+		Timeout:       5 * time.Second,
+		Transport:     &http.Transport{DisableKeepAlives: true, ForceAttemptHTTP2: true, TLSClientConfig: r.tls.Clone()},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	received, err := client.Do(sent)
+	if err != nil {
+		return response{}, err
+	}
+	defer received.Body.Close()
+	reply := response{Reply: echo.Reply{Status: received.StatusCode}, received: received}
+	if reply.Status == http.StatusOK {
+		err = json.NewDecoder(received.Body).Decode(&reply)
+	}
+	return reply, err
+}
+
+func (g *gateway) send(r request) response {
+	g.s.Helper()
+	reply, err := r.sendTo(g.host())
+	g.s.Must(err)
+	return reply
 }
 
 func (r request) answerFrom(host string) string {
@@ -72,13 +135,27 @@ func (r request) answerFrom(host string) string {
 	switch {
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return closed
+	case isAlert(err):
+		return handshakeRefused
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return wrongCertificate
 	case err != nil:
 		return err.Error()
+	case reply.received.Header.Get("Location") != "":
+		return fmt.Sprint(reply.Status, " ", reply.received.Header.Get("Location"))
 	case reply.Status != http.StatusOK:
 		return strconv.Itoa(reply.Status)
 	}
-	app, _, _ := strings.Cut(reply.Pod, "-")
+	return appOf(reply.Pod)
+}
+
+func appOf(pod string) string {
+	app, _, _ := strings.Cut(pod, "-")
 	return app
+}
+
+func isAlert(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "remote error: tls:")
 }
 
 func (g *gateway) answers(r request, want string) error {
@@ -103,9 +180,7 @@ func (g *gateway) repliesTo(r request) map[echo.Reply]bool {
 	g.s.Helper()
 	replies := map[echo.Reply]bool{}
 	for range 12 {
-		reply, err := r.sendTo(g.host())
-		g.s.Must(err)
-		replies[reply] = true
+		replies[g.send(r).Reply] = true
 	}
 	return replies
 }

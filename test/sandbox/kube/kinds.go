@@ -78,6 +78,9 @@ var (
 	GatewayClasses  = Kind[gatewayv1.GatewayClass]{gatewayv1.GroupName, "gatewayclasses", clusterWide}
 	Gateways        = Kind[gatewayv1.Gateway]{gatewayv1.GroupName, "gateways", namespaced}
 	HTTPRoutes      = Kind[gatewayv1.HTTPRoute]{gatewayv1.GroupName, "httproutes", namespaced}
+	GRPCRoutes      = Kind[gatewayv1.GRPCRoute]{gatewayv1.GroupName, "grpcroutes", namespaced}
+	ListenerSets    = Kind[gatewayv1.ListenerSet]{gatewayv1.GroupName, "listenersets", namespaced}
+	TLSPolicies     = Kind[gatewayv1.BackendTLSPolicy]{gatewayv1.GroupName, "backendtlspolicies", namespaced}
 	ReferenceGrants = Kind[gatewayv1.ReferenceGrant]{gatewayv1.GroupName, "referencegrants", namespaced}
 	Ec2Instances    = Kind[Ec2Instance]{"compute.cloud.com", "ec2instances", namespaced}
 	GatewayConfigs  = Kind[Conditioned]{"oke-gateway-api.jenyay.io", "gatewayconfigs", namespaced}
