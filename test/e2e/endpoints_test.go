@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -113,4 +114,32 @@ func TestFiftyNewPodsCostTwoWrites(t *testing.T) {
 	g.awaitBackends("shop")
 	writes := g.writes()[before:]
 	s.Must(Expect(len(writes) <= allowed, "want at most %d writes, got %v", allowed, summary(writes)))
+}
+
+func TestHeadlessServiceIsServed(t *testing.T) {
+	s := shared(t)
+	s.Deploy("shop")
+	s.Scale("shop", 2)
+	ports := "ports: [{name: web, port: 80, targetPort: 8080}]"
+	s.applySpec("v1", "Service", "headless", "clusterIP: None", "selector: {app: shop}", ports)
+	s.applySpec("v1", "Service", "manual", "clusterIP: None", ports)
+	pods := List(s.Fixture, kube.Pods, "app=shop")
+	for family, endpoints := range map[string]string{
+		"IPv4": fmt.Sprintf("{addresses: [%s]}, {addresses: [%s], conditions: {ready: false}}", pods[0].Status.PodIP, pods[1].Status.PodIP),
+		"IPv6": `{addresses: ["2001:db8::1"]}`,
+		"FQDN": "{addresses: [shop.example.com]}",
+	} {
+		s.Apply(`
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: %s, labels: {kubernetes.io/service-name: manual}}
+addressType: %s
+ports: [{name: web, port: 8080}]
+endpoints: [%s]`, strings.ToLower(family), family, endpoints)
+	}
+	s.AwaitEndpoints("headless", 2)
+	g := s.programmedGateway()
+	g.expectAnswers([]conditions{s.routeTo("headless"), s.routeTo("manual")}, []exchange{{get("/manual"), "shop"}})
+	s.Must(Equal("Pods that answer", len(g.repliesTo(get("/headless"))), 2))
+	s.Must(Equal("backends", g.backendsOf("manual"), []string{pods[0].Status.PodIP + ":8080"}))
 }

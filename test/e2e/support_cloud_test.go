@@ -149,12 +149,17 @@ func (g *gateway) writesDuring(action func()) []oci.Write {
 // awaitIdle waits until the leader has looked at the load balancer, found nothing to do, and looked again.
 func (g *gateway) awaitIdle() {
 	g.s.Helper()
+	g.awaitIdleUnder(g.s.leaderName)
+}
+
+func (g *gateway) awaitIdleUnder(leaderName func() string) {
+	g.s.Helper()
 	since := time.Now()
 	g.s.Eventually(func() error {
 		if writes := g.writes(); len(writes) > 0 && writes[len(writes)-1].Time.After(since) {
 			since = writes[len(writes)-1].Time
 		}
-		leader := g.s.leaderName()
+		leader := leaderName()
 		looks := filter(g.reads(), func(read oci.Write) bool {
 			return read.Caller == leader && read.Time.After(since) && !strings.HasSuffix(read.Path, "/workRequests")
 		})

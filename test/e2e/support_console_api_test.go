@@ -116,7 +116,7 @@ type loadBalancerInFull struct {
 		Name                string
 		Used, Wanted, Limit int
 	}
-	Desired, Observed *struct{ Listeners, RoutingPolicies, BackendSets map[string]json.RawMessage }
+	Desired, Observed *struct{ Listeners, RoutingPolicies, BackendSets, Certificates, Hostnames, RuleSets map[string]json.RawMessage }
 	Parts             []struct {
 		Type, Name, State string
 		Desired, Observed []string
