@@ -213,7 +213,9 @@ struct listener_verdict {
   bool lacks_certificate = false;
   /// It is `unknown` while the load-balancer actor has not answered.
   presence in_cloud = presence::pending;
+  /// What is of no effect in its spec, and what OCI has no room for.
   std::string remark;
+  std::string shortfall;
 
   bool operator==(const listener_verdict&) const = default;
 };
@@ -253,6 +255,8 @@ struct gateway_outcome : outcome_report {
   std::vector<std::string> addresses;
   std::set<listen_point> live_listeners;
   std::map<listen_point, rejection> refused_listeners;
+  /// How each of these falls short, though it is live.
+  std::map<listen_point, std::string> shortfalls;
   std::optional<failure> error;
   /// The intent is met: the Gateway's own listeners and settings are in place, or what was made is
   /// gone.

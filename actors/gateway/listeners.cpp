@@ -8,14 +8,14 @@ namespace {
 listener_set_report report_for(const listener_set& set, const rules::listener_roster& roster,
                                const rules::gateway_findings& found) {
   listener_set_report report;
-  report.meta = identity_of(set.meta);
+  const bool is_allowed = roster.sets.contains(set.meta.key);
+  report.meta = is_allowed ? roster.sets.at(set.meta.key) : identity_of(set.meta);
   report.meta.key = listener_set_report::key_of(set.meta.key, set.gateway_key);
-  if (!roster.sets.contains(set.meta.key)) {
+  if (!is_allowed) {
     report.refusal = {"NotAllowed",
                       "the Gateway's allowedListeners does not take namespace " + set.meta.key.ns};
     return report;
   }
-  report.meta.generation = roster.sets.at(set.meta.key);
   report.listeners = rules::verdicts_on(roster.of(set.meta.key), found.news());
   if (found.refusal)
     report.refusal = {"ParentNotAccepted", "the Gateway is not accepted; see its status"};

@@ -182,7 +182,8 @@ private:
 
   std::optional<rules::planned_write> choose_write(const rules::comparison& state,
                                                    const goal& aim) {
-    const auto limits = failures().restraints_at(self_.now());
+    auto limits = failures().restraints_at(self_.now());
+    limits.resting_routes.merge(rules::routes_awaiting_listeners(state, layout_.placed));
     if (absentee_.empty() && is_to_be_destroyed()) {
       const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
       if (limits.resting_targets.contains(oci::target_of(destruction)))

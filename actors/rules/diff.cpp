@@ -68,13 +68,13 @@ private:
       if (state_.observed.backend_sets.contains(name) || !has_certificate(state_.observed, set.tls))
         continue;
       writes.push_back(put(fitted(set, state_), state_.observed.backend_sets));
-      // Every policy and listener needs the default set, so it goes first.
-      if (name == state_.ours.naming.default_set())
+      // Every policy and listener needs a default set, so those go first.
+      if (is_a_default_set(name))
         std::rotate(writes.begin(), writes.end() - 1, writes.end());
     }
     if (writes.empty() || has_room_for_a_set())
       return first_allowed(writes);
-    return first_allowed(removals(state_, fronts_on_wanted_ports()));
+    return remove_leftover();
   }
 
   std::optional<planned_write> create_listener_part() const {
@@ -91,18 +91,35 @@ private:
 
   std::optional<planned_write> write_policy() const {
     for (const auto& [name, policy] : state_.wanted.policies) {
-      const auto& default_set = state_.wanted.listeners.at(name).default_backend_set;
-      if (!state_.observed.backend_sets.contains(default_set))
+      const auto default_set = default_set_at_hand(name);
+      if (!default_set)
         continue;
+      auto wanted = policy.rules;
+      for (auto& rule : wanted)
+        if (owner_of(rule).empty())
+          rule.backend_set = *default_set;
       const auto& present = rules_in(state_.observed, name);
-      const auto held = routes_to_hold(policy.rules, present);
-      oci::routing_policy next{name, merge_rules(policy.rules, present, held, default_set)};
+      const auto held = routes_to_hold(wanted, present);
+      oci::routing_policy next{name, merge_rules(wanted, present, held, *default_set)};
+      postpone_listener_ends(next.rules, present, state_.limits.conditions_per_policy);
       if (next.rules == present || is_resting(oci::target_of(next)))
         continue;
       auto routes = changed_routes(next.rules, present);
       return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
     }
     return std::nullopt;
+  }
+
+  /// While there is no room for a port's new default set, its old one serves, so that the routes
+  /// that have gone can give up their sets.
+  std::optional<std::string> default_set_at_hand(const std::string& policy_name) const {
+    const auto& wanted = state_.wanted.listeners.at(policy_name).default_backend_set;
+    if (state_.observed.backend_sets.contains(wanted))
+      return wanted;
+    const auto door = state_.observed.listeners.find(policy_name);
+    if (has_room_for_a_set() || door == state_.observed.listeners.end())
+      return std::nullopt;
+    return door->second.default_backend_set;
   }
 
   std::set<route_tag> routes_to_hold(const rule_list& wanted, const rule_list& present) const {
@@ -127,29 +144,8 @@ private:
     return held;
   }
 
-  /// A listener that is no longer wanted goes on serving its host while OCI refuses what is to take
-  /// its place.
   std::optional<planned_write> remove_leftover() const {
-    const auto is_stuck = [&](const auto& entry) { return is_held_up(entry.second); };
-    return first_allowed(removals(state_, std::ranges::any_of(state_.wanted.listeners, is_stuck)
-                                              ? fronts_on_wanted_ports()
-                                              : std::set<std::string>{}));
-  }
-
-  bool is_held_up(const oci::listener& wanted) const {
-    return state_.observed.listeners.contains(wanted.name)
-           && (is_resting(oci::target_of(wanted))
-               || is_resting(oci::target_of(oci::rule_set{wanted.name}))
-               || !has_certificate(state_.observed, wanted.tls));
-  }
-
-  std::set<std::string> fronts_on_wanted_ports() const {
-    std::set<std::string> names;
-    for (const auto& [name, door] : state_.observed.listeners)
-      if (state_.ours.naming.is_on_port(name, door.port)
-          && state_.wanted.listeners.contains(state_.ours.naming.for_port(door.port)))
-        names.insert(name);
-    return names;
+    return first_allowed(removals(state_, listeners_to_spare(state_)));
   }
 
   /// The last resort. A route is moving to a set that there is no room for until its old set has
@@ -199,6 +195,12 @@ private:
       return !has_room_for_a_set();
     return !is_filled(state_, set_name)
            && fitted(state_.wanted.backend_sets.at(set_name), state_).backends.empty();
+  }
+
+  bool is_a_default_set(const std::string& name) const {
+    return std::ranges::any_of(state_.wanted.listeners, [&](const auto& each) {
+      return each.second.default_backend_set == name;
+    });
   }
 
   bool has_room_for_a_set() const {

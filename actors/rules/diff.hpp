@@ -13,9 +13,10 @@ namespace troupe::rules {
 struct restraints {
   /// As `oci::target_of` names them.
   std::set<std::string> resting_targets;
-  /// OCI refused a policy on account of these routes. They keep the rules that they have.
+  /// These keep the rules that they have: OCI refused a policy on their account, or their listeners
+  /// are not ready.
   std::set<route_tag> resting_routes;
-  /// The same, but due for another try. Each is tried alone, after the others' changes.
+  /// Refused too, but due for another try. Each is tried alone, after the others' changes.
   std::set<route_tag> suspect_routes;
   /// How many routes one write of a policy may change.
   std::size_t batch_limit = std::numeric_limits<std::size_t>::max();

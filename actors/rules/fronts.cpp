@@ -47,4 +47,8 @@ bool end_tls_alike(const front& one, const front& other) {
   return lasting_part(one.tls) == lasting_part(other.tls);
 }
 
+bool serve_alike(const front& one, const front& other) {
+  return one.protocol == other.protocol && one.rules == other.rules && end_tls_alike(one, other);
+}
+
 } // namespace troupe::rules

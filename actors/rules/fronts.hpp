@@ -32,4 +32,7 @@ bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow
 /// Whether clients meet the same TLS at both, a certificate's renewal aside.
 bool end_tls_alike(const front& one, const front& other);
 
+/// The same, for all that they do.
+bool serve_alike(const front& one, const front& other);
+
 } // namespace troupe::rules

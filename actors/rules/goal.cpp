@@ -1,26 +1,25 @@
 #include "actors/rules/goal.hpp"
 
-#include <ranges>
-
 namespace troupe::rules {
 
 oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
   sort_by_seniority(serving);
-  for (const auto& gateway : serving | std::views::reverse) {
-    const auto given = gateway.intent->terms.limits.value_or(limit_overrides{});
-    for (const auto& [key, limit] : oci::limit_keys)
-      if (const auto found = given.find(std::string{key}); found != given.end())
-        usual.*limit = static_cast<std::size_t>(found->second);
+  for (const auto& [key, limit] : oci::limit_keys) {
+    for (const auto& gateway : serving) {
+      const auto& given = gateway.intent->terms.limits;
+      if (!given || !given->contains(std::string{key}))
+        continue;
+      const auto value = static_cast<std::size_t>(given->at(std::string{key}));
+      usual.*limit = &gateway == &serving.front() ? value : std::max(value, usual.*limit);
+      break;
+    }
   }
   return usual;
 }
 
 bool uses_node_ports(std::vector<gateway_input> serving) {
   sort_by_seniority(serving);
-  for (const auto& gateway : serving)
-    if (const auto& mode = gateway.intent->terms.backend_mode)
-      return mode == "NodePort";
-  return false;
+  return !serving.empty() && serving.front().intent->terms.backend_mode == "NodePort";
 }
 
 layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& naming,

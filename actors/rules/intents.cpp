@@ -21,7 +21,8 @@ gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
   if (wants != wish::serve)
     return intent;
   intent.terms = claim.terms;
-  intent.listener_sets = roster.sets;
+  for (const auto& [key, set] : roster.sets)
+    intent.listener_sets[key] = set.generation;
   for (const auto& each : roster.listeners) {
     if (each.can_be_served())
       intent.listeners.push_back(each.door);

@@ -4,7 +4,7 @@
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/patterns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -63,12 +63,13 @@ std::set<oci::redirect_rule> redirects_for(const table_entry& entry, int port) {
   return rules;
 }
 
-/// Those that overlap have the same target, and OCI allows a path only once.
+/// OCI allows a path only once.
 void drop_covered(std::set<oci::redirect_rule>& rules) {
   const auto all = rules;
   std::erase_if(rules, [&](const auto& narrow) {
     return std::ranges::any_of(all, [&](const auto& wide) {
-      return wide != narrow && wide.is_prefix && narrow.path.starts_with(wide.path);
+      return wide != narrow && wide.target == narrow.target && wide.is_prefix
+             && narrow.path.starts_with(wide.path);
     });
   });
 }
@@ -82,11 +83,21 @@ std::string describe_rule(const table_entry& entry) {
                      to_string(entry.route->id.key));
 }
 
+std::string name_modifiers(const std::set<header_edit>& edits) {
+  std::set<std::string_view> names;
+  for (const auto& edit : edits)
+    names.insert(edit.where == header_edit::side::request ? "RequestHeaderModifier"
+                                                          : "ResponseHeaderModifier");
+  return names.empty() ? "it has no header modifier" : fmt::to_string(fmt::join(names, ", "));
+}
+
 /// One rule of one route, on one port.
 struct contender {
   entry_list entries;
   /// Where requests can reach it.
   std::set<listen_point> hosts;
+  /// The least comes first.
+  std::tuple<bool, bool, std::string_view, bool> standing;
 
   const table_entry& first() const { return *entries.front(); }
   const std::set<header_edit>& edits() const { return first().rule().header_edits; }
@@ -156,23 +167,21 @@ private:
     const auto rules = held != nullptr ? held->rules : oci::listener_rules{};
     if (!is_redirect(entry))
       return rules.header_edits == entry.rule().header_edits;
-    return std::ranges::includes(rules.redirects, redirects_for(entry, point.port));
+    auto joined = rules.redirects;
+    joined.merge(redirects_for(entry, point.port));
+    drop_covered(joined);
+    return joined == rules.redirects;
   }
 
-  /// What is being served comes first, so that no edit to one route puts another out.
+  /// What is being served comes first, so that no edit to one route puts an older one out.
   void sort_contenders() {
-    const auto standing = [&](const contender& rule) {
-      const bool is_served = std::ranges::all_of(
-          rule.hosts, [&](const auto& point) { return is_held(rule.first(), point); });
-      return std::tuple{!is_served, needs_rule_set(rule.first()),
-                        std::string_view{rule.first().route->meta.created_at}};
-    };
-    std::vector<std::pair<decltype(standing(contender{})), contender>> ranked;
-    ranked.reserve(contenders_.size());
-    for (const auto& rule : contenders_)
-      ranked.emplace_back(standing(rule), rule);
-    std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
-    std::ranges::transform(ranked, contenders_.begin(), [](auto& each) { return each.second; });
+    for (auto& rule : contenders_) {
+      const auto held_on = static_cast<std::size_t>(std::ranges::count_if(
+          rule.hosts, [&](const auto& point) { return is_held(rule.first(), point); }));
+      rule.standing = {held_on == 0, held_on == 0 && needs_rule_set(rule.first()),
+                       rule.first().route->meta.created_at, held_on < rule.hosts.size()};
+    }
+    std::ranges::stable_sort(contenders_, {}, &contender::standing);
   }
 
   void settle_header_edits() {
@@ -184,10 +193,10 @@ private:
         return deciders.contains(point) && deciders.at(point)->edits() != rule.edits();
       });
       if (clash != rule.hosts.end()) {
-        rule.suspend(fmt::format(
-            "its filters (RequestHeaderModifier, ResponseHeaderModifier) are not the same as those "
-            "of {}, and OCI changes headers alike for all of {}",
-            describe_rule(deciders.at(*clash)->first()), describe(*clash)));
+        rule.suspend(fmt::format("its filters ({}) are not the same as those of {}, and OCI "
+                                 "changes headers alike for all of {}",
+                                 name_modifiers(rule.edits()),
+                                 describe_rule(deciders.at(*clash)->first()), describe(*clash)));
         continue;
       }
       for (const auto& point : rule.hosts)

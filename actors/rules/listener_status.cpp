@@ -51,10 +51,11 @@ void judge_programmed(condition_editor& conditions, const listener_verdict& verd
   else if (verdict.lacks_certificate)
     conditions.set("Programmed", truth::no, {invalid, "it has no certificate to present"});
   else if (verdict.in_cloud == presence::live)
-    conditions.judge("Programmed", std::nullopt,
-                     verdict.broken_reference
-                         ? "OCI listens on this port, with the certificates that were last good"
-                         : "OCI listens on this port");
+    conditions.judge(
+        "Programmed", std::nullopt,
+        fmt::format("OCI listens on this port{}{}{}",
+                    verdict.broken_reference ? ", with the certificates that were last good" : "",
+                    verdict.shortfall.empty() ? "" : "; ", verdict.shortfall));
   else if (verdict.in_cloud == presence::pending || conditions.current("Programmed") == nullptr)
     conditions.set("Programmed", truth::no, waiting_for_oci);
 }
@@ -99,6 +100,8 @@ std::vector<listener_verdict> verdicts_on(const std::vector<judged_listener>& li
       add_cloud_refusal(verdict, news.outcome->refused_listeners.at(point));
     else if (news.outcome && news.outcome->live_listeners.contains(point))
       verdict.in_cloud = presence::live;
+    if (news.outcome && news.outcome->shortfalls.contains(point))
+      verdict.shortfall = news.outcome->shortfalls.at(point);
   }
   return verdicts;
 }

@@ -33,9 +33,36 @@ bool is_due(const oci::rule_set& wanted, const comparison& state) {
   return has_room && !is_as_wanted(wanted, state.observed.rule_sets);
 }
 
+bool lacks_room_for_rules(const std::string& name, const comparison& state) {
+  const auto* const wanted = find_child(state.wanted.rule_sets, name);
+  return wanted != nullptr && !is_as_wanted(*wanted, state.observed.rule_sets)
+         && !is_due(*wanted, state);
+}
+
+bool lacks_room(const oci::listener& door, const comparison& state) {
+  const auto& [wanted, observed, ours, limits] = state;
+  const auto lacks_hostname = [&](const auto& name) {
+    return !state.observed.hostnames.contains(name);
+  };
+  return (!observed.listeners.contains(door.name) && observed.listeners.size() >= limits.listeners)
+         || (std::ranges::any_of(door.hostnames, lacks_hostname)
+             && observed.hostnames.size() >= limits.hostnames)
+         || lacks_room_for_rules(door.name, state);
+}
+
+listen_point point_of(const oci::listener& door, const oci::configuration& config) {
+  const auto* const host =
+      door.hostnames.empty() ? nullptr : find_child(config.hostnames, *door.hostnames.begin());
+  return {door.port, host == nullptr ? "" : host->hostname};
+}
+
 class listener_planner {
 public:
-  listener_planner(const comparison& state, turn when) : state_(state), when_(when) {}
+  listener_planner(const comparison& state, turn when)
+      : state_(state),
+        when_(when),
+        wanted_(fronts_in(state.wanted, state.ours.naming)),
+        observed_(fronts_in(state.observed, state.ours.naming)) {}
 
   std::vector<planned_write> plan() && {
     const auto doors = narrowest_first();
@@ -57,16 +84,15 @@ private:
     for (const auto& [name, door] : state_.wanted.listeners)
       doors.push_back(&door);
     std::ranges::stable_sort(doors, std::greater{}, [&](const oci::listener* door) {
-      return specificity(door->hostnames.empty()
-                             ? std::string_view{}
-                             : state_.wanted.hostnames.at(*door->hostnames.begin()).hostname);
+      return specificity(point_of(*door, state_.wanted).hostname);
     });
     return doors;
   }
 
   void consider_rule_set(const oci::listener& door) {
     const auto* const wanted = find_child(state_.wanted.rule_sets, door.name);
-    if (wanted == nullptr || !is_in_use(*wanted, state_.observed) || !is_due(*wanted, state_))
+    if (wanted == nullptr || !is_in_use(*wanted, state_.observed) || !is_due(*wanted, state_)
+        || stands_in_for_another(door))
       return;
     const auto* const present = find_child(state_.observed.rule_sets, door.name);
     if (when_ == turn::after_policies || present == nullptr
@@ -79,14 +105,27 @@ private:
         || (when_ == turn::before_policies && !may_go_first(door)))
       return;
     const auto* const odd = odd_neighbour_of(door);
-    if (odd == nullptr)
+    if (odd == nullptr && !stands_in_for_another(door))
       writes_.push_back({put(door, state_.observed.listeners)});
-    else if (door.hostnames.empty())
+    else if (odd != nullptr && door.hostnames.empty())
       writes_.push_back({{oci::write::verb::remove, *odd},
                          {},
                          "OCI needs all the listeners on a port to have the same protocol and TLS "
                          "versions, so "
                              + odd->name + " must go until they have changed"});
+  }
+
+  /// Whether some host is served right by the listener as it is, and its own is not there yet.
+  bool stands_in_for_another(const oci::listener& door) const {
+    const auto point = point_of(door, state_.wanted);
+    const auto present = observed_.find(point);
+    if (present == observed_.end() || serve_alike(present->second, wanted_.at(point)))
+      return false;
+    return std::ranges::any_of(wanted_, [&](const auto& other) {
+      return other.first != point && most_specific(observed_, other.first) == &present->second
+             && serve_alike(present->second, other.second)
+             && !lacks_room_for_rules(state_.ours.naming.for_front(other.first), state_);
+    });
   }
 
   bool has_its_parts(const oci::listener& door) const {
@@ -118,16 +157,23 @@ private:
            || includes(rules_of(door, state_.wanted), rules_of(*present, state_.observed));
   }
 
+  /// Null too if someone else's is as odd: OCI will refuse the write, so ours had better stay.
   const oci::listener* odd_neighbour_of(const oci::listener& door) const {
-    for (const auto& [name, other] : state_.observed.listeners)
-      if (other.port == door.port && name != door.name && state_.ours.may_change(name)
-          && port_traits(other) != port_traits(door))
-        return &other;
-    return nullptr;
+    const oci::listener* odd = nullptr;
+    for (const auto& [name, other] : state_.observed.listeners) {
+      if (other.port != door.port || name == door.name || port_traits(other) == port_traits(door))
+        continue;
+      if (!state_.ours.may_change(name))
+        return nullptr;
+      odd = &other;
+    }
+    return odd;
   }
 
   const comparison& state_;
   turn when_;
+  front_map wanted_;
+  front_map observed_;
   std::vector<planned_write> writes_;
 };
 
@@ -148,6 +194,24 @@ std::vector<oci::write> listener_part_writes(const comparison& state) {
 
 std::vector<planned_write> listener_writes(const comparison& state, turn when) {
   return listener_planner{state, when}.plan();
+}
+
+std::set<std::string> listeners_to_spare(const comparison& state) {
+  std::set<std::string> names;
+  if (std::ranges::any_of(state.wanted.listeners,
+                          [&](auto& each) { return lacks_room(each.second, state); }))
+    return names;
+  const auto wanted = fronts_in(state.wanted, state.ours.naming);
+  const auto observed = fronts_in(state.observed, state.ours.naming);
+  for (const auto& [point, each] : observed) {
+    const auto* const needed = most_specific(wanted, point);
+    if (needed == nullptr || point.hostname.empty())
+      continue;
+    const auto* const successor = most_specific(observed, {point.port, wider(point.hostname)});
+    if (successor == nullptr || !serve_alike(*successor, *needed))
+      names.insert(state.ours.naming.for_front(point));
+  }
+  return names;
 }
 
 std::size_t count_rule_set_rules(const oci::configuration& config) {

@@ -17,6 +17,10 @@ enum class turn : std::uint8_t { before_policies, after_policies };
 /// before a change to the one that their hosts meet until then.
 std::vector<planned_write> listener_writes(const comparison& state, turn when);
 
+/// The listeners that are no longer wanted, but whose hosts would meet the wrong certificate or
+/// rules without them. None is spared if its room is needed.
+std::set<std::string> listeners_to_spare(const comparison& state);
+
 std::size_t count_rule_set_rules(const oci::configuration& config);
 
 } // namespace troupe::rules

@@ -96,7 +96,7 @@ listener_roster merge_listeners(const gateway& parent, std::vector<shared<listen
   holders seniors;
   add_owner(roster, parent.listeners, seniors);
   for (const auto& set : sets) {
-    roster.sets[set->meta.key] = set->meta.generation;
+    roster.sets[set->meta.key] = identity_of(set->meta);
     add_owner(roster, set->listeners, seniors);
   }
   mark_overlaps(roster.listeners);

@@ -19,8 +19,8 @@ struct judged_listener {
 struct listener_roster {
   /// The Gateway's own, and then each set's, from the oldest.
   std::vector<judged_listener> listeners;
-  /// The generation of each set.
-  std::map<object_key, std::int64_t> sets;
+  /// The identity of each set, as it was when these were read.
+  std::map<object_key, metadata> sets;
 
   /// Those of one set, or the Gateway's own.
   std::vector<judged_listener> of(const std::optional<object_key>& set) const;

@@ -57,6 +57,10 @@ occupancy survey(const oci::configuration& observed, const ownership& ours) {
         held.fixed_sets.insert(rule.backend_set);
       if (is_frozen)
         held.frozen_tests[name] += count_tests(rule.condition);
+      if (owner_of(rule).empty())
+        held.listener_ends[name].insert(rule.condition);
+      else
+        held.route_tests[name] += count_tests(rule.condition);
       held.served_routes.insert(owner_of(rule));
     }
   }

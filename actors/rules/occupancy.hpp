@@ -31,6 +31,9 @@ struct occupancy {
   std::map<int, std::string> taken_ports;
   /// How much of each policy the frozen routes take.
   std::map<std::string, std::size_t> frozen_tests;
+  /// How much of each policy all routes take, and the conditions of its other rules.
+  std::map<std::string, std::size_t> route_tests;
+  std::map<std::string, std::set<std::string>> listener_ends;
   std::set<route_tag> served_routes;
   front_map fronts;
 

@@ -20,10 +20,11 @@ bool is_http(const table_entry& entry) {
 
 /// Whether other requests pass through a GRPC listener is not known, so a port carries one kind of
 /// route. If both ask for it, the kind that it carries now keeps it.
-std::string_view choose_protocol(const port_plan& plan, const route_table& table,
-                                 bool is_grpc_now) {
-  const bool wants_grpc =
-      std::ranges::any_of(table, is_grpc) && (is_grpc_now || std::ranges::none_of(table, is_http));
+std::string_view choose_protocol(const port_plan& plan, const route_table& table, bool is_grpc_now,
+                                 bool has_frozen_routes) {
+  const bool wants_grpc = is_grpc_now ? has_frozen_routes || std::ranges::any_of(table, is_grpc)
+                                      : !has_frozen_routes && std::ranges::any_of(table, is_grpc)
+                                            && std::ranges::none_of(table, is_http);
   return wants_grpc && plan.suits_http2() ? oci::grpc_protocol : oci::http_protocol;
 }
 
@@ -72,12 +73,13 @@ public:
 private:
   void add_table(int port, port_plan& plan) {
     auto& table = placed_.tables[port] = rank(plan.listeners, plan.protocol == oci::http2_protocol);
+    const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
     if (plan.protocol.empty()) {
       const auto held = held_.fronts.find({port, ""});
-      plan.protocol = choose_protocol(
-          plan, table, held != held_.fronts.end() && held->second.protocol == oci::grpc_protocol);
+      const bool is_grpc_now =
+          held != held_.fronts.end() && held->second.protocol == oci::grpc_protocol;
+      plan.protocol = choose_protocol(plan, table, is_grpc_now, frozen != held_.frozen_tests.end());
     }
-    const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
     tests_[port] = frozen == held_.frozen_tests.end() ? 0 : frozen->second;
 
     route_table kept;
@@ -174,16 +176,25 @@ private:
   void add_fronts() {
     for (auto& [port, plan] : ports_) {
       settle_protocol(port, plan);
-      placed_.certificates.insert(plan.certificates.begin(), plan.certificates.end());
+      placed_.shortfalls.merge(plan.shortfalls);
     }
     placed_.fronts =
         fronts_for(ports_, place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
+    note_suspensions();
+  }
+
+  void note_suspensions() {
+    std::map<object_key, std::map<std::size_t, std::string>> reasons;
     for (const auto& [port, table] : placed_.tables)
       for (const auto& entry : table)
         if (!entry.why_suspended.empty())
-          placed_.routes.at(entry.route->meta.key).suspension =
-              fmt::format("spec.rules[{}] is suspended, so its requests get 502: {}",
-                          entry.rule_index, entry.why_suspended);
+          reasons[entry.route->meta.key].emplace(entry.rule_index, entry.why_suspended);
+    for (const auto& [key, by_rule] : reasons) {
+      auto& told = placed_.routes.at(key).suspension;
+      for (const auto& [index, why] : by_rule)
+        told += fmt::format("{}spec.rules[{}] is suspended, so its requests get 502: {}",
+                            told.empty() ? "" : "; ", index, why);
+    }
   }
 
   placement& placed_;
@@ -212,7 +223,9 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
     for (const auto& door : gateway.intent->listeners)
       if (auto refusal = ports.admit({&gateway, &door}))
         placed.refused_listeners[gateway.intent->gateway_key][door.point()] = std::move(*refusal);
-  route_placer{placed, std::move(ports).finish(), held, naming, limits}.place();
+  ports.add_further_certificates();
+  placed.certificates = ports.certificates();
+  route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
   return placed;
 }
 

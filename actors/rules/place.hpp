@@ -37,6 +37,7 @@ struct placement {
   front_map fronts;
   /// Those that the fronts present.
   oci::by_name<oci::certificate> certificates;
+  std::map<listen_point, std::string> shortfalls;
   /// For each Gateway, why it cannot have certain listeners.
   std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
 };

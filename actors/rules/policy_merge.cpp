@@ -97,4 +97,15 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
   return merged.empty() ? rule_list{placeholder} : merged;
 }
 
+void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests) {
+  std::size_t tests = 0;
+  for (const auto& rule : merged)
+    tests += count_tests(rule.condition);
+  if (tests <= most_tests || by_owner(merged).empty())
+    return;
+  std::erase_if(merged, [&](const oci::routing_rule& rule) {
+    return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
+  });
+}
+
 } // namespace troupe::rules

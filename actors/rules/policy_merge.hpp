@@ -24,4 +24,7 @@ std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
                       const std::set<route_tag>& held, const std::string& default_set);
 
+/// While held routes take the room, the ends of new listeners have to wait for it too.
+void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests);
+
 } // namespace troupe::rules

@@ -1,5 +1,6 @@
 #include "actors/rules/ports.hpp"
 
+#include "actors/rules/condition_language.hpp"
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/tls_options.hpp"
 
@@ -121,15 +122,20 @@ std::optional<rejection> port_allocator::admit(const served_listener& newcomer) 
   if (auto refusal = is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer))
     return refusal;
 
-  const auto before = is_first ? first_on_port(newcomer.ending()) : ports_.at(port);
-  auto& plan = ports_[port] = before;
+  auto& plan = ports_.try_emplace(port, first_on_port(newcomer.ending())).first->second;
+  const auto point = newcomer.door->point();
+  const auto tls_before = plan.tls;
   plan.listeners.push_back(newcomer);
-  choose_certificates(plan, port);
-  auto refusal = why_no_room(port);
-  if (refusal && is_first)
+  const auto* const ending = newcomer.ending();
+  auto refusal = ending == nullptr || present(point, *ending, ending->certificates.front())
+                     ? why_not_last(port)
+                     : rejection{"InvalidCertificateRef", "it has no certificate to present"};
+  if (refusal && is_first) {
     ports_.erase(port);
-  else if (refusal)
-    plan = before;
+  } else if (refusal) {
+    plan.listeners.pop_back();
+    plan.tls = tls_before;
+  }
   return refusal;
 }
 
@@ -145,58 +151,124 @@ std::optional<rejection> port_allocator::why_not_port(int port) const {
   return std::nullopt;
 }
 
-/// For the listener that was added last.
-std::optional<rejection> port_allocator::why_no_room(int port) const {
+/// Judges the port's newest listener, which has been added on trial.
+std::optional<rejection> port_allocator::why_not_last(int port) const {
   const auto& plan = ports_.at(port);
-  if (plan.is_secure && !plan.tls.contains(plan.listeners.back().door->point()))
-    return rejection{"InvalidCertificateRef", "it has no certificate to present"};
-  if (plan.is_secure && !plan.protocol.empty() && !plan.suits_http2())
-    return unavailable(fmt::format("an OCI {} listener needs TLS 1.2 or later, and a cipher suite "
-                                   "whose name starts with oci-default-http2",
-                                   plan.protocol));
-  auto limit = limit_passed_by(fronts_for(ports_, {}), held_, limits_);
-  if ((plan.listeners.size() - 1) * conditions_per_hostname >= limits_.conditions_per_policy)
+  const auto held = held_.fronts.find({port, ""});
+  const bool joins_grpc = plan.listeners.size() > 1 && held != held_.fronts.end()
+                          && held->second.protocol == oci::grpc_protocol;
+  const auto& suite =
+      plan.is_secure ? plan.tls.at(plan.listeners.back().door->point()).cipher_suite : "";
+  if (plan.is_secure && (!plan.protocol.empty() || joins_grpc) && !suits_http2(suite))
+    return unavailable("OCI's HTTP2 and GRPC listeners need TLS 1.2 or later, and a cipher suite "
+                       "whose name starts with oci-default-http2");
+  auto limit = limit_passed(port);
+  if (!has_room_for_ends(port))
     limit = fmt::format("{} conditions per routing policy", limits_.conditions_per_policy);
   if (limit)
     return unavailable("the load balancer is at OCI's limit of " + *limit);
   return std::nullopt;
 }
 
-void port_allocator::choose_certificates(port_plan& plan, int port) const {
-  if (!plan.is_secure)
-    return;
-  plan.tls.clear();
-  plan.certificates.clear();
-  std::map<listen_point, const listener*> owners;
-  for (const auto& each : plan.listeners)
-    owners[each.door->point()] = each.door;
+/// Filters are placed later, but a front that is new must not take the room of those that they
+/// have.
+std::optional<std::string> port_allocator::limit_passed(int port) const {
+  auto fronts = fronts_for(ports_, {});
+  if (std::ranges::any_of(fronts, [&](const auto& each) {
+        return each.first.port == port && !held_.fronts.contains(each.first);
+      }))
+    for (const auto& [point, held] : held_.fronts)
+      if (held.rules.size() > 0)
+        fronts.try_emplace(point);
+  return limit_passed_by(fronts, held_, limits_);
+}
 
-  for (const auto& each : plan.listeners) {
-    const auto& ending = *each.ending();
-    if (!present(plan, each.door->point(), ending, ending.certificates.front()))
+/// A tenant's listener must not take the conditions of routes that are being served.
+bool port_allocator::has_room_for_ends(int port) const {
+  const auto& listeners = ports_.at(port).listeners;
+  if ((listeners.size() - 1) * conditions_per_hostname >= limits_.conditions_per_policy)
+    return false;
+  const auto policy = naming_.for_port(port);
+  const bool is_tenant =
+      listeners.back().door->set || listeners.back().gateway != listeners.front().gateway;
+  if (!is_tenant || !held_.route_tests.contains(policy))
+    return true;
+  const auto ends = covered_hostnames(listeners);
+  const auto held = held_.listener_ends.find(policy);
+  const auto is_held = [&](const std::string& hostname) {
+    return held != held_.listener_ends.end()
+           && held->second.contains(to_condition(hostname, port, {}));
+  };
+  return std::ranges::all_of(ends, is_held)
+         || held_.route_tests.at(policy) + (ends.size() * conditions_per_hostname)
+                <= limits_.conditions_per_policy;
+}
+
+void port_allocator::add_further_certificates() {
+  for (auto& [port, plan] : ports_) {
+    std::map<listen_point, const listener*> owners;
+    for (const auto& each : plan.listeners)
+      owners[each.door->point()] = each.door;
+    for (const auto& each : plan.listeners)
+      if (plan.is_secure)
+        add_further_certificates(each, owners);
+  }
+}
+
+void port_allocator::add_further_certificates(
+    const served_listener& served, const std::map<listen_point, const listener*>& owners) {
+  const auto port = served.door->port;
+  auto& plan = ports_.at(port);
+  std::vector<std::pair<listen_point, const host_certificate*>> wishes;
+  for (const auto& further : served.ending()->certificates | std::views::drop(1))
+    for (auto& point : points_for(further, port))
+      if (const auto* owner = most_specific(owners, point);
+          owner != nullptr && *owner == served.door)
+        wishes.emplace_back(std::move(point), &further);
+  std::ranges::stable_partition(wishes,
+                                [&](auto& each) { return held_.fronts.contains(each.first); });
+
+  for (const auto& [point, further] : wishes) {
+    if (plan.tls.contains(point) || !present(point, *served.ending(), *further))
       continue;
-    for (const auto& further : ending.certificates | std::views::drop(1)) {
-      // A Secret that is of no use tells no hostnames, so it keeps those that it has in OCI.
-      std::vector<listen_point> points{{port, further.hostname}};
-      const auto stem = naming_.certificate_stem(further.secret_key, plan.client_authorities);
-      for (const auto& [point, held] : held_.fronts)
-        if (!further.keys && held.tls && stem_of(held.tls->certificate_name) == stem)
-          points.push_back(point);
-      for (const auto& point : points)
-        if (const auto* owner = most_specific(owners, point);
-            owner != nullptr && *owner == each.door && !plan.tls.contains(point))
-          present(plan, point, ending, further);
+    if (const auto limit = limit_passed(port)) {
+      plan.tls.erase(point);
+      plan.shortfalls[served.door->point()] =
+          fmt::format("{}, and perhaps other hosts, get the first certificate, since the load "
+                      "balancer is at OCI's limit of {}",
+                      point.hostname, *limit);
+      return;
     }
   }
-  // Without this OCI would give other hosts to some listener with a hostname, rule set and all.
-  if (const auto first = plan.tls.find(plan.listeners.front().door->point());
-      first != plan.tls.end())
-    plan.tls.try_emplace({port, ""}, first->second);
+}
+
+/// A Secret that is of no use tells no hostnames, so it keeps those that it has in OCI.
+std::vector<listen_point> port_allocator::points_for(const host_certificate& further,
+                                                     int port) const {
+  if (further.keys)
+    return {{port, further.hostname}};
+  const auto stem =
+      naming_.certificate_stem(further.secret_key, ports_.at(port).client_authorities);
+  std::vector<listen_point> points;
+  for (const auto& [point, held] : held_.fronts)
+    if (held.tls && stem_of(held.tls->certificate_name) == stem)
+      points.push_back(point);
+  return points;
+}
+
+oci::by_name<oci::certificate> port_allocator::certificates() const {
+  oci::by_name<oci::certificate> used;
+  for (const auto& [port, plan] : ports_)
+    for (const auto& [point, tls] : plan.tls)
+      if (!tls.certificate_name.empty())
+        used[tls.certificate_name] = bundles_.at(tls.certificate_name);
+  return used;
 }
 
 /// Returns whether there is a certificate to present.
-bool port_allocator::present(port_plan& plan, const listen_point& where, const termination& ending,
-                             const host_certificate& offered) const {
+bool port_allocator::present(const listen_point& where, const termination& ending,
+                             const host_certificate& offered) {
+  auto& plan = ports_.at(where.port);
   oci::tls_settings tls{.certificate_id = offered.id,
                         .versions = plan.versions,
                         .cipher_suite = ending.cipher_suite.empty()
@@ -212,8 +284,11 @@ bool port_allocator::present(port_plan& plan, const listen_point& where, const t
     if (bundle.name.empty())
       return false;
     tls.certificate_name = bundle.name;
-    plan.certificates[tls.certificate_name] = std::move(bundle);
+    bundles_[tls.certificate_name] = std::move(bundle);
   }
+  // Without one for every host, OCI would give the others to some listener with a hostname, rule
+  // set and all.
+  plan.tls.try_emplace({where.port, ""}, tls);
   plan.tls[where] = std::move(tls);
   return true;
 }

@@ -18,7 +18,8 @@ struct port_plan {
   std::string client_authorities;
   /// By hostname. A secure port always has one for the empty hostname.
   std::map<listen_point, oci::tls_settings> tls;
-  oci::by_name<oci::certificate> certificates;
+  /// How each of these listeners falls short of what it asks.
+  std::map<listen_point, std::string> shortfalls;
 
   bool suits_http2() const;
 };
@@ -44,20 +45,31 @@ public:
   /// Returns why not, if it is not admitted.
   std::optional<rejection> admit(const served_listener& newcomer);
 
-  port_plans finish() && { return std::move(ports_); }
+  /// Listeners' further certificates get what room is left.
+  void add_further_certificates();
+
+  port_plans& ports() { return ports_; }
+  /// Those that the ports present.
+  oci::by_name<oci::certificate> certificates() const;
 
 private:
   std::optional<rejection> why_not_port(int port) const;
-  std::optional<rejection> why_no_room(int port) const;
-  void choose_certificates(port_plan& plan, int port) const;
-  bool present(port_plan& plan, const listen_point& where, const termination& ending,
-               const host_certificate& offered) const;
+  std::optional<rejection> why_not_last(int port) const;
+  std::optional<std::string> limit_passed(int port) const;
+  bool has_room_for_ends(int port) const;
+  void add_further_certificates(const served_listener& served,
+                                const std::map<listen_point, const listener*>& owners);
+  std::vector<listen_point> points_for(const host_certificate& further, int port) const;
+  bool present(const listen_point& where, const termination& ending,
+               const host_certificate& offered);
   std::string held_certificate(const std::string& stem) const;
 
   const occupancy& held_;
   const names& naming_;
   const oci::limits& limits_;
   port_plans ports_;
+  /// Some may belong to listeners that were then refused.
+  oci::by_name<oci::certificate> bundles_;
 };
 
 } // namespace troupe::rules

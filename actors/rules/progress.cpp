@@ -1,6 +1,6 @@
 #include "actors/rules/progress.hpp"
 
-#include "actors/rules/hostnames.hpp"
+#include "actors/rules/front_checker.hpp"
 #include "actors/rules/policy_merge.hpp"
 
 #include <fmt/core.h>
@@ -23,62 +23,13 @@ std::optional<failure> failure_of(const Map& failures, const std::string& key) {
   return found == failures.end() ? std::nullopt : std::optional{found->second};
 }
 
-/// Compares what a host's requests meet in OCI with what they should.
-class front_checker {
-public:
-  explicit front_checker(const comparison& state)
-      : wanted_(fronts_in(state.wanted, state.ours.naming)),
-        observed_(fronts_in(state.observed, state.ours.naming)) {}
-
-  bool is_listening(const gateway_intent& intent, const listen_point& point) const {
-    const auto ending = intent.terminations.find(point);
-    if (ending == intent.terminations.end())
-      return is_listening(point);
-    return std::ranges::all_of(ending->second.certificates, [&](const host_certificate& each) {
-      return is_listening({point.port, each.hostname});
-    });
-  }
-
-  bool serves(const placed_route& route) const {
-    const bool has_filters = std::ranges::any_of(route.report->rules, [](const auto& rule) {
-      return rule.redirection || !rule.header_edits.empty();
-    });
-    return std::ranges::all_of(route.hosts, [&](const listen_point& point) {
-      return lets_through(point) && (!has_filters || has_all_rules_under(point));
-    });
-  }
-
-private:
-  bool is_listening(const listen_point& point) const {
-    const auto* const wanted = most_specific(wanted_, point);
-    const auto* const observed = most_specific(observed_, point);
-    return wanted != nullptr && observed != nullptr && end_tls_alike(*wanted, *observed);
-  }
-
-  /// Someone else's redirect that is yet to be added makes no difference.
-  bool lets_through(const listen_point& point) const {
-    if (!is_listening(point))
-      return false;
-    const auto& wanted = *most_specific(wanted_, point);
-    const auto& observed = *most_specific(observed_, point);
-    return wanted.protocol == observed.protocol && includes(wanted.rules, observed.rules)
-           && wanted.rules.header_edits == observed.rules.header_edits;
-  }
-
-  bool has_all_rules_under(const listen_point& wide) const {
-    const auto has_rules = [&](const listen_point& point) {
-      return most_specific(wanted_, point)->rules == most_specific(observed_, point)->rules;
-    };
-    for (const auto* fronts : {&wanted_, &observed_})
-      for (const auto& [point, each] : *fronts)
-        if (point.port == wide.port && covers(wide.hostname, point.hostname) && !has_rules(point))
-          return false;
-    return has_rules(wide);
-  }
-
-  front_map wanted_;
-  front_map observed_;
-};
+std::optional<failure> first_failure(const std::vector<std::string>& targets,
+                                     const troubles& known) {
+  for (const auto& target : targets)
+    if (auto why = failure_of(known.by_target, target))
+      return why;
+  return std::nullopt;
+}
 
 /// The set, and its CA bundle.
 std::vector<std::string> targets_of(const std::string& set_name, const comparison& state) {
@@ -89,22 +40,24 @@ std::vector<std::string> targets_of(const std::string& set_name, const compariso
   return targets;
 }
 
-/// A failure to write one Service's set is its routes' concern. Any other is the Gateway's.
+/// A failure to write one Service's set is its routes' concern, and one for a single host is
+/// that host's. Any other is the Gateway's.
 std::optional<failure> shared_failure(const placement& placed, const comparison& state,
                                       const troubles& known) {
   auto failures = known.by_target;
   for (const auto& [name, group] : placed.sets)
     for (const auto& target : targets_of(name, state))
       failures.erase(target);
+  for (const auto& target : targets_of_hosts(state))
+    failures.erase(target);
   return known.overall || failures.empty() ? known.overall : failures.begin()->second;
 }
 
 std::optional<failure> own_failure(const placed_route& route, const comparison& state,
                                    const troubles& known) {
   for (const auto& [name, group] : route.sets)
-    for (const auto& target : targets_of(name, state))
-      if (auto why = failure_of(known.by_target, target))
-        return why;
+    if (auto why = first_failure(targets_of(name, state), known))
+      return why;
   return failure_of(known.by_route, route.tag);
 }
 
@@ -151,7 +104,39 @@ verdict judge_wait(const placed_route& route, const comparison& state) {
                   state.limits.backend_sets)};
 }
 
+void add_listener(gateway_outcome& outcome, const listener& door, const front_checker& fronts,
+                  const placement& placed, const troubles& known) {
+  const auto point = door.point();
+  const auto hosts = hosts_of(outcome.intent, point);
+  const auto why = first_failure(fronts.targets_at(hosts), known);
+  const bool is_live = fronts.is_listening(hosts);
+  if (is_live)
+    outcome.live_listeners.insert(point);
+  if (placed.shortfalls.contains(point))
+    outcome.shortfalls[point] = placed.shortfalls.at(point);
+
+  // A ListenerSet's troubles are not its Gateway's.
+  if (!door.set) {
+    outcome.is_met = outcome.is_met && is_live;
+    if (!outcome.error)
+      outcome.error = why;
+  } else if (why && is_live) {
+    outcome.shortfalls[point] = to_string(*why);
+  } else if (why) {
+    outcome.refused_listeners[point] = {"PortUnavailable", to_string(*why)};
+  }
+}
+
 } // namespace
+
+std::set<route_tag> routes_awaiting_listeners(const comparison& state, const placement& placed) {
+  const front_checker fronts{state};
+  std::set<route_tag> routes;
+  for (const auto& [key, route] : placed.routes)
+    if (!route.refusal && fronts.would_expose(route))
+      routes.insert(route.tag);
+  return routes;
+}
 
 std::set<route_tag> routes_out_of_place(const comparison& state) {
   std::set<route_tag> routes;
@@ -176,7 +161,9 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
     if (!out_of_place.contains(route.tag) && fronts.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
       return judge_service(route, state, remarks);
-    return hindrance ? verdict{progress::failed, to_string(*hindrance)} : judge_wait(route, state);
+    const auto why =
+        hindrance ? hindrance : first_failure(fronts.targets_under(route.hosts), known);
+    return why ? verdict{progress::failed, to_string(*why)} : judge_wait(route, state);
   };
 
   std::vector<route_outcome> outcomes;
@@ -217,14 +204,9 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
   outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
                    && (!state.wanted.groups || state.wanted.groups == state.observed.groups);
   const front_checker fronts{state};
-  for (const auto& door : intent.listeners) {
-    if (outcome.refused_listeners.contains(door.point()))
-      continue;
-    if (fronts.is_listening(intent, door.point()))
-      outcome.live_listeners.insert(door.point());
-    else if (!door.set)
-      outcome.is_met = false;
-  }
+  for (const auto& door : intent.listeners)
+    if (!outcome.refused_listeners.contains(door.point()))
+      add_listener(outcome, door, fronts, placed, known);
   const bool refuses_a_route = std::ranges::any_of(intent.route_terms(), [&](const auto& term) {
     return std::ranges::any_of(placed.routes, [&](const auto& entry) {
       return entry.second.refusal && entry.second.parents.contains(term);

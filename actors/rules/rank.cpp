@@ -60,14 +60,6 @@ void add_route(route_table& table, const shared<route_report>& route, const std:
   }
 }
 
-void add_listener_ends(route_table& table, const std::vector<served_listener>& listeners) {
-  for (const auto& narrow : listeners)
-    if (std::ranges::any_of(listeners, [&](const served_listener& wide) {
-          return wide.door != narrow.door && covers(wide.door->hostname, narrow.door->hostname);
-        }))
-      table.push_back({narrow.door->hostname, narrow.door->hostname});
-}
-
 } // namespace
 
 const termination* served_listener::ending() const {
@@ -82,13 +74,24 @@ std::pair<std::string, std::int64_t> served_listener::owner() const {
   return {under_gateway(intent.gateway_key), intent.meta.generation};
 }
 
+std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners) {
+  std::vector<std::string> covered;
+  for (const auto& narrow : listeners)
+    if (std::ranges::any_of(listeners, [&](const served_listener& wide) {
+          return wide.door != narrow.door && covers(wide.door->hostname, narrow.door->hostname);
+        }))
+      covered.push_back(narrow.door->hostname);
+  return covered;
+}
+
 route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds) {
   route_table table;
   for (const auto& served : listeners)
     for (const auto& route : served.gateway->routes)
       if (takes(served, *route))
         add_route(table, route, served.door->hostname, mixes_kinds);
-  add_listener_ends(table, listeners);
+  for (const auto& hostname : covered_hostnames(listeners))
+    table.push_back({hostname, hostname});
   std::ranges::stable_sort(table, outranks);
   return table;
 }

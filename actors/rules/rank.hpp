@@ -47,6 +47,9 @@ struct served_listener {
   std::pair<std::string, std::int64_t> owner() const;
 };
 
+/// The hostnames of those that a wider one covers, and that therefore need an entry to end them.
+std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners);
+
 /// For the listeners of one port. The order of the routes makes no difference. Where both kinds of
 /// route are served, a GRPCRoute takes only what says that it is gRPC.
 route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds = false);

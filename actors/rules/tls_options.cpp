@@ -25,6 +25,23 @@ bool contains(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }
 
+/// Any other name that starts with `oci-` is a typing error, since a custom suite's cannot.
+bool is_known_suite(const std::string& suite) {
+  static const std::set<std::string> families{"default",
+                                              "modern",
+                                              "compatible",
+                                              "wider-compatible",
+                                              "default-http2",
+                                              "default-http2-tls-13",
+                                              "default-http2-tls-12-13",
+                                              "tls-13-recommended",
+                                              "tls-12-13-wider",
+                                              "tls-11-12-13-wider"};
+  return !suite.starts_with("oci-") || std::ranges::any_of(families, [&](const auto& family) {
+    return suite == "oci-" + family + "-ssl-cipher-suite-v1";
+  });
+}
+
 /// OCI's own suites say in their names whether they hold ciphers for TLS 1.3, or only those.
 version_set versions_for(const std::string& suite) {
   if (contains(suite, "-tls-13-"))
@@ -59,6 +76,8 @@ public:
   std::pair<version_set, std::string> take_ciphers() {
     auto versions = take_versions();
     auto suite = take(cipher_suite_option);
+    if (!is_known_suite(suite))
+      refuse(cipher_suite_option, "is not one of OCI's suites");
     if (versions.empty() && !suite.empty())
       versions = versions_for(suite);
     for (const auto& version : versions)
