@@ -48,7 +48,7 @@ mutant "ownership by name" simulation actors/rules/occupancy.cpp \
 mutant "ownership by tag" gateway actors/rules/progress.cpp \
   'if (!was_created_for(observed, intent.meta.uid))' 'if (intent.meta.uid.empty())'
 mutant "failing closed" load_balancer actors/rules/resolve.cpp \
-  '(with_matches_of(rule))' '(found.services.empty() || found.services.begin()->second ? with_matches_of(rule) : resolved_rule{})'
+  'served.why_closed = why_broken;' 'served.matches.clear();'
 mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
 mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \

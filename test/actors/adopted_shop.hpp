@@ -32,7 +32,7 @@ struct adopted_shop : shop {
 
   write_list writes() const { return wire.writes_to("oci", mark); }
   static std::string set_of(const std::string& name) {
-    return rules::names{}.backend_set({key(name), 80});
+    return rules::names{}.backend_set(service_port{key(name), 80});
   }
 
   void expect_cart_served_throughout() {

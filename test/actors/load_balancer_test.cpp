@@ -167,7 +167,8 @@ CAF_TEST(a rule whose Service has gone stays and leads nowhere) {
   kubernetes.remove(service::type, key("cart"));
   run_for(5min);
   const auto& rules = oci.at(id).config.policies.at("troupe_http_80").rules;
-  CAF_CHECK_EQUAL(rules::owner_of(rules.at(0)), rules::tag_of(key("cart")));
+  CAF_CHECK_EQUAL(rules::owner_of(rules.at(0)),
+                  rules::tag_of({http_route::type.name, key("cart")}));
   CAF_CHECK_EQUAL(rules.at(0).backend_set, "troupe_default");
   CAF_CHECK_EQUAL(route_condition("cart", "ResolvedRefs").reason, "BackendNotFound");
 }

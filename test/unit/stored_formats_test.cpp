@@ -19,8 +19,8 @@ CAF_TEST(the names of children) {
   const service_port long_name{{"a", "my-very.long-service-name-indeed"}, 80};
   CHECK_EQUAL(naming.default_set(), "troupe_default");
   CHECK_EQUAL(naming.for_port(8080), "troupe_http_8080");
-  CHECK_EQUAL(naming.backend_set({{"shop", "cart"}, 80}), "troupe_cart_k4bgpud5mlqq");
-  CHECK_EQUAL(naming.backend_set({{"shop", "cart"}, 8080}), "troupe_cart_v4wzrpa3ies6");
+  CHECK_EQUAL(naming.backend_set(service_port{{"shop", "cart"}, 80}), "troupe_cart_k4bgpud5mlqq");
+  CHECK_EQUAL(naming.backend_set(service_port{{"shop", "cart"}, 8080}), "troupe_cart_v4wzrpa3ies6");
   CHECK_EQUAL(naming.backend_set(long_name), "troupe_my_very_long_vokjkhyhs3g2");
   CHECK_EQUAL(rules::names{"twelveletter"}.backend_set(long_name),
               "twelveletter_my_ver_vokjkhyhs3g2");
@@ -29,10 +29,11 @@ CAF_TEST(the names of children) {
 }
 
 CAF_TEST(the names of rules) {
-  CHECK_EQUAL(rules::rule_name({"shop", "cart"}, 0), "r_qxuoiax2hgae_0_cart");
-  CHECK_EQUAL(rules::rule_name({"shop", "a-very.long-route-name-indeed"}, 199),
+  CHECK_EQUAL(rules::rule_name({"HTTPRoute", {"shop", "cart"}}, 0), "r_qxuoiax2hgae_0_cart");
+  CHECK_EQUAL(rules::rule_name({"HTTPRoute", {"shop", "a-very.long-route-name-indeed"}}, 199),
               "r_o6gdlmyw7b5x_199_a_very_long_r");
-  CHECK_EQUAL(rules::owner_of({"r_qxuoiax2hgae_0_cart"}), rules::tag_of({"shop", "cart"}));
+  CHECK_EQUAL(rules::owner_of({"r_qxuoiax2hgae_0_cart"}),
+              rules::tag_of({"HTTPRoute", {"shop", "cart"}}));
   CHECK_EQUAL(rules::owner_of({"no_routes"}), "");
 }
 

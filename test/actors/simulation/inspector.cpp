@@ -141,7 +141,7 @@ std::string inspector::leftover_on(const oci::load_balancer& machine) {
     for (const auto& rule : policy.rules) {
       used.insert(rule.backend_set);
       const auto is_its_route = [&](const auto& route) {
-        return rules::tag_of(route->meta.key) == rules::owner_of(rule)
+        return rules::tag_of(route->id()) == rules::owner_of(rule)
                && on_.load_balancer_of(route->parents[0].key.name) == machine.id;
       };
       if (rule.name != "no_routes"

@@ -1,5 +1,7 @@
 #include "test/actors/world/fake_cloud.hpp"
 
+#include "test/actors/world/oci_checks.hpp"
+
 #include <algorithm>
 
 namespace troupe::test {
@@ -9,54 +11,6 @@ using verb = oci::write::verb;
 using progress = oci::work_request::progress;
 
 const failure unknown{fault::not_found, "not found", "NotAuthorizedOrNotFound"};
-
-/// Applies a write, and says whether its verb suits what is there.
-struct applier {
-  oci::configuration& config;
-  verb action;
-
-  bool operator()(const oci::backend_set& part) const { return put(config.backend_sets, part); }
-  bool operator()(const oci::routing_policy& part) const { return put(config.policies, part); }
-  bool operator()(const oci::listener& part) const { return put(config.listeners, part); }
-  bool operator()(const oci::bandwidth& part) const { return (config.shape = part).has_value(); }
-  bool operator()(const oci::security_groups& part) const {
-    return (config.groups = part).has_value();
-  }
-  bool operator()(const oci::whole_load_balancer& /*part*/) const {
-    return (config = {}).listeners.empty();
-  }
-
-  template <class Child>
-  bool put(oci::by_name<Child>& children, const Child& child) const {
-    const bool existed = children.erase(child.name) > 0;
-    if (action != verb::remove)
-      children[child.name] = child;
-    return existed != (action == verb::create);
-  }
-};
-
-std::string flaw_in(const oci::configuration& config, const oci::limits& limits) {
-  std::set<int> ports;
-  for (const auto& [name, door] : config.listeners) {
-    if (!config.backend_sets.contains(door.default_backend_set)
-        || (!door.routing_policy.empty() && !config.policies.contains(door.routing_policy)))
-      return "listener " + name + " would refer to something missing";
-    if (!ports.insert(door.port).second)
-      return "two listeners would share a port";
-  }
-  for (const auto& [name, policy] : config.policies)
-    if (policy.rules.empty() || std::ranges::any_of(policy.rules, [&](auto& rule) {
-          return !config.backend_sets.contains(rule.backend_set);
-        }))
-      return "policy " + name + " would be empty, or refer to a missing set";
-  std::size_t backends = 0;
-  for (const auto& [name, set] : config.backend_sets)
-    backends += set.backends.size();
-  const bool fits = config.listeners.size() <= limits.listeners
-                    && config.backend_sets.size() <= limits.backend_sets
-                    && backends <= limits.backends;
-  return fits ? "" : "it would exceed a limit";
-}
 
 } // namespace
 
@@ -77,6 +31,13 @@ public:
         if (each.listed_from <= server.wire_.time.now())
           listed.push_back(each.state);
       return listed;
+    });
+  }
+
+  reply<oci::reserved_ip> find_reserved_ip(std::string address) override {
+    return send<oci::reserved_ip>("find reserved IP", {}, [&server = server_, address] {
+      const auto found = server.reserved_ips.find(address);
+      return found == server.reserved_ips.end() ? result<oci::reserved_ip>{unknown} : found->second;
     });
   }
 
@@ -170,6 +131,13 @@ std::set<std::string> fake_cloud::serving(const std::string& id, int port,
   return addresses;
 }
 
+std::string fake_cloud::presenting(const std::string& id, int port, const std::string& host) const {
+  const auto& config = at(id).config;
+  const auto* door = listener_meeting(config, port, host);
+  return door != nullptr && door->tls ? config.certificates.at(door->tls->certificate_name).chain
+                                      : "";
+}
+
 result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
                                        const std::string& token) {
   if (requests_by_token_.contains(token))
@@ -178,6 +146,12 @@ result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
   machines_.at(id).listed_from = wire_.time.now() + list_lag;
   tamper(id, [&](oci::load_balancer& state) {
     state.tags = wanted.tags;
+    for (auto& [address, reserved] : reserved_ips) {
+      if (std::ranges::count(wanted.reserved_ip_ids, reserved.id) == 0)
+        continue;
+      state.addresses = {address};
+      reserved.is_in_use = true;
+    }
     state.state = oci::lifecycle::creating;
   });
   const bool is_doomed = dooms(nullptr);
@@ -201,8 +175,7 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
 
   const bool destroys = std::holds_alternative<oci::whole_load_balancer>(change.part);
   auto after = at(id).config;
-  auto flaw = std::visit(applier{after, change.action}, change.part) ? flaw_in(after, limits)
-                                                                     : "wrong verb";
+  auto flaw = apply_and_check(change, after, limits);
   if (!destroys && after == at(id).config)
     flaw = "it changes nothing";
   if (!flaw.empty()) {
@@ -213,7 +186,7 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
   return begin_work(id, token, write_time, is_doomed, [=](oci::load_balancer& state) {
     if (is_doomed)
       return;
-    std::visit(applier{state.config, change.action}, change.part);
+    std::visit(write_applier{state.config, change.action}, change.part);
     if (destroys)
       state.state = oci::lifecycle::deleted;
   });

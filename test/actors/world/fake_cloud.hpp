@@ -22,10 +22,14 @@ public:
 
   /// The backends that a request for exactly this path reaches; none if it gets 502.
   std::set<std::string> serving(const std::string& id, int port, const std::string& path) const;
+  /// The chain that a client is shown. Empty if the handshake fails.
+  std::string presenting(const std::string& id, int port, const std::string& host) const;
 
   std::shared_ptr<oci::cloud> link_for(const std::string& replica);
 
   oci::limits limits;
+  /// By address.
+  std::map<std::string, oci::reserved_ip> reserved_ips;
   duration write_time = 15s;
   /// How long a new load balancer is missing from lists.
   duration list_lag = 0s;

@@ -125,6 +125,26 @@ void shop::scale(const std::string& service_name, int pods, int first) {
   });
 }
 
+void shop::put_certificate(const std::string& name, const std::string& chain,
+                           wall_time expires_at) {
+  const key_pair keys{chain, secret_text{"private key"}, {}, expires_at};
+  if (kubernetes.find<secret>(key(name))) {
+    kubernetes.touch<secret>(key(name), [&](secret& changed) { changed.keys = keys; });
+    return;
+  }
+  auto fresh = named<secret>(key(name));
+  fresh.keys = keys;
+  kubernetes.create(fresh);
+}
+
+listener shop::https_listener(const std::string& name, int port, const std::string& hostname) {
+  return {.name = name,
+          .hostname = hostname,
+          .port = port,
+          .protocol = "HTTPS",
+          .tls = {.certificates = {{{"", "Secret"}, key(name)}}}};
+}
+
 std::set<std::string> shop::pods_of(const std::string& service_name) const {
   std::set<std::string> addresses;
   if (kubernetes.find<service>(key(service_name)))

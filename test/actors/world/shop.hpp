@@ -27,6 +27,13 @@ public:
   /// Gives the Service the pods numbered from `first` on.
   void scale(const std::string& service_name, int pods, int first = 0);
 
+  /// Creates or replaces a Secret. `chain` stands in for PEM, which the actors never look into.
+  void put_certificate(const std::string& name, const std::string& chain,
+                       wall_time expires_at = wall_time::max());
+  /// Its certificate is in the Secret of its own name.
+  static listener https_listener(const std::string& name, int port = 443,
+                                 const std::string& hostname = {});
+
   /// The addresses of a Service's pods.
   std::set<std::string> pods_of(const std::string& service_name) const;
   /// Empty if the Gateway has recorded none.

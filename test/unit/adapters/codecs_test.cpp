@@ -28,10 +28,11 @@ route_rule rule_from(const std::string& rule) {
   return decoded<http_route>(R"("spec":{"rules":[)" + rule + "]}").rules.at(0);
 }
 
-listener listener_allowing(const std::string& namespaces) {
+namespace_filter listener_allowing(const std::string& namespaces) {
   return decoded<gateway>(R"("spec":{"listeners":[{"allowedRoutes":{"namespaces":)" + namespaces
                           + "}}]}")
-      .listeners.at(0);
+      .listeners.at(0)
+      .routes_from;
 }
 
 config_map config_from(const string_map& data) {
@@ -91,25 +92,26 @@ CAF_TEST(the status of a Gateway reads back as it was written) {
 }
 
 CAF_TEST(a listener allows its own namespace unless it says otherwise) {
-  using from = listener::namespaces;
+  using from = namespace_filter::choice;
   using op = label_requirement::test;
-  CAF_CHECK(listener_allowing("null").routes_from == from::same);
-  CAF_CHECK(listener_allowing(R"({"from":"All"})").routes_from == from::all);
-  CAF_CHECK(listener_allowing(R"({"from":"Selector"})").routes_from == from::none);
+  CAF_CHECK(listener_allowing("null").from == from::same);
+  CAF_CHECK(listener_allowing(R"({"from":"All"})").from == from::all);
+  CAF_CHECK(listener_allowing(R"({"from":"Selector"})").from == from::none);
   const auto door = listener_allowing(R"({"from":"Selector","selector":{"matchLabels":{"a":"b"},
       "matchExpressions":[{"key":"c","operator":"Exists"},{"key":"d","operator":"Near"}]}})");
-  CAF_CHECK(door.routes_from == from::selected);
-  CAF_CHECK(door.namespace_selector
+  CAF_CHECK(door.from == from::selected);
+  CAF_CHECK(door.selector
             == std::vector<label_requirement>{
                 {"c", op::exists}, {"d", op::invalid}, {"a", op::in, {"b"}}});
 }
 
 CAF_TEST(a Gateway notes what cannot be honoured and finds its config beside it) {
-  const auto subject = decoded<gateway>(R"("spec":{"addresses":[{}],"tls":{"frontend":{}},
+  const auto subject = decoded<gateway>(R"("spec":{"addresses":[{}],
+      "tls":{"frontend":{},"backend":{"clientCertificateRef":{"name":"s"}}},
       "allowedListeners":{"namespaces":{"from":"None"}},
       "infrastructure":{"parametersRef":{"group":"","kind":"ConfigMap","name":"c"}}})");
-  CAF_CHECK(subject.requests_addresses);
-  CHECK_EQUAL(subject.unsupported_fields, strings{"spec.tls"});
+  CHECK_EQUAL(subject.addresses.at(0).type, "IPAddress");
+  CHECK_EQUAL(subject.unsupported_fields, strings{"spec.tls.backend.clientCertificateRef"});
   CHECK_EQUAL(to_string(subject.parameters.value().key), "shop/c");
 }
 

@@ -193,7 +193,7 @@ CAF_TEST(a server must be trusted and bear the expected name) {
   const auto by_address = self_signed();
   const auto by_name = self_signed("DNS:api.invalid");
   const struct {
-    key_pair server;
+    pem_pair server;
     http::tls_options client;
     bool want;
   } cases[] = {

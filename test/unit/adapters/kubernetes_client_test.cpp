@@ -221,7 +221,8 @@ CAF_TEST(a patch holds one part and the resource version) {
   const std::string line = "PATCH /apis/gateway.networking.k8s.io/v1/namespaces/shop/gateways/a";
   CHECK_EQUAL(test.server.request_lines(), strings{line + "/status", line});
   CHECK_EQUAL(test.request(0).headers.at("content-type"), "application/merge-patch+json");
-  CHECK_EQUAL(test.request(0).body, R"({"status":{"addresses":[],"conditions":[],"listeners":[]},)"
+  CHECK_EQUAL(test.request(0).body, R"({"status":{"addresses":[],"conditions":[],"listeners":[],)"
+                                    R"("attachedListenerSets":0},)"
                                     R"("metadata":{"resourceVersion":"7"}})");
   CHECK_EQUAL(test.request(1).body,
               R"({"metadata":{"resourceVersion":"7","finalizers":["a.io/f"],)"

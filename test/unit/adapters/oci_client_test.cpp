@@ -106,7 +106,7 @@ CAF_TEST(the defaults that OCI fills in are not drift) {
       "l":{"port":80,"protocol":"HTTP","defaultBackendSetName":"s","routingPolicyName":"p",
            "hostnameNames":[],"ruleSetNames":null,"pathRouteSetName":null,"sslConfiguration":null,
            "connectionConfiguration":{"idleTimeout":60}},
-      "edited":{"hostnameNames":["h"]}},
+      "edited":{"pathRouteSetName":"r"},"hosted":{"hostnameNames":["h"]}},
     "backendSets":{"s":{"policy":"ROUND_ROBIN","sessionPersistenceConfiguration":null,
       "healthChecker":{"protocol":"TCP","port":0,"returnCode":200,"responseBodyRegex":".*",
                        "retries":3,"timeoutInMillis":3000,"intervalInMillis":10000},
@@ -119,6 +119,7 @@ CAF_TEST(the defaults that OCI fills in are not drift) {
   CAF_CHECK(found.state == oci::lifecycle::active && !found.config.shape);
   CAF_CHECK(found.config.listeners.at("l") == oci::listener{"l", 80, "s", "p"});
   CAF_CHECK(found.config.listeners.at("edited").has_other_settings);
+  CAF_CHECK(found.config.listeners.at("hosted").hostnames.contains("h"));
   CAF_CHECK(found.config.backend_sets.at("s") == oci::backend_set{"s", {{"10.0.0.1", 80}}});
 }
 

@@ -9,7 +9,7 @@ using namespace troupe::testing;
 
 namespace {
 
-using from = listener::namespaces;
+using from = namespace_filter::choice;
 
 struct candidate {
   std::string ns = "shop";
@@ -21,7 +21,8 @@ struct candidate {
 strings verdict(const candidate& route, const parent_ref& parent,
                 const std::vector<listener>& listeners) {
   const auto attached =
-      rules::attach({route.ns, route.labels, route.hostnames}, parent, "shop", listeners);
+      rules::attach({{http_route::type.name, {route.ns, "cart"}}, route.labels, route.hostnames},
+                    parent, {"shop", "edge"}, listeners);
   strings found;
   for (const auto* door : attached.listeners)
     found.push_back(door->name);
@@ -31,7 +32,7 @@ strings verdict(const candidate& route, const parent_ref& parent,
 }
 
 strings verdict(const candidate& route, const listener& door) {
-  return verdict(route, parent_named(), {door});
+  return verdict(route, {.key = {"shop", "edge"}}, {door});
 }
 
 } // namespace
@@ -53,7 +54,8 @@ CAF_TEST(sectionName and port must both match) {
       {"", 81, {"NoMatchingParent"}},
   };
   for (const auto& [section, port, want] : cases)
-    CHECK_EQUAL(verdict({}, {.section_name = section, .port = port}, listeners), want);
+    CHECK_EQUAL(
+        verdict({}, {.key = {"", "edge"}, .section_name = section, .port = port}, listeners), want);
 }
 
 CAF_TEST(allowedRoutes chooses the namespaces) {
@@ -69,7 +71,7 @@ CAF_TEST(allowedRoutes chooses the namespaces) {
   };
   for (const auto& [allowed, ns, want] : cases) {
     auto door = http_listener("http");
-    door.routes_from = allowed;
+    door.routes_from = {allowed};
     CHECK_EQUAL(verdict({ns}, door), strings{want});
   }
 }
@@ -93,8 +95,7 @@ CAF_TEST(a selector needs all its requirements even in the namespace of the Gate
   };
   for (const auto& [selector, want] : cases) {
     auto door = http_listener("http");
-    door.routes_from = from::selected;
-    door.namespace_selector = selector;
+    door.routes_from = {from::selected, selector};
     CHECK_EQUAL(verdict({"shop", {{"team", "red"}}}, door),
                 strings{want ? "http" : "NotAllowedByListeners"});
   }
@@ -109,7 +110,7 @@ CAF_TEST(a listener takes only the kinds that it allows and can carry) {
   CHECK_EQUAL(verdict({}, door), strings{"http"});
   door.protocol = "UDP";
   CHECK_EQUAL(verdict({}, door), strings{"NotAllowedByListeners"});
-  CHECK_EQUAL(rules::check_listener(door).value().reason, "UnsupportedProtocol");
+  CHECK_EQUAL(rules::check_protocol(door).value().reason, "UnsupportedProtocol");
 }
 
 CAF_TEST(hostnames must meet) {

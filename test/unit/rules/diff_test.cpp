@@ -17,8 +17,7 @@ const std::string update_policy = "update routing policy troupe_http_80";
 
 /// The Services `a`, `b` and `c` have a pod each.
 simulation wanting(const std::vector<route_report>& routes) {
-  return {{serving(routes)},
-          {{set_of("a"), pods(1, 1)}, {set_of("b"), pods(1, 2)}, {set_of("c"), pods(1, 3)}}};
+  return {{serving(routes)}, {{"a", pods(1, 1)}, {"b", pods(1, 2)}, {"c", pods(1, 3)}}};
 }
 
 simulation settled_on(const std::vector<route_report>& routes) {
@@ -32,18 +31,16 @@ std::string on_set(const std::string& verb, const std::string& service_name) {
 }
 
 rules::route_tag tag(const std::string& name) {
-  return rules::tag_of({"shop", name});
+  return rules::tag_of({"HTTPRoute", {"shop", name}});
 }
 
 oci::routing_rule rule_of(const std::string& name, const std::string& condition,
                           const std::string& set = "set") {
-  return {rules::rule_name({"shop", name}, 0), condition, set};
+  return {rules::rule_name({"HTTPRoute", {"shop", name}}, 0), condition, set};
 }
 
 route_outcome first_outcome(const simulation& model, const rules::troubles& known = {}) {
-  return rules::route_outcomes("lb", {model.wanted(), model.observed, model.ours, model.limits},
-                               model.placed(), model.ready, known)
-      .at(0);
+  return model.outcomes(known).at(0);
 }
 
 } // namespace
@@ -63,7 +60,7 @@ CAF_TEST(45 routes to 15 Services cost 18 writes) {
   for (int index = 0; index < 45; ++index) {
     const auto service_name = "s" + std::to_string(index % 15);
     routes.push_back(simple_route("r" + std::to_string(index), service_name));
-    model.ready[set_of(service_name)] = pods(2);
+    model.ready[service_name] = pods(2);
   }
   model.gateways = {serving(routes)};
   CHECK_EQUAL(model.settle().size(), 18U);
@@ -72,7 +69,7 @@ CAF_TEST(45 routes to 15 Services cost 18 writes) {
 
 CAF_TEST(fifty new pods are one write) {
   auto model = settled_on({simple_route("cart", "a")});
-  model.ready[set_of("a")] = pods(51);
+  model.ready["a"] = pods(51);
   CHECK_EQUAL(model.settle(), strings{on_set("update", "a")});
 }
 
@@ -164,11 +161,10 @@ CAF_TEST(a suspect route is tried alone and last and a resting one not at all) {
 }
 
 CAF_TEST(a held route keeps its rules and its rank in a merged policy) {
-  const rules::names naming;
   const auto first = rule_of("first", "1");
   const auto held = rule_of("held", "2", "old");
   const auto last = rule_of("last", "3");
-  const auto placeholder = rules::placeholder_rule(naming);
+  const auto placeholder = rules::placeholder_rule("troupe_default");
   const struct {
     rules::rule_list wanted, observed, want;
   } cases[] = {
@@ -179,7 +175,7 @@ CAF_TEST(a held route keeps its rules and its rank in a merged policy) {
       {{held}, {placeholder}, {placeholder}},
   };
   for (const auto& [wanted, observed, want] : cases)
-    CAF_CHECK(rules::merge_rules(wanted, observed, {tag("held")}, naming) == want);
+    CAF_CHECK(rules::merge_rules(wanted, observed, {tag("held")}, "troupe_default") == want);
   CAF_CHECK(rules::changed_routes({first, held}, {held, last})
             == std::set{tag("first"), tag("last")});
 }
@@ -189,7 +185,7 @@ CAF_TEST(a route is serving only once its rule and backends and listener are the
   for (int writes = 0; writes < 4; ++writes, model.step())
     CAF_CHECK(first_outcome(model).state == progress::pending);
   CAF_CHECK(first_outcome(model).state == progress::serving);
-  model.ready[set_of("a")].clear();
+  model.ready["a"].clear();
   CAF_CHECK(first_outcome(model).state == progress::no_endpoints);
 }
 

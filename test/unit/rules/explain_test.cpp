@@ -14,7 +14,7 @@ rules::snapshot site_of(rules::gateway_input gateway, oci::limits limits = {}) {
           .ours = {rules::names{}},
           .limits = limits,
           .serving = share(std::vector{gateway}),
-          .services = share(rules::service_reports{})};
+          .supply = share(rules::backend_supply{})};
 }
 
 rules::explanation explained(const rules::snapshot& site, const std::string& url,
@@ -25,7 +25,7 @@ rules::explanation explained(const rules::snapshot& site, const std::string& url
 strings losers(const rules::explanation& told) {
   strings lines;
   for (const auto& each : told.candidates)
-    lines.push_back(each.route.name + ": " + each.reason);
+    lines.push_back(each.route.key.name + ": " + each.reason);
   return lines;
 }
 
@@ -44,7 +44,7 @@ CAF_TEST(each loser is told the first rule of precedence that it lost on) {
                route_matching("exact", exact("/a/b")), route_matching("unrelated", prefix("/z"))}));
 
   const auto told = explained(site, "http://shop/a/b/c", {"X-Beta: 2"});
-  CHECK_EQUAL(told.winner.value().route.name, "old");
+  CHECK_EQUAL(told.winner.value().route.key.name, "old");
   CHECK_EQUAL(told.backends.at(0).backend_set, set_of("old"));
   CHECK_EQUAL(losers(told), strings{"young: it matches, but route shop/old is older",
                                     "short: it matches, but the prefix /a/b is longer",

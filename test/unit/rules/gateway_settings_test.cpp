@@ -24,7 +24,8 @@ std::vector<gateway_intent> intents(const load_balancer_record& record,
   gateway subject;
   subject.meta = named("edge");
   subject.listeners = {http_listener("http"), {.name = "dns", .port = 53, .protocol = "UDP"}};
-  return rules::intents_of(subject, record, settings, outcomes, is_retiring);
+  return rules::intents_of(subject, rules::merge_listeners(subject, {}), record, settings, outcomes,
+                           is_retiring);
 }
 
 gateway_outcome met(const gateway_intent& intent) {

@@ -14,8 +14,8 @@ namespace {
 strings ranking(const std::vector<route_report>& routes) {
   const auto input = serving(routes);
   strings services;
-  for (const auto& entry : rules::rank({*input.intent, 80, input.routes}))
-    services.push_back(entry.backend().value().service.name);
+  for (const auto& entry : rules::rank({{&input, input.intent->listeners.data()}}))
+    services.push_back(entry.backends()->members.at(0).target.service.name);
   return services;
 }
 
@@ -39,7 +39,7 @@ std::string route_refusal(const simulation& model, const std::string& name) {
 }
 
 std::string port_refusal(const simulation& model, const std::string& name, int port) {
-  return model.placed().refused_ports[{"shop", name}][port];
+  return model.placed().refused_listeners[{"shop", name}][{port, ""}].message;
 }
 
 std::set<oci::backend> wanted_backends(const simulation& model, const std::string& service_name) {
@@ -171,7 +171,7 @@ CAF_TEST(on a shared load balancer the older Gateway has the port and the settin
 
 CAF_TEST(the largest set gives way and keeps the backends that it has) {
   simulation model{{serving({simple_route("big", "big"), simple_route("small", "small")})},
-                   {{set_of("big"), pods(9)}, {set_of("small"), pods(2)}}};
+                   {{"big", pods(9)}, {"small", pods(2)}}};
   model.observed = foreign_listener(443, 3);
   model.observed.backend_sets[set_of("big")] = {set_of("big"), pods(5, 5)};
   model.limits.backends = 10;
@@ -183,7 +183,7 @@ CAF_TEST(unknown endpoints are not empty ones) {
   simulation model{{serving({simple_route("cart", "cart")})}};
   model.observed.backend_sets[set_of("cart")] = {set_of("cart"), pods(2)};
   CAF_CHECK(wanted_backends(model, "cart") == pods(2));
-  model.ready[set_of("cart")] = {};
+  model.ready["cart"] = {};
   CAF_CHECK(wanted_backends(model, "cart").empty());
 }
 

@@ -70,7 +70,7 @@ route_report any_route(int index) {
     if (below(4) == 3)
       rule.matches.push_back(any_match());
     if (below(8) == 7)
-      rule.backend.reset();
+      rule.backends.reset();
   }
   return route;
 }
@@ -116,7 +116,7 @@ void choose_a_goal(simulation& model) {
   model.ready.clear();
   for (const auto& name : services)
     if (below(8) < 7)
-      model.ready[set_of(name)] = pods(below(5), 1 + below(4));
+      model.ready[name] = pods(below(5), 1 + below(4));
 }
 
 // -- The specification, read plainly: one request at a time, with no table. -----------------------
@@ -187,7 +187,8 @@ std::string specified_set(const gateway_intent& edge, std::vector<route_report> 
                                match.path.size(), match.headers.size(), match.query.size()};
         if (accepts(match, request) && score > best) {
           best = score;
-          backend = rule.backend;
+          backend =
+              rule.backends ? std::optional{rule.backends->members.at(0).target} : std::nullopt;
         }
       }
   return backend ? set_of(backend->service.name) : "troupe_default";

@@ -1,6 +1,7 @@
 #define CAF_SUITE resolve
 #include "test/unit/support/checks.hpp"
 
+#include "actors/rules/endpoints.hpp"
 #include "actors/rules/resolve.hpp"
 #include "test/unit/support/builders.hpp"
 
@@ -39,7 +40,7 @@ backend_ref ref_to(const std::string& name, int port = 80, int weight = 1) {
 
 rules::resolution resolve_rules(std::vector<route_rule> written,
                                 const rules::referents& found = known_services()) {
-  route subject;
+  http_route subject;
   subject.meta = named("route");
   subject.rules = std::move(written);
   return rules::resolve(subject, found);
@@ -82,8 +83,8 @@ CAF_TEST(a broken backend has its reason and its rule fails closed) {
   for (const auto& [ref, want] : cases) {
     const auto resolved = resolve_rules({{.matches = {prefix("/a")}, .backends = {ref}}});
     CHECK_EQUAL(reason_of(resolved), want);
-    CHECK_EQUAL(resolved.has_failing_backend, !want.empty());
-    CHECK_EQUAL(resolved.rules.at(0).backend.has_value(), want.empty());
+    CHECK_EQUAL(resolved.backend_trouble.empty(), want.empty());
+    CHECK_EQUAL(resolved.rules.at(0).backends.has_value(), want.empty());
     CAF_CHECK(resolved.rules.at(0).matches == std::vector{prefix("/a")});
   }
 }
@@ -126,16 +127,16 @@ CAF_TEST(an unsupported field is named and costs only its own rule) {
   } cases[] = {
       {{{prefix("/a")}, good.backends, {"timeouts"}}, "spec.rules[1].timeouts", 1},
       {{{prefix("/a"), {.method = "GET"}}, good.backends}, "spec.rules[1].matches[1].method", 1},
-      {{{{"/.*", match_type::regular_expression}}, good.backends},
+      {{{{"/[ab]", match_type::regular_expression}}, good.backends},
        "spec.rules[1].matches[0].path.type",
        0},
-      {{.backends = {ref_to("cart"), ref_to("cart", 82)}}, "spec.rules[1].backendRefs", 1},
+      {{.backends = good.backends, .header_edits = {{.name = "host"}}}, "spec.rules[1].filters", 1},
   };
   for (const auto& [rule, want, matches_failing_closed] : cases) {
     const auto resolved = resolve_rules({good, rule});
     CHECK_CONTAINS(resolved.unsupported.at(0), want);
-    CAF_CHECK(resolved.rules.at(0).backend == port_of("cart"));
-    CAF_CHECK(!resolved.rules.at(1).backend);
+    CAF_CHECK(resolved.rules.at(0).backends == backend_group{{{port_of("cart")}}});
+    CAF_CHECK(!resolved.rules.at(1).backends);
     CHECK_EQUAL(resolved.rules.at(1).matches.size(), matches_failing_closed);
     CAF_CHECK(!resolved.is_wholly_unsupported());
     CAF_CHECK(resolve_rules({rule}).is_wholly_unsupported());
@@ -145,19 +146,21 @@ CAF_TEST(an unsupported field is named and costs only its own rule) {
 CAF_TEST(a backend of weight 0 gets no traffic but is still checked) {
   const auto resolved = resolve_rules({{.backends = {ref_to("cart"), ref_to("absent", 80, 0)}},
                                        {.backends = {ref_to("cart", 80, 0)}}});
-  CAF_CHECK(resolved.rules.at(0).backend == port_of("cart"));
-  CAF_CHECK(!resolved.rules.at(1).backend);
-  CAF_CHECK(!resolved.has_failing_backend);
+  CAF_CHECK(resolved.rules.at(0).backends == backend_group{{{port_of("cart")}}});
+  CAF_CHECK(!resolved.rules.at(1).backends);
+  CAF_CHECK(resolved.backend_trouble.empty());
   CHECK_EQUAL(reason_of(resolved), "BackendNotFound");
 }
 
 CAF_TEST(ready IPv4 endpoints are merged across slices on the ports of their pods) {
   const auto cart =
       service_with({"shop", "cart"}, {{"http", 80}, {"admin", 90}, {"dns", 80, "UDP"}});
-  const auto ready = rules::ready_endpoints(
-      cart, {slice_of({{"http", 8080}, {"dns", 53}}, {{"10.0.0.1"}, {"10.0.0.2", false}}),
-             slice_of({{"http", 8080}}, {{"10.0.0.1"}}), slice_of({{"http", 9090}}, {{"10.0.0.3"}}),
-             slice_of({{"http", 8080}}, {{"fd00::1"}}, false)});
+  const auto ready = rules::report_on(cart, {slice_of({{"http", 8080}, {"dns", 53}},
+                                                      {{"10.0.0.1"}, {"10.0.0.2", false}}),
+                                             slice_of({{"http", 8080}}, {{"10.0.0.1"}}),
+                                             slice_of({{"http", 9090}}, {{"10.0.0.3"}}),
+                                             slice_of({{"http", 8080}}, {{"fd00::1"}}, false)})
+                         .ready;
   CAF_CHECK(ready.at(80) == std::set<oci::backend>{{"10.0.0.1", 8080}, {"10.0.0.3", 9090}});
   CAF_CHECK(ready.at(90).empty());
 }
@@ -165,6 +168,6 @@ CAF_TEST(ready IPv4 endpoints are merged across slices on the ports of their pod
 CAF_TEST(a renamed port is unknown and not empty until its slices follow) {
   const auto cart = service_with({"shop", "cart"}, {{"web", 80}});
   CAF_CHECK(
-      !rules::ready_endpoints(cart, {slice_of({{"http", 8080}}, {{"10.0.0.1"}})}).contains(80));
-  CAF_CHECK(rules::ready_endpoints(cart, {}).contains(80));
+      !rules::report_on(cart, {slice_of({{"http", 8080}}, {{"10.0.0.1"}})}).ready.contains(80));
+  CAF_CHECK(rules::report_on(cart, {}).ready.contains(80));
 }

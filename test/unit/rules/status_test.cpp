@@ -38,11 +38,20 @@ gateway edge() {
   return subject;
 }
 
-rules::gateway_findings live(std::map<int, std::string> refused_ports = {}) {
+gateway_status status_of(const gateway& subject, const rules::gateway_findings& found,
+                         const rules::observation& seen) {
+  return rules::status_of(subject, rules::merge_listeners(subject, {}), found, seen);
+}
+
+std::optional<rejection> refusal_of(const gateway& subject) {
+  return rules::check_gateway(subject, rules::merge_listeners(subject, {}));
+}
+
+rules::gateway_findings live(std::map<listen_point, rejection> refused_listeners = {}) {
   gateway_outcome outcome;
   outcome.addresses = {"192.0.2.1"};
-  outcome.live_ports = {80};
-  outcome.refused_ports = std::move(refused_ports);
+  outcome.live_listeners = {{80, ""}};
+  outcome.refused_listeners = std::move(refused_listeners);
   outcome.is_met = true;
   return {.attached_routes = {{"http", 2}},
           .has_wanted_load_balancer = true,
@@ -88,7 +97,7 @@ CAF_TEST(a message is cut to what the API server takes) {
 CAF_TEST(a live Gateway has addresses and listeners and keeps foreign conditions) {
   auto subject = edge();
   subject.status = {.conditions = {foreign_condition}, .listeners = {{"removed"}}};
-  const auto status = rules::status_of(subject, live(), first_look);
+  const auto status = status_of(subject, live(), first_look);
   CHECK_EQUAL(status.addresses, strings{"192.0.2.1"});
   CAF_CHECK(status.conditions.at(0) == foreign_condition);
   CHECK_EQUAL(verdict(status.conditions, "Accepted"), "True Accepted");
@@ -103,12 +112,12 @@ CAF_TEST(a live Gateway has addresses and listeners and keeps foreign conditions
 
 CAF_TEST(a restart leaves the status of a Gateway alone but a new generation is pending) {
   auto subject = edge();
-  subject.status = rules::status_of(subject, live(), first_look);
+  subject.status = status_of(subject, live(), first_look);
   auto no_news = live();
   no_news.outcome = nullptr;
-  CAF_CHECK(rules::status_of(subject, live(), later_look) == subject.status);
-  CAF_CHECK(rules::status_of(subject, no_news, later_look) == subject.status);
-  const auto edited = rules::status_of(subject, no_news, {2, "dusk"});
+  CAF_CHECK(status_of(subject, live(), later_look) == subject.status);
+  CAF_CHECK(status_of(subject, no_news, later_look) == subject.status);
+  const auto edited = status_of(subject, no_news, {2, "dusk"});
   CHECK_EQUAL(verdict(edited.conditions, "Programmed"), "False Pending");
   for (const auto& each : edited.conditions)
     CHECK_EQUAL(each.observed_generation, 2);
@@ -117,7 +126,7 @@ CAF_TEST(a restart leaves the status of a Gateway alone but a new generation is 
 CAF_TEST(an OCI failure shows its code and message and request id) {
   const rules::gateway_findings found{
       .provisioning_error = failure{fault::rejected, "no quota", "LimitExceeded", "req-1"}};
-  const auto status = rules::status_of(edge(), found, first_look);
+  const auto status = status_of(edge(), found, first_look);
   CHECK_EQUAL(verdict(status.conditions, "Accepted"), "True Accepted");
   CHECK_EQUAL(verdict(status.conditions, "Programmed"), "False CloudError");
   CHECK_EQUAL(message(status.conditions, "Programmed"),
@@ -128,12 +137,13 @@ CAF_TEST(a Gateway is accepted while one listener is valid) {
   auto subject = edge();
   subject.listeners.push_back(udp_listener);
   subject.listeners.front().route_kinds = {{"example.com", "OddRoute"}};
-  const auto partly = rules::status_of(subject, live(), first_look);
+  const auto partly = status_of(subject, live(), first_look);
   CHECK_EQUAL(verdict(partly.conditions, "Accepted"), "True ListenersNotValid");
   CHECK_EQUAL(verdict(partly.listeners.at(0).conditions, "ResolvedRefs"),
               "False InvalidRouteKinds");
   CHECK_EQUAL(verdict(partly.listeners.at(1).conditions, "Accepted"), "False UnsupportedProtocol");
-  const auto wholly = rules::status_of(subject, live({{80, "taken"}}), first_look);
+  const auto wholly =
+      status_of(subject, live({{{80, ""}, {"PortUnavailable", "taken"}}}), first_look);
   CHECK_EQUAL(verdict(wholly.listeners.at(0).conditions, "Accepted"), "False PortUnavailable");
   CHECK_EQUAL(verdict(wholly.conditions, "Accepted"), "False ListenersNotValid");
   CHECK_EQUAL(verdict(wholly.conditions, "Programmed"), "False Invalid");
@@ -141,13 +151,13 @@ CAF_TEST(a Gateway is accepted while one listener is valid) {
 
 CAF_TEST(what a Gateway asks for in vain is refused by name) {
   auto subject = edge();
-  CAF_CHECK(!rules::check_gateway(subject));
+  CAF_CHECK(!refusal_of(subject));
   subject.listeners = {udp_listener};
-  CHECK_EQUAL(rules::check_gateway(subject).value().reason, "ListenersNotValid");
+  CHECK_EQUAL(refusal_of(subject).value().reason, "ListenersNotValid");
   subject.unsupported_fields = {"spec.tls"};
-  CHECK_CONTAINS(rules::check_gateway(subject).value().message, "spec.tls");
-  subject.requests_addresses = true;
-  CHECK_EQUAL(rules::check_gateway(subject).value().reason, "UnsupportedAddress");
+  CHECK_CONTAINS(refusal_of(subject).value().message, "spec.tls");
+  subject.addresses = {{"Hostname", "a.io"}};
+  CHECK_EQUAL(refusal_of(subject).value().reason, "UnsupportedAddress");
 }
 
 CAF_TEST(attachedRoutes counts each accepted route once) {
@@ -159,7 +169,7 @@ CAF_TEST(attachedRoutes counts each accepted route once) {
     return share(subject);
   };
   const auto counts = rules::count_attached(
-      edge(),
+      edge().meta.key, edge().listeners,
       {with_status({parent_named(), parent_named("edge", "http")}, truth::yes),
        with_status({parent_named()}, truth::no), with_status({parent_named("other")}, truth::yes)},
       {});
@@ -175,6 +185,9 @@ CAF_TEST(a route is Programmed only when it is serving) {
       {progress::pending, "True Accepted", "False Pending"},
       {progress::serving, "True Accepted", "True Programmed"},
       {progress::no_endpoints, "True Accepted", "False NoReadyEndpoints"},
+      {progress::suspended, "True Accepted", "False Suspended"},
+      {progress::reweighing, "True Accepted", "False Pending"},
+      {progress::turned_away, "False PortCarriesOtherKind", "False NotAccepted"},
       {progress::failed, "True Accepted", "False CloudError"},
       {progress::over_limit, "False LimitExceeded", "False NotAccepted"},
   };
@@ -194,7 +207,7 @@ CAF_TEST(a route is Programmed only when it is serving) {
 CAF_TEST(a route with a broken backend is accepted but not resolved) {
   auto found = reaching(progress::serving);
   found.resolved.broken_reference = {"BackendNotFound", ""};
-  found.resolved.has_failing_backend = true;
+  found.resolved.backend_trouble = "its requests get 502";
   CHECK_EQUAL(verdict(judged(found), "Accepted"), "True Accepted");
   CHECK_EQUAL(verdict(judged(found), "ResolvedRefs"), "False BackendNotFound");
   CHECK_EQUAL(verdict(judged(found), "Programmed"), "False BackendNotResolved");

@@ -23,6 +23,13 @@ listener http_listener(const std::string& name, int port, const std::string& hos
   return {.name = name, .hostname = hostname, .port = port, .protocol = "HTTP"};
 }
 
+listener https_listener(const std::string& name, int port, const std::string& hostname) {
+  auto door = http_listener(name, port, hostname);
+  door.protocol = "HTTPS";
+  door.tls.certificates = {{{"", "Secret"}, {"shop", name}}};
+  return door;
+}
+
 parent_ref parent_named(const std::string& name, const std::string& section) {
   return {.key = {"", name}, .section_name = section};
 }
@@ -36,12 +43,37 @@ std::string set_of(const std::string& service_name) {
 }
 
 resolved_rule rule_to(const std::string& service_name, const route_match& match) {
-  return {{match}, port_of(service_name)};
+  return {{match}, backend_group{{{port_of(service_name)}}}};
+}
+
+resolved_rule redirecting(const route_match& match, const redirect& target) {
+  return {.matches = {match}, .redirection = target};
+}
+
+resolved_rule editing(resolved_rule rule, const std::string& team) {
+  rule.header_edits = {{header_edit::side::request, "X-Team", team}};
+  return rule;
+}
+
+resolved_rule over_tls(resolved_rule rule, const std::string& authorities) {
+  rule.backends.value().tls = share(backend_trust{authorities});
+  return rule;
+}
+
+route_report as_grpc(route_report route) {
+  route.id.kind = grpc_route::type.name;
+  route.meta.key = route_report::key_of(route.id);
+  return route;
+}
+
+key_pair keys_named(const std::string& chain, std::vector<std::string> dns_names) {
+  return {chain, secret_text{"key of " + chain}, std::move(dns_names), wall_time::max()};
 }
 
 route_report report_of(const std::string& name, std::vector<resolved_rule> rules, int second) {
   route_report report;
   report.meta = named(name, second);
+  report.id = {http_route::type.name, report.meta.key};
   report.parents = {parent_named()};
   report.rules = std::move(rules);
   return report;
@@ -58,6 +90,10 @@ gateway_intent intent_of(const std::string& name, std::vector<listener> listener
   intent.load_balancer_id = "lb";
   intent.meta.key = gateway_intent::key_of(intent.gateway_key, intent.load_balancer_id);
   intent.listeners = std::move(listeners);
+  for (const auto& door : intent.listeners)
+    if (door.protocol == "HTTPS")
+      intent.terminations[door.point()] = {
+          {{door.hostname, {"shop", door.name}, "", keys_named(door.name)}}};
   return intent;
 }
 

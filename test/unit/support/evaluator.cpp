@@ -1,5 +1,7 @@
 #include "test/unit/support/evaluator.hpp"
 
+#include "test/actors/world/oci_checks.hpp"
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -96,6 +98,26 @@ private:
   const web_request& request_;
 };
 
+std::string set_chosen_by(const oci::listener& door, const oci::configuration& config,
+                          const web_request& request) {
+  for (const auto& rule : config.policies.at(door.routing_policy).rules)
+    if (holds(rule.condition, request))
+      return rule.backend_set;
+  return door.default_backend_set;
+}
+
+std::optional<redirect> redirect_by(const oci::listener_rules& rules, const std::string& path) {
+  std::optional<redirect> found;
+  for (const auto& rule : rules.redirects) {
+    if (rule.is_prefix ? !path.starts_with(rule.path) : path != rule.path)
+      continue;
+    if (found && found != rule.target)
+      throw std::runtime_error{"two redirects take " + path};
+    found = rule.target;
+  }
+  return found;
+}
+
 } // namespace
 
 std::string lower_case(std::string text) {
@@ -108,16 +130,25 @@ bool holds(const std::string& condition, const web_request& request) {
   return evaluator{condition, request}.whole();
 }
 
-std::string set_serving(const oci::configuration& config, int port, const web_request& request) {
-  for (const auto& [name, door] : config.listeners) {
-    if (door.port != port)
-      continue;
-    for (const auto& rule : config.policies.at(door.routing_policy).rules)
-      if (holds(rule.condition, request))
-        return rule.backend_set;
-    return door.default_backend_set;
+treatment treatment_of(const oci::configuration& config, int port, const web_request& request) {
+  const auto host = request.headers.contains("host") ? request.headers.at("host") : "";
+  const auto* door =
+      test::listener_meeting(config, port, lower_case(host.substr(0, host.find(':'))));
+  if (door == nullptr)
+    throw std::runtime_error{"nothing listens on port " + std::to_string(port)};
+  const auto rules = door->rule_sets.empty() ? oci::listener_rules{}
+                                             : config.rule_sets.at(*door->rule_sets.begin()).rules;
+  treatment given{door->tls ? config.certificates.at(door->tls->certificate_name).chain : "",
+                  redirect_by(rules, request.path)};
+  if (!given.redirection) {
+    given.header_edits = rules.header_edits;
+    given.backend_set = set_chosen_by(*door, config, request);
   }
-  throw std::runtime_error{"nothing listens on port " + std::to_string(port)};
+  return given;
+}
+
+std::string set_serving(const oci::configuration& config, int port, const web_request& request) {
+  return treatment_of(config, port, request).backend_set;
 }
 
 } // namespace troupe::testing

@@ -51,7 +51,7 @@ std::string scratch_folder::write(const std::string& name, const std::string& co
   return file;
 }
 
-key_pair self_signed(const std::string& alternative_name) {
+pem_pair self_signed(const std::string& alternative_name) {
   const owned_key key{EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free};
   const std::unique_ptr<X509, decltype(&X509_free)> owned{X509_new(), X509_free};
   auto* certificate = owned.get();

@@ -24,13 +24,13 @@ private:
 };
 
 /// Both in PEM.
-struct key_pair {
+struct pem_pair {
   std::string certificate;
   std::string key;
 };
 
 /// A certificate that is its own authority, for a name such as `IP:127.0.0.1` or `DNS:a.invalid`.
-key_pair self_signed(const std::string& alternative_name = "IP:127.0.0.1");
+pem_pair self_signed(const std::string& alternative_name = "IP:127.0.0.1");
 
 /// In PEM, and encrypted if there is a pass phrase.
 std::string rsa_key(const std::string& pass_phrase = {});

@@ -38,7 +38,7 @@ struct received {
 };
 
 struct server_options {
-  std::optional<key_pair> tls;
+  std::optional<pem_pair> tls;
   /// If set, clients must present this certificate.
   std::string client_certificate;
   /// TLS starts only after a first request, as if the server were also the tunnel's far end.

@@ -1,13 +1,11 @@
 #include "test/unit/support/simulation.hpp"
 
-#include "actors/rules/condition_language.hpp"
+#include "test/actors/world/oci_checks.hpp"
 
 #include <stdexcept>
 
 namespace troupe::testing {
 namespace {
-
-using verb = oci::write::verb;
 
 constexpr std::size_t most_writes = 200;
 
@@ -16,61 +14,12 @@ void demand(bool holds, const std::string& otherwise) {
     throw std::runtime_error{otherwise};
 }
 
-struct writer {
-  oci::configuration& config;
-  verb action;
-
-  void operator()(const oci::backend_set& part) const { change(config.backend_sets, part); }
-  void operator()(const oci::routing_policy& part) const { change(config.policies, part); }
-  void operator()(const oci::listener& part) const { change(config.listeners, part); }
-  void operator()(const oci::bandwidth& part) const { config.shape = part; }
-  void operator()(const oci::security_groups& part) const { config.groups = part; }
-  void operator()(const oci::whole_load_balancer& /*part*/) const {
-    demand(false, "the load balancer was deleted");
-  }
-
-  template <class Child>
-  void change(oci::by_name<Child>& children, const Child& child) const {
-    demand(child.name.starts_with("troupe_"), child.name + " is not ours");
-    demand(children.contains(child.name) != (action == verb::create),
-           "wrong verb for " + child.name);
-    if (action == verb::remove)
-      children.erase(child.name);
-    else
-      children[child.name] = child;
-  }
-};
-
-void check_policy(const oci::routing_policy& policy, const oci::configuration& config,
-                  const oci::limits& limits) {
-  demand(!policy.rules.empty(), policy.name + " has no rules");
-  std::set<std::string> names;
-  std::size_t tests = 0;
-  for (const auto& rule : policy.rules) {
-    demand(config.backend_sets.contains(rule.backend_set), rule.backend_set + " is missing");
-    demand(names.insert(rule.name).second, "two rules are named " + rule.name);
-    tests += rules::count_tests(rule.condition);
-  }
-  demand(tests <= limits.conditions_per_policy, policy.name + " has too many conditions");
-}
-
-void check(const oci::configuration& config, const oci::limits& limits) {
-  demand(config.listeners.size() <= limits.listeners, "too many listeners");
-  demand(config.backend_sets.size() <= limits.backend_sets, "too many backend sets");
-  std::size_t backends = 0;
-  for (const auto& [name, set] : config.backend_sets)
-    backends += set.backends.size();
-  demand(backends <= limits.backends, "too many backends");
-
-  std::set<int> ports;
-  for (const auto& [name, door] : config.listeners) {
-    demand(ports.insert(door.port).second, "two listeners share the port of " + name);
-    demand(config.backend_sets.contains(door.default_backend_set), name + " lacks its set");
-    demand(door.routing_policy.empty() || config.policies.contains(door.routing_policy),
-           name + " lacks its policy");
-  }
-  for (const auto& [name, policy] : config.policies)
-    check_policy(policy, config, limits);
+template <class Part>
+bool is_ours(const Part& part) {
+  if constexpr (requires { part.name; })
+    return part.name.starts_with("troupe_");
+  else
+    return !std::same_as<Part, oci::whole_load_balancer>;
 }
 
 } // namespace
@@ -79,23 +28,37 @@ rules::placement simulation::placed() const {
   return rules::place(gateways, rules::survey(observed, ours), ours.naming, limits);
 }
 
-oci::configuration simulation::wanted() const {
-  auto config = rules::compile(placed(), ours.naming);
-  rules::fill_backend_sets(config, ready, observed, rules::survey(observed, ours), limits);
-  rules::choose_settings(config, gateways, observed);
-  return config;
+rules::goal simulation::goal() const {
+  rules::backend_supply supply;
+  for (const auto& [name, endpoints] : ready) {
+    service_report report;
+    report.ready[80] = endpoints;
+    supply.services[{"shop", name}] = share(report);
+  }
+  return rules::goal_of(
+      rules::lay_out(gateways, rules::survey(observed, ours), ours.naming, limits), supply,
+      observed, ours, limits);
+}
+
+std::vector<route_outcome> simulation::outcomes(const rules::troubles& known) const {
+  const auto aim = goal();
+  return rules::route_outcomes("lb", {aim.wanted, observed, ours, limits}, placed(), aim.remarks,
+                               known);
 }
 
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
-  const auto goal = wanted();
-  const rules::comparison state{goal, observed, ours, limits};
+  const auto aim = wanted();
+  const rules::comparison state{aim, observed, ours, limits};
   const auto endpoints = rules::endpoint_writes(state, restraints);
   auto next = rules::next_structural_write(state, restraints);
   if (!endpoints.empty() && (endpoints_first || !next))
     next = rules::planned_write{endpoints.front()};
   if (next) {
-    std::visit(writer{observed, next->change.action}, next->change.part);
-    check(observed, limits);
+    const auto what = to_string(next->change);
+    demand(std::visit([](const auto& part) { return is_ours(part); }, next->change.part),
+           "not ours: " + what);
+    const auto flaw = test::apply_and_check(next->change, observed, limits);
+    demand(flaw.empty(), "cannot " + what + ": " + flaw);
   }
   return next;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/rules/goal.hpp"
 #include "actors/rules/progress.hpp"
 
 namespace troupe::testing {
@@ -8,14 +9,17 @@ namespace troupe::testing {
 /// if OCI would refuse it, or if it touches what is not ours.
 struct simulation {
   std::vector<rules::gateway_input> gateways;
-  rules::endpoints_by_set ready;
+  /// By the name of the Service.
+  std::map<std::string, std::set<oci::backend>> ready;
   rules::ownership ours{rules::names{}};
   oci::limits limits;
   rules::restraints restraints;
   oci::configuration observed;
 
   rules::placement placed() const;
-  oci::configuration wanted() const;
+  rules::goal goal() const;
+  oci::configuration wanted() const { return goal().wanted; }
+  std::vector<route_outcome> outcomes(const rules::troubles& known = {}) const;
 
   /// Makes one write, if there is one to make.
   std::optional<rules::planned_write> step(bool endpoints_first = true);
