@@ -75,4 +75,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.load_balancer }} uses {{ $value | humanizePercentage }} of its {{ $labels.limit }}."
-          description: What does not fit is refused. Move some routes to another Gateway.
+          description: What does not fit is refused. Move some routes to another load balancer, or have Oracle raise the limit and set it in GatewayConfig.

@@ -3,6 +3,7 @@
 #include "adapters/manifests/pattern.hpp"
 
 #include <arpa/inet.h>
+#include <fmt/core.h>
 
 namespace troupe::manifests {
 namespace {
@@ -63,6 +64,11 @@ schema object_metadata(schema name) {
   });
 }
 
+std::string referent_of(const field& ref) {
+  return fmt::format("{}/{}/{}/{}", ref["group"].text("gateway.networking.k8s.io"),
+                     ref["kind"].text("Gateway"), ref["namespace"].text(), ref["name"].text());
+}
+
 } // namespace
 
 // Those with an expression are static, so that it is compiled once.
@@ -117,6 +123,11 @@ bool is_ip_address(const std::string& text, int family) {
   return text.find('\0') == std::string::npos && inet_pton(family, text.c_str(), &parsed) == 1;
 }
 
+bool is_data_key(const std::string& key) {
+  static const pattern form{"^[-._a-zA-Z0-9]+$"};
+  return key.size() <= 253 && form.matches(key) && key != "." && !key.starts_with("..");
+}
+
 schema label_selector() {
   const auto requirement =
       record({required("key", text()), required("operator", text()), {"values", list_of(text())}});
@@ -165,6 +176,23 @@ schema reference(std::vector<member> more) {
                              required("name", object_name()),
                              {"namespace", dns_label()}});
   return record(std::move(more));
+}
+
+/// A port does not tell two references apart in the standard channel.
+schema distinct_sections(std::string what) {
+  return [what = std::move(what)](const field& list) {
+    const auto refs = list.items();
+    for (auto later = refs.begin(); later != refs.end(); ++later)
+      for (auto earlier = refs.begin(); earlier != later; ++earlier) {
+        const auto one = (*earlier)["sectionName"].text();
+        const auto other = (*later)["sectionName"].text();
+        if (referent_of(*earlier) == referent_of(*later)
+            && (one.empty() || other.empty() || one == other))
+          later->refuse(
+              fmt::format("names the same {} as {}, so each needs a sectionName of its own", what,
+                          earlier->path()));
+      }
+  };
 }
 
 } // namespace troupe::manifests

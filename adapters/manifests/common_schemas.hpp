@@ -17,6 +17,10 @@ schema hostname();
 schema port();
 bool is_ip_address(const std::string& text, int family);
 
+/// A key of a ConfigMap or a Secret.
+bool is_data_key(const std::string& key);
+inline const std::string data_key_meaning = "up to 253 letters, digits, '-', '_' and '.'";
+
 schema labels(std::size_t most = any_number);
 /// Follows `map_of`, for keys like those of labels.
 schema qualified_keys();
@@ -36,5 +40,7 @@ schema local_reference();
 schema typed_reference();
 /// A reference whose group and kind have defaults, with `more` members.
 schema reference(std::vector<member> more = {});
+/// Follows `list_of`. References to one object, which is a `what`, must each name another section.
+schema distinct_sections(std::string what);
 
 } // namespace troupe::manifests

@@ -9,11 +9,6 @@
 namespace troupe::manifests {
 namespace {
 
-bool is_config_key(const std::string& key) {
-  static const pattern form{"^[-._a-zA-Z0-9]+$"};
-  return key.size() <= 253 && form.matches(key) && key != "." && !key.starts_with("..");
-}
-
 schema transport() {
   return one_of({"TCP", "UDP", "SCTP"});
 }
@@ -75,14 +70,21 @@ void check_addresses(const field& slice) {
 
 schema config_map_schema() {
   // People keep passwords in these too.
-  const auto data = map_of(private_text())
-                    & with_keys(is_config_key, "up to 253 letters, digits, '-', '_' and '.'");
+  const auto data = map_of(private_text()) & with_keys(is_data_key, data_key_meaning);
   return object_with(dns_name(), {{"data", data}, {"binaryData", data}, {"immutable", boolean()}});
 }
 
 schema namespace_schema() {
   return object_with(dns_label(), {{"spec", record({{"finalizers", list_of(text())}})},
                                    {"status", open_record()}});
+}
+
+schema node_schema() {
+  const auto state = open_record({{"type", text()}, {"status", text()}});
+  const auto address = open_record({{"type", text()}, {"address", text()}});
+  const auto status =
+      open_record({{"conditions", list_of(state)}, {"addresses", list_of(address)}});
+  return object_with(dns_name(), {{"spec", open_record()}, {"status", status}});
 }
 
 schema service_schema() {

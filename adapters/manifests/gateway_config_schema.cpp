@@ -19,6 +19,14 @@ void check_bandwidth(const field& spec) {
     least.refuse("must not exceed maximumBandwidthInMbps");
 }
 
+schema limits() {
+  std::vector<member> members;
+  for (const auto* name : {"listeners", "backendSets", "backends", "hostnames",
+                           "conditionsPerPolicy", "ruleSetRules", "rulesPerRuleSet"})
+    members.push_back({name, integer(1, 10'000)});
+  return record(std::move(members));
+}
+
 } // namespace
 
 schema gateway_config_schema() {
@@ -37,6 +45,8 @@ schema gateway_config_schema() {
       {"definedTags", map_of(map_of(text()))},
       {"deletionPolicy", one_of({"Delete", "Retain"})},
       {"allowOverrides", boolean()},
+      {"backendMode", one_of({"Pod", "NodePort"})},
+      {"limits", limits()},
   });
   return object_with(dns_name(), {required("spec", spec & check_adoption & check_bandwidth),
                                   {"status", open_record({{"conditions", conditions()}})}});

@@ -1,4 +1,4 @@
-// GatewayClass, Gateway and ReferenceGrant.
+// GatewayClass, Gateway, ListenerSet and ReferenceGrant.
 
 #include "adapters/manifests/common_schemas.hpp"
 #include "adapters/manifests/kinds.hpp"
@@ -100,7 +100,7 @@ schema gateway_tls() {
                             {"perPort", list_of(for_port, 0, 64) & unique_by("port")}})}});
 }
 
-schema gateway_status() {
+schema status_with_listeners() {
   const auto route_kind = open_record({{"group", text()}, {"kind", text()}});
   const auto listener = open_record({{"name", text()},
                                      {"supportedKinds", list_of(route_kind)},
@@ -137,7 +137,13 @@ schema gateway_schema() {
       {"tls", gateway_tls()},
       experimental("defaultScope"),
   });
-  return object_with(dns_name(), {required("spec", spec), {"status", gateway_status()}});
+  return object_with(dns_name(), {required("spec", spec), {"status", status_with_listeners()}});
+}
+
+schema listener_set_schema() {
+  const auto spec =
+      record({required("parentRef", reference()), required("listeners", listeners())});
+  return object_with(dns_name(), {required("spec", spec), {"status", status_with_listeners()}});
 }
 
 schema reference_grant_schema() {

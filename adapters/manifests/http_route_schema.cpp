@@ -24,13 +24,6 @@ void check_path_syntax(const field& path) {
   characters(value);
 }
 
-schema value_matches(std::size_t longest_value) {
-  const auto match = record({{"type", one_of({"Exact", "RegularExpression"})},
-                             required("name", header_name()),
-                             required("value", text(1, longest_value))});
-  return list_of(match, 0, 16) & unique_by("name");
-}
-
 schema match() {
   const auto path = record(
       {{"type", one_of({"Exact", "PathPrefix", "RegularExpression"})}, {"value", text(0, 1024)}});
@@ -41,16 +34,11 @@ schema match() {
                                     "TRACE", "PATCH"})}});
 }
 
-/// A rule that has no `matches` is given one.
-std::size_t count_matches(const field& rule) {
-  return rule["matches"] ? rule["matches"].size() : 1;
-}
-
 void check_filters_against_rule(const field& rule) {
   const auto matches = rule["matches"].items();
   const bool has_one_prefix =
-      count_matches(rule) == 1
-      && (matches.empty() || matches[0]["path"]["type"].text("PathPrefix") == "PathPrefix");
+      !rule["matches"]
+      || (matches.size() == 1 && matches[0]["path"]["type"].text("PathPrefix") == "PathPrefix");
   for (const auto& filter : rule["filters"].items()) {
     if (filter["requestRedirect"] && rule["backendRefs"].size() > 0)
       filter.refuse("redirects, so its rule must not have backendRefs");
@@ -58,14 +46,6 @@ void check_filters_against_rule(const field& rule) {
       if (const auto prefix = filter[body]["path"]["replacePrefixMatch"]; prefix && !has_one_prefix)
         prefix.refuse("needs its rule to have exactly one match, of type PathPrefix");
   }
-}
-
-void limit_matches(const field& rules) {
-  std::size_t count = 0;
-  for (const auto& rule : rules.items())
-    count += count_matches(rule);
-  if (count > 128)
-    rules.refuse(fmt::format("must have at most 128 matches in all, not {}", count));
 }
 
 } // namespace
@@ -82,8 +62,9 @@ schema http_route_schema() {
       experimental("retry"),
       experimental("sessionPersistence"),
   });
-  return route_with({{"hostnames", list_of(hostname(), 0, 16)},
-                     {"rules", list_of(rule & check_filters_against_rule, 1, 16) & limit_matches}});
+  return route_with(
+      {{"hostnames", list_of(hostname(), 0, 16)},
+       {"rules", list_of(rule & check_filters_against_rule, 1, 16) & limit_matches(1)}});
 }
 
 } // namespace troupe::manifests

@@ -1,5 +1,6 @@
 #include "adapters/manifests/kinds.hpp"
 
+#include "adapters/manifests/secrets.hpp"
 #include "adapters/manifests/spelling.hpp"
 
 #include <fmt/core.h>
@@ -18,15 +19,17 @@ const std::vector<known_kind>& known_kinds() {
       {gateway_api, "Gateway", {"v1", "v1beta1"}, gateway_schema()},
       {gateway_api, "HTTPRoute", {"v1", "v1beta1"}, http_route_schema()},
       {gateway_api, "ReferenceGrant", {"v1", "v1beta1"}, reference_grant_schema()},
-      {gateway_api, "BackendTLSPolicy", {"v1"}},
-      {gateway_api, "GRPCRoute", {"v1"}},
-      {gateway_api, "ListenerSet", {"v1"}},
+      {gateway_api, "BackendTLSPolicy", {"v1"}, backend_tls_policy_schema()},
+      {gateway_api, "GRPCRoute", {"v1"}, grpc_route_schema()},
+      {gateway_api, "ListenerSet", {"v1"}, listener_set_schema()},
       {gateway_api, "TCPRoute", {"v1"}},
       {gateway_api, "TLSRoute", {"v1"}},
       {gateway_api, "UDPRoute", {"v1"}},
       {troupe_api, "GatewayConfig", {"v1"}, gateway_config_schema()},
       {"", "ConfigMap", {"v1"}, config_map_schema()},
       {"", "Namespace", {"v1"}, namespace_schema(), false},
+      {"", "Node", {"v1"}, node_schema(), false, true},
+      {"", "Secret", {"v1"}, secret_schema(), true, true},
       {"", "Service", {"v1"}, service_schema()},
       {"discovery.k8s.io", "EndpointSlice", {"v1"}, endpoint_slice_schema()},
   };
@@ -53,7 +56,7 @@ bool is_another_projects(std::string_view group, const known_kind& namesake) {
 void refuse_if_misspelt(const field& kind, std::string_view group) {
   std::vector<std::string_view> names;
   for (const auto& each : known_kinds())
-    if (each.group == group)
+    if (each.group == group && !each.is_incidental)
       names.push_back(each.name);
   const auto advice = suggestion(kind.text(), names);
   const bool are_all_known = group == gateway_api || group == troupe_api;
@@ -79,7 +82,7 @@ const known_kind* identify(const field& object) {
   // The experimental CRDs serve more versions, and a kind that is only skipped can have any.
   if (group == type->group && !type->check)
     return type;
-  if (is_another_projects(group, *type))
+  if (type->is_incidental || is_another_projects(group, *type))
     return nullptr;
   object["apiVersion"].refuse(fmt::format("must be {} for {}, not {}",
                                           api_version_of(*type, type->versions.front()), type->name,

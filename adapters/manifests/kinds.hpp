@@ -13,6 +13,8 @@ struct known_kind {
   /// Empty for a kind of the Gateway API that Troupe does not serve.
   schema check;
   bool is_namespaced = true;
+  /// Most objects of the kind have nothing to do with Troupe, so a slip in its type is let pass.
+  bool is_incidental = false;
 };
 
 /// Null for an unrelated kind. Throws `bad_input` for a type that can only be a mistake.
@@ -25,12 +27,16 @@ bool is_list_kind(std::string_view name);
 schema gateway_class_schema();
 schema gateway_schema();
 schema reference_grant_schema();
+schema listener_set_schema();
 schema http_route_schema();
+schema grpc_route_schema();
+schema backend_tls_policy_schema();
 
 schema gateway_config_schema();
 
 schema config_map_schema();
 schema namespace_schema();
+schema node_schema();
 schema service_schema();
 schema endpoint_slice_schema();
 

@@ -4,6 +4,7 @@
 #include "adapters/manifests/inputs.hpp"
 #include "adapters/manifests/kinds.hpp"
 #include "adapters/manifests/parsers.hpp"
+#include "adapters/manifests/secrets.hpp"
 #include "adapters/system/text.hpp"
 
 #include <fmt/core.h>
@@ -134,18 +135,44 @@ private:
             object["metadata"]["name"].text()};
   }
 
-  void add_known(const field& object, const known_kind& type) {
+  std::string title_of(const field& object, const known_kind& type) const {
     const auto key = key_of(object, type);
-    const auto title = key.name.empty()
-                           ? std::string{type.name}
-                           : fmt::format("{} {}", type.name, shortened(to_string(key)));
+    return key.name.empty() ? std::string{type.name}
+                            : fmt::format("{} {}", type.name, shortened(to_string(key)));
+  }
+
+  void add_known(const field& object, const known_kind& type) {
     if (!type.check)
-      return note(object.line(), title + " is skipped, since Troupe does not serve its kind");
+      return note(object.line(),
+                  title_of(object, type) + " is skipped, since Troupe does not serve its kind");
+    if (type.name == "Secret")
+      return add_secret(object, type);
+    check(object, type);
+    keep(object, type);
+  }
+
+  void add_secret(const field& object, const known_kind& type) {
+    if (!is_encrypted(object)) {
+      check(object, type);
+      const entry excerpt{.line = object.line(), .value = share(tls_part_of(object))};
+      if (!key_of(object, type).name.empty())
+        keep(field{excerpt}, type);
+    } else if (has_tls_keys(object)) {
+      note(object.line(), title_of(object, type) + " is skipped, since it is encrypted");
+    }
+  }
+
+  void check(const field& object, const known_kind& type) const {
     try {
       type.check(object);
     } catch (const bad_input& wrong) {
-      throw bad_input{wrong.line, title + ": " + wrong.what()};
+      throw bad_input{wrong.line, title_of(object, type) + ": " + wrong.what()};
     }
+  }
+
+  void keep(const field& object, const known_kind& type) {
+    const auto key = key_of(object, type);
+    const auto title = title_of(object, type);
     note_repeated_keys(object, title);
     const auto [known, is_new] = positions_.try_emplace({type.name, key}, found_.objects.size());
     if (!is_new) {

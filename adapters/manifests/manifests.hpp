@@ -16,6 +16,7 @@ struct manifest {
   /// Such as `routes.yaml:12`.
   std::string origin;
   /// The whole object, less its nulls, checked against its schema. Its metadata agrees with `key`.
+  /// Of a Secret, only the name and the keys that Troupe reads.
   std::string json;
 };
 

@@ -5,26 +5,6 @@
 namespace troupe::manifests {
 namespace {
 
-std::string parent_of(const field& ref) {
-  return fmt::format("{}/{}/{}/{}", ref["group"].text("gateway.networking.k8s.io"),
-                     ref["kind"].text("Gateway"), ref["namespace"].text(), ref["name"].text());
-}
-
-/// A port does not tell two references apart in the standard channel.
-void check_repeated_parents(const field& list) {
-  const auto refs = list.items();
-  for (auto later = refs.begin(); later != refs.end(); ++later)
-    for (auto earlier = refs.begin(); earlier != later; ++earlier) {
-      const auto one = (*earlier)["sectionName"].text();
-      const auto other = (*later)["sectionName"].text();
-      if (parent_of(*earlier) == parent_of(*later)
-          && (one.empty() || other.empty() || one == other))
-        later->refuse(
-            fmt::format("names the same parent as {}, so each needs a sectionName of its own",
-                        earlier->path()));
-    }
-}
-
 void check_service_port(const field& ref) {
   if (ref["group"].text().empty() && ref["kind"].text("Service") == "Service" && !ref["port"])
     ref["port"].refuse("is required for a Service");
@@ -34,7 +14,8 @@ void check_service_port(const field& ref) {
 
 schema route_with(std::vector<member> members) {
   const auto parent = reference({{"sectionName", dns_name()}, {"port", port()}});
-  members.insert(members.begin(), {"parentRefs", list_of(parent, 0, 32) & check_repeated_parents});
+  members.insert(members.begin(),
+                 {"parentRefs", list_of(parent, 0, 32) & distinct_sections("parent")});
   members.push_back(experimental("useDefaultGateways"));
   const auto verdict = open_record(
       {{"parentRef", parent}, {"controllerName", text()}, {"conditions", conditions()}});
@@ -57,6 +38,23 @@ schema header_name() {
       text(1, 256)
       & matching("^[-A-Za-z0-9!#$%&'*+.^_`|~]+$", "letters, digits and any of !#$%&'*+-.^_`|~");
   return form;
+}
+
+schema value_matches(std::size_t longest_value) {
+  const auto match = record({{"type", one_of({"Exact", "RegularExpression"})},
+                             required("name", header_name()),
+                             required("value", text(1, longest_value))});
+  return list_of(match, 0, 16) & unique_by("name");
+}
+
+schema limit_matches(std::size_t by_default) {
+  return [by_default](const field& rules) {
+    std::size_t count = 0;
+    for (const auto& rule : rules.items())
+      count += rule["matches"] ? rule["matches"].size() : by_default;
+    if (count > 128)
+      rules.refuse(fmt::format("must have at most 128 matches in all, not {}", count));
+  };
 }
 
 } // namespace troupe::manifests

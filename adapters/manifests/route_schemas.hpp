@@ -17,7 +17,14 @@ schema weighted_backends(std::vector<member> more = {});
 
 schema header_name();
 
-/// The `filters` of an HTTP rule or backend.
+/// A match's `headers` or `queryParams`.
+schema value_matches(std::size_t longest_value);
+
+/// Follows the list of rules. One with no `matches` is given `by_default` of them.
+schema limit_matches(std::size_t by_default);
+
+/// The `filters` of a rule or a backend.
 schema http_filters();
+schema grpc_filters();
 
 } // namespace troupe::manifests

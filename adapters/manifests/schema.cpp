@@ -201,4 +201,20 @@ schema record(std::vector<member> members) {
   return only_known & open_record(std::move(members));
 }
 
+schema tagged_union(const std::vector<variant>& variants) {
+  std::vector<std::string_view> types;
+  std::vector<member> members;
+  for (const auto& each : variants) {
+    types.push_back(each.type);
+    members.push_back(each.body);
+  }
+  members.insert(members.begin(), required("type", one_of(types)));
+  return record(members) & [variants](const field& given) {
+    const auto type = given["type"].text();
+    for (const auto& each : variants)
+      if (const auto body = given[each.body.name]; static_cast<bool>(body) != (each.type == type))
+        body.refuse(fmt::format("{} for type {}", body ? "must not be set" : "is required", type));
+  };
+}
+
 } // namespace troupe::manifests

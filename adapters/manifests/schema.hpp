@@ -58,4 +58,12 @@ schema record(std::vector<member> members);
 /// A map whose other members go unchecked.
 schema open_record(std::vector<member> members = {});
 
+struct variant {
+  std::string_view type;
+  member body;
+};
+
+/// A map whose `type` says which one other member it has.
+schema tagged_union(const std::vector<variant>& variants);
+
 } // namespace troupe::manifests

@@ -9,6 +9,7 @@ namespace {
 
 /// Objects that are applied together are equally new, and newer than any other.
 constexpr std::string_view not_created_yet = "9999-12-31T23:59:59Z";
+constexpr int first_node_port = 30'000;
 const std::string name_label = "kubernetes.io/metadata.name";
 
 json::object stored_metadata(const manifests::manifest& given, json::view written,
@@ -36,7 +37,7 @@ shared<object> as_stored(const manifests::manifest& given, const kubernetes::cod
   const auto merged = json::decode(given.json, [&](json::view written) {
     json::object stored;
     for (const auto& [name, member] : written.members())
-      if (name != "metadata" && name != "status")
+      if (name != "metadata" && (name != "status" || codec.type == &cluster_node::type))
         stored.add(name, json::value::verbatim(member.dump()));
     if (old != nullptr && codec.encode_status)
       stored.add("status", codec.encode_status(*old));
@@ -46,6 +47,44 @@ shared<object> as_stored(const manifests::manifest& given, const kubernetes::cod
   if (!decoded)
     throw std::invalid_argument{given.origin + ": " + decoded.error().message};
   return *decoded;
+}
+
+/// A Node's status is its kubelet's to write, so a manifest's counts only if the Node is new.
+shared<object> with_live_status(cluster_node given, const cluster_node& old) {
+  given.address = old.address;
+  given.is_ready = old.is_ready;
+  return share(std::move(given));
+}
+
+bool gets_node_ports(const manifests::manifest& given) {
+  const auto type =
+      json::decode(given.json, [](json::view root) { return root["spec"]["type"].text(); });
+  return type && (*type == "NodePort" || *type == "LoadBalancer");
+}
+
+/// The API server keeps the node ports that it has assigned, and assigns the rest.
+shared<object> with_node_ports(service given, const service* old, inventory& stock) {
+  const auto assigned = old != nullptr ? old->ports : std::vector<service::port>{};
+  for (auto& port : given.ports) {
+    const auto before = std::ranges::find(assigned, port.name, &service::port::name);
+    if (port.node_port == 0 && before != assigned.end())
+      port.node_port = before->node_port;
+    if (port.node_port == 0)
+      port.node_port = first_node_port + stock.invented_node_ports++;
+  }
+  return share(std::move(given));
+}
+
+/// Adds what the cluster gives an object, whatever its manifest says.
+shared<object> completed(shared<object> stored, const object* old, const manifests::manifest& given,
+                         inventory& stock) {
+  if (const auto* node = dynamic_cast<const cluster_node*>(stored.get());
+      node != nullptr && old != nullptr)
+    return with_live_status(*node, dynamic_cast<const cluster_node&>(*old));
+  if (const auto* target = dynamic_cast<const service*>(stored.get());
+      target != nullptr && gets_node_ports(given))
+    return with_node_ports(*target, dynamic_cast<const service*>(old), stock);
+  return stored;
 }
 
 void add_namespace(inventory& stock, const std::string& name) {
@@ -105,7 +144,7 @@ inventory take_inventory(const objects_by_kind& live,
                                            [](const auto& each) { return each.type->name; });
     auto& stored = stock.objects[codec.type][given.key];
     has_live_service = has_live_service || (stored && codec.type == &service::type);
-    stored = as_stored(given, codec, stored.get());
+    stored = completed(as_stored(given, codec, stored.get()), stored.get(), given, stock);
     stock.origins[{codec.type, given.key}] = given.origin;
   }
   for (const auto& given : input)

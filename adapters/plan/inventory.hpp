@@ -16,6 +16,8 @@ struct inventory {
   std::map<std::pair<const kind*, object_key>, std::string> origins;
   /// What had to be assumed.
   std::vector<std::string> notes;
+  /// How many node ports had to be made up, since the API server has yet to assign them.
+  int invented_node_ports = 0;
 };
 
 /// An object that `live` has already keeps its age, status, finalizers and our annotations.

@@ -13,6 +13,10 @@ namespace {
 /// Pods come and go, and offline they are not even known, so having none refuses nothing.
 constexpr std::string_view no_endpoints = "NoReadyEndpoints";
 
+bool sends_to_nodes(const rules::snapshot& site) {
+  return site.supply && site.supply->nodes;
+}
+
 class draughtsman {
 public:
   draughtsman(const plan_request& request, const inventory& stock, const paper_cloud& cloud)
@@ -52,10 +56,22 @@ public:
       drawn_.notes.emplace_back(
           "Pods are not known offline, so a Service has no endpoints unless its "
           "EndpointSlices are in the input. That refuses nothing.");
+    if (std::ranges::any_of(drawn_.snapshots, sends_to_nodes))
+      note_node_ports();
     return std::move(drawn_);
   }
 
 private:
+  void note_node_ports() {
+    if (stock_.invented_node_ports > 0)
+      drawn_.notes.emplace_back(
+          "Node ports that the API server has yet to assign are numbered from 30000.");
+    const auto nodes = stock_.objects.find(&cluster_node::type);
+    if (!drawn_.is_live && (nodes == stock_.objects.end() || nodes->second.empty()))
+      drawn_.notes.emplace_back(
+          "The input has no Nodes, so backendMode NodePort finds no backends.");
+  }
+
   void judge(const performance& actor) {
     const auto name = actor.kind + " " + to_string(actor.key);
     const auto origin = origin_of(actor);

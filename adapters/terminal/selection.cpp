@@ -75,6 +75,8 @@ std::optional<std::string> find_kind(const std::string& typed, json::view overvi
     for (const auto* ending : {"", "s", "es"})
       if (is_same_word(typed, kind + ending))
         return kind;
+    if (kind.ends_with('y') && is_same_word(typed, kind.substr(0, kind.size() - 1) + "ies"))
+      return kind;
   }
   return std::nullopt;
 }

@@ -39,7 +39,9 @@ std::string field(const char* name, const std::string& text) {
 }
 
 std::string describe_rule(const rules::candidate& rule) {
-  return fmt::format("{}, rule {}: {}", to_string(rule.route.key), rule.rule, rule.match);
+  const auto kind =
+      rule.route.kind == http_route::type.name ? "" : fmt::format("{} ", rule.route.kind);
+  return fmt::format("{}{}, rule {}: {}", kind, to_string(rule.route.key), rule.rule, rule.match);
 }
 
 std::string list_candidates(const std::vector<rules::candidate>& losers) {
@@ -80,6 +82,8 @@ std::string to_text(const rules::explanation& told) {
     path += field("Backend",
                   fmt::format("{}:{}, weight {}, in backend set {}; ready endpoints: {}",
                               to_string(target.service), target.port, weight, set, endpoints));
+  if (const auto& sent = told.redirection)
+    path += field("Redirect", fmt::format("{} to {}", sent->status, sent->location));
   for (const auto& edit : told.header_edits)
     path += field("Header", describe(edit));
   auto text = printable(told.verdict) + (path.empty() ? "\n" : "\n\n") + path

@@ -19,6 +19,8 @@ func TestAPIServerRefusesWrongConfigs(t *testing.T) {
 		"minimumBandwidthInMbps: 20, maximumBandwidthInMbps: 10": "must not exceed",
 		"minimumBandwidthInMbps: 9":                              "minimumBandwidthInMbps",
 		"compartmentId: production":                              "compartmentId",
+		"backendMode: Node":                                      "backendMode",
+		"limits: {backendSets: 0}":                               "limits.backendSets",
 		"subnetIds: []":                                          "subnetIds",
 		"deletionPolicy: Orphan":                                 "deletionPolicy",
 	} {

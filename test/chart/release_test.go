@@ -88,7 +88,7 @@ namespaces: [%s]
 gatewayClass:
   create: true
   name: %s
-  config: {compartmentId: %s, subnetIds: [%s], %s}`, r.apps.Namespace, className, control.CompartmentID, control.SubnetID, config))
+  config: {compartmentId: %s, subnetIds: [%s], backendMode: Pod, limits: {backends: 10000}, %s}`, r.apps.Namespace, className, control.CompartmentID, control.SubnetID, config))
 }
 
 func (r release) configField(name string) string {
@@ -117,21 +117,36 @@ func (r release) install() {
 
 func (r release) checkPermissions() {
 	for question, want := range map[string]string{
-		"create events -n default":                            "yes",
-		"list services -n " + r.apps.Namespace:                "yes",
-		"list services -n default":                            "no",
-		"list configmaps --all-namespaces":                    "no",
-		"get secrets -n " + r.Namespace:                       "no",
-		"delete gateways -n " + r.apps.Namespace:              "no",
-		"patch leases/edge-troupe-replicas -n " + r.Namespace: "yes",
-		"patch leases/edge-troupe -n " + r.Namespace:          "no",
-		"update leases/another -n " + r.Namespace:             "no",
-		"update leases/edge-troupe -n " + r.apps.Namespace:    "no",
+		"create events -n default":                                             "yes",
+		"list services -n " + r.apps.Namespace:                                 "yes",
+		"list services -n default":                                             "no",
+		"list configmaps --all-namespaces":                                     "no",
+		"get secrets -n " + r.apps.Namespace:                                   "yes",
+		"get secrets -n default":                                               "no",
+		"list secrets --all-namespaces":                                        "no",
+		"patch secrets -n " + r.apps.Namespace:                                 "no",
+		"watch nodes":                                                          "yes",
+		"patch nodes":                                                          "no",
+		"patch grpcroutes -n " + r.apps.Namespace:                              "no",
+		"patch grpcroutes --subresource=status -n " + r.apps.Namespace:         "yes",
+		"patch listenersets --subresource=status -n " + r.apps.Namespace:       "yes",
+		"patch backendtlspolicies --subresource=status -n " + r.apps.Namespace: "yes",
+		"delete gateways -n " + r.apps.Namespace:                               "no",
+		"patch leases/edge-troupe-replicas -n " + r.Namespace:                  "yes",
+		"patch leases/edge-troupe -n " + r.Namespace:                           "no",
+		"update leases/another -n " + r.Namespace:                              "no",
+		"update leases/edge-troupe -n " + r.apps.Namespace:                     "no",
 	} {
 		account := "--as=system:serviceaccount:" + r.Namespace + ":" + objectName
 		answer, _ := attempt(r.T, "kubectl", append([]string{"auth", "can-i", account}, strings.Fields(question)...)...)
-		r.Must(Equal("can it "+question, strings.TrimSpace(answer), want))
+		r.Must(Equal("can it "+question, lastWordOf(answer), want))
 	}
+}
+
+// lastWordOf passes over kubectl's warning that a resource has no namespace.
+func lastWordOf(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexAny(text, " \n")+1:]
 }
 
 func (r release) serveARoute() {

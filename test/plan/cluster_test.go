@@ -124,7 +124,8 @@ func (c *cluster) describe(writes []write) (lines string) {
 var (
 	assigned = regexp.MustCompile(`ocid1\.loadbalancer[-\w.]+|new-load-balancer-\d+|` +
 		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
-	addresses = regexp.MustCompile(`"addresses":\[[^]]*\],`)
+	privateKey = regexp.MustCompile(`"privateKey":"[^"]*"`)
+	addresses  = regexp.MustCompile(`"addresses":\[[^]]*\],`)
 )
 
 // comparable sorts keys, and blanks what a plan cannot know.
@@ -135,15 +136,20 @@ func (c *cluster) comparable(encoded json.RawMessage) string {
 	}
 	sorted, err := json.Marshal(value)
 	c.Must(err)
-	return addresses.ReplaceAllString(assigned.ReplaceAllString(string(sorted), "ID"), "")
+	text := privateKey.ReplaceAllString(string(sorted), `"privateKey":"KEY"`)
+	return addresses.ReplaceAllString(assigned.ReplaceAllString(text, "ID"), "")
 }
 
 func (c *cluster) statusOf(planned plannedObject) json.RawMessage {
+	namespace := "/namespaces/" + planned.Metadata.Namespace
 	collection := map[string]string{
-		"GatewayClass":  gatewayAPI + "/gatewayclasses",
-		"Gateway":       gatewayAPI + "/namespaces/" + planned.Metadata.Namespace + "/gateways",
-		"HTTPRoute":     gatewayAPI + "/namespaces/" + planned.Metadata.Namespace + "/httproutes",
-		"GatewayConfig": "oke-gateway-api.jenyay.io/v1/namespaces/" + planned.Metadata.Namespace + "/gatewayconfigs",
+		"ListenerSet":      gatewayAPI + namespace + "/listenersets",
+		"GRPCRoute":        gatewayAPI + namespace + "/grpcroutes",
+		"BackendTLSPolicy": gatewayAPI + namespace + "/backendtlspolicies",
+		"GatewayClass":     gatewayAPI + "/gatewayclasses",
+		"Gateway":          gatewayAPI + namespace + "/gateways",
+		"HTTPRoute":        gatewayAPI + namespace + "/httproutes",
+		"GatewayConfig":    "oke-gateway-api.jenyay.io/v1" + namespace + "/gatewayconfigs",
 	}[planned.Kind]
 	body, err := c.Kube.GetPath(c.Ctx, "/apis/"+collection+"/"+planned.Metadata.Name)
 	c.Must(err)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"troupe/test/sandbox/control"
 )
@@ -12,6 +13,10 @@ const gatewayAPI = "gateway.networking.k8s.io/v1"
 func object(apiVersion, kind, rest string) string {
 	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: NAME}\n%s\n", apiVersion, kind, rest)
 }
+
+func named(name, manifest string) string { return strings.ReplaceAll(manifest, "NAME", name) }
+
+func joined(manifests ...string) string { return strings.Join(manifests, "\n---\n") }
 
 // class says what every sandbox holds.
 var class = fmt.Sprintf(`

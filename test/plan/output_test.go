@@ -12,6 +12,7 @@ type plan struct {
 	Writes        []write
 	Objects       []plannedObject
 	Refusals      []struct{ Reason string }
+	Notes         []string
 }
 
 type write struct {
@@ -27,10 +28,17 @@ type plannedObject struct {
 
 // explanation is the output of `troupe explain -o json`.
 type explanation struct {
-	Verdict, LoadBalancer, Route string
-	Backends                     []struct {
+	Verdict, LoadBalancer, Gateway, Listener, Route, RouteKind, Match string
+	Backends                                                          []struct {
 		Service, BackendSet string
-		Endpoints           int
+		Endpoints, Weight   int
 	}
-	Candidates []struct{ Route, Reason string }
+	Redirect    redirect
+	HeaderEdits []string
+	Candidates  []struct{ Route, Reason string }
+}
+
+type redirect struct {
+	Status   int
+	Location string
 }

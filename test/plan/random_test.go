@@ -46,12 +46,17 @@ func (s *shop) manifests(isCrowded bool) string {
 	if isCrowded {
 		routes, s.services = 24, pick(s, 4, 30)
 	}
-	documents := []string{class, s.gateway()}
-	for index := range s.services {
-		documents = append(documents, app(fmt.Sprint("s", index), podOf(index)))
-	}
+	documents := []string{s.gateway()}
 	for index := range routes {
 		documents = append(documents, s.route(fmt.Sprint("r", index)))
+	}
+	return s.withClassAndServices(documents)
+}
+
+func (s *shop) withClassAndServices(documents []string) string {
+	documents = append(documents, class)
+	for index := range s.services {
+		documents = append(documents, app(fmt.Sprint("s", index), podOf(index)))
 	}
 	s.Shuffle(len(documents), func(i, j int) { documents[i], documents[j] = documents[j], documents[i] })
 	return strings.Join(documents, "\n---\n")
@@ -129,12 +134,17 @@ func (s *shop) valueMatches(names []string) string {
 type request struct {
 	args     []string
 	port     int
+	scheme   string
 	received *http.Request
 }
 
 func (s *shop) request() request {
 	port, host, method := pick(s, s.ports...), pick(s, requestHosts...), pick(s, "GET", "POST")
-	if port != 80 {
+	scheme := "http"
+	if port == 443 || port == mixedPort && s.oneIn(2) {
+		scheme = "https"
+	}
+	if port != 80 && port != 443 {
 		host += fmt.Sprint(":", port)
 	}
 	var query []string
@@ -142,7 +152,7 @@ func (s *shop) request() request {
 		query = append(query, pick(s, "p", "q", "P")+pick(s, "=v", "=V", "=v+w", "=v%20w", "=%76", "=", ""))
 	}
 	target := strings.TrimSuffix(pick(s, requestPaths...)+"?"+strings.Join(query, "&"), "?")
-	made := request{[]string{"-X", method, "http://" + host + target}, port, httptest.NewRequest(method, target, nil)}
+	made := request{[]string{"-X", method, scheme + "://" + host + target}, port, scheme, httptest.NewRequest(method, target, nil)}
 	made.received.Host = host
 	for range s.IntN(4) {
 		name, value := pick(s, "x-one", "X-ONE", "x-two"), pick(s, values...)

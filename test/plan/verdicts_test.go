@@ -40,6 +40,26 @@ func slice(rest string) string {
 	return object("discovery.k8s.io/v1", "EndpointSlice", "addressType: IPv4\n"+rest)
 }
 
+func grpcRule(fields string) string {
+	return object(gatewayAPI, "GRPCRoute", "spec: {rules: [{"+fields+"}]}")
+}
+
+func grpcMethod(fields string) string { return grpcRule("matches: [{method: {" + fields + "}}]") }
+func listenerSet(spec string) string  { return object(gatewayAPI, "ListenerSet", "spec: {"+spec+"}") }
+func tlsSecret(rest string) string    { return object("v1", "Secret", "type: kubernetes.io/tls\n"+rest) }
+
+func policy(targets, validation string) string {
+	return object(gatewayAPI, "BackendTLSPolicy", "spec: {targetRefs: ["+targets+"], validation: {"+validation+"}}")
+}
+
+func policyFor(targets string) string {
+	return policy(targets, "hostname: a, wellKnownCACertificates: System")
+}
+func policyWith(validation string) string { return policy(target(""), validation) }
+func target(rest string) string           { return "{group: '', kind: Service, name: a, " + rest + "}" }
+
+const authorityRefs = "caCertificateRefs: [{group: '', kind: ConfigMap, name: a}]"
+
 func times(count int, item string) string {
 	return "[" + strings.Join(slices.Repeat([]string{item}, count), ", ") + "]"
 }
@@ -160,10 +180,70 @@ var verdicts = [][2]string{
 	{gateway("infrastructure: {parametersRef: {group: '', kind: ConfigMap, name: a}}"), accepted},
 	{gateway("infrastructure: {parametersRef: {kind: ConfigMap, name: a}}"), "group is required"},
 	{gateway("infrastructure: {parametersRef: {group: '', kind: ConfigMap, name: a, namespace: b}}"), "namespace is not a known field"},
+	{gateway("allowedListeners: {namespaces: {from: None}}"), accepted},
+	{gateway("allowedListeners: {namespaces: {from: Some}}"), "from"},
+	{gateway("tls: {backend: {clientCertificateRef: {name: a}}, frontend: {default: {}, perPort: [{port: 1, tls: {validation: {" + authorityRefs + "}}}]}}"), accepted},
+	{gateway("tls: {frontend: {perPort: []}}"), "default is required"},
+	{gateway("tls: {frontend: {default: {}, perPort: [{port: 1, tls: {}}, {port: 1, tls: {}}]}}"), "same port"},
+	{gateway("tls: {frontend: {default: {validation: {caCertificateRefs: []}}}}"), "caCertificateRefs must not be empty"},
+	{gateway("tls: {frontend: {default: {validation: {mode: Optional, " + authorityRefs + "}}}}"), "mode"},
+	{listenerSet("parentRef: {name: a, namespace: b}, listeners: [{name: a, port: 1, protocol: HTTPS, tls: {certificateRefs: [{name: a}]}}]"), accepted},
+	{listenerSet("listeners: [{name: a, port: 1, protocol: HTTP}]"), "parentRef is required"},
+	{listenerSet("parentRef: {name: a, sectionName: b}, listeners: [{name: a, port: 1, protocol: HTTP}]"), "sectionName is not a known field"},
+	{listenerSet("parentRef: {name: a}, listeners: [{name: a, protocol: HTTP}]"), "port is required"},
+	{listenerSet("parentRef: {name: a}, listeners: [{name: a, port: 1, protocol: HTTP}, {name: b, port: 1, protocol: HTTP}]"), "listeners[1]"},
 	{object(gatewayAPI, "GatewayClass", "spec: {controllerName: example.com}"), "controllerName"},
 	{object(gatewayAPI, "ReferenceGrant", "spec: {from: [{group: a, kind: A, namespace: a}], to: [{group: '', kind: A}]}"), accepted},
 	{object(gatewayAPI, "ReferenceGrant", "spec: {from: [{group: a, kind: A, namespace: a}], to: [{kind: A}]}"), "group is required"},
 
+	{object(gatewayAPI, "GRPCRoute", "spec: {rules: []}"), accepted},
+	{object(gatewayAPI, "GRPCRoute", ""), "spec is required"},
+	{object(gatewayAPI+"alpha2", "GRPCRoute", "spec: {}"), "apiVersion"},
+	{object(gatewayAPI, "GRPCRoute", "spec: {rules: [{}, "+times(2, "{matches: "+times(64, "{}")+"}")[1:]+"}"), accepted},
+	{object(gatewayAPI, "GRPCRoute", "spec: {rules: "+times(3, "{matches: "+times(43, "{}")+"}")+"}"), "at most 128 matches"},
+	{grpcMethod("service: .shop.v1.Cart_2, method: _Add"), accepted},
+	{grpcMethod("type: RegularExpression, method: 'A.*'"), accepted},
+	{grpcMethod(""), "needs a service or a method"},
+	{grpcMethod("service: shop/Cart"), "method.service"},
+	{grpcMethod("service: ''"), "method.service"},
+	{grpcMethod("method: Cart.Add"), "method.method"},
+	{grpcRule("matches: [{path: {value: /}}]"), "path is not a known field"},
+	{grpcRule("matches: [{headers: [{name: a, value: b}, {name: a, value: c}]}]"), "headers[1]"},
+	{grpcRule("filters: [{type: ResponseHeaderModifier, responseHeaderModifier: {remove: [a]}}]"), accepted},
+	{grpcRule("filters: [{type: RequestRedirect}]"), "filters[0].type"},
+	{grpcRule("filters: " + times(2, "{type: RequestHeaderModifier, requestHeaderModifier: {}}")), "only one"},
+	{grpcRule("backendRefs: [{name: a}]"), "port is required"},
+	{grpcRule("sessionPersistence: {type: Cookie}"), "standard channel"},
+
+	{policyFor(target("sectionName: a") + ", " + target("sectionName: b")), accepted},
+	{policyFor(target("sectionName: a") + ", " + target("")), "targetRefs[1]"},
+	{policyFor(target("namespace: a")), "namespace is not a known field"},
+	{policyFor(""), "targetRefs must not be empty"},
+	{policyWith("hostname: a, " + authorityRefs + ", subjectAltNames: [{type: URI, uri: 'spiffe://a/b'}, {type: Hostname, hostname: '*.a'}]"), accepted},
+	{policyWith("hostname: a, caCertificateRefs: [], wellKnownCACertificates: example.com/mine"), accepted},
+	{policyWith("hostname: a, wellKnownCACertificates: system"), "wellKnownCACertificates"},
+	{policyWith("hostname: a, wellKnownCACertificates: System, " + authorityRefs), "not both"},
+	{policyWith("hostname: a"), "needs either"},
+	{policyWith(authorityRefs), "hostname is required"},
+	{policyWith("hostname: '*.a', " + authorityRefs), "hostname"},
+	{policyWith("hostname: a, " + authorityRefs + ", subjectAltNames: [{type: URI, hostname: a}]"), "subjectAltNames[0]"},
+	{policyWith("hostname: a, " + authorityRefs + ", subjectAltNames: [{type: URI, uri: 'urn:a'}]"), "uri"},
+
+	{tlsSecret(`data: {tls.crt: "YW\nJj", other: YQ==}` + "\nstringData: {tls.key: ''}\nimmutable: true"), accepted},
+	{tlsSecret("data: {tls.crt: YQ==}"), `data["tls.key"] is required`},
+	{tlsSecret("data: {tls.crt: YQ, tls.key: ''}"), `data["tls.crt"] must be base64`},
+	{tlsSecret("data: {tls.crt: '', tls.key: '', other: YW Jj}"), "an entry of data must be base64"},
+	{tlsSecret("stringData: {tls.crt: 1, tls.key: ''}"), "must be a string"},
+	{tlsSecret("stringData: {tls.crt: '', tls.key: '', a/b: c}"), "must have a key of"},
+	{tlsSecret("stringData: {tls.crt: '', tls.key: ''}\nca.crt: a"), "not a known field"},
+	{object("v1", "Node", "spec: {unschedulable: true}\nstatus: {addresses: [{type: InternalIP, address: 10.0.0.1}], capacity: {cpu: 2}}"), accepted},
+	{object("v1", "Node", "status: {conditions: [{type: Ready, status: True}]}"), "put it in quotes"},
+
+	{config("backendMode: NodePort, limits: {listeners: 1, backendSets: 2, backends: 3, hostnames: 4, " +
+		"conditionsPerPolicy: 5, ruleSetRules: 6, rulesPerRuleSet: 10000}"), accepted},
+	{config("backendMode: Node"), "backendMode"},
+	{config("limits: {listeners: 0}"), "limits.listeners"},
+	{config("limits: {backendSet: 32}"), "did you mean backendSets?"},
 	{config("compartmentId: ocid1.a, subnetIds: [ocid1.a, ocid1.b], isPrivate: yes, reservedIpIds: [ocid1.a], " +
 		"minimumBandwidthInMbps: 10, maximumBandwidthInMbps: 8000, networkSecurityGroupIds: [], freeformTags: {a: b}, " +
 		"definedTags: {a: {b: c}}, deletionPolicy: Retain, allowOverrides: off"), accepted},

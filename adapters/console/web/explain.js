@@ -61,28 +61,33 @@ function form(params) {
 function result(answer) {
   if (answer === null) return h("div.card", empty("Enter a URL.", "The answer follows the cluster as it changes, and this page's address can be shared."));
   if (answer instanceof Refusal) return notice("error", answer.message);
-  const isServed = answer.backends.some((backend) => backend.endpoints !== 0);
+  const isServed = answer.redirect !== null || answer.backends.some((backend) => backend.endpoints !== 0);
   return [
     notice(isServed ? "good" : "warning", h("strong.verdict", answer.verdict)),
     answer.notes.map((note) => notice("quiet", note)),
     answer.gateway && h("div.card", path(answer)),
     answer.backends.length > 0 && backends(answer),
+    answer.headerEdits.length > 0 && headerEdits(answer),
     answer.candidates.length > 0 && candidates(answer),
   ];
 }
 
-/** @param {string} route */
-const routeLink = (route) => actorLink(`HTTPRoute/${route}`, route, { "data-row": true });
+/** @type {(route: string, kind: string | null) => import("./dom.js").Content} */
+const routeLink = (route, kind) => [actorLink(`${kind}/${route}`, route, { "data-row": true }), kind !== "HTTPRoute" && h("span.muted", ` ${kind}`)];
+
+/** @type {(redirect: {status: number, location: string}) => [string, import("./dom.js").Content]} */
+const redirectFact = ({ status, location }) => ["Redirect", [`${status} to `, h("code", location)]];
 
 /** @param {Explanation} explanation */
-const path = ({ gateway, loadBalancer, listener, route, rule, match }) =>
+const path = ({ gateway, loadBalancer, listener, route, routeKind, rule, match, redirect }) =>
   facts([
     ["Gateway", gateway && actorLink(`Gateway/${gateway}`, gateway)],
     ["Load balancer", loadBalancer && h("a", { href: linkToLoadBalancer(loadBalancer), title: loadBalancer }, shortenIds(loadBalancer))],
     ["Listener", listener],
-    ["Route", route && routeLink(route)],
+    ["Route", route && routeLink(route, routeKind)],
     ["Rule", rule],
     ["Match", match],
+    ...(redirect ? [redirectFact(redirect)] : []),
   ]);
 
 /** @param {Explanation} explanation */
@@ -96,9 +101,13 @@ const backends = ({ backends }) =>
   ]));
 
 /** @param {Explanation} explanation */
+const headerEdits = ({ headerEdits }) =>
+  card("Header edits", null, table(headerEdits, (edit) => edit, [{ title: "Edit", class: "prose", cell: (edit) => edit }]));
+
+/** @param {Explanation} explanation */
 const candidates = ({ candidates }) =>
-  card("Rules that lost", null, table(candidates, ({ route, rule, match }) => `${route} ${rule} ${match}`, [
-    { title: "Route", cell: ({ route }) => routeLink(route) },
+  card("Rules that lost", null, table(candidates, ({ route, routeKind, rule, match }) => `${routeKind} ${route} ${rule} ${match}`, [
+    { title: "Route", cell: ({ route, routeKind }) => routeLink(route, routeKind) },
     { title: "Rule", class: "number", cell: ({ rule }) => rule },
     { title: "Match", class: "prose optional", cell: ({ match }) => match },
     { title: "Why", class: "prose", cell: ({ reason }) => reason },

@@ -93,10 +93,13 @@
  * @property {string | null} loadBalancer
  * @property {string | null} listener
  * @property {string | null} route
+ * @property {string | null} routeKind
  * @property {number | null} rule
  * @property {string | null} match
  * @property {{service: string, port: number, weight: number, backendSet: string | null, endpoints: number | null}[]} backends
- * @property {{route: string, rule: number | null, match: string | null, reason: string}[]} candidates
+ * @property {{status: number, location: string} | null} redirect
+ * @property {string[]} headerEdits
+ * @property {{route: string, routeKind: string, rule: number | null, match: string | null, reason: string}[]} candidates
  * @property {string[]} notes
  */
 

@@ -158,8 +158,16 @@ tests:
         values: 13x30
       - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="listeners"}'
         values: 16x30
+      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="hostnames"}'
+        values: 0x30
+      - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="hostnames"}'
+        values: 16x30
+      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="rule_set_rules"}'
+        values: 43x30
+      - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="rule_set_rules"}'
+        values: 50x30
     promql_expr_test:
       - {expr: *firing, eval_time: 14m, exp_samples: []}
       - expr: *firing
         eval_time: 16m
-        exp_samples: [{labels: '{alertname="TroupeLoadBalancerIsNearlyFull"}', value: 1}]
+        exp_samples: [{labels: '{alertname="TroupeLoadBalancerIsNearlyFull"}', value: 2}]

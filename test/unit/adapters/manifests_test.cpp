@@ -189,8 +189,8 @@ CAF_TEST(a type is skipped if it is unrelated and refused if it is a slip) {
     CAF_CHECK(found.objects.empty() && found.notes.empty());
   }
   const std::string group = "gateway.networking.k8s.io";
-  CHECK_EQUAL(value_of(read_text(typed(group + "/v1", "GRPCRoute"))).notes,
-              strings{"in.yaml:1: GRPCRoute default/a is skipped, since Troupe does not serve its "
+  CHECK_EQUAL(value_of(read_text(typed(group + "/v1", "TLSRoute"))).notes,
+              strings{"in.yaml:1: TLSRoute default/a is skipped, since Troupe does not serve its "
                       "kind"});
   for (const auto& wrong : strings{"v1", group, group + "/v1alpha2", "networking.k8s.io/v1",
                                    "gateway.networking.k8.io/v1", "apps/v1"})
@@ -228,6 +228,30 @@ CAF_TEST(no message quotes a secret) {
     CHECK_CONTAINS(problem_with(text), "in.yaml:");
     CHECK_LACKS(problem_with(text), "31337");
   }
+}
+
+CAF_TEST(no message quotes any part of a certificate secret) {
+  const std::string secret =
+      "apiVersion: v1\nkind: Secret\ntype: kubernetes.io/tls\nmetadata: {name: a}\n";
+  for (const auto* rest :
+       {"data: {tls.crt: '', tls.key: 31337}", "data: {tls.crt: '', tls.key: '31337'}",
+        "data: '31337'", "stringData: ['31337']", "stringData: {tls.key:31337 a: b}",
+        "stringData: {tls.key: {31337: a}}", "stringData:\n  tls.key: |\n31337: a",
+        "immutable: 31337"}) {
+    CHECK_CONTAINS(problem_with(secret + rest), ": Secret default/a: ");
+    CHECK_LACKS(problem_with(secret + rest), "31337");
+  }
+}
+
+CAF_TEST(of a secret only the keys for TLS are kept) {
+  const auto found =
+      value_of(read_text("apiVersion: v1\nkind: Secret\nmetadata: {name: a, labels: 1}\n"
+                         "data: {ca.crt: YQ==, 31337: a, 31337: b, tls.key: [1]}"));
+  CAF_REQUIRE_EQUAL(found.objects.size(), 1U);
+  CHECK_EQUAL(
+      found.objects[0].json,
+      R"({"metadata":{"name":"a","namespace":"default"},"data":{"ca.crt":"YQ=="},"stringData":{}})");
+  CAF_CHECK(found.notes.empty());
 }
 
 CAF_TEST(a folder is read in order and to its depth only if asked) {

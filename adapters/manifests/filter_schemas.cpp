@@ -7,28 +7,6 @@
 namespace troupe::manifests {
 namespace {
 
-struct variant {
-  std::string_view type;
-  member body;
-};
-
-/// A map whose `type` says which one other member it has.
-schema tagged_union(const std::vector<variant>& variants) {
-  std::vector<std::string_view> types;
-  std::vector<member> members;
-  for (const auto& each : variants) {
-    types.push_back(each.type);
-    members.push_back(each.body);
-  }
-  members.insert(members.begin(), required("type", one_of(types)));
-  return record(members) & [variants](const field& given) {
-    const auto type = given["type"].text();
-    for (const auto& each : variants)
-      if (const auto body = given[each.body.name]; static_cast<bool>(body) != (each.type == type))
-        body.refuse(fmt::format("{} for type {}", body ? "must not be set" : "is required", type));
-  };
-}
-
 schema header_changes() {
   const auto header = record({required("name", header_name()), required("value", text(1, 4096))});
   const auto headers = list_of(header, 0, 16) & unique_by("name");
@@ -60,22 +38,31 @@ void check_repeated_filters(const field& filters) {
     filters.refuse("must not have both RequestRedirect and URLRewrite");
 }
 
-} // namespace
-
-schema http_filters() {
+/// Those that both kinds of route have, and `more`.
+schema filters_with(std::vector<variant> more) {
   const auto mirror = record({required("backendRef", backend_reference()),
                               {"percent", integer(0, 100)},
                               {"fraction", open_record()}});
-  const auto filter = tagged_union({
-      {"RequestHeaderModifier", {"requestHeaderModifier", header_changes()}},
-      {"ResponseHeaderModifier", {"responseHeaderModifier", header_changes()}},
-      {"RequestMirror", {"requestMirror", mirror}},
+  more.insert(more.begin(),
+              {{"RequestHeaderModifier", {"requestHeaderModifier", header_changes()}},
+               {"ResponseHeaderModifier", {"responseHeaderModifier", header_changes()}},
+               {"RequestMirror", {"requestMirror", mirror}},
+               {"ExtensionRef", {"extensionRef", local_reference()}}});
+  return list_of(tagged_union(more), 0, 16) & check_repeated_filters;
+}
+
+} // namespace
+
+schema http_filters() {
+  return filters_with({
       {"RequestRedirect", {"requestRedirect", redirect()}},
       {"URLRewrite", {"urlRewrite", record({{"hostname", dns_name()}, {"path", path_change()}})}},
-      {"ExtensionRef", {"extensionRef", local_reference()}},
       {"CORS", {"cors", open_record()}},
   });
-  return list_of(filter, 0, 16) & check_repeated_filters;
+}
+
+schema grpc_filters() {
+  return filters_with({});
 }
 
 } // namespace troupe::manifests
