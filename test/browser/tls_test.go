@@ -76,7 +76,7 @@ func TestRedirectsGRPCAndCertificatesAreShown(t *testing.T) {
 	tab.visit(explain + "https://shop.test/shop.Till/Pay")
 	tab.await(card("Rules that lost")+` a[title="`+grpcRoute+`"]`, "cart")
 	tab.visit(explain + "https://shop.test/shop.Cart/Add")
-	tab.await(card("Header edits")+" td", "set request header x-tag: <b>new</b>")
+	tab.await(card("Header edits")+" td", "set request header X-Tag: <b>new</b>")
 	tab.await(".notice.quiet", "takes only gRPC")
 	tab.click(".facts a", s.Namespace+"/cart")
 	tab.awaitHash("#/actors/" + grpcRoute)

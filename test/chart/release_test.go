@@ -108,6 +108,7 @@ func (r release) removeSandboxCRD() {
 // The Pods are echo servers, but they exist only if the API server finds their spec restricted enough.
 func (r release) install() {
 	Patch(r.Fixture, kube.Namespaces, r.Namespace, `metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}`)
+	r.kubectl("create", "secret", "generic", "oci-api-key", "--from-literal=config=", "--from-literal=key.pem=")
 	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"), "--wait", "--timeout", Patience.String())
 	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className,
 		"port-forward deployment/"+objectName+" 8090:8090"))

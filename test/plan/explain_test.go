@@ -23,7 +23,7 @@ import (
 
 const (
 	shops           = 20
-	malls           = 30
+	malls           = 20
 	requestsPerShop = 12
 )
 

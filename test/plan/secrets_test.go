@@ -132,6 +132,8 @@ func TestLiveReadsTheSecretAndPlansItsRotation(t *testing.T) {
 	got = c.live(second.secret(), "plan", "-o", "json", "-f", "-")
 	second.checkKeyIsNotIn(t, got)
 	rotation := decode[plan](t, got)
-	c.Must(Equal("writes: upload, switch and delete", len(rotation.Writes), 3))
+	c.Must(Equal("writes: upload, switch the listener and its default set, and delete", len(rotation.Writes), 4))
+	c.Must(Contains(c.describe(rotation.Writes), "POST /loadBalancers/ID/certificates", "PUT /loadBalancers/ID/listeners/troupe_http_443",
+		"PUT /loadBalancers/ID/backendSets/troupe_default_443", "DELETE /loadBalancers/ID/certificates/"))
 	c.carryOut(second.secret(), rotation)
 }
