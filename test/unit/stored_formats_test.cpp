@@ -5,6 +5,7 @@
 // lose track of what it made: change the code, not the expectation.
 
 #include "actors/ec2/paperwork.hpp"
+#include "actors/rules/resolve.hpp"
 #include "actors/rules/settings.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "test/unit/support/builders.hpp"
@@ -26,6 +27,30 @@ CAF_TEST(the names of children) {
               "twelveletter_my_ver_vokjkhyhs3g2");
   CAF_CHECK(naming.is_ours("troupe_anything"));
   CAF_CHECK(!naming.is_ours("troupe2_default"));
+}
+
+CAF_TEST(the names of what TLS and weights and hostnames need) {
+  const rules::names naming;
+  const auto stem = naming.certificate_stem({"shop", "web-tls"}, "");
+  CHECK_EQUAL(rules::certificate_name(stem, "chain"), "troupe_web_tls_vpmy7ftcdzsh_sqkiq2y6x4bf");
+  CHECK_EQUAL(rules::stem_of(rules::certificate_name(stem, "chain")), stem);
+  CHECK_EQUAL(naming.authority_bundle("pem"), "troupe_ca_6cxkz2isz4m5");
+  CHECK_EQUAL(naming.for_front({443, ""}), "troupe_http_443");
+  CHECK_EQUAL(naming.for_front({443, "*.a.io"}), "troupe_443_4r2qzsvpng2o");
+  CHECK_EQUAL(naming.hostname("*.a.io"), "troupe_any_a_io_4r2qzsvpng2o");
+  CHECK_EQUAL(naming.default_tls_set(443), "troupe_default_443");
+  CHECK_EQUAL(naming.backend_set(port_of("cart"), true), "troupe_cart_ul3rr4wgdx6q");
+  CHECK_EQUAL(rules::rule_name({"GRPCRoute", {"shop", "cart"}}, 0), "r_d2svrw5ruckf_0_cart");
+
+  http_route canary;
+  canary.meta = named("canary");
+  service cart;
+  cart.ports = {{"a", 80}, {"b", 81}};
+  const object_ref target{{"", "Service"}, {"shop", "cart"}};
+  canary.rules = {{.backends = {{target, 81}, {target, 80}}}};
+  const auto resolved = rules::resolve(canary, {{{target.key, share(cart)}}});
+  CHECK_EQUAL(naming.backend_set(resolved.rules.at(0).backends.value()),
+              "troupe_canary_k724lm44qitx");
 }
 
 CAF_TEST(the names of rules) {
@@ -54,6 +79,9 @@ CAF_TEST(the record on a Gateway) {
        R"({"controller":"a.io/lb","gatewayUid":"u","former":[{"id":"old","origin":"retained"}]})"},
       {{"a.io/lb", "u", {{"lb", origin::adopted}}},
        R"({"id":"lb","origin":"adopted","controller":"a.io/lb","gatewayUid":"u"})"},
+      {{"a.io/lb", "u", {{"lb", origin::adopted, {"NodePort", limit_overrides{{"backends", 9}}}}}},
+       R"({"id":"lb","origin":"adopted","backendMode":"NodePort","limits":{"backends":9},)"
+       R"("controller":"a.io/lb","gatewayUid":"u"})"},
       {{"a.io/lb",
         "u",
         {{"lb", origin::created}},

@@ -10,6 +10,12 @@ void require(bool holds, const std::string& otherwise) {
     throw std::runtime_error{otherwise};
 }
 
+bool is_redirected(const oci::configuration& config, const std::string& path) {
+  return std::ranges::any_of(config.rule_sets, [&](const auto& set) {
+    return std::ranges::count(set.second.rules.redirects, path, &oci::redirect_rule::path) > 0;
+  });
+}
+
 } // namespace
 
 void inspector::check_invariants() {
@@ -94,6 +100,11 @@ std::string inspector::gateway_divergence(const gateway& subject) {
   if (const auto programmed = on_.gateway_condition(name, "Programmed");
       programmed.status != truth::yes)
     return "Gateway " + name + " is not programmed: " + programmed.message;
+  const auto& door = subject.listeners[0];
+  const auto chain = on_.kubernetes.find<secret>(shop::key("tls"))->keys.value().chain;
+  if (on_.oci.presenting(on_.load_balancer_of(name), door.port, "")
+      != (door.protocol == "HTTPS" ? chain : ""))
+    return "Gateway " + name + " presents the wrong certificate";
   const auto accepted =
       std::ranges::count_if(on_.kubernetes.all<http_route>(), [&](const auto& route) {
         return route->parents[0].key.name == name
@@ -110,17 +121,26 @@ std::string inspector::route_divergence(const http_route& subject) {
   if (id.empty())
     return subject.status.empty() ? "" : name + " has a status from a Gateway that is gone";
 
-  const auto& service_key = subject.rules[0].backends[0].target.key;
-  auto pods = on_.pods_of(service_key.name);
+  const auto& rule = subject.rules[0];
+  std::set<std::string> pods;
+  for (const auto& ref : rule.backends)
+    pods.merge(on_.pods_of(ref.target.key.name));
   std::string reason = "Programmed";
   if (on_.route_condition(name, "Accepted").reason == "LimitExceeded") {
     if (on_.oci.at(id).config.backend_sets.size() < on_.oci.limits.backend_sets)
       return name + " is refused though there is room";
     pods.clear();
     reason = "NotAccepted";
+  } else if (rule.redirection) {
+    pods.clear();
+  } else if (!on_.kubernetes.find<service>(rule.backends[0].target.key)) {
+    reason = "BackendNotResolved";
   } else if (pods.empty()) {
-    reason = on_.kubernetes.find<service>(service_key) ? "NoReadyEndpoints" : "BackendNotResolved";
+    reason = "NoReadyEndpoints";
   }
+  if (is_redirected(on_.oci.at(id).config, "/" + name)
+      != (rule.redirection && reason == "Programmed"))
+    return name + " is redirected and should not be, or the other way round";
   if (on_.serving(name) != pods)
     return name + " reaches the wrong pods";
   const auto said = on_.route_condition(name, "Programmed").reason;
@@ -135,6 +155,9 @@ std::string inspector::leftover_on(const oci::load_balancer& machine) {
   if (users == 0 || machine.config.listeners.size() != users + foreign
       || machine.config.policies.size() != users)
     return machine.id + " is leaked, or has a listener or policy too many";
+
+  if (machine.config.certificates.size() > 1)
+    return machine.id + " has a certificate too many";
 
   std::set<std::string> used{"theirs", "troupe_default"};
   for (const auto& [name, policy] : machine.config.policies) {

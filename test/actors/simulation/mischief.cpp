@@ -8,8 +8,8 @@ const std::array<std::string, 5> gateway_names{"sharer", "visitor-0", "visitor-1
                                                "creator"};
 constexpr int changeable_gateways = 3;
 
-const std::array watched_kinds{&gateway::type, &http_route::type, &service::type,
-                               &endpoint_slice::type, &gateway_config::type};
+const std::array watched_kinds{&gateway::type,        &http_route::type,     &service::type,
+                               &endpoint_slice::type, &gateway_config::type, &secret::type};
 
 } // namespace
 
@@ -37,6 +37,8 @@ void mischief::stop() {
 
 void mischief::edit_something() {
   const auto roll = on_.pick(10);
+  if (on_.chance(10))
+    on_.put_certificate("tls", "renewal " + std::to_string(roll));
   if (roll < 4)
     edit_route();
   else if (roll < 8)
@@ -49,6 +51,11 @@ void mischief::edit_route() {
   const auto name = "route-" + std::to_string(on_.pick(8));
   const auto service_name = "service-" + std::to_string(on_.pick(4));
   if (on_.kubernetes.find<http_route>(shop::key(name))) {
+    if (on_.chance(30)) {
+      on_.kubernetes.edit<http_route>(shop::key(name),
+                                      [&](http_route& changed) { vary_rule(changed.rules[0]); });
+      return;
+    }
     if (on_.chance(50)) {
       on_.point_route(name, service_name);
       return;
@@ -58,6 +65,14 @@ void mischief::edit_route() {
       return;
   }
   on_.add_route(name, gateway_names.at(on_.pick(std::ssize(gateway_names))), service_name);
+}
+
+/// It may come to redirect, or to share its requests with the anchors' Service.
+void mischief::vary_rule(route_rule& rule) {
+  rule.redirection = on_.chance(40) ? std::optional{redirect{"https"}} : std::nullopt;
+  rule.backends.resize(1);
+  if (on_.chance(70))
+    rule.backends.push_back({{{"", "Service"}, shop::key("anchor")}, 80, 1 + on_.pick(3)});
 }
 
 void mischief::edit_service() {
@@ -79,8 +94,11 @@ void mischief::edit_gateway() {
   else if (on_.chance(50))
     on_.kubernetes.remove(gateway::type, shop::key(name));
   else
-    on_.kubernetes.edit<gateway>(shop::key(name),
-                                 [&](gateway& changed) { changed.listeners[0].port = port; });
+    on_.kubernetes.edit<gateway>(shop::key(name), [&](gateway& changed) {
+      changed.listeners[0] = on_.chance(60)
+                                 ? shop::https_listener("tls", port)
+                                 : listener{.name = "http", .port = port, .protocol = "HTTP"};
+    });
 }
 
 // -- Faults

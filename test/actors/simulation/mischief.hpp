@@ -18,6 +18,7 @@ public:
 
 private:
   void edit_route();
+  void vary_rule(route_rule& rule);
   void edit_service();
   void edit_gateway();
   void disturb_watches();

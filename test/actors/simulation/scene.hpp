@@ -16,6 +16,7 @@ struct scene : shop {
     oci.limits.backend_sets = 5;
     drift_interval = 20s;
     add_service("anchor", 2);
+    put_certificate("tls", "first");
     add_gateway("adopter", adopted);
     add_gateway("creator");
     add_route(anchors[0], "adopter", "anchor");

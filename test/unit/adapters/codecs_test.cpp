@@ -2,7 +2,9 @@
 #include "test/unit/support/checks.hpp"
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "adapters/system/base64.hpp"
 #include "messages/core_api.hpp"
+#include "test/unit/support/fixtures.hpp"
 
 using namespace troupe;
 using namespace troupe::testing;
@@ -63,6 +65,11 @@ CAF_TEST(no field of a rule is silently ignored) {
       {R"({"filters":[{"type":"URLRewrite"}]})", {"filters[0] (URLRewrite)"}},
       {R"({"backendRefs":[{},{"filters":[{"type":"CORS"}]}]})",
        {"backendRefs[1].filters[0] (CORS)"}},
+      {R"({"filters":[{"type":"RequestHeaderModifier","requestHeaderModifier":{"add":[{}]}}]})",
+       {"filters[0] (RequestHeaderModifier).add"}},
+      {R"({"filters":[{"type":"RequestRedirect",
+                       "requestRedirect":{"path":{"type":"ReplacePrefixMatch"}}}]})",
+       {"filters[0] (RequestRedirect).path.type ReplacePrefixMatch"}},
       {R"({"timeouts":{"request":"1s"},"fromTheFuture":1})", {"timeouts", "fromTheFuture"}},
   };
   for (const auto& [rule, want] : cases)
@@ -161,9 +168,94 @@ CAF_TEST(a wrong entry in a ConfigMap is named) {
                                              {"minimumBandwidthInMbps", "10Mbps"},
                                              {"maximumBandwidthInMbps", "99999999999"},
                                              {"freeformTags", "a=b"},
+                                             {"limits", "backends: many"},
                                              {"loadBalancerId", "[a, b]"},
                                              {"subnetIds", std::string(10'000, '[')},
                                              {"compartmentId", std::string(20'000, 'a')},
                                              {"subnetID", "a"}})
     CHECK_CONTAINS(config_from({{key, value}}).settings_problem, key);
+}
+
+CAF_TEST(limits and the backend mode are read from either kind of config) {
+  const serving_terms want{"NodePort", limit_overrides{{"backends", 900}}};
+  CAF_CHECK(
+      decoded<gateway_config>(R"("spec":{"backendMode":"NodePort","limits":{"backends":900}})")
+          .settings.terms
+      == want);
+  CAF_CHECK(config_from({{"backendMode", "NodePort"}, {"limits", "backends: 900"}}).settings.terms
+            == want);
+}
+
+CAF_TEST(filters are read with their defaults) {
+  using side = header_edit::side;
+  const auto rule = rule_from(R"({"filters":[
+      {"type":"RequestHeaderModifier","requestHeaderModifier":{"set":[{"name":"a","value":"1"}]}},
+      {"type":"ResponseHeaderModifier","responseHeaderModifier":{"remove":["b"]}},
+      {"type":"RequestRedirect","requestRedirect":{"scheme":"https","hostname":"a.io",
+       "path":{"type":"ReplaceFullPath","replaceFullPath":"/to"}}}]})");
+  CAF_CHECK(rule.header_edits
+            == std::vector<header_edit>{{side::request, "a", "1"}, {side::response, "b"}});
+  CAF_CHECK(rule.redirection == redirect{"https", "a.io", 0, "/to", 302});
+  CHECK_EQUAL(rule.unsupported_fields, strings{});
+}
+
+CAF_TEST(a gRPC method match stands for a path) {
+  const auto match = [](const std::string& method) {
+    return decoded<grpc_route>(R"("spec":{"rules":[{"matches":[{"method":)" + method + "}]}]}")
+        .rules.at(0)
+        .matches.at(0);
+  };
+  CAF_CHECK(match("null") == route_match{});
+  CAF_CHECK(match(R"({"service":"a.S","method":"M"})") == route_match{"/a.S/M", match_type::exact});
+  CAF_CHECK(match(R"({"service":"a.S"})") == route_match{"/a.S/", match_type::starts_with});
+  CAF_CHECK(match(R"({"method":"M"})") == route_match{"/M", match_type::ends_with});
+}
+
+CAF_TEST(the listeners of a ListenerSet belong to it and find their Secrets beside it) {
+  auto set = decoded<listener_set>(R"("spec":{"parentRef":{"name":"edge","namespace":"infra"},
+      "listeners":[{"tls":{"certificateRefs":[{"name":"tls"}],"options":{"a":"b"}}}]})");
+  CHECK_EQUAL(to_string(set.gateway_key), "infra/edge");
+  CAF_CHECK(set.listeners.at(0).set == set.meta.key);
+  CAF_CHECK(set.listeners.at(0).tls
+            == listener_tls{false, {{{"", "Secret"}, {"shop", "tls"}}}, {{"a", "b"}}});
+  set.status = {{{"Accepted", truth::yes, "Accepted", "", 2, "noon"}}, {{"web", {}, 3}}};
+  const auto written = codec_of(listener_set::type).encode_status(set).str();
+  CAF_CHECK(decoded<listener_set>("\"status\":" + written).status == set.status);
+}
+
+CAF_TEST(a BackendTLSPolicy keeps its Services and notes what cannot be honoured) {
+  auto policy = decoded<backend_tls_policy>(R"("spec":{"targetRefs":[
+      {"group":"","kind":"Service","name":"cart","sectionName":"web"},{"kind":"Pod","name":"x"}],
+      "validation":{"caCertificateRefs":[{"kind":"ConfigMap","name":"ca"}],"subjectAltNames":[{}]}})");
+  CAF_CHECK(policy.targets == std::vector<backend_tls_policy::target>{{{"shop", "cart"}, "web"}});
+  CAF_CHECK(policy.authorities.at(0) == object_ref{{"", "ConfigMap"}, {"shop", "ca"}});
+  CHECK_EQUAL(policy.unsupported_fields, strings{"spec.validation.subjectAltNames"});
+  policy.status = {{{.key = {"shop", "edge"}}, "a.io/c"}};
+  CHECK_CONTAINS(codec_of(backend_tls_policy::type).encode_status(policy).str(),
+                 R"({"ancestors":[{"ancestorRef":{)");
+}
+
+CAF_TEST(a Secret is read from data or from stringData) {
+  const auto [certificate, key] = self_signed("DNS:a.io");
+  const string_map data{{"tls.crt", to_base64(certificate)}, {"ca.crt", to_base64(certificate)}};
+  const auto without_key = "\"data\":" + json::value{data}.str();
+  CHECK_CONTAINS(decoded<secret>(without_key).keys_problem, "lacks");
+  const auto whole =
+      decoded<secret>(without_key + ",\"stringData\":" + json::object{}.add("tls.key", key).str());
+  CHECK_EQUAL(whole.keys.value().chain, certificate);
+  CHECK_EQUAL(whole.authorities.pem, certificate);
+  CHECK_CONTAINS(decoded<secret>(R"("data":{"tls.crt":"?","tls.key":"?"})").keys_problem,
+                 "tls.crt");
+}
+
+CAF_TEST(a Node has its first internal IPv4 address and may be excluded by an empty label) {
+  const auto read = value_of(json::decode(R"({"metadata":{"name":"n","labels":{
+      "node.kubernetes.io/exclude-from-external-load-balancers":""}},
+      "status":{"conditions":[{"type":"Ready","status":"True"},{"type":"X","status":"False"}],
+      "addresses":[{"type":"ExternalIP","address":"192.0.2.1"},{"type":"InternalIP","address":"fd::1"},
+                   {"type":"InternalIP","address":"10.0.0.1"}]}})",
+                                          codec_of(cluster_node::type).decode));
+  const auto& node = dynamic_cast<const cluster_node&>(*read);
+  CHECK_EQUAL(node.address, "10.0.0.1");
+  CAF_CHECK(node.is_ready && node.is_excluded);
 }

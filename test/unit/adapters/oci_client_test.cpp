@@ -123,6 +123,42 @@ CAF_TEST(the defaults that OCI fills in are not drift) {
   CAF_CHECK(found.config.backend_sets.at("s") == oci::backend_set{"s", {{"10.0.0.1", 80}}});
 }
 
+CAF_TEST(TLS and hostnames and rule sets read back as they were written) {
+  using side = header_edit::side;
+  const oci::tls_settings tls{"c", "", {"TLSv1.2", "TLSv1.3"}, "suite", 3, true};
+  const oci::listener_rules rules{
+      {{side::request, "A", "1"}, {side::response, "B"}},
+      {{"/", true, {"https", "", 443}}, {"/a", false, {"", "a.io", 80, "/b", 301}}}};
+  const oci::configuration config{
+      .listeners = {{"l", {"l", 443, "s", "p", "GRPC", false, tls, {"h"}, {"r"}}},
+                    {"m", {.name = "m", .tls = oci::tls_settings{.certificate_id = "ocid1.c"}}}},
+      .backend_sets = {{"s", {.name = "s", .tls = tls}}},
+      .groups = oci::security_groups{},
+      .certificates = {{"c", {"c"}}},
+      .hostnames = {{"h", {"h", "*.a.io"}}},
+      .rule_sets = {{"r", {"r", rules}}}};
+  const auto text = oci::encode(config).add("id", "lb").add("lifecycleState", "ACTIVE").str();
+  CAF_CHECK(value_of(json::decode(text, oci::decode_load_balancer)).config == config);
+}
+
+CAF_TEST(only the request that is sent holds a private key) {
+  const oci::write upload{verb::create, oci::certificate{"c", "chain", secret_text{"hunter2"}}};
+  CHECK_EQUAL(as_text(oci::to_call("lb", upload)),
+              R"(POST /loadBalancers/lb/certificates {"certificateName":"c",)"
+              R"x("publicCertificate":"chain","privateKey":"(withheld)"})x");
+  const rig test{{respond(204, "", "opc-work-request-id: work\r\n")}};
+  value_of(test.wait_for(test.api->apply("lb", upload, {test.permit(), "token", "etag"})));
+  CHECK_CONTAINS(test.server.requests().at(0).body, R"("privateKey":"hunter2")");
+}
+
+CAF_TEST(only a reserved address is found) {
+  const rig test{{respond(200, R"({"id":"ip","lifetime":"RESERVED","assignedEntityId":"x"})"),
+                  respond(200, R"({"id":"ip","lifetime":"EPHEMERAL"})")}};
+  const auto found = value_of(test.wait_for(test.api->find_reserved_ip("192.0.2.1")));
+  CAF_CHECK(found.id == "ip" && found.is_in_use);
+  CAF_CHECK(test.wait_for(test.api->find_reserved_ip("192.0.2.1")).failed_with(fault::not_found));
+}
+
 CAF_TEST(no other document passes for an empty load balancer) {
   for (const auto* body : {"{}", "null", "[]", "<html>"})
     CAF_CHECK(rig{{respond(200, body)}}.get().failed_with(fault::unavailable));

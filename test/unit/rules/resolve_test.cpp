@@ -2,6 +2,7 @@
 #include "test/unit/support/checks.hpp"
 
 #include "actors/rules/endpoints.hpp"
+#include "actors/rules/patterns.hpp"
 #include "actors/rules/resolve.hpp"
 #include "test/unit/support/builders.hpp"
 
@@ -170,4 +171,70 @@ CAF_TEST(a renamed port is unknown and not empty until its slices follow) {
   CAF_CHECK(
       !rules::report_on(cart, {slice_of({{"http", 8080}}, {{"10.0.0.1"}})}).ready.contains(80));
   CAF_CHECK(rules::report_on(cart, {}).ready.contains(80));
+}
+
+CAF_TEST(node ports are on the usable nodes and with a local policy only beside a ready pod) {
+  std::vector<shared<cluster_node>> nodes;
+  for (const std::string name : {"busy", "idle", "unready", "excluded"}) {
+    cluster_node node;
+    node.meta.key.name = node.address = name;
+    node.is_ready = name != "unready";
+    node.is_excluded = name == "excluded";
+    nodes.push_back(share(node));
+  }
+  auto cart = service_with({"shop", "cart"}, {{"http", 80}});
+  const auto destinations = [&] {
+    const auto report = rules::report_on(
+        cart,
+        {slice_of({{"http", 8080}}, {{"10.0.0.1", true, "busy"}, {"10.0.0.2", false, "idle"}})});
+    return rules::destinations_of(port_of("cart"),
+                                  {{{cart.meta.key, share(report)}}, rules::usable_nodes(nodes)});
+  };
+  CHECK_CONTAINS(destinations().value().why_none, "no nodePort");
+  cart.ports[0].node_port = 30080;
+  CAF_CHECK(destinations().value().backends
+            == std::set<oci::backend>{{"busy", 30080}, {"idle", 30080}});
+  cart.keeps_traffic_on_node = true;
+  CAF_CHECK(destinations().value().backends == std::set<oci::backend>{{"busy", 30080}});
+  nodes.clear();
+  CAF_CHECK(!destinations());
+}
+
+CAF_TEST(a filter that OCI cannot carry out exactly is refused) {
+  using side = header_edit::side;
+  const route_rule cases[] = {
+      {.header_edits = {{side::request, "x-forwarded-for"}}},
+      {.header_edits = {{side::request, "x_team"}}},
+      {.header_edits = {{side::response, "a", "$host"}}},
+      {.header_edits = {{side::request, "a", "{host}"}}},
+      {.header_edits = {{side::request, "a", "1\r\nb: 2"}}},
+      {.header_edits = {{side::request, "a", "1"}, {side::request, "A"}}},
+      {.header_edits = {{side::response, "a"}}, .redirection = redirect{}},
+      {.redirection = redirect{.path = "/a?b"}},
+      {.redirection = redirect{.path = "/{path}"}},
+      {.matches = {{.query = {{"a", "b"}}}}, .redirection = redirect{}},
+  };
+  for (const auto& rule : cases) {
+    const auto resolved = resolve_rules({rule});
+    CHECK_CONTAINS(resolved.unsupported.at(0), "spec.rules[0].filters");
+    CAF_CHECK(!resolved.rules.at(0).redirection);
+  }
+}
+
+CAF_TEST(a pattern is reduced only if it tests the whole value or one end) {
+  for (const auto& [pattern, want] :
+       std::map<std::string, rules::plain_test>{{"abc", {match_type::exact, "abc"}},
+                                                {"^a$", {match_type::exact, "a"}},
+                                                {R"(a\$)", {match_type::exact, "a$"}},
+                                                {R"(a\\)", {match_type::exact, R"(a\)"}},
+                                                {"/a/.*", {match_type::starts_with, "/a/"}},
+                                                {"^a", {match_type::starts_with, "a"}},
+                                                {"^a.*$", {match_type::starts_with, "a"}},
+                                                {".*", {match_type::starts_with, ""}},
+                                                {R"(.*\.png)", {match_type::ends_with, ".png"}},
+                                                {"a$", {match_type::ends_with, "a"}}})
+    CAF_CHECK(rules::reduce(pattern) == want);
+  for (const auto* pattern : {"a.b", "a*", "a|b", "(?i)a", R"(\d)", ".*a.*", "^.*a", "a.*$", "a.*b",
+                              R"(a\.*)", "a.*?", R"(a\)", "a$b"})
+    CAF_CHECK(!rules::reduce(pattern));
 }
