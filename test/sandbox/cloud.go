@@ -19,8 +19,9 @@ import (
 
 const (
 	// No DNS server knows a .test name, so a client that ignored the proxy would reach nothing.
-	realm   = "oci.test"
-	ociHost = "iaas." + control.Region + "." + realm
+	realm       = "oci.test"
+	ociHost     = "iaas." + control.Region + "." + realm
+	networkHost = "network-load-balancer-api." + control.Region + ".oci." + realm
 )
 
 // cloud is the emulator as an unmodified OCI client finds it: by its usual name, through an HTTPS proxy.
@@ -47,7 +48,12 @@ func (s *sandbox) startCloud(context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.cloud.proxyAddress, err = serve(tunnelTo(endpoint), nil); err != nil {
+	networkEndpoint, err := serve(s.cloud.emulator.SignedNetworkAPI(), authority.ServerConfig(networkHost))
+	if err != nil {
+		return err
+	}
+	endpoints := map[string]string{ociHost + ":443": endpoint, networkHost + ":443": networkEndpoint}
+	if s.cloud.proxyAddress, err = serve(tunnelTo(endpoints), nil); err != nil {
 		return err
 	}
 	return errors.Join(s.cloud.startIdentity(authority), os.WriteFile(s.cloud.authorityFile, authority.PEM(), 0o600))
@@ -70,12 +76,13 @@ func (c *cloud) startIdentity(ociAuthority *pki.Authority) error {
 	return errors.Join(metadataErr, federationErr, workloadErr)
 }
 
-// tunnelTo is an HTTPS proxy that knows one host.
-func tunnelTo(endpoint string) http.HandlerFunc {
+// tunnelTo is an HTTPS proxy that knows only these hosts.
+func tunnelTo(endpoints map[string]string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodConnect || r.Host != ociHost+":443" {
+		endpoint, known := endpoints[r.Host]
+		if r.Method != http.MethodConnect || !known {
 			log.Printf("the HTTPS proxy refused %s %s", r.Method, r.Host)
-			http.Error(w, "the sandbox's proxy serves only CONNECT "+ociHost+":443", http.StatusForbidden)
+			http.Error(w, "the sandbox's proxy serves only CONNECT "+ociHost+":443 and "+networkHost+":443", http.StatusForbidden)
 			return
 		}
 		client, buffered, err := http.NewResponseController(w).Hijack()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
+	"github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
 
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/identity"
@@ -31,6 +32,17 @@ func (c Client) OCIReads() ([]oci.Write, error) { return get[[]oci.Write](c, "/o
 // LoadBalancers lists them as OCI's GET returns each.
 func (c Client) LoadBalancers() ([]loadbalancer.LoadBalancer, error) {
 	return get[[]loadbalancer.LoadBalancer](c, "/oci/load-balancers")
+}
+
+// NetworkLoadBalancers lists them as OCI's GET returns each.
+func (c Client) NetworkLoadBalancers() ([]networkloadbalancer.NetworkLoadBalancer, error) {
+	return get[[]networkloadbalancer.NetworkLoadBalancer](c, "/oci/network-load-balancers")
+}
+
+// CallNetworkAPI calls a path of the Network Load Balancer API, such as /networkLoadBalancers, as the
+// caller "console". It does not wait for a work request.
+func (c Client) CallNetworkAPI(method, path string, body any) (http.Header, []byte, error) {
+	return c.Call(method, "/oci/api/20200501"+path, body)
 }
 
 // ReservedIPs lists the emulator's pool.

@@ -42,6 +42,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("GET /oci/writes", list(s.Cloud.Writes))
 	routes.Handle("GET /oci/reads", list(s.Cloud.Reads))
 	routes.Handle("GET /oci/load-balancers", list(s.Cloud.LoadBalancers))
+	routes.Handle("GET /oci/network-load-balancers", list(s.Cloud.NetworkLoadBalancers))
 	routes.Handle("GET /oci/reserved-ips", list(s.Cloud.ReservedIPs))
 	routes.Handle("GET /oci/environment", list(func() []string { return s.CloudEnvironment }))
 	routes.HandleFunc("POST /oci/credentials", s.issueCredential)

@@ -20,6 +20,7 @@ const (
 // call is one request to the API.
 type call struct {
 	*http.Request
+	host    host
 	body    []byte
 	arrived time.Time
 	signed  bool
@@ -40,9 +41,9 @@ func (c *call) isPublicIPLookup() bool {
 }
 
 type reply struct {
-	status                        int
-	body                          any
-	etag, nextPage, workRequestID string
+	status                                    int
+	body                                      any
+	etag, nextPage, workRequestID, retryAfter string
 }
 
 func refusal(err error) reply {
@@ -51,7 +52,7 @@ func refusal(err error) reply {
 }
 
 func (e *Emulator) serveUnsigned(w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, arrived: time.Now(), caller: consoleCaller}
+	c := &call{Request: r, host: host{loadBalancers: true, networkLoadBalancers: true}, arrived: time.Now(), caller: consoleCaller}
 	if err := c.readBody(w); err != nil {
 		e.respond(w, c, refusal(err))
 		return
@@ -59,8 +60,12 @@ func (e *Emulator) serveUnsigned(w http.ResponseWriter, r *http.Request) {
 	e.respond(w, c, e.handle(c))
 }
 
-func (e *Emulator) serveSigned(w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, arrived: time.Now(), caller: unknownCaller, signed: true}
+func (e *Emulator) signedAPI(on host) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { e.serveSigned(on, w, r) }
+}
+
+func (e *Emulator) serveSigned(on host, w http.ResponseWriter, r *http.Request) {
+	c := &call{Request: r, host: on, arrived: time.Now(), caller: unknownCaller, signed: true}
 	if err := e.admit(w, c); err != nil {
 		e.respond(w, c, refusal(err))
 		return
@@ -143,6 +148,7 @@ func (e *Emulator) respond(w http.ResponseWriter, c *call, answer reply) {
 		"opc-request-id":      requestID(c),
 		"opc-work-request-id": answer.workRequestID,
 		"opc-next-page":       answer.nextPage,
+		"retry-after":         answer.retryAfter,
 		"etag":                answer.etag,
 	} {
 		if value != "" {

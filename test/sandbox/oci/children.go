@@ -72,7 +72,7 @@ func mutate(workType string, editFor func(*config.Config, *call) error) operatio
 			return reply{}, err
 		}
 		hitless := slices.Contains(hitlessWork, workType)
-		return e.enqueue(lb, c, work{
+		return e.enqueue(lb.resource, c, work{
 			workType:   workType,
 			writeTimes: 1,
 			complete:   func() error { return lb.reconfigure(edit, hitless) },

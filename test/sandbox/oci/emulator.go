@@ -1,9 +1,10 @@
-// Package oci emulates the OCI Load Balancer service: its REST API, and load balancers that carry
-// real HTTP traffic. docs/emulator.md lists what it covers and what it assumes.
+// Package oci emulates OCI's Load Balancer and Network Load Balancer services: their REST APIs, and
+// load balancers that carry real traffic. docs/emulator.md lists what it covers and what it assumes.
 //
 // This package is the control plane. A request passes through api.go to one of operations.go; a
 // mutation then waits in its load balancer's queue (work_requests.go), and at the end of its turn
-// changes the configuration (package config) and the data plane (package traffic) together.
+// changes the configuration (package config) and the data plane (package traffic) together. The files
+// named network_* hold what the Network Load Balancer does differently.
 package oci
 
 import (
@@ -45,13 +46,15 @@ type Emulator struct {
 	journal      journal
 	closed       chan struct{}
 
-	mutex         sync.Mutex // Guards the fields below and all that they point to.
-	writeTime     time.Duration
-	addresses     addressBook
-	limits        map[string]Limits // By compartment.
-	loadBalancers []*loadBalancer   // Oldest first. Deleted ones stay.
-	workRequests  map[string]*workRequest
-	retryTokens   map[string]retryRecord
+	mutex                sync.Mutex // Guards the fields below and all that they point to.
+	writeTime            time.Duration
+	addresses            addressBook
+	limits               map[string]Limits // By compartment.
+	resources            []*resource       // Of both kinds, oldest first. Deleted ones stay.
+	loadBalancers        []*loadBalancer
+	networkLoadBalancers []*networkLoadBalancer
+	workRequests         map[string]*workRequest
+	retryTokens          map[string]retryRecord
 }
 
 // New returns an emulator with no load balancers and no API keys.
@@ -77,9 +80,14 @@ func (e *Emulator) Keyring() *signature.Keyring { return &e.keys }
 func (e *Emulator) Certificates() *certificates.Service { return e.certificates }
 
 // SignedAPI serves the paths under /20170115/, and the look-up of a public IP, as OCI does.
-func (e *Emulator) SignedAPI() http.Handler { return http.HandlerFunc(e.serveSigned) }
+func (e *Emulator) SignedAPI() http.Handler { return e.signedAPI(host{loadBalancers: true}) }
 
-// UnsignedAPI serves the same paths to the caller "console", with no signature and no faults.
+// SignedNetworkAPI serves the paths under /20200501/, which OCI has on another host.
+func (e *Emulator) SignedNetworkAPI() http.Handler {
+	return e.signedAPI(host{networkLoadBalancers: true})
+}
+
+// UnsignedAPI serves the paths of both to the caller "console", with no signature and no faults.
 func (e *Emulator) UnsignedAPI() http.Handler { return http.HandlerFunc(e.serveUnsigned) }
 
 // Writes returns every attempt at a mutation, refused ones too, in the order they were answered.
@@ -92,10 +100,21 @@ func (e *Emulator) Reads() []Write { return e.journal.newestReads() }
 func (e *Emulator) LoadBalancers() []json.RawMessage {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
+	return viewsOf(e.loadBalancers, (*loadBalancer).view)
+}
+
+// NetworkLoadBalancers is the same for network load balancers.
+func (e *Emulator) NetworkLoadBalancers() []json.RawMessage {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return viewsOf(e.networkLoadBalancers, (*networkLoadBalancer).view)
+}
+
+func viewsOf[Balancer eitherKind, View any](balancers []Balancer, view func(Balancer) View) []json.RawMessage {
 	views := []json.RawMessage{}
-	for _, lb := range e.loadBalancers {
-		if lb.state != stateDeleted {
-			views = append(views, encode(lb.view()))
+	for _, lb := range balancers {
+		if lb.shared().state != stateDeleted {
+			views = append(views, encode(view(lb)))
 		}
 	}
 	return views
@@ -114,7 +133,7 @@ func (e *Emulator) SetWriteTime(writeTime time.Duration) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.writeTime = writeTime
-	for _, lb := range e.loadBalancers {
+	for _, lb := range e.resources {
 		e.advance(lb)
 	}
 }
@@ -133,9 +152,9 @@ func (e *Emulator) Close() {
 		return
 	}
 	close(e.closed)
-	for _, lb := range e.loadBalancers {
+	for _, lb := range e.resources {
 		lb.stopTimer()
-		lb.balancer.Close()
+		lb.stopTraffic()
 	}
 }
 

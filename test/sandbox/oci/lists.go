@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
@@ -44,40 +45,51 @@ func (rules queryRules) check(query url.Values) error {
 	return nil
 }
 
-func (e *Emulator) listLoadBalancers(c *call) (reply, error) {
-	query := c.URL.Query()
-	if err := loadBalancerQuery.check(query); err != nil {
-		return reply{}, err
+// checkInCompartment is for the lists that need a compartmentId.
+func (rules queryRules) checkInCompartment(query url.Values) error {
+	if err := rules.check(query); err != nil {
+		return err
 	}
 	if query.Get("compartmentId") == "" {
-		return reply{}, apierror.Invalid.Errorf("compartmentId is required")
+		return apierror.Invalid.Errorf("compartmentId is required")
 	}
-	byName := query.Get("sortBy") == "DISPLAYNAME"
-	list := listing[sdk.LoadBalancer]{
+	return nil
+}
+
+func (e *Emulator) listLoadBalancers(c *call) (reply, error) {
+	if err := loadBalancerQuery.checkInCompartment(c.URL.Query()); err != nil {
+		return reply{}, err
+	}
+	return filterAndSort(e.loadBalancers, c.URL.Query(), (*loadBalancer).view).page(c)
+}
+
+func filterAndSort[Balancer eitherKind, View any](balancers []Balancer, query url.Values, view func(Balancer) View) *listing[View] {
+	byName := strings.EqualFold(query.Get("sortBy"), "displayName")
+	list := &listing[View]{
 		pageSize:   loadBalancersPerPage,
 		descending: query.Get("sortOrder") == "DESC" || (!query.Has("sortOrder") && !byName),
 	}
-	for position, lb := range e.loadBalancers {
+	for position, lb := range balancers {
 		key := positionKey(position)
 		if byName {
-			key = *lb.config.DisplayName + "\x00" + key
+			key = lb.displayName() + "\x00" + key
 		}
-		if lb.passesFilters(query) {
-			list.add(key, lb.view())
+		if passesFilters(lb, query) {
+			list.add(key, view(lb))
 		}
 	}
-	return list.page(c)
+	return list
 }
 
-func (lb *loadBalancer) passesFilters(query url.Values) bool {
+func passesFilters(lb eitherKind, query url.Values) bool {
 	passes := func(name, value string) bool { return !query.Has(name) || query.Get(name) == value }
-	return passes("compartmentId", *lb.config.CompartmentId) &&
-		passes("displayName", *lb.config.DisplayName) &&
-		passes("lifecycleState", string(lb.state))
+	return passes("compartmentId", lb.shared().compartmentID) &&
+		passes("displayName", lb.displayName()) &&
+		passes("lifecycleState", lb.shared().state)
 }
 
 func (e *Emulator) listWorkRequests(c *call) (reply, error) {
-	lb, err := e.find(c)
+	lb, err := find(e.loadBalancers, c)
 	if err := cmp.Or(err, pagingQuery.check(c.URL.Query())); err != nil {
 		return reply{}, err
 	}

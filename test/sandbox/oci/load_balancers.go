@@ -2,9 +2,7 @@ package oci
 
 import (
 	"net/http"
-	"time"
 
-	"github.com/oracle/oci-go-sdk/v65/common"
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/oci/apierror"
@@ -13,56 +11,30 @@ import (
 	"troupe/test/sandbox/oci/traffic"
 )
 
-const (
-	stateCreating = sdk.LoadBalancerLifecycleStateCreating
-	stateActive   = sdk.LoadBalancerLifecycleStateActive
-	stateFailed   = sdk.LoadBalancerLifecycleStateFailed
-	stateDeleting = sdk.LoadBalancerLifecycleStateDeleting
-	stateDeleted  = sdk.LoadBalancerLifecycleStateDeleted
-
-	// On OCI a creation takes about 45 s, and a change about 15 s.
-	creationWriteTimes = 3
-)
-
 type loadBalancer struct {
-	id          string
-	privateIPID string // What its reserved public IP is assigned to.
-	created     time.Time
-	state       sdk.LoadBalancerLifecycleStateEnum
-	etag        string // One for the load balancer and all its children.
-	config      *config.Config
-	lease       lease
-	serving     bool // From the end of a successful creation to the end of deletion.
-	balancer    *traffic.Balancer
-
-	history []*workRequest // Oldest first.
-	queue   []*workRequest // The unfinished end of history. The first is in progress.
-	timer   *time.Timer    // Ends the one in progress.
+	*resource
+	config   *config.Config
+	balancer *traffic.Balancer
 }
+
+func (lb *loadBalancer) displayName() string { return *lb.config.DisplayName }
 
 // view is the load balancer as GET returns it.
 func (lb *loadBalancer) view() sdk.LoadBalancer {
 	view := lb.config.LoadBalancer
-	view.Id, view.LifecycleState, view.TimeCreated = &lb.id, lb.state, sdkTime(lb.created)
+	view.Id, view.LifecycleState, view.TimeCreated = &lb.id, sdk.LoadBalancerLifecycleStateEnum(lb.state), sdkTime(lb.created)
 	view.IpAddresses, view.ReservedIpAddresses = []sdk.IpAddress{}, []sdk.ReservedIp{}
 	if !lb.serving {
 		return view
 	}
-	address := sdk.IpAddress{IpAddress: new(lb.lease.address.String()), IsPublic: new(!*view.IsPrivate)}
-	if lb.lease.reservedID != "" {
-		address.ReservedIp = &sdk.ReservedIp{Id: &lb.lease.reservedID}
+	leased := lb.leases[0]
+	address := sdk.IpAddress{IpAddress: new(leased.address.String()), IsPublic: new(!*view.IsPrivate)}
+	if leased.reservedID != "" {
+		address.ReservedIp = &sdk.ReservedIp{Id: &leased.reservedID}
 		view.ReservedIpAddresses = []sdk.ReservedIp{*address.ReservedIp}
 	}
 	view.IpAddresses = []sdk.IpAddress{address}
 	return view
-}
-
-func sdkTime(t time.Time) *common.SDKTime {
-	return &common.SDKTime{Time: t.UTC().Truncate(time.Millisecond)}
-}
-
-func (lb *loadBalancer) enter(state sdk.LoadBalancerLifecycleStateEnum) {
-	lb.state, lb.etag = state, randomID()
 }
 
 func (lb *loadBalancer) reconfigure(edit config.Edit, hitless bool) error {
@@ -89,41 +61,21 @@ func (lb *loadBalancer) startServing() error {
 	return nil
 }
 
-func (lb *loadBalancer) checkETag(c *call) error {
-	if sent := c.Header.Values("if-match"); len(sent) > 0 && sent[0] != lb.etag {
-		return apierror.StaleETag.Errorf("the load balancer has changed since it had the ETag %q", sent[0])
-	}
-	return nil
-}
-
-// find returns the load balancer in the call's path, even a deleted one.
-func (e *Emulator) find(c *call) (*loadBalancer, error) {
-	for _, lb := range e.loadBalancers {
-		if lb.id == c.PathValue("id") {
-			return lb, nil
-		}
-	}
-	return nil, apierror.NotFound.Errorf("load balancer %s does not exist", c.PathValue("id"))
-}
-
 // target returns the load balancer in the call's path, if it still exists and has the wanted ETag.
 func (e *Emulator) target(c *call) (*loadBalancer, error) {
-	lb, err := e.find(c)
+	lb, err := findUndeleted(e.loadBalancers, c)
 	if err != nil {
 		return nil, err
 	}
-	if lb.state == stateDeleted {
-		return nil, apierror.NotFound.Errorf("load balancer %s is deleted", lb.id)
-	}
-	return lb, lb.checkETag(c)
+	return lb, checkETag(c, lb.etag)
 }
 
 func (e *Emulator) getLoadBalancer(c *call) (reply, error) {
-	lb, err := e.find(c)
+	lb, err := find(e.loadBalancers, c)
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{status: http.StatusOK, body: lb.view(), etag: lb.etag}, lb.checkETag(c)
+	return reply{status: http.StatusOK, body: lb.view(), etag: lb.etag}, checkETag(c, lb.etag)
 }
 
 func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
@@ -139,18 +91,11 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	created := time.Now().UTC()
-	lb := &loadBalancer{
-		id:          e.newOCID("loadbalancer"),
-		privateIPID: e.newOCID("privateip"),
-		created:     created,
-		config:      initial.WithDefaultTags(c.caller, created),
-		lease:       leased,
-		balancer:    traffic.New(leased.address),
-	}
-	lb.enter(stateCreating)
+	lb := &loadBalancer{balancer: traffic.New(leased.address)}
+	lb.resource = e.newResource(loadBalancerKind, *details.CompartmentId, lb.balancer.Close, leased)
+	lb.config = initial.WithDefaultTags(c.caller, lb.created)
 	e.loadBalancers = append(e.loadBalancers, lb)
-	return e.enqueue(lb, c, work{
+	return e.enqueue(lb.resource, c, work{
 		workType:   "CreateLoadBalancer",
 		writeTimes: creationWriteTimes,
 		complete:   lb.startServing,
@@ -163,25 +108,11 @@ func (e *Emulator) deleteLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	stateBefore := lb.state
-	if stateBefore != stateActive && stateBefore != stateFailed {
-		return reply{}, apierror.IncorrectState.Errorf("the load balancer is %s", stateBefore)
+	if !lb.canBeDeleted() {
+		return reply{}, apierror.IncorrectState.Errorf("the load balancer is %s", lb.state)
 	}
 	if lb.config.IsDeleteProtected() {
 		return reply{}, apierror.Conflict.Errorf("the load balancer has delete protection")
 	}
-	lb.enter(stateDeleting)
-	return e.enqueue(lb, c, work{
-		workType:   "DeleteLoadBalancer",
-		writeTimes: 1,
-		complete:   func() error { e.tearDown(lb); return nil },
-		onFailure:  func() { lb.enter(stateBefore) },
-	}), nil
-}
-
-func (e *Emulator) tearDown(lb *loadBalancer) {
-	lb.balancer.Close()
-	e.addresses.release(lb.lease)
-	lb.serving = false
-	lb.enter(stateDeleted)
+	return e.enqueueDeletion(lb.resource, c, "DeleteLoadBalancer"), nil
 }

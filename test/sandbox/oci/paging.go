@@ -57,6 +57,13 @@ func (l *listing[Item]) page(c *call) (reply, error) {
 	return answer, nil
 }
 
+// collectionPage is a page as the Network Load Balancer API sends it.
+func (l *listing[Item]) collectionPage(c *call) (reply, error) {
+	answer, err := l.page(c)
+	answer.body = map[string]any{"items": answer.body}
+	return answer, err
+}
+
 func (l *listing[Item]) sizeFor(c *call) (int, error) {
 	if !c.URL.Query().Has("limit") {
 		return l.pageSize, nil

@@ -46,13 +46,13 @@ func (e *Emulator) getPublicIPByAddress(c *call) (reply, error) {
 // viewOfReserved names the load balancer's private IP as the assignee, so it does not say which one holds it.
 func (e *Emulator) viewOfReserved(ip ReservedIP) publicIP {
 	view := publicIP{ID: ip.ID, IPAddress: ip.Address, Lifetime: "RESERVED", Scope: "REGION", LifecycleState: "AVAILABLE"}
-	at := slices.IndexFunc(e.loadBalancers, func(lb *loadBalancer) bool {
-		return lb.lease.reservedID == ip.ID && lb.state != stateDeleted
+	at := slices.IndexFunc(e.resources, func(r *resource) bool {
+		return r.state != stateDeleted && slices.ContainsFunc(r.leases, func(l lease) bool { return l.reservedID == ip.ID })
 	})
 	if at < 0 {
 		return view
 	}
-	holder := e.loadBalancers[at]
+	holder := e.resources[at]
 	view.LifecycleState, view.AssignedEntityID, view.AssignedEntityType = "ASSIGNING", &holder.privateIPID, new("PRIVATE_IP")
 	if holder.state != stateCreating {
 		view.LifecycleState, view.PrivateIPID = "ASSIGNED", &holder.privateIPID

@@ -41,16 +41,21 @@ type refusalCase struct {
 	reason        string
 }
 
+func (test refusalCase) check(t *testing.T, status int, reply string) {
+	t.Helper()
+	var got apierror.Error
+	_ = json.Unmarshal([]byte(reply), &got) // The comparison below catches any other reply.
+	if status != test.kind.Status || got.Code != test.kind.Code || !strings.Contains(got.Message, test.reason) {
+		t.Errorf("%s %.200s:\ngot %d %s\nwant %v, %q", test.request, test.body, status, reply, test.kind, test.reason)
+	}
+}
+
 func (c *cloud) wantRefusals(cases ...refusalCase) {
 	c.t.Helper()
 	before := c.get()
 	for _, test := range cases {
 		status, reply := c.sendRaw(test.request, test.body)
-		var got apierror.Error
-		_ = json.Unmarshal([]byte(reply), &got) // The comparison below catches any other reply.
-		if status != test.kind.Status || got.Code != test.kind.Code || !strings.Contains(got.Message, test.reason) {
-			c.t.Errorf("%s %.200s:\ngot %d %s\nwant %v, %q", test.request, test.body, status, reply, test.kind, test.reason)
-		}
+		test.check(c.t, status, reply)
 	}
 	wantEqual(c.t, "the load balancer after refusals", c.get().LoadBalancer, before.LoadBalancer)
 }
@@ -158,7 +163,7 @@ func TestMissingFeaturesAreRefusedByName(t *testing.T) {
 		{"POST ~/ruleSets", `{"name":"r","items":[{"action":"ALLOW","conditions":[]}]}`, missing, "access control"},
 		{"DELETE ~/pathRouteSets/paths", "", missing, "path route sets"},
 		{"GET ~/backendSets/default/health", "", missing, "health checks"},
-		{listeners, strings.Replace(listenerJSON("l", 1, ""), "HTTP", "TCP", 1), missing, "TCP listeners"},
+		{listeners, listenerJSON("l", 1, `,"pathRouteSetName":"paths"`), missing, "path route sets"},
 		{"POST ~/backendSets", setJSON("s", `,"lbCookieSessionPersistenceConfiguration":{}`), missing, "persistence"},
 		{"PUT ~", `{"ipMode":"IPV6"}`, missing, "IPv6"},
 		{"PUT ~", `{"isRequestIdEnabled":true}`, missing, "request id"},

@@ -23,7 +23,7 @@ type retryRecord struct {
 // A repeat is recognised ahead of if-match, which the first attempt may have made stale.
 func (e *Emulator) runOnce(run operation, c *call) (reply, error) {
 	token := c.Header.Get("opc-retry-token")
-	if token == "" || (c.Method != http.MethodPost && c.Method != http.MethodPut) {
+	if token == "" || !takesRetryToken(c) {
 		return run(e, c)
 	}
 	if len(token) > maxRetryTokenLength {
@@ -37,6 +37,11 @@ func (e *Emulator) runOnce(run operation, c *call) (reply, error) {
 		e.retryTokens[token] = retryRecord{fingerprint(c), e.workRequests[answer.workRequestID]}
 	}
 	return answer, err
+}
+
+func takesRetryToken(c *call) bool {
+	_, isNetworkLoadBalancer := matchPath(networkPrefix+nlbPath, c.URL.Path)
+	return c.Method == http.MethodPost || (c.Method == http.MethodPut && !isNetworkLoadBalancer)
 }
 
 func (r retryRecord) replay(c *call) (reply, error) {

@@ -6,7 +6,14 @@ import (
 	"troupe/test/sandbox/oci/apierror"
 )
 
-const apiPrefix = "/20170115"
+// The versions of the two APIs, with which their paths start.
+const (
+	apiPrefix     = "/20170115"
+	networkPrefix = "/20200501"
+)
+
+// host is the APIs that one hostname serves.
+type host struct{ loadBalancers, networkLoadBalancers bool }
 
 // operation answers one call. The emulator is locked while it runs.
 type operation func(*Emulator, *call) (reply, error)
@@ -21,12 +28,22 @@ type route struct {
 const anyMethod = "*"
 
 func (e *Emulator) dispatch(c *call) (reply, error) {
-	if c.isPublicIPLookup() {
+	switch {
+	case c.host.networkLoadBalancers && strings.HasPrefix(c.URL.Path, networkPrefix):
+		return e.dispatchAmong(networkPrefix, networkRoutes, c)
+	case !c.host.loadBalancers:
+		return reply{}, unknownPath(c)
+	case c.isPublicIPLookup():
 		return e.getPublicIPByAddress(c)
+	default:
+		return e.dispatchAmong(apiPrefix, routes, c)
 	}
+}
+
+func (e *Emulator) dispatchAmong(prefix string, routes []route, c *call) (reply, error) {
 	pathIsKnown := false
 	for _, r := range routes {
-		values, matches := matchPath(apiPrefix+r.pattern, c.URL.Path)
+		values, matches := matchPath(prefix+r.pattern, c.URL.Path)
 		if !matches {
 			continue
 		}
@@ -41,7 +58,11 @@ func (e *Emulator) dispatch(c *call) (reply, error) {
 	if pathIsKnown {
 		return reply{}, apierror.MethodNotAllowed.Errorf("%s does not take %s", c.URL.Path, c.Method)
 	}
-	return reply{}, apierror.NotFound.Errorf("the API has no path %s", c.URL.Path)
+	return reply{}, unknownPath(c)
+}
+
+func unknownPath(c *call) error {
+	return apierror.NotFound.Errorf("the API has no path %s", c.URL.Path)
 }
 
 // matchPath reads {name} in a pattern as one segment, and a final "..." as any number of them.

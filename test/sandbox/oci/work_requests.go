@@ -15,36 +15,43 @@ type work struct {
 	writeTimes int          // Its duration, as a multiple of the write time.
 	complete   func() error // Makes the change, or fails and changes nothing.
 	onFailure  func()       // Optional.
+	answer     func() reply // Optional: a reply with a body, in place of the usual one.
 }
 
 type workRequest struct {
 	work
 	id                          string
-	owner                       *loadBalancer
+	owner                       *resource
 	accepted, started, finished time.Time
 	failure                     error
 }
 
-func (e *Emulator) enqueue(lb *loadBalancer, c *call, todo work) reply {
+func (e *Emulator) enqueue(lb *resource, c *call, todo work) reply {
 	c.madeWorkRequest = true
 	if c.failsWorkRequest() {
 		todo.complete = c.fault.asWorkFailure
 	}
-	request := &workRequest{work: todo, id: e.newOCID("loadbalancerworkrequest"), owner: lb, accepted: time.Now()}
+	request := &workRequest{work: todo, id: e.newOCID(lb.kind.name + "workrequest"), owner: lb, accepted: time.Now()}
 	e.workRequests[request.id] = request
 	lb.history = append(lb.history, request)
 	lb.queue = append(lb.queue, request)
+	answer := accepted(request) // Before the work starts, which with no write time also ends it.
 	e.advance(lb)
-	return accepted(request)
+	return answer
 }
 
 func accepted(request *workRequest) reply {
-	return reply{status: http.StatusNoContent, workRequestID: request.id}
+	answer := reply{status: request.owner.kind.acceptedStatus}
+	if request.answer != nil {
+		answer = request.answer()
+	}
+	answer.workRequestID = request.id
+	return answer
 }
 
 // advance finishes the work requests whose time is up, one after another, and sets the timer for
 // the next. Calling it early does no harm.
-func (e *Emulator) advance(lb *loadBalancer) {
+func (e *Emulator) advance(lb *resource) {
 	lb.stopTimer()
 	for len(lb.queue) > 0 && !e.isClosed() {
 		current := lb.queue[0]
@@ -60,13 +67,13 @@ func (e *Emulator) advance(lb *loadBalancer) {
 	}
 }
 
-func (e *Emulator) lockAndAdvance(lb *loadBalancer) {
+func (e *Emulator) lockAndAdvance(lb *resource) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.advance(lb)
 }
 
-func (lb *loadBalancer) stopTimer() {
+func (lb *resource) stopTimer() {
 	if lb.timer != nil {
 		lb.timer.Stop()
 	}
@@ -99,7 +106,7 @@ func (w *workRequest) view() sdk.WorkRequest {
 	view := sdk.WorkRequest{
 		Id:             &w.id,
 		LoadBalancerId: &w.owner.id,
-		CompartmentId:  w.owner.config.CompartmentId,
+		CompartmentId:  &w.owner.compartmentID,
 		Type:           &w.workType,
 		LifecycleState: w.state(),
 		Message:        new(w.workType + " is " + string(w.state())),
@@ -123,10 +130,18 @@ func workRequestError(failure error) sdk.WorkRequestError {
 	return sdk.WorkRequestError{ErrorCode: code, Message: new(failure.Error())}
 }
 
-func (e *Emulator) getWorkRequest(c *call) (reply, error) {
+func (e *Emulator) findWorkRequest(c *call, of kind) (*workRequest, error) {
 	request, found := e.workRequests[c.PathValue("id")]
-	if !found {
-		return reply{}, apierror.NotFound.Errorf("work request %s does not exist", c.PathValue("id"))
+	if !found || request.owner.kind != of {
+		return nil, apierror.NotFound.Errorf("work request %s does not exist", c.PathValue("id"))
+	}
+	return request, nil
+}
+
+func (e *Emulator) getWorkRequest(c *call) (reply, error) {
+	request, err := e.findWorkRequest(c, loadBalancerKind)
+	if err != nil {
+		return reply{}, err
 	}
 	return reply{status: http.StatusOK, body: request.view()}, nil
 }

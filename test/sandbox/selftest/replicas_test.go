@@ -15,6 +15,7 @@ import (
 
 	"github.com/oracle/oci-go-sdk/v65/common"
 	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
+	"github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"troupe/test/sandbox/apiproxy"
@@ -107,6 +108,28 @@ func TestOfficialSDKReachesOCIAsTheReplica(t *testing.T) {
 	f.Must(err)
 	f.Must(Expect(slices.ContainsFunc(Fetch(f, f.Sandbox.OCIReads), func(r oci.Write) bool { return r.Caller == "troupe-1" }),
 		"no read by troupe-1 is on record"))
+}
+
+func TestProxyReachesTheNetworkLoadBalancerAPI(t *testing.T) {
+	f := parallel(t)
+	signed := ociAs(f, "troupe-0")
+	client, err := networkloadbalancer.NewNetworkLoadBalancerClientWithConfigurationProvider(*signed.ConfigurationProvider())
+	f.Must(err)
+	f.Must(Equal("endpoint", client.Host, "https://network-load-balancer-api.emu-1.oci.oci.test"))
+	client.HTTPClient = signed.HTTPClient
+	created, err := client.CreateNetworkLoadBalancer(f.Ctx, networkloadbalancer.CreateNetworkLoadBalancerRequest{
+		CreateNetworkLoadBalancerDetails: networkloadbalancer.CreateNetworkLoadBalancerDetails{
+			CompartmentId: new(control.CompartmentID), SubnetId: new(control.SubnetID), DisplayName: &f.Namespace,
+		},
+		RequestMetadata: common.RequestMetadata{RetryPolicy: new(common.NoRetryPolicy())},
+	})
+	f.Must(err)
+	f.Must(Expect(slices.ContainsFunc(Fetch(f, f.Sandbox.NetworkLoadBalancers), func(lb networkloadbalancer.NetworkLoadBalancer) bool {
+		return *lb.Id == *created.Id
+	}), "the control API does not list it"))
+	_, answer, err := f.Sandbox.CallNetworkAPI(http.MethodGet, "/networkLoadBalancers/"+*created.Id, nil)
+	f.Must(err)
+	f.Must(Contains(string(answer), f.Namespace))
 }
 
 func TestProxyKnowsNoOtherHost(t *testing.T) {

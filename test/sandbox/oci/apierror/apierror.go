@@ -32,6 +32,7 @@ var (
 	MethodNotAllowed = Kind{http.StatusMethodNotAllowed, "MethodNotAllowed"}
 	Conflict         = Kind{http.StatusConflict, "Conflict"}
 	IncorrectState   = Kind{http.StatusConflict, "IncorrectState"}
+	AlreadyExists    = Kind{http.StatusConflict, "NotAuthorizedOrResourceAlreadyExists"}
 	VoidRetryToken   = Kind{http.StatusConflict, "InvalidatedRetryToken"}
 	StaleETag        = Kind{http.StatusPreconditionFailed, "NoEtagMatch"}
 	Throttled        = Kind{http.StatusTooManyRequests, "TooManyRequests"}

@@ -104,14 +104,20 @@ func checkBackends(set sdk.BackendSet) error {
 }
 
 func checkBackend(backend sdk.Backend, policy string) error {
-	address, err := netip.ParseAddr(*backend.IpAddress)
 	return cmp.Or(
-		require(err == nil && !address.IsUnspecified(), "ipAddress must be the IP address of a host"),
-		notEmulatedIf(address.Is6(), "IPv6"),
+		checkHostAddress(*backend.IpAddress),
 		requireRange("port", *backend.Port, 1, maxPort),
 		requireRange("weight", *backend.Weight, 1, maxWeight),
 		require(!*backend.Backup || policy != IPHash, "a set with the policy %s takes no backup", IPHash),
 		notEmulatedIf(isSet(backend.MaxConnections), "connection limits"),
+	)
+}
+
+func checkHostAddress(text string) error {
+	address, err := netip.ParseAddr(text)
+	return cmp.Or(
+		require(err == nil && !address.IsUnspecified(), "ipAddress must be the IP address of a host"),
+		notEmulatedIf(address.Is6(), "IPv6"),
 	)
 }
 

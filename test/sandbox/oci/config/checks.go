@@ -23,7 +23,7 @@ func requireRange(field string, value, lowest, highest int) error {
 		"%s must be between %d and %d, not %d", field, lowest, highest, value)
 }
 
-func requireOneOf(field, value string, allowed ...string) error {
+func requireOneOf[Text ~string](field string, value Text, allowed ...Text) error {
 	return require(slices.Contains(allowed, value), "%s must be one of %v, not %q", field, allowed, value)
 }
 

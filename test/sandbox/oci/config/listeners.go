@@ -20,8 +20,9 @@ const (
 )
 
 const (
-	defaultIdleSeconds = 60
-	maxIdleSeconds     = 7200
+	defaultIdleSeconds    = 60
+	defaultTCPIdleSeconds = 300
+	maxIdleSeconds        = 7200
 )
 
 // CreateListener adds a listener.
@@ -57,7 +58,11 @@ func newListener(name string, details any) sdk.Listener {
 	listener.Name = &name
 	listener.SslConfiguration = withTLSDefaults(listener.SslConfiguration)
 	listener.RuleSetNames = append([]string{}, listener.RuleSetNames...)
-	setDefault(&listener.ConnectionConfiguration, sdk.ConnectionConfiguration{IdleTimeout: new(int64(defaultIdleSeconds))})
+	idleSeconds := int64(defaultIdleSeconds)
+	if *listener.Protocol == TCP {
+		idleSeconds = defaultTCPIdleSeconds
+	}
+	setDefault(&listener.ConnectionConfiguration, sdk.ConnectionConfiguration{IdleTimeout: &idleSeconds})
 	return listener
 }
 
@@ -67,7 +72,8 @@ func (c *Config) checkListener(listener sdk.Listener) error {
 		requireRange("port", *listener.Port, 1, maxPort),
 		requireOneOf("protocol", *listener.Protocol, HTTP, HTTP2, GRPC, TCP),
 		requireRange("idleTimeout", int(*connection.IdleTimeout), 1, maxIdleSeconds),
-		notEmulatedIf(*listener.Protocol == TCP, "TCP listeners"),
+		require(*listener.Protocol != TCP || !readsHTTP(listener),
+			"a TCP listener takes no hostnameNames, ruleSetNames or routingPolicyName"),
 		notEmulatedIf(listener.PathRouteSetName != nil, "path route sets"),
 		notEmulatedIf(isSet(connection.BackendTcpProxyProtocolVersion) ||
 			len(connection.BackendTcpProxyProtocolOptions) > 0, "the PROXY protocol"),
@@ -76,6 +82,10 @@ func (c *Config) checkListener(listener sdk.Listener) error {
 		c.checkListenerRuleSets(listener),
 		c.checkGRPCBackends(listener),
 	)
+}
+
+func readsHTTP(listener sdk.Listener) bool {
+	return len(listener.HostnameNames)+len(listener.RuleSetNames) > 0 || listener.RoutingPolicyName != nil
 }
 
 func (c *Config) checkListenerReferences(listener sdk.Listener) error {
@@ -130,6 +140,9 @@ func (c *Config) checkSharedPorts() error {
 }
 
 func checkAlike(a, b sdk.Listener) error {
+	if *a.Protocol == TCP || *b.Protocol == TCP {
+		return apierror.Invalid.Errorf("a TCP listener must be alone on its port")
+	}
 	if a.SslConfiguration == nil || b.SslConfiguration == nil {
 		return require(a.SslConfiguration == b.SslConfiguration, "both or neither must have an sslConfiguration")
 	}

@@ -21,11 +21,16 @@ var tagKeySyntax = regexp.MustCompile(`^[!-\-/-~]{1,100}$`)
 // WithDefaultTags adds the defined tags that a tenancy puts on every new resource.
 func (c *Config) WithDefaultTags(creator string, created time.Time) *Config {
 	tagged := c.clone()
-	tagged.DefinedTags = map[string]map[string]any{
+	tagged.DefinedTags = withDefaultTags(c.DefinedTags, creator, created)
+	return tagged
+}
+
+func withDefaultTags(sent map[string]map[string]any, creator string, created time.Time) map[string]map[string]any {
+	tags := map[string]map[string]any{
 		defaultTagSpace: {"CreatedBy": creator, "CreatedOn": created.Format(time.RFC3339)},
 	}
-	maps.Copy(tagged.DefinedTags, c.DefinedTags)
-	return tagged
+	maps.Copy(tags, sent)
+	return tags
 }
 
 // replaceTags replaces each map that is present as a whole.

@@ -83,15 +83,16 @@ func (c *Config) describeWhereTLS(test func(*sdk.SslConfiguration) bool) []strin
 
 func (c *Config) checkListenerTLS(listener sdk.Listener) error {
 	ssl, protocol := listener.SslConfiguration, *listener.Protocol
+	isHTTP2 := protocol == HTTP2 || protocol == GRPC
 	if ssl == nil {
-		return require(protocol == HTTP, "the protocol %s needs an sslConfiguration", protocol)
+		return require(!isHTTP2, "the protocol %s needs an sslConfiguration", protocol)
 	}
 	return cmp.Or(
 		require(ssl.CertificateName != nil || len(ssl.CertificateIds) > 0,
 			"sslConfiguration needs certificateName or certificateIds"),
 		c.checkTLS(ssl),
 		require(c.TLSOf(ssl).KeyPair() != nil, "certificate %q has no private key", valueOf(ssl.CertificateName)),
-		require(protocol == HTTP || ciphers.IsForHTTP2(*ssl.CipherSuiteName),
+		require(!isHTTP2 || ciphers.IsForHTTP2(*ssl.CipherSuiteName),
 			"the protocol %s needs an oci-default-http2 cipher suite, not %q", protocol, *ssl.CipherSuiteName),
 	)
 }

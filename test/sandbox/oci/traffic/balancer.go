@@ -103,7 +103,7 @@ func (b *Balancer) openPort(number uint16) (*port, error) {
 		return nil, err
 	}
 	listeners := func() portListeners { return (*b.table.Load())[number] }
-	return &port{newTerminatingSocket(socket, listeners), &http.Server{
+	return &port{newTerminatingSocket(&divertingSocket{socket, listeners, b.lifetime}, listeners), &http.Server{
 		Handler:                      handlerFor(listeners),
 		BaseContext:                  func(net.Listener) context.Context { return b.lifetime },
 		DisableGeneralOptionsHandler: true,
@@ -114,8 +114,8 @@ func (b *Balancer) openPort(number uint16) (*port, error) {
 func handlerFor(currentListeners func() portListeners) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		listeners := currentListeners()
-		if listeners == nil {
-			panic(http.ErrAbortHandler) // The port was retired while this request was being read.
+		if listeners == nil || listeners.areTCP() {
+			panic(http.ErrAbortHandler) // The port stopped serving HTTP after this connection was made.
 		}
 		listeners.forHost(r.Host).ServeHTTP(w, r)
 	}

@@ -99,8 +99,8 @@ func leastLoaded(candidates []*backend) []*backend {
 	return least
 }
 
-func byHash(candidates []*backend, clientIP string) *backend {
-	slot := int(crc32.ChecksumIEEE([]byte(clientIP)) % uint32(totalWeight(candidates)))
+func byHash(candidates []*backend, key string) *backend {
+	slot := int(crc32.ChecksumIEEE([]byte(key)) % uint32(totalWeight(candidates)))
 	for slot >= candidates[0].weight {
 		slot -= candidates[0].weight
 		candidates = candidates[1:]

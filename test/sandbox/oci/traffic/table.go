@@ -25,6 +25,7 @@ type listener struct {
 	port         int
 	protocol     string
 	tls          *tls.Config // Nil on a plain listener.
+	idleTimeout  time.Duration
 	hostnames    []string
 	ruleSets     *ruleset.Rules
 	rules        []rule
@@ -72,6 +73,7 @@ func (c compiler) listener(stored sdk.Listener) (*listener, error) {
 	l := &listener{
 		port:         *stored.Port,
 		protocol:     *stored.Protocol,
+		idleTimeout:  idleTimeoutOf(stored),
 		hostnames:    c.HostnamesOf(stored),
 		ruleSets:     ruleSets,
 		rules:        rules,
@@ -103,8 +105,11 @@ func (c compiler) route(from sdk.Listener, setName string) route {
 	if ssl := c.BackendSets[setName].SslConfiguration; ssl != nil {
 		settings = new(c.TLSOf(ssl))
 	}
-	idleTimeout := time.Duration(*from.ConnectionConfiguration.IdleTimeout) * time.Second
-	return route{c.pools[setName], schemeOf(settings != nil), c.upstream.transport(idleTimeout, *from.Protocol == config.GRPC, settings)}
+	return route{c.pools[setName], schemeOf(settings != nil), c.upstream.transport(idleTimeoutOf(from), *from.Protocol == config.GRPC, settings)}
+}
+
+func idleTimeoutOf(stored sdk.Listener) time.Duration {
+	return time.Duration(*stored.ConnectionConfiguration.IdleTimeout) * time.Second
 }
 
 // routeFor returns the backends of the first rule that matches.

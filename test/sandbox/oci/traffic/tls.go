@@ -45,9 +45,11 @@ func (listeners portListeners) useTLS() bool { return len(listeners) > 0 && list
 func serverTLS(settings config.TLS, protocol string) *tls.Config {
 	server := commonTLS(settings, x509.ExtKeyUsageClientAuth)
 	server.GetCertificate = func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return settings.KeyPair(), nil }
-	server.NextProtos = []string{"h2", "http/1.1"}
-	if protocol == config.HTTP {
+	switch protocol {
+	case config.HTTP:
 		server.NextProtos = []string{"http/1.1"}
+	case config.HTTP2, config.GRPC:
+		server.NextProtos = []string{"h2", "http/1.1"}
 	}
 	if settings.VerifyPeer {
 		server.ClientAuth = tls.RequireAnyClientCert

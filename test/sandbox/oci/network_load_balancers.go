@@ -1,0 +1,148 @@
+package oci
+
+import (
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
+
+	"troupe/test/sandbox/oci/apierror"
+	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/strictjson"
+	"troupe/test/sandbox/oci/traffic"
+)
+
+var networkLoadBalancerQuery = queryRules{
+	"limit": nil, "page": nil, "compartmentId": nil, "displayName": nil,
+	"lifecycleState": nlb.GetLifecycleStateEnumStringValues(),
+	"sortBy":         nlb.GetListNetworkLoadBalancersSortByEnumStringValues(),
+	"sortOrder":      nlb.GetSortOrderEnumStringValues(),
+}
+
+type networkLoadBalancer struct {
+	*resource
+	updated   time.Time
+	config    *config.Network
+	forwarder *traffic.Forwarder
+}
+
+func (lb *networkLoadBalancer) displayName() string { return *lb.config.DisplayName }
+
+// view is the network load balancer as GET returns it. A summary in a list has the same fields.
+func (lb *networkLoadBalancer) view() nlb.NetworkLoadBalancer {
+	view := lb.config.NetworkLoadBalancer
+	view.Id, view.LifecycleState = &lb.id, nlb.LifecycleStateEnum(lb.state)
+	view.TimeCreated, view.TimeUpdated = sdkTime(lb.created), sdkTime(lb.updated)
+	view.IpAddresses = []nlb.IpAddress{}
+	if !lb.serving {
+		return view
+	}
+	for _, leased := range lb.leases {
+		address := nlb.IpAddress{IpAddress: new(leased.address.String()), IsPublic: new(!leased.isPrivate), IpVersion: nlb.IpVersionIpv4}
+		if leased.reservedID != "" {
+			address.ReservedIp = &nlb.ReservedIp{Id: &leased.reservedID}
+		}
+		view.IpAddresses = append(view.IpAddresses, address)
+	}
+	return view
+}
+
+func (lb *networkLoadBalancer) asReply() reply {
+	return reply{status: http.StatusOK, body: lb.view(), etag: lb.etag}
+}
+
+// activate ends a creation or a change.
+func (lb *networkLoadBalancer) activate(next *config.Network) error {
+	if err := lb.forwarder.Apply(next); err != nil {
+		return err
+	}
+	lb.config, lb.serving, lb.updated = next, true, time.Now()
+	lb.enter(stateActive)
+	return nil
+}
+
+// refuseTransition has OCI's words. Its code is not one that the SDK's default policy retries.
+func (lb *networkLoadBalancer) refuseTransition(to string) error {
+	title := func(state string) string { return state[:1] + strings.ToLower(state[1:]) }
+	return apierror.Conflict.Errorf("Invalid State Transition of NLB lifeCycle state from %s to %s", title(lb.state), title(to))
+}
+
+func (e *Emulator) getNetworkLoadBalancer(c *call) (reply, error) {
+	lb, err := find(e.networkLoadBalancers, c)
+	if err != nil {
+		return reply{}, err
+	}
+	return lb.asReply(), nil
+}
+
+func (e *Emulator) listNetworkLoadBalancers(c *call) (reply, error) {
+	if err := networkLoadBalancerQuery.checkInCompartment(c.URL.Query()); err != nil {
+		return reply{}, err
+	}
+	return filterAndSort(e.networkLoadBalancers, c.URL.Query(), (*networkLoadBalancer).view).collectionPage(c)
+}
+
+func (e *Emulator) createNetworkLoadBalancer(c *call) (reply, error) {
+	details, err := strictjson.Decode[nlb.CreateNetworkLoadBalancerDetails](c.body)
+	if err != nil {
+		return reply{}, err
+	}
+	initial, err := config.NewNetwork(details, c.caller, c.arrived.UTC())
+	if err != nil {
+		return reply{}, err
+	}
+	leases, err := e.leaseForNetwork(*initial.IsPrivate, details.ReservedIps)
+	if err != nil {
+		return reply{}, err
+	}
+	lb := &networkLoadBalancer{config: initial, forwarder: traffic.NewForwarder(addressesOf(leases))}
+	lb.resource = e.newResource(networkKind, *details.CompartmentId, lb.forwarder.Close, leases...)
+	lb.updated = lb.created
+	e.networkLoadBalancers = append(e.networkLoadBalancers, lb)
+	return e.enqueue(lb.resource, c, work{
+		workType:   string(nlb.OperationTypeCreateNetworkLoadBalancer),
+		writeTimes: creationWriteTimes,
+		complete:   func() error { return lb.activate(initial) },
+		onFailure:  func() { lb.enter(stateFailed) },
+		answer:     lb.asReply,
+	}), nil
+}
+
+// leaseForNetwork gives a public network load balancer a private address too. That one comes first,
+// to expose a client that does not read isPublic.
+func (e *Emulator) leaseForNetwork(isPrivate bool, reserved []nlb.ReservedIp) ([]lease, error) {
+	var wanted []sdk.ReservedIp
+	for _, ip := range reserved {
+		wanted = append(wanted, sdk.ReservedIp{Id: ip.Id})
+	}
+	primary, err := e.addresses.lease(isPrivate, wanted)
+	if err != nil || isPrivate {
+		return []lease{primary}, err
+	}
+	private, err := e.addresses.leaseEphemeral(true)
+	if err != nil {
+		e.addresses.release(primary)
+	}
+	return []lease{private, primary}, err
+}
+
+func addressesOf(leases []lease) (addresses []netip.Addr) {
+	for _, leased := range leases {
+		addresses = append(addresses, leased.address)
+	}
+	return addresses
+}
+
+func (e *Emulator) deleteNetworkLoadBalancer(c *call) (reply, error) {
+	lb, err := e.networkTarget(c)
+	if err != nil {
+		return reply{}, err
+	}
+	if !lb.canBeDeleted() {
+		return reply{}, lb.refuseTransition(stateDeleting)
+	}
+	return e.enqueueDeletion(lb.resource, c, string(nlb.OperationTypeDeleteNetworkLoadBalancer)), nil
+}

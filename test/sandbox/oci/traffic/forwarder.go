@@ -1,0 +1,217 @@
+package traffic
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
+
+	"troupe/test/sandbox/oci/config"
+)
+
+// Forwarder serves one network load balancer's traffic.
+type Forwarder struct {
+	addresses []netip.Addr
+
+	mutex   sync.Mutex // Guards the fields below.
+	config  *config.Network
+	targets map[entrance]target
+	sockets map[entrance]io.Closer
+	flows   map[*flow]placement
+}
+
+// entrance is where a client sends.
+type entrance struct {
+	network string // "tcp" or "udp".
+	address netip.AddrPort
+}
+
+// target is a backend set as one entrance reaches it.
+type target struct {
+	setName     string
+	policy      nlb.NetworkLoadBalancingPolicyEnum
+	candidates  []*backend
+	idleTimeout time.Duration
+}
+
+// placement is the choice that a flow keeps for life.
+type placement struct {
+	entrance         entrance
+	setName, backend string
+}
+
+// NewForwarder returns a forwarder with no listeners. The addresses must be local.
+func NewForwarder(addresses []netip.Addr) *Forwarder {
+	return &Forwarder{addresses: addresses, sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{}}
+}
+
+// Apply switches to a configuration, or fails and changes nothing. A flow goes on, unless its
+// listener has gone or its backend is now offline.
+func (f *Forwarder) Apply(c *config.Network) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	targets := f.targetsOf(c)
+	for at := range targets {
+		if err := f.open(at); err != nil {
+			f.closeUnused()
+			return err
+		}
+	}
+	f.config, f.targets = c, targets
+	f.closeUnused()
+	return nil
+}
+
+// Close stops listening and cuts every flow.
+func (f *Forwarder) Close() {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.targets = nil
+	f.closeUnused()
+}
+
+func (f *Forwarder) targetsOf(c *config.Network) map[entrance]target {
+	targets := map[entrance]target{}
+	for _, l := range c.Listeners {
+		set := c.BackendSets[*l.DefaultBackendSetName]
+		for _, address := range f.addresses {
+			at := netip.AddrPortFrom(address, uint16(*l.Port))
+			if config.CarriesTCP(l) {
+				targets[entrance{"tcp", at}] = newTarget(set, *l.TcpIdleTimeout)
+			}
+			if config.CarriesUDP(l) {
+				targets[entrance{"udp", at}] = newTarget(set, *l.UdpIdleTimeout)
+			}
+		}
+	}
+	return targets
+}
+
+// newTarget turns to the backups only when no other backend is in service, as no health check runs.
+func newTarget(set nlb.BackendSet, idleSeconds int) target {
+	var primaries, backups []*backend
+	for _, stored := range set.Backends {
+		switch b := (&backend{address: config.AddressOf(stored), weight: *stored.Weight}); {
+		case *stored.IsDrain || *stored.IsOffline:
+		case *stored.IsBackup:
+			backups = append(backups, b)
+		default:
+			primaries = append(primaries, b)
+		}
+	}
+	if len(primaries) == 0 {
+		primaries = backups
+	}
+	return target{*set.Name, set.Policy, primaries, time.Duration(idleSeconds) * time.Second}
+}
+
+func (f *Forwarder) open(at entrance) error {
+	if f.sockets[at] != nil {
+		return nil
+	}
+	if at.network == "udp" {
+		socket, err := net.ListenUDP(at.network, net.UDPAddrFromAddrPort(at.address))
+		if err == nil {
+			f.sockets[at] = socket
+			go (&datagramRelay{forwarder: f, entrance: at, socket: socket}).serve()
+		}
+		return err
+	}
+	socket, err := net.Listen(at.network, at.address.String())
+	if err == nil {
+		f.sockets[at] = socket
+		go f.acceptAll(at, socket)
+	}
+	return err
+}
+
+func (f *Forwarder) closeUnused() {
+	maps.DeleteFunc(f.sockets, func(at entrance, socket io.Closer) bool {
+		_, wanted := f.targets[at]
+		if !wanted {
+			socket.Close()
+		}
+		return !wanted
+	})
+	for established, placed := range f.flows {
+		if f.sockets[placed.entrance] == nil || f.isOffline(placed) {
+			established.end()
+		}
+	}
+}
+
+func (f *Forwarder) isOffline(placed placement) bool {
+	return slices.ContainsFunc(f.config.BackendSets[placed.setName].Backends, func(b nlb.Backend) bool {
+		return *b.IsOffline && config.AddressOf(b) == placed.backend
+	})
+}
+
+// place starts a flow and chooses its backend. It returns nil if there is none.
+func (f *Forwarder) place(at entrance, client netip.AddrPort) (started *flow, backendAddress string) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	to := f.targets[at]
+	if len(to.candidates) == 0 {
+		return nil, ""
+	}
+	chosen := byHash(to.candidates, tuple(to.policy, at, client))
+	started = newFlow(context.Background(), to.idleTimeout)
+	f.flows[started] = placement{at, to.setName, chosen.address}
+	context.AfterFunc(started, func() {
+		f.mutex.Lock()
+		defer f.mutex.Unlock()
+		delete(f.flows, started)
+	})
+	return started, chosen.address
+}
+
+func tuple(policy nlb.NetworkLoadBalancingPolicyEnum, at entrance, client netip.AddrPort) string {
+	switch policy {
+	case nlb.NetworkLoadBalancingPolicyTwoTuple:
+		return fmt.Sprintln(client.Addr(), at.address.Addr())
+	case nlb.NetworkLoadBalancingPolicyThreeTuple:
+		return fmt.Sprintln(client.Addr(), at.address.Addr(), at.network)
+	default:
+		return fmt.Sprintln(client, at.address, at.network)
+	}
+}
+
+// connect starts a flow and dials its backend. If that one fails, no other is tried.
+func (f *Forwarder) connect(at entrance, client netip.AddrPort) (started *flow, server net.Conn, connected bool) {
+	started, address := f.place(at, client)
+	if started == nil {
+		return nil, nil, false
+	}
+	server, err := started.dial(at.network, address)
+	if err != nil {
+		started.end()
+	}
+	return started, server, err == nil
+}
+
+func (f *Forwarder) acceptAll(at entrance, socket net.Listener) {
+	for {
+		client, err := socket.Accept()
+		if err != nil {
+			return
+		}
+		go f.forward(at, client)
+	}
+}
+
+func (f *Forwarder) forward(at entrance, client net.Conn) {
+	started, server, connected := f.connect(at, client.RemoteAddr().(*net.TCPAddr).AddrPort())
+	if !connected {
+		reset(client)
+		return
+	}
+	defer started.end()
+	started.splice(client, server)
+}

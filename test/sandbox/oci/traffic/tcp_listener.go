@@ -1,0 +1,66 @@
+package traffic
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+
+	"troupe/test/sandbox/oci/config"
+)
+
+// divertingSocket keeps connections from the HTTP server for as long as its port has a TCP listener.
+type divertingSocket struct {
+	net.Listener
+	listeners func() portListeners
+	lifetime  context.Context
+}
+
+func (s *divertingSocket) Accept() (net.Conn, error) {
+	for {
+		connection, err := s.Listener.Accept()
+		listeners := s.listeners()
+		if err != nil || !listeners.areTCP() {
+			return connection, err
+		}
+		go listeners[0].serveTCP(s.lifetime, connection)
+	}
+}
+
+func (listeners portListeners) areTCP() bool {
+	return len(listeners) > 0 && listeners[0].protocol == config.TCP
+}
+
+// serveTCP gives the connection to one backend. If that one fails, no other is tried.
+func (l *listener) serveTCP(lifetime context.Context, client net.Conn) {
+	f := newFlow(lifetime, l.idleTimeout)
+	defer f.end()
+	if l.tls != nil {
+		secure := tls.Server(client, l.tls)
+		if secure.HandshakeContext(f) != nil {
+			client.Close()
+			return
+		}
+		client = secure
+	}
+	chosen := l.defaultRoute.pool.choose(withoutPort(client.RemoteAddr().String()))
+	if chosen == nil {
+		reset(client)
+		return
+	}
+	chosen.inFlight.Add(1)
+	defer chosen.inFlight.Add(-1)
+	server, err := l.defaultRoute.connect(f, chosen.address)
+	if err != nil {
+		reset(client)
+		return
+	}
+	f.splice(client, server)
+}
+
+func (r route) connect(f *flow, address string) (net.Conn, error) {
+	if r.scheme == schemeOf(false) {
+		return f.dial("tcp", address)
+	}
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: connectTimeout}, Config: r.transport.TLSClientConfig}
+	return dialer.DialContext(f, "tcp", address)
+}
