@@ -23,15 +23,15 @@ func TestHeadersAreEditedOnTheirHostAlone(t *testing.T) {
 	filters := fmt.Sprintf(`filters: [
   {type: RequestHeaderModifier, requestHeaderModifier: {%s, remove: [X-Debug]}},
   {type: ResponseHeaderModifier, responseHeaderModifier: {%s, remove: [X-Content-Type-Options]}}]`,
-		setting("X-Tenant", "our shop"), setting("Strict-Transport-Security", "max-age=60; preload"))
+		setting("X-Tenant", `it's "ours"`), setting("Strict-Transport-Security", "max-age=60; preload"))
 	s.applyRoute("shop", "hostnames: ["+shopHost+"]", rules(rule(prefix("/"), "shop", filters), rule(prefix("/blog"), "rest", filters))).await("Programmed=True")
 	observe := func(host, path string) string {
 		reply := g.send(get(path, "X-Tenant", "a", "X-Tenant", "b", "x-debug", "1").at(host))
 		return fmt.Sprint(appOf(reply.Pod), reply.SeenHeaders["X-Tenant"], reply.SeenHeaders["X-Debug"],
 			reply.received.Header["Strict-Transport-Security"], reply.received.Header["X-Content-Type-Options"])
 	}
-	s.Must(Equal("edited", observe(shopHost, "/"), `shop[our shop] [] [max-age=60; preload] []`))
-	s.Must(Equal("edited", observe(shopHost+":80", "/blog"), `rest[our shop] [] [max-age=60; preload] []`))
+	s.Must(Equal("edited", observe(shopHost, "/"), `shop[it's "ours"] [] [max-age=60; preload] []`))
+	s.Must(Equal("edited", observe(shopHost+":80", "/blog"), `rest[it's "ours"] [] [max-age=60; preload] []`))
 	s.Must(Equal("another host", observe(blogHost, "/"), "rest[a b] [1] [] [nosniff]"))
 
 	writes := g.writesDuring(func() {

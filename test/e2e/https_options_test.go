@@ -49,6 +49,7 @@ func TestBadListenerOptionIsRefusedByName(t *testing.T) {
 		{ociOption + "tls-protocols", "SSLv3"},
 		{ociOption + "tls-protocol", "TLSv1.2"},
 		{ociOption + "certificate-ocid", "mine"},
+		{ociOption + "cipher-suite-name", "oci-misspelt-suite-v1"},
 		{ourOption + "protocol", "QUIC"},
 	}
 	each := []string{

@@ -64,7 +64,7 @@ func TestRedirectsPastTheRuleLimitAreSuspended(t *testing.T) {
 		})...))
 	}
 	applyTwelve("a").await("Programmed=True")
-	applyTwelve("b").await("Programmed=False/Suspended", "limit of 20")
+	applyTwelve("b").await("Programmed=False/Suspended", "limit of 20", "rules[8]", "rules[11]")
 	g.expectAnswer(get("/b11"), badGateway)
 	g.expectAnswer(get("/a11"), "302 http://example.org:80/a11")
 	g.expectNoWriteWasRefused()
@@ -72,9 +72,11 @@ func TestRedirectsPastTheRuleLimitAreSuspended(t *testing.T) {
 
 func TestBadLimitIsRefusedByName(t *testing.T) {
 	s := shared(t)
-	for i, limits := range []string{"backendSets: 0", "backendSets: many", "backendSets: 10001", "sets: 20"} {
+	for i, limits := range []string{"backendSets: 0", "backendSets: many", "backendSets: 10001", "backendSet: 20"} {
 		name := fmt.Sprint("bad", i)
 		s.applyConfigMap(name, fmt.Sprintf("{limits: %q}", limits))
-		s.applyGateway(name, withConfigMap(name)).await("Accepted=False/InvalidParameters", "limits")
+		s.applyGateway(name, withConfigMap(name)).await("Accepted=False/InvalidParameters", "limits", "backendSet")
 	}
+	s.applyConfigMap("bad0", `{limits: "backendSets: 20"}`)
+	s.gateway("bad0").await("Accepted=True")
 }
