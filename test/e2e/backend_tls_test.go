@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -21,9 +22,9 @@ func (s *scenario) gatewayToSecureApp() (*gateway, certificate) {
 func (g *gateway) awaitBackendTLS(r request, version string) {
 	g.s.Helper()
 	g.s.Eventually(func() error {
-		reply := g.send(r)
+		reply, err := r.sendTo(g.host())
 		if reply.SeenTLS == nil {
-			return Expect(false, "%v got %d, and met no TLS at a backend", r, reply.Status)
+			return fmt.Errorf("%v met no TLS at a backend: status %d, error %v", r, reply.Status, err)
 		}
 		return Equal("the backend's TLS", reply.SeenTLS.Version, version)
 	})

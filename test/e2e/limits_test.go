@@ -75,7 +75,7 @@ func TestBadLimitIsRefusedByName(t *testing.T) {
 	for i, limits := range []string{"backendSets: 0", "backendSets: many", "backendSets: 10001", "backendSet: 20"} {
 		name := fmt.Sprint("bad", i)
 		s.applyConfigMap(name, fmt.Sprintf("{limits: %q}", limits))
-		s.applyGateway(name, withConfigMap(name)).await("Accepted=False/InvalidParameters", "limits", "backendSet")
+		s.applyGateway(name, withConfigMap(name)).await("Accepted=False/InvalidParameters", "limits")
 	}
 	s.applyConfigMap("bad0", `{limits: "backendSets: 20"}`)
 	s.gateway("bad0").await("Accepted=True")

@@ -60,6 +60,7 @@ func TestSharesHoldWhateverThePodCounts(t *testing.T) {
 	s.Scale("three", 3)
 	g := s.programmedGateway()
 	s.applyRoute("shop", rules(split("/", "one: 700", "two: 50", "three: 250", "idle: 0"))).await("Programmed=True")
+	g.awaitPodsInSets(6)
 	want := map[string]float64{"one": 70, "two": 5, "three": 25}
 	g.expectShares(get("/"), want)
 
