@@ -43,7 +43,8 @@ public:
     for (const auto stage :
          {&planner::change_settings, &planner::create_certificate, &planner::create_set,
           &planner::create_listener_part, &planner::write_listener_early, &planner::write_policy,
-          &planner::write_listener_late, &planner::remove_leftover, &planner::free_a_slot})
+          &planner::write_listener_late, &planner::remove_leftover, &planner::free_a_slot,
+          &planner::clear_way_for_grpc})
       if (auto planned = (this->*stage)())
         return planned;
     return std::nullopt;
@@ -167,6 +168,25 @@ private:
                {},
                "OCI has no room for the new backend set until " + *old_set
                    + " is gone, so requests for it fail meanwhile"}};
+    }
+    return std::nullopt;
+  }
+
+  /// A route may be waiting for the very listener that its old rules keep from turning GRPC.
+  std::optional<planned_write> clear_way_for_grpc() const {
+    for (auto [name, policy] : state_.observed.policies) {
+      const auto door = state_.wanted.listeners.find(name);
+      if (door == state_.wanted.listeners.end() || door->second.protocol != oci::grpc_protocol
+          || !state_.observed.backend_sets.contains(door->second.default_backend_set))
+        continue;
+      for (auto& rule : policy.rules)
+        if (leads_to_plaintext(rule, state_.observed))
+          rule.backend_set = door->second.default_backend_set;
+      if (!is_as_wanted(policy, state_.observed.policies) && !is_resting(oci::target_of(policy)))
+        return {{{verb::update, policy},
+                 {},
+                 "an OCI GRPC listener reaches no backend in the clear, so such rules of " + name
+                     + " fail until they have changed"}};
     }
     return std::nullopt;
   }

@@ -106,7 +106,7 @@ private:
       return;
     const auto* const odd = odd_neighbour_of(door);
     if (odd == nullptr && !stands_in_for_another(door))
-      writes_.push_back({put(door, state_.observed.listeners)});
+      writes_.push_back({put(door, state_.observed.listeners), {}, warning_for(door)});
     else if (odd != nullptr && door.hostnames.empty())
       writes_.push_back({{oci::write::verb::remove, *odd},
                          {},
@@ -128,6 +128,20 @@ private:
     });
   }
 
+  /// Its port's other listeners can be made only once it has their protocol and TLS versions.
+  std::string warning_for(const oci::listener& door) const {
+    const auto* const present = find_child(state_.observed.listeners, door.name);
+    const bool has_neighbours =
+        std::ranges::count(wanted_, door.port, [](const auto& each) { return each.first.port; })
+        > 1;
+    if (present == nullptr || !has_neighbours || port_traits(*present) == port_traits(door)
+        || !present->tls)
+      return {};
+    return "OCI needs all the listeners on a port to have the same protocol and TLS versions, so "
+           "every host meets the certificate of "
+           + door.name + " until its own listener is made";
+  }
+
   bool has_its_parts(const oci::listener& door) const {
     const auto& observed = state_.observed;
     const auto* const present = find_child(observed.listeners, door.name);
@@ -141,8 +155,15 @@ private:
     return (present != nullptr || observed.listeners.size() < state_.limits.listeners)
            && observed.backend_sets.contains(door.default_backend_set)
            && observed.policies.contains(door.routing_policy) && has_certificate(observed, door.tls)
-           && std::ranges::all_of(door.hostnames, has_hostname)
+           && suits_its_policy(door) && std::ranges::all_of(door.hostnames, has_hostname)
            && std::ranges::all_of(door.rule_sets, has_rule_set);
+  }
+
+  bool suits_its_policy(const oci::listener& door) const {
+    return door.protocol != oci::grpc_protocol
+           || std::ranges::none_of(
+               state_.observed.policies.at(door.routing_policy).rules,
+               [&](const auto& rule) { return leads_to_plaintext(rule, state_.observed); });
   }
 
   bool may_go_first(const oci::listener& door) const {
@@ -153,8 +174,12 @@ private:
     if (port_traits(*root) != port_traits(door))
       return root->protocol == oci::grpc_protocol && door.protocol != oci::grpc_protocol;
     const auto* const present = find_child(state_.observed.listeners, door.name);
-    return present == nullptr
-           || includes(rules_of(door, state_.wanted), rules_of(*present, state_.observed));
+    const auto rules = rules_of(door, state_.wanted);
+    if (present != nullptr)
+      return includes(rules, rules_of(*present, state_.observed));
+    // A new one that ends a redirect for its host needs the policy to have somewhere to send it.
+    const auto* const met = most_specific(observed_, point_of(door, state_.wanted));
+    return met == nullptr || std::ranges::includes(rules.redirects, met->rules.redirects);
   }
 
   /// Null too if someone else's is as odd: OCI will refuse the write, so ours had better stay.
@@ -212,6 +237,11 @@ std::set<std::string> listeners_to_spare(const comparison& state) {
       names.insert(state.ours.naming.for_front(point));
   }
   return names;
+}
+
+bool leads_to_plaintext(const oci::routing_rule& rule, const oci::configuration& config) {
+  const auto* const set = find_child(config.backend_sets, rule.backend_set);
+  return set != nullptr && !set->tls;
 }
 
 std::size_t count_rule_set_rules(const oci::configuration& config) {

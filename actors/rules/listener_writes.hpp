@@ -21,6 +21,9 @@ std::vector<planned_write> listener_writes(const comparison& state, turn when);
 /// rules without them. None is spared if its room is needed.
 std::set<std::string> listeners_to_spare(const comparison& state);
 
+/// OCI refuses a GRPC listener whose policy holds such a rule.
+bool leads_to_plaintext(const oci::routing_rule& rule, const oci::configuration& config);
+
 std::size_t count_rule_set_rules(const oci::configuration& config);
 
 } // namespace troupe::rules

@@ -182,6 +182,15 @@ CAF_TEST(an ACME challenge suspends the redirect on its own host for as long as 
   CAF_CHECK(model.observed == before);
 }
 
+CAF_TEST(a host that leaves a redirect has its backend first) {
+  const auto upgrade = report_of("upgrade", {redirecting(prefix("/"))});
+  auto model = settled_on(serving({upgrade}));
+  model.gateways = {serving({upgrade, on_host("a.io", report_of("own", {rule_to("a", {})}))})};
+  while (model.step())
+    CAF_CHECK(asking(model, "a.io").backend_set != "troupe_default");
+  CHECK_EQUAL(asking(model, "a.io").backend_set, set_of("a"));
+}
+
 CAF_TEST(a redirect of a prefix takes whole segments) {
   const auto model = settled_on(
       serving({report_of("r", {redirecting(prefix("/old"), {.path = "/new"}), rule_to("a", {})})}));

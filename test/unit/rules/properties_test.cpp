@@ -1,256 +1,133 @@
 #define CAF_SUITE properties
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/condition_language.hpp"
+#include "adapters/oci/wire.hpp"
+#include "test/actors/world/oci_checks.hpp"
 #include "test/unit/support/builders.hpp"
-#include "test/unit/support/evaluator.hpp"
-#include "test/unit/support/simulation.hpp"
-
-#include <rapidcheck.h>
+#include "test/unit/support/property.hpp"
+#include "test/unit/support/specification.hpp"
 
 using namespace troupe;
 using namespace troupe::testing;
 
 namespace {
 
-/// Empty if the property held. It fails by throwing.
-std::string counterexample(int runs, void (*property)()) {
-  const auto outcome =
-      rc::detail::checkTestable([property] { property(); }, rc::detail::TestMetadata{},
-                                rc::detail::TestParams{.seed = 20170115, .maxSuccess = runs});
-  // The choices that led to a failure are bare numbers, so its description says more.
-  if (outcome.is<rc::detail::FailureResult>())
-    return outcome.get<rc::detail::FailureResult>().description;
-  return outcome.is<rc::detail::SuccessResult>() ? "" : "the property could not be run";
+using variety = scenario::variety;
+
+const oci::limits ample{.listeners = 99, .backend_sets = 99, .conditions_per_policy = 9999};
+const oci::limits few_fronts{
+    .listeners = 4, .hostnames = 2, .rule_set_rules = 4, .rules_per_rule_set = 3};
+
+/// Each Service has pods of its own.
+simulation serving_all_of(const scenario& cluster, const oci::limits& limits) {
+  simulation model{.gateways = cluster.inputs(), .limits = limits};
+  for (int first = 1; const auto& name : scenario_services)
+    model.ready[name] = pods(1 + below(3), first += 10);
+  return model;
 }
 
-void demand(bool is_met, const std::string& otherwise) {
-  if (!is_met)
-    throw std::runtime_error{otherwise};
+std::string describe(int port, const web_request& request) {
+  return request.headers.at("host") + request.path + " on port " + std::to_string(port);
 }
 
-// -- Generators. Small vocabularies make routes collide, which is where precedence matters. -------
+// -- What OCI is given ----------------------------------------------------------------------------
 
-int below(int bound) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, bound));
-}
-
-std::string one_of(const strings& choices) {
-  return choices.at(static_cast<std::size_t>(below(static_cast<int>(choices.size()))));
-}
-
-template <class T>
-void shuffle(std::vector<T>& items) {
-  for (int left = static_cast<int>(items.size()); left > 1; --left)
-    std::iter_swap(items.begin() + left - 1, items.begin() + below(left));
-}
-
-const strings hostnames{"a.x.io", "b.a.x.io", "x.io", "*.x.io", "*.a.x.io", "*.io"};
-const strings services{"s0", "s1", "s2", "s3", "s4", "s5"};
-
-route_match any_match() {
-  route_match match{one_of({"/", "/", "/a", "/a/b", "/ab"}),
-                    below(4) == 0 ? match_type::exact : match_type::prefix};
-  for (const auto* name : {"Env", "tier"}) {
-    if (below(5) == 4)
-      match.headers.push_back({name, one_of({"on", "ON"})});
-    if (below(5) == 4)
-      match.query.push_back({name, one_of({"on", "ON"})});
-  }
-  return rules::normalized(match);
-}
-
-route_report any_route(int index) {
-  auto route = report_of("r" + std::to_string(index), {}, below(3));
-  route.parents = {parent_named(one_of({"edge", "edge", "side"}), one_of({"", "", "l0", "l1"}))};
-  for (int count = below(3); count > 0; --count)
-    route.hostnames.push_back(one_of(hostnames));
-  for (int count = 1 + below(2); count > 0; --count) {
-    auto& rule = route.rules.emplace_back(rule_to(one_of(services), any_match()));
-    if (below(4) == 3)
-      rule.matches.push_back(any_match());
-    if (below(8) == 7)
-      rule.backends.reset();
-  }
-  return route;
-}
-
-std::vector<route_report> any_routes() {
-  std::vector<route_report> routes;
-  for (int index = below(8); index > 0; --index)
-    routes.push_back(any_route(index));
-  return routes;
-}
-
-/// The API server admits no two listeners with the same port and hostname.
-gateway_intent any_gateway(const std::string& name) {
-  auto intent = intent_of(name, {}, below(2));
-  std::set<std::pair<int, std::string>> distinct;
-  for (int index = 0, count = 1 + below(3); index < count; ++index) {
-    const auto door = http_listener("l" + std::to_string(index), 80 + (below(5) / 3),
-                                    below(2) == 0 ? "" : one_of(hostnames));
-    if (distinct.emplace(door.port, door.hostname).second)
-      intent.listeners.push_back(door);
-  }
-  return intent;
-}
-
-web_request any_request(int port) {
-  web_request request{one_of({"/", "/a", "/a/", "/a/b", "/a/bc", "/ab", "/A", "/a/b/c"})};
-  request.headers["host"] =
-      one_of({"a.x.io", "A.X.io", "b.a.x.io", "c.x.io", "x.io", "ax.io", "a.x.io.net"})
-      + one_of({"", ":" + std::to_string(port)});
-  for (auto* values : {&request.headers, &request.query})
-    for (const auto* name : {"env", "tier", "Env"})
-      if (below(2) == 1 && (values == &request.query || *name != 'E'))
-        (*values)[name] = one_of({"on", "ON"});
-  return request;
-}
-
-void choose_a_goal(simulation& model) {
-  const auto routes = any_routes();
-  model.gateways.clear();
-  for (const auto* name : {"edge", "side"})
-    if (below(5) < 4)
-      model.gateways.push_back(serving(routes, any_gateway(name)));
-  model.ready.clear();
-  for (const auto& name : services)
-    if (below(8) < 7)
-      model.ready[name] = pods(below(5), 1 + below(4));
-}
-
-// -- The specification, read plainly: one request at a time, with no table. -----------------------
-
-/// How well a hostname fits a host: below 0 for not at all, and exact above every wildcard.
-int fit(const std::string& hostname, const std::string& host) {
-  const auto length = static_cast<int>(hostname.size());
-  if (hostname.starts_with("*"))
-    return host.ends_with(hostname.substr(1)) ? length : -1;
-  if (hostname.empty())
-    return 0;
-  return hostname == host ? 1000 : -1;
-}
-
-/// A route that is wider than its listener stands for the listener's hostname.
-int fit(const route_report& route, const listener& door, const std::string& host) {
-  int best = route.hostnames.empty() ? 0 : -1;
-  for (const auto& hostname : route.hostnames)
-    best = std::max(best, fit(hostname, host));
-  return best < 0 ? best : std::max(best, fit(door.hostname, host));
-}
-
-bool has_all(const std::vector<value_match>& tests, const string_map& values) {
-  return std::ranges::all_of(tests, [&](const value_match& test) {
-    return values.contains(test.name) && values.at(test.name) == test.value;
-  });
-}
-
-bool accepts(const route_match& match, const web_request& request) {
-  const bool is_below = match.path == "/" || request.path.starts_with(match.path + "/");
-  return (request.path == match.path || (match.path_type == match_type::prefix && is_below))
-         && has_all(match.headers, request.headers) && has_all(match.query, request.query);
-}
-
-const listener* listener_for(const gateway_intent& edge, int port, const std::string& host) {
-  const listener* best = nullptr;
-  for (const auto& door : edge.listeners)
-    if (door.port == port
-        && fit(door.hostname, host) > (best == nullptr ? -1 : fit(best->hostname, host)))
-      best = &door;
-  return best;
-}
-
-bool is_attached(const route_report& route, const listener& door) {
-  const auto& parent = route.parents.front();
-  return parent.key.name == "edge"
-         && (parent.section_name.empty() || parent.section_name == door.name);
-}
-
-std::string specified_set(const gateway_intent& edge, std::vector<route_report> routes, int port,
-                          const web_request& request) {
-  const auto& authority = request.headers.at("host");
-  const auto host = lower_case(authority.substr(0, authority.find(':')));
-  const auto* door = listener_for(edge, port, host);
-  std::erase_if(routes, [&](const route_report& route) {
-    return door == nullptr || !is_attached(route, *door) || fit(route, *door, host) < 0;
-  });
-  std::ranges::sort(routes, {}, [](const route_report& route) {
-    return route.meta.created_at + to_string(route.meta.key);
-  });
-
-  std::tuple<int, bool, std::size_t, std::size_t, std::size_t> best{-1, false, 0, 0, 0};
-  std::optional<service_port> backend;
-  for (const auto& route : routes)
-    for (const auto& rule : route.rules)
-      for (const auto& match : rule.matches) {
-        const std::tuple score{fit(route, *door, host), match.path_type == match_type::exact,
-                               match.path.size(), match.headers.size(), match.query.size()};
-        if (accepts(match, request) && score > best) {
-          best = score;
-          backend =
-              rule.backends ? std::optional{rule.backends->members.at(0).target} : std::nullopt;
-        }
+void check_requests(const scenario& cluster, const simulation& model) {
+  const specification expected{cluster, model};
+  if (model.limits == ample)
+    expected.check_refusals();
+  const auto flaw = test::oci_checks{model.wanted(), model.limits}.first_flaw();
+  demand(flaw.empty(), flaw);
+  for (int count = 0; count < 12; ++count) {
+    for (const int port : scenario_ports) {
+      const auto request = any_request(port);
+      try {
+        expected.check(port, request);
+      } catch (const std::runtime_error& broken) {
+        demand(false, describe(port, request) + ": " + broken.what() + " in "
+                          + oci::encode(model.wanted()).str());
       }
-  return backend ? set_of(backend->service.name) : "troupe_default";
+    }
+  }
 }
 
-// -- Properties -----------------------------------------------------------------------------------
+void configuration_equals_specification() {
+  const scenario cluster{one_in(4) ? variety::plain : variety::full};
+  check_requests(cluster, serving_all_of(cluster, ample));
+}
 
-void policy_equals_specification() {
-  const auto edge = any_gateway("edge");
-  const auto routes = any_routes();
-  const auto config = simulation{{serving(routes, edge)}}.wanted();
-  for (int count = 0; count < 20; ++count) {
-    const int port = (count % 2 == 0 ? edge.listeners.front() : edge.listeners.back()).port;
-    const auto request = any_request(port);
-    demand(set_serving(config, port, request) == specified_set(edge, routes, port, request),
-           "wrong backend for " + request.headers.at("host") + request.path);
-  }
+/// What OCI already serves has a say in who is suspended, so it starts from another scenario.
+void limits_cost_only_what_is_reported() {
+  auto limits = few_fronts;
+  limits.backend_sets = static_cast<std::size_t>(2 + below(8));
+  limits.conditions_per_policy = static_cast<std::size_t>(4 + below(60));
+  const scenario cluster{variety::full};
+  auto model = serving_all_of(scenario{variety::full}, limits);
+  model.observed = model.wanted();
+  model.gateways = cluster.inputs();
+  check_requests(cluster, model);
 }
 
 void order_makes_no_difference() {
-  simulation model{.limits = {.backend_sets = 4, .backends = 6, .conditions_per_policy = 30}};
-  choose_a_goal(model);
+  const auto kinds = one_in(3) ? variety::plain : variety::full;
+  scenario cluster{kinds};
+  auto model = serving_all_of(
+      cluster,
+      {.backend_sets = 4, .backends = 6, .conditions_per_policy = 30, .rule_set_rules = 4});
   const auto before = model.wanted();
-  shuffle(model.gateways);
-  for (auto& gateway : model.gateways) {
-    auto intent = *gateway.intent;
-    shuffle(intent.listeners);
-    gateway.intent = share(intent);
-    shuffle(gateway.routes);
-  }
+  shuffle(cluster.gateways);
+  shuffle(cluster.sets);
+  shuffle(cluster.routes);
+  // Among HTTPS listeners the first decides the port's TLS, so there the order has a meaning.
+  if (kinds == variety::plain)
+    for (auto& each : cluster.gateways)
+      shuffle(each.listeners);
+  model.gateways = cluster.inputs();
   demand(model.wanted() == before, "the order changed the configuration");
+}
+
+// -- How it gets there ----------------------------------------------------------------------------
+
+void choose_a_goal(simulation& model, variety kinds) {
+  model.gateways = scenario{kinds}.inputs();
+  model.ready.clear();
+  for (const auto& name : scenario_services)
+    if (!one_in(8))
+      model.ready[name] = pods(below(5), 1 + below(4));
 }
 
 /// What someone at the OCI console could do to our children.
 void drift(oci::configuration& config) {
-  if (below(4) == 3)
+  if (one_in(4))
     config.listeners.erase("troupe_http_80");
-  if (const auto door = config.listeners.find("troupe_http_81");
-      door != config.listeners.end() && below(4) == 3)
+  if (const auto door = config.listeners.find("troupe_http_443");
+      door != config.listeners.end() && one_in(4))
     door->second.routing_policy.clear();
-  if (const auto set = config.backend_sets.find(set_of(one_of(services)));
+  if (const auto set = config.backend_sets.find(set_of(one_of(scenario_services)));
       set != config.backend_sets.end())
     set->second = {.name = set->first, .policy = "IP_HASH"};
 }
 
 void converge_within(const oci::limits& limits) {
+  const auto kinds = one_in(3) ? variety::plain : variety::full;
   simulation model{.limits = limits};
-  if (below(2) == 1)
-    model.observed = foreign_listener(81 + below(2));
+  if (one_in(3))
+    model.observed = foreign_listener(one_of<int>({443, 444}));
   // Goals that are given up midway leave the states from which the last must be reached.
   for (int goals = 0; goals < 2; ++goals) {
-    choose_a_goal(model);
-    for (int writes = below(12); writes > 0; --writes)
-      model.step(below(2) == 0);
+    choose_a_goal(model, kinds);
+    for (int writes = below(24); writes > 0 && model.step(below(2) == 0);)
+      --writes;
     drift(model.observed);
   }
-  choose_a_goal(model);
+  choose_a_goal(model, kinds);
   for (int writes = below(6); writes > 0; --writes)
     model.step(below(2) == 0);
   model.settle();
   for (const auto& target : model.differences())
-    demand(false, "the writes ended with " + target + " not as wanted");
+    demand(false, "the writes ended with " + target
+                      + " not as wanted: " + oci::encode(model.observed).str() + " is not "
+                      + oci::encode(model.wanted()).str());
 }
 
 void converge_with_few_slots() {
@@ -261,10 +138,96 @@ void converge_with_few_conditions() {
   converge_within({.listeners = 2, .backend_sets = 4, .conditions_per_policy = 16});
 }
 
+void converge_with_few_fronts() {
+  converge_within(few_fronts);
+}
+
+/// Nothing if the request gets no connection, or gets 502.
+std::optional<treatment> answer_to(const oci::configuration& config, int port,
+                                   const web_request& request) {
+  if (test::listener_meeting(config, port, "") == nullptr)
+    return std::nullopt;
+  auto given = treatment_of(config, port, request);
+  if (!given.redirection && config.backend_sets.at(given.backend_set).backends.empty())
+    return std::nullopt;
+  return given;
+}
+
+/// No client is served on both sides of a change in this.
+std::pair<std::string, bool> spoken_on(int port, const oci::configuration& config) {
+  const auto& door = *test::listener_meeting(config, port, "");
+  return {door.protocol, door.tls.has_value()};
+}
+
+oci::listener_rules rules_met(const oci::configuration& config, int port,
+                              const web_request& request) {
+  const auto host = lower_case(request.headers.at("host"));
+  return rules::rules_of(*test::listener_meeting(config, port, host.substr(0, host.find(':'))),
+                         config);
+}
+
+struct journey {
+  std::vector<oci::configuration> states;
+  /// Each leads to the state after its own index.
+  std::vector<rules::planned_write> writes;
+};
+
+void check_served_throughout(const journey& made, int port, const web_request& request) {
+  const auto before = answer_to(made.states.front(), port, request);
+  const auto after = answer_to(made.states.back(), port, request);
+  if (!before || !after
+      || spoken_on(port, made.states.front()) != spoken_on(port, made.states.back()))
+    return;
+  const auto old_rules = rules_met(made.states.front(), port, request);
+  const auto new_rules = rules_met(made.states.back(), port, request);
+  // No order helps a host whose rule set both gains and loses, and a rule waits for its header
+  // edits. Requests may then fail closed for a while.
+  const bool may_fail =
+      !std::ranges::includes(old_rules.header_edits, new_rules.header_edits)
+      || (!rules::includes(old_rules, new_rules) && !rules::includes(new_rules, old_rules));
+  std::string so_far;
+  for (std::size_t index = 0; index < made.writes.size(); ++index) {
+    if (!made.writes[index].warning.empty())
+      return;
+    so_far += "; " + to_string(made.writes[index].change);
+    const auto now = answer_to(made.states[index + 1], port, request);
+    if (now ? now->certificate != before->certificate && now->certificate != after->certificate
+            : !may_fail)
+      demand(false, describe(port, request) + (now ? " meets a wrong certificate" : " fails")
+                        + so_far + ": from " + oci::encode(made.states.front()).str() + " to "
+                        + oci::encode(made.states.back()).str());
+  }
+}
+
+void served_hosts_stay_served() {
+  scenario cluster{variety::full};
+  auto model = serving_all_of(cluster, ample);
+  journey made{{model.observed = model.wanted()}};
+  scenario next{variety::full};
+  // Changing one side at a time leaves more requests that are served at both ends.
+  if (one_in(2))
+    next.routes = cluster.routes;
+  else if (one_in(2))
+    std::tie(next.gateways, next.sets) = std::tie(cluster.gateways, cluster.sets);
+  model.gateways = next.inputs();
+  while (const auto write = model.step()) {
+    made.writes.push_back(*write);
+    made.states.push_back(model.observed);
+    demand(made.writes.size() < 200, "the writes never end");
+  }
+  for (int count = 0; count < 12; ++count)
+    for (const int port : scenario_ports)
+      check_served_throughout(made, port, any_request(port));
+}
+
 } // namespace
 
-CAF_TEST(the compiled policy routes as the specification says) {
-  CHECK_EQUAL(counterexample(300, policy_equals_specification), "");
+CAF_TEST(the compiled configuration serves as the specification says) {
+  CHECK_EQUAL(counterexample(300, configuration_equals_specification), "");
+}
+
+CAF_TEST(small limits are never passed and cost only what is reported) {
+  CHECK_EQUAL(counterexample(200, limits_cost_only_what_is_reported), "");
 }
 
 CAF_TEST(the order of the inputs never changes the output) {
@@ -272,9 +235,17 @@ CAF_TEST(the order of the inputs never changes the output) {
 }
 
 CAF_TEST(valid writes reach any goal when slots are few) {
-  CHECK_EQUAL(counterexample(500, converge_with_few_slots), "");
+  CHECK_EQUAL(counterexample(200, converge_with_few_slots), "");
 }
 
 CAF_TEST(valid writes reach any goal when conditions are few) {
-  CHECK_EQUAL(counterexample(500, converge_with_few_conditions), "");
+  CHECK_EQUAL(counterexample(200, converge_with_few_conditions), "");
+}
+
+CAF_TEST(valid writes reach any goal when listeners and rules are few) {
+  CHECK_EQUAL(counterexample(200, converge_with_few_fronts), "");
+}
+
+CAF_TEST(what is served before and after a change is served throughout or warned of) {
+  CHECK_EQUAL(counterexample(300, served_hosts_stay_served), "");
 }

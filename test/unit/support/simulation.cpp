@@ -22,6 +22,19 @@ bool is_ours(const Part& part) {
     return !std::same_as<Part, oci::whole_load_balancer>;
 }
 
+rules::assessment assess(const simulation& model) {
+  rules::backend_supply supply;
+  for (const auto& [name, endpoints] : model.ready) {
+    service_report report;
+    report.ready[80] = endpoints;
+    supply.services[{"shop", name}] = share(report);
+  }
+  auto laid = rules::lay_out(model.gateways, rules::survey(model.observed, model.ours),
+                             model.ours.naming, model.limits);
+  auto aim = rules::goal_of(laid, supply, model.observed, model.ours, model.limits);
+  return {std::move(laid.placed), std::move(aim)};
+}
+
 } // namespace
 
 rules::placement simulation::placed() const {
@@ -29,15 +42,7 @@ rules::placement simulation::placed() const {
 }
 
 rules::goal simulation::goal() const {
-  rules::backend_supply supply;
-  for (const auto& [name, endpoints] : ready) {
-    service_report report;
-    report.ready[80] = endpoints;
-    supply.services[{"shop", name}] = share(report);
-  }
-  return rules::goal_of(
-      rules::lay_out(gateways, rules::survey(observed, ours), ours.naming, limits), supply,
-      observed, ours, limits);
+  return assess(*this).aim;
 }
 
 std::vector<route_outcome> simulation::outcomes(const rules::troubles& known) const {
@@ -47,10 +52,12 @@ std::vector<route_outcome> simulation::outcomes(const rules::troubles& known) co
 }
 
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
-  const auto aim = wanted();
-  const rules::comparison state{aim, observed, ours, limits};
+  const auto [placement, aim] = assess(*this);
+  const rules::comparison state{aim.wanted, observed, ours, limits};
+  auto held = restraints;
+  held.resting_routes.merge(rules::routes_awaiting_listeners(state, placement));
   const auto endpoints = rules::endpoint_writes(state, restraints);
-  auto next = rules::next_structural_write(state, restraints);
+  auto next = rules::next_structural_write(state, held);
   if (!endpoints.empty() && (endpoints_first || !next))
     next = rules::planned_write{endpoints.front()};
   if (next) {

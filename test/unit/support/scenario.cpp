@@ -1,0 +1,222 @@
+#include "test/unit/support/scenario.hpp"
+
+#include "actors/rules/intents.hpp"
+#include "actors/rules/tls_options.hpp"
+#include "test/unit/support/builders.hpp"
+#include "test/unit/support/property.hpp"
+
+namespace troupe::testing {
+namespace {
+
+using strings = std::vector<std::string>;
+
+constexpr auto pattern = match_type::regular_expression;
+
+const strings hostnames{"a.x.io", "b.a.x.io", "x.io", "*.x.io", "*.a.x.io", "*.io"};
+const strings secrets{"c0", "c1", "c2"};
+/// Unescaped, the last would end its string and match everything.
+const strings awkward_values{"o'n", "on\\", "o\"n", "x', http.request.url.path sw '/"};
+
+listener any_listener(int index, bool is_plain) {
+  const auto name = "l" + std::to_string(index);
+  const auto port = scenario_ports.at(static_cast<std::size_t>(below(2)));
+  const auto hostname = below(3) == 0 ? "" : one_of(hostnames);
+  if (is_plain || (port == 80) != one_in(12))
+    return http_listener(name, port, hostname);
+  auto door = https_listener(name, port, hostname);
+  door.tls.certificates.front().key.name = one_of(secrets);
+  if (one_in(8))
+    door.tls.options[rules::versions_option] = "TLSv1.2";
+  if (one_in(5))
+    door.tls.options[rules::protocol_option] = one_of({"HTTP2", "GRPC"});
+  return door;
+}
+
+/// The API server admits no two listeners with the same port, protocol and hostname.
+std::vector<listener> any_listeners(bool is_plain, const std::optional<object_key>& set = {}) {
+  std::vector<listener> doors;
+  std::set<std::pair<listen_point, std::string>> distinct;
+  for (int index = 0, count = 1 + below(4); index < count; ++index) {
+    auto door = any_listener(index, is_plain);
+    door.set = set;
+    if (distinct.emplace(door.point(), door.protocol).second)
+      doors.push_back(door);
+  }
+  return doors;
+}
+
+value_match any_value_test(const std::string& name) {
+  if (one_in(8))
+    return {name, one_of(awkward_values)};
+  if (one_in(4))
+    return {name, one_of({"on", "^o", "N$", "o.*", "o[nN]"}), pattern};
+  return {name, one_of({"on", "ON"})};
+}
+
+route_match any_http_match() {
+  route_match match{one_of({"/", "/", "/a", "/a/b", "/ab"}),
+                    one_in(4) ? match_type::exact : match_type::prefix};
+  if (one_in(5))
+    match = {one_of({"/a/.*", "^/a", "^/a$", ".*/b", "c$", "/a\\.b", "/.*", "/a.b"}), pattern};
+  for (const auto* name : {"Env", "tier"}) {
+    if (one_in(7))
+      match.headers.push_back(any_value_test(name));
+    if (one_in(9))
+      match.query.push_back(any_value_test(name));
+  }
+  return match;
+}
+
+route_match any_grpc_match() {
+  auto match = one_of<route_match>(
+      {{}, exact("/a/b"), {"/a/", match_type::starts_with}, {"/b", match_type::ends_with}});
+  if (one_in(5))
+    match.headers.push_back(any_value_test("Env"));
+  return match;
+}
+
+std::vector<backend_ref> any_backends(bool is_plain, bool is_grpc) {
+  const auto choices = is_grpc != one_in(8) ? strings{"s4", "s5"} : strings{"s0", "s1", "s2", "s3"};
+  std::vector<backend_ref> backends;
+  for (int count = !is_plain && one_in(4) ? 2 : 1; count > 0; --count)
+    backends.push_back({{{"", "Service"}, {"shop", one_in(12) ? "absent" : one_of(choices)}},
+                        80,
+                        one_of<int>({1, 1, 1, 3, 9, 0})});
+  return backends;
+}
+
+std::vector<header_edit> any_edits() {
+  using side = header_edit::side;
+  return {one_of<header_edit>({{side::request, "X-Team", "red"},
+                               {side::request, "X-Team", "blue"},
+                               {side::response, "X-Team"}})};
+}
+
+route_rule any_rule(bool is_plain, bool is_grpc) {
+  route_rule rule{.matches = {}};
+  for (int count = one_in(4) ? 2 : 1; count > 0; --count)
+    rule.matches.push_back(is_grpc ? any_grpc_match() : any_http_match());
+  if (!is_plain && !is_grpc && one_in(4)) {
+    rule.redirection = one_of<redirect>({{"https"}, {"", "y.io", 0, "", 301}, {"", "", 81, "/to"}});
+    return rule;
+  }
+  rule.backends = any_backends(is_plain, is_grpc);
+  if (!is_plain && one_in(4))
+    rule.header_edits = any_edits();
+  return rule;
+}
+
+template <class Route>
+shared<route> any_route(int number, bool is_plain) {
+  Route made;
+  made.meta = named("r" + std::to_string(number), below(3));
+  made.parents = {parent_named(one_of({"edge", "edge", "side"}), one_of({"", "", "l0", "l1"}))};
+  if (one_in(3))
+    made.parents.push_back({{std::string{gateway_group}, "ListenerSet"}, {"", one_of({"x", "y"})}});
+  for (int count = below(3); count > 0; --count)
+    made.hostnames.push_back(one_of(hostnames));
+  for (int count = 1 + below(2); count > 0; --count)
+    made.rules.push_back(any_rule(is_plain, std::same_as<Route, grpc_route>));
+  return share(made);
+}
+
+void add_services(scenario& cluster) {
+  backend_tls_policy policy;
+  policy.meta = named("policy");
+  for (const auto& name : scenario_services) {
+    service made;
+    made.meta = named(name);
+    made.ports = {{"http", 80}};
+    cluster.found.services[made.meta.key] = share(made);
+    if (is_secured(name))
+      policy.targets.push_back({made.meta.key});
+  }
+  cluster.security = {{share(policy)},
+                      {{policy.meta.key, share(backend_trust{one_of({"ca", "ca", "new ca"})})}}};
+}
+
+void add_secrets(scenario& cluster) {
+  for (const auto& name : secrets) {
+    secret made;
+    made.keys = keys_named(name + (one_in(4) ? " renewed" : ""));
+    cluster.found.secrets[{"shop", name}] = share(made);
+  }
+}
+
+} // namespace
+
+scenario::scenario(variety kinds) {
+  const bool is_plain = kinds == variety::plain;
+  add_services(*this);
+  add_secrets(*this);
+  for (const auto* name : {"edge", "side"}) {
+    if (one_in(gateways.empty() ? 10 : 2))
+      continue;
+    auto& made = gateways.emplace_back();
+    made.meta = named(name, below(2));
+    made.listeners = any_listeners(is_plain);
+  }
+  for (const auto* name : {"x", "y"}) {
+    if (is_plain || !one_in(3))
+      continue;
+    listener_set made;
+    made.meta = named(name, below(2));
+    made.gateway_key = {"shop", one_of({"edge", "edge", "side"})};
+    made.listeners = any_listeners(is_plain, made.meta.key);
+    sets.push_back(share(made));
+  }
+  for (int number = below(8); number > 0; --number)
+    routes.push_back(any_route<http_route>(number, is_plain));
+  for (int number = is_plain ? 0 : below(3); number > 0; --number)
+    routes.push_back(any_route<grpc_route>(number, is_plain));
+}
+
+rules::listener_roster scenario::roster_of(const gateway& subject) const {
+  auto its_sets = sets;
+  std::erase_if(its_sets, [&](const auto& set) { return set->gateway_key != subject.meta.key; });
+  auto roster = rules::merge_listeners(subject, its_sets);
+  rules::resolve_listeners(roster, subject, found, wall_time{});
+  return roster;
+}
+
+rules::resolution scenario::resolution_of(const route& subject) const {
+  return rules::resolve(subject, found, security);
+}
+
+std::vector<rules::gateway_input> scenario::inputs() const {
+  std::vector<shared<route_report>> reports;
+  for (const auto& each : routes) {
+    auto report = report_of(each->meta.key.name, resolution_of(*each).rules);
+    report.id = each->id();
+    report.meta = each->meta;
+    report.meta.key = route_report::key_of(report.id);
+    report.parents = each->parents;
+    report.hostnames = each->hostnames;
+    reports.push_back(share(report));
+  }
+  std::vector<rules::gateway_input> all;
+  all.reserve(gateways.size());
+  for (const auto& each : gateways)
+    all.push_back(
+        {share(
+             rules::intents_of(each, roster_of(each), {.current = {{"lb"}}}, {}, {}, false).at(0)),
+         reports});
+  return all;
+}
+
+web_request any_request(int port) {
+  web_request request{
+      one_of({"/", "/a", "/a/", "/a/b", "/a/bc", "/ab", "/A", "/a/b/c", "/a.b", "/z/b"})};
+  request.headers["host"] =
+      one_of({"a.x.io", "A.X.io", "b.a.x.io", "c.a.x.io", "c.x.io", "x.io", "ax.io", "a.x.io.net"})
+      + one_of({"", ":" + std::to_string(port)});
+  if (one_in(2))
+    request.headers["content-type"] = "application/grpc+proto";
+  for (auto* values : {&request.headers, &request.query})
+    for (const auto* name : {"env", "tier", "Env"})
+      if (one_in(2) && (values == &request.query || *name != 'E'))
+        (*values)[name] = one_of({"on", "ON", "on", "ON", "oN", "o'n", "on\\"});
+  return request;
+}
+
+} // namespace troupe::testing

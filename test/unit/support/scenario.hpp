@@ -1,0 +1,45 @@
+#pragma once
+
+// Random clusters, and requests to them. Small vocabularies make listeners and routes collide,
+// which is where precedence matters.
+
+#include "actors/rules/listeners.hpp"
+#include "actors/rules/rank.hpp"
+#include "actors/rules/resolve.hpp"
+#include "test/unit/support/evaluator.hpp"
+
+namespace troupe::testing {
+
+inline const std::vector<std::string> scenario_services{"s0", "s1", "s2", "s3", "s4", "s5"};
+inline constexpr std::array scenario_ports{80, 443};
+
+/// Whether a BackendTLSPolicy names the Service.
+inline bool is_secured(const std::string& service_name) {
+  return service_name >= "s4";
+}
+
+/// Every Gateway is on the same load balancer.
+struct scenario {
+  enum class variety : std::uint8_t {
+    /// HTTP listeners that never conflict within a Gateway, and rules with no filters.
+    plain,
+    full,
+  };
+
+  explicit scenario(variety kinds);
+
+  /// These three are what the actors would make of it.
+  rules::listener_roster roster_of(const gateway& subject) const;
+  rules::resolution resolution_of(const route& subject) const;
+  std::vector<rules::gateway_input> inputs() const;
+
+  std::vector<gateway> gateways;
+  std::vector<shared<listener_set>> sets;
+  std::vector<shared<route>> routes;
+  rules::referents found;
+  rules::backend_security security;
+};
+
+web_request any_request(int port);
+
+} // namespace troupe::testing

@@ -1,0 +1,272 @@
+#include "test/unit/support/specification.hpp"
+
+#include "test/unit/support/property.hpp"
+
+#include <regex>
+
+namespace troupe::testing {
+namespace {
+
+constexpr auto pattern = match_type::regular_expression;
+
+/// How well a hostname fits a host: below 0 for not at all, and exact above every wildcard.
+int fit(const std::string& hostname, const std::string& host) {
+  const auto length = static_cast<int>(hostname.size());
+  if (hostname.starts_with("*"))
+    return host.ends_with(hostname.substr(1)) ? length : -1;
+  if (hostname.empty())
+    return 0;
+  return hostname == host ? 1000 : -1;
+}
+
+/// A route that is wider than its listener stands for the listener's hostname.
+int fit(const route& subject, const listener& door, const std::string& host) {
+  int best = subject.hostnames.empty() ? 0 : -1;
+  for (const auto& hostname : subject.hostnames)
+    best = std::max(best, fit(hostname, host));
+  return best < 0 ? best : std::max(best, fit(door.hostname, host));
+}
+
+bool is_grpc(const route& subject) {
+  return subject.id().kind == "GRPCRoute";
+}
+
+bool is_attached(const route& subject, const object_key& gateway_key, const listener& door) {
+  return (door.protocol == "HTTPS" || !is_grpc(subject))
+         && std::ranges::any_of(subject.parents, [&](const parent_ref& parent) {
+              return parent.type.kind == (door.set ? "ListenerSet" : "Gateway")
+                     && parent.key.name == door.set.value_or(gateway_key).name
+                     && (parent.section_name.empty() || parent.section_name == door.name);
+            });
+}
+
+bool passes(const std::string& value, match_type type, const std::string& text) {
+  static std::map<std::string, std::regex> compiled;
+  switch (type) {
+  case match_type::exact:
+    return value == text;
+  case match_type::prefix:
+    return text == "/" || value == text || value.starts_with(text + "/");
+  case match_type::starts_with:
+    return value.starts_with(text);
+  case match_type::ends_with:
+    return value.ends_with(text);
+  case match_type::regular_expression:
+    break;
+  }
+  const auto& expression = compiled.try_emplace(text, text).first->second;
+  return text.starts_with('^') || text.ends_with('$') ? std::regex_search(value, expression)
+                                                      : std::regex_match(value, expression);
+}
+
+bool accepts(const route_match& match, const web_request& request) {
+  const auto has = [](const string_map& values, const std::string& name, const value_match& test) {
+    return values.contains(name) && passes(values.at(name), test.type, test.value);
+  };
+  return passes(request.path, match.path_type, match.path)
+         && std::ranges::all_of(
+             match.headers,
+             [&](const auto& test) { return has(request.headers, lower_case(test.name), test); })
+         && std::ranges::all_of(
+             match.query, [&](const auto& test) { return has(request.query, test.name, test); });
+}
+
+enum class standing : std::uint8_t { prefix, suffix_pattern, prefix_pattern, exact };
+
+/// The Gateway API leaves the rank of patterns open, so this is as Troupe documents it.
+std::pair<standing, std::size_t> rank_of(const route_match& match) {
+  static const std::map<std::string, std::pair<standing, std::size_t>> patterns{
+      {"/a/.*", {standing::prefix_pattern, 3}}, {"^/a", {standing::prefix_pattern, 2}},
+      {"^/a$", {standing::exact, 2}},           {"/a\\.b", {standing::exact, 4}},
+      {".*/b", {standing::suffix_pattern, 2}},  {"c$", {standing::suffix_pattern, 1}},
+      {"/.*", {standing::prefix, 1}},           {"/a.b", {}}};
+  static const std::map<match_type, standing> types{
+      {match_type::exact, standing::exact},
+      {match_type::prefix, standing::prefix},
+      {match_type::starts_with, standing::prefix_pattern},
+      {match_type::ends_with, standing::suffix_pattern}};
+  return match.path_type == pattern ? patterns.at(match.path)
+                                    : std::pair{types.at(match.path_type), match.path.size()};
+}
+
+bool is_beyond_oci(const route_match& match) {
+  const auto is_odd = [](const value_match& test) {
+    return test.value.find_first_of("'\"\\[") != std::string::npos;
+  };
+  return match.path == "/a.b" || std::ranges::any_of(match.headers, is_odd)
+         || std::ranges::any_of(match.query, [&](const value_match& test) {
+              return is_odd(test) || (test.type == pattern && test.value != "on");
+            });
+}
+
+bool is_beyond_oci(const route_rule& rule) {
+  return std::ranges::any_of(rule.matches, [&](const route_match& match) {
+    return is_beyond_oci(match)
+           || (rule.redirection
+               && (!match.headers.empty() || !match.query.empty()
+                   || rank_of(match).first == standing::suffix_pattern));
+  });
+}
+
+redirect as_specified(redirect written, int listener_port) {
+  if (written.port == 0)
+    written.port = written.scheme == "https" ? 443 : listener_port;
+  return written;
+}
+
+} // namespace
+
+specification::specification(const scenario& cluster, const simulation& model)
+    : cluster_(cluster), model_(model), placed_(model.placed()), config_(model.wanted()) {
+  for (const auto& each : cluster.gateways)
+    for (const auto& judged : cluster.roster_of(each).listeners)
+      listeners_.push_back(
+          {each.meta.key, judged.door,
+           judged.verdict.refusal
+               || placed_.refused_listeners[each.meta.key].contains(judged.door.point())});
+}
+
+void specification::check_refusals() const {
+  for (const auto& each : listeners_) {
+    const auto is_rival = [&](const owned_listener& other) {
+      const auto& door = each.door;
+      return &other != &each && other.door.port == door.port
+             && (other.door.protocol != door.protocol || other.door.hostname == door.hostname
+                 || (!door.tls.options.empty() && other.door.tls.options != door.tls.options)
+                 || (other.gateway_key != each.gateway_key
+                     && fit(other.door.hostname, door.hostname) >= 0));
+    };
+    demand(!each.is_refused || std::ranges::any_of(listeners_, is_rival),
+           "a listener is refused for no reason");
+  }
+  for (const auto& [key, placed] : placed_.routes)
+    demand(!placed.refusal, "a route is refused for no reason");
+  for (const auto& each : cluster_.routes)
+    demand(std::ssize(cluster_.resolution_of(*each).unsupported)
+               == std::ranges::count_if(each->rules,
+                                        [](const auto& rule) { return is_beyond_oci(rule); }),
+           "status does not name just the rules that OCI cannot serve");
+}
+
+void specification::check(int port, const web_request& request) const {
+  if (std::ranges::count(config_.listeners, port, [](auto& each) { return each.second.port; })
+      == 0) {
+    for (const auto& each : listeners_)
+      demand(each.is_refused || each.door.port != port, "nothing listens on a listener's port");
+    return;
+  }
+  const auto& authority = request.headers.at("host");
+  const auto host = lower_case(authority.substr(0, authority.find(':')));
+  const auto given = treatment_of(config_, port, request);
+  object_key gateway_key;
+  const auto* door = listener_for(port, host, gateway_key);
+  if (door != nullptr)
+    demand(given.certificate
+               == (door->protocol == "HTTP"
+                       ? ""
+                       : cluster_.found.secrets.at(door->tls.certificates.at(0).key)->keys->chain),
+           "the wrong certificate for " + host);
+  check_rule(door != nullptr ? rule_for(gateway_key, *door, host, request) : winner{}, port, given);
+}
+
+const listener* specification::listener_for(int port, const std::string& host,
+                                            object_key& gateway_key) const {
+  const listener* best = nullptr;
+  for (const auto& [owner, door, is_out] : listeners_) {
+    if (is_out || door.port != port || fit(door.hostname, host) < 0)
+      continue;
+    demand(best == nullptr || best->hostname != door.hostname, "two listeners have one hostname");
+    if (best == nullptr || fit(door.hostname, host) > fit(best->hostname, host)) {
+      best = &door;
+      gateway_key = owner;
+    }
+  }
+  return best;
+}
+
+bool specification::is_refused(const route& subject, int port) const {
+  const auto& placed = placed_.routes.at(route_report::key_of(subject.id()));
+  const auto& protocol = placed_.fronts.at({port, ""}).protocol;
+  // A GRPC port that is left with no routes may fall back to HTTP.
+  const bool is_other_kind = protocol != "HTTP2" && !placed.tests.contains(port);
+  return placed.refusal || (is_other_kind && !placed.suspension.empty());
+}
+
+bool specification::is_suspended(const winner& rule, int port) const {
+  return !placed_.routes.at(route_report::key_of(rule.owner->id())).suspension.empty()
+         && std::ranges::any_of(placed_.tables.at(port), [&](const rules::table_entry& entry) {
+              return !entry.why_suspended.empty() && entry.route->id == rule.owner->id()
+                     && entry.rule_index == rule.index;
+            });
+}
+
+specification::winner specification::rule_for(const object_key& gateway_key, const listener& door,
+                                              const std::string& host,
+                                              const web_request& request) const {
+  const bool needs_content_type = placed_.fronts.at({door.port, ""}).protocol == "HTTP2";
+  auto routes = cluster_.routes;
+  std::erase_if(routes, [&](const shared<route>& each) {
+    return !is_attached(*each, gateway_key, door) || fit(*each, door, host) < 0
+           || (needs_content_type && is_grpc(*each) && !request.headers.contains("content-type"));
+  });
+  std::ranges::sort(routes, {}, [](const shared<route>& each) {
+    return each->meta.created_at + to_string(each->meta.key);
+  });
+
+  std::optional<std::tuple<int, bool, std::pair<standing, std::size_t>, std::size_t, std::size_t>>
+      best;
+  winner found;
+  for (const auto& each : routes) {
+    for (std::size_t index = 0; index < each->rules.size(); ++index) {
+      for (const auto& match : each->rules[index].matches) {
+        const std::tuple score{fit(*each, door, host), is_grpc(*each), rank_of(match),
+                               match.headers.size(), match.query.size()};
+        if (!is_beyond_oci(match) && accepts(match, request) && score > best
+            && !is_refused(*each, door.port)) {
+          best = score;
+          found = {each.get(), index};
+        }
+      }
+    }
+  }
+  return found;
+}
+
+void specification::check_rule(const winner& rule, int port, const treatment& given) const {
+  const bool fails_closed = !given.redirection && pods_in(given.backend_set).empty();
+  if (rule.owner == nullptr || is_beyond_oci(rule.owner->rules[rule.index])) {
+    demand(fails_closed, "a request that no served rule takes is answered");
+    return;
+  }
+  if (fails_closed && is_suspended(rule, port))
+    return;
+  const auto& written = rule.owner->rules[rule.index];
+  if (written.redirection) {
+    demand(given.redirection == as_specified(*written.redirection, port), "the wrong redirect");
+    return;
+  }
+  demand(!given.redirection, "a request for a backend is redirected");
+
+  std::set<std::string> pods;
+  for (const auto& ref : written.backends) {
+    const auto& name = ref.target.key.name;
+    if (ref.weight == 0 || !model_.ready.contains(name))
+      continue;
+    for (const auto& each : model_.ready.at(name))
+      pods.insert(each.address);
+    demand(config_.backend_sets.at(given.backend_set).tls.has_value() == is_secured(name),
+           "TLS is not as the policy says");
+  }
+  demand(pods_in(given.backend_set) == pods, "the wrong backends");
+  demand(fails_closed || std::ranges::equal(given.header_edits, written.header_edits),
+         "the wrong header edits");
+}
+
+std::set<std::string> specification::pods_in(const std::string& set_name) const {
+  std::set<std::string> addresses;
+  for (const auto& each : config_.backend_sets.at(set_name).backends)
+    addresses.insert(each.address);
+  return addresses;
+}
+
+} // namespace troupe::testing
