@@ -144,7 +144,7 @@ func TestReferences(t *testing.T) {
 		{listeners, listenerJSON("web", 1, ""), conflict, "already exists"},
 		{"POST ~/backendSets", setJSON("default", ""), conflict, "already exists"},
 		{"DELETE ~/backendSets/default", "", conflict, "in use by listener"},
-		{"DELETE ~/backendSets/routed", "", conflict, "in use by routing policy"},
+		{"DELETE ~/backendSets/routed", "", apierror.Invalid, "used in routing policy"},
 		{"DELETE ~/hostnames/shop", "", conflict, "in use by listener"},
 		{"DELETE ~/routingPolicies/routes", "", conflict, "in use by listener"},
 		{"DELETE ~/listeners/absent", "", notFound, "does not exist"},

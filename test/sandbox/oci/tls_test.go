@@ -87,8 +87,9 @@ func TestReadsFillInTLSDefaults(t *testing.T) {
 		VerifyPeerCertificate: new(true), VerifyDepth: new(1), HasSessionResumption: new(false),
 		ServerOrderPreference: "ENABLED", CipherSuiteName: new(rsaOnlySuite), Protocols: []string{"TLSv1.2"},
 	}
-	wantEqual(t, "listener", c.get().Listeners["web"].SslConfiguration, want)
 	wantEqual(t, "backend set", c.get().BackendSets["default"].SslConfiguration, want)
+	want.VerifyPeerCertificate = new(false)
+	wantEqual(t, "listener", c.get().Listeners["web"].SslConfiguration, want)
 }
 
 func TestSNIPicksTheCertificateAndHostTheListener(t *testing.T) {
@@ -291,7 +292,7 @@ func TestInvalidTLS(t *testing.T) {
 		bad(rsa+`,"cipherSuiteName":"oci-customized-ssl-cipher-suite"`, "does not exist"),
 		bad(rsa+`,"verifyDepth":-1`, "verifyDepth"),
 		bad(rsa+`,"serverOrderPreference":"YES"`, "serverOrderPreference"),
-		listener("HTTP", 1, `,"sslConfiguration":{"certificateName":"rsa"}`, "true if left out"),
+		listener("HTTP", 1, `,"sslConfiguration":{"certificateName":"rsa","verifyPeerCertificate":true}`, "needs a caCertificate"),
 		listener("HTTP2", 1, "", "HTTP2 needs an sslConfiguration"),
 		listener("GRPC", 1, "", "GRPC needs an sslConfiguration"),
 		listener("HTTP2", 1, ssl(rsa), "oci-default-http2"),

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/apierror"
 )
 
 // The policies of a backend set.
@@ -39,7 +41,11 @@ func (c *Config) DeleteBackendSet(name string) error {
 	policies := routingPolicyKind.describeWhere(c.RoutingPolicies, func(policy sdk.RoutingPolicy) bool {
 		return slices.ContainsFunc(policy.Rules, func(rule sdk.RoutingRule) bool { return TargetOf(rule) == name })
 	})
-	return backendSetKind.remove(c.BackendSets, name, append(listeners, policies...))
+	if len(listeners) == 0 && len(policies) > 0 {
+		// Clients go by this status and these words.
+		return apierror.Invalid.Errorf("backend set %q is used in %s", name, policies[0])
+	}
+	return backendSetKind.remove(c.BackendSets, name, listeners)
 }
 
 // UpdateHealthChecker replaces the health checker of a backend set.
@@ -55,7 +61,7 @@ func (c *Config) UpdateHealthChecker(setName string, details sdk.UpdateHealthChe
 func newBackendSet(name string, details any) sdk.BackendSet {
 	set := convert[sdk.BackendSet](details)
 	set.Name = &name
-	set.SslConfiguration = withTLSDefaults(set.SslConfiguration)
+	set.SslConfiguration = withTLSDefaults(set.SslConfiguration, true)
 	set.HealthChecker = newHealthChecker(set.HealthChecker)
 	set.Backends = storedBackends(set.Backends)
 	return set

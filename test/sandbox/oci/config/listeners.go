@@ -56,7 +56,7 @@ func (c *Config) HostnamesOf(listener sdk.Listener) []string {
 func newListener(name string, details any) sdk.Listener {
 	listener := convert[sdk.Listener](details)
 	listener.Name = &name
-	listener.SslConfiguration = withTLSDefaults(listener.SslConfiguration)
+	listener.SslConfiguration = withTLSDefaults(listener.SslConfiguration, false)
 	listener.RuleSetNames = append([]string{}, listener.RuleSetNames...)
 	idleSeconds := int64(defaultIdleSeconds)
 	if *listener.Protocol == TCP {

@@ -54,12 +54,12 @@ func versionsOf(ssl *sdk.SslConfiguration) []uint16 {
 	return versions
 }
 
-func withTLSDefaults(sent *sdk.SslConfiguration) *sdk.SslConfiguration {
+func withTLSDefaults(sent *sdk.SslConfiguration, verifiesPeer bool) *sdk.SslConfiguration {
 	if sent == nil {
 		return nil
 	}
 	ssl := *sent
-	setDefault(&ssl.VerifyPeerCertificate, true)
+	setDefault(&ssl.VerifyPeerCertificate, verifiesPeer)
 	setDefault(&ssl.VerifyDepth, 1)
 	setDefault(&ssl.HasSessionResumption, false)
 	setDefault(&ssl.CipherSuiteName, ciphers.DefaultSuite)
@@ -115,7 +115,7 @@ func (c *Config) checkTLS(ssl *sdk.SslConfiguration) error {
 		requireRange("verifyDepth", *ssl.VerifyDepth, 0, math.MaxInt32),
 		requireOneOf("serverOrderPreference", string(ssl.ServerOrderPreference), "ENABLED", "DISABLED"),
 		require(!*ssl.VerifyPeerCertificate || len(c.TLSOf(ssl).Authorities) > 0,
-			"verifyPeerCertificate, which is true if left out, needs a caCertificate or trustedCertificateAuthorityIds"),
+			"verifyPeerCertificate, which a backend set has unless it says otherwise, needs a caCertificate or trustedCertificateAuthorityIds"),
 	)
 }
 
