@@ -26,7 +26,11 @@ func (k Kind[T]) In(client *Client, namespace string) Objects[T] {
 	if k.scope == clusterWide {
 		namespace = ""
 	}
-	resource := schema.GroupVersionResource{Group: k.group, Version: "v1", Resource: k.resource}
+	return ObjectsOf[T](client, schema.GroupVersionResource{Group: k.group, Version: "v1", Resource: k.resource}, namespace)
+}
+
+// ObjectsOf is In for a resource that is known only at run time.
+func ObjectsOf[T any](client *Client, resource schema.GroupVersionResource, namespace string) Objects[T] {
 	return Objects[T]{Dynamic: client.dynamic.Resource(resource).Namespace(namespace)}
 }
 
