@@ -202,6 +202,7 @@ func TestClientCertificates(t *testing.T) {
 	}
 	distant := clients.intermediate("middle").ecdsaLeaf("me")
 	for _, ssl := range []*sdk.SslConfigurationDetails{byName, byID} {
+		ssl.VerifyPeerCertificate = new(true)
 		c.setListener("HTTP", ssl)
 		wantEqual(t, "no certificate", visitTLS(c.address(), root.trusted("a.test"), ""), failed)
 		wantEqual(t, "a trusted one", visitAs(clients.ecdsaLeaf("me")), "ok")
