@@ -35,8 +35,9 @@ troupe_layer(adapters/views USES actors_load_balancer adapters_http adapters_jso
 troupe_layer(adapters/console USES adapters_views adapters_oci)
 troupe_embed_web(adapters_console adapters/console/web)
 troupe_layer(adapters/plan USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
+troupe_layer(adapters/takeover USES actors_gateway adapters_kubernetes config)
 troupe_layer(adapters/cli USES
-  actors_ec2 adapters_aws adapters_console adapters_plan adapters_telemetry adapters_terminal config)
+  actors_ec2 adapters_aws adapters_console adapters_plan adapters_takeover adapters_telemetry adapters_terminal config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml-cpp/")

@@ -17,11 +17,19 @@ parser true_or_false(bool settings::* field) {
 }
 
 std::vector<setting> gateway_settings() {
+  const auto controller_name = dns_name + "/[-A-Za-z0-9/._~%!$&'()*+,;=:]+";
+  const std::string domain_and_path = "a domain and a path, such as example.com/load-balancer";
   return {
-      {"controller-name", "oke-gateway-api.jenyay.io/load-balancer",
-       "The controllerName of the GatewayClasses to serve.",
-       text_matching(&settings::controller_name, dns_name + "/[-A-Za-z0-9/._~%!$&'()*+,;=:]+",
-                     "a domain and a path, such as example.com/load-balancer")},
+      {"controller-name", usual_controller_name,
+       "The controllerName of the GatewayClasses that get a load balancer.",
+       text_matching(&settings::controller_name, controller_name, domain_and_path)},
+      {"network-controller-name", "",
+       "The same for network load balancers. If unset: " + usual_network_controller_name
+           + ", unless controller-name is changed, when there are none.",
+       text_matching(&settings::network_controller_name, "(" + controller_name + ")?",
+                     domain_and_path)},
+      {"take-over", "false", "Takes over the Gateways of oke-gateway-api, once that has stopped.",
+       true_or_false(&settings::takes_over)},
       {"resource-prefix", "troupe",
        "Starts the names of listeners, policies and backend sets, and marks them as this "
        "installation's. Two installations that share a load balancer need different prefixes. "
@@ -89,6 +97,9 @@ std::vector<setting> oci_settings() {
        any_text(&settings::oci_region)},
       {"oci-endpoint", "", "The Load Balancer API's URL, in place of the region's.",
        url_or_nothing(&settings::oci_endpoint)},
+      {"oci-network-endpoint", "",
+       "The Network Load Balancer API's URL. If unset: oci-endpoint, then the region's.",
+       url_or_nothing(&settings::oci_network_endpoint)},
       {"oci-ca-file", "",
        "The certificates to trust for OCI, in PEM. If unset: $OCI_DEFAULT_CERTS_PATH, then the "
        "system's.",
@@ -169,9 +180,9 @@ const std::vector<setting>& catalogue() {
          {gateway_settings(), module_settings(), kubernetes_settings(), oci_settings(),
           election_settings(), console_settings(), process_settings()})
       joined.insert(joined.end(), group.begin(), group.end());
-    const std::set<std::string> for_plans{"controller-name", "resource-prefix",     "kubeconfig",
-                                          "context",         "service-account-dir", "namespaces",
-                                          "lease-namespace"};
+    const std::set<std::string> for_plans{
+        "controller-name", "network-controller-name", "take-over",  "resource-prefix", "kubeconfig",
+        "context",         "service-account-dir",     "namespaces", "lease-namespace"};
     for (auto& each : joined)
       each.bears_on_plans = each.name.starts_with("oci-") || for_plans.contains(each.name);
     return joined;

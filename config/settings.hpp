@@ -14,6 +14,9 @@ namespace troupe::config {
 enum class oci_credentials : std::uint8_t { config_file, instance_principal, workload_identity };
 
 inline const std::string usual_console_address = "127.0.0.1:8090";
+inline const std::string usual_controller_name = "oke-gateway-api.jenyay.io/load-balancer";
+inline const std::string usual_network_controller_name =
+    "oke-gateway-api.jenyay.io/network-load-balancer";
 
 /// The settings of `troupe start`. Their defaults are in `catalogue()`.
 struct settings {
@@ -24,6 +27,8 @@ struct settings {
   std::string aws_endpoint;
 
   std::string controller_name;
+  std::string network_controller_name;
+  bool takes_over = false;
   std::string resource_prefix;
   duration drift_interval{};
 
@@ -38,6 +43,7 @@ struct settings {
   std::string oci_profile;
   std::string oci_region;
   std::string oci_endpoint;
+  std::string oci_network_endpoint;
   std::string oci_ca_file;
   std::string oci_metadata_url;
   std::string oci_auth_url;

@@ -15,6 +15,10 @@ gateway:
   # If false, Troupe needs neither OCI nor the Gateway API, and ignores oci and gatewayClass.
   enabled: true
 
+takeover:
+  # Takes over the Gateways of oke-gateway-api, once that has stopped.
+  enabled: false
+
 ec2:
   # Keeps an EC2 instance for each Ec2Instance.
   enabled: false

@@ -50,7 +50,7 @@ const char* name_of(write::verb action) {
 }
 
 const char* name_of(lifecycle state) {
-  constexpr std::array states{"CREATING", "ACTIVE", "FAILED", "DELETING", "DELETED"};
+  constexpr std::array states{"CREATING", "ACTIVE", "FAILED", "DELETING", "DELETED", "UPDATING"};
   return states.at(static_cast<std::size_t>(state));
 }
 

@@ -3,6 +3,7 @@
 // An OCI load balancer's configuration. The same types hold what is wanted and what is there, so
 // that comparing them is all it takes to find drift.
 
+#include "messages/balancer.hpp"
 #include "messages/filters.hpp"
 #include "messages/key_pair.hpp"
 #include "messages/object.hpp"
@@ -57,9 +58,11 @@ struct backend_set {
   std::set<backend> backends;
   std::string policy = "ROUND_ROBIN";
   health_check health;
-  /// It has session persistence, which Troupe never sets.
+  /// It has session persistence, or keeps clients' addresses, which Troupe never sets.
   bool has_other_settings = false;
   std::optional<tls_settings> tls;
+  /// On a network load balancer: if every backend fails its check, they all get traffic.
+  bool fails_open = false;
 
   bool operator==(const backend_set&) const = default;
 };
@@ -83,6 +86,14 @@ struct routing_policy {
 inline constexpr std::string_view http_protocol = "HTTP";
 inline constexpr std::string_view http2_protocol = "HTTP2";
 inline constexpr std::string_view grpc_protocol = "GRPC";
+inline constexpr std::string_view tcp_protocol = "TCP";
+inline constexpr std::string_view udp_protocol = "UDP";
+inline constexpr std::string_view tcp_and_udp_protocol = "TCP_AND_UDP";
+
+/// Such a listener has no routing policy, and sends everything to its default set.
+inline bool carries_streams(std::string_view protocol) {
+  return protocol == tcp_protocol || protocol == udp_protocol || protocol == tcp_and_udp_protocol;
+}
 
 struct listener {
   std::string name;
@@ -115,7 +126,8 @@ struct certificate {
   secret_text private_key;
   std::string authorities;
 
-  /// OCI never changes one, and our names hold a digest of the contents, which are not read back.
+  /// OCI never changes one, and our names hold a digest of the contents, and only the chain is read
+  /// back.
   bool operator==(const certificate& other) const { return name == other.name; }
 };
 
@@ -178,7 +190,15 @@ struct configuration {
   bool operator==(const configuration&) const = default;
 };
 
-enum class lifecycle : std::uint8_t { creating, active, failed, deleting, deleted };
+enum class lifecycle : std::uint8_t {
+  creating,
+  active,
+  failed,
+  deleting,
+  deleted,
+  /// A network load balancer is serving, but refuses writes until the one in hand is done.
+  updating,
+};
 
 struct load_balancer {
   std::string id;
@@ -201,6 +221,8 @@ struct new_load_balancer {
   std::vector<std::string> reserved_ip_ids;
   string_map tags;
   std::map<std::string, string_map> defined_tags;
+  /// A network load balancer has no shape, and takes only the first subnet.
+  balancer type = balancer::load_balancer;
 };
 
 struct reserved_ip {
@@ -263,9 +285,14 @@ struct limits {
   std::size_t hostnames = 16;
   std::size_t rule_set_rules = 50;
   std::size_t rules_per_rule_set = 20;
+  /// Only a network load balancer has a lower limit for one set than for all.
+  std::size_t backends_per_set = 10'000;
 
   bool operator==(const limits&) const = default;
 };
+
+inline constexpr limits network_limits{
+    .listeners = 50, .backend_sets = 50, .backends = 1024, .backends_per_set = 512};
 
 /// Each limit, by its key in a GatewayConfig.
 inline constexpr auto limit_keys =

@@ -69,6 +69,7 @@ struct listener_tls {
 struct listen_point {
   int port = 0;
   std::string hostname;
+  bool is_udp = false;
 
   auto operator<=>(const listen_point&) const = default;
 };
@@ -85,8 +86,10 @@ struct listener {
   listener_tls tls;
   /// The ListenerSet that it belongs to. Unset for a Gateway's own.
   std::optional<object_key> set;
+  /// What its Gateway's class gives it. It is set by `on_balancer`, since no object says so.
+  balancer served_by = balancer::load_balancer;
 
-  listen_point point() const { return {port, hostname}; }
+  listen_point point() const { return {port, hostname, protocol == "UDP"}; }
 
   bool operator==(const listener&) const = default;
 };
@@ -149,6 +152,8 @@ struct gateway : object {
   /// Fields of the spec that are set and that Troupe cannot honour.
   std::vector<std::string> unsupported_fields;
 
+  /// Those of Troupe's group that users write.
+  string_map annotations;
   std::optional<load_balancer_record> record;
   gateway_status status;
 };
@@ -239,6 +244,7 @@ struct route_rule {
   std::vector<std::string> unsupported_fields;
   std::vector<header_edit> header_edits;
   std::optional<redirect> redirection;
+  std::string name;
 };
 
 /// An entry of a route's `status.parents`, or of a policy's `status.ancestors`.
@@ -268,6 +274,9 @@ struct route_id {
   std::string_view kind;
   object_key key;
 
+  /// It carries connections or datagrams, not requests.
+  bool is_stream() const { return kind != "HTTPRoute" && kind != "GRPCRoute"; }
+
   auto operator<=>(const route_id&) const = default;
 };
 
@@ -284,6 +293,8 @@ struct route : object {
   std::vector<std::string> hostnames;
   std::vector<route_rule> rules;
   std::vector<parent_status> status;
+  /// As its annotation has it.
+  std::string health_check_port;
 };
 
 struct http_route : route {
@@ -298,6 +309,34 @@ struct grpc_route : route {
 
   const kind& route_kind() const override { return type; }
 };
+
+struct tcp_route : route {
+  static constexpr kind type{"TCPRoute", gateway_api_version, "tcproutes"};
+
+  const kind& route_kind() const override { return type; }
+};
+
+struct udp_route : route {
+  static constexpr kind type{"UDPRoute", gateway_api_version, "udproutes"};
+
+  const kind& route_kind() const override { return type; }
+};
+
+struct tls_route : route {
+  static constexpr kind type{"TLSRoute", gateway_api_version, "tlsroutes"};
+
+  const kind& route_kind() const override { return type; }
+};
+
+/// Calls `visit.template operator()<Route>()` for each kind of route.
+template <class Visit>
+void for_each_route_kind(Visit visit) {
+  visit.template operator()<http_route>();
+  visit.template operator()<grpc_route>();
+  visit.template operator()<tcp_route>();
+  visit.template operator()<udp_route>();
+  visit.template operator()<tls_route>();
+}
 
 // -- Grants and policies --------------------------------------------------------------------------
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "messages/balancer.hpp"
 #include "messages/key_pair.hpp"
 #include "messages/object.hpp"
 
 #include <optional>
+#include <set>
 
 namespace troupe {
 
@@ -37,6 +39,8 @@ struct gateway_settings {
   std::optional<std::string> on_deletion;
   std::optional<bool> allows_overrides;
   serving_terms terms;
+  /// No config sets this: it follows from the class's controller.
+  balancer type = balancer::load_balancer;
 
   bool retains() const { return on_deletion == "Retain"; }
 
@@ -66,6 +70,20 @@ struct config_map : object {
   authority_bundle authorities;
 };
 
+/// What was on a load balancer before Troupe, and is now Troupe's. Each map gives the name that
+/// Troupe knows a part by, under the name that OCI has for it.
+struct inheritance {
+  string_map listeners;
+  string_map policies;
+  string_map backend_sets;
+  string_map certificates;
+  string_map rules;
+  /// They spoke HTTP/2, and go on doing so unless an option says otherwise.
+  std::set<int> http2_ports;
+
+  bool operator==(const inheritance&) const = default;
+};
+
 /// A load balancer on which a Gateway has, or may have, something to clean up.
 struct load_balancer_claim {
   enum class origin : std::uint8_t {
@@ -81,6 +99,7 @@ struct load_balancer_claim {
   origin how = origin::adopted;
   /// As its config last gave them, so that traffic does not suffer when the config goes.
   serving_terms terms;
+  inheritance inherited;
 
   bool operator==(const load_balancer_claim&) const = default;
 };
@@ -98,6 +117,7 @@ struct creation_record {
   std::string last_failure;
   /// A digest of the Gateway's generation and settings.
   std::string inputs;
+  balancer type = balancer::load_balancer;
 
   bool operator==(const creation_record&) const = default;
 };

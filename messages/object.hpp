@@ -32,6 +32,8 @@ struct kind {
   bool loaded_on_demand = false;
   /// Part of Kubernetes itself, so a 404 can never mean that its CRD is missing.
   bool built_in = false;
+  /// If set, Troupe sees only the objects that have these labels.
+  std::string_view label_selector;
 };
 
 struct object_key {

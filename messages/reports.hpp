@@ -81,6 +81,7 @@ struct gateway_intent : object {
   /// The generation of each of those sets.
   std::map<object_key, std::int64_t> listener_sets;
   serving_terms terms;
+  inheritance inherited;
   std::optional<int> minimum_mbps;
   std::optional<int> maximum_mbps;
   std::optional<oci::security_groups> groups;
@@ -91,6 +92,9 @@ struct gateway_intent : object {
 struct service_port {
   object_key service;
   int port = 0;
+  bool is_udp = false;
+
+  port_key key() const { return {port, is_udp}; }
 
   auto operator<=>(const service_port&) const = default;
 };
@@ -132,6 +136,8 @@ struct backend_group {
   /// For several members: the route's name, a space, and what tells this rule's set from all
   /// others, whatever the weights.
   std::string identity;
+  /// The pods' TCP port that OCI is to check. 0 checks the one that traffic goes to.
+  int health_check_port = 0;
 
   bool operator==(const backend_group&) const = default;
 };
@@ -191,8 +197,8 @@ struct service_report : object {
   static constexpr kind type{"ServiceReport"};
 
   /// By the Service's port. A port whose endpoints are not known has no entry.
-  std::map<int, std::set<oci::backend>> ready;
-  std::map<int, int> node_ports;
+  std::map<port_key, std::set<oci::backend>> ready;
+  std::map<port_key, int> node_ports;
   /// The nodes that answer on those, if not all do.
   std::optional<std::set<std::string>> serving_nodes;
   report_time made;

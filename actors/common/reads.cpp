@@ -44,10 +44,11 @@ task<result<done>> load_target(context& self, object_ref target, rules::referent
 
 task<std::vector<shared<route>>> select_routes(context& self, std::string term) {
   std::vector<shared<route>> routes;
-  for (const auto add : {add_routes<http_route>, add_routes<grpc_route>}) {
-    auto adding = add(self, term, routes);
-    co_await adding;
-  }
+  std::vector<task<done>> readings;
+  for_each_route_kind(
+      [&]<class Route>() { readings.push_back(add_routes<Route>(self, term, routes)); });
+  for (auto& reading : readings)
+    co_await reading;
   co_return routes;
 }
 
@@ -76,14 +77,28 @@ task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, share
   co_return allowed;
 }
 
-task<shared<gateway>> find_our_gateway(context& self, object_key key, std::string controller_name) {
+task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway_options> options) {
   auto finding = self.find<gateway>(std::move(key));
-  auto found = co_await finding;
+  const auto found = co_await finding;
   if (!found)
-    co_return nullptr;
+    co_return our_gateway{};
   auto finding_class = self.find<gateway_class>({"", found->class_name});
   const auto its_class = co_await finding_class;
-  co_return rules::is_served_by(*found, its_class.get(), controller_name) ? found : nullptr;
+  const auto name = options->controller_of(*found, its_class.get());
+  if (!name)
+    co_return our_gateway{};
+  auto asking = is_held(self, found, *name, options);
+  const bool is_waiting = co_await asking;
+  const auto type = options->balancer_for(*name);
+  co_return our_gateway{rules::on_balancer(found, type), *name, type, is_waiting};
+}
+
+task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,
+                   shared<gateway_options> options) {
+  if (!options->former || !options->former->is_its_name(controller_name))
+    co_return false;
+  auto asking = options->former->still_holds(self, subject);
+  co_return co_await asking;
 }
 
 task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs) {

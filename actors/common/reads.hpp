@@ -2,8 +2,7 @@
 
 // The reads that several of the Gateway API's actors make.
 
-#include "actors/rules/references.hpp"
-#include "actors/runtime/context.hpp"
+#include "actors/common/gateway_options.hpp"
 
 namespace troupe {
 
@@ -16,8 +15,20 @@ task<string_map> labels_of_namespace(context& self, std::string name);
 task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set> set);
 task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, shared<gateway> parent);
 
-/// Null unless the Gateway exists and is this controller's.
-task<shared<gateway>> find_our_gateway(context& self, object_key key, std::string controller_name);
+struct our_gateway {
+  /// Null unless the Gateway exists and is ours. Its listeners are marked for its `type`.
+  shared<gateway> subject;
+  std::string controller_name;
+  balancer type = balancer::load_balancer;
+  /// It is yet to be taken over, so status under it is not ours to write.
+  bool is_held = false;
+};
+
+task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway_options> options);
+
+/// Whether a predecessor still holds a Gateway that is served under that name.
+task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,
+                   shared<gateway_options> options);
 
 /// What no grant allows is not read.
 task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs);

@@ -10,8 +10,9 @@
 namespace troupe {
 namespace {
 
+/// Adds to `gateways` those whose routes name the targets.
 task<done> study_targets(context& self, shared<backend_tls_policy> subject,
-                         rules::policy_findings& findings) {
+                         rules::policy_findings& findings, std::set<object_key>& gateways) {
   for (const auto& aim : subject->targets) {
     auto finding = self.find<service>(aim.service);
     const auto target = co_await finding;
@@ -25,17 +26,13 @@ task<done> study_targets(context& self, shared<backend_tls_policy> subject,
     auto selecting_routes = self.select<route_report>(concerning_service(aim.service));
     const auto routes = co_await selecting_routes;
     for (const auto& route : routes)
-      findings.gateways.insert(route->gateways.begin(), route->gateways.end());
+      gateways.insert(route->gateways.begin(), route->gateways.end());
   }
   co_return done{};
 }
 
 /// After a restart the routes have yet to report, which must not wipe out the policy's status.
-task<bool> awaits_routes(context& self, object_key gateway_key, std::string controller_name) {
-  auto finding = find_our_gateway(self, gateway_key, controller_name);
-  const auto parent = co_await finding;
-  if (!parent)
-    co_return false;
+task<bool> awaits_routes(context& self, object_key gateway_key) {
   std::vector terms{under_gateway(gateway_key)};
   auto selecting_sets = self.select<listener_set>(terms.front());
   const auto sets = co_await selecting_sets;
@@ -54,6 +51,31 @@ task<bool> awaits_routes(context& self, object_key gateway_key, std::string cont
   co_return false;
 }
 
+/// `held` gets the Gateways that are yet to be taken over.
+task<done> choose_ancestors(context& self, std::set<object_key> users,
+                            shared<gateway_options> options, rules::policy_findings& findings,
+                            std::set<object_key>& held) {
+  const auto subject = self.subject<backend_tls_policy>();
+  auto candidates = users;
+  for (const auto& entry : subject->status)
+    if (options->answers_to(entry.controller_name))
+      candidates.insert(entry.parent.resolved_from(subject->meta.key.ns));
+  for (const auto& key : candidates) {
+    auto finding = find_our_gateway(self, key, options);
+    const auto parent = co_await finding;
+    if (parent.is_held)
+      held.insert(key);
+    bool is_ancestor = parent.subject && users.contains(key);
+    if (parent.subject && !is_ancestor) {
+      auto asking = awaits_routes(self, key);
+      is_ancestor = co_await asking;
+    }
+    if (is_ancestor)
+      findings.gateways[key] = parent.controller_name;
+  }
+  co_return done{};
+}
+
 task<outcome> reconcile_policy(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<backend_tls_policy>();
   auto loading = load_referents(self, rules::references_of(*subject));
@@ -67,20 +89,19 @@ task<outcome> reconcile_policy(context& self, shared<gateway_options> options) {
   report.trust = findings.resolved.trust;
   self.publish(std::vector{std::move(report)});
 
-  auto studying = study_targets(self, subject, findings);
+  std::set<object_key> users;
+  auto studying = study_targets(self, subject, findings, users);
   co_await studying;
-  for (const auto& entry : subject->status) {
-    const auto key = entry.parent.resolved_from(subject->meta.key.ns);
-    if (entry.controller_name != options->controller_name || findings.gateways.contains(key))
-      continue;
-    auto asking = awaits_routes(self, key, options->controller_name);
-    if (co_await asking)
-      findings.gateways.insert(key);
-  }
+  std::set<object_key> held;
+  auto choosing = choose_ancestors(self, users, options, findings, held);
+  co_await choosing;
 
+  const rules::entry_filter is_ours = [&](const parent_status& entry) {
+    return options->answers_to(entry.controller_name)
+           && !held.contains(entry.parent.resolved_from(subject->meta.key.ns));
+  };
   auto saving = save_parent_entries<backend_tls_policy>(
-      self, rules::status_of(*subject, findings, options->controller_name, observe(self, *subject)),
-      options->controller_name);
+      self, rules::status_of(*subject, findings, is_ours, observe(self, *subject)), is_ours);
   const auto saved = co_await saving;
   if (saved && findings.gateways.empty())
     co_return done_with("no route that Troupe serves names its Services");

@@ -24,9 +24,12 @@ const std::vector<std::string> supported_features{"Gateway",
                                                   "HTTPRouteSchemeRedirect",
                                                   "ReferenceGrant"};
 
+const std::vector<std::string> network_features{"Gateway", "ReferenceGrant", "TCPRoute",
+                                                "UDPRoute"};
+
 task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<gateway_class>();
-  if (subject->controller_name != options->controller_name)
+  if (!options->answers_to(subject->controller_name))
     co_return done_with("it belongs to controller " + subject->controller_name);
 
   auto selecting = self.select<gateway>(gateway::of_class(subject->meta.key.name));
@@ -45,7 +48,9 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   if (!defaults)
     co_return defaults.error();
   auto described = *self.subject<gateway_class>();
-  described.supported_features = supported_features;
+  described.supported_features =
+      options->balancer_for(subject->controller_name) == balancer::network ? network_features
+                                                                           : supported_features;
   auto accepting = save_acceptance(self, described, defaults->problem, "InvalidParameters");
   co_return co_await accepting;
 }

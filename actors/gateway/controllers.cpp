@@ -7,10 +7,10 @@ namespace troupe {
 void add_gateway_api(runtime_options& runtime, gateway_options options) {
   runtime.watched.insert(runtime.watched.end(),
                          {&gateway_class::type, &gateway::type, &listener_set::type,
-                          &http_route::type, &grpc_route::type, &backend_tls_policy::type,
-                          &reference_grant::type, &gateway_config::type, &config_map::type,
-                          &secret::type, &cluster_node::type, &cluster_namespace::type,
-                          &service::type, &endpoint_slice::type});
+                          &backend_tls_policy::type, &reference_grant::type, &gateway_config::type,
+                          &config_map::type, &secret::type, &cluster_node::type,
+                          &cluster_namespace::type, &service::type, &endpoint_slice::type});
+  for_each_route_kind([&]<class Route>() { runtime.watched.push_back(&Route::type); });
   runtime.reported.insert(runtime.reported.end(),
                           {&gateway_intent::type, &route_report::type, &service_report::type,
                            &listener_set_report::type, &backend_tls_report::type,

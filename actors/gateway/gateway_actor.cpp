@@ -1,6 +1,7 @@
 // A Gateway's actor gets it a load balancer, tells that load balancer's actor what it wants, and
 // writes its status. When the Gateway goes, it holds the finalizer until what was made is gone.
 
+#include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/listeners.hpp"
@@ -27,14 +28,18 @@ struct exchange {
 class gateway_actor final : public reconciler {
 public:
   gateway_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)), provisioner_(self, *options_->cloud) {}
+      : self_(self), options_(std::move(options)), provisioner_(self, *options_) {}
 
   task<outcome> reconcile() override {
     auto finding_class = self_.find<gateway_class>({"", subject()->class_name});
     const auto its_class = co_await finding_class;
-    const bool is_ours =
-        rules::is_served_by(*subject(), its_class.get(), options_->controller_name);
-    if (!is_our_concern(is_ours, its_class != nullptr)) {
+    const auto served_as = options_->controller_of(*subject(), its_class.get());
+    const bool is_ours = served_as.has_value();
+    controller_name_ = served_as.value_or(has_record() ? subject()->record->controller_name
+                                                       : options_->controller_name);
+    auto asking = is_held(self_, subject(), served_as.value_or(""), options_);
+    const bool awaits_takeover = co_await asking;
+    if (!awaits_takeover && !is_our_concern(is_ours, its_class != nullptr)) {
       last_record_.reset();
       self_.publish<gateway_intent>({});
       self_.publish<listener_set_report>({});
@@ -49,7 +54,7 @@ public:
     std::optional<gateway_settings> settings;
     std::optional<rejection> refusal;
     if (is_ours) {
-      auto loading = load_parameters(self_, subject(), its_class);
+      auto loading = load_parameters(self_, subject(), its_class, options_);
       const auto loaded = co_await loading;
       if (!loaded)
         co_return loaded.error();
@@ -60,8 +65,9 @@ public:
     }
     forget_outdated_failure(settings);
 
-    auto working = is_ours && !subject()->meta.deleting ? serve_until_expiry(settings, refusal)
-                                                        : retire(settings);
+    auto working = awaits_takeover                        ? take_over(settings, refusal)
+                   : is_ours && !subject()->meta.deleting ? serve_until_expiry(settings, refusal)
+                                                          : retire(settings);
     co_return co_await working;
   }
 
@@ -82,13 +88,26 @@ private:
       provisioner_.start_over();
   }
 
+  task<outcome> take_over(std::optional<gateway_settings> settings,
+                          std::optional<rejection> refusal) {
+    self_.publish<gateway_intent>({});
+    auto loading = load_listeners(self_, subject(), type(), today());
+    const auto roster = co_await loading;
+    if (!roster)
+      co_return roster.error();
+    const handover known{record(), settings,
+                         refusal ? refusal : rules::check_gateway(*subject(), *roster), *roster};
+    auto taking = options_->former->take_over(self_, known);
+    co_return co_await taking;
+  }
+
   // -- Serving ------------------------------------------------------------------------------------
 
   /// Nothing else would tell it that a certificate has run out.
   task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
                                    std::optional<rejection> refusal) {
-    const auto today = options_->today.value_or(self_.wall_clock());
-    auto loading = load_listeners(self_, subject(), today);
+    const auto checked_at = today();
+    auto loading = load_listeners(self_, subject(), type(), checked_at);
     auto loaded = co_await loading;
     if (!loaded)
       co_return loaded.error();
@@ -97,7 +116,7 @@ private:
     auto serving = serve(settings, refusal ? refusal : rules::check_gateway(*subject(), roster_));
     auto ended = co_await serving;
     if (const auto expiry = roster_.next_expiry())
-      ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - today);
+      ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - checked_at);
     co_return ended;
   }
 
@@ -129,6 +148,7 @@ private:
 
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
     auto next = record();
+    next.controller_name = controller_name_;
     // A config that asks for another load balancer has no say over this one's fate.
     if (!settings || (next.current && !rules::is_asked_for(*next.current, *settings)))
       return next;
@@ -140,8 +160,9 @@ private:
 
   task<result<done>> write_status(std::optional<rejection> refusal, bool is_satisfied,
                                   exchange exchanged) {
+    const auto marked = rules::on_balancer(subject(), type());
     auto counting = count_routes(self_, under_gateway(self_.subject_key()), self_.subject_key(),
-                                 subject()->listeners);
+                                 marked->listeners);
     rules::gateway_findings found{.refusal = std::move(refusal),
                                   .provisioning_error = provisioner_.error(),
                                   .has_wanted_load_balancer = is_satisfied};
@@ -155,7 +176,7 @@ private:
     auto telling = tell_listener_sets(self_, roster_, found);
     found.attached_listener_sets = co_await telling;
     auto saving =
-        save_if_changed(rules::status_of(*subject(), roster_, found, observe(self_, *subject())));
+        save_if_changed(rules::status_of(*marked, roster_, found, observe(self_, *subject())));
     co_return co_await saving;
   }
 
@@ -175,7 +196,9 @@ private:
     if (!last_record_ && settings && settings->load_balancer_id)
       next.current = {*settings->load_balancer_id, origin::adopted};
     else if (!last_record_ && settings)
-      next.creation = {.compartment_id = settings->compartment_id.value_or(""), .is_open = true};
+      next.creation = {.compartment_id = settings->compartment_id.value_or(""),
+                       .is_open = true,
+                       .type = settings->type};
     auto recording = save_record(self_, next);
     if (const auto saved = co_await recording; !saved)
       co_return saved;
@@ -263,19 +286,22 @@ private:
   }
 
   shared<gateway> subject() const { return self_.subject<gateway>(); }
-  bool has_record() const { return rules::is_recorded_by(*subject(), options_->controller_name); }
+  bool has_record() const { return options_->has_recorded(*subject()); }
+  balancer type() const { return options_->balancer_for(controller_name_); }
+  wall_time today() const { return options_->today.value_or(self_.wall_clock()); }
 
   /// Blank if the Gateway has never had one of ours.
   load_balancer_record record() const {
-    return has_record() ? subject()->record.value()
-                        : last_record_.value_or(
-                              load_balancer_record{options_->controller_name, subject()->meta.uid});
+    return has_record()
+               ? subject()->record.value()
+               : last_record_.value_or(load_balancer_record{controller_name_, subject()->meta.uid});
   }
 
   context& self_;
   shared<gateway_options> options_;
   provisioner provisioner_;
-  /// As this reconcile found them.
+  /// These two are as this reconcile found them.
+  std::string controller_name_;
   rules::listener_roster roster_;
   /// `kubectl replace` strips the annotation, which must not take the Gateway off the air.
   std::optional<load_balancer_record> last_record_;

@@ -3,6 +3,7 @@
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/listeners.hpp"
+#include "actors/rules/attach.hpp"
 
 namespace troupe {
 namespace {
@@ -27,24 +28,25 @@ task<outcome> reconcile_listener_set(context& self, shared<gateway_options> opti
   const auto subject = self.subject<listener_set>();
   auto finding_any = self.find<gateway>(subject->gateway_key);
   const auto any_parent = co_await finding_any;
-  auto finding_ours = find_our_gateway(self, subject->gateway_key, options->controller_name);
+  auto finding_ours = find_our_gateway(self, subject->gateway_key, options);
   const auto parent = co_await finding_ours;
-  if (!parent) {
+  if (!parent.subject || parent.is_held) {
     self.show_conditions({});
     co_return any_parent ? done_with("its parentRef names no Gateway that Troupe serves")
                          : waiting_for("Gateway " + to_string(subject->gateway_key) + " to exist");
   }
 
-  auto hearing = find_verdict(self, subject, parent);
+  auto hearing = find_verdict(self, subject, parent.subject);
   const auto told = co_await hearing;
   if (!told)
     co_return waiting_for("Gateway " + to_string(subject->gateway_key) + " to report");
+  const auto marked = rules::on_balancer(subject, parent.type);
   auto counting = count_routes(self, under_listener_set(subject->meta.key), subject->gateway_key,
-                               subject->listeners);
+                               marked->listeners);
   const auto attached = co_await counting;
 
   auto changed = *subject;
-  changed.status = rules::status_of(*subject, *told, attached, observe(self, *subject));
+  changed.status = rules::status_of(*marked, *told, attached, observe(self, *subject));
   auto saving = save_listener_status(self, std::move(changed));
   co_return co_await saving;
 }

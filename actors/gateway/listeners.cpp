@@ -1,6 +1,7 @@
 #include "actors/gateway/listeners.hpp"
 
 #include "actors/common/reads.hpp"
+#include "actors/rules/attach.hpp"
 
 namespace troupe {
 namespace {
@@ -25,10 +26,12 @@ listener_set_report report_for(const listener_set& set, const rules::listener_ro
 } // namespace
 
 task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
-                                                    wall_time today) {
+                                                    balancer type, wall_time today) {
   auto selecting = select_allowed_sets(self, subject);
   auto sets = co_await selecting;
-  auto roster = rules::merge_listeners(*subject, std::move(sets));
+  for (auto& set : sets)
+    set = rules::on_balancer(set, type);
+  auto roster = rules::merge_listeners(*rules::on_balancer(subject, type), std::move(sets));
   auto loading = load_referents(self, rules::references_of(roster, *subject));
   const auto found = co_await loading;
   if (!found)

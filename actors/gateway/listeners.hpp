@@ -10,7 +10,7 @@ namespace troupe {
 
 /// The Gateway's own and its sets', with their Secrets read.
 task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
-                                                    wall_time today);
+                                                    balancer type, wall_time today);
 
 /// Reports to each set that names the Gateway, and returns how many are attached. The arguments
 /// must outlive the call.

@@ -18,6 +18,18 @@ parameters checked(const object_ref& ref, const gateway_settings& settings) {
   return problem ? unusable(name_of(ref) + ": " + *problem) : parameters{settings, {}};
 }
 
+/// A Gateway of a predecessor's class may still name one of its configs.
+task<result<parameters>> load_inherited(context& self, std::optional<object_ref> ref,
+                                        shared<predecessor> former) {
+  if (!ref || ref->type.group == troupe_group || ref->type.kind == "ConfigMap") {
+    auto loading = load_parameters(self, ref);
+    co_return co_await loading;
+  }
+  auto finding = former->find_config(self, ref->key);
+  const auto settings = co_await finding;
+  co_return settings ? checked(*ref, *settings) : unusable(name_of(*ref) + " does not exist");
+}
+
 } // namespace
 
 task<result<parameters>> load_parameters(context& self, std::optional<object_ref> ref) {
@@ -49,7 +61,8 @@ task<result<parameters>> load_parameters(context& self, std::optional<object_ref
 }
 
 task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
-                                         shared<gateway_class> its_class) {
+                                         shared<gateway_class> its_class,
+                                         shared<gateway_options> options) {
   if (!its_class)
     co_return unusable("GatewayClass " + subject->class_name + " does not exist");
   auto loading_defaults = load_parameters(self, its_class->parameters);
@@ -63,11 +76,15 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
                        + " sets allowOverrides to false, so spec.infrastructure.parametersRef is "
                          "not allowed");
 
-  auto loading_own = load_parameters(self, subject->parameters);
+  const auto& former = options->former;
+  auto loading_own = former && former->is_its_name(its_class->controller_name)
+                         ? load_inherited(self, subject->parameters, former)
+                         : load_parameters(self, subject->parameters);
   auto own = co_await loading_own;
   if (!own || own->problem)
     co_return own;
-  const auto merged = rules::overlay(defaults->settings, own->settings);
+  auto merged = rules::overlay(defaults->settings, own->settings);
+  merged.type = options->balancer_for(its_class->controller_name);
   const auto problem = rules::check_complete(merged);
   co_return problem ? unusable(*problem) : parameters{merged, {}};
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "actors/runtime/context.hpp"
-#include "messages/gateway_api.hpp"
+#include "actors/common/gateway_options.hpp"
 
 namespace troupe {
 
@@ -16,6 +15,7 @@ task<result<parameters>> load_parameters(context& self, std::optional<object_ref
 
 /// The Gateway's own settings over its class's.
 task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
-                                         shared<gateway_class> its_class);
+                                         shared<gateway_class> its_class,
+                                         shared<gateway_options> options);
 
 } // namespace troupe

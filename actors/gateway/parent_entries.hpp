@@ -9,11 +9,11 @@ namespace troupe {
 /// unchanged.
 template <class T>
 task<result<done>> save_parent_entries(context& self, std::vector<parent_status> entries,
-                                       std::string controller_name) {
+                                       rules::entry_filter is_ours) {
   auto changed = *self.subject<T>();
   std::vector<shown_condition> shown;
   for (const auto& entry : entries)
-    if (entry.controller_name == controller_name)
+    if (is_ours(entry))
       add_shown(shown,
                 entry.parent.type.kind + " "
                     + to_string(entry.parent.resolved_from(changed.meta.key.ns)),

@@ -17,6 +17,10 @@ constexpr int most_failed_creations = 3;
 /// How long a request that got no answer is given to show in OCI's list.
 constexpr duration creation_grace = 5s;
 
+bool is_serving(const oci::load_balancer& found) {
+  return found.state == oci::lifecycle::active || found.state == oci::lifecycle::updating;
+}
+
 void drop_claim(load_balancer_record& record, const std::string& id) {
   std::erase_if(record.former, [&](const auto& claim) { return claim.id == id; });
   if (record.current && record.current->id == id)
@@ -28,12 +32,16 @@ void make_former(load_balancer_record& record, const load_balancer_claim& claim)
   record.former.push_back(claim);
 }
 
-void make_current(load_balancer_record& record, const load_balancer_claim& claim) {
+void make_current(load_balancer_record& record, load_balancer_claim claim) {
+  // A Gateway may return to a load balancer before it has finished leaving it.
+  for (const auto& old : record.claims())
+    if (old.id == claim.id)
+      claim.inherited = old.inherited;
   drop_claim(record, claim.id);
   if (const auto& old = record.current)
     record.former.push_back(
         {old->id, old->how == origin::created && record.retains ? origin::retained : old->how,
-         old->terms});
+         old->terms, old->inherited});
   record.current = claim;
 }
 
@@ -90,11 +98,11 @@ task<result<done>> provisioner::obtain(gateway_settings settings) {
 /// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
 task<result<done>> provisioner::adopt(std::string id) {
   self_.step(step_kind::cloud, "read the load balancer to adopt");
-  auto reading = cloud_.get(id);
+  auto reading = options_.cloud_for(balancer_of(id)).get(id);
   const auto found = co_await reading;
   if (!found)
     co_return set_back(found.error());
-  if (found->state != oci::lifecycle::active)
+  if (!is_serving(*found))
     co_return set_back({fault::conflict, "load balancer " + id + " is not ACTIVE"});
   start_over();
   auto adopted = record();
@@ -121,7 +129,7 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
     co_return done{};
   }
 
-  auto finding = find_by_tag(description.compartment_id);
+  auto finding = find_by_tag(description.type, description.compartment_id);
   const auto made = co_await finding;
   if (!made)
     co_return set_back(made.error());
@@ -138,7 +146,7 @@ task<result<done>> provisioner::reserve_and_request(oci::new_load_balancer descr
     description.reserved_ip_ids.clear();
   for (const auto& address : addresses) {
     self_.step(step_kind::cloud, "look up the reserved address " + address);
-    auto finding = cloud_.find_reserved_ip(address);
+    auto finding = options_.cloud_for(description.type).find_reserved_ip(address);
     const auto found = co_await finding;
     if (const auto why = why_not_usable(found, description.is_private))
       co_return set_back({fault::rejected, address + " " + *why, rules::unusable_address});
@@ -155,6 +163,7 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   auto opened = record();
   set_inputs(opened.creation, inputs);
   opened.creation.compartment_id = description.compartment_id;
+  opened.creation.type = description.type;
   const bool was_open = std::exchange(opened.creation.is_open, true);
   auto opening = save_record(self_, opened);
   if (auto saved = co_await opening; !saved)
@@ -163,7 +172,8 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   self_.step(step_kind::cloud, "create the load balancer");
   const auto token = fmt::format("{}-{}-{}", opened.gateway_uid, opened.creation.serial,
                                  rules::digest(inputs, 12));
-  auto requesting = cloud_.create(description, {self_.permit(), token, {}});
+  auto& cloud = options_.cloud_for(description.type);
+  auto requesting = cloud.create(description, {self_.permit(), token, {}});
   const auto accepted = co_await requesting;
   if (!accepted) {
     auto noted = set_back(accepted.error());
@@ -174,7 +184,7 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
     auto closing = save_record(self_, opened);
     co_return co_await closing;
   }
-  auto waiting = await_work_request(self_, cloud_, *accepted);
+  auto waiting = await_work_request(self_, cloud, *accepted);
   const auto ended = co_await waiting;
   if (!ended)
     co_return set_back(ended.error());
@@ -189,9 +199,10 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
 /// Carries on with load balancers that exist, whoever asked for them.
 task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
                                         std::string compartment_id, std::string inputs) {
-  const auto active = std::ranges::find(made, oci::lifecycle::active, &oci::load_balancer::state);
+  const auto active = std::ranges::find_if(made, is_serving);
   if (active == made.end()) {
-    auto waiting = await_quiet(self_, cloud_, made.front().id);
+    auto waiting =
+        await_quiet(self_, options_.cloud_for(balancer_of(made.front().id)), made.front().id);
     const auto history = co_await waiting;
     if (!history)
       co_return set_back(history.error());
@@ -233,13 +244,13 @@ task<result<done>> provisioner::discard(std::string id, failure why, std::string
 
 task<result<done>> provisioner::close_creation() {
   auto closed = record();
-  auto looking = find_by_tag(closed.creation.compartment_id);
+  auto looking = find_by_tag(closed.creation.type, closed.creation.compartment_id);
   auto made = co_await looking;
   if (made && made->empty()) {
     self_.step(step_kind::wait, "give a lost request time to show");
     auto pause = self_.sleep(creation_grace);
     std::ignore = co_await pause;
-    auto looking_again = find_by_tag(closed.creation.compartment_id);
+    auto looking_again = find_by_tag(closed.creation.type, closed.creation.compartment_id);
     made = co_await looking_again;
   }
   if (!made)
@@ -256,7 +267,7 @@ task<result<done>> provisioner::close_creation() {
 }
 
 task<result<done>> provisioner::forget_if_gone(std::string id) {
-  auto finding = find_by_tag(record().creation.compartment_id);
+  auto finding = find_by_tag(balancer_of(id), record().creation.compartment_id);
   const auto made = co_await finding;
   if (!made)
     co_return set_back(made.error());
@@ -270,9 +281,10 @@ task<result<done>> provisioner::forget_if_gone(std::string id) {
   co_return co_await saving;
 }
 
-task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(std::string compartment_id) {
+task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(balancer type,
+                                                                       std::string compartment_id) {
   self_.step(step_kind::cloud, "look for the load balancer by its tag");
-  auto listing = cloud_.list(compartment_id);
+  auto listing = options_.cloud_for(type).list(compartment_id);
   auto listed = co_await listing;
   if (listed)
     std::erase_if(*listed, [&](const oci::load_balancer& each) {

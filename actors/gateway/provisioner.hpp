@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/load_balancer/load_balancer_actor.hpp"
+#include "actors/common/gateway_options.hpp"
 
 namespace troupe {
 
@@ -18,7 +18,7 @@ task<result<done>> save_record(context& self, std::optional<load_balancer_record
 /// The calls return only failures to write the Gateway. OCI's are kept in `error`, for status.
 class provisioner {
 public:
-  provisioner(context& self, oci::cloud& cloud) : self_(self), cloud_(cloud) {}
+  provisioner(context& self, const gateway_options& options) : self_(self), options_(options) {}
 
   static bool is_satisfied(const load_balancer_record& record, const gateway_settings& settings);
 
@@ -45,13 +45,14 @@ private:
   task<result<done>> take_up(std::vector<oci::load_balancer> made, std::string compartment_id,
                              std::string inputs);
   task<result<done>> discard(std::string id, failure why, std::string inputs);
-  task<result<std::vector<oci::load_balancer>>> find_by_tag(std::string compartment_id);
+  task<result<std::vector<oci::load_balancer>>> find_by_tag(balancer type,
+                                                            std::string compartment_id);
 
   result<done> set_back(const failure& why);
   load_balancer_record record() const;
 
   context& self_;
-  oci::cloud& cloud_;
+  const gateway_options& options_;
   std::optional<failure> error_;
   instant retry_at_;
   backoff pause_{1s, 30s};

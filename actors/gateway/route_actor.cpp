@@ -4,12 +4,14 @@
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parent_entries.hpp"
+#include "actors/rules/attach.hpp"
 #include "actors/rules/route_status.hpp"
 
 namespace troupe {
 namespace {
 
-using status_writer = task<result<done>> (*)(context&, std::vector<parent_status>, std::string);
+using status_writer = task<result<done>> (*)(context&, std::vector<parent_status>,
+                                             rules::entry_filter);
 
 struct policy_roll {
   rules::backend_security security;
@@ -26,6 +28,7 @@ public:
     const auto subject = self_.subject<route>();
     rules::route_findings found;
     missing_parent_.clear();
+    held_parents_.clear();
     auto finding_parents = find_our_parents(subject);
     found.parents = co_await finding_parents;
     if (found.parents.empty()) {
@@ -36,9 +39,12 @@ public:
         co_return ended;
     }
 
-    const auto& our_name = options_->controller_name;
-    auto saving = save_(
-        self_, rules::status_of(*subject, found, our_name, observe(self_, *subject)), our_name);
+    const rules::entry_filter is_ours = [&](const parent_status& entry) {
+      return options_->answers_to(entry.controller_name)
+             && !held_parents_.contains(entry.parent.resolved_from(subject->meta.key.ns));
+    };
+    auto saving =
+        save_(self_, rules::status_of(*subject, found, is_ours, observe(self_, *subject)), is_ours);
     if (const auto saved = co_await saving; !saved)
       co_return saved;
     // A parent that does not exist has no controller, and so no entry in status to say so.
@@ -73,9 +79,14 @@ private:
     }
     auto finding_any = find_parent<gateway>(key);
     std::ignore = co_await finding_any;
-    auto finding_ours = find_our_gateway(self_, key, options_->controller_name);
-    found.parent = co_await finding_ours;
+    auto finding_ours = find_our_gateway(self_, key, options_);
+    const auto ours = co_await finding_ours;
+    found.parent = ours.subject;
+    found.controller_name = ours.controller_name;
+    if (ours.is_held)
+      held_parents_.insert(found.set ? found.set->meta.key : key);
     if (found.parent && found.set) {
+      found.set = rules::on_balancer(found.set, ours.type);
       auto asking = allows_set(self_, found.parent, found.set);
       found.is_set_allowed = co_await asking;
     }
@@ -98,7 +109,12 @@ private:
     const auto backends = co_await loading;
     if (!backends)
       co_return backends.error();
-    auto calling = call_policies(*backends);
+    // A network load balancer passes bytes through, so no policy bears on what it alone carries.
+    const bool may_use_tls = std::ranges::any_of(found.parents, [&](const auto& parent) {
+      return options_->balancer_for(parent.controller_name) == balancer::load_balancer;
+    });
+    const rules::referents none;
+    auto calling = call_policies(may_use_tls ? *backends : none);
     const auto policies = co_await calling;
     if (!policies.absentee.empty())
       co_return waiting_for(policies.absentee + " to report");
@@ -126,7 +142,8 @@ private:
     for (const auto& [key, backend] : backends.services)
       report.services.insert(key);
     for (const auto& parent : found.parents)
-      report.gateways.insert(parent.parent->meta.key);
+      if (options_->balancer_for(parent.controller_name) == balancer::load_balancer)
+        report.gateways.insert(parent.parent->meta.key);
     report.made = {self_.now()};
     return report;
   }
@@ -185,18 +202,19 @@ private:
   status_writer save_;
   /// The first that this reconcile did not find.
   std::string missing_parent_;
+  /// Those that are yet to be taken over.
+  std::set<object_key> held_parents_;
 };
-
-template <class Route>
-controller route_controller(const shared<gateway_options>& options) {
-  return {std::string{Route::type.name}, &Route::type, nullptr,
-          reconciler_of<route_actor>(options, &save_parent_entries<Route>)};
-}
 
 } // namespace
 
 std::vector<controller> route_controllers(const shared<gateway_options>& options) {
-  return {route_controller<http_route>(options), route_controller<grpc_route>(options)};
+  std::vector<controller> all;
+  for_each_route_kind([&]<class Route>() {
+    all.push_back({std::string{Route::type.name}, &Route::type, nullptr,
+                   reconciler_of<route_actor>(options, &save_parent_entries<Route>)});
+  });
+  return all;
 }
 
 } // namespace troupe

@@ -19,6 +19,7 @@ namespace {
 using wish = gateway_intent::wish;
 
 constexpr duration transition_poll = 2s;
+constexpr duration busy_poll = 1s;
 
 struct goal : rules::goal {
   /// Sets that are no longer wanted, but that held routes still use.
@@ -29,7 +30,7 @@ struct goal : rules::goal {
 struct tenure {
   tenure(context& self, const gateway_options& options, const std::string& id)
       : term(self.term()),
-        remote(self, *options.cloud, id),
+        remote(self, options.cloud_for(balancer_of(id)), id),
         failures(self.random()),
         meter(options.meter, id) {}
 
@@ -46,7 +47,9 @@ public:
       : self_(self),
         options_(std::move(options)),
         id_(self.subject_key().name),
-        display_(self, {id_, {options_->naming}, options_->limits}) {}
+        naming_(options_->naming_for(balancer_of(id_))),
+        usual_limits_(options_->limits_for(balancer_of(id_))),
+        display_(self, {id_, {naming_}, usual_limits_}) {}
 
   task<outcome> reconcile() override {
     auto calling = take_roll();
@@ -59,6 +62,7 @@ public:
       co_return not_leader();
     }
 
+    remote().use_names(roll_.inherited);
     if (self_.is_forced())
       remote().doubt();
 
@@ -75,7 +79,7 @@ public:
     tenure_->meter.record_slots(observed().config, limits_);
     auto aim = make_goal();
     if (has_held_routes()) {
-      auto following = follow_lingering_sets(self_, aim.wanted, observed().config, options_->naming,
+      auto following = follow_lingering_sets(self_, aim.wanted, observed().config, naming_,
                                              services_.supply.nodes);
       aim.lingering = co_await following;
     }
@@ -83,7 +87,8 @@ public:
     if (absentee_.empty())
       report(state, aim);
     display_.show_cloud(remote().observed(), failures().troubles());
-    const auto next = is_paused() || is_in_transition() ? std::nullopt : choose_write(state, aim);
+    const auto next =
+        is_paused() || is_in_transition() || is_busy() ? std::nullopt : choose_write(state, aim);
     if (!next)
       co_return rest();
     auto writing = write(*next);
@@ -95,13 +100,13 @@ private:
 
   /// While someone is absent, the last whole roll stands, so that endpoints can still be followed.
   task<done> take_roll() {
-    auto calling = call_gateways_and_routes(self_, id_, options_->controller_name);
+    auto calling = call_gateways_and_routes(self_, id_, options_);
     auto present = co_await calling;
     absentee_ = present.intents.empty() ? "a Gateway" : present.absentee;
     if (absentee_.empty()) {
       roll_ = std::move(present);
       has_roll_ = true;
-      limits_ = rules::limits_for(roll_.serving, options_->limits);
+      limits_ = rules::limits_for(roll_.serving, usual_limits_);
     }
     auto calling_services = call_services(self_, roll_);
     services_ = co_await calling_services;
@@ -111,7 +116,7 @@ private:
   }
 
   goal make_goal() {
-    const rules::ownership ours{options_->naming, roll_.frozen_ports, roll_.frozen_routes};
+    const rules::ownership ours{naming_, roll_.frozen_ports, roll_.frozen_routes};
     update_layout(rules::survey(observed().config, ours));
     return {rules::goal_of(layout_, services_.supply, observed().config, ours, limits_)};
   }
@@ -120,8 +125,8 @@ private:
   void update_layout(rules::occupancy held) {
     if (layout_.serving == roll_.serving && layout_.held == held)
       return;
-    const auto before = std::exchange(
-        layout_, rules::lay_out(roll_.serving, std::move(held), options_->naming, limits_));
+    const auto before =
+        std::exchange(layout_, rules::lay_out(roll_.serving, std::move(held), naming_, limits_));
     for (const auto& [key, route] : before.placed.routes)
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report)
@@ -145,7 +150,7 @@ private:
 
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
     const bool is_shared = !roll_.serving.empty() || !roll_.frozen_ports.empty();
-    return rules::reason_to_spare(intent, observed(), is_shared, options_->naming);
+    return rules::reason_to_spare(intent, observed(), is_shared, naming_);
   }
 
   bool is_to_be_destroyed() {
@@ -235,6 +240,8 @@ private:
            || observed().state == oci::lifecycle::deleting;
   }
 
+  bool is_busy() { return observed().state == oci::lifecycle::updating; }
+
   instant next_read() {
     const auto last = remote().fresh_since();
     if (remote().is_deleted())
@@ -243,6 +250,8 @@ private:
       return {};
     if (is_in_transition())
       return *last + transition_poll;
+    if (is_busy())
+      return *last + busy_poll;
     return options_->drift_interval > 0s ? *last + options_->drift_interval : instant::max();
   }
 
@@ -320,6 +329,8 @@ private:
   context& self_;
   shared<gateway_options> options_;
   std::string id_;
+  rules::names naming_;
+  oci::limits usual_limits_;
   load_balancer_display display_;
 
   /// The last roll call that everyone answered.

@@ -2,6 +2,7 @@
 
 #include "actors/runtime/context.hpp"
 #include "messages/cloud.hpp"
+#include "messages/gateway_config.hpp"
 
 namespace troupe {
 
@@ -16,6 +17,9 @@ public:
   const shared<oci::load_balancer>& observed() const { return observed_; }
   /// When that read was made. Unset if a write may have happened since.
   std::optional<instant> fresh_since() const { return fresh_since_; }
+
+  /// From here on, what is read and written has Troupe's names for the parts that it inherited.
+  void use_names(const inheritance& inherited);
 
   /// Makes a read due.
   void doubt() { fresh_since_.reset(); }
@@ -42,6 +46,7 @@ private:
   context& self_;
   oci::cloud& cloud_;
   std::string id_;
+  inheritance inherited_;
   shared<oci::load_balancer> observed_;
   std::optional<instant> fresh_since_;
   /// True at first: a former leader, or this actor before a crash, may have left one running.

@@ -3,7 +3,8 @@
 #include "actors/common/reads.hpp"
 #include "actors/rules/attach.hpp"
 #include "actors/runtime/controller.hpp"
-#include "messages/core_api.hpp"
+
+#include <algorithm>
 
 namespace troupe {
 namespace {
@@ -16,6 +17,35 @@ task<bool> is_excused(context& self, const kind& type, object_key key, std::stri
     absentee = std::string{&type == &http_route::type ? "route" : type.name} + " " + to_string(key);
   co_return quarantined != nullptr;
 }
+
+void add_inheritance(inheritance& all, inheritance more) {
+  for (const auto part :
+       {&inheritance::listeners, &inheritance::policies, &inheritance::backend_sets,
+        &inheritance::certificates, &inheritance::rules})
+    (all.*part).merge(more.*part);
+}
+
+/// A stream's set does not say whose it is, so all that the route might own stay as they are.
+void freeze_route(const route_id& id, const gateway_intent& intent, roll& present) {
+  present.frozen_routes.insert(rules::tag_of(id));
+  for (const auto& door : intent.listeners)
+    if (id.is_stream()
+        && std::ranges::count(rules::supported_kinds(door), id.kind, &group_kind::kind) > 0)
+      present.frozen_ports.insert(door.port);
+}
+
+task<done> freeze_ports(context& self, shared<gateway> claimant, roll& present) {
+  for (const auto& door : claimant->listeners)
+    present.frozen_ports.insert(door.port);
+  auto selecting = select_allowed_sets(self, claimant);
+  const auto sets = co_await selecting;
+  for (const auto& set : sets)
+    for (const auto& door : set->listeners)
+      present.frozen_ports.insert(door.port);
+  co_return done{};
+}
+
+} // namespace
 
 task<done> call_routes(context& self, shared<gateway_intent> intent, roll& present) {
   std::map<object_key, shared<route_report>> heard;
@@ -33,7 +63,7 @@ task<done> call_routes(context& self, shared<gateway_intent> intent, roll& prese
       }
       auto asking = is_excused(self, route->route_kind(), route->meta.key, present.absentee);
       if (co_await asking)
-        present.frozen_routes.insert(rules::tag_of(route->id()));
+        freeze_route(route->id(), *intent, present);
     }
   }
   auto& gathered = present.serving.emplace_back(rules::gateway_input{intent, {}});
@@ -42,21 +72,8 @@ task<done> call_routes(context& self, shared<gateway_intent> intent, roll& prese
   co_return done{};
 }
 
-task<done> freeze_ports(context& self, shared<gateway> claimant, roll& present) {
-  for (const auto& door : claimant->listeners)
-    present.frozen_ports.insert(door.port);
-  auto selecting = select_allowed_sets(self, claimant);
-  const auto sets = co_await selecting;
-  for (const auto& set : sets)
-    for (const auto& door : set->listeners)
-      present.frozen_ports.insert(door.port);
-  co_return done{};
-}
-
-} // namespace
-
 task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
-                                    std::string controller_name) {
+                                    shared<gateway_options> options) {
   auto naming = self.select<gateway>(gateway::claiming(load_balancer_id));
   const auto named = co_await naming;
   auto hearing = self.select<gateway_intent>(gateway::claiming(load_balancer_id));
@@ -64,7 +81,7 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
 
   roll present;
   for (const auto& claimant : named) {
-    if (!rules::is_recorded_by(*claimant, controller_name)
+    if (!options->has_recorded(*claimant)
         || intents.find(gateway_intent::key_of(claimant->meta.key, load_balancer_id)))
       continue;
     auto asking = is_excused(self, gateway::type, claimant->meta.key, present.absentee);
@@ -75,6 +92,7 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
   }
   for (const auto& intent : intents) {
     present.intents.push_back(intent);
+    add_inheritance(present.inherited, intent->inherited);
     if (intent->wants != gateway_intent::wish::serve)
       continue;
     auto calling = call_routes(self, intent, present);

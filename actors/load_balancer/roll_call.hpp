@@ -3,8 +3,8 @@
 // A PUT replaces a whole policy or set, so acting on a partial picture is an outage. The roll call
 // checks that everyone whom the caches name as a contributor has reported.
 
+#include "actors/common/gateway_options.hpp"
 #include "actors/rules/goal.hpp"
-#include "actors/runtime/context.hpp"
 
 namespace troupe {
 
@@ -17,10 +17,15 @@ struct roll {
   std::set<rules::route_tag> frozen_routes;
   /// The first that has yet to report, such as "route shop/cart". Empty if all have.
   std::string absentee;
+  /// That of all the Gateways.
+  inheritance inherited;
 };
 
+/// Adds one Gateway that wants to be served, with its routes.
+task<done> call_routes(context& self, shared<gateway_intent> intent, roll& present);
+
 task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
-                                    std::string controller_name);
+                                    shared<gateway_options> options);
 
 struct service_roll {
   rules::backend_supply supply;

@@ -56,23 +56,37 @@ std::string why_not_allowed(const applicant& route) {
 } // namespace
 
 std::optional<rejection> check_protocol(const listener& candidate) {
-  if (candidate.protocol == "HTTP" || candidate.protocol == "HTTPS")
+  const auto& protocol = candidate.protocol;
+  const bool is_network = candidate.served_by == balancer::network;
+  const auto* const other = is_network ? "load-balancer" : "network-load-balancer";
+  if (protocol == "TLS" && candidate.tls.is_passthrough != is_network)
+    return rejection{"UnsupportedValue",
+                     fmt::format("tls.mode {} needs a class of the {} controller",
+                                 is_network ? "Terminate" : "Passthrough", other)};
+  const bool is_http = protocol == "HTTP" || protocol == "HTTPS";
+  const bool is_raw = protocol == "TCP" || protocol == "UDP";
+  if (protocol == "TLS" || (is_network ? is_raw : is_http))
     return std::nullopt;
-  return rejection{"UnsupportedProtocol",
-                   "protocol " + candidate.protocol + " is not supported; only HTTP and HTTPS are"};
+  return rejection{
+      "UnsupportedProtocol",
+      is_http || is_raw
+          ? fmt::format("protocol {} is not supported here; it needs a class of the {} controller",
+                        protocol, other)
+          : fmt::format("protocol {} is not supported", protocol)};
 }
 
 std::vector<group_kind> supported_kinds(const listener& candidate) {
+  static const std::multimap<std::string_view, const kind*> carried{
+      {"HTTP", &http_route::type}, {"HTTPS", &http_route::type}, {"HTTPS", &grpc_route::type},
+      {"TCP", &tcp_route::type},   {"UDP", &udp_route::type},    {"TLS", &tls_route::type}};
   std::vector<group_kind> kinds;
-  const auto offer = [&](const kind& type) {
-    group_kind each{std::string{gateway_group}, std::string{type.name}};
-    if (candidate.route_kinds.empty() || std::ranges::count(candidate.route_kinds, each) > 0)
-      kinds.push_back(std::move(each));
-  };
-  if (!check_protocol(candidate))
-    offer(http_route::type);
-  if (candidate.protocol == "HTTPS")
-    offer(grpc_route::type);
+  if (check_protocol(candidate))
+    return kinds;
+  for (auto [each, end] = carried.equal_range(candidate.protocol); each != end; ++each) {
+    group_kind offered{std::string{gateway_group}, std::string{each->second->name}};
+    if (candidate.route_kinds.empty() || std::ranges::count(candidate.route_kinds, offered) > 0)
+      kinds.push_back(std::move(offered));
+  }
   return kinds;
 }
 
@@ -123,16 +137,6 @@ attachment attach(const applicant& route, const parent_ref& parent, const object
   if (left.empty())
     return {{}, {{"NoMatchingListenerHostname", "no listener's hostname matches the route's"}}};
   return {left, std::nullopt};
-}
-
-bool is_recorded_by(const gateway& candidate, const std::string& controller_name) {
-  return candidate.record && candidate.record->controller_name == controller_name;
-}
-
-bool is_served_by(const gateway& candidate, const gateway_class* its_class,
-                  const std::string& controller_name) {
-  return its_class != nullptr ? its_class->controller_name == controller_name
-                              : is_recorded_by(candidate, controller_name);
 }
 
 } // namespace troupe::rules

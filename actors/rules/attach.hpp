@@ -7,6 +7,17 @@
 
 namespace troupe::rules {
 
+/// A Gateway or a ListenerSet, with its listeners marked for what is to serve them.
+template <class T>
+shared<T> on_balancer(shared<T> owner, balancer type) {
+  if (type == balancer::load_balancer)
+    return owner;
+  auto marked = *owner;
+  for (auto& door : marked.listeners)
+    door.served_by = type;
+  return share(std::move(marked));
+}
+
 /// Why Troupe cannot serve this listener's protocol, if it cannot.
 std::optional<rejection> check_protocol(const listener& candidate);
 
@@ -45,12 +56,5 @@ struct attachment {
 /// The same for all of the listeners, with the reason if none does.
 attachment attach(const applicant& route, const parent_ref& parent, const object_key& gateway_key,
                   const std::vector<listener>& listeners);
-
-/// Whether the Gateway's own record names this controller.
-bool is_recorded_by(const gateway& candidate, const std::string& controller_name);
-
-/// A Gateway is ours if its class is. With no class to ask, it stays with whoever programmed it.
-bool is_served_by(const gateway& candidate, const gateway_class* its_class,
-                  const std::string& controller_name);
 
 } // namespace troupe::rules

@@ -1,6 +1,5 @@
 #include "actors/rules/backend_tls.hpp"
 
-#include "actors/rules/parent_entries.hpp"
 #include "actors/rules/rank.hpp"
 #include "actors/rules/tls_options.hpp"
 
@@ -84,18 +83,17 @@ resolved_policy resolve(const backend_tls_policy& policy, const referents& found
 }
 
 std::vector<parent_status> status_of(const backend_tls_policy& policy,
-                                     const policy_findings& findings,
-                                     const std::string& controller_name, const observation& seen) {
-  const auto others = std::ranges::count_if(
-      policy.status, [&](const auto& entry) { return entry.controller_name != controller_name; });
-  std::vector<parent_ref> ancestors;
-  for (const auto& key : findings.gateways)
+                                     const policy_findings& findings, const entry_filter& is_ours,
+                                     const observation& seen) {
+  const auto others = std::ranges::count_if(policy.status, std::not_fn(is_ours));
+  std::vector<parent_status> ancestors;
+  for (const auto& [key, controller_name] : findings.gateways)
     if (ancestors.size() + static_cast<std::size_t>(others) < most_ancestors)
-      ancestors.push_back({.key = key});
+      ancestors.push_back({{.key = key}, controller_name});
 
   const auto refusal = why_not_accepted(policy, findings);
   return with_entries_for(
-      policy.status, ancestors, controller_name, [&](std::size_t /*index*/, parent_status& entry) {
+      policy.status, ancestors, is_ours, [&](std::size_t /*index*/, parent_status& entry) {
         condition_editor conditions{entry.conditions, seen};
         conditions.judge("Accepted", refusal,
                          "OCI checks each backend's chain, and not its hostname");

@@ -2,7 +2,7 @@
 
 // What BackendTLSPolicies mean for Services, and what each policy is told.
 
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/parent_entries.hpp"
 #include "actors/rules/references.hpp"
 #include "messages/reports.hpp"
 
@@ -39,13 +39,13 @@ struct policy_findings {
   referents found;
   /// All the policies that name those.
   tls_policies rivals;
-  /// Those whose routes name them.
-  std::set<object_key> gateways;
+  /// Those whose routes name them, each with its controller's name.
+  std::map<object_key, std::string> gateways;
 };
 
 /// The policy's `status.ancestors`, with other controllers' entries as they were.
 std::vector<parent_status> status_of(const backend_tls_policy& policy,
-                                     const policy_findings& findings,
-                                     const std::string& controller_name, const observation& seen);
+                                     const policy_findings& findings, const entry_filter& is_ours,
+                                     const observation& seen);
 
 } // namespace troupe::rules

@@ -54,9 +54,28 @@ void add_front(oci::configuration& wanted, const listen_point& point, const fron
   }
 }
 
+void add_stream_front(oci::configuration& wanted, const listen_point& point, const front& needed,
+                      const names& naming) {
+  const auto name = naming.for_front(point);
+  wanted.listeners[name] = {.name = name,
+                            .port = point.port,
+                            .default_backend_set = needed.backend_set,
+                            .protocol = needed.protocol,
+                            .tls = needed.tls};
+  auto& set = wanted.backend_sets[needed.backend_set] = {needed.backend_set};
+  if (naming.is_for_network())
+    set.policy = "FIVE_TUPLE";
+  // OCI demands a health check, and none suits every UDP server. So unless the route names a port
+  // to check, the check fails and the set serves regardless.
+  set.fails_open = needed.protocol == oci::udp_protocol;
+}
+
 void add_backend_set(oci::configuration& wanted, const std::string& name,
                      const backend_group& group, const names& naming) {
-  auto& set = wanted.backend_sets[name] = {name};
+  auto& set = wanted.backend_sets[name];
+  set.name = name;
+  set.health.port = group.health_check_port;
+  set.fails_open = set.fails_open && group.health_check_port == 0;
   if (!group.tls)
     return;
   const auto bundle = naming.authority_bundle(group.tls->authorities);
@@ -75,8 +94,12 @@ oci::configuration compile(const placement& placed, const names& naming) {
     default_sets[port] = add_default_set(wanted, port, placed.fronts.at({port, ""}), naming);
     wanted.policies[name] = {name, compile_rules(table, port, default_sets[port], naming)};
   }
-  for (const auto& [point, needed] : placed.fronts)
-    add_front(wanted, point, needed, default_sets.at(point.port), naming);
+  for (const auto& [point, needed] : placed.fronts) {
+    if (oci::carries_streams(needed.protocol))
+      add_stream_front(wanted, point, needed, naming);
+    else
+      add_front(wanted, point, needed, default_sets.at(point.port), naming);
+  }
   for (const auto& [name, group] : placed.sets)
     add_backend_set(wanted, name, group, naming);
   return wanted;

@@ -118,7 +118,8 @@ private:
     if (state_.observed.backend_sets.contains(wanted))
       return wanted;
     const auto door = state_.observed.listeners.find(policy_name);
-    if (has_room_for_a_set() || door == state_.observed.listeners.end())
+    if (has_room_for_a_set() || door == state_.observed.listeners.end()
+        || door->second.routing_policy.empty())
       return std::nullopt;
     return door->second.default_backend_set;
   }
@@ -264,7 +265,9 @@ std::vector<oci::write> endpoint_writes(const comparison& state, const restraint
     if (!state.observed.backend_sets.contains(name)
         || limits.resting_targets.contains(oci::target_of(set)))
       continue;
-    if (auto next = fitted(set, state); !is_as_wanted(next, state.observed.backend_sets))
+    // Nothing goes in the clear for want of a CA bundle.
+    if (auto next = fitted(set, state);
+        !is_as_wanted(next, state.observed.backend_sets) && (next.tls || !set.tls))
       writes.push_back({verb::update, std::move(next)});
   }
   return writes;

@@ -7,6 +7,10 @@
 namespace troupe::rules {
 namespace {
 
+port_key key_of(const service::port& port) {
+  return {port.number, port.protocol == "UDP"};
+}
+
 /// The slices follow a renamed port a moment after the Service does.
 bool lags_behind(const endpoint_slice& slice, const service& subject) {
   return std::ranges::any_of(slice.ports, [&](const auto& port) {
@@ -14,13 +18,13 @@ bool lags_behind(const endpoint_slice& slice, const service& subject) {
   });
 }
 
-std::map<int, std::set<oci::backend>>
+std::map<port_key, std::set<oci::backend>>
 ready_endpoints(const service& subject, const std::vector<shared<endpoint_slice>>& slices) {
   const bool slices_lag =
       std::ranges::any_of(slices, [&](const auto& slice) { return lags_behind(*slice, subject); });
-  std::map<int, std::set<oci::backend>> ready;
+  std::map<port_key, std::set<oci::backend>> ready;
   for (const auto& port : subject.ports) {
-    if (port.protocol != "TCP")
+    if (port.protocol == "SCTP")
       continue;
     std::set<oci::backend> backends;
     bool is_named = false;
@@ -34,7 +38,7 @@ ready_endpoints(const service& subject, const std::vector<shared<endpoint_slice>
           backends.insert({endpoint.address, target->second});
     }
     if (is_named || !slices_lag)
-      ready[port.number] = std::move(backends);
+      ready[key_of(port)] = std::move(backends);
   }
   return ready;
 }
@@ -48,7 +52,7 @@ std::set<std::string> nodes_with_endpoints(const std::vector<shared<endpoint_sli
   return names;
 }
 
-std::optional<destinations> through_nodes(const service_report& report, int port,
+std::optional<destinations> through_nodes(const service_report& report, port_key port,
                                           const node_addresses& nodes) {
   const auto name = to_string(report.meta.key);
   const auto node_port = report.node_ports.find(port);
@@ -56,7 +60,7 @@ std::optional<destinations> through_nodes(const service_report& report, int port
     return destinations{{},
                         fmt::format("Service {} has no nodePort for port {}, which backendMode "
                                     "NodePort needs",
-                                    name, port)};
+                                    name, port.number)};
   // That every node is unready is more likely the control plane's trouble than the nodes'.
   if (nodes.empty())
     return std::nullopt;
@@ -76,8 +80,8 @@ service_report report_on(const service& subject,
   report.meta.key = subject.meta.key;
   report.ready = ready_endpoints(subject, slices);
   for (const auto& port : subject.ports)
-    if (port.protocol == "TCP" && port.node_port != 0)
-      report.node_ports[port.number] = port.node_port;
+    if (port.protocol != "SCTP" && port.node_port != 0)
+      report.node_ports[key_of(port)] = port.node_port;
   if (subject.keeps_traffic_on_node)
     report.serving_nodes = nodes_with_endpoints(slices);
   return report;
@@ -94,15 +98,15 @@ node_addresses usable_nodes(const std::vector<shared<cluster_node>>& nodes) {
 std::optional<destinations> destinations_of(const service_port& target,
                                             const backend_supply& supply) {
   const auto found = supply.services.find(target.service);
-  if (found == supply.services.end() || !found->second->ready.contains(target.port))
+  if (found == supply.services.end() || !found->second->ready.contains(target.key()))
     return std::nullopt;
   const auto& report = *found->second;
-  const auto& pods = report.ready.at(target.port);
+  const auto& pods = report.ready.at(target.key());
   if (pods.empty())
     return destinations{{},
                         fmt::format("Service {} has no ready IPv4 endpoint for port {}",
                                     to_string(target.service), target.port)};
-  return supply.nodes ? through_nodes(report, target.port, *supply.nodes) : destinations{pods};
+  return supply.nodes ? through_nodes(report, target.key(), *supply.nodes) : destinations{pods};
 }
 
 } // namespace troupe::rules

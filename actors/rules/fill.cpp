@@ -69,7 +69,8 @@ public:
       auto& holder = holders.emplace_back(shareholder{member.weight, (*sources_)[index].backends});
       if (holder.endpoints.size() > allowed[index])
         remark = fmt::format("its limit of {} backends leaves out some endpoints of Service {}",
-                             limits.backends, to_string(member.target.service));
+                             room == limits.backends_per_set ? room : limits.backends,
+                             to_string(member.target.service));
       trim(holder.endpoints, allowed[index], present_);
     }
     auto merged = merge(holders);
@@ -132,6 +133,8 @@ remarks_by_set fill_backend_sets(oci::configuration& wanted,
   needs.reserve(groups.size());
   for (const auto& [name, group] : groups)
     needs.push_back(fillers.emplace_back(group, supply, backends_in(observed, name)).need());
+  for (auto& need : needs)
+    need = std::min(need, limits.backends_per_set);
   const auto allowed = ration(std::move(needs), room);
 
   remarks_by_set remarks;

@@ -29,7 +29,7 @@ bool is_less_secure(const front& observed, const front& wanted) {
 } // namespace
 
 host_set hosts_of(const gateway_intent& intent, const listen_point& point) {
-  host_set hosts{point};
+  host_set hosts{{point.port, point.hostname}};
   if (const auto ending = intent.terminations.find(point); ending != intent.terminations.end())
     for (const auto& each : ending->second.certificates)
       hosts.insert({point.port, each.hostname});
@@ -110,7 +110,8 @@ bool front_checker::lets_through(const listen_point& point) const {
     return false;
   const auto& wanted = *most_specific(wanted_, point);
   const auto& observed = *most_specific(observed_, point);
-  return wanted.protocol == observed.protocol && includes(wanted.rules, observed.rules)
+  return wanted.protocol == observed.protocol && wanted.backend_set == observed.backend_set
+         && includes(wanted.rules, observed.rules)
          && wanted.rules.header_edits == observed.rules.header_edits;
 }
 

@@ -7,9 +7,12 @@ namespace troupe::rules {
 front_map fronts_in(const oci::configuration& config, const names& naming) {
   front_map fronts;
   for (const auto& [name, door] : config.listeners) {
-    if (!naming.is_on_port(name, door.port) || door.routing_policy != naming.for_port(door.port))
+    const bool is_stream = oci::carries_streams(door.protocol);
+    if (!naming.is_on_port(name, door.port)
+        || (!is_stream && door.routing_policy != naming.for_port(door.port)))
       continue;
-    const front found{door.protocol, door.tls, rules_of(door, config)};
+    const front found{door.protocol, door.tls, rules_of(door, config),
+                      is_stream ? door.default_backend_set : ""};
     if (door.hostnames.empty())
       fronts[{door.port, ""}] = found;
     for (const auto& each : door.hostnames)

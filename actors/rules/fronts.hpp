@@ -13,6 +13,8 @@ struct front {
   std::string protocol{oci::http_protocol};
   std::optional<oci::tls_settings> tls;
   oci::listener_rules rules;
+  /// Set only if it carries streams.
+  std::string backend_set;
 
   bool operator==(const front&) const = default;
 };
@@ -20,7 +22,7 @@ struct front {
 /// A request meets the `most_specific` for its port and host.
 using front_map = std::map<listen_point, front>;
 
-/// Those of our listeners that route by their port's policy.
+/// Those of our listeners that route by their port's policy, or need none.
 front_map fronts_in(const oci::configuration& config, const names& naming);
 
 /// All that the listener's rule sets hold.

@@ -1,6 +1,16 @@
 #include "actors/rules/goal.hpp"
 
 namespace troupe::rules {
+namespace {
+
+std::set<oci::backend> endpoints_of(const backend_group& group, const backend_supply& supply) {
+  std::set<oci::backend> all;
+  for (const auto& member : group.members)
+    all.merge(destinations_of(member.target, supply).value_or(destinations{}).backends);
+  return all;
+}
+
+} // namespace
 
 oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
   sort_by_seniority(serving);
@@ -33,6 +43,15 @@ goal goal_of(const layout& laid, const backend_supply& supply, const oci::config
              ownership ours, const oci::limits& limits) {
   goal aim{.ours = std::move(ours), .wanted = laid.routing};
   aim.remarks = fill_backend_sets(aim.wanted, laid.placed.sets, supply, present, laid.held, limits);
+  for (const auto& [name, junior] : laid.placed.twins)
+    if (endpoints_of(junior.own, supply) != endpoints_of(laid.placed.sets.at(name), supply))
+      aim.remarks[junior.route] =
+          "OCI sends a port's TCP and UDP to the same port of each backend, but its "
+          "Service has different ones for the two, and the older route's is used";
+  // The port that a route names is its pods', and the nodes do not have it.
+  for (auto& [name, set] : aim.wanted.backend_sets)
+    if (supply.nodes && std::exchange(set.health.port, 0) != 0)
+      set.fails_open = true;
   choose_settings(aim.wanted, laid.serving, present);
   return aim;
 }

@@ -26,6 +26,7 @@ layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& 
 /// What is to become of a load balancer, at one moment.
 struct goal {
   ownership ours;
+  /// Under its tag, too, why a twin is not served by the set that it shares.
   remarks_by_set remarks;
   oci::configuration wanted;
 };

@@ -1,6 +1,7 @@
 #include "actors/rules/intents.hpp"
 
 #include "actors/rules/compile.hpp"
+#include "actors/rules/inheritance.hpp"
 
 #include <algorithm>
 
@@ -18,17 +19,21 @@ gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
   intent.gateway_key = subject.meta.key;
   intent.load_balancer_id = claim.id;
   intent.wants = wants;
+  intent.inherited = claim.inherited;
   if (wants != wish::serve)
     return intent;
   intent.terms = claim.terms;
   for (const auto& [key, set] : roster.sets)
     intent.listener_sets[key] = set.generation;
   for (const auto& each : roster.listeners) {
-    if (each.can_be_served())
-      intent.listeners.push_back(each.door);
+    // A Gateway that moves to the other kind of load balancer takes its listeners along.
+    if (!each.can_be_served() || each.door.served_by != balancer_of(claim.id))
+      continue;
+    intent.listeners.push_back(each.door);
     if (each.ending)
       intent.terminations[each.door.point()] = *each.ending;
   }
+  inherit(intent, claim.inherited);
   return intent;
 }
 
@@ -39,6 +44,10 @@ wish farewell(const load_balancer_claim& claim, bool retains) {
 
 void add_settings(gateway_intent& intent, const gateway_settings& settings) {
   intent.terms = settings.terms;
+  if (const auto& ids = settings.security_group_ids)
+    intent.groups = {{ids->begin(), ids->end()}};
+  if (settings.type == balancer::network)
+    return;
   intent.minimum_mbps = settings.minimum_mbps;
   intent.maximum_mbps = settings.maximum_mbps;
   if (!settings.load_balancer_id) {
@@ -46,8 +55,6 @@ void add_settings(gateway_intent& intent, const gateway_settings& settings) {
     intent.minimum_mbps = shape.minimum_mbps;
     intent.maximum_mbps = shape.maximum_mbps;
   }
-  if (const auto& ids = settings.security_group_ids)
-    intent.groups = {{ids->begin(), ids->end()}};
 }
 
 shared<gateway_outcome> answer_to(const gateway_intent& intent,
@@ -66,7 +73,7 @@ shared<gateway_outcome> answer_for(const load_balancer_claim& claim, const answe
 
 bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& settings) {
   if (!settings.load_balancer_id)
-    return claim.how == origin::created;
+    return claim.how == origin::created && balancer_of(claim.id) == settings.type;
   return claim.how == origin::adopted && claim.id == *settings.load_balancer_id;
 }
 

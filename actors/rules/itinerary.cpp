@@ -77,6 +77,10 @@ private:
     if (met == nullptr || (refusal && !is_ours))
       told_.verdict = fmt::format("Gateway {} cannot listen: {}.", told_.gateway,
                                   refusal.value_or("the load balancer has no such port"));
+    else if (oci::carries_streams(met->protocol))
+      told_.verdict = fmt::format(
+          "Port {} of Gateway {} passes {} on without reading it, so no rule looks at the request.",
+          request_.port, told_.gateway, met->protocol);
     else if (request_.is_secure != met->tls.has_value())
       told_.verdict =
           fmt::format("Port {} of Gateway {} speaks {}, not {}.", request_.port, told_.gateway,

@@ -28,14 +28,6 @@ bool shadows(const route_match& wide, const route_match& narrow) {
          && std::ranges::all_of(path_tests(narrow), is_covered);
 }
 
-bool paths_overlap(const route_match& one, const route_match& other) {
-  for (const auto& first : path_tests(one))
-    for (const auto& second : path_tests(other))
-      if (overlap(first, second))
-        return true;
-  return false;
-}
-
 /// For the hosts that `hostname` matches and no narrower one in the table does.
 entry_list reachable_on(const std::string& hostname, route_table& table) {
   entry_list reachable;

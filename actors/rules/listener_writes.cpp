@@ -154,8 +154,9 @@ private:
     };
     return (present != nullptr || observed.listeners.size() < state_.limits.listeners)
            && observed.backend_sets.contains(door.default_backend_set)
-           && observed.policies.contains(door.routing_policy) && has_certificate(observed, door.tls)
-           && suits_its_policy(door) && std::ranges::all_of(door.hostnames, has_hostname)
+           && (door.routing_policy.empty() || observed.policies.contains(door.routing_policy))
+           && has_certificate(observed, door.tls) && suits_its_policy(door)
+           && std::ranges::all_of(door.hostnames, has_hostname)
            && std::ranges::all_of(door.rule_sets, has_rule_set);
   }
 

@@ -13,17 +13,30 @@ namespace troupe::rules {
 namespace {
 
 /// The listeners that hold their place, by port.
-using holders = std::map<int, std::vector<const listener*>>;
+using holders = std::map<port_key, std::vector<const listener*>>;
+
+port_key port_of(const listener& door) {
+  return {door.port, door.point().is_udp};
+}
+
+std::string protocol_of(const listener& door) {
+  if (door.protocol != "TLS")
+    return door.protocol;
+  return door.tls.is_passthrough ? "TLS passthrough" : "TLS termination";
+}
 
 /// It does not name the other listener, which may be another tenant's.
 std::optional<rejection> conflict_of(const listener& door, const holders& others) {
-  const auto on_port = others.find(door.port);
-  if (on_port == others.end() || door.protocol == "UDP")
+  const auto on_port = others.find(port_of(door));
+  if (on_port == others.end())
     return std::nullopt;
   for (const auto* other : on_port->second) {
-    if (other->protocol != door.protocol)
+    // One that is not served is in the way only of TLS in the other mode.
+    if (other != &door && check_protocol(*other) && door.protocol != "TLS")
+      continue;
+    if (protocol_of(*other) != protocol_of(door))
       return rejection{"ProtocolConflict", fmt::format("another listener has port {} for {}",
-                                                       door.port, other->protocol)};
+                                                       door.port, protocol_of(*other))};
     if (other != &door && other->hostname == door.hostname)
       return rejection{"HostnameConflict",
                        fmt::format("another listener on port {} has the same hostname", door.port)};
@@ -35,8 +48,8 @@ std::optional<rejection> conflict_of(const listener& door, const holders& others
 void add_owner(listener_roster& roster, const std::vector<listener>& doors, holders& seniors) {
   holders siblings;
   for (const auto& door : doors)
-    if (!check_protocol(door) && !conflict_of(door, seniors))
-      siblings[door.port].push_back(&door);
+    if ((!check_protocol(door) || door.protocol == "TLS") && !conflict_of(door, seniors))
+      siblings[port_of(door)].push_back(&door);
 
   std::vector<const listener*> winners;
   for (const auto& door : doors) {
@@ -49,17 +62,19 @@ void add_owner(listener_roster& roster, const std::vector<listener>& doors, hold
       winners.push_back(&door);
   }
   for (const auto* door : winners)
-    seniors[door->port].push_back(door);
+    seniors[port_of(*door)].push_back(door);
 }
 
-bool is_open_https(const judged_listener& each) {
-  return each.door.protocol == "HTTPS" && !each.verdict.refusal;
+bool ends_tls(const judged_listener& each) {
+  const auto& door = each.door;
+  return !each.verdict.refusal
+         && (door.protocol == "HTTPS" || (door.protocol == "TLS" && !door.tls.is_passthrough));
 }
 
 void mark_overlaps(std::vector<judged_listener>& listeners) {
   std::map<listen_point, judged_listener*> secure;
   for (auto& each : listeners)
-    if (is_open_https(each))
+    if (ends_tls(each) && each.door.protocol == "HTTPS")
       secure[each.door.point()] = &each;
   for (const auto& [point, narrow] : secure) {
     if (point.hostname.empty())
@@ -106,7 +121,7 @@ listener_roster merge_listeners(const gateway& parent, std::vector<shared<listen
 std::vector<reference> references_of(const listener_roster& roster, const gateway& parent) {
   std::vector<reference> refs;
   for (const auto& each : roster.listeners)
-    if (is_open_https(each))
+    if (ends_tls(each))
       std::ranges::move(references_of(each.door, parent), std::back_inserter(refs));
   return refs;
 }
@@ -114,7 +129,7 @@ std::vector<reference> references_of(const listener_roster& roster, const gatewa
 void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
                        wall_time now) {
   for (auto& each : roster.listeners) {
-    if (!is_open_https(each))
+    if (!ends_tls(each))
       continue;
     auto resolved = resolve_termination(each.door, parent, found, now);
     each.verdict.lacks_certificate = !resolved.ending && !resolved.refusal;

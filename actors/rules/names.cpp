@@ -42,6 +42,12 @@ std::string digest(std::string_view text, std::size_t length) {
   return encoded;
 }
 
+names names::on(balancer type) const {
+  auto other = *this;
+  other.type_ = type;
+  return other;
+}
+
 std::string names::labelled(const std::string& label, const std::string& identity) const {
   const auto room = longest_name - prefix_.size() - 1 - digest_length;
   return prefix_ + readable(label, room) + "_" + digest(identity, digest_length);
@@ -60,12 +66,14 @@ std::string names::backend_set(const backend_group& group) const {
 }
 
 std::string names::for_front(const listen_point& point) const {
+  if (is_for_network())
+    return fmt::format("{}port_{}", prefix_, point.port);
   return point.hostname.empty() ? for_port(point.port)
                                 : labelled(std::to_string(point.port), point.hostname);
 }
 
 bool names::is_on_port(const std::string& name, int port) const {
-  return name == for_port(port) || name.starts_with(fmt::format("{}{}_", prefix_, port));
+  return name == for_front({port}) || name.starts_with(fmt::format("{}{}_", prefix_, port));
 }
 
 std::string names::hostname(const std::string& text) const {

@@ -19,6 +19,10 @@ class names {
 public:
   explicit names(const std::string& prefix = "troupe") : prefix_(prefix + "_") {}
 
+  /// The same prefix, for another kind of load balancer.
+  names on(balancer type) const;
+  bool is_for_network() const { return type_ == balancer::network; }
+
   bool is_ours(std::string_view name) const { return name.starts_with(prefix_); }
 
   /// Always empty, so that what is sent there gets 502.
@@ -30,7 +34,7 @@ public:
 
   /// A port's routing policy, and its listener with no hostname.
   std::string for_port(int port) const { return prefix_ + "http_" + std::to_string(port); }
-  /// A listener, and its rule set.
+  /// A listener, and its rule set; or, if it carries streams, its backend set.
   std::string for_front(const listen_point& point) const;
   /// Whether the name is one of those, for this port.
   bool is_on_port(const std::string& name, int port) const;
@@ -41,10 +45,12 @@ public:
                                const std::string& client_authorities) const;
   std::string authority_bundle(const std::string& pem) const;
 
-private:
+  /// Ours by its prefix, readable by its label, and unique by its identity.
   std::string labelled(const std::string& label, const std::string& identity) const;
 
+private:
   std::string prefix_;
+  balancer type_ = balancer::load_balancer;
 };
 
 std::string certificate_name(const std::string& stem, const std::string& chain);

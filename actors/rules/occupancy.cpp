@@ -45,7 +45,7 @@ occupancy survey(const oci::configuration& observed, const ownership& ours) {
     if (!observed.listeners.contains(listener.routing_policy))
       borrowed_policies.insert(listener.routing_policy);
     // A listener that someone adds beside ours, with a hostname, does not put ours out.
-    const auto our_name = ours.naming.for_port(listener.port);
+    const auto our_name = ours.naming.for_front({listener.port});
     if (!ours.may_change(our_name) || !observed.listeners.contains(our_name))
       held.taken_ports.emplace(listener.port, name);
   }

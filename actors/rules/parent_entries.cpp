@@ -5,26 +5,27 @@
 namespace troupe::rules {
 namespace {
 
-auto same_entry_as(const parent_ref& ref, const std::string& controller_name) {
-  return [&](const parent_status& entry) {
-    return entry.controller_name == controller_name && entry.parent == ref;
+auto same_entry_as(const parent_status& one) {
+  return [&](const parent_status& other) {
+    return other.controller_name == one.controller_name && other.parent == one.parent;
   };
 }
 
 } // namespace
 
 std::vector<parent_status>
-with_entries_for(std::vector<parent_status> entries, const std::vector<parent_ref>& parents,
-                 const std::string& controller_name,
+with_entries_for(std::vector<parent_status> entries, const std::vector<parent_status>& wanted,
+                 const entry_filter& is_ours,
                  const std::function<void(std::size_t index, parent_status& entry)>& judge) {
   std::erase_if(entries, [&](const parent_status& entry) {
-    return entry.controller_name == controller_name
-           && std::ranges::count(parents, entry.parent) == 0;
+    return is_ours(entry) && std::ranges::none_of(wanted, same_entry_as(entry));
   });
-  for (std::size_t index = 0; index < parents.size(); ++index) {
-    auto entry = std::ranges::find_if(entries, same_entry_as(parents[index], controller_name));
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    if (!is_ours(wanted[index]))
+      continue;
+    auto entry = std::ranges::find_if(entries, same_entry_as(wanted[index]));
     if (entry == entries.end())
-      entry = entries.insert(entry, {parents[index], controller_name});
+      entry = entries.insert(entry, wanted[index]);
     entry->verbatim.clear();
     judge(index, *entry);
   }
@@ -42,8 +43,7 @@ std::vector<notice> notices_between(const std::vector<parent_status>& before,
                                     const std::vector<parent_status>& after) {
   std::vector<notice> notices;
   for (const auto& entry : after) {
-    const auto old =
-        std::ranges::find_if(before, same_entry_as(entry.parent, entry.controller_name));
+    const auto old = std::ranges::find_if(before, same_entry_as(entry));
     for (auto& news : notices_between(
              old == before.end() ? std::vector<condition>{} : old->conditions, entry.conditions)) {
       if (news.reason == not_accepted_reason || news.reason == unresolved_reason)

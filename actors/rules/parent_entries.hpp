@@ -9,11 +9,14 @@
 
 namespace troupe::rules {
 
-/// Gives this controller an entry for each of `parents` and for no other, and has `judge` edit
-/// each. Other controllers' entries stay as they are.
+/// Whether an entry is Troupe's to write.
+using entry_filter = std::function<bool(const parent_status&)>;
+
+/// Of the entries that are ours, keeps or adds one for each of `wanted`, and has `judge` edit it.
+/// The others stay as they are.
 std::vector<parent_status>
-with_entries_for(std::vector<parent_status> entries, const std::vector<parent_ref>& parents,
-                 const std::string& controller_name,
+with_entries_for(std::vector<parent_status> entries, const std::vector<parent_status>& wanted,
+                 const entry_filter& is_ours,
                  const std::function<void(std::size_t index, parent_status& entry)>& judge);
 
 bool same_status(const std::vector<parent_status>& one, const std::vector<parent_status>& other);

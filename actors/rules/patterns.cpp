@@ -77,4 +77,12 @@ bool overlap(const plain_test& one, const plain_test& other) {
   return test_opposite_ends || covers(one, other) || covers(other, one);
 }
 
+bool paths_overlap(const route_match& one, const route_match& other) {
+  for (const auto& first : path_tests(one))
+    for (const auto& second : path_tests(other))
+      if (overlap(first, second))
+        return true;
+  return false;
+}
+
 } // namespace troupe::rules

@@ -29,5 +29,6 @@ bool covers(const plain_test& wide, const plain_test& narrow);
 
 /// Whether some path passes both.
 bool overlap(const plain_test& one, const plain_test& other);
+bool paths_overlap(const route_match& one, const route_match& other);
 
 } // namespace troupe::rules

@@ -2,6 +2,7 @@
 
 #include "actors/rules/condition_language.hpp"
 #include "actors/rules/listener_rules.hpp"
+#include "actors/rules/streams.hpp"
 
 #include <fmt/core.h>
 
@@ -72,6 +73,11 @@ public:
 
 private:
   void add_table(int port, port_plan& plan) {
+    if (oci::carries_streams(plan.protocol)) {
+      tests_[port] = 0;
+      add_stream_routes(placed_, plan.listeners.front(), naming_);
+      return;
+    }
     auto& table = placed_.tables[port] = rank(plan.listeners, plan.protocol == oci::http2_protocol);
     const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
     if (plan.protocol.empty()) {
@@ -180,6 +186,9 @@ private:
     }
     placed_.fronts =
         fronts_for(ports_, place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
+    for (auto& [point, each] : placed_.fronts)
+      if (const auto own = naming_.for_front(point); oci::carries_streams(each.protocol))
+        each.backend_set = placed_.sets.contains(own) ? own : naming_.default_set();
     note_suspensions();
   }
 
@@ -217,6 +226,8 @@ void sort_by_seniority(std::vector<gateway_input>& gateways) {
 placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
                 const oci::limits& limits) {
   sort_by_seniority(gateways);
+  if (naming.is_for_network())
+    return place_on_network(gateways, held, naming, limits);
   placement placed;
   port_allocator ports{held, naming, limits};
   for (const auto& gateway : gateways)

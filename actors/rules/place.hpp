@@ -27,6 +27,12 @@ struct placed_route {
   bool is_turned_away() const { return tests.empty(); }
 };
 
+/// A route that shares another's set, since one has a port for TCP and the other for UDP.
+struct twin {
+  route_tag route;
+  backend_group own;
+};
+
 struct placement {
   /// Without the entries of refused routes.
   std::map<int, route_table> tables;
@@ -34,6 +40,8 @@ struct placement {
   std::map<object_key, placed_route> routes;
   /// The sets of the admitted routes.
   std::map<std::string, backend_group> sets;
+  /// By the name of the set.
+  std::map<std::string, twin> twins;
   front_map fronts;
   /// Those that the fronts present.
   oci::by_name<oci::certificate> certificates;

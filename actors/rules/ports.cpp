@@ -46,6 +46,8 @@ std::optional<std::string> disagreement(const port_plan& plan, const termination
 /// A Gateway never takes a request that an older one's listener would get.
 std::optional<rejection> conflict_with(const port_plan& plan, const served_listener& newcomer) {
   const auto& door = *newcomer.door;
+  if (oci::carries_streams(plan.protocol) || door.protocol == "TLS")
+    return stream_conflict(plan.listeners.front(), newcomer);
   for (const auto& [gateway, senior] : plan.listeners)
     if (gateway != newcomer.gateway && covers(senior->hostname, door.hostname))
       return rejection{"HostnameConflict",
@@ -73,6 +75,15 @@ std::set<std::string> hostnames_with_settings(int port, const port_plan& plan,
 }
 
 } // namespace
+
+rejection stream_conflict(const served_listener& senior, const served_listener& newcomer) {
+  const auto& door = *newcomer.door;
+  const bool is_alike = senior.door->protocol == door.protocol;
+  return {is_alike ? "HostnameConflict" : "ProtocolConflict",
+          fmt::format("port {} of the load balancer belongs to an earlier listener of Gateway {}{}",
+                      door.port, to_string(senior.gateway->intent->gateway_key),
+                      is_alike && door.protocol == "TLS" ? ", and OCI does not route by SNI" : "")};
+}
 
 bool port_plan::suits_http2() const {
   return std::ranges::all_of(
@@ -159,7 +170,9 @@ std::optional<rejection> port_allocator::why_not_last(int port) const {
                           && held->second.protocol == oci::grpc_protocol;
   const auto& suite =
       plan.is_secure ? plan.tls.at(plan.listeners.back().door->point()).cipher_suite : "";
-  if (plan.is_secure && (!plan.protocol.empty() || joins_grpc) && !suits_http2(suite))
+  const bool needs_http2 =
+      !oci::carries_streams(plan.protocol) && (!plan.protocol.empty() || joins_grpc);
+  if (plan.is_secure && needs_http2 && !suits_http2(suite))
     return unavailable("OCI's HTTP2 and GRPC listeners need TLS 1.2 or later, and a cipher suite "
                        "whose name starts with oci-default-http2");
   auto limit = limit_passed(port);

@@ -36,6 +36,9 @@ front_map fronts_for(const port_plans& ports, const rules_by_host& rules);
 std::optional<std::string> limit_passed_by(const front_map& fronts, const occupancy& held,
                                            const oci::limits& limits);
 
+/// Why `newcomer` cannot share the port of `senior`, where either carries streams.
+rejection stream_conflict(const served_listener& senior, const served_listener& newcomer);
+
 /// Gives out ports to one listener after another, so the senior ones must come first.
 class port_allocator {
 public:

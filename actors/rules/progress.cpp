@@ -66,16 +66,25 @@ verdict judge_service(const placed_route& route, const comparison& state,
                       const remarks_by_set& remarks) {
   if (!route.suspension.empty())
     return {progress::suspended, route.suspension};
+  if (remarks.contains(route.tag))
+    return {progress::suspended, remarks.at(route.tag)};
   verdict found{progress::serving, {}};
+  if (route.report->id.kind == tls_route::type.name)
+    found.detail = "it does not look at SNI, so the route gets every connection to its port";
   for (const auto& [name, group] : route.sets) {
     const auto& wanted = state.wanted.backend_sets.at(name);
     const auto& remark = remarks.at(name);
     if (wanted.backends.empty())
-      return {progress::no_endpoints, remark + ", so requests get 502"};
+      return {progress::no_endpoints,
+              remark
+                  + (route.report->id.is_stream() ? ", so its traffic is dropped"
+                                                  : ", so requests get 502")};
     if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
       return {progress::reweighing, {}};
     if (!remark.empty())
       found.detail = remark;
+    else if (wanted.fails_open)
+      found.detail = "it cannot tell which of them are healthy, as it has no TCP port to check";
   }
   return found;
 }
@@ -177,7 +186,8 @@ std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id
                                              const std::vector<gateway_input>& gateways,
                                              const failure& why) {
   std::vector<route_outcome> outcomes;
-  for (const auto& [key, route] : place(gateways, {}, names{}, {}).routes)
+  for (const auto& [key, route] :
+       place(gateways, {}, names{}.on(balancer_of(load_balancer_id)), {}).routes)
     outcomes.push_back(outcome_of(load_balancer_id, route, {progress::failed, to_string(why)}));
   return outcomes;
 }

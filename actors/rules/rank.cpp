@@ -41,12 +41,6 @@ bool outranks(const table_entry& one, const table_entry& other) {
   return one.rule_index < other.rule_index;
 }
 
-bool takes(const served_listener& served, const route_report& route) {
-  return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
-    return takes(*served.door, served.gateway->intent->gateway_key, applicant_of(route), parent);
-  });
-}
-
 void add_route(route_table& table, const shared<route_report>& route, const std::string& door,
                bool mixes_kinds) {
   for (const auto& hostname : intersect(door, route->hostnames)) {
@@ -61,6 +55,12 @@ void add_route(route_table& table, const shared<route_report>& route, const std:
 }
 
 } // namespace
+
+bool served_listener::takes(const route_report& route) const {
+  return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
+    return rules::takes(*door, gateway->intent->gateway_key, applicant_of(route), parent);
+  });
+}
 
 const termination* served_listener::ending() const {
   const auto found = gateway->intent->terminations.find(door->point());
@@ -88,7 +88,7 @@ route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds
   route_table table;
   for (const auto& served : listeners)
     for (const auto& route : served.gateway->routes)
-      if (takes(served, *route))
+      if (served.takes(*route))
         add_route(table, route, served.door->hostname, mixes_kinds);
   for (const auto& hostname : covered_hostnames(listeners))
     table.push_back({hostname, hostname});

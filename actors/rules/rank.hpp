@@ -41,7 +41,8 @@ struct served_listener {
   const gateway_input* gateway = nullptr;
   const listener* door = nullptr;
 
-  /// Null for plain HTTP.
+  bool takes(const route_report& route) const;
+  /// Null unless it ends TLS.
   const termination* ending() const;
   /// The index term of the Gateway or ListenerSet that it belongs to, and that one's generation.
   std::pair<std::string, std::int64_t> owner() const;

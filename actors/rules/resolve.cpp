@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace troupe::rules {
 namespace {
@@ -22,8 +23,14 @@ reference reference_to(const route& subject, const backend_ref& ref) {
   return {subject.route_kind().name, subject.meta.key.ns, ref.target};
 }
 
-service_port port_of(const backend_ref& ref) {
-  return {ref.target.key, ref.port.value_or(0)};
+/// Nothing if the text is not a port; 0 if it is empty.
+std::optional<int> parse_port(const std::string& text) {
+  constexpr int highest_port = 65'535;
+  const auto* const end = text.data() + text.size();
+  int port = 0;
+  const bool is_port = std::from_chars(text.data(), end, port) == std::from_chars_result{end}
+                       && port >= 1 && port <= highest_port;
+  return is_port || text.empty() ? std::optional{port} : std::nullopt;
 }
 
 std::optional<std::string> unsupported_field(const route_rule& rule) {
@@ -73,12 +80,21 @@ public:
   }
 
 private:
+  bool is_udp() const { return &subject_.route_kind() == &udp_route::type; }
+
+  service_port port_of(const backend_ref& ref) const {
+    return {ref.target.key, ref.port.value_or(0), is_udp()};
+  }
+
   resolved_rule resolve_rule(const route_rule& rule) {
     auto served = with_matches_of(rule);
     auto backends = check_backends(rule);
     auto identity = identity_of(rule);
     if (const auto unsupported = unsupported_field(rule)) {
       served.why_closed = fmt::format("spec.rules[{}].{}", resolved_.rules.size(), *unsupported);
+      resolved_.unsupported.push_back(served.why_closed);
+    } else if (!parse_port(subject_.health_check_port)) {
+      served.why_closed = "the annotation for its health check port is not a port number";
       resolved_.unsupported.push_back(served.why_closed);
     } else if (rule.redirection) {
       served.redirection = rule.redirection;
@@ -111,7 +127,8 @@ private:
   void add_backends(resolved_rule& served, std::vector<checked_backend> backends,
                     std::string identity) {
     leave_out_odd_ones(backends);
-    backend_group group{.identity = backends.size() > 1 ? std::move(identity) : ""};
+    backend_group group{.identity = backends.size() > 1 ? std::move(identity) : "",
+                        .health_check_port = parse_port(subject_.health_check_port).value_or(0)};
     std::string why_broken;
     for (const auto& each : backends) {
       group.members.push_back({each.member.target, each.member.weight, each.broken.has_value()});
@@ -123,7 +140,9 @@ private:
     }
     if (std::ranges::all_of(group.members, &weighted_backend::is_left_out)) {
       served.why_closed = why_broken;
-      resolved_.backend_trouble = "a rule's backend is not resolved, so its requests get 502";
+      resolved_.backend_trouble = subject_.id().is_stream()
+                                      ? "its backend is not resolved, so its traffic is dropped"
+                                      : "a rule's backend is not resolved, so its requests get 502";
       return;
     }
     if (!why_broken.empty() && resolved_.backend_trouble.empty())
@@ -159,13 +178,13 @@ private:
     if (checked.broken)
       return checked;
     const auto& backend = *find_in(found_.services, ref.target.key);
+    const auto* const transport = is_udp() ? "UDP" : "TCP";
     const auto port = std::ranges::find_if(backend.ports, [&](const service::port& each) {
-      return each.number == ref.port && each.protocol == "TCP";
+      return each.number == ref.port && each.protocol == transport;
     });
     if (port == backend.ports.end())
-      checked.broken = {
-          "BackendNotFound",
-          fmt::format("{} has no TCP port {}", describe(ref.target), checked.member.target.port)};
+      checked.broken = {"BackendNotFound", fmt::format("{} has no {} port {}", describe(ref.target),
+                                                       transport, checked.member.target.port)};
     else
       secure(checked, backend, *port);
     return checked;
@@ -202,6 +221,8 @@ private:
   }
 
   std::optional<std::string> why_not_spoken(const std::string& app_protocol, bool uses_tls) const {
+    if (subject_.id().is_stream())
+      return std::nullopt;
     if (app_protocol == "kubernetes.io/h2c")
       return "OCI never sends HTTP/2 in the clear";
     if (app_protocol == "grpc" && &subject_.route_kind() != &grpc_route::type)

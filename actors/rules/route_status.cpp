@@ -15,7 +15,9 @@ using progress = route_outcome::progress;
 const std::string limit_reason = "LimitExceeded";
 const std::string turned_away_reason = "PortCarriesOtherKind";
 
-std::string list_unsupported(const resolution& resolved) {
+std::string list_unsupported(const resolution& resolved, bool is_stream) {
+  if (is_stream)
+    return fmt::format("{}, so its traffic is dropped", fmt::join(resolved.unsupported, "; "));
   return fmt::format("{}; where OCI can match such a rule, its requests get 502",
                      fmt::join(resolved.unsupported, "; "));
 }
@@ -35,7 +37,8 @@ class parent_judge {
 public:
   parent_judge(const route& subject, const route_findings& found, const parent_findings& parent,
                condition_editor conditions)
-      : resolved_(found.resolved),
+      : is_stream_(subject.id().is_stream()),
+        resolved_(found.resolved),
         parent_(*parent.parent),
         outcome_(parent.outcome),
         statuses_(parent.set ? parent.set->status.listeners : parent_.status.listeners),
@@ -47,8 +50,9 @@ public:
     conditions_.judge("Accepted", refusal, "the route is attached");
     conditions_.judge("ResolvedRefs", resolved_.broken_reference, "all references are resolved");
     if (!refusal && !resolved_.unsupported.empty())
-      conditions_.set("PartiallyInvalid", truth::yes,
-                      {"UnsupportedValue", "Dropped Rule: " + list_unsupported(resolved_)});
+      conditions_.set(
+          "PartiallyInvalid", truth::yes,
+          {"UnsupportedValue", "Dropped Rule: " + list_unsupported(resolved_, is_stream_)});
     else
       conditions_.remove("PartiallyInvalid");
 
@@ -66,7 +70,7 @@ private:
     if (attached_.refusal)
       return attached_.refusal;
     if (resolved_.is_wholly_unsupported())
-      return rejection{"UnsupportedValue", list_unsupported(resolved_)};
+      return rejection{"UnsupportedValue", list_unsupported(resolved_, is_stream_)};
     if (outcome_ && outcome_->state == progress::over_limit)
       return rejection{limit_reason, outcome_->detail};
     if (outcome_ && outcome_->state == progress::turned_away)
@@ -126,6 +130,7 @@ private:
            && std::ranges::any_of(attached_.listeners, is_open);
   }
 
+  bool is_stream_;
   const resolution& resolved_;
   const gateway& parent_;
   shared<route_outcome> outcome_;
@@ -137,13 +142,13 @@ private:
 } // namespace
 
 std::vector<parent_status> status_of(const route& subject, const route_findings& found,
-                                     const std::string& controller_name, const observation& seen) {
-  std::vector<parent_ref> refs;
-  refs.reserve(found.parents.size());
+                                     const entry_filter& is_ours, const observation& seen) {
+  std::vector<parent_status> wanted;
+  wanted.reserve(found.parents.size());
   for (const auto& parent : found.parents)
-    refs.push_back(parent.ref);
+    wanted.push_back({parent.ref, parent.controller_name});
   return with_entries_for(
-      subject.status, refs, controller_name, [&](std::size_t index, parent_status& entry) {
+      subject.status, wanted, is_ours, [&](std::size_t index, parent_status& entry) {
         parent_judge{subject, found, found.parents[index], {entry.conditions, seen}}.judge();
       });
 }

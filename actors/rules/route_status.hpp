@@ -15,6 +15,7 @@ struct parent_findings {
   shared<route_outcome> outcome;
   shared<listener_set> set;
   bool is_set_allowed = true;
+  std::string controller_name;
 };
 
 struct route_findings {
@@ -25,6 +26,6 @@ struct route_findings {
 
 /// The route's `status.parents`, with other controllers' entries as they were.
 std::vector<parent_status> status_of(const route& subject, const route_findings& found,
-                                     const std::string& controller_name, const observation& seen);
+                                     const entry_filter& is_ours, const observation& seen);
 
 } // namespace troupe::rules

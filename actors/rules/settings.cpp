@@ -131,6 +131,11 @@ std::optional<std::string> check_complete(const gateway_settings& settings) {
   if (!settings.load_balancer_id && !can_create)
     return "the configs of the Gateway and its class must give either loadBalancerId, or "
            "compartmentId and subnetIds";
+  if (settings.load_balancer_id && balancer_of(*settings.load_balancer_id) != settings.type)
+    return settings.type == balancer::network
+               ? "loadBalancerId must name a network load balancer, for this GatewayClass"
+               : "loadBalancerId names a network load balancer, which needs a class of the "
+                 "network-load-balancer controller";
   return check_bandwidth(settings);
 }
 
@@ -145,17 +150,18 @@ oci::new_load_balancer describe_new(const gateway_settings& settings, const meta
       .groups = {{groups.begin(), groups.end()}},
       .reserved_ip_ids = settings.reserved_ip_ids.value_or(id_list{}),
       .tags = settings.freeform_tags.value_or(string_map{}),
-      .defined_tags = settings.defined_tags.value_or(std::map<std::string, string_map>{})};
+      .defined_tags = settings.defined_tags.value_or(std::map<std::string, string_map>{}),
+      .type = settings.type};
   description.tags[owner_tag] = gateway.uid;
   return description;
 }
 
 std::string fingerprint(const oci::new_load_balancer& description) {
-  const auto& [name, compartment, subnets, is_private, shape, groups, reserved, tags, defined] =
-      description;
-  return digest(fmt::format("{} {} {} {} {} {} {} {} {} {}", name, compartment, subnets, is_private,
-                            shape.minimum_mbps, shape.maximum_mbps, groups.ids, reserved, tags,
-                            defined),
+  const auto& [name, compartment, subnets, is_private, shape, groups, reserved, tags, defined,
+               type] = description;
+  return digest(fmt::format("{} {} {} {} {} {} {} {} {} {}{}", name, compartment, subnets,
+                            is_private, shape.minimum_mbps, shape.maximum_mbps, groups.ids,
+                            reserved, tags, defined, type == balancer::network ? " network" : ""),
                 16);
 }
 

@@ -13,6 +13,10 @@ namespace {
 const std::string bad_certificate = "InvalidCertificateRef";
 
 const client_validation& validation_for(const listener& door, const gateway& parent) {
+  // The Gateway API asks for client certificates on HTTPS listeners only.
+  static const client_validation none;
+  if (door.protocol != "HTTPS")
+    return none;
   const auto own = parent.validation_by_port.find(door.port);
   return own == parent.validation_by_port.end() ? parent.usual_validation : own->second;
 }
@@ -49,6 +53,8 @@ public:
     if (const auto why = unsupported_mix())
       return {.refusal = {{"UnsupportedValue", *why}}};
 
+    if (door_.protocol == "TLS")
+      ending_.protocol = oci::tcp_protocol;
     if (!ending_.certificates.empty())
       ending_.certificates.front().hostname = door_.hostname;
     else
@@ -65,6 +71,8 @@ private:
     const bool has_certificate_id = !ending_.certificates.empty();
     if (door_.tls.is_passthrough)
       return "tls.mode Passthrough is not supported on an HTTPS listener";
+    if (door_.protocol == "TLS" && !ending_.protocol.empty())
+      return "the option " + protocol_option + " is only for HTTPS listeners";
     if (has_certificate_id && !door_.tls.certificates.empty())
       return "tls.certificateRefs cannot go with the option " + certificate_option;
     if (validation.allows_insecure_fallback)
@@ -100,7 +108,7 @@ private:
   void add_further(const object_ref& target, const key_pair& keys) {
     const auto before = ending_.certificates.size();
     for (const auto& name : keys.dns_names)
-      if (name != door_.hostname && covers(door_.hostname, name)
+      if (door_.protocol == "HTTPS" && name != door_.hostname && covers(door_.hostname, name)
           && !is_named_by(names_so_far_, name))
         ending_.certificates.push_back({name, target.key, "", keys});
     if (ending_.certificates.size() == before)

@@ -1,6 +1,6 @@
 #pragma once
 
-// What an HTTPS listener's `tls` means, given the Secrets and ConfigMaps that it names.
+// What an HTTPS or TLS listener's `tls` means, given the Secrets and ConfigMaps that it names.
 
 #include "actors/rules/references.hpp"
 #include "messages/reports.hpp"

@@ -14,6 +14,7 @@ namespace {
 using version_set = std::set<std::string>;
 
 const std::string acknowledging_option = "oci.oraclecloud.com/backend-hostname-validation";
+const std::string bundles_option = "oci.oraclecloud.com/trusted-ca-bundle-ocids";
 const std::string depth_option = "oci.oraclecloud.com/verify-depth";
 const std::string resumption_option = "oci.oraclecloud.com/session-resumption";
 
@@ -72,6 +73,13 @@ public:
     return value;
   }
 
+  std::set<std::string> take_list(const std::string& key) {
+    auto list = take(key);
+    std::ranges::replace(list, ',', ' ');
+    std::istringstream words{list};
+    return {std::istream_iterator<std::string>{words}, {}};
+  }
+
   /// A suite alone implies its versions. Both are empty if neither is set.
   std::pair<version_set, std::string> take_ciphers() {
     auto versions = take_versions();
@@ -115,10 +123,7 @@ public:
 private:
   version_set take_versions() {
     static const version_set known{"TLSv1", "TLSv1.1", tls_12, tls_13};
-    auto list = take(versions_option);
-    std::ranges::replace(list, ',', ' ');
-    std::istringstream words{list};
-    version_set versions{std::istream_iterator<std::string>{words}, {}};
+    auto versions = take_list(versions_option);
     if (!std::ranges::includes(known, versions))
       refuse(versions_option, fmt::format("must list some of {}", fmt::join(known, ", ")));
     return versions;
@@ -155,6 +160,9 @@ result<oci::tls_settings> read_policy_options(const string_map& options) {
     read.versions = usual_tls_versions;
   if (read.cipher_suite.empty())
     read.cipher_suite = usual_cipher_suite(read.versions);
+  read.authority_ids = reader.take_list(bundles_option);
+  if (!std::ranges::all_of(read.authority_ids, is_ocid))
+    reader.refuse(bundles_option, "must list OCIDs");
   read.verify_depth = reader.take_depth();
   read.resumes_sessions = reader.take_one_of(resumption_option, {"true", "false"}) == "true";
   return reader.finish(std::move(read));

@@ -1,9 +1,9 @@
 #include "adapters/cli/connect.hpp"
 
 #include "adapters/http/blocking.hpp"
-#include "adapters/oci/api_client.hpp"
 #include "adapters/oci/regions.hpp"
 #include "adapters/system/first_of.hpp"
+#include "adapters/takeover/takeover.hpp"
 
 #include <algorithm>
 #include <set>
@@ -37,7 +37,15 @@ public:
 
   oci::client_options options() {
     auto keys = choose_keys();
-    return {endpoint("iaas", given_.oci_endpoint, "oci-endpoint"), tls_, proxies_, std::move(keys)};
+    return {endpoint("iaas", given_.oci_endpoint, "oci-endpoint"),
+            tls_,
+            proxies_,
+            std::move(keys),
+            {},
+            {},
+            endpoint("network-load-balancer-api",
+                     first_of({given_.oci_network_endpoint, given_.oci_endpoint}),
+                     "oci-network-endpoint", "oci.")};
   }
 
 private:
@@ -93,11 +101,12 @@ private:
   }
 
   http::url endpoint(const std::string& service, const std::string& chosen,
-                     const std::string& setting) const {
+                     const std::string& setting, const std::string& zone = {}) const {
     if (!chosen.empty())
       return required(http::url::parse(chosen), setting);
     const auto region = first_of({region_, process_environment("OCI_REGION")});
-    return required(oci::service_endpoint(service, region, process_environment), "oci-region");
+    return required(oci::service_endpoint(service, region, process_environment, zone),
+                    "oci-region");
   }
 
   const http::event_loop& loop_;
@@ -125,6 +134,26 @@ std::vector<std::string> watched_namespaces(const config::settings& given, const
   return {distinct.begin(), distinct.end()};
 }
 
+std::vector<kubernetes::codec> every_codec() {
+  auto all = kubernetes::all_codecs();
+  std::ranges::move(takeover::codecs(), std::back_inserter(all));
+  return all;
+}
+
+gateway_options gateway_options_from(const config::settings& given) {
+  gateway_options options{.controller_name = given.controller_name,
+                          .naming = rules::names{given.resource_prefix},
+                          .drift_interval = given.drift_interval};
+  // An installation with a name of its own must not compete for the usual one's network classes.
+  const auto network_name = first_of(
+      {given.network_controller_name, given.controller_name == config::usual_controller_name
+                                          ? config::usual_network_controller_name
+                                          : ""});
+  if (!network_name.empty())
+    options.other_controllers[network_name] = balancer::network;
+  return options;
+}
+
 bool is_oci_set_up(const config::settings& given) {
   std::error_code unreadable;
   return given.oci_auth != config::oci_credentials::config_file
@@ -133,14 +162,13 @@ bool is_oci_set_up(const config::settings& given) {
          || unreadable;
 }
 
-result<std::shared_ptr<oci::cloud>> connect_to_oci(const http::event_loop& loop,
-                                                   const config::settings& given,
-                                                   std::shared_ptr<metrics> meter) {
+result<oci::clouds> connect_to_oci(const http::event_loop& loop, const config::settings& given,
+                                   std::shared_ptr<metrics> meter) {
   try {
     auto options = oci_setup{loop, given}.options();
     options.user_agent = user_agent;
     options.meter = std::move(meter);
-    return oci::make_client(loop, std::move(options));
+    return oci::make_clients(loop, std::move(options));
   } catch (const std::invalid_argument& wrong) {
     return failure{fault::rejected, wrong.what()};
   }

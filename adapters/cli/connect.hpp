@@ -2,10 +2,12 @@
 
 // From settings to clients.
 
+#include "actors/common/gateway_options.hpp"
 #include "adapters/http/event_loop.hpp"
 #include "adapters/kubernetes/access.hpp"
+#include "adapters/kubernetes/codec.hpp"
+#include "adapters/oci/api_client.hpp"
 #include "config/settings.hpp"
-#include "messages/cloud.hpp"
 #include "messages/metrics.hpp"
 
 namespace troupe::cli {
@@ -17,11 +19,16 @@ std::string own_namespace(const config::settings& given, const kubernetes::acces
 /// Empty for all.
 std::vector<std::string> watched_namespaces(const config::settings& given, const std::string& own);
 
+/// Those of every kind that Troupe may watch.
+std::vector<kubernetes::codec> every_codec();
+
+/// Without its clouds.
+gateway_options gateway_options_from(const config::settings& given);
+
 /// Whether anything points at credentials for OCI.
 bool is_oci_set_up(const config::settings& given);
 
-result<std::shared_ptr<oci::cloud>> connect_to_oci(const http::event_loop& loop,
-                                                   const config::settings& given,
-                                                   std::shared_ptr<metrics> meter);
+result<oci::clouds> connect_to_oci(const http::event_loop& loop, const config::settings& given,
+                                   std::shared_ptr<metrics> meter);
 
 } // namespace troupe::cli

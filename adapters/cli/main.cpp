@@ -3,6 +3,7 @@
 #include "adapters/system/first_of.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/text.hpp"
+#include "adapters/takeover/old_settings.hpp"
 #include "adapters/terminal/commands.hpp"
 #include "config/parsers.hpp"
 
@@ -132,7 +133,7 @@ result<config::settings> read_settings(config::sources given) {
       return content.error();
     given.file_content = *content;
   }
-  return config::resolve(given);
+  return takeover::resolve_with_old_variables(given);
 }
 
 void reclaim_url(arguments& given) {
@@ -182,8 +183,14 @@ int run(int argc, char** argv) {
   troupe.require_subcommand(1);
   arguments given;
   add_commands(troupe, given);
+  const auto words = takeover::translate_flags({argv + 1, argv + argc});
+  if (!words) {
+    complain(words.error().message);
+    return exit_bad_input;
+  }
   try {
-    troupe.parse(argc, argv);
+    // CLI11 takes them from the back.
+    troupe.parse(std::vector<std::string>{words->rbegin(), words->rend()});
   } catch (const CLI::ParseError& wrong) {
     return troupe.exit(wrong) == 0 ? 0 : exit_bad_input;
   }

@@ -7,6 +7,7 @@
 #include "adapters/plan/plan.hpp"
 #include "adapters/system/first_of.hpp"
 #include "adapters/system/text.hpp"
+#include "adapters/takeover/takeover.hpp"
 
 #include <iostream>
 
@@ -28,8 +29,7 @@ public:
     const auto how = find_cluster(given_);
     if (!how)
       return how.error();
-    const auto api =
-        kubernetes::make_client(loop_, *how, {kubernetes::all_codecs(), {}, user_agent});
+    const auto api = kubernetes::make_client(loop_, *how, {every_codec(), {}, user_agent});
     if (!api)
       return api.error();
     api_ = *api;
@@ -37,15 +37,12 @@ public:
     return how->ns;
   }
 
-  result<plan::live_state> read() {
+  result<plan::live_state> read(const std::vector<const kind*>& kinds) {
     plan::live_state state{
         .fetch = [this](const kind& type, const object_key& key) { return fetch(type, key); },
-        .cloud = {[this](const std::string& id) { return ask(&oci::cloud::get, id); },
-                  [this](const std::string& id) { return ask(&oci::cloud::list, id); },
-                  [this](const std::string& address) {
-                    return ask(&oci::cloud::find_reserved_ip, address);
-                  }}};
-    for (const auto* type : plan::kinds_to_list())
+        .cloud = reader_of(&oci::clouds::load_balancers),
+        .network_cloud = reader_of(&oci::clouds::network)};
+    for (const auto* type : kinds)
       for (const auto& ns :
            type->namespaced && !namespaces_.empty() ? namespaces_ : std::vector<std::string>{""})
         if (const auto listed = list({type, ns}, state.objects[type]); !listed)
@@ -83,22 +80,32 @@ private:
                              "cannot read " + std::string{type.name} + " " + to_string(key));
   }
 
+  using service = std::shared_ptr<oci::cloud> oci::clouds::*;
+
+  plan::cloud_reader reader_of(service api) {
+    return {[this, api](const std::string& id) { return ask(api, &oci::cloud::get, id); },
+            [this, api](const std::string& id) { return ask(api, &oci::cloud::list, id); },
+            [this, api](const std::string& address) {
+              return ask(api, &oci::cloud::find_reserved_ip, address);
+            }};
+  }
+
   /// OCI's credentials are needed only if there is something to ask it.
   template <class T>
-  result<T> ask(reply<T> (oci::cloud::*call)(std::string), const std::string& id) {
+  result<T> ask(service api, reply<T> (oci::cloud::*call)(std::string), const std::string& id) {
     if (!cloud_) {
       const auto connected = connect_to_oci(loop_, given_, std::make_shared<no_metrics>());
       if (!connected)
         return failure{fault::rejected, connected.error().message};
       cloud_ = *connected;
     }
-    return http::wait_for(loop_, (*cloud_.*call)(id));
+    return http::wait_for(loop_, (*((*cloud_).*api).*call)(id));
   }
 
   const config::settings& given_;
   http::event_loop loop_;
   std::shared_ptr<cluster> api_;
-  std::shared_ptr<oci::cloud> cloud_;
+  std::optional<oci::clouds> cloud_;
   std::vector<std::string> namespaces_;
 };
 
@@ -115,10 +122,13 @@ result<plan::blueprint> draw_up(const planning_options& options, const config::s
   auto input = sources.paths.empty() ? manifests::reading{} : manifests::read(sources);
   if (!input)
     return input.error();
-  plan::plan_request request{std::move(*input), std::nullopt, given.controller_name,
-                             rules::names{given.resource_prefix}};
+  plan::plan_request request{std::move(*input), std::nullopt, gateway_options_from(given)};
+  if (given.takes_over)
+    request.extend = [](runtime_options& runtime, gateway_options& gateways) {
+      takeover::enable(runtime, gateways, takeover::purpose::plan);
+    };
   if (options.is_live) {
-    auto state = reader.read();
+    auto state = reader.read(plan::kinds_to_list(request));
     if (!state)
       return state.error();
     request.live = std::move(*state);

@@ -11,6 +11,7 @@
 #include "adapters/kubernetes/api_client.hpp"
 #include "adapters/system/cpu_limit.hpp"
 #include "adapters/system/first_of.hpp"
+#include "adapters/takeover/takeover.hpp"
 #include "adapters/telemetry/logging.hpp"
 
 #include <fmt/core.h>
@@ -58,7 +59,7 @@ result<runtime_options> connect_to_cluster(const event_loops& loops, const kuber
   const auto replica = first_of({given.replica_name, process_environment("POD_NAME"), host_name()});
   const auto home = own_namespace(given, how);
 
-  kubernetes::client_options client{kubernetes::all_codecs(), replica, user_agent};
+  kubernetes::client_options client{every_codec(), replica, user_agent};
   const auto api = kubernetes::make_client(loops.kubernetes, how, client);
   // A renewal that hangs must leave time for another.
   client.timeout = given.renew_deadline / 2;
@@ -93,10 +94,12 @@ result<done> add_gateway_module(runtime_options& options, const http::event_loop
   const auto cloud = connect_to_oci(loop, given, options.meter);
   if (!cloud)
     return cloud.error();
-  add_gateway_api(options, {.controller_name = given.controller_name,
-                            .cloud = *cloud,
-                            .naming = rules::names{given.resource_prefix},
-                            .drift_interval = given.drift_interval});
+  auto gateways = gateway_options_from(given);
+  gateways.cloud = cloud->load_balancers;
+  gateways.network_cloud = cloud->network;
+  if (given.takes_over)
+    takeover::enable(options, gateways, takeover::purpose::run);
+  add_gateway_api(options, std::move(gateways));
   return done{};
 }
 

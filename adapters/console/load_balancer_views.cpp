@@ -4,7 +4,7 @@
 #include "actors/rules/forecast.hpp"
 #include "adapters/console/latest_reports.hpp"
 #include "adapters/console/responses.hpp"
-#include "adapters/oci/wire.hpp"
+#include "adapters/oci/network_wire.hpp"
 #include "adapters/views/explanation.hpp"
 #include "adapters/views/parts.hpp"
 
@@ -100,8 +100,9 @@ json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
       .add_or_null("waitingFor", shown->absentee)
       .add("errors", json::array(shown->errors))
       .add("limits", encode_limits(known, ahead.end_state))
-      .add("desired", known.serving ? json::value{oci::encode(aim.wanted)} : nullptr)
-      .add("observed", observed != nullptr ? json::value{oci::encode(*observed)} : nullptr)
+      .add("desired", known.serving ? json::value{oci::encode(known.id, aim.wanted)} : nullptr)
+      .add("observed",
+           observed != nullptr ? json::value{oci::encode(known.id, *observed)} : nullptr)
       .add("parts", json::array(views::compare(aim.wanted, observed, aim.ours), encode_part))
       .add("inFlight", shown->writing ? json::value{encode_write(*shown->writes.front())} : nullptr)
       .add("queue", json::array(ahead.writes, encode_expected))

@@ -135,6 +135,7 @@ private:
                                    query parameters) const {
     if (!where.name.empty())
       parameters.emplace_back("fieldSelector", "metadata.name=" + where.name);
+    parameters.emplace_back("labelSelector", where.type->label_selector);
     auto sent = request_to(api_.server().below(path_of(*where.type, where.ns), parameters));
     if (where.type->loaded_on_demand)
       sent.headers["accept"] = "application/json;as=" + metadata_kind + ";g=meta.k8s.io;v=v1";

@@ -105,6 +105,9 @@ void fill_gateway(json::view source, gateway& into) {
   const auto spec = source["spec"];
   into.record =
       decode_record(source["metadata"]["annotations"][record_annotation].text(), into.meta.uid);
+  for (const auto& [key, value] : source["metadata"]["annotations"].members())
+    if (key.starts_with(troupe_group) && key != record_annotation)
+      into.annotations[key] = value.text();
   into.class_name = spec["gatewayClassName"].text();
   into.listeners = decode_listeners(spec["listeners"], into.meta.key.ns);
   into.parameters = decode_parameters(spec["infrastructure"]["parametersRef"], into.meta.key.ns);
@@ -183,15 +186,10 @@ std::vector<codec> gateway_codecs() {
   gateways.encode_annotations = encoder(encode_gateway_annotations);
   auto sets = codec_for<listener_set>(fill_listener_set);
   sets.encode_status = encoder(encode_listener_set_status);
-  return {classes,
-          gateways,
-          sets,
-          codec_for<reference_grant>(fill_grant),
-          http_route_codec(),
-          grpc_route_codec(),
-          backend_tls_policy_codec(),
-          gateway_config_codec(),
-          config_map_codec()};
+  auto all = route_codecs();
+  all.insert(all.end(), {classes, gateways, sets, codec_for<reference_grant>(fill_grant),
+                         backend_tls_policy_codec(), gateway_config_codec(), config_map_codec()});
+  return all;
 }
 
 } // namespace troupe::kubernetes

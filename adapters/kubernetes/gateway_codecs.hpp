@@ -5,8 +5,8 @@
 
 namespace troupe::kubernetes {
 
-codec http_route_codec();
-codec grpc_route_codec();
+/// One for each kind of route.
+std::vector<codec> route_codecs();
 codec backend_tls_policy_codec();
 codec gateway_config_codec();
 codec config_map_codec();

@@ -3,10 +3,37 @@
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
 
+#include <array>
+
 namespace troupe::kubernetes {
 namespace {
 
 using origin = load_balancer_claim::origin;
+
+constexpr auto inherited_parts =
+    std::to_array<std::pair<std::string_view, string_map inheritance::*>>(
+        {{"listeners", &inheritance::listeners},
+         {"routingPolicies", &inheritance::policies},
+         {"backendSets", &inheritance::backend_sets},
+         {"certificates", &inheritance::certificates},
+         {"rules", &inheritance::rules}});
+
+inheritance decode_inheritance(json::view source) {
+  inheritance decoded;
+  for (const auto& [key, part] : inherited_parts)
+    decoded.*part = source[key].text_map();
+  for (const auto& port : source["http2Ports"].items())
+    decoded.http2_ports.insert(port.integer());
+  return decoded;
+}
+
+json::value encode_inheritance(const inheritance& inherited) {
+  json::object encoded;
+  for (const auto& [key, part] : inherited_parts)
+    encoded.add_unless_empty(key, inherited.*part);
+  return encoded.add_if(!inherited.http2_ports.empty(), "http2Ports",
+                        json::array(inherited.http2_ports));
+}
 
 load_balancer_claim decode_claim(json::view claim) {
   const auto how = claim["origin"].text();
@@ -15,6 +42,7 @@ load_balancer_claim decode_claim(json::view claim) {
   if (claim["backendMode"])
     decoded.terms.backend_mode = claim["backendMode"].text();
   decoded.terms.limits = claim["limits"].maybe(decode_limits);
+  decoded.inherited = decode_inheritance(claim["inherited"]);
   if (how == "created")
     decoded.how = origin::created;
   else if (how == "discarded")
@@ -31,7 +59,8 @@ json::object encode_claim(const load_balancer_claim& claim) {
       .add("origin", origins.at(static_cast<std::size_t>(claim.how)))
       .add_unless_empty("backendMode", claim.terms.backend_mode.value_or(""))
       .add_if(claim.terms.limits.has_value(), "limits",
-              claim.terms.limits.value_or(limit_overrides{}));
+              claim.terms.limits.value_or(limit_overrides{}))
+      .add_if(claim.inherited != inheritance{}, "inherited", encode_inheritance(claim.inherited));
 }
 
 load_balancer_record decode_fields(json::view source) {
@@ -46,7 +75,9 @@ load_balancer_record decode_fields(json::view source) {
                        .serial = creation["serial"].integer(),
                        .failures = creation["failures"].integer(),
                        .last_failure = creation["lastFailure"].text(),
-                       .inputs = creation["inputs"].text()}};
+                       .inputs = creation["inputs"].text(),
+                       .type = creation["network"].boolean() ? balancer::network
+                                                             : balancer::load_balancer}};
 }
 
 json::value encode_creation(const creation_record& creation) {
@@ -56,7 +87,8 @@ json::value encode_creation(const creation_record& creation) {
       .add("serial", creation.serial)
       .add_if(creation.failures > 0, "failures", creation.failures)
       .add_unless_empty("lastFailure", creation.last_failure)
-      .add_unless_empty("inputs", creation.inputs);
+      .add_unless_empty("inputs", creation.inputs)
+      .add_if(creation.type == balancer::network, "network", true);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "adapters/system/system.hpp"
 
 namespace troupe::kubernetes {
 namespace {
@@ -51,7 +52,7 @@ void note_other_fields(json::view source, route_rule& rule) {
 using match_decoder = route_match (*)(json::view);
 
 route_rule decode_rule(json::view source, const std::string& route_ns, match_decoder decode) {
-  route_rule rule;
+  route_rule rule{.name = source["name"].text()};
   if (auto matches = source["matches"].each(decode); !matches.empty())
     rule.matches = std::move(matches);
   decode_filters(source, rule);
@@ -63,7 +64,15 @@ route_rule decode_rule(json::view source, const std::string& route_ns, match_dec
   return rule;
 }
 
-void fill_route(json::view source, route& into, match_decoder decode) {
+std::string health_check_port_in(json::view annotations) {
+  return trimmed(annotations["oke-gateway-api.jenyay.io/health-check-port"].text(
+      annotations["oke-gateway-api.gemyago.github.io/nlb-udp-health-check-port"].text()));
+}
+
+void fill_route(json::view source, route& into) {
+  const auto decode = &into.route_kind() == &grpc_route::type ? decode_grpc_match : decode_match;
+  if (&into.route_kind() == &udp_route::type)
+    into.health_check_port = health_check_port_in(source["metadata"]["annotations"]);
   const auto spec = source["spec"];
   into.parents = spec["parentRefs"].each(decode_parent);
   into.hostnames = spec["hostnames"].texts();
@@ -86,14 +95,6 @@ json::value encode_parent(const parent_ref& ref) {
 
 json::value encode_route_status(const route& subject) {
   return json::object{}.add("parents", encode_parent_entries(subject.status, "parentRef"));
-}
-
-template <class Route>
-codec route_codec(match_decoder decode) {
-  auto routes = codec_for<Route>(
-      [decode](json::view source, route& into) { fill_route(source, into, decode); });
-  routes.encode_status = encoder(encode_route_status);
-  return routes;
 }
 
 } // namespace
@@ -123,12 +124,13 @@ json::value encode_parent_entries(const std::vector<parent_status>& entries, con
   });
 }
 
-codec http_route_codec() {
-  return route_codec<http_route>(decode_match);
-}
-
-codec grpc_route_codec() {
-  return route_codec<grpc_route>(decode_grpc_match);
+std::vector<codec> route_codecs() {
+  std::vector<codec> all;
+  for_each_route_kind([&]<class Route>() {
+    all.push_back(codec_for<Route>(fill_route));
+    all.back().encode_status = encoder(encode_route_status);
+  });
+  return all;
 }
 
 } // namespace troupe::kubernetes

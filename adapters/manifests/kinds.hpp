@@ -30,6 +30,9 @@ schema reference_grant_schema();
 schema listener_set_schema();
 schema http_route_schema();
 schema grpc_route_schema();
+/// For TCPRoute and UDPRoute.
+schema stream_route_schema();
+schema tls_route_schema();
 schema backend_tls_policy_schema();
 
 schema gateway_config_schema();

@@ -15,10 +15,18 @@ struct client_options {
   std::string user_agent = "troupe";
   /// May be null.
   std::shared_ptr<metrics> meter;
+  /// The Network Load Balancer API's, if it is another.
+  std::optional<http::url> network_endpoint;
 };
 
-/// The `cloud` port, on OCI's Load Balancer API. Stop the loop before destroying it.
-std::shared_ptr<cloud> make_client(const http::event_loop& loop, client_options options);
+/// The `cloud` port, on each of OCI's load balancing services.
+struct clouds {
+  std::shared_ptr<cloud> load_balancers;
+  std::shared_ptr<cloud> network;
+};
+
+/// They share credentials and connections. Stop the loop before destroying them.
+clouds make_clients(const http::event_loop& loop, client_options options);
 
 /// What an error response says, classed by whether and when it is worth trying again.
 failure failure_from(const http::response& answer);

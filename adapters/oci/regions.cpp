@@ -53,12 +53,12 @@ bool is_region_identifier(const std::string& text) {
 } // namespace
 
 result<http::url> service_endpoint(const std::string& service, const std::string& region,
-                                   const environment& variables) {
+                                   const environment& variables, const std::string& zone) {
   const auto identifier = boost::to_lower_copy(trimmed(region));
   if (!is_region_identifier(identifier))
     return failure{fault::rejected,
                    "\"" + region + "\" is not a region identifier such as us-ashburn-1"};
-  auto endpoint = http::url::parse("https://" + service + "." + identifier + "."
+  auto endpoint = http::url::parse("https://" + service + "." + identifier + "." + zone
                                    + domain_of(identifier, variables));
   if (!endpoint)
     return failure{fault::rejected, "OCI_DEFAULT_REALM is not a domain"};

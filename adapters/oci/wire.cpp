@@ -23,12 +23,7 @@ json::object fields_of(const backend_set& set) {
       .add("policy", set.policy)
       .add("backends", json::array(set.backends, encode_backend))
       .add_if(set.tls.has_value(), "sslConfiguration", encode_tls(set.tls))
-      .add("healthChecker", json::object{}
-                                .add("protocol", set.health.protocol)
-                                .add("port", set.health.port)
-                                .add("intervalInMillis", set.health.interval_ms)
-                                .add("timeoutInMillis", set.health.timeout_ms)
-                                .add("retries", set.health.retries));
+      .add("healthChecker", encode_health_check(set.health));
 }
 
 json::object fields_of(const routing_policy& policy) {
@@ -69,9 +64,8 @@ json::object fields_of(const rule_set& set) {
   return json::object{}.add("items", encode_rules(set.rules));
 }
 
-json::object fields_of(const bandwidth& shape) {
-  return json::object{}
-      .add("shapeName", "flexible")
+json::object with_shape(json::object fields, const bandwidth& shape) {
+  return fields.add("shapeName", "flexible")
       .add("shapeDetails", json::object{}
                                .add("minimumBandwidthInMbps", shape.minimum_mbps)
                                .add("maximumBandwidthInMbps", shape.maximum_mbps));
@@ -113,7 +107,7 @@ struct call_maker {
   }
 
   api_call operator()(const bandwidth& part) const {
-    return {"PUT", {"updateShape"}, fields_of(part).str()};
+    return {"PUT", {"updateShape"}, with_shape({}, part).str()};
   }
 
   api_call operator()(const security_groups& part) const {
@@ -124,24 +118,15 @@ struct call_maker {
 
   template <class Child>
   api_call for_child(const std::string& collection, const Child& child) const {
-    if (action == write::verb::create)
-      return {"POST", {collection}, fields_of(child).add("name", child.name).str()};
-    if (action == write::verb::update)
-      return {"PUT", {collection, child.name}, fields_of(child).str()};
-    return {"DELETE", {collection, child.name}, {}};
+    return child_call(action, collection, child.name, fields_of(child));
   }
 };
 
 // -- Reading --------------------------------------------------------------------------------------
 
 backend_set decode_set(json::view source) {
-  const auto health = source["healthChecker"];
-  const health_check usual;
   backend_set set{.policy = source["policy"].text(),
-                  .health = {health["protocol"].text(), health["port"].integer(),
-                             health["intervalInMillis"].integer(usual.interval_ms),
-                             health["timeoutInMillis"].integer(usual.timeout_ms),
-                             health["retries"].integer(usual.retries)},
+                  .health = decode_health_check(source["healthChecker"]),
                   .has_other_settings = source["sessionPersistenceConfiguration"]
                                         || source["lbCookieSessionPersistenceConfiguration"],
                   .tls = decode_tls(source["sslConfiguration"])};
@@ -171,8 +156,8 @@ listener decode_listener(json::view source) {
           .rule_sets = source["ruleSetNames"].text_set()};
 }
 
-certificate decode_certificate(json::view /*source*/) {
-  return {};
+certificate decode_certificate(json::view source) {
+  return {.chain = source["publicCertificate"].text()};
 }
 
 virtual_hostname decode_hostname(json::view source) {
@@ -181,16 +166,6 @@ virtual_hostname decode_hostname(json::view source) {
 
 rule_set decode_rule_set(json::view source) {
   return {.rules = decode_rules(source["items"])};
-}
-
-template <class Child>
-by_name<Child> decode_children(json::view children, Child (*decode)(json::view)) {
-  by_name<Child> decoded;
-  for (const auto& [name, child] : children.members()) {
-    decoded[name] = decode(child);
-    decoded[name].name = name;
-  }
-  return decoded;
 }
 
 std::vector<std::string> decode_addresses(json::view list) {
@@ -206,6 +181,7 @@ std::vector<std::string> decode_addresses(json::view list) {
 /// A state that is new to us counts as one to wait out.
 lifecycle decode_lifecycle(const std::string& state) {
   static const std::map<std::string, lifecycle> states{{"ACTIVE", lifecycle::active},
+                                                       {"UPDATING", lifecycle::updating},
                                                        {"FAILED", lifecycle::failed},
                                                        {"DELETING", lifecycle::deleting},
                                                        {"DELETED", lifecycle::deleted}};
@@ -216,57 +192,37 @@ lifecycle decode_lifecycle(const std::string& state) {
 } // namespace
 
 api_call to_call(const new_load_balancer& wanted) {
-  const auto by_id = [](const std::string& id) -> json::value {
-    return json::object{}.add("id", id);
-  };
   return {"POST",
           {"loadBalancers"},
-          fields_of(wanted.shape)
-              .add("displayName", wanted.display_name)
-              .add("compartmentId", wanted.compartment_id)
+          with_shape(common_fields_of(wanted), wanted.shape)
               .add("subnetIds", json::array(wanted.subnet_ids))
-              .add("isPrivate", wanted.is_private)
-              .add_if(!wanted.groups.ids.empty(), "networkSecurityGroupIds",
-                      json::array(wanted.groups.ids))
-              .add_if(!wanted.reserved_ip_ids.empty(), "reservedIps",
-                      json::array(wanted.reserved_ip_ids, by_id))
-              .add("freeformTags", wanted.tags)
-              .add_unless_empty("definedTags", wanted.defined_tags)
               .str()};
 }
 
 api_call to_call(const std::string& load_balancer_id, const write& change, secrets keys) {
-  auto call = std::visit(call_maker{change.action, keys}, change.part);
+  auto call = relative_call(change, keys);
   call.path.insert(call.path.begin(), {"loadBalancers", load_balancer_id});
   return call;
 }
 
 json::object encode(const configuration& config) {
-  return json::object{}
-      .add("listeners", encode_children(config.listeners))
-      .add("routingPolicies", encode_children(config.policies))
-      .add("backendSets", encode_children(config.backend_sets))
-      .add("certificates", encode_children(config.certificates))
-      .add("hostnames", encode_children(config.hostnames))
-      .add("ruleSets", encode_children(config.rule_sets));
+  return encode(config, encode_children(config.listeners), encode_children(config.backend_sets));
 }
 
 load_balancer decode_load_balancer(json::view source) {
-  return {.id = source["id"].text(),
-          .state = decode_lifecycle(source["lifecycleState"].text()),
-          .tags = source["freeformTags"].text_map(),
-          .addresses = decode_addresses(source["ipAddresses"]),
-          .config = {.listeners = decode_children(source["listeners"], decode_listener),
-                     .policies = decode_children(source["routingPolicies"], decode_policy),
-                     .backend_sets = decode_children(source["backendSets"], decode_set),
-                     .shape = source["shapeDetails"].maybe([](json::view shape) {
-                       return bandwidth{shape["minimumBandwidthInMbps"].integer(),
-                                        shape["maximumBandwidthInMbps"].integer()};
-                     }),
-                     .groups = security_groups{source["networkSecurityGroupIds"].text_set()},
-                     .certificates = decode_children(source["certificates"], decode_certificate),
-                     .hostnames = decode_children(source["hostnames"], decode_hostname),
-                     .rule_sets = decode_children(source["ruleSets"], decode_rule_set)}};
+  auto found = decode_common_fields(source);
+  auto& config = found.config;
+  config.listeners = decode_children(source["listeners"], decode_listener);
+  config.policies = decode_children(source["routingPolicies"], decode_policy);
+  config.backend_sets = decode_children(source["backendSets"], decode_set);
+  config.certificates = decode_children(source["certificates"], decode_certificate);
+  config.hostnames = decode_children(source["hostnames"], decode_hostname);
+  config.rule_sets = decode_children(source["ruleSets"], decode_rule_set);
+  config.shape = source["shapeDetails"].maybe([](json::view shape) {
+    return bandwidth{shape["minimumBandwidthInMbps"].integer(),
+                     shape["maximumBandwidthInMbps"].integer()};
+  });
+  return found;
 }
 
 reserved_ip decode_reserved_ip(json::view source) {
@@ -286,6 +242,71 @@ work_request decode_work_request(json::view source) {
   request.error_code = details.empty() ? "FAILED" : details.front()["errorCode"].text();
   request.error_message = (details.empty() ? source : details.front())["message"].text();
   return request;
+}
+
+json::object common_fields_of(const new_load_balancer& wanted) {
+  const auto by_id = [](const std::string& id) -> json::value {
+    return json::object{}.add("id", id);
+  };
+  return json::object{}
+      .add("displayName", wanted.display_name)
+      .add("compartmentId", wanted.compartment_id)
+      // Always sent, since the two services have opposite defaults.
+      .add("isPrivate", wanted.is_private)
+      .add_if(!wanted.groups.ids.empty(), "networkSecurityGroupIds", json::array(wanted.groups.ids))
+      .add_if(!wanted.reserved_ip_ids.empty(), "reservedIps",
+              json::array(wanted.reserved_ip_ids, by_id))
+      .add("freeformTags", wanted.tags)
+      .add_unless_empty("definedTags", wanted.defined_tags);
+}
+
+load_balancer decode_common_fields(json::view source) {
+  return {.id = source["id"].text(),
+          .state = decode_lifecycle(source["lifecycleState"].text()),
+          .tags = source["freeformTags"].text_map(),
+          .addresses = decode_addresses(source["ipAddresses"]),
+          .config = {.groups = security_groups{source["networkSecurityGroupIds"].text_set()}}};
+}
+
+api_call child_call(write::verb action, const std::string& collection, const std::string& name,
+                    json::object fields) {
+  if (action == write::verb::create)
+    return {"POST", {collection}, fields.add("name", name).str()};
+  if (action == write::verb::update)
+    return {"PUT", {collection, name}, fields.str()};
+  return {"DELETE", {collection, name}, {}};
+}
+
+api_call relative_call(const write& change, secrets keys) {
+  return std::visit(call_maker{change.action, keys}, change.part);
+}
+
+json::object encode(const configuration& config, const json::object& listeners,
+                    const json::object& backend_sets) {
+  return json::object{}
+      .add("listeners", listeners)
+      .add("routingPolicies", encode_children(config.policies))
+      .add("backendSets", backend_sets)
+      .add("certificates", encode_children(config.certificates))
+      .add("hostnames", encode_children(config.hostnames))
+      .add("ruleSets", encode_children(config.rule_sets));
+}
+
+json::value encode_health_check(const health_check& health) {
+  return json::object{}
+      .add("protocol", health.protocol)
+      .add("port", health.port)
+      .add("intervalInMillis", health.interval_ms)
+      .add("timeoutInMillis", health.timeout_ms)
+      .add("retries", health.retries);
+}
+
+health_check decode_health_check(json::view source) {
+  const health_check usual;
+  return {source["protocol"].text(), source["port"].integer(),
+          source["intervalInMillis"].integer(usual.interval_ms),
+          source["timeoutInMillis"].integer(usual.timeout_ms),
+          source["retries"].integer(usual.retries)};
 }
 
 } // namespace troupe::oci

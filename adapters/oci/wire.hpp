@@ -32,4 +32,30 @@ work_request decode_work_request(json::view source);
 /// Its id is empty if the address is ephemeral.
 reserved_ip decode_reserved_ip(json::view source);
 
+// -- What the Network Load Balancer API has in common with this one -------------------------------
+
+json::object common_fields_of(const new_load_balancer& wanted);
+load_balancer decode_common_fields(json::view source);
+
+/// These two have a path that starts below the load balancer.
+api_call child_call(write::verb action, const std::string& collection, const std::string& name,
+                    json::object fields);
+api_call relative_call(const write& change, secrets keys = secrets::withheld);
+
+json::object encode(const configuration& config, const json::object& listeners,
+                    const json::object& backend_sets);
+
+json::value encode_health_check(const health_check& health);
+health_check decode_health_check(json::view source);
+
+template <class Child>
+by_name<Child> decode_children(json::view children, Child (*decode)(json::view)) {
+  by_name<Child> decoded;
+  for (const auto& [name, child] : children.members()) {
+    decoded[name] = decode(child);
+    decoded[name].name = name;
+  }
+  return decoded;
+}
+
 } // namespace troupe::oci

@@ -12,12 +12,25 @@ constexpr std::string_view not_created_yet = "9999-12-31T23:59:59Z";
 constexpr int first_node_port = 30'000;
 const std::string name_label = "kubernetes.io/metadata.name";
 
+/// Ours are those of the object that is there, since a manifest that lacks them leaves them be.
+string_map stored_annotations(json::view written, const kubernetes::codec& codec,
+                              const object* old) {
+  auto annotations = written["annotations"].text_map();
+  if (old != nullptr && codec.encode_annotations)
+    std::ignore = json::read(codec.encode_annotations(*old).str(), [&](json::view ours) {
+      for (const auto& [key, value] : ours.members())
+        annotations[key] = value.text();
+    });
+  return annotations;
+}
+
 json::object stored_metadata(const manifests::manifest& given, json::view written,
                              const kubernetes::codec& codec, const object* old) {
   auto meta = json::object{}
                   .add("name", given.key.name)
                   .add("namespace", given.key.ns)
-                  .add("labels", written["labels"].text_map());
+                  .add("labels", written["labels"].text_map())
+                  .add("annotations", stored_annotations(written, codec, old));
   // An object that was exported from a cluster keeps its age, which decides precedence.
   if (old == nullptr)
     return meta.add("uid", "assigned-on-creation")
@@ -27,8 +40,7 @@ json::object stored_metadata(const manifests::manifest& given, json::view writte
       .add("generation", old->meta.generation + 1)
       .add("creationTimestamp", old->meta.created_at)
       .add("finalizers", json::array(old->meta.finalizers))
-      .add_if(old->meta.deleting, "deletionTimestamp", not_created_yet)
-      .add("annotations", codec.encode_annotations ? codec.encode_annotations(*old) : nullptr);
+      .add_if(old->meta.deleting, "deletionTimestamp", not_created_yet);
 }
 
 /// What the API server would answer to a read, after the manifest was applied.
@@ -155,12 +167,19 @@ inventory take_inventory(const objects_by_kind& live,
   return stock;
 }
 
-void assume_classes(inventory& stock, const std::string& controller_name) {
+void assume_classes(inventory& stock, const gateway_options& options) {
   for (const auto& each : selection<gateway_class>{share(stock.objects[&gateway_class::type])})
-    if (each->controller_name == controller_name)
+    if (options.answers_to(each->controller_name))
       return;
-  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
-    add_assumed_class(stock, each->class_name, controller_name);
+  const auto& others = options.other_controllers;
+  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])}) {
+    const bool is_network =
+        !others.empty() && std::ranges::all_of(each->listeners, [](const listener& door) {
+          return door.protocol == "TCP" || door.protocol == "UDP" || door.tls.is_passthrough;
+        });
+    add_assumed_class(stock, each->class_name,
+                      is_network ? others.begin()->first : options.controller_name);
+  }
 }
 
 void assume_certificates(inventory& stock) {

@@ -2,7 +2,7 @@
 
 // The objects that the cluster would hold once the manifests were applied.
 
-#include "actors/runtime/selection.hpp"
+#include "actors/common/gateway_options.hpp"
 #include "adapters/kubernetes/codec.hpp"
 #include "adapters/manifests/manifests.hpp"
 
@@ -25,8 +25,8 @@ inventory take_inventory(const objects_by_kind& live,
                          const std::vector<manifests::manifest>& input);
 
 /// With no cluster to ask, and no class of ours in the input, each class that a Gateway names is
-/// taken to be ours.
-void assume_classes(inventory& stock, const std::string& controller_name);
+/// taken to be ours: for network load balancers, if only those could serve the Gateway.
+void assume_classes(inventory& stock, const gateway_options& options);
 
 /// Secrets are seldom kept with manifests, so one that a listener names is taken to be valid.
 void assume_certificates(inventory& stock);

@@ -17,6 +17,13 @@ result<T> paper_cloud::checked(result<T> read) {
   return read;
 }
 
+void paper_cloud::absorb(const paper_cloud& other) {
+  copies_.insert(other.copies_.begin(), other.copies_.end());
+  writes_.insert(writes_.end(), other.writes_.begin(), other.writes_.end());
+  if (!failed_read_)
+    failed_read_ = other.failed_read_;
+}
+
 reply<oci::load_balancer> paper_cloud::get(std::string id) {
   if (!copies_.contains(id)) {
     const auto found = failed_read_ ? *failed_read_ : checked(real_.get(id));
@@ -38,9 +45,13 @@ reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {
 // A work request is done as soon as it is made, so the load balancer's id serves as its own.
 
 reply<std::string> paper_cloud::create(oci::new_load_balancer wanted, oci::write_guard /*guard*/) {
-  const auto id = "new-load-balancer-" + std::to_string(++created_);
-  copies_[id].now = {
-      .id = id, .tags = wanted.tags, .config = {.shape = wanted.shape, .groups = wanted.groups}};
+  const bool is_network = wanted.type == balancer::network;
+  const auto id =
+      (is_network ? "new-networkloadbalancer-" : "new-load-balancer-") + std::to_string(++created_);
+  copies_[id].now = {.id = id,
+                     .tags = wanted.tags,
+                     .config = {.shape = is_network ? std::nullopt : std::optional{wanted.shape},
+                                .groups = wanted.groups}};
   writes_.push_back({id, std::move(wanted)});
   return {id};
 }

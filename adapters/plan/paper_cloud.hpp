@@ -37,6 +37,9 @@ public:
   /// A read that failed with anything but a 404, which leaves the plan with no ground.
   const std::optional<failure>& failed_read() const { return failed_read_; }
 
+  /// Adds what was done on the other service, once the rehearsal is over.
+  void absorb(const paper_cloud& other);
+
   reply<oci::load_balancer> get(std::string id) override;
   reply<std::vector<oci::load_balancer>> list(std::string compartment_id) override;
   reply<oci::reserved_ip> find_reserved_ip(std::string address) override;

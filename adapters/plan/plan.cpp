@@ -24,7 +24,7 @@ public:
         stock_(stock),
         cloud_(cloud),
         drawn_{.is_live = request.live.has_value(),
-               .naming = request.naming,
+               .naming = request.options.naming,
                .notes = request.input.notes} {
     drawn_.notes.insert(drawn_.notes.end(), stock.notes.begin(), stock.notes.end());
   }
@@ -32,6 +32,8 @@ public:
   void add(const performance& actor) {
     if (const auto shown = std::dynamic_pointer_cast<const load_balancer_exhibit>(actor.shown))
       drawn_.snapshots.push_back(shown->known);
+    if (const auto told = std::dynamic_pointer_cast<const notes_exhibit>(actor.shown))
+      drawn_.notes.insert(drawn_.notes.end(), told->notes.begin(), told->notes.end());
     const auto before = live_version_of(actor);
     if (!before && origin_of(actor).empty())
       return;
@@ -46,7 +48,7 @@ public:
     for (const auto& [id, copy] : cloud_.copies()) {
       const auto known = std::ranges::find(drawn_.snapshots, id, &rules::snapshot::id);
       const auto site =
-          known == drawn_.snapshots.end() ? rules::snapshot{id, {request_.naming}} : *known;
+          known == drawn_.snapshots.end() ? rules::snapshot{id, {request_.options.naming}} : *known;
       drawn_.load_balancers.push_back(
           {id, gateways_on(site), copy.before, copy.now.config, site.limits});
       if (copy.before && !drawn_.is_live)
@@ -130,18 +132,24 @@ private:
   bool lacks_endpoints_ = false;
 };
 
-runtime_options cast_for(gateway_options options) {
+runtime_options cast_for(const plan_request& request, std::shared_ptr<oci::cloud> cloud = nullptr,
+                         std::shared_ptr<oci::cloud> network_cloud = nullptr) {
   runtime_options cast{.meter = std::make_shared<no_metrics>()};
+  auto options = request.options;
+  options.cloud = std::move(cloud);
+  options.network_cloud = std::move(network_cloud);
   options.drift_interval = 0s;
   options.today = std::chrono::system_clock::now();
+  if (request.extend)
+    request.extend(cast, options);
   add_gateway_api(cast, std::move(options));
   return cast;
 }
 
 } // namespace
 
-std::vector<const kind*> kinds_to_list() {
-  auto kinds = cast_for({.naming = rules::names{}}).watched;
+std::vector<const kind*> kinds_to_list(const plan_request& request) {
+  auto kinds = cast_for(request).watched;
   std::erase_if(kinds, [](const kind* type) { return type->loaded_on_demand; });
   return kinds;
 }
@@ -150,13 +158,13 @@ result<blueprint> draw_up(const plan_request& request) {
   const auto& live = request.live;
   auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects);
   if (!live) {
-    assume_classes(stock, request.controller_name);
+    assume_classes(stock, request.options);
     assume_certificates(stock);
   }
 
   const auto cloud = std::make_shared<paper_cloud>(live ? live->cloud : empty_cloud());
-  rehearsal_options rehearsal{
-      cast_for({request.controller_name, cloud, request.naming}).controllers, stock.objects};
+  const auto network = std::make_shared<paper_cloud>(live ? live->network_cloud : empty_cloud());
+  rehearsal_options rehearsal{cast_for(request, cloud, network).controllers, stock.objects};
   std::optional<failure> failed_fetch;
   if (live)
     rehearsal.fetch = [&](const kind& type, const object_key& key) {
@@ -166,6 +174,7 @@ result<blueprint> draw_up(const plan_request& request) {
       return fetched;
     };
   const auto actors = rehearse(std::move(rehearsal));
+  cloud->absorb(*network);
   if (failed_fetch)
     return *failed_fetch;
   if (const auto& why = cloud->failed_read())

@@ -2,7 +2,9 @@
 
 // What the controller would do, found by letting its own actors do it on paper.
 
+#include "actors/common/gateway_options.hpp"
 #include "actors/rules/goal.hpp"
+#include "actors/runtime/options.hpp"
 #include "actors/runtime/rehearsal.hpp"
 #include "adapters/plan/inventory.hpp"
 #include "adapters/plan/paper_cloud.hpp"
@@ -16,17 +18,20 @@ struct live_state {
   /// For the kinds that are loaded on demand.
   std::function<result<shared<object>>(const kind&, const object_key&)> fetch;
   cloud_reader cloud;
+  cloud_reader network_cloud;
 };
-
-/// The kinds that `live_state::objects` must hold.
-std::vector<const kind*> kinds_to_list();
 
 struct plan_request {
   manifests::reading input;
   std::optional<live_state> live;
-  std::string controller_name;
-  rules::names naming;
+  /// Without its clouds.
+  gateway_options options;
+  /// Adds to the actors of the Gateway API. May be unset.
+  std::function<void(runtime_options&, gateway_options&)> extend;
 };
+
+/// The kinds that `live_state::objects` must hold.
+std::vector<const kind*> kinds_to_list(const plan_request& request);
 
 struct planned_load_balancer {
   std::string id;

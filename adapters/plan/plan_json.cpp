@@ -1,5 +1,5 @@
 #include "actors/rules/forecast.hpp"
-#include "adapters/oci/wire.hpp"
+#include "adapters/oci/network_wire.hpp"
 #include "adapters/plan/plan.hpp"
 #include "adapters/views/parts.hpp"
 
@@ -16,7 +16,11 @@ json::value encode_load_balancer(const planned_load_balancer& planned, const blu
   const auto before = planned.start();
   auto changes = views::compare(planned.after, &before, {drawn.naming});
   std::erase_if(changes, [](const auto& each) { return each.state == views::part_state::in_sync; });
-  return oci::encode(planned.after)
+  // What a plan removes is Troupe's, even if it was inherited under another name.
+  for (auto& each : changes)
+    if (each.state == views::part_state::foreign)
+      each.state = views::part_state::unwanted;
+  return oci::encode(planned.id, planned.after)
       .add("id", planned.id)
       .add("isNew", !planned.before)
       .add("gateways", json::array(planned.gateways))
@@ -24,11 +28,18 @@ json::value encode_load_balancer(const planned_load_balancer& planned, const blu
       .add("changes", json::array(changes, [](const auto& each) { return views::to_json(each); }));
 }
 
-json::value encode_write(const paper_cloud::noted_write& noted) {
+oci::api_call call_for(const paper_cloud::noted_write& noted) {
+  const auto& id = noted.load_balancer_id;
   const auto* creation = std::get_if<oci::new_load_balancer>(&noted.change);
+  if (balancer_of(id) == balancer::network)
+    return creation != nullptr ? oci::network::to_call(*creation)
+                               : oci::network::to_call(id, as_write(noted));
+  return creation != nullptr ? oci::to_call(*creation) : oci::to_call(id, as_write(noted));
+}
+
+json::value encode_write(const paper_cloud::noted_write& noted) {
   const auto change = as_write(noted);
-  const auto call =
-      creation != nullptr ? oci::to_call(*creation) : oci::to_call(noted.load_balancer_id, change);
+  const auto call = call_for(noted);
   return views::identify(change)
       .add("loadBalancer", noted.load_balancer_id)
       .add("action", oci::name_of(change.action))

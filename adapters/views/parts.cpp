@@ -123,7 +123,9 @@ lines lines_of(const oci::backend_set& set) {
                          health.interval_ms, health.timeout_ms, health.retries)};
   add_tls(text, set.tls);
   if (set.has_other_settings)
-    text.emplace_back("session persistence");
+    text.emplace_back("session persistence, or clients' addresses kept");
+  if (set.fails_open)
+    text.emplace_back("serves even if no backend is healthy");
   for (const auto& each : set.backends)
     text.push_back(line_of(each));
   return text;

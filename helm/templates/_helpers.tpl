@@ -94,6 +94,9 @@ follow whatever the user sets.
   {{- else }}
     {{- $_ := set $settings "oci-auth" .Values.oci.auth }}
   {{- end }}
+  {{- if dig "takeover" "enabled" false .Values.AsMap }}
+    {{- $_ := set $settings "take-over" "true" }}
+  {{- end }}
   {{- with .Values.oci.region }}
     {{- $_ := set $settings "oci-region" . }}
   {{- end }}

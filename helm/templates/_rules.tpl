@@ -26,20 +26,43 @@
   resources: [gateways]
   verbs: [get, list, watch, patch]
 - apiGroups: [gateway.networking.k8s.io]
-  resources: [listenersets, httproutes, grpcroutes, backendtlspolicies]
+  resources: [listenersets, httproutes, grpcroutes, tcproutes, udproutes, tlsroutes, backendtlspolicies]
   verbs: [get, list, watch]
 - apiGroups: [gateway.networking.k8s.io]
   resources: [referencegrants]
   verbs: [list, watch]
 - apiGroups: [gateway.networking.k8s.io]
   resources:
-    [gateways/status, listenersets/status, httproutes/status, grpcroutes/status, backendtlspolicies/status]
+    - gateways/status
+    - listenersets/status
+    - httproutes/status
+    - grpcroutes/status
+    - tcproutes/status
+    - udproutes/status
+    - tlsroutes/status
+    - backendtlspolicies/status
   verbs: [patch]
 - apiGroups: [oke-gateway-api.jenyay.io]
   resources: [gatewayconfigs]
   verbs: [get, list, watch]
 - apiGroups: [oke-gateway-api.jenyay.io]
   resources: [gatewayconfigs/status]
+  verbs: [patch]
+{{- end }}
+
+{{/* To see whether oke-gateway-api still runs, read its configs, and remove its finalizers. */}}
+{{- define "troupe.rules.takeover" }}
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch]
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [list, watch]
+- apiGroups: [oke-gateway-api.gemyago.github.io]
+  resources: [gateway-configs]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [httproutes, grpcroutes, tcproutes, udproutes, tlsroutes, backendtlspolicies]
   verbs: [patch]
 {{- end }}
 

@@ -10,8 +10,9 @@ metadata:
 {{- include "troupe.grant" (dict "root" . "suffix" "-lease" "namespace" $ownNamespace "rules" (list "lease")) }}
 
 {{- $hasGateway := include "troupe.hasGateway" . }}
+{{- $takesOver := eq (get (include "troupe.settings" . | fromYaml) "take-over" | toString) "true" }}
 {{- $clusterScoped := compact (list (and $hasGateway "clusterScoped")) }}
-{{- $namespaced := compact (list (and $hasGateway "namespaced") (and (include "troupe.hasEC2" .) "ec2") "events") }}
+{{- $namespaced := compact (list (and $hasGateway "namespaced") (and $hasGateway $takesOver "takeover") (and (include "troupe.hasEC2" .) "ec2") "events") }}
 {{- if .Values.namespaces }}
   {{- range append .Values.namespaces $ownNamespace | uniq }}
     {{- include "troupe.grant" (dict "root" $ "namespace" . "rules" $namespaced) }}

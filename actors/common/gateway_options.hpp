@@ -1,0 +1,96 @@
+#pragma once
+
+#include "actors/rules/listeners.hpp"
+#include "actors/rules/names.hpp"
+#include "actors/runtime/controller.hpp"
+#include "messages/cloud.hpp"
+#include "messages/metrics.hpp"
+
+namespace troupe {
+
+/// What a Gateway's actor knows when it finds that the Gateway is not yet Troupe's to change.
+struct handover {
+  /// What to store on the Gateway once it is.
+  load_balancer_record record;
+  std::optional<gateway_settings> settings;
+  std::optional<rejection> refusal;
+  rules::listener_roster roster;
+};
+
+/// What an actor has to tell whoever reads a plan.
+struct notes_exhibit : exhibit {
+  std::vector<std::string> notes;
+};
+
+/// Another controller, whose Gateways pass to Troupe. Without one, none of this is called.
+class predecessor {
+public:
+  virtual ~predecessor() = default;
+
+  virtual bool is_its_name(const std::string& controller_name) const = 0;
+
+  /// For a Gateway of one of its classes. While this holds, Troupe leaves the Gateway's load
+  /// balancer and the status of its routes alone.
+  virtual task<bool> still_holds(context& self, shared<gateway> subject) const = 0;
+
+  /// Runs in the actor of a Gateway that it still holds, in place of all else.
+  virtual task<outcome> take_over(context& self, handover known) const = 0;
+
+  /// Reads one of its own configs. Nothing if there is none of that name.
+  virtual task<std::optional<gateway_settings>> find_config(context& self,
+                                                            object_key key) const = 0;
+};
+
+/// What the Gateway API's actors share.
+struct gateway_options {
+  /// That of the classes that get a load balancer.
+  std::string controller_name;
+  std::shared_ptr<oci::cloud> cloud;
+  rules::names naming;
+  oci::limits limits;
+  /// How often an idle load balancer is read, to repair drift. Zero never reads it.
+  duration drift_interval = 60s;
+  std::shared_ptr<metrics> meter;
+  /// The date against which certificates expire, if not the actor's own clock's.
+  std::optional<wall_time> today;
+
+  std::shared_ptr<oci::cloud> network_cloud;
+  /// Any more that Troupe answers to, and what their classes get.
+  std::map<std::string, balancer> other_controllers;
+  /// May be null.
+  shared<predecessor> former;
+
+  bool answers_to(const std::string& name) const {
+    return name == controller_name || other_controllers.contains(name);
+  }
+
+  balancer balancer_for(const std::string& name) const {
+    return name == controller_name ? balancer::load_balancer : other_controllers.at(name);
+  }
+
+  /// Whether the Gateway's own record names one of our controllers.
+  bool has_recorded(const gateway& candidate) const {
+    return candidate.record && answers_to(candidate.record->controller_name);
+  }
+
+  /// The name under which the Gateway is ours, or nothing. With no class to ask, it stays with
+  /// whoever programmed it.
+  std::optional<std::string> controller_of(const gateway& candidate,
+                                           const gateway_class* its_class) const {
+    if (its_class != nullptr ? !answers_to(its_class->controller_name) : !has_recorded(candidate))
+      return std::nullopt;
+    return its_class != nullptr ? its_class->controller_name : candidate.record->controller_name;
+  }
+
+  oci::cloud& cloud_for(balancer type) const {
+    return type == balancer::network ? *network_cloud : *cloud;
+  }
+
+  rules::names naming_for(balancer type) const { return naming.on(type); }
+
+  oci::limits limits_for(balancer type) const {
+    return type == balancer::network ? oci::network_limits : limits;
+  }
+};
+
+} // namespace troupe

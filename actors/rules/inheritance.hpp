@@ -1,0 +1,17 @@
+#pragma once
+
+// What Troupe has taken over keeps its old name in OCI, which cannot rename anything. It is renamed
+// on the way in and out instead, so that all the other rules see only names of Troupe's own.
+
+#include "messages/reports.hpp"
+
+namespace troupe::rules {
+
+/// For an intent that has its listeners.
+void inherit(gateway_intent& intent, const inheritance& inherited);
+
+oci::configuration with_our_names(oci::configuration stored, const inheritance& inherited);
+
+oci::write with_stored_names(oci::write change, const inheritance& inherited);
+
+} // namespace troupe::rules

@@ -1,0 +1,112 @@
+#include "adapters/oci/network_wire.hpp"
+
+#include <algorithm>
+
+namespace troupe::oci::network {
+namespace {
+
+/// A PUT keeps what it leaves out, or may, so each field that Troupe relies on is always sent.
+json::object fields_of(const backend_set& set) {
+  const auto encode_backend = [](const backend& each) -> json::value {
+    return json::object{}
+        .add("ipAddress", each.address)
+        .add("port", each.port)
+        .add("weight", each.weight)
+        .add("isDrain", each.drain)
+        .add("isOffline", each.offline)
+        .add("isBackup", each.backup);
+  };
+  return json::object{}
+      .add("policy", set.policy)
+      // OCI's default keeps the client's address, which it can do only for instances.
+      .add("isPreserveSource", false)
+      .add("isFailOpen", set.fails_open)
+      .add("backends", json::array(set.backends, encode_backend))
+      .add("healthChecker", encode_health_check(set.health));
+}
+
+json::object fields_of(const listener& door) {
+  return json::object{}
+      .add("port", door.port)
+      .add("protocol", door.protocol)
+      .add("defaultBackendSetName", door.default_backend_set);
+}
+
+template <class Child>
+json::object encode_children(const by_name<Child>& children) {
+  json::object encoded;
+  for (const auto& [name, child] : children)
+    encoded.add(name, fields_of(child).add("name", name));
+  return encoded;
+}
+
+backend_set decode_set(json::view source) {
+  backend_set set{.policy = source["policy"].text(),
+                  .health = decode_health_check(source["healthChecker"]),
+                  .has_other_settings = source["isPreserveSource"].boolean(),
+                  .fails_open = source["isFailOpen"].boolean()};
+  for (const auto& each : source["backends"].items())
+    set.backends.insert({each["ipAddress"].text(), each["port"].integer(),
+                         each["weight"].integer(1), each["isDrain"].boolean(),
+                         each["isOffline"].boolean(), each["isBackup"].boolean()});
+  return set;
+}
+
+listener decode_listener(json::view source) {
+  return {.port = source["port"].integer(),
+          .default_backend_set = source["defaultBackendSetName"].text(),
+          .protocol = source["protocol"].text()};
+}
+
+} // namespace
+
+api_call to_call(const new_load_balancer& wanted) {
+  return {"POST",
+          {"networkLoadBalancers"},
+          common_fields_of(wanted).add("subnetId", wanted.subnet_ids.at(0)).str()};
+}
+
+api_call to_call(const std::string& load_balancer_id, const write& change) {
+  api_call call;
+  if (const auto* set = std::get_if<backend_set>(&change.part))
+    call = child_call(change.action, "backendSets", set->name, fields_of(*set));
+  else if (const auto* door = std::get_if<listener>(&change.part))
+    call = child_call(change.action, "listeners", door->name, fields_of(*door));
+  else
+    call = relative_call(change);
+  call.path.insert(call.path.begin(), {"networkLoadBalancers", load_balancer_id});
+  return call;
+}
+
+json::object encode(const configuration& config) {
+  return oci::encode({}, encode_children(config.listeners), encode_children(config.backend_sets));
+}
+
+load_balancer decode_load_balancer(json::view source) {
+  auto found = decode_common_fields(source);
+  // A public one has a private address too, which is not where its clients are meant to go.
+  if (const auto public_ones =
+          std::ranges::count_if(source["ipAddresses"].items(),
+                                [](json::view each) { return each["isPublic"].boolean(); }))
+    found.addresses.resize(static_cast<std::size_t>(public_ones));
+  found.config.listeners = decode_children(source["listeners"], decode_listener);
+  found.config.backend_sets = decode_children(source["backendSets"], decode_set);
+  return found;
+}
+
+work_request decode_work_request(json::view source) {
+  work_request request{source["id"].text()};
+  for (const auto& each : source["resources"].items())
+    if (const auto id = each["identifier"].text(); balancer_of(id) == balancer::network)
+      request.load_balancer_id = id;
+  const auto state = source["status"].text();
+  if (state == "SUCCEEDED") {
+    request.state = work_request::progress::succeeded;
+  } else if (state == "FAILED" || state == "CANCELED") {
+    request.state = work_request::progress::failed;
+    request.error_code = state;
+  }
+  return request;
+}
+
+} // namespace troupe::oci::network

@@ -1,0 +1,108 @@
+#include "adapters/oci/session.hpp"
+
+namespace troupe::oci {
+namespace {
+
+constexpr metric requests_total{metric::type::counter, "troupe_oci_requests_total",
+                                "Requests to OCI, by HTTP status; none if there was no answer."};
+
+} // namespace
+
+task<result<load_balancer>> session::fetch_load_balancer(http::url address,
+                                                         load_balancer (*decode)(json::view)) {
+  auto sending = get(std::move(address));
+  const auto answer = co_await sending;
+  auto found = answer ? json::decode(answer->body, decode) : answer.error();
+  if (!found)
+    co_return found;
+  // Taking some other document for an empty load balancer would plan from nothing.
+  if (found->id.empty())
+    co_return failure{fault::unavailable, "the answer is not a load balancer"};
+  found->etag = answer->header("etag");
+  co_return found;
+}
+
+task<result<std::string>> session::fetch_etag(http::url address) {
+  auto sending = get(std::move(address));
+  const auto answer = co_await sending;
+  if (!answer)
+    co_return answer.error();
+  co_return answer->header("etag");
+}
+
+/// This is the Core Services API, on the Load Balancer's host. It is a POST, but changes nothing.
+task<result<reserved_ip>> session::fetch_reserved_ip(std::string address) {
+  http::request sent{
+      .method = "POST",
+      .address = options_.endpoint.below({"20160918", "publicIps", "actions", "getByIpAddress"}),
+      .body = json::object{}.add("ipAddress", address).str()};
+  auto sending = send(std::move(sent));
+  const auto answer = co_await sending;
+  auto found = answer ? json::decode(answer->body, decode_reserved_ip) : answer.error();
+  if (found && found->id.empty())
+    co_return failure{fault::not_found, "the address is not reserved"};
+  co_return found;
+}
+
+task<result<std::string>> session::mutate(http::url base, api_call call, write_guard guard) {
+  http::request sent{.method = call.method,
+                     .address = base.below(call.path),
+                     .body = call.body,
+                     .permit = guard.permit};
+  if (!guard.etag.empty())
+    sent.headers["if-match"] = guard.etag;
+  if (sent.has_body())
+    sent.headers["opc-retry-token"] = guard.retry_token;
+  auto sending = send(std::move(sent));
+  const auto answer = co_await sending;
+  if (!answer)
+    co_return answer.error();
+  if (auto id = answer->header("opc-work-request-id"); !id.empty())
+    co_return id;
+  co_return failure{fault::unavailable, "the answer names no work request", "",
+                    answer->header("opc-request-id")};
+}
+
+/// A 401 took no effect, so the request is sent once more, with credentials fetched anew.
+task<result<http::response>> session::send(http::request sent) {
+  sent.tls = options_.tls;
+  sent.headers["user-agent"] = options_.user_agent;
+  sent.headers["accept"] = "application/json";
+  for (bool is_repeat = false;; is_repeat = true) {
+    auto finding_key = keys_.get();
+    const auto key = co_await finding_key;
+    if (!key)
+      co_return failure{fault::denied, "no credentials: " + to_string(key.error())};
+    sign(sent, *key, http_date(std::chrono::system_clock::now()));
+    auto sending = http_.send(sent);
+    auto answer = co_await sending;
+    count(sent, answer);
+    if (!answer || answer->is_success())
+      co_return answer;
+    if (answer->status != 401 || is_repeat)
+      co_return failure_from(*answer);
+    keys_.expire();
+  }
+}
+
+void session::count(const http::request& sent, const result<http::response>& answer) const {
+  if (options_.meter && !answer.failed_with(fault::not_leader))
+    options_.meter->record(
+        requests_total,
+        {{"method", sent.method}, {"code", answer ? std::to_string(answer->status) : "none"}}, 1);
+}
+
+failure failure_from(const http::response& answer) {
+  failure why;
+  // A proxy's error page is not JSON, and leaves only the status to go by.
+  std::ignore = json::read(answer.body, [&](json::view error) {
+    why = {.message = error["message"].text(), .code = error["code"].text()};
+  });
+  why.kind = http::fault_of(answer.status);
+  why.request_id = answer.header("opc-request-id");
+  if (why.message.empty())
+    why.message = "OCI answered " + std::to_string(answer.status);
+  return why;
+}
+
+} // namespace troupe::oci

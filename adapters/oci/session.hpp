@@ -1,0 +1,81 @@
+#pragma once
+
+// Signed requests to OCI, which both load balancing services share.
+
+#include "adapters/http/client.hpp"
+#include "adapters/oci/api_client.hpp"
+#include "adapters/oci/wire.hpp"
+
+namespace troupe::oci {
+
+class session {
+public:
+  session(const http::event_loop& loop, client_options options)
+      : options_(std::move(options)),
+        http_(loop, {.proxies = options_.proxies}),
+        keys_(loop.home(), options_.keys) {}
+
+  const client_options& options() const { return options_; }
+
+  /// Runs on the event loop.
+  template <class T>
+  reply<T> run(task<result<T>> work) {
+    return run_on(http_.home(), std::move(work));
+  }
+
+  task<result<load_balancer>> fetch_load_balancer(http::url address,
+                                                  load_balancer (*decode)(json::view));
+  task<result<std::string>> fetch_etag(http::url address);
+  task<result<reserved_ip>> fetch_reserved_ip(std::string address);
+
+  /// Returns the id of the work request.
+  task<result<std::string>> mutate(http::url base, api_call call, write_guard guard);
+
+  template <class T>
+  task<result<T>> fetch(http::url address, T (*decode)(json::view)) {
+    auto sending = get(std::move(address));
+    const auto answer = co_await sending;
+    co_return answer ? json::decode(answer->body, decode) : answer.error();
+  }
+
+  /// A page may be empty and still not be the last. `member` holds its items, if it is no array.
+  template <class T>
+  task<result<std::vector<T>>> fetch_pages(http::url collection, std::string compartment_id,
+                                           T (*decode_item)(json::view), std::string member = {}) {
+    std::vector<T> all;
+    std::string token;
+    for (int pages = 0; pages < most_pages; ++pages) {
+      auto sending =
+          get(collection.below({}, {{"compartmentId", compartment_id}, {"page", token}}));
+      const auto answer = co_await sending;
+      if (!answer)
+        co_return answer.error();
+      auto page = json::decode(answer->body, [&](json::view root) {
+        return (member.empty() ? root : root[member]).each(decode_item);
+      });
+      if (!page)
+        co_return page;
+      std::ranges::move(*page, std::back_inserter(all));
+      token = answer->header("opc-next-page");
+      if (token.empty())
+        co_return all;
+    }
+    co_return failure{fault::unavailable, "the list has more than the limit of 10,000 pages"};
+  }
+
+private:
+  /// Ends a list whose pages never do.
+  static constexpr int most_pages = 10'000;
+
+  task<result<http::response>> get(http::url address) {
+    return send({.address = std::move(address)});
+  }
+  task<result<http::response>> send(http::request sent);
+  void count(const http::request& sent, const result<http::response>& answer) const;
+
+  client_options options_;
+  http::client http_;
+  http::renewing<signing_key> keys_;
+};
+
+} // namespace troupe::oci

@@ -1,0 +1,30 @@
+#pragma once
+
+// What following the specification would change, on a load balancer that oke-gateway-api made.
+
+#include "adapters/takeover/recognition.hpp"
+
+namespace troupe::takeover {
+
+/// Each rule that OCI serves now and would no longer serve, and why.
+std::vector<std::string> losses_in(const estate& found, const succession& next);
+
+/// Each way in which what goes on being served would behave otherwise.
+std::vector<std::string> changes_in(const estate& found, const succession& next);
+
+/// One rule of an old policy, or one old listener that carries streams.
+struct old_rule {
+  const oci::listener& door;
+  std::string name;
+  const oci::backend_set& set;
+  /// Its source is null if no route accounts for it.
+  rule_origin origin;
+
+  /// Such as "HTTPRoute shop/cart, rule 0, on listener http".
+  std::string describe() const;
+};
+
+/// In OCI's order. A rule whose set is empty serves nothing, and is left out.
+std::vector<old_rule> rules_in_service(const estate& found, const inheritance& inherited);
+
+} // namespace troupe::takeover

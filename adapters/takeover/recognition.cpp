@@ -1,0 +1,177 @@
+#include "adapters/takeover/recognition.hpp"
+
+#include "actors/rules/inheritance.hpp"
+#include "adapters/takeover/old_names.hpp"
+
+#include <algorithm>
+
+namespace troupe::takeover {
+namespace {
+
+std::string without_space(std::string pem) {
+  std::erase_if(pem, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  return pem;
+}
+
+/// First every old part gets a name that nothing wants, so that it counts as Troupe's and would be
+/// removed. Then those that Troupe has a use for get the names that it wants.
+class recogniser {
+public:
+  explicit recogniser(const estate& found) : found_(found), stored_(found.stored) {}
+
+  succession recognise() && {
+    for (const auto& door : found_.subject->listeners) {
+      claim_listener(door);
+      for (const auto& ref : door.tls.certificates)
+        claim_certificates(ref.key);
+    }
+    claim_sets();
+    for (const auto& [name, origin] : origins_of_rules(found_))
+      if (has_rule(name))
+        inherited_.rules[name] = rules::rule_name(origin.source->id(), origin.index);
+    match_certificates();
+    match_sets(assess().placed);
+    return {inherited_, assess()};
+  }
+
+private:
+  template <class Child>
+  bool claim(string_map& names, const oci::by_name<Child>& children,
+             const std::string& name) const {
+    return children.contains(name) && !found_.naming.is_ours(name)
+           && names.emplace(name, found_.naming.labelled("old", name)).second;
+  }
+
+  /// One old part stands for one of Troupe's, and only if there is none of that name yet.
+  template <class Child>
+  static void match(string_map& names, const oci::by_name<Child>& children,
+                    const std::string& old_name, const std::string& our_name) {
+    if (names.contains(old_name) && !children.contains(our_name)
+        && std::ranges::count(names, our_name, &string_map::value_type::second) == 0)
+      names[old_name] = our_name;
+  }
+
+  void claim_listener(const listener& door) {
+    for (const auto& name : old_names::policies(door.name))
+      claim(inherited_.policies, stored_.policies, name);
+    if (!claim(inherited_.listeners, stored_.listeners, door.name))
+      return;
+    const auto& old = stored_.listeners.at(door.name);
+    const auto name = found_.naming.for_front({old.port});
+    match(inherited_.listeners, stored_.listeners, door.name, name);
+    match(inherited_.policies, stored_.policies, old.routing_policy, name);
+    if (old.protocol == oci::http2_protocol)
+      inherited_.http2_ports.insert(old.port);
+  }
+
+  void claim_certificates(const object_key& secret_key) {
+    const auto prefix = old_names::certificate_prefix(secret_key);
+    for (const auto& [name, bundle] : stored_.certificates)
+      if (name.starts_with(prefix)
+          && name.find_first_not_of("0123456789", prefix.size()) == std::string::npos)
+        claim(inherited_.certificates, stored_.certificates, name);
+  }
+
+  void claim_sets() {
+    const auto claim_set = [&](const std::string& name) {
+      claim(inherited_.backend_sets, stored_.backend_sets, name);
+    };
+    claim_set(old_names::default_set(found_.subject->meta.key.name));
+    for (const auto& door : found_.subject->listeners) {
+      claim_set(old_names::network_set(door.name));
+      for (const auto& each : found_.routes)
+        if (&each->route_kind() == &tls_route::type)
+          claim_set(old_names::tls_route_set(each->meta.key, door.name));
+    }
+    // Someone else's set could well be called namespace-service, so that form needs a rule as
+    // proof.
+    for (const auto& each : found_.services)
+      for (const auto& port : each->ports)
+        if (!found_.naming.is_for_network())
+          claim_set(old_names::backend_sets(each->meta.key, port.number).front());
+    const auto origins = origins_of_rules(found_);
+    for (const auto& [name, ours] : inherited_.policies)
+      for (const auto& rule : stored_.policies.at(name).rules)
+        if (origins.contains(rule.name))
+          claim_set(rule.backend_set);
+  }
+
+  bool has_rule(const std::string& name) const {
+    return std::ranges::any_of(inherited_.policies, [&](const auto& policy) {
+      return std::ranges::count(stored_.policies.at(policy.first).rules, name,
+                                &oci::routing_rule::name)
+             > 0;
+    });
+  }
+
+  /// The old name changes with any edit of the Secret, so it is the contents that are compared. One
+  /// that differs, or whose Secret is of no use now, stands as that Secret's last good certificate.
+  void match_certificates() {
+    for (const auto& [point, ending] : found_.input.intent->terminations) {
+      const auto& offered = ending.certificates.front();
+      const auto stem = found_.naming.certificate_stem(offered.secret_key, "");
+      for (const auto& [name, door] : stored_.listeners) {
+        if (door.port != point.port || !door.tls
+            || !door.tls->certificate_name.starts_with(
+                old_names::certificate_prefix(offered.secret_key)))
+          continue;
+        const auto& chain = stored_.certificates.at(door.tls->certificate_name).chain;
+        const bool is_current =
+            offered.keys && without_space(offered.keys->chain) == without_space(chain);
+        match(inherited_.certificates, stored_.certificates, door.tls->certificate_name,
+              rules::certificate_name(stem, is_current ? offered.keys->chain : chain));
+      }
+    }
+  }
+
+  void match_sets(const rules::placement& placed) {
+    std::set<std::string> used;
+    const auto match_set = [&](const std::string& old_name, const std::string& our_name) {
+      if (stored_.backend_sets.contains(old_name) && used.insert(old_name).second)
+        match(inherited_.backend_sets, stored_.backend_sets, old_name, our_name);
+    };
+    match_set(old_names::default_set(found_.subject->meta.key.name), found_.naming.default_set());
+    for (const auto& [name, ours] : inherited_.listeners)
+      if (const auto& old = stored_.listeners.at(name); oci::carries_streams(old.protocol))
+        match_set(old.default_backend_set, ours);
+    for (const auto& [name, group] : placed.sets)
+      if (const auto& target = group.members.front().target; group.identity.empty())
+        for (const auto& old_name : old_names::backend_sets(target.service, target.port))
+          match_set(old_name, name);
+  }
+
+  rules::assessment assess() const {
+    auto intent = *found_.input.intent;
+    rules::inherit(intent, inherited_);
+    const std::vector<rules::gateway_input> serving{
+        {share(std::move(intent)), found_.input.routes}};
+    const oci::load_balancer renamed{.config = rules::with_our_names(stored_, inherited_)};
+    return rules::assess({"",
+                          {found_.naming},
+                          rules::limits_for(serving, found_.limits),
+                          share(serving),
+                          share(found_.supply),
+                          share(renamed)});
+  }
+
+  const estate& found_;
+  const oci::configuration& stored_;
+  inheritance inherited_;
+};
+
+} // namespace
+
+std::map<std::string, rule_origin> origins_of_rules(const estate& found) {
+  std::map<std::string, rule_origin> origins;
+  for (const auto& each : found.routes)
+    for (std::size_t index = 0; index < each->rules.size() && !each->id().is_stream(); ++index)
+      for (auto& name : old_names::rules(each->id(), index, each->rules[index].name))
+        origins.emplace(std::move(name), rule_origin{each, index});
+  return origins;
+}
+
+succession recognise(const estate& found) {
+  return recogniser{found}.recognise();
+}
+
+} // namespace troupe::takeover

@@ -1,0 +1,41 @@
+#pragma once
+
+// Which parts of a load balancer are oke-gateway-api's, and what each becomes. It tags nothing, so
+// names are all there is to go by; whatever they do not point at is left alone.
+
+#include "actors/rules/goal.hpp"
+
+namespace troupe::takeover {
+
+/// One Gateway, and all that bears on it.
+struct estate {
+  shared<gateway> subject;
+  std::vector<shared<route>> routes;
+  /// All that the cluster has, since a set outlives the last route to its Service.
+  std::vector<shared<service>> services;
+  rules::gateway_input input;
+  rules::backend_supply supply;
+  /// As OCI has it.
+  oci::configuration stored;
+  rules::names naming;
+  oci::limits limits;
+};
+
+/// The rule of a route that one of the old policies' rules was made from.
+struct rule_origin {
+  shared<route> source;
+  std::size_t index = 0;
+};
+
+/// By the name of the old rule.
+std::map<std::string, rule_origin> origins_of_rules(const estate& found);
+
+struct succession {
+  inheritance inherited;
+  /// What Troupe would make of the load balancer, with that.
+  rules::assessment plan;
+};
+
+succession recognise(const estate& found);
+
+} // namespace troupe::takeover

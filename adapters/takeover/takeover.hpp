@@ -1,0 +1,23 @@
+#pragma once
+
+// Taking over from gemyago/oke-gateway-api. All that Troupe knows of that project is in this
+// folder, but for the name of its UDP annotation in the route codec. Only the wiring includes it.
+
+#include "actors/common/gateway_options.hpp"
+#include "actors/runtime/options.hpp"
+#include "adapters/kubernetes/codec.hpp"
+
+namespace troupe::takeover {
+
+enum class purpose : std::uint8_t {
+  run,
+  /// A plan is made beforehand, so it takes the old controller to have stopped.
+  plan,
+};
+
+/// Call it before `add_gateway_api`.
+void enable(runtime_options& runtime, gateway_options& options, purpose why);
+
+std::vector<kubernetes::codec> codecs();
+
+} // namespace troupe::takeover
