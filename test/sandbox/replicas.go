@@ -82,6 +82,7 @@ func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template,
 		"POD_NAME=" + name,
 		"POD_NAMESPACE=" + control.Namespace,
 		"TROUPE_DRIFT_INTERVAL=5s",
+		"TROUPE_OCI_RATE_LIMIT=0",
 		"TROUPE_CONSOLE_ADDRESS=" + consoleAddress,
 		"TROUPE_METRICS_ADDRESS=" + metricsAddress,
 	}, ownTroupeVariables()) // The last of a name wins.

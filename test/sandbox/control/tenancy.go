@@ -52,6 +52,11 @@ func (c Client) SetLimits(compartmentID string, limits oci.Limits) error {
 	return c.send(http.MethodPut, "/oci/limits", limitsRequest{compartmentID, limits})
 }
 
+// SetRateLimit makes OCI answer 429 past a rate. The zero value lifts the limit.
+func (c Client) SetRateLimit(limit oci.RateLimit) error {
+	return c.send(http.MethodPut, "/oci/rate-limit", limit)
+}
+
 func (s *Server) routeTenancy(routes *http.ServeMux) {
 	service := s.Cloud.Certificates()
 	routes.Handle("POST /oci/certificates", answerWithID(func(_ string, sent certificateRequest) (string, error) {
@@ -64,6 +69,15 @@ func (s *Server) routeTenancy(routes *http.ServeMux) {
 		return service.AddCABundle(sent.CABundlePEM)
 	}))
 	routes.Handle("PUT /oci/limits", action(s.setLimits))
+	routes.Handle("PUT /oci/rate-limit", action(s.setRateLimit))
+}
+
+func (s *Server) setRateLimit(body []byte) error {
+	limit, err := decodeStrictly[oci.RateLimit](body)
+	if err != nil {
+		return err
+	}
+	return s.Cloud.SetRateLimit(limit)
 }
 
 func (s *Server) setLimits(body []byte) error {

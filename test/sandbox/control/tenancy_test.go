@@ -78,3 +78,9 @@ func TestLimits(t *testing.T) {
 	wantError(t, client.SetLimits(compartment, oci.Limits{Backends: -1}), "cannot be -1")
 	wantError(t, client.SetLimits("", oci.Limits{}), "must be an OCID")
 }
+
+func TestRateLimit(t *testing.T) {
+	client, _ := newClient(t)
+	wantError(t, client.SetRateLimit(oci.RateLimit{PerSecond: 20, Burst: 20}), "")
+	wantError(t, client.SetRateLimit(oci.RateLimit{Burst: -1}), "must not be negative")
+}

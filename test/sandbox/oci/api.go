@@ -70,6 +70,10 @@ func (e *Emulator) serveSigned(on host, w http.ResponseWriter, r *http.Request) 
 		e.respond(w, c, refusal(err))
 		return
 	}
+	if !e.throttle.allows() {
+		e.respond(w, c, refusal(apierror.Throttled.Errorf("Too many requests for the tenancy")))
+		return
+	}
 	if c.fault = e.faults.take(c); c.fault != nil {
 		e.serveWithFault(w, c)
 		return

@@ -42,6 +42,7 @@ type Emulator struct {
 	region       string
 	keys         signature.Keyring
 	certificates *certificates.Service
+	throttle     throttle
 	faults       faultList
 	journal      journal
 	closed       chan struct{}
