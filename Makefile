@@ -60,8 +60,9 @@ simulate: build/build.ninja
 mutants: build/build.ninja
 	@scripts/mutants.sh
 
+# PEER, PEER_NAME and PEER_MANIFESTS reach it through the environment: see docs/performance.md.
 bench: controller sandbox moto
-	@cd test && env go run ./bench
+	@cd test && env go run ./bench $(ARGS)
 
 build/build.ninja: CMakePresets.json scripts/packages.sh
 	@scripts/packages.sh build

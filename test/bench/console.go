@@ -6,15 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"troupe/test/sandbox/control"
 )
 
 const (
-	crowdRoutes  = 10_000
-	crowdWorkers = 8
+	crowdRoutes = 10_000
 	// Edits of one route, from which one sample is the median.
 	editsPerSample = 20
 
@@ -25,8 +23,7 @@ kind: HTTPRoute
 metadata: {name: crowd%d, annotations: {edit: "%d"}}
 spec: {parentRefs: [{name: absent}]}`
 
-	crowdActor     = "/api/actors/HTTPRoute/default/crowd0"
-	inMilliseconds = "%.2f ms"
+	crowdActor = "/api/actors/HTTPRoute/default/crowd0"
 )
 
 // What the console's pages ask for each second.
@@ -36,7 +33,7 @@ var consoleReads = []struct{ name, path string }{
 	{"one actor", crowdActor},
 }
 
-func measureConsole(r *rig, runs int) ([]figure, error) {
+func measureConsole(r *rig) ([]figure, error) {
 	leader, _, err := r.leaderAndStandby()
 	if err != nil {
 		return nil, err
@@ -47,32 +44,22 @@ func measureConsole(r *rig, runs int) ([]figure, error) {
 	}
 	var figures []figure
 	for _, read := range consoleReads {
-		row := figure{name: "10,000 actors: " + read.name, format: inMilliseconds, atMost: 250}
-		err = errors.Join(err, row.sample(runs, func() (float64, error) { return timeRead(console, read.path) }))
+		row := figure{Name: "10,000 actors: " + read.name, Format: inMilliseconds, AtMost: 250}
+		err = errors.Join(err, row.sample(r.Runs, func() (float64, error) { return timeRead(console, read.path) }))
 		figures = append(figures, row)
 	}
 
 	react := func() (float64, error) { return r.timeReaction(console) }
-	unread := figure{name: "event to end of reconcile, console unread", format: inMilliseconds, atMost: 5}
-	err = errors.Join(err, unread.sample(runs, react))
-	read := figure{name: "event to end of reconcile, console read without pause", format: inMilliseconds, atMost: 5}
+	unread := figure{Name: "event to end of reconcile, console unread", Format: inMilliseconds, AtMost: 5}
+	err = errors.Join(err, unread.sample(r.Runs, react))
+	read := figure{Name: "event to end of reconcile, console read without pause", Format: inMilliseconds, AtMost: 5}
 	stop := readWithoutPause(r.ctx, console)
-	err = errors.Join(err, read.sample(runs, react), stop())
+	err = errors.Join(err, read.sample(r.Runs, react), stop())
 	return append(figures, unread, read), err
 }
 
 func (r *rig) gatherCrowd(console control.Client) error {
-	failures := make([]error, crowdWorkers)
-	var workers sync.WaitGroup
-	for worker := range crowdWorkers {
-		workers.Go(func() {
-			for route := worker; route < crowdRoutes && failures[worker] == nil; route += crowdWorkers {
-				failures[worker] = r.apply(crowdManifest, route, 0)
-			}
-		})
-	}
-	workers.Wait()
-	if err := errors.Join(failures...); err != nil {
+	if err := inParallel(crowdRoutes, func(route int) error { return r.apply(crowdManifest, route, 0) }); err != nil {
 		return err
 	}
 	return r.await(func() error {
@@ -129,7 +116,7 @@ func (r *rig) timeReaction(console control.Client) (float64, error) {
 	}
 	var reactions figure
 	for _, reconcile := range actor.Timeline[len(actor.Timeline)-editsPerSample:] {
-		reactions.samples = append(reactions.samples, milliseconds(reconcile.End.Sub(reconcile.Triggers[0].At)))
+		reactions.Samples = append(reactions.Samples, milliseconds(reconcile.End.Sub(reconcile.Triggers[0].At)))
 	}
 	return reactions.median(), nil
 }

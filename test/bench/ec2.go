@@ -28,7 +28,7 @@ const (
 )
 
 // measureEC2 takes one sample, whatever the number of runs: the launch limit makes it last minutes.
-func measureEC2(r *rig, _ int) ([]figure, error) {
+func measureEC2(r *rig) ([]figure, error) {
 	leader, _, err := r.leaderAndStandby()
 	if err := errors.Join(err, r.sandbox.ConfigureEC2(ec2.Behaviour{StartTime: "10s", LaunchBurst: launchBurst, LaunchRate: launchRate})); err != nil {
 		return nil, err
@@ -60,12 +60,12 @@ func measureEC2(r *rig, _ int) ([]figure, error) {
 	resting := count(func(c ec2.Call) bool { return c.Action == "DescribeInstances" && c.Time.After(restBegan) })
 	imposed := (fleetSize - launchBurst) / launchRate
 	return []figure{
-		{"One EC2 instance, to Ready", inSeconds, noTarget, []float64{one.seconds}},
-		{"200 EC2 instances, to Ready", inSeconds, 2*one.seconds + imposed, []float64{all.seconds}},
-		{"Calls throttled meanwhile", asCount, noTarget, []float64{throttled}},
-		{"Threads before the 200", asCount, noTarget, []float64{threadsBefore}},
-		{"Most threads during the 200", asCount, threadsBefore, []float64{all.mostThreads}},
-		{"DescribeInstances per interval, at rest", "%.2f", 1, []float64{resting / restingIntervals}},
+		measured("One EC2 instance, to Ready", inSeconds, noTarget, one.seconds),
+		measured("200 EC2 instances, to Ready", inSeconds, 2*one.seconds+imposed, all.seconds),
+		measured("Calls throttled meanwhile", asCount, noTarget, throttled),
+		measured("Threads before the 200", asCount, noTarget, threadsBefore),
+		measured("Most threads during the 200", asCount, threadsBefore, all.mostThreads),
+		measured("DescribeInstances per interval, at rest", "%.2f", 1, resting/restingIntervals),
 	}, errors.Join(err, r.abandonInstances())
 }
 

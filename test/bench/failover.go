@@ -24,7 +24,7 @@ const (
 	idleWatch = 6 * time.Second
 )
 
-func measureFailover(r *rig, runs int) ([]figure, error) {
+func measureFailover(r *rig) ([]figure, error) {
 	if err := r.openShop(); err != nil {
 		return nil, err
 	}
@@ -34,18 +34,18 @@ func measureFailover(r *rig, runs int) ([]figure, error) {
 		signal syscall.Signal
 		sample func(syscall.Signal) (float64, error)
 	}{
-		{figure{name: "SIGTERM to the new leader's first write", format: inSeconds, atMost: 1}, syscall.SIGTERM, r.timeToFirstWrite},
-		{figure{name: "SIGKILL to the new leader's first write", format: inSeconds, atMost: defaultLeaseDuration.Seconds() + 1}, syscall.SIGKILL, r.timeToFirstWrite},
-		{figure{name: "OCI writes after SIGTERM, nothing changed", format: asCount}, syscall.SIGTERM, r.countIdleWrites},
-		{figure{name: "OCI writes after SIGKILL, nothing changed", format: asCount}, syscall.SIGKILL, r.countIdleWrites},
+		{figure{Name: "SIGTERM to the new leader's first write", Format: inSeconds, AtMost: 1}, syscall.SIGTERM, r.timeToFirstWrite},
+		{figure{Name: "SIGKILL to the new leader's first write", Format: inSeconds, AtMost: defaultLeaseDuration.Seconds() + 1}, syscall.SIGKILL, r.timeToFirstWrite},
+		{figure{Name: "OCI writes after SIGTERM, nothing changed", Format: asCount}, syscall.SIGTERM, r.countIdleWrites},
+		{figure{Name: "OCI writes after SIGKILL, nothing changed", Format: asCount}, syscall.SIGKILL, r.countIdleWrites},
 	} {
-		fmt.Fprintln(os.Stderr, "Measuring:", trial.name)
-		for range runs {
+		fmt.Fprintln(os.Stderr, "Measuring:", trial.Name)
+		for range r.Runs {
 			sample, err := trial.sample(trial.signal)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", trial.name, err)
+				return nil, fmt.Errorf("%s: %w", trial.Name, err)
 			}
-			trial.samples = append(trial.samples, sample)
+			trial.Samples = append(trial.Samples, sample)
 		}
 		figures = append(figures, trial.figure)
 	}

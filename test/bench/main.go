@@ -1,71 +1,90 @@
-// Bench measures the controller in the sandbox, and prints a table. See docs/performance.md.
+// Bench measures the controller in the sandbox, beside a peer if it is given one. See docs/performance.md.
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"strings"
+	"path/filepath"
+	"time"
 
-	"troupe/test/sandbox/control"
-	"troupe/test/sandbox/sandboxtest"
+	"troupe/test/sandbox/checkout"
 )
 
-// benchmark takes the given number of samples for each of its figures.
-type benchmark func(r *rig, runs int) ([]figure, error)
-
-// The console's comes last, since it leaves 10,000 routes behind.
-var benchmarks = []struct {
-	name    string
-	measure benchmark
-}{{"failover", measureFailover}, {"ec2", measureEC2}, {"console", measureConsole}}
+type options struct {
+	only, results, chart string
+	quick, saved         bool
+	runs, repeats, limit int
+	peer                 peer
+}
 
 func main() {
-	runs := flag.Int("runs", 5, "how many samples to take of each figure")
-	only := flag.String("only", "", "the name of one benchmark to run")
+	var o options
+	flag.StringVar(&o.only, "only", "", "the benchmarks to run, separated by commas (default all): "+benchmarkNames())
+	flag.IntVar(&o.runs, "runs", 0, "samples of each figure that is measured within one sandbox (default 5)")
+	flag.IntVar(&o.repeats, "repeats", 0, "sandboxes for each controller in the benchmark batch (default 3)")
+	flag.IntVar(&o.limit, "oci-limit", 25, "requests a second above which the emulator throttles Troupe; 0 for no limit")
+	flag.BoolVar(&o.quick, "quick", false, "use tiny sizes, which check the harness and measure nothing")
+	flag.BoolVar(&o.saved, "saved", false, "run nothing: print and draw the saved results")
+	flag.StringVar(&o.results, "results", "", "where results and logs are kept (default build/bench)")
+	flag.StringVar(&o.chart, "chart", "", "where the comparison with the peer is drawn (default docs/performance.svg)")
+	flag.StringVar(&o.peer.Command, "peer", os.Getenv("PEER"), "the shell command line of another controller ($PEER)")
+	flag.StringVar(&o.peer.ControllerName, "peer-name", os.Getenv("PEER_NAME"), "its controllerName ($PEER_NAME)")
+	flag.StringVar(&o.peer.Manifests, "peer-manifests", os.Getenv("PEER_MANIFESTS"), "a file with its CRDs and ClusterRoles ($PEER_MANIFESTS)")
+	ordered := flag.String(trialFlag, "", "for the benchmark's own use, inside a sandbox")
 	flag.Parse()
-	if err := run(*runs, *only); err != nil {
+	run := o.run
+	if *ordered != "" {
+		run = func() error { return runTrial(*ordered) }
+	}
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(runs int, only string) error {
-	if runs < 1 {
-		return errors.New("-runs must be at least 1")
+func (o options) run() error {
+	chosen, choiceErr := choose(o.only)
+	root, rootErr := checkout.Above(".")
+	if err := errors.Join(choiceErr, rootErr, o.check()); err != nil {
+		return err
 	}
-	if os.Getenv(control.URLVariable) == "" {
-		forgetSettings()
-		return sandboxtest.RunAgainInside([]string{fmt.Sprint("--ec2=", only == "" || only == "ec2")})
+	sizes, results, chart := fullPlan, root.Path("build/bench"), root.Path("docs/performance.svg")
+	if o.quick {
+		sizes, results, chart = quickPlan, root.Path("build/bench-quick"), root.Path("build/bench-quick/chart.svg")
 	}
-	r, err := newRig(context.Background())
+	sizes.Runs, sizes.Repeats, sizes.OCILimit = cmp.Or(o.runs, sizes.Runs), cmp.Or(o.repeats, sizes.Repeats), o.limit
+	results, err := filepath.Abs(cmp.Or(o.results, results))
 	if err != nil {
 		return err
 	}
-	var figures []figure
-	for _, each := range benchmarks {
-		if only != "" && only != each.name {
-			continue
-		}
-		measured, err := each.measure(r, runs)
-		if err != nil {
-			return err
-		}
-		figures = append(figures, measured...)
+	store := resultStore(results)
+	if !o.saved {
+		began := time.Now()
+		err = runAll(chosen, &launcher{root: root, plan: sizes, peer: o.peer, store: store})
+		fmt.Fprintf(os.Stderr, "That took %s. Results and logs are in %s\n", time.Since(began).Round(time.Second), results)
 	}
-	if len(figures) == 0 {
-		return fmt.Errorf("there is no benchmark %q", only)
-	}
-	return printTable(os.Stdout, figures)
+	return errors.Join(err, report(store, chosen, cmp.Or(o.chart, chart)))
 }
 
-// forgetSettings keeps the caller's variables from the replicas, so that the figures are those of the defaults.
-func forgetSettings() {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TROUPE_") {
-			os.Unsetenv(name)
-		}
+func (o options) check() error {
+	if flag.NArg() > 0 || min(o.runs, o.repeats, o.limit) < 0 {
+		return errors.New("there are only flags, and none takes a negative number")
 	}
+	return o.peer.check()
+}
+
+// report prints the chosen benchmarks, but draws all that are saved, so that one can be run again alone.
+func report(store resultStore, chosen []benchmark, chart string) error {
+	printed, printedErr := store.load(chosen)
+	drawn, drawnErr := store.load(benchmarks)
+	if err := errors.Join(printedErr, drawnErr); err != nil {
+		return err
+	}
+	if len(printed) == 0 {
+		return fmt.Errorf("%s holds no results", store)
+	}
+	return errors.Join(printTables(os.Stdout, printed), saveChart(chart, drawn))
 }

@@ -10,34 +10,75 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/poll"
-	"troupe/test/sandbox/sandboxtest"
 )
 
-// rig is the sandbox, as a benchmark sees it from inside.
+// rig is the sandbox, as a trial sees it from inside.
 type rig struct {
+	order
 	ctx     context.Context
 	kube    *kube.Client
 	sandbox control.Client
+	// The rest is for trials of a single replica.
+	controller control.Replica
+	config     schema.GroupVersionKind
 }
 
 const (
 	namespace = "default"
 	leaseName = "troupe"
+	// clientWorkers is how many requests the benchmarks have under way when they load objects.
+	clientWorkers = 8
 )
 
-func newRig(ctx context.Context) (*rig, error) {
+func newRig(ctx context.Context, given order) (*rig, error) {
 	client, err := kube.Connect(os.Getenv("KUBECONFIG"))
-	return &rig{ctx, client, control.Client(os.Getenv(control.URLVariable))}, err
+	return &rig{order: given, ctx: ctx, kube: client, sandbox: control.Client(os.Getenv(control.URLVariable))}, err
 }
 
-func (r *rig) await(check func() error) error { return poll.Until(r.ctx, sandboxtest.Patience, check) }
+func (r *rig) await(check func() error) error { return poll.Until(r.ctx, r.Patience, check) }
 
 func (r *rig) apply(format string, values ...any) error {
 	return r.kube.Apply(r.ctx, namespace, fmt.Sprintf(format, values...))
+}
+
+func (r *rig) say(format string, values ...any) {
+	fmt.Fprintf(os.Stderr, "%s %s: %s\n", time.Now().Format(time.TimeOnly), r.order, fmt.Sprintf(format, values...))
+}
+
+// create takes one request, where apply takes two.
+func create[T any](r *rig, kind kube.Kind[T], namespace, format string, values ...any) error {
+	objects, err := kube.Parse(fmt.Sprintf(format, values...))
+	if err == nil {
+		_, err = kind.In(r.kube, namespace).Dynamic.Create(r.ctx, objects[0], metav1.CreateOptions{})
+	}
+	return err
+}
+
+func inParallel(count int, do func(index int) error) error {
+	workers, failed := errgroup.WithContext(context.Background())
+	workers.SetLimit(clientWorkers)
+	for index := 0; index < count && failed.Err() == nil; index++ {
+		workers.Go(func() error { return do(index) })
+	}
+	return workers.Wait()
+}
+
+// inOrder stops at the first step that fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // leaderAndStandby waits until both replicas are ready and one holds the Lease.

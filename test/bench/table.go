@@ -3,63 +3,59 @@ package main
 import (
 	"fmt"
 	"io"
-	"math"
-	"slices"
+	"strings"
 	"text/tabwriter"
+	"time"
 )
 
-// figure is one row of the table. Lower is better.
-type figure struct {
-	name string
-	// format prints one sample, with its unit.
-	format  string
-	atMost  float64
-	samples []float64
-}
-
-const (
-	inSeconds = "%.3f s"
-	asCount   = "%.0f"
-)
-
-// noTarget is the atMost of a figure that only explains others.
-var noTarget = math.Inf(1)
-
-func (f *figure) sample(runs int, take func() (float64, error)) error {
-	for range runs {
-		value, err := take()
-		if err != nil {
-			return err
+// printTables prints Markdown, aligned so that it reads in a terminal too.
+func printTables(out io.Writer, results []result) error {
+	table := tabwriter.NewWriter(out, 0, 0, 1, ' ', 0)
+	row := func(cells ...string) { fmt.Fprintln(table, "|", strings.Join(cells, "\t| ")+"\t|") }
+	for _, r := range results {
+		fmt.Fprintf(table, "\n%s: %s, in %s. OCI is emulated.\n\n", r.Benchmark, r.Began.Format(time.DateTime), r.Took.Round(time.Second))
+		row("Figure", "Samples", "Median", "Worst", "Peer's median", "Ratio", "Target", "Verdict")
+		row(strings.Fields(strings.Repeat("--- ", 8))...)
+		for _, f := range r.Figures {
+			peer, ratio := f.peerCells()
+			row(f.Name, fmt.Sprint(len(f.Samples)), f.show(f.median()), f.show(f.worst()), peer, ratio, f.target(), f.verdict())
 		}
-		f.samples = append(f.samples, value)
-	}
-	return nil
-}
-
-func (f figure) median() float64 {
-	sorted := slices.Sorted(slices.Values(f.samples))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
-func (f figure) worst() float64 { return slices.Max(f.samples) }
-
-func (f figure) verdict() string {
-	if f.worst() <= f.atMost {
-		return "met"
-	}
-	return "MISSED"
-}
-
-func printTable(out io.Writer, figures []figure) error {
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "FIGURE\tRUNS\tMEDIAN\tWORST\tAT MOST\tTARGET")
-	for _, f := range figures {
-		show := func(value float64) string { return fmt.Sprintf(f.format, value) }
-		atMost, verdict := show(f.atMost), f.verdict()
-		if f.atMost == noTarget {
-			atMost, verdict = "", ""
-		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", f.name, len(f.samples), show(f.median()), show(f.worst()), atMost, verdict)
 	}
 	return table.Flush()
+}
+
+func (f figure) show(value float64) string { return fmt.Sprintf(f.Format, value) }
+
+func (f figure) peerCells() (peer, ratio string) {
+	if f.hasPeer() {
+		peer = f.show(median(f.PeerSamples))
+	}
+	if f.hasPeer() && f.median() > 0 {
+		ratio = fmt.Sprintf(asFactor, f.ratio())
+	}
+	return peer, ratio
+}
+
+func (f figure) target() string {
+	switch {
+	case f.AheadBy > 0:
+		return fmt.Sprintf("ratio of %g or more", f.AheadBy)
+	case f.AtMost == noTarget:
+		return ""
+	default:
+		return "at most " + f.show(f.AtMost)
+	}
+}
+
+func (f figure) verdict() string {
+	switch {
+	case f.target() == "":
+		return ""
+	case f.AheadBy > 0 && !f.hasPeer():
+		return "needs a peer"
+	case f.worst() > f.AtMost || f.AheadBy > 0 && f.ratio() < f.AheadBy:
+		return "MISSED"
+	default:
+		return "met"
+	}
 }

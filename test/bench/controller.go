@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/sandboxtest"
+)
+
+// This file is the one replica that a trial measures: Troupe or the peer.
+
+const (
+	className     = "bench"
+	classManifest = `
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata: {name: %s}
+spec: {controllerName: %s}`
+)
+
+// prepareController returns once the controller has accepted its class.
+func (r *rig) prepareController() error {
+	r.config = schema.GroupVersionKind{Group: "oke-gateway-api.jenyay.io", Version: "v1", Kind: configKind}
+	name, prepare := control.ControllerName, r.limitRate
+	if r.Peer.isGiven() {
+		// The limit is a guess, so it is not held against the peer.
+		name, prepare = r.Peer.ControllerName, r.installPeer
+	}
+	if err := inOrder(r.findController, prepare, func() error { return r.apply(classManifest, className, name) }); err != nil {
+		return err
+	}
+	return r.await(func() error {
+		class, err := kube.GatewayClasses.In(r.kube, "").Get(r.ctx, className)
+		if err != nil {
+			return err
+		}
+		return sandboxtest.Expect(meta.IsStatusConditionTrue(class.Status.Conditions, "Accepted"), "%s has not accepted its class", name)
+	})
+}
+
+func (r *rig) findController() error {
+	replicas, err := r.sandbox.Replicas()
+	if err == nil {
+		r.controller = replicas[0]
+	}
+	return err
+}
+
+func (r *rig) startController() error {
+	return errors.Join(r.sandbox.StartReplica(r.controller.Name), r.findController())
+}
+
+// checkSameProcess keeps a crash, which the sandbox would hide by a restart, from passing for a result.
+func (r *rig) checkSameProcess() error {
+	measuredPID := r.controller.PID
+	if err := r.findController(); err != nil {
+		return err
+	}
+	return sandboxtest.Expect(r.controller.PID == measuredPID, "the controller has died")
+}
+
+// usage is what the controller's process has taken so far.
+type usage struct {
+	at                   time.Time
+	cpu                  time.Duration
+	residentMiB, peakMiB float64
+	openFiles            float64
+}
+
+func (r *rig) usage() (usage, error) {
+	dir := fmt.Sprint("/proc/", r.controller.PID)
+	status, statusErr := os.ReadFile(dir + "/status")
+	files, filesErr := os.ReadDir(dir + "/fd")
+	// This is the clock that clock_getcpuclockid names. /proc counts only hundredths of a second.
+	var cpu unix.Timespec
+	clockErr := unix.ClockGettime(int32(^r.controller.PID<<3|2), &cpu)
+	return usage{
+		at: time.Now(), cpu: time.Duration(cpu.Nano()), openFiles: float64(len(files)),
+		residentMiB: mebibytes(string(status), "VmRSS:"), peakMiB: mebibytes(string(status), "VmHWM:"),
+	}, errors.Join(statusErr, filesErr, clockErr)
+}
+
+func mebibytes(status, field string) (kibibytes float64) {
+	_, value, _ := strings.Cut(status, field)
+	_, _ = fmt.Sscan(value, &kibibytes)
+	return kibibytes / 1024
+}
+
+// coresDuring is the share of one core that the controller takes while the work goes on.
+func (r *rig) coresDuring(work func() error) (float64, error) {
+	before, beforeErr := r.usage()
+	err := work()
+	after, afterErr := r.usage()
+	return (after.cpu - before.cpu).Seconds() / after.at.Sub(before.at).Seconds(), errors.Join(beforeErr, err, afterErr)
+}
+
+func (r *rig) coresAtRest(span time.Duration) (float64, error) {
+	return r.coresDuring(func() error { time.Sleep(span); return nil })
+}
+
+// metric adds up one of Troupe's metrics over its labels.
+func (r *rig) metric(name string) (total float64, err error) {
+	_, page, err := control.Client(r.controller.Metrics).Call(http.MethodGet, "/metrics", nil)
+	for line := range strings.Lines(string(page)) {
+		if strings.HasPrefix(line, name+"{") {
+			value, parseErr := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
+			total, err = total+value, errors.Join(err, parseErr)
+		}
+	}
+	return total, errors.Join(err, sandboxtest.Expect(total > 0, "the metrics lack %s", name))
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"troupe/test/sandbox/checkout"
+)
+
+// launcher starts a sandbox for each trial, with this program as its command.
+type launcher struct {
+	root  checkout.Checkout
+	plan  plan
+	peer  peer
+	store resultStore
+	// A sandbox takes both cores to start, so they start one by one, and trials begin once none is starting.
+	starting sync.Mutex
+}
+
+func (l *launcher) runAndSave(b benchmark) error {
+	// A failure must not leave an older result to pass for this run's.
+	if err := l.store.forget(b.name); err != nil {
+		return err
+	}
+	began := time.Now()
+	figures, err := b.run(l)
+	if err != nil {
+		return fmt.Errorf("%s: %w", b.name, err)
+	}
+	return l.store.save(result{b.name, began, time.Since(began), l.plan, figures})
+}
+
+// sideBySide runs a trial several times at once for Troupe, and as often for the peer if there is one.
+func (l *launcher) sideBySide(trial string, repeats int) ([]figure, error) {
+	ours, theirs := make([][]figure, repeats), make([][]figure, repeats)
+	ourFailures, theirFailures := make([]error, repeats), make([]error, repeats)
+	var running sync.WaitGroup
+	for repeat := range repeats {
+		running.Go(func() { ours[repeat], ourFailures[repeat] = l.launch(order{Trial: trial, Repeat: repeat}) })
+		if l.peer.isGiven() {
+			running.Go(func() {
+				theirs[repeat], theirFailures[repeat] = l.launch(order{Trial: trial, Repeat: repeat, Peer: l.peer})
+			})
+		}
+	}
+	running.Wait()
+	return withPeer(pooled(ours), pooled(theirs)), errors.Join(slices.Concat(ourFailures, theirFailures)...)
+}
+
+func (l *launcher) launch(o order) (figures []figure, err error) {
+	o.plan = l.plan
+	command, err := l.sandboxCommand(o)
+	if err != nil {
+		return nil, err
+	}
+	input, inputErr := command.StdinPipe()
+	pipe, outputErr := command.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	output := bufio.NewReader(pipe)
+	if err := l.startInTurn(command, output); err != nil {
+		return nil, err
+	}
+	input.Close()
+	answer, readErr := io.ReadAll(output)
+	if err := errors.Join(readErr, command.Wait()); err != nil {
+		return nil, fmt.Errorf("%s: %w", o, err)
+	}
+	err = json.Unmarshal(answer, &figures)
+	return figures, err
+}
+
+func (l *launcher) startInTurn(command *exec.Cmd, output *bufio.Reader) error {
+	l.starting.Lock()
+	err := command.Start()
+	if err == nil {
+		_, _ = output.ReadString('\n') // If the trial has failed instead, its exit status says so.
+	}
+	l.starting.Unlock()
+	for time.Sleep(turnPause); !l.starting.TryLock(); {
+		time.Sleep(turnPause)
+	}
+	l.starting.Unlock()
+	return err
+}
+
+const turnPause = 100 * time.Millisecond
+
+func (l *launcher) sandboxCommand(o order) (*exec.Cmd, error) {
+	sandbox, sandboxErr := l.root.Built("sandbox")
+	self, selfErr := os.Executable()
+	encoded, encodingErr := json.Marshal(o)
+	logs := l.store.logsOf(o)
+	if err := errors.Join(sandboxErr, selfErr, encodingErr, os.RemoveAll(logs)); err != nil {
+		return nil, err
+	}
+	t := trials[o.Trial]
+	args := []string{"run", "--logs", logs, fmt.Sprint("--ec2=", t.ec2), "--controller", o.Peer.Command}
+	// The caller's settings are kept from the replicas, so that the figures are those of the defaults.
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TROUPE_") })
+	env = append(env, fmt.Sprint("TROUPE_OCI_RATE_LIMIT=", defaultRateLimit))
+	if !t.pair {
+		args = append(args, "--replicas=1", "--write-time", o.WriteTime.String())
+		env = append(env, fmt.Sprintf("TROUPE_DRIFT_INTERVAL=%.0fs", defaultDriftInterval.Seconds()))
+	}
+	command := exec.Command(sandbox, append(args, "--", self, "-"+trialFlag, string(encoded))...)
+	command.Env, command.Stderr = env, os.Stderr
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+	return command, nil
+}
