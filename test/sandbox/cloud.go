@@ -40,6 +40,7 @@ func (s *sandbox) startCloud(context.Context) error {
 			PublicRange:   network.PublicRange,
 			PrivateRange:  network.PrivateRange,
 			ReservedRange: network.ReservedRange,
+			HasHost:       s.network.HasHost,
 			Region:        control.Region,
 		}),
 	}

@@ -15,6 +15,7 @@ import (
 	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/health"
 )
 
 // Client calls the API at this base URL.
@@ -100,6 +101,11 @@ func (c Client) StartReplica(name string) error {
 // SetWriteTime sets how long each change to a load balancer takes.
 func (c Client) SetWriteTime(writeTime time.Duration) error {
 	return c.send(http.MethodPut, "/oci/write-time", writeTimeRequest{writeTime.String()})
+}
+
+// SetHealthTiming makes health checks start late, and their results show late.
+func (c Client) SetHealthTiming(timing health.Timing) error {
+	return c.send(http.MethodPut, "/oci/health-timing", healthTimingRequest{timing.FirstCheckDelay.String(), timing.ReportPeriod.String()})
 }
 
 // RestartAPIServer returns once the new one is ready.

@@ -17,6 +17,7 @@ import (
 	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/health"
 	"troupe/test/sandbox/replica"
 )
 
@@ -49,6 +50,7 @@ func (s *Server) Handler() http.Handler {
 	routes.HandleFunc("GET /oci/credentials/{caller}/tokens", s.listTokens)
 	routes.HandleFunc("DELETE /oci/credentials/{caller}", s.revokeCredentials)
 	routes.Handle("PUT /oci/write-time", action(s.setWriteTime))
+	routes.Handle("PUT /oci/health-timing", action(s.setHealthTiming))
 	routes.Handle("/oci/api/", http.StripPrefix("/oci/api", s.Cloud.UnsignedAPI()))
 	routes.Handle("GET /kubernetes/writes", list(s.Kubernetes.Writes))
 	routes.Handle("GET /kubernetes/reads", list(s.Kubernetes.Reads))
@@ -116,6 +118,25 @@ func (s *Server) setWriteTime(body []byte) error {
 		return fmt.Errorf(`writeTime must be a duration such as "2s", not %q`, request.WriteTime)
 	}
 	s.Cloud.SetWriteTime(writeTime)
+	return nil
+}
+
+type healthTimingRequest struct {
+	FirstCheckDelay string `json:"firstCheckDelay"`
+	ReportPeriod    string `json:"reportPeriod"`
+}
+
+func (s *Server) setHealthTiming(body []byte) error {
+	request, err := decodeStrictly[healthTimingRequest](body)
+	if err != nil {
+		return err
+	}
+	delay, delayErr := time.ParseDuration(cmp.Or(request.FirstCheckDelay, "0"))
+	period, periodErr := time.ParseDuration(cmp.Or(request.ReportPeriod, "0"))
+	if delayErr != nil || periodErr != nil || min(delay, period) < 0 {
+		return errors.New(`firstCheckDelay and reportPeriod must be durations such as "2s"`)
+	}
+	s.Cloud.SetHealthTiming(health.Timing{FirstCheckDelay: delay, ReportPeriod: period})
 	return nil
 }
 

@@ -7,9 +7,11 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/health"
 	"troupe/test/sandbox/pki"
 )
 
@@ -83,4 +85,10 @@ func TestRateLimit(t *testing.T) {
 	client, _ := newClient(t)
 	wantError(t, client.SetRateLimit(oci.RateLimit{PerSecond: 20, Burst: 20}), "")
 	wantError(t, client.SetRateLimit(oci.RateLimit{Burst: -1}), "must not be negative")
+}
+
+func TestHealthTiming(t *testing.T) {
+	client, _ := newClient(t)
+	wantError(t, client.SetHealthTiming(health.Timing{ReportPeriod: 3 * time.Minute}), "")
+	wantError(t, client.SetHealthTiming(health.Timing{FirstCheckDelay: -time.Second}), "must be durations")
 }

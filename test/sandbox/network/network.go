@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/vishvananda/netlink"
@@ -24,6 +25,8 @@ var (
 	ReservedRange = netip.MustParsePrefix("198.51.100.0/28")
 	// BridgeAddress is the bridge's own, and the Pods' gateway.
 	BridgeAddress = PodRange.Addr().Next()
+
+	localRanges = []netip.Prefix{PublicRange, PrivateRange, ReservedRange, NodeRange}
 )
 
 // Network is the bridge that joins Pods to the sandbox's namespace.
@@ -32,6 +35,7 @@ type Network struct {
 
 	mutex       sync.Mutex
 	lastAddress netip.Addr
+	pods        sync.Map // Its keys are the addresses that Pods hold now.
 }
 
 // SetUp configures the current network namespace, which must be a fresh one.
@@ -41,7 +45,7 @@ func SetUp() (*Network, error) {
 		return nil, err
 	}
 	// On loopback a whole prefix becomes local, so a load balancer or a Node can listen on any address in it.
-	if err := bringUp(loopback, PublicRange, PrivateRange, ReservedRange, NodeRange); err != nil {
+	if err := bringUp(loopback, localRanges...); err != nil {
 		return nil, err
 	}
 	attributes := netlink.NewLinkAttrs()
@@ -59,6 +63,7 @@ func SetUp() (*Network, error) {
 type PodNetwork struct {
 	Address   netip.Addr
 	namespace netns.NsHandle
+	network   *Network // Nil if it is not plugged in.
 }
 
 // AddPod makes a namespace with a new address on the bridge.
@@ -75,7 +80,16 @@ func (n *Network) AddPod() (*PodNetwork, error) {
 		pod.Close()
 		return nil, fmt.Errorf("connecting %s to the bridge: %w", address, err)
 	}
+	pod.network = n
+	n.pods.Store(address, true)
 	return pod, nil
+}
+
+// HasHost reports whether anything holds the address: a Pod, a Node, a load balancer or the sandbox itself.
+func (n *Network) HasHost(address netip.Addr) bool {
+	_, isPod := n.pods.Load(address)
+	return isPod || address == BridgeAddress || address.IsLoopback() ||
+		slices.ContainsFunc(localRanges, func(local netip.Prefix) bool { return local.Contains(address) })
 }
 
 // NewUnplugged makes a namespace that has only a loopback link.
@@ -132,7 +146,12 @@ func (p *PodNetwork) Within(action func() error) error {
 }
 
 // Close lets the kernel remove the namespace and its link once its processes are gone.
-func (p *PodNetwork) Close() { _ = p.namespace.Close() }
+func (p *PodNetwork) Close() {
+	if p.network != nil {
+		p.network.pods.Delete(p.Address)
+	}
+	_ = p.namespace.Close()
+}
 
 // onSpareThread calls action on a thread that ends with it. A namespace belongs to
 // a thread, so no other goroutine may ever run on one that has moved.

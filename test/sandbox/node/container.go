@@ -96,6 +96,7 @@ func (c *container) isRunning() bool {
 func (c *container) stop(grace time.Duration) {
 	if c.dns != nil {
 		c.dns.Close()
+		c.dns = nil
 	}
 	for _, server := range c.servers {
 		if server.process != nil {

@@ -3,6 +3,7 @@ package node
 import (
 	"net/netip"
 	"slices"
+	"syscall"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,6 +37,18 @@ func setWaitingStatus(pod *corev1.Pod, cause error) {
 			Image: spec.Image,
 			State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating", Message: cause.Error()}},
 		})
+	}
+	setCondition(&pod.Status, corev1.ContainersReady, false)
+	setCondition(&pod.Status, corev1.PodReady, false)
+}
+
+// setEndedStatus is the last that a kubelet writes. The echo server does not handle SIGTERM, and so has failed.
+func setEndedStatus(pod *corev1.Pod) {
+	pod.Status.Phase = corev1.PodFailed
+	for i := range pod.Status.ContainerStatuses {
+		container := &pod.Status.ContainerStatuses[i]
+		container.Ready, container.Started = false, new(false)
+		container.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 128 + int32(syscall.SIGTERM), Reason: "Error"}}
 	}
 	setCondition(&pod.Status, corev1.ContainersReady, false)
 	setCondition(&pod.Status, corev1.PodReady, false)

@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/network"
@@ -21,6 +20,8 @@ import (
 const (
 	firstSyncPause   = 10 * time.Millisecond
 	longestSyncPause = time.Second
+	// This is how late the end of a preStop hook may be noticed.
+	terminatingSyncPause = 100 * time.Millisecond
 )
 
 // worker takes one Pod through its life.
@@ -29,9 +30,10 @@ type worker struct {
 	updates chan *corev1.Pod
 	cancel  context.CancelFunc
 
-	network    *network.PodNetwork
-	volumesDir string
-	containers []*container
+	network      *network.PodNetwork
+	volumesDir   string
+	containers   []*container
+	deletionSeen time.Time
 }
 
 func startWorker(ctx context.Context, agent *Agent) *worker {
@@ -51,7 +53,7 @@ func (w *worker) offer(pod *corev1.Pod) {
 }
 
 func (w *worker) run(ctx context.Context) {
-	defer w.stop(0)
+	defer w.stop()
 	pod, pause := <-w.updates, firstSyncPause
 	for {
 		// Confirming a deletion ends ctx, often before the answer has been read.
@@ -59,6 +61,9 @@ func (w *worker) run(ctx context.Context) {
 		// A conflict means that a newer version is on its way.
 		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
 			log.Printf("Pod %s/%s: %v", pod.Namespace, pod.Name, err)
+		}
+		if pod.DeletionTimestamp != nil && w.containers != nil {
+			pause = min(pause, terminatingSyncPause)
 		}
 		select {
 		case <-ctx.Done():
@@ -87,6 +92,11 @@ func (w *worker) sync(ctx context.Context, pod *corev1.Pod) error {
 	} else if err := w.keepRunning(reported); err != nil {
 		return err
 	}
+	return reportStatus(ctx, pods, pod, reported)
+}
+
+// reportStatus conflicts if someone else has written meanwhile, and so never undoes their conditions.
+func reportStatus(ctx context.Context, pods kube.Objects[corev1.Pod], pod, reported *corev1.Pod) error {
 	if equality.Semantic.DeepEqual(reported.Status, pod.Status) {
 		return nil
 	}
@@ -122,33 +132,26 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 
 // keepRunning notes in the Pod's status how its containers are.
 func (w *worker) keepRunning(pod *corev1.Pod) error {
-	var containers []corev1.ContainerStatus
 	for _, container := range w.containers {
 		if err := container.keepRunning(w.agent, w.network); err != nil {
 			return err
 		}
-		containers = append(containers, container.status(w.network.Address, pod.Annotations[UnreadyAnnotation] == "true"))
 	}
-	setRunningStatus(pod, w.network.Address, containers)
+	w.describeContainers(pod)
 	return nil
 }
 
-// terminate ends the processes, then confirms the deletion as a kubelet does.
-func (w *worker) terminate(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod) error {
-	grace := time.Duration(*pod.DeletionGracePeriodSeconds) * time.Second
-	w.stop(grace)
-	if grace == 0 {
-		return nil // Only a finalizer holds it now.
+func (w *worker) describeContainers(pod *corev1.Pod) {
+	var containers []corev1.ContainerStatus
+	for _, container := range w.containers {
+		containers = append(containers, container.status(w.network.Address, pod.Annotations[UnreadyAnnotation] == "true"))
 	}
-	return pods.Dynamic.Delete(ctx, pod.Name, metav1.DeleteOptions{
-		GracePeriodSeconds: new(int64(0)),
-		Preconditions:      &metav1.Preconditions{UID: &pod.UID},
-	})
+	setRunningStatus(pod, w.network.Address, containers)
 }
 
-func (w *worker) stop(grace time.Duration) {
+func (w *worker) stop() {
 	for _, container := range w.containers {
-		container.stop(grace)
+		container.stop(0)
 	}
 	if w.network != nil {
 		w.network.Close()

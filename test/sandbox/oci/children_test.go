@@ -19,12 +19,12 @@ func backendAt(ip string) sdk.BackendDetails {
 
 func TestBackendSetGetsDefaultsAndIsReplacedWhole(t *testing.T) {
 	c := newActiveCloud(t)
-	c.replaceSet("default", backendAt("127.0.0.9"))
-	c.replaceSet("default", backendAt("127.0.0.1"), backendAt("127.0.0.2"))
+	c.replaceSet("default", backendAt("192.0.2.9"))
+	c.replaceSet("default", backendAt("192.0.2.1"), backendAt("192.0.2.2"))
 
 	want := sdk.BackendSet{
 		Name: new("default"), Policy: new("ROUND_ROBIN"),
-		Backends: []sdk.Backend{storedBackend("127.0.0.2", 1, false), storedBackend("127.0.0.1", 1, false)},
+		Backends: []sdk.Backend{storedBackend("192.0.2.2", 1, false), storedBackend("192.0.2.1", 1, false)},
 		HealthChecker: &sdk.HealthChecker{
 			Protocol: new("TCP"), Port: new(0), ReturnCode: new(200), ResponseBodyRegex: new(".*"),
 			Retries: new(3), TimeoutInMillis: new(3000), IntervalInMillis: new(10000),
@@ -44,16 +44,16 @@ func TestBackendSetGetsDefaultsAndIsReplacedWhole(t *testing.T) {
 func TestSingleBackends(t *testing.T) {
 	c := newActiveCloud(t)
 	ctx, set := t.Context(), new("default")
-	c.replaceSet("default", backendAt("127.0.0.1"))
+	c.replaceSet("default", backendAt("192.0.2.1"))
 	create := sdk.CreateBackendRequest{LoadBalancerId: c.id, BackendSetName: set,
-		CreateBackendDetails: sdk.CreateBackendDetails(backendAt("127.0.0.2"))}
+		CreateBackendDetails: sdk.CreateBackendDetails(backendAt("192.0.2.2"))}
 	must(c.client.CreateBackend(ctx, create))
 	wantRefusal(t, errorOf(c.client.CreateBackend(ctx, create)), 409, "Conflict")
 
-	want := storedBackend("127.0.0.2", 7, true)
+	want := storedBackend("192.0.2.2", 7, true)
 	must(c.client.UpdateBackend(ctx, sdk.UpdateBackendRequest{LoadBalancerId: c.id, BackendSetName: set, BackendName: want.Name,
 		UpdateBackendDetails: sdk.UpdateBackendDetails{Weight: new(7), Drain: new(true), Backup: new(false), Offline: new(false)}}))
-	must(c.client.DeleteBackend(ctx, sdk.DeleteBackendRequest{LoadBalancerId: c.id, BackendSetName: set, BackendName: new("127.0.0.1:80")}))
+	must(c.client.DeleteBackend(ctx, sdk.DeleteBackendRequest{LoadBalancerId: c.id, BackendSetName: set, BackendName: new("192.0.2.1:80")}))
 
 	got := must(c.client.GetBackend(ctx, sdk.GetBackendRequest{LoadBalancerId: c.id, BackendSetName: set, BackendName: want.Name}))
 	listed := must(c.client.ListBackends(ctx, sdk.ListBackendsRequest{LoadBalancerId: c.id, BackendSetName: set}))

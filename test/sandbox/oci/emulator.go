@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"troupe/test/sandbox/oci/certificates"
+	"troupe/test/sandbox/oci/health"
 	"troupe/test/sandbox/oci/signature"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 	WriteTime time.Duration
 	// Load balancers listen on addresses from these ranges, which must all be local.
 	PublicRange, PrivateRange, ReservedRange netip.Prefix
+	// HasHost says where a health check may be sent. A backend elsewhere fails. By default, only to loopback.
+	HasHost func(netip.Addr) bool
 	// Region appears in OCIDs.
 	Region string
 }
@@ -42,6 +45,7 @@ type Emulator struct {
 	region       string
 	keys         signature.Keyring
 	certificates *certificates.Service
+	health       *health.Environment
 	throttle     throttle
 	faults       faultList
 	journal      journal
@@ -60,7 +64,11 @@ type Emulator struct {
 
 // New returns an emulator with no load balancers and no API keys.
 func New(options Options) *Emulator {
+	if options.HasHost == nil {
+		options.HasHost = netip.Addr.IsLoopback
+	}
 	e := &Emulator{
+		health:       health.NewEnvironment(options.HasHost),
 		region:       cmp.Or(options.Region, defaultRegion),
 		closed:       make(chan struct{}),
 		writeTime:    options.WriteTime,

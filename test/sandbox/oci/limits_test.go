@@ -41,7 +41,7 @@ func TestRaisedLimits(t *testing.T) {
 	var backends []sdk.BackendDetails
 	for i := range 513 {
 		rules = append(rules, ruleJSON(fmt.Sprint("r", i), anyPath, forward))
-		backends = append(backends, sdk.BackendDetails{IpAddress: new("127.0.0.1"), Port: new(i + 1)})
+		backends = append(backends, sdk.BackendDetails{IpAddress: new("192.0.2.1"), Port: new(i + 1)})
 	}
 	c.replaceSet("n0", backends...)
 	wantEqual(t, "lowering below what is in use is refused", c.SetLimits(compartment, oci.Limits{}) != nil, true)

@@ -91,8 +91,9 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lb := &loadBalancer{balancer: traffic.New(leased.address)}
-	lb.resource = e.newResource(loadBalancerKind, *details.CompartmentId, lb.balancer.Close, leased)
+	lb := &loadBalancer{resource: e.newResource(loadBalancerKind, *details.CompartmentId, leased)}
+	lb.balancer = traffic.New(leased.address, lb.monitor)
+	lb.stopTraffic = lb.balancer.Close
 	lb.config = initial.WithDefaultTags(c.caller, lb.created)
 	e.loadBalancers = append(e.loadBalancers, lb)
 	return e.enqueue(lb.resource, c, work{

@@ -98,8 +98,9 @@ func (e *Emulator) createNetworkLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lb := &networkLoadBalancer{config: initial, forwarder: traffic.NewForwarder(addressesOf(leases))}
-	lb.resource = e.newResource(networkKind, *details.CompartmentId, lb.forwarder.Close, leases...)
+	lb := &networkLoadBalancer{resource: e.newResource(networkKind, *details.CompartmentId, leases...), config: initial}
+	lb.forwarder = traffic.NewForwarder(addressesOf(leases), lb.monitor)
+	lb.stopTraffic = lb.forwarder.Close
 	lb.updated = lb.created
 	e.networkLoadBalancers = append(e.networkLoadBalancers, lb)
 	return e.enqueue(lb.resource, c, work{

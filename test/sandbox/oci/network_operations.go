@@ -15,7 +15,7 @@ const (
 
 // networkRoutes is the whole Network Load Balancer API.
 var networkRoutes = []route{
-	notEmulated("/networkLoadBalancers/health", "health checks"), // Ahead of the paths that would take it for an id.
+	notEmulated("/networkLoadBalancers/health", "the list of health summaries"), // Ahead of the paths that would take it for an id.
 
 	{"POST", "/networkLoadBalancers", (*Emulator).createNetworkLoadBalancer},
 	{"GET", "/networkLoadBalancers", (*Emulator).listNetworkLoadBalancers},
@@ -48,12 +48,13 @@ var networkRoutes = []route{
 	{"PUT", nlbBackendPath, changeWithCall(nlb.OperationTypeUpdateBackend, updateNetworkBackend)},
 	{"DELETE", nlbBackendPath, mutateNetwork(nlb.OperationTypeDeleteBackend, deleteNetworkBackend)},
 
+	{"GET", nlbPath + "/health", readNetworkHealth((*networkLoadBalancer).overallHealth)},
+	{"GET", nlbSetPath + "/health", readNetworkHealth((*networkLoadBalancer).setHealth)},
+	{"GET", nlbBackendPath + "/health", readNetworkHealth((*networkLoadBalancer).backendHealth)},
+
 	notEmulated("/workRequests/{id}/logs", "the logs of work requests"),
 	notEmulated(nlbPath+"/actions/changeCompartment", "moving between compartments"),
-	notEmulated(nlbPath+"/health", "health checks"),
-	notEmulated(nlbSetPath+"/health", "health checks"),
-	notEmulated(nlbBackendPath+"/health", "health checks"),
-	notEmulated(nlbBackendPath+"/operationalStatus", "health checks"),
+	notEmulated(nlbBackendPath+"/operationalStatus", "operational status"),
 	notEmulated("/networkLoadBalancersPolicies", "the list of policies"),
 	notEmulated("/networkLoadBalancersProtocols", "the list of protocols"),
 }

@@ -78,14 +78,14 @@ func TestBothKindsShareTheReservedIPs(t *testing.T) {
 }
 
 func TestNetworkReadsFillDefaultsAndPutsRestoreThem(t *testing.T) {
-	n := newServingNetwork(t, "TWO_TUPLE", nlb.Backend{IpAddress: new("127.0.0.1"), Port: new(80), Weight: new(7), IsDrain: new(true)})
-	n.updateBackend(new("127.0.0.1:80"), nlb.UpdateBackendDetails{IsBackup: new(true)})
+	n := newServingNetwork(t, "TWO_TUPLE", nlb.Backend{IpAddress: new("192.0.2.1"), Port: new(80), Weight: new(7), IsDrain: new(true)})
+	n.updateBackend(new("192.0.2.1:80"), nlb.UpdateBackendDetails{IsBackup: new(true)})
 	want := nlb.BackendSet{
 		Name: new("default"), Policy: "TWO_TUPLE", IpVersion: "IPV4", IsPreserveSource: new(false), IsFailOpen: new(false),
 		IsInstantFailoverEnabled: new(false), IsInstantFailoverTcpResetEnabled: new(true), AreOperationallyActiveBackendsPreferred: new(false),
 		HealthChecker: &nlb.HealthChecker{Protocol: "TCP", Port: new(0), Retries: new(3), TimeoutInMillis: new(3000), IntervalInMillis: new(10000)},
 		Backends: []nlb.Backend{{
-			Name: new("127.0.0.1:80"), IpAddress: new("127.0.0.1"), Port: new(80), Weight: new(1),
+			Name: new("192.0.2.1:80"), IpAddress: new("192.0.2.1"), Port: new(80), Weight: new(1),
 			IsDrain: new(false), IsBackup: new(true), IsOffline: new(false),
 		}},
 	}
@@ -205,7 +205,7 @@ func networkListenerJSON(protocol string, port int, set, more string) string {
 func TestNetworkRefusals(t *testing.T) {
 	const sets, listeners, backends = "POST ~/backendSets", "POST ~/listeners", "POST ~/backendSets/default/backends"
 	invalid, missing := apierror.Invalid, apierror.NotImplemented
-	n := newServingNetwork(t, "FIVE_TUPLE", nlb.Backend{Name: new("named"), IpAddress: new("127.0.0.1"), Port: new(80)})
+	n := newServingNetwork(t, "FIVE_TUPLE", nlb.Backend{Name: new("named"), IpAddress: new("192.0.2.1"), Port: new(80)})
 	must(n.tryAddSet("spare"))
 	succeed(t, n.updateListener(nlb.UpdateListenerDetails{Protocol: "TCP"}, nil))
 	n.wantRefusals([]refusalCase{
@@ -224,7 +224,7 @@ func TestNetworkRefusals(t *testing.T) {
 		{backends, `{"port":80,"targetId":"ocid1.instance.oc1..a"}`, missing, "targetId"},
 		{"PUT ~/backendSets/default/backends/named", `{"weight":0}`, invalid, "weight"},
 		{"PUT ~/backendSets/default/backends/named", `{"drain":true}`, invalid, "not a field"},
-		{"DELETE ~/backendSets/default/backends/127.0.0.1:80", "", apierror.NotFound, "does not exist"},
+		{"DELETE ~/backendSets/default/backends/192.0.2.1:80", "", apierror.NotFound, "does not exist"},
 		{listeners, networkListenerJSON("UDP", trafficPort, "spare", ""), invalid, "among the listeners, port"},
 		{listeners, networkListenerJSON("UDP", 53, "default", ""), invalid, "among the listeners, backend set"},
 		{listeners, networkListenerJSON("UDP", 53, "absent", ""), invalid, "does not exist"},
@@ -232,7 +232,8 @@ func TestNetworkRefusals(t *testing.T) {
 		{listeners, networkListenerJSON("HTTP", 80, "spare", ""), invalid, "protocol must be one of"},
 		{listeners, networkListenerJSON("ANY", 0, "spare", ""), missing, "ANY"},
 		{"PUT ~", `{"nlbIpVersion":"IPV4_AND_IPV6"}`, missing, "IPv6"},
-		{"GET /networkLoadBalancers/health", "", missing, "health checks"},
+		{"GET /networkLoadBalancers/health", "", missing, "health summaries"},
+		{sets, networkSetJSON("s", `"DNS","dns":{"domainName":"a.test"}`, `,"isInstantFailoverEnabled":true`), missing, "DNS"},
 	}...)
 }
 
@@ -240,7 +241,7 @@ func TestNetworkLimits(t *testing.T) {
 	n := newServingNetwork(t, "FIVE_TUPLE")
 	var full []nlb.BackendDetails
 	for i := range 512 {
-		full = append(full, nlb.BackendDetails{IpAddress: new("127.0.0.1"), Port: new(1000 + i)})
+		full = append(full, nlb.BackendDetails{IpAddress: new("192.0.2.1"), Port: new(1000 + i)})
 	}
 	for i := range 49 {
 		name, backends := fmt.Sprint("s", i), full[:0]

@@ -49,6 +49,10 @@ var routes = []route{
 	{"PUT", setPath + "/backends/{name}", writeWithCall("UpdateBackend", updateBackend)},
 	{"DELETE", setPath + "/backends/{name}", mutate("DeleteBackend", deleteBackend)},
 
+	{"GET", lbPath + "/health", readHealth((*loadBalancer).overallHealth)},
+	{"GET", setPath + "/health", readHealth((*loadBalancer).setHealth)},
+	{"GET", setPath + "/backends/{name}/health", readHealth((*loadBalancer).backendHealth)},
+
 	{"POST", lbPath + "/routingPolicies", write("CreateRoutingPolicy", (*config.Config).CreateRoutingPolicy)},
 	{"GET", lbPath + "/routingPolicies", (*Emulator).listRoutingPolicies},
 	{"GET", lbPath + "/routingPolicies/{name}", readChild("name", (*config.Config).RoutingPolicy)},
@@ -74,10 +78,7 @@ var routes = []route{
 	notEmulated(lbPath+"/listeners/{name}/rules", "the list of a listener's rules"),
 	notEmulated(lbPath+"/pathRouteSets/...", "path route sets"),
 	notEmulated(lbPath+"/changeCompartment", "moving between compartments"),
-	notEmulated(lbPath+"/health", "health checks"),
-	notEmulated(setPath+"/health", "health checks"),
-	notEmulated(setPath+"/backends/{name}/health", "health checks"),
-	notEmulated("/loadBalancerHealths", "health checks"),
+	notEmulated("/loadBalancerHealths", "the list of health summaries"),
 	notEmulated("/loadBalancerPolicies", "the list of policies"),
 	notEmulated("/loadBalancerProtocols", "the list of protocols"),
 	notEmulated("/loadBalancerShapes", "the list of shapes"),

@@ -32,7 +32,7 @@ func ruleJSON(name, condition string, actions ...string) string {
 const (
 	anyPath = "http.request.url.path sw '/'"
 	forward = `{"name":"FORWARD_TO_BACKENDSET","backendSetName":"default"}`
-	oneHost = `{"ipAddress":"127.0.0.1","port":80}`
+	oneHost = `{"ipAddress":"192.0.2.1","port":80}`
 )
 
 type refusalCase struct {
@@ -73,8 +73,8 @@ func TestMalformedRequests(t *testing.T) {
 		{sets, `{"name":"s","policy":"IP_HASH"}`, invalid, "body.healthChecker is required"},
 		{sets, setJSON("s", `,"Backends":[]`), invalid, "body.Backends is not a field"},
 		{sets, setJSON("s", `,"backends":[null]`), invalid, "body.backends[0] must not be null"},
-		{sets, setJSON("s", `,"backends":[{"ipAddress":"127.0.0.1","port":"80"}]`), unparsable, "port"},
-		{sets, setJSON("s", `,"backends":[{"ipAddress":"127.0.0.1","port":80,"name":"x"}]`), invalid, "backends[0].name is not a field"},
+		{sets, setJSON("s", `,"backends":[{"ipAddress":"192.0.2.1","port":"80"}]`), unparsable, "port"},
+		{sets, setJSON("s", `,"backends":[{"ipAddress":"192.0.2.1","port":80,"name":"x"}]`), invalid, "backends[0].name is not a field"},
 		{"PUT ~/backendSets/default", setJSON("default", `,"backends":[]`), invalid, "body.name is not a field"},
 		{"PUT ~/backendSets/default", `{"policy":"IP_HASH","healthChecker":{"protocol":"TCP"}}`, invalid, "body.backends is required"},
 		{policies, withAction(`{"name":"REDIRECT"}`), invalid, "actions[0].name must be one of"},
@@ -102,10 +102,10 @@ func TestInvalidValues(t *testing.T) {
 		{sets, strings.Replace(setJSON("s", ""), "TCP", "HTTP", 1), invalid, "urlPath"},
 		{sets, setJSON("s", `,"backends":[`+oneHost+","+oneHost+`]`), invalid, "appears twice"},
 		{sets, withBackend(`"ipAddress":"localhost","port":80`), invalid, "ipAddress"},
-		{sets, withBackend(`"ipAddress":"127.0.0.1","port":0`), invalid, "port"},
-		{sets, withBackend(`"ipAddress":"127.0.0.1","port":80,"weight":0`), invalid, "weight"},
-		{sets, withBackend(`"ipAddress":"127.0.0.1","port":80,"weight":101`), invalid, "weight"},
-		{sets, withBackend(`"ipAddress":"127.0.0.1","port":80,"backup":true`), invalid, "no backup"},
+		{sets, withBackend(`"ipAddress":"192.0.2.1","port":0`), invalid, "port"},
+		{sets, withBackend(`"ipAddress":"192.0.2.1","port":80,"weight":0`), invalid, "weight"},
+		{sets, withBackend(`"ipAddress":"192.0.2.1","port":80,"weight":101`), invalid, "weight"},
+		{sets, withBackend(`"ipAddress":"192.0.2.1","port":80,"backup":true`), invalid, "no backup"},
 		{listeners, listenerJSON("a b", trafficPort, ""), invalid, "must match"},
 		{listeners, listenerJSON("l", 65536, ""), invalid, "port"},
 		{listeners, listenerJSON("l", trafficPort, `,"connectionConfiguration":{"idleTimeout":7201}`), invalid, "idleTimeout"},
@@ -149,7 +149,7 @@ func TestReferences(t *testing.T) {
 		{"DELETE ~/routingPolicies/routes", "", conflict, "in use by listener"},
 		{"DELETE ~/listeners/absent", "", notFound, "does not exist"},
 		{"PUT ~/hostnames/absent", `{"hostname":"a.com"}`, notFound, "does not exist"},
-		{"PUT ~/backendSets/default/backends/127.0.0.1:80", `{"weight":1,"drain":true,"backup":false,"offline":false}`, notFound, "backend"},
+		{"PUT ~/backendSets/default/backends/192.0.2.1:80", `{"weight":1,"drain":true,"backup":false,"offline":false}`, notFound, "backend"},
 		{"GET ~/backendSets/absent/backends", "", notFound, "does not exist"},
 		{"GET /loadBalancers/absent", "", notFound, "does not exist"},
 		{"GET /loadBalancerWorkRequests/absent", "", notFound, "does not exist"},
@@ -162,9 +162,8 @@ func TestMissingFeaturesAreRefusedByName(t *testing.T) {
 	newActiveCloud(t).wantRefusals([]refusalCase{
 		{"POST ~/ruleSets", `{"name":"r","items":[{"action":"ALLOW","conditions":[]}]}`, missing, "access control"},
 		{"DELETE ~/pathRouteSets/paths", "", missing, "path route sets"},
-		{"GET ~/backendSets/default/health", "", missing, "health checks"},
+		{"GET /loadBalancerHealths", "", missing, "health summaries"},
 		{listeners, listenerJSON("l", 1, `,"pathRouteSetName":"paths"`), missing, "path route sets"},
-		{"POST ~/backendSets", setJSON("s", `,"lbCookieSessionPersistenceConfiguration":{}`), missing, "persistence"},
 		{"PUT ~", `{"ipMode":"IPV6"}`, missing, "IPv6"},
 		{"PUT ~", `{"isRequestIdEnabled":true}`, missing, "request id"},
 	}...)

@@ -7,6 +7,7 @@ import (
 	"github.com/oracle/oci-go-sdk/v65/common"
 
 	"troupe/test/sandbox/oci/apierror"
+	"troupe/test/sandbox/oci/health"
 )
 
 const (
@@ -43,6 +44,7 @@ type resource struct {
 	leases        []lease
 	serving       bool // From the end of a successful creation to the end of deletion.
 	stopTraffic   func()
+	monitor       *health.Monitor
 
 	history []*workRequest // Oldest first.
 	queue   []*workRequest // The unfinished end of history. The first is in progress.
@@ -56,7 +58,7 @@ type eitherKind interface {
 
 func (r *resource) shared() *resource { return r }
 
-func (e *Emulator) newResource(of kind, compartmentID string, stopTraffic func(), leases ...lease) *resource {
+func (e *Emulator) newResource(of kind, compartmentID string, leases ...lease) *resource {
 	r := &resource{
 		kind:          of,
 		id:            e.newOCID(of.name),
@@ -64,7 +66,7 @@ func (e *Emulator) newResource(of kind, compartmentID string, stopTraffic func()
 		privateIPID:   e.newOCID("privateip"),
 		created:       time.Now().UTC(),
 		leases:        leases,
-		stopTraffic:   stopTraffic,
+		monitor:       e.health.NewMonitor(),
 	}
 	r.enter(stateCreating)
 	e.resources = append(e.resources, r)

@@ -150,15 +150,14 @@ func TestBalancing(t *testing.T) {
 		backends backends
 		want     map[string]int
 	}{
-		"equal":           {"ROUND_ROBIN", backends{a, b}, map[string]int{"a": 4, "b": 4}},
-		"weighted":        {"ROUND_ROBIN", backends{a, heavy}, map[string]int{"a": 2, "b": 6}},
-		"drained":         {"ROUND_ROBIN", backends{a, drained}, map[string]int{"a": 8}},
-		"offline":         {"IP_HASH", backends{a, offline}, map[string]int{"a": 8}},
-		"backup unneeded": {"ROUND_ROBIN", backends{a, backup}, map[string]int{"a": 8}},
-		"backup needed":   {"ROUND_ROBIN", backends{unreachable(), backup}, map[string]int{"b": 8}},
-		"empty":           {"LEAST_CONNECTIONS", nil, map[string]int{"502": 8}},
-		"all drained":     {"ROUND_ROBIN", backends{drained}, map[string]int{"502": 8}},
-		"one unreachable": {"ROUND_ROBIN", backends{a, unreachable()}, map[string]int{"a": 4, "502": 4}},
+		"equal":             {"ROUND_ROBIN", backends{a, b}, map[string]int{"a": 4, "b": 4}},
+		"weighted":          {"ROUND_ROBIN", backends{a, heavy}, map[string]int{"a": 2, "b": 6}},
+		"drained":           {"ROUND_ROBIN", backends{a, drained}, map[string]int{"a": 8}},
+		"offline":           {"IP_HASH", backends{a, offline}, map[string]int{"a": 8}},
+		"backup unneeded":   {"ROUND_ROBIN", backends{a, backup}, map[string]int{"a": 8}},
+		"empty":             {"LEAST_CONNECTIONS", nil, map[string]int{"502": 8}},
+		"all drained":       {"ROUND_ROBIN", backends{drained}, map[string]int{"502": 8}},
+		"not yet unhealthy": {"ROUND_ROBIN", backends{a, unreachable()}, map[string]int{"a": 4, "502": 4}},
 	} {
 		wantEqual(t, name, tally(newServingCloud(t, test.policy, test.backends...).address(), 8), test.want)
 	}
@@ -245,6 +244,23 @@ func TestSilentBackendTimesOut(t *testing.T) {
 	c.replaceSet("default", silent)
 	c.addListener(sdk.CreateListenerDetails{ConnectionConfiguration: &sdk.ConnectionConfiguration{IdleTimeout: new(int64(1))}})
 	wantEqual(t, "answer", visit(c.address(), "", "/"), "504")
+}
+
+func TestReplyThatStallsIsCut(t *testing.T) {
+	c := newActiveCloud(t)
+	c.replaceSet("default", serve(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, "begun")
+		w.(http.Flusher).Flush()
+		select {
+		case <-r.Context().Done():
+		case <-time.After(patience):
+		}
+	}))
+	c.addListener(sdk.CreateListenerDetails{ConnectionConfiguration: &sdk.ConnectionConfiguration{IdleTimeout: new(int64(1))}})
+	response := must(newConnectionEachTime.Get("http://" + c.address()))
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	wantEqual(t, "reply", fmt.Sprint(string(body), ", ", err), "begun, unexpected EOF")
 }
 
 func TestPortThatCannotOpenFailsTheWorkRequest(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vishvananda/netlink"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"troupe/test/sandbox/echo"
 	"troupe/test/sandbox/kube"
@@ -54,7 +55,7 @@ func TestReadinessGateHoldsAPodBack(t *testing.T) {
 
 	pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: "example.com/gate", Status: corev1.ConditionTrue})
 	f.Must(kube.Pods.In(f.Kube, f.Namespace).UpdateStatus(f.Ctx, pod))
-	awaitCondition(f, corev1.PodReady, true)
+	f.Must(Equal("the gate", node.HasCondition(awaitCondition(f, corev1.PodReady, true), "example.com/gate"), true))
 }
 
 func TestFailingProbeKeepsAPodUnready(t *testing.T) {
@@ -82,6 +83,32 @@ func TestDeletingADeploymentEndsItsPods(t *testing.T) {
 	Delete(f, kube.Deployments, "shop")
 	AwaitGone(f, kube.Pods, pod.Name)
 	f.Must(Expect(answers(pod, "8080") != nil, "the Pod still answers"))
+}
+
+func TestPodServesThroughItsPreStopHook(t *testing.T) {
+	f := parallel(t)
+	applyPod(f, `lifecycle: {preStop: {exec: {command: [sleep, "3600"]}}}`, "terminationGracePeriodSeconds: 3600")
+	pod := awaitCondition(f, corev1.PodReady, true)
+	Delete(f, kube.Pods, "one")
+	f.Consistently(time.Second, func() error {
+		return errors.Join(answers(pod, "3000"), Equal("Ready", node.HasCondition(Get(f, kube.Pods, "one"), corev1.PodReady), true))
+	})
+	Patch(f, kube.Pods, "one", fmt.Sprintf(`metadata: {annotations: {%s: "true"}}`, node.UnreadyAnnotation))
+	awaitCondition(f, corev1.PodReady, false)
+
+	f.Must(kube.Pods.In(f.Kube, f.Namespace).Dynamic.Delete(f.Ctx, "one", metav1.DeleteOptions{GracePeriodSeconds: new(int64(2))}))
+	AwaitGone(f, kube.Pods, "one")
+}
+
+func TestPodEndsAfterItsPreStopHook(t *testing.T) {
+	f := parallel(t)
+	applyPod(f, `lifecycle: {preStop: {sleep: {seconds: 1}}}`, "terminationGracePeriodSeconds: 3600")
+	awaitCondition(f, corev1.PodReady, true)
+	Patch(f, kube.Pods, "one", `metadata: {finalizers: [example.com/witness]}`)
+	Delete(f, kube.Pods, "one")
+	f.Must(Equal("phase", awaitCondition(f, corev1.PodReady, false).Status.Phase, corev1.PodFailed))
+	Patch(f, kube.Pods, "one", `metadata: {finalizers: null}`)
+	AwaitGone(f, kube.Pods, "one")
 }
 
 func TestNamespaceWithPodsCanBeDeleted(t *testing.T) {

@@ -2,9 +2,7 @@ package config
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
@@ -64,6 +62,7 @@ func newBackendSet(name string, details any) sdk.BackendSet {
 	set.SslConfiguration = withTLSDefaults(set.SslConfiguration, true)
 	set.HealthChecker = newHealthChecker(set.HealthChecker)
 	set.Backends = storedBackends(set.Backends)
+	setPersistenceDefaults(&set)
 	return set
 }
 
@@ -85,23 +84,21 @@ func (c *Config) checkBackendSet(set sdk.BackendSet) error {
 		requireOneOf("policy", *set.Policy, RoundRobin, LeastConnections, IPHash),
 		c.checkBackendTLS(set.SslConfiguration),
 		notEmulatedIf(isSet(set.BackendMaxConnections), "connection limits"),
-		notEmulatedIf(set.SessionPersistenceConfiguration != nil ||
-			set.LbCookieSessionPersistenceConfiguration != nil, "session persistence"),
+		checkPersistence(set),
 		checkHealthChecker(set.HealthChecker),
 		checkBackends(set),
 	)
 }
 
 func checkHealthChecker(checker *sdk.HealthChecker) error {
-	hasPath := checker.UrlPath != nil && strings.HasPrefix(*checker.UrlPath, "/")
+	hasPath := urlPath.MatchString(valueOf(checker.UrlPath))
 	return cmp.Or(
 		requireOneOf("healthChecker.protocol", *checker.Protocol, "HTTP", "TCP"),
 		require(hasPath || *checker.Protocol != "HTTP", "an HTTP health checker needs a urlPath that starts with /"),
 		requireRange("healthChecker.port", *checker.Port, 0, maxPort),
 		requireRange("healthChecker.returnCode", *checker.ReturnCode, 100, 599),
-		requireRange("healthChecker.retries", *checker.Retries, 1, math.MaxInt32),
-		requireRange("healthChecker.timeoutInMillis", *checker.TimeoutInMillis, 1, math.MaxInt32),
-		requireRange("healthChecker.intervalInMillis", *checker.IntervalInMillis, 1, math.MaxInt32),
+		checkSchedule(*checker.IntervalInMillis, *checker.TimeoutInMillis, *checker.Retries),
+		checkBodyPattern(checker.ResponseBodyRegex),
 		notEmulatedIf(*checker.IsDynamicBackendWeightEnabled || checker.DefaultWeight != nil, "dynamic backend weights"),
 	)
 }

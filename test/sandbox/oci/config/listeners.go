@@ -53,6 +53,26 @@ func (c *Config) HostnamesOf(listener sdk.Listener) []string {
 	return hostnames
 }
 
+// HasListener reports whether a listener can reach the set, by default or through its routing policy.
+func (c *Config) HasListener(setName string) bool {
+	for _, listener := range c.Listeners {
+		if slices.Contains(c.setsReachedBy(listener), setName) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Config) setsReachedBy(listener sdk.Listener) []string {
+	reached := []string{*listener.DefaultBackendSetName}
+	for _, rule := range c.RoutingPolicies[valueOf(listener.RoutingPolicyName)].Rules {
+		if len(rule.Actions) > 0 { // The policy's own check refuses a rule with none.
+			reached = append(reached, TargetOf(rule))
+		}
+	}
+	return reached
+}
+
 func newListener(name string, details any) sdk.Listener {
 	listener := convert[sdk.Listener](details)
 	listener.Name = &name
@@ -81,6 +101,7 @@ func (c *Config) checkListener(listener sdk.Listener) error {
 		c.checkListenerTLS(listener),
 		c.checkListenerRuleSets(listener),
 		c.checkGRPCBackends(listener),
+		c.checkListenerCookies(listener),
 	)
 }
 
@@ -104,13 +125,7 @@ func (c *Config) checkGRPCBackends(listener sdk.Listener) error {
 	if *listener.Protocol != GRPC {
 		return nil
 	}
-	reached := []string{*listener.DefaultBackendSetName}
-	for _, rule := range c.RoutingPolicies[valueOf(listener.RoutingPolicyName)].Rules {
-		if len(rule.Actions) > 0 { // The policy's own check refuses a rule with none.
-			reached = append(reached, TargetOf(rule))
-		}
-	}
-	for _, name := range reached {
+	for _, name := range c.setsReachedBy(listener) {
 		if c.BackendSets[name].SslConfiguration == nil {
 			return apierror.Invalid.Errorf("the protocol GRPC needs an sslConfiguration on backend set %q", name)
 		}

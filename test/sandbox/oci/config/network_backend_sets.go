@@ -2,8 +2,6 @@ package config
 
 import (
 	"cmp"
-	"math"
-	"strings"
 
 	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
 )
@@ -66,13 +64,14 @@ func withProbeDefaults(checker nlb.HealthChecker) *nlb.HealthChecker {
 	setDefault(&checker.Retries, 3)
 	setDefault(&checker.TimeoutInMillis, 3000)
 	setDefault(&checker.IntervalInMillis, 10000)
-	if probesByHTTP(&checker) {
+	if ProbesByHTTP(&checker) {
 		setDefault(&checker.ReturnCode, 200)
 	}
 	return &checker
 }
 
-func probesByHTTP(checker *nlb.HealthChecker) bool {
+// ProbesByHTTP reports whether the check is a request, with or without TLS.
+func ProbesByHTTP(checker *nlb.HealthChecker) bool {
 	return checker.Protocol == nlb.HealthCheckProtocolsHttp || checker.Protocol == nlb.HealthCheckProtocolsHttps
 }
 
@@ -83,6 +82,7 @@ func checkNetworkBackendSet(set nlb.BackendSet) error {
 		checkProbe(set.HealthChecker),
 		require(set.HealthChecker.Protocol != nlb.HealthCheckProtocolsDns || *set.IsInstantFailoverEnabled,
 			"a DNS health checker needs isInstantFailoverEnabled"),
+		notEmulatedIf(set.HealthChecker.Protocol == nlb.HealthCheckProtocolsDns, "DNS health checks"),
 		checkNetworkBackends(set.Backends),
 		require(!*set.IsPreserveSource || len(set.Backends) == 0,
 			"isPreserveSource, which is true if left out, needs backends with a targetId"),
@@ -92,7 +92,7 @@ func checkNetworkBackendSet(set nlb.BackendSet) error {
 func checkProbe(checker *nlb.HealthChecker) error {
 	return cmp.Or(
 		requireOneOf("healthChecker.protocol", checker.Protocol, nlb.GetHealthCheckProtocolsEnumValues()...),
-		require(!probesByHTTP(checker) || strings.HasPrefix(valueOf(checker.UrlPath), "/"),
+		require(!ProbesByHTTP(checker) || urlPath.MatchString(valueOf(checker.UrlPath)),
 			"an HTTP or HTTPS health checker needs a urlPath that starts with /"),
 		require(checker.Protocol != nlb.HealthCheckProtocolsUdp || min(len(checker.RequestData), len(checker.ResponseData)) > 0,
 			"a UDP health checker needs requestData and responseData"),
@@ -102,8 +102,7 @@ func checkProbe(checker *nlb.HealthChecker) error {
 		requireRange("the length of healthChecker.responseData", len(checker.ResponseData), 0, maxProbeBytes),
 		requireRange("healthChecker.port", *checker.Port, 0, maxPort),
 		requireRange("healthChecker.returnCode", *cmp.Or(checker.ReturnCode, new(200)), 100, 599),
-		requireRange("healthChecker.retries", *checker.Retries, 1, math.MaxInt32),
-		requireRange("healthChecker.timeoutInMillis", *checker.TimeoutInMillis, 1, math.MaxInt32),
-		requireRange("healthChecker.intervalInMillis", *checker.IntervalInMillis, 1, math.MaxInt32),
+		checkSchedule(*checker.IntervalInMillis, *checker.TimeoutInMillis, *checker.Retries),
+		checkBodyPattern(checker.ResponseBodyRegex),
 	)
 }

@@ -45,6 +45,16 @@ func (n *Network) DeleteListener(name string) error {
 	return networkListenerKind.remove(n.Listeners, name, nil)
 }
 
+// HasListener reports whether a listener sends to the set.
+func (n *Network) HasListener(setName string) bool {
+	for _, listener := range n.Listeners {
+		if *listener.DefaultBackendSetName == setName {
+			return true
+		}
+	}
+	return false
+}
+
 func withNetworkListenerDefaults(listener nlb.Listener) nlb.Listener {
 	listener.IpVersion = cmp.Or(listener.IpVersion, nlb.IpVersionIpv4)
 	setDefault(&listener.IsPpv2Enabled, false)

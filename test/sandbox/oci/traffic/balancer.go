@@ -10,15 +10,21 @@ import (
 	"net/http"
 	"net/netip"
 	"sync/atomic"
+	"time"
 
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/health"
 )
+
+// clientKeepAlive is how long a client may be idle between requests, whatever the idle timeout.
+const clientKeepAlive = 65 * time.Second
 
 // Balancer serves one load balancer's traffic. Calls to its methods must not overlap.
 type Balancer struct {
 	address  netip.Addr
 	ports    map[uint16]*port
 	upstream *upstream
+	monitor  *health.Monitor
 	// table is swapped whole, so a request sees one configuration from start to end.
 	table atomic.Pointer[table]
 	// lifetime ends at Close, and takes the requests in flight with it.
@@ -27,21 +33,25 @@ type Balancer struct {
 }
 
 // New returns a balancer with no listeners. The address must be local.
-func New(address netip.Addr) *Balancer {
-	b := &Balancer{address: address, ports: map[uint16]*port{}, upstream: newUpstream()}
+func New(address netip.Addr, monitor *health.Monitor) *Balancer {
+	b := &Balancer{address: address, ports: map[uint16]*port{}, upstream: newUpstream(), monitor: monitor}
 	b.lifetime, b.endLifetime = context.WithCancel(context.Background())
 	return b
 }
 
 // Apply switches to a configuration, or fails and changes nothing. Requests in flight finish.
 func (b *Balancer) Apply(c *config.Config) error {
-	next, err := compile(c, b.upstream)
+	next, pools, err := compile(c, b.upstream)
 	if err != nil {
 		return err
 	}
 	opened, err := b.openMissingPorts(next)
 	if err != nil {
 		return err
+	}
+	b.monitor.Watch(checksOf(c))
+	for name, p := range pools {
+		watchWith(b.monitor, name, p.backends)
 	}
 	b.table.Store(&next)
 	for _, p := range opened {
@@ -63,6 +73,7 @@ func (b *Balancer) CloseIdleConnections() {
 // Close stops listening and cuts every connection.
 func (b *Balancer) Close() {
 	b.endLifetime()
+	b.monitor.Watch(nil)
 	for _, p := range b.ports {
 		p.close()
 	}
@@ -106,6 +117,7 @@ func (b *Balancer) openPort(number uint16) (*port, error) {
 	return &port{newTerminatingSocket(&divertingSocket{socket, listeners, b.lifetime}, listeners), &http.Server{
 		Handler:                      handlerFor(listeners),
 		BaseContext:                  func(net.Listener) context.Context { return b.lifetime },
+		IdleTimeout:                  clientKeepAlive,
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     log.New(io.Discard, "", 0), // It would report each handshake that a test means to fail.
 	}}, nil

@@ -14,11 +14,13 @@ import (
 	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
 
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/health"
 )
 
 // Forwarder serves one network load balancer's traffic.
 type Forwarder struct {
 	addresses []netip.Addr
+	monitor   *health.Monitor
 
 	mutex   sync.Mutex // Guards the fields below.
 	config  *config.Network
@@ -37,7 +39,8 @@ type entrance struct {
 type target struct {
 	setName     string
 	policy      nlb.NetworkLoadBalancingPolicyEnum
-	candidates  []*backend
+	backends    []*backend // All but the offline ones.
+	failsOpen   bool
 	idleTimeout time.Duration
 }
 
@@ -48,8 +51,8 @@ type placement struct {
 }
 
 // NewForwarder returns a forwarder with no listeners. The addresses must be local.
-func NewForwarder(addresses []netip.Addr) *Forwarder {
-	return &Forwarder{addresses: addresses, sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{}}
+func NewForwarder(addresses []netip.Addr, monitor *health.Monitor) *Forwarder {
+	return &Forwarder{addresses: addresses, monitor: monitor, sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{}}
 }
 
 // Apply switches to a configuration, or fails and changes nothing. A flow goes on, unless its
@@ -64,6 +67,10 @@ func (f *Forwarder) Apply(c *config.Network) error {
 			return err
 		}
 	}
+	f.monitor.Watch(networkChecksOf(c))
+	for _, to := range targets {
+		watchWith(f.monitor, to.setName, to.backends)
+	}
 	f.config, f.targets = c, targets
 	f.closeUnused()
 	return nil
@@ -74,6 +81,7 @@ func (f *Forwarder) Close() {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.targets = nil
+	f.monitor.Watch(nil)
 	f.closeUnused()
 }
 
@@ -94,22 +102,23 @@ func (f *Forwarder) targetsOf(c *config.Network) map[entrance]target {
 	return targets
 }
 
-// newTarget turns to the backups only when no other backend is in service, as no health check runs.
 func newTarget(set nlb.BackendSet, idleSeconds int) target {
-	var primaries, backups []*backend
+	var backends []*backend
 	for _, stored := range set.Backends {
-		switch b := (&backend{address: config.AddressOf(stored), weight: *stored.Weight}); {
-		case *stored.IsDrain || *stored.IsOffline:
-		case *stored.IsBackup:
-			backups = append(backups, b)
-		default:
-			primaries = append(primaries, b)
+		if !*stored.IsOffline {
+			backends = append(backends,
+				&backend{address: config.AddressOf(stored), weight: *stored.Weight, drained: *stored.IsDrain, isBackup: *stored.IsBackup})
 		}
 	}
-	if len(primaries) == 0 {
-		primaries = backups
+	return target{*set.Name, set.Policy, backends, *set.IsFailOpen, time.Duration(idleSeconds) * time.Second}
+}
+
+// candidates disregards health if the set fails open and none is healthy.
+func (t target) candidates() []*backend {
+	if healthy := inRotation(t.backends, isHealthy); len(healthy) > 0 || !t.failsOpen {
+		return healthy
 	}
-	return target{*set.Name, set.Policy, primaries, time.Duration(idleSeconds) * time.Second}
+	return inRotation(t.backends, func(*backend) bool { return true })
 }
 
 func (f *Forwarder) open(at entrance) error {
@@ -158,10 +167,11 @@ func (f *Forwarder) place(at entrance, client netip.AddrPort) (started *flow, ba
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	to := f.targets[at]
-	if len(to.candidates) == 0 {
+	candidates := to.candidates()
+	if len(candidates) == 0 {
 		return nil, ""
 	}
-	chosen := byHash(to.candidates, tuple(to.policy, at, client))
+	chosen := byHash(candidates, tuple(to.policy, at, client))
 	started = newFlow(context.Background(), to.idleTimeout)
 	f.flows[started] = placement{at, to.setName, chosen.address}
 	context.AfterFunc(started, func() {

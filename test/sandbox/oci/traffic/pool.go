@@ -11,38 +11,49 @@ import (
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/health"
 )
 
-// pool holds the backends of one set that may take new requests.
+// pool holds the backends of one set that are not offline.
 type pool struct {
-	policy             string
-	primaries, backups []*backend
-	turns              sync.Mutex // Guards now, and when each backend is due.
-	now                float64    // In cycles. A cycle has as many turns as the sum of the weights.
+	policy      string
+	persistence *persistence // Nil if the set has none.
+	backends    []*backend
+	turns       sync.Mutex // Guards now, and when each backend is due.
+	now         float64    // In cycles. A cycle has as many turns as the sum of the weights.
 }
 
 type backend struct {
-	address  string
-	weight   int
-	due      float64
-	inFlight *atomic.Int64
+	address           string
+	weight            int
+	drained, isBackup bool
+	probe             *health.Probe
+	due               float64
+	inFlight          *atomic.Int64
 }
 
+// newPool leaves it to watchWith to give the backends their probes.
 func newPool(set sdk.BackendSet, backends *upstream) *pool {
-	p := &pool{policy: *set.Policy}
+	p := &pool{policy: *set.Policy, persistence: persistenceOf(set)}
 	for i, stored := range set.Backends {
-		if *stored.Drain || *stored.Offline {
-			continue
-		}
-		b := &backend{address: *stored.Name, weight: *stored.Weight, inFlight: backends.requestsInFlight(*stored.Name)}
-		b.due = phaseOf(i) / float64(b.weight)
-		if *stored.Backup {
-			p.backups = append(p.backups, b)
-		} else {
-			p.primaries = append(p.primaries, b)
+		if !*stored.Offline {
+			p.backends = append(p.backends, &backend{
+				address:  *stored.Name,
+				weight:   *stored.Weight,
+				drained:  *stored.Drain,
+				isBackup: *stored.Backup,
+				due:      phaseOf(i) / float64(*stored.Weight),
+				inFlight: backends.requestsInFlight(*stored.Name),
+			})
 		}
 	}
 	return p
+}
+
+func watchWith(monitor *health.Monitor, setName string, backends []*backend) {
+	for _, b := range backends {
+		b.probe = monitor.Probe(health.Member{Set: setName, Address: b.address})
+	}
 }
 
 // phaseOf scatters positions evenly over [0, 1). Without it, backends of equal weight would take
@@ -51,7 +62,7 @@ func phaseOf(position int) float64 { return math.Mod(float64(position+1)*math.Ph
 
 // choose returns the backend for a request, or nil if there is none.
 func (p *pool) choose(clientIP string) *backend {
-	candidates := p.candidates()
+	candidates := inRotation(p.backends, isHealthy)
 	switch {
 	case len(candidates) == 0:
 		return nil
@@ -64,13 +75,24 @@ func (p *pool) choose(clientIP string) *backend {
 	}
 }
 
-// candidates turns to the backups only when every primary has failed. No health check runs, so
-// it finds that out by connecting.
-func (p *pool) candidates() []*backend {
-	if len(p.backups) == 0 || slices.ContainsFunc(p.primaries, acceptsConnections) {
-		return p.primaries
+func isHealthy(b *backend) bool { return b.probe.IsHealthy() }
+
+// inRotation returns the backends that may take something new: the backups only if no other may.
+func inRotation(backends []*backend, isFit func(*backend) bool) []*backend {
+	var primaries, backups []*backend
+	for _, b := range backends {
+		switch {
+		case b.drained || !isFit(b):
+		case b.isBackup:
+			backups = append(backups, b)
+		default:
+			primaries = append(primaries, b)
+		}
 	}
-	return p.backups
+	if len(primaries) == 0 {
+		return backups
+	}
+	return primaries
 }
 
 // nextInTurn is weighted round robin: a backend is due as many times in a cycle as its weight, at

@@ -14,7 +14,7 @@ import (
 // mergedPool holds two or three Services side by side, each with up to 30 pods of one weight.
 // A backend's address is the name of its Service.
 func mergedPool(random *rand.Rand) (p *pool, weights map[string]int) {
-	set, weights := sdk.BackendSet{Policy: new(config.RoundRobin)}, map[string]int{}
+	set, weights := sdk.BackendSet{Name: new("merged"), Policy: new(config.RoundRobin)}, map[string]int{}
 	for service := range 2 + random.IntN(2) {
 		name, weight := strconv.Itoa(service), 1+random.IntN(100)
 		for range 1 + random.IntN(30) {
@@ -31,11 +31,11 @@ func TestWeightedTurnsAreEvenOverAShortRunAndExactOverACycle(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		p, weights := mergedPool(random)
-		cycle := totalWeight(p.primaries)
+		cycle := totalWeight(p.backends)
 		run := func(requests int) map[string]int {
 			turns := map[string]int{}
 			for range requests {
-				turns[p.choose("").address]++
+				turns[p.nextInTurn(p.backends).address]++
 			}
 			return turns
 		}

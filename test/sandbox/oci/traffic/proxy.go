@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"troupe/test/sandbox/oci/condition"
 	"troupe/test/sandbox/oci/config"
@@ -64,13 +66,15 @@ func schemeOf(usesTLS bool) string {
 
 // forward gives the request to one backend. If that one fails, no other is tried.
 func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
-	chosen := to.pool.choose(withoutPort(r.RemoteAddr))
+	chosen := to.pool.chooseFor(r)
 	if chosen == nil {
 		replyWithStatus(w, http.StatusBadGateway)
 		return
 	}
 	chosen.inFlight.Add(1)
 	defer chosen.inFlight.Add(-1)
+	ctx, hangUp := context.WithCancel(r.Context())
+	defer hangUp()
 
 	w.Header()["Content-Type"] = nil // Or net/http guesses one when the backend sends none.
 	proxy := httputil.ReverseProxy{
@@ -84,10 +88,28 @@ func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
 		},
 		ModifyResponse: func(response *http.Response) error {
 			l.ruleSets.EditResponse(response.Header)
+			to.pool.persistence.mark(response, r, chosen)
+			response.Body = untilIdle(ctx, response.Body, l.idleTimeout, hangUp)
 			return nil
 		},
 	}
-	proxy.ServeHTTP(w, r)
+	proxy.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// untilIdle hangs up once the backend has sent nothing for the timeout. What the client sends does not count.
+func untilIdle(ctx context.Context, body io.ReadCloser, timeout time.Duration, hangUp func()) io.ReadCloser {
+	f := newFlow(ctx, timeout)
+	context.AfterFunc(f, hangUp)
+	if upgraded, isUpgraded := body.(io.WriteCloser); isUpgraded {
+		return struct {
+			io.Reader
+			io.WriteCloser
+		}{io.TeeReader(body, f), upgraded}
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.TeeReader(body, f), body}
 }
 
 // urlAsSent aims the request at a backend and keeps net/http from encoding its path afresh.

@@ -51,7 +51,8 @@ type compiler struct {
 	pools    map[string]*pool
 }
 
-func compile(c *config.Config, backends *upstream) (table, error) {
+// compile also returns the pools, by the name of their set.
+func compile(c *config.Config, backends *upstream) (table, map[string]*pool, error) {
 	pools := map[string]*pool{}
 	for name, set := range c.BackendSets {
 		pools[name] = newPool(set, backends)
@@ -60,11 +61,11 @@ func compile(c *config.Config, backends *upstream) (table, error) {
 	for _, name := range c.ListenerOrder {
 		l, err := compiler{c, backends, pools}.listener(c.Listeners[name])
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		compiled[uint16(l.port)] = append(compiled[uint16(l.port)], l)
 	}
-	return compiled, nil
+	return compiled, pools, nil
 }
 
 func (c compiler) listener(stored sdk.Listener) (*listener, error) {

@@ -75,12 +75,3 @@ func (u *upstream) closeIdleConnections() {
 		transport.CloseIdleConnections()
 	}
 }
-
-func acceptsConnections(b *backend) bool {
-	connection, err := net.DialTimeout("tcp", b.address, connectTimeout)
-	if err != nil {
-		return false
-	}
-	connection.Close()
-	return true
-}
