@@ -49,6 +49,12 @@ type Lease struct {
 	} `json:"spec"`
 }
 
+// Policy is the part that every policy of the Gateway API shares.
+type Policy struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            gatewayv1.PolicyStatus `json:"status"`
+}
+
 // Ec2Instance is the part of one that the controller writes.
 type Ec2Instance struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -87,5 +93,6 @@ var (
 	TLSPolicies     = Kind[gatewayv1.BackendTLSPolicy]{gatewayv1.GroupName, "backendtlspolicies", namespaced}
 	ReferenceGrants = Kind[gatewayv1.ReferenceGrant]{gatewayv1.GroupName, "referencegrants", namespaced}
 	Ec2Instances    = Kind[Ec2Instance]{"compute.cloud.com", "ec2instances", namespaced}
+	BackendPolicies = Kind[Policy]{"oke-gateway-api.jenyay.io", "backendpolicies", namespaced}
 	GatewayConfigs  = Kind[Conditioned]{"oke-gateway-api.jenyay.io", "gatewayconfigs", namespaced}
 )
