@@ -16,7 +16,7 @@ gateway:
   enabled: true
 
 takeover:
-  # Takes over the Gateways of oke-gateway-api, once that has stopped.
+  # Takes over the Gateways of oke-gateway-api, once that has stopped. See docs/migration.md.
   enabled: false
 
 ec2:

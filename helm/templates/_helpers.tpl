@@ -101,6 +101,8 @@ follow whatever the user sets.
     {{- $_ := set $settings "oci-region" . }}
   {{- end }}
 {{- end }}
+{{- /* oke-gateway-api's chart has the drift interval here. */}}
+{{- $settings = merge $settings (.Values.reconcile | default dict) }}
 {{- with .Values.namespaces }}
   {{- $_ := set $settings "namespaces" (join "," .) }}
 {{- end }}
