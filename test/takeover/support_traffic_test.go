@@ -1,0 +1,122 @@
+package takeover
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"troupe/test/sandbox/echo"
+	"troupe/test/sandbox/poll"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+// answers maps a request, written "URL" or "URL HEADER=VALUE", to the Pod that serves it or else to a status.
+type answers map[string]string
+
+const badGateway = "502"
+
+// answerTo sends the request to the load balancer, whatever host it names, on a new connection.
+func (s *site) answerTo(request string) string {
+	target, header, _ := strings.Cut(request, " ")
+	parsed, err := url.Parse(target)
+	if err != nil {
+		return err.Error()
+	}
+	var reply echo.Reply
+	if parsed.Scheme == "udp" {
+		reply, err = s.sendDatagram(parsed.Port())
+	} else {
+		reply, err = s.sendGet(parsed, header)
+	}
+	switch {
+	case err != nil:
+		return err.Error()
+	case reply.Pod == "":
+		return fmt.Sprint(reply.Status)
+	}
+	return reply.Pod
+}
+
+func (s *site) sendGet(target *url.URL, header string) (reply echo.Reply, err error) {
+	own, err := testIdentity()
+	if err != nil {
+		return reply, err
+	}
+	client := http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{
+		DisableKeepAlives: true,
+		TLSClientConfig:   own.trust.Clone(),
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			_, port, _ := net.SplitHostPort(address)
+			return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(s.address, port))
+		},
+	}}
+	request := &http.Request{URL: target, Header: http.Header{}}
+	if name, value, found := strings.Cut(header, "="); found {
+		request.Header.Set(name, value)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return reply, err
+	}
+	defer response.Body.Close()
+	if reply.Status = response.StatusCode; reply.Status == http.StatusOK {
+		err = json.NewDecoder(response.Body).Decode(&reply)
+	}
+	return reply, err
+}
+
+func (s *site) sendDatagram(port string) (reply echo.Reply, err error) {
+	connection, err := net.Dial("udp", net.JoinHostPort(s.address, port))
+	if err != nil {
+		return reply, err
+	}
+	defer connection.Close()
+	_ = connection.SetDeadline(time.Now().Add(5 * time.Second))
+	if _, err = connection.Write([]byte("hello")); err == nil {
+		err = json.NewDecoder(connection).Decode(&reply)
+	}
+	return reply, err
+}
+
+func (s *site) expect(wanted answers) {
+	s.Helper()
+	for request, want := range wanted {
+		if got := s.answerTo(request); got != want {
+			s.Errorf("%s was answered with %s, not %s", request, got, want)
+		}
+	}
+}
+
+// underLoad sends each request before the action, all of them in turn while it runs, and each again after it.
+func (s *site) underLoad(wanted answers, action func()) {
+	s.Helper()
+	s.expect(wanted)
+	s.Must(Expect(!s.Failed(), "the load balancer was not serving beforehand"))
+	ctx, stop := context.WithTimeout(s.Context(), 3*Patience)
+	defer stop()
+	failures := make(chan map[string]int, 1)
+	go func() {
+		counts, requests := map[string]int{}, slices.Sorted(maps.Keys(wanted))
+		for turn := 0; poll.Sleep(ctx, 5*time.Millisecond); turn++ {
+			request := requests[turn%len(requests)]
+			if got := s.answerTo(request); got != wanted[request] {
+				counts[request+" was answered with "+got]++
+			}
+		}
+		failures <- counts
+	}()
+	// Each state that the load balancer passes through then lasts for several requests.
+	s.Must(s.Sandbox.SetWriteTime(100 * time.Millisecond))
+	defer func() { s.Must(s.Sandbox.SetWriteTime(writeTime)) }()
+	action()
+	stop()
+	s.Must(Equal("failures under load", <-failures, nil))
+	s.expect(wanted)
+}
