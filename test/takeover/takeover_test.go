@@ -108,16 +108,13 @@ func (s *site) moveToOwnClass() {
 	})
 }
 
+// The emulator's HTTP2 listener carries no gRPC calls, so the load is the other requests on that port.
 func TestGRPCRoutesKeepTheirListenerAndSets(t *testing.T) {
-	for _, name := range []string{"rpc", "mixed"} {
+	for name, answer := range map[string]string{"rpc": badGateway, "mixed": "site"} {
 		t.Run(name, func(t *testing.T) {
 			s := replay(t, name)
-			c := s.install()
-			planned := c.plan()
-			c.start("--take-over")
-			s.awaitTakeover()
+			s.takeOver(answers{"https://api.example.com/": answer})
 			s.expectNoCopies()
-			s.expectWritesOf(planned)
 			s.Must(Equal("protocol", s.loadBalancer().Listeners["https"]["protocol"], "HTTP2"))
 			s.deleteGateway()
 		})
