@@ -79,7 +79,7 @@ func (s *scenario) removeGateways() {
 		AwaitGone(s.Fixture, kube.Gateways, gateway.Name)
 	}
 	for _, uid := range s.gatewayUIDs {
-		s.Must(Equal("load balancers left by Gateway "+uid, len(s.loadBalancersTagged(uid)), 0))
+		s.Must(Equal("load balancers left by Gateway "+uid, len(s.loadBalancersTagged(uid))+len(s.networkBalancersTagged(uid)), 0))
 	}
 }
 

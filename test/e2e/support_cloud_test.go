@@ -32,7 +32,15 @@ func (g *gateway) loadBalancerID() string {
 }
 
 // path is that of the load balancer in OCI's API, or of something below it.
-func (g *gateway) path(below string) string { return "/loadBalancers/" + g.loadBalancerID() + below }
+func (g *gateway) path(below string) string {
+	id := g.loadBalancerID()
+	if isNetwork(id) {
+		return "/networkLoadBalancers/" + id + below
+	}
+	return "/loadBalancers/" + id + below
+}
+
+func isNetwork(id string) bool { return strings.HasPrefix(id, "ocid1.networkloadbalancer.") }
 
 func (g *gateway) loadBalancer() loadbalancer.LoadBalancer {
 	g.s.Helper()
@@ -132,7 +140,7 @@ func (g *gateway) callsIn(record func() ([]oci.Write, error)) []oci.Write {
 func (g *gateway) creations() []oci.Write {
 	g.s.Helper()
 	return filter(Fetch(g.s.Fixture, g.s.Sandbox.OCIWrites), func(write oci.Write) bool {
-		return strings.HasSuffix(write.Path, "/loadBalancers") && strings.Contains(string(write.Body), g.uid)
+		return strings.HasSuffix(write.Path, "Balancers") && strings.Contains(string(write.Body), g.uid)
 	})
 }
 
@@ -154,23 +162,31 @@ func (g *gateway) awaitIdle() {
 
 func (g *gateway) awaitIdleUnder(leaderName func() string) {
 	g.s.Helper()
-	since := time.Now()
+	since, enough := time.Now(), 2
+	if isNetwork(g.loadBalancerID()) {
+		enough++ // A write is preceded by one more look, for the ETag.
+	}
 	g.s.Eventually(func() error {
 		if writes := g.writes(); len(writes) > 0 && writes[len(writes)-1].Time.After(since) {
 			since = writes[len(writes)-1].Time
 		}
 		leader := leaderName()
 		looks := filter(g.reads(), func(read oci.Write) bool {
-			return read.Caller == leader && read.Time.After(since) && !strings.HasSuffix(read.Path, "/workRequests")
+			return read.Caller == leader && read.Time.After(since) && !strings.HasSuffix(read.Path, "/workRequests") && !isOfNetworkChild(read)
 		})
-		return Expect(len(looks) >= 2, "the leader %q has read the load balancer %d times since the last write", leader, len(looks))
+		return Expect(len(looks) >= enough, "the leader %q has read the load balancer %d times since the last write", leader, len(looks))
 	})
+}
+
+func isOfNetworkChild(call oci.Write) bool {
+	_, below, _ := strings.Cut(call.Path, "/networkLoadBalancers/")
+	return strings.Contains(below, "/")
 }
 
 // summary gives each write as its method and the collection that it changes, such as "PUT backendSets".
 func summary(writes []oci.Write) (lines []string) {
 	for _, write := range writes {
-		_, below, _ := strings.Cut(write.Path, "/loadBalancers/")
+		_, below, _ := strings.Cut(write.Path, "Balancers/")
 		collection := append(strings.Split(below, "/"), "loadBalancer")[1]
 		lines = append(lines, write.Method+" "+collection)
 	}

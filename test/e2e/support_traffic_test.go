@@ -54,6 +54,9 @@ func (g *gateway) host() string {
 	return g.address
 }
 
+// question is an HTTP request, or a flow.
+type question interface{ answerFrom(host string) string }
+
 type request struct {
 	port    int
 	target  string
@@ -158,19 +161,19 @@ func isAlert(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "remote error: tls:")
 }
 
-func (g *gateway) answers(r request, want string) error {
+func (g *gateway) answers(r question, want string) error {
 	return Equal(fmt.Sprintf("answer to %v", r), r.answerFrom(g.host()), want)
 }
 
 // expectAnswer does not wait: it belongs after a condition that promises the answer.
-func (g *gateway) expectAnswer(r request, want string) {
+func (g *gateway) expectAnswer(r question, want string) {
 	g.s.Helper()
 	if err := g.answers(r, want); err != nil {
 		g.s.Error(err)
 	}
 }
 
-func (g *gateway) awaitAnswer(r request, want string) {
+func (g *gateway) awaitAnswer(r question, want string) {
 	g.s.Helper()
 	g.s.Eventually(func() error { return g.answers(r, want) })
 }
@@ -186,7 +189,7 @@ func (g *gateway) repliesTo(r request) map[echo.Reply]bool {
 }
 
 // underLoad repeats the request, on new connections, while action runs. Only the allowed apps may answer.
-func (g *gateway) underLoad(r request, allowed []string, action func()) {
+func (g *gateway) underLoad(r question, allowed []string, action func()) {
 	g.s.Helper()
 	ctx, stop := context.WithTimeout(g.s.Context(), 3*Patience)
 	defer stop()
