@@ -41,12 +41,29 @@ func resultRow(level string, reported uint32, unreported int) string {
 	for _, test := range tests.ConformanceTests {
 		if featuresOf(profile).HasAll(test.Features...) && levelOf(test) == level {
 			all++
-			if slices.Contains(exceptionNames(), test.ShortName) {
+			if slices.Contains(namesOf(exceptions), test.ShortName) {
 				excepted++
 			}
 		}
 	}
 	return fmt.Sprintf("| %s | %d | %d | %d | %d | %d |", level, all, reported, unreported, excepted, all-int(reported)-unreported-excepted)
+}
+
+func TestDocsListTheNetworkExceptions(t *testing.T) {
+	var rows []string
+	for _, exception := range networkExceptions {
+		rows = append(rows, fmt.Sprintf("| %s | %s |", exception.test.ShortName, exception.assertion))
+	}
+	require.Equal(t, rows, tableRows(t, "Layer 4 exceptions"))
+}
+
+func checkDocumentedNetworkResult(t *testing.T, report *reportv1.ConformanceReport) {
+	var rows []string
+	for _, result := range report.ProfileReports {
+		core := result.Core
+		rows = append(rows, fmt.Sprintf("| %s | %d | %d | %d | `%s` |", result.Name, core.Passed+core.Skipped+core.Failed, core.Passed, core.Skipped, core.Result))
+	}
+	assert.ElementsMatch(t, rows, tableRows(t, "Layer 4 result"))
 }
 
 func levelOf(test suite.ConformanceTest) string {

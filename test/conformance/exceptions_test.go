@@ -57,7 +57,7 @@ var passingUnclaimed = []suite.ConformanceTest{
 	tests.ListenerSetRouteStatusScopedToParentRef,
 }
 
-func exceptionNames() (names []string) {
+func namesOf(exceptions []exception) (names []string) {
 	for _, exception := range exceptions {
 		names = append(names, exception.test.ShortName)
 	}

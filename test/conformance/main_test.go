@@ -23,7 +23,7 @@ func TestNative(t *testing.T) {
 		runReported(t, setUp(t, withEverything), "everything")
 		return
 	}
-	s := setUp(t, func(options *suite.ConformanceOptions) { options.SkipTests = exceptionNames() })
+	s := setUp(t, func(options *suite.ConformanceOptions) { options.SkipTests = namesOf(exceptions) })
 	t.Run("Suite", func(t *testing.T) {
 		if report := runReported(t, s, "native"); report != nil {
 			checkDocumentedResult(t, report)

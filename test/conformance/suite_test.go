@@ -10,7 +10,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 	upstream "sigs.k8s.io/gateway-api/conformance"
 	reportv1 "sigs.k8s.io/gateway-api/conformance/apis/v1"
@@ -21,6 +25,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/poll"
 	"troupe/test/sandbox/sandboxtest"
 )
 
@@ -40,11 +45,12 @@ func setUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.Conforma
 	options.Implementation = reportv1.Implementation{Project: "troupe", Version: productVersion(t)}
 	options.UsableNetworkAddresses = ipAddresses(reserved[0].Address)
 	options.UnusableNetworkAddresses = ipAddresses(unreservedAddress)
-	// The sandbox takes them with it.
+	// The next run removes them, or the sandbox takes them with it.
 	options.CleanupBaseResources = false
 	limitWaits(&options.TimeoutConfig, 60)
-	kubernetes.GWCMustHaveAcceptedConditionTrue(t, options.Client, options.TimeoutConfig, control.Class)
 	adjust(&options)
+	kubernetes.GWCMustHaveAcceptedConditionTrue(t, options.Client, options.TimeoutConfig, options.GatewayClassName)
+	removeEarlierRun(t, options.Client)
 
 	s, err := suite.NewConformanceTestSuite(options)
 	require.NoError(t, err)
@@ -52,8 +58,24 @@ func setUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.Conforma
 	return s
 }
 
+// removeEarlierRun lets a run make its own base objects. Its set-up makes new certificates, which old Pods would not have.
+func removeEarlierRun(t *testing.T, cluster client.Client) {
+	require.NoError(t, poll.Until(t.Context(), sandboxtest.Patience, func() (left error) {
+		for _, name := range []string{suite.InfrastructureNamespace, suite.AppBackendNamespace, suite.WebBackendNamespace} {
+			if err := cluster.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); !apierrors.IsNotFound(err) {
+				left = fmt.Errorf("the namespace %s is not gone (error: %v)", name, err)
+			}
+		}
+		return left
+	}))
+}
+
 func withEverything(options *suite.ConformanceOptions) {
 	options.SupportedFeatures = sets.List(featuresOf(profile))
+	failQuickly(options)
+}
+
+func failQuickly(options *suite.ConformanceOptions) {
 	limitWaits(&options.TimeoutConfig, 8)
 	options.TimeoutConfig.MaxTimeToConsistency = 3 * time.Second
 	options.TimeoutConfig.NamespacesMustBeReady = 20 * time.Second
@@ -64,6 +86,7 @@ func limitWaits(timeouts *config.TimeoutConfig, seconds int) {
 	for _, wait := range []string{
 		"GatewayMustHaveAddress", "GatewayMustHaveCondition", "GatewayStatusMustHaveListeners", "GatewayListenersMustHaveConditions",
 		"ListenerSetMustHaveCondition", "ListenerSetListenersMustHaveConditions", "GWCMustBeAccepted", "HTTPRouteMustHaveCondition",
+		"TCPRouteMustHaveCondition", "TLSRouteMustHaveCondition", "UDPRouteMustHaveCondition",
 		"RouteMustHaveParents", "NamespacesMustBeReady", "LatestObservedGenerationSet", "DefaultTestTimeout",
 	} {
 		config.ParseTimeoutOverrides(timeouts, fmt.Sprintf("%s:%d", wait, seconds))
