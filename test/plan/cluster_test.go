@@ -101,7 +101,7 @@ func (c *cluster) carryOut(manifests string, planned plan) {
 	c.Eventually(func() error {
 		var made []write
 		for _, each := range Fetch(c.Fixture, c.Sandbox.OCIWrites)[before:] {
-			made = append(made, write{each.Method, strings.TrimPrefix(each.Path, "/20170115"), each.Body})
+			made = append(made, write{each.Method, apiVersion.ReplaceAllString(each.Path, ""), each.Body})
 		}
 		return Equal("writes", c.describe(made), c.describe(planned.Writes))
 	})
@@ -120,9 +120,11 @@ func (c *cluster) describe(writes []write) (lines string) {
 	return lines + "\n"
 }
 
+var apiVersion = regexp.MustCompile(`^/\d{8}`)
+
 // What only the cluster or OCI can assign, beside what a plan says in its place.
 var (
-	assigned = regexp.MustCompile(`ocid1\.loadbalancer[-\w.]+|new-load-balancer-\d+|` +
+	assigned = regexp.MustCompile(`ocid1\.(network)?loadbalancer[-\w.]+|new-(load-|networkload)balancer-\d+|` +
 		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
 	privateKey = regexp.MustCompile(`"privateKey":"[^"]*"`)
 	addresses  = regexp.MustCompile(`"addresses":\[[^]]*\],`)
@@ -149,6 +151,9 @@ func (c *cluster) statusOf(planned plannedObject) json.RawMessage {
 		"GatewayClass":     gatewayAPI + "/gatewayclasses",
 		"Gateway":          gatewayAPI + namespace + "/gateways",
 		"HTTPRoute":        gatewayAPI + namespace + "/httproutes",
+		"TCPRoute":         gatewayAPI + namespace + "/tcproutes",
+		"UDPRoute":         gatewayAPI + namespace + "/udproutes",
+		"TLSRoute":         gatewayAPI + namespace + "/tlsroutes",
 		"GatewayConfig":    "oke-gateway-api.jenyay.io/v1" + namespace + "/gatewayconfigs",
 	}[planned.Kind]
 	body, err := c.Kube.GetPath(c.Ctx, "/apis/"+collection+"/"+planned.Metadata.Name)

@@ -35,7 +35,7 @@ func TestTheGatewayAPIsExamplesAreReadable(t *testing.T) {
 
 func TestTheGatewayAPIsInvalidExamplesAreUnreadable(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []string{"gatewayclass", "gateway", "httproute", "referencegrant"} {
+	for _, kind := range []string{"gatewayclass", "gateway", "httproute", "referencegrant", "tlsroute"} {
 		for _, file := range examples(t, "hack/invalid-examples/standard/"+kind) {
 			namesTheField := regexp.MustCompile(regexp.QuoteMeta(file) + `:\d+: \w+ \S+: spec`)
 			if got := troupe(t, "", "plan", "-f", file); got.status != unreadable || !namesTheField.MatchString(got.stderr) {

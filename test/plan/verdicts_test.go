@@ -44,6 +44,12 @@ func grpcRule(fields string) string {
 	return object(gatewayAPI, "GRPCRoute", "spec: {rules: [{"+fields+"}]}")
 }
 
+const oneRule = "rules: [{backendRefs: [{name: a, port: 7}]}]"
+
+func streamRoute(kind, spec string) string { return object(gatewayAPI, kind, "spec: {"+spec+"}") }
+func tcpRule(fields string) string         { return streamRoute("TCPRoute", "rules: [{"+fields+"}]") }
+func tlsHosts(list string) string          { return streamRoute("TLSRoute", "hostnames: "+list+", "+oneRule) }
+
 func grpcMethod(fields string) string { return grpcRule("matches: [{method: {" + fields + "}}]") }
 func listenerSet(spec string) string  { return object(gatewayAPI, "ListenerSet", "spec: {"+spec+"}") }
 func tlsSecret(rest string) string    { return object("v1", "Secret", "type: kubernetes.io/tls\n"+rest) }
@@ -195,6 +201,34 @@ var verdicts = [][2]string{
 	{object(gatewayAPI, "GatewayClass", "spec: {controllerName: example.com}"), "controllerName"},
 	{object(gatewayAPI, "ReferenceGrant", "spec: {from: [{group: a, kind: A, namespace: a}], to: [{group: '', kind: A}]}"), accepted},
 	{object(gatewayAPI, "ReferenceGrant", "spec: {from: [{group: a, kind: A, namespace: a}], to: [{kind: A}]}"), "group is required"},
+
+	{streamRoute("TCPRoute", oneRule), accepted},
+	{streamRoute("UDPRoute", "parentRefs: [{name: a, port: 53}], "+oneRule), accepted},
+	{object(gatewayAPI+"alpha2", "TCPRoute", "spec: {"+oneRule+"}"), "apiVersion"},
+	{object(gatewayAPI+"beta1", "UDPRoute", "spec: {"+oneRule+"}"), "apiVersion"},
+	{object(gatewayAPI, "UDPRoute", ""), "spec is required"},
+	{streamRoute("TCPRoute", ""), "rules"},
+	{streamRoute("UDPRoute", "rules: []"), "rules"},
+	{streamRoute("TCPRoute", "rules: "+times(2, "{backendRefs: [{name: a, port: 7}]}")), "rules"},
+	{streamRoute("TCPRoute", "hostnames: [a.test], "+oneRule), "hostnames"},
+	{streamRoute("UDPRoute", "parentRefs: [{name: a}, {name: a}], "+oneRule), "parentRefs"},
+	{tcpRule("name: a.b, backendRefs: " + times(16, "{name: a, port: 7, weight: 1000000}")), accepted},
+	{tcpRule("backendRefs: [{name: a, kind: Bucket}]"), accepted},
+	{tcpRule(""), "backendRefs"},
+	{tcpRule("backendRefs: []"), "backendRefs"},
+	{tcpRule("backendRefs: " + times(17, "{name: a, port: 7}")), "backendRefs"},
+	{tcpRule("backendRefs: [{name: a}]"), "port"},
+	{tcpRule("backendRefs: [{name: a, port: 7, weight: -1}]"), "weight"},
+	{tcpRule("backendRefs: [{name: a, port: 7, filters: []}]"), "filters"},
+	{tcpRule("name: A, backendRefs: [{name: a, port: 7}]"), "name"},
+	{tlsHosts("[a.test, '*.b.test']"), accepted},
+	{tlsHosts(times(1024, "a.test")), accepted},
+	{tlsHosts(times(1025, "a.test")), "hostnames"},
+	{tlsHosts("[]"), "hostnames"},
+	{tlsHosts("['a.*.test']"), "hostnames"},
+	{streamRoute("TLSRoute", oneRule), "hostnames"},
+	{streamRoute("TLSRoute", "hostnames: [a.test]"), "rules"},
+	{object(gatewayAPI+"alpha3", "TLSRoute", "spec: {hostnames: [a.test], "+oneRule+"}"), "apiVersion"},
 
 	{object(gatewayAPI, "GRPCRoute", "spec: {rules: []}"), accepted},
 	{object(gatewayAPI, "GRPCRoute", ""), "spec is required"},
