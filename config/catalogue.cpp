@@ -75,6 +75,10 @@ std::vector<setting> kubernetes_settings() {
        "A route in a namespace that is not watched is not served.",
        names_matching(&settings::namespaces, dns_label,
                       "names of namespaces, separated by commas")},
+      {"pod-selector", "",
+       "A label selector for the Pods that have Troupe's readiness gate. If unset, all running "
+       "Pods are watched, and those without it are dropped as they arrive.",
+       any_text(&settings::pod_selector)},
       {"watch-timeout", "5m",
        "A watch is renewed after between this and twice this, and counts as dead 5 s later.",
        duration_from(&settings::watch_timeout, 1s)},
@@ -100,6 +104,10 @@ std::vector<setting> oci_settings() {
       {"oci-network-endpoint", "",
        "The Network Load Balancer API's URL. If unset: oci-endpoint, then the region's.",
        url_or_nothing(&settings::oci_network_endpoint)},
+      {"oci-rate-limit", "20",
+       "Requests a second to OCI, after a burst of as many. Load balancers take turns. 0 sets no "
+       "limit.",
+       integer_between(&settings::oci_rate_limit, 0, 1000)},
       {"oci-ca-file", "",
        "The certificates to trust for OCI, in PEM. If unset: $OCI_DEFAULT_CERTS_PATH, then the "
        "system's.",

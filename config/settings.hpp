@@ -31,6 +31,7 @@ struct settings {
   bool takes_over = false;
   std::string resource_prefix;
   duration drift_interval{};
+  std::string pod_selector;
 
   std::string kubeconfig;
   std::string context;
@@ -44,6 +45,7 @@ struct settings {
   std::string oci_region;
   std::string oci_endpoint;
   std::string oci_network_endpoint;
+  int oci_rate_limit = 0;
   std::string oci_ca_file;
   std::string oci_metadata_url;
   std::string oci_auth_url;

@@ -27,6 +27,9 @@ public:
   /// Fails with `not_found` if the address is not a reserved public one.
   virtual reply<reserved_ip> find_reserved_ip(std::string address) = 0;
 
+  /// What the last health check said, in OCI's word for it.
+  virtual reply<std::string> get_health(std::string id, seat backend) = 0;
+
   /// These two return the id of a work request, which may yet fail.
   virtual reply<std::string> create(new_load_balancer wanted, write_guard guard) = 0;
   virtual reply<std::string> apply(std::string id, write change, write_guard guard) = 0;

@@ -33,8 +33,29 @@ struct health_check {
   int interval_ms = 10'000;
   int timeout_ms = 3'000;
   int retries = 3;
+  /// These three are for HTTP only. The check uses the set's TLS unless it `is_plaintext`.
+  std::string path;
+  int expected_status = 0;
+  bool is_plaintext = false;
 
   bool operator==(const health_check&) const = default;
+};
+
+/// Keeps a client with one backend.
+struct cookie_persistence {
+  std::string name;
+  /// Requests fail while the client's backend is down, and go to no other.
+  bool disables_fallback = false;
+  /// The backends set the cookie. Otherwise OCI does, with the attributes below.
+  bool is_applications = false;
+  std::string domain;
+  std::string path;
+  /// 0 lasts for the browser's session.
+  int max_age_seconds = 0;
+  bool is_secure = false;
+  bool is_http_only = false;
+
+  bool operator==(const cookie_persistence&) const = default;
 };
 
 /// A listener's TLS towards clients, or a backend set's towards its backends.
@@ -58,11 +79,12 @@ struct backend_set {
   std::set<backend> backends;
   std::string policy = "ROUND_ROBIN";
   health_check health;
-  /// It has session persistence, or keeps clients' addresses, which Troupe never sets.
+  /// It keeps clients' addresses, which Troupe never asks for.
   bool has_other_settings = false;
   std::optional<tls_settings> tls;
   /// On a network load balancer: if every backend fails its check, they all get traffic.
   bool fails_open = false;
+  std::optional<cookie_persistence> cookie;
 
   bool operator==(const backend_set&) const = default;
 };
@@ -95,6 +117,20 @@ inline bool carries_streams(std::string_view protocol) {
   return protocol == tcp_protocol || protocol == udp_protocol || protocol == tcp_and_udp_protocol;
 }
 
+/// In seconds. 0 stands for OCI's default, so that setting that and setting none compare equal.
+struct idle_timeouts {
+  int connections = 0;
+  /// Only a network load balancer has UDP flows.
+  int flows = 0;
+
+  /// For a listener of that protocol.
+  static idle_timeouts usual(balancer type, std::string_view protocol);
+  /// With 0 for each that is the same in `defaults`, or that is 0 there.
+  idle_timeouts less(const idle_timeouts& defaults) const;
+
+  bool operator==(const idle_timeouts&) const = default;
+};
+
 struct listener {
   std::string name;
   int port = 0;
@@ -107,6 +143,7 @@ struct listener {
   /// These two hold names.
   std::set<std::string> hostnames;
   std::set<std::string> rule_sets;
+  idle_timeouts idle;
 
   bool operator==(const listener&) const = default;
 };
@@ -224,6 +261,18 @@ struct new_load_balancer {
   /// A network load balancer has no shape, and takes only the first subnet.
   balancer type = balancer::load_balancer;
 };
+
+/// One backend of one set, by the name that OCI has for the set.
+struct seat {
+  std::string backend_set;
+  std::string address;
+  int port = 0;
+
+  auto operator<=>(const seat&) const = default;
+};
+
+/// The others are WARNING, CRITICAL and UNKNOWN.
+inline constexpr std::string_view healthy = "OK";
 
 struct reserved_ip {
   std::string id;

@@ -48,14 +48,27 @@ struct endpoint_slice : object {
     std::string address;
     bool is_ready = true;
     std::string node_name;
+    bool is_terminating = false;
+    /// It would be ready, were it not terminating.
+    bool is_serving = true;
+    /// Its Pod's name, if it is neither ready nor terminating, and so may be waiting for its gate.
+    std::string waiting_pod;
   };
 
   static std::string of_service(const object_key& key) {
     return index_term("service", to_string(key));
   }
 
+  static std::string waiting_for(const object_key& pod_key) {
+    return index_term("pod", to_string(pod_key));
+  }
+
   std::vector<std::string> index_terms() const override {
-    return {of_service({meta.key.ns, service_name})};
+    std::vector terms{of_service({meta.key.ns, service_name})};
+    for (const auto& each : endpoints)
+      if (!each.waiting_pod.empty())
+        terms.push_back(waiting_for({meta.key.ns, each.waiting_pod}));
+    return terms;
   }
 
   std::string service_name;
@@ -63,6 +76,26 @@ struct endpoint_slice : object {
   /// The pods' port, by the name of the Service's port. This is how a named targetPort resolves.
   std::map<std::string, int> ports;
   std::vector<endpoint> endpoints;
+};
+
+inline const std::string readiness_gate = "oke-gateway-api.jenyay.io/load-balancer-ready";
+
+/// Only those that have our readiness gate are kept. Kubernetes cannot select by that.
+struct pod : object {
+  static constexpr kind type{.name = "Pod",
+                             .api_version = "v1",
+                             .plural = "pods",
+                             .built_in = true,
+                             .field_selector = "status.phase=Running"};
+
+  bool is_of_interest() const override { return is_gated; }
+  bool is_gate_open() const { return gate.status == truth::yes; }
+
+  bool is_gated = false;
+  bool has_ready_containers = false;
+  bool has_other_gate_closed = false;
+  condition ready;
+  condition gate;
 };
 
 struct cluster_node : object {

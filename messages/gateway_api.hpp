@@ -269,6 +269,10 @@ inline std::vector<std::string> parent_terms(const std::vector<parent_ref>& pare
   return terms;
 }
 
+inline std::string concerning_service(const object_key& service_key) {
+  return index_term("service", to_string(service_key));
+}
+
 /// Routes of different kinds may have the same name.
 struct route_id {
   std::string_view kind;
@@ -286,7 +290,11 @@ struct route : object {
   route_id id() const { return {route_kind().name, meta.key}; }
 
   std::vector<std::string> index_terms() const override {
-    return parent_terms(parents, meta.key.ns);
+    auto terms = parent_terms(parents, meta.key.ns);
+    for (const auto& rule : rules)
+      for (const auto& ref : rule.backends)
+        terms.push_back(concerning_service(ref.target.key));
+    return terms;
   }
 
   std::vector<parent_ref> parents;
@@ -363,13 +371,8 @@ struct reference_grant : object {
   std::vector<target> to;
 };
 
-inline std::string concerning_service(const object_key& service_key) {
-  return index_term("service", to_string(service_key));
-}
-
-struct backend_tls_policy : object {
-  static constexpr kind type{"BackendTLSPolicy", gateway_api_version, "backendtlspolicies"};
-
+/// What the kinds of policy that attach to Services have in common.
+struct service_policy : object {
   /// A Service, or one port of it by name.
   struct target {
     object_key service;
@@ -388,11 +391,16 @@ struct backend_tls_policy : object {
 
   /// Those of other kinds are left out.
   std::vector<target> targets;
+  std::vector<parent_status> status;
+};
+
+struct backend_tls_policy : service_policy {
+  static constexpr kind type{"BackendTLSPolicy", gateway_api_version, "backendtlspolicies"};
+
   std::vector<object_ref> authorities;
   string_map options;
   /// Fields of the spec that are set and that Troupe cannot honour.
   std::vector<std::string> unsupported_fields;
-  std::vector<parent_status> status;
 };
 
 } // namespace troupe

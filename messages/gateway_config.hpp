@@ -19,6 +19,8 @@ struct serving_terms {
   /// `Pod` or `NodePort`.
   std::optional<std::string> backend_mode;
   std::optional<limit_overrides> limits;
+  /// In seconds, by the listener's name.
+  std::optional<std::map<std::string, int>> idle_timeouts;
 
   bool operator==(const serving_terms&) const = default;
 };

@@ -32,8 +32,9 @@ struct kind {
   bool loaded_on_demand = false;
   /// Part of Kubernetes itself, so a 404 can never mean that its CRD is missing.
   bool built_in = false;
-  /// If set, Troupe sees only the objects that have these labels.
+  /// If set, Troupe sees only the objects that have these labels, and these fields.
   std::string_view label_selector;
+  std::string_view field_selector;
 };
 
 struct object_key {
@@ -92,6 +93,9 @@ struct object {
 
   /// The terms, besides its key, under which subscribers can select this object.
   virtual std::vector<std::string> index_terms() const { return {}; }
+
+  /// If not, its watcher takes it not to exist. This is for what no selector can express.
+  virtual bool is_of_interest() const { return true; }
 
   bool operator==(const object&) const = default;
 };

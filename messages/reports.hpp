@@ -3,8 +3,7 @@
 // What the Gateway API's actors tell one another. Intents and reports flow towards the
 // load-balancer actor, and outcomes flow back.
 
-#include "messages/cloud_model.hpp"
-#include "messages/gateway_api.hpp"
+#include "messages/backend_policy.hpp"
 #include "messages/leadership.hpp"
 #include "messages/rejection.hpp"
 #include "messages/time.hpp"
@@ -186,18 +185,24 @@ struct route_report : object {
   std::vector<resolved_rule> rules;
   /// For policies, to know whom they affect: each Service that it may name, and its Gateways.
   std::set<object_key> services;
-  std::set<object_key> gateways;
+  std::map<object_key, balancer> gateways;
   report_time made;
 
   bool operator==(const route_report&) const = default;
 };
 
-/// A Service's ready endpoints.
+/// A Service's endpoints, and how OCI is to treat them.
 struct service_report : object {
   static constexpr kind type{"ServiceReport"};
 
-  /// By the Service's port. A port whose endpoints are not known has no entry.
+  /// Those to send to, by the Service's port. A port whose endpoints are not known has no entry.
   std::map<port_key, std::set<oci::backend>> ready;
+  /// Those that are terminating, and are to get nothing new.
+  std::map<port_key, std::set<oci::backend>> leaving;
+  /// The address of each Pod that waits for its readiness gate, by the Pod's UID.
+  string_map gated_pods;
+  /// For the ports that have a BackendPolicy.
+  std::map<port_key, backend_tuning> tuning;
   std::map<port_key, int> node_ports;
   /// The nodes that answer on those, if not all do.
   std::optional<std::set<std::string>> serving_nodes;
@@ -275,6 +280,39 @@ struct gateway_outcome : outcome_report {
   std::string spared_because;
 
   bool operator==(const gateway_outcome&) const = default;
+};
+
+/// How far a load balancer has come with the Pods that wait for their gates. Its name is the load
+/// balancer's id.
+struct registration_report : outcome_report {
+  static constexpr kind type{"RegistrationReport"};
+
+  struct registration {
+    /// Some set that should hold the Pod does not yet.
+    bool is_pending = false;
+    /// Where it has to be healthy. A set whose checks mean nothing is left out.
+    std::set<oci::seat> seats;
+
+    bool operator==(const registration&) const = default;
+  };
+
+  /// Those whose Pods are its backends.
+  std::set<object_key> services;
+  /// By UID: those of the Services' gated Pods that it has heard of. One that no set has room for,
+  /// or use for, is unset.
+  std::map<std::string, std::optional<registration>> pods;
+
+  bool operator==(const registration_report&) const = default;
+};
+
+/// What OCI says of those seats. It has the same name.
+struct health_report : outcome_report {
+  static constexpr kind type{"HealthReport"};
+
+  /// By the Pod's UID: `oci::healthy`, or else the first thing that is not.
+  string_map pods;
+
+  bool operator==(const health_report&) const = default;
 };
 
 /// How far a load balancer has come with one route.

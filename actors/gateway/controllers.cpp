@@ -9,12 +9,14 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
                          {&gateway_class::type, &gateway::type, &listener_set::type,
                           &backend_tls_policy::type, &reference_grant::type, &gateway_config::type,
                           &config_map::type, &secret::type, &cluster_node::type,
-                          &cluster_namespace::type, &service::type, &endpoint_slice::type});
+                          &cluster_namespace::type, &service::type, &endpoint_slice::type,
+                          &pod::type, &backend_policy::type});
   for_each_route_kind([&]<class Route>() { runtime.watched.push_back(&Route::type); });
   runtime.reported.insert(runtime.reported.end(),
                           {&gateway_intent::type, &route_report::type, &service_report::type,
                            &listener_set_report::type, &backend_tls_report::type,
-                           &gateway_outcome::type, &route_outcome::type});
+                           &gateway_outcome::type, &route_outcome::type, &registration_report::type,
+                           &health_report::type});
   options.meter = runtime.meter;
   const auto common = share(std::move(options));
   // A rehearsal runs them in this order, so that each finds the reports of those before it.
@@ -22,7 +24,9 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
   all.insert(all.end(), {class_controller(common), config_controller(), gateway_controller(common),
                          listener_set_controller(common), backend_tls_controller(common)});
   std::ranges::move(route_controllers(common), std::back_inserter(all));
-  all.insert(all.end(), {service_controller(), load_balancer_controller(common)});
+  all.insert(all.end(), {backend_policy_controller(common), service_controller(),
+                         load_balancer_controller(common), backend_health_controller(common),
+                         pod_controller(common)});
 }
 
 } // namespace troupe

@@ -12,6 +12,9 @@ controller listener_set_controller(const shared<gateway_options>& options);
 /// One for each kind of route.
 std::vector<controller> route_controllers(const shared<gateway_options>& options);
 controller backend_tls_controller(const shared<gateway_options>& options);
+controller backend_policy_controller(const shared<gateway_options>& options);
+/// An actor for each running Pod that has our readiness gate.
+controller pod_controller(const shared<gateway_options>& options);
 /// An actor for each Service that some route of ours names.
 controller service_controller();
 

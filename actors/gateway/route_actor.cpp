@@ -142,8 +142,7 @@ private:
     for (const auto& [key, backend] : backends.services)
       report.services.insert(key);
     for (const auto& parent : found.parents)
-      if (options_->balancer_for(parent.controller_name) == balancer::load_balancer)
-        report.gateways.insert(parent.parent->meta.key);
+      report.gateways[parent.parent->meta.key] = options_->balancer_for(parent.controller_name);
     report.made = {self_.now()};
     return report;
   }

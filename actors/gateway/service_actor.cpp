@@ -7,13 +7,33 @@
 namespace troupe {
 namespace {
 
+task<rules::pods_by_name> find_gated_pods(context& self, const rules::slice_list& slices) {
+  rules::pods_by_name pods;
+  for (const auto& slice : slices) {
+    for (const auto& each : slice->endpoints) {
+      if (each.waiting_pod.empty())
+        continue;
+      auto finding = self.find<pod>({slice->meta.key.ns, each.waiting_pod});
+      if (const auto gated = co_await finding)
+        pods[each.waiting_pod] = gated;
+    }
+  }
+  co_return pods;
+}
+
 task<outcome> reconcile_service(context& self) {
   auto finding = self.find<service>(self.subject_key());
   const auto subject = co_await finding;
   auto selecting = self.select<endpoint_slice>(endpoint_slice::of_service(self.subject_key()));
-  const auto slices = co_await selecting;
+  const auto selected = co_await selecting;
+  const auto slices = selected.to_vector();
+  auto finding_pods = find_gated_pods(self, slices);
+  const auto pods = co_await finding_pods;
+  auto selecting_policies = self.select<backend_policy>(concerning_service(self.subject_key()));
+  const auto policies = co_await selecting_policies;
 
-  auto report = subject ? rules::report_on(*subject, slices.to_vector()) : service_report{};
+  auto report =
+      subject ? rules::report_on(*subject, slices, pods, policies.to_vector()) : service_report{};
   report.meta.key = self.subject_key();
   report.made = {self.now()};
   self.publish(std::vector{std::move(report)});

@@ -46,8 +46,7 @@ task<oci::configuration> follow_lingering_sets(context& self, const oci::configu
       const auto slices = co_await finding;
       const auto report = share(rules::report_on(*candidate, slices.to_vector()));
       if (const auto known = rules::destinations_of({key, port}, {{{key, report}}, nodes}))
-        lingering.backend_sets[name] = {
-            .name = name, .backends = known->backends, .tls = observed.backend_sets.at(name).tls};
+        (lingering.backend_sets[name] = observed.backend_sets.at(name)).backends = known->backends;
     }
   }
   co_return lingering;

@@ -12,6 +12,8 @@
 #include "actors/load_balancer/setbacks.hpp"
 #include "actors/load_balancer/turn_taker.hpp"
 #include "actors/rules/forecast.hpp"
+#include "actors/rules/gates.hpp"
+#include "actors/rules/inheritance.hpp"
 
 namespace troupe {
 namespace {
@@ -86,6 +88,7 @@ public:
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     if (absentee_.empty())
       report(state, aim);
+    report_pods(rules::registrations_in(state, layout_.placed, services_.supply, roll_.inherited));
     display_.show_cloud(remote().observed(), failures().troubles());
     const auto next =
         is_paused() || is_in_transition() || is_busy() ? std::nullopt : choose_write(state, aim);
@@ -197,13 +200,16 @@ private:
     }
     return tenure_->turns.choose(endpoint_writes(aim, limits),
                                  absentee_.empty() ? rules::next_structural_write(state, limits)
-                                                   : std::nullopt);
+                                                   : std::nullopt,
+                                 observed().config);
   }
 
   task<outcome> write(rules::planned_write next) {
     if (!next.warning.empty())
       self_.log(log_level::warning, next.warning);
     const auto changes = rules::count_changes(next, observed().config);
+    const auto as_stored = rules::with_stored_names(next.change, roll_.inherited);
+    const auto description = to_string(as_stored);
     display_.write_began(next.change, changes);
     auto writing =
         remote().write(next.change, [this](const std::string& id) { display_.write_accepted(id); });
@@ -212,17 +218,17 @@ private:
     if (written.failed_with(fault::not_leader))
       co_return written.error();
     if (written) {
-      self_.log(log_level::info, "done: " + to_string(next.change));
+      self_.log(log_level::info, "done: " + description);
       failures().write_succeeded(next, self_.now());
       tenure_->meter.record_write(next.change, changes, self_.now());
     } else {
       auto why = written.error();
-      log_failure("cannot " + to_string(next.change), why);
-      why.message = "cannot " + to_string(next.change) + ": " + why.message;
+      log_failure("cannot " + description, why);
+      why.message = "cannot " + description + ": " + why.message;
       failures().write_failed(next, why, self_.now());
     }
     auto ended = again_after(0s);
-    ended.remark = written ? "" : "OCI failed to " + to_string(next.change);
+    ended.remark = written ? "" : "OCI failed to " + description;
     co_return ended;
   }
 
@@ -266,7 +272,7 @@ private:
     return next;
   }
 
-  // -- Telling Gateways and routes ----------------------------------------------------------------
+  // -- Telling Gateways, routes and Pods ----------------------------------------------------------
 
   void report(const rules::comparison& state, const goal& aim) {
     const bool is_doomed = is_to_be_destroyed();
@@ -313,6 +319,13 @@ private:
     publish(std::move(outcomes));
     publish(remote().is_missing() ? rules::all_routes_failed(id_, roll_.serving, why)
                                   : std::vector<route_outcome>{});
+    if (remote().is_missing())
+      report_pods({});
+  }
+
+  void report_pods(registration_report registrations) {
+    registrations.meta.key.name = id_;
+    publish(std::vector{std::move(registrations)});
   }
 
   template <class Outcome>

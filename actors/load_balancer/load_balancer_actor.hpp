@@ -7,4 +7,7 @@ namespace troupe {
 /// An actor for each load balancer that some Gateway has an intent for.
 controller load_balancer_controller(const shared<gateway_options>& options);
 
+/// An actor for each load balancer whose health checks some Pod's gate waits for.
+controller backend_health_controller(const shared<gateway_options>& options);
+
 } // namespace troupe

@@ -66,13 +66,17 @@ remote_load_balancer::write(oci::write change,
 
   unanswered_.reset();
   on_accepted(*accepted);
-  auto waiting = await_work_request(self_, cloud_, *accepted);
+  const auto accepted_at = self_.now();
+  auto waiting = await_work_request(self_, cloud_, *accepted, usual_write_time_);
   const auto ended = co_await waiting;
   may_be_busy_ = !ended;
   if (!ended)
     co_return ended.error();
   if (ended->state == oci::work_request::progress::failed)
     co_return failure_of(*ended);
+  // One slow write must not make the next be looked for late.
+  const duration taken = self_.now() - accepted_at;
+  usual_write_time_ = usual_write_time_ > 0s ? std::min(taken, usual_write_time_ * 5 / 4) : taken;
   is_deleted_ = std::holds_alternative<oci::whole_load_balancer>(change.part);
   co_return done{};
 }

@@ -52,6 +52,7 @@ private:
   /// True at first: a former leader, or this actor before a crash, may have left one running.
   bool may_be_busy_ = true;
   std::optional<unanswered_write> unanswered_;
+  duration usual_write_time_{};
   bool is_deleted_ = false;
   int reads_not_found_ = 0;
 };

@@ -4,19 +4,27 @@ namespace troupe {
 namespace {
 
 constexpr duration quickest_poll = 25ms;
-constexpr duration slowest_poll = 1s;
+constexpr duration slowest_poll = 2s;
 constexpr duration longest_wait = 10min;
 constexpr int failed_polls_tolerated = 3;
 
+/// Polls are few while the end is far off, and a sixteenth of the time taken apart once it is due,
+/// so that noticing it adds little to a write, however long writes take.
+duration next_poll_in(duration taken, duration expected) {
+  const auto while_early =
+      expected > 0s ? (expected - taken) / 3 : std::min<duration>(taken / 4, 250ms);
+  return std::clamp(std::max(while_early, taken / 16), quickest_poll, slowest_poll);
+}
+
 } // namespace
 
-task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cloud,
-                                                   std::string id) {
+task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cloud, std::string id,
+                                                   duration expected) {
   self.step(step_kind::wait, "wait for work request " + id);
   const auto started = self.now();
-  backoff after_failure{250ms, slowest_poll};
+  backoff after_failure{250ms, 1s};
   int failed_polls = 0;
-  for (auto interval = quickest_poll; self.now() - started < longest_wait;) {
+  for (auto interval = next_poll_in(0s, expected); self.now() - started < longest_wait;) {
     auto pause = self.sleep(interval);
     std::ignore = co_await pause;
     auto polling = cloud.get_work_request(id);
@@ -30,9 +38,8 @@ task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cl
       why.kind = fault::unavailable;
       co_return why;
     }
-    // The longer it has taken, the less a late answer matters.
-    interval = polled ? std::clamp((self.now() - started) / 4, quickest_poll, slowest_poll)
-                      : after_failure.next(self.random());
+    interval =
+        polled ? next_poll_in(self.now() - started, expected) : after_failure.next(self.random());
   }
   co_return failure{fault::timed_out, "work request " + id + " has not finished in 10 minutes"};
 }

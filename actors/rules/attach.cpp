@@ -50,7 +50,8 @@ std::string why_not_allowed(const applicant& route) {
                      route.id.key.ns,
                      route.id.kind == grpc_route::type.name
                          ? ", and mind that OCI serves gRPC only on HTTPS listeners"
-                         : "");
+                     : route.id.is_stream() ? ", and the listeners' protocols"
+                                            : "");
 }
 
 } // namespace

@@ -2,9 +2,7 @@
 
 // What BackendTLSPolicies mean for Services, and what each policy is told.
 
-#include "actors/rules/parent_entries.hpp"
-#include "actors/rules/references.hpp"
-#include "messages/reports.hpp"
+#include "actors/rules/service_policies.hpp"
 
 namespace troupe::rules {
 
@@ -33,19 +31,9 @@ struct resolved_policy {
 
 resolved_policy resolve(const backend_tls_policy& policy, const referents& found);
 
-struct policy_findings {
-  resolved_policy resolved;
-  /// Among them are the policy's targets.
-  referents found;
-  /// All the policies that name those.
-  tls_policies rivals;
-  /// Those whose routes name them, each with its controller's name.
-  std::map<object_key, std::string> gateways;
-};
-
-/// The policy's `status.ancestors`, with other controllers' entries as they were.
 std::vector<parent_status> status_of(const backend_tls_policy& policy,
-                                     const policy_findings& findings, const entry_filter& is_ours,
+                                     const resolved_policy& resolved,
+                                     const policy_surroundings& around, const entry_filter& is_ours,
                                      const observation& seen);
 
 } // namespace troupe::rules

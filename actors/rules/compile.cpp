@@ -43,6 +43,7 @@ void add_front(oci::configuration& wanted, const listen_point& point, const fron
   auto& door = wanted.listeners[name] = {name, point.port, default_set, naming.for_port(point.port),
                                          needed.protocol};
   door.tls = needed.tls;
+  door.idle = needed.idle;
   if (!point.hostname.empty()) {
     const auto host = naming.hostname(point.hostname);
     wanted.hostnames[host] = {host, point.hostname};
@@ -61,7 +62,8 @@ void add_stream_front(oci::configuration& wanted, const listen_point& point, con
                             .port = point.port,
                             .default_backend_set = needed.backend_set,
                             .protocol = needed.protocol,
-                            .tls = needed.tls};
+                            .tls = needed.tls,
+                            .idle = needed.idle};
   auto& set = wanted.backend_sets[needed.backend_set] = {needed.backend_set};
   if (naming.is_for_network())
     set.policy = "FIVE_TUPLE";

@@ -1,5 +1,7 @@
 #include "actors/rules/endpoints.hpp"
 
+#include "actors/rules/service_policies.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -18,38 +20,97 @@ bool lags_behind(const endpoint_slice& slice, const service& subject) {
   });
 }
 
-std::map<port_key, std::set<oci::backend>>
-ready_endpoints(const service& subject, const std::vector<shared<endpoint_slice>>& slices) {
+/// The kubelet makes a Pod ready a moment after its gate opens, and its slices follow later still.
+/// If it has turned unready since, as on a node that is lost, the open gate counts for nothing.
+bool may_be_registered(const pod& gated) {
+  const bool is_catching_up =
+      !gated.has_other_gate_closed
+      && gated.ready.last_transition_time <= gated.gate.last_transition_time;
+  return gated.has_ready_containers && !gated.meta.deleting
+         && (!gated.is_gate_open() || gated.ready.status == truth::yes || is_catching_up);
+}
+
+/// Null unless the endpoint is one of `pods`, and only its gate keeps it from being ready.
+const pod* joining_pod(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
+  const auto found = pods.find(each.waiting_pod);
+  return found != pods.end() && may_be_registered(*found->second) ? found->second.get() : nullptr;
+}
+
+/// One port's endpoints, sorted by what becomes of them.
+class port_endpoints {
+public:
+  void add(const endpoint_slice::endpoint& each, int port, const pods_by_name& pods) {
+    const oci::backend backend{each.address, port};
+    if (each.is_terminating) {
+      terminating_.insert(backend);
+      if (each.is_serving)
+        last_resort_.insert(backend);
+    } else if (each.is_ready || joining_pod(each, pods) != nullptr) {
+      has_ready_ = has_ready_ || each.is_ready;
+      active_.insert(backend);
+    }
+  }
+
+  void report(port_key port, service_report& into) && {
+    if (!has_ready_)
+      active_.merge(last_resort_);
+    std::erase_if(terminating_, [&](const auto& each) { return active_.contains(each); });
+    into.ready[port] = std::move(active_);
+    if (!terminating_.empty())
+      into.leaving[port] = std::move(terminating_);
+  }
+
+private:
+  std::set<oci::backend> active_;
+  std::set<oci::backend> terminating_;
+  /// Those that are terminating, but serve for want of a ready one.
+  std::set<oci::backend> last_resort_;
+  bool has_ready_ = false;
+};
+
+void add_ports(service_report& report, const service& subject, const slice_list& slices,
+               const pods_by_name& pods) {
   const bool slices_lag =
       std::ranges::any_of(slices, [&](const auto& slice) { return lags_behind(*slice, subject); });
-  std::map<port_key, std::set<oci::backend>> ready;
   for (const auto& port : subject.ports) {
     if (port.protocol == "SCTP")
       continue;
-    std::set<oci::backend> backends;
+    port_endpoints sorted;
     bool is_named = false;
     for (const auto& slice : slices) {
       const auto target = slice->ports.find(port.name);
       is_named = is_named || target != slice->ports.end();
-      if (!slice->is_ipv4 || target == slice->ports.end())
-        continue;
-      for (const auto& endpoint : slice->endpoints)
-        if (endpoint.is_ready)
-          backends.insert({endpoint.address, target->second});
+      if (slice->is_ipv4 && target != slice->ports.end())
+        for (const auto& each : slice->endpoints)
+          sorted.add(each, target->second, pods);
     }
     if (is_named || !slices_lag)
-      ready[key_of(port)] = std::move(backends);
+      std::move(sorted).report(key_of(port), report);
+    if (port.node_port != 0)
+      report.node_ports[key_of(port)] = port.node_port;
   }
-  return ready;
 }
 
-std::set<std::string> nodes_with_endpoints(const std::vector<shared<endpoint_slice>>& slices) {
-  std::set<std::string> names;
+string_map gated_pods_in(const slice_list& slices, const pods_by_name& pods) {
+  string_map addresses;
   for (const auto& slice : slices)
-    for (const auto& endpoint : slice->endpoints)
-      if (endpoint.is_ready)
-        names.insert(endpoint.node_name);
-  return names;
+    for (const auto& each : slice->endpoints)
+      if (const auto* joining = joining_pod(each, pods);
+          joining != nullptr && !joining->is_gate_open()
+          && (slice->is_ipv4 || !addresses.contains(joining->meta.uid)))
+        addresses[joining->meta.uid] = each.address;
+  return addresses;
+}
+
+/// kube-proxy, too, falls back on endpoints that are terminating.
+std::set<std::string> nodes_with_endpoints(const slice_list& slices) {
+  std::set<std::string> ready;
+  std::set<std::string> terminating;
+  for (const auto& slice : slices)
+    for (const auto& each : slice->endpoints)
+      if (each.is_terminating ? each.is_serving : each.is_ready)
+        (each.is_terminating ? terminating : ready).insert(each.node_name);
+  return ready.empty() ? terminating : ready;
 }
 
 std::optional<destinations> through_nodes(const service_report& report, port_key port,
@@ -74,14 +135,15 @@ std::optional<destinations> through_nodes(const service_report& report, port_key
 
 } // namespace
 
-service_report report_on(const service& subject,
-                         const std::vector<shared<endpoint_slice>>& slices) {
+service_report report_on(const service& subject, const slice_list& slices, const pods_by_name& pods,
+                         const std::vector<shared<backend_policy>>& policies) {
   service_report report;
   report.meta.key = subject.meta.key;
-  report.ready = ready_endpoints(subject, slices);
+  add_ports(report, subject, slices, pods);
+  report.gated_pods = gated_pods_in(slices, pods);
   for (const auto& port : subject.ports)
-    if (port.protocol != "SCTP" && port.node_port != 0)
-      report.node_ports[key_of(port)] = port.node_port;
+    if (const auto policy = policy_for(subject, port, policies))
+      report.tuning[key_of(port)] = policy->tuning;
   if (subject.keeps_traffic_on_node)
     report.serving_nodes = nodes_with_endpoints(slices);
   return report;
@@ -106,7 +168,11 @@ std::optional<destinations> destinations_of(const service_port& target,
     return destinations{{},
                         fmt::format("Service {} has no ready IPv4 endpoint for port {}",
                                     to_string(target.service), target.port)};
-  return supply.nodes ? through_nodes(report, target.key(), *supply.nodes) : destinations{pods};
+  if (supply.nodes)
+    return through_nodes(report, target.key(), *supply.nodes);
+  const auto leaving = report.leaving.find(target.key());
+  return destinations{
+      pods, {}, leaving == report.leaving.end() ? std::set<oci::backend>{} : leaving->second};
 }
 
 } // namespace troupe::rules

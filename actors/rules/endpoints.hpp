@@ -7,7 +7,13 @@
 
 namespace troupe::rules {
 
-service_report report_on(const service& subject, const std::vector<shared<endpoint_slice>>& slices);
+using slice_list = std::vector<shared<endpoint_slice>>;
+using pods_by_name = std::map<std::string, shared<pod>>;
+
+/// `pods` are the gated ones among those that the slices wait for.
+service_report report_on(const service& subject, const slice_list& slices,
+                         const pods_by_name& pods = {},
+                         const std::vector<shared<backend_policy>>& policies = {});
 
 /// By the node's name.
 using node_addresses = string_map;
@@ -27,6 +33,7 @@ struct destinations {
   std::set<oci::backend> backends;
   /// Says why, if there are none.
   std::string why_none;
+  std::set<oci::backend> leaving;
 };
 
 /// Nothing if they are not known.

@@ -80,6 +80,25 @@ public:
     return describe_error(merged.shares).value_or(remark);
   }
 
+  /// A backend that is leaving is drained if the set has it, and is never added. Each takes one of
+  /// `room`. A cookie still leads to a drained backend, so a set that `is_sticky` lets it go next.
+  void add_drained(oci::backend_set& set, bool is_sticky, std::size_t& room,
+                   const oci::limits& limits) const {
+    if (!sources_ || set.backends.empty())
+      return;
+    for (auto held : present_) {
+      const bool is_leaving = std::ranges::any_of(*sources_, [&](const destinations& source) {
+        return source.leaving.contains({held.address, held.port});
+      });
+      if (!is_leaving || (is_sticky && held.drain) || has_endpoint(set.backends, held) || room == 0
+          || set.backends.size() >= limits.backends_per_set)
+        continue;
+      held.drain = true;
+      set.backends.insert(held);
+      --room;
+    }
+  }
+
 private:
   std::vector<std::size_t> member_sizes() const {
     std::vector<std::size_t> sizes;
@@ -139,8 +158,15 @@ remarks_by_set fill_backend_sets(oci::configuration& wanted,
 
   remarks_by_set remarks;
   for (std::size_t index = 0; const auto& [name, group] : groups) {
-    remarks[name] = fillers[index].fill(wanted.backend_sets.at(name), allowed[index], limits);
+    auto& set = wanted.backend_sets.at(name);
+    remarks[name] = fillers[index].fill(set, allowed[index], limits);
+    room -= std::min(room, set.backends.size());
     ++index;
+  }
+  for (std::size_t index = 0; const auto& [name, group] : groups) {
+    const auto present = observed.backend_sets.find(name);
+    const bool is_sticky = present != observed.backend_sets.end() && present->second.cookie;
+    fillers[index++].add_drained(wanted.backend_sets.at(name), is_sticky, room, limits);
   }
   return remarks;
 }
@@ -156,6 +182,12 @@ bool has_endpoint(const std::set<oci::backend>& backends, const oci::backend& en
   const auto found = backends.lower_bound({endpoint.address, endpoint.port, 0});
   return found != backends.end() && found->address == endpoint.address
          && found->port == endpoint.port && !found->drain && !found->offline;
+}
+
+bool stops_traffic(const oci::backend_set& next, const oci::configuration& observed) {
+  return std::ranges::any_of(backends_in(observed, next.name), [&](const oci::backend& held) {
+    return !held.drain && !held.offline && !has_endpoint(next.backends, held);
+  });
 }
 
 void trim(std::set<oci::backend>& backends, std::size_t room,

@@ -22,8 +22,11 @@ remarks_by_set fill_backend_sets(oci::configuration& wanted,
 const std::set<oci::backend>& backends_in(const oci::configuration& config,
                                           const std::string& set_name);
 
-/// Whether the set has a backend at that address and port, whatever its weight.
+/// Whether the set sends traffic to that address and port, whatever the weight.
 bool has_endpoint(const std::set<oci::backend>& backends, const oci::backend& endpoint);
+
+/// Whether writing the set would drain or remove a backend that gets traffic now.
+bool stops_traffic(const oci::backend_set& next, const oci::configuration& observed);
 
 /// Cuts `backends` down to `room`, keeping first those that are `present` already.
 void trim(std::set<oci::backend>& backends, std::size_t room,

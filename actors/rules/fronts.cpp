@@ -12,7 +12,7 @@ front_map fronts_in(const oci::configuration& config, const names& naming) {
         || (!is_stream && door.routing_policy != naming.for_port(door.port)))
       continue;
     const front found{door.protocol, door.tls, rules_of(door, config),
-                      is_stream ? door.default_backend_set : ""};
+                      is_stream ? door.default_backend_set : "", door.idle};
     if (door.hostnames.empty())
       fronts[{door.port, ""}] = found;
     for (const auto& each : door.hostnames)

@@ -15,6 +15,7 @@ struct front {
   oci::listener_rules rules;
   /// Set only if it carries streams.
   std::string backend_set;
+  oci::idle_timeouts idle;
 
   bool operator==(const front&) const = default;
 };

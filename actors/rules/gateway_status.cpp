@@ -14,6 +14,18 @@ std::string remark_on(const gateway& subject) {
              : "";
 }
 
+/// It is no error, since a class's config may name listeners that only some Gateways have.
+std::string remark_on_timeouts(const gateway& subject, const listener_roster& roster) {
+  if (!subject.record || !subject.record->current || !subject.record->current->terms.idle_timeouts)
+    return {};
+  auto unused = *subject.record->current->terms.idle_timeouts;
+  for (const auto& each : roster.listeners)
+    unused.erase(each.door.name);
+  return unused.empty()
+             ? ""
+             : "; it has no listener " + unused.begin()->first + ", which idleTimeoutSeconds names";
+}
+
 bool is_accepted(const listener_status& status) {
   return is_true(status.conditions, "Accepted");
 }
@@ -87,7 +99,7 @@ gateway_status status_of(const gateway& subject, const listener_roster& roster,
     conditions.set("Accepted", truth::no, *found.refusal);
   if (found.refusal
       || !judge_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
-                             remark_on(subject)))
+                             remark_on(subject) + remark_on_timeouts(subject, roster)))
     conditions.set("Programmed", truth::no,
                    {"Invalid", has_load_balancer ? "the Gateway is not accepted; its load balancer "
                                                    "goes on serving its valid listeners"

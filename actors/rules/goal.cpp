@@ -1,5 +1,7 @@
 #include "actors/rules/goal.hpp"
 
+#include "actors/rules/tuning.hpp"
+
 namespace troupe::rules {
 namespace {
 
@@ -52,6 +54,7 @@ goal goal_of(const layout& laid, const backend_supply& supply, const oci::config
   for (auto& [name, set] : aim.wanted.backend_sets)
     if (supply.nodes && std::exchange(set.health.port, 0) != 0)
       set.fails_open = true;
+  tune_backend_sets(aim.wanted, laid.placed.sets, supply, present, aim.ours.naming, aim.remarks);
   choose_settings(aim.wanted, laid.serving, present);
   return aim;
 }

@@ -173,9 +173,7 @@ private:
     for (const auto& [target, weight, is_left_out] : group->members) {
       if (is_left_out)
         continue;
-      told_.backends.push_back(
-          {target, weight, set,
-           group->identity.empty() ? backends.size() : count_in(backends, target)});
+      told_.backends.push_back({target, weight, set, count_in(backends, target)});
       targets.push_back(
           fmt::format("port {} of Service {}", target.port, to_string(target.service)));
     }

@@ -49,7 +49,9 @@ std::vector<notice> notices_between(const std::vector<parent_status>& before,
       if (news.reason == not_accepted_reason || news.reason == unresolved_reason)
         continue;
       news.message = entry.parent.type.kind + " " + entry.parent.key.name + ": " + news.message;
-      notices.push_back(std::move(news));
+      // Several parentRefs may name one Gateway.
+      if (std::ranges::count(notices, news.message, &notice::message) == 0)
+        notices.push_back(std::move(news));
     }
   }
   return notices;

@@ -63,6 +63,20 @@ std::optional<rejection> conflict_with(const port_plan& plan, const served_liste
   return std::nullopt;
 }
 
+/// Empty if none is set. Hosts that no listener takes have the first one's, which saves a front.
+std::map<listen_point, oci::idle_timeouts> idle_timeouts_on(int port, const port_plan& plan) {
+  std::map<listen_point, oci::idle_timeouts> timeouts;
+  if (std::ranges::none_of(plan.listeners, &served_listener::idle_timeout))
+    return timeouts;
+  const auto usual = oci::idle_timeouts::usual(balancer::load_balancer, plan.protocol);
+  for (const auto& each : plan.listeners) {
+    const auto own = oci::idle_timeouts{each.idle_timeout()}.less(usual);
+    timeouts.try_emplace({port, ""}, own);
+    timeouts[each.door->point()] = own;
+  }
+  return timeouts;
+}
+
 std::set<std::string> hostnames_with_settings(int port, const port_plan& plan,
                                               const rules_by_host& rules) {
   std::set<std::string> hostnames{""};
@@ -93,13 +107,19 @@ bool port_plan::suits_http2() const {
 front_map fronts_for(const port_plans& ports, const rules_by_host& rules) {
   front_map fronts;
   for (const auto& [port, plan] : ports) {
-    for (const auto& hostname : widest_first(hostnames_with_settings(port, plan, rules))) {
+    const auto timeouts = idle_timeouts_on(port, plan);
+    auto hostnames = hostnames_with_settings(port, plan, rules);
+    for (const auto& [point, idle] : timeouts)
+      hostnames.insert(point.hostname);
+    for (const auto& hostname : widest_first(hostnames)) {
       const listen_point point{port, hostname};
       front needed{plan.protocol};
       if (const auto* tls = most_specific(plan.tls, point))
         needed.tls = *tls;
       if (const auto* own_rules = most_specific(rules, point))
         needed.rules = *own_rules;
+      if (const auto* idle = most_specific(timeouts, point))
+        needed.idle = *idle;
       if (const auto* wide = most_specific(fronts, point); wide == nullptr || *wide != needed)
         fronts[point] = std::move(needed);
     }

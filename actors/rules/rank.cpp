@@ -67,6 +67,11 @@ const termination* served_listener::ending() const {
   return found == gateway->intent->terminations.end() ? nullptr : &found->second;
 }
 
+int served_listener::idle_timeout() const {
+  const auto& given = gateway->intent->terms.idle_timeouts;
+  return given && given->contains(door->name) ? given->at(door->name) : 0;
+}
+
 std::pair<std::string, std::int64_t> served_listener::owner() const {
   const auto& intent = *gateway->intent;
   if (door->set)

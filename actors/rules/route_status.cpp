@@ -83,7 +83,7 @@ private:
   }
 
   std::optional<rejection> why_not_programmed() const {
-    if (!has_open_listener())
+    if (!has_open_listener() && !is_parent_on_its_way())
       return rejection{"Pending", "waiting for the Gateway's listener; see the Gateway's status"};
     switch (outcome_ ? outcome_->state : progress::pending) {
     case progress::serving:
@@ -120,6 +120,13 @@ private:
   }
 
   bool is_awaiting_news() const { return !outcome_ && has_open_listener(); }
+
+  /// It has no load balancer yet, and nothing is wrong. Saying so would cost a write for each
+  /// route.
+  bool is_parent_on_its_way() const {
+    return !parent_.meta.deleting && !(parent_.record && parent_.record->current)
+           && std::ranges::none_of(parent_.status.conditions, is_problem);
+  }
 
   bool has_open_listener() const {
     const auto is_open = [&](const listener* door) {

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int least_mbps = 10;
 constexpr int most_mbps = 8000;
+constexpr int longest_idle_seconds = 7200;
 constexpr int greatest_limit = 10'000;
 constexpr std::size_t longest_name = 255;
 
@@ -62,6 +63,10 @@ std::optional<std::string> check_terms(const serving_terms& terms) {
     if (limit < 1 || limit > greatest_limit)
       return fmt::format("limits.{} must be between 1 and {}", key, greatest_limit);
   }
+  for (const auto& [name, seconds] : terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+    if (seconds < 1 || seconds > longest_idle_seconds)
+      return fmt::format("idleTimeoutSeconds.{} must be between 1 and {}", name,
+                         longest_idle_seconds);
   return std::nullopt;
 }
 
@@ -69,10 +74,14 @@ std::optional<std::string> check_terms(const serving_terms& terms) {
 serving_terms overlay_terms(const serving_terms& defaults, serving_terms own) {
   if (!own.backend_mode)
     own.backend_mode = defaults.backend_mode;
-  if (!own.limits)
-    own.limits = defaults.limits;
-  else if (defaults.limits)
-    own.limits->insert(defaults.limits->begin(), defaults.limits->end());
+  for (const auto by_key : {&serving_terms::limits, &serving_terms::idle_timeouts}) {
+    auto& given = own.*by_key;
+    const auto& usual = defaults.*by_key;
+    if (!given)
+      given = usual;
+    else if (usual)
+      given->insert(usual->begin(), usual->end());
+  }
   return own;
 }
 
@@ -136,6 +145,11 @@ std::optional<std::string> check_complete(const gateway_settings& settings) {
                ? "loadBalancerId must name a network load balancer, for this GatewayClass"
                : "loadBalancerId names a network load balancer, which needs a class of the "
                  "network-load-balancer controller";
+  for (const auto& [name, seconds] :
+       settings.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+    if (settings.type == balancer::network && (seconds < 120 || seconds > 1800))
+      return fmt::format(
+          "idleTimeoutSeconds.{} must be between 120 and 1800 on a network load balancer", name);
   return check_bandwidth(settings);
 }
 

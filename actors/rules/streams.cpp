@@ -53,7 +53,13 @@ public:
       const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
                             : transports.front().is_udp() ? oci::udp_protocol
                                                           : oci::tcp_protocol;
-      placed_.fronts[{port}] = {.protocol = std::string{protocol}, .backend_set = set};
+      oci::idle_timeouts idle;
+      for (const auto& each : transports)
+        (each.is_udp() ? idle.flows : idle.connections) = each.served.idle_timeout();
+      placed_.fronts[{port}] = {
+          .protocol = std::string{protocol},
+          .backend_set = set,
+          .idle = idle.less(oci::idle_timeouts::usual(balancer::network, protocol))};
     }
     return std::move(placed_);
   }
@@ -72,6 +78,9 @@ private:
     auto& junior = *transports.back().route;
     if (name_the_same(senior.sets.at(set), junior.sets.at(set))) {
       placed_.twins[set] = {junior.tag, junior.sets.at(set)};
+      // Only the UDPRoute can name one.
+      if (const auto port = junior.sets.at(set).health_check_port; port != 0)
+        placed_.sets[set].health_check_port = port;
       return;
     }
     junior.sets.erase(set);

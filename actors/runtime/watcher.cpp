@@ -127,7 +127,8 @@ private:
       }
       if (!part)
         co_return part.error();
-      whole.objects.insert(whole.objects.end(), part->objects.begin(), part->objects.end());
+      std::ranges::copy_if(part->objects, std::back_inserter(whole.objects),
+                           &object::is_of_interest);
       whole.resource_version = part->resource_version;
       whole.continue_token = part->continue_token;
     } while (!whole.continue_token.empty());
@@ -140,6 +141,8 @@ private:
       if (from.where.ns.empty() || key.ns == from.where.ns)
         missing.insert(missing.end(), key);
     for (const auto& current : listed) {
+      if (!current->is_of_interest())
+        continue;
       missing.erase(current->meta.key);
       const auto cached = cache_.find(current->meta.key);
       if (!cached || cached->meta != current->meta)
@@ -183,9 +186,9 @@ private:
   void apply(feed& from, const std::vector<watch_event>& events) {
     for (const auto& [what, subject] : events) {
       from.resource_version = subject->meta.resource_version;
-      if (what == watch_event::type::changed)
+      if (what == watch_event::type::changed && subject->is_of_interest())
         cache_.put(subject);
-      else if (what == watch_event::type::deleted)
+      else if (what != watch_event::type::bookmark)
         cache_.erase(subject->meta.key);
     }
     cache_.flush();

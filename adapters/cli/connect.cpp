@@ -168,6 +168,7 @@ result<oci::clouds> connect_to_oci(const http::event_loop& loop, const config::s
     auto options = oci_setup{loop, given}.options();
     options.user_agent = user_agent;
     options.meter = std::move(meter);
+    options.requests_per_second = given.oci_rate_limit;
     return oci::make_clients(loop, std::move(options));
   } catch (const std::invalid_argument& wrong) {
     return failure{fault::rejected, wrong.what()};

@@ -60,6 +60,7 @@ result<runtime_options> connect_to_cluster(const event_loops& loops, const kuber
   const auto home = own_namespace(given, how);
 
   kubernetes::client_options client{every_codec(), replica, user_agent};
+  client.label_selectors[&pod::type] = given.pod_selector;
   const auto api = kubernetes::make_client(loops.kubernetes, how, client);
   // A renewal that hangs must leave time for another.
   client.timeout = given.renew_deadline / 2;

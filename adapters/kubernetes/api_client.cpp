@@ -11,6 +11,7 @@ namespace {
 using query = std::vector<std::pair<std::string, std::string>>;
 
 const std::string merge_patch = "application/merge-patch+json";
+const std::string strategic_patch = "application/strategic-merge-patch+json";
 
 std::vector<std::string> path_of(const kind& type, const std::string& ns) {
   auto segments = split(std::string{type.api_version}, "/");
@@ -79,7 +80,9 @@ public:
       if (encoders.encode_annotations)
         meta.add("annotations", encoders.encode_annotations(*changed));
     }
-    auto sent = write_to(address, "PATCH", merge_patch, patch.add("metadata", meta));
+    auto sent =
+        write_to(address, "PATCH", encoders.merges_conditions ? strategic_patch : merge_patch,
+                 patch.add("metadata", meta));
     sent.permit = std::move(permit);
     return for_object(type, std::move(sent));
   }
@@ -133,9 +136,13 @@ private:
 
   http::request collection_request(const scope& where, const std::string& metadata_kind,
                                    query parameters) const {
-    if (!where.name.empty())
-      parameters.emplace_back("fieldSelector", "metadata.name=" + where.name);
-    parameters.emplace_back("labelSelector", where.type->label_selector);
+    parameters.emplace_back("fieldSelector", where.name.empty()
+                                                 ? std::string{where.type->field_selector}
+                                                 : "metadata.name=" + where.name);
+    const auto chosen = options_.label_selectors.find(where.type);
+    parameters.emplace_back("labelSelector", chosen == options_.label_selectors.end()
+                                                 ? where.type->label_selector
+                                                 : std::string_view{chosen->second});
     auto sent = request_to(api_.server().below(path_of(*where.type, where.ns), parameters));
     if (where.type->loaded_on_demand)
       sent.headers["accept"] = "application/json;as=" + metadata_kind + ";g=meta.k8s.io;v=v1";

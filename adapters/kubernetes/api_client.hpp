@@ -13,6 +13,8 @@ struct client_options {
   std::string reporter;
   std::string user_agent = "troupe";
   duration timeout = 30s;
+  /// In place of the kinds' own.
+  std::map<const kind*, std::string> label_selectors;
 };
 
 /// The `cluster` port, on a real API server. Stop the loop before destroying it.

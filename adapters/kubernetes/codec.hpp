@@ -15,6 +15,9 @@ struct codec {
   std::function<json::value(const object&)> encode_status;
   /// Our annotations, each null if it is to be removed. Unset for a kind that has none.
   std::function<json::value(const object&)> encode_annotations;
+  /// `encode_status` gives only our own conditions, for the API server to merge with the others.
+  /// Only built-in kinds can do that.
+  bool merges_conditions = false;
 };
 
 metadata decode_metadata(json::view meta);
@@ -44,9 +47,9 @@ auto encoder(json::value (*encode)(const T&)) {
 std::vector<condition> decode_conditions(json::view list);
 json::value encode_conditions(const std::vector<condition>& conditions);
 
-/// Leases, Namespaces, Services, EndpointSlices, Nodes and Secrets.
+/// Leases, Namespaces, Services, EndpointSlices, Pods, Nodes and Secrets.
 std::vector<codec> core_codecs();
-/// The Gateway API's kinds, GatewayConfig and ConfigMap.
+/// The Gateway API's kinds, BackendPolicy, GatewayConfig and ConfigMap.
 std::vector<codec> gateway_codecs();
 codec ec2_instance_codec();
 const std::vector<codec>& all_codecs();

@@ -34,6 +34,7 @@ void for_each_key(gateway_settings& settings, Visit visit) {
   visit("allowOverrides", settings.allows_overrides);
   visit("backendMode", settings.terms.backend_mode);
   visit("limits", settings.terms.limits);
+  visit("idleTimeoutSeconds", settings.terms.idle_timeouts);
 }
 
 void read(json::view from, std::string& into) {
@@ -58,7 +59,7 @@ void read(json::view from, tags_by_namespace& into) {
 }
 
 void read(json::view from, limit_overrides& into) {
-  into = decode_limits(from);
+  into = decode_numbers(from);
 }
 
 void fill_config(json::view source, gateway_config& into) {
@@ -145,10 +146,10 @@ void fill_config_map(json::view source, config_map& into) {
 
 } // namespace
 
-limit_overrides decode_limits(json::view limits) {
-  limit_overrides decoded;
-  for (const auto& [key, limit] : limits.members())
-    decoded[key] = limit.integer();
+std::map<std::string, int> decode_numbers(json::view source) {
+  std::map<std::string, int> decoded;
+  for (const auto& [key, number] : source.members())
+    decoded[key] = number.integer();
   return decoded;
 }
 

@@ -5,6 +5,8 @@
 #include "messages/cluster.hpp"
 #include "messages/core_api.hpp"
 
+#include <algorithm>
+
 namespace troupe::kubernetes {
 namespace {
 
@@ -32,17 +34,51 @@ void fill_service(json::view source, service& into) {
   into.keeps_traffic_on_node = source["spec"]["externalTrafficPolicy"].text() == "Local";
 }
 
+/// An endpoint's addresses are interchangeable, and one that does not say is ready.
+endpoint_slice::endpoint decode_endpoint(json::view source, std::string address) {
+  const auto conditions = source["conditions"];
+  const bool is_ready = conditions["ready"].boolean(true);
+  const bool is_terminating = conditions["terminating"].boolean();
+  const auto target = source["targetRef"];
+  const bool may_be_gated = !is_ready && !is_terminating && target["kind"].text() == "Pod";
+  return {std::move(address),
+          is_ready,
+          source["nodeName"].text(),
+          is_terminating,
+          conditions["serving"].boolean(is_ready),
+          may_be_gated ? target["name"].text() : ""};
+}
+
 void fill_slice(json::view source, endpoint_slice& into) {
   into.service_name = source["metadata"]["labels"]["kubernetes.io/service-name"].text();
   into.is_ipv4 = source["addressType"].text() == "IPv4";
   for (const auto& port : source["ports"].items())
     if (port["port"])
       into.ports[port["name"].text()] = port["port"].integer();
-  // An endpoint's addresses are interchangeable, and one that does not say is ready.
   for (const auto& endpoint : source["endpoints"].items())
     if (const auto addresses = endpoint["addresses"].texts(); !addresses.empty())
-      into.endpoints.push_back({addresses.front(), endpoint["conditions"]["ready"].boolean(true),
-                                endpoint["nodeName"].text()});
+      into.endpoints.push_back(decode_endpoint(endpoint, addresses.front()));
+}
+
+void fill_pod(json::view source, pod& into) {
+  const auto gates = source["spec"]["readinessGates"].each(
+      [](json::view each) { return each["conditionType"].text(); });
+  into.is_gated = std::ranges::count(gates, readiness_gate) > 0;
+  if (!into.is_gated)
+    return;
+  std::map<std::string, condition> by_type;
+  for (auto& each : decode_conditions(source["status"]["conditions"]))
+    by_type.emplace(each.type, each);
+  into.has_ready_containers = by_type["ContainersReady"].status == truth::yes;
+  into.has_other_gate_closed = std::ranges::any_of(gates, [&](const std::string& gate) {
+    return gate != readiness_gate && by_type[gate].status != truth::yes;
+  });
+  into.ready = by_type["Ready"];
+  into.gate = by_type[readiness_gate];
+}
+
+json::value encode_pod_status(const pod& subject) {
+  return json::object{}.add("conditions", encode_conditions({subject.gate}));
 }
 
 void fill_node(json::view source, cluster_node& into) {
@@ -84,9 +120,16 @@ void fill_secret(json::view source, secret& into) {
 } // namespace
 
 std::vector<codec> core_codecs() {
-  return {codec_for<lease>(fill_lease),       codec_for<cluster_namespace>(fill_namespace),
-          codec_for<service>(fill_service),   codec_for<endpoint_slice>(fill_slice),
-          codec_for<cluster_node>(fill_node), codec_for<secret>(fill_secret)};
+  auto pods = codec_for<pod>(fill_pod);
+  pods.encode_status = encoder(encode_pod_status);
+  pods.merges_conditions = true;
+  return {codec_for<lease>(fill_lease),
+          codec_for<cluster_namespace>(fill_namespace),
+          codec_for<service>(fill_service),
+          codec_for<endpoint_slice>(fill_slice),
+          pods,
+          codec_for<cluster_node>(fill_node),
+          codec_for<secret>(fill_secret)};
 }
 
 } // namespace troupe::kubernetes

@@ -187,8 +187,9 @@ std::vector<codec> gateway_codecs() {
   auto sets = codec_for<listener_set>(fill_listener_set);
   sets.encode_status = encoder(encode_listener_set_status);
   auto all = route_codecs();
+  std::ranges::move(policy_codecs(), std::back_inserter(all));
   all.insert(all.end(), {classes, gateways, sets, codec_for<reference_grant>(fill_grant),
-                         backend_tls_policy_codec(), gateway_config_codec(), config_map_codec()});
+                         gateway_config_codec(), config_map_codec()});
   return all;
 }
 

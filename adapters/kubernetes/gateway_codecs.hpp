@@ -7,7 +7,7 @@ namespace troupe::kubernetes {
 
 /// One for each kind of route.
 std::vector<codec> route_codecs();
-codec backend_tls_policy_codec();
+std::vector<codec> policy_codecs();
 codec gateway_config_codec();
 codec config_map_codec();
 
@@ -42,6 +42,6 @@ json::value encode_parent_entries(const std::vector<parent_status>& entries, con
 /// Those of a rule, and of its backendRefs.
 void decode_filters(json::view source, route_rule& rule);
 
-limit_overrides decode_limits(json::view limits);
+std::map<std::string, int> decode_numbers(json::view source);
 
 } // namespace troupe::kubernetes

@@ -1,35 +1,82 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "messages/backend_policy.hpp"
 
 namespace troupe::kubernetes {
 namespace {
 
-void fill_policy(json::view source, backend_tls_policy& into) {
-  const auto spec = source["spec"];
-  const auto& ns = into.meta.key.ns;
-  for (const auto& ref : spec["targetRefs"].items())
-    if (decode_group_kind(ref) == group_kind{"", "Service"})
-      into.targets.push_back({{ns, ref["name"].text()}, ref["sectionName"].text()});
+void fill_attachment(json::view source, service_policy& into) {
+  for (const auto& ref : source["spec"]["targetRefs"].items())
+    if (decode_group_kind(ref, "", "Service") == group_kind{"", "Service"})
+      into.targets.push_back({{into.meta.key.ns, ref["name"].text()}, ref["sectionName"].text()});
+  into.status = decode_parent_entries(source["status"]["ancestors"], "ancestorRef");
+}
 
-  const auto validation = spec["validation"];
-  into.authorities = decode_refs(validation["caCertificateRefs"], ns);
-  into.options = spec["options"].text_map();
+json::value encode_policy_status(const service_policy& subject) {
+  return json::object{}.add("ancestors", encode_parent_entries(subject.status, "ancestorRef"));
+}
+
+void fill_tls_policy(json::view source, backend_tls_policy& into) {
+  fill_attachment(source, into);
+  const auto validation = source["spec"]["validation"];
+  into.authorities = decode_refs(validation["caCertificateRefs"], into.meta.key.ns);
+  into.options = source["spec"]["options"].text_map();
   if (!validation["wellKnownCACertificates"].text().empty())
     into.unsupported_fields.emplace_back("spec.validation.wellKnownCACertificates");
   if (!validation["subjectAltNames"].items().empty())
     into.unsupported_fields.emplace_back("spec.validation.subjectAltNames");
-  into.status = decode_parent_entries(source["status"]["ancestors"], "ancestorRef");
 }
 
-json::value encode_policy_status(const backend_tls_policy& subject) {
-  return json::object{}.add("ancestors", encode_parent_entries(subject.status, "ancestorRef"));
+oci::health_check decode_health_check(json::view source) {
+  const auto milliseconds = [](json::view seconds, int otherwise) {
+    return seconds ? 1000 * seconds.integer() : otherwise;
+  };
+  oci::health_check check{source["protocol"].text(), source["port"].integer()};
+  check.interval_ms = milliseconds(source["intervalSeconds"], check.interval_ms);
+  check.timeout_ms =
+      milliseconds(source["timeoutSeconds"], std::min(check.timeout_ms, check.interval_ms / 2));
+  check.retries = source["retries"].integer(check.retries);
+  if (check.protocol == "HTTP") {
+    check.path = source["path"].text("/");
+    check.expected_status = source["expectedStatus"].integer(200);
+    check.is_plaintext = source["plaintext"].boolean();
+  }
+  return check;
+}
+
+oci::cookie_persistence decode_cookie(json::view source) {
+  oci::cookie_persistence cookie{source["name"].text("X-Oracle-BMC-LBS-Route"),
+                                 source["disableFallback"].boolean(),
+                                 source["type"].text() == "Application"};
+  if (cookie.is_applications)
+    return cookie;
+  cookie.domain = source["domain"].text();
+  cookie.path = source["path"].text("/");
+  cookie.max_age_seconds = source["maxAgeSeconds"].integer();
+  cookie.is_secure = source["secure"].boolean();
+  cookie.is_http_only = source["httpOnly"].boolean(true);
+  return cookie;
+}
+
+void fill_backend_policy(json::view source, backend_policy& into) {
+  static const string_map algorithms{{"RoundRobin", "ROUND_ROBIN"},
+                                     {"LeastConnections", "LEAST_CONNECTIONS"},
+                                     {"IPHash", "IP_HASH"}};
+  fill_attachment(source, into);
+  const auto spec = source["spec"];
+  const auto algorithm = algorithms.find(spec["algorithm"].text());
+  into.tuning = {spec["healthCheck"].maybe(decode_health_check),
+                 algorithm == algorithms.end() ? "" : algorithm->second,
+                 spec["cookiePersistence"].maybe(decode_cookie)};
 }
 
 } // namespace
 
-codec backend_tls_policy_codec() {
-  auto policies = codec_for<backend_tls_policy>(fill_policy);
-  policies.encode_status = encoder(encode_policy_status);
-  return policies;
+std::vector<codec> policy_codecs() {
+  std::vector all{codec_for<backend_tls_policy>(fill_tls_policy),
+                  codec_for<backend_policy>(fill_backend_policy)};
+  for (auto& each : all)
+    each.encode_status = encoder(encode_policy_status);
+  return all;
 }
 
 } // namespace troupe::kubernetes

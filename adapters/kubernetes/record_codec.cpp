@@ -41,7 +41,8 @@ load_balancer_claim decode_claim(json::view claim) {
   load_balancer_claim decoded{claim["id"].text(), origin::adopted};
   if (claim["backendMode"])
     decoded.terms.backend_mode = claim["backendMode"].text();
-  decoded.terms.limits = claim["limits"].maybe(decode_limits);
+  decoded.terms.limits = claim["limits"].maybe(decode_numbers);
+  decoded.terms.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
   decoded.inherited = decode_inheritance(claim["inherited"]);
   if (how == "created")
     decoded.how = origin::created;
@@ -60,6 +61,8 @@ json::object encode_claim(const load_balancer_claim& claim) {
       .add_unless_empty("backendMode", claim.terms.backend_mode.value_or(""))
       .add_if(claim.terms.limits.has_value(), "limits",
               claim.terms.limits.value_or(limit_overrides{}))
+      .add_if(claim.terms.idle_timeouts.has_value(), "idleTimeoutSeconds",
+              claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
       .add_if(claim.inherited != inheritance{}, "inherited", encode_inheritance(claim.inherited));
 }
 

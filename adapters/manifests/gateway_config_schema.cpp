@@ -47,6 +47,7 @@ schema gateway_config_schema() {
       {"allowOverrides", boolean()},
       {"backendMode", one_of({"Pod", "NodePort"})},
       {"limits", limits()},
+      {"idleTimeoutSeconds", map_of(integer(1, 7200), 64)},
   });
   return object_with(dns_name(), {required("spec", spec & check_adoption & check_bandwidth),
                                   {"status", open_record({{"conditions", conditions()}})}});

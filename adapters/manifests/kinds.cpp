@@ -25,6 +25,7 @@ const std::vector<known_kind>& known_kinds() {
       {gateway_api, "TCPRoute", {"v1"}, stream_route_schema()},
       {gateway_api, "TLSRoute", {"v1"}, tls_route_schema()},
       {gateway_api, "UDPRoute", {"v1"}, stream_route_schema()},
+      {troupe_api, "BackendPolicy", {"v1"}, backend_policy_schema()},
       {troupe_api, "GatewayConfig", {"v1"}, gateway_config_schema()},
       {"", "ConfigMap", {"v1"}, config_map_schema()},
       {"", "Namespace", {"v1"}, namespace_schema(), false},

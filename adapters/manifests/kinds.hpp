@@ -36,6 +36,7 @@ schema tls_route_schema();
 schema backend_tls_policy_schema();
 
 schema gateway_config_schema();
+schema backend_policy_schema();
 
 schema config_map_schema();
 schema namespace_schema();

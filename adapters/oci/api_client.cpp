@@ -25,6 +25,10 @@ public:
     return api_->run(api_->fetch_reserved_ip(std::move(address)));
   }
 
+  reply<std::string> get_health(std::string id, seat backend) override {
+    return api_->run(api_->fetch_health(base_.below({"loadBalancers", id}), backend));
+  }
+
   reply<std::string> create(new_load_balancer wanted, write_guard guard) override {
     return api_->run(api_->mutate(base_, to_call(wanted), std::move(guard)));
   }
@@ -73,6 +77,10 @@ public:
 
   reply<reserved_ip> find_reserved_ip(std::string address) override {
     return api_->run(api_->fetch_reserved_ip(std::move(address)));
+  }
+
+  reply<std::string> get_health(std::string id, seat backend) override {
+    return api_->run(api_->fetch_health(base_.below({"networkLoadBalancers", id}), backend));
   }
 
   reply<std::string> create(new_load_balancer wanted, write_guard guard) override {

@@ -17,6 +17,8 @@ struct client_options {
   std::shared_ptr<metrics> meter;
   /// The Network Load Balancer API's, if it is another.
   std::optional<http::url> network_endpoint;
+  /// For all calls together. 0 sets no limit.
+  int requests_per_second = 0;
 };
 
 /// The `cloud` port, on each of OCI's load balancing services.

@@ -26,7 +26,12 @@ json::object fields_of(const backend_set& set) {
 }
 
 json::object fields_of(const listener& door) {
+  const auto usual = idle_timeouts::usual(balancer::network, door.protocol);
+  const auto [connections, flows] = door.idle;
   return json::object{}
+      .add_if(usual.connections > 0, "tcpIdleTimeout",
+              connections > 0 ? connections : usual.connections)
+      .add_if(usual.flows > 0, "udpIdleTimeout", flows > 0 ? flows : usual.flows)
       .add("port", door.port)
       .add("protocol", door.protocol)
       .add("defaultBackendSetName", door.default_backend_set);
@@ -53,9 +58,11 @@ backend_set decode_set(json::view source) {
 }
 
 listener decode_listener(json::view source) {
+  const idle_timeouts idle{source["tcpIdleTimeout"].integer(), source["udpIdleTimeout"].integer()};
   return {.port = source["port"].integer(),
           .default_backend_set = source["defaultBackendSetName"].text(),
-          .protocol = source["protocol"].text()};
+          .protocol = source["protocol"].text(),
+          .idle = idle.less(idle_timeouts::usual(balancer::network, source["protocol"].text()))};
 }
 
 } // namespace

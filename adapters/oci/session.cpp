@@ -6,6 +6,15 @@ namespace {
 constexpr metric requests_total{metric::type::counter, "troupe_oci_requests_total",
                                 "Requests to OCI, by HTTP status; none if there was no answer."};
 
+/// The first OCID in the address: a load balancer's, its work request's, or a compartment's.
+std::string subject_of(const http::url& address) {
+  const auto& target = address.target;
+  const auto start = target.find("ocid1.");
+  return start == std::string::npos
+             ? ""
+             : target.substr(start, target.find_first_of("/?&", start) - start);
+}
+
 } // namespace
 
 task<result<load_balancer>> session::fetch_load_balancer(http::url address,
@@ -28,6 +37,14 @@ task<result<std::string>> session::fetch_etag(http::url address) {
   if (!answer)
     co_return answer.error();
   co_return answer->header("etag");
+}
+
+task<result<std::string>> session::fetch_health(const http::url& load_balancer,
+                                                const seat& backend) {
+  const auto name = backend.address + ":" + std::to_string(backend.port);
+  return fetch(
+      load_balancer.below({"backendSets", backend.backend_set, "backends", name, "health"}),
+      +[](json::view health) { return health["status"].text("UNKNOWN"); });
 }
 
 /// This is the Core Services API, on the Load Balancer's host. It is a POST, but changes nothing.
@@ -69,6 +86,8 @@ task<result<http::response>> session::send(http::request sent) {
   sent.headers["user-agent"] = options_.user_agent;
   sent.headers["accept"] = "application/json";
   for (bool is_repeat = false;; is_repeat = true) {
+    auto queueing = limiter_.admit(subject_of(sent.address));
+    std::ignore = co_await queueing;
     auto finding_key = keys_.get();
     const auto key = co_await finding_key;
     if (!key)

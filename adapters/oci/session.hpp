@@ -4,6 +4,7 @@
 
 #include "adapters/http/client.hpp"
 #include "adapters/oci/api_client.hpp"
+#include "adapters/oci/rate_limiter.hpp"
 #include "adapters/oci/wire.hpp"
 
 namespace troupe::oci {
@@ -13,7 +14,8 @@ public:
   session(const http::event_loop& loop, client_options options)
       : options_(std::move(options)),
         http_(loop, {.proxies = options_.proxies}),
-        keys_(loop.home(), options_.keys) {}
+        keys_(loop.home(), options_.keys),
+        limiter_(loop.home(), options_.requests_per_second) {}
 
   const client_options& options() const { return options_; }
 
@@ -26,6 +28,7 @@ public:
   task<result<load_balancer>> fetch_load_balancer(http::url address,
                                                   load_balancer (*decode)(json::view));
   task<result<std::string>> fetch_etag(http::url address);
+  task<result<std::string>> fetch_health(const http::url& load_balancer, const seat& backend);
   task<result<reserved_ip>> fetch_reserved_ip(std::string address);
 
   /// Returns the id of the work request.
@@ -76,6 +79,7 @@ private:
   client_options options_;
   http::client http_;
   http::renewing<signing_key> keys_;
+  rate_limiter limiter_;
 };
 
 } // namespace troupe::oci

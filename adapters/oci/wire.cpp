@@ -7,7 +7,23 @@
 namespace troupe::oci {
 namespace {
 
+constexpr std::string_view application_cookie = "sessionPersistenceConfiguration";
+constexpr std::string_view own_cookie = "lbCookieSessionPersistenceConfiguration";
+
 // -- Writing --------------------------------------------------------------------------------------
+
+json::object fields_of(const cookie_persistence& cookie) {
+  auto fields = json::object{}
+                    .add("cookieName", cookie.name)
+                    .add("disableFallback", cookie.disables_fallback);
+  if (cookie.is_applications)
+    return fields;
+  return fields.add_unless_empty("domain", cookie.domain)
+      .add("path", cookie.path)
+      .add_if(cookie.max_age_seconds > 0, "maxAgeInSeconds", cookie.max_age_seconds)
+      .add("isSecure", cookie.is_secure)
+      .add("isHttpOnly", cookie.is_http_only);
+}
 
 json::object fields_of(const backend_set& set) {
   const auto encode_backend = [](const backend& each) -> json::value {
@@ -19,8 +35,10 @@ json::object fields_of(const backend_set& set) {
         .add("offline", each.offline)
         .add("backup", each.backup);
   };
-  return json::object{}
-      .add("policy", set.policy)
+  json::object fields;
+  if (const auto& cookie = set.cookie)
+    fields.add(cookie->is_applications ? application_cookie : own_cookie, fields_of(*cookie));
+  return fields.add("policy", set.policy)
       .add("backends", json::array(set.backends, encode_backend))
       .add_if(set.tls.has_value(), "sslConfiguration", encode_tls(set.tls))
       .add("healthChecker", encode_health_check(set.health));
@@ -48,6 +66,8 @@ json::object fields_of(const listener& door) {
       .add("defaultBackendSetName", door.default_backend_set)
       .add_unless_empty("routingPolicyName", door.routing_policy)
       .add_if(door.tls.has_value(), "sslConfiguration", encode_tls(door.tls))
+      .add_if(door.idle.connections > 0, "connectionConfiguration",
+              json::object{}.add("idleTimeout", door.idle.connections))
       .add_if(!door.hostnames.empty(), "hostnameNames", json::array(door.hostnames))
       .add_if(!door.rule_sets.empty(), "ruleSetNames", json::array(door.rule_sets));
 }
@@ -124,12 +144,27 @@ struct call_maker {
 
 // -- Reading --------------------------------------------------------------------------------------
 
+std::optional<cookie_persistence> decode_cookie(json::view set) {
+  if (const auto source = set[application_cookie])
+    return cookie_persistence{source["cookieName"].text(), source["disableFallback"].boolean(),
+                              true};
+  return set[own_cookie].maybe([](json::view source) {
+    return cookie_persistence{source["cookieName"].text(),
+                              source["disableFallback"].boolean(),
+                              false,
+                              source["domain"].text(),
+                              source["path"].text("/"),
+                              source["maxAgeInSeconds"].integer(),
+                              source["isSecure"].boolean(),
+                              source["isHttpOnly"].boolean()};
+  });
+}
+
 backend_set decode_set(json::view source) {
   backend_set set{.policy = source["policy"].text(),
                   .health = decode_health_check(source["healthChecker"]),
-                  .has_other_settings = source["sessionPersistenceConfiguration"]
-                                        || source["lbCookieSessionPersistenceConfiguration"],
-                  .tls = decode_tls(source["sslConfiguration"])};
+                  .tls = decode_tls(source["sslConfiguration"]),
+                  .cookie = decode_cookie(source)};
   for (const auto& each : source["backends"].items())
     set.backends.insert({each["ipAddress"].text(), each["port"].integer(),
                          each["weight"].integer(1), each["drain"].boolean(),
@@ -146,6 +181,7 @@ routing_policy decode_policy(json::view source) {
 }
 
 listener decode_listener(json::view source) {
+  const idle_timeouts idle{source["connectionConfiguration"]["idleTimeout"].integer()};
   return {.port = source["port"].integer(),
           .default_backend_set = source["defaultBackendSetName"].text(),
           .routing_policy = source["routingPolicyName"].text(),
@@ -153,7 +189,9 @@ listener decode_listener(json::view source) {
           .has_other_settings = !source["pathRouteSetName"].text().empty(),
           .tls = decode_tls(source["sslConfiguration"]),
           .hostnames = source["hostnameNames"].text_set(),
-          .rule_sets = source["ruleSetNames"].text_set()};
+          .rule_sets = source["ruleSetNames"].text_set(),
+          .idle =
+              idle.less(idle_timeouts::usual(balancer::load_balancer, source["protocol"].text()))};
 }
 
 certificate decode_certificate(json::view source) {
@@ -298,15 +336,25 @@ json::value encode_health_check(const health_check& health) {
       .add("port", health.port)
       .add("intervalInMillis", health.interval_ms)
       .add("timeoutInMillis", health.timeout_ms)
-      .add("retries", health.retries);
+      .add("retries", health.retries)
+      .add_unless_empty("urlPath", health.path)
+      .add_if(health.expected_status != 0, "returnCode", health.expected_status)
+      .add_if(health.is_plaintext, "isForcePlainText", true);
 }
 
 health_check decode_health_check(json::view source) {
   const health_check usual;
-  return {source["protocol"].text(), source["port"].integer(),
-          source["intervalInMillis"].integer(usual.interval_ms),
-          source["timeoutInMillis"].integer(usual.timeout_ms),
-          source["retries"].integer(usual.retries)};
+  health_check check{source["protocol"].text(), source["port"].integer(),
+                     source["intervalInMillis"].integer(usual.interval_ms),
+                     source["timeoutInMillis"].integer(usual.timeout_ms),
+                     source["retries"].integer(usual.retries)};
+  // OCI fills these in for other protocols too, where they mean nothing.
+  if (check.protocol == "HTTP") {
+    check.path = source["urlPath"].text("/");
+    check.expected_status = source["returnCode"].integer(200);
+    check.is_plaintext = source["isForcePlainText"].boolean();
+  }
+  return check;
 }
 
 } // namespace troupe::oci

@@ -42,6 +42,10 @@ reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {
   return {failed_read_ ? *failed_read_ : checked(real_.find_reserved_ip(address))};
 }
 
+reply<std::string> paper_cloud::get_health(std::string /*id*/, oci::seat /*backend*/) {
+  return {failure{fault::not_found, "nothing is checked on paper"}};
+}
+
 // A work request is done as soon as it is made, so the load balancer's id serves as its own.
 
 reply<std::string> paper_cloud::create(oci::new_load_balancer wanted, oci::write_guard /*guard*/) {

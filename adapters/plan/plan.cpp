@@ -150,7 +150,9 @@ runtime_options cast_for(const plan_request& request, std::shared_ptr<oci::cloud
 
 std::vector<const kind*> kinds_to_list(const plan_request& request) {
   auto kinds = cast_for(request).watched;
-  std::erase_if(kinds, [](const kind* type) { return type->loaded_on_demand; });
+  // Whoever plans need not be allowed to read Pods, which matter only in the midst of a rollout.
+  std::erase_if(kinds,
+                [](const kind* type) { return type->loaded_on_demand || type == &pod::type; });
   return kinds;
 }
 

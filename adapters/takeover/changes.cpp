@@ -50,6 +50,8 @@ void add_backend_changes(notes& found, const old_rule& old, const backend_group&
     found.insert(fmt::format("it goes to port {} of its backends, not {}",
                              fmt::join(ports_of(wanted.backends), ", "),
                              fmt::join(ports_of(old.set.backends), ", ")));
+  if (old.set.cookie && !wanted.cookie)
+    found.insert("it loses its session persistence, unless a BackendPolicy gives it one");
   if (wanted.tls.has_value() != old.set.tls.has_value())
     found.insert(wanted.tls ? "it reaches its backends over TLS"
                             : "it reaches its backends in the clear");
@@ -146,9 +148,18 @@ private:
       found.insert("it begins to be served");
       return;
     }
+    if (next_.inherited.listeners.at(door.name) != found_.naming.for_front({door.port}))
+      found.insert("it is out of service for one write, as it merges with the other on its port");
     if (!door.hostname.empty() && !oci::carries_streams(front->protocol))
       found.insert("it takes only the hosts that match " + door.hostname);
-    const auto& old = found_.stored.listeners.at(door.name).tls;
+    const auto& stored = found_.stored.listeners.at(door.name);
+    for (const auto& name : stored.rule_sets)
+      found.insert("it loses the rule set " + name);
+    for (const auto& name : stored.hostnames)
+      found.insert("it loses the virtual hostname " + name);
+    if (stored.idle != front->idle)
+      found.insert("its idle timeout becomes that of idleTimeoutSeconds, or OCI's default");
+    const auto& old = stored.tls;
     const auto& now = front->tls;
     if (old && now && (old->versions != now->versions || old->cipher_suite != now->cipher_suite))
       found.insert(fmt::format("it offers {} with {}, not {} with {}",

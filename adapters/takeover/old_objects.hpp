@@ -25,17 +25,22 @@ struct workload : object {
 };
 
 /// The label finds pods that are still terminating, and the image finds a release that was renamed.
+/// Both kinds are watched in the whole cluster, whichever namespaces Troupe serves.
 struct old_pod : workload {
-  static constexpr kind type{.name = "Pod",
+  static constexpr kind type{.name = "OldControllerPod",
                              .api_version = "v1",
                              .plural = "pods",
+                             .namespaced = false,
                              .built_in = true,
                              .label_selector = "app.kubernetes.io/name=oke-gateway-api-controller"};
 };
 
 struct deployment : workload {
-  static constexpr kind type{
-      .name = "Deployment", .api_version = "apps/v1", .plural = "deployments", .built_in = true};
+  static constexpr kind type{.name = "Deployment",
+                             .api_version = "apps/v1",
+                             .plural = "deployments",
+                             .namespaced = false,
+                             .built_in = true};
 };
 
 } // namespace troupe::takeover

@@ -16,6 +16,28 @@ std::string our_log_level(const std::string& level) {
   return lower == "warn" ? "warning" : lower;
 }
 
+/// Go spells each of the two in several ways. Other text is returned as it is.
+std::string as_boolean(const std::string& text) {
+  auto lower = boost::to_lower_copy(text);
+  if (lower == "1" || lower == "t")
+    return "true";
+  return lower == "0" || lower == "f" ? "false" : lower;
+}
+
+/// What the old variables say in place of one of Troupe's. Empty if nothing.
+std::string old_value_of(const std::string& name,
+                         const decltype(config::sources::variables)& variables) {
+  const auto either = [&](const char* one, const char* other) {
+    return variables(one).empty() ? variables(other) : variables(one);
+  };
+  if (name == "TROUPE_DRIFT_INTERVAL")
+    return variables("APP_RECONCILE_DRIFT_INTERVAL");
+  if (name == "TROUPE_LOG_LEVEL")
+    return our_log_level(either("APP_DEFAULTLOGLEVEL", "APP_LOG_LEVEL"));
+  const bool logs_json = as_boolean(either("APP_JSONLOGS", "APP_JSON_LOGS")) == "true";
+  return name == "TROUPE_LOG_FORMAT" && logs_json ? "json" : "";
+}
+
 bool takes_a_value(const std::string& flag) {
   return flag == "-l" || flag == "--log-level" || flag == "-e" || flag == "--env"
          || flag == "--logs-file";
@@ -29,7 +51,7 @@ result<std::string> translate_flag(const std::string& flag, const std::string& v
   if (flag == "--logs-file")
     return replaced(flag, "Troupe logs to stderr, in the form that --log-format names");
   if (flag == "--json-logs")
-    return std::string{value == "false" ? "--log-format=text" : "--log-format=json"};
+    return std::string{as_boolean(value) == "false" ? "--log-format=text" : "--log-format=json"};
   // Its profiles only chose between a kubeconfig and the service account, which Troupe finds
   // itself.
   if (flag == "-e" || flag == "--env")
@@ -39,7 +61,7 @@ result<std::string> translate_flag(const std::string& flag, const std::string& v
 
 std::optional<failure> check_variables(const config::sources& given) {
   const auto is = [&](const std::string& name, const std::string& value) {
-    return boost::to_lower_copy(given.variables(name)) == value;
+    return as_boolean(given.variables(name)) == value;
   };
   if (!given.variables("APP_GRACEFULSHUTDOWNTIMEOUT").empty())
     return replaced(
@@ -93,9 +115,7 @@ result<config::settings> resolve_with_old_variables(config::sources given) {
     return *problem;
   given.variables = [ours = given.variables](const std::string& name) {
     auto value = ours(name);
-    if (value.empty() && name == "TROUPE_DRIFT_INTERVAL")
-      return ours("APP_RECONCILE_DRIFT_INTERVAL");
-    return value;
+    return value.empty() ? old_value_of(name, ours) : value;
   };
   return config::resolve(given);
 }

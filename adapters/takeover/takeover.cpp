@@ -59,12 +59,27 @@ task<outcome> sweep(context& self, sweep_options options) {
   co_return co_await removing;
 }
 
+/// For a Gateway that has moved to one of Troupe's own classes.
+task<result<done>> remove_verdict(context& self) {
+  auto changed = *self.subject<gateway>();
+  if (std::erase_if(changed.status.conditions,
+                    [](const condition& each) { return each.type == taken_over_condition; })
+      == 0)
+    co_return done{};
+  auto saving = self.save(object_part::status, std::move(changed));
+  co_return co_await saving;
+}
+
 task<outcome> sweep_gateway(context& self, sweep_options options) {
   const auto subject = self.subject<gateway>();
   auto asking = find_our_gateway(self, self.subject_key(), options.gateways);
   const auto ours = co_await asking;
-  if (!ours.subject || ours.is_held || !options.old->is_its_name(ours.controller_name))
+  if (!ours.subject || ours.is_held)
     co_return done{};
+  if (!options.old->is_its_name(ours.controller_name)) {
+    auto forgetting = remove_verdict(self);
+    co_return co_await forgetting;
+  }
   // The cache's copy may be newer than this actor's, and it is this one that is written back.
   if (!subject->record && !subject->meta.deleting)
     co_return done{};

@@ -96,6 +96,10 @@ lines lines_of(const oci::listener& door) {
   for (const auto& name : door.rule_sets)
     text.push_back("rule set " + name);
   add_tls(text, door.tls);
+  if (door.idle.connections > 0)
+    text.push_back(fmt::format("closes idle connections after {} s", door.idle.connections));
+  if (door.idle.flows > 0)
+    text.push_back(fmt::format("forgets idle flows after {} s", door.idle.flows));
   if (door.has_other_settings)
     text.emplace_back("path routes");
   return text;
@@ -115,15 +119,30 @@ std::string line_of(const oci::backend& each) {
                      each.backup ? " backup" : "");
 }
 
+std::string line_of(const oci::cookie_persistence& cookie) {
+  const auto* const fallback = cookie.disables_fallback ? "; no fallback" : "";
+  if (cookie.is_applications)
+    return fmt::format("sticks by the application's cookie {}{}", cookie.name, fallback);
+  return fmt::format(
+      "sticks by the cookie {} for {}{}{}{}{}{}", cookie.name, cookie.domain, cookie.path,
+      cookie.max_age_seconds > 0 ? fmt::format("; {} s", cookie.max_age_seconds) : "",
+      cookie.is_secure ? "; secure" : "", cookie.is_http_only ? "; HTTP only" : "", fallback);
+}
+
 lines lines_of(const oci::backend_set& set) {
   const auto& health = set.health;
   lines text{fmt::format("{}; {} check{} every {} ms, timeout {} ms, {} retries", set.policy,
                          health.protocol,
                          health.port == 0 ? "" : fmt::format(" of port {}", health.port),
                          health.interval_ms, health.timeout_ms, health.retries)};
+  if (!health.path.empty())
+    text.push_back(fmt::format("expects {} for {}{}", health.expected_status, health.path,
+                               health.is_plaintext ? ", in the clear" : ""));
+  if (set.cookie)
+    text.push_back(line_of(*set.cookie));
   add_tls(text, set.tls);
   if (set.has_other_settings)
-    text.emplace_back("session persistence, or clients' addresses kept");
+    text.emplace_back("keeps clients' addresses");
   if (set.fails_open)
     text.emplace_back("serves even if no backend is healthy");
   for (const auto& each : set.backends)

@@ -17,8 +17,11 @@
   resources: [services]
   verbs: [list, watch]
 - apiGroups: [""]
-  resources: [configmaps, secrets]
+  resources: [configmaps, pods, secrets]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [pods/status]
+  verbs: [patch]
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices]
   verbs: [list, watch]
@@ -43,21 +46,25 @@
     - backendtlspolicies/status
   verbs: [patch]
 - apiGroups: [oke-gateway-api.jenyay.io]
-  resources: [gatewayconfigs]
+  resources: [gatewayconfigs, backendpolicies]
   verbs: [get, list, watch]
 - apiGroups: [oke-gateway-api.jenyay.io]
-  resources: [gatewayconfigs/status]
+  resources: [gatewayconfigs/status, backendpolicies/status]
   verbs: [patch]
 {{- end }}
 
-{{/* To see whether oke-gateway-api still runs, read its configs, and remove its finalizers. */}}
-{{- define "troupe.rules.takeover" }}
+{{/* To see whether oke-gateway-api still runs, in any namespace. */}}
+{{- define "troupe.rules.takeoverClusterWide" }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch]
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [list, watch]
+{{- end }}
+
+{{/* To read its configs, and remove its finalizers. */}}
+{{- define "troupe.rules.takeover" }}
 - apiGroups: [oke-gateway-api.gemyago.github.io]
   resources: [gateway-configs]
   verbs: [list, watch]

@@ -145,6 +145,16 @@ spec:
                     Where OCI sends requests. Pod, the default, needs VCN-native pod networking. NodePort
                     sends them to each Service's port on the ready nodes, for the flannel overlay.
                   enum: [Pod, NodePort]
+                idleTimeoutSeconds:
+                  type: object
+                  description: >-
+                    How long each listener, by its name, keeps an idle connection or UDP flow. If unset,
+                    60 for HTTP and HTTPS, and 300 for TLS; on a network load balancer 360, and 120 for UDP.
+                  maxProperties: 64
+                  additionalProperties:
+                    type: integer
+                    minimum: 1
+                    maximum: 7200
                 limits:
                   type: object
                   description: OCI's limits, for a tenancy in which Oracle has raised them. Troupe counts against these before it writes.
@@ -191,31 +201,5 @@ spec:
                 conditions:
                   type: array
                   description: Accepted says whether the spec can be used.
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys: [type]
-                  items:
-                    type: object
-                    required: [type, status, reason, message, lastTransitionTime]
-                    properties:
-                      type:
-                        type: string
-                        description: Which condition this is.
-                      status:
-                        type: string
-                        description: Whether it holds.
-                        enum: ["True", "False", Unknown]
-                      reason:
-                        type: string
-                        description: Why, in one word for programs.
-                      message:
-                        type: string
-                        description: Why, for people.
-                      observedGeneration:
-                        type: integer
-                        description: The metadata.generation that it describes.
-                        format: int64
-                      lastTransitionTime:
-                        type: string
-                        description: When the status last changed.
-                        format: date-time
+                  {{- include "troupe.schema.conditions" . | trim | nindent 18 }}
 {{- end }}

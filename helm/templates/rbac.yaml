@@ -11,7 +11,7 @@ metadata:
 
 {{- $hasGateway := include "troupe.hasGateway" . }}
 {{- $takesOver := eq (get (include "troupe.settings" . | fromYaml) "take-over" | toString) "true" }}
-{{- $clusterScoped := compact (list (and $hasGateway "clusterScoped")) }}
+{{- $clusterScoped := compact (list (and $hasGateway "clusterScoped") (and $hasGateway $takesOver "takeoverClusterWide")) }}
 {{- $namespaced := compact (list (and $hasGateway "namespaced") (and $hasGateway $takesOver "takeover") (and (include "troupe.hasEC2" .) "ec2") "events") }}
 {{- if .Values.namespaces }}
   {{- range append .Values.namespaces $ownNamespace | uniq }}

@@ -1,0 +1,139 @@
+// A gated Pod's actor opens its readiness gate once every load balancer that uses it finds it
+// healthy. A Deployment therefore stops no old Pod before OCI sends traffic to the new one.
+
+#include "actors/common/reads.hpp"
+#include "actors/common/writes.hpp"
+#include "actors/gateway/controllers.hpp"
+#include "actors/rules/gates.hpp"
+
+namespace troupe {
+namespace {
+
+/// A Deployment is often applied a moment before its route, and slices lag behind Pods.
+constexpr duration patience_for_a_route = 15s;
+
+task<std::set<object_key>> gateways_routing_to(context& self, object_key service_key) {
+  auto selecting = select_routes(self, concerning_service(service_key));
+  const auto routes = co_await selecting;
+  std::set<object_key> keys;
+  for (const auto& route : routes) {
+    for (const auto& parent : route->parents) {
+      const auto key = parent.resolved_from(route->meta.key.ns);
+      if (parent.is_gateway())
+        keys.insert(key);
+      if (!parent.is_listener_set())
+        continue;
+      auto finding = self.find<listener_set>(key);
+      if (const auto set = co_await finding)
+        keys.insert(set->gateway_key);
+    }
+  }
+  co_return keys;
+}
+
+class pod_actor final : public reconciler {
+public:
+  pod_actor(context& self, shared<gateway_options> options)
+      : self_(self), options_(std::move(options)) {}
+
+  task<outcome> reconcile() override {
+    const auto subject = self_.subject<pod>();
+    if (subject->is_gate_open() || subject->meta.deleting)
+      co_return done{};
+    if (!subject->has_ready_containers) {
+      unused_since_.reset();
+      co_return done_with("its containers are not ready");
+    }
+
+    auto judging = judge(subject);
+    const auto verdict = co_await judging;
+    if (verdict.is_used)
+      unused_since_.reset();
+    else if (!unused_since_)
+      unused_since_ = self_.now();
+    const auto left = unused_since_ ? *unused_since_ + patience_for_a_route - self_.now() : 0s;
+    if (left > 0s)
+      co_return again_after(left);
+
+    auto saving = !verdict.obstacle.empty()
+                      ? set_gate(truth::no, {"Pending", "waiting for " + verdict.obstacle})
+                  : verdict.is_used
+                      ? set_gate(truth::yes, {"Healthy", "each load balancer finds it healthy"})
+                      : set_gate(truth::yes, {"NotUsed", "no load balancer sends to it directly"});
+    const auto saved = co_await saving;
+    co_return saved && !verdict.obstacle.empty() ? waiting_for(verdict.obstacle) : outcome{saved};
+  }
+
+private:
+  /// The load balancers are found from the caches, and not from their reports, so that one that has
+  /// yet to report is waited for.
+  task<rules::gate_verdict> judge(shared<pod> subject) {
+    auto selecting = self_.select<endpoint_slice>(endpoint_slice::waiting_for(subject->meta.key));
+    const auto slices = co_await selecting;
+    std::set<object_key> services;
+    for (const auto& slice : slices)
+      services.insert({slice->meta.key.ns, slice->service_name});
+
+    std::set<object_key> gateways;
+    for (const auto& key : services) {
+      auto finding = gateways_routing_to(self_, key);
+      auto found = co_await finding;
+      gateways.merge(found);
+    }
+    std::vector<rules::gate_witness> witnesses;
+    for (const auto& key : gateways) {
+      auto calling = call_load_balancers(key, witnesses);
+      co_await calling;
+    }
+    co_return rules::judge_gate(subject->meta.uid, services, witnesses);
+  }
+
+  task<done> call_load_balancers(object_key gateway_key,
+                                 std::vector<rules::gate_witness>& witnesses) {
+    auto finding = find_our_gateway(self_, std::move(gateway_key), options_);
+    const auto ours = co_await finding;
+    if (!ours.subject || ours.is_held || !options_->has_recorded(*ours.subject))
+      co_return done{};
+    const auto claims = ours.subject->record->claims();
+    for (const auto& claim : claims) {
+      auto hearing_registrations = hear<registration_report>(claim.id);
+      auto registrations = co_await hearing_registrations;
+      auto hearing_health = hear<health_report>(claim.id);
+      auto health = co_await hearing_health;
+      witnesses.push_back({claim.id, std::move(registrations), std::move(health)});
+    }
+    co_return done{};
+  }
+
+  template <class Report>
+  task<shared<Report>> hear(std::string load_balancer_id) {
+    auto finding = self_.find<Report>({"", std::move(load_balancer_id)});
+    const auto report = co_await finding;
+    co_return report && report->term == self_.term() ? report : nullptr;
+  }
+
+  task<result<done>> set_gate(truth status, rejection why) {
+    auto changed = *self_.subject<pod>();
+    std::vector conditions{changed.gate};
+    conditions.front().type = readiness_gate;
+    // Before Kubernetes 1.33 a Pod's conditions have no generation.
+    rules::condition_editor{conditions, {0, to_timestamp(self_.wall_clock())}}.set(readiness_gate,
+                                                                                   status, why);
+    if (std::exchange(changed.gate, conditions.front()) == conditions.front())
+      co_return done{};
+    auto saving = self_.save(object_part::status, std::move(changed));
+    co_return co_await saving;
+  }
+
+  context& self_;
+  shared<gateway_options> options_;
+  std::optional<instant> unused_since_;
+};
+
+} // namespace
+
+controller pod_controller(const shared<gateway_options>& options) {
+  return {std::string{pod::type.name}, &pod::type, nullptr, reconciler_of<pod_actor>(options)};
+}
+
+} // namespace troupe

@@ -1,0 +1,157 @@
+// The actors of the policies that attach to Services. Neither needs a finalizer: what a policy asks
+// for is part of a backend set, or a CA bundle that goes when no set uses it.
+
+#include "actors/common/reads.hpp"
+#include "actors/gateway/controllers.hpp"
+#include "actors/gateway/parent_entries.hpp"
+#include "actors/rules/backend_tls.hpp"
+#include "actors/rules/tuning.hpp"
+
+namespace troupe {
+namespace {
+
+/// After a restart the routes have yet to report, which must not wipe out the policy's status.
+task<bool> awaits_routes(context& self, object_key gateway_key) {
+  std::vector terms{under_gateway(gateway_key)};
+  auto selecting_sets = self.select<listener_set>(terms.front());
+  const auto sets = co_await selecting_sets;
+  for (const auto& set : sets)
+    terms.push_back(under_listener_set(set->meta.key));
+
+  for (const auto& term : terms) {
+    auto naming = select_routes(self, term);
+    const auto named = co_await naming;
+    auto hearing = self.select<route_report>(term);
+    const auto reports = co_await hearing;
+    for (const auto& route : named)
+      if (route->unreadable.empty() && !reports.find(route_report::key_of(route->id())))
+        co_return true;
+  }
+  co_return false;
+}
+
+/// Finds the Services, rivals and Gateways that a policy's status is about.
+template <class Policy>
+class policy_survey {
+public:
+  policy_survey(context& self, shared<gateway_options> options)
+      : self_(self), options_(std::move(options)), subject_(self.subject<Policy>()) {}
+
+  /// `status_of` takes what was found, a filter for our entries, and the observation.
+  template <class Judge>
+  task<outcome> write_status(Judge status_of) {
+    for (const auto& aim : subject_->targets) {
+      auto studying = study(aim.service);
+      co_await studying;
+    }
+    auto choosing = choose_ancestors();
+    co_await choosing;
+
+    const rules::entry_filter is_ours = [this](const parent_status& entry) {
+      return options_->answers_to(entry.controller_name) && !held_.contains(gateway_of(entry));
+    };
+    auto saving = save_parent_entries<Policy>(
+        self_, status_of(around_, is_ours, observe(self_, *subject_)), is_ours);
+    const auto saved = co_await saving;
+    if (saved && around_.gateways.empty())
+      co_return done_with("no route that Troupe serves names its Services");
+    co_return saved;
+  }
+
+private:
+  task<done> study(object_key service_key) {
+    auto finding = self_.find<service>(service_key);
+    const auto target = co_await finding;
+    around_.found.services[service_key] = target;
+
+    auto selecting_rivals = self_.select<Policy>(concerning_service(service_key));
+    const auto rivals = co_await selecting_rivals;
+    for (const auto& rival : rivals)
+      around_.rivals.push_back(rival);
+
+    auto selecting_routes = self_.select<route_report>(concerning_service(service_key));
+    const auto routes = co_await selecting_routes;
+    for (const auto& route : routes)
+      for (const auto& [key, type] : route->gateways)
+        // A network load balancer passes bytes through, and so has no TLS of its own.
+        if (type == balancer::load_balancer || !std::same_as<Policy, backend_tls_policy>)
+          users_.insert(key);
+    co_return done{};
+  }
+
+  task<done> choose_ancestors() {
+    auto candidates = users_;
+    for (const auto& entry : subject_->status)
+      if (options_->answers_to(entry.controller_name))
+        candidates.insert(gateway_of(entry));
+    for (const auto& key : candidates) {
+      auto finding = find_our_gateway(self_, key, options_);
+      const auto parent = co_await finding;
+      if (parent.is_held)
+        held_.insert(key);
+      bool is_ancestor = parent.subject && users_.contains(key);
+      if (parent.subject && !is_ancestor) {
+        auto asking = awaits_routes(self_, key);
+        is_ancestor = co_await asking;
+      }
+      if (is_ancestor)
+        around_.gateways[key] = parent.controller_name;
+    }
+    co_return done{};
+  }
+
+  object_key gateway_of(const parent_status& entry) const {
+    return entry.parent.resolved_from(subject_->meta.key.ns);
+  }
+
+  context& self_;
+  shared<gateway_options> options_;
+  shared<Policy> subject_;
+  rules::policy_surroundings around_;
+  /// The Gateways whose routes name its Services, and those that are yet to be taken over.
+  std::set<object_key> users_;
+  std::set<object_key> held_;
+};
+
+/// It reads its authorities, and reports to routes what OCI is to trust.
+task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> options) {
+  const auto subject = self.subject<backend_tls_policy>();
+  auto loading = load_referents(self, rules::references_of(*subject));
+  const auto found = co_await loading;
+  if (!found)
+    co_return found.error();
+
+  const auto resolved = rules::resolve(*subject, *found);
+  backend_tls_report report;
+  report.meta = identity_of(subject->meta);
+  report.trust = resolved.trust;
+  self.publish(std::vector{std::move(report)});
+
+  policy_survey<backend_tls_policy> survey{self, options};
+  auto writing = survey.write_status(
+      [&](const auto&... known) { return rules::status_of(*subject, resolved, known...); });
+  co_return co_await writing;
+}
+
+/// It refers to nothing that needs reading, so Services' actors take it straight from the cache.
+task<outcome> reconcile_backend_policy(context& self, shared<gateway_options> options) {
+  const auto subject = self.subject<backend_policy>();
+  policy_survey<backend_policy> survey{self, options};
+  auto writing = survey.write_status(
+      [&](const auto&... known) { return rules::status_of(*subject, known...); });
+  co_return co_await writing;
+}
+
+} // namespace
+
+controller backend_tls_controller(const shared<gateway_options>& options) {
+  return controller_for<backend_tls_policy>(
+      [options](context& self) { return reconcile_tls_policy(self, options); });
+}
+
+controller backend_policy_controller(const shared<gateway_options>& options) {
+  return controller_for<backend_policy>(
+      [options](context& self) { return reconcile_backend_policy(self, options); });
+}
+
+} // namespace troupe

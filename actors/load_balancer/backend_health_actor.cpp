@@ -1,0 +1,110 @@
+// Asks OCI whether the Pods that wait for their gates are healthy. It is apart from the load
+// balancer's actor, which may be waiting on a write; and there is one for all of a load balancer's
+// Pods, so that however many start at once, one question at a time competes with its writes.
+
+#include "actors/load_balancer/load_balancer_actor.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe {
+namespace {
+
+constexpr duration quickest_poll = 1s;
+/// OCI may take minutes to report a change.
+constexpr duration slowest_poll = 10s;
+
+bool is_due_a_check(const std::optional<registration_report::registration>& known) {
+  return known && !known->is_pending && !known->seats.empty();
+}
+
+class backend_health_actor final : public reconciler {
+public:
+  backend_health_actor(context& self, const shared<gateway_options>& options)
+      : self_(self), id_(self.subject_key().name), cloud_(options->cloud_for(balancer_of(id_))) {}
+
+  task<outcome> reconcile() override {
+    auto finding = self_.find<registration_report>(self_.subject_key());
+    const auto told = co_await finding;
+    if (self_.term() == 0)
+      co_return not_leader();
+    if (!told)
+      co_return done{};
+    if (std::exchange(last_told_, told) != told)
+      waiting_since_ = self_.now();
+
+    self_.step(step_kind::cloud, "read the health of backends");
+    const auto was_healthy = std::exchange(healthy_, {});
+    failure_.reset();
+    health_report report;
+    report.meta.key = self_.subject_key();
+    report.term = self_.term();
+    for (const auto& [uid, known] : told->pods) {
+      if (!known || !is_due_a_check(known))
+        continue;
+      auto checking = check(uid, known->seats, was_healthy);
+      auto health = co_await checking;
+      report.pods[uid] = std::move(health);
+    }
+    const bool are_all_healthy = std::ranges::all_of(
+        report.pods, [](const auto& each) { return each.second == oci::healthy; });
+    self_.publish(std::vector{std::move(report)});
+    if (failure_)
+      co_return *failure_;
+    const duration waited = self_.now() - waiting_since_;
+    co_return are_all_healthy ? outcome{}
+                              : again_after(std::clamp(waited / 8, quickest_poll, slowest_poll));
+  }
+
+private:
+  /// With the Pod's UID, since addresses are used again.
+  using seats_of_pods = std::set<std::pair<std::string, oci::seat>>;
+
+  task<std::string> check(std::string uid, std::set<oci::seat> seats,
+                          const seats_of_pods& was_healthy) {
+    for (const auto& seat : seats) {
+      if (!was_healthy.contains({uid, seat})) {
+        auto asking = ask(seat);
+        if (const auto health = co_await asking; health != oci::healthy)
+          co_return fmt::format("in backend set {} it is {}", seat.backend_set, health);
+      }
+      healthy_.emplace(uid, seat);
+    }
+    co_return std::string{oci::healthy};
+  }
+
+  /// Once OCI has failed, the rest of the round asks it nothing.
+  task<std::string> ask(oci::seat seat) {
+    if (!failure_) {
+      auto reading = cloud_.get_health(id_, std::move(seat));
+      const auto health = co_await reading;
+      // The backend may have gone since it was reported.
+      if (health || health.failed_with(fault::not_found))
+        co_return health ? *health : "not found";
+      failure_ = health.error();
+    }
+    co_return "not known, since OCI does not say: " + failure_->message;
+  }
+
+  context& self_;
+  std::string id_;
+  oci::cloud& cloud_;
+  shared<registration_report> last_told_;
+  instant waiting_since_;
+  seats_of_pods healthy_;
+  std::optional<failure> failure_;
+};
+
+std::vector<object_key> if_any_pod_waits(const object& report) {
+  const bool has_work = std::ranges::any_of(static_cast<const registration_report&>(report).pods,
+                                            [](auto& each) { return is_due_a_check(each.second); });
+  return has_work ? std::vector{report.meta.key} : std::vector<object_key>{};
+}
+
+} // namespace
+
+controller backend_health_controller(const shared<gateway_options>& options) {
+  return {"BackendHealth", &registration_report::type, if_any_pod_waits,
+          reconciler_of<backend_health_actor>(options)};
+}
+
+} // namespace troupe
