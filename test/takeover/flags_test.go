@@ -14,6 +14,8 @@ func TestTheOldCommandLineWorks(t *testing.T) {
 	s := &site{Fixture: New(t), id: "none"}
 	c := s.install()
 	c.start("--json-logs", "--env", "in-cluster-debug", "-l", "INFO")
+	c.env = append(c.env, "APP_JSONLOGS=true")
+	c.start("--take-over")
 	c.stop()
 	log, err := os.ReadFile(c.logs.Path("troupe"))
 	s.Must(err)
@@ -28,7 +30,7 @@ func TestOldSettingsThatCannotWorkNameTheirReplacement(t *testing.T) {
 		{flag: "--noop", want: "troupe plan"},
 		{flag: "--logs-file=log", want: "stderr"},
 		{variable: "APP_GRACEFULSHUTDOWNTIMEOUT=30s", want: "terminationGracePeriodSeconds"},
-		{variable: "APP_OCIAPI_NOOP=true", want: "troupe plan"},
+		{variable: "APP_OCIAPI_NOOP=1", want: "troupe plan"},
 		{variable: "APP_FEATURES_RECONCILETCPROUTE=false", want: "APP_FEATURES_RECONCILETCPROUTE"},
 		// It is read as Troupe's own setting.
 		{variable: "APP_RECONCILE_DRIFT_INTERVAL=often", want: "TROUPE_DRIFT_INTERVAL"},

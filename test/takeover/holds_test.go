@@ -29,8 +29,9 @@ func TestNothingIsClaimedWithoutTheFlagOrWhileTheOldControllerRuns(t *testing.T)
 		s.Must(Expect(!strings.Contains(path, gatewayName) && !strings.Contains(path, "oke-alb"), "it wrote to %s", path))
 	}
 
-	// Installed with nameOverride, it is known by its image alone.
-	s.Apply(`
+	// Installed with nameOverride, it is known by its image alone, even in a namespace that Troupe does not serve.
+	elsewhere := New(t)
+	elsewhere.Apply(`
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: renamed}
@@ -39,38 +40,38 @@ spec:
   template:
     metadata: {labels: {app.kubernetes.io/name: renamed}}
     spec: {containers: [{name: controller, image: "example.com/%s:v0.8.0"}]}`, oldName)
-	c.start("--take-over")
-	s.Must(Contains(s.await(takenOver, "False/OldControllerRunning"), "news/renamed"))
+	c.start("--take-over", "--namespaces=news")
+	s.Must(Contains(s.await(takenOver, "False/OldControllerRunning"), elsewhere.Namespace+"/renamed"))
 	s.expectUntouched(before)
 	planned := c.plan()
 	s.Must(Expect(len(planned.Writes) > 0, "plan did not look past the old controller: %s", planned.text))
 
 	// A Pod that is on its way out may still be writing.
-	s.Apply(`
+	elsewhere.Apply(`
 apiVersion: v1
 kind: Pod
 metadata: {name: leaving, labels: {app.kubernetes.io/name: %s}, finalizers: [example.com/slow]}
 spec: {containers: [{name: controller, image: mirror}]}`, oldName)
-	Delete(s.Fixture, kube.Pods, "leaving")
-	Patch(s.Fixture, kube.Deployments, "renamed", "spec: {replicas: 0}")
+	Delete(elsewhere, kube.Pods, "leaving")
+	Patch(elsewhere, kube.Deployments, "renamed", "spec: {replicas: 0}")
 	s.Eventually(func() error {
-		return Equal("Pods", len(List(s.Fixture, kube.Pods, "app.kubernetes.io/name=renamed")), 0)
+		return Equal("Pods", len(List(elsewhere, kube.Pods, "app.kubernetes.io/name=renamed")), 0)
 	})
 	s.expectUntouched(before)
 	s.await(takenOver, "False/OldControllerRunning")
 
 	s.underLoad(answers{"http://a.example.com/today": "site"}, func() {
-		Patch(s.Fixture, kube.Pods, "leaving", "metadata: {finalizers: null}")
+		Patch(elsewhere, kube.Pods, "leaving", "metadata: {finalizers: null}")
 		s.awaitTakeover()
 		s.expectWritesOf(planned)
 	})
 
 	// If it comes back, Troupe stands still again.
-	Patch(s.Fixture, kube.Deployments, "renamed", "spec: {replicas: 1}")
+	Patch(elsewhere, kube.Deployments, "renamed", "spec: {replicas: 1}")
 	s.await(takenOver, "False/OldControllerRunning")
 	Remove(s.Fixture, kube.HTTPRoutes, "site")
 	s.Consistently(quiet, func() error { return Equal("writes to OCI", len(s.writes()), len(planned.Writes)) })
-	Remove(s.Fixture, kube.Deployments, "renamed")
+	Remove(elsewhere, kube.Deployments, "renamed")
 	s.Eventually(func() error { return Equal("answer", s.answerTo("http://a.example.com/today"), badGateway) })
 }
 

@@ -39,9 +39,9 @@ type fields = map[string]any
 
 // loadBalancer is what both kinds of load balancer share. Its children are by name.
 type loadBalancer struct {
-	ID, DisplayName, CompartmentID, LifecycleState        string
-	Listeners, BackendSets, RoutingPolicies, Certificates map[string]fields
-	IPAddresses                                           []struct {
+	ID, DisplayName, CompartmentID, LifecycleState                  string
+	Listeners, BackendSets, RoutingPolicies, Certificates, RuleSets map[string]fields
+	IPAddresses                                                     []struct {
 		IPAddress string
 		IsPublic  bool
 	}

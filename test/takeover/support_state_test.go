@@ -180,7 +180,7 @@ func (s *site) deleteGateway() {
 }
 
 func (l loadBalancer) children() []string {
-	return slices.Concat(names(l.Listeners), names(l.RoutingPolicies), names(l.BackendSets), names(l.Certificates))
+	return slices.Concat(names(l.Listeners), names(l.RoutingPolicies), names(l.BackendSets), names(l.Certificates), names(l.RuleSets))
 }
 
 func names(children map[string]fields) []string { return slices.Sorted(maps.Keys(children)) }

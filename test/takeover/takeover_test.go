@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
@@ -97,6 +99,9 @@ func (s *site) moveToOwnClass() {
 		", infrastructure: {parametersRef: {group: "+ourGroup+", kind: GatewayConfig, name: adopted}}}")
 	s.await("Programmed", "True")
 	s.Eventually(func() error {
+		return Equal("condition "+takenOver, meta.FindStatusCondition(s.gateway().Status.Conditions, takenOver), nil)
+	})
+	s.Eventually(func() error {
 		for _, route := range List(s.Fixture, kube.HTTPRoutes, "") {
 			for _, parent := range route.Status.Parents {
 				if parent.ControllerName != control.ControllerName {
@@ -125,10 +130,16 @@ func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 	s := replay(t, "shared")
 	s.AddListener(s.id, "by-hand", 81, "site")
 	s.AtConsole(http.MethodPost, "/loadBalancers/"+s.id+"/backendSets", "{name: spare, policy: ROUND_ROBIN, healthChecker: {protocol: TCP}}")
+	s.AtConsole(http.MethodPost, "/loadBalancers/"+s.id+"/ruleSets", "{name: stamp, items: [{action: ADD_HTTP_RESPONSE_HEADER, header: x-stamp, value: one}]}")
+	s.AtConsole(http.MethodPut, "/loadBalancers/"+s.id+"/listeners/http",
+		"{port: 80, protocol: HTTP, defaultBackendSetName: edge-default, routingPolicyName: http_policy, ruleSetNames: [stamp]}")
+	c := s.install()
+	s.Must(Contains(c.plan().text, "loses the rule set stamp"))
+
 	s.underLoad(answers{"http://a.example.com:81/": "site"}, func() {
-		s.install().start("--take-over")
+		c.start("--take-over")
 		s.awaitTakeover()
 		Remove(s.Fixture, kube.Gateways, gatewayName)
 	})
-	s.Must(Equal("what is left", slices.Compact(s.loadBalancer().children()), []string{"by-hand", "spare"}))
+	s.Must(Equal("what is left", slices.Compact(s.loadBalancer().children()), []string{"by-hand", "spare", "stamp"}))
 }
