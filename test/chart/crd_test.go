@@ -2,13 +2,17 @@ package chart
 
 import (
 	"fmt"
+	"slices"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	. "troupe/test/sandbox/sandboxtest"
 )
 
 const (
 	crdName        = "gatewayconfigs.oke-gateway-api.jenyay.io"
+	policyCRDName  = "backendpolicies.oke-gateway-api.jenyay.io"
 	configManifest = `{apiVersion: oke-gateway-api.jenyay.io/v1, kind: GatewayConfig, metadata: {name: mine}, spec: {%s}}`
 )
 
@@ -56,15 +60,17 @@ type definition struct {
 	} `json:"spec"`
 }
 
-func configSchema(t *testing.T) map[string]fieldSchema {
-	return only[definition](t, render(t, ""), "CustomResourceDefinition").Spec.Versions[0].Schema.Root.Properties
+func schemaOf(t *testing.T, crd string) map[string]fieldSchema {
+	named := slices.DeleteFunc(render(t, ""), func(object *unstructured.Unstructured) bool { return object.GetName() != crd })
+	return only[definition](t, named, "CustomResourceDefinition").Spec.Versions[0].Schema.Root.Properties
 }
 
 func TestEveryFieldIsDescribed(t *testing.T) {
-	fields := configSchema(t)
+	fields := schemaOf(t, crdName)
 	for _, name := range []string{"spec", "status"} {
 		must(t, Equal("fields with no description", undescribed(name, fields[name]), nil))
 	}
+	must(t, Equal("a policy's fields with no description", undescribed("spec", schemaOf(t, policyCRDName)["spec"]), nil))
 }
 
 func undescribed(path string, field fieldSchema) (paths []string) {

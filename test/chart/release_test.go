@@ -30,7 +30,7 @@ type release struct {
 // TestLifeOfARelease follows docs/install.md from a cluster that has never seen Troupe.
 func TestLifeOfARelease(t *testing.T) {
 	r := release{Fixture: New(t), apps: New(t)}
-	r.removeSandboxCRD()
+	r.removeSandboxCRDs()
 	r.install()
 	r.checkPermissions()
 	controller := r.startController()
@@ -95,10 +95,11 @@ func (r release) configField(name string) string {
 	return Get(r.Fixture, kube.ConfigMaps, objectName).Data[name]
 }
 
-// The sandbox applies the chart without Helm. The test leaves the same CRD behind.
-func (r release) removeSandboxCRD() {
+// The sandbox applies the chart without Helm. The test leaves the same CRDs behind.
+func (r release) removeSandboxCRDs() {
 	r.kubectl("delete", "gatewayclasses", "--all")
 	Remove(r.Fixture, kube.CRDs, crdName)
+	Remove(r.Fixture, kube.CRDs, policyCRDName)
 	r.Eventually(func() error {
 		groups, err := r.Kube.GetPath(r.Ctx, "/apis")
 		return Expect(err == nil && !strings.Contains(string(groups), "jenyay.io"), "the API group is still served (error: %v)", err)
@@ -222,10 +223,11 @@ func (r release) checkNothingWasForbidden() {
 
 func (r release) uninstall() {
 	r.helm("uninstall", releaseName)
+	const crd = "customresourcedefinition.apiextensions.k8s.io/"
 	const kinds = "crds,configmaps,gatewayclasses,deployments,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
 	r.Eventually(func() error {
 		left := run(r.T, "kubectl", "get", kinds, "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+releaseName)
-		return Equal("objects left", strings.Fields(left), []string{"customresourcedefinition.apiextensions.k8s.io/" + crdName})
+		return Equal("objects left", strings.Fields(left), []string{crd + policyCRDName, crd + crdName})
 	})
 	r.Must(Equal("the user's GatewayConfigs", len(List(r.apps, kube.GatewayConfigs, "")), 1))
 }

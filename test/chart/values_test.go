@@ -134,7 +134,7 @@ func TestSchemaHasTheControllersSettings(t *testing.T) {
 
 func TestSchemaHasTheFieldsOfAConfig(t *testing.T) {
 	inValues := valuesSchema(t)["gatewayClass"].Properties["config"].Properties
-	inCRD := configSchema(t)["spec"].Properties
+	inCRD := schemaOf(t, crdName)["spec"].Properties
 	must(t, Equal("fields", slices.Sorted(maps.Keys(inValues)), slices.Sorted(maps.Keys(inCRD))))
 }
 
