@@ -76,11 +76,16 @@ func (s *scenario) actor(kind, name string) string { return kind + "/" + s.Names
 // applyGateway makes the Gateway "web", and returns the id of its load balancer.
 func (s *scenario) applyGateway() (loadBalancer string) {
 	s.Helper()
+	return s.applyGatewayOf(control.Class, "{name: http, protocol: HTTP, port: 80}")
+}
+
+func (s *scenario) applyGatewayOf(class, listener string) (loadBalancer string) {
+	s.Helper()
 	s.Apply(`
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: web}
-spec: {gatewayClassName: %s, listeners: [{name: http, protocol: HTTP, port: 80}]}`, control.Class)
+spec: {gatewayClassName: %s, listeners: [%s]}`, class, listener)
 	s.Eventually(func() error {
 		var all []struct {
 			ID       string
