@@ -181,12 +181,16 @@ func TestUDPRouteCanNameAPortForHealthChecks(t *testing.T) {
 	route.await("Programmed=True", "no TCP port to check")
 	g.awaitHealthCheck(7, 0, true)
 
-	route.checkHealthOn("8443")
-	g.awaitHealthCheck(7, 8443, false)
+	route.checkHealthOn("8080")
+	g.awaitHealthCheck(7, 8080, false)
 	s.Eventually(func() error {
 		return Equal("message", route.await("Programmed=True").Message, "OCI has the rules and their backends")
 	})
 	g.expectAnswer(overUDP(7), "game")
+
+	const closedPort = "9"
+	route.checkHealthOn(closedPort)
+	g.awaitSilence(overUDP(7))
 
 	route.checkHealthOn("http")
 	route.await("Accepted=False/UnsupportedValue", "health check port")
@@ -208,7 +212,7 @@ func TestLayer4SampleWorksAsItIs(t *testing.T) {
 	pods := s.deployStreams("postgres", "dns", "vault")
 	s.exposeStreams("postgres", "{port: 5432, targetPort: 3000}")
 	s.exposeStreams("dns", "{name: tcp, port: 53, targetPort: 3000}", "{name: udp, protocol: UDP, port: 53, targetPort: 3000}")
-	s.exposeStreams("vault", "{port: 8200, targetPort: 8443}")
+	s.exposeStreams("vault", "{port: 8200, targetPort: 8080}")
 	s.applySamples("layer4/gateway.yaml", "layer4/routes.yaml")
 
 	g := s.gateway("edge")
@@ -219,4 +223,5 @@ func TestLayer4SampleWorksAsItIs(t *testing.T) {
 	g.expectAnswer(overTCP(53), "dns")
 	g.expectAnswer(overUDP(53), "dns")
 	g.expectAnswer(pods.overTLS("vault.internal"), "vault")
+	g.awaitHealthCheck(53, 8080, false)
 }

@@ -26,7 +26,7 @@ import (
 const dropped = "dropped"
 
 // deployStreams starts apps whose Service has the ports "tcp" and "udp", 7, which both lead to port 3000 of the Pod,
-// and "tls", 443. It returns the authority of their certificates, which are for APP.internal.
+// and "tls", 443, which leads to 8080. It returns the authority of their certificates, which are for APP.internal.
 func (s *scenario) deployStreams(apps ...string) certificate {
 	s.Helper()
 	authority := s.newAuthority("pods")
@@ -34,7 +34,7 @@ func (s *scenario) deployStreams(apps ...string) certificate {
 		s.applySecret(app+"-server", authority.issue(app+".internal"))
 		s.applyStreamPod(app, app)
 		s.exposeStreams(app, "{name: tcp, port: 7, targetPort: 3000}", "{name: udp, protocol: UDP, port: 7, targetPort: 3000}",
-			"{name: tls, port: 443, targetPort: 8443}")
+			"{name: tls, port: 443, targetPort: 8080}")
 	}
 	for _, app := range apps {
 		s.AwaitEndpoints(app, 3)
@@ -55,7 +55,11 @@ spec:
     - name: tcp
       image: echo
       volumeMounts: [{name: tls, mountPath: /tls}]
-      env: [{name: TCP_ECHO_SERVER, value: "1"}, {name: TLS_SERVER_CERT, value: /tls/tls.crt}, {name: TLS_SERVER_PRIV_KEY, value: /tls/tls.key}]`,
+      env:
+        - {name: TCP_ECHO_SERVER, value: "1"}
+        - {name: TLS_PORT, value: "8080"}
+        - {name: TLS_SERVER_CERT, value: /tls/tls.crt}
+        - {name: TLS_SERVER_PRIV_KEY, value: /tls/tls.key}`,
 		app, name)
 }
 
