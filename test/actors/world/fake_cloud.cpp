@@ -16,28 +16,39 @@ const failure unknown{fault::not_found, "not found", "NotAuthorizedOrNotFound"};
 
 class fake_cloud::link final : public oci::cloud {
 public:
-  link(fake_cloud& server, std::string replica) : server_(server), replica_(std::move(replica)) {}
+  link(fake_cloud& server, std::string replica, balancer type)
+      : server_(server), replica_(std::move(replica)), type_(type) {}
 
   reply<oci::load_balancer> get(std::string id) override {
-    return send<oci::load_balancer>("read load balancer", {}, [&server = server_, id] {
-      return server.machines_.contains(id) ? result<oci::load_balancer>{server.at(id)} : unknown;
-    });
+    return send<oci::load_balancer>(
+        "read load balancer", {}, [&server = server_, id, type = type_] {
+          return server.machines_.contains(id) && balancer_of(id) == type
+                     ? result<oci::load_balancer>{server.at(id)}
+                     : unknown;
+        });
   }
 
   reply<std::vector<oci::load_balancer>> list(std::string /*compartment_id*/) override {
-    return send<std::vector<oci::load_balancer>>("list load balancers", {}, [&server = server_] {
-      std::vector<oci::load_balancer> listed;
-      for (const auto& [id, each] : server.machines_)
-        if (each.listed_from <= server.wire_.time.now())
-          listed.push_back(each.state);
-      return listed;
-    });
+    return send<std::vector<oci::load_balancer>>(
+        "list load balancers", {}, [&server = server_, type = type_] {
+          std::vector<oci::load_balancer> listed;
+          for (const auto& [id, each] : server.machines_)
+            if (balancer_of(id) == type && each.listed_from <= server.wire_.time.now())
+              listed.push_back(each.state);
+          return listed;
+        });
   }
 
   reply<oci::reserved_ip> find_reserved_ip(std::string address) override {
     return send<oci::reserved_ip>("find reserved IP", {}, [&server = server_, address] {
       const auto found = server.reserved_ips.find(address);
       return found == server.reserved_ips.end() ? result<oci::reserved_ip>{unknown} : found->second;
+    });
+  }
+
+  reply<std::string> get_health(std::string id, oci::seat backend) override {
+    return send<std::string>("read health", {}, [&server = server_, id, backend] {
+      return server.health_of(id, backend);
     });
   }
 
@@ -63,6 +74,9 @@ public:
 
   reply<std::vector<oci::work_request>> list_work_requests(std::string id) override {
     using request_list = std::vector<oci::work_request>;
+    // As in the adapter: that service cannot list them for one load balancer.
+    if (type_ == balancer::network)
+      return {request_list{}};
     return send<request_list>("list work requests", {},
                               [&server = server_, id]() -> result<request_list> {
                                 if (!server.machines_.contains(id))
@@ -84,15 +98,17 @@ private:
 
   fake_cloud& server_;
   std::string replica_;
+  balancer type_;
 };
 
-std::shared_ptr<oci::cloud> fake_cloud::link_for(const std::string& replica) {
-  return std::make_shared<link>(*this, replica);
+std::shared_ptr<oci::cloud> fake_cloud::link_for(const std::string& replica, balancer type) {
+  return std::make_shared<link>(*this, replica, type);
 }
 
-std::string fake_cloud::add(oci::configuration config) {
+std::string fake_cloud::add(oci::configuration config, balancer type) {
   const auto number = std::to_string(machines_.size() + 1);
-  auto id = "ocid1.loadbalancer." + number;
+  auto id =
+      (type == balancer::network ? "ocid1.networkloadbalancer." : "ocid1.loadbalancer.") + number;
   config.groups = config.groups.value_or(oci::security_groups{});
   machines_[id].state = {
       .id = id, .etag = "0", .addresses = {"192.0.2." + number}, .config = std::move(config)};
@@ -138,11 +154,22 @@ std::string fake_cloud::presenting(const std::string& id, int port, const std::s
                                       : "";
 }
 
+result<std::string> fake_cloud::health_of(const std::string& id, const oci::seat& backend) const {
+  const auto& sets = at(id).config.backend_sets;
+  const auto set = sets.find(backend.backend_set);
+  const auto is_it = [&](const oci::backend& each) {
+    return each.address == backend.address && each.port == backend.port;
+  };
+  if (set == sets.end() || std::ranges::none_of(set->second.backends, is_it))
+    return unknown;
+  return health(id, backend);
+}
+
 result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
                                        const std::string& token) {
   if (requests_by_token_.contains(token))
     return requests_by_token_.at(token);
-  const auto id = add({.shape = wanted.shape, .groups = wanted.groups});
+  const auto id = add({.shape = wanted.shape, .groups = wanted.groups}, wanted.type);
   machines_.at(id).listed_from = wire_.time.now() + list_lag;
   tamper(id, [&](oci::load_balancer& state) {
     state.tags = wanted.tags;
@@ -170,12 +197,15 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
     violations.push_back("a second write in flight: " + to_string(change));
   if (etag.empty() || token.empty())
     violations.push_back("a write with no if-match or retry token: " + to_string(change));
+  if (at(id).state == oci::lifecycle::updating)
+    return failure{fault::conflict, "it is being updated", "Conflict"};
   if (etag != at(id).etag)
     return failure{fault::conflict, "the ETag is stale", "NoEtagMatch"};
 
   const bool destroys = std::holds_alternative<oci::whole_load_balancer>(change.part);
   auto after = at(id).config;
-  auto flaw = apply_and_check(change, after, limits);
+  const bool is_network = balancer_of(id) == balancer::network;
+  auto flaw = apply_and_check(change, after, is_network ? oci::network_limits : limits);
   if (!destroys && after == at(id).config)
     flaw = "it changes nothing";
   if (!flaw.empty()) {
@@ -183,7 +213,11 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
     return failure{fault::rejected, flaw, "InvalidParameter"};
   }
   const bool is_doomed = dooms(&change);
+  if (is_network)
+    tamper(id, [](oci::load_balancer& state) { state.state = oci::lifecycle::updating; });
   return begin_work(id, token, write_time, is_doomed, [=](oci::load_balancer& state) {
+    if (is_network)
+      state.state = oci::lifecycle::active;
     if (is_doomed)
       return;
     std::visit(write_applier{state.config, change.action}, change.part);

@@ -5,14 +5,14 @@
 
 namespace troupe::test {
 
-/// OCI's load balancers in memory. Besides answering as OCI would, it notes each write that a
-/// correct controller would never have sent.
+/// OCI's load balancers, of both kinds, in memory. Besides answering as OCI would, it notes each
+/// write that a correct controller would never have sent.
 class fake_cloud {
 public:
   explicit fake_cloud(network& wire) : wire_(wire) {}
 
   /// Adds one that someone else made. Returns its id.
-  std::string add(oci::configuration config = {});
+  std::string add(oci::configuration config = {}, balancer type = balancer::load_balancer);
   /// A change made in OCI's console.
   void tamper(const std::string& id, const std::function<void(oci::load_balancer&)>& change);
 
@@ -25,7 +25,8 @@ public:
   /// The chain that a client is shown. Empty if the handshake fails.
   std::string presenting(const std::string& id, int port, const std::string& host) const;
 
-  std::shared_ptr<oci::cloud> link_for(const std::string& replica);
+  std::shared_ptr<oci::cloud> link_for(const std::string& replica,
+                                       balancer type = balancer::load_balancer);
 
   oci::limits limits;
   /// By address.
@@ -35,6 +36,9 @@ public:
   duration list_lag = 0s;
   /// Whether the work request for a write, or for a creation if it is null, is to fail.
   std::function<bool(const oci::write*)> dooms = [](const oci::write*) { return false; };
+  /// What the checks say of a backend that a set holds.
+  std::function<std::string(const std::string& id, const oci::seat&)> health =
+      [](const auto&, const auto&) { return std::string{oci::healthy}; };
   std::vector<std::string> violations;
   /// Moves whenever a load balancer changes.
   int revision = 0;
@@ -48,6 +52,7 @@ private:
     std::vector<std::string> requests;
   };
 
+  result<std::string> health_of(const std::string& id, const oci::seat& backend) const;
   result<std::string> create(const oci::new_load_balancer& wanted, const std::string& token);
   result<std::string> apply(const std::string& id, const oci::write& change,
                             const std::string& etag, const std::string& token);

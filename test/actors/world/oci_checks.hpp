@@ -85,7 +85,7 @@ private:
     for (const auto& set : door.rule_sets)
       demand(config_.rule_sets.contains(set), name, "lacks its rule set");
     check_tls(name, door.tls);
-    demand(door.protocol == oci::http_protocol
+    demand(door.protocol == oci::http_protocol || oci::carries_streams(door.protocol)
                || (door.tls && door.tls->cipher_suite.starts_with("oci-default-http2")),
            name, "has no cipher suite for HTTP/2");
     for (const auto& [other_name, other] : config_.listeners)
@@ -99,6 +99,9 @@ private:
     demand(door.protocol != oci::grpc_protocol || set == config_.backend_sets.end()
                || set->second.tls,
            door.name, "is GRPC, and leads to a set without TLS");
+    demand(door.tls || set == config_.backend_sets.end() || !set->second.cookie
+               || !set->second.cookie->is_secure,
+           door.name, "has no TLS, and leads to a set with a secure cookie");
   }
 
   void check_neighbours(const oci::listener& one, const oci::listener& other) {
@@ -133,6 +136,7 @@ private:
   void check_set(const oci::backend_set& set) {
     check_tls(set.name, set.tls);
     backends_ += set.backends.size();
+    demand(set.backends.size() <= limits_.backends_per_set, set.name, "has too many backends");
     for (const auto& each : set.backends)
       demand(each.weight >= 1 && each.weight <= 100, set.name, "has a weight out of range");
   }

@@ -52,6 +52,7 @@ public:
   duration drift_interval = 60s;
 
   static inline const std::string controller_name = "example.com/troupe";
+  static inline const std::string network_controller_name = "example.com/troupe-network";
 };
 
 } // namespace troupe::test

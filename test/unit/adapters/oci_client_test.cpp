@@ -24,13 +24,15 @@ struct rig : client_rig {
   std::shared_ptr<oci::cloud> api;
 
   /// The keys that it signs with are named key-1, key-2 and so on.
-  explicit rig(std::vector<answer> script) : server(std::move(script)) {
+  explicit rig(std::vector<answer> script, balancer type = balancer::load_balancer)
+      : server(std::move(script)) {
     oci::client_options options;
     options.endpoint = value_of(http::url::parse(server.url()));
     options.keys = [key = value_of(oci::private_key::from_pem(rsa_key())), issued = 0]() mutable {
       return issue_key({"key-" + std::to_string(++issued), key});
     };
-    api = oci::make_client(loop, options);
+    const auto both = oci::make_clients(loop, options);
+    api = type == balancer::network ? both.network : both.load_balancers;
   }
   ~rig() { loop.stop(); }
 
@@ -92,10 +94,10 @@ CAF_TEST(each write has the path and body of the API) {
   CHECK_EQUAL(
       as_text(oci::to_call(
           {"n", "c", {"s"}, true, {10, 20}, {{"g"}}, {"ip"}, {{"k", "v"}}, {{"d", {{"k", "v"}}}}})),
-      R"(POST /loadBalancers {"shapeName":"flexible","shapeDetails":{"minimumBandwidthInMbps":10,)"
-      R"("maximumBandwidthInMbps":20},"displayName":"n","compartmentId":"c","subnetIds":["s"],)"
-      R"("isPrivate":true,"networkSecurityGroupIds":["g"],"reservedIps":[{"id":"ip"}],)"
-      R"("freeformTags":{"k":"v"},"definedTags":{"d":{"k":"v"}}})");
+      R"(POST /loadBalancers {"displayName":"n","compartmentId":"c","isPrivate":true,)"
+      R"("networkSecurityGroupIds":["g"],"reservedIps":[{"id":"ip"}],"freeformTags":{"k":"v"},)"
+      R"("definedTags":{"d":{"k":"v"}},"shapeName":"flexible","shapeDetails":)"
+      R"({"minimumBandwidthInMbps":10,"maximumBandwidthInMbps":20},"subnetIds":["s"]})");
 }
 
 CAF_TEST(the defaults that OCI fills in are not drift) {

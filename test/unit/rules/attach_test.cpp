@@ -1,6 +1,7 @@
 #define CAF_SUITE attach
 #include "test/unit/support/checks.hpp"
 
+#include "actors/common/gateway_options.hpp"
 #include "actors/rules/attach.hpp"
 #include "test/unit/support/builders.hpp"
 
@@ -120,12 +121,16 @@ CAF_TEST(hostnames must meet) {
 }
 
 CAF_TEST(the class decides whose Gateway it is and the record only when the class is gone) {
+  const gateway_options options{.controller_name = "ours",
+                                .naming = rules::names{},
+                                .other_controllers = {{"network", balancer::network}}};
   gateway subject;
-  CAF_CHECK(!rules::is_served_by(subject, nullptr, "ours"));
+  CAF_CHECK(!options.controller_of(subject, nullptr));
   subject.record = load_balancer_record{"ours"};
-  CAF_CHECK(rules::is_served_by(subject, nullptr, "ours"));
+  CAF_CHECK(options.controller_of(subject, nullptr) == "ours");
   gateway_class its_class;
   its_class.controller_name = "theirs";
-  CAF_CHECK(!rules::is_served_by(subject, &its_class, "ours"));
-  CAF_CHECK(rules::is_served_by(subject, &its_class, "theirs"));
+  CAF_CHECK(!options.controller_of(subject, &its_class));
+  its_class.controller_name = "network";
+  CAF_CHECK(options.controller_of(subject, &its_class) == "network");
 }

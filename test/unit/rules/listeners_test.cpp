@@ -41,13 +41,6 @@ treatment asking(const simulation& model, const std::string& host, const std::st
   return treatment_of(model.observed, port, {path, {{"host", host}}});
 }
 
-route_outcome outcome_of(const simulation& model, const std::string& name) {
-  for (const auto& each : model.outcomes())
-    if (each.report->id.key.name == name)
-      return each;
-  throw std::logic_error{"no outcome for " + name};
-}
-
 route_report on_host(const std::string& hostname, route_report route) {
   route.hostnames = {hostname};
   return route;

@@ -69,11 +69,14 @@ rules::route_findings reaching(std::optional<progress> state) {
   route_outcome outcome;
   outcome.state = state.value_or(progress::pending);
   return {.resolved = {.rules = {{}, {}}},
-          .parents = {{parent_named(), share(edge()), state ? share(outcome) : nullptr}}};
+          .parents = {{.ref = parent_named(),
+                       .parent = share(edge()),
+                       .outcome = state ? share(outcome) : nullptr,
+                       .controller_name = "ours"}}};
 }
 
 std::vector<condition> judged(const rules::route_findings& found) {
-  return rules::status_of(cart(), found, "ours", first_look).at(0).conditions;
+  return rules::status_of(cart(), found, is_our_entry, first_look).at(0).conditions;
 }
 
 } // namespace
@@ -198,8 +201,8 @@ CAF_TEST(a route is Programmed only when it is serving) {
     CHECK_EQUAL(verdict(conditions, "PartiallyInvalid"), "absent");
 
     auto subject = cart();
-    subject.status = rules::status_of(subject, reaching(state), "ours", first_look);
-    const auto after_restart = rules::status_of(subject, reaching({}), "ours", later_look);
+    subject.status = rules::status_of(subject, reaching(state), is_our_entry, first_look);
+    const auto after_restart = rules::status_of(subject, reaching({}), is_our_entry, later_look);
     CAF_CHECK(rules::same_status(subject.status, after_restart));
   }
 }
@@ -229,7 +232,8 @@ CAF_TEST(entries of other controllers stay and our stale ones go) {
   subject.status = {{parent_named(), "theirs", {foreign_condition}, "as read"},
                     {parent_named("former"), "ours"},
                     {parent_named(), "ours", {foreign_condition}, "as read"}};
-  const auto entries = rules::status_of(subject, reaching(progress::serving), "ours", first_look);
+  const auto entries =
+      rules::status_of(subject, reaching(progress::serving), is_our_entry, first_look);
   CHECK_EQUAL(entries.size(), 2U);
   CHECK_EQUAL(entries.at(0).verbatim, "as read");
   CHECK_EQUAL(entries.at(0).conditions.size(), 1U);
@@ -241,9 +245,9 @@ CAF_TEST(entries of other controllers stay and our stale ones go) {
 CAF_TEST(only a new problem or going live raises an Event) {
   const auto events = [](progress before, progress after) {
     strings reasons;
-    for (const auto& each :
-         rules::notices_between(rules::status_of(cart(), reaching(before), "ours", first_look),
-                                rules::status_of(cart(), reaching(after), "ours", later_look)))
+    for (const auto& each : rules::notices_between(
+             rules::status_of(cart(), reaching(before), is_our_entry, first_look),
+             rules::status_of(cart(), reaching(after), is_our_entry, later_look)))
       reasons.push_back((each.is_warning ? "Warning " : "Normal ") + each.reason);
     return reasons;
   };

@@ -61,10 +61,11 @@ struct site {
   /// The reasons of Accepted and of ResolvedRefs.
   std::string told(const backend_tls_policy& subject,
                    const rules::tls_policies& rivals = {}) const {
+    rules::policy_surroundings around{found};
+    around.rivals.assign(rivals.begin(), rivals.end());
+    around.gateways[parent.meta.key] = "ours";
     const auto conditions =
-        rules::status_of(subject,
-                         {rules::resolve(subject, found), found, rivals, {{"shop", "edge"}}},
-                         "ours", {})
+        rules::status_of(subject, rules::resolve(subject, found), around, is_our_entry, {})
             .at(0)
             .conditions;
     return conditions.at(0).reason + " " + conditions.at(1).reason;

@@ -40,6 +40,11 @@ gateway_intent intent_of(const std::string& name, std::vector<listener> listener
 rules::gateway_input serving(const std::vector<route_report>& routes,
                              gateway_intent intent = intent_of("edge", {http_listener("http")}));
 
+/// The entries in status that are Troupe's have the controller name `ours`.
+inline bool is_our_entry(const parent_status& entry) {
+  return entry.controller_name == "ours";
+}
+
 /// `count` pods, with addresses from 10.0.0.`first`.
 std::set<oci::backend> pods(int count, int first = 1);
 

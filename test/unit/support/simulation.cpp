@@ -23,7 +23,7 @@ bool is_ours(const Part& part) {
 }
 
 rules::assessment assess(const simulation& model) {
-  rules::backend_supply supply;
+  auto supply = model.supply;
   for (const auto& [name, endpoints] : model.ready) {
     service_report report;
     report.ready[80] = endpoints;
@@ -81,6 +81,13 @@ std::vector<std::string> simulation::settle() {
 
 std::set<std::string> simulation::differences() const {
   return rules::differing_targets({wanted(), observed, ours, limits});
+}
+
+route_outcome outcome_of(const simulation& model, const std::string& route_name) {
+  for (const auto& each : model.outcomes())
+    if (each.report->id.key.name == route_name)
+      return each;
+  throw std::logic_error{"no outcome for " + route_name};
 }
 
 } // namespace troupe::testing

@@ -15,6 +15,8 @@ struct simulation {
   oci::limits limits;
   rules::restraints restraints;
   oci::configuration observed;
+  /// For the nodes, and for Services of which `ready` cannot say enough.
+  rules::backend_supply supply;
 
   rules::placement placed() const;
   rules::goal goal() const;
@@ -27,5 +29,8 @@ struct simulation {
   std::vector<std::string> settle();
   std::set<std::string> differences() const;
 };
+
+/// Throws if the route has none.
+route_outcome outcome_of(const simulation& model, const std::string& route_name);
 
 } // namespace troupe::testing
