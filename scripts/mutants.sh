@@ -51,6 +51,14 @@ mutant "failing closed" load_balancer actors/rules/resolve.cpp \
   'served.why_closed = why_broken;' 'served.matches.clear();'
 mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
+mutant "the drain" readiness actors/rules/fill.cpp \
+  'held.drain = true;' ''
+mutant "drains first" readiness actors/load_balancer/turn_taker.cpp \
+  'next == queue_.end() ||' 'true ||'
+mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
+  'if (known->seats.empty())' 'if (true)'
+mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.cpp \
+  'return "to report";' 'return std::nullopt;'
 mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \
   'record.client_token(),' 'std::to_string(self_.random()()),'
 mutant "waiting for a lost launch" ec2_simulation actors/ec2/launcher.cpp \

@@ -25,6 +25,7 @@ CAF_TEST(the names of children) {
   CHECK_EQUAL(naming.backend_set(long_name), "troupe_my_very_long_vokjkhyhs3g2");
   CHECK_EQUAL(rules::names{"twelveletter"}.backend_set(long_name),
               "twelveletter_my_ver_vokjkhyhs3g2");
+  CHECK_EQUAL(naming.on(balancer::network).for_front({53}), "troupe_port_53");
   CAF_CHECK(naming.is_ours("troupe_anything"));
   CAF_CHECK(!naming.is_ours("troupe2_default"));
 }
@@ -97,6 +98,24 @@ CAF_TEST(the record on a Gateway) {
     CHECK_EQUAL(kubernetes::encode_record(record), text);
     CAF_CHECK(kubernetes::decode_record(text, "u") == record);
   }
+}
+
+CAF_TEST(what a record holds of timeouts and takeovers and network load balancers) {
+  load_balancer_claim claim{"lb"};
+  claim.terms.idle_timeouts.emplace()["web"] = 300;
+  claim.inherited = {{{"l", "1"}}, {{"p", "2"}}, {{"s", "3"}}, {{"c", "4"}}, {{"r", "5"}}, {443}};
+  const load_balancer_record record{
+      .controller_name = "a.io/lb",
+      .gateway_uid = "u",
+      .current = claim,
+      .creation = {.compartment_id = "home", .type = balancer::network}};
+  const std::string text =
+      R"({"id":"lb","origin":"adopted","idleTimeoutSeconds":{"web":300},"inherited":{)"
+      R"("listeners":{"l":"1"},"routingPolicies":{"p":"2"},"backendSets":{"s":"3"},)"
+      R"("certificates":{"c":"4"},"rules":{"r":"5"},"http2Ports":[443]},"controller":"a.io/lb",)"
+      R"("gatewayUid":"u","creation":{"compartmentId":"home","serial":0,"network":true}})";
+  CHECK_EQUAL(kubernetes::encode_record(record), text);
+  CAF_CHECK(kubernetes::decode_record(text, "u") == record);
 }
 
 CAF_TEST(a doubtful record never leads to a deletion) {

@@ -2,7 +2,9 @@
 #include "test/unit/support/checks.hpp"
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "adapters/oci/wire.hpp"
 #include "adapters/system/base64.hpp"
+#include "messages/backend_policy.hpp"
 #include "messages/core_api.hpp"
 #include "test/unit/support/fixtures.hpp"
 
@@ -258,4 +260,63 @@ CAF_TEST(a Node has its first internal IPv4 address and may be excluded by an em
   const auto& node = dynamic_cast<const cluster_node&>(*read);
   CHECK_EQUAL(node.address, "10.0.0.1");
   CAF_CHECK(node.is_ready && node.is_excluded);
+}
+
+CAF_TEST(an endpoint waits for its Pod only while it is neither ready nor terminating) {
+  const auto with = [](const std::string& conditions) {
+    return decoded<endpoint_slice>(R"("endpoints":[{"addresses":["10.0.0.1"],
+        "targetRef":{"kind":"Pod","name":"p"},"conditions":)"
+                                   + conditions + "}]")
+        .endpoints.at(0);
+  };
+  CHECK_EQUAL(with(R"({"ready":false})").waiting_pod, "p");
+  CHECK_EQUAL(with(R"({"ready":true})").waiting_pod, "");
+  const auto leaving = with(R"({"ready":false,"serving":true,"terminating":true})");
+  CAF_CHECK(leaving.is_terminating && leaving.is_serving && leaving.waiting_pod.empty());
+}
+
+CAF_TEST(only a Pod with our gate is of interest and only that condition is written) {
+  CAF_CHECK(
+      !decoded<pod>(R"("spec":{"readinessGates":[{"conditionType":"a.io/x"}]})").is_of_interest());
+  const auto gated = decoded<pod>(R"("spec":{"readinessGates":[{"conditionType":"a.io/x"},
+      {"conditionType":"oke-gateway-api.jenyay.io/load-balancer-ready"}]},
+      "status":{"conditions":[{"type":"ContainersReady","status":"True"},
+      {"type":"oke-gateway-api.jenyay.io/load-balancer-ready","status":"True"}]})");
+  CAF_CHECK(gated.is_of_interest() && gated.is_gate_open());
+  CAF_CHECK(gated.has_ready_containers && gated.has_other_gate_closed);
+  const auto written = codec_of(pod::type).encode_status(gated).str();
+  CHECK_CONTAINS(written, readiness_gate);
+  CHECK_LACKS(written, "ContainersReady");
+}
+
+CAF_TEST(a BackendPolicy gets its defaults) {
+  const auto tuning = decoded<backend_policy>(R"("spec":{"algorithm":"IPHash",
+      "healthCheck":{"protocol":"HTTP","intervalSeconds":1},
+      "cookiePersistence":{"type":"LoadBalancer","name":"id"}})")
+                          .tuning;
+  CHECK_EQUAL(tuning.algorithm, "IP_HASH");
+  CAF_CHECK(tuning.health == oci::health_check{"HTTP", 0, 1000, 500, 3, "/", 200});
+  CAF_CHECK(tuning.cookie
+            == oci::cookie_persistence{.name = "id", .path = "/", .is_http_only = true});
+}
+
+CAF_TEST(nothing that a BackendPolicy or an idle timeout sets reads back from OCI as drift) {
+  for (const std::string spec :
+       {R"({"healthCheck":{"protocol":"HTTP"},"cookiePersistence":{"type":"LoadBalancer"}})",
+        R"({"healthCheck":{"protocol":"TCP","port":81,"path":"/up","plaintext":true},
+               "cookiePersistence":{"type":"Application","name":"id","path":"/a","secure":true}})",
+        R"({"healthCheck":{"protocol":"HTTP","path":"/up","expectedStatus":204,"plaintext":true,
+                              "intervalSeconds":5,"timeoutSeconds":4,"retries":1},
+               "cookiePersistence":{"type":"LoadBalancer","domain":"a.io","maxAgeSeconds":60,
+                                    "secure":true,"httpOnly":false,"disableFallback":true}})"}) {
+    const auto tuning = decoded<backend_policy>("\"spec\":" + spec).tuning;
+    oci::configuration config{.groups = oci::security_groups{}};
+    config.backend_sets["s"] = {.name = "s",
+                                .backends = {{"10.0.0.1", 80, 1, true}},
+                                .health = tuning.health.value(),
+                                .cookie = tuning.cookie};
+    config.listeners["l"] = {.name = "l", .idle = {300}};
+    CAF_CHECK(value_of(json::decode(oci::encode(config).str(), oci::decode_load_balancer)).config
+              == config);
+  }
 }

@@ -3,8 +3,8 @@
 
 #include "adapters/oci/api_client.hpp"
 #include "adapters/oci/config_file.hpp"
+#include "adapters/oci/network_wire.hpp"
 #include "adapters/oci/regions.hpp"
-#include "adapters/oci/wire.hpp"
 #include "test/unit/support/loopback.hpp"
 
 using namespace troupe;
@@ -222,6 +222,91 @@ CAF_TEST(errors are classed by what to do next) {
         oci::failure_from({status, {{"opc-request-id", "r"}}, R"({"code":"C","message":"m"})"})
         == failure{want, "m", "C", "r"});
   CHECK_EQUAL(oci::failure_from({502, {}, "<html>"}).message, "OCI answered 502");
+}
+
+CAF_TEST(the health of a backend is read by its address and port) {
+  const rig test{{respond(200, R"({"status":"CRITICAL"})"), respond(200, "{}")}};
+  const oci::seat seat{"s", "10.0.0.1", 80};
+  CHECK_EQUAL(value_of(test.wait_for(test.api->get_health("lb", seat))), "CRITICAL");
+  CHECK_EQUAL(value_of(test.wait_for(test.api->get_health("lb", seat))), "UNKNOWN");
+  CHECK_CONTAINS(test.server.request_lines().at(0),
+                 "/loadBalancers/lb/backendSets/s/backends/10.0.0.1");
+}
+
+CAF_TEST(each write to a network load balancer spells out what OCI would get wrong) {
+  CHECK_EQUAL(as_text(oci::network::to_call({"n", "c", {"s1", "s2"}})),
+              R"(POST /networkLoadBalancers {"displayName":"n","compartmentId":"c",)"
+              R"("isPrivate":false,"freeformTags":{},"subnetId":"s1"})");
+  const oci::backend_set set{"s", {{"10.0.0.1", 53, 2, true}}, "FIVE_TUPLE"};
+  CHECK_EQUAL(as_text(oci::network::to_call("lb", {verb::update, set})),
+              R"(PUT /networkLoadBalancers/lb/backendSets/s {"policy":"FIVE_TUPLE",)"
+              R"("isPreserveSource":false,"isFailOpen":false,"backends":[{"ipAddress":"10.0.0.1",)"
+              R"("port":53,"weight":2,"isDrain":true,"isOffline":false,"isBackup":false}],)"
+              R"("healthChecker":{"protocol":"TCP","port":0,"intervalInMillis":10000,)"
+              R"("timeoutInMillis":3000,"retries":3}})");
+  CHECK_EQUAL(as_text(oci::network::to_call(
+                  "lb", {verb::create, oci::listener{"l", 53, "s", "", "TCP_AND_UDP"}})),
+              R"(POST /networkLoadBalancers/lb/listeners {"tcpIdleTimeout":360,)"
+              R"("udpIdleTimeout":120,"port":53,"protocol":"TCP_AND_UDP",)"
+              R"("defaultBackendSetName":"s","name":"l"})");
+  CHECK_EQUAL(as_text(oci::network::to_call("lb", {verb::remove, oci::whole_load_balancer{}})),
+              "DELETE /networkLoadBalancers/lb ");
+}
+
+CAF_TEST(a network load balancer reads back as it was written) {
+  oci::configuration config{.groups = oci::security_groups{}};
+  config.backend_sets["s"] = {.name = "s",
+                              .backends = {{"10.0.0.1", 53, 2, true}},
+                              .policy = "TWO_TUPLE",
+                              .health = {"HTTP", 8081, 5000, 2000, 2, "/up", 204},
+                              .fails_open = true};
+  config.listeners["tcp"] = {.name = "tcp", .protocol = "TCP"};
+  config.listeners["udp"] = {.name = "udp", .protocol = "UDP", .idle = {0, 300}};
+  config.listeners["both"] = {.name = "both", .protocol = "TCP_AND_UDP", .idle = {900, 0}};
+  CAF_CHECK(
+      value_of(json::decode(oci::network::encode(config).str(), oci::network::decode_load_balancer))
+          .config
+      == config);
+}
+
+CAF_TEST(a public network load balancer shows no private address and no needless drift) {
+  const auto found = value_of(json::decode(R"({"lifecycleState":"UPDATING",
+    "ipAddresses":[{"ipAddress":"10.0.0.9"},{"ipAddress":"192.0.2.1","isPublic":true}],
+    "listeners":{"l":{"protocol":"TCP","tcpIdleTimeout":360,"udpIdleTimeout":120}},
+    "backendSets":{"s":{"isPreserveSource":true}}})",
+                                           oci::network::decode_load_balancer));
+  CHECK_EQUAL(found.addresses, strings{"192.0.2.1"});
+  CAF_CHECK(found.state == oci::lifecycle::updating);
+  CAF_CHECK(found.config.listeners.at("l").idle == oci::idle_timeouts{});
+  CAF_CHECK(found.config.backend_sets.at("s").has_other_settings);
+}
+
+CAF_TEST(
+    a child of a network load balancer is written under its own ETag unless the whole has moved) {
+  const auto child = respond(200, "{}", "ETag: child\r\n");
+  const rig test{{child, respond(200, "{}", "ETag: etag\r\n"),
+                  respond(202, "", "opc-work-request-id: work\r\n"), child,
+                  respond(200, "{}", "ETag: moved\r\n")},
+                 balancer::network};
+  CHECK_EQUAL(value_of(test.apply(verb::update)), "work");
+  CHECK_EQUAL(test.server.request_lines().at(2),
+              "PUT /20200501/networkLoadBalancers/lb/listeners/l");
+  CHECK_EQUAL(test.headers(2).at("if-match"), "child");
+  CAF_CHECK(test.apply(verb::update).failed_with(fault::conflict));
+  CHECK_EQUAL(test.server.requests().size(), 5U);
+}
+
+CAF_TEST(why a work request of a network load balancer failed takes another call) {
+  const rig test{{respond(200, R"({"id":"w","status":"FAILED","compartmentId":"c",
+                                  "resources":[{"identifier":"ocid1.networkloadbalancer.1"}]})"),
+                  respond(200, R"({"items":[{"code":"Limit","message":"why"}]})")},
+                 balancer::network};
+  const auto found = value_of(test.wait_for(test.api->get_work_request("w")));
+  CAF_CHECK(found.state == oci::work_request::progress::failed);
+  CHECK_EQUAL(found.load_balancer_id, "ocid1.networkloadbalancer.1");
+  CHECK_EQUAL(found.error_code + " " + found.error_message, "Limit why");
+  CHECK_EQUAL(test.server.request_lines().at(1),
+              "GET /20200501/workRequests/w/errors?compartmentId=c");
 }
 
 CAF_TEST(a config file may come from a Windows editor) {

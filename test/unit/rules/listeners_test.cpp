@@ -184,6 +184,24 @@ CAF_TEST(a host that leaves a redirect has its backend first) {
   CHECK_EQUAL(asking(model, "a.io").backend_set, set_of("a"));
 }
 
+CAF_TEST(
+    a rule that turns into a redirect is served throughout though the TLS versions change too) {
+  const auto rest = report_of("rest", {rule_to("b", {})}, 1);
+  for (const bool needs_own_listener : {false, true}) {
+    const auto routes_with = [&](const resolved_rule& rule) {
+      const auto own = report_of("own", {rule});
+      return needs_own_listener ? std::vector{on_host("a.io", own), rest} : std::vector{own};
+    };
+    auto intent = intent_of("edge", {https_listener("https")});
+    auto model = settled_on(serving(routes_with(rule_to("a", {})), intent));
+    intent.terminations.begin()->second.versions = {"TLSv1.2"};
+    model.gateways = {serving(routes_with(redirecting({}, {.hostname = "b.io"})), intent)};
+    while (model.step())
+      CAF_CHECK(asking(model, "a.io", "/", 443).backend_set != "troupe_default");
+    CAF_CHECK(asking(model, "a.io", "/", 443).redirection);
+  }
+}
+
 CAF_TEST(a redirect of a prefix takes whole segments) {
   const auto model = settled_on(
       serving({report_of("r", {redirecting(prefix("/old"), {.path = "/new"}), rule_to("a", {})})}));

@@ -1,0 +1,138 @@
+#define CAF_SUITE costs
+#include "test/actors/adopted_shop.hpp"
+
+// What a change may cost in writes, reconciles and polls.
+
+using namespace troupe;
+using namespace troupe::test;
+
+namespace {
+
+constexpr int service_count = 15;
+
+/// The first is `cart`, so that all of them fit beside the default set.
+std::string service_name(int number) {
+  return number % service_count == 0 ? "cart" : "service-" + std::to_string(number % service_count);
+}
+
+std::string route_name(int number) {
+  return "route-" + std::to_string(number);
+}
+
+struct busy_shop : adopted_shop {
+  busy_shop() {
+    for (int number = 1; number < service_count; ++number)
+      add_service(service_name(number));
+  }
+
+  /// One after another, as kubectl does.
+  void apply_routes(int first, int count, const std::string& gateway_name = "web") {
+    for (int number = first; number < first + count; ++number) {
+      add_route(route_name(number), gateway_name, service_name(number));
+      run_for(10ms);
+    }
+  }
+
+  void expect_served_with_two_status_writes(int first, int count) {
+    const auto saves = wire.writes_to("kubernetes");
+    std::ptrdiff_t most = 0;
+    for (int number = first; number < first + count; ++number) {
+      CAF_REQUIRE(route_condition(route_name(number), "Programmed").status == truth::yes);
+      CAF_REQUIRE_EQUAL(serving(route_name(number)), pods_of(service_name(number)));
+      most = std::max(
+          most, std::ranges::count(saves, "save status HTTPRoute shop/" + route_name(number)));
+    }
+    CAF_CHECK(most >= 1);
+    CAF_CHECK_LESS_OR_EQUAL(most, 2);
+  }
+
+  std::uint64_t reconciles() const {
+    std::uint64_t total = 0;
+    for (const auto& each : leader()->tree().actors().all())
+      total += each.reconciles;
+    return total;
+  }
+};
+
+std::uint64_t reconciles_for_an_endpoint_change(int routes) {
+  busy_shop site;
+  site.drift_interval = 0s;
+  site.apply_routes(0, routes);
+  site.go_live();
+  const auto before = site.reconciles();
+  site.scale("cart", 2);
+  site.run_for(1min);
+  CAF_CHECK_EQUAL(site.serving("cart").size(), 2U);
+  return site.reconciles() - before;
+}
+
+} // namespace
+
+CAF_TEST(an endpoint change wakes as many reconciles among many routes as among few) {
+  const auto among_few = reconciles_for_an_endpoint_change(1);
+  CAF_CHECK(among_few > 0);
+  CAF_CHECK_EQUAL(reconciles_for_an_endpoint_change(150), among_few);
+}
+
+CAF_TEST(a write takes few polls and the next follows within a tenth of its time) {
+  for (const duration write_time : {5s, 14s, 20s}) {
+    adopted_shop site;
+    site.oci.write_time = write_time;
+    site.go_live();
+    site.scale("cart", 2);
+    for (std::size_t made = 1; made <= 5; ++made) {
+      CAF_REQUIRE(site.run_until([&] { return site.writes().size() == made; }));
+      const auto polls = site.wire.count("poll work request");
+      site.scale("cart", 2 + static_cast<int>(made));
+      CAF_CHECK(site.run_until([&] { return site.writes().size() > made; },
+                               write_time + (write_time / 10)));
+      CAF_CHECK_LESS_OR_EQUAL(site.wire.count("poll work request") - polls, 14);
+    }
+  }
+}
+
+CAF_TEST_FIXTURE_SCOPE(cost_tests, busy_shop)
+
+CAF_TEST(on a live Gateway 45 routes to 15 Services take at most 18 writes and 30 more at most 2) {
+  kubernetes.remove(http_route::type, key("cart"));
+  start();
+  run_for(5min);
+  mark = wire.calls.size();
+  apply_routes(0, 45);
+  run_for(10min);
+  CAF_CHECK_LESS_OR_EQUAL(writes().size(), 18U);
+  mark = wire.calls.size();
+  apply_routes(45, 30);
+  run_for(10min);
+  CAF_CHECK_LESS_OR_EQUAL(writes().size(), 2U);
+  expect_served_with_two_status_writes(0, 75);
+}
+
+CAF_TEST(an endpoint change is the very next write though 30 route edits are pending) {
+  apply_routes(0, 30);
+  go_live();
+  for (int number = 0; number < 30; ++number) {
+    point_route(route_name(number), service_name(number + 1));
+    run_for(10ms);
+  }
+  mark = wire.calls.size();
+  scale("cart", 2);
+  run_for(5min);
+  CAF_CHECK_EQUAL(writes(), (write_list{"update backend set " + set_of("cart"), policy_update}));
+}
+
+CAF_TEST(routes that are there before the first start get two status writes at most) {
+  apply_routes(0, 45);
+  go_live();
+  expect_served_with_two_status_writes(0, 45);
+}
+
+CAF_TEST(routes that are applied with their Gateway get two status writes at most) {
+  go_live();
+  add_gateway("fresh");
+  apply_routes(0, 45, "fresh");
+  run_for(20min);
+  expect_served_with_two_status_writes(0, 45);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
