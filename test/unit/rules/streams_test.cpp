@@ -135,6 +135,15 @@ CAF_TEST(TCP and UDP to the same backends share a listener) {
   CAF_CHECK(outcome_of(model, "udp").state == progress::suspended);
 }
 
+CAF_TEST(a shared set is checked on the port that its UDPRoute names) {
+  auto younger = stream_route(udp_route::type, "udp", "a", 2);
+  younger.rules.front().backends->health_check_port = 8081;
+  auto model =
+      on_network(listening_for_both(), {stream_route(tcp_route::type, "tcp", "a", 1), younger});
+  model.settle();
+  CHECK_EQUAL(set_in(model).health.port, 8081);
+}
+
 CAF_TEST(of TCP and UDP to different backends only the older is served) {
   auto model = on_network(listening_for_both(), {stream_route(tcp_route::type, "tcp", "a", 2),
                                                  stream_route(udp_route::type, "udp", "b", 1)});

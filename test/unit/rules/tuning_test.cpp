@@ -101,6 +101,18 @@ CAF_TEST(a secure cookie gives way to a plain listener and returns after it) {
   CAF_CHECK(settled_set().cookie);
 }
 
+CAF_TEST(a cookie would still lead to a drained backend so that goes in the next write) {
+  tune("a", {.cookie = secure_cookie});
+  model.settle();
+  auto& report = model.supply.services.at(named("a").key);
+  auto replaced = *report;
+  replaced.leaving[80] = std::exchange(replaced.ready[80], pods(1, 2));
+  report = share(replaced);
+  model.step();
+  CAF_CHECK(rules::backends_in(model.observed, set_of("a")).begin()->drain);
+  CAF_CHECK(settled_set().backends == pods(1, 2));
+}
+
 CAF_TEST(through the nodes a check cannot have a port of its own) {
   model.supply.nodes = string_map{{"node", "10.1.0.1"}};
   tune("a", {http_check});
