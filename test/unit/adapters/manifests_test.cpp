@@ -189,9 +189,7 @@ CAF_TEST(a type is skipped if it is unrelated and refused if it is a slip) {
     CAF_CHECK(found.objects.empty() && found.notes.empty());
   }
   const std::string group = "gateway.networking.k8s.io";
-  CHECK_EQUAL(value_of(read_text(typed(group + "/v1", "TLSRoute"))).notes,
-              strings{"in.yaml:1: TLSRoute default/a is skipped, since Troupe does not serve its "
-                      "kind"});
+  CHECK_CONTAINS(problem_with(typed(group + "/v1", "TLSRoute")), "spec must be a map");
   for (const auto& wrong : strings{"v1", group, group + "/v1alpha2", "networking.k8s.io/v1",
                                    "gateway.networking.k8.io/v1", "apps/v1"})
     CHECK_CONTAINS(problem_with(typed(wrong, "Gateway")),
