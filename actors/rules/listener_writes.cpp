@@ -172,7 +172,7 @@ private:
     if (root == nullptr)
       return false;
     // OCI would refuse a policy that sends a GRPC listener's requests anywhere in the clear.
-    if (port_traits(*root) != port_traits(door))
+    if (root->protocol != door.protocol || root->tls.has_value() != door.tls.has_value())
       return root->protocol == oci::grpc_protocol && door.protocol != oci::grpc_protocol;
     const auto* const present = find_child(state_.observed.listeners, door.name);
     const auto rules = rules_of(door, state_.wanted);
