@@ -109,6 +109,7 @@ var networkExceptions = []exception{
 
 var passingOnALoadBalancer = []suite.ConformanceTest{
 	tests.TCPRouteInvalidNonTCPListener,
+	tests.TLSRouteListenerMixedTerminationNotSupported,
 	tests.TLSRouteListenerTerminateSupportedKinds,
 	tests.TLSRouteTerminateSimpleSameNamespace,
 }

@@ -225,6 +225,7 @@ var verdicts = [][2]string{
 	{tlsHosts(times(1024, "a.test")), accepted},
 	{tlsHosts(times(1025, "a.test")), "hostnames"},
 	{tlsHosts("[]"), "hostnames"},
+	{tlsHosts("[10.0.0.1]"), "hostnames"},
 	{tlsHosts("['a.*.test']"), "hostnames"},
 	{streamRoute("TLSRoute", oneRule), "hostnames"},
 	{streamRoute("TLSRoute", "hostnames: [a.test]"), "rules"},
