@@ -95,6 +95,10 @@ public:
   /// Creates the lease if it has no resource version, and otherwise stores it as `save` would.
   virtual reply<shared<object>> save_lease(lease changed) = 0;
 
+  /// The same for an object that is all ours.
+  virtual reply<shared<object>> store(const kind& type, shared<object> whole,
+                                      write_permit permit) = 0;
+
   virtual reply<done> announce(const kind& type, metadata about, notice what,
                                write_permit permit) = 0;
 };

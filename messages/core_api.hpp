@@ -36,6 +36,8 @@ struct service : object {
   std::vector<port> ports;
   /// Its externalTrafficPolicy is Local.
   bool keeps_traffic_on_node = false;
+  /// Its labels say that it is the fallback proxy's. Only a plan goes by that.
+  bool is_fallback = false;
 };
 
 struct endpoint_slice : object {
@@ -123,6 +125,8 @@ struct secret : object {
   std::optional<key_pair> keys;
   std::string keys_problem;
   authority_bundle authorities;
+  /// Its `ca.key`, which only the fallback proxy's own Secret is read for.
+  secret_text authority_key;
 };
 
 } // namespace troupe

@@ -21,6 +21,10 @@ struct serving_terms {
   std::optional<limit_overrides> limits;
   /// In seconds, by the listener's name.
   std::optional<std::map<std::string, int>> idle_timeouts;
+  std::optional<bool> uses_fallback;
+
+  /// OCI reaches the proxy as it does any Service, and the proxy's has no node port by default.
+  bool wants_fallback() const { return uses_fallback.value_or(backend_mode != "NodePort"); }
 
   bool operator==(const serving_terms&) const = default;
 };

@@ -19,6 +19,18 @@ shared<T> share(T value) {
   return std::make_shared<const T>(std::move(value));
 }
 
+/// An optional value that is large and never changes: copies share it, yet compare by its contents.
+template <class T>
+class boxed : public shared<T> {
+public:
+  boxed() = default;
+  boxed(T value) : shared<T>(share(std::move(value))) {}
+
+  bool operator==(const boxed& other) const {
+    return this->get() == other.get() || (*this && other && **this == *other);
+  }
+};
+
 using string_map = std::map<std::string, std::string>;
 
 /// A type of object. Each object type has one, as `T::type`, and its address is its identity.

@@ -108,11 +108,22 @@ struct backend_trust {
   bool operator==(const backend_trust&) const = default;
 };
 
+/// What a BackendTLSPolicy asks of the fallback proxy.
+struct proxy_trust {
+  /// In PEM.
+  std::string authorities;
+  /// To send as SNI, and to expect in the certificate. Empty for neither, as with OCI.
+  std::string hostname;
+
+  auto operator<=>(const proxy_trust&) const = default;
+};
+
 struct backend_tls_report : object {
   static constexpr kind type{"BackendTLSReport"};
 
-  /// Unset if the policy is not valid.
+  /// Each is unset if the policy is not valid there.
   std::optional<backend_trust> trust;
+  std::optional<proxy_trust> trust_for_proxy;
 
   bool operator==(const backend_tls_report&) const = default;
 };
@@ -141,6 +152,41 @@ struct backend_group {
   bool operator==(const backend_group&) const = default;
 };
 
+/// A Service port, and how the fallback proxy speaks to it.
+struct upstream {
+  service_port target;
+  bool speaks_http2 = false;
+  std::optional<proxy_trust> tls;
+
+  auto operator<=>(const upstream&) const = default;
+};
+
+struct proxy_backend {
+  /// Unset if its reference is broken, so that its share gets 500.
+  std::optional<upstream> destination;
+  /// Above 0.
+  int weight = 1;
+  /// They follow the rule's own. May be null.
+  boxed<header_modifiers> headers;
+
+  bool operator==(const proxy_backend&) const = default;
+};
+
+/// A rule as the fallback proxy serves it. With neither a redirect nor a backend it gets 500.
+struct proxy_rule {
+  /// May be null.
+  boxed<rule_filters> filters;
+  std::vector<proxy_backend> backends;
+  /// Those that it can test, and OCI cannot.
+  std::vector<route_match> further_matches;
+  /// Why OCI cannot serve the rule exactly. Empty if it can.
+  std::string why_needed;
+  /// Why only OCI can, if that is so.
+  std::string handicap;
+
+  bool operator==(const proxy_rule&) const = default;
+};
+
 struct resolved_rule {
   /// Only those that OCI can express.
   std::vector<route_match> matches;
@@ -152,6 +198,8 @@ struct resolved_rule {
   std::string why_closed;
   /// The matches that OCI cannot express, and that therefore take no request.
   std::vector<route_match> dropped_matches;
+  /// Null if no fallback proxy is installed, and for streams.
+  boxed<proxy_rule> proxied;
 
   bool operator==(const resolved_rule&) const = default;
 };
@@ -322,8 +370,9 @@ struct route_outcome : outcome_report {
   enum class progress : std::uint8_t {
     pending,
     serving,
-    /// All is in place but a weighted set, which may be waiting for new weights or only for a pod.
-    reweighing,
+    /// All is in place but a weighted set, or a pod of the fallback proxy. Either may be behind
+    /// with this route, or only with something else.
+    catching_up,
     no_endpoints,
     /// OCI cannot serve some of its rules beside the others on their listener.
     suspended,
@@ -331,6 +380,8 @@ struct route_outcome : outcome_report {
     over_limit,
     /// Its ports all carry another kind of route.
     turned_away,
+    /// Some of its rules are the fallback proxy's, which has no pod.
+    no_proxy,
   };
 
   static object_key key_of(const object_key& route_key, const std::string& load_balancer_id) {
@@ -344,6 +395,8 @@ struct route_outcome : outcome_report {
   std::map<std::string, std::int64_t> parents;
   progress state = progress::pending;
   std::string detail;
+  /// Where each rule is served, and why. Empty unless the fallback proxy serves some.
+  std::string division;
 
   bool operator==(const route_outcome&) const = default;
 };

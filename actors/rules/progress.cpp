@@ -80,7 +80,7 @@ verdict judge_service(const placed_route& route, const comparison& state,
                   + (route.report->id.is_stream() ? ", so its traffic is dropped"
                                                   : ", so requests get 502")};
     if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
-      return {progress::reweighing, {}};
+      return {progress::catching_up, {}};
     if (!remark.empty())
       found.detail = remark;
     else if (wanted.fails_open)

@@ -95,7 +95,7 @@ private:
     case progress::suspended:
       return rejection{"Suspended", outcome_->detail};
     case progress::pending:
-    case progress::reweighing:
+    case progress::catching_up:
     case progress::over_limit:
     case progress::turned_away:
       break;
@@ -113,7 +113,7 @@ private:
   /// then stands, so that a restart writes nothing. Nor does a pod that comes or goes.
   bool last_verdict_stands() const {
     const auto* before = conditions_.current("Programmed");
-    if (outcome_ && outcome_->state == progress::reweighing)
+    if (outcome_ && outcome_->state == progress::catching_up)
       return before != nullptr && before->status == truth::yes;
     return is_awaiting_news() && before != nullptr && before->reason != not_accepted_reason
            && before->reason != unresolved_reason;

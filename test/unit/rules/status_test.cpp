@@ -189,7 +189,7 @@ CAF_TEST(a route is Programmed only when it is serving) {
       {progress::serving, "True Accepted", "True Programmed"},
       {progress::no_endpoints, "True Accepted", "False NoReadyEndpoints"},
       {progress::suspended, "True Accepted", "False Suspended"},
-      {progress::reweighing, "True Accepted", "False Pending"},
+      {progress::catching_up, "True Accepted", "False Pending"},
       {progress::turned_away, "False PortCarriesOtherKind", "False NotAccepted"},
       {progress::failed, "True Accepted", "False CloudError"},
       {progress::over_limit, "False LimitExceeded", "False NotAccepted"},

@@ -145,7 +145,7 @@ CAF_TEST(a route is not serving while its new weights are on their way) {
   auto model = splitting({90, 10}, {1, 1});
   model.settle();
   model.gateways = {split({50, 50})};
-  CAF_CHECK(model.outcomes().at(0).state == route_outcome::progress::reweighing);
+  CAF_CHECK(model.outcomes().at(0).state == route_outcome::progress::catching_up);
   model.settle();
   CAF_CHECK(model.outcomes().at(0).state == route_outcome::progress::serving);
 }

@@ -1,0 +1,113 @@
+#pragma once
+
+// The fallback proxy: what it is given to serve, and what the controller knows of it.
+
+#include "messages/core_api.hpp"
+#include "messages/reply.hpp"
+#include "messages/reports.hpp"
+
+namespace troupe {
+
+/// OCI sets it on every request, over whatever the client sent, to `listener_mark`.
+inline const std::string listener_header = "X-Troupe-Listener";
+
+inline std::string listener_mark(const std::string& load_balancer_id, int port) {
+  return load_balancer_id + ":" + std::to_string(port);
+}
+
+/// By a route's UID, or by the index term of a Gateway or a ListenerSet.
+using generations = std::map<std::string, std::int64_t>;
+
+// -- In the proxy ---------------------------------------------------------------------------------
+
+struct proxy_entry {
+  /// Exact, a wildcard of any depth, or empty for any. A Host's case and port make no difference.
+  std::string hostname;
+  /// Normalized. A pattern in it is valid for PCRE2, and is to be searched for as it stands.
+  route_match match;
+  /// Null answers 404.
+  boxed<proxy_rule> rule;
+
+  bool operator==(const proxy_entry&) const = default;
+};
+
+struct proxy_port {
+  /// OCI ends TLS on it. A request that came otherwise is from a listener that has yet to change.
+  bool is_secure = false;
+  /// The first that matches serves a request. With none it gets 404.
+  std::vector<proxy_entry> entries;
+
+  bool operator==(const proxy_port&) const = default;
+};
+
+/// All of one load balancer's HTTP and gRPC routes. Its name is the load balancer's id.
+struct proxy_table : object {
+  static constexpr kind type{"ProxyTable"};
+
+  std::map<int, proxy_port> ports;
+  std::set<object_key> services;
+  generations holds;
+
+  bool operator==(const proxy_table&) const = default;
+};
+
+/// What has not changed keeps its pointer from one plan to the next.
+struct proxy_plan {
+  /// By the load balancer's id.
+  std::map<std::string, shared<proxy_table>> tables;
+  /// A Service that is absent has no endpoints.
+  std::map<object_key, shared<service_report>> services;
+};
+
+/// The program that carries the requests. Any thread may call it, one call at a time.
+class proxy_engine {
+public:
+  virtual ~proxy_engine() = default;
+
+  /// Returns once new requests are served by the plan. If it fails, the last good tables go on
+  /// serving, with these endpoints.
+  virtual reply<done> load(proxy_plan plan) = 0;
+};
+
+// -- In the controller ----------------------------------------------------------------------------
+
+/// The names of the ports of the proxy's Service.
+inline const std::string proxy_traffic_port = "https";
+inline const std::string proxy_status_port = "status";
+
+/// The proxy's pods, and whom OCI is to trust for them. It has the name of their Service.
+struct fleet_report : object {
+  static constexpr kind type{"FleetReport"};
+
+  boxed<service_report> endpoints;
+  int traffic_port = 0;
+  /// Where to ask each pod what it has loaded.
+  std::set<oci::backend> status_addresses;
+  /// In PEM. Empty until a certificate has been issued.
+  std::string authority;
+
+  bool operator==(const fleet_report&) const = default;
+};
+
+/// What a load balancer needs every pod to have loaded. Its name is the load balancer's id.
+struct proxy_demand : outcome_report {
+  static constexpr kind type{"ProxyDemand"};
+
+  generations wanted;
+
+  bool operator==(const proxy_demand&) const = default;
+};
+
+/// Answers the demand of the same name.
+struct proxy_receipt : outcome_report {
+  static constexpr kind type{"ProxyReceipt"};
+
+  /// The least that any pod has, of those that all have.
+  generations loaded;
+  /// Why some pod has not answered, if one has not.
+  std::string trouble;
+
+  bool operator==(const proxy_receipt&) const = default;
+};
+
+} // namespace troupe
