@@ -15,10 +15,11 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 troupe_layer(messages USES fmt::fmt)
 troupe_layer(actors/runtime USES messages caf)
 target_precompile_headers(actors_runtime PRIVATE <caf/all.hpp>)
-troupe_layer(actors/rules USES messages OpenSSL::Crypto)
+troupe_layer(actors/rules USES messages OpenSSL::Crypto pcre2)
 troupe_layer(actors/common USES actors_runtime actors_rules)
 troupe_layer(actors/load_balancer USES actors_common)
 troupe_layer(actors/gateway USES actors_load_balancer)
+troupe_layer(actors/proxy USES actors_gateway)
 troupe_layer(actors/ec2 USES actors_common)
 
 troupe_layer(adapters/system USES messages Boost::headers OpenSSL::Crypto)
@@ -37,7 +38,8 @@ troupe_embed_web(adapters_console adapters/console/web)
 troupe_layer(adapters/plan USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
 troupe_layer(adapters/takeover USES actors_gateway adapters_kubernetes config)
 troupe_layer(adapters/cli USES
-  actors_ec2 adapters_aws adapters_console adapters_plan adapters_takeover adapters_telemetry adapters_terminal config)
+  actors_ec2 actors_proxy adapters_aws adapters_console adapters_haproxy adapters_plan adapters_takeover
+  adapters_telemetry adapters_terminal config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml-cpp/")

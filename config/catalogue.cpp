@@ -43,6 +43,36 @@ std::vector<setting> gateway_settings() {
   };
 }
 
+std::vector<setting> fallback_settings() {
+  return {
+      {"fallback", "auto",
+       "Sends what OCI cannot serve to the fallback proxy: true, false, or auto, which is false, "
+       "except that `plan --live` looks whether the proxy is installed.",
+       one_of<std::optional<bool>>(&settings::has_fallback,
+                                   {{"auto", std::nullopt}, {"true", true}, {"false", false}})},
+      {"fallback-service", "troupe-fallback",
+       "The proxy's Service, in Troupe's own namespace. The Secret with its certificate has the "
+       "same name.",
+       text_matching(&settings::fallback_service, dns_label, "the name of a Service")},
+      {"proxy-address", ":8443", "For `troupe fallback`: where OCI connects.",
+       text_matching(&settings::proxy_address, ".*:[0-9]{1,5}", "host:port, or :port")},
+      {"proxy-metrics-address", ":8404",
+       "For `troupe fallback`: where HAProxy serves its own /metrics, or off.",
+       text_matching(&settings::proxy_metrics_address, "off|.*:[0-9]{1,5}",
+                     "host:port, :port, or off")},
+      {"proxy-certificate-dir", "/etc/troupe/fallback",
+       "For `troupe fallback`: where tls.crt and tls.key of that Secret are mounted.",
+       any_text(&settings::proxy_certificate_dir)},
+      {"proxy-work-dir", "/run/troupe",
+       "For `troupe fallback`: a folder for HAProxy's configuration and sockets.",
+       any_text(&settings::proxy_work_dir)},
+      {"proxy-drain-time", "60s",
+       "For `troupe fallback`: how long it goes on serving after SIGTERM, while OCI is told.",
+       duration_from(&settings::proxy_drain_time, 0s)},
+      {"haproxy", "haproxy", "For `troupe fallback`: the program.", any_text(&settings::haproxy)},
+  };
+}
+
 std::vector<setting> module_settings() {
   return {
       {"enable-gateway", "auto",
@@ -185,12 +215,12 @@ const std::vector<setting>& catalogue() {
   static const auto all = [] {
     std::vector<setting> joined;
     for (const auto& group :
-         {gateway_settings(), module_settings(), kubernetes_settings(), oci_settings(),
-          election_settings(), console_settings(), process_settings()})
+         {gateway_settings(), fallback_settings(), module_settings(), kubernetes_settings(),
+          oci_settings(), election_settings(), console_settings(), process_settings()})
       joined.insert(joined.end(), group.begin(), group.end());
     const std::set<std::string> for_plans{
         "controller-name", "network-controller-name", "take-over",  "resource-prefix", "kubeconfig",
-        "context",         "service-account-dir",     "namespaces", "lease-namespace"};
+        "context",         "service-account-dir",     "namespaces", "lease-namespace", "fallback"};
     for (auto& each : joined)
       each.bears_on_plans = each.name.starts_with("oci-") || for_plans.contains(each.name);
     return joined;

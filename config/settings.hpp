@@ -33,6 +33,16 @@ struct settings {
   duration drift_interval{};
   std::string pod_selector;
 
+  /// If unset it is off, but a live plan looks for the proxy.
+  std::optional<bool> has_fallback;
+  std::string fallback_service;
+  std::string proxy_address;
+  std::string proxy_metrics_address;
+  std::string proxy_certificate_dir;
+  std::string proxy_work_dir;
+  duration proxy_drain_time{};
+  std::string haproxy;
+
   std::string kubeconfig;
   std::string context;
   std::string service_account_dir;

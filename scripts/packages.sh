@@ -7,7 +7,7 @@ case "${1:-}" in
 build)
   wanted=(g++ cmake ninja-build ccache libcaf-dev libboost1.81-dev libboost-url1.81-dev
     rapidjson-dev libssl-dev libyaml-dev libyaml-cpp-dev libcli11-dev libfmt-dev libinih-dev
-    libpugixml-dev prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
+    libpcre2-dev libpugixml-dev prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
   ;;
 lint) wanted=(clang-22 clang-format-19 clang-tidy-22 shellcheck) ;;
 node) wanted=(nodejs npm) ;;

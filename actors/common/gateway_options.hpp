@@ -5,6 +5,7 @@
 #include "actors/runtime/controller.hpp"
 #include "messages/cloud.hpp"
 #include "messages/metrics.hpp"
+#include "messages/proxy.hpp"
 
 namespace troupe {
 
@@ -41,6 +42,20 @@ public:
                                                             object_key key) const = 0;
 };
 
+/// What the controller needs of the world, to look after the fallback proxy. Any thread may call
+/// it.
+class proxy_keeper {
+public:
+  virtual ~proxy_keeper() = default;
+
+  /// `present` with a new key pair, under its own authority if that is of use, and else a new one.
+  virtual secret issue(const secret& present, wall_time now) = 0;
+  virtual reply<shared<object>> store(secret whole, write_permit permit) = 0;
+  /// What one pod has loaded of a load balancer's table. It is told what is `wanted`.
+  virtual reply<generations> ask(oci::backend status_address, std::string load_balancer_id,
+                                 const generations& wanted) = 0;
+};
+
 /// What the Gateway API's actors share.
 struct gateway_options {
   /// That of the classes that get a load balancer.
@@ -59,6 +74,12 @@ struct gateway_options {
   std::map<std::string, balancer> other_controllers;
   /// May be null.
   shared<predecessor> former;
+  /// The Service of the fallback proxy, if one is installed. Its Secret has the same name.
+  std::optional<object_key> fallback;
+  /// Null in the proxy itself, whose actors write nothing and read no Secret or Pod.
+  std::shared_ptr<proxy_keeper> keeper;
+
+  bool is_in_proxy() const { return fallback && !keeper; }
 
   bool answers_to(const std::string& name) const {
     return name == controller_name || other_controllers.contains(name);

@@ -1,6 +1,7 @@
 #include "actors/common/reads.hpp"
 
 #include "actors/rules/attach.hpp"
+#include "actors/rules/rank.hpp"
 
 namespace troupe {
 namespace {
@@ -91,6 +92,23 @@ task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway
   const bool is_waiting = co_await asking;
   const auto type = options->balancer_for(*name);
   co_return our_gateway{rules::on_balancer(found, type), *name, type, is_waiting};
+}
+
+task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_options> options) {
+  if (!options->fallback || !parent.subject || parent.type != balancer::load_balancer)
+    co_return false;
+  const auto& record = parent.subject->record;
+  if (!record || !record->current)
+    co_return true;
+  const auto id = record->current->id;
+  auto selecting = self.select<gateway>(gateway::claiming(id));
+  const auto sharers = co_await selecting;
+  auto oldest = parent.subject;
+  for (const auto& each : sharers)
+    if (options->has_recorded(*each) && each->record->current && each->record->current->id == id
+        && rules::is_senior(each->meta, oldest->meta))
+      oldest = each;
+  co_return oldest->record->current->terms.wants_fallback();
 }
 
 task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,

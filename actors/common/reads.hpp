@@ -26,6 +26,9 @@ struct our_gateway {
 
 task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway_options> options);
 
+/// The oldest Gateway on its load balancer decides.
+task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_options> options);
+
 /// Whether a predecessor still holds a Gateway that is served under that name.
 task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,
                    shared<gateway_options> options);

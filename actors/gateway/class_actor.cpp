@@ -24,8 +24,33 @@ const std::vector<std::string> supported_features{"Gateway",
                                                   "HTTPRouteSchemeRedirect",
                                                   "ReferenceGrant"};
 
+/// With the fallback proxy, these too.
+const std::vector<std::string> proxy_features{"BackendTLSPolicy",
+                                              "GatewayHTTPListenerIsolation",
+                                              "HTTPRouteBackendRequestHeaderModification",
+                                              "HTTPRouteBackendTimeout",
+                                              "HTTPRouteCORS",
+                                              "HTTPRouteHostRewrite",
+                                              "HTTPRouteMethodMatching",
+                                              "HTTPRouteParentRefPort",
+                                              "HTTPRoutePathRedirect",
+                                              "HTTPRoutePathRewrite",
+                                              "HTTPRouteQueryParamMatching",
+                                              "HTTPRouteRequestTimeout",
+                                              "HTTPRouteResponseHeaderModification",
+                                              "ListenerSet"};
+
 const std::vector<std::string> network_features{"Gateway", "ReferenceGrant", "TCPRoute",
                                                 "UDPRoute"};
+
+std::vector<std::string> features_of(balancer type, bool has_fallback) {
+  if (type == balancer::network)
+    return network_features;
+  std::vector<std::string> all;
+  std::ranges::merge(supported_features, has_fallback ? proxy_features : std::vector<std::string>{},
+                     std::back_inserter(all));
+  return all;
+}
 
 task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<gateway_class>();
@@ -49,8 +74,8 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
     co_return defaults.error();
   auto described = *self.subject<gateway_class>();
   described.supported_features =
-      options->balancer_for(subject->controller_name) == balancer::network ? network_features
-                                                                           : supported_features;
+      features_of(options->balancer_for(subject->controller_name),
+                  options->fallback && defaults->settings.terms.wants_fallback());
   auto accepting = save_acceptance(self, described, defaults->problem, "InvalidParameters");
   co_return co_await accepting;
 }

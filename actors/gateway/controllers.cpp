@@ -24,7 +24,12 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
   all.insert(all.end(), {class_controller(common), config_controller(), gateway_controller(common),
                          listener_set_controller(common), backend_tls_controller(common)});
   std::ranges::move(route_controllers(common), std::back_inserter(all));
-  all.insert(all.end(), {backend_policy_controller(common), service_controller(),
+  if (common->fallback) {
+    runtime.reported.insert(runtime.reported.end(),
+                            {&fleet_report::type, &proxy_demand::type, &proxy_receipt::type});
+    all.insert(all.end(), {fleet_controller(common), receipt_controller(common)});
+  }
+  all.insert(all.end(), {backend_policy_controller(common), service_controller(common),
                          load_balancer_controller(common), backend_health_controller(common),
                          pod_controller(common)});
 }

@@ -16,7 +16,13 @@ controller backend_policy_controller(const shared<gateway_options>& options);
 /// An actor for each running Pod that has our readiness gate.
 controller pod_controller(const shared<gateway_options>& options);
 /// An actor for each Service that some route of ours names.
-controller service_controller();
+controller service_controller(const shared<gateway_options>& options);
+/// The one actor that issues the fallback proxy's certificate, and reports its pods.
+controller fleet_controller(const shared<gateway_options>& options);
+
+/// For a family of one, which lives for as long as the fallback proxy's Service does.
+controller beside_proxy_service(std::string name, const object_key& service_key,
+                                decltype(controller::make_reconciler) make_reconciler);
 
 /// Adds all of these, the load-balancer actors, and the watchers and boards that they need.
 void add_gateway_api(runtime_options& runtime, gateway_options options);

@@ -94,8 +94,12 @@ private:
         auto asking = awaits_routes(self_, key);
         is_ancestor = co_await asking;
       }
-      if (is_ancestor)
-        around_.gateways[key] = parent.controller_name;
+      if (!is_ancestor)
+        continue;
+      around_.gateways[key] = parent.controller_name;
+      auto asking_after_proxy = has_fallback(self_, parent, options_);
+      if (co_await asking_after_proxy)
+        around_.gateways_with_fallback.insert(key);
     }
     co_return done{};
   }
@@ -116,7 +120,10 @@ private:
 /// It reads its authorities, and reports to routes what OCI is to trust.
 task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<backend_tls_policy>();
-  auto loading = load_referents(self, rules::references_of(*subject));
+  auto refs = rules::references_of(*subject);
+  if (options->is_in_proxy())
+    std::erase_if(refs, [](const auto& ref) { return rules::names_a<secret>(ref.target); });
+  auto loading = load_referents(self, refs);
   const auto found = co_await loading;
   if (!found)
     co_return found.error();
@@ -125,7 +132,10 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
   backend_tls_report report;
   report.meta = identity_of(subject->meta);
   report.trust = resolved.trust;
+  report.trust_for_proxy = resolved.trust_for_proxy;
   self.publish(std::vector{std::move(report)});
+  if (options->is_in_proxy())
+    co_return done{};
 
   policy_survey<backend_tls_policy> survey{self, options};
   auto writing = survey.write_status(

@@ -5,6 +5,8 @@
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parent_entries.hpp"
 #include "actors/rules/attach.hpp"
+#include "actors/rules/proxy_resolve.hpp"
+#include "actors/rules/proxy_table.hpp"
 #include "actors/rules/route_status.hpp"
 
 namespace troupe {
@@ -38,6 +40,9 @@ public:
       if (auto ended = co_await reporting; ended.error || ended.is_waiting)
         co_return ended;
     }
+
+    if (options_->is_in_proxy())
+      co_return done{};
 
     const rules::entry_filter is_ours = [&](const parent_status& entry) {
       return options_->answers_to(entry.controller_name)
@@ -83,6 +88,8 @@ private:
     const auto ours = co_await finding_ours;
     found.parent = ours.subject;
     found.controller_name = ours.controller_name;
+    auto asking_after_proxy = has_fallback(self_, ours, options_);
+    found.has_fallback = co_await asking_after_proxy;
     if (ours.is_held)
       held_parents_.insert(found.set ? found.set->meta.key : key);
     if (found.parent && found.set) {
@@ -120,8 +127,13 @@ private:
       co_return waiting_for(policies.absentee + " to report");
     found.resolved = rules::resolve(*subject, *backends, policies.security);
 
+    if (options_->fallback)
+      found.with_proxy =
+          rules::resolve_for_proxy(*subject, *backends, policies.security, found.resolved);
     const auto report = report_of(*subject, found, *backends);
     self_.publish(std::vector{report});
+    if (options_->is_in_proxy())
+      co_return done{};
     for (auto& parent : found.parents) {
       auto finding_outcome = find_outcome(report, parent);
       parent.outcome = co_await finding_outcome;
@@ -135,10 +147,10 @@ private:
     report.id = subject.id();
     report.meta = identity_of(subject.meta);
     report.meta.key = route_report::key_of(report.id);
-    report.parents = subject.parents;
+    report.parents = options_->is_in_proxy() ? rules::parents_for_proxy(subject) : subject.parents;
     report.hostnames = subject.hostnames;
     report.namespace_labels = found.namespace_labels;
-    report.rules = found.resolved.rules;
+    report.rules = options_->fallback ? found.with_proxy.rules : found.resolved.rules;
     for (const auto& [key, backend] : backends.services)
       report.services.insert(key);
     for (const auto& parent : found.parents)
@@ -168,6 +180,8 @@ private:
     if (const auto report = co_await hearing; report && report->meta.uid == policy->meta.uid) {
       if (report->trust)
         present.security.trust[key] = {report, &*report->trust};
+      if (report->trust_for_proxy)
+        present.security.trust_for_proxy[key] = *report->trust_for_proxy;
       co_return done{};
     }
     auto asking = self_.find<quarantine_report>(

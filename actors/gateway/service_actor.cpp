@@ -21,13 +21,14 @@ task<rules::pods_by_name> find_gated_pods(context& self, const rules::slice_list
   co_return pods;
 }
 
-task<outcome> reconcile_service(context& self) {
+task<outcome> reconcile_service(context& self, bool follows_gates) {
   auto finding = self.find<service>(self.subject_key());
   const auto subject = co_await finding;
   auto selecting = self.select<endpoint_slice>(endpoint_slice::of_service(self.subject_key()));
   const auto selected = co_await selecting;
   const auto slices = selected.to_vector();
-  auto finding_pods = find_gated_pods(self, slices);
+  const rules::slice_list none;
+  auto finding_pods = find_gated_pods(self, follows_gates ? slices : none);
   const auto pods = co_await finding_pods;
   auto selecting_policies = self.select<backend_policy>(concerning_service(self.subject_key()));
   const auto policies = co_await selecting_policies;
@@ -47,9 +48,12 @@ std::vector<object_key> services_named_by(const object& report) {
 
 } // namespace
 
-controller service_controller() {
+controller service_controller(const shared<gateway_options>& options) {
+  const reconcile_function reconcile = [follows_gates = !options->is_in_proxy()](context& self) {
+    return reconcile_service(self, follows_gates);
+  };
   return {std::string{service::type.name}, &route_report::type, services_named_by,
-          reconciler_of<stateless_reconciler>(reconcile_service)};
+          reconciler_of<stateless_reconciler>(reconcile)};
 }
 
 } // namespace troupe

@@ -14,6 +14,7 @@
 #include "actors/rules/forecast.hpp"
 #include "actors/rules/gates.hpp"
 #include "actors/rules/inheritance.hpp"
+#include "actors/rules/proxy_goal.hpp"
 
 namespace troupe {
 namespace {
@@ -113,6 +114,10 @@ private:
     }
     auto calling_services = call_services(self_, roll_);
     services_ = co_await calling_services;
+    if (options_->fallback && !naming_.is_for_network()) {
+      auto calling_proxy = call_proxy(self_, *options_->fallback, services_);
+      co_await calling_proxy;
+    }
     if (absentee_.empty())
       absentee_ = services_.absentee;
     co_return done{};
@@ -120,7 +125,7 @@ private:
 
   goal make_goal() {
     const rules::ownership ours{naming_, roll_.frozen_ports, roll_.frozen_routes};
-    update_layout(rules::survey(observed().config, ours));
+    update_layout(rules::survey(observed().config, ours, roll_.serving, services_.supply));
     return {rules::goal_of(layout_, services_.supply, observed().config, ours, limits_)};
   }
 
@@ -192,6 +197,7 @@ private:
                                                    const goal& aim) {
     auto limits = failures().restraints_at(self_.now());
     limits.resting_routes.merge(rules::routes_awaiting_listeners(state, layout_.placed));
+    limits.resting_routes.merge(rules::routes_awaiting_proxy(state, layout_.placed));
     if (absentee_.empty() && is_to_be_destroyed()) {
       const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
       if (limits.resting_targets.contains(oci::target_of(destruction)))
@@ -297,11 +303,18 @@ private:
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     publish(std::move(outcomes));
-    auto routes = rules::route_outcomes(id_, state, layout_.placed, aim.remarks, known);
+    auto routes =
+        rules::route_outcomes(id_, state, layout_.placed, aim.remarks, known, services_.supply);
     tenure_->meter.follow_routes(routes, self_.now());
     tenure_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
                                        self_.now());
     publish(std::move(routes));
+    if (services_.supply.proxy) {
+      proxy_demand demand;
+      demand.meta.key.name = id_;
+      demand.wanted = rules::demand_of(layout_.placed);
+      publish(std::vector{std::move(demand)});
+    }
   }
 
   /// For when there is no load balancer to look at.

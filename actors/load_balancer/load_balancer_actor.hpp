@@ -10,4 +10,7 @@ controller load_balancer_controller(const shared<gateway_options>& options);
 /// An actor for each load balancer whose health checks some Pod's gate waits for.
 controller backend_health_controller(const shared<gateway_options>& options);
 
+/// An actor for each load balancer that relies on the fallback proxy for some route.
+controller receipt_controller(const shared<gateway_options>& options);
+
 } // namespace troupe

@@ -125,4 +125,32 @@ task<service_roll> call_services(context& self, const roll& present) {
   co_return services;
 }
 
+task<done> call_proxy(context& self, object_key service_key, service_roll& services) {
+  auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});
+  auto finding_service = self.find<service>(service_key);
+  const auto exists = co_await finding_service;
+  auto finding_fleet = self.find<fleet_report>(service_key);
+  const auto fleet = co_await finding_fleet;
+  if (!exists) {
+    // Its pods' addresses will soon be someone else's.
+    service_report none;
+    none.ready[0] = {};
+    services.supply.services[service_key] = share(std::move(none));
+  } else if (!fleet) {
+    static constexpr kind fleet_actor{"ProxyFleet"};
+    auto asking = is_excused(self, fleet_actor, service_key, services.absentee);
+    co_await asking;
+  } else if (fleet->endpoints) {
+    services.supply.services[service_key] = fleet->endpoints;
+    proxy.target.port = fleet->traffic_port;
+    proxy.authority = fleet->authority;
+  }
+  auto hearing = self.find<proxy_receipt>(self.subject_key());
+  if (const auto receipt = co_await hearing; receipt && receipt->term == self.term()) {
+    proxy.loaded = receipt->loaded;
+    proxy.trouble = receipt->trouble;
+  }
+  co_return done{};
+}
+
 } // namespace troupe

@@ -35,4 +35,7 @@ struct service_roll {
 /// `present` must outlive the call.
 task<service_roll> call_services(context& self, const roll& present);
 
+/// Adds the fallback proxy, whose Service that is.
+task<done> call_proxy(context& self, object_key service_key, service_roll& services);
+
 } // namespace troupe

@@ -22,10 +22,28 @@ std::vector<reference> references_of(const backend_tls_policy& policy) {
   return refs;
 }
 
+namespace {
+
+/// The proxy reads no Secret, and cannot reach the Certificates service.
+std::optional<proxy_trust> trust_for_proxy(const backend_tls_policy& policy,
+                                           const referents& found) {
+  auto refs = references_of(policy);
+  std::erase_if(refs, [](const reference& ref) { return names_a<secret>(ref.target); });
+  auto pem = gather_authorities(refs, found, "").pem;
+  auto options = policy.options;
+  const bool checks_hostname = options.emplace(acknowledging_option, "Disabled").second;
+  if (pem.empty() || !policy.unsupported_fields.empty() || !read_policy_options(options))
+    return std::nullopt;
+  return proxy_trust{std::move(pem), checks_hostname ? policy.hostname : ""};
+}
+
+} // namespace
+
 resolved_policy resolve(const backend_tls_policy& policy, const referents& found) {
   auto authorities = gather_authorities(references_of(policy), found, "InvalidKind");
   const auto settings = read_policy_options(policy.options);
-  resolved_policy resolved{.broken_reference = authorities.broken_reference};
+  resolved_policy resolved{.broken_reference = authorities.broken_reference,
+                           .trust_for_proxy = trust_for_proxy(policy, found)};
   if (!policy.unsupported_fields.empty())
     resolved.refusal = {"Invalid", policy.unsupported_fields.front() + " is not supported"};
   else if (authorities.pem.empty())
@@ -44,8 +62,13 @@ std::vector<parent_status> status_of(const backend_tls_policy& policy,
   const auto detached = why_not_attached(policy, around);
   return ancestors_of(policy, around, is_ours, [&](parent_status& entry) {
     condition_editor conditions{entry.conditions, seen};
-    conditions.judge("Accepted", detached ? detached : resolved.refusal,
-                     "OCI checks each backend's chain, and not its hostname");
+    if (!detached && resolved.refusal && resolved.trust_for_proxy
+        && around.gateways_with_fallback.contains(entry.parent.key))
+      conditions.judge("Accepted", std::nullopt,
+                       "the fallback proxy checks each backend's chain and hostname");
+    else
+      conditions.judge("Accepted", detached ? detached : resolved.refusal,
+                       "OCI checks each backend's chain, and not its hostname");
     conditions.judge("ResolvedRefs", resolved.broken_reference, "all references are resolved");
   });
 }

@@ -23,10 +23,11 @@ governance governance_of(const service& subject, const service::port& port,
 std::vector<reference> references_of(const backend_tls_policy& policy);
 
 struct resolved_policy {
-  /// Unset if, and only if, there is a refusal.
+  /// Unset if, and only if, OCI has to refuse it.
   std::optional<backend_trust> trust;
   std::optional<rejection> refusal;
   std::optional<rejection> broken_reference;
+  std::optional<proxy_trust> trust_for_proxy;
 };
 
 resolved_policy resolve(const backend_tls_policy& policy, const referents& found);

@@ -7,17 +7,31 @@
 namespace troupe::rules {
 namespace {
 
+void add_host_guards(std::vector<oci::routing_rule>& rules, int port,
+                     const std::string& default_set) {
+  for (int index = 0; auto& condition : unusual_port_conditions(port))
+    rules.push_back({"unusual_port_" + std::to_string(index++), std::move(condition), default_set});
+}
+
+/// A guard is a rule like any other, that leads to the default set.
 std::vector<oci::routing_rule> compile_rules(const route_table& table, int port,
-                                             const std::string& default_set, const names& naming) {
+                                             const std::string& default_set, const names& naming,
+                                             bool guards_hosts) {
   std::vector<oci::routing_rule> rules;
   std::map<const route_report*, std::size_t> rules_so_far;
   for (const auto& entry : table) {
+    if (!entry.why_proxied.empty() && !entry.is_guarded)
+      continue;
+    // The entries for any host come last.
+    if (entry.hostname.empty() && std::exchange(guards_hosts, false))
+      add_host_guards(rules, port, default_set);
     const auto index = rules_so_far[entry.route.get()]++;
     const auto* const backends = entry.backends();
-    rules.push_back({entry.route ? rule_name(entry.route->id, index)
-                                 : "end_of_listener_" + std::to_string(index),
-                     to_condition(entry.hostname, port, entry.match),
-                     backends != nullptr ? naming.backend_set(*backends) : default_set});
+    rules.push_back(
+        {entry.route ? rule_name(entry.route->id, index)
+                     : "end_of_listener_" + std::to_string(index),
+         to_condition(entry.hostname, port, entry.is_guarded ? widened(entry.match) : entry.match),
+         backends != nullptr ? naming.backend_set(*backends) : default_set});
   }
   if (rules.empty())
     rules.push_back(placeholder_rule(default_set));
@@ -25,10 +39,11 @@ std::vector<oci::routing_rule> compile_rules(const route_table& table, int port,
 }
 
 /// Returns its name.
-std::string add_default_set(oci::configuration& wanted, int port, const front& root,
+std::string add_default_set(oci::configuration& wanted, int port, const placement& placed,
                             const names& naming) {
+  const auto& root = placed.fronts.at({port, ""});
   wanted.backend_sets[naming.default_set()] = {naming.default_set()};
-  if (root.protocol != oci::grpc_protocol)
+  if (root.protocol != oci::grpc_protocol || placed.stage == fallback_stage::on)
     return naming.default_set();
   // TLS needs some certificate, even on a set with no backends, and the listener's is at hand.
   oci::backend_set set{.name = naming.default_tls_set(port), .tls = root.tls};
@@ -53,6 +68,12 @@ void add_front(oci::configuration& wanted, const listen_point& point, const fron
     wanted.rule_sets[name] = {name, needed.rules};
     door.rule_sets = {name};
   }
+}
+
+front marked(front needed, const std::string& load_balancer_id, int port) {
+  if (!load_balancer_id.empty())
+    needed.rules.header_edits.insert(mark_for(load_balancer_id, port));
+  return needed;
 }
 
 void add_stream_front(oci::configuration& wanted, const listen_point& point, const front& needed,
@@ -93,14 +114,16 @@ oci::configuration compile(const placement& placed, const names& naming) {
   std::map<int, std::string> default_sets;
   for (const auto& [port, table] : placed.tables) {
     const auto name = naming.for_port(port);
-    default_sets[port] = add_default_set(wanted, port, placed.fronts.at({port, ""}), naming);
-    wanted.policies[name] = {name, compile_rules(table, port, default_sets[port], naming)};
+    default_sets[port] = add_default_set(wanted, port, placed, naming);
+    wanted.policies[name] = {name, compile_rules(table, port, default_sets[port], naming,
+                                                 placed.ports_that_guard_hosts.contains(port))};
   }
   for (const auto& [point, needed] : placed.fronts) {
     if (oci::carries_streams(needed.protocol))
       add_stream_front(wanted, point, needed, naming);
     else
-      add_front(wanted, point, needed, default_sets.at(point.port), naming);
+      add_front(wanted, point, marked(needed, placed.marked_as, point.port),
+                default_sets.at(point.port), naming);
   }
   for (const auto& [name, group] : placed.sets)
     add_backend_set(wanted, name, group, naming);

@@ -2,6 +2,7 @@
 
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/patterns.hpp"
+#include "actors/rules/regex.hpp"
 
 #include <fmt/format.h>
 
@@ -124,6 +125,26 @@ std::optional<std::string> obstacle_to(const route_match& match) {
   return in_headers ? in_headers : obstacle_in(match.query, "queryParams");
 }
 
+route_match widened(route_match match) {
+  match.method.clear();
+  if (match.path_type == match_type::regular_expression || !is_quotable(match.path)) {
+    auto start = match.path_type == match_type::regular_expression ? certain_prefix_of(match.path)
+                 : match.path_type == match_type::ends_with        ? std::string{}
+                                                                   : match.path;
+    while (!is_quotable(start))
+      start.pop_back();
+    const bool narrows = start.size() > 1;
+    match.path = narrows ? start : "/";
+    match.path_type = narrows ? match_type::starts_with : match_type::prefix;
+  }
+  for (auto* tests : {&match.headers, &match.query})
+    std::erase_if(*tests,
+                  [](const value_match& test) { return obstacle_in({test}, "").has_value(); });
+  match.headers.resize(std::min(match.headers.size(), most_value_tests));
+  match.query.resize(std::min(match.query.size(), most_value_tests - match.headers.size()));
+  return match;
+}
+
 route_match normalized(route_match match) {
   if (match.path_type == match_type::prefix && match.path.size() > 1 && match.path.ends_with('/'))
     match.path.pop_back();
@@ -155,6 +176,19 @@ std::string to_condition(const std::string& hostname, int port, const route_matc
           all_of(std::span{tests}.subspan(first, std::min(terms_per_group, tests.size() - first))));
   }
   return terms.size() == 1 && terms.front().starts_with("any(") ? terms.front() : all_of(terms);
+}
+
+std::vector<std::string> unusual_port_conditions(int port) {
+  constexpr std::string_view host = "http.request.headers[(i 'host')][0]";
+  std::vector<std::string> conditions;
+  for (const std::string_view digits : {"01234", "56789"}) {
+    std::vector<std::string> tests;
+    for (const char digit : digits)
+      tests.push_back(fmt::format("{} ew '{}'", host, digit));
+    conditions.push_back(
+        fmt::format("all({} not ew ':{}', any({}))", host, port, fmt::join(tests, ", ")));
+  }
+  return conditions;
 }
 
 std::size_t count_tests(std::string_view condition) {

@@ -19,6 +19,13 @@ route_match normalized(route_match match);
 /// `match` is normalized and has no obstacle. `port` is the listener's.
 std::string to_condition(const std::string& hostname, int port, const route_match& match);
 
+/// A match that OCI can test, and that takes every request that this normalized one does.
+route_match widened(route_match match);
+
+/// Between them they take each Host that has another port than this. The language cannot find a
+/// colon, so they take whatever else ends in a digit too.
+std::vector<std::string> unusual_port_conditions(int port);
+
 /// How much of a policy's allowance a condition takes.
 std::size_t count_tests(std::string_view condition);
 

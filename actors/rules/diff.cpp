@@ -151,11 +151,13 @@ private:
   }
 
   /// The last resort. A route is moving to a set that there is no room for until its old set has
-  /// gone, so the rules that lead to the old set must fail closed for a while.
+  /// gone, so the rules that lead to the old set must fail closed for a while, or go to the
+  /// fallback proxy.
   std::optional<planned_write> free_a_slot() const {
     const auto old_set = set_to_sacrifice();
     if (!old_set)
       return std::nullopt;
+    const bool has_proxy = !backends_in(state_.observed, state_.ours.naming.default_set()).empty();
     for (auto [name, policy] : state_.observed.policies) {
       const auto door = state_.observed.listeners.find(name);
       for (auto& rule : policy.rules)
@@ -167,8 +169,9 @@ private:
         continue;
       return {{{verb::update, policy},
                {},
-               "OCI has no room for the new backend set until " + *old_set
-                   + " is gone, so requests for it fail meanwhile"}};
+               has_proxy ? ""
+                         : "OCI has no room for the new backend set until " + *old_set
+                               + " is gone, so requests for it fail meanwhile"}};
     }
     return std::nullopt;
   }

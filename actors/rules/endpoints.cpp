@@ -157,8 +157,7 @@ node_addresses usable_nodes(const std::vector<shared<cluster_node>>& nodes) {
   return usable;
 }
 
-std::optional<destinations> destinations_of(const service_port& target,
-                                            const backend_supply& supply) {
+std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply) {
   const auto found = supply.services.find(target.service);
   if (found == supply.services.end() || !found->second->ready.contains(target.key()))
     return std::nullopt;
@@ -168,11 +167,17 @@ std::optional<destinations> destinations_of(const service_port& target,
     return destinations{{},
                         fmt::format("Service {} has no ready IPv4 endpoint for port {}",
                                     to_string(target.service), target.port)};
-  if (supply.nodes)
-    return through_nodes(report, target.key(), *supply.nodes);
   const auto leaving = report.leaving.find(target.key());
   return destinations{
       pods, {}, leaving == report.leaving.end() ? std::set<oci::backend>{} : leaving->second};
+}
+
+std::optional<destinations> destinations_of(const service_port& target,
+                                            const backend_supply& supply) {
+  auto pods = pods_of(target, supply);
+  if (!pods || pods->backends.empty() || !supply.nodes)
+    return pods;
+  return through_nodes(*supply.services.at(target.service), target.key(), *supply.nodes);
 }
 
 } // namespace troupe::rules

@@ -2,8 +2,7 @@
 
 // Where OCI is to send a Service's requests: to its pods, or to its port on the nodes.
 
-#include "messages/core_api.hpp"
-#include "messages/reports.hpp"
+#include "actors/rules/fallback_stage.hpp"
 
 namespace troupe::rules {
 
@@ -27,6 +26,8 @@ struct backend_supply {
   service_reports services;
   /// Set if requests go through the nodes.
   std::optional<node_addresses> nodes;
+  /// Unset if no fallback proxy is installed.
+  std::optional<proxy_supply> proxy;
 };
 
 struct destinations {
@@ -36,7 +37,8 @@ struct destinations {
   std::set<oci::backend> leaving;
 };
 
-/// Nothing if they are not known.
+/// Each gives nothing if they are not known. The first never goes through the nodes.
+std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply);
 std::optional<destinations> destinations_of(const service_port& target,
                                             const backend_supply& supply);
 

@@ -2,6 +2,8 @@
 
 #include "actors/rules/condition_language.hpp"
 
+#include "messages/proxy.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -40,7 +42,7 @@ bool is_kept_by_oci(const std::string& name) {
                                            "X-Forwarded-Host",
                                            "X-Forwarded-Port",
                                            "X-Forwarded-Proto"};
-  return names.contains(name);
+  return names.contains(name) || name == listener_header;
 }
 
 bool is_plain_name(const std::string& name) {
@@ -92,6 +94,10 @@ std::optional<std::string> obstacle_to(const redirect& target,
 }
 
 } // namespace
+
+bool is_listener_header(const std::string& name) {
+  return capitalized(name) == listener_header;
+}
 
 std::optional<std::string> obstacle_to_filters(const route_rule& rule) {
   if (rule.redirection)

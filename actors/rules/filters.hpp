@@ -12,6 +12,9 @@ namespace troupe::rules {
 /// The field that keeps OCI from doing exactly what the filters ask, and why.
 std::optional<std::string> obstacle_to_filters(const route_rule& rule);
 
+/// The one that tells the fallback proxy where a request came in, which no route may set.
+bool is_listener_header(const std::string& name);
+
 /// With names in one spelling, so that rules that make the same edits compare equal.
 std::set<header_edit> header_edits_of(const route_rule& rule);
 

@@ -1,5 +1,7 @@
 #include "actors/rules/fronts.hpp"
 
+#include "messages/proxy.hpp"
+
 #include <algorithm>
 
 namespace troupe::rules {
@@ -11,8 +13,10 @@ front_map fronts_in(const oci::configuration& config, const names& naming) {
     if (!naming.is_on_port(name, door.port)
         || (!is_stream && door.routing_policy != naming.for_port(door.port)))
       continue;
-    const front found{door.protocol, door.tls, rules_of(door, config),
-                      is_stream ? door.default_backend_set : "", door.idle};
+    front found{door.protocol, door.tls, rules_of(door, config),
+                is_stream ? door.default_backend_set : "", door.idle};
+    std::erase_if(found.rules.header_edits,
+                  [](const header_edit& edit) { return edit.name == listener_header; });
     if (door.hostnames.empty())
       fronts[{door.port, ""}] = found;
     for (const auto& each : door.hostnames)

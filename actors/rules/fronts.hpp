@@ -23,7 +23,8 @@ struct front {
 /// A request meets the `most_specific` for its port and host.
 using front_map = std::map<listen_point, front>;
 
-/// Those of our listeners that route by their port's policy, or need none.
+/// Those of our listeners that route by their port's policy, or need none. The header for the
+/// fallback proxy is no part of a front, since all of them set it or none does.
 front_map fronts_in(const oci::configuration& config, const names& naming);
 
 /// All that the listener's rule sets hold.

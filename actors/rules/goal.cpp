@@ -1,5 +1,6 @@
 #include "actors/rules/goal.hpp"
 
+#include "actors/rules/proxy_goal.hpp"
 #include "actors/rules/tuning.hpp"
 
 namespace troupe::rules {
@@ -34,6 +35,13 @@ bool uses_node_ports(std::vector<gateway_input> serving) {
   return !serving.empty() && serving.front().intent->terms.backend_mode == "NodePort";
 }
 
+occupancy survey(const oci::configuration& observed, const ownership& ours,
+                 std::vector<gateway_input> serving, const backend_supply& supply) {
+  sort_by_seniority(serving);
+  const bool is_wanted = !serving.empty() && serving.front().intent->terms.wants_fallback();
+  return survey(observed, ours, stage_of(is_wanted, supply.proxy, observed, ours.naming));
+}
+
 layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& naming,
                const oci::limits& limits) {
   auto placed = place(serving, held, naming, limits);
@@ -44,7 +52,12 @@ layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& 
 goal goal_of(const layout& laid, const backend_supply& supply, const oci::configuration& present,
              ownership ours, const oci::limits& limits) {
   goal aim{.ours = std::move(ours), .wanted = laid.routing};
-  aim.remarks = fill_backend_sets(aim.wanted, laid.placed.sets, supply, present, laid.held, limits);
+  auto groups = laid.placed.sets;
+  if (arm_default_set(aim.wanted, laid.placed, supply, present, aim.ours.naming))
+    groups[aim.ours.naming.default_set()] = {{{supply.proxy->target}}};
+  aim.remarks = fill_backend_sets(aim.wanted, groups, supply, present, laid.held, limits);
+  if (laid.placed.stage == fallback_stage::on)
+    bypass_empty_sets(aim.wanted, aim.ours.naming);
   for (const auto& [name, junior] : laid.placed.twins)
     if (endpoints_of(junior.own, supply) != endpoints_of(laid.placed.sets.at(name), supply))
       aim.remarks[junior.route] =
@@ -69,7 +82,8 @@ std::vector<std::string> gateways_on(const snapshot& known) {
 
 assessment assess(const snapshot& known) {
   const auto present = known.observed ? known.observed->config : oci::configuration{};
-  auto laid = lay_out(*known.serving, survey(present, known.ours), known.ours.naming, known.limits);
+  auto laid = lay_out(*known.serving, survey(present, known.ours, *known.serving, *known.supply),
+                      known.ours.naming, known.limits);
   auto aim = goal_of(laid, *known.supply, present, known.ours, known.limits);
   return {std::move(laid.placed), std::move(aim)};
 }

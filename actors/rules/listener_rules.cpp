@@ -13,21 +13,6 @@ namespace {
 
 using entry_list = std::vector<table_entry*>;
 
-bool has_all(const std::vector<value_match>& tests, const std::vector<value_match>& these) {
-  return std::ranges::all_of(these,
-                             [&](const auto& test) { return std::ranges::count(tests, test) > 0; });
-}
-
-/// Whether `wide` takes every request that `narrow` would.
-bool shadows(const route_match& wide, const route_match& narrow) {
-  const auto wide_paths = path_tests(wide);
-  const auto is_covered = [&](const plain_test& path) {
-    return std::ranges::any_of(wide_paths, [&](const auto& each) { return covers(each, path); });
-  };
-  return has_all(narrow.headers, wide.headers) && has_all(narrow.query, wide.query)
-         && std::ranges::all_of(path_tests(narrow), is_covered);
-}
-
 /// For the hosts that `hostname` matches and no narrower one in the table does.
 entry_list reachable_on(const std::string& hostname, route_table& table) {
   entry_list reachable;

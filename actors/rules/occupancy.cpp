@@ -20,6 +20,17 @@ void count_fixed_parts(occupancy& held, const oci::configuration& observed, cons
     held.fixed_rules += is_fixed(name, &oci::listener::rule_sets) ? set.rules.size() : 0;
 }
 
+void note_standing(occupancy& held, const oci::configuration& observed) {
+  for (const auto& [name, set] : observed.backend_sets)
+    held.sets.insert(name);
+  for (const auto& [name, policy] : observed.policies) {
+    for (const auto& rule : policy.rules) {
+      held.conditions.emplace(owner_of(rule), rule.condition);
+      held.destinations.emplace(owner_of(rule), rule.backend_set);
+    }
+  }
+}
+
 } // namespace
 
 bool ownership::may_change(const std::string& name) const {
@@ -28,8 +39,10 @@ bool ownership::may_change(const std::string& name) const {
          });
 }
 
-occupancy survey(const oci::configuration& observed, const ownership& ours) {
-  occupancy held{.fronts = fronts_in(observed, ours.naming)};
+occupancy survey(const oci::configuration& observed, const ownership& ours, fallback_stage stage) {
+  occupancy held{.fronts = fronts_in(observed, ours.naming), .stage = stage};
+  if (stage == fallback_stage::on)
+    note_standing(held, observed);
   count_fixed_parts(held, observed, ours);
   // A policy of ours that only someone else's listener uses can be neither changed nor removed.
   std::set<std::string> borrowed_policies;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/rules/fallback_stage.hpp"
 #include "actors/rules/fronts.hpp"
 
 namespace troupe::rules {
@@ -36,10 +37,17 @@ struct occupancy {
   std::map<std::string, std::set<std::string>> listener_ends;
   std::set<route_tag> served_routes;
   front_map fronts;
+  /// These three are only for dividing rules with the fallback proxy: each route's conditions, the
+  /// sets that it leads to, and all the sets that there are.
+  std::set<std::pair<route_tag, std::string>> conditions;
+  std::set<std::pair<route_tag, std::string>> destinations;
+  std::set<std::string> sets;
+  fallback_stage stage = fallback_stage::off;
 
   bool operator==(const occupancy&) const = default;
 };
 
-occupancy survey(const oci::configuration& observed, const ownership& ours);
+occupancy survey(const oci::configuration& observed, const ownership& ours,
+                 fallback_stage stage = fallback_stage::off);
 
 } // namespace troupe::rules

@@ -1,5 +1,7 @@
 #include "actors/rules/patterns.hpp"
 
+#include <algorithm>
+
 namespace troupe::rules {
 namespace {
 
@@ -25,6 +27,11 @@ std::string consume_literal(std::string_view& pattern) {
     pattern.remove_prefix(1);
   }
   return literal;
+}
+
+bool has_all(const std::vector<value_match>& tests, const std::vector<value_match>& these) {
+  return std::ranges::all_of(these,
+                             [&](const auto& test) { return std::ranges::count(tests, test) > 0; });
 }
 
 } // namespace
@@ -83,6 +90,15 @@ bool paths_overlap(const route_match& one, const route_match& other) {
       if (overlap(first, second))
         return true;
   return false;
+}
+
+bool shadows(const route_match& wide, const route_match& narrow) {
+  const auto wide_paths = path_tests(wide);
+  const auto is_covered = [&](const plain_test& path) {
+    return std::ranges::any_of(wide_paths, [&](const auto& each) { return covers(each, path); });
+  };
+  return has_all(narrow.headers, wide.headers) && has_all(narrow.query, wide.query)
+         && std::ranges::all_of(path_tests(narrow), is_covered);
 }
 
 } // namespace troupe::rules

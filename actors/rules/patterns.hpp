@@ -31,4 +31,7 @@ bool covers(const plain_test& wide, const plain_test& narrow);
 bool overlap(const plain_test& one, const plain_test& other);
 bool paths_overlap(const route_match& one, const route_match& other);
 
+/// Whether `wide` takes every request that `narrow` would. OCI can test both.
+bool shadows(const route_match& wide, const route_match& narrow);
+
 } // namespace troupe::rules

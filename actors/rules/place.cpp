@@ -1,6 +1,7 @@
 #include "actors/rules/place.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/division.hpp"
 #include "actors/rules/listener_rules.hpp"
 #include "actors/rules/streams.hpp"
 
@@ -68,17 +69,31 @@ public:
       std::erase_if(table, [&](const table_entry& entry) {
         return entry.route && placed_.routes.at(entry.route->meta.key).refusal;
       });
+    if (placed_.stage != fallback_stage::off)
+      give_streams_their_own_sets();
+    if (has_proxy())
+      divide_rules(placed_, ports_, held_, naming_, limits_, sets_);
     add_fronts();
   }
 
 private:
+  bool has_proxy() const { return placed_.stage == fallback_stage::on; }
+
+  /// Such a listener sets no header, so even with no route it must not lead to the proxy.
+  void give_streams_their_own_sets() {
+    for (const auto& [port, plan] : ports_)
+      if (oci::carries_streams(plan.protocol) && sets_.size() < limits_.backend_sets)
+        sets_.insert(naming_.for_front({port}));
+  }
+
   void add_table(int port, port_plan& plan) {
     if (oci::carries_streams(plan.protocol)) {
       tests_[port] = 0;
       add_stream_routes(placed_, plan.listeners.front(), naming_);
       return;
     }
-    auto& table = placed_.tables[port] = rank(plan.listeners, plan.protocol == oci::http2_protocol);
+    auto& table = placed_.tables[port] =
+        rank(plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy()});
     const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
     if (plan.protocol.empty()) {
       const auto held = held_.fronts.find({port, ""});
@@ -97,7 +112,9 @@ private:
 
   /// Returns whether the port takes it.
   bool add_entry(table_entry& entry, int port, const port_plan& plan) {
-    const auto cost = count_tests(to_condition(entry.hostname, port, entry.match));
+    // With the proxy a route is admitted for nothing, and its rules then compete one by one.
+    const auto cost =
+        has_proxy() ? 0 : count_tests(to_condition(entry.hostname, port, entry.match));
     if (!entry.route) {
       tests_[port] += cost;
       return true;
@@ -112,12 +129,14 @@ private:
       route.suspension = std::move(*why);
       return false;
     }
+    route.tests[port] += cost;
+    route.hosts.insert({port, entry.hostname});
+    if (has_proxy())
+      return true;
     if (const auto* group = entry.backends();
         group != nullptr && !group->tls && plan.protocol == oci::grpc_protocol)
       entry.why_suspended = "OCI's GRPC listener speaks only TLS to backends, so each of its "
                             "Services needs a BackendTLSPolicy";
-    route.tests[port] += cost;
-    route.hosts.insert({port, entry.hostname});
     if (const auto* group = entry.backends())
       route.sets.emplace(naming_.backend_set(*group), *group);
     return true;
@@ -142,13 +161,15 @@ private:
     for (const auto& [name, group] : route.sets)
       names.insert(name);
     for (const auto& [port, cost] : route.tests)
-      if (ports_.at(port).protocol == oci::grpc_protocol)
+      if (ports_.at(port).protocol == oci::grpc_protocol && !has_proxy())
         names.insert(naming_.default_tls_set(port));
     std::erase_if(names, [&](const auto& name) { return sets_.contains(name); });
     return names;
   }
 
   std::optional<std::string> why_not_route(const placed_route& route) const {
+    if (has_proxy() && !route.report->id.is_stream())
+      return std::nullopt;
     if (sets_.size() + new_sets_for(route).size() > limits_.backend_sets)
       return fmt::format("the route does not fit OCI's limit of {} backend sets per load balancer; "
                          "each Service port takes one, as do a weighted rule and the default set",
@@ -171,7 +192,8 @@ private:
   /// A GRPC port with no routes gets its default set last, and does without the protocol if need
   /// be.
   void settle_protocol(int port, port_plan& plan) {
-    if (plan.protocol != oci::grpc_protocol || sets_.contains(naming_.default_tls_set(port)))
+    if (plan.protocol != oci::grpc_protocol || has_proxy()
+        || sets_.contains(naming_.default_tls_set(port)))
       return;
     if (sets_.size() < limits_.backend_sets)
       sets_.insert(naming_.default_tls_set(port));
@@ -184,11 +206,20 @@ private:
       settle_protocol(port, plan);
       placed_.shortfalls.merge(plan.shortfalls);
     }
-    placed_.fronts =
-        fronts_for(ports_, place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
+    placed_.fronts = fronts_for(
+        ports_, has_proxy()
+                    ? place_lone_redirects(placed_, ports_, held_, naming_, limits_)
+                    : place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
     for (auto& [point, each] : placed_.fronts)
       if (const auto own = naming_.for_front(point); oci::carries_streams(each.protocol))
-        each.backend_set = placed_.sets.contains(own) ? own : naming_.default_set();
+        each.backend_set = placed_.sets.contains(own)
+                                   || (placed_.stage != fallback_stage::off && sets_.contains(own))
+                               ? own
+                               : naming_.default_set();
+    if (has_proxy())
+      std::erase_if(placed_.fronts, [&](const auto& each) {
+        return each.second.backend_set == naming_.default_set();
+      });
     note_suspensions();
   }
 
@@ -216,6 +247,12 @@ private:
   std::map<int, std::size_t> tests_;
 };
 
+bool has_room_for_marks(front_map fronts, const occupancy& held, const oci::limits& limits) {
+  for (auto& [point, each] : fronts)
+    each.rules.others += oci::carries_streams(each.protocol) ? 0 : 1;
+  return !limit_passed_by(fronts, held, limits);
+}
+
 } // namespace
 
 void sort_by_seniority(std::vector<gateway_input>& gateways) {
@@ -228,7 +265,7 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
   sort_by_seniority(gateways);
   if (naming.is_for_network())
     return place_on_network(gateways, held, naming, limits);
-  placement placed;
+  placement placed{.stage = held.stage};
   port_allocator ports{held, naming, limits};
   for (const auto& gateway : gateways)
     for (const auto& door : gateway.intent->listeners)
@@ -237,6 +274,11 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
   ports.add_further_certificates();
   placed.certificates = ports.certificates();
   route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
+  const bool is_marked = held.stage == fallback_stage::arming
+                             ? has_room_for_marks(placed.fronts, held, limits)
+                             : held.stage != fallback_stage::off;
+  if (is_marked && !gateways.empty())
+    placed.marked_as = gateways.front().intent->load_balancer_id;
   return placed;
 }
 

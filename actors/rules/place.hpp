@@ -22,6 +22,8 @@ struct placed_route {
   std::optional<std::string> refusal;
   /// Why one of its rules fails closed on some listener, if any does.
   std::string suspension;
+  /// Why the fallback proxy serves each of these rules, by its index.
+  std::map<std::size_t, std::string> proxied_rules;
 
   /// No port that it asks for takes its kind.
   bool is_turned_away() const { return tests.empty(); }
@@ -48,10 +50,16 @@ struct placement {
   std::map<listen_point, std::string> shortfalls;
   /// For each Gateway, why it cannot have certain listeners.
   std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
+  fallback_stage stage = fallback_stage::off;
+  /// The load balancer's id, if its listeners are to set the fallback proxy's header.
+  std::string marked_as;
+  /// Where a Host with an unusual port would slip past a wildcard, to a rule for any host.
+  std::set<int> ports_that_guard_hosts;
 };
 
 /// Ports go to the oldest Gateway, and room to the oldest route. A route is admitted whole or not
-/// at all, and one that does not fit keeps out none of the smaller ones behind it.
+/// at all, and one that does not fit keeps out none of the smaller ones behind it. With the
+/// fallback proxy on, no HTTP route is kept out: its rules are divided.
 placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
                 const oci::limits& limits);
 

@@ -31,6 +31,14 @@ const rule_list& rules_in(const oci::configuration& config, const std::string& p
   return found == config.policies.end() ? none : found->second.rules;
 }
 
+bool leads_to(const oci::configuration& config, const oci::listener& door,
+              const std::string& set_name) {
+  return door.default_backend_set == set_name
+         || std::ranges::count(rules_in(config, door.routing_policy), set_name,
+                               &oci::routing_rule::backend_set)
+                > 0;
+}
+
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
   auto after = by_owner(wanted);
   std::set<route_tag> changed;

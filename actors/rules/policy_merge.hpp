@@ -11,6 +11,10 @@ using rule_list = std::vector<oci::routing_rule>;
 /// Empty if there is no such policy.
 const rule_list& rules_in(const oci::configuration& config, const std::string& policy_name);
 
+/// As its default, or by its policy.
+bool leads_to(const oci::configuration& config, const oci::listener& door,
+              const std::string& set_name);
+
 /// The routes whose rules are not the same in both lists, those in only one included.
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed);
 

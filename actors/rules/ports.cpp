@@ -218,6 +218,9 @@ std::optional<std::string> port_allocator::limit_passed(int port) const {
 
 /// A tenant's listener must not take the conditions of routes that are being served.
 bool port_allocator::has_room_for_ends(int port) const {
+  // The proxy tells listeners apart, and OCI's rules give way where it has to.
+  if (held_.stage == fallback_stage::on)
+    return true;
   const auto& listeners = ports_.at(port).listeners;
   if ((listeners.size() - 1) * conditions_per_hostname >= limits_.conditions_per_policy)
     return false;

@@ -2,6 +2,8 @@
 
 #include "actors/rules/front_checker.hpp"
 #include "actors/rules/policy_merge.hpp"
+#include "actors/rules/proxy_goal.hpp"
+#include "actors/rules/proxy_judge.hpp"
 
 #include <fmt/core.h>
 
@@ -11,11 +13,6 @@ namespace troupe::rules {
 namespace {
 
 using progress = route_outcome::progress;
-
-struct verdict {
-  progress state;
-  std::string detail;
-};
 
 template <class Map>
 std::optional<failure> failure_of(const Map& failures, const std::string& key) {
@@ -63,7 +60,7 @@ std::optional<failure> own_failure(const placed_route& route, const comparison& 
 
 /// For a route whose rules are in place.
 verdict judge_service(const placed_route& route, const comparison& state,
-                      const remarks_by_set& remarks) {
+                      const remarks_by_set& remarks, bool has_proxy) {
   if (!route.suspension.empty())
     return {progress::suspended, route.suspension};
   if (remarks.contains(route.tag))
@@ -78,6 +75,7 @@ verdict judge_service(const placed_route& route, const comparison& state,
       return {progress::no_endpoints,
               remark
                   + (route.report->id.is_stream() ? ", so its traffic is dropped"
+                     : has_proxy                  ? ", so requests get 503"
                                                   : ", so requests get 502")};
     if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
       return {progress::catching_up, {}};
@@ -97,6 +95,7 @@ route_outcome outcome_of(const std::string& load_balancer_id, const placed_route
   outcome.parents = route.parents;
   outcome.state = reached.state;
   outcome.detail = std::move(reached.detail);
+  outcome.division = describe_division(route);
   return outcome;
 }
 
@@ -156,7 +155,9 @@ std::set<route_tag> routes_out_of_place(const comparison& state) {
 
 std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
-                                          const remarks_by_set& remarks, const troubles& known) {
+                                          const remarks_by_set& remarks, const troubles& known,
+                                          const backend_supply& supply) {
+  const bool has_proxy = placed.stage == fallback_stage::on;
   const auto out_of_place = routes_out_of_place(state);
   const auto hindrance = shared_failure(placed, state, known);
   const front_checker fronts{state};
@@ -169,16 +170,19 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
       return {progress::failed, to_string(*why)};
     if (!out_of_place.contains(route.tag) && fronts.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
-      return judge_service(route, state, remarks);
+      return judge_service(route, state, remarks, has_proxy);
     const auto why =
         hindrance ? hindrance : first_failure(fronts.targets_under(route.hosts), known);
-    return why ? verdict{progress::failed, to_string(*why)} : judge_wait(route, state);
+    return why         ? verdict{progress::failed, to_string(*why)}
+           : has_proxy ? verdict{progress::pending, {}}
+                       : judge_wait(route, state);
   };
 
+  const proxy_judge with_proxy{state, placed, supply};
   std::vector<route_outcome> outcomes;
   outcomes.reserve(placed.routes.size());
   for (const auto& [key, route] : placed.routes)
-    outcomes.push_back(outcome_of(load_balancer_id, route, judge(route)));
+    outcomes.push_back(outcome_of(load_balancer_id, route, with_proxy.amend(route, judge(route))));
   return outcomes;
 }
 

@@ -25,7 +25,8 @@ std::set<route_tag> routes_out_of_place(const comparison& state);
 
 std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
-                                          const remarks_by_set& remarks, const troubles& known);
+                                          const remarks_by_set& remarks, const troubles& known,
+                                          const backend_supply& supply = {});
 
 /// For a load balancer that is gone.
 std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,

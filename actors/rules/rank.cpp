@@ -10,8 +10,8 @@ namespace {
 
 /// The Gateway API leaves the place of patterns open. Below prefixes, `/` would hide them all.
 int standing_of(match_type path_type) {
-  constexpr std::array ascending{match_type::prefix, match_type::ends_with, match_type::starts_with,
-                                 match_type::exact};
+  constexpr std::array ascending{match_type::prefix, match_type::regular_expression,
+                                 match_type::ends_with, match_type::starts_with, match_type::exact};
   return static_cast<int>(std::ranges::find(ascending, path_type) - ascending.begin());
 }
 
@@ -29,6 +29,7 @@ auto precedence(const table_entry& entry) {
                     is_grpc(entry.route.get()),
                     standing_of(entry.match.path_type),
                     entry.match.path.size(),
+                    !entry.match.method.empty(),
                     entry.match.headers.size(),
                     entry.match.query.size()};
 }
@@ -41,12 +42,19 @@ bool outranks(const table_entry& one, const table_entry& other) {
   return one.rule_index < other.rule_index;
 }
 
+std::vector<route_match> matches_of(const resolved_rule& rule, ranking how) {
+  auto matches = rule.matches;
+  if (how.has_proxy && rule.proxied)
+    std::ranges::copy(rule.proxied->further_matches, std::back_inserter(matches));
+  return matches;
+}
+
 void add_route(route_table& table, const shared<route_report>& route, const std::string& door,
-               bool mixes_kinds) {
+               ranking how) {
   for (const auto& hostname : intersect(door, route->hostnames)) {
     for (std::size_t index = 0; index < route->rules.size(); ++index) {
-      for (auto match : route->rules[index].matches) {
-        if (mixes_kinds && is_grpc(route.get()))
+      for (auto& match : matches_of(route->rules[index], how)) {
+        if (how.mixes_kinds && is_grpc(route.get()))
           match.headers.push_back({"content-type", "application/grpc", match_type::starts_with});
         table.push_back({door, hostname, std::move(match), route, index});
       }
@@ -89,12 +97,12 @@ std::vector<std::string> covered_hostnames(const std::vector<served_listener>& l
   return covered;
 }
 
-route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds) {
+route_table rank(const std::vector<served_listener>& listeners, ranking how) {
   route_table table;
   for (const auto& served : listeners)
     for (const auto& route : served.gateway->routes)
       if (served.takes(*route))
-        add_route(table, route, served.door->hostname, mixes_kinds);
+        add_route(table, route, served.door->hostname, how);
   for (const auto& hostname : covered_hostnames(listeners))
     table.push_back({hostname, hostname});
   std::ranges::stable_sort(table, outranks);
@@ -111,9 +119,12 @@ std::string why_outranked(const table_entry& loser, const table_entry& winner) {
   if (loser.match.path_type != winner.match.path_type)
     return winner.match.path_type == match_type::exact
                ? "an exact path beats a prefix"
-               : "a pattern for the path's start comes first, then one for its end, then a prefix";
+               : "a pattern for the path's start comes first, then one for its end, then any "
+                 "other, then a prefix";
   if (loser.match.path.size() != winner.match.path.size())
     return "the prefix " + winner.match.path + " is longer";
+  if (loser.match.method.empty() != winner.match.method.empty())
+    return "the winner tests the method";
   if (loser.match.headers.size() != winner.match.headers.size())
     return "the winner tests more headers";
   if (loser.match.query.size() != winner.match.query.size())

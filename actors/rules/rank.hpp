@@ -18,11 +18,17 @@ struct table_entry {
   std::size_t rule_index = 0;
   /// Why it fails closed here, though there is nothing wrong with the rule itself.
   std::string why_suspended;
+  /// Why the fallback proxy serves it, if it does. OCI then has no rule for it, unless it needs a
+  /// guard.
+  std::string why_proxied;
+  bool is_guarded = false;
 
   const resolved_rule& rule() const { return route->rules[rule_index]; }
-  /// Null if its requests go to none.
+  /// Null if OCI sends its requests to none.
   const backend_group* backends() const {
-    return route && rule().backends && why_suspended.empty() ? &*rule().backends : nullptr;
+    return route && rule().backends && why_suspended.empty() && why_proxied.empty()
+               ? &*rule().backends
+               : nullptr;
   }
 };
 
@@ -53,9 +59,15 @@ struct served_listener {
 /// The hostnames of those that a wider one covers, and that therefore need an entry to end them.
 std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners);
 
-/// For the listeners of one port. The order of the routes makes no difference. Where both kinds of
-/// route are served, a GRPCRoute takes only what says that it is gRPC.
-route_table rank(const std::vector<served_listener>& listeners, bool mixes_kinds = false);
+struct ranking {
+  /// Both kinds of route are served, so a GRPCRoute takes only what says that it is gRPC.
+  bool mixes_kinds = false;
+  /// The table has the matches that only the fallback proxy can test, too.
+  bool has_proxy = false;
+};
+
+/// For the listeners of one port. The order of the routes makes no difference.
+route_table rank(const std::vector<served_listener>& listeners, ranking how = {});
 
 /// The first rule of precedence that tells two entries of one table apart, in words.
 std::string why_outranked(const table_entry& loser, const table_entry& winner);

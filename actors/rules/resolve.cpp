@@ -11,17 +11,11 @@
 namespace troupe::rules {
 namespace {
 
-const std::string bad_policy = "InvalidBackendTLSPolicy";
-
 struct checked_backend {
   weighted_backend member;
   shared<backend_trust> tls;
   std::optional<rejection> broken;
 };
-
-reference reference_to(const route& subject, const backend_ref& ref) {
-  return {subject.route_kind().name, subject.meta.key.ns, ref.target};
-}
 
 /// Nothing if the text is not a port; 0 if it is empty.
 std::optional<int> parse_port(const std::string& text) {
@@ -80,12 +74,6 @@ public:
   }
 
 private:
-  bool is_udp() const { return &subject_.route_kind() == &udp_route::type; }
-
-  service_port port_of(const backend_ref& ref) const {
-    return {ref.target.key, ref.port.value_or(0), is_udp()};
-  }
-
   resolved_rule resolve_rule(const route_rule& rule) {
     auto served = with_matches_of(rule);
     auto backends = check_backends(rule);
@@ -167,67 +155,35 @@ private:
   std::string identity_of(const route_rule& rule) {
     std::set<std::string> targets;
     for (const auto& ref : rule.backends)
-      targets.insert(fmt::format("{}:{}", to_string(ref.target.key), port_of(ref).port));
+      targets.insert(fmt::format("{}:{}", to_string(ref.target.key), ref.port.value_or(0)));
     const auto services = fmt::to_string(fmt::join(targets, ","));
     return fmt::format("{} {}/{} {} {}", subject_.meta.key.name, subject_.route_kind().name,
                        subject_.meta.key.ns, services, rules_with_[services]++);
   }
 
   checked_backend check(const backend_ref& ref) const {
-    checked_backend checked{{port_of(ref), ref.weight}, nullptr, check_target(ref)};
+    const auto led = follow(subject_, ref, found_, security_.policies);
+    checked_backend checked{{led.target, ref.weight}, nullptr, led.broken};
     if (checked.broken)
       return checked;
-    const auto& backend = *find_in(found_.services, ref.target.key);
-    const auto* const transport = is_udp() ? "UDP" : "TCP";
-    const auto port = std::ranges::find_if(backend.ports, [&](const service::port& each) {
-      return each.number == ref.port && each.protocol == transport;
-    });
-    if (port == backend.ports.end())
-      checked.broken = {"BackendNotFound", fmt::format("{} has no {} port {}", describe(ref.target),
-                                                       transport, checked.member.target.port)};
-    else
-      secure(checked, backend, *port);
-    return checked;
-  }
-
-  std::optional<rejection> check_target(const backend_ref& ref) const {
-    if (!names_a<service>(ref.target))
-      return {{"InvalidKind", fmt::format("backend {} is of kind {} in group \"{}\", not a Service",
-                                          to_string(ref.target.key), ref.target.type.kind,
-                                          ref.target.type.group)}};
-    if (auto forbidden = check_grant(reference_to(subject_, ref), found_))
-      return forbidden;
-    const auto* const backend = find_in(found_.services, ref.target.key);
-    if (backend == nullptr)
-      return {{"BackendNotFound", describe(ref.target) + " does not exist"}};
-    if (backend->is_external_name)
-      return {
-          {"InvalidKind", describe(ref.target) + " has type ExternalName, which is not supported"}};
-    return std::nullopt;
-  }
-
-  void secure(checked_backend& checked, const service& backend, const service::port& port) const {
-    const auto [policy, misses_its_port] = governance_of(backend, port, security_.policies);
+    const auto& [policy, misses_its_port] = led.governed;
     if (policy && !misses_its_port && security_.trust.contains(policy->meta.key))
       checked.tls = security_.trust.at(policy->meta.key);
     if (policy && !checked.tls)
-      checked.broken = {bad_policy,
-                        "BackendTLSPolicy " + to_string(policy->meta.key)
-                            + " is not valid, and nothing is sent in the clear instead"};
-    else if (const auto why = why_not_spoken(port.app_protocol, checked.tls != nullptr))
-      checked.broken = {"UnsupportedProtocol",
-                        fmt::format("port {} of Service {} has appProtocol {}, but {}", port.number,
-                                    to_string(backend.meta.key), port.app_protocol, *why)};
+      checked.broken = led.policy_is_bad();
+    else if (const auto why = why_not_spoken(*led.port, checked.tls != nullptr))
+      checked.broken = led.cannot_speak(*why);
+    return checked;
   }
 
-  std::optional<std::string> why_not_spoken(const std::string& app_protocol, bool uses_tls) const {
+  std::optional<std::string> why_not_spoken(const service::port& port, bool uses_tls) const {
     if (subject_.id().is_stream())
       return std::nullopt;
-    if (app_protocol == "kubernetes.io/h2c")
+    if (port.app_protocol == "kubernetes.io/h2c")
       return "OCI never sends HTTP/2 in the clear";
-    if (app_protocol == "grpc" && &subject_.route_kind() != &grpc_route::type)
+    if (port.app_protocol == "grpc" && &subject_.route_kind() != &grpc_route::type)
       return "OCI sends it HTTP/1.1";
-    if ((app_protocol == "https" || app_protocol == "kubernetes.io/wss") && !uses_tls)
+    if (expects_tls(port) && !uses_tls)
       return "no BackendTLSPolicy";
     return std::nullopt;
   }

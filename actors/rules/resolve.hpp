@@ -2,16 +2,9 @@
 
 // resolve: what a route's rules mean, given the Services, grants and policies that bear on them.
 
-#include "actors/rules/backend_tls.hpp"
+#include "actors/rules/backend_refs.hpp"
 
 namespace troupe::rules {
-
-/// The BackendTLSPolicies that name a route's Services.
-struct backend_security {
-  tls_policies policies;
-  /// By policy. Null or absent for one that is not valid.
-  std::map<object_key, shared<backend_trust>> trust;
-};
 
 struct resolution {
   /// One for each rule of the route.

@@ -12,12 +12,14 @@ namespace {
 
 using progress = route_outcome::progress;
 
+const std::string proxied_condition = "oke-gateway-api.jenyay.io/Proxied";
 const std::string limit_reason = "LimitExceeded";
-const std::string turned_away_reason = "PortCarriesOtherKind";
 
-std::string list_unsupported(const resolution& resolved, bool is_stream) {
+std::string list_unsupported(const resolution& resolved, bool is_stream, bool has_fallback) {
   if (is_stream)
     return fmt::format("{}, so its traffic is dropped", fmt::join(resolved.unsupported, "; "));
+  if (has_fallback)
+    return fmt::format("{}; such a rule's requests get 500", fmt::join(resolved.unsupported, "; "));
   return fmt::format("{}; where OCI can match such a rule, its requests get 502",
                      fmt::join(resolved.unsupported, "; "));
 }
@@ -38,7 +40,8 @@ public:
   parent_judge(const route& subject, const route_findings& found, const parent_findings& parent,
                condition_editor conditions)
       : is_stream_(subject.id().is_stream()),
-        resolved_(found.resolved),
+        has_fallback_(parent.has_fallback),
+        resolved_(has_fallback_ ? found.with_proxy : found.resolved),
         parent_(*parent.parent),
         outcome_(parent.outcome),
         statuses_(parent.set ? parent.set->status.listeners : parent_.status.listeners),
@@ -50,9 +53,9 @@ public:
     conditions_.judge("Accepted", refusal, "the route is attached");
     conditions_.judge("ResolvedRefs", resolved_.broken_reference, "all references are resolved");
     if (!refusal && !resolved_.unsupported.empty())
-      conditions_.set(
-          "PartiallyInvalid", truth::yes,
-          {"UnsupportedValue", "Dropped Rule: " + list_unsupported(resolved_, is_stream_)});
+      conditions_.set("PartiallyInvalid", truth::yes,
+                      {"UnsupportedValue",
+                       "Dropped Rule: " + list_unsupported(resolved_, is_stream_, has_fallback_)});
     else
       conditions_.remove("PartiallyInvalid");
 
@@ -62,15 +65,26 @@ public:
       conditions_.set("Programmed", truth::no, {unresolved_reason, resolved_.backend_trouble});
     else if (!last_verdict_stands())
       conditions_.judge("Programmed", why_not_programmed(),
-                        "OCI has the rules and their backends" + caveat());
+                        (is_divided() ? "OCI and the fallback proxy have" : "OCI has")
+                            + std::string{" the rules and their backends"} + caveat());
+    judge_division();
   }
 
 private:
+  bool is_divided() const { return outcome_ && !outcome_->division.empty(); }
+
+  void judge_division() {
+    if (is_divided())
+      conditions_.set(proxied_condition, truth::yes, {"Fallback", outcome_->division});
+    else if (!is_awaiting_news() || conditions_.current(proxied_condition) == nullptr)
+      conditions_.remove(proxied_condition);
+  }
+
   std::optional<rejection> why_not_accepted() const {
     if (attached_.refusal)
       return attached_.refusal;
     if (resolved_.is_wholly_unsupported())
-      return rejection{"UnsupportedValue", list_unsupported(resolved_, is_stream_)};
+      return rejection{"UnsupportedValue", list_unsupported(resolved_, is_stream_, has_fallback_)};
     if (outcome_ && outcome_->state == progress::over_limit)
       return rejection{limit_reason, outcome_->detail};
     if (outcome_ && outcome_->state == progress::turned_away)
@@ -94,8 +108,11 @@ private:
       return rejection{"CloudError", outcome_->detail};
     case progress::suspended:
       return rejection{"Suspended", outcome_->detail};
-    case progress::pending:
+    case progress::no_proxy:
+      return rejection{"ProxyUnavailable", outcome_->detail};
     case progress::catching_up:
+      return outcome_->detail.empty() ? waiting_for_oci : rejection{"Pending", outcome_->detail};
+    case progress::pending:
     case progress::over_limit:
     case progress::turned_away:
       break;
@@ -138,6 +155,7 @@ private:
   }
 
   bool is_stream_;
+  bool has_fallback_;
   const resolution& resolved_;
   const gateway& parent_;
   shared<route_outcome> outcome_;

@@ -7,6 +7,8 @@
 
 namespace troupe::rules {
 
+inline const std::string turned_away_reason = "PortCarriesOtherKind";
+
 /// One parentRef that names a Gateway of ours, or a ListenerSet of one.
 struct parent_findings {
   parent_ref ref;
@@ -16,12 +18,15 @@ struct parent_findings {
   shared<listener_set> set;
   bool is_set_allowed = true;
   std::string controller_name;
+  bool has_fallback = false;
 };
 
 struct route_findings {
   resolution resolved;
   string_map namespace_labels;
   std::vector<parent_findings> parents;
+  /// For the parents that have the fallback proxy.
+  resolution with_proxy;
 };
 
 /// The route's `status.parents`, with other controllers' entries as they were.

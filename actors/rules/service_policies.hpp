@@ -46,6 +46,7 @@ struct policy_surroundings {
   std::vector<shared<service_policy>> rivals;
   /// Those whose routes name them, each with its controller's name.
   std::map<object_key, std::string> gateways;
+  std::set<object_key> gateways_with_fallback;
 };
 
 /// For the first target that does not exist, or that an older policy has.

@@ -74,6 +74,8 @@ std::optional<std::string> check_terms(const serving_terms& terms) {
 serving_terms overlay_terms(const serving_terms& defaults, serving_terms own) {
   if (!own.backend_mode)
     own.backend_mode = defaults.backend_mode;
+  if (!own.uses_fallback)
+    own.uses_fallback = defaults.uses_fallback;
   for (const auto by_key : {&serving_terms::limits, &serving_terms::idle_timeouts}) {
     auto& given = own.*by_key;
     const auto& usual = defaults.*by_key;

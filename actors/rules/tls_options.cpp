@@ -13,7 +13,6 @@ namespace {
 
 using version_set = std::set<std::string>;
 
-const std::string acknowledging_option = "oci.oraclecloud.com/backend-hostname-validation";
 const std::string bundles_option = "oci.oraclecloud.com/trusted-ca-bundle-ocids";
 const std::string depth_option = "oci.oraclecloud.com/verify-depth";
 const std::string resumption_option = "oci.oraclecloud.com/session-resumption";

@@ -9,6 +9,7 @@ namespace troupe::rules {
 inline const std::string certificate_option = "oci.oraclecloud.com/certificate-ocid";
 inline const std::string versions_option = "oci.oraclecloud.com/tls-protocols";
 inline const std::string cipher_suite_option = "oci.oraclecloud.com/cipher-suite-name";
+inline const std::string acknowledging_option = "oci.oraclecloud.com/backend-hostname-validation";
 inline const std::string protocol_option = "oke-gateway-api.jenyay.io/protocol";
 
 inline const std::set<std::string> usual_tls_versions{"TLSv1.2", "TLSv1.3"};

@@ -25,12 +25,7 @@ std::optional<std::vector<backend_tuning>> wishes_of(const backend_group& group,
 template <class Predicate>
 bool is_reached_by(const oci::configuration& config, const std::string& set, Predicate is_meant) {
   return std::ranges::any_of(config.listeners, [&](const auto& entry) {
-    const oci::listener& door = entry.second;
-    return is_meant(door)
-           && (door.default_backend_set == set
-               || std::ranges::count(rules_in(config, door.routing_policy), set,
-                                     &oci::routing_rule::backend_set)
-                      > 0);
+    return is_meant(entry.second) && leads_to(config, entry.second, set);
   });
 }
 

@@ -19,6 +19,7 @@ struct election_options {
 struct runtime_options {
   std::shared_ptr<cluster> api;
   /// A second way to the API server, so that renewing the lease never queues behind other calls.
+  /// If null, the replica never leads, and its actors must not wait for that.
   std::shared_ptr<cluster> election_api;
   std::shared_ptr<logger> log;
   std::shared_ptr<metrics> meter;

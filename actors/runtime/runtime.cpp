@@ -49,7 +49,8 @@ runtime::runtime(caf::actor_system& system, runtime_options options)
   on->pages = std::make_shared<registry>();
   on->fence = std::make_shared<leadership>([&clock = system.clock()] { return clock.now(); });
 
-  on->elector = tree_->add_root(spawn_elector(system, on), "the leader elector");
+  if (on->options.election_api)
+    on->elector = tree_->add_root(spawn_elector(system, on), "the leader elector");
   for (const auto* type : on->options.watched)
     on->sources[type] = tree_->add_root(spawn_watcher(system, on, *type),
                                         "the watcher of " + std::string{type->name});

@@ -104,6 +104,8 @@ void add_console_client(CLI::App& command, terminal::actors_request& request) {
 
 void add_commands(CLI::App& troupe, arguments& given) {
   add_settings(*troupe.add_subcommand("start", "Run the controller."), given.settings, false);
+  add_settings(*troupe.add_subcommand("fallback", "Run the fallback proxy."), given.settings,
+               false);
   add_planning(*troupe.add_subcommand("plan", "Show what the controller would do with manifests."),
                given);
 
@@ -153,6 +155,8 @@ result<int> run_with_settings(const std::string& command, arguments& given) {
     return settings.error();
   if (command == "start")
     return start(*settings);
+  if (command == "fallback")
+    return serve_fallback(*settings);
   given.planning.as_json = given.output == "json";
   if (command == "plan")
     return run_plan(given.planning, *settings);

@@ -123,6 +123,7 @@ result<plan::blueprint> draw_up(const planning_options& options, const config::s
   if (!input)
     return input.error();
   plan::plan_request request{std::move(*input), std::nullopt, gateway_options_from(given)};
+  request.has_fallback = given.has_fallback;
   if (given.takes_over)
     request.extend = [](runtime_options& runtime, gateway_options& gateways) {
       takeover::enable(runtime, gateways, takeover::purpose::plan);
@@ -133,7 +134,7 @@ result<plan::blueprint> draw_up(const planning_options& options, const config::s
       return state.error();
     request.live = std::move(*state);
   }
-  return plan::draw_up(request);
+  return plan::draw_up(std::move(request));
 }
 
 std::string as_line(const json::value& document) {

@@ -1,4 +1,4 @@
-// The wiring: the one place that sees both the actors and the adapters.
+// The wiring of `troupe start`.
 
 #include "adapters/cli/start.hpp"
 
@@ -8,8 +8,9 @@
 #include "adapters/cli/connect.hpp"
 #include "adapters/cli/console_server.hpp"
 #include "adapters/cli/probes.hpp"
+#include "adapters/cli/proxy_link.hpp"
+#include "adapters/cli/replica.hpp"
 #include "adapters/kubernetes/api_client.hpp"
-#include "adapters/system/cpu_limit.hpp"
 #include "adapters/system/first_of.hpp"
 #include "adapters/takeover/takeover.hpp"
 #include "adapters/telemetry/logging.hpp"
@@ -18,7 +19,6 @@
 
 #include <array>
 #include <climits>
-#include <semaphore>
 #include <unistd.h>
 
 namespace troupe::cli {
@@ -37,21 +37,10 @@ struct event_loops {
   }
 };
 
-/// What the main thread waits for.
-struct ending {
-  std::counting_semaphore<> is_due{0};
-  std::atomic<int> status = 0;
-};
-
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   gethostname(name.data(), HOST_NAME_MAX);
   return name.data();
-}
-
-std::uint64_t random_bits() {
-  std::random_device source;
-  return std::uniform_int_distribution<std::uint64_t>{}(source);
 }
 
 result<runtime_options> connect_to_cluster(const event_loops& loops, const kubernetes::access& how,
@@ -68,19 +57,14 @@ result<runtime_options> connect_to_cluster(const event_loops& loops, const kuber
   if (!api || !election_api)
     return api ? election_api.error() : api.error();
 
-  using std::chrono::floor;
-  using std::chrono::seconds;
-  return runtime_options{.api = *api,
-                         .election_api = *election_api,
-                         .wall_clock = std::chrono::system_clock::now,
-                         .seed = random_bits(),
-                         .namespaces = watched_namespaces(given, home),
-                         .watch_timeout = floor<seconds>(given.watch_timeout),
-                         .election = {{home, given.lease_name},
-                                      fmt::format("{}_{:016x}", replica, random_bits()),
-                                      floor<seconds>(given.lease_duration),
-                                      given.renew_deadline,
-                                      given.retry_period}};
+  auto options = watching_options(*api, given, home);
+  options.election_api = *election_api;
+  options.election = {{home, given.lease_name},
+                      fmt::format("{}_{:016x}", replica, random_bits()),
+                      std::chrono::floor<std::chrono::seconds>(given.lease_duration),
+                      given.renew_deadline,
+                      given.retry_period};
+  return options;
 }
 
 result<done> add_gateway_module(runtime_options& options, const http::event_loop& loop,
@@ -98,6 +82,11 @@ result<done> add_gateway_module(runtime_options& options, const http::event_loop
   auto gateways = gateway_options_from(given);
   gateways.cloud = cloud->load_balancers;
   gateways.network_cloud = cloud->network;
+  if (given.has_fallback.value_or(false)) {
+    const object_key service_key{options.election.lease.ns, given.fallback_service};
+    gateways.fallback = service_key;
+    gateways.keeper = make_keeper(loop, options.api, service_key);
+  }
   if (given.takes_over)
     takeover::enable(options, gateways, takeover::purpose::run);
   add_gateway_api(options, std::move(gateways));
@@ -120,15 +109,8 @@ result<done> add_ec2_module(runtime_options& options, const http::event_loop& lo
 result<int> run(event_loops& loops, runtime_options options, const kubernetes::access& how,
                 const prometheus_metrics& recorded, const config::settings& given) {
   const auto log = options.log;
-  const auto end = std::make_shared<ending>();
-  options.on_fatal = [log, end](const std::string& actor) {
-    log->write({.level = log_level::error, .message = actor + " has died, so this replica exits"});
-    end->status = exit_failure;
-    end->is_due.release();
-  };
-  loops.server.on_termination([end] { end->is_due.release(); });
-
-  const auto threads = given.threads > 0 ? static_cast<std::size_t>(given.threads) : usable_cores();
+  const auto end = await_ending(options, loops.server);
+  const auto threads = threads_for(given);
   const auto system = make_actor_system(threads);
   runtime replica{*system, options};
   const auto port = http::serve(loops.server, given.metrics_address, [&](const auto& request) {

@@ -11,4 +11,7 @@ inline constexpr int exit_bad_input = 2;
 /// otherwise returns the exit status.
 result<int> start(const config::settings& given);
 
+/// The same for the fallback proxy.
+result<int> serve_fallback(const config::settings& given);
+
 } // namespace troupe::cli

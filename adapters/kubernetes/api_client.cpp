@@ -88,17 +88,16 @@ public:
   }
 
   reply<shared<object>> save_lease(lease changed) override {
-    const auto& key = changed.meta.key;
-    const bool is_new = changed.meta.resource_version.empty();
-    const auto body = json::object{}
-                          .add("apiVersion", lease::type.api_version)
-                          .add("kind", lease::type.name)
-                          .add("metadata", precondition(changed.meta).add("name", key.name))
-                          .add("spec", encode_lease_spec(changed));
-    const auto address =
-        is_new ? api_.server().below(path_of(lease::type, key.ns)) : address_of(lease::type, key);
     return for_object(lease::type,
-                      write_to(address, is_new ? "POST" : "PUT", "application/json", body));
+                      replacement_of(lease::type, changed.meta,
+                                     json::object{}.add("spec", encode_lease_spec(changed))));
+  }
+
+  reply<shared<object>> store(const kind& type, shared<object> whole,
+                              write_permit permit) override {
+    auto sent = replacement_of(type, whole->meta, codec_of(type).encode_whole(*whole));
+    sent.permit = std::move(permit);
+    return for_object(type, std::move(sent));
   }
 
   reply<done> announce(const kind& type, metadata about, notice what,
@@ -132,6 +131,17 @@ private:
     sent.headers["content-type"] = content_type;
     sent.body = body.str();
     return sent;
+  }
+
+  /// It creates the object if `meta` has no resource version.
+  http::request replacement_of(const kind& type, const metadata& meta, json::object body) const {
+    const bool is_new = meta.resource_version.empty();
+    body.add("apiVersion", type.api_version)
+        .add("kind", type.name)
+        .add("metadata", precondition(meta).add("name", meta.key.name));
+    return write_to(is_new ? api_.server().below(path_of(type, meta.key.ns))
+                           : address_of(type, meta.key),
+                    is_new ? "POST" : "PUT", "application/json", body);
   }
 
   http::request collection_request(const scope& where, const std::string& metadata_kind,

@@ -18,6 +18,8 @@ struct codec {
   /// `encode_status` gives only our own conditions, for the API server to merge with the others.
   /// Only built-in kinds can do that.
   bool merges_conditions = false;
+  /// All but the type and the metadata. Unset for a kind that Troupe never makes.
+  std::function<json::object(const object&)> encode_whole;
 };
 
 metadata decode_metadata(json::view meta);

@@ -33,6 +33,7 @@ void for_each_key(gateway_settings& settings, Visit visit) {
   visit("deletionPolicy", settings.on_deletion);
   visit("allowOverrides", settings.allows_overrides);
   visit("backendMode", settings.terms.backend_mode);
+  visit("fallback", settings.terms.uses_fallback);
   visit("limits", settings.terms.limits);
   visit("idleTimeoutSeconds", settings.terms.idle_timeouts);
 }

@@ -31,6 +31,8 @@ void fill_service(json::view source, service& into) {
                          protocol.empty() ? "TCP" : protocol, port["appProtocol"].text(),
                          port["nodePort"].integer()};
   });
+  const auto labels = source["metadata"]["labels"];
+  into.is_fallback = labels["app.kubernetes.io/name"].text() == "troupe-fallback";
   into.keeps_traffic_on_node = source["spec"]["externalTrafficPolicy"].text() == "Local";
 }
 
@@ -104,9 +106,13 @@ std::optional<std::string> secret_entry(json::view source, std::string_view key)
   });
 }
 
+constexpr std::string_view own_secret_type = "oke-gateway-api.jenyay.io/fallback-tls";
+
 void fill_secret(json::view source, secret& into) {
   if (const auto bundle = secret_entry(source, "ca.crt"))
     into.authorities = read_authorities(*bundle);
+  if (source["type"].text() == own_secret_type)
+    into.authority_key = secret_text{secret_entry(source, "ca.key").value_or("")};
   const auto chain = secret_entry(source, "tls.crt");
   const auto key = secret_entry(source, "tls.key");
   auto keys = chain && key ? read_key_pair(*chain, *key)
@@ -117,19 +123,32 @@ void fill_secret(json::view source, secret& into) {
     into.keys_problem = keys.error().message;
 }
 
+json::object encode_own_secret(const object& any) {
+  const auto& whole = static_cast<const secret&>(any);
+  const auto& keys = whole.keys.value();
+  return json::object{}
+      .add("type", own_secret_type)
+      .add("data", string_map{{"ca.crt", to_base64(whole.authorities.pem)},
+                              {"ca.key", to_base64(whole.authority_key.reveal())},
+                              {"tls.crt", to_base64(keys.chain)},
+                              {"tls.key", to_base64(keys.private_key.reveal())}});
+}
+
 } // namespace
 
 std::vector<codec> core_codecs() {
   auto pods = codec_for<pod>(fill_pod);
   pods.encode_status = encoder(encode_pod_status);
   pods.merges_conditions = true;
+  auto secrets = codec_for<secret>(fill_secret);
+  secrets.encode_whole = encode_own_secret;
   return {codec_for<lease>(fill_lease),
           codec_for<cluster_namespace>(fill_namespace),
           codec_for<service>(fill_service),
           codec_for<endpoint_slice>(fill_slice),
           pods,
           codec_for<cluster_node>(fill_node),
-          codec_for<secret>(fill_secret)};
+          secrets};
 }
 
 } // namespace troupe::kubernetes

@@ -1,4 +1,4 @@
-// A route rule's filters. Those that OCI has nothing like are only noted, to be refused by name.
+// A route rule's filters, for OCI. Those that it has nothing like are only noted, by name.
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
 

@@ -41,6 +41,8 @@ json::value encode_parent_entries(const std::vector<parent_status>& entries, con
 
 /// Those of a rule, and of its backendRefs.
 void decode_filters(json::view source, route_rule& rule);
+/// For a rule that has been through that, and has its backends.
+void decode_filters_for_proxy(json::view source, route_rule& rule);
 
 std::map<std::string, int> decode_numbers(json::view source);
 

@@ -19,6 +19,7 @@ void fill_tls_policy(json::view source, backend_tls_policy& into) {
   fill_attachment(source, into);
   const auto validation = source["spec"]["validation"];
   into.authorities = decode_refs(validation["caCertificateRefs"], into.meta.key.ns);
+  into.hostname = validation["hostname"].text();
   into.options = source["spec"]["options"].text_map();
   if (!validation["wellKnownCACertificates"].text().empty())
     into.unsupported_fields.emplace_back("spec.validation.wellKnownCACertificates");

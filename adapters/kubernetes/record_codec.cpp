@@ -41,6 +41,8 @@ load_balancer_claim decode_claim(json::view claim) {
   load_balancer_claim decoded{claim["id"].text(), origin::adopted};
   if (claim["backendMode"])
     decoded.terms.backend_mode = claim["backendMode"].text();
+  if (claim["fallback"])
+    decoded.terms.uses_fallback = claim["fallback"].boolean();
   decoded.terms.limits = claim["limits"].maybe(decode_numbers);
   decoded.terms.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
   decoded.inherited = decode_inheritance(claim["inherited"]);
@@ -59,6 +61,8 @@ json::object encode_claim(const load_balancer_claim& claim) {
       .add("id", claim.id)
       .add("origin", origins.at(static_cast<std::size_t>(claim.how)))
       .add_unless_empty("backendMode", claim.terms.backend_mode.value_or(""))
+      .add_if(claim.terms.uses_fallback.has_value(), "fallback",
+              claim.terms.uses_fallback.value_or(true))
       .add_if(claim.terms.limits.has_value(), "limits",
               claim.terms.limits.value_or(limit_overrides{}))
       .add_if(claim.terms.idle_timeouts.has_value(), "idleTimeoutSeconds",

@@ -43,10 +43,14 @@ route_match decode_grpc_match(json::view source) {
 
 /// Any field that is not known here is refused, so that one from a newer CRD is never ignored.
 void note_other_fields(json::view source, route_rule& rule) {
-  for (const auto& [name, value] : source.members())
-    if (name != "name" && name != "matches" && name != "backendRefs" && name != "filters" && value
-        && (name != "timeouts" || !value.members().empty()))
-      rule.unsupported_fields.push_back(name);
+  for (const auto& [name, value] : source.members()) {
+    if (name == "name" || name == "matches" || name == "backendRefs" || name == "filters" || !value
+        || (name == "timeouts" && value.members().empty()))
+      continue;
+    rule.unsupported_fields.push_back(name);
+    if (name != "timeouts")
+      rule.field_beyond_proxy = name;
+  }
 }
 
 using match_decoder = route_match (*)(json::view);
@@ -61,6 +65,7 @@ route_rule decode_rule(json::view source, const std::string& route_ns, match_dec
     return backend_ref{decode_ref(ref, route_ns, "Service"), ref["port"].maybe_integer(),
                        ref["weight"].integer(1)};
   });
+  decode_filters_for_proxy(source, rule);
   return rule;
 }
 

@@ -46,6 +46,7 @@ schema gateway_config_schema() {
       {"deletionPolicy", one_of({"Delete", "Retain"})},
       {"allowOverrides", boolean()},
       {"backendMode", one_of({"Pod", "NodePort"})},
+      {"fallback", boolean()},
       {"limits", limits()},
       {"idleTimeoutSeconds", map_of(integer(1, 7200), 64)},
   });

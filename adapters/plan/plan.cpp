@@ -3,6 +3,7 @@
 #include "actors/gateway/controllers.hpp"
 #include "actors/load_balancer/display.hpp"
 #include "adapters/manifests/spelling.hpp"
+#include "adapters/plan/paper_proxy.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <algorithm>
@@ -156,7 +157,7 @@ std::vector<const kind*> kinds_to_list(const plan_request& request) {
   return kinds;
 }
 
-result<blueprint> draw_up(const plan_request& request) {
+result<blueprint> draw_up(plan_request request) {
   const auto& live = request.live;
   auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects);
   if (!live) {
@@ -164,6 +165,7 @@ result<blueprint> draw_up(const plan_request& request) {
     assume_certificates(stock);
   }
 
+  add_paper_proxy(request.options, stock, request.has_fallback);
   const auto cloud = std::make_shared<paper_cloud>(live ? live->cloud : empty_cloud());
   const auto network = std::make_shared<paper_cloud>(live ? live->network_cloud : empty_cloud());
   rehearsal_options rehearsal{cast_for(request, cloud, network).controllers, stock.objects};

@@ -28,6 +28,8 @@ struct plan_request {
   gateway_options options;
   /// Adds to the actors of the Gateway API. May be unset.
   std::function<void(runtime_options&, gateway_options&)> extend;
+  /// If unset, it goes by whether the fallback proxy's Service is among the objects.
+  std::optional<bool> has_fallback;
 };
 
 /// The kinds that `live_state::objects` must hold.
@@ -79,7 +81,7 @@ struct blueprint {
 };
 
 /// Fails if the cluster or OCI cannot be read.
-result<blueprint> draw_up(const plan_request& request);
+result<blueprint> draw_up(plan_request request);
 
 json::value to_json(const blueprint& drawn);
 std::string to_text(const blueprint& drawn);

@@ -102,8 +102,12 @@ controller sweeper_of(task<outcome> (*reconcile)(context&, sweep_options),
 
 } // namespace
 
-void enable(runtime_options& runtime, gateway_options& options, purpose why) {
+void answer_to_old_names(gateway_options& options) {
   options.other_controllers.insert(old_controller_names.begin(), old_controller_names.end());
+}
+
+void enable(runtime_options& runtime, gateway_options& options, purpose why) {
+  answer_to_old_names(options);
   const auto old = std::make_shared<const old_controller>(options, why);
   options.former = old;
 

@@ -18,6 +18,9 @@ enum class purpose : std::uint8_t {
 /// Call it before `add_gateway_api`.
 void enable(runtime_options& runtime, gateway_options& options, purpose why);
 
+/// For the fallback proxy, which serves a Gateway only once the controller has recorded it.
+void answer_to_old_names(gateway_options& options);
+
 std::vector<kubernetes::codec> codecs();
 
 } // namespace troupe::takeover

@@ -145,6 +145,11 @@ spec:
                     Where OCI sends requests. Pod, the default, needs VCN-native pod networking. NodePort
                     sends them to each Service's port on the ready nodes, for the flannel overlay.
                   enum: [Pod, NodePort]
+                fallback:
+                  type: boolean
+                  description: >-
+                    Whether what OCI cannot serve goes to the fallback proxy, if that is installed. True if
+                    unset, unless backendMode is NodePort. On a shared load balancer the oldest Gateway decides.
                 idleTimeoutSeconds:
                   type: object
                   description: >-

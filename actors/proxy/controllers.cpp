@@ -1,0 +1,24 @@
+#include "actors/proxy/controllers.hpp"
+
+namespace troupe {
+
+void add_proxy(runtime_options& runtime, gateway_options options,
+               std::shared_ptr<proxy_engine> engine) {
+  runtime.watched = {&gateway_class::type,      &gateway::type,           &listener_set::type,
+                     &backend_tls_policy::type, &backend_policy::type,    &reference_grant::type,
+                     &config_map::type,         &cluster_namespace::type, &service::type,
+                     &endpoint_slice::type,     &http_route::type,        &grpc_route::type};
+  runtime.reported = {&route_report::type, &service_report::type, &backend_tls_report::type,
+                      &proxy_table::type};
+  // The proxy carries no streams, so those kinds are boards that stay empty.
+  runtime.reported.insert(runtime.reported.end(),
+                          {&tcp_route::type, &udp_route::type, &tls_route::type});
+  const auto common = share(std::move(options));
+  runtime.controllers = route_controllers(common);
+  runtime.controllers.insert(runtime.controllers.end(),
+                             {backend_tls_controller(common), service_controller(common),
+                              table_controller(common),
+                              engine_controller(common, std::move(engine))});
+}
+
+} // namespace troupe

@@ -1,0 +1,98 @@
+// Hands the engine all the tables and endpoints. What changes during a load collapses into the
+// next, as with a load balancer's writes.
+
+#include "actors/proxy/controllers.hpp"
+
+namespace troupe {
+namespace {
+
+class engine_actor final : public reconciler {
+public:
+  engine_actor(context& self, shared<gateway_options> options, std::shared_ptr<proxy_engine> engine)
+      : self_(self), options_(std::move(options)), engine_(std::move(engine)) {}
+
+  task<outcome> reconcile() override {
+    auto selecting_gateways = self_.select<gateway>(every_object);
+    const auto gateways = co_await selecting_gateways;
+    auto selecting_tables = self_.select<proxy_table>(every_object);
+    const auto tables = co_await selecting_tables;
+    auto selecting_services = self_.select<service_report>(every_object);
+    const auto services = co_await selecting_services;
+    auto selecting_quarantined = self_.select<quarantine_report>(every_object);
+    const auto quarantined = co_await selecting_quarantined;
+
+    draft next{tables, services, quarantined};
+    for (const auto& each : gateways)
+      for (const auto& key : load_balancers_of(*each, *options_))
+        add_table(next, key);
+    if (!has_loaded_ && !next.absentee.empty())
+      co_return waiting_for(next.absentee + " to report");
+    if (has_loaded_ && next.plan.tables == loaded_.tables && next.plan.services == loaded_.services)
+      co_return done{};
+
+    self_.step(step_kind::wait, "load the plan");
+    auto loading = engine_->load(next.plan);
+    if (const auto ended = co_await loading; !ended)
+      co_return ended;
+    loaded_ = std::move(next.plan);
+    has_loaded_ = true;
+    loaded_exhibit shown;
+    shown.tables = loaded_.tables;
+    self_.show(share(std::move(shown)));
+    co_return done{};
+  }
+
+private:
+  struct draft {
+    selection<proxy_table> tables;
+    selection<service_report> services;
+    selection<quarantine_report> quarantined;
+    proxy_plan plan;
+    /// The first that has yet to report.
+    std::string absentee;
+
+    bool awaits(const kind& family, const object_key& key) {
+      if (quarantined.find(quarantine_report::key_of(family.name, key)))
+        return false;
+      absentee = std::string{family.name} + " " + to_string(key);
+      return true;
+    }
+  };
+
+  /// Until all of a table's Services have reported its last version stands, so no other waits.
+  void add_table(draft& next, const object_key& key) const {
+    auto table = next.tables.find(key);
+    if (!table)
+      next.awaits(proxy_table::type, key);
+    if (!table || std::ranges::any_of(table->services, [&](const object_key& each) {
+          return !next.services.find(each) && next.awaits(service::type, each);
+        }))
+      table = loaded_.tables.contains(key.name) ? loaded_.tables.at(key.name) : nullptr;
+    if (!table)
+      return;
+    next.plan.tables[key.name] = table;
+    // A Service's actor may end a moment before the table that names it is replaced.
+    for (const auto& each : table->services) {
+      if (auto report = next.services.find(each))
+        next.plan.services[each] = std::move(report);
+      else if (loaded_.services.contains(each))
+        next.plan.services[each] = loaded_.services.at(each);
+    }
+  }
+
+  context& self_;
+  shared<gateway_options> options_;
+  std::shared_ptr<proxy_engine> engine_;
+  proxy_plan loaded_;
+  bool has_loaded_ = false;
+};
+
+} // namespace
+
+controller engine_controller(const shared<gateway_options>& options,
+                             std::shared_ptr<proxy_engine> engine) {
+  return beside_proxy_service(engine_actor_kind, options->fallback.value(),
+                              reconciler_of<engine_actor>(options, std::move(engine)));
+}
+
+} // namespace troupe

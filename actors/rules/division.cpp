@@ -1,0 +1,271 @@
+#include "actors/rules/division.hpp"
+
+#include "actors/rules/condition_language.hpp"
+#include "actors/rules/patterns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// One entry of a port's table, as OCI would have it: as a rule of its own, or as a guard.
+struct slot {
+  table_entry* entry;
+  route_match match;
+  std::vector<plain_test> paths;
+  std::string condition;
+  std::size_t cost;
+  /// OCI has a rule or a guard for it.
+  bool is_written = false;
+
+  const std::string& host() const { return entry->hostname; }
+};
+
+slot slot_for(table_entry& entry, int port) {
+  auto match = widened(entry.match);
+  auto condition = to_condition(entry.hostname, port, match);
+  const auto cost = count_tests(condition);
+  auto paths = path_tests(match);
+  return {&entry, std::move(match), std::move(paths), std::move(condition), cost};
+}
+
+/// Headers are not compared: one may be sent twice, and so meet two tests that look exclusive.
+bool may_meet(const slot& one, const slot& other) {
+  return (covers(one.host(), other.host()) || covers(other.host(), one.host()))
+         && std::ranges::any_of(one.paths, [&](const plain_test& path) {
+              return std::ranges::any_of(other.paths,
+                                         [&](const auto& each) { return overlap(path, each); });
+            });
+}
+
+struct port_ledger {
+  std::vector<slot> slots;
+  std::size_t tests = 0;
+  bool guards_hosts = false;
+};
+
+/// Where a rule is in the tables.
+using position = std::pair<int, std::size_t>;
+
+struct contender {
+  placed_route* route = nullptr;
+  std::size_t index = 0;
+  std::vector<position> positions;
+  std::string set;
+  /// The least comes first.
+  std::tuple<bool, bool, bool, std::string_view> standing;
+
+  const resolved_rule& rule() const { return route->report->rules[index]; }
+};
+
+/// What one more rule on OCI would add to a port's policy.
+struct addition {
+  std::set<std::size_t> slots;
+  bool guards_hosts = false;
+};
+
+class divider {
+public:
+  divider(placement& placed, const port_plans& ports, const occupancy& held, const names& naming,
+          const oci::limits& limits, std::set<std::string>& sets)
+      : placed_(placed),
+        ports_(ports),
+        held_(held),
+        naming_(naming),
+        limits_(limits),
+        sets_(sets) {}
+
+  void divide() {
+    for (auto& [port, table] : placed_.tables)
+      add_port(port, table);
+    std::vector<contender*> hopefuls;
+    for (auto& [key, rule] : contenders_) {
+      if (const auto why = why_never(rule); !why.empty())
+        send_to_proxy(rule, why);
+      else
+        hopefuls.push_back(&rule);
+    }
+    for (auto* rule : hopefuls)
+      judge_standing(*rule);
+    std::ranges::stable_sort(hopefuls, {}, &contender::standing);
+    // All are judged for this before any is placed, so that the order of placing plays no part.
+    std::vector<contender*> hidden;
+    std::ranges::copy_if(hopefuls, std::back_inserter(hidden),
+                         [&](auto* rule) { return is_hidden(*rule); });
+    for (auto* rule : hidden)
+      send_to_proxy(*rule, "OCI cannot tell its requests from those of a rule above it");
+    for (auto* rule : hopefuls)
+      if (!rule->route->proxied_rules.contains(rule->index))
+        try_on_oci(*rule);
+    mark_guards();
+  }
+
+private:
+  void add_port(int port, route_table& table) {
+    auto& ledger = ledgers_[port];
+    if (const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
+        frozen != held_.frozen_tests.end())
+      ledger.tests = frozen->second;
+    std::vector<std::string> ended;
+    for (auto& entry : table) {
+      const auto is_beyond = [&](const std::string& end) { return covers(end, entry.hostname); };
+      if (std::ranges::any_of(ended, is_beyond)) {
+        entry.why_proxied = "a more specific listener takes its host";
+        continue;
+      }
+      if (entry.route) {
+        auto& rule = contenders_[{entry.route->meta.key, entry.rule_index}];
+        rule.route = &placed_.routes.at(entry.route->meta.key);
+        rule.index = entry.rule_index;
+        rule.positions.emplace_back(port, ledger.slots.size());
+      } else {
+        ended.push_back(entry.hostname);
+        entry.why_proxied = "OCI cannot answer 404";
+      }
+      ledger.slots.push_back(slot_for(entry, port));
+    }
+  }
+
+  std::string why_never(const contender& rule) const {
+    const auto& group = rule.rule().backends;
+    if (const auto& full = rule.rule().proxied; full && !full->why_needed.empty())
+      return full->why_needed;
+    if (!group)
+      return "it has no backend";
+    const bool is_grpc = std::ranges::any_of(rule.positions, [&](const position& at) {
+      return ports_.at(at.first).protocol == oci::grpc_protocol;
+    });
+    return is_grpc && !group->tls ? "OCI's GRPC listener speaks only TLS to backends" : "";
+  }
+
+  /// A rule stays where it is, and an edited one keeps its set. It goes by what OCI holds, so a new
+  /// leader reaches the same answer.
+  void judge_standing(contender& rule) const {
+    const auto& tag = rule.route->tag;
+    rule.set = naming_.backend_set(*rule.rule().backends);
+    const bool is_held = held_.sets.contains(rule.set)
+                         && std::ranges::all_of(rule.positions, [&](const position& at) {
+                              return held_.conditions.contains({tag, slot_at(at).condition});
+                            });
+    const bool is_reached = held_.destinations.contains({tag, rule.set});
+    const auto& full = rule.rule().proxied;
+    rule.standing = {!is_held, !is_reached, !full || full->handicap.empty(),
+                     rule.route->report->meta.created_at};
+  }
+
+  /// On OCI it would take a slot, and a guard would leave it no request.
+  bool is_hidden(const contender& rule) const {
+    return std::ranges::all_of(rule.positions, [&](const position& at) {
+      const auto& slots = ledgers_.at(at.first).slots;
+      const auto& own = slot_at(at);
+      return std::any_of(slots.data(), &own, [&](const slot& above) {
+        return !above.entry->why_proxied.empty() && covers(above.host(), own.host())
+               && may_meet(above, own) && shadows(above.match, own.match);
+      });
+    });
+  }
+
+  void try_on_oci(contender& rule) {
+    if (!sets_.contains(rule.set) && sets_.size() >= limits_.backend_sets) {
+      send_to_proxy(
+          rule, fmt::format("OCI has no room beyond its {} backend sets", limits_.backend_sets));
+      return;
+    }
+    const auto additions = additions_for(rule);
+    if (!std::ranges::all_of(additions,
+                             [&](const auto& each) { return fits(each.first, each.second); })) {
+      send_to_proxy(
+          rule,
+          fmt::format("OCI has no room for it, with any guards that it needs, in {} conditions",
+                      limits_.conditions_per_policy));
+      return;
+    }
+    for (const auto& [port, more] : additions) {
+      auto& ledger = ledgers_.at(port);
+      ledger.tests += cost_of(port, more);
+      ledger.guards_hosts = ledger.guards_hosts || more.guards_hosts;
+      for (const auto index : more.slots)
+        ledger.slots[index].is_written = true;
+    }
+    sets_.insert(rule.set);
+    rule.route->sets.emplace(rule.set, *rule.rule().backends);
+    placed_.sets.emplace(rule.set, *rule.rule().backends);
+  }
+
+  /// Whatever is above it and may meet it needs a rule of its own, or a guard; the two cost the
+  /// same. So a rule that does not fit now never would by coming later.
+  std::map<int, addition> additions_for(const contender& rule) const {
+    std::map<int, addition> additions;
+    for (const auto& [port, own_index] : rule.positions) {
+      const auto& slots = ledgers_.at(port).slots;
+      const auto& own = slots[own_index];
+      auto& more = additions[port];
+      if (!own.is_written)
+        more.slots.insert(own_index);
+      for (std::size_t index = 0; index < own_index; ++index) {
+        if (!may_meet(slots[index], own))
+          continue;
+        if (!slots[index].is_written)
+          more.slots.insert(index);
+        more.guards_hosts =
+            more.guards_hosts || (own.host().empty() && is_wildcard(slots[index].host()));
+      }
+    }
+    return additions;
+  }
+
+  std::size_t cost_of(int port, const addition& more) const {
+    const auto& ledger = ledgers_.at(port);
+    std::size_t cost = 0;
+    for (const auto index : more.slots)
+      cost += ledger.slots[index].cost;
+    if (more.guards_hosts && !ledger.guards_hosts)
+      for (const auto& condition : unusual_port_conditions(port))
+        cost += count_tests(condition);
+    return cost;
+  }
+
+  bool fits(int port, const addition& more) const {
+    return ledgers_.at(port).tests + cost_of(port, more) <= limits_.conditions_per_policy;
+  }
+
+  void send_to_proxy(const contender& rule, const std::string& why) {
+    rule.route->proxied_rules[rule.index] = why;
+    for (const auto& at : rule.positions)
+      slot_at(at).entry->why_proxied = why;
+    if (const auto& full = rule.rule().proxied; full && !full->handicap.empty())
+      rule.route->suspension =
+          fmt::format("spec.rules[{}] gets 500: {}; and {}", rule.index, why, full->handicap);
+  }
+
+  void mark_guards() {
+    for (auto& [port, ledger] : ledgers_) {
+      for (auto& each : ledger.slots)
+        each.entry->is_guarded = each.is_written && !each.entry->why_proxied.empty();
+      if (ledger.guards_hosts)
+        placed_.ports_that_guard_hosts.insert(port);
+    }
+  }
+
+  const slot& slot_at(const position& at) const { return ledgers_.at(at.first).slots[at.second]; }
+
+  placement& placed_;
+  const port_plans& ports_;
+  const occupancy& held_;
+  const names& naming_;
+  const oci::limits& limits_;
+  std::set<std::string>& sets_;
+  std::map<int, port_ledger> ledgers_;
+  std::map<std::pair<object_key, std::size_t>, contender> contenders_;
+};
+
+} // namespace
+
+void divide_rules(placement& placed, const port_plans& ports, const occupancy& held,
+                  const names& naming, const oci::limits& limits, std::set<std::string>& sets) {
+  divider{placed, ports, held, naming, limits, sets}.divide();
+}
+
+} // namespace troupe::rules

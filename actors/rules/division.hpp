@@ -1,0 +1,21 @@
+#pragma once
+
+// The part of place that divides rules between OCI and the fallback proxy. What no rule of OCI's
+// takes reaches the proxy, which has the whole table. So the one danger is a rule on OCI that takes
+// a request meant for a higher one on the proxy; a guard ahead of it prevents that.
+
+#include "actors/rules/place.hpp"
+
+namespace troupe::rules {
+
+/// Leaves on OCI each rule that it serves exactly and has room for, guards included: first those
+/// that it holds now, and then the oldest. `sets` are those that are spoken for, and it adds to
+/// them.
+void divide_rules(placement& placed, const port_plans& ports, const occupancy& held,
+                  const names& naming, const oci::limits& limits, std::set<std::string>& sets);
+
+/// OCI itself carries out a redirect that is its listener's only rule, if it can.
+rules_by_host place_lone_redirects(placement& placed, const port_plans& ports,
+                                   const occupancy& held, const names& naming, oci::limits limits);
+
+} // namespace troupe::rules

@@ -1,0 +1,96 @@
+#include "actors/rules/proxy_table.hpp"
+
+#include "actors/rules/hostnames.hpp"
+#include "actors/rules/listener_status.hpp"
+#include "actors/rules/place.hpp"
+#include "actors/rules/regex.hpp"
+#include "actors/rules/route_status.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+bool is_vouched_for(const listener& door, const std::vector<listener_status>& statuses) {
+  const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+  return status != statuses.end() && is_usable(*status);
+}
+
+/// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
+bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& seniors) {
+  return std::ranges::any_of(seniors, [&](const served_listener& senior) {
+    return senior.door->protocol != newcomer.door->protocol
+           || (senior.gateway != newcomer.gateway
+               && covers(senior.door->hostname, newcomer.door->hostname));
+  });
+}
+
+route_match with_searches(route_match match) {
+  if (match.path_type == match_type::regular_expression)
+    match.path = as_search(match.path);
+  for (auto* tests : {&match.headers, &match.query})
+    for (auto& test : *tests)
+      if (test.type == match_type::regular_expression)
+        test.value = as_search(test.value);
+  return match;
+}
+
+void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners) {
+  const auto& protocol = listeners.front().door->protocol;
+  if (protocol != "HTTP" && protocol != "HTTPS")
+    return;
+  auto& served = table.ports[port] = {protocol == "HTTPS"};
+  for (const auto& each : listeners)
+    table.holds.insert(each.owner());
+  for (auto& entry : rank(listeners, {.mixes_kinds = true, .has_proxy = true})) {
+    served.entries.push_back({entry.hostname, with_searches(std::move(entry.match)),
+                              entry.route ? entry.rule().proxied : boxed<proxy_rule>{}});
+    if (entry.route
+        && table.holds.emplace(entry.route->meta.uid, entry.route->meta.generation).second)
+      table.services.merge(entry.route->services_in_use());
+  }
+}
+
+} // namespace
+
+gateway_intent intent_for_proxy(const gateway& subject,
+                                const std::vector<shared<listener_set>>& sets) {
+  gateway_intent intent;
+  intent.meta = identity_of(subject.meta);
+  intent.gateway_key = subject.meta.key;
+  std::map<object_key, const listener_set*> owners;
+  for (const auto& set : sets) {
+    intent.listener_sets[set->meta.key] = set->meta.generation;
+    owners[set->meta.key] = set.get();
+  }
+  for (const auto& [door, verdict, ending] : merge_listeners(subject, sets).listeners)
+    if (!verdict.refusal
+        && is_vouched_for(door, door.set ? owners.at(*door.set)->status.listeners
+                                         : subject.status.listeners))
+      intent.listeners.push_back(door);
+  return intent;
+}
+
+std::vector<parent_ref> parents_for_proxy(const route& subject) {
+  auto parents = subject.parents;
+  for (const auto& entry : subject.status)
+    if (const auto* accepted = find_condition(entry.conditions, "Accepted");
+        accepted != nullptr && accepted->reason == turned_away_reason)
+      std::erase(parents, entry.parent);
+  return parents;
+}
+
+proxy_table table_for(std::vector<gateway_input> gateways) {
+  sort_by_seniority(gateways);
+  std::map<int, std::vector<served_listener>> ports;
+  for (const auto& gateway : gateways)
+    for (const auto& door : gateway.intent->listeners)
+      if (auto& seniors = ports[door.port]; !is_kept_out({&gateway, &door}, seniors))
+        seniors.push_back({&gateway, &door});
+  proxy_table table;
+  for (const auto& [port, listeners] : ports)
+    add_port(table, port, listeners);
+  return table;
+}
+
+} // namespace troupe::rules

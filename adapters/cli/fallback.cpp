@@ -1,0 +1,125 @@
+// The wiring of `troupe fallback`.
+
+#include "adapters/cli/connect.hpp"
+#include "adapters/cli/probes.hpp"
+#include "adapters/cli/proxy_link.hpp"
+#include "adapters/cli/replica.hpp"
+#include "adapters/cli/start.hpp"
+#include "adapters/haproxy/engine.hpp"
+#include "adapters/kubernetes/api_client.hpp"
+#include "adapters/takeover/takeover.hpp"
+#include "adapters/telemetry/logging.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+namespace troupe::cli {
+namespace {
+
+/// What the requests in hand are given, once nothing new is taken.
+constexpr duration last_requests = 15s;
+
+/// Once it holds a table it stays ready, whatever becomes of the API server: the last table is
+/// better than none, and all the pods would fail together.
+class status_server {
+public:
+  status_server(const runtime& replica, const prometheus_metrics& recorded)
+      : replica_(replica), recorded_(recorded) {}
+
+  http::response answer(const http::incoming_request& request) {
+    for (const auto& actor : replica_.actors().of_kind(engine_actor_kind))
+      if (auto shown = actor.showing<loaded_exhibit>())
+        loaded_ = std::move(shown);
+    if (request.path == "/readyz")
+      return loaded_ ? http::response{200, {}, "ok\n"} : http::response{503, {}, why_not_ready()};
+    const auto told = loaded_ ? answer_keeper(request, *loaded_) : std::nullopt;
+    return told ? *told : answer_probe(request, replica_, recorded_);
+  }
+
+private:
+  std::string why_not_ready() const {
+    if (const auto problems = replica_.problems(); !problems.empty())
+      return problems.front() + "\n";
+    const auto actors = replica_.actors().of_kind(engine_actor_kind);
+    if (actors.empty())
+      return "waiting for the proxy's Service to exist\n";
+    return "loading: " + actors.front().remark + actors.front().last_error + "\n";
+  }
+
+  const runtime& replica_;
+  const prometheus_metrics& recorded_;
+  shared<loaded_exhibit> loaded_;
+};
+
+result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& options,
+                                                      const config::settings& given) {
+  return haproxy::make_engine(
+      {.program = given.haproxy,
+       .work_dir = given.proxy_work_dir,
+       .certificate_dir = given.proxy_certificate_dir,
+       .address = given.proxy_address,
+       .metrics_address = given.proxy_metrics_address == "off" ? "" : given.proxy_metrics_address,
+       .threads = threads_for(given),
+       .logs_requests = given.least_logged == log_level::debug,
+       .log = options.log,
+       .meter = options.meter,
+       .on_fatal = [on_fatal = options.on_fatal] { on_fatal("HAProxy"); }});
+}
+
+gateway_options options_for_proxy(const config::settings& given, const std::string& home) {
+  auto options = gateway_options_from(given);
+  options.fallback = {home, given.fallback_service};
+  if (given.takes_over)
+    takeover::answer_to_old_names(options);
+  return options;
+}
+
+} // namespace
+
+result<int> serve_fallback(const config::settings& given) {
+  http::event_loop watching;
+  http::event_loop serving;
+  const auto how = find_cluster(given);
+  const auto api =
+      how ? kubernetes::make_client(watching, *how, {every_codec(), {}, user_agent}) : how.error();
+  if (!api)
+    return api.error();
+  const auto meter = std::make_shared<prometheus_metrics>();
+  const auto home = own_namespace(given, *how);
+  auto options = watching_options(*api, given, home);
+  options.log = make_logger(given.least_logged, given.logs_json);
+  options.meter = meter;
+  const auto end = await_ending(options, serving);
+  const auto engine = start_engine(options, given);
+  if (!engine)
+    return engine.error();
+  add_proxy(options, options_for_proxy(given, home), *engine);
+
+  const auto system = make_actor_system(threads_for(given));
+  const runtime replica{*system, options};
+  status_server status{replica, *meter};
+  const auto port = http::serve(serving, given.metrics_address,
+                                [&](const auto& request) { return status.answer(request); });
+  if (port) {
+    options.log->write(
+        {.message =
+             fmt::format("troupe {} started as the fallback proxy; probes and metrics on port {}",
+                         TROUPE_VERSION, *port)});
+    end->is_due.acquire();
+  }
+  if (port && end->status == 0) {
+    // OCI goes on sending until the controller has drained this pod from each load balancer.
+    options.log->write(
+        {.message = fmt::format("stopping in {:.0f} s", to_seconds(given.proxy_drain_time))});
+    std::this_thread::sleep_for(given.proxy_drain_time);
+    (*engine)->drain(last_requests);
+  }
+  serving.stop();
+  watching.stop();
+  if (!port)
+    return failure{fault::rejected, "metrics-address: " + port.error().message};
+  return end->status.load();
+}
+
+} // namespace troupe::cli
