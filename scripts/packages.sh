@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of a group's Debian packages that are missing. None of them starts a service.
-# Usage: packages.sh build|lint|node|test
+# Usage: packages.sh build|haproxy|lint|node|test
 set -euo pipefail
 
 case "${1:-}" in
@@ -9,11 +9,13 @@ build)
     rapidjson-dev libssl-dev libyaml-dev libyaml-cpp-dev libcli11-dev libfmt-dev libinih-dev
     libpcre2-dev libpugixml-dev prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
   ;;
+# Only the libraries that it loads: scripts/sandbox-tools.sh unpacks the program.
+haproxy) wanted=(liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 libsystemd0) ;;
 lint) wanted=(clang-22 clang-format-19 clang-tidy-22 shellcheck) ;;
 node) wanted=(nodejs npm) ;;
 test) wanted=(chromium) ;;
 *)
-  echo "usage: $0 build|lint|node|test" >&2
+  echo "usage: $0 build|haproxy|lint|node|test" >&2
   exit 2
   ;;
 esac

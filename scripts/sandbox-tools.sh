@@ -44,23 +44,38 @@ provide() {
   done
 }
 
-# unpack_promtool FOLDER: conda-forge has no promtool, and installing Debian's package would start a
-# Prometheus server. Package lists of our own make root needless.
-unpack_promtool() (
-  [[ ! -x $1/promtool ]] || return 0
-  echo "==> Unpacking promtool from Debian's package into $1"
-  mkdir -p "$1/download/lists/partial"
-  cd "$1/download"
-  local package=prometheus
+# unpack PROGRAM PATH_IN_PACKAGE PACKAGE...: takes a program from the first of these packages that
+# Debian has. Installing it would start a server. Package lists of our own make root needless.
+unpack() (
+  local folder=$cache/$1 program=$1 path=$2 package
+  shift 2
+  [[ ! -x $folder/$program ]] || return 0
+  echo "==> Unpacking $program from Debian's package into $folder"
+  mkdir -p "$folder/download/lists/partial"
+  cd "$folder/download"
   local apt=(-qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
   apt-get "${apt[@]}" update
-  # After Debian 12 it has a package of its own.
-  if apt-cache "${apt[@]}" show promtool 2>/dev/null | grep -q .; then package=promtool; fi
+  for package; do
+    if [[ -n $(apt-cache "${apt[@]}" show "$package" 2>/dev/null) ]]; then break; fi
+  done
   apt-get "${apt[@]}" download "$package"
   dpkg-deb --extract "$package"_*.deb .
-  mv usr/bin/promtool "$1"
-  rm -rf "$1/download"
+  mv "$path" "$folder"
+  rm -rf "$folder/download"
 )
+
+# provide_from_debian PROGRAM PATH_IN_PACKAGE PACKAGE...
+provide_from_debian() {
+  local found
+  if found=$(locate "$1"); then
+    ln -sfn "$found" "$tools/$1"
+  elif locate apt-get >/dev/null; then
+    unpack "$@"
+    ln -sfn "$cache/$1/$1" "$tools/$1"
+  else
+    echo "==> $1 is not on PATH. Whatever needs it will fail" >&2
+  fi
+}
 
 # EC2 needs none of moto's extras, only Flask to serve it. Botocore's models shape its replies.
 provide_moto() {
@@ -92,14 +107,10 @@ provide kubernetes-1.34 "kube-apiserver kube-controller-manager kubectl" \
   kubernetes-server=1.34 kubernetes-client=1.34
 provide helm helm kubernetes-helm
 
-if promtool=$(locate promtool); then
-  ln -sfn "$promtool" "$tools/promtool"
-elif locate apt-get >/dev/null; then
-  unpack_promtool "$cache/promtool"
-  ln -sfn "$cache/promtool/promtool" "$tools/promtool"
-else
-  echo "==> promtool is not on PATH. The demo works without it, but some tests will fail" >&2
-fi
+# After Debian 12 promtool has a package of its own.
+provide_from_debian promtool usr/bin/promtool promtool prometheus
+locate haproxy >/dev/null || "$(dirname "$0")/packages.sh" haproxy
+provide_from_debian haproxy usr/sbin/haproxy haproxy
 
 # Debian 12's Go is too old to read the test module, or to fetch a newer Go for it.
 if (cd "$(dirname "$0")/../test" && PATH=$search_path go list -m) >/dev/null 2>&1; then
