@@ -258,8 +258,8 @@ struct parent_status {
   parent_ref parent;
   std::string controller_name;
   std::vector<condition> conditions;
-  /// The entry as it was read. Another controller's is written back from this, so that fields
-  /// unknown to Troupe survive.
+  /// The entry as it was read, if it has fields unknown to Troupe. Another controller's is written
+  /// back from this, so that they survive.
   std::string verbatim;
 };
 

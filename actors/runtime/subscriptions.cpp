@@ -28,8 +28,10 @@ bool subscriptions::apply(const changes& news) {
     return false;
 
   auto& copy = entry->second;
+  // Many subscriptions find nothing, and share this. It is copied before any change, as below.
+  static const auto nothing = std::make_shared<object_map>();
   if (news.is_snapshot)
-    copy.objects = std::make_shared<object_map>();
+    copy.objects = news.items.empty() ? nothing : std::make_shared<object_map>();
   else if (copy.objects.use_count() > 1) // A selection still shows the old state.
     copy.objects = std::make_shared<object_map>(*copy.objects);
   for (const auto& [key, current] : news.items) {

@@ -96,6 +96,7 @@ result<int> serve_fallback(const config::settings& given) {
     return engine.error();
   add_proxy(options, options_for_proxy(given, home), *engine);
 
+  keep_heap_small(serving.home());
   const auto system = make_actor_system(threads_for(given));
   const runtime replica{*system, options};
   status_server status{replica, *meter};

@@ -24,6 +24,9 @@ std::shared_ptr<ending> await_ending(runtime_options& options, http::event_loop&
 runtime_options watching_options(std::shared_ptr<cluster> api, const config::settings& given,
                                  const std::string& home);
 
+/// A list or a burst of work leaves free memory that glibc would otherwise never give back.
+void keep_heap_small(const std::shared_ptr<executor>& home);
+
 std::size_t threads_for(const config::settings& given);
 std::uint64_t random_bits();
 

@@ -1,6 +1,8 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/system/system.hpp"
 
+#include <algorithm>
+
 namespace troupe::kubernetes {
 namespace {
 
@@ -98,6 +100,23 @@ json::value encode_parent(const parent_ref& ref) {
       .add_if(ref.port.has_value(), "port", ref.port.value_or(0));
 }
 
+bool has_only(json::view source, std::initializer_list<std::string_view> names) {
+  return std::ranges::all_of(source.members(), [&](const auto& member) {
+    return std::ranges::count(names, member.first) > 0;
+  });
+}
+
+/// Keeping every entry's text would double what a route takes in memory.
+bool has_unknown_fields(json::view entry, json::view ref) {
+  const auto is_known_condition = [](json::view each) {
+    return has_only(
+        each, {"type", "status", "reason", "message", "observedGeneration", "lastTransitionTime"});
+  };
+  return !has_only(entry, {"parentRef", "ancestorRef", "controllerName", "conditions"})
+         || !has_only(ref, {"group", "kind", "namespace", "name", "sectionName", "port"})
+         || !std::ranges::all_of(entry["conditions"].items(), is_known_condition);
+}
+
 json::value encode_route_status(const route& subject) {
   return json::object{}.add("parents", encode_parent_entries(subject.status, "parentRef"));
 }
@@ -114,7 +133,8 @@ parent_ref decode_parent(json::view ref) {
 std::vector<parent_status> decode_parent_entries(json::view list, const char* ref_name) {
   return list.each([&](json::view entry) {
     return parent_status{decode_parent(entry[ref_name]), entry["controllerName"].text(),
-                         decode_conditions(entry["conditions"]), entry.dump()};
+                         decode_conditions(entry["conditions"]),
+                         has_unknown_fields(entry, entry[ref_name]) ? entry.dump() : ""};
   });
 }
 
