@@ -1,6 +1,7 @@
 #include "actors/rules/division.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/hostnames.hpp"
 #include "actors/rules/patterns.hpp"
 
 #include <fmt/core.h>

@@ -153,8 +153,6 @@ private:
     if (!door.hostname.empty() && !oci::carries_streams(front->protocol))
       found.insert("it takes only the hosts that match " + door.hostname);
     const auto& stored = found_.stored.listeners.at(door.name);
-    for (const auto& name : stored.rule_sets)
-      found.insert("it loses the rule set " + name);
     for (const auto& name : stored.hostnames)
       found.insert("it loses the virtual hostname " + name);
     if (stored.idle != front->idle)
