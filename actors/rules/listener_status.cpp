@@ -135,7 +135,10 @@ std::vector<listener_status> status_of(const std::vector<listener>& listeners,
     const auto& verdict = verdicts.at(after.size());
     const auto old = std::ranges::find(before, door.name, &listener_status::name);
     auto& status = after.emplace_back(old == before.end() ? listener_status{door.name} : *old);
-    status.supported_kinds = supported_kinds(door);
+    // The conformance suite asks for none where TLS modes are mixed on a port.
+    const bool mixes_modes = door.protocol == "TLS" && verdict.conflict
+                             && verdict.conflict->reason == "ProtocolConflict";
+    status.supported_kinds = mixes_modes ? std::vector<group_kind>{} : supported_kinds(door);
     status.attached_routes = attached.contains(door.name) ? attached.at(door.name) : 0;
     judge({status.conditions, seen}, door, verdict);
   }

@@ -80,9 +80,6 @@ const known_kind* identify(const field& object) {
   for (const auto version : type->versions)
     if (api_version == api_version_of(*type, version))
       return type;
-  // The experimental CRDs serve more versions, and a kind that is only skipped can have any.
-  if (group == type->group && !type->check)
-    return type;
   if (type->is_incidental || is_another_projects(group, *type))
     return nullptr;
   object["apiVersion"].refuse(fmt::format("must be {} for {}, not {}",

@@ -10,7 +10,6 @@ struct known_kind {
   std::string_view group;
   std::string_view name;
   std::vector<std::string_view> versions;
-  /// Empty for a kind of the Gateway API that Troupe does not serve.
   schema check;
   bool is_namespaced = true;
   /// Most objects of the kind have nothing to do with Troupe, so a slip in its type is let pass.

@@ -142,9 +142,6 @@ private:
   }
 
   void add_known(const field& object, const known_kind& type) {
-    if (!type.check)
-      return note(object.line(),
-                  title_of(object, type) + " is skipped, since Troupe does not serve its kind");
     if (type.name == "Secret")
       return add_secret(object, type);
     check(object, type);

@@ -1,6 +1,8 @@
 #include "adapters/manifests/kinds.hpp"
 #include "adapters/manifests/route_schemas.hpp"
 
+#include <sys/socket.h>
+
 namespace troupe::manifests {
 namespace {
 
@@ -17,6 +19,9 @@ void check_rules(const field& route) {
 void check_hostnames(const field& route) {
   if (!route["spec"]["hostnames"])
     route["spec"].refuse("needs hostnames");
+  for (const auto& name : route["spec"]["hostnames"].items())
+    if (is_ip_address(name.text(), AF_INET))
+      name.refuse("must not be an IP address");
 }
 
 member one_rule() {

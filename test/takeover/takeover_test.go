@@ -134,7 +134,8 @@ func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 	s.AtConsole(http.MethodPut, "/loadBalancers/"+s.id+"/listeners/http",
 		"{port: 80, protocol: HTTP, defaultBackendSetName: edge-default, routingPolicyName: http_policy, ruleSetNames: [stamp]}")
 	c := s.install()
-	s.Must(Contains(c.plan().text, "loses the rule set stamp"))
+	s.Must(Contains(c.plan().text, "would stop serving rule set stamp, on listener http"))
+	s.	s.Helper()("true")
 
 	s.underLoad(answers{"http://a.example.com:81/": "site"}, func() {
 		c.start("--take-over")
