@@ -47,6 +47,7 @@ format:
 
 sanitize:
 	@scripts/packages.sh build
+	@scripts/sandbox-tools.sh build/tools
 	@cmake --preset sanitize --log-level=WARNING
 	@cmake --build --preset sanitize -j $$(nproc)
 	@ctest --preset sanitize

@@ -28,6 +28,10 @@ troupe_tests(unit adapters_cli rapidcheck)
 # These take far longer to compile than to run.
 target_compile_options(unit_tests PRIVATE -O0)
 troupe_tests(actors actors_ec2 actors_gateway adapters_console)
+# These drive the real HAProxy, from build/tools or else from PATH.
+troupe_tests(proxy adapters_haproxy rapidcheck OpenSSL::SSL)
+target_sources(proxy_tests PRIVATE unit/support/fixtures.cpp unit/support/property.cpp)
+target_compile_options(proxy_tests PRIVATE -O0)
 
 add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)

@@ -1,0 +1,174 @@
+#include "adapters/haproxy/filters.hpp"
+
+#include "adapters/haproxy/conditions.hpp"
+#include "adapters/haproxy/cors.hpp"
+#include "adapters/haproxy/quoting.hpp"
+#include "adapters/system/system.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::haproxy {
+namespace {
+
+// -- What can be expressed ------------------------------------------------------------------------
+
+constexpr std::size_t longest_header_name = 255;
+constexpr std::int64_t longest_timeout_ms = 2'147'483'647;
+/// The rest is for a new path, a cookie, and HAProxy's own bookkeeping.
+constexpr std::size_t most_added_bytes = rewrite_room - 4096;
+
+/// A change to the framing would let one request pass for two, on a connection that others share.
+bool can_change(const std::string& name) {
+  const auto lower = to_lower(name);
+  return is_token(name) && lower != "content-length" && lower != "transfer-encoding";
+}
+
+bool can_write(const std::pair<std::string, std::string>& header) {
+  return can_change(header.first) && header.first.size() <= longest_header_name
+         && is_header_value(header.second);
+}
+
+bool can_express(const header_changes& changes) {
+  return std::ranges::all_of(changes.removed, can_change)
+         && std::ranges::all_of(changes.set, can_write)
+         && std::ranges::all_of(changes.added, can_write);
+}
+
+bool is_host(const std::string& name) {
+  return to_lower(name) == "host";
+}
+
+bool leaves_one_host(const header_changes& request) {
+  const auto spoils = [](const auto& set) {
+    return is_host(set.first) && !is_authority(set.second);
+  };
+  return std::ranges::none_of(request.removed, is_host) && std::ranges::none_of(request.set, spoils)
+         && std::ranges::none_of(request.added, [](const auto& add) { return is_host(add.first); });
+}
+
+bool can_express(const header_modifiers& headers) {
+  return can_express(headers.request) && leaves_one_host(headers.request)
+         && can_express(headers.response);
+}
+
+bool can_express(const redirect& target) {
+  const std::set statuses{301, 302, 303, 307, 308};
+  return (target.scheme.empty() || is_made_of(target.scheme, ""))
+         && (target.hostname.empty() || is_authority(target.hostname))
+         && statuses.contains(target.status);
+}
+
+bool can_express(const cors_policy& cors) {
+  return std::ranges::all_of(cors.methods, is_token) && std::ranges::all_of(cors.headers, is_token)
+         && std::ranges::all_of(cors.exposed_headers, is_token);
+}
+
+bool can_express(const rule_filters& filters) {
+  return can_express(filters.headers) && (filters.host.empty() || is_authority(filters.host))
+         && (!filters.redirection || can_express(*filters.redirection))
+         && (!filters.cors || can_express(*filters.cors));
+}
+
+std::size_t added_bytes(const header_changes& changes) {
+  std::size_t bytes = 0;
+  for (const auto* headers : {&changes.set, &changes.added})
+    for (const auto& [name, value] : *headers)
+      bytes += name.size() + value.size();
+  return bytes;
+}
+
+std::size_t added_bytes(const cors_policy& cors) {
+  std::size_t bytes = 0;
+  for (const auto* names : {&cors.methods, &cors.headers, &cors.exposed_headers})
+    for (const auto& name : *names)
+      bytes += name.size() + 2;
+  return bytes;
+}
+
+bool fits(const rule_filters& filters, const header_modifiers& of_backend) {
+  const auto request = added_bytes(filters.headers.request) + added_bytes(of_backend.request);
+  const auto response = added_bytes(filters.headers.response) + added_bytes(of_backend.response)
+                        + (filters.cors ? added_bytes(*filters.cors) : 0);
+  return std::max(request, response) <= most_added_bytes;
+}
+
+// -- Steps ----------------------------------------------------------------------------------------
+
+std::string value_format(const std::string& value) {
+  const auto bare = trimmed(value);
+  return bare.empty() ? "%[str()]" : word(format_literal(bare));
+}
+
+steps header_steps(std::string_view stage, const header_changes& changes) {
+  steps all;
+  for (const auto& name : changes.removed)
+    all.push_back({fmt::format("{} del-header {}", stage, word(name))});
+  for (const auto& [name, value] : changes.set)
+    all.push_back({fmt::format("{} set-header {} {}", stage, word(name), value_format(value))});
+  for (const auto& [name, value] : changes.added)
+    all.push_back({fmt::format("{} add-header {} {}", stage, word(name), value_format(value))});
+  return all;
+}
+
+std::string path_format(const path_change& change, const route_match& match) {
+  const auto text =
+      format_literal(to_url_path(change.text.starts_with('/') ? change.text : "/" + change.text));
+  if (!change.replaces_prefix)
+    return text;
+  const auto matched = without_trailing_slashes(match.path).size();
+  const auto start = without_trailing_slashes(text);
+  // What follows the prefix is empty or starts with a slash, and a path cannot be empty.
+  if (start.empty())
+    return fmt::format("/%[path,bytes({})]", matched + 1);
+  return fmt::format("{}%[path,bytes({})]", start, matched);
+}
+
+std::string location_format(const redirect& target, const arrival& from) {
+  const std::string own_scheme = from.is_secure ? "https" : "http";
+  const auto scheme = target.scheme.empty() ? own_scheme : target.scheme;
+  const int usual_port = scheme == "https" ? 443 : 80;
+  const int implied_port = target.scheme.empty() ? from.port : usual_port;
+  const int port = target.port == 0 ? implied_port : target.port;
+  return fmt::format("{}://{}{}%[pathq]", scheme,
+                     target.hostname.empty() ? "%[var(txn.host)]" : target.hostname,
+                     port == usual_port ? "" : fmt::format(":{}", port));
+}
+
+} // namespace
+
+bool can_express(const proxy_rule& rule) {
+  static const rule_filters none;
+  const auto& filters = rule.filters ? *rule.filters : none;
+  return can_express(filters) && fits(filters, {})
+         && std::ranges::all_of(rule.backends, [&](const proxy_backend& backend) {
+              return !backend.headers
+                     || (can_express(*backend.headers) && fits(filters, *backend.headers));
+            });
+}
+
+steps steps_of(const header_modifiers& headers) {
+  auto all = header_steps("http-request", headers.request);
+  // Unlike `http-response`, this also sees HAProxy's own responses, such as redirects.
+  append(all, header_steps("http-after-response", headers.response));
+  return all;
+}
+
+steps steps_of(const rule_filters& filters, const arrival& from) {
+  auto all = filters.cors ? cors_steps(*filters.cors) : steps{};
+  append(all, steps_of(filters.headers));
+  if (!filters.host.empty())
+    all.push_back({"http-request set-header host " + word(filters.host)});
+  if (filters.path)
+    all.push_back({"http-request set-path " + word(path_format(*filters.path, from.match))});
+  if (filters.timeout_ms > 0)
+    all.push_back({fmt::format("http-request set-timeout server {}ms",
+                               std::min(filters.timeout_ms, longest_timeout_ms))});
+  if (const auto& target = filters.redirection)
+    all.push_back({fmt::format("http-request redirect location {} code {}",
+                               word(location_format(*target, from)), target->status)});
+  return all;
+}
+
+} // namespace troupe::haproxy

@@ -1,0 +1,214 @@
+#include "adapters/haproxy/master.hpp"
+
+#include "adapters/haproxy/configuration.hpp"
+#include "adapters/haproxy/runtime_api.hpp"
+#include "adapters/system/system.hpp"
+#include "adapters/system/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+namespace troupe::haproxy {
+namespace {
+
+constexpr duration longest_start = 60s;
+constexpr std::size_t most_old_workers = 16;
+constexpr std::size_t longest_complaint = 1000;
+
+bool is_alert(const std::string& line) {
+  return line.starts_with("[ALERT]");
+}
+
+/// Each reload and each change of endpoints prints several lines, even alerts, that are no news.
+log_level level_of(const std::string& line) {
+  const auto has = [&line](const char* text) { return line.find(text) != std::string::npos; };
+  if (line.starts_with(request_log_prefix))
+    return log_level::info;
+  if (has(" is DOWN, reason") || (is_alert(line) && !has("has no server available")))
+    return log_level::warning;
+  return has(" is UP, reason") ? log_level::info : log_level::debug;
+}
+
+} // namespace
+
+master::master(const engine_options& options, std::stop_token stop)
+    : options_(options),
+      stop_(std::move(stop)),
+      folder_(options.work_dir / "config"),
+      socket_path_(options.work_dir / "master.sock") {}
+
+result<done> master::serve(const string_map& files) {
+  if (auto written = write(files); !written)
+    return written;
+  if (auto checked = check(); !checked)
+    return checked;
+  return process_ ? reload() : start();
+}
+
+bool master::has_died() const {
+  return process_ && process_->exit_status();
+}
+
+// HAProxy reads these only when it is told to, so they can be replaced in place.
+result<done> master::write(const string_map& files) const {
+  std::error_code error;
+  std::filesystem::remove_all(folder_, error);
+  if (std::filesystem::create_directories(folder_, error))
+    std::filesystem::permissions(folder_, std::filesystem::perms::owner_all, error);
+  if (error)
+    return failure{fault::unavailable, "cannot make " + folder_.string() + ": " + error.message()};
+  for (const auto& [name, content] : files) {
+    std::ofstream file{folder_ / name, std::ios::binary};
+    if (!(file << content).flush())
+      return failure{fault::unavailable, "cannot write " + (folder_ / name).string()};
+  }
+  return done{};
+}
+
+result<done> master::check() const {
+  std::string complaint;
+  auto checker = child_process::start({options_.program, "-c", "-f", folder_ / main_file},
+                                      [&complaint](const std::string& line) {
+                                        if (complaint.empty() && is_alert(line))
+                                          complaint = printable(line.substr(0, longest_complaint));
+                                      });
+  if (!checker)
+    return checker.error();
+  if (!wait_until([&] { return (*checker)->exit_status().has_value(); }, longest_start, 2ms))
+    return failure{fault::timed_out, "HAProxy took too long to check its configuration"};
+  const bool is_valid = (*checker)->exit_status() == 0;
+  (*checker).reset();
+  if (!is_valid)
+    return failure{fault::rejected, options_.program + " failed its check: " + complaint};
+  return done{};
+}
+
+result<done> master::start() {
+  auto started = child_process::start(
+      {options_.program, "-W", "-db", "-S", socket_path_.string() + ",mode,600", "-f",
+       folder_ / main_file},
+      [log = options_.log](const std::string& line) {
+        if (log)
+          log->write({.level = level_of(line), .actor = "HAProxy", .message = printable(line)});
+      });
+  if (!started)
+    return started.error();
+  process_ = std::move(*started);
+  auto serving = await_worker(-1);
+  if (!serving)
+    process_.reset();
+  return serving;
+}
+
+result<done> master::reload() {
+  // A master that is not answering would miss the signal.
+  const auto before = take_census();
+  if (!before)
+    return failure{fault::unavailable, "HAProxy's master does not answer"};
+  kill(process_->id(), SIGUSR2);
+  return await_worker(before->reloads);
+}
+
+result<done> master::await_worker(int reloads) const {
+  std::optional<census> now;
+  const auto is_over = [&] {
+    now = take_census();
+    return has_died() || (now && now->reloads > reloads && ask_worker(now->worker, "show version"));
+  };
+  if (!wait_until(is_over, longest_start, 5ms))
+    return failure{fault::timed_out, "HAProxy took too long to start a worker"};
+  if (has_died() || now->failed_reloads > 0)
+    return failure{fault::unavailable, "HAProxy could not start a worker; the log says why"};
+  return done{};
+}
+
+// A line of `show proc` is a process's id, its type and its reloads. The master's goes on with
+// `[failed: N]`, which counts since the last success.
+std::optional<master::census> master::take_census() const {
+  const auto listing = ask(socket_path_, "show proc");
+  if (!listing)
+    return std::nullopt;
+  census found;
+  std::multimap<int, pid_t, std::greater<>> old_by_age;
+  bool are_old = false;
+  for (const auto& line : split(*listing, "\n")) {
+    are_old = are_old || line == "# old workers";
+    std::istringstream fields{line};
+    pid_t id = 0;
+    std::string type;
+    int reloads = 0;
+    if (!(fields >> id >> type >> reloads))
+      continue;
+    if (type == "master") {
+      found.reloads = reloads;
+      fields >> type >> found.failed_reloads;
+    } else if (are_old) {
+      old_by_age.emplace(reloads, id);
+    } else {
+      found.worker = id;
+    }
+  }
+  for (const auto& [age, id] : old_by_age)
+    found.old_workers.push_back(id);
+  return found.worker == 0 ? std::nullopt : std::optional{found};
+}
+
+result<std::string> master::ask_worker(pid_t worker, const std::string& command) const {
+  return ask(socket_path_, fmt::format("@!{} {}", worker, command));
+}
+
+bool master::has_requests(pid_t worker) const {
+  const auto streams = ask_worker(worker, "show sess");
+  return streams && streams->find(" fe=" + traffic_frontend + " ") != std::string::npos;
+}
+
+void master::limit_old_workers() {
+  const auto now = take_census();
+  if (!now || now->old_workers.size() <= most_old_workers)
+    return;
+  auto workers = now->old_workers;
+  std::ranges::stable_partition(workers, [this](pid_t worker) { return !has_requests(worker); });
+  workers.resize(workers.size() - most_old_workers);
+  for (const pid_t worker : workers)
+    kill(worker, SIGTERM);
+}
+
+void master::drain(duration patience) {
+  const auto now = process_ ? take_census() : std::nullopt;
+  if (!now)
+    return;
+  auto workers = now->old_workers;
+  workers.push_back(now->worker);
+  for (const pid_t worker : workers)
+    std::ignore = ask(socket_path_, fmt::format("experimental-mode on; @!{} set var {} bool(1)",
+                                                worker, draining_variable));
+  // The master is left running, to say what the workers have in hand.
+  kill(now->worker, SIGUSR1);
+
+  // Idle connections keep a worker alive, so its end cannot be waited for. The second quiet look
+  // leaves time for the last bytes of a response to go out.
+  int quiet_looks = 0;
+  const auto is_over = [&] {
+    const bool is_busy = std::ranges::any_of(workers, [this](pid_t w) { return has_requests(w); });
+    quiet_looks = is_busy ? 0 : quiet_looks + 1;
+    return quiet_looks == 2;
+  };
+  wait_until(is_over, patience, 100ms);
+}
+
+bool master::wait_until(const std::function<bool()>& is_over, duration patience,
+                        duration pause) const {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!is_over()) {
+    if (stop_.stop_requested() || std::chrono::steady_clock::now() >= deadline)
+      return false;
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
+}
+
+} // namespace troupe::haproxy

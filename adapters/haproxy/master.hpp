@@ -1,0 +1,54 @@
+#pragma once
+
+#include "adapters/haproxy/child_process.hpp"
+#include "adapters/haproxy/engine.hpp"
+
+namespace troupe::haproxy {
+
+/// HAProxy's processes: a master, the worker that serves, and old workers that finish their
+/// requests. Every call blocks, and all must come from one thread, with which the processes end.
+class master {
+public:
+  /// A request to stop cuts any wait short.
+  master(const engine_options& options, std::stop_token stop);
+
+  /// Writes the files, has them checked, and returns once a new worker serves them. If it fails,
+  /// the worker that served before still does.
+  result<done> serve(const string_map& files);
+
+  bool has_died() const;
+
+  /// Ends old workers while there are too many, first those that have no request in hand.
+  void limit_old_workers();
+
+  void drain(duration patience);
+
+private:
+  struct census {
+    int reloads = 0;
+    int failed_reloads = 0;
+    pid_t worker = 0;
+    /// The oldest first.
+    std::vector<pid_t> old_workers;
+  };
+
+  result<done> write(const string_map& files) const;
+  result<done> check() const;
+  result<done> start();
+  result<done> reload();
+  /// Waits until the master has got through more than `reloads`, and its worker answers.
+  result<done> await_worker(int reloads) const;
+  /// Unset while the master is starting or reloading.
+  std::optional<census> take_census() const;
+  result<std::string> ask_worker(pid_t worker, const std::string& command) const;
+  bool has_requests(pid_t worker) const;
+  bool wait_until(const std::function<bool()>& is_over, duration patience, duration pause) const;
+
+  const engine_options& options_;
+  std::stop_token stop_;
+  std::filesystem::path folder_;
+  std::filesystem::path socket_path_;
+  std::unique_ptr<child_process> process_;
+};
+
+} // namespace troupe::haproxy

@@ -1,0 +1,150 @@
+#include "adapters/haproxy/matching.hpp"
+
+#include "adapters/haproxy/quoting.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::haproxy {
+namespace {
+
+/// A line has at most 64 words, of which a test's action and its link to the last line take 11.
+constexpr std::size_t conditions_per_line = (64 - 11) / words_per_condition;
+
+// These are `tcp-request` rules so that `accept` can skip the rest of them and no others. They see
+// the parsed request all the same. With `ifgt`, a variable keeps the least that it is given.
+constexpr std::string_view look_ups = R"(
+  tcp-request content set-var(req.entry) int({none})
+  tcp-request content set-var(req.first_tested) int({none})
+  tcp-request content set-var(txn.host) req.fhdr(host),host_only
+  tcp-request content accept unless {{ req.fhdr_cnt({header}) eq 1 }}
+  tcp-request content set-var(req.port) req.fhdr({header}),hex,map_str_int(listeners.map)
+  tcp-request content set-var(req.scheme) var(req.port),map_str(schemes.map)
+  tcp-request content accept if {{ req.hdr(x-forwarded-proto,-1),lower,strcmp(req.scheme) -m bool }}
+
+  tcp-request content set-var(req.path) path,concat(?)
+  tcp-request content set-var(req.host) var(req.port),concat(/,txn.host),map_str_int(hosts.map)
+  tcp-request content set-var(req.wildcard) var(txn.host),concat(/,req.port),map_end_int(wildcards.map)
+  tcp-request content set-var(req.entry,ifgt) var(req.host),concat(:,req.path),map_beg_int(plain.map)
+  tcp-request content set-var(req.entry,ifgt) var(req.wildcard),concat(:,req.path),map_beg_int(plain.map)
+  tcp-request content set-var(req.entry,ifgt) var(req.port),concat(:,req.path),map_beg_int(plain.map)
+  tcp-request content set-var(req.first_tested,ifgt) var(req.host),concat(:,req.path),map_beg_int(tested.map)
+  tcp-request content set-var(req.first_tested,ifgt) var(req.wildcard),concat(:,req.path),map_beg_int(tested.map)
+  tcp-request content set-var(req.first_tested,ifgt) var(req.port),concat(:,req.path),map_beg_int(tested.map)
+  tcp-request content accept if {{ var(req.entry),sub(req.first_tested) le 0 }}
+
+)";
+
+bool is_wildcard(const std::string& hostname) {
+  return hostname.starts_with("*.");
+}
+
+bool needs_tests(const route_match& match) {
+  return !path_index::can_decide(match.path_type) || !match.method.empty() || !match.headers.empty()
+         || !match.query.empty();
+}
+
+std::string is_on_port(int port_scope) {
+  return fmt::format("{{ var(req.port) -m int {} }}", port_scope);
+}
+
+std::string host_condition(const std::string& hostname) {
+  if (is_wildcard(hostname))
+    return comparison("var(txn.host)", match_type::ends_with, hostname.substr(1));
+  return comparison("var(txn.host)", match_type::exact, hostname);
+}
+
+} // namespace
+
+int matcher::add_port(const std::string& mark, const proxy_port& port) {
+  const int port_scope = ++last_scope_;
+  listeners_ += fmt::format("{} {}\n", to_hex(mark), port_scope);
+  schemes_ += fmt::format("{} {}\n", port_scope, port.is_secure ? "https" : "http");
+
+  const auto known = add_scopes(port, port_scope);
+  const auto earlier_tests = tests_.size();
+  const int first = last_entry_ + 1;
+  for (const auto& entry : port.entries)
+    add_entry(entry, ++last_entry_, known);
+  if (tests_.size() > earlier_tests)
+    tests_ += fmt::format("  tcp-request content accept if {}\n", is_on_port(port_scope));
+  return first;
+}
+
+matcher::scopes matcher::add_scopes(const proxy_port& port, int port_scope) {
+  scopes known{{"", port_scope}};
+  std::vector<std::string> wildcards;
+  for (const auto& entry : port.entries) {
+    const auto hostname = to_lower(entry.hostname);
+    if (known.contains(hostname) || !is_unbroken(hostname))
+      continue;
+    known[hostname] = ++last_scope_;
+    if (is_wildcard(hostname))
+      wildcards.push_back(hostname);
+    else
+      hosts_ += fmt::format("{}/{} {}\n", port_scope, hostname, last_scope_);
+  }
+  // A look-up by suffix takes the first line that fits.
+  std::ranges::stable_sort(wildcards, std::greater{}, &std::string::size);
+  for (const auto& hostname : wildcards)
+    wildcards_ += fmt::format("{}/{} {}\n", hostname.substr(1), port_scope, known[hostname]);
+  return known;
+}
+
+void matcher::add_entry(const proxy_entry& entry, int number, const scopes& known) {
+  const auto hostname = to_lower(entry.hostname);
+  if (!known.contains(hostname))
+    return;
+
+  const bool is_tested = needs_tests(entry.match);
+  if (is_tested) {
+    auto all = conditions_of(entry.match);
+    if (!all)
+      return;
+    if (!hostname.empty())
+      all->insert(all->begin(), host_condition(hostname));
+    all->insert(all->begin(), is_on_port(known.at("")));
+    add_tests(*all, number);
+  }
+
+  auto& index = is_tested ? tested_ : plain_;
+  index.add(known.at(hostname), entry.match, number);
+  if (!is_wildcard(hostname))
+    return;
+  // A request is looked up only under the longest wildcard that fits its host.
+  for (auto other = known.lower_bound("*."); other != known.lower_bound("*/"); ++other)
+    if (other->first.ends_with(hostname.substr(1)))
+      index.add(other->second, entry.match, number);
+}
+
+void matcher::add_tests(const conditions& all, int number) {
+  std::string link;
+  for (std::size_t from = 0; from < all.size(); from += conditions_per_line) {
+    const auto to = std::min(all.size(), from + conditions_per_line);
+    const auto action = to == all.size() ? fmt::format("set-var(req.entry,ifgt) int({})", number)
+                                         : fmt::format("set-var(req.met) str({}.{})", number, to);
+    tests_ += fmt::format("  tcp-request content {} if{}", action, link);
+    for (auto index = from; index < to; ++index)
+      tests_.append(" ").append(all[index]);
+    tests_ += "\n";
+    link = fmt::format(" {{ var(req.met) -m str {}.{} }}", number, to);
+  }
+}
+
+std::string matcher::rules() const {
+  return fmt::format(look_ups, fmt::arg("none", last_entry_ + 1),
+                     fmt::arg("header", listener_header))
+         + tests_;
+}
+
+string_map matcher::files() const {
+  return {{"listeners.map", listeners_},
+          {"schemes.map", schemes_},
+          {"hosts.map", hosts_},
+          {"wildcards.map", wildcards_},
+          {"plain.map", plain_.to_map_file()},
+          {"tested.map", tested_.to_map_file()}};
+}
+
+} // namespace troupe::haproxy

@@ -1,0 +1,45 @@
+#pragma once
+
+// The frontend's first job: to find the entry that serves a request.
+//
+// HAProxy tries rules one by one, so a rule for each entry would make every request pay for all of
+// them. Instead, entries that ask only for a host and a path are looked up in maps. The others are
+// rules, which a request meets only if a second look-up says that one of them may come first.
+
+#include "adapters/haproxy/conditions.hpp"
+#include "adapters/haproxy/path_index.hpp"
+#include "messages/proxy.hpp"
+
+namespace troupe::haproxy {
+
+class matcher {
+public:
+  /// Returns the number of its first entry. The others follow it.
+  int add_port(const std::string& mark, const proxy_port& port);
+
+  /// They leave the entry's number in `req.entry`, and the host's name in `txn.host`.
+  std::string rules() const;
+
+  /// By name.
+  string_map files() const;
+
+private:
+  /// By hostname, with an empty one for the port as a whole.
+  using scopes = std::map<std::string, int>;
+
+  scopes add_scopes(const proxy_port& port, int port_scope);
+  void add_entry(const proxy_entry& entry, int number, const scopes& known);
+  void add_tests(const conditions& all, int number);
+
+  int last_scope_ = 0;
+  int last_entry_ = 0;
+  std::string listeners_;
+  std::string schemes_;
+  std::string hosts_;
+  std::string wildcards_;
+  path_index plain_;
+  path_index tested_;
+  std::string tests_;
+};
+
+} // namespace troupe::haproxy

@@ -1,0 +1,103 @@
+#include "adapters/haproxy/quoting.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::haproxy {
+namespace {
+
+bool is_alphanumeric(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+bool is_control(char c) {
+  return static_cast<unsigned char>(c) < ' ' || c == '\x7f';
+}
+
+/// Keeps letters, digits and `marks`, and spells any other byte as `escape` and two hex digits.
+std::string spelled_out(std::string_view text, std::string_view marks, std::string_view escape) {
+  std::string spelled;
+  for (const char c : text)
+    if (is_alphanumeric(c) || marks.find(c) != std::string_view::npos)
+      spelled += c;
+    else
+      spelled.append(escape).append(to_hex({&c, 1}));
+  return spelled;
+}
+
+} // namespace
+
+std::string word(std::string_view text) {
+  // Nothing is special between single quotes, so a quote or a control character goes outside them.
+  std::string quoted = "'";
+  for (const char c : text)
+    if (c == '\'' || is_control(c))
+      quoted.append("'\\x").append(to_hex({&c, 1})).append("'");
+    else
+      quoted += c;
+  return quoted + "'";
+}
+
+std::string format_literal(std::string_view text) {
+  std::string literal;
+  for (const char c : text)
+    literal.append(c == '%' ? 2 : 1, c);
+  return literal;
+}
+
+std::string regex_literal(std::string_view text) {
+  return spelled_out(text, "/:_-", "\\x");
+}
+
+std::string fetch_by_name(std::string_view fetch, std::string_view name,
+                          std::string_view more_arguments) {
+  // A token may hold a single quote, but neither a double one nor a backslash.
+  return fmt::format("{}(\"{}\"{})", fetch, name, more_arguments);
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string hex;
+  for (const char c : bytes) {
+    hex += digits[static_cast<unsigned char>(c) / 16U];
+    hex += digits[static_cast<unsigned char>(c) % 16U];
+  }
+  return hex;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower)
+    if (c >= 'A' && c <= 'Z')
+      c = static_cast<char>(c - 'A' + 'a');
+  return lower;
+}
+
+std::string to_url_path(std::string_view text) {
+  return spelled_out(text, "/-._~!$&'()*+,;=:@%", "%");
+}
+
+bool is_made_of(std::string_view text, std::string_view marks) {
+  return !text.empty() && std::ranges::all_of(text, [marks](char c) {
+    return is_alphanumeric(c) || marks.find(c) != std::string_view::npos;
+  });
+}
+
+bool is_token(std::string_view text) {
+  return is_made_of(text, "!#$%&'*+-.^_`|~");
+}
+
+bool is_authority(std::string_view text) {
+  return is_made_of(text, "-._~:[]");
+}
+
+bool is_header_value(std::string_view text) {
+  return std::ranges::none_of(text, [](char c) { return is_control(c) && c != '\t'; });
+}
+
+bool is_unbroken(std::string_view text) {
+  return std::ranges::none_of(text, [](char c) { return is_control(c) || c == ' '; });
+}
+
+} // namespace troupe::haproxy

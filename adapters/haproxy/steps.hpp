@@ -1,0 +1,24 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+namespace troupe::haproxy {
+
+/// One of HAProxy's rules, such as `http-request del-header 'Cookie'`.
+struct step {
+  std::string action;
+  /// Empty for always.
+  std::string condition;
+
+  auto operator<=>(const step&) const = default;
+};
+
+using steps = std::vector<step>;
+
+inline void append(steps& all, const steps& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+} // namespace troupe::haproxy

@@ -1,0 +1,212 @@
+#define CAF_SUITE odd_text
+
+#include "test/proxy/support/rig.hpp"
+#include "test/unit/support/checks.hpp"
+#include "test/unit/support/property.hpp"
+
+#include <fmt/format.h>
+
+using namespace troupe;
+using namespace troupe::testing;
+using namespace std::string_literals;
+
+namespace {
+
+using enum match_type;
+
+/// What means something to one of HAProxy's parsers, by where HTTP lets it stand.
+const strings in_names{"a", "'", "#",  "$", "$HOME", "%", "%ci", "&",  "*",
+                       "+", "-", "-m", "|", "||",    "!", "`",   "if", "."};
+const strings in_paths{"a", "'", "\"", "\\", "\\x41", "${HOME}", "%[src]", "%%",  "{",  "}",
+                       "(", ")", ",",  ";",  "--",    "-i",      "]",      "\\1", "<<", "é"};
+const strings in_values{"a b", "a  \tb", "a #b", "} || {", "?", "if TRUE", "\xff"};
+const strings in_nothing{"\n", "\r\n", "\0"s, "\x7f", " ", "\n  bind nowhere\n"};
+
+std::string text_from(const std::vector<strings>& kinds) {
+  std::string text;
+  for (int pieces = 1 + below(3); pieces > 0; --pieces)
+    text += one_of(one_of(kinds));
+  return text;
+}
+
+std::string any_name() {
+  return text_from({in_names});
+}
+
+std::string any_value() {
+  return text_from({in_names, in_paths, in_values});
+}
+
+std::string anything() {
+  return one_in(12) ? "" : text_from({in_names, in_paths, in_values, in_nothing});
+}
+
+std::string percent_encoded(const std::string& text) {
+  std::string encoded;
+  for (const char c : text)
+    encoded += fmt::format("%{:02x}", static_cast<unsigned char>(c));
+  return encoded;
+}
+
+/// A test of that type which `text` passes, and `~text~` does not.
+value_match test_for(const std::string& name, const std::string& text) {
+  const auto type = one_of<match_type>({exact, starts_with, ends_with, regular_expression});
+  if (type != regular_expression)
+    return {name, text, type};
+  return {name, "^\\Q" + text + "\\E$", type};
+}
+
+rig& proxy() {
+  static rig shared_by_all_runs;
+  return shared_by_all_runs;
+}
+
+struct sample {
+  std::string path = "/" + text_from({in_paths});
+  std::string name = any_name();
+  std::string value = any_value();
+  std::string parameter = any_name();
+  std::string argument = any_value();
+
+  proxy_entry entry(const std::string& host) const {
+    const auto path_test = test_for("", path);
+    const header_changes changes{.set = {{"set" + name, value}}, .added = {{"add" + name, value}}};
+    return {
+        host,
+        {path_test.value, path_test.type, {test_for(name, value)}, {test_for(parameter, argument)}},
+        rule_with({.headers = {changes, changes}})};
+  }
+
+  call request(const std::string& host) const {
+    return {fmt::format("{}?{}={}", path, percent_encoded(parameter), percent_encoded(argument)),
+            {name + ": " + value},
+            host};
+  }
+};
+
+void check_sample(const sample& own, const std::string& host) {
+  const auto answer = proxy().send(own.request(host));
+  const auto described = own.request(host).text() + answer.head + answer.body;
+  for (const auto& name : {"set" + own.name, "add" + own.name})
+    demand(answer.echoed(name) == own.value && answer.header(name) == own.value, described);
+  for (const auto field :
+       {&sample::path, &sample::name, &sample::value, &sample::parameter, &sample::argument}) {
+    auto other = own;
+    other.*field = (field == &sample::path ? "/~" : "~") + own.*field + "~";
+    demand(proxy().send(other.request(host)).status == 404, other.request(host).text() + described);
+  }
+}
+
+void text_arrives_and_matches_only_itself() {
+  const std::vector<sample> samples(20);
+  std::vector<proxy_entry> entries;
+  entries.reserve(samples.size());
+  for (const auto& each : samples)
+    entries.push_back(each.entry(std::to_string(entries.size())));
+  proxy().serve(entries);
+  for (std::size_t index = 0; index < samples.size(); ++index)
+    check_sample(samples[index], entries[index].hostname);
+}
+
+/// Mostly what the field can hold, so that one odd field does not hide all the others.
+std::string usually(std::string (*fitting)()) {
+  return one_in(25) ? anything() : fitting();
+}
+
+header_changes any_changes() {
+  return {{usually(any_name)},
+          {{usually(any_name), usually(any_value)}},
+          {{usually(any_name), usually(any_value)}}};
+}
+
+std::string any_host() {
+  return one_in(6) ? anything() : "a.test";
+}
+
+proxy_entry any_entry(const std::string& authorities) {
+  const auto type = [] { return one_of<match_type>({exact, prefix, starts_with, ends_with}); };
+  rule_filters filters{
+      .headers = {any_changes(), any_changes()},
+      .path = path_change{anything(), one_in(2)},
+      .host = any_host(),
+      .cors = cors_policy{{anything()}, {usually(any_name)}, {usually(any_name)}, {any_name()}}};
+  if (one_in(4))
+    filters.redirection = redirect{.hostname = any_host()};
+
+  const auto service = anything();
+  auto rule = rule_with(filters, service);
+  if (one_in(2))
+    rule.backends[0].destination->tls = {one_in(4) ? anything() : authorities, any_host()};
+  proxy().set_endpoints(service, {proxy().b.port()},
+                        {oci::health_check{"HTTP", 0, 10'000, 3'000, 3, usually(any_name), 200},
+                         anything(),
+                         oci::cookie_persistence{usually(any_name), false, one_in(2),
+                                                 usually(any_name), usually(any_name)}});
+  route_match match{anything(), type()};
+  if (one_in(2))
+    match = {anything(),
+             type(),
+             {{usually(any_name), anything(), type()}},
+             {{anything(), anything(), type()}},
+             anything()};
+  return {one_in(2) ? "*." + anything() : anything(), match, rule};
+}
+
+void no_text_spoils_the_configuration() {
+  static const auto authorities = self_signed().certificate;
+  std::vector<proxy_entry> entries(60);
+  std::ranges::generate(entries, [] { return any_entry(authorities); });
+  proxy().plan.tables.clear();
+  proxy().set_table(anything(), {{81, {.entries = entries}}});
+  proxy().serve({under("/", rule_with({}, "b"))});
+  demand(proxy().send({}).header("server") == "b", "another table's rule is no longer served");
+}
+
+} // namespace
+
+CAF_TEST(text arrives verbatim and matches only itself) {
+  CHECK_EQUAL(counterexample(10, text_arrives_and_matches_only_itself), "");
+}
+
+CAF_TEST(no text in any field spoils the configuration) {
+  CHECK_EQUAL(counterexample(10, no_text_spoils_the_configuration), "");
+}
+
+CAF_TEST(the largest sizes and counts of the API are served) {
+  const auto name = [](int index, std::size_t size) { return fmt::format("{:'>{}}", index, size); };
+  route_match largest{"/" + name(0, 1023), exact};
+  route_match fullest;
+  call meets_fullest{"/?"};
+  header_changes most_changes;
+  proxy_rule widest;
+  for (int index = 0; index < 16; ++index) {
+    largest.headers.push_back({name(index, 256), name(index, 4096)});
+    largest.query.push_back({name(index, 256), name(index, 1024)});
+    fullest.headers.push_back({name(index, 255), "v"});
+    fullest.query.push_back({name(index, 256), "v"});
+    meets_fullest.headers.push_back(name(index, 255) + ": v");
+    meets_fullest.target += name(index, 256) + "=v&";
+    most_changes.added.emplace_back(name(index, 9), name(index, index < 6 ? 4096 : 9));
+    widest.backends.push_back(to_service(index == 15 ? "b" : "a", 1'000'000));
+  }
+  cors_policy cors;
+  for (int index = 0; index < 64; ++index) {
+    cors.origins.push_back(fmt::format("https://*.{:a>243}", index));
+    cors.headers.push_back(name(index, 256));
+  }
+
+  rig own;
+  own.serve({{"", largest, labelled("largest")},
+             {"", fullest, labelled("fullest")},
+             under("/changes", rule_with({.headers = {.request = most_changes}})),
+             under("/cors", rule_with({.cors = cors})),
+             under("/widest", widest)});
+  CHECK_EQUAL(own.send(meets_fullest).header("rule"), "fullest");
+  meets_fullest.headers.erase(meets_fullest.headers.begin());
+  CHECK_EQUAL(own.send(meets_fullest).status, 404);
+  CAF_CHECK(own.send({"/changes"}).echoed(name(5, 9)) == name(5, 4096));
+  const auto origin = fmt::format("https://x.{:a>243}", 63);
+  CHECK_EQUAL(own.send({"/cors", {"Origin: " + origin}}).header("access-control-allow-origin"),
+              origin);
+  CHECK_EQUAL(own.tally({"/widest"}, 16), std::map<std::string, int>{{"a", 15}, {"b", 1}});
+}

@@ -1,0 +1,414 @@
+#define CAF_SUITE requests
+
+#include "test/proxy/support/rig.hpp"
+#include "test/unit/support/checks.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+using counts = std::map<std::string, int>;
+using enum match_type;
+
+struct fixture : rig {
+  /// Each case is a request, and the label of the rule that is to serve it, or else a status.
+  void check_routes(const std::vector<std::pair<call, std::string>>& cases) const {
+    for (const auto& [request, wanted] : cases) {
+      const auto answer = send(request);
+      const auto got = answer.status == 200 ? answer.header("rule") : std::to_string(answer.status);
+      CHECK_EQUAL(request.text() + got, request.text() + wanted);
+    }
+  }
+};
+
+proxy_entry entry(const std::string& label, route_match match, std::string hostname = "") {
+  return {std::move(hostname), std::move(match), labelled(label)};
+}
+
+call preflight(const std::string& target, const std::string& origin) {
+  return {.target = target,
+          .headers = {"Origin: " + origin, "Access-Control-Request-Method: PUT",
+                      "Access-Control-Request-Headers: x-1, x-2"},
+          .method = "OPTIONS"};
+}
+
+proxy_entry to_upstream(const std::string& prefix, const std::string& service, bool speaks_http2,
+                        std::optional<proxy_trust> tls = {}) {
+  const upstream destination{{{"shop", service}, 80}, speaks_http2, std::move(tls)};
+  return under(prefix, {.backends = {{destination}}});
+}
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(requests_tests, fixture)
+
+CAF_TEST(the mark that OCI sets picks the table) {
+  set_table("other", {{80, {.entries = {entry("other", {})}}},
+                      {443, {.is_secure = true, .entries = {entry("secure", {})}}}});
+  serve({entry("own", {})});
+  check_routes({
+      {{}, "own"},
+      {{.mark = "other:80"}, "other"},
+      {{.mark = ""}, "404"},
+      {{.mark = "lb:81"}, "404"},
+      {{.mark = "other:80, lb:80"}, "404"},
+      {{.headers = {listener_header + ": lb:80"}}, "404"},
+      {{.headers = {"X-Forwarded-Proto: http"}}, "own"},
+      {{.headers = {"X-Forwarded-Proto: https"}}, "404"},
+      {{.headers = {"X-Forwarded-Proto: https"}, .mark = "other:443"}, "secure"},
+      {{.headers = {"X-Forwarded-Proto: https, http"}, .mark = "other:443"}, "404"},
+  });
+  const auto answer = send({.headers = {"X-Forwarded-For: 192.0.2.1", "X-Real-IP: 192.0.2.1"}});
+  CHECK_EQUAL(answer.echoed(listener_header), "");
+  CHECK_EQUAL(answer.echoed("x-forwarded-for"), "192.0.2.1");
+  CHECK_EQUAL(answer.echoed("x-real-ip"), "192.0.2.1");
+  CHECK_EQUAL(answer.echoed("host"), "shop.test");
+}
+
+CAF_TEST(the first entry whose host and path match wins) {
+  serve({entry("early", {"/early"}),
+         entry("host", {"/"}, "one.a.test"),
+         entry("shallow first", {"/x"}, "*.test"),
+         entry("deep", {"/"}, "*.a.test"),
+         {"hidden.test"},
+         entry("exact", {"/cart", exact}),
+         entry("regex", {"^/cart/[0-9]+$", regular_expression}),
+         entry("prefix", {"/cart/"}),
+         entry("outranked", {"/cart/long"}),
+         entry("end", {".png", ends_with}, "*.test"),
+         entry("start", {"/car", starts_with})});
+  check_routes({
+      {{.target = "/early", .host = "one.a.test"}, "early"},
+      {{.host = "ONE.a.test:8080"}, "host"},
+      {{.host = "x.y.a.test"}, "deep"},
+      {{.target = "/x", .host = "y.a.test"}, "shallow first"},
+      {{.host = "a.test"}, "404"},
+      {{.target = "/cart", .host = "hidden.test"}, "404"},
+      {{"/cart?q=1"}, "exact"},
+      {{"/cart/7"}, "regex"},
+      {{"/cart/"}, "prefix"},
+      {{"/cart/long/a.png"}, "prefix"},
+      {{"/carts"}, "start"},
+      {{"/carts.png"}, "end"},
+      {{.target = "/carts.png", .host = "elsewhere"}, "start"},
+      {{"/Cart"}, "404"},
+      {{"/%63art"}, "404"},
+  });
+}
+
+CAF_TEST(methods and headers and query parameters match) {
+  serve({entry("method", {.path = "/m", .method = "PUT"}),
+         entry("both", {.headers = {{"One", "1"}, {"Two", "a, b"}}}),
+         entry("regex", {.headers = {{"Re", "^v[0-9]$", regular_expression}}}),
+         entry("start", {.headers = {{"St", "ab", starts_with}}}),
+         entry("end", {.headers = {{"En", "yz", ends_with}}}),
+         entry("query", {.query = {{"q", "a b;c"}}}),
+         entry("query regex", {.query = {{"r", "^[0-9]*$", regular_expression}}}),
+         entry("rest", {})});
+  check_routes({
+      {{.target = "/m/1", .method = "PUT"}, "method"},
+      {{.target = "/m1", .method = "PUT"}, "rest"},
+      {{"/m"}, "rest"},
+      {{"/", {"ONE: 1", "two: x", "two: a, b"}}, "both"},
+      {{"/", {"One: 1"}}, "rest"},
+      {{"/", {"One: 0, 1", "Two: a, b"}}, "rest"},
+      {{"/", {"Re: x", "Re: v2"}}, "regex"},
+      {{"/", {"St: abc", "St: x"}}, "start"},
+      {{"/", {"St: x", "St: abc"}}, "rest"},
+      {{"/", {"En: w, xyz"}}, "end"},
+      {{"/?q=a+b;c"}, "query"},
+      {{"/?qq=1&%71=a%20b%3bc&q=2"}, "query"},
+      {{"/?q=2&q=a+b;c"}, "rest"},
+      {{"/?Q=a+b;c"}, "rest"},
+      {{"/?q=a+b;c%00d"}, "rest"},
+      {{"/?r=%31"}, "query regex"},
+      {{"/?r"}, "query regex"},
+      {{"/?1"}, "rest"},
+  });
+}
+
+CAF_TEST(a rule that cannot be served fails closed) {
+  const auto setting = [](const std::string& name, const std::string& value) {
+    return rule_with({.headers = {.request = {.set = {{name, value}}}}});
+  };
+  serve({under("/none", {}), under("/broken", {.backends = {{}}}),
+         under("/empty", rule_with({}, "absent")), under("/newline", setting("A", "1\r\nB: 2")),
+         under("/framing", setting("Content-Length", "0")), under("/host", setting("Host", "a/b")),
+         under("/name", setting(std::string(256, 'n'), "1")),
+         under("/size", setting("A", std::string(30'000, 'v'))),
+         to_upstream("/authorities", "a", false, proxy_trust{"no PEM"}), entry("rest", {})});
+  for (const auto* path :
+       {"/none", "/broken", "/newline", "/framing", "/host", "/name", "/size", "/authorities"})
+    check_routes({{{path}, "500"}});
+  check_routes({{{"/empty"}, "503"}, {{}, "rest"}});
+}
+
+CAF_TEST(weights are exact and interleaved) {
+  serve({under("/three", {.backends = {to_service("a", 50), to_service("b", 30), {.weight = 20}}}),
+         under("/large", {.backends = {to_service("a", 1'000'000), to_service("b", 999'999)}})});
+  for (int round = 0; round < 3; ++round)
+    CHECK_EQUAL(tally({"/three"}, 10), counts{{"a", 5}, {"b", 3}, {"500", 2}});
+  CAF_CHECK_LESS_OR_EQUAL(std::abs(tally({"/large"}, 100)["a"] - 50), 3);
+}
+
+CAF_TEST(the headers of a rule are changed before those of its backend) {
+  const header_changes changes{{"gone"}, {{"Set", "new"}}, {{"Add", "rule"}}};
+  auto rule = rule_with({.headers = {changes, changes}});
+  rule.backends[0].headers =
+      header_modifiers{{.set = {{"Host", "inner.test"}}, .added = {{"Add", "backend"}}},
+                       {.added = {{"Add", "backend"}}}};
+  serve({under("/changed", rule), under("/", rule_with({}))});
+
+  const auto answer =
+      send({"/changed", {"Gone: 1", "Set: 1", "Set: 2", "Add: own", "Respond: Gone: 1"}});
+  CHECK_EQUAL(answer.echoed("gone"), "");
+  CHECK_EQUAL(answer.echoed("set"), "new");
+  CHECK_EQUAL(answer.echoed("add"), "own|rule|backend");
+  CHECK_EQUAL(answer.echoed("host"), "inner.test");
+  CHECK_EQUAL(answer.header("gone"), "");
+  CHECK_EQUAL(answer.header("set"), "new");
+  CHECK_EQUAL(answer.header("add"), "rule|backend");
+  CHECK_EQUAL(send({"/", {"Gone: 1"}}).echoed("gone"), "1");
+}
+
+CAF_TEST(a redirect takes what it is not given from the listener) {
+  const struct {
+    int port;
+    redirect target;
+    const char* location;
+  } cases[] = {
+      {80, {.hostname = "b.test"}, "http://b.test/p?q=1"},
+      {8080, {.status = 301}, "http://shop.test:8080/p?q=1"},
+      {8081, {.scheme = "https", .status = 303}, "https://shop.test/p?q=1"},
+      {8082, {.port = 80, .status = 307}, "http://shop.test/p?q=1"},
+      {8083, {.scheme = "https", .port = 80, .status = 308}, "https://shop.test:80/p?q=1"},
+      {443, {}, "https://shop.test/p?q=1"},
+      {8443, {}, "https://shop.test:8443/p?q=1"},
+      {9443, {.scheme = "http"}, "http://shop.test/p?q=1"},
+  };
+  std::map<int, proxy_port> ports;
+  for (const auto& each : cases) {
+    const rule_filters filters{{.response = {.set = {{"Why", "moved"}}}}, each.target};
+    ports[each.port] = {each.port % 1000 == 443, {under("/", {filters})}};
+  }
+  set_table("lb", ports);
+  CHECK_EQUAL(load(), "");
+  for (const auto& each : cases) {
+    const auto answer =
+        send({.target = "/p?q=1", .host = "shop.test:7", .mark = listener_mark("lb", each.port)});
+    CHECK_EQUAL(answer.status, each.target.status);
+    CHECK_EQUAL(answer.header("location"), each.location);
+    CHECK_EQUAL(answer.header("why"), "moved");
+  }
+}
+
+CAF_TEST(rewrites and redirects replace paths alike) {
+  const struct {
+    std::string path, prefix;
+    path_change change;
+    std::string wanted;
+  } cases[] = {
+      {"/foo/bar", "/foo", {"/xyz", true}, "/xyz/bar"},
+      {"/foo/bar", "/foo/", {"/xyz/", true}, "/xyz/bar"},
+      {"/foo", "/foo", {"/xyz", true}, "/xyz"},
+      {"/foo/", "/foo", {"/xyz", true}, "/xyz/"},
+      {"/foo/bar", "/foo", {"", true}, "/bar"},
+      {"/foo/", "/foo", {"", true}, "/"},
+      {"/foo", "/foo", {"/", true}, "/"},
+      {"/foo?q=/1", "/", {"/xyz", true}, "/xyz/foo?q=/1"},
+      {"/foo/bar?q=1", "/foo", {"/whole/"}, "/whole/?q=1"},
+      {"/foo", "/foo", {"a b?%20\n"}, "/a%20b%3F%20%0A"},
+  };
+  std::vector<proxy_entry> entries;
+  for (const auto& each : cases) {
+    const auto id = std::to_string(&each - cases);
+    entries.push_back(
+        {"rewrite" + id, {each.prefix}, rule_with({.path = each.change, .host = "inner.test"})});
+    entries.push_back({"redirect" + id,
+                       {each.prefix},
+                       rule_with({.redirection = redirect{.hostname = "b"}, .path = each.change})});
+  }
+  serve(entries);
+  for (const auto& each : cases) {
+    const auto id = std::to_string(&each - cases);
+    const auto rewritten = send({.target = each.path, .host = "rewrite" + id});
+    CHECK_EQUAL(rewritten.echoed_target(), each.wanted);
+    CHECK_EQUAL(rewritten.echoed("host"), "inner.test");
+    CHECK_EQUAL(send({.target = each.path, .host = "redirect" + id}).header("location"),
+                "http://b" + each.wanted);
+  }
+}
+
+CAF_TEST(a backend that outlasts the timeout gives 504) {
+  serve({under("/short", rule_with({.timeout_ms = 50})),
+         under("/long", rule_with({.timeout_ms = 99'999LL * 3'600'000}))});
+  CHECK_EQUAL(send({"/short", {"Hold: yes"}}).status, 504);
+  CHECK_EQUAL(send({"/long"}).status, 200);
+}
+
+CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
+  const cors_policy listed{{"https://a.test:443", "https://*.b.test", "http://*:81"},
+                           {"GET", "PUT"},
+                           {"x-1"},
+                           {"x-3", "x-4"},
+                           false,
+                           60};
+  serve({under("/listed", rule_with({.cors = listed})),
+         under("/any", rule_with({.cors = cors_policy{{"*"}, {"*"}, {"*"}, {"*"}, true}}))});
+  const auto granted = [](const response& answer) {
+    auto all = std::to_string(answer.status);
+    for (const std::string name : {"allow-origin", "allow-methods", "allow-headers",
+                                   "expose-headers", "allow-credentials", "max-age"})
+      all += ";" + answer.header("access-control-" + name);
+    return all;
+  };
+  for (const std::string origin : {"https://a.test", "https://x.y.b.test", "http://c.test:81"})
+    CHECK_EQUAL(granted(send(preflight("/listed", origin))),
+                "204;" + origin + ";GET, PUT;x-1;x-3, x-4;;60");
+  for (const auto* origin : {"http://a.test", "https://a.test:1", "https://b.test",
+                             "https://a.test.c", "https://axtest", "http://c.test"})
+    CHECK_EQUAL(granted(send(preflight("/listed", origin))), "204;;;;;;");
+  CHECK_EQUAL(granted(send({"/listed", {"Origin: https://a.test"}})),
+              "200;https://a.test;;;x-3, x-4;;");
+  CHECK_EQUAL(
+      granted(send({"/listed", {"Origin: https://c", "Respond: Access-Control-Allow-Origin: *"}})),
+      "200;;;;;;");
+  CHECK_EQUAL(send({.target = "/listed", .method = "OPTIONS"}).header("server"), "a");
+
+  const auto any = send(preflight("/any", "https://c:1"));
+  CHECK_CONTAINS(granted(any), "204;https://c:1;PUT;x-1, x-2;");
+  CHECK_EQUAL(any.header("access-control-allow-credentials"), "true");
+  CHECK_EQUAL(any.header("vary"), "Origin");
+  CHECK_CONTAINS(send({"/any", {"Origin: https://c"}}).header("access-control-expose-headers"),
+                 "server");
+}
+
+CAF_TEST(upstreams get HTTP2 and verified TLS) {
+  const translator other{*this};
+  const auto& trusted = other.keys.certificate;
+  serve({to_upstream("/h2c", "h2c", true),
+         to_upstream("/tls", "tls", false, proxy_trust{trusted, "a.test"}),
+         to_upstream("/h2", "tls", true, proxy_trust{trusted, "a.test"}),
+         to_upstream("/nameless", "tls", false, proxy_trust{trusted}),
+         to_upstream("/misnamed", "tls", false, proxy_trust{trusted, "b.test"}),
+         to_upstream("/untrusted", "tls", false, proxy_trust{self_signed().certificate, "a.test"}),
+         under("/rewritten", rule_with({.path = path_change{"/new"}, .host = "inner.test"}))});
+  const auto check = [this] {
+    CHECK_EQUAL(send({"/h2c"}).echoed("came-by"), "2/");
+    CHECK_EQUAL(send({"/tls"}).echoed("came-by"), "1/a.test");
+    CHECK_EQUAL(send({"/h2"}).echoed("came-by"), "2/a.test");
+    CHECK_EQUAL(send({"/nameless"}).echoed("came-by"), "1/");
+    CHECK_EQUAL(send({"/misnamed"}).status, 503);
+    CHECK_EQUAL(send({"/untrusted"}).status, 503);
+  };
+  // Servers come first through the runtime API, and then, with health checks, from the file.
+  set_endpoints("h2c", {other.h2c_port});
+  set_endpoints("tls", {other.tls_port});
+  CHECK_EQUAL(load(), "");
+  CHECK_EQUAL(reloads(), 1);
+  check();
+  const backend_tuning checked{oci::health_check{"HTTP", 0, 50, 30'000, 1, "/healthz", 200}};
+  set_endpoints("h2c", {other.h2c_port}, checked);
+  set_endpoints("tls", {other.tls_port}, checked);
+  CHECK_EQUAL(load(), "");
+  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "is DOWN"); }));
+  check();
+
+  connection by_http2{other.client_port, false};
+  CHECK_CONTAINS(by_http2.exchange(call{"/h2c", {"TE: trailers"}}.text()).body, "grpc-status: 7");
+  const auto rewritten = by_http2.exchange(call{"/rewritten?q"}.text());
+  CHECK_EQUAL(rewritten.echoed("host") + rewritten.echoed_target(), "inner.test/new?q");
+}
+
+CAF_TEST(a failed connect is tried on another server) {
+  set_endpoints("a", {free_port(), a.port()});
+  serve({under("/", rule_with({}))});
+  CHECK_EQUAL(tally({}, 6), counts{{"a", 6}});
+}
+
+CAF_TEST(a server that fails its health check gets no requests) {
+  const backend_tuning checked{oci::health_check{"HTTP", 0, 50, 30'000, 1, "/healthz", 200},
+                               "LEAST_CONNECTIONS"};
+  set_endpoints("a", {a.port()}, checked);
+  set_endpoints("b", {b.port()}, {oci::health_check{"TCP", free_port(), 50, 30'000, 1}});
+  serve({under("/tcp", rule_with({}, "b")), under("/", rule_with({}))});
+  CAF_CHECK(eventually([this] { return send({"/tcp"}).status == 503; }));
+
+  set_endpoints("a", {a.port(), b.port()}, checked);
+  CHECK_EQUAL(load(), "");
+  CAF_CHECK(eventually([this] { return tally({}, 6).contains("b"); }));
+  b.health = 500;
+  CAF_CHECK(eventually([this] { return tally({}, 6) == counts{{"a", 6}}; }));
+}
+
+CAF_TEST(a client keeps its server by its address however the servers were added) {
+  const auto choices = [this] {
+    std::string servers;
+    for (int client = 0; client < 40; ++client)
+      servers += send({"/", {"X-Forwarded-For: 198.51.100.1, 192.0.2." + std::to_string(client)}})
+                     .header("server");
+    return servers;
+  };
+  set_endpoints("a", {b.port()}, {.algorithm = "IP_HASH"});
+  serve({under("/", rule_with({}))});
+  set_endpoints("a", {a.port(), b.port()}, {.algorithm = "IP_HASH"});
+  CHECK_EQUAL(load(), "");
+  const auto before = choices();
+  CHECK_CONTAINS(before, "aa");
+  CHECK_CONTAINS(before, "bb");
+  serve({under("/", labelled("reloaded"))});
+  CHECK_EQUAL(choices(), before);
+}
+
+CAF_TEST(a cookie keeps a client with its server while that lasts) {
+  const backend_tuning own{
+      .cookie = oci::cookie_persistence{"pin", false, false, "shop.test", "/a%20", 9, true, true}};
+  set_endpoints("a", {a.port(), b.port()}, own);
+  set_endpoints("b", {a.port(), b.port()},
+                {.cookie = oci::cookie_persistence{.name = "session", .is_applications = true}});
+  serve({under("/application", rule_with({}, "b")), under("/", rule_with({}))});
+
+  const auto first = send({});
+  const auto cookie = first.header("set-cookie");
+  const auto pair = cookie.substr(0, cookie.find(';'));
+  CHECK_EQUAL(cookie, pair + "; Path=/a%20; Domain=shop.test; Max-Age=9; Secure; HttpOnly");
+  CHECK_LACKS(pair, "127.0.0.1");
+  const call pinned{"/", {"Cookie: other=1; " + pair}};
+  CHECK_EQUAL(tally(pinned, 4), counts{{first.header("server"), 4}});
+  CHECK_EQUAL(send(pinned).header("set-cookie"), "");
+  set_endpoints("a", {first.header("server") == "a" ? b.port() : a.port()}, own);
+  CHECK_EQUAL(load(), "");
+  CHECK_CONTAINS(send(pinned).header("set-cookie"), "pin=");
+
+  CHECK_EQUAL(send({"/application"}).header("set-cookie"), "");
+  const auto login = send({"/application", {"Respond: Set-Cookie: session=1"}});
+  const auto both = login.header("set-cookie");
+  CHECK_CONTAINS(both, "session=1|X-Oracle-BMC-LBS-Route=");
+  CHECK_EQUAL(tally({"/application", {"Cookie: " + both.substr(both.find('|') + 1)}}, 4),
+              counts{{login.header("server"), 4}});
+}
+
+CAF_TEST(without fallback the requests of a client fail with its server) {
+  auto doomed = std::make_optional<echo_server>("doomed");
+  const backend_tuning strict{.cookie = oci::cookie_persistence{"pin", true}};
+  set_endpoints("a", {doomed->port()}, strict);
+  serve({under("/", rule_with({}))});
+  const call pinned{"/", {"Cookie: " + send({}).header("set-cookie")}};
+  set_endpoints("a", {doomed->port(), a.port()}, strict);
+  CHECK_EQUAL(load(), "");
+  doomed.reset();
+  CAF_CHECK(eventually([&] { return send(pinned).status == 503; }));
+}
+
+CAF_TEST(requests are logged and counted) {
+  serve({under("/", rule_with({}))});
+  CHECK_EQUAL(send({"/a\"b?secret", {"X-Forwarded-For: 192.0.2.1"}}).status, 200);
+  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "status=200"); }));
+  CHECK_CONTAINS(seen->log(), R"(client=192.0.2.1 method=GET host="shop.test" path="/a\"b" )");
+  connection scraper{metrics_port, false};
+  scraper.send(call{"/metrics"}.text());
+  CHECK_CONTAINS(scraper.read_through("shop_a_80"), "haproxy_process_");
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()

@@ -1,0 +1,99 @@
+#pragma once
+
+// The real HAProxy under an engine, with two servers behind it.
+
+#include "adapters/haproxy/child_process.hpp"
+#include "adapters/haproxy/engine.hpp"
+#include "test/proxy/support/wire.hpp"
+#include "test/unit/support/fixtures.hpp"
+
+namespace troupe::testing {
+
+/// What OCI would send on, from port 80 of the load balancer `lb`.
+struct call {
+  std::string target = "/";
+  /// Whole lines.
+  std::vector<std::string> headers;
+  std::string host = "shop.test";
+  std::string method = "GET";
+  /// Empty leaves the header out.
+  std::string mark = listener_mark("lb", 80);
+
+  std::string text() const;
+};
+
+/// Port 80 of a Service.
+proxy_backend to_service(const std::string& name, int weight = 1);
+proxy_rule rule_with(rule_filters filters, const std::string& service = "a");
+/// It goes to the Service `a`, and its responses have this in `Rule`.
+proxy_rule labelled(const std::string& label);
+proxy_entry under(const std::string& prefix, proxy_rule rule);
+
+/// Asks again and again, for a minute at most.
+bool eventually(const std::function<bool()>& is_so);
+
+/// Remembers what the engine has logged and counted.
+class witness final : public logger, public metrics {
+public:
+  void write(const log_entry& entry) override;
+  void record(const metric& family, const string_map& labels, double value) override;
+  void forget(const metric& /*family*/, const string_map& /*labels*/) override {}
+
+  /// By a counter's name, followed by its labels' values.
+  int count(const std::string& series);
+  std::string log();
+
+private:
+  std::mutex mutex_;
+  std::map<std::string, double> counts_;
+  std::string log_;
+};
+
+struct rig {
+  rig();
+
+  void set_certificate(const std::string& hostname) const;
+  /// Each is a port on loopback.
+  void set_endpoints(const std::string& service, const std::vector<int>& ports,
+                     const backend_tuning& tuning = {});
+  void set_table(const std::string& load_balancer_id, std::map<int, proxy_port> ports);
+  /// Loads `plan`. Returns why that failed, or nothing.
+  std::string load() const;
+  /// Loads these as port 80 of `lb`, and throws if that fails.
+  void serve(std::vector<proxy_entry> entries);
+
+  /// On a new connection.
+  response send(const call& request) const;
+  /// How often each answer came: a server's name, or else a status.
+  std::map<std::string, int> tally(const call& request, int times) const;
+  int reloads() const;
+  /// The master, the worker that serves, and then the old ones.
+  std::vector<int> processes() const;
+
+  scratch_folder folder;
+  echo_server a{"a"};
+  echo_server b{"b"};
+  int port = free_port();
+  int metrics_port = free_port();
+  std::shared_ptr<witness> seen = std::make_shared<witness>();
+  std::atomic<bool> has_died = false;
+  /// At first it has the Services `a` and `b`, each with the server of that name.
+  proxy_plan plan;
+  std::shared_ptr<haproxy::engine> engine;
+};
+
+/// A second HAProxy, for the protocols that `connection` and `echo_server` do not speak.
+struct translator {
+  explicit translator(const rig& proxy);
+
+  /// For `a.test`.
+  pem_pair keys = self_signed("DNS:a.test");
+  /// These two lead to the server `a`, and tell it the HTTP version and the SNI in `Came-By`.
+  int h2c_port = free_port();
+  int tls_port = free_port();
+  /// Takes HTTP/1.1 in the clear, and leads to the proxy by HTTP/2.
+  int client_port = free_port();
+  std::unique_ptr<haproxy::child_process> process;
+};
+
+} // namespace troupe::testing

@@ -1,0 +1,187 @@
+#include "test/proxy/support/wire.hpp"
+
+#include <fmt/format.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#include <array>
+#include <csignal>
+#include <netinet/in.h>
+#include <strings.h>
+#include <unistd.h>
+
+namespace troupe::testing {
+namespace {
+
+const std::string blank_line = "\r\n\r\n";
+
+sockaddr_in loopback(int port) {
+  return {.sin_family = AF_INET,
+          .sin_port = htons(static_cast<std::uint16_t>(port)),
+          .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+int new_socket() {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+}
+
+int listen_anywhere(int listener) {
+  auto address = loopback(0);
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  if (bind(listener, generic, size) != 0 || listen(listener, SOMAXCONN) != 0
+      || getsockname(listener, generic, &size) != 0)
+    throw std::runtime_error{"cannot listen on loopback"};
+  return ntohs(address.sin_port);
+}
+
+} // namespace
+
+int free_port() {
+  const int listener = new_socket();
+  const int port = listen_anywhere(listener);
+  close(listener);
+  return port;
+}
+
+std::string header_in(const std::string& head, const std::string& name) {
+  const auto start = "\r\n" + name + ": ";
+  std::vector<std::string> values;
+  for (auto at = head.find("\r\n"); at != std::string::npos; at = head.find("\r\n", at + 2))
+    if (strncasecmp(&head[at], start.c_str(), start.size()) == 0) {
+      const auto from = at + start.size();
+      values.push_back(head.substr(from, head.find("\r\n", from) - from));
+    }
+  return fmt::format("{}", fmt::join(values, "|"));
+}
+
+std::string response::echoed_target() const {
+  const auto from = body.find(' ') + 1;
+  return body.substr(from, body.find(' ', from) - from);
+}
+
+connection::connection(int port, bool uses_tls) : descriptor_(new_socket()) {
+  const timeval patience{.tv_sec = 60};
+  setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  auto address = loopback(port);
+  if (connect(descriptor_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 || !uses_tls)
+    return;
+  static auto* const context = SSL_CTX_new(TLS_client_method());
+  tls_ = SSL_new(context);
+  SSL_set_fd(tls_, descriptor_);
+  SSL_connect(tls_);
+}
+
+connection::~connection() {
+  SSL_free(tls_);
+  close(descriptor_);
+}
+
+void connection::send(const std::string& bytes) {
+  if (tls_ != nullptr)
+    SSL_write(tls_, bytes.data(), static_cast<int>(bytes.size()));
+  else
+    ::send(descriptor_, bytes.data(), bytes.size(), 0);
+}
+
+bool connection::read_more() {
+  std::array<char, 4096> chunk{};
+  const auto size = tls_ != nullptr ? SSL_read(tls_, chunk.data(), chunk.size())
+                                    : read(descriptor_, chunk.data(), chunk.size());
+  if (size > 0)
+    unread_.append(chunk.data(), static_cast<std::size_t>(size));
+  return size > 0;
+}
+
+std::string connection::read_through(const std::string& end) {
+  while (unread_.find(end) == std::string::npos)
+    if (!read_more())
+      return "";
+  auto taken = unread_.substr(0, unread_.find(end) + end.size());
+  unread_.erase(0, taken.size());
+  return taken;
+}
+
+response connection::receive() {
+  response answer{.head = read_through(blank_line)};
+  if (answer.head.empty())
+    return {};
+  answer.status = std::stoi(answer.head.substr(answer.head.find(' ')));
+  if (answer.header("transfer-encoding") == "chunked") {
+    answer.body = read_through(blank_line);
+    return answer;
+  }
+  const auto length = std::stoul("0" + answer.header("content-length"));
+  while (unread_.size() < length)
+    if (!read_more())
+      return {};
+  answer.body = unread_.substr(0, length);
+  unread_.erase(0, length);
+  return answer;
+}
+
+response connection::exchange(const std::string& request) {
+  send(request);
+  return receive();
+}
+
+bool connection::has_peer_named(const std::string& hostname) const {
+  auto* peer = tls_ == nullptr ? nullptr : SSL_get0_peer_certificate(tls_);
+  return peer != nullptr
+         && X509_check_host(peer, hostname.data(), hostname.size(), 0, nullptr) == 1;
+}
+
+void connection::shut_down() const {
+  shutdown(descriptor_, SHUT_RDWR);
+}
+
+echo_server::echo_server(std::string name)
+    : name_(std::move(name)),
+      listener_(new_socket()),
+      port_(listen_anywhere(listener_)),
+      acceptor_([this] {
+        int accepted = 0;
+        while ((accepted = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0)
+          servers_.emplace_back(&echo_server::serve, this,
+                                std::ref(clients_.emplace_back(accepted)));
+      }) {}
+
+echo_server::~echo_server() {
+  shutdown(listener_, SHUT_RDWR);
+  acceptor_.join();
+  close(listener_);
+  release();
+  for (const auto& client : clients_)
+    client.shut_down();
+}
+
+void echo_server::release() {
+  is_released_ = true;
+  is_released_.notify_all();
+}
+
+void echo_server::serve(connection& client) {
+  std::string head;
+  while (!(head = client.read_through(blank_line)).empty()) {
+    if (!header_in(head, "hold").empty()) {
+      ++held_;
+      is_released_.wait(false);
+    }
+    if (!header_in(head, "upgrade").empty()) {
+      client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n");
+      while (!(head = client.read_through("\n")).empty())
+        client.send(head);
+    } else if (header_in(head, "te") == "trailers") {
+      client.send("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+                  "2\r\nhi\r\n0\r\ngrpc-status: 7\r\n\r\n");
+    } else {
+      const auto extra = header_in(head, "respond");
+      client.send(fmt::format("HTTP/1.1 {} OK\r\nServer: {}\r\n{}Content-Length: {}\r\n\r\n{}",
+                              head.starts_with("GET /healthz ") ? health.load() : 200, name_,
+                              extra.empty() ? "" : extra + "\r\n", head.size(), head));
+    }
+  }
+}
+
+} // namespace troupe::testing
