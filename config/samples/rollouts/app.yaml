@@ -1,0 +1,46 @@
+# A Deployment that can be updated with no failed request.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: shop
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app: shop
+  template:
+    metadata:
+      labels:
+        app: shop
+    spec:
+      # A new Pod is not Ready, and so no old one stops, until the load balancer finds it healthy.
+      readinessGates:
+        - conditionType: oke-gateway-api.jenyay.io/load-balancer-ready
+      # The preStop delay counts towards this.
+      terminationGracePeriodSeconds: 90
+      containers:
+        - name: echo
+          image: echo
+          ports:
+            - name: http
+              containerPort: 8080
+          lifecycle:
+            # An old Pod must serve until it is drained: the write in flight, and one more.
+            preStop:
+              sleep:
+                seconds: 60
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: shop
+spec:
+  selector:
+    app: shop
+  ports:
+    - name: http
+      port: 80
+      targetPort: http
