@@ -26,11 +26,11 @@ const (
 func atSize(routes int, row string) string { return fmt.Sprintf("%d routes: %s", routes, row) }
 
 func compareScales(l *launcher) ([]figure, error) {
-	small, err := l.launch(order{Trial: "scale", Routes: l.plan.SmallFleet})
+	large, err := l.launch(order{Trial: "scale", Routes: l.plan.LargeFleet})
 	if err != nil {
 		return nil, err
 	}
-	large, err := l.launch(order{Trial: "scale", Routes: l.plan.LargeFleet})
+	small, err := l.launch(order{Trial: "scale", Routes: l.plan.SmallFleet})
 	if err != nil {
 		return nil, err
 	}
