@@ -28,7 +28,7 @@ func main() {
 	flag.IntVar(&o.limit, "oci-limit", 25, "requests a second above which the emulator throttles Troupe; 0 for no limit")
 	flag.BoolVar(&o.quick, "quick", false, "use tiny sizes, which check the harness and measure nothing")
 	flag.BoolVar(&o.saved, "saved", false, "run nothing: print and draw the saved results")
-	flag.StringVar(&o.results, "results", "", "where results and logs are kept (default build/bench)")
+	flag.StringVar(&o.results, "results", "", "where results and logs are kept (default build/benchmarks)")
 	flag.StringVar(&o.chart, "chart", "", "where the comparison with the peer is drawn (default docs/performance.svg)")
 	flag.StringVar(&o.peer.Command, "peer", os.Getenv("PEER"), "the shell command line of another controller ($PEER)")
 	flag.StringVar(&o.peer.ControllerName, "peer-name", os.Getenv("PEER_NAME"), "its controllerName ($PEER_NAME)")
@@ -51,9 +51,9 @@ func (o options) run() error {
 	if err := errors.Join(choiceErr, rootErr, o.check()); err != nil {
 		return err
 	}
-	sizes, results, chart := fullPlan, root.Path("build/bench"), root.Path("docs/performance.svg")
+	sizes, results, chart := fullPlan, root.Path("build/benchmarks"), root.Path("docs/performance.svg")
 	if o.quick {
-		sizes, results, chart = quickPlan, root.Path("build/bench-quick"), root.Path("build/bench-quick/chart.svg")
+		sizes, results, chart = quickPlan, root.Path("build/benchmarks-quick"), root.Path("build/benchmarks-quick/chart.svg")
 	}
 	sizes.Runs, sizes.Repeats, sizes.OCILimit = cmp.Or(o.runs, sizes.Runs), cmp.Or(o.repeats, sizes.Repeats), o.limit
 	results, err := filepath.Abs(cmp.Or(o.results, results))
