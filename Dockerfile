@@ -8,16 +8,18 @@ RUN cmake --preset release \
     && cmake --install build-release --prefix /staged --strip
 
 FROM debian:12-slim
-# test/packaging checks this list against the libraries that the program loads.
+# test/packaging checks this list against the libraries that the program loads. `troupe fallback` runs haproxy.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
         ca-certificates \
+        haproxy \
         libboost-url1.81.0 \
         libc6 \
         libcaf-core0.17 \
         libfmt9 \
         libgcc-s1 \
         libinih1 \
+        libpcre2-8-0 \
         libprometheus-cpp-core1.0 \
         libpugixml1v5 \
         libssl3 \
@@ -28,6 +30,6 @@ RUN apt-get update \
 COPY --from=build /staged /usr/local
 # A number, since the kubelet cannot tell whether a name is root.
 USER 65532:65532
-EXPOSE 8080
+EXPOSE 8080 8443
 ENTRYPOINT ["troupe"]
 CMD ["start"]

@@ -20,4 +20,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # OCI's certificate is checked against the system's authorities.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
+# Only `troupe fallback` runs it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS haproxy)
 include(CPack)

@@ -19,6 +19,44 @@ takeover:
   # Takes over the Gateways of oke-gateway-api, once that has stopped. See docs/migration.md.
   enabled: false
 
+# An HAProxy behind the load balancers, for the rules that OCI cannot serve or has no room for.
+fallback:
+  # true, false, or auto, which is true unless takeover.enabled is.
+  enabled: auto
+  replicas: 2
+  # How long a rollout gives OCI to take in a new Pod, before it stops an old one.
+  minReadySeconds: 30
+  # NodePort for load balancers with backendMode: NodePort.
+  serviceType: ClusterIP
+  networkPolicy:
+    enabled: true
+    # The load balancers' subnets; with NodePort, the nodes' too. If empty, anyone may connect.
+    trafficCIDRs: []
+    # The peers that may scrape. If empty: any Pod with serviceMonitor.enabled, and none without.
+    metricsFrom: []
+  resources:
+    requests:
+      cpu: 100m
+      memory: 256Mi
+    limits:
+      # This also sets the number of threads.
+      cpu: "2"
+      memory: 1Gi
+  topologySpreadConstraints:
+    - topologyKey: kubernetes.io/hostname
+      maxSkew: 1
+      whenUnsatisfiable: ScheduleAnyway
+    - topologyKey: topology.kubernetes.io/zone
+      maxSkew: 1
+      whenUnsatisfiable: ScheduleAnyway
+  podAnnotations: {}
+  podLabels: {}
+  # If empty, these four are the controller's; of its affinity, only nodeAffinity.
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
 ec2:
   # Keeps an EC2 instance for each Ec2Instance.
   enabled: false
@@ -73,7 +111,7 @@ prometheusRule:
   enabled: false
   labels: {}
 
-# The rest goes into the Pods as it is.
+# The rest goes into the controller's Pods as it is.
 
 resources:
   requests:

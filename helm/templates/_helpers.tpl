@@ -41,6 +41,12 @@ values may be missing.
 {{- if eq (dig "enable-ec2" $value .Values.settings | toString) "true" }}true{{ end }}
 {{- end }}
 
+{{/* The whole seconds of a duration, which Helm can parse only by adding it to a date. */}}
+{{- define "troupe.seconds" -}}
+{{- $start := toDate "2006-01-02" "2000-01-01" }}
+{{- sub (mustDateModify (toString .) $start | unixEpoch) (unixEpoch $start) }}
+{{- end }}
+
 {{/* The console's values. After --reuse-values, those that an older chart lacked are missing. */}}
 {{- define "troupe.console" -}}
 {{- $console := dict "enabled" true "port" 8090 "actions" false "tokenSecretName" "" }}
@@ -107,6 +113,10 @@ follow whatever the user sets.
   {{- $_ := set $settings "namespaces" (join "," .) }}
 {{- end }}
 {{- $settings = mergeOverwrite $settings (include "troupe.consoleSettings" . | fromYaml) .Values.settings }}
+{{- $settings = omit $settings "fallback" "haproxy" "proxy-address" "proxy-metrics-address" "proxy-certificate-dir" "proxy-work-dir" "proxy-drain-time" }}
+{{- if include "troupe.hasFallback" . }}
+  {{- $settings = merge (dict "fallback" "true" "fallback-service" (include "troupe.fallback.name" .)) $settings }}
+{{- end }}
 {{- /* YAML reads a bare off as false. */}}
 {{- if kindIs "bool" (get $settings "console-address") }}
   {{- $_ := set $settings "console-address" "off" }}
@@ -114,11 +124,15 @@ follow whatever the user sets.
 {{- toYaml $settings }}
 {{- end }}
 
-{{/* Gives the controller some of the lists in _rules.tpl: in one namespace, or else everywhere. */}}
+{{/*
+Gives a ServiceAccount some of the lists troupe.rules.*: in one namespace, or else everywhere. It is the
+controller's, unless the metadata of another is given as account.
+*/}}
 {{- define "troupe.grant" -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
-{{- $name := print (include "troupe.name" .root) (default "" .suffix) }}
-{{- $metadata := dict "name" $name "labels" (include "troupe.labels" .root | fromYaml) }}
+{{- $account := .account | default (include "troupe.metadata" .root | fromYaml) }}
+{{- $name := print $account.name (default "" .suffix) }}
+{{- $metadata := dict "name" $name "labels" $account.labels }}
 {{- with .namespace }}
   {{- $_ := set $metadata "namespace" . }}
 {{- end }}
@@ -139,6 +153,6 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $name }}}
 subjects:
   - kind: ServiceAccount
-    name: {{ include "troupe.name" .root }}
-    namespace: {{ .root.Release.Namespace | quote }}
+    name: {{ $account.name }}
+    namespace: {{ $account.namespace | quote }}
 {{- end }}

@@ -44,15 +44,10 @@ spec:
       # The controller needs at most 5 s.
       terminationGracePeriodSeconds: 15
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+        {{- include "troupe.podSecurity" . | nindent 8 }}
       containers:
         - name: troupe
-          image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "troupe.container" . | nindent 10 }}
           args:
             - start
             {{- range $name, $value := $settings }}
@@ -84,12 +79,6 @@ spec:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 5
             timeoutSeconds: 5
-          # A wrong setting then shows in `kubectl describe pod`.
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           {{- with .Values.resources }}
           resources:
             {{- toYaml . | nindent 12 }}
@@ -102,18 +91,7 @@ spec:
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- with .Values.topologySpreadConstraints }}
-      topologySpreadConstraints:
-        {{- range . }}
-        {{- $constraint := deepCopy . }}
-        {{- if not .labelSelector }}
-          {{- $_ := set $constraint "labelSelector" (dict "matchLabels" $selector) }}
-          {{- /* Counting each revision alone keeps a rollout from ending lopsided. */}}
-          {{- $_ := set $constraint "matchLabelKeys" (.matchLabelKeys | default (list "pod-template-hash")) }}
-        {{- end }}
-        {{- list $constraint | toYaml | nindent 8 }}
-        {{- end }}
-      {{- end }}
+      {{- include "troupe.spread" (dict "constraints" .Values.topologySpreadConstraints "selector" $selector) | nindent 6 }}
       {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
       {{- with get $.Values $field }}
       {{- dict $field . | toYaml | nindent 6 }}

@@ -1,13 +1,16 @@
-{{- if .Values.podDisruptionBudget.enabled -}}
+{{- if .Values.podDisruptionBudget.enabled }}
+{{- range $owner := compact (list "troupe" (and (include "troupe.hasFallback" .) "troupe.fallback")) }}
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  {{- include "troupe.metadata" . | nindent 2 }}
+  {{- include (print $owner ".metadata") $ | nindent 2 }}
 spec:
   # Unlike minAvailable, this never blocks the drain of a lone replica's node.
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      {{- include "troupe.selectorLabels" . | nindent 6 }}
+      {{- include (print $owner ".selectorLabels") $ | nindent 6 }}
+{{- end }}
 {{- end }}

@@ -25,3 +25,20 @@ metadata:
 {{- else }}
   {{- include "troupe.grant" (dict "root" . "rules" (concat $clusterScoped $namespaced)) }}
 {{- end }}
+
+{{- if include "troupe.hasFallback" . }}
+{{- $proxy := include "troupe.fallback.metadata" . | fromYaml }}
+{{- include "troupe.grant" (dict "root" . "suffix" "-certificate" "namespace" $ownNamespace "rules" (list "proxyCertificate")) }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- toYaml $proxy | nindent 2 }}
+{{- if .Values.namespaces }}
+  {{- range append .Values.namespaces $ownNamespace | uniq }}
+    {{- include "troupe.grant" (dict "root" $ "account" $proxy "namespace" . "rules" (list "proxyNamespaced")) }}
+  {{- end }}
+{{- end }}
+{{- $everywhere := compact (list "proxyClusterScoped" (and (not .Values.namespaces) "proxyNamespaced")) }}
+{{- include "troupe.grant" (dict "root" . "account" $proxy "rules" $everywhere) }}
+{{- end }}

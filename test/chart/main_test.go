@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,7 +79,24 @@ func templateArgs(t *testing.T, values string) []string {
 
 type manifests []*unstructured.Unstructured
 
+const proxyLabel = "troupe-fallback"
+
+// render leaves out the objects of the fallback proxy, and renderProxy all the others.
 func render(t *testing.T, values string) manifests {
+	t.Helper()
+	return slices.DeleteFunc(renderAll(t, values), isOfTheProxy)
+}
+
+func renderProxy(t *testing.T, values string) manifests {
+	t.Helper()
+	return slices.DeleteFunc(renderAll(t, values), func(object *unstructured.Unstructured) bool { return !isOfTheProxy(object) })
+}
+
+func isOfTheProxy(object *unstructured.Unstructured) bool {
+	return object.GetLabels()["app.kubernetes.io/name"] == proxyLabel
+}
+
+func renderAll(t *testing.T, values string) manifests {
 	t.Helper()
 	objects, err := kube.Parse(run(t, "helm", templateArgs(t, values)...))
 	must(t, err)

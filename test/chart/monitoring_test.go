@@ -41,11 +41,15 @@ func TestServiceMonitorLeadsToTheMetricsPort(t *testing.T) {
 }
 
 func TestAlertsFireWhenTheyShould(t *testing.T) {
-	dir, rules, cases := t.TempDir(), renderRules(t, ""), readFile(t, "testdata/alerts_test.yaml")
-	run(t, "promtool", "check", "rules", writeFile(t, dir, "rules.yaml", rules))
-	run(t, "promtool", "test", "rules", writeFile(t, dir, "alerts_test.yaml", cases))
-	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(rules, -1) {
-		must(t, Contains(cases, `alertname="`+alert[1]+`"`))
+	var checked string
+	for file, values := range map[string]string{"alerts_test.yaml": "fallback: {enabled: false}", "fallback_alerts_test.yaml": ""} {
+		dir, cases := t.TempDir(), readFile(t, "testdata/"+file)
+		run(t, "promtool", "check", "rules", writeFile(t, dir, "rules.yaml", renderRules(t, values)))
+		run(t, "promtool", "test", "rules", writeFile(t, dir, file, cases))
+		checked += cases
+	}
+	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(renderRules(t, ""), -1) {
+		must(t, Contains(checked, `alertname="`+alert[1]+`"`))
 	}
 }
 

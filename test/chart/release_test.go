@@ -18,6 +18,7 @@ import (
 const (
 	releaseName = "edge"
 	objectName  = "edge-troupe"
+	proxyName   = "edge-troupe-fallback"
 	className   = "edge"
 )
 
@@ -35,6 +36,7 @@ func TestLifeOfARelease(t *testing.T) {
 	r.checkPermissions()
 	controller := r.startController()
 	r.serveARoute()
+	r.checkProxy()
 	r.checkClassDefaults()
 	r.checkAlertsNameRealMetrics(controller.MetricsURL())
 	r.upgrade()
@@ -85,6 +87,8 @@ func (r release) kubectl(args ...string) string {
 func (r release) values(config string) string {
 	return valuesFlag(r.T, fmt.Sprintf(`
 namespaces: [%s]
+fallback: {minReadySeconds: 0}
+settings: {proxy-drain-time: 2s}
 gatewayClass:
   create: true
   name: %s
@@ -106,19 +110,24 @@ func (r release) removeSandboxCRDs() {
 	})
 }
 
-// The Pods are echo servers, but they exist only if the API server finds their spec restricted enough.
+// The controller's Pods are echo servers, but they exist only if the API server finds their spec restricted enough.
 func (r release) install() {
 	Patch(r.Fixture, kube.Namespaces, r.Namespace, `metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}`)
 	r.kubectl("create", "secret", "generic", "oci-api-key", "--from-literal=config=", "--from-literal=key.pem=")
-	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"), "--wait", "--timeout", Patience.String())
+	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"))
+	r.awaitRollout(objectName)
 	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className,
-		"port-forward deployment/"+objectName+" 8090:8090"))
-	r.Must(Equal("Pods", len(List(r.Fixture, kube.Pods, "")), 2))
+		"port-forward deployment/"+objectName+" 8090:8090", "rollout status deployment/"+proxyName, "fallback.networkPolicy.trafficCIDRs"))
+	r.Eventually(func() error { return Equal("Pods, with the proxy's", len(List(r.Fixture, kube.Pods, "")), 4) })
 	r.Must(Equal("bandwidth", r.configField("maximumBandwidthInMbps"), "20"))
 }
 
 func (r release) checkPermissions() {
-	for question, want := range map[string]string{
+	r.expectPermissions(objectName, map[string]string{
+		"create secrets -n " + r.Namespace:                                     "yes",
+		"create secrets -n " + r.apps.Namespace:                                "no",
+		"update secrets/" + proxyName + " -n " + r.Namespace:                   "yes",
+		"update secrets/oci-api-key -n " + r.Namespace:                         "no",
 		"create events -n default":                                             "yes",
 		"list services -n " + r.apps.Namespace:                                 "yes",
 		"list services -n default":                                             "no",
@@ -142,10 +151,19 @@ func (r release) checkPermissions() {
 		"patch leases/edge-troupe -n " + r.Namespace:                           "no",
 		"update leases/another -n " + r.Namespace:                              "no",
 		"update leases/edge-troupe -n " + r.apps.Namespace:                     "no",
-	} {
-		account := "--as=system:serviceaccount:" + r.Namespace + ":" + objectName
+	})
+}
+
+func (r release) awaitRollout(deployment string) {
+	r.Helper()
+	r.kubectl("rollout", "status", "deployment/"+deployment, "--timeout", Patience.String())
+}
+
+func (r release) expectPermissions(serviceAccount string, answers map[string]string) {
+	for question, want := range answers {
+		account := "--as=system:serviceaccount:" + r.Namespace + ":" + serviceAccount
 		answer, _ := attempt(r.T, "kubectl", append([]string{"auth", "can-i", account}, strings.Fields(question)...)...)
-		r.Must(Equal("can it "+question, lastWordOf(answer), want))
+		r.Must(Equal("can "+serviceAccount+" "+question, lastWordOf(answer), want))
 	}
 }
 
@@ -224,7 +242,7 @@ func (r release) checkNothingWasForbidden() {
 func (r release) uninstall() {
 	r.helm("uninstall", releaseName)
 	const crd = "customresourcedefinition.apiextensions.k8s.io/"
-	const kinds = "crds,configmaps,gatewayclasses,deployments,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
+	const kinds = "crds,configmaps,gatewayclasses,deployments,services,networkpolicies,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
 	r.Eventually(func() error {
 		left := run(r.T, "kubectl", "get", kinds, "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+releaseName)
 		return Equal("objects left", strings.Fields(left), []string{crd + policyCRDName, crd + crdName})

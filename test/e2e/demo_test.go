@@ -10,12 +10,12 @@ import (
 // The demo starts a second sandbox inside this one, which takes the CPU that other tests would need.
 func TestDemoChecksItself(t *testing.T) {
 	s := exclusive(t)
-	demo := exec.CommandContext(t.Context(), Built(t, "sandbox"), "demo", "--once")
+	demo := exec.CommandContext(t.Context(), Built(t, "sandbox"), "demo", "--fallback", "--once")
 	demo.Env = append(demo.Environ(), "SANDBOX_LOGS=")
 	output, err := demo.CombinedOutput()
 	s.Must(Expect(err == nil, "%v\n%s", err, output))
 	s.Must(Contains(string(output), "200, from Pod default/echo-", "troupe actors --console http://127.0.0.1:",
-		"answers as the leader", "The demo works."))
+		"which saw /new/page", "404, from the proxy", "answers as the leader", "The demo works."))
 }
 
 func TestSetUpSamplesAreValid(t *testing.T) {

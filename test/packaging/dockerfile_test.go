@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,13 +30,14 @@ func capture(t *testing.T, pattern, text string) string {
 func TestImageHasTheProgramsLibraries(t *testing.T) {
 	listed := strings.Fields(capture(t, `apt-get install --yes --no-install-recommends ([^&\n]+)`, lastStage(t)))
 	must(t, Equal("packages missing from the Dockerfile", missingFrom(listed, requiredPackages(t)), nil))
-	// A misspelt name fails here.
-	run(t, "dpkg-query", append([]string{"--show"}, listed...)...)
+	must(t, Expect(slices.Contains(listed, "haproxy"), "the image lacks haproxy"))
+	// A misspelt name fails here. HAProxy is not installed, since that would start a server.
+	run(t, "dpkg-query", append([]string{"--show"}, missingFrom([]string{"haproxy"}, listed)...)...)
 }
 
 func TestImageRunsAsTheChartsUser(t *testing.T) {
 	user := capture(t, `\nUSER ([1-9][0-9]*):`, lastStage(t))
-	must(t, Equal("the chart's user", capture(t, `runAsUser: (\d+)`, readFile(t, "helm/templates/deployment.yaml")), user))
+	must(t, Equal("the chart's user", capture(t, `runAsUser: (\d+)`, readFile(t, "helm/templates/_pods.tpl")), user))
 }
 
 func TestBuildContextIsEnoughToConfigure(t *testing.T) {

@@ -28,6 +28,7 @@ func TestDebianPackage(t *testing.T) {
 	field := func(name string) string { return run(t, "dpkg-deb", "--field", deb, name) }
 	must(t, Equal("version", field("Version"), version))
 	must(t, Equal("maintainer", field("Maintainer"), "The Troupe authors"))
+	must(t, Equal("recommended", field("Recommends"), "haproxy"))
 
 	var depends []string
 	for dependency := range strings.SplitSeq(field("Depends"), ",") {

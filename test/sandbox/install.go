@@ -33,7 +33,7 @@ spec:
 }
 
 func (s *sandbox) renderChart() (string, error) {
-	return s.checkout.RenderChart(control.Namespace, fmt.Sprint("--set=ec2.enabled=", s.withEC2))
+	return s.checkout.RenderChart(control.Namespace, append(s.fallbackValues(), fmt.Sprint("--set=ec2.enabled=", s.withEC2))...)
 }
 
 // install does what an administrator would: the Gateway API, the chart, and classes that need no more config.

@@ -47,15 +47,16 @@ func (o options) publish(ctx context.Context, inside isolate.Inside) (int, error
 // present is the half that stays on the host, and so can use only what a visitor could.
 func (o options) present(ctx context.Context, outside isolate.Outside) error {
 	tour := demo.Tour{
-		Checkout:   o.checkout,
-		Kubeconfig: publishedKubeconfig(outside.Dir),
-		GatewayURL: fmt.Sprint("http://", outside.Ports[gatewayPort]),
-		ConsoleURL: fmt.Sprint("http://", outside.Ports[consolePort]),
-		Control:    control.Client(fmt.Sprint("http://", outside.Ports[controlPort])),
-		Logs:       o.logsOf(outside.Dir),
-		WithEC2:    o.withEC2,
-		Once:       o.once,
-		Out:        os.Stdout,
+		Checkout:     o.checkout,
+		Kubeconfig:   publishedKubeconfig(outside.Dir),
+		GatewayURL:   fmt.Sprint("http://", outside.Ports[gatewayPort]),
+		ConsoleURL:   fmt.Sprint("http://", outside.Ports[consolePort]),
+		Control:      control.Client(fmt.Sprint("http://", outside.Ports[controlPort])),
+		Logs:         o.logsOf(outside.Dir),
+		WithFallback: o.withFallback,
+		WithEC2:      o.withEC2,
+		Once:         o.once,
+		Out:          os.Stdout,
 	}
 	if !tour.AwaitSandbox() {
 		return nil // The other half has said why.

@@ -85,7 +85,7 @@ func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template,
 		"TROUPE_OCI_RATE_LIMIT=0",
 		"TROUPE_CONSOLE_ADDRESS=" + consoleAddress,
 		"TROUPE_METRICS_ADDRESS=" + metricsAddress,
-	}, ownTroupeVariables()) // The last of a name wins.
+	}, s.fallbackEnvironment(), ownTroupeVariables()) // The last of a name wins.
 	command, err := s.controllerCommand()
 	if s.controller == "" {
 		command = append(command, template.ArgsUnder(env)...)

@@ -61,11 +61,13 @@ func (o options) start(ctx context.Context, inside isolate.Inside) (*sandbox, er
 		{"starting the replicas", s.startReplicas},
 		{"starting the controller manager", s.startControllerManager},
 		{"waiting for the replicas", s.waitForReplicas},
+		{"starting the proxy, with --fallback", s.startFallback},
 		{"serving the control API", s.serveControlAPI},
 	} {
 		if err := step.run(ctx); err != nil {
 			if ctx.Err() == nil {
 				s.logs.PrintTails(os.Stderr, "*", tailLines)
+				printProxyLogs(s.logs)
 			}
 			return nil, fmt.Errorf("%s: %w", step.name, err)
 		}
@@ -83,6 +85,7 @@ func (o options) logsOf(dir string) process.Logs {
 // printControllerLogs leaves out the control plane's logs, which are long and seldom the cause once it is up.
 func printControllerLogs(logs process.Logs) {
 	logs.PrintTails(os.Stderr, "troupe-*", tailLines)
+	printProxyLogs(logs)
 	logs.PrintTails(os.Stderr, "sandbox", tailLines)
 }
 
@@ -103,6 +106,11 @@ func (s *sandbox) redirectLog(context.Context) error {
 func (s *sandbox) findPrograms(context.Context) error {
 	for _, tool := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "go"} {
 		if _, err := s.checkout.Tool(tool); err != nil {
+			return err
+		}
+	}
+	if s.withFallback {
+		if _, _, err := s.proxyPrograms(); err != nil {
 			return err
 		}
 	}
@@ -141,6 +149,7 @@ func (s *sandbox) startNodeAgent(ctx context.Context) error {
 		EchoServer: echoServer,
 		Logs:       s.logs,
 		VolumesDir: filepath.Join(s.dir, "volumes"),
+		ProgramFor: s.programFor,
 	}
 	// Pods keep running while an interrupted command cleans up.
 	return s.agent.Start(context.WithoutCancel(ctx))
@@ -164,7 +173,11 @@ func (s *sandbox) serveControlAPI(context.Context) (err error) {
 // serve answers on a free loopback port, and returns its address. With TLS it speaks
 // HTTP/1.1 only, so that aborting a request cuts a whole connection.
 func serve(handler http.Handler, withTLS *tls.Config) (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	return serveAt("127.0.0.1", handler, withTLS)
+}
+
+func serveAt(host string, handler http.Handler, withTLS *tls.Config) (string, error) {
+	listener, err := net.Listen("tcp", host+":0")
 	if err != nil {
 		return "", err
 	}

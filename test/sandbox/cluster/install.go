@@ -12,7 +12,7 @@ import (
 	"troupe/test/sandbox/poll"
 )
 
-// The sandbox runs the replicas itself, and the node agent could only start echo servers in their place.
+// The sandbox runs the replicas itself, and starts the fallback proxy once they have.
 var workloadKinds = []string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod"}
 
 // InstallCRDs applies the CRDs among the manifests, and returns once they are served.

@@ -6,9 +6,12 @@ const (
 	Namespace      = "troupe-system"
 	Class          = "oci"
 	ControllerName = "oke-gateway-api.jenyay.io/load-balancer"
-	Region         = "emu-1"
-	CompartmentID  = "ocid1.compartment.oc1..sandbox"
-	SubnetID       = "ocid1.subnet.oc1.emu-1.sandbox"
+	// Fallback names the proxy's Deployment, Service and Secret, with --fallback. FallbackPods selects its Pods.
+	Fallback      = "troupe-fallback"
+	FallbackPods  = "app.kubernetes.io/name=" + Fallback
+	Region        = "emu-1"
+	CompartmentID = "ocid1.compartment.oc1..sandbox"
+	SubnetID      = "ocid1.subnet.oc1.emu-1.sandbox"
 )
 
 // URLVariable holds the API's base URL inside a sandbox.

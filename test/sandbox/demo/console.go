@@ -12,7 +12,7 @@ import (
 	"troupe/test/sandbox/poll"
 )
 
-var consoleClient = &http.Client{Timeout: 5 * time.Second}
+var httpClient = &http.Client{Timeout: 5 * time.Second}
 
 func (t *Tour) showConsole(ctx context.Context) error {
 	t.heading("Looking inside: open the console in a browser")
@@ -74,7 +74,7 @@ func (t *Tour) awaitLeadersConsole(ctx context.Context, former string) (string, 
 }
 
 func (t *Tour) readConsole(path string) ([]byte, error) {
-	response, err := consoleClient.Get(t.ConsoleURL + path)
+	response, err := httpClient.Get(t.ConsoleURL + path)
 	if err != nil {
 		return nil, err
 	}

@@ -40,15 +40,22 @@ func gatewayIsProgrammed(ctx context.Context, client *kube.Client) error {
 }
 
 func routeIsProgrammed(ctx context.Context, client *kube.Client) error {
-	route, err := kube.HTTPRoutes.In(client, namespace).Get(ctx, appName)
+	conditions, err := routeConditions(ctx, client, appName)
 	if err != nil {
 		return err
 	}
-	var conditions []metav1.Condition
+	return isTrue("Programmed", "HTTPRoute "+appName, conditions)
+}
+
+func routeConditions(ctx context.Context, client *kube.Client, name string) (conditions []metav1.Condition, err error) {
+	route, err := kube.HTTPRoutes.In(client, namespace).Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	for _, parent := range route.Status.Parents {
 		conditions = append(conditions, parent.Conditions...)
 	}
-	return isTrue("Programmed", "HTTPRoute "+appName, conditions)
+	return conditions, nil
 }
 
 func isTrue(conditionType, object string, conditions []metav1.Condition) error {

@@ -30,6 +30,8 @@ type Tour struct {
 	ConsoleURL string
 	Control    control.Client
 	Logs       process.Logs
+	// WithFallback adds config/samples/fallback/.
+	WithFallback bool
 	// WithEC2 adds config/samples/ec2/.
 	WithEC2 bool
 	// Once runs the suggested commands and returns, in place of waiting for Ctrl-C.
@@ -54,7 +56,11 @@ func (t *Tour) Run(ctx context.Context) (err error) {
 	if t.client, err = kube.Connect(t.Kubeconfig); err != nil {
 		return err
 	}
-	steps := []func(context.Context) error{t.apply("config/samples/"), t.awaitProgrammed, t.showWrites, t.sendRequest, t.showConsole}
+	steps := []func(context.Context) error{t.apply("config/samples/"), t.awaitProgrammed, t.showWrites, t.sendRequest}
+	if t.WithFallback {
+		steps = append(steps, t.apply("config/samples/fallback/"), t.awaitProxied, t.sendProxiedRequests)
+	}
+	steps = append(steps, t.showConsole)
 	if t.WithEC2 {
 		steps = append(steps, t.apply("config/samples/ec2/"), t.awaitInstance)
 	}
@@ -155,6 +161,9 @@ func (t *Tour) suggestions() []string {
 		fmt.Sprintf("%s actors --console %s", quote(t.Checkout.Path("build/troupe")), t.ConsoleURL),
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s/oci/load-balancers", t.Control),
 		"tail " + quote(t.Logs.Path("troupe-0")),
+	}
+	if t.WithFallback {
+		commands = append(commands, "kubectl describe httproute "+proxiedRoute)
 	}
 	if t.WithEC2 {
 		commands = append(commands, "kubectl get ec2instances", fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s/ec2/calls", t.Control))

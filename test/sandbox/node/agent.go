@@ -1,5 +1,5 @@
-// Package node stands in for the scheduler, and for the kubelet and kube-proxy of each Node. Whatever image
-// a Pod names, it runs the conformance suite's echo server, in a network namespace of its own.
+// Package node stands in for the scheduler, and for the kubelet and kube-proxy of each Node. Each Pod has a network
+// namespace of its own, and runs the conformance suite's echo server unless the Agent has a Program for it.
 package node
 
 import (
@@ -22,6 +22,8 @@ type Agent struct {
 	Logs       process.Logs
 	// VolumesDir gets a directory for each Pod that mounts a volume.
 	VolumesDir string
+	// ProgramFor returns nil for a container that an echo server stands in for. It may keep files in dir.
+	ProgramFor func(ctx context.Context, pod *corev1.Pod, spec corev1.Container, dir string) (*Program, error)
 
 	bindings  atomic.Uint32
 	nodePorts nodePorts

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/netip"
@@ -16,19 +17,20 @@ import (
 
 const restartPause = time.Second
 
-// container is a group of echo servers, or else a DNS server.
+// container is a group of echo servers, or a DNS server, or a Program.
 type container struct {
 	spec    corev1.Container
 	logName string
 	servers []*server
 	dns     net.PacketConn
+	program *programRun
 
 	started  time.Time
 	restarts int32
 	probe    probeState
 }
 
-func planContainers(pod *corev1.Pod, address netip.Addr, volumesDir string) (containers []*container, err error) {
+func (a *Agent) planContainers(ctx context.Context, pod *corev1.Pod, address netip.Addr, volumesDir string) (containers []*container, err error) {
 	taken := map[int32]bool{}
 	for _, spec := range pod.Spec.Containers {
 		env, err := environmentOf(pod, spec, address.String())
@@ -37,7 +39,13 @@ func planContainers(pod *corev1.Pod, address netip.Addr, volumesDir string) (con
 		}
 		env.redirect(spec.VolumeMounts, volumesDir)
 		planned := &container{spec: spec, logName: fmt.Sprintf("pods/%s_%s_%s", pod.Namespace, pod.Name, spec.Name)}
-		if !isDNSServer(spec) {
+		program, err := a.ProgramFor(ctx, pod, spec, volumesDir)
+		if err != nil {
+			return nil, err
+		}
+		if program != nil {
+			planned.program = planProgram(program, spec, env, volumesDir)
+		} else if !isDNSServer(spec) {
 			planned.servers = claimPorts(planServers(spec, env), taken)
 		}
 		containers = append(containers, planned)
@@ -70,6 +78,9 @@ func (c *container) keepRunning(agent *Agent, podNetwork *network.PodNetwork) er
 	}
 	c.started, c.probe = time.Now(), probeState{}
 	return podNetwork.Within(func() (err error) {
+		if c.program != nil {
+			return c.program.start(agent.Logs, c.logName)
+		}
 		if isDNSServer(c.spec) {
 			if c.dns, err = net.ListenPacket("udp4", ":53"); err == nil {
 				go serveDNS(c.dns, podNetwork.Address)
@@ -87,6 +98,9 @@ func (c *container) keepRunning(agent *Agent, podNetwork *network.PodNetwork) er
 }
 
 func (c *container) isRunning() bool {
+	if c.program != nil {
+		return c.program.isRunning()
+	}
 	if isDNSServer(c.spec) {
 		return c.dns != nil
 	}
@@ -94,6 +108,9 @@ func (c *container) isRunning() bool {
 }
 
 func (c *container) stop(grace time.Duration) {
+	if c.program != nil {
+		c.program.kill()
+	}
 	if c.dns != nil {
 		c.dns.Close()
 		c.dns = nil

@@ -14,6 +14,9 @@ import (
 // UnreadyAnnotation, set to "true" on a Pod or a Node, fails its readiness while it keeps answering.
 const UnreadyAnnotation = "sandbox.test/unready"
 
+// CrashedAnnotation, set to "true" on a Pod, kills its containers and keeps them down.
+const CrashedAnnotation = "sandbox.test/crashed"
+
 const probeTimeout = time.Second
 
 var probeClient = &http.Client{Timeout: probeTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
@@ -22,13 +25,32 @@ var probeClient = &http.Client{Timeout: probeTimeout, Transport: &http.Transport
 type probeState struct {
 	listening bool
 	passed    bool
+	// These are for a Program, whose answers may.
+	last     time.Time
+	failures int32
 }
 
 // isReady waits for the ports to open, so that a ready Pod always answers, and then for the readiness probe.
 func (c *container) isReady(address netip.Addr) bool {
 	c.probe.listening = c.probe.listening || c.isListening(address)
 	c.probe.passed = c.probe.passed || c.probe.listening && c.passesProbe(address)
+	if c.program != nil && c.probe.passed {
+		c.probeAgain(address)
+	}
 	return c.probe.passed
+}
+
+func (c *container) probeAgain(address netip.Addr) {
+	probe := c.spec.ReadinessProbe
+	if probe == nil || time.Since(c.probe.last) < time.Duration(probe.PeriodSeconds)*time.Second {
+		return
+	}
+	c.probe.last = time.Now()
+	if c.passesProbe(address) {
+		c.probe.failures = 0
+	} else if c.probe.failures++; c.probe.failures >= probe.FailureThreshold {
+		c.probe = probeState{}
+	}
 }
 
 func (c *container) isListening(address netip.Addr) bool {

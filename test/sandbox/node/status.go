@@ -43,12 +43,22 @@ func setWaitingStatus(pod *corev1.Pod, cause error) {
 }
 
 // setEndedStatus is the last that a kubelet writes. The echo server does not handle SIGTERM, and so has failed.
-func setEndedStatus(pod *corev1.Pod) {
-	pod.Status.Phase = corev1.PodFailed
+func setEndedStatus(pod *corev1.Pod, containers []*container) {
+	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		return
+	}
+	succeeded := len(pod.Status.ContainerStatuses) > 0
 	for i := range pod.Status.ContainerStatuses {
-		container := &pod.Status.ContainerStatuses[i]
-		container.Ready, container.Started = false, new(false)
-		container.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 128 + int32(syscall.SIGTERM), Reason: "Error"}}
+		ended := corev1.ContainerStateTerminated{ExitCode: 128 + int32(syscall.SIGTERM), Reason: "Error"}
+		if i < len(containers) && containers[i].program != nil {
+			ended = containers[i].program.ending()
+		}
+		succeeded = succeeded && ended.ExitCode == 0
+		status := &pod.Status.ContainerStatuses[i]
+		status.Ready, status.Started, status.State = false, new(false), corev1.ContainerState{Terminated: &ended}
+	}
+	if pod.Status.Phase = corev1.PodFailed; succeeded {
+		pod.Status.Phase = corev1.PodSucceeded
 	}
 	setCondition(&pod.Status, corev1.ContainersReady, false)
 	setCondition(&pod.Status, corev1.PodReady, false)

@@ -44,8 +44,8 @@ func (w *worker) terminate(ctx context.Context, pods kube.Objects[corev1.Pod], p
 		w.describeContainers(reported)
 		return reportStatus(ctx, pods, pod, reported)
 	}
+	setEndedStatus(reported, w.containers)
 	w.stop()
-	setEndedStatus(reported)
 	if err := reportStatus(ctx, pods, pod, reported); err != nil || grace == 0 {
 		return err // With no grace period, only a finalizer holds it now.
 	}
@@ -59,6 +59,8 @@ func (w *worker) stopContainersPastTheirHooks(grace time.Duration) (someStillRun
 	elapsed := time.Since(w.deletionSeen)
 	for _, container := range w.containers {
 		if container.isRunning() && elapsed < min(preStopTime(container.spec), grace) {
+			someStillRun = true
+		} else if container.program != nil && container.program.isShuttingDown(max(grace-elapsed, shortestGrace)) {
 			someStillRun = true
 		} else {
 			container.stop(max(grace-elapsed, shortestGrace))

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -85,26 +86,45 @@ func (f files) selected(items []corev1.KeyToPath, optional *bool) (files, error)
 	return selected, nil
 }
 
+// write changes all the files at once, as a kubelet does: each is a link through ..data, which is swapped.
 func (f files) write(dir string) error {
-	for name, content := range f {
-		file := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, content, 0o600)); err != nil {
-			return err
-		}
+	current := filepath.Join(dir, "..data")
+	if err := os.MkdirAll(dir, 0o700); err != nil || f == nil {
+		return err
 	}
-	return nil
+	version := fmt.Sprintf("..%x", sha256.Sum256(fmt.Appendf(nil, "%q", f)))
+	former, _ := os.Readlink(current)
+	if version == former {
+		return nil
+	}
+	var err error
+	for name, content := range f {
+		file := filepath.Join(dir, version, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, content, 0o600))
+		top, _, _ := strings.Cut(name, "/")
+		_ = os.Symlink("..data/"+top, filepath.Join(dir, top)) // An earlier version may have made it.
+	}
+	if err = errors.Join(err, os.Symlink(version, current+"_tmp"), os.Rename(current+"_tmp", current)); err != nil || former == "" {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(dir, former))
 }
 
-// redirect stands in for mounting: the echo server finds files only through variables, so each
-// value that lies in a mount is pointed at the volume's directory. The deepest mount wins.
+// redirect stands in for mounting: each value that lies in a mount is pointed at the volume's directory.
 func (e environment) redirect(mounts []corev1.VolumeMount, dir string) {
 	for name, value := range e {
-		deepest := ""
-		for _, mount := range mounts {
-			point := path.Clean(mount.MountPath) + "/"
-			if rest, inside := strings.CutPrefix(value+"/", point); inside && len(point) > len(deepest) {
-				deepest, e[name] = point, filepath.Join(dir, mount.Name, mount.SubPath, rest)
-			}
+		e[name] = redirected(value, mounts, dir)
+	}
+}
+
+// redirected lets the deepest mount win.
+func redirected(value string, mounts []corev1.VolumeMount, dir string) string {
+	deepest, result := "", value
+	for _, mount := range mounts {
+		point := path.Clean(mount.MountPath) + "/"
+		if rest, inside := strings.CutPrefix(value+"/", point); inside && len(point) > len(deepest) {
+			deepest, result = point, filepath.Join(dir, mount.Name, mount.SubPath, rest)
 		}
 	}
+	return result
 }

@@ -112,9 +112,13 @@ func bind(ctx context.Context, pods kube.Objects[corev1.Pod], pod *corev1.Pod, n
 	return err
 }
 
-// prepare gives the Pod its network, volumes and variables, once.
+// prepare gives the Pod its network, volumes and variables. Only a Program would notice a later change to a volume.
 func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 	if w.containers != nil {
+		if slices.ContainsFunc(w.containers, func(c *container) bool { return c.program != nil }) {
+			// If the source has gone, a kubelet leaves the files as they are.
+			_ = writeVolumes(ctx, w.agent.Client, pod, w.volumesDir)
+		}
 		return nil
 	}
 	if w.network == nil {
@@ -122,18 +126,21 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 			return err
 		}
 	}
-	w.volumesDir = filepath.Join(w.agent.VolumesDir, string(pod.UID))
+	// A short name leaves room for the path of a Unix socket.
+	w.volumesDir = filepath.Join(w.agent.VolumesDir, w.network.Address.String())
 	if err := writeVolumes(ctx, w.agent.Client, pod, w.volumesDir); err != nil {
 		return err
 	}
-	w.containers, err = planContainers(pod, w.network.Address, w.volumesDir)
+	w.containers, err = w.agent.planContainers(ctx, pod, w.network.Address, w.volumesDir)
 	return err
 }
 
 // keepRunning notes in the Pod's status how its containers are.
 func (w *worker) keepRunning(pod *corev1.Pod) error {
 	for _, container := range w.containers {
-		if err := container.keepRunning(w.agent, w.network); err != nil {
+		if pod.Annotations[CrashedAnnotation] == "true" {
+			container.stop(0)
+		} else if err := container.keepRunning(w.agent, w.network); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@
 package process
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -41,7 +42,8 @@ func (l Logs) Start(name string, command *exec.Cmd) (*Process, error) {
 	defer log.Close()
 	command.Stdout, command.Stderr = log, log
 	// Its own group keeps Ctrl-C from it, and lets Stop reach its children.
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = cmp.Or(command.SysProcAttr, &syscall.SysProcAttr{})
+	command.SysProcAttr.Setpgid = true
 	if err := command.Start(); err != nil {
 		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
@@ -98,6 +100,9 @@ func (p *Process) Stop(grace time.Duration) {
 		<-p.exited
 	}
 }
+
+// Signal reaches the process, and not its children.
+func (p *Process) Signal(signal syscall.Signal) { _ = p.command.Process.Signal(signal) }
 
 func (p *Process) signalGroup(signal syscall.Signal) {
 	if !p.HasExited() {

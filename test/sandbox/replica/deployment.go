@@ -16,7 +16,7 @@ type Template struct {
 	Args           []string
 }
 
-// TemplateIn finds the Deployment in a YAML stream.
+// TemplateIn finds the controller's Deployment in a YAML stream.
 func TemplateIn(manifests string) (Template, error) {
 	objects, err := kube.Parse(manifests)
 	if err != nil {
@@ -30,11 +30,11 @@ func TemplateIn(manifests string) (Template, error) {
 		if err != nil {
 			return Template{}, err
 		}
-		if pod := deployment.Spec.Template.Spec; len(pod.Containers) > 0 {
+		if pod := deployment.Spec.Template.Spec; len(pod.Containers) > 0 && slices.Contains(pod.Containers[0].Args, "start") {
 			return Template{ServiceAccount: pod.ServiceAccountName, Args: pod.Containers[0].Args}, nil
 		}
 	}
-	return Template{}, errors.New("the chart has no Deployment with a container")
+	return Template{}, errors.New("the chart has no Deployment that runs the controller")
 }
 
 // ArgsUnder lets the environment win over the chart, although the controller prefers a flag to a variable.

@@ -1,0 +1,126 @@
+{{/* The fallback proxy's values. After --reuse-values, those that an older chart lacked are missing. */}}
+{{- define "troupe.fallback" -}}
+{{- $spread := list }}
+{{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+  {{- $spread = append $spread (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
+{{- end }}
+{{- $fallback := dict
+  "enabled" "auto"
+  "replicas" 2
+  "minReadySeconds" 30
+  "serviceType" "ClusterIP"
+  "resources" (dict "requests" (dict "cpu" "100m" "memory" "256Mi") "limits" (dict "cpu" "2" "memory" "1Gi"))
+  "topologySpreadConstraints" $spread
+}}
+{{- range $name, $value := .Values.fallback }}
+  {{- $_ := set $fallback $name $value }}
+{{- end }}
+{{- toYaml $fallback }}
+{{- end }}
+
+{{/* Empty if there is no proxy. A setting overrides the value. */}}
+{{- define "troupe.hasFallback" -}}
+{{- $takesOver := dig "take-over" (dig "takeover" "enabled" false .Values.AsMap) .Values.settings | toString }}
+{{- $wish := dig "fallback" "auto" .Values.settings | toString }}
+{{- if eq $wish "auto" }}
+  {{- $wish = (include "troupe.fallback" . | fromYaml).enabled | toString }}
+{{- end }}
+{{- if and (include "troupe.hasGateway" .) (or (eq $wish "true") (and (eq $wish "auto") (ne $takesOver "true"))) }}true{{ end }}
+{{- end }}
+
+{{/* Of all its objects, and of the Secret that the controller makes for it. A Service's name ends at 63 characters. */}}
+{{- define "troupe.fallback.name" -}}
+{{- get .Values.settings "fallback-service" | default (print (include "troupe.name" . | trunc 54) "-fallback") }}
+{{- end }}
+
+{{/* The name keeps the controller's selectors off these Pods, and `troupe plan --live` knows the Service by it. */}}
+{{- define "troupe.fallback.selectorLabels" -}}
+app.kubernetes.io/name: troupe-fallback
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "troupe.fallback.labels" -}}
+{{- merge (include "troupe.fallback.selectorLabels" . | fromYaml) (include "troupe.labels" . | fromYaml) | toYaml }}
+{{- end }}
+
+{{/* The controller looks for the proxy beside its Lease. */}}
+{{- define "troupe.fallback.metadata" -}}
+name: {{ include "troupe.fallback.name" . | quote }}
+namespace: {{ include "troupe.ownNamespace" . | quote }}
+labels:
+  {{- include "troupe.fallback.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* The proxy's flags: its own, and those of the controller's that say which routes are this release's. */}}
+{{- define "troupe.fallback.settings" -}}
+{{- $own := dict
+  "proxy-address" ":8443"
+  "proxy-metrics-address" ":8404"
+  "proxy-certificate-dir" "/etc/troupe/fallback"
+  "proxy-work-dir" "/run/troupe"
+  "proxy-drain-time" "60s"
+}}
+{{- $shared := pick (include "troupe.settings" . | fromYaml)
+  "controller-name" "network-controller-name" "namespaces" "take-over" "fallback-service"
+  "metrics-address" "watch-timeout" "log-level" "log-format"
+}}
+{{- range $name, $value := .Values.settings }}
+  {{- if or (hasKey $own $name) (eq $name "haproxy") }}
+    {{- /* YAML reads a bare off as false. */}}
+    {{- $_ := set $own $name (ternary "off" $value (kindIs "bool" $value)) }}
+  {{- end }}
+{{- end }}
+{{- merge $own $shared | toYaml }}
+{{- end }}
+
+{{/* The Pods' ports, by name. */}}
+{{- define "troupe.fallback.ports" -}}
+{{- $settings := include "troupe.fallback.settings" . | fromYaml }}
+{{- range $name, $setting := dict "https" "proxy-address" "status" "metrics-address" "haproxy" "proxy-metrics-address" }}
+{{- if ne (get $settings $setting) "off" }}
+{{ $name }}: {{ get $settings $setting | splitList ":" | last }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* All that the proxy may do. It reads no Secret, and writes nothing. */}}
+{{- define "troupe.rules.proxyClusterScoped" }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [gatewayclasses]
+  verbs: [list, watch]
+{{- end }}
+
+{{- define "troupe.rules.proxyNamespaced" }}
+- apiGroups: [""]
+  resources: [services]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [gateways, listenersets, referencegrants]
+  verbs: [list, watch]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [httproutes, grpcroutes, backendtlspolicies]
+  verbs: [get, list, watch]
+- apiGroups: [oke-gateway-api.jenyay.io]
+  resources: [backendpolicies]
+  verbs: [list, watch]
+{{- end }}
+
+{{/* The controller issues the proxy's certificate. Kubernetes cannot limit create to a name. */}}
+{{- define "troupe.rules.proxyCertificate" }}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [create]
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [{{ include "troupe.fallback.name" . | quote }}]
+  verbs: [update]
+{{- end }}

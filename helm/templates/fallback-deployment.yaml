@@ -1,0 +1,85 @@
+{{- if include "troupe.hasFallback" . }}
+{{- $fallback := include "troupe.fallback" . | fromYaml }}
+{{- $settings := include "troupe.fallback.settings" . | fromYaml }}
+{{- $selector := include "troupe.fallback.selectorLabels" . | fromYaml }}
+{{- /* The controller's Pod affinity is about its own Pods, so only what chooses nodes is inherited. */}}
+{{- $placement := pick .Values.AsMap "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
+{{- $_ := set $placement "affinity" (pick (.Values.affinity | default dict) "nodeAffinity") -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "troupe.fallback.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ $fallback.replicas }}
+  selector:
+    matchLabels:
+      {{- toYaml $selector | nindent 6 }}
+  # An old Pod stops only once a new one holds every route, and OCI has had time to take it in.
+  minReadySeconds: {{ $fallback.minReadySeconds }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "troupe.fallback.labels" . | fromYaml) ($fallback.podLabels | default dict) | toYaml | nindent 8 }}
+      {{- with $fallback.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "troupe.fallback.name" . | quote }}
+      # This Service would add variables that start with TROUPE_, as settings do.
+      enableServiceLinks: false
+      # It serves on for the drain time, and then gives the requests in hand 15 s.
+      terminationGracePeriodSeconds: {{ include "troupe.seconds" (get $settings "proxy-drain-time") | add 25 }}
+      securityContext:
+        {{- include "troupe.podSecurity" . | nindent 8 }}
+      containers:
+        - name: proxy
+          {{- include "troupe.container" . | nindent 10 }}
+          args:
+            - fallback
+            {{- range $name, $value := $settings }}
+            - {{ print "--" $name "=" (toString $value) | quote }}
+            {{- end }}
+          env:
+            - name: POD_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+          ports:
+            {{- range $name, $port := include "troupe.fallback.ports" . | fromYaml }}
+            - {name: {{ $name }}, containerPort: {{ $port }}}
+            {{- end }}
+          livenessProbe:
+            httpGet: {path: /healthz, port: status}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: status}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          {{- with $fallback.resources }}
+          resources:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          volumeMounts:
+            - {name: certificate, mountPath: {{ get $settings "proxy-certificate-dir" | quote }}, readOnly: true}
+            - {name: work, mountPath: {{ get $settings "proxy-work-dir" | quote }}}
+      volumes:
+        # The controller makes this Secret. The authority's key, which it holds too, stays out of the Pods.
+        - name: certificate
+          secret:
+            secretName: {{ include "troupe.fallback.name" . | quote }}
+            defaultMode: 0440
+            items:
+              - {key: tls.crt, path: tls.crt}
+              - {key: tls.key, path: tls.key}
+        # In memory, so that no copy of the key reaches a node's disk.
+        - name: work
+          emptyDir: {medium: Memory}
+      {{- include "troupe.spread" (dict "constraints" $fallback.topologySpreadConstraints "selector" $selector) | nindent 6 }}
+      {{- range $field, $inherited := $placement }}
+      {{- with get $fallback $field | default $inherited }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+{{- end }}

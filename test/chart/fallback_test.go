@@ -1,0 +1,196 @@
+package chart
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"troupe/test/sandbox/kube"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func renderProxyPod(t *testing.T, values string) corev1.PodTemplateSpec {
+	t.Helper()
+	return only[appsv1.Deployment](t, renderProxy(t, values), "Deployment").Spec.Template
+}
+
+func TestProxyIsOnUnlessTakingOver(t *testing.T) {
+	for values, isWanted := range map[string]bool{
+		"":                            true,
+		"fallback: {enabled: false}":  false,
+		"takeover: {enabled: true}":   false,
+		"settings: {take-over: true}": false,
+		"settings: {fallback: false}": false,
+		"{takeover: {enabled: true}, fallback: null}":                                  false,
+		"{takeover: {enabled: true}, fallback: {enabled: true}}":                       true,
+		"{fallback: {enabled: false}, settings: {fallback: true}}":                     true,
+		"{ec2: {enabled: true}, gateway: {enabled: false}, fallback: {enabled: true}}": false,
+	} {
+		all := renderAll(t, values)
+		must(t, Equal("objects with "+values, slices.ContainsFunc(all, isOfTheProxy), isWanted))
+		for _, part := range []string{"--fallback=true", "resources:[secrets] verbs:[create]"} {
+			must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(all.text(), part), isWanted))
+		}
+	}
+}
+
+func TestProxyHasItsDefaultsAfterReuseValues(t *testing.T) {
+	must(t, Equal("with no such values", renderAll(t, "fallback: null").text(), renderAll(t, "").text()))
+}
+
+func TestProxyDefaultsSuitProduction(t *testing.T) {
+	objects := renderProxy(t, "")
+	deployment := only[appsv1.Deployment](t, objects, "Deployment").Spec
+	pod := deployment.Template.Spec
+	must(t, Equal("replicas", *deployment.Replicas, 2))
+	must(t, Equal("unavailable", deployment.Strategy.RollingUpdate.MaxUnavailable.IntValue(), 0))
+	must(t, Equal("non-root", *pod.SecurityContext.RunAsNonRoot, true))
+	must(t, Equal("read-only", *pod.Containers[0].SecurityContext.ReadOnlyRootFilesystem, true))
+	must(t, Equal("ServiceAccount", pod.ServiceAccountName, only[corev1.ServiceAccount](t, objects, "ServiceAccount").Name))
+	must(t, Equal("spread Pods", pod.TopologySpreadConstraints[1].LabelSelector, deployment.Selector))
+	must(t, Equal("keys", pod.Volumes[0].Secret.Items, []corev1.KeyToPath{{Key: "tls.crt", Path: "tls.crt"}, {Key: "tls.key", Path: "tls.key"}}))
+	must(t, lacks(pod.String(), "oci-api-key", "--oci-"))
+}
+
+func TestSelectorsKeepTheTwoKindsOfPodApart(t *testing.T) {
+	const values = "{serviceMonitor: {enabled: true}, fallback: {podLabels: {app.kubernetes.io/name: troupe}}}"
+	check := func(objects manifests, own, other corev1.PodTemplateSpec) {
+		for _, selector := range []map[string]string{
+			only[appsv1.Deployment](t, objects, "Deployment").Spec.Selector.MatchLabels,
+			only[policyv1.PodDisruptionBudget](t, objects, "PodDisruptionBudget").Spec.Selector.MatchLabels,
+			only[corev1.Service](t, objects, "Service").Spec.Selector,
+		} {
+			must(t, selects(selector, own.Labels))
+			must(t, Expect(selects(selector, other.Labels) != nil, "%v selects %v", selector, other.Labels))
+		}
+	}
+	controller, proxy := renderPod(t, values), renderProxyPod(t, values)
+	check(render(t, values), controller, proxy)
+	check(renderProxy(t, values), proxy, controller)
+}
+
+func TestProxyFollowsTheSettings(t *testing.T) {
+	const values = `
+namespaces: [shop]
+fallback: {serviceType: NodePort}
+settings: {controller-name: example.com/edge, fallback-service: mine, lease-namespace: locks, drift-interval: 1m,
+  proxy-address: ":9443", proxy-metrics-address: off, proxy-drain-time: 2m, metrics-address: ":9100"}`
+	objects, controller := renderProxy(t, values), renderPod(t, values).Spec
+	pod, service := renderProxyPod(t, values).Spec, only[corev1.Service](t, objects, "Service")
+	must(t, hasFlags(pod, "--controller-name=example.com/edge", "--namespaces=shop", "--fallback-service=mine", "--proxy-metrics-address=off"))
+	must(t, hasFlags(controller, "--fallback-service=mine"))
+	must(t, lacks(pod.String(), "drift-interval"))
+	must(t, lacks(controller.String(), "--proxy-"))
+	must(t, Equal("ports", pod.Containers[0].Ports, []corev1.ContainerPort{{Name: "https", ContainerPort: 9443}, {Name: "status", ContainerPort: 9100}}))
+	must(t, Equal("grace period", *pod.TerminationGracePeriodSeconds, 145))
+	must(t, Equal("Service", []any{service.Namespace, service.Name, service.Spec.Type}, []any{"locks", "mine", "NodePort"}))
+	must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
+}
+
+func TestLongestReleaseNameFitsAService(t *testing.T) {
+	rendered, err := kube.Parse(run(t, "helm", "template", strings.Repeat("a", 53), chartDir(t)))
+	must(t, err)
+	must(t, Equal("length", len(only[corev1.Service](t, rendered, "Service").Name), 63))
+}
+
+func TestProxyInheritsTheChoiceOfNodes(t *testing.T) {
+	pod := renderProxyPod(t, `
+imagePullSecrets: [{name: my-pull-secret}]
+nodeSelector: {pool: their-pool}
+tolerations: [{key: my-taint}]
+podLabels: {team: their-label}
+env: [{name: AWS_REGION, value: their-variable}]
+affinity:
+  nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: my-field}]}]}}
+  podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: their-key}]}
+fallback: {nodeSelector: {pool: my-pool}, podLabels: {team: my-label}, podAnnotations: {note: my-annotation}}`)
+	must(t, Contains(pod.String(), "my-pull-secret", "my-pool", "my-taint", "my-field", "my-label", "my-annotation"))
+	must(t, lacks(pod.String(), "their-"))
+}
+
+func TestProxyMayOnlyReadAndNoSecrets(t *testing.T) {
+	for values, count := range map[string]int{"": 1, "namespaces: [shop]": 3} {
+		objects := renderProxy(t, values)
+		roles := slices.Concat(objects.ofKind("ClusterRole"), objects.ofKind("Role"))
+		must(t, Equal("roles", len(roles), count))
+		must(t, lacks(roles.text(), "secrets", "pods", "*"))
+		for _, object := range roles {
+			role, err := kube.Decode[rbacv1.Role](object)
+			must(t, err)
+			for _, rule := range role.Rules {
+				must(t, Equal("verbs on "+rule.Resources[0], strings.TrimPrefix(strings.Join(rule.Verbs, " "), "get "), "list watch"))
+			}
+		}
+	}
+}
+
+// admitted describes, by port, whom the proxy's NetworkPolicy lets in.
+func admitted(t *testing.T, values string) map[string][]string {
+	policy := only[networkingv1.NetworkPolicy](t, renderProxy(t, values), "NetworkPolicy").Spec
+	must(t, selects(policy.PodSelector.MatchLabels, renderProxyPod(t, values).Labels))
+	peers := map[string][]string{}
+	for _, rule := range policy.Ingress {
+		for _, port := range rule.Ports {
+			peers[port.Port.StrVal] = append(peers[port.Port.StrVal], describePeers(rule.From)...)
+		}
+	}
+	return peers
+}
+
+func describePeers(peers []networkingv1.NetworkPolicyPeer) (described []string) {
+	if len(peers) == 0 {
+		return []string{"anyone"}
+	}
+	for _, peer := range peers {
+		if peer.IPBlock != nil {
+			described = append(described, peer.IPBlock.CIDR)
+		} else {
+			described = append(described, metav1.FormatLabelSelector(peer.NamespaceSelector)+" "+metav1.FormatLabelSelector(peer.PodSelector))
+		}
+	}
+	return described
+}
+
+func TestNetworkPolicyAdmitsWhomItShould(t *testing.T) {
+	const controller = "kubernetes.io/metadata.name=troupe-system app.kubernetes.io/instance=troupe,app.kubernetes.io/name=troupe"
+	const anyPod, scraper = "<none> <none>", "team=metrics <none>"
+	must(t, Equal("by default", admitted(t, ""), map[string][]string{"https": {"anyone"}, "status": {controller}}))
+	must(t, Equal("with a monitor", admitted(t, "serviceMonitor: {enabled: true}"),
+		map[string][]string{"https": {"anyone"}, "status": {controller, anyPod}, "haproxy": {anyPod}}))
+	must(t, Equal("narrowed", admitted(t, `
+serviceMonitor: {enabled: true}
+fallback: {networkPolicy: {trafficCIDRs: [10.0.20.0/24, "fd00::/64"], metricsFrom: [{namespaceSelector: {matchLabels: {team: metrics}}}]}}`),
+		map[string][]string{"https": {"10.0.20.0/24", "fd00::/64"}, "status": {controller, scraper}, "haproxy": {scraper}}))
+	must(t, Equal("when off", len(renderProxy(t, "fallback: {networkPolicy: {enabled: false}}").ofKind("NetworkPolicy")), 0))
+}
+
+func TestPodMonitorLeadsToBothMetricsPorts(t *testing.T) {
+	const values = "serviceMonitor: {enabled: true, labels: {release: prometheus}}"
+	monitors, pod := renderProxy(t, values).ofKind("PodMonitor"), renderProxyPod(t, values)
+	must(t, Equal("monitors", len(monitors), 1))
+	selector, _, _ := unstructured.NestedStringMap(monitors[0].Object, "spec", "selector", "matchLabels")
+	must(t, selects(selector, pod.Labels))
+	must(t, Equal("label", monitors[0].GetLabels()["release"], "prometheus"))
+	must(t, Equal("ports", slices.Sorted(maps.Keys(portsOf(pod.Spec))), []string{"haproxy", "https", "status"}))
+	must(t, Contains(monitors.text(), "port:haproxy", "port:status", "replacement:troupe-fallback targetLabel:job"))
+	must(t, Contains(renderRules(t, ""), `job="troupe-fallback"`))
+	must(t, lacks(renderRules(t, "fallback: {enabled: false}"), "Fallback"))
+}
+
+func portsOf(pod corev1.PodSpec) map[string]int32 {
+	ports := map[string]int32{}
+	for _, port := range pod.Containers[0].Ports {
+		ports[port.Name] = port.ContainerPort
+	}
+	return ports
+}

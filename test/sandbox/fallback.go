@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/network"
+	"troupe/test/sandbox/node"
+	"troupe/test/sandbox/poll"
+	"troupe/test/sandbox/process"
+)
+
+// fallbackValues scale the chart's waits for OCI to the emulator's write time.
+func (o options) fallbackValues() []string {
+	if !o.withFallback {
+		return []string{"--set=fallback.enabled=false"}
+	}
+	drainTime := cmp.Or(os.Getenv("TROUPE_PROXY_DRAIN_TIME"), (5*time.Second + 3*o.writeTime).String())
+	return []string{
+		"--set-string=settings.proxy-drain-time=" + drainTime,
+		fmt.Sprint("--set=fallback.minReadySeconds=", int(2*o.writeTime/time.Second)+1),
+	}
+}
+
+// fallbackEnvironment tells a --controller, which does not get the chart's arguments.
+func (o options) fallbackEnvironment() []string {
+	if !o.withFallback || o.controller == "" {
+		return nil
+	}
+	return []string{"TROUPE_FALLBACK=true"}
+}
+
+// startFallback waits for the Pods only if there is a leader to issue their certificate.
+func (s *sandbox) startFallback(ctx context.Context) error {
+	if !s.withFallback {
+		return nil
+	}
+	deployment, err := s.applyProxyDeployment(ctx)
+	if err != nil || s.replicaCount == 0 {
+		return err
+	}
+	return poll.Until(ctx, readyTimeout, func() error {
+		pods, err := kube.Pods.In(s.cluster.Admin, control.Namespace).List(ctx, control.FallbackPods)
+		if err != nil || len(pods) < int(*deployment.Spec.Replicas) {
+			return cmp.Or(err, fmt.Errorf("it has %d Pods", len(pods)))
+		}
+		for _, pod := range pods {
+			if !node.HasCondition(pod, corev1.PodReady) {
+				return fmt.Errorf("%s is not ready: %v", pod.Name, pod.Status.ContainerStatuses)
+			}
+		}
+		return nil
+	})
+}
+
+func (s *sandbox) applyProxyDeployment(ctx context.Context) (*appsv1.Deployment, error) {
+	chart, err := s.renderChart()
+	if err != nil {
+		return nil, err
+	}
+	objects, err := kube.Parse(chart)
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range objects {
+		if object.GetKind() == "Deployment" && object.GetName() == control.Fallback {
+			deployment, err := kube.Decode[appsv1.Deployment](object)
+			return deployment, errors.Join(err, s.cluster.Admin.ApplyObject(ctx, control.Namespace, object))
+		}
+	}
+	return nil, errors.New("the chart has no Deployment " + control.Fallback)
+}
+
+func (s *sandbox) proxyPrograms() (troupe, haproxy string, err error) {
+	troupe, unbuilt := s.checkout.Built("troupe")
+	haproxy, missing := s.checkout.Tool("haproxy")
+	return troupe, haproxy, errors.Join(unbuilt, missing)
+}
+
+// programFor has the node agent really run `troupe fallback`, for a Pod of any release.
+func (s *sandbox) programFor(ctx context.Context, pod *corev1.Pod, spec corev1.Container, dir string) (*node.Program, error) {
+	if len(spec.Args) == 0 || spec.Args[0] != "fallback" {
+		return nil, nil
+	}
+	troupe, haproxy, err := s.proxyPrograms()
+	if err != nil {
+		return nil, err
+	}
+	access, err := s.connectPodToKubernetes(ctx, pod, filepath.Join(dir, ".account"))
+	env := append(access, "PATH="+filepath.Dir(haproxy))
+	return &node.Program{Path: troupe, Env: append(env, ownTroupeVariables()...)}, err
+}
+
+// connectPodToKubernetes gives what a kubelet would, but the server is a proxy of the Pod's own, as for a replica.
+func (s *sandbox) connectPodToKubernetes(ctx context.Context, pod *corev1.Pod, dir string) (env []string, err error) {
+	token, err := s.cluster.ServiceAccountToken(ctx, pod.Namespace, cmp.Or(pod.Spec.ServiceAccountName, "default"))
+	if err != nil {
+		return nil, err
+	}
+	authority, host := s.cluster.Authority, network.BridgeAddress.String()
+	err = os.MkdirAll(dir, 0o700)
+	for name, content := range map[string][]byte{"token": []byte(token), "namespace": []byte(pod.Namespace), "ca.crt": authority.PEM()} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+	if err != nil {
+		return nil, err
+	}
+	address, err := serveAt(host, s.kubernetes.Handler(pod.Name), authority.ServerConfig(host))
+	_, port, _ := net.SplitHostPort(address)
+	return []string{"KUBERNETES_SERVICE_HOST=" + host, "KUBERNETES_SERVICE_PORT=" + port, "TROUPE_SERVICE_ACCOUNT_DIR=" + dir}, err
+}
+
+func printProxyLogs(logs process.Logs) {
+	logs.PrintTails(os.Stderr, "pods/*-fallback-*_proxy", tailLines)
+}

@@ -1,0 +1,78 @@
+package node
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"troupe/test/sandbox/process"
+)
+
+// Program stands in for a container's image, and gets the container's arguments.
+type Program struct {
+	Path string
+	// Env is what the image and a kubelet would add to the container's variables.
+	Env []string
+}
+
+// programRun is a Program in one container, across restarts.
+type programRun struct {
+	args, env []string
+	process   *process.Process
+	// killAt is set once it has had SIGTERM.
+	killAt time.Time
+}
+
+func planProgram(program *Program, spec corev1.Container, env environment, volumesDir string) *programRun {
+	run := &programRun{args: []string{program.Path}, env: slices.Concat(program.Env, env.list())}
+	for _, arg := range spec.Args {
+		if flag, value, hasValue := strings.Cut(arg, "="); hasValue {
+			arg = flag + "=" + redirected(value, spec.VolumeMounts, volumesDir)
+		}
+		run.args = append(run.args, arg)
+	}
+	return run
+}
+
+// start makes it process 1 of a namespace, as in a container: its children end with it.
+func (r *programRun) start(logs process.Logs, logName string) (err error) {
+	r.process, err = logs.Start(logName, &exec.Cmd{
+		Path: r.args[0], Args: r.args, Env: r.env,
+		SysProcAttr: &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWPID},
+	})
+	return err
+}
+
+func (r *programRun) isRunning() bool { return r.process != nil && !r.process.HasExited() }
+
+// isShuttingDown sends SIGTERM the first time, and turns false when the process or that grace period ends.
+func (r *programRun) isShuttingDown(grace time.Duration) bool {
+	if r.isRunning() && r.killAt.IsZero() {
+		r.killAt = time.Now().Add(grace)
+		r.process.Signal(syscall.SIGTERM)
+	}
+	return r.isRunning() && time.Now().Before(r.killAt)
+}
+
+func (r *programRun) kill() {
+	if r.process != nil {
+		r.process.Signal(syscall.SIGKILL)
+		r.process.Wait()
+	}
+}
+
+// ending is for one that has been stopped.
+func (r *programRun) ending() corev1.ContainerStateTerminated {
+	status := 128 + int(syscall.SIGKILL)
+	if r.process != nil {
+		status = r.process.Wait()
+	}
+	if status == 0 {
+		return corev1.ContainerStateTerminated{Reason: "Completed"}
+	}
+	return corev1.ContainerStateTerminated{ExitCode: int32(status), Reason: "Error"}
+}
