@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/build/tools:$(PATH)
 .NOTPARALLEL:
 
 demo: controller sandbox $(if $(EC2),moto)
-	@build/sandbox demo $(if $(ONCE),--once) $(if $(EC2),--ec2)
+	@build/sandbox demo --fallback $(if $(ONCE),--once) $(if $(EC2),--ec2)
 
 test: build
 	@scripts/packages.sh test
@@ -17,8 +17,8 @@ test: build
 	@cd test && env go test -count=1 -p 1 -timeout 30m ./...
 
 conformance: controller sandbox
-	@echo "==> Running the Gateway API's conformance suite; its report goes to build/conformance/"
-	@cd test && env go test -count=1 -timeout 30m ./conformance $(if $(EVERYTHING),-everything)
+	@echo "==> Running the Gateway API's conformance suite; its reports go to build/conformance/"
+	@cd test && env go test -count=1 -p 1 -timeout 30m ./conformance ./conformance/fallback $(if $(EVERYTHING),-everything)
 
 build: controller sandbox moto
 	@echo "==> Building the tests"

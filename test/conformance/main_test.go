@@ -2,16 +2,14 @@
 package conformance
 
 import (
-	"flag"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
 
+	. "troupe/test/conformance/runner"
 	"troupe/test/sandbox/sandboxtest"
 )
-
-var everything = flag.Bool("everything", false, "run each test of the profile, exceptions and unclaimed features too, with short timeouts")
 
 func TestMain(m *testing.M) {
 	sandboxtest.Main(m, "--replicas", "1", "--write-time", "20ms")
@@ -19,27 +17,27 @@ func TestMain(m *testing.M) {
 
 // TestNative judges Troupe with nothing between OCI and the pods. Its parts share the suite's base objects.
 func TestNative(t *testing.T) {
-	if *everything {
-		runReported(t, setUp(t, withEverything), "everything")
+	if *Everything {
+		RunReported(t, SetUp(t, WithEverything), "everything")
 		return
 	}
-	s := setUp(t, func(options *suite.ConformanceOptions) { options.SkipTests = namesOf(exceptions) })
+	s := SetUp(t, func(options *suite.ConformanceOptions) { options.SkipTests = namesOf(exceptions) })
 	t.Run("Suite", func(t *testing.T) {
-		if report := runReported(t, s, "native"); report != nil {
+		if report := RunReported(t, s, "native"); report != nil {
 			checkDocumentedResult(t, report)
 		}
 	})
 
 	// The rest is outside the report, so it need not keep to what the class claims.
-	s.SupportedFeatures, s.SkipTests = featuresOf(profile), sets.New[string]()
+	s.SupportedFeatures, s.SkipTests = FeaturesOf(Profile), sets.New[string]()
 	t.Run("Exceptions", func(t *testing.T) {
 		for _, exception := range exceptions {
-			runAlone(t, s, exception.standIn())
+			RunAlone(t, s, exception.standIn())
 		}
 	})
 	t.Run("Unclaimed", func(t *testing.T) {
 		for _, test := range passingUnclaimed {
-			runAlone(t, s, test)
+			RunAlone(t, s, test)
 		}
 	})
 }

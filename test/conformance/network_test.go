@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
 	"sigs.k8s.io/gateway-api/pkg/features"
 
+	. "troupe/test/conformance/runner"
 	"troupe/test/sandbox/control"
 )
 
@@ -22,24 +23,24 @@ const networkClass = "oci-network"
 
 // TestNetwork judges the class of network load balancers, by the TCP, UDP and TLS profiles.
 func TestNetwork(t *testing.T) {
-	s := setUp(t, func(options *suite.ConformanceOptions) {
+	s := SetUp(t, func(options *suite.ConformanceOptions) {
 		options.GatewayClassName = networkClass
 		options.ConformanceProfiles = []suite.ConformanceProfileName{
 			suite.GatewayTCPConformanceProfileName, suite.GatewayUDPConformanceProfileName, suite.GatewayTLSConformanceProfileName,
 		}
 		leaveOutBaseGateways(t, options)
-		if *everything {
-			failQuickly(options)
+		if *Everything {
+			FailQuickly(options)
 		} else {
 			options.SkipTests = namesOf(networkExceptions)
 		}
 	})
-	if *everything {
-		runReported(t, s, "network-everything")
+	if *Everything {
+		RunReported(t, s, "network-everything")
 		return
 	}
 	t.Run("Suite", func(t *testing.T) {
-		if report := runReported(t, s, "network"); report != nil {
+		if report := RunReported(t, s, "network"); report != nil {
 			checkDocumentedNetworkResult(t, report)
 		}
 	})
@@ -50,7 +51,7 @@ func TestNetwork(t *testing.T) {
 	t.Run("Exceptions", func(t *testing.T) {
 		for _, exception := range networkExceptions {
 			if exception.rest != nil {
-				runAlone(t, s, exception.standIn())
+				RunAlone(t, s, exception.standIn())
 			}
 		}
 	})
@@ -58,7 +59,7 @@ func TestNetwork(t *testing.T) {
 		s.GatewayClassName, s.Applier.GatewayClass, s.ControllerName = control.Class, control.Class, control.ControllerName
 		s.SupportedFeatures.Insert(features.SupportTLSRouteModeTerminate)
 		for _, test := range passingOnALoadBalancer {
-			runAlone(t, s, test)
+			RunAlone(t, s, test)
 		}
 	})
 }
@@ -82,7 +83,7 @@ func checkNetworkClaims(t *testing.T, s *suite.ConformanceTestSuite) {
 	for _, feature := range class.Status.SupportedFeatures {
 		claimed = append(claimed, "`"+string(feature.Name)+"`")
 	}
-	require.Contains(t, section(t, "Layer 4 result"), "lists "+strings.Join(claimed, ", ")+".")
+	require.Contains(t, Section(t, "Layer 4 result"), "lists "+strings.Join(claimed, ", ")+".")
 }
 
 const (

@@ -1,4 +1,5 @@
-package conformance
+// Package runner runs the suite and reads its page, for the sandboxes with and without the fallback proxy.
+package runner
 
 import (
 	"flag"
@@ -29,19 +30,23 @@ import (
 	"troupe/test/sandbox/sandboxtest"
 )
 
-var profile = suite.GatewayHTTPConformanceProfile
+// Everything is the flag -everything.
+var Everything = flag.Bool("everything", false, "run each test of the profile, exceptions and unclaimed features too, with short timeouts")
+
+// Profile is the one that a load balancer is judged by.
+var Profile = suite.GatewayHTTPConformanceProfile
 
 // unreservedAddress is set aside for documentation, and lies in none of the sandbox's ranges.
 const unreservedAddress = "192.0.2.1"
 
-// setUp makes the suite and its base objects. The features come from the class's status, unless adjust names some.
-func setUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.ConformanceTestSuite {
+// SetUp makes the suite and its base objects. The features come from the class's status, unless adjust names some.
+func SetUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.ConformanceTestSuite {
 	reserved, err := control.Client(os.Getenv(control.URLVariable)).ReservedIPs()
 	require.NoError(t, err)
 
 	options := upstream.DefaultOptions(t)
 	options.GatewayClassName = control.Class
-	options.ConformanceProfiles = []suite.ConformanceProfileName{profile.Name}
+	options.ConformanceProfiles = []suite.ConformanceProfileName{Profile.Name}
 	options.Implementation = reportv1.Implementation{Project: "troupe", Version: productVersion(t)}
 	options.UsableNetworkAddresses = ipAddresses(reserved[0].Address)
 	options.UnusableNetworkAddresses = ipAddresses(unreservedAddress)
@@ -70,12 +75,14 @@ func removeEarlierRun(t *testing.T, cluster client.Client) {
 	}))
 }
 
-func withEverything(options *suite.ConformanceOptions) {
-	options.SupportedFeatures = sets.List(featuresOf(profile))
-	failQuickly(options)
+// WithEverything claims each feature of the profile.
+func WithEverything(options *suite.ConformanceOptions) {
+	options.SupportedFeatures = sets.List(FeaturesOf(Profile))
+	FailQuickly(options)
 }
 
-func failQuickly(options *suite.ConformanceOptions) {
+// FailQuickly is for a run in which many tests will fail.
+func FailQuickly(options *suite.ConformanceOptions) {
 	limitWaits(&options.TimeoutConfig, 8)
 	options.TimeoutConfig.MaxTimeToConsistency = 3 * time.Second
 	options.TimeoutConfig.NamespacesMustBeReady = 20 * time.Second
@@ -93,9 +100,9 @@ func limitWaits(timeouts *config.TimeoutConfig, seconds int) {
 	}
 }
 
-// runReported writes build/conformance/NAME.yaml. It reports nothing if go test was told to leave
+// RunReported writes build/conformance/NAME.yaml. It reports nothing if go test was told to leave
 // out some of the tests, since the suite would count those as passed.
-func runReported(t *testing.T, s *suite.ConformanceTestSuite, name string) *reportv1.ConformanceReport {
+func RunReported(t *testing.T, s *suite.ConformanceTestSuite, name string) *reportv1.ConformanceReport {
 	require.NoError(t, s.Run(t, oneAtATime(tests.ConformanceTests...)))
 	if strings.Contains(flag.Lookup("test.run").Value.String(), "/") || flag.Lookup("test.skip").Value.String() != "" {
 		return nil
@@ -110,7 +117,8 @@ func runReported(t *testing.T, s *suite.ConformanceTestSuite, name string) *repo
 	return report
 }
 
-func runAlone(t *testing.T, s *suite.ConformanceTestSuite, test suite.ConformanceTest) {
+// RunAlone leaves the test out of any report.
+func RunAlone(t *testing.T, s *suite.ConformanceTestSuite, test suite.ConformanceTest) {
 	t.Run(test.ShortName, func(t *testing.T) { oneAtATime(test)[0].Run(t, s) })
 }
 
@@ -123,7 +131,8 @@ func oneAtATime(all ...suite.ConformanceTest) (serial []suite.ConformanceTest) {
 	return serial
 }
 
-func featuresOf(profile suite.ConformanceProfile) suite.FeaturesSet {
+// FeaturesOf includes the extended ones.
+func FeaturesOf(profile suite.ConformanceProfile) suite.FeaturesSet {
 	return profile.CoreFeatures.Union(profile.ExtendedFeatures)
 }
 

@@ -1,0 +1,37 @@
+// Package fallback runs the conformance suite with the fallback proxy. See docs/conformance.md.
+package fallback
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	reportv1 "sigs.k8s.io/gateway-api/conformance/apis/v1"
+	"sigs.k8s.io/gateway-api/conformance/utils/suite"
+
+	. "troupe/test/conformance/runner"
+	"troupe/test/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) {
+	sandboxtest.Main(m, "--replicas", "1", "--write-time", "20ms", "--fallback")
+}
+
+// TestFallback skips nothing that the class claims.
+func TestFallback(t *testing.T) {
+	if *Everything {
+		RunReported(t, SetUp(t, WithEverything), "fallback-everything")
+		return
+	}
+	report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), "fallback")
+	if report == nil {
+		return
+	}
+	result := report.ProfileReports[0]
+	require.NotNil(t, result.Extended, "the class claims no extended feature")
+	assert.Equal(t, reportv1.Success, result.Core.Result)
+	assert.Equal(t, reportv1.Success, result.Extended.Result)
+	assert.Contains(t, TableRows(t, "Result"), ResultRow("Troupe, with the fallback proxy", result))
+	assert.ElementsMatch(t, result.Extended.SupportedFeatures, QuotedFeatures(Section(t, "Claimed features")), "claimed features")
+	assert.ElementsMatch(t, result.Extended.UnsupportedFeatures, QuotedFeatures(Section(t, "Other features")), "other features")
+}
