@@ -24,7 +24,7 @@ troupe_layer(actors/ec2 USES actors_common)
 
 troupe_layer(adapters/system USES messages Boost::headers OpenSSL::Crypto)
 troupe_layer(adapters/json USES messages Boost::headers)
-troupe_layer(adapters/haproxy USES adapters_system)
+troupe_layer(adapters/haproxy USES adapters_system Threads::Threads)
 troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes USES adapters_http adapters_json yaml-cpp)
 troupe_layer(adapters/oci USES adapters_http adapters_json ini)
