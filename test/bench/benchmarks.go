@@ -25,6 +25,7 @@ var benchmarks = []benchmark{
 	{"reaction", troupeAlone("reaction"), false},
 	{"scale", compareScales, false},
 	{"unrelated", troupeAlone("unrelated"), false},
+	{"fallback", troupeAlone("fallback"), false},
 	{"failover", troupeAlone("failover"), false},
 	{"ec2", troupeAlone("ec2"), false},
 	{"console", troupeAlone("console"), false},
@@ -34,7 +35,7 @@ var benchmarks = []benchmark{
 type trial struct {
 	measure func(*rig) ([]figure, error)
 	// A pair of replicas runs with the sandbox's write time and drift interval. Otherwise there is one, with its defaults.
-	pair, ec2 bool
+	pair, ec2, fallback bool
 }
 
 var trials = map[string]trial{
@@ -46,6 +47,7 @@ var trials = map[string]trial{
 	"reaction":  {measure: measureReaction},
 	"scale":     {measure: measureScale},
 	"unrelated": {measure: measureUnrelated},
+	"fallback":  {measure: measureFallback, fallback: true},
 	"failover":  {measure: measureFailover, pair: true},
 	"ec2":       {measure: measureEC2, pair: true, ec2: true},
 	"console":   {measure: measureConsole, pair: true},

@@ -106,7 +106,7 @@ func (l *launcher) sandboxCommand(o order) (*exec.Cmd, error) {
 		return nil, err
 	}
 	t := trials[o.Trial]
-	args := []string{"run", "--logs", logs, fmt.Sprint("--ec2=", t.ec2), "--controller", o.Peer.Command}
+	args := []string{"run", "--logs", logs, fmt.Sprint("--ec2=", t.ec2), fmt.Sprint("--fallback=", t.fallback), "--controller", o.Peer.Command}
 	// The caller's settings are kept from the replicas, so that the figures are those of the defaults.
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TROUPE_") })
 	env = append(env, fmt.Sprint("TROUPE_OCI_RATE_LIMIT=", defaultRateLimit))

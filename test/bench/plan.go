@@ -19,6 +19,11 @@ type plan struct {
 	Interval            time.Duration
 	Unrelated           int
 	PeerTime, ChurnTime time.Duration
+
+	// The rest is for the fallback proxy.
+	RealWriteTime              time.Duration
+	CrowdRoutes, CrowdServices int
+	Arrivals, HopRequests      int
 }
 
 // Troupe's defaults, which the sandbox would override.
@@ -34,6 +39,7 @@ var fullPlan = plan{
 	SmallFleet: 500, LargeFleet: 5000, Restarts: 3, Interval: defaultDriftInterval,
 	Unrelated: 20_000,
 	PeerTime:  5 * time.Minute, ChurnTime: 10 * time.Minute,
+	RealWriteTime: 15 * time.Second, CrowdRoutes: 1000, CrowdServices: 200, Arrivals: 100, HopRequests: 2000,
 }
 
 var quickPlan = plan{
@@ -43,4 +49,5 @@ var quickPlan = plan{
 	SmallFleet: 4, LargeFleet: 44, Restarts: 1, Interval: 2 * time.Second,
 	Unrelated: 60,
 	PeerTime:  time.Second, ChurnTime: 12 * time.Second,
+	RealWriteTime: time.Second, CrowdRoutes: 20, CrowdServices: 20, Arrivals: 3, HopRequests: 10,
 }
