@@ -141,6 +141,11 @@ bool is_address(int family, const std::string& text) {
   return is_made_of(text, ".:") && inet_pton(family, text.c_str(), &parsed) == 1;
 }
 
+/// The API server takes any number for an EndpointSlice's port.
+bool is_port(int number) {
+  return number > 0 && number <= 65'535;
+}
+
 const std::set<oci::backend>& endpoints_of(const service_port& target, const proxy_plan& plan) {
   static const std::set<oci::backend> none;
   const auto service = plan.services.find(target.service);
@@ -174,7 +179,7 @@ string_map servers_of(const backend& section, const proxy_plan& plan) {
   std::set<std::uint64_t> ids;
   for (const auto& endpoint : endpoints_of(*section.target, plan)) {
     const bool is_ipv6 = is_address(AF_INET6, endpoint.address);
-    if (!is_ipv6 && !is_address(AF_INET, endpoint.address))
+    if ((!is_ipv6 && !is_address(AF_INET, endpoint.address)) || !is_port(endpoint.port))
       continue;
     const auto address = fmt::format("{}:{}", endpoint.address, endpoint.port);
     auto definition = (is_ipv6 ? "ipv6@" : "") + address + section.server_options;

@@ -68,8 +68,9 @@ void add_query_conditions(const value_match& parameter, conditions& all) {
 } // namespace
 
 std::string comparison(const std::string& fetch, match_type type, const std::string& text) {
+  // With `reg`, groups do not capture, and HAProxy refuses a pattern that refers back to one.
   if (type == match_type::regular_expression)
-    return acl(fetch, "reg", respelled(text));
+    return acl(fetch, "regm", respelled(text));
   const bool is_at_start = type != match_type::ends_with;
   const bool is_at_end = type == match_type::ends_with || type == match_type::exact;
   if (!can_be_a_pattern(text))

@@ -16,7 +16,8 @@ namespace {
 
 using counts = std::map<std::string, int>;
 
-const call held{"/", {"Hold: yes"}};
+/// Its connection to the server is not kept, for HAProxy would take 15 s to let go of it.
+const call held{"/", {"Hold: yes", "Respond: Connection: close"}};
 const call upgrade{"/",
                    {"Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13",
                     "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="}};
@@ -105,6 +106,24 @@ CAF_TEST(a bad configuration leaves the last good one serving with new endpoints
   CHECK_EQUAL(send({}).header("server"), "b");
   serve({under("/", labelled("mended"))});
   CHECK_EQUAL(send({}).header("rule"), "mended");
+}
+
+CAF_TEST(a thousand routes to 200 Services take one reload) {
+  std::vector<proxy_entry> entries;
+  for (int route = 0; route < 1000; ++route) {
+    const auto name = std::to_string(route);
+    const auto service = std::to_string(route % 200);
+    set_endpoints(service, {a.port(), b.port()});
+    entries.push_back({name + ".test",
+                       {.path = "/" + name, .method = route % 2 == 0 ? "GET" : ""},
+                       rule_with({.path = path_change{"/to/" + name}}, service)});
+  }
+  serve(entries);
+  CHECK_EQUAL(reloads(), 2);
+  for (const std::string name : {"0", "501", "998", "999"})
+    CHECK_EQUAL(send({.target = "/" + name, .host = name + ".test"}).echoed_target(),
+                "/to/" + name);
+  CHECK_EQUAL(send({.target = "/1", .host = "2.test"}).status, 404);
 }
 
 CAF_TEST(reloads fail no request) {

@@ -17,9 +17,9 @@ using enum match_type;
 /// What means something to one of HAProxy's parsers, by where HTTP lets it stand.
 const strings in_names{"a", "'", "#",  "$", "$HOME", "%", "%ci", "&",  "*",
                        "+", "-", "-m", "|", "||",    "!", "`",   "if", "."};
-const strings in_paths{"a", "'", "\"", "\\", "\\x41", "${HOME}", "%[src]", "%%",  "{",  "}",
-                       "(", ")", ",",  ";",  "--",    "-i",      "]",      "\\1", "<<", "é"};
-const strings in_values{"a b", "a  \tb", "a #b", "} || {", "?", "if TRUE", "\xff"};
+const strings in_paths{"a", "'", "\"", "\\", "\\x41", "${HOME}", "%[src]", "%%",  "{", "}",
+                       "(", ")", ",",  ";",  "--",    "-i",      "]",      "\\1", "<<"};
+const strings in_values{"a b", "a  \tb", "a #b", "} || {", "?", "if TRUE", "é", "\xff"};
 const strings in_nothing{"\n", "\r\n", "\0"s, "\x7f", " ", "\n  bind nowhere\n"};
 
 std::string text_from(const std::vector<strings>& kinds) {

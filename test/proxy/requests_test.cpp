@@ -128,6 +128,18 @@ CAF_TEST(methods and headers and query parameters match) {
   });
 }
 
+CAF_TEST(a pattern may refer back to its groups) {
+  serve({entry("twice", {"^/(a|b)/\\1$", regular_expression}),
+         entry("many", {"^/(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)(?11)$", regular_expression})});
+  check_routes({{{"/b/b"}, "twice"}, {{"/a/b"}, "404"}, {{"/abcdefghijkl"}, "many"}});
+}
+
+CAF_TEST(an endpoint with an impossible port is left out) {
+  set_endpoints("a", {-1, 0, a.port(), 65'536}, {oci::health_check{"TCP", 0, 50, 30'000, 1}});
+  serve({under("/", rule_with({}))});
+  CHECK_EQUAL(tally({}, 4), counts{{"a", 4}});
+}
+
 CAF_TEST(a rule that cannot be served fails closed) {
   const auto setting = [](const std::string& name, const std::string& value) {
     return rule_with({.headers = {.request = {.set = {{name, value}}}}});
@@ -405,7 +417,7 @@ CAF_TEST(requests are logged and counted) {
   serve({under("/", rule_with({}))});
   CHECK_EQUAL(send({"/a\"b?secret", {"X-Forwarded-For: 192.0.2.1"}}).status, 200);
   CAF_CHECK(eventually([this] { return contains{}(seen->log(), "status=200"); }));
-  CHECK_CONTAINS(seen->log(), R"(client=192.0.2.1 method=GET host="shop.test" path="/a\"b" )");
+  CHECK_CONTAINS(seen->log(), R"(client=192.0.2.1 method=GET host="shop.test" path="/a#22b" )");
   connection scraper{metrics_port, false};
   scraper.send(call{"/metrics"}.text());
   CHECK_CONTAINS(scraper.read_through("shop_a_80"), "haproxy_process_");

@@ -169,7 +169,8 @@ void echo_server::serve(connection& client) {
       is_released_.wait(false);
     }
     if (!header_in(head, "upgrade").empty()) {
-      client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n");
+      client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n"
+                  "Sec-WebSocket-Accept: ICX+Yqv66kxgM0FcWaLWlFLwTAI=\r\n\r\n");
       while (!(head = client.read_through("\n")).empty())
         client.send(head);
     } else if (header_in(head, "te") == "trailers") {

@@ -57,7 +57,7 @@ private:
 
 /// Answers with the head of the request, and its own name in `Server`. A request may ask for more:
 /// `Respond: LINE` adds that header, `Hold: yes` waits for `release`, `TE: trailers` gets a gRPC
-/// status, and `Upgrade` has its lines echoed.
+/// status, and `Upgrade`, with a WebSocket key of all zeros, has its lines echoed.
 class echo_server {
 public:
   explicit echo_server(std::string name);
