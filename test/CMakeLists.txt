@@ -29,7 +29,7 @@ troupe_tests(unit adapters_cli rapidcheck)
 target_compile_options(unit_tests PRIVATE -O0)
 troupe_tests(actors actors_ec2 actors_gateway adapters_console)
 # These drive the real HAProxy, from build/tools or else from PATH.
-troupe_tests(proxy adapters_haproxy rapidcheck OpenSSL::SSL)
+troupe_tests(proxy actors_rules adapters_haproxy rapidcheck OpenSSL::SSL)
 target_sources(proxy_tests PRIVATE unit/support/fixtures.cpp unit/support/property.cpp)
 target_compile_options(proxy_tests PRIVATE -O0)
 

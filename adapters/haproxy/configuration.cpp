@@ -9,6 +9,9 @@
 namespace troupe::haproxy {
 namespace {
 
+/// HAProxy refuses more, and a pod with no CPU limit counts all of its node's cores.
+constexpr std::size_t most_threads = 64;
+
 // - HAProxy sizes its tables by the limit on open files, which a container may set to a billion.
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
 // - A new worker takes every server to be healthy until it has checked it.
@@ -32,6 +35,7 @@ defaults
   http-reuse always
   retries 3
   option redispatch 1
+  option abortonclose
   timeout connect 2s
   timeout http-request 320s
   timeout http-keep-alive 320s
@@ -91,7 +95,7 @@ std::string head_of(const matcher& matching, const dispatcher& dispatch,
                     const engine_options& options) {
   using fmt::arg;
   const auto handover_socket = socket_address(options, "handover.sock");
-  auto head = fmt::format(settings, arg("threads", options.threads),
+  auto head = fmt::format(settings, arg("threads", std::min(options.threads, most_threads)),
                           arg("buffer", 2 * rewrite_room), arg("rewrite_room", rewrite_room),
                           arg("worker_socket", socket_address(options, worker_socket)),
                           arg("handover_socket", handover_socket));

@@ -11,7 +11,10 @@
 namespace troupe::haproxy {
 namespace {
 
-const step fail_closed{"http-request return status 500 default-errorfiles"};
+/// A broken GRPCRoute must give UNAVAILABLE, which is what a gRPC client makes of 503.
+const steps fail_closed{{"http-request return status 503 default-errorfiles",
+                         "{ req.fhdr(content-type) -m beg application/grpc }"},
+                        {"http-request return status 500 default-errorfiles"}};
 
 /// A request meets all the steps of its section, so HAProxy's own answers are spread over several.
 constexpr int entries_per_answering_section = 64;
@@ -73,14 +76,14 @@ std::string lines_of(const steps& all, int number) {
 
 void dispatcher::add_entry(int number, const proxy_rule& rule, const arrival& from) {
   if (!can_express(rule)) {
-    add_answer(number, 0, {fail_closed});
+    add_answer(number, 0, fail_closed);
     return;
   }
   auto shared_steps = rule.filters ? steps_of(*rule.filters, from) : steps{};
   const bool redirects = rule.filters && rule.filters->redirection;
   if (redirects || rule.backends.empty()) {
     if (!redirects)
-      shared_steps.push_back(fail_closed);
+      append(shared_steps, fail_closed);
     add_answer(number, 0, shared_steps);
     return;
   }
@@ -93,7 +96,7 @@ void dispatcher::add_entry(int number, const proxy_rule& rule, const arrival& fr
     if (auto* home = each.destination ? section_for(*each.destination) : nullptr) {
       add_target(number, share, *home, all);
     } else {
-      all.push_back(fail_closed);
+      append(all, fail_closed);
       add_answer(number, share, all);
     }
   }

@@ -171,10 +171,14 @@ void master::limit_old_workers() {
   if (!now || now->old_workers.size() <= most_old_workers)
     return;
   auto workers = now->old_workers;
-  std::ranges::stable_partition(workers, [this](pid_t worker) { return !has_requests(worker); });
-  workers.resize(workers.size() - most_old_workers);
-  for (const pid_t worker : workers)
-    kill(worker, SIGTERM);
+  while (workers.size() > most_old_workers) {
+    // One that is idle is ended at once, before a request can come.
+    const auto idle =
+        std::ranges::find_if_not(workers, [this](pid_t w) { return has_requests(w); });
+    const auto chosen = idle == workers.end() ? workers.begin() : idle;
+    kill(*chosen, SIGTERM);
+    workers.erase(chosen);
+  }
 }
 
 void master::drain(duration patience) {

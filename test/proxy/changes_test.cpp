@@ -1,6 +1,5 @@
 #define CAF_SUITE changes
 
-#include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
@@ -41,10 +40,8 @@ struct fixture : rig {
   }
 
   std::size_t server_count() const {
-    const auto states =
-        haproxy::ask(folder.path() / "work/worker.sock", "show servers state shop_a_80");
     // Two lines come before the servers.
-    return split(value_of(states), "\n").size() - 2;
+    return split(ask_worker("show servers state shop_a_80"), "\n").size() - 2;
   }
 };
 
@@ -56,6 +53,12 @@ CAF_TEST(nothing listens before the first plan that can be served) {
   CHECK_CONTAINS(proxy.load(), "certificate is unusable");
   CHECK_EQUAL(proxy.send({}).status, 0);
   proxy.set_certificate("proxy.test");
+  CHECK_EQUAL(proxy.load(), "");
+  CHECK_EQUAL(proxy.send({}).status, 404);
+}
+
+CAF_TEST(a node with more cores than HAProxy can use still serves) {
+  const rig proxy{200};
   CHECK_EQUAL(proxy.load(), "");
   CHECK_EQUAL(proxy.send({}).status, 404);
 }

@@ -1,5 +1,6 @@
 #define CAF_SUITE odd_text
 
+#include "actors/rules/regex.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"
@@ -48,6 +49,14 @@ std::string percent_encoded(const std::string& text) {
   return encoded;
 }
 
+/// With each character encoded that the pieces above hold, and a URL's path cannot.
+std::string as_in_a_url(const std::string& path) {
+  std::string encoded;
+  for (const char c : path)
+    encoded += contains{}(R"("#<[\]`{|})", {&c, 1}) ? fmt::format("%{:02X}", c) : std::string{c};
+  return encoded;
+}
+
 /// A test of that type which `text` passes, and `~text~` does not.
 value_match test_for(const std::string& name, const std::string& text) {
   const auto type = one_of<match_type>({exact, starts_with, ends_with, regular_expression});
@@ -67,6 +76,8 @@ struct sample {
   std::string value = any_value();
   std::string parameter = any_name();
   std::string argument = any_value();
+  std::string new_path = "/" + text_from({in_names, in_paths});
+  bool redirects = one_in(3);
 
   proxy_entry entry(const std::string& host) const {
     const auto path_test = test_for("", path);
@@ -74,26 +85,39 @@ struct sample {
     return {
         host,
         {path_test.value, path_test.type, {test_for(name, value)}, {test_for(parameter, argument)}},
-        rule_with({.headers = {changes, changes}})};
+        rule_with({.headers = {changes, changes},
+                   .redirection = redirects ? std::optional{redirect{}} : std::nullopt,
+                   .path = path_change{new_path},
+                   .cors = cors_policy{.origins = {value}, .exposed_headers = {name}}})};
   }
 
   call request(const std::string& host) const {
     return {fmt::format("{}?{}={}", path, percent_encoded(parameter), percent_encoded(argument)),
-            {name + ": " + value},
+            {name + ": " + value, "Origin: " + value},
             host};
   }
 };
 
 void check_sample(const sample& own, const std::string& host) {
-  const auto answer = proxy().send(own.request(host));
-  const auto described = own.request(host).text() + answer.head + answer.body;
+  connection link{proxy().port, true};
+  const auto request = own.request(host);
+  const auto answer = link.exchange(request.text());
+  const auto described = request.text() + answer.head + answer.body;
   for (const auto& name : {"set" + own.name, "add" + own.name})
-    demand(answer.echoed(name) == own.value && answer.header(name) == own.value, described);
+    demand(answer.header(name) == own.value && (own.redirects || answer.echoed(name) == own.value),
+           described);
+  demand(answer.header("access-control-expose-headers") == own.name, described);
+  const auto target = as_in_a_url(own.new_path) + request.target.substr(own.path.size());
+  demand(own.redirects ? answer.header("location") == "http://" + host + target
+                       : answer.echoed_target() == target,
+         target + described);
+
   for (const auto field :
        {&sample::path, &sample::name, &sample::value, &sample::parameter, &sample::argument}) {
     auto other = own;
     other.*field = (field == &sample::path ? "/~" : "~") + own.*field + "~";
-    demand(proxy().send(other.request(host)).status == 404, other.request(host).text() + described);
+    const auto missing = other.request(host).text();
+    demand(link.exchange(missing).status == 404, missing + described);
   }
 }
 
@@ -106,6 +130,40 @@ void text_arrives_and_matches_only_itself() {
   proxy().serve(entries);
   for (std::size_t index = 0; index < samples.size(); ++index)
     check_sample(samples[index], entries[index].hostname);
+}
+
+const strings in_patterns{"a",     "b",    "(a)",  "(a|b)", "(?<n>b)", "\\1",     "\\k<n>", "(?1)",
+                          "\\g-1", "*",    "+",    "?",     "{2}",     "|",       "^",      "$",
+                          ".",     "[^a]", "(?i)", "(?=a)", "(?<!b)",  "(?(1)a)", "\\b",    "\\K"};
+
+/// One that a route's status would call valid.
+std::string any_pattern() {
+  std::string pattern;
+  for (int pieces = 1 + below(6); pieces > 0; --pieces) {
+    const auto longer = pattern + one_of(one_in(5) ? in_paths : in_patterns);
+    if (!rules::flaw_in_pattern(longer))
+      pattern = longer;
+  }
+  return pattern;
+}
+
+void patterns_mean_what_the_rules_take_them_to() {
+  strings patterns(40);
+  std::ranges::generate(patterns, any_pattern);
+  std::vector<proxy_entry> entries;
+  for (const auto& pattern : patterns)
+    entries.push_back({std::to_string(entries.size()),
+                       {.headers = {{"Text", rules::as_search(pattern), regular_expression}}},
+                       rule_with({})});
+  proxy().serve(entries);
+  connection link{proxy().port, true};
+  for (std::size_t index = 0; index < patterns.size(); ++index)
+    for (const std::string text : {"a", "A", "b", "aa", "ab", "bb", "aba"}) {
+      const auto answer =
+          link.exchange(call{"/", {"Text: " + text}, entries[index].hostname}.text());
+      demand(answer.status == (rules::matches_pattern(patterns[index], text) ? 200 : 404),
+             fmt::format("{} gave {} for {}", patterns[index], answer.status, text));
+    }
 }
 
 /// Mostly what the field can hold, so that one odd field does not hide all the others.
@@ -166,6 +224,10 @@ void no_text_spoils_the_configuration() {
 
 CAF_TEST(text arrives verbatim and matches only itself) {
   CHECK_EQUAL(counterexample(10, text_arrives_and_matches_only_itself), "");
+}
+
+CAF_TEST(every valid pattern is loaded and means what explain takes it to) {
+  CHECK_EQUAL(counterexample(10, patterns_mean_what_the_rules_take_them_to), "");
 }
 
 CAF_TEST(no text in any field spoils the configuration) {

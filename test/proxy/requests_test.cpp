@@ -1,5 +1,6 @@
 #define CAF_SUITE requests
 
+#include "adapters/system/system.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 
@@ -135,7 +136,7 @@ CAF_TEST(a pattern may refer back to its groups) {
 }
 
 CAF_TEST(an endpoint with an impossible port is left out) {
-  set_endpoints("a", {-1, 0, a.port(), 65'536}, {oci::health_check{"TCP", 0, 50, 30'000, 1}});
+  set_endpoints("a", {-1, 0, a.port(), 65'536}, {oci::health_check{"TCP", 0, 10'000, 30'000, 1}});
   serve({under("/", rule_with({}))});
   CHECK_EQUAL(tally({}, 4), counts{{"a", 4}});
 }
@@ -153,7 +154,9 @@ CAF_TEST(a rule that cannot be served fails closed) {
   for (const auto* path :
        {"/none", "/broken", "/newline", "/framing", "/host", "/name", "/size", "/authorities"})
     check_routes({{{path}, "500"}});
-  check_routes({{{"/empty"}, "503"}, {{}, "rest"}});
+  check_routes({{{"/empty"}, "503"},
+                {{"/broken", {"Content-Type: application/grpc+proto"}}, "503"},
+                {{}, "rest"}});
 }
 
 CAF_TEST(weights are exact and interleaved) {
@@ -259,6 +262,16 @@ CAF_TEST(a backend that outlasts the timeout gives 504) {
   CHECK_EQUAL(send({"/long"}).status, 200);
 }
 
+CAF_TEST(a request ends when its client leaves) {
+  serve({under("/", rule_with({}))});
+  {
+    connection client{port, true};
+    client.send(call{"/", {"Hold: yes"}}.text());
+    CAF_REQUIRE(eventually([this] { return a.held() == 1; }));
+  }
+  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "end=C"); }));
+}
+
 CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
   const cors_policy listed{{"https://a.test:443", "https://*.b.test", "http://*:81"},
                            {"GET", "PUT"},
@@ -320,10 +333,17 @@ CAF_TEST(upstreams get HTTP2 and verified TLS) {
   CHECK_EQUAL(load(), "");
   CHECK_EQUAL(reloads(), 1);
   check();
-  const backend_tuning checked{oci::health_check{"HTTP", 0, 50, 30'000, 1, "/healthz", 200}};
+  // A check's handshake must end within its interval.
+  const backend_tuning checked{oci::health_check{"HTTP", 0, 10'000, 30'000, 1, "/healthz", 200}};
   set_endpoints("h2c", {other.h2c_port}, checked);
   set_endpoints("tls", {other.tls_port}, checked);
   CHECK_EQUAL(load(), "");
+  const auto servers_with = [this](const std::string& verdict) {
+    return std::ranges::count_if(split(ask_worker("show stat"), "\n"),
+                                 [&](const auto& line) { return contains{}(line, verdict); });
+  };
+  CAF_CHECK(
+      eventually([&] { return servers_with(",L7OK,") == 4 && servers_with(",L6RSP,") == 2; }));
   CAF_CHECK(eventually([this] { return contains{}(seen->log(), "is DOWN"); }));
   check();
 

@@ -115,7 +115,7 @@ std::string witness::log() {
   return log_;
 }
 
-rig::rig() {
+rig::rig(std::size_t threads) {
   set_certificate("proxy.test");
   set_endpoints("a", {a.port()});
   set_endpoints("b", {b.port()});
@@ -124,7 +124,7 @@ rig::rig() {
                                   .certificate_dir = folder.path(),
                                   .address = fmt::format("127.0.0.1:{}", port),
                                   .metrics_address = fmt::format("127.0.0.1:{}", metrics_port),
-                                  .threads = 2,
+                                  .threads = threads,
                                   .logs_requests = true,
                                   .log = seen,
                                   .meter = seen,
@@ -183,6 +183,13 @@ std::map<std::string, int> rig::tally(const call& request, int times) const {
 
 int rig::reloads() const {
   return seen->count("troupe_fallback_reloads_total success");
+}
+
+std::string rig::ask_worker(const std::string& command) const {
+  const auto answer = haproxy::ask(folder.path() / "work/worker.sock", command);
+  if (!answer)
+    throw std::runtime_error{to_string(answer.error())};
+  return *answer;
 }
 
 std::vector<int> rig::processes() const {

@@ -50,7 +50,7 @@ private:
 };
 
 struct rig {
-  rig();
+  explicit rig(std::size_t threads = 2);
 
   void set_certificate(const std::string& hostname) const;
   /// Each is a port on loopback.
@@ -67,6 +67,7 @@ struct rig {
   /// How often each answer came: a server's name, or else a status.
   std::map<std::string, int> tally(const call& request, int times) const;
   int reloads() const;
+  std::string ask_worker(const std::string& command) const;
   /// The master, the worker that serves, and then the old ones.
   std::vector<int> processes() const;
 
