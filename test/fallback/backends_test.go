@@ -1,0 +1,183 @@
+package fallback
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/status"
+	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
+
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/pki"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func TestEndpointsChangeAndFailNoRequest(t *testing.T) {
+	s := shared(t)
+	// The hook is far longer than the proxy needs to hear of a deletion, for the sake of a busy machine.
+	const lingering = "ports: [{containerPort: 8080}], lifecycle: {preStop: {sleep: {seconds: 6}}}"
+	s.startApp("shop", "", lingering, "targetPort: 8080")
+	g := s.openGateway("web", httpListener)
+	g.routeTo("shop", withTimeout).awaitOnProxy()
+
+	g.underLoad([]load{always(get("/shop"), byProxy("shop")), always(get("/shop?delay=300ms"), byProxy("shop"))}, func() {
+		for _, pod := range []string{"shop-a", "shop-b"} {
+			s.Apply("---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: shop}}, spec: {containers: [{name: echo, image: echo, %s}]}}", pod, lingering)
+		}
+		g.awaitPodCount(get("/shop"), 3)
+		Delete(s.Fixture, kube.Pods, "shop")
+		Remove(s.Fixture, kube.Pods, "shop-a")
+		AwaitGone(s.Fixture, kube.Pods, "shop")
+		g.awaitPodCount(get("/shop"), 1)
+	})
+}
+
+func TestBrokenBackendGets500AndAnEmptyOne503(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop", "rest")
+	// Neither may fall through to this.
+	g.applyRoute("rest", rule(prefix("/"), "rest")).awaitOnOCI()
+	missing, shop := g.routeTo("missing"), g.routeTo("shop")
+	missing.await("ResolvedRefs=False/BackendNotFound")
+	missing.await("Programmed=False/BackendNotResolved", "500")
+	g.awaitAnswer(get("/missing"), "500")
+	s.Expose("shop", "missing")
+	missing.awaitOnOCI()
+	g.expect(get("/missing"), byOCI("shop"))
+
+	shop.awaitOnOCI()
+	s.Scale("shop", 0)
+	shop.await("Programmed=False/NoReadyEndpoints")
+	g.awaitAnswer(get("/shop"), "503")
+	g.underLoad([]load{always(get("/shop"), append(eitherWay("shop"), "503")...)}, func() {
+		s.Scale("shop", 1)
+		g.awaitAnswer(get("/shop"), byOCI("shop"))
+	})
+	shop.awaitOnOCI()
+}
+
+func TestMirroringIsRefusedByNameAndFailsClosed(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop")
+	const mirrored = "filters: [{type: RequestMirror, requestMirror: {backendRef: {name: shop, port: 80}}}]"
+	g.applyRoute("partly", rule(prefix("/"), "shop"), rule(prefix("/partly"), "shop", mirrored)).
+		await("PartiallyInvalid=True/UnsupportedValue", "spec.rules[1].filters[0] (RequestMirror) is not supported")
+	g.applyRoute("wholly", rule(prefix("/wholly"), "shop", mirrored)).await("Accepted=False/UnsupportedValue", "RequestMirror")
+	g.awaitAnswer(get("/"), byOCI("shop"))
+	g.awaitAnswer(get("/partly"), "500")
+	g.awaitAnswer(get("/wholly"), "500")
+}
+
+func TestBackendIsSpokenToInCleartextHTTP2(t *testing.T) {
+	s := shared(t)
+	s.startApp("shop", "", "", "targetPort: 3001, appProtocol: kubernetes.io/h2c")
+	g := s.openGateway("web", httpListener)
+	g.routeTo("shop").awaitOnProxy()
+	g.expect(get("/shop"), byProxy("shop"))
+	s.Must(Equal("protocol", g.send(get("/shop")).Proto, "HTTP/2.0"))
+}
+
+func TestBackendMustHaveThePolicysHostnameAndAuthority(t *testing.T) {
+	s := shared(t)
+	authority := s.startSecureApp("shop", "{name: TLS_SERVER_PRIVKEY, value: /tls/tls.key}")
+	g := s.openGateway("web", httpListener)
+	s.applyTLSPolicy("shop", "shop.internal", authority)
+	g.routeTo("shop").awaitOnProxy()
+	g.expect(get("/shop"), byProxy("shop"))
+	s.Must(Equal("SNI", g.send(get("/shop", "Host", publicHost)).TLS.ServerName, "shop.internal"))
+
+	// The client's Host is not the name that is checked. One answer will do, since each waits for HAProxy's retries.
+	isRefused := func() error {
+		return Equal("answer", get("/shop", "Host", "shop.internal").answerFrom(g.address), "503")
+	}
+	s.applyTLSPolicy("shop", "blog.internal", authority)
+	s.Eventually(isRefused)
+
+	s.applyTLSPolicy("shop", "shop.internal", authority)
+	g.awaitAnswer(get("/shop"), byProxy("shop"))
+	s.applyTLSPolicy("shop", "shop.internal", pki.NewAuthority("another"))
+	s.Eventually(isRefused)
+}
+
+// startSecureApp takes the variables of the echo server's mode, and returns the authority of its certificate for NAME.internal.
+func (s scenario) startSecureApp(name, variables string) *pki.Authority {
+	s.Helper()
+	authority := s.applyCertificate("server", name+".internal")
+	s.startApp(name, "volumes: [{name: tls, secret: {secretName: server}}]",
+		"volumeMounts: [{name: tls, mountPath: /tls}], env: [{name: TLS_SERVER_CERT, value: /tls/tls.crt}, "+variables+"]", "targetPort: 8443")
+	return authority
+}
+
+func (s scenario) applyTLSPolicy(service, hostname string, authority *pki.Authority, options ...string) {
+	s.Helper()
+	s.Apply(`
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: ca}
+data: {ca.crt: %q}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: BackendTLSPolicy
+metadata: {name: %[2]s}
+spec:
+  targetRefs: [{group: "", kind: Service, name: %[2]s}]
+  validation: {hostname: %[3]s, caCertificateRefs: [{group: "", kind: ConfigMap, name: ca}]}
+  options: {%[4]s}`, authority.PEM(), service, hostname, strings.Join(options, ", "))
+}
+
+const echoService = "gateway_api_conformance.echo_basic.grpcecho.GrpcEcho"
+
+// call is of a method of the echo service, on a new connection. A failure's answer is its code.
+type call struct {
+	method string
+	tls    *tls.Config
+}
+
+func (c call) String() string { return "a call of " + c.method }
+
+func (c call) answerFrom(address string) string {
+	connection, err := grpc.NewClient("passthrough:///"+address+":443", grpc.WithNoProxy(), grpc.WithTransportCredentials(credentials.NewTLS(c.tls)))
+	if err != nil {
+		return err.Error()
+	}
+	defer connection.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience/3)
+	defer cancel()
+	var reply grpcechoserver.EchoResponse
+	if err := connection.Invoke(ctx, "/"+echoService+"/"+c.method, &grpcechoserver.EchoRequest{}, &reply); err != nil {
+		return status.Code(err).String()
+	}
+	isMark := func(header *grpcechoserver.Header) bool { return strings.EqualFold(header.GetKey(), listenerHeader) }
+	return answerOf(reply.GetAssertions().GetContext().GetPod(), slices.ContainsFunc(reply.GetAssertions().GetHeaders(), isMark))
+}
+
+// toMethod is a rule for the Service api.
+func toMethod(method string, fields ...string) string {
+	return rule(fmt.Sprintf("method: {service: %s, method: %s}", echoService, method), "api", fields...)
+}
+
+func TestGRPCListenerReachesACleartextServerThroughTheProxy(t *testing.T) {
+	s := shared(t)
+	s.startApp("api", "", "env: [{name: GRPC_ECHO_SERVER, value: '1'}]", "targetPort: 3000")
+	client := s.applyPublicCertificate()
+	g := s.openGateway("web", httpsListener)
+	g.applyGRPCRoute("one", toMethod("Echo")).awaitOnProxy("speaks only TLS to backends")
+	for _, listener := range g.LoadBalancer(g.id).Listeners {
+		s.Must(Equal("protocol", *listener.Protocol, "GRPC"))
+	}
+	g.expect(call{"Echo", client}, byProxy("api"))
+	g.expect(call{"EchoTwo", client}, "Unimplemented")
+
+	g.underLoad([]load{always(call{"Echo", client}, byProxy("api"))}, func() {
+		g.applyGRPCRoute("two", toMethod("EchoTwo")).awaitOnProxy()
+		g.expect(call{"EchoTwo", client}, byProxy("api"))
+		Delete(s.Fixture, kube.GRPCRoutes, "two")
+		g.awaitAnswer(call{"EchoTwo", client}, "Unimplemented")
+	})
+}

@@ -1,0 +1,98 @@
+package fallback
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func TestTurningItOnAndOffFailsNoRequestToARuleThatOCIServes(t *testing.T) {
+	s := shared(t)
+	s.Deploy("shop", "blog", "orders")
+	g := s.openGateway("web", httpListener, "fallback: false")
+	shop := g.applyHostRoute("shop", "shop.example.com", rule(prefix("/"), "shop"))
+	// OCI serves this one only while the proxy is off.
+	blog := g.applyHostRoute("blog", "blog.example.com", rule(prefix("/"), "blog", withHeader))
+	orders := g.applyHostRoute("orders", "orders.example.com", rule("method: GET", "orders"))
+	toShop, toBlog, toOrders := get("/", "Host", "shop.example.com"), get("/", "Host", "blog.example.com"), get("/", "Host", "orders.example.com")
+
+	awaitOff := func() {
+		orders.await("Accepted=False/UnsupportedValue", "method")
+		blog.awaitOnOCI()
+		shop.awaitOnOCI()
+		g.awaitAnswer(toShop, "shop"+unmarked)
+		s.Eventually(func() error {
+			return errors.Join(g.leadsTo(), Equal("certificates", len(g.LoadBalancer(g.id).Certificates), 0))
+		})
+		g.expect(toOrders, "502")
+	}
+	awaitOff()
+	g.underLoad([]load{always(toShop, eitherWay("shop")...), always(teamOf{toBlog}, "shop")}, func() {
+		s.applyConfig("web", "fallback: true")
+		orders.awaitOnProxy("method")
+		g.expect(toOrders, byProxy("orders"))
+		blog.awaitOnProxy("headers")
+		g.awaitAnswer(toBlog, byProxy("blog"))
+		g.expect(toShop, byOCI("shop"))
+		g.awaitIdle()
+
+		s.applyConfig("web", "fallback: false")
+		awaitOff()
+	})
+}
+
+// teamOf is answered with the header that withHeader sets, as the app saw it.
+type teamOf struct{ request }
+
+func (q teamOf) answerFrom(address string) string {
+	reply, err := q.sendTo(address)
+	if team := reply.Headers.Get("X-Team"); team != "" {
+		return team
+	}
+	return fmt.Sprintf("status %d, error %v", reply.status, err)
+}
+
+func TestRedirectsServeWhileItIsTurnedOnAndOff(t *testing.T) {
+	s := shared(t)
+	s.Deploy("shop")
+	g := s.openGateway("web", httpListener, "fallback: false")
+	const redirect = "{matches: [{path: {value: /old}}], filters: [{type: RequestRedirect, requestRedirect: {hostname: example.org, port: 8080}}]}"
+	const redirected = "302 http://example.org:8080/old/page"
+	shop := g.applyRoute("shop", rule(prefix("/shop"), "shop"), redirect)
+	shop.awaitOnOCI()
+	g.underLoad([]load{always(get("/shop"), eitherWay("shop")...), always(get("/old/page"), redirected)}, func() {
+		s.applyConfig("web", "fallback: true")
+		shop.awaitOnProxy("OCI redirects for a whole listener")
+		g.awaitIdle()
+		g.expect(get("/other"), "404")
+
+		s.applyConfig("web", "fallback: false")
+		shop.awaitOnOCI()
+		g.awaitIdle()
+		g.expect(get("/other"), "502")
+	})
+}
+
+// A GRPC listener has another default set while the proxy is off.
+func TestGRPCCallsAreServedWhileItIsTurnedOnAndOff(t *testing.T) {
+	s := shared(t)
+	authority := s.startSecureApp("api", "{name: TLS_SERVER_PRIV_KEY, value: /tls/tls.key}, {name: GRPC_ECHO_SERVER, value: '1'}")
+	s.applyTLSPolicy("api", "api.internal", authority, "oci.oraclecloud.com/backend-hostname-validation: Disabled")
+	client := s.applyPublicCertificate()
+	g := s.openGateway("web", httpsListener, "fallback: false")
+	g.applyGRPCRoute("one", toMethod("Echo")).awaitOnOCI()
+	g.underLoad([]load{always(call{"Echo", client}, eitherWay("api")...)}, func() {
+		s.applyConfig("web", "fallback: true")
+		g.awaitAnswer(call{"EchoTwo", client}, "Unimplemented")
+		g.applyGRPCRoute("two", toMethod("EchoTwo", withHeader)).awaitOnProxy()
+		g.expect(call{"EchoTwo", client}, byProxy("api"))
+		g.expect(call{"Echo", client}, byOCI("api"))
+
+		s.applyConfig("web", "fallback: false")
+		g.awaitAnswer(call{"EchoTwo", client}, "Unavailable")
+		g.awaitIdle()
+		s.Must(g.leadsTo())
+	})
+}
