@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"troupe/test/sandbox/apiproxy"
@@ -194,7 +195,8 @@ func (s *Server) injectOCIFault(body []byte) error {
 
 func (s *Server) injectKubernetesFault(body []byte) error {
 	request, err := decodeStrictly[kubernetesFault](body)
-	if err == nil && request.Replica != "" {
+	// The proxy's Pods come and go, so their names are not checked.
+	if err == nil && request.Replica != "" && !strings.HasPrefix(request.Replica, Fallback+"-") {
 		_, err = s.replicaNamed(request.Replica)
 	}
 	if err != nil {
