@@ -25,7 +25,7 @@ fallback:
   enabled: auto
   replicas: 2
   # How long a rollout gives OCI to take in a new Pod, before it stops an old one.
-  minReadySeconds: 30
+  minReadySeconds: 60
   # NodePort for load balancers with backendMode: NodePort.
   serviceType: ClusterIP
   networkPolicy:

@@ -40,13 +40,18 @@ public:
     const auto subject = self_.subject<pod>();
     if (subject->is_gate_open() || subject->meta.deleting)
       co_return done{};
-    if (!subject->has_ready_containers) {
+    if (!subject->has_ready_containers || subject->has_other_gate_closed) {
       unused_since_.reset();
-      co_return done_with("its containers are not ready");
+      co_return done_with("its containers, or its other gates, are not ready");
     }
 
     auto judging = judge(subject);
-    const auto verdict = co_await judging;
+    const auto judged = co_await judging;
+    if (!judged) {
+      unused_since_.reset();
+      co_return done_with("it is another installation's to judge");
+    }
+    const auto& verdict = *judged;
     if (verdict.is_used)
       unused_since_.reset();
     else if (!unused_since_)
@@ -66,8 +71,8 @@ public:
 
 private:
   /// The load balancers are found from the caches, and not from their reports, so that one that has
-  /// yet to report is waited for.
-  task<rules::gate_verdict> judge(shared<pod> subject) {
+  /// yet to report is waited for. There is no verdict if only another installation's use the Pod.
+  task<std::optional<rules::gate_verdict>> judge(shared<pod> subject) {
     auto selecting = self_.select<endpoint_slice>(endpoint_slice::waiting_for(subject->meta.key));
     const auto slices = co_await selecting;
     std::set<object_key> services;
@@ -81,10 +86,17 @@ private:
       gateways.merge(found);
     }
     std::vector<rules::gate_witness> witnesses;
+    bool has_other_judge = false;
     for (const auto& key : gateways) {
       auto calling = call_load_balancers(key, witnesses);
       co_await calling;
+      auto finding = self_.find<gateway>(key);
+      const auto found = co_await finding;
+      has_other_judge =
+          has_other_judge || (found && found->record && !options_->has_recorded(*found));
     }
+    if (witnesses.empty() && has_other_judge)
+      co_return std::nullopt;
     co_return rules::judge_gate(subject->meta.uid, services, witnesses);
   }
 

@@ -81,18 +81,21 @@ public:
 
     tenure_->meter.record_slots(observed().config, limits_);
     auto aim = make_goal();
-    if (has_held_routes()) {
+    const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
+    const auto waiting = waiting_routes(state);
+    if (!waiting.empty() || has_held_routes()) {
       auto following = follow_lingering_sets(self_, aim.wanted, observed().config, naming_,
                                              services_.supply.nodes);
       aim.lingering = co_await following;
     }
-    const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     if (absentee_.empty())
       report(state, aim);
-    report_pods(rules::registrations_in(state, layout_.placed, services_.supply, roll_.inherited));
+    report_pods(rules::registrations_in(state, layout_.placed, services_.supply, roll_.inherited,
+                                        has_held_routes()));
     display_.show_cloud(remote().observed(), failures().troubles());
-    const auto next =
-        is_paused() || is_in_transition() || is_busy() ? std::nullopt : choose_write(state, aim);
+    const auto next = is_paused() || is_in_transition() || is_busy()
+                          ? std::nullopt
+                          : choose_write(state, aim, waiting);
     if (!next)
       co_return rest();
     auto writing = write(*next);
@@ -139,6 +142,13 @@ private:
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report)
         failures().forgive(route.tag);
+  }
+
+  /// These keep the rules that they have until what they depend on is there.
+  std::set<rules::route_tag> waiting_routes(const rules::comparison& state) const {
+    auto routes = rules::routes_awaiting_listeners(state, layout_.placed);
+    routes.merge(rules::routes_awaiting_proxy(state, layout_.placed));
+    return routes;
   }
 
   bool has_held_routes() {
@@ -193,11 +203,10 @@ private:
     co_return again_after(0s);
   }
 
-  std::optional<rules::planned_write> choose_write(const rules::comparison& state,
-                                                   const goal& aim) {
+  std::optional<rules::planned_write> choose_write(const rules::comparison& state, const goal& aim,
+                                                   std::set<rules::route_tag> waiting) {
     auto limits = failures().restraints_at(self_.now());
-    limits.resting_routes.merge(rules::routes_awaiting_listeners(state, layout_.placed));
-    limits.resting_routes.merge(rules::routes_awaiting_proxy(state, layout_.placed));
+    limits.resting_routes.merge(waiting);
     if (absentee_.empty() && is_to_be_destroyed()) {
       const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
       if (limits.resting_targets.contains(oci::target_of(destruction)))
@@ -207,7 +216,7 @@ private:
     return tenure_->turns.choose(endpoint_writes(aim, limits),
                                  absentee_.empty() ? rules::next_structural_write(state, limits)
                                                    : std::nullopt,
-                                 observed().config);
+                                 observed().config, naming_.default_set());
   }
 
   task<outcome> write(rules::planned_write next) {

@@ -19,7 +19,8 @@ const std::string& set_name_in(const oci::write& change) {
 
 std::optional<rules::planned_write>
 turn_taker::choose(const std::vector<oci::write>& endpoint_writes,
-                   std::optional<rules::planned_write> other, const oci::configuration& observed) {
+                   std::optional<rules::planned_write> other, const oci::configuration& observed,
+                   const std::string& proxy_set) {
   update_queue(endpoint_writes);
   if (queue_.empty() || (other && passed_over_ >= endpoint_writes_in_a_row)) {
     passed_over_ = 0;
@@ -30,9 +31,12 @@ turn_taker::choose(const std::vector<oci::write>& endpoint_writes,
   const auto write_for = [&](const waiting_set& each) -> const oci::write& {
     return *std::ranges::find(endpoint_writes, each.name, set_name_in);
   };
-  auto next = std::ranges::find_if(queue_, [&](const waiting_set& each) {
+  const auto is_urgent = [&](const waiting_set& each) {
     return rules::stops_traffic(set_in(write_for(each)), observed);
-  });
+  };
+  auto next = std::ranges::find(queue_, proxy_set, &waiting_set::name);
+  if (next == queue_.end() || !is_urgent(*next))
+    next = std::ranges::find_if(queue_, is_urgent);
   if (next == queue_.end() || queue_.front().passed_over >= endpoint_writes_in_a_row)
     next = queue_.begin();
   else

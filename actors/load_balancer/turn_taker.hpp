@@ -11,9 +11,11 @@ public:
   /// How often in a row anything may be passed over.
   static constexpr int endpoint_writes_in_a_row = 3;
 
+  /// The drain of `proxy_set` leads the others, since its pods serve every Service.
   std::optional<rules::planned_write> choose(const std::vector<oci::write>& endpoint_writes,
                                              std::optional<rules::planned_write> other,
-                                             const oci::configuration& observed = {});
+                                             const oci::configuration& observed = {},
+                                             const std::string& proxy_set = {});
 
 private:
   struct waiting_set {

@@ -19,7 +19,10 @@ public:
     const auto claimants = co_await selecting;
     roll present;
     for (const auto& each : claimants) {
-      if (!options_->has_recorded(*each))
+      auto finding = find_our_gateway(self_, each->meta.key, options_);
+      const auto ours = co_await finding;
+      // One that is leaving keeps its claim and its status for a while, but not its listeners.
+      if (!ours.subject || each->meta.deleting || !options_->has_recorded(*each))
         continue;
       auto selecting_sets = select_allowed_sets(self_, each);
       const auto sets = co_await selecting_sets;

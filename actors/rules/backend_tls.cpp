@@ -24,15 +24,19 @@ std::vector<reference> references_of(const backend_tls_policy& policy) {
 
 namespace {
 
-/// The proxy reads no Secret, and cannot reach the Certificates service.
+/// The proxy reads no Secret, cannot reach the Certificates service, and has none of OCI's ciphers.
 std::optional<proxy_trust> trust_for_proxy(const backend_tls_policy& policy,
                                            const referents& found) {
-  auto refs = references_of(policy);
-  std::erase_if(refs, [](const reference& ref) { return names_a<secret>(ref.target); });
+  const auto refs = references_of(policy);
+  if (std::ranges::any_of(refs, [](const reference& ref) { return names_a<secret>(ref.target); }))
+    return std::nullopt;
   auto pem = gather_authorities(refs, found, "").pem;
   auto options = policy.options;
   const bool checks_hostname = options.emplace(acknowledging_option, "Disabled").second;
-  if (pem.empty() || !policy.unsupported_fields.empty() || !read_policy_options(options))
+  const auto settings = read_policy_options(options);
+  if (pem.empty() || !policy.unsupported_fields.empty() || !settings
+      || !settings->authority_ids.empty() || settings->versions != usual_tls_versions
+      || settings->cipher_suite != usual_cipher_suite(usual_tls_versions))
     return std::nullopt;
   return proxy_trust{std::move(pem), checks_hostname ? policy.hostname : ""};
 }

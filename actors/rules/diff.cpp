@@ -97,7 +97,7 @@ private:
         continue;
       auto wanted = policy.rules;
       for (auto& rule : wanted)
-        if (owner_of(rule).empty())
+        if (owner_of(rule).empty() || is_left_to_proxy(rule, *default_set))
           rule.backend_set = *default_set;
       const auto& present = rules_in(state_.observed, name);
       const auto held = routes_to_hold(wanted, present);
@@ -109,6 +109,13 @@ private:
       return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
     }
     return std::nullopt;
+  }
+
+  /// Until its set is ready a rule is its own guard. Were it held back, the rules below it would
+  /// take its requests.
+  bool is_left_to_proxy(const oci::routing_rule& rule, const std::string& default_set) const {
+    return !is_filled(state_, rule.backend_set) && !backends_in(state_.wanted, default_set).empty()
+           && is_filled(state_, default_set);
   }
 
   /// While there is no room for a port's new default set, its old one serves, so that the routes

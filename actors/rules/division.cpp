@@ -97,6 +97,7 @@ public:
                          [&](auto* rule) { return is_hidden(*rule); });
     for (auto* rule : hidden)
       send_to_proxy(*rule, "OCI cannot tell its requests from those of a rule above it");
+    keep_sessions_together(hopefuls);
     for (auto* rule : hopefuls)
       if (!rule->route->proxied_rules.contains(rule->index))
         try_on_oci(*rule);
@@ -166,6 +167,23 @@ private:
                && may_meet(above, own) && shadows(above.match, own.match);
       });
     });
+  }
+
+  /// OCI and the proxy would each keep a client on a pod of their own choosing.
+  void keep_sessions_together(const std::vector<contender*>& hopefuls) {
+    std::set<service_port> proxied;
+    for (const auto& [key, rule] : contenders_)
+      if (rule.route->proxied_rules.contains(rule.index) && rule.rule().proxied)
+        for (const auto& each : rule.rule().proxied->backends)
+          if (each.destination && held_.sticky_ports.contains(each.destination->target))
+            proxied.insert(each.destination->target);
+    const auto is_proxied = [&](const weighted_backend& each) {
+      return proxied.contains(each.target);
+    };
+    for (auto* rule : hopefuls)
+      if (!rule->route->proxied_rules.contains(rule->index)
+          && std::ranges::any_of(rule->rule().backends->members, is_proxied))
+        send_to_proxy(*rule, "its Service keeps sessions, and has another rule on the proxy");
   }
 
   void try_on_oci(contender& rule) {

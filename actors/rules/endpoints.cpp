@@ -23,10 +23,8 @@ bool lags_behind(const endpoint_slice& slice, const service& subject) {
 /// The kubelet makes a Pod ready a moment after its gate opens, and its slices follow later still.
 /// If it has turned unready since, as on a node that is lost, the open gate counts for nothing.
 bool may_be_registered(const pod& gated) {
-  const bool is_catching_up =
-      !gated.has_other_gate_closed
-      && gated.ready.last_transition_time <= gated.gate.last_transition_time;
-  return gated.has_ready_containers && !gated.meta.deleting
+  const bool is_catching_up = gated.ready.last_transition_time <= gated.gate.last_transition_time;
+  return gated.has_ready_containers && !gated.has_other_gate_closed && !gated.meta.deleting
          && (!gated.is_gate_open() || gated.ready.status == truth::yes || is_catching_up);
 }
 

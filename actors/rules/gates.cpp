@@ -2,6 +2,7 @@
 
 #include "actors/rules/fill.hpp"
 #include "actors/rules/inheritance.hpp"
+#include "actors/rules/policy_merge.hpp"
 
 #include <algorithm>
 
@@ -24,6 +25,12 @@ void add_seats(registration_report& report, const service_report& members, port_
     if (!set.fails_open)
       known.seats.insert({stored_set_name(set.name, inherited), address, own->port});
   }
+}
+
+bool is_reached(const oci::configuration& observed, const std::string& set_name) {
+  return std::ranges::any_of(observed.listeners, [&](const auto& each) {
+    return leads_to(observed, each.second, set_name);
+  });
 }
 
 /// Nothing if the load balancer has no use for the Pod, and empty if it finds it healthy.
@@ -54,13 +61,16 @@ std::optional<std::string> obstacle_at(const gate_witness& witness, const std::s
 } // namespace
 
 registration_report registrations_in(const comparison& state, const placement& placed,
-                                     const backend_supply& supply, const inheritance& inherited) {
+                                     const backend_supply& supply, const inheritance& inherited,
+                                     bool is_stuck) {
   registration_report report;
   // kube-proxy sends only to Pods that are ready, so through the nodes no check reaches a gated
   // one.
   if (supply.nodes)
     return report;
   for (const auto& [name, group] : placed.sets) {
+    if (is_stuck && !is_reached(state.observed, name))
+      continue;
     for (const auto& [target, weight, is_left_out] : group.members) {
       if (is_left_out)
         continue;

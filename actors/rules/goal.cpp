@@ -13,6 +13,15 @@ std::set<oci::backend> endpoints_of(const backend_group& group, const backend_su
   return all;
 }
 
+std::set<service_port> sticky_ports_in(const backend_supply& supply) {
+  std::set<service_port> ports;
+  for (const auto& [key, report] : supply.services)
+    for (const auto& [port, tuning] : report->tuning)
+      if (tuning.cookie || tuning.algorithm == "IP_HASH")
+        ports.insert({key, port.number});
+  return ports;
+}
+
 } // namespace
 
 oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
@@ -39,7 +48,10 @@ occupancy survey(const oci::configuration& observed, const ownership& ours,
                  std::vector<gateway_input> serving, const backend_supply& supply) {
   sort_by_seniority(serving);
   const bool is_wanted = !serving.empty() && serving.front().intent->terms.wants_fallback();
-  return survey(observed, ours, stage_of(is_wanted, supply.proxy, observed, ours.naming));
+  auto held = survey(observed, ours, stage_of(is_wanted, supply.proxy, observed, ours.naming));
+  if (held.stage == fallback_stage::on)
+    held.sticky_ports = sticky_ports_in(supply);
+  return held;
 }
 
 layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& naming,

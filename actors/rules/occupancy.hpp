@@ -43,6 +43,8 @@ struct occupancy {
   std::set<std::pair<route_tag, std::string>> destinations;
   std::set<std::string> sets;
   fallback_stage stage = fallback_stage::off;
+  /// With the proxy, the ports whose clients a cookie or a hash keeps on one pod.
+  std::set<service_port> sticky_ports;
 
   bool operator==(const occupancy&) const = default;
 };

@@ -216,7 +216,7 @@ private:
                                    || (placed_.stage != fallback_stage::off && sets_.contains(own))
                                ? own
                                : naming_.default_set();
-    if (has_proxy())
+    if (placed_.stage != fallback_stage::off)
       std::erase_if(placed_.fronts, [&](const auto& each) {
         return each.second.backend_set == naming_.default_set();
       });

@@ -173,9 +173,10 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
       return judge_service(route, state, remarks, has_proxy);
     const auto why =
         hindrance ? hindrance : first_failure(fronts.targets_under(route.hosts), known);
-    return why         ? verdict{progress::failed, to_string(*why)}
-           : has_proxy ? verdict{progress::pending, {}}
-                       : judge_wait(route, state);
+    return why ? verdict{progress::failed, to_string(*why)}
+           : has_proxy
+               ? verdict{fronts.serves(route) ? progress::catching_up : progress::pending, {}}
+               : judge_wait(route, state);
   };
 
   const proxy_judge with_proxy{state, placed, supply};

@@ -48,10 +48,21 @@ std::optional<oci::tls_settings> add_authority(oci::configuration& wanted,
 
 bool can_take_over(const placement& placed, const backend_supply& supply) {
   const auto pods = destinations_of(supply.proxy->target, supply);
-  return pods && !pods->backends.empty()
+  return pods && !pods->backends.empty() && obstacle_to_arming(placed).empty()
          && std::ranges::all_of(placed.routes, [&](const auto& each) {
               return !is_for_proxy(each.second) || is_loaded(each.second, supply.proxy->loaded);
             });
+}
+
+/// The conditions of the rules that OCI serves itself.
+std::map<route_tag, std::set<std::string>> direct_rules_by_route(const oci::configuration& config,
+                                                                 const std::string& default_set) {
+  std::map<route_tag, std::set<std::string>> conditions;
+  for (const auto& [name, policy] : config.policies)
+    for (const auto& rule : policy.rules)
+      if (rule.backend_set != default_set)
+        conditions[owner_of(rule)].insert(rule.condition);
+  return conditions;
 }
 
 } // namespace
@@ -70,6 +81,19 @@ bool arm_default_set(oci::configuration& wanted, const placement& placed,
   set->second.tls = tls;
   // If someone takes a header away, putting it back is as quick as emptying the set.
   return tls && supply.proxy && (is_safe || !backends_in(observed, set->first).empty());
+}
+
+std::string obstacle_to_arming(const placement& placed) {
+  if (placed.marked_as.empty())
+    return "OCI has no room for the rule that sets " + listener_header;
+  for (const auto& [key, route] : placed.routes)
+    for (const auto& rule : route.report->rules)
+      if (const auto& full = rule.proxied; !route.refusal && route.suspension.empty()
+                                           && rule.backends && full && !full->why_needed.empty()
+                                           && !full->handicap.empty())
+        return fmt::format("turning it on would break route {}: {}", to_string(key),
+                           full->handicap);
+  return {};
 }
 
 void bypass_empty_sets(oci::configuration& wanted, const names& naming) {
@@ -106,18 +130,16 @@ std::set<route_tag> routes_awaiting_proxy(const comparison& state, const placeme
   std::set<route_tag> routes;
   if (placed.stage != fallback_stage::on || !backends_in(state.observed, default_set).empty())
     return routes;
-  std::set<route_tag> served;
-  for (const auto& [name, policy] : state.observed.policies)
-    for (const auto& rule : policy.rules)
-      if (rule.backend_set != default_set)
-        served.insert(owner_of(rule));
+  const auto served = direct_rules_by_route(state.observed, default_set);
+  auto kept = direct_rules_by_route(state.wanted, default_set);
   // A rule that has lost its backend, as to a withdrawn grant, must fail closed all the same.
   const auto has_lost_none = [](const placed_route& route) {
     return std::ranges::all_of(route.report->rules,
                                [](const auto& rule) { return rule.backends.has_value(); });
   };
   for (const auto& [key, route] : placed.routes)
-    if (served.contains(route.tag) && route.sets.empty() && has_lost_none(route))
+    if (served.contains(route.tag) && !route.proxied_rules.empty() && has_lost_none(route)
+        && !std::ranges::includes(kept[route.tag], served.at(route.tag)))
       routes.insert(route.tag);
   return routes;
 }

@@ -13,6 +13,9 @@ bool arm_default_set(oci::configuration& wanted, const placement& placed,
                      const backend_supply& supply, const oci::configuration& observed,
                      const names& naming);
 
+/// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.
+std::string obstacle_to_arming(const placement& placed);
+
 /// OCI answers 502 for an empty set, where the proxy answers 503. The set keeps its slot.
 void bypass_empty_sets(oci::configuration& wanted, const names& naming);
 

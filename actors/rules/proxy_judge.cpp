@@ -16,7 +16,7 @@ bool has_rules_to_shed(const comparison& state) {
   const auto default_set = state.ours.naming.default_set();
   return std::ranges::any_of(state.wanted.policies, [&](const auto& policy) {
     return std::ranges::any_of(rules_in(state.observed, policy.first), [&](const auto& held) {
-      return held.backend_set != default_set
+      return held.backend_set != default_set && !state.ours.frozen_routes.contains(owner_of(held))
              && std::ranges::count(policy.second.rules, held.condition,
                                    &oci::routing_rule::condition)
                     == 0;
@@ -42,17 +42,23 @@ bool awaits_proxy(const placed_route& route, const verdict& on_oci) {
              || std::ranges::any_of(route.report->rules, is_short));
 }
 
+verdict lacking_proxy(const std::string& why) {
+  return {progress::no_proxy, "some of its rules need the fallback proxy, but " + why};
+}
+
 } // namespace
 
 proxy_judge::proxy_judge(const comparison& state, const placement& placed,
                          const backend_supply& supply)
     : stage_(placed.stage),
+      obstacle_(stage_ == fallback_stage::arming ? obstacle_to_arming(placed) : ""),
       supply_(supply),
       is_reached_(stage_ == fallback_stage::on && reaches_proxy(state)) {}
 
 verdict proxy_judge::amend(const placed_route& route, verdict on_oci) const {
   if (stage_ == fallback_stage::arming && awaits_proxy(route, on_oci))
-    return without_pods().value_or(verdict{progress::pending, {}});
+    return obstacle_.empty() ? without_pods().value_or(verdict{progress::pending, {}})
+                             : lacking_proxy(obstacle_);
   const bool is_in_place =
       on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;
   if (route.proxied_rules.empty() || !is_in_place)
@@ -69,10 +75,8 @@ std::optional<verdict> proxy_judge::without_pods() const {
   const auto pods = destinations_of(target, supply_);
   if (pods && !pods->backends.empty())
     return std::nullopt;
-  return verdict{
-      progress::no_proxy,
-      "some of its rules need the fallback proxy, but "
-          + (pods ? pods->why_none : "Service " + to_string(target.service) + " is not known")};
+  return lacking_proxy(pods ? pods->why_none
+                            : "Service " + to_string(target.service) + " is not known");
 }
 
 std::optional<verdict> proxy_judge::without_endpoints(const placed_route& route) const {

@@ -24,6 +24,7 @@ private:
   std::optional<verdict> without_endpoints(const placed_route& route) const;
 
   fallback_stage stage_;
+  std::string obstacle_;
   const backend_supply& supply_;
   /// OCI sends the proxy all that is its to serve, but for what needs a guard.
   bool is_reached_;

@@ -161,8 +161,8 @@ private:
       return destination;
     }
     if (!misses_its_port && security_.trust.contains(key))
-      handicap = "the proxy reads no Secret, so BackendTLSPolicy " + to_string(key)
-                 + " needs its authorities in a ConfigMap";
+      handicap = "for the proxy, BackendTLSPolicy " + to_string(key)
+                 + " needs its authorities in a ConfigMap, and the usual TLS versions and ciphers";
     else
       broken = led.policy_is_bad();
     return std::nullopt;

@@ -5,15 +5,20 @@
 #include "actors/rules/place.hpp"
 #include "actors/rules/regex.hpp"
 #include "actors/rules/route_status.hpp"
+#include "actors/rules/termination.hpp"
 
 #include <algorithm>
 
 namespace troupe::rules {
 namespace {
 
-bool is_vouched_for(const listener& door, const std::vector<listener_status>& statuses) {
+/// Only OCI checks clients' certificates, so a listener that asks for them waits until OCI has it.
+bool is_vouched_for(const listener& door, const gateway& parent,
+                    const std::vector<listener_status>& statuses) {
   const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
-  return status != statuses.end() && is_usable(*status);
+  return status != statuses.end() && is_usable(*status)
+         && (authority_references(door, parent).empty()
+             || is_true(status->conditions, "Programmed"));
 }
 
 /// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
@@ -65,18 +70,24 @@ gateway_intent intent_for_proxy(const gateway& subject,
   }
   for (const auto& [door, verdict, ending] : merge_listeners(subject, sets).listeners)
     if (!verdict.refusal
-        && is_vouched_for(door, door.set ? owners.at(*door.set)->status.listeners
-                                         : subject.status.listeners))
+        && is_vouched_for(door, subject,
+                          door.set ? owners.at(*door.set)->status.listeners
+                                   : subject.status.listeners))
       intent.listeners.push_back(door);
   return intent;
 }
 
 std::vector<parent_ref> parents_for_proxy(const route& subject) {
   auto parents = subject.parents;
-  for (const auto& entry : subject.status)
-    if (const auto* accepted = find_condition(entry.conditions, "Accepted");
-        accepted != nullptr && accepted->reason == turned_away_reason)
-      std::erase(parents, entry.parent);
+  for (const auto& entry : subject.status) {
+    const auto* accepted = find_condition(entry.conditions, "Accepted");
+    if (accepted == nullptr || accepted->reason != turned_away_reason)
+      continue;
+    // The parent's roll call must still find the report, so it stays, with a port that none has.
+    auto nowhere = entry.parent;
+    nowhere.port = 0;
+    std::ranges::replace(parents, entry.parent, nowhere);
+  }
   return parents;
 }
 

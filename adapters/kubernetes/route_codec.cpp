@@ -24,6 +24,15 @@ route_match decode_match(json::view match) {
           .method = match["method"].text()};
 }
 
+/// A pattern for a whole name, as it must be written within a longer one.
+std::string as_part(std::string pattern) {
+  if (pattern.starts_with('^'))
+    pattern.erase(0, 1);
+  if (pattern.ends_with('$') && !pattern.ends_with("\\$"))
+    pattern.pop_back();
+  return pattern.find('|') == std::string::npos ? pattern : "(?:" + pattern + ")";
+}
+
 /// A gRPC call is a POST to `/service/method`.
 route_match decode_grpc_match(json::view source) {
   route_match match{.headers = source["headers"].each(decode_value_match)};
@@ -33,7 +42,8 @@ route_match decode_grpc_match(json::view source) {
     return match;
   match.path = (service.empty() ? "" : "/" + service) + "/" + method;
   if (source["method"]["type"].text("Exact") != "Exact") {
-    match.path = (service.empty() ? ".*" : "") + match.path + (method.empty() ? ".*" : "");
+    match.path = (service.empty() ? ".*" : "/" + as_part(service)) + "/"
+                 + (method.empty() ? ".*" : as_part(method));
     match.path_type = match_type::regular_expression;
   } else if (service.empty()) {
     match.path_type = match_type::ends_with;
