@@ -24,17 +24,6 @@ bool is_literal(std::string_view text) {
 constexpr std::string_view not_literal =
     "holds $, a brace, a backslash or a control character, which an OCI rule cannot";
 
-/// Such as `X-Request-Id`.
-std::string capitalized(std::string name) {
-  bool starts_word = true;
-  for (auto& letter : name) {
-    const auto code = static_cast<unsigned char>(letter);
-    letter = static_cast<char>(starts_word ? std::toupper(code) : std::tolower(code));
-    starts_word = letter == '-';
-  }
-  return name;
-}
-
 bool is_kept_by_oci(const std::string& name) {
   static const std::set<std::string> names{"Host",
                                            "X-Real-Ip",
@@ -94,6 +83,16 @@ std::optional<std::string> obstacle_to(const redirect& target,
 }
 
 } // namespace
+
+std::string capitalized(std::string name) {
+  bool starts_word = true;
+  for (auto& letter : name) {
+    const auto code = static_cast<unsigned char>(letter);
+    letter = static_cast<char>(starts_word ? std::toupper(code) : std::tolower(code));
+    starts_word = letter == '-';
+  }
+  return name;
+}
 
 bool is_listener_header(const std::string& name) {
   return capitalized(name) == listener_header;

@@ -12,6 +12,9 @@ namespace troupe::rules {
 /// The field that keeps OCI from doing exactly what the filters ask, and why.
 std::optional<std::string> obstacle_to_filters(const route_rule& rule);
 
+/// Such as `X-Request-Id`.
+std::string capitalized(std::string name);
+
 /// The one that tells the fallback proxy where a request came in, which no route may set.
 bool is_listener_header(const std::string& name);
 

@@ -6,10 +6,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace troupe::rules {
 namespace {
 
 using flaw = std::optional<std::string>;
+
+/// The proxy has room for a rule's and a backend's together.
+constexpr std::size_t most_header_bytes = 12'288;
 
 bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char letter) {
@@ -33,18 +38,44 @@ flaw flaw_in(const route_match& match) {
   return found;
 }
 
-flaw flaw_in(const header_modifiers& modifiers) {
-  for (const auto* changes : {&modifiers.request, &modifiers.response}) {
-    for (const auto* pairs : {&changes->set, &changes->added}) {
-      for (const auto& [name, value] : *pairs) {
-        if (is_listener_header(name))
-          return "filters: the header " + name + " is Troupe's own";
-        if (has_control_character(value))
-          return "filters: the value of the header " + name + " holds a control character";
-      }
+/// A change to these would let one request pass for two, on a connection that others share.
+flaw flaw_in_name(const std::string& name) {
+  const auto spelt = capitalized(name);
+  if (spelt == "Content-Length" || spelt == "Transfer-Encoding")
+    return "filters: the header " + name + " cannot be changed";
+  return std::nullopt;
+}
+
+flaw flaw_in(const header_changes& changes) {
+  for (const auto& name : changes.removed)
+    if (auto found = flaw_in_name(name))
+      return found;
+  std::size_t bytes = 0;
+  for (const auto* pairs : {&changes.set, &changes.added}) {
+    for (const auto& [name, value] : *pairs) {
+      if (auto found = flaw_in_name(name))
+        return found;
+      if (is_listener_header(name))
+        return "filters: the header " + name + " is Troupe's own";
+      if (has_control_character(value))
+        return "filters: the value of the header " + name + " holds a control character";
+      bytes += name.size() + value.size();
     }
   }
+  if (bytes > most_header_bytes)
+    return fmt::format("filters: a modifier may write at most {} bytes of headers",
+                       most_header_bytes);
   return std::nullopt;
+}
+
+flaw flaw_in(const header_modifiers& modifiers) {
+  const auto is_host = [](const std::string& name) { return capitalized(name) == "Host"; };
+  if (std::ranges::any_of(modifiers.request.removed, is_host)
+      || std::ranges::any_of(modifiers.request.added,
+                             [&](const auto& each) { return is_host(each.first); }))
+    return "filters: a request has one Host, which can only be set";
+  const auto found = flaw_in(modifiers.request);
+  return found ? found : flaw_in(modifiers.response);
 }
 
 flaw flaw_in(const rule_filters& filters) {

@@ -17,8 +17,7 @@ bool is_vouched_for(const listener& door, const gateway& parent,
                     const std::vector<listener_status>& statuses) {
   const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
   return status != statuses.end() && is_usable(*status)
-         && (authority_references(door, parent).empty()
-             || is_true(status->conditions, "Programmed"));
+         && (!validates_clients(door, parent) || is_true(status->conditions, "Programmed"));
 }
 
 /// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.

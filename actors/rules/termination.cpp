@@ -169,6 +169,10 @@ private:
 
 } // namespace
 
+bool validates_clients(const listener& door, const gateway& parent) {
+  return !validation_for(door, parent).authorities.empty();
+}
+
 std::vector<reference> references_of(const listener& door, const gateway& parent) {
   auto refs = authority_references(door, parent);
   for (const auto& target : door.tls.certificates)
