@@ -1,0 +1,37 @@
+package fallback
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"troupe/test/sandbox/apiproxy"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func TestRouteIsProgrammedOnlyOnceEveryPodHasLoadedIt(t *testing.T) {
+	s := exclusive(t)
+	g := s.dividedGateway()
+	behind := s.awaitProxyPods()[0]
+	s.Must(s.Sandbox.BreakKubernetes(apiproxy.Fault{Replica: behind.Name, Path: "/httproutes", Cut: apiproxy.CutBefore}))
+
+	// The Pod that has lost its watch serves its last table.
+	g.underLoad([]load{always(get("/blog"), byProxy("blog"))}, func() {
+		fresh := g.applyRoute("fresh", rule(prefix("/fresh"), "blog", withTimeout))
+		edited := g.applyRoute("blog", rule(prefix("/blog"), "blog", withTimeout), rule(prefix("/added"), "blog", withTimeout))
+		arePending := func() error {
+			return errors.Join(fresh.has("Programmed=False/Pending"), edited.has("Programmed=False/Pending"))
+		}
+		s.Eventually(arePending)
+		s.Eventually(func() error {
+			return Equal("the other Pod's answer", get("/added").answerFrom(g.address), byProxy("blog"))
+		})
+		s.Consistently(2*time.Second, arePending)
+
+		s.Must(s.Sandbox.ClearFaults())
+		fresh.awaitOnProxy()
+		g.expect(get("/fresh"), byProxy("blog"))
+		edited.awaitOnProxy()
+		g.expect(get("/added"), byProxy("blog"))
+	})
+}
