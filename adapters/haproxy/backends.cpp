@@ -96,7 +96,7 @@ std::string attributes_of(const oci::cookie_persistence& cookie) {
 
 /// An application's session starts when it sets its cookie, and moves if its server has gone.
 std::string when_to_set(const oci::cookie_persistence& cookie) {
-  const std::string is_elsewhere = "!{ srv_name,strcmp(txn.pinned) eq 0 }";
+  std::string is_elsewhere = "!{ srv_name,strcmp(txn.pinned) eq 0 }";
   if (!cookie.is_applications)
     return is_elsewhere;
   const auto starts =
