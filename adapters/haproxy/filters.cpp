@@ -113,7 +113,7 @@ steps header_steps(std::string_view stage, const header_changes& changes) {
 }
 
 std::string path_format(const path_change& change, const route_match& match) {
-  const auto text =
+  auto text =
       format_literal(to_url_path(change.text.starts_with('/') ? change.text : "/" + change.text));
   if (!change.replaces_prefix)
     return text;
