@@ -3,6 +3,14 @@
 #include "actors/runtime/actor_base.hpp"
 
 namespace troupe {
+namespace {
+
+/// `objects_` answers the other terms itself, which saves an entry for each object.
+bool needs_index(const std::string& term, const object_key& key) {
+  return term != every_object && parse_key(term) != key;
+}
+
+} // namespace
 
 void cache::add_subscriber(const subscribe& request) {
   subscribers_[request.term][request.subscriber.id()] = request.subscriber;
@@ -38,7 +46,7 @@ void cache::put(const shared<object>& current) {
   }
   objects_[key] = current;
   for (const auto& term : terms) {
-    if (term != every_object)
+    if (needs_index(term, key))
       index_[term].insert(key);
     note(term, {key, current});
   }
@@ -87,6 +95,8 @@ void cache::send_snapshot(const subscriber_actor& subscriber, const std::string&
     for (const auto& key : found->second)
       snapshot.items.push_back({key, objects_.at(key)});
   }
+  if (const auto named = find(parse_key(term)))
+    snapshot.items.push_back({named->meta.key, named});
   tell(subscriber, std::move(snapshot));
 }
 

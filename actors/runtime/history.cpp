@@ -20,6 +20,8 @@ std::size_t size_of(const reconcile_record& record) {
 } // namespace
 
 void history::add(owner actor, reconcile_record finished) {
+  finished.triggers.items.shrink_to_fit();
+  finished.steps.items.shrink_to_fit();
   const auto bytes = size_of(finished);
   std::list<entry> added{{actor, share(std::move(finished)), bytes}};
 

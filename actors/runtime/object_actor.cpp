@@ -298,6 +298,7 @@ private:
   }
 
   void show_conditions(std::vector<shown_condition> conditions) override {
+    conditions.shrink_to_fit();
     auto shown = share(std::move(conditions));
     page().edit([&](actor_facts& facts) { facts.conditions.swap(shown); });
   }
