@@ -34,12 +34,18 @@ const pod* joining_pod(const endpoint_slice::endpoint& each, const pods_by_name&
   return found != pods.end() && may_be_registered(*found->second) ? found->second.get() : nullptr;
 }
 
+/// A registered Pod may be deleted before its slice has shown it as ready, or as terminating.
+bool is_deleted_while_joining(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
+  const auto found = pods.find(each.waiting_pod);
+  return found != pods.end() && found->second->meta.deleting;
+}
+
 /// One port's endpoints, sorted by what becomes of them.
 class port_endpoints {
 public:
   void add(const endpoint_slice::endpoint& each, int port, const pods_by_name& pods) {
     const oci::backend backend{each.address, port};
-    if (each.is_terminating) {
+    if (each.is_terminating || is_deleted_while_joining(each, pods)) {
       terminating_.insert(backend);
       if (each.is_serving)
         last_resort_.insert(backend);

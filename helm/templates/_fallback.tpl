@@ -7,7 +7,7 @@
 {{- $fallback := dict
   "enabled" "auto"
   "replicas" 2
-  "minReadySeconds" 30
+  "minReadySeconds" 60
   "serviceType" "ClusterIP"
   "resources" (dict "requests" (dict "cpu" "100m" "memory" "256Mi") "limits" (dict "cpu" "2" "memory" "1Gi"))
   "topologySpreadConstraints" $spread

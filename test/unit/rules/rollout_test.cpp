@@ -123,8 +123,9 @@ strings turns_among(const strings& sets, bool has_other, const strings& draining
   turn_taker turns;
   strings chosen;
   while (chosen.size() < 5)
-    chosen.push_back(
-        std::get<oci::backend_set>(turns.choose(writes, other, observed).value().change.part).name);
+    chosen.push_back(std::get<oci::backend_set>(
+                         turns.choose(writes, other, observed, "proxy").value().change.part)
+                         .name);
   return chosen;
 }
 
@@ -152,6 +153,17 @@ CAF_TEST(a pod stays registered between the opening of its gate and its turning 
   CAF_CHECK(registrations().pods.empty());
   gated.has_other_gate_closed = true;
   CHECK_EQUAL(settled_with({steady, joining}), strings{"steady"});
+}
+
+CAF_TEST(a pod whose other gate is closed is not registered) {
+  gated.has_other_gate_closed = true;
+  CHECK_EQUAL(settled_with({steady, joining}), strings{"steady"});
+}
+
+CAF_TEST(a registered pod is drained if it is deleted before its slice says so) {
+  settled_with({steady, joining});
+  gated.meta.deleting = true;
+  CHECK_EQUAL(settled_with({steady, joining}), strings{"new drained", "steady"});
 }
 
 CAF_TEST(an open gate does not keep a pod whose node is lost) {
@@ -248,6 +260,22 @@ CAF_TEST(endpoint writes take turns and let another write through after three) {
 
 CAF_TEST(a drain goes ahead of other endpoint writes but not for ever) {
   CHECK_EQUAL(turns_among({"a", "b"}, false, {"b"}), strings{"b", "b", "b", "a", "b"});
+}
+
+CAF_TEST(the drain of the fallback proxy leads the other drains) {
+  CHECK_EQUAL(turns_among({"a", "proxy"}, false, {"a", "proxy"}).front(), "proxy");
+  CHECK_EQUAL(turns_among({"a", "proxy"}, false, {"a"}).front(), "a");
+}
+
+CAF_TEST(a set that no listener leads to holds no gate while writes are refused) {
+  settled_with({steady, joining});
+  model.observed.policies.clear();
+  const auto while_stuck = [&](bool is_stuck) {
+    return rules::registrations_in({model.wanted(), model.observed, model.ours, model.limits},
+                                   model.placed(), model.supply, {}, is_stuck);
+  };
+  CHECK_EQUAL(while_stuck(false).pods.size(), 1U);
+  CAF_CHECK(while_stuck(true).pods.empty());
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
