@@ -65,6 +65,18 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
   return why;
 }
 
+/// Of the matches that OCI cannot test.
+bool is_tested_by_proxy(const resolved_rule& rule, const route_match& match, const contest& held) {
+  return held.placed.stage == fallback_stage::on && rule.proxied
+         && std::ranges::count(rule.proxied->further_matches, match) > 0;
+}
+
+std::string why_dropped(const resolved_rule& rule, const contest& held) {
+  return held.placed.stage == fallback_stage::on
+             ? "the match is refused; the route's status says why"
+             : rule.why_closed;
+}
+
 void add_unserved(std::vector<candidate>& losers, const shared<route_report>& route,
                   const contest& held) {
   const auto hostname = hostname_met(route->hostnames, held.request);
@@ -72,15 +84,17 @@ void add_unserved(std::vector<candidate>& losers, const shared<route_report>& ro
     return;
   const auto left_out = why_left_out(*route, held);
   for (std::size_t index = 0; index < route->rules.size(); ++index) {
-    const auto add = [&](const std::vector<route_match>& matches, const std::string& reason) {
-      for (const auto& match : matches)
-        if (mismatches(*hostname, match, held.request).empty())
-          losers.push_back(lose({{}, *hostname, match, route, index}, held.request, reason));
+    const auto add = [&](const route_match& match, const std::string& reason) {
+      if (mismatches(*hostname, match, held.request).empty())
+        losers.push_back(lose({{}, *hostname, match, route, index}, held.request, reason));
     };
     const auto& rule = route->rules[index];
     if (left_out)
-      add(rule.matches, "it matches, but is not served: " + *left_out);
-    add(rule.dropped_matches, "it is not served: " + left_out.value_or(rule.why_closed));
+      for (const auto& match : rule.matches)
+        add(match, "it matches, but is not served: " + *left_out);
+    for (const auto& match : rule.dropped_matches)
+      if (left_out || !is_tested_by_proxy(rule, match, held))
+        add(match, "it is not served: " + left_out.value_or(why_dropped(rule, held)));
   }
 }
 

@@ -58,6 +58,25 @@ std::string list_names(const std::map<std::string, explanation>& each) {
 
 } // namespace
 
+std::string explanation::describe_winner() const {
+  return fmt::format("Rule {} of route {}", winner->rule, to_string(winner->route.key));
+}
+
+std::string explanation::describe_miss(const http_request& request) const {
+  return listener.empty()
+             ? fmt::format("No listener on port {} takes the host {}", request.port, request.host)
+             : fmt::format("No rule of listener {} matches", listener);
+}
+
+std::string explanation::describe_backends() const {
+  std::vector<std::string> targets;
+  targets.reserve(backends.size());
+  for (const auto& each : backends)
+    targets.push_back(
+        fmt::format("port {} of Service {}", each.target.port, to_string(each.target.service)));
+  return fmt::to_string(fmt::join(targets, " or "));
+}
+
 result<explanation> explain(const std::vector<snapshot>& load_balancers,
                             const http_request& request, const std::optional<object_key>& gateway) {
   auto each = explain_each(load_balancers, request, gateway);

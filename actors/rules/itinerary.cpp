@@ -1,8 +1,11 @@
 #include "actors/rules/itinerary.hpp"
 
+#include "actors/rules/handover.hpp"
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/patterns.hpp"
 #include "actors/rules/policy_merge.hpp"
+#include "actors/rules/proxy_answer.hpp"
+#include "actors/rules/proxy_goal.hpp"
 
 #include <fmt/format.h>
 
@@ -11,9 +14,7 @@
 namespace troupe::rules {
 namespace {
 
-std::string without_port(const std::string& host) {
-  return host.substr(0, host.find(':'));
-}
+constexpr int bad_gateway = 502;
 
 /// OCI always writes the port out.
 explained_redirect follow(const redirect& target, const http_request& request) {
@@ -35,9 +36,7 @@ std::optional<explained_redirect> redirect_at(const front& met, const http_reque
 }
 
 bool is_grpc(const http_request& request) {
-  return request.method == "POST" && std::ranges::any_of(request.headers, [](const auto& header) {
-           return header.first == "content-type" && header.second.starts_with("application/grpc");
-         });
+  return request.method == "POST" && has_grpc_content(request);
 }
 
 const rejection* refusal_of(const listener& door, const gateway_input& owner,
@@ -53,6 +52,7 @@ public:
   explainer(const snapshot& site, const gateway_input& gateway, const http_request& request)
       : site_(site),
         gateway_(gateway),
+        sent_(request),
         request_(request),
         told_{.gateway = to_string(gateway.intent->gateway_key), .load_balancer = site.id} {}
 
@@ -69,6 +69,8 @@ private:
   const std::vector<listener>& listeners() const { return gateway_.intent->listeners; }
 
   void knock(const assessment& state) {
+    if (state.placed.stage == fallback_stage::on)
+      request_.host = without_port(sent_.host);
     const auto taker = listener_for_host(state.placed);
     const bool is_ours = taker.door != nullptr && taker.gateway->intent == gateway_.intent;
     const auto* const met =
@@ -94,33 +96,87 @@ private:
 
   /// `door` is null if no listener takes the host.
   void enter(const listener* door, const front& met, const assessment& state) {
+    told_.listener = door == nullptr ? "" : door->name;
+    told_.redirection = redirect_at(met, request_);
+    choose_server(state);
     const auto table = own_part_of(state.placed.tables.at(request_.port));
-    const auto winner = std::ranges::find_if(table, [&](const table_entry& entry) {
+    const auto first = std::ranges::find_if(table, [&](const table_entry& entry) {
       return mismatches(entry.hostname, entry.match, request_).empty();
     });
-    told_.listener = door == nullptr ? "" : door->name;
-    told_.candidates = losers_of({request_, gateway_, state.placed, table, winner});
-    told_.redirection = redirect_at(met, request_);
-    if (winner != table.end() && winner->route)
+    told_.candidates = losers_of({request_, gateway_, state.placed, table, first});
+    const auto* const winner = first != table.end() && first->route ? &*first : nullptr;
+    if (winner != nullptr)
       told_.winner = {winner->route->id, winner->rule_index,
                       describe(winner->hostname, winner->match)};
 
-    if (const auto& sent = told_.redirection)
-      told_.verdict =
-          fmt::format("{} redirects it to {}, with status {}.",
-                      told_.winner ? describe_winner() : "OCI", sent->location, sent->status);
-    else if (told_.winner)
-      reach(*winner, met, state.aim);
-    else if (told_.listener.empty())
-      told_.verdict = fmt::format("No listener on port {} takes the host {}, so OCI answers 502.",
-                                  request_.port, request_.host);
+    if (told_.served_by == server::proxy)
+      pass_to_proxy(winner, state);
     else
-      told_.verdict =
-          fmt::format("No rule of listener {} matches, so OCI answers 502.", told_.listener);
+      answer_by_oci(winner, met, state.aim);
+    note_transition(state.placed);
     if (met.protocol == oci::grpc_protocol && !is_grpc(request_))
       told_.notes.emplace_back("The port takes only gRPC, so this holds only for a POST over "
                                "HTTP/2 with Content-Type: application/grpc.");
     note_what_oci_holds(state.aim);
+  }
+
+  void choose_server(const assessment& state) {
+    told_.served_by = server::oci;
+    if (state.placed.stage != fallback_stage::on)
+      return;
+    const auto way = told_.redirection
+                         ? handover{taken_by::redirect, "the redirect is its listener's only rule"}
+                         : handover_of(sent_, state);
+    told_.via = way.via;
+    told_.why_there = way.reason;
+    if (!way.leads_to_proxy())
+      return;
+    told_.served_by = server::proxy;
+    request_.query = first_of_each(sent_.query);
+  }
+
+  void answer_by_oci(const table_entry* winner, const front& met, const goal& aim) {
+    if (const auto& sent = told_.redirection) {
+      told_.status = sent->status;
+      told_.verdict =
+          fmt::format("{} redirects it to {}, with status {}.",
+                      told_.winner ? told_.describe_winner() : "OCI", sent->location, sent->status);
+    } else if (winner != nullptr) {
+      reach(*winner, met, aim);
+    } else {
+      told_.status = bad_gateway;
+      told_.verdict = told_.describe_miss(request_) + ", so OCI answers 502.";
+    }
+  }
+
+  void pass_to_proxy(const table_entry* winner, const assessment& state) {
+    if (backends_in(state.aim.wanted, site_.ours.naming.default_set()).empty()) {
+      told_.status = bad_gateway;
+      told_.verdict = "It is for the fallback proxy, which has no ready pod, so OCI answers 502.";
+    } else {
+      answer_by_proxy(told_, winner, request_, *site_.supply);
+    }
+    if (winner == nullptr)
+      return;
+    const auto& route = state.placed.routes.at(winner->route->meta.key);
+    const auto why = route.proxied_rules.find(winner->rule_index);
+    if (why == route.proxied_rules.end())
+      return;
+    told_.why_there += ". The rule is the proxy's: " + why->second;
+    if (site_.observed && !is_loaded(route, site_.supply->proxy->loaded))
+      told_.notes.emplace_back("Not every pod of the fallback proxy is known to have loaded the "
+                               "route, so for now it may answer otherwise.");
+  }
+
+  void note_transition(const placement& placed) {
+    if (placed.stage == fallback_stage::disarming)
+      told_.notes.emplace_back("The fallback proxy is being turned off. This holds once it is.");
+    if (placed.stage != fallback_stage::arming)
+      return;
+    const auto obstacle = obstacle_to_arming(placed);
+    told_.notes.push_back(obstacle.empty()
+                              ? "The fallback proxy is being turned on. This holds until it is."
+                              : "The fallback proxy stays off: " + obstacle + ".");
   }
 
   /// The most specific that is served, of any Gateway on the load balancer. Empty if there is none.
@@ -154,32 +210,24 @@ private:
     return table;
   }
 
-  std::string describe_winner() const {
-    return fmt::format("Rule {} of route {}", told_.winner->rule,
-                       to_string(told_.winner->route.key));
-  }
-
   void reach(const table_entry& winner, const front& met, const goal& aim) {
     const auto* const group = winner.backends();
     if (group == nullptr) {
+      told_.status = bad_gateway;
       told_.verdict = fmt::format(
-          "{} matches, but fails closed, so OCI answers 502: {}.", describe_winner(),
+          "{} matches, but fails closed, so OCI answers 502: {}.", told_.describe_winner(),
           winner.why_suspended.empty() ? winner.rule().why_closed : winner.why_suspended);
       return;
     }
     const auto set = site_.ours.naming.backend_set(*group);
     const auto& backends = aim.wanted.backend_sets.at(set).backends;
-    std::vector<std::string> targets;
-    for (const auto& [target, weight, is_left_out] : group->members) {
-      if (is_left_out)
-        continue;
-      told_.backends.push_back({target, weight, set, count_in(backends, target)});
-      targets.push_back(
-          fmt::format("port {} of Service {}", target.port, to_string(target.service)));
-    }
+    for (const auto& [target, weight, is_left_out] : group->members)
+      if (!is_left_out)
+        told_.backends.push_back({target, weight, set, count_in(backends, target)});
     told_.header_edits = met.rules.header_edits;
-    told_.verdict = fmt::format("{} sends it to {}{}.", describe_winner(),
-                                fmt::join(targets, " or "), group->tls ? ", over TLS" : "");
+    told_.status = backends.empty() ? bad_gateway : 0;
+    told_.verdict = fmt::format("{} sends it to {}{}.", told_.describe_winner(),
+                                told_.describe_backends(), group->tls ? ", over TLS" : "");
     if (backends.empty())
       told_.notes.emplace_back("The Service has no ready endpoint. Until it has, OCI answers 502.");
     else if (!aim.remarks.at(set).empty())
@@ -215,7 +263,9 @@ private:
 
   const snapshot& site_;
   const gateway_input& gateway_;
-  const http_request& request_;
+  const http_request& sent_;
+  /// As whoever chooses its rule reads it.
+  http_request request_;
   explanation told_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/patterns.hpp"
+#include "actors/rules/regex.hpp"
 
 #include <fmt/format.h>
 
@@ -11,6 +12,8 @@ namespace troupe::rules {
 namespace {
 
 const char* describe_test(match_type type) {
+  if (type == match_type::regular_expression)
+    return "matches";
   if (type == match_type::starts_with)
     return "starts with";
   return type == match_type::ends_with ? "ends with" : "is";
@@ -20,9 +23,22 @@ bool tests_one_end(match_type type) {
   return type == match_type::starts_with || type == match_type::ends_with;
 }
 
+bool misses_pattern(const std::string& pattern, const std::string& text) {
+  return !matches_pattern(pattern, text) && !flaw_in_pattern(pattern);
+}
+
+bool no_value_meets(const value_match& pattern, const http_request::pairs& sent) {
+  return std::ranges::all_of(sent, [&](const auto& each) {
+    return each.first != pattern.name || misses_pattern(pattern.value, each.second);
+  });
+}
+
 std::optional<std::string> path_mismatch(const route_match& match, const std::string& path) {
-  if (match.path_type == match_type::regular_expression
-      || std::ranges::any_of(path_tests(match), [&](auto& test) { return passes(path, test); }))
+  if (match.path_type == match_type::regular_expression)
+    return misses_pattern(match.path, path)
+               ? std::optional{"the path does not match the pattern " + match.path}
+               : std::nullopt;
+  if (std::ranges::any_of(path_tests(match), [&](auto& test) { return passes(path, test); }))
     return std::nullopt;
   if (match.path_type == match_type::exact)
     return fmt::format("the path is not exactly {}", match.path);
@@ -46,6 +62,9 @@ void add_value_mismatches(std::vector<std::string>& found, std::string_view what
     else if (tests_one_end(test.type) && !passes(first->second, {test.type, test.value}))
       found.push_back(fmt::format("the {} {} is not one that {} \"{}\"", what, test.name,
                                   describe_test(test.type), test.value));
+    else if (test.type == match_type::regular_expression && no_value_meets(test, sent))
+      found.push_back(
+          fmt::format("the {} {} does not match the pattern {}", what, test.name, test.value));
   }
 }
 
@@ -57,7 +76,24 @@ std::string describe(match_type path_type) {
   return path_type == match_type::prefix ? "path prefix" : "path pattern";
 }
 
+std::string describe(std::string_view what, const value_match& test, std::string_view equals) {
+  return test.type == match_type::exact
+             ? fmt::format("{} {}{}{}", what, test.name, equals, test.value)
+             : fmt::format("{} {} that {} {}", what, test.name, describe_test(test.type),
+                           test.value);
+}
+
 } // namespace
+
+std::string without_port(const std::string& host) {
+  return host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0));
+}
+
+bool has_grpc_content(const http_request& request) {
+  return std::ranges::any_of(request.headers, [](const auto& header) {
+    return header.first == "content-type" && header.second.starts_with("application/grpc");
+  });
+}
 
 bool takes_host(const std::string& hostname, const http_request& request) {
   if (!is_wildcard(hostname))
@@ -80,7 +116,7 @@ std::vector<std::string> mismatches(const std::string& hostname, const route_mat
                                     const http_request& request) {
   std::vector<std::string> found;
   if (!takes_host(hostname, request)) {
-    const bool only_port_differs = covers(hostname, request.host.substr(0, request.host.find(':')));
+    const bool only_port_differs = covers(hostname, without_port(request.host));
     found.push_back(only_port_differs ? "OCI matches a wildcard only with the listener's own port"
                                       : "the host is not " + hostname);
   }
@@ -101,12 +137,9 @@ std::string describe(const std::string& hostname, const route_match& match) {
   if (!match.method.empty())
     parts.push_back("method " + match.method);
   for (const auto& header : match.headers)
-    parts.push_back(tests_one_end(header.type)
-                        ? fmt::format("header {} that {} {}", header.name,
-                                      describe_test(header.type), header.value)
-                        : fmt::format("header {}: {}", header.name, header.value));
+    parts.push_back(describe("header", header, ": "));
   for (const auto& pair : match.query)
-    parts.push_back(fmt::format("query {}={}", pair.name, pair.value));
+    parts.push_back(describe("query", pair, "="));
   return fmt::to_string(fmt::join(parts, ", "));
 }
 

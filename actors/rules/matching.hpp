@@ -1,6 +1,7 @@
 #pragma once
 
-// Whether a request meets a match, as OCI would judge the compiled condition.
+// Whether a request meets a match, as OCI would judge the compiled condition, or the fallback proxy
+// what OCI cannot test.
 
 #include "messages/gateway_api.hpp"
 
@@ -25,13 +26,17 @@ struct http_request {
   pairs headers;
 };
 
+std::string without_port(const std::string& host);
+
+bool has_grpc_content(const http_request& request);
+
 bool takes_host(const std::string& hostname, const http_request& request);
 
 /// The first of a route's hostnames that the request has. For a route with none, the empty one.
 std::optional<std::string> hostname_met(const std::vector<std::string>& hostnames,
                                         const http_request& request);
 
-/// One line for each test that the request fails. Patterns that OCI cannot test are not tried.
+/// One line for each test that the request fails. A pattern that is not valid is not tried.
 std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,
                                     const http_request& request);
 

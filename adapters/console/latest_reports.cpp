@@ -46,7 +46,12 @@ rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const
     serving.push_back({intent, {reports.begin(), reports.end()}});
   }
   known.serving = share(std::move(serving));
-  known.supply = share(rules::backend_supply{services_, known.supply->nodes});
+  rules::backend_supply supply{services_, known.supply->nodes, known.supply->proxy};
+  // No Service's actor reports the fallback proxy's pods.
+  if (const auto& proxy = supply.proxy;
+      proxy && known.supply->services.contains(proxy->target.service))
+    supply.services[proxy->target.service] = known.supply->services.at(proxy->target.service);
+  known.supply = share(std::move(supply));
   return known;
 }
 

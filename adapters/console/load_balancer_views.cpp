@@ -33,6 +33,15 @@ std::vector<views::bystander> bystanders_in(const registry& actors) {
   return all;
 }
 
+/// Empty until everyone has reported.
+const char* stage_of(const rules::snapshot& known) {
+  if (!known.serving)
+    return "";
+  static const oci::configuration nothing;
+  const auto& present = known.observed ? known.observed->config : nothing;
+  return views::name_of(rules::survey(present, known.ours, *known.serving, *known.supply).stage);
+}
+
 json::object in_brief(const shared<load_balancer_exhibit>& shown) {
   const auto& known = shown->known;
   const auto& observed = known.observed;
@@ -42,6 +51,7 @@ json::object in_brief(const shared<load_balancer_exhibit>& shown) {
       .add("gateways", json::array(rules::gateways_on(known)))
       .add("addresses", json::array(observed ? observed->addresses : std::vector<std::string>{}))
       .add_or_null("state", observed ? oci::name_of(observed->state) : "")
+      .add_or_null("fallback", stage_of(known))
       .add_or_null("writing", shown->writing ? to_string(*shown->writing) : "");
 }
 
@@ -90,7 +100,9 @@ json::value encode_limits(const rules::snapshot& known, const oci::configuration
 
 json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
   const auto& known = shown->known;
-  const auto aim = known.serving ? rules::assess(known).aim : rules::goal{known.ours};
+  const auto state = known.serving ? rules::assess(known) : rules::assessment{{}, {known.ours}};
+  const auto& aim = state.aim;
+  const auto divided = views::division_of(known, state);
   const auto ahead = look_ahead(*shown, aim);
   const auto* observed = known.observed ? &known.observed->config : nullptr;
   const auto encode_part = [](const views::part& each) { return to_json(each); };
@@ -103,7 +115,10 @@ json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
       .add("desired", known.serving ? json::value{oci::encode(known.id, aim.wanted)} : nullptr)
       .add("observed",
            observed != nullptr ? json::value{oci::encode(known.id, *observed)} : nullptr)
-      .add("parts", json::array(views::compare(aim.wanted, observed, aim.ours), encode_part))
+      .add("parts",
+           json::array(views::compare(aim.wanted, observed, aim.ours, divided), encode_part))
+      .add("proxy", views::encode_proxy(divided))
+      .add("rules", views::encode_rules(divided))
       .add("inFlight", shown->writing ? json::value{encode_write(*shown->writes.front())} : nullptr)
       .add("queue", json::array(ahead.writes, encode_expected))
       .add("batches",

@@ -18,6 +18,11 @@ bool sends_to_nodes(const rules::snapshot& site) {
   return site.supply && site.supply->nodes;
 }
 
+views::division division_on(const rules::snapshot& site) {
+  const bool may_have_proxy = site.serving && site.supply->proxy;
+  return may_have_proxy ? views::division_of(site, rules::assess(site)) : views::division{};
+}
+
 class draughtsman {
 public:
   draughtsman(const plan_request& request, const inventory& stock, const paper_cloud& cloud)
@@ -28,6 +33,8 @@ public:
                .naming = request.options.naming,
                .notes = request.input.notes} {
     drawn_.notes.insert(drawn_.notes.end(), stock.notes.begin(), stock.notes.end());
+    if (request.live && !request.input.objects.empty())
+      drawn_.routes_in_question.emplace();
   }
 
   void add(const performance& actor) {
@@ -41,6 +48,9 @@ public:
     if (!actor.conditions.empty())
       drawn_.objects.push_back({actor.subject_type, before, actor.subject, actor.conditions});
     drawn_.bystanders.push_back({actor.subject, actor.last.remark, actor.conditions});
+    if (const auto* const subject = dynamic_cast<const route*>(actor.subject.get());
+        subject != nullptr && drawn_.routes_in_question && !origin_of(actor).empty())
+      drawn_.routes_in_question->insert(subject->id());
     judge(actor);
   }
 
@@ -51,7 +61,7 @@ public:
       const auto site =
           known == drawn_.snapshots.end() ? rules::snapshot{id, {request_.options.naming}} : *known;
       drawn_.load_balancers.push_back(
-          {id, gateways_on(site), copy.before, copy.now.config, site.limits});
+          {id, gateways_on(site), copy.before, copy.now.config, site.limits, division_on(site)});
       if (copy.before && !drawn_.is_live)
         drawn_.notes.push_back("Load balancer " + id + " is taken to be empty; --live reads it.");
     }

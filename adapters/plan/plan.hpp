@@ -9,6 +9,7 @@
 #include "adapters/plan/inventory.hpp"
 #include "adapters/plan/paper_cloud.hpp"
 #include "adapters/views/bystanders.hpp"
+#include "adapters/views/division.hpp"
 
 namespace troupe::plan {
 
@@ -42,6 +43,7 @@ struct planned_load_balancer {
   std::optional<oci::configuration> before;
   oci::configuration after;
   oci::limits limits;
+  views::division divided;
 
   /// One that is yet to be created starts from nothing.
   oci::configuration start() const {
@@ -75,6 +77,8 @@ struct blueprint {
   std::vector<planned_object> objects;
   std::vector<refusal> refusals;
   std::vector<std::string> notes;
+  /// The routes whose rules are worth listing, if not all are: those laid over a live cluster.
+  std::optional<std::set<route_id>> routes_in_question;
   /// For `explain`: the load balancers as they would end.
   std::vector<rules::snapshot> snapshots;
   std::vector<views::bystander> bystanders;

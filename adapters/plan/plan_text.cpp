@@ -1,5 +1,6 @@
 #include "actors/rules/forecast.hpp"
 #include "adapters/plan/plan.hpp"
+#include "adapters/system/first_of.hpp"
 #include "adapters/system/text.hpp"
 #include "adapters/views/parts.hpp"
 
@@ -65,7 +66,8 @@ private:
          fmt::join(planned.gateways, " and "));
     const auto before = planned.start();
     std::size_t unchanged = 0;
-    for (const auto& each : views::compare(planned.after, &before, {drawn_.naming})) {
+    for (const auto& each :
+         views::compare(planned.after, &before, {drawn_.naming}, planned.divided)) {
       if (each.state == part_state::in_sync)
         ++unchanged;
       else
@@ -73,6 +75,8 @@ private:
     }
     if (unchanged > 0 && planned.before)
       line("    ({} unchanged)", counted(unchanged, "part"));
+    if (planned.divided.is_on())
+      print_rules(planned.divided.all_rules);
     print_slots(planned);
     print_writes(planned.id);
     line("");
@@ -81,7 +85,8 @@ private:
   void print_part(const views::part& part) {
     const bool is_edit = part.state == part_state::differs;
     const auto* whole = part.state == part_state::missing ? "+" : "-";
-    line("  {} {}", is_edit ? "~" : whole, part.title);
+    line("  {} {}{}", is_edit ? "~" : whole, part.title,
+         part.role.empty() ? "" : " (" + part.role + ")");
     const bool is_reordered = std::ranges::is_permutation(part.desired, part.observed);
     for (const auto& old : part.observed)
       if (is_reordered || std::ranges::count(part.desired, old) == 0)
@@ -89,6 +94,20 @@ private:
     for (const auto& fresh : part.desired)
       if (is_reordered || std::ranges::count(part.observed, fresh) == 0)
         line("      {}{}", is_edit ? "+ " : "", fresh);
+  }
+
+  void print_rules(const std::vector<views::served_rule>& all) {
+    const auto on = [&](std::string_view server) {
+      return std::ranges::count(all, server, &views::served_rule::server);
+    };
+    line("");
+    line("  Rules: {} on OCI, {} on the fallback proxy", on("oci"), on("proxy"));
+    const auto& listed = drawn_.routes_in_question;
+    for (const auto& [id, index, server, reason, is_guarded] : all)
+      if (!listed || listed->contains(id))
+        line("    {:<5}  {} {}, rule {}{}: {}",
+             server == "oci" ? "OCI" : first_of({server, "none"}), id.kind, to_string(id.key),
+             index, is_guarded ? ", with a guard" : "", reason);
   }
 
   void print_slots(const planned_load_balancer& planned) {

@@ -37,6 +37,16 @@ lines conditions(json::view actor, wall_time now) {
                  indent);
 }
 
+lines served_rules(json::view load_balancer) {
+  return aligned(load_balancer["rules"].each([](json::view each) -> std::vector<std::string> {
+    const auto server = each["servedBy"] ? shown(each["servedBy"]) : "none";
+    return {server == "oci" ? "OCI" : server, shown(each["routeKind"]) + "/" + shown(each["route"]),
+            "rule " + shown_count(each["rule"]), each["guarded"].boolean() ? "guarded" : "",
+            shown(each["reason"])};
+  }),
+                 indent);
+}
+
 /// Not in columns, since one OCID would push all the rest off the screen.
 lines links(json::view listed, json::view total) {
   auto text = listed.each([](json::view link) {
@@ -56,10 +66,11 @@ void add_section(lines& page, const std::string& title, const lines& body) {
 
 } // namespace
 
-lines render_actor(json::view actor, std::size_t width) {
+lines render_actor(json::view actor, std::size_t width, json::view load_balancer) {
   const auto now = read_time(actor["now"]);
   auto page = facts(actor, now);
   add_section(page, "Conditions", conditions(actor, now));
+  add_section(page, "Where rules are served", served_rules(load_balancer));
   add_section(page, "Depends on", links(actor["dependsOn"], actor["dependsOnTotal"]));
   add_section(page, "Depended on by", links(actor["dependents"], actor["dependentsTotal"]));
   add_section(page, "Timeline (UTC)", render_timeline(actor, width));

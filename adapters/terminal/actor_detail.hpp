@@ -5,6 +5,7 @@
 namespace troupe::terminal {
 
 /// The answer of `GET /api/actors/{id}`. `width` sizes the drawings; no text is cut.
-lines render_actor(json::view actor, std::size_t width);
+/// `load_balancer` is what the API says of it, if the actor is one's.
+lines render_actor(json::view actor, std::size_t width, json::view load_balancer = {});
 
 } // namespace troupe::terminal

@@ -110,11 +110,26 @@ private:
       co_return actor.error();
     if (request_.as_json)
       co_return as_json(*actor);
-    if (!request_.as_tree)
-      co_return render_actor(actor->body.root(), width_);
+    if (!request_.as_tree) {
+      auto describing = show_in_full(actor->body.root());
+      co_return co_await describing;
+    }
     std::vector<std::string> top(1, actor->body.root()["id"].text());
     auto drawing = show_tree(top, true);
     co_return co_await drawing;
+  }
+
+  task<result<lines>> show_in_full(json::view actor) {
+    if (actor["kind"].text() != "LoadBalancer")
+      co_return render_actor(actor, width_);
+    auto reading = console_.get("load-balancers", {}, actor["object"].text());
+    const auto details = co_await reading;
+    // An actor that has just started has nothing to show yet.
+    if (details.failed_with(fault::not_found))
+      co_return render_actor(actor, width_);
+    if (!details)
+      co_return details.error();
+    co_return render_actor(actor, width_, details->body.root());
   }
 
   static query named(const std::string& name) { return {{"search", name}}; }

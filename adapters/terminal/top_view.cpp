@@ -70,6 +70,12 @@ frame attention(json::view overview) {
   });
 }
 
+std::string describe_fallback(const std::string& stage) {
+  static const string_map texts{
+      {"turningOn", "proxy turning on"}, {"on", "with proxy"}, {"turningOff", "proxy turning off"}};
+  return texts.contains(stage) ? texts.at(stage) : "";
+}
+
 /// By their Gateways, which are shorter and better known than OCIDs. Those being written come
 /// first.
 frame load_balancers(json::view all) {
@@ -80,6 +86,7 @@ frame load_balancers(json::view all) {
     const auto gateways = joined(each["gateways"].each(shown), ",");
     rows.push_back({fitted(gateways.empty() ? shown(each["id"]) : gateways, 32),
                     joined(each["addresses"].each(shown), ","), shown(each["state"]),
+                    describe_fallback(each["fallback"].text()),
                     each["writing"] ? "writing: " + shown(each["writing"]) : "no write in flight"});
   }
   return toned(aligned(rows, "  "));

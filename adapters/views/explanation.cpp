@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <ranges>
 
 namespace troupe::views {
@@ -12,13 +13,59 @@ namespace {
 
 constexpr std::size_t candidates_printed = 12;
 
+using lines = std::vector<std::string>;
+
+void add_edits(lines& text, header_edit::side where, const header_changes& changes) {
+  for (const auto& name : changes.removed)
+    text.push_back(describe({where, name}));
+  for (const auto& [name, value] : changes.set)
+    text.push_back(describe({where, name, value}));
+  for (const auto& [name, value] : changes.added)
+    text.push_back(fmt::format("add {} header {}: {}",
+                               where == header_edit::side::request ? "request" : "response", name,
+                               value));
+}
+
+lines edits_of(const header_modifiers& headers) {
+  lines text;
+  add_edits(text, header_edit::side::request, headers.request);
+  add_edits(text, header_edit::side::response, headers.response);
+  return text;
+}
+
+lines edits_of(const rules::explanation& told) {
+  auto text = edits_of(told.proxy_headers);
+  for (const auto& edit : told.header_edits)
+    text.push_back(describe(edit));
+  return text;
+}
+
+const char* name_of(rules::server where) {
+  constexpr std::array names{"", "oci", "proxy"};
+  return names.at(static_cast<std::size_t>(where));
+}
+
+const char* name_of(rules::taken_by via) {
+  constexpr std::array names{"rule", "redirect", "guard", "emptySet", "defaultSet"};
+  return names.at(static_cast<std::size_t>(via));
+}
+
+json::value unless_zero(std::int64_t number) {
+  return number == 0 ? nullptr : json::value{number};
+}
+
+json::value encode_rewrite(const rules::explained_rewrite& seen) {
+  return json::object{}.add("host", seen.host).add("path", seen.path);
+}
+
 json::value encode_backend(const rules::explained_backend& backend) {
   return json::object{}
       .add("service", to_string(backend.target.service))
       .add("port", backend.target.port)
       .add("weight", backend.weight)
-      .add("backendSet", backend.backend_set)
-      .add("endpoints", backend.endpoints);
+      .add_or_null("backendSet", backend.backend_set)
+      .add("endpoints", backend.endpoints)
+      .add("headerEdits", json::array(edits_of(backend.headers)));
 }
 
 json::value encode_redirect(const rules::explained_redirect& sent) {
@@ -42,6 +89,37 @@ std::string describe_rule(const rules::candidate& rule) {
   const auto kind =
       rule.route.kind == http_route::type.name ? "" : fmt::format("{} ", rule.route.kind);
   return fmt::format("{}{}, rule {}: {}", kind, to_string(rule.route.key), rule.rule, rule.match);
+}
+
+std::string describe_backend(const rules::explained_backend& backend) {
+  const auto& set = backend.backend_set;
+  auto text = field("Backend", fmt::format("{}:{}, weight {}{}{}; ready endpoints: {}",
+                                           to_string(backend.target.service), backend.target.port,
+                                           backend.weight, set.empty() ? "" : ", in backend set ",
+                                           set, backend.endpoints));
+  for (const auto& edit : edits_of(backend.headers))
+    text += field("", "  " + edit);
+  return text;
+}
+
+std::string describe_way(const rules::explanation& told) {
+  auto way = field("Gateway", told.gateway) + field("Listener", told.listener);
+  if (told.winner)
+    way += field("Route", describe_rule(*told.winner));
+  if (told.via)
+    way += field("Served by", told.served_by == rules::server::proxy ? "the fallback proxy" : "OCI")
+           + field("Why", told.why_there);
+  for (const auto& backend : told.backends)
+    way += describe_backend(backend);
+  if (const auto& sent = told.redirection)
+    way += field("Redirect", fmt::format("{} to {}", sent->status, sent->location));
+  if (const auto& seen = told.rewrite)
+    way += field("Rewrite", fmt::format("host {}, path {}", seen->host, seen->path));
+  if (told.timeout_ms > 0)
+    way += field("Timeout", fmt::format("{} ms", told.timeout_ms));
+  for (const auto& edit : edits_of(told))
+    way += field("Header", edit);
+  return way;
 }
 
 std::string list_candidates(const std::vector<rules::candidate>& losers) {
@@ -69,23 +147,19 @@ json::value to_json(const rules::explanation& told) {
       .add_or_null("match", winner ? winner->match : "")
       .add("backends", json::array(told.backends, encode_backend))
       .add("redirect", told.redirection ? encode_redirect(*told.redirection) : nullptr)
-      .add("headerEdits", json::array(told.header_edits, describe))
+      .add("headerEdits", json::array(edits_of(told)))
+      .add("status", unless_zero(told.status))
+      .add_or_null("servedBy", name_of(told.served_by))
+      .add_or_null("via", told.via ? name_of(*told.via) : "")
+      .add_or_null("reason", told.why_there)
+      .add("rewrite", told.rewrite ? encode_rewrite(*told.rewrite) : nullptr)
+      .add("timeoutMs", unless_zero(told.timeout_ms))
       .add("candidates", json::array(told.candidates, encode_candidate))
       .add("notes", json::array(told.notes));
 }
 
 std::string to_text(const rules::explanation& told) {
-  auto path = field("Gateway", told.gateway) + field("Listener", told.listener);
-  if (told.winner)
-    path += field("Route", describe_rule(*told.winner));
-  for (const auto& [target, weight, set, endpoints] : told.backends)
-    path += field("Backend",
-                  fmt::format("{}:{}, weight {}, in backend set {}; ready endpoints: {}",
-                              to_string(target.service), target.port, weight, set, endpoints));
-  if (const auto& sent = told.redirection)
-    path += field("Redirect", fmt::format("{} to {}", sent->status, sent->location));
-  for (const auto& edit : told.header_edits)
-    path += field("Header", describe(edit));
+  const auto path = describe_way(told);
   auto text = printable(told.verdict) + (path.empty() ? "\n" : "\n\n") + path
               + list_candidates(told.candidates) + (told.notes.empty() ? "" : "\n");
   for (const auto& note : told.notes)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace troupe::views {
@@ -105,10 +106,18 @@ lines lines_of(const oci::listener& door) {
   return text;
 }
 
-lines lines_of(const oci::routing_policy& policy) {
+const char* label_of(const oci::routing_rule& rule, const division& divided) {
+  if (rule.backend_set != divided.backend_set)
+    return "";
+  return divided.guards.contains({rule.name, rule.condition}) ? " (a guard, to the fallback proxy)"
+                                                              : " (to the fallback proxy)";
+}
+
+lines lines_of(const oci::routing_policy& policy, const division& divided) {
   lines text;
   for (const auto& rule : policy.rules)
-    text.push_back(fmt::format("{}: {} -> {}", rule.name, rule.condition, rule.backend_set));
+    text.push_back(fmt::format("{}: {} -> {}{}", rule.name, rule.condition, rule.backend_set,
+                               label_of(rule, divided)));
   return text;
 }
 
@@ -158,10 +167,35 @@ lines lines_of(const oci::security_groups& groups) {
   return groups.ids.empty() ? lines{"none"} : lines{groups.ids.begin(), groups.ids.end()};
 }
 
+template <class Part>
+lines lines_of(const Part& part, const division& /*divided*/) {
+  return lines_of(part);
+}
+
+template <class Part>
+const char* role_of(const Part& /*part*/, const division& /*divided*/) {
+  return "";
+}
+
+const char* role_of(const oci::backend_set& set, const division& divided) {
+  return set.name == divided.backend_set ? "the fallback proxy's pods" : "";
+}
+
+const char* role_of(const oci::certificate& bundle, const division& divided) {
+  return bundle.name == divided.authority ? "the fallback proxy's authority" : "";
+}
+
+const char* role_of(const oci::rule_set& set, const division& /*divided*/) {
+  const auto& edits = set.rules.header_edits;
+  return std::ranges::count(edits, listener_header, &header_edit::name) > 0
+             ? "names the listener to the fallback proxy"
+             : "";
+}
+
 class comparer {
 public:
-  comparer(bool is_observed, const rules::ownership& ours)
-      : is_observed_(is_observed), ours_(ours) {}
+  comparer(bool is_observed, const rules::ownership& ours, const division& divided)
+      : is_observed_(is_observed), ours_(ours), divided_(divided) {}
 
   template <class Child>
   void add_children(const oci::by_name<Child>& desired, const oci::by_name<Child>& observed) {
@@ -185,9 +219,10 @@ private:
   template <class Part>
   void add(const Part* desired, const Part* observed) {
     const auto& either = desired != nullptr ? *desired : *observed;
-    parts.push_back({type_of(either), name_of(either), oci::target_of(either),
-                     state_of(desired, observed), desired != nullptr ? lines_of(*desired) : lines{},
-                     observed != nullptr ? lines_of(*observed) : lines{}});
+    parts.push_back(
+        {type_of(either), name_of(either), oci::target_of(either), state_of(desired, observed),
+         desired != nullptr ? lines_of(*desired, divided_) : lines{},
+         observed != nullptr ? lines_of(*observed, divided_) : lines{}, role_of(either, divided_)});
   }
 
   template <class Part>
@@ -201,15 +236,16 @@ private:
 
   bool is_observed_;
   const rules::ownership& ours_;
+  const division& divided_;
 };
 
 } // namespace
 
 std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
-                          const rules::ownership& ours) {
+                          const rules::ownership& ours, const division& divided) {
   static const oci::configuration nothing;
   const auto& present = observed != nullptr ? *observed : nothing;
-  comparer both{observed != nullptr, ours};
+  comparer both{observed != nullptr, ours, divided};
   both.add_children(desired.listeners, present.listeners);
   both.add_children(desired.policies, present.policies);
   both.add_children(desired.backend_sets, present.backend_sets);
@@ -232,6 +268,7 @@ json::value to_json(const part& compared) {
   return json::object{}
       .add("type", compared.type)
       .add("name", compared.name)
+      .add_or_null("role", compared.role)
       .add("state", states.at(static_cast<std::size_t>(compared.state)))
       .add("desired", json::array(compared.desired))
       .add("observed", json::array(compared.observed));

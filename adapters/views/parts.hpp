@@ -2,8 +2,7 @@
 
 // Two configurations of a load balancer side by side, for people to read.
 
-#include "actors/rules/occupancy.hpp"
-#include "adapters/json/writer.hpp"
+#include "adapters/views/division.hpp"
 
 namespace troupe::views {
 
@@ -18,11 +17,13 @@ struct part {
   part_state state = part_state::unknown;
   std::vector<std::string> desired;
   std::vector<std::string> observed;
+  /// What it does for the fallback proxy, if anything.
+  std::string role;
 };
 
 /// `observed` is null if it is not known.
 std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
-                          const rules::ownership& ours);
+                          const rules::ownership& ours, const division& divided);
 
 /// Such as "remove request header X-Debug".
 std::string describe(const header_edit& edit);

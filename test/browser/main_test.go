@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	os.Setenv("TROUPE_CONSOLE_ACTIONS", "true")
 	os.Setenv("TROUPE_DRIFT_INTERVAL", "10m")     // So that a timeline holds only what its test has caused.
 	os.Args = append(os.Args, "-test.parallel=6") // Each open tab costs CPU.
-	Main(m)
+	Main(m, "--fallback")
 	stopChromium()
 }
 

@@ -20,11 +20,17 @@ kind: Secret
 metadata: {name: shop}
 stringData: {tls.crt: %q, tls.key: %q, ca.crt: %q}
 ---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: native}
+data: {fallback: "false"}
+---
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
 metadata: {name: web}
 spec:
   gatewayClassName: %s
+  infrastructure: {parametersRef: {group: "", kind: ConfigMap, name: native}}
   allowedListeners: {namespaces: {from: Same}}
   listeners: [{name: https, protocol: HTTPS, port: 443, tls: {certificateRefs: [{name: shop}]}}]
 ---

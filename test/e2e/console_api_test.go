@@ -71,7 +71,7 @@ func (c console) checkRouteActor(name string) {
 }
 
 func (c console) listsLoadBalancer(g *gateway, readsOCI bool) error {
-	want := loadBalancerRow{ID: g.loadBalancerID(), Actor: g.loadBalancerActor(), Gateways: []string{c.s.Namespace + "/web"}}
+	want := loadBalancerRow{ID: g.loadBalancerID(), Actor: g.loadBalancerActor(), Fallback: "off", Gateways: []string{c.s.Namespace + "/web"}}
 	if readsOCI {
 		want.State, want.Addresses = "ACTIVE", []string{g.host()}
 	}

@@ -102,9 +102,9 @@ type replicaFacts struct {
 type concern struct{ Actor, Severity, Text string }
 
 type loadBalancerRow struct {
-	ID                    string `json:"id"`
-	Actor, State, Writing string
-	Gateways, Addresses   []string
+	ID                              string `json:"id"`
+	Actor, State, Fallback, Writing string
+	Gateways, Addresses             []string
 }
 
 type loadBalancerInFull struct {
@@ -118,8 +118,17 @@ type loadBalancerInFull struct {
 	}
 	Desired, Observed *struct{ Listeners, RoutingPolicies, BackendSets, Certificates, Hostnames, RuleSets map[string]json.RawMessage }
 	Parts             []struct {
-		Type, Name, State string
-		Desired, Observed []string
+		Type, Name, Role, State string
+		Desired, Observed       []string
+	}
+	Proxy *struct {
+		BackendSet, Trouble string
+		Pods                int
+	}
+	Rules []struct {
+		Route, RouteKind, ServedBy, Reason string
+		Rule                               int
+		Guarded                            bool
 	}
 	InFlight *begunWrite
 	Queue    []plannedWrite
@@ -145,8 +154,9 @@ type batch struct {
 
 type explanation struct {
 	Verdict, Gateway, LoadBalancer, Listener, Route, Match string
-	RouteKind                                              string
-	Rule                                                   int
+	RouteKind, ServedBy, Via, Reason                       string
+	Rule, Status, TimeoutMs                                int
+	Rewrite                                                *struct{ Host, Path string }
 	Redirect                                               *struct {
 		Status   int
 		Location string
@@ -155,6 +165,7 @@ type explanation struct {
 	Backends    []struct {
 		Service, BackendSet     string
 		Port, Weight, Endpoints int
+		HeaderEdits             []string
 	}
 	Candidates []struct {
 		Route, RouteKind, Match, Reason string

@@ -20,7 +20,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"troupe/test/sandbox/apiproxy"
-	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/pki"
 	. "troupe/test/sandbox/sandboxtest"
@@ -38,7 +37,7 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	c := &cluster{Fixture: New(t)}
-	c.env = slices.Concat(c.connectToKubernetes(), c.connectToOCI(), []string{"HOME=" + t.TempDir()})
+	c.env = slices.Concat(c.connectToKubernetes(), c.OCIUser(), []string{"HOME=" + t.TempDir()})
 	t.Cleanup(func() {
 		for _, each := range List(c.Fixture, kube.Gateways, "") {
 			Remove(c.Fixture, kube.Gateways, each.Name)
@@ -64,13 +63,6 @@ func (c *cluster) connectToKubernetes() []string {
 	kubeconfig := filepath.Join(c.TempDir(), "kubeconfig")
 	c.Must(kube.WriteKubeconfig(kubeconfig, server.URL, authority.PEM(), admin.BearerToken))
 	return []string{"KUBECONFIG=" + kubeconfig}
-}
-
-func (c *cluster) connectToOCI() []string {
-	key, err := c.Sandbox.IssueCredential(identity.Request{Caller: c.Namespace, Kind: identity.APIKey})
-	c.Must(err)
-	profile := key.Profile("DEFAULT", fileOf(c.T, key.PrivateKey))
-	return append(Fetch(c.Fixture, c.Sandbox.OCIEnvironment), "OCI_CONFIG_FILE="+fileOf(c.T, profile))
 }
 
 // live runs a command with --live, and checks that it reads Kubernetes and writes nowhere.

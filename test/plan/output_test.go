@@ -15,6 +15,18 @@ type plan struct {
 	Notes         []string
 }
 
+// division is what the same output says of the fallback proxy.
+type division struct {
+	LoadBalancers []struct {
+		Fallback string
+		Rules    []struct {
+			Route, ServedBy, Reason string
+			Rule                    int
+			Guarded                 bool
+		}
+	}
+}
+
 type write struct {
 	Method, Path string
 	Body         json.RawMessage
@@ -32,10 +44,15 @@ type explanation struct {
 	Backends                                                          []struct {
 		Service, BackendSet string
 		Endpoints, Weight   int
+		HeaderEdits         []string
 	}
-	Redirect    redirect
-	HeaderEdits []string
-	Candidates  []struct{ Route, Reason string }
+	ServedBy, Via, Reason string
+	Status, TimeoutMs     int
+	Rewrite               struct{ Host, Path string }
+	Notes                 []string
+	Redirect              redirect
+	HeaderEdits           []string
+	Candidates            []struct{ Route, Reason string }
 }
 
 type redirect struct {

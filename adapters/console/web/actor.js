@@ -12,6 +12,17 @@ import { actorLink, badge, card, empty, facts, notice, pageHeading, stateBadge, 
 const receiptMs = 6000;
 const mostProblemsOnTop = 3;
 
+/** What each kind of actor does whose name does not say. */
+const purposes = new Map([
+  ["ProxyFleet", "Keeps the fallback proxy's certificate fresh, and tells the load balancers where its pods are."],
+  ["ProxyReceipt", "Asks each pod of the fallback proxy which of this load balancer's routes it has loaded."],
+  ["BackendHealth", "Asks OCI whether the Pods that wait for their readiness gates are healthy."],
+  ["Pod", "Opens the Pod's readiness gate once each load balancer that uses it finds it healthy."],
+]);
+
+/** Their object is a load balancer's id. */
+const kindsOfLoadBalancers = ["LoadBalancer", "ProxyReceipt", "BackendHealth"];
+
 /** @type {{actor: string, tone: string, text: string, until: number} | undefined} What came of the last action. */
 let receipt;
 
@@ -46,9 +57,9 @@ function heading(actor) {
   const shown = receipt?.actor === id && performance.now() < receipt.until ? receipt : undefined;
   return pageHeading(
     [h("a.kind", { href: linkTo("actors", { kind }) }, kind), " ", h("span", { title: object }, shortenIds(object ?? "")), " ", stateBadge(actor.state)],
-    actor.remark && shortenIds(actor.remark),
+    actor.remark ? shortenIds(actor.remark) : purposes.get(kind),
     h("span.receipt", { role: "status", class: shown?.tone }, shown?.text),
-    kind === "LoadBalancer" && object && h("a.button", { href: linkToLoadBalancer(object) }, "Configuration and writes"),
+    kindsOfLoadBalancers.includes(kind) && object && h("a.button", { href: linkToLoadBalancer(object) }, "Configuration and writes"),
     actor.actionsAllowed && [
       h("button", { onclick: () => act(id, "reconcile", "A reconcile is queued.") }, "Reconcile now"),
       h("button.danger", { onclick: () => act(id, "restart", "The restart was accepted.") }, "Restart actor"),

@@ -4,7 +4,7 @@ import { getActors, Refusal } from "./api.js";
 import { h } from "./dom.js";
 import { duration, number, shortenIds, words } from "./format.js";
 import { linkTo, pageNumber, setParams } from "./route.js";
-import { actorLink, empty, field, notice, pageHeading, pager, stateBadge, stateTones, table } from "./widgets.js";
+import { actorLink, boundToParam, empty, field, notice, pageHeading, pager, stateBadge, stateTones, table } from "./widgets.js";
 
 /**
  * @typedef {import("./types.js").Actor} Actor
@@ -43,11 +43,7 @@ async function load({ params }) {
  */
 function filterBar(params, overview) {
   /** @param {string} name */
-  const bound = (name) => ({
-    name,
-    value: params.get(name) ?? "",
-    oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => setParams({ [name]: target.value, page: "" }),
-  });
+  const bound = (name) => boundToParam(params, name);
   /** @type {(name: string, values: string[], label?: (value: string) => string) => import("./dom.js").Content} */
   const choice = (name, values, label = String) =>
     // A shared link may name something that has no actors now.

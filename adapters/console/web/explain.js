@@ -1,10 +1,11 @@
 // Asks which route serves a request. The hash holds the API's own parameters.
 
 import { getExplanation, Refusal } from "./api.js";
+import { serverBadge } from "./division.js";
 import { h } from "./dom.js";
-import { number, shortenIds } from "./format.js";
+import { duration, number, shortenIds } from "./format.js";
 import { linkTo, linkToLoadBalancer } from "./route.js";
-import { actorLink, card, empty, facts, field, notice, pageHeading, standbyNotice, table } from "./widgets.js";
+import { actorLink, card, empty, facts, field, notice, pageHeading, routeLink, standbyNotice, table } from "./widgets.js";
 
 /** @typedef {import("./types.js").Explanation} Explanation */
 
@@ -61,25 +62,34 @@ function form(params) {
 function result(answer) {
   if (answer === null) return h("div.card", empty("Enter a URL.", "The answer follows the cluster as it changes, and this page's address can be shared."));
   if (answer instanceof Refusal) return notice("error", answer.message);
-  const isServed = answer.redirect !== null || answer.backends.some((backend) => backend.endpoints !== 0);
+  const isServed = answer.status === null ? answer.backends.length > 0 : answer.status < 400;
   return [
     notice(isServed ? "good" : "warning", h("strong.verdict", answer.verdict)),
     answer.notes.map((note) => notice("quiet", note)),
-    answer.gateway && h("div.card", path(answer)),
+    answer.gateway && h("div.card", path(answer, actions(answer))),
+    answer.reason && card("Served by", serverBadge(answer.servedBy), h("p.reason", answer.reason)),
     answer.backends.length > 0 && backends(answer),
     answer.headerEdits.length > 0 && headerEdits(answer),
     answer.candidates.length > 0 && candidates(answer),
   ];
 }
 
-/** @type {(route: string, kind: string | null) => import("./dom.js").Content} */
-const routeLink = (route, kind) => [actorLink(`${kind}/${route}`, route, { "data-row": true }), kind !== "HTTPRoute" && h("span.muted", ` ${kind}`)];
-
-/** @type {(redirect: {status: number, location: string}) => [string, import("./dom.js").Content]} */
-const redirectFact = ({ status, location }) => ["Redirect", [`${status} to `, h("code", location)]];
-
 /** @param {Explanation} explanation */
-const path = ({ gateway, loadBalancer, listener, route, routeKind, rule, match, redirect }) =>
+function actions({ redirect, rewrite, timeoutMs }) {
+  /** @type {[string, import("./dom.js").Content][]} */
+  const all = [
+    ["Redirect", redirect && [`${redirect.status} to `, h("code", redirect.location)]],
+    ["Rewritten to", rewrite && h("code", rewrite.host + rewrite.path)],
+    ["Timeout", timeoutMs && duration(timeoutMs)],
+  ];
+  return all.filter(([, value]) => value);
+}
+
+/**
+ * @param {Explanation} explanation
+ * @param {[string, import("./dom.js").Content][]} more
+ */
+const path = ({ gateway, loadBalancer, listener, route, routeKind, rule, match }, more) =>
   facts([
     ["Gateway", gateway && actorLink(`Gateway/${gateway}`, gateway)],
     ["Load balancer", loadBalancer && h("a", { href: linkToLoadBalancer(loadBalancer), title: loadBalancer }, shortenIds(loadBalancer))],
@@ -87,13 +97,13 @@ const path = ({ gateway, loadBalancer, listener, route, routeKind, rule, match, 
     ["Route", route && routeLink(route, routeKind)],
     ["Rule", rule],
     ["Match", match],
-    ...(redirect ? [redirectFact(redirect)] : []),
+    ...more,
   ]);
 
 /** @param {Explanation} explanation */
 const backends = ({ backends }) =>
-  card("Backends", null, table(backends, ({ service, port }) => `${service}:${port}`, [
-    { title: "Service", cell: ({ service }) => actorLink(`Service/${service}`, service, { "data-row": true }) },
+  card("Backends", null, table(backends, (backend) => `${backends.indexOf(backend)}`, [
+    { title: "Service", cell: ({ service, headerEdits }) => [actorLink(`Service/${service}`, service, { "data-row": true }), headerEdits.map((edit) => h("p.muted", edit))] },
     { title: "Backend set", class: "optional", cell: ({ backendSet }) => backendSet && h("code", backendSet) },
     { title: "Port", class: "number", cell: ({ port }) => port },
     { title: "Weight", class: "number", cell: ({ weight }) => weight },
@@ -102,7 +112,7 @@ const backends = ({ backends }) =>
 
 /** @param {Explanation} explanation */
 const headerEdits = ({ headerEdits }) =>
-  card("Header edits", null, table(headerEdits, (edit) => edit, [{ title: "Edit", class: "prose", cell: (edit) => edit }]));
+  card("Header edits", null, table([...headerEdits.entries()], ([index]) => `${index}`, [{ title: "Edit", class: "prose", cell: ([, edit]) => edit }]));
 
 /** @param {Explanation} explanation */
 const candidates = ({ candidates }) =>

@@ -2,6 +2,7 @@
 
 import { getLoadBalancer } from "./api.js";
 import { sideBySide } from "./diff.js";
+import { division, proxyState } from "./division.js";
 import { h } from "./dom.js";
 import { count, duration, instant, number, roughDuration, shortenIds, words } from "./format.js";
 import { addressList, cloudState, gatewayLinks } from "./load_balancers.js";
@@ -32,19 +33,23 @@ const openParts = new Map();
 export const loadBalancerPage = {
   title: ({ id }) => `Load balancer ${shortenIds(id)}`,
   load: ({ id }) => getLoadBalancer(id),
-  view: (details, _route, overview) => [
+  loadIgnoresParams: true,
+  view: (details, { params }, overview) => [
     pageHeading(`Load balancer ${shortenIds(details.id)}`, h("code", details.id), h("a.button", { href: linkToActor(details.actor) }, "Actor and timeline")),
     standbyNotice(overview),
     details.errors.map((error) => notice("error", h("strong", "OCI refused: "), error)),
     details.waitingFor && notice("warning", h("strong", `Waiting for ${details.waitingFor} to report. `), "Until then, only endpoints are written."),
+    details.proxy?.trouble && notice("warning", details.proxy.trouble),
     h("div.card", facts([
       ["State", cloudState(details)],
       ["Addresses", addressList(details)],
       ["Gateways", gatewayLinks(details)],
+      ["Fallback proxy", proxyState(details)],
       ["Read from OCI", when(details.readAt, details.now)],
     ])),
     details.limits.length > 0 && card("Limits", null, h("div.gauges", details.limits.map(gauge))),
     overview.replica.isLeader && h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
+    details.proxy && division(details, params),
     comparison(details),
   ],
 };
@@ -114,7 +119,7 @@ function partView(part, key) {
   }
   return h("div.part", { key },
     h("button", { "aria-expanded": isOpen, "data-row": true, onclick },
-      h("span.fold"), h("span.muted", words(part.type)), h("code", part.name), badge(...(partStates[part.state] ?? ["quiet", part.state]))),
+      h("span.fold"), h("span.muted", words(part.type)), h("code", part.name), part.role && h("span.muted", part.role), badge(...(partStates[part.state] ?? ["quiet", part.state]))),
     isOpen && lines(part));
 }
 

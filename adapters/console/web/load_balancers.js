@@ -1,6 +1,7 @@
 // The list of load balancers.
 
 import { getLoadBalancers } from "./api.js";
+import { stageBadge } from "./division.js";
 import { h } from "./dom.js";
 import { shortenIds } from "./format.js";
 import { linkTo, linkToLoadBalancer } from "./route.js";
@@ -30,6 +31,7 @@ const list = (loadBalancers) =>
     { title: "Gateways", cell: gatewayLinks },
     { title: "Addresses", class: "optional", cell: addressList },
     { title: "State", cell: cloudState },
+    { title: "Fallback proxy", class: "optional", cell: stageBadge },
     { title: "Write in flight", class: "prose half", cell: ({ writing }) => writing },
   ]);
 

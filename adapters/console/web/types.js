@@ -74,15 +74,17 @@
 
 /**
  * @typedef {{id: string, actor: string, gateways: string[], addresses: string[] | null, state: string | null,
- *   writing: string | null}} LoadBalancer
+ *   fallback: string | null, writing: string | null}} LoadBalancer
  * @typedef {{name: string, used: number | null, wanted: number | null, limit: number}} Limit
- * @typedef {{type: string, name: string | null, state: string, desired: string[] | null, observed: string[] | null}} Part
+ * @typedef {{type: string, name: string | null, role: string | null, state: string, desired: string[] | null, observed: string[] | null}} Part
  * @typedef {{description: string, changes: number}} Write
  * @typedef {Write & {startedAt: string, workRequest: string | null}} StartedWrite
  * @typedef {StartedWrite & {endedAt: string, error: string | null}} Batch
+ * @typedef {{route: string, routeKind: string, rule: number, servedBy: string | null, reason: string, guarded: boolean}} ServedRule
  * @typedef {LoadBalancer & {
  *   now: string, readAt: string | null, waitingFor: string | null, errors: string[], limits: Limit[], parts: Part[],
  *   inFlight: StartedWrite | null, queue: Write[], batches: Batch[],
+ *   proxy: {backendSet: string, pods: number, trouble: string | null} | null, rules: ServedRule[],
  * }} LoadBalancerDetails
  */
 
@@ -96,9 +98,16 @@
  * @property {string | null} routeKind
  * @property {number | null} rule
  * @property {string | null} match
- * @property {{service: string, port: number, weight: number, backendSet: string | null, endpoints: number | null}[]} backends
+ * @property {{service: string, port: number, weight: number, backendSet: string | null, endpoints: number | null,
+ *   headerEdits: string[]}[]} backends
  * @property {{status: number, location: string} | null} redirect
  * @property {string[]} headerEdits
+ * @property {number | null} status
+ * @property {string | null} servedBy
+ * @property {string | null} via
+ * @property {string | null} reason
+ * @property {{host: string, path: string} | null} rewrite
+ * @property {number | null} timeoutMs
  * @property {{route: string, routeKind: string, rule: number | null, match: string | null, reason: string}[]} candidates
  * @property {string[]} notes
  */

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { number, relativeTime, shortenIds, words } from "./format.js";
-import { linkToActor } from "./route.js";
+import { linkToActor, setParams } from "./route.js";
 
 /** @typedef {import("./dom.js").Content} Content */
 
@@ -27,6 +27,9 @@ export const stateBadge = (state) => badge(stateTones.get(state), words(state));
 
 /** @type {(id: string, text?: string, props?: import("./dom.js").Props) => Content} */
 export const actorLink = (id, text = id, props = {}) => h("a", { href: linkToActor(id), title: id, ...props }, shortenIds(text));
+
+/** @type {(route: string, kind: string | null) => Content} */
+export const routeLink = (route, kind) => [actorLink(`${kind}/${route}`, route, { "data-row": true }), kind !== "HTTPRoute" && h("span.muted", ` ${kind}`)];
 
 /** @type {(time: string | null, now: string) => Content} */
 export const when = (time, now) => (time ? h("time", { datetime: time, title: time }, relativeTime(time, now)) : none);
@@ -94,6 +97,17 @@ export function pager({ page, size, total, hasKeys }, turnTo) {
 
 /** @type {(label: string, control: Content, size?: string) => Content} */
 export const field = (label, control, size) => h("label.field", { class: size }, h("span", label), control);
+
+/**
+ * The properties of a filter's control, which keeps its value in the hash.
+ * @param {URLSearchParams} params
+ * @param {string} name
+ */
+export const boundToParam = (params, name) => ({
+  name,
+  value: params.get(name) ?? "",
+  oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => setParams({ [name]: target.value, page: "" }),
+});
 
 /** @param {import("./types.js").Overview} overview */
 export const standbyNotice = ({ replica, leader }) =>

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
 	"sigs.k8s.io/yaml"
 
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/identity"
 )
 
 const consoleAPI = "/oci/api/20170115"
@@ -72,4 +75,16 @@ func (f *Fixture) LoadBalancer(id string) loadbalancer.LoadBalancer {
 	found := f.LoadBalancers(func(lb loadbalancer.LoadBalancer) bool { return *lb.Id == id })
 	f.Must(Expect(len(found) == 1, "there is no load balancer %s", id))
 	return found[0]
+}
+
+// OCIUser is the environment in which a program reaches OCI with an API key, as a caller named after the namespace.
+func (f *Fixture) OCIUser() []string {
+	f.Helper()
+	key, err := f.Sandbox.IssueCredential(identity.Request{Caller: f.Namespace, Kind: identity.APIKey})
+	f.Must(err)
+	folder := f.TempDir()
+	keyFile, configFile := filepath.Join(folder, "key.pem"), filepath.Join(folder, "config")
+	f.Must(os.WriteFile(keyFile, []byte(key.PrivateKey), 0o600))
+	f.Must(os.WriteFile(configFile, []byte(key.Profile("DEFAULT", keyFile)), 0o600))
+	return append(Fetch(f, f.Sandbox.OCIEnvironment), "OCI_CONFIG_FILE="+configFile)
 }
