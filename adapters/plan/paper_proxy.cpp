@@ -23,19 +23,27 @@ public:
   }
 };
 
-object_key assume_proxy(inventory& stock) {
+object_key assume_service(inventory& stock) {
   service front;
   front.meta.key = {"(assumed)", "troupe-fallback"};
   front.ports = {{proxy_traffic_port, 443, "TCP", "", 30'443}, {proxy_status_port, 8080}};
+  stock.objects[&service::type][front.meta.key] = share(front);
+  return front.meta.key;
+}
+
+/// A cluster has a slice even for a Service with no pods, but a rendered chart has none.
+void assume_pod(inventory& stock, const object_key& service_key) {
+  auto& slices = stock.objects[&endpoint_slice::type];
+  for (const auto& [key, each] : slices)
+    if (object_key{key.ns, static_cast<const endpoint_slice&>(*each).service_name} == service_key)
+      return;
   endpoint_slice pods;
-  pods.meta.key = front.meta.key;
-  pods.service_name = front.meta.key.name;
+  pods.meta.key = service_key;
+  pods.service_name = service_key.name;
   pods.ports = {{proxy_traffic_port, 8443}, {proxy_status_port, 8080}};
   pods.endpoints = {{"192.0.2.1"}};
-  stock.objects[&service::type][front.meta.key] = share(front);
-  stock.objects[&endpoint_slice::type][pods.meta.key] = share(pods);
+  slices[service_key] = share(pods);
   stock.notes.emplace_back("The fallback proxy is taken to have one pod, at 192.0.2.1.");
-  return front.meta.key;
 }
 
 } // namespace
@@ -47,7 +55,9 @@ void add_paper_proxy(gateway_options& options, inventory& stock, std::optional<b
     if (static_cast<const service&>(*each).is_fallback)
       options.fallback = key;
   if (!options.fallback && is_wanted)
-    options.fallback = assume_proxy(stock);
+    options.fallback = assume_service(stock);
+  if (options.fallback)
+    assume_pod(stock, *options.fallback);
   options.keeper = std::make_shared<paper_keeper>();
 }
 

@@ -149,7 +149,7 @@ func (c *cluster) statusOf(planned plannedObject) json.RawMessage {
 		"GatewayConfig":    "oke-gateway-api.jenyay.io/v1" + namespace + "/gatewayconfigs",
 	}[planned.Kind]
 	body, err := c.Kube.GetPath(c.Ctx, "/apis/"+collection+"/"+planned.Metadata.Name)
-	c.Must(err)
+	c.Must(Expect(err == nil, "%s %v: %v", planned.Kind, planned.Metadata, err))
 	var stored plannedObject
 	c.Must(json.Unmarshal(body, &stored))
 	return stored.Status

@@ -137,6 +137,19 @@ func TestPlanSaysWhereEachRuleIsServed(t *testing.T) {
 		"'/idle/') -> troupe_default (to the fallback proxy)"))
 }
 
+func TestTheChartInTheInputBringsTheProxy(t *testing.T) {
+	t.Parallel()
+	chart, err := Checkout(t).RenderChart("troupe-system")
+	must(t, err)
+	told := decode[explanation](t, troupe(t, joined(chart, dividedStore), "explain", "a.test/order/12", "-o", "json", "-f", "-"))
+	must(t, Expect(told.ServedBy == "proxy" && told.Status == 0, "%+v", told))
+
+	noPods := "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, endpoints: [], " +
+		"metadata: {name: none, namespace: troupe-system, labels: {kubernetes.io/service-name: troupe-fallback}}}"
+	got := troupe(t, joined(chart, noPods, dividedStore), "explain", "a.test/order/12", "-f", "-")
+	must(t, Contains(got.stdout, "which has no ready pod, so OCI answers 502"))
+}
+
 func TestWithoutTheProxyOCIAnswersAlone(t *testing.T) {
 	t.Parallel()
 	for name, manifests := range map[string]string{

@@ -58,7 +58,7 @@ func TestEveryFormOfInputGivesTheSamePlan(t *testing.T) {
 	want := troupe(t, "", "plan", "-o", "json", "-f", fileOf(t, clean))
 	must(t, Expect(want.status == 0 && len(decode[plan](t, want).Writes) > 0, "the samples: %v", want))
 
-	chart, err := Checkout(t).RenderChart("troupe-system")
+	chart, err := Checkout(t).RenderChart("troupe-system", "--set=fallback.enabled=false")
 	must(t, err)
 	asJSON, asYAML := encodeEach(t, clean, tabbedJSON), encodeEach(t, clean, yaml.Marshal)
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
