@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/pki"
 	. "troupe/test/sandbox/sandboxtest"
@@ -98,6 +99,10 @@ func (c *cluster) carryOut(manifests string, planned plan) {
 		return Equal("writes", c.describe(made), c.describe(planned.Writes))
 	})
 	for _, each := range planned.Objects {
+		// A live plan also sees what an earlier test's namespace has yet to lose.
+		if !slices.Contains([]string{"", c.Namespace, control.Namespace}, each.Metadata.Namespace) {
+			continue
+		}
 		c.Eventually(func() error {
 			return Equal("status of "+each.Kind+" "+each.Metadata.Name, c.comparable(c.statusOf(each)), c.comparable(each.Status))
 		})
