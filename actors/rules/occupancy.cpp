@@ -31,6 +31,24 @@ void note_standing(occupancy& held, const oci::configuration& observed) {
   }
 }
 
+void note_rules(occupancy& held, const oci::configuration& observed, const ownership& ours,
+                const std::set<std::string>& borrowed_policies) {
+  for (const auto& [name, policy] : observed.policies) {
+    for (const auto& rule : policy.rules) {
+      const bool is_frozen = ours.frozen_routes.contains(owner_of(rule));
+      if (is_frozen || !ours.may_change(name) || borrowed_policies.contains(name))
+        held.fixed_sets.insert(rule.backend_set);
+      if (is_frozen)
+        held.frozen_tests[name] += count_tests(rule.condition);
+      if (owner_of(rule).empty())
+        held.listener_ends[name].insert(rule.condition);
+      else
+        held.route_tests[name] += count_tests(rule.condition);
+      held.served_routes.insert(owner_of(rule));
+    }
+  }
+}
+
 } // namespace
 
 bool ownership::may_change(const std::string& name) const {
@@ -63,20 +81,7 @@ occupancy survey(const oci::configuration& observed, const ownership& ours, fall
       held.taken_ports.emplace(listener.port, name);
   }
 
-  for (const auto& [name, policy] : observed.policies) {
-    for (const auto& rule : policy.rules) {
-      const bool is_frozen = ours.frozen_routes.contains(owner_of(rule));
-      if (is_frozen || !ours.may_change(name) || borrowed_policies.contains(name))
-        held.fixed_sets.insert(rule.backend_set);
-      if (is_frozen)
-        held.frozen_tests[name] += count_tests(rule.condition);
-      if (owner_of(rule).empty())
-        held.listener_ends[name].insert(rule.condition);
-      else
-        held.route_tests[name] += count_tests(rule.condition);
-      held.served_routes.insert(owner_of(rule));
-    }
-  }
+  note_rules(held, observed, ours, borrowed_policies);
   return held;
 }
 

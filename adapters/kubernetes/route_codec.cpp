@@ -24,13 +24,19 @@ route_match decode_match(json::view match) {
           .method = match["method"].text()};
 }
 
-/// A pattern for a whole name, as it must be written within a longer one.
-std::string as_part(std::string pattern) {
-  if (pattern.starts_with('^'))
-    pattern.erase(0, 1);
-  if (pattern.ends_with('$') && !pattern.ends_with("\\$"))
-    pattern.pop_back();
-  return pattern.find('|') == std::string::npos ? pattern : "(?:" + pattern + ")";
+/// A pattern for a whole name, as it must be written within a longer one: without its anchors.
+std::string as_part(const std::string& pattern) {
+  std::string part;
+  bool is_escaped = false;
+  bool is_in_class = false;
+  for (const char letter : pattern) {
+    if (is_escaped || is_in_class || (letter != '^' && letter != '$'))
+      part += letter;
+    if (!is_escaped && (letter == '[' || letter == ']'))
+      is_in_class = letter == '[';
+    is_escaped = !is_escaped && letter == '\\';
+  }
+  return part.find('|') == std::string::npos ? part : "(?:" + part + ")";
 }
 
 /// A gRPC call is a POST to `/service/method`.

@@ -135,7 +135,7 @@ func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 		"{port: 80, protocol: HTTP, defaultBackendSetName: edge-default, routingPolicyName: http_policy, ruleSetNames: [stamp]}")
 	c := s.install()
 	s.Must(Contains(c.plan().text, "would stop serving rule set stamp, on listener http"))
-	s.	s.Helper()("true")
+	s.acceptLostRules("true")
 
 	s.underLoad(answers{"http://a.example.com:81/": "site"}, func() {
 		c.start("--take-over")
