@@ -18,10 +18,11 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
+// lingering is fields of a container. The hook is far longer than the proxy needs to hear of a deletion, for the sake of a busy machine.
+const lingering = "ports: [{containerPort: 8080}], lifecycle: {preStop: {sleep: {seconds: 6}}}"
+
 func TestEndpointsChangeAndFailNoRequest(t *testing.T) {
 	s := shared(t)
-	// The hook is far longer than the proxy needs to hear of a deletion, for the sake of a busy machine.
-	const lingering = "ports: [{containerPort: 8080}], lifecycle: {preStop: {sleep: {seconds: 6}}}"
 	s.startApp("shop", "", lingering, "targetPort: 8080")
 	g := s.openGateway("web", httpListener)
 	g.routeTo("shop", withTimeout).awaitOnProxy()
@@ -36,6 +37,61 @@ func TestEndpointsChangeAndFailNoRequest(t *testing.T) {
 		AwaitGone(s.Fixture, kube.Pods, "shop")
 		g.awaitPodCount(get("/shop"), 1)
 	})
+}
+
+func TestRollingUpdateOfAnAppFailsNoRequest(t *testing.T) {
+	s := shared(t)
+	s.Apply(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: shop}
+spec:
+  replicas: 2
+  strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}
+  selector: {matchLabels: {app: shop}}
+  template: {metadata: {labels: {app: shop}}, spec: {containers: [{name: echo, image: echo, %s}]}}`, lingering)
+	s.Expose("shop", "shop")
+	s.AwaitEndpoints("shop", 2)
+	g := s.openGateway("web", httpListener)
+	g.routeTo("shop", withTimeout).awaitOnProxy()
+	old := List(s.Fixture, kube.Pods, "")
+
+	g.underLoad([]load{always(get("/shop"), byProxy("shop")), always(get("/shop?delay=300ms"), byProxy("shop"))}, func() {
+		Patch(s.Fixture, kube.Deployments, "shop", "spec: {template: {metadata: {labels: {version: new}}}}")
+		for _, pod := range old {
+			AwaitGone(s.Fixture, kube.Pods, pod.Name)
+		}
+		g.awaitPodCount(get("/shop"), 2)
+	})
+}
+
+func TestServiceWithACookieHasAllItsRulesOnTheProxyIfOneMustBe(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop")
+	s.Scale("shop", 2)
+	plain := g.routeTo("shop")
+	g.applyRoute("api", rule(prefix("/api"), "shop", withTimeout)).awaitOnProxy()
+	plain.awaitOnOCI()
+
+	s.Apply(`
+apiVersion: %s/v1
+kind: BackendPolicy
+metadata: {name: sticky}
+spec: {targetRefs: [{group: "", kind: Service, name: shop}], cookiePersistence: {}}`, ourGroup)
+	plain.awaitOnProxy("keeps sessions")
+	g.awaitAnswer(get("/shop"), byProxy("shop"))
+	// No condition says when the proxy has loaded a policy.
+	s.Eventually(func() error {
+		first, pods := g.send(get("/shop")), map[string]bool{}
+		for _, path := range slices.Repeat([]string{"/api", "/shop"}, 6) {
+			pods[g.send(get(path, "Cookie", first.cookie)).Pod] = true
+		}
+		return Equal("the session's Pods", pods, map[string]bool{first.Pod: true})
+	})
+
+	Delete(s.Fixture, kube.HTTPRoutes, "api")
+	plain.awaitOnOCI()
+	g.awaitAnswer(get("/shop"), byOCI("shop"))
 }
 
 func TestBrokenBackendGets500AndAnEmptyOne503(t *testing.T) {
@@ -72,6 +128,22 @@ func TestMirroringIsRefusedByNameAndFailsClosed(t *testing.T) {
 	g.awaitAnswer(get("/"), byOCI("shop"))
 	g.awaitAnswer(get("/partly"), "500")
 	g.awaitAnswer(get("/wholly"), "500")
+}
+
+func TestChangeOfContentLengthIsRefusedByNameAndFailsClosed(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop")
+	g.applyRoute("rest", rule(prefix("/"), "shop")).awaitOnOCI()
+	for name, filter := range map[string]string{
+		"set":    "type: RequestHeaderModifier, requestHeaderModifier: {set: [{name: Content-Length, value: '0'}]}",
+		"add":    "type: ResponseHeaderModifier, responseHeaderModifier: {add: [{name: Content-Length, value: '0'}]}",
+		"remove": "type: RequestHeaderModifier, requestHeaderModifier: {remove: [Content-Length]}",
+	} {
+		g.applyRoute(name, rule(prefix("/"+name), "shop", "filters: [{"+filter+"}]")).
+			await("Accepted=False/UnsupportedValue", "spec.rules[0].filters: the header Content-Length cannot be changed")
+		g.awaitAnswer(get("/"+name), "500")
+	}
+	g.expect(get("/"), byOCI("shop"))
 }
 
 func TestBackendIsSpokenToInCleartextHTTP2(t *testing.T) {
@@ -116,19 +188,15 @@ func (s scenario) startSecureApp(name, variables string) *pki.Authority {
 
 func (s scenario) applyTLSPolicy(service, hostname string, authority *pki.Authority, options ...string) {
 	s.Helper()
+	s.applyAuthority(authority)
 	s.Apply(`
-apiVersion: v1
-kind: ConfigMap
-metadata: {name: ca}
-data: {ca.crt: %q}
----
 apiVersion: gateway.networking.k8s.io/v1
 kind: BackendTLSPolicy
-metadata: {name: %[2]s}
+metadata: {name: %[1]s}
 spec:
-  targetRefs: [{group: "", kind: Service, name: %[2]s}]
-  validation: {hostname: %[3]s, caCertificateRefs: [{group: "", kind: ConfigMap, name: ca}]}
-  options: {%[4]s}`, authority.PEM(), service, hostname, strings.Join(options, ", "))
+  targetRefs: [{group: "", kind: Service, name: %[1]s}]
+  validation: {hostname: %[2]s, caCertificateRefs: [{group: "", kind: ConfigMap, name: ca}]}
+  options: {%[3]s}`, service, hostname, strings.Join(options, ", "))
 }
 
 const echoService = "gateway_api_conformance.echo_basic.grpcecho.GrpcEcho"
@@ -162,11 +230,17 @@ func toMethod(method string, fields ...string) string {
 	return rule(fmt.Sprintf("method: {service: %s, method: %s}", echoService, method), "api", fields...)
 }
 
-func TestGRPCListenerReachesACleartextServerThroughTheProxy(t *testing.T) {
-	s := shared(t)
+// grpcGateway starts the cleartext Service api, and opens a Gateway on port 443 with no routes.
+func (s scenario) grpcGateway() (gateway, *tls.Config) {
+	s.Helper()
 	s.startApp("api", "", "env: [{name: GRPC_ECHO_SERVER, value: '1'}]", "targetPort: 3000")
 	client := s.applyPublicCertificate()
-	g := s.openGateway("web", httpsListener)
+	return s.openGateway("web", httpsListener), client
+}
+
+func TestGRPCListenerReachesACleartextServerThroughTheProxy(t *testing.T) {
+	s := shared(t)
+	g, client := s.grpcGateway()
 	g.applyGRPCRoute("one", toMethod("Echo")).awaitOnProxy("speaks only TLS to backends")
 	for _, listener := range g.LoadBalancer(g.id).Listeners {
 		s.Must(Equal("protocol", *listener.Protocol, "GRPC"))
@@ -180,4 +254,33 @@ func TestGRPCListenerReachesACleartextServerThroughTheProxy(t *testing.T) {
 		Delete(s.Fixture, kube.GRPCRoutes, "two")
 		g.awaitAnswer(call{"EchoTwo", client}, "Unimplemented")
 	})
+}
+
+func TestAlternativesInAGRPCPatternStayWithinTheirName(t *testing.T) {
+	g, client := shared(t).grpcGateway()
+	for _, each := range []struct{ service, method, echo, echoTwo string }{
+		{echoService, "Echo|EchoTwo", byProxy("api"), byProxy("api")},
+		{echoService + "|other", "Echo", byProxy("api"), "Unimplemented"},
+		{"^" + echoService + "$", "^(Other|EchoTwo)$", "Unimplemented", byProxy("api")},
+	} {
+		match := fmt.Sprintf("method: {type: RegularExpression, service: %q, method: %q}", each.service, each.method)
+		g.Log(match)
+		g.applyGRPCRoute("api", rule(match, "api")).awaitOnProxy()
+		g.expect(call{"Echo", client}, each.echo)
+		g.expect(call{"EchoTwo", client}, each.echoTwo)
+	}
+}
+
+func TestGRPCRouteThatIsTurnedAwayHoldsUpNoOtherRoute(t *testing.T) {
+	s := shared(t)
+	g, client := s.grpcGateway()
+	s.Deploy("shop", "blog")
+	g.routeTo("shop", withTimeout).awaitOnProxy()
+	g.applyGRPCRoute("younger", toMethod("Echo")).await("Accepted=False/PortCarriesOtherKind")
+
+	g.routeTo("blog", withTimeout).awaitOnProxy()
+	g.expect(get("/blog").over(client), byProxy("blog"))
+	g.expect(post("/"+echoService+"/Echo").over(client), "404")
+	Delete(s.Fixture, kube.HTTPRoutes, "shop")
+	g.awaitAnswer(get("/shop").over(client), "404")
 }

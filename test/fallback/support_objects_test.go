@@ -50,6 +50,13 @@ func (s scenario) applyConfig(name string, fields ...string) {
 func (s scenario) openGateway(name, listeners string, config ...string) gateway {
 	s.Helper()
 	s.applyConfig(name, config...)
+	s.applyGateway(name, listeners, "")
+	return s.gateway(name)
+}
+
+// applyGateway takes its listeners, and a further field of its spec. It does not make the config.
+func (s scenario) applyGateway(name, listeners, field string) {
+	s.Helper()
 	s.Apply(`
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
@@ -57,8 +64,8 @@ metadata: {name: %[1]s}
 spec:
   gatewayClassName: oci
   infrastructure: {parametersRef: {group: %s, kind: GatewayConfig, name: %[1]s}}
-  listeners: [%[3]s]`, name, ourGroup, listeners)
-	return s.gateway(name)
+  listeners: [%[3]s]
+  %[4]s`, name, ourGroup, listeners, field)
 }
 
 // web deploys the apps, and opens a Gateway on port 80 with no routes.
@@ -198,6 +205,12 @@ func (s scenario) applyPublicCertificate() *tls.Config {
 	client := s.applyCertificate("public", publicHost).ClientConfig()
 	client.ServerName = publicHost
 	return client
+}
+
+// applyAuthority makes the ConfigMap "ca".
+func (s scenario) applyAuthority(authority *pki.Authority) {
+	s.Helper()
+	s.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: ca}, data: {ca.crt: %q}}", authority.PEM())
 }
 
 // startApp is for an echo server with settings. It takes further fields of the Pod's spec, its container and its Service's port 80.

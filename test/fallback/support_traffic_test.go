@@ -66,10 +66,10 @@ func (r request) String() string {
 	return fmt.Sprintf("%s :%d%s %q", r.method, r.port, r.target, r.headers)
 }
 
-// seen is what the echo server says of a request. Only the status and location are set unless it is 200.
+// seen is what the echo server says of a request. Only the status, location and cookie are set unless it is 200.
 type seen struct {
 	status                 int
-	location               string
+	location, cookie       string
 	Pod, Path, Host, Proto string
 	Headers                http.Header
 	TLS                    struct{ ServerName string }
@@ -101,6 +101,7 @@ func (r request) sendTo(address string) (seen, error) {
 	}
 	defer response.Body.Close()
 	reply := seen{status: response.StatusCode, location: response.Header.Get("Location")}
+	reply.cookie, _, _ = strings.Cut(response.Header.Get("Set-Cookie"), ";")
 	if reply.status == http.StatusOK {
 		err = json.NewDecoder(response.Body).Decode(&reply)
 	}

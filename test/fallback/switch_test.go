@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -41,6 +42,36 @@ func TestTurningItOnAndOffFailsNoRequestToARuleThatOCIServes(t *testing.T) {
 		s.applyConfig("web", "fallback: false")
 		awaitOff()
 	})
+}
+
+func TestItStaysOffWhileItWouldBreakARoute(t *testing.T) {
+	s := shared(t)
+	s.Deploy("orders")
+	authority := s.startSecureApp("blog", "{name: TLS_SERVER_PRIVKEY, value: /tls/tls.key}")
+	s.applyTLSPolicy("blog", "blog.internal", authority, "oci.oraclecloud.com/backend-hostname-validation: Disabled")
+	s.Apply("{apiVersion: v1, kind: Secret, metadata: {name: ca}, stringData: {ca.crt: %q}}", authority.PEM())
+	takeAuthorityFrom := func(kind string) {
+		Patch(s.Fixture, kube.TLSPolicies, "blog", fmt.Sprintf(`spec: {validation: {caCertificateRefs: [{group: "", kind: %s, name: ca}]}}`, kind))
+	}
+	// The header would send the rule to the proxy, which can read no Secret.
+	takeAuthorityFrom("Secret")
+	g := s.openGateway("web", httpListener, "fallback: false")
+	blog := g.applyHostRoute("blog", "blog.example.com", rule(prefix("/"), "blog", withHeader))
+	orders := g.applyHostRoute("orders", "orders.example.com", rule(prefix("/"), "orders", withTimeout))
+	toBlog := get("/", "Host", "blog.example.com")
+	blog.awaitOnOCI()
+
+	g.underLoad([]load{always(teamOf{toBlog}, "shop")}, func() {
+		s.applyConfig("web", "fallback: true")
+		orders.await("Programmed=False/ProxyUnavailable", "would break route "+s.Namespace+"/blog", "ConfigMap")
+		g.awaitIdle()
+		s.Must(errors.Join(g.leadsTo(), blog.isOnOCI()))
+	})
+
+	takeAuthorityFrom("ConfigMap")
+	orders.awaitOnProxy("timeouts")
+	blog.awaitOnProxy("headers")
+	g.awaitAnswer(toBlog, byProxy("blog"))
 }
 
 // teamOf is answered with the header that withHeader sets, as the app saw it.

@@ -1,11 +1,15 @@
 package rollout
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/node"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -63,4 +67,22 @@ func TestUnusedGatedPodsAreReleasedAndOnlyGatedPodsHaveActors(t *testing.T) {
 
 	Remove(s.Fixture, kube.Pods, "unexposed")
 	s.Eventually(func() error { return Equal("Pods with an actor", actors(), []string{"unrouted"}) })
+}
+
+func TestGateIsLeftToTheInstallationThatUsesThePod(t *testing.T) {
+	s := shared(t)
+	s.expose("shop")
+	s.applyGateway("theirs", flavour{"another", "HTTP", "HTTPRoute"}, "shop")
+	record := fmt.Sprintf(`{"controller": "example.com/another", "gatewayUid": %q}`, Get(s.Fixture, kube.Gateways, "theirs").UID)
+	Patch(s.Fixture, kube.Gateways, "theirs", fmt.Sprintf("metadata: {annotations: {%s: %q}}", recordAnnotation, record))
+	s.startPods(gated, "theirs")
+	has := func(condition corev1.PodConditionType) bool {
+		return node.HasCondition(Get(s.Fixture, kube.Pods, "theirs"), condition)
+	}
+	s.Eventually(func() error { return Expect(has(corev1.ContainersReady), "the Pod has not started") })
+
+	// Were both taken for unused, the younger would be released last.
+	s.Apply("---\n{apiVersion: v1, kind: Pod, metadata: {name: younger}, spec: %s}", gated)
+	s.awaitGate("younger", "True/NotUsed")
+	s.Must(Expect(!has(gate), "the gate of another installation's Pod was opened"))
 }

@@ -26,6 +26,8 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
+const recordAnnotation = "oke-gateway-api.jenyay.io/load-balancer"
+
 // flavour is a class, with the protocol of a listener and the kind of route that go with it.
 type flavour struct{ class, protocol, routeKind string }
 
@@ -64,7 +66,7 @@ func (s scenario) gateway(name string) gateway {
 	})
 	object := Get(s.Fixture, kube.Gateways, name)
 	var record struct{ ID string }
-	s.Must(json.Unmarshal([]byte(object.Annotations["oke-gateway-api.jenyay.io/load-balancer"]), &record))
+	s.Must(json.Unmarshal([]byte(object.Annotations[recordAnnotation]), &record))
 	return gateway{s, name, record.ID, object.Status.Addresses[0].Value}
 }
 

@@ -1,0 +1,100 @@
+# docs/install.md explains each value, and values.schema.json checks it.
+
+# One replica leads. The others stand by with warm caches.
+replicas: 2
+
+image:
+  # Build the Dockerfile, push the image, and give its full name here.
+  repository: troupe
+  # If empty, the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+gateway:
+  # If false, Troupe needs neither OCI nor the Gateway API, and ignores oci and gatewayClass.
+  enabled: true
+
+ec2:
+  # Keeps an EC2 instance for each Ec2Instance.
+  enabled: false
+  # A Secret of AWS_* variables. If empty, credentials come from the ServiceAccount or the node.
+  secretName: ""
+
+serviceAccount:
+  # Such as eks.amazonaws.com/role-arn.
+  annotations: {}
+
+oci:
+  # config-file, instance-principal or workload-identity.
+  auth: config-file
+  # Required with workload-identity. If empty, that of the credentials.
+  region: ""
+  # For config-file: the Secret that is mounted at /etc/oci, with the keys config and key.pem.
+  secretName: oci-api-key
+
+# The namespaces to serve, beside the release's. Permissions narrow to match. If empty, all.
+namespaces: []
+
+console:
+  enabled: true
+  # On the Pod's loopback address, for kubectl port-forward.
+  port: 8090
+  # Allows "reconcile now" and "restart actor".
+  actions: false
+  # A Secret with the key token. The console then listens on every address, and requires that token.
+  tokenSecretName: ""
+
+# Any other setting that `troupe settings` lists, such as log-format: json.
+settings: {}
+
+gatewayClass:
+  create: false
+  name: oci
+  # The class's defaults: the fields of a GatewayConfig's spec, such as compartmentId and subnetIds.
+  config: {}
+
+crds:
+  # Turn it off for every release in a cluster but one.
+  install: true
+
+podDisruptionBudget:
+  enabled: true
+
+# These two need the Prometheus Operator, which finds them by their labels.
+serviceMonitor:
+  enabled: false
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# The rest goes into the Pods as it is.
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+  limits:
+    # This also sets the number of threads.
+    cpu: "2"
+    memory: 512Mi
+
+# A constraint with no labelSelector selects this release's Pods.
+topologySpreadConstraints:
+  - topologyKey: kubernetes.io/hostname
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+  - topologyKey: topology.kubernetes.io/zone
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+env: []
+volumes: []
+volumeMounts: []
