@@ -1,5 +1,7 @@
 #include "test/actors/world/fake_cluster.hpp"
 
+#include "messages/core_api.hpp"
+
 namespace troupe::test {
 namespace {
 
@@ -97,15 +99,16 @@ public:
   }
 
   reply<shared<object>> save_lease(lease changed) override {
-    return send<shared<object>>("save", lease::type, changed.meta.key, {},
-                                [&server = server_, changed]() -> result<shared<object>> {
-                                  if (!changed.meta.resource_version.empty())
-                                    return server.save(lease::type, changed);
-                                  if (server.find(lease::type, changed.meta.key))
-                                    return failure{fault::conflict, "already exists"};
-                                  return server.insert(lease::type,
-                                                       std::make_shared<lease>(changed));
-                                });
+    return send<shared<object>>(
+        "save", lease::type, changed.meta.key, {},
+        [&server = server_, changed] { return put(server, lease::type, changed); });
+  }
+
+  reply<shared<object>> store(const kind& type, shared<object> whole,
+                              write_permit permit) override {
+    return send<shared<object>>(
+        "store", type, whole->meta.key, permit,
+        [&server = server_, &type, whole] { return put(server, type, *whole); });
   }
 
   reply<done> announce(const kind& type, metadata about, notice what,
@@ -123,6 +126,14 @@ private:
     const call sent{replica_, "kubernetes",
                     verb + " " + std::string{type.name} + " " + to_string(key), permit.has_value()};
     return server_.wire_.send<T>(sent, std::move(permit), std::move(serve));
+  }
+
+  static result<shared<object>> put(fake_cluster& server, const kind& type, const object& whole) {
+    if (!whole.meta.resource_version.empty())
+      return server.save(type, whole);
+    if (server.find(type, whole.meta.key))
+      return failure{fault::conflict, "already exists"};
+    return server.insert(type, server.copiers_.at(&type)(whole));
   }
 
   static result<std::shared_ptr<watch_stream>> open(fake_cluster& server, const scope& where,
@@ -147,6 +158,7 @@ private:
 
 fake_cluster::fake_cluster(network& wire) : wire_(wire) {
   know<lease>();
+  know<secret>();
 }
 
 std::shared_ptr<cluster> fake_cluster::link_for(const std::string& replica) {
