@@ -27,7 +27,7 @@ endfunction()
 troupe_tests(unit adapters_cli rapidcheck)
 # These take far longer to compile than to run.
 target_compile_options(unit_tests PRIVATE -O0)
-troupe_tests(actors actors_ec2 actors_gateway adapters_console)
+troupe_tests(actors actors_ec2 actors_proxy adapters_console)
 # These drive the real HAProxy, from build/tools or else from PATH.
 troupe_tests(proxy actors_rules adapters_haproxy rapidcheck OpenSSL::SSL)
 target_sources(proxy_tests PRIVATE unit/support/fixtures.cpp unit/support/property.cpp)

@@ -48,13 +48,15 @@ condition current(const object& subject, const std::vector<condition>& condition
 
 shop::shop(std::uint64_t seed) : world(seed) {
   equip = [this](runtime_options& options, const std::string& replica) {
-    add_gateway_api(options, {.controller_name = controller_name,
-                              .cloud = oci.link_for(replica),
-                              .naming = rules::names{},
-                              .limits = oci.limits,
-                              .drift_interval = drift_interval,
-                              .network_cloud = oci.link_for(replica, balancer::network),
-                              .other_controllers = {{network_controller_name, balancer::network}}});
+    gateway_options chosen{.controller_name = controller_name,
+                           .cloud = oci.link_for(replica),
+                           .naming = rules::names{},
+                           .limits = oci.limits,
+                           .drift_interval = drift_interval,
+                           .network_cloud = oci.link_for(replica, balancer::network),
+                           .other_controllers = {{network_controller_name, balancer::network}}};
+    adjust(chosen, replica);
+    add_gateway_api(options, std::move(chosen));
     for (auto& family : options.controllers)
       family.make_reconciler = [this, replica, name = family.name,
                                 make = family.make_reconciler](context& self) {

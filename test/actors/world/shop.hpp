@@ -50,6 +50,8 @@ public:
   std::function<bool(const std::string& replica, const std::string& actor)> crashes =
       [](auto&, auto&) { return false; };
   duration drift_interval = 60s;
+  /// Has the last word on the options of each replica that starts.
+  std::function<void(gateway_options&, const std::string& replica)> adjust = [](auto&, auto&) {};
 
   static inline const std::string controller_name = "example.com/troupe";
   static inline const std::string network_controller_name = "example.com/troupe-network";
