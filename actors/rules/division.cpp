@@ -56,7 +56,7 @@ struct contender {
   std::vector<position> positions;
   std::string set;
   /// The least comes first.
-  std::tuple<bool, bool, bool, std::string_view> standing;
+  std::tuple<bool, bool, bool, bool, std::string_view> standing;
 
   const resolved_rule& rule() const { return route->report->rules[index]; }
 };
@@ -143,18 +143,37 @@ private:
   }
 
   /// A rule stays where it is, and an edited one keeps its set. It goes by what OCI holds, so a new
-  /// leader reaches the same answer.
+  /// leader reaches the same answer. Those that need no new guard come first, for a rule that is
+  /// only a guard looks held too, and it must not put out one that is.
   void judge_standing(contender& rule) const {
     const auto& tag = rule.route->tag;
     rule.set = naming_.backend_set(*rule.rule().backends);
     const bool is_held = held_.sets.contains(rule.set)
                          && std::ranges::all_of(rule.positions, [&](const position& at) {
-                              return held_.conditions.contains({tag, slot_at(at).condition});
+                              return is_in_oci(slot_at(at));
                             });
     const bool is_reached = held_.destinations.contains({tag, rule.set});
     const auto& full = rule.rule().proxied;
-    rule.standing = {!is_held, !is_reached, !full || full->handicap.empty(),
-                     rule.route->report->meta.created_at};
+    rule.standing = {!is_held || lacks_a_guard(rule), !is_held, !is_reached,
+                     !full || full->handicap.empty(), rule.route->report->meta.created_at};
+  }
+
+  bool is_in_oci(const slot& each) const {
+    const auto& route = each.entry->route;
+    return held_.conditions.contains(
+        {route ? placed_.routes.at(route->meta.key).tag : route_tag{}, each.condition});
+  }
+
+  bool lacks_a_guard(const contender& rule) const {
+    for (const auto& [port, more] : additions_for(rule)) {
+      for (const auto index : more.slots)
+        if (!is_in_oci(slot_at({port, index})))
+          return true;
+      if (more.guards_hosts
+          && !held_.conditions.contains({route_tag{}, unusual_port_conditions(port).front()}))
+        return true;
+    }
+    return false;
   }
 
   /// On OCI it would take a slot, and a guard would leave it no request.

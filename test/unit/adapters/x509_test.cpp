@@ -1,6 +1,7 @@
 #define CAF_SUITE x509
 #include "test/unit/support/checks.hpp"
 
+#include "adapters/system/issuer.hpp"
 #include "adapters/system/x509.hpp"
 #include "test/unit/support/fixtures.hpp"
 
@@ -73,6 +74,28 @@ std::string from_windows(const std::string& text) {
   for (const char letter : text)
     saved += letter == '\n' ? "\r\n" : std::string{letter};
   return saved;
+}
+
+std::shared_ptr<X509> certificate_from(const std::string& pem) {
+  const std::shared_ptr<BIO> input{BIO_new_mem_buf(pem.c_str(), -1), BIO_free};
+  return {PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr), X509_free};
+}
+
+/// Whether a client that trusts only `authority` accepts it from a server at that moment.
+bool is_trusted(const secret& issued, const authority_bundle& authority, wall_time when) {
+  const std::shared_ptr<X509_STORE> trusted{X509_STORE_new(), X509_STORE_free};
+  X509_STORE_add_cert(trusted.get(), certificate_from(authority.pem).get());
+  const auto leaf = certificate_from(issued.keys.value().chain);
+  const std::shared_ptr<X509_STORE_CTX> check{X509_STORE_CTX_new(), X509_STORE_CTX_free};
+  X509_STORE_CTX_init(check.get(), trusted.get(), leaf.get(), nullptr);
+  X509_STORE_CTX_set_purpose(check.get(), X509_PURPOSE_SSL_SERVER);
+  X509_STORE_CTX_set_flags(check.get(), X509_V_FLAG_X509_STRICT);
+  X509_STORE_CTX_set_time(check.get(), 0, std::chrono::system_clock::to_time_t(when));
+  return X509_verify_cert(check.get()) == 1;
+}
+
+constexpr wall_time day(int number) {
+  return wall_time{(20'000 + number) * 24h};
 }
 
 struct family {
@@ -151,3 +174,27 @@ CAF_TEST(a bundle of authorities keeps only its certificates) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+CAF_TEST(an issued certificate is trusted for 90 days and its renewal under the same authority) {
+  const auto first = issue_certificate({}, "proxy.home.svc", day(0));
+  CHECK_EQUAL(first.keys.value().dns_names, strings{"proxy.home.svc"});
+  CAF_CHECK(is_trusted(first, first.authorities, day(0) - 30min));
+  CAF_CHECK(is_trusted(first, first.authorities, day(89)));
+  CAF_CHECK(!is_trusted(first, first.authorities, day(91)));
+
+  const auto renewed = issue_certificate(first, "proxy.home.svc", day(60));
+  CHECK_EQUAL(renewed.authorities.pem, first.authorities.pem);
+  CAF_CHECK(renewed.keys.value().private_key != first.keys.value().private_key);
+  CAF_CHECK(is_trusted(renewed, first.authorities, day(149)));
+}
+
+CAF_TEST(an authority that cannot sign or would expire first is replaced) {
+  const auto first = issue_certificate({}, "proxy.home.svc", day(0));
+  auto spoilt = first;
+  spoilt.authority_key = first.keys.value().private_key;
+  for (const auto& [present, when] : {std::pair{spoilt, day(1)}, {first, day(20 * 365 - 30)}}) {
+    const auto next = issue_certificate(present, "proxy.home.svc", when);
+    CAF_CHECK(!is_trusted(next, first.authorities, when));
+    CAF_CHECK(is_trusted(next, next.authorities, when + 89 * 24h));
+  }
+}

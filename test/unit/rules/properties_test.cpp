@@ -18,18 +18,6 @@ const oci::limits ample{.listeners = 99, .backend_sets = 99, .conditions_per_pol
 const oci::limits few_fronts{
     .listeners = 4, .hostnames = 2, .rule_set_rules = 4, .rules_per_rule_set = 3};
 
-/// Each Service has pods of its own.
-simulation serving_all_of(const scenario& cluster, const oci::limits& limits) {
-  simulation model{.gateways = cluster.inputs(), .limits = limits};
-  for (int first = 1; const auto& name : scenario_services)
-    model.ready[name] = pods(1 + below(3), first += 10);
-  return model;
-}
-
-std::string describe(int port, const web_request& request) {
-  return request.headers.at("host") + request.path + " on port " + std::to_string(port);
-}
-
 // -- What OCI is given ----------------------------------------------------------------------------
 
 void check_requests(const scenario& cluster, const simulation& model) {
@@ -161,9 +149,7 @@ std::pair<std::string, bool> spoken_on(int port, const oci::configuration& confi
 
 oci::listener_rules rules_met(const oci::configuration& config, int port,
                               const web_request& request) {
-  const auto host = lower_case(request.headers.at("host"));
-  return rules::rules_of(*test::listener_meeting(config, port, host.substr(0, host.find(':'))),
-                         config);
+  return rules::rules_of(*test::listener_meeting(config, port, host_of(request)), config);
 }
 
 struct journey {

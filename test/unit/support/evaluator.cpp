@@ -45,18 +45,19 @@ private:
     const bool is_map = !take("http.request.url.path");
     auto value = is_map ? look_up() : request_.path;
     const bool is_indexed = is_map && take("[0]");
+    const bool is_negated = take("not");
     const bool is_equality = take("eq");
     const bool is_prefix = !is_equality && take("sw");
     demand(is_equality || is_prefix || take("ew"), "an unknown matcher");
     demand(is_equality || is_indexed || !is_map, "sw or ew on a list of values");
     const auto [text, ignores_case] = string();
     if (!value)
-      return false;
+      return is_negated;
     const auto left = ignores_case ? lower_case(*value) : *value;
     const auto right = ignores_case ? lower_case(text) : text;
     if (is_equality)
-      return left == right;
-    return is_prefix ? left.starts_with(right) : left.ends_with(right);
+      return (left == right) != is_negated;
+    return (is_prefix ? left.starts_with(right) : left.ends_with(right)) != is_negated;
   }
 
   std::optional<std::string> look_up() {
@@ -126,14 +127,28 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+std::string describe(int port, const web_request& request) {
+  auto text = request.method + " " + request.headers.at("host") + request.path + " on port "
+              + std::to_string(port);
+  for (const auto& [name, value] : request.query)
+    text.append(" ?").append(name).append("=").append(value);
+  for (const auto& [name, value] : request.headers)
+    if (name != "host")
+      text.append(" ").append(name).append(":").append(value);
+  return text;
+}
+
+std::string host_of(const web_request& request) {
+  const auto host = request.headers.contains("host") ? request.headers.at("host") : "";
+  return lower_case(host.substr(0, host.find(':')));
+}
+
 bool holds(const std::string& condition, const web_request& request) {
   return evaluator{condition, request}.whole();
 }
 
 treatment treatment_of(const oci::configuration& config, int port, const web_request& request) {
-  const auto host = request.headers.contains("host") ? request.headers.at("host") : "";
-  const auto* door =
-      test::listener_meeting(config, port, lower_case(host.substr(0, host.find(':'))));
+  const auto* door = test::listener_meeting(config, port, host_of(request));
   if (door == nullptr)
     throw std::runtime_error{"nothing listens on port " + std::to_string(port)};
   const auto rules = door->rule_sets.empty() ? oci::listener_rules{}

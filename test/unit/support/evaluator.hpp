@@ -11,7 +11,13 @@ struct web_request {
   /// Names are in lower case. Host is one of them.
   string_map headers;
   string_map query;
+  std::string method = "GET";
 };
+
+std::string describe(int port, const web_request& request);
+
+/// In lower case, and without its port.
+std::string host_of(const web_request& request);
 
 std::string lower_case(std::string text);
 

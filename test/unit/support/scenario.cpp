@@ -1,6 +1,7 @@
 #include "test/unit/support/scenario.hpp"
 
 #include "actors/rules/intents.hpp"
+#include "actors/rules/proxy_resolve.hpp"
 #include "actors/rules/tls_options.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/property.hpp"
@@ -9,6 +10,7 @@ namespace troupe::testing {
 namespace {
 
 using strings = std::vector<std::string>;
+using variety = scenario::variety;
 
 constexpr auto pattern = match_type::regular_expression;
 
@@ -106,8 +108,42 @@ route_rule any_rule(bool is_plain, bool is_grpc) {
   return rule;
 }
 
+/// The codec reads each filter twice: as OCI can have it, and as the proxy can.
+rule_filters filters_of(const route_rule& rule) {
+  rule_filters filters{.redirection = rule.redirection};
+  if (rule.redirection && !rule.redirection->path.empty())
+    filters.path = {std::exchange(filters.redirection->path, "")};
+  for (const auto& [where, name, value] : rule.header_edits) {
+    auto& changes =
+        where == header_edit::side::request ? filters.headers.request : filters.headers.response;
+    if (value)
+      changes.set.emplace_back(name, *value);
+    else
+      changes.removed.push_back(name);
+  }
+  return filters;
+}
+
+void go_beyond_oci(route_rule& rule) {
+  for (auto& match : rule.matches) {
+    if (one_in(6))
+      match.method = one_of({"GET", "POST"});
+    if (one_in(10))
+      match = {one_of(true_patterns), pattern, match.headers, match.query, match.method};
+  }
+  if (!rule.redirection && one_in(12)) {
+    rule.unsupported_fields = {"filters[0] (URLRewrite)"};
+    auto filters = *rule.filters;
+    filters.host = "inner.io";
+    rule.filters = filters;
+  }
+  if (one_in(20))
+    rule.unsupported_fields = {rule.field_beyond_proxy = "filters[1] (RequestMirror)"};
+}
+
 template <class Route>
-shared<route> any_route(int number, bool is_plain) {
+shared<route> any_route(int number, variety kinds) {
+  const bool is_plain = kinds == variety::plain;
   Route made;
   made.meta = named("r" + std::to_string(number), below(3));
   made.parents = {parent_named(one_of({"edge", "edge", "side"}), one_of({"", "", "l0", "l1"}))};
@@ -117,6 +153,11 @@ shared<route> any_route(int number, bool is_plain) {
     made.hostnames.push_back(one_of(hostnames));
   for (int count = 1 + below(2); count > 0; --count)
     made.rules.push_back(any_rule(is_plain, std::same_as<Route, grpc_route>));
+  for (auto& rule : made.rules) {
+    rule.filters = filters_of(rule);
+    if (kinds == variety::proxied && std::same_as<Route, http_route>)
+      go_beyond_oci(rule);
+  }
   return share(made);
 }
 
@@ -132,7 +173,8 @@ void add_services(scenario& cluster) {
       policy.targets.push_back({made.meta.key});
   }
   cluster.security = {{share(policy)},
-                      {{policy.meta.key, share(backend_trust{one_of({"ca", "ca", "new ca"})})}}};
+                      {{policy.meta.key, share(backend_trust{one_of({"ca", "ca", "new ca"})})}},
+                      {{policy.meta.key, {"ca"}}}};
 }
 
 void add_secrets(scenario& cluster) {
@@ -145,7 +187,7 @@ void add_secrets(scenario& cluster) {
 
 } // namespace
 
-scenario::scenario(variety kinds) {
+scenario::scenario(variety kinds) : kinds(kinds) {
   const bool is_plain = kinds == variety::plain;
   add_services(*this);
   add_secrets(*this);
@@ -166,9 +208,9 @@ scenario::scenario(variety kinds) {
     sets.push_back(share(made));
   }
   for (int number = below(8); number > 0; --number)
-    routes.push_back(any_route<http_route>(number, is_plain));
+    routes.push_back(any_http_route(number, kinds));
   for (int number = is_plain ? 0 : below(3); number > 0; --number)
-    routes.push_back(any_route<grpc_route>(number, is_plain));
+    routes.push_back(any_route<grpc_route>(number, kinds));
 }
 
 rules::listener_roster scenario::roster_of(const gateway& subject) const {
@@ -180,7 +222,9 @@ rules::listener_roster scenario::roster_of(const gateway& subject) const {
 }
 
 rules::resolution scenario::resolution_of(const route& subject) const {
-  return rules::resolve(subject, found, security);
+  const auto native = rules::resolve(subject, found, security);
+  return kinds == variety::proxied ? rules::resolve_for_proxy(subject, found, security, native)
+                                   : native;
 }
 
 std::vector<rules::gateway_input> scenario::inputs() const {
@@ -202,6 +246,17 @@ std::vector<rules::gateway_input> scenario::inputs() const {
              rules::intents_of(each, roster_of(each), {.current = {{"lb"}}}, {}, {}, false).at(0)),
          reports});
   return all;
+}
+
+simulation serving_all_of(const scenario& cluster, const oci::limits& limits) {
+  simulation model{.gateways = cluster.inputs(), .limits = limits};
+  for (int first = 1; const auto& name : scenario_services)
+    model.ready[name] = pods(1 + below(3), first += 10);
+  return model;
+}
+
+shared<route> any_http_route(int number, variety kinds) {
+  return any_route<http_route>(number, kinds);
 }
 
 web_request any_request(int port) {

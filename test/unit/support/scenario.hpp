@@ -7,10 +7,14 @@
 #include "actors/rules/rank.hpp"
 #include "actors/rules/resolve.hpp"
 #include "test/unit/support/evaluator.hpp"
+#include "test/unit/support/simulation.hpp"
 
 namespace troupe::testing {
 
 inline const std::vector<std::string> scenario_services{"s0", "s1", "s2", "s3", "s4", "s5"};
+/// None comes down to a test that OCI can make.
+inline const std::vector<std::string> true_patterns{"/a.b",    "/a/(b|bc)", "^/ab?",
+                                                    "/[az]/b", "/a|/z/b",   "/b.?$"};
 inline constexpr std::array scenario_ports{80, 443};
 
 /// Whether a BackendTLSPolicy names the Service.
@@ -24,6 +28,8 @@ struct scenario {
     /// HTTP listeners that never conflict within a Gateway, and rules with no filters.
     plain,
     full,
+    /// For the fallback proxy: also methods, patterns that OCI cannot test, rewrites and mirrors.
+    proxied,
   };
 
   explicit scenario(variety kinds);
@@ -33,12 +39,19 @@ struct scenario {
   rules::resolution resolution_of(const route& subject) const;
   std::vector<rules::gateway_input> inputs() const;
 
+  variety kinds;
   std::vector<gateway> gateways;
   std::vector<shared<listener_set>> sets;
   std::vector<shared<route>> routes;
   rules::referents found;
   rules::backend_security security;
 };
+
+/// Each Service has pods of its own.
+simulation serving_all_of(const scenario& cluster, const oci::limits& limits);
+
+/// The HTTPRoute `rNUMBER`.
+shared<route> any_http_route(int number, scenario::variety kinds);
 
 web_request any_request(int port);
 

@@ -1,5 +1,6 @@
 #include "test/unit/support/simulation.hpp"
 
+#include "actors/rules/proxy_goal.hpp"
 #include "test/actors/world/oci_checks.hpp"
 
 #include <stdexcept>
@@ -22,23 +23,30 @@ bool is_ours(const Part& part) {
     return !std::same_as<Part, oci::whole_load_balancer>;
 }
 
-rules::assessment assess(const simulation& model) {
+rules::backend_supply supply_of(const simulation& model) {
   auto supply = model.supply;
   for (const auto& [name, endpoints] : model.ready) {
     service_report report;
     report.ready[80] = endpoints;
     supply.services[{"shop", name}] = share(report);
   }
-  auto laid = rules::lay_out(model.gateways, rules::survey(model.observed, model.ours),
-                             model.ours.naming, model.limits);
-  auto aim = rules::goal_of(laid, supply, model.observed, model.ours, model.limits);
+  return supply;
+}
+
+rules::occupancy survey(const simulation& model) {
+  return rules::survey(model.observed, model.ours, model.gateways, model.supply);
+}
+
+rules::assessment assess(const simulation& model) {
+  auto laid = rules::lay_out(model.gateways, survey(model), model.ours.naming, model.limits);
+  auto aim = rules::goal_of(laid, supply_of(model), model.observed, model.ours, model.limits);
   return {std::move(laid.placed), std::move(aim)};
 }
 
 } // namespace
 
 rules::placement simulation::placed() const {
-  return rules::place(gateways, rules::survey(observed, ours), ours.naming, limits);
+  return rules::place(gateways, survey(*this), ours.naming, limits);
 }
 
 rules::goal simulation::goal() const {
@@ -48,7 +56,7 @@ rules::goal simulation::goal() const {
 std::vector<route_outcome> simulation::outcomes(const rules::troubles& known) const {
   const auto aim = goal();
   return rules::route_outcomes("lb", {aim.wanted, observed, ours, limits}, placed(), aim.remarks,
-                               known);
+                               known, supply_of(*this));
 }
 
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
@@ -56,6 +64,7 @@ std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
   const rules::comparison state{aim.wanted, observed, ours, limits};
   auto held = restraints;
   held.resting_routes.merge(rules::routes_awaiting_listeners(state, placement));
+  held.resting_routes.merge(rules::routes_awaiting_proxy(state, placement));
   const auto endpoints = rules::endpoint_writes(state, restraints);
   auto next = rules::next_structural_write(state, held);
   if (!endpoints.empty() && (endpoints_first || !next))

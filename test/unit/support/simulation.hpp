@@ -15,7 +15,7 @@ struct simulation {
   oci::limits limits;
   rules::restraints restraints;
   oci::configuration observed;
-  /// For the nodes, and for Services of which `ready` cannot say enough.
+  /// For the nodes, the fallback proxy, and Services of which `ready` cannot say enough.
   rules::backend_supply supply;
 
   rules::placement placed() const;

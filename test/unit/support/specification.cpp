@@ -2,6 +2,8 @@
 
 #include "test/unit/support/property.hpp"
 
+#include <fmt/format.h>
+
 #include <regex>
 
 namespace troupe::testing {
@@ -9,18 +11,8 @@ namespace {
 
 constexpr auto pattern = match_type::regular_expression;
 
-/// How well a hostname fits a host: below 0 for not at all, and exact above every wildcard.
-int fit(const std::string& hostname, const std::string& host) {
-  const auto length = static_cast<int>(hostname.size());
-  if (hostname.starts_with("*"))
-    return host.ends_with(hostname.substr(1)) ? length : -1;
-  if (hostname.empty())
-    return 0;
-  return hostname == host ? 1000 : -1;
-}
-
 /// A route that is wider than its listener stands for the listener's hostname.
-int fit(const route& subject, const listener& door, const std::string& host) {
+int fit_through(const route& subject, const listener& door, const std::string& host) {
   int best = subject.hostnames.empty() ? 0 : -1;
   for (const auto& hostname : subject.hostnames)
     best = std::max(best, fit(hostname, host));
@@ -59,32 +51,29 @@ bool passes(const std::string& value, match_type type, const std::string& text) 
                                                       : std::regex_match(value, expression);
 }
 
-bool accepts(const route_match& match, const web_request& request) {
-  const auto has = [](const string_map& values, const std::string& name, const value_match& test) {
-    return values.contains(name) && passes(values.at(name), test.type, test.value);
-  };
-  return passes(request.path, match.path_type, match.path)
-         && std::ranges::all_of(
-             match.headers,
-             [&](const auto& test) { return has(request.headers, lower_case(test.name), test); })
-         && std::ranges::all_of(
-             match.query, [&](const auto& test) { return has(request.query, test.name, test); });
-}
+enum class standing : std::uint8_t { prefix, other_pattern, suffix_pattern, prefix_pattern, exact };
 
-enum class standing : std::uint8_t { prefix, suffix_pattern, prefix_pattern, exact };
+bool is_true_pattern(const route_match& match) {
+  return match.path_type == pattern && std::ranges::count(true_patterns, match.path) > 0;
+}
 
 /// The Gateway API leaves the rank of patterns open, so this is as Troupe documents it.
 std::pair<standing, std::size_t> rank_of(const route_match& match) {
   static const std::map<std::string, std::pair<standing, std::size_t>> patterns{
-      {"/a/.*", {standing::prefix_pattern, 3}}, {"^/a", {standing::prefix_pattern, 2}},
-      {"^/a$", {standing::exact, 2}},           {"/a\\.b", {standing::exact, 4}},
-      {".*/b", {standing::suffix_pattern, 2}},  {"c$", {standing::suffix_pattern, 1}},
-      {"/.*", {standing::prefix, 1}},           {"/a.b", {}}};
+      {"/a/.*", {standing::prefix_pattern, 3}},
+      {"^/a", {standing::prefix_pattern, 2}},
+      {"^/a$", {standing::exact, 2}},
+      {"/a\\.b", {standing::exact, 4}},
+      {".*/b", {standing::suffix_pattern, 2}},
+      {"c$", {standing::suffix_pattern, 1}},
+      {"/.*", {standing::prefix, 1}}};
   static const std::map<match_type, standing> types{
       {match_type::exact, standing::exact},
       {match_type::prefix, standing::prefix},
       {match_type::starts_with, standing::prefix_pattern},
       {match_type::ends_with, standing::suffix_pattern}};
+  if (is_true_pattern(match))
+    return {standing::other_pattern, match.path.size()};
   return match.path_type == pattern ? patterns.at(match.path)
                                     : std::pair{types.at(match.path_type), match.path.size()};
 }
@@ -93,7 +82,7 @@ bool is_beyond_oci(const route_match& match) {
   const auto is_odd = [](const value_match& test) {
     return test.value.find_first_of("'\"\\[") != std::string::npos;
   };
-  return match.path == "/a.b" || std::ranges::any_of(match.headers, is_odd)
+  return is_true_pattern(match) || std::ranges::any_of(match.headers, is_odd)
          || std::ranges::any_of(match.query, [&](const value_match& test) {
               return is_odd(test) || (test.type == pattern && test.value != "on");
             });
@@ -115,6 +104,58 @@ redirect as_specified(redirect written, int listener_port) {
 }
 
 } // namespace
+
+int fit(const std::string& hostname, const std::string& host) {
+  const auto length = static_cast<int>(hostname.size());
+  if (hostname.starts_with("*"))
+    return host.ends_with(hostname.substr(1)) ? length : -1;
+  if (hostname.empty())
+    return 0;
+  return hostname == host ? 1000 : -1;
+}
+
+bool accepts(const route_match& match, const web_request& request) {
+  const auto has = [](const string_map& values, const std::string& name, const value_match& test) {
+    return values.contains(name) && passes(values.at(name), test.type, test.value);
+  };
+  return (match.method.empty() || match.method == request.method)
+         && passes(request.path, match.path_type, match.path)
+         && std::ranges::all_of(
+             match.headers,
+             [&](const auto& test) { return has(request.headers, lower_case(test.name), test); })
+         && std::ranges::all_of(
+             match.query, [&](const auto& test) { return has(request.query, test.name, test); });
+}
+
+void reception::add_pods(const std::set<oci::backend>& pods, bool uses_tls) {
+  for (const auto& each : pods)
+    facts.insert("pod " + each.address + (uses_tls ? " over TLS" : ""));
+}
+
+void reception::add_redirect(const redirect& target, int listener_port) {
+  const auto [scheme, hostname, port, path, status] = as_specified(target, listener_port);
+  facts.insert(fmt::format("{} to {}://{}:{}{}", status, scheme, hostname, port, path));
+}
+
+void reception::add_edit(const header_edit& edit) {
+  if (reaches_a_pod())
+    facts.insert(fmt::format("{} header {} is {}",
+                             edit.where == header_edit::side::request ? "request" : "response",
+                             edit.name, edit.value.value_or("removed")));
+}
+
+void reception::add_new_host(const std::string& host) {
+  if (!host.empty())
+    add_edit({header_edit::side::request, "Host", host});
+}
+
+bool reception::reaches_a_pod() const {
+  return std::ranges::any_of(facts, [](const auto& fact) { return fact.starts_with("pod "); });
+}
+
+std::string reception::text() const {
+  return fmt::to_string(fmt::join(facts, ", "));
+}
 
 specification::specification(const scenario& cluster, const simulation& model)
     : cluster_(cluster), model_(model), placed_(model.placed()), config_(model.wanted()) {
@@ -155,8 +196,7 @@ void specification::check(int port, const web_request& request) const {
       demand(each.is_refused || each.door.port != port, "nothing listens on a listener's port");
     return;
   }
-  const auto& authority = request.headers.at("host");
-  const auto host = lower_case(authority.substr(0, authority.find(':')));
+  const auto host = host_of(request);
   const auto given = treatment_of(config_, port, request);
   object_key gateway_key;
   const auto* door = listener_for(port, host, gateway_key);
@@ -166,7 +206,39 @@ void specification::check(int port, const web_request& request) const {
                        ? ""
                        : cluster_.found.secrets.at(door->tls.certificates.at(0).key)->keys->chain),
            "the wrong certificate for " + host);
-  check_rule(door != nullptr ? rule_for(gateway_key, *door, host, request) : winner{}, port, given);
+  check_rule(door != nullptr ? rule_for(gateway_key, *door, request) : winner{}, port, given);
+}
+
+std::array<reception, 2> specification::answers_to(int port, const web_request& request) const {
+  object_key gateway_key;
+  const auto* door = listener_for(port, host_of(request), gateway_key);
+  const auto reading = [&](bool heeds_refusals) {
+    return answer_of(
+        door != nullptr ? rule_for(gateway_key, *door, request, heeds_refusals) : winner{}, port);
+  };
+  return {reading(true), reading(false)};
+}
+
+reception specification::answer_of(const winner& rule, int port) const {
+  if (rule.owner == nullptr)
+    return {{"404"}};
+  const auto& written = rule.owner->rules[rule.index];
+  if (!written.field_beyond_proxy.empty())
+    return {{"500"}};
+  reception due;
+  if (written.redirection)
+    due.add_redirect(*written.redirection, port);
+  for (const auto& ref : written.backends) {
+    const auto& name = ref.target.key.name;
+    if (ref.weight > 0 && model_.ready.contains(name))
+      due.add_pods(model_.ready.at(name), is_secured(name));
+    else if (ref.weight > 0)
+      due.facts.insert("500");
+  }
+  for (const auto& edit : written.header_edits)
+    due.add_edit(edit);
+  due.add_new_host(written.filters->host);
+  return due.facts.empty() ? reception{{"500"}} : due;
 }
 
 const listener* specification::listener_for(int port, const std::string& host,
@@ -201,28 +273,33 @@ bool specification::is_suspended(const winner& rule, int port) const {
 }
 
 specification::winner specification::rule_for(const object_key& gateway_key, const listener& door,
-                                              const std::string& host,
-                                              const web_request& request) const {
-  const bool needs_content_type = placed_.fronts.at({door.port, ""}).protocol == "HTTP2";
+                                              const web_request& request,
+                                              bool heeds_refusals) const {
+  const auto host = host_of(request);
+  const bool has_proxy = cluster_.kinds == scenario::variety::proxied;
+  const bool needs_content_type =
+      has_proxy || placed_.fronts.at({door.port, ""}).protocol == "HTTP2";
   auto routes = cluster_.routes;
   std::erase_if(routes, [&](const shared<route>& each) {
-    return !is_attached(*each, gateway_key, door) || fit(*each, door, host) < 0
+    return !is_attached(*each, gateway_key, door) || fit_through(*each, door, host) < 0
            || (needs_content_type && is_grpc(*each) && !request.headers.contains("content-type"));
   });
   std::ranges::sort(routes, {}, [](const shared<route>& each) {
     return each->meta.created_at + to_string(each->meta.key);
   });
 
-  std::optional<std::tuple<int, bool, std::pair<standing, std::size_t>, std::size_t, std::size_t>>
+  std::optional<
+      std::tuple<int, bool, std::pair<standing, std::size_t>, bool, std::size_t, std::size_t>>
       best;
   winner found;
   for (const auto& each : routes) {
     for (std::size_t index = 0; index < each->rules.size(); ++index) {
       for (const auto& match : each->rules[index].matches) {
-        const std::tuple score{fit(*each, door, host), is_grpc(*each), rank_of(match),
-                               match.headers.size(), match.query.size()};
-        if (!is_beyond_oci(match) && accepts(match, request) && score > best
-            && !is_refused(*each, door.port)) {
+        const std::tuple score{
+            fit_through(*each, door, host), is_grpc(*each),       rank_of(match),
+            !match.method.empty(),          match.headers.size(), match.query.size()};
+        if ((has_proxy || !is_beyond_oci(match)) && accepts(match, request) && score > best
+            && !(heeds_refusals && is_refused(*each, door.port))) {
           best = score;
           found = {each.get(), index};
         }

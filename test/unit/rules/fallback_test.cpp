@@ -1,0 +1,302 @@
+#define CAF_SUITE fallback
+#include "test/unit/support/checks.hpp"
+
+#include "actors/rules/proxy_resolve.hpp"
+#include "actors/rules/regex.hpp"
+#include "test/unit/support/builders.hpp"
+#include "test/unit/support/relay.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+using progress = route_outcome::progress;
+using rules::fallback_stage;
+
+const std::string default_set = rules::names{}.default_set();
+
+backend_ref ref_to(const std::string& name, int port = 80, int weight = 1) {
+  return {{{"", "Service"}, {"shop", name}}, port, weight};
+}
+
+route_rule forwarding(const route_match& match, const std::string& service_name = "cart") {
+  return {{match}, {ref_to(service_name)}};
+}
+
+route_rule filtered(const rule_filters& filters) {
+  return {.backends = {ref_to("cart")}, .filters = filters};
+}
+
+route_rule redirecting_all() {
+  return {.redirection = redirect{"https"}, .filters = rule_filters{.redirection = {{"https"}}}};
+}
+
+route_match posting(const std::string& path) {
+  return {.path = path, .method = "POST"};
+}
+
+/// The Services `cart` and `pay` exist, and speak h2c on port 81.
+rules::resolution resolve_rules(std::vector<route_rule> written) {
+  rules::referents found;
+  for (const auto* name : {"cart", "pay"}) {
+    service made;
+    made.meta = named(name);
+    made.ports = {{"http", 80}, {"h2", 81, "TCP", "kubernetes.io/h2c"}};
+    found.services[made.meta.key] = share(made);
+  }
+  http_route subject;
+  subject.meta = named("route");
+  subject.rules = std::move(written);
+  return rules::resolve_for_proxy(subject, found, {}, rules::resolve(subject, found));
+}
+
+route_report route_of(const std::string& name, std::vector<route_rule> written, int second = 0) {
+  return report_of(name, resolve_rules(std::move(written)).rules, second);
+}
+
+struct with_proxy : simulation {
+  with_proxy() {
+    ready = {{"cart", pods(1)}, {"pay", pods(1, 11)}};
+    install_proxy(*this);
+  }
+
+  strings serve(const std::vector<route_report>& routes) {
+    gateways = {serving(routes, intent_of("edge", listeners))};
+    return settle();
+  }
+
+  void load(const std::string& route_name) {
+    supply.proxy->loaded["uid-" + route_name] = 1;
+    supply.proxy->loaded[under_gateway({"shop", "edge"})] = 1;
+  }
+
+  std::string set_for(const std::string& path, const std::string& host = "x.io") const {
+    return set_serving(observed, 80, {path, {{"host", host}}});
+  }
+
+  bool is_redirected(const std::string& host) const {
+    return treatment_of(observed, 80, {"/", {{"host", host}}}).redirection.has_value();
+  }
+
+  std::size_t count_rules() const { return observed.policies.at("troupe_http_80").rules.size(); }
+  std::string division_of(const std::string& name) const {
+    return outcome_of(*this, name).division;
+  }
+
+  std::vector<listener> listeners{http_listener("http")};
+};
+
+} // namespace
+
+// -- What a rule means ----------------------------------------------------------------------------
+
+CAF_TEST(a rule needs the proxy only for what OCI cannot do exactly) {
+  const struct {
+    route_rule rule;
+    const char* want;
+  } cases[] = {
+      {forwarding(posting("/")), "method"},
+      {forwarding({"/a[0-9]", match_type::regular_expression}), "RegularExpression"},
+      {redirecting_all(), "redirects"},
+      {forwarding({}, "absent"), "does not exist"},
+      {{.backends = {ref_to("cart"), ref_to("absent")}}, "each of its backends"},
+      {{.backends = {ref_to("cart", 80, 100), ref_to("pay")}}, "under 1%"},
+      {{.backends = {ref_to("cart", 81)}}, "HTTP/2"},
+  };
+  for (const auto& [rule, want] : cases) {
+    const auto resolved = resolve_rules({rule});
+    CHECK_CONTAINS(resolved.rules.at(0).proxied->why_needed, want);
+    CHECK_EQUAL(resolved.unsupported, strings{});
+  }
+  const auto native = resolve_rules({{.backends = {ref_to("cart", 80, 99), ref_to("pay")}}});
+  CHECK_EQUAL(native.rules.at(0).proxied->why_needed, "");
+}
+
+CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
+  auto mirrored = forwarding({});
+  mirrored.unsupported_fields = {mirrored.field_beyond_proxy = "filters[0] (RequestMirror)"};
+  const struct {
+    route_rule rule;
+    const char* want;
+  } cases[] = {
+      {mirrored, "spec.rules[1].filters[0] (RequestMirror) is not supported"},
+      {forwarding({"/a(", match_type::regular_expression}), "is not a regular expression"},
+      {forwarding({"/a)(b", match_type::regular_expression}), "is not a regular expression"},
+      {forwarding({.headers = {{"env", "a\nb"}}}), "headers[env] holds a control character"},
+      {filtered({.headers = {{.set = {{"x-troupe-listener", "lb:443"}}}}}), "Troupe's own"},
+      {filtered({.headers = {.response = {.added = {{"a", "b\r\nc"}}}}}), "control character"},
+      {filtered({.path = {{"/a?b"}}}), "a new path"},
+  };
+  for (const auto& [rule, want] : cases) {
+    const auto resolved = resolve_rules({forwarding({}), rule});
+    CAF_REQUIRE_EQUAL(resolved.unsupported.size(), 1U);
+    CHECK_CONTAINS(resolved.unsupported.front(), want);
+    const auto& refused = *resolved.rules.at(1).proxied;
+    CAF_CHECK(refused.backends.empty() && !refused.filters && !refused.why_needed.empty());
+    CHECK_EQUAL(resolved.rules.at(0).proxied->backends.size(), 1U);
+  }
+}
+
+CAF_TEST(a broken backend keeps its share and one with no weight has none) {
+  const auto resolved = resolve_rules(
+      {{.backends = {ref_to("cart", 81, 3), ref_to("absent"), ref_to("pay", 80, 0)}}});
+  CAF_CHECK((resolved.rules.at(0).proxied->backends
+             == std::vector<proxy_backend>{{upstream{{{"shop", "cart"}, 81}, true}, 3}, {{}, 1}}));
+  CHECK_EQUAL(resolved.broken_reference.value().reason, "BackendNotFound");
+  CHECK_CONTAINS(resolved.backend_trouble, "gets 500");
+}
+
+CAF_TEST(a guard relies only on the text that every match of a pattern starts with) {
+  const string_map cases{{"/api/[0-9]+", "/api/"},
+                         {"^/api/v.", "/api/v"},
+                         {"/ab?", "/a"},
+                         {"/ab*c", "/a"},
+                         {"/ab{0,2}", "/a"},
+                         {"/ab+", "/ab"},
+                         {"/a|/b", ""},
+                         {"/a.b$", ""},
+                         {"(?i)/a", ""}};
+  for (const auto& [pattern, want] : cases)
+    CHECK_EQUAL(rules::certain_prefix_of(pattern), want);
+}
+
+CAF_TEST_FIXTURE_SCOPE(fallback_tests, with_proxy)
+
+// -- Where it is served ---------------------------------------------------------------------------
+
+CAF_TEST(only a rule on the proxy that outranks and overlaps one on OCI gets a guard) {
+  serve({route_of("cart", {forwarding(prefix("/cart")), forwarding(posting("/cart/pay"), "pay"),
+                           forwarding(posting("/elsewhere")), forwarding(posting("/"))})});
+  CHECK_EQUAL(count_rules(), 2U);
+  CHECK_EQUAL(set_for("/cart/7"), set_of("cart"));
+  CHECK_EQUAL(set_for("/cart/pay/7"), default_set);
+  CHECK_CONTAINS(division_of("cart"),
+                 "spec.rules[0] is served by OCI; spec.rules[1] is served by the fallback proxy");
+}
+
+CAF_TEST(a rule moves to the proxy if its guard does not fit or would leave it nothing) {
+  limits.conditions_per_policy = 3;
+  serve({route_of("cramped", {forwarding(prefix("/a")), forwarding(posting("/a/b"))}),
+         route_of("hidden",
+                  {forwarding(exact("/b")), forwarding({"/b", match_type::exact, {}, {}, "POST"})}),
+         route_of("small", {forwarding(exact("/c"))}, 1)});
+  CHECK_CONTAINS(division_of("cramped"), "no room for it");
+  CHECK_CONTAINS(division_of("hidden"), "cannot tell its requests");
+  CHECK_EQUAL(set_for("/c"), set_of("cart"));
+  CHECK_EQUAL(count_rules(), 1U);
+}
+
+CAF_TEST(an unusual port does not slip past a wildcard to a rule for any host) {
+  auto wild = route_of("wild", {forwarding({}, "pay")});
+  wild.hostnames = {"*.x.io"};
+  serve({wild, route_of("any", {forwarding({})})});
+  CHECK_EQUAL(set_for("/", "a.x.io:80"), set_of("pay"));
+  CHECK_EQUAL(set_for("/", "a.x.io:8080"), default_set);
+  CHECK_EQUAL(set_for("/", "y.io:80"), set_of("cart"));
+}
+
+CAF_TEST(a rule keeps its slot from an older route until it gives it up) {
+  limits.backend_sets = 2;
+  const auto young = route_of("young", {forwarding(prefix("/young"))}, 9);
+  const auto old = route_of("old", {forwarding(prefix("/old"), "pay")});
+  serve({young});
+  CHECK_EQUAL(serve({young, old}), strings{});
+  CHECK_CONTAINS(division_of("old"), "no room beyond its 2 backend sets");
+  serve({old});
+  CHECK_EQUAL(set_for("/old"), set_of("pay"));
+}
+
+CAF_TEST(a guard gives its rule no claim to the room of one that OCI serves) {
+  limits.conditions_per_policy = 9;
+  const auto young = route_of("young", {forwarding(exact("/young"), "pay")}, 9);
+  const auto old_with = [](std::vector<route_rule> written) {
+    written.push_back(forwarding(exact("/old")));
+    auto old = route_of("old", std::move(written));
+    old.hostnames = {"a.x.io"};
+    return old;
+  };
+  serve({young, old_with({})});
+  serve({young, old_with({forwarding({}), forwarding(posting("/a"))})});
+  CHECK_EQUAL(set_for("/young"), set_of("pay"));
+  CHECK_EQUAL(set_for("/young", "a.x.io"), default_set);
+}
+
+CAF_TEST(a new rule on the proxy puts out only the rule that would need its guard) {
+  limits.conditions_per_policy = 3;
+  const auto old = route_of("old", {forwarding(prefix("/old"))});
+  const auto young = route_of("young", {forwarding(exact("/young"), "pay")}, 9);
+  serve({old, young});
+  serve({old, young,
+         route_of("new", {forwarding({"/old/a", match_type::exact, {}, {}, "POST"})}, 20)});
+  CHECK_EQUAL(set_for("/young"), set_of("pay"));
+  CHECK_EQUAL(set_for("/old"), default_set);
+}
+
+CAF_TEST(a rule with no endpoints leads to the proxy meanwhile and keeps its slot) {
+  limits.backend_sets = 2;
+  const auto young = route_of("young", {forwarding(prefix("/young"))}, 9);
+  serve({young});
+  ready["cart"] = {};
+  serve({young, route_of("old", {forwarding(prefix("/old"), "pay")})});
+  CHECK_EQUAL(set_for("/young"), default_set);
+  CHECK_CONTAINS(outcome_of(*this, "young").detail, "503");
+  ready["cart"] = pods(1);
+  settle();
+  CHECK_EQUAL(set_for("/young"), set_of("cart"));
+}
+
+CAF_TEST(OCI keeps a redirect only while it is the only rule of its listener) {
+  listeners.push_back(http_listener("other", 80, "y.io"));
+  auto moved = route_of("moved", {redirecting_all()});
+  moved.parents = {parent_named("edge", "http")};
+  serve({moved});
+  CAF_CHECK(is_redirected("x.io") && !is_redirected("y.io"));
+  CHECK_EQUAL(division_of("moved"), "");
+
+  serve({moved, route_of("cart", {forwarding(prefix("/cart"))})});
+  CAF_CHECK(!is_redirected("x.io"));
+  CHECK_EQUAL(set_for("/cart"), set_of("cart"));
+  CHECK_CONTAINS(division_of("moved"), "redirects for a whole listener");
+}
+
+// -- Turning it on and off ------------------------------------------------------------------------
+
+CAF_TEST(the header comes before the proxy and the proxy only once it holds every route) {
+  gateways = {serving({route_of("cart", {forwarding(prefix("/cart"))})})};
+  set_fallback(*this, false);
+  settle();
+  CAF_CHECK(placed().stage == fallback_stage::off && observed.rule_sets.empty());
+
+  set_fallback(*this, true);
+  settle();
+  CAF_CHECK(placed().stage == fallback_stage::arming);
+  CAF_CHECK(rules::marks_all_requests(observed, "lb", ours.naming));
+  CAF_CHECK(observed.backend_sets.at(default_set).backends.empty());
+  load("cart");
+  CHECK_EQUAL(settle(), strings{"update backend set " + default_set});
+  CAF_CHECK(placed().stage == fallback_stage::on);
+
+  set_fallback(*this, false);
+  CAF_CHECK(placed().stage == fallback_stage::disarming);
+  CHECK_EQUAL(settle().at(0), "update backend set " + default_set);
+  CAF_CHECK(placed().stage == fallback_stage::off);
+  CAF_CHECK(observed.rule_sets.empty() && observed.certificates.empty());
+}
+
+CAF_TEST(a foreign listener that leads to the default set keeps the proxy out of it) {
+  gateways = {serving({route_of("post", {forwarding(posting("/"))})})};
+  set_fallback(*this, false);
+  settle();
+  observed.listeners["legacy"] = {"legacy", 81, default_set};
+  load("post");
+  set_fallback(*this, true);
+  settle();
+  CAF_CHECK(observed.backend_sets.at(default_set).backends.empty());
+  observed.listeners.erase("legacy");
+  settle();
+  CAF_CHECK(observed.backend_sets.at(default_set).backends == ready.at("proxy"));
+  CAF_CHECK(outcome_of(*this, "post").state == progress::serving);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()

@@ -1,0 +1,138 @@
+#include "test/unit/support/relay.hpp"
+
+#include "actors/rules/policy_merge.hpp"
+#include "actors/rules/proxy_table.hpp"
+#include "test/unit/support/builders.hpp"
+
+namespace troupe::testing {
+namespace {
+
+using side = header_edit::side;
+
+const std::string proxy_service = "proxy";
+
+header_edit mark_on(int port) {
+  return {side::request, listener_header, listener_mark("lb", port)};
+}
+
+/// The proxy searches for a pattern, which starts with an option that only PCRE2 knows.
+route_match as_searched(route_match match) {
+  const auto open_ends = [](match_type type, std::string& text) {
+    if (type == match_type::regular_expression)
+      text = ".*" + text.substr(text.find(')') + 1) + ".*";
+  };
+  open_ends(match.path_type, match.path);
+  for (auto* tests : {&match.headers, &match.query})
+    for (auto& test : *tests)
+      open_ends(test.type, test.value);
+  return match;
+}
+
+void add_filters(reception& given, const rule_filters& filters, int port) {
+  if (auto target = filters.redirection) {
+    target->path = filters.path ? filters.path->text : "";
+    given.add_redirect(*target, port);
+  }
+  for (const auto where : {side::request, side::response}) {
+    const auto& changes =
+        where == side::request ? filters.headers.request : filters.headers.response;
+    for (const auto& name : changes.removed)
+      given.add_edit({where, name});
+    for (const auto& [name, value] : changes.set)
+      given.add_edit({where, name, value});
+  }
+  given.add_new_host(filters.host);
+}
+
+reception answer_of(const proxy_rule& rule, const simulation& model, int port) {
+  reception given;
+  for (const auto& each : rule.backends) {
+    if (const auto& to = each.destination)
+      given.add_pods(model.ready.at(to->target.service.name), to->tls.has_value());
+    else
+      given.facts.insert("500");
+  }
+  if (rule.filters)
+    add_filters(given, *rule.filters, port);
+  return given.facts.empty() ? reception{{"500"}} : given;
+}
+
+reception ask_proxy(const simulation& model, const proxy_table& table, int port,
+                    const web_request& request) {
+  if (table.ports.contains(port))
+    for (const auto& [hostname, match, rule] : table.ports.at(port).entries)
+      if (fit(hostname, host_of(request)) >= 0 && accepts(as_searched(match), request))
+        return rule ? answer_of(*rule, model, port) : reception{{"404"}};
+  return {{"404"}};
+}
+
+} // namespace
+
+void install_proxy(simulation& model) {
+  model.ready[proxy_service] = pods(2, 200);
+  model.supply.proxy = {port_of(proxy_service), "proxy ca"};
+}
+
+void set_fallback(simulation& model, bool is_wanted) {
+  for (auto& each : model.gateways) {
+    auto intent = *each.intent;
+    intent.terms.uses_fallback = is_wanted;
+    each.intent = share(std::move(intent));
+  }
+}
+
+proxy_table table_of(const scenario& cluster, const simulation& model) {
+  auto refused = model.placed().refused_listeners;
+  auto inputs = model.gateways;
+  for (std::size_t index = 0; auto subject : cluster.gateways) {
+    std::map<object_key, listener_set> sets;
+    for (const auto& set : cluster.sets)
+      if (set->gateway_key == subject.meta.key)
+        sets[set->meta.key] = *set;
+    auto& input = inputs.at(index++);
+    for (const auto& door : input.intent->listeners)
+      if (!refused[subject.meta.key].contains(door.point()))
+        (door.set ? sets.at(*door.set).status.listeners : subject.status.listeners)
+            .push_back({.name = door.name, .conditions = {{"Accepted", truth::yes}}});
+    std::vector<shared<listener_set>> with_status;
+    with_status.reserve(sets.size());
+    for (const auto& [key, set] : sets)
+      with_status.push_back(share(set));
+    input.intent = share(rules::intent_for_proxy(subject, with_status));
+  }
+  return rules::table_for(inputs);
+}
+
+bool is_proxy_guarded(const simulation& model) {
+  const auto& config = model.observed;
+  for (const auto& [set_name, set] : config.backend_sets)
+    for (const auto& [name, door] : config.listeners)
+      if (set.backends == model.ready.at(proxy_service) && rules::leads_to(config, door, set_name)
+          && !(set.tls && set.tls->verify_depth > 0
+               && rules::rules_of(door, config).header_edits.contains(mark_on(door.port))))
+        return false;
+  return true;
+}
+
+reception relay(const simulation& model, const proxy_table& table, int port,
+                const web_request& request) {
+  auto at_oci = treatment_of(model.observed, port, request);
+  reception given;
+  if (at_oci.redirection) {
+    given.add_redirect(*at_oci.redirection, port);
+    return given;
+  }
+  const auto& set = model.observed.backend_sets.at(at_oci.backend_set);
+  if (set.backends.empty())
+    return {{"502"}};
+  at_oci.header_edits.erase(mark_on(port));
+  if (set.backends == model.ready.at(proxy_service))
+    given = ask_proxy(model, table, port, request);
+  else
+    given.add_pods(set.backends, set.tls.has_value());
+  for (const auto& edit : at_oci.header_edits)
+    given.add_edit(edit);
+  return given;
+}
+
+} // namespace troupe::testing
