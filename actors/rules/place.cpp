@@ -3,6 +3,7 @@
 #include "actors/rules/condition_language.hpp"
 #include "actors/rules/division.hpp"
 #include "actors/rules/listener_rules.hpp"
+#include "actors/rules/proxy_goal.hpp"
 #include "actors/rules/streams.hpp"
 
 #include <fmt/core.h>
@@ -253,6 +254,13 @@ bool has_room_for_marks(front_map fronts, const occupancy& held, const oci::limi
   return !limit_passed_by(fronts, held, limits);
 }
 
+/// The listeners say it, since a route with no match that OCI can test has no outcome meanwhile.
+void note_obstacle_to_arming(placement& placed) {
+  if (const auto obstacle = obstacle_to_arming(placed); !obstacle.empty())
+    for (const auto& [point, each] : placed.fronts)
+      placed.shortfalls.emplace(point, "the fallback proxy is not on: " + obstacle);
+}
+
 } // namespace
 
 void sort_by_seniority(std::vector<gateway_input>& gateways) {
@@ -279,6 +287,8 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
                              : held.stage != fallback_stage::off;
   if (is_marked && !gateways.empty())
     placed.marked_as = gateways.front().intent->load_balancer_id;
+  if (held.stage == fallback_stage::arming)
+    note_obstacle_to_arming(placed);
   return placed;
 }
 

@@ -43,6 +43,8 @@ type gateway struct {
 func (c check) gateway(name string) gateway {
 	c.Helper()
 	client, timeouts := c.suite.Client, c.suite.TimeoutConfig
+	// The suite's next helper fails at once on a status that is not yet written.
+	kubernetes.GatewayMustHaveLatestConditions(c.T, client, timeouts, named(name))
 	kubernetes.GatewayMustHaveCondition(c.T, client, timeouts, named(name), holds("Accepted", ""))
 	kubernetes.GatewayMustHaveCondition(c.T, client, timeouts, named(name), holds("Programmed", ""))
 	address := kubernetes.GatewayAndHTTPRoutesMustBeAccepted(c.T, client, timeouts, c.suite.ControllerName, kubernetes.NewGatewayRef(named(name)))

@@ -260,6 +260,7 @@ func TestAlternativesInAGRPCPatternStayWithinTheirName(t *testing.T) {
 	g, client := shared(t).grpcGateway()
 	for _, each := range []struct{ service, method, echo, echoTwo string }{
 		{echoService, "Echo|EchoTwo", byProxy("api"), byProxy("api")},
+		{echoService, "^Echo$|^EchoTwo$", byProxy("api"), byProxy("api")},
 		{echoService + "|other", "Echo", byProxy("api"), "Unimplemented"},
 		{"^" + echoService + "$", "^(Other|EchoTwo)$", "Unimplemented", byProxy("api")},
 	} {

@@ -64,6 +64,9 @@ func TestItStaysOffWhileItWouldBreakARoute(t *testing.T) {
 	g.underLoad([]load{always(teamOf{toBlog}, "shop")}, func() {
 		s.applyConfig("web", "fallback: true")
 		orders.await("Programmed=False/ProxyUnavailable", "would break route "+s.Namespace+"/blog", "ConfigMap")
+		s.Eventually(func() error {
+			return Contains(fmt.Sprint(Get(s.Fixture, kube.Gateways, "web").Status.Listeners), "the fallback proxy is not on")
+		})
 		g.awaitIdle()
 		s.Must(errors.Join(g.leadsTo(), blog.isOnOCI()))
 	})
