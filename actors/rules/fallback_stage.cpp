@@ -28,7 +28,9 @@ bool marks_all_requests(const oci::configuration& observed, const std::string& l
                         const names& naming) {
   return std::ranges::all_of(observed.listeners, [&](const auto& each) {
     const oci::listener& door = each.second;
-    return !leads_to(observed, door, naming.default_set())
+    // A GRPC listener has a default set of its own, but only until the proxy is on.
+    const bool is_about_to = naming.is_ours(door.name) && door.protocol == oci::grpc_protocol;
+    return !(is_about_to || leads_to(observed, door, naming.default_set()))
            || rules_of(door, observed).header_edits.contains(mark_for(load_balancer_id, door.port));
   });
 }

@@ -284,6 +284,20 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
   CAF_CHECK(observed.rule_sets.empty() && observed.certificates.empty());
 }
 
+CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead to it) {
+  auto call = rule_to("cart", {});
+  call.proxied = proxy_rule{.why_needed = "it changes a header"};
+  gateways = {serving({as_grpc(report_of("call", {over_tls(editing(call, "red"))}))},
+                      intent_of("edge", {https_listener("tls")}))};
+  set_fallback(*this, false);
+  settle();
+  load("call");
+  set_fallback(*this, true);
+  while (step())
+    CAF_CHECK(is_proxy_guarded(*this));
+  CAF_CHECK(placed().stage == fallback_stage::on);
+}
+
 CAF_TEST(a foreign listener that leads to the default set keeps the proxy out of it) {
   gateways = {serving({route_of("post", {forwarding(posting("/"))})})};
   set_fallback(*this, false);
