@@ -126,8 +126,10 @@ CAF_TEST(RSA and ECDSA keys are read alike in either encoding) {
 CAF_TEST(a chain comes out the same however it was pasted together) {
   const auto stranger = certificate_of({"stranger"}, root);
   const auto chain = leaf + intermediate;
+  const auto labelled = "subject=leaf\n" + chain + "\n\n";
+  const auto with_stranger = leaf + stranger + chain;
   for (const auto& text : {chain, intermediate + leaf, from_windows(chain), key + chain,
-                           chain + key, "subject=leaf\n" + chain + "\n\n", leaf + stranger + chain})
+                           chain + key, labelled, with_stranger})
     CHECK_EQUAL(value_of(read_key_pair(text, key)).chain, chain);
   CHECK_EQUAL(value_of(read_key_pair(chain, from_windows(key))).chain, chain);
   CHECK_EQUAL(value_of(read_key_pair(chain, chain + key)).chain, chain);

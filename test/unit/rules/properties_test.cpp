@@ -47,8 +47,8 @@ void configuration_equals_specification() {
 /// What OCI already serves has a say in who is suspended, so it starts from another scenario.
 void limits_cost_only_what_is_reported() {
   auto limits = few_fronts;
-  limits.backend_sets = static_cast<std::size_t>(2 + below(8));
-  limits.conditions_per_policy = static_cast<std::size_t>(4 + below(60));
+  limits.backend_sets = 2 + static_cast<std::size_t>(below(8));
+  limits.conditions_per_policy = 4 + static_cast<std::size_t>(below(60));
   const scenario cluster{variety::full};
   auto model = serving_all_of(scenario{variety::full}, limits);
   model.observed = model.wanted();

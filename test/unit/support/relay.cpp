@@ -108,8 +108,8 @@ bool is_proxy_guarded(const simulation& model) {
   for (const auto& [set_name, set] : config.backend_sets)
     for (const auto& [name, door] : config.listeners)
       if (set.backends == model.ready.at(proxy_service) && rules::leads_to(config, door, set_name)
-          && !(set.tls && set.tls->verify_depth > 0
-               && rules::rules_of(door, config).header_edits.contains(mark_on(door.port))))
+          && (!set.tls || set.tls->verify_depth == 0
+              || !rules::rules_of(door, config).header_edits.contains(mark_on(door.port))))
         return false;
   return true;
 }
