@@ -75,7 +75,16 @@ private:
     }
     if (writes.empty() || has_room_for_a_set())
       return first_allowed(writes);
-    return remove_leftover();
+    return make_room_for_a_set();
+  }
+
+  /// The policies are yet to be written, and their old rules may rely on a host's rule set.
+  std::optional<planned_write> make_room_for_a_set() const {
+    auto spared = listeners_to_spare(state_);
+    for (const auto& [name, door] : state_.observed.listeners)
+      if (!door.hostnames.empty() && state_.wanted.policies.contains(door.routing_policy))
+        spared.insert(name);
+    return first_allowed(removals(state_, spared));
   }
 
   std::optional<planned_write> create_listener_part() const {

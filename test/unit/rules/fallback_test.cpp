@@ -298,6 +298,26 @@ CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead 
   CAF_CHECK(placed().stage == fallback_stage::on);
 }
 
+CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots are full) {
+  limits.backend_sets = 2;
+  auto team = editing(rule_to("cart", {}), "red");
+  team.proxied = proxy_rule{.why_needed = "it changes a header"};
+  auto old = report_of("old", {team});
+  old.hostnames = {"a.x.io"};
+  gateways = {serving({old, route_of("young", {forwarding({}, "pay")}, 9)})};
+  set_fallback(*this, false);
+  settle();
+  load("old");
+  load("young");
+  set_fallback(*this, true);
+  while (step()) {
+    const auto given = treatment_of(observed, 80, {"/", {{"host", "a.x.io"}}});
+    CAF_CHECK(given.backend_set == default_set
+              || given.header_edits.contains(*team.header_edits.begin()));
+  }
+  CHECK_EQUAL(set_for("/"), set_of("pay"));
+}
+
 CAF_TEST(a foreign listener that leads to the default set keeps the proxy out of it) {
   gateways = {serving({route_of("post", {forwarding(posting("/"))})})};
   set_fallback(*this, false);
