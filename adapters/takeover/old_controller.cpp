@@ -66,9 +66,9 @@ void show_changes(context& self, const std::vector<std::string>& changes,
   notes_exhibit shown;
   const auto gateway_name = "Gateway " + to_string(self.subject_key());
   for (const auto& loss : losses)
-    shown.notes.push_back(gateway_name + " stops serving " + loss + ".");
+    shown.notes.push_back(fmt::format("{} stops serving {}.", gateway_name, loss));
   for (const auto& change : changes)
-    shown.notes.push_back(gateway_name + " changes " + change + ".");
+    shown.notes.push_back(fmt::format("{} changes {}.", gateway_name, change));
   self.show(share(std::move(shown)));
 }
 
