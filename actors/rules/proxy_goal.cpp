@@ -150,10 +150,10 @@ std::string describe_division(const placed_route& route) {
   std::vector<std::string> parts;
   for (std::size_t index = 0; index < route.report->rules.size(); ++index) {
     const auto proxied = route.proxied_rules.find(index);
-    parts.push_back(fmt::format("spec.rules[{}] is served by {}", index,
-                                proxied == route.proxied_rules.end()
-                                    ? "OCI"
-                                    : "the fallback proxy (" + proxied->second + ")"));
+    std::string fate = route.report->rules[index].matches.empty() ? "dropped" : "served by OCI";
+    if (proxied != route.proxied_rules.end())
+      fate = fmt::format("served by the fallback proxy ({})", proxied->second);
+    parts.push_back(fmt::format("spec.rules[{}] is {}", index, fate));
   }
   return fmt::to_string(fmt::join(parts, "; "));
 }
