@@ -41,6 +41,7 @@ struct header_changes {
   /// Each goes after the values that the header has.
   pairs added;
 
+  std::size_t added_bytes() const;
   bool operator==(const header_changes&) const = default;
 };
 
@@ -68,6 +69,8 @@ struct cors_policy {
   bool allows_credentials = false;
   int max_age_seconds = 5;
 
+  /// What its lists add to a response.
+  std::size_t added_bytes() const;
   bool operator==(const cors_policy&) const = default;
 };
 

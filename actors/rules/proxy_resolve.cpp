@@ -1,8 +1,7 @@
 #include "actors/rules/proxy_resolve.hpp"
 
 #include "actors/rules/condition_language.hpp"
-#include "actors/rules/filters.hpp"
-#include "actors/rules/regex.hpp"
+#include "actors/rules/proxy_flaws.hpp"
 
 #include <fmt/core.h>
 
@@ -10,95 +9,6 @@
 
 namespace troupe::rules {
 namespace {
-
-using flaw = std::optional<std::string>;
-
-/// The proxy has room for a rule's and a backend's together.
-constexpr std::size_t most_header_bytes = 12'288;
-
-bool has_control_character(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char letter) {
-    return (letter < ' ' && letter != '\t') || letter == 0x7f;
-  });
-}
-
-flaw flaw_in(const std::string& field, const std::string& value, match_type type) {
-  if (has_control_character(value))
-    return field + " holds a control character";
-  const auto wrong = type == match_type::regular_expression ? flaw_in_pattern(value) : std::nullopt;
-  return wrong ? flaw{field + " is not a regular expression: " + *wrong} : std::nullopt;
-}
-
-flaw flaw_in(const route_match& match) {
-  auto found = flaw_in("path.value", match.path, match.path_type);
-  for (const auto& test : match.headers)
-    found = found ? found : flaw_in("headers[" + test.name + "]", test.value, test.type);
-  for (const auto& test : match.query)
-    found = found ? found : flaw_in("queryParams[" + test.name + "]", test.value, test.type);
-  return found;
-}
-
-/// A change to these would let one request pass for two, on a connection that others share.
-flaw flaw_in_name(const std::string& name) {
-  const auto spelt = capitalized(name);
-  if (spelt == "Content-Length" || spelt == "Transfer-Encoding")
-    return "filters: the header " + name + " cannot be changed";
-  return std::nullopt;
-}
-
-flaw flaw_in(const header_changes& changes) {
-  for (const auto& name : changes.removed)
-    if (auto found = flaw_in_name(name))
-      return found;
-  std::size_t bytes = 0;
-  for (const auto* pairs : {&changes.set, &changes.added}) {
-    for (const auto& [name, value] : *pairs) {
-      if (auto found = flaw_in_name(name))
-        return found;
-      if (is_listener_header(name))
-        return "filters: the header " + name + " is Troupe's own";
-      if (has_control_character(value))
-        return "filters: the value of the header " + name + " holds a control character";
-      bytes += name.size() + value.size();
-    }
-  }
-  if (bytes > most_header_bytes)
-    return fmt::format("filters: a modifier may write at most {} bytes of headers",
-                       most_header_bytes);
-  return std::nullopt;
-}
-
-flaw flaw_in(const header_modifiers& modifiers) {
-  const auto is_host = [](const std::string& name) { return capitalized(name) == "Host"; };
-  if (std::ranges::any_of(modifiers.request.removed, is_host)
-      || std::ranges::any_of(modifiers.request.added,
-                             [&](const auto& each) { return is_host(each.first); }))
-    return "filters: a request has one Host, which can only be set";
-  const auto found = flaw_in(modifiers.request);
-  return found ? found : flaw_in(modifiers.response);
-}
-
-flaw flaw_in(const rule_filters& filters) {
-  if (const auto& path = filters.path;
-      path && !path->text.empty()
-      && (!path->text.starts_with('/') || has_control_character(path->text)
-          || path->text.find_first_of("?# \t") != std::string::npos))
-    return "filters: a new path must start with a slash, and hold no space, query or fragment";
-  return flaw_in(filters.headers);
-}
-
-flaw flaw_in(const route_rule& rule) {
-  if (!rule.field_beyond_proxy.empty())
-    return rule.field_beyond_proxy + " is not supported";
-  flaw found = rule.filters ? flaw_in(*rule.filters) : std::nullopt;
-  for (const auto& ref : rule.backends)
-    if (!found && ref.headers)
-      found = flaw_in(*ref.headers);
-  for (std::size_t index = 0; index < rule.matches.size() && !found; ++index)
-    if (const auto wrong = flaw_in(normalized(rule.matches[index])))
-      found = fmt::format("matches[{}].{}", index, *wrong);
-  return found;
-}
 
 /// OCI's weights run from 1 to 100.
 bool has_tiny_share(const backend_group& group) {

@@ -71,26 +71,10 @@ bool can_express(const rule_filters& filters) {
          && (!filters.cors || can_express(*filters.cors));
 }
 
-std::size_t added_bytes(const header_changes& changes) {
-  std::size_t bytes = 0;
-  for (const auto* headers : {&changes.set, &changes.added})
-    for (const auto& [name, value] : *headers)
-      bytes += name.size() + value.size();
-  return bytes;
-}
-
-std::size_t added_bytes(const cors_policy& cors) {
-  std::size_t bytes = 0;
-  for (const auto* names : {&cors.methods, &cors.headers, &cors.exposed_headers})
-    for (const auto& name : *names)
-      bytes += name.size() + 2;
-  return bytes;
-}
-
 bool fits(const rule_filters& filters, const header_modifiers& of_backend) {
-  const auto request = added_bytes(filters.headers.request) + added_bytes(of_backend.request);
-  const auto response = added_bytes(filters.headers.response) + added_bytes(of_backend.response)
-                        + (filters.cors ? added_bytes(*filters.cors) : 0);
+  const auto request = filters.headers.request.added_bytes() + of_backend.request.added_bytes();
+  const auto response = filters.headers.response.added_bytes() + of_backend.response.added_bytes()
+                        + (filters.cors ? filters.cors->added_bytes() : 0);
   return std::max(request, response) <= most_added_bytes;
 }
 

@@ -7,10 +7,6 @@
 namespace troupe::haproxy {
 namespace {
 
-bool is_alphanumeric(char c) {
-  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 bool is_control(char c) {
   return static_cast<unsigned char>(c) < ' ' || c == '\x7f';
 }
@@ -19,7 +15,7 @@ bool is_control(char c) {
 std::string spelled_out(std::string_view text, std::string_view marks, std::string_view escape) {
   std::string spelled;
   for (const char c : text)
-    if (is_alphanumeric(c) || marks.find(c) != std::string_view::npos)
+    if (is_made_of({&c, 1}, marks))
       spelled += c;
     else
       spelled.append(escape).append(to_hex({&c, 1}));
@@ -76,24 +72,6 @@ std::string to_lower(std::string_view text) {
 
 std::string to_url_path(std::string_view text) {
   return spelled_out(text, "/-._~!$&'()*+,;=:@%", "%");
-}
-
-bool is_made_of(std::string_view text, std::string_view marks) {
-  return !text.empty() && std::ranges::all_of(text, [marks](char c) {
-    return is_alphanumeric(c) || marks.find(c) != std::string_view::npos;
-  });
-}
-
-bool is_token(std::string_view text) {
-  return is_made_of(text, "!#$%&'*+-.^_`|~");
-}
-
-bool is_authority(std::string_view text) {
-  return is_made_of(text, "-._~:[]");
-}
-
-bool is_header_value(std::string_view text) {
-  return std::ranges::none_of(text, [](char c) { return is_control(c) && c != '\t'; });
 }
 
 bool is_unbroken(std::string_view text) {

@@ -3,6 +3,8 @@
 // How users' text gets through HAProxy's parsers as data. There are up to three, one inside the
 // other: for a line's words, for a format or a fetch's arguments, and for a regular expression.
 
+#include "messages/http_text.hpp"
+
 #include <string>
 #include <string_view>
 
@@ -26,18 +28,6 @@ std::string to_lower(std::string_view text);
 
 /// Percent-encodes what cannot stand in a URL's path. A `%` is taken to be encoding already.
 std::string to_url_path(std::string_view text);
-
-/// Whether the text is not empty, and has only ASCII letters, digits and these marks.
-bool is_made_of(std::string_view text, std::string_view marks);
-
-/// As HTTP has it, for the names of headers, cookies and methods.
-bool is_token(std::string_view text);
-
-/// A host, perhaps with a port.
-bool is_authority(std::string_view text);
-
-/// It has no control character but tabs.
-bool is_header_value(std::string_view text);
 
 /// It has no control character and no space, as a key in a map file or a request's path.
 bool is_unbroken(std::string_view text);

@@ -1,6 +1,7 @@
 #include "adapters/http/url.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/views/explanation.hpp"
+#include "messages/http_text.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
@@ -12,14 +13,6 @@ namespace {
 
 failure refusal(std::string message) {
   return {fault::rejected, std::move(message)};
-}
-
-bool is_token(const std::string& text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
-    return std::isalnum(letter) != 0
-           || std::string_view{"!#$%&'*+-.^_`|~"}.find(static_cast<char>(letter))
-                  != std::string_view::npos;
-  });
 }
 
 /// Browsers send these in a query as they are, though a URL may not hold them.

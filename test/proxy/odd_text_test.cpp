@@ -1,6 +1,8 @@
 #define CAF_SUITE odd_text
 
+#include "actors/rules/proxy_flaws.hpp"
 #include "actors/rules/regex.hpp"
+#include "adapters/haproxy/filters.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"
@@ -220,7 +222,32 @@ void no_text_spoils_the_configuration() {
   demand(proxy().send({}).header("server") == "b", "another table's rule is no longer served");
 }
 
+/// The API server checks little of a modifier's text, and none of its size.
+header_modifiers any_modifiers() {
+  header_modifiers modifiers{any_changes(), any_changes()};
+  if (one_in(3))
+    modifiers.request.set.emplace_back("Host", any_host());
+  if (one_in(8))
+    modifiers.request.set.emplace_back(std::string(255 + below(2), 'a'), "b");
+  modifiers.response.added.resize(1 + below(4), {"large", std::string(4000, 'a')});
+  return modifiers;
+}
+
+void what_status_accepts_is_written() {
+  const rule_filters filters{.headers = any_modifiers(),
+                             .cors =
+                                 cors_policy{.headers = strings(below(65), std::string(256, 'a'))}};
+  route_rule written{.backends = {{}}, .filters = filters};
+  auto served = rule_with(filters);
+  served.backends[0].headers = written.backends[0].headers = any_modifiers();
+  demand(rules::flaw_in(written) || haproxy::can_express(served), "500, with no word in status");
+}
+
 } // namespace
+
+CAF_TEST(the proxy can write every filter that status accepts) {
+  CHECK_EQUAL(counterexample(2000, what_status_accepts_is_written), "");
+}
 
 CAF_TEST(text arrives verbatim and matches only itself) {
   CHECK_EQUAL(counterexample(10, text_arrives_and_matches_only_itself), "");

@@ -127,6 +127,10 @@ CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
       {filtered({.headers = {{.set = {{"x-troupe-listener", "lb:443"}}}}}), "Troupe's own"},
       {filtered({.headers = {.response = {.added = {{"a", "b\r\nc"}}}}}), "control character"},
       {filtered({.path = {{"/a?b"}}}), "a new path"},
+      {filtered({.headers = {{.set = {{"host", "https://a.test/"}}}}}), "is not a host"},
+      {filtered({.headers = {{.removed = {"X-Debug: 1"}}}}), "is not a header's name"},
+      {filtered({.headers = {{.set = {{std::string(256, 'a'), "b"}}}}}), "at most 255 bytes"},
+      {filtered({.cors = cors_policy{.headers = strings(64, std::string(256, 'a'))}}), "cors and"},
   };
   for (const auto& [rule, want] : cases) {
     const auto resolved = resolve_rules({forwarding({}), rule});

@@ -1,0 +1,21 @@
+#pragma once
+
+// What HTTP lets stand where. The rules refuse other text, and the proxy never writes it.
+
+#include <string_view>
+
+namespace troupe {
+
+/// Whether the text is not empty, and has only ASCII letters, digits and these marks.
+bool is_made_of(std::string_view text, std::string_view marks);
+
+/// As HTTP has it, for the names of headers, cookies and methods.
+bool is_token(std::string_view text);
+
+/// A host, perhaps with a port.
+bool is_authority(std::string_view text);
+
+/// It has no control character but tabs.
+bool is_header_value(std::string_view text);
+
+} // namespace troupe
