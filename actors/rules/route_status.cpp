@@ -73,7 +73,10 @@ public:
 private:
   bool is_divided() const { return outcome_ && !outcome_->division.empty(); }
 
+  /// A rule that is moving is still served where it was, so the condition waits for it to arrive.
   void judge_division() {
+    if (outcome_ && last_verdict_stands())
+      return;
     if (is_divided())
       conditions_.set(proxied_condition, truth::yes, {"Fallback", outcome_->division});
     else if (!is_awaiting_news() || conditions_.current(proxied_condition) == nullptr)

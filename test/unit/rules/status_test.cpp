@@ -207,6 +207,24 @@ CAF_TEST(a route is Programmed only when it is serving) {
   }
 }
 
+CAF_TEST(a rule that moves is shown where it was until it has arrived) {
+  auto subject = cart();
+  const auto shown_at = [&](progress state, const std::string& division) {
+    auto found = reaching(state);
+    auto outcome = *found.parents[0].outcome;
+    outcome.division = division;
+    found.parents[0].outcome = share(outcome);
+    subject.status = rules::status_of(subject, found, is_our_entry, first_look);
+    CHECK_EQUAL(verdict(subject.status.at(0).conditions, "Programmed"), "True Programmed");
+    return verdict(subject.status.at(0).conditions, "oke-gateway-api.jenyay.io/Proxied");
+  };
+  CHECK_EQUAL(shown_at(progress::serving, ""), "absent");
+  CHECK_EQUAL(shown_at(progress::catching_up, "on the proxy"), "absent");
+  CHECK_EQUAL(shown_at(progress::serving, "on the proxy"), "True Fallback");
+  CHECK_EQUAL(shown_at(progress::catching_up, ""), "True Fallback");
+  CHECK_EQUAL(shown_at(progress::serving, ""), "absent");
+}
+
 CAF_TEST(a route with a broken backend is accepted but not resolved) {
   auto found = reaching(progress::serving);
   found.resolved.broken_reference = {"BackendNotFound", ""};
