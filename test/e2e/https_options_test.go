@@ -117,7 +117,7 @@ func TestClientCertificatesAreChecked(t *testing.T) {
 	g.awaitAnswer(visit.presenting(employee), handshakeRefused)
 	g.expectAnswer(visit.presenting(partner), "shop")
 
-	g.underLoad(visit, []string{handshakeRefused, closed}, func() {
+	g.underLoad(visit, []string{handshakeRefused, dropped, closed}, func() {
 		Delete(s.Fixture, kube.ConfigMaps, "staff")
 		g.listener("staff").await("ResolvedRefs=False/InvalidCACertificateRef")
 		g.awaitAnswer(visit.presenting(partner), closed)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -159,8 +160,24 @@ type streamReply struct {
 	IsTLS bool
 }
 
+var datagramFlows sync.Map
+
+// dial never uses a UDP port twice for one target: the load balancer would take it for the old flow, and keep its backend.
+func (f flow) dial(host string, patience time.Duration) (net.Conn, error) {
+	for {
+		connection, err := net.DialTimeout(f.network, net.JoinHostPort(host, strconv.Itoa(f.port)), patience)
+		if err != nil || f.network != "udp" {
+			return connection, err
+		}
+		if _, isOld := datagramFlows.LoadOrStore(fmt.Sprintln(connection.LocalAddr(), connection.RemoteAddr()), true); !isOld {
+			return connection, nil
+		}
+		connection.Close()
+	}
+}
+
 func (f flow) sendTo(host string, patience time.Duration) (reply streamReply, err error) {
-	connection, err := net.DialTimeout(f.network, net.JoinHostPort(host, strconv.Itoa(f.port)), patience)
+	connection, err := f.dial(host, patience)
 	if err != nil {
 		return reply, err
 	}
@@ -182,6 +199,10 @@ func (f flow) sendTo(host string, patience time.Duration) (reply streamReply, er
 	return reply, err
 }
 
+func isCut(err error) bool {
+	return errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.EOF)
+}
+
 func (f flow) answerFrom(host string) string { return f.answerWithin(host, 5*time.Second) }
 
 func (f flow) answerWithin(host string, patience time.Duration) string {
@@ -189,8 +210,7 @@ func (f flow) answerWithin(host string, patience time.Duration) string {
 	switch {
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return closed
-	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE), errors.Is(err, io.EOF),
-		f.network == "udp" && errors.Is(err, os.ErrDeadlineExceeded):
+	case isCut(err), f.network == "udp" && errors.Is(err, os.ErrDeadlineExceeded):
 		return dropped
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return wrongCertificate

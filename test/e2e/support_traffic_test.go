@@ -140,6 +140,8 @@ func (r request) answerFrom(host string) string {
 		return closed
 	case isAlert(err):
 		return handshakeRefused
+	case isCut(err):
+		return dropped
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return wrongCertificate
 	case err != nil:

@@ -25,11 +25,19 @@ func newTerminatingSocket(socket net.Listener, listeners func() portListeners) *
 }
 
 func (s *terminatingSocket) Accept() (net.Conn, error) {
-	connection, err := s.Listener.Accept()
-	if err == nil && s.listeners().useTLS() {
-		return tls.Server(connection, s.bySNI), nil
+	for {
+		connection, err := s.Listener.Accept()
+		switch listeners := s.listeners(); {
+		case err != nil:
+			return nil, err
+		case len(listeners) == 0:
+			reset(connection) // The port is closing. Served, a client of TLS would be answered in the clear.
+		case listeners.useTLS():
+			return tls.Server(connection, s.bySNI), nil
+		default:
+			return connection, nil
+		}
 	}
-	return connection, err
 }
 
 func (s *terminatingSocket) configFor(hello *tls.ClientHelloInfo) (*tls.Config, error) {
