@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
@@ -50,8 +51,11 @@ spec:
 	elsewhere.Apply(`
 apiVersion: v1
 kind: Pod
-metadata: {name: leaving, labels: {app.kubernetes.io/name: %s}, finalizers: [example.com/slow]}
-spec: {containers: [{name: controller, image: mirror}]}`, oldName)
+metadata: {name: leaving, labels: {app.kubernetes.io/name: %s}}
+spec:
+  terminationGracePeriodSeconds: 600
+  containers: [{name: controller, image: mirror, lifecycle: {preStop: {sleep: {seconds: 600}}}}]`, oldName)
+	s.Eventually(func() error { return Equal("phase", Get(elsewhere, kube.Pods, "leaving").Status.Phase, "Running") })
 	Delete(elsewhere, kube.Pods, "leaving")
 	Patch(elsewhere, kube.Deployments, "renamed", "spec: {replicas: 0}")
 	s.Eventually(func() error {
@@ -61,7 +65,7 @@ spec: {containers: [{name: controller, image: mirror}]}`, oldName)
 	s.await(takenOver, "False/OldControllerRunning")
 
 	s.underLoad(answers{"http://a.example.com/today": "site"}, func() {
-		Patch(elsewhere, kube.Pods, "leaving", "metadata: {finalizers: null}")
+		s.Must(kube.Pods.In(s.Kube, elsewhere.Namespace).Dynamic.Delete(s.Ctx, "leaving", *metav1.NewDeleteOptions(0)))
 		s.awaitTakeover()
 		s.expectWritesOf(planned)
 	})

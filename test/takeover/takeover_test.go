@@ -74,7 +74,7 @@ func TestAShopFromTakeoverToDeletion(t *testing.T) {
 	s.underLoad(shop, func() {
 		s.moveToOwnClass()
 		c.stop()
-		c.grant()
+		c.grant("--set=fallback.enabled=false")
 		c.start()
 		c.awaitReads(2)
 		s.awaitRelease()
