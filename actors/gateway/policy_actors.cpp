@@ -10,24 +10,25 @@
 namespace troupe {
 namespace {
 
-/// After a restart the routes have yet to report, which must not wipe out the policy's status.
-task<bool> awaits_routes(context& self, object_key gateway_key) {
+/// Has a null for each of the Gateway's routes that has yet to report.
+task<std::vector<shared<route_report>>> reports_under(context& self, object_key gateway_key) {
   std::vector terms{under_gateway(gateway_key)};
   auto selecting_sets = self.select<listener_set>(terms.front());
   const auto sets = co_await selecting_sets;
   for (const auto& set : sets)
     terms.push_back(under_listener_set(set->meta.key));
 
+  std::vector<shared<route_report>> all;
   for (const auto& term : terms) {
     auto naming = select_routes(self, term);
     const auto named = co_await naming;
     auto hearing = self.select<route_report>(term);
     const auto reports = co_await hearing;
     for (const auto& route : named)
-      if (route->unreadable.empty() && !reports.find(route_report::key_of(route->id())))
-        co_return true;
+      if (route->unreadable.empty())
+        all.push_back(reports.find(route_report::key_of(route->id())));
   }
-  co_return false;
+  co_return all;
 }
 
 /// Finds the Services, rivals and Gateways that a policy's status is about.
@@ -72,11 +73,31 @@ private:
     auto selecting_routes = self_.select<route_report>(concerning_service(service_key));
     const auto routes = co_await selecting_routes;
     for (const auto& route : routes)
-      for (const auto& [key, type] : route->gateways)
-        // A network load balancer passes bytes through, and so has no TLS of its own.
-        if (type == balancer::load_balancer || !std::same_as<Policy, backend_tls_policy>)
-          users_.insert(key);
+      add_users(*route);
     co_return done{};
+  }
+
+  void add_users(const route_report& route) {
+    const auto is_named = [&](const auto& aim) { return route.services.contains(aim.service); };
+    if (std::ranges::none_of(subject_->targets, is_named))
+      return;
+    for (const auto& [key, type] : route.gateways)
+      // A network load balancer passes bytes through, and so has no TLS of its own.
+      if (type == balancer::load_balancer || !std::same_as<Policy, backend_tls_policy>)
+        users_.insert(key);
+  }
+
+  /// After a restart the routes have yet to report, which must not wipe out the policy's status.
+  /// Nor must a report that has come since `study` looked, so those found here count too.
+  task<bool> may_still_use(object_key gateway_key) {
+    auto hearing = reports_under(self_, gateway_key);
+    const auto reports = co_await hearing;
+    for (const auto& report : reports) {
+      if (!report)
+        co_return true;
+      add_users(*report);
+    }
+    co_return users_.contains(gateway_key);
   }
 
   task<done> choose_ancestors() {
@@ -91,7 +112,7 @@ private:
         held_.insert(key);
       bool is_ancestor = parent.subject && users_.contains(key);
       if (parent.subject && !is_ancestor) {
-        auto asking = awaits_routes(self_, key);
+        auto asking = may_still_use(key);
         is_ancestor = co_await asking;
       }
       if (!is_ancestor)

@@ -187,6 +187,25 @@ CAF_TEST(a restart writes nothing with every feature in use) {
   CAF_CHECK_EQUAL(wire.writes_to("kubernetes", mark), write_list{});
 }
 
+CAF_TEST(a restart leaves the status of policies alone though a route reports in their midst) {
+  add_policy();
+  auto tuning = named<backend_policy>("tuning");
+  tuning.targets = {{key("cart")}};
+  kubernetes.create(tuning);
+  go_live();
+  CAF_REQUIRE_EQUAL(kubernetes.find<backend_policy>(key("tuning"))->status.size(), 1U);
+
+  // The policies start under a leader and find no report. It comes while they wait for TLSRoutes.
+  terminate(*replicas.front());
+  run_for(1min);
+  wire.disturb("list Backend", {.back = 5s}, 2);
+  wire.disturb("list HTTPRoute", {.back = 10s});
+  wire.disturb("list TLSRoute", {.back = 15s});
+  start();
+  run_for(2min);
+  CAF_CHECK_EQUAL(wire.writes_to("kubernetes", mark), write_list{});
+}
+
 CAF_TEST(a route waits for the report of its policy and is never sent in the clear) {
   add_policy();
   wire.disturb("get ConfigMap", refused(fault::unavailable), 6);
