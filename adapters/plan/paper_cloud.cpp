@@ -2,7 +2,18 @@
 
 #include "actors/rules/forecast.hpp"
 
+#include <algorithm>
+
 namespace troupe::plan {
+namespace {
+
+/// No time passes on paper, so a plan that waited for OCI to finish would show no writes at all.
+void skip_wait(oci::load_balancer& found) {
+  if (found.state == oci::lifecycle::creating || found.state == oci::lifecycle::updating)
+    found.state = oci::lifecycle::active;
+}
+
+} // namespace
 
 cloud_reader empty_cloud() {
   return {[](const std::string& id) { return oci::load_balancer{.id = id}; },
@@ -30,12 +41,16 @@ reply<oci::load_balancer> paper_cloud::get(std::string id) {
     if (!found)
       return {found};
     copies_[id] = {found->config, *found};
+    skip_wait(copies_[id].now);
   }
   return {copies_.at(id).now};
 }
 
 reply<std::vector<oci::load_balancer>> paper_cloud::list(std::string compartment_id) {
-  return {failed_read_ ? *failed_read_ : checked(real_.list(compartment_id))};
+  auto listed = failed_read_ ? *failed_read_ : checked(real_.list(compartment_id));
+  if (listed)
+    std::ranges::for_each(*listed, skip_wait);
+  return {std::move(listed)};
 }
 
 reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {

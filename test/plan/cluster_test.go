@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/oracle/oci-go-sdk/v65/loadbalancer"
 	"k8s.io/client-go/rest"
@@ -108,6 +109,16 @@ func (c *cluster) carryOut(manifests string, planned plan) {
 		})
 	}
 	c.Must(Equal("writes in all", len(Fetch(c.Fixture, c.Sandbox.OCIWrites))-before, len(planned.Writes)))
+}
+
+// beginWrite applies manifests, and waits for the controller's first write. That lasts until the test ends.
+func (c *cluster) beginWrite(manifests string) {
+	c.Helper()
+	c.Must(c.Sandbox.SetWriteTime(time.Hour))
+	c.Cleanup(func() { c.Must(c.Sandbox.SetWriteTime(writeTime)) })
+	before := len(Fetch(c.Fixture, c.Sandbox.OCIWrites))
+	c.Must(c.Kube.Apply(c.Ctx, c.Namespace, manifests))
+	c.Eventually(func() error { return Equal("writes begun", len(Fetch(c.Fixture, c.Sandbox.OCIWrites))-before, 1) })
 }
 
 func (c *cluster) describe(writes []write) (lines string) {

@@ -48,4 +48,9 @@ func TestTheControllerDoesWhatThePlanSaidOnANetworkLoadBalancer(t *testing.T) {
 	planned = decode[plan](t, c.live(edit, "plan", "-o", "json", "-f", "-"))
 	c.Must(Equal("writes for an edit", len(planned.Writes), 1))
 	c.carryOut(edit, planned)
+
+	// Unlike a load balancer, it is in state UPDATING during a write.
+	c.beginWrite(streamApp("vault", 8200, "10.244.200.4"))
+	moved := streamApp("postgres", 5432, "10.244.200.5")
+	c.Must(Contains(c.describe(decode[plan](t, c.live(moved, "plan", "-o", "json", "-f", "-")).Writes), "10.244.200.5"))
 }

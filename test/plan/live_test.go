@@ -104,6 +104,13 @@ spec:
 	c.carryOut(edit, planned)
 }
 
+func TestLivePlansPastACreationThatIsUnderWay(t *testing.T) {
+	c := newCluster(t)
+	planned := c.planOffline(store, 0)
+	c.beginWrite(store)
+	c.Must(Equal("writes after the creation", c.describe(decode[plan](t, c.live("", "plan", "-o", "json")).Writes), c.describe(planned.Writes[1:])))
+}
+
 func TestLiveShowsDrift(t *testing.T) {
 	c := newCluster(t)
 	c.carryOut(store, c.planOffline(store, 0))

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	. "troupe/test/sandbox/sandboxtest"
 )
@@ -23,8 +24,10 @@ const (
 	unreadable = 2
 )
 
+const writeTime = 20 * time.Millisecond
+
 func TestMain(m *testing.M) {
-	Main(m, "--replicas", "1", "--write-time", "20ms")
+	Main(m, "--replicas", "1", "--write-time", writeTime.String())
 }
 
 type outcome struct {
