@@ -55,6 +55,17 @@ bool front_checker::is_listening(const host_set& hosts) const {
   return std::ranges::all_of(hosts, [&](const listen_point& point) { return is_listening(point); });
 }
 
+bool front_checker::awaits_protocol(const gateway_intent& intent, const listen_point& point) const {
+  const auto* const wanted = most_specific(wanted_, point);
+  const auto* const observed = most_specific(observed_, point);
+  if (wanted == nullptr || observed == nullptr || wanted->protocol == observed->protocol)
+    return false;
+  // With no option, routes choose between HTTP and GRPC, and their own status tells of that.
+  const auto ending = intent.terminations.find(point);
+  return observed->protocol == oci::http2_protocol
+         || (ending != intent.terminations.end() && !ending->second.protocol.empty());
+}
+
 bool front_checker::serves(const placed_route& route) const {
   const bool has_filters = std::ranges::any_of(route.report->rules, [](const auto& rule) {
     return rule.redirection || !rule.header_edits.empty();

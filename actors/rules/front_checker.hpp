@@ -19,6 +19,8 @@ public:
   explicit front_checker(const comparison& state);
 
   bool is_listening(const host_set& hosts) const;
+  /// Whether a change to the listener's protocol option has yet to reach OCI.
+  bool awaits_protocol(const gateway_intent& intent, const listen_point& point) const;
   /// Whether OCI does all that the route needs done before it is routed.
   bool serves(const placed_route& route) const;
   /// Whether some of its hosts are served with less TLS, or fewer header edits, than it needs.

@@ -125,7 +125,7 @@ void add_listener(gateway_outcome& outcome, const listener& door, const front_ch
 
   // A ListenerSet's troubles are not its Gateway's.
   if (!door.set) {
-    outcome.is_met = outcome.is_met && is_live;
+    outcome.is_met = outcome.is_met && is_live && !fronts.awaits_protocol(outcome.intent, point);
     if (!outcome.error)
       outcome.error = why;
   } else if (why && is_live) {

@@ -144,6 +144,21 @@ CAF_TEST(expiry shows in status by the clock alone) {
   CAF_CHECK_EQUAL(writes(), write_list{});
 }
 
+CAF_TEST(a Gateway is not Programmed until OCI has the protocol that it chooses) {
+  go_live();
+  for (const std::string protocol : {"HTTP2", "HTTP", "GRPC"}) {
+    edit_gateway([&](gateway& web) {
+      web.listeners[1].tls.options.clear();
+      if (protocol != "HTTP")
+        web.listeners[1].tls.options["oke-gateway-api.jenyay.io/protocol"] = protocol;
+    });
+    CAF_REQUIRE(
+        run_until([&] { return gateway_condition("web", "Programmed").status == truth::yes; }));
+    CAF_CHECK_EQUAL(config().listeners.at("troupe_http_443").protocol, protocol);
+    run_for(5min);
+  }
+}
+
 CAF_TEST(a restart writes nothing with every feature in use) {
   add_policy();
   add_listener_set();
