@@ -66,8 +66,9 @@ func TestObjectsComeAndGoInAnyOrder(t *testing.T) {
 	}
 }
 
+// Among the parallel tests, the namespace would queue for minutes behind those that they leave.
 func TestDeletingANamespaceDeletesItsLoadBalancer(t *testing.T) {
-	s := shared(t)
+	s := exclusive(t)
 	s.applyConfig("own", "isPrivate: true")
 	g := s.programmedGateway(withConfig("own"))
 	Remove(s.Fixture, kube.Namespaces, s.Namespace)

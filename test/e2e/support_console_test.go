@@ -142,12 +142,17 @@ func (c console) readEverything() string {
 	for _, lb := range readConsole[[]loadBalancerRow](c, "/api/load-balancers") {
 		paths = append(paths, "load-balancers/"+lb.ID)
 	}
-	for _, actor := range c.actors("") {
-		paths = append(paths, "actors/"+actor.ID)
-	}
-	return strings.Join(mapped(paths, func(path string) string {
-		return c.expect(http.StatusOK, http.MethodGet, "/api/"+path).body
-	}), "\n")
+	answers := mapped(paths, func(path string) string { return c.expect(http.StatusOK, http.MethodGet, "/api/"+path).body })
+	return strings.Join(slices.Concat(answers, mapped(c.actors(""), c.readUnlessGone)), "\n")
+}
+
+// readUnlessGone allows for other tests' GatewayClasses, which have an actor in every controller.
+func (c console) readUnlessGone(actor actorRow) string {
+	c.s.Helper()
+	reply := c.send(http.MethodGet, "/api/actors/"+actor.ID)
+	isGone := reply.status == http.StatusNotFound && !strings.Contains(actor.ID, c.s.Namespace) && !slices.Contains(idsOf(c.actors("")), actor.ID)
+	c.s.Must(Expect(reply.status == http.StatusOK || isGone, "GET of %s: status %d: %s", actor.ID, reply.status, reply.body))
+	return reply.body
 }
 
 // concernsOf gives each as "severity: text".
