@@ -58,6 +58,8 @@ func TestHostWithAnUnusualPortReachesItsRoute(t *testing.T) {
 
 	g.underLoad([]load{always(get("/", "Host", "blog.example.com:8080"), byProxy("wildcard"))}, func() {
 		g.applyRoute("rest", rule(prefix("/"), "rest")).awaitOnOCI()
+		// A route on OCI is Programmed without the proxy, which a guard sends this request to.
+		g.awaitAnswer(get("/", "Host", "example.org:8080"), byProxy("rest"))
 		for host, want := range map[string]string{
 			"shop.example.com:8080": byOCI("exact"),
 			"blog.example.com":      byOCI("wildcard"),

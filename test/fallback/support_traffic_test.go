@@ -145,9 +145,17 @@ func (g gateway) expect(q question, want string) {
 	}
 }
 
+// awaitAnswer wants it many times in a row, since the proxy's Pods take turns, and each loads a change in its own time.
 func (g gateway) awaitAnswer(q question, want string) {
 	g.Helper()
-	g.Eventually(func() error { return g.answers(q, want) })
+	g.Eventually(func() error {
+		for range 6 * proxyReplicas {
+			if err := g.answers(q, want); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // awaitPodCount waits until that many Pods take turns to answer.
