@@ -19,7 +19,7 @@ var configManifest = fmt.Sprintf(`
 apiVersion: oke-gateway-api.jenyay.io/v1
 kind: GatewayConfig
 metadata: {name: sandbox}
-spec: {compartmentId: %s, subnetIds: [%s]}`, control.CompartmentID, control.SubnetID)
+spec: {compartmentId: %s, subnetIds: [%s], allowOverrides: true}`, control.CompartmentID, control.SubnetID)
 
 func classManifest(name, controllerName string) string {
 	return fmt.Sprintf(`
