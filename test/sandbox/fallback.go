@@ -28,6 +28,7 @@ func (o options) fallbackValues() []string {
 	}
 	drainTime := cmp.Or(os.Getenv("TROUPE_PROXY_DRAIN_TIME"), (5*time.Second + 3*o.writeTime).String())
 	return []string{
+		"--set=fallback.enabled=true",
 		"--set-string=settings.proxy-drain-time=" + drainTime,
 		fmt.Sprint("--set=fallback.minReadySeconds=", int(2*o.writeTime/time.Second)+1),
 	}

@@ -33,7 +33,8 @@ spec:
 }
 
 func (s *sandbox) renderChart() (string, error) {
-	return s.checkout.RenderChart(control.Namespace, append(s.fallbackValues(), fmt.Sprint("--set=ec2.enabled=", s.withEC2))...)
+	return s.checkout.RenderChart(control.Namespace, append(s.fallbackValues(),
+		fmt.Sprint("--set=ec2.enabled=", s.withEC2), fmt.Sprint("--set=takeover.enabled=", s.takesOver))...)
 }
 
 // install does what an administrator would: the Gateway API, the chart, and classes that need no more config.

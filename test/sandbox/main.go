@@ -23,6 +23,7 @@ Flags:
   --replicas N       copies of the controller (default 2)
   --write-time TIME  how long a change to a load balancer takes (default 100ms)
   --fallback         add the fallback proxy, whose Pods run "build/troupe fallback" and HAProxy
+  --take-over        let the controller take over the Gateways of oke-gateway-api
   --ec2              add moto as EC2, and turn the controller's EC2 module on
   --ec2-start-time TIME
                      how long an instance takes to start or stop (default 500ms; in the demo, 10s)
@@ -42,6 +43,7 @@ type options struct {
 	replicaCount int
 	writeTime    time.Duration
 	withFallback bool
+	takesOver    bool
 	withEC2      bool
 	ec2StartTime time.Duration
 	controller   string
@@ -103,6 +105,7 @@ func parseFlags(subcommand string, args []string) (o options, err error) {
 	flags.IntVar(&o.replicaCount, "replicas", 2, "")
 	flags.DurationVar(&o.writeTime, "write-time", 100*time.Millisecond, "")
 	flags.BoolVar(&o.withFallback, "fallback", false, "")
+	flags.BoolVar(&o.takesOver, "take-over", false, "")
 	flags.BoolVar(&o.withEC2, "ec2", false, "")
 	flags.DurationVar(&o.ec2StartTime, "ec2-start-time", ec2StartTime, "")
 	flags.StringVar(&o.controller, "controller", "", "")

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"troupe/test/recording"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
 func TestTheOldCommandLineWorks(t *testing.T) {
-	s := &site{Fixture: New(t), id: "none"}
+	s := &site{&recording.Site{Fixture: New(t), ID: "none"}}
 	c := s.install()
 	c.start("--json-logs", "--env", "in-cluster-debug", "-l", "INFO")
 	c.env = append(c.env, "APP_JSONLOGS=true")

@@ -76,7 +76,7 @@ spec:
 	Remove(s.Fixture, kube.HTTPRoutes, "site")
 	s.Consistently(quiet, func() error { return Equal("writes to OCI", len(s.writes()), len(planned.Writes)) })
 	Remove(elsewhere, kube.Deployments, "renamed")
-	s.Eventually(func() error { return Equal("answer", s.answerTo("http://a.example.com/today"), badGateway) })
+	s.Eventually(func() error { return Equal("answer", s.AnswerTo("http://a.example.com/today"), badGateway) })
 }
 
 func TestRulesThatWouldBeLostHoldUntilTheyAreMended(t *testing.T) {
@@ -102,7 +102,7 @@ func TestRulesThatWouldBeLostHoldUntilTheyAreMended(t *testing.T) {
 		s.expectUntouched(before)
 
 		Patch(s.Fixture, kube.HTTPRoutes, "rewritten", "spec: {rules: [{matches: [{path: {value: /archive}}], backendRefs: [{name: archive, port: 8080}]}]}")
-		s.in("library").Apply(`
+		s.In("library").Apply(`
 apiVersion: %s
 kind: ReferenceGrant
 metadata: {name: blog}
@@ -122,7 +122,7 @@ spec: {from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: blo
 func TestAnAnnotationAcceptsTheLoss(t *testing.T) {
 	s := replay(t, "wiki")
 	c := s.install()
-	s.expect(answers{"http://a.example.com/history": "history", "http://a.example.com/drafts?mine=1": badGateway})
+	s.Expect(answers{"http://a.example.com/history": "history", "http://a.example.com/drafts?mine=1": badGateway})
 
 	s.underLoad(answers{"http://a.example.com/pages": "pages"}, func() {
 		s.acceptLostRules("false")
@@ -133,7 +133,7 @@ func TestAnAnnotationAcceptsTheLoss(t *testing.T) {
 		s.expectNoCopies("wiki-history-8080")
 	})
 	// The old controller refused the match on a query, after it had made the route's set.
-	s.expect(answers{"http://a.example.com/history": badGateway, "http://a.example.com/drafts?mine=1": "drafts"})
+	s.Expect(answers{"http://a.example.com/history": badGateway, "http://a.example.com/drafts?mine=1": "drafts"})
 	parents := Get(s.Fixture, kube.HTTPRoutes, "rewritten").Status.Parents
 	s.Must(Expect(len(parents) == 1 && meta.IsStatusConditionFalse(parents[0].Conditions, "Accepted"), "the lost route has %v", parents))
 	Remove(s.Fixture, kube.HTTPRoutes, "rewritten")

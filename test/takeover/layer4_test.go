@@ -32,7 +32,7 @@ func TestTCPAndUDPRoutesOnANetworkLoadBalancer(t *testing.T) {
 	c := s.takeOver(answers{"http://games.example.com:7000/": "lobby", "udp://games.example.com:7001": "arena"})
 	s.expectNoCopies()
 	s.expectInherited("lobby-tcp", "bs_arena_udp")
-	check := s.loadBalancer().BackendSets["bs_arena_udp"]["healthChecker"].(fields)
+	check := s.LoadBalancer().BackendSets["bs_arena_udp"]["healthChecker"].(fields)
 	s.Must(Equal("the health check that the old annotation asks for", []any{check["protocol"], check["port"]}, []any{"TCP", 9000}))
 	c.expectQuietRestart("--take-over")
 	s.deleteGateway()
@@ -42,7 +42,7 @@ func TestTCPAndUDPRoutesOnANetworkLoadBalancer(t *testing.T) {
 func TestAGatewayThatWasLeftHalfProgrammed(t *testing.T) {
 	s := replay(t, "vault")
 	s.takeOver(answers{"http://vault.example.com/": "plain"})
-	s.expect(answers{"https://vault.example.com/": "sealed"})
+	s.Expect(answers{"https://vault.example.com/": "sealed"})
 	s.expectInherited("plain", "bs_plain")
 	s.deleteGateway()
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"troupe/test/recording"
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/cluster"
 	"troupe/test/sandbox/control"
@@ -68,7 +69,7 @@ func (s *site) install() *controller {
 func (c *controller) grant(helmFlags ...string) {
 	chart, err := Checkout(c.s.T).RenderChart(control.Namespace, helmFlags...)
 	c.s.Must(err)
-	c.s.Must(cluster.InstallRest(c.s.Ctx, c.s.Kube, control.Namespace, c.s.parse(chart)))
+	c.s.Must(cluster.InstallRest(c.s.Ctx, c.s.Kube, control.Namespace, c.s.Parse(chart)))
 }
 
 func (c *controller) connectToKubernetes() (kubeconfig string) {
@@ -161,7 +162,7 @@ func (c *controller) awaitReads(more int) {
 	c.s.Helper()
 	count := func() int {
 		return len(slices.DeleteFunc(Fetch(c.s.Fixture, c.s.Sandbox.OCIReads), func(read oci.Write) bool {
-			return read.Caller == "console" || !strings.HasSuffix(read.Path, c.s.id)
+			return read.Caller == "console" || !strings.HasSuffix(read.Path, c.s.ID)
 		}))
 	}
 	wanted := count() + more
@@ -189,7 +190,7 @@ func (c *controller) plan() plan {
 	}
 	s.Must(Equal("writes to OCI", len(s.writes()), toOCI))
 	s.Must(Equal("writes to Kubernetes", len(c.kubernetesWrites()), toKubernetes))
-	planned := decode[plan](s, output)
+	planned := recording.Decode[plan](s.Site, output)
 	planned.status, planned.text = command.ProcessState.ExitCode(), string(output)
 	return planned
 }

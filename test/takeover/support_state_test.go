@@ -3,7 +3,6 @@ package takeover
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
+	"troupe/test/recording"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/oci"
 	. "troupe/test/sandbox/sandboxtest"
@@ -35,15 +35,9 @@ type stored struct {
 	} `json:"status"`
 }
 
-func (s *site) kindOf(object *unstructured.Unstructured) kube.Objects[stored] {
-	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
-	resource.Resource = strings.Replace(resource.Resource, "gatewaies", "gateways", 1)
-	return kube.ObjectsOf[stored](s.Kube, resource, object.GetNamespace())
-}
-
 func (s *site) current(object *unstructured.Unstructured) *stored {
 	s.Helper()
-	found, err := s.kindOf(object).Get(s.Ctx, object.GetName())
+	found, err := recording.KindOf[stored](s.Site, object).Get(s.Ctx, object.GetName())
 	s.Must(err)
 	return found
 }
@@ -78,7 +72,7 @@ func (s *site) awaitTakeover(lost ...string) {
 // awaitRelease waits until nothing is left of the old controller's claim, and all routes but the lost are served.
 func (s *site) awaitRelease(lost ...string) {
 	s.Helper()
-	for _, object := range s.objects {
+	for _, object := range s.Objects {
 		s.Eventually(func() error {
 			now := s.current(object)
 			err := isReleased(now)
@@ -108,10 +102,10 @@ func isServed(route *stored, recorded *unstructured.Unstructured) error {
 // snapshot describes the objects, less the condition that a hold adds.
 func (s *site) snapshot() (text string) {
 	s.Helper()
-	for _, object := range s.objects {
+	for _, object := range s.Objects {
 		now := s.current(object)
 		meta.RemoveStatusCondition(&now.Status.Conditions, takenOver)
-		text += fmt.Sprintln(now.Name, now.Finalizers, now.Annotations, s.encode(now.Status))
+		text += fmt.Sprintln(now.Name, now.Finalizers, now.Annotations, s.Encode(now.Status))
 	}
 	return text
 }
@@ -123,18 +117,11 @@ func (s *site) expectUntouched(snapshot string) {
 	s.Must(Equal("objects", s.snapshot(), snapshot))
 }
 
-func (s *site) loadBalancer() loadBalancer {
-	s.Helper()
-	_, answer, err := s.Sandbox.Call(http.MethodGet, s.api, nil)
-	s.Must(err)
-	return decode[loadBalancer](s, answer)
-}
-
 // writes lists what Troupe has sent to the load balancer.
 func (s *site) writes() []oci.Write {
 	s.Helper()
 	return slices.DeleteFunc(Fetch(s.Fixture, s.Sandbox.OCIWrites), func(write oci.Write) bool {
-		return write.Caller == "console" || !strings.Contains(write.Path, s.id)
+		return write.Caller == "console" || !strings.Contains(write.Path, s.ID)
 	})
 }
 
@@ -143,10 +130,10 @@ func (s *site) describeWrites(writes []oci.Write) (lines string) {
 	for _, write := range writes {
 		var body fields
 		if len(write.Body) > 0 {
-			body = decode[fields](s, write.Body)
+			body = recording.Decode[fields](s.Site, write.Body)
 		}
-		_, child, _ := strings.Cut(write.Path, s.id)
-		lines += fmt.Sprintln(write.Method, child, s.encode(body))
+		_, child, _ := strings.Cut(write.Path, s.ID)
+		lines += fmt.Sprintln(write.Method, child, s.Encode(body))
 	}
 	return lines
 }
@@ -154,13 +141,13 @@ func (s *site) describeWrites(writes []oci.Write) (lines string) {
 // expectNoCopies wants the old listeners, policies and sets in place but for the unneeded sets, and none made.
 func (s *site) expectNoCopies(unneededSets ...string) {
 	s.Helper()
-	wantedSets := slices.DeleteFunc(names(s.recorded.BackendSets), func(name string) bool { return slices.Contains(unneededSets, name) })
+	wantedSets := slices.DeleteFunc(recording.Names(s.Recorded.BackendSets), func(name string) bool { return slices.Contains(unneededSets, name) })
 	s.Eventually(func() error {
-		now := s.loadBalancer()
+		now := s.LoadBalancer()
 		return errors.Join(
-			Equal("listeners", names(now.Listeners), names(s.recorded.Listeners)),
-			Equal("routing policies", names(now.RoutingPolicies), names(s.recorded.RoutingPolicies)),
-			Equal("backend sets", names(now.BackendSets), wantedSets))
+			Equal("listeners", recording.Names(now.Listeners), recording.Names(s.Recorded.Listeners)),
+			Equal("routing policies", recording.Names(now.RoutingPolicies), recording.Names(s.Recorded.RoutingPolicies)),
+			Equal("backend sets", recording.Names(now.BackendSets), wantedSets))
 	})
 	for _, write := range s.writes() {
 		// A backend's authority is uploaded, where the old controller kept it in the Certificates service.
@@ -174,13 +161,7 @@ func (s *site) expectNoCopies(unneededSets ...string) {
 func (s *site) deleteGateway() {
 	s.Helper()
 	Remove(s.Fixture, kube.Gateways, gatewayName)
-	now := s.loadBalancer()
+	now := s.LoadBalancer()
 	s.Must(Equal("state", now.LifecycleState, "ACTIVE"))
-	s.Must(Equal("what is left", now.children(), nil))
+	s.Must(Equal("what is left", now.Children(), nil))
 }
-
-func (l loadBalancer) children() []string {
-	return slices.Concat(names(l.Listeners), names(l.RoutingPolicies), names(l.BackendSets), names(l.Certificates), names(l.RuleSets))
-}
-
-func names(children map[string]fields) []string { return slices.Sorted(maps.Keys(children)) }

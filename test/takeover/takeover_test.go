@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"troupe/test/recording"
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
@@ -43,7 +44,7 @@ var shopChanges = map[string][2]string{
 func (s *site) expectChanges(stage int) {
 	s.Helper()
 	for request, answer := range shopChanges {
-		s.expect(answers{request: answer[stage]})
+		s.Expect(answers{request: answer[stage]})
 	}
 }
 
@@ -67,7 +68,7 @@ func TestAShopFromTakeoverToDeletion(t *testing.T) {
 		s.expectWritesOf(planned)
 	})
 	s.expectChanges(1)
-	s.expectInherited("https-admin", "http_policy", "shop-recommendationsa9616d6f8080", "edge-default", names(s.recorded.Certificates)[0])
+	s.expectInherited("https-admin", "http_policy", "shop-recommendationsa9616d6f8080", "edge-default", recording.Names(s.Recorded.Certificates)[0])
 	s.Must(Equal("policy's ancestors", len(Get(s.Fixture, kube.TLSPolicies, "payments").Status.Ancestors), 1))
 	c.expectQuietRestart("--take-over")
 
@@ -88,13 +89,13 @@ func TestAShopFromTakeoverToDeletion(t *testing.T) {
 
 func (s *site) expectInherited(children ...string) {
 	s.Helper()
-	record := decode[fields](s, []byte(s.gateway().Annotations[ourGroup+"/load-balancer"]))
-	s.Must(Contains(s.encode(record["inherited"]), children...))
+	record := recording.Decode[fields](s.Site, []byte(s.gateway().Annotations[ourGroup+"/load-balancer"]))
+	s.Must(Contains(s.Encode(record["inherited"]), children...))
 }
 
 func (s *site) moveToOwnClass() {
 	s.Helper()
-	s.Apply("{apiVersion: %s/v1, kind: GatewayConfig, metadata: {name: adopted}, spec: {loadBalancerId: %s}}", ourGroup, s.id)
+	s.Apply("{apiVersion: %s/v1, kind: GatewayConfig, metadata: {name: adopted}, spec: {loadBalancerId: %s}}", ourGroup, s.ID)
 	Patch(s.Fixture, kube.Gateways, gatewayName, "spec: {gatewayClassName: "+control.Class+
 		", infrastructure: {parametersRef: {group: "+ourGroup+", kind: GatewayConfig, name: adopted}}}")
 	s.await("Programmed", "True")
@@ -120,7 +121,7 @@ func TestGRPCRoutesKeepTheirListenerAndSets(t *testing.T) {
 			s := replay(t, name)
 			s.takeOver(answers{"https://api.example.com/": answer})
 			s.expectNoCopies()
-			s.Must(Equal("protocol", s.loadBalancer().Listeners["https"]["protocol"], "HTTP2"))
+			s.Must(Equal("protocol", s.LoadBalancer().Listeners["https"]["protocol"], "HTTP2"))
 			s.deleteGateway()
 		})
 	}
@@ -128,10 +129,10 @@ func TestGRPCRoutesKeepTheirListenerAndSets(t *testing.T) {
 
 func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 	s := replay(t, "shared")
-	s.AddListener(s.id, "by-hand", 81, "site")
-	s.AtConsole(http.MethodPost, "/loadBalancers/"+s.id+"/backendSets", "{name: spare, policy: ROUND_ROBIN, healthChecker: {protocol: TCP}}")
-	s.AtConsole(http.MethodPost, "/loadBalancers/"+s.id+"/ruleSets", "{name: stamp, items: [{action: ADD_HTTP_RESPONSE_HEADER, header: x-stamp, value: one}]}")
-	s.AtConsole(http.MethodPut, "/loadBalancers/"+s.id+"/listeners/http",
+	s.AddListener(s.ID, "by-hand", 81, "site")
+	s.AtConsole(http.MethodPost, "/loadBalancers/"+s.ID+"/backendSets", "{name: spare, policy: ROUND_ROBIN, healthChecker: {protocol: TCP}}")
+	s.AtConsole(http.MethodPost, "/loadBalancers/"+s.ID+"/ruleSets", "{name: stamp, items: [{action: ADD_HTTP_RESPONSE_HEADER, header: x-stamp, value: one}]}")
+	s.AtConsole(http.MethodPut, "/loadBalancers/"+s.ID+"/listeners/http",
 		"{port: 80, protocol: HTTP, defaultBackendSetName: edge-default, routingPolicyName: http_policy, ruleSetNames: [stamp]}")
 	c := s.install()
 	s.Must(Contains(c.plan().text, "would stop serving rule set stamp, on listener http"))
@@ -142,5 +143,5 @@ func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 		s.awaitTakeover()
 		Remove(s.Fixture, kube.Gateways, gatewayName)
 	})
-	s.Must(Equal("what is left", slices.Compact(s.loadBalancer().children()), []string{"by-hand", "spare", "stamp"}))
+	s.Must(Equal("what is left", slices.Compact(s.LoadBalancer().Children()), []string{"by-hand", "spare", "stamp"}))
 }

@@ -1,4 +1,4 @@
-package takeover
+package recording
 
 import (
 	"context"
@@ -17,13 +17,11 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// answers maps a request, written "URL" or "URL HEADER=VALUE", to the Pod that serves it or else to a status.
-type answers map[string]string
+// Answers maps a request, written "URL" or "URL HEADER=VALUE", to the Pod that serves it or else to a status.
+type Answers map[string]string
 
-const badGateway = "502"
-
-// answerTo sends the request to the load balancer, whatever host it names, on a new connection.
-func (s *site) answerTo(request string) string {
+// AnswerTo sends the request to the load balancer, whatever host it names, on a new connection.
+func (s *Site) AnswerTo(request string) string {
 	target, header, _ := strings.Cut(request, " ")
 	parsed, err := url.Parse(target)
 	if err != nil {
@@ -44,7 +42,7 @@ func (s *site) answerTo(request string) string {
 	return reply.Pod
 }
 
-func (s *site) sendGet(target *url.URL, header string) (reply echo.Reply, err error) {
+func (s *Site) sendGet(target *url.URL, header string) (reply echo.Reply, err error) {
 	own, err := testIdentity()
 	if err != nil {
 		return reply, err
@@ -54,7 +52,7 @@ func (s *site) sendGet(target *url.URL, header string) (reply echo.Reply, err er
 		TLSClientConfig:   own.trust.Clone(),
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			_, port, _ := net.SplitHostPort(address)
-			return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(s.address, port))
+			return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(s.Address, port))
 		},
 	}}
 	request := &http.Request{URL: target, Header: http.Header{}}
@@ -72,8 +70,8 @@ func (s *site) sendGet(target *url.URL, header string) (reply echo.Reply, err er
 	return reply, err
 }
 
-func (s *site) sendDatagram(port string) (reply echo.Reply, err error) {
-	connection, err := net.Dial("udp", net.JoinHostPort(s.address, port))
+func (s *Site) sendDatagram(port string) (reply echo.Reply, err error) {
+	connection, err := net.Dial("udp", net.JoinHostPort(s.Address, port))
 	if err != nil {
 		return reply, err
 	}
@@ -85,38 +83,46 @@ func (s *site) sendDatagram(port string) (reply echo.Reply, err error) {
 	return reply, err
 }
 
-func (s *site) expect(wanted answers) {
+// Expect sends each request once.
+func (s *Site) Expect(wanted Answers) {
 	s.Helper()
 	for request, want := range wanted {
-		if got := s.answerTo(request); got != want {
+		if got := s.AnswerTo(request); got != want {
 			s.Errorf("%s was answered with %s, not %s", request, got, want)
 		}
 	}
 }
 
-// underLoad sends each request before the action, all of them in turn while it runs, and each again after it.
-func (s *site) underLoad(wanted answers, action func()) {
+// AwaitAnswers waits until each request has had its answer.
+func (s *Site) AwaitAnswers(wanted Answers) {
 	s.Helper()
-	s.expect(wanted)
+	for request, want := range wanted {
+		s.Eventually(func() error { return Equal("the answer to "+request, s.AnswerTo(request), want) })
+	}
+}
+
+// Load sends each request at once, then all of them in turn until the returned function is called, and then each
+// again. That function fails the test if any answer was not the wanted one.
+func (s *Site) Load(wanted Answers) (end func()) {
+	s.Helper()
+	s.Expect(wanted)
 	s.Must(Expect(!s.Failed(), "the load balancer was not serving beforehand"))
 	ctx, stop := context.WithTimeout(s.Context(), 3*Patience)
-	defer stop()
 	failures := make(chan map[string]int, 1)
 	go func() {
 		counts, requests := map[string]int{}, slices.Sorted(maps.Keys(wanted))
 		for turn := 0; poll.Sleep(ctx, 5*time.Millisecond); turn++ {
 			request := requests[turn%len(requests)]
-			if got := s.answerTo(request); got != wanted[request] {
+			if got := s.AnswerTo(request); got != wanted[request] {
 				counts[request+" was answered with "+got]++
 			}
 		}
 		failures <- counts
 	}()
-	// Each state that the load balancer passes through then lasts for several requests.
-	s.Must(s.Sandbox.SetWriteTime(100 * time.Millisecond))
-	defer func() { s.Must(s.Sandbox.SetWriteTime(writeTime)) }()
-	action()
-	stop()
-	s.Must(Equal("failures under load", <-failures, nil))
-	s.expect(wanted)
+	return func() {
+		s.Helper()
+		stop()
+		s.Must(Equal("failures under load in "+s.Namespace, <-failures, nil))
+		s.Expect(wanted)
+	}
 }
