@@ -54,7 +54,11 @@ struct instance {
   /// RFC 3339 with whole seconds.
   std::string launched_at;
   string_map tags;
+  /// Those of its primary network interface.
   std::set<std::string> security_groups;
+  /// Set only if it has other interfaces too, since EC2 then changes groups by interface.
+  std::string primary_interface;
+  std::string account;
 
   bool operator==(const instance&) const = default;
 };
@@ -80,13 +84,16 @@ public:
   virtual reply<std::vector<instance>> find_by_tag(std::string region, std::string key,
                                                    std::string value) = 0;
 
+  /// The ID of the account whose keys the calls carry now.
+  virtual reply<std::string> account(std::string region) = 0;
+
   /// These four fail with `not_found` if, and only if, EC2 says that it knows no such instance.
   virtual reply<done> terminate(std::string region, std::string id, write_permit permit) = 0;
   virtual reply<done> add_tags(std::string region, std::string id, string_map tags,
                                write_permit permit) = 0;
   virtual reply<done> remove_tags(std::string region, std::string id, std::set<std::string> keys,
                                   write_permit permit) = 0;
-  virtual reply<done> set_security_groups(std::string region, std::string id,
+  virtual reply<done> set_security_groups(std::string region, instance target,
                                           std::set<std::string> group_ids, write_permit permit) = 0;
 };
 

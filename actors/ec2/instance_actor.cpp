@@ -18,7 +18,7 @@ public:
         options_(std::move(options)),
         pause_(self),
         launcher_(self, *options_, pause_),
-        lookout_(self) {}
+        lookout_(self, *options_->cloud) {}
 
   task<outcome> reconcile() override {
     ec2::show_conditions(self_, subject()->status.conditions);
@@ -56,11 +56,20 @@ private:
       pause_.reset();
   }
 
-  /// Someone else launched it, and so applied none of our tags.
+  /// Someone else launched it, and so applied none of our tags, and perhaps not the groups.
   launch_record record_of_takeover() const {
-    launch_record record{.object_uid = subject()->meta.uid, .spec = subject()->spec};
+    launch_record record{
+        .object_uid = subject()->meta.uid, .spec = subject()->spec, .has_dormant_groups = true};
     record.spec.tags.clear();
     return record;
+  }
+
+  task<result<done>> record_sighting(const instance& seen) {
+    auto record = subject()->record.value();
+    record.account = seen.account;
+    record.has_dormant_groups = has_dormant_groups(*subject()) && !seen.tags.contains(launch_tag)
+                                && seen.security_groups != subject()->spec.security_groups;
+    return save_record(self_, record);
   }
 
   task<outcome> follow() {
@@ -101,7 +110,13 @@ private:
   }
 
   task<outcome> tend(instance seen) {
+    auto recording = record_sighting(seen);
+    if (const auto recorded = co_await recording; !recorded)
+      co_return recorded;
     auto ready = readiness_of(seen);
+    if (has_dormant_groups(*subject()) && !subject()->spec.security_groups.empty())
+      ready.why.message += "; it keeps the security groups that it had when it was taken over, "
+                           "until securityGroups is edited";
     const auto needed = adjustment_for(*subject(), seen);
     const bool is_ours = !belongs_to_another(seen, subject()->meta);
     if (!is_ours) {
@@ -109,7 +124,7 @@ private:
                {"OwnedByAnother", "instance " + seen.id + " belongs to the object with UID "
                                       + seen.tags.at(owner_tag) + ", by its tag " + owner_tag}};
     } else if (seen.state == "running" || seen.state == "stopped") {
-      auto adjusting = adjust(needed);
+      auto adjusting = adjust(seen, needed);
       if (const auto adjusted = co_await adjusting; !adjusted)
         co_return adjusted;
       if (const auto& why = pause_.refusal())
@@ -140,10 +155,10 @@ private:
   }
 
   /// Returns only failures to write the object. AWS's begin a pause, and show in status.
-  task<result<done>> adjust(adjustment needed) {
+  task<result<done>> adjust(instance seen, adjustment needed) {
     if (pause_.is_running())
       co_return done{};
-    auto applying = apply(std::move(needed));
+    auto applying = apply(std::move(seen), std::move(needed));
     auto applied = co_await applying;
     if (applied.failed_with(fault::not_leader))
       co_return applied;
@@ -159,7 +174,7 @@ private:
     co_return co_await recording;
   }
 
-  task<result<done>> apply(adjustment needed) {
+  task<result<done>> apply(instance seen, adjustment needed) {
     auto& cloud = *options_->cloud;
     result<done> last = done{};
     if (needed.lacks_owner) {
@@ -167,9 +182,11 @@ private:
       last = co_await claiming;
     }
     if (last && !needed.security_groups.empty()) {
-      self_.step(step_kind::cloud, "ModifyInstanceAttribute");
+      self_.step(step_kind::cloud, seen.primary_interface.empty()
+                                       ? "ModifyInstanceAttribute"
+                                       : "ModifyNetworkInterfaceAttribute");
       auto setting =
-          cloud.set_security_groups(region(), id(), needed.security_groups, self_.permit());
+          cloud.set_security_groups(region(), seen, needed.security_groups, self_.permit());
       last = co_await setting;
     }
     // Removing comes before adding, since an instance holds only so many tags.

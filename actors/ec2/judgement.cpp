@@ -33,6 +33,11 @@ bool belongs_to_another(const instance& seen, const metadata& owner) {
   return tag != seen.tags.end() && tag->second != owner.uid;
 }
 
+bool has_dormant_groups(const ec2_instance& subject) {
+  return subject.record && subject.record->has_dormant_groups
+         && subject.record->spec.security_groups == subject.spec.security_groups;
+}
+
 adjustment adjustment_for(const ec2_instance& subject, const instance& seen) {
   adjustment needed;
   const auto wanted = tags_for(subject.spec.tags, subject.meta);
@@ -45,7 +50,7 @@ adjustment adjustment_for(const ec2_instance& subject, const instance& seen) {
   for (const auto& [key, value] : subject.record.value().spec.tags)
     if (!wanted.contains(key))
       needed.tags_to_remove.insert(key);
-  if (subject.spec.security_groups != seen.security_groups)
+  if (subject.spec.security_groups != seen.security_groups && !has_dormant_groups(subject))
     needed.security_groups = subject.spec.security_groups;
   return needed;
 }

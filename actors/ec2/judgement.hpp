@@ -28,6 +28,9 @@ struct adjustment {
   bool operator==(const adjustment&) const = default;
 };
 
+/// Whether the spec still has the groups that another operator left unapplied.
+bool has_dormant_groups(const ec2_instance& subject);
+
 /// `subject` has a record, which tells the tags that were ours from other people's.
 adjustment adjustment_for(const ec2_instance& subject, const instance& seen);
 

@@ -1,5 +1,6 @@
 #include "actors/ec2/launcher.hpp"
 
+#include "actors/ec2/absence.hpp"
 #include "actors/ec2/paperwork.hpp"
 
 namespace troupe::ec2 {
@@ -7,11 +8,12 @@ namespace {
 
 /// The token's instance was launched, and has since been terminated.
 constexpr std::string_view token_is_spent = "IdempotentInstanceTerminated";
+constexpr duration hold_interval = 30s;
 
-launch_spec request_for(const launch_record& record, const metadata& owner) {
-  auto spec = record.spec;
-  spec.tags = tags_for(spec.tags, owner);
-  spec.tags[launch_tag] = record.client_token();
+launch_spec request_for(const ec2_instance& subject) {
+  auto spec = subject.spec;
+  spec.tags = tags_for(spec.tags, subject.meta);
+  spec.tags[launch_tag] = subject.record.value().client_token();
   return spec;
 }
 
@@ -29,9 +31,19 @@ task<outcome> launcher::launch() {
       co_return ended;
   }
   pause_.reset();
-  // If the record was lost and begun again, its token may be that of the instance to be replaced.
-  auto recording = launched_->id == subject()->status.instance_id ? move_on() : record_id();
+  auto recording = launched_->id == subject()->status.instance_id ? keep_or_move_on() : record_id();
   co_return co_await recording;
+}
+
+/// The instance to be replaced has turned up. Either it is alive, whatever the record says; or the
+/// record was lost and begun again, and its token is that instance's.
+task<result<done>> launcher::keep_or_move_on() {
+  if (launched_.value().state == "terminated")
+    return move_on();
+  launched_.reset();
+  auto record = subject()->record.value();
+  record.replaces.clear();
+  return save_record(self_, record);
 }
 
 task<outcome> launcher::obtain() {
@@ -45,41 +57,98 @@ task<outcome> launcher::obtain() {
     co_return later;
   }
 
-  const bool is_first = !subject()->record;
-  const bool was_open = may_have_launched();
-  auto record = subject()->record.value_or(launch_record{subject()->meta.uid});
-  if (!was_open)
-    record.spec = subject()->spec;
-  record.is_open = true;
-  auto opening = save_record(self_, record);
-  if (const auto saved = co_await opening; !saved)
-    co_return saved;
-  turn_at_.reset();
+  auto launching = may_have_launched() ? resume_launch() : begin_launch();
+  co_return co_await launching;
+}
 
-  // A failure to look is no reason to stop, since the token makes the request safe.
-  bool is_in_doubt = was_open;
-  if (!is_first) {
-    in_doubt_since_ = in_doubt_since_.value_or(self_.now());
-    auto finding = find_by_tag(record);
-    const auto found = co_await finding;
-    launched_ = found ? *found : std::nullopt;
-    if (found && self_.now() - *in_doubt_since_ >= longest_lag)
-      is_in_doubt = false;
+task<outcome> launcher::begin_launch() {
+  auto looking = prior_.look();
+  const auto prior = co_await looking;
+  if (!prior) {
+    pause_.begin(prior.error());
+    auto reporting = report(self_, subject()->status, readiness_after(prior.error()));
+    const auto reported = co_await reporting;
+    co_return reported ? failed(prior.error()) : outcome{reported};
   }
+  launched_ = prior->own;
   if (launched_)
     co_return done{};
-  auto requesting = request(record, is_in_doubt);
+  if (prior->obstacle) {
+    auto holding = hold(*prior->obstacle);
+    co_return co_await holding;
+  }
+  // EC2 binds a token to its parameters even when it has no capacity for them.
+  const auto& last = subject()->record;
+  auto opening = open_record(last && last->spec != subject()->spec);
+  if (const auto saved = co_await opening; !saved)
+    co_return saved;
+  auto requesting = request(false);
   co_return co_await requesting;
 }
 
-task<outcome> launcher::request(launch_record record, bool is_in_doubt) {
+task<outcome> launcher::resume_launch() {
+  const auto record = subject()->record.value();
+  in_doubt_since_ = in_doubt_since_.value_or(self_.now());
+  auto finding = find_by_tag(record);
+  const auto found = co_await finding;
+  launched_ = found ? *found : std::nullopt;
+  if (launched_)
+    co_return done{};
+  const bool is_in_doubt = !found || self_.now() - *in_doubt_since_ < longest_lag;
+  const bool needs_new_token = is_token_taken_ || record.spec != subject()->spec;
+  // A failure to look is no reason not to repeat a request, since the token makes that safe; but
+  // only in its own account.
+  if (!found && (needs_new_token || found.error().code == looking_elsewhere)) {
+    auto reporting = report_unreadable(self_, found.error());
+    co_return co_await reporting;
+  }
+  if (needs_new_token && is_in_doubt) {
+    auto next = waiting_for("EC2 to show whether an earlier request launched an instance");
+    next.again_after = tag_search_interval;
+    co_return next;
+  }
+  if (needs_new_token) {
+    auto opening = open_record(true);
+    if (const auto saved = co_await opening; !saved)
+      co_return saved;
+  }
+  auto requesting = request(is_in_doubt);
+  co_return co_await requesting;
+}
+
+task<outcome> launcher::hold(rejection why) {
+  auto reporting = report(self_, subject()->status, {truth::no, std::move(why)});
+  const auto reported = co_await reporting;
+  co_return reported ? again_after(hold_interval) : outcome{reported};
+}
+
+task<result<done>> launcher::open_record(bool needs_new_token) {
+  // If STS does not say, the first sight of the instance will.
+  auto asking = options_.cloud->account(subject()->spec.region);
+  const auto account = co_await asking;
+  auto record = subject()->record.value_or(launch_record{subject()->meta.uid});
+  record.number += needs_new_token ? 1 : 0;
+  record.is_open = true;
+  record.spec = subject()->spec;
+  record.account = account ? *account : "";
+  auto saving = save_record(self_, record);
+  const auto saved = co_await saving;
+  if (saved)
+    is_token_taken_ = false;
+  co_return saved;
+}
+
+task<outcome> launcher::request(bool is_in_doubt) {
+  turn_at_.reset();
+  auto record = subject()->record.value();
   self_.step(step_kind::cloud, "RunInstances");
-  auto running = options_.cloud->run(request_for(record, subject()->meta), record.client_token(),
-                                     self_.permit());
+  auto running =
+      options_.cloud->run(request_for(*subject()), record.client_token(), self_.permit());
   const auto ran = co_await running;
   const bool is_refused = !ran && launched_nothing(ran.error());
   knows_nothing_was_launched_ = is_refused && !is_in_doubt;
-  if (!is_refused)
+  is_token_taken_ = ran.failed_with(fault::conflict);
+  if (!is_refused && !(is_token_taken_ && is_in_doubt))
     in_doubt_since_ = self_.now();
   if (ran) {
     self_.log(log_level::info, "launched " + ran->id);
@@ -123,6 +192,7 @@ task<result<bool>> launcher::trace() {
 
 task<result<done>> launcher::move_on() {
   launched_.reset();
+  is_token_taken_ = false;
   const auto& last = subject()->record.value();
   return save_record(self_, {.object_uid = last.object_uid,
                              .number = last.number + 1,
@@ -136,7 +206,11 @@ task<result<sighting>> launcher::find_by_tag(launch_record record) {
   const auto found = co_await finding;
   if (!found)
     co_return found.error();
-  co_return found->empty() ? sighting{} : sighting{found->front()};
+  if (!found->empty())
+    co_return sighting{found->front()};
+  auto confirming = confirm_absence(self_, *options_.cloud);
+  const auto confirmed = co_await confirming;
+  co_return confirmed ? result<sighting>{sighting{}} : confirmed.error();
 }
 
 task<result<done>> launcher::record_id() {

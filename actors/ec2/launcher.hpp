@@ -2,9 +2,12 @@
 
 #include "actors/ec2/controllers.hpp"
 #include "actors/ec2/cooldown.hpp"
+#include "actors/ec2/prior_search.hpp"
 #include "actors/ec2/reports.hpp"
 
 namespace troupe::ec2 {
+
+inline constexpr duration tag_search_interval = 5s;
 
 /// Gets an object its instance, exactly once. Three things see to that: the request is recorded on
 /// the object before it is sent; its token comes from that record, so a repeat by any replica is
@@ -12,7 +15,7 @@ namespace troupe::ec2 {
 class launcher {
 public:
   launcher(context& self, const ec2_options& options, cooldown& pause)
-      : self_(self), options_(options), pause_(pause) {}
+      : self_(self), options_(options), pause_(pause), prior_(self, *options.cloud) {}
 
   /// Takes a step towards an instance whose ID is in status.
   task<outcome> launch();
@@ -33,16 +36,24 @@ public:
 
 private:
   task<outcome> obtain();
+  /// These two are for a record that is closed, or missing; and for one that is open.
+  task<outcome> begin_launch();
+  task<outcome> resume_launch();
+  task<outcome> hold(rejection why);
+  /// Records the spec as the one that is sent, under the next token if `needs_new_token`.
+  task<result<done>> open_record(bool needs_new_token);
   /// `is_in_doubt` says that an earlier request may have launched something that does not show yet.
-  task<outcome> request(launch_record record, bool is_in_doubt);
+  task<outcome> request(bool is_in_doubt);
   task<result<sighting>> find_by_tag(launch_record record);
   task<result<done>> record_id();
+  task<result<done>> keep_or_move_on();
   bool may_have_launched() const;
   shared<ec2_instance> subject() const { return self_.subject<ec2_instance>(); }
 
   context& self_;
   const ec2_options& options_;
   cooldown& pause_;
+  prior_search prior_;
   std::optional<instant> turn_at_;
   /// An instance whose ID has yet to reach status.
   sighting launched_;
@@ -50,6 +61,8 @@ private:
   std::optional<instant> in_doubt_since_;
   /// The record may still be open, if the write that closes it met a conflict.
   bool knows_nothing_was_launched_ = false;
+  /// EC2 has said that the token belongs to a request with other parameters.
+  bool is_token_taken_ = false;
 };
 
 } // namespace troupe::ec2

@@ -1,5 +1,6 @@
 #include "actors/ec2/lookout.hpp"
 
+#include "actors/ec2/absence.hpp"
 #include "actors/ec2/paperwork.hpp"
 
 namespace troupe::ec2 {
@@ -16,6 +17,11 @@ task<result<sighting>> lookout::look() {
   auto seen = co_await asking;
   if (seen)
     last_seen_ = *seen;
+  if (seen && !*seen) {
+    auto confirming = confirm_absence(self_, cloud_);
+    if (const auto confirmed = co_await confirming; !confirmed)
+      seen = confirmed.error();
+  }
   if (!seen || *seen)
     missing_since_.reset();
   else if (!missing_since_)

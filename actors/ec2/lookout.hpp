@@ -12,7 +12,7 @@ public:
   /// An instance that has been shown before can still be missing from a read or two.
   static constexpr duration longest_flicker = 10s;
 
-  explicit lookout(context& self) : self_(self) {}
+  lookout(context& self, compute& cloud) : self_(self), cloud_(cloud) {}
 
   /// Takes up to a second. A loop around it is therefore a poll.
   task<result<sighting>> look();
@@ -29,6 +29,7 @@ public:
 
 private:
   context& self_;
+  compute& cloud_;
   sighting last_seen_;
   std::optional<instant> missing_since_;
 };

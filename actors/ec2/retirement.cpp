@@ -3,11 +3,6 @@
 #include "actors/common/writes.hpp"
 
 namespace troupe::ec2 {
-namespace {
-
-constexpr duration tag_search_interval = 5s;
-
-} // namespace
 
 task<outcome> retirement::proceed() {
   if (!has_finalizer(subject()->meta, finalizer))

@@ -64,10 +64,14 @@ public:
     return run_on(home_, mutate(std::move(region), delete_tags(id, keys), std::move(permit)));
   }
 
-  reply<done> set_security_groups(std::string region, std::string id,
+  reply<done> set_security_groups(std::string region, ec2::instance target,
                                   std::set<std::string> group_ids, write_permit permit) override {
     return run_on(home_,
-                  mutate(std::move(region), modify_groups(id, group_ids), std::move(permit)));
+                  mutate(std::move(region), modify_groups(target, group_ids), std::move(permit)));
+  }
+
+  reply<std::string> account(std::string region) override {
+    return run_on(home_, fetch_account(std::move(region)));
   }
 
 private:
@@ -106,6 +110,23 @@ private:
     co_return failure{fault::rejected, "the image names none", "InvalidBlockDeviceMapping"};
   }
 
+  /// STS is asked once for each key.
+  task<result<std::string>> fetch_account(std::string region) {
+    auto finding_key = keys_for(region).get();
+    const auto key = co_await finding_key;
+    if (key && key->id == identified_key_)
+      co_return account_;
+    auto sending = send_to(parts_.around->sts, first_of({parts_.sts_region, region}),
+                           get_caller_identity(), std::nullopt);
+    const auto answer = co_await sending;
+    if (!answer)
+      co_return answer.error();
+    account_ =
+        (*answer)->document_element().child("GetCallerIdentityResult").child_value("Account");
+    identified_key_ = key ? key->id : "";
+    co_return account_;
+  }
+
   /// A page may be empty and still not be the last.
   task<result<instances>> fetch_pages(std::string region, form asked) {
     instances all;
@@ -136,10 +157,16 @@ private:
     co_return done{};
   }
 
-  /// A request with an expired key took no effect, so it is sent once more, with a new one.
   task<result<shared<pugi::xml_document>>> send(std::string region, form asked,
                                                 std::optional<write_permit> permit) {
-    const auto endpoint = parts_.endpoint.in(region);
+    return send_to(parts_.endpoint, std::move(region), std::move(asked), std::move(permit));
+  }
+
+  /// A request with an expired key took no effect, so it is sent once more, with a new one.
+  task<result<shared<pugi::xml_document>>> send_to(const service_endpoint& service,
+                                                   std::string region, form asked,
+                                                   std::optional<write_permit> permit) {
+    const auto endpoint = service.in(region);
     if (!endpoint)
       co_return endpoint.error();
     auto& keys = keys_for(region);
@@ -151,7 +178,7 @@ private:
                                                      : key.error();
       auto sent = query_request(*endpoint, asked);
       sent.permit = permit;
-      sign(sent, *key, {"ec2", region});
+      sign(sent, *key, {service.service, region});
       auto sending = parts_.around->send(std::move(sent));
       const auto answer = co_await sending;
       count(asked, answer);
@@ -181,6 +208,8 @@ private:
   client_parts parts_;
   credential_chain chain_;
   std::map<std::string, http::renewing<access_key>> keys_;
+  std::string identified_key_;
+  std::string account_;
 };
 
 result<shared<http::tls_context>> trusting(const std::string& bundle_file) {

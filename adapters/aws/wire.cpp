@@ -112,6 +112,18 @@ std::string in_whole_seconds(std::string time) {
   return time;
 }
 
+/// Null unless the instance has several.
+pugi::xml_node primary_among_interfaces(const pugi::xml_node& item) {
+  const auto interfaces = item.child("networkInterfaceSet");
+  if (!interfaces.child("item").next_sibling("item"))
+    return {};
+  return interfaces.find_child([](pugi::xml_node each) {
+    const auto attachment = each.child("attachment");
+    return attachment.child("deviceIndex").text().as_int(-1) == 0
+           && attachment.child("networkCardIndex").text().as_int() == 0;
+  });
+}
+
 ec2::instance decode_instance(const pugi::xml_node& item) {
   ec2::instance found{.id = item.child_value("instanceId"),
                       .state = item.child("instanceState").child_value("name"),
@@ -125,7 +137,9 @@ ec2::instance decode_instance(const pugi::xml_node& item) {
     found.state_reason = item.child_value("reason");
   for (const auto& tag : item.child("tagSet").children("item"))
     found.tags[tag.child_value("key")] = tag.child_value("value");
-  for (const auto& group : item.child("groupSet").children("item"))
+  const auto primary = primary_among_interfaces(item);
+  found.primary_interface = primary.child_value("networkInterfaceId");
+  for (const auto& group : (primary.empty() ? item : primary).child("groupSet").children("item"))
     found.security_groups.insert(group.child_value("groupId"));
   return found;
 }
@@ -191,17 +205,24 @@ form delete_tags(const std::string& id, const std::set<std::string>& keys) {
   return asked;
 }
 
-form modify_groups(const std::string& id, const std::set<std::string>& group_ids) {
-  auto asked = action("ModifyInstanceAttribute");
-  asked["InstanceId"] = id;
-  add_list(asked, "GroupId", group_ids);
+form modify_groups(const ec2::instance& target, const std::set<std::string>& group_ids) {
+  const bool by_interface = !target.primary_interface.empty();
+  auto asked = action(by_interface ? "ModifyNetworkInterfaceAttribute" : "ModifyInstanceAttribute");
+  asked[by_interface ? "NetworkInterfaceId" : "InstanceId"] =
+      by_interface ? target.primary_interface : target.id;
+  add_list(asked, by_interface ? "SecurityGroupId" : "GroupId", group_ids);
   return asked;
+}
+
+form get_caller_identity() {
+  return {{"Action", "GetCallerIdentity"}, {"Version", "2011-06-15"}};
 }
 
 result<std::vector<ec2::instance>> instances_of(const pugi::xml_node& reservation) {
   std::vector<ec2::instance> all;
   for (const auto& item : reservation.child("instancesSet").children("item")) {
     all.push_back(decode_instance(item));
+    all.back().account = reservation.child_value("ownerId");
     if (all.back().id.empty() || all.back().state.empty())
       return failure{fault::unavailable, "the answer has an instance without an ID or a state"};
   }

@@ -18,7 +18,9 @@ form describe_instances(const std::string& filter, const std::vector<std::string
 form terminate_instance(const std::string& id);
 form create_tags(const std::string& id, const string_map& tags);
 form delete_tags(const std::string& id, const std::set<std::string>& keys);
-form modify_groups(const std::string& id, const std::set<std::string>& group_ids);
+form modify_groups(const ec2::instance& target, const std::set<std::string>& group_ids);
+/// For STS.
+form get_caller_identity();
 
 /// Of a reservation, which is also what RunInstances answers with.
 result<std::vector<ec2::instance>> instances_of(const pugi::xml_node& reservation);

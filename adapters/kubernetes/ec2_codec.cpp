@@ -61,13 +61,23 @@ json::value encode_spec(const ec2::launch_spec& spec) {
       .add("requireIMDSv2", spec.requires_imdsv2);
 }
 
-/// Nothing if the annotation is absent or garbled, or was copied from another object.
-std::optional<launch_record> decode_launch(const std::string& annotation, const std::string& uid) {
-  const auto record = json::decode(annotation, [](json::view source) {
-    return launch_record{source["uid"].text(), source["number"].integer(), source["open"].boolean(),
-                         source["replaces"].text(), decode_spec(source["spec"])};
-  });
-  return record && record->object_uid == uid ? std::optional{*record} : std::nullopt;
+launch_record decode_launch(json::view source) {
+  return {source["uid"].text(),
+          source["number"].integer(),
+          source["open"].boolean(),
+          source["replaces"].text(),
+          decode_spec(source["spec"]),
+          source["account"].text(),
+          source["dormantGroups"].boolean()};
+}
+
+void fill_annotations(json::view annotations, ec2_instance& into) {
+  into.launches_anyway = annotations["compute.cloud.com/launch-anyway"].text() == "true";
+  const auto record = json::decode(annotations[launch_annotation].text(), decode_launch);
+  if (record && record->object_uid == into.meta.uid)
+    into.record = *record;
+  else if (record)
+    into.copied_token = record->client_token();
 }
 
 std::string encode_launch(const launch_record& record) {
@@ -77,6 +87,8 @@ std::string encode_launch(const launch_record& record) {
       .add("open", record.is_open)
       .add_unless_empty("replaces", record.replaces)
       .add("spec", encode_spec(record.spec))
+      .add_unless_empty("account", record.account)
+      .add_if(record.has_dormant_groups, "dormantGroups", true)
       .str();
 }
 
@@ -85,8 +97,7 @@ void fill_instance(json::view source, ec2_instance& into) {
   into.spec = decode_spec(spec);
   into.replaces_when_terminated = spec["replacementPolicy"].text() == "WhenTerminated";
   into.retains = spec["deletionPolicy"].text() == "Retain";
-  into.record =
-      decode_launch(source["metadata"]["annotations"][launch_annotation].text(), into.meta.uid);
+  fill_annotations(source["metadata"]["annotations"], into);
 
   // Another operator writes `<nil>` for what is missing. In an address it is kept, so that it
   // differs from what EC2 says, and is written over.

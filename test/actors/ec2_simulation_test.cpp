@@ -1,4 +1,5 @@
-// Objects come and go while replicas die and freeze, and calls fail, lag and lose their answers.
+// Objects come, go and are restored while replicas die and freeze, and calls fail, lag and lose
+// their answers.
 
 #define CAF_SUITE ec2_simulation
 #include "test/support/testing.hpp"
@@ -64,7 +65,7 @@ private:
     const auto name = std::to_string(below(4));
     aws.read_lag = below(2) == 0 ? up_to(3min) : 0s;
     auto& some_replica = *replicas.at(below(replicas.size()));
-    switch (below(7)) {
+    switch (below(8)) {
     case 0:
       replace(&some_replica);
       break;
@@ -75,8 +76,12 @@ private:
       terminate_from_outside();
       break;
     case 3:
-      if (stored(name))
+      // One that has yet to take its instance back would rightly leave it.
+      if (stored(name) && (stored(name)->copied_token.empty() || stored(name)->record))
         kubernetes.remove(ec2_instance::type, key(name));
+      break;
+    case 4:
+      restore_if_settled(name);
       break;
     default:
       create_or_edit(name);
@@ -93,6 +98,18 @@ private:
       kubernetes.create(fresh);
   }
 
+  /// A launch that is still on its way when the object is lost can show nowhere, so it waits for
+  /// one.
+  void restore_if_settled(const std::string& name) {
+    const auto before = stored(name);
+    if (!before || before->meta.deleting || ec2::instance_id_of(*before).empty())
+      return;
+    auto& machine = aws.machines.at(before->status.instance_id);
+    restore(name);
+    // As the restored object's status will ask.
+    machine.state.tags.erase(ec2::owner_tag);
+  }
+
   void terminate_from_outside() {
     if (const auto live = aws.live(); !live.empty())
       aws.machines.at(live.at(below(live.size()))).state.state = "terminated";
@@ -103,7 +120,8 @@ private:
       return;
     std::set<std::string> owners;
     for (const auto& id : aws.live())
-      if (!owners.insert(aws.machines.at(id).state.tags.at(ec2::owner_tag)).second)
+      if (const auto& seen = aws.machines.at(id).state;
+          seen.state != "shutting-down" && !owners.insert(seen.tags.at(ec2::object_tag)).second)
         wrong_ = id + " is its object's second instance";
   }
 

@@ -1,41 +1,13 @@
 #define CAF_SUITE ec2
 #include "test/unit/support/checks.hpp"
 
-#include "test/actors/world/fleet.hpp"
+#include "test/actors/one_instance.hpp"
 
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
 
 namespace {
-
-struct one_instance : fleet {
-  void go_live(ec2_instance wanted = manifest()) {
-    kubernetes.create(std::move(wanted));
-    start();
-    CAF_REQUIRE(becomes("Running"));
-    run_for(5s);
-  }
-
-  /// Stops just after EC2 has launched, before the answer is back.
-  void launch_unanswered() {
-    kubernetes.create(manifest());
-    start();
-    CAF_REQUIRE(run_until([&] { return aws.launches == 1; }));
-  }
-
-  void replace_leader() {
-    kill(*replicas.front());
-    start();
-  }
-
-  static ec2_instance left_by_other_operator(const std::string& id) {
-    auto old = manifest();
-    old.meta.finalizers = {ec2::finalizer};
-    old.status = {.instance_id = id, .state = "running", .public_ip = "<nil>"};
-    return old;
-  }
-};
 
 strings steps_of(const reconcile_record& record) {
   strings names;
@@ -59,8 +31,9 @@ CAF_TEST(a new object takes three reconciles in a row and one launch) {
   CAF_REQUIRE_EQUAL(timeline.size(), 3U);
   const auto &first = *timeline[0], &second = *timeline[1], &third = *timeline[2];
   CHECK_EQUAL(steps_of(first),
-              strings{"add finalizer", "RunInstances", "write status",
-                      "wait for the instance to start, by DescribeInstances", "write status"});
+              strings{"look for an earlier instance", "add finalizer", "RunInstances",
+                      "write status", "wait for the instance to start, by DescribeInstances",
+                      "write status"});
   CHECK_EQUAL(steps_of(second), strings{"DescribeInstances"});
   CHECK_EQUAL(steps_of(third), strings{"DescribeInstances"});
   CAF_CHECK(first.end.value() - first.start >= 10s);
@@ -106,12 +79,11 @@ CAF_TEST(the spec and the marks of ownership go into the launch) {
   CHECK_EQUAL(wire.writes_to("ec2"), strings{"RunInstances in us-east-1"});
 }
 
-CAF_TEST(a successor repeats the stored request though reads lag and the spec has changed) {
+CAF_TEST(a successor launches no second though reads lag and the spec has changed) {
   aws.read_lag = 2min;
   launch_unanswered();
   replace_leader();
   edit([](ec2_instance& changed) { changed.spec.tags["added"] = "later"; });
-  CAF_CHECK(becomes("Pending", 30s));
   CAF_CHECK(becomes("Running", 3min));
   CHECK_EQUAL(aws.launches, 1);
   CHECK_EQUAL(instance().tags.at("added"), "later");
@@ -340,8 +312,11 @@ CAF_TEST(an object of the other operator is taken over) {
 
 CAF_TEST(a taken over instance is claimed before anything that could be refused) {
   auto old = left_by_other_operator(aws.add());
-  old.spec.security_groups = {"sg-wrong"};
-  wire.disturb("ModifyInstanceAttribute", refused(fault::rejected), 100);
+  old.spec.tags = {{"team", "shop"}};
+  wire.decide = [this](const call& sent) {
+    return sent.mentions("CreateTags") && wire.count("CreateTags") > 1 ? refused(fault::rejected)
+                                                                       : fate{};
+  };
   kubernetes.create(old);
   start();
   CAF_CHECK(becomes("Injected"));

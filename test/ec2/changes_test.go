@@ -78,3 +78,40 @@ func TestRegionCannotBeEditedSoDeletionFindsTheInstance(t *testing.T) {
 	web.remove()
 	s.Must(Equal("state", s.stateOf(id), "terminated"))
 }
+
+func TestGroupsChangeOnAnInstanceWithTwoInterfaces(t *testing.T) {
+	s := shared(t)
+	before, after, other := s.createGroup("before"), s.createGroup("after"), s.createGroup("other")
+	web := s.create("web", fmt.Sprintf("securityGroups: [%s]", before))
+	id := web.awaitRunning()
+	second := s.atConsole("CreateNetworkInterface", ec2.Parameters{"SubnetId": s.instance(id).Text("subnetId"), "SecurityGroupId.1": other})
+	s.atConsole("AttachNetworkInterface", ec2.Parameters{
+		"InstanceId": id, "DeviceIndex": "1", "NetworkInterfaceId": second.Text("networkInterface/networkInterfaceId")})
+
+	web.edit(fmt.Sprintf("spec: {securityGroups: [%s]}", after))
+	web.awaitRunning()
+	interfaces := s.instance(id).All("networkInterfaceSet/item")
+	s.Must(Equal("the primary's groups", interfaces[0].Texts("groupSet/item/groupId"), []string{after}))
+	s.Must(Contains(fmt.Sprint(interfaces[1].Texts("groupSet/item/groupId")), other))
+}
+
+func TestAnEditAfterALackOfCapacityLaunches(t *testing.T) {
+	s := shared(t)
+	s.breakEC2(ec2.Fault{Action: "RunInstances", Code: "InsufficientInstanceCapacity", Status: 500, Count: 1})
+	web := s.create("web", "")
+	web.await("False/InsufficientInstanceCapacity")
+	web.edit("spec: {tags: {attempt: second}}")
+	s.expectOnlyInstance(web.awaitRunning())
+}
+
+func TestAnObjectThatIsAppliedAgainGetsItsInstanceBack(t *testing.T) {
+	s := shared(t)
+	web := s.create("web", "deletionPolicy: Retain")
+	id := web.awaitRunning()
+	web.remove()
+	web = s.create("web", "")
+	web.await("False/OwnedByAnother", id, "troupe-owner-uid")
+	s.atConsole("DeleteTags", ec2.Parameters{"ResourceId.1": id, "Tag.1.Key": "troupe-owner-uid"})
+	s.Must(Equal("the instance", web.awaitRunning(), id))
+	s.expectCalls("RunInstances", 1)
+}

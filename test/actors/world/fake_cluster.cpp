@@ -220,7 +220,7 @@ result<shared<object>> fake_cluster::save(const kind& type, const object& change
 
 result<object_page> fake_cluster::list(const scope& where, const page_request& page) {
   if (unserved.contains(where.type))
-    return gone;
+    return failure{fault::not_found, "there is no CRD", missing_crd};
   object_page rest{.resource_version = std::to_string(history_.size())};
   if (!page.continue_token.empty()) {
     rest = unfinished_lists_.at(page.continue_token);

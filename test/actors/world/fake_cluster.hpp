@@ -40,6 +40,20 @@ public:
 
   void remove(const kind& type, const object_key& key);
 
+  /// Takes the object away with no turn for its finalizers, as the loss of a cluster does. Returns
+  /// it as a backup would hold it, but for its status.
+  template <class T>
+  T lose(const object_key& key) {
+    auto backup = *find<T>(key);
+    touch<T>(key, [](T& lost) {
+      lost.meta.deleting = true;
+      lost.meta.finalizers.clear();
+    });
+    backup.meta = {.key = key, .finalizers = backup.meta.finalizers};
+    backup.status = {};
+    return backup;
+  }
+
   template <class T>
   shared<T> find(const object_key& key) const {
     return std::static_pointer_cast<const T>(find(T::type, key));

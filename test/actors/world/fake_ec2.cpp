@@ -55,10 +55,15 @@ public:
     });
   }
 
-  reply<done> set_security_groups(std::string region, std::string id, std::set<std::string> ids,
-                                  write_permit permit) override {
-    return change("ModifyInstanceAttribute", region, id, permit,
+  reply<done> set_security_groups(std::string region, ec2::instance target,
+                                  std::set<std::string> ids, write_permit permit) override {
+    return change("ModifyInstanceAttribute", region, target.id, permit,
                   [ids](auto& each) { each.security_groups = ids; });
+  }
+
+  reply<std::string> account(std::string region) override {
+    return send<std::string>("GetCallerIdentity", region, {},
+                             [&server = server_] { return server.account; });
   }
 
 private:
@@ -90,7 +95,8 @@ std::string fake_ec2::add(string_map tags) {
                         .private_ip = "10.0.0.1",
                         .launched_at = to_timestamp(wire_.time.wall_clock()),
                         .tags = std::move(tags),
-                        .security_groups = {"sg-default"}};
+                        .security_groups = {"sg-default"},
+                        .account = account};
   return id;
 }
 
@@ -104,7 +110,7 @@ std::vector<std::string> fake_ec2::live() const {
 
 result<ec2::instance> fake_ec2::run(const ec2::launch_spec& spec, const std::string& token) {
   for (const auto& [id, each] : machines) {
-    if (each.client_token != token)
+    if (each.client_token != token || each.state.account != account)
       continue;
     if (each.launched_with != spec)
       return failure{fault::conflict, "other parameters", "IdempotentParameterMismatch"};
@@ -114,6 +120,12 @@ result<ec2::instance> fake_ec2::run(const ec2::launch_spec& spec, const std::str
   }
   if (!spec.ami_id.starts_with("ami-"))
     return failure{fault::rejected, "no such image", "InvalidAMIID.NotFound"};
+  if (refused_requests_.contains(token) && refused_requests_.at(token) != spec)
+    return failure{fault::conflict, "other parameters", "IdempotentParameterMismatch"};
+  if (!has_capacity) {
+    refused_requests_[token] = spec;
+    return failure{fault::rejected, "no capacity", "InsufficientInstanceCapacity"};
+  }
 
   ++launches;
   auto& fresh = machines.at(add(spec.tags));
@@ -130,7 +142,8 @@ result<ec2::instance> fake_ec2::run(const ec2::launch_spec& spec, const std::str
 result<done> fake_ec2::change(const std::string& id,
                               const std::function<void(ec2::instance&)>& edit) {
   const auto found = machines.find(id);
-  if (found == machines.end() || found->second.visible_from > wire_.time.now())
+  if (found == machines.end() || found->second.visible_from > wire_.time.now()
+      || found->second.state.account != account)
     return failure{fault::not_found, "no such instance", "InvalidInstanceID.NotFound"};
   edit(found->second.state);
   return done{};
@@ -139,7 +152,8 @@ result<done> fake_ec2::change(const std::string& id,
 instances fake_ec2::select(const std::function<bool(const ec2::instance&)>& test) const {
   instances found;
   for (const auto& [id, each] : machines)
-    if (!hides_from_reads && each.visible_from <= wire_.time.now() && test(each.state))
+    if (!hides_from_reads && each.visible_from <= wire_.time.now() && each.state.account == account
+        && test(each.state))
       found.push_back(each.state);
   return found;
 }

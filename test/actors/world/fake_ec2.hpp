@@ -32,6 +32,9 @@ public:
   /// How long a new instance is unknown to every later call.
   duration read_lag = 0s;
   bool hides_from_reads = false;
+  bool has_capacity = true;
+  /// That of the keys which the replicas hold now.
+  std::string account = "111111111111";
 
 private:
   class link;
@@ -43,6 +46,8 @@ private:
 
   network& wire_;
   int ids_issued_ = 0;
+  /// Tokens whose requests met a lack of capacity.
+  std::map<std::string, ec2::launch_spec> refused_requests_;
 };
 
 } // namespace troupe::test

@@ -42,6 +42,14 @@ struct fleet : world {
     kubernetes.edit<ec2_instance>(key(), change);
   }
 
+  /// Loses the object, and creates it again from a backup that has no status.
+  void restore(const std::string& name = "web") {
+    auto backup = kubernetes.lose<ec2_instance>(key(name));
+    if (const auto record = std::exchange(backup.record, std::nullopt))
+      backup.copied_token = record->client_token();
+    kubernetes.create(backup);
+  }
+
   bool becomes(const std::string& reason, duration limit = 2min) {
     return run_until([&] { return ready().reason == reason; }, limit);
   }

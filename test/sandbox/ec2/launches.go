@@ -15,18 +15,23 @@ type tokenScope struct{ token, place string }
 
 type launch struct {
 	parameters Parameters
-	reply      *Element
+	// reply is nil if there was no capacity.
+	reply *Element
 }
 
 var placeParameter = regexp.MustCompile(`(^|\.)(SubnetId|AvailabilityZone)$`)
+
+func scopeOf(parameters Parameters) tokenScope {
+	return tokenScope{parameters["ClientToken"], strings.Join(valuesOf(parameters, placeParameter), " ")}
+}
 
 func (r *region) run(parameters Parameters, now time.Time) (*Element, error) {
 	token := parameters["ClientToken"]
 	if len(token) > longestToken || strings.ContainsFunc(token, func(c rune) bool { return c > unicode.MaxASCII }) {
 		return nil, refuse("InvalidParameterValue", "ClientToken must be at most %d ASCII characters", longestToken)
 	}
-	scope := tokenScope{token, strings.Join(valuesOf(parameters, placeParameter), " ")}
-	if earlier, isRepeat := r.tokens[scope]; isRepeat {
+	scope := scopeOf(parameters)
+	if earlier, isRepeat := r.tokens[scope]; isRepeat && (earlier.reply != nil || !maps.Equal(earlier.parameters, parameters)) {
 		return r.repeat(earlier, parameters)
 	}
 	reply, err := r.launchInMoto(maps.Clone(parameters))

@@ -97,6 +97,9 @@ func (l *Layer) answer(r *http.Request, call *Call) (*Element, error) {
 	case fault.delay > 0 && !poll.Sleep(r.Context(), fault.delay), fault.Cut == CutBefore:
 		return nil, errCut
 	case fault.Code != "":
+		if fault.Code == "InsufficientInstanceCapacity" {
+			l.bindToken(*call)
+		}
 		return nil, &Error{cmp.Or(fault.Status, http.StatusBadRequest), fault.Code, cmp.Or(fault.Message, "injected fault")}
 	}
 	reply, err := l.handle(*call)
@@ -135,6 +138,16 @@ func (l *Layer) handle(call Call) (*Element, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return l.regionNamed(call.Region).handle(call, l.now())
+}
+
+// bindToken ties a ClientToken to the parameters of a launch that found no capacity, as EC2 does.
+func (l *Layer) bindToken(call Call) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	tokens, scope := l.regionNamed(call.Region).tokens, scopeOf(call.Parameters)
+	if _, isBound := tokens[scope]; !isBound && scope.token != "" {
+		tokens[scope] = launch{parameters: call.Parameters}
+	}
 }
 
 func (l *Layer) regionNamed(name string) *region {

@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -42,8 +43,10 @@ func (r *region) handle(call Call, now time.Time) (*Element, error) {
 		return r.describe(parameters, call.Caller)
 	case "StartInstances", "StopInstances", "TerminateInstances":
 		return r.changeState(call.Action, parameters, now)
-	case "ModifyInstanceAttribute":
-		if err := r.checkGroups(parameters); err != nil {
+	case "GetCallerIdentity":
+		return callerIdentity(), nil
+	case "ModifyInstanceAttribute", "ModifyNetworkInterfaceAttribute":
+		if err := cmp.Or(r.checkGroups(parameters), r.checkSingleInterface(parameters)); err != nil {
 			return nil, err
 		}
 	}
@@ -63,6 +66,27 @@ func (r *region) checkGroups(parameters Parameters) error {
 		}
 	}
 	return nil
+}
+
+// checkSingleInterface refuses, as EC2 does, to change the groups of a whole instance that has several interfaces.
+func (r *region) checkSingleInterface(parameters Parameters) error {
+	id := parameters["InstanceId"]
+	if id == "" || len(valuesOf(parameters, groupParameter)) == 0 {
+		return nil
+	}
+	reply, err := r.moto(r.name, "DescribeInstances", Parameters{"InstanceId.1": id})
+	if err == nil && len(reply.All("reservationSet/item/instancesSet/item/networkInterfaceSet/item")) > 1 {
+		return refuse("InvalidInstanceID", "There are multiple interfaces attached to instance '%s'. Please specify an interface ID for the operation instead.", id)
+	}
+	return err
+}
+
+// callerIdentity is STS's one call here. Moto gives every key the same account.
+func callerIdentity() *Element {
+	reply := new(Element)
+	reply.XMLName.Local = "GetCallerIdentityResponse"
+	reply.at("GetCallerIdentityResult").set("Account", "123456789012")
+	return reply
 }
 
 func valuesOf(parameters Parameters, names *regexp.Regexp) (values []string) {

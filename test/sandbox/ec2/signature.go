@@ -37,7 +37,7 @@ func Environment(endpoint, caller string) []string {
 }
 
 var authorization = regexp.MustCompile(
-	`^AWS4-HMAC-SHA256 Credential=([^/]+)/\d{8}/([a-z0-9-]+)/ec2/aws4_request, ?SignedHeaders=([^,]+), ?Signature=(\w+)$`)
+	`^AWS4-HMAC-SHA256 Credential=([^/]+)/\d{8}/([a-z0-9-]+)/(ec2|sts)/aws4_request, ?SignedHeaders=([^,]+), ?Signature=(\w+)$`)
 
 func authenticate(r *http.Request, body []byte) (caller, region string, err error) {
 	header := r.Header.Get("Authorization")
@@ -46,9 +46,9 @@ func authenticate(r *http.Request, body []byte) (caller, region string, err erro
 	}
 	parts := authorization.FindStringSubmatch(header)
 	if parts == nil {
-		return "", "", authFailure("the Authorization header is not SigV4 for the service ec2")
+		return "", "", authFailure("the Authorization header is not SigV4 for the service ec2 or sts")
 	}
-	key, region, signedHeaders, signature := parts[1], parts[2], parts[3], parts[4]
+	key, region, service, signedHeaders, signature := parts[1], parts[2], parts[3], parts[4], parts[5]
 	if !strings.HasPrefix(key, replicaKeyPrefix) {
 		return Visitor, region, nil
 	}
@@ -60,7 +60,7 @@ func authenticate(r *http.Request, body []byte) (caller, region string, err erro
 		return key, region, refuse("RequestExpired", "Request has expired.")
 	}
 	again := signedPartOf(r, strings.Split(signedHeaders, ";"))
-	if err := sign(again, body, key, region, signedAt); err != nil {
+	if err := sign(again, body, key, service, region, signedAt); err != nil {
 		return key, region, err
 	}
 	if !strings.HasSuffix(again.Header.Get("Authorization"), "Signature="+signature) {
@@ -85,10 +85,10 @@ func signedPartOf(r *http.Request, names []string) *http.Request {
 	return part
 }
 
-func sign(r *http.Request, body []byte, key, region string, at time.Time) error {
+func sign(r *http.Request, body []byte, key, service, region string, at time.Time) error {
 	hash := sha256.Sum256(body)
 	credentials := aws.Credentials{AccessKeyID: key, SecretAccessKey: secretKey}
-	return v4.NewSigner().SignHTTP(r.Context(), credentials, r, hex.EncodeToString(hash[:]), "ec2", region, at)
+	return v4.NewSigner().SignHTTP(r.Context(), credentials, r, hex.EncodeToString(hash[:]), service, region, at)
 }
 
 func signedRequest(endpoint, key, region, form string) (*http.Request, error) {
@@ -97,7 +97,7 @@ func signedRequest(endpoint, key, region, form string) (*http.Request, error) {
 		return nil, err
 	}
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	return r, sign(r, []byte(form), key, region, time.Now())
+	return r, sign(r, []byte(form), key, "ec2", region, time.Now())
 }
 
 func authFailure(why string) error {

@@ -137,7 +137,7 @@ CAF_TEST(the other calls have the parameters of the API) {
   value_of(test.wait_for(api.terminate(region, "i", test.permit())));
   value_of(test.wait_for(api.add_tags(region, "i", {{"k", "v"}}, test.permit())));
   value_of(test.wait_for(api.remove_tags(region, "i", {"k"}, test.permit())));
-  value_of(test.wait_for(api.set_security_groups(region, "i", {"a", "b"}, test.permit())));
+  value_of(test.wait_for(api.set_security_groups(region, {.id = "i"}, {"a", "b"}, test.permit())));
   CHECK_CONTAINS(test.body(0), "Filter.1.Name=tag%3Ak&Filter.1.Value.1=%5C%2A%5C%3F%5C%5C&");
   CHECK_CONTAINS(test.body(1), "Action=TerminateInstances&InstanceId.1=i&V");
   CHECK_CONTAINS(test.body(2), "Action=CreateTags&ResourceId.1=i&Tag.1.Key=k&Tag.1.Value=v&V");
