@@ -109,7 +109,7 @@ std::vector<setting> kubernetes_settings() {
        "A label selector for the Pods that have Troupe's readiness gate. If unset, all running "
        "Pods are watched, and those without it are dropped as they arrive.",
        any_text(&settings::pod_selector)},
-      {"watch-timeout", "5m",
+      {"watch-timeout", "10s",
        "A watch is renewed after between this and twice this, and counts as dead 5 s later.",
        duration_from(&settings::watch_timeout, 1s)},
   };

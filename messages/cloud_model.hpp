@@ -117,6 +117,8 @@ inline bool carries_streams(std::string_view protocol) {
   return protocol == tcp_protocol || protocol == udp_protocol || protocol == tcp_and_udp_protocol;
 }
 
+inline constexpr int longest_idle_seconds = 7200;
+
 /// In seconds. 0 stands for OCI's default, so that setting that and setting none compare equal.
 struct idle_timeouts {
   int connections = 0;
@@ -163,7 +165,7 @@ struct certificate {
   secret_text private_key;
   std::string authorities;
 
-  /// OCI never changes one, and our names hold a digest of the contents, and only the chain is read
+  /// OCI never changes one, and our names hold a digest of the contents, and the key is not read
   /// back.
   bool operator==(const certificate& other) const { return name == other.name; }
 };
@@ -181,10 +183,14 @@ struct redirect_rule {
 struct listener_rules {
   std::set<header_edit> header_edits;
   std::set<redirect_rule> redirects;
-  /// How many are of kinds that Troupe never sets.
+  /// How many are redirects that Troupe would never make.
   std::size_t others = 0;
+  /// Those of kinds that Troupe never sets, such as ALLOW, each in JSON. They are written back.
+  std::set<std::string> by_hand;
 
-  std::size_t size() const { return header_edits.size() + redirects.size() + others; }
+  std::size_t size() const {
+    return header_edits.size() + redirects.size() + others + by_hand.size();
+  }
 
   bool operator==(const listener_rules&) const = default;
 };

@@ -66,6 +66,25 @@ struct notice {
   std::string message;
 };
 
+/// The code of a list's `not_found` once the kind's CRD is proven absent. Any other 404 may come
+/// from an API server that is starting, or from something in front of it.
+inline const std::string missing_crd = "NoCustomResourceDefinition";
+
+/// Only its metadata is read.
+struct resource_definition : object {
+  static constexpr kind type{.name = "CustomResourceDefinition",
+                             .api_version = "apiextensions.k8s.io/v1",
+                             .plural = "customresourcedefinitions",
+                             .namespaced = false,
+                             .loaded_on_demand = true,
+                             .built_in = true};
+
+  bool is_of_interest() const override { return !gateway_api_release.empty(); }
+
+  /// Such as `v1.6.1`. Empty unless it is one of the Gateway API's.
+  std::string gateway_api_release;
+};
+
 /// The record that leader election competes for.
 struct lease : object {
   static constexpr kind type{"Lease", "coordination.k8s.io/v1", "leases"};
@@ -75,6 +94,9 @@ struct lease : object {
   std::string acquired_at;
   std::string renewed_at;
   int transitions = 0;
+  /// The holder cannot watch, and will give way to a replica that can.
+  bool seeks_successor = false;
+  bool has_successor = false;
 };
 
 /// The Kubernetes API, as actors see it. Any thread may call it, and every call has a deadline.

@@ -61,6 +61,8 @@ struct listener_tls {
   bool is_passthrough = false;
   std::vector<object_ref> certificates;
   string_map options;
+  /// Its `frontendValidation`, which the CRDs had until v1.4 moved it to the Gateway.
+  std::vector<object_ref> client_authorities;
 
   bool operator==(const listener_tls&) const = default;
 };

@@ -19,7 +19,8 @@ struct serving_terms {
   /// `Pod` or `NodePort`.
   std::optional<std::string> backend_mode;
   std::optional<limit_overrides> limits;
-  /// In seconds, by the listener's name.
+  /// In seconds, by the listener's name. In a record, 0 marks one that has left the config, until
+  /// OCI has its default again.
   std::optional<std::map<std::string, int>> idle_timeouts;
   std::optional<bool> uses_fallback;
 

@@ -39,6 +39,9 @@ struct termination {
   std::string cipher_suite;
   /// In PEM. Empty if clients are not asked for a certificate.
   std::string client_authorities;
+  /// The first certificate is of no use, but the listener has been serving. It keeps the one that
+  /// OCI presents for it, whichever Secret that came from.
+  bool keeps_last_certificate = false;
 
   bool operator==(const termination&) const = default;
 };
@@ -270,6 +273,8 @@ struct listener_verdict {
   bool overlaps = false;
   /// It is accepted, but has no certificate to present.
   bool lacks_certificate = false;
+  /// As in `termination`.
+  bool keeps_last_certificate = false;
   /// It is `unknown` while the load-balancer actor has not answered.
   presence in_cloud = presence::pending;
   /// What is of no effect in its spec, and what OCI has no room for.
@@ -322,8 +327,12 @@ struct gateway_outcome : outcome_report {
   bool is_met = false;
   /// All of the Gateway's listeners and routes fit, and no write at all is left to make.
   bool is_settled = false;
+  /// Each listener has the idle timeout that it is to have.
+  bool has_idle_timeouts = false;
   /// OCI keeps answering 404, which means deleted or no longer permitted.
   bool is_missing = false;
+  /// The load balancer has not been read, so nothing is known of its listeners.
+  bool is_unread = false;
   /// Why a load balancer that was to be destroyed is left standing.
   std::string spared_because;
 

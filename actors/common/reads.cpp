@@ -119,7 +119,8 @@ task<bool> is_held(context& self, shared<gateway> subject, std::string controlle
   co_return co_await asking;
 }
 
-task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs) {
+task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs,
+                                              std::set<object_key> dispensable) {
   rules::referents found;
   std::set<std::string> other_namespaces;
   for (const auto& ref : refs) {
@@ -133,8 +134,15 @@ task<result<rules::referents>> load_referents(context& self, std::vector<rules::
     if (rules::check_grant(ref, found))
       continue;
     auto loading = load_target(self, ref.target, found);
-    if (const auto loaded = co_await loading; !loaded)
+    const auto loaded = co_await loading;
+    if (loaded)
+      continue;
+    if (!rules::names_a<secret>(ref.target) || !dispensable.contains(ref.target.key))
       co_return loaded.error();
+    secret unread;
+    unread.keys_problem = "it cannot be read: " + loaded.error().message;
+    found.secrets[ref.target.key] = share(std::move(unread));
+    found.is_incomplete = true;
   }
   co_return found;
 }

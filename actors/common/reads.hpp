@@ -33,7 +33,9 @@ task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_option
 task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,
                    shared<gateway_options> options);
 
-/// What no grant allows is not read.
-task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs);
+/// What no grant allows is not read. A failure to read one of the `dispensable` Secrets is no
+/// failure of the whole.
+task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs,
+                                              std::set<object_key> dispensable = {});
 
 } // namespace troupe

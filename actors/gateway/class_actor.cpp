@@ -2,6 +2,8 @@
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
 
+#include <fmt/format.h>
+
 namespace troupe {
 namespace {
 
@@ -52,6 +54,26 @@ std::vector<std::string> features_of(balancer type, bool has_fallback) {
   return all;
 }
 
+/// The release of the Gateway API that Troupe is tested with. It reads those from v1.2 on.
+constexpr std::string_view supported_release = "v1.6.";
+
+void judge_version(gateway_class& subject, const selection<resource_definition>& definitions,
+                   const rules::observation& seen) {
+  std::set<std::string> others;
+  for (const auto& each : definitions)
+    if (!each->gateway_api_release.starts_with(supported_release))
+      others.insert(each->gateway_api_release);
+  std::optional<rejection> against;
+  if (!others.empty())
+    against = {"UnsupportedVersion",
+               fmt::format("the cluster has Gateway API CRDs of {}, and Troupe is tested with {}x. "
+                           "It serves what it can read of them, and refuses the rest by name",
+                           fmt::join(others, ", "), supported_release)};
+  if (!definitions.empty())
+    rules::condition_editor{subject.conditions, seen}.judge("SupportedVersion", against,
+                                                            "the Gateway API's CRDs are supported");
+}
+
 task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<gateway_class>();
   if (!options->answers_to(subject->controller_name))
@@ -72,7 +94,10 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto defaults = co_await loading;
   if (!defaults)
     co_return defaults.error();
+  auto selecting_definitions = self.select<resource_definition>(every_object);
+  const auto definitions = co_await selecting_definitions;
   auto described = *self.subject<gateway_class>();
+  judge_version(described, definitions, observe(self, described));
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name),
                   options->fallback && defaults->settings.terms.wants_fallback());

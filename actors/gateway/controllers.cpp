@@ -10,7 +10,7 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
                           &backend_tls_policy::type, &reference_grant::type, &gateway_config::type,
                           &config_map::type, &secret::type, &cluster_node::type,
                           &cluster_namespace::type, &service::type, &endpoint_slice::type,
-                          &pod::type, &backend_policy::type});
+                          &pod::type, &backend_policy::type, &resource_definition::type});
   for_each_route_kind([&]<class Route>() { runtime.watched.push_back(&Route::type); });
   runtime.reported.insert(runtime.reported.end(),
                           {&gateway_intent::type, &route_report::type, &service_report::type,

@@ -18,6 +18,9 @@ using origin = load_balancer_claim::origin;
 
 /// Timers run on a clock that may part from the calendar.
 constexpr duration longest_sleep = 24h;
+/// After this many failures in a row, it goes on without the certificates that it cannot read.
+constexpr int most_failed_reads = 2;
+constexpr duration reread_interval = 10s;
 
 struct exchange {
   std::vector<gateway_intent> intents;
@@ -107,8 +110,11 @@ private:
   task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
                                    std::optional<rejection> refusal) {
     const auto checked_at = today();
-    auto loading = load_listeners(self_, subject(), type(), checked_at);
+    auto loading =
+        load_listeners(self_, subject(), type(), checked_at, failed_reads_ < most_failed_reads);
     auto loaded = co_await loading;
+    failed_reads_ =
+        !loaded || loaded->is_incomplete ? std::min(failed_reads_ + 1, most_failed_reads) : 0;
     if (!loaded)
       co_return loaded.error();
     roster_ = std::move(*loaded);
@@ -117,6 +123,8 @@ private:
     auto ended = co_await serving;
     if (const auto expiry = roster_.next_expiry())
       ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - checked_at);
+    if (roster_.is_incomplete)
+      ended.again_after = std::min(ended.again_after.value_or(longest_sleep), reread_interval);
     co_return ended;
   }
 
@@ -154,7 +162,7 @@ private:
       return next;
     next.retains = settings->retains();
     if (next.current)
-      next.current->terms = settings->terms;
+      next.current->terms = rules::terms_for(*next.current, *settings);
     return next;
   }
 
@@ -303,6 +311,7 @@ private:
   /// These two are as this reconcile found them.
   std::string controller_name_;
   rules::listener_roster roster_;
+  int failed_reads_ = 0;
   /// `kubectl replace` strips the annotation, which must not take the Gateway off the air.
   std::optional<load_balancer_record> last_record_;
   std::tuple<leadership::term, std::int64_t, std::optional<gateway_settings>> last_inputs_;

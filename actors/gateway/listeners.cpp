@@ -26,13 +26,16 @@ listener_set_report report_for(const listener_set& set, const rules::listener_ro
 } // namespace
 
 task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
-                                                    balancer type, wall_time today) {
+                                                    balancer type, wall_time today,
+                                                    bool needs_all) {
   auto selecting = select_allowed_sets(self, subject);
   auto sets = co_await selecting;
   for (auto& set : sets)
     set = rules::on_balancer(set, type);
   auto roster = rules::merge_listeners(*rules::on_balancer(subject, type), std::move(sets));
-  auto loading = load_referents(self, rules::references_of(roster, *subject));
+  auto loading = load_referents(self, rules::references_of(roster, *subject),
+                                needs_all ? std::set<object_key>{}
+                                          : rules::certificate_secrets_of(roster, *subject));
   const auto found = co_await loading;
   if (!found)
     co_return found.error();

@@ -19,6 +19,8 @@ struct policy_roll {
   rules::backend_security security;
   /// The first that has yet to report. Until it has, plaintext cannot be told from TLS.
   std::string absentee;
+  /// One that has not reported keeps failing.
+  bool is_stuck = false;
 };
 
 class route_actor final : public reconciler {
@@ -123,6 +125,8 @@ private:
     const rules::referents none;
     auto calling = call_policies(may_use_tls ? *backends : none);
     const auto policies = co_await calling;
+    if (policies.is_stuck)
+      co_return failure{fault::unavailable, policies.absentee + " cannot be read"};
     if (!policies.absentee.empty())
       co_return waiting_for(policies.absentee + " to report");
     found.resolved = rules::resolve(*subject, *backends, policies.security);
@@ -173,7 +177,8 @@ private:
     co_return present;
   }
 
-  /// One that is quarantined before it reports counts as not valid.
+  /// One that is quarantined before it reports counts as not valid. One that only keeps failing
+  /// makes the route fail too, so that OCI keeps its rules and nobody waits for it.
   task<done> call_policy(shared<backend_tls_policy> policy, policy_roll& present) {
     const auto& key = policy->meta.key;
     auto hearing = self_.find<backend_tls_report>(key);
@@ -186,8 +191,11 @@ private:
     }
     auto asking = self_.find<quarantine_report>(
         quarantine_report::key_of(backend_tls_policy::type.name, key));
-    if (const auto quarantined = co_await asking; !quarantined)
+    const auto quarantined = co_await asking;
+    if (!present.is_stuck && (!quarantined || quarantined->is_retrying)) {
       present.absentee = "BackendTLSPolicy " + to_string(key);
+      present.is_stuck = quarantined != nullptr;
+    }
     co_return done{};
   }
 

@@ -335,6 +335,7 @@ private:
       auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
       outcome.is_met = remote().is_deleted() && intent->wants != wish::serve;
       outcome.is_missing = remote().is_missing();
+      outcome.is_unread = !outcome.is_missing;
       if (!outcome.is_met)
         outcome.error = why;
     }

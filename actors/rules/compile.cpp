@@ -59,6 +59,7 @@ void add_front(oci::configuration& wanted, const listen_point& point, const fron
                                          needed.protocol};
   door.tls = needed.tls;
   door.idle = needed.idle;
+  door.rule_sets = needed.foreign_rule_sets;
   if (!point.hostname.empty()) {
     const auto host = naming.hostname(point.hostname);
     wanted.hostnames[host] = {host, point.hostname};
@@ -66,7 +67,7 @@ void add_front(oci::configuration& wanted, const listen_point& point, const fron
   }
   if (needed.rules.size() > 0) {
     wanted.rule_sets[name] = {name, needed.rules};
-    door.rule_sets = {name};
+    door.rule_sets.insert(name);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "actors/rules/front_checker.hpp"
 
 #include "actors/rules/hostnames.hpp"
+#include "actors/rules/timeouts.hpp"
 
 #include <algorithm>
 
@@ -70,9 +71,27 @@ bool front_checker::serves(const placed_route& route) const {
   const bool has_filters = std::ranges::any_of(route.report->rules, [](const auto& rule) {
     return rule.redirection || !rule.header_edits.empty();
   });
+  const auto needed = idle_timeout_for(*route.report);
+  const auto waits_long_enough = [&](const listen_point& point) {
+    return idle_seconds_of(*most_specific(observed_, point))
+           >= std::min(needed, idle_seconds_of(*most_specific(wanted_, point)));
+  };
   return std::ranges::all_of(route.hosts, [&](const listen_point& point) {
-    return lets_through(point) && (!has_filters || has_all_rules_under(point));
+    return lets_through(point) && waits_long_enough(point)
+           && (!has_filters || has_all_rules_under(point));
   });
+}
+
+std::optional<int> front_checker::timeout_that_cuts(const placed_route& route) const {
+  std::int64_t longest_ms = 0;
+  for (const auto& rule : route.report->rules)
+    if (rule.proxied && rule.proxied->filters)
+      longest_ms = std::max(longest_ms, rule.proxied->filters->timeout_ms);
+  for (const auto& point : route.hosts)
+    if (const auto* door = most_specific(wanted_, point);
+        door != nullptr && std::int64_t{1000} * idle_seconds_of(*door) < longest_ms)
+      return idle_seconds_of(*door);
+  return std::nullopt;
 }
 
 bool front_checker::would_expose(const placed_route& route) const {

@@ -31,6 +31,10 @@ public:
   /// The same, with those for narrower hosts.
   std::vector<std::string> targets_under(host_set hosts) const;
 
+  /// The least idle timeout that the route's requests are to meet, if that is less than its own
+  /// timeouts need.
+  std::optional<int> timeout_that_cuts(const placed_route& route) const;
+
 private:
   bool is_listening(const listen_point& point) const;
   bool lets_through(const listen_point& point) const;

@@ -13,8 +13,13 @@ front_map fronts_in(const oci::configuration& config, const names& naming) {
     if (!naming.is_on_port(name, door.port)
         || (!is_stream && door.routing_policy != naming.for_port(door.port)))
       continue;
-    front found{door.protocol, door.tls, rules_of(door, config),
-                is_stream ? door.default_backend_set : "", door.idle};
+    front found{door.protocol,
+                door.tls,
+                rules_of(door, config),
+                is_stream ? door.default_backend_set : "",
+                door.idle,
+                door.rule_sets};
+    std::erase_if(found.foreign_rule_sets, [&](const auto& each) { return naming.is_ours(each); });
     std::erase_if(found.rules.header_edits,
                   [](const header_edit& edit) { return edit.name == listener_header; });
     if (door.hostnames.empty())
@@ -27,22 +32,16 @@ front_map fronts_in(const oci::configuration& config, const names& naming) {
 }
 
 oci::listener_rules rules_of(const oci::listener& door, const oci::configuration& config) {
-  oci::listener_rules all;
-  for (const auto& name : door.rule_sets) {
-    const auto set = config.rule_sets.find(name);
-    if (set == config.rule_sets.end())
-      continue;
-    auto rules = set->second.rules;
-    all.header_edits.merge(rules.header_edits);
-    all.redirects.merge(rules.redirects);
-    all.others += rules.others;
-  }
-  return all;
+  const auto set = config.rule_sets.find(door.name);
+  return set != config.rule_sets.end() && door.rule_sets.contains(door.name)
+             ? set->second.rules
+             : oci::listener_rules{};
 }
 
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow) {
   return std::ranges::includes(wide.header_edits, narrow.header_edits)
-         && std::ranges::includes(wide.redirects, narrow.redirects) && wide.others >= narrow.others;
+         && std::ranges::includes(wide.redirects, narrow.redirects) && wide.others >= narrow.others
+         && std::ranges::includes(wide.by_hand, narrow.by_hand);
 }
 
 bool end_tls_alike(const front& one, const front& other) {
@@ -55,7 +54,8 @@ bool end_tls_alike(const front& one, const front& other) {
 }
 
 bool serve_alike(const front& one, const front& other) {
-  return one.protocol == other.protocol && one.rules == other.rules && end_tls_alike(one, other);
+  return one.protocol == other.protocol && one.rules == other.rules
+         && one.foreign_rule_sets == other.foreign_rule_sets && end_tls_alike(one, other);
 }
 
 } // namespace troupe::rules

@@ -16,6 +16,8 @@ struct front {
   /// Set only if it carries streams.
   std::string backend_set;
   oci::idle_timeouts idle;
+  /// The names of other people's rule sets on it, which are no part of `rules`.
+  std::set<std::string> foreign_rule_sets;
 
   bool operator==(const front&) const = default;
 };
@@ -27,7 +29,7 @@ using front_map = std::map<listen_point, front>;
 /// fallback proxy is no part of a front, since all of them set it or none does.
 front_map fronts_in(const oci::configuration& config, const names& naming);
 
-/// All that the listener's rule sets hold.
+/// What the listener's own rule set holds, which has its name.
 oci::listener_rules rules_of(const oci::listener& door, const oci::configuration& config);
 
 /// Whether `wide` does all that `narrow` does.

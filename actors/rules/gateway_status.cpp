@@ -19,6 +19,7 @@ std::string remark_on_timeouts(const gateway& subject, const listener_roster& ro
   if (!subject.record || !subject.record->current || !subject.record->current->terms.idle_timeouts)
     return {};
   auto unused = *subject.record->current->terms.idle_timeouts;
+  std::erase_if(unused, [](const auto& each) { return each.second == 0; });
   for (const auto& each : roster.listeners)
     unused.erase(each.door.name);
   return unused.empty()

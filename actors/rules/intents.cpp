@@ -43,7 +43,6 @@ wish farewell(const load_balancer_claim& claim, bool retains) {
 }
 
 void add_settings(gateway_intent& intent, const gateway_settings& settings) {
-  intent.terms = settings.terms;
   if (const auto& ids = settings.security_group_ids)
     intent.groups = {{ids->begin(), ids->end()}};
   if (settings.type == balancer::network)
@@ -69,12 +68,31 @@ shared<gateway_outcome> answer_for(const load_balancer_claim& claim, const answe
   return found == given.end() ? nullptr : found->second;
 }
 
+void forget_reset_timeouts(load_balancer_claim& claim, const shared<gateway_outcome>& answer) {
+  auto& timeouts = claim.terms.idle_timeouts;
+  if (timeouts && answer && answer->has_idle_timeouts
+      && std::erase_if(*timeouts, [](const auto& each) { return each.second == 0; }) > 0
+      && timeouts->empty())
+    timeouts.reset();
+}
+
 } // namespace
 
 bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& settings) {
   if (!settings.load_balancer_id)
     return claim.how == origin::created && balancer_of(claim.id) == settings.type;
   return claim.how == origin::adopted && claim.id == *settings.load_balancer_id;
+}
+
+serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings& settings) {
+  auto terms = settings.terms;
+  auto timeouts = terms.idle_timeouts.value_or(std::map<std::string, int>{});
+  for (const auto& [name, seconds] :
+       claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+    timeouts.emplace(name, 0);
+  if (!timeouts.empty())
+    terms.idle_timeouts = std::move(timeouts);
+  return terms;
 }
 
 std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
@@ -88,6 +106,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const listener_ro
     auto& intent = intents.emplace_back(intent_for(
         subject, roster, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
     if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
+      intent.terms = terms_for(*claim, *settings);
       add_settings(intent, *settings);
       const auto answer = answer_to(intent, outcomes);
       has_moved = answer && answer->is_met && answer->is_settled;
@@ -120,6 +139,8 @@ load_balancer_record without_released(load_balancer_record record, const answers
   std::erase_if(record.former, is_released);
   if (record.current && is_released(*record.current))
     record.current.reset();
+  if (record.current)
+    forget_reset_timeouts(*record.current, answer_for(*record.current, given));
   return record;
 }
 

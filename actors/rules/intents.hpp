@@ -11,6 +11,10 @@ using answers = std::map<std::string, shared<gateway_outcome>>;
 
 bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& settings);
 
+/// The config's terms, and a 0 for each idle timeout that the claim has and the config no longer
+/// does.
+serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings& settings);
+
 /// A Gateway that moves is served by the old load balancer until the new one has settled. Without
 /// `settings`, as when its config has gone, it stays where it is and nothing is reshaped.
 std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
@@ -22,7 +26,8 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const listener_ro
 answers answers_to(const std::vector<gateway_intent>& intents,
                    const std::vector<shared<gateway_outcome>>& outcomes);
 
-/// The record less the load balancers that the Gateway has finished leaving.
+/// The record less the load balancers that the Gateway has finished leaving, and the idle timeouts
+/// that have been reset.
 load_balancer_record without_released(load_balancer_record record, const answers& given);
 
 /// The id of a load balancer that was created for the Gateway, and that OCI no longer shows.

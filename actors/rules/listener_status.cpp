@@ -56,6 +56,8 @@ void judge_programmed(condition_editor& conditions, const listener_verdict& verd
         fmt::format("OCI listens on this port{}{}{}",
                     verdict.broken_reference ? ", with the certificates that were last good" : "",
                     verdict.shortfall.empty() ? "" : "; ", verdict.shortfall));
+  else if (verdict.keeps_last_certificate)
+    return; // That it was Programmed is all that entitles it to that certificate.
   else if (verdict.in_cloud == presence::pending || conditions.current("Programmed") == nullptr)
     conditions.set("Programmed", truth::no, waiting_for_oci);
 }
@@ -94,7 +96,7 @@ std::vector<listener_verdict> verdicts_on(const std::vector<judged_listener>& li
     const auto point = each.door.point();
     if (!each.can_be_served())
       continue;
-    if (news.is_awaited)
+    if (news.is_awaited || (news.outcome && news.outcome->is_unread))
       verdict.in_cloud = presence::unknown;
     else if (news.outcome && news.outcome->refused_listeners.contains(point))
       add_cloud_refusal(verdict, news.outcome->refused_listeners.at(point));

@@ -150,6 +150,7 @@ private:
     };
     const auto has_rule_set = [&](const std::string& name) {
       return (present != nullptr && present->rule_sets.contains(name))
+             || !state_.ours.naming.is_ours(name)
              || is_as_wanted(state_.wanted.rule_sets.at(name), observed.rule_sets);
     };
     return (present != nullptr || observed.listeners.size() < state_.limits.listeners)

@@ -1,6 +1,7 @@
 #include "actors/rules/listeners.hpp"
 
 #include "actors/rules/attach.hpp"
+#include "actors/rules/conditions.hpp"
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/rank.hpp"
 #include "actors/rules/termination.hpp"
@@ -45,7 +46,13 @@ std::optional<rejection> conflict_of(const listener& door, const holders& others
 }
 
 /// Between owners the senior listener wins. Within one, the Gateway API allows no winner.
-void add_owner(listener_roster& roster, const std::vector<listener>& doors, holders& seniors) {
+bool has_served(const listener& door, const std::vector<listener_status>& statuses) {
+  const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+  return status != statuses.end() && is_true(status->conditions, "Programmed");
+}
+
+void add_owner(listener_roster& roster, const std::vector<listener>& doors,
+               const std::vector<listener_status>& statuses, holders& seniors) {
   holders siblings;
   for (const auto& door : doors)
     if ((!check_protocol(door) || door.protocol == "TLS") && !conflict_of(door, seniors))
@@ -57,7 +64,8 @@ void add_owner(listener_roster& roster, const std::vector<listener>& doors, hold
     if (!conflict)
       conflict = conflict_of(door, siblings);
     const auto refusal = conflict ? conflict : check_protocol(door);
-    roster.listeners.push_back({door, {.refusal = refusal, .conflict = conflict}});
+    roster.listeners.push_back(
+        {door, {.refusal = refusal, .conflict = conflict}, {}, has_served(door, statuses)});
     if (!refusal)
       winners.push_back(&door);
   }
@@ -109,10 +117,10 @@ listener_roster merge_listeners(const gateway& parent, std::vector<shared<listen
   std::ranges::sort(sets, is_senior, [](const auto& set) -> const metadata& { return set->meta; });
   listener_roster roster;
   holders seniors;
-  add_owner(roster, parent.listeners, seniors);
+  add_owner(roster, parent.listeners, parent.status.listeners, seniors);
   for (const auto& set : sets) {
     roster.sets[set->meta.key] = identity_of(set->meta);
-    add_owner(roster, set->listeners, seniors);
+    add_owner(roster, set->listeners, set->status.listeners, seniors);
   }
   mark_overlaps(roster.listeners);
   return roster;
@@ -126,8 +134,20 @@ std::vector<reference> references_of(const listener_roster& roster, const gatewa
   return refs;
 }
 
+std::set<object_key> certificate_secrets_of(const listener_roster& roster, const gateway& parent) {
+  std::set<object_key> keys;
+  for (const auto& each : roster.listeners)
+    for (const auto& target : each.door.tls.certificates)
+      keys.insert(target.key);
+  for (const auto& each : roster.listeners)
+    for (const auto& ref : authority_references(each.door, parent))
+      keys.erase(ref.target.key);
+  return keys;
+}
+
 void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
                        wall_time now) {
+  roster.is_incomplete = found.is_incomplete;
   for (auto& each : roster.listeners) {
     if (!ends_tls(each))
       continue;
@@ -137,6 +157,11 @@ void resolve_listeners(listener_roster& roster, const gateway& parent, const ref
     each.verdict.broken_reference = std::move(resolved.broken_reference);
     each.verdict.remark = std::move(resolved.remark);
     each.ending = std::move(resolved.ending);
+    if (each.ending && each.has_served) {
+      const auto& first = each.ending->certificates.front();
+      each.verdict.keeps_last_certificate = each.ending->keeps_last_certificate =
+          first.id.empty() && !first.keys;
+    }
   }
 }
 

@@ -12,6 +12,8 @@ struct judged_listener {
   listener_verdict verdict;
   /// Set for an HTTPS listener that can be served.
   std::optional<termination> ending;
+  /// Its status says Programmed, for whatever generation.
+  bool has_served = false;
 
   bool can_be_served() const { return !verdict.refusal && !verdict.lacks_certificate; }
 };
@@ -21,6 +23,8 @@ struct listener_roster {
   std::vector<judged_listener> listeners;
   /// The identity of each set, as it was when these were read.
   std::map<object_key, metadata> sets;
+  /// Some certificate could not be read, so it must be tried again.
+  bool is_incomplete = false;
 
   /// Those of one set, or the Gateway's own.
   std::vector<judged_listener> of(const std::optional<object_key>& set) const;
@@ -33,6 +37,9 @@ listener_roster merge_listeners(const gateway& parent, std::vector<shared<listen
 
 /// What must be loaded for `resolve_listeners`.
 std::vector<reference> references_of(const listener_roster& roster, const gateway& parent);
+
+/// The Secrets that are named only for their certificates, which OCI holds too.
+std::set<object_key> certificate_secrets_of(const listener_roster& roster, const gateway& parent);
 
 void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
                        wall_time now);

@@ -62,6 +62,8 @@ occupancy survey(const oci::configuration& observed, const ownership& ours, fall
   if (stage == fallback_stage::on)
     note_standing(held, observed);
   count_fixed_parts(held, observed, ours);
+  for (const auto& [name, bundle] : observed.certificates)
+    held.authorities[name] = bundle.authorities;
   // A policy of ours that only someone else's listener uses can be neither changed nor removed.
   std::set<std::string> borrowed_policies;
   for (const auto& [name, set] : observed.backend_sets)

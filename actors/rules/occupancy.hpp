@@ -37,6 +37,8 @@ struct occupancy {
   std::map<std::string, std::set<std::string>> listener_ends;
   std::set<route_tag> served_routes;
   front_map fronts;
+  /// What each certificate checks clients against, by its name.
+  string_map authorities;
   /// These three are only for dividing rules with the fallback proxy: each route's conditions, the
   /// sets that it leads to, and all the sets that there are.
   std::set<std::pair<route_tag, std::string>> conditions;

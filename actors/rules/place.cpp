@@ -5,6 +5,7 @@
 #include "actors/rules/listener_rules.hpp"
 #include "actors/rules/proxy_goal.hpp"
 #include "actors/rules/streams.hpp"
+#include "actors/rules/timeouts.hpp"
 
 #include <fmt/core.h>
 
@@ -112,7 +113,7 @@ private:
   }
 
   /// Returns whether the port takes it.
-  bool add_entry(table_entry& entry, int port, const port_plan& plan) {
+  bool add_entry(table_entry& entry, int port, port_plan& plan) {
     // With the proxy a route is admitted for nothing, and its rules then compete one by one.
     const auto cost =
         has_proxy() ? 0 : count_tests(to_condition(entry.hostname, port, entry.match));
@@ -132,8 +133,11 @@ private:
     }
     route.tests[port] += cost;
     route.hosts.insert({port, entry.hostname});
-    if (has_proxy())
+    if (has_proxy()) {
+      plan.longest_route_timeout =
+          std::max(plan.longest_route_timeout, idle_timeout_for(entry.rule()));
       return true;
+    }
     if (const auto* group = entry.backends();
         group != nullptr && !group->tls && plan.protocol == oci::grpc_protocol)
       entry.why_suspended = "OCI's GRPC listener speaks only TLS to backends, so each of its "

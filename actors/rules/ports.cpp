@@ -63,29 +63,8 @@ std::optional<rejection> conflict_with(const port_plan& plan, const served_liste
   return std::nullopt;
 }
 
-/// Empty if none is set. Hosts that no listener takes have the first one's, which saves a front.
-std::map<listen_point, oci::idle_timeouts> idle_timeouts_on(int port, const port_plan& plan) {
-  std::map<listen_point, oci::idle_timeouts> timeouts;
-  if (std::ranges::none_of(plan.listeners, &served_listener::idle_timeout))
-    return timeouts;
-  const auto usual = oci::idle_timeouts::usual(balancer::load_balancer, plan.protocol);
-  for (const auto& each : plan.listeners) {
-    const auto own = oci::idle_timeouts{each.idle_timeout()}.less(usual);
-    timeouts.try_emplace({port, ""}, own);
-    timeouts[each.door->point()] = own;
-  }
-  return timeouts;
-}
-
-std::set<std::string> hostnames_with_settings(int port, const port_plan& plan,
-                                              const rules_by_host& rules) {
-  std::set<std::string> hostnames{""};
-  for (const auto& [point, tls] : plan.tls)
-    hostnames.insert(point.hostname);
-  for (const auto& [point, each] : rules)
-    if (point.port == port)
-      hostnames.insert(point.hostname);
-  return hostnames;
+front_map fronts_on(int port, const front_map& all) {
+  return {all.lower_bound({port}), all.lower_bound({port + 1})};
 }
 
 } // namespace
@@ -104,49 +83,6 @@ bool port_plan::suits_http2() const {
       tls, [](const auto& entry) { return rules::suits_http2(entry.second.cipher_suite); });
 }
 
-front_map fronts_for(const port_plans& ports, const rules_by_host& rules) {
-  front_map fronts;
-  for (const auto& [port, plan] : ports) {
-    const auto timeouts = idle_timeouts_on(port, plan);
-    auto hostnames = hostnames_with_settings(port, plan, rules);
-    for (const auto& [point, idle] : timeouts)
-      hostnames.insert(point.hostname);
-    for (const auto& hostname : widest_first(hostnames)) {
-      const listen_point point{port, hostname};
-      front needed{plan.protocol};
-      if (const auto* tls = most_specific(plan.tls, point))
-        needed.tls = *tls;
-      if (const auto* own_rules = most_specific(rules, point))
-        needed.rules = *own_rules;
-      if (const auto* idle = most_specific(timeouts, point))
-        needed.idle = *idle;
-      if (const auto* wide = most_specific(fronts, point); wide == nullptr || *wide != needed)
-        fronts[point] = std::move(needed);
-    }
-  }
-  return fronts;
-}
-
-std::optional<std::string> limit_passed_by(const front_map& fronts, const occupancy& held,
-                                           const oci::limits& limits) {
-  std::set<std::string> hostnames;
-  std::size_t rules = 0;
-  for (const auto& [point, each] : fronts) {
-    if (each.rules.size() > limits.rules_per_rule_set)
-      return fmt::format("{} rules in a rule set", limits.rules_per_rule_set);
-    rules += each.rules.size();
-    if (!point.hostname.empty())
-      hostnames.insert(point.hostname);
-  }
-  if (held.fixed_listeners + fronts.size() > limits.listeners)
-    return fmt::format("{} listeners", limits.listeners);
-  if (!hostnames.empty() && held.fixed_hostnames + hostnames.size() > limits.hostnames)
-    return fmt::format("{} hostnames", limits.hostnames);
-  if (rules > 0 && held.fixed_rules + rules > limits.rule_set_rules)
-    return fmt::format("{} rules in all rule sets", limits.rule_set_rules);
-  return std::nullopt;
-}
-
 std::optional<rejection> port_allocator::admit(const served_listener& newcomer) {
   const auto port = newcomer.door->port;
   const bool is_first = !ports_.contains(port);
@@ -154,6 +90,8 @@ std::optional<rejection> port_allocator::admit(const served_listener& newcomer) 
     return refusal;
 
   auto& plan = ports_.try_emplace(port, first_on_port(newcomer.ending())).first->second;
+  if (is_first)
+    plan.held = fronts_on(port, held_.fronts);
   const auto point = newcomer.door->point();
   const auto tls_before = plan.tls;
   plan.listeners.push_back(newcomer);
@@ -317,16 +255,34 @@ bool port_allocator::present(const listen_point& where, const termination& endin
     auto bundle = keys ? oci::certificate{certificate_name(stem, keys->chain), keys->chain,
                                           keys->private_key, plan.client_authorities}
                        : oci::certificate{held_certificate(stem)};
-    if (bundle.name.empty())
+    if (bundle.name.empty() && ending.keeps_last_certificate
+        && &offered == &ending.certificates.front())
+      std::tie(bundle.name, tls.certificate_id) = last_certificate(where);
+    if (bundle.name.empty() && tls.certificate_id.empty())
       return false;
     tls.certificate_name = bundle.name;
-    bundles_[tls.certificate_name] = std::move(bundle);
+    if (!bundles_.contains(bundle.name) || keys)
+      bundles_[tls.certificate_name] = std::move(bundle);
   }
   // Without one for every host, OCI would give the others to some listener with a hostname, rule
   // set and all.
   plan.tls.try_emplace({where.port, ""}, tls);
   plan.tls[where] = std::move(tls);
   return true;
+}
+
+/// The name or the id of what OCI presents there. Both are empty if it would check clients against
+/// other authorities than are wanted, since a bundle holds those too.
+std::pair<std::string, std::string>
+port_allocator::last_certificate(const listen_point& where) const {
+  const auto* const held = most_specific(held_.fronts, where);
+  if (held == nullptr || !held->tls)
+    return {};
+  const auto& wanted = ports_.at(where.port).client_authorities;
+  const auto found = held_.authorities.find(held->tls->certificate_name);
+  if (!wanted.empty() && (found == held_.authorities.end() || found->second != wanted))
+    return {};
+  return {held->tls->certificate_name, held->tls->certificate_id};
 }
 
 /// Empty if OCI presents none from that Secret.

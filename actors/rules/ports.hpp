@@ -20,6 +20,10 @@ struct port_plan {
   std::map<listen_point, oci::tls_settings> tls;
   /// How each of these listeners falls short of what it asks.
   std::map<listen_point, std::string> shortfalls;
+  /// The port's fronts as OCI has them, for what a person has set there.
+  front_map held;
+  /// The longest that a route on it lets a backend be silent, in seconds.
+  int longest_route_timeout = 0;
 
   bool suits_http2() const;
 };
@@ -66,6 +70,7 @@ private:
   bool present(const listen_point& where, const termination& ending,
                const host_certificate& offered);
   std::string held_certificate(const std::string& stem) const;
+  std::pair<std::string, std::string> last_certificate(const listen_point& where) const;
 
   const occupancy& held_;
   const names& naming_;

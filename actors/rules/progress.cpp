@@ -87,6 +87,14 @@ verdict judge_service(const placed_route& route, const comparison& state,
   return found;
 }
 
+verdict noting_timeout(verdict found, std::optional<int> idle_seconds) {
+  if (found.state == progress::serving && idle_seconds)
+    found.detail += fmt::format(
+        "{}its listener's idle timeout of {} s cuts its own timeout short; see idleTimeoutSeconds",
+        found.detail.empty() ? "" : "; and ", *idle_seconds);
+  return found;
+}
+
 route_outcome outcome_of(const std::string& load_balancer_id, const placed_route& route,
                          verdict reached) {
   route_outcome outcome;
@@ -170,7 +178,8 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
       return {progress::failed, to_string(*why)};
     if (!out_of_place.contains(route.tag) && fronts.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
-      return judge_service(route, state, remarks, has_proxy);
+      return noting_timeout(judge_service(route, state, remarks, has_proxy),
+                            fronts.timeout_that_cuts(route));
     const auto why =
         hindrance ? hindrance : first_failure(fronts.targets_under(route.hosts), known);
     return why ? verdict{progress::failed, to_string(*why)}
@@ -222,6 +231,10 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
   for (const auto& door : intent.listeners)
     if (!outcome.refused_listeners.contains(door.point()))
       add_listener(outcome, door, fronts, placed, known);
+  outcome.has_idle_timeouts = std::ranges::all_of(state.wanted.listeners, [&](const auto& each) {
+    const auto present = state.observed.listeners.find(each.first);
+    return present != state.observed.listeners.end() && present->second.idle == each.second.idle;
+  });
   const bool refuses_a_route = std::ranges::any_of(intent.route_terms(), [&](const auto& term) {
     return std::ranges::any_of(placed.routes, [&](const auto& entry) {
       return entry.second.refusal && entry.second.parents.contains(term);

@@ -67,7 +67,7 @@ gateway_intent intent_for_proxy(const gateway& subject,
     intent.listener_sets[set->meta.key] = set->meta.generation;
     owners[set->meta.key] = set.get();
   }
-  for (const auto& [door, verdict, ending] : merge_listeners(subject, sets).listeners)
+  for (const auto& [door, verdict, ending, has_served] : merge_listeners(subject, sets).listeners)
     if (!verdict.refusal
         && is_vouched_for(door, subject,
                           door.set ? owners.at(*door.set)->status.listeners

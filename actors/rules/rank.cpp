@@ -75,9 +75,9 @@ const termination* served_listener::ending() const {
   return found == gateway->intent->terminations.end() ? nullptr : &found->second;
 }
 
-int served_listener::idle_timeout() const {
+std::optional<int> served_listener::idle_timeout() const {
   const auto& given = gateway->intent->terms.idle_timeouts;
-  return given && given->contains(door->name) ? given->at(door->name) : 0;
+  return given && given->contains(door->name) ? std::optional{given->at(door->name)} : std::nullopt;
 }
 
 std::pair<std::string, std::int64_t> served_listener::owner() const {

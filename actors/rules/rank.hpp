@@ -50,8 +50,8 @@ struct served_listener {
   bool takes(const route_report& route) const;
   /// Null unless it ends TLS.
   const termination* ending() const;
-  /// In seconds. 0 if none is set.
-  int idle_timeout() const;
+  /// In seconds, or 0 for OCI's default. If the config sets none, the listener keeps what it has.
+  std::optional<int> idle_timeout() const;
   /// The index term of the Gateway or ListenerSet that it belongs to, and that one's generation.
   std::pair<std::string, std::int64_t> owner() const;
 };

@@ -22,6 +22,8 @@ struct referents {
   std::vector<shared<reference_grant>> grants;
   std::map<object_key, shared<secret>> secrets;
   std::map<object_key, shared<config_map>> config_maps;
+  /// Some Secret could not be read, and stands here as one that is of no use.
+  bool is_incomplete = false;
 };
 
 /// For the kinds of Kubernetes' core group.

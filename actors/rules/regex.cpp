@@ -45,6 +45,11 @@ std::optional<std::string> flaw_in_pattern(const std::string& pattern) {
   for (const auto& form : {pattern, as_search(pattern)})
     if (const compiled attempt{form}; !attempt.code)
       return attempt.describe_error();
+  // HAProxy compiles each to machine code, and refuses its whole configuration if that fails.
+  compiled search{as_search(pattern)};
+  search.error = pcre2_jit_compile(search.code.get(), PCRE2_JIT_COMPLETE);
+  if (search.error < 0 && search.error != PCRE2_ERROR_JIT_BADOPTION)
+    return "PCRE2's JIT compiler refuses it";
   return std::nullopt;
 }
 

@@ -12,7 +12,6 @@ namespace {
 
 constexpr int least_mbps = 10;
 constexpr int most_mbps = 8000;
-constexpr int longest_idle_seconds = 7200;
 constexpr int greatest_limit = 10'000;
 constexpr std::size_t longest_name = 255;
 
@@ -64,9 +63,9 @@ std::optional<std::string> check_terms(const serving_terms& terms) {
       return fmt::format("limits.{} must be between 1 and {}", key, greatest_limit);
   }
   for (const auto& [name, seconds] : terms.idle_timeouts.value_or(std::map<std::string, int>{}))
-    if (seconds < 1 || seconds > longest_idle_seconds)
+    if (seconds < 1 || seconds > oci::longest_idle_seconds)
       return fmt::format("idleTimeoutSeconds.{} must be between 1 and {}", name,
-                         longest_idle_seconds);
+                         oci::longest_idle_seconds);
   return std::nullopt;
 }
 

@@ -53,9 +53,11 @@ public:
       const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
                             : transports.front().is_udp() ? oci::udp_protocol
                                                           : oci::tcp_protocol;
-      oci::idle_timeouts idle;
+      auto idle =
+          held_.fronts.contains({port}) ? held_.fronts.at({port}).idle : oci::idle_timeouts{};
       for (const auto& each : transports)
-        (each.is_udp() ? idle.flows : idle.connections) = each.served.idle_timeout();
+        if (const auto seconds = each.served.idle_timeout())
+          (each.is_udp() ? idle.flows : idle.connections) = *seconds;
       placed_.fronts[{port}] = {
           .protocol = std::string{protocol},
           .backend_set = set,

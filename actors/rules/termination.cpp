@@ -12,11 +12,12 @@ namespace {
 
 const std::string bad_certificate = "InvalidCertificateRef";
 
-const client_validation& validation_for(const listener& door, const gateway& parent) {
-  // The Gateway API asks for client certificates on HTTPS listeners only.
-  static const client_validation none;
+client_validation validation_for(const listener& door, const gateway& parent) {
+  if (!door.tls.client_authorities.empty())
+    return {door.tls.client_authorities};
+  // A Gateway's own `tls` asks for client certificates on HTTPS listeners only.
   if (door.protocol != "HTTPS")
-    return none;
+    return {};
   const auto own = parent.validation_by_port.find(door.port);
   return own == parent.validation_by_port.end() ? parent.usual_validation : own->second;
 }
@@ -25,13 +26,6 @@ reference certificate_reference(const listener& door, const gateway& parent,
                                 const object_ref& target) {
   return door.set ? reference{listener_set::type.name, door.set->ns, target}
                   : reference{gateway::type.name, parent.meta.key.ns, target};
-}
-
-std::vector<reference> authority_references(const listener& door, const gateway& parent) {
-  std::vector<reference> refs;
-  for (const auto& target : validation_for(door, parent).authorities)
-    refs.push_back({gateway::type.name, parent.meta.key.ns, target});
-  return refs;
 }
 
 /// A wildcard in a certificate stands for one label only.
@@ -67,7 +61,7 @@ public:
 
 private:
   std::optional<std::string> unsupported_mix() const {
-    const auto& validation = validation_for(door_, parent_);
+    const auto validation = validation_for(door_, parent_);
     const bool has_certificate_id = !ending_.certificates.empty();
     if (door_.tls.is_passthrough)
       return "tls.mode Passthrough is not supported on an HTTPS listener";
@@ -168,6 +162,14 @@ private:
 };
 
 } // namespace
+
+std::vector<reference> authority_references(const listener& door, const gateway& parent) {
+  std::vector<reference> refs;
+  const auto validation = validation_for(door, parent);
+  for (const auto& target : validation.authorities)
+    refs.push_back({gateway::type.name, parent.meta.key.ns, target});
+  return refs;
+}
 
 bool validates_clients(const listener& door, const gateway& parent) {
   return !validation_for(door, parent).authorities.empty();

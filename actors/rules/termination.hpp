@@ -10,6 +10,7 @@ namespace troupe::rules {
 /// Those of its certificates, and of the authorities for its clients.
 std::vector<reference> references_of(const listener& door, const gateway& parent);
 
+std::vector<reference> authority_references(const listener& door, const gateway& parent);
 bool validates_clients(const listener& door, const gateway& parent);
 
 struct resolved_termination {

@@ -62,6 +62,8 @@ struct actor_facts {
   /// For a watcher: when the API server last told it anything, and last told it of an object.
   std::optional<wall_time> last_contact;
   std::optional<wall_time> last_event;
+  /// For a watcher: since when it may have been missing events, if it may.
+  std::optional<instant> blind_since;
 
   /// Null if it shows no `T`.
   template <class T>

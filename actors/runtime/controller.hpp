@@ -84,13 +84,19 @@ controller controller_for(reconcile_function function) {
           reconciler_of<stateless_reconciler>(std::move(function))};
 }
 
-/// Posted by a supervisor for each child that it has given up on, so that nobody waits for it.
+/// Posted by a supervisor for each child that it has given up on, and by an actor whose reconciles
+/// keep failing, so that nobody waits for it.
 struct quarantine_report : object {
   static constexpr kind type{"Quarantine"};
 
   static object_key key_of(std::string_view controller_name, const object_key& subject) {
     return {std::string{controller_name}, to_string(subject)};
   }
+
+  /// It is only failing, so nothing is known to be wrong with its object.
+  bool is_retrying = false;
+
+  bool operator==(const quarantine_report&) const = default;
 };
 
 } // namespace troupe

@@ -18,11 +18,17 @@ constexpr duration pause_between_watches = 250ms;
 constexpr int release_attempts = 3;
 /// Longer than a watcher's longest pause, so that one that can recover will have.
 constexpr duration longest_wait_for_caches = 90s;
+/// A leader that cannot watch for this long looks for a successor.
+constexpr duration longest_blindness = 10s;
 
 bool same_record(const lease& one, const lease& other) {
   return std::tie(one.holder, one.lasts, one.acquired_at, one.renewed_at, one.transitions)
          == std::tie(other.holder, other.lasts, other.acquired_at, other.renewed_at,
                      other.transitions);
+}
+
+bool is_behind(const actor_facts& watcher) {
+  return watcher.last_contact && (watcher.state == actor_state::backing_off || watcher.blind_since);
 }
 
 class elector final : public actor_base<elector_actor> {
@@ -87,8 +93,18 @@ private:
       if (!found)
         co_return found.error();
     }
-    if (is_stopping_ || (!is_ours() && !may_take_over()))
+    if (is_stopping_)
       co_return done{};
+    if (is_ours() && seen_->has_successor && is_blind()) {
+      write_log(log_level::warning, "this replica cannot watch, so it gives way to one that can");
+      fence().resign();
+      auto releasing = release();
+      co_return co_await releasing;
+    }
+    if (!is_ours() && !may_take_over()) {
+      auto offering = offer_to_succeed();
+      co_return co_await offering;
+    }
 
     // The others start their clocks no earlier than this.
     const auto sent_at = monotonic_now();
@@ -103,19 +119,40 @@ private:
   /// to the others for a while. In the end, though, a leader that is behind is better than none.
   bool may_take_over() const {
     const auto free_for = monotonic_now() - held_by_other_until_;
-    const auto is_behind = [](const actor_facts& watcher) {
-      return watcher.last_contact && watcher.state == actor_state::backing_off;
-    };
     return free_for >= longest_wait_for_caches
-           || (free_for >= 0s
-               && std::ranges::none_of(shared_stage()->pages->of_kind("Watcher"), is_behind));
+           || (free_for >= 0s && std::ranges::none_of(watchers(), is_behind));
   }
+
+  /// A leader gives way only to a standby that has asked. If all are blind to one kind, it is
+  /// better that one goes on with the rest.
+  task<result<done>> offer_to_succeed() {
+    const auto sees = [](const actor_facts& watcher) {
+      return watcher.state == actor_state::idle && !watcher.blind_since;
+    };
+    if (!seen_ || !seen_->seeks_successor || seen_->has_successor
+        || !std::ranges::all_of(watchers(), sees))
+      co_return done{};
+    auto record = *seen_;
+    record.has_successor = true;
+    auto saving = save(record);
+    co_return co_await saving;
+  }
+
+  bool is_blind() const {
+    return std::ranges::any_of(watchers(), [this](const actor_facts& watcher) {
+      return watcher.blind_since && monotonic_now() - *watcher.blind_since >= longest_blindness;
+    });
+  }
+
+  std::vector<actor_facts> watchers() const { return shared_stage()->pages->of_kind("Watcher"); }
 
   lease claimed() const {
     auto record = seen_ ? *seen_ : lease{};
     record.meta.key = election().lease;
     record.renewed_at = to_micro_timestamp(options().wall_clock());
     record.lasts = election().lease_duration;
+    record.seeks_successor = is_blind();
+    record.has_successor = false;
     if (!is_ours()) {
       record.holder = election().identity;
       record.acquired_at = record.renewed_at;
@@ -180,6 +217,7 @@ private:
         break;
       auto record = claimed();
       record.holder.clear();
+      record.seeks_successor = false;
       record.lasts = 1s;
       auto saving = save(record);
       const auto saved = co_await saving;
@@ -265,10 +303,12 @@ private:
   }
 
   void on_lease_event(const watch_event& event) {
-    const bool is_own_renewal =
-        event.what == watch_event::type::changed
-        && static_cast<const lease&>(*event.subject).holder == election().identity;
-    if (event.what == watch_event::type::bookmark || is_own_renewal)
+    if (event.what == watch_event::type::bookmark)
+      return;
+    const auto& record = static_cast<const lease&>(*event.subject);
+    const bool is_own_renewal = event.what == watch_event::type::changed
+                                && record.holder == election().identity && !record.has_successor;
+    if (is_own_renewal)
       return;
     is_stale_ = true;
     has_news_ = true;

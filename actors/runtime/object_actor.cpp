@@ -12,6 +12,8 @@ namespace {
 
 /// Conflicts are routine, so this many in a row are retried without a pause.
 constexpr int free_conflicts = 3;
+/// After this many failures in a row, the others stop waiting for the actor to report.
+constexpr int failures_before_excuse = 3;
 
 std::string describe_news(const changes& news) {
   const auto& [key, current] = news.items.back();
@@ -162,6 +164,7 @@ private:
     subscriptions_.drop_unread(*shared_stage(), id());
     retry_pause_.reset();
     conflicts_ = 0;
+    stop_failing();
     if (ended.again_after)
       requeue_after(*ended.again_after);
   }
@@ -169,6 +172,7 @@ private:
   void recover(const failure& why) {
     if (why.kind == fault::not_leader) {
       page().set_state(actor_state::held);
+      stop_failing();
       subscriptions_.drop_unread(*shared_stage(), id());
       wake_when_term_ends();
       return;
@@ -184,6 +188,17 @@ private:
     page().note_error(to_string(why));
     page().set_state(actor_state::backing_off);
     requeue_after(retry_pause_.next(dice()));
+    if (++failures_ == failures_before_excuse) {
+      quarantine_report excuse;
+      excuse.meta.key = quarantine_report::key_of(family_.name, key_);
+      excuse.is_retrying = true;
+      publish(std::vector{std::move(excuse)});
+    }
+  }
+
+  void stop_failing() {
+    if (std::exchange(failures_, 0) >= failures_before_excuse)
+      publish<quarantine_report>({});
   }
 
   void record(const metric& family, double value) const {
@@ -330,6 +345,7 @@ private:
   bool is_next_forced_ = false;
   backoff retry_pause_{250ms, 30s};
   int conflicts_ = 0;
+  int failures_ = 0;
   requeue_timer timer_{home(), [this] { return now(); }, [this] { queue_reconcile("requeued"); }};
 };
 

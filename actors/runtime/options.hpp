@@ -34,8 +34,9 @@ struct runtime_options {
 
   /// The namespaces to watch; all, if empty.
   std::vector<std::string> namespaces;
-  /// A watch lasts between this and twice this.
-  std::chrono::seconds watch_timeout = 300s;
+  /// A watch lasts between this and twice this. Its end is all that tells a quiet one from a dead
+  /// one.
+  std::chrono::seconds watch_timeout = 10s;
   election_options election;
 
   /// Called, on any thread, if an actor that nothing restarts has died. The process should exit.

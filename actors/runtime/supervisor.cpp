@@ -221,10 +221,9 @@ private:
 
   void restart(const object_key& key, child& kid) {
     kid.restart_ticket = 0;
-    if (std::exchange(kid.is_quarantined, false)) {
-      tell(quarantine_board(), post{kid.part.id, {}});
+    tell(quarantine_board(), post{kid.part.id, {}});
+    if (std::exchange(kid.is_quarantined, false))
       forgive(kid);
-    }
     kid.part.page->edit([](actor_facts& facts) { ++facts.restarts; });
     options().meter->record(actor_restarts_total, {{"kind", family_.name}}, 1);
     spawn_child(key, kid, true);

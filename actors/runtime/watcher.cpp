@@ -13,6 +13,8 @@ constexpr duration missing_kind_poll = 2s;
 constexpr duration silence_grace = 5s;
 constexpr duration shortest_real_watch = 1s;
 constexpr duration backoff_forgotten_after = 2min;
+/// A watch that lasts less than this between two failures does not end a spell of blindness.
+constexpr duration shortest_recovery = 5s;
 
 /// The watcher's progress in one namespace, or in the whole cluster.
 struct feed {
@@ -24,15 +26,19 @@ struct feed {
   bool was_missing = false;
   backoff pause{800ms, 30s};
   instant last_failure;
+  /// When the API server last said anything, and when the present watch opened.
+  instant last_heard;
+  std::optional<instant> watching_since;
+  /// When the present run of failures began. It is kept while a new watch has yet to prove itself.
+  std::optional<instant> troubled_since;
+  bool is_blind = false;
+  /// The last watch went silent, so one that merely opens proves nothing.
+  bool was_silent = false;
 };
 
 bool can_resume_after(const failure& why) {
   return why.kind == fault::unreachable || why.kind == fault::throttled
          || why.kind == fault::timed_out;
-}
-
-bool means_missing_crd(const feed& from, const failure& why) {
-  return why.kind == fault::not_found && !from.where.type->built_in;
 }
 
 class watcher final : public actor_base<source_actor> {
@@ -77,7 +83,7 @@ private:
   duration recover(feed& from, const failure& why) {
     if (!can_resume_after(why))
       from.resource_version.clear();
-    if (means_missing_crd(from, why))
+    if (why.code == missing_crd)
       return missing_kind_poll;
     if (monotonic_now() - std::exchange(from.last_failure, monotonic_now())
         > backoff_forgotten_after)
@@ -88,32 +94,45 @@ private:
     if (!is_routine) {
       page().note_error(to_string(why));
       from.is_failing = true;
+      note_blindness(from, why);
       publish_state();
     }
     return from.pause.next(dice());
   }
 
+  void note_blindness(feed& from, const failure& why) const {
+    const auto now = monotonic_now();
+    const auto opened_at = std::exchange(from.watching_since, std::nullopt);
+    from.was_silent = opened_at && why.kind == fault::timed_out;
+    const bool had_recovered =
+        opened_at && !from.was_silent && now - *opened_at >= shortest_recovery;
+    if (had_recovered || !from.troubled_since)
+      from.troubled_since = from.was_silent ? from.last_heard : now;
+    from.is_blind = true;
+  }
+
+  void note_sight(feed& from) const {
+    from.last_heard = monotonic_now();
+    from.troubled_since.reset();
+    from.is_blind = from.was_silent = false;
+  }
+
   task<result<done>> relist(feed& from) {
     auto listing = list_all(from.where);
     const auto listed = co_await listing;
-    if (!listed && means_missing_crd(from, listed.error()))
-      treat_as_empty(from);
-    else
-      from.was_missing = false;
+    const bool was_missing =
+        std::exchange(from.was_missing, !listed && listed.error().code == missing_crd);
+    if (from.was_missing) {
+      if (!was_missing)
+        write_log(log_level::info, "the cluster does not serve this kind; waiting for its CRD");
+      note_sight(from);
+      replace(from, {});
+    }
     if (!listed)
       co_return listed.error();
     replace(from, listed->objects);
     from.resource_version = listed->resource_version;
     co_return done{};
-  }
-
-  /// A kind whose CRD is not installed has no objects. But believing one stray 404 would take
-  /// every route down, so it has to be repeated.
-  void treat_as_empty(feed& from) {
-    if (std::exchange(from.was_missing, true))
-      replace(from, {});
-    else
-      write_log(log_level::info, "the cluster does not serve this kind; waiting for its CRD");
   }
 
   task<result<object_page>> list_all(scope where) {
@@ -166,20 +185,22 @@ private:
     const auto stream = co_await opening;
     if (!stream)
       co_return stream.error();
+    const auto opened_at = monotonic_now();
+    from.watching_since = from.last_heard = opened_at;
+    from.is_blind = from.was_silent;
     heard_from(from, false);
 
-    const auto opened_at = monotonic_now();
     for (bool has_delivered = false;; has_delivered = true) {
       auto reading = (*stream)->next();
       const auto events = co_await reading;
       if (!events)
         co_return events.error();
-      if (!events->empty())
-        apply(from, *events);
-      else if (has_delivered || monotonic_now() - opened_at >= shortest_real_watch)
-        co_return done{};
-      else
+      if (events->empty() && !has_delivered && monotonic_now() - opened_at < shortest_real_watch)
         co_return failure{fault::unavailable, "the watch ended at once, with no events"};
+      note_sight(from);
+      if (events->empty())
+        co_return done{};
+      apply(from, *events);
     }
   }
 
@@ -211,6 +232,11 @@ private:
   }
 
   void publish_state() {
+    std::optional<instant> blind_since;
+    for (const auto& each : feeds_)
+      if (const auto since = each.troubled_since; since && each.is_blind)
+        blind_since = std::min(blind_since.value_or(*since), *since);
+    page().edit([&](actor_facts& facts) { facts.blind_since = blind_since; });
     if (std::ranges::any_of(feeds_, &feed::is_failing))
       page().set_state(actor_state::backing_off);
     else if (std::ranges::all_of(feeds_, &feed::has_listed))

@@ -1,6 +1,7 @@
 #include "adapters/kubernetes/api_client.hpp"
 
 #include "adapters/kubernetes/event_recorder.hpp"
+#include "adapters/kubernetes/versions.hpp"
 #include "adapters/kubernetes/watch_reader.hpp"
 
 #include <algorithm>
@@ -12,15 +13,6 @@ using query = std::vector<std::pair<std::string, std::string>>;
 
 const std::string merge_patch = "application/merge-patch+json";
 const std::string strategic_patch = "application/strategic-merge-patch+json";
-
-std::vector<std::string> path_of(const kind& type, const std::string& ns) {
-  auto segments = split(std::string{type.api_version}, "/");
-  segments.insert(segments.begin(), segments.size() == 1 ? "api" : "apis");
-  if (type.namespaced && !ns.empty())
-    segments.insert(segments.end(), {"namespaces", ns});
-  segments.emplace_back(type.plural);
-  return segments;
-}
 
 /// The resource version makes the API server refuse the write if anyone else has written since.
 json::object precondition(const metadata& meta) {
@@ -45,14 +37,14 @@ public:
         events_(api_, options_.reporter) {}
 
   reply<object_page> list(scope where, page_request page) override {
-    auto sent = collection_request(where, "PartialObjectMetadataList",
-                                   {{"limit", page.limit > 0 ? std::to_string(page.limit) : ""},
-                                    {"continue", page.continue_token}});
-    return run_on(api_.home(), fetch_page(std::move(sent), codec_of(*where.type)));
+    const bool is_first_page = page.continue_token.empty();
+    return run_on(api_.home(), is_first_page && !where.type->built_in
+                                   ? find_and_list(where, page)
+                                   : fetch_page(where, page, usual_path(where)));
   }
 
   reply<std::shared_ptr<watch_stream>> watch(scope where, watch_request request) override {
-    auto sent = collection_request(where, "PartialObjectMetadata",
+    auto sent = collection_request(where, usual_path(where), "PartialObjectMetadata",
                                    {{"watch", "true"},
                                     {"allowWatchBookmarks", "true"},
                                     {"resourceVersion", request.resource_version},
@@ -88,9 +80,13 @@ public:
   }
 
   reply<shared<object>> save_lease(lease changed) override {
+    string_map annotations;
+    if (changed.seeks_successor)
+      annotations[succession_annotation] = changed.has_successor ? "found" : "wanted";
     return for_object(lease::type,
                       replacement_of(lease::type, changed.meta,
-                                     json::object{}.add("spec", encode_lease_spec(changed))));
+                                     json::object{}.add("spec", encode_lease_spec(changed)),
+                                     annotations));
   }
 
   reply<shared<object>> store(const kind& type, shared<object> whole,
@@ -115,7 +111,7 @@ private:
   }
 
   http::url address_of(const kind& type, const object_key& key) const {
-    return api_.server().below(path_of(type, key.ns)).below({key.name});
+    return api_.server().below(versions_.path_of(type, key.ns)).below({key.name});
   }
 
   http::request request_to(http::url address) const {
@@ -134,18 +130,25 @@ private:
   }
 
   /// It creates the object if `meta` has no resource version.
-  http::request replacement_of(const kind& type, const metadata& meta, json::object body) const {
+  http::request replacement_of(const kind& type, const metadata& meta, json::object body,
+                               const string_map& annotations = {}) const {
     const bool is_new = meta.resource_version.empty();
     body.add("apiVersion", type.api_version)
         .add("kind", type.name)
-        .add("metadata", precondition(meta).add("name", meta.key.name));
-    return write_to(is_new ? api_.server().below(path_of(type, meta.key.ns))
+        .add("metadata", precondition(meta)
+                             .add("name", meta.key.name)
+                             .add_unless_empty("annotations", annotations));
+    return write_to(is_new ? api_.server().below(versions_.path_of(type, meta.key.ns))
                            : address_of(type, meta.key),
                     is_new ? "POST" : "PUT", "application/json", body);
   }
 
-  http::request collection_request(const scope& where, const std::string& metadata_kind,
-                                   query parameters) const {
+  std::vector<std::string> usual_path(const scope& where) const {
+    return versions_.path_of(*where.type, where.ns);
+  }
+
+  http::request collection_request(const scope& where, const std::vector<std::string>& path,
+                                   const std::string& metadata_kind, query parameters) const {
     parameters.emplace_back("fieldSelector", where.name.empty()
                                                  ? std::string{where.type->field_selector}
                                                  : "metadata.name=" + where.name);
@@ -153,7 +156,7 @@ private:
     parameters.emplace_back("labelSelector", chosen == options_.label_selectors.end()
                                                  ? where.type->label_selector
                                                  : std::string_view{chosen->second});
-    auto sent = request_to(api_.server().below(path_of(*where.type, where.ns), parameters));
+    auto sent = request_to(api_.server().below(path, parameters));
     if (where.type->loaded_on_demand)
       sent.headers["accept"] = "application/json;as=" + metadata_kind + ";g=meta.k8s.io;v=v1";
     return sent;
@@ -173,8 +176,52 @@ private:
     co_return found;
   }
 
-  task<result<object_page>> fetch_page(http::request sent, const codec& decoder) {
-    auto sending = api_.send(std::move(sent));
+  /// Lists a custom resource under the first version that the cluster serves.
+  task<result<object_page>> find_and_list(scope where, page_request page) {
+    const auto& type = *where.type;
+    if (versions_.was_missing(type)) {
+      auto explaining = explain_not_found(type);
+      if (auto why = co_await explaining; why.code == missing_crd)
+        co_return why;
+    }
+    auto candidates = codec_of(type).older_versions;
+    candidates.insert(candidates.begin(), "");
+    for (const auto version : candidates) {
+      auto fetching = fetch_page(where, page, served_versions::path_at(type, where.ns, version));
+      auto fetched = co_await fetching;
+      if (fetched)
+        versions_.note_served(type, version);
+      if (!fetched.failed_with(fault::not_found))
+        co_return fetched;
+    }
+    auto explaining = explain_not_found(type);
+    co_return co_await explaining;
+  }
+
+  /// Only a list that succeeds and is empty proves a CRD absent: whatever made one 404 can make
+  /// two.
+  task<failure> explain_not_found(const kind& type) {
+    const scope its_crd{&resource_definition::type, "", definition_name(type)};
+    auto listing = fetch_page(its_crd, {}, usual_path(its_crd));
+    const auto listed = co_await listing;
+    if (!listed)
+      co_return failure{fault::not_found, "the list is not found, and its CRD cannot be read: "
+                                              + listed.error().message};
+    if (!listed->objects.empty())
+      co_return failure{fault::unavailable,
+                        "the CRD " + its_crd.name
+                            + " exists, but no version of it that Troupe reads is served"};
+    versions_.note_missing(type);
+    co_return failure{fault::not_found, "there is no CRD " + its_crd.name, missing_crd};
+  }
+
+  task<result<object_page>> fetch_page(scope where, page_request wanted,
+                                       std::vector<std::string> path) {
+    const auto& decoder = codec_of(*where.type);
+    auto sending = api_.send(
+        collection_request(where, path, "PartialObjectMetadataList",
+                           {{"limit", wanted.limit > 0 ? std::to_string(wanted.limit) : ""},
+                            {"continue", wanted.continue_token}}));
     const auto answer = co_await sending;
     if (!answer)
       co_return answer.error();
@@ -201,6 +248,7 @@ private:
   client_options options_;
   session api_;
   event_recorder events_;
+  served_versions versions_;
 };
 
 } // namespace

@@ -20,6 +20,8 @@ struct codec {
   bool merges_conditions = false;
   /// All but the type and the metadata. Unset for a kind that Troupe never makes.
   std::function<json::object(const object&)> encode_whole;
+  /// Those under which older CRDs serve the kind, with fields that `decode` reads alike.
+  std::vector<std::string_view> older_versions;
 };
 
 metadata decode_metadata(json::view meta);
@@ -49,7 +51,9 @@ auto encoder(json::value (*encode)(const T&)) {
 std::vector<condition> decode_conditions(json::view list);
 json::value encode_conditions(const std::vector<condition>& conditions);
 
-/// Leases, Namespaces, Services, EndpointSlices, Pods, Nodes and Secrets.
+inline const std::string succession_annotation = "oke-gateway-api.jenyay.io/successor";
+
+/// Leases, CRDs, Namespaces, Services, EndpointSlices, Pods, Nodes and Secrets.
 std::vector<codec> core_codecs();
 /// The Gateway API's kinds, BackendPolicy, GatewayConfig and ConfigMap.
 std::vector<codec> gateway_codecs();

@@ -17,6 +17,16 @@ void fill_lease(json::view source, lease& into) {
   into.acquired_at = spec["acquireTime"].text();
   into.renewed_at = spec["renewTime"].text();
   into.transitions = spec["leaseTransitions"].integer();
+  const auto succession = source["metadata"]["annotations"][succession_annotation].text();
+  into.seeks_successor = !succession.empty();
+  into.has_successor = succession == "found";
+}
+
+void fill_definition(json::view source, resource_definition& into) {
+  if (into.meta.key.name.ends_with(".gateway.networking.k8s.io"))
+    into.gateway_api_release =
+        source["metadata"]["annotations"]["gateway.networking.k8s.io/bundle-version"].text(
+            "unknown");
 }
 
 void fill_namespace(json::view source, cluster_namespace& into) {
@@ -143,6 +153,7 @@ std::vector<codec> core_codecs() {
   auto secrets = codec_for<secret>(fill_secret);
   secrets.encode_whole = encode_own_secret;
   return {codec_for<lease>(fill_lease),
+          codec_for<resource_definition>(fill_definition),
           codec_for<cluster_namespace>(fill_namespace),
           codec_for<service>(fill_service),
           codec_for<endpoint_slice>(fill_slice),

@@ -73,7 +73,8 @@ std::vector<listener> decode_listeners(json::view list, const std::string& ns) {
                     .route_kinds = decode_route_kinds(source["allowedRoutes"]["kinds"]),
                     .tls = {tls["mode"].text() == "Passthrough",
                             decode_refs(tls["certificateRefs"], ns, "Secret"),
-                            tls["options"].text_map()}};
+                            tls["options"].text_map(),
+                            decode_refs(tls["frontendValidation"]["caCertificateRefs"], ns)}};
   });
 }
 
@@ -118,6 +119,8 @@ void fill_gateway(json::view source, gateway& into) {
                                || !spec["infrastructure"]["annotations"].members().empty();
   into.listener_sets_from = decode_namespaces(spec["allowedListeners"]["namespaces"], "None");
   fill_gateway_tls(spec["tls"], into);
+  if (spec["backendTLS"]["clientCertificateRef"])
+    into.unsupported_fields.emplace_back("spec.backendTLS.clientCertificateRef");
   if (spec["defaultScope"].text("None") != "None")
     into.unsupported_fields.emplace_back("spec.defaultScope");
   into.status = decode_gateway_status(source["status"]);

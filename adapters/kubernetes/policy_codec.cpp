@@ -77,6 +77,7 @@ std::vector<codec> policy_codecs() {
                   codec_for<backend_policy>(fill_backend_policy)};
   for (auto& each : all)
     each.encode_status = encoder(encode_policy_status);
+  all.front().older_versions = {"v1alpha3"};
   return all;
 }
 

@@ -1,6 +1,7 @@
 // A route rule's filters and timeouts in full, as the fallback proxy carries them out.
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "messages/cloud_model.hpp"
 
 #include <fmt/core.h>
 
@@ -50,6 +51,9 @@ std::int64_t milliseconds_in(const std::string& text) {
 std::int64_t decode_timeout(json::view timeouts) {
   const auto request = milliseconds_in(timeouts["request"].text());
   const auto backend = milliseconds_in(timeouts["backendRequest"].text());
+  // `0s` asks for none, and nothing can outlast a listener's longest idle timeout.
+  if (request + backend == 0 && !timeouts.members().empty())
+    return std::int64_t{1000} * oci::longest_idle_seconds;
   return request == 0 || backend == 0 ? request + backend : std::min(request, backend);
 }
 

@@ -170,6 +170,8 @@ std::vector<codec> route_codecs() {
   for_each_route_kind([&]<class Route>() {
     all.push_back(codec_for<Route>(fill_route));
     all.back().encode_status = encoder(encode_route_status);
+    if (route_id{Route::type.name}.is_stream())
+      all.back().older_versions = {"v1alpha3", "v1alpha2"};
   });
   return all;
 }

@@ -107,7 +107,9 @@ std::optional<tls_settings> decode_tls(json::view source) {
 }
 
 json::value encode_rules(const listener_rules& rules) {
-  std::vector<json::object> items;
+  std::vector<json::value> items;
+  for (const auto& text : rules.by_hand)
+    items.push_back(json::value::verbatim(text));
   std::ranges::transform(rules.redirects, std::back_inserter(items), encode_redirect);
   std::ranges::transform(rules.header_edits, std::back_inserter(items), encode_edit);
   return json::array(items);
@@ -120,8 +122,10 @@ listener_rules decode_rules(json::view items) {
       rules.header_edits.insert(std::move(*edit));
     else if (auto sending = decode_redirect(item))
       rules.redirects.insert(std::move(*sending));
-    else
+    else if (item["action"].text() == "REDIRECT")
       ++rules.others;
+    else
+      rules.by_hand.insert(item.dump());
   }
   return rules;
 }

@@ -195,7 +195,8 @@ listener decode_listener(json::view source) {
 }
 
 certificate decode_certificate(json::view source) {
-  return {.chain = source["publicCertificate"].text()};
+  return {.chain = source["publicCertificate"].text(),
+          .authorities = source["caCertificate"].text()};
 }
 
 virtual_hostname decode_hostname(json::view source) {

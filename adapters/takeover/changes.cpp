@@ -156,7 +156,7 @@ private:
     for (const auto& name : stored.hostnames)
       found.insert("it loses the virtual hostname " + name);
     if (stored.idle != front->idle)
-      found.insert("its idle timeout becomes that of idleTimeoutSeconds, or OCI's default");
+      found.insert("its idle timeout becomes that of idleTimeoutSeconds");
     const auto& old = stored.tls;
     const auto& now = front->tls;
     if (old && now && (old->versions != now->versions || old->cipher_suite != now->cipher_suite))

@@ -160,13 +160,15 @@ std::vector<std::string> losses_in(const estate& found, const succession& next) 
   for (const auto& old : rules_in_service(found, next.inherited))
     if (const auto why = finder.why_lost(old))
       losses.push_back(old.describe() + ": " + *why);
-  // The old controller makes none, but leaves in place those that are attached by hand.
-  for (const auto& [name, ours] : next.inherited.listeners)
-    for (const auto& rules : found.stored.listeners.at(name).rule_sets)
-      if (!found.naming.is_ours(rules))
+  // A rule set that was attached by hand stays, unless its listener merges with another.
+  for (const auto& [name, ours] : next.inherited.listeners) {
+    const auto& door = found.stored.listeners.at(name);
+    for (const auto& rules : door.rule_sets)
+      if (!found.naming.is_ours(rules) && ours != found.naming.for_front({door.port}))
         losses.push_back(fmt::format(
-            "rule set {}, on listener {}: Troupe attaches only those that routes' filters ask for",
-            rules, name));
+            "rule set {}, on listener {}: that listener merges with the other on its port", rules,
+            name));
+  }
   return losses;
 }
 

@@ -1,7 +1,7 @@
 {{- if .Values.prometheusRule.enabled }}
 {{- /* The Prometheus Operator names a job after its Service. */}}
 {{- $release := printf "job=%q, namespace=%q" (include "troupe.name" .) .Release.Namespace }}
-{{- $longestWatch := include "troupe.seconds" (get .Values.settings "watch-timeout" | default "5m") | mul 2 }}
+{{- $longestWatch := include "troupe.seconds" (get .Values.settings "watch-timeout" | default "10s") | mul 2 }}
 {{- $groups := (.Files.Get "alerts.yaml" | replace "$RELEASE" $release | replace "$LONGEST_WATCH" (toString $longestWatch) | fromYaml).groups }}
 {{- if include "troupe.hasFallback" . }}
   {{- $proxy := printf "job=%q, namespace=%q" (include "troupe.fallback.name" .) (include "troupe.ownNamespace" .) }}

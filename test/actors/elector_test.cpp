@@ -151,6 +151,34 @@ CAF_TEST(a watch that stays broken does not leave the cluster leaderless) {
   CAF_CHECK(took >= 90s && took < 95s);
 }
 
+CAF_TEST(a leader that cannot watch yields within 30 seconds to a standby that can) {
+  for (const std::string refused_calls : {"Widget", "watch Widget"}) {
+    const auto* blind = leader();
+    wire.decide = [&](const call& sent) {
+      return sent.replica == blind->name && sent.mentions(refused_calls)
+                 ? refused(fault::unavailable)
+                 : fate{};
+    };
+    after_each_step = [this] {
+      CAF_REQUIRE(!first->tree().is_leader() || !second->tree().is_leader());
+    };
+    kubernetes.end_watches(failure{fault::unavailable, "broken"});
+    CAF_CHECK(run_until([&] { return leader() != nullptr && leader() != blind; }, 30s));
+    wire.decide = [](const call&) { return fate{}; };
+    run_for(5min);
+    CAF_CHECK(leader() != blind);
+  }
+}
+
+CAF_TEST(a leader goes on leading while no standby can watch either) {
+  kubernetes.hold_events(widget::type);
+  CAF_CHECK(!run_until([&] { return leader() != first; }, 10min));
+  CAF_CHECK(record()->seeks_successor);
+  kubernetes.release_events(widget::type);
+  run_for(1min);
+  CAF_CHECK(!record()->seeks_successor);
+}
+
 CAF_TEST(the times in the lease are never compared with the clock) {
   kill(*first);
   kubernetes.touch<lease>(lease_key, [](lease& changed) {

@@ -125,6 +125,71 @@ CAF_TEST(a bad Secret leaves the last good certificate serving even across a res
   CAF_CHECK_EQUAL(listener_says("Programmed"), "Programmed");
 }
 
+CAF_TEST(a listener that is pointed at a Secret that is not issued keeps its certificate) {
+  go_live();
+  after_each_step = [this] { CAF_REQUIRE(shown() == "first"); };
+  const object_ref missing{{"", "Secret"}, key("not-issued")};
+  for (const auto& refs :
+       {std::vector{missing, {{"", "Secret"}, key("tls")}}, std::vector{missing}}) {
+    edit_gateway([&](gateway& web) { web.listeners[1].tls.certificates = refs; });
+    run_for(2min);
+    restart();
+    run_for(2min);
+    CAF_CHECK_EQUAL(listener_says("ResolvedRefs"), "InvalidCertificateRef");
+    CAF_CHECK_EQUAL(listener_says("Programmed"), "Programmed");
+  }
+  after_each_step = [] {};
+  put_certificate("not-issued", "issued");
+  run_for(5min);
+  CAF_CHECK_EQUAL(shown(), "issued");
+}
+
+CAF_TEST(a new listener is not given the certificate of its neighbour) {
+  go_live();
+  edit_gateway([](gateway& web) { web.listeners.push_back(https_listener("late", 443, "b.io")); });
+  run_for(5min);
+  const auto web = kubernetes.find<gateway>(key("web"));
+  CAF_CHECK_EQUAL(reason_of(web->status.listeners.at(2).conditions, "Programmed"), "Invalid");
+}
+
+CAF_TEST(a restart while OCI is down changes the status of no listener) {
+  go_live();
+  const auto before = kubernetes.find<gateway>(key("web"))->status.listeners;
+  wire.decide = [](const call& sent) {
+    return sent.server == "oci" ? refused(fault::unavailable) : fate{};
+  };
+  restart();
+  CAF_CHECK(!run_until(
+      [&] { return kubernetes.find<gateway>(key("web"))->status.listeners != before; }, 10min));
+  CAF_CHECK_EQUAL(gateway_condition("web", "Programmed").reason, "CloudError");
+}
+
+CAF_TEST(a certificate that cannot be read goes on serving and holds up no route) {
+  go_live();
+  wire.disturb("get Secret", refused(fault::unavailable), 30);
+  restart();
+  add_route("new", "web", "cart");
+  after_each_step = [this] { CAF_REQUIRE(shown() == "first"); };
+  CAF_CHECK(run_until([&] { return !serving("new").empty(); }, 1min));
+  CAF_CHECK_EQUAL(listener_says("ResolvedRefs"), "InvalidCertificateRef");
+  CAF_CHECK(run_until([&] { return listener_says("ResolvedRefs") == "ResolvedRefs"; }));
+}
+
+CAF_TEST(a policy that cannot be read keeps its routes as they are and holds up no other) {
+  add_policy();
+  add_service("other");
+  go_live();
+  wire.disturb("get ConfigMap", refused(fault::unavailable), 1000);
+  restart();
+  add_route("new", "web", "other");
+  after_each_step = [this] {
+    CAF_REQUIRE(serving("cart") == pods_of("cart")
+                && !config().backend_sets.contains(set_of("cart")));
+  };
+  CAF_CHECK(run_until([&] { return !serving("new").empty(); }, 2min));
+  run_for(5min);
+}
+
 CAF_TEST(a listener that never had a certificate waits for its Secret) {
   kubernetes.remove(secret::type, key("tls"));
   go_live();

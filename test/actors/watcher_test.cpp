@@ -48,7 +48,7 @@ CAF_TEST(pages that expire midway are discarded for one unpaged list) {
   CAF_CHECK_EQUAL(reconciles("0"), 0);
 }
 
-CAF_TEST(a watch lasts five to ten minutes and resumes from the last event) {
+CAF_TEST(a watch lasts ten to twenty seconds and resumes from the last event) {
   add("a");
   open();
   paint("a", "green");
@@ -57,7 +57,7 @@ CAF_TEST(a watch lasts five to ten minutes and resumes from the last event) {
   CAF_CHECK_EQUAL(reconciles("a"), 2);
   std::set<std::chrono::seconds> timeouts;
   for (const auto& request : kubernetes.watch_requests) {
-    CAF_CHECK(request.timeout >= 300s && request.timeout <= 600s);
+    CAF_CHECK(request.timeout >= 10s && request.timeout <= 20s);
     CAF_CHECK(request.patience == request.timeout + 5s);
     timeouts.insert(request.timeout);
   }
@@ -97,9 +97,9 @@ CAF_TEST(a silent watch is given up and deletions missed meanwhile are acted on)
   kubernetes.hold_events(widget::type);
   kubernetes.remove(widget::type, key("a"));
   kubernetes.compact();
-  run_for(299s);
+  run_for(9s);
   CAF_CHECK_EQUAL(actors(), 2U);
-  run_for(320s);
+  run_for(21s);
   CAF_CHECK_EQUAL(actors(), 1U);
 }
 
@@ -148,14 +148,14 @@ CAF_TEST(a missing CRD is an empty list and is noticed when installed and remove
   CAF_CHECK(is_ready());
 }
 
-CAF_TEST(one stray 404 empties nothing) {
+CAF_TEST(a 404 empties nothing however long it lasts) {
   add("a");
   open();
-  wire.disturb("list Widget", refused(fault::not_found));
+  wire.disturb("list Widget", refused(fault::not_found), 1000);
   kubernetes.end_watches(failure{fault::expired, "too old"});
-  run_for(1min);
-  CAF_CHECK_EQUAL(wire.count("list Widget"), 3);
-  CAF_CHECK_EQUAL(reconciles("a"), 1);
+  run_for(10min);
+  CAF_CHECK_EQUAL(actors(), 1U);
+  CAF_CHECK(!is_ready());
 }
 
 CAF_TEST(a 403 is not an empty list) {

@@ -129,3 +129,27 @@ func (s *scenario) removeCRD(name string) (reinstall func()) {
 	Remove(s.Fixture, kube.CRDs, name)
 	return func() { s.Must(cluster.InstallCRDs(s.Ctx, s.Kube, crd)) }
 }
+
+func TestNotFoundIsNotAnEmptyListWhileTheCRDExists(t *testing.T) {
+	s := exclusive(t)
+	g := s.servingGateway("shop")
+	g.underLoad(get("/shop"), []string{"shop"}, func() {
+		for _, paths := range []string{routeCollection, "/(httproutes|customresourcedefinitions)$"} {
+			since := time.Now()
+			s.breakKubernetes(apiproxy.Fault{Path: paths, Status: http.StatusNotFound})
+			s.Eventually(func() error {
+				return Expect(len(lists(s.kubernetesReads(since, "httproutes"))) >= 4, "the replicas have not listed twice each")
+			})
+			s.Must(s.Sandbox.ClearFaults())
+			s.awaitReplicasReady()
+		}
+	})
+}
+
+func TestLeaderThatCannotWatchYields(t *testing.T) {
+	s := exclusive(t)
+	g := s.servingGateway("shop")
+	s.breakKubernetes(apiproxy.Fault{Replica: s.leaderName(), Path: routeCollection, Watch: apiproxy.Silence})
+	Delete(s.Fixture, kube.HTTPRoutes, "shop")
+	g.awaitAnswer(get("/shop"), badGateway)
+}

@@ -135,12 +135,11 @@ func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 	s.AtConsole(http.MethodPut, "/loadBalancers/"+s.ID+"/listeners/http",
 		"{port: 80, protocol: HTTP, defaultBackendSetName: edge-default, routingPolicyName: http_policy, ruleSetNames: [stamp]}")
 	c := s.install()
-	s.Must(Contains(c.plan().text, "would stop serving rule set stamp, on listener http"))
-	s.acceptLostRules("true")
 
 	s.underLoad(answers{"http://a.example.com:81/": "site"}, func() {
 		c.start("--take-over")
 		s.awaitTakeover()
+		s.Must(Equal("rule sets", s.Encode(s.LoadBalancer().Listeners["http"]["ruleSetNames"]), `["stamp"]`))
 		Remove(s.Fixture, kube.Gateways, gatewayName)
 	})
 	s.Must(Equal("what is left", slices.Compact(s.LoadBalancer().Children()), []string{"by-hand", "spare", "stamp"}))
