@@ -40,6 +40,7 @@ func (s *sandbox) startCloud(context.Context) error {
 			PublicRange:   network.PublicRange,
 			PrivateRange:  network.PrivateRange,
 			ReservedRange: network.ReservedRange,
+			SubnetRange:   network.SubnetRange,
 			HasHost:       s.network.HasHost,
 			Region:        control.Region,
 		}),

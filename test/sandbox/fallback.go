@@ -21,17 +21,13 @@ import (
 	"troupe/test/sandbox/process"
 )
 
-// fallbackValues scale the chart's waits for OCI to the emulator's write time.
+// fallbackValues scale the least time that the proxy drains for to the emulator's write time.
 func (o options) fallbackValues() []string {
 	if !o.withFallback {
 		return []string{"--set=fallback.enabled=false"}
 	}
 	drainTime := cmp.Or(os.Getenv("TROUPE_PROXY_DRAIN_TIME"), (5*time.Second + 3*o.writeTime).String())
-	return []string{
-		"--set=fallback.enabled=true",
-		"--set-string=settings.proxy-drain-time=" + drainTime,
-		fmt.Sprint("--set=fallback.minReadySeconds=", int(2*o.writeTime/time.Second)+1),
-	}
+	return []string{"--set=fallback.enabled=true", "--set-string=settings.proxy-drain-time=" + drainTime}
 }
 
 // fallbackEnvironment tells a --controller, which does not get the chart's arguments.

@@ -162,6 +162,7 @@ func (s *sandbox) serveControlAPI(context.Context) (err error) {
 		Identity:         s.cloud.identity,
 		EC2:              s.aws.layer,
 		Kubernetes:       s.kubernetes,
+		Network:          s.network,
 		NodePorts:        s.agent.NodePorts,
 		Replicas:         s.replicas,
 		RestartAPIServer: s.cluster.RestartAPIServer,

@@ -16,6 +16,7 @@ import (
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/ec2"
 	"troupe/test/sandbox/identity"
+	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/oci/health"
@@ -29,6 +30,7 @@ type Server struct {
 	Identity         *identity.Service
 	EC2              *ec2.Layer // Nil without --ec2.
 	Kubernetes       *apiproxy.Proxy
+	Network          *network.Network
 	NodePorts        func() []node.NodePort
 	Replicas         []*replica.Replica
 	RestartAPIServer func(ctx context.Context, downtime time.Duration) error
@@ -57,6 +59,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("GET /kubernetes/reads", list(s.Kubernetes.Reads))
 	routes.Handle("POST /kubernetes/restart", action(s.restartAPIServer))
 	routes.Handle("GET /node-ports", list(s.NodePorts))
+	routes.HandleFunc("POST /pods/tunnels", s.openTunnel)
 	routes.Handle("POST /faults", action(s.injectFault))
 	routes.Handle("DELETE /faults", action(s.clearFaults))
 	s.routeTenancy(routes)
@@ -180,8 +183,10 @@ func (s *Server) injectFault(body []byte) error {
 		return s.injectKubernetesFault(body)
 	case "ec2":
 		return s.injectEC2Fault(body)
+	case "network":
+		return s.injectNetworkFault(body)
 	default:
-		return errors.New(`target must be "oci", "ec2" or "kubernetes"`)
+		return errors.New(`target must be "oci", "ec2", "kubernetes" or "network"`)
 	}
 }
 

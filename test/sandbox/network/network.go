@@ -22,11 +22,12 @@ var (
 	NodeRange     = netip.MustParsePrefix("10.0.10.0/24")
 	PrivateRange  = netip.MustParsePrefix("10.0.20.0/24")
 	PublicRange   = netip.MustParsePrefix("203.0.113.0/24")
+	SubnetRange   = netip.MustParsePrefix("10.1.0.0/16")
 	ReservedRange = netip.MustParsePrefix("198.51.100.0/28")
 	// BridgeAddress is the bridge's own, and the Pods' gateway.
 	BridgeAddress = PodRange.Addr().Next()
 
-	localRanges = []netip.Prefix{PublicRange, PrivateRange, ReservedRange, NodeRange}
+	localRanges = []netip.Prefix{PublicRange, PrivateRange, ReservedRange, SubnetRange, NodeRange}
 )
 
 // Network is the bridge that joins Pods to the sandbox's namespace.
@@ -35,7 +36,7 @@ type Network struct {
 
 	mutex       sync.Mutex
 	lastAddress netip.Addr
-	pods        sync.Map // Its keys are the addresses that Pods hold now.
+	pods        sync.Map // Each *PodNetwork that there is now, by its address.
 }
 
 // SetUp configures the current network namespace, which must be a fresh one.
@@ -61,9 +62,10 @@ func SetUp() (*Network, error) {
 
 // PodNetwork is one Pod's network namespace.
 type PodNetwork struct {
-	Address   netip.Addr
-	namespace netns.NsHandle
-	network   *Network // Nil if it is not plugged in.
+	Address    netip.Addr
+	namespace  netns.NsHandle
+	network    *Network // Nil if it is not plugged in.
+	isIsolated bool
 }
 
 // AddPod makes a namespace with a new address on the bridge.
@@ -81,7 +83,7 @@ func (n *Network) AddPod() (*PodNetwork, error) {
 		return nil, fmt.Errorf("connecting %s to the bridge: %w", address, err)
 	}
 	pod.network = n
-	n.pods.Store(address, true)
+	n.pods.Store(address, pod)
 	return pod, nil
 }
 
@@ -169,8 +171,7 @@ func init() { runtime.LockOSThread() }
 
 func bringUp(link netlink.Link, addresses ...netip.Prefix) error {
 	for _, address := range addresses {
-		subnet := &net.IPNet{IP: address.Addr().AsSlice(), Mask: net.CIDRMask(address.Bits(), 32)}
-		if err := netlink.AddrAdd(link, &netlink.Addr{IPNet: subnet}); err != nil {
+		if err := netlink.AddrAdd(link, &netlink.Addr{IPNet: blockOf(address.Addr(), address.Bits())}); err != nil {
 			return fmt.Errorf("adding %s to %s: %w", address, link.Attrs().Name, err)
 		}
 	}

@@ -13,6 +13,8 @@ type forwarder struct {
 	listener net.Listener
 	targets  atomic.Pointer[[]string]
 	bytes    atomic.Int64
+	// keepsSource is externalTrafficPolicy: Local. Otherwise a Pod sees the Node's address.
+	keepsSource atomic.Bool
 }
 
 func startForwarder(address string, targets []string) (*forwarder, error) {
@@ -22,13 +24,17 @@ func startForwarder(address string, targets []string) (*forwarder, error) {
 	}
 	f := &forwarder{listener: listener}
 	f.targets.Store(&targets)
-	go network.Forward(countingListener{listener, &f.bytes}, f.pick)
+	go network.ForwardWith(countingListener{listener, &f.bytes}, f.dial)
 	return f, nil
 }
 
-func (f *forwarder) pick() (string, error) {
-	targets := *f.targets.Load()
-	return targets[rand.IntN(len(targets))], nil
+func (f *forwarder) dial(client net.Conn) (net.Conn, error) {
+	source, targets := client.LocalAddr(), *f.targets.Load()
+	if f.keepsSource.Load() {
+		source = client.RemoteAddr()
+	}
+	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: source.(*net.TCPAddr).IP}}
+	return dialer.Dial("tcp", targets[rand.IntN(len(targets))])
 }
 
 // countingListener adds up what its clients send.

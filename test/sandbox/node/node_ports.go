@@ -105,6 +105,9 @@ func (n *nodePorts) edit(namespace, service string, change func(types.Namespaced
 			log.Printf("Service %s: %v", key, err)
 		}
 	}
+	for _, forwarder := range open {
+		forwarder.keepsSource.Store(isLocalOnly(n.services[key]))
+	}
 	n.forwarders[key] = open
 }
 
@@ -114,37 +117,50 @@ func (n *nodePorts) targets(key types.NamespacedName) map[entrance][]string {
 	if service == nil {
 		return targets
 	}
-	localOnly := service.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
 	for _, port := range service.Spec.Ports {
 		if port.NodePort == 0 || port.Protocol != corev1.ProtocolTCP {
 			continue
 		}
-		for _, endpoint := range n.readyEndpoints(key, port.Name) {
-			for _, node := range Names {
-				if at := (entrance{node, port.NodePort}); !localOnly || endpoint.node == node {
-					targets[at] = append(targets[at], endpoint.address)
-				}
+		for _, node := range Names {
+			endpoints := n.servingEndpoints(key, port.Name)
+			if isLocalOnly(service) {
+				endpoints = slices.DeleteFunc(endpoints, func(e endpoint) bool { return e.node != node })
+			}
+			// kube-proxy falls back on those that are terminating only for want of a ready one.
+			if slices.ContainsFunc(endpoints, func(e endpoint) bool { return e.isReady }) {
+				endpoints = slices.DeleteFunc(endpoints, func(e endpoint) bool { return !e.isReady })
+			}
+			for _, endpoint := range endpoints {
+				at := entrance{node, port.NodePort}
+				targets[at] = append(targets[at], endpoint.address)
 			}
 		}
 	}
 	return targets
 }
 
-type endpoint struct{ node, address string }
+func isLocalOnly(service *corev1.Service) bool {
+	return service.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
+}
 
-func (n *nodePorts) readyEndpoints(key types.NamespacedName, portName string) (ready []endpoint) {
+type endpoint struct {
+	node, address string
+	isReady       bool
+}
+
+func (n *nodePorts) servingEndpoints(key types.NamespacedName, portName string) (serving []endpoint) {
 	for _, slice := range n.slices[key] {
 		at := slices.IndexFunc(slice.Ports, func(p discoveryv1.EndpointPort) bool { return ptr.Deref(p.Name, "") == portName })
 		if at < 0 || slice.Ports[at].Port == nil {
 			continue
 		}
 		for _, listed := range slice.Endpoints {
-			if ptr.Deref(listed.Conditions.Ready, true) {
-				ready = append(ready, endpoint{ptr.Deref(listed.NodeName, ""), hostPort(listed.Addresses[0], *slice.Ports[at].Port)})
+			if isReady := ptr.Deref(listed.Conditions.Ready, true); isReady || ptr.Deref(listed.Conditions.Serving, false) {
+				serving = append(serving, endpoint{ptr.Deref(listed.NodeName, ""), hostPort(listed.Addresses[0], *slice.Ports[at].Port), isReady})
 			}
 		}
 	}
-	return ready
+	return serving
 }
 
 func hostPort(host string, port int32) string { return net.JoinHostPort(host, strconv.Itoa(int(port))) }

@@ -17,6 +17,9 @@ const UnreadyAnnotation = "sandbox.test/unready"
 // CrashedAnnotation, set to "true" on a Pod, kills its containers and keeps them down.
 const CrashedAnnotation = "sandbox.test/crashed"
 
+// IsolatedAnnotation, when "true", cuts a Pod off from other Pods, as a NetworkPolicy might.
+const IsolatedAnnotation = "sandbox.test/isolated"
+
 const probeTimeout = time.Second
 
 var probeClient = &http.Client{Timeout: probeTimeout, Transport: &http.Transport{DisableKeepAlives: true}}

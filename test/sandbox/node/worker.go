@@ -137,6 +137,9 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 
 // keepRunning notes in the Pod's status how its containers are.
 func (w *worker) keepRunning(pod *corev1.Pod) error {
+	if err := w.network.Isolate(pod.Annotations[IsolatedAnnotation] == "true"); err != nil {
+		return err
+	}
 	for _, container := range w.containers {
 		if pod.Annotations[CrashedAnnotation] == "true" {
 			container.stop(0)

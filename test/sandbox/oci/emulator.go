@@ -21,6 +21,7 @@ import (
 	"troupe/test/sandbox/oci/certificates"
 	"troupe/test/sandbox/oci/health"
 	"troupe/test/sandbox/oci/signature"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 const (
@@ -34,6 +35,8 @@ type Options struct {
 	WriteTime time.Duration
 	// Load balancers listen on addresses from these ranges, which must all be local.
 	PublicRange, PrivateRange, ReservedRange netip.Prefix
+	// SubnetRange is the local /16 that they reach backends from. By default it is one on loopback.
+	SubnetRange netip.Prefix
 	// HasHost says where a health check may be sent. A backend elsewhere fails. By default, only to loopback.
 	HasHost func(netip.Addr) bool
 	// Region appears in OCIDs.
@@ -46,6 +49,7 @@ type Emulator struct {
 	keys         signature.Keyring
 	certificates *certificates.Service
 	health       *health.Environment
+	network      *vcn.Network
 	throttle     throttle
 	faults       faultList
 	journal      journal
@@ -69,6 +73,7 @@ func New(options Options) *Emulator {
 	}
 	e := &Emulator{
 		health:       health.NewEnvironment(options.HasHost),
+		network:      vcn.New(cmp.Or(options.SubnetRange, netip.MustParsePrefix("127.78.0.0/16"))),
 		region:       cmp.Or(options.Region, defaultRegion),
 		closed:       make(chan struct{}),
 		writeTime:    options.WriteTime,
@@ -88,7 +93,7 @@ func (e *Emulator) Keyring() *signature.Keyring { return &e.keys }
 // Certificates stands in for the Certificates service, whose own API is not served.
 func (e *Emulator) Certificates() *certificates.Service { return e.certificates }
 
-// SignedAPI serves the paths under /20170115/, and the look-up of a public IP, as OCI does.
+// SignedAPI serves the paths under /20170115/, and the look-ups of public IPs and subnets, as OCI does.
 func (e *Emulator) SignedAPI() http.Handler { return e.signedAPI(host{loadBalancers: true}) }
 
 // SignedNetworkAPI serves the paths under /20200501/, which OCI has on another host.
@@ -151,7 +156,10 @@ func (e *Emulator) SetWriteTime(writeTime time.Duration) {
 func (e *Emulator) Inject(fault Fault) error { return e.faults.add(fault) }
 
 // ClearFaults removes every fault.
-func (e *Emulator) ClearFaults() { e.faults.clear() }
+func (e *Emulator) ClearFaults() {
+	e.faults.clear()
+	e.network.OpenAll()
+}
 
 // Close stops all traffic and abandons unfinished work requests.
 func (e *Emulator) Close() {

@@ -120,7 +120,7 @@ func (lb *loadBalancer) backendHealth(c *call) (any, error) {
 	result := lb.resultOf(member, lb.config.HasListener(member.Set))
 	view := sdk.HealthCheckResult{
 		SubnetId:          &lb.config.SubnetIds[0],
-		SourceIpAddress:   new(lb.leases[0].address.String()),
+		SourceIpAddress:   new(lb.source.Address.String()),
 		Timestamp:         sdkTime(result.Time),
 		HealthCheckStatus: sdk.HealthCheckResultHealthCheckStatusEnum(result.Outcome),
 	}

@@ -114,14 +114,15 @@ func removeAt(segment string, workType nlb.OperationTypeEnum, edit func(*config.
 	return mutateNetwork(workType, func(draft *config.Network, c *call) error { return edit(draft, c.PathValue(segment)) })
 }
 
-// mutateNetwork checks an edit only once, since no other is accepted until it has ended.
+// mutateNetwork checks an edit only once, since no other is accepted until it has ended. A change that
+// fails leaves the state FAILED, in which it still serves and takes changes.
 func mutateNetwork(workType nlb.OperationTypeEnum, edit func(*config.Network, *call) error) operation {
 	return func(e *Emulator, c *call) (reply, error) {
 		lb, err := e.networkTarget(c)
 		if err != nil {
 			return reply{}, err
 		}
-		if lb.state != stateActive {
+		if lb.state != stateActive && (lb.state != stateFailed || !lb.serving) {
 			return reply{}, lb.refuseTransition(stateUpdating)
 		}
 		next, err := lb.config.Apply(func(draft *config.Network) error { return edit(draft, c) })
@@ -133,7 +134,7 @@ func mutateNetwork(workType nlb.OperationTypeEnum, edit func(*config.Network, *c
 			workType:   string(workType),
 			writeTimes: 1,
 			complete:   func() error { return lb.activate(next) },
-			onFailure:  func() { lb.enter(stateActive) },
+			onFailure:  func() { lb.enter(stateFailed) },
 		}), nil
 	}
 }

@@ -98,8 +98,8 @@ func (e *Emulator) createNetworkLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lb := &networkLoadBalancer{resource: e.newResource(networkKind, *details.CompartmentId, leases...), config: initial}
-	lb.forwarder = traffic.NewForwarder(addressesOf(leases), lb.monitor)
+	lb := &networkLoadBalancer{resource: e.newResource(networkKind, *details.CompartmentId, *details.SubnetId, leases...), config: initial}
+	lb.forwarder = traffic.NewForwarder(addressesOf(leases), lb.source, lb.monitor)
 	lb.stopTraffic = lb.forwarder.Close
 	lb.updated = lb.created
 	e.networkLoadBalancers = append(e.networkLoadBalancers, lb)

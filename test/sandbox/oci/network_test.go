@@ -155,7 +155,7 @@ func TestNetworkWorkRequestFails(t *testing.T) {
 	n := newServingNetwork(t, "FIVE_TUPLE")
 	succeed(t, n.Inject(oci.Fault{FailWorkRequest: true, Message: "no capacity"}))
 	id := must(n.tryAddSet("doomed")).OpcWorkRequestId
-	wantEqual(t, "outcome", fmt.Sprintln(n.workRequest(id).Status, n.get().LifecycleState, len(n.get().BackendSets)), "FAILED ACTIVE 1\n")
+	wantEqual(t, "outcome", fmt.Sprintln(n.workRequest(id).Status, n.get().LifecycleState, len(n.get().BackendSets)), "FAILED FAILED 1\n")
 	reasons, sizes := pagesOf(func(page *string) ([]nlb.WorkRequestError, *string) {
 		got := must(n.client.ListWorkRequestErrors(t.Context(), nlb.ListWorkRequestErrorsRequest{WorkRequestId: id, CompartmentId: new(compartment), Page: page}))
 		return got.Items, got.OpcNextPage
@@ -163,6 +163,11 @@ func TestNetworkWorkRequestFails(t *testing.T) {
 	wantEqual(t, "reasons", []any{sizes, *reasons[0].Message}, []any{[]int{0, 1}, "no capacity"})
 	n.wantRefusals(refusalCase{"GET /workRequests/" + *id + "/errors", "", apierror.Invalid, "compartmentId is required"})
 
+	n.ClearFaults()
+	must(n.tryAddSet("next"))
+	wantEqual(t, "after the next change", fmt.Sprintln(n.get().LifecycleState, len(n.get().BackendSets)), "ACTIVE 2\n")
+
+	succeed(t, n.Inject(oci.Fault{FailWorkRequest: true}))
 	n.id = must(n.tryCreate(basicNetwork())).Id
 	n.ClearFaults()
 	wantEqual(t, "a failed creation", n.get().LifecycleState, "FAILED")

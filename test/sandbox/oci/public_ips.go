@@ -9,7 +9,7 @@ import (
 	"troupe/test/sandbox/oci/strictjson"
 )
 
-// publicIPLookupPath is the one operation of the core API that is served. It is a POST that only reads.
+// publicIPLookupPath is an operation of the core API. It is a POST that only reads.
 const publicIPLookupPath = "/20160918/publicIps/actions/getByIpAddress"
 
 // publicIP has fields of the SDK's core.PublicIp, whose package is too slow to compile for one type.

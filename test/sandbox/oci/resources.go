@@ -8,6 +8,7 @@ import (
 
 	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 const (
@@ -45,6 +46,7 @@ type resource struct {
 	serving       bool // From the end of a successful creation to the end of deletion.
 	stopTraffic   func()
 	monitor       *health.Monitor
+	source        vcn.Interface
 
 	history []*workRequest // Oldest first.
 	queue   []*workRequest // The unfinished end of history. The first is in progress.
@@ -58,7 +60,8 @@ type eitherKind interface {
 
 func (r *resource) shared() *resource { return r }
 
-func (e *Emulator) newResource(of kind, compartmentID string, leases ...lease) *resource {
+func (e *Emulator) newResource(of kind, compartmentID, subnetID string, leases ...lease) *resource {
+	source := e.network.Attach(subnetID)
 	r := &resource{
 		kind:          of,
 		id:            e.newOCID(of.name),
@@ -66,7 +69,8 @@ func (e *Emulator) newResource(of kind, compartmentID string, leases ...lease) *
 		privateIPID:   e.newOCID("privateip"),
 		created:       time.Now().UTC(),
 		leases:        leases,
-		monitor:       e.health.NewMonitor(),
+		monitor:       e.health.NewMonitor(source),
+		source:        source,
 	}
 	r.enter(stateCreating)
 	e.resources = append(e.resources, r)

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"net/http"
 	"strings"
 
 	"troupe/test/sandbox/oci/apierror"
@@ -35,6 +36,8 @@ func (e *Emulator) dispatch(c *call) (reply, error) {
 		return reply{}, unknownPath(c)
 	case c.isPublicIPLookup():
 		return e.getPublicIPByAddress(c)
+	case c.Method == http.MethodGet && strings.HasPrefix(c.URL.Path, subnetsPath):
+		return e.getSubnet(c)
 	default:
 		return e.dispatchAmong(apiPrefix, routes, c)
 	}

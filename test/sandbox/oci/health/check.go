@@ -13,6 +13,8 @@ import (
 	"net/netip"
 	"regexp"
 	"time"
+
+	"troupe/test/sandbox/oci/vcn"
 )
 
 const maxBodyBytes = 64 << 10
@@ -52,7 +54,8 @@ type Settings struct {
 // Check is what is asked of each backend of a set.
 type Check struct {
 	Settings
-	TLS *tls.Config // Nil for plain text.
+	TLS    *tls.Config // Nil for plain text.
+	source vcn.Interface
 }
 
 func (c Check) target(backend netip.AddrPort) netip.AddrPort {
@@ -73,7 +76,7 @@ func (c Check) run(target netip.AddrPort) Outcome {
 }
 
 func (c Check) converse(ctx context.Context, target netip.AddrPort) Outcome {
-	socket, err := new(net.Dialer).DialContext(ctx, c.Network, target.String())
+	socket, err := c.source.Dial(ctx, c.Network, target.String())
 	if err != nil {
 		return ConnectFailed
 	}

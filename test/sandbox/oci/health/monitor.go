@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"sync/atomic"
 	"time"
+
+	"troupe/test/sandbox/oci/vcn"
 )
 
 // Timing is what Oracle leaves open, or documents as too slow for most tests. The zero value has no lag.
@@ -37,11 +39,14 @@ type Member struct{ Set, Address string }
 // Monitor checks the backends of one load balancer. Calls to its methods must not overlap.
 type Monitor struct {
 	environment *Environment
+	source      vcn.Interface
 	probes      map[Member]*Probe
 }
 
 // NewMonitor returns a monitor with nothing to check.
-func (e *Environment) NewMonitor() *Monitor { return &Monitor{e, map[Member]*Probe{}} }
+func (e *Environment) NewMonitor(source vcn.Interface) *Monitor {
+	return &Monitor{e, source, map[Member]*Probe{}}
+}
 
 // Watch checks exactly these members from now on. One that stays keeps its health.
 func (m *Monitor) Watch(checks map[Member]Check) {
@@ -52,6 +57,7 @@ func (m *Monitor) Watch(checks map[Member]Check) {
 		}
 	}
 	for member, check := range checks {
+		check.source = m.source
 		if probe := m.probes[member]; probe != nil {
 			probe.change(check)
 		} else {

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"troupe/test/sandbox/oci/vcn"
 )
 
 func TestRetriesTakeABackendOutAndBringItBack(t *testing.T) {
@@ -25,7 +27,7 @@ func TestChecksAndReportsKeepToTheirTimes(t *testing.T) {
 		checks := make(chan time.Time, 100)
 		environment := NewEnvironment(func(netip.Addr) bool { checks <- time.Now(); return false })
 		environment.SetTiming(Timing{FirstCheckDelay: 5 * time.Second, ReportPeriod: time.Minute})
-		monitor, member, began := environment.NewMonitor(), Member{"set", "192.0.2.1:80"}, time.Now()
+		monitor, member, began := environment.NewMonitor(vcn.Interface{}), Member{"set", "192.0.2.1:80"}, time.Now()
 		monitor.Watch(map[Member]Check{member: {Settings: Settings{Interval: 10 * time.Second, Retries: 3}}})
 		for _, step := range []struct {
 			at, checkedAt time.Duration

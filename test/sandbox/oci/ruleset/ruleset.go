@@ -1,9 +1,11 @@
-// Package ruleset checks and runs the rules of rule sets: redirects, and edits of headers.
+// Package ruleset checks and runs the rules of rule sets: redirects, allow lists, and edits of headers.
 package ruleset
 
 import (
 	"fmt"
 	"net/http"
+	"net/netip"
+	"slices"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
@@ -14,6 +16,7 @@ import (
 type Rules struct {
 	redirects         []redirect
 	request, response headerEdits
+	allowed           []netip.Prefix
 }
 
 // Compile returns the rules, or the reason that OCI refuses them.
@@ -43,13 +46,36 @@ func (r *Rules) add(item sdk.Rule) error {
 		return r.request.extend(*rule.Header, valueOr(rule.Prefix, ""), valueOr(rule.Suffix, ""))
 	case sdk.ExtendHttpResponseHeaderValueRule:
 		return r.response.extend(*rule.Header, valueOr(rule.Prefix, ""), valueOr(rule.Suffix, ""))
-	case sdk.AllowRule, sdk.ControlAccessUsingHttpMethodsRule:
-		return apierror.NotEmulated("access control rules")
+	case sdk.AllowRule:
+		return r.addAllowed(rule)
+	case sdk.ControlAccessUsingHttpMethodsRule:
+		return apierror.NotEmulated("access control by method")
 	case sdk.IpBasedMaxConnectionsRule:
 		return apierror.NotEmulated("connection limits")
 	default:
 		return apierror.NotEmulated("HTTP_HEADER rules")
 	}
+}
+
+func (r *Rules) addAllowed(rule sdk.AllowRule) error {
+	if len(rule.Conditions) != 1 {
+		return apierror.NotEmulated("access control by anything but one range of addresses")
+	}
+	source, isAddress := rule.Conditions[0].(sdk.SourceIpAddressCondition)
+	if !isAddress {
+		return apierror.NotEmulated("access control by VCN")
+	}
+	block, err := netip.ParsePrefix(*source.AttributeValue)
+	if err != nil {
+		return invalid("%q is not a CIDR block", *source.AttributeValue)
+	}
+	r.allowed = append(r.allowed, block)
+	return nil
+}
+
+// Allows reports whether a client may use the listener. With no ALLOW rule, all may.
+func (r *Rules) Allows(client netip.Addr) bool {
+	return len(r.allowed) == 0 || slices.ContainsFunc(r.allowed, func(block netip.Prefix) bool { return block.Contains(client) })
 }
 
 // EditRequest changes the headers on their way to a backend.

@@ -14,6 +14,7 @@ import (
 
 	"troupe/test/sandbox/oci/config"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 // clientKeepAlive is how long a client may be idle between requests, whatever the idle timeout.
@@ -33,8 +34,8 @@ type Balancer struct {
 }
 
 // New returns a balancer with no listeners. The address must be local.
-func New(address netip.Addr, monitor *health.Monitor) *Balancer {
-	b := &Balancer{address: address, ports: map[uint16]*port{}, upstream: newUpstream(), monitor: monitor}
+func New(address netip.Addr, source vcn.Interface, monitor *health.Monitor) *Balancer {
+	b := &Balancer{address: address, ports: map[uint16]*port{}, upstream: newUpstream(source), monitor: monitor}
 	b.lifetime, b.endLifetime = context.WithCancel(context.Background())
 	return b
 }

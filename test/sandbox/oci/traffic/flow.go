@@ -32,10 +32,6 @@ func (f *flow) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (f *flow) dial(network, address string) (net.Conn, error) {
-	return (&net.Dialer{Timeout: connectTimeout}).DialContext(f, network, address)
-}
-
 // splice carries bytes until both sides have finished sending. If either fails, or the flow ends
 // first, it resets both.
 func (f *flow) splice(client, server net.Conn) {

@@ -15,12 +15,14 @@ import (
 
 	"troupe/test/sandbox/oci/config"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 // Forwarder serves one network load balancer's traffic.
 type Forwarder struct {
 	addresses []netip.Addr
 	monitor   *health.Monitor
+	dial      dialer
 
 	mutex   sync.Mutex // Guards the fields below.
 	config  *config.Network
@@ -51,8 +53,8 @@ type placement struct {
 }
 
 // NewForwarder returns a forwarder with no listeners. The addresses must be local.
-func NewForwarder(addresses []netip.Addr, monitor *health.Monitor) *Forwarder {
-	return &Forwarder{addresses: addresses, monitor: monitor, sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{}}
+func NewForwarder(addresses []netip.Addr, source vcn.Interface, monitor *health.Monitor) *Forwarder {
+	return &Forwarder{addresses: addresses, dial: dialerFrom(source), monitor: monitor, sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{}}
 }
 
 // Apply switches to a configuration, or fails and changes nothing. A flow goes on, unless its
@@ -199,7 +201,7 @@ func (f *Forwarder) connect(at entrance, client netip.AddrPort) (started *flow, 
 	if started == nil {
 		return nil, nil, false
 	}
-	server, err := started.dial(at.network, address)
+	server, err := f.dial(started, at.network, address)
 	if err != nil {
 		started.end()
 	}

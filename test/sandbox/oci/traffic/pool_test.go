@@ -9,6 +9,7 @@ import (
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 // mergedPool holds two or three Services side by side, each with up to 30 pods of one weight.
@@ -23,7 +24,7 @@ func mergedPool(random *rand.Rand) (p *pool, weights map[string]int) {
 			weights[name] += weight
 		}
 	}
-	return newPool(set, newUpstream()), weights
+	return newPool(set, newUpstream(vcn.Interface{})), weights
 }
 
 func TestWeightedTurnsAreEvenOverAShortRunAndExactOverACycle(t *testing.T) {

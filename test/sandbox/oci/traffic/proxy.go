@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -26,6 +27,8 @@ func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !l.speaksLike(r) {
 		w.Header().Set("Connection", "close")
 		replyWithStatus(w, http.StatusBadRequest)
+	} else if !l.ruleSets.Allows(netip.MustParseAddrPort(r.RemoteAddr).Addr()) {
+		replyWithStatus(w, http.StatusForbidden)
 	} else if l.protocol == config.GRPC && !isGRPC(r) {
 		replyWithStatus(w, http.StatusBadGateway)
 	} else if status, location := l.ruleSets.Redirect(l.uriOf(r)); status != 0 {

@@ -58,9 +58,14 @@ func (l *listener) serveTCP(lifetime context.Context, client net.Conn) {
 }
 
 func (r route) connect(f *flow, address string) (net.Conn, error) {
-	if r.scheme == schemeOf(false) {
-		return f.dial("tcp", address)
+	plain, err := r.transport.DialContext(f, "tcp", address)
+	if err != nil || r.scheme == schemeOf(false) {
+		return plain, err
 	}
-	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: connectTimeout}, Config: r.transport.TLSClientConfig}
-	return dialer.DialContext(f, "tcp", address)
+	secure := tls.Client(plain, r.transport.TLSClientConfig)
+	if err := secure.HandshakeContext(f); err != nil {
+		plain.Close()
+		return nil, err
+	}
+	return secure, nil
 }

@@ -1,12 +1,14 @@
 package traffic
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
 
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 const (
@@ -17,6 +19,7 @@ const (
 
 // upstream is what a balancer knows of its backends from one configuration to the next.
 type upstream struct {
+	source     vcn.Interface
 	transports map[transportKey]*http.Transport
 	inFlight   map[string]*atomic.Int64
 }
@@ -28,8 +31,8 @@ type transportKey struct {
 	tls         string
 }
 
-func newUpstream() *upstream {
-	return &upstream{map[transportKey]*http.Transport{}, map[string]*atomic.Int64{}}
+func newUpstream(source vcn.Interface) *upstream {
+	return &upstream{source, map[transportKey]*http.Transport{}, map[string]*atomic.Int64{}}
 }
 
 // transport returns the connections for listeners that wait this long for a backend to answer.
@@ -40,14 +43,24 @@ func (u *upstream) transport(idleTimeout time.Duration, http2 bool, settings *co
 		key.tls = fingerprint(*settings)
 	}
 	if u.transports[key] == nil {
-		u.transports[key] = newTransport(idleTimeout, http2, settings)
+		u.transports[key] = newTransport(u.source, idleTimeout, http2, settings)
 	}
 	return u.transports[key]
 }
 
-func newTransport(idleTimeout time.Duration, http2 bool, settings *config.TLS) *http.Transport {
+type dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
+func dialerFrom(source vcn.Interface) dialer {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		return source.Dial(ctx, network, address)
+	}
+}
+
+func newTransport(source vcn.Interface, idleTimeout time.Duration, http2 bool, settings *config.TLS) *http.Transport {
 	transport := &http.Transport{
-		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		DialContext:           dialerFrom(source),
 		TLSHandshakeTimeout:   idleTimeout,
 		ResponseHeaderTimeout: idleTimeout,
 		IdleConnTimeout:       backendKeepAlive,
