@@ -49,6 +49,10 @@ std::string target_of(const security_groups& /*part*/) {
   return "the network security groups";
 }
 
+std::string target_of(const free_form_tags& /*part*/) {
+  return "the tags";
+}
+
 std::string target_of(const whole_load_balancer& /*part*/) {
   return "the load balancer";
 }

@@ -216,6 +216,13 @@ struct security_groups {
   bool operator==(const security_groups&) const = default;
 };
 
+/// All of a load balancer's, since a write replaces them all.
+struct free_form_tags {
+  string_map values;
+
+  bool operator==(const free_form_tags&) const = default;
+};
+
 template <class Child>
 using by_name = std::map<std::string, Child>;
 
@@ -252,6 +259,19 @@ struct load_balancer {
   /// Public addresses first.
   std::vector<std::string> addresses;
   configuration config;
+  std::string display_name;
+  std::set<std::string> subnet_ids;
+  std::set<std::string> reserved_ip_ids;
+  bool is_private = false;
+  bool has_delete_protection = false;
+
+  /// A network load balancer is FAILED after any change that fails, and still serves and takes
+  /// writes.
+  bool is_serving() const {
+    return state == lifecycle::active || state == lifecycle::updating
+           || (state == lifecycle::failed && has_children());
+  }
+  bool has_children() const { return !config.listeners.empty() || !config.backend_sets.empty(); }
 };
 
 struct new_load_balancer {
@@ -306,7 +326,7 @@ struct write {
 
   verb action = verb::update;
   std::variant<backend_set, routing_policy, listener, certificate, virtual_hostname, rule_set,
-               bandwidth, security_groups, whole_load_balancer>
+               bandwidth, security_groups, free_form_tags, whole_load_balancer>
       part;
 
   bool operator==(const write&) const = default;
@@ -321,6 +341,7 @@ std::string target_of(const virtual_hostname& part);
 std::string target_of(const rule_set& part);
 std::string target_of(const bandwidth& part);
 std::string target_of(const security_groups& part);
+std::string target_of(const free_form_tags& part);
 std::string target_of(const whole_load_balancer& part);
 std::string target_of(const write& change);
 

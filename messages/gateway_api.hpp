@@ -126,6 +126,11 @@ struct client_validation {
   bool allows_insecure_fallback = false;
 };
 
+/// The OCID of a load balancer that another cluster holds, to take it; or `none`, to make another.
+inline const std::string claim_annotation = "oke-gateway-api.jenyay.io/claim";
+/// The OCIDs of load balancers that the Gateway has moved away from, to let them go.
+inline const std::string release_annotation = "oke-gateway-api.jenyay.io/release";
+
 struct gateway : object {
   static constexpr kind type{"Gateway", gateway_api_version, "gateways"};
 
@@ -157,7 +162,15 @@ struct gateway : object {
   /// Those of Troupe's group that users write.
   string_map annotations;
   std::optional<load_balancer_record> record;
+  /// The annotation, if it has another UID than the Gateway's, as after a restore.
+  std::optional<load_balancer_record> copied_record;
   gateway_status status;
+
+  /// Empty if it is not set.
+  std::string annotation(const std::string& key) const {
+    const auto found = annotations.find(key);
+    return found == annotations.end() ? "" : found->second;
+  }
 };
 
 inline std::string under_gateway(const object_key& gateway_key) {

@@ -107,6 +107,9 @@ struct load_balancer_claim {
   /// As its config last gave them, so that traffic does not suffer when the config goes.
   serving_terms terms;
   inheritance inherited;
+  /// The Gateway has moved away, but clients may still have its address. It serves until the user
+  /// lets it go.
+  bool awaits_release = false;
 
   bool operator==(const load_balancer_claim&) const = default;
 };
@@ -130,6 +133,7 @@ struct creation_record {
 };
 
 /// Kept in an annotation on the Gateway, so that it can be deleted after its class and config.
+/// Whoever edits the Gateway can edit this too: see `rules/entitlement.hpp`.
 struct load_balancer_record {
   /// With `gateway_uid`, tells our record from another installation's, and from a copied one.
   std::string controller_name;
@@ -139,6 +143,12 @@ struct load_balancer_record {
   std::vector<load_balancer_claim> former;
   bool retains = false;
   creation_record creation;
+  /// What the Gateway that this one was restored or copied from had, until this one has a load
+  /// balancer. It is a lead, and gives no right.
+  std::optional<load_balancer_claim> original;
+  /// The value of the `claim` annotation, once it has had its effect. It has none again, or two
+  /// clusters that both have it would take turns.
+  std::string spent_claim;
 
   std::vector<load_balancer_claim> claims() const {
     auto all = former;

@@ -77,6 +77,8 @@ struct gateway_intent : object {
   object_key gateway_key;
   std::string load_balancer_id;
   wish wants = wish::serve;
+  /// The user has said to take the load balancer from whichever cluster holds it.
+  bool is_claiming = false;
   /// Only those that Troupe can serve: its own, and then its ListenerSets', by precedence.
   std::vector<listener> listeners;
   std::map<listen_point, termination> terminations;
@@ -327,6 +329,10 @@ struct gateway_outcome : outcome_report {
   bool is_met = false;
   /// All of the Gateway's listeners and routes fit, and no write at all is left to make.
   bool is_settled = false;
+  /// It has a listener, and none of the Gateway's routes is still on its way.
+  bool is_serving = false;
+  /// Its tag names this cluster.
+  bool is_held_here = false;
   /// Each listener has the idle timeout that it is to have.
   bool has_idle_timeouts = false;
   /// OCI keeps answering 404, which means deleted or no longer permitted.
@@ -406,6 +412,10 @@ struct route_outcome : outcome_report {
   std::string detail;
   /// Where each rule is served, and why. Empty unless the fallback proxy serves some.
   std::string division;
+
+  bool is_on_its_way() const {
+    return state == progress::pending || state == progress::catching_up;
+  }
 
   bool operator==(const route_outcome&) const = default;
 };

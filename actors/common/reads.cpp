@@ -59,6 +59,12 @@ task<string_map> labels_of_namespace(context& self, std::string name) {
   co_return home ? home->labels : string_map{};
 }
 
+task<rules::holder> find_holder(context& self, rules::names naming) {
+  auto finding = self.find<cluster_namespace>({"", "kube-system"});
+  const auto system = co_await finding;
+  co_return rules::holder{naming, system ? system->meta.uid : ""};
+}
+
 task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set> set) {
   auto finding = labels_of_namespace(self, set->meta.key.ns);
   const auto labels = co_await finding;

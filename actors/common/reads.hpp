@@ -3,6 +3,7 @@
 // The reads that several of the Gateway API's actors make.
 
 #include "actors/common/gateway_options.hpp"
+#include "actors/rules/holder.hpp"
 
 namespace troupe {
 
@@ -10,6 +11,10 @@ namespace troupe {
 task<std::vector<shared<route>>> select_routes(context& self, std::string term);
 
 task<string_map> labels_of_namespace(context& self, std::string name);
+
+/// The cluster is known by the UID of its namespace kube-system, which a restore does not carry
+/// over.
+task<rules::holder> find_holder(context& self, rules::names naming);
 
 /// Whether the Gateway's `allowedListeners` takes the set.
 task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set> set);

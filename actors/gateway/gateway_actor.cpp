@@ -10,6 +10,7 @@
 #include "actors/rules/attach.hpp"
 #include "actors/rules/gateway_status.hpp"
 #include "actors/rules/intents.hpp"
+#include "actors/rules/records.hpp"
 
 namespace troupe {
 namespace {
@@ -31,7 +32,10 @@ struct exchange {
 class gateway_actor final : public reconciler {
 public:
   gateway_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)), provisioner_(self, *options_) {}
+      : self_(self),
+        options_(std::move(options)),
+        claims_(self, *options_),
+        provisioner_(self, *options_, claims_) {}
 
   task<outcome> reconcile() override {
     auto finding_class = self_.find<gateway_class>({"", subject()->class_name});
@@ -51,21 +55,20 @@ public:
           ? done_with("it is not Troupe's to serve")
           : waiting_for("GatewayClass " + subject()->class_name + " to exist");
     }
-    if (subject()->record)
-      last_record_ = has_record() ? subject()->record : std::nullopt;
+    auto loading = load_parameters_if(is_ours, its_class);
+    if (const auto loaded = co_await loading; !loaded)
+      co_return loaded;
+    auto checking = check_record();
+    if (const auto checked = co_await checking; !checked)
+      co_return checked;
 
+    const auto problem = given_.problem ? given_.problem : check_overrides(*subject(), given_);
     std::optional<gateway_settings> settings;
     std::optional<rejection> refusal;
-    if (is_ours) {
-      auto loading = load_parameters(self_, subject(), its_class, options_);
-      const auto loaded = co_await loading;
-      if (!loaded)
-        co_return loaded.error();
-      if (loaded->problem)
-        refusal = {"InvalidParameters", *loaded->problem};
-      else
-        settings = loaded->settings;
-    }
+    if (!problem)
+      settings = given_.settings;
+    else if (is_ours)
+      refusal = {"InvalidParameters", *problem};
     forget_outdated_failure(settings);
 
     auto working = awaits_takeover                        ? take_over(settings, refusal)
@@ -84,9 +87,43 @@ private:
            || (has_finalizer(subject()->meta, gateway_finalizer) && (is_ours || !has_class));
   }
 
+  task<result<done>> load_parameters_if(bool is_ours, shared<gateway_class> its_class) {
+    given_ = {.problem = "it is not Troupe's to serve"};
+    if (!is_ours)
+      co_return done{};
+    auto loading = load_parameters(self_, subject(), std::move(its_class), options_);
+    auto loaded = co_await loading;
+    if (!loaded)
+      co_return loaded.error();
+    given_ = std::move(*loaded);
+    co_return done{};
+  }
+
+  /// From here on, the record has only claims that the Gateway is entitled to.
+  task<result<done>> check_record() {
+    if (!has_record()) {
+      if (subject()->record)
+        last_record_.reset();
+      co_return done{};
+    }
+    auto checking = claims_.check(record(), given_);
+    auto checked = co_await checking;
+    if (!checked)
+      co_return checked.error();
+    const bool was_forged = *checked != record();
+    // What was there before the forgery must not go off the air with it.
+    if (!was_forged || !last_record_)
+      last_record_ = std::move(*checked);
+    if (!was_forged)
+      co_return done{};
+    auto saving = save_record(self_, last_record_);
+    co_return co_await saving;
+  }
+
   /// After an edit, or a spell under another leader, the last failure no longer tells us anything.
   void forget_outdated_failure(const std::optional<gateway_settings>& settings) {
-    const auto inputs = std::tuple{self_.term(), subject()->meta.generation, settings};
+    const auto inputs =
+        std::tuple{self_.term(), subject()->meta.generation, settings, subject()->annotations};
     if (std::exchange(last_inputs_, inputs) != inputs)
       provisioner_.start_over();
   }
@@ -157,6 +194,8 @@ private:
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
     auto next = record();
     next.controller_name = controller_name_;
+    if (next.spent_claim != subject()->annotation(claim_annotation))
+      next.spent_claim.clear();
     // A config that asks for another load balancer has no say over this one's fate.
     if (!settings || (next.current && !rules::is_asked_for(*next.current, *settings)))
       return next;
@@ -179,7 +218,11 @@ private:
       found.outcome = exchanged.answers[current->id];
     found.is_moving =
         std::ranges::count(exchanged.intents, gateway_intent::wish::serve, &gateway_intent::wants)
-        > 1;
+            > 1
+        && !(found.outcome && rules::has_taken_over(*found.outcome, *subject()));
+    found.overrides_seal = given_.problem || check_overrides(*subject(), given_)
+                               ? rules::sealed_overrides(*subject())
+                               : rules::seal_of(*subject(), given_.overrides);
 
     auto telling = tell_listener_sets(self_, roster_, found);
     found.attached_listener_sets = co_await telling;
@@ -201,9 +244,9 @@ private:
     self_.publish<listener_set_report>({});
     auto next = updated_record(settings);
     // Someone has removed the annotation, so the config is the only lead.
-    if (!last_record_ && settings && settings->load_balancer_id)
+    if (!last_record_ && settings && settings->load_balancer_id && !subject()->copied_record)
       next.current = {*settings->load_balancer_id, origin::adopted};
-    else if (!last_record_ && settings)
+    else if (!last_record_ && settings && !settings->load_balancer_id)
       next.creation = {.compartment_id = settings->compartment_id.value_or(""),
                        .is_open = true,
                        .type = settings->type};
@@ -253,7 +296,7 @@ private:
   /// Makes the one change to the record that is due. The write brings the next reconcile.
   task<outcome> tend_claims(rules::answers answers, std::optional<gateway_settings> to_obtain,
                             bool is_retiring = false) {
-    if (const auto left = rules::without_released(record(), answers); left != record()) {
+    if (const auto left = rules::after_answers(*subject(), record(), answers); left != record()) {
       auto saving = save_record(self_, left);
       const auto saved = co_await saving;
       if (saved)
@@ -280,7 +323,7 @@ private:
       co_return again_after(provisioner_.cooldown());
 
     auto provisioning = lost         ? provisioner_.forget_if_gone(*lost)
-                        : can_obtain ? provisioner_.obtain(*to_obtain)
+                        : can_obtain ? provisioner_.obtain(*to_obtain, given_.is_unrestricted)
                                      : provisioner_.close_creation();
     const auto saved = co_await provisioning;
     co_return saved ? again_after(0s) : outcome{saved};
@@ -300,21 +343,23 @@ private:
 
   /// Blank if the Gateway has never had one of ours.
   load_balancer_record record() const {
-    return has_record()
-               ? subject()->record.value()
-               : last_record_.value_or(load_balancer_record{controller_name_, subject()->meta.uid});
+    return has_record() ? subject()->record.value()
+                        : last_record_.value_or(rules::first_record(*subject(), controller_name_));
   }
 
   context& self_;
   shared<gateway_options> options_;
+  claim_checker claims_;
   provisioner provisioner_;
-  /// These two are as this reconcile found them.
+  /// These three are as this reconcile found them.
+  parameters given_;
   std::string controller_name_;
   rules::listener_roster roster_;
   int failed_reads_ = 0;
   /// `kubectl replace` strips the annotation, which must not take the Gateway off the air.
   std::optional<load_balancer_record> last_record_;
-  std::tuple<leadership::term, std::int64_t, std::optional<gateway_settings>> last_inputs_;
+  std::tuple<leadership::term, std::int64_t, std::optional<gateway_settings>, string_map>
+      last_inputs_;
 };
 
 } // namespace

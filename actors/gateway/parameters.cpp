@@ -86,7 +86,12 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
   auto merged = rules::overlay(defaults->settings, own->settings);
   merged.type = options->balancer_for(its_class->controller_name);
   const auto problem = rules::check_complete(merged);
-  co_return problem ? unusable(*problem) : parameters{merged, {}};
+  if (problem)
+    co_return unusable(*problem);
+  const bool is_unrestricted =
+      !its_class->parameters || defaults->settings.allows_overrides == true;
+  co_return parameters{
+      merged, {}, is_unrestricted, rules::network_overrides_in(defaults->settings, own->settings)};
 }
 
 } // namespace troupe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/common/gateway_options.hpp"
+#include "actors/rules/entitlement.hpp"
 
 namespace troupe {
 
@@ -8,6 +9,9 @@ struct parameters {
   gateway_settings settings;
   /// Why the settings cannot be used, if they cannot.
   std::optional<std::string> problem;
+  /// The class has no config, or one that says `allowOverrides: true`.
+  bool is_unrestricted = false;
+  rules::network_overrides overrides;
 };
 
 /// Follows one parametersRef to a GatewayConfig or a ConfigMap. No reference gives no settings.

@@ -1,9 +1,11 @@
 #include "actors/gateway/provisioner.hpp"
 
+#include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/load_balancer/work_requests.hpp"
 #include "actors/rules/gateway_status.hpp"
 #include "actors/rules/intents.hpp"
+#include "actors/rules/records.hpp"
 #include "actors/rules/settings.hpp"
 
 #include <fmt/core.h>
@@ -17,45 +19,11 @@ constexpr int most_failed_creations = 3;
 /// How long a request that got no answer is given to show in OCI's list.
 constexpr duration creation_grace = 5s;
 
-bool is_serving(const oci::load_balancer& found) {
-  return found.state == oci::lifecycle::active || found.state == oci::lifecycle::updating;
-}
-
-void drop_claim(load_balancer_record& record, const std::string& id) {
-  std::erase_if(record.former, [&](const auto& claim) { return claim.id == id; });
-  if (record.current && record.current->id == id)
-    record.current.reset();
-}
-
-void make_former(load_balancer_record& record, const load_balancer_claim& claim) {
-  drop_claim(record, claim.id);
-  record.former.push_back(claim);
-}
-
-void make_current(load_balancer_record& record, load_balancer_claim claim) {
-  // A Gateway may return to a load balancer before it has finished leaving it.
-  for (const auto& old : record.claims())
-    if (old.id == claim.id)
-      claim.inherited = old.inherited;
-  drop_claim(record, claim.id);
-  if (const auto& old = record.current)
-    record.former.push_back(
-        {old->id, old->how == origin::created && record.retains ? origin::retained : old->how,
-         old->terms, old->inherited});
-  record.current = claim;
-}
-
-void close_attempt(creation_record& creation) {
-  creation.is_open = false;
-  ++creation.serial;
-}
-
-/// Failures count only against the inputs that they happened with.
-void set_inputs(creation_record& creation, const std::string& inputs) {
-  if (std::exchange(creation.inputs, inputs) == inputs)
-    return;
-  creation.failures = 0;
-  creation.last_failure.clear();
+std::vector<oci::load_balancer> created_for(std::vector<oci::load_balancer> listed,
+                                            const std::string& gateway_uid) {
+  std::erase_if(listed,
+                [&](const auto& each) { return !rules::was_created_for(each, gateway_uid); });
+  return listed;
 }
 
 std::optional<std::string> why_not_usable(const result<oci::reserved_ip>& found, bool is_private) {
@@ -75,6 +43,7 @@ task<result<done>> save_record(context& self, std::optional<load_balancer_record
   auto after = *before;
   set_finalizer(after.meta, gateway_finalizer, record.has_value());
   after.record = std::move(record);
+  after.copied_record.reset();
   if (after.meta == before->meta && after.record == before->record)
     co_return done{};
   auto saving = self.save(object_part::metadata, std::move(after));
@@ -87,31 +56,49 @@ bool provisioner::is_satisfied(const load_balancer_record& record,
          && rules::is_asked_for(*record.current, settings);
 }
 
-task<result<done>> provisioner::obtain(gateway_settings settings) {
+task<result<done>> provisioner::obtain(gateway_settings settings, bool may_inherit) {
   auto obtaining = !settings.load_balancer_id
                        ? create(rules::describe_new(settings, self_.subject<gateway>()->meta))
                    : record().creation.is_open ? close_creation()
-                                               : adopt(*settings.load_balancer_id);
+                                               : adopt(*settings.load_balancer_id, may_inherit);
   co_return co_await obtaining;
 }
 
 /// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
-task<result<done>> provisioner::adopt(std::string id) {
+task<result<done>> provisioner::adopt(std::string id, bool may_inherit) {
+  auto finding_holder = find_holder(self_, options_.naming);
+  const auto here = co_await finding_holder;
+  auto selecting = self_.select<gateway>(gateway::claiming(id));
+  const auto sharers = co_await selecting;
   self_.step(step_kind::cloud, "read the load balancer to adopt");
   auto reading = options_.cloud_for(balancer_of(id)).get(id);
   const auto found = co_await reading;
   if (!found)
     co_return set_back(found.error());
-  if (!is_serving(*found))
+  if (!found->is_serving() && (found->state != oci::lifecycle::failed || found->addresses.empty()))
     co_return set_back({fault::conflict, "load balancer " + id + " is not ACTIVE"});
-  start_over();
+  // With no tag, listeners that no Gateway here accounts for may be those of another cluster's
+  // Troupe.
+  const bool may_be_anothers =
+      !here.holds(*found)
+      && (here.is_tagged(*found)
+          || (here.has_our_listeners(*found) && sharers.empty()
+              && self_.subject<gateway>()->status.addresses != found->addresses));
   auto adopted = record();
-  make_current(adopted, {id, origin::adopted});
-  auto saving = save_record(self_, adopted);
+  if (may_be_anothers && !rules::is_claiming(*self_.subject<gateway>(), adopted, id))
+    co_return set_back(rules::refusal_to_take(id, false));
+  start_over();
+  load_balancer_claim claim{id, origin::adopted};
+  if (may_inherit && adopted.original && adopted.original->id == id)
+    claim.inherited = adopted.original->inherited;
+  rules::make_current(adopted, claim, has_addresses());
+  auto saving = save(adopted);
   co_return co_await saving;
 }
 
 task<result<done>> provisioner::create(oci::new_load_balancer description) {
+  auto finding_holder = find_holder(self_, options_.naming);
+  const auto here = co_await finding_holder;
   const auto inputs = fmt::format("{}-{}", self_.subject<gateway>()->meta.generation,
                                   rules::fingerprint(description));
   const auto creation = record().creation;
@@ -129,13 +116,34 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
     co_return done{};
   }
 
-  auto finding = find_by_tag(description.type, description.compartment_id);
-  const auto made = co_await finding;
-  if (!made)
-    co_return set_back(made.error());
-  auto proceeding = made->empty() ? reserve_and_request(description, inputs)
-                                  : take_up(*made, description.compartment_id, inputs);
+  auto listing = list_live(description.type, description.compartment_id);
+  const auto listed = co_await listing;
+  if (!listed)
+    co_return set_back(listed.error());
+  const auto subject = self_.subject<gateway>();
+  const auto made = created_for(*listed, subject->meta.uid);
+  const auto* const earlier = made.empty() && !creation.is_open
+                                  ? rules::find_earlier(*listed, *subject, description, here)
+                                  : nullptr;
+  if (earlier != nullptr && !here.holds(*earlier)
+      && !rules::is_claiming(*subject, record(), earlier->id))
+    co_return set_back(rules::refusal_to_take(earlier->id, true));
+  here.add_tag(description.tags, subject->meta.key);
+  auto proceeding = earlier != nullptr ? take_back(*earlier, description.compartment_id)
+                    : made.empty()     ? reserve_and_request(description, inputs)
+                                       : take_up(made, description.compartment_id, inputs);
   co_return co_await proceeding;
+}
+
+task<result<done>> provisioner::take_back(oci::load_balancer earlier, std::string compartment_id) {
+  start_over();
+  self_.announce({false, "LoadBalancerRestored",
+                  "load balancer " + earlier.id
+                      + " was made for a Gateway of this name, and is this one's now"});
+  auto taken = record();
+  rules::make_current(taken, {earlier.id, origin::created}, has_addresses());
+  taken.creation = {.compartment_id = std::move(compartment_id), .serial = taken.creation.serial};
+  return save(taken);
 }
 
 /// It comes after the look for the tag, since our own load balancer would show as using them.
@@ -161,11 +169,11 @@ task<result<done>> provisioner::reserve_and_request(oci::new_load_balancer descr
 task<result<done>> provisioner::request_creation(oci::new_load_balancer description,
                                                  std::string inputs) {
   auto opened = record();
-  set_inputs(opened.creation, inputs);
+  rules::set_inputs(opened.creation, inputs);
   opened.creation.compartment_id = description.compartment_id;
   opened.creation.type = description.type;
   const bool was_open = std::exchange(opened.creation.is_open, true);
-  auto opening = save_record(self_, opened);
+  auto opening = save(opened);
   if (auto saved = co_await opening; !saved)
     co_return saved;
 
@@ -180,8 +188,8 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
     if (!noted || was_open || may_have_taken_effect(accepted.error()))
       co_return noted;
     // The only request was refused, so there is nothing to look for later.
-    close_attempt(opened.creation);
-    auto closing = save_record(self_, opened);
+    rules::close_attempt(opened.creation);
+    auto closing = save(opened);
     co_return co_await closing;
   }
   auto waiting = await_work_request(self_, cloud, *accepted);
@@ -199,8 +207,9 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
 /// Carries on with load balancers that exist, whoever asked for them.
 task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
                                         std::string compartment_id, std::string inputs) {
-  const auto active = std::ranges::find_if(made, is_serving);
-  if (active == made.end()) {
+  const auto active = std::ranges::max_element(
+      made, {}, [](const auto& each) { return std::pair{each.is_serving(), each.has_children()}; });
+  if (!active->is_serving()) {
     auto waiting =
         await_quiet(self_, options_.cloud_for(balancer_of(made.front().id)), made.front().id);
     const auto history = co_await waiting;
@@ -222,23 +231,23 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
   self_.log(log_level::info, "load balancer " + active->id + " has been created");
   auto taken = record();
   for (const auto& each : made)
-    make_former(taken, {each.id, origin::discarded});
-  make_current(taken, {active->id, origin::created});
+    rules::set_aside(taken, each);
+  rules::make_current(taken, {active->id, origin::created}, has_addresses());
   taken.creation = {.compartment_id = compartment_id, .serial = taken.creation.serial + 1};
-  auto saving = save_record(self_, taken);
+  auto saving = save(taken);
   co_return co_await saving;
 }
 
 task<result<done>> provisioner::discard(std::string id, failure why, std::string inputs) {
   auto spoiled = record();
   if (!id.empty())
-    make_former(spoiled, {id, origin::discarded});
-  set_inputs(spoiled.creation, inputs);
-  close_attempt(spoiled.creation);
+    rules::make_former(spoiled, {id, origin::discarded});
+  rules::set_inputs(spoiled.creation, inputs);
+  rules::close_attempt(spoiled.creation);
   ++spoiled.creation.failures;
   spoiled.creation.last_failure = to_string(why);
   std::ignore = set_back(why);
-  auto saving = save_record(self_, spoiled);
+  auto saving = save(spoiled);
   co_return co_await saving;
 }
 
@@ -259,15 +268,17 @@ task<result<done>> provisioner::close_creation() {
   start_over();
   for (const auto& each : *made)
     if (!closed.current || closed.current->id != each.id)
-      make_former(closed, {each.id, each.state == oci::lifecycle::failed ? origin::discarded
-                                                                         : origin::created});
-  close_attempt(closed.creation);
-  auto saving = save_record(self_, closed);
+      rules::make_former(closed,
+                         {each.id, each.state == oci::lifecycle::failed && !each.is_serving()
+                                       ? origin::discarded
+                                       : origin::created});
+  rules::close_attempt(closed.creation);
+  auto saving = save(closed);
   co_return co_await saving;
 }
 
 task<result<done>> provisioner::forget_if_gone(std::string id) {
-  auto finding = find_by_tag(balancer_of(id), record().creation.compartment_id);
+  auto finding = list_live(balancer_of(id), record().creation.compartment_id);
   const auto made = co_await finding;
   if (!made)
     co_return set_back(made.error());
@@ -276,22 +287,35 @@ task<result<done>> provisioner::forget_if_gone(std::string id) {
         {fault::not_found, "load balancer " + id + " is listed, but cannot be read"});
   start_over();
   auto forgetful = record();
-  drop_claim(forgetful, id);
-  auto saving = save_record(self_, forgetful);
+  rules::drop_claim(forgetful, id);
+  auto saving = save(forgetful);
   co_return co_await saving;
 }
 
 task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(balancer type,
                                                                        std::string compartment_id) {
+  auto listing = list_live(type, std::move(compartment_id));
+  const auto listed = co_await listing;
+  if (!listed)
+    co_return listed.error();
+  co_return created_for(*listed, self_.subject<gateway>()->meta.uid);
+}
+
+task<result<std::vector<oci::load_balancer>>> provisioner::list_live(balancer type,
+                                                                     std::string compartment_id) {
   self_.step(step_kind::cloud, "look for the load balancer by its tag");
   auto listing = options_.cloud_for(type).list(compartment_id);
   auto listed = co_await listing;
   if (listed)
-    std::erase_if(*listed, [&](const oci::load_balancer& each) {
-      return !rules::was_created_for(each, self_.subject<gateway>()->meta.uid)
-             || each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;
+    std::erase_if(*listed, [](const oci::load_balancer& each) {
+      return each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;
     });
   co_return listed;
+}
+
+task<result<done>> provisioner::save(load_balancer_record changed) {
+  claims_.accept(changed);
+  return save_record(self_, std::move(changed));
 }
 
 void provisioner::start_over() {

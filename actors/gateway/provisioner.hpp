@@ -1,6 +1,8 @@
 #pragma once
 
 #include "actors/common/gateway_options.hpp"
+#include "actors/gateway/claim_checker.hpp"
+#include "actors/rules/holder.hpp"
 
 namespace troupe {
 
@@ -13,17 +15,19 @@ task<result<done>> save_record(context& self, std::optional<load_balancer_record
 /// Gets a Gateway its load balancer, exactly once. Three things see to that: the Gateway records
 /// where it is about to create one before it does; each attempt first looks there for the
 /// Gateway's tag; and the retry token comes from the record, so a repeat by any replica is
-/// harmless.
+/// harmless. A Gateway that is restored has another UID, so its load balancer is found by name.
 ///
 /// The calls return only failures to write the Gateway. OCI's are kept in `error`, for status.
 class provisioner {
 public:
-  provisioner(context& self, const gateway_options& options) : self_(self), options_(options) {}
+  provisioner(context& self, const gateway_options& options, claim_checker& claims)
+      : self_(self), options_(options), claims_(claims) {}
 
   static bool is_satisfied(const load_balancer_record& record, const gateway_settings& settings);
 
   /// Takes a step towards making the recorded load balancer the one that `settings` ask for.
-  task<result<done>> obtain(gateway_settings settings);
+  /// Only if it `may_inherit` does a restored Gateway get the parts that its original took over.
+  task<result<done>> obtain(gateway_settings settings, bool may_inherit);
 
   /// Records whatever an unfinished creation has made among the load balancers to leave.
   task<result<done>> close_creation();
@@ -38,21 +42,27 @@ public:
   void start_over();
 
 private:
-  task<result<done>> adopt(std::string id);
+  task<result<done>> adopt(std::string id, bool may_inherit);
   task<result<done>> create(oci::new_load_balancer description);
   task<result<done>> reserve_and_request(oci::new_load_balancer description, std::string inputs);
   task<result<done>> request_creation(oci::new_load_balancer description, std::string inputs);
   task<result<done>> take_up(std::vector<oci::load_balancer> made, std::string compartment_id,
                              std::string inputs);
   task<result<done>> discard(std::string id, failure why, std::string inputs);
+  task<result<done>> take_back(oci::load_balancer earlier, std::string compartment_id);
+  task<result<done>> save(load_balancer_record changed);
+  task<result<std::vector<oci::load_balancer>>> list_live(balancer type,
+                                                          std::string compartment_id);
   task<result<std::vector<oci::load_balancer>>> find_by_tag(balancer type,
                                                             std::string compartment_id);
 
   result<done> set_back(const failure& why);
   load_balancer_record record() const;
+  bool has_addresses() const { return !self_.subject<gateway>()->status.addresses.empty(); }
 
   context& self_;
   const gateway_options& options_;
+  claim_checker& claims_;
   std::optional<failure> error_;
   instant retry_at_;
   backoff pause_{1s, 30s};

@@ -4,6 +4,7 @@
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
+#include "actors/common/reads.hpp"
 #include "actors/load_balancer/display.hpp"
 #include "actors/load_balancer/lingering_sets.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
@@ -79,6 +80,12 @@ public:
       co_return rest();
     }
 
+    if (is_held_elsewhere()) {
+      report_held_elsewhere();
+      display_.show_cloud(remote().observed(), {rules::refusal_to_take(id_, false)});
+      co_return rest();
+    }
+
     tenure_->meter.record_slots(observed().config, limits_);
     auto aim = make_goal();
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
@@ -115,6 +122,8 @@ private:
       has_roll_ = true;
       limits_ = rules::limits_for(roll_.serving, usual_limits_);
     }
+    auto finding_holder = find_holder(self_, naming_);
+    here_ = co_await finding_holder;
     auto calling_services = call_services(self_, roll_);
     services_ = co_await calling_services;
     if (options_->fallback && !naming_.is_for_network()) {
@@ -168,7 +177,19 @@ private:
 
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
     const bool is_shared = !roll_.serving.empty() || !roll_.frozen_ports.empty();
-    return rules::reason_to_spare(intent, observed(), is_shared, naming_);
+    return rules::reason_to_spare(intent, observed(), is_shared, naming_, here_);
+  }
+
+  bool is_held_elsewhere() {
+    return here_.is_held_elsewhere(observed())
+           && std::ranges::none_of(roll_.intents, &gateway_intent::is_claiming);
+  }
+
+  std::optional<oci::write> tag_write() {
+    auto tags = here_.tags_for(observed(), roll_.intents);
+    if (tags == observed().tags || !absentee_.empty())
+      return std::nullopt;
+    return oci::write{oci::write::verb::update, oci::free_form_tags{std::move(tags)}};
   }
 
   bool is_to_be_destroyed() {
@@ -213,10 +234,17 @@ private:
         return std::nullopt;
       return rules::planned_write{destruction};
     }
-    return tenure_->turns.choose(endpoint_writes(aim, limits),
-                                 absentee_.empty() ? rules::next_structural_write(state, limits)
-                                                   : std::nullopt,
-                                 observed().config, naming_.default_set());
+    std::optional<rules::planned_write> other;
+    if (const auto tags = tag_write();
+        tags && !limits.resting_targets.contains(oci::target_of(*tags)))
+      other = {*tags};
+    // The other cluster goes on writing until it sees the tag.
+    if (here_.is_held_elsewhere(observed()))
+      return other;
+    if (!other && absentee_.empty())
+      other = rules::next_structural_write(state, limits);
+    return tenure_->turns.choose(endpoint_writes(aim, limits), other, observed().config,
+                                 naming_.default_set());
   }
 
   task<outcome> write(rules::planned_write next) {
@@ -296,24 +324,31 @@ private:
       unfinished.insert(oci::target_of(change));
     if (is_doomed)
       unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
+    const auto tags = tag_write();
+    if (tags)
+      unfinished.insert(oci::target_of(*tags));
     failures().keep_only(unfinished, rules::routes_out_of_place(state));
 
     const auto known = failures().troubles();
+    auto routes =
+        rules::route_outcomes(id_, state, layout_.placed, aim.remarks, known, services_.supply);
     std::vector<gateway_outcome> outcomes;
     for (const auto& intent : roll_.intents) {
       auto& outcome =
           outcomes.emplace_back(rules::outcome_for(*intent, state, layout_.placed, known));
       outcome.addresses = observed().addresses;
-      outcome.is_met = outcome.is_met && !is_doomed && !is_in_transition();
+      outcome.is_held_here = here_.holds(observed());
+      outcome.is_met =
+          outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
+      outcome.is_serving = !outcome.live_listeners.empty() && outcome.is_met
+                           && !rules::has_routes_on_their_way(*intent, routes);
       if (intent->wants == wish::destroy)
         outcome.spared_because = reason_to_spare(*intent).value_or("");
       if (!outcome.error && intent->wants == wish::serve
-          && observed().state == oci::lifecycle::failed)
+          && observed().state == oci::lifecycle::failed && observed().addresses.empty())
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     publish(std::move(outcomes));
-    auto routes =
-        rules::route_outcomes(id_, state, layout_.placed, aim.remarks, known, services_.supply);
     tenure_->meter.follow_routes(routes, self_.now());
     tenure_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
                                        self_.now());
@@ -346,6 +381,23 @@ private:
       report_pods({});
   }
 
+  /// There is nothing here to clean up, and nothing to wait for.
+  void report_held_elsewhere() {
+    const auto why = rules::refusal_to_take(id_, false);
+    std::vector<gateway_outcome> outcomes;
+    for (const auto& intent : roll_.intents) {
+      auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
+      outcome.is_met = intent->wants != wish::serve;
+      if (!outcome.is_met)
+        outcome.error = why;
+      if (intent->wants == wish::destroy)
+        outcome.spared_because = "another cluster has claimed it";
+    }
+    publish(std::move(outcomes));
+    publish(rules::all_routes_failed(id_, roll_.serving, why));
+    report_pods({});
+  }
+
   void report_pods(registration_report registrations) {
     registrations.meta.key.name = id_;
     publish(std::vector{std::move(registrations)});
@@ -368,6 +420,7 @@ private:
   rules::names naming_;
   oci::limits usual_limits_;
   load_balancer_display display_;
+  rules::holder here_{naming_, {}};
 
   /// The last roll call that everyone answered.
   roll roll_;

@@ -23,6 +23,7 @@ struct write_applier {
   void operator()(const oci::rule_set& part) const { change(config.rule_sets, part); }
   void operator()(const oci::bandwidth& part) const { config.shape = part; }
   void operator()(const oci::security_groups& part) const { config.groups = part; }
+  void operator()(const oci::free_form_tags& /*part*/) const {}
   void operator()(const oci::whole_load_balancer& /*part*/) const { config = {}; }
 
   template <class Child>

@@ -1,5 +1,8 @@
 #include "actors/rules/gateway_status.hpp"
 
+#include "actors/rules/entitlement.hpp"
+#include "actors/rules/holder.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -45,14 +48,16 @@ std::optional<rejection> check_addresses(const gateway& subject,
 std::optional<rejection> why_not_programmed(const gateway& subject, const gateway_findings& found) {
   const auto& error =
       found.provisioning_error || !found.outcome ? found.provisioning_error : found.outcome->error;
-  if (error && error->code == unusable_address)
-    return rejection{unusable_address, error->message};
+  if (error && (error->code == unusable_address || error->code == held_elsewhere))
+    return rejection{error->code, error->message};
   if (error)
     return rejection{"CloudError", to_string(*error)};
   if (!found.has_wanted_load_balancer || !found.outcome || !found.outcome->is_met)
     return waiting_for_oci;
   if (found.is_moving)
     return rejection{"Pending", "the old load balancer serves until the new one has every route"};
+  if (!found.outcome->is_serving && found.outcome->addresses != subject.status.addresses)
+    return waiting_for_oci;
   return check_addresses(subject, found.outcome->addresses);
 }
 
@@ -91,7 +96,8 @@ gateway_status status_of(const gateway& subject, const listener_roster& roster,
   const bool has_load_balancer = subject.record && subject.record->current;
   if (!has_load_balancer)
     status.addresses.clear();
-  else if (found.outcome && !found.outcome->addresses.empty() && !found.is_moving)
+  // DNS follows status at once, so an address must not show before it serves.
+  else if (found.outcome && found.outcome->is_serving && !found.is_moving)
     status.addresses = found.outcome->addresses;
 
   condition_editor conditions{status.conditions, seen};
@@ -111,6 +117,7 @@ gateway_status status_of(const gateway& subject, const listener_roster& roster,
   else if (!found.news().is_awaited || !was_accepted || conditions.current("Programmed") == nullptr)
     conditions.judge("Programmed", why_not_programmed(subject, found),
                      has_load_balancer ? "served by " + subject.record->current->id : "");
+  set_load_balancer_condition(conditions, subject, found.overrides_seal);
   return status;
 }
 

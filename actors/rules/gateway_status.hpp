@@ -23,9 +23,11 @@ struct gateway_findings {
   bool has_wanted_load_balancer = false;
   /// Null while the load-balancer actor has not answered the present intent.
   shared<gateway_outcome> outcome;
-  /// The load balancer that it is leaving still serves it, so clients belong there.
+  /// The load balancer that it is moving to has yet to take over, so clients belong on the old one.
   bool is_moving = false;
   int attached_listener_sets = 0;
+  /// Empty unless its config has overrides that it is entitled to.
+  std::string overrides_seal;
 
   cloud_news news() const { return {outcome, !refusal && has_wanted_load_balancer && !outcome}; }
 };

@@ -84,6 +84,18 @@ bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& sett
   return claim.how == origin::adopted && claim.id == *settings.load_balancer_id;
 }
 
+void drop_claim(load_balancer_record& record, const std::string& load_balancer_id) {
+  std::erase_if(record.former, [&](const auto& claim) { return claim.id == load_balancer_id; });
+  if (record.current && record.current->id == load_balancer_id)
+    record.current.reset();
+}
+
+bool is_claiming(const gateway& subject, const load_balancer_record& record,
+                 const std::string& load_balancer_id) {
+  return subject.annotation(claim_annotation) == load_balancer_id
+         && record.spent_claim != load_balancer_id;
+}
+
 serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings& settings) {
   auto terms = settings.terms;
   auto timeouts = terms.idle_timeouts.value_or(std::map<std::string, int>{});
@@ -101,25 +113,36 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const listener_ro
                                        const std::vector<shared<gateway_outcome>>& outcomes,
                                        bool is_retiring) {
   std::vector<gateway_intent> intents;
-  bool has_moved = is_retiring;
+  bool has_moved = false;
   if (const auto& claim = record.current) {
     auto& intent = intents.emplace_back(intent_for(
         subject, roster, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
     if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
       intent.terms = terms_for(*claim, *settings);
+      intent.is_claiming = is_claiming(subject, record, claim->id);
       add_settings(intent, *settings);
       const auto answer = answer_to(intent, outcomes);
-      has_moved = answer && answer->is_met && answer->is_settled;
+      has_moved = answer && has_taken_over(*answer, subject);
     }
   }
   for (const auto& claim : record.former) {
     const auto leaving = intent_for(subject, roster, claim, farewell(claim, record.retains));
     // Once it has begun to leave it goes on, though the new load balancer gets busy again.
-    const bool leaves = has_moved || claim.how == origin::discarded
-                        || (record.current && answer_to(leaving, outcomes));
+    const bool is_let_go =
+        !claim.awaits_release
+        || subject.annotation(release_annotation).find(claim.id) != std::string::npos;
+    const bool leaves =
+        is_retiring || claim.how == origin::discarded
+        || (is_let_go && (has_moved || (record.current && answer_to(leaving, outcomes))));
     intents.push_back(leaves ? leaving : intent_for(subject, roster, claim, wish::serve));
   }
   return intents;
+}
+
+bool has_taken_over(const gateway_outcome& answer, const gateway& subject) {
+  return answer.is_met
+         && ((answer.is_settled && answer.is_serving)
+             || (!answer.addresses.empty() && answer.addresses == subject.status.addresses));
 }
 
 answers answers_to(const std::vector<gateway_intent>& intents,
@@ -130,7 +153,8 @@ answers answers_to(const std::vector<gateway_intent>& intents,
   return given;
 }
 
-load_balancer_record without_released(load_balancer_record record, const answers& given) {
+load_balancer_record after_answers(const gateway& subject, load_balancer_record record,
+                                   const answers& given) {
   const auto is_released = [&](const load_balancer_claim& claim) {
     const auto answer = answer_for(claim, given);
     return answer && answer->intent.wants != wish::serve
@@ -139,8 +163,12 @@ load_balancer_record without_released(load_balancer_record record, const answers
   std::erase_if(record.former, is_released);
   if (record.current && is_released(*record.current))
     record.current.reset();
-  if (record.current)
-    forget_reset_timeouts(*record.current, answer_for(*record.current, given));
+  if (!record.current)
+    return record;
+  const auto answer = answer_for(*record.current, given);
+  forget_reset_timeouts(*record.current, answer);
+  if (answer && answer->is_held_here && is_claiming(subject, record, record.current->id))
+    record.spent_claim = record.current->id;
   return record;
 }
 

@@ -25,11 +25,6 @@ std::string readable(std::string name, std::size_t room) {
 
 } // namespace
 
-bool was_created_for(const oci::load_balancer& candidate, const std::string& gateway_uid) {
-  const auto tag = candidate.tags.find(owner_tag);
-  return tag != candidate.tags.end() && tag->second == gateway_uid;
-}
-
 std::string digest(std::string_view text, std::size_t length) {
   constexpr std::string_view alphabet = "abcdefghijklmnopqrstuvwxyz234567";
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
@@ -46,6 +41,11 @@ names names::on(balancer type) const {
   auto other = *this;
   other.type_ = type;
   return other;
+}
+
+std::string names::holder_tag() const {
+  return prefix_ == names{}.prefix_ ? "troupe-cluster"
+                                    : "troupe-cluster-" + prefix_.substr(0, prefix_.size() - 1);
 }
 
 std::string names::labelled(const std::string& label, const std::string& identity) const {

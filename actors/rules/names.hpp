@@ -8,8 +8,6 @@ namespace troupe::rules {
 inline const std::string owner_tag = "troupe-gateway-uid";
 inline constexpr std::string_view reserved_tag_prefix = "troupe-";
 
-bool was_created_for(const oci::load_balancer& candidate, const std::string& gateway_uid);
-
 /// Up to 51 characters of `[a-z2-7]`, from the SHA-256 of `text`.
 std::string digest(std::string_view text, std::size_t length);
 
@@ -24,6 +22,9 @@ public:
   bool is_for_network() const { return type_ == balancer::network; }
 
   bool is_ours(std::string_view name) const { return name.starts_with(prefix_); }
+
+  /// The key of the tag that names the cluster whose Troupe writes the children with this prefix.
+  std::string holder_tag() const;
 
   /// Always empty, so that what is sent there gets 502.
   std::string default_set() const { return prefix_ + "default"; }

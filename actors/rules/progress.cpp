@@ -245,11 +245,24 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
   return outcome;
 }
 
+bool has_routes_on_their_way(const gateway_intent& intent,
+                             const std::vector<route_outcome>& routes) {
+  const auto terms = intent.route_terms();
+  return std::ranges::any_of(routes, [&](const route_outcome& route) {
+    return route.is_on_its_way() && std::ranges::any_of(terms, [&](const auto& term) {
+             return route.parents.contains(term);
+           });
+  });
+}
+
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,
                                            const oci::load_balancer& observed, bool is_shared,
-                                           const names& naming) {
-  if (!was_created_for(observed, intent.meta.uid))
+                                           const names& naming, const holder& here) {
+  if (!was_created_for(observed, intent.meta.uid)
+      && !(here.holds(observed) && here.was_made_for(observed, intent.gateway_key)))
     return "it does not carry this Gateway's tag";
+  if (observed.has_delete_protection)
+    return "it has delete protection";
   if (is_shared)
     return "another Gateway has adopted it";
   for (const auto& [name, listener] : observed.config.listeners)

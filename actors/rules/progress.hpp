@@ -4,6 +4,7 @@
 
 #include "actors/rules/diff.hpp"
 #include "actors/rules/fill.hpp"
+#include "actors/rules/holder.hpp"
 #include "actors/rules/place.hpp"
 
 namespace troupe::rules {
@@ -39,9 +40,13 @@ gateway_outcome blank_outcome(const gateway_intent& intent);
 gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
                             const placement& placed, const troubles& known);
 
+/// Whether some route of the Gateway is yet to be served, and only time is needed.
+bool has_routes_on_their_way(const gateway_intent& intent,
+                             const std::vector<route_outcome>& routes);
+
 /// Why a load balancer must survive an intent to destroy it, if it must.
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,
                                            const oci::load_balancer& observed, bool is_shared,
-                                           const names& naming);
+                                           const names& naming, const holder& here);
 
 } // namespace troupe::rules

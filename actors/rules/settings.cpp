@@ -154,10 +154,14 @@ std::optional<std::string> check_complete(const gateway_settings& settings) {
   return check_bandwidth(settings);
 }
 
+std::string display_name_for(const object_key& gateway_key) {
+  return (gateway_key.ns + "-" + gateway_key.name).substr(0, longest_name);
+}
+
 oci::new_load_balancer describe_new(const gateway_settings& settings, const metadata& gateway) {
   const auto groups = settings.security_group_ids.value_or(id_list{});
   oci::new_load_balancer description{
-      .display_name = (gateway.key.ns + "-" + gateway.key.name).substr(0, longest_name),
+      .display_name = display_name_for(gateway.key),
       .compartment_id = settings.compartment_id.value_or(""),
       .subnet_ids = settings.subnet_ids.value_or(id_list{}),
       .is_private = settings.is_private.value_or(false),

@@ -19,6 +19,8 @@ gateway_settings overlay(const gateway_settings& defaults, const gateway_setting
 /// What keeps the combined settings from naming or describing a load balancer.
 std::optional<std::string> check_complete(const gateway_settings& settings);
 
+std::string display_name_for(const object_key& gateway_key);
+
 /// `settings` are complete and name no existing load balancer.
 oci::new_load_balancer describe_new(const gateway_settings& settings, const metadata& gateway);
 

@@ -104,8 +104,9 @@ void fill_gateway_tls(json::view tls, gateway& into) {
 
 void fill_gateway(json::view source, gateway& into) {
   const auto spec = source["spec"];
-  into.record =
-      decode_record(source["metadata"]["annotations"][record_annotation].text(), into.meta.uid);
+  auto record = decode_record(source["metadata"]["annotations"][record_annotation].text());
+  (record && record->gateway_uid == into.meta.uid ? into.record : into.copied_record) =
+      std::move(record);
   for (const auto& [key, value] : source["metadata"]["annotations"].members())
     if (key.starts_with(troupe_group) && key != record_annotation)
       into.annotations[key] = value.text();
@@ -166,8 +167,9 @@ json::value encode_listener_set_status(const listener_set& subject) {
 }
 
 json::value encode_gateway_annotations(const gateway& subject) {
+  const auto& record = subject.record ? subject.record : subject.copied_record;
   return json::object{}.add(record_annotation,
-                            subject.record ? json::value{encode_record(*subject.record)} : nullptr);
+                            record ? json::value{encode_record(*record)} : nullptr);
 }
 
 void fill_grant(json::view source, reference_grant& into) {

@@ -13,9 +13,8 @@ codec config_map_codec();
 
 inline constexpr std::string_view record_annotation = "oke-gateway-api.jenyay.io/load-balancer";
 
-/// Nothing if the annotation is absent or garbled, or was copied from another Gateway.
-std::optional<load_balancer_record> decode_record(const std::string& annotation,
-                                                  const std::string& gateway_uid);
+/// Nothing if the annotation is absent or garbled.
+std::optional<load_balancer_record> decode_record(const std::string& annotation);
 std::string encode_record(const load_balancer_record& record);
 
 inline group_kind decode_group_kind(json::view ref, std::string_view usual_group = {},

@@ -46,6 +46,7 @@ load_balancer_claim decode_claim(json::view claim) {
   decoded.terms.limits = claim["limits"].maybe(decode_numbers);
   decoded.terms.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
   decoded.inherited = decode_inheritance(claim["inherited"]);
+  decoded.awaits_release = claim["awaitsRelease"].boolean();
   if (how == "created")
     decoded.how = origin::created;
   else if (how == "discarded")
@@ -67,7 +68,8 @@ json::object encode_claim(const load_balancer_claim& claim) {
               claim.terms.limits.value_or(limit_overrides{}))
       .add_if(claim.terms.idle_timeouts.has_value(), "idleTimeoutSeconds",
               claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
-      .add_if(claim.inherited != inheritance{}, "inherited", encode_inheritance(claim.inherited));
+      .add_if(claim.inherited != inheritance{}, "inherited", encode_inheritance(claim.inherited))
+      .add_if(claim.awaits_release, "awaitsRelease", true);
 }
 
 load_balancer_record decode_fields(json::view source) {
@@ -84,7 +86,9 @@ load_balancer_record decode_fields(json::view source) {
                        .last_failure = creation["lastFailure"].text(),
                        .inputs = creation["inputs"].text(),
                        .type = creation["network"].boolean() ? balancer::network
-                                                             : balancer::load_balancer}};
+                                                             : balancer::load_balancer},
+          .original = source["original"].maybe(decode_claim),
+          .spent_claim = source["spentClaim"].text()};
 }
 
 json::value encode_creation(const creation_record& creation) {
@@ -100,10 +104,9 @@ json::value encode_creation(const creation_record& creation) {
 
 } // namespace
 
-std::optional<load_balancer_record> decode_record(const std::string& annotation,
-                                                  const std::string& gateway_uid) {
+std::optional<load_balancer_record> decode_record(const std::string& annotation) {
   const auto record = json::decode(annotation, decode_fields);
-  return record && record->gateway_uid == gateway_uid ? std::optional{*record} : std::nullopt;
+  return record ? std::optional{*record} : std::nullopt;
 }
 
 std::string encode_record(const load_balancer_record& record) {
@@ -113,6 +116,9 @@ std::string encode_record(const load_balancer_record& record) {
       .add_if(!record.former.empty(), "former", json::array(record.former, encode_claim))
       .add_if(record.retains, "retain", true)
       .add_if(record.creation != creation_record{}, "creation", encode_creation(record.creation))
+      .add_if(record.original.has_value(), "original",
+              encode_claim(record.original.value_or(load_balancer_claim{})))
+      .add_unless_empty("spentClaim", record.spent_claim)
       .str();
 }
 

@@ -136,6 +136,10 @@ struct call_maker {
             json::object{}.add("networkSecurityGroupIds", json::array(part.ids)).str()};
   }
 
+  api_call operator()(const free_form_tags& part) const {
+    return {"PUT", {}, json::object{}.add("freeformTags", part.values).str()};
+  }
+
   template <class Child>
   api_call for_child(const std::string& collection, const Child& child) const {
     return child_call(action, collection, child.name, fields_of(child));
@@ -300,11 +304,22 @@ json::object common_fields_of(const new_load_balancer& wanted) {
 }
 
 load_balancer decode_common_fields(json::view source) {
-  return {.id = source["id"].text(),
-          .state = decode_lifecycle(source["lifecycleState"].text()),
-          .tags = source["freeformTags"].text_map(),
-          .addresses = decode_addresses(source["ipAddresses"]),
-          .config = {.groups = security_groups{source["networkSecurityGroupIds"].text_set()}}};
+  load_balancer found{
+      .id = source["id"].text(),
+      .state = decode_lifecycle(source["lifecycleState"].text()),
+      .tags = source["freeformTags"].text_map(),
+      .addresses = decode_addresses(source["ipAddresses"]),
+      .config = {.groups = security_groups{source["networkSecurityGroupIds"].text_set()}},
+      .display_name = source["displayName"].text(),
+      .subnet_ids = source["subnetIds"].text_set(),
+      .is_private = source["isPrivate"].boolean(),
+      .has_delete_protection = source["isDeleteProtectionEnabled"].boolean()};
+  if (const auto subnet = source["subnetId"])
+    found.subnet_ids = {subnet.text()};
+  for (const auto& address : source["ipAddresses"].items())
+    if (const auto reserved = address["reservedIp"]["id"])
+      found.reserved_ip_ids.insert(reserved.text());
+  return found;
 }
 
 api_call child_call(write::verb action, const std::string& collection, const std::string& name,

@@ -70,7 +70,8 @@ reply<std::string> paper_cloud::create(oci::new_load_balancer wanted, oci::write
   copies_[id].now = {.id = id,
                      .tags = wanted.tags,
                      .config = {.shape = is_network ? std::nullopt : std::optional{wanted.shape},
-                                .groups = wanted.groups}};
+                                .groups = wanted.groups},
+                     .subnet_ids = {wanted.subnet_ids.begin(), wanted.subnet_ids.end()}};
   writes_.push_back({id, std::move(wanted)});
   return {id};
 }
@@ -79,6 +80,8 @@ reply<std::string> paper_cloud::apply(std::string id, oci::write change,
                                       oci::write_guard /*guard*/) {
   auto& changed = copies_.at(id).now;
   rules::apply(change, changed.config);
+  if (const auto* tags = std::get_if<oci::free_form_tags>(&change.part))
+    changed.tags = tags->values;
   if (std::holds_alternative<oci::whole_load_balancer>(change.part))
     changed.state = oci::lifecycle::deleted;
   writes_.push_back({id, std::move(change)});

@@ -56,7 +56,7 @@ task<result<oci::load_balancer>> read_when_quiet(context& self, oci::cloud& clou
   self.step(step_kind::cloud, "read the load balancer to take over");
   auto reading = cloud.get(id);
   auto found = co_await reading;
-  if (found && found->state != oci::lifecycle::active)
+  if (found && (!found->is_serving() || found->state == oci::lifecycle::updating))
     co_return failure{fault::unavailable, "load balancer " + id + " is not ACTIVE"};
   co_return found;
 }

@@ -34,6 +34,9 @@ const char* type_of(const oci::bandwidth& /*part*/) {
 const char* type_of(const oci::security_groups& /*part*/) {
   return "securityGroups";
 }
+const char* type_of(const oci::free_form_tags& /*part*/) {
+  return "tags";
+}
 const char* type_of(const oci::whole_load_balancer& /*part*/) {
   return "loadBalancer";
 }

@@ -138,7 +138,10 @@ spec:
                   enum: [Delete, Retain]
                 allowOverrides:
                   type: boolean
-                  description: In a GatewayClass's config, whether a Gateway may name a config of its own. True if unset.
+                  description: >-
+                    In a GatewayClass's config, what a Gateway's own config may do. If unset, it may not choose another
+                    load balancer, compartment, subnet or security group, nor make a private load balancer public.
+                    True allows those too, and false allows a Gateway no config at all.
                 backendMode:
                   type: string
                   description: >-

@@ -1,55 +1,10 @@
 #define CAF_SUITE gateway
 #include "test/support/testing.hpp"
 
-#include "test/actors/world/shop.hpp"
+#include "test/actors/new_shop.hpp"
 
 using namespace troupe;
 using namespace troupe::test;
-
-namespace {
-
-/// A Gateway `web` that needs a load balancer, with a route `cart`.
-struct new_shop : shop {
-  new_shop() {
-    add_gateway("web");
-    add_service("cart");
-    add_route("cart", "web", "cart");
-    start();
-  }
-
-  new_shop(const new_shop&) = delete;
-  ~new_shop() { CAF_CHECK_EQUAL(oci.violations, std::vector<std::string>{}); }
-
-  void go_live() { CAF_REQUIRE(run_until_programmed("cart")); }
-
-  void run_until_created() {
-    CAF_REQUIRE(run_until([&] { return !oci.live().empty(); }));
-  }
-
-  bool delete_gateway() {
-    kubernetes.remove(gateway::type, key("web"));
-    return run_until([&] { return !kubernetes.find<gateway>(key("web")); }, 10min);
-  }
-
-  template <class Edit>
-  void configure(Edit change) {
-    kubernetes.edit<gateway_config>(key("defaults"),
-                                    [&](gateway_config& config) { change(config.settings); });
-  }
-
-  void adopt(const std::string& id) {
-    configure([&](gateway_settings& settings) { settings = {.load_balancer_id = id}; });
-  }
-
-  void add_foreign_listener(const std::string& id, int port) {
-    oci.tamper(id, [&](oci::load_balancer& state) {
-      state.config.backend_sets["theirs"] = {"theirs"};
-      state.config.listeners["theirs"] = {"theirs", port, "theirs"};
-    });
-  }
-};
-
-} // namespace
 
 CAF_TEST_FIXTURE_SCOPE(gateway_tests, new_shop)
 
@@ -191,7 +146,7 @@ CAF_TEST(a lost annotation is recovered from the tag) {
   CAF_CHECK(wire.writes_to("oci", mark).empty());
 }
 
-CAF_TEST(a move serves from the new load balancer before it leaves the old) {
+CAF_TEST(after a move the old load balancer serves until it is let go) {
   go_live();
   const auto old_id = load_balancer_of("web");
   const auto new_id = oci.add();
@@ -202,6 +157,12 @@ CAF_TEST(a move serves from the new load balancer before it leaves the old) {
     CAF_REQUIRE(!oci.serving(says_new ? new_id : old_id, 80, "/cart").empty());
   };
   adopt(new_id);
+  run_for(10min);
+  scale("cart", 2);
+  run_for(1h);
+  CAF_CHECK_EQUAL(oci.serving(old_id, 80, "/cart"), pods_of("cart"));
+  CAF_CHECK(gateway_condition("web", "Programmed").status == truth::yes);
+  annotate("web", release_annotation, old_id);
   run_for(10min);
   CAF_REQUIRE_EQUAL(oci.live().size(), 1U);
   CAF_CHECK_EQUAL(kubernetes.find<gateway>(key("web"))->status.addresses, oci.at(new_id).addresses);
@@ -224,6 +185,7 @@ CAF_TEST(a move keeps a load balancer that the old config said to retain) {
   go_live();
   const auto old_id = load_balancer_of("web");
   adopt(oci.add());
+  annotate("web", release_annotation, old_id);
   run_for(10min);
   CAF_CHECK(oci.at(old_id).state == oci::lifecycle::active);
   CAF_CHECK(oci.at(old_id).config.listeners.empty());

@@ -13,7 +13,7 @@ CAF_TEST(45 routes to 15 Services cost 18 writes and a restart costs none) {
     add_route("route-" + std::to_string(index), "web",
               "service-" + std::to_string(1 + (index % 14)));
   go_live();
-  CAF_CHECK_EQUAL(wire.writes_to("oci").size(), 18U);
+  CAF_CHECK_EQUAL(wire.writes_to("oci").size(), 19U);
   CAF_CHECK_EQUAL(route_condition("route-44", "Programmed").reason, "Programmed");
 
   restart();

@@ -5,6 +5,8 @@
 // lose track of what it made: change the code, not the expectation.
 
 #include "actors/ec2/paperwork.hpp"
+#include "actors/rules/entitlement.hpp"
+#include "actors/rules/holder.hpp"
 #include "actors/rules/resolve.hpp"
 #include "actors/rules/settings.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
@@ -68,6 +70,38 @@ CAF_TEST(the owner tag) {
             == string_map{{"troupe-gateway-uid", "uid-edge"}});
 }
 
+CAF_TEST(the tag that names the cluster) {
+  string_map tags;
+  rules::holder{rules::names{}, "c"}.add_tag(tags, {"shop", "edge"});
+  rules::holder{rules::names{"blue"}, "c"}.add_tag(tags, {"shop", "edge"});
+  CAF_CHECK(
+      (tags
+       == string_map{{"troupe-cluster", "c/shop/edge"}, {"troupe-cluster-blue", "c/shop/edge"}}));
+}
+
+CAF_TEST(the seals in the status of a Gateway) {
+  gateway subject;
+  subject.meta.uid = "u";
+  CHECK_EQUAL(rules::seal_of(subject, load_balancer_claim{.id = "lb", .inherited = {{{"l", "1"}}}}),
+              "zotjxpnvlfw7k2kq");
+  CHECK_EQUAL(
+      rules::seal_of(subject, rules::network_overrides_in({}, {.subnet_ids = strings{"a"}})),
+      "overrides:kkkmkbinebyku4wv");
+}
+
+CAF_TEST(what a record holds of moves and restores) {
+  const load_balancer_record record{.controller_name = "a.io/lb",
+                                    .gateway_uid = "u",
+                                    .former = {{.id = "old", .awaits_release = true}},
+                                    .original = {{"lb"}},
+                                    .spent_claim = "lb"};
+  const std::string text =
+      R"({"controller":"a.io/lb","gatewayUid":"u","former":[{"id":"old","origin":"adopted",)"
+      R"("awaitsRelease":true}],"original":{"id":"lb","origin":"adopted"},"spentClaim":"lb"})";
+  CHECK_EQUAL(kubernetes::encode_record(record), text);
+  CAF_CHECK(kubernetes::decode_record(text) == record);
+}
+
 CAF_TEST(the record on a Gateway) {
   CHECK_EQUAL(std::string{kubernetes::record_annotation},
               "oke-gateway-api.jenyay.io/load-balancer");
@@ -96,7 +130,7 @@ CAF_TEST(the record on a Gateway) {
   };
   for (const auto& [record, text] : cases) {
     CHECK_EQUAL(kubernetes::encode_record(record), text);
-    CAF_CHECK(kubernetes::decode_record(text, "u") == record);
+    CAF_CHECK(kubernetes::decode_record(text) == record);
   }
 }
 
@@ -115,15 +149,14 @@ CAF_TEST(what a record holds of timeouts and takeovers and network load balancer
       R"("certificates":{"c":"4"},"rules":{"r":"5"},"http2Ports":[443]},"controller":"a.io/lb",)"
       R"("gatewayUid":"u","creation":{"compartmentId":"home","serial":0,"network":true}})";
   CHECK_EQUAL(kubernetes::encode_record(record), text);
-  CAF_CHECK(kubernetes::decode_record(text, "u") == record);
+  CAF_CHECK(kubernetes::decode_record(text) == record);
 }
 
 CAF_TEST(a doubtful record never leads to a deletion) {
-  for (const auto* text : {"", "{", "[]", R"({"id":7,"gatewayUid":"u"})",
-                           R"({"id":"lb","origin":"created","gatewayUid":"copied"})"})
-    CAF_CHECK(!kubernetes::decode_record(text, "u"));
+  for (const auto* text : {"", "{", "[]", R"({"id":7,"gatewayUid":"u"})"})
+    CAF_CHECK(!kubernetes::decode_record(text));
   const auto newer =
-      kubernetes::decode_record(R"({"id":"lb","origin":"lent","gatewayUid":"u","new":1})", "u");
+      kubernetes::decode_record(R"({"id":"lb","origin":"lent","gatewayUid":"u","new":1})");
   CAF_CHECK(newer.value().current == load_balancer_claim{"lb", origin::adopted});
 }
 

@@ -110,8 +110,11 @@ std::string fake_cloud::add(oci::configuration config, balancer type) {
   auto id =
       (type == balancer::network ? "ocid1.networkloadbalancer." : "ocid1.loadbalancer.") + number;
   config.groups = config.groups.value_or(oci::security_groups{});
-  machines_[id].state = {
-      .id = id, .etag = "0", .addresses = {"192.0.2." + number}, .config = std::move(config)};
+  machines_[id].state = {.id = id,
+                         .etag = "0",
+                         .addresses = {"192.0.2." + number},
+                         .config = std::move(config),
+                         .subnet_ids = {"ocid1.subnet.shop"}};
   return id;
 }
 
@@ -173,6 +176,10 @@ result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
   machines_.at(id).listed_from = wire_.time.now() + list_lag;
   tamper(id, [&](oci::load_balancer& state) {
     state.tags = wanted.tags;
+    state.display_name = wanted.display_name;
+    state.is_private = wanted.is_private;
+    state.subnet_ids = {wanted.subnet_ids.begin(), wanted.subnet_ids.end()};
+    state.reserved_ip_ids = {wanted.reserved_ip_ids.begin(), wanted.reserved_ip_ids.end()};
     for (auto& [address, reserved] : reserved_ips) {
       if (std::ranges::count(wanted.reserved_ip_ids, reserved.id) == 0)
         continue;
@@ -206,7 +213,8 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
   auto after = at(id).config;
   const bool is_network = balancer_of(id) == balancer::network;
   auto flaw = apply_and_check(change, after, is_network ? oci::network_limits : limits);
-  if (!destroys && after == at(id).config)
+  const auto* const tags = std::get_if<oci::free_form_tags>(&change.part);
+  if (tags != nullptr ? tags->values == at(id).tags : !destroys && after == at(id).config)
     flaw = "it changes nothing";
   if (!flaw.empty()) {
     violations.push_back("cannot " + to_string(change) + ": " + flaw);
@@ -217,9 +225,11 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
     tamper(id, [](oci::load_balancer& state) { state.state = oci::lifecycle::updating; });
   return begin_work(id, token, write_time, is_doomed, [=](oci::load_balancer& state) {
     if (is_network)
-      state.state = oci::lifecycle::active;
+      state.state = is_doomed ? oci::lifecycle::failed : oci::lifecycle::active;
     if (is_doomed)
       return;
+    if (const auto* given = std::get_if<oci::free_form_tags>(&change.part))
+      state.tags = given->values;
     std::visit(write_applier{state.config, change.action}, change.part);
     if (destroys)
       state.state = oci::lifecycle::deleted;

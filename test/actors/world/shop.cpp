@@ -67,8 +67,10 @@ shop::shop(std::uint64_t seed) : world(seed) {
   };
 
   kubernetes.create(named<cluster_namespace>({"", "shop"}));
+  kubernetes.create(named<cluster_namespace>({"", "kube-system"}));
   auto defaults = named<gateway_config>(key("defaults"));
   defaults.settings.compartment_id = "ocid1.compartment.shop";
+  defaults.settings.allows_overrides = true;
   defaults.settings.subnet_ids.emplace().emplace_back("ocid1.subnet.shop");
   kubernetes.create(defaults);
   auto ours = named<gateway_class>({"", "oci"});
@@ -95,6 +97,19 @@ void shop::add_gateway(const std::string& name, const std::string& load_balancer
     fresh.parameters = config_ref(name);
   }
   kubernetes.create(fresh);
+}
+
+void shop::restore_gateway(const std::string& name, bool keeps_annotation) {
+  auto backup = kubernetes.lose<gateway>(key(name));
+  if (auto record = std::exchange(backup.record, std::nullopt); record || !keeps_annotation)
+    backup.copied_record = keeps_annotation ? std::move(record) : std::nullopt;
+  kubernetes.create(backup);
+}
+
+void shop::annotate(const std::string& gateway_name, const std::string& annotation,
+                    const std::string& value) {
+  kubernetes.touch<gateway>(key(gateway_name),
+                            [&](gateway& changed) { changed.annotations[annotation] = value; });
 }
 
 void shop::add_route(const std::string& name, const std::string& gateway_name,

@@ -19,6 +19,10 @@ public:
   /// It listens on `port`. Given an id, it adopts that load balancer through a config of its name.
   void add_gateway(const std::string& name, const std::string& load_balancer_id = {},
                    int port = 80);
+  /// Loses the Gateway, and creates it again with a new UID and no status.
+  void restore_gateway(const std::string& name, bool keeps_annotation = true);
+  void annotate(const std::string& gateway_name, const std::string& annotation,
+                const std::string& value);
   /// The route takes exactly the path `/NAME`.
   void add_route(const std::string& name, const std::string& gateway_name,
                  const std::string& service_name);

@@ -200,7 +200,9 @@ CAF_TEST(a failure reaches only the routes that it hinders) {
 CAF_TEST(only a load balancer that is tagged and unshared is destroyed) {
   const auto intent = intent_of("edge", {});
   const auto is_spared = [&](const oci::load_balancer& observed, bool is_shared) {
-    return rules::reason_to_spare(intent, observed, is_shared, rules::names{}).has_value();
+    return rules::reason_to_spare(intent, observed, is_shared, rules::names{},
+                                  {rules::names{}, "here"})
+        .has_value();
   };
   const string_map tags{{"troupe-gateway-uid", "uid-edge"}};
   CAF_CHECK(!is_spared({.tags = tags}, false));

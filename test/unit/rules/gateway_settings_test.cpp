@@ -140,7 +140,7 @@ CAF_TEST(a Gateway that moves leaves the old load balancer once the new one has 
   const auto after = intents(record, adopting, {share(met(before.at(0)))});
   CAF_CHECK(after.at(1).wants == wish::destroy);
   const auto left_with = [&](const gateway_intent& answered) {
-    return rules::without_released(record, rules::answers_to(after, {share(met(answered))}));
+    return rules::after_answers({}, record, rules::answers_to(after, {share(met(answered))}));
   };
   CAF_CHECK(left_with(before.at(1)) == record);
   CAF_CHECK(left_with(after.at(1)) == load_balancer_record{.current = record.current});
@@ -153,7 +153,8 @@ CAF_TEST(a 404 releases an adopted load balancer but not a created one) {
     missing.intent = intents(record, {}, {}, true).at(0);
     missing.is_missing = true;
     const rules::answers given{{"lb", share(missing)}};
-    CHECK_EQUAL(rules::without_released(record, given).current.has_value(), how == origin::created);
+    CHECK_EQUAL(rules::after_answers({}, record, given).current.has_value(),
+                how == origin::created);
     CHECK_EQUAL(rules::find_missing_creation(record, given).has_value(), how == origin::created);
   }
 }
