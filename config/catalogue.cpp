@@ -51,7 +51,8 @@ std::vector<setting> fallback_settings() {
        one_of<std::optional<bool>>(&settings::has_fallback,
                                    {{"auto", std::nullopt}, {"true", true}, {"false", false}})},
       {"fallback-service", "troupe-fallback",
-       "The proxy's Service, in Troupe's own namespace. The Secret with its certificate has the "
+       "The proxy's Service, in Troupe's own namespace. The Secret with its certificate, and the "
+       "ConfigMap with its grants, have the "
        "same name.",
        text_matching(&settings::fallback_service, dns_label, "the name of a Service")},
       {"proxy-address", ":8443", "For `troupe fallback`: where OCI connects.",
@@ -67,7 +68,8 @@ std::vector<setting> fallback_settings() {
        "For `troupe fallback`: a folder for HAProxy's configuration and sockets.",
        any_text(&settings::proxy_work_dir)},
       {"proxy-drain-time", "60s",
-       "For `troupe fallback`: how long it goes on serving after SIGTERM, while OCI is told.",
+       "For `troupe fallback`: the least time that it goes on serving after SIGTERM. It serves for "
+       "up to 10 minutes more while OCI has yet to drain it.",
        duration_from(&settings::proxy_drain_time, 0s)},
       {"haproxy", "haproxy", "For `troupe fallback`: the program.", any_text(&settings::haproxy)},
   };

@@ -67,6 +67,14 @@ groups:
           summary: Changes ({{ $labels.change }}) take {{ $value | humanizeDuration }} on average to reach a load balancer.
           description: A load balancer takes one write at a time. Look for failing work requests, or spread the routes over more Gateways.
 
+      - alert: TroupeBackendsAreUnhealthy
+        expr: min by (job, namespace, load_balancer, backend, port) (troupe_service_healthy{$RELEASE}) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Every backend of Service {{ $labels.backend }} fails its health check on port {{ $labels.port }}.
+          description: Its requests fail. The Programmed condition of its routes says whose check it is, and what to look at.
+
       - alert: TroupeLoadBalancerIsNearlyFull
         expr: >-
           max by (job, namespace, load_balancer, limit)

@@ -24,13 +24,13 @@ fallback:
   # true, false, or auto, which is true unless takeover.enabled is.
   enabled: auto
   replicas: 2
-  # How long a rollout gives OCI to take in a new Pod, before it stops an old one.
-  minReadySeconds: 60
+  # A further wait for each new Pod in a rollout, once every load balancer finds it healthy.
+  minReadySeconds: 0
   # NodePort for load balancers with backendMode: NodePort.
   serviceType: ClusterIP
   networkPolicy:
     enabled: true
-    # The load balancers' subnets; with NodePort, the nodes' too. If empty, anyone may connect.
+    # Limits who may connect, such as to the load balancers' subnets. The proxy itself believes no other source.
     trafficCIDRs: []
     # The peers that may scrape. If empty: any Pod with serviceMonitor.enabled, and none without.
     metricsFrom: []

@@ -21,6 +21,7 @@ struct backend_policy : service_policy {
   static constexpr kind type{"BackendPolicy", "oke-gateway-api.jenyay.io/v1", "backendpolicies"};
 
   backend_tuning tuning;
+  std::optional<placement_mode> placement;
 };
 
 } // namespace troupe

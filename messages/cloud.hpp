@@ -30,6 +30,12 @@ public:
   /// What the last health check said, in OCI's word for it.
   virtual reply<std::string> get_health(std::string id, seat backend) = 0;
 
+  /// Of one set, by the name that OCI has for it; or with no name, of the load balancer.
+  virtual reply<health_summary> get_health_summary(std::string id, std::string backend_set) = 0;
+
+  /// Its IPv4 blocks, as CIDRs.
+  virtual reply<std::set<std::string>> get_subnet_blocks(std::string subnet_id) = 0;
+
   /// These two return the id of a work request, which may yet fail.
   virtual reply<std::string> create(new_load_balancer wanted, write_guard guard) = 0;
   virtual reply<std::string> apply(std::string id, write change, write_guard guard) = 0;

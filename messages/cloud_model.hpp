@@ -300,6 +300,16 @@ struct seat {
 /// The others are WARNING, CRITICAL and UNKNOWN.
 inline constexpr std::string_view healthy = "OK";
 
+/// The backends of a set, each as `address:port`, that are not OK. Or else the same for the sets of
+/// a load balancer, by name.
+struct health_summary {
+  std::set<std::string> warning;
+  std::set<std::string> critical;
+  std::set<std::string> unknown;
+  /// With those that are OK.
+  std::size_t total = 0;
+};
+
 struct reserved_ip {
   std::string id;
   bool is_in_use = false;

@@ -4,6 +4,7 @@
 
 #include "messages/key_pair.hpp"
 #include "messages/object.hpp"
+#include "messages/time.hpp"
 
 #include <optional>
 
@@ -36,7 +37,8 @@ struct service : object {
   std::vector<port> ports;
   /// Its externalTrafficPolicy is Local.
   bool keeps_traffic_on_node = false;
-  /// Its labels say that it is the fallback proxy's. Only a plan goes by that.
+  bool publishes_unready_pods = false;
+  /// Its labels say that it is the fallback proxy's.
   bool is_fallback = false;
 };
 
@@ -53,8 +55,10 @@ struct endpoint_slice : object {
     bool is_terminating = false;
     /// It would be ready, were it not terminating.
     bool is_serving = true;
-    /// Its Pod's name, if it is neither ready nor terminating, and so may be waiting for its gate.
-    std::string waiting_pod;
+    /// Empty if it is not a Pod.
+    std::string pod_name;
+
+    bool may_wait_for_gate() const { return !is_ready && !is_terminating && !pod_name.empty(); }
   };
 
   static std::string of_service(const object_key& key) {
@@ -68,8 +72,8 @@ struct endpoint_slice : object {
   std::vector<std::string> index_terms() const override {
     std::vector terms{of_service({meta.key.ns, service_name})};
     for (const auto& each : endpoints)
-      if (!each.waiting_pod.empty())
-        terms.push_back(waiting_for({meta.key.ns, each.waiting_pod}));
+      if (each.may_wait_for_gate())
+        terms.push_back(waiting_for({meta.key.ns, each.pod_name}));
     return terms;
   }
 
@@ -98,6 +102,10 @@ struct pod : object {
   bool has_other_gate_closed = false;
   condition ready;
   condition gate;
+  /// How long preStop hooks keep it serving once it is deleted: on each port that a container
+  /// declares, and on any other.
+  std::map<int, duration> stop_delays;
+  duration stop_delay{};
 };
 
 struct cluster_node : object {

@@ -3,6 +3,7 @@
 #include "messages/balancer.hpp"
 #include "messages/key_pair.hpp"
 #include "messages/object.hpp"
+#include "messages/proxy_grant.hpp"
 
 #include <optional>
 #include <set>
@@ -14,6 +15,19 @@ inline constexpr std::string_view troupe_group = "oke-gateway-api.jenyay.io";
 /// The keys are those of `oci::limit_keys`.
 using limit_overrides = std::map<std::string, int>;
 
+/// Whether a rule that OCI could serve goes straight to its backends. The more cautious is the
+/// greater.
+enum class placement_mode : std::uint8_t { direct, automatic, proxy };
+
+/// Nothing for a name that is not one of `Direct`, `Auto` and `Proxy`.
+inline std::optional<placement_mode> placement_named(std::string_view name) {
+  if (name == "Auto")
+    return placement_mode::automatic;
+  if (name == "Direct")
+    return placement_mode::direct;
+  return name == "Proxy" ? std::optional{placement_mode::proxy} : std::nullopt;
+}
+
 /// The settings that decide what a load balancer is given to hold.
 struct serving_terms {
   /// `Pod` or `NodePort`.
@@ -23,9 +37,14 @@ struct serving_terms {
   /// OCI has its default again.
   std::optional<std::map<std::string, int>> idle_timeouts;
   std::optional<bool> uses_fallback;
+  std::optional<std::string> placement;
 
   /// OCI reaches the proxy as it does any Service, and the proxy's has no node port by default.
   bool wants_fallback() const { return uses_fallback.value_or(backend_mode != "NodePort"); }
+
+  placement_mode mode() const {
+    return placement_named(placement.value_or("")).value_or(placement_mode::automatic);
+  }
 
   bool operator==(const serving_terms&) const = default;
 };
@@ -75,6 +94,8 @@ struct config_map : object {
   /// Why the data cannot be read that way, if it cannot.
   std::string settings_problem;
   authority_bundle authorities;
+  /// Only the fallback proxy's own has these.
+  std::optional<proxy_grants> grants;
 };
 
 /// What was on a load balancer before Troupe, and is now Troupe's. Each map gives the name that

@@ -3,20 +3,35 @@
 // The fallback proxy: what it is given to serve, and what the controller knows of it.
 
 #include "messages/core_api.hpp"
+#include "messages/outcomes.hpp"
 #include "messages/reply.hpp"
-#include "messages/reports.hpp"
 
 namespace troupe {
 
-/// OCI sets it on every request, over whatever the client sent, to `listener_mark`.
+/// OCI sets it on every request, over whatever the client sent, to its listener's mark.
 inline const std::string listener_header = "X-Troupe-Listener";
 
-inline std::string listener_mark(const std::string& load_balancer_id, int port) {
-  return load_balancer_id + ":" + std::to_string(port);
+/// A mark is `OCID:PORT:SECRET`. This is all of it that may be shown.
+inline std::string without_secret(const std::string& mark) {
+  return mark.substr(0, mark.find(':', mark.find(':') + 1));
 }
 
-/// By a route's UID, or by the index term of a Gateway or a ListenerSet.
+inline header_edit redacted(header_edit edit) {
+  if (edit.name == listener_header && edit.value && without_secret(*edit.value) != *edit.value)
+    edit.value = without_secret(*edit.value) + ":(withheld)";
+  return edit;
+}
+
+/// By a route's UID, by the index term of a Gateway or a ListenerSet, or by a mark's digest.
 using generations = std::map<std::string, std::int64_t>;
+
+using checks_by_port = std::map<service_port, check_results>;
+
+/// What one pod of the proxy has of one load balancer's table.
+struct proxy_state {
+  generations loaded;
+  checks_by_port checks;
+};
 
 // -- In the proxy ---------------------------------------------------------------------------------
 
@@ -36,6 +51,8 @@ struct proxy_port {
   bool is_secure = false;
   /// The first that matches serves a request. With none it gets 404.
   std::vector<proxy_entry> entries;
+  /// As in `proxy_grant`.
+  std::set<std::string> marks;
 
   bool operator==(const proxy_port&) const = default;
 };
@@ -47,8 +64,19 @@ struct proxy_table : object {
   std::map<int, proxy_port> ports;
   std::set<object_key> services;
   generations holds;
+  std::set<std::string> sources;
 
   bool operator==(const proxy_table&) const = default;
+};
+
+/// The grants as a pod has them. It has the name of the proxy's Service.
+struct grant_list : object {
+  static constexpr kind type{"GrantList"};
+
+  /// Only those whose proxy is on.
+  proxy_grants grants;
+
+  bool operator==(const grant_list&) const = default;
 };
 
 /// What has not changed keeps its pointer from one plan to the next.
@@ -85,8 +113,28 @@ struct fleet_report : object {
   std::set<oci::backend> status_addresses;
   /// In PEM. Empty until a certificate has been issued.
   std::string authority;
+  /// Some pod may yet present a certificate of an earlier authority.
+  bool is_changing_certificate = false;
+  /// Some pod is not terminating, so those that are will not be needed for long.
+  bool has_successor = false;
 
   bool operator==(const fleet_report&) const = default;
+};
+
+/// What a load balancer's actor wants in its grant. Its name is the load balancer's id.
+struct grant_report : outcome_report {
+  static constexpr kind type{"GrantReport"};
+
+  /// It has no sources if OCI has not said what they are.
+  proxy_grant grant;
+  /// OCI already sends the proxy a mark of format 1, which was believed from any source.
+  bool has_unchecked_mark = false;
+  /// Some Gateway has not reported, so those that were granted before still are.
+  bool is_partial = false;
+  /// The name of the CA bundle that OCI checks the proxy by. Empty if it does not use the proxy.
+  std::string trusted_bundle;
+
+  bool operator==(const grant_report&) const = default;
 };
 
 /// What a load balancer needs every pod to have loaded. Its name is the load balancer's id.
@@ -94,6 +142,8 @@ struct proxy_demand : outcome_report {
   static constexpr kind type{"ProxyDemand"};
 
   generations wanted;
+  /// The pods of each port for which the proxy has yet to find a healthy one.
+  std::map<service_port, std::set<oci::backend>> unproven;
 
   bool operator==(const proxy_demand&) const = default;
 };
@@ -104,6 +154,8 @@ struct proxy_receipt : outcome_report {
 
   /// The least that any pod has, of those that all have.
   generations loaded;
+  /// A backend passes if it does for every pod, and fails if it does for any.
+  checks_by_port checks;
   /// Why some pod has not answered, if one has not.
   std::string trouble;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // What the Gateway API's actors tell one another. Intents and reports flow towards the
-// load-balancer actor, and outcomes flow back.
+// load-balancer actor, and `outcomes.hpp` has what flows back.
 
 #include "messages/backend_policy.hpp"
 #include "messages/leadership.hpp"
@@ -244,6 +244,9 @@ struct route_report : object {
   bool operator==(const route_report&) const = default;
 };
 
+/// For backends that are not Pods, and so do not come and go with a rollout.
+inline constexpr duration no_stop = duration::max();
+
 /// A Service's endpoints, and how OCI is to treat them.
 struct service_report : object {
   static constexpr kind type{"ServiceReport"};
@@ -259,6 +262,12 @@ struct service_report : object {
   std::map<port_key, int> node_ports;
   /// The nodes that answer on those, if not all do.
   std::optional<std::set<std::string>> serving_nodes;
+  /// The least time that any backend goes on serving once it is told to stop, or 0 if a Pod lacks
+  /// the gate. A port with no backend to judge by has no entry.
+  std::map<port_key, duration> stop_delays;
+  /// For the ports whose BackendPolicy has one.
+  std::map<port_key, placement_mode> placements;
+  bool publishes_unready_pods = false;
   report_time made;
 
   bool operator==(const service_report&) const = default;
@@ -299,125 +308,6 @@ struct listener_set_report : object {
   std::vector<listener_verdict> listeners;
 
   bool operator==(const listener_set_report&) const = default;
-};
-
-/// What a load-balancer actor has seen of OCI.
-struct outcome_report : object {
-  /// It says nothing of any other term, since another replica may have written in between.
-  leadership::term term = 0;
-
-  bool operator==(const outcome_report&) const = default;
-};
-
-/// How far a load balancer has come with one intent.
-struct gateway_outcome : outcome_report {
-  static constexpr kind type{"GatewayOutcome"};
-
-  std::vector<std::string> index_terms() const override {
-    return {under_gateway(intent.gateway_key)};
-  }
-
-  gateway_intent intent;
-  std::vector<std::string> addresses;
-  std::set<listen_point> live_listeners;
-  std::map<listen_point, rejection> refused_listeners;
-  /// How each of these falls short, though it is live.
-  std::map<listen_point, std::string> shortfalls;
-  std::optional<failure> error;
-  /// The intent is met: the Gateway's own listeners and settings are in place, or what was made is
-  /// gone.
-  bool is_met = false;
-  /// All of the Gateway's listeners and routes fit, and no write at all is left to make.
-  bool is_settled = false;
-  /// It has a listener, and none of the Gateway's routes is still on its way.
-  bool is_serving = false;
-  /// Its tag names this cluster.
-  bool is_held_here = false;
-  /// Each listener has the idle timeout that it is to have.
-  bool has_idle_timeouts = false;
-  /// OCI keeps answering 404, which means deleted or no longer permitted.
-  bool is_missing = false;
-  /// The load balancer has not been read, so nothing is known of its listeners.
-  bool is_unread = false;
-  /// Why a load balancer that was to be destroyed is left standing.
-  std::string spared_because;
-
-  bool operator==(const gateway_outcome&) const = default;
-};
-
-/// How far a load balancer has come with the Pods that wait for their gates. Its name is the load
-/// balancer's id.
-struct registration_report : outcome_report {
-  static constexpr kind type{"RegistrationReport"};
-
-  struct registration {
-    /// Some set that should hold the Pod does not yet.
-    bool is_pending = false;
-    /// Where it has to be healthy. A set whose checks mean nothing is left out.
-    std::set<oci::seat> seats;
-
-    bool operator==(const registration&) const = default;
-  };
-
-  /// Those whose Pods are its backends.
-  std::set<object_key> services;
-  /// By UID: those of the Services' gated Pods that it has heard of. One that no set has room for,
-  /// or use for, is unset.
-  std::map<std::string, std::optional<registration>> pods;
-
-  bool operator==(const registration_report&) const = default;
-};
-
-/// What OCI says of those seats. It has the same name.
-struct health_report : outcome_report {
-  static constexpr kind type{"HealthReport"};
-
-  /// By the Pod's UID: `oci::healthy`, or else the first thing that is not.
-  string_map pods;
-
-  bool operator==(const health_report&) const = default;
-};
-
-/// How far a load balancer has come with one route.
-struct route_outcome : outcome_report {
-  static constexpr kind type{"RouteOutcome"};
-
-  enum class progress : std::uint8_t {
-    pending,
-    serving,
-    /// All is in place but a weighted set, or a pod of the fallback proxy. Either may be behind
-    /// with this route, or only with something else.
-    catching_up,
-    no_endpoints,
-    /// OCI cannot serve some of its rules beside the others on their listener.
-    suspended,
-    failed,
-    over_limit,
-    /// Its ports all carry another kind of route.
-    turned_away,
-    /// Some of its rules are the fallback proxy's, which has no pod.
-    no_proxy,
-  };
-
-  static object_key key_of(const object_key& route_key, const std::string& load_balancer_id) {
-    return {to_string(route_key), load_balancer_id};
-  }
-
-  /// The report that this answers.
-  shared<route_report> report;
-  /// The generation of each Gateway and ListenerSet through which the route reaches the load
-  /// balancer, by its index term.
-  std::map<std::string, std::int64_t> parents;
-  progress state = progress::pending;
-  std::string detail;
-  /// Where each rule is served, and why. Empty unless the fallback proxy serves some.
-  std::string division;
-
-  bool is_on_its_way() const {
-    return state == progress::pending || state == progress::catching_up;
-  }
-
-  bool operator==(const route_outcome&) const = default;
 };
 
 } // namespace troupe

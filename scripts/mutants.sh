@@ -46,7 +46,7 @@ mutant "make before break" load_balancer_faults actors/rules/diff.cpp \
 mutant "ownership by name" simulation actors/rules/occupancy.cpp \
   'return naming.is_ours(name)' 'return !name.empty()'
 mutant "ownership by tag" gateway actors/rules/progress.cpp \
-  'if (!was_created_for(observed, intent.meta.uid))' 'if (intent.meta.uid.empty())'
+  'if (!was_created_for(observed, intent.meta.uid)' 'if (intent.meta.uid.empty()'
 mutant "failing closed" load_balancer actors/rules/resolve.cpp \
   'served.why_closed = why_broken;' 'served.matches.clear();'
 mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
@@ -59,6 +59,16 @@ mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
   'if (known->seats.empty())' 'if (true)'
 mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.cpp \
   'return "to report";' 'return std::nullopt;'
+mutant "placement by rollout safety" simulation actors/rules/rollout_safety.cpp \
+  'return judge_delay(delay->second, supply.write_time);' 'return judge_delay(no_stop, 0s);'
+mutant "the wait for a healthy proxy" placement actors/rules/progress.cpp \
+  'limits.resting_routes.merge(readiness.routes_to_hold(state.wanted));' ''
+mutant "health in status" placement actors/rules/progress.cpp \
+  'with_health.amend(route, with_proxy.amend(route, judge(route)))' 'with_proxy.amend(route, judge(route))'
+mutant "the grant of Gateways" placement actors/proxy/table_actor.cpp \
+  'if (!grant.gateways.contains(each->meta.uid))' 'if (false)'
+mutant "the hold of another cluster" address actors/gateway/provisioner.cpp \
+  '!here.holds(*earlier)' 'false'
 mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \
   'record.client_token(),' 'std::to_string(self_.random()()),'
 mutant "waiting for a lost launch" ec2_simulation actors/ec2/launcher.cpp \

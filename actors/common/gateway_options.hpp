@@ -50,10 +50,12 @@ public:
 
   /// `present` with a new key pair, under its own authority if that is of use, and else a new one.
   virtual secret issue(const secret& present, wall_time now) = 0;
-  virtual reply<shared<object>> store(secret whole, write_permit permit) = 0;
-  /// What one pod has loaded of a load balancer's table. It is told what is `wanted`.
-  virtual reply<generations> ask(oci::backend status_address, std::string load_balancer_id,
-                                 const generations& wanted) = 0;
+  /// Its Secret, or its ConfigMap.
+  virtual reply<shared<object>> store(const kind& type, shared<object> whole,
+                                      write_permit permit) = 0;
+
+  /// Asks one pod about the load balancer that the demand is named for.
+  virtual reply<proxy_state> ask(oci::backend status_address, shared<proxy_demand> demand) = 0;
 };
 
 /// What the Gateway API's actors share.
@@ -74,10 +76,17 @@ struct gateway_options {
   std::map<std::string, balancer> other_controllers;
   /// May be null.
   shared<predecessor> former;
-  /// The Service of the fallback proxy, if one is installed. Its Secret has the same name.
+  /// The Service of the fallback proxy, if one is installed. Its Secret and its ConfigMap have the
+  /// same name.
   std::optional<object_key> fallback;
   /// Null in the proxy itself, whose actors write nothing and read no Secret or Pod.
   std::shared_ptr<proxy_keeper> keeper;
+  /// As in `proxy_supply`.
+  secret_text mark_key;
+
+  /// How much is known of Pods. A plan may not be allowed to list them, or have no cluster to ask.
+  enum class pod_view : std::uint8_t { whole, denied, offline };
+  pod_view pods = pod_view::whole;
 
   bool is_in_proxy() const { return fallback && !keeper; }
 

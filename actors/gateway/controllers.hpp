@@ -19,6 +19,12 @@ controller pod_controller(const shared<gateway_options>& options);
 controller service_controller(const shared<gateway_options>& options);
 /// The one actor that issues the fallback proxy's certificate, and reports its pods.
 controller fleet_controller(const shared<gateway_options>& options);
+/// The one actor that tells the fallback proxy what to believe.
+controller grants_controller(const shared<gateway_options>& options);
+
+/// The load balancers, of the kind that can have the proxy, that the Gateway has recorded.
+std::vector<load_balancer_claim> claims_for_proxy(const gateway& subject,
+                                                  const gateway_options& options);
 
 /// For a family of one, which lives for as long as the fallback proxy's Service does.
 controller beside_proxy_service(std::string name, const object_key& service_key,

@@ -2,22 +2,34 @@
 // balancers where its pods are, and whom to trust for them.
 
 #include "actors/gateway/controllers.hpp"
+#include "actors/gateway/gated_pods.hpp"
 #include "actors/rules/endpoints.hpp"
+
+#include <algorithm>
 
 namespace troupe {
 namespace {
 
-/// Of a certificate's 90 days.
+constexpr duration certificate_life = 90 * 24h;
 constexpr duration renewal_margin = 30 * 24h;
 /// Timers run on a clock that may part from the calendar.
 constexpr duration check_interval = 12h;
+/// How long a new authority waits for every load balancer to trust it, since no new pod can start
+/// meanwhile.
+constexpr duration patience_for_oci = 1h;
+/// By then a new certificate has been stored, and every kubelet has given it to its pods.
+constexpr duration changeover_time = 2h;
 
 bool is_whole(const secret& held) {
   return held.keys && !held.authorities.pem.empty() && !held.authority_key.reveal().empty();
 }
 
-void add_pods(fleet_report& report, const service& subject, const rules::slice_list& slices) {
-  auto endpoints = rules::report_on(subject, slices);
+void add_pods(fleet_report& report, const service& subject, const rules::slice_list& slices,
+              const rules::pods_by_name& pods) {
+  auto endpoints = rules::report_on(subject, slices, pods);
+  report.has_successor = std::ranges::any_of(slices, [](const auto& slice) {
+    return !std::ranges::all_of(slice->endpoints, &endpoint_slice::endpoint::is_terminating);
+  });
   for (const auto& port : subject.ports) {
     if (port.name == proxy_traffic_port)
       report.traffic_port = port.number;
@@ -35,17 +47,19 @@ public:
   task<outcome> reconcile() override {
     auto loading = self_.load<secret>(self_.subject_key());
     const auto stored = co_await loading;
-    if (stored && *stored && is_whole(**stored))
+    const bool is_stored = stored && *stored && is_whole(**stored);
+    if (is_stored) {
       last_good_ = *stored;
+      unstored_since_.reset();
+    }
     // Load balancers wait for this report, so it does not wait for the Secret.
     auto reporting = report();
     co_await reporting;
     if (!stored)
       co_return stored.error();
-    const auto now = options_->today.value_or(self_.wall_clock());
-    if (*stored && is_whole(**stored) && (*stored)->keys->expires_at - now > renewal_margin)
-      co_return again_after(check_interval);
-    auto renewing = renew(*stored, now);
+    if (is_stored && last_good_->keys->expires_at - today() > renewal_margin)
+      co_return next_check();
+    auto renewing = renew(*stored);
     co_return co_await renewing;
   }
 
@@ -55,40 +69,104 @@ private:
     const auto subject = co_await finding;
     auto selecting = self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
     const auto slices = co_await selecting;
+    auto finding_pods = find_gated_pods(self_, slices.to_vector(), {});
+    const auto pods = co_await finding_pods;
     fleet_report told;
     told.meta.key = self_.subject_key();
     if (subject)
-      add_pods(told, *subject, slices.to_vector());
+      add_pods(told, *subject, slices.to_vector(), pods);
     if (last_good_)
       told.authority = last_good_->authorities.pem;
+    told.is_changing_certificate = is_changing_certificate();
+    has_serving_pods_ = !told.status_addresses.empty();
     self_.publish(std::vector{std::move(told)});
     co_return done{};
   }
 
+  wall_time today() const { return options_->today.value_or(self_.wall_clock()); }
+
+  bool is_changing_certificate() const {
+    return last_good_
+           && (unstored_since_
+               || last_good_->keys->expires_at - certificate_life > today() - changeover_time);
+  }
+
+  outcome next_check() const {
+    return again_after(is_changing_certificate() ? changeover_time : check_interval);
+  }
+
   /// The authority outlives its certificates, so a renewal writes nothing to OCI. If the Secret is
-  /// deleted or spoilt, the one in memory is put back.
-  task<outcome> renew(shared<secret> stored, wall_time now) {
+  /// deleted or spoilt, the one in memory is put back. With none in memory there is a new
+  /// authority, which pods get only once OCI trusts it.
+  task<outcome> renew(shared<secret> stored) {
     if (self_.term() == 0)
       co_return not_leader();
-    auto fresh = options_->keeper->issue(last_good_ ? *last_good_ : secret{}, now);
+    auto fresh = unstored_since_
+                     ? *last_good_
+                     : options_->keeper->issue(last_good_ ? *last_good_ : secret{}, today());
+    if (!last_good_ || last_good_->authorities.pem != fresh.authorities.pem) {
+      last_good_ = share(fresh);
+      unstored_since_ = self_.now();
+      auto announcing = report();
+      co_await announcing;
+    }
+    if (const auto left = unstored_since_.value_or(instant{}) + patience_for_oci - self_.now();
+        unstored_since_ && has_serving_pods_ && left > 0s) {
+      auto finding = find_distrustful();
+      if (const auto id = co_await finding; !id.empty()) {
+        auto next = waiting_for("load balancer " + id + " to trust the new authority");
+        next.again_after = left;
+        co_return next;
+      }
+    }
     fresh.meta = stored ? stored->meta : metadata{self_.subject_key()};
     self_.step(step_kind::kubernetes, "write the certificate");
-    auto storing = options_->keeper->store(fresh, self_.permit());
+    auto storing = options_->keeper->store(secret::type, share(fresh), self_.permit());
     if (const auto saved = co_await storing; !saved)
       co_return saved.error();
     self_.log(log_level::info, "the fallback proxy has a new certificate");
     last_good_ = share(std::move(fresh));
-    auto reporting = report();
-    co_await reporting;
-    co_return again_after(check_interval);
+    co_return next_check();
+  }
+
+  /// The id of one that may be checking the proxy's pods by another authority. Empty if there is
+  /// none.
+  task<std::string> find_distrustful() {
+    const auto& pem = last_good_->authorities.pem;
+    const std::set<std::string> trusting{"", options_->naming.authority_bundle(pem),
+                                         options_->naming.rollover_bundle(pem)};
+    auto selecting = self_.select<gateway>(every_object);
+    const auto gateways = co_await selecting;
+    for (const auto& each : gateways) {
+      const auto claims = claims_for_proxy(*each, *options_);
+      for (const auto& claim : claims) {
+        auto hearing = self_.find<grant_report>({"", claim.id});
+        const auto told = co_await hearing;
+        if (!told || told->term != self_.term() || !trusting.contains(told->trusted_bundle))
+          co_return claim.id;
+      }
+    }
+    co_return "";
   }
 
   context& self_;
   shared<gateway_options> options_;
   shared<secret> last_good_;
+  /// Set while that has a new authority, which no pod has been given.
+  std::optional<instant> unstored_since_;
+  bool has_serving_pods_ = false;
 };
 
 } // namespace
+
+std::vector<load_balancer_claim> claims_for_proxy(const gateway& subject,
+                                                  const gateway_options& options) {
+  auto claims =
+      options.has_recorded(subject) ? subject.record->claims() : std::vector<load_balancer_claim>{};
+  std::erase_if(claims,
+                [](const auto& claim) { return balancer_of(claim.id) != balancer::load_balancer; });
+  return claims;
+}
 
 controller beside_proxy_service(std::string name, const object_key& service_key,
                                 decltype(controller::make_reconciler) make_reconciler) {

@@ -6,6 +6,8 @@
 #include "actors/gateway/controllers.hpp"
 #include "actors/rules/gates.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 namespace {
 
@@ -52,7 +54,7 @@ public:
       co_return done_with("it is another installation's to judge");
     }
     const auto& verdict = *judged;
-    if (verdict.is_used)
+    if (verdict.is_used || is_proxy_)
       unused_since_.reset();
     else if (!unused_since_)
       unused_since_ = self_.now();
@@ -79,14 +81,41 @@ private:
     for (const auto& slice : slices)
       services.insert({slice->meta.key.ns, slice->service_name});
 
+    is_proxy_ = options_->fallback && services.contains(*options_->fallback);
+    auto judging =
+        is_proxy_ ? judge_proxy(subject->meta.uid) : judge_backend(subject->meta.uid, services);
+    co_return co_await judging;
+  }
+
+  /// Every load balancer that has the proxy must find its new pod healthy.
+  task<std::optional<rules::gate_verdict>> judge_proxy(std::string uid) {
+    auto selecting = self_.select<gateway>(every_object);
+    const auto gateways = co_await selecting;
+    std::vector<rules::gate_witness> witnesses;
+    for (const auto& each : gateways) {
+      const auto claims = claims_for_proxy(*each, *options_);
+      if (std::ranges::none_of(claims,
+                               [](const auto& claim) { return claim.terms.wants_fallback(); }))
+        continue;
+      auto calling = call_load_balancers(each->meta.key, witnesses);
+      co_await calling;
+    }
+    co_return rules::judge_gate(uid, {options_->fallback.value()}, witnesses);
+  }
+
+  task<std::optional<rules::gate_verdict>> judge_backend(std::string uid,
+                                                         std::set<object_key> services) {
     std::set<object_key> gateways;
+    bool has_other_judge = false;
     for (const auto& key : services) {
+      auto finding_service = self_.find<service>(key);
+      const auto selector = co_await finding_service;
+      has_other_judge = has_other_judge || (selector && selector->is_fallback);
       auto finding = gateways_routing_to(self_, key);
       auto found = co_await finding;
       gateways.merge(found);
     }
     std::vector<rules::gate_witness> witnesses;
-    bool has_other_judge = false;
     for (const auto& key : gateways) {
       auto calling = call_load_balancers(key, witnesses);
       co_await calling;
@@ -97,7 +126,7 @@ private:
     }
     if (witnesses.empty() && has_other_judge)
       co_return std::nullopt;
-    co_return rules::judge_gate(subject->meta.uid, services, witnesses);
+    co_return rules::judge_gate(uid, services, witnesses);
   }
 
   task<done> call_load_balancers(object_key gateway_key,
@@ -140,6 +169,7 @@ private:
   context& self_;
   shared<gateway_options> options_;
   std::optional<instant> unused_since_;
+  bool is_proxy_ = false;
 };
 
 } // namespace

@@ -9,11 +9,14 @@
 #include "actors/load_balancer/lingering_sets.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
+#include "actors/load_balancer/reporter.hpp"
 #include "actors/load_balancer/roll_call.hpp"
 #include "actors/load_balancer/setbacks.hpp"
+#include "actors/load_balancer/subnet_reader.hpp"
 #include "actors/load_balancer/turn_taker.hpp"
 #include "actors/rules/forecast.hpp"
 #include "actors/rules/gates.hpp"
+#include "actors/rules/health_judge.hpp"
 #include "actors/rules/inheritance.hpp"
 #include "actors/rules/proxy_goal.hpp"
 
@@ -36,13 +39,17 @@ struct tenure {
       : term(self.term()),
         remote(self, options.cloud_for(balancer_of(id)), id),
         failures(self.random()),
-        meter(options.meter, id) {}
+        meter(options.meter, id),
+        subnets(self, options.cloud_for(balancer_of(id))),
+        reports(self) {}
 
   leadership::term term;
   remote_load_balancer remote;
   setbacks failures;
   turn_taker turns;
   load_balancer_meter meter;
+  subnet_reader subnets;
+  reporter reports;
 };
 
 class load_balancer_actor final : public reconciler {
@@ -56,12 +63,13 @@ public:
         display_(self, {id_, {naming_}, usual_limits_}) {}
 
   task<outcome> reconcile() override {
+    const bool leads = begin_tenure();
     auto calling = take_roll();
     co_await calling;
     display_.show_roll(has_roll_ ? &roll_ : nullptr, services_.supply, absentee_);
     if (!has_roll_)
       co_return waiting_for(absentee_ + " to report");
-    if (!begin_tenure()) {
+    if (!leads) {
       display_.show_cloud(nullptr, {});
       co_return not_leader();
     }
@@ -75,30 +83,35 @@ public:
       co_return co_await reading;
     }
     if (!remote().observed() || remote().is_missing()) {
-      report_unseen();
+      reports().report_unseen(roll_, remote(), failures().troubles().overall);
       display_.show_cloud(nullptr, failures().troubles());
       co_return rest();
     }
 
     if (is_held_elsewhere()) {
-      report_held_elsewhere();
+      reports().report_held_elsewhere(roll_);
       display_.show_cloud(remote().observed(), {rules::refusal_to_take(id_, false)});
       co_return rest();
     }
 
+    auto converging = self_.now() >= next_subnet_read() ? read_subnets() : converge();
+    co_return co_await converging;
+  }
+
+private:
+  task<outcome> converge() {
     tenure_->meter.record_slots(observed().config, limits_);
     auto aim = make_goal();
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
-    const auto waiting = waiting_routes(state);
-    if (!waiting.empty() || has_held_routes()) {
+    const auto waiting = rules::with_waiting_routes({}, state, layout_.placed, services_.supply);
+    if (!waiting.resting_routes.empty() || has_held_routes()) {
       auto following = follow_lingering_sets(self_, aim.wanted, observed().config, naming_,
                                              services_.supply.nodes);
       aim.lingering = co_await following;
     }
     if (absentee_.empty())
       report(state, aim);
-    report_pods(rules::registrations_in(state, layout_.placed, services_.supply, roll_.inherited,
-                                        has_held_routes()));
+    report_to_helpers(state);
     display_.show_cloud(remote().observed(), failures().troubles());
     const auto next = is_paused() || is_in_transition() || is_busy()
                           ? std::nullopt
@@ -109,7 +122,6 @@ public:
     co_return co_await writing;
   }
 
-private:
   // -- What is wanted -----------------------------------------------------------------------------
 
   /// While someone is absent, the last whole roll stands, so that endpoints can still be followed.
@@ -126,13 +138,26 @@ private:
     here_ = co_await finding_holder;
     auto calling_services = call_services(self_, roll_);
     services_ = co_await calling_services;
+    auto calling_health = call_health(self_, services_);
+    co_await calling_health;
     if (options_->fallback && !naming_.is_for_network()) {
       auto calling_proxy = call_proxy(self_, *options_->fallback, services_);
       co_await calling_proxy;
     }
+    if (tenure_)
+      add_what_leader_knows(services_.supply);
     if (absentee_.empty())
       absentee_ = services_.absentee;
     co_return done{};
+  }
+
+  void add_what_leader_knows(rules::backend_supply& supply) {
+    supply.write_time = remote().usual_write_time();
+    if (!supply.proxy)
+      return;
+    supply.proxy->mark_key = options_->mark_key;
+    supply.proxy->sources = tenure_->subnets.blocks();
+    supply.proxy->obstacle = tenure_->subnets.trouble();
   }
 
   goal make_goal() {
@@ -151,13 +176,6 @@ private:
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report)
         failures().forgive(route.tag);
-  }
-
-  /// These keep the rules that they have until what they depend on is there.
-  std::set<rules::route_tag> waiting_routes(const rules::comparison& state) const {
-    auto routes = rules::routes_awaiting_listeners(state, layout_.placed);
-    routes.merge(rules::routes_awaiting_proxy(state, layout_.placed));
-    return routes;
   }
 
   bool has_held_routes() {
@@ -224,10 +242,17 @@ private:
     co_return again_after(0s);
   }
 
+  task<outcome> read_subnets() {
+    auto reading = tenure_->subnets.read(observed().subnet_ids);
+    co_await reading;
+    co_return again_after(0s);
+  }
+
   std::optional<rules::planned_write> choose_write(const rules::comparison& state, const goal& aim,
-                                                   std::set<rules::route_tag> waiting) {
+                                                   rules::restraints waiting) {
     auto limits = failures().restraints_at(self_.now());
-    limits.resting_routes.merge(waiting);
+    limits.resting_routes.merge(waiting.resting_routes);
+    limits.routes_to_keep_direct = std::move(waiting.routes_to_keep_direct);
     if (absentee_.empty() && is_to_be_destroyed()) {
       const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
       if (limits.resting_targets.contains(oci::target_of(destruction)))
@@ -304,18 +329,31 @@ private:
     return options_->drift_interval > 0s ? *last + options_->drift_interval : instant::max();
   }
 
+  /// Only the proxy needs them.
+  instant next_subnet_read() {
+    const auto& latest = remote().observed();
+    const bool is_needed = services_.supply.proxy && latest && !remote().is_missing()
+                           && !is_held_elsewhere()
+                           && (rules::is_armed(latest->config, naming_)
+                               || std::ranges::any_of(roll_.serving, [](const auto& each) {
+                                    return each.intent->terms.wants_fallback();
+                                  }));
+    return is_needed ? tenure_->subnets.next_read() : instant::max();
+  }
+
   outcome rest() {
     const auto now = self_.now();
-    const auto wake_at =
-        is_paused() ? failures().paused_until()
-                    : std::min(next_read(), failures().next_retry(now).value_or(instant::max()));
+    const auto wake_at = is_paused()
+                             ? failures().paused_until()
+                             : std::min({next_read(), next_subnet_read(),
+                                         failures().next_retry(now).value_or(instant::max())});
     auto next = absentee_.empty() ? outcome{} : waiting_for(absentee_ + " to report");
     if (wake_at != instant::max())
       next.again_after = wake_at - now;
     return next;
   }
 
-  // -- Telling Gateways, routes and Pods ----------------------------------------------------------
+  // -- Telling other actors -----------------------------------------------------------------------
 
   void report(const rules::comparison& state, const goal& aim) {
     const bool is_doomed = is_to_be_destroyed();
@@ -348,68 +386,27 @@ private:
           && observed().state == oci::lifecycle::failed && observed().addresses.empty())
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
-    publish(std::move(outcomes));
+    reports().publish(std::move(outcomes));
+    tenure_->meter.record_health(rules::health_by_port(layout_.placed, services_.supply, naming_));
     tenure_->meter.follow_routes(routes, self_.now());
     tenure_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
                                        self_.now());
-    publish(std::move(routes));
-    if (services_.supply.proxy) {
-      proxy_demand demand;
-      demand.meta.key.name = id_;
-      demand.wanted = rules::demand_of(layout_.placed);
-      publish(std::vector{std::move(demand)});
-    }
+    reports().publish(std::move(routes));
   }
 
-  /// For when there is no load balancer to look at.
-  void report_unseen() {
-    const auto why = failures().troubles().overall.value_or(
-        failure{fault::not_found, "load balancer " + id_ + " has been deleted"});
-    std::vector<gateway_outcome> outcomes;
-    for (const auto& intent : roll_.intents) {
-      auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
-      outcome.is_met = remote().is_deleted() && intent->wants != wish::serve;
-      outcome.is_missing = remote().is_missing();
-      outcome.is_unread = !outcome.is_missing;
-      if (!outcome.is_met)
-        outcome.error = why;
-    }
-    publish(std::move(outcomes));
-    publish(remote().is_missing() ? rules::all_routes_failed(id_, roll_.serving, why)
-                                  : std::vector<route_outcome>{});
-    if (remote().is_missing())
-      report_pods({});
+  void report_to_helpers(const rules::comparison& state) {
+    const auto& [supply, absentee, has_successor] = services_;
+    const auto& placed = layout_.placed;
+    reports().publish_one(
+        rules::registrations_in(state, placed, supply, roll_.inherited, has_held_routes()));
+    reports().publish_one(rules::sets_to_check(state.observed, naming_, roll_.inherited));
+    if (!supply.proxy)
+      return;
+    reports().publish_one(rules::demand_of(placed, supply));
+    reports().publish_one(rules::grant_for(state, placed, roll_.serving, supply, has_successor));
   }
 
-  /// There is nothing here to clean up, and nothing to wait for.
-  void report_held_elsewhere() {
-    const auto why = rules::refusal_to_take(id_, false);
-    std::vector<gateway_outcome> outcomes;
-    for (const auto& intent : roll_.intents) {
-      auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
-      outcome.is_met = intent->wants != wish::serve;
-      if (!outcome.is_met)
-        outcome.error = why;
-      if (intent->wants == wish::destroy)
-        outcome.spared_because = "another cluster has claimed it";
-    }
-    publish(std::move(outcomes));
-    publish(rules::all_routes_failed(id_, roll_.serving, why));
-    report_pods({});
-  }
-
-  void report_pods(registration_report registrations) {
-    registrations.meta.key.name = id_;
-    publish(std::vector{std::move(registrations)});
-  }
-
-  template <class Outcome>
-  void publish(std::vector<Outcome> outcomes) {
-    for (auto& each : outcomes)
-      each.term = tenure_->term;
-    self_.publish(std::move(outcomes));
-  }
-
+  const reporter& reports() const { return tenure_->reports; }
   remote_load_balancer& remote() { return tenure_->remote; }
   setbacks& failures() { return tenure_->failures; }
   const oci::load_balancer& observed() { return *remote().observed(); }

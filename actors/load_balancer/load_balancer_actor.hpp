@@ -10,7 +10,10 @@ controller load_balancer_controller(const shared<gateway_options>& options);
 /// An actor for each load balancer whose health checks some Pod's gate waits for.
 controller backend_health_controller(const shared<gateway_options>& options);
 
-/// An actor for each load balancer that relies on the fallback proxy for some route.
+/// An actor for each load balancer that has a backend set that requests can reach.
+controller set_health_controller(const shared<gateway_options>& options);
+
+/// An actor for each load balancer whose fallback proxy is not off.
 controller receipt_controller(const shared<gateway_options>& options);
 
 } // namespace troupe

@@ -12,6 +12,10 @@ constexpr metric slots_used{metric::type::gauge, "troupe_load_balancer_slots_use
 constexpr metric slots_limit{metric::type::gauge, "troupe_load_balancer_slots_limit",
                              "The limit itself."};
 
+constexpr metric service_healthy{metric::type::gauge, "troupe_service_healthy",
+                                 "1 if some backend of a Service port passes the health check of "
+                                 "whoever sends to it, and 0 if all fail."};
+
 constexpr std::array batch_buckets{1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0};
 constexpr metric changes_per_write{metric::type::histogram, "troupe_changes_per_write",
                                    "Routes or backends that one OCI write changed.", batch_buckets};
@@ -27,6 +31,27 @@ load_balancer_meter::~load_balancer_meter() {
   for (const auto& slots : rules::count_slots({}, {}))
     for (const auto* family : {&slots_used, &slots_limit})
       sink_->forget(*family, {{"load_balancer", id_}, {"limit", slots.name}});
+  record_health({});
+}
+
+void load_balancer_meter::record_health(const std::map<service_port, health_state>& ports) {
+  std::erase_if(health_, [&](const auto& each) {
+    const bool has_gone = !ports.contains(each.first);
+    if (has_gone)
+      sink_->forget(service_healthy, labels_of(each.first));
+    return has_gone;
+  });
+  for (const auto& [port, health] : ports) {
+    auto& recorded = health_.try_emplace(port, health_state::unchecked).first->second;
+    if (health != health_state::unchecked && std::exchange(recorded, health) != health)
+      sink_->record(service_healthy, labels_of(port), health == health_state::healthy ? 1 : 0);
+  }
+}
+
+string_map load_balancer_meter::labels_of(const service_port& target) const {
+  return {{"load_balancer", id_},
+          {"backend", to_string(target.service)},
+          {"port", std::to_string(target.port)}};
 }
 
 void load_balancer_meter::record_slots(const oci::configuration& observed,
@@ -53,7 +78,8 @@ void load_balancer_meter::follow_routes(const std::vector<route_outcome>& outcom
     if (each.state != state::over_limit && each.state != state::turned_away)
       routes[to_string(each.report->meta.key)] = {
           each.report->made.at, each.state == state::serving || each.state == state::no_endpoints
-                                    || each.state == state::suspended};
+                                    || each.state == state::suspended
+                                    || each.state == state::unhealthy};
   follow(routes_, "route", routes, now);
 }
 

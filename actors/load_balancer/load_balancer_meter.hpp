@@ -17,6 +17,8 @@ public:
 
   void record_slots(const oci::configuration& observed, const oci::limits& limits);
   void record_write(const oci::write& made, std::size_t changes, instant now);
+  /// A port that is unchecked keeps the value that it has.
+  void record_health(const std::map<service_port, health_state>& ports);
 
   /// Each call names all that there are. `unfinished` holds the targets that are yet to be written.
   void follow_routes(const std::vector<route_outcome>& outcomes, instant now);
@@ -39,12 +41,14 @@ private:
 
   void follow(stopwatches& watches, const char* change,
               const std::map<std::string, progress>& things, instant now);
+  string_map labels_of(const service_port& target) const;
   void stop(stopwatch& watch, const char* change, instant now);
 
   std::shared_ptr<metrics> sink_;
   std::string id_;
   stopwatches routes_;
   stopwatches sets_;
+  std::map<service_port, health_state> health_;
 };
 
 } // namespace troupe

@@ -1,5 +1,5 @@
-// Asks each pod of the fallback proxy what it has loaded of one load balancer's routes, until all
-// have all. At rest it asks nothing.
+// Asks each pod of the fallback proxy what it has loaded of one load balancer's routes, and what
+// its health checks say: often while something is awaited, and seldom at rest.
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
@@ -10,12 +10,22 @@ namespace {
 
 constexpr duration quickest_poll = 100ms;
 constexpr duration slowest_poll = 5s;
+constexpr duration resting_poll = 15s;
 
 /// Lowers each of `least` to what the pod has, and drops those that it lacks.
 void keep_what_it_has(generations& least, const generations& loaded) {
   std::erase_if(least, [&](const auto& each) { return !loaded.contains(each.first); });
   for (auto& [name, generation] : least)
     generation = std::min(generation, loaded.at(name));
+}
+
+void merge_checks(checks_by_port& all, const checks_by_port& of_one_pod) {
+  for (auto& [port, results] : all)
+    std::erase_if(results.passing, [&, own = of_one_pod.find(port)](const auto& each) {
+      return own == of_one_pod.end() || !own->second.passing.contains(each);
+    });
+  for (const auto& [port, results] : of_one_pod)
+    all[port].failing.insert(results.failing.begin(), results.failing.end());
 }
 
 class receipt_actor final : public reconciler {
@@ -30,38 +40,44 @@ public:
     const auto fleet = co_await finding_fleet;
     if (self_.term() == 0)
       co_return not_leader();
-    if (!demand || !fleet)
+    if (!demand || demand->term != self_.term() || !fleet)
       co_return done{};
     if (std::exchange(last_asked_, {demand, fleet}) != std::pair{demand, fleet})
       waiting_since_ = self_.now();
 
     auto asking = ask_all(demand, fleet);
     auto receipt = co_await asking;
-    const bool is_over = receipt.loaded == demand->wanted || fleet->status_addresses.empty();
+    const bool is_awaited = receipt.loaded != demand->wanted || !demand->unproven.empty();
     self_.publish(std::vector{std::move(receipt)});
-    const duration waited = self_.now() - waiting_since_;
-    co_return is_over ? outcome{}
-                      : again_after(std::clamp(waited / 2, quickest_poll, slowest_poll));
+    if (fleet->status_addresses.empty() || (!is_awaited && options_->drift_interval == 0s))
+      co_return done{};
+    co_return again_after(
+        is_awaited ? std::clamp((self_.now() - waiting_since_) / 2, quickest_poll, slowest_poll)
+                   : std::min(resting_poll, options_->drift_interval));
   }
 
 private:
   task<proxy_receipt> ask_all(shared<proxy_demand> demand, shared<fleet_report> fleet) {
     self_.step(step_kind::wait, "ask the proxy's pods what they have loaded");
-    std::vector<std::pair<std::string, reply<generations>>> questions;
+    std::vector<std::pair<std::string, reply<proxy_state>>> questions;
     for (const auto& pod : fleet->status_addresses)
-      questions.emplace_back(pod.address,
-                             options_->keeper->ask(pod, self_.subject_key().name, demand->wanted));
+      questions.emplace_back(pod.address, options_->keeper->ask(pod, demand));
 
     proxy_receipt receipt;
     receipt.meta.key = self_.subject_key();
     receipt.term = self_.term();
     receipt.loaded = questions.empty() ? generations{} : demand->wanted;
     for (auto& [address, question] : questions) {
-      const auto loaded = co_await question;
-      keep_what_it_has(receipt.loaded, loaded ? *loaded : generations{});
-      if (!loaded)
+      const auto answer = co_await question;
+      const auto state = answer ? *answer : proxy_state{};
+      keep_what_it_has(receipt.loaded, state.loaded);
+      if (&question == &questions.front().second)
+        receipt.checks = state.checks;
+      else
+        merge_checks(receipt.checks, state.checks);
+      if (!answer)
         receipt.trouble = fmt::format("the fallback proxy at {} does not answer: {}", address,
-                                      loaded.error().message);
+                                      answer.error().message);
     }
     co_return receipt;
   }

@@ -24,6 +24,9 @@ public:
   /// Makes a read due.
   void doubt() { fresh_since_.reset(); }
 
+  /// 0 until a write has succeeded.
+  duration usual_write_time() const { return usual_write_time_; }
+
   bool is_deleted() const { return is_deleted_; }
   /// OCI keeps answering 404, which means deleted or no longer permitted.
   bool is_missing() const { return is_deleted_ || reads_not_found_ >= 3; }

@@ -18,6 +18,12 @@ task<bool> is_excused(context& self, const kind& type, object_key key, std::stri
   co_return quarantined != nullptr;
 }
 
+/// Empty if there is no report of this term.
+template <class Report, class Part>
+shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadership::term term) {
+  return report && report->term == term ? shared<Part>{report, &(*report.*part)} : share(Part{});
+}
+
 void add_inheritance(inheritance& all, inheritance more) {
   for (const auto part :
        {&inheritance::listeners, &inheritance::policies, &inheritance::backend_sets,
@@ -125,6 +131,14 @@ task<service_roll> call_services(context& self, const roll& present) {
   co_return services;
 }
 
+task<done> call_health(context& self, service_roll& services) {
+  auto hearing = self.find<set_health_report>(self.subject_key());
+  const auto report = co_await hearing;
+  if (self.term() != 0)
+    services.supply.checks = part_of(report, &set_health_report::sets, self.term());
+  co_return done{};
+}
+
 task<done> call_proxy(context& self, object_key service_key, service_roll& services) {
   auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});
   auto finding_service = self.find<service>(service_key);
@@ -144,9 +158,14 @@ task<done> call_proxy(context& self, object_key service_key, service_roll& servi
     services.supply.services[service_key] = fleet->endpoints;
     proxy.target.port = fleet->traffic_port;
     proxy.authority = fleet->authority;
+    proxy.is_changing_certificate = fleet->is_changing_certificate;
+    services.proxy_has_successor = fleet->has_successor;
   }
   auto hearing = self.find<proxy_receipt>(self.subject_key());
-  if (const auto receipt = co_await hearing; receipt && receipt->term == self.term()) {
+  const auto receipt = co_await hearing;
+  if (self.term() != 0)
+    proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());
+  if (receipt && receipt->term == self.term()) {
     proxy.loaded = receipt->loaded;
     proxy.trouble = receipt->trouble;
   }

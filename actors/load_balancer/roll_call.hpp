@@ -30,10 +30,15 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
 struct service_roll {
   rules::backend_supply supply;
   std::string absentee;
+  /// As in `fleet_report`.
+  bool proxy_has_successor = false;
 };
 
 /// `present` must outlive the call.
 task<service_roll> call_services(context& self, const roll& present);
+
+/// Adds what OCI's checks say, on the leader.
+task<done> call_health(context& self, service_roll& services);
 
 /// Adds the fallback proxy, whose Service that is.
 task<done> call_proxy(context& self, object_key service_key, service_roll& services);

@@ -9,7 +9,7 @@ void add_proxy(runtime_options& runtime, gateway_options options,
                      &config_map::type,         &cluster_namespace::type, &service::type,
                      &endpoint_slice::type,     &http_route::type,        &grpc_route::type};
   runtime.reported = {&route_report::type, &service_report::type, &backend_tls_report::type,
-                      &proxy_table::type};
+                      &proxy_table::type, &grant_list::type};
   // The proxy carries no streams, so those kinds are boards that stay empty.
   runtime.reported.insert(runtime.reported.end(),
                           {&tcp_route::type, &udp_route::type, &tls_route::type});
@@ -17,7 +17,7 @@ void add_proxy(runtime_options& runtime, gateway_options options,
   runtime.controllers = route_controllers(common);
   runtime.controllers.insert(runtime.controllers.end(),
                              {backend_tls_controller(common), service_controller(common),
-                              table_controller(common),
+                              grant_list_controller(common), table_controller(common),
                               engine_controller(common, std::move(engine))});
 }
 

@@ -12,11 +12,17 @@ struct loaded_exhibit : exhibit {
   std::map<std::string, shared<proxy_table>> tables;
 };
 
-/// Those that the proxy keeps a table for. It keeps one even if the fallback is turned off there,
-/// so that turning it on or off fails no request.
-std::vector<object_key> load_balancers_of(const gateway& subject, const gateway_options& options);
+/// Where OCI may still be sending requests.
+struct addresses_exhibit : exhibit {
+  std::set<std::string> in_use;
+};
 
-/// An actor for each of those.
+inline const std::string grant_list_actor_kind = "ProxyGrantList";
+
+/// The one actor that reads the grants. It shows those addresses.
+controller grant_list_controller(const shared<gateway_options>& options);
+
+/// An actor for each load balancer whose proxy is on.
 controller table_controller(const shared<gateway_options>& options);
 
 inline const std::string engine_actor_kind = "ProxyEngine";

@@ -8,12 +8,14 @@ namespace {
 
 class engine_actor final : public reconciler {
 public:
-  engine_actor(context& self, shared<gateway_options> options, std::shared_ptr<proxy_engine> engine)
-      : self_(self), options_(std::move(options)), engine_(std::move(engine)) {}
+  engine_actor(context& self, std::shared_ptr<proxy_engine> engine)
+      : self_(self), engine_(std::move(engine)) {}
 
   task<outcome> reconcile() override {
-    auto selecting_gateways = self_.select<gateway>(every_object);
-    const auto gateways = co_await selecting_gateways;
+    auto finding_grants = self_.find<grant_list>(self_.subject_key());
+    const auto granted = co_await finding_grants;
+    if (!granted)
+      co_return waiting_for("the grants in ConfigMap " + to_string(self_.subject_key()));
     auto selecting_tables = self_.select<proxy_table>(every_object);
     const auto tables = co_await selecting_tables;
     auto selecting_services = self_.select<service_report>(every_object);
@@ -22,9 +24,8 @@ public:
     const auto quarantined = co_await selecting_quarantined;
 
     draft next{tables, services, quarantined};
-    for (const auto& each : gateways)
-      for (const auto& key : load_balancers_of(*each, *options_))
-        add_table(next, key);
+    for (const auto& [id, grant] : granted->grants)
+      add_table(next, {"", id});
     if (!has_loaded_ && !next.absentee.empty())
       co_return waiting_for(next.absentee + " to report");
     if (has_loaded_ && next.plan.tables == loaded_.tables && next.plan.services == loaded_.services)
@@ -81,7 +82,6 @@ private:
   }
 
   context& self_;
-  shared<gateway_options> options_;
   std::shared_ptr<proxy_engine> engine_;
   proxy_plan loaded_;
   bool has_loaded_ = false;
@@ -92,7 +92,7 @@ private:
 controller engine_controller(const shared<gateway_options>& options,
                              std::shared_ptr<proxy_engine> engine) {
   return beside_proxy_service(engine_actor_kind, options->fallback.value(),
-                              reconciler_of<engine_actor>(options, std::move(engine)));
+                              reconciler_of<engine_actor>(std::move(engine)));
 }
 
 } // namespace troupe

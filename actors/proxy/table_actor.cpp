@@ -15,10 +15,40 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
+    auto finding_grants = self_.find<grant_list>(options_->fallback.value());
+    const auto granted = co_await finding_grants;
+    if (!granted || !granted->grants.contains(self_.subject_key().name))
+      co_return done{};
+    const auto& grant = granted->grants.at(self_.subject_key().name);
+    auto calling = call_gateways(grant);
+    auto present = co_await calling;
+    if (!present.absentee.empty())
+      co_return waiting_for(present.absentee + " to report");
+    // Most of what wakes it is status, which changes no table.
+    if (has_published_ && grant == grant_
+        && std::ranges::equal(present.serving, ranked_, says_the_same))
+      co_return done{};
+    ranked_ = std::move(present.serving);
+    grant_ = grant;
+    has_published_ = true;
+    auto table = rules::table_for(ranked_, grant);
+    table.meta.key = self_.subject_key();
+    self_.publish(std::vector{std::move(table)});
+    co_return done{};
+  }
+
+private:
+  /// An annotation can be forged, so only the grant says which Gateways are on the load balancer.
+  task<roll> call_gateways(proxy_grant grant) {
     auto selecting = self_.select<gateway>(gateway::claiming(self_.subject_key().name));
     const auto claimants = co_await selecting;
     roll present;
+    auto unseen = grant.gateways;
     for (const auto& each : claimants) {
+      if (!grant.gateways.contains(each->meta.uid))
+        continue;
+      if (!each->status.listeners.empty())
+        unseen.erase(each->meta.uid);
       auto finding = find_our_gateway(self_, each->meta.key, options_);
       const auto ours = co_await finding;
       // One that is leaving keeps its claim and its status for a while, but not its listeners.
@@ -26,23 +56,16 @@ public:
         continue;
       auto selecting_sets = select_allowed_sets(self_, each);
       const auto sets = co_await selecting_sets;
-      auto calling = call_routes(self_, share(rules::intent_for_proxy(*each, sets)), present);
+      auto calling =
+          call_routes(self_, share(rules::intent_for_proxy(*each, sets, grant)), present);
       co_await calling;
     }
-    if (!present.absentee.empty())
-      co_return waiting_for(present.absentee + " to report");
-    // Most of what wakes it is status, which changes no table.
-    if (has_published_ && std::ranges::equal(present.serving, ranked_, says_the_same))
-      co_return done{};
-    ranked_ = std::move(present.serving);
-    has_published_ = true;
-    auto table = rules::table_for(ranked_);
-    table.meta.key = self_.subject_key();
-    self_.publish(std::vector{std::move(table)});
-    co_return done{};
+    // A Gateway that is being restored is gone, and then has no status, while OCI serves it on.
+    if (has_published_ && !unseen.empty())
+      present.absentee = "the Gateway with UID " + *unseen.begin();
+    co_return present;
   }
 
-private:
   static bool says_the_same(const rules::gateway_input& one, const rules::gateway_input& other) {
     return one.routes == other.routes && *one.intent == *other.intent;
   }
@@ -50,25 +73,20 @@ private:
   context& self_;
   shared<gateway_options> options_;
   std::vector<rules::gateway_input> ranked_;
+  proxy_grant grant_;
   bool has_published_ = false;
 };
 
 } // namespace
 
-std::vector<object_key> load_balancers_of(const gateway& subject, const gateway_options& options) {
-  std::vector<object_key> keys;
-  if (options.has_recorded(subject))
-    for (const auto& claim : subject.record->claims())
-      if (balancer_of(claim.id) == balancer::load_balancer)
-        keys.push_back({"", claim.id});
-  return keys;
-}
-
 controller table_controller(const shared<gateway_options>& options) {
-  const auto subjects_of = [options](const object& any) {
-    return load_balancers_of(static_cast<const gateway&>(any), *options);
+  const auto subjects_of = [](const object& list) {
+    std::vector<object_key> keys;
+    for (const auto& [id, grant] : static_cast<const grant_list&>(list).grants)
+      keys.push_back({"", id});
+    return keys;
   };
-  return {std::string{proxy_table::type.name}, &gateway::type, subjects_of,
+  return {std::string{proxy_table::type.name}, &grant_list::type, subjects_of,
           reconciler_of<table_actor>(options)};
 }
 

@@ -3,7 +3,7 @@
 // attach: which listeners take a route.
 
 #include "actors/rules/conditions.hpp"
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 

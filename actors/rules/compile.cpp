@@ -32,6 +32,11 @@ std::vector<oci::routing_rule> compile_rules(const route_table& table, int port,
                      : "end_of_listener_" + std::to_string(index),
          to_condition(entry.hostname, port, entry.is_guarded ? widened(entry.match) : entry.match),
          backends != nullptr ? naming.backend_set(*backends) : default_set});
+    if (entry.is_probed) {
+      const auto set = naming.backend_set(*entry.rule().backends);
+      rules.push_back({rule_name(entry.route->id, rules_so_far[entry.route.get()]++),
+                       probe_condition(set), set});
+    }
   }
   if (rules.empty())
     rules.push_back(placeholder_rule(default_set));
@@ -71,9 +76,9 @@ void add_front(oci::configuration& wanted, const listen_point& point, const fron
   }
 }
 
-front marked(front needed, const std::string& load_balancer_id, int port) {
-  if (!load_balancer_id.empty())
-    needed.rules.header_edits.insert(mark_for(load_balancer_id, port));
+front marked(front needed, const placement& placed, int port) {
+  if (placed.listener_marks)
+    needed.rules.header_edits.insert(placed.listener_marks->wanted_on(port));
   return needed;
 }
 
@@ -123,8 +128,8 @@ oci::configuration compile(const placement& placed, const names& naming) {
     if (oci::carries_streams(needed.protocol))
       add_stream_front(wanted, point, needed, naming);
     else
-      add_front(wanted, point, marked(needed, placed.marked_as, point.port),
-                default_sets.at(point.port), naming);
+      add_front(wanted, point, marked(needed, placed, point.port), default_sets.at(point.port),
+                naming);
   }
   for (const auto& [name, group] : placed.sets)
     add_backend_set(wanted, name, group, naming);

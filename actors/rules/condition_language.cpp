@@ -191,6 +191,15 @@ std::vector<std::string> unusual_port_conditions(int port) {
   return conditions;
 }
 
+std::string probe_condition(const std::string& set_name) {
+  return fmt::format("all(http.request.url.path eq '/{0}', http.request.url.path not eq '/{0}')",
+                     set_name);
+}
+
+bool is_probe(const oci::routing_rule& rule) {
+  return rule.condition == probe_condition(rule.backend_set);
+}
+
 std::size_t count_tests(std::string_view condition) {
   std::size_t count = 0;
   bool is_quoted = false;

@@ -2,6 +2,7 @@
 
 // Gateway API matches, written in OCI's routing policy language.
 
+#include "messages/cloud_model.hpp"
 #include "messages/gateway_api.hpp"
 
 namespace troupe::rules {
@@ -25,6 +26,11 @@ route_match widened(route_match match);
 /// Between them they take each Host that has another port than this. The language cannot find a
 /// colon, so they take whatever else ends in a digit too.
 std::vector<std::string> unusual_port_conditions(int port);
+
+/// OCI reports the health of a set only if some rule leads to it. A probe is such a rule, with a
+/// condition that no request meets.
+std::string probe_condition(const std::string& set_name);
+bool is_probe(const oci::routing_rule& rule);
 
 /// How much of a policy's allowance a condition takes.
 std::size_t count_tests(std::string_view condition);

@@ -5,6 +5,9 @@
 
 namespace troupe::rules {
 
+/// A warning: it raises an Event, but nothing is refused or failing yet.
+inline const std::string rollouts_condition = "oke-gateway-api.jenyay.io/RolloutsAtRisk";
+
 inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 
 /// It is bad, and not merely not done yet.

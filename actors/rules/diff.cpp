@@ -26,6 +26,15 @@ oci::backend_set fitted(oci::backend_set set, const comparison& state) {
   return set;
 }
 
+/// Another cluster's proxy has other pods and another authority, which must arrive in one write.
+bool awaits_new_proxy_authority(const oci::backend_set& set, const comparison& state) {
+  const auto& present = backends_in(state.observed, set.name);
+  return set.name == state.ours.naming.default_set() && !has_certificate(state.observed, set.tls)
+         && !set.backends.empty() && !present.empty()
+         && std::ranges::none_of(set.backends,
+                                 [&](const auto& each) { return has_endpoint(present, each); });
+}
+
 std::vector<oci::write> settings_writes(const comparison& state) {
   std::vector<oci::write> writes;
   if (state.wanted.groups && state.wanted.groups != state.observed.groups)
@@ -124,7 +133,8 @@ private:
   /// take its requests.
   bool is_left_to_proxy(const oci::routing_rule& rule, const std::string& default_set) const {
     return !is_filled(state_, rule.backend_set) && !backends_in(state_.wanted, default_set).empty()
-           && is_filled(state_, default_set);
+           && is_filled(state_, default_set)
+           && !restraints_.routes_to_keep_direct.contains(owner_of(rule));
   }
 
   /// While there is no room for a port's new default set, its old one serves, so that the routes
@@ -282,7 +292,8 @@ std::vector<oci::write> endpoint_writes(const comparison& state, const restraint
   std::vector<oci::write> writes;
   for (const auto& [name, set] : state.wanted.backend_sets) {
     if (!state.observed.backend_sets.contains(name)
-        || limits.resting_targets.contains(oci::target_of(set)))
+        || limits.resting_targets.contains(oci::target_of(set))
+        || awaits_new_proxy_authority(set, state))
       continue;
     // Nothing goes in the clear for want of a CA bundle.
     if (auto next = fitted(set, state);

@@ -16,6 +16,8 @@ struct restraints {
   /// These keep the rules that they have: OCI refused a policy on their account, or their listeners
   /// are not ready.
   std::set<route_tag> resting_routes;
+  /// These must not pass through the fallback proxy while their sets are made.
+  std::set<route_tag> routes_to_keep_direct;
   /// Refused too, but due for another try. Each is tried alone, after the others' changes.
   std::set<route_tag> suspect_routes;
   /// How many routes one write of a policy may change.

@@ -139,7 +139,20 @@ private:
     const bool is_grpc = std::ranges::any_of(rule.positions, [&](const position& at) {
       return ports_.at(at.first).protocol == oci::grpc_protocol;
     });
-    return is_grpc && !group->tls ? "OCI's GRPC listener speaks only TLS to backends" : "";
+    if (is_grpc && !group->tls)
+      return "OCI's GRPC listener speaks only TLS to backends";
+    return suits_proxy(rule) ? why_not_direct(as_placeable(rule), held_.facts) : "";
+  }
+
+  static bool suits_proxy(const contender& rule) {
+    return rule.rule().proxied && rule.rule().proxied->handicap.empty();
+  }
+
+  placeable_rule as_placeable(const contender& rule) const {
+    const auto& group = *rule.rule().backends;
+    const auto set = naming_.backend_set(group);
+    return {group, set, rule.route->mode, held_.sets.contains(set),
+            held_.destinations.contains({rule.route->tag, set})};
   }
 
   /// A rule stays where it is, and an edited one keeps its set. It goes by what OCI holds, so a new
@@ -230,6 +243,21 @@ private:
     sets_.insert(rule.set);
     rule.route->sets.emplace(rule.set, *rule.rule().backends);
     placed_.sets.emplace(rule.set, *rule.rule().backends);
+    if (suits_proxy(rule) && awaits_health_check(as_placeable(rule), held_.facts))
+      add_probe(rule);
+  }
+
+  /// The rule has its room on OCI, but is only its own guard so far.
+  void add_probe(const contender& rule) {
+    const auto& first = rule.positions.front();
+    auto& ledger = ledgers_.at(first.first);
+    const auto cost = count_tests(probe_condition(rule.set));
+    if (ledger.tests + cost > limits_.conditions_per_policy)
+      return;
+    ledger.tests += cost;
+    slot_at(first).entry->is_probed = true;
+    rule.route->probed_rules.insert(rule.index);
+    send_to_proxy(rule, "it goes straight from OCI once OCI finds its backends healthy");
   }
 
   /// Whatever is above it and may meet it needs a rule of its own, or a guard; the two cost the
@@ -284,6 +312,22 @@ private:
         each.entry->is_guarded = each.is_written && !each.entry->why_proxied.empty();
       if (ledger.guards_hosts)
         placed_.ports_that_guard_hosts.insert(port);
+      note_guarded_routes(ledger);
+    }
+  }
+
+  void note_guarded_routes(const port_ledger& ledger) {
+    std::vector<const slot*> guards;
+    for (const auto& each : ledger.slots) {
+      if (!each.is_written || !each.entry->route)
+        continue;
+      auto& route = placed_.routes.at(each.entry->route->meta.key);
+      if (each.entry->is_guarded)
+        guards.push_back(&each);
+      else
+        for (const auto* guard : guards)
+          if (guard->entry->route != route.report && may_meet(*guard, each))
+            route.guarded_by.insert(tag_of(guard->entry->route->id));
     }
   }
 

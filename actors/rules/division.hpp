@@ -8,9 +8,9 @@
 
 namespace troupe::rules {
 
-/// Leaves on OCI each rule that it serves exactly and has room for, guards included: first those
-/// that it holds now, and then the oldest. `sets` are those that are spoken for, and it adds to
-/// them.
+/// Leaves on OCI each rule that it serves exactly, that its placement allows there, and that it has
+/// room for, guards included: first those that it holds now, and then the oldest. `sets` are those
+/// that are spoken for, and it adds to them.
 void divide_rules(placement& placed, const port_plans& ports, const occupancy& held,
                   const names& naming, const oci::limits& limits, std::set<std::string>& sets);
 

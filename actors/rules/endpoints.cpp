@@ -30,14 +30,24 @@ bool may_be_registered(const pod& gated) {
 
 /// Null unless the endpoint is one of `pods`, and only its gate keeps it from being ready.
 const pod* joining_pod(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
-  const auto found = pods.find(each.waiting_pod);
+  const auto found = each.may_wait_for_gate() ? pods.find(each.pod_name) : pods.end();
   return found != pods.end() && may_be_registered(*found->second) ? found->second.get() : nullptr;
 }
 
 /// A registered Pod may be deleted before its slice has shown it as ready, or as terminating.
 bool is_deleted_while_joining(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
-  const auto found = pods.find(each.waiting_pod);
+  const auto found = each.may_wait_for_gate() ? pods.find(each.pod_name) : pods.end();
   return found != pods.end() && found->second->meta.deleting;
+}
+
+duration stop_delay_of(const endpoint_slice::endpoint& each, int port, const pods_by_name& pods) {
+  if (each.pod_name.empty())
+    return no_stop;
+  const auto found = pods.find(each.pod_name);
+  if (found == pods.end())
+    return 0s;
+  const auto& gated = *found->second;
+  return gated.stop_delays.contains(port) ? gated.stop_delays.at(port) : gated.stop_delay;
 }
 
 /// One port's endpoints, sorted by what becomes of them.
@@ -52,6 +62,7 @@ public:
     } else if (each.is_ready || joining_pod(each, pods) != nullptr) {
       has_ready_ = has_ready_ || each.is_ready;
       active_.insert(backend);
+      stop_delay_ = std::min(stop_delay_.value_or(no_stop), stop_delay_of(each, port, pods));
     }
   }
 
@@ -60,6 +71,8 @@ public:
       active_.merge(last_resort_);
     std::erase_if(terminating_, [&](const auto& each) { return active_.contains(each); });
     into.ready[port] = std::move(active_);
+    if (stop_delay_)
+      into.stop_delays[port] = *stop_delay_;
     if (!terminating_.empty())
       into.leaving[port] = std::move(terminating_);
   }
@@ -70,6 +83,7 @@ private:
   /// Those that are terminating, but serve for want of a ready one.
   std::set<oci::backend> last_resort_;
   bool has_ready_ = false;
+  std::optional<duration> stop_delay_;
 };
 
 void add_ports(service_report& report, const service& subject, const slice_list& slices,
@@ -145,9 +159,14 @@ service_report report_on(const service& subject, const slice_list& slices, const
   report.meta.key = subject.meta.key;
   add_ports(report, subject, slices, pods);
   report.gated_pods = gated_pods_in(slices, pods);
-  for (const auto& port : subject.ports)
-    if (const auto policy = policy_for(subject, port, policies))
+  for (const auto& port : subject.ports) {
+    const auto policy = policy_for(subject, port, policies);
+    if (policy)
       report.tuning[key_of(port)] = policy->tuning;
+    if (policy && policy->placement)
+      report.placements[key_of(port)] = *policy->placement;
+  }
+  report.publishes_unready_pods = subject.publishes_unready_pods;
   if (subject.keeps_traffic_on_node)
     report.serving_nodes = nodes_with_endpoints(slices);
   return report;

@@ -9,7 +9,7 @@ namespace troupe::rules {
 using slice_list = std::vector<shared<endpoint_slice>>;
 using pods_by_name = std::map<std::string, shared<pod>>;
 
-/// `pods` are the gated ones among those that the slices wait for.
+/// `pods` are the gated ones among those that the slices list.
 service_report report_on(const service& subject, const slice_list& slices,
                          const pods_by_name& pods = {},
                          const std::vector<shared<backend_policy>>& policies = {});
@@ -28,6 +28,11 @@ struct backend_supply {
   std::optional<node_addresses> nodes;
   /// Unset if no fallback proxy is installed.
   std::optional<proxy_supply> proxy;
+  /// What OCI's checks say of each set. Null where nothing is checked, and all is taken to be
+  /// healthy.
+  shared<oci::by_name<check_results>> checks;
+  /// How long a write to the load balancer usually takes. 0 if none has been seen.
+  duration write_time{};
 };
 
 struct destinations {

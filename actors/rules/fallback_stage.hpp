@@ -12,7 +12,8 @@ namespace troupe::rules {
 
 enum class fallback_stage : std::uint8_t {
   off,
-  /// OCI serves all that it can. Its listeners get the header, and then its default set the proxy.
+  /// OCI serves all that it can. Its listeners get the header, and then its default set the proxy,
+  /// on trial until OCI finds it healthy.
   arming,
   on,
   /// OCI takes back all that it can. Then its default set is emptied, and the header goes.
@@ -27,16 +28,28 @@ struct proxy_supply {
   std::string authority;
   generations loaded;
   std::string trouble;
+  bool is_changing_certificate = false;
+  /// Marks are made from it. It need not last, since a mark that OCI holds is kept.
+  secret_text mark_key;
+  /// The blocks of the load balancer's subnets. Empty if they are not known.
+  std::set<std::string> sources;
+  /// Why the proxy could not tell the load balancer's requests from others. Empty if it can.
+  std::string obstacle;
+  /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
+  shared<checks_by_port> checks;
 };
+
+/// The default set's check while the proxy is on trial. It is quick, and it tells a new leader that
+/// no rule has been left to the proxy yet.
+inline const oci::health_check trial_check{.interval_ms = 2'000, .timeout_ms = 1'500};
+
+/// Whether the default set is for the proxy. Only that is reached over TLS through it, and that
+/// stays while its pods are gone.
+bool is_armed(const oci::configuration& observed, const names& naming);
 
 /// `proxy` is unset if none is installed.
 fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy,
-                        const oci::configuration& observed, const names& naming);
-
-header_edit mark_for(const std::string& load_balancer_id, int port);
-
-/// Whether each listener that leads to the default set, be it ours or not, sets the header.
-bool marks_all_requests(const oci::configuration& observed, const std::string& load_balancer_id,
+                        health_state proxy_health, const oci::configuration& observed,
                         const names& naming);
 
 } // namespace troupe::rules

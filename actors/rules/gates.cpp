@@ -1,5 +1,6 @@
 #include "actors/rules/gates.hpp"
 
+#include "actors/rules/backend_health.hpp"
 #include "actors/rules/fill.hpp"
 #include "actors/rules/inheritance.hpp"
 #include "actors/rules/policy_merge.hpp"
@@ -25,12 +26,6 @@ void add_seats(registration_report& report, const service_report& members, port_
     if (!set.fails_open)
       known.seats.insert({stored_set_name(set.name, inherited), address, own->port});
   }
-}
-
-bool is_reached(const oci::configuration& observed, const std::string& set_name) {
-  return std::ranges::any_of(observed.listeners, [&](const auto& each) {
-    return leads_to(observed, each.second, set_name);
-  });
 }
 
 /// Nothing if the load balancer has no use for the Pod, and empty if it finds it healthy.
@@ -80,6 +75,18 @@ registration_report registrations_in(const comparison& state, const placement& p
         add_seats(report, *members->second, target.key(), state.wanted.backend_sets.at(name), state,
                   inherited);
     }
+  }
+  // A proxy that OCI cannot reach at all carries nothing that its rollout could break.
+  const auto& naming = state.ours.naming;
+  if (const auto default_set = naming.default_set();
+      supply.proxy && !backends_in(state.wanted, default_set).empty()
+      && is_reached(state.observed, default_set)
+      && health_of_proxy(supply, naming) != health_state::unhealthy
+      && supply.services.contains(supply.proxy->target.service)) {
+    const auto& target = supply.proxy->target;
+    report.services.insert(target.service);
+    add_seats(report, *supply.services.at(target.service), target.key(),
+              state.wanted.backend_sets.at(default_set), state, inherited);
   }
   return report;
 }

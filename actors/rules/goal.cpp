@@ -1,5 +1,6 @@
 #include "actors/rules/goal.hpp"
 
+#include "actors/rules/backend_health.hpp"
 #include "actors/rules/proxy_goal.hpp"
 #include "actors/rules/tuning.hpp"
 
@@ -48,9 +49,19 @@ occupancy survey(const oci::configuration& observed, const ownership& ours,
                  std::vector<gateway_input> serving, const backend_supply& supply) {
   sort_by_seniority(serving);
   const bool is_wanted = !serving.empty() && serving.front().intent->terms.wants_fallback();
-  auto held = survey(observed, ours, stage_of(is_wanted, supply.proxy, observed, ours.naming));
-  if (held.stage == fallback_stage::on)
+  const auto proxy_health = health_of_proxy(supply, ours.naming);
+  auto held = survey(observed, ours,
+                     stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));
+  if (held.stage != fallback_stage::off && !serving.empty())
+    held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
+  if (held.stage == fallback_stage::arming)
+    held.obstacle_to_arming = proxy_health == health_state::unhealthy
+                                  ? describe_proxy_trouble(supply)
+                                  : supply.proxy->obstacle;
+  if (held.stage == fallback_stage::on) {
     held.sticky_ports = sticky_ports_in(supply);
+    held.facts = placement_facts_in(supply, observed, ours.naming);
+  }
   return held;
 }
 

@@ -3,7 +3,7 @@
 // What Troupe has taken over keeps its old name in OCI, which cannot rename anything. It is renamed
 // on the way in and out instead, so that all the other rules see only names of Troupe's own.
 
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 

@@ -6,6 +6,7 @@
 #include "actors/rules/policy_merge.hpp"
 #include "actors/rules/proxy_answer.hpp"
 #include "actors/rules/proxy_goal.hpp"
+#include "actors/rules/proxy_readiness.hpp"
 
 #include <fmt/format.h>
 
@@ -173,7 +174,7 @@ private:
       told_.notes.emplace_back("The fallback proxy is being turned off. This holds once it is.");
     if (placed.stage != fallback_stage::arming)
       return;
-    const auto obstacle = obstacle_to_arming(placed);
+    const auto& obstacle = placed.obstacle_to_arming;
     told_.notes.push_back(obstacle.empty()
                               ? "The fallback proxy is being turned on. This holds until it is."
                               : "The fallback proxy stays off: " + obstacle + ".");

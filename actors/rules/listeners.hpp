@@ -3,7 +3,7 @@
 // Which of a Gateway's listeners, and of its ListenerSets', are fit to be served.
 
 #include "actors/rules/references.hpp"
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 
@@ -45,6 +45,10 @@ public:
   std::string certificate_stem(const object_key& secret_key,
                                const std::string& client_authorities) const;
   std::string authority_bundle(const std::string& pem) const;
+  /// For a bundle that holds earlier authorities of the fallback proxy beside this one.
+  std::string rollover_bundle(const std::string& pem) const {
+    return authority_bundle(pem + "rollover");
+  }
 
   /// Ours by its prefix, readable by its label, and unique by its identity.
   std::string labelled(const std::string& label, const std::string& identity) const;

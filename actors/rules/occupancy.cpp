@@ -26,7 +26,8 @@ void note_standing(occupancy& held, const oci::configuration& observed) {
   for (const auto& [name, policy] : observed.policies) {
     for (const auto& rule : policy.rules) {
       held.conditions.emplace(owner_of(rule), rule.condition);
-      held.destinations.emplace(owner_of(rule), rule.backend_set);
+      if (!is_probe(rule))
+        held.destinations.emplace(owner_of(rule), rule.backend_set);
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include "actors/rules/fallback_stage.hpp"
 #include "actors/rules/fronts.hpp"
+#include "actors/rules/marks.hpp"
+#include "actors/rules/rollout_safety.hpp"
 
 namespace troupe::rules {
 
@@ -40,13 +42,17 @@ struct occupancy {
   /// What each certificate checks clients against, by its name.
   string_map authorities;
   /// These three are only for dividing rules with the fallback proxy: each route's conditions, the
-  /// sets that it leads to, and all the sets that there are.
+  /// sets that its requests go to, and all the sets that there are.
   std::set<std::pair<route_tag, std::string>> conditions;
   std::set<std::pair<route_tag, std::string>> destinations;
   std::set<std::string> sets;
   fallback_stage stage = fallback_stage::off;
   /// With the proxy, the ports whose clients a cookie or a hash keeps on one pod.
   std::set<service_port> sticky_ports;
+  placement_facts facts;
+  marks listener_marks;
+  /// As in `proxy_supply`.
+  std::string obstacle_to_arming;
 
   bool operator==(const occupancy&) const = default;
 };

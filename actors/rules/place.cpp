@@ -3,7 +3,6 @@
 #include "actors/rules/condition_language.hpp"
 #include "actors/rules/division.hpp"
 #include "actors/rules/listener_rules.hpp"
-#include "actors/rules/proxy_goal.hpp"
 #include "actors/rules/streams.hpp"
 #include "actors/rules/timeouts.hpp"
 
@@ -124,9 +123,11 @@ private:
     auto& route = placed_.routes[entry.route->meta.key];
     if (!route.report)
       route = {entry.route, tag_of(entry.route->id)};
-    route.parents.insert(std::ranges::find(plan.listeners, entry.listener_hostname, [](auto& each) {
-                           return std::string_view{each.door->hostname};
-                         })->owner());
+    const auto& through =
+        *std::ranges::find(plan.listeners, entry.listener_hostname,
+                           [](auto& each) { return std::string_view{each.door->hostname}; });
+    route.parents.insert(through.owner());
+    route.mode = std::max(route.mode, through.gateway->intent->terms.mode());
     if (auto why = why_turned_away(entry, plan, port)) {
       route.suspension = std::move(*why);
       return false;
@@ -258,11 +259,26 @@ bool has_room_for_marks(front_map fronts, const occupancy& held, const oci::limi
   return !limit_passed_by(fronts, held, limits);
 }
 
+std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
+  if (!placed.listener_marks)
+    return "OCI has no room for the rule that sets " + listener_header;
+  for (const auto& [key, route] : placed.routes)
+    for (const auto& rule : route.report->rules)
+      if (const auto& full = rule.proxied; !route.refusal && route.suspension.empty()
+                                           && rule.backends && full && !full->why_needed.empty()
+                                           && !full->handicap.empty())
+        return fmt::format("turning it on would break route {}: {}", to_string(key),
+                           full->handicap);
+  return held.obstacle_to_arming;
+}
+
 /// The listeners say it, since a route with no match that OCI can test has no outcome meanwhile.
-void note_obstacle_to_arming(placement& placed) {
-  if (const auto obstacle = obstacle_to_arming(placed); !obstacle.empty())
+void note_obstacle_to_arming(placement& placed, const occupancy& held) {
+  placed.obstacle_to_arming = obstacle_to_arming(placed, held);
+  if (!placed.obstacle_to_arming.empty())
     for (const auto& [point, each] : placed.fronts)
-      placed.shortfalls.emplace(point, "the fallback proxy is not on: " + obstacle);
+      placed.shortfalls.emplace(point,
+                                "the fallback proxy is not on: " + placed.obstacle_to_arming);
 }
 
 } // namespace
@@ -290,9 +306,9 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
                              ? has_room_for_marks(placed.fronts, held, limits)
                              : held.stage != fallback_stage::off;
   if (is_marked && !gateways.empty())
-    placed.marked_as = gateways.front().intent->load_balancer_id;
+    placed.listener_marks = held.listener_marks;
   if (held.stage == fallback_stage::arming)
-    note_obstacle_to_arming(placed);
+    note_obstacle_to_arming(placed, held);
   return placed;
 }
 

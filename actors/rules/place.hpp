@@ -24,6 +24,12 @@ struct placed_route {
   std::string suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
   std::map<std::size_t, std::string> proxied_rules;
+  /// Those of them that it serves only until OCI finds their sets healthy.
+  std::set<std::size_t> probed_rules;
+  /// The other routes whose guards take some of its requests.
+  std::set<route_tag> guarded_by;
+  /// The most cautious of its Gateways'.
+  placement_mode mode = placement_mode::direct;
 
   /// No port that it asks for takes its kind.
   bool is_turned_away() const { return tests.empty(); }
@@ -51,8 +57,10 @@ struct placement {
   /// For each Gateway, why it cannot have certain listeners.
   std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
   fallback_stage stage = fallback_stage::off;
-  /// The load balancer's id, if its listeners are to set the fallback proxy's header.
-  std::string marked_as;
+  /// Set if its listeners are to set the fallback proxy's header.
+  std::optional<marks> listener_marks;
+  /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.
+  std::string obstacle_to_arming;
   /// Where a Host with an unusual port would slip past a wildcard, to a rule for any host.
   std::set<int> ports_that_guard_hosts;
 };

@@ -39,6 +39,11 @@ bool leads_to(const oci::configuration& config, const oci::listener& door,
                 > 0;
 }
 
+bool is_reached(const oci::configuration& config, const std::string& set_name) {
+  return std::ranges::any_of(
+      config.listeners, [&](const auto& each) { return leads_to(config, each.second, set_name); });
+}
+
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
   auto after = by_owner(wanted);
   std::set<route_tag> changed;

@@ -15,6 +15,9 @@ const rule_list& rules_in(const oci::configuration& config, const std::string& p
 bool leads_to(const oci::configuration& config, const oci::listener& door,
               const std::string& set_name);
 
+/// Whether any listener does.
+bool is_reached(const oci::configuration& config, const std::string& set_name);
+
 /// The routes whose rules are not the same in both lists, those in only one included.
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed);
 

@@ -1,6 +1,7 @@
 #include "actors/rules/progress.hpp"
 
 #include "actors/rules/front_checker.hpp"
+#include "actors/rules/health_judge.hpp"
 #include "actors/rules/policy_merge.hpp"
 #include "actors/rules/proxy_goal.hpp"
 #include "actors/rules/proxy_judge.hpp"
@@ -145,13 +146,16 @@ void add_listener(gateway_outcome& outcome, const listener& door, const front_ch
 
 } // namespace
 
-std::set<route_tag> routes_awaiting_listeners(const comparison& state, const placement& placed) {
+restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
+                               const backend_supply& supply) {
   const front_checker fronts{state};
-  std::set<route_tag> routes;
   for (const auto& [key, route] : placed.routes)
     if (!route.refusal && fronts.would_expose(route))
-      routes.insert(route.tag);
-  return routes;
+      limits.resting_routes.insert(route.tag);
+  const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
+  limits.resting_routes.merge(readiness.routes_to_hold(state.wanted));
+  limits.routes_to_keep_direct = readiness.routes_at_stake();
+  return limits;
 }
 
 std::set<route_tag> routes_out_of_place(const comparison& state) {
@@ -188,11 +192,16 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                : judge_wait(route, state);
   };
 
-  const proxy_judge with_proxy{state, placed, supply};
+  const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
+  const proxy_judge with_proxy{state, placed, supply, readiness};
+  const health_judge with_health{state, placed, supply, readiness};
   std::vector<route_outcome> outcomes;
   outcomes.reserve(placed.routes.size());
-  for (const auto& [key, route] : placed.routes)
-    outcomes.push_back(outcome_of(load_balancer_id, route, with_proxy.amend(route, judge(route))));
+  for (const auto& [key, route] : placed.routes) {
+    const auto reached = with_health.amend(route, with_proxy.amend(route, judge(route)));
+    outcomes.emplace_back(outcome_of(load_balancer_id, route, reached)).rollout_risk =
+        with_health.rollout_risk_of(route);
+  }
   return outcomes;
 }
 

@@ -17,9 +17,10 @@ struct troubles {
   std::map<route_tag, failure> by_route;
 };
 
-/// Their rules must wait, or requests would reach them without the TLS or the header edits that
-/// they are meant to have.
-std::set<route_tag> routes_awaiting_listeners(const comparison& state, const placement& placed);
+/// Adds the routes whose rules must wait: for the fallback proxy, or because requests would reach
+/// them without the TLS or the header edits that they are meant to have.
+restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
+                               const backend_supply& supply);
 
 /// The routes whose rules OCI does not hold as wanted, in any policy.
 std::set<route_tag> routes_out_of_place(const comparison& state);

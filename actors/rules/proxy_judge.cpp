@@ -1,5 +1,6 @@
 #include "actors/rules/proxy_judge.hpp"
 
+#include "actors/rules/condition_language.hpp"
 #include "actors/rules/diff.hpp"
 #include "actors/rules/policy_merge.hpp"
 #include "actors/rules/proxy_goal.hpp"
@@ -11,12 +12,15 @@ namespace {
 
 using progress = route_outcome::progress;
 
+const std::string awaiting_check = "waiting for OCI to find the fallback proxy healthy";
+
 /// Some rule that is on its way out of OCI may still take requests that are the proxy's.
-bool has_rules_to_shed(const comparison& state) {
+bool has_rules_to_shed(const comparison& state, const std::set<route_tag>& staying) {
   const auto default_set = state.ours.naming.default_set();
   return std::ranges::any_of(state.wanted.policies, [&](const auto& policy) {
     return std::ranges::any_of(rules_in(state.observed, policy.first), [&](const auto& held) {
-      return held.backend_set != default_set && !state.ours.frozen_routes.contains(owner_of(held))
+      return held.backend_set != default_set && !is_probe(held) && !staying.contains(owner_of(held))
+             && !state.ours.frozen_routes.contains(owner_of(held))
              && std::ranges::count(policy.second.rules, held.condition,
                                    &oci::routing_rule::condition)
                     == 0;
@@ -24,10 +28,10 @@ bool has_rules_to_shed(const comparison& state) {
   });
 }
 
-bool reaches_proxy(const comparison& state) {
+bool reaches_proxy(const comparison& state, const std::set<route_tag>& staying) {
   const auto default_set = state.ours.naming.default_set();
   return !backends_in(state.wanted, default_set).empty() && is_filled(state, default_set)
-         && !has_rules_to_shed(state);
+         && !has_rules_to_shed(state, staying);
 }
 
 /// OCI alone falls short of it.
@@ -49,34 +53,54 @@ verdict lacking_proxy(const std::string& why) {
 } // namespace
 
 proxy_judge::proxy_judge(const comparison& state, const placement& placed,
-                         const backend_supply& supply)
-    : stage_(placed.stage),
-      obstacle_(stage_ == fallback_stage::arming ? obstacle_to_arming(placed) : ""),
+                         const backend_supply& supply, const proxy_readiness& readiness)
+    : placed_(placed),
       supply_(supply),
-      is_reached_(stage_ == fallback_stage::on && reaches_proxy(state)) {}
+      readiness_(readiness),
+      proxy_(health_of_proxy(supply, state.ours.naming)),
+      is_proxy_unreported_(is_unreported(state.ours.naming.default_set(), supply)),
+      held_(readiness.routes_to_hold(state.wanted)),
+      is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {}
 
 verdict proxy_judge::amend(const placed_route& route, verdict on_oci) const {
-  if (stage_ == fallback_stage::arming && awaits_proxy(route, on_oci))
-    return obstacle_.empty() ? without_pods().value_or(verdict{progress::pending, {}})
-                             : lacking_proxy(obstacle_);
+  if (placed_.stage == fallback_stage::arming && awaits_proxy(route, on_oci))
+    return placed_.obstacle_to_arming.empty() ? verdict{progress::pending, {}}
+                                              : lacking_proxy(placed_.obstacle_to_arming);
+  if (placed_.stage != fallback_stage::on || !is_for_proxy(route))
+    return on_oci;
+  if (held_.contains(route.tag) && on_oci.state != progress::failed)
+    return while_held(route);
   const bool is_in_place =
       on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;
+  if (proxy_ == health_state::unhealthy
+      && (is_in_place ? !route.proxied_rules.empty()
+                      : on_oci.state == progress::catching_up && relies_on_proxy(route)))
+    return lacking_proxy(describe_proxy_trouble(supply_));
   if (route.proxied_rules.empty() || !is_in_place)
     return on_oci;
-  if (auto none = without_pods())
-    return *none;
   if (!is_reached_ || !is_loaded(route, supply_.proxy->loaded))
     return {progress::catching_up, supply_.proxy->trouble};
+  if (proxy_ == health_state::unchecked && !is_proxy_unreported_)
+    return {progress::catching_up, awaiting_check};
   return without_endpoints(route).value_or(on_oci);
 }
 
-std::optional<verdict> proxy_judge::without_pods() const {
-  const auto& target = supply_.proxy->target;
-  const auto pods = destinations_of(target, supply_);
-  if (pods && !pods->backends.empty())
-    return std::nullopt;
-  return lacking_proxy(pods ? pods->why_none
-                            : "Service " + to_string(target.service) + " is not known");
+/// Some of its requests reach the proxy, for now or for good.
+bool proxy_judge::relies_on_proxy(const placed_route& route) const {
+  return !route.proxied_rules.empty() || std::ranges::any_of(route.sets, [&](const auto& set) {
+    return !readiness_.is_served_directly(route.tag, set.first);
+  });
+}
+
+verdict proxy_judge::while_held(const placed_route& route) const {
+  if (proxy_ == health_state::unhealthy)
+    return lacking_proxy(describe_proxy_trouble(supply_));
+  if (proxy_ == health_state::unchecked)
+    return {progress::catching_up, awaiting_check};
+  if (!supply_.proxy->trouble.empty() || !is_loaded(route, supply_.proxy->loaded))
+    return {progress::catching_up, supply_.proxy->trouble};
+  return {progress::catching_up,
+          "waiting for the fallback proxy to reach the pods whose requests it would take from OCI"};
 }
 
 std::optional<verdict> proxy_judge::without_endpoints(const placed_route& route) const {

@@ -3,6 +3,7 @@
 #include "actors/rules/comparison.hpp"
 #include "actors/rules/endpoints.hpp"
 #include "actors/rules/place.hpp"
+#include "actors/rules/proxy_readiness.hpp"
 
 namespace troupe::rules {
 
@@ -15,17 +16,22 @@ struct verdict {
 /// Amends verdicts for what the fallback proxy serves, or is about to.
 class proxy_judge {
 public:
-  proxy_judge(const comparison& state, const placement& placed, const backend_supply& supply);
+  proxy_judge(const comparison& state, const placement& placed, const backend_supply& supply,
+              const proxy_readiness& readiness);
 
   verdict amend(const placed_route& route, verdict on_oci) const;
 
 private:
-  std::optional<verdict> without_pods() const;
+  bool relies_on_proxy(const placed_route& route) const;
+  verdict while_held(const placed_route& route) const;
   std::optional<verdict> without_endpoints(const placed_route& route) const;
 
-  fallback_stage stage_;
-  std::string obstacle_;
+  const placement& placed_;
   const backend_supply& supply_;
+  const proxy_readiness& readiness_;
+  health_state proxy_;
+  bool is_proxy_unreported_;
+  std::set<route_tag> held_;
   /// OCI sends the proxy all that is its to serve, but for what needs a guard.
   bool is_reached_;
 };

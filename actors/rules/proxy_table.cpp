@@ -2,6 +2,7 @@
 
 #include "actors/rules/hostnames.hpp"
 #include "actors/rules/listener_status.hpp"
+#include "actors/rules/marks.hpp"
 #include "actors/rules/place.hpp"
 #include "actors/rules/regex.hpp"
 #include "actors/rules/route_status.hpp"
@@ -14,10 +15,10 @@ namespace {
 
 /// Only OCI checks clients' certificates, so a listener that asks for them waits until OCI has it.
 bool is_vouched_for(const listener& door, const gateway& parent,
-                    const std::vector<listener_status>& statuses) {
+                    const std::vector<listener_status>& statuses, const proxy_grant& grant) {
   const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
   return status != statuses.end() && is_usable(*status)
-         && (!validates_clients(door, parent) || is_true(status->conditions, "Programmed"));
+         && (!validates_clients(door, parent) || grant.verifying_ports.contains(door.port));
 }
 
 /// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
@@ -39,11 +40,18 @@ route_match with_searches(route_match match) {
   return match;
 }
 
-void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners) {
+void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
+              const proxy_grant& grant) {
   const auto& protocol = listeners.front().door->protocol;
-  if (protocol != "HTTP" && protocol != "HTTPS")
+  std::set<std::string> digests;
+  for (const auto& [digest, its_port] : grant.marks)
+    if (its_port == port)
+      digests.insert(digest);
+  if ((protocol != "HTTP" && protocol != "HTTPS") || digests.empty() || grant.sources.empty())
     return;
-  auto& served = table.ports[port] = {protocol == "HTTPS"};
+  for (const auto& digest : digests)
+    table.holds[digest] = 1;
+  auto& served = table.ports[port] = {.is_secure = protocol == "HTTPS", .marks = digests};
   for (const auto& each : listeners)
     table.holds.insert(each.owner());
   for (auto& entry : rank(listeners, {.mixes_kinds = true, .has_proxy = true})) {
@@ -58,7 +66,8 @@ void add_port(proxy_table& table, int port, const std::vector<served_listener>& 
 } // namespace
 
 gateway_intent intent_for_proxy(const gateway& subject,
-                                const std::vector<shared<listener_set>>& sets) {
+                                const std::vector<shared<listener_set>>& sets,
+                                const proxy_grant& grant) {
   gateway_intent intent;
   intent.meta = identity_of(subject.meta);
   intent.gateway_key = subject.meta.key;
@@ -69,9 +78,9 @@ gateway_intent intent_for_proxy(const gateway& subject,
   }
   for (const auto& [door, verdict, ending, has_served] : merge_listeners(subject, sets).listeners)
     if (!verdict.refusal
-        && is_vouched_for(door, subject,
-                          door.set ? owners.at(*door.set)->status.listeners
-                                   : subject.status.listeners))
+        && is_vouched_for(
+            door, subject,
+            door.set ? owners.at(*door.set)->status.listeners : subject.status.listeners, grant))
       intent.listeners.push_back(door);
   return intent;
 }
@@ -90,7 +99,7 @@ std::vector<parent_ref> parents_for_proxy(const route& subject) {
   return parents;
 }
 
-proxy_table table_for(std::vector<gateway_input> gateways) {
+proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant) {
   sort_by_seniority(gateways);
   std::map<int, std::vector<served_listener>> ports;
   for (const auto& gateway : gateways)
@@ -99,8 +108,28 @@ proxy_table table_for(std::vector<gateway_input> gateways) {
         seniors.push_back({&gateway, &door});
   proxy_table table;
   for (const auto& [port, listeners] : ports)
-    add_port(table, port, listeners);
+    add_port(table, port, listeners, grant);
+  table.sources = grant.sources;
   return table;
+}
+
+void add_format_1_grant(proxy_grant& grant, const std::string& load_balancer_id,
+                        const gateway& subject, const std::vector<shared<listener_set>>& sets) {
+  grant.gateways.insert(subject.meta.uid);
+  grant.sources = {any_source};
+  const auto add = [&](const std::vector<listener>& listeners,
+                       const std::vector<listener_status>& statuses) {
+    for (const auto& door : listeners) {
+      grant.marks[digest_of_mark(format_1_mark(load_balancer_id, door.port))] = door.port;
+      const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+      if (status != statuses.end() && is_true(status->conditions, "Programmed")
+          && validates_clients(door, subject))
+        grant.verifying_ports.insert(door.port);
+    }
+  };
+  add(subject.listeners, subject.status.listeners);
+  for (const auto& set : sets)
+    add(set->listeners, set->status.listeners);
 }
 
 } // namespace troupe::rules

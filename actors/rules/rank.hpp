@@ -2,7 +2,7 @@
 
 // rank: one ordered route table for each port.
 
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 
@@ -22,6 +22,8 @@ struct table_entry {
   /// guard.
   std::string why_proxied;
   bool is_guarded = false;
+  /// OCI has a probe for the rule's set here.
+  bool is_probed = false;
 
   const resolved_rule& rule() const { return route->rules[rule_index]; }
   /// Null if OCI sends its requests to none.

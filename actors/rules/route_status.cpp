@@ -68,6 +68,7 @@ public:
                         (is_divided() ? "OCI and the fallback proxy have" : "OCI has")
                             + std::string{" the rules and their backends"} + caveat());
     judge_division();
+    judge_rollouts(refusal.has_value());
   }
 
 private:
@@ -81,6 +82,14 @@ private:
       conditions_.set(proxied_condition, truth::yes, {"Fallback", outcome_->division});
     else if (!is_awaiting_news() || conditions_.current(proxied_condition) == nullptr)
       conditions_.remove(proxied_condition);
+  }
+
+  void judge_rollouts(bool is_refused) {
+    if (outcome_ && !is_refused && !outcome_->rollout_risk.empty())
+      conditions_.set(rollouts_condition, truth::yes,
+                      {"RolloutsFailRequests", outcome_->rollout_risk});
+    else if (is_refused || !is_awaiting_news())
+      conditions_.remove(rollouts_condition);
   }
 
   std::optional<rejection> why_not_accepted() const {
@@ -111,6 +120,8 @@ private:
       return rejection{"CloudError", outcome_->detail};
     case progress::suspended:
       return rejection{"Suspended", outcome_->detail};
+    case progress::unhealthy:
+      return rejection{"BackendsUnhealthy", outcome_->detail};
     case progress::no_proxy:
       return rejection{"ProxyUnavailable", outcome_->detail};
     case progress::catching_up:

@@ -55,6 +55,8 @@ std::optional<std::string> check_bandwidth(const gateway_settings& settings) {
 std::optional<std::string> check_terms(const serving_terms& terms) {
   if (terms.backend_mode.value_or("Pod") != "Pod" && terms.backend_mode != "NodePort")
     return "backendMode must be Pod or NodePort";
+  if (terms.placement && !placement_named(*terms.placement))
+    return "placement must be Auto, Direct or Proxy";
   const auto keys = oci::limit_keys | std::views::keys;
   for (const auto& [key, limit] : terms.limits.value_or(limit_overrides{})) {
     if (std::ranges::count(keys, key) == 0)
@@ -75,6 +77,8 @@ serving_terms overlay_terms(const serving_terms& defaults, serving_terms own) {
     own.backend_mode = defaults.backend_mode;
   if (!own.uses_fallback)
     own.uses_fallback = defaults.uses_fallback;
+  if (!own.placement)
+    own.placement = defaults.placement;
   for (const auto by_key : {&serving_terms::limits, &serving_terms::idle_timeouts}) {
     auto& given = own.*by_key;
     const auto& usual = defaults.*by_key;

@@ -3,7 +3,7 @@
 // What an HTTPS or TLS listener's `tls` means, given the Secrets and ConfigMaps that it names.
 
 #include "actors/rules/references.hpp"
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 

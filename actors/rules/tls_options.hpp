@@ -2,7 +2,7 @@
 
 // The options of a listener's `tls`, and of a BackendTLSPolicy.
 
-#include "messages/reports.hpp"
+#include "messages/outcomes.hpp"
 
 namespace troupe::rules {
 

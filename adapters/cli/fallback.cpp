@@ -19,13 +19,15 @@ namespace {
 
 /// What the requests in hand are given, once nothing new is taken.
 constexpr duration last_requests = 15s;
+/// How long it waits for OCI beyond the drain time. The chart's grace period allows for it.
+constexpr duration patience_for_oci = 10min;
 
 /// Once it holds a table it stays ready, whatever becomes of the API server: the last table is
 /// better than none, and all the pods would fail together.
 class status_server {
 public:
-  status_server(const runtime& replica, const prometheus_metrics& recorded)
-      : replica_(replica), recorded_(recorded) {}
+  status_server(const runtime& replica, const prometheus_metrics& recorded, haproxy::engine& engine)
+      : replica_(replica), recorded_(recorded), engine_(engine) {}
 
   http::response answer(const http::incoming_request& request) {
     for (const auto& actor : replica_.actors().of_kind(engine_actor_kind))
@@ -33,7 +35,7 @@ public:
         loaded_ = std::move(shown);
     if (request.path == "/readyz")
       return loaded_ ? http::response{200, {}, "ok\n"} : http::response{503, {}, why_not_ready()};
-    const auto told = loaded_ ? answer_keeper(request, *loaded_) : std::nullopt;
+    const auto told = loaded_ ? answer_keeper(request, *loaded_, engine_) : std::nullopt;
     return told ? *told : answer_probe(request, replica_, recorded_);
   }
 
@@ -49,8 +51,28 @@ private:
 
   const runtime& replica_;
   const prometheus_metrics& recorded_;
+  haproxy::engine& engine_;
   shared<loaded_exhibit> loaded_;
 };
+
+/// OCI knows the pod by its own address, or else by its node's.
+bool is_in_use(const runtime& replica) {
+  for (const auto& actor : replica.actors().of_kind(grant_list_actor_kind))
+    if (const auto shown = actor.showing<addresses_exhibit>())
+      return shown->in_use.contains(process_environment("POD_IP"))
+             || shown->in_use.contains(process_environment("HOST_IP"));
+  return false;
+}
+
+/// OCI goes on sending until the controller has drained this pod from each load balancer.
+void await_drain(const runtime& replica, logger& log, duration least) {
+  log.write({.message = fmt::format("stopping in {:.0f} s, or once no load balancer sends here",
+                                    to_seconds(least))});
+  std::this_thread::sleep_for(least);
+  const auto deadline = std::chrono::steady_clock::now() + patience_for_oci;
+  while (is_in_use(replica) && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(200ms);
+}
 
 result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& options,
                                                       const config::settings& given) {
@@ -99,7 +121,7 @@ result<int> serve_fallback(const config::settings& given) {
   keep_heap_small(serving.home());
   const auto system = make_actor_system(threads_for(given));
   const runtime replica{*system, options};
-  status_server status{replica, *meter};
+  status_server status{replica, *meter, **engine};
   const auto port = http::serve(serving, given.metrics_address,
                                 [&](const auto& request) { return status.answer(request); });
   if (port) {
@@ -110,10 +132,7 @@ result<int> serve_fallback(const config::settings& given) {
     end->is_due.acquire();
   }
   if (port && end->status == 0) {
-    // OCI goes on sending until the controller has drained this pod from each load balancer.
-    options.log->write(
-        {.message = fmt::format("stopping in {:.0f} s", to_seconds(given.proxy_drain_time))});
-    std::this_thread::sleep_for(given.proxy_drain_time);
+    await_drain(replica, *options.log, given.proxy_drain_time);
     (*engine)->drain(last_requests);
   }
   serving.stop();

@@ -42,17 +42,27 @@ public:
         .fetch = [this](const kind& type, const object_key& key) { return fetch(type, key); },
         .cloud = reader_of(&oci::clouds::load_balancers),
         .network_cloud = reader_of(&oci::clouds::network)};
-    for (const auto* type : kinds)
-      for (const auto& ns :
-           type->namespaced && !namespaces_.empty() ? namespaces_ : std::vector<std::string>{""})
-        if (const auto listed = list({type, ns}, state.objects[type]); !listed)
-          return explained(listed.error(), "cannot list " + std::string{type->plural});
+    for (const auto* type : kinds) {
+      const auto listed = list_everywhere(*type, state.objects[type]);
+      if (listed.failed_with(fault::denied) && type == &pod::type)
+        state.objects.erase(type);
+      else if (!listed)
+        return explained(listed.error(), "cannot list " + std::string{type->plural});
+    }
     return state;
   }
 
 private:
   static failure explained(const failure& why, const std::string& attempt) {
     return {why.kind, attempt + ": " + to_string(why)};
+  }
+
+  result<done> list_everywhere(const kind& type, object_map& into) {
+    for (const auto& ns :
+         type.namespaced && !namespaces_.empty() ? namespaces_ : std::vector<std::string>{""})
+      if (auto listed = list({&type, ns}, into); !listed)
+        return listed;
+    return done{};
   }
 
   result<done> list(const scope& where, object_map& into) {
@@ -65,7 +75,8 @@ private:
       if (!page)
         return page.error();
       for (const auto& each : page->objects)
-        into[each->meta.key] = each;
+        if (each->is_of_interest())
+          into[each->meta.key] = each;
       continue_token = page->continue_token;
     } while (!continue_token.empty());
     return done{};

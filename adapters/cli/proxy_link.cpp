@@ -10,11 +10,37 @@ namespace {
 
 constexpr duration patience = 3s;
 
-generations decode_generations(json::view root) {
-  generations loaded;
+json::value encode_backends(const std::set<oci::backend>& backends) {
+  return json::array(backends, [](const auto& each) {
+    return json::object{}.add("address", each.address).add("port", each.port);
+  });
+}
+
+std::set<oci::backend> decode_backends(json::view list) {
+  std::set<oci::backend> backends;
+  for (const auto& each : list.items())
+    backends.insert({each["address"].text(), each["port"].integer()});
+  return backends;
+}
+
+json::value encode_checks(const checks_by_port::value_type& entry) {
+  const auto& [target, results] = entry;
+  return json::object{}
+      .add("namespace", target.service.ns)
+      .add("service", target.service.name)
+      .add("port", target.port)
+      .add("passing", encode_backends(results.passing))
+      .add("failing", encode_backends(results.failing));
+}
+
+proxy_state decode_state(json::view root) {
+  proxy_state state;
   for (const auto& [name, generation] : root["generations"].members())
-    loaded[name] = generation.wide_integer();
-  return loaded;
+    state.loaded[name] = generation.wide_integer();
+  for (const auto& each : root["checks"].items())
+    state.checks[{{each["namespace"].text(), each["service"].text()}, each["port"].integer()}] = {
+        decode_backends(each["passing"]), decode_backends(each["failing"])};
+  return state;
 }
 
 class keeper final : public proxy_keeper {
@@ -28,30 +54,30 @@ public:
     return issue_certificate(present, dns_name_, now);
   }
 
-  reply<shared<object>> store(secret whole, write_permit permit) override {
-    return api_->store(secret::type, share(std::move(whole)), std::move(permit));
+  reply<shared<object>> store(const kind& type, shared<object> whole,
+                              write_permit permit) override {
+    return api_->store(type, std::move(whole), std::move(permit));
   }
 
-  reply<generations> ask(oci::backend status_address, std::string load_balancer_id,
-                         const generations& /*wanted*/) override {
+  reply<proxy_state> ask(oci::backend status_address, shared<proxy_demand> demand) override {
     const auto server = http::url::parse(
         "http://"
         + http::join_host_and_port(status_address.address, std::to_string(status_address.port)));
     if (!server)
       return {server.error()};
     return run_on(http_.home(),
-                  fetch(server->below({"loaded"}, {{"loadBalancer", load_balancer_id}})));
+                  fetch(server->below({"loaded"}, {{"loadBalancer", demand->meta.key.name}})));
   }
 
 private:
-  task<result<generations>> fetch(http::url address) {
+  task<result<proxy_state>> fetch(http::url address) {
     auto sending = http_.send({.address = std::move(address), .timeout = patience});
     const auto answer = co_await sending;
     if (!answer)
       co_return answer.error();
     if (!answer->is_success())
       co_return failure{fault::unavailable, "it answers " + std::to_string(answer->status)};
-    co_return json::decode(answer->body, decode_generations);
+    co_return json::decode(answer->body, decode_state);
   }
 
   http::client http_;
@@ -68,12 +94,15 @@ std::shared_ptr<proxy_keeper> make_keeper(const http::event_loop& loop,
 }
 
 std::optional<http::response> answer_keeper(const http::incoming_request& request,
-                                            const loaded_exhibit& loaded) {
+                                            const loaded_exhibit& loaded, haproxy::engine& engine) {
   if (request.method != "GET" || request.path != "/loaded")
     return std::nullopt;
-  const auto table = loaded.tables.find(request.parameter("loadBalancer"));
-  const auto body = json::object{}.add(
-      "generations", table == loaded.tables.end() ? generations{} : table->second->holds);
+  const auto found = loaded.tables.find(request.parameter("loadBalancer"));
+  const auto table = found == loaded.tables.end() ? share(proxy_table{}) : found->second;
+  const auto body =
+      json::object{}
+          .add("generations", table->holds)
+          .add("checks", json::array(engine.checks_of(table->services), encode_checks));
   return http::response{200, {{"content-type", "application/json"}}, body.str()};
 }
 

@@ -3,6 +3,7 @@
 // Both ends of the controller's link to the fallback proxy's pods.
 
 #include "actors/proxy/controllers.hpp"
+#include "adapters/haproxy/engine.hpp"
 #include "adapters/http/server.hpp"
 
 namespace troupe::cli {
@@ -14,6 +15,6 @@ std::shared_ptr<proxy_keeper> make_keeper(const http::event_loop& loop,
 
 /// Answers `GET /loaded?loadBalancer=ID`. Nothing for any other request.
 std::optional<http::response> answer_keeper(const http::incoming_request& request,
-                                            const loaded_exhibit& loaded);
+                                            const loaded_exhibit& loaded, haproxy::engine& engine);
 
 } // namespace troupe::cli

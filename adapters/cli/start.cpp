@@ -86,6 +86,8 @@ result<done> add_gateway_module(runtime_options& options, const http::event_loop
     const object_key service_key{options.election.lease.ns, given.fallback_service};
     gateways.fallback = service_key;
     gateways.keeper = make_keeper(loop, options.api, service_key);
+    gateways.mark_key =
+        secret_text{fmt::format("{:x} {:x} {:x}", random_bits(), random_bits(), random_bits())};
   }
   if (given.takes_over)
     takeover::enable(options, gateways, takeover::purpose::run);

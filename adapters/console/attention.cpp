@@ -1,6 +1,7 @@
 #include "adapters/console/attention.hpp"
 
 #include "actors/load_balancer/display.hpp"
+#include "actors/rules/conditions.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <fmt/core.h>
@@ -46,6 +47,10 @@ std::vector<std::string> warnings_of(const actor_facts& actor, const mailbox_wat
     warnings.push_back(actor.remark);
   else if (actor.kind == "Watcher" && actor.state == actor_state::starting)
     warnings.emplace_back("waiting for its first list");
+  if (actor.conditions)
+    for (const auto& each : *actor.conditions)
+      if (each.state.type == rules::rollouts_condition)
+        warnings.push_back(each.state.message);
   if (actor.mailbox >= mailbox_watch::deep)
     warnings.push_back(fmt::format("mailbox {}: {} messages are waiting",
                                    mailboxes.is_growing(actor) ? "growing" : "deep",

@@ -46,7 +46,8 @@ rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const
     serving.push_back({intent, {reports.begin(), reports.end()}});
   }
   known.serving = share(std::move(serving));
-  rules::backend_supply supply{services_, known.supply->nodes, known.supply->proxy};
+  auto supply = *known.supply;
+  supply.services = services_;
   // No Service's actor reports the fallback proxy's pods.
   if (const auto& proxy = supply.proxy;
       proxy && known.supply->services.contains(proxy->target.service))

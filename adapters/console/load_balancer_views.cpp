@@ -2,6 +2,7 @@
 
 #include "actors/load_balancer/display.hpp"
 #include "actors/rules/forecast.hpp"
+#include "actors/rules/health_judge.hpp"
 #include "adapters/console/latest_reports.hpp"
 #include "adapters/console/responses.hpp"
 #include "adapters/oci/network_wire.hpp"
@@ -98,6 +99,19 @@ json::value encode_limits(const rules::snapshot& known, const oci::configuration
   return json::array(gauges);
 }
 
+json::value encode_health(const rules::snapshot& known, const rules::placement& placed) {
+  constexpr std::array states{"healthy", "unchecked", "unhealthy"};
+  std::vector<json::value> all;
+  if (known.observed && known.supply)
+    for (const auto& [target, health] :
+         rules::health_by_port(placed, *known.supply, known.ours.naming))
+      all.emplace_back(json::object{}
+                           .add("service", to_string(target.service))
+                           .add("port", target.port)
+                           .add("health", states.at(static_cast<std::size_t>(health))));
+  return json::array(all);
+}
+
 json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
   const auto& known = shown->known;
   const auto state = known.serving ? rules::assess(known) : rules::assessment{{}, {known.ours}};
@@ -119,6 +133,7 @@ json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
            json::array(views::compare(aim.wanted, observed, aim.ours, divided), encode_part))
       .add("proxy", views::encode_proxy(divided))
       .add("rules", views::encode_rules(divided))
+      .add("services", encode_health(known, state.placed))
       .add("inFlight", shown->writing ? json::value{encode_write(*shown->writes.front())} : nullptr)
       .add("queue", json::array(ahead.writes, encode_expected))
       .add("batches",

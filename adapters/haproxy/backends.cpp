@@ -66,7 +66,6 @@ std::string check_transport(const oci::health_check& check, const upstream& dest
 
 void add_health_check(backend& section, const oci::health_check& check,
                       const upstream& destination) {
-  section.checks_health = true;
   section.server_options +=
       fmt::format(" check inter {0}ms fall {1} rise {1}", check.interval_ms, check.retries);
   section.opening += fmt::format("  timeout check {}ms\n", check.timeout_ms);
@@ -82,6 +81,14 @@ void add_health_check(backend& section, const oci::health_check& check,
       "  http-check expect status {}\n",
       port, check_transport(check, destination), word(check.path.empty() ? "/" : check.path),
       check.expected_status == 0 ? 200 : check.expected_status);
+}
+
+/// It connects as a request would. One pass is enough, so that a pod that was not yet listening
+/// soon serves.
+void add_usual_check(backend& section, const upstream& destination) {
+  section.server_options += " check inter 10s fastinter 1s downinter 1s rise 1";
+  if (destination.tls && !destination.tls->hostname.empty())
+    section.server_options += " check-sni " + destination.tls->hostname;
 }
 
 std::string attributes_of(const oci::cookie_persistence& cookie) {
@@ -167,6 +174,8 @@ std::optional<backend> make_backend(const std::string& name, const upstream& des
   add_algorithm(section, tuning.algorithm);
   if (tuning.health)
     add_health_check(section, *tuning.health, destination);
+  else
+    add_usual_check(section, destination);
   if (tuning.cookie)
     add_cookie(section, *tuning.cookie);
   return section;

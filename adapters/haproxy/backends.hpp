@@ -16,7 +16,6 @@ struct backend {
   std::string filters;
   std::string closing;
   std::string server_options;
-  bool checks_health = false;
   bool hashes_clients = false;
   bool names_servers_in_cookies = false;
 

@@ -48,16 +48,17 @@ backend not_found
 
 backend successor
   timeout server 24d
-  server newest {handover_socket} proto h2 ws h1
+  server newest {handover_socket} proto h2 ws h1 send-proxy-v2
 )";
 
 // Closing an idle connection at a reload could fail a request that is just being sent on it. So a
 // worker that has been replaced waits for one more request on each; and since its tables and
-// endpoints are stale by then, it hands that request to the newest worker.
+// endpoints are stale by then, it hands that request to the newest worker, with the address that it
+// came from.
 constexpr std::string_view frontend = R"(
 frontend {name}
   bind {address} ssl crt {certificate} alpn h2,http/1.1
-  bind {handover_socket} mode 600
+  bind {handover_socket} mode 600 accept-proxy
   option idle-close-on-response
 {logging}  acl is_stopping stopping
   acl is_draining var({draining}) -m found
@@ -125,7 +126,7 @@ configuration configure(const proxy_plan& plan, const engine_options& options) {
   dispatcher dispatch{plan};
   for (const auto& [id, table] : plan.tables)
     for (const auto& [port_number, port] : table->ports) {
-      int number = matching.add_port(listener_mark(id, port_number), port);
+      int number = matching.add_port(port, table->sources);
       for (const auto& entry : port.entries) {
         if (entry.rule)
           dispatch.add_entry(number, *entry.rule, {entry.match, port_number, port.is_secure});

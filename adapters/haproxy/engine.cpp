@@ -2,6 +2,7 @@
 
 #include "adapters/haproxy/feeder.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -18,17 +19,25 @@ constexpr std::size_t longest_work_dir = 80;
 class threaded_engine final : public engine {
 public:
   explicit threaded_engine(engine_options options)
-      : thread_([this, options = std::move(options)](const std::stop_token& stop) {
+      : socket_path_(options.work_dir / worker_socket),
+        thread_([this, options = std::move(options)](const std::stop_token& stop) {
           feeder haproxy{options, stop};
           work(haproxy, stop);
         }) {}
 
   reply<done> load(proxy_plan plan) override {
     const promise<done> loaded;
-    post([loaded, plan = std::move(plan)](feeder& haproxy) mutable {
-      loaded.answer(haproxy.load(std::move(plan)));
+    post([this, loaded, plan = std::move(plan)](feeder& haproxy) mutable {
+      auto ended = haproxy.load(std::move(plan));
+      sections_ = haproxy.sections();
+      loaded.answer(std::move(ended));
     });
     return loaded.get_reply();
+  }
+
+  checks_by_port checks_of(const std::set<object_key>& services) override {
+    const auto sections = sections_.load();
+    return sections ? read_checks(socket_path_, *sections, services) : checks_by_port{};
   }
 
   void drain(duration patience) override {
@@ -73,6 +82,8 @@ private:
     }
   }
 
+  std::filesystem::path socket_path_;
+  std::atomic<shared<sections_by_port>> sections_;
   std::mutex mutex_;
   std::condition_variable_any has_job_;
   std::deque<job> jobs_;

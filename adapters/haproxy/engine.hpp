@@ -34,6 +34,9 @@ class engine : public proxy_engine {
 public:
   /// Takes no new connection, and blocks until the requests in hand have ended, or for `patience`.
   virtual void drain(duration patience) = 0;
+
+  /// What its health checks say of these Services' pods. It blocks, but not behind a load.
+  virtual checks_by_port checks_of(const std::set<object_key>& services) = 0;
 };
 
 /// HAProxy starts with the first plan, so that it never answers from less than the whole table.

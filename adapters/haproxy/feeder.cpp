@@ -55,6 +55,11 @@ result<done> feeder::reload(configuration config, const secret_text& certificate
   options_.meter->record(reloads, {{"result", served ? "success" : "failure"}}, 1);
   if (served) {
     servers_.emplace(options_.work_dir / worker_socket, config.backends, plan_);
+    sections_by_port sections;
+    for (const auto& each : config.backends)
+      if (each.target)
+        sections.emplace(*each.target, each.name);
+    sections_ = share(std::move(sections));
     config_ = std::move(config);
     certificate_ = certificate;
   } else if (served.failed_with(fault::timed_out)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/haproxy/check_reader.hpp"
 #include "adapters/haproxy/configuration.hpp"
 #include "adapters/haproxy/master.hpp"
 #include "adapters/haproxy/server_roster.hpp"
@@ -13,6 +14,9 @@ public:
   feeder(engine_options options, std::stop_token stop);
 
   result<done> load(proxy_plan plan);
+
+  /// Of the configuration that the worker serves.
+  shared<sections_by_port> sections() const { return sections_; }
 
   /// Notices a new certificate or HAProxy's death, and deletes the servers that have gone.
   void look_around();
@@ -37,6 +41,7 @@ private:
   std::optional<configuration> config_;
   /// Also unset while the worker's servers are in doubt.
   std::optional<server_roster> servers_;
+  shared<sections_by_port> sections_;
   secret_text certificate_;
   secret_text refused_certificate_;
   instant last_reload_;

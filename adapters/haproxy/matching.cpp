@@ -1,10 +1,12 @@
 #include "adapters/haproxy/matching.hpp"
 
 #include "adapters/haproxy/quoting.hpp"
+#include "messages/http_text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/asio/ip/network_v4.hpp>
 
 namespace troupe::haproxy {
 namespace {
@@ -19,7 +21,9 @@ constexpr std::string_view look_ups = R"(
   tcp-request content set-var(req.first_tested) int({none})
   tcp-request content set-var(txn.host) req.fhdr(host),host_only
   tcp-request content accept unless {{ req.fhdr_cnt({header}) eq 1 }}
-  tcp-request content set-var(req.port) req.fhdr({header}),hex,map_str_int(listeners.map)
+  tcp-request content set-var(req.port) req.fhdr({header}),sha2(256),hex,map_str_int(listeners.map)
+  tcp-request content set-var(req.sources) var(req.port),map_str_int(sources.map)
+{source_tests}  tcp-request content accept unless {{ var(req.is_from_load_balancer) -m found }}
   tcp-request content set-var(req.scheme) var(req.port),map_str(schemes.map)
   tcp-request content accept if {{ req.hdr(x-forwarded-proto,-1),lower,strcmp(req.scheme) -m bool }}
 
@@ -35,6 +39,16 @@ constexpr std::string_view look_ups = R"(
   tcp-request content accept if {{ var(req.entry),sub(req.first_tested) le 0 }}
 
 )";
+
+constexpr std::string_view source_test =
+    "  tcp-request content set-var(req.is_from_load_balancer) bool(1) if {{ var(req.sources) -m "
+    "int {} }} {{ src {} }}\n";
+
+bool is_ipv4_block(const std::string& text) {
+  boost::system::error_code error;
+  boost::asio::ip::make_network_v4(text, error);
+  return !error && is_made_of(text, "./");
+}
 
 bool is_wildcard(const std::string& hostname) {
   return hostname.starts_with("*.");
@@ -57,9 +71,13 @@ std::string host_condition(const std::string& hostname) {
 
 } // namespace
 
-int matcher::add_port(const std::string& mark, const proxy_port& port) {
+int matcher::add_port(const proxy_port& port, const std::set<std::string>& sources) {
   const int port_scope = ++last_scope_;
-  listeners_ += fmt::format("{} {}\n", to_hex(mark), port_scope);
+  for (const auto& digest : port.marks)
+    if (is_made_of(digest, ""))
+      listeners_ += fmt::format("{} {}\n", digest, port_scope);
+  sources_ += fmt::format("{} {}\n", port_scope,
+                          source_lists_.emplace(sources, source_lists_.size()).first->second);
   schemes_ += fmt::format("{} {}\n", port_scope, port.is_secure ? "https" : "http");
 
   const auto known = add_scopes(port, port_scope);
@@ -133,13 +151,19 @@ void matcher::add_tests(const conditions& all, int number) {
 }
 
 std::string matcher::rules() const {
+  std::string source_tests;
+  for (const auto& [blocks, number] : source_lists_)
+    for (const auto& block : blocks)
+      if (is_ipv4_block(block))
+        source_tests += fmt::format(source_test, number, block);
   return fmt::format(look_ups, fmt::arg("none", last_entry_ + 1),
-                     fmt::arg("header", listener_header))
+                     fmt::arg("header", listener_header), fmt::arg("source_tests", source_tests))
          + tests_;
 }
 
 string_map matcher::files() const {
   return {{"listeners.map", listeners_},
+          {"sources.map", sources_},
           {"schemes.map", schemes_},
           {"hosts.map", hosts_},
           {"wildcards.map", wildcards_},

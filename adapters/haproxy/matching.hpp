@@ -15,7 +15,7 @@ namespace troupe::haproxy {
 class matcher {
 public:
   /// Returns the number of its first entry. The others follow it.
-  int add_port(const std::string& mark, const proxy_port& port);
+  int add_port(const proxy_port& port, const std::set<std::string>& sources);
 
   /// They leave the entry's number in `req.entry`, and the host's name in `txn.host`.
   std::string rules() const;
@@ -35,6 +35,9 @@ private:
   int last_entry_ = 0;
   std::string listeners_;
   std::string schemes_;
+  /// Each distinct list of sources has a number, and a map gives that for each port.
+  std::map<std::set<std::string>, std::size_t> source_lists_;
+  std::string sources_;
   std::string hosts_;
   std::string wildcards_;
   path_index plain_;

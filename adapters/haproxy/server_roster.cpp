@@ -66,9 +66,8 @@ result<done> server_roster::admit(members& current, const std::string& name,
   const auto server = current.section.name + "/" + name;
   if (current.retired.erase(name) > 0)
     return command("enable server " + server);
-  const auto health = current.section.checks_health ? "; enable health " + server : "";
   return command(
-      fmt::format("add server {0} {1}{2}; enable server {0}", server, definition, health),
+      fmt::format("add server {0} {1}; enable health {0}; enable server {0}", server, definition),
       "New server registered.");
 }
 

@@ -1,6 +1,7 @@
 // GatewayConfig, and the ConfigMap that says the same in strings.
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "adapters/kubernetes/grants_codec.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/x509.hpp"
 
@@ -34,6 +35,7 @@ void for_each_key(gateway_settings& settings, Visit visit) {
   visit("allowOverrides", settings.allows_overrides);
   visit("backendMode", settings.terms.backend_mode);
   visit("fallback", settings.terms.uses_fallback);
+  visit("placement", settings.terms.placement);
   visit("limits", settings.terms.limits);
   visit("idleTimeoutSeconds", settings.terms.idle_timeouts);
 }
@@ -136,6 +138,8 @@ void fill_config_map(json::view source, config_map& into) {
   auto data = source["data"].text_map();
   if (const auto bundle = data.find("ca.crt"); bundle != data.end())
     into.authorities = read_authorities(bundle->second);
+  if (const auto grants = data.find(grants_key); grants != data.end())
+    into.grants = decode_grants(grants->second);
   for_each_key(into.settings, [&](const char* key, auto& field) {
     const auto entry = data.extract(key);
     if (entry && into.settings_problem.empty())
@@ -161,7 +165,13 @@ codec gateway_config_codec() {
 }
 
 codec config_map_codec() {
-  return codec_for<config_map>(fill_config_map);
+  auto maps = codec_for<config_map>(fill_config_map);
+  maps.encode_whole = [](const object& whole) {
+    return json::object{}.add(
+        "data", string_map{{grants_key,
+                            encode_grants(static_cast<const config_map&>(whole).grants.value())}});
+  };
+  return maps;
 }
 
 } // namespace troupe::kubernetes

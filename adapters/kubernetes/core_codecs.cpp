@@ -1,11 +1,14 @@
 #include "adapters/kubernetes/codec.hpp"
 
 #include "adapters/system/base64.hpp"
+#include "adapters/system/system.hpp"
 #include "adapters/system/x509.hpp"
 #include "messages/cluster.hpp"
 #include "messages/core_api.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <fmt/ranges.h>
 
 namespace troupe::kubernetes {
 namespace {
@@ -43,6 +46,7 @@ void fill_service(json::view source, service& into) {
   });
   const auto labels = source["metadata"]["labels"];
   into.is_fallback = labels["app.kubernetes.io/name"].text() == "troupe-fallback";
+  into.publishes_unready_pods = source["spec"]["publishNotReadyAddresses"].boolean();
   into.keeps_traffic_on_node = source["spec"]["externalTrafficPolicy"].text() == "Local";
 }
 
@@ -52,13 +56,12 @@ endpoint_slice::endpoint decode_endpoint(json::view source, std::string address)
   const bool is_ready = conditions["ready"].boolean(true);
   const bool is_terminating = conditions["terminating"].boolean();
   const auto target = source["targetRef"];
-  const bool may_be_gated = !is_ready && !is_terminating && target["kind"].text() == "Pod";
   return {std::move(address),
           is_ready,
           source["nodeName"].text(),
           is_terminating,
           conditions["serving"].boolean(is_ready),
-          may_be_gated ? target["name"].text() : ""};
+          target["kind"].text() == "Pod" ? target["name"].text() : ""};
 }
 
 void fill_slice(json::view source, endpoint_slice& into) {
@@ -72,12 +75,50 @@ void fill_slice(json::view source, endpoint_slice& into) {
       into.endpoints.push_back(decode_endpoint(endpoint, addresses.front()));
 }
 
+/// Nothing unless the command is `sleep N`, alone or under a shell.
+std::optional<duration> sleep_in(const std::vector<std::string>& command) {
+  auto words = split(fmt::to_string(fmt::join(command, " ")), " ");
+  if (words.size() == 4 && words[1] == "-c")
+    words.erase(words.begin(), words.begin() + 2);
+  if (words.size() != 2 || !("/" + words[0]).ends_with("/sleep"))
+    return std::nullopt;
+  const std::string_view text = words[1];
+  int seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  const std::string_view rest{end, text.end()};
+  return error == std::errc{} && (rest.empty() || rest == "s" || rest.starts_with('.'))
+             ? std::optional<duration>{seconds * 1s}
+             : std::nullopt;
+}
+
+/// A hook that does not say how long it takes is trusted to take as long as it may.
+duration stop_delay_of(json::view container, duration grace_period) {
+  const auto hook = container["lifecycle"]["preStop"];
+  if (!hook)
+    return 0s;
+  const auto asked = hook["sleep"]
+                         ? std::optional<duration>{hook["sleep"]["seconds"].integer() * 1s}
+                         : sleep_in(hook["exec"]["command"].texts());
+  return std::min(asked.value_or(grace_period), grace_period);
+}
+
+void fill_stop_delays(json::view spec, pod& into) {
+  const duration grace_period = spec["terminationGracePeriodSeconds"].integer(30) * 1s;
+  for (const auto& container : spec["containers"].items()) {
+    const auto delay = stop_delay_of(container, grace_period);
+    into.stop_delay = std::max(into.stop_delay, delay);
+    for (const auto& port : container["ports"].items())
+      into.stop_delays[port["containerPort"].integer()] = delay;
+  }
+}
+
 void fill_pod(json::view source, pod& into) {
   const auto gates = source["spec"]["readinessGates"].each(
       [](json::view each) { return each["conditionType"].text(); });
   into.is_gated = std::ranges::count(gates, readiness_gate) > 0;
   if (!into.is_gated)
     return;
+  fill_stop_delays(source["spec"], into);
   std::map<std::string, condition> by_type;
   for (auto& each : decode_conditions(source["status"]["conditions"]))
     by_type.emplace(each.type, each);

@@ -68,6 +68,7 @@ void fill_backend_policy(json::view source, backend_policy& into) {
   into.tuning = {spec["healthCheck"].maybe(decode_health_check),
                  algorithm == algorithms.end() ? "" : algorithm->second,
                  spec["cookiePersistence"].maybe(decode_cookie)};
+  into.placement = placement_named(spec["placement"].text());
 }
 
 } // namespace

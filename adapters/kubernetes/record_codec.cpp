@@ -43,6 +43,8 @@ load_balancer_claim decode_claim(json::view claim) {
     decoded.terms.backend_mode = claim["backendMode"].text();
   if (claim["fallback"])
     decoded.terms.uses_fallback = claim["fallback"].boolean();
+  if (claim["placement"])
+    decoded.terms.placement = claim["placement"].text();
   decoded.terms.limits = claim["limits"].maybe(decode_numbers);
   decoded.terms.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
   decoded.inherited = decode_inheritance(claim["inherited"]);
@@ -64,6 +66,7 @@ json::object encode_claim(const load_balancer_claim& claim) {
       .add_unless_empty("backendMode", claim.terms.backend_mode.value_or(""))
       .add_if(claim.terms.uses_fallback.has_value(), "fallback",
               claim.terms.uses_fallback.value_or(true))
+      .add_unless_empty("placement", claim.terms.placement.value_or(""))
       .add_if(claim.terms.limits.has_value(), "limits",
               claim.terms.limits.value_or(limit_overrides{}))
       .add_if(claim.terms.idle_timeouts.has_value(), "idleTimeoutSeconds",

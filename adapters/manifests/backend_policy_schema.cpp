@@ -64,6 +64,7 @@ schema backend_policy_schema() {
       required("targetRefs", list_of(target, 1, 16)),
       {"healthCheck", health_check()},
       {"algorithm", one_of({"RoundRobin", "LeastConnections", "IPHash"})},
+      {"placement", one_of({"Auto", "Direct", "Proxy"})},
       {"cookiePersistence", cookie()},
   });
   return object_with(dns_name(), {required("spec", spec), {"status", open_record()}});

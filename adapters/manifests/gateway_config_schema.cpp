@@ -47,6 +47,7 @@ schema gateway_config_schema() {
       {"allowOverrides", boolean()},
       {"backendMode", one_of({"Pod", "NodePort"})},
       {"fallback", boolean()},
+      {"placement", one_of({"Auto", "Direct", "Proxy"})},
       {"limits", limits()},
       {"idleTimeoutSeconds", map_of(integer(1, 7200), 64)},
   });

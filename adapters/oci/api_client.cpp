@@ -29,6 +29,14 @@ public:
     return api_->run(api_->fetch_health(base_.below({"loadBalancers", id}), backend));
   }
 
+  reply<health_summary> get_health_summary(std::string id, std::string backend_set) override {
+    return api_->run(api_->fetch_health_summary(base_.below({"loadBalancers", id}), backend_set));
+  }
+
+  reply<std::set<std::string>> get_subnet_blocks(std::string subnet_id) override {
+    return api_->run(api_->fetch_subnet_blocks(subnet_id));
+  }
+
   reply<std::string> create(new_load_balancer wanted, write_guard guard) override {
     return api_->run(api_->mutate(base_, to_call(wanted), std::move(guard)));
   }
@@ -81,6 +89,15 @@ public:
 
   reply<std::string> get_health(std::string id, seat backend) override {
     return api_->run(api_->fetch_health(base_.below({"networkLoadBalancers", id}), backend));
+  }
+
+  reply<health_summary> get_health_summary(std::string id, std::string backend_set) override {
+    return api_->run(
+        api_->fetch_health_summary(base_.below({"networkLoadBalancers", id}), backend_set));
+  }
+
+  reply<std::set<std::string>> get_subnet_blocks(std::string subnet_id) override {
+    return api_->run(api_->fetch_subnet_blocks(subnet_id));
   }
 
   reply<std::string> create(new_load_balancer wanted, write_guard guard) override {

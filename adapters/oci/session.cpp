@@ -47,6 +47,17 @@ task<result<std::string>> session::fetch_health(const http::url& load_balancer,
       +[](json::view health) { return health["status"].text("UNKNOWN"); });
 }
 
+task<result<health_summary>> session::fetch_health_summary(const http::url& load_balancer,
+                                                           const std::string& backend_set) {
+  return backend_set.empty() ? fetch(load_balancer.below({"health"}), decode_health_of_sets)
+                             : fetch(load_balancer.below({"backendSets", backend_set, "health"}),
+                                     decode_health_of_backends);
+}
+
+task<result<std::set<std::string>>> session::fetch_subnet_blocks(const std::string& id) {
+  return fetch(options_.endpoint.below({"20160918", "subnets", id}), decode_subnet_blocks);
+}
+
 /// This is the Core Services API, on the Load Balancer's host. It is a POST, but changes nothing.
 task<result<reserved_ip>> session::fetch_reserved_ip(std::string address) {
   http::request sent{

@@ -29,6 +29,9 @@ public:
                                                   load_balancer (*decode)(json::view));
   task<result<std::string>> fetch_etag(http::url address);
   task<result<std::string>> fetch_health(const http::url& load_balancer, const seat& backend);
+  task<result<health_summary>> fetch_health_summary(const http::url& load_balancer,
+                                                    const std::string& backend_set);
+  task<result<std::set<std::string>>> fetch_subnet_blocks(const std::string& id);
   task<result<reserved_ip>> fetch_reserved_ip(std::string address);
 
   /// Returns the id of the work request.

@@ -1,6 +1,7 @@
 #include "adapters/oci/wire.hpp"
 
 #include "adapters/oci/listener_wire.hpp"
+#include "messages/proxy.hpp"
 
 #include <algorithm>
 
@@ -99,6 +100,20 @@ json::object encode_children(const by_name<Child>& children) {
   return encoded;
 }
 
+health_summary decode_health_summary(json::view source, const std::string& member) {
+  const auto names = [&](const std::string& state) {
+    return source[state + "State" + member + "Names"].text_set();
+  };
+  return {names("warning"), names("critical"), names("unknown"),
+          static_cast<std::size_t>(source["total" + member + "Count"].integer())};
+}
+
+rule_set redacted(rule_set set) {
+  for (const auto& edit : std::exchange(set.rules.header_edits, {}))
+    set.rules.header_edits.insert(troupe::redacted(edit));
+  return set;
+}
+
 /// Makes the call for each kind of part, with a path that starts below the load balancer.
 struct call_maker {
   write::verb action;
@@ -110,7 +125,9 @@ struct call_maker {
   }
   api_call operator()(const listener& part) const { return for_child("listeners", part); }
   api_call operator()(const virtual_hostname& part) const { return for_child("hostnames", part); }
-  api_call operator()(const rule_set& part) const { return for_child("ruleSets", part); }
+  api_call operator()(const rule_set& part) const {
+    return for_child("ruleSets", keys == secrets::included ? part : redacted(part));
+  }
   api_call operator()(const whole_load_balancer& /*part*/) const { return {"DELETE", {}, {}}; }
 
   api_call operator()(const certificate& part) const {
@@ -268,6 +285,21 @@ load_balancer decode_load_balancer(json::view source) {
   return found;
 }
 
+std::set<std::string> decode_subnet_blocks(json::view source) {
+  auto blocks = source["ipv4CidrBlocks"].text_set();
+  blocks.insert(source["cidrBlock"].text());
+  blocks.erase("");
+  return blocks;
+}
+
+health_summary decode_health_of_sets(json::view source) {
+  return decode_health_summary(source, "BackendSet");
+}
+
+health_summary decode_health_of_backends(json::view source) {
+  return decode_health_summary(source, "Backend");
+}
+
 reserved_ip decode_reserved_ip(json::view source) {
   return {source["lifetime"].text() == "RESERVED" ? source["id"].text() : "",
           !source["assignedEntityId"].text().empty()};
@@ -337,13 +369,16 @@ api_call relative_call(const write& change, secrets keys) {
 
 json::object encode(const configuration& config, const json::object& listeners,
                     const json::object& backend_sets) {
+  auto rule_sets = config.rule_sets;
+  for (auto& [name, set] : rule_sets)
+    set = redacted(std::move(set));
   return json::object{}
       .add("listeners", listeners)
       .add("routingPolicies", encode_children(config.policies))
       .add("backendSets", backend_sets)
       .add("certificates", encode_children(config.certificates))
       .add("hostnames", encode_children(config.hostnames))
-      .add("ruleSets", encode_children(config.rule_sets));
+      .add("ruleSets", encode_children(rule_sets));
 }
 
 json::value encode_health_check(const health_check& health) {

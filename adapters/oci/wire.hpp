@@ -16,7 +16,8 @@ struct api_call {
 };
 
 api_call to_call(const new_load_balancer& wanted);
-/// Only the call that is really sent has a certificate's private key.
+/// Only the call that is really sent has a certificate's private key, or the secret of a listener's
+/// mark.
 enum class secrets : std::uint8_t { withheld, included };
 
 api_call to_call(const std::string& load_balancer_id, const write& change,
@@ -31,6 +32,9 @@ load_balancer decode_load_balancer(json::view source);
 work_request decode_work_request(json::view source);
 /// Its id is empty if the address is ephemeral.
 reserved_ip decode_reserved_ip(json::view source);
+std::set<std::string> decode_subnet_blocks(json::view source);
+health_summary decode_health_of_sets(json::view source);
+health_summary decode_health_of_backends(json::view source);
 
 // -- What the Network Load Balancer API has in common with this one -------------------------------
 

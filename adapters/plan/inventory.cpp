@@ -113,7 +113,8 @@ void add_assumed_class(inventory& stock, const std::string& name,
   // No real ConfigMap can have this name.
   defaults.meta.key = {"(assumed)", "defaults"};
   defaults.settings = {.compartment_id = "ocid1.compartment.unknown",
-                       .subnet_ids = std::vector<std::string>{"ocid1.subnet.unknown"}};
+                       .subnet_ids = std::vector<std::string>{"ocid1.subnet.unknown"},
+                       .allows_overrides = true};
   stock.objects[&config_map::type][defaults.meta.key] = share(defaults);
 
   gateway_class assumed;

@@ -1,5 +1,6 @@
 #include "adapters/plan/paper_cloud.hpp"
 
+#include "actors/rules/fill.hpp"
 #include "actors/rules/forecast.hpp"
 
 #include <algorithm>
@@ -59,6 +60,17 @@ reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {
 
 reply<std::string> paper_cloud::get_health(std::string /*id*/, oci::seat /*backend*/) {
   return {failure{fault::not_found, "nothing is checked on paper"}};
+}
+
+reply<oci::health_summary> paper_cloud::get_health_summary(std::string id,
+                                                           std::string backend_set) {
+  return {oci::health_summary{
+      .total = rules::backends_in(copies_.at(id).now.config, backend_set).size()}};
+}
+
+// Nothing that a plan shows depends on them.
+reply<std::set<std::string>> paper_cloud::get_subnet_blocks(std::string /*subnet_id*/) {
+  return {std::set{any_source}};
 }
 
 // A work request is done as soon as it is made, so the load balancer's id serves as its own.

@@ -44,6 +44,9 @@ public:
   reply<std::vector<oci::load_balancer>> list(std::string compartment_id) override;
   reply<oci::reserved_ip> find_reserved_ip(std::string address) override;
   reply<std::string> get_health(std::string id, oci::seat backend) override;
+  /// Every backend is taken to be healthy.
+  reply<oci::health_summary> get_health_summary(std::string id, std::string backend_set) override;
+  reply<std::set<std::string>> get_subnet_blocks(std::string subnet_id) override;
   reply<std::string> create(oci::new_load_balancer wanted, oci::write_guard guard) override;
   reply<std::string> apply(std::string id, oci::write change, oci::write_guard guard) override;
   reply<oci::work_request> get_work_request(std::string id) override;

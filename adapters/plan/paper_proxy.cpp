@@ -13,14 +13,20 @@ public:
     return issued;
   }
 
-  reply<shared<object>> store(secret whole, write_permit /*permit*/) override {
-    return {shared<object>{share(std::move(whole))}};
+  reply<shared<object>> store(const kind& /*type*/, shared<object> whole,
+                              write_permit /*permit*/) override {
+    return {std::move(whole)};
   }
 
-  reply<generations> ask(oci::backend /*status_address*/, std::string /*load_balancer_id*/,
-                         const generations& wanted) override {
-    return {wanted};
+  /// The proxy is taken to load whatever is wanted, and to reach every pod.
+  reply<proxy_state> ask(oci::backend /*status_address*/, shared<proxy_demand> demand) override {
+    for (const auto& [port, pods] : demand->unproven)
+      checks_[port].passing = pods;
+    return {proxy_state{demand->wanted, checks_}};
   }
+
+private:
+  checks_by_port checks_;
 };
 
 object_key assume_service(inventory& stock) {

@@ -2,6 +2,7 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "actors/load_balancer/display.hpp"
+#include "actors/rules/conditions.hpp"
 #include "adapters/manifests/spelling.hpp"
 #include "adapters/plan/paper_proxy.hpp"
 #include "adapters/views/problems.hpp"
@@ -69,12 +70,25 @@ public:
       drawn_.notes.emplace_back(
           "Pods are not known offline, so a Service has no endpoints unless its "
           "EndpointSlices are in the input. That refuses nothing.");
+    if (std::ranges::any_of(drawn_.load_balancers,
+                            [](const auto& each) { return each.divided.is_on(); }))
+      note_unseen_pods();
     if (std::ranges::any_of(drawn_.snapshots, sends_to_nodes))
       note_node_ports();
     return std::move(drawn_);
   }
 
 private:
+  void note_unseen_pods() {
+    if (!request_.live)
+      drawn_.notes.emplace_back(
+          "Under placement Auto, a rule shown on OCI is served by the fallback proxy unless its "
+          "Pods have the readiness gate and a preStop hook.");
+    else if (!request_.live->objects.contains(&pod::type))
+      drawn_.notes.emplace_back(
+          "Pods cannot be listed, so under placement Auto each rule is taken to stay where it is.");
+  }
+
   void note_node_ports() {
     if (stock_.invented_node_ports > 0)
       drawn_.notes.emplace_back(
@@ -94,6 +108,9 @@ private:
       else
         drawn_.refusals.push_back({name, origin, reason, text});
     }
+    for (const auto& each : actor.conditions)
+      if (each.state.type == rules::rollouts_condition)
+        drawn_.notes.push_back(name + ": " + each.state.message + ".");
     if (actor.last.error)
       drawn_.refusals.push_back({name, origin, "Failed", to_string(*actor.last.error)});
     if (origin.empty() || actor.last.remark.empty())
@@ -150,6 +167,10 @@ runtime_options cast_for(const plan_request& request, std::shared_ptr<oci::cloud
   options.cloud = std::move(cloud);
   options.network_cloud = std::move(network_cloud);
   options.drift_interval = 0s;
+  if (!request.live)
+    options.pods = gateway_options::pod_view::offline;
+  else if (!request.live->objects.contains(&pod::type))
+    options.pods = gateway_options::pod_view::denied;
   options.today = std::chrono::system_clock::now();
   if (request.extend)
     request.extend(cast, options);
@@ -161,9 +182,7 @@ runtime_options cast_for(const plan_request& request, std::shared_ptr<oci::cloud
 
 std::vector<const kind*> kinds_to_list(const plan_request& request) {
   auto kinds = cast_for(request).watched;
-  // Whoever plans need not be allowed to read Pods, which matter only in the midst of a rollout.
-  std::erase_if(kinds,
-                [](const kind* type) { return type->loaded_on_demand || type == &pod::type; });
+  std::erase_if(kinds, [](const kind* type) { return type->loaded_on_demand; });
   return kinds;
 }
 

@@ -33,7 +33,8 @@ struct plan_request {
   std::optional<bool> has_fallback;
 };
 
-/// The kinds that `live_state::objects` must hold.
+/// The kinds that `live_state::objects` must hold. It may lack Pods altogether, since whoever plans
+/// need not be allowed to list them.
 std::vector<const kind*> kinds_to_list(const plan_request& request);
 
 struct planned_load_balancer {

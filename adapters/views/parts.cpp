@@ -84,7 +84,7 @@ lines lines_of(const oci::rule_set& set) {
   for (const auto& rule : set.rules.redirects)
     text.push_back(line_of(rule));
   for (const auto& edit : set.rules.header_edits)
-    text.push_back(describe(edit));
+    text.push_back(describe(redacted(edit)));
   if (const auto others = set.rules.others + set.rules.by_hand.size(); others > 0)
     text.push_back(fmt::format("rules of other kinds: {}", others));
   return text;

@@ -21,7 +21,7 @@ spec:
             - name: http
               containerPort: 8080
 ---
-# The load balancer sends requests straight to the ready Pods, on their own port.
+# Requests go to the ready Pods, on their own port.
 apiVersion: v1
 kind: Service
 metadata:

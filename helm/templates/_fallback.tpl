@@ -7,7 +7,7 @@
 {{- $fallback := dict
   "enabled" "auto"
   "replicas" 2
-  "minReadySeconds" 60
+  "minReadySeconds" 0
   "serviceType" "ClusterIP"
   "resources" (dict "requests" (dict "cpu" "100m" "memory" "256Mi") "limits" (dict "cpu" "2" "memory" "1Gi"))
   "topologySpreadConstraints" $spread
@@ -28,7 +28,7 @@
 {{- if and (include "troupe.hasGateway" .) (or (eq $wish "true") (and (eq $wish "auto") (ne $takesOver "true"))) }}true{{ end }}
 {{- end }}
 
-{{/* Of all its objects, and of the Secret that the controller makes for it. A Service's name ends at 63 characters. */}}
+{{/* Of all its objects, and of the Secret and the ConfigMap that the controller makes for it. A Service's name ends at 63 characters. */}}
 {{- define "troupe.fallback.name" -}}
 {{- get .Values.settings "fallback-service" | default (print (include "troupe.name" . | trunc 54) "-fallback") }}
 {{- end }}
@@ -117,13 +117,13 @@ labels:
   verbs: [list, watch]
 {{- end }}
 
-{{/* The controller issues the proxy's certificate. Kubernetes cannot limit create to a name. */}}
+{{/* The controller issues the proxy's certificate, and writes its grants. Kubernetes cannot limit create to a name. */}}
 {{- define "troupe.rules.proxyCertificate" }}
 - apiGroups: [""]
-  resources: [secrets]
+  resources: [configmaps, secrets]
   verbs: [create]
 - apiGroups: [""]
-  resources: [secrets]
+  resources: [configmaps, secrets]
   resourceNames: [{{ include "troupe.fallback.name" . | quote }}]
   verbs: [update]
 {{- end }}

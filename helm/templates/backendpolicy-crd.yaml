@@ -134,6 +134,10 @@ spec:
                   type: string
                   description: RoundRobin if unset. On a network load balancer only IPHash has an effect.
                   enum: [RoundRobin, LeastConnections, IPHash]
+                placement:
+                  type: string
+                  description: As in a GatewayConfig, for the rules that lead to these Services. It beats the config's.
+                  enum: [Auto, Direct, Proxy]
                 cookiePersistence:
                   type: object
                   description: Keeps each client with one backend, by a cookie.

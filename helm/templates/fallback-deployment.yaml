@@ -2,6 +2,8 @@
 {{- $fallback := include "troupe.fallback" . | fromYaml }}
 {{- $settings := include "troupe.fallback.settings" . | fromYaml }}
 {{- $selector := include "troupe.fallback.selectorLabels" . | fromYaml }}
+{{- /* The controller would never open the gate of a Pod that its selector leaves out. */}}
+{{- $isGated := not (get (include "troupe.settings" . | fromYaml) "pod-selector") }}
 {{- /* The controller's Pod affinity is about its own Pods, so only what chooses nodes is inherited. */}}
 {{- $placement := pick .Values.AsMap "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
 {{- $_ := set $placement "affinity" (pick (.Values.affinity | default dict) "nodeAffinity") -}}
@@ -14,8 +16,8 @@ spec:
   selector:
     matchLabels:
       {{- toYaml $selector | nindent 6 }}
-  # An old Pod stops only once a new one holds every route, and OCI has had time to take it in.
-  minReadySeconds: {{ $fallback.minReadySeconds }}
+  # An old Pod stops only once a new one holds every route, and OCI has taken it in.
+  minReadySeconds: {{ max $fallback.minReadySeconds (ternary 0 60 $isGated) }}
   strategy:
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
@@ -31,8 +33,12 @@ spec:
       serviceAccountName: {{ include "troupe.fallback.name" . | quote }}
       # This Service would add variables that start with TROUPE_, as settings do.
       enableServiceLinks: false
-      # It serves on for the drain time, and then gives the requests in hand 15 s.
-      terminationGracePeriodSeconds: {{ include "troupe.seconds" (get $settings "proxy-drain-time") | add 25 }}
+      {{- if $isGated }}
+      readinessGates:
+        - conditionType: oke-gateway-api.jenyay.io/load-balancer-ready
+      {{- end }}
+      # It serves on for the drain time, for up to 10 minutes more until OCI has drained it, and then gives the requests in hand 15 s.
+      terminationGracePeriodSeconds: {{ include "troupe.seconds" (get $settings "proxy-drain-time") | add 625 }}
       securityContext:
         {{- include "troupe.podSecurity" . | nindent 8 }}
       containers:
@@ -46,6 +52,10 @@ spec:
           env:
             - name: POD_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            - name: HOST_IP
+              valueFrom: {fieldRef: {fieldPath: status.hostIP}}
           ports:
             {{- range $name, $port := include "troupe.fallback.ports" . | fromYaml }}
             - {name: {{ $name }}, containerPort: {{ $port }}}

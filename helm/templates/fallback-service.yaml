@@ -5,7 +5,12 @@ kind: Service
 metadata:
   {{- include "troupe.fallback.metadata" . | nindent 2 }}
 spec:
-  type: {{ (include "troupe.fallback" . | fromYaml).serviceType }}
+  {{- $type := (include "troupe.fallback" . | fromYaml).serviceType }}
+  type: {{ $type }}
+  {{- if eq $type "NodePort" }}
+  # The proxy tells the load balancer from other callers by its address.
+  externalTrafficPolicy: Local
+  {{- end }}
   selector:
     {{- include "troupe.fallback.selectorLabels" . | nindent 4 }}
   ports:

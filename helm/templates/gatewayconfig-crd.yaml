@@ -153,6 +153,12 @@ spec:
                   description: >-
                     Whether what OCI cannot serve goes to the fallback proxy, if that is installed. True if
                     unset, unless backendMode is NodePort. On a shared load balancer the oldest Gateway decides.
+                placement:
+                  type: string
+                  description: >-
+                    Whether a rule that OCI can serve goes straight to its backends, or through the fallback proxy.
+                    Auto, the default, goes straight only to backends that a rollout cannot stop before OCI learns of it.
+                  enum: [Auto, Direct, Proxy]
                 idleTimeoutSeconds:
                   type: object
                   description: >-

@@ -2,6 +2,7 @@
 #include "test/actors/adopted_shop.hpp"
 
 #include "actors/proxy/controllers.hpp"
+#include "test/actors/world/fake_proxy.hpp"
 
 // The controller, and the actors of `troupe fallback`, on one cluster.
 
@@ -13,89 +14,12 @@ namespace {
 const object_key proxy_key = shop::key("proxy");
 constexpr duration day = 24h;
 
-class fake_engine final : public proxy_engine {
-public:
-  reply<done> load(proxy_plan plan) override {
-    if (refuses)
-      return {failure{fault::rejected, "a bad configuration"}};
-    plans.push_back(std::move(plan));
-    return {done{}};
-  }
-
-  std::vector<proxy_plan> plans;
-  bool refuses = false;
-};
-
-/// By the pod's address.
-using engine_map = std::map<std::string, std::shared_ptr<fake_engine>>;
-
-/// What it issues stands in for PEM, and is numbered.
-class fake_keeper final : public proxy_keeper {
-public:
-  fake_keeper(world& home, const engine_map& engines, std::string replica)
-      : home_(home), engines_(engines), replica_(std::move(replica)) {}
-
-  secret issue(const secret& present, wall_time now) override {
-    const auto number = std::to_string(home_.wire.count("store Secret"));
-    auto fresh = present;
-    if (fresh.authorities.pem.empty())
-      fresh.authorities = {"authority " + number, ""};
-    fresh.authority_key = secret_text{"key"};
-    fresh.keys = {"certificate " + number, secret_text{"key"}, {}, now + 90 * day};
-    return fresh;
-  }
-
-  reply<shared<object>> store(secret whole, write_permit permit) override {
-    return home_.kubernetes.link_for(replica_)->store(secret::type, share(std::move(whole)),
-                                                      permit);
-  }
-
-  reply<generations> ask(oci::backend pod, std::string load_balancer_id,
-                         const generations& /*wanted*/) override {
-    return home_.wire.send<generations>(
-        {replica_, "proxy", "ask " + pod.address}, {},
-        [engine = engines_.at(pod.address), load_balancer_id] {
-          return engine->plans.empty() || !engine->plans.back().tables.contains(load_balancer_id)
-                     ? generations{}
-                     : engine->plans.back().tables.at(load_balancer_id)->holds;
-        });
-  }
-
-private:
-  world& home_;
-  const engine_map& engines_;
-  std::string replica_;
-};
-
 /// The proxy has the pods `proxy.0` and `proxy.1`.
 struct proxied_shop : adopted_shop {
   proxied_shop() {
-    add_service("proxy", 2);
-    kubernetes.edit<service>(proxy_key, [](service& changed) {
-      changed.ports = {{proxy_traffic_port, 443}, {proxy_status_port, 8080}};
-    });
-    kubernetes.edit<endpoint_slice>(proxy_key, [](endpoint_slice& changed) {
-      changed.ports = {{proxy_traffic_port, 8443}, {proxy_status_port, 8080}};
-    });
+    scale("proxy", 2);
     for (const auto& address : pods_of("proxy"))
-      start_proxy(address);
-    adjust = [this](gateway_options& options, const std::string& replica) {
-      options.fallback = proxy_key;
-      options.keeper = std::make_shared<fake_keeper>(*this, engines, replica);
-    };
-  }
-
-  replica& start_proxy(const std::string& address) {
-    const auto for_controller = std::exchange(equip, [&](runtime_options& options, const auto&) {
-      options.election_api = nullptr;
-      add_proxy(
-          options,
-          {.controller_name = controller_name, .naming = rules::names{}, .fallback = proxy_key},
-          engines[address] = std::make_shared<fake_engine>());
-    });
-    auto& started = start();
-    equip = for_controller;
-    return started;
+      proxy.start_pod(address);
   }
 
   void require_method(const std::string& route_name, const std::string& method) {
@@ -123,7 +47,7 @@ struct proxied_shop : adopted_shop {
 
   secret stored() const { return *kubernetes.find<secret>(proxy_key); }
 
-  engine_map engines;
+  fake_proxy proxy{*this};
 };
 
 } // namespace
@@ -132,7 +56,7 @@ CAF_TEST_FIXTURE_SCOPE(fallback_tests, proxied_shop)
 
 // -- Routes ---------------------------------------------------------------------------------------
 
-CAF_TEST(a route on the proxy is programmed with no write to OCI and then nothing is asked) {
+CAF_TEST(a route on the proxy is programmed with no write to OCI and then little is asked) {
   go_live();
   CAF_CHECK_EQUAL(default_set().backends.size(), 2U);
   add_proxied_route();
@@ -142,7 +66,7 @@ CAF_TEST(a route on the proxy is programmed with no write to OCI and then nothin
   CAF_CHECK(route_condition("cart", "oke-gateway-api.jenyay.io/Proxied").type.empty());
   const auto questions = wire.count("ask proxy");
   run_for(10min);
-  CAF_CHECK_EQUAL(wire.count("ask proxy"), questions);
+  CAF_CHECK_LESS_OR_EQUAL(wire.count("ask proxy") - questions, 2 * 10min / 15s);
   CAF_CHECK_EQUAL(writes(), write_list{});
 }
 
@@ -150,14 +74,14 @@ CAF_TEST(a route is programmed only once each pod has loaded its generation) {
   add_proxied_route();
   go_live();
   CAF_CHECK(programmed("post").status == truth::yes);
-  engines.at("proxy.1")->refuses = true;
+  proxy.engines.at("proxy.1")->refuses = true;
   require_method("post", "PUT");
   after_each_step = [this] { CAF_REQUIRE(programmed("post").status != truth::yes); };
   run_for(5min);
   CAF_CHECK(programmed("post").reason == "Pending");
 
   after_each_step = [] {};
-  engines.at("proxy.1")->refuses = false;
+  proxy.engines.at("proxy.1")->refuses = false;
   CAF_CHECK(run_until_programmed("post"));
 }
 
@@ -207,6 +131,7 @@ CAF_TEST(the Secret is made once and OCI trusts its authority) {
 }
 
 CAF_TEST(the certificate is renewed with 30 days to go and with no write to OCI) {
+  drift_interval = 0s;
   go_live();
   kubernetes.touch<secret>(proxy_key, [&](secret& aged) {
     aged.keys.value().expires_at = time.wall_clock() + 30 * day + 1h;
@@ -241,7 +166,7 @@ CAF_TEST(the proxy follows routes and endpoints with no leader and writes nothin
   add_proxied_route();
   scale("cart", 3);
   run_for(1min);
-  const auto& plan = engines.at("proxy.0")->plans.back();
+  const auto& plan = proxy.engines.at("proxy.0")->plan;
   CAF_CHECK_EQUAL(plan.tables.at(id)->ports.at(80).entries.size(), 2U);
   CAF_CHECK_EQUAL(plan.services.at(key("cart"))->ready.at(80).size(), 3U);
   for (const auto& each : wire.calls)
@@ -256,14 +181,14 @@ CAF_TEST(a new pod loads nothing before it has the whole table) {
   go_live();
   for (const auto* late : {"list HTTPRoute", "list EndpointSlice", "list Gateway "}) {
     wire.disturb(late, {.back = 20s});
-    const auto& pod = start_proxy("proxy.2");
+    const auto& pod = proxy.start_pod("proxy.2");
     const auto is_ready = [&] {
       const auto engine = pod.tree().actors().of_kind(engine_actor_kind);
       return !engine.empty() && engine.front().showing<loaded_exhibit>();
     };
     CAF_CHECK(!run_until(is_ready, 15s));
     CAF_REQUIRE(run_until(is_ready));
-    const auto& first = engines.at("proxy.2")->plans.front();
+    const auto& first = proxy.engines.at("proxy.2")->first.value();
     CAF_CHECK_EQUAL(first.tables.at(id)->ports.at(80).entries.size(), 2U);
     CAF_CHECK_EQUAL(first.services.at(key("cart"))->ready.at(80).size(), 1U);
     kill(pod);

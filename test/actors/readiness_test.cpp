@@ -16,7 +16,7 @@ struct rolling_shop : adopted_shop {
     fresh.is_gated = fresh.has_ready_containers = true;
     kubernetes.create(fresh);
     kubernetes.edit<endpoint_slice>(key(service_name), [](endpoint_slice& slice) {
-      slice.endpoints.push_back({.address = "new", .is_ready = false, .waiting_pod = "new"});
+      slice.endpoints.push_back({.address = "new", .is_ready = false, .pod_name = "new"});
     });
   }
 

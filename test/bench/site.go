@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -12,7 +13,7 @@ import (
 )
 
 // site is a namespace with one Gateway on an adopted load balancer, and routes of one exact path and no hostname.
-// Route n goes to Service n modulo their number. The endpoints are addresses with nothing behind them.
+// Route n goes to Service n modulo their number. The endpoints are no Pods, and only answer health checks.
 type site struct {
 	*rig
 	number         int
@@ -131,6 +132,20 @@ func endpointsOf(addresses []string) string {
 
 func (s *site) addresses(service int) []string {
 	return addressBlock(s.number*mostServices+service, s.moves[service])
+}
+
+// answerHealthChecks accepts connections at every site's endpoints, until the listener is closed.
+func answerHealthChecks() (net.Listener, error) {
+	listener, err := net.Listen("tcp4", ":8080")
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
+			connection.Close()
+		}
+	}()
+	return listener, nil
 }
 
 // addressBlock draws on 198.18.0.0/15, which is kept for benchmarks. Only the last address depends on the moves.

@@ -50,6 +50,11 @@ func runTrial(encoded string) error {
 	if err != nil {
 		return err
 	}
+	backends, err := answerHealthChecks()
+	if err != nil {
+		return err
+	}
+	defer backends.Close()
 	fmt.Println("ready")
 	if _, err := io.Copy(io.Discard, os.Stdin); err != nil {
 		return err

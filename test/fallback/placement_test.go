@@ -189,10 +189,10 @@ func TestSampleWorksAsItIs(t *testing.T) {
 		s.Apply("%s", manifests)
 	}
 	g := s.gateway("web")
-	s.route("echo").awaitOnOCI()
+	s.route("echo").awaitOnProxy("a rollout would fail requests")
 	s.route("rewrite").awaitOnProxy()
 	g.awaitAnswer(get("/old/page"), byProxy("echo"))
 	s.Must(Equal("path", g.send(get("/old/page?size=2")).Path, "/new/page?size=2"))
 	g.expect(post("/old/page"), "404")
-	g.expect(get("/echo"), byOCI("echo"))
+	g.expect(get("/echo"), byProxy("echo"))
 }

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -49,6 +50,28 @@ func TestRollingRestartFailsNoRequest(t *testing.T) {
 		s.Eventually(func() error { return g.leadsTo(fresh...) })
 	})
 	s.Must(s.route("blog").isOnProxy())
+}
+
+func TestProxysRolloutAndDrainWaitForOCI(t *testing.T) {
+	s := exclusive(t)
+	g := s.dividedGateway()
+	old := s.awaitProxyPods()
+	s.Must(s.Sandbox.SetWriteTime(time.Hour))
+
+	g.underLoad([]load{always(get("/blog"), byProxy("blog"))}, func() {
+		Patch(s.system(), kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
+		Delete(s.system(), kube.Pods, old[0].Name)
+		// That is longer than the drain time.
+		s.Consistently(9*time.Second, func() error {
+			evicted, kept := Get(s.system(), kube.Pods, old[0].Name), Get(s.system(), kube.Pods, old[1].Name)
+			return Expect(evicted.Status.Phase == corev1.PodRunning && kept.DeletionTimestamp == nil, "an old Pod has stopped")
+		})
+		s.Must(s.Sandbox.SetWriteTime(writeTime))
+		for _, pod := range old {
+			AwaitGone(s.system(), kube.Pods, pod.Name)
+		}
+		s.awaitProxyPods()
+	})
 }
 
 func TestRulesOnOCIOutliveEveryPodOfTheProxy(t *testing.T) {

@@ -40,9 +40,12 @@ type gateway struct {
 	name, id, address string
 }
 
-// applyConfig takes the fields of the spec.
+// applyConfig takes the fields of the spec. Unless they have a placement it is Direct, so that ordinary Pods serve on either way.
 func (s scenario) applyConfig(name string, fields ...string) {
 	s.Helper()
+	if !strings.Contains(strings.Join(fields, ","), "placement") {
+		fields = append(fields, "placement: Direct")
+	}
 	s.Apply("---\n{apiVersion: %s/v1, kind: GatewayConfig, metadata: {name: %s}, spec: {%s}}", ourGroup, name, strings.Join(fields, ", "))
 }
 

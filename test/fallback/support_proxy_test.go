@@ -64,11 +64,21 @@ func (g gateway) leadsTo(pods ...*corev1.Pod) error {
 
 func (s scenario) metricsPage(pod *corev1.Pod, port string) string {
 	s.Helper()
-	response, err := http.Get("http://" + addressOf(pod, port) + "/metrics")
+	return s.page("http://" + addressOf(pod, port) + "/metrics")
+}
+
+func (s scenario) statusPage(pod *corev1.Pod, path string) string {
+	s.Helper()
+	return s.page("http://" + addressOf(pod, "status") + path)
+}
+
+func (s scenario) page(url string) string {
+	s.Helper()
+	response, err := http.Get(url)
 	s.Must(err)
 	defer response.Body.Close()
 	page, err := io.ReadAll(response.Body)
-	s.Must(errors.Join(err, Equal("status of the metrics on the port "+port, response.StatusCode, http.StatusOK)))
+	s.Must(errors.Join(err, Equal("status of "+url, response.StatusCode, http.StatusOK)))
 	return string(page)
 }
 

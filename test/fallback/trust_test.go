@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"net/netip"
 	"os/exec"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +20,8 @@ import (
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/network"
+	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/pki"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -45,6 +50,98 @@ func TestClientCannotChooseAnotherGatewaysTable(t *testing.T) {
 			s.Errorf("sent %q, and the app saw a load balancer's OCID: %s", headers, saw)
 		}
 	}
+}
+
+func TestPodThatHasSeenEveryHeaderGetsNothingFromTheProxy(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop", "admin")
+	g.routeTo("shop").awaitOnOCI()
+	g.routeTo("admin", withTimeout).awaitOnProxy()
+	seenByPod := g.send(get("/shop")).Headers
+	mark := seenByPod.Get(listenerHeader)
+	s.Must(Expect(len(mark) > len(g.id+":80:")+20, "the mark %q has no secret", mark))
+
+	from := netip.MustParseAddr(List(s.Fixture, kube.Pods, "app=shop")[0].Status.PodIP)
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	for _, proxy := range s.awaitProxyPods() {
+		tunnel, err := s.Sandbox.Tunnel(from, netip.MustParseAddrPort(addressOf(proxy, "https")))
+		s.Must(err)
+		for _, claimed := range []string{mark, g.id + ":80"} {
+			sent, err := http.NewRequest(http.MethodGet, "https://"+tunnel+"/admin", nil)
+			s.Must(err)
+			sent.Header = seenByPod.Clone()
+			sent.Header.Set(listenerHeader, claimed)
+			response, err := client.Do(sent)
+			s.Must(err)
+			s.Must(errors.Join(response.Body.Close(), Equal("status for a Pod that sends "+claimed, response.StatusCode, http.StatusNotFound)))
+		}
+	}
+
+	grants := Get(s.system(), kube.ConfigMaps, control.Fallback).Data["grants.json"]
+	console := s.page(Fetch(s.Fixture, s.Sandbox.Replicas)[0].Console + "/api/load-balancers/" + g.id)
+	s.Must(errors.Join(Contains(grants, g.id), Expect(!strings.Contains(grants+console, mark), "the mark is in the grants or the console")))
+}
+
+func TestProxyHasNoTableWhereItIsOff(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop")
+	g.routeTo("shop").awaitOnOCI()
+	tableSays := func(part string) {
+		s.Eventually(func() error { return Contains(s.statusPage(s.awaitProxyPods()[0], "/loaded?loadBalancer="+g.id), part) })
+	}
+	tableSays(s.Namespace + "/web")
+	s.applyConfig("web", "fallback: false")
+	tableSays(`"generations":{}`)
+}
+
+func TestRestartWhileOCIIsDownKeepsServingListenersThatCheckClients(t *testing.T) {
+	s := exclusive(t)
+	s.Deploy("shop")
+	client, clients := s.applyPublicCertificate(), pki.NewAuthority("clients")
+	client.Certificates = []tls.Certificate{clients.Issue("client")}
+	s.applyAuthority(clients)
+	s.applyConfig("web", byDefault)
+	s.applyGateway("web", httpsListener, `tls: {frontend: {default: {validation: {caCertificateRefs: [{group: "", kind: ConfigMap, name: ca}]}}}}`)
+	g := s.gateway("web")
+	g.routeTo("shop").awaitOnProxy()
+	g.awaitIdle()
+	before := Get(s.Fixture, kube.Gateways, "web").Status.Listeners
+
+	g.underLoad([]load{always(get("/shop").over(client), byProxy("shop"))}, func() {
+		s.Must(s.Sandbox.BreakOCI(oci.Fault{Status: http.StatusServiceUnavailable}))
+		s.Must(errors.Join(s.Sandbox.StopReplica(replica), s.Sandbox.StartReplica(replica)))
+		s.Eventually(func() error {
+			return Contains(fmt.Sprint(Get(s.Fixture, kube.Gateways, "web").Status.Conditions), "CloudError")
+		})
+		s.Consistently(2*time.Second, func() error {
+			return Expect(reflect.DeepEqual(Get(s.Fixture, kube.Gateways, "web").Status.Listeners, before), "the listeners' status has changed")
+		})
+	})
+}
+
+func TestSecretLostWithNoControllerFailsNoRequest(t *testing.T) {
+	s := exclusive(t)
+	g := s.web("shop")
+	g.routeTo("shop", withTimeout).awaitOnProxy()
+	before := Get(s.system(), kube.Secrets, control.Fallback)
+	g.underLoad([]load{always(get("/shop"), byProxy("shop"))}, func() {
+		s.Must(s.Sandbox.StopReplica(replica))
+		Delete(s.system(), kube.Secrets, control.Fallback)
+		s.Must(s.Sandbox.StartReplica(replica))
+		after := s.awaitProxySecret()
+		s.Must(Expect(string(after.Data["ca.crt"]) != string(before.Data["ca.crt"]), "the authority is not new"))
+		s.Eventually(func() error { return s.proxyPresents(after) })
+		g.awaitIdle()
+	})
+}
+
+func (s scenario) awaitProxySecret() (secret *corev1.Secret) {
+	s.Helper()
+	s.Eventually(func() (err error) {
+		secret, err = kube.Secrets.In(s.Kube, control.Namespace).Get(s.Ctx, control.Fallback)
+		return err
+	})
+	return secret
 }
 
 func TestAppSeesTheSameClientAndSchemeEitherWay(t *testing.T) {
@@ -88,11 +185,7 @@ func TestHopIsVerifiedTLSAndItsSecretIsPutBack(t *testing.T) {
 	since := time.Now()
 	g.underLoad([]load{always(get("/shop"), byProxy("shop"))}, func() {
 		Delete(s.system(), kube.Secrets, control.Fallback)
-		var after *corev1.Secret
-		s.Eventually(func() (err error) {
-			after, err = kube.Secrets.In(s.Kube, control.Namespace).Get(s.Ctx, control.Fallback)
-			return err
-		})
+		after := s.awaitProxySecret()
 		s.Must(Equal("authority", string(after.Data["ca.crt"]), string(before.Data["ca.crt"])))
 		s.Eventually(func() error { return s.proxyPresents(after) })
 	})
@@ -106,7 +199,9 @@ func (s scenario) proxyPresents(secret *corev1.Secret) (err error) {
 	want, _ := pem.Decode(secret.Data["tls.crt"])
 	for _, pod := range s.awaitProxyPods() {
 		connection, refusal := tls.Dial("tcp", addressOf(pod, "https"), client)
-		s.Must(refusal)
+		if refusal != nil {
+			return refusal
+		}
 		got := connection.ConnectionState().PeerCertificates[0].Raw
 		err = errors.Join(err, connection.Close(), Expect(string(got) == string(want.Bytes), "%s has another certificate", pod.Name))
 	}

@@ -5,8 +5,8 @@
 #include "test/unit/support/checks.hpp"
 
 #include <csignal>
+#include <fmt/core.h>
 #include <future>
-#include <numeric>
 
 using namespace troupe;
 using namespace troupe::testing;
@@ -75,10 +75,13 @@ CAF_TEST(a plan that says the same does nothing) {
 CAF_TEST(endpoints change without a reload and let requests finish) {
   connection in_flight{port, true};
   hold(in_flight);
-  // No request is sent while these are the endpoints.
-  std::vector<int> many(500);
-  std::iota(many.begin(), many.end(), 1);
-  for (const auto& ports : {many, {a.port()}, {}, {b.port()}}) {
+  // Nothing listens at these, and no request is sent while they are the endpoints.
+  service_report many;
+  for (int index = 0; index < 500; ++index)
+    many.ready[80].insert({fmt::format("127.9.{}.{}", index / 250, 1 + (index % 250)), a.port()});
+  plan.services[{"shop", "a"}] = share(many);
+  CHECK_EQUAL(load(), "");
+  for (const auto& ports : {std::vector{a.port()}, {}, {b.port()}}) {
     set_endpoints("a", ports);
     CHECK_EQUAL(load(), "");
   }
@@ -93,6 +96,16 @@ CAF_TEST(endpoints change without a reload and let requests finish) {
   CHECK_EQUAL(tally({}, 4), counts{{"a", 2}, {"b", 2}});
   CHECK_EQUAL(reloads(), 1);
   CHECK_EQUAL(seen->count("troupe_fallback_endpoint_updates_total"), 1005);
+}
+
+CAF_TEST(the checks say which pods it reaches) {
+  const int closed = free_port();
+  set_endpoints("a", {a.port(), closed});
+  CHECK_EQUAL(load(), "");
+  const checks_by_port wanted{
+      {{{"shop", "a"}, 80}, {{{"127.0.0.1", a.port()}}, {{"127.0.0.1", closed}}}}};
+  CAF_CHECK(eventually([&] { return engine->checks_of({{"shop", "a"}}) == wanted; }));
+  CAF_CHECK(engine->checks_of({{"shop", "b"}}).empty());
 }
 
 CAF_TEST(a bad configuration leaves the last good one serving with new endpoints) {

@@ -44,21 +44,33 @@ proxy_entry to_upstream(const std::string& prefix, const std::string& service, b
 
 CAF_TEST_FIXTURE_SCOPE(requests_tests, fixture)
 
+CAF_TEST(a mark is believed only from the subnets of its own load balancer) {
+  set_table("far", {{80, {.entries = {under("/", labelled("far"))}}}}, "127.1.0.0/16");
+  set_table("odd", {{80, {.entries = {under("/", labelled("odd"))}}}},
+            "127.0.0.1 } || { always_true");
+  serve({under("/", labelled("near"))});
+  CHECK_EQUAL(send({}).header("rule"), "near");
+  for (const auto* id : {"far", "odd"})
+    CHECK_EQUAL(send({.headers = {"X-Forwarded-For: 127.1.0.1"}, .mark = mark_of(id, 80)}).status,
+                404);
+}
+
 CAF_TEST(the mark that OCI sets picks the table) {
   set_table("other", {{80, {.entries = {entry("other", {})}}},
                       {443, {.is_secure = true, .entries = {entry("secure", {})}}}});
   serve({entry("own", {})});
   check_routes({
       {{}, "own"},
-      {{.mark = "other:80"}, "other"},
+      {{.mark = mark_of("other", 80)}, "other"},
       {{.mark = ""}, "404"},
-      {{.mark = "lb:81"}, "404"},
-      {{.mark = "other:80, lb:80"}, "404"},
-      {{.headers = {listener_header + ": lb:80"}}, "404"},
+      {{.mark = mark_of("lb", 81)}, "404"},
+      {{.mark = "lb:80"}, "404"},
+      {{.mark = mark_of("other", 80) + ", " + mark_of("lb", 80)}, "404"},
+      {{.headers = {listener_header + ": " + mark_of("lb", 80)}}, "404"},
       {{.headers = {"X-Forwarded-Proto: http"}}, "own"},
       {{.headers = {"X-Forwarded-Proto: https"}}, "404"},
-      {{.headers = {"X-Forwarded-Proto: https"}, .mark = "other:443"}, "secure"},
-      {{.headers = {"X-Forwarded-Proto: https, http"}, .mark = "other:443"}, "404"},
+      {{.headers = {"X-Forwarded-Proto: https"}, .mark = mark_of("other", 443)}, "secure"},
+      {{.headers = {"X-Forwarded-Proto: https, http"}, .mark = mark_of("other", 443)}, "404"},
   });
   const auto answer = send({.headers = {"X-Forwarded-For: 192.0.2.1", "X-Real-IP: 192.0.2.1"}});
   CHECK_EQUAL(answer.echoed(listener_header), "");
@@ -211,7 +223,7 @@ CAF_TEST(a redirect takes what it is not given from the listener) {
   CHECK_EQUAL(load(), "");
   for (const auto& each : cases) {
     const auto answer =
-        send({.target = "/p?q=1", .host = "shop.test:7", .mark = listener_mark("lb", each.port)});
+        send({.target = "/p?q=1", .host = "shop.test:7", .mark = mark_of("lb", each.port)});
     CHECK_EQUAL(answer.status, each.target.status);
     CHECK_EQUAL(answer.header("location"), each.location);
     CHECK_EQUAL(answer.header("why"), "moved");

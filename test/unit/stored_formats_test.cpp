@@ -7,9 +7,11 @@
 #include "actors/ec2/paperwork.hpp"
 #include "actors/rules/entitlement.hpp"
 #include "actors/rules/holder.hpp"
+#include "actors/rules/marks.hpp"
 #include "actors/rules/resolve.hpp"
 #include "actors/rules/settings.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
+#include "adapters/kubernetes/grants_codec.hpp"
 #include "test/unit/support/builders.hpp"
 
 using namespace troupe;
@@ -100,6 +102,17 @@ CAF_TEST(what a record holds of moves and restores) {
       R"("awaitsRelease":true}],"original":{"id":"lb","origin":"adopted"},"spentClaim":"lb"})";
   CHECK_EQUAL(kubernetes::encode_record(record), text);
   CAF_CHECK(kubernetes::decode_record(text) == record);
+}
+
+CAF_TEST(the grants of the fallback proxy) {
+  const proxy_grants grants{
+      {"lb", {{"u"}, {"10.0.0.0/24"}, {{rules::digest_of_mark("abc"), 443}}, {443}, {"10.1.0.1"}}}};
+  const std::string text =
+      R"({"lb":{"gateways":["u"],"sources":["10.0.0.0/24"],"marks":)"
+      R"({"BA7816BF8F01CFEA414140DE5DAE2223B00361A396177A9CB410FF61F20015AD":443},)"
+      R"("verifyingPorts":[443],"addressesInUse":["10.1.0.1"]}})";
+  CHECK_EQUAL(kubernetes::encode_grants(grants), text);
+  CAF_CHECK(kubernetes::decode_grants(text) == grants);
 }
 
 CAF_TEST(the record on a Gateway) {

@@ -49,6 +49,7 @@ export const loadBalancerPage = {
     ])),
     details.limits.length > 0 && card("Limits", null, h("div.gauges", details.limits.map(gauge))),
     overview.replica.isLeader && h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
+    details.services.length > 0 && health(details),
     details.proxy && division(details, params),
     comparison(details),
   ],
@@ -64,6 +65,17 @@ function gauge({ name, used, wanted, limit }) {
     h("div", h("span.name", words(name)), h("span", h("b", used === null ? "?" : number(used)), ` of ${number(limit)}`)),
     h("div.meter", { ...meter, style: { "--used": share(used), "--wanted": share(wanted) } }),
     h("small", wanted !== null && wanted !== used && `${number(wanted)} ${used === null ? "wanted" : "once the queue is empty"}`));
+}
+
+/** @param {Details} details */
+function health({ services }) {
+  const unwell = services.filter((each) => each.health !== "healthy");
+  return card("Backend health", `${number(services.length - unwell.length)} of ${count(services.length, "Service port")} healthy`,
+    unwell.length === 0 ? empty("Each has a backend that passes its health check.") : table(unwell, ({ service, port }) => `${service} ${port}`, [
+      { title: "Service", cell: ({ service }) => service },
+      { title: "Port", class: "number", cell: ({ port }) => port },
+      { title: "Health", cell: (each) => badge(each.health === "unhealthy" ? "error" : "warning", each.health) },
+    ]));
 }
 
 /** @param {import("./types.js").Write} write */

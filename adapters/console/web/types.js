@@ -85,6 +85,7 @@
  *   now: string, readAt: string | null, waitingFor: string | null, errors: string[], limits: Limit[], parts: Part[],
  *   inFlight: StartedWrite | null, queue: Write[], batches: Batch[],
  *   proxy: {backendSet: string, pods: number, trouble: string | null} | null, rules: ServedRule[],
+ *   services: {service: string, port: number, health: string}[],
  * }} LoadBalancerDetails
  */
 

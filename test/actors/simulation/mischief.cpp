@@ -91,6 +91,9 @@ void mischief::edit_gateway() {
   const auto port = 8080 + on_.pick(2);
   if (!on_.kubernetes.find<gateway>(shop::key(name)))
     on_.add_gateway(name, name == "sharer" ? on_.adopted : "", port);
+  else if (on_.chance(25) && on_.gateway_condition(name, "Programmed").status == truth::yes
+           && !on_.kubernetes.find<gateway>(shop::key(name))->meta.deleting)
+    on_.restore_gateway(name, name == "sharer" || on_.chance(50));
   else if (on_.chance(50))
     on_.kubernetes.remove(gateway::type, shop::key(name));
   else
@@ -106,7 +109,9 @@ void mischief::edit_gateway() {
 
 void mischief::break_something() {
   const auto roll = on_.pick(10);
-  if (roll < 3)
+  if (roll < 1)
+    hide_a_kind();
+  else if (roll < 3)
     disturb_watches();
   else if (roll < 4)
     restart_all_replicas();
@@ -127,6 +132,13 @@ void mischief::disturb_watches() {
     on_.kubernetes.compact();
   on_.kubernetes.end_watches(on_.chance(50) ? std::optional{failure{fault::expired, "too old"}}
                                             : std::nullopt);
+}
+
+/// Something in front of the API server answers 404 for a kind that is there.
+void mischief::hide_a_kind() {
+  hidden_kind_ = watched_kinds.at(on_.pick(std::ssize(watched_kinds)))->name;
+  hidden_until_ = on_.time.now() + on_.up_to(20s);
+  on_.kubernetes.end_watches(failure{fault::expired, "too old"});
 }
 
 void mischief::disturb_replica() {
@@ -174,6 +186,9 @@ fate mischief::fate_of(const call& sent) {
   const bool is_oci = sent.server == "oci";
   if (!is_oci && on_.time.now() < cut_off_until_[sent.replica])
     return refused(fault::unreachable);
+  if (on_.time.now() < hidden_until_
+      && (sent.mentions("list " + hidden_kind_) || sent.mentions("watch " + hidden_kind_)))
+    return refused(fault::not_found);
   // Only object actors make these calls, so this is a crash in the middle of a reconcile.
   if ((is_oci || sent.mentions("save status")) && on_.pick(300) == 0 && may_crash(sent.replica))
     throw std::runtime_error{"an injected crash"};

@@ -22,6 +22,7 @@ private:
   void edit_service();
   void edit_gateway();
   void disturb_watches();
+  void hide_a_kind();
   void disturb_replica();
   void restart_all_replicas();
   void cause_drift();
@@ -33,6 +34,8 @@ private:
   std::map<std::string, instant> cut_off_until_;
   std::map<std::string, int> crashes_;
   int doomed_creations_ = 0;
+  std::string hidden_kind_;
+  instant hidden_until_;
 };
 
 } // namespace troupe::test

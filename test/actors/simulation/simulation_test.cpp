@@ -8,6 +8,7 @@
 
 #include "test/actors/simulation/inspector.hpp"
 #include "test/actors/simulation/mischief.hpp"
+#include "test/actors/simulation/ordinary_days.hpp"
 
 #include <iostream>
 
@@ -58,12 +59,6 @@ void settle(scene& on, inspector& checks) {
     throw std::runtime_error{"it did not stay converged: " + difference};
 }
 
-struct run {
-  /// Empty if all held.
-  std::string problem;
-  std::vector<std::string> log;
-};
-
 run simulate(std::uint64_t seed) {
   scene on{seed};
   inspector checks{on};
@@ -79,13 +74,11 @@ run simulate(std::uint64_t seed) {
   }
 }
 
-} // namespace
-
-CAF_TEST(the invariants hold at every step and the end state is right) {
+void check_seeds(run (*simulation)(std::uint64_t), std::uint64_t usual_count) {
   const auto first = from_environment("FIRST_SEED", 1);
-  const auto seeds = from_environment("SEEDS", 300);
+  const auto seeds = from_environment("SEEDS", usual_count);
   for (auto seed = first; seed < first + seeds; ++seed) {
-    const auto [problem, log] = simulate(seed);
+    const auto [problem, log] = simulation(seed);
     if (seeds == 1)
       std::ranges::copy(log, std::ostream_iterator<std::string>{std::cerr, "\n"});
     if (!problem.empty())
@@ -93,6 +86,16 @@ CAF_TEST(the invariants hold at every step and the end state is right) {
                 << "\n  replay: make simulate SEEDS=1 FIRST_SEED=" << seed << '\n';
     CAF_CHECK(problem.empty());
   }
+}
+
+} // namespace
+
+CAF_TEST(the invariants hold at every step and the end state is right) {
+  check_seeds(simulate, 300);
+}
+
+CAF_TEST(no ordinary action fails a request) {
+  check_seeds(simulate_ordinary_days, 40);
 }
 
 CAF_TEST(a seed replays exactly) {

@@ -1,5 +1,6 @@
 #include "test/actors/world/fake_cloud.hpp"
 
+#include "actors/rules/policy_merge.hpp"
 #include "test/actors/world/oci_checks.hpp"
 
 #include <algorithm>
@@ -50,6 +51,16 @@ public:
     return send<std::string>("read health", {}, [&server = server_, id, backend] {
       return server.health_of(id, backend);
     });
+  }
+
+  reply<oci::health_summary> get_health_summary(std::string id, std::string backend_set) override {
+    return send<oci::health_summary>("summarise health", {}, [&server = server_, id, backend_set] {
+      return server.summary_of(id, backend_set);
+    });
+  }
+
+  reply<std::set<std::string>> get_subnet_blocks(std::string /*subnet_id*/) override {
+    return send<std::set<std::string>>("read subnet", {}, [] { return std::set{subnet_block}; });
   }
 
   reply<std::string> create(oci::new_load_balancer wanted, oci::write_guard guard) override {
@@ -166,6 +177,27 @@ result<std::string> fake_cloud::health_of(const std::string& id, const oci::seat
   if (set == sets.end() || std::ranges::none_of(set->second.backends, is_it))
     return unknown;
   return health(id, backend);
+}
+
+result<oci::health_summary> fake_cloud::summary_of(const std::string& id,
+                                                   const std::string& set_name) const {
+  const auto& config = at(id).config;
+  if (!set_name.empty() && !config.backend_sets.contains(set_name))
+    return unknown;
+  oci::health_summary summary;
+  for (const auto& [name, set] : config.backend_sets) {
+    if (!set_name.empty() && name != set_name)
+      continue;
+    summary.total += set_name.empty() ? 1 : set.backends.size();
+    for (const auto& each : set.backends)
+      if (const auto found = rules::is_reached(config, name)
+                                 ? health(id, {name, each.address, each.port})
+                                 : "UNKNOWN";
+          found != oci::healthy)
+        (found == "CRITICAL" ? summary.critical : summary.unknown)
+            .insert(set_name.empty() ? name : each.address + ":" + std::to_string(each.port));
+  }
+  return summary;
 }
 
 result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,

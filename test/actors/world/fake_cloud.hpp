@@ -39,6 +39,7 @@ public:
   /// What the checks say of a backend that a set holds.
   std::function<std::string(const std::string& id, const oci::seat&)> health =
       [](const auto&, const auto&) { return std::string{oci::healthy}; };
+  static inline const std::string subnet_block = "10.0.20.0/24";
   std::vector<std::string> violations;
   /// Moves whenever a load balancer changes.
   int revision = 0;
@@ -53,6 +54,7 @@ private:
   };
 
   result<std::string> health_of(const std::string& id, const oci::seat& backend) const;
+  result<oci::health_summary> summary_of(const std::string& id, const std::string& set_name) const;
   result<std::string> create(const oci::new_load_balancer& wanted, const std::string& token);
   result<std::string> apply(const std::string& id, const oci::write& change,
                             const std::string& etag, const std::string& token);

@@ -159,6 +159,7 @@ private:
 fake_cluster::fake_cluster(network& wire) : wire_(wire) {
   know<lease>();
   know<secret>();
+  know<config_map>();
 }
 
 std::shared_ptr<cluster> fake_cluster::link_for(const std::string& replica) {

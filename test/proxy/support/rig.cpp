@@ -1,5 +1,6 @@
 #include "test/proxy/support/rig.hpp"
 
+#include "actors/rules/marks.hpp"
 #include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
 
@@ -58,6 +59,10 @@ listen to_proxy
 )";
 
 } // namespace
+
+std::string mark_of(const std::string& load_balancer_id, int port) {
+  return fmt::format("{}:{}:secret", load_balancer_id, port);
+}
 
 std::string call::text() const {
   auto head = fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\n", method, target, host);
@@ -146,8 +151,12 @@ void rig::set_endpoints(const std::string& service, const std::vector<int>& port
   plan.services[{"shop", service}] = share(std::move(report));
 }
 
-void rig::set_table(const std::string& load_balancer_id, std::map<int, proxy_port> ports) {
+void rig::set_table(const std::string& load_balancer_id, std::map<int, proxy_port> ports,
+                    const std::string& source) {
   proxy_table table;
+  table.sources = {source};
+  for (auto& [number, each] : ports)
+    each.marks = {rules::digest_of_mark(mark_of(load_balancer_id, number))};
   table.ports = std::move(ports);
   plan.tables[load_balancer_id] = share(std::move(table));
 }

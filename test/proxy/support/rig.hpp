@@ -9,6 +9,8 @@
 
 namespace troupe::testing {
 
+std::string mark_of(const std::string& load_balancer_id, int port);
+
 /// What OCI would send on, from port 80 of the load balancer `lb`.
 struct call {
   std::string target = "/";
@@ -17,7 +19,7 @@ struct call {
   std::string host = "shop.test";
   std::string method = "GET";
   /// Empty leaves the header out.
-  std::string mark = listener_mark("lb", 80);
+  std::string mark = mark_of("lb", 80);
 
   std::string text() const;
 };
@@ -56,7 +58,8 @@ struct rig {
   /// Each is a port on loopback.
   void set_endpoints(const std::string& service, const std::vector<int>& ports,
                      const backend_tuning& tuning = {});
-  void set_table(const std::string& load_balancer_id, std::map<int, proxy_port> ports);
+  void set_table(const std::string& load_balancer_id, std::map<int, proxy_port> ports,
+                 const std::string& source = "127.0.0.0/8");
   /// Loads `plan`. Returns why that failed, or nothing.
   std::string load() const;
   /// Loads these as port 80 of `lb`, and throws if that fails.

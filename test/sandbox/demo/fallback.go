@@ -54,6 +54,5 @@ func (t *Tour) sendProxiedRequests(context.Context) error {
 		return fmt.Errorf("GET /nothing answers %d (error: %v)", reply.Status, err)
 	}
 	t.say("GET %s/nothing -> 404, from the proxy", t.GatewayURL)
-	t.say("%s still goes straight from the load balancer to the Pods", samplePath)
 	return nil
 }

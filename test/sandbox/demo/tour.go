@@ -30,7 +30,7 @@ type Tour struct {
 	ConsoleURL string
 	Control    control.Client
 	Logs       process.Logs
-	// WithFallback adds config/samples/fallback/.
+	// WithFallback adds config/samples/fallback/, and a rollout.
 	WithFallback bool
 	// WithEC2 adds config/samples/ec2/.
 	WithEC2 bool
@@ -58,7 +58,7 @@ func (t *Tour) Run(ctx context.Context) (err error) {
 	}
 	steps := []func(context.Context) error{t.apply("config/samples/"), t.awaitProgrammed, t.showWrites, t.sendRequest}
 	if t.WithFallback {
-		steps = append(steps, t.apply("config/samples/fallback/"), t.awaitProxied, t.sendProxiedRequests)
+		steps = append(steps, t.apply("config/samples/fallback/"), t.awaitProxied, t.sendProxiedRequests, t.rollUnderRequests)
 	}
 	steps = append(steps, t.showConsole)
 	if t.WithEC2 {

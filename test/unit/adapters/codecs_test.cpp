@@ -269,10 +269,31 @@ CAF_TEST(an endpoint waits for its Pod only while it is neither ready nor termin
                                    + conditions + "}]")
         .endpoints.at(0);
   };
-  CHECK_EQUAL(with(R"({"ready":false})").waiting_pod, "p");
-  CHECK_EQUAL(with(R"({"ready":true})").waiting_pod, "");
+  CAF_CHECK(with(R"({"ready":false})").may_wait_for_gate());
+  CAF_CHECK(!with(R"({"ready":true})").may_wait_for_gate());
   const auto leaving = with(R"({"ready":false,"serving":true,"terminating":true})");
-  CAF_CHECK(leaving.is_terminating && leaving.is_serving && leaving.waiting_pod.empty());
+  CAF_CHECK(leaving.is_terminating && leaving.is_serving && !leaving.may_wait_for_gate());
+}
+
+CAF_TEST(a preStop hook delays the ports of its own container for at most the grace period) {
+  const auto with = [](const std::string& hook) {
+    return decoded<pod>(R"("spec":{"readinessGates":[{"conditionType":")" + readiness_gate
+                        + R"("}],"terminationGracePeriodSeconds":90,
+        "containers":[{"ports":[{"containerPort":81}]},{"ports":[{"containerPort":80}],"lifecycle":{"preStop":)"
+                        + hook + "}}]}");
+  };
+  const std::map<std::string, duration> cases{
+      {R"({"sleep":{"seconds":45}})", 45s},
+      {R"({"sleep":{"seconds":120}})", 90s},
+      {R"({"exec":{"command":["/bin/sleep","5"]}})", 5s},
+      {R"({"exec":{"command":["sh","-c","sleep 7.5s"]}})", 7s},
+      {R"({"exec":{"command":["/drain"]}})", 90s},
+      {R"({"httpGet":{"port":80}})", 90s},
+      {"null", 0s}};
+  for (const auto& [hook, delay] : cases) {
+    CAF_CHECK((with(hook).stop_delays == std::map<int, duration>{{80, delay}, {81, 0s}}));
+    CAF_CHECK(with(hook).stop_delay == delay);
+  }
 }
 
 CAF_TEST(only a Pod with our gate is of interest and only that condition is written) {

@@ -123,6 +123,7 @@ CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
       {mirrored, "spec.rules[1].filters[0] (RequestMirror) is not supported"},
       {forwarding({"/a(", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({"/a)(b", match_type::regular_expression}), "is not a regular expression"},
+      {forwarding({"/(?(?C1)(?=a)a|b)", match_type::regular_expression}), "JIT"},
       {forwarding({.headers = {{"env", "a\nb"}}}), "headers[env] holds a control character"},
       {filtered({.headers = {{.set = {{"x-troupe-listener", "lb:443"}}}}}), "Troupe's own"},
       {filtered({.headers = {.response = {.added = {{"a", "b\r\nc"}}}}}), "control character"},

@@ -18,8 +18,7 @@ using endpoint = endpoint_slice::endpoint;
 using registration = registration_report::registration;
 
 const endpoint steady{"steady"};
-const endpoint joining{
-    .address = "new", .is_ready = false, .is_serving = false, .waiting_pod = "new"};
+const endpoint joining{.address = "new", .is_ready = false, .is_serving = false, .pod_name = "new"};
 const endpoint leaving{.address = "old", .is_ready = false, .is_terminating = true};
 const endpoint stopped{
     .address = "stopped", .is_ready = false, .is_terminating = true, .is_serving = false};
@@ -143,7 +142,7 @@ CAF_TEST(a gated pod is registered once its containers are ready) {
 
 CAF_TEST(an unready pod that has no gate is not registered) {
   auto ungated = joining;
-  ungated.waiting_pod = "another";
+  ungated.pod_name = "another";
   CHECK_EQUAL(settled_with({steady, ungated}), strings{"steady"});
 }
 

@@ -12,7 +12,7 @@ using side = header_edit::side;
 const std::string proxy_service = "proxy";
 
 header_edit mark_on(int port) {
-  return {side::request, listener_header, listener_mark("lb", port)};
+  return rules::marks{"lb", {}, {}, rules::names{}}.wanted_on(port);
 }
 
 /// The proxy searches for a pattern, which starts with an option that only PCRE2 knows.
@@ -84,6 +84,9 @@ void set_fallback(simulation& model, bool is_wanted) {
 proxy_table table_of(const scenario& cluster, const simulation& model) {
   auto refused = model.placed().refused_listeners;
   auto inputs = model.gateways;
+  proxy_grant grant{.sources = {"10.0.20.0/24"}};
+  for (const int port : scenario_ports)
+    grant.marks[rules::digest_of_mark(mark_on(port).value.value())] = port;
   for (std::size_t index = 0; auto subject : cluster.gateways) {
     std::map<object_key, listener_set> sets;
     for (const auto& set : cluster.sets)
@@ -98,9 +101,9 @@ proxy_table table_of(const scenario& cluster, const simulation& model) {
     with_status.reserve(sets.size());
     for (const auto& [key, set] : sets)
       with_status.push_back(share(set));
-    input.intent = share(rules::intent_for_proxy(subject, with_status));
+    input.intent = share(rules::intent_for_proxy(subject, with_status, grant));
   }
-  return rules::table_for(inputs);
+  return rules::table_for(inputs, grant);
 }
 
 bool is_proxy_guarded(const simulation& model) {

@@ -28,13 +28,15 @@ rules::backend_supply supply_of(const simulation& model) {
   for (const auto& [name, endpoints] : model.ready) {
     service_report report;
     report.ready[80] = endpoints;
+    report.stop_delays[80] =
+        model.stop_delays.contains(name) ? model.stop_delays.at(name) : no_stop;
     supply.services[{"shop", name}] = share(report);
   }
   return supply;
 }
 
 rules::occupancy survey(const simulation& model) {
-  return rules::survey(model.observed, model.ours, model.gateways, model.supply);
+  return rules::survey(model.observed, model.ours, model.gateways, supply_of(model));
 }
 
 rules::assessment assess(const simulation& model) {
@@ -62,9 +64,7 @@ std::vector<route_outcome> simulation::outcomes(const rules::troubles& known) co
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
   const auto [placement, aim] = assess(*this);
   const rules::comparison state{aim.wanted, observed, ours, limits};
-  auto held = restraints;
-  held.resting_routes.merge(rules::routes_awaiting_listeners(state, placement));
-  held.resting_routes.merge(rules::routes_awaiting_proxy(state, placement));
+  const auto held = rules::with_waiting_routes(restraints, state, placement, supply_of(*this));
   const auto endpoints = rules::endpoint_writes(state, restraints);
   auto next = rules::next_structural_write(state, held);
   if (!endpoints.empty() && (endpoints_first || !next))

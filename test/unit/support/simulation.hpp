@@ -11,6 +11,8 @@ struct simulation {
   std::vector<rules::gateway_input> gateways;
   /// By the name of the Service.
   std::map<std::string, std::set<oci::backend>> ready;
+  /// The others' backends are not Pods.
+  std::map<std::string, duration> stop_delays;
   rules::ownership ours{rules::names{}};
   oci::limits limits;
   rules::restraints restraints;

@@ -1,0 +1,56 @@
+#include "actors/load_balancer/reporter.hpp"
+
+#include "actors/rules/progress.hpp"
+
+namespace troupe {
+namespace {
+
+using wish = gateway_intent::wish;
+
+} // namespace
+
+void reporter::report_unseen(const roll& present, const remote_load_balancer& remote,
+                             const std::optional<failure>& last_failure) const {
+  const auto why = last_failure.value_or(
+      failure{fault::not_found, "load balancer " + id_ + " has been deleted"});
+  std::vector<gateway_outcome> outcomes;
+  for (const auto& intent : present.intents) {
+    auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
+    outcome.is_met = remote.is_deleted() && intent->wants != wish::serve;
+    outcome.is_missing = remote.is_missing();
+    outcome.is_unread = !outcome.is_missing;
+    if (!outcome.is_met)
+      outcome.error = why;
+  }
+  publish(std::move(outcomes));
+  publish(remote.is_missing() ? rules::all_routes_failed(id_, present.serving, why)
+                              : std::vector<route_outcome>{});
+  if (!remote.is_missing())
+    return;
+  publish_one(registration_report{});
+  publish<set_health_demand>({});
+  publish<proxy_demand>({});
+  // A 404 may only be a lost permission, and then the load balancer still sends requests.
+  if (remote.is_deleted())
+    publish_one(grant_report{});
+}
+
+void reporter::report_held_elsewhere(const roll& present) const {
+  const auto why = rules::refusal_to_take(id_, false);
+  std::vector<gateway_outcome> outcomes;
+  for (const auto& intent : present.intents) {
+    auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
+    outcome.is_met = intent->wants != wish::serve;
+    if (!outcome.is_met)
+      outcome.error = why;
+    if (intent->wants == wish::destroy)
+      outcome.spared_because = "another cluster has claimed it";
+  }
+  publish(std::move(outcomes));
+  publish(rules::all_routes_failed(id_, present.serving, why));
+  publish_one(registration_report{});
+  publish<set_health_demand>({});
+  publish<proxy_demand>({});
+}
+
+} // namespace troupe

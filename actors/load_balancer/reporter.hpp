@@ -1,0 +1,42 @@
+#pragma once
+
+#include "actors/load_balancer/remote_load_balancer.hpp"
+#include "actors/load_balancer/roll_call.hpp"
+
+namespace troupe {
+
+/// Publishes what a load balancer's actor has found, in one term.
+class reporter {
+public:
+  explicit reporter(context& self)
+      : self_(self), id_(self.subject_key().name), term_(self.term()) {}
+
+  template <class Outcome>
+  void publish(std::vector<Outcome> outcomes) const {
+    for (auto& each : outcomes)
+      each.term = term_;
+    self_.publish(std::move(outcomes));
+  }
+
+  /// For a kind that a load balancer has one of, under its id.
+  template <class Outcome>
+  void publish_one(Outcome outcome) const {
+    outcome.meta.key.name = id_;
+    publish(std::vector{std::move(outcome)});
+  }
+
+  /// For when there is no load balancer to look at.
+  void report_unseen(const roll& present, const remote_load_balancer& remote,
+                     const std::optional<failure>& last_failure) const;
+
+  /// There is nothing here to clean up, and nothing to wait for. The grant stands, since OCI sends
+  /// to this cluster's proxy until the other has written.
+  void report_held_elsewhere(const roll& present) const;
+
+private:
+  context& self_;
+  std::string id_;
+  leadership::term term_;
+};
+
+} // namespace troupe

@@ -1,0 +1,163 @@
+// Asks OCI whether each backend set that requests can reach has a healthy backend. It is apart from
+// the load balancer's actor, which may be waiting on a write. While all is well it asks one
+// question in each drift interval.
+
+#include "actors/load_balancer/load_balancer_actor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+constexpr duration quickest_poll = 250ms;
+constexpr duration slowest_poll = 10s;
+/// Oracle refreshes the health that it reports every three minutes.
+constexpr duration longest_report_lag = 5min;
+constexpr int failures_tolerated = 3;
+
+/// OCI lists only those that are not OK, so a summary of another size is of other backends.
+check_results results_of(const oci::health_summary& summary,
+                         const std::set<oci::backend>& backends) {
+  check_results results;
+  if (summary.total != backends.size())
+    return results;
+  for (const auto& each : backends) {
+    const auto name = fmt::format("{}:{}", each.address, each.port);
+    if (!summary.unknown.contains(name))
+      (summary.critical.contains(name) ? results.failing : results.passing)
+          .insert({each.address, each.port});
+  }
+  return results;
+}
+
+class set_health_actor final : public reconciler {
+public:
+  set_health_actor(context& self, const shared<gateway_options>& options)
+      : self_(self),
+        id_(self.subject_key().name),
+        cloud_(options->cloud_for(balancer_of(id_))),
+        rest_(options->drift_interval) {}
+
+  task<outcome> reconcile() override {
+    auto finding = self_.find<set_health_demand>(self_.subject_key());
+    const auto demand = co_await finding;
+    if (self_.term() == 0)
+      co_return not_leader();
+    if (!demand || demand->term != self_.term())
+      co_return done{};
+    follow(*demand);
+
+    self_.step(step_kind::cloud, "read the health of backend sets");
+    auto surveying = survey();
+    auto asked = co_await surveying;
+    if (asked) {
+      auto asking = ask_about_doubtful_sets();
+      asked = co_await asking;
+    }
+    failures_ = asked ? 0 : failures_ + 1;
+    publish();
+    if (!asked)
+      co_return asked;
+    co_return next_poll();
+  }
+
+private:
+  struct watched_set {
+    set_health_demand::set demanded;
+    instant changed_at;
+    check_results results;
+    /// When it was last seen to have a backend that is checked.
+    instant checked_at;
+    bool is_doubtful = true;
+  };
+
+  void follow(const set_health_demand& demand) {
+    if (std::exchange(term_, demand.term) != demand.term)
+      sets_.clear();
+    std::erase_if(sets_, [&](const auto& each) { return !demand.sets.contains(each.first); });
+    for (const auto& [name, demanded] : demand.sets)
+      if (auto& set = sets_[name]; set.demanded != demanded)
+        set = {demanded, self_.now(), set.results, self_.now()};
+  }
+
+  /// One question shows which of the sets that were well no longer are.
+  task<result<done>> survey() {
+    const bool is_due = self_.is_forced() || (rest_ > 0s && self_.now() >= surveyed_at_ + rest_);
+    if (!is_due)
+      co_return done{};
+    if (!std::ranges::all_of(sets_, [](const auto& each) { return each.second.is_doubtful; })) {
+      auto reading = cloud_.get_health_summary(id_, {});
+      const auto summary = co_await reading;
+      if (!summary)
+        co_return summary.error();
+      for (auto& [name, set] : sets_)
+        for (const auto* unwell : {&summary->warning, &summary->critical, &summary->unknown})
+          set.is_doubtful = set.is_doubtful || unwell->contains(set.demanded.name);
+    }
+    surveyed_at_ = self_.now();
+    co_return done{};
+  }
+
+  task<result<done>> ask_about_doubtful_sets() {
+    for (auto& [name, set] : sets_) {
+      if (!set.is_doubtful)
+        continue;
+      auto reading = cloud_.get_health_summary(id_, set.demanded.name);
+      const auto summary = co_await reading;
+      // The set may have gone since it was reported, but a missing permission looks the same.
+      if (!summary)
+        co_return summary.error();
+      set.results = results_of(*summary, set.demanded.backends);
+      const auto health = set.results.of(set.demanded.backends);
+      set.is_doubtful = health != health_state::healthy;
+      if (health != health_state::unchecked)
+        set.checked_at = self_.now();
+      set.results.is_overdue = self_.now() - set.checked_at > longest_report_lag;
+    }
+    co_return done{};
+  }
+
+  void publish() {
+    set_health_report report;
+    report.meta.key = self_.subject_key();
+    report.term = term_;
+    for (const auto& [name, set] : sets_)
+      (report.sets[name] = set.results).is_unanswered = failures_ >= failures_tolerated;
+    self_.publish(std::vector{std::move(report)});
+  }
+
+  outcome next_poll() const {
+    auto delay =
+        rest_ > 0s ? std::max(surveyed_at_ + rest_ - self_.now(), quickest_poll) : duration::max();
+    for (const auto& [name, set] : sets_)
+      if (set.is_doubtful)
+        delay = std::min(
+            delay, std::clamp((self_.now() - set.changed_at) / 4, quickest_poll, slowest_poll));
+    return delay == duration::max() ? outcome{} : again_after(delay);
+  }
+
+  context& self_;
+  std::string id_;
+  oci::cloud& cloud_;
+  duration rest_;
+  leadership::term term_ = 0;
+  oci::by_name<watched_set> sets_;
+  instant surveyed_at_;
+  int failures_ = 0;
+};
+
+std::vector<object_key> if_it_has_sets(const object& report) {
+  const bool has_work = !static_cast<const set_health_demand&>(report).sets.empty();
+  return has_work ? std::vector{report.meta.key} : std::vector<object_key>{};
+}
+
+} // namespace
+
+controller set_health_controller(const shared<gateway_options>& options) {
+  return {"SetHealth", &set_health_demand::type, if_it_has_sets,
+          reconciler_of<set_health_actor>(options)};
+}
+
+} // namespace troupe

@@ -1,0 +1,85 @@
+// Reads the controller's grants for the other actors of the proxy. If the ConfigMap goes, the last
+// ones stand.
+
+#include "actors/common/reads.hpp"
+#include "actors/proxy/controllers.hpp"
+#include "actors/rules/entitlement.hpp"
+#include "actors/rules/proxy_table.hpp"
+
+namespace troupe {
+namespace {
+
+class grant_list_actor final : public reconciler {
+public:
+  grant_list_actor(context& self, shared<gateway_options> options)
+      : self_(self), options_(std::move(options)) {}
+
+  task<outcome> reconcile() override {
+    auto loading = self_.load<config_map>(self_.subject_key());
+    const auto stored = co_await loading;
+    if (!stored)
+      co_return stored.error();
+    if (*stored && (*stored)->grants)
+      granted_ = (*stored)->grants;
+    auto following = follow_ungranted();
+    if (const bool lacks_a_grant = co_await following;
+        lacks_a_grant && !granted_ && !has_published_)
+      co_return waiting_for("the controller to write ConfigMap " + to_string(self_.subject_key()));
+
+    grant_list list;
+    list.meta.key = self_.subject_key();
+    list.grants = granted_.value_or(proxy_grants{});
+    list.grants.insert(from_format_1_.begin(), from_format_1_.end());
+    std::erase_if(list.grants, [](const auto& each) { return each.second.gateways.empty(); });
+    addresses_exhibit shown;
+    for (auto& [id, grant] : list.grants)
+      shown.in_use.merge(std::exchange(grant.addresses_in_use, {}));
+    self_.show(share(std::move(shown)));
+    self_.publish(std::vector{std::move(list)});
+    has_published_ = true;
+    co_return done{};
+  }
+
+private:
+  /// Returns whether some load balancer may be sending requests here, with no grant at all.
+  task<bool> follow_ungranted() {
+    auto selecting = self_.select<gateway>(every_object);
+    const auto gateways = co_await selecting;
+    const auto before = std::exchange(from_format_1_, {});
+    bool lacks_a_grant = false;
+    for (const auto& each : gateways) {
+      const auto claims = claims_for_proxy(*each, *options_);
+      for (const auto& claim : claims) {
+        if ((granted_ && granted_->contains(claim.id)) || !claim.terms.wants_fallback()
+            || each->status.addresses.empty())
+          continue;
+        // The controller writes the Gateway's status anew before it has read OCI.
+        if (!rules::predates_seals(*each)
+            && !(before.contains(claim.id)
+                 && before.at(claim.id).gateways.contains(each->meta.uid))) {
+          lacks_a_grant = true;
+          continue;
+        }
+        auto selecting_sets = select_allowed_sets(self_, each);
+        const auto sets = co_await selecting_sets;
+        rules::add_format_1_grant(from_format_1_[claim.id], claim.id, *each, sets);
+      }
+    }
+    co_return lacks_a_grant;
+  }
+
+  context& self_;
+  shared<gateway_options> options_;
+  std::optional<proxy_grants> granted_;
+  proxy_grants from_format_1_;
+  bool has_published_ = false;
+};
+
+} // namespace
+
+controller grant_list_controller(const shared<gateway_options>& options) {
+  return beside_proxy_service(grant_list_actor_kind, options->fallback.value(),
+                              reconciler_of<grant_list_actor>(options));
+}
+
+} // namespace troupe

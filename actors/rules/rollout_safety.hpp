@@ -1,0 +1,64 @@
+#pragma once
+
+// `placement`: whether a rule that OCI could serve goes straight to its backends. OCI learns of a
+// Pod's end a write or two late, and the proxy at once.
+
+#include "actors/rules/endpoints.hpp"
+
+namespace troupe::rules {
+
+enum class rollout_safety : std::uint8_t {
+  safe,
+  /// Its Pods' delay is near what OCI needs, or it has no Pod to judge by. Its rules stay where
+  /// they are, so that they do not move to and fro.
+  undecided,
+  unprotected_pods,
+  unready_pods_are_published,
+  nodes_follow_pods,
+};
+
+rollout_safety safety_of(const service_port& target, const backend_supply& supply);
+
+/// Why OCI would send requests to backends that have gone, and what would end that.
+std::string describe_hazard(const service_port& target, rollout_safety safety);
+
+/// What bears on placement, for one Service port.
+struct port_facts {
+  std::optional<placement_mode> mode;
+  rollout_safety safety = rollout_safety::undecided;
+  health_state reach = health_state::healthy;
+  bool has_endpoints = false;
+
+  bool operator==(const port_facts&) const = default;
+};
+
+/// The same for a load balancer. It changes far less often than endpoints do.
+struct placement_facts {
+  std::map<service_port, port_facts> ports;
+  health_state proxy = health_state::healthy;
+  /// Unset where nothing is checked.
+  std::optional<std::set<std::string>> healthy_sets;
+
+  bool operator==(const placement_facts&) const = default;
+};
+
+placement_facts placement_facts_in(const backend_supply& supply, const oci::configuration& observed,
+                                   const names& naming);
+
+/// A rule that OCI could serve, and that the proxy could too.
+struct placeable_rule {
+  const backend_group& group;
+  std::string set_name;
+  /// For the Services whose BackendPolicy does not say.
+  placement_mode mode;
+  bool has_set = false;
+  bool is_direct_now = false;
+};
+
+/// Why the proxy is to serve it. Empty if OCI is.
+std::string why_not_direct(const placeable_rule& rule, const placement_facts& facts);
+
+/// Whether the proxy is to go on serving it until OCI has found its set healthy.
+bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts);
+
+} // namespace troupe::rules

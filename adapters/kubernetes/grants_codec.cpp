@@ -1,0 +1,43 @@
+#include "adapters/kubernetes/grants_codec.hpp"
+
+#include "adapters/kubernetes/gateway_codecs.hpp"
+
+namespace troupe::kubernetes {
+namespace {
+
+proxy_grant decode_grant(json::view source) {
+  proxy_grant grant{source["gateways"].text_set(),
+                    source["sources"].text_set(),
+                    decode_numbers(source["marks"]),
+                    {},
+                    source["addressesInUse"].text_set()};
+  for (const auto& port : source["verifyingPorts"].items())
+    grant.verifying_ports.insert(port.integer());
+  return grant;
+}
+
+} // namespace
+
+std::optional<proxy_grants> decode_grants(const std::string& text) {
+  const auto grants = json::decode(text, [](json::view root) {
+    proxy_grants decoded;
+    for (const auto& [id, grant] : root.members())
+      decoded[id] = decode_grant(grant);
+    return decoded;
+  });
+  return grants ? std::optional{*grants} : std::nullopt;
+}
+
+std::string encode_grants(const proxy_grants& grants) {
+  json::object encoded;
+  for (const auto& [id, grant] : grants)
+    encoded.add(id, json::object{}
+                        .add("gateways", json::array(grant.gateways))
+                        .add("sources", json::array(grant.sources))
+                        .add("marks", grant.marks)
+                        .add("verifyingPorts", json::array(grant.verifying_ports))
+                        .add("addressesInUse", json::array(grant.addresses_in_use)));
+  return encoded.str();
+}
+
+} // namespace troupe::kubernetes

@@ -1,0 +1,33 @@
+#pragma once
+
+// What the controller, which reads OCI, lets the fallback proxy believe. It passes in a ConfigMap
+// beside the proxy's Service, so it holds no secret.
+
+#include <map>
+#include <set>
+#include <string>
+
+namespace troupe {
+
+inline const std::string any_source = "0.0.0.0/0";
+
+/// For one load balancer.
+struct proxy_grant {
+  /// The UIDs of the Gateways on it. Empty if its proxy is off.
+  std::set<std::string> gateways;
+  /// The blocks of its subnets. A request from anywhere else is not from it.
+  std::set<std::string> sources;
+  /// The port of each mark that its listeners set, or are about to, by the mark's SHA-256 in hex.
+  std::map<std::string, int> marks;
+  /// Where OCI checks clients' certificates.
+  std::set<int> verifying_ports;
+  /// The addresses that OCI has yet to drain. A pod that is at one of them must go on serving.
+  std::set<std::string> addresses_in_use;
+
+  bool operator==(const proxy_grant&) const = default;
+};
+
+/// By the load balancer's id.
+using proxy_grants = std::map<std::string, proxy_grant>;
+
+} // namespace troupe

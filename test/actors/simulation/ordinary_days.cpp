@@ -1,0 +1,104 @@
+#include "test/actors/simulation/ordinary_days.hpp"
+
+#include "test/actors/busy_shop.hpp"
+
+namespace troupe::test {
+namespace {
+
+constexpr int rounds = 10;
+
+class ordinary_days : public busy_shop {
+public:
+  using busy_shop::busy_shop;
+
+  void live() {
+    oci.write_time = 14s + pick(7) * 1s;
+    kubernetes.event_lag = [this] { return 1ms + pick(300) * 1ms; };
+    start();
+    go_live();
+    after_each_step = [this] { check(); };
+    for (int round = 0; round < rounds; ++round) {
+      do_something();
+      run_for(1s + pick(90) * 1s);
+    }
+    if (!run_until([this] { return is_at_rest(); }))
+      throw std::runtime_error{"no rest: " + route_condition("cart", "Programmed").message};
+  }
+
+private:
+  int pick(int count) { return std::uniform_int_distribution{0, count - 1}(dice); }
+
+  void check() const {
+    if (const auto why = trouble(); !why.empty())
+      throw std::runtime_error{"a request fails: " + why};
+    if (!oci.violations.empty())
+      throw std::runtime_error{oci.violations.front()};
+  }
+
+  bool is_at_rest() const {
+    return !cart.is_rolling() && !proxy_pods.is_rolling() && is_direct() == is_protected_
+           && oci.live().size() == 1 && route_condition("cart", "Programmed").status == truth::yes;
+  }
+
+  void do_something() {
+    const auto roll = pick(10);
+    log.push_back("-- action " + std::to_string(roll));
+    if (roll < 4)
+      roll_backends();
+    else if (roll < 5)
+      proxy_pods.roll(deployment::protected_pods);
+    else if (roll < 6)
+      restore_gateway("web", pick(2) == 0);
+    else if (roll < 7)
+      hide_routes();
+    else if (roll < 8 && kubernetes.find<config_map>(fake_proxy::key))
+      kubernetes.remove(config_map::type, fake_proxy::key);
+    else if (leader() != nullptr)
+      fail_over(roll == 9);
+  }
+
+  void roll_backends() {
+    if (cart.is_rolling())
+      return;
+    is_protected_ = pick(2) == 0;
+    cart.roll(is_protected_ ? deployment::protected_pods : deployment::ordinary);
+  }
+
+  /// No Pod may come or go unseen, so the routes are what is hidden.
+  void hide_routes() {
+    wire.disturb("list HTTPRoute", refused(fault::not_found), 6);
+    kubernetes.end_watches(failure{fault::expired, "too old"});
+  }
+
+  void fail_over(bool loses_secret) {
+    // A standby would put the Secret back from memory.
+    if (loses_secret && !cart.is_rolling()) {
+      for (const auto& each : replicas)
+        if (!each->tree().actors().of_kind("ProxyFleet").empty())
+          terminate(*each);
+      run_for(1s);
+      if (kubernetes.find<secret>(fake_proxy::key))
+        kubernetes.remove(secret::type, fake_proxy::key);
+      start();
+    } else {
+      terminate(*leader());
+    }
+    start();
+  }
+
+  bool is_protected_ = false;
+};
+
+} // namespace
+
+run simulate_ordinary_days(std::uint64_t seed) {
+  ordinary_days on{seed};
+  try {
+    on.live();
+    return {{}, on.log};
+  } catch (const std::runtime_error& broken) {
+    return {broken.what(), on.log};
+  }
+}
+
+} // namespace troupe::test
