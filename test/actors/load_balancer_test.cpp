@@ -6,7 +6,7 @@ using namespace troupe::test;
 
 CAF_TEST_FIXTURE_SCOPE(load_balancer_tests, adopted_shop)
 
-CAF_TEST(45 routes to 15 Services cost 18 writes and a restart costs none) {
+CAF_TEST(45 routes to 15 Services cost 19 writes and a restart costs none) {
   for (int index = 1; index < 15; ++index)
     add_service("service-" + std::to_string(index));
   for (int index = 1; index < 45; ++index)

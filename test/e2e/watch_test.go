@@ -5,10 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"troupe/test/sandbox/apiproxy"
-	"troupe/test/sandbox/cluster"
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
 )
@@ -91,59 +88,6 @@ func TestForbiddenListIsNotAnEmptyOne(t *testing.T) {
 			s.Must(Equal("writes", summary(g.writes()[before:]), nil))
 		})
 	}
-}
-
-func TestCRDCanBeRemovedAndInstalledLater(t *testing.T) {
-	s := exclusive(t)
-	other := s.neighbour()
-	other.Deploy("shop")
-	other.grant(s, "shop")
-	g := s.programmedGateway()
-	route := s.routeAcross(other, "shop")
-	g.awaitAnswer(get("/shop"), "shop")
-	before := s.replicas()
-
-	reinstall := s.removeCRD("referencegrants.gateway.networking.k8s.io")
-	defer reinstall()
-	route.await("ResolvedRefs=False/RefNotPermitted")
-	g.awaitAnswer(get("/shop"), badGateway)
-	s.Must(Equal("replicas", s.replicas(), before))
-
-	// A missing CRD is an empty list at start-up too.
-	s.stopReplicas()
-	s.startReplicas()
-	s.awaitReplicasReady()
-	before = s.replicas()
-
-	reinstall()
-	other.grant(s, "shop")
-	g.awaitAnswer(get("/shop"), "shop")
-	s.Must(Equal("replicas", s.replicas(), before))
-}
-
-func (s *scenario) removeCRD(name string) (reinstall func()) {
-	s.Helper()
-	all, err := kube.Parse(Fetch(s.Fixture, Checkout(s.T).GatewayAPICRDs))
-	s.Must(err)
-	crd := filter(all, func(object *unstructured.Unstructured) bool { return object.GetName() == name })
-	Remove(s.Fixture, kube.CRDs, name)
-	return func() { s.Must(cluster.InstallCRDs(s.Ctx, s.Kube, crd)) }
-}
-
-func TestNotFoundIsNotAnEmptyListWhileTheCRDExists(t *testing.T) {
-	s := exclusive(t)
-	g := s.servingGateway("shop")
-	g.underLoad(get("/shop"), []string{"shop"}, func() {
-		for _, paths := range []string{routeCollection, "/(httproutes|customresourcedefinitions)$"} {
-			since := time.Now()
-			s.breakKubernetes(apiproxy.Fault{Path: paths, Status: http.StatusNotFound})
-			s.Eventually(func() error {
-				return Expect(len(lists(s.kubernetesReads(since, "httproutes"))) >= 4, "the replicas have not listed twice each")
-			})
-			s.Must(s.Sandbox.ClearFaults())
-			s.awaitReplicasReady()
-		}
-	})
 }
 
 func TestLeaderThatCannotWatchYields(t *testing.T) {

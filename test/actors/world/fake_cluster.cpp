@@ -1,6 +1,7 @@
 #include "test/actors/world/fake_cluster.hpp"
 
 #include "messages/core_api.hpp"
+#include "messages/gateway_config.hpp"
 
 namespace troupe::test {
 namespace {

@@ -10,6 +10,8 @@ import (
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
 
 	. "troupe/test/conformance/runner"
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/sandboxtest"
 )
 
@@ -17,13 +19,27 @@ func TestMain(m *testing.M) {
 	sandboxtest.Main(m, "--replicas", "1", "--write-time", "20ms", "--fallback")
 }
 
-// TestFallback skips nothing that the class claims.
+// TestFallback has default settings, so the suite's ordinary Pods are served through the proxy.
 func TestFallback(t *testing.T) {
 	if *Everything {
 		RunReported(t, SetUp(t, WithEverything), "fallback-everything")
 		return
 	}
-	report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), "fallback")
+	runClaimed(t, "fallback")
+}
+
+// TestDirect leaves on OCI each rule that it can serve.
+func TestDirect(t *testing.T) {
+	system := sandboxtest.New(t)
+	system.Namespace = control.Namespace
+	sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: Direct}")
+	defer sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: null}")
+	runClaimed(t, "direct")
+}
+
+// runClaimed skips nothing that the class claims.
+func runClaimed(t *testing.T, name string) {
+	report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), name)
 	if report == nil {
 		return
 	}

@@ -1,6 +1,7 @@
 #define CAF_SUITE codecs
 #include "test/unit/support/checks.hpp"
 
+#include "actors/rules/termination.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/oci/wire.hpp"
 #include "adapters/system/base64.hpp"
@@ -273,6 +274,14 @@ CAF_TEST(an endpoint waits for its Pod only while it is neither ready nor termin
   CAF_CHECK(!with(R"({"ready":true})").may_wait_for_gate());
   const auto leaving = with(R"({"ready":false,"serving":true,"terminating":true})");
   CAF_CHECK(leaving.is_terminating && leaving.is_serving && !leaving.may_wait_for_gate());
+}
+
+CAF_TEST(the fields of an older Gateway protect its listener or are refused) {
+  const auto older = decoded<gateway>(R"("spec":{"backendTLS":{"clientCertificateRef":{"name":"c"}},
+      "listeners":[{"protocol":"HTTPS","port":443,"tls":{"frontendValidation":
+        {"caCertificateRefs":[{"group":"","kind":"ConfigMap","name":"ca"}]}}}]})");
+  CAF_CHECK(rules::validates_clients(older.listeners.at(0), older));
+  CHECK_EQUAL(older.unsupported_fields, strings{"spec.backendTLS.clientCertificateRef"});
 }
 
 CAF_TEST(a preStop hook delays the ports of its own container for at most the grace period) {

@@ -2,6 +2,7 @@
 #include "test/unit/support/checks.hpp"
 
 #include "adapters/kubernetes/api_client.hpp"
+#include "messages/backend_policy.hpp"
 #include "messages/core_api.hpp"
 #include "messages/gateway_api.hpp"
 #include "test/unit/support/loopback.hpp"
@@ -96,6 +97,26 @@ CAF_TEST(no error and no other document passes for an empty list) {
     CAF_CHECK(why.kind == want);
     CHECK_CONTAINS(to_string(why), message);
   }
+}
+
+CAF_TEST(a kind is missing only if its CRD is proven absent) {
+  const std::string one_crd = R"({"metadata":{"resourceVersion":"9"},"items":[)" + stored + "]}";
+  const auto failure_given = [](const answer& about_crd) {
+    return error_of(rig{{respond(404), about_crd}}.list({&http_route::type}));
+  };
+  CHECK_EQUAL(failure_given(respond(200, empty_list)).code, missing_crd);
+  for (const auto& about_crd : {respond(200, one_crd), respond(404), respond(403)})
+    CAF_CHECK_NOT_EQUAL(failure_given(about_crd).code, missing_crd);
+}
+
+CAF_TEST(a kind is used under the older version that the cluster serves) {
+  rig test{{respond(404), respond(200, empty_list), respond(200, stored)}};
+  value_of(test.list({&backend_tls_policy::type}));
+  value_of(test.wait_for(test.api->get(backend_tls_policy::type, {"shop", "a"})));
+  const std::string group = "GET /apis/gateway.networking.k8s.io/";
+  CHECK_EQUAL(test.server.request_lines(),
+              strings{group + "v1/backendtlspolicies", group + "v1alpha3/backendtlspolicies",
+                      group + "v1alpha3/namespaces/shop/backendtlspolicies/a"});
 }
 
 CAF_TEST(no other document passes for an object) {

@@ -38,10 +38,14 @@ struct probe {
 /// Why the proxy serves each rule, by the route's key and the rule's index. Empty if OCI does.
 using division = std::map<std::pair<object_key, std::size_t>, std::string>;
 
-/// A load balancer that has settled, with a proxy that learns of each change at once.
+/// A load balancer that has settled, with a proxy that learns of each change at once. About half of
+/// its Services have ordinary Pods.
 struct installation {
   explicit installation(const oci::limits& limits, bool has_fallback = true)
       : model(serving_all_of(cluster, limits)) {
+    for (const auto& [name, pods] : model.ready)
+      if (one_in(2))
+        model.stop_delays[name] = 0s;
     install_proxy(model);
     apply(has_fallback);
     model.observed = model.wanted();
@@ -50,7 +54,7 @@ struct installation {
 
   void apply(bool has_fallback = true) {
     model.gateways = cluster.inputs();
-    set_fallback(model, has_fallback);
+    set_fallback(model, has_fallback, placement);
     load_table();
   }
 
@@ -141,6 +145,7 @@ struct installation {
                       + oci::encode(model.wanted()).str());
   }
 
+  std::string placement = one_of({"Direct", "Direct", "Auto"});
   scenario cluster{proxied};
   simulation model;
   proxy_table table;

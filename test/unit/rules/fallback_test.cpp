@@ -276,10 +276,11 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
   set_fallback(*this, true);
   settle();
   CAF_CHECK(placed().stage == fallback_stage::arming);
-  CAF_CHECK(rules::marks_all_requests(observed, "lb", ours.naming));
+  CAF_CHECK(placed().listener_marks.value().are_on_all_requests(observed, ours.naming));
   CAF_CHECK(observed.backend_sets.at(default_set).backends.empty());
   load("cart");
-  CHECK_EQUAL(settle(), strings{"update backend set " + default_set});
+  // The second write ends its trial.
+  CHECK_EQUAL(settle(), strings(2, "update backend set " + default_set));
   CAF_CHECK(placed().stage == fallback_stage::on);
 
   set_fallback(*this, false);

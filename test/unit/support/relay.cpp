@@ -73,10 +73,11 @@ void install_proxy(simulation& model) {
   model.supply.proxy = {port_of(proxy_service), "proxy ca"};
 }
 
-void set_fallback(simulation& model, bool is_wanted) {
+void set_fallback(simulation& model, bool is_wanted, const std::string& placement) {
   for (auto& each : model.gateways) {
     auto intent = *each.intent;
     intent.terms.uses_fallback = is_wanted;
+    intent.terms.placement = placement;
     each.intent = share(std::move(intent));
   }
 }

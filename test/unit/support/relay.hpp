@@ -10,7 +10,7 @@ namespace troupe::testing {
 void install_proxy(simulation& model);
 
 /// As a GatewayConfig does.
-void set_fallback(simulation& model, bool is_wanted);
+void set_fallback(simulation& model, bool is_wanted, const std::string& placement = "Direct");
 
 /// The table that the proxy makes of the objects, once the listeners' status is written.
 proxy_table table_of(const scenario& cluster, const simulation& model);
