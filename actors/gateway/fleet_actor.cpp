@@ -135,18 +135,30 @@ private:
     const auto& pem = last_good_->authorities.pem;
     const std::set<std::string> trusting{"", options_->naming.authority_bundle(pem),
                                          options_->naming.rollover_bundle(pem)};
-    auto selecting = self_.select<gateway>(every_object);
-    const auto gateways = co_await selecting;
-    for (const auto& each : gateways) {
-      const auto claims = claims_for_proxy(*each, *options_);
-      for (const auto& claim : claims) {
-        auto hearing = self_.find<grant_report>({"", claim.id});
-        const auto told = co_await hearing;
-        if (!told || told->term != self_.term() || !trusting.contains(told->trusted_bundle))
-          co_return claim.id;
-      }
+    auto finding = find_load_balancers();
+    const auto ids = co_await finding;
+    for (const auto& id : ids) {
+      auto hearing = self_.find<grant_report>({"", id});
+      const auto told = co_await hearing;
+      if (!told || told->term != self_.term() || !trusting.contains(told->trusted_bundle))
+        co_return id;
     }
     co_return "";
+  }
+
+  /// One whose Gateway is being restored has a grant, and no claim.
+  task<std::set<std::string>> find_load_balancers() {
+    std::set<std::string> ids;
+    auto selecting = self_.select<gateway>(every_object);
+    const auto gateways = co_await selecting;
+    for (const auto& each : gateways)
+      for (const auto& claim : claims_for_proxy(*each, *options_))
+        ids.insert(claim.id);
+    auto loading = self_.load<config_map>(self_.subject_key());
+    if (const auto stored = co_await loading; stored && *stored)
+      for (const auto& [id, grant] : (*stored)->grants.value_or(proxy_grants{}))
+        ids.insert(id);
+    co_return ids;
   }
 
   context& self_;

@@ -83,7 +83,7 @@ std::optional<verdict> health_judge::judge_sets(const placed_route& route) const
                                  "targetPort, any BackendPolicy, and the security rules",
                                  describe(group))};
     if (health == health_state::unchecked && !is_unreported(name, supply_))
-      found = {progress::catching_up, "waiting for OCI to report the health of " + describe(group)};
+      found = {progress::catching_up, {}};
     else if (health == health_state::unchecked && !found)
       found = {progress::serving, "OCI does not report the health of " + describe(group)};
   }

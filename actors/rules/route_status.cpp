@@ -10,6 +10,10 @@
 namespace troupe::rules {
 namespace {
 
+/// One message for both waits saves each new route a write of its status.
+const rejection waiting_for_checks{"Pending",
+                                   "waiting for OCI, and for a first health check of the backends"};
+
 using progress = route_outcome::progress;
 
 const std::string proxied_condition = "oke-gateway-api.jenyay.io/Proxied";
@@ -125,7 +129,7 @@ private:
     case progress::no_proxy:
       return rejection{"ProxyUnavailable", outcome_->detail};
     case progress::catching_up:
-      return outcome_->detail.empty() ? waiting_for_oci : rejection{"Pending", outcome_->detail};
+      return outcome_->detail.empty() ? waiting_for_checks : rejection{"Pending", outcome_->detail};
     case progress::pending:
     case progress::over_limit:
     case progress::turned_away:
@@ -133,7 +137,7 @@ private:
     }
     if (outcome_ && !outcome_->detail.empty())
       return rejection{"FreeingSlot", outcome_->detail};
-    return waiting_for_oci;
+    return waiting_for_checks;
   }
 
   std::string caveat() const {

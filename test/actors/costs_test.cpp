@@ -19,8 +19,8 @@ std::string route_name(int number) {
   return "route-" + std::to_string(number);
 }
 
-struct busy_shop : adopted_shop {
-  busy_shop() {
+struct large_shop : adopted_shop {
+  large_shop() {
     for (int number = 1; number < service_count; ++number)
       add_service(service_name(number));
   }
@@ -55,7 +55,7 @@ struct busy_shop : adopted_shop {
 };
 
 std::uint64_t reconciles_for_an_endpoint_change(int routes) {
-  busy_shop site;
+  large_shop site;
   site.drift_interval = 0s;
   site.apply_routes(0, routes);
   site.go_live();
@@ -91,7 +91,7 @@ CAF_TEST(a write takes few polls and the next follows within a tenth of its time
   }
 }
 
-CAF_TEST_FIXTURE_SCOPE(cost_tests, busy_shop)
+CAF_TEST_FIXTURE_SCOPE(cost_tests, large_shop)
 
 CAF_TEST(on a live Gateway 45 routes to 15 Services take at most 18 writes and 30 more at most 2) {
   kubernetes.remove(http_route::type, key("cart"));

@@ -89,12 +89,15 @@ void mischief::edit_service() {
 void mischief::edit_gateway() {
   const auto& name = gateway_names.at(on_.pick(changeable_gateways));
   const auto port = 8080 + on_.pick(2);
-  if (!on_.kubernetes.find<gateway>(shop::key(name)))
+  const auto present = on_.kubernetes.find<gateway>(shop::key(name));
+  if (!on_.load_balancer_of(name).empty())
+    being_restored_.erase(name);
+  if (!present)
     on_.add_gateway(name, name == "sharer" ? on_.adopted : "", port);
   else if (on_.chance(25) && on_.gateway_condition(name, "Programmed").status == truth::yes
-           && !on_.kubernetes.find<gateway>(shop::key(name))->meta.deleting)
-    on_.restore_gateway(name, name == "sharer" || on_.chance(50));
-  else if (on_.chance(50))
+           && !present->meta.deleting)
+    on_.restore_gateway(*being_restored_.insert(name).first, name == "sharer" || on_.chance(50));
+  else if (on_.chance(50) && !being_restored_.contains(name))
     on_.kubernetes.remove(gateway::type, shop::key(name));
   else
     on_.kubernetes.edit<gateway>(shop::key(name), [&](gateway& changed) {

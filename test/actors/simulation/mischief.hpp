@@ -34,6 +34,8 @@ private:
   std::map<std::string, instant> cut_off_until_;
   std::map<std::string, int> crashes_;
   int doomed_creations_ = 0;
+  /// A Gateway that is deleted before it has its load balancer back rightly leaves that standing.
+  std::set<std::string> being_restored_;
   std::string hidden_kind_;
   instant hidden_until_;
 };

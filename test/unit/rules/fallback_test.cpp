@@ -232,6 +232,7 @@ CAF_TEST(a new rule on the proxy puts out only the rule that would need its guar
   const auto old = route_of("old", {forwarding(prefix("/old"))});
   const auto young = route_of("young", {forwarding(exact("/young"), "pay")}, 9);
   serve({old, young});
+  load("old");
   serve({old, young,
          route_of("new", {forwarding({"/old/a", match_type::exact, {}, {}, "POST"})}, 20)});
   CHECK_EQUAL(set_for("/young"), set_of("pay"));

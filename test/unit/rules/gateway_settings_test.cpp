@@ -31,7 +31,7 @@ std::vector<gateway_intent> intents(const load_balancer_record& record,
 gateway_outcome met(const gateway_intent& intent) {
   gateway_outcome outcome;
   outcome.intent = intent;
-  outcome.is_met = outcome.is_settled = true;
+  outcome.is_met = outcome.is_settled = outcome.is_serving = true;
   return outcome;
 }
 

@@ -52,7 +52,7 @@ rules::gateway_findings live(std::map<listen_point, rejection> refused_listeners
   outcome.addresses = {"192.0.2.1"};
   outcome.live_listeners = {{80, ""}};
   outcome.refused_listeners = std::move(refused_listeners);
-  outcome.is_met = true;
+  outcome.is_met = outcome.is_serving = true;
   return {.attached_routes = {{"http", 2}},
           .has_wanted_load_balancer = true,
           .outcome = share(outcome)};
