@@ -66,7 +66,7 @@ func TestSecurityGroupsAreAppliedAtCreationAndKept(t *testing.T) {
 
 func TestConfigMapServesAsConfig(t *testing.T) {
 	s := shared(t)
-	s.applyConfigMap("defaults", fmt.Sprintf(`{compartmentId: %s, subnetIds: "[%s]", isPrivate: "true"}`, control.CompartmentID, control.SubnetID))
+	s.applyConfigMap("defaults", fmt.Sprintf(`{compartmentId: %s, subnetIds: "[%s]", isPrivate: "true", allowOverrides: "true"}`, control.CompartmentID, control.SubnetID))
 	s.applyConfigMap("own", fmt.Sprintf(`{networkSecurityGroupIds: "%s, %s", freeformTags: "team: shop"}`, groupA, groupB))
 	s.applyClass(fmt.Sprintf(`parametersRef: {group: "", kind: ConfigMap, name: defaults, namespace: %s}`, s.Namespace))
 	g := s.programmedGateway(s.ownClass(), withConfigMap("own"))

@@ -29,7 +29,12 @@ func TestActorsCommandPrintsATableATreeOneActorAndJSON(t *testing.T) {
 	s.Must(Equal("with no match", c.command("actors", "-n", s.Namespace, "--state", "quarantined"), "No actor matches.\n"))
 	s.Must(Contains(c.command("actors", "--tree", "--namespace", s.Namespace), "\nSupervisor/HTTPRoute ", "\n├─ "+blog, "\n└─ "+shop))
 	s.Must(Contains(c.command("actors", "gateway/web", "-n", s.Namespace), s.actorID("Gateway", "web"), "Programmed=True",
-		"Depends on", "GatewayClass/"+s.class, "Depended on by", shop, "Timeline", "█", "▼", "write status"))
+		"Depends on", "GatewayClass/"+s.class, "Depended on by", shop, "Timeline", "█", "▼"))
+	s.applyConfig("spare", location)
+	s.config("spare").await("Accepted=True")
+	s.Eventually(func() error {
+		return Contains(c.command("actors", "gatewayconfig/spare", "-n", s.Namespace), "write status")
+	})
 
 	listed := decodeExactly[[]actorRow](s, c.command("actors", "--kind", "httproute", "-n", s.Namespace, "-o", "json"))
 	s.Must(Equal("JSON", idsOf(listed), []string{blog, shop}))
@@ -47,8 +52,9 @@ func TestTopIsLiveAndOutlastsItsConsole(t *testing.T) {
 	top.await("Disconnected", "port-forward")
 
 	own.start()
+	top.await("leader "+own.Name, "Nothing needs attention")
 	g := s.servingGateway("shop")
-	top.await("leader "+own.Name, "Nothing needs attention", g.host(), s.actorID("HTTPRoute", "shop"), "by reconciles")
+	top.await("a rollout will fail requests", g.host(), s.actorID("HTTPRoute", "shop"), "by reconciles")
 	top.press("m")
 	top.await("by mailbox")
 

@@ -83,13 +83,15 @@ func TestGatewayCannotAdoptTheOtherKindOfLoadBalancer(t *testing.T) {
 		await("Accepted=False/InvalidParameters", "must name a network load balancer")
 }
 
-func TestGatewayThatChangesKindLeavesNoLoadBalancerBehind(t *testing.T) {
+func TestGatewayThatChangesKindKeepsItsOldLoadBalancerUntilItIsReleased(t *testing.T) {
 	s := shared(t)
 	s.deployStreams("db")
-	s.programmedGateway()
+	old := s.programmedGateway().loadBalancerID()
 	g := s.networkGateway(streamListener("TCP", 7))
 	s.applyStreamRoute("TCPRoute", "db").await("Programmed=True")
 	g.expectAnswer(overTCP(7), "db")
+	s.Must(Equal("load balancers before the release", len(s.loadBalancersTagged(g.uid)), 1))
+	g.annotate(releaseAnnotation, old)
 	s.Eventually(func() error { return Equal("load balancers", len(s.loadBalancersTagged(g.uid)), 0) })
 }
 

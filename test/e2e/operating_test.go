@@ -129,7 +129,7 @@ func TestOnlyTheChosenNamespacesAreWatched(t *testing.T) {
 	s.programmedGateway() // The controller's own namespace is added.
 	s.Must(Equal("finalizers outside them", unserved.object().Finalizers, nil))
 	s.Must(Expect(!c.apiServer.hasSent("unserved"), "the controller was sent a Gateway from outside its namespaces"))
-	allowed := regexp.MustCompile(fmt.Sprintf(`/gatewayclasses|/namespaces$|/nodes$|/namespaces/(%s|%s)/`, s.Namespace, chosen.Namespace))
+	allowed := regexp.MustCompile(fmt.Sprintf(`/customresourcedefinitions$|/gatewayclasses|/namespaces$|/nodes$|/namespaces/(%s|%s)/`, s.Namespace, chosen.Namespace))
 	for _, read := range c.apiServer.Reads() {
 		s.Must(Expect(allowed.MatchString(read.Path), "the controller read %s", read.Path))
 	}

@@ -130,6 +130,10 @@ type loadBalancerInFull struct {
 		Rule                               int
 		Guarded                            bool
 	}
+	Services []struct {
+		Service, Health string
+		Port            int
+	}
 	InFlight *begunWrite
 	Queue    []plannedWrite
 	Batches  []batch

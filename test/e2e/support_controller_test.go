@@ -43,7 +43,7 @@ var controllerCount atomic.Int32
 func withOwnController(t *testing.T) (*scenario, *controller) {
 	s := shared(t)
 	s.class, s.controllerName = s.Namespace, "example.com/"+s.Namespace
-	s.applyConfig("defaults", location)
+	s.applyConfig("defaults", location, "allowOverrides: true")
 	s.applyClass()
 
 	number := controllerCount.Add(1)

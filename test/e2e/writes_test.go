@@ -21,7 +21,8 @@ func numbered(stem string, count int) (names []string) {
 	return names
 }
 
-func TestFortyFiveRoutesCostEighteenWrites(t *testing.T) {
+// One of the writes tags the adopted load balancer as this cluster's.
+func TestFortyFiveRoutesCostNineteenWrites(t *testing.T) {
 	s := shared(t)
 	services, routes := numbered("svc", 15), numbered("route", 45)
 	for i, name := range routes {
@@ -36,7 +37,7 @@ func TestFortyFiveRoutesCostEighteenWrites(t *testing.T) {
 	}
 	g.awaitAttachedRoutes("http", 45)
 	g.awaitIdle()
-	s.Must(Expect(len(g.writes()) <= 18, "%d writes: %v", len(g.writes()), summary(g.writes())))
+	s.Must(Expect(len(g.writes()) <= 19, "%d writes: %v", len(g.writes()), summary(g.writes())))
 }
 
 func TestSetIsFilledBeforeAPolicyNamesIt(t *testing.T) {
@@ -89,7 +90,7 @@ func TestIdleLoadBalancerIsOnlyRead(t *testing.T) {
 	s.Must(Equal("writes to Kubernetes", s.kubernetesWrites(since, s.Namespace), nil))
 
 	reads := g.reads()[readsBefore:]
-	s.Must(Equal("kinds of read", slices.Compact(summary(reads)), []string{"GET loadBalancer"}))
+	s.Must(Equal("kinds of read", slices.Compact(slices.Sorted(slices.Values(summary(reads)))), []string{"GET health", "GET loadBalancer"}))
 	allowed := len(s.replicas()) * (2 + int(time.Since(since)/driftInterval))
 	s.Must(Expect(len(reads) <= allowed, "%d reads, want at most %d", len(reads), allowed))
 }
