@@ -252,6 +252,7 @@ private:
                                                    rules::restraints waiting) {
     auto limits = failures().restraints_at(self_.now());
     limits.resting_routes.merge(waiting.resting_routes);
+    limits.resting_targets.merge(waiting.resting_targets);
     limits.routes_to_keep_direct = std::move(waiting.routes_to_keep_direct);
     if (absentee_.empty() && is_to_be_destroyed()) {
       const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};

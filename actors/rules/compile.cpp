@@ -48,7 +48,8 @@ std::string add_default_set(oci::configuration& wanted, int port, const placemen
                             const names& naming) {
   const auto& root = placed.fronts.at({port, ""});
   wanted.backend_sets[naming.default_set()] = {naming.default_set()};
-  if (root.protocol != oci::grpc_protocol || placed.stage == fallback_stage::on)
+  if (root.protocol != oci::grpc_protocol || placed.stage == fallback_stage::on
+      || placed.is_on_trial)
     return naming.default_set();
   // TLS needs some certificate, even on a set with no backends, and the listener's is at hand.
   oci::backend_set set{.name = naming.default_tls_set(port), .tls = root.tls};

@@ -54,6 +54,7 @@ occupancy survey(const oci::configuration& observed, const ownership& ours,
                      stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));
   if (held.stage != fallback_stage::off && !serving.empty())
     held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
+  held.is_on_trial = held.stage == fallback_stage::arming && is_armed(observed, ours.naming);
   if (held.stage == fallback_stage::arming)
     held.obstacle_to_arming = proxy_health == health_state::unhealthy
                                   ? describe_proxy_trouble(supply)

@@ -47,6 +47,9 @@ struct occupancy {
   std::set<std::pair<route_tag, std::string>> destinations;
   std::set<std::string> sets;
   fallback_stage stage = fallback_stage::off;
+  /// The default set has the proxy, and OCI has yet to find it healthy. It checks only a set that a
+  /// listener leads to.
+  bool is_on_trial = false;
   /// With the proxy, the ports whose clients a cookie or a hash keeps on one pod.
   std::set<service_port> sticky_ports;
   placement_facts facts;

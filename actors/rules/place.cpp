@@ -293,7 +293,7 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
   sort_by_seniority(gateways);
   if (naming.is_for_network())
     return place_on_network(gateways, held, naming, limits);
-  placement placed{.stage = held.stage};
+  placement placed{.stage = held.stage, .is_on_trial = held.is_on_trial};
   port_allocator ports{held, naming, limits};
   for (const auto& gateway : gateways)
     for (const auto& door : gateway.intent->listeners)

@@ -57,6 +57,8 @@ struct placement {
   /// For each Gateway, why it cannot have certain listeners.
   std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
   fallback_stage stage = fallback_stage::off;
+  /// As in `occupancy`.
+  bool is_on_trial = false;
   /// Set if its listeners are to set the fallback proxy's header.
   std::optional<marks> listener_marks;
   /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.

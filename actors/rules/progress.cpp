@@ -144,6 +144,29 @@ void add_listener(gateway_outcome& outcome, const listener& door, const front_ch
   }
 }
 
+oci::listener_rules without_mark(oci::listener_rules rules) {
+  std::erase_if(rules.header_edits, [](const auto& edit) { return edit.name == listener_header; });
+  return rules;
+}
+
+/// A rule that stays on OCI needs the header edits and redirects of its port's listeners to stay
+/// too.
+std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held, const comparison& state) {
+  std::set<std::string> targets;
+  const auto is_held = [&](const oci::routing_rule& rule) { return held.contains(owner_of(rule)); };
+  for (const auto& [name, door] : state.observed.listeners) {
+    const auto set = state.observed.rule_sets.find(name);
+    if (set == state.observed.rule_sets.end() || held.empty()
+        || std::ranges::none_of(rules_in(state.observed, door.routing_policy), is_held))
+      continue;
+    if (!state.wanted.rule_sets.contains(name))
+      targets.insert(oci::target_of(door));
+    else if (!includes(state.wanted.rule_sets.at(name).rules, without_mark(set->second.rules)))
+      targets.insert(oci::target_of(set->second));
+  }
+  return targets;
+}
+
 } // namespace
 
 restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
@@ -153,7 +176,9 @@ restraints with_waiting_routes(restraints limits, const comparison& state, const
     if (!route.refusal && fronts.would_expose(route))
       limits.resting_routes.insert(route.tag);
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
-  limits.resting_routes.merge(readiness.routes_to_hold(state.wanted));
+  const auto held = readiness.routes_to_hold(state.wanted);
+  limits.resting_routes.insert(held.begin(), held.end());
+  limits.resting_targets.merge(edits_to_keep_for(held, state));
   limits.routes_to_keep_direct = readiness.routes_at_stake();
   return limits;
 }

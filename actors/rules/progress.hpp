@@ -18,7 +18,8 @@ struct troubles {
 };
 
 /// Adds the routes whose rules must wait: for the fallback proxy, or because requests would reach
-/// them without the TLS or the header edits that they are meant to have.
+/// them without the TLS or the header edits that they are meant to have. It adds the listeners and
+/// rule sets that their old rules rely on.
 restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
                                const backend_supply& supply);
 

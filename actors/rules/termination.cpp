@@ -166,6 +166,7 @@ private:
 std::vector<reference> authority_references(const listener& door, const gateway& parent) {
   std::vector<reference> refs;
   const auto validation = validation_for(door, parent);
+  refs.reserve(validation.authorities.size());
   for (const auto& target : validation.authorities)
     refs.push_back({gateway::type.name, parent.meta.key.ns, target});
   return refs;

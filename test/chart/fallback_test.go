@@ -38,7 +38,7 @@ func TestProxyIsOnUnlessTakingOver(t *testing.T) {
 	} {
 		all := renderAll(t, values)
 		must(t, Equal("objects with "+values, slices.ContainsFunc(all, isOfTheProxy), isWanted))
-		for _, part := range []string{"--fallback=true", "resources:[secrets] verbs:[create]"} {
+		for _, part := range []string{"--fallback=true", "resources:[configmaps secrets] verbs:[create]"} {
 			must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(all.text(), part), isWanted))
 		}
 	}
@@ -92,7 +92,7 @@ settings: {controller-name: example.com/edge, fallback-service: mine, lease-name
 	must(t, lacks(pod.String(), "drift-interval"))
 	must(t, lacks(controller.String(), "--proxy-"))
 	must(t, Equal("ports", pod.Containers[0].Ports, []corev1.ContainerPort{{Name: "https", ContainerPort: 9443}, {Name: "status", ContainerPort: 9100}}))
-	must(t, Equal("grace period", *pod.TerminationGracePeriodSeconds, 145))
+	must(t, Equal("grace period", *pod.TerminationGracePeriodSeconds, 745))
 	must(t, Equal("Service", []any{service.Namespace, service.Name, service.Spec.Type}, []any{"locks", "mine", "NodePort"}))
 	must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
 }
@@ -128,7 +128,8 @@ func TestProxyMayOnlyReadAndNoSecrets(t *testing.T) {
 			role, err := kube.Decode[rbacv1.Role](object)
 			must(t, err)
 			for _, rule := range role.Rules {
-				must(t, Equal("verbs on "+rule.Resources[0], strings.TrimPrefix(strings.Join(rule.Verbs, " "), "get "), "list watch"))
+				isWrite := func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" }
+				must(t, Expect(!slices.ContainsFunc(rule.Verbs, isWrite), "the proxy may %v %v", rule.Verbs, rule.Resources))
 			}
 		}
 	}

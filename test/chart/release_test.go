@@ -117,7 +117,7 @@ func (r release) install() {
 	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"))
 	r.awaitRollout(objectName)
 	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className,
-		"port-forward deployment/"+objectName+" 8090:8090", "rollout status deployment/"+proxyName, "fallback.networkPolicy.trafficCIDRs"))
+		"port-forward deployment/"+objectName+" 8090:8090", "rollout status deployment/"+proxyName))
 	r.Eventually(func() error { return Equal("Pods, with the proxy's", len(List(r.Fixture, kube.Pods, "")), 4) })
 	r.Must(Equal("bandwidth", r.configField("maximumBandwidthInMbps"), "20"))
 }

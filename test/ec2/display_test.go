@@ -57,7 +57,7 @@ func (r reconcile) summary() string {
 	return strings.Join(steps, "; ")
 }
 
-var firstReconcile = regexp.MustCompile(`(?i)^kubernetes: add finalizer.*cloud: RunInstances.*wait: .*kubernetes: write status$`)
+var firstReconcile = regexp.MustCompile(`(?i)^cloud: look for an earlier instance; kubernetes: add finalizer.*cloud: RunInstances.*wait: .*kubernetes: write status$`)
 
 func TestTimelineShowsOneLaunchAndNoOverlap(t *testing.T) {
 	s := shared(t)

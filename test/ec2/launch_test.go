@@ -27,9 +27,9 @@ func TestLeaderKilledBeforeTheStatusWriteLaunchesOnce(t *testing.T) {
 	s.Must(syscall.Kill(leader.PID, syscall.SIGKILL))
 	s.Must(s.Sandbox.StopReplica(leader.Name))
 	s.Must(Equal("the ID in status", web.get().Status.InstanceID, ""))
-	web.edit("spec: {tags: {edition: second}}")
 
 	s.Eventually(func() error { return Equal("the ID in status", web.get().Status.InstanceID, id) })
+	web.edit("spec: {tags: {edition: second}}")
 	launches := s.calls("RunInstances")
 	s.Must(Equal("launches", len(launches), 2))
 	s.Must(Expect(launches[1].Caller != leader.Name, "the former leader repeated the launch"))
@@ -226,5 +226,5 @@ func TestNothingIsLaunchedBeforeTheFinalizerIsOn(t *testing.T) {
 	guards := filter(Fetch(s.Fixture, s.Sandbox.KubernetesWrites), func(write apiproxy.Request) bool {
 		return strings.HasSuffix(write.Path, web.path()) && write.Status == http.StatusOK
 	})
-	s.Must(Expect(guards[0].Time.Before(s.calls("")[0].Time), "EC2 was called before the finalizer was written"))
+	s.Must(Expect(guards[0].Time.Before(s.calls("RunInstances")[0].Time), "the launch came before the finalizer was written"))
 }

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	byDefault    = "placement: null"
 	rolloutsRisk = ourGroup + "/RolloutsAtRisk"
 
 	ordinaryPods  = "readinessGates: null, containers: [{name: echo, image: echo, ports: [{containerPort: 8080}]}]"

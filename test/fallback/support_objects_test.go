@@ -40,12 +40,16 @@ type gateway struct {
 	name, id, address string
 }
 
+// byDefault is no field, and only keeps applyConfig from adding a placement.
+const byDefault = "no placement"
+
 // applyConfig takes the fields of the spec. Unless they have a placement it is Direct, so that ordinary Pods serve on either way.
 func (s scenario) applyConfig(name string, fields ...string) {
 	s.Helper()
 	if !strings.Contains(strings.Join(fields, ","), "placement") {
 		fields = append(fields, "placement: Direct")
 	}
+	fields = slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return field == byDefault })
 	s.Apply("---\n{apiVersion: %s/v1, kind: GatewayConfig, metadata: {name: %s}, spec: {%s}}", ourGroup, name, strings.Join(fields, ", "))
 }
 

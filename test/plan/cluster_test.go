@@ -136,6 +136,7 @@ var (
 		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
 	privateKey = regexp.MustCompile(`"privateKey":"[^"]*"`)
 	addresses  = regexp.MustCompile(`"addresses":\[[^]]*\],`)
+	clusterTag = regexp.MustCompile(`"troupe-cluster":"[^"]*",`)
 )
 
 // comparable sorts keys, and blanks what a plan cannot know.
@@ -147,6 +148,7 @@ func (c *cluster) comparable(encoded json.RawMessage) string {
 	sorted, err := json.Marshal(value)
 	c.Must(err)
 	text := privateKey.ReplaceAllString(string(sorted), `"privateKey":"KEY"`)
+	text = clusterTag.ReplaceAllString(text, "")
 	return addresses.ReplaceAllString(assigned.ReplaceAllString(text, "ID"), "")
 }
 

@@ -30,7 +30,7 @@ spec:
 apiVersion: oke-gateway-api.jenyay.io/v1
 kind: GatewayConfig
 metadata: {name: sandbox, namespace: %[3]s}
-spec: {compartmentId: %[4]s, subnetIds: [%[5]s]}`,
+spec: {compartmentId: %[4]s, subnetIds: [%[5]s], allowOverrides: true}`,
 	control.Class, control.ControllerName, control.Namespace, control.CompartmentID, control.SubnetID)
 
 // app is a Service on port 80 with one endpoint, behind which nothing runs.

@@ -18,7 +18,7 @@ tests:
       - series: 'troupe_watch_up{job="troupe", namespace="troupe-system", kind="Gateway"}'
         values: 1x60
       - series: 'troupe_watch_age_seconds{job="troupe", namespace="troupe-system", kind="Gateway"}'
-        values: 600x60
+        values: 20x60
       - series: 'troupe_reconciles_total{job="troupe", namespace="troupe-system", kind="Gateway"}'
         values: 0+10x60
       - series: 'troupe_reconcile_errors_total{job="troupe", namespace="troupe-system", kind="Gateway"}'
@@ -81,12 +81,26 @@ tests:
       - series: 'troupe_watch_up{job="troupe", namespace="troupe-system", kind="Gateway"}'
         values: 0x30
       - series: 'troupe_watch_age_seconds{job="troupe", namespace="troupe-system", kind="Service"}'
-        values: 660+60x30
+        values: 30+60x30
     promql_expr_test:
       - {expr: *firing, eval_time: 9m, exp_samples: []}
       - expr: *firing
         eval_time: 11m
         exp_samples: [{labels: '{alertname="TroupeWatchIsDown"}', value: 2}]
+
+  - name: every backend of a Service fails its check
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_service_healthy{job="troupe", namespace="troupe-system", backend="shop/cart", port="80"}'
+        values: 0x30
+      - series: 'troupe_service_healthy{job="troupe", namespace="troupe-system", backend="shop/pay", port="80"}'
+        values: 1x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="TroupeBackendsAreUnhealthy"}', value: 1}]
 
   - name: half of the reconciles fail
     interval: 1m

@@ -189,7 +189,7 @@ func (s *site) compare(sent request) (told explanation) {
 
 func TestExplainAgreesWithRealRequests(t *testing.T) {
 	f := New(t)
-	f.Deploy(apps...)
+	deployApps(f)
 	f.Expose("nobody", "idle")
 	seen := map[string]int{}
 	for seed := range uint64(shops) {
@@ -211,6 +211,15 @@ func TestExplainAgreesWithRealRequests(t *testing.T) {
 	}
 }
 
+// deployApps leaves the last app to the default placement, which sends its rules to the proxy.
+func deployApps(f *Fixture) {
+	f.Deploy(apps...)
+	for _, service := range []string{apps[0], apps[1], "idle"} {
+		f.Apply(`{apiVersion: oke-gateway-api.jenyay.io/v1, kind: BackendPolicy, metadata: {name: %s},
+  spec: {targetRefs: [{group: "", kind: Service, name: %[1]s}], placement: Direct}}`, service)
+	}
+}
+
 func count(seen map[string]int, told explanation) {
 	for sort, applies := range map[string]bool{
 		told.Via:                true,
@@ -228,7 +237,7 @@ func count(seen map[string]int, told explanation) {
 
 func TestTheTerminalAndALivePlanSayWhereRulesAreServed(t *testing.T) {
 	f := New(t)
-	f.Deploy(apps...)
+	deployApps(f)
 	f.Expose("nobody", "idle")
 	s := open(f, shop{rand.New(rand.NewPCG(0, 1)), "web"})
 	s.awaitRest()

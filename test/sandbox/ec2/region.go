@@ -2,6 +2,7 @@ package ec2
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -49,6 +50,9 @@ func (r *region) handle(call Call, now time.Time) (*Element, error) {
 		if err := cmp.Or(r.checkGroups(parameters), r.checkSingleInterface(parameters)); err != nil {
 			return nil, err
 		}
+		if err := r.followPrimaryInterface(parameters); err != nil {
+			return nil, err
+		}
 	}
 	return r.moto(r.name, call.Action, parameters)
 }
@@ -78,6 +82,24 @@ func (r *region) checkSingleInterface(parameters Parameters) error {
 	if err == nil && len(reply.All("reservationSet/item/instancesSet/item/networkInterfaceSet/item")) > 1 {
 		return refuse("InvalidInstanceID", "There are multiple interfaces attached to instance '%s'. Please specify an interface ID for the operation instead.", id)
 	}
+	return err
+}
+
+// followPrimaryInterface gives an instance the groups of its primary interface. In EC2 they are one list, and moto keeps two.
+func (r *region) followPrimaryInterface(parameters Parameters) error {
+	id := parameters["NetworkInterfaceId"]
+	if id == "" {
+		return nil
+	}
+	reply, err := r.moto(r.name, "DescribeNetworkInterfaces", Parameters{"NetworkInterfaceId.1": id})
+	if err != nil || reply.Text("networkInterfaceSet/item/attachment/deviceIndex") != "0" {
+		return err
+	}
+	change := Parameters{"InstanceId": reply.Text("networkInterfaceSet/item/attachment/instanceId")}
+	for index, group := range valuesOf(parameters, groupParameter) {
+		change[fmt.Sprintf("GroupId.%d", index+1)] = group
+	}
+	_, err = r.moto(r.name, "ModifyInstanceAttribute", change)
 	return err
 }
 

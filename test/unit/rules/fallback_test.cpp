@@ -1,6 +1,7 @@
 #define CAF_SUITE fallback
 #include "test/unit/support/checks.hpp"
 
+#include "actors/rules/policy_merge.hpp"
 #include "actors/rules/proxy_resolve.hpp"
 #include "actors/rules/regex.hpp"
 #include "test/unit/support/builders.hpp"
@@ -300,6 +301,12 @@ CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead 
   settle();
   load("call");
   set_fallback(*this, true);
+  supply.checks = share(oci::by_name<check_results>{});
+  while (step())
+    CAF_CHECK(is_proxy_guarded(*this));
+  // OCI would never check a set that nothing leads to.
+  CAF_CHECK(placed().is_on_trial && rules::is_reached(observed, default_set));
+  supply.checks = nullptr;
   while (step())
     CAF_CHECK(is_proxy_guarded(*this));
   CAF_CHECK(placed().stage == fallback_stage::on);
@@ -323,6 +330,30 @@ CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots a
               || given.header_edits.contains(*team.header_edits.begin()));
   }
   CHECK_EQUAL(set_for("/"), set_of("pay"));
+}
+
+CAF_TEST(a rule keeps its header modifier while the proxy cannot take it) {
+  auto team = editing(rule_to("cart", {}), "red");
+  auto in_full = *route_of("plain", {forwarding({})}).rules.at(0).proxied;
+  in_full.why_needed = "it changes a header";
+  team.proxied = in_full;
+  for (const auto& hostnames : {strings{}, strings{"a.x.io"}}) {
+    auto old = report_of("old", {team});
+    old.hostnames = hostnames;
+    observed = {};
+    gateways = {serving({old})};
+    set_fallback(*this, false);
+    settle();
+    load("old");
+    set_fallback(*this, true);
+    while (placed().stage != fallback_stage::on)
+      CAF_REQUIRE(step());
+    supply.proxy->loaded.clear();
+    settle();
+    const auto given = treatment_of(observed, 80, {"/", {{"host", "a.x.io"}}});
+    CHECK_EQUAL(given.backend_set, set_of("cart"));
+    CAF_CHECK(given.header_edits.contains(*team.header_edits.begin()));
+  }
 }
 
 CAF_TEST(a foreign listener that leads to the default set keeps the proxy out of it) {

@@ -24,6 +24,10 @@ spec:
     - {name: UDP_PORT, value: '7777'}
     image: echo
     name: echo
+  - image: echo
+    name: health
+    ports:
+    - {containerPort: 9000}
 status: {podIP: 10.244.0.7}
 ---
 apiVersion: v1
