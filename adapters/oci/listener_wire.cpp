@@ -108,8 +108,7 @@ std::optional<tls_settings> decode_tls(json::view source) {
 
 json::value encode_rules(const listener_rules& rules) {
   std::vector<json::value> items;
-  for (const auto& text : rules.by_hand)
-    items.push_back(json::value::verbatim(text));
+  std::ranges::transform(rules.by_hand, std::back_inserter(items), json::value::verbatim);
   std::ranges::transform(rules.redirects, std::back_inserter(items), encode_redirect);
   std::ranges::transform(rules.header_edits, std::back_inserter(items), encode_edit);
   return json::array(items);

@@ -55,6 +55,8 @@ func (s *scenario) hurryWrites() { s.Must(s.Sandbox.SetWriteTime(100 * time.Mill
 
 func newScenario(t *testing.T) *scenario {
 	s := &scenario{Fixture: New(t)}
+	// The pages have most to show when rules are on OCI.
+	s.Must(kube.GatewayConfigs.In(s.Kube, control.Namespace).Patch(s.Ctx, "sandbox", "spec: {placement: Direct}"))
 	replicas := Fetch(s.Fixture, s.Sandbox.Replicas)
 	s.Eventually(func() error {
 		lease, err := kube.Leases.In(s.Kube, control.Namespace).Get(s.Ctx, "troupe")

@@ -139,7 +139,7 @@ func TestRuleStaysOnOCIWhileTheProxyCannotReachItsPods(t *testing.T) {
 	g.awaitIdle()
 
 	g.underLoad([]load{always(get("/shop"), eitherWay("shop")...)}, func() {
-		s.applyConfig("web", byDefault)
+		s.applyConfig("web", "placement: Auto")
 		shop.await(rolloutsRisk+"=True/RolloutsFailRequests", "the fallback proxy does not reach them")
 		s.Must(shop.isOnOCI())
 		isolate(false)

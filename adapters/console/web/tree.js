@@ -16,6 +16,12 @@ const pageSize = 50;
 const smallBranch = 12;
 const noParent = "none";
 
+/**
+ * The roots get a larger page, so that no supervisor is on a second one.
+ * @type {(parent: string) => number}
+ */
+const pageSizeOf = (parent) => (parent === noParent ? 4 * pageSize : pageSize);
+
 /** @type {import("./types.js").Page<Branch>} */
 export const treePage = {
   title: () => "Supervision tree",
@@ -33,7 +39,8 @@ export const treePage = {
  */
 async function loadBranch(parent, params) {
   const page = pageNumber(params.get(parent));
-  const { actors, total } = await getActors({ parent, offset: `${(page - 1) * pageSize}`, limit: `${pageSize}` });
+  const size = pageSizeOf(parent);
+  const { actors, total } = await getActors({ parent, offset: `${(page - 1) * size}`, limit: `${size}` });
   const supervisorsFirst = actors.toSorted((one, other) => Math.sign(other.children) - Math.sign(one.children));
   const nodes = supervisorsFirst.map(async (actor) => ({ actor, branch: isOpen(actor, params) ? await loadBranch(actor.id, params) : null }));
   return { parent, page, total, nodes: await Promise.all(nodes) };
@@ -50,9 +57,10 @@ const setOpen = (actor, open) => setParams({ [actor.id]: open ? "1" : "closed" }
  * @returns {import("./dom.js").Content}
  */
 function branchView({ parent, page, total, nodes }) {
+  const size = pageSizeOf(parent);
   return h("ul",
     nodes.map(({ actor, branch }) => h("li", { key: actor.id }, nodeView(actor, branch !== null), branch && branchView(branch))),
-    (total > pageSize || page > 1) && h("li", pager({ page, size: pageSize, total }, (target) => setParams({ [parent]: `${target}` }))));
+    (total > size || page > 1) && h("li", pager({ page, size, total }, (target) => setParams({ [parent]: `${target}` }))));
 }
 
 /**

@@ -34,7 +34,7 @@ func (a *Authority) PEM() []byte { return CertificatePEM(a.certificate.Raw) }
 // Issue makes a server certificate for one DNS name or IP address.
 func (a *Authority) Issue(host string) tls.Certificate {
 	key, leaf := NewKey(), template(host)
-	leaf.KeyUsage, leaf.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	leaf.KeyUsage, leaf.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}
 	if address := net.ParseIP(host); address != nil {
 		leaf.IPAddresses = []net.IP{address}
 	} else {
