@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -134,21 +133,7 @@ func (s *site) addresses(service int) []string {
 	return addressBlock(s.number*mostServices+service, s.moves[service])
 }
 
-// answerHealthChecks accepts connections at every site's endpoints, until the listener is closed.
-func answerHealthChecks() (net.Listener, error) {
-	listener, err := net.Listen("tcp4", ":8080")
-	if err != nil {
-		return nil, err
-	}
-	go func() {
-		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
-			connection.Close()
-		}
-	}()
-	return listener, nil
-}
-
-// addressBlock draws on 198.18.0.0/15, which is kept for benchmarks. Only the last address depends on the moves.
+// addressBlock draws on network.StandInRange. Only the last address depends on the moves.
 func addressBlock(block, moves int) (addresses []string) {
 	for endpoint := range endpointsPerService {
 		offset := block*addressesPerService + 1 + endpoint

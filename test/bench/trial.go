@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"troupe/test/sandbox/sandboxtest"
 )
 
 const trialFlag = "trial"
@@ -50,7 +52,7 @@ func runTrial(encoded string) error {
 	if err != nil {
 		return err
 	}
-	backends, err := answerHealthChecks()
+	backends, err := sandboxtest.AnswerHealthChecks(8080, nil)
 	if err != nil {
 		return err
 	}

@@ -32,13 +32,20 @@ const replica = "troupe-0"
 // cluster is the sandbox, for a test that has the one replica to itself.
 type cluster struct {
 	*Fixture
+	// authority vouches for the backends.
+	authority *pki.Authority
 	// apiServer and env are those of `--live`.
 	apiServer *apiproxy.Proxy
 	env       []string
 }
 
 func newCluster(t *testing.T) *cluster {
-	c := &cluster{Fixture: New(t)}
+	c := &cluster{Fixture: New(t), authority: pki.NewAuthority("shop")}
+	for _, port := range []int{3000, 8080} {
+		backends, err := AnswerHealthChecks(port, c.authority.ServerConfig("shop.test"))
+		c.Must(err)
+		t.Cleanup(func() { c.Must(backends.Close()) })
+	}
 	c.env = slices.Concat(c.connectToKubernetes(), c.OCIUser(), []string{"HOME=" + t.TempDir()})
 	t.Cleanup(func() {
 		for _, each := range List(c.Fixture, kube.Gateways, "") {
@@ -136,7 +143,8 @@ var (
 		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
 	privateKey = regexp.MustCompile(`"privateKey":"[^"]*"`)
 	addresses  = regexp.MustCompile(`"addresses":\[[^]]*\],`)
-	clusterTag = regexp.MustCompile(`"troupe-cluster":"[^"]*",`)
+	// Offline the cluster's identity and its CRDs are not known.
+	ofCluster = regexp.MustCompile(`"troupe-cluster":"[^"]*",|,\{[^{]*"type":"SupportedVersion"}`)
 )
 
 // comparable sorts keys, and blanks what a plan cannot know.
@@ -148,7 +156,7 @@ func (c *cluster) comparable(encoded json.RawMessage) string {
 	sorted, err := json.Marshal(value)
 	c.Must(err)
 	text := privateKey.ReplaceAllString(string(sorted), `"privateKey":"KEY"`)
-	text = clusterTag.ReplaceAllString(text, "")
+	text = ofCluster.ReplaceAllString(text, "")
 	return addresses.ReplaceAllString(assigned.ReplaceAllString(text, "ID"), "")
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // dividedStore has room on OCI for three Services.
-var dividedStore = joined(class, app("cart", "10.244.200.1"), app("front", "10.244.200.2"), app("spare", "10.244.200.3"),
+var dividedStore = joined(class, app("cart", "198.18.200.1"), app("front", "198.18.200.2"), app("spare", "198.18.200.3"),
 	named("idle", service("ports: [{port: 80}]")), `
 apiVersion: v1
 kind: ConfigMap

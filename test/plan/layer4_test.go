@@ -26,7 +26,7 @@ func TestTheControllerDoesWhatThePlanSaidOnANetworkLoadBalancer(t *testing.T) {
 	c := newCluster(t)
 	sample, err := checkout.ReadManifests(Checkout(t).Path("config/samples/layer4"))
 	c.Must(err)
-	manifests := joined(sample, streamApp("postgres", 5432, "10.244.200.1"), streamApp("dns", 53, "10.244.200.2"), streamApp("vault", 8200, "10.244.200.3"))
+	manifests := joined(sample, streamApp("postgres", 5432, "198.18.200.1"), streamApp("dns", 53, "198.18.200.2"), streamApp("vault", 8200, "198.18.200.3"))
 	got := troupe(t, joined(networkClass, manifests), "plan", "-n", c.Namespace, "-o", "json", "-f", "-")
 	c.Must(Expect(got.status == 0, "%v", got))
 	planned := decode[plan](t, got)
@@ -44,13 +44,13 @@ func TestTheControllerDoesWhatThePlanSaidOnANetworkLoadBalancer(t *testing.T) {
 
 	edit := named("postgres", streamRoute("TCPRoute",
 		"parentRefs: [{name: edge, sectionName: postgres}], rules: [{backendRefs: [{name: postgres, port: 5432, weight: 3}, {name: dns, port: 53}]}]"))
-	c.Must(Contains(c.live(edit, "plan", "-f", "-").stdout, "troupe_port_5432", "10.244.200.2"))
+	c.Must(Contains(c.live(edit, "plan", "-f", "-").stdout, "troupe_port_5432", "198.18.200.2"))
 	planned = decode[plan](t, c.live(edit, "plan", "-o", "json", "-f", "-"))
 	c.Must(Equal("writes for an edit", len(planned.Writes), 1))
 	c.carryOut(edit, planned)
 
 	// Unlike a load balancer, it is in state UPDATING during a write.
-	c.beginWrite(streamApp("vault", 8200, "10.244.200.4"))
-	moved := streamApp("postgres", 5432, "10.244.200.5")
-	c.Must(Contains(c.describe(decode[plan](t, c.live(moved, "plan", "-o", "json", "-f", "-")).Writes), "10.244.200.5"))
+	c.beginWrite(streamApp("vault", 8200, "198.18.200.4"))
+	moved := streamApp("postgres", 5432, "198.18.200.5")
+	c.Must(Contains(c.describe(decode[plan](t, c.live(moved, "plan", "-o", "json", "-f", "-")).Writes), "198.18.200.5"))
 }

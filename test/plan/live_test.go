@@ -11,7 +11,7 @@ import (
 )
 
 // Routes come in order of name, since that is what breaks a tie between those of one age.
-var store = app("cart", "10.244.200.1") + "\n---" + app("front", "10.244.200.2") + `
+var store = app("cart", "198.18.200.1") + "\n---" + app("front", "198.18.200.2") + `
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -89,7 +89,7 @@ func TestLiveShowsOnlyWhatDiffers(t *testing.T) {
 		c.Must(Equal("load balancer", *settled.LoadBalancers[0].Id, *c.loadBalancer().Id))
 	}
 
-	edit := app("basket", "10.244.200.3") + `
+	edit := app("basket", "198.18.200.3") + `
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
@@ -97,7 +97,7 @@ metadata: {name: cart}
 spec:
   parentRefs: [{name: web}]
   rules: [{matches: [{path: {value: /basket}}], backendRefs: [{name: basket, port: 80}]}]`
-	c.Must(Contains(c.live(edit, "plan", "-f", "-").stdout, "/basket", "/cart", "10.244.200.3"))
+	c.Must(Contains(c.live(edit, "plan", "-f", "-").stdout, "/basket", "/cart", "198.18.200.3"))
 	c.Must(Equal("exit status", c.live(replaced(t, edit, "name: basket, port: 80", "name: basket, port: 81"), "plan", "-f", "-").status, refused))
 	planned := decode[plan](t, c.live(edit, "plan", "-o", "json", "-f", "-"))
 	c.Must(Expect(len(planned.Writes) >= 3, "too few writes: %s", c.describe(planned.Writes)))
@@ -132,7 +132,7 @@ func TestExplainFollowsARequestThroughTheLiveCluster(t *testing.T) {
 	c.Must(Equal("route", told.Route, c.Namespace+"/cart"))
 	c.Must(Equal("load balancer", told.LoadBalancer, *c.loadBalancer().Id))
 	c.Must(Expect(len(told.Backends) == 1 && told.Backends[0].Endpoints == 1, "backends: %v", told.Backends))
-	c.Must(Equal("backend in OCI", *c.loadBalancer().BackendSets[told.Backends[0].BackendSet].Backends[0].IpAddress, "10.244.200.1"))
+	c.Must(Equal("backend in OCI", *c.loadBalancer().BackendSets[told.Backends[0].BackendSet].Backends[0].IpAddress, "198.18.200.1"))
 	c.Must(Contains(fmt.Sprint(told.Candidates), c.Namespace+"/front"))
 
 	moved := replaced(t, store, "/cart", "/basket")

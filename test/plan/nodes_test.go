@@ -12,7 +12,7 @@ import (
 
 func overlayStore(t *testing.T) string {
 	return joined(
-		replaced(t, app("cart", "10.244.200.1"), "spec: {", "spec: {type: NodePort, "),
+		replaced(t, app("cart", "198.18.200.1"), "spec: {", "spec: {type: NodePort, "),
 		named("overlay", config("backendMode: NodePort")),
 		named("web", object(gatewayAPI, "Gateway", `spec:
   gatewayClassName: oci

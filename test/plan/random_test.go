@@ -62,7 +62,7 @@ func (s *shop) withClassAndServices(documents []string) string {
 	return strings.Join(documents, "\n---\n")
 }
 
-func podOf(service int) string { return fmt.Sprint("10.244.200.", service+1) }
+func podOf(service int) string { return fmt.Sprint("198.18.200.", service+1) }
 
 func (s *shop) gateway() string {
 	var bindings, all []string

@@ -13,7 +13,7 @@ import (
 // secureStore has every kind that gets a status, and needs the Secret "shop".
 func secureStore(authority *pki.Authority) string {
 	return joined(
-		app("cart", "10.244.200.1"),
+		app("cart", "198.18.200.1"),
 		named("authority", object("v1", "ConfigMap", fmt.Sprintf("data: {ca.crt: %q}", authority.PEM()))),
 		named("cart", object(gatewayAPI, "BackendTLSPolicy", `spec:
   targetRefs: [{group: "", kind: Service, name: cart}]
@@ -117,7 +117,7 @@ func TestOtherSecretsChangeNothing(t *testing.T) {
 
 func TestLiveReadsTheSecretAndPlansItsRotation(t *testing.T) {
 	c := newCluster(t)
-	authority := pki.NewAuthority("shop")
+	authority := c.authority
 	first, second := newKeyPair(authority), newKeyPair(authority)
 	manifests := joined(secureStore(authority), first.secret())
 	c.Must(Contains(c.live(secureStore(authority), "plan", "-f", "-").stdout, "InvalidCertificateRef", "does not exist"))

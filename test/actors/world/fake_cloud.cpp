@@ -13,6 +13,18 @@ using progress = oci::work_request::progress;
 
 const failure unknown{fault::not_found, "not found", "NotAuthorizedOrNotFound"};
 
+bool destroys(const oci::write& change) {
+  return std::holds_alternative<oci::whole_load_balancer>(change.part);
+}
+
+void carry_out(const oci::write& change, oci::load_balancer& state) {
+  if (const auto* given = std::get_if<oci::free_form_tags>(&change.part))
+    state.tags = given->values;
+  std::visit(write_applier{state.config, change.action}, change.part);
+  if (destroys(change))
+    state.state = oci::lifecycle::deleted;
+}
+
 } // namespace
 
 class fake_cloud::link final : public oci::cloud {
@@ -241,12 +253,11 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
   if (etag != at(id).etag)
     return failure{fault::conflict, "the ETag is stale", "NoEtagMatch"};
 
-  const bool destroys = std::holds_alternative<oci::whole_load_balancer>(change.part);
   auto after = at(id).config;
   const bool is_network = balancer_of(id) == balancer::network;
   auto flaw = apply_and_check(change, after, is_network ? oci::network_limits : limits);
   const auto* const tags = std::get_if<oci::free_form_tags>(&change.part);
-  if (tags != nullptr ? tags->values == at(id).tags : !destroys && after == at(id).config)
+  if (tags != nullptr ? tags->values == at(id).tags : !destroys(change) && after == at(id).config)
     flaw = "it changes nothing";
   if (!flaw.empty()) {
     violations.push_back("cannot " + to_string(change) + ": " + flaw);
@@ -258,13 +269,8 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
   return begin_work(id, token, write_time, is_doomed, [=](oci::load_balancer& state) {
     if (is_network)
       state.state = is_doomed ? oci::lifecycle::failed : oci::lifecycle::active;
-    if (is_doomed)
-      return;
-    if (const auto* given = std::get_if<oci::free_form_tags>(&change.part))
-      state.tags = given->values;
-    std::visit(write_applier{state.config, change.action}, change.part);
-    if (destroys)
-      state.state = oci::lifecycle::deleted;
+    if (!is_doomed)
+      carry_out(change, state);
   });
 }
 

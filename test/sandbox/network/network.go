@@ -24,12 +24,12 @@ var (
 	PublicRange   = netip.MustParsePrefix("203.0.113.0/24")
 	SubnetRange   = netip.MustParsePrefix("10.1.0.0/16")
 	ReservedRange = netip.MustParsePrefix("198.51.100.0/28")
-	// BenchmarkRange is for more backends than there is room for Pods: one socket can answer for them all.
-	BenchmarkRange = netip.MustParsePrefix("198.18.0.0/15")
+	// StandInRange is for backends that are not Pods: one socket can answer for them all.
+	StandInRange = netip.MustParsePrefix("198.18.0.0/15")
 	// BridgeAddress is the bridge's own, and the Pods' gateway.
 	BridgeAddress = PodRange.Addr().Next()
 
-	localRanges = []netip.Prefix{PublicRange, PrivateRange, ReservedRange, SubnetRange, BenchmarkRange, NodeRange}
+	localRanges = []netip.Prefix{PublicRange, PrivateRange, ReservedRange, SubnetRange, StandInRange, NodeRange}
 )
 
 // Network is the bridge that joins Pods to the sandbox's namespace.
