@@ -63,6 +63,8 @@ mutant "placement by rollout safety" simulation actors/rules/rollout_safety.cpp 
   'return judge_delay(delay->second, supply.write_time);' 'return judge_delay(no_stop, 0s);'
 mutant "the wait for a healthy proxy" placement actors/rules/progress.cpp \
   'limits.resting_routes.insert(held.begin(), held.end());' ''
+mutant "no wait in the clear" placement actors/rules/proxy_readiness.cpp \
+  ' || bypasses_tls_policy(route.tag, rule)' ''
 mutant "health in status" placement actors/rules/progress.cpp \
   'with_health.amend(route, with_proxy.amend(route, judge(route)))' 'with_proxy.amend(route, judge(route))'
 mutant "the grant of Gateways" placement actors/proxy/table_actor.cpp \

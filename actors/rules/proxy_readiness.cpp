@@ -1,6 +1,7 @@
 #include "actors/rules/proxy_readiness.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/fill.hpp"
 
 #include <algorithm>
 
@@ -88,7 +89,7 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const oci::configuration& wa
   for (const auto& [key, route] : placed_.routes) {
     if (!at_stake_.contains(route.tag))
       continue;
-    if (!route.proxied_rules.empty() && std::ranges::none_of(route.report->rules, must_fail_closed)
+    if (!route.proxied_rules.empty() && may_keep_old_rules(route)
         && !std::ranges::includes(footprint_of(route.tag, next).direct,
                                   footprint_of(route.tag, present_).direct))
       held.insert(route.tag);
@@ -105,6 +106,29 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const oci::configuration& wa
       held.insert(route.tag);
   held.merge(postponed_guards);
   return held;
+}
+
+bool proxy_readiness::may_keep_old_rules(const placed_route& route) const {
+  return std::ranges::none_of(route.report->rules, [&](const resolved_rule& rule) {
+    return must_fail_closed(rule) || bypasses_tls_policy(route.tag, rule);
+  });
+}
+
+/// OCI sends the route's requests to a backend of the rule, and not as its BackendTLSPolicy asks.
+bool proxy_readiness::bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const {
+  if (!rule.proxied)
+    return false;
+  std::set<oci::backend> secured;
+  for (const auto& each : rule.proxied->backends)
+    if (each.destination && each.destination->tls)
+      secured.merge(
+          destinations_of(each.destination->target, supply_).value_or(destinations{}).backends);
+  const auto own_set = rule.backends ? naming_.backend_set(*rule.backends) : "";
+  return std::ranges::any_of(footprint_of(route, present_).sets, [&](const std::string& name) {
+    return name != own_set
+           && std::ranges::any_of(backends_in(observed_, name),
+                                  [&](const auto& each) { return has_endpoint(secured, each); });
+  });
 }
 
 proxy_readiness::footprints proxy_readiness::footprints_in(const oci::configuration& config) const {

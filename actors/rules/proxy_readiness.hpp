@@ -41,6 +41,8 @@ private:
   };
   using footprints = std::map<route_tag, footprint>;
 
+  bool may_keep_old_rules(const placed_route& route) const;
+  bool bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const;
   footprints footprints_in(const oci::configuration& config) const;
   static const footprint& footprint_of(const route_tag& route, const footprints& all);
 

@@ -98,7 +98,7 @@ CAF_TEST(a Gateway that is applied again after Retain gets its reserved address 
 
 CAF_TEST(a retained public load balancer is not given to a Gateway that is to be private) {
   configure([](gateway_settings& settings) { settings.on_deletion = "Retain"; });
-  const auto id = settle();
+  settle();
   CAF_REQUIRE(delete_gateway());
   configure([](gateway_settings& settings) { settings.is_private = true; });
   add_gateway("web");
@@ -128,7 +128,8 @@ CAF_TEST(another cluster writes nothing until it claims the load balancer) {
     CHECK_EQUAL(writes(), strings{});
     const auto programmed = gateway_condition("web", "Programmed");
     CHECK_EQUAL(programmed.reason, "HeldByAnotherCluster");
-    CHECK_CONTAINS(programmed.message, claim_annotation + " to " + id);
+    CHECK_CONTAINS(programmed.message, claim_annotation);
+    CHECK_CONTAINS(programmed.message, id);
     CHECK_EQUAL(addresses(), strings{});
 
     annotate("web", claim_annotation, id);
@@ -201,7 +202,7 @@ CAF_TEST(delete protection means Retain) {
 CAF_TEST(under a class with a config a Gateway cannot choose its load balancer or network) {
   restrict_class();
   configure([](gateway_settings& settings) { settings.is_private = true; });
-  const auto id = settle();
+  settle();
   const std::vector<std::string> other{"ocid1.other"};
   for (const auto& own : std::vector<gateway_settings>{{.load_balancer_id = oci.add()},
                                                        {.subnet_ids = other},

@@ -193,6 +193,26 @@ CAF_TEST(a serving rule stays until OCI reports the proxy healthy and the proxy 
   CHECK_EQUAL(first_failure, "");
 }
 
+CAF_TEST(a rule does not wait in the clear for a proxy that cannot honour its BackendTLSPolicy) {
+  place("Direct");
+  go_live();
+  proxy.reaches = [](const auto&) { return false; };
+  run_for(1min);
+  config_map bundle;
+  bundle.meta.key = key("ca");
+  bundle.authorities = {"authority", ""};
+  kubernetes.create(bundle);
+  backend_tls_policy policy;
+  policy.meta.key = key("cart");
+  policy.targets = {{key("cart")}};
+  policy.authorities = {{{"", "ConfigMap"}, key("ca")}};
+  policy.hostname = "cart.internal";
+  kubernetes.create(policy);
+  run_for(2min);
+  CAF_CHECK(!is_direct());
+  CHECK_EQUAL(programmed().reason, "BackendsUnhealthy");
+}
+
 CAF_TEST(the guard of a new route waits for the proxy too) {
   place("Direct");
   go_live();

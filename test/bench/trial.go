@@ -52,7 +52,7 @@ func runTrial(encoded string) error {
 	if err != nil {
 		return err
 	}
-	backends, err := sandboxtest.AnswerHealthChecks(8080, nil)
+	backends, err := sandboxtest.AnswerHealthChecks(":8080", nil)
 	if err != nil {
 		return err
 	}

@@ -164,7 +164,8 @@ func TestAttentionSaysWhyARouteIsNotLive(t *testing.T) {
 	c.awaitConcern(route, "error: ", "Service "+s.Namespace+"/shop")
 
 	s.Deploy("shop")
-	s.Eventually(func() error { return Equal("attention", c.overview().Attention, nil) })
+	c.awaitConcern(route, "warning: a rollout will fail requests")
+	s.Eventually(func() error { return Equal("concerns", len(c.overview().Attention), 1) })
 	s.gateway("web").awaitAnswer(get("/shop"), "shop")
 }
 

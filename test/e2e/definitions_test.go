@@ -43,7 +43,8 @@ func TestPolicyOfAnOlderReleaseIsHonoured(t *testing.T) {
 	versions := older.Object["spec"].(map[string]any)["versions"].([]any)[:1]
 	versions[0].(map[string]any)["name"] = "v1alpha3"
 	s.Must(unstructured.SetNestedSlice(older.Object, versions, "spec", "versions"))
-	s.Must(unstructured.SetNestedField(older.Object, "v1.5.1", "metadata", "annotations", "gateway.networking.k8s.io/bundle-version"))
+	// The standard channel's admission policy lets no older release in but a candidate.
+	s.Must(unstructured.SetNestedField(older.Object, "v1.2.0-rc1", "metadata", "annotations", "gateway.networking.k8s.io/bundle-version"))
 	s.removeCRD(name)
 	defer func() { s.removeCRD(name)() }()
 	s.installCRD(older)
@@ -51,7 +52,7 @@ func TestPolicyOfAnOlderReleaseIsHonoured(t *testing.T) {
 	s.applySpec("gateway.networking.k8s.io/v1alpha3", "BackendTLSPolicy", "shop",
 		targeting("shop", "sectionName: tls"), trusting("ConfigMap", "ca"), options(noHostnameCheck))
 	g.awaitBackendTLS(get("/shop"), "TLSv1.3")
-	class.await("SupportedVersion=False/UnsupportedVersion", "v1.5.1")
+	class.await("SupportedVersion=False/UnsupportedVersion", "v1.2.0-rc1")
 }
 
 func TestCRDCanBeRemovedAndInstalledLater(t *testing.T) {

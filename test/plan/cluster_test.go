@@ -41,10 +41,12 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	c := &cluster{Fixture: New(t), authority: pki.NewAuthority("shop")}
-	for _, port := range []int{3000, 8080} {
-		backends, err := AnswerHealthChecks(port, c.authority.ServerConfig("shop.test"))
-		c.Must(err)
-		t.Cleanup(func() { c.Must(backends.Close()) })
+	for service := range 5 {
+		for _, port := range []string{":3000", ":8080"} {
+			backend, err := AnswerHealthChecks(podOf(service)+port, c.authority.ServerConfig("shop.test"))
+			c.Must(err)
+			t.Cleanup(func() { c.Must(backend.Close()) })
+		}
 	}
 	c.env = slices.Concat(c.connectToKubernetes(), c.OCIUser(), []string{"HOME=" + t.TempDir()})
 	t.Cleanup(func() {
@@ -140,7 +142,7 @@ var apiVersion = regexp.MustCompile(`^/\d{8}`)
 // What only the cluster or OCI can assign, beside what a plan says in its place.
 var (
 	assigned = regexp.MustCompile(`ocid1\.(network)?loadbalancer[-\w.]+|new-(load-|networkload)balancer-\d+|` +
-		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
+		`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|seals: \w+|assigned-on-creation|\d{4}-\d\d-\d\dT[\d:]+Z`)
 	privateKey = regexp.MustCompile(`"privateKey":"[^"]*"`)
 	addresses  = regexp.MustCompile(`"addresses":\[[^]]*\],`)
 	// Offline the cluster's identity and its CRDs are not known.

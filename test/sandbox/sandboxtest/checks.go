@@ -2,14 +2,13 @@ package sandboxtest
 
 import (
 	"crypto/tls"
-	"fmt"
 	"net"
 )
 
-// AnswerHealthChecks accepts connections on a port of each address in network.StandInRange, until the listener is closed.
+// AnswerHealthChecks accepts connections for backends in network.StandInRange, until the listener is closed.
 // With a config it also answers those that start TLS.
-func AnswerHealthChecks(port int, config *tls.Config) (net.Listener, error) {
-	listener, err := net.Listen("tcp4", fmt.Sprintf(":%d", port))
+func AnswerHealthChecks(address string, config *tls.Config) (net.Listener, error) {
+	listener, err := net.Listen("tcp4", address)
 	if err != nil {
 		return nil, err
 	}
