@@ -75,8 +75,8 @@ mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \
   'record.client_token(),' 'std::to_string(self_.random()()),'
 mutant "waiting for a lost launch" ec2_simulation actors/ec2/launcher.cpp \
   'co_return launched_ || !may_have_launched();' 'co_return true;'
-mutant "replaying the stored launch" ec2 actors/ec2/launcher.cpp \
-  'if (!was_open)' 'if (true)'
+mutant "the wait for a launch that is in doubt" ec2 actors/ec2/launcher.cpp \
+  'if (needs_new_token && is_in_doubt)' 'if (false)'
 mutant "the bound on history" registry actors/runtime/history.cpp \
   'while (bytes_ > limit_bytes_)' 'while (false)'
 mutant "the fence" simulation messages/leadership.hpp \

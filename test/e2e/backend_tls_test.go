@@ -88,7 +88,7 @@ func TestInvalidPolicyNeverFallsBackToPlaintext(t *testing.T) {
 			{targeting("shop", "sectionName: misspelt"), "Accepted=False/TargetNotFound", "misspelt"},
 		} {
 			s.applyTLSPolicy("shop", "shop", targeting("shop")).await("Accepted=True")
-			route.await("Programmed=True")
+			route.await("Programmed=False/BackendsUnhealthy")
 			s.applyTLSPolicy("shop", "shop", targeting("shop"), test.field).await(test.condition, test.named)
 			route.await("ResolvedRefs=False/InvalidBackendTLSPolicy")
 		}
