@@ -35,9 +35,11 @@ struct gateway_outcome : outcome_report {
   /// The intent is met: the Gateway's own listeners and settings are in place, or what was made is
   /// gone.
   bool is_met = false;
-  /// All of the Gateway's listeners and routes fit, and no write at all is left to make.
+  /// All of the Gateway's listeners and routes fit, none fails its health checks, and no write at
+  /// all is left to make.
   bool is_settled = false;
-  /// It has a listener, and none of the Gateway's routes is still on its way.
+  /// It has a listener, and none of the Gateway's routes is still on its way. If one fails its
+  /// health checks, another serves.
   bool is_serving = false;
   /// Its tag names this cluster.
   bool is_held_here = false;

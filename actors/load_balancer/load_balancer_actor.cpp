@@ -379,8 +379,7 @@ private:
       outcome.is_held_here = here_.holds(observed());
       outcome.is_met =
           outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
-      outcome.is_serving = !outcome.live_listeners.empty() && outcome.is_met
-                           && !rules::has_routes_on_their_way(*intent, routes);
+      rules::judge_by_routes(outcome, routes);
       if (intent->wants == wish::destroy)
         outcome.spared_because = reason_to_spare(*intent).value_or("");
       if (!outcome.error && intent->wants == wish::serve

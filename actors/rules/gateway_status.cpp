@@ -57,7 +57,7 @@ std::optional<rejection> why_not_programmed(const gateway& subject, const gatewa
   if (found.is_moving)
     return rejection{"Pending", "the old load balancer serves until the new one has every route"};
   if (!found.outcome->is_serving && found.outcome->addresses != subject.status.addresses)
-    return waiting_for_oci;
+    return rejection{"Pending", "waiting for OCI to serve its routes; see their status"};
   return check_addresses(subject, found.outcome->addresses);
 }
 

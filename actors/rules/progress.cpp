@@ -279,14 +279,18 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
   return outcome;
 }
 
-bool has_routes_on_their_way(const gateway_intent& intent,
-                             const std::vector<route_outcome>& routes) {
-  const auto terms = intent.route_terms();
-  return std::ranges::any_of(routes, [&](const route_outcome& route) {
-    return route.is_on_its_way() && std::ranges::any_of(terms, [&](const auto& term) {
-             return route.parents.contains(term);
-           });
-  });
+void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes) {
+  const auto terms = outcome.intent.route_terms();
+  std::set<progress> states;
+  for (const auto& route : routes)
+    if (std::ranges::any_of(terms, [&](const auto& term) { return route.parents.contains(term); }))
+      states.insert(route.is_on_its_way() ? progress::pending : route.state);
+  const bool has_failing =
+      states.contains(progress::unhealthy) || states.contains(progress::no_proxy);
+  outcome.is_settled = outcome.is_settled && !has_failing;
+  outcome.is_serving = outcome.is_met && !outcome.live_listeners.empty()
+                       && !states.contains(progress::pending)
+                       && (!has_failing || states.contains(progress::serving));
 }
 
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,

@@ -42,9 +42,8 @@ gateway_outcome blank_outcome(const gateway_intent& intent);
 gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
                             const placement& placed, const troubles& known);
 
-/// Whether some route of the Gateway is yet to be served, and only time is needed.
-bool has_routes_on_their_way(const gateway_intent& intent,
-                             const std::vector<route_outcome>& routes);
+/// Sets `is_serving`, and amends `is_settled`, by how the Gateway's own routes fare.
+void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes);
 
 /// Why a load balancer must survive an intent to destroy it, if it must.
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,

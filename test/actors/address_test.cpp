@@ -177,6 +177,29 @@ CAF_TEST(an address shows only once its routes are served) {
   CHECK_EQUAL(addresses(), oci.at(id).addresses);
 }
 
+CAF_TEST(an address does not show while its load balancer cannot reach the pods) {
+  std::string reaching;
+  oci.health = [&](const std::string& id, const auto&) {
+    return id == reaching ? "OK" : "CRITICAL";
+  };
+  start();
+  run_for(10min);
+  CHECK_EQUAL(addresses(), strings{});
+  reaching = load_balancer_of("web");
+  run_for(1min);
+  const auto shown = addresses();
+  CHECK_EQUAL(shown, oci.at(reaching).addresses);
+
+  const auto next = oci.add();
+  override_with({.load_balancer_id = next});
+  run_for(10min);
+  CHECK_EQUAL(addresses(), shown);
+  reaching = next;
+  run_for(1min);
+  CHECK_EQUAL(addresses(), oci.at(next).addresses);
+  CAF_CHECK(addresses() != shown);
+}
+
 CAF_TEST(a load balancer that is FAILED and has served is kept and used) {
   const auto id = settle();
   expect_served_throughout(id);
