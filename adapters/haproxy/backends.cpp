@@ -87,6 +87,8 @@ void add_health_check(backend& section, const oci::health_check& check,
 /// soon serves.
 void add_usual_check(backend& section, const upstream& destination) {
   section.server_options += " check inter 10s fastinter 1s downinter 1s rise 1";
+  // Without this, a connection that gets no answer is given the whole interval.
+  section.opening += "  timeout check 3s\n";
   if (destination.tls && !destination.tls->hostname.empty())
     section.server_options += " check-sni " + destination.tls->hostname;
 }

@@ -22,7 +22,7 @@ enum column : std::uint8_t {
 };
 
 void add_server(checks_by_port& checks, const std::vector<std::string>& row,
-                const std::map<std::string, service_port>& ports) {
+                const std::map<std::string, service_port>& ports, const checks_by_port& earlier) {
   if (row.size() <= port_number || !ports.contains(row[section_name])
       || row[administrative_state] != "0")
     return;
@@ -31,16 +31,20 @@ void add_server(checks_by_port& checks, const std::vector<std::string>& row,
   std::from_chars(port.begin(), port.end(), server.port);
   auto& results = checks[ports.at(row[section_name])];
   // A server is up from the start, and its result is 0 until its first check has ended.
-  if (row[operational_state] == "0")
+  const auto before = earlier.find(ports.at(row[section_name]));
+  const bool is_checked = row[check_result] != "0";
+  if (row[operational_state] == "0"
+      || (!is_checked && before != earlier.end() && before->second.failing.contains(server)))
     results.failing.insert(server);
-  else if (row[check_result] != "0")
+  else if (is_checked || (before != earlier.end() && before->second.passing.contains(server)))
     results.passing.insert(server);
 }
 
 } // namespace
 
 checks_by_port read_checks(const std::filesystem::path& socket_path,
-                           const sections_by_port& sections, const std::set<object_key>& services) {
+                           const sections_by_port& sections, const std::set<object_key>& services,
+                           const checks_by_port& earlier) {
   std::map<std::string, service_port> ports;
   std::vector<std::string> lines{""};
   for (const auto& [port, name] : sections) {
@@ -55,7 +59,7 @@ checks_by_port read_checks(const std::filesystem::path& socket_path,
   for (const auto& line : lines)
     if (const auto answer = line.empty() ? std::string{} : ask(socket_path, line))
       for (const auto& row : split(*answer, "\n"))
-        add_server(checks, split(row, " "), ports);
+        add_server(checks, split(row, " "), ports, earlier);
   for (auto& [port, results] : checks)
     std::erase_if(results.passing, [&failing = results.failing](const auto& each) {
       return failing.contains(each);

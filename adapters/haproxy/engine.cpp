@@ -37,7 +37,14 @@ public:
 
   checks_by_port checks_of(const std::set<object_key>& services) override {
     const auto sections = sections_.load();
-    return sections ? read_checks(socket_path_, *sections, services) : checks_by_port{};
+    if (!sections)
+      return {};
+    const std::scoped_lock lock{checks_mutex_};
+    auto checks = read_checks(socket_path_, *sections, services, last_checks_);
+    std::erase_if(last_checks_, [&](const auto& each) { return !sections->contains(each.first); });
+    for (const auto& [port, results] : checks)
+      last_checks_[port] = results;
+    return checks;
   }
 
   void drain(duration patience) override {
@@ -84,6 +91,8 @@ private:
 
   std::filesystem::path socket_path_;
   std::atomic<shared<sections_by_port>> sections_;
+  std::mutex checks_mutex_;
+  checks_by_port last_checks_;
   std::mutex mutex_;
   std::condition_variable_any has_job_;
   std::deque<job> jobs_;

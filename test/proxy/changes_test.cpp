@@ -106,6 +106,13 @@ CAF_TEST(the checks say which pods it reaches) {
       {{{"shop", "a"}, 80}, {{{"127.0.0.1", a.port()}}, {{"127.0.0.1", closed}}}}};
   CAF_CHECK(eventually([&] { return engine->checks_of({{"shop", "a"}}) == wanted; }));
   CAF_CHECK(engine->checks_of({{"shop", "b"}}).empty());
+
+  // A new worker has checked nothing yet.
+  auto ports = plan.tables.at("lb")->ports;
+  ports[81] = ports.at(80);
+  set_table("lb", ports);
+  CHECK_EQUAL(load(), "");
+  CAF_CHECK(engine->checks_of({{"shop", "a"}}) == wanted);
 }
 
 CAF_TEST(a bad configuration leaves the last good one serving with new endpoints) {
