@@ -102,6 +102,7 @@ func TestInvalidPolicyNeverFallsBackToPlaintext(t *testing.T) {
 func TestOldestPolicyWinsAndAPortBeatsAService(t *testing.T) {
 	s := shared(t)
 	g, _ := s.gatewayToSecureApp()
+	g.await("Programmed=True") // With a backend that fails its checks, it would get no address.
 	s.applyAuthority("wrong", s.newAuthority("wrong"))
 	whole := s.applyTLSPolicy("whole", "shop", targeting("shop"), trusting("ConfigMap", "wrong"))
 	older := s.applyTLSPolicy("z-older", "shop")

@@ -78,7 +78,9 @@ func TestRevokedTokenIsRenewedFromItsRotatedSource(t *testing.T) {
 		c.use(request) // The old certificate, or service account token, now gets nothing.
 		s.Must(s.Sandbox.Revoke(c.Name))
 		g.moveRoute("shop", "/later")
-		s.Must(Equal("calls answered with 401", len(s.unauthenticated(c.Name)), 1))
+		// The load balancer's actor and the one that reads its health may each have a call under way.
+		refused := len(s.unauthenticated(c.Name))
+		s.Must(Expect(refused == 1 || refused == 2, "%d calls were answered with 401", refused))
 		s.Must(Equal("tokens", len(s.tokensOf(c.Name)), 2))
 	})
 }
