@@ -63,6 +63,8 @@ mutant "placement by rollout safety" simulation actors/rules/rollout_safety.cpp 
   'return judge_delay(delay->second, supply.write_time);' 'return judge_delay(no_stop, 0s);'
 mutant "the wait for a healthy proxy" placement actors/rules/progress.cpp \
   'limits.resting_routes.insert(held.begin(), held.end());' ''
+mutant "the wait for the proxy on a full load balancer" placement actors/rules/diff.cpp \
+  'fixed.merge(sets_of_resting_routes());' ''
 mutant "no wait in the clear" placement actors/rules/proxy_readiness.cpp \
   ' || bypasses_tls_policy(route.tag, rule)' ''
 mutant "health in status" placement actors/rules/progress.cpp \

@@ -225,12 +225,13 @@ private:
     std::set<route_tag> waiting;
     for (const auto& [name, policy] : state_.wanted.policies)
       for (const auto& rule : policy.rules)
-        if (lacks_room(rule.backend_set))
+        if (lacks_room(state_, rule.backend_set))
           waiting.insert(owner_of(rule));
     if (waiting.empty() || !has_default_set() || has_leftovers(state_))
       return std::nullopt;
 
-    const auto fixed = survey(state_.observed, state_.ours).fixed_sets;
+    auto fixed = survey(state_.observed, state_.ours).fixed_sets;
+    fixed.merge(sets_of_resting_routes());
     for (const auto& [name, policy] : state_.observed.policies)
       for (const auto& rule : policy.rules)
         if (waiting.contains(owner_of(rule)) && !fixed.contains(rule.backend_set)
@@ -239,12 +240,13 @@ private:
     return std::nullopt;
   }
 
-  /// There is no slot for the set, or none for even one of its backends.
-  bool lacks_room(const std::string& set_name) const {
-    if (!state_.observed.backend_sets.contains(set_name))
-      return !has_room_for_a_set();
-    return !is_filled(state_, set_name)
-           && fitted(state_.wanted.backend_sets.at(set_name), state_).backends.empty();
+  std::set<std::string> sets_of_resting_routes() const {
+    std::set<std::string> sets;
+    for (const auto& [name, policy] : state_.observed.policies)
+      for (const auto& rule : policy.rules)
+        if (restraints_.resting_routes.contains(owner_of(rule)))
+          sets.insert(rule.backend_set);
+    return sets;
   }
 
   bool is_a_default_set(const std::string& name) const {
@@ -316,6 +318,13 @@ bool is_filled(const comparison& state, const std::string& set_name) {
   return wanted.empty() || std::ranges::any_of(wanted, [&](const oci::backend& each) {
            return has_endpoint(present->second.backends, each);
          });
+}
+
+bool lacks_room(const comparison& state, const std::string& set_name) {
+  if (!state.observed.backend_sets.contains(set_name))
+    return state.observed.backend_sets.size() >= state.limits.backend_sets;
+  return !is_filled(state, set_name)
+         && fitted(state.wanted.backend_sets.at(set_name), state).backends.empty();
 }
 
 bool has_leftovers(const comparison& state) {

@@ -14,7 +14,7 @@ struct restraints {
   /// As `oci::target_of` names them.
   std::set<std::string> resting_targets;
   /// These keep the rules that they have: OCI refused a policy on their account, or their listeners
-  /// are not ready.
+  /// or the fallback proxy are not ready for them.
   std::set<route_tag> resting_routes;
   /// These must not pass through the fallback proxy while their sets are made.
   std::set<route_tag> routes_to_keep_direct;
@@ -34,6 +34,9 @@ std::optional<planned_write> next_structural_write(const comparison& state,
 
 /// Whether traffic sent to this wanted set would reach some wanted backend, or none is wanted.
 bool is_filled(const comparison& state, const std::string& set_name);
+
+/// Whether OCI has no slot for this wanted set, or none for even one of its backends.
+bool lacks_room(const comparison& state, const std::string& set_name);
 
 /// Whether anything of ours that is no longer wanted could be removed.
 bool has_leftovers(const comparison& state);

@@ -176,7 +176,7 @@ restraints with_waiting_routes(restraints limits, const comparison& state, const
     if (!route.refusal && fronts.would_expose(route))
       limits.resting_routes.insert(route.tag);
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
-  const auto held = readiness.routes_to_hold(state.wanted);
+  const auto held = readiness.routes_to_hold(state);
   limits.resting_routes.insert(held.begin(), held.end());
   limits.resting_targets.merge(edits_to_keep_for(held, state));
   limits.routes_to_keep_direct = readiness.routes_at_stake();

@@ -59,7 +59,7 @@ proxy_judge::proxy_judge(const comparison& state, const placement& placed,
       readiness_(readiness),
       proxy_(health_of_proxy(supply, state.ours.naming)),
       is_proxy_unreported_(is_unreported(state.ours.naming.default_set(), supply)),
-      held_(readiness.routes_to_hold(state.wanted)),
+      held_(readiness.routes_to_hold(state)),
       is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {}
 
 verdict proxy_judge::amend(const placed_route& route, verdict on_oci) const {
@@ -97,8 +97,10 @@ verdict proxy_judge::while_held(const placed_route& route) const {
     return lacking_proxy(describe_proxy_trouble(supply_));
   if (proxy_ == health_state::unchecked)
     return {progress::catching_up, awaiting_check};
-  if (!supply_.proxy->trouble.empty() || !is_loaded(route, supply_.proxy->loaded))
+  if (!supply_.proxy->trouble.empty())
     return {progress::catching_up, supply_.proxy->trouble};
+  if (!is_loaded(route, supply_.proxy->loaded))
+    return {progress::catching_up, "waiting for every pod of the fallback proxy to load the route"};
   return {progress::catching_up,
           "waiting for the fallback proxy to reach the pods whose requests it would take from OCI"};
 }

@@ -1,6 +1,7 @@
 #include "actors/rules/proxy_readiness.hpp"
 
 #include "actors/rules/condition_language.hpp"
+#include "actors/rules/diff.hpp"
 #include "actors/rules/fill.hpp"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ proxy_readiness::proxy_readiness(const oci::configuration& observed, const place
       supply_(supply),
       naming_(naming),
       present_(footprints_in(observed)) {
-  if (placed.stage != fallback_stage::on)
+  if (placed.stage == fallback_stage::off)
     return;
   const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
                           && !backends_in(observed, naming.default_set()).empty();
@@ -76,11 +77,11 @@ bool proxy_readiness::is_served_directly(const route_tag& route,
   return footprint_of(route, present_).sets.contains(set_name);
 }
 
-std::set<route_tag> proxy_readiness::routes_to_hold(const oci::configuration& wanted) const {
+std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) const {
   std::set<route_tag> held;
-  if (at_stake_.empty())
+  if (at_stake_.empty() || placed_.stage != fallback_stage::on)
     return held;
-  const auto next = footprints_in(wanted);
+  const auto next = footprints_in(state.wanted);
   const auto adds = [&](const route_tag& route, std::set<std::string> footprint::* part) {
     return !std::ranges::includes(footprint_of(route, present_).*part,
                                   footprint_of(route, next).*part);
@@ -89,9 +90,7 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const oci::configuration& wa
   for (const auto& [key, route] : placed_.routes) {
     if (!at_stake_.contains(route.tag))
       continue;
-    if (!route.proxied_rules.empty() && may_keep_old_rules(route)
-        && !std::ranges::includes(footprint_of(route.tag, next).direct,
-                                  footprint_of(route.tag, present_).direct))
+    if (would_move_to_proxy(route, state, next) && may_keep_old_rules(route))
       held.insert(route.tag);
     for (const auto& above : route.guarded_by)
       if (adds(above, &footprint::conditions) && footprint_of(above, present_).direct.empty())
@@ -106,6 +105,16 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const oci::configuration& wa
       held.insert(route.tag);
   held.merge(postponed_guards);
   return held;
+}
+
+/// A rule may move for good, or only while its old set makes room for its new one.
+bool proxy_readiness::would_move_to_proxy(const placed_route& route, const comparison& state,
+                                          const footprints& wanted) const {
+  const bool loses_direct_rule = !std::ranges::includes(footprint_of(route.tag, wanted).direct,
+                                                        footprint_of(route.tag, present_).direct);
+  return (loses_direct_rule && !route.proxied_rules.empty())
+         || std::ranges::any_of(route.sets,
+                                [&](const auto& set) { return lacks_room(state, set.first); });
 }
 
 bool proxy_readiness::may_keep_old_rules(const placed_route& route) const {

@@ -3,6 +3,7 @@
 // Whether the fallback proxy can take what OCI serves now, so that a move fails no request.
 
 #include "actors/rules/backend_health.hpp"
+#include "actors/rules/comparison.hpp"
 #include "actors/rules/place.hpp"
 
 namespace troupe::rules {
@@ -27,9 +28,9 @@ public:
   /// The routes that OCI serves, and that would fail on the proxy, or might.
   const std::set<route_tag>& routes_at_stake() const { return at_stake_; }
 
-  /// These keep the rules that they have, since `wanted` would send the proxy requests that are at
-  /// stake.
-  std::set<route_tag> routes_to_hold(const oci::configuration& wanted) const;
+  /// These keep the rules that they have, since the way to what is wanted would send the proxy
+  /// requests that are at stake.
+  std::set<route_tag> routes_to_hold(const comparison& state) const;
 
 private:
   /// A route's rules in all policies.
@@ -41,6 +42,8 @@ private:
   };
   using footprints = std::map<route_tag, footprint>;
 
+  bool would_move_to_proxy(const placed_route& route, const comparison& state,
+                           const footprints& wanted) const;
   bool may_keep_old_rules(const placed_route& route) const;
   bool bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const;
   footprints footprints_in(const oci::configuration& config) const;

@@ -231,6 +231,60 @@ CAF_TEST(the guard of a new route waits for the proxy too) {
   CHECK_EQUAL(first_failure, "");
 }
 
+CAF_TEST(a rule gives up its slot on a full load balancer only once the proxy has its route) {
+  configure([](serving_terms& terms) { terms.limits = limit_overrides{{"backendSets", 2}}; });
+  place("Direct");
+  add_service("next");
+  go_live();
+  watch();
+  const auto lagging = proxy.engines.begin()->second;
+  lagging->refuses = true;
+  point_route("cart", "next");
+  run_for(10min);
+  CAF_CHECK(moves == 0 && programmed().status == truth::no);
+  CHECK_CONTAINS(programmed().message, "fallback proxy");
+  lagging->refuses = false;
+  CAF_CHECK(run_until_programmed("cart"));
+  CAF_CHECK(serving("cart") == pods_of("next"));
+  CHECK_EQUAL(first_failure, "");
+}
+
+CAF_TEST(a rule that waits for a slot goes on following the endpoints of its old Service) {
+  configure([](serving_terms& terms) { terms.limits = limit_overrides{{"backendSets", 2}}; });
+  place("Direct");
+  add_service("old");
+  point_route("cart", "old");
+  go_live();
+  watch();
+  report("proxy", "CRITICAL");
+  run_for(2min);
+  point_route("cart", "cart");
+  run_for(2min);
+  scale("old", 2, 5);
+  run_for(2min);
+  CAF_CHECK(serving("cart") == pods_of("old"));
+  CHECK_EQUAL(programmed().reason, "ProxyUnavailable");
+  CHECK_EQUAL(first_failure, "");
+}
+
+CAF_TEST(a rule that changes its Service never passes through a proxy that is on trial) {
+  configure([](serving_terms& terms) { terms.uses_fallback = false; });
+  add_service("next");
+  go_live();
+  watch();
+  report("proxy", "CRITICAL");
+  configure([](serving_terms& terms) { terms.uses_fallback = true; });
+  run_for(10min);
+  oci.dooms = [](const oci::write* change) {
+    return change != nullptr && std::holds_alternative<oci::backend_set>(change->part);
+  };
+  point_route("cart", "next");
+  run_for(10min);
+  oci.dooms = [](const auto*) { return false; };
+  CAF_CHECK(run_until_programmed("cart"));
+  CHECK_EQUAL(first_failure, "");
+}
+
 CAF_TEST(a rule leaves the proxy only once OCI reaches its pods) {
   place("Proxy");
   cart.roll(deployment::protected_pods);
