@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -47,26 +48,35 @@ func TestLifeOfARelease(t *testing.T) {
 		return Equal("the class's finalizers", Get(r.Fixture, kube.GatewayClasses, className).Finalizers, nil)
 	})
 	controller.Stop()
+	r.checkNothingWasForbiddenSince(time.Time{})
 	r.uninstall()
 
 	r.recoverFromEarlyUninstall()
-	r.checkNothingWasForbidden()
 }
 
 func (r release) recoverFromEarlyUninstall() {
-	r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 30"))
+	installed := r.reinstall()
 	controller := r.startController()
 	r.serveARoute()
 	controller.Stop()
+	r.checkNothingWasForbiddenSince(installed)
 	r.helm("uninstall", releaseName)
 	r.awaitBandwidth(30)
 
-	r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 30"))
+	installed = r.reinstall()
 	controller = r.startController()
 	r.deleteGateway()
 	AwaitGone(r.Fixture, kube.GatewayClasses, className)
 	controller.Stop()
+	r.checkNothingWasForbiddenSince(installed)
 	r.uninstall()
+}
+
+// reinstall returns the time by which the release had its permissions.
+func (r release) reinstall() time.Time {
+	r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 30"))
+	r.awaitRollout(objectName)
+	return time.Now()
 }
 
 func (r release) deleteGateway() {
@@ -231,11 +241,12 @@ func (r release) awaitBandwidth(want int) {
 	})
 }
 
-func (r release) checkNothingWasForbidden() {
+// checkNothingWasForbiddenSince belongs before an uninstall, which takes the proxy's Roles away while its Pods still drain.
+func (r release) checkNothingWasForbiddenSince(since time.Time) {
 	requests := slices.Concat(Fetch(r.Fixture, r.Sandbox.KubernetesReads), Fetch(r.Fixture, r.Sandbox.KubernetesWrites))
 	r.Must(Expect(len(requests) > 0, "no request is on record"))
 	for _, request := range requests {
-		r.Must(Expect(request.Status != http.StatusForbidden, "forbidden: %s %s", request.Method, request.Path))
+		r.Must(Expect(request.Time.Before(since) || request.Status != http.StatusForbidden, "forbidden: %s %s", request.Method, request.Path))
 	}
 }
 
