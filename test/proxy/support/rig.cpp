@@ -85,6 +85,12 @@ proxy_rule labelled(const std::string& label) {
   return rule_with({.headers = {.response = {.set = {{"Rule", label}}}}});
 }
 
+proxy_entry to_upstream(const std::string& prefix, const std::string& service, bool speaks_http2,
+                        std::optional<proxy_trust> tls) {
+  const upstream destination{{{"shop", service}, 80}, speaks_http2, std::move(tls)};
+  return under(prefix, {.backends = {{destination}}});
+}
+
 proxy_entry under(const std::string& prefix, proxy_rule rule) {
   return {.match = {.path = prefix}, .rule = std::move(rule)};
 }

@@ -30,6 +30,8 @@ proxy_rule rule_with(rule_filters filters, const std::string& service = "a");
 /// It goes to the Service `a`, and its responses have this in `Rule`.
 proxy_rule labelled(const std::string& label);
 proxy_entry under(const std::string& prefix, proxy_rule rule);
+proxy_entry to_upstream(const std::string& prefix, const std::string& service, bool speaks_http2,
+                        std::optional<proxy_trust> tls = {});
 
 /// Asks again and again, for a minute at most.
 bool eventually(const std::function<bool()>& is_so);

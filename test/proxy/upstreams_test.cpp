@@ -1,0 +1,144 @@
+// How HAProxy reaches the servers of a Service, and chooses among them.
+
+#define CAF_SUITE upstreams
+
+#include "adapters/system/system.hpp"
+#include "test/proxy/support/rig.hpp"
+#include "test/unit/support/checks.hpp"
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+using counts = std::map<std::string, int>;
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(upstreams_tests, rig)
+
+CAF_TEST(upstreams get HTTP2 and verified TLS) {
+  const translator other{*this};
+  const auto& trusted = other.keys.certificate;
+  serve({to_upstream("/h2c", "h2c", true),
+         to_upstream("/tls", "tls", false, proxy_trust{trusted, "a.test"}),
+         to_upstream("/h2", "tls", true, proxy_trust{trusted, "a.test"}),
+         to_upstream("/nameless", "tls", false, proxy_trust{trusted}),
+         to_upstream("/misnamed", "tls", false, proxy_trust{trusted, "b.test"}),
+         to_upstream("/untrusted", "tls", false, proxy_trust{self_signed().certificate, "a.test"}),
+         under("/rewritten", rule_with({.path = path_change{"/new"}, .host = "inner.test"}))});
+  const auto check = [this] {
+    CHECK_EQUAL(send({"/h2c"}).echoed("came-by"), "2/");
+    CHECK_EQUAL(send({"/tls"}).echoed("came-by"), "1/a.test");
+    CHECK_EQUAL(send({"/h2"}).echoed("came-by"), "2/a.test");
+    CHECK_EQUAL(send({"/nameless"}).echoed("came-by"), "1/");
+    CHECK_EQUAL(send({"/misnamed"}).status, 503);
+    CHECK_EQUAL(send({"/untrusted"}).status, 503);
+  };
+  // Servers come first through the runtime API, and then, with health checks, from the file.
+  set_endpoints("h2c", {other.h2c_port});
+  set_endpoints("tls", {other.tls_port});
+  CHECK_EQUAL(load(), "");
+  CHECK_EQUAL(reloads(), 1);
+  check();
+  // A check's handshake must end within its interval.
+  const backend_tuning checked{oci::health_check{"HTTP", 0, 10'000, 30'000, 1, "/healthz", 200}};
+  set_endpoints("h2c", {other.h2c_port}, checked);
+  set_endpoints("tls", {other.tls_port}, checked);
+  CHECK_EQUAL(load(), "");
+  const auto servers_with = [this](const std::string& verdict) {
+    return std::ranges::count_if(split(ask_worker("show stat"), "\n"),
+                                 [&](const auto& line) { return contains{}(line, verdict); });
+  };
+  CAF_CHECK(
+      eventually([&] { return servers_with(",L7OK,") == 4 && servers_with(",L6RSP,") == 2; }));
+  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "is DOWN"); }));
+  check();
+
+  connection by_http2{other.client_port, false};
+  CHECK_CONTAINS(by_http2.exchange(call{"/h2c", {"TE: trailers"}}.text()).body, "grpc-status: 7");
+  const auto rewritten = by_http2.exchange(call{"/rewritten?q"}.text());
+  CHECK_EQUAL(rewritten.echoed("host") + rewritten.echoed_target(), "inner.test/new?q");
+}
+
+CAF_TEST(a failed connect is tried on another server) {
+  set_endpoints("a", {free_port(), a.port()});
+  serve({under("/", rule_with({}))});
+  CHECK_EQUAL(tally({}, 6), counts{{"a", 6}});
+}
+
+CAF_TEST(a server that fails its health check gets no requests) {
+  const backend_tuning checked{oci::health_check{"HTTP", 0, 50, 30'000, 1, "/healthz", 200},
+                               "LEAST_CONNECTIONS"};
+  set_endpoints("a", {a.port()}, checked);
+  set_endpoints("b", {b.port()}, {oci::health_check{"TCP", free_port(), 50, 30'000, 1}});
+  serve({under("/tcp", rule_with({}, "b")), under("/", rule_with({}))});
+  CAF_CHECK(eventually([this] { return send({"/tcp"}).status == 503; }));
+
+  set_endpoints("a", {a.port(), b.port()}, checked);
+  CHECK_EQUAL(load(), "");
+  CAF_CHECK(eventually([this] { return tally({}, 6).contains("b"); }));
+  b.health = 500;
+  CAF_CHECK(eventually([this] { return tally({}, 6) == counts{{"a", 6}}; }));
+}
+
+CAF_TEST(a client keeps its server by its address however the servers were added) {
+  const auto choices = [this] {
+    std::string servers;
+    for (int client = 0; client < 40; ++client)
+      servers += send({"/", {"X-Forwarded-For: 198.51.100.1, 192.0.2." + std::to_string(client)}})
+                     .header("server");
+    return servers;
+  };
+  set_endpoints("a", {b.port()}, {.algorithm = "IP_HASH"});
+  serve({under("/", rule_with({}))});
+  set_endpoints("a", {a.port(), b.port()}, {.algorithm = "IP_HASH"});
+  CHECK_EQUAL(load(), "");
+  const auto before = choices();
+  CHECK_CONTAINS(before, "aa");
+  CHECK_CONTAINS(before, "bb");
+  serve({under("/", labelled("reloaded"))});
+  CHECK_EQUAL(choices(), before);
+}
+
+CAF_TEST(a cookie keeps a client with its server while that lasts) {
+  const backend_tuning own{
+      .cookie = oci::cookie_persistence{"pin", false, false, "shop.test", "/a%20", 9, true, true}};
+  set_endpoints("a", {a.port(), b.port()}, own);
+  set_endpoints("b", {a.port(), b.port()},
+                {.cookie = oci::cookie_persistence{.name = "session", .is_applications = true}});
+  serve({under("/application", rule_with({}, "b")), under("/", rule_with({}))});
+
+  const auto first = send({});
+  const auto cookie = first.header("set-cookie");
+  const auto pair = cookie.substr(0, cookie.find(';'));
+  CHECK_EQUAL(cookie, pair + "; Path=/a%20; Domain=shop.test; Max-Age=9; Secure; HttpOnly");
+  CHECK_LACKS(pair, "127.0.0.1");
+  const call pinned{"/", {"Cookie: other=1; " + pair}};
+  CHECK_EQUAL(tally(pinned, 4), counts{{first.header("server"), 4}});
+  CHECK_EQUAL(send(pinned).header("set-cookie"), "");
+  set_endpoints("a", {first.header("server") == "a" ? b.port() : a.port()}, own);
+  CHECK_EQUAL(load(), "");
+  CHECK_CONTAINS(send(pinned).header("set-cookie"), "pin=");
+
+  CHECK_EQUAL(send({"/application"}).header("set-cookie"), "");
+  const auto login = send({"/application", {"Respond: Set-Cookie: session=1"}});
+  const auto both = login.header("set-cookie");
+  CHECK_CONTAINS(both, "session=1|X-Oracle-BMC-LBS-Route=");
+  CHECK_EQUAL(tally({"/application", {"Cookie: " + both.substr(both.find('|') + 1)}}, 4),
+              counts{{login.header("server"), 4}});
+}
+
+CAF_TEST(without fallback the requests of a client fail with its server) {
+  auto doomed = std::make_optional<echo_server>("doomed");
+  const backend_tuning strict{.cookie = oci::cookie_persistence{"pin", true}};
+  set_endpoints("a", {doomed->port()}, strict);
+  serve({under("/", rule_with({}))});
+  const call pinned{"/", {"Cookie: " + send({}).header("set-cookie")}};
+  set_endpoints("a", {doomed->port(), a.port()}, strict);
+  CHECK_EQUAL(load(), "");
+  doomed.reset();
+  CAF_CHECK(eventually([&] { return send(pinned).status == 503; }));
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
