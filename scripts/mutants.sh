@@ -61,11 +61,13 @@ mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.
   'return "to report";' 'return std::nullopt;'
 mutant "placement by rollout safety" simulation actors/rules/rollout_safety.cpp \
   'return judge_delay(delay->second, supply.write_time);' 'return judge_delay(no_stop, 0s);'
-mutant "the wait for a healthy proxy" placement actors/rules/progress.cpp \
+mutant "the wait for a healthy proxy" moves actors/rules/progress.cpp \
   'limits.resting_routes.insert(held.begin(), held.end());' ''
-mutant "the wait for the proxy on a full load balancer" placement actors/rules/diff.cpp \
+mutant "the wait for the proxy on a full load balancer" moves actors/rules/diff.cpp \
   'fixed.merge(sets_of_resting_routes());' ''
-mutant "no wait in the clear" placement actors/rules/proxy_readiness.cpp \
+mutant "the wait of a redirect for the proxy" moves actors/rules/proxy_readiness.cpp \
+  'redirecting_.merge(redirecting_listeners_of(route));' '{}'
+mutant "no wait in the clear" moves actors/rules/proxy_readiness.cpp \
   ' || bypasses_tls_policy(route.tag, rule)' ''
 mutant "health in status" placement actors/rules/progress.cpp \
   'with_health.amend(route, with_proxy.amend(route, judge(route)))' 'with_proxy.amend(route, judge(route))'

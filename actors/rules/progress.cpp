@@ -150,14 +150,19 @@ oci::listener_rules without_mark(oci::listener_rules rules) {
 }
 
 /// A rule that stays on OCI needs the header edits and redirects of its port's listeners to stay
-/// too.
-std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held, const comparison& state) {
+/// too, and so does a redirect that waits for the proxy.
+std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held,
+                                        const std::set<std::string>& redirecting_listeners,
+                                        const comparison& state) {
   std::set<std::string> targets;
   const auto is_held = [&](const oci::routing_rule& rule) { return held.contains(owner_of(rule)); };
   for (const auto& [name, door] : state.observed.listeners) {
     const auto set = state.observed.rule_sets.find(name);
-    if (set == state.observed.rule_sets.end() || held.empty()
-        || std::ranges::none_of(rules_in(state.observed, door.routing_policy), is_held))
+    const bool is_needed =
+        redirecting_listeners.contains(name)
+        || (!held.empty()
+            && std::ranges::any_of(rules_in(state.observed, door.routing_policy), is_held));
+    if (set == state.observed.rule_sets.end() || !is_needed)
       continue;
     if (!state.wanted.rule_sets.contains(name))
       targets.insert(oci::target_of(door));
@@ -178,7 +183,8 @@ restraints with_waiting_routes(restraints limits, const comparison& state, const
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
   const auto held = readiness.routes_to_hold(state);
   limits.resting_routes.insert(held.begin(), held.end());
-  limits.resting_targets.merge(edits_to_keep_for(held, state));
+  limits.resting_targets.merge(
+      edits_to_keep_for(held, readiness.listeners_to_keep_redirecting(), state));
   limits.routes_to_keep_direct = readiness.routes_at_stake();
   return limits;
 }

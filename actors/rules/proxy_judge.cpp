@@ -68,7 +68,8 @@ verdict proxy_judge::amend(const placed_route& route, verdict on_oci) const {
                                               : lacking_proxy(placed_.obstacle_to_arming);
   if (placed_.stage != fallback_stage::on || !is_for_proxy(route))
     return on_oci;
-  if (held_.contains(route.tag) && on_oci.state != progress::failed)
+  if ((held_.contains(route.tag) && on_oci.state != progress::failed)
+      || (on_oci.state == progress::pending && readiness_.meets_kept_redirect(route)))
     return while_held(route);
   const bool is_in_place =
       on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;

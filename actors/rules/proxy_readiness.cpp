@@ -3,6 +3,7 @@
 #include "actors/rules/condition_language.hpp"
 #include "actors/rules/diff.hpp"
 #include "actors/rules/fill.hpp"
+#include "actors/rules/hostnames.hpp"
 
 #include <algorithm>
 
@@ -19,6 +20,13 @@ bool must_fail_closed(const resolved_rule& rule) {
          && (full.backends.empty() || std::ranges::any_of(full.backends, [](const auto& each) {
                return !each.destination;
              }));
+}
+
+bool has_redirect_on_proxy(const placed_route& route) {
+  return std::ranges::any_of(route.proxied_rules, [&](const auto& each) {
+    const auto& rule = route.report->rules[each.first].proxied;
+    return rule && rule->filters && rule->filters->redirection;
+  });
 }
 
 } // namespace
@@ -43,14 +51,35 @@ proxy_readiness::proxy_readiness(const oci::configuration& observed, const place
       placed_(placed),
       supply_(supply),
       naming_(naming),
-      present_(footprints_in(observed)) {
+      present_(footprints_in(observed)),
+      fronts_(fronts_in(observed, naming)) {
   if (placed.stage == fallback_stage::off)
     return;
   const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
                           && !backends_in(observed, naming.default_set()).empty();
-  for (const auto& [key, route] : placed.routes)
+  for (const auto& [key, route] : placed.routes) {
     if (!footprint_of(route.tag, present_).direct.empty() && !(is_reached && can_take(route)))
       at_stake_.insert(route.tag);
+    if (has_redirect_on_proxy(route) && !(is_reached && is_loaded(route, supply.proxy->loaded)))
+      redirecting_.merge(redirecting_listeners_of(route));
+  }
+}
+
+std::set<std::string> proxy_readiness::redirecting_listeners_of(const placed_route& route) const {
+  std::set<std::string> listeners;
+  for (const auto& [point, each] : fronts_)
+    if (!each.rules.redirects.empty()
+        && std::ranges::any_of(route.hosts, [&, own = &each](const auto& host) {
+             return most_specific(fronts_, host) == own;
+           }))
+      listeners.insert(naming_.for_front(point));
+  return listeners;
+}
+
+bool proxy_readiness::meets_kept_redirect(const placed_route& route) const {
+  return !redirecting_.empty()
+         && std::ranges::any_of(redirecting_listeners_of(route),
+                                [&](const auto& name) { return redirecting_.contains(name); });
 }
 
 bool proxy_readiness::can_take(const placed_route& route) const {

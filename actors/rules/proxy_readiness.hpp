@@ -32,6 +32,13 @@ public:
   /// requests that are at stake.
   std::set<route_tag> routes_to_hold(const comparison& state) const;
 
+  /// The names of the listeners that redirect for a rule which the proxy is to serve, but cannot
+  /// yet.
+  const std::set<std::string>& listeners_to_keep_redirecting() const { return redirecting_; }
+
+  /// Whether one of those listeners gets some of the route's requests.
+  bool meets_kept_redirect(const placed_route& route) const;
+
 private:
   /// A route's rules in all policies.
   struct footprint {
@@ -44,6 +51,7 @@ private:
 
   bool would_move_to_proxy(const placed_route& route, const comparison& state,
                            const footprints& wanted) const;
+  std::set<std::string> redirecting_listeners_of(const placed_route& route) const;
   bool may_keep_old_rules(const placed_route& route) const;
   bool bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const;
   footprints footprints_in(const oci::configuration& config) const;
@@ -54,7 +62,9 @@ private:
   const backend_supply& supply_;
   const names& naming_;
   footprints present_;
+  front_map fronts_;
   std::set<route_tag> at_stake_;
+  std::set<std::string> redirecting_;
 };
 
 } // namespace troupe::rules

@@ -253,7 +253,7 @@ CAF_TEST(a rule with no endpoints leads to the proxy meanwhile and keeps its slo
   CHECK_EQUAL(set_for("/young"), set_of("cart"));
 }
 
-CAF_TEST(OCI keeps a redirect only while it is the only rule of its listener) {
+CAF_TEST(a redirect whose listener gains a rule leaves OCI once the proxy has it) {
   listeners.push_back(http_listener("other", 80, "y.io"));
   auto moved = route_of("moved", {redirecting_all()});
   moved.parents = {parent_named("edge", "http")};
@@ -262,6 +262,9 @@ CAF_TEST(OCI keeps a redirect only while it is the only rule of its listener) {
   CHECK_EQUAL(division_of("moved"), "");
 
   serve({moved, route_of("cart", {forwarding(prefix("/cart"))})});
+  CAF_CHECK(is_redirected("x.io"));
+  load("moved");
+  settle();
   CAF_CHECK(!is_redirected("x.io"));
   CHECK_EQUAL(set_for("/cart"), set_of("cart"));
   CHECK_CONTAINS(division_of("moved"), "redirects for a whole listener");
