@@ -16,8 +16,8 @@ survivors=0
 mutant() {
   local original output
   original=$(<"$3")
-  if [[ $original != *"$4"* ]]; then
-    echo "$3 no longer holds: $4" >&2
+  if [[ $original != *"$4"* || $original == *"$4"*"$4"* ]]; then
+    echo "$3 must hold this exactly once: $4" >&2
     exit 2
   fi
   printf '%s\n' "${original/"$4"/"$5"}" >"$3"
@@ -54,7 +54,7 @@ mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
 mutant "the drain" readiness actors/rules/fill.cpp \
   'held.drain = true;' ''
 mutant "drains first" readiness actors/load_balancer/turn_taker.cpp \
-  'next == queue_.end() ||' 'true ||'
+  'next = std::ranges::find_if(queue_, is_urgent);' 'next = queue_.end();'
 mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
   'if (known->seats.empty())' 'if (true)'
 mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.cpp \
