@@ -4,6 +4,7 @@
 #define CAF_SUITE ec2_simulation
 #include "test/support/testing.hpp"
 
+#include "test/actors/simulation/seeds.hpp"
 #include "test/actors/world/fleet.hpp"
 
 using namespace troupe;
@@ -11,7 +12,6 @@ using namespace troupe::test;
 
 namespace {
 
-constexpr std::uint64_t seeds = 100;
 constexpr int blows = 60;
 
 class stormy_fleet : public fleet {
@@ -104,10 +104,12 @@ private:
     const auto before = stored(name);
     if (!before || before->meta.deleting || ec2::instance_id_of(*before).empty())
       return;
-    auto& machine = aws.machines.at(before->status.instance_id);
     restore(name);
-    // As the restored object's status will ask.
-    machine.state.tags.erase(ec2::owner_tag);
+    // The user does as the restored object's status asks. Until the lost object's actor has heard
+    // of the loss and its calls have arrived, it would rightly put the tag back.
+    time.after(1min, [this, id = before->status.instance_id] {
+      aws.machines.at(id).state.tags.erase(ec2::owner_tag);
+    });
   }
 
   void terminate_from_outside() {
@@ -149,12 +151,16 @@ private:
 } // namespace
 
 CAF_TEST(no object ever has two instances and none leaks) {
+  int runs = 0;
   int launches = 0;
-  for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-    stormy_fleet run{seed};
-    const auto wrong = run.weather();
-    launches += run.aws.launches;
-    CAF_CHECK_EQUAL(wrong.empty() ? "" : "seed " + std::to_string(seed) + ": " + wrong, "");
-  }
-  CAF_CHECK(launches > static_cast<int>(3 * seeds));
+  const auto simulate = [&](std::uint64_t seed) {
+    stormy_fleet fleet{seed};
+    auto problem = fleet.weather();
+    ++runs;
+    launches += fleet.aws.launches;
+    return run{std::move(problem), fleet.log};
+  };
+  CAF_CHECK_EQUAL(count_failing_seeds(simulate, 100), 0);
+  // A simulation that hardly launches proves nothing, but a single seed may be quiet.
+  CAF_CHECK_GREATER(launches, 3 * (runs - 1));
 }

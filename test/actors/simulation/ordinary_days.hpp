@@ -1,16 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "test/actors/simulation/seeds.hpp"
 
 namespace troupe::test {
-
-struct run {
-  /// Empty if all held.
-  std::string problem;
-  std::vector<std::string> log;
-};
 
 /// With default settings, the fallback proxy and writes of 14 to 20 s: rollouts of the backends and
 /// of the proxy, restores, failovers, false 404s, and the loss of the proxy's Secret and ConfigMap.

@@ -1,7 +1,5 @@
 // The real actors against a cluster and a cloud in memory, under random edits and faults. A seed
 // decides everything, the order in which actors run included.
-//
-// SEEDS=N runs that many, from FIRST_SEED on. With SEEDS=1, the replicas' log is printed.
 
 #define CAF_SUITE simulation
 #include "test/support/testing.hpp"
@@ -10,19 +8,12 @@
 #include "test/actors/simulation/mischief.hpp"
 #include "test/actors/simulation/ordinary_days.hpp"
 
-#include <iostream>
-
 using namespace troupe;
 using namespace troupe::test;
 
 namespace {
 
 constexpr int rounds = 80;
-
-std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
-  const char* text = std::getenv(name); // NOLINT(concurrency-mt-unsafe): there is one thread.
-  return text == nullptr ? otherwise : std::stoull(text);
-}
 
 void make_trouble(scene& on, const inspector& checks) {
   mischief trouble{on};
@@ -74,28 +65,14 @@ run simulate(std::uint64_t seed) {
   }
 }
 
-void check_seeds(run (*simulation)(std::uint64_t), std::uint64_t usual_count) {
-  const auto first = from_environment("FIRST_SEED", 1);
-  const auto seeds = from_environment("SEEDS", usual_count);
-  for (auto seed = first; seed < first + seeds; ++seed) {
-    const auto [problem, log] = simulation(seed);
-    if (seeds == 1)
-      std::ranges::copy(log, std::ostream_iterator<std::string>{std::cerr, "\n"});
-    if (!problem.empty())
-      std::cerr << "seed " << seed << ": " << problem
-                << "\n  replay: make simulate SEEDS=1 FIRST_SEED=" << seed << '\n';
-    CAF_CHECK(problem.empty());
-  }
-}
-
 } // namespace
 
 CAF_TEST(the invariants hold at every step and the end state is right) {
-  check_seeds(simulate, 300);
+  CAF_CHECK_EQUAL(count_failing_seeds(simulate, 300), 0);
 }
 
 CAF_TEST(no ordinary action fails a request) {
-  check_seeds(simulate_ordinary_days, 40);
+  CAF_CHECK_EQUAL(count_failing_seeds(simulate_ordinary_days, 40), 0);
 }
 
 CAF_TEST(a seed replays exactly) {

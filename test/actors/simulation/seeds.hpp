@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace troupe::test {
+
+struct run {
+  /// Empty if all held.
+  std::string problem;
+  std::vector<std::string> log;
+};
+
+/// Runs `simulation` for SEEDS seeds, or else `usual_count`, from FIRST_SEED on, and returns how
+/// many of them failed. It prints each failure, and with SEEDS=1 the replicas' log.
+int count_failing_seeds(const std::function<run(std::uint64_t)>& simulation,
+                        std::uint64_t usual_count);
+
+} // namespace troupe::test
