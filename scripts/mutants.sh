@@ -54,7 +54,9 @@ mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
 mutant "the drain" readiness actors/rules/fill.cpp \
   'held.drain = true;' ''
 mutant "drains first" readiness actors/load_balancer/turn_taker.cpp \
-  'next = std::ranges::find_if(queue_, is_urgent);' 'next = queue_.end();'
+  'return urgency::drain;' 'return urgency::none;'
+mutant "a move before the proxy's drain" simulation actors/load_balancer/load_balancer_actor.cpp \
+  'must_move && structural' 'false'
 mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
   'if (known->seats.empty())' 'if (true)'
 mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.cpp \

@@ -52,4 +52,11 @@ task<oci::configuration> follow_lingering_sets(context& self, const oci::configu
   co_return lingering;
 }
 
+bool leads_to_unfollowed_set(const rules::comparison& state, const oci::configuration& followed,
+                             const rules::names& naming) {
+  return std::ranges::any_of(
+      lingering_names(state.wanted, state.observed, naming),
+      [&](const auto& name) { return !followed.backend_sets.contains(name); });
+}
+
 } // namespace troupe

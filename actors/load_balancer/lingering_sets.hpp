@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/rules/comparison.hpp"
 #include "actors/rules/endpoints.hpp"
 #include "actors/rules/names.hpp"
 #include "actors/runtime/context.hpp"
@@ -14,5 +15,10 @@ task<oci::configuration> follow_lingering_sets(context& self, const oci::configu
                                                const oci::configuration& observed,
                                                const rules::names& naming,
                                                const std::optional<rules::node_addresses>& nodes);
+
+/// Whether a rule in OCI leads to a set that is neither wanted nor `followed`, so that only moving
+/// the rule keeps requests from pods that stop.
+bool leads_to_unfollowed_set(const rules::comparison& state, const oci::configuration& followed,
+                             const rules::names& naming);
 
 } // namespace troupe

@@ -267,10 +267,12 @@ private:
     // The other cluster goes on writing until it sees the tag.
     if (here_.is_held_elsewhere(observed()))
       return other;
-    if (!other && absentee_.empty())
-      other = rules::next_structural_write(state, limits);
-    return tenure_->turns.choose(endpoint_writes(aim, limits), other, observed().config,
-                                 naming_.default_set());
+    const bool must_move = leads_to_unfollowed_set(state, aim.lingering, naming_);
+    const auto structural = absentee_.empty() && (must_move || !other)
+                                ? rules::next_structural_write(state, limits)
+                                : std::nullopt;
+    return tenure_->turns.choose(endpoint_writes(aim, limits), structural ? structural : other,
+                                 observed().config, naming_.default_set(), must_move && structural);
   }
 
   task<outcome> write(rules::planned_write next) {

@@ -107,24 +107,30 @@ oci::write refill(const std::string& set_name) {
   return {oci::write::verb::update, oci::backend_set{set_name, pods(1)}};
 }
 
-/// What is chosen while all of these writes are always due. Each named set in `draining` loses a
-/// backend.
-strings turns_among(const strings& sets, bool has_other, const strings& draining = {}) {
+/// What is chosen while all of these writes are always due. Each named set in `draining` drains a
+/// backend, and each in `losing_pods` removes one that was not drained.
+strings turns_among(const strings& sets, bool has_other, const strings& draining = {},
+                    const strings& losing_pods = {}, std::size_t count = 5,
+                    bool is_other_urgent = false) {
   std::vector<oci::write> writes;
-  for (const auto& name : sets)
-    writes.push_back(refill(name));
   oci::configuration observed;
-  for (const auto& name : draining)
-    observed.backend_sets[name] = {name, pods(2)};
+  for (const auto& name : sets) {
+    auto& next = std::get<oci::backend_set>(writes.emplace_back(refill(name)).part);
+    if (std::ranges::count(draining, name) > 0)
+      next.backends.insert({"leaving", 8080, 1, true});
+    if (std::ranges::count(draining, name) + std::ranges::count(losing_pods, name) > 0)
+      observed.backend_sets[name] = {name, {oci::backend{"leaving", 8080}}};
+  }
   std::optional<rules::planned_write> other;
   if (has_other)
     other = rules::planned_write{refill("other")};
   turn_taker turns;
   strings chosen;
-  while (chosen.size() < 5)
-    chosen.push_back(std::get<oci::backend_set>(
-                         turns.choose(writes, other, observed, "proxy").value().change.part)
-                         .name);
+  while (chosen.size() < count)
+    chosen.push_back(
+        std::get<oci::backend_set>(
+            turns.choose(writes, other, observed, "proxy", is_other_urgent).value().change.part)
+            .name);
   return chosen;
 }
 
@@ -257,13 +263,28 @@ CAF_TEST(endpoint writes take turns and let another write through after three) {
   CAF_CHECK(!turn_taker{}.choose({}, std::nullopt));
 }
 
-CAF_TEST(a drain goes ahead of other endpoint writes but not for ever) {
-  CHECK_EQUAL(turns_among({"a", "b"}, false, {"b"}), strings{"b", "b", "b", "a", "b"});
+CAF_TEST(a drain goes ahead of all other writes but not for ever) {
+  strings expected(10, "b");
+  expected.emplace_back("a");
+  CHECK_EQUAL(turns_among({"a", "b"}, false, {"b"}, {}, 11), expected);
+  expected.back() = "other";
+  CHECK_EQUAL(turns_among({"b"}, true, {"b"}, {}, 11), expected);
 }
 
-CAF_TEST(the drain of the fallback proxy leads the other drains) {
-  CHECK_EQUAL(turns_among({"a", "proxy"}, false, {"a", "proxy"}).front(), "proxy");
-  CHECK_EQUAL(turns_among({"a", "proxy"}, false, {"a"}).front(), "a");
+CAF_TEST(the drain of the fallback proxy follows the other drains since its pods wait) {
+  CHECK_EQUAL(turns_among({"proxy", "a"}, false, {"a", "proxy"}), strings(5, "a"));
+  CHECK_EQUAL(turns_among({"a", "proxy"}, false, {"proxy"}).front(), "proxy");
+}
+
+CAF_TEST(a pod of the fallback proxy that has gone is removed before any drain) {
+  CHECK_EQUAL(turns_among({"a", "proxy"}, false, {"a"}, {"proxy"}).front(), "proxy");
+}
+
+CAF_TEST(a write that stands in for a drain takes turns with drains and leads the rest) {
+  CHECK_EQUAL(turns_among({"a"}, true, {"a"}, {}, 4, true), strings{"a", "other", "a", "other"});
+  strings expected(10, "other");
+  expected.emplace_back("proxy");
+  CHECK_EQUAL(turns_among({"proxy"}, true, {"proxy"}, {}, 11, true), expected);
 }
 
 CAF_TEST(a set that no listener leads to holds no gate while writes are refused) {
