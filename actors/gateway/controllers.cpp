@@ -16,8 +16,8 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
                           {&gateway_intent::type, &route_report::type, &service_report::type,
                            &listener_set_report::type, &backend_tls_report::type,
                            &gateway_outcome::type, &route_outcome::type, &registration_report::type,
-                           &health_report::type, &set_health_demand::type,
-                           &set_health_report::type});
+                           &health_report::type, &set_health_demand::type, &proxy_demand::type,
+                           &grant_report::type, &set_health_report::type});
   options.meter = runtime.meter;
   const auto common = share(std::move(options));
   // A rehearsal runs them in this order, so that each finds the reports of those before it.
@@ -26,8 +26,7 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
                          listener_set_controller(common), backend_tls_controller(common)});
   std::ranges::move(route_controllers(common), std::back_inserter(all));
   if (common->fallback) {
-    runtime.reported.insert(runtime.reported.end(), {&fleet_report::type, &proxy_demand::type,
-                                                     &proxy_receipt::type, &grant_report::type});
+    runtime.reported.insert(runtime.reported.end(), {&fleet_report::type, &proxy_receipt::type});
     all.insert(all.end(),
                {fleet_controller(common), receipt_controller(common), grants_controller(common)});
   }

@@ -26,6 +26,9 @@ public:
     home_.log.push_back(fmt::format("{:.3f} {} {}: {}",
                                     to_seconds(home_.time.now() - timeline{}.now()), replica_,
                                     entry.actor, entry.message));
+    // A restart hides a crash from every other check.
+    if (entry.message.starts_with("crashed: ") && !entry.message.ends_with("an injected crash"))
+      home_.oci.violations.push_back(entry.actor + " " + entry.message);
   }
 
 private:
