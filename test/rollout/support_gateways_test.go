@@ -139,14 +139,19 @@ func (g gateway) underLoad(action func()) map[string]int {
 	var clients sync.WaitGroup
 	var counting sync.Mutex
 	counts := map[string]int{}
+	send := func() {
+		answer := g.answer("/")
+		counting.Lock()
+		defer counting.Unlock()
+		counts[answer]++
+	}
 	for range 3 {
 		clients.Go(func() {
 			for running := true; running; running = poll.Sleep(ctx, 50*time.Millisecond) {
-				answer := g.answer("/")
-				counting.Lock()
-				counts[answer]++
-				counting.Unlock()
+				send()
 			}
+			// Every client may have hung until now, and so have seen nothing of the end state.
+			send()
 		})
 	}
 	action()
