@@ -54,7 +54,8 @@ backend successor
 // Closing an idle connection at a reload could fail a request that is just being sent on it. So a
 // worker that has been replaced waits for one more request on each; and since its tables and
 // endpoints are stale by then, it hands that request to the newest worker, with the address that it
-// came from.
+// came from. That is decided once per request, since another thread may begin to stop meanwhile,
+// and a request that has lost its listener's mark would get 404 from the newest worker.
 constexpr std::string_view frontend = R"(
 frontend {name}
   bind {address} ssl crt {certificate} alpn h2,http/1.1
@@ -62,12 +63,14 @@ frontend {name}
   option idle-close-on-response
 {logging}  acl is_stopping stopping
   acl is_draining var({draining}) -m found
+  acl is_handed_over var(txn.is_handed_over) -m found
 {matching}
-  http-request set-log-level silent if is_stopping !is_draining
-  http-request allow if is_stopping !is_draining
+  http-request set-var(txn.is_handed_over) bool(true) if is_stopping !is_draining
+  http-request set-log-level silent if is_handed_over
+  http-request allow if is_handed_over
   http-request del-header {listener_header}
   http-request set-var(txn.client) req.hdr_ip(x-forwarded-for,-1)
-{dispatch}  use_backend successor if is_stopping !is_draining
+{dispatch}  use_backend successor if is_handed_over
   use_backend %[var(txn.target),field(1,/)]
 )";
 
