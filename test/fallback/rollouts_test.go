@@ -123,7 +123,8 @@ func TestClosedPortOfTheProxyBreaksNoRule(t *testing.T) {
 }
 
 func TestRuleStaysOnOCIWhileTheProxyCannotReachItsPods(t *testing.T) {
-	s := shared(t)
+	// A reload starts the proxy's health checks again, so other tests could keep this one's from timing out.
+	s := exclusive(t)
 	g := s.web("shop")
 	shop := g.routeTo("shop")
 	shop.awaitOnOCI()
