@@ -161,6 +161,6 @@ CAF_TEST(no object ever has two instances and none leaks) {
     return run{std::move(problem), fleet.log};
   };
   CAF_CHECK_EQUAL(count_failing_seeds(simulate, 100), 0);
-  // A simulation that hardly launches proves nothing, but a single seed may be quiet.
-  CAF_CHECK_GREATER(launches, 3 * (runs - 1));
+  // A simulation that hardly launches proves nothing.
+  CAF_CHECK_GREATER(launches, 3 * runs);
 }
