@@ -6,6 +6,8 @@
 namespace troupe {
 namespace {
 
+constexpr duration check_poll = 200ms;
+
 class engine_actor final : public reconciler {
 public:
   engine_actor(context& self, std::shared_ptr<proxy_engine> engine)
@@ -23,19 +25,27 @@ public:
     auto selecting_quarantined = self_.select<quarantine_report>(every_object);
     const auto quarantined = co_await selecting_quarantined;
 
-    draft next{tables, services, quarantined};
+    draft next{tables, services, quarantined, engine_->has_overdue_checks()};
     for (const auto& [id, grant] : granted->grants)
       add_table(next, {"", id});
     if (!has_loaded_ && !next.absentee.empty())
       co_return waiting_for(next.absentee + " to report");
-    if (has_loaded_ && next.plan.tables == loaded_.tables && next.plan.services == loaded_.services)
-      co_return done{};
+    if (!has_loaded_ || next.plan.tables != loaded_.tables
+        || next.plan.services != loaded_.services) {
+      auto loading = load(std::move(next.plan));
+      if (const auto ended = co_await loading; !ended)
+        co_return ended;
+    }
+    co_return next.keeps_tables ? again_after(check_poll) : outcome{};
+  }
 
+private:
+  task<result<done>> load(proxy_plan plan) {
     self_.step(step_kind::wait, "load the plan");
-    auto loading = engine_->load(next.plan);
+    auto loading = engine_->load(plan);
     if (const auto ended = co_await loading; !ended)
       co_return ended;
-    loaded_ = std::move(next.plan);
+    loaded_ = std::move(plan);
     has_loaded_ = true;
     loaded_exhibit shown;
     shown.tables = loaded_.tables;
@@ -43,11 +53,12 @@ public:
     co_return done{};
   }
 
-private:
   struct draft {
     selection<proxy_table> tables;
     selection<service_report> services;
     selection<quarantine_report> quarantined;
+    /// Only endpoints may change, so that health checks can end.
+    bool keeps_tables = false;
     proxy_plan plan;
     /// The first that has yet to report.
     std::string absentee;
@@ -65,9 +76,10 @@ private:
     auto table = next.tables.find(key);
     if (!table)
       next.awaits(proxy_table::type, key);
-    if (!table || std::ranges::any_of(table->services, [&](const object_key& each) {
-          return !next.services.find(each) && next.awaits(service::type, each);
-        }))
+    if (!table || next.keeps_tables
+        || std::ranges::any_of(table->services, [&](const object_key& each) {
+             return !next.services.find(each) && next.awaits(service::type, each);
+           }))
       table = loaded_.tables.contains(key.name) ? loaded_.tables.at(key.name) : nullptr;
     if (!table)
       return;

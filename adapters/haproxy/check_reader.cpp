@@ -11,6 +11,11 @@ namespace {
 /// Well within HAProxy's buffer.
 constexpr std::size_t longest_line = 8'000;
 
+/// A worker starts its first checks within 100 ms. With the usual timeouts each has 2 s to connect,
+/// and 3 s more to get its answer.
+constexpr duration quickest_round = 200ms;
+constexpr duration slowest_round = 5'200ms;
+
 /// Of `show servers state`.
 enum column : std::uint8_t {
   section_name = 1,
@@ -21,50 +26,82 @@ enum column : std::uint8_t {
   port_number = 18
 };
 
-void add_server(checks_by_port& checks, const std::vector<std::string>& row,
-                const std::map<std::string, service_port>& ports, const checks_by_port& earlier) {
+std::vector<std::string> questions_about(const std::map<std::string, service_port>& ports) {
+  std::vector<std::string> lines;
+  for (const auto& [name, port] : ports) {
+    if (lines.empty() || lines.back().size() > longest_line)
+      lines.emplace_back();
+    lines.back() += (lines.back().empty() ? "show servers state " : ";show servers state ") + name;
+  }
+  return lines;
+}
+
+} // namespace
+
+void check_reader::worker_started(sections_by_port sections) {
+  const std::scoped_lock lock{mutex_};
+  sections_ = std::move(sections);
+  std::erase_if(latest_, [&](const auto& each) { return !sections_.contains(each.first); });
+  worker_start_ = std::chrono::steady_clock::now();
+  first_restart_ = first_restart_.value_or(worker_start_);
+}
+
+checks_by_port check_reader::checks_of(const std::set<object_key>& services) {
+  const std::scoped_lock lock{mutex_};
+  port_map ports;
+  for (const auto& [port, name] : sections_)
+    if (services.contains(port.service))
+      ports[name] = port;
+  return read(ports).checks;
+}
+
+void check_reader::catch_up() {
+  const std::scoped_lock lock{mutex_};
+  const auto now = std::chrono::steady_clock::now();
+  if (!first_restart_ || now < *first_restart_ + slowest_round
+      || now < worker_start_ + quickest_round)
+    return;
+  port_map ports;
+  for (const auto& [port, name] : sections_)
+    ports[name] = port;
+  has_overdue_checks_ = read(ports).has_unchecked_server && now < worker_start_ + slowest_round;
+  if (!has_overdue_checks_)
+    first_restart_.reset();
+}
+
+check_reader::reading check_reader::read(const port_map& ports) {
+  reading found;
+  for (const auto& line : questions_about(ports))
+    if (const auto answer = ask(socket_path_, line))
+      for (const auto& row : split(*answer, "\n"))
+        add_server(found, split(row, " "), ports);
+  for (auto& [port, results] : found.checks) {
+    std::erase_if(results.passing, [&failing = results.failing](const auto& each) {
+      return failing.contains(each);
+    });
+    latest_[port] = results;
+  }
+  return found;
+}
+
+void check_reader::add_server(reading& found, const std::vector<std::string>& row,
+                              const port_map& ports) const {
   if (row.size() <= port_number || !ports.contains(row[section_name])
       || row[administrative_state] != "0")
     return;
   oci::backend server{row[address]};
   const std::string_view port = row[port_number];
   std::from_chars(port.begin(), port.end(), server.port);
-  auto& results = checks[ports.at(row[section_name])];
+  auto& results = found.checks[ports.at(row[section_name])];
   // A server is up from the start, and its result is 0 until its first check has ended.
-  const auto before = earlier.find(ports.at(row[section_name]));
+  const auto before = latest_.find(ports.at(row[section_name]));
   const bool is_checked = row[check_result] != "0";
+  found.has_unchecked_server |= !is_checked;
   if (row[operational_state] == "0"
-      || (!is_checked && before != earlier.end() && before->second.failing.contains(server)))
+      || (!is_checked && before != latest_.end() && before->second.failing.contains(server)))
     results.failing.insert(server);
-  else if (is_checked || (before != earlier.end() && before->second.passing.contains(server)))
+  else if (is_checked || (before != latest_.end() && before->second.passing.contains(server)))
     results.passing.insert(server);
-}
-
-} // namespace
-
-checks_by_port read_checks(const std::filesystem::path& socket_path,
-                           const sections_by_port& sections, const std::set<object_key>& services,
-                           const checks_by_port& earlier) {
-  std::map<std::string, service_port> ports;
-  std::vector<std::string> lines{""};
-  for (const auto& [port, name] : sections) {
-    if (!services.contains(port.service))
-      continue;
-    ports[name] = port;
-    if (lines.back().size() > longest_line)
-      lines.emplace_back();
-    lines.back() += (lines.back().empty() ? "show servers state " : ";show servers state ") + name;
-  }
-  checks_by_port checks;
-  for (const auto& line : lines)
-    if (const auto answer = line.empty() ? std::string{} : ask(socket_path, line))
-      for (const auto& row : split(*answer, "\n"))
-        add_server(checks, split(row, " "), ports, earlier);
-  for (auto& [port, results] : checks)
-    std::erase_if(results.passing, [&failing = results.failing](const auto& each) {
-      return failing.contains(each);
-    });
-  return checks;
 }
 
 } // namespace troupe::haproxy

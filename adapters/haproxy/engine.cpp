@@ -2,7 +2,6 @@
 
 #include "adapters/haproxy/feeder.hpp"
 
-#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -19,32 +18,24 @@ constexpr std::size_t longest_work_dir = 80;
 class threaded_engine final : public engine {
 public:
   explicit threaded_engine(engine_options options)
-      : socket_path_(options.work_dir / worker_socket),
+      : checks_(options.work_dir / worker_socket),
         thread_([this, options = std::move(options)](const std::stop_token& stop) {
-          feeder haproxy{options, stop};
+          feeder haproxy{options, checks_, stop};
           work(haproxy, stop);
         }) {}
 
   reply<done> load(proxy_plan plan) override {
     const promise<done> loaded;
-    post([this, loaded, plan = std::move(plan)](feeder& haproxy) mutable {
-      auto ended = haproxy.load(std::move(plan));
-      sections_ = haproxy.sections();
-      loaded.answer(std::move(ended));
+    post([loaded, plan = std::move(plan)](feeder& haproxy) mutable {
+      loaded.answer(haproxy.load(std::move(plan)));
     });
     return loaded.get_reply();
   }
 
+  bool has_overdue_checks() const override { return checks_.has_overdue_checks(); }
+
   checks_by_port checks_of(const std::set<object_key>& services) override {
-    const auto sections = sections_.load();
-    if (!sections)
-      return {};
-    const std::scoped_lock lock{checks_mutex_};
-    auto checks = read_checks(socket_path_, *sections, services, last_checks_);
-    std::erase_if(last_checks_, [&](const auto& each) { return !sections->contains(each.first); });
-    for (const auto& [port, results] : checks)
-      last_checks_[port] = results;
-    return checks;
+    return checks_.checks_of(services);
   }
 
   void drain(duration patience) override {
@@ -89,10 +80,7 @@ private:
     }
   }
 
-  std::filesystem::path socket_path_;
-  std::atomic<shared<sections_by_port>> sections_;
-  std::mutex checks_mutex_;
-  checks_by_port last_checks_;
+  check_reader checks_;
   std::mutex mutex_;
   std::condition_variable_any has_job_;
   std::deque<job> jobs_;

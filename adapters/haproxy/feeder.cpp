@@ -15,8 +15,8 @@ constexpr metric endpoint_updates{metric::type::counter, "troupe_fallback_endpoi
 
 } // namespace
 
-feeder::feeder(engine_options options, std::stop_token stop)
-    : options_(std::move(options)), haproxy_(options_, std::move(stop)) {
+feeder::feeder(engine_options options, check_reader& checks, std::stop_token stop)
+    : options_(std::move(options)), checks_(checks), haproxy_(options_, std::move(stop)) {
   options_.meter->record(reloads, {{"result", "success"}}, 0);
   options_.meter->record(reloads, {{"result", "failure"}}, 0);
   options_.meter->record(endpoint_updates, {}, 0);
@@ -46,6 +46,7 @@ result<done> feeder::load_tables() {
 
 result<done> feeder::reload(configuration config, const secret_text& certificate) {
   std::this_thread::sleep_until(last_reload_ + reload_spacing);
+  checks_.catch_up();
   haproxy_.limit_old_workers();
   auto files = config.files;
   files[main_file] = main_text(config, plan_);
@@ -59,7 +60,7 @@ result<done> feeder::reload(configuration config, const secret_text& certificate
     for (const auto& each : config.backends)
       if (each.target)
         sections.emplace(*each.target, each.name);
-    sections_ = share(std::move(sections));
+    checks_.worker_started(std::move(sections));
     config_ = std::move(config);
     certificate_ = certificate;
   } else if (served.failed_with(fault::timed_out)) {
@@ -94,6 +95,7 @@ void feeder::look_around() {
   }
   if (servers_)
     servers_->sweep();
+  checks_.catch_up();
   follow_certificate();
 }
 

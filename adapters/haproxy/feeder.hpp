@@ -11,12 +11,10 @@ namespace troupe::haproxy {
 /// must come from one thread.
 class feeder {
 public:
-  feeder(engine_options options, std::stop_token stop);
+  /// It tells `checks` of each new worker, and keeps the reference.
+  feeder(engine_options options, check_reader& checks, std::stop_token stop);
 
   result<done> load(proxy_plan plan);
-
-  /// Of the configuration that the worker serves.
-  shared<sections_by_port> sections() const { return sections_; }
 
   /// Notices a new certificate or HAProxy's death, and deletes the servers that have gone.
   void look_around();
@@ -33,6 +31,7 @@ private:
   void say(log_level level, const std::string& message) const;
 
   engine_options options_;
+  check_reader& checks_;
   master haproxy_;
   /// The latest, whether or not its tables could be loaded.
   proxy_plan plan_;
@@ -41,7 +40,6 @@ private:
   std::optional<configuration> config_;
   /// Also unset while the worker's servers are in doubt.
   std::optional<server_roster> servers_;
-  shared<sections_by_port> sections_;
   secret_text certificate_;
   secret_text refused_certificate_;
   instant last_reload_;

@@ -123,8 +123,7 @@ func TestClosedPortOfTheProxyBreaksNoRule(t *testing.T) {
 }
 
 func TestRuleStaysOnOCIWhileTheProxyCannotReachItsPods(t *testing.T) {
-	// A reload starts the proxy's health checks again, so other tests could keep this one's from timing out.
-	s := exclusive(t)
+	s := shared(t)
 	g := s.web("shop")
 	shop := g.routeTo("shop")
 	shop.awaitOnOCI()

@@ -115,6 +115,22 @@ CAF_TEST(the checks say which pods it reaches) {
   CAF_CHECK(engine->checks_of({{"shop", "a"}}) == wanted);
 }
 
+CAF_TEST(a stream of reloads does not hide a pod that has stopped answering) {
+  set_endpoints("a", {a.port()}, {oci::health_check{"HTTP", 0, 10'000, 2'000, 1, "/healthz", 200}});
+  CHECK_EQUAL(load(), "");
+  const auto results = [this] { return engine->checks_of({{"shop", "a"}})[{{"shop", "a"}, 80}]; };
+  CAF_REQUIRE(eventually([&] { return !results().passing.empty(); }));
+
+  a.health = echo_server::no_answer;
+  int version = 0;
+  CAF_CHECK(eventually([&] {
+    if (!engine->has_overdue_checks())
+      serve({under("/", labelled(std::to_string(++version)))});
+    return !results().failing.empty();
+  }));
+  CAF_CHECK(eventually([this] { return !engine->has_overdue_checks(); }));
+}
+
 CAF_TEST(a bad configuration leaves the last good one serving with new endpoints) {
   set_table("lb", {{80, {.entries = {{.match = {"(", match_type::regular_expression}}}}}});
   set_endpoints("a", {b.port()});

@@ -168,6 +168,7 @@ void echo_server::serve(connection& client) {
       ++held_;
       is_released_.wait(false);
     }
+    const bool is_check = head.starts_with("GET /healthz ");
     if (!header_in(head, "upgrade").empty()) {
       client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n"
                   "Sec-WebSocket-Accept: ICX+Yqv66kxgM0FcWaLWlFLwTAI=\r\n\r\n");
@@ -176,10 +177,10 @@ void echo_server::serve(connection& client) {
     } else if (header_in(head, "te") == "trailers") {
       client.send("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
                   "2\r\nhi\r\n0\r\ngrpc-status: 7\r\n\r\n");
-    } else {
+    } else if (!is_check || health != no_answer) {
       const auto extra = header_in(head, "respond");
       client.send(fmt::format("HTTP/1.1 {} OK\r\nServer: {}\r\n{}Content-Length: {}\r\n\r\n{}",
-                              head.starts_with("GET /healthz ") ? health.load() : 200, name_,
+                              is_check ? health.load() : 200, name_,
                               extra.empty() ? "" : extra + "\r\n", head.size(), head));
     }
   }

@@ -67,6 +67,7 @@ public:
   int held() const { return held_; }
   void release();
 
+  static constexpr int no_answer = 0;
   /// For `/healthz`.
   std::atomic<int> health = 200;
 
