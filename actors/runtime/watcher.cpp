@@ -21,11 +21,11 @@ struct feed {
   scope where;
   /// Where to resume. Empty when a list is needed.
   std::string resource_version;
-  bool has_listed = false;
   bool is_failing = false;
   bool was_missing = false;
   backoff pause{800ms, 30s};
   instant last_failure;
+  std::optional<instant> last_list;
   /// When the API server last said anything, and when the present watch opened.
   instant last_heard;
   std::optional<instant> watching_since;
@@ -35,6 +35,10 @@ struct feed {
   /// The last watch went silent, so one that merely opens proves nothing.
   bool was_silent = false;
 };
+
+bool has_listed(const feed& from) {
+  return from.last_list.has_value();
+}
 
 bool can_resume_after(const failure& why) {
   return why.kind == fault::unreachable || why.kind == fault::throttled
@@ -85,6 +89,7 @@ private:
       from.resource_version.clear();
     if (why.code == missing_crd)
       return missing_kind_poll;
+    const bool needs_pause = !has_lasted(from, why);
     if (monotonic_now() - std::exchange(from.last_failure, monotonic_now())
         > backoff_forgotten_after)
       from.pause.reset();
@@ -97,7 +102,13 @@ private:
       note_blindness(from, why);
       publish_state();
     }
-    return from.pause.next(dice());
+    return needs_pause ? from.pause.next(dice()) : 0s;
+  }
+
+  /// If so, this failure is not one of a loop, and a pause would only let Pods come and go unseen.
+  bool has_lasted(const feed& from, const failure& why) const {
+    const auto since = why.kind == fault::expired ? from.last_list : from.watching_since;
+    return since && monotonic_now() - *since >= shortest_recovery;
   }
 
   void note_blindness(feed& from, const failure& why) const {
@@ -171,8 +182,8 @@ private:
       cache_.erase(key);
     cache_.flush();
 
-    from.has_listed = true;
-    if (std::ranges::all_of(feeds_, &feed::has_listed))
+    from.last_list = monotonic_now();
+    if (std::ranges::all_of(feeds_, has_listed))
       cache_.mark_complete();
     heard_from(from, !from.was_missing);
   }
@@ -239,7 +250,7 @@ private:
     page().edit([&](actor_facts& facts) { facts.blind_since = blind_since; });
     if (std::ranges::any_of(feeds_, &feed::is_failing))
       page().set_state(actor_state::backing_off);
-    else if (std::ranges::all_of(feeds_, &feed::has_listed))
+    else if (std::ranges::all_of(feeds_, has_listed))
       page().set_state(actor_state::idle);
   }
 

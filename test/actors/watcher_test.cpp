@@ -83,6 +83,20 @@ CAF_TEST(the kind of failure decides between resuming and listing again) {
   CAF_CHECK_EQUAL(reconciles("a"), 1);
 }
 
+CAF_TEST(a watch that has lasted is replaced at once and one that has not after a pause) {
+  open();
+  for (const auto kind : {fault::expired, fault::unreachable, fault::unavailable}) {
+    run_for(8s);
+    for (const std::size_t watches : {1U, 0U}) {
+      const auto before = kubernetes.watch_requests.size();
+      kubernetes.end_watches(failure{kind, "broken"});
+      run_for(100ms);
+      CAF_CHECK_EQUAL(kubernetes.watch_requests.size() - before, watches);
+    }
+    run_for(10s);
+  }
+}
+
 CAF_TEST(a watch that ends at once with no events brings a new list) {
   open();
   kubernetes.end_watches();
