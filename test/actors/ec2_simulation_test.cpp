@@ -138,6 +138,8 @@ private:
                != each->spec.tags.at("round"))
         wrong_ += to_string(each->meta.key) + " has an old tag; ";
     }
+    for (const auto& each : oci.violations)
+      wrong_ += each + "; ";
     const auto live = aws.live();
     if (named != std::set<std::string>{live.begin(), live.end()})
       wrong_ += "the live instances are not those that status names";
