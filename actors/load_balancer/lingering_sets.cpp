@@ -3,15 +3,15 @@
 namespace troupe {
 namespace {
 
-std::set<std::string> lingering_names(const oci::configuration& wanted,
-                                      const oci::configuration& observed,
-                                      const rules::names& naming) {
-  std::set<std::string> names;
-  for (const auto& [policy_name, policy] : observed.policies)
+/// By the name of each lingering set, the names of the policies that lead to it.
+std::map<std::string, std::set<std::string>> lingering_uses(const rules::comparison& state) {
+  std::map<std::string, std::set<std::string>> uses;
+  for (const auto& [policy_name, policy] : state.observed.policies)
     for (const auto& rule : policy.rules)
-      if (naming.is_ours(rule.backend_set) && !wanted.backend_sets.contains(rule.backend_set))
-        names.insert(rule.backend_set);
-  return names;
+      if (state.ours.naming.is_ours(rule.backend_set)
+          && !state.wanted.backend_sets.contains(rule.backend_set))
+        uses[rule.backend_set].insert(policy_name);
+  return uses;
 }
 
 /// The port behind each name that one of the Service's own sets could have.
@@ -23,40 +23,47 @@ std::map<std::string, int> sets_of(const service& subject, const rules::names& n
   return ports;
 }
 
-} // namespace
-
-task<oci::configuration> follow_lingering_sets(context& self, const oci::configuration& wanted,
-                                               const oci::configuration& observed,
-                                               const rules::names& naming,
-                                               const std::optional<rules::node_addresses>& nodes) {
-  const auto names = lingering_names(wanted, observed, naming);
-  oci::configuration lingering;
+task<oci::configuration> follow(context& self, const std::set<std::string>& names,
+                                const rules::comparison& state,
+                                const std::optional<rules::node_addresses>& nodes) {
+  oci::configuration followed;
   if (names.empty())
-    co_return lingering;
+    co_return followed;
 
   // A name holds only a digest, so every Service has to be tried.
   auto selecting = self.select<service>(every_object);
   const auto services = co_await selecting;
   for (const auto& candidate : services) {
     const auto& key = candidate->meta.key;
-    for (const auto& [name, port] : sets_of(*candidate, naming)) {
+    for (const auto& [name, port] : sets_of(*candidate, state.ours.naming)) {
       if (!names.contains(name))
         continue;
       auto finding = self.select<endpoint_slice>(endpoint_slice::of_service(key));
       const auto slices = co_await finding;
       const auto report = share(rules::report_on(*candidate, slices.to_vector()));
       if (const auto known = rules::destinations_of({key, port}, {{{key, report}}, nodes}))
-        (lingering.backend_sets[name] = observed.backend_sets.at(name)).backends = known->backends;
+        (followed.backend_sets[name] = state.observed.backend_sets.at(name)).backends =
+            known->backends;
     }
   }
-  co_return lingering;
+  co_return followed;
 }
 
-bool leads_to_unfollowed_set(const rules::comparison& state, const oci::configuration& followed,
-                             const rules::names& naming) {
-  return std::ranges::any_of(
-      lingering_names(state.wanted, state.observed, naming),
-      [&](const auto& name) { return !followed.backend_sets.contains(name); });
+} // namespace
+
+task<lingering_sets> follow_lingering_sets(context& self, const rules::comparison& state,
+                                           const std::optional<rules::node_addresses>& nodes,
+                                           bool are_routes_held) {
+  const auto uses = lingering_uses(state);
+  std::set<std::string> names;
+  for (const auto& [name, policies] : uses)
+    if (are_routes_held || policies.size() > 1)
+      names.insert(name);
+  auto following = follow(self, names, state, nodes);
+  lingering_sets found;
+  found.followed = co_await following;
+  found.has_unfollowed = found.followed.backend_sets.size() < uses.size();
+  co_return found;
 }
 
 } // namespace troupe

@@ -7,18 +7,20 @@
 
 namespace troupe {
 
-/// A route that is held back keeps its old rules, and they lead to sets that no report names any
-/// more. Those still carry traffic, so they must follow their pods. This finds each one's Service
-/// from its name, and returns the sets as they should be. A weighted set's name leads to no
-/// Service, so it stays as it is. The arguments must outlive the call.
-task<oci::configuration> follow_lingering_sets(context& self, const oci::configuration& wanted,
-                                               const oci::configuration& observed,
-                                               const rules::names& naming,
-                                               const std::optional<rules::node_addresses>& nodes);
+/// The sets that are no longer wanted, but that rules in OCI still lead to.
+struct lingering_sets {
+  /// Those that follow their pods, as they should be.
+  oci::configuration followed;
+  /// There are others, so only moving their rules keeps requests from pods that stop.
+  bool has_unfollowed = false;
+};
 
-/// Whether a rule in OCI leads to a set that is neither wanted nor `followed`, so that only moving
-/// the rule keeps requests from pods that stop.
-bool leads_to_unfollowed_set(const rules::comparison& state, const oci::configuration& followed,
-                             const rules::names& naming);
+/// Such a set must follow its pods unless one write can take it out of use. That cannot be while
+/// routes are held back, or while several policies lead to it. No report names it any more, so this
+/// finds its Service from its name. A weighted set's name leads to no Service, so it stays as it
+/// is. The arguments must outlive the call.
+task<lingering_sets> follow_lingering_sets(context& self, const rules::comparison& state,
+                                           const std::optional<rules::node_addresses>& nodes,
+                                           bool are_routes_held);
 
 } // namespace troupe

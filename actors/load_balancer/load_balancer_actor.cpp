@@ -27,10 +27,10 @@ using wish = gateway_intent::wish;
 
 constexpr duration transition_poll = 2s;
 constexpr duration busy_poll = 1s;
+constexpr duration proxy_check_patience = 3s;
 
 struct goal : rules::goal {
-  /// Sets that are no longer wanted, but that held routes still use.
-  oci::configuration lingering;
+  lingering_sets lingering;
 };
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
@@ -50,7 +50,16 @@ struct tenure {
   load_balancer_meter meter;
   subnet_reader subnets;
   reporter reports;
+  /// Set while placement awaits the proxy's checks.
+  std::optional<instant> proxy_checks_due;
 };
+
+std::optional<rules::planned_write> unless_resting(const std::optional<oci::write>& change,
+                                                   const rules::restraints& limits) {
+  if (!change || limits.resting_targets.contains(oci::target_of(*change)))
+    return std::nullopt;
+  return rules::planned_write{*change};
+}
 
 class load_balancer_actor final : public reconciler {
 public:
@@ -102,18 +111,17 @@ private:
   task<outcome> converge() {
     tenure_->meter.record_slots(observed().config, limits_);
     auto aim = make_goal();
+    time_proxy_wait();
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     const auto waiting = rules::with_waiting_routes({}, state, layout_.placed, services_.supply);
-    if (!waiting.resting_routes.empty() || has_held_routes()) {
-      auto following = follow_lingering_sets(self_, aim.wanted, observed().config, naming_,
-                                             services_.supply.nodes);
-      aim.lingering = co_await following;
-    }
+    auto following = follow_lingering_sets(self_, state, services_.supply.nodes,
+                                           !waiting.resting_routes.empty() || has_held_routes());
+    aim.lingering = co_await following;
     if (absentee_.empty())
       report(state, aim);
     report_to_helpers(state);
     display_.show_cloud(remote().observed(), failures().troubles());
-    const auto next = is_paused() || is_in_transition() || is_busy()
+    const auto next = is_paused() || is_in_transition() || is_busy() || end_of_proxy_wait()
                           ? std::nullopt
                           : choose_write(state, aim, waiting);
     if (!next)
@@ -187,9 +195,9 @@ private:
   std::vector<oci::write> endpoint_writes(const goal& aim, const rules::restraints& limits) {
     auto writes =
         rules::endpoint_writes({aim.wanted, observed().config, aim.ours, limits_}, limits);
-    std::ranges::move(
-        rules::endpoint_writes({aim.lingering, observed().config, aim.ours, limits_}, limits),
-        std::back_inserter(writes));
+    std::ranges::move(rules::endpoint_writes(
+                          {aim.lingering.followed, observed().config, aim.ours, limits_}, limits),
+                      std::back_inserter(writes));
     return writes;
   }
 
@@ -254,25 +262,24 @@ private:
     limits.resting_routes.merge(waiting.resting_routes);
     limits.resting_targets.merge(waiting.resting_targets);
     limits.routes_to_keep_direct = std::move(waiting.routes_to_keep_direct);
-    if (absentee_.empty() && is_to_be_destroyed()) {
-      const oci::write destruction{oci::write::verb::remove, oci::whole_load_balancer{}};
-      if (limits.resting_targets.contains(oci::target_of(destruction)))
-        return std::nullopt;
-      return rules::planned_write{destruction};
-    }
-    std::optional<rules::planned_write> other;
-    if (const auto tags = tag_write();
-        tags && !limits.resting_targets.contains(oci::target_of(*tags)))
-      other = {*tags};
+    limits.routes_leaving_for_proxy = std::move(waiting.routes_leaving_for_proxy);
+    if (absentee_.empty() && is_to_be_destroyed())
+      return unless_resting({{oci::write::verb::remove, oci::whole_load_balancer{}}}, limits);
     // The other cluster goes on writing until it sees the tag.
     if (here_.is_held_elsewhere(observed()))
-      return other;
-    const bool must_move = leads_to_unfollowed_set(state, aim.lingering, naming_);
-    const auto structural = absentee_.empty() && (must_move || !other)
-                                ? rules::next_structural_write(state, limits)
-                                : std::nullopt;
-    return tenure_->turns.choose(endpoint_writes(aim, limits), structural ? structural : other,
-                                 observed().config, naming_.default_set(), must_move && structural);
+      return unless_resting(tag_write(), limits);
+    return tenure_->turns.choose(endpoint_writes(aim, limits), other_write(state, aim, limits),
+                                 observed().config, naming_.default_set());
+  }
+
+  /// The next write that is not of endpoints. The tags come first, unless a rule must move.
+  std::optional<rules::planned_write> other_write(const rules::comparison& state, const goal& aim,
+                                                  const rules::restraints& limits) {
+    auto next = absentee_.empty() ? rules::next_structural_write(state, limits) : std::nullopt;
+    if (next && aim.lingering.has_unfollowed)
+      next->is_urgent = true;
+    auto tags = unless_resting(tag_write(), limits);
+    return tags && !(next && next->is_urgent) ? tags : next;
   }
 
   task<outcome> write(rules::planned_write next) {
@@ -319,6 +326,20 @@ private:
 
   bool is_busy() { return observed().state == oci::lifecycle::updating; }
 
+  /// A write that began now would give OCI unprotected Pods, or hold up the move away from them.
+  void time_proxy_wait() {
+    auto& due = tenure_->proxy_checks_due;
+    if (!layout_.placed.awaits_proxy_check)
+      due.reset();
+    else if (!due)
+      due = self_.now() + proxy_check_patience;
+  }
+
+  /// Unset if no write waits for the proxy's checks.
+  std::optional<instant> end_of_proxy_wait() {
+    return tenure_->proxy_checks_due > self_.now() ? tenure_->proxy_checks_due : std::nullopt;
+  }
+
   instant next_read() {
     const auto last = remote().fresh_since();
     if (remote().is_deleted())
@@ -349,6 +370,7 @@ private:
     const auto wake_at = is_paused()
                              ? failures().paused_until()
                              : std::min({next_read(), next_subnet_read(),
+                                         end_of_proxy_wait().value_or(instant::max()),
                                          failures().next_retry(now).value_or(instant::max())});
     auto next = absentee_.empty() ? outcome{} : waiting_for(absentee_ + " to report");
     if (wake_at != instant::max())

@@ -5,39 +5,30 @@
 #include <algorithm>
 
 namespace troupe {
-namespace {
-
-const oci::backend_set& set_in(const oci::write& change) {
-  return std::get<oci::backend_set>(change.part);
-}
-
-const std::string& set_name_in(const oci::write& change) {
-  return set_in(change).name;
-}
-
-} // namespace
 
 std::optional<rules::planned_write>
 turn_taker::choose(const std::vector<oci::write>& endpoint_writes,
                    std::optional<rules::planned_write> other, const oci::configuration& observed,
-                   const std::string& proxy_set, bool is_other_urgent) {
-  update_queue(endpoint_writes);
-  const auto write_for = [&](const waiting_set& each) -> const oci::write& {
-    return *std::ranges::find(endpoint_writes, each.name, set_name_in);
-  };
-  const auto urgency_in = [&](const waiting_set& each) {
-    return urgency_of(set_in(write_for(each)), observed, proxy_set);
-  };
-  auto next = std::ranges::min_element(queue_, {}, urgency_in);
-  if (next == queue_.end() || (other && lets_other_through(urgency_in(*next), is_other_urgent))) {
+                   const std::string& proxy_set) {
+  std::vector<queued_write> due;
+  for (const auto& change : endpoint_writes) {
+    const auto& set = std::get<oci::backend_set>(change.part);
+    due.push_back({set.name, {change}, urgency_of(set, observed, proxy_set)});
+  }
+  if (other && other->is_urgent)
+    due.push_back({{}, *std::exchange(other, std::nullopt), urgency::drain});
+  update_queue(std::move(due));
+
+  auto next = std::ranges::min_element(queue_, {}, &queued_write::level);
+  if (next == queue_.end() || (other && passed_over_ >= most_passes(next->level))) {
     passed_over_ = 0;
     return other;
   }
   passed_over_ = other ? passed_over_ + 1 : 0;
 
-  if (queue_.front().passed_over++ >= most_passes(urgency_in(*next)))
+  if (queue_.front().passed_over++ >= most_passes(next->level))
     next = queue_.begin();
-  rules::planned_write chosen{write_for(*next)};
+  auto chosen = std::move(next->planned);
   queue_.erase(next);
   return chosen;
 }
@@ -64,22 +55,16 @@ turn_taker::urgency turn_taker::urgency_of(const oci::backend_set& next,
   return rules::stops_traffic(undrained, observed) ? urgency::lost_proxy_pod : urgency::proxy_drain;
 }
 
-/// `level` is that of the most urgent endpoint write. An urgent write takes turns with drains.
-bool turn_taker::lets_other_through(urgency level, bool is_other_urgent) {
-  if (!is_other_urgent)
-    return passed_over_ >= most_passes(level);
-  if (level <= urgency::drain)
-    return passed_over_ > 0;
-  return queue_.front().passed_over++ < most_passes(urgency::drain);
-}
-
-void turn_taker::update_queue(const std::vector<oci::write>& writes) {
-  std::erase_if(queue_, [&](const waiting_set& each) {
-    return std::ranges::count(writes, each.name, set_name_in) == 0;
-  });
-  for (const auto& change : writes)
-    if (std::ranges::count(queue_, set_name_in(change), &waiting_set::name) == 0)
-      queue_.push_back({set_name_in(change)});
+/// A write that was due before keeps its place, and the others join the end.
+void turn_taker::update_queue(std::vector<queued_write> due) {
+  const auto earlier = [&](const queued_write& each) {
+    return std::ranges::find(queue_, each.set_name, &queued_write::set_name);
+  };
+  for (auto& each : due)
+    if (const auto found = earlier(each); found != queue_.end())
+      each.passed_over = found->passed_over;
+  std::ranges::stable_sort(due, {}, earlier);
+  queue_ = std::move(due);
 }
 
 } // namespace troupe

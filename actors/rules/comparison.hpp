@@ -19,6 +19,8 @@ struct planned_write {
   std::set<route_tag> routes;
   /// Set if it interrupts traffic because OCI leaves no way to make before breaking.
   std::string warning;
+  /// It stands in for a drain, by taking a rule off a set whose pods may be stopping.
+  bool is_urgent = false;
 };
 
 template <class Child>

@@ -1,6 +1,7 @@
 #include "actors/rules/diff.hpp"
 
 #include "actors/rules/fill.hpp"
+#include "actors/rules/fronts.hpp"
 #include "actors/rules/leftovers.hpp"
 #include "actors/rules/listener_writes.hpp"
 #include "actors/rules/policy_merge.hpp"
@@ -50,16 +51,41 @@ public:
 
   std::optional<planned_write> next() const {
     for (const auto stage :
-         {&planner::change_settings, &planner::create_certificate, &planner::create_set,
-          &planner::create_listener_part, &planner::write_listener_early, &planner::write_policy,
-          &planner::write_listener_late, &planner::remove_leftover, &planner::free_a_slot,
-          &planner::clear_way_for_grpc})
+         {&planner::move_to_proxy, &planner::change_settings, &planner::create_certificate,
+          &planner::create_set, &planner::create_listener_part, &planner::write_listener_early,
+          &planner::write_policy, &planner::write_listener_late, &planner::remove_leftover,
+          &planner::free_a_slot, &planner::clear_way_for_grpc})
       if (auto planned = (this->*stage)())
         return planned;
     return std::nullopt;
   }
 
 private:
+  std::optional<planned_write> move_to_proxy() const {
+    const auto& leaving = restraints_.routes_leaving_for_proxy;
+    if (leaving.empty())
+      return std::nullopt;
+    for (const auto& [name, policy] : state_.wanted.policies) {
+      auto planned = is_port_as_wanted(name) ? policy_write(policy) : std::nullopt;
+      if (planned && std::ranges::any_of(planned->routes, [&](const auto& each) {
+            return leaving.contains(each);
+          }))
+        return planned;
+    }
+    return std::nullopt;
+  }
+
+  /// If so, no write to a listener or a rule set need come before that of the policy.
+  bool is_port_as_wanted(const std::string& policy_name) const {
+    const auto port = state_.wanted.listeners.at(policy_name).port;
+    return std::ranges::all_of(state_.wanted.listeners, [&](const auto& each) {
+      const auto& door = each.second;
+      return door.port != port
+             || (is_as_wanted(door, state_.observed.listeners)
+                 && rules_of(door, state_.wanted) == rules_of(door, state_.observed));
+    });
+  }
+
   std::optional<planned_write> change_settings() const {
     return first_allowed(settings_writes(state_));
   }
@@ -109,24 +135,28 @@ private:
   }
 
   std::optional<planned_write> write_policy() const {
-    for (const auto& [name, policy] : state_.wanted.policies) {
-      const auto default_set = default_set_at_hand(name);
-      if (!default_set)
-        continue;
-      auto wanted = policy.rules;
-      for (auto& rule : wanted)
-        if (owner_of(rule).empty() || is_left_to_proxy(rule, *default_set))
-          rule.backend_set = *default_set;
-      const auto& present = rules_in(state_.observed, name);
-      const auto held = routes_to_hold(wanted, present);
-      oci::routing_policy next{name, merge_rules(wanted, present, held, *default_set)};
-      postpone_listener_ends(next.rules, present, state_.limits.conditions_per_policy);
-      if (next.rules == present || is_resting(oci::target_of(next)))
-        continue;
-      auto routes = changed_routes(next.rules, present);
-      return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
-    }
+    for (const auto& [name, policy] : state_.wanted.policies)
+      if (auto planned = policy_write(policy))
+        return planned;
     return std::nullopt;
+  }
+
+  std::optional<planned_write> policy_write(const oci::routing_policy& policy) const {
+    const auto default_set = default_set_at_hand(policy.name);
+    if (!default_set)
+      return std::nullopt;
+    auto wanted = policy.rules;
+    for (auto& rule : wanted)
+      if (owner_of(rule).empty() || is_left_to_proxy(rule, *default_set))
+        rule.backend_set = *default_set;
+    const auto& present = rules_in(state_.observed, policy.name);
+    const auto held = routes_to_hold(wanted, present);
+    oci::routing_policy next{policy.name, merge_rules(wanted, present, held, *default_set)};
+    postpone_listener_ends(next.rules, present, state_.limits.conditions_per_policy);
+    if (next.rules == present || is_resting(oci::target_of(next)))
+      return std::nullopt;
+    auto routes = changed_routes(next.rules, present);
+    return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
   }
 
   /// Until its set is ready a rule is its own guard. Were it held back, the rules below it would

@@ -18,6 +18,8 @@ struct restraints {
   std::set<route_tag> resting_routes;
   /// These must not pass through the fallback proxy while their sets are made.
   std::set<route_tag> routes_to_keep_direct;
+  /// These leave OCI's own sets for the fallback proxy, which is ready for them.
+  std::set<route_tag> routes_leaving_for_proxy;
   /// Refused too, but due for another try. Each is tried alone, after the others' changes.
   std::set<route_tag> suspect_routes;
   /// How many routes one write of a policy may change.
@@ -28,7 +30,8 @@ struct restraints {
 std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits);
 
 /// The next of all other writes. It makes before it breaks: certificates and sets, then policies
-/// and listeners, and removals in the opposite order.
+/// and listeners, and removals in the opposite order. A move to the fallback proxy needs nothing
+/// made, and goes first.
 std::optional<planned_write> next_structural_write(const comparison& state,
                                                    const restraints& limits);
 

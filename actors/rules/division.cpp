@@ -88,6 +88,9 @@ public:
       else
         hopefuls.push_back(&rule);
     }
+    placed_.awaits_proxy_check = std::ranges::any_of(hopefuls, [&](const auto* rule) {
+      return suits_proxy(*rule) && awaits_proxy_check(as_placeable(*rule), held_.facts);
+    });
     for (auto* rule : hopefuls)
       judge_standing(*rule);
     std::ranges::stable_sort(hopefuls, {}, &contender::standing);

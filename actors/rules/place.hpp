@@ -59,6 +59,8 @@ struct placement {
   fallback_stage stage = fallback_stage::off;
   /// As in `occupancy`.
   bool is_on_trial = false;
+  /// Some rule sends to unprotected Pods only because the proxy's checks are not known.
+  bool awaits_proxy_check = false;
   /// Set if its listeners are to set the fallback proxy's header.
   std::optional<marks> listener_marks;
   /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.

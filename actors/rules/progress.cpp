@@ -186,6 +186,7 @@ restraints with_waiting_routes(restraints limits, const comparison& state, const
   limits.resting_targets.merge(
       edits_to_keep_for(held, readiness.listeners_to_keep_redirecting(), state));
   limits.routes_to_keep_direct = readiness.routes_at_stake();
+  limits.routes_leaving_for_proxy = readiness.routes_leaving(state);
   return limits;
 }
 

@@ -51,10 +51,10 @@ proxy_readiness::proxy_readiness(const oci::configuration& observed, const place
       placed_(placed),
       supply_(supply),
       naming_(naming),
-      present_(footprints_in(observed)),
-      fronts_(fronts_in(observed, naming)) {
+      present_(footprints_in(observed)) {
   if (placed.stage == fallback_stage::off)
     return;
+  fronts_ = fronts_in(observed, naming);
   const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
                           && !backends_in(observed, naming.default_set()).empty();
   for (const auto& [key, route] : placed.routes) {
@@ -134,6 +134,18 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) con
       held.insert(route.tag);
   held.merge(postponed_guards);
   return held;
+}
+
+std::set<route_tag> proxy_readiness::routes_leaving(const comparison& state) const {
+  std::set<route_tag> leaving;
+  for (const auto& [key, route] : placed_.routes) {
+    const auto is_kept = [&sets = route.sets](const auto& name) { return sets.contains(name); };
+    if (!route.proxied_rules.empty() && !at_stake_.contains(route.tag)
+        && !std::ranges::all_of(footprint_of(route.tag, present_).sets, is_kept)
+        && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
+      leaving.insert(route.tag);
+  }
+  return leaving;
 }
 
 /// A rule may move for good, or only while its old set makes room for its new one.

@@ -32,6 +32,9 @@ public:
   /// requests that are at stake.
   std::set<route_tag> routes_to_hold(const comparison& state) const;
 
+  /// The routes that give up a set for the proxy, and that wait for no other set.
+  std::set<route_tag> routes_leaving(const comparison& state) const;
+
   /// The names of the listeners that redirect for a rule which the proxy is to serve, but cannot
   /// yet.
   const std::set<std::string>& listeners_to_keep_redirecting() const { return redirecting_; }

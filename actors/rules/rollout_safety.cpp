@@ -40,6 +40,18 @@ health_state proxy_way_of(const placeable_rule& rule, const placement_facts& fac
   return way;
 }
 
+/// The first Service that `Auto` would not have OCI send to, or null.
+const weighted_backend* member_at_risk(const placeable_rule& rule, const placement_facts& facts) {
+  for (const auto& member : rule.group.members) {
+    const auto known = facts_of(member, facts);
+    if (known.mode.value_or(rule.mode) == placement_mode::automatic
+        && known.safety != rollout_safety::safe
+        && (known.safety != rollout_safety::undecided || !rule.has_set))
+      return &member;
+  }
+  return nullptr;
+}
+
 } // namespace
 
 rollout_safety safety_of(const service_port& target, const backend_supply& supply) {
@@ -96,17 +108,16 @@ std::string why_not_direct(const placeable_rule& rule, const placement_facts& fa
     return {};
   if (has_mode(rule, facts, placement_mode::proxy))
     return "its placement is Proxy";
-  if (way == health_state::unhealthy)
+  const auto* member = member_at_risk(rule, facts);
+  if (way == health_state::unhealthy || member == nullptr)
     return {};
-  for (const auto& member : rule.group.members) {
-    const auto known = facts_of(member, facts);
-    if (known.mode.value_or(rule.mode) == placement_mode::automatic
-        && known.safety != rollout_safety::safe
-        && (known.safety != rollout_safety::undecided || !rule.has_set))
-      return "a rollout would fail requests on OCI; to go straight from there, "
-             + describe_hazard(member.target, known.safety);
-  }
-  return {};
+  return "a rollout would fail requests on OCI; to go straight from there, "
+         + describe_hazard(member->target, facts_of(*member, facts).safety);
+}
+
+bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts) {
+  return rule.is_direct_now && proxy_way_of(rule, facts) == health_state::unchecked
+         && member_at_risk(rule, facts) != nullptr;
 }
 
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts) {

@@ -58,6 +58,9 @@ struct placeable_rule {
 /// Why the proxy is to serve it. Empty if OCI is.
 std::string why_not_direct(const placeable_rule& rule, const placement_facts& facts);
 
+/// Whether it would leave OCI now, if only the proxy's checks had been heard of.
+bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts);
+
 /// Whether the proxy is to go on serving it until OCI has found its set healthy.
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts);
 

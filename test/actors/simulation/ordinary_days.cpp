@@ -58,8 +58,7 @@ private:
   }
 
   void roll_backends() {
-    // While OCI learns of the proxy's new CA, no rule can move there to protect ordinary Pods.
-    if (cart.is_rolling() || (has_lost_secret_ && is_direct() && !is_protected_))
+    if (cart.is_rolling())
       return;
     is_protected_ = pick(2) == 0;
     cart.roll(is_protected_ ? deployment::protected_pods : deployment::ordinary);
@@ -78,7 +77,6 @@ private:
         if (!each->tree().actors().of_kind("ProxyFleet").empty())
           terminate(*each);
       run_for(1s);
-      has_lost_secret_ = true;
       if (kubernetes.find<secret>(fake_proxy::key))
         kubernetes.remove(secret::type, fake_proxy::key);
       start();
@@ -89,7 +87,6 @@ private:
   }
 
   bool is_protected_ = false;
-  bool has_lost_secret_ = false;
 };
 
 } // namespace

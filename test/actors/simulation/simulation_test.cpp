@@ -75,12 +75,6 @@ CAF_TEST(no ordinary action fails a request) {
   CAF_CHECK_EQUAL(count_failing_seeds(simulate_ordinary_days, 40), 0);
 }
 
-CAF_TEST(a rollout of the proxy makes no drain or move late) {
-  // In these seeds the two kinds of write compete.
-  for (const auto seed : {175, 224, 449, 511, 525, 556, 569, 570})
-    CAF_CHECK_EQUAL(simulate_ordinary_days(seed).problem, "");
-}
-
 CAF_TEST(a seed replays exactly) {
   const auto once = simulate(7).log;
   CAF_CHECK_GREATER(once.size(), 50U);

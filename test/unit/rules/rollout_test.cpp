@@ -123,14 +123,13 @@ strings turns_among(const strings& sets, bool has_other, const strings& draining
   }
   std::optional<rules::planned_write> other;
   if (has_other)
-    other = rules::planned_write{refill("other")};
+    other = rules::planned_write{.change = refill("other"), .is_urgent = is_other_urgent};
   turn_taker turns;
   strings chosen;
   while (chosen.size() < count)
-    chosen.push_back(
-        std::get<oci::backend_set>(
-            turns.choose(writes, other, observed, "proxy", is_other_urgent).value().change.part)
-            .name);
+    chosen.push_back(std::get<oci::backend_set>(
+                         turns.choose(writes, other, observed, "proxy").value().change.part)
+                         .name);
   return chosen;
 }
 

@@ -1,0 +1,98 @@
+// A rule is on OCI, and its Deployment drops the gate and the preStop hook. The move to the proxy
+// must end before the last protected Pod does, whatever else the load balancer has to write.
+
+#define CAF_SUITE lost_protection
+#include "test/actors/watched_shop.hpp"
+
+using namespace troupe;
+using namespace troupe::test;
+using namespace troupe::testing;
+
+namespace {
+
+struct direct_shop : watched_shop {
+  direct_shop() {
+    oci.write_time = 19s;
+    // The hook outlasts two writes, and not three.
+    cart.roll({true, 45s});
+    go_live();
+    CAF_REQUIRE(is_direct());
+    watch();
+  }
+
+  /// An unprotected Pod that OCI was given fails requests in the next of these rollouts.
+  void expect_rollouts_to_fail_no_request(int count = 8) {
+    for (int rollout = 0; rollout < count; ++rollout) {
+      cart.roll(deployment::ordinary);
+      run_for(10s);
+    }
+    run_for(10min);
+    CHECK_EQUAL(moves, 1);
+    CHECK_EQUAL(first_failure, "");
+  }
+};
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(lost_protection_tests, direct_shop)
+
+CAF_TEST(a new leader hears from the proxy before it gives OCI an unprotected Pod) {
+  terminate(*leader());
+  cart.roll(deployment::ordinary);
+  run_for(5s);
+  start();
+  run_for(2s);
+  expect_rollouts_to_fail_no_request();
+}
+
+CAF_TEST(a proxy that does not answer holds up the endpoints only briefly) {
+  wire.disturb("ask proxy", refused(fault::unavailable), 100'000);
+  run_for(1min);
+  roll(cart, deployment::ordinary);
+  CHECK_EQUAL(moves, 0);
+  CHECK_EQUAL(first_failure, "");
+}
+
+CAF_TEST(the move does not wait for a new authority) {
+  terminate(*leader());
+  run_for(1s);
+  kubernetes.remove(secret::type, fake_proxy::key);
+  cart.roll(deployment::ordinary);
+  run_for(10s);
+  start();
+  expect_rollouts_to_fail_no_request();
+}
+
+CAF_TEST(the move does not wait for the backend sets of other routes) {
+  for (const auto* name : {"a", "b", "c", "d", "e"}) {
+    add_service(name);
+    add_route(name, "web", name);
+  }
+  run_for(1s);
+  expect_rollouts_to_fail_no_request();
+}
+
+CAF_TEST(a set follows its Pods while its rule leaves one listener after another) {
+  // Their policies are written before that of port 80, which is the one that is watched.
+  kubernetes.edit<gateway>(key("web"), [](gateway& changed) {
+    for (const int port : {70, 71, 72, 73})
+      changed.listeners.push_back({.name = std::to_string(port), .port = port, .protocol = "HTTP"});
+  });
+  run_for(20min);
+  expect_rollouts_to_fail_no_request(1);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
+
+CAF_TEST(the move does not wait for any step of a rollout of the proxy) {
+  for (auto head_start = 7s; head_start < 80s; head_start += 10s) {
+    direct_shop busy;
+    busy.kubernetes.event_lag = [] { return 100ms; };
+    busy.proxy_pods.roll(deployment::protected_pods);
+    busy.run_for(5s);
+    busy.add_service("blog");
+    busy.add_route("blog", "web", "blog");
+    busy.run_for(head_start);
+    busy.expect_rollouts_to_fail_no_request();
+  }
+}
