@@ -1,5 +1,7 @@
 #include "actors/load_balancer/lingering_sets.hpp"
 
+#include "actors/rules/fill.hpp"
+
 namespace troupe {
 namespace {
 
@@ -23,13 +25,10 @@ std::map<std::string, int> sets_of(const service& subject, const rules::names& n
   return ports;
 }
 
-task<oci::configuration> follow(context& self, const std::set<std::string>& names,
-                                const rules::comparison& state,
-                                const std::optional<rules::node_addresses>& nodes) {
+task<oci::configuration> follow_by_name(context& self, const std::set<std::string>& names,
+                                        const rules::comparison& state,
+                                        const std::optional<rules::node_addresses>& nodes) {
   oci::configuration followed;
-  if (names.empty())
-    co_return followed;
-
   // A name holds only a digest, so every Service has to be tried.
   auto selecting = self.select<service>(every_object);
   const auto services = co_await selecting;
@@ -49,19 +48,40 @@ task<oci::configuration> follow(context& self, const std::set<std::string>& name
   co_return followed;
 }
 
+/// A weighted set's name leads to no Service, but a rule that is moving to the proxy still has it.
+void follow_weighted(oci::configuration& followed, const std::set<std::string>& names,
+                     const rules::comparison& state, const rules::placement& placed,
+                     const rules::backend_supply& supply) {
+  std::map<std::string, backend_group> groups;
+  for (const auto& [key, route] : placed.routes) {
+    for (const auto& [index, why] : route.proxied_rules) {
+      const auto& group = route.report->rules[index].backends;
+      const auto name = group ? state.ours.naming.backend_set(*group) : "";
+      if (names.contains(name)
+          && followed.backend_sets.emplace(name, state.observed.backend_sets.at(name)).second)
+        groups[name] = *group;
+    }
+  }
+  rules::fill_backend_sets(followed, groups, supply, state.observed, {}, state.limits);
+}
+
 } // namespace
 
 task<lingering_sets> follow_lingering_sets(context& self, const rules::comparison& state,
-                                           const std::optional<rules::node_addresses>& nodes,
+                                           const rules::placement& placed,
+                                           const rules::backend_supply& supply,
                                            bool are_routes_held) {
   const auto uses = lingering_uses(state);
   std::set<std::string> names;
   for (const auto& [name, policies] : uses)
     if (are_routes_held || policies.size() > 1)
       names.insert(name);
-  auto following = follow(self, names, state, nodes);
   lingering_sets found;
-  found.followed = co_await following;
+  if (!names.empty()) {
+    auto following = follow_by_name(self, names, state, supply.nodes);
+    found.followed = co_await following;
+    follow_weighted(found.followed, names, state, placed, supply);
+  }
   found.has_unfollowed = found.followed.backend_sets.size() < uses.size();
   co_return found;
 }

@@ -2,7 +2,7 @@
 
 #include "actors/rules/comparison.hpp"
 #include "actors/rules/endpoints.hpp"
-#include "actors/rules/names.hpp"
+#include "actors/rules/place.hpp"
 #include "actors/runtime/context.hpp"
 
 namespace troupe {
@@ -15,12 +15,12 @@ struct lingering_sets {
   bool has_unfollowed = false;
 };
 
-/// Such a set must follow its pods unless one write can take it out of use. That cannot be while
-/// routes are held back, or while several policies lead to it. No report names it any more, so this
-/// finds its Service from its name. A weighted set's name leads to no Service, so it stays as it
-/// is. The arguments must outlive the call.
+/// Such a set must follow its pods unless one write can take it out of use, which cannot be while
+/// routes are held back, or while several policies lead to it. A set whose Services cannot be found
+/// stays as it is. The arguments must outlive the call.
 task<lingering_sets> follow_lingering_sets(context& self, const rules::comparison& state,
-                                           const std::optional<rules::node_addresses>& nodes,
+                                           const rules::placement& placed,
+                                           const rules::backend_supply& supply,
                                            bool are_routes_held);
 
 } // namespace troupe

@@ -114,7 +114,7 @@ private:
     time_proxy_wait();
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     const auto waiting = rules::with_waiting_routes({}, state, layout_.placed, services_.supply);
-    auto following = follow_lingering_sets(self_, state, services_.supply.nodes,
+    auto following = follow_lingering_sets(self_, state, layout_.placed, services_.supply,
                                            !waiting.resting_routes.empty() || has_held_routes());
     aim.lingering = co_await following;
     if (absentee_.empty())

@@ -20,6 +20,16 @@ struct direct_shop : watched_shop {
     watch();
   }
 
+  /// Their policies are written before that of port 80, which is the one that is watched.
+  void add_listeners() {
+    kubernetes.edit<gateway>(key("web"), [](gateway& changed) {
+      for (const int port : {70, 71, 72, 73})
+        changed.listeners.push_back(
+            {.name = std::to_string(port), .port = port, .protocol = "HTTP"});
+    });
+    run_for(20min);
+  }
+
   /// An unprotected Pod that OCI was given fails requests in the next of these rollouts.
   void expect_rollouts_to_fail_no_request(int count = 8) {
     for (int rollout = 0; rollout < count; ++rollout) {
@@ -73,12 +83,19 @@ CAF_TEST(the move does not wait for the backend sets of other routes) {
 }
 
 CAF_TEST(a set follows its Pods while its rule leaves one listener after another) {
-  // Their policies are written before that of port 80, which is the one that is watched.
-  kubernetes.edit<gateway>(key("web"), [](gateway& changed) {
-    for (const int port : {70, 71, 72, 73})
-      changed.listeners.push_back({.name = std::to_string(port), .port = port, .protocol = "HTTP"});
+  add_listeners();
+  expect_rollouts_to_fail_no_request(1);
+}
+
+CAF_TEST(a weighted set follows its Pods too) {
+  add_service("canary");
+  kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
+    auto& backends = changed.rules[0].backends;
+    backends.emplace_back(backends.front()).target.key.name = "canary";
   });
-  run_for(20min);
+  add_listeners();
+  CAF_REQUIRE(is_direct() && std::ranges::count(serving("cart"), "canary.0") == 1);
+  moves = 0;
   expect_rollouts_to_fail_no_request(1);
 }
 
