@@ -57,7 +57,7 @@ mutant "drains first" readiness actors/load_balancer/turn_taker.cpp \
   'return urgency::drain;' 'return urgency::none;'
 mutant "a move before other writes" lost_protection actors/rules/diff.cpp \
   '&planner::move_to_proxy,' ''
-mutant "the wait for the proxy's checks" lost_protection actors/load_balancer/load_balancer_actor.cpp \
+mutant "the wait for the proxy's checks" lost_protection actors/load_balancer/write_chooser.cpp \
   'proxy_check_patience = 3s' 'proxy_check_patience = 0s'
 mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
   'if (known->seats.empty())' 'if (true)'

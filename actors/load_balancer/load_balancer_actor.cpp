@@ -6,14 +6,13 @@
 
 #include "actors/common/reads.hpp"
 #include "actors/load_balancer/display.hpp"
-#include "actors/load_balancer/lingering_sets.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/load_balancer/reporter.hpp"
 #include "actors/load_balancer/roll_call.hpp"
 #include "actors/load_balancer/setbacks.hpp"
 #include "actors/load_balancer/subnet_reader.hpp"
-#include "actors/load_balancer/turn_taker.hpp"
+#include "actors/load_balancer/write_chooser.hpp"
 #include "actors/rules/forecast.hpp"
 #include "actors/rules/gates.hpp"
 #include "actors/rules/health_judge.hpp"
@@ -27,11 +26,6 @@ using wish = gateway_intent::wish;
 
 constexpr duration transition_poll = 2s;
 constexpr duration busy_poll = 1s;
-constexpr duration proxy_check_patience = 3s;
-
-struct goal : rules::goal {
-  lingering_sets lingering;
-};
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
 struct tenure {
@@ -46,20 +40,11 @@ struct tenure {
   leadership::term term;
   remote_load_balancer remote;
   setbacks failures;
-  turn_taker turns;
+  write_chooser chooser;
   load_balancer_meter meter;
   subnet_reader subnets;
   reporter reports;
-  /// Set while placement awaits the proxy's checks.
-  std::optional<instant> proxy_checks_due;
 };
-
-std::optional<rules::planned_write> unless_resting(const std::optional<oci::write>& change,
-                                                   const rules::restraints& limits) {
-  if (!change || limits.resting_targets.contains(oci::target_of(*change)))
-    return std::nullopt;
-  return rules::planned_write{*change};
-}
 
 class load_balancer_actor final : public reconciler {
 public:
@@ -110,20 +95,21 @@ public:
 private:
   task<outcome> converge() {
     tenure_->meter.record_slots(observed().config, limits_);
-    auto aim = make_goal();
-    time_proxy_wait();
+    const auto aim = make_goal();
+    chooser().follow(layout_.placed, self_.now());
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     const auto waiting = rules::with_waiting_routes({}, state, layout_.placed, services_.supply);
     auto following = follow_lingering_sets(self_, state, layout_.placed, services_.supply,
                                            !waiting.resting_routes.empty() || has_held_routes());
-    aim.lingering = co_await following;
+    const auto lingering = co_await following;
     if (absentee_.empty())
-      report(state, aim);
+      report(state, aim.remarks, lingering);
     report_to_helpers(state);
     display_.show_cloud(remote().observed(), failures().troubles());
-    const auto next = is_paused() || is_in_transition() || is_busy() || end_of_proxy_wait()
-                          ? std::nullopt
-                          : choose_write(state, aim, waiting);
+    const auto next =
+        is_paused() || is_in_transition() || is_busy() || chooser().waits_until(self_.now())
+            ? std::nullopt
+            : choose_write(state, lingering, waiting);
     if (!next)
       co_return rest();
     auto writing = write(*next);
@@ -168,10 +154,10 @@ private:
     supply.proxy->obstacle = tenure_->subnets.trouble();
   }
 
-  goal make_goal() {
+  rules::goal make_goal() {
     const rules::ownership ours{naming_, roll_.frozen_ports, roll_.frozen_routes};
     update_layout(rules::survey(observed().config, ours, roll_.serving, services_.supply));
-    return {rules::goal_of(layout_, services_.supply, observed().config, ours, limits_)};
+    return rules::goal_of(layout_, services_.supply, observed().config, ours, limits_);
   }
 
   /// The layout is kept, so that an endpoint change does not redo the work.
@@ -190,15 +176,6 @@ private:
     const auto known = failures().troubles();
     return !known.by_route.empty() || !known.by_target.empty() || !roll_.frozen_routes.empty()
            || !roll_.frozen_ports.empty();
-  }
-
-  std::vector<oci::write> endpoint_writes(const goal& aim, const rules::restraints& limits) {
-    auto writes =
-        rules::endpoint_writes({aim.wanted, observed().config, aim.ours, limits_}, limits);
-    std::ranges::move(rules::endpoint_writes(
-                          {aim.lingering.followed, observed().config, aim.ours, limits_}, limits),
-                      std::back_inserter(writes));
-    return writes;
   }
 
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
@@ -256,7 +233,8 @@ private:
     co_return again_after(0s);
   }
 
-  std::optional<rules::planned_write> choose_write(const rules::comparison& state, const goal& aim,
+  std::optional<rules::planned_write> choose_write(const rules::comparison& state,
+                                                   const lingering_sets& lingering,
                                                    rules::restraints waiting) {
     auto limits = failures().restraints_at(self_.now());
     limits.resting_routes.merge(waiting.resting_routes);
@@ -268,18 +246,9 @@ private:
     // The other cluster goes on writing until it sees the tag.
     if (here_.is_held_elsewhere(observed()))
       return unless_resting(tag_write(), limits);
-    return tenure_->turns.choose(endpoint_writes(aim, limits), other_write(state, aim, limits),
-                                 observed().config, naming_.default_set());
-  }
-
-  /// The next write that is not of endpoints. The tags come first, unless a rule must move.
-  std::optional<rules::planned_write> other_write(const rules::comparison& state, const goal& aim,
-                                                  const rules::restraints& limits) {
-    auto next = absentee_.empty() ? rules::next_structural_write(state, limits) : std::nullopt;
-    if (next && aim.lingering.has_unfollowed)
-      next->is_urgent = true;
-    auto tags = unless_resting(tag_write(), limits);
-    return tags && !(next && next->is_urgent) ? tags : next;
+    auto structural =
+        absentee_.empty() ? rules::next_structural_write(state, limits) : std::nullopt;
+    return chooser().choose(state, lingering, limits, std::move(structural), tag_write());
   }
 
   task<outcome> write(rules::planned_write next) {
@@ -326,20 +295,6 @@ private:
 
   bool is_busy() { return observed().state == oci::lifecycle::updating; }
 
-  /// A write that began now would give OCI unprotected Pods, or hold up the move away from them.
-  void time_proxy_wait() {
-    auto& due = tenure_->proxy_checks_due;
-    if (!layout_.placed.awaits_proxy_check)
-      due.reset();
-    else if (!due)
-      due = self_.now() + proxy_check_patience;
-  }
-
-  /// Unset if no write waits for the proxy's checks.
-  std::optional<instant> end_of_proxy_wait() {
-    return tenure_->proxy_checks_due > self_.now() ? tenure_->proxy_checks_due : std::nullopt;
-  }
-
   instant next_read() {
     const auto last = remote().fresh_since();
     if (remote().is_deleted())
@@ -370,7 +325,7 @@ private:
     const auto wake_at = is_paused()
                              ? failures().paused_until()
                              : std::min({next_read(), next_subnet_read(),
-                                         end_of_proxy_wait().value_or(instant::max()),
+                                         chooser().waits_until(now).value_or(instant::max()),
                                          failures().next_retry(now).value_or(instant::max())});
     auto next = absentee_.empty() ? outcome{} : waiting_for(absentee_ + " to report");
     if (wake_at != instant::max())
@@ -380,10 +335,11 @@ private:
 
   // -- Telling other actors -----------------------------------------------------------------------
 
-  void report(const rules::comparison& state, const goal& aim) {
+  void report(const rules::comparison& state, const rules::remarks_by_set& remarks,
+              const lingering_sets& lingering) {
     const bool is_doomed = is_to_be_destroyed();
     auto unfinished = rules::differing_targets(state);
-    for (const auto& change : endpoint_writes(aim, {}))
+    for (const auto& change : endpoint_writes(state, lingering, {}))
       unfinished.insert(oci::target_of(change));
     if (is_doomed)
       unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
@@ -394,7 +350,7 @@ private:
 
     const auto known = failures().troubles();
     auto routes =
-        rules::route_outcomes(id_, state, layout_.placed, aim.remarks, known, services_.supply);
+        rules::route_outcomes(id_, state, layout_.placed, remarks, known, services_.supply);
     std::vector<gateway_outcome> outcomes;
     for (const auto& intent : roll_.intents) {
       auto& outcome =
@@ -432,6 +388,7 @@ private:
 
   const reporter& reports() const { return tenure_->reports; }
   remote_load_balancer& remote() { return tenure_->remote; }
+  write_chooser& chooser() { return tenure_->chooser; }
   setbacks& failures() { return tenure_->failures; }
   const oci::load_balancer& observed() { return *remote().observed(); }
 

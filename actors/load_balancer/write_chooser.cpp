@@ -1,0 +1,55 @@
+#include "actors/load_balancer/write_chooser.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+constexpr duration proxy_check_patience = 3s;
+
+} // namespace
+
+std::vector<oci::write> endpoint_writes(const rules::comparison& state,
+                                        const lingering_sets& lingering,
+                                        const rules::restraints& limits) {
+  auto writes = rules::endpoint_writes(state, limits);
+  std::ranges::move(rules::endpoint_writes(
+                        {lingering.followed, state.observed, state.ours, state.limits}, limits),
+                    std::back_inserter(writes));
+  return writes;
+}
+
+std::optional<rules::planned_write> unless_resting(const std::optional<oci::write>& change,
+                                                   const rules::restraints& limits) {
+  if (!change || limits.resting_targets.contains(oci::target_of(*change)))
+    return std::nullopt;
+  return rules::planned_write{*change};
+}
+
+void write_chooser::follow(const rules::placement& placed, instant now) {
+  if (!placed.awaits_proxy_check)
+    proxy_checks_due_.reset();
+  else if (!proxy_checks_due_)
+    proxy_checks_due_ = now + proxy_check_patience;
+}
+
+std::optional<instant> write_chooser::waits_until(instant now) const {
+  return proxy_checks_due_ > now ? proxy_checks_due_ : std::nullopt;
+}
+
+std::optional<rules::planned_write>
+write_chooser::choose(const rules::comparison& state, const lingering_sets& lingering,
+                      const rules::restraints& limits,
+                      std::optional<rules::planned_write> structural,
+                      const std::optional<oci::write>& tags) {
+  auto other = std::move(structural);
+  // The tags come first, unless a rule must move.
+  if (other && lingering.has_unfollowed)
+    other->is_urgent = true;
+  else if (auto tagging = unless_resting(tags, limits))
+    other = std::move(tagging);
+  return turns_.choose(endpoint_writes(state, lingering, limits), std::move(other), state.observed,
+                       state.ours.naming.default_set());
+}
+
+} // namespace troupe

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "actors/load_balancer/lingering_sets.hpp"
+#include "actors/load_balancer/turn_taker.hpp"
+
+namespace troupe {
+
+/// The wanted sets and the followed ones that are out of date.
+std::vector<oci::write> endpoint_writes(const rules::comparison& state,
+                                        const lingering_sets& lingering,
+                                        const rules::restraints& limits);
+
+std::optional<rules::planned_write> unless_resting(const std::optional<oci::write>& change,
+                                                   const rules::restraints& limits);
+
+/// Says which write a load balancer gets next, and whether that should wait for the fallback proxy.
+class write_chooser {
+public:
+  /// Starts or ends the wait for the proxy's checks. A write that began during it would give OCI
+  /// unprotected Pods, or hold up the move away from them.
+  void follow(const rules::placement& placed, instant now);
+
+  /// Unset if there is no such wait.
+  std::optional<instant> waits_until(instant now) const;
+
+  /// `structural` is the next of the writes that are neither of endpoints nor of `tags`.
+  std::optional<rules::planned_write> choose(const rules::comparison& state,
+                                             const lingering_sets& lingering,
+                                             const rules::restraints& limits,
+                                             std::optional<rules::planned_write> structural,
+                                             const std::optional<oci::write>& tags);
+
+private:
+  turn_taker turns_;
+  std::optional<instant> proxy_checks_due_;
+};
+
+} // namespace troupe
