@@ -16,6 +16,8 @@ constexpr std::size_t most_threads = 64;
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
 // - A new worker takes every server to be healthy until it has checked it.
 // - OCI keeps an idle connection for 300 s, and must be the one to close it.
+// - Requests that share a connection before its PROXY header is sent hang for good, so each that is
+//   handed over gets its own.
 constexpr std::string_view settings = R"(global
   default-path config
   nbthread {threads}
@@ -48,7 +50,7 @@ backend not_found
 
 backend successor
   timeout server 24d
-  server newest {handover_socket} proto h2 ws h1 send-proxy-v2
+  server newest {handover_socket} proto h2 ws h1 send-proxy-v2 max-reuse 0
 )";
 
 // Closing an idle connection at a reload could fail a request that is just being sent on it. So a
