@@ -85,6 +85,7 @@ func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
 		ErrorHandler: replyToBackendError,
 		Rewrite: func(request *httputil.ProxyRequest) {
 			request.Out.URL = urlAsSent(request.In, to.scheme, chosen.address)
+			keepUntilSent(request.Out)
 			dropUpgradeUnlessWebSocket(request.Out.Header)
 			l.ruleSets.EditRequest(request.Out.Header)
 			setForwardingHeaders(request.Out.Header, request.In, l.port)
