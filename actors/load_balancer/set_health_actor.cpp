@@ -92,9 +92,14 @@ private:
       const auto summary = co_await reading;
       if (!summary)
         co_return summary.error();
-      for (auto& [name, set] : sets_)
+      for (auto& [name, set] : sets_) {
+        if (set.is_doubtful)
+          continue;
+        // It was well until now, as far as is known.
+        set.checked_at = self_.now();
         for (const auto* unwell : {&summary->warning, &summary->critical, &summary->unknown})
           set.is_doubtful = set.is_doubtful || unwell->contains(set.demanded.name);
+      }
     }
     surveyed_at_ = self_.now();
     co_return done{};

@@ -113,6 +113,14 @@ CAF_TEST(backends that fail later are noticed within the drift interval) {
   CHECK_EQUAL(programmed().reason, "BackendsUnhealthy");
 }
 
+CAF_TEST(a short gap in the health that OCI reports moves no rule off the proxy) {
+  go_live();
+  watch();
+  report("proxy", "UNKNOWN");
+  run_for(4min);
+  CHECK_EQUAL(wire.writes_to("oci", mark), strings{});
+}
+
 CAF_TEST(a route does not wait for ever for health that OCI will not give) {
   place("Direct");
   wire.disturb("summarise health", refused(fault::denied), 1000);
