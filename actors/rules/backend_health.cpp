@@ -51,7 +51,12 @@ health_state health_of_proxy(const backend_supply& supply, const names& naming) 
     return health_state::healthy;
   const auto& results = results_for(naming.default_set(), *supply.checks);
   const auto found = results.of(pods->backends);
-  return found == health_state::unchecked && results.is_overdue ? health_state::unhealthy : found;
+  if (found != health_state::unchecked)
+    return found;
+  // Every pod may have been replaced since OCI was last asked.
+  if (results.of(pods->leaving) == health_state::healthy)
+    return health_state::healthy;
+  return results.is_overdue ? health_state::unhealthy : found;
 }
 
 std::string describe_proxy_trouble(const backend_supply& supply) {

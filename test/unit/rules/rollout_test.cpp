@@ -4,6 +4,7 @@
 // What becomes of a pod from its start to its end: registration, its gate, and the drain.
 
 #include "actors/load_balancer/turn_taker.hpp"
+#include "actors/rules/backend_health.hpp"
 #include "actors/rules/gates.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/property.hpp"
@@ -295,6 +296,25 @@ CAF_TEST(a set that no listener leads to holds no gate while writes are refused)
   };
   CHECK_EQUAL(while_stuck(false).pods.size(), 1U);
   CAF_CHECK(while_stuck(true).pods.empty());
+}
+
+CAF_TEST(a pod of the proxy that is leaving shows that OCI reaches the proxy) {
+  const service_port target{{"system", "proxy"}, 443};
+  service_report report;
+  report.ready[target.key()] = {{"new", 8443}};
+  report.leaving[target.key()] = {{"old", 8443}};
+  const auto health_with = [&](const check_results& results) {
+    const rules::names naming;
+    return rules::health_of_proxy(
+        {.services = {{target.service, share(report)}},
+         .proxy = rules::proxy_supply{.target = target},
+         .checks = share(oci::by_name<check_results>{{naming.default_set(), results}})},
+        naming);
+  };
+  CAF_CHECK(health_with({}) == health_state::unchecked);
+  CAF_CHECK(health_with({.passing = {{"old", 8443}}}) == health_state::healthy);
+  CAF_CHECK(health_with({.passing = {{"old", 8443}}, .failing = {{"new", 8443}}})
+            == health_state::unhealthy);
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
