@@ -257,6 +257,8 @@ struct service_report : object {
   std::map<port_key, std::set<oci::backend>> leaving;
   /// The address of each Pod that waits for its readiness gate, by the Pod's UID.
   string_map gated_pods;
+  /// Some gated Pod has yet to pass its gate, even if its containers are not ready.
+  bool has_starting_pods = false;
   /// For the ports that have a BackendPolicy.
   std::map<port_key, backend_tuning> tuning;
   std::map<port_key, int> node_ports;

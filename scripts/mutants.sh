@@ -64,7 +64,13 @@ mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
 mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.cpp \
   'return "to report";' 'return std::nullopt;'
 mutant "placement by rollout safety" simulation actors/rules/rollout_safety.cpp \
-  'return judge_delay(delay->second, supply.write_time);' 'return judge_delay(no_stop, 0s);'
+  'return rollout_safety::unprotected_pods;' 'return rollout_safety::safe;'
+mutant "the move ahead of a backlog of drains" drain_backlog actors/rules/division.cpp \
+  'backlog_ = count_backlog();' ''
+mutant "no return in mid-rollout" drain_backlog actors/rules/rollout_safety.cpp \
+  'report.has_starting_pods || ' ''
+mutant "a set follows its Pods through a long move" lost_protection actors/load_balancer/lingering_sets.cpp \
+  'return !stops_within(rules::writes_to_drain)' 'return false'
 mutant "the wait for a healthy proxy" moves actors/rules/progress.cpp \
   'limits.resting_routes.insert(held.begin(), held.end());' ''
 mutant "the wait for the proxy on a full load balancer" moves actors/rules/diff.cpp \

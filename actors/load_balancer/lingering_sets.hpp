@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/comparison.hpp"
+#include "actors/rules/diff.hpp"
 #include "actors/rules/endpoints.hpp"
 #include "actors/rules/place.hpp"
 #include "actors/runtime/context.hpp"
@@ -16,11 +16,12 @@ struct lingering_sets {
 };
 
 /// Such a set must follow its pods unless one write can take it out of use, which cannot be while
-/// routes are held back, or while several policies lead to it. A set whose Services cannot be found
-/// stays as it is. The arguments must outlive the call.
+/// routes are held back, or while several policies lead to it. A set stays as it is if its rules
+/// are free to move to the proxy in time, or its Services cannot be found. The arguments must
+/// outlive the call.
 task<lingering_sets> follow_lingering_sets(context& self, const rules::comparison& state,
                                            const rules::placement& placed,
                                            const rules::backend_supply& supply,
-                                           bool are_routes_held);
+                                           const rules::restraints& limits, bool are_routes_held);
 
 } // namespace troupe

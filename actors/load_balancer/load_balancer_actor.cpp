@@ -98,9 +98,10 @@ private:
     const auto aim = make_goal();
     chooser().follow(layout_.placed, self_.now());
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
-    const auto waiting = rules::with_waiting_routes({}, state, layout_.placed, services_.supply);
-    auto following = follow_lingering_sets(self_, state, layout_.placed, services_.supply,
-                                           !waiting.resting_routes.empty() || has_held_routes());
+    const auto limits = rules::with_waiting_routes(failures().restraints_at(self_.now()), state,
+                                                   layout_.placed, services_.supply);
+    auto following = follow_lingering_sets(self_, state, layout_.placed, services_.supply, limits,
+                                           !limits.resting_routes.empty() || has_held_routes());
     const auto lingering = co_await following;
     if (absentee_.empty())
       report(state, aim.remarks, lingering);
@@ -109,7 +110,7 @@ private:
     const auto next =
         is_paused() || is_in_transition() || is_busy() || chooser().waits_until(self_.now())
             ? std::nullopt
-            : choose_write(state, lingering, waiting);
+            : choose_write(state, lingering, limits);
     if (!next)
       co_return rest();
     auto writing = write(*next);
@@ -235,12 +236,7 @@ private:
 
   std::optional<rules::planned_write> choose_write(const rules::comparison& state,
                                                    const lingering_sets& lingering,
-                                                   rules::restraints waiting) {
-    auto limits = failures().restraints_at(self_.now());
-    limits.resting_routes.merge(waiting.resting_routes);
-    limits.resting_targets.merge(waiting.resting_targets);
-    limits.routes_to_keep_direct = std::move(waiting.routes_to_keep_direct);
-    limits.routes_leaving_for_proxy = std::move(waiting.routes_leaving_for_proxy);
+                                                   const rules::restraints& limits) {
     if (absentee_.empty() && is_to_be_destroyed())
       return unless_resting({{oci::write::verb::remove, oci::whole_load_balancer{}}}, limits);
     // The other cluster goes on writing until it sees the tag.

@@ -9,11 +9,14 @@ namespace troupe {
 std::optional<rules::planned_write>
 turn_taker::choose(const std::vector<oci::write>& endpoint_writes,
                    std::optional<rules::planned_write> other, const oci::configuration& observed,
-                   const std::string& proxy_set) {
+                   const std::string& proxy_set, const std::set<std::string>& bypassed_sets) {
   std::vector<queued_write> due;
   for (const auto& change : endpoint_writes) {
     const auto& set = std::get<oci::backend_set>(change.part);
-    due.push_back({set.name, {change}, urgency_of(set, observed, proxy_set)});
+    due.push_back(
+        {set.name,
+         {change},
+         bypassed_sets.contains(set.name) ? urgency::none : urgency_of(set, observed, proxy_set)});
   }
   if (other && other->is_urgent)
     due.push_back({{}, *std::exchange(other, std::nullopt), urgency::drain});

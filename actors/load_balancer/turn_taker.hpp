@@ -9,11 +9,12 @@ namespace troupe {
 class turn_taker {
 public:
   /// `proxy_set` is the backend set of the fallback proxy's pods. If `other` is urgent, it queues
-  /// as a drain does.
+  /// as a drain does. No write to one of `bypassed_sets` is urgent.
   std::optional<rules::planned_write> choose(const std::vector<oci::write>& endpoint_writes,
                                              std::optional<rules::planned_write> other,
                                              const oci::configuration& observed = {},
-                                             const std::string& proxy_set = {});
+                                             const std::string& proxy_set = {},
+                                             const std::set<std::string>& bypassed_sets = {});
 
 private:
   /// The most urgent comes first. The proxy's pods serve every Service, but they wait for their

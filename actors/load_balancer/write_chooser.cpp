@@ -1,11 +1,23 @@
 #include "actors/load_balancer/write_chooser.hpp"
 
+#include "actors/rules/policy_merge.hpp"
+
 #include <algorithm>
 
 namespace troupe {
 namespace {
 
 constexpr duration proxy_check_patience = 3s;
+
+/// The sets whose rules are on the proxy for a while, or are being moved there.
+std::set<std::string> bypassed_sets(const rules::comparison& state, bool is_moving) {
+  std::set<std::string> names;
+  for (const auto& [name, set] : state.wanted.backend_sets)
+    if (!rules::gets_requests(state.wanted, name)
+        && (is_moving || !rules::gets_requests(state.observed, name)))
+      names.insert(name);
+  return names;
+}
 
 } // namespace
 
@@ -43,13 +55,14 @@ write_chooser::choose(const rules::comparison& state, const lingering_sets& ling
                       std::optional<rules::planned_write> structural,
                       const std::optional<oci::write>& tags) {
   auto other = std::move(structural);
+  const bool is_moving = other && other->is_urgent;
   // The tags come first, unless a rule must move.
-  if (other && lingering.has_unfollowed)
+  if (other && (is_moving || lingering.has_unfollowed))
     other->is_urgent = true;
   else if (auto tagging = unless_resting(tags, limits))
     other = std::move(tagging);
   return turns_.choose(endpoint_writes(state, lingering, limits), std::move(other), state.observed,
-                       state.ours.naming.default_set());
+                       state.ours.naming.default_set(), bypassed_sets(state, is_moving));
 }
 
 } // namespace troupe

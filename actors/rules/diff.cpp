@@ -61,18 +61,24 @@ public:
   }
 
 private:
+  /// The policy that moves the most routes goes first, so that latecomers keep none waiting.
   std::optional<planned_write> move_to_proxy() const {
     const auto& leaving = restraints_.routes_leaving_for_proxy;
     if (leaving.empty())
       return std::nullopt;
+    const auto is_leaving = [&](const route_tag& route) { return leaving.contains(route); };
+    std::optional<planned_write> best;
+    std::ptrdiff_t most_moves = 0;
     for (const auto& [name, policy] : state_.wanted.policies) {
       auto planned = is_port_as_wanted(name) ? policy_write(policy) : std::nullopt;
-      if (planned && std::ranges::any_of(planned->routes, [&](const auto& each) {
-            return leaving.contains(each);
-          }))
-        return planned;
+      const auto moves = planned ? std::ranges::count_if(planned->routes, is_leaving) : 0;
+      if (!planned || moves <= most_moves)
+        continue;
+      most_moves = moves;
+      planned->is_urgent = true;
+      best = std::move(planned);
     }
-    return std::nullopt;
+    return best;
   }
 
   /// If so, no write to a listener or a rule set need come before that of the policy.
@@ -81,9 +87,17 @@ private:
     return std::ranges::all_of(state_.wanted.listeners, [&](const auto& each) {
       const auto& door = each.second;
       return door.port != port
-             || (is_as_wanted(door, state_.observed.listeners)
+             || (is_as_wanted(before_renewal(door), state_.observed.listeners)
                  && rules_of(door, state_.wanted) == rules_of(door, state_.observed));
     });
+  }
+
+  /// The wanted listener, but with the certificate that it has now.
+  oci::listener before_renewal(oci::listener door) const {
+    const auto present = state_.observed.listeners.find(door.name);
+    if (door.tls && present != state_.observed.listeners.end() && present->second.tls)
+      door.tls->certificate_name = present->second.tls->certificate_name;
+    return door;
   }
 
   std::optional<planned_write> change_settings() const {

@@ -11,6 +11,11 @@
 namespace troupe::rules {
 namespace {
 
+constexpr auto until_found_healthy =
+    "it goes straight from OCI once OCI finds its backends healthy";
+constexpr auto until_rollout_ends =
+    "it stays there until its Pods have stopped changing, and then goes straight from OCI";
+
 /// One entry of a port's table, as OCI would have it: as a rule of its own, or as a guard.
 struct slot {
   table_entry* entry;
@@ -88,6 +93,7 @@ public:
       else
         hopefuls.push_back(&rule);
     }
+    backlog_ = count_backlog();
     placed_.awaits_proxy_check = std::ranges::any_of(hopefuls, [&](const auto* rule) {
       return suits_proxy(*rule) && awaits_proxy_check(as_placeable(*rule), held_.facts);
     });
@@ -110,6 +116,8 @@ public:
 private:
   void add_port(int port, route_table& table) {
     auto& ledger = ledgers_[port];
+    if (std::ranges::any_of(table, [](auto& each) { return each.route && each.rule().backends; }))
+      ++writes_to_move_;
     if (const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
         frozen != held_.frozen_tests.end())
       ledger.tests = frozen->second;
@@ -154,8 +162,29 @@ private:
   placeable_rule as_placeable(const contender& rule) const {
     const auto& group = *rule.rule().backends;
     const auto set = naming_.backend_set(group);
-    return {group, set, rule.route->mode, held_.sets.contains(set),
-            held_.destinations.contains({rule.route->tag, set})};
+    return {group,
+            set,
+            rule.route->mode,
+            held_.sets.contains(set),
+            held_.destinations.contains({rule.route->tag, set}),
+            writes_to_move_,
+            backlog_};
+  }
+
+  /// The rules that are to leave OCI have been sent to the proxy by now.
+  int count_backlog() const {
+    std::set<std::string> drains;
+    bool has_move = false;
+    for (const auto& [key, rule] : contenders_) {
+      const auto set = rule.rule().backends ? naming_.backend_set(*rule.rule().backends) : "";
+      if (!held_.destinations.contains({rule.route->tag, set}))
+        continue;
+      if (rule.route->proxied_rules.contains(rule.index))
+        has_move = true;
+      else if (held_.facts.undrained_sets.contains(set))
+        drains.insert(set);
+    }
+    return static_cast<int>(drains.size()) + (has_move ? writes_to_move_ : 0);
   }
 
   /// A rule stays where it is, and an edited one keeps its set. It goes by what OCI holds, so a new
@@ -236,6 +265,21 @@ private:
                       limits_.conditions_per_policy));
       return;
     }
+    const bool is_rolling =
+        suits_proxy(rule) && awaits_end_of_rollout(as_placeable(rule), held_.facts);
+    const bool can_probe = fits_probe(rule, additions);
+    if (is_rolling && !can_probe) {
+      send_to_proxy(rule, until_rollout_ends);
+      return;
+    }
+    reserve(rule, additions);
+    if (can_probe && suits_proxy(rule) && awaits_health_check(as_placeable(rule), held_.facts))
+      add_probe(rule, until_found_healthy);
+    else if (is_rolling)
+      add_probe(rule, until_rollout_ends);
+  }
+
+  void reserve(const contender& rule, const std::map<int, addition>& additions) {
     for (const auto& [port, more] : additions) {
       auto& ledger = ledgers_.at(port);
       ledger.tests += cost_of(port, more);
@@ -246,21 +290,20 @@ private:
     sets_.insert(rule.set);
     rule.route->sets.emplace(rule.set, *rule.rule().backends);
     placed_.sets.emplace(rule.set, *rule.rule().backends);
-    if (suits_proxy(rule) && awaits_health_check(as_placeable(rule), held_.facts))
-      add_probe(rule);
+  }
+
+  bool fits_probe(const contender& rule, const std::map<int, addition>& additions) const {
+    const auto port = rule.positions.front().first;
+    return fits(port, additions.at(port), count_tests(probe_condition(rule.set)));
   }
 
   /// The rule has its room on OCI, but is only its own guard so far.
-  void add_probe(const contender& rule) {
+  void add_probe(const contender& rule, const std::string& why) {
     const auto& first = rule.positions.front();
-    auto& ledger = ledgers_.at(first.first);
-    const auto cost = count_tests(probe_condition(rule.set));
-    if (ledger.tests + cost > limits_.conditions_per_policy)
-      return;
-    ledger.tests += cost;
+    ledgers_.at(first.first).tests += count_tests(probe_condition(rule.set));
     slot_at(first).entry->is_probed = true;
     rule.route->probed_rules.insert(rule.index);
-    send_to_proxy(rule, "it goes straight from OCI once OCI finds its backends healthy");
+    send_to_proxy(rule, why);
   }
 
   /// Whatever is above it and may meet it needs a rule of its own, or a guard; the two cost the
@@ -296,8 +339,8 @@ private:
     return cost;
   }
 
-  bool fits(int port, const addition& more) const {
-    return ledgers_.at(port).tests + cost_of(port, more) <= limits_.conditions_per_policy;
+  bool fits(int port, const addition& more, std::size_t spare = 0) const {
+    return ledgers_.at(port).tests + cost_of(port, more) + spare <= limits_.conditions_per_policy;
   }
 
   void send_to_proxy(const contender& rule, const std::string& why) {
@@ -344,6 +387,9 @@ private:
   std::set<std::string>& sets_;
   std::map<int, port_ledger> ledgers_;
   std::map<std::pair<object_key, std::size_t>, contender> contenders_;
+  /// As in `placeable_rule`.
+  int writes_to_move_ = 0;
+  int backlog_ = 0;
 };
 
 } // namespace

@@ -159,6 +159,8 @@ service_report report_on(const service& subject, const slice_list& slices, const
   report.meta.key = subject.meta.key;
   add_ports(report, subject, slices, pods);
   report.gated_pods = gated_pods_in(slices, pods);
+  report.has_starting_pods =
+      std::ranges::any_of(pods, [](const auto& each) { return !each.second->is_gate_open(); });
   for (const auto& port : subject.ports) {
     const auto policy = policy_for(subject, port, policies);
     if (policy)
@@ -201,6 +203,14 @@ std::optional<destinations> destinations_of(const service_port& target,
   if (!pods || pods->backends.empty() || !supply.nodes)
     return pods;
   return through_nodes(*supply.services.at(target.service), target.key(), *supply.nodes);
+}
+
+duration stop_delay_of(const service_port& target, const backend_supply& supply) {
+  const auto found = supply.services.find(target.service);
+  if (supply.nodes || found == supply.services.end()
+      || !found->second->stop_delays.contains(target.key()))
+    return no_stop;
+  return found->second->stop_delays.at(target.key());
 }
 
 } // namespace troupe::rules

@@ -47,4 +47,7 @@ std::optional<destinations> pods_of(const service_port& target, const backend_su
 std::optional<destinations> destinations_of(const service_port& target,
                                             const backend_supply& supply);
 
+/// As in `service_report`. It is `no_stop` where no Pod is known, or requests go through the nodes.
+duration stop_delay_of(const service_port& target, const backend_supply& supply);
+
 } // namespace troupe::rules

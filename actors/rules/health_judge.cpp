@@ -21,12 +21,6 @@ std::string describe(const backend_group& group) {
   return fmt::to_string(fmt::join(names, " and "));
 }
 
-bool is_probed(const placed_route& route, const std::string& set_name, const names& naming) {
-  return std::ranges::any_of(route.probed_rules, [&](std::size_t index) {
-    return naming.backend_set(route.report->rules[index].backends.value()) == set_name;
-  });
-}
-
 verdict verdict_on_reach(const service_port& target, health_state reach) {
   if (reach == health_state::unchecked)
     return {progress::catching_up, "waiting for the fallback proxy to check " + describe(target)};
@@ -52,7 +46,8 @@ health_judge::health_judge(const comparison& state, const placement& placed,
       placed_(placed),
       supply_(supply),
       readiness_(readiness),
-      proxy_(health_of_proxy(supply, state.ours.naming)) {}
+      proxy_(health_of_proxy(supply, state.ours.naming)),
+      sets_to_drain_(count_sets_to_drain()) {}
 
 verdict health_judge::amend(const placed_route& route, verdict so_far) const {
   if (so_far.state != progress::serving && so_far.state != progress::catching_up)
@@ -77,7 +72,7 @@ std::optional<verdict> health_judge::judge_sets(const placed_route& route) const
         || set->second.backends.empty())
       continue;
     const auto health = health_of_set(name, state_.observed, supply_);
-    if (health == health_state::unhealthy && !is_probed(route, name, state_.ours.naming))
+    if (health == health_state::unhealthy && !route.probes(name, state_.ours.naming))
       return verdict{progress::unhealthy,
                      fmt::format("OCI's health check fails for every backend of {}; check its "
                                  "targetPort, any BackendPolicy, and the security rules",
@@ -112,19 +107,40 @@ std::optional<verdict> health_judge::judge_reach(const placed_route& route,
 std::string health_judge::rollout_risk_of(const placed_route& route) const {
   if (route.refusal)
     return {};
+  if (auto risk = risk_within(route, writes_to_drain, "a rollout"); !risk.empty())
+    return risk;
+  return risk_within(route, 1 + sets_to_drain_,
+                     fmt::format("a rollout of {} backend sets at once", sets_to_drain_));
+}
+
+/// What follows if the `event` keeps OCI from draining the route's Pods for so many `writes`.
+std::string health_judge::risk_within(const placed_route& route, int writes,
+                                      const std::string& event) const {
   for (const auto& [name, group] : route.sets) {
     for (const auto& member : group.members) {
-      const auto safety = safety_of(member.target, supply_);
+      const auto safety = safety_of(member.target, supply_, writes);
       if (member.is_left_out || safety == rollout_safety::safe
           || safety == rollout_safety::undecided)
         continue;
       if (const auto why = why_not_proxied(route, member.target); !why.empty())
-        return fmt::format("a rollout will fail requests, since OCI sends straight to backends "
-                           "that stop before it learns of it, and {}. To prevent that, {}",
-                           why, describe_hazard(member.target, safety));
+        return fmt::format("{} will fail requests, since OCI sends straight to backends that stop "
+                           "before it learns of it, and {}. To prevent that, {}",
+                           event, why, describe_hazard(member.target, safety, writes));
     }
   }
   return {};
+}
+
+/// Those with Pods, whose rules the proxy would not take if their drains queued up.
+int health_judge::count_sets_to_drain() const {
+  std::set<std::string> names;
+  for (const auto& [key, route] : placed_.routes)
+    for (const auto& [name, group] : route.sets)
+      for (const auto& member : group.members)
+        if (!route.refusal && stop_delay_of(member.target, supply_) != no_stop
+            && !why_not_proxied(route, member.target).empty())
+          names.insert(name);
+  return static_cast<int>(names.size());
 }
 
 std::string health_judge::why_not_proxied(const placed_route& route,
@@ -160,7 +176,7 @@ health_by_port(const placement& placed, const backend_supply& supply, const name
       for (const auto& port : ports_of(route.report->rules[index]))
         note(port, reach_of(port, supply));
     for (const auto& [name, group] : route.sets)
-      if (!route.refusal && !is_probed(route, name, naming))
+      if (!route.refusal && !route.probes(name, naming))
         for (const auto& member : group.members)
           note(member.target, health_in_set(member.target, name, supply));
   }

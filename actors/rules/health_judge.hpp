@@ -18,6 +18,8 @@ public:
 private:
   std::optional<verdict> judge_sets(const placed_route& route) const;
   std::optional<verdict> judge_reach(const placed_route& route, health_state wanted) const;
+  std::string risk_within(const placed_route& route, int writes, const std::string& event) const;
+  int count_sets_to_drain() const;
   std::string why_not_proxied(const placed_route& route, const service_port& target) const;
 
   const comparison& state_;
@@ -25,6 +27,7 @@ private:
   const backend_supply& supply_;
   const proxy_readiness& readiness_;
   health_state proxy_;
+  int sets_to_drain_;
 };
 
 /// For each Service port that has endpoints and gets requests, by the checks of whoever sends them.

@@ -283,6 +283,12 @@ void note_obstacle_to_arming(placement& placed, const occupancy& held) {
 
 } // namespace
 
+bool placed_route::probes(const std::string& set_name, const names& naming) const {
+  return std::ranges::any_of(probed_rules, [&](std::size_t index) {
+    return naming.backend_set(report->rules[index].backends.value()) == set_name;
+  });
+}
+
 void sort_by_seniority(std::vector<gateway_input>& gateways) {
   std::ranges::sort(gateways, is_senior,
                     [](const gateway_input& each) -> const metadata& { return each.intent->meta; });

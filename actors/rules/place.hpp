@@ -24,7 +24,7 @@ struct placed_route {
   std::string suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
   std::map<std::size_t, std::string> proxied_rules;
-  /// Those of them that it serves only until OCI finds their sets healthy.
+  /// Those of them that it serves only until OCI finds their sets healthy, or a rollout ends.
   std::set<std::size_t> probed_rules;
   /// The other routes whose guards take some of its requests.
   std::set<route_tag> guarded_by;
@@ -33,6 +33,9 @@ struct placed_route {
 
   /// No port that it asks for takes its kind.
   bool is_turned_away() const { return tests.empty(); }
+
+  /// Whether that set is a probed rule's.
+  bool probes(const std::string& set_name, const names& naming) const;
 };
 
 /// A route that shares another's set, since one has a port for TCP and the other for UDP.
@@ -59,7 +62,7 @@ struct placement {
   fallback_stage stage = fallback_stage::off;
   /// As in `occupancy`.
   bool is_on_trial = false;
-  /// Some rule sends to unprotected Pods only because the proxy's checks are not known.
+  /// Some rule is at risk on OCI only because the proxy's checks are not known.
   bool awaits_proxy_check = false;
   /// Set if its listeners are to set the fallback proxy's header.
   std::optional<marks> listener_marks;

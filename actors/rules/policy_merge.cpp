@@ -44,6 +44,16 @@ bool is_reached(const oci::configuration& config, const std::string& set_name) {
       config.listeners, [&](const auto& each) { return leads_to(config, each.second, set_name); });
 }
 
+bool gets_requests(const oci::configuration& config, const std::string& set_name) {
+  const auto sends_there = [&](const oci::routing_rule& rule) {
+    return rule.backend_set == set_name && !is_probe(rule);
+  };
+  return std::ranges::any_of(config.listeners, [&](const auto& each) {
+    return each.second.default_backend_set == set_name
+           || std::ranges::any_of(rules_in(config, each.second.routing_policy), sends_there);
+  });
+}
+
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
   auto after = by_owner(wanted);
   std::set<route_tag> changed;

@@ -18,6 +18,9 @@ bool leads_to(const oci::configuration& config, const oci::listener& door,
 /// Whether any listener does.
 bool is_reached(const oci::configuration& config, const std::string& set_name);
 
+/// Whether requests do, which a probe does not bring about.
+bool gets_requests(const oci::configuration& config, const std::string& set_name);
+
 /// The routes whose rules are not the same in both lists, those in only one included.
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed);
 

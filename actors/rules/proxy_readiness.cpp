@@ -139,10 +139,16 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) con
 std::set<route_tag> proxy_readiness::routes_leaving(const comparison& state) const {
   std::set<route_tag> leaving;
   for (const auto& [key, route] : placed_.routes) {
-    const auto is_kept = [&sets = route.sets](const auto& name) { return sets.contains(name); };
-    if (!route.proxied_rules.empty() && !at_stake_.contains(route.tag)
-        && !std::ranges::all_of(footprint_of(route.tag, present_).sets, is_kept)
-        && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
+    if (route.proxied_rules.empty() || at_stake_.contains(route.tag))
+      continue;
+    const auto is_kept = [&, &own = route](const std::string& name) {
+      return own.sets.contains(name) && !own.probes(name, naming_);
+    };
+    const auto is_awaited = [&](const auto& set) {
+      return is_kept(set.first) && !is_filled(state, set.first);
+    };
+    if (!std::ranges::all_of(footprint_of(route.tag, present_).sets, is_kept)
+        && std::ranges::none_of(route.sets, is_awaited))
       leaving.insert(route.tag);
   }
   return leaving;

@@ -12,13 +12,45 @@ namespace {
 /// The slowest that OCI's writes are known to be.
 constexpr duration assumed_write_time = 20s;
 
-/// A drain may have to wait for a write in flight, and so takes up to two.
-rollout_safety judge_delay(duration delay, duration write_time) {
-  const duration write = std::chrono::floor<std::chrono::seconds>(write_time);
-  if (delay == 0s || delay < write * 3 / 2)
+std::optional<duration> rounded_write_time(const backend_supply& supply) {
+  if (supply.write_time == 0s)
+    return std::nullopt;
+  return std::chrono::floor<std::chrono::seconds>(supply.write_time);
+}
+
+rollout_safety judge_delay(duration delay, std::optional<duration> write_time, int writes) {
+  const auto timed = write_time.value_or(0s);
+  if (delay == 0s || delay < writes * timed - timed / 2)
     return rollout_safety::unprotected_pods;
-  return delay >= 2 * (write_time > 0s ? write : assumed_write_time) ? rollout_safety::safe
-                                                                     : rollout_safety::undecided;
+  return delay >= writes * write_time.value_or(assumed_write_time) ? rollout_safety::safe
+                                                                   : rollout_safety::undecided;
+}
+
+port_facts facts_about(const service_port& target, const service_report& report,
+                       const backend_supply& supply) {
+  const auto port = target.key();
+  port_facts known{.safety = safety_of(target, supply),
+                   .stop_delay = stop_delay_of(target, supply),
+                   .reach = reach_of(target, supply),
+                   .has_endpoints = !report.ready.at(port).empty()};
+  if (report.placements.contains(port))
+    known.mode = report.placements.at(port);
+  known.is_rolling =
+      known.stop_delay > 0s && (report.has_starting_pods || report.leaving.contains(port));
+  return known;
+}
+
+std::set<std::string> undrained_sets_in(const oci::configuration& observed,
+                                        const backend_supply& supply) {
+  std::set<oci::backend> ready;
+  for (const auto& [key, report] : supply.services)
+    for (const auto& [port, pods] : report->ready)
+      ready.insert(pods.begin(), pods.end());
+  std::set<std::string> names;
+  for (const auto& [name, set] : observed.backend_sets)
+    if (!std::ranges::includes(ready, active_backends(set.backends)))
+      names.insert(name);
+  return names;
 }
 
 port_facts facts_of(const weighted_backend& member, const placement_facts& facts) {
@@ -40,21 +72,50 @@ health_state proxy_way_of(const placeable_rule& rule, const placement_facts& fac
   return way;
 }
 
+/// A move may have to wait for a write in flight.
+int writes_to_outlast(const placeable_rule& rule) {
+  return 1 + rule.writes_to_move;
+}
+
+rollout_safety safety_for(const weighted_backend& member, const placeable_rule& rule,
+                          const placement_facts& facts) {
+  const auto known = facts_of(member, facts);
+  return std::max(known.safety,
+                  judge_delay(known.stop_delay, facts.write_time, writes_to_outlast(rule)));
+}
+
 /// The first Service that `Auto` would not have OCI send to, or null.
 const weighted_backend* member_at_risk(const placeable_rule& rule, const placement_facts& facts) {
   for (const auto& member : rule.group.members) {
-    const auto known = facts_of(member, facts);
-    if (known.mode.value_or(rule.mode) == placement_mode::automatic
-        && known.safety != rollout_safety::safe
-        && (known.safety != rollout_safety::undecided || !rule.has_set))
+    const auto safety = safety_for(member, rule, facts);
+    if (facts_of(member, facts).mode.value_or(rule.mode) == placement_mode::automatic
+        && safety != rollout_safety::safe && (safety != rollout_safety::undecided || !rule.has_set))
       return &member;
   }
   return nullptr;
 }
 
+/// The shortest among the Pods that `Auto` answers for.
+duration shortest_stop_delay(const placeable_rule& rule, const placement_facts& facts) {
+  auto delay = no_stop;
+  for (const auto& member : rule.group.members)
+    if (const auto known = facts_of(member, facts);
+        known.mode.value_or(rule.mode) == placement_mode::automatic)
+      delay = std::min(delay, known.stop_delay);
+  return delay;
+}
+
+/// Its drain may wait in the backlog only while that leaves time to move it, should more come.
+bool is_drain_too_late(const placeable_rule& rule, const placement_facts& facts) {
+  const auto delay = shortest_stop_delay(rule, facts);
+  const auto writes_in_delay = delay / (facts.write_time.value_or(assumed_write_time) + 1s);
+  return delay != no_stop && facts.undrained_sets.contains(rule.set_name) && rule.backlog > 1
+         && rule.backlog + rule.writes_to_move > writes_in_delay;
+}
+
 } // namespace
 
-rollout_safety safety_of(const service_port& target, const backend_supply& supply) {
+rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes) {
   const auto found = supply.services.find(target.service);
   if (found == supply.services.end())
     return rollout_safety::undecided;
@@ -66,32 +127,32 @@ rollout_safety safety_of(const service_port& target, const backend_supply& suppl
     return rollout_safety::undecided;
   if (delay->second != no_stop && report.publishes_unready_pods)
     return rollout_safety::unready_pods_are_published;
-  return judge_delay(delay->second, supply.write_time);
+  return judge_delay(delay->second, rounded_write_time(supply), writes);
 }
 
-std::string describe_hazard(const service_port& target, rollout_safety safety) {
+std::string describe_hazard(const service_port& target, rollout_safety safety, int writes) {
   const auto name = to_string(target.service);
   if (safety == rollout_safety::nodes_follow_pods)
     return fmt::format("Service {} needs externalTrafficPolicy: Cluster", name);
   if (safety == rollout_safety::unready_pods_are_published)
     return fmt::format("Service {} must not set publishNotReadyAddresses", name);
   return fmt::format("every Pod of Service {} needs the readiness gate {}, and a preStop hook that "
-                     "outlasts two of OCI's writes, such as a sleep of 60 s",
-                     name, readiness_gate);
+                     "outlasts {} of OCI's writes, such as a sleep of {} s",
+                     name, readiness_gate, writes, (writes + 1) * assumed_write_time / 1s);
 }
 
 placement_facts placement_facts_in(const backend_supply& supply, const oci::configuration& observed,
                                    const names& naming) {
-  placement_facts facts{.proxy = health_of_proxy(supply, naming)};
+  placement_facts facts{.proxy = health_of_proxy(supply, naming),
+                        .write_time = rounded_write_time(supply)};
   for (const auto& [key, report] : supply.services) {
     for (const auto& [port, pods] : report->ready) {
       const service_port target{key, port.number, port.is_udp};
-      auto& known = facts.ports[target] = {
-          {}, safety_of(target, supply), reach_of(target, supply), !pods.empty()};
-      if (report->placements.contains(port))
-        known.mode = report->placements.at(port);
+      facts.ports[target] = facts_about(target, *report, supply);
     }
   }
+  if (!supply.nodes)
+    facts.undrained_sets = undrained_sets_in(observed, supply);
   if (!supply.checks)
     return facts;
   auto& healthy = facts.healthy_sets.emplace();
@@ -112,12 +173,23 @@ std::string why_not_direct(const placeable_rule& rule, const placement_facts& fa
   if (way == health_state::unhealthy || member == nullptr)
     return {};
   return "a rollout would fail requests on OCI; to go straight from there, "
-         + describe_hazard(member->target, facts_of(*member, facts).safety);
+         + describe_hazard(member->target, safety_for(*member, rule, facts),
+                           writes_to_outlast(rule));
 }
 
 bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts) {
   return rule.is_direct_now && proxy_way_of(rule, facts) == health_state::unchecked
-         && member_at_risk(rule, facts) != nullptr;
+         && (member_at_risk(rule, facts) != nullptr || is_drain_too_late(rule, facts));
+}
+
+bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& facts) {
+  const auto way = proxy_way_of(rule, facts);
+  if (rule.is_direct_now)
+    return way == health_state::healthy && is_drain_too_late(rule, facts);
+  const auto is_rolling = [&](const auto& member) { return facts_of(member, facts).is_rolling; };
+  return way != health_state::unhealthy && shortest_stop_delay(rule, facts) != no_stop
+         && (facts.undrained_sets.contains(rule.set_name)
+             || std::ranges::any_of(rule.group.members, is_rolling));
 }
 
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts) {

@@ -17,17 +17,26 @@ enum class rollout_safety : std::uint8_t {
   nodes_follow_pods,
 };
 
-rollout_safety safety_of(const service_port& target, const backend_supply& supply);
+/// A drain may have to wait for a write in flight.
+inline constexpr int writes_to_drain = 2;
+
+/// A Pod's preStop hook must outlast that many `writes`.
+rollout_safety safety_of(const service_port& target, const backend_supply& supply,
+                         int writes = writes_to_drain);
 
 /// Why OCI would send requests to backends that have gone, and what would end that.
-std::string describe_hazard(const service_port& target, rollout_safety safety);
+std::string describe_hazard(const service_port& target, rollout_safety safety,
+                            int writes = writes_to_drain);
 
 /// What bears on placement, for one Service port.
 struct port_facts {
   std::optional<placement_mode> mode;
   rollout_safety safety = rollout_safety::undecided;
+  duration stop_delay = no_stop;
   health_state reach = health_state::healthy;
   bool has_endpoints = false;
+  /// Protected Pods are starting or stopping.
+  bool is_rolling = false;
 
   bool operator==(const port_facts&) const = default;
 };
@@ -38,6 +47,10 @@ struct placement_facts {
   health_state proxy = health_state::healthy;
   /// Unset where nothing is checked.
   std::optional<std::set<std::string>> healthy_sets;
+  /// The sets that send to a backend which is no longer ready.
+  std::set<std::string> undrained_sets;
+  /// In whole seconds, and unset until a write has been timed.
+  std::optional<duration> write_time;
 
   bool operator==(const placement_facts&) const = default;
 };
@@ -53,6 +66,10 @@ struct placeable_rule {
   placement_mode mode;
   bool has_set = false;
   bool is_direct_now = false;
+  /// What it takes to move every rule of the load balancer to the proxy: a write for each port.
+  int writes_to_move = 1;
+  /// How many drains and moves the load balancer has yet to write.
+  int backlog = 0;
 };
 
 /// Why the proxy is to serve it. Empty if OCI is.
@@ -60,6 +77,10 @@ std::string why_not_direct(const placeable_rule& rule, const placement_facts& fa
 
 /// Whether it would leave OCI now, if only the proxy's checks had been heard of.
 bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts);
+
+/// Whether the proxy is to serve it until its rollout is over. It leaves OCI when too many sets
+/// need a drain at once, since a policy's write takes all of them out of use.
+bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& facts);
 
 /// Whether the proxy is to go on serving it until OCI has found its set healthy.
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts);

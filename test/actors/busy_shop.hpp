@@ -3,6 +3,7 @@
 #include "test/actors/world/fake_proxy.hpp"
 
 #include <algorithm>
+#include <list>
 
 namespace troupe::test {
 
@@ -14,23 +15,70 @@ struct busy_shop : shop {
     add_service("cart", 0);
     add_route("cart", "web", "cart");
     proxy.is_alive = [this](const std::string& address) {
-      return !address.starts_with("cart") || cart.is_alive(address);
+      const auto has_lost = [&](const deployment& pods) {
+        return address.starts_with(pods.name() + ".") && !pods.is_alive(address);
+      };
+      return !has_lost(cart) && std::ranges::none_of(neighbours, has_lost);
+    };
+  }
+
+  /// Each has a route of its own, to protected Pods.
+  void add_neighbours(int count) {
+    for (int index = 0; index < count; ++index) {
+      const auto name = "app" + std::to_string(index);
+      add_service(name, 0);
+      add_route(name, "web", name);
+      neighbours.emplace_back(*this, name, deployment::protected_pods);
+    }
+  }
+
+  /// Their policies are written before that of port 80, which is the one that is watched.
+  void add_listeners(int count) {
+    kubernetes.edit<gateway>(key("web"), [&](gateway& changed) {
+      for (int port = 70; port < 70 + count; ++port)
+        changed.listeners.push_back(
+            {.name = std::to_string(port), .port = port, .protocol = "HTTP"});
+    });
+  }
+
+  /// As Oracle does. So the gates of the Pods that started meanwhile all open together.
+  void refresh_health_every_three_minutes() {
+    std::map<std::string, instant> first_asked;
+    for (const auto& [name, set] : oci.at(id).config.backend_sets)
+      for (const auto& each : set.backends)
+        first_asked[each.address] = {};
+    oci.health = [this, first_asked](const auto&, const oci::seat& seat) mutable {
+      const auto period_of = [](instant when) { return when.time_since_epoch() / 3min; };
+      const auto since = first_asked.emplace(seat.address, time.now()).first->second;
+      return period_of(since) < period_of(time.now()) ? "OK" : "UNKNOWN";
     };
   }
 
   /// Throws if the route is not served in the end.
   void go_live() {
     start();
-    run_for(10min);
+    run_for(10min + std::ssize(neighbours) * 2min);
     id = load_balancer_of("web");
     if (const auto why = trouble(); !why.empty())
       throw std::runtime_error{why};
   }
 
-  std::string trouble() const { return proxy.trouble_with(id, "cart"); }
-  bool is_direct() const {
-    return std::ranges::any_of(serving("cart"),
-                               [](const auto& each) { return each.starts_with("cart"); });
+  std::string trouble() const {
+    auto why = proxy.trouble_with(id, "cart");
+    for (const auto& pods : neighbours)
+      if (why.empty())
+        why = proxy.trouble_with(id, pods.name());
+    return why;
+  }
+
+  bool is_direct(const std::string& name = "cart") const {
+    return std::ranges::any_of(serving(name),
+                               [&](const auto& each) { return each.starts_with(name); });
+  }
+
+  bool are_neighbours_direct() const {
+    return std::ranges::all_of(neighbours,
+                               [&](const auto& each) { return is_direct(each.name()); });
   }
 
   void configure(const std::function<void(serving_terms&)>& change) {
@@ -41,6 +89,7 @@ struct busy_shop : shop {
   fake_proxy proxy{*this};
   deployment& proxy_pods = proxy.deploy();
   deployment cart{*this, "cart", deployment::ordinary};
+  std::list<deployment> neighbours;
   std::string id;
 };
 

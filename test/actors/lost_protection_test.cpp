@@ -20,14 +20,21 @@ struct direct_shop : watched_shop {
     watch();
   }
 
-  /// Their policies are written before that of port 80, which is the one that is watched.
-  void add_listeners() {
-    kubernetes.edit<gateway>(key("web"), [](gateway& changed) {
-      for (const int port : {70, 71, 72, 73})
-        changed.listeners.push_back(
-            {.name = std::to_string(port), .port = port, .protocol = "HTTP"});
-    });
+  /// The move takes five writes, which the hook just outlasts.
+  void spread_over_five_listeners() {
+    roll(cart, {true, 120s});
+    add_listeners(4);
     run_for(20min);
+    CAF_REQUIRE(is_direct());
+    moves = 0;
+  }
+
+  void add_canary() {
+    add_service("canary");
+    kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
+      auto& backends = changed.rules[0].backends;
+      backends.emplace_back(backends.front()).target.key.name = "canary";
+    });
   }
 
   /// An unprotected Pod that OCI was given fails requests in the next of these rollouts.
@@ -82,21 +89,46 @@ CAF_TEST(the move does not wait for the backend sets of other routes) {
   expect_rollouts_to_fail_no_request();
 }
 
-CAF_TEST(a set follows its Pods while its rule leaves one listener after another) {
-  add_listeners();
-  expect_rollouts_to_fail_no_request(1);
+CAF_TEST(OCI gets no unprotected Pod while a rule leaves one listener after another) {
+  spread_over_five_listeners();
+  expect_rollouts_to_fail_no_request(20);
 }
 
-CAF_TEST(a weighted set follows its Pods too) {
-  add_service("canary");
-  kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
-    auto& backends = changed.rules[0].backends;
-    backends.emplace_back(backends.front()).target.key.name = "canary";
-  });
-  add_listeners();
-  CAF_REQUIRE(is_direct() && std::ranges::count(serving("cart"), "canary.0") == 1);
-  moves = 0;
-  expect_rollouts_to_fail_no_request(1);
+CAF_TEST(the move does not wait for a route that is held back) {
+  add_neighbours(1);
+  run_for(10min);
+  CAF_REQUIRE(are_neighbours_direct());
+  first_failure.clear();
+  proxy.reaches = [](const std::string& address) { return !address.starts_with("app0"); };
+  run_for(1min);
+  require_method("app0");
+  run_for(1min);
+  expect_rollouts_to_fail_no_request();
+}
+
+CAF_TEST(a rule is not direct if it could not leave all its listeners within the hook) {
+  add_listeners(4);
+  run_for(20min);
+  CHECK_CONTAINS(route_condition("cart", "oke-gateway-api.jenyay.io/Proxied").message,
+                 "outlasts 6 of OCI's writes, such as a sleep of 140 s");
+  expect_rollouts_to_fail_no_request();
+}
+
+CAF_TEST(a set follows its Pods if the hook outlasts a drain but not the move) {
+  for (const bool is_weighted : {false, true}) {
+    direct_shop wide;
+    wide.place("Direct");
+    if (is_weighted)
+      wide.add_canary();
+    wide.add_listeners(4);
+    wide.run_for(20min);
+    CAF_REQUIRE(wide.is_direct());
+    wide.place("Proxy");
+    wide.cart.evict();
+    wide.run_for(10min);
+    CAF_CHECK(!wide.is_direct());
+    CHECK_EQUAL(wide.first_failure, "");
+  }
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()

@@ -11,13 +11,13 @@ struct watched_shop : busy_shop {
   watched_shop(const watched_shop&) = delete;
   ~watched_shop() { CAF_CHECK_EQUAL(oci.violations, testing::strings{}); }
 
-  /// From here on, counts the moves of `cart`, and keeps the first of its failures.
-  void watch() {
+  /// From here on, counts the moves of one route, and keeps the first failure of any.
+  void watch(const std::string& route = "cart") {
     mark = wire.calls.size();
-    after_each_step = [this, was_direct = is_direct()]() mutable {
+    after_each_step = [this, route, was_direct = is_direct(route)]() mutable {
       if (first_failure.empty())
         first_failure = trouble();
-      moves += std::exchange(was_direct, is_direct()) != is_direct() ? 1 : 0;
+      moves += std::exchange(was_direct, is_direct(route)) != is_direct(route) ? 1 : 0;
     };
   }
 
@@ -38,9 +38,9 @@ struct watched_shop : busy_shop {
     configure([&](serving_terms& terms) { terms.placement = mode; });
   }
 
-  void require_method() {
+  void require_method(const std::string& route = "cart") {
     kubernetes.edit<http_route>(
-        key("cart"), [](http_route& changed) { changed.rules[0].matches[0].method = "GET"; });
+        key(route), [](http_route& changed) { changed.rules[0].matches[0].method = "GET"; });
   }
 
   void restart() {

@@ -14,14 +14,19 @@ public:
   void live() {
     oci.write_time = 14s + pick(7) * 1s;
     kubernetes.event_lag = [this] { return 1ms + pick(300) * 1ms; };
+    add_neighbours(pick(2) * (1 + pick(5)));
+    // The hook outlasts a move from two listeners, with a second to spare.
+    add_listeners(oci.write_time < 20s ? pick(2) : 0);
     start();
     go_live();
+    if (pick(2) == 0)
+      refresh_health_every_three_minutes();
     after_each_step = [this] { check(); };
     for (int round = 0; round < rounds; ++round) {
       do_something();
       run_for(1s + pick(90) * 1s);
     }
-    if (!run_until([this] { return is_at_rest(); }))
+    if (!run_until([this] { return is_at_rest(); }, 2h))
       throw std::runtime_error{"no rest: " + route_condition("cart", "Programmed").message};
   }
 
@@ -37,11 +42,12 @@ private:
 
   bool is_at_rest() const {
     return !cart.is_rolling() && !proxy_pods.is_rolling() && is_direct() == is_protected_
+           && std::ranges::none_of(neighbours, &deployment::is_rolling) && are_neighbours_direct()
            && oci.live().size() == 1 && route_condition("cart", "Programmed").status == truth::yes;
   }
 
   void do_something() {
-    const auto roll = pick(10);
+    const auto roll = pick(12);
     log.push_back("-- action " + std::to_string(roll));
     if (roll < 4)
       roll_backends();
@@ -53,8 +59,22 @@ private:
       hide_routes();
     else if (roll < 8 && kubernetes.find<config_map>(fake_proxy::key))
       kubernetes.remove(config_map::type, fake_proxy::key);
+    else if (roll >= 10)
+      disturb_neighbours(roll == 11);
     else if (leader() != nullptr)
       fail_over(roll == 9);
+  }
+
+  /// Most of them at once, as a release of a whole shop does, or the drain of a node.
+  void disturb_neighbours(bool evicts) {
+    for (auto& pods : neighbours) {
+      if (pods.is_rolling() || pick(4) == 0)
+        continue;
+      if (evicts)
+        pods.evict();
+      else
+        pods.roll(deployment::protected_pods);
+    }
   }
 
   void roll_backends() {

@@ -14,6 +14,11 @@ void deployment::roll(pod_template spec) {
   ++revision_;
 }
 
+void deployment::evict() {
+  if (!is_rolling())
+    stop_pod(pods_.begin()->second);
+}
+
 bool deployment::is_rolling() const {
   return std::ssize(pods_) != replicas || std::ranges::any_of(pods_, [&](const auto& each) {
            return each.second.revision != revision_ || !each.second.is_ready;
@@ -52,6 +57,12 @@ void deployment::start_pod() {
   home_.kubernetes.create(fresh);
 }
 
+void deployment::stop_pod(member& state) {
+  state.is_ready = false;
+  state.stops_at = home_.time.now() + state.spec.pre_stop;
+  has_changed_ = true;
+}
+
 void deployment::follow_pod(const std::string& name, member& state) {
   if (state.is_ready || state.stops_at || !is_up(name))
     return;
@@ -71,13 +82,10 @@ void deployment::replace_a_pod() {
   const auto ready =
       std::ranges::count_if(pods_, [](const auto& each) { return each.second.is_ready; });
   const auto old = std::ranges::find_if(pods_, is_old);
-  if (old != pods_.end() && ready > replicas) {
-    old->second.is_ready = false;
-    old->second.stops_at = home_.time.now() + old->second.spec.pre_stop;
-    has_changed_ = true;
-  } else if (std::ranges::count_if(pods_, is_running) < replicas + (old != pods_.end() ? 1 : 0)) {
+  if (old != pods_.end() && ready > replicas)
+    stop_pod(old->second);
+  else if (std::ranges::count_if(pods_, is_running) < replicas + (old != pods_.end() ? 1 : 0))
     start_pod();
-  }
 }
 
 void deployment::write_slice() {

@@ -21,7 +21,10 @@ public:
 
   /// Replaces the Pods one by one, each only once its successor is ready.
   void roll(pod_template spec);
+  /// Deletes a Pod that has no successor yet, as the drain of a node does.
+  void evict();
   bool is_rolling() const;
+  const std::string& name() const { return service_name_; }
   bool is_alive(const std::string& address) const { return pods_.contains(address); }
 
   std::function<void(const std::string& address)> on_start = [](const auto&) {};
@@ -40,6 +43,7 @@ private:
 
   void tick();
   void start_pod();
+  void stop_pod(member& state);
   void follow_pod(const std::string& name, member& state);
   void replace_a_pod();
   void write_slice();
