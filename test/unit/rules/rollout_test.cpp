@@ -298,6 +298,21 @@ CAF_TEST(a set that no listener leads to holds no gate while writes are refused)
   CAF_CHECK(while_stuck(true).pods.empty());
 }
 
+CAF_TEST(a move to the proxy does not wait for a certificate to be renewed) {
+  settled_with({steady});
+  auto wanted = model.wanted();
+  auto& rule = wanted.policies.begin()->second.rules.front();
+  rule.backend_set = model.ours.naming.default_set();
+  model.observed.listeners.begin()->second.tls = oci::tls_settings{.certificate_name = "old"};
+  wanted.listeners.begin()->second.tls = oci::tls_settings{.certificate_name = "new"};
+  wanted.certificates["new"] = {"new"};
+  const auto next =
+      rules::next_structural_write({wanted, model.observed, model.ours, model.limits},
+                                   {.routes_leaving_for_proxy = {rules::owner_of(rule)}});
+  CHECK_EQUAL(to_string(next.value().change), "update routing policy troupe_http_80");
+  CAF_CHECK(next.value().is_urgent);
+}
+
 CAF_TEST(a pod of the proxy that is leaving shows that OCI reaches the proxy) {
   const service_port target{{"system", "proxy"}, 443};
   service_report report;
