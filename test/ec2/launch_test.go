@@ -74,7 +74,7 @@ func TestOnlyOneOfTwoReplicasCallsEC2(t *testing.T) {
 }
 
 func TestEveryFieldReachesEC2(t *testing.T) {
-	s := shared(t)
+	s := sharedIn(t, regionWithZones)
 	const script = "#!/bin/sh\necho 'a+b=c & é' > /tmp/x\n"
 	subnet := s.atConsole("DescribeSubnets", nil).All("subnetSet/item")[1]
 	group := s.createGroup("web")

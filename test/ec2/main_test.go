@@ -32,8 +32,12 @@ func TestMain(m *testing.M) {
 	Main(m, "--ec2")
 }
 
+// regionWithZones is kept for the test that launches into a named zone, at which moto crashes in
+// GovCloud and China.
+const regionWithZones = "us-west-2"
+
 var (
-	regions = strings.Fields(`us-east-1 us-east-2 us-west-1 us-west-2 ca-central-1 ca-west-1 sa-east-1
+	regions = strings.Fields(`us-east-1 us-east-2 us-west-1 ca-central-1 ca-west-1 sa-east-1
 		eu-west-1 eu-west-2 eu-west-3 eu-central-1 eu-central-2 eu-north-1 eu-south-1 eu-south-2 af-south-1 il-central-1
 		me-south-1 me-central-1 ap-south-1 ap-south-2 ap-east-1 ap-northeast-1 ap-northeast-2 ap-northeast-3
 		ap-southeast-1 ap-southeast-2 ap-southeast-3 ap-southeast-4 ap-southeast-5
@@ -46,14 +50,25 @@ type scenario struct {
 	region string
 }
 
-func shared(t *testing.T) *scenario {
+// takeRegion is called before a test turns parallel, so that it gets the same region in every run.
+func takeRegion(t *testing.T) string {
+	taken := int(regionsTaken.Add(1))
+	if taken > len(regions) {
+		t.Fatal("moto has no region left for this test")
+	}
+	return regions[taken-1]
+}
+
+func shared(t *testing.T) *scenario { return sharedIn(t, takeRegion(t)) }
+
+func sharedIn(t *testing.T, region string) *scenario {
 	t.Parallel()
-	return newScenario(t)
+	return newScenario(t, region)
 }
 
 // exclusive relies on Go running the parallel tests only after all the others.
 func exclusive(t *testing.T) *scenario {
-	s := newScenario(t)
+	s := newScenario(t, takeRegion(t))
 	t.Cleanup(func() {
 		s.Must(s.Sandbox.ClearFaults())
 		s.startReplicas()
@@ -61,11 +76,8 @@ func exclusive(t *testing.T) *scenario {
 	return s
 }
 
-func newScenario(t *testing.T) *scenario {
-	s := &scenario{Fixture: New(t)}
-	taken := int(regionsTaken.Add(1))
-	s.Must(Expect(taken <= len(regions), "moto has no region left for this test"))
-	s.region = regions[taken-1]
+func newScenario(t *testing.T, region string) *scenario {
+	s := &scenario{Fixture: New(t), region: region}
 	t.Cleanup(func() {
 		if t.Failed() {
 			s.logEvidence()
