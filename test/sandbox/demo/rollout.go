@@ -16,7 +16,11 @@ import (
 	"troupe/test/sandbox/poll"
 )
 
-const requestPause = 10 * time.Millisecond
+const (
+	requestPause = 10 * time.Millisecond
+	// Requests go on for this long after the old Pods have gone, since a load balancer that lags still sends to them.
+	timeAfterRollout = 2 * time.Second
+)
 
 func (t *Tour) rollUnderRequests(ctx context.Context) error {
 	t.heading("Rolling Deployment " + appName + ", which has no readiness gate and no preStop hook, under requests")
@@ -31,6 +35,7 @@ func (t *Tour) rollUnderRequests(ctx context.Context) error {
 	err = kube.Deployments.In(t.client, namespace).Patch(ctx, appName, "spec: {template: {metadata: {annotations: {release: next}}}}")
 	if err == nil {
 		_, err = t.awaitPods(ctx, old)
+		poll.Sleep(ctx, timeAfterRollout)
 	}
 	stop()
 	client.Wait()
