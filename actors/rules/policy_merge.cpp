@@ -4,6 +4,7 @@
 #include "actors/rules/condition_language.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace troupe::rules {
 namespace {
@@ -23,6 +24,15 @@ auto same_match_as(const oci::routing_rule& rule) {
   };
 }
 
+template <class Predicate>
+bool leads_by(const oci::configuration& config, const oci::listener& door,
+              const std::string& set_name, Predicate counts) {
+  return door.default_backend_set == set_name
+         || std::ranges::any_of(rules_in(config, door.routing_policy), [&](const auto& rule) {
+              return rule.backend_set == set_name && counts(rule);
+            });
+}
+
 } // namespace
 
 const rule_list& rules_in(const oci::configuration& config, const std::string& policy_name) {
@@ -33,10 +43,7 @@ const rule_list& rules_in(const oci::configuration& config, const std::string& p
 
 bool leads_to(const oci::configuration& config, const oci::listener& door,
               const std::string& set_name) {
-  return door.default_backend_set == set_name
-         || std::ranges::count(rules_in(config, door.routing_policy), set_name,
-                               &oci::routing_rule::backend_set)
-                > 0;
+  return leads_by(config, door, set_name, [](const auto&) { return true; });
 }
 
 bool is_reached(const oci::configuration& config, const std::string& set_name) {
@@ -45,12 +52,8 @@ bool is_reached(const oci::configuration& config, const std::string& set_name) {
 }
 
 bool gets_requests(const oci::configuration& config, const std::string& set_name) {
-  const auto sends_there = [&](const oci::routing_rule& rule) {
-    return rule.backend_set == set_name && !is_probe(rule);
-  };
   return std::ranges::any_of(config.listeners, [&](const auto& each) {
-    return each.second.default_backend_set == set_name
-           || std::ranges::any_of(rules_in(config, each.second.routing_policy), sends_there);
+    return leads_by(config, each.second, set_name, std::not_fn(is_probe));
   });
 }
 

@@ -10,26 +10,51 @@ namespace troupe::rules {
 namespace {
 
 /// The slowest that OCI's writes are known to be.
-constexpr duration assumed_write_time = 20s;
+constexpr duration slowest_write = 20s;
+/// The load balancer is read between two writes, and the second has to be accepted.
+constexpr duration gap_between_writes = 1s;
+/// What status advises for each write, so that slower ones do not move the rule.
+constexpr duration advised_delay_per_write = 30s;
 
-std::optional<duration> rounded_write_time(const backend_supply& supply) {
-  if (supply.write_time == 0s)
+/// Writes take from 14 to 20 s, so the next may be half as long again as the last.
+std::optional<duration> write_budget_of(const backend_supply& supply) {
+  const auto timed = supply.write_time;
+  if (timed == 0s)
     return std::nullopt;
-  return std::chrono::floor<std::chrono::seconds>(supply.write_time);
+  return std::chrono::ceil<std::chrono::seconds>(std::clamp(slowest_write, timed, timed * 3 / 2))
+         + gap_between_writes;
 }
 
-rollout_safety judge_delay(duration delay, std::optional<duration> write_time, int writes) {
-  const auto timed = write_time.value_or(0s);
-  if (delay == 0s || delay < writes * timed - timed / 2)
+duration or_slowest(std::optional<duration> write_budget) {
+  return write_budget.value_or(slowest_write + gap_between_writes);
+}
+
+/// Until a write has been timed, only the lack of a hook is proof of a hazard.
+rollout_safety judge_delay(duration delay, std::optional<duration> write_budget, int writes) {
+  if (delay == 0s || delay < writes * write_budget.value_or(0s))
     return rollout_safety::unprotected_pods;
-  return delay >= writes * write_time.value_or(assumed_write_time) ? rollout_safety::safe
-                                                                   : rollout_safety::undecided;
+  const auto budget = or_slowest(write_budget);
+  return delay >= writes * budget + budget / 2 ? rollout_safety::safe : rollout_safety::undecided;
+}
+
+rollout_safety safety_apart_from_hooks(const service_port& target, const backend_supply& supply) {
+  const auto found = supply.services.find(target.service);
+  if (found == supply.services.end())
+    return rollout_safety::undecided;
+  const auto& report = *found->second;
+  if (supply.nodes)
+    return report.serving_nodes ? rollout_safety::nodes_follow_pods : rollout_safety::safe;
+  if (!report.stop_delays.contains(target.key()))
+    return rollout_safety::undecided;
+  return report.publishes_unready_pods && stop_delay_of(target, supply) != no_stop
+             ? rollout_safety::unready_pods_are_published
+             : rollout_safety::safe;
 }
 
 port_facts facts_about(const service_port& target, const service_report& report,
                        const backend_supply& supply) {
   const auto port = target.key();
-  port_facts known{.safety = safety_of(target, supply),
+  port_facts known{.safety_apart_from_hooks = safety_apart_from_hooks(target, supply),
                    .stop_delay = stop_delay_of(target, supply),
                    .reach = reach_of(target, supply),
                    .has_endpoints = !report.ready.at(port).empty()};
@@ -42,14 +67,17 @@ port_facts facts_about(const service_port& target, const service_report& report,
 
 std::set<std::string> undrained_sets_in(const oci::configuration& observed,
                                         const backend_supply& supply) {
-  std::set<oci::backend> ready;
+  std::multimap<oci::backend, std::string> sets_by_unready_backend;
+  for (const auto& [name, set] : observed.backend_sets)
+    for (const auto& each : active_backends(set.backends))
+      sets_by_unready_backend.emplace(each, name);
   for (const auto& [key, report] : supply.services)
     for (const auto& [port, pods] : report->ready)
-      ready.insert(pods.begin(), pods.end());
+      for (const auto& each : pods)
+        sets_by_unready_backend.erase(each);
   std::set<std::string> names;
-  for (const auto& [name, set] : observed.backend_sets)
-    if (!std::ranges::includes(ready, active_backends(set.backends)))
-      names.insert(name);
+  for (const auto& [backend, name] : sets_by_unready_backend)
+    names.insert(name);
   return names;
 }
 
@@ -80,8 +108,8 @@ int writes_to_outlast(const placeable_rule& rule) {
 rollout_safety safety_for(const weighted_backend& member, const placeable_rule& rule,
                           const placement_facts& facts) {
   const auto known = facts_of(member, facts);
-  return std::max(known.safety,
-                  judge_delay(known.stop_delay, facts.write_time, writes_to_outlast(rule)));
+  return std::max(known.safety_apart_from_hooks,
+                  judge_delay(known.stop_delay, facts.write_budget, writes_to_outlast(rule)));
 }
 
 /// The first Service that `Auto` would not have OCI send to, or null.
@@ -108,7 +136,7 @@ duration shortest_stop_delay(const placeable_rule& rule, const placement_facts& 
 /// Its drain may wait in the backlog only while that leaves time to move it, should more come.
 bool is_drain_too_late(const placeable_rule& rule, const placement_facts& facts) {
   const auto delay = shortest_stop_delay(rule, facts);
-  const auto writes_in_delay = delay / (facts.write_time.value_or(assumed_write_time) + 1s);
+  const auto writes_in_delay = delay / or_slowest(facts.write_budget);
   return delay != no_stop && facts.undrained_sets.contains(rule.set_name) && rule.backlog > 1
          && rule.backlog + rule.writes_to_move > writes_in_delay;
 }
@@ -116,18 +144,8 @@ bool is_drain_too_late(const placeable_rule& rule, const placement_facts& facts)
 } // namespace
 
 rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes) {
-  const auto found = supply.services.find(target.service);
-  if (found == supply.services.end())
-    return rollout_safety::undecided;
-  const auto& report = *found->second;
-  if (supply.nodes)
-    return report.serving_nodes ? rollout_safety::nodes_follow_pods : rollout_safety::safe;
-  const auto delay = report.stop_delays.find(target.key());
-  if (delay == report.stop_delays.end())
-    return rollout_safety::undecided;
-  if (delay->second != no_stop && report.publishes_unready_pods)
-    return rollout_safety::unready_pods_are_published;
-  return judge_delay(delay->second, rounded_write_time(supply), writes);
+  return std::max(safety_apart_from_hooks(target, supply),
+                  judge_delay(stop_delay_of(target, supply), write_budget_of(supply), writes));
 }
 
 std::string describe_hazard(const service_port& target, rollout_safety safety, int writes) {
@@ -138,13 +156,13 @@ std::string describe_hazard(const service_port& target, rollout_safety safety, i
     return fmt::format("Service {} must not set publishNotReadyAddresses", name);
   return fmt::format("every Pod of Service {} needs the readiness gate {}, and a preStop hook that "
                      "outlasts {} of OCI's writes, such as a sleep of {} s",
-                     name, readiness_gate, writes, (writes + 1) * assumed_write_time / 1s);
+                     name, readiness_gate, writes, writes * advised_delay_per_write / 1s);
 }
 
 placement_facts placement_facts_in(const backend_supply& supply, const oci::configuration& observed,
                                    const names& naming) {
   placement_facts facts{.proxy = health_of_proxy(supply, naming),
-                        .write_time = rounded_write_time(supply)};
+                        .write_budget = write_budget_of(supply)};
   for (const auto& [key, report] : supply.services) {
     for (const auto& [port, pods] : report->ready) {
       const service_port target{key, port.number, port.is_udp};

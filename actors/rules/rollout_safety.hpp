@@ -9,8 +9,8 @@ namespace troupe::rules {
 
 enum class rollout_safety : std::uint8_t {
   safe,
-  /// Its Pods' delay is near what OCI needs, or it has no Pod to judge by. Its rules stay where
-  /// they are, so that they do not move to and fro.
+  /// Its Pods' delay is only just enough, or there is no Pod or no write to judge by. Its rules
+  /// stay where they are, so that they do not move to and fro.
   undecided,
   unprotected_pods,
   unready_pods_are_published,
@@ -31,7 +31,7 @@ std::string describe_hazard(const service_port& target, rollout_safety safety,
 /// What bears on placement, for one Service port.
 struct port_facts {
   std::optional<placement_mode> mode;
-  rollout_safety safety = rollout_safety::undecided;
+  rollout_safety safety_apart_from_hooks = rollout_safety::undecided;
   duration stop_delay = no_stop;
   health_state reach = health_state::healthy;
   bool has_endpoints = false;
@@ -49,8 +49,8 @@ struct placement_facts {
   std::optional<std::set<std::string>> healthy_sets;
   /// The sets that send to a backend which is no longer ready.
   std::set<std::string> undrained_sets;
-  /// In whole seconds, and unset until a write has been timed.
-  std::optional<duration> write_time;
+  /// The time to allow for each write, in whole seconds. Unset until one has been timed.
+  std::optional<duration> write_budget;
 
   bool operator==(const placement_facts&) const = default;
 };

@@ -23,12 +23,12 @@ struct busy_shop : shop {
   }
 
   /// Each has a route of its own, to protected Pods.
-  void add_neighbours(int count) {
+  void add_neighbours(int count, deployment::pod_template spec = deployment::protected_pods) {
     for (int index = 0; index < count; ++index) {
       const auto name = "app" + std::to_string(index);
       add_service(name, 0);
       add_route(name, "web", name);
-      neighbours.emplace_back(*this, name, deployment::protected_pods);
+      neighbours.emplace_back(*this, name, spec);
     }
   }
 

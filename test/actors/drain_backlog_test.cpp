@@ -11,12 +11,13 @@ using namespace troupe::testing;
 namespace {
 
 struct crowded_shop : watched_shop {
-  explicit crowded_shop(int services, int more_listeners = 0) {
-    cart.roll(deployment::protected_pods);
-    add_neighbours(services - 1);
+  explicit crowded_shop(int services, int more_listeners = 0, duration hook = 90s)
+      : spec{true, hook} {
+    cart.roll(spec);
+    add_neighbours(services - 1, spec);
     add_listeners(more_listeners);
     go_live();
-    CAF_REQUIRE(is_direct() && are_neighbours_direct());
+    CAF_REQUIRE((is_direct() && are_neighbours_direct()) || hook < 90s);
     // The first to stop is drained before the others are heard of.
     watch(neighbours.back().name());
   }
@@ -28,7 +29,7 @@ struct crowded_shop : watched_shop {
 
   void roll_all() {
     refresh_health_every_three_minutes();
-    for_all([](deployment& pods) { pods.roll(deployment::protected_pods); });
+    for_all([&](deployment& pods) { pods.roll(spec); });
   }
 
   void expect_no_failure(int expected_moves) {
@@ -38,6 +39,8 @@ struct crowded_shop : watched_shop {
     CAF_CHECK(is_direct() && are_neighbours_direct());
     for_all([](deployment& pods) { CAF_CHECK(!pods.is_rolling()); });
   }
+
+  deployment::pod_template spec;
 };
 
 } // namespace
@@ -58,6 +61,18 @@ CAF_TEST(the drain of a node fails no request) {
                  "until its Pods have stopped changing");
   CAF_CHECK(busy.route_condition("app6", "Programmed").status == truth::yes);
   busy.expect_no_failure(2);
+}
+
+CAF_TEST(no hook fails a request when writes slow down to 20 s) {
+  for (const int more_listeners : {0, 1}) {
+    for (duration hook = 30s; hook <= 90s; hook += 10s) {
+      crowded_shop busy{4, more_listeners, hook};
+      busy.oci.write_time = 20s;
+      busy.for_all(&deployment::evict);
+      busy.run_for(10min);
+      CHECK_EQUAL(busy.first_failure, "");
+    }
+  }
 }
 
 CAF_TEST(rules stay on OCI while their drains can be written in time) {

@@ -14,7 +14,7 @@ struct direct_shop : watched_shop {
   direct_shop() {
     oci.write_time = 19s;
     // The hook outlasts two writes, and not three.
-    cart.roll({true, 45s});
+    cart.roll({true, 55s});
     go_live();
     CAF_REQUIRE(is_direct());
     watch();
@@ -22,7 +22,7 @@ struct direct_shop : watched_shop {
 
   /// The move takes five writes, which the hook just outlasts.
   void spread_over_five_listeners() {
-    roll(cart, {true, 120s});
+    roll(cart, {true, 150s});
     add_listeners(4);
     run_for(20min);
     CAF_REQUIRE(is_direct());
@@ -110,7 +110,7 @@ CAF_TEST(a rule is not direct if it could not leave all its listeners within the
   add_listeners(4);
   run_for(20min);
   CHECK_CONTAINS(route_condition("cart", "oke-gateway-api.jenyay.io/Proxied").message,
-                 "outlasts 6 of OCI's writes, such as a sleep of 140 s");
+                 "outlasts 6 of OCI's writes, such as a sleep of 180 s");
   expect_rollouts_to_fail_no_request();
 }
 
@@ -144,4 +144,18 @@ CAF_TEST(the move does not wait for any step of a rollout of the proxy) {
     busy.run_for(head_start);
     busy.expect_rollouts_to_fail_no_request();
   }
+}
+
+CAF_TEST(a rule leaves OCI as soon as its hook is too short for the gaps between writes) {
+  direct_shop busy;
+  busy.roll(busy.cart, {true, 50s});
+  CAF_CHECK(busy.is_direct());
+  busy.roll(busy.cart, {true, 40s});
+  CAF_CHECK(!busy.is_direct());
+  // So that it does not move to and fro, it returns only with half a write to spare.
+  busy.roll(busy.cart, {true, 50s});
+  CAF_CHECK(!busy.is_direct());
+  busy.roll(busy.cart, {true, 60s});
+  CAF_CHECK(busy.is_direct());
+  CHECK_EQUAL(busy.first_failure, "");
 }

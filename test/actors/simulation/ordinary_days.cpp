@@ -12,17 +12,18 @@ public:
   using busy_shop::busy_shop;
 
   void live() {
-    oci.write_time = 14s + pick(7) * 1s;
+    vary_write_time();
     kubernetes.event_lag = [this] { return 1ms + pick(300) * 1ms; };
-    add_neighbours(pick(2) * (1 + pick(5)));
-    // The hook outlasts a move from two listeners, with a second to spare.
-    add_listeners(oci.write_time < 20s ? pick(2) : 0);
+    add_neighbours(pick(2) * (1 + pick(5)), gated_);
+    add_listeners(ports_ - 1);
     start();
     go_live();
     if (pick(2) == 0)
       refresh_health_every_three_minutes();
     after_each_step = [this] { check(); };
     for (int round = 0; round < rounds; ++round) {
+      if (pick(3) == 0)
+        vary_write_time();
       do_something();
       run_for(1s + pick(90) * 1s);
     }
@@ -33,6 +34,11 @@ public:
 private:
   int pick(int count) { return std::uniform_int_distribution{0, count - 1}(dice); }
 
+  /// Half the time it is at one end of what OCI is known to take.
+  void vary_write_time() {
+    oci.write_time = 14s + std::clamp(pick(12'000) - 3'000, 0, 6'000) * 1ms;
+  }
+
   void check() const {
     if (const auto why = trouble(); !why.empty())
       throw std::runtime_error{"a request fails: " + why};
@@ -41,9 +47,12 @@ private:
   }
 
   bool is_at_rest() const {
-    return !cart.is_rolling() && !proxy_pods.is_rolling() && is_direct() == is_protected_
-           && std::ranges::none_of(neighbours, &deployment::is_rolling) && are_neighbours_direct()
-           && oci.live().size() == 1 && route_condition("cart", "Programmed").status == truth::yes;
+    const bool is_hook_as_advised = gated_.pre_stop >= (1 + ports_) * 30s;
+    const bool is_cart_placed = is_protected_ ? is_direct() || !is_hook_as_advised : !is_direct();
+    return !cart.is_rolling() && !proxy_pods.is_rolling() && is_cart_placed
+           && std::ranges::none_of(neighbours, &deployment::is_rolling)
+           && (are_neighbours_direct() || !is_hook_as_advised) && oci.live().size() == 1
+           && route_condition("cart", "Programmed").status == truth::yes;
   }
 
   void do_something() {
@@ -73,7 +82,7 @@ private:
       if (evicts)
         pods.evict();
       else
-        pods.roll(deployment::protected_pods);
+        pods.roll(gated_);
     }
   }
 
@@ -81,7 +90,7 @@ private:
     if (cart.is_rolling())
       return;
     is_protected_ = pick(2) == 0;
-    cart.roll(is_protected_ ? deployment::protected_pods : deployment::ordinary);
+    cart.roll(is_protected_ ? gated_ : deployment::ordinary);
   }
 
   /// No Pod may come or go unseen, so the routes are what is hidden.
@@ -106,6 +115,9 @@ private:
     start();
   }
 
+  int ports_ = 1 + pick(3);
+  /// Its hook is from 15 to 35 s for each write of a move, so some are too short to go direct.
+  deployment::pod_template gated_{true, (1 + ports_) * (15s + pick(21) * 1s)};
   bool is_protected_ = false;
 };
 
