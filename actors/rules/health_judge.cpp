@@ -123,9 +123,11 @@ std::string health_judge::risk_within(const placed_route& route, int writes,
           || safety == rollout_safety::undecided)
         continue;
       if (const auto why = why_not_proxied(route, member.target); !why.empty())
-        return fmt::format("{} will fail requests, since OCI sends straight to backends that stop "
-                           "before it learns of it, and {}. To prevent that, {}",
-                           event, why, describe_hazard(member.target, safety, writes));
+        return fmt::format(
+            "{} will fail requests, since OCI sends straight to backends that stop "
+            "before it learns of it, and {}. To prevent that, {}",
+            event, why,
+            describe_hazard(member.target, safety, write_budget_for(supply_.write_time), writes));
     }
   }
   return {};

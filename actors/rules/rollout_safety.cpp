@@ -13,28 +13,17 @@ namespace {
 constexpr duration slowest_write = 20s;
 /// The load balancer is read between two writes, and the second has to be accepted.
 constexpr duration gap_between_writes = 1s;
-/// What status advises for each write, so that slower ones do not move the rule.
-constexpr duration advised_delay_per_write = 30s;
 
-/// Writes take from 14 to 20 s, so the next may be half as long again as the last.
-std::optional<duration> write_budget_of(const backend_supply& supply) {
-  const auto timed = supply.write_time;
-  if (timed == 0s)
-    return std::nullopt;
-  return std::chrono::ceil<std::chrono::seconds>(std::clamp(slowest_write, timed, timed * 3 / 2))
-         + gap_between_writes;
-}
-
-duration or_slowest(std::optional<duration> write_budget) {
-  return write_budget.value_or(slowest_write + gap_between_writes);
-}
-
-/// Until a write has been timed, only the lack of a hook is proof of a hazard.
-rollout_safety judge_delay(duration delay, std::optional<duration> write_budget, int writes) {
-  if (delay == 0s || delay < writes * write_budget.value_or(0s))
+rollout_safety judge_delay(duration delay, duration write_budget, int writes) {
+  if (delay < writes * write_budget)
     return rollout_safety::unprotected_pods;
-  const auto budget = or_slowest(write_budget);
-  return delay >= writes * budget + budget / 2 ? rollout_safety::safe : rollout_safety::undecided;
+  return delay >= writes * write_budget + write_budget / 2 ? rollout_safety::safe
+                                                           : rollout_safety::undecided;
+}
+
+/// The advice has room to spare, so that one slow write does not move the rule.
+duration advised_delay(duration write_budget, int writes) {
+  return writes * std::max<duration>(30s, write_budget * 5 / 4);
 }
 
 rollout_safety safety_apart_from_hooks(const service_port& target, const backend_supply& supply) {
@@ -136,19 +125,28 @@ duration shortest_stop_delay(const placeable_rule& rule, const placement_facts& 
 /// Its drain may wait in the backlog only while that leaves time to move it, should more come.
 bool is_drain_too_late(const placeable_rule& rule, const placement_facts& facts) {
   const auto delay = shortest_stop_delay(rule, facts);
-  const auto writes_in_delay = delay / or_slowest(facts.write_budget);
+  const auto writes_in_delay = delay / facts.write_budget;
   return delay != no_stop && facts.undrained_sets.contains(rule.set_name) && rule.backlog > 1
          && rule.backlog + rule.writes_to_move > writes_in_delay;
 }
 
 } // namespace
 
-rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes) {
-  return std::max(safety_apart_from_hooks(target, supply),
-                  judge_delay(stop_delay_of(target, supply), write_budget_of(supply), writes));
+duration write_budget_for(duration timed) {
+  // Writes take from 14 to 20 s, so the next may be half as long again as the last.
+  const auto longest =
+      timed == 0s ? slowest_write : std::clamp(slowest_write, timed, timed * 3 / 2);
+  return std::chrono::ceil<std::chrono::seconds>(longest) + gap_between_writes;
 }
 
-std::string describe_hazard(const service_port& target, rollout_safety safety, int writes) {
+rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes) {
+  return std::max(
+      safety_apart_from_hooks(target, supply),
+      judge_delay(stop_delay_of(target, supply), write_budget_for(supply.write_time), writes));
+}
+
+std::string describe_hazard(const service_port& target, rollout_safety safety,
+                            duration write_budget, int writes) {
   const auto name = to_string(target.service);
   if (safety == rollout_safety::nodes_follow_pods)
     return fmt::format("Service {} needs externalTrafficPolicy: Cluster", name);
@@ -156,13 +154,13 @@ std::string describe_hazard(const service_port& target, rollout_safety safety, i
     return fmt::format("Service {} must not set publishNotReadyAddresses", name);
   return fmt::format("every Pod of Service {} needs the readiness gate {}, and a preStop hook that "
                      "outlasts {} of OCI's writes, such as a sleep of {} s",
-                     name, readiness_gate, writes, writes * advised_delay_per_write / 1s);
+                     name, readiness_gate, writes, advised_delay(write_budget, writes) / 1s);
 }
 
 placement_facts placement_facts_in(const backend_supply& supply, const oci::configuration& observed,
                                    const names& naming) {
   placement_facts facts{.proxy = health_of_proxy(supply, naming),
-                        .write_budget = write_budget_of(supply)};
+                        .write_budget = write_budget_for(supply.write_time)};
   for (const auto& [key, report] : supply.services) {
     for (const auto& [port, pods] : report->ready) {
       const service_port target{key, port.number, port.is_udp};
@@ -191,7 +189,7 @@ std::string why_not_direct(const placeable_rule& rule, const placement_facts& fa
   if (way == health_state::unhealthy || member == nullptr)
     return {};
   return "a rollout would fail requests on OCI; to go straight from there, "
-         + describe_hazard(member->target, safety_for(*member, rule, facts),
+         + describe_hazard(member->target, safety_for(*member, rule, facts), facts.write_budget,
                            writes_to_outlast(rule));
 }
 

@@ -9,8 +9,8 @@ namespace troupe::rules {
 
 enum class rollout_safety : std::uint8_t {
   safe,
-  /// Its Pods' delay is only just enough, or there is no Pod or no write to judge by. Its rules
-  /// stay where they are, so that they do not move to and fro.
+  /// Its Pods' delay is only just enough, or it has no Pod to judge by. Its rules stay where they
+  /// are, so that they do not move to and fro.
   undecided,
   unprotected_pods,
   unready_pods_are_published,
@@ -20,13 +20,15 @@ enum class rollout_safety : std::uint8_t {
 /// A drain may have to wait for a write in flight.
 inline constexpr int writes_to_drain = 2;
 
+/// The time to allow for each write, in whole seconds. `timed` is 0 until one has been seen.
+duration write_budget_for(duration timed);
+
 /// A Pod's preStop hook must outlast that many `writes`.
-rollout_safety safety_of(const service_port& target, const backend_supply& supply,
-                         int writes = writes_to_drain);
+rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes);
 
 /// Why OCI would send requests to backends that have gone, and what would end that.
 std::string describe_hazard(const service_port& target, rollout_safety safety,
-                            int writes = writes_to_drain);
+                            duration write_budget, int writes);
 
 /// What bears on placement, for one Service port.
 struct port_facts {
@@ -49,8 +51,7 @@ struct placement_facts {
   std::optional<std::set<std::string>> healthy_sets;
   /// The sets that send to a backend which is no longer ready.
   std::set<std::string> undrained_sets;
-  /// The time to allow for each write, in whole seconds. Unset until one has been timed.
-  std::optional<duration> write_budget;
+  duration write_budget = write_budget_for(0s);
 
   bool operator==(const placement_facts&) const = default;
 };

@@ -159,3 +159,24 @@ CAF_TEST(a rule leaves OCI as soon as its hook is too short for the gaps between
   CAF_CHECK(busy.is_direct());
   CHECK_EQUAL(busy.first_failure, "");
 }
+
+CAF_TEST(a leader that has timed no write gives OCI no Pod with a short hook) {
+  direct_shop busy;
+  busy.restart();
+  busy.run_for(2min);
+  busy.cart.roll({true, 10s});
+  busy.run_for(25s);
+  CAF_CHECK(!busy.is_direct());
+}
+
+CAF_TEST(the hook that status advises is enough however slow writes are) {
+  direct_shop busy;
+  busy.oci.write_time = 40s;
+  for (int rollout = 0; rollout < 3; ++rollout)
+    busy.roll(busy.cart, deployment::protected_pods);
+  const auto advice = busy.route_condition("cart", "oke-gateway-api.jenyay.io/Proxied").message;
+  CHECK_CONTAINS(advice, "a sleep of ");
+  busy.roll(busy.cart, {true, std::stoi(advice.substr(advice.find("a sleep of ") + 11)) * 1s});
+  busy.run_for(10min);
+  CAF_CHECK(busy.is_direct());
+}

@@ -21,7 +21,7 @@ const (
 
 	ordinaryPods  = "readinessGates: null, containers: [{name: echo, image: echo, ports: [{containerPort: 8080}]}]"
 	protectedPods = "readinessGates: [{conditionType: " + ourGroup + "/load-balancer-ready}], " +
-		"containers: [{name: echo, image: echo, ports: [{containerPort: 8080}], lifecycle: {preStop: {sleep: {seconds: 5}}}}]"
+		"containers: [{name: echo, image: echo, ports: [{containerPort: 8080}], lifecycle: {preStop: {sleep: {seconds: 10}}}}]"
 )
 
 // roll gives an app's Pods these fields, and waits until the old ones have gone.

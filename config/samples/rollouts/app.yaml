@@ -20,7 +20,7 @@ spec:
       readinessGates:
         - conditionType: oke-gateway-api.jenyay.io/load-balancer-ready
       # The preStop delay counts towards this.
-      terminationGracePeriodSeconds: 90
+      terminationGracePeriodSeconds: 120
       containers:
         - name: echo
           image: echo
@@ -28,10 +28,10 @@ spec:
             - name: http
               containerPort: 8080
           lifecycle:
-            # An old Pod must serve until it is drained: the write in flight, and one more.
+            # An old Pod must serve until OCI stops sending to it. This is enough for two ports.
             preStop:
               sleep:
-                seconds: 60
+                seconds: 90
 ---
 apiVersion: v1
 kind: Service

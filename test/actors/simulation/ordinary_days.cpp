@@ -29,6 +29,7 @@ public:
     }
     if (!run_until([this] { return is_at_rest(); }, 2h))
       throw std::runtime_error{"no rest: " + route_condition("cart", "Programmed").message};
+    expect_no_more_writes();
   }
 
 private:
@@ -44,6 +45,15 @@ private:
       throw std::runtime_error{"a request fails: " + why};
     if (!oci.violations.empty())
       throw std::runtime_error{oci.violations.front()};
+  }
+
+  /// A rule that moved to and fro would look at rest between its moves.
+  void expect_no_more_writes() {
+    run_for(10min);
+    const auto mark = wire.calls.size();
+    run_for(3min);
+    if (const auto writes = wire.writes_to("oci", mark); !writes.empty())
+      throw std::runtime_error{"no rest: " + writes.front()};
   }
 
   bool is_at_rest() const {
