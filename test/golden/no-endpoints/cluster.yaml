@@ -1,0 +1,16 @@
+# A Service with no ready endpoint.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: web}
+spec:
+  gatewayClassName: oci
+  listeners:
+    - {name: http, port: 80, protocol: HTTP}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: idle}
+spec:
+  parentRefs: [{name: web}]
+  rules:
+    - backendRefs: [{name: idle, port: 80}]

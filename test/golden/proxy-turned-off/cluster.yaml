@@ -1,0 +1,28 @@
+# A config turns the proxy off for its load balancer, though it is installed.
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: web}
+spec:
+  gatewayClassName: oci
+  infrastructure:
+    parametersRef: {group: oke-gateway-api.jenyay.io, kind: GatewayConfig, name: own}
+  listeners:
+    - {name: http, port: 80, protocol: HTTP}
+---
+apiVersion: oke-gateway-api.jenyay.io/v1
+kind: GatewayConfig
+metadata: {name: own}
+spec:
+  compartmentId: ocid1.compartment.oc1..shop
+  subnetIds: [ocid1.subnet.oc1.iad.a]
+  fallback: false
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: shop}
+spec:
+  parentRefs: [{name: web}]
+  rules:
+    - matches: [{method: POST}]
+      backendRefs: [{name: cart, port: 80}]
+    - backendRefs: [{name: shop, port: 80}]
