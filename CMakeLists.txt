@@ -1,20 +1,32 @@
 cmake_minimum_required(VERSION 3.25)
+if(NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ REQUIRED)
+endif()
 project(troupe VERSION 0.2.0 LANGUAGES CXX)
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 20)
+  message(FATAL_ERROR "Troupe needs clang 20 or later: g++ 12 frees some temporaries in a co_await expression twice. "
+                      "Install it, unset CXX, and configure again with --fresh.")
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's cost is the templates that it shares with its neighbours, so each layer is compiled
+# as one unit. Names that are private to a file must therefore differ within a layer.
+option(CMAKE_UNITY_BUILD "Compile each layer as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 # A designated initializer leaves out the fields that keep their defaults, on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_compile_options(--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/warning_suppressions.txt)
 
 troupe_layer(messages USES fmt::fmt)
 troupe_layer(actors/runtime USES messages caf)
-target_precompile_headers(actors_runtime PRIVATE <caf/all.hpp>)
 troupe_layer(actors/rules USES messages OpenSSL::Crypto pcre2)
 troupe_layer(actors/common USES actors_runtime actors_rules)
 troupe_layer(actors/load_balancer USES actors_common)
@@ -24,6 +36,8 @@ troupe_layer(actors/ec2 USES actors_common)
 
 troupe_layer(adapters/system USES messages Boost::headers OpenSSL::Crypto)
 troupe_layer(adapters/json USES messages Boost::headers)
+# RapidJSON 1.1 has a template that does not compile, and that nothing uses.
+target_compile_options(adapters_json PRIVATE -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
 troupe_layer(adapters/haproxy USES adapters_system Threads::Threads)
 troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes USES adapters_http adapters_json yaml-cpp)

@@ -67,7 +67,7 @@ bench: controller sandbox moto
 
 build/build.ninja: CMakePresets.json scripts/packages.sh
 	@scripts/packages.sh build
-	@cmake --preset default --log-level=WARNING
+	@cmake --fresh --preset default --log-level=WARNING
 
 clean:
 	rm -rf build build-release build-sanitize

@@ -11,7 +11,7 @@ template <class T>
 class promise;
 
 /// The answer to a call that is under way. Awaiting it holds no thread: the coroutine resumes on
-/// its own executor, whichever thread answers. As with `task`, only a named reply can be awaited.
+/// its own executor, whichever thread answers.
 template <class T>
 class [[nodiscard]] reply {
   struct slot {
@@ -49,8 +49,7 @@ public:
     result<T> await_resume() const { return std::move(*awaited->answer); }
   };
 
-  awaiter operator co_await() & { return {slot_, nullptr}; }
-  void operator co_await() && = delete;
+  awaiter operator co_await() { return {slot_, nullptr}; }
 
 private:
   friend class promise<T>;

@@ -22,9 +22,6 @@ public:
 
 /// A lazy coroutine that always resumes on the executor where it was started. Destroying the task
 /// cancels it.
-///
-/// Only a named task can be awaited. g++ 12 frees an aggregate or a lambda twice when it is a
-/// temporary in a `co_await` expression, so `co_await f(x)` is made a compile error.
 template <class T>
 class [[nodiscard]] task {
 public:
@@ -83,8 +80,7 @@ public:
       frame_.destroy();
   }
 
-  awaiter operator co_await() & { return {this}; }
-  void operator co_await() && = delete;
+  awaiter operator co_await() { return {this}; }
 
   /// Runs a task that no other task awaits. Call it on `home`, where `on_finish` will run too.
   void start(std::shared_ptr<executor> home, std::function<void()> on_finish) {

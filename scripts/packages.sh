@@ -5,13 +5,13 @@ set -euo pipefail
 
 case "${1:-}" in
 build)
-  wanted=(g++ cmake ninja-build ccache libcaf-dev libboost1.81-dev libboost-url1.81-dev
+  wanted=(clang-22 cmake ninja-build ccache libcaf-dev libboost1.81-dev libboost-url1.81-dev
     rapidjson-dev libssl-dev libyaml-dev libyaml-cpp-dev libcli11-dev libfmt-dev libinih-dev
     libpcre2-dev libpugixml-dev prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
   ;;
 # Only the libraries that it loads: scripts/sandbox-tools.sh unpacks the program.
 haproxy) wanted=(liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 libsystemd0) ;;
-lint) wanted=(clang-22 clang-format-19 clang-tidy-22 shellcheck) ;;
+lint) wanted=(clang-format-19 clang-tidy-22 shellcheck) ;;
 node) wanted=(nodejs npm) ;;
 test) wanted=(chromium) ;;
 *)

@@ -11,7 +11,8 @@ function(troupe_tests folder)
   add_executable(${program} ${sources})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${program} PRIVATE test_main ${ARGN})
-  target_precompile_headers(${program} PRIVATE <caf/all.hpp>)
+  set_target_properties(${program} PROPERTIES UNITY_BUILD_BATCH_SIZE 12
+                                              UNITY_BUILD_CODE_BEFORE_INCLUDE "#undef CAF_SUITE")
 
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
   foreach(source IN LISTS sources)

@@ -8,8 +8,7 @@ namespace {
 
 template <class Route>
 task<done> add_routes(context& self, std::string term, std::vector<shared<route>>& routes) {
-  auto selecting = self.select<Route>(std::move(term));
-  const auto selected = co_await selecting;
+  const auto selected = co_await self.select<Route>(std::move(term));
   for (const auto& each : selected)
     routes.push_back(each);
   co_return done{};
@@ -18,8 +17,7 @@ task<done> add_routes(context& self, std::string term, std::vector<shared<route>
 /// One that is deleted just as it is read is absent, which the watch is about to show.
 template <class T>
 task<result<done>> load_into(context& self, object_key key, std::map<object_key, shared<T>>& into) {
-  auto loading = self.load<T>(key);
-  const auto loaded = co_await loading;
+  const auto loaded = co_await self.load<T>(key);
   if (loaded)
     into[key] = *loaded;
   else if (!loaded.failed_with(fault::not_found))
@@ -28,14 +26,12 @@ task<result<done>> load_into(context& self, object_key key, std::map<object_key,
 }
 
 task<result<done>> load_target(context& self, object_ref target, rules::referents& found) {
-  if (rules::names_a<secret>(target) || rules::names_a<config_map>(target)) {
-    auto loading = rules::names_a<secret>(target) ? load_into(self, target.key, found.secrets)
-                                                  : load_into(self, target.key, found.config_maps);
-    co_return co_await loading;
-  }
+  if (rules::names_a<secret>(target) || rules::names_a<config_map>(target))
+    co_return co_await (rules::names_a<secret>(target)
+                            ? load_into(self, target.key, found.secrets)
+                            : load_into(self, target.key, found.config_maps));
   if (rules::names_a<service>(target)) {
-    auto finding = self.find<service>(target.key);
-    const auto backend = co_await finding;
+    const auto backend = co_await self.find<service>(target.key);
     found.services[target.key] = backend;
   }
   co_return done{};
@@ -54,48 +50,39 @@ task<std::vector<shared<route>>> select_routes(context& self, std::string term) 
 }
 
 task<string_map> labels_of_namespace(context& self, std::string name) {
-  auto finding = self.find<cluster_namespace>({"", name});
-  const auto home = co_await finding;
+  const auto home = co_await self.find<cluster_namespace>({"", name});
   co_return home ? home->labels : string_map{};
 }
 
 task<rules::holder> find_holder(context& self, rules::names naming) {
-  auto finding = self.find<cluster_namespace>({"", "kube-system"});
-  const auto system = co_await finding;
+  const auto system = co_await self.find<cluster_namespace>({"", "kube-system"});
   co_return rules::holder{naming, system ? system->meta.uid : ""};
 }
 
 task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set> set) {
-  auto finding = labels_of_namespace(self, set->meta.key.ns);
-  const auto labels = co_await finding;
+  const auto labels = co_await labels_of_namespace(self, set->meta.key.ns);
   co_return rules::admits(parent->listener_sets_from, parent->meta.key.ns, set->meta.key.ns,
                           labels);
 }
 
 task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, shared<gateway> parent) {
-  auto selecting = self.select<listener_set>(under_gateway(parent->meta.key));
-  const auto named = co_await selecting;
+  const auto named = co_await self.select<listener_set>(under_gateway(parent->meta.key));
   std::vector<shared<listener_set>> allowed;
-  for (const auto& set : named) {
-    auto asking = allows_set(self, parent, set);
-    if (co_await asking)
+  for (const auto& set : named)
+    if (co_await allows_set(self, parent, set))
       allowed.push_back(set);
-  }
   co_return allowed;
 }
 
 task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway_options> options) {
-  auto finding = self.find<gateway>(std::move(key));
-  const auto found = co_await finding;
+  const auto found = co_await self.find<gateway>(std::move(key));
   if (!found)
     co_return our_gateway{};
-  auto finding_class = self.find<gateway_class>({"", found->class_name});
-  const auto its_class = co_await finding_class;
+  const auto its_class = co_await self.find<gateway_class>({"", found->class_name});
   const auto name = options->controller_of(*found, its_class.get());
   if (!name)
     co_return our_gateway{};
-  auto asking = is_held(self, found, *name, options);
-  const bool is_waiting = co_await asking;
+  const bool is_waiting = co_await is_held(self, found, *name, options);
   const auto type = options->balancer_for(*name);
   co_return our_gateway{rules::on_balancer(found, type), *name, type, is_waiting};
 }
@@ -107,8 +94,7 @@ task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_option
   if (!record || !record->current)
     co_return true;
   const auto id = record->current->id;
-  auto selecting = self.select<gateway>(gateway::claiming(id));
-  const auto sharers = co_await selecting;
+  const auto sharers = co_await self.select<gateway>(gateway::claiming(id));
   auto oldest = parent.subject;
   for (const auto& each : sharers)
     if (options->has_recorded(*each) && each->record->current && each->record->current->id == id
@@ -121,8 +107,7 @@ task<bool> is_held(context& self, shared<gateway> subject, std::string controlle
                    shared<gateway_options> options) {
   if (!options->former || !options->former->is_its_name(controller_name))
     co_return false;
-  auto asking = options->former->still_holds(self, subject);
-  co_return co_await asking;
+  co_return co_await options->former->still_holds(self, subject);
 }
 
 task<result<rules::referents>> load_referents(context& self, std::vector<rules::reference> refs,
@@ -131,16 +116,14 @@ task<result<rules::referents>> load_referents(context& self, std::vector<rules::
   std::set<std::string> other_namespaces;
   for (const auto& ref : refs) {
     if (!ref.is_local() && other_namespaces.insert(ref.target.key.ns).second) {
-      auto selecting =
-          self.select<reference_grant>(reference_grant::in_namespace(ref.target.key.ns));
-      const auto grants = co_await selecting;
+      const auto grants =
+          co_await self.select<reference_grant>(reference_grant::in_namespace(ref.target.key.ns));
       for (const auto& grant : grants)
         found.grants.push_back(grant);
     }
     if (rules::check_grant(ref, found))
       continue;
-    auto loading = load_target(self, ref.target, found);
-    const auto loaded = co_await loading;
+    const auto loaded = co_await load_target(self, ref.target, found);
     if (loaded)
       continue;
     if (!rules::names_a<secret>(ref.target) || !dispensable.contains(ref.target.key))

@@ -21,8 +21,7 @@ void add_shown(std::vector<shown_condition>& shown, const std::string& scope,
 /// Events follow the write, so that one transition raises them once, whichever replica made it.
 template <class T>
 task<result<done>> save_status(context& self, T changed, std::vector<notice> notices) {
-  auto saving = self.save(object_part::status, std::move(changed));
-  auto saved = co_await saving;
+  auto saved = co_await self.save(object_part::status, std::move(changed));
   if (saved)
     for (auto& news : notices)
       self.announce(std::move(news));
@@ -42,9 +41,8 @@ task<result<done>> save_acceptance(context& self, T after, std::optional<std::st
   self.show_conditions(std::move(shown));
   if (after == *before)
     co_return done{};
-  auto saving =
-      save_status(self, after, rules::notices_between(before->conditions, after.conditions));
-  co_return co_await saving;
+  co_return co_await save_status(self, after,
+                                 rules::notices_between(before->conditions, after.conditions));
 }
 
 } // namespace troupe

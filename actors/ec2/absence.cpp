@@ -14,8 +14,7 @@ task<result<done>> confirm_absence(context& self, compute& cloud) {
                       looking_elsewhere};
   if (!record || record->account.empty())
     co_return done{};
-  auto asking = cloud.account(subject->spec.region);
-  const auto account = co_await asking;
+  const auto account = co_await cloud.account(subject->spec.region);
   if (!account)
     co_return account.error();
   if (*account != record->account)

@@ -25,23 +25,20 @@ public:
     forget_what_is_outdated();
     if (self_.term() == 0)
       co_return not_leader();
-    if (subject()->meta.deleting) {
-      auto retiring = retirement_.proceed();
-      co_return co_await retiring;
-    }
+    if (subject()->meta.deleting)
+      co_return co_await retirement_.proceed();
 
     if (id().empty()) {
       lookout_.stop_watching();
-      auto launching = launcher_.launch();
-      auto ended = co_await launching;
+      auto ended = co_await launcher_.launch();
       if (id().empty())
         co_return ended;
     }
-    auto claiming = save_record(self_, subject()->record.value_or(record_of_takeover()));
-    if (const auto claimed = co_await claiming; !claimed)
+    if (const auto claimed =
+            co_await save_record(self_, subject()->record.value_or(record_of_takeover()));
+        !claimed)
       co_return claimed;
-    auto following = follow();
-    co_return co_await following;
+    co_return co_await follow();
   }
 
 private:
@@ -73,18 +70,15 @@ private:
   }
 
   task<outcome> follow() {
-    auto looking = subject()->status.state == "pending" ? await_start() : describe();
-    const auto seen = co_await looking;
+    const auto seen = co_await (subject()->status.state == "pending" ? await_start() : describe());
     if (self_.is_outdated())
       co_return done_with("the object has changed meanwhile");
 
-    auto concluding = !seen   ? report_unreadable(self_, seen.error())
-                      : *seen ? tend(**seen)
-                              : mourn();
-    auto ended = co_await concluding;
+    auto ended = co_await (!seen   ? report_unreadable(self_, seen.error())
+                           : *seen ? tend(**seen)
+                                   : mourn());
     if (!id().empty()) {
-      auto watching = lookout_.keep_watching();
-      const bool has_changed = co_await watching;
+      const bool has_changed = co_await lookout_.keep_watching();
       if (has_changed && !ended.error)
         ended.again_after = 0s;
     }
@@ -99,8 +93,7 @@ private:
   task<result<sighting>> await_start() {
     self_.step(step_kind::wait, "wait for the instance to start, by DescribeInstances");
     for (;;) {
-      auto looking = lookout_.look();
-      auto seen = co_await looking;
+      auto seen = co_await lookout_.look();
       const bool is_starting = !seen   ? is_transient(seen.error())
                                : *seen ? (*seen)->state == "pending"
                                        : lookout_.until_gone() > 0s;
@@ -110,8 +103,7 @@ private:
   }
 
   task<outcome> tend(instance seen) {
-    auto recording = record_sighting(seen);
-    if (const auto recorded = co_await recording; !recorded)
+    if (const auto recorded = co_await record_sighting(seen); !recorded)
       co_return recorded;
     auto ready = readiness_of(seen);
     if (has_dormant_groups(*subject()) && !subject()->spec.security_groups.empty())
@@ -124,8 +116,7 @@ private:
                {"OwnedByAnother", "instance " + seen.id + " belongs to the object with UID "
                                       + seen.tags.at(owner_tag) + ", by its tag " + owner_tag}};
     } else if (seen.state == "running" || seen.state == "stopped") {
-      auto adjusting = adjust(seen, needed);
-      if (const auto adjusted = co_await adjusting; !adjusted)
+      if (const auto adjusted = co_await adjust(seen, needed); !adjusted)
         co_return adjusted;
       if (const auto& why = pause_.refusal())
         ready = readiness_after(*why);
@@ -133,15 +124,14 @@ private:
     if (seen.state == "running")
       replacement_pause_.reset();
 
-    auto reporting = report(self_, describing(subject()->status, seen), ready);
-    if (const auto reported = co_await reporting; !reported)
+    if (const auto reported = co_await report(self_, describing(subject()->status, seen), ready);
+        !reported)
       co_return reported;
     if (!is_ours)
       co_return done{};
     if (seen.state != "terminated")
       co_return next_check(seen, needed);
-    auto replacing = replace_if_asked();
-    co_return co_await replacing;
+    co_return co_await replace_if_asked();
   }
 
   outcome next_check(const instance& seen, const adjustment& needed) const {
@@ -158,8 +148,7 @@ private:
   task<result<done>> adjust(instance seen, adjustment needed) {
     if (pause_.is_running())
       co_return done{};
-    auto applying = apply(std::move(seen), std::move(needed));
-    auto applied = co_await applying;
+    auto applied = co_await apply(std::move(seen), std::move(needed));
     if (applied.failed_with(fault::not_leader))
       co_return applied;
     if (!applied) {
@@ -170,35 +159,29 @@ private:
     pause_.reset();
     auto record = subject()->record.value();
     record.spec.tags = subject()->spec.tags;
-    auto recording = save_record(self_, record);
-    co_return co_await recording;
+    co_return co_await save_record(self_, record);
   }
 
   task<result<done>> apply(instance seen, adjustment needed) {
     auto& cloud = *options_->cloud;
     result<done> last = done{};
-    if (needed.lacks_owner) {
-      auto claiming = claim(self_, cloud);
-      last = co_await claiming;
-    }
+    if (needed.lacks_owner)
+      last = co_await claim(self_, cloud);
     if (last && !needed.security_groups.empty()) {
       self_.step(step_kind::cloud, seen.primary_interface.empty()
                                        ? "ModifyInstanceAttribute"
                                        : "ModifyNetworkInterfaceAttribute");
-      auto setting =
-          cloud.set_security_groups(region(), seen, needed.security_groups, self_.permit());
-      last = co_await setting;
+      last = co_await cloud.set_security_groups(region(), seen, needed.security_groups,
+                                                self_.permit());
     }
     // Removing comes before adding, since an instance holds only so many tags.
     if (last && !needed.tags_to_remove.empty()) {
       self_.step(step_kind::cloud, "DeleteTags");
-      auto removing = cloud.remove_tags(region(), id(), needed.tags_to_remove, self_.permit());
-      last = co_await removing;
+      last = co_await cloud.remove_tags(region(), id(), needed.tags_to_remove, self_.permit());
     }
     if (last && !needed.tags_to_add.empty()) {
       self_.step(step_kind::cloud, "CreateTags");
-      auto adding = cloud.add_tags(region(), id(), needed.tags_to_add, self_.permit());
-      last = co_await adding;
+      last = co_await cloud.add_tags(region(), id(), needed.tags_to_add, self_.permit());
     }
     co_return last;
   }
@@ -214,14 +197,13 @@ private:
     const auto why = was_seen_terminated
                          ? rejection{ready.reason, ready.message}
                          : rejection{"InstanceNotFound", "EC2 knows no instance " + id()};
-    auto reporting = report(self_, status, {truth::no, why});
-    if (const auto reported = co_await reporting; !reported || !subject()->replaces_when_terminated)
+    if (const auto reported = co_await report(self_, status, {truth::no, why});
+        !reported || !subject()->replaces_when_terminated)
       co_return reported;
     // A wrong status mends itself, but a second instance does not.
     if (!was_seen_terminated && lookout_.missing_for() < longest_lag)
       co_return again_after(longest_lag - lookout_.missing_for());
-    auto replacing = replace_if_asked();
-    co_return co_await replacing;
+    co_return co_await replace_if_asked();
   }
 
   /// An instance that dies as it starts, say for a key that it may not use, must not be relaunched
@@ -232,8 +214,7 @@ private:
     if (replacement_pause_.is_running())
       co_return replacement_pause_.sit_out();
     const auto old = id();
-    auto moving = launcher_.move_on();
-    if (const auto moved = co_await moving; !moved)
+    if (const auto moved = co_await launcher_.move_on(); !moved)
       co_return moved;
     self_.announce({false, "Replacing", "launching another instance in place of " + old});
     replacement_pause_.begin({fault::rejected, "instance " + old + " was replaced"});

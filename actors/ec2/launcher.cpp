@@ -25,14 +25,13 @@ bool launched_nothing(const failure& why) {
 
 task<outcome> launcher::launch() {
   if (!launched_) {
-    auto obtaining = obtain();
-    auto ended = co_await obtaining;
+    auto ended = co_await obtain();
     if (!launched_)
       co_return ended;
   }
   pause_.reset();
-  auto recording = launched_->id == subject()->status.instance_id ? keep_or_move_on() : record_id();
-  co_return co_await recording;
+  co_return co_await (launched_->id == subject()->status.instance_id ? keep_or_move_on()
+                                                                     : record_id());
 }
 
 /// The instance to be replaced has turned up. Either it is alive, whatever the record says; or the
@@ -57,40 +56,32 @@ task<outcome> launcher::obtain() {
     co_return later;
   }
 
-  auto launching = may_have_launched() ? resume_launch() : begin_launch();
-  co_return co_await launching;
+  co_return co_await (may_have_launched() ? resume_launch() : begin_launch());
 }
 
 task<outcome> launcher::begin_launch() {
-  auto looking = prior_.look();
-  const auto prior = co_await looking;
+  const auto prior = co_await prior_.look();
   if (!prior) {
     pause_.begin(prior.error());
-    auto reporting = report(self_, subject()->status, readiness_after(prior.error()));
-    const auto reported = co_await reporting;
+    const auto reported = co_await report(self_, subject()->status, readiness_after(prior.error()));
     co_return reported ? failed(prior.error()) : outcome{reported};
   }
   launched_ = prior->own;
   if (launched_)
     co_return done{};
-  if (prior->obstacle) {
-    auto holding = hold(*prior->obstacle);
-    co_return co_await holding;
-  }
+  if (prior->obstacle)
+    co_return co_await hold(*prior->obstacle);
   // EC2 binds a token to its parameters even when it has no capacity for them.
   const auto& last = subject()->record;
-  auto opening = open_record(last && last->spec != subject()->spec);
-  if (const auto saved = co_await opening; !saved)
+  if (const auto saved = co_await open_record(last && last->spec != subject()->spec); !saved)
     co_return saved;
-  auto requesting = request(false);
-  co_return co_await requesting;
+  co_return co_await request(false);
 }
 
 task<outcome> launcher::resume_launch() {
   const auto record = subject()->record.value();
   in_doubt_since_ = in_doubt_since_.value_or(self_.now());
-  auto finding = find_by_tag(record);
-  const auto found = co_await finding;
+  const auto found = co_await find_by_tag(record);
   launched_ = found ? *found : std::nullopt;
   if (launched_)
     co_return done{};
@@ -98,41 +89,34 @@ task<outcome> launcher::resume_launch() {
   const bool needs_new_token = is_token_taken_ || record.spec != subject()->spec;
   // A failure to look is no reason not to repeat a request, since the token makes that safe; but
   // only in its own account.
-  if (!found && (needs_new_token || found.error().code == looking_elsewhere)) {
-    auto reporting = report_unreadable(self_, found.error());
-    co_return co_await reporting;
-  }
+  if (!found && (needs_new_token || found.error().code == looking_elsewhere))
+    co_return co_await report_unreadable(self_, found.error());
   if (needs_new_token && is_in_doubt) {
     auto next = waiting_for("EC2 to show whether an earlier request launched an instance");
     next.again_after = tag_search_interval;
     co_return next;
   }
   if (needs_new_token) {
-    auto opening = open_record(true);
-    if (const auto saved = co_await opening; !saved)
+    if (const auto saved = co_await open_record(true); !saved)
       co_return saved;
   }
-  auto requesting = request(is_in_doubt);
-  co_return co_await requesting;
+  co_return co_await request(is_in_doubt);
 }
 
 task<outcome> launcher::hold(rejection why) {
-  auto reporting = report(self_, subject()->status, {truth::no, std::move(why)});
-  const auto reported = co_await reporting;
+  const auto reported = co_await report(self_, subject()->status, {truth::no, std::move(why)});
   co_return reported ? again_after(hold_interval) : outcome{reported};
 }
 
 task<result<done>> launcher::open_record(bool needs_new_token) {
   // If STS does not say, the first sight of the instance will.
-  auto asking = options_.cloud->account(subject()->spec.region);
-  const auto account = co_await asking;
+  const auto account = co_await options_.cloud->account(subject()->spec.region);
   auto record = subject()->record.value_or(launch_record{subject()->meta.uid});
   record.number += needs_new_token ? 1 : 0;
   record.is_open = true;
   record.spec = subject()->spec;
   record.account = account ? *account : "";
-  auto saving = save_record(self_, record);
-  const auto saved = co_await saving;
+  const auto saved = co_await save_record(self_, record);
   if (saved)
     is_token_taken_ = false;
   co_return saved;
@@ -142,9 +126,8 @@ task<outcome> launcher::request(bool is_in_doubt) {
   turn_at_.reset();
   auto record = subject()->record.value();
   self_.step(step_kind::cloud, "RunInstances");
-  auto running =
-      options_.cloud->run(request_for(*subject()), record.client_token(), self_.permit());
-  const auto ran = co_await running;
+  const auto ran =
+      co_await options_.cloud->run(request_for(*subject()), record.client_token(), self_.permit());
   const bool is_refused = !ran && launched_nothing(ran.error());
   knows_nothing_was_launched_ = is_refused && !is_in_doubt;
   is_token_taken_ = ran.failed_with(fault::conflict);
@@ -163,30 +146,26 @@ task<outcome> launcher::request(bool is_in_doubt) {
   // The record goes first, so that whoever deletes the object on seeing the error need not wait.
   record.is_open = !knows_nothing_was_launched_;
   const bool is_to_be_replaced = why.code == token_is_spent && subject()->replaces_when_terminated;
-  auto closing = is_to_be_replaced ? move_on() : save_record(self_, record);
-  if (const auto saved = co_await closing; !saved)
+  if (const auto saved = co_await (is_to_be_replaced ? move_on() : save_record(self_, record));
+      !saved)
     co_return saved;
-  auto reporting = report(self_, subject()->status, readiness_after(why));
-  const auto reported = co_await reporting;
+  const auto reported = co_await report(self_, subject()->status, readiness_after(why));
   co_return reported ? failed(why) : outcome{reported};
 }
 
 task<result<bool>> launcher::trace() {
   if (!launched_ && subject()->record) {
-    auto finding = find_by_tag(subject()->record.value());
-    const auto found = co_await finding;
+    const auto found = co_await find_by_tag(subject()->record.value());
     // A launch that was denied must not be kept by a lookup that is denied too.
     if (!found && may_have_launched()) {
-      auto reporting = report_unreadable(self_, as_lasting(found.error()));
-      const auto ended = co_await reporting;
+      const auto ended = co_await report_unreadable(self_, as_lasting(found.error()));
       co_return ended.error.value();
     }
     launched_ = found ? *found : std::nullopt;
   }
   if (!launched_ || launched_->id == subject()->status.instance_id)
     co_return launched_ || !may_have_launched();
-  auto recording = record_id();
-  const auto recorded = co_await recording;
+  const auto recorded = co_await record_id();
   co_return recorded ? result<bool>{true} : recorded.error();
 }
 
@@ -202,14 +181,13 @@ task<result<done>> launcher::move_on() {
 
 task<result<sighting>> launcher::find_by_tag(launch_record record) {
   self_.step(step_kind::cloud, "look for the instance by its tag");
-  auto finding = options_.cloud->find_by_tag(record.spec.region, launch_tag, record.client_token());
-  const auto found = co_await finding;
+  const auto found =
+      co_await options_.cloud->find_by_tag(record.spec.region, launch_tag, record.client_token());
   if (!found)
     co_return found.error();
   if (!found->empty())
     co_return sighting{found->front()};
-  auto confirming = confirm_absence(self_, *options_.cloud);
-  const auto confirmed = co_await confirming;
+  const auto confirmed = co_await confirm_absence(self_, *options_.cloud);
   co_return confirmed ? result<sighting>{sighting{}} : confirmed.error();
 }
 
@@ -217,8 +195,7 @@ task<result<done>> launcher::record_id() {
   // Whatever the answer said, `pending` stands for an instance that reads may not show yet.
   auto fresh = launched_.value();
   fresh.state = "pending";
-  auto reporting = report(self_, describing(subject()->status, fresh), readiness_of(fresh));
-  auto reported = co_await reporting;
+  auto reported = co_await report(self_, describing(subject()->status, fresh), readiness_of(fresh));
   if (reported)
     launched_.reset();
   co_return reported;

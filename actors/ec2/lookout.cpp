@@ -18,8 +18,7 @@ task<result<sighting>> lookout::look() {
   if (seen)
     last_seen_ = *seen;
   if (seen && !*seen) {
-    auto confirming = confirm_absence(self_, cloud_);
-    if (const auto confirmed = co_await confirming; !confirmed)
+    if (const auto confirmed = co_await confirm_absence(self_, cloud_); !confirmed)
       seen = confirmed.error();
   }
   if (!seen || *seen)
@@ -31,9 +30,8 @@ task<result<sighting>> lookout::look() {
 
 task<bool> lookout::keep_watching() {
   const auto subject = self_.subject<ec2_instance>();
-  auto following = self_.find<instance_sighting>(
+  const auto latest = co_await self_.find<instance_sighting>(
       instance_sighting::key_of(region_of(*subject), instance_id_of(*subject)));
-  const auto latest = co_await following;
   co_return latest && latest->seen != last_seen_;
 }
 

@@ -15,8 +15,7 @@ task<result<done>> save_metadata(context& self, ec2_instance changed) {
   const auto before = self.subject<ec2_instance>();
   if (changed.meta == before->meta && changed.record == before->record)
     co_return done{};
-  auto saving = self.save(object_part::metadata, std::move(changed));
-  co_return co_await saving;
+  co_return co_await self.save(object_part::metadata, std::move(changed));
 }
 
 } // namespace
@@ -66,8 +65,7 @@ task<result<done>> report(context& self, ec2_status status, readiness ready) {
     notices.push_back({needs_attention(now) && !is_expected, now.reason, now.message});
   auto changed = *before;
   changed.status = std::move(status);
-  auto saving = save_status(self, std::move(changed), std::move(notices));
-  co_return co_await saving;
+  co_return co_await save_status(self, std::move(changed), std::move(notices));
 }
 
 task<outcome> report_unreadable(context& self, failure why) {
@@ -75,8 +73,7 @@ task<outcome> report_unreadable(context& self, failure why) {
   const auto unknown = readiness_after(why, truth::unknown);
   const bool is_news = ready_condition(status).reason != unknown.why.reason;
   if (is_news && !is_transient(why) && why.kind != fault::not_leader) {
-    auto reporting = report(self, status, unknown);
-    if (const auto reported = co_await reporting; !reported)
+    if (const auto reported = co_await report(self, status, unknown); !reported)
       co_return reported;
   }
   co_return failed(why);

@@ -34,9 +34,8 @@ bool may_have_untagged_instance(const ec2_instance& subject) {
 task<result<prior_instance>> prior_search::look() {
   const auto subject = self_.subject<ec2_instance>();
   self_.step(step_kind::cloud, "look for an earlier instance");
-  auto finding = cloud_.find_by_tag(subject->spec.region, object_tag,
-                                    tags_for({}, subject->meta).at(object_tag));
-  auto found = co_await finding;
+  auto found = co_await cloud_.find_by_tag(subject->spec.region, object_tag,
+                                           tags_for({}, subject->meta).at(object_tag));
   if (!found)
     co_return found.error();
   std::erase_if(*found, has_ended);
@@ -53,8 +52,7 @@ task<result<prior_instance>> prior_search::look() {
         {{"LaunchInDoubt", "another operator may have launched an instance for this object, and "
                            "tags none. If it has, put that instance's ID in status.instanceId. "
                                + or_launch}}};
-  auto following = follow_copied_token();
-  co_return co_await following;
+  co_return co_await follow_copied_token();
 }
 
 /// The original's launch may not show yet. If it does, it has ended, or was for another name.
@@ -63,8 +61,8 @@ task<result<prior_instance>> prior_search::follow_copied_token() {
   searching_since_ = searching_since_.value_or(self_.now());
   if (subject->copied_token.empty() || self_.now() - *searching_since_ >= longest_lag)
     co_return prior_instance{};
-  auto finding = cloud_.find_by_tag(subject->spec.region, launch_tag, subject->copied_token);
-  const auto found = co_await finding;
+  const auto found =
+      co_await cloud_.find_by_tag(subject->spec.region, launch_tag, subject->copied_token);
   if (!found)
     co_return found.error();
   const auto name = tags_for({}, subject->meta).at(object_tag);

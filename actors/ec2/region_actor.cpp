@@ -23,8 +23,7 @@ public:
   }
 
   task<outcome> reconcile() override {
-    auto hearing = hear_questions();
-    co_await hearing;
+    co_await hear_questions();
     if (self_.term() == 0)
       co_return stand_by();
     if (unanswered_.empty() && !is_sweep_due())
@@ -32,13 +31,10 @@ public:
 
     if (next_round_at_ > self_.now()) {
       self_.step(step_kind::wait, "gather questions");
-      auto pause = self_.sleep(next_round_at_ - self_.now());
-      std::ignore = co_await pause;
-      auto hearing_more = hear_questions();
-      co_await hearing_more;
+      std::ignore = co_await self_.sleep(next_round_at_ - self_.now());
+      co_await hear_questions();
     }
-    auto looking = look_at(ids_in(is_sweep_due() ? questions_ : unanswered_));
-    const auto ended = co_await looking;
+    const auto ended = co_await look_at(ids_in(is_sweep_due() ? questions_ : unanswered_));
     const auto looked = allowing_for_outage(ended);
     next_round_at_ = self_.now() + (looked ? between_rounds : pause_.next(self_.random()));
     // Sightings go out first, so that whoever is answered is not woken by the same news again.
@@ -49,8 +45,8 @@ public:
 
 private:
   task<done> hear_questions() {
-    auto selecting = self_.select<instance_question>(instance_question::in_region(region_));
-    const auto selected = co_await selecting;
+    const auto selected =
+        co_await self_.select<instance_question>(instance_question::in_region(region_));
     questions_ = selected.to_vector();
     unanswered_ = questions_;
     std::erase_if(unanswered_, [&](const auto& question) { return answered_.contains(question); });
@@ -70,8 +66,7 @@ private:
       const auto last = first + std::min<std::ptrdiff_t>(ids.end() - first, ec2::most_ids_per_call);
       const std::vector<std::string> batch{std::exchange(first, last), last};
       self_.step(step_kind::cloud, "DescribeInstances of " + std::to_string(batch.size()));
-      auto describing = options_->cloud->describe(region_, batch);
-      const auto described = co_await describing;
+      const auto described = co_await options_->cloud->describe(region_, batch);
       if (!described)
         co_return described.error();
       for (const auto& id : batch)

@@ -9,27 +9,22 @@ task<outcome> retirement::proceed() {
     co_return done{};
   if (subject()->retains && !id().empty())
     self_.announce({false, "InstanceKept", "instance " + id() + " is left as it is"});
-  if (!subject()->retains) {
-    auto ending = end_instance();
-    if (auto unfinished = co_await ending)
+  if (!subject()->retains)
+    if (auto unfinished = co_await end_instance())
       co_return *unfinished;
-  }
   lookout_.stop_watching();
-  auto releasing = drop_finalizer(self_);
-  co_return co_await releasing;
+  co_return co_await drop_finalizer(self_);
 }
 
 task<retirement::hindrance> retirement::end_instance() {
   if (id().empty()) {
-    auto tracing = launcher_.trace();
-    const auto is_settled = co_await tracing;
+    const auto is_settled = co_await launcher_.trace();
     if (!is_settled)
       co_return outcome{is_settled.error()};
     if (id().empty())
       co_return *is_settled ? hindrance{} : wait_for_lost_launch();
   }
-  auto terminating = terminate();
-  co_return co_await terminating;
+  co_return co_await terminate();
 }
 
 retirement::hindrance retirement::wait_for_lost_launch() {
@@ -45,15 +40,11 @@ retirement::hindrance retirement::wait_for_lost_launch() {
 task<retirement::hindrance> retirement::terminate() {
   self_.step(step_kind::cloud, "DescribeInstances");
   for (bool has_asked = false; !self_.is_outdated();) {
-    auto looking = lookout_.look();
-    const auto seen = co_await looking;
-    if (!seen) {
-      auto reporting = report_unreadable(self_, seen.error());
-      co_return co_await reporting;
-    }
+    const auto seen = co_await lookout_.look();
+    if (!seen)
+      co_return co_await report_unreadable(self_, seen.error());
     if (!*seen) {
-      auto checking = is_gone(has_asked);
-      if (co_await checking)
+      if (co_await is_gone(has_asked))
         co_return std::nullopt;
       continue;
     }
@@ -61,8 +52,7 @@ task<retirement::hindrance> retirement::terminate() {
       co_return std::nullopt;
     if (std::exchange(has_asked, true))
       continue;
-    auto asking = ask_to_terminate(**seen);
-    if (auto refused = co_await asking)
+    if (auto refused = co_await ask_to_terminate(**seen))
       co_return refused;
     self_.step(step_kind::wait, "wait for the instance to end, by DescribeInstances");
   }
@@ -79,8 +69,7 @@ task<bool> retirement::is_gone(bool has_asked) {
   if (pause_.is_running())
     co_return false;
   self_.step(step_kind::cloud, "TerminateInstances");
-  auto asking = cloud_.terminate(region_of(*subject()), id(), self_.permit());
-  const auto asked = co_await asking;
+  const auto asked = co_await cloud_.terminate(region_of(*subject()), id(), self_.permit());
   if (asked || asked.failed_with(fault::not_found))
     co_return true;
   pause_.begin(asked.error());
@@ -94,12 +83,10 @@ task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {
   if (pause_.is_running())
     co_return pause_.sit_out();
   if (!seen.tags.contains(owner_tag)) {
-    auto claiming = claim(self_, cloud_);
-    std::ignore = co_await claiming; // If it mattered, the next call says so.
+    std::ignore = co_await claim(self_, cloud_); // If it mattered, the next call says so.
   }
   self_.step(step_kind::cloud, "TerminateInstances");
-  auto asking = cloud_.terminate(region_of(*subject()), id(), self_.permit());
-  const auto asked = co_await asking;
+  const auto asked = co_await cloud_.terminate(region_of(*subject()), id(), self_.permit());
   if (asked.failed_with(fault::not_leader))
     co_return outcome{asked};
   if (asked) {
@@ -108,9 +95,9 @@ task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {
   } else {
     pause_.begin(asked.error());
   }
-  auto reporting = report(self_, describing(subject()->status, seen),
-                          asked ? readiness_of(seen) : readiness_after(asked.error()));
-  const auto reported = co_await reporting;
+  const auto reported =
+      co_await report(self_, describing(subject()->status, seen),
+                      asked ? readiness_of(seen) : readiness_after(asked.error()));
   if (!reported)
     co_return outcome{reported};
   co_return asked ? hindrance{} : failed(asked.error());

@@ -20,8 +20,7 @@ task<result<load_balancer_record>> claim_checker::check(load_balancer_record rec
   const auto claims = record.claims();
   for (const auto& claim : claims) {
     if (!is_plainly_entitled(claim, given)) {
-      auto asking = ask_oci(claim);
-      const auto is_entitled = co_await asking;
+      const auto is_entitled = co_await ask_oci(claim);
       if (!is_entitled)
         co_return is_entitled.error();
       if (!*is_entitled) {
@@ -58,8 +57,7 @@ task<result<bool>> claim_checker::ask_oci(load_balancer_claim claim) {
     co_return not_leader();
   const auto subject = self_.subject<gateway>();
   self_.step(step_kind::cloud, "read the load balancer that the annotation names");
-  auto reading = options_.cloud_for(balancer_of(claim.id)).get(claim.id);
-  const auto found = co_await reading;
+  const auto found = co_await options_.cloud_for(balancer_of(claim.id)).get(claim.id);
   if (found.failed_with(fault::not_found) && ++reads_not_found_ > not_found_tolerated)
     co_return false;
   if (!found)

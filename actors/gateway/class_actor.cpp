@@ -79,30 +79,25 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   if (!options->answers_to(subject->controller_name))
     co_return done_with("it belongs to controller " + subject->controller_name);
 
-  auto selecting = self.select<gateway>(gateway::of_class(subject->meta.key.name));
-  const auto users = co_await selecting;
+  const auto users = co_await self.select<gateway>(gateway::of_class(subject->meta.key.name));
   auto guarded = *subject;
   set_finalizer(guarded.meta, in_use_finalizer, !users.empty());
   if (guarded.meta != subject->meta) {
-    auto saving = self.save(object_part::metadata, guarded);
-    const auto saved = co_await saving;
+    const auto saved = co_await self.save(object_part::metadata, guarded);
     if (!saved || subject->meta.deleting)
       co_return saved;
   }
 
-  auto loading = load_parameters(self, subject->parameters);
-  const auto defaults = co_await loading;
+  const auto defaults = co_await load_parameters(self, subject->parameters);
   if (!defaults)
     co_return defaults.error();
-  auto selecting_definitions = self.select<resource_definition>(every_object);
-  const auto definitions = co_await selecting_definitions;
+  const auto definitions = co_await self.select<resource_definition>(every_object);
   auto described = *self.subject<gateway_class>();
   judge_version(described, definitions, observe(self, described));
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name),
                   options->fallback && defaults->settings.terms.wants_fallback());
-  auto accepting = save_acceptance(self, described, defaults->problem, "InvalidParameters");
-  co_return co_await accepting;
+  co_return co_await save_acceptance(self, described, defaults->problem, "InvalidParameters");
 }
 
 } // namespace

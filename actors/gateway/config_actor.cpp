@@ -7,8 +7,7 @@ namespace {
 
 task<outcome> reconcile_config(context& self) {
   const auto problem = rules::check_settings(self.subject<gateway_config>()->settings);
-  auto accepting = save_acceptance(self, *self.subject<gateway_config>(), problem, "Invalid");
-  co_return co_await accepting;
+  co_return co_await save_acceptance(self, *self.subject<gateway_config>(), problem, "Invalid");
 }
 
 } // namespace

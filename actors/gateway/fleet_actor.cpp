@@ -45,32 +45,27 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    auto loading = self_.load<secret>(self_.subject_key());
-    const auto stored = co_await loading;
+    const auto stored = co_await self_.load<secret>(self_.subject_key());
     const bool is_stored = stored && *stored && is_whole(**stored);
     if (is_stored) {
       last_good_ = *stored;
       unstored_since_.reset();
     }
     // Load balancers wait for this report, so it does not wait for the Secret.
-    auto reporting = report();
-    co_await reporting;
+    co_await report();
     if (!stored)
       co_return stored.error();
     if (is_stored && last_good_->keys->expires_at - today() > renewal_margin)
       co_return next_check();
-    auto renewing = renew(*stored);
-    co_return co_await renewing;
+    co_return co_await renew(*stored);
   }
 
 private:
   task<done> report() {
-    auto finding = self_.find<service>(self_.subject_key());
-    const auto subject = co_await finding;
-    auto selecting = self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
-    const auto slices = co_await selecting;
-    auto finding_pods = find_gated_pods(self_, slices.to_vector(), {});
-    const auto pods = co_await finding_pods;
+    const auto subject = co_await self_.find<service>(self_.subject_key());
+    const auto slices =
+        co_await self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
+    const auto pods = co_await find_gated_pods(self_, slices.to_vector(), {});
     fleet_report told;
     told.meta.key = self_.subject_key();
     if (subject)
@@ -107,13 +102,11 @@ private:
     if (!last_good_ || last_good_->authorities.pem != fresh.authorities.pem) {
       last_good_ = share(fresh);
       unstored_since_ = self_.now();
-      auto announcing = report();
-      co_await announcing;
+      co_await report();
     }
     if (const auto left = unstored_since_.value_or(instant{}) + patience_for_oci - self_.now();
         unstored_since_ && has_serving_pods_ && left > 0s) {
-      auto finding = find_distrustful();
-      if (const auto id = co_await finding; !id.empty()) {
+      if (const auto id = co_await find_distrustful(); !id.empty()) {
         auto next = waiting_for("load balancer " + id + " to trust the new authority");
         next.again_after = left;
         co_return next;
@@ -121,8 +114,9 @@ private:
     }
     fresh.meta = stored ? stored->meta : metadata{self_.subject_key()};
     self_.step(step_kind::kubernetes, "write the certificate");
-    auto storing = options_->keeper->store(secret::type, share(fresh), self_.permit());
-    if (const auto saved = co_await storing; !saved)
+    if (const auto saved =
+            co_await options_->keeper->store(secret::type, share(fresh), self_.permit());
+        !saved)
       co_return saved.error();
     self_.log(log_level::info, "the fallback proxy has a new certificate");
     last_good_ = share(std::move(fresh));
@@ -135,11 +129,9 @@ private:
     const auto& pem = last_good_->authorities.pem;
     const std::set<std::string> trusting{"", options_->naming.authority_bundle(pem),
                                          options_->naming.rollover_bundle(pem)};
-    auto finding = find_load_balancers();
-    const auto ids = co_await finding;
+    const auto ids = co_await find_load_balancers();
     for (const auto& id : ids) {
-      auto hearing = self_.find<grant_report>({"", id});
-      const auto told = co_await hearing;
+      const auto told = co_await self_.find<grant_report>({"", id});
       if (!told || told->term != self_.term() || !trusting.contains(told->trusted_bundle))
         co_return id;
     }
@@ -149,13 +141,11 @@ private:
   /// One whose Gateway is being restored has a grant, and no claim.
   task<std::set<std::string>> find_load_balancers() {
     std::set<std::string> ids;
-    auto selecting = self_.select<gateway>(every_object);
-    const auto gateways = co_await selecting;
+    const auto gateways = co_await self_.select<gateway>(every_object);
     for (const auto& each : gateways)
       for (const auto& claim : claims_for_proxy(*each, *options_))
         ids.insert(claim.id);
-    auto loading = self_.load<config_map>(self_.subject_key());
-    if (const auto stored = co_await loading; stored && *stored)
+    if (const auto stored = co_await self_.load<config_map>(self_.subject_key()); stored && *stored)
       for (const auto& [id, grant] : (*stored)->grants.value_or(proxy_grants{}))
         ids.insert(id);
     co_return ids;

@@ -11,8 +11,7 @@ task<rules::pods_by_name> find_gated_pods(context& self, rules::slice_list slice
       if (!each.may_wait_for_gate()
           && (has_ungated || each.is_terminating || each.pod_name.empty()))
         continue;
-      auto finding = self.find<pod>({slice->meta.key.ns, each.pod_name});
-      auto gated = co_await finding;
+      auto gated = co_await self.find<pod>({slice->meta.key.ns, each.pod_name});
       if (!gated && each.is_ready && known.contains(each.pod_name))
         gated = known.at(each.pod_name);
       if (gated)

@@ -38,14 +38,13 @@ public:
         provisioner_(self, *options_, claims_) {}
 
   task<outcome> reconcile() override {
-    auto finding_class = self_.find<gateway_class>({"", subject()->class_name});
-    const auto its_class = co_await finding_class;
+    const auto its_class = co_await self_.find<gateway_class>({"", subject()->class_name});
     const auto served_as = options_->controller_of(*subject(), its_class.get());
     const bool is_ours = served_as.has_value();
     controller_name_ = served_as.value_or(has_record() ? subject()->record->controller_name
                                                        : options_->controller_name);
-    auto asking = is_held(self_, subject(), served_as.value_or(""), options_);
-    const bool awaits_takeover = co_await asking;
+    const bool awaits_takeover =
+        co_await is_held(self_, subject(), served_as.value_or(""), options_);
     if (!awaits_takeover && !is_our_concern(is_ours, its_class != nullptr)) {
       last_record_.reset();
       self_.publish<gateway_intent>({});
@@ -55,11 +54,9 @@ public:
           ? done_with("it is not Troupe's to serve")
           : waiting_for("GatewayClass " + subject()->class_name + " to exist");
     }
-    auto loading = load_parameters_if(is_ours, its_class);
-    if (const auto loaded = co_await loading; !loaded)
+    if (const auto loaded = co_await load_parameters_if(is_ours, its_class); !loaded)
       co_return loaded;
-    auto checking = check_record();
-    if (const auto checked = co_await checking; !checked)
+    if (const auto checked = co_await check_record(); !checked)
       co_return checked;
 
     const auto problem = given_.problem ? given_.problem : check_overrides(*subject(), given_);
@@ -71,10 +68,10 @@ public:
       refusal = {"InvalidParameters", *problem};
     forget_outdated_failure(settings);
 
-    auto working = awaits_takeover                        ? take_over(settings, refusal)
-                   : is_ours && !subject()->meta.deleting ? serve_until_expiry(settings, refusal)
-                                                          : retire(settings);
-    co_return co_await working;
+    co_return co_await (awaits_takeover ? take_over(settings, refusal)
+                        : is_ours && !subject()->meta.deleting
+                            ? serve_until_expiry(settings, refusal)
+                            : retire(settings));
   }
 
 private:
@@ -91,8 +88,7 @@ private:
     given_ = {.problem = "it is not Troupe's to serve"};
     if (!is_ours)
       co_return done{};
-    auto loading = load_parameters(self_, subject(), std::move(its_class), options_);
-    auto loaded = co_await loading;
+    auto loaded = co_await load_parameters(self_, subject(), std::move(its_class), options_);
     if (!loaded)
       co_return loaded.error();
     given_ = std::move(*loaded);
@@ -106,8 +102,7 @@ private:
         last_record_.reset();
       co_return done{};
     }
-    auto checking = claims_.check(record(), given_);
-    auto checked = co_await checking;
+    auto checked = co_await claims_.check(record(), given_);
     if (!checked)
       co_return checked.error();
     const bool was_forged = *checked != record();
@@ -116,8 +111,7 @@ private:
       last_record_ = std::move(*checked);
     if (!was_forged)
       co_return done{};
-    auto saving = save_record(self_, last_record_);
-    co_return co_await saving;
+    co_return co_await save_record(self_, last_record_);
   }
 
   /// After an edit, or a spell under another leader, the last failure no longer tells us anything.
@@ -131,14 +125,12 @@ private:
   task<outcome> take_over(std::optional<gateway_settings> settings,
                           std::optional<rejection> refusal) {
     self_.publish<gateway_intent>({});
-    auto loading = load_listeners(self_, subject(), type(), today());
-    const auto roster = co_await loading;
+    const auto roster = co_await load_listeners(self_, subject(), type(), today());
     if (!roster)
       co_return roster.error();
     const handover known{record(), settings,
                          refusal ? refusal : rules::check_gateway(*subject(), *roster), *roster};
-    auto taking = options_->former->take_over(self_, known);
-    co_return co_await taking;
+    co_return co_await options_->former->take_over(self_, known);
   }
 
   // -- Serving ------------------------------------------------------------------------------------
@@ -147,17 +139,16 @@ private:
   task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
                                    std::optional<rejection> refusal) {
     const auto checked_at = today();
-    auto loading =
-        load_listeners(self_, subject(), type(), checked_at, failed_reads_ < most_failed_reads);
-    auto loaded = co_await loading;
+    auto loaded = co_await load_listeners(self_, subject(), type(), checked_at,
+                                          failed_reads_ < most_failed_reads);
     failed_reads_ =
         !loaded || loaded->is_incomplete ? std::min(failed_reads_ + 1, most_failed_reads) : 0;
     if (!loaded)
       co_return loaded.error();
     roster_ = std::move(*loaded);
 
-    auto serving = serve(settings, refusal ? refusal : rules::check_gateway(*subject(), roster_));
-    auto ended = co_await serving;
+    auto ended =
+        co_await serve(settings, refusal ? refusal : rules::check_gateway(*subject(), roster_));
     if (const auto expiry = roster_.next_expiry())
       ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - checked_at);
     if (roster_.is_incomplete)
@@ -172,23 +163,20 @@ private:
                                   "annotation "
                                 + gateway_finalizer};
     // What is wanted is told before anything is written, so that standbys get this far too.
-    auto exchanging = exchange_intents(settings, false);
-    const auto exchanged = co_await exchanging;
+    const auto exchanged = co_await exchange_intents(settings, false);
 
     if (last_record_ || (settings && !refusal)) {
-      auto recording = save_record(self_, updated_record(settings));
-      if (const auto saved = co_await recording; !saved)
+      if (const auto saved = co_await save_record(self_, updated_record(settings)); !saved)
         co_return saved;
     }
     const bool is_satisfied =
         settings && has_record() && provisioner::is_satisfied(record(), *settings);
-    auto reporting = write_status(refusal, is_satisfied, exchanged);
-    if (const auto saved = co_await reporting; !saved || !has_record())
+    if (const auto saved = co_await write_status(refusal, is_satisfied, exchanged);
+        !saved || !has_record())
       co_return saved;
 
-    auto tending =
-        tend_claims(exchanged.answers, refusal || is_satisfied ? std::nullopt : settings);
-    co_return co_await tending;
+    co_return co_await tend_claims(exchanged.answers,
+                                   refusal || is_satisfied ? std::nullopt : settings);
   }
 
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
@@ -224,11 +212,9 @@ private:
                                ? rules::sealed_overrides(*subject())
                                : rules::seal_of(*subject(), given_.overrides);
 
-    auto telling = tell_listener_sets(self_, roster_, found);
-    found.attached_listener_sets = co_await telling;
-    auto saving =
-        save_if_changed(rules::status_of(*marked, roster_, found, observe(self_, *subject())));
-    co_return co_await saving;
+    found.attached_listener_sets = co_await tell_listener_sets(self_, roster_, found);
+    co_return co_await save_if_changed(
+        rules::status_of(*marked, roster_, found, observe(self_, *subject())));
   }
 
   task<result<done>> save_if_changed(gateway_status status) {
@@ -250,21 +236,15 @@ private:
       next.creation = {.compartment_id = settings->compartment_id.value_or(""),
                        .is_open = true,
                        .type = settings->type};
-    auto recording = save_record(self_, next);
-    if (const auto saved = co_await recording; !saved)
+    if (const auto saved = co_await save_record(self_, next); !saved)
       co_return saved;
 
-    auto exchanging = exchange_intents(settings, true);
-    const auto [intents, answers] = co_await exchanging;
-    if (record().claims().empty() && !record().creation.is_open) {
-      auto releasing = save_record(self_, std::nullopt);
-      co_return co_await releasing;
-    }
-    auto explaining = explain_delay(answers);
-    if (const auto saved = co_await explaining; !saved)
+    const auto [intents, answers] = co_await exchange_intents(settings, true);
+    if (record().claims().empty() && !record().creation.is_open)
+      co_return co_await save_record(self_, std::nullopt);
+    if (const auto saved = co_await explain_delay(answers); !saved)
       co_return saved;
-    auto tending = tend_claims(answers, std::nullopt, true);
-    co_return co_await tending;
+    co_return co_await tend_claims(answers, std::nullopt, true);
   }
 
   task<result<done>> explain_delay(rules::answers answers) {
@@ -283,8 +263,8 @@ private:
 
   /// Posts an intent for each claim.
   task<exchange> exchange_intents(std::optional<gateway_settings> settings, bool is_retiring) {
-    auto selecting = self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
-    const auto selected = co_await selecting;
+    const auto selected =
+        co_await self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
     auto outcomes = selected.to_vector();
     std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
     const auto intents =
@@ -297,8 +277,7 @@ private:
   task<outcome> tend_claims(rules::answers answers, std::optional<gateway_settings> to_obtain,
                             bool is_retiring = false) {
     if (const auto left = rules::after_answers(*subject(), record(), answers); left != record()) {
-      auto saving = save_record(self_, left);
-      const auto saved = co_await saving;
+      const auto saved = co_await save_record(self_, left);
       if (saved)
         announce_spared(answers);
       co_return saved;
@@ -322,10 +301,10 @@ private:
     if (provisioner_.cooldown() > 0s)
       co_return again_after(provisioner_.cooldown());
 
-    auto provisioning = lost         ? provisioner_.forget_if_gone(*lost)
-                        : can_obtain ? provisioner_.obtain(*to_obtain, given_.is_unrestricted)
-                                     : provisioner_.close_creation();
-    const auto saved = co_await provisioning;
+    const auto saved =
+        co_await (lost         ? provisioner_.forget_if_gone(*lost)
+                  : can_obtain ? provisioner_.obtain(*to_obtain, given_.is_unrestricted)
+                               : provisioner_.close_creation());
     co_return saved ? again_after(0s) : outcome{saved};
   }
 

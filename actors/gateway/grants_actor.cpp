@@ -28,10 +28,8 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    auto loading = self_.load<config_map>(self_.subject_key());
-    const auto stored = co_await loading;
-    auto selecting = self_.select<grant_report>(every_object);
-    const auto reports = co_await selecting;
+    const auto stored = co_await self_.load<config_map>(self_.subject_key());
+    const auto reports = co_await self_.select<grant_report>(every_object);
     if (!stored)
       co_return stored.error();
     if (*stored && (*stored)->grants && (*stored)->meta.resource_version != replaced_version_)
@@ -46,10 +44,8 @@ public:
       auto& grant = grants_[*reported.insert(report->meta.key.name).first];
       grant = updated(grant, *report);
     }
-    auto dropping = drop_unclaimed(reported);
-    co_await dropping;
-    auto storing = store(*stored);
-    if (const auto saved = co_await storing; !saved)
+    co_await drop_unclaimed(reported);
+    if (const auto saved = co_await store(*stored); !saved)
       co_return saved;
     co_return unclaimed_since_.empty() ? outcome{} : again_after(patience_for_a_gateway);
   }
@@ -60,8 +56,8 @@ private:
     for (const auto& [id, grant] : grants_) {
       if (reported.contains(id))
         continue;
-      auto selecting = self_.select<gateway>(gateway::claiming(id));
-      if (const auto claimants = co_await selecting; claimants.empty())
+      if (const auto claimants = co_await self_.select<gateway>(gateway::claiming(id));
+          claimants.empty())
         unclaimed_since_[id] = before.contains(id) ? before.at(id) : self_.now();
     }
     for (const auto& [id, since] : std::map{unclaimed_since_}) {
@@ -81,9 +77,9 @@ private:
     whole.meta = stored ? stored->meta : metadata{self_.subject_key()};
     whole.grants = grants_;
     self_.step(step_kind::kubernetes, "write the grants");
-    auto storing =
-        options_->keeper->store(config_map::type, share(std::move(whole)), self_.permit());
-    if (const auto saved = co_await storing; !saved)
+    if (const auto saved = co_await options_->keeper->store(
+            config_map::type, share(std::move(whole)), self_.permit());
+        !saved)
       co_return saved.error();
     replaced_version_ = stored ? stored->meta.resource_version : "";
     co_return done{};

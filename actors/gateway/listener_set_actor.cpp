@@ -16,9 +16,8 @@ task<shared<listener_set_report>> find_verdict(context& self, shared<listener_se
     parting.refusal = {"ParentNotAccepted", "the Gateway is being deleted"};
     co_return share(parting);
   }
-  auto finding = self.find<listener_set_report>(
+  auto told = co_await self.find<listener_set_report>(
       listener_set_report::key_of(subject->meta.key, subject->gateway_key));
-  auto told = co_await finding;
   const bool is_current = told && told->meta.uid == subject->meta.uid
                           && told->meta.generation == subject->meta.generation;
   co_return is_current ? told : nullptr;
@@ -26,29 +25,24 @@ task<shared<listener_set_report>> find_verdict(context& self, shared<listener_se
 
 task<outcome> reconcile_listener_set(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<listener_set>();
-  auto finding_any = self.find<gateway>(subject->gateway_key);
-  const auto any_parent = co_await finding_any;
-  auto finding_ours = find_our_gateway(self, subject->gateway_key, options);
-  const auto parent = co_await finding_ours;
+  const auto any_parent = co_await self.find<gateway>(subject->gateway_key);
+  const auto parent = co_await find_our_gateway(self, subject->gateway_key, options);
   if (!parent.subject || parent.is_held) {
     self.show_conditions({});
     co_return any_parent ? done_with("its parentRef names no Gateway that Troupe serves")
                          : waiting_for("Gateway " + to_string(subject->gateway_key) + " to exist");
   }
 
-  auto hearing = find_verdict(self, subject, parent.subject);
-  const auto told = co_await hearing;
+  const auto told = co_await find_verdict(self, subject, parent.subject);
   if (!told)
     co_return waiting_for("Gateway " + to_string(subject->gateway_key) + " to report");
   const auto marked = rules::on_balancer(subject, parent.type);
-  auto counting = count_routes(self, under_listener_set(subject->meta.key), subject->gateway_key,
-                               marked->listeners);
-  const auto attached = co_await counting;
+  const auto attached = co_await count_routes(self, under_listener_set(subject->meta.key),
+                                              subject->gateway_key, marked->listeners);
 
   auto changed = *subject;
   changed.status = rules::status_of(*marked, *told, attached, observe(self, *subject));
-  auto saving = save_listener_status(self, std::move(changed));
-  co_return co_await saving;
+  co_return co_await save_listener_status(self, std::move(changed));
 }
 
 } // namespace

@@ -28,15 +28,13 @@ listener_set_report report_for(const listener_set& set, const rules::listener_ro
 task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
                                                     balancer type, wall_time today,
                                                     bool needs_all) {
-  auto selecting = select_allowed_sets(self, subject);
-  auto sets = co_await selecting;
+  auto sets = co_await select_allowed_sets(self, subject);
   for (auto& set : sets)
     set = rules::on_balancer(set, type);
   auto roster = rules::merge_listeners(*rules::on_balancer(subject, type), std::move(sets));
-  auto loading = load_referents(self, rules::references_of(roster, *subject),
-                                needs_all ? std::set<object_key>{}
-                                          : rules::certificate_secrets_of(roster, *subject));
-  const auto found = co_await loading;
+  const auto found = co_await load_referents(
+      self, rules::references_of(roster, *subject),
+      needs_all ? std::set<object_key>{} : rules::certificate_secrets_of(roster, *subject));
   if (!found)
     co_return found.error();
   rules::resolve_listeners(roster, *subject, *found, today);
@@ -45,14 +43,12 @@ task<result<rules::listener_roster>> load_listeners(context& self, shared<gatewa
 
 task<int> tell_listener_sets(context& self, const rules::listener_roster& roster,
                              const rules::gateway_findings& found) {
-  auto selecting = self.select<listener_set>(under_gateway(self.subject_key()));
-  const auto named = co_await selecting;
+  const auto named = co_await self.select<listener_set>(under_gateway(self.subject_key()));
   std::vector<listener_set_report> reports;
   int attached = 0;
   for (const auto& set : named) {
     // One that has come since the roster was made gets its verdict in the next reconcile.
-    auto asking = allows_set(self, self.subject<gateway>(), set);
-    const bool is_allowed = co_await asking;
+    const bool is_allowed = co_await allows_set(self, self.subject<gateway>(), set);
     if (is_allowed == roster.sets.contains(set->meta.key))
       reports.push_back(report_for(*set, roster, found));
     attached += is_allowed && rules::is_true(set->status.conditions, "Accepted") ? 1 : 0;
@@ -63,14 +59,12 @@ task<int> tell_listener_sets(context& self, const rules::listener_roster& roster
 
 task<rules::route_counts> count_routes(context& self, std::string term, object_key gateway_key,
                                        std::vector<listener> listeners) {
-  auto selecting = select_routes(self, std::move(term));
-  const auto routes = co_await selecting;
+  const auto routes = co_await select_routes(self, std::move(term));
   std::map<std::string, string_map> labels;
   for (const auto& route : routes) {
     if (labels.contains(route->meta.key.ns))
       continue;
-    auto finding = labels_of_namespace(self, route->meta.key.ns);
-    auto found = co_await finding;
+    auto found = co_await labels_of_namespace(self, route->meta.key.ns);
     labels[route->meta.key.ns] = std::move(found);
   }
   co_return rules::count_attached(gateway_key, listeners, routes, labels);

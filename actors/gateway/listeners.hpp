@@ -39,8 +39,7 @@ task<result<done>> save_listener_status(context& self, T changed) {
   std::ranges::move(
       rules::broken_references_between(before->status.listeners, changed.status.listeners),
       std::back_inserter(notices));
-  auto saving = save_status(self, std::move(changed), std::move(notices));
-  co_return co_await saving;
+  co_return co_await save_status(self, std::move(changed), std::move(notices));
 }
 
 } // namespace troupe

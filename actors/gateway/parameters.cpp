@@ -21,12 +21,9 @@ parameters checked(const object_ref& ref, const gateway_settings& settings) {
 /// A Gateway of a predecessor's class may still name one of its configs.
 task<result<parameters>> load_inherited(context& self, std::optional<object_ref> ref,
                                         shared<predecessor> former) {
-  if (!ref || ref->type.group == troupe_group || ref->type.kind == "ConfigMap") {
-    auto loading = load_parameters(self, ref);
-    co_return co_await loading;
-  }
-  auto finding = former->find_config(self, ref->key);
-  const auto settings = co_await finding;
+  if (!ref || ref->type.group == troupe_group || ref->type.kind == "ConfigMap")
+    co_return co_await load_parameters(self, ref);
+  const auto settings = co_await former->find_config(self, ref->key);
   co_return settings ? checked(*ref, *settings) : unusable(name_of(*ref) + " does not exist");
 }
 
@@ -44,12 +41,10 @@ task<result<parameters>> load_parameters(context& self, std::optional<object_ref
     co_return unusable("parametersRef.namespace is required");
 
   if (is_config) {
-    auto finding = self.find<gateway_config>(ref->key);
-    if (const auto config = co_await finding)
+    if (const auto config = co_await self.find<gateway_config>(ref->key))
       co_return checked(*ref, config->settings);
   } else {
-    auto loading = self.load<config_map>(ref->key);
-    const auto loaded = co_await loading;
+    const auto loaded = co_await self.load<config_map>(ref->key);
     if (!loaded)
       co_return loaded.error();
     if (const auto& map = *loaded)
@@ -65,8 +60,7 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
                                          shared<gateway_options> options) {
   if (!its_class)
     co_return unusable("GatewayClass " + subject->class_name + " does not exist");
-  auto loading_defaults = load_parameters(self, its_class->parameters);
-  auto defaults = co_await loading_defaults;
+  auto defaults = co_await load_parameters(self, its_class->parameters);
   if (!defaults)
     co_return defaults;
   if (defaults->problem)
@@ -77,10 +71,9 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
                          "not allowed");
 
   const auto& former = options->former;
-  auto loading_own = former && former->is_its_name(its_class->controller_name)
-                         ? load_inherited(self, subject->parameters, former)
-                         : load_parameters(self, subject->parameters);
-  auto own = co_await loading_own;
+  auto own = co_await (former && former->is_its_name(its_class->controller_name)
+                           ? load_inherited(self, subject->parameters, former)
+                           : load_parameters(self, subject->parameters));
   if (!own || own->problem)
     co_return own;
   auto merged = rules::overlay(defaults->settings, own->settings);

@@ -24,8 +24,7 @@ task<result<done>> save_parent_entries(context& self, std::vector<parent_status>
 
   auto notices = rules::notices_between(changed.status, entries);
   changed.status = std::move(entries);
-  auto saving = save_status(self, std::move(changed), std::move(notices));
-  co_return co_await saving;
+  co_return co_await save_status(self, std::move(changed), std::move(notices));
 }
 
 } // namespace troupe

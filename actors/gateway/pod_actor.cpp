@@ -15,8 +15,7 @@ namespace {
 constexpr duration patience_for_a_route = 15s;
 
 task<std::set<object_key>> gateways_routing_to(context& self, object_key service_key) {
-  auto selecting = select_routes(self, concerning_service(service_key));
-  const auto routes = co_await selecting;
+  const auto routes = co_await select_routes(self, concerning_service(service_key));
   std::set<object_key> keys;
   for (const auto& route : routes) {
     for (const auto& parent : route->parents) {
@@ -25,8 +24,7 @@ task<std::set<object_key>> gateways_routing_to(context& self, object_key service
         keys.insert(key);
       if (!parent.is_listener_set())
         continue;
-      auto finding = self.find<listener_set>(key);
-      if (const auto set = co_await finding)
+      if (const auto set = co_await self.find<listener_set>(key))
         keys.insert(set->gateway_key);
     }
   }
@@ -47,8 +45,7 @@ public:
       co_return done_with("its containers, or its other gates, are not ready");
     }
 
-    auto judging = judge(subject);
-    const auto judged = co_await judging;
+    const auto judged = co_await judge(subject);
     if (!judged) {
       unused_since_.reset();
       co_return done_with("it is another installation's to judge");
@@ -62,12 +59,12 @@ public:
     if (left > 0s)
       co_return again_after(left);
 
-    auto saving = !verdict.obstacle.empty()
+    const auto saved =
+        co_await (!verdict.obstacle.empty()
                       ? set_gate(truth::no, {"Pending", "waiting for " + verdict.obstacle})
                   : verdict.is_used
                       ? set_gate(truth::yes, {"Healthy", "each load balancer finds it healthy"})
-                      : set_gate(truth::yes, {"NotUsed", "no load balancer sends to it directly"});
-    const auto saved = co_await saving;
+                      : set_gate(truth::yes, {"NotUsed", "no load balancer sends to it directly"}));
     co_return saved && !verdict.obstacle.empty() ? waiting_for(verdict.obstacle) : outcome{saved};
   }
 
@@ -75,30 +72,27 @@ private:
   /// The load balancers are found from the caches, and not from their reports, so that one that has
   /// yet to report is waited for. There is no verdict if only another installation's use the Pod.
   task<std::optional<rules::gate_verdict>> judge(shared<pod> subject) {
-    auto selecting = self_.select<endpoint_slice>(endpoint_slice::waiting_for(subject->meta.key));
-    const auto slices = co_await selecting;
+    const auto slices =
+        co_await self_.select<endpoint_slice>(endpoint_slice::waiting_for(subject->meta.key));
     std::set<object_key> services;
     for (const auto& slice : slices)
       services.insert({slice->meta.key.ns, slice->service_name});
 
     is_proxy_ = options_->fallback && services.contains(*options_->fallback);
-    auto judging =
-        is_proxy_ ? judge_proxy(subject->meta.uid) : judge_backend(subject->meta.uid, services);
-    co_return co_await judging;
+    co_return co_await (is_proxy_ ? judge_proxy(subject->meta.uid)
+                                  : judge_backend(subject->meta.uid, services));
   }
 
   /// Every load balancer that has the proxy must find its new pod healthy.
   task<std::optional<rules::gate_verdict>> judge_proxy(std::string uid) {
-    auto selecting = self_.select<gateway>(every_object);
-    const auto gateways = co_await selecting;
+    const auto gateways = co_await self_.select<gateway>(every_object);
     std::vector<rules::gate_witness> witnesses;
     for (const auto& each : gateways) {
       const auto claims = claims_for_proxy(*each, *options_);
       if (std::ranges::none_of(claims,
                                [](const auto& claim) { return claim.terms.wants_fallback(); }))
         continue;
-      auto calling = call_load_balancers(each->meta.key, witnesses);
-      co_await calling;
+      co_await call_load_balancers(each->meta.key, witnesses);
     }
     co_return rules::judge_gate(uid, {options_->fallback.value()}, witnesses);
   }
@@ -108,19 +102,15 @@ private:
     std::set<object_key> gateways;
     bool has_other_judge = false;
     for (const auto& key : services) {
-      auto finding_service = self_.find<service>(key);
-      const auto selector = co_await finding_service;
+      const auto selector = co_await self_.find<service>(key);
       has_other_judge = has_other_judge || (selector && selector->is_fallback);
-      auto finding = gateways_routing_to(self_, key);
-      auto found = co_await finding;
+      auto found = co_await gateways_routing_to(self_, key);
       gateways.merge(found);
     }
     std::vector<rules::gate_witness> witnesses;
     for (const auto& key : gateways) {
-      auto calling = call_load_balancers(key, witnesses);
-      co_await calling;
-      auto finding = self_.find<gateway>(key);
-      const auto found = co_await finding;
+      co_await call_load_balancers(key, witnesses);
+      const auto found = co_await self_.find<gateway>(key);
       has_other_judge =
           has_other_judge || (found && found->record && !options_->has_recorded(*found));
     }
@@ -131,16 +121,13 @@ private:
 
   task<done> call_load_balancers(object_key gateway_key,
                                  std::vector<rules::gate_witness>& witnesses) {
-    auto finding = find_our_gateway(self_, std::move(gateway_key), options_);
-    const auto ours = co_await finding;
+    const auto ours = co_await find_our_gateway(self_, std::move(gateway_key), options_);
     if (!ours.subject || ours.is_held || !options_->has_recorded(*ours.subject))
       co_return done{};
     const auto claims = ours.subject->record->claims();
     for (const auto& claim : claims) {
-      auto hearing_registrations = hear<registration_report>(claim.id);
-      auto registrations = co_await hearing_registrations;
-      auto hearing_health = hear<health_report>(claim.id);
-      auto health = co_await hearing_health;
+      auto registrations = co_await hear<registration_report>(claim.id);
+      auto health = co_await hear<health_report>(claim.id);
       witnesses.push_back({claim.id, std::move(registrations), std::move(health)});
     }
     co_return done{};
@@ -148,8 +135,7 @@ private:
 
   template <class Report>
   task<shared<Report>> hear(std::string load_balancer_id) {
-    auto finding = self_.find<Report>({"", std::move(load_balancer_id)});
-    const auto report = co_await finding;
+    const auto report = co_await self_.find<Report>({"", std::move(load_balancer_id)});
     co_return report && report->term == self_.term() ? report : nullptr;
   }
 
@@ -162,8 +148,7 @@ private:
                                                                                    status, why);
     if (std::exchange(changed.gate, conditions.front()) == conditions.front())
       co_return done{};
-    auto saving = self_.save(object_part::status, std::move(changed));
-    co_return co_await saving;
+    co_return co_await self_.save(object_part::status, std::move(changed));
   }
 
   context& self_;

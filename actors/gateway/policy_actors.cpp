@@ -13,17 +13,14 @@ namespace {
 /// Has a null for each of the Gateway's routes that has yet to report.
 task<std::vector<shared<route_report>>> reports_under(context& self, object_key gateway_key) {
   std::vector terms{under_gateway(gateway_key)};
-  auto selecting_sets = self.select<listener_set>(terms.front());
-  const auto sets = co_await selecting_sets;
+  const auto sets = co_await self.select<listener_set>(terms.front());
   for (const auto& set : sets)
     terms.push_back(under_listener_set(set->meta.key));
 
   std::vector<shared<route_report>> all;
   for (const auto& term : terms) {
-    auto naming = select_routes(self, term);
-    const auto named = co_await naming;
-    auto hearing = self.select<route_report>(term);
-    const auto reports = co_await hearing;
+    const auto named = co_await select_routes(self, term);
+    const auto reports = co_await self.select<route_report>(term);
     for (const auto& route : named)
       if (route->unreadable.empty())
         all.push_back(reports.find(route_report::key_of(route->id())));
@@ -41,19 +38,15 @@ public:
   /// `status_of` takes what was found, a filter for our entries, and the observation.
   template <class Judge>
   task<outcome> write_status(Judge status_of) {
-    for (const auto& aim : subject_->targets) {
-      auto studying = study(aim.service);
-      co_await studying;
-    }
-    auto choosing = choose_ancestors();
-    co_await choosing;
+    for (const auto& aim : subject_->targets)
+      co_await study(aim.service);
+    co_await choose_ancestors();
 
     const rules::entry_filter is_ours = [this](const parent_status& entry) {
       return options_->answers_to(entry.controller_name) && !held_.contains(gateway_of(entry));
     };
-    auto saving = save_parent_entries<Policy>(
+    const auto saved = co_await save_parent_entries<Policy>(
         self_, status_of(around_, is_ours, observe(self_, *subject_)), is_ours);
-    const auto saved = co_await saving;
     if (saved && around_.gateways.empty())
       co_return done_with("no route that Troupe serves names its Services");
     co_return saved;
@@ -61,17 +54,14 @@ public:
 
 private:
   task<done> study(object_key service_key) {
-    auto finding = self_.find<service>(service_key);
-    const auto target = co_await finding;
+    const auto target = co_await self_.find<service>(service_key);
     around_.found.services[service_key] = target;
 
-    auto selecting_rivals = self_.select<Policy>(concerning_service(service_key));
-    const auto rivals = co_await selecting_rivals;
+    const auto rivals = co_await self_.select<Policy>(concerning_service(service_key));
     for (const auto& rival : rivals)
       around_.rivals.push_back(rival);
 
-    auto selecting_routes = self_.select<route_report>(concerning_service(service_key));
-    const auto routes = co_await selecting_routes;
+    const auto routes = co_await self_.select<route_report>(concerning_service(service_key));
     for (const auto& route : routes)
       add_users(*route);
     co_return done{};
@@ -90,8 +80,7 @@ private:
   /// After a restart the routes have yet to report, which must not wipe out the policy's status.
   /// Nor must a report that has come since `study` looked, so those found here count too.
   task<bool> may_still_use(object_key gateway_key) {
-    auto hearing = reports_under(self_, gateway_key);
-    const auto reports = co_await hearing;
+    const auto reports = co_await reports_under(self_, gateway_key);
     for (const auto& report : reports) {
       if (!report)
         co_return true;
@@ -106,20 +95,16 @@ private:
       if (options_->answers_to(entry.controller_name))
         candidates.insert(gateway_of(entry));
     for (const auto& key : candidates) {
-      auto finding = find_our_gateway(self_, key, options_);
-      const auto parent = co_await finding;
+      const auto parent = co_await find_our_gateway(self_, key, options_);
       if (parent.is_held)
         held_.insert(key);
       bool is_ancestor = parent.subject && users_.contains(key);
-      if (parent.subject && !is_ancestor) {
-        auto asking = may_still_use(key);
-        is_ancestor = co_await asking;
-      }
+      if (parent.subject && !is_ancestor)
+        is_ancestor = co_await may_still_use(key);
       if (!is_ancestor)
         continue;
       around_.gateways[key] = parent.controller_name;
-      auto asking_after_proxy = has_fallback(self_, parent, options_);
-      if (co_await asking_after_proxy)
+      if (co_await has_fallback(self_, parent, options_))
         around_.gateways_with_fallback.insert(key);
     }
     co_return done{};
@@ -144,8 +129,7 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
   auto refs = rules::references_of(*subject);
   if (options->is_in_proxy())
     std::erase_if(refs, [](const auto& ref) { return rules::names_a<secret>(ref.target); });
-  auto loading = load_referents(self, refs);
-  const auto found = co_await loading;
+  const auto found = co_await load_referents(self, refs);
   if (!found)
     co_return found.error();
 
@@ -159,18 +143,16 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
     co_return done{};
 
   policy_survey<backend_tls_policy> survey{self, options};
-  auto writing = survey.write_status(
+  co_return co_await survey.write_status(
       [&](const auto&... known) { return rules::status_of(*subject, resolved, known...); });
-  co_return co_await writing;
 }
 
 /// It refers to nothing that needs reading, so Services' actors take it straight from the cache.
 task<outcome> reconcile_backend_policy(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<backend_policy>();
   policy_survey<backend_policy> survey{self, options};
-  auto writing = survey.write_status(
+  co_return co_await survey.write_status(
       [&](const auto&... known) { return rules::status_of(*subject, known...); });
-  co_return co_await writing;
 }
 
 } // namespace

@@ -46,8 +46,7 @@ task<result<done>> save_record(context& self, std::optional<load_balancer_record
   after.copied_record.reset();
   if (after.meta == before->meta && after.record == before->record)
     co_return done{};
-  auto saving = self.save(object_part::metadata, std::move(after));
-  co_return co_await saving;
+  co_return co_await self.save(object_part::metadata, std::move(after));
 }
 
 bool provisioner::is_satisfied(const load_balancer_record& record,
@@ -57,22 +56,18 @@ bool provisioner::is_satisfied(const load_balancer_record& record,
 }
 
 task<result<done>> provisioner::obtain(gateway_settings settings, bool may_inherit) {
-  auto obtaining = !settings.load_balancer_id
-                       ? create(rules::describe_new(settings, self_.subject<gateway>()->meta))
-                   : record().creation.is_open ? close_creation()
-                                               : adopt(*settings.load_balancer_id, may_inherit);
-  co_return co_await obtaining;
+  co_return co_await (!settings.load_balancer_id
+                          ? create(rules::describe_new(settings, self_.subject<gateway>()->meta))
+                      : record().creation.is_open ? close_creation()
+                                                  : adopt(*settings.load_balancer_id, may_inherit));
 }
 
 /// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
 task<result<done>> provisioner::adopt(std::string id, bool may_inherit) {
-  auto finding_holder = find_holder(self_, options_.naming);
-  const auto here = co_await finding_holder;
-  auto selecting = self_.select<gateway>(gateway::claiming(id));
-  const auto sharers = co_await selecting;
+  const auto here = co_await find_holder(self_, options_.naming);
+  const auto sharers = co_await self_.select<gateway>(gateway::claiming(id));
   self_.step(step_kind::cloud, "read the load balancer to adopt");
-  auto reading = options_.cloud_for(balancer_of(id)).get(id);
-  const auto found = co_await reading;
+  const auto found = co_await options_.cloud_for(balancer_of(id)).get(id);
   if (!found)
     co_return set_back(found.error());
   if (!found->is_serving() && (found->state != oci::lifecycle::failed || found->addresses.empty()))
@@ -92,21 +87,17 @@ task<result<done>> provisioner::adopt(std::string id, bool may_inherit) {
   if (may_inherit && adopted.original && adopted.original->id == id)
     claim.inherited = adopted.original->inherited;
   rules::make_current(adopted, claim, has_addresses());
-  auto saving = save(adopted);
-  co_return co_await saving;
+  co_return co_await save(adopted);
 }
 
 task<result<done>> provisioner::create(oci::new_load_balancer description) {
-  auto finding_holder = find_holder(self_, options_.naming);
-  const auto here = co_await finding_holder;
+  const auto here = co_await find_holder(self_, options_.naming);
   const auto inputs = fmt::format("{}-{}", self_.subject<gateway>()->meta.generation,
                                   rules::fingerprint(description));
   const auto creation = record().creation;
   // The request that may be under way had another body, and perhaps another compartment.
-  if (creation.is_open && creation.inputs != inputs) {
-    auto closing = close_creation();
-    co_return co_await closing;
-  }
+  if (creation.is_open && creation.inputs != inputs)
+    co_return co_await close_creation();
   if (creation.inputs == inputs && creation.failures >= most_failed_creations) {
     error_ = failure{fault::rejected,
                      fmt::format("gave up after {} attempts; edit the Gateway or its config to try "
@@ -116,8 +107,7 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
     co_return done{};
   }
 
-  auto listing = list_live(description.type, description.compartment_id);
-  const auto listed = co_await listing;
+  const auto listed = co_await list_live(description.type, description.compartment_id);
   if (!listed)
     co_return set_back(listed.error());
   const auto subject = self_.subject<gateway>();
@@ -129,10 +119,9 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
       && !rules::is_claiming(*subject, record(), earlier->id))
     co_return set_back(rules::refusal_to_take(earlier->id, true));
   here.add_tag(description.tags, subject->meta.key);
-  auto proceeding = earlier != nullptr ? take_back(*earlier, description.compartment_id)
-                    : made.empty()     ? reserve_and_request(description, inputs)
-                                       : take_up(made, description.compartment_id, inputs);
-  co_return co_await proceeding;
+  co_return co_await (earlier != nullptr ? take_back(*earlier, description.compartment_id)
+                      : made.empty()     ? reserve_and_request(description, inputs)
+                                         : take_up(made, description.compartment_id, inputs));
 }
 
 task<result<done>> provisioner::take_back(oci::load_balancer earlier, std::string compartment_id) {
@@ -154,16 +143,14 @@ task<result<done>> provisioner::reserve_and_request(oci::new_load_balancer descr
     description.reserved_ip_ids.clear();
   for (const auto& address : addresses) {
     self_.step(step_kind::cloud, "look up the reserved address " + address);
-    auto finding = options_.cloud_for(description.type).find_reserved_ip(address);
-    const auto found = co_await finding;
+    const auto found = co_await options_.cloud_for(description.type).find_reserved_ip(address);
     if (const auto why = why_not_usable(found, description.is_private))
       co_return set_back({fault::rejected, address + " " + *why, rules::unusable_address});
     if (!found)
       co_return set_back(found.error());
     description.reserved_ip_ids.push_back(found->id);
   }
-  auto requesting = request_creation(description, inputs);
-  co_return co_await requesting;
+  co_return co_await request_creation(description, inputs);
 }
 
 task<result<done>> provisioner::request_creation(oci::new_load_balancer description,
@@ -173,35 +160,30 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   opened.creation.compartment_id = description.compartment_id;
   opened.creation.type = description.type;
   const bool was_open = std::exchange(opened.creation.is_open, true);
-  auto opening = save(opened);
-  if (auto saved = co_await opening; !saved)
+  if (auto saved = co_await save(opened); !saved)
     co_return saved;
 
   self_.step(step_kind::cloud, "create the load balancer");
   const auto token = fmt::format("{}-{}-{}", opened.gateway_uid, opened.creation.serial,
                                  rules::digest(inputs, 12));
   auto& cloud = options_.cloud_for(description.type);
-  auto requesting = cloud.create(description, {self_.permit(), token, {}});
-  const auto accepted = co_await requesting;
+  const auto accepted = co_await cloud.create(description, {self_.permit(), token, {}});
   if (!accepted) {
     auto noted = set_back(accepted.error());
     if (!noted || was_open || may_have_taken_effect(accepted.error()))
       co_return noted;
     // The only request was refused, so there is nothing to look for later.
     rules::close_attempt(opened.creation);
-    auto closing = save(opened);
-    co_return co_await closing;
+    co_return co_await save(opened);
   }
-  auto waiting = await_work_request(self_, cloud, *accepted);
-  const auto ended = co_await waiting;
+  const auto ended = co_await await_work_request(self_, cloud, *accepted);
   if (!ended)
     co_return set_back(ended.error());
 
   const std::vector<oci::load_balancer> made{{.id = ended->load_balancer_id}};
-  auto concluding = ended->state == oci::work_request::progress::failed
-                        ? discard(ended->load_balancer_id, failure_of(*ended), inputs)
-                        : take_up(made, description.compartment_id, inputs);
-  co_return co_await concluding;
+  co_return co_await (ended->state == oci::work_request::progress::failed
+                          ? discard(ended->load_balancer_id, failure_of(*ended), inputs)
+                          : take_up(made, description.compartment_id, inputs));
 }
 
 /// Carries on with load balancers that exist, whoever asked for them.
@@ -210,9 +192,8 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
   const auto active = std::ranges::max_element(
       made, {}, [](const auto& each) { return std::pair{each.is_serving(), each.has_children()}; });
   if (!active->is_serving()) {
-    auto waiting =
-        await_quiet(self_, options_.cloud_for(balancer_of(made.front().id)), made.front().id);
-    const auto history = co_await waiting;
+    const auto history = co_await await_quiet(
+        self_, options_.cloud_for(balancer_of(made.front().id)), made.front().id);
     if (!history)
       co_return set_back(history.error());
     const auto failed =
@@ -222,9 +203,8 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
       co_return done{};
     }
     const failure unexplained{fault::rejected, "the load balancer is in state FAILED"};
-    auto discarding = discard(made.front().id,
-                              failed == history->end() ? unexplained : failure_of(*failed), inputs);
-    co_return co_await discarding;
+    co_return co_await discard(
+        made.front().id, failed == history->end() ? unexplained : failure_of(*failed), inputs);
   }
 
   start_over();
@@ -234,8 +214,7 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
     rules::set_aside(taken, each);
   rules::make_current(taken, {active->id, origin::created}, has_addresses());
   taken.creation = {.compartment_id = compartment_id, .serial = taken.creation.serial + 1};
-  auto saving = save(taken);
-  co_return co_await saving;
+  co_return co_await save(taken);
 }
 
 task<result<done>> provisioner::discard(std::string id, failure why, std::string inputs) {
@@ -247,20 +226,16 @@ task<result<done>> provisioner::discard(std::string id, failure why, std::string
   ++spoiled.creation.failures;
   spoiled.creation.last_failure = to_string(why);
   std::ignore = set_back(why);
-  auto saving = save(spoiled);
-  co_return co_await saving;
+  co_return co_await save(spoiled);
 }
 
 task<result<done>> provisioner::close_creation() {
   auto closed = record();
-  auto looking = find_by_tag(closed.creation.type, closed.creation.compartment_id);
-  auto made = co_await looking;
+  auto made = co_await find_by_tag(closed.creation.type, closed.creation.compartment_id);
   if (made && made->empty()) {
     self_.step(step_kind::wait, "give a lost request time to show");
-    auto pause = self_.sleep(creation_grace);
-    std::ignore = co_await pause;
-    auto looking_again = find_by_tag(closed.creation.type, closed.creation.compartment_id);
-    made = co_await looking_again;
+    std::ignore = co_await self_.sleep(creation_grace);
+    made = co_await find_by_tag(closed.creation.type, closed.creation.compartment_id);
   }
   if (!made)
     co_return set_back(made.error());
@@ -273,13 +248,11 @@ task<result<done>> provisioner::close_creation() {
                                        ? origin::discarded
                                        : origin::created});
   rules::close_attempt(closed.creation);
-  auto saving = save(closed);
-  co_return co_await saving;
+  co_return co_await save(closed);
 }
 
 task<result<done>> provisioner::forget_if_gone(std::string id) {
-  auto finding = list_live(balancer_of(id), record().creation.compartment_id);
-  const auto made = co_await finding;
+  const auto made = co_await list_live(balancer_of(id), record().creation.compartment_id);
   if (!made)
     co_return set_back(made.error());
   if (std::ranges::count(*made, id, &oci::load_balancer::id) > 0)
@@ -288,14 +261,12 @@ task<result<done>> provisioner::forget_if_gone(std::string id) {
   start_over();
   auto forgetful = record();
   rules::drop_claim(forgetful, id);
-  auto saving = save(forgetful);
-  co_return co_await saving;
+  co_return co_await save(forgetful);
 }
 
 task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(balancer type,
                                                                        std::string compartment_id) {
-  auto listing = list_live(type, std::move(compartment_id));
-  const auto listed = co_await listing;
+  const auto listed = co_await list_live(type, std::move(compartment_id));
   if (!listed)
     co_return listed.error();
   co_return created_for(*listed, self_.subject<gateway>()->meta.uid);
@@ -304,8 +275,7 @@ task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(balancer 
 task<result<std::vector<oci::load_balancer>>> provisioner::list_live(balancer type,
                                                                      std::string compartment_id) {
   self_.step(step_kind::cloud, "look for the load balancer by its tag");
-  auto listing = options_.cloud_for(type).list(compartment_id);
-  auto listed = co_await listing;
+  auto listed = co_await options_.cloud_for(type).list(compartment_id);
   if (listed)
     std::erase_if(*listed, [](const oci::load_balancer& each) {
       return each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;

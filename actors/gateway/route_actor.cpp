@@ -33,13 +33,11 @@ public:
     rules::route_findings found;
     missing_parent_.clear();
     held_parents_.clear();
-    auto finding_parents = find_our_parents(subject);
-    found.parents = co_await finding_parents;
+    found.parents = co_await find_our_parents(subject);
     if (found.parents.empty()) {
       self_.publish<route_report>({});
     } else {
-      auto reporting = resolve_and_report(subject, found);
-      if (auto ended = co_await reporting; ended.error || ended.is_waiting)
+      if (auto ended = co_await resolve_and_report(subject, found); ended.error || ended.is_waiting)
         co_return ended;
     }
 
@@ -50,9 +48,9 @@ public:
       return options_->answers_to(entry.controller_name)
              && !held_parents_.contains(entry.parent.resolved_from(subject->meta.key.ns));
     };
-    auto saving =
-        save_(self_, rules::status_of(*subject, found, is_ours, observe(self_, *subject)), is_ours);
-    if (const auto saved = co_await saving; !saved)
+    if (const auto saved = co_await save_(
+            self_, rules::status_of(*subject, found, is_ours, observe(self_, *subject)), is_ours);
+        !saved)
       co_return saved;
     // A parent that does not exist has no controller, and so no entry in status to say so.
     if (!missing_parent_.empty())
@@ -67,8 +65,7 @@ private:
     for (const auto& ref : subject->parents) {
       if (!ref.is_gateway() && !ref.is_listener_set())
         continue;
-      auto following = follow(ref, ref.resolved_from(subject->meta.key.ns));
-      if (auto found = co_await following; found.parent)
+      if (auto found = co_await follow(ref, ref.resolved_from(subject->meta.key.ns)); found.parent)
         parents.push_back(std::move(found));
     }
     co_return parents;
@@ -78,44 +75,36 @@ private:
   task<rules::parent_findings> follow(parent_ref ref, object_key key) {
     rules::parent_findings found{ref};
     if (ref.is_listener_set()) {
-      auto finding_set = find_parent<listener_set>(key);
-      found.set = co_await finding_set;
+      found.set = co_await find_parent<listener_set>(key);
       if (!found.set)
         co_return found;
       key = found.set->gateway_key;
     }
-    auto finding_any = find_parent<gateway>(key);
-    std::ignore = co_await finding_any;
-    auto finding_ours = find_our_gateway(self_, key, options_);
-    const auto ours = co_await finding_ours;
+    std::ignore = co_await find_parent<gateway>(key);
+    const auto ours = co_await find_our_gateway(self_, key, options_);
     found.parent = ours.subject;
     found.controller_name = ours.controller_name;
-    auto asking_after_proxy = has_fallback(self_, ours, options_);
-    found.has_fallback = co_await asking_after_proxy;
+    found.has_fallback = co_await has_fallback(self_, ours, options_);
     if (ours.is_held)
       held_parents_.insert(found.set ? found.set->meta.key : key);
     if (found.parent && found.set) {
       found.set = rules::on_balancer(found.set, ours.type);
-      auto asking = allows_set(self_, found.parent, found.set);
-      found.is_set_allowed = co_await asking;
+      found.is_set_allowed = co_await allows_set(self_, found.parent, found.set);
     }
     co_return found;
   }
 
   template <class T>
   task<shared<T>> find_parent(object_key key) {
-    auto finding = self_.find<T>(key);
-    auto parent = co_await finding;
+    auto parent = co_await self_.find<T>(key);
     if (!parent && missing_parent_.empty())
       missing_parent_ = std::string{T::type.name} + " " + to_string(key);
     co_return parent;
   }
 
   task<outcome> resolve_and_report(shared<route> subject, rules::route_findings& found) {
-    auto finding_labels = labels_of_namespace(self_, subject->meta.key.ns);
-    found.namespace_labels = co_await finding_labels;
-    auto loading = load_referents(self_, rules::references_of(*subject));
-    const auto backends = co_await loading;
+    found.namespace_labels = co_await labels_of_namespace(self_, subject->meta.key.ns);
+    const auto backends = co_await load_referents(self_, rules::references_of(*subject));
     if (!backends)
       co_return backends.error();
     // A network load balancer passes bytes through, so no policy bears on what it alone carries.
@@ -123,8 +112,7 @@ private:
       return options_->balancer_for(parent.controller_name) == balancer::load_balancer;
     });
     const rules::referents none;
-    auto calling = call_policies(may_use_tls ? *backends : none);
-    const auto policies = co_await calling;
+    const auto policies = co_await call_policies(may_use_tls ? *backends : none);
     if (policies.is_stuck)
       co_return failure{fault::unavailable, policies.absentee + " cannot be read"};
     if (!policies.absentee.empty())
@@ -138,10 +126,8 @@ private:
     self_.publish(std::vector{report});
     if (options_->is_in_proxy())
       co_return done{};
-    for (auto& parent : found.parents) {
-      auto finding_outcome = find_outcome(report, parent);
-      parent.outcome = co_await finding_outcome;
-    }
+    for (auto& parent : found.parents)
+      parent.outcome = co_await find_outcome(report, parent);
     co_return done{};
   }
 
@@ -166,12 +152,11 @@ private:
   task<policy_roll> call_policies(const rules::referents& backends) {
     policy_roll present;
     for (const auto& [service_key, backend] : backends.services) {
-      auto selecting = self_.select<backend_tls_policy>(concerning_service(service_key));
-      const auto policies = co_await selecting;
+      const auto policies =
+          co_await self_.select<backend_tls_policy>(concerning_service(service_key));
       for (const auto& policy : policies) {
         present.security.policies.push_back(policy);
-        auto calling = call_policy(policy, present);
-        co_await calling;
+        co_await call_policy(policy, present);
       }
     }
     co_return present;
@@ -181,17 +166,16 @@ private:
   /// makes the route fail too, so that OCI keeps its rules and nobody waits for it.
   task<done> call_policy(shared<backend_tls_policy> policy, policy_roll& present) {
     const auto& key = policy->meta.key;
-    auto hearing = self_.find<backend_tls_report>(key);
-    if (const auto report = co_await hearing; report && report->meta.uid == policy->meta.uid) {
+    if (const auto report = co_await self_.find<backend_tls_report>(key);
+        report && report->meta.uid == policy->meta.uid) {
       if (report->trust)
         present.security.trust[key] = {report, &*report->trust};
       if (report->trust_for_proxy)
         present.security.trust_for_proxy[key] = *report->trust_for_proxy;
       co_return done{};
     }
-    auto asking = self_.find<quarantine_report>(
+    const auto quarantined = co_await self_.find<quarantine_report>(
         quarantine_report::key_of(backend_tls_policy::type.name, key));
-    const auto quarantined = co_await asking;
     if (!present.is_stuck && (!quarantined || quarantined->is_retrying)) {
       present.absentee = "BackendTLSPolicy " + to_string(key);
       present.is_stuck = quarantined != nullptr;
@@ -205,9 +189,8 @@ private:
     const auto& record = via.parent->record;
     if (!record || !record->current)
       co_return nullptr;
-    auto finding =
-        self_.find<route_outcome>(route_outcome::key_of(report.meta.key, record->current->id));
-    auto answer = co_await finding;
+    auto answer = co_await self_.find<route_outcome>(
+        route_outcome::key_of(report.meta.key, record->current->id));
     if (!answer || answer->term != self_.term() || *answer->report != report)
       co_return nullptr;
     const auto& owner = via.set ? via.set->meta : via.parent->meta;

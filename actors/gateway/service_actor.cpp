@@ -16,17 +16,14 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    auto finding = self_.find<service>(self_.subject_key());
-    const auto subject = co_await finding;
-    auto selecting = self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
-    const auto selected = co_await selecting;
+    const auto subject = co_await self_.find<service>(self_.subject_key());
+    const auto selected =
+        co_await self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
     const auto slices = selected.to_vector();
-    if (!options_->is_in_proxy()) {
-      auto finding_pods = find_gated_pods(self_, slices, pods_);
-      pods_ = co_await finding_pods;
-    }
-    auto selecting_policies = self_.select<backend_policy>(concerning_service(self_.subject_key()));
-    const auto policies = co_await selecting_policies;
+    if (!options_->is_in_proxy())
+      pods_ = co_await find_gated_pods(self_, slices, pods_);
+    const auto policies =
+        co_await self_.select<backend_policy>(concerning_service(self_.subject_key()));
     auto report = subject ? rules::report_on(*subject, slices, pods_, policies.to_vector())
                           : service_report{};
     allow_for_unseen_pods(report);

@@ -9,9 +9,9 @@
 namespace troupe {
 namespace {
 
-constexpr duration quickest_poll = 1s;
+constexpr duration quickest_gate_poll = 1s;
 /// OCI may take minutes to report a change.
-constexpr duration slowest_poll = 10s;
+constexpr duration slowest_gate_poll = 10s;
 
 bool is_due_a_check(const std::optional<registration_report::registration>& known) {
   return known && !known->is_pending && !known->seats.empty();
@@ -23,8 +23,7 @@ public:
       : self_(self), id_(self.subject_key().name), cloud_(options->cloud_for(balancer_of(id_))) {}
 
   task<outcome> reconcile() override {
-    auto finding = self_.find<registration_report>(self_.subject_key());
-    const auto told = co_await finding;
+    const auto told = co_await self_.find<registration_report>(self_.subject_key());
     if (self_.term() == 0)
       co_return not_leader();
     if (!told)
@@ -41,8 +40,7 @@ public:
     for (const auto& [uid, known] : told->pods) {
       if (!known || !is_due_a_check(known))
         continue;
-      auto checking = check(uid, known->seats, was_healthy);
-      auto health = co_await checking;
+      auto health = co_await check(uid, known->seats, was_healthy);
       report.pods[uid] = std::move(health);
     }
     const bool are_all_healthy = std::ranges::all_of(
@@ -51,8 +49,9 @@ public:
     if (failure_)
       co_return *failure_;
     const duration waited = self_.now() - waiting_since_;
-    co_return are_all_healthy ? outcome{}
-                              : again_after(std::clamp(waited / 8, quickest_poll, slowest_poll));
+    co_return are_all_healthy
+        ? outcome{}
+        : again_after(std::clamp(waited / 8, quickest_gate_poll, slowest_gate_poll));
   }
 
 private:
@@ -63,8 +62,7 @@ private:
                           const seats_of_pods& was_healthy) {
     for (const auto& seat : seats) {
       if (!was_healthy.contains({uid, seat})) {
-        auto asking = ask(seat);
-        if (const auto health = co_await asking; health != oci::healthy)
+        if (const auto health = co_await ask(seat); health != oci::healthy)
           co_return fmt::format("in backend set {} it is {}", seat.backend_set, health);
       }
       healthy_.emplace(uid, seat);
@@ -75,8 +73,7 @@ private:
   /// Once OCI has failed, the rest of the round asks it nothing.
   task<std::string> ask(oci::seat seat) {
     if (!failure_) {
-      auto reading = cloud_.get_health(id_, std::move(seat));
-      const auto health = co_await reading;
+      const auto health = co_await cloud_.get_health(id_, std::move(seat));
       // The backend may have gone since it was reported.
       if (health || health.failed_with(fault::not_found))
         co_return health ? *health : "not found";

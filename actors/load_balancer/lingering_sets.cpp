@@ -79,15 +79,13 @@ task<oci::configuration> follow_by_name(context& self, const std::set<std::strin
                                         const std::optional<rules::node_addresses>& nodes) {
   oci::configuration followed;
   // A name holds only a digest, so every Service has to be tried.
-  auto selecting = self.select<service>(every_object);
-  const auto services = co_await selecting;
+  const auto services = co_await self.select<service>(every_object);
   for (const auto& candidate : services) {
     const auto& key = candidate->meta.key;
     for (const auto& [name, port] : sets_of(*candidate, state.ours.naming)) {
       if (!names.contains(name))
         continue;
-      auto finding = self.select<endpoint_slice>(endpoint_slice::of_service(key));
-      const auto slices = co_await finding;
+      const auto slices = co_await self.select<endpoint_slice>(endpoint_slice::of_service(key));
       const auto report = share(rules::report_on(*candidate, slices.to_vector()));
       if (const auto known = rules::destinations_of({key, port}, {{{key, report}}, nodes}))
         (followed.backend_sets[name] = state.observed.backend_sets.at(name)).backends =
@@ -128,8 +126,7 @@ task<lingering_sets> follow_lingering_sets(context& self, const rules::compariso
       names.insert(name);
   }
   if (!names.empty()) {
-    auto following = follow_by_name(self, names, state, supply.nodes);
-    found.followed = co_await following;
+    found.followed = co_await follow_by_name(self, names, state, supply.nodes);
     follow_weighted(found.followed, names, groups, state, supply);
   }
   found.has_unfollowed = found.followed.backend_sets.size() < all_uses.size();

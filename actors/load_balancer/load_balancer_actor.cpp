@@ -58,8 +58,7 @@ public:
 
   task<outcome> reconcile() override {
     const bool leads = begin_tenure();
-    auto calling = take_roll();
-    co_await calling;
+    co_await take_roll();
     display_.show_roll(has_roll_ ? &roll_ : nullptr, services_.supply, absentee_);
     if (!has_roll_)
       co_return waiting_for(absentee_ + " to report");
@@ -72,10 +71,8 @@ public:
     if (self_.is_forced())
       remote().doubt();
 
-    if (!is_paused() && is_read_due()) {
-      auto reading = read();
-      co_return co_await reading;
-    }
+    if (!is_paused() && is_read_due())
+      co_return co_await read();
     if (!remote().observed() || remote().is_missing()) {
       reports().report_unseen(roll_, remote(), failures().troubles().overall);
       display_.show_cloud(nullptr, failures().troubles());
@@ -88,8 +85,7 @@ public:
       co_return rest();
     }
 
-    auto converging = self_.now() >= next_subnet_read() ? read_subnets() : converge();
-    co_return co_await converging;
+    co_return co_await (self_.now() >= next_subnet_read() ? read_subnets() : converge());
   }
 
 private:
@@ -100,9 +96,9 @@ private:
     const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
     const auto limits = rules::with_waiting_routes(failures().restraints_at(self_.now()), state,
                                                    layout_.placed, services_.supply);
-    auto following = follow_lingering_sets(self_, state, layout_.placed, services_.supply, limits,
-                                           !limits.resting_routes.empty() || has_held_routes());
-    const auto lingering = co_await following;
+    const auto lingering =
+        co_await follow_lingering_sets(self_, state, layout_.placed, services_.supply, limits,
+                                       !limits.resting_routes.empty() || has_held_routes());
     if (absentee_.empty())
       report(state, aim.remarks, lingering);
     report_to_helpers(state);
@@ -113,32 +109,25 @@ private:
             : choose_write(state, lingering, limits);
     if (!next)
       co_return rest();
-    auto writing = write(*next);
-    co_return co_await writing;
+    co_return co_await write(*next);
   }
 
   // -- What is wanted -----------------------------------------------------------------------------
 
   /// While someone is absent, the last whole roll stands, so that endpoints can still be followed.
   task<done> take_roll() {
-    auto calling = call_gateways_and_routes(self_, id_, options_);
-    auto present = co_await calling;
+    auto present = co_await call_gateways_and_routes(self_, id_, options_);
     absentee_ = present.intents.empty() ? "a Gateway" : present.absentee;
     if (absentee_.empty()) {
       roll_ = std::move(present);
       has_roll_ = true;
       limits_ = rules::limits_for(roll_.serving, usual_limits_);
     }
-    auto finding_holder = find_holder(self_, naming_);
-    here_ = co_await finding_holder;
-    auto calling_services = call_services(self_, roll_);
-    services_ = co_await calling_services;
-    auto calling_health = call_health(self_, services_);
-    co_await calling_health;
-    if (options_->fallback && !naming_.is_for_network()) {
-      auto calling_proxy = call_proxy(self_, *options_->fallback, services_);
-      co_await calling_proxy;
-    }
+    here_ = co_await find_holder(self_, naming_);
+    services_ = co_await call_services(self_, roll_);
+    co_await call_health(self_, services_);
+    if (options_->fallback && !naming_.is_for_network())
+      co_await call_proxy(self_, *options_->fallback, services_);
     if (tenure_)
       add_what_leader_knows(services_.supply);
     if (absentee_.empty())
@@ -217,8 +206,7 @@ private:
 
   /// It ends the reconcile, so that the next plans on what is wanted after the wait, not before.
   task<outcome> read() {
-    auto reading = remote().read();
-    const auto fresh = co_await reading;
+    const auto fresh = co_await remote().read();
     if (fresh) {
       failures().read_succeeded();
     } else {
@@ -229,8 +217,7 @@ private:
   }
 
   task<outcome> read_subnets() {
-    auto reading = tenure_->subnets.read(observed().subnet_ids);
-    co_await reading;
+    co_await tenure_->subnets.read(observed().subnet_ids);
     co_return again_after(0s);
   }
 
@@ -254,9 +241,8 @@ private:
     const auto as_stored = rules::with_stored_names(next.change, roll_.inherited);
     const auto description = to_string(as_stored);
     display_.write_began(next.change, changes);
-    auto writing =
-        remote().write(next.change, [this](const std::string& id) { display_.write_accepted(id); });
-    const auto written = co_await writing;
+    const auto written = co_await remote().write(
+        next.change, [this](const std::string& id) { display_.write_accepted(id); });
     display_.write_ended(written);
     if (written.failed_with(fault::not_leader))
       co_return written.error();

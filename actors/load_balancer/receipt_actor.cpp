@@ -8,8 +8,8 @@
 namespace troupe {
 namespace {
 
-constexpr duration quickest_poll = 100ms;
-constexpr duration slowest_poll = 5s;
+constexpr duration quickest_receipt_poll = 100ms;
+constexpr duration slowest_receipt_poll = 5s;
 constexpr duration resting_poll = 15s;
 
 /// Lowers each of `least` to what the pod has, and drops those that it lacks.
@@ -34,10 +34,8 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    auto finding_demand = self_.find<proxy_demand>(self_.subject_key());
-    const auto demand = co_await finding_demand;
-    auto finding_fleet = self_.find<fleet_report>(options_->fallback.value());
-    const auto fleet = co_await finding_fleet;
+    const auto demand = co_await self_.find<proxy_demand>(self_.subject_key());
+    const auto fleet = co_await self_.find<fleet_report>(options_->fallback.value());
     if (self_.term() == 0)
       co_return not_leader();
     if (!demand || demand->term != self_.term() || !fleet)
@@ -45,15 +43,14 @@ public:
     if (std::exchange(last_asked_, {demand, fleet}) != std::pair{demand, fleet})
       waiting_since_ = self_.now();
 
-    auto asking = ask_all(demand, fleet);
-    auto receipt = co_await asking;
+    auto receipt = co_await ask_all(demand, fleet);
     const bool is_awaited = receipt.loaded != demand->wanted || !demand->unproven.empty();
     self_.publish(std::vector{std::move(receipt)});
     if (fleet->status_addresses.empty() || (!is_awaited && options_->drift_interval == 0s))
       co_return done{};
-    co_return again_after(
-        is_awaited ? std::clamp((self_.now() - waiting_since_) / 2, quickest_poll, slowest_poll)
-                   : std::min(resting_poll, options_->drift_interval));
+    co_return again_after(is_awaited ? std::clamp((self_.now() - waiting_since_) / 2,
+                                                  quickest_receipt_poll, slowest_receipt_poll)
+                                     : std::min(resting_poll, options_->drift_interval));
   }
 
 private:

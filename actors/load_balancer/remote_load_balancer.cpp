@@ -17,8 +17,7 @@ void remote_load_balancer::use_names(const inheritance& inherited) {
 
 task<result<done>> remote_load_balancer::read() {
   fresh_since_.reset();
-  auto reading = read_when_quiet();
-  auto ended = co_await reading;
+  auto ended = co_await read_when_quiet();
   if (ended)
     reads_not_found_ = 0;
   else if (ended.failed_with(fault::not_found))
@@ -28,15 +27,13 @@ task<result<done>> remote_load_balancer::read() {
 
 task<result<done>> remote_load_balancer::read_when_quiet() {
   if (may_be_busy_) {
-    auto waiting = await_quiet(self_, cloud_, id_);
-    const auto quiet = co_await waiting;
+    const auto quiet = co_await await_quiet(self_, cloud_, id_);
     if (!quiet)
       co_return quiet.error();
     may_be_busy_ = false;
   }
   self_.step(step_kind::cloud, "read the load balancer");
-  auto reading = cloud_.get(id_);
-  auto found = co_await reading;
+  auto found = co_await cloud_.get(id_);
   if (!found)
     co_return found.error();
   is_deleted_ = found->state == oci::lifecycle::deleted;
@@ -53,9 +50,8 @@ remote_load_balancer::write(oci::write change,
   const auto token = retry_token_for(change, etag);
   self_.step(step_kind::cloud, to_string(change));
   fresh_since_.reset();
-  auto sending = cloud_.apply(id_, rules::with_stored_names(change, inherited_),
-                              {self_.permit(), token, etag});
-  const auto accepted = co_await sending;
+  const auto accepted = co_await cloud_.apply(id_, rules::with_stored_names(change, inherited_),
+                                              {self_.permit(), token, etag});
   if (!accepted) {
     // A conflict may be someone else's write, still running.
     may_be_busy_ = may_have_taken_effect(accepted.error()) || accepted.failed_with(fault::conflict);
@@ -67,8 +63,7 @@ remote_load_balancer::write(oci::write change,
   unanswered_.reset();
   on_accepted(*accepted);
   const auto accepted_at = self_.now();
-  auto waiting = await_work_request(self_, cloud_, *accepted, usual_write_time_);
-  const auto ended = co_await waiting;
+  const auto ended = co_await await_work_request(self_, cloud_, *accepted, usual_write_time_);
   may_be_busy_ = !ended;
   if (!ended)
     co_return ended.error();

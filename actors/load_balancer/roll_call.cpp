@@ -11,8 +11,8 @@ namespace {
 
 /// Asks after one who has not reported. If it is not excused, it becomes the absentee.
 task<bool> is_excused(context& self, const kind& type, object_key key, std::string& absentee) {
-  auto finding = self.find<quarantine_report>(quarantine_report::key_of(type.name, key));
-  const auto quarantined = co_await finding;
+  const auto quarantined =
+      co_await self.find<quarantine_report>(quarantine_report::key_of(type.name, key));
   if (!quarantined && absentee.empty())
     absentee = std::string{&type == &http_route::type ? "route" : type.name} + " " + to_string(key);
   co_return quarantined != nullptr;
@@ -43,8 +43,7 @@ void freeze_route(const route_id& id, const gateway_intent& intent, roll& presen
 task<done> freeze_ports(context& self, shared<gateway> claimant, roll& present) {
   for (const auto& door : claimant->listeners)
     present.frozen_ports.insert(door.port);
-  auto selecting = select_allowed_sets(self, claimant);
-  const auto sets = co_await selecting;
+  const auto sets = co_await select_allowed_sets(self, claimant);
   for (const auto& set : sets)
     for (const auto& door : set->listeners)
       present.frozen_ports.insert(door.port);
@@ -56,10 +55,8 @@ task<done> freeze_ports(context& self, shared<gateway> claimant, roll& present) 
 task<done> call_routes(context& self, shared<gateway_intent> intent, roll& present) {
   std::map<object_key, shared<route_report>> heard;
   for (const auto& term : intent->route_terms()) {
-    auto naming = select_routes(self, term);
-    const auto named = co_await naming;
-    auto hearing = self.select<route_report>(term);
-    const auto reports = co_await hearing;
+    const auto named = co_await select_routes(self, term);
+    const auto reports = co_await self.select<route_report>(term);
     for (const auto& route : named) {
       // A report for an earlier generation will do: OCI should hold that until the next comes.
       const auto report = reports.find(route_report::key_of(route->id()));
@@ -67,8 +64,7 @@ task<done> call_routes(context& self, shared<gateway_intent> intent, roll& prese
         heard[report->meta.key] = report;
         continue;
       }
-      auto asking = is_excused(self, route->route_kind(), route->meta.key, present.absentee);
-      if (co_await asking)
+      if (co_await is_excused(self, route->route_kind(), route->meta.key, present.absentee))
         freeze_route(route->id(), *intent, present);
     }
   }
@@ -80,29 +76,23 @@ task<done> call_routes(context& self, shared<gateway_intent> intent, roll& prese
 
 task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
                                     shared<gateway_options> options) {
-  auto naming = self.select<gateway>(gateway::claiming(load_balancer_id));
-  const auto named = co_await naming;
-  auto hearing = self.select<gateway_intent>(gateway::claiming(load_balancer_id));
-  const auto intents = co_await hearing;
+  const auto named = co_await self.select<gateway>(gateway::claiming(load_balancer_id));
+  const auto intents = co_await self.select<gateway_intent>(gateway::claiming(load_balancer_id));
 
   roll present;
   for (const auto& claimant : named) {
     if (!options->has_recorded(*claimant)
         || intents.find(gateway_intent::key_of(claimant->meta.key, load_balancer_id)))
       continue;
-    auto asking = is_excused(self, gateway::type, claimant->meta.key, present.absentee);
-    if (co_await asking) {
-      auto freezing = freeze_ports(self, claimant, present);
-      co_await freezing;
-    }
+    if (co_await is_excused(self, gateway::type, claimant->meta.key, present.absentee))
+      co_await freeze_ports(self, claimant, present);
   }
   for (const auto& intent : intents) {
     present.intents.push_back(intent);
     add_inheritance(present.inherited, intent->inherited);
     if (intent->wants != gateway_intent::wish::serve)
       continue;
-    auto calling = call_routes(self, intent, present);
-    co_await calling;
+    co_await call_routes(self, intent, present);
   }
   co_return present;
 }
@@ -115,25 +105,21 @@ task<service_roll> call_services(context& self, const roll& present) {
 
   service_roll services;
   for (const auto& key : named) {
-    auto finding = self.find<service_report>(key);
-    if (const auto report = co_await finding) {
+    if (const auto report = co_await self.find<service_report>(key)) {
       services.supply.services[key] = report;
       continue;
     }
-    auto asking = is_excused(self, service::type, key, services.absentee);
-    co_await asking;
+    co_await is_excused(self, service::type, key, services.absentee);
   }
   if (rules::uses_node_ports(present.serving)) {
-    auto selecting = self.select<cluster_node>(every_object);
-    const auto nodes = co_await selecting;
+    const auto nodes = co_await self.select<cluster_node>(every_object);
     services.supply.nodes = rules::usable_nodes(nodes.to_vector());
   }
   co_return services;
 }
 
 task<done> call_health(context& self, service_roll& services) {
-  auto hearing = self.find<set_health_report>(self.subject_key());
-  const auto report = co_await hearing;
+  const auto report = co_await self.find<set_health_report>(self.subject_key());
   if (self.term() != 0)
     services.supply.checks = part_of(report, &set_health_report::sets, self.term());
   co_return done{};
@@ -141,10 +127,8 @@ task<done> call_health(context& self, service_roll& services) {
 
 task<done> call_proxy(context& self, object_key service_key, service_roll& services) {
   auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});
-  auto finding_service = self.find<service>(service_key);
-  const auto exists = co_await finding_service;
-  auto finding_fleet = self.find<fleet_report>(service_key);
-  const auto fleet = co_await finding_fleet;
+  const auto exists = co_await self.find<service>(service_key);
+  const auto fleet = co_await self.find<fleet_report>(service_key);
   if (!exists) {
     // Its pods' addresses will soon be someone else's.
     service_report none;
@@ -152,8 +136,7 @@ task<done> call_proxy(context& self, object_key service_key, service_roll& servi
     services.supply.services[service_key] = share(std::move(none));
   } else if (!fleet) {
     static constexpr kind fleet_actor{"ProxyFleet"};
-    auto asking = is_excused(self, fleet_actor, service_key, services.absentee);
-    co_await asking;
+    co_await is_excused(self, fleet_actor, service_key, services.absentee);
   } else if (fleet->endpoints) {
     services.supply.services[service_key] = fleet->endpoints;
     proxy.target.port = fleet->traffic_port;
@@ -161,8 +144,7 @@ task<done> call_proxy(context& self, object_key service_key, service_roll& servi
     proxy.is_changing_certificate = fleet->is_changing_certificate;
     services.proxy_has_successor = fleet->has_successor;
   }
-  auto hearing = self.find<proxy_receipt>(self.subject_key());
-  const auto receipt = co_await hearing;
+  const auto receipt = co_await self.find<proxy_receipt>(self.subject_key());
   if (self.term() != 0)
     proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());
   if (receipt && receipt->term == self.term()) {

@@ -11,8 +11,8 @@
 namespace troupe {
 namespace {
 
-constexpr duration quickest_poll = 250ms;
-constexpr duration slowest_poll = 10s;
+constexpr duration quickest_health_poll = 250ms;
+constexpr duration slowest_health_poll = 10s;
 /// Oracle refreshes the health that it reports every three minutes.
 constexpr duration longest_report_lag = 5min;
 constexpr int failures_tolerated = 3;
@@ -41,8 +41,7 @@ public:
         rest_(options->drift_interval) {}
 
   task<outcome> reconcile() override {
-    auto finding = self_.find<set_health_demand>(self_.subject_key());
-    const auto demand = co_await finding;
+    const auto demand = co_await self_.find<set_health_demand>(self_.subject_key());
     if (self_.term() == 0)
       co_return not_leader();
     if (!demand || demand->term != self_.term())
@@ -50,12 +49,9 @@ public:
     follow(*demand);
 
     self_.step(step_kind::cloud, "read the health of backend sets");
-    auto surveying = survey();
-    auto asked = co_await surveying;
-    if (asked) {
-      auto asking = ask_about_doubtful_sets();
-      asked = co_await asking;
-    }
+    auto asked = co_await survey();
+    if (asked)
+      asked = co_await ask_about_doubtful_sets();
     failures_ = asked ? 0 : failures_ + 1;
     publish();
     if (!asked)
@@ -88,8 +84,7 @@ private:
     if (!is_due)
       co_return done{};
     if (!std::ranges::all_of(sets_, [](const auto& each) { return each.second.is_doubtful; })) {
-      auto reading = cloud_.get_health_summary(id_, {});
-      const auto summary = co_await reading;
+      const auto summary = co_await cloud_.get_health_summary(id_, {});
       if (!summary)
         co_return summary.error();
       for (auto& [name, set] : sets_) {
@@ -109,8 +104,7 @@ private:
     for (auto& [name, set] : sets_) {
       if (!set.is_doubtful)
         continue;
-      auto reading = cloud_.get_health_summary(id_, set.demanded.name);
-      const auto summary = co_await reading;
+      const auto summary = co_await cloud_.get_health_summary(id_, set.demanded.name);
       // The set may have gone since it was reported, but a missing permission looks the same.
       if (!summary)
         co_return summary.error();
@@ -134,12 +128,12 @@ private:
   }
 
   outcome next_poll() const {
-    auto delay =
-        rest_ > 0s ? std::max(surveyed_at_ + rest_ - self_.now(), quickest_poll) : duration::max();
+    auto delay = rest_ > 0s ? std::max(surveyed_at_ + rest_ - self_.now(), quickest_health_poll)
+                            : duration::max();
     for (const auto& [name, set] : sets_)
       if (set.is_doubtful)
-        delay = std::min(
-            delay, std::clamp((self_.now() - set.changed_at) / 4, quickest_poll, slowest_poll));
+        delay = std::min(delay, std::clamp((self_.now() - set.changed_at) / 4, quickest_health_poll,
+                                           slowest_health_poll));
     return delay == duration::max() ? outcome{} : again_after(delay);
   }
 

@@ -13,8 +13,7 @@ task<done> subnet_reader::read(std::set<std::string> subnet_ids) {
   self_.step(step_kind::cloud, "read the load balancer's subnets");
   std::set<std::string> found;
   for (const auto& id : subnet_ids) {
-    auto reading = cloud_.get_subnet_blocks(id);
-    auto blocks = co_await reading;
+    auto blocks = co_await cloud_.get_subnet_blocks(id);
     if (blocks) {
       found.merge(*blocks);
       continue;

@@ -25,10 +25,8 @@ task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cl
   backoff after_failure{250ms, 1s};
   int failed_polls = 0;
   for (auto interval = next_poll_in(0s, expected); self.now() - started < longest_wait;) {
-    auto pause = self.sleep(interval);
-    std::ignore = co_await pause;
-    auto polling = cloud.get_work_request(id);
-    const auto polled = co_await polling;
+    std::ignore = co_await self.sleep(interval);
+    const auto polled = co_await cloud.get_work_request(id);
     if (polled && polled->state != oci::work_request::progress::pending)
       co_return polled;
     failed_polls = polled ? 0 : failed_polls + 1;
@@ -47,15 +45,13 @@ task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cl
 task<result<std::vector<oci::work_request>>> await_quiet(context& self, oci::cloud& cloud,
                                                          std::string load_balancer_id) {
   self.step(step_kind::cloud, "list work requests");
-  auto listing = cloud.list_work_requests(load_balancer_id);
-  auto listed = co_await listing;
+  auto listed = co_await cloud.list_work_requests(load_balancer_id);
   if (!listed)
     co_return listed;
   for (auto& request : *listed) {
     if (request.state != oci::work_request::progress::pending)
       continue;
-    auto waiting = await_work_request(self, cloud, request.id);
-    const auto ended = co_await waiting;
+    const auto ended = co_await await_work_request(self, cloud, request.id);
     if (!ended)
       co_return ended.error();
     request = *ended;

@@ -14,16 +14,12 @@ public:
       : self_(self), engine_(std::move(engine)) {}
 
   task<outcome> reconcile() override {
-    auto finding_grants = self_.find<grant_list>(self_.subject_key());
-    const auto granted = co_await finding_grants;
+    const auto granted = co_await self_.find<grant_list>(self_.subject_key());
     if (!granted)
       co_return waiting_for("the grants in ConfigMap " + to_string(self_.subject_key()));
-    auto selecting_tables = self_.select<proxy_table>(every_object);
-    const auto tables = co_await selecting_tables;
-    auto selecting_services = self_.select<service_report>(every_object);
-    const auto services = co_await selecting_services;
-    auto selecting_quarantined = self_.select<quarantine_report>(every_object);
-    const auto quarantined = co_await selecting_quarantined;
+    const auto tables = co_await self_.select<proxy_table>(every_object);
+    const auto services = co_await self_.select<service_report>(every_object);
+    const auto quarantined = co_await self_.select<quarantine_report>(every_object);
 
     draft next{tables, services, quarantined, engine_->has_overdue_checks()};
     for (const auto& [id, grant] : granted->grants)
@@ -32,8 +28,7 @@ public:
       co_return waiting_for(next.absentee + " to report");
     if (!has_loaded_ || next.plan.tables != loaded_.tables
         || next.plan.services != loaded_.services) {
-      auto loading = load(std::move(next.plan));
-      if (const auto ended = co_await loading; !ended)
+      if (const auto ended = co_await load(std::move(next.plan)); !ended)
         co_return ended;
     }
     co_return next.keeps_tables ? again_after(check_poll) : outcome{};
@@ -42,8 +37,7 @@ public:
 private:
   task<result<done>> load(proxy_plan plan) {
     self_.step(step_kind::wait, "load the plan");
-    auto loading = engine_->load(plan);
-    if (const auto ended = co_await loading; !ended)
+    if (const auto ended = co_await engine_->load(plan); !ended)
       co_return ended;
     loaded_ = std::move(plan);
     has_loaded_ = true;

@@ -15,14 +15,12 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    auto loading = self_.load<config_map>(self_.subject_key());
-    const auto stored = co_await loading;
+    const auto stored = co_await self_.load<config_map>(self_.subject_key());
     if (!stored)
       co_return stored.error();
     if (*stored && (*stored)->grants)
       granted_ = (*stored)->grants;
-    auto following = follow_ungranted();
-    if (const bool lacks_a_grant = co_await following;
+    if (const bool lacks_a_grant = co_await follow_ungranted();
         lacks_a_grant && !granted_ && !has_published_)
       co_return waiting_for("the controller to write ConfigMap " + to_string(self_.subject_key()));
 
@@ -43,8 +41,7 @@ public:
 private:
   /// Returns whether some load balancer may be sending requests here, with no grant at all.
   task<bool> follow_ungranted() {
-    auto selecting = self_.select<gateway>(every_object);
-    const auto gateways = co_await selecting;
+    const auto gateways = co_await self_.select<gateway>(every_object);
     const auto before = std::exchange(from_format_1_, {});
     bool lacks_a_grant = false;
     for (const auto& each : gateways) {
@@ -60,8 +57,7 @@ private:
           lacks_a_grant = true;
           continue;
         }
-        auto selecting_sets = select_allowed_sets(self_, each);
-        const auto sets = co_await selecting_sets;
+        const auto sets = co_await select_allowed_sets(self_, each);
         rules::add_format_1_grant(from_format_1_[claim.id], claim.id, *each, sets);
       }
     }

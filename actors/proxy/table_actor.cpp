@@ -15,13 +15,11 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    auto finding_grants = self_.find<grant_list>(options_->fallback.value());
-    const auto granted = co_await finding_grants;
+    const auto granted = co_await self_.find<grant_list>(options_->fallback.value());
     if (!granted || !granted->grants.contains(self_.subject_key().name))
       co_return done{};
     const auto& grant = granted->grants.at(self_.subject_key().name);
-    auto calling = call_gateways(grant);
-    auto present = co_await calling;
+    auto present = co_await call_gateways(grant);
     if (!present.absentee.empty())
       co_return waiting_for(present.absentee + " to report");
     // Most of what wakes it is status, which changes no table.
@@ -40,8 +38,8 @@ public:
 private:
   /// An annotation can be forged, so only the grant says which Gateways are on the load balancer.
   task<roll> call_gateways(proxy_grant grant) {
-    auto selecting = self_.select<gateway>(gateway::claiming(self_.subject_key().name));
-    const auto claimants = co_await selecting;
+    const auto claimants =
+        co_await self_.select<gateway>(gateway::claiming(self_.subject_key().name));
     roll present;
     auto unseen = grant.gateways;
     for (const auto& each : claimants) {
@@ -49,16 +47,12 @@ private:
         continue;
       if (!each->status.listeners.empty())
         unseen.erase(each->meta.uid);
-      auto finding = find_our_gateway(self_, each->meta.key, options_);
-      const auto ours = co_await finding;
+      const auto ours = co_await find_our_gateway(self_, each->meta.key, options_);
       // One that is leaving keeps its claim and its status for a while, but not its listeners.
       if (!ours.subject || each->meta.deleting || !options_->has_recorded(*each))
         continue;
-      auto selecting_sets = select_allowed_sets(self_, each);
-      const auto sets = co_await selecting_sets;
-      auto calling =
-          call_routes(self_, share(rules::intent_for_proxy(*each, sets, grant)), present);
-      co_await calling;
+      const auto sets = co_await select_allowed_sets(self_, each);
+      co_await call_routes(self_, share(rules::intent_for_proxy(*each, sets, grant)), present);
     }
     // A Gateway that is being restored is gone, and then has no status, while OCI serves it on.
     if (has_published_ && !unseen.empty())

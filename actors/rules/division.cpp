@@ -55,7 +55,7 @@ struct port_ledger {
 /// Where a rule is in the tables.
 using position = std::pair<int, std::size_t>;
 
-struct contender {
+struct rule_candidate {
   placed_route* route = nullptr;
   std::size_t index = 0;
   std::vector<position> positions;
@@ -86,7 +86,7 @@ public:
   void divide() {
     for (auto& [port, table] : placed_.tables)
       add_port(port, table);
-    std::vector<contender*> hopefuls;
+    std::vector<rule_candidate*> hopefuls;
     for (auto& [key, rule] : contenders_) {
       if (const auto why = why_never(rule); !why.empty())
         send_to_proxy(rule, why);
@@ -99,9 +99,9 @@ public:
     });
     for (auto* rule : hopefuls)
       judge_standing(*rule);
-    std::ranges::stable_sort(hopefuls, {}, &contender::standing);
+    std::ranges::stable_sort(hopefuls, {}, &rule_candidate::standing);
     // All are judged for this before any is placed, so that the order of placing plays no part.
-    std::vector<contender*> hidden;
+    std::vector<rule_candidate*> hidden;
     std::ranges::copy_if(hopefuls, std::back_inserter(hidden),
                          [&](auto* rule) { return is_hidden(*rule); });
     for (auto* rule : hidden)
@@ -141,7 +141,7 @@ private:
     }
   }
 
-  std::string why_never(const contender& rule) const {
+  std::string why_never(const rule_candidate& rule) const {
     const auto& group = rule.rule().backends;
     if (const auto& full = rule.rule().proxied; full && !full->why_needed.empty())
       return full->why_needed;
@@ -155,11 +155,11 @@ private:
     return suits_proxy(rule) ? why_not_direct(as_placeable(rule), held_.facts) : "";
   }
 
-  static bool suits_proxy(const contender& rule) {
+  static bool suits_proxy(const rule_candidate& rule) {
     return rule.rule().proxied && rule.rule().proxied->handicap.empty();
   }
 
-  placeable_rule as_placeable(const contender& rule) const {
+  placeable_rule as_placeable(const rule_candidate& rule) const {
     const auto& group = *rule.rule().backends;
     const auto set = naming_.backend_set(group);
     return {group,
@@ -190,7 +190,7 @@ private:
   /// A rule stays where it is, and an edited one keeps its set. It goes by what OCI holds, so a new
   /// leader reaches the same answer. Those that need no new guard come first, for a rule that is
   /// only a guard looks held too, and it must not put out one that is.
-  void judge_standing(contender& rule) const {
+  void judge_standing(rule_candidate& rule) const {
     const auto& tag = rule.route->tag;
     rule.set = naming_.backend_set(*rule.rule().backends);
     const bool is_held = held_.sets.contains(rule.set)
@@ -209,7 +209,7 @@ private:
         {route ? placed_.routes.at(route->meta.key).tag : route_tag{}, each.condition});
   }
 
-  bool lacks_a_guard(const contender& rule) const {
+  bool lacks_a_guard(const rule_candidate& rule) const {
     for (const auto& [port, more] : additions_for(rule)) {
       for (const auto index : more.slots)
         if (!is_in_oci(slot_at({port, index})))
@@ -222,7 +222,7 @@ private:
   }
 
   /// On OCI it would take a slot, and a guard would leave it no request.
-  bool is_hidden(const contender& rule) const {
+  bool is_hidden(const rule_candidate& rule) const {
     return std::ranges::all_of(rule.positions, [&](const position& at) {
       const auto& slots = ledgers_.at(at.first).slots;
       const auto& own = slot_at(at);
@@ -234,7 +234,7 @@ private:
   }
 
   /// OCI and the proxy would each keep a client on a pod of their own choosing.
-  void keep_sessions_together(const std::vector<contender*>& hopefuls) {
+  void keep_sessions_together(const std::vector<rule_candidate*>& hopefuls) {
     std::set<service_port> proxied;
     for (const auto& [key, rule] : contenders_)
       if (rule.route->proxied_rules.contains(rule.index) && rule.rule().proxied)
@@ -250,7 +250,7 @@ private:
         send_to_proxy(*rule, "its Service keeps sessions, and has another rule on the proxy");
   }
 
-  void try_on_oci(contender& rule) {
+  void try_on_oci(rule_candidate& rule) {
     if (!sets_.contains(rule.set) && sets_.size() >= limits_.backend_sets) {
       send_to_proxy(
           rule, fmt::format("OCI has no room beyond its {} backend sets", limits_.backend_sets));
@@ -279,7 +279,7 @@ private:
       add_probe(rule, until_rollout_ends);
   }
 
-  void reserve(const contender& rule, const std::map<int, addition>& additions) {
+  void reserve(const rule_candidate& rule, const std::map<int, addition>& additions) {
     for (const auto& [port, more] : additions) {
       auto& ledger = ledgers_.at(port);
       ledger.tests += cost_of(port, more);
@@ -292,13 +292,13 @@ private:
     placed_.sets.emplace(rule.set, *rule.rule().backends);
   }
 
-  bool fits_probe(const contender& rule, const std::map<int, addition>& additions) const {
+  bool fits_probe(const rule_candidate& rule, const std::map<int, addition>& additions) const {
     const auto port = rule.positions.front().first;
     return fits(port, additions.at(port), count_tests(probe_condition(rule.set)));
   }
 
   /// The rule has its room on OCI, but is only its own guard so far.
-  void add_probe(const contender& rule, const std::string& why) {
+  void add_probe(const rule_candidate& rule, const std::string& why) {
     const auto& first = rule.positions.front();
     ledgers_.at(first.first).tests += count_tests(probe_condition(rule.set));
     slot_at(first).entry->is_probed = true;
@@ -308,7 +308,7 @@ private:
 
   /// Whatever is above it and may meet it needs a rule of its own, or a guard; the two cost the
   /// same. So a rule that does not fit now never would by coming later.
-  std::map<int, addition> additions_for(const contender& rule) const {
+  std::map<int, addition> additions_for(const rule_candidate& rule) const {
     std::map<int, addition> additions;
     for (const auto& [port, own_index] : rule.positions) {
       const auto& slots = ledgers_.at(port).slots;
@@ -343,7 +343,7 @@ private:
     return ledgers_.at(port).tests + cost_of(port, more) + spare <= limits_.conditions_per_policy;
   }
 
-  void send_to_proxy(const contender& rule, const std::string& why) {
+  void send_to_proxy(const rule_candidate& rule, const std::string& why) {
     rule.route->proxied_rules[rule.index] = why;
     for (const auto& at : rule.positions)
       slot_at(at).entry->why_proxied = why;
@@ -386,7 +386,7 @@ private:
   const oci::limits& limits_;
   std::set<std::string>& sets_;
   std::map<int, port_ledger> ledgers_;
-  std::map<std::pair<object_key, std::size_t>, contender> contenders_;
+  std::map<std::pair<object_key, std::size_t>, rule_candidate> contenders_;
   /// As in `placeable_rule`.
   int writes_to_move_ = 0;
   int backlog_ = 0;

@@ -15,7 +15,7 @@ std::string message_of(const gateway& subject, const std::string& type) {
   return found == nullptr ? "" : found->message;
 }
 
-std::string describe(const load_balancer_record& record) {
+std::string describe_record(const load_balancer_record& record) {
   auto text =
       record.current ? "it has load balancer " + record.current->id : "it has no load balancer";
   for (const auto& claim : record.former)
@@ -90,8 +90,8 @@ void set_load_balancer_condition(condition_editor& conditions, const gateway& su
     seals.push_back(seal_of(subject, claim));
   if (!overrides_seal.empty())
     seals.push_back(overrides_seal);
-  const auto message =
-      describe(record) + (seals.empty() ? "" : fmt::format(" (seals: {})", fmt::join(seals, " ")));
+  const auto message = describe_record(record)
+                       + (seals.empty() ? "" : fmt::format(" (seals: {})", fmt::join(seals, " ")));
   conditions.set(load_balancer_condition, record.current ? truth::yes : truth::no,
                  {record.current ? "Recorded" : "Pending", message});
 }

@@ -40,7 +40,7 @@ bool is_plain_name(const std::string& name) {
   });
 }
 
-std::optional<std::string> obstacle_to(const header_edit& edit) {
+std::optional<std::string> obstacle_to_edit(const header_edit& edit) {
   if (!is_plain_name(edit.name))
     return "has a name with more than letters, digits and hyphens, which OCI cannot tell apart";
   if (is_kept_by_oci(edit.name))
@@ -53,7 +53,7 @@ std::optional<std::string> obstacle_to(const header_edit& edit) {
 std::optional<std::string> obstacle_in_headers(const route_rule& rule) {
   std::set<std::pair<side, std::string>> seen;
   for (const auto& edit : header_edits_of(rule)) {
-    auto why = obstacle_to(edit);
+    auto why = obstacle_to_edit(edit);
     if (!seen.emplace(edit.where, edit.name).second)
       why = "is changed more than once";
     if (edit.where == side::response && rule.redirection)
@@ -66,8 +66,8 @@ std::optional<std::string> obstacle_in_headers(const route_rule& rule) {
   return std::nullopt;
 }
 
-std::optional<std::string> obstacle_to(const redirect& target,
-                                       const std::vector<route_match>& matches) {
+std::optional<std::string> obstacle_to_redirect(const redirect& target,
+                                                const std::vector<route_match>& matches) {
   if (!is_literal(target.path))
     return fmt::format("path.replaceFullPath {}", not_literal);
   if (!target.path.empty()
@@ -100,7 +100,7 @@ bool is_listener_header(const std::string& name) {
 
 std::optional<std::string> obstacle_to_filters(const route_rule& rule) {
   if (rule.redirection)
-    if (const auto why = obstacle_to(*rule.redirection, rule.matches))
+    if (const auto why = obstacle_to_redirect(*rule.redirection, rule.matches))
       return "filters: requestRedirect " + *why;
   return obstacle_in_headers(rule);
 }

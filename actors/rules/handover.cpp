@@ -14,7 +14,7 @@ bool may_have_unusual_port(const http_request& request) {
          && !host.ends_with(fmt::format(":{}", request.port));
 }
 
-std::string describe_rule(const table_entry& entry) {
+std::string name_rule(const table_entry& entry) {
   return fmt::format("rule {} of route {}", entry.rule_index, to_string(entry.route->id.key));
 }
 
@@ -25,11 +25,11 @@ handover taken_at(const table_entry& entry, const goal& aim) {
                         entry.hostname)};
   const auto* const group = entry.backends();
   if (group == nullptr)
-    return {taken_by::guard, fmt::format("the guard on OCI for {} takes it", describe_rule(entry))};
+    return {taken_by::guard, fmt::format("the guard on OCI for {} takes it", name_rule(entry))};
   if (backends_in(aim.wanted, aim.ours.naming.backend_set(*group)).empty())
     return {taken_by::empty_set,
             fmt::format("OCI holds {}, but points it at the proxy while it has no ready endpoint",
-                        describe_rule(entry))};
+                        name_rule(entry))};
   return {taken_by::rule, "OCI holds the rule, and sends straight to its backends"};
 }
 

@@ -9,25 +9,26 @@ namespace {
 
 using progress = route_outcome::progress;
 
-std::string describe(const service_port& target) {
+std::string describe_backends(const service_port& target) {
   return fmt::format("Service {} port {}", to_string(target.service), target.port);
 }
 
-std::string describe(const backend_group& group) {
+std::string describe_backends(const backend_group& group) {
   std::vector<std::string> names;
   for (const auto& member : group.members)
     if (!member.is_left_out)
-      names.push_back(describe(member.target));
+      names.push_back(describe_backends(member.target));
   return fmt::to_string(fmt::join(names, " and "));
 }
 
 verdict verdict_on_reach(const service_port& target, health_state reach) {
   if (reach == health_state::unchecked)
-    return {progress::catching_up, "waiting for the fallback proxy to check " + describe(target)};
+    return {progress::catching_up,
+            "waiting for the fallback proxy to check " + describe_backends(target)};
   return {progress::unhealthy,
           fmt::format("the fallback proxy's health check fails for every pod of {}; check its "
                       "targetPort, any BackendPolicy or BackendTLSPolicy, and NetworkPolicies",
-                      describe(target))};
+                      describe_backends(target))};
 }
 
 health_state health_in_set(const service_port& target, const std::string& set_name,
@@ -76,11 +77,11 @@ std::optional<verdict> health_judge::judge_sets(const placed_route& route) const
       return verdict{progress::unhealthy,
                      fmt::format("OCI's health check fails for every backend of {}; check its "
                                  "targetPort, any BackendPolicy, and the security rules",
-                                 describe(group))};
+                                 describe_backends(group))};
     if (health == health_state::unchecked && !is_unreported(name, supply_))
       found = {progress::catching_up, {}};
     else if (health == health_state::unchecked && !found)
-      found = {progress::serving, "OCI does not report the health of " + describe(group)};
+      found = {progress::serving, "OCI does not report the health of " + describe_backends(group)};
   }
   return found;
 }

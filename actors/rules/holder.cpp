@@ -11,11 +11,11 @@ namespace {
 
 constexpr std::size_t most_tags = 10;
 /// With a cluster's id, it fits the 256 characters of a tag.
-constexpr std::size_t longest_name = 200;
+constexpr std::size_t longest_tagged_name = 200;
 
 std::string suffix_for(const object_key& gateway_key) {
   const auto name = to_string(gateway_key);
-  return "/" + (name.size() <= longest_name ? name : digest(name, 32));
+  return "/" + (name.size() <= longest_tagged_name ? name : digest(name, 32));
 }
 
 } // namespace

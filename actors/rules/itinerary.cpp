@@ -36,7 +36,7 @@ std::optional<explained_redirect> redirect_at(const front& met, const http_reque
   return std::nullopt;
 }
 
-bool is_grpc(const http_request& request) {
+bool is_grpc_call(const http_request& request) {
   return request.method == "POST" && has_grpc_content(request);
 }
 
@@ -115,7 +115,7 @@ private:
     else
       answer_by_oci(winner, met, state.aim);
     note_transition(state.placed);
-    if (met.protocol == oci::grpc_protocol && !is_grpc(request_))
+    if (met.protocol == oci::grpc_protocol && !is_grpc_call(request_))
       told_.notes.emplace_back("The port takes only gRPC, so this holds only for a POST over "
                                "HTTP/2 with Content-Type: application/grpc.");
     note_what_oci_holds(state.aim);

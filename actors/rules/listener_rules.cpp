@@ -51,7 +51,7 @@ void drop_covered(std::set<oci::redirect_rule>& rules) {
   });
 }
 
-std::string describe(const listen_point& point) {
+std::string describe_point(const listen_point& point) {
   return fmt::format("{}port {}", point.hostname.empty() ? "" : point.hostname + ", ", point.port);
 }
 
@@ -173,7 +173,8 @@ private:
         rule.suspend(fmt::format("its filters ({}) are not the same as those of {}, and OCI "
                                  "changes headers alike for all of {}",
                                  name_modifiers(rule.edits()),
-                                 describe_rule(deciders.at(*clash)->first()), describe(*clash)));
+                                 describe_rule(deciders.at(*clash)->first()),
+                                 describe_point(*clash)));
         continue;
       }
       for (const auto& point : rule.hosts)
@@ -232,7 +233,7 @@ private:
       }
       obstacles.emplace(*entry, fmt::format("its RequestRedirect would take the requests of {} on "
                                             "{}, since OCI redirects before it routes",
-                                            describe_rule(**rival), describe(point)));
+                                            describe_rule(**rival), describe_point(point)));
     }
     drop_covered(rules);
     return rules;

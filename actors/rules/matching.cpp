@@ -68,7 +68,7 @@ void add_value_mismatches(std::vector<std::string>& found, std::string_view what
   }
 }
 
-std::string describe(match_type path_type) {
+std::string describe_path_type(match_type path_type) {
   if (path_type == match_type::exact)
     return "path";
   if (tests_one_end(path_type))
@@ -76,7 +76,7 @@ std::string describe(match_type path_type) {
   return path_type == match_type::prefix ? "path prefix" : "path pattern";
 }
 
-std::string describe(std::string_view what, const value_match& test, std::string_view equals) {
+std::string describe_test(std::string_view what, const value_match& test, std::string_view equals) {
   return test.type == match_type::exact
              ? fmt::format("{} {}{}{}", what, test.name, equals, test.value)
              : fmt::format("{} {} that {} {}", what, test.name, describe_test(test.type),
@@ -133,13 +133,13 @@ std::string describe(const std::string& hostname, const route_match& match) {
   std::vector<std::string> parts;
   if (!hostname.empty())
     parts.push_back("host " + hostname);
-  parts.push_back(fmt::format("{} {}", describe(match.path_type), match.path));
+  parts.push_back(fmt::format("{} {}", describe_path_type(match.path_type), match.path));
   if (!match.method.empty())
     parts.push_back("method " + match.method);
   for (const auto& header : match.headers)
-    parts.push_back(describe("header", header, ": "));
+    parts.push_back(describe_test("header", header, ": "));
   for (const auto& pair : match.query)
-    parts.push_back(describe("query", pair, "="));
+    parts.push_back(describe_test("query", pair, "="));
   return fmt::to_string(fmt::join(parts, ", "));
 }
 

@@ -13,28 +13,29 @@
 namespace troupe::rules {
 namespace {
 
-bool is_grpc(const table_entry& entry) {
+bool is_grpc_entry(const table_entry& entry) {
   return entry.route && entry.route->id.kind == grpc_route::type.name;
 }
 
 bool is_http(const table_entry& entry) {
-  return entry.route && !is_grpc(entry);
+  return entry.route && !is_grpc_entry(entry);
 }
 
 /// Whether other requests pass through a GRPC listener is not known, so a port carries one kind of
 /// route. If both ask for it, the kind that it carries now keeps it.
 std::string_view choose_protocol(const port_plan& plan, const route_table& table, bool is_grpc_now,
                                  bool has_frozen_routes) {
-  const bool wants_grpc = is_grpc_now ? has_frozen_routes || std::ranges::any_of(table, is_grpc)
-                                      : !has_frozen_routes && std::ranges::any_of(table, is_grpc)
-                                            && std::ranges::none_of(table, is_http);
+  const bool wants_grpc = is_grpc_now
+                              ? has_frozen_routes || std::ranges::any_of(table, is_grpc_entry)
+                              : !has_frozen_routes && std::ranges::any_of(table, is_grpc_entry)
+                                    && std::ranges::none_of(table, is_http);
   return wants_grpc && plan.suits_http2() ? oci::grpc_protocol : oci::http_protocol;
 }
 
 std::optional<std::string> why_turned_away(const table_entry& entry, const port_plan& plan,
                                            int port) {
   const bool is_grpc_port = plan.protocol == oci::grpc_protocol;
-  if (plan.protocol == oci::http2_protocol || is_grpc(entry) == is_grpc_port)
+  if (plan.protocol == oci::http2_protocol || is_grpc_entry(entry) == is_grpc_port)
     return std::nullopt;
   if (!plan.suits_http2())
     return fmt::format("a GRPCRoute needs TLS 1.2 or later on port {}, and cipher suites whose "

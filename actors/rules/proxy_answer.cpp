@@ -12,7 +12,7 @@ namespace {
 constexpr int no_content = 204;
 constexpr int not_found = 404;
 constexpr int server_error = 500;
-constexpr int unavailable = 503;
+constexpr int service_unavailable = 503;
 
 const std::string* value_of(const http_request::pairs& sent, std::string_view name) {
   const auto found = std::ranges::find(sent, name, &http_request::pairs::value_type::first);
@@ -119,7 +119,9 @@ private:
   }
 
   /// A gRPC client makes UNAVAILABLE of 503.
-  int status_when_broken() const { return has_grpc_content(request_) ? unavailable : server_error; }
+  int status_when_broken() const {
+    return has_grpc_content(request_) ? service_unavailable : server_error;
+  }
 
   std::string why_closed() const {
     if (!rule_.handicap.empty())
@@ -141,13 +143,13 @@ private:
         idle += each.weight;
     }
     if (idle == total) {
-      told_.status = unavailable;
+      told_.status = service_unavailable;
       told_.notes.emplace_back(
           "The Service has no ready endpoint. Until it has, the fallback proxy answers 503.");
       return;
     }
     note_share(broken / total, "is not resolved", status_when_broken());
-    note_share(idle / total, "has no ready endpoint", unavailable);
+    note_share(idle / total, "has no ready endpoint", service_unavailable);
   }
 
   void note_share(double share, std::string_view trouble, int status) {

@@ -13,7 +13,7 @@ namespace {
 constexpr int least_mbps = 10;
 constexpr int most_mbps = 8000;
 constexpr int greatest_limit = 10'000;
-constexpr std::size_t longest_name = 255;
+constexpr std::size_t longest_display_name = 255;
 
 using id_list = std::vector<std::string>;
 
@@ -98,7 +98,7 @@ bool describes_a_new_one(const gateway_settings& settings) {
 } // namespace
 
 bool is_ocid(const std::string& text) {
-  return text.starts_with("ocid1.") && text.size() <= longest_name
+  return text.starts_with("ocid1.") && text.size() <= longest_display_name
          && std::ranges::all_of(text, [](unsigned char letter) {
               return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
             });
@@ -159,7 +159,7 @@ std::optional<std::string> check_complete(const gateway_settings& settings) {
 }
 
 std::string display_name_for(const object_key& gateway_key) {
-  return (gateway_key.ns + "-" + gateway_key.name).substr(0, longest_name);
+  return (gateway_key.ns + "-" + gateway_key.name).substr(0, longest_display_name);
 }
 
 oci::new_load_balancer describe_new(const gateway_settings& settings, const metadata& gateway) {

@@ -43,24 +43,21 @@ public:
   /// Waits until the kind is wholly listed, so that empty means none and never "not known yet".
   template <class T>
   task<selection<T>> select(std::string term) {
-    auto reading = read(T::type, std::move(term));
-    auto objects = co_await reading;
+    auto objects = co_await read(T::type, std::move(term));
     co_return selection<T>{*objects};
   }
 
   /// Null if there is no such object.
   template <class T>
   task<shared<T>> find(object_key key) {
-    auto reading = read(T::type, to_string(key));
-    auto objects = co_await reading;
+    auto objects = co_await read(T::type, to_string(key));
     co_return selection<T>{*objects}.find(key);
   }
 
   /// `find` for a kind that is loaded on demand, which takes a request whenever it has changed.
   template <class T>
   task<result<shared<T>>> load(object_key key) {
-    auto loading = load_object(T::type, std::move(key));
-    auto loaded = co_await loading;
+    auto loaded = co_await load_object(T::type, std::move(key));
     if (!loaded)
       co_return loaded.error();
     co_return std::static_pointer_cast<const T>(*loaded);

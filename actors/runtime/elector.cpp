@@ -68,8 +68,7 @@ private:
   task<done> campaign() {
     while (!is_stopping_) {
       has_news_ = false;
-      auto attempt = acquire_or_renew();
-      const auto tried = co_await attempt;
+      const auto tried = co_await acquire_or_renew();
       report(tried);
       wake_sleepers();
       if (is_stopping_)
@@ -77,19 +76,16 @@ private:
       // News may have come while the attempt was under way.
       if (tried && has_news_)
         continue;
-      auto pause = nap(tried ? next_attempt_in() : pause_after(tried.error()));
-      std::ignore = co_await pause;
+      std::ignore = co_await nap(tried ? next_attempt_in() : pause_after(tried.error()));
     }
-    auto farewell = release();
-    co_await farewell;
+    co_await release();
     quit();
     co_return done{};
   }
 
   task<result<done>> acquire_or_renew() {
     if (!is_ours() || is_stale_) {
-      auto reading = read_lease();
-      const auto found = co_await reading;
+      const auto found = co_await read_lease();
       if (!found)
         co_return found.error();
     }
@@ -98,18 +94,14 @@ private:
     if (is_ours() && seen_->has_successor && is_blind()) {
       write_log(log_level::warning, "this replica cannot watch, so it gives way to one that can");
       fence().resign();
-      auto releasing = release();
-      co_return co_await releasing;
+      co_return co_await release();
     }
-    if (!is_ours() && !may_take_over()) {
-      auto offering = offer_to_succeed();
-      co_return co_await offering;
-    }
+    if (!is_ours() && !may_take_over())
+      co_return co_await offer_to_succeed();
 
     // The others start their clocks no earlier than this.
     const auto sent_at = monotonic_now();
-    auto saving = save(claimed());
-    const auto saved = co_await saving;
+    const auto saved = co_await save(claimed());
     if (saved && !is_stopping_)
       fence().lead_until(sent_at + election().renew_deadline);
     co_return saved;
@@ -134,8 +126,7 @@ private:
       co_return done{};
     auto record = *seen_;
     record.has_successor = true;
-    auto saving = save(record);
-    co_return co_await saving;
+    co_return co_await save(record);
   }
 
   bool is_blind() const {
@@ -206,21 +197,17 @@ private:
 
   task<done> release() {
     const auto give_up_at = monotonic_now() + longest_wait_for_writes;
-    while (fence().has_writes_in_flight() && monotonic_now() < give_up_at) {
-      auto pause = sleep_on(home(), writes_poll);
-      std::ignore = co_await pause;
-    }
+    while (fence().has_writes_in_flight() && monotonic_now() < give_up_at)
+      std::ignore = co_await sleep_on(home(), writes_poll);
     for (int attempt = 0; attempt < release_attempts; ++attempt) {
-      auto reading = read_lease();
-      const auto found = co_await reading;
+      const auto found = co_await read_lease();
       if (!found || !is_ours())
         break;
       auto record = claimed();
       record.holder.clear();
       record.seeks_successor = false;
       record.lasts = 1s;
-      auto saving = save(record);
-      const auto saved = co_await saving;
+      const auto saved = co_await save(record);
       if (!saved.failed_with(fault::conflict))
         break;
     }
@@ -230,8 +217,7 @@ private:
   // -- Knowing the lease --------------------------------------------------------------------------
 
   task<result<done>> read_lease() {
-    auto reading = options().election_api->get(lease::type, election().lease);
-    const auto found = co_await reading;
+    const auto found = co_await options().election_api->get(lease::type, election().lease);
     if (!found && !found.failed_with(fault::not_found))
       co_return found.error();
     see(found ? *found : nullptr);
@@ -239,8 +225,7 @@ private:
   }
 
   task<result<done>> save(lease record) {
-    auto saving = options().election_api->save_lease(std::move(record));
-    const auto saved = co_await saving;
+    const auto saved = co_await options().election_api->save_lease(std::move(record));
     is_stale_ = true;
     if (!saved)
       co_return saved.error();
@@ -264,21 +249,19 @@ private:
 
   task<done> watch_lease() {
     for (;;) {
-      auto following = follow_lease();
-      const auto ended = co_await following;
+      const auto ended = co_await follow_lease();
       if (!ended)
         write_log(log_level::warning,
                   "cannot watch the lease, so a takeover may be slow: " + to_string(ended.error()));
-      auto pause = sleep_on(home(), ended ? pause_between_watches : election().retry_period);
-      std::ignore = co_await pause;
+      std::ignore =
+          co_await sleep_on(home(), ended ? pause_between_watches : election().retry_period);
     }
   }
 
   /// Events only prompt a read, so it does no harm that they may be late.
   task<result<done>> follow_lease() {
     const scope just_ours{&lease::type, election().lease.ns, election().lease.name};
-    auto listing = options().election_api->list(just_ours, {});
-    const auto listed = co_await listing;
+    const auto listed = co_await options().election_api->list(just_ours, {});
     if (!listed)
       co_return listed.error();
     for (const auto& current : listed->objects)
@@ -286,13 +269,11 @@ private:
 
     const auto timeout = options().watch_timeout;
     const watch_request request{listed->resource_version, timeout, timeout + 5s};
-    auto opening = options().election_api->watch(just_ours, request);
-    const auto stream = co_await opening;
+    const auto stream = co_await options().election_api->watch(just_ours, request);
     if (!stream)
       co_return stream.error();
     for (;;) {
-      auto reading = (*stream)->next();
-      const auto events = co_await reading;
+      const auto events = co_await (*stream)->next();
       if (!events)
         co_return events.error();
       if (events->empty())

@@ -106,8 +106,7 @@ private:
     timer_.cancel();
     term_ = shared_stage()->fence->current_term();
     const auto started = now();
-    auto running = reconcile_fresh_subject();
-    const auto ended = co_await running;
+    const auto ended = co_await reconcile_fresh_subject();
     record(reconciles_total, 1);
     record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
@@ -120,8 +119,7 @@ private:
 
   task<outcome> reconcile_fresh_subject() {
     if (view_ && view_->needs_fresh_read()) {
-      auto reading = read_subject();
-      const auto fresh = co_await reading;
+      const auto fresh = co_await read_subject();
       if (!fresh)
         co_return fresh.error();
     }
@@ -131,15 +129,13 @@ private:
       throw std::runtime_error{"cannot read the object: " + subject_->unreadable};
     if (!reconciler_)
       reconciler_ = family_.make_reconciler(*this);
-    auto running = reconciler_->reconcile();
-    co_return co_await running;
+    co_return co_await reconciler_->reconcile();
   }
 
   task<result<done>> read_subject() {
     step(step_kind::kubernetes, "read the object");
     auto known = view_->known_versions();
-    auto reading = options().api->get(*family_.source, key_);
-    const auto stored = co_await reading;
+    const auto stored = co_await options().api->get(*family_.source, key_);
     if (!stored)
       co_return stored.error();
     if ((*stored)->meta.uid != view_->current()->meta.uid)
@@ -232,8 +228,7 @@ private:
       co_return not_leader();
     step(step_kind::kubernetes, describe_write(part, *subject_, *changed));
     std::set<std::string> replaced{changed->meta.resource_version};
-    auto saving = options().api->save(*family_.source, changed, part, permit());
-    const auto stored = co_await saving;
+    const auto stored = co_await options().api->save(*family_.source, changed, part, permit());
     if (!stored) {
       view_->doubt();
       co_return stored.error();
@@ -255,16 +250,14 @@ private:
   }
 
   task<result<shared<object>>> load_object(const kind& type, object_key key) override {
-    auto reading = read(type, to_string(key));
-    const auto listed = co_await reading;
+    const auto listed = co_await read(type, to_string(key));
     const auto cached = selection<object>{*listed}.find(key);
     auto& loaded = subscriptions_.loaded(type, to_string(key));
     if (!cached) {
       loaded.reset();
     } else if (!loaded || loaded->meta.resource_version != cached->meta.resource_version) {
       step(step_kind::kubernetes, "read " + std::string{type.name} + " " + to_string(key));
-      auto fetching = options().api->get(type, key);
-      const auto fetched = co_await fetching;
+      const auto fetched = co_await options().api->get(type, key);
       if (!fetched)
         co_return fetched.error();
       loaded = *fetched;

@@ -74,12 +74,10 @@ private:
 
   task<done> follow(feed& from) {
     for (;;) {
-      auto attempt = from.resource_version.empty() ? relist(from) : watch(from);
-      const auto ended = co_await attempt;
+      const auto ended = co_await (from.resource_version.empty() ? relist(from) : watch(from));
       if (ended)
         continue;
-      auto pause = sleep_on(home(), recover(from, ended.error()));
-      std::ignore = co_await pause;
+      std::ignore = co_await sleep_on(home(), recover(from, ended.error()));
     }
   }
 
@@ -129,8 +127,7 @@ private:
   }
 
   task<result<done>> relist(feed& from) {
-    auto listing = list_all(from.where);
-    const auto listed = co_await listing;
+    const auto listed = co_await list_all(from.where);
     const bool was_missing =
         std::exchange(from.was_missing, !listed && listed.error().code == missing_crd);
     if (from.was_missing) {
@@ -149,11 +146,9 @@ private:
   task<result<object_page>> list_all(scope where) {
     object_page whole;
     do {
-      auto listing = options().api->list(where, {page_size, whole.continue_token});
-      const auto part = co_await listing;
+      const auto part = co_await options().api->list(where, {page_size, whole.continue_token});
       if (part.failed_with(fault::expired) && !whole.continue_token.empty()) {
-        auto unpaged = options().api->list(where, {});
-        co_return co_await unpaged;
+        co_return co_await options().api->list(where, {});
       }
       if (!part)
         co_return part.error();
@@ -191,9 +186,8 @@ private:
   task<result<done>> watch(feed& from) {
     const auto timeout =
         std::chrono::floor<std::chrono::seconds>(jittered(options().watch_timeout, dice()));
-    auto opening =
-        options().api->watch(from.where, {from.resource_version, timeout, timeout + silence_grace});
-    const auto stream = co_await opening;
+    const auto stream = co_await options().api->watch(
+        from.where, {from.resource_version, timeout, timeout + silence_grace});
     if (!stream)
       co_return stream.error();
     const auto opened_at = monotonic_now();
@@ -202,8 +196,7 @@ private:
     heard_from(from, false);
 
     for (bool has_delivered = false;; has_delivered = true) {
-      auto reading = (*stream)->next();
-      const auto events = co_await reading;
+      const auto events = co_await (*stream)->next();
       if (!events)
         co_return events.error();
       if (events->empty() && !has_delivered && monotonic_now() - opened_at < shortest_real_watch)

@@ -78,8 +78,7 @@ private:
   task<result<ec2::instance>> launch(ec2::launch_spec spec, std::string client_token,
                                      write_permit permit) {
     if (needs_root_device_name(spec)) {
-      auto looking = fetch_root_device_name(spec.region, spec.ami_id);
-      const auto name = co_await looking;
+      const auto name = co_await fetch_root_device_name(spec.region, spec.ami_id);
       if (!name)
         co_return before_sending("looking up the image's root device", name.error());
       spec.root_volume.device_name = *name;
@@ -87,8 +86,7 @@ private:
     const auto asked = run_instances(spec, client_token);
     if (!asked)
       co_return asked.error();
-    auto sending = send(spec.region, *asked, std::move(permit));
-    const auto answer = co_await sending;
+    const auto answer = co_await send(spec.region, *asked, std::move(permit));
     const auto launched = answer ? instances_of((*answer)->document_element()) : answer.error();
     if (!launched)
       co_return launched.error();
@@ -98,8 +96,7 @@ private:
   }
 
   task<result<std::string>> fetch_root_device_name(std::string region, std::string ami_id) {
-    auto sending = send(std::move(region), describe_image(ami_id), std::nullopt);
-    const auto answer = co_await sending;
+    const auto answer = co_await send(std::move(region), describe_image(ami_id), std::nullopt);
     if (!answer)
       co_return answer.error();
     const auto image = (*answer)->document_element().child("imagesSet").child("item");
@@ -112,13 +109,11 @@ private:
 
   /// STS is asked once for each key.
   task<result<std::string>> fetch_account(std::string region) {
-    auto finding_key = keys_for(region).get();
-    const auto key = co_await finding_key;
+    const auto key = co_await keys_for(region).get();
     if (key && key->id == identified_key_)
       co_return account_;
-    auto sending = send_to(parts_.around->sts, first_of({parts_.sts_region, region}),
-                           get_caller_identity(), std::nullopt);
-    const auto answer = co_await sending;
+    const auto answer = co_await send_to(parts_.around->sts, first_of({parts_.sts_region, region}),
+                                         get_caller_identity(), std::nullopt);
     if (!answer)
       co_return answer.error();
     account_ =
@@ -131,8 +126,7 @@ private:
   task<result<instances>> fetch_pages(std::string region, form asked) {
     instances all;
     for (int pages = 0; pages < most_pages; ++pages) {
-      auto sending = send(region, asked, std::nullopt);
-      const auto answer = co_await sending;
+      const auto answer = co_await send(region, asked, std::nullopt);
       if (!answer)
         co_return answer.error();
       const auto page = (*answer)->document_element();
@@ -150,8 +144,7 @@ private:
   }
 
   task<result<done>> mutate(std::string region, form asked, write_permit permit) {
-    auto sending = send(std::move(region), std::move(asked), std::move(permit));
-    const auto answer = co_await sending;
+    const auto answer = co_await send(std::move(region), std::move(asked), std::move(permit));
     if (!answer)
       co_return answer.error();
     co_return done{};
@@ -171,16 +164,14 @@ private:
       co_return endpoint.error();
     auto& keys = keys_for(region);
     for (bool is_repeat = false;; is_repeat = true) {
-      auto finding_key = keys.get();
-      const auto key = co_await finding_key;
+      const auto key = co_await keys.get();
       if (!key)
         co_return may_have_taken_effect(key.error()) ? before_sending("no credentials", key.error())
                                                      : key.error();
       auto sent = query_request(*endpoint, asked);
       sent.permit = permit;
       sign(sent, *key, {service.service, region});
-      auto sending = parts_.around->send(std::move(sent));
-      const auto answer = co_await sending;
+      const auto answer = co_await parts_.around->send(std::move(sent));
       count(asked, answer);
       auto document = read_answer(answer, asked, *key);
       if (document || is_repeat || !has_expired_credentials(document.error()))

@@ -111,13 +111,11 @@ task<result<issued_key>> from_profile(const surroundings& around, std::string st
   const auto chain = follow_source_profiles(config);
   if (!chain)
     co_return chain.error();
-  auto fetching = from_origin(around, sts_region, chain->origin);
-  auto issued = co_await fetching;
+  auto issued = co_await from_origin(around, sts_region, chain->origin);
   for (const auto& next : chain->roles) {
     if (!issued)
       break;
-    auto assuming = assume_role(around, sts_region, next, issued->value);
-    issued = co_await assuming;
+    issued = co_await assume_role(around, sts_region, next, issued->value);
   }
   co_return issued;
 }
@@ -130,8 +128,7 @@ bool has_container_endpoint(const environment& variables) {
 } // namespace
 
 task<result<issued_key>> credential_chain::fetch(std::string sts_region) {
-  auto fetching = from_first_source(std::move(sts_region));
-  auto issued = co_await fetching;
+  auto issued = co_await from_first_source(std::move(sts_region));
   if (issued)
     co_return issued;
   auto why = before_sending("no credentials", issued.error());
@@ -143,14 +140,11 @@ task<result<issued_key>> credential_chain::fetch(std::string sts_region) {
 
 task<result<issued_key>> credential_chain::from_first_source(std::string sts_region) {
   const auto& variables = around_->variables;
-  if (is_begun(key_in(variables))) {
-    auto checking = from_settings(key_in(variables));
-    co_return co_await checking;
-  }
+  if (is_begun(key_in(variables)))
+    co_return co_await from_settings(key_in(variables));
   if (const auto file = variables("AWS_WEB_IDENTITY_TOKEN_FILE"); !file.empty()) {
     const role wanted{variables("AWS_ROLE_ARN"), variables("AWS_ROLE_SESSION_NAME")};
-    auto asking = from_web_identity(*around_, sts_region, wanted, file);
-    co_return co_await asking;
+    co_return co_await from_web_identity(*around_, sts_region, wanted, file);
   }
 
   const auto config = shared_config::read(variables);
@@ -160,17 +154,13 @@ task<result<issued_key>> credential_chain::from_first_source(std::string sts_reg
   const bool is_missing =
       !variables("AWS_PROFILE").empty() && !config->profiles.contains(config->chosen_name);
   if (has_used_profile_ || is_missing) {
-    auto reading = from_profile(*around_, sts_region, *config);
-    const auto issued = co_await reading;
+    const auto issued = co_await from_profile(*around_, sts_region, *config);
     co_return issued ? issued : before_sending("profile " + config->chosen_name, issued.error());
   }
 
-  if (has_container_endpoint(variables)) {
-    auto asking = from_container(*around_);
-    co_return co_await asking;
-  }
-  auto asking = from_instance_role(*around_);
-  const auto issued = co_await asking;
+  if (has_container_endpoint(variables))
+    co_return co_await from_container(*around_);
+  const auto issued = co_await from_instance_role(*around_);
   co_return issued ? issued
                    : before_sending("none in the environment or a profile", issued.error());
 }

@@ -47,8 +47,7 @@ result<issued_key> blaming(const std::string& source, result<issued_key> issued)
 /// An error's body stays out of the message, since it may quote a token.
 task<result<std::string>> ask_agent(std::shared_ptr<http::client> http, http::request sent) {
   sent.timeout = agent_timeout;
-  auto sending = http->send(std::move(sent));
-  const auto answer = co_await sending;
+  const auto answer = co_await http->send(std::move(sent));
   if (!answer)
     co_return answer.error();
   if (!answer->is_success())
@@ -69,8 +68,7 @@ task<result<std::string>> read_container_key(const surroundings& around) {
   http::request sent{.address = *address, .tls = around.tls};
   if (!token->empty())
     sent.headers["authorization"] = trimmed(*token);
-  auto asking = ask_agent(around.http, sent);
-  co_return co_await asking;
+  co_return co_await ask_agent(around.http, sent);
 }
 
 task<result<std::string>> read_instance_key(const surroundings& around) {
@@ -80,16 +78,14 @@ task<result<std::string>> read_instance_key(const surroundings& around) {
   http::request opening{.method = "PUT", .tls = around.tls};
   opening.address = service->below({"latest", "api", "token"});
   opening.headers["x-aws-ec2-metadata-token-ttl-seconds"] = "60";
-  auto asking_token = ask_agent(around.direct_http, opening);
-  const auto token = co_await asking_token;
+  const auto token = co_await ask_agent(around.direct_http, opening);
   if (!token)
     co_return token;
 
   http::request reading{.tls = around.tls};
   reading.address = service->below({"latest", "meta-data", "iam", "security-credentials", ""});
   reading.headers["x-aws-ec2-metadata-token"] = *token;
-  auto asking_role = ask_agent(around.direct_http, reading);
-  const auto role_name = co_await asking_role;
+  const auto role_name = co_await ask_agent(around.direct_http, reading);
   if (role_name.failed_with(fault::not_found))
     co_return failure{fault::denied, "the instance has no role"};
   if (!role_name)
@@ -97,8 +93,7 @@ task<result<std::string>> read_instance_key(const surroundings& around) {
 
   // The name is not encoded, as the service would not decode one with `+`, `=`, `,` or `@`.
   reading.address.target += role_name->substr(0, role_name->find_first_of(" \r\n"));
-  auto asking_key = ask_agent(around.direct_http, reading);
-  co_return co_await asking_key;
+  co_return co_await ask_agent(around.direct_http, reading);
 }
 
 form role_form(const std::string& action, const role& wanted) {
@@ -121,8 +116,7 @@ task<result<issued_key>> ask_sts(const surroundings& around, std::string region,
   auto sent = query_request(*endpoint, asked);
   if (!caller.id.empty())
     sign(sent, caller, {"sts", region});
-  auto sending = around.send(sent);
-  const auto answer = co_await sending;
+  const auto answer = co_await around.send(sent);
   const auto document = read_answer(answer, asked, caller);
   if (!document)
     co_return document.error();
@@ -143,20 +137,17 @@ task<result<issued_key>> from_settings(access_key key) {
 
 task<result<issued_key>> from_process(std::string command_line) {
   const command shell{{"/bin/sh", "-c", command_line}};
-  auto running = run_off_the_loop(shell);
-  const auto output = co_await running;
+  const auto output = co_await run_off_the_loop(shell);
   co_return blaming("credential_process", issue_from_json(output, "SessionToken"));
 }
 
 task<result<issued_key>> from_container(const surroundings& around) {
-  auto reading = read_container_key(around);
-  const auto text = co_await reading;
+  const auto text = co_await read_container_key(around);
   co_return blaming("the container endpoint", issue_from_json(text, "Token"));
 }
 
 task<result<issued_key>> from_instance_role(const surroundings& around) {
-  auto reading = read_instance_key(around);
-  const auto text = co_await reading;
+  const auto text = co_await read_instance_key(around);
   co_return blaming("instance metadata", issue_from_json(text, "Token"));
 }
 
@@ -170,15 +161,13 @@ task<result<issued_key>> from_web_identity(const surroundings& around, std::stri
   auto asked = role_form("AssumeRoleWithWebIdentity", wanted);
   asked.erase("ExternalId");
   asked["WebIdentityToken"] = trimmed(*token);
-  auto asking = ask_sts(around, region, asked, {});
-  const auto issued = co_await asking;
+  const auto issued = co_await ask_sts(around, region, asked, {});
   co_return blaming("web identity", issued);
 }
 
 task<result<issued_key>> assume_role(const surroundings& around, std::string region, role wanted,
                                      access_key caller) {
-  auto asking = ask_sts(around, region, role_form("AssumeRole", wanted), caller);
-  const auto issued = co_await asking;
+  const auto issued = co_await ask_sts(around, region, role_form("AssumeRole", wanted), caller);
   co_return blaming("assuming " + wanted.arn, issued);
 }
 

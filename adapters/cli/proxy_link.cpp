@@ -71,8 +71,7 @@ public:
 
 private:
   task<result<proxy_state>> fetch(http::url address) {
-    auto sending = http_.send({.address = std::move(address), .timeout = patience});
-    const auto answer = co_await sending;
+    const auto answer = co_await http_.send({.address = std::move(address), .timeout = patience});
     if (!answer)
       co_return answer.error();
     if (!answer->is_success())

@@ -60,11 +60,9 @@ task<result<response>> client::send_in_turn(request sent, instant deadline) {
   if (in_flight_ < options_.most_at_once) {
     ++in_flight_;
   } else {
-    auto turn = queued_.emplace_back().get_reply();
-    std::ignore = co_await turn;
+    std::ignore = co_await queued_.emplace_back().get_reply();
   }
-  auto sending = run_on(home_, send_now(sent, deadline));
-  auto answer = co_await sending;
+  auto answer = co_await run_on(home_, send_now(sent, deadline));
   if (queued_.empty()) {
     --in_flight_;
   } else {
@@ -80,29 +78,24 @@ task<result<response>> client::send_now(request sent, instant deadline) {
   if (now() >= deadline)
     co_return failure{fault::unreachable, "too many requests were ahead of this one"};
   if (auto pooled = take_idle({sent.address.host_and_port(), sent.tls})) {
-    auto sending = send_on(pooled, sent, deadline);
-    auto answer = co_await sending;
+    auto answer = co_await send_on(pooled, sent, deadline);
     // The server may have closed it just then. Only a read is safe to send again.
     if (!answer.failed_with(fault::unavailable) || sent.method != "GET")
       co_return answer;
   }
-  auto connecting = connect(sent, deadline);
-  const auto link = co_await connecting;
+  const auto link = co_await connect(sent, deadline);
   if (!link)
     co_return link.error();
-  auto sending = send_on(*link, sent, deadline);
-  co_return co_await sending;
+  co_return co_await send_on(*link, sent, deadline);
 }
 
 task<result<response>> client::send_on(std::shared_ptr<connection> link, request sent,
                                        instant deadline) {
   exchange talk{link, options_.largest_body};
-  auto beginning = talk.begin(sent, deadline);
-  auto answer = co_await beginning;
+  auto answer = co_await talk.begin(sent, deadline);
   if (!answer)
     co_return answer;
-  auto reading = talk.read_body(deadline);
-  auto body = co_await reading;
+  auto body = co_await talk.read_body(deadline);
   if (!body)
     co_return body.error();
   answer->body = std::move(*body);
@@ -112,28 +105,24 @@ task<result<response>> client::send_on(std::shared_ptr<connection> link, request
 }
 
 task<result<streamed_response>> client::open_stream(request sent, instant deadline) {
-  auto connecting = connect(sent, deadline);
-  const auto link = co_await connecting;
+  const auto link = co_await connect(sent, deadline);
   if (!link)
     co_return naming_server(link.error(), sent);
   const auto talk = std::make_shared<exchange>(*link, options_.largest_body);
-  auto beginning = talk->begin(sent, deadline);
-  auto head = co_await beginning;
+  auto head = co_await talk->begin(sent, deadline);
   if (!head)
     co_return naming_server(head.error(), sent);
   if (head->is_success())
     co_return streamed_response{*head, std::make_shared<stream>(home_, talk)};
 
-  auto reading = talk->read_body(deadline);
-  if (const auto body = co_await reading)
+  if (const auto body = co_await talk->read_body(deadline))
     head->body = *body;
   co_return streamed_response{*head, nullptr};
 }
 
 task<result<std::shared_ptr<connection>>> client::connect(request sent, instant deadline) {
   auto link = connection::make(loop_);
-  auto establishing = establish(link, sent, deadline);
-  const auto established = co_await establishing;
+  const auto established = co_await establish(link, sent, deadline);
   if (!established)
     co_return failure{fault::unreachable, "cannot connect: " + established.error().message};
   co_return link;
@@ -142,8 +131,7 @@ task<result<std::shared_ptr<connection>>> client::connect(request sent, instant 
 task<result<done>> client::establish(std::shared_ptr<connection> link, request sent,
                                      instant deadline) {
   const auto proxy = options_.proxies.proxy_for(sent.address);
-  auto connecting = link->connect(proxy.value_or(sent.address), deadline);
-  auto connected = co_await connecting;
+  auto connected = co_await link->connect(proxy.value_or(sent.address), deadline);
   if (!connected && proxy)
     co_return failure{fault::unreachable,
                       "proxy " + proxy->authority + ": " + connected.error().message};
@@ -152,15 +140,13 @@ task<result<done>> client::establish(std::shared_ptr<connection> link, request s
 
   if (proxy) {
     exchange tunnel{link, options_.largest_body};
-    auto asking = tunnel.begin(tunnel_request(*proxy, sent.address), deadline);
-    const auto answer = co_await asking;
+    const auto answer = co_await tunnel.begin(tunnel_request(*proxy, sent.address), deadline);
     if (!answer)
       co_return answer.error();
     if (!answer->is_success())
       co_return failure{fault::unreachable, "the proxy answered " + std::to_string(answer->status)};
   }
-  auto securing = link->start_tls(sent.tls, sent.address.host, deadline);
-  co_return co_await securing;
+  co_return co_await link->start_tls(sent.tls, sent.address.host, deadline);
 }
 
 std::shared_ptr<connection> client::take_idle(const origin& to) {

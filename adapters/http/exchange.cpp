@@ -47,14 +47,12 @@ task<result<response>> exchange::begin(request sent, instant deadline) {
     co_return bytes.error();
   if (sent.permit && !sent.permit->is_valid())
     co_return not_leader();
-  auto writing = link_->write(std::move(*bytes), deadline);
-  if (const auto written = co_await writing; !written)
+  if (const auto written = co_await link_->write(std::move(*bytes), deadline); !written)
     co_return written.error();
 
   parser_->skip(sent.method == "CONNECT");
   while (!parser_->is_header_done()) {
-    auto parsing = parse_more(deadline);
-    if (const auto parsed = co_await parsing; !parsed)
+    if (const auto parsed = co_await parse_more(deadline); !parsed)
       co_return parsed.error();
     if (parser_->is_header_done() && parser_->get().result_int() / 100 == 1)
       parser_ = std::make_unique<parser>();
@@ -72,8 +70,7 @@ task<result<response>> exchange::begin(request sent, instant deadline) {
 
 task<result<std::string>> exchange::read_piece(instant deadline) {
   while (parser_->get().body().empty() && !parser_->is_done()) {
-    auto parsing = parse_more(deadline);
-    if (const auto parsed = co_await parsing; !parsed)
+    if (const auto parsed = co_await parse_more(deadline); !parsed)
       co_return parsed.error();
   }
   co_return std::exchange(parser_->get().body(), {});
@@ -82,8 +79,7 @@ task<result<std::string>> exchange::read_piece(instant deadline) {
 task<result<std::string>> exchange::read_body(instant deadline) {
   std::string body;
   for (;;) {
-    auto reading = read_piece(deadline);
-    auto piece = co_await reading;
+    auto piece = co_await read_piece(deadline);
     if (!piece)
       co_return piece;
     if (piece->empty())
@@ -110,8 +106,7 @@ task<result<done>> exchange::parse_more(instant deadline) {
   if (used > 0)
     co_return done{};
 
-  auto reading = link_->read_some(deadline);
-  const auto bytes = co_await reading;
+  const auto bytes = co_await link_->read_some(deadline);
   if (!bytes)
     co_return bytes.error();
   unparsed_ += *bytes;

@@ -42,8 +42,7 @@ private:
   static constexpr duration pause_after_failure = 5s;
 
   task<result<done>> renew() {
-    auto fetching = run_on(home_, fetch_());
-    auto fetched = co_await fetching;
+    auto fetched = co_await run_on(home_, fetch_());
     if (fetched) {
       current_ = std::move(*fetched);
       fetched_at_ = std::chrono::steady_clock::now();

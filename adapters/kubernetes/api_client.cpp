@@ -167,8 +167,7 @@ private:
   }
 
   task<result<shared<object>>> fetch_object(http::request sent, const codec& decoder) {
-    auto sending = api_.send(std::move(sent));
-    const auto answer = co_await sending;
+    const auto answer = co_await api_.send(std::move(sent));
     auto found = answer ? json::decode(answer->body, decoder.decode) : answer.error();
     // Some other document would read as an object with nothing set, such as a Lease that is free.
     if (found && (*found)->meta.resource_version.empty())
@@ -180,30 +179,27 @@ private:
   task<result<object_page>> find_and_list(scope where, page_request page) {
     const auto& type = *where.type;
     if (versions_.was_missing(type)) {
-      auto explaining = explain_not_found(type);
-      if (auto why = co_await explaining; why.code == missing_crd)
+      if (auto why = co_await explain_not_found(type); why.code == missing_crd)
         co_return why;
     }
     auto candidates = codec_of(type).older_versions;
     candidates.insert(candidates.begin(), "");
     for (const auto version : candidates) {
-      auto fetching = fetch_page(where, page, served_versions::path_at(type, where.ns, version));
-      auto fetched = co_await fetching;
+      auto fetched =
+          co_await fetch_page(where, page, served_versions::path_at(type, where.ns, version));
       if (fetched)
         versions_.note_served(type, version);
       if (!fetched.failed_with(fault::not_found))
         co_return fetched;
     }
-    auto explaining = explain_not_found(type);
-    co_return co_await explaining;
+    co_return co_await explain_not_found(type);
   }
 
   /// Only a list that succeeds and is empty proves a CRD absent: whatever made one 404 can make
   /// two.
   task<failure> explain_not_found(const kind& type) {
     const scope its_crd{&resource_definition::type, "", definition_name(type)};
-    auto listing = fetch_page(its_crd, {}, usual_path(its_crd));
-    const auto listed = co_await listing;
+    const auto listed = co_await fetch_page(its_crd, {}, usual_path(its_crd));
     if (!listed)
       co_return failure{fault::not_found, "the list is not found, and its CRD cannot be read: "
                                               + listed.error().message};
@@ -218,11 +214,10 @@ private:
   task<result<object_page>> fetch_page(scope where, page_request wanted,
                                        std::vector<std::string> path) {
     const auto& decoder = codec_of(*where.type);
-    auto sending = api_.send(
+    const auto answer = co_await api_.send(
         collection_request(where, path, "PartialObjectMetadataList",
                            {{"limit", wanted.limit > 0 ? std::to_string(wanted.limit) : ""},
                             {"continue", wanted.continue_token}}));
-    const auto answer = co_await sending;
     if (!answer)
       co_return answer.error();
     auto page = json::decode(answer->body, [&](json::view list) {
@@ -238,8 +233,7 @@ private:
 
   task<result<std::shared_ptr<watch_stream>>> open_watch(http::request sent, const codec& decoder,
                                                          duration patience) {
-    auto opening = api_.open(std::move(sent));
-    const auto body = co_await opening;
+    const auto body = co_await api_.open(std::move(sent));
     if (!body)
       co_return body.error();
     co_return read_watch(api_.home(), *body, decoder, patience);

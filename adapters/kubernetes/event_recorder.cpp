@@ -41,8 +41,7 @@ task<result<done>> event_recorder::record(const kind& type, metadata about, noti
     write.headers["content-type"] = "application/merge-patch+json";
     write.body =
         json::object{}.add("count", latest.count).add("lastTimestamp", to_timestamp(now)).str();
-    auto counting = api_.send(write);
-    const auto counted = co_await counting;
+    const auto counted = co_await api_.send(write);
     // The API server forgets an Event after an hour.
     if (!counted.failed_with(fault::not_found))
       co_return counted ? result<done>{done{}} : counted.error();
@@ -51,8 +50,7 @@ task<result<done>> event_recorder::record(const kind& type, metadata about, noti
   write.address = events;
   write.headers["content-type"] = "application/json";
   write.body = describe(type, about, what, latest.name, now);
-  auto creating = api_.send(write);
-  const auto created = co_await creating;
+  const auto created = co_await api_.send(write);
   co_return created ? result<done>{done{}} : created.error();
 }
 

@@ -46,8 +46,7 @@ std::string exec_info(const access& how, const exec_plugin& plugin) {
 
 task<result<issue>> run_plugin(exec_plugin plugin, http::tls_options options,
                                shared<http::tls_context> tls) {
-  auto running = run_off_the_loop(plugin.program);
-  const auto output = co_await running;
+  const auto output = co_await run_off_the_loop(plugin.program);
   const auto status =
       output ? json::decode(*output, [](json::view root) { return root["status"].text_map(); })
              : output.error();

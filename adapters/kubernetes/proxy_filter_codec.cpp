@@ -69,7 +69,7 @@ bool add_modifier(json::view filter, header_modifiers& into) {
   return true;
 }
 
-bool add_filter(json::view filter, rule_filters& into) {
+bool add_proxy_filter(json::view filter, rule_filters& into) {
   const auto type = filter["type"].text();
   if (type == "RequestRedirect") {
     into.path = filter["requestRedirect"]["path"].maybe(decode_path);
@@ -97,7 +97,7 @@ void decode_filters_for_proxy(json::view source, route_rule& rule) {
   };
   rule_filters filters{.redirection = rule.redirection,
                        .timeout_ms = decode_timeout(source["timeouts"])};
-  add_each(source, "", add_filter, filters);
+  add_each(source, "", add_proxy_filter, filters);
   if (filters != rule_filters{})
     rule.filters = std::move(filters);
 

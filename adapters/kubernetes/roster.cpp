@@ -58,8 +58,7 @@ reply<done> roster::leave() {
 }
 
 task<result<done>> roster::sign_off(promise<done> left) {
-  auto signing = sign(nullptr);
-  const auto signed_off = co_await signing;
+  const auto signed_off = co_await sign(nullptr);
   left.answer(signed_off);
   co_return done{};
 }
@@ -77,14 +76,12 @@ task<result<done>> roster::keep_signing() {
   bool was_failing = false;
   for (auto interval = first_interval; !has_left_;
        interval = std::min(2 * interval, usual_interval)) {
-    auto signing = sign(encode(options_.describe_self()));
-    const auto signed_in = co_await signing;
+    const auto signed_in = co_await sign(encode(options_.describe_self()));
     if (!std::exchange(was_failing, !signed_in) && !signed_in)
       options_.log->write({.level = log_level::info,
                            .message = "the console cannot list the other replicas: "
                                       + to_string(signed_in.error())});
-    auto pause = sleep_on(*api_.home(), interval);
-    std::ignore = co_await pause;
+    std::ignore = co_await sleep_on(*api_.home(), interval);
   }
   co_return done{};
 }
@@ -110,14 +107,12 @@ task<result<done>> roster::sign(json::value own_entry) {
               .add("metadata", json::object{}.add("name", key.name).add("annotations", annotations))
               .str(),
       .timeout = usual_interval};
-  auto patching = api_.send(write);
-  auto answer = co_await patching;
+  auto answer = co_await api_.send(write);
   if (answer.failed_with(fault::not_found) && !has_left_) {
     write.method = "POST";
     write.address = leases;
     write.headers["content-type"] = "application/json";
-    auto creating = api_.send(write);
-    answer = co_await creating;
+    answer = co_await api_.send(write);
     // Another replica was first, and the next turn will find its Lease.
     if (answer.failed_with(fault::conflict))
       co_return done{};

@@ -42,16 +42,14 @@ session::session(const http::event_loop& loop, const access& how,
       identity_(loop.home(), std::move(source)) {}
 
 task<result<http::response>> session::send(http::request sent) {
-  auto calling = call(std::move(sent), false);
-  auto answer = co_await calling;
+  auto answer = co_await call(std::move(sent), false);
   if (!answer)
     co_return answer.error();
   co_return std::move(answer->head);
 }
 
 task<result<std::shared_ptr<http::stream>>> session::open(http::request sent) {
-  auto calling = call(std::move(sent), true);
-  const auto answer = co_await calling;
+  const auto answer = co_await call(std::move(sent), true);
   if (!answer)
     co_return answer.error();
   co_return answer->body;
@@ -60,8 +58,7 @@ task<result<std::shared_ptr<http::stream>>> session::open(http::request sent) {
 task<result<http::streamed_response>> session::call(http::request sent, bool is_streamed) {
   bool has_renewed = false;
   for (int retries = 0;; ++retries) {
-    auto calling = call_once(sent, is_streamed);
-    auto answer = co_await calling;
+    auto answer = co_await call_once(sent, is_streamed);
     if (!answer || answer->head.is_success())
       co_return answer;
     if (answer->head.status == 401 && !std::exchange(has_renewed, true)) {
@@ -71,14 +68,12 @@ task<result<http::streamed_response>> session::call(http::request sent, bool is_
     const auto delay = retry_after(answer->head);
     if (!delay || retries >= most_retries)
       co_return failure_from(answer->head);
-    auto pause = sleep_on(*home(), *delay);
-    std::ignore = co_await pause;
+    std::ignore = co_await sleep_on(*home(), *delay);
   }
 }
 
 task<result<http::streamed_response>> session::call_once(http::request sent, bool is_streamed) {
-  auto identifying = identity_.get();
-  const auto who = co_await identifying;
+  const auto who = co_await identity_.get();
   if (!who)
     co_return failure{fault::unreachable, "no credentials: " + who.error().message};
   sent.tls = who->tls;
@@ -86,12 +81,9 @@ task<result<http::streamed_response>> session::call_once(http::request sent, boo
   if (!who->token.empty())
     sent.headers["authorization"] = "Bearer " + who->token;
 
-  if (is_streamed) {
-    auto opening = http_.open(std::move(sent));
-    co_return co_await opening;
-  }
-  auto sending = http_.send(std::move(sent));
-  auto answer = co_await sending;
+  if (is_streamed)
+    co_return co_await http_.open(std::move(sent));
+  auto answer = co_await http_.send(std::move(sent));
   if (!answer)
     co_return answer.error();
   co_return http::streamed_response{std::move(*answer), nullptr};

@@ -56,8 +56,7 @@ task<result<event_list>> next_events(std::shared_ptr<line_reader> reader) {
   while (events.empty()) {
     if (reader->ending)
       co_return *reader->ending;
-    auto reading = reader->body->read(reader->patience);
-    const auto piece = co_await reading;
+    const auto piece = co_await reader->body->read(reader->patience);
     if (!piece)
       co_return failure{piece.error().kind, "the watch broke: " + piece.error().message};
     if (piece->empty())

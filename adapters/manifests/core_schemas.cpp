@@ -27,7 +27,7 @@ void check_port_names(const field& list) {
       each["name"].refuse("is required when there is more than one port");
 }
 
-std::string binding_of(const field& port) {
+std::string port_binding_of(const field& port) {
   const auto protocol = port["protocol"].text();
   return port["port"].text() + (protocol.empty() ? "TCP" : protocol);
 }
@@ -40,7 +40,7 @@ schema service_ports() {
                             {"targetPort", check_target_port},
                             {"nodePort", integer(0, 65535)}});
   return list_of(each) & check_port_names & unique_by("name")
-         & unique("port and protocol", binding_of);
+         & unique("port and protocol", port_binding_of);
 }
 
 void check_service_type(const field& spec) {

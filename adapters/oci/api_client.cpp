@@ -124,33 +124,28 @@ private:
   task<result<std::string>> mutate_part(api_call call, write_guard guard) {
     constexpr std::size_t depth_of_child = 4;
     if (call.path.size() == depth_of_child) {
-      auto reading_child = api_->fetch_etag(base_.below(call.path));
-      const auto child = co_await reading_child;
-      auto reading_whole = api_->fetch_etag(base_.below({call.path[0], call.path[1]}));
-      const auto whole = co_await reading_whole;
+      const auto child = co_await api_->fetch_etag(base_.below(call.path));
+      const auto whole = co_await api_->fetch_etag(base_.below({call.path[0], call.path[1]}));
       if (!child || !whole)
         co_return child ? whole : child;
       if (*whole != std::exchange(guard.etag, *child))
         co_return failure{fault::conflict,
                           "the network load balancer has changed since it was read"};
     }
-    auto sending = api_->mutate(base_, std::move(call), std::move(guard));
-    co_return co_await sending;
+    co_return co_await api_->mutate(base_, std::move(call), std::move(guard));
   }
 
   task<result<work_request>> fetch_work_request(std::string id) {
     const auto address = base_.below({"workRequests", id});
-    auto reading = api_->fetch(address, decode_with_compartment);
-    auto found = co_await reading;
+    auto found = co_await api_->fetch(address, decode_with_compartment);
     if (!found)
       co_return found.error();
     auto request = found->first;
     if (request.state != work_request::progress::failed)
       co_return request;
 
-    auto asking =
-        api_->fetch_pages(address.below({"errors"}), found->second, decode_error, "items");
-    const auto errors = co_await asking;
+    const auto errors =
+        co_await api_->fetch_pages(address.below({"errors"}), found->second, decode_error, "items");
     request.error_message = "OCI gives no reason";
     if (errors && !errors->empty()) {
       request.error_code = errors->front().code;

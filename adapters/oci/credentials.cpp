@@ -23,8 +23,7 @@ failure blaming(const std::string& server, failure why) {
 
 task<result<std::string>> body_of(std::shared_ptr<http::client> http, http::request sent,
                                   std::string server) {
-  auto sending = http->send(std::move(sent));
-  const auto answer = co_await sending;
+  const auto answer = co_await http->send(std::move(sent));
   if (!answer || !answer->is_success())
     co_return blaming(server, answer ? failure_from(*answer) : answer.error());
   co_return answer->body;
@@ -114,8 +113,7 @@ task<result<issued_key>> federate(std::shared_ptr<http::client> http, instance_p
                          std::pair{"key.pem", &identity.key},
                          std::pair{"intermediate.pem", &identity.intermediate}};
   for (const auto& [name, content] : files) {
-    auto reading = read_metadata(http, where, "identity", name);
-    const auto pem = co_await reading;
+    const auto pem = co_await read_metadata(http, where, "identity", name);
     if (!pem)
       co_return pem.error();
     *content = *pem;
@@ -124,8 +122,7 @@ task<result<issued_key>> federate(std::shared_ptr<http::client> http, instance_p
   const auto sent = federation_request(where, identity, session_key);
   if (!sent)
     co_return sent.error();
-  auto asking = body_of(http, *sent, "the identity service");
-  const auto body = co_await asking;
+  const auto body = co_await body_of(http, *sent, "the identity service");
   if (!body)
     co_return body.error();
   co_return issue(json::decode(*body, [](json::view root) { return root["token"].text(); }),
@@ -157,8 +154,8 @@ task<result<issued_key>> exchange_token(std::shared_ptr<http::client> http,
   sent.headers["authorization"] = "Bearer " + trimmed(*account_token);
   sent.headers["content-type"] = "application/json";
   sent.body = json::object{}.add("podKey", session_key.public_pem()).str();
-  auto asking = body_of(http, sent, "workload identity, which needs an enhanced OKE cluster");
-  const auto body = co_await asking;
+  const auto body =
+      co_await body_of(http, sent, "workload identity, which needs an enhanced OKE cluster");
   co_return issue(body ? unwrap_workload_token(*body) : body, session_key);
 }
 
@@ -174,8 +171,7 @@ key_source from_instance_principal(std::shared_ptr<http::client> http, instance_
 
 task<result<std::string>> read_instance_region(std::shared_ptr<http::client> http,
                                                instance_principal where) {
-  auto reading = read_metadata(http, where, "instance", "region");
-  auto region = co_await reading;
+  auto region = co_await read_metadata(http, where, "instance", "region");
   if (!region)
     co_return region;
   // The two oldest regions give their short codes, and the rest their identifiers.

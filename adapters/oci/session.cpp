@@ -19,8 +19,7 @@ std::string subject_of(const http::url& address) {
 
 task<result<load_balancer>> session::fetch_load_balancer(http::url address,
                                                          load_balancer (*decode)(json::view)) {
-  auto sending = get(std::move(address));
-  const auto answer = co_await sending;
+  const auto answer = co_await get(std::move(address));
   auto found = answer ? json::decode(answer->body, decode) : answer.error();
   if (!found)
     co_return found;
@@ -32,8 +31,7 @@ task<result<load_balancer>> session::fetch_load_balancer(http::url address,
 }
 
 task<result<std::string>> session::fetch_etag(http::url address) {
-  auto sending = get(std::move(address));
-  const auto answer = co_await sending;
+  const auto answer = co_await get(std::move(address));
   if (!answer)
     co_return answer.error();
   co_return answer->header("etag");
@@ -64,8 +62,7 @@ task<result<reserved_ip>> session::fetch_reserved_ip(std::string address) {
       .method = "POST",
       .address = options_.endpoint.below({"20160918", "publicIps", "actions", "getByIpAddress"}),
       .body = json::object{}.add("ipAddress", address).str()};
-  auto sending = send(std::move(sent));
-  const auto answer = co_await sending;
+  const auto answer = co_await send(std::move(sent));
   auto found = answer ? json::decode(answer->body, decode_reserved_ip) : answer.error();
   if (found && found->id.empty())
     co_return failure{fault::not_found, "the address is not reserved"};
@@ -81,8 +78,7 @@ task<result<std::string>> session::mutate(http::url base, api_call call, write_g
     sent.headers["if-match"] = guard.etag;
   if (sent.has_body())
     sent.headers["opc-retry-token"] = guard.retry_token;
-  auto sending = send(std::move(sent));
-  const auto answer = co_await sending;
+  const auto answer = co_await send(std::move(sent));
   if (!answer)
     co_return answer.error();
   if (auto id = answer->header("opc-work-request-id"); !id.empty())
@@ -97,15 +93,12 @@ task<result<http::response>> session::send(http::request sent) {
   sent.headers["user-agent"] = options_.user_agent;
   sent.headers["accept"] = "application/json";
   for (bool is_repeat = false;; is_repeat = true) {
-    auto queueing = limiter_.admit(subject_of(sent.address));
-    std::ignore = co_await queueing;
-    auto finding_key = keys_.get();
-    const auto key = co_await finding_key;
+    std::ignore = co_await limiter_.admit(subject_of(sent.address));
+    const auto key = co_await keys_.get();
     if (!key)
       co_return failure{fault::denied, "no credentials: " + to_string(key.error())};
     sign(sent, *key, http_date(std::chrono::system_clock::now()));
-    auto sending = http_.send(sent);
-    auto answer = co_await sending;
+    auto answer = co_await http_.send(sent);
     count(sent, answer);
     if (!answer || answer->is_success())
       co_return answer;

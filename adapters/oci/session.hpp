@@ -39,8 +39,7 @@ public:
 
   template <class T>
   task<result<T>> fetch(http::url address, T (*decode)(json::view)) {
-    auto sending = get(std::move(address));
-    const auto answer = co_await sending;
+    const auto answer = co_await get(std::move(address));
     co_return answer ? json::decode(answer->body, decode) : answer.error();
   }
 
@@ -51,9 +50,8 @@ public:
     std::vector<T> all;
     std::string token;
     for (int pages = 0; pages < most_pages; ++pages) {
-      auto sending =
-          get(collection.below({}, {{"compartmentId", compartment_id}, {"page", token}}));
-      const auto answer = co_await sending;
+      const auto answer =
+          co_await get(collection.below({}, {{"compartmentId", compartment_id}, {"page", token}}));
       if (!answer)
         co_return answer.error();
       auto page = json::decode(answer->body, [&](json::view root) {

@@ -27,7 +27,7 @@ struct credential {
   std::shared_ptr<EVP_PKEY> key;
 };
 
-credential read(const key_pair& pair) {
+credential parse_credential(const key_pair& pair) {
   const auto text = pair.chain + pair.private_key.reveal();
   const buffer input{BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free};
   return {{PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr), X509_free},
@@ -89,7 +89,7 @@ secret issue_certificate(secret present, const std::string& dns_name, wall_time 
                               {NID_key_usage, "critical,keyCertSign"},
                               {NID_subject_key_identifier, "hash"}},
                              now, authority_life, nullptr));
-  const auto signer = read(*authority);
+  const auto signer = parse_credential(*authority);
   present.authorities = read_authorities(authority->chain);
   present.authority_key = authority->private_key;
   present.keys = written(make("Troupe fallback proxy",

@@ -19,8 +19,7 @@ const std::string consent_annotation = "oke-gateway-api.jenyay.io/accept-lost-ru
 constexpr duration recheck_interval = 60s;
 
 task<outcome> hold(context& self, std::string reason, std::string message) {
-  auto saving = save_verdict(self, rejection{std::move(reason), std::move(message)});
-  const auto saved = co_await saving;
+  const auto saved = co_await save_verdict(self, rejection{std::move(reason), std::move(message)});
   co_return saved ? again_after(recheck_interval) : outcome{saved};
 }
 
@@ -33,29 +32,23 @@ bool accepts_losses(const gateway& subject) {
 /// Returns who has yet to report.
 task<std::string> gather(context& self, gateway_intent intent, estate& found) {
   roll present;
-  auto calling = call_routes(self, share(std::move(intent)), present);
-  co_await calling;
-  auto calling_services = call_services(self, present);
-  const auto services = co_await calling_services;
+  co_await call_routes(self, share(std::move(intent)), present);
+  const auto services = co_await call_services(self, present);
   found.input = present.serving.front();
   found.supply = services.supply;
 
-  auto selecting_routes = select_routes(self, under_gateway(self.subject_key()));
-  found.routes = co_await selecting_routes;
-  auto selecting_services = self.select<service>(every_object);
-  const auto all = co_await selecting_services;
+  found.routes = co_await select_routes(self, under_gateway(self.subject_key()));
+  const auto all = co_await self.select<service>(every_object);
   found.services = all.to_vector();
   co_return present.absentee.empty() ? services.absentee : present.absentee;
 }
 
 /// The old controller's last write may still be running.
 task<result<oci::load_balancer>> read_when_quiet(context& self, oci::cloud& cloud, std::string id) {
-  auto waiting = await_quiet(self, cloud, id);
-  if (const auto quiet = co_await waiting; !quiet)
+  if (const auto quiet = co_await await_quiet(self, cloud, id); !quiet)
     co_return quiet.error();
   self.step(step_kind::cloud, "read the load balancer to take over");
-  auto reading = cloud.get(id);
-  auto found = co_await reading;
+  auto found = co_await cloud.get(id);
   if (found && (!found->is_serving() || found->state == oci::lifecycle::updating))
     co_return failure{fault::unavailable, "load balancer " + id + " is not ACTIVE"};
   co_return found;
@@ -83,8 +76,7 @@ bool old_controller::is_its_name(const std::string& controller_name) const {
 }
 
 task<bool> old_controller::still_holds(context& self, shared<gateway> subject) const {
-  auto finding = find_running(self);
-  const auto workload_name = co_await finding;
+  const auto workload_name = co_await find_running(self);
   // One that is being deleted has no record again once Troupe has cleaned up after it.
   const bool has_been_ours =
       options_.has_recorded(*subject)
@@ -96,33 +88,27 @@ task<bool> old_controller::still_holds(context& self, shared<gateway> subject) c
 task<std::string> old_controller::find_running(context& self) const {
   if (why_ == purpose::plan)
     co_return "";
-  auto selecting_deployments = self.select<deployment>(running);
-  const auto deployments = co_await selecting_deployments;
-  auto selecting_pods = self.select<old_pod>(running);
-  const auto pods = co_await selecting_pods;
+  const auto deployments = co_await self.select<deployment>(running);
+  const auto pods = co_await self.select<old_pod>(running);
   if (!deployments.empty())
     co_return "Deployment " + to_string((*deployments.begin())->meta.key);
   co_return pods.empty() ? "" : "Pod " + to_string((*pods.begin())->meta.key);
 }
 
 task<outcome> old_controller::take_over(context& self, handover known) const {
-  auto finding = find_running(self);
-  const auto workload_name = co_await finding;
-  if (workload_name.empty() && known.settings && !known.settings->load_balancer_id) {
-    auto saving = save_record(self, known.record);
-    co_return co_await saving;
-  }
+  const auto workload_name = co_await find_running(self);
+  if (workload_name.empty() && known.settings && !known.settings->load_balancer_id)
+    co_return co_await save_record(self, known.record);
   const bool is_blocked =
       known.refusal && !(known.settings && accepts_losses(*self.subject<gateway>()));
-  auto working = !workload_name.empty()
-                     ? hold(self, "OldControllerRunning",
-                            "oke-gateway-api may still be writing, so Troupe writes nothing until "
-                                + workload_name + " is scaled to 0, and its pods are gone")
-                 : is_blocked
-                     ? hold(self, known.settings ? "RulesWouldBeLost" : known.refusal->reason,
-                            "Troupe would not accept this Gateway: " + known.refusal->message)
-                     : inherit(self, std::move(known));
-  co_return co_await working;
+  co_return co_await (
+      !workload_name.empty()
+          ? hold(self, "OldControllerRunning",
+                 "oke-gateway-api may still be writing, so Troupe writes nothing until "
+                     + workload_name + " is scaled to 0, and its pods are gone")
+      : is_blocked ? hold(self, known.settings ? "RulesWouldBeLost" : known.refusal->reason,
+                          "Troupe would not accept this Gateway: " + known.refusal->message)
+                   : inherit(self, std::move(known)));
 }
 
 task<outcome> old_controller::inherit(context& self, handover known) const {
@@ -133,20 +119,19 @@ task<outcome> old_controller::inherit(context& self, handover known) const {
   estate found{.subject = self.subject<gateway>(),
                .naming = options_.naming_for(type),
                .limits = options_.limits_for(type)};
-  auto gathering = gather(
-      self,
-      rules::intents_of(*found.subject, known.roster, record, known.settings, {}, false).front(),
-      found);
-  if (const auto absentee = co_await gathering; !absentee.empty())
+  if (const auto absentee = co_await gather(
+          self,
+          rules::intents_of(*found.subject, known.roster, record, known.settings, {}, false)
+              .front(),
+          found);
+      !absentee.empty())
     co_return waiting_for(absentee + " to report");
   if (self.term() == 0)
     co_return not_leader();
 
-  auto reading = read_when_quiet(self, options_.cloud_for(type), id);
-  const auto stored = co_await reading;
+  const auto stored = co_await read_when_quiet(self, options_.cloud_for(type), id);
   if (!stored) {
-    auto holding = hold(self, "CloudError", to_string(stored.error()));
-    std::ignore = co_await holding;
+    std::ignore = co_await hold(self, "CloudError", to_string(stored.error()));
     co_return stored.error();
   }
   found.stored = stored->config;
@@ -154,21 +139,18 @@ task<outcome> old_controller::inherit(context& self, handover known) const {
   const auto losses = losses_in(found, next);
   show_changes(self, changes_in(found, next), losses);
   if (!losses.empty() && !accepts_losses(*found.subject)) {
-    auto holding = hold(self, "RulesWouldBeLost",
-                        fmt::format("Troupe writes nothing until these are mended, or the "
-                                    "annotation {} is \"true\". It would stop serving {}",
-                                    consent_annotation, fmt::join(losses, "; and ")));
-    co_return co_await holding;
+    co_return co_await hold(self, "RulesWouldBeLost",
+                            fmt::format("Troupe writes nothing until these are mended, or the "
+                                        "annotation {} is \"true\". It would stop serving {}",
+                                        consent_annotation, fmt::join(losses, "; and ")));
   }
   record.current->inherited = next.inherited;
-  auto saving = save_record(self, record);
-  co_return co_await saving;
+  co_return co_await save_record(self, record);
 }
 
 task<std::optional<gateway_settings>> old_controller::find_config(context& self,
                                                                   object_key key) const {
-  auto finding = self.find<old_config>(std::move(key));
-  const auto config = co_await finding;
+  const auto config = co_await self.find<old_config>(std::move(key));
   if (!config)
     co_return std::nullopt;
   co_return gateway_settings{.load_balancer_id = config->load_balancer_id};
@@ -188,9 +170,8 @@ task<result<done>> save_verdict(context& self, std::optional<rejection> hold) {
   }
   if (conditions == before->status.conditions)
     co_return done{};
-  auto saving =
-      save_status(self, after, rules::notices_between(before->status.conditions, conditions));
-  co_return co_await saving;
+  co_return co_await save_status(self, after,
+                                 rules::notices_between(before->status.conditions, conditions));
 }
 
 } // namespace troupe::takeover

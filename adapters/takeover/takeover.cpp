@@ -26,8 +26,7 @@ task<result<done>> remove_old_finalizers(context& self) {
   auto changed = *self.subject<T>();
   if (std::erase_if(changed.meta.finalizers, is_old_finalizer) == 0)
     co_return done{};
-  auto saving = self.save(object_part::metadata, std::move(changed));
-  co_return co_await saving;
+  co_return co_await self.save(object_part::metadata, std::move(changed));
 }
 
 template <class T>
@@ -47,16 +46,13 @@ task<outcome> sweep(context& self, sweep_options options) {
   const auto subject = self.subject<T>();
   if (std::ranges::none_of(subject->meta.finalizers, is_old_finalizer))
     co_return done{};
-  auto finding = options.old->find_running(self);
-  if (const auto workload_name = co_await finding; !workload_name.empty())
+  if (const auto workload_name = co_await options.old->find_running(self); !workload_name.empty())
     co_return done{};
   for (const auto& key : gateways_of(*subject)) {
-    auto asking = find_our_gateway(self, key, options.gateways);
-    if (const auto parent = co_await asking; parent.is_held)
+    if (const auto parent = co_await find_our_gateway(self, key, options.gateways); parent.is_held)
       co_return done{};
   }
-  auto removing = remove_old_finalizers<T>(self);
-  co_return co_await removing;
+  co_return co_await remove_old_finalizers<T>(self);
 }
 
 /// For a Gateway that has moved to one of Troupe's own classes.
@@ -66,30 +62,24 @@ task<result<done>> remove_verdict(context& self) {
                     [](const condition& each) { return each.type == taken_over_condition; })
       == 0)
     co_return done{};
-  auto saving = self.save(object_part::status, std::move(changed));
-  co_return co_await saving;
+  co_return co_await self.save(object_part::status, std::move(changed));
 }
 
 task<outcome> sweep_gateway(context& self, sweep_options options) {
   const auto subject = self.subject<gateway>();
-  auto asking = find_our_gateway(self, self.subject_key(), options.gateways);
-  const auto ours = co_await asking;
+  const auto ours = co_await find_our_gateway(self, self.subject_key(), options.gateways);
   if (!ours.subject || ours.is_held)
     co_return done{};
-  if (!options.old->is_its_name(ours.controller_name)) {
-    auto forgetting = remove_verdict(self);
-    co_return co_await forgetting;
-  }
+  if (!options.old->is_its_name(ours.controller_name))
+    co_return co_await remove_verdict(self);
   // The cache's copy may be newer than this actor's, and it is this one that is written back.
   if (!subject->record && !subject->meta.deleting)
     co_return done{};
-  auto saving = save_verdict(self, std::nullopt);
-  const auto saved = co_await saving;
+  const auto saved = co_await save_verdict(self, std::nullopt);
   // It is too late for Troupe's own finalizer, so the old one must last until the clean-up is done.
   if (!saved || (subject->meta.deleting && subject->record))
     co_return saved;
-  auto removing = remove_old_finalizers<gateway>(self);
-  co_return co_await removing;
+  co_return co_await remove_old_finalizers<gateway>(self);
 }
 
 template <class T>

@@ -38,8 +38,7 @@ public:
         width_(width) {}
 
   task<result<lines>> run() {
-    auto reading = console_.get("overview");
-    const auto overview = co_await reading;
+    const auto overview = co_await console_.get("overview");
     if (!overview)
       co_return overview.error();
     overview_ = overview->body.root();
@@ -51,8 +50,7 @@ public:
         co_return failure{fault::not_found, no_such_kind(parts.front())};
       chosen_.kind = parts.front() = *kind;
     }
-    auto showing = parts.size() > 1 ? show_one(parts) : show_many();
-    co_return co_await showing;
+    co_return co_await (parts.size() > 1 ? show_one(parts) : show_many());
   }
 
 private:
@@ -67,8 +65,7 @@ private:
   }
 
   task<result<lines>> show_many() {
-    auto listing = console_.get("actors", chosen_.parameters(overview_));
-    const auto matches = co_await listing;
+    const auto matches = co_await console_.get("actors", chosen_.parameters(overview_));
     if (!matches)
       co_return matches.error();
     if (request_.as_json)
@@ -78,8 +75,7 @@ private:
       co_return nothing_matches();
     if (!request_.as_tree)
       co_return render_table(matches->body.root(), width_);
-    auto drawing = show_tree(ids, false);
-    co_return co_await drawing;
+    co_return co_await show_tree(ids, false);
   }
 
   lines nothing_matches() const {
@@ -91,8 +87,7 @@ private:
   task<result<lines>> show_tree(std::vector<std::string> ids, bool with_descendants) {
     selection everything;
     everything.order = chosen_.order;
-    auto listing = console_.get("actors", everything.parameters(overview_));
-    const auto all = co_await listing;
+    const auto all = co_await console_.get("actors", everything.parameters(overview_));
     if (!all)
       co_return all.error();
     const std::set<std::string> wanted(ids.begin(), ids.end());
@@ -100,30 +95,23 @@ private:
   }
 
   task<result<lines>> show_one(std::vector<std::string> parts) {
-    auto reading = get_actor(joined(parts, "/"));
-    auto actor = co_await reading;
-    if (actor.failed_with(fault::not_found)) {
-      auto searching = search(parts);
-      actor = co_await searching;
-    }
+    auto actor = co_await get_actor(joined(parts, "/"));
+    if (actor.failed_with(fault::not_found))
+      actor = co_await search(parts);
     if (!actor)
       co_return actor.error();
     if (request_.as_json)
       co_return as_json(*actor);
-    if (!request_.as_tree) {
-      auto describing = show_in_full(actor->body.root());
-      co_return co_await describing;
-    }
+    if (!request_.as_tree)
+      co_return co_await show_in_full(actor->body.root());
     std::vector<std::string> top(1, actor->body.root()["id"].text());
-    auto drawing = show_tree(top, true);
-    co_return co_await drawing;
+    co_return co_await show_tree(top, true);
   }
 
   task<result<lines>> show_in_full(json::view actor) {
     if (actor["kind"].text() != "LoadBalancer")
       co_return render_actor(actor, width_);
-    auto reading = console_.get("load-balancers", {}, actor["object"].text());
-    const auto details = co_await reading;
+    const auto details = co_await console_.get("load-balancers", {}, actor["object"].text());
     // An actor that has just started has nothing to show yet.
     if (details.failed_with(fault::not_found))
       co_return render_actor(actor, width_);
@@ -136,8 +124,7 @@ private:
 
   /// Finds an id that was typed in another case, or as kubectl has it: `KIND/NAME -n NAMESPACE`.
   task<result<console_answer>> search(std::vector<std::string> parts) {
-    auto listing = console_.get("actors", named(parts.back()));
-    const auto similar = co_await listing;
+    const auto similar = co_await console_.get("actors", named(parts.back()));
     if (!similar)
       co_return similar.error();
     if (parts.size() == 2)
@@ -148,8 +135,7 @@ private:
         std::ranges::find_if(ids, [&](const std::string& id) { return boost::iequals(id, meant); });
     if (found == ids.end())
       co_return no_such_actor(meant, ids);
-    auto reading = get_actor(*found);
-    co_return co_await reading;
+    co_return co_await get_actor(*found);
   }
 
   console_client& console_;

@@ -69,8 +69,7 @@ task<result<console_answer>> console_client::get(std::string route, query parame
 
   auto request = common_;
   request.address = address_of(route, parameters, id);
-  auto sending = http_.send(std::move(request));
-  const auto response = co_await sending;
+  const auto response = co_await http_.send(std::move(request));
   if (!response)
     co_return no_answer(response.error());
   if (!response->is_success())

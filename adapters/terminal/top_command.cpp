@@ -9,20 +9,17 @@ constexpr duration shortest_interval = 100ms;
 constexpr std::size_t rows_without_a_screen = 50;
 
 task<result<snapshot>> take_snapshot(console_client& console, selection chosen, screen_size size) {
-  auto reading = console.get("overview");
-  const auto overview = co_await reading;
+  const auto overview = co_await console.get("overview");
   if (!overview)
     co_return overview.error();
 
-  auto listing_balancers = console.get("load-balancers");
-  const auto balancers = co_await listing_balancers;
+  const auto balancers = co_await console.get("load-balancers");
   if (!balancers)
     co_return balancers.error();
 
   auto parameters = chosen.parameters(overview->body.root());
   parameters.emplace_back("limit", std::to_string(size.rows));
-  auto listing_actors = console.get("actors", parameters);
-  const auto actors = co_await listing_actors;
+  const auto actors = co_await console.get("actors", parameters);
   if (!actors)
     co_return actors.error();
 

@@ -5,6 +5,8 @@
 
 #include "test/actors/new_shop.hpp"
 
+namespace address_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -277,3 +279,5 @@ CAF_TEST(an override that has been accepted outlasts a stricter class) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace address_suite

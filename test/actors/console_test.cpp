@@ -5,6 +5,8 @@
 #include "adapters/json/reader.hpp"
 #include "test/actors/adopted_shop.hpp"
 
+namespace console_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -185,3 +187,5 @@ CAF_TEST(an object may be named like an order) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace console_suite

@@ -1,6 +1,8 @@
 #define CAF_SUITE costs
 #include "test/actors/adopted_shop.hpp"
 
+namespace costs_suite {
+
 // What a change may cost in writes, reconciles and polls.
 
 using namespace troupe;
@@ -136,3 +138,5 @@ CAF_TEST(routes that are applied with their Gateway get two status writes at mos
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace costs_suite

@@ -4,6 +4,8 @@
 #define CAF_SUITE drain_backlog
 #include "test/actors/watched_shop.hpp"
 
+namespace drain_backlog_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -113,3 +115,5 @@ CAF_TEST(status says so where the proxy cannot take the rules) {
   CHECK_CONTAINS(busy.risk().message, "its placement is Direct");
   CHECK_CONTAINS(busy.risk().message, "outlasts 6 of OCI's writes");
 }
+
+} // namespace drain_backlog_suite

@@ -5,6 +5,8 @@
 
 #include "test/actors/one_instance.hpp"
 
+namespace ec2_identity_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -143,3 +145,5 @@ CAF_TEST(a forged annotation launches nothing but the spec) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace ec2_identity_suite

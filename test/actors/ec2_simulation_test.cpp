@@ -7,6 +7,8 @@
 #include "test/actors/simulation/seeds.hpp"
 #include "test/actors/world/fleet.hpp"
 
+namespace ec2_simulation_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -166,3 +168,5 @@ CAF_TEST(no object ever has two instances and none leaks) {
   // A simulation that hardly launches proves nothing.
   CAF_CHECK_GREATER(launches, 3 * runs);
 }
+
+} // namespace ec2_simulation_suite

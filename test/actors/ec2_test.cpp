@@ -3,6 +3,8 @@
 
 #include "test/actors/one_instance.hpp"
 
+namespace ec2_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -417,3 +419,5 @@ CAF_TEST(a crowd starts together at the launch rate and rests on one call for ea
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace ec2_suite

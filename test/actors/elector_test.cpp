@@ -3,6 +3,8 @@
 
 #include "test/actors/world/widget.hpp"
 
+namespace elector_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -199,3 +201,5 @@ CAF_TEST(deleting the lease never makes two leaders) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace elector_suite

@@ -4,6 +4,8 @@
 #include "actors/proxy/controllers.hpp"
 #include "test/actors/world/fake_proxy.hpp"
 
+namespace fallback_suite {
+
 // The controller, and the actors of `troupe fallback`, on one cluster.
 
 using namespace troupe;
@@ -211,3 +213,5 @@ CAF_TEST(a new pod loads nothing before it has the whole table) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace fallback_suite

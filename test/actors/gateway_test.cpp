@@ -3,6 +3,8 @@
 
 #include "test/actors/new_shop.hpp"
 
+namespace gateway_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -245,3 +247,5 @@ CAF_TEST(a Gateway that moves to the class of another controller is cleaned up a
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace gateway_suite

@@ -3,6 +3,8 @@
 #define CAF_SUITE hand_settings
 #include "test/actors/adopted_shop.hpp"
 
+namespace hand_settings_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -88,3 +90,5 @@ CAF_TEST(an idle timeout is kept unless the config sets one or has just stopped 
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace hand_settings_suite

@@ -3,6 +3,8 @@
 
 #include "actors/rules/conditions.hpp"
 
+namespace listeners_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -398,3 +400,5 @@ CAF_TEST(a reserved address is used at creation and any other is refused) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace listeners_suite

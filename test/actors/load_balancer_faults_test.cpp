@@ -1,6 +1,8 @@
 #define CAF_SUITE load_balancer_faults
 #include "test/actors/adopted_shop.hpp"
 
+namespace load_balancer_faults_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -232,3 +234,5 @@ CAF_TEST(the route that makes OCI fail a policy is found and the others go live)
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace load_balancer_faults_suite

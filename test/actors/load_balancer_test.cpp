@@ -1,6 +1,8 @@
 #define CAF_SUITE load_balancer
 #include "test/actors/adopted_shop.hpp"
 
+namespace load_balancer_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -174,3 +176,5 @@ CAF_TEST(a rule whose Service has gone stays and leads nowhere) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace load_balancer_suite

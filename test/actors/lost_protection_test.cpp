@@ -4,6 +4,8 @@
 #define CAF_SUITE lost_protection
 #include "test/actors/watched_shop.hpp"
 
+namespace lost_protection_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -180,3 +182,5 @@ CAF_TEST(the hook that status advises is enough however slow writes are) {
   busy.run_for(10min);
   CAF_CHECK(busy.is_direct());
 }
+
+} // namespace lost_protection_suite

@@ -3,6 +3,8 @@
 #define CAF_SUITE moves
 #include "test/actors/watched_shop.hpp"
 
+namespace moves_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -186,3 +188,5 @@ CAF_TEST(a rule leaves the proxy only once OCI reaches its pods) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace moves_suite

@@ -3,6 +3,8 @@
 
 #include "actors/rules/conditions.hpp"
 
+namespace network_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -82,3 +84,5 @@ CAF_TEST(a new leader waits out the write of the last) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace network_suite

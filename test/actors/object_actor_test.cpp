@@ -3,6 +3,8 @@
 
 #include "test/actors/world/widget.hpp"
 
+namespace object_actor_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -10,8 +12,7 @@ namespace {
 
 task<outcome> take_ten_seconds(context& self) {
   self.step(step_kind::wait, "think");
-  auto pause = self.sleep(10s);
-  co_return co_await pause;
+  co_return co_await self.sleep(10s);
 }
 
 task<outcome> end_with(outcome ending) {
@@ -19,8 +20,7 @@ task<outcome> end_with(outcome ending) {
 }
 
 task<outcome> report_every_second(context& self) {
-  auto reporting = workshop::report_colour(self);
-  co_await reporting;
+  co_await workshop::report_colour(self);
   co_return again_after(1s);
 }
 
@@ -28,8 +28,7 @@ task<outcome> report_every_second(context& self) {
 task<outcome> read_red_ones(context& self, std::vector<std::size_t>& counts) {
   if (self.subject_key().name != "reader" || self.subject<widget>()->colour != "blue")
     co_return done{};
-  auto selecting = self.select<widget>(index_term("colour", "red"));
-  const auto red = co_await selecting;
+  const auto red = co_await self.select<widget>(index_term("colour", "red"));
   counts.push_back(red.to_vector().size());
   co_return done{};
 }
@@ -203,3 +202,5 @@ CAF_TEST(the registry shows the mailbox of an actor that cannot run) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace object_actor_suite

@@ -6,6 +6,8 @@
 #include "actors/rules/marks.hpp"
 #include "test/actors/watched_shop.hpp"
 
+namespace placement_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -242,3 +244,5 @@ CAF_TEST(a forged annotation puts no route in the table of another Gateway) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace placement_suite

@@ -1,6 +1,8 @@
 #define CAF_SUITE readiness
 #include "test/actors/adopted_shop.hpp"
 
+namespace readiness_suite {
+
 // Readiness gates and draining.
 
 using namespace troupe;
@@ -166,3 +168,5 @@ CAF_TEST(the last pod serves while it terminates) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace readiness_suite

@@ -4,6 +4,8 @@
 #include "actors/runtime/connections.hpp"
 #include "test/actors/world/widget.hpp"
 
+namespace registry_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 using namespace troupe::testing;
@@ -12,8 +14,7 @@ namespace {
 
 task<outcome> hang(context& self) {
   self.step(step_kind::wait, "hang");
-  auto pause = self.sleep(1h);
-  co_return co_await pause;
+  co_return co_await self.sleep(1h);
 }
 
 task<outcome> crash(context& /*self*/) {
@@ -22,10 +23,8 @@ task<outcome> crash(context& /*self*/) {
 }
 
 task<outcome> follow_blue(context& self) {
-  auto selecting = self.select<widget>(index_term("colour", "blue"));
-  co_await selecting;
-  auto finding = self.find<widget>({"shop", "absent"});
-  co_await finding;
+  co_await self.select<widget>(index_term("colour", "blue"));
+  co_await self.find<widget>({"shop", "absent"});
   co_return done{};
 }
 
@@ -180,3 +179,5 @@ CAF_TEST(an order lifts a quarantine) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace registry_suite

@@ -3,6 +3,8 @@
 
 #include "test/actors/world/widget.hpp"
 
+namespace supervisor_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -10,16 +12,14 @@ namespace {
 
 /// It throws after a wait, so that the exception has to cross a suspension.
 task<outcome> crash_if_black(context& self) {
-  auto pause = self.sleep(1ms);
-  std::ignore = co_await pause;
+  std::ignore = co_await self.sleep(1ms);
   if (self.subject<widget>()->colour == "black")
     throw std::runtime_error{"too dark"};
   co_return done{};
 }
 
 task<outcome> hang(context& self) {
-  auto pause = self.sleep(1h);
-  co_return co_await pause;
+  co_return co_await self.sleep(1h);
 }
 
 } // namespace
@@ -124,3 +124,5 @@ CAF_TEST(an object recreated between two lists gets a new actor that inherits no
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace supervisor_suite

@@ -3,6 +3,8 @@
 
 #include "messages/reply.hpp"
 
+namespace task_suite {
+
 using namespace troupe;
 
 namespace {
@@ -33,3 +35,5 @@ CAF_TEST(a task that ends as its executor stops is freed) {
   CAF_CHECK_EQUAL(home->posts, 3);
   CAF_CHECK_EQUAL(home.use_count(), 1);
 }
+
+} // namespace task_suite

@@ -3,6 +3,8 @@
 
 #include "test/actors/world/widget.hpp"
 
+namespace watcher_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -199,3 +201,5 @@ CAF_TEST(only chosen namespaces are watched and all must be listed first) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace watcher_suite

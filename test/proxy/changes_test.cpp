@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <future>
 
+namespace changes_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -264,3 +266,5 @@ CAF_TEST(HAProxy ends with the engine) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace changes_suite

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+namespace odd_text_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 using namespace std::string_literals;
@@ -299,3 +301,5 @@ CAF_TEST(the largest sizes and counts of the API are served) {
               origin);
   CHECK_EQUAL(own.tally({"/widest"}, 16), std::map<std::string, int>{{"a", 15}, {"b", 1}});
 }
+
+} // namespace odd_text_suite

@@ -3,6 +3,8 @@
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 
+namespace requests_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -325,3 +327,5 @@ CAF_TEST(requests are logged and counted) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace requests_suite

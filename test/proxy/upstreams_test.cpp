@@ -6,6 +6,8 @@
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 
+namespace upstreams_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -142,3 +144,5 @@ CAF_TEST(without fallback the requests of a client fail with its server) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace upstreams_suite

@@ -3,6 +3,8 @@
 
 #include "config/parsers.hpp"
 
+namespace config_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -71,3 +73,5 @@ CAF_TEST(durations are written as in Go) {
   for (const auto* text : {"", "5", "-1s", "1d", "1 s", "1e3s", "99999999999999999999h"})
     CAF_CHECK(!config::parse_duration(text));
 }
+
+} // namespace config_suite

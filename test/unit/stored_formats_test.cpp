@@ -14,6 +14,8 @@
 #include "adapters/kubernetes/grants_codec.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace stored_formats_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -218,3 +220,5 @@ CAF_TEST(the record on an Ec2Instance and the tags on its instance) {
   CAF_CHECK((ec2::tags_for({}, named("web"))
              == string_map{{"troupe-object", "shop/web"}, {"troupe-owner-uid", "uid-web"}}));
 }
+
+} // namespace stored_formats_suite

@@ -8,6 +8,8 @@
 #include "test/actors/simulation/mischief.hpp"
 #include "test/actors/simulation/ordinary_days.hpp"
 
+namespace simulation_suite {
+
 using namespace troupe;
 using namespace troupe::test;
 
@@ -81,3 +83,5 @@ CAF_TEST(a seed replays exactly) {
   CAF_CHECK(simulate(7).log == once);
   CAF_CHECK(simulate(8).log != once);
 }
+
+} // namespace simulation_suite

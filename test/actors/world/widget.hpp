@@ -66,8 +66,7 @@ struct workshop : world {
     auto changed = *self.subject<widget>();
     if (std::exchange(changed.status, changed.colour) == changed.colour)
       co_return done{};
-    auto saving = self.save(object_part::status, changed);
-    co_return co_await saving;
+    co_return co_await self.save(object_part::status, changed);
   }
 
   reconcile_function behaviour = do_nothing;

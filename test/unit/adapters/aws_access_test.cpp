@@ -4,6 +4,8 @@
 #include "adapters/aws/endpoints.hpp"
 #include "test/unit/support/aws_rig.hpp"
 
+namespace aws_access_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 using namespace troupe::testing::aws_rig;
@@ -225,3 +227,5 @@ CAF_TEST(an expired key is read anew and the call repeated once) {
   CHECK_EQUAL(test.server.request_lines(), strings(5, "POST /"));
   CHECK_CONTAINS(test.header(4), "=new/");
 }
+
+} // namespace aws_access_suite

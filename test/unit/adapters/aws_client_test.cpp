@@ -4,6 +4,8 @@
 #include "adapters/aws/wire.hpp"
 #include "test/unit/support/aws_rig.hpp"
 
+namespace aws_client_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 using namespace troupe::testing::aws_rig;
@@ -192,3 +194,5 @@ CAF_TEST(nothing is sent without leadership or with a malformed region) {
                 .failed_with(fault::not_leader));
   CHECK_EQUAL(test.server.request_lines(), strings{});
 }
+
+} // namespace aws_client_suite

@@ -9,6 +9,8 @@
 #include "messages/core_api.hpp"
 #include "test/unit/support/fixtures.hpp"
 
+namespace codecs_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -350,3 +352,5 @@ CAF_TEST(nothing that a BackendPolicy or an idle timeout sets reads back from OC
               == config);
   }
 }
+
+} // namespace codecs_suite

@@ -4,6 +4,8 @@
 #include "adapters/http/client.hpp"
 #include "test/unit/support/loopback.hpp"
 
+namespace http_client_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -257,3 +259,5 @@ CAF_TEST(a proxy is asked for a tunnel and alone sees its password) {
   CHECK_EQUAL(proxy.requests().at(1).headers.at("proxy-authorization"), "Basic bWU6cHc=");
   CAF_CHECK(!proxy.requests().at(2).headers.contains("proxy-authorization"));
 }
+
+} // namespace http_client_suite

@@ -4,6 +4,8 @@
 #include "adapters/json/reader.hpp"
 #include "adapters/json/writer.hpp"
 
+namespace json_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 using namespace std::string_literals;
@@ -75,3 +77,5 @@ CAF_TEST(each type is written as itself) {
   CHECK_EQUAL(written, R"({"a":["","x"],"b":{"k":"v"},"c":-1,"d":false,"e":null})");
   CHECK_EQUAL(value_of(json::document::parse(written)).root().dump(), written);
 }
+
+} // namespace json_suite

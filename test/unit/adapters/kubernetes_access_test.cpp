@@ -4,6 +4,8 @@
 #include "adapters/kubernetes/access.hpp"
 #include "test/unit/support/fixtures.hpp"
 
+namespace kubernetes_access_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -120,3 +122,5 @@ CAF_TEST(KUBECONFIG comes before the service account and that before the home fo
   variables["KUBECONFIG"] = in_home;
   CHECK_EQUAL(find().server.host, "one.invalid");
 }
+
+} // namespace kubernetes_access_suite

@@ -7,6 +7,8 @@
 #include "messages/gateway_api.hpp"
 #include "test/unit/support/loopback.hpp"
 
+namespace kubernetes_client_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -276,3 +278,5 @@ CAF_TEST(a repeated Event raises a count until the server forgets it) {
   CHECK_EQUAL(test.request(3).line, create);
   CHECK_EQUAL(test.request(4).line, create);
 }
+
+} // namespace kubernetes_client_suite

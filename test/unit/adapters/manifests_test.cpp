@@ -5,6 +5,8 @@
 #include "adapters/manifests/manifests.hpp"
 #include "test/unit/support/fixtures.hpp"
 
+namespace manifests_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -292,3 +294,5 @@ CAF_TEST(input past a limit is refused) {
   CHECK_CONTAINS(problem_with("{\"a\":[" + repeated("0,", 1'000'001)), "limit of 1000000 values");
   CHECK_CONTAINS(error_of(manifests::read({{"/dev/zero"}})).message, "limit of 32 MiB");
 }
+
+} // namespace manifests_suite

@@ -7,6 +7,8 @@
 #include "adapters/oci/regions.hpp"
 #include "test/unit/support/loopback.hpp"
 
+namespace oci_client_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -371,3 +373,5 @@ CAF_TEST(a region leads to the domain of its realm and to no other host) {
   for (const auto* region : {"", "iad", "a-1.other.invalid/", "a-1@other"})
     CHECK_EQUAL(host(region), "refused");
 }
+
+} // namespace oci_client_suite

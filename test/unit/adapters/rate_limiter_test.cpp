@@ -4,6 +4,8 @@
 #include "adapters/oci/rate_limiter.hpp"
 #include "test/actors/world/network.hpp"
 
+namespace rate_limiter_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -43,8 +45,7 @@ public:
 
 private:
   task<result<done>> pass(std::string subject) {
-    auto asking = limiter_.admit(subject);
-    auto admitted = co_await asking;
+    auto admitted = co_await limiter_.admit(subject);
     passed.push_back(subject);
     co_return admitted;
   }
@@ -89,3 +90,5 @@ CAF_TEST(zero sets no limit) {
   all.call("a", 1000);
   CHECK_EQUAL(all.run_for(0s), 1000U);
 }
+
+} // namespace rate_limiter_suite

@@ -7,6 +7,8 @@
 #include "adapters/telemetry/logging.hpp"
 #include "test/unit/support/fixtures.hpp"
 
+namespace system_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -70,3 +72,5 @@ CAF_TEST(a log entry is one line in either format) {
               R"("object":"shop/a","message":"one\ntwo\u001B","requestId":"req"})");
   CHECK_EQUAL(format_as_text({.message = "up"}, when), "1970-01-02T00:00:00.001500Z info    up");
 }
+
+} // namespace system_suite

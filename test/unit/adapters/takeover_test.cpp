@@ -8,6 +8,8 @@
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace takeover_suite {
+
 using namespace troupe;
 using namespace troupe::takeover;
 using namespace troupe::testing;
@@ -223,3 +225,5 @@ CAF_TEST(the old variables count only in a takeover and give way to ours) {
   variables["TROUPE_DRIFT_INTERVAL"] = "2m";
   CAF_CHECK(value_of(settings_from(variables)).drift_interval == 2min);
 }
+
+} // namespace takeover_suite

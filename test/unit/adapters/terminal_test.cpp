@@ -9,6 +9,8 @@
 #include "adapters/terminal/top_view.hpp"
 #include "test/unit/support/loopback.hpp"
 
+namespace terminal_suite {
+
 using namespace troupe;
 using namespace troupe::terminal;
 using namespace troupe::testing;
@@ -359,3 +361,5 @@ CAF_TEST(a failure says what to do and stays text) {
   CHECK_EQUAL(error_of(ask(console, {})).message, R"(\x1b[2J)");
   CHECK_CONTAINS(error_of(ask(console, {})).message, "port-forward deployment/troupe 8090");
 }
+
+} // namespace terminal_suite

@@ -11,6 +11,8 @@
 
 #include <memory>
 
+namespace x509_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -200,3 +202,5 @@ CAF_TEST(an authority that cannot sign or would expire first is replaced) {
     CAF_CHECK(is_trusted(next, next.authorities, when + 89 * 24h));
   }
 }
+
+} // namespace x509_suite

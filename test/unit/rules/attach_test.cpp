@@ -5,6 +5,8 @@
 #include "actors/rules/attach.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace attach_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -134,3 +136,5 @@ CAF_TEST(the class decides whose Gateway it is and the record only when the clas
   its_class.controller_name = "network";
   CAF_CHECK(options.controller_of(subject, &its_class) == "network");
 }
+
+} // namespace attach_suite

@@ -5,6 +5,8 @@
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/evaluator.hpp"
 
+namespace condition_language_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -82,3 +84,5 @@ CAF_TEST(the first test of a name counts and only header names ignore case) {
   CAF_CHECK(match.headers == std::vector<value_match>{{"env", "a"}});
   CAF_CHECK(match.query == std::vector<value_match>{{"q", "a"}, {"Q", "b"}});
 }
+
+} // namespace condition_language_suite

@@ -6,6 +6,8 @@
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace diff_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -225,3 +227,5 @@ CAF_TEST(a held route and the newcomers together stay within the limit of condit
   model.settle();
   CHECK_EQUAL(set_serving(model.observed, 80, {"/new"}), set_of("c"));
 }
+
+} // namespace diff_suite

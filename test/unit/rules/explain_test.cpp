@@ -4,6 +4,8 @@
 #include "adapters/views/explanation.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace explain_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -153,3 +155,5 @@ CAF_TEST(objects that reached no load balancer are named if they bear on the req
   CHECK_EQUAL(value_of(views::answer({"https://a/"}, sites, all)).notes,
               strings{"Gateway shop/secure: waiting for GatewayClass x to exist"});
 }
+
+} // namespace explain_suite

@@ -6,6 +6,8 @@
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/relay.hpp"
 
+namespace fallback_properties_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -298,3 +300,5 @@ CAF_TEST(turning the fallback on fails no request to a rule that OCI serves) {
 CAF_TEST(turning the fallback off fails no request to a rule that OCI serves) {
   CHECK_EQUAL(counterexample(100, [] { switching_fails_no_request(false); }), "");
 }
+
+} // namespace fallback_properties_suite

@@ -7,6 +7,8 @@
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/relay.hpp"
 
+namespace fallback_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -375,3 +377,5 @@ CAF_TEST(a foreign listener that leads to the default set keeps the proxy out of
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace fallback_suite

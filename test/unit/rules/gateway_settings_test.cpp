@@ -5,6 +5,8 @@
 #include "actors/rules/settings.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace gateway_settings_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -158,3 +160,5 @@ CAF_TEST(a 404 releases an adopted load balancer but not a created one) {
     CHECK_EQUAL(rules::find_missing_creation(record, given).has_value(), how == origin::created);
   }
 }
+
+} // namespace gateway_settings_suite

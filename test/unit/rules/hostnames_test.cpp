@@ -3,6 +3,8 @@
 
 #include "actors/rules/hostnames.hpp"
 
+namespace hostnames_suite {
+
 using namespace troupe::rules;
 using namespace troupe::testing;
 
@@ -44,3 +46,5 @@ CAF_TEST(an exact name is more specific than any wildcard) {
   CAF_CHECK(specificity("*.b.example.com") > specificity("*.example.com"));
   CAF_CHECK(specificity("*.io") > specificity(""));
 }
+
+} // namespace hostnames_suite

@@ -6,6 +6,8 @@
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace listeners_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -246,3 +248,5 @@ CAF_TEST(a quarantined route keeps its redirect) {
   CHECK_EQUAL(asking(model, "a.io", "/a").backend_set, set_of("a"));
   CHECK_CONTAINS(outcome_of(model, "new").detail, "quarantined");
 }
+
+} // namespace listeners_suite

@@ -5,6 +5,8 @@
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace place_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -192,3 +194,5 @@ CAF_TEST(half a bandwidth range is completed to a valid one) {
   CAF_CHECK(rules::complete_bandwidth(400, {}) == oci::bandwidth{400, 400});
   CAF_CHECK(rules::complete_bandwidth({}, 20, {50, 80}) == oci::bandwidth{20, 20});
 }
+
+} // namespace place_suite

@@ -7,6 +7,8 @@
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/specification.hpp"
 
+namespace properties_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -235,3 +237,5 @@ CAF_TEST(valid writes reach any goal when listeners and rules are few) {
 CAF_TEST(what is served before and after a change is served throughout or warned of) {
   CHECK_EQUAL(counterexample(300, served_hosts_stay_served), "");
 }
+
+} // namespace properties_suite

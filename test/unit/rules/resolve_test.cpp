@@ -6,6 +6,8 @@
 #include "actors/rules/resolve.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace resolve_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -238,3 +240,5 @@ CAF_TEST(a pattern is reduced only if it tests the whole value or one end) {
                               R"(a\.*)", "a.*?", R"(a\)", "a$b"})
     CAF_CHECK(!rules::reduce(pattern));
 }
+
+} // namespace resolve_suite

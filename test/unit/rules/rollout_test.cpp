@@ -10,6 +10,8 @@
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace rollout_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -333,3 +335,5 @@ CAF_TEST(a pod of the proxy that is leaving shows that OCI reaches the proxy) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace rollout_suite

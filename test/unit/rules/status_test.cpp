@@ -5,6 +5,8 @@
 #include "actors/rules/route_status.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace status_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -274,3 +276,5 @@ CAF_TEST(only a new problem or going live raises an Event) {
   CHECK_EQUAL(events(progress::serving, progress::pending), strings{});
   CHECK_EQUAL(events(progress::failed, progress::failed), strings{});
 }
+
+} // namespace status_suite

@@ -5,6 +5,8 @@
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace streams_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -246,3 +248,5 @@ CAF_TEST(a network load balancer takes from a BackendPolicy only what it can do)
   CAF_CHECK(set_in(model).health == oci::health_check{"HTTP", 8081});
   CAF_CHECK(!set_in(model).fails_open && set_in(model).policy == "TWO_TUPLE");
 }
+
+} // namespace streams_suite

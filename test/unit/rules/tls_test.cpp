@@ -6,6 +6,8 @@
 #include "actors/rules/tls_options.hpp"
 #include "test/unit/support/builders.hpp"
 
+namespace tls_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -225,3 +227,5 @@ CAF_TEST(a backend that needs TLS is left out of a set in the clear) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace tls_suite

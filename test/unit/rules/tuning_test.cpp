@@ -7,6 +7,8 @@
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/simulation.hpp"
 
+namespace tuning_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -176,3 +178,5 @@ CAF_TEST(idle timeouts are merged by listener and held to their range) {
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace tuning_suite

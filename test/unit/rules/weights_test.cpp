@@ -10,6 +10,8 @@
 
 #include <numeric>
 
+namespace weights_suite {
+
 using namespace troupe;
 using namespace troupe::testing;
 
@@ -149,3 +151,5 @@ CAF_TEST(a route is not serving while its new weights are on their way) {
   model.settle();
   CAF_CHECK(model.outcomes().at(0).state == route_outcome::progress::serving);
 }
+
+} // namespace weights_suite

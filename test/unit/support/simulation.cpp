@@ -1,5 +1,7 @@
 #include "test/unit/support/simulation.hpp"
 
+#include "test/unit/support/property.hpp"
+
 #include "actors/rules/proxy_goal.hpp"
 #include "test/actors/world/oci_checks.hpp"
 
@@ -9,11 +11,6 @@ namespace troupe::testing {
 namespace {
 
 constexpr std::size_t most_writes = 200;
-
-void demand(bool holds, const std::string& otherwise) {
-  if (!holds)
-    throw std::runtime_error{otherwise};
-}
 
 template <class Part>
 bool is_ours(const Part& part) {

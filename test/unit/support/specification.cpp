@@ -9,7 +9,7 @@
 namespace troupe::testing {
 namespace {
 
-constexpr auto pattern = match_type::regular_expression;
+constexpr auto any_pattern = match_type::regular_expression;
 
 /// A route that is wider than its listener stands for the listener's hostname.
 int fit_through(const route& subject, const listener& door, const std::string& host) {
@@ -54,7 +54,7 @@ bool passes(const std::string& value, match_type type, const std::string& text) 
 enum class standing : std::uint8_t { prefix, other_pattern, suffix_pattern, prefix_pattern, exact };
 
 bool is_true_pattern(const route_match& match) {
-  return match.path_type == pattern && std::ranges::count(true_patterns, match.path) > 0;
+  return match.path_type == any_pattern && std::ranges::count(true_patterns, match.path) > 0;
 }
 
 /// The Gateway API leaves the rank of patterns open, so this is as Troupe documents it.
@@ -74,8 +74,8 @@ std::pair<standing, std::size_t> rank_of(const route_match& match) {
       {match_type::ends_with, standing::suffix_pattern}};
   if (is_true_pattern(match))
     return {standing::other_pattern, match.path.size()};
-  return match.path_type == pattern ? patterns.at(match.path)
-                                    : std::pair{types.at(match.path_type), match.path.size()};
+  return match.path_type == any_pattern ? patterns.at(match.path)
+                                        : std::pair{types.at(match.path_type), match.path.size()};
 }
 
 bool is_beyond_oci(const route_match& match) {
@@ -84,7 +84,7 @@ bool is_beyond_oci(const route_match& match) {
   };
   return is_true_pattern(match) || std::ranges::any_of(match.headers, is_odd)
          || std::ranges::any_of(match.query, [&](const value_match& test) {
-              return is_odd(test) || (test.type == pattern && test.value != "on");
+              return is_odd(test) || (test.type == any_pattern && test.value != "on");
             });
 }
 
