@@ -27,7 +27,15 @@ add_compile_options(--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/w
 
 troupe_layer(messages USES fmt::fmt)
 troupe_layer(actors/runtime USES messages caf)
-troupe_layer(actors/rules USES messages OpenSSL::Crypto pcre2)
+
+# The pipeline from routes to OCI. Each stage sees only those before it.
+set(earlier_stages messages OpenSSL::Crypto pcre2)
+foreach(stage core resolve status table observed place compile diff progress explain)
+  troupe_layer(actors/rules/${stage} USES ${earlier_stages})
+  set(earlier_stages actors_rules_${stage})
+endforeach()
+add_library(actors_rules ALIAS ${earlier_stages})
+
 troupe_layer(actors/common USES actors_runtime actors_rules)
 troupe_layer(actors/load_balancer USES actors_common)
 troupe_layer(actors/gateway USES actors_load_balancer)
@@ -60,6 +68,7 @@ target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml-cpp/")
 troupe_forbid_includes(actors "boost/|rapidjson/|yaml-cpp/")
 troupe_forbid_includes(actors/rules "caf/")
+troupe_forbid_cycles(messages actors adapters config)
 
 add_executable(troupe adapters/cli/main.cpp)
 target_link_libraries(troupe PRIVATE adapters_cli CLI11::CLI11)

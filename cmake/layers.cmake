@@ -10,7 +10,7 @@ function(troupe_layer directory)
   file(MAKE_DIRECTORY ${view}/${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${directory} ${view}/${directory} SYMBOLIC)
 
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${directory}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${directory}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
@@ -31,6 +31,21 @@ function(troupe_forbid_includes directory pattern)
     COMMENT "Checking that ${directory}/ includes none of ${pattern}"
     VERBATIM)
   add_custom_target(check_${name}_includes ALL DEPENDS ${stamp})
+endfunction()
+
+# A module is a header and the source file of the same name. No two may include each other, even through others.
+function(troupe_forbid_cycles)
+  list(TRANSFORM ARGN APPEND "/*.?pp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+  set(stamp ${PROJECT_BINARY_DIR}/layers/cycles.checked)
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND cmake/check-cycles.sh ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${files} cmake/check-cycles.sh
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Checking that no modules include each other")
+  add_custom_target(check_cycles ALL DEPENDS ${stamp})
 endfunction()
 
 # Compiles the console's page into TARGET, so that the program needs no files beside it.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "messages/log.hpp"
-#include "messages/result.hpp"
-#include "messages/time.hpp"
+#include "messages/base/log.hpp"
+#include "messages/base/result.hpp"
+#include "messages/base/time.hpp"
 
 #include <functional>
 #include <map>

@@ -3,8 +3,8 @@
 // The messages that actors exchange, and each actor's interface. This is the one header of
 // messages/ that knows CAF.
 
-#include "messages/leadership.hpp"
-#include "messages/object.hpp"
+#include "messages/base/leadership.hpp"
+#include "messages/base/object.hpp"
 
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/replies_to.hpp>

@@ -15,7 +15,7 @@ echo "==> clang-format"
 clang-format-19 --dry-run --Werror "${cpp_files[@]}"
 
 echo "==> shellcheck"
-shellcheck scripts/*.sh .ci/run
+shellcheck scripts/*.sh cmake/*.sh .ci/run
 
 echo "==> gofmt and go vet"
 unformatted=$(gofmt -l test)

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-cp -r CMakeLists.txt CMakePresets.json LICENSE README.md actors adapters cmake config docs messages test "$copy"
+cp -r CMakeLists.txt CMakePresets.json LICENSE README.md actors adapters cmake config docs helm messages test "$copy"
 cd "$copy"
 cmake --preset default --log-level=WARNING >/dev/null
 
@@ -41,45 +41,45 @@ mutant "read your writes" object_actor actors/runtime/object_actor.cpp \
   'view_->server_shows(subject_, std::move(replaced));' ''
 mutant "waiting out work requests" simulation actors/load_balancer/remote_load_balancer.cpp \
   'if (may_be_busy_)' 'if (false)'
-mutant "make before break" load_balancer_faults actors/rules/diff.cpp \
+mutant "make before break" load_balancer_faults actors/rules/diff/diff.cpp \
   'if (!is_filled(state_, rule.backend_set))' 'if (rule.name.empty())'
-mutant "ownership by name" simulation actors/rules/occupancy.cpp \
+mutant "ownership by name" simulation actors/rules/observed/occupancy.cpp \
   'return naming.is_ours(name)' 'return !name.empty()'
-mutant "ownership by tag" gateway actors/rules/progress.cpp \
+mutant "ownership by tag" gateway actors/rules/progress/progress.cpp \
   'if (!was_created_for(observed, intent.meta.uid)' 'if (intent.meta.uid.empty()'
-mutant "failing closed" load_balancer actors/rules/resolve.cpp \
+mutant "failing closed" load_balancer actors/rules/resolve/resolve.cpp \
   'served.why_closed = why_broken;' 'served.matches.clear();'
-mutant "oldest first at a limit" load_balancer actors/rules/place.cpp \
+mutant "oldest first at a limit" load_balancer actors/rules/place/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
-mutant "the drain" readiness actors/rules/fill.cpp \
+mutant "the drain" readiness actors/rules/compile/fill.cpp \
   'held.drain = true;' ''
 mutant "drains first" readiness actors/load_balancer/turn_taker.cpp \
   'return urgency::drain;' 'return urgency::none;'
-mutant "a move before other writes" lost_protection actors/rules/diff.cpp \
+mutant "a move before other writes" lost_protection actors/rules/diff/diff.cpp \
   '&planner::move_to_proxy,' ''
 mutant "the wait for the proxy's checks" lost_protection actors/load_balancer/write_chooser.cpp \
   'proxy_check_patience = 3s' 'proxy_check_patience = 0s'
-mutant "the gate's wait for health" readiness actors/rules/gates.cpp \
+mutant "the gate's wait for health" readiness actors/rules/progress/gates.cpp \
   'if (known->seats.empty())' 'if (true)'
-mutant "the gate's wait for a new leader's report" readiness actors/rules/gates.cpp \
+mutant "the gate's wait for a new leader's report" readiness actors/rules/progress/gates.cpp \
   'return "to report";' 'return std::nullopt;'
-mutant "placement by rollout safety" simulation actors/rules/rollout_safety.cpp \
+mutant "placement by rollout safety" simulation actors/rules/observed/rollout_safety.cpp \
   'return rollout_safety::unprotected_pods;' 'return rollout_safety::safe;'
-mutant "the move ahead of a backlog of drains" drain_backlog actors/rules/division.cpp \
+mutant "the move ahead of a backlog of drains" drain_backlog actors/rules/place/division.cpp \
   'backlog_ = count_backlog();' ''
-mutant "no return in mid-rollout" drain_backlog actors/rules/rollout_safety.cpp \
+mutant "no return in mid-rollout" drain_backlog actors/rules/observed/rollout_safety.cpp \
   'report.has_starting_pods || ' ''
 mutant "a set follows its Pods through a long move" lost_protection actors/load_balancer/lingering_sets.cpp \
   'return !stops_within(rules::writes_to_drain)' 'return false'
-mutant "the wait for a healthy proxy" moves actors/rules/progress.cpp \
+mutant "the wait for a healthy proxy" moves actors/rules/progress/progress.cpp \
   'limits.resting_routes.insert(held.begin(), held.end());' ''
-mutant "the wait for the proxy on a full load balancer" moves actors/rules/diff.cpp \
+mutant "the wait for the proxy on a full load balancer" moves actors/rules/diff/diff.cpp \
   'fixed.merge(sets_of_resting_routes());' ''
-mutant "the wait of a redirect for the proxy" moves actors/rules/proxy_readiness.cpp \
+mutant "the wait of a redirect for the proxy" moves actors/rules/place/proxy_readiness.cpp \
   'redirecting_.merge(redirecting_listeners_of(route));' '{}'
-mutant "no wait in the clear" moves actors/rules/proxy_readiness.cpp \
+mutant "no wait in the clear" moves actors/rules/place/proxy_readiness.cpp \
   ' || bypasses_tls_policy(route.tag, rule)' ''
-mutant "health in status" placement actors/rules/progress.cpp \
+mutant "health in status" placement actors/rules/progress/progress.cpp \
   'with_health.amend(route, with_proxy.amend(route, judge(route)))' 'with_proxy.amend(route, judge(route))'
 mutant "the grant of Gateways" placement actors/proxy/table_actor.cpp \
   'if (!grant.gateways.contains(each->meta.uid))' 'if (false)'
@@ -93,7 +93,7 @@ mutant "the wait for a launch that is in doubt" ec2 actors/ec2/launcher.cpp \
   'if (needs_new_token && is_in_doubt)' 'if (false)'
 mutant "the bound on history" registry actors/runtime/history.cpp \
   'while (bytes_ > limit_bytes_)' 'while (false)'
-mutant "the fence" simulation messages/leadership.hpp \
+mutant "the fence" simulation messages/base/leadership.hpp \
   'return term_ != 0 && fence_->current_term() == term_;' 'return term_ != 0;'
 
 ((survivors == 0))

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "actors/rules/listeners.hpp"
-#include "actors/rules/names.hpp"
+#include "actors/rules/observed/names.hpp"
+#include "actors/rules/resolve/listeners.hpp"
 #include "actors/runtime/controller.hpp"
-#include "messages/cloud.hpp"
-#include "messages/metrics.hpp"
-#include "messages/proxy.hpp"
+#include "messages/base/metrics.hpp"
+#include "messages/boards/proxy_demand.hpp"
+#include "messages/kinds/gateway_class.hpp"
+#include "messages/oci/limits.hpp"
+#include "messages/ports/cloud.hpp"
 
 namespace troupe {
 

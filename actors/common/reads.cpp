@@ -1,7 +1,8 @@
 #include "actors/common/reads.hpp"
 
-#include "actors/rules/attach.hpp"
-#include "actors/rules/rank.hpp"
+#include "actors/rules/core/age.hpp"
+#include "actors/rules/resolve/attach.hpp"
+#include "messages/kinds/namespace.hpp"
 
 namespace troupe {
 namespace {

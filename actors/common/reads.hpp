@@ -3,7 +3,7 @@
 // The reads that several of the Gateway API's actors make.
 
 #include "actors/common/gateway_options.hpp"
-#include "actors/rules/holder.hpp"
+#include "actors/rules/observed/holder.hpp"
 
 namespace troupe {
 

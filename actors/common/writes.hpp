@@ -2,7 +2,8 @@
 
 // The writes that several kinds of actor make to their own objects.
 
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
+#include "actors/rules/core/parent_entries.hpp"
 #include "actors/runtime/context.hpp"
 
 #include <algorithm>

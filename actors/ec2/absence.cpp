@@ -1,5 +1,7 @@
 #include "actors/ec2/absence.hpp"
 
+#include "messages/kinds/ec2_instance.hpp"
+
 #include <fmt/core.h>
 
 namespace troupe::ec2 {

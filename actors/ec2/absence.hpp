@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/runtime/context.hpp"
-#include "messages/ec2_api.hpp"
+#include "messages/ports/compute.hpp"
 
 namespace troupe::ec2 {
 

@@ -1,6 +1,7 @@
 #include "actors/ec2/controllers.hpp"
 
 #include "actors/ec2/reports.hpp"
+#include "messages/kinds/ec2_instance.hpp"
 
 namespace troupe {
 

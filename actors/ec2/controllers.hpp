@@ -2,7 +2,7 @@
 
 #include "actors/ec2/launch_pacer.hpp"
 #include "actors/runtime/options.hpp"
-#include "messages/ec2_api.hpp"
+#include "messages/ports/compute.hpp"
 
 namespace troupe {
 

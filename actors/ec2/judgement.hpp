@@ -2,8 +2,8 @@
 
 // What an instance's state, tags and errors mean. All of it is pure.
 
-#include "actors/rules/conditions.hpp"
-#include "messages/ec2_api.hpp"
+#include "messages/base/rejection.hpp"
+#include "messages/kinds/ec2_instance.hpp"
 
 namespace troupe::ec2 {
 

@@ -2,7 +2,7 @@
 
 #include "actors/ec2/reports.hpp"
 #include "actors/runtime/context.hpp"
-#include "messages/rejection.hpp"
+#include "messages/base/rejection.hpp"
 
 namespace troupe::ec2 {
 

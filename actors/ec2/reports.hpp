@@ -2,7 +2,7 @@
 
 // What an instance's actor and its region's tell each other.
 
-#include "messages/compute.hpp"
+#include "messages/ports/compute.hpp"
 
 namespace troupe {
 

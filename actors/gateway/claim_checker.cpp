@@ -1,7 +1,7 @@
 #include "actors/gateway/claim_checker.hpp"
 
-#include "actors/rules/holder.hpp"
-#include "actors/rules/intents.hpp"
+#include "actors/rules/observed/holder.hpp"
+#include "actors/rules/resolve/intents.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,7 @@
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
+#include "messages/kinds/resource_definition.hpp"
 
 #include <fmt/format.h>
 

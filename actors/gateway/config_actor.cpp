@@ -1,6 +1,6 @@
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
-#include "actors/rules/settings.hpp"
+#include "actors/rules/resolve/settings.hpp"
 
 namespace troupe {
 namespace {

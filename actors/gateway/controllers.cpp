@@ -1,6 +1,21 @@
 #include "actors/gateway/controllers.hpp"
 
-#include "messages/core_api.hpp"
+#include "messages/boards/backend_tls_report.hpp"
+#include "messages/boards/fleet_report.hpp"
+#include "messages/boards/gateway_outcome.hpp"
+#include "messages/boards/grant_report.hpp"
+#include "messages/boards/health_report.hpp"
+#include "messages/boards/proxy_receipt.hpp"
+#include "messages/boards/registration_report.hpp"
+#include "messages/boards/route_outcome.hpp"
+#include "messages/boards/set_health_demand.hpp"
+#include "messages/boards/set_health_report.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/namespace.hpp"
+#include "messages/kinds/node.hpp"
+#include "messages/kinds/pod.hpp"
+#include "messages/kinds/resource_definition.hpp"
 
 namespace troupe {
 

@@ -3,7 +3,8 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/gated_pods.hpp"
-#include "actors/rules/endpoints.hpp"
+#include "messages/boards/fleet_report.hpp"
+#include "messages/boards/grant_report.hpp"
 
 #include <algorithm>
 

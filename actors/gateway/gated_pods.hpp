@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/endpoints.hpp"
+#include "actors/rules/resolve/endpoints.hpp"
 #include "actors/runtime/context.hpp"
 
 namespace troupe {

@@ -7,10 +7,9 @@
 #include "actors/gateway/listeners.hpp"
 #include "actors/gateway/parameters.hpp"
 #include "actors/gateway/provisioner.hpp"
-#include "actors/rules/attach.hpp"
-#include "actors/rules/gateway_status.hpp"
-#include "actors/rules/intents.hpp"
-#include "actors/rules/records.hpp"
+#include "actors/rules/observed/records.hpp"
+#include "actors/rules/resolve/attach.hpp"
+#include "actors/rules/resolve/intents.hpp"
 
 namespace troupe {
 namespace {

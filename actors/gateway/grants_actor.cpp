@@ -3,6 +3,7 @@
 // while OCI cannot be read.
 
 #include "actors/gateway/controllers.hpp"
+#include "messages/boards/grant_report.hpp"
 
 namespace troupe {
 namespace {

@@ -3,7 +3,7 @@
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/listeners.hpp"
-#include "actors/rules/attach.hpp"
+#include "actors/rules/resolve/attach.hpp"
 
 namespace troupe {
 namespace {

@@ -1,7 +1,7 @@
 #include "actors/gateway/listeners.hpp"
 
 #include "actors/common/reads.hpp"
-#include "actors/rules/attach.hpp"
+#include "actors/rules/resolve/attach.hpp"
 
 namespace troupe {
 namespace {

@@ -4,7 +4,7 @@
 // all, since they compete for its ports, and tells each set the verdicts on its own.
 
 #include "actors/common/writes.hpp"
-#include "actors/rules/gateway_status.hpp"
+#include "actors/rules/status/gateway_status.hpp"
 
 namespace troupe {
 

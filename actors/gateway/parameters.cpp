@@ -1,6 +1,6 @@
 #include "actors/gateway/parameters.hpp"
 
-#include "actors/rules/settings.hpp"
+#include "actors/rules/resolve/settings.hpp"
 
 namespace troupe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/common/gateway_options.hpp"
-#include "actors/rules/entitlement.hpp"
+#include "actors/rules/resolve/entitlement.hpp"
 
 namespace troupe {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "actors/common/writes.hpp"
-#include "actors/rules/parent_entries.hpp"
 
 namespace troupe {
 

@@ -4,7 +4,7 @@
 #include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
-#include "actors/rules/gates.hpp"
+#include "actors/rules/progress/gates.hpp"
 
 #include <algorithm>
 

@@ -4,8 +4,10 @@
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parent_entries.hpp"
-#include "actors/rules/backend_tls.hpp"
-#include "actors/rules/tuning.hpp"
+#include "actors/rules/compile/tuning.hpp"
+#include "actors/rules/resolve/backend_tls.hpp"
+#include "messages/boards/backend_tls_report.hpp"
+#include "messages/boards/route_report.hpp"
 
 namespace troupe {
 namespace {

@@ -3,10 +3,11 @@
 #include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/load_balancer/work_requests.hpp"
-#include "actors/rules/gateway_status.hpp"
-#include "actors/rules/intents.hpp"
-#include "actors/rules/records.hpp"
-#include "actors/rules/settings.hpp"
+#include "actors/rules/core/digest.hpp"
+#include "actors/rules/observed/records.hpp"
+#include "actors/rules/resolve/intents.hpp"
+#include "actors/rules/resolve/settings.hpp"
+#include "actors/rules/status/gateway_status.hpp"
 
 #include <fmt/core.h>
 

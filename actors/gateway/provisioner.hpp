@@ -2,7 +2,6 @@
 
 #include "actors/common/gateway_options.hpp"
 #include "actors/gateway/claim_checker.hpp"
-#include "actors/rules/holder.hpp"
 
 namespace troupe {
 

@@ -4,10 +4,11 @@
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parent_entries.hpp"
-#include "actors/rules/attach.hpp"
-#include "actors/rules/proxy_resolve.hpp"
-#include "actors/rules/proxy_table.hpp"
-#include "actors/rules/route_status.hpp"
+#include "actors/rules/resolve/attach.hpp"
+#include "actors/rules/resolve/proxy_resolve.hpp"
+#include "actors/rules/status/route_status.hpp"
+#include "actors/rules/table/proxy_table.hpp"
+#include "messages/boards/backend_tls_report.hpp"
 
 namespace troupe {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/gated_pods.hpp"
-#include "actors/rules/endpoints.hpp"
+#include "messages/boards/route_report.hpp"
 
 namespace troupe {
 namespace {

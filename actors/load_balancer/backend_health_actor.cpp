@@ -3,6 +3,8 @@
 // Pods, so that however many start at once, one question at a time competes with its writes.
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
+#include "messages/boards/health_report.hpp"
+#include "messages/boards/registration_report.hpp"
 
 #include <fmt/core.h>
 

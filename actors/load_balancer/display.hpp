@@ -1,7 +1,8 @@
 #pragma once
 
 #include "actors/load_balancer/roll_call.hpp"
-#include "actors/rules/progress.hpp"
+#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/progress/progress.hpp"
 
 namespace troupe {
 

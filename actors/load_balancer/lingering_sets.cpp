@@ -1,6 +1,6 @@
 #include "actors/load_balancer/lingering_sets.hpp"
 
-#include "actors/rules/fill.hpp"
+#include "actors/rules/compile/fill.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "actors/rules/diff.hpp"
-#include "actors/rules/endpoints.hpp"
-#include "actors/rules/place.hpp"
+#include "actors/rules/diff/diff.hpp"
+#include "actors/rules/place/placement.hpp"
 #include "actors/runtime/context.hpp"
 
 namespace troupe {

@@ -13,11 +13,12 @@
 #include "actors/load_balancer/setbacks.hpp"
 #include "actors/load_balancer/subnet_reader.hpp"
 #include "actors/load_balancer/write_chooser.hpp"
-#include "actors/rules/forecast.hpp"
-#include "actors/rules/gates.hpp"
-#include "actors/rules/health_judge.hpp"
-#include "actors/rules/inheritance.hpp"
-#include "actors/rules/proxy_goal.hpp"
+#include "actors/rules/compile/proxy_goal.hpp"
+#include "actors/rules/diff/forecast.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/observed/inheritance.hpp"
+#include "actors/rules/progress/gates.hpp"
+#include "actors/rules/progress/health_judge.hpp"
 
 namespace troupe {
 namespace {

@@ -1,6 +1,6 @@
 #include "actors/load_balancer/load_balancer_meter.hpp"
 
-#include "actors/rules/forecast.hpp"
+#include "actors/rules/diff/forecast.hpp"
 
 #include <array>
 

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "actors/rules/goal.hpp"
-#include "messages/metrics.hpp"
-#include "messages/time.hpp"
+#include "actors/rules/place/placement.hpp"
+#include "messages/base/metrics.hpp"
+#include "messages/boards/route_outcome.hpp"
+#include "messages/oci/limits.hpp"
+#include "messages/oci/write.hpp"
 
 namespace troupe {
 

@@ -2,6 +2,8 @@
 // its health checks say: often while something is awaited, and seldom at rest.
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
+#include "messages/boards/fleet_report.hpp"
+#include "messages/boards/proxy_receipt.hpp"
 
 #include <fmt/core.h>
 

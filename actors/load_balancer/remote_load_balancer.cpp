@@ -1,7 +1,7 @@
 #include "actors/load_balancer/remote_load_balancer.hpp"
 
 #include "actors/load_balancer/work_requests.hpp"
-#include "actors/rules/inheritance.hpp"
+#include "actors/rules/observed/inheritance.hpp"
 
 #include <fmt/core.h>
 

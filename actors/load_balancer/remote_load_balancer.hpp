@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/runtime/context.hpp"
-#include "messages/cloud.hpp"
-#include "messages/gateway_config.hpp"
+#include "messages/kinds/load_balancer_record.hpp"
+#include "messages/ports/cloud.hpp"
 
 namespace troupe {
 

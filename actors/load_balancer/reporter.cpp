@@ -1,6 +1,9 @@
 #include "actors/load_balancer/reporter.hpp"
 
-#include "actors/rules/progress.hpp"
+#include "actors/rules/progress/progress.hpp"
+#include "messages/boards/grant_report.hpp"
+#include "messages/boards/registration_report.hpp"
+#include "messages/boards/set_health_demand.hpp"
 
 namespace troupe {
 namespace {

@@ -1,8 +1,12 @@
 #include "actors/load_balancer/roll_call.hpp"
 
 #include "actors/common/reads.hpp"
-#include "actors/rules/attach.hpp"
+#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/resolve/attach.hpp"
 #include "actors/runtime/controller.hpp"
+#include "messages/boards/fleet_report.hpp"
+#include "messages/boards/proxy_receipt.hpp"
+#include "messages/boards/set_health_report.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,8 @@
 // checks that everyone whom the caches name as a contributor has reported.
 
 #include "actors/common/gateway_options.hpp"
-#include "actors/rules/goal.hpp"
+#include "actors/rules/observed/supply.hpp"
+#include "actors/rules/table/rank.hpp"
 
 namespace troupe {
 

@@ -3,6 +3,8 @@
 // question in each drift interval.
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
+#include "messages/boards/set_health_demand.hpp"
+#include "messages/boards/set_health_report.hpp"
 
 #include <fmt/core.h>
 

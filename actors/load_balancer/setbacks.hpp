@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/rules/progress.hpp"
-#include "messages/backoff.hpp"
+#include "actors/rules/progress/progress.hpp"
+#include "messages/base/backoff.hpp"
 
 namespace troupe {
 

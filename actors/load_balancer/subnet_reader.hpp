@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/runtime/context.hpp"
-#include "messages/cloud.hpp"
+#include "messages/ports/cloud.hpp"
 
 namespace troupe {
 

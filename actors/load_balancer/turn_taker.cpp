@@ -1,6 +1,6 @@
 #include "actors/load_balancer/turn_taker.hpp"
 
-#include "actors/rules/fill.hpp"
+#include "actors/rules/compile/fill.hpp"
 
 #include <algorithm>
 

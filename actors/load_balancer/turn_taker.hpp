@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/diff.hpp"
+#include "actors/rules/diff/planned_write.hpp"
 
 namespace troupe {
 

@@ -1,6 +1,6 @@
 #include "actors/load_balancer/write_chooser.hpp"
 
-#include "actors/rules/policy_merge.hpp"
+#include "actors/rules/core/reachability.hpp"
 
 #include <algorithm>
 

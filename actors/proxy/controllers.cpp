@@ -1,5 +1,12 @@
 #include "actors/proxy/controllers.hpp"
 
+#include "messages/boards/backend_tls_report.hpp"
+#include "messages/boards/grant_list.hpp"
+#include "messages/boards/route_report.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/namespace.hpp"
+
 namespace troupe {
 
 void add_proxy(runtime_options& runtime, gateway_options options,

@@ -4,6 +4,7 @@
 // here only report.
 
 #include "actors/gateway/controllers.hpp"
+#include "messages/ports/proxy_engine.hpp"
 
 namespace troupe {
 

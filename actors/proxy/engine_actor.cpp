@@ -2,6 +2,7 @@
 // next, as with a load balancer's writes.
 
 #include "actors/proxy/controllers.hpp"
+#include "messages/boards/grant_list.hpp"
 
 namespace troupe {
 namespace {

@@ -3,8 +3,9 @@
 
 #include "actors/common/reads.hpp"
 #include "actors/proxy/controllers.hpp"
-#include "actors/rules/entitlement.hpp"
-#include "actors/rules/proxy_table.hpp"
+#include "actors/rules/resolve/entitlement.hpp"
+#include "actors/rules/table/proxy_table.hpp"
+#include "messages/boards/grant_list.hpp"
 
 namespace troupe {
 namespace {

@@ -4,7 +4,8 @@
 #include "actors/common/reads.hpp"
 #include "actors/load_balancer/roll_call.hpp"
 #include "actors/proxy/controllers.hpp"
-#include "actors/rules/proxy_table.hpp"
+#include "actors/rules/table/proxy_table.hpp"
+#include "messages/boards/grant_list.hpp"
 
 namespace troupe {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "actors/runtime/exhibit.hpp"
 #include "actors/runtime/selection.hpp"
-#include "messages/backoff.hpp"
-#include "messages/cluster.hpp"
-#include "messages/log.hpp"
+#include "messages/base/backoff.hpp"
+#include "messages/base/log.hpp"
+#include "messages/ports/cluster.hpp"
 
 namespace troupe {
 

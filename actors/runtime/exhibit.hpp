@@ -2,7 +2,7 @@
 
 // What an actor shows of its work, to whoever looks: the console, or a rehearsal.
 
-#include "messages/object.hpp"
+#include "messages/base/object.hpp"
 
 namespace troupe {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/runtime/exhibit.hpp"
-#include "messages/time.hpp"
+#include "messages/base/time.hpp"
 
 #include <list>
 #include <mutex>

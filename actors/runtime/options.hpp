@@ -2,7 +2,7 @@
 
 #include "actors/runtime/controller.hpp"
 #include "actors/runtime/registry.hpp"
-#include "messages/metrics.hpp"
+#include "messages/base/metrics.hpp"
 
 namespace troupe {
 

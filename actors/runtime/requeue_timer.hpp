@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/task.hpp"
+#include "messages/coroutines/task.hpp"
 
 namespace troupe {
 

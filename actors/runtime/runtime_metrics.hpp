@@ -1,7 +1,7 @@
 #pragma once
 
-#include "messages/metrics.hpp"
-#include "messages/time.hpp"
+#include "messages/base/metrics.hpp"
+#include "messages/base/time.hpp"
 
 #include <array>
 

@@ -2,8 +2,8 @@
 
 #include "adapters/http/event_loop.hpp"
 #include "adapters/system/system.hpp"
-#include "messages/compute.hpp"
-#include "messages/metrics.hpp"
+#include "messages/base/metrics.hpp"
+#include "messages/ports/compute.hpp"
 
 namespace troupe::aws {
 

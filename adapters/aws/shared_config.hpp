@@ -3,7 +3,7 @@
 // `~/.aws/config` and `~/.aws/credentials`.
 
 #include "adapters/system/system.hpp"
-#include "messages/object.hpp"
+#include "messages/base/object.hpp"
 
 namespace troupe::aws {
 

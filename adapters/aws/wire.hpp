@@ -3,7 +3,7 @@
 // EC2's requests and answers. Equal arguments always give equal forms.
 
 #include "adapters/aws/query.hpp"
-#include "messages/compute.hpp"
+#include "messages/ports/compute.hpp"
 
 namespace troupe::aws {
 

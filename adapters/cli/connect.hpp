@@ -8,7 +8,6 @@
 #include "adapters/kubernetes/codec.hpp"
 #include "adapters/oci/api_client.hpp"
 #include "config/settings.hpp"
-#include "messages/metrics.hpp"
 
 namespace troupe::cli {
 

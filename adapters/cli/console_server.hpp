@@ -3,6 +3,7 @@
 #include "adapters/console/console.hpp"
 #include "adapters/kubernetes/roster.hpp"
 #include "config/settings.hpp"
+#include "messages/kinds/service.hpp"
 
 namespace troupe::cli {
 

@@ -1,7 +1,7 @@
 #include "adapters/cli/replica.hpp"
 
 #include "adapters/cli/connect.hpp"
-#include "adapters/cli/start.hpp"
+#include "adapters/cli/exit_status.hpp"
 #include "adapters/system/cpu_limit.hpp"
 
 #include <malloc.h>

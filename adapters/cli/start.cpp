@@ -14,6 +14,7 @@
 #include "adapters/system/first_of.hpp"
 #include "adapters/takeover/takeover.hpp"
 #include "adapters/telemetry/logging.hpp"
+#include "messages/kinds/pod.hpp"
 
 #include <fmt/core.h>
 

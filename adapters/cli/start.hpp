@@ -1,11 +1,9 @@
 #pragma once
 
+#include "adapters/cli/exit_status.hpp"
 #include "config/settings.hpp"
 
 namespace troupe::cli {
-
-inline constexpr int exit_failure = 1;
-inline constexpr int exit_bad_input = 2;
 
 /// Runs the controller until SIGTERM or SIGINT. It fails at once if it cannot be set up, and
 /// otherwise returns the exit status.

@@ -1,7 +1,7 @@
 #include "adapters/console/attention.hpp"
 
 #include "actors/load_balancer/display.hpp"
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "adapters/console/load_balancer_views.hpp"
 
 #include "actors/load_balancer/display.hpp"
-#include "actors/rules/forecast.hpp"
-#include "actors/rules/health_judge.hpp"
+#include "actors/rules/diff/forecast.hpp"
+#include "actors/rules/progress/health_judge.hpp"
 #include "adapters/console/latest_reports.hpp"
 #include "adapters/console/responses.hpp"
 #include "adapters/oci/network_wire.hpp"

@@ -3,7 +3,7 @@
 #include "actors/runtime/runtime.hpp"
 #include "adapters/console/attention.hpp"
 #include "adapters/json/writer.hpp"
-#include "messages/replica_facts.hpp"
+#include "messages/base/replica_facts.hpp"
 
 namespace troupe::console {
 

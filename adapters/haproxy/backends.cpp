@@ -1,6 +1,7 @@
 #include "adapters/haproxy/backends.hpp"
 
 #include "adapters/haproxy/quoting.hpp"
+#include "messages/base/http_text.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 // An upstream and its BackendPolicy, as one of HAProxy's backend sections.
 
-#include "messages/proxy.hpp"
+#include "messages/ports/proxy_engine.hpp"
 
 namespace troupe::haproxy {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/proxy.hpp"
+#include "messages/proxy/state.hpp"
 
 #include <atomic>
 #include <filesystem>

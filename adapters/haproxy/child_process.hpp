@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/result.hpp"
+#include "messages/base/result.hpp"
 
 #include <functional>
 #include <memory>

@@ -2,7 +2,7 @@
 
 // A route's match, as HAProxy's anonymous ACLs.
 
-#include "messages/gateway_api.hpp"
+#include "messages/route/match.hpp"
 
 namespace troupe::haproxy {
 

@@ -3,6 +3,7 @@
 #include "adapters/haproxy/dispatch.hpp"
 #include "adapters/haproxy/matching.hpp"
 #include "adapters/haproxy/quoting.hpp"
+#include "messages/proxy/listener_header.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 // A plan, as the files that HAProxy reads.
 
 #include "adapters/haproxy/backends.hpp"
-#include "adapters/haproxy/engine.hpp"
+#include "adapters/haproxy/engine_options.hpp"
 
 namespace troupe::haproxy {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adapters/haproxy/steps.hpp"
-#include "messages/filters.hpp"
+#include "messages/route/filters.hpp"
 
 namespace troupe::haproxy {
 

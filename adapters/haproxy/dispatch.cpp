@@ -2,6 +2,7 @@
 
 #include "adapters/haproxy/quoting.hpp"
 #include "adapters/system/x509.hpp"
+#include "messages/base/http_text.hpp"
 
 #include <fmt/format.h>
 

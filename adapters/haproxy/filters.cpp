@@ -4,6 +4,7 @@
 #include "adapters/haproxy/cors.hpp"
 #include "adapters/haproxy/quoting.hpp"
 #include "adapters/system/system.hpp"
+#include "messages/base/http_text.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 // A rule's filters, as the steps that a backend section takes.
 
 #include "adapters/haproxy/steps.hpp"
-#include "messages/outcomes.hpp"
+#include "messages/route/lowered_rule.hpp"
 
 namespace troupe::haproxy {
 

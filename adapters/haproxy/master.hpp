@@ -1,7 +1,8 @@
 #pragma once
 
 #include "adapters/haproxy/child_process.hpp"
-#include "adapters/haproxy/engine.hpp"
+#include "adapters/haproxy/engine_options.hpp"
+#include "messages/base/time.hpp"
 
 namespace troupe::haproxy {
 

@@ -1,7 +1,8 @@
 #include "adapters/haproxy/matching.hpp"
 
 #include "adapters/haproxy/quoting.hpp"
-#include "messages/http_text.hpp"
+#include "messages/base/http_text.hpp"
+#include "messages/proxy/listener_header.hpp"
 
 #include <fmt/format.h>
 

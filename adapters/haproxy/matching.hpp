@@ -8,7 +8,7 @@
 
 #include "adapters/haproxy/conditions.hpp"
 #include "adapters/haproxy/path_index.hpp"
-#include "messages/proxy.hpp"
+#include "messages/boards/proxy_table.hpp"
 
 namespace troupe::haproxy {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/gateway_api.hpp"
+#include "messages/route/match.hpp"
 
 namespace troupe::haproxy {
 

@@ -1,5 +1,7 @@
 #include "adapters/haproxy/quoting.hpp"
 
+#include "messages/base/http_text.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>

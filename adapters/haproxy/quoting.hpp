@@ -3,8 +3,6 @@
 // How users' text gets through HAProxy's parsers as data. There are up to three, one inside the
 // other: for a line's words, for a format or a fetch's arguments, and for a regular expression.
 
-#include "messages/http_text.hpp"
-
 #include <string>
 #include <string_view>
 

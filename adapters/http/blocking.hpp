@@ -3,7 +3,7 @@
 // For a thread that has nothing else to do, such as a command's. Never call these on the loop.
 
 #include "adapters/http/event_loop.hpp"
-#include "messages/reply.hpp"
+#include "messages/coroutines/reply.hpp"
 
 #include <future>
 

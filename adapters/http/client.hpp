@@ -3,7 +3,7 @@
 #include "adapters/http/event_loop.hpp"
 #include "adapters/http/message.hpp"
 #include "adapters/http/proxy.hpp"
-#include "messages/reply.hpp"
+#include "messages/coroutines/reply.hpp"
 
 #include <deque>
 

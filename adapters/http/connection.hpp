@@ -3,7 +3,7 @@
 #include "adapters/http/asio_executor.hpp"
 #include "adapters/http/tls.hpp"
 #include "adapters/http/url.hpp"
-#include "messages/reply.hpp"
+#include "messages/coroutines/reply.hpp"
 
 namespace troupe::http {
 

@@ -2,7 +2,7 @@
 
 #include "adapters/http/tls.hpp"
 #include "adapters/http/url.hpp"
-#include "messages/leadership.hpp"
+#include "messages/base/leadership.hpp"
 
 #include <optional>
 

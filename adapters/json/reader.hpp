@@ -1,7 +1,7 @@
 #pragma once
 
-#include "messages/object.hpp"
-#include "messages/result.hpp"
+#include "messages/base/object.hpp"
+#include "messages/base/result.hpp"
 
 #include <optional>
 #include <set>

@@ -3,6 +3,7 @@
 #include "adapters/kubernetes/event_recorder.hpp"
 #include "adapters/kubernetes/versions.hpp"
 #include "adapters/kubernetes/watch_reader.hpp"
+#include "messages/kinds/resource_definition.hpp"
 
 #include <algorithm>
 

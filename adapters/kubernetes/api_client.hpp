@@ -3,7 +3,7 @@
 #include "adapters/http/event_loop.hpp"
 #include "adapters/kubernetes/access.hpp"
 #include "adapters/kubernetes/codec.hpp"
-#include "messages/cluster.hpp"
+#include "messages/ports/cluster.hpp"
 
 namespace troupe::kubernetes {
 

@@ -4,6 +4,7 @@
 #include "adapters/kubernetes/grants_codec.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/x509.hpp"
+#include "messages/kinds/config_map.hpp"
 
 #include <yaml-cpp/yaml.h>
 

@@ -1,10 +1,15 @@
 #include "adapters/kubernetes/codec.hpp"
-
 #include "adapters/system/base64.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/x509.hpp"
-#include "messages/cluster.hpp"
-#include "messages/core_api.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/lease.hpp"
+#include "messages/kinds/namespace.hpp"
+#include "messages/kinds/node.hpp"
+#include "messages/kinds/pod.hpp"
+#include "messages/kinds/resource_definition.hpp"
+#include "messages/kinds/secret.hpp"
+#include "messages/kinds/service.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 // wrote.
 
 #include "adapters/kubernetes/codec.hpp"
-#include "messages/ec2_api.hpp"
+#include "messages/kinds/ec2_instance.hpp"
 
 namespace troupe::kubernetes {
 namespace {

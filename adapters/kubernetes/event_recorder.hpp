@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adapters/kubernetes/session.hpp"
-#include "messages/cluster.hpp"
+#include "messages/ports/cluster.hpp"
 
 namespace troupe::kubernetes {
 

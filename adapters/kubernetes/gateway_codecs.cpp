@@ -1,5 +1,10 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
 
+#include "messages/kinds/gateway.hpp"
+#include "messages/kinds/gateway_class.hpp"
+#include "messages/kinds/listener_set.hpp"
+#include "messages/kinds/reference_grant.hpp"
+
 namespace troupe::kubernetes {
 namespace {
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "adapters/kubernetes/codec.hpp"
-#include "messages/gateway_api.hpp"
+#include "messages/kinds/load_balancer_record.hpp"
+#include "messages/kinds/parent_ref.hpp"
+#include "messages/route/rule.hpp"
 
 namespace troupe::kubernetes {
 

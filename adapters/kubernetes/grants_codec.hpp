@@ -2,7 +2,7 @@
 
 // The fallback proxy's ConfigMap.
 
-#include "messages/proxy_grant.hpp"
+#include "messages/proxy/grant.hpp"
 
 #include <optional>
 

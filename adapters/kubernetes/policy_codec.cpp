@@ -1,5 +1,6 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
-#include "messages/backend_policy.hpp"
+#include "messages/kinds/backend_policy.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
 
 namespace troupe::kubernetes {
 namespace {

@@ -1,7 +1,7 @@
 // A route rule's filters and timeouts in full, as the fallback proxy carries them out.
 
 #include "adapters/kubernetes/gateway_codecs.hpp"
-#include "messages/cloud_model.hpp"
+#include "messages/oci/configuration.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "adapters/kubernetes/roster.hpp"
 
-#include "messages/cluster.hpp"
+#include "messages/kinds/lease.hpp"
 
 namespace troupe::kubernetes {
 namespace {

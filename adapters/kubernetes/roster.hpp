@@ -2,8 +2,8 @@
 
 #include "adapters/json/writer.hpp"
 #include "adapters/kubernetes/session.hpp"
-#include "messages/log.hpp"
-#include "messages/replica_facts.hpp"
+#include "messages/base/log.hpp"
+#include "messages/base/replica_facts.hpp"
 
 namespace troupe::kubernetes {
 

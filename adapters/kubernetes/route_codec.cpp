@@ -1,5 +1,6 @@
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/system/system.hpp"
+#include "messages/kinds/routes.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/object.hpp"
+#include "messages/base/object.hpp"
 
 #include <mutex>
 #include <set>

@@ -2,7 +2,7 @@
 
 #include "adapters/http/client.hpp"
 #include "adapters/kubernetes/codec.hpp"
-#include "messages/cluster.hpp"
+#include "messages/ports/cluster.hpp"
 
 namespace troupe::kubernetes {
 

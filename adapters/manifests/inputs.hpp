@@ -2,9 +2,18 @@
 
 // From the paths that were given to UTF-8 text.
 
-#include "adapters/manifests/manifests.hpp"
+#include "messages/base/result.hpp"
+
+#include <vector>
 
 namespace troupe::manifests {
+
+struct sources {
+  /// Files, folders, or `-` for stdin.
+  std::vector<std::string> paths;
+  bool is_recursive = false;
+  std::string default_namespace = "default";
+};
 
 /// Replaces each folder with its manifests, in order of name.
 result<std::vector<std::string>> list_files(const sources& given);

@@ -2,8 +2,8 @@
 
 // Reads manifests as kubectl does, and checks them as the API server would.
 
-#include "messages/object.hpp"
-#include "messages/result.hpp"
+#include "adapters/manifests/inputs.hpp"
+#include "messages/base/object.hpp"
 
 namespace troupe::manifests {
 
@@ -18,13 +18,6 @@ struct manifest {
   /// The whole object, less its nulls, checked against its schema. Its metadata agrees with `key`.
   /// Of a Secret, only the name and the keys that Troupe reads.
   std::string json;
-};
-
-struct sources {
-  /// Files, folders, or `-` for stdin.
-  std::vector<std::string> paths;
-  bool is_recursive = false;
-  std::string default_namespace = "default";
 };
 
 struct reading {

@@ -2,7 +2,7 @@
 
 // What YAML and JSON are both parsed into: values that know their lines.
 
-#include "messages/object.hpp"
+#include "messages/base/object.hpp"
 
 #include <optional>
 #include <stdexcept>

@@ -1,6 +1,7 @@
 #include "adapters/oci/certificates.hpp"
 
 #include "adapters/system/system.hpp"
+#include "messages/oci/configuration.hpp"
 
 #include <fmt/format.h>
 #include <openssl/err.h>

@@ -2,8 +2,8 @@
 
 #include "adapters/json/reader.hpp"
 #include "adapters/json/writer.hpp"
-#include "adapters/oci/api_client.hpp"
 #include "adapters/oci/certificates.hpp"
+#include "adapters/oci/errors.hpp"
 #include "adapters/system/base64.hpp"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 
 #include "adapters/json/reader.hpp"
 #include "adapters/json/writer.hpp"
-#include "messages/cloud_model.hpp"
+#include "messages/oci/configuration.hpp"
 
 namespace troupe::oci {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/reply.hpp"
+#include "messages/coroutines/reply.hpp"
 
 #include <deque>
 #include <map>

@@ -1,5 +1,7 @@
 #include "adapters/oci/session.hpp"
 
+#include "adapters/oci/errors.hpp"
+
 namespace troupe::oci {
 namespace {
 
@@ -113,19 +115,6 @@ void session::count(const http::request& sent, const result<http::response>& ans
     options_.meter->record(
         requests_total,
         {{"method", sent.method}, {"code", answer ? std::to_string(answer->status) : "none"}}, 1);
-}
-
-failure failure_from(const http::response& answer) {
-  failure why;
-  // A proxy's error page is not JSON, and leaves only the status to go by.
-  std::ignore = json::read(answer.body, [&](json::view error) {
-    why = {.message = error["message"].text(), .code = error["code"].text()};
-  });
-  why.kind = http::fault_of(answer.status);
-  why.request_id = answer.header("opc-request-id");
-  if (why.message.empty())
-    why.message = "OCI answered " + std::to_string(answer.status);
-  return why;
 }
 
 } // namespace troupe::oci

@@ -3,9 +3,10 @@
 // Signed requests to OCI, which both load balancing services share.
 
 #include "adapters/http/client.hpp"
-#include "adapters/oci/api_client.hpp"
+#include "adapters/oci/client_options.hpp"
 #include "adapters/oci/rate_limiter.hpp"
 #include "adapters/oci/wire.hpp"
+#include "messages/ports/cloud.hpp"
 
 namespace troupe::oci {
 

@@ -1,7 +1,7 @@
 #include "adapters/oci/wire.hpp"
 
 #include "adapters/oci/listener_wire.hpp"
-#include "messages/proxy.hpp"
+#include "messages/proxy/listener_header.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,9 @@
 
 #include "adapters/json/reader.hpp"
 #include "adapters/json/writer.hpp"
-#include "messages/cloud_model.hpp"
+#include "messages/oci/backend_health.hpp"
+#include "messages/oci/load_balancer.hpp"
+#include "messages/oci/write.hpp"
 
 namespace troupe::oci {
 

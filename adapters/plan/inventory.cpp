@@ -1,6 +1,7 @@
 #include "adapters/plan/inventory.hpp"
 
-#include "actors/rules/references.hpp"
+#include "messages/kinds/namespace.hpp"
+#include "messages/kinds/node.hpp"
 
 #include <algorithm>
 

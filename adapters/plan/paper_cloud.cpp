@@ -1,7 +1,8 @@
 #include "adapters/plan/paper_cloud.hpp"
 
-#include "actors/rules/fill.hpp"
-#include "actors/rules/forecast.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/diff/forecast.hpp"
+#include "messages/proxy/grant.hpp"
 
 #include <algorithm>
 

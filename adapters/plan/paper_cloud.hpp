@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/cloud.hpp"
+#include "messages/ports/cloud.hpp"
 
 namespace troupe::plan {
 

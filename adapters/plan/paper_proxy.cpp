@@ -1,5 +1,8 @@
 #include "adapters/plan/paper_proxy.hpp"
 
+#include "messages/boards/fleet_report.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+
 namespace troupe::plan {
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "actors/load_balancer/display.hpp"
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
 #include "adapters/manifests/spelling.hpp"
 #include "adapters/plan/paper_proxy.hpp"
 #include "adapters/views/problems.hpp"

@@ -3,7 +3,6 @@
 // What the controller would do, found by letting its own actors do it on paper.
 
 #include "actors/common/gateway_options.hpp"
-#include "actors/rules/goal.hpp"
 #include "actors/runtime/options.hpp"
 #include "actors/runtime/rehearsal.hpp"
 #include "adapters/plan/inventory.hpp"

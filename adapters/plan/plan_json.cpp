@@ -1,4 +1,4 @@
-#include "actors/rules/forecast.hpp"
+#include "actors/rules/diff/forecast.hpp"
 #include "adapters/oci/network_wire.hpp"
 #include "adapters/plan/plan.hpp"
 #include "adapters/views/parts.hpp"

@@ -1,4 +1,4 @@
-#include "actors/rules/forecast.hpp"
+#include "actors/rules/diff/forecast.hpp"
 #include "adapters/plan/plan.hpp"
 #include "adapters/system/first_of.hpp"
 #include "adapters/system/text.hpp"

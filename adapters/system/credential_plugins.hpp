@@ -3,7 +3,7 @@
 // For programs and services that hand out credentials.
 
 #include "adapters/system/system.hpp"
-#include "messages/reply.hpp"
+#include "messages/coroutines/reply.hpp"
 
 namespace troupe {
 

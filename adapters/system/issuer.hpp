@@ -2,8 +2,7 @@
 
 // A private certificate authority, for the hop from OCI to the fallback proxy.
 
-#include "messages/core_api.hpp"
-#include "messages/time.hpp"
+#include "messages/kinds/secret.hpp"
 
 namespace troupe {
 

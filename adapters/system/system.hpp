@@ -2,8 +2,8 @@
 
 // Files, the environment and other programs.
 
-#include "messages/result.hpp"
-#include "messages/time.hpp"
+#include "messages/base/result.hpp"
+#include "messages/base/time.hpp"
 
 #include <filesystem>
 #include <functional>

@@ -2,8 +2,8 @@
 
 // Certificates and keys as people store them, made into the form that OCI takes.
 
-#include "messages/key_pair.hpp"
-#include "messages/result.hpp"
+#include "messages/base/key_pair.hpp"
+#include "messages/base/result.hpp"
 
 namespace troupe {
 

@@ -1,7 +1,7 @@
 #include "adapters/takeover/audit.hpp"
 
-#include "actors/rules/hostnames.hpp"
-#include "actors/rules/patterns.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/core/patterns.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
+#include "actors/rules/core/age.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/resolve/attach.hpp"
 #include "adapters/takeover/audit.hpp"
-
-#include "actors/rules/attach.hpp"
-#include "actors/rules/hostnames.hpp"
 
 #include <fmt/format.h>
 

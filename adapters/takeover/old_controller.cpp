@@ -5,7 +5,7 @@
 #include "actors/gateway/provisioner.hpp"
 #include "actors/load_balancer/roll_call.hpp"
 #include "actors/load_balancer/work_requests.hpp"
-#include "actors/rules/intents.hpp"
+#include "actors/rules/resolve/intents.hpp"
 #include "adapters/takeover/audit.hpp"
 #include "adapters/takeover/old_objects.hpp"
 

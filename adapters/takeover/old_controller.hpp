@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/common/gateway_options.hpp"
-#include "adapters/takeover/takeover.hpp"
+#include "adapters/takeover/purpose.hpp"
 
 namespace troupe::takeover {
 

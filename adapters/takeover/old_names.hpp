@@ -3,7 +3,7 @@
 // The names that oke-gateway-api gives to what it makes. Where there are several, the first is
 // v0.8.0's, and the others are those of earlier releases, which may still be on a load balancer.
 
-#include "messages/gateway_api.hpp"
+#include "messages/kinds/routes.hpp"
 
 namespace troupe::takeover::old_names {
 

@@ -1,6 +1,7 @@
 #include "adapters/takeover/recognition.hpp"
 
-#include "actors/rules/inheritance.hpp"
+#include "actors/rules/observed/inheritance.hpp"
+#include "actors/rules/resolve/intents.hpp"
 #include "adapters/takeover/old_names.hpp"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 // Which parts of a load balancer are oke-gateway-api's, and what each becomes. It tags nothing, so
 // names are all there is to go by; whatever they do not point at is left alone.
 
-#include "actors/rules/goal.hpp"
+#include "actors/rules/compile/goal.hpp"
 
 namespace troupe::takeover {
 

@@ -6,6 +6,7 @@
 #include "actors/common/reads.hpp"
 #include "adapters/takeover/old_controller.hpp"
 #include "adapters/takeover/old_objects.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
 
 #include <algorithm>
 

@@ -6,14 +6,9 @@
 #include "actors/common/gateway_options.hpp"
 #include "actors/runtime/options.hpp"
 #include "adapters/kubernetes/codec.hpp"
+#include "adapters/takeover/purpose.hpp"
 
 namespace troupe::takeover {
-
-enum class purpose : std::uint8_t {
-  run,
-  /// A plan is made beforehand, so it takes the old controller to have stopped.
-  plan,
-};
 
 /// Call it before `add_gateway_api`.
 void enable(runtime_options& runtime, gateway_options& options, purpose why);

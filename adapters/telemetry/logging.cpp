@@ -2,6 +2,7 @@
 
 #include "adapters/json/writer.hpp"
 #include "adapters/system/text.hpp"
+#include "messages/base/object.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "messages/log.hpp"
-#include "messages/time.hpp"
+#include "messages/base/log.hpp"
+#include "messages/base/time.hpp"
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/metrics.hpp"
+#include "messages/base/metrics.hpp"
 
 namespace prometheus {
 class Registry; // NOLINT(readability-identifier-naming): the library's own name.

@@ -2,8 +2,8 @@
 
 // `troupe actors` and `troupe top`: clients of the API in docs/console-api.md.
 
-#include "messages/result.hpp"
-#include "messages/time.hpp"
+#include "messages/base/result.hpp"
+#include "messages/base/time.hpp"
 
 namespace troupe::terminal {
 

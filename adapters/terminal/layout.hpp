@@ -3,7 +3,7 @@
 // What the views share: reading the API's values for display, and arranging text.
 
 #include "adapters/json/reader.hpp"
-#include "messages/time.hpp"
+#include "messages/base/time.hpp"
 
 namespace troupe::terminal {
 

@@ -1,6 +1,6 @@
 #include "adapters/views/bystanders.hpp"
 
-#include "actors/rules/condition_language.hpp"
+#include "actors/rules/core/condition_language.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 // Objects that never reached a load balancer, and so are in no route table. They are the commonest
 // reason for a request to go astray.
 
-#include "actors/rules/explain.hpp"
+#include "actors/rules/explain/explanation.hpp"
 #include "actors/runtime/exhibit.hpp"
 
 namespace troupe::views {

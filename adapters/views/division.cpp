@@ -1,5 +1,8 @@
 #include "adapters/views/division.hpp"
 
+#include "actors/rules/compile/compile.hpp"
+#include "actors/rules/core/reachability.hpp"
+
 #include <algorithm>
 #include <array>
 

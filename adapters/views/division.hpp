@@ -2,7 +2,7 @@
 
 // How a load balancer's rules are divided between OCI and the fallback proxy, for people to read.
 
-#include "actors/rules/goal.hpp"
+#include "actors/rules/compile/goal.hpp"
 #include "adapters/json/writer.hpp"
 
 namespace troupe::views {

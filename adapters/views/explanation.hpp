@@ -2,7 +2,7 @@
 
 // The question and the answer of `explain`, for the command line and the console alike.
 
-#include "actors/rules/explain.hpp"
+#include "actors/rules/compile/goal.hpp"
 #include "adapters/json/writer.hpp"
 #include "adapters/views/bystanders.hpp"
 

@@ -1,5 +1,7 @@
 #include "adapters/views/parts.hpp"
 
+#include "messages/proxy/listener_header.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>

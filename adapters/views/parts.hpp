@@ -3,6 +3,7 @@
 // Two configurations of a load balancer side by side, for people to read.
 
 #include "adapters/views/division.hpp"
+#include "messages/oci/write.hpp"
 
 namespace troupe::views {
 

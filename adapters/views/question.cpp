@@ -1,7 +1,8 @@
+#include "actors/rules/explain/explain.hpp"
 #include "adapters/http/url.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/views/explanation.hpp"
-#include "messages/http_text.hpp"
+#include "messages/base/http_text.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>

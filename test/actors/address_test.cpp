@@ -1,9 +1,10 @@
 // An address outlives its Gateway object, and no one gets a load balancer that is not theirs.
 
 #define CAF_SUITE address
-#include "test/unit/support/checks.hpp"
 
+#include "messages/kinds/namespace.hpp"
 #include "test/actors/new_shop.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace address_suite {
 

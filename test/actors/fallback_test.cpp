@@ -1,7 +1,8 @@
 #define CAF_SUITE fallback
-#include "test/actors/adopted_shop.hpp"
 
 #include "actors/proxy/controllers.hpp"
+#include "messages/kinds/pod.hpp"
+#include "test/actors/adopted_shop.hpp"
 #include "test/actors/world/fake_proxy.hpp"
 
 namespace fallback_suite {

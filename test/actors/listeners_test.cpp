@@ -1,7 +1,10 @@
 #define CAF_SUITE listeners
-#include "test/actors/adopted_shop.hpp"
 
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
+#include "messages/kinds/backend_policy.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
+#include "messages/kinds/node.hpp"
+#include "test/actors/adopted_shop.hpp"
 
 namespace listeners_suite {
 

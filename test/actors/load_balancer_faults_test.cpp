@@ -1,4 +1,6 @@
 #define CAF_SUITE load_balancer_faults
+
+#include "messages/kinds/endpoint_slice.hpp"
 #include "test/actors/adopted_shop.hpp"
 
 namespace load_balancer_faults_suite {

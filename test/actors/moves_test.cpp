@@ -1,6 +1,8 @@
 // What serves is not moved between OCI and the proxy until its new way works.
 
 #define CAF_SUITE moves
+
+#include "messages/kinds/backend_tls_policy.hpp"
 #include "test/actors/watched_shop.hpp"
 
 namespace moves_suite {

@@ -1,7 +1,7 @@
 #define CAF_SUITE network
 #include "test/actors/adopted_shop.hpp"
 
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
 
 namespace network_suite {
 

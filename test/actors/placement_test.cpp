@@ -1,10 +1,12 @@
 // Where a rule is served, what status says of its backends, and what the proxy believes.
 
 #define CAF_SUITE placement
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/marks.hpp"
+#include "actors/rules/core/digest.hpp"
+#include "messages/kinds/pod.hpp"
+#include "messages/proxy/listener_header.hpp"
 #include "test/actors/watched_shop.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace placement_suite {
 

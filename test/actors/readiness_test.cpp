@@ -1,4 +1,7 @@
 #define CAF_SUITE readiness
+
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/pod.hpp"
 #include "test/actors/adopted_shop.hpp"
 
 namespace readiness_suite {

@@ -1,7 +1,7 @@
 #define CAF_SUITE task
 #include "test/support/testing.hpp"
 
-#include "messages/reply.hpp"
+#include "messages/coroutines/reply.hpp"
 
 namespace task_suite {
 

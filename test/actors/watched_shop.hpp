@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
 #include "test/actors/busy_shop.hpp"
 #include "test/unit/support/checks.hpp"
 

@@ -1,6 +1,7 @@
 #define CAF_SUITE changes
 
 #include "adapters/system/system.hpp"
+#include "messages/kinds/pod.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 

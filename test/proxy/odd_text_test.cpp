@@ -1,7 +1,7 @@
 #define CAF_SUITE odd_text
 
-#include "actors/rules/proxy_flaws.hpp"
-#include "actors/rules/regex.hpp"
+#include "actors/rules/core/regex.hpp"
+#include "actors/rules/resolve/proxy_flaws.hpp"
 #include "adapters/haproxy/filters.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"

@@ -1,5 +1,6 @@
 #define CAF_SUITE requests
 
+#include "messages/proxy/listener_header.hpp"
 #include "test/proxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 

@@ -1,18 +1,18 @@
 #define CAF_SUITE stored_formats
+
+#include "actors/ec2/paperwork.hpp"
+#include "actors/rules/core/digest.hpp"
+#include "actors/rules/observed/holder.hpp"
+#include "actors/rules/resolve/entitlement.hpp"
+#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/resolve/settings.hpp"
+#include "adapters/kubernetes/gateway_codecs.hpp"
+#include "adapters/kubernetes/grants_codec.hpp"
+#include "test/unit/support/builders.hpp"
 #include "test/unit/support/checks.hpp"
 
 // Live load balancers and clusters hold these texts. A failure here means that an upgrade would
 // lose track of what it made: change the code, not the expectation.
-
-#include "actors/ec2/paperwork.hpp"
-#include "actors/rules/entitlement.hpp"
-#include "actors/rules/holder.hpp"
-#include "actors/rules/marks.hpp"
-#include "actors/rules/resolve.hpp"
-#include "actors/rules/settings.hpp"
-#include "adapters/kubernetes/gateway_codecs.hpp"
-#include "adapters/kubernetes/grants_codec.hpp"
-#include "test/unit/support/builders.hpp"
 
 namespace stored_formats_suite {
 

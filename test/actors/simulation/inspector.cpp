@@ -1,5 +1,7 @@
 #include "test/actors/simulation/inspector.hpp"
 
+#include "actors/rules/core/tags.hpp"
+
 #include <algorithm>
 
 namespace troupe::test {

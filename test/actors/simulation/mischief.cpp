@@ -1,5 +1,7 @@
 #include "test/actors/simulation/mischief.hpp"
 
+#include "messages/kinds/endpoint_slice.hpp"
+
 namespace troupe::test {
 namespace {
 

@@ -1,5 +1,8 @@
 #include "test/actors/world/deployment.hpp"
 
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/pod.hpp"
+
 #include <algorithm>
 
 namespace troupe::test {

@@ -1,6 +1,6 @@
 #include "test/actors/world/fake_cloud.hpp"
 
-#include "actors/rules/policy_merge.hpp"
+#include "actors/rules/core/reachability.hpp"
 #include "test/actors/world/oci_checks.hpp"
 
 #include <algorithm>

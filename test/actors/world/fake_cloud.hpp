@@ -1,6 +1,7 @@
 #pragma once
 
-#include "messages/cloud.hpp"
+#include "messages/oci/limits.hpp"
+#include "messages/ports/cloud.hpp"
 #include "test/actors/world/network.hpp"
 
 namespace troupe::test {

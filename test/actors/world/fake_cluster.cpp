@@ -1,7 +1,7 @@
 #include "test/actors/world/fake_cluster.hpp"
 
-#include "messages/core_api.hpp"
-#include "messages/gateway_config.hpp"
+#include "messages/kinds/config_map.hpp"
+#include "messages/kinds/secret.hpp"
 
 namespace troupe::test {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/runtime/selection.hpp"
-#include "messages/cluster.hpp"
+#include "messages/ports/cluster.hpp"
 #include "test/actors/world/network.hpp"
 
 #include <set>

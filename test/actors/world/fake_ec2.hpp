@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/compute.hpp"
+#include "messages/ports/compute.hpp"
 #include "test/actors/world/network.hpp"
 
 namespace troupe::test {

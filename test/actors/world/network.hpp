@@ -1,7 +1,7 @@
 #pragma once
 
-#include "messages/leadership.hpp"
-#include "messages/reply.hpp"
+#include "messages/base/leadership.hpp"
+#include "messages/coroutines/reply.hpp"
 
 #include <map>
 #include <vector>

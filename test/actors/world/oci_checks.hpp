@@ -3,7 +3,8 @@
 // What OCI does with a write, and what it refuses. This follows OCI's documentation, and shares no
 // code with the product.
 
-#include "messages/cloud_model.hpp"
+#include "messages/oci/limits.hpp"
+#include "messages/oci/write.hpp"
 
 #include <algorithm>
 

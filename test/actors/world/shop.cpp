@@ -1,6 +1,8 @@
 #include "test/actors/world/shop.hpp"
 
-#include "actors/rules/conditions.hpp"
+#include "actors/rules/core/conditions.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/namespace.hpp"
 
 namespace troupe::test {
 namespace {

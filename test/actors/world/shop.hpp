@@ -1,7 +1,6 @@
 #pragma once
 
 #include "actors/gateway/controllers.hpp"
-#include "messages/core_api.hpp"
 #include "test/actors/world/world.hpp"
 
 namespace troupe::test {

@@ -1,8 +1,9 @@
 #include "test/proxy/support/rig.hpp"
 
-#include "actors/rules/marks.hpp"
+#include "actors/rules/core/digest.hpp"
 #include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
+#include "messages/proxy/listener_header.hpp"
 
 #include <fmt/format.h>
 

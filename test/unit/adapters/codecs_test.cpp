@@ -1,12 +1,17 @@
 #define CAF_SUITE codecs
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/termination.hpp"
+#include "actors/rules/resolve/termination.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/oci/wire.hpp"
 #include "adapters/system/base64.hpp"
-#include "messages/backend_policy.hpp"
-#include "messages/core_api.hpp"
+#include "messages/kinds/backend_policy.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/listener_set.hpp"
+#include "messages/kinds/node.hpp"
+#include "messages/kinds/pod.hpp"
+#include "messages/kinds/routes.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/fixtures.hpp"
 
 namespace codecs_suite {

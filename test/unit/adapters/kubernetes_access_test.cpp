@@ -1,7 +1,8 @@
 #define CAF_SUITE kubernetes_access
-#include "test/unit/support/checks.hpp"
 
 #include "adapters/kubernetes/access.hpp"
+#include "messages/kinds/service.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/fixtures.hpp"
 
 namespace kubernetes_access_suite {

@@ -1,10 +1,13 @@
 #define CAF_SUITE kubernetes_client
-#include "test/unit/support/checks.hpp"
 
 #include "adapters/kubernetes/api_client.hpp"
-#include "messages/backend_policy.hpp"
-#include "messages/core_api.hpp"
-#include "messages/gateway_api.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
+#include "messages/kinds/config_map.hpp"
+#include "messages/kinds/gateway.hpp"
+#include "messages/kinds/gateway_class.hpp"
+#include "messages/kinds/routes.hpp"
+#include "messages/kinds/service.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/loopback.hpp"
 
 namespace kubernetes_client_suite {

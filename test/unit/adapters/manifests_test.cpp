@@ -1,8 +1,9 @@
 #define CAF_SUITE manifests
-#include "test/unit/support/checks.hpp"
 
 #include "adapters/json/reader.hpp"
 #include "adapters/manifests/manifests.hpp"
+#include "messages/kinds/secret.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/fixtures.hpp"
 
 namespace manifests_suite {

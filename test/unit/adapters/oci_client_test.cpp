@@ -3,6 +3,7 @@
 
 #include "adapters/oci/api_client.hpp"
 #include "adapters/oci/config_file.hpp"
+#include "adapters/oci/errors.hpp"
 #include "adapters/oci/network_wire.hpp"
 #include "adapters/oci/regions.hpp"
 #include "test/unit/support/loopback.hpp"

@@ -1,11 +1,12 @@
 #define CAF_SUITE takeover
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/inheritance.hpp"
+#include "actors/rules/observed/inheritance.hpp"
+#include "actors/rules/resolve/intents.hpp"
 #include "adapters/takeover/audit.hpp"
 #include "adapters/takeover/old_names.hpp"
 #include "adapters/takeover/old_settings.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/simulation.hpp"
 
 namespace takeover_suite {

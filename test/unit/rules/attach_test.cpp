@@ -2,7 +2,7 @@
 #include "test/unit/support/checks.hpp"
 
 #include "actors/common/gateway_options.hpp"
-#include "actors/rules/attach.hpp"
+#include "actors/rules/resolve/attach.hpp"
 #include "test/unit/support/builders.hpp"
 
 namespace attach_suite {

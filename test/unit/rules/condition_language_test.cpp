@@ -1,7 +1,7 @@
 #define CAF_SUITE condition_language
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/condition_language.hpp"
+#include "actors/rules/core/condition_language.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/evaluator.hpp"
 

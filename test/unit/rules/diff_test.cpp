@@ -1,8 +1,9 @@
 #define CAF_SUITE diff
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/policy_merge.hpp"
+#include "actors/rules/compile/compile.hpp"
+#include "actors/rules/diff/policy_merge.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
 

@@ -1,8 +1,9 @@
 #define CAF_SUITE fallback_properties
-#include "test/unit/support/checks.hpp"
 
 #include "adapters/oci/wire.hpp"
+#include "messages/proxy/listener_header.hpp"
 #include "test/actors/world/oci_checks.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/relay.hpp"
 

@@ -1,10 +1,10 @@
 #define CAF_SUITE fallback
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/policy_merge.hpp"
-#include "actors/rules/proxy_resolve.hpp"
-#include "actors/rules/regex.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/core/regex.hpp"
+#include "actors/rules/resolve/proxy_resolve.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/relay.hpp"
 
 namespace fallback_suite {

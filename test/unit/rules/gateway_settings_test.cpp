@@ -1,8 +1,8 @@
 #define CAF_SUITE gateway_settings
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/intents.hpp"
-#include "actors/rules/settings.hpp"
+#include "actors/rules/resolve/intents.hpp"
+#include "actors/rules/resolve/settings.hpp"
 #include "test/unit/support/builders.hpp"
 
 namespace gateway_settings_suite {

@@ -1,7 +1,8 @@
 #define CAF_SUITE hostnames
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/hostnames.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/observed/names.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace hostnames_suite {
 

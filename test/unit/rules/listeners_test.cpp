@@ -1,7 +1,7 @@
 #define CAF_SUITE listeners
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/listener_status.hpp"
+#include "actors/rules/status/listener_status.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"

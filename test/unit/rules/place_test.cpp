@@ -1,7 +1,9 @@
 #define CAF_SUITE place
-#include "test/unit/support/checks.hpp"
 
+#include "actors/rules/core/age.hpp"
+#include "actors/rules/resolve/settings.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
 

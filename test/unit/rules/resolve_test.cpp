@@ -1,10 +1,10 @@
 #define CAF_SUITE resolve
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/endpoints.hpp"
-#include "actors/rules/patterns.hpp"
-#include "actors/rules/resolve.hpp"
+#include "actors/rules/core/patterns.hpp"
+#include "actors/rules/observed/supply.hpp"
+#include "actors/rules/resolve/resolve.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace resolve_suite {
 

@@ -1,14 +1,15 @@
 #define CAF_SUITE rollout
-#include "test/unit/support/checks.hpp"
-
-// What becomes of a pod from its start to its end: registration, its gate, and the drain.
 
 #include "actors/load_balancer/turn_taker.hpp"
-#include "actors/rules/backend_health.hpp"
-#include "actors/rules/gates.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/progress/gates.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/simulation.hpp"
+
+// What becomes of a pod from its start to its end: registration, its gate, and the drain.
 
 namespace rollout_suite {
 

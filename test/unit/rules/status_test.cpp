@@ -1,8 +1,8 @@
 #define CAF_SUITE status
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/gateway_status.hpp"
-#include "actors/rules/route_status.hpp"
+#include "actors/rules/status/gateway_status.hpp"
+#include "actors/rules/status/route_status.hpp"
 #include "test/unit/support/builders.hpp"
 
 namespace status_suite {

@@ -1,7 +1,7 @@
 #define CAF_SUITE streams
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/attach.hpp"
+#include "actors/rules/resolve/attach.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/simulation.hpp"
 

@@ -1,9 +1,9 @@
 #define CAF_SUITE tls
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/resolve.hpp"
-#include "actors/rules/termination.hpp"
-#include "actors/rules/tls_options.hpp"
+#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/resolve/termination.hpp"
+#include "actors/rules/resolve/tls_options.hpp"
 #include "test/unit/support/builders.hpp"
 
 namespace tls_suite {

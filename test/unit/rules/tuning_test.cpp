@@ -1,10 +1,11 @@
 #define CAF_SUITE tuning
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/settings.hpp"
-#include "actors/rules/tuning.hpp"
+#include "actors/rules/compile/tuning.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/resolve/settings.hpp"
 #include "test/actors/world/oci_checks.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/simulation.hpp"
 
 namespace tuning_suite {

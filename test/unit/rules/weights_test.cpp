@@ -1,7 +1,7 @@
 #define CAF_SUITE weights
 #include "test/unit/support/checks.hpp"
 
-#include "actors/rules/resolve.hpp"
+#include "actors/rules/resolve/resolve.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/simulation.hpp"

@@ -1,6 +1,6 @@
 #include "test/unit/support/builders.hpp"
 
-#include "messages/time.hpp"
+#include "actors/rules/observed/names.hpp"
 
 namespace troupe::testing {
 

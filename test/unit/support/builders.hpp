@@ -3,7 +3,7 @@
 // Short ways to write the rules' inputs. Unless a test says otherwise, everything is in the
 // namespace `shop`, and routes name the Gateway `edge`.
 
-#include "actors/rules/place.hpp"
+#include "actors/rules/table/rank.hpp"
 
 namespace troupe::testing {
 

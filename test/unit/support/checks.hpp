@@ -2,8 +2,8 @@
 
 #include "test/support/testing.hpp"
 
-#include "messages/object.hpp"
-#include "messages/result.hpp"
+#include "messages/base/object.hpp"
+#include "messages/base/result.hpp"
 
 #include <functional>
 

@@ -2,7 +2,7 @@
 
 // OCI's routing policy language, read from its documentation and not from the code that writes it.
 
-#include "messages/cloud_model.hpp"
+#include "messages/oci/configuration.hpp"
 
 namespace troupe::testing {
 

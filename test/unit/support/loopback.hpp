@@ -3,9 +3,9 @@
 // A scripted server on 127.0.0.1. It uses blocking sockets, and so shares no code with the client.
 
 #include "adapters/http/event_loop.hpp"
-#include "messages/leadership.hpp"
-#include "messages/object.hpp"
-#include "messages/reply.hpp"
+#include "messages/base/leadership.hpp"
+#include "messages/base/object.hpp"
+#include "messages/coroutines/reply.hpp"
 #include "test/unit/support/fixtures.hpp"
 
 #include <condition_variable>

@@ -1,7 +1,8 @@
 #include "test/unit/support/relay.hpp"
 
-#include "actors/rules/policy_merge.hpp"
-#include "actors/rules/proxy_table.hpp"
+#include "actors/rules/core/digest.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/table/proxy_table.hpp"
 #include "test/unit/support/builders.hpp"
 
 namespace troupe::testing {

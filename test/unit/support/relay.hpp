@@ -2,6 +2,7 @@
 
 // OCI and the fallback proxy, one behind the other.
 
+#include "messages/boards/proxy_table.hpp"
 #include "test/unit/support/specification.hpp"
 
 namespace troupe::testing {

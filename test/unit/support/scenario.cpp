@@ -1,8 +1,8 @@
 #include "test/unit/support/scenario.hpp"
 
-#include "actors/rules/intents.hpp"
-#include "actors/rules/proxy_resolve.hpp"
-#include "actors/rules/tls_options.hpp"
+#include "actors/rules/resolve/intents.hpp"
+#include "actors/rules/resolve/proxy_resolve.hpp"
+#include "actors/rules/resolve/tls_options.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/property.hpp"
 

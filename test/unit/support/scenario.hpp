@@ -3,9 +3,8 @@
 // Random clusters, and requests to them. Small vocabularies make listeners and routes collide,
 // which is where precedence matters.
 
-#include "actors/rules/listeners.hpp"
-#include "actors/rules/rank.hpp"
-#include "actors/rules/resolve.hpp"
+#include "actors/rules/resolve/listeners.hpp"
+#include "actors/rules/resolve/resolve.hpp"
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
 

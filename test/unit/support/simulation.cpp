@@ -1,9 +1,8 @@
 #include "test/unit/support/simulation.hpp"
 
-#include "test/unit/support/property.hpp"
-
-#include "actors/rules/proxy_goal.hpp"
+#include "actors/rules/place/place.hpp"
 #include "test/actors/world/oci_checks.hpp"
+#include "test/unit/support/property.hpp"
 
 #include <stdexcept>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/rules/goal.hpp"
-#include "actors/rules/progress.hpp"
+#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/progress/progress.hpp"
 
 namespace troupe::testing {
 

@@ -1,0 +1,160 @@
+#include "actors/rules/compile/compile.hpp"
+
+#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/resolve/settings.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+void add_host_guards(std::vector<oci::routing_rule>& rules, int port,
+                     const std::string& default_set) {
+  for (int index = 0; auto& condition : unusual_port_conditions(port))
+    rules.push_back({"unusual_port_" + std::to_string(index++), std::move(condition), default_set});
+}
+
+/// A guard is a rule like any other, that leads to the default set.
+std::vector<oci::routing_rule> compile_rules(const route_table& table, int port,
+                                             const std::string& default_set, const names& naming,
+                                             bool guards_hosts) {
+  std::vector<oci::routing_rule> rules;
+  std::map<const route_report*, std::size_t> rules_so_far;
+  for (const auto& entry : table) {
+    if (!entry.why_proxied.empty() && !entry.is_guarded)
+      continue;
+    // The entries for any host come last.
+    if (entry.hostname.empty() && std::exchange(guards_hosts, false))
+      add_host_guards(rules, port, default_set);
+    const auto index = rules_so_far[entry.route.get()]++;
+    const auto* const backends = entry.backends();
+    rules.push_back(
+        {entry.route ? rule_name(entry.route->id, index)
+                     : "end_of_listener_" + std::to_string(index),
+         to_condition(entry.hostname, port, entry.is_guarded ? widened(entry.match) : entry.match),
+         backends != nullptr ? naming.backend_set(*backends) : default_set});
+    if (entry.is_probed) {
+      const auto set = naming.backend_set(*entry.rule().backends);
+      rules.push_back({rule_name(entry.route->id, rules_so_far[entry.route.get()]++),
+                       probe_condition(set), set});
+    }
+  }
+  if (rules.empty())
+    rules.push_back(placeholder_rule(default_set));
+  return rules;
+}
+
+/// Returns its name.
+std::string add_default_set(oci::configuration& wanted, int port, const placement& placed,
+                            const names& naming) {
+  const auto& root = placed.fronts.at({port, ""});
+  wanted.backend_sets[naming.default_set()] = {naming.default_set()};
+  if (root.protocol != oci::grpc_protocol || placed.stage == fallback_stage::on
+      || placed.is_on_trial)
+    return naming.default_set();
+  // TLS needs some certificate, even on a set with no backends, and the listener's is at hand.
+  oci::backend_set set{.name = naming.default_tls_set(port), .tls = root.tls};
+  set.tls->verify_depth = 0;
+  wanted.backend_sets[set.name] = set;
+  return set.name;
+}
+
+void add_front(oci::configuration& wanted, const listen_point& point, const front& needed,
+               const std::string& default_set, const names& naming) {
+  const auto name = naming.for_front(point);
+  auto& door = wanted.listeners[name] = {name, point.port, default_set, naming.for_port(point.port),
+                                         needed.protocol};
+  door.tls = needed.tls;
+  door.idle = needed.idle;
+  door.rule_sets = needed.foreign_rule_sets;
+  if (!point.hostname.empty()) {
+    const auto host = naming.hostname(point.hostname);
+    wanted.hostnames[host] = {host, point.hostname};
+    door.hostnames = {host};
+  }
+  if (needed.rules.size() > 0) {
+    wanted.rule_sets[name] = {name, needed.rules};
+    door.rule_sets.insert(name);
+  }
+}
+
+front marked(front needed, const placement& placed, int port) {
+  if (placed.listener_marks)
+    needed.rules.header_edits.insert(placed.listener_marks->wanted_on(port));
+  return needed;
+}
+
+void add_stream_front(oci::configuration& wanted, const listen_point& point, const front& needed,
+                      const names& naming) {
+  const auto name = naming.for_front(point);
+  wanted.listeners[name] = {.name = name,
+                            .port = point.port,
+                            .default_backend_set = needed.backend_set,
+                            .protocol = needed.protocol,
+                            .tls = needed.tls,
+                            .idle = needed.idle};
+  auto& set = wanted.backend_sets[needed.backend_set] = {needed.backend_set};
+  if (naming.is_for_network())
+    set.policy = "FIVE_TUPLE";
+  // OCI demands a health check, and none suits every UDP server. So unless the route names a port
+  // to check, the check fails and the set serves regardless.
+  set.fails_open = needed.protocol == oci::udp_protocol;
+}
+
+void add_backend_set(oci::configuration& wanted, const std::string& name,
+                     const backend_group& group, const names& naming) {
+  auto& set = wanted.backend_sets[name];
+  set.name = name;
+  set.health.port = group.health_check_port;
+  set.fails_open = set.fails_open && group.health_check_port == 0;
+  if (!group.tls)
+    return;
+  const auto bundle = naming.authority_bundle(group.tls->authorities);
+  wanted.certificates[bundle] = {.name = bundle, .authorities = group.tls->authorities};
+  set.tls = group.tls->settings;
+  set.tls->certificate_name = bundle;
+}
+
+} // namespace
+
+oci::configuration compile(const placement& placed, const names& naming) {
+  oci::configuration wanted{.certificates = placed.certificates};
+  std::map<int, std::string> default_sets;
+  for (const auto& [port, table] : placed.tables) {
+    const auto name = naming.for_port(port);
+    default_sets[port] = add_default_set(wanted, port, placed, naming);
+    wanted.policies[name] = {name, compile_rules(table, port, default_sets[port], naming,
+                                                 placed.ports_that_guard_hosts.contains(port))};
+  }
+  for (const auto& [point, needed] : placed.fronts) {
+    if (oci::carries_streams(needed.protocol))
+      add_stream_front(wanted, point, needed, naming);
+    else
+      add_front(wanted, point, marked(needed, placed, point.port), default_sets.at(point.port),
+                naming);
+  }
+  for (const auto& [name, group] : placed.sets)
+    add_backend_set(wanted, name, group, naming);
+  return wanted;
+}
+
+oci::routing_rule placeholder_rule(const std::string& default_set) {
+  return {"no_routes", to_condition("", 0, {}), default_set};
+}
+
+void choose_settings(oci::configuration& wanted, std::vector<gateway_input> gateways,
+                     const oci::configuration& observed) {
+  sort_by_seniority(gateways);
+  for (const auto& gateway : gateways) {
+    const auto& intent = *gateway.intent;
+    if (!wanted.groups)
+      wanted.groups = intent.groups;
+    if (wanted.shape || (!intent.minimum_mbps && !intent.maximum_mbps))
+      continue;
+    wanted.shape = observed.shape ? complete_bandwidth(intent.minimum_mbps, intent.maximum_mbps,
+                                                       *observed.shape)
+                                  : complete_bandwidth(intent.minimum_mbps, intent.maximum_mbps);
+  }
+}
+
+} // namespace troupe::rules

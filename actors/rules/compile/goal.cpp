@@ -1,0 +1,117 @@
+#include "actors/rules/compile/goal.hpp"
+
+#include "actors/rules/compile/compile.hpp"
+#include "actors/rules/compile/proxy_goal.hpp"
+#include "actors/rules/compile/tuning.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/place/place.hpp"
+
+namespace troupe::rules {
+namespace {
+
+std::set<oci::backend> endpoints_of(const backend_group& group, const backend_supply& supply) {
+  std::set<oci::backend> all;
+  for (const auto& member : group.members)
+    all.merge(destinations_of(member.target, supply).value_or(destinations{}).backends);
+  return all;
+}
+
+std::set<service_port> sticky_ports_in(const backend_supply& supply) {
+  std::set<service_port> ports;
+  for (const auto& [key, report] : supply.services)
+    for (const auto& [port, tuning] : report->tuning)
+      if (tuning.cookie || tuning.algorithm == "IP_HASH")
+        ports.insert({key, port.number});
+  return ports;
+}
+
+} // namespace
+
+oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
+  sort_by_seniority(serving);
+  for (const auto& [key, limit] : oci::limit_keys) {
+    for (const auto& gateway : serving) {
+      const auto& given = gateway.intent->terms.limits;
+      if (!given || !given->contains(std::string{key}))
+        continue;
+      const auto value = static_cast<std::size_t>(given->at(std::string{key}));
+      usual.*limit = &gateway == &serving.front() ? value : std::max(value, usual.*limit);
+      break;
+    }
+  }
+  return usual;
+}
+
+bool uses_node_ports(std::vector<gateway_input> serving) {
+  sort_by_seniority(serving);
+  return !serving.empty() && serving.front().intent->terms.backend_mode == "NodePort";
+}
+
+occupancy survey(const oci::configuration& observed, const ownership& ours,
+                 std::vector<gateway_input> serving, const backend_supply& supply) {
+  sort_by_seniority(serving);
+  const bool is_wanted = !serving.empty() && serving.front().intent->terms.wants_fallback();
+  const auto proxy_health = health_of_proxy(supply, ours.naming);
+  auto held = survey(observed, ours,
+                     stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));
+  if (held.stage != fallback_stage::off && !serving.empty())
+    held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
+  held.is_on_trial = held.stage == fallback_stage::arming && is_armed(observed, ours.naming);
+  if (held.stage == fallback_stage::arming)
+    held.obstacle_to_arming = proxy_health == health_state::unhealthy
+                                  ? describe_proxy_trouble(supply)
+                                  : supply.proxy->obstacle;
+  if (held.stage == fallback_stage::on) {
+    held.sticky_ports = sticky_ports_in(supply);
+    held.facts = placement_facts_in(supply, observed, ours.naming);
+  }
+  return held;
+}
+
+layout lay_out(std::vector<gateway_input> serving, occupancy held, const names& naming,
+               const oci::limits& limits) {
+  auto placed = place(serving, held, naming, limits);
+  auto routing = compile(placed, naming);
+  return {std::move(serving), std::move(held), std::move(placed), std::move(routing)};
+}
+
+goal goal_of(const layout& laid, const backend_supply& supply, const oci::configuration& present,
+             ownership ours, const oci::limits& limits) {
+  goal aim{.ours = std::move(ours), .wanted = laid.routing};
+  auto groups = laid.placed.sets;
+  if (arm_default_set(aim.wanted, laid.placed, supply, present, aim.ours.naming))
+    groups[aim.ours.naming.default_set()] = {{{supply.proxy->target}}};
+  aim.remarks = fill_backend_sets(aim.wanted, groups, supply, present, laid.held, limits);
+  if (laid.placed.stage == fallback_stage::on)
+    bypass_empty_sets(aim.wanted, aim.ours.naming);
+  for (const auto& [name, junior] : laid.placed.twins)
+    if (endpoints_of(junior.own, supply) != endpoints_of(laid.placed.sets.at(name), supply))
+      aim.remarks[junior.route] =
+          "OCI sends a port's TCP and UDP to the same port of each backend, but its "
+          "Service has different ones for the two, and the older route's is used";
+  // The port that a route names is its pods', and the nodes do not have it.
+  for (auto& [name, set] : aim.wanted.backend_sets)
+    if (supply.nodes && std::exchange(set.health.port, 0) != 0)
+      set.fails_open = true;
+  tune_backend_sets(aim.wanted, laid.placed.sets, supply, present, aim.ours.naming, aim.remarks);
+  choose_settings(aim.wanted, laid.serving, present);
+  return aim;
+}
+
+std::vector<std::string> gateways_on(const snapshot& known) {
+  std::vector<std::string> names;
+  if (known.serving)
+    for (const auto& each : *known.serving)
+      names.push_back(to_string(each.intent->gateway_key));
+  return names;
+}
+
+assessment assess(const snapshot& known) {
+  const auto present = known.observed ? known.observed->config : oci::configuration{};
+  auto laid = lay_out(*known.serving, survey(present, known.ours, *known.serving, *known.supply),
+                      known.ours.naming, known.limits);
+  auto aim = goal_of(laid, *known.supply, present, known.ours, known.limits);
+  return {std::move(laid.placed), std::move(aim)};
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "messages/base/rejection.hpp"
+#include "messages/ports/cluster.hpp"
+
+namespace troupe::rules {
+
+/// A warning: it raises an Event, but nothing is refused or failing yet.
+inline const std::string rollouts_condition = "oke-gateway-api.jenyay.io/RolloutsAtRisk";
+
+inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
+
+/// It is bad, and not merely not done yet.
+bool is_problem(const condition& state);
+
+/// Null if there is none.
+const condition* find_condition(const std::vector<condition>& conditions, std::string_view type);
+bool is_true(const std::vector<condition>& conditions, std::string_view type);
+
+/// When, and for which generation, conditions are being written.
+struct observation {
+  std::int64_t generation = 0;
+  std::string timestamp;
+};
+
+/// Edits a list of conditions in place. Those of other types stay as they are, and a transition
+/// time moves only with the status, so that an unchanged verdict is an unchanged list.
+class condition_editor {
+public:
+  condition_editor(std::vector<condition>& conditions, observation seen)
+      : conditions_(conditions), seen_(std::move(seen)) {}
+
+  void set(const std::string& type, truth status, const rejection& why);
+
+  /// False with the rejection if there is one; else true, with the type as its reason.
+  void judge(const std::string& type, const std::optional<rejection>& against,
+             const std::string& otherwise);
+
+  void remove(std::string_view type);
+
+  /// The condition, if it was written for this generation. Null otherwise.
+  const condition* current(std::string_view type) const;
+
+private:
+  std::vector<condition>& conditions_;
+  observation seen_;
+};
+
+/// The Events that are worth raising when `before` becomes `after`: a new problem, or going live.
+std::vector<notice> notices_between(const std::vector<condition>& before,
+                                    const std::vector<condition>& after);
+
+} // namespace troupe::rules

@@ -1,0 +1,370 @@
+#include "actors/rules/diff/diff.hpp"
+
+#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/diff/leftovers.hpp"
+#include "actors/rules/diff/listener_writes.hpp"
+#include "actors/rules/diff/policy_merge.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using verb = oci::write::verb;
+
+/// The set with as many of its backends as OCI has room for before other sets shrink. Until a new
+/// CA bundle is there it keeps its old TLS, so that endpoints need not wait.
+oci::backend_set fitted(oci::backend_set set, const comparison& state) {
+  trim(set.backends, room_in(state, set.name), backends_in(state.observed, set.name));
+  if (const auto present = state.observed.backend_sets.find(set.name);
+      present != state.observed.backend_sets.end() && !has_certificate(state.observed, set.tls))
+    set.tls = present->second.tls;
+  return set;
+}
+
+/// Another cluster's proxy has other pods and another authority, which must arrive in one write.
+bool awaits_new_proxy_authority(const oci::backend_set& set, const comparison& state) {
+  const auto& present = backends_in(state.observed, set.name);
+  return set.name == state.ours.naming.default_set() && !has_certificate(state.observed, set.tls)
+         && !set.backends.empty() && !present.empty()
+         && std::ranges::none_of(set.backends,
+                                 [&](const auto& each) { return has_endpoint(present, each); });
+}
+
+std::vector<oci::write> settings_writes(const comparison& state) {
+  std::vector<oci::write> writes;
+  if (state.wanted.groups && state.wanted.groups != state.observed.groups)
+    writes.push_back({verb::update, *state.wanted.groups});
+  if (state.wanted.shape && state.wanted.shape != state.observed.shape)
+    writes.push_back({verb::update, *state.wanted.shape});
+  return writes;
+}
+
+class planner {
+public:
+  planner(const comparison& state, const restraints& limits) : state_(state), restraints_(limits) {}
+
+  std::optional<planned_write> next() const {
+    for (const auto stage :
+         {&planner::move_to_proxy, &planner::change_settings, &planner::create_certificate,
+          &planner::create_set, &planner::create_listener_part, &planner::write_listener_early,
+          &planner::write_policy, &planner::write_listener_late, &planner::remove_leftover,
+          &planner::free_a_slot, &planner::clear_way_for_grpc})
+      if (auto planned = (this->*stage)())
+        return planned;
+    return std::nullopt;
+  }
+
+private:
+  /// The policy that moves the most routes goes first, so that latecomers keep none waiting.
+  std::optional<planned_write> move_to_proxy() const {
+    const auto& leaving = restraints_.routes_leaving_for_proxy;
+    if (leaving.empty())
+      return std::nullopt;
+    const auto is_leaving = [&](const route_tag& route) { return leaving.contains(route); };
+    std::optional<planned_write> best;
+    std::ptrdiff_t most_moves = 0;
+    for (const auto& [name, policy] : state_.wanted.policies) {
+      auto planned = is_port_as_wanted(name) ? policy_write(policy) : std::nullopt;
+      const auto moves = planned ? std::ranges::count_if(planned->routes, is_leaving) : 0;
+      if (!planned || moves <= most_moves)
+        continue;
+      most_moves = moves;
+      planned->is_urgent = true;
+      best = std::move(planned);
+    }
+    return best;
+  }
+
+  /// If so, no write to a listener or a rule set need come before that of the policy.
+  bool is_port_as_wanted(const std::string& policy_name) const {
+    const auto port = state_.wanted.listeners.at(policy_name).port;
+    return std::ranges::all_of(state_.wanted.listeners, [&](const auto& each) {
+      const auto& door = each.second;
+      return door.port != port
+             || (is_as_wanted(before_renewal(door), state_.observed.listeners)
+                 && rules_of(door, state_.wanted) == rules_of(door, state_.observed));
+    });
+  }
+
+  /// The wanted listener, but with the certificate that it has now.
+  oci::listener before_renewal(oci::listener door) const {
+    const auto present = state_.observed.listeners.find(door.name);
+    if (door.tls && present != state_.observed.listeners.end() && present->second.tls)
+      door.tls->certificate_name = present->second.tls->certificate_name;
+    return door;
+  }
+
+  std::optional<planned_write> change_settings() const {
+    return first_allowed(settings_writes(state_));
+  }
+
+  std::optional<planned_write> create_certificate() const {
+    std::vector<oci::write> writes;
+    for (const auto& [name, certificate] : state_.wanted.certificates)
+      if (!state_.observed.certificates.contains(name))
+        writes.push_back({verb::create, certificate});
+    return first_allowed(writes);
+  }
+
+  std::optional<planned_write> create_set() const {
+    std::vector<oci::write> writes;
+    for (const auto& [name, set] : state_.wanted.backend_sets) {
+      if (state_.observed.backend_sets.contains(name) || !has_certificate(state_.observed, set.tls))
+        continue;
+      writes.push_back(put(fitted(set, state_), state_.observed.backend_sets));
+      // Every policy and listener needs a default set, so those go first.
+      if (is_a_default_set(name))
+        std::rotate(writes.begin(), writes.end() - 1, writes.end());
+    }
+    if (writes.empty() || has_room_for_a_set())
+      return first_allowed(writes);
+    return make_room_for_a_set();
+  }
+
+  /// The policies are yet to be written, and their old rules may rely on a host's rule set.
+  std::optional<planned_write> make_room_for_a_set() const {
+    auto spared = listeners_to_spare(state_);
+    for (const auto& [name, door] : state_.observed.listeners)
+      if (!door.hostnames.empty() && state_.wanted.policies.contains(door.routing_policy))
+        spared.insert(name);
+    return first_allowed(removals(state_, spared));
+  }
+
+  std::optional<planned_write> create_listener_part() const {
+    return first_allowed(listener_part_writes(state_));
+  }
+
+  std::optional<planned_write> write_listener_early() const {
+    return first_allowed(listener_writes(state_, turn::before_policies));
+  }
+
+  std::optional<planned_write> write_listener_late() const {
+    return first_allowed(listener_writes(state_, turn::after_policies));
+  }
+
+  std::optional<planned_write> write_policy() const {
+    for (const auto& [name, policy] : state_.wanted.policies)
+      if (auto planned = policy_write(policy))
+        return planned;
+    return std::nullopt;
+  }
+
+  std::optional<planned_write> policy_write(const oci::routing_policy& policy) const {
+    const auto default_set = default_set_at_hand(policy.name);
+    if (!default_set)
+      return std::nullopt;
+    auto wanted = policy.rules;
+    for (auto& rule : wanted)
+      if (owner_of(rule).empty() || is_left_to_proxy(rule, *default_set))
+        rule.backend_set = *default_set;
+    const auto& present = rules_in(state_.observed, policy.name);
+    const auto held = routes_to_hold(wanted, present);
+    oci::routing_policy next{policy.name, merge_rules(wanted, present, held, *default_set)};
+    postpone_listener_ends(next.rules, present, state_.limits.conditions_per_policy);
+    if (next.rules == present || is_resting(oci::target_of(next)))
+      return std::nullopt;
+    auto routes = changed_routes(next.rules, present);
+    return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
+  }
+
+  /// Until its set is ready a rule is its own guard. Were it held back, the rules below it would
+  /// take its requests.
+  bool is_left_to_proxy(const oci::routing_rule& rule, const std::string& default_set) const {
+    return !is_filled(state_, rule.backend_set) && !backends_in(state_.wanted, default_set).empty()
+           && is_filled(state_, default_set)
+           && !restraints_.routes_to_keep_direct.contains(owner_of(rule));
+  }
+
+  /// While there is no room for a port's new default set, its old one serves, so that the routes
+  /// that have gone can give up their sets.
+  std::optional<std::string> default_set_at_hand(const std::string& policy_name) const {
+    const auto& wanted = state_.wanted.listeners.at(policy_name).default_backend_set;
+    if (state_.observed.backend_sets.contains(wanted))
+      return wanted;
+    const auto door = state_.observed.listeners.find(policy_name);
+    if (has_room_for_a_set() || door == state_.observed.listeners.end()
+        || door->second.routing_policy.empty())
+      return std::nullopt;
+    return door->second.default_backend_set;
+  }
+
+  std::set<route_tag> routes_to_hold(const rule_list& wanted, const rule_list& present) const {
+    auto held = state_.ours.frozen_routes;
+    held.insert(restraints_.resting_routes.begin(), restraints_.resting_routes.end());
+    for (const auto& rule : wanted)
+      if (!is_filled(state_, rule.backend_set))
+        held.insert(owner_of(rule));
+    held.erase(route_tag{});
+
+    std::vector<route_tag> fresh;
+    std::vector<route_tag> suspects;
+    for (const auto& route : changed_routes(wanted, present))
+      if (held.insert(route).second)
+        (restraints_.suspect_routes.contains(route) ? suspects : fresh).push_back(route);
+    const auto most_tests = state_.limits.conditions_per_policy;
+    auto batch = changes_that_fit(fresh, restraints_.batch_limit, wanted, present, most_tests);
+    if (batch.empty())
+      batch = changes_that_fit(suspects, 1, wanted, present, most_tests);
+    for (const auto& route : batch)
+      held.erase(route);
+    return held;
+  }
+
+  std::optional<planned_write> remove_leftover() const {
+    return first_allowed(removals(state_, listeners_to_spare(state_)));
+  }
+
+  /// The last resort. A route is moving to a set that there is no room for until its old set has
+  /// gone, so the rules that lead to the old set must fail closed for a while, or go to the
+  /// fallback proxy.
+  std::optional<planned_write> free_a_slot() const {
+    const auto old_set = set_to_sacrifice();
+    if (!old_set)
+      return std::nullopt;
+    const bool has_proxy = !backends_in(state_.observed, state_.ours.naming.default_set()).empty();
+    for (auto [name, policy] : state_.observed.policies) {
+      const auto door = state_.observed.listeners.find(name);
+      for (auto& rule : policy.rules)
+        if (rule.backend_set == *old_set)
+          rule.backend_set = door == state_.observed.listeners.end()
+                                 ? state_.ours.naming.default_set()
+                                 : door->second.default_backend_set;
+      if (is_as_wanted(policy, state_.observed.policies) || is_resting(oci::target_of(policy)))
+        continue;
+      return {{{verb::update, policy},
+               {},
+               has_proxy ? ""
+                         : "OCI has no room for the new backend set until " + *old_set
+                               + " is gone, so requests for it fail meanwhile"}};
+    }
+    return std::nullopt;
+  }
+
+  /// A route may be waiting for the very listener that its old rules keep from turning GRPC.
+  std::optional<planned_write> clear_way_for_grpc() const {
+    for (auto [name, policy] : state_.observed.policies) {
+      const auto door = state_.wanted.listeners.find(name);
+      if (door == state_.wanted.listeners.end() || door->second.protocol != oci::grpc_protocol
+          || !state_.observed.backend_sets.contains(door->second.default_backend_set))
+        continue;
+      for (auto& rule : policy.rules)
+        if (leads_to_plaintext(rule, state_.observed))
+          rule.backend_set = door->second.default_backend_set;
+      if (!is_as_wanted(policy, state_.observed.policies) && !is_resting(oci::target_of(policy)))
+        return {{{verb::update, policy},
+                 {},
+                 "an OCI GRPC listener reaches no backend in the clear, so such rules of " + name
+                     + " fail until they have changed"}};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::string> set_to_sacrifice() const {
+    std::set<route_tag> waiting;
+    for (const auto& [name, policy] : state_.wanted.policies)
+      for (const auto& rule : policy.rules)
+        if (lacks_room(state_, rule.backend_set))
+          waiting.insert(owner_of(rule));
+    if (waiting.empty() || !has_default_set() || has_leftovers(state_))
+      return std::nullopt;
+
+    auto fixed = survey(state_.observed, state_.ours).fixed_sets;
+    fixed.merge(sets_of_resting_routes());
+    for (const auto& [name, policy] : state_.observed.policies)
+      for (const auto& rule : policy.rules)
+        if (waiting.contains(owner_of(rule)) && !fixed.contains(rule.backend_set)
+            && !state_.wanted.backend_sets.contains(rule.backend_set))
+          return rule.backend_set;
+    return std::nullopt;
+  }
+
+  std::set<std::string> sets_of_resting_routes() const {
+    std::set<std::string> sets;
+    for (const auto& [name, policy] : state_.observed.policies)
+      for (const auto& rule : policy.rules)
+        if (restraints_.resting_routes.contains(owner_of(rule)))
+          sets.insert(rule.backend_set);
+    return sets;
+  }
+
+  bool is_a_default_set(const std::string& name) const {
+    return std::ranges::any_of(state_.wanted.listeners, [&](const auto& each) {
+      return each.second.default_backend_set == name;
+    });
+  }
+
+  bool has_room_for_a_set() const {
+    return state_.observed.backend_sets.size() < state_.limits.backend_sets;
+  }
+
+  bool has_default_set() const {
+    return state_.observed.backend_sets.contains(state_.ours.naming.default_set());
+  }
+
+  bool is_resting(const std::string& target) const {
+    return restraints_.resting_targets.contains(target);
+  }
+
+  /// `Write` is a write, or a planned one.
+  template <class Write>
+  std::optional<planned_write> first_allowed(const std::vector<Write>& writes) const {
+    for (const auto& each : writes)
+      if (planned_write planned{each}; !is_resting(oci::target_of(planned.change)))
+        return planned;
+    return std::nullopt;
+  }
+
+  const comparison& state_;
+  const restraints& restraints_;
+};
+
+template <class Child>
+void add_differing(std::set<std::string>& targets, const oci::by_name<Child>& wanted,
+                   const oci::by_name<Child>& observed) {
+  for (const auto& [name, child] : wanted)
+    if (!is_as_wanted(child, observed))
+      targets.insert(oci::target_of(child));
+}
+
+} // namespace
+
+std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits) {
+  std::vector<oci::write> writes;
+  for (const auto& [name, set] : state.wanted.backend_sets) {
+    if (!state.observed.backend_sets.contains(name)
+        || limits.resting_targets.contains(oci::target_of(set))
+        || awaits_new_proxy_authority(set, state))
+      continue;
+    // Nothing goes in the clear for want of a CA bundle.
+    if (auto next = fitted(set, state);
+        !is_as_wanted(next, state.observed.backend_sets) && (next.tls || !set.tls))
+      writes.push_back({verb::update, std::move(next)});
+  }
+  return writes;
+}
+
+std::optional<planned_write> next_structural_write(const comparison& state,
+                                                   const restraints& limits) {
+  return planner{state, limits}.next();
+}
+
+bool has_leftovers(const comparison& state) {
+  return !removals(state).empty();
+}
+
+std::set<std::string> differing_targets(const comparison& state) {
+  std::set<std::string> targets;
+  add_differing(targets, state.wanted.backend_sets, state.observed.backend_sets);
+  add_differing(targets, state.wanted.policies, state.observed.policies);
+  add_differing(targets, state.wanted.listeners, state.observed.listeners);
+  add_differing(targets, state.wanted.certificates, state.observed.certificates);
+  add_differing(targets, state.wanted.hostnames, state.observed.hostnames);
+  add_differing(targets, state.wanted.rule_sets, state.observed.rule_sets);
+  for (const auto& writes : {settings_writes(state), removals(state)})
+    for (const auto& change : writes)
+      targets.insert(oci::target_of(change));
+  return targets;
+}
+
+} // namespace troupe::rules

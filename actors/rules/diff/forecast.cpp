@@ -1,0 +1,106 @@
+#include "actors/rules/diff/forecast.hpp"
+
+#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/diff/diff.hpp"
+#include "actors/rules/diff/listener_writes.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// Several times what replacing every child of a load balancer takes.
+constexpr std::size_t longest_forecast = 500;
+
+struct write_applier {
+  oci::configuration& config;
+  oci::write::verb action;
+
+  void operator()(const oci::backend_set& part) const { change(config.backend_sets, part); }
+  void operator()(const oci::routing_policy& part) const { change(config.policies, part); }
+  void operator()(const oci::listener& part) const { change(config.listeners, part); }
+  void operator()(const oci::certificate& part) const { change(config.certificates, part); }
+  void operator()(const oci::virtual_hostname& part) const { change(config.hostnames, part); }
+  void operator()(const oci::rule_set& part) const { change(config.rule_sets, part); }
+  void operator()(const oci::bandwidth& part) const { config.shape = part; }
+  void operator()(const oci::security_groups& part) const { config.groups = part; }
+  void operator()(const oci::free_form_tags& /*part*/) const {}
+  void operator()(const oci::whole_load_balancer& /*part*/) const { config = {}; }
+
+  template <class Child>
+  void change(oci::by_name<Child>& children, const Child& child) const {
+    if (action == oci::write::verb::remove)
+      children.erase(child.name);
+    else
+      children[child.name] = child;
+  }
+};
+
+std::size_t count_changed_backends(const oci::backend_set& after,
+                                   const oci::configuration& before) {
+  const auto old = before.backend_sets.find(after.name);
+  if (old == before.backend_sets.end())
+    return after.backends.size();
+  std::vector<oci::backend> changed;
+  std::ranges::set_symmetric_difference(old->second.backends, after.backends,
+                                        std::back_inserter(changed));
+  return changed.size();
+}
+
+std::size_t count_backends(const oci::configuration& config) {
+  std::size_t backends = 0;
+  for (const auto& [name, set] : config.backend_sets)
+    backends += set.backends.size();
+  return backends;
+}
+
+std::size_t count_fullest_policy(const oci::configuration& config) {
+  std::size_t most = 0;
+  for (const auto& [name, policy] : config.policies) {
+    std::size_t tests = 0;
+    for (const auto& rule : policy.rules)
+      tests += count_tests(rule.condition);
+    most = std::max(most, tests);
+  }
+  return most;
+}
+
+std::optional<planned_write> next_write(const comparison& state) {
+  const auto endpoints = endpoint_writes(state, {});
+  return endpoints.empty() ? next_structural_write(state, {}) : planned_write{endpoints.front()};
+}
+
+} // namespace
+
+void apply(const oci::write& change, oci::configuration& config) {
+  std::visit(write_applier{config, change.action}, change.part);
+}
+
+std::size_t count_changes(const planned_write& made, const oci::configuration& before) {
+  const auto* set = std::get_if<oci::backend_set>(&made.change.part);
+  return std::max<std::size_t>(
+      set != nullptr ? count_changed_backends(*set, before) : made.routes.size(), 1);
+}
+
+forecast forecast_for(const comparison& state) {
+  forecast ahead{{}, state.observed};
+  while (ahead.writes.size() < longest_forecast) {
+    const auto next = next_write({state.wanted, ahead.end_state, state.ours, state.limits});
+    if (!next)
+      break;
+    ahead.writes.push_back({next->change, count_changes(*next, ahead.end_state)});
+    rules::apply(next->change, ahead.end_state);
+  }
+  return ahead;
+}
+
+std::array<slot_count, 6> count_slots(const oci::configuration& config, const oci::limits& limits) {
+  return {{{"listeners", config.listeners.size(), limits.listeners},
+           {"backend_sets", config.backend_sets.size(), limits.backend_sets},
+           {"backends", count_backends(config), limits.backends},
+           {"conditions", count_fullest_policy(config), limits.conditions_per_policy},
+           {"hostnames", config.hostnames.size(), limits.hostnames},
+           {"rule_set_rules", count_rule_set_rules(config), limits.rule_set_rules}}};
+}
+
+} // namespace troupe::rules

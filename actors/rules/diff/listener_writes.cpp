@@ -1,0 +1,256 @@
+#include "actors/rules/diff/listener_writes.hpp"
+
+#include "actors/rules/core/hostnames.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// What OCI needs the listeners on one port to have in common.
+auto port_traits(const oci::listener& door) {
+  return std::pair{door.protocol, door.tls ? std::optional{door.tls->versions} : std::nullopt};
+}
+
+template <class Child>
+const Child* find_child(const oci::by_name<Child>& children, const std::string& name) {
+  const auto found = children.find(name);
+  return found == children.end() ? nullptr : &found->second;
+}
+
+bool is_in_use(const oci::rule_set& set, const oci::configuration& config) {
+  return std::ranges::any_of(config.listeners, [&](const auto& entry) {
+    return entry.second.rule_sets.contains(set.name);
+  });
+}
+
+bool is_due(const oci::rule_set& wanted, const comparison& state) {
+  const auto* const present = find_child(state.observed.rule_sets, wanted.name);
+  const auto freed = present != nullptr ? present->rules.size() : 0;
+  const bool has_room = wanted.rules.size() <= freed
+                        || count_rule_set_rules(state.observed) - freed + wanted.rules.size()
+                               <= state.limits.rule_set_rules;
+  return has_room && !is_as_wanted(wanted, state.observed.rule_sets);
+}
+
+bool lacks_room_for_rules(const std::string& name, const comparison& state) {
+  const auto* const wanted = find_child(state.wanted.rule_sets, name);
+  return wanted != nullptr && !is_as_wanted(*wanted, state.observed.rule_sets)
+         && !is_due(*wanted, state);
+}
+
+bool lacks_room(const oci::listener& door, const comparison& state) {
+  const auto& [wanted, observed, ours, limits] = state;
+  const auto lacks_hostname = [&](const auto& name) {
+    return !state.observed.hostnames.contains(name);
+  };
+  return (!observed.listeners.contains(door.name) && observed.listeners.size() >= limits.listeners)
+         || (std::ranges::any_of(door.hostnames, lacks_hostname)
+             && observed.hostnames.size() >= limits.hostnames)
+         || lacks_room_for_rules(door.name, state);
+}
+
+listen_point point_of(const oci::listener& door, const oci::configuration& config) {
+  const auto* const host =
+      door.hostnames.empty() ? nullptr : find_child(config.hostnames, *door.hostnames.begin());
+  return {door.port, host == nullptr ? "" : host->hostname};
+}
+
+class listener_planner {
+public:
+  listener_planner(const comparison& state, turn when)
+      : state_(state),
+        when_(when),
+        wanted_(fronts_in(state.wanted, state.ours.naming)),
+        observed_(fronts_in(state.observed, state.ours.naming)) {}
+
+  std::vector<planned_write> plan() && {
+    const auto doors = narrowest_first();
+    for (const auto* door : doors)
+      if (!state_.observed.listeners.contains(door->name))
+        consider(*door);
+    for (const auto* door : doors) {
+      consider_rule_set(*door);
+      if (state_.observed.listeners.contains(door->name))
+        consider(*door);
+    }
+    return std::move(writes_);
+  }
+
+private:
+  std::vector<const oci::listener*> narrowest_first() const {
+    std::vector<const oci::listener*> doors;
+    doors.reserve(state_.wanted.listeners.size());
+    for (const auto& [name, door] : state_.wanted.listeners)
+      doors.push_back(&door);
+    std::ranges::stable_sort(doors, std::greater{}, [&](const oci::listener* door) {
+      return specificity(point_of(*door, state_.wanted).hostname);
+    });
+    return doors;
+  }
+
+  void consider_rule_set(const oci::listener& door) {
+    const auto* const wanted = find_child(state_.wanted.rule_sets, door.name);
+    if (wanted == nullptr || !is_in_use(*wanted, state_.observed) || !is_due(*wanted, state_)
+        || stands_in_for_another(door))
+      return;
+    const auto* const present = find_child(state_.observed.rule_sets, door.name);
+    if (when_ == turn::after_policies || present == nullptr
+        || includes(wanted->rules, present->rules))
+      writes_.push_back({put(*wanted, state_.observed.rule_sets)});
+  }
+
+  void consider(const oci::listener& door) {
+    if (is_as_wanted(door, state_.observed.listeners) || !has_its_parts(door)
+        || (when_ == turn::before_policies && !may_go_first(door)))
+      return;
+    const auto* const odd = odd_neighbour_of(door);
+    if (odd == nullptr && !stands_in_for_another(door))
+      writes_.push_back({put(door, state_.observed.listeners), {}, warning_for(door)});
+    else if (odd != nullptr && door.hostnames.empty())
+      writes_.push_back({{oci::write::verb::remove, *odd},
+                         {},
+                         "OCI needs all the listeners on a port to have the same protocol and TLS "
+                         "versions, so "
+                             + odd->name + " must go until they have changed"});
+  }
+
+  /// Whether some host is served right by the listener as it is, and its own is not there yet.
+  bool stands_in_for_another(const oci::listener& door) const {
+    const auto point = point_of(door, state_.wanted);
+    const auto present = observed_.find(point);
+    if (present == observed_.end() || serve_alike(present->second, wanted_.at(point)))
+      return false;
+    return std::ranges::any_of(wanted_, [&](const auto& other) {
+      return other.first != point && most_specific(observed_, other.first) == &present->second
+             && serve_alike(present->second, other.second)
+             && !lacks_room_for_rules(state_.ours.naming.for_front(other.first), state_);
+    });
+  }
+
+  /// Its port's other listeners can be made only once it has their protocol and TLS versions.
+  std::string warning_for(const oci::listener& door) const {
+    const auto* const present = find_child(state_.observed.listeners, door.name);
+    const bool has_neighbours =
+        std::ranges::count(wanted_, door.port, [](const auto& each) { return each.first.port; })
+        > 1;
+    if (present == nullptr || !has_neighbours || port_traits(*present) == port_traits(door)
+        || !present->tls)
+      return {};
+    return "OCI needs all the listeners on a port to have the same protocol and TLS versions, so "
+           "every host meets the certificate of "
+           + door.name + " until its own listener is made";
+  }
+
+  bool has_its_parts(const oci::listener& door) const {
+    const auto& observed = state_.observed;
+    const auto* const present = find_child(observed.listeners, door.name);
+    const auto has_hostname = [&](const std::string& name) {
+      return is_as_wanted(state_.wanted.hostnames.at(name), observed.hostnames);
+    };
+    const auto has_rule_set = [&](const std::string& name) {
+      return (present != nullptr && present->rule_sets.contains(name))
+             || !state_.ours.naming.is_ours(name)
+             || is_as_wanted(state_.wanted.rule_sets.at(name), observed.rule_sets);
+    };
+    return (present != nullptr || observed.listeners.size() < state_.limits.listeners)
+           && observed.backend_sets.contains(door.default_backend_set)
+           && (door.routing_policy.empty() || observed.policies.contains(door.routing_policy))
+           && has_certificate(observed, door.tls) && suits_its_policy(door)
+           && std::ranges::all_of(door.hostnames, has_hostname)
+           && std::ranges::all_of(door.rule_sets, has_rule_set);
+  }
+
+  bool suits_its_policy(const oci::listener& door) const {
+    return door.protocol != oci::grpc_protocol
+           || std::ranges::none_of(
+               state_.observed.policies.at(door.routing_policy).rules,
+               [&](const auto& rule) { return leads_to_plaintext(rule, state_.observed); });
+  }
+
+  bool may_go_first(const oci::listener& door) const {
+    const auto* const root = find_child(state_.observed.listeners, door.routing_policy);
+    if (root == nullptr)
+      return false;
+    // OCI would refuse a policy that sends a GRPC listener's requests anywhere in the clear.
+    if (root->protocol != door.protocol || root->tls.has_value() != door.tls.has_value())
+      return root->protocol == oci::grpc_protocol && door.protocol != oci::grpc_protocol;
+    const auto* const present = find_child(state_.observed.listeners, door.name);
+    const auto rules = rules_of(door, state_.wanted);
+    if (present != nullptr)
+      return includes(rules, rules_of(*present, state_.observed));
+    // A new one that ends a redirect for its host needs the policy to have somewhere to send it.
+    const auto* const met = most_specific(observed_, point_of(door, state_.wanted));
+    return met == nullptr || std::ranges::includes(rules.redirects, met->rules.redirects);
+  }
+
+  /// Null too if someone else's is as odd: OCI will refuse the write, so ours had better stay.
+  const oci::listener* odd_neighbour_of(const oci::listener& door) const {
+    const oci::listener* odd = nullptr;
+    for (const auto& [name, other] : state_.observed.listeners) {
+      if (other.port != door.port || name == door.name || port_traits(other) == port_traits(door))
+        continue;
+      if (!state_.ours.may_change(name))
+        return nullptr;
+      odd = &other;
+    }
+    return odd;
+  }
+
+  const comparison& state_;
+  turn when_;
+  front_map wanted_;
+  front_map observed_;
+  std::vector<planned_write> writes_;
+};
+
+} // namespace
+
+std::vector<oci::write> listener_part_writes(const comparison& state) {
+  const auto& present = state.observed.hostnames;
+  std::vector<oci::write> writes;
+  for (const auto& [name, hostname] : state.wanted.hostnames)
+    if (!is_as_wanted(hostname, present)
+        && (present.contains(name) || present.size() < state.limits.hostnames))
+      writes.push_back(put(hostname, present));
+  for (const auto& [name, set] : state.wanted.rule_sets)
+    if (!is_in_use(set, state.observed) && is_due(set, state))
+      writes.push_back(put(set, state.observed.rule_sets));
+  return writes;
+}
+
+std::vector<planned_write> listener_writes(const comparison& state, turn when) {
+  return listener_planner{state, when}.plan();
+}
+
+std::set<std::string> listeners_to_spare(const comparison& state) {
+  std::set<std::string> names;
+  if (std::ranges::any_of(state.wanted.listeners,
+                          [&](auto& each) { return lacks_room(each.second, state); }))
+    return names;
+  const auto wanted = fronts_in(state.wanted, state.ours.naming);
+  const auto observed = fronts_in(state.observed, state.ours.naming);
+  for (const auto& [point, each] : observed) {
+    const auto* const needed = most_specific(wanted, point);
+    if (needed == nullptr || point.hostname.empty())
+      continue;
+    const auto* const successor = most_specific(observed, {point.port, wider(point.hostname)});
+    if (successor == nullptr || !serve_alike(*successor, *needed))
+      names.insert(state.ours.naming.for_front(point));
+  }
+  return names;
+}
+
+bool leads_to_plaintext(const oci::routing_rule& rule, const oci::configuration& config) {
+  const auto* const set = find_child(config.backend_sets, rule.backend_set);
+  return set != nullptr && !set->tls;
+}
+
+std::size_t count_rule_set_rules(const oci::configuration& config) {
+  std::size_t rules = 0;
+  for (const auto& [name, set] : config.rule_sets)
+    rules += set.rules.size();
+  return rules;
+}
+
+} // namespace troupe::rules

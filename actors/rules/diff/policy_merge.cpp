@@ -1,0 +1,106 @@
+#include "actors/rules/diff/policy_merge.hpp"
+
+#include "actors/rules/compile/compile.hpp"
+#include "actors/rules/core/condition_language.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace troupe::rules {
+namespace {
+
+std::map<route_tag, rule_list> by_owner(const rule_list& rules) {
+  std::map<route_tag, rule_list> grouped;
+  for (const auto& rule : rules)
+    if (const auto owner = owner_of(rule); !owner.empty())
+      grouped[owner].push_back(rule);
+  return grouped;
+}
+
+/// Names number a route's rules, and so shift when one is added; a condition does not.
+auto same_match_as(const oci::routing_rule& rule) {
+  return [&rule](const oci::routing_rule& other) {
+    return other.condition == rule.condition && owner_of(other) == owner_of(rule);
+  };
+}
+
+} // namespace
+
+std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
+  auto after = by_owner(wanted);
+  std::set<route_tag> changed;
+  for (const auto& [owner, before] : by_owner(observed)) {
+    const auto now = after.extract(owner);
+    if (!now || now.mapped() != before)
+      changed.insert(owner);
+  }
+  for (const auto& [owner, added] : after)
+    changed.insert(owner);
+  return changed;
+}
+
+std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size_t most_routes,
+                                        const rule_list& wanted, const rule_list& observed,
+                                        std::size_t most_tests) {
+  std::map<route_tag, std::ptrdiff_t> growth;
+  auto room = static_cast<std::ptrdiff_t>(most_tests);
+  for (const auto& rule : wanted)
+    growth[owner_of(rule)] += static_cast<std::ptrdiff_t>(count_tests(rule.condition));
+  for (const auto& rule : observed) {
+    const auto tests = static_cast<std::ptrdiff_t>(count_tests(rule.condition));
+    growth[owner_of(rule)] -= tests;
+    room -= tests;
+  }
+  // The rules that belong to no route are never held back.
+  room -= growth[route_tag{}];
+
+  std::ranges::stable_sort(routes, {}, [&](const route_tag& route) { return growth[route]; });
+  std::size_t taken = 0;
+  for (; taken < std::min(routes.size(), most_routes); ++taken) {
+    const auto needed = growth[routes[taken]];
+    if (needed > 0 && needed > room)
+      break;
+    room -= needed;
+  }
+  routes.resize(taken);
+  return routes;
+}
+
+rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
+                      const std::set<route_tag>& held, const std::string& default_set) {
+  // Each kept rule is listed under the position of the wanted rule that it is to precede. If its
+  // match is still wanted, that gives its rank. If not, it stays behind the rule that it follows.
+  std::map<std::size_t, rule_list> kept;
+  std::size_t position = 0;
+  for (const auto& rule : observed) {
+    const auto twin = std::ranges::find_if(wanted, same_match_as(rule));
+    if (twin != wanted.end())
+      position = static_cast<std::size_t>(twin - wanted.begin()) + 1;
+    if (held.contains(owner_of(rule)))
+      kept[position].push_back(rule);
+  }
+
+  rule_list merged;
+  const auto placeholder = placeholder_rule(default_set);
+  for (std::size_t index = 0; index <= wanted.size(); ++index) {
+    if (const auto here = kept.find(index); here != kept.end())
+      merged.insert(merged.end(), here->second.begin(), here->second.end());
+    if (index < wanted.size() && wanted[index] != placeholder
+        && !held.contains(owner_of(wanted[index])))
+      merged.push_back(wanted[index]);
+  }
+  return merged.empty() ? rule_list{placeholder} : merged;
+}
+
+void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests) {
+  std::size_t tests = 0;
+  for (const auto& rule : merged)
+    tests += count_tests(rule.condition);
+  if (tests <= most_tests || by_owner(merged).empty())
+    return;
+  std::erase_if(merged, [&](const oci::routing_rule& rule) {
+    return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
+  });
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,26 @@
+#pragma once
+
+// A PUT replaces a whole routing policy. These let some routes change while others stay put.
+
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/names.hpp"
+
+namespace troupe::rules {
+
+/// The routes whose rules are not the same in both lists, those in only one included.
+std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed);
+
+/// Up to `most_routes` of `routes` that can change while all others keep their rules, and the
+/// policy stays within `most_tests`. A route that is held back may still take its old room.
+std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size_t most_routes,
+                                        const rule_list& wanted, const rule_list& observed,
+                                        std::size_t most_tests);
+
+/// The wanted rules, except that each route in `held` keeps the rules that it has now.
+rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
+                      const std::set<route_tag>& held, const std::string& default_set);
+
+/// While held routes take the room, the ends of new listeners have to wait for it too.
+void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests);
+
+} // namespace troupe::rules

@@ -1,0 +1,112 @@
+#include "actors/rules/explain/candidates.hpp"
+
+#include "actors/rules/resolve/attach.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+candidate lose(const table_entry& entry, const http_request& request, std::string reason,
+               std::size_t tests_failed = 0) {
+  const auto& path = entry.match.path;
+  return {entry.route->id,
+          entry.rule_index,
+          describe(entry.hostname, entry.match),
+          std::move(reason),
+          {!takes_host(entry.hostname, request), tests_failed,
+           static_cast<std::size_t>(request.path.end()
+                                    - std::ranges::mismatch(path, request.path).in2)}};
+}
+
+void add_table_losers(std::vector<candidate>& losers, const contest& held) {
+  for (auto entry = held.table.begin(); entry != held.table.end(); ++entry) {
+    if (!entry->route || entry == held.winner)
+      continue;
+    const auto failed = mismatches(entry->hostname, entry->match, held.request);
+    if (entry < held.winner)
+      losers.push_back(
+          lose(*entry, held.request, fmt::to_string(fmt::join(failed, "; ")), failed.size()));
+    else if (failed.empty()
+             && (entry->route != held.winner->route
+                 || entry->rule_index != held.winner->rule_index))
+      losers.push_back(
+          lose(*entry, held.request, "it matches, but " + why_outranked(*entry, *held.winner)));
+  }
+}
+
+std::optional<std::string> why_not_placed(const route_report& route, const contest& held) {
+  const auto found = held.placed.routes.find(route.meta.key);
+  if (found == held.placed.routes.end())
+    return std::nullopt;
+  const auto& placed = found->second;
+  if (!placed.refusal && !placed.tests.contains(held.request.port) && !placed.suspension.empty())
+    return placed.suspension;
+  return placed.refusal;
+}
+
+/// Nothing if the route's rules are in the port's table.
+std::optional<std::string> why_left_out(const route_report& route, const contest& held) {
+  const auto& intent = *held.gateway.intent;
+  std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
+  for (const auto& parent : route.parents) {
+    if (std::ranges::none_of(intent.listeners, [&](const listener& door) {
+          return names_owner(parent, route.id.key.ns, intent.gateway_key, door);
+        }))
+      continue;
+    const auto attached = attach(applicant_of(route), parent, intent.gateway_key, intent.listeners);
+    if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0)
+      return why_not_placed(route, held);
+    if (attached.refusal)
+      why = attached.refusal->message;
+  }
+  return why;
+}
+
+/// Of the matches that OCI cannot test.
+bool is_tested_by_proxy(const resolved_rule& rule, const route_match& match, const contest& held) {
+  return held.placed.stage == fallback_stage::on && rule.proxied
+         && std::ranges::count(rule.proxied->further_matches, match) > 0;
+}
+
+std::string why_dropped(const resolved_rule& rule, const contest& held) {
+  return held.placed.stage == fallback_stage::on
+             ? "the match is refused; the route's status says why"
+             : rule.why_closed;
+}
+
+void add_unserved(std::vector<candidate>& losers, const shared<route_report>& route,
+                  const contest& held) {
+  const auto hostname = hostname_met(route->hostnames, held.request);
+  if (!hostname)
+    return;
+  const auto left_out = why_left_out(*route, held);
+  for (std::size_t index = 0; index < route->rules.size(); ++index) {
+    const auto add = [&](const route_match& match, const std::string& reason) {
+      if (mismatches(*hostname, match, held.request).empty())
+        losers.push_back(lose({{}, *hostname, match, route, index}, held.request, reason));
+    };
+    const auto& rule = route->rules[index];
+    if (left_out)
+      for (const auto& match : rule.matches)
+        add(match, "it matches, but is not served: " + *left_out);
+    for (const auto& match : rule.dropped_matches)
+      if (left_out || !is_tested_by_proxy(rule, match, held))
+        add(match, "it is not served: " + left_out.value_or(why_dropped(rule, held)));
+  }
+}
+
+} // namespace
+
+std::vector<candidate> losers_of(const contest& held) {
+  std::vector<candidate> losers;
+  for (const auto& route : held.gateway.routes)
+    add_unserved(losers, route, held);
+  add_table_losers(losers, held);
+  std::ranges::stable_sort(losers, {}, &candidate::missed_by);
+  return losers;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,42 @@
+#pragma once
+
+// The rules that might have served a request, and why each did not.
+
+#include "actors/rules/explain/matching.hpp"
+#include "actors/rules/place/placement.hpp"
+
+namespace troupe::rules {
+
+/// The smaller, the nearer the miss.
+struct distance {
+  bool is_other_host = false;
+  std::size_t tests_failed = 0;
+  /// How much of the request's path follows what the two share, which puts a typing error first.
+  std::size_t path_unshared = 0;
+
+  auto operator<=>(const distance&) const = default;
+};
+
+struct candidate {
+  route_id route;
+  std::size_t rule = 0;
+  std::string match;
+  std::string reason;
+  distance missed_by;
+};
+
+/// One request at one port of one Gateway.
+struct contest {
+  const http_request& request;
+  const gateway_input& gateway;
+  const placement& placed;
+  const route_table& table;
+  /// The first entry that matches, or the table's end.
+  route_table::const_iterator winner;
+};
+
+/// Those that rank above the winner, those that match but rank below it, and those that match but
+/// never reached the table. The nearest miss comes first.
+std::vector<candidate> losers_of(const contest& held);
+
+} // namespace troupe::rules

@@ -1,0 +1,85 @@
+#include "actors/rules/explain/explain.hpp"
+
+#include "actors/rules/explain/itinerary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+bool is_at(const snapshot& site, const std::string& address) {
+  return site.observed && std::ranges::count(site.observed->addresses, address) > 0;
+}
+
+/// How far short the request falls. Of several Gateways, the one where it gets furthest is meant.
+auto shortfall_of(const explanation& told) {
+  const bool has_near_miss = !told.winner && !told.candidates.empty();
+  return std::tuple{!told.winner, told.listener.empty(), !has_near_miss && !told.winner,
+                    has_near_miss ? told.candidates.front().missed_by : distance{}};
+}
+
+/// One for each Gateway that the request may be meant for.
+std::map<std::string, explanation> explain_each(const std::vector<snapshot>& load_balancers,
+                                                const http_request& request,
+                                                const std::optional<object_key>& gateway) {
+  const bool names_an_address = !gateway && std::ranges::any_of(load_balancers, [&](auto& site) {
+    return is_at(site, request.address);
+  });
+  std::map<std::string, explanation> each;
+  for (const auto& site : load_balancers) {
+    if (!site.serving || (names_an_address && !is_at(site, request.address)))
+      continue;
+    for (const auto& input : *site.serving) {
+      const auto& intent = *input.intent;
+      const auto name = to_string(intent.gateway_key);
+      const bool is_meant =
+          gateway ? intent.gateway_key == *gateway
+                  : std::ranges::count(intent.listeners, request.port, &listener::port) > 0;
+      // A Gateway that is moving is on two load balancers.
+      if (is_meant && (!each.contains(name) || is_at(site, request.address)))
+        each[name] = itinerary_of(request, input, site);
+    }
+  }
+  return each;
+}
+
+std::string list_names(const std::map<std::string, explanation>& each) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> names;
+  for (const auto& [name, told] : each)
+    if (names.size() < most_named)
+      names.push_back(name);
+  if (each.size() > most_named)
+    names.push_back(fmt::format("and {} more", each.size() - most_named));
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+} // namespace
+
+result<explanation> explain(const std::vector<snapshot>& load_balancers,
+                            const http_request& request, const std::optional<object_key>& gateway) {
+  auto each = explain_each(load_balancers, request, gateway);
+  if (each.empty() && gateway)
+    return failure{fault::rejected,
+                   "Troupe serves no Gateway " + to_string(*gateway) + " on a load balancer"};
+  if (each.empty())
+    return explanation{fmt::format("No Gateway serves a listener on port {}.", request.port)};
+
+  const auto shortfall = [](const auto& entry) { return shortfall_of(entry.second); };
+  const auto least = shortfall(*std::ranges::min_element(each, {}, shortfall));
+  std::erase_if(each, [&](const auto& entry) { return shortfall(entry) > least; });
+  auto told = each.begin()->second;
+  if (each.size() == 1)
+    return told;
+
+  const auto names = list_names(each);
+  if (told.winner)
+    return failure{fault::rejected,
+                   "several Gateways would serve it; name one as the gateway: " + names};
+  told.notes.push_back("These Gateways come equally near to serving it: " + names + ".");
+  return told;
+}
+
+} // namespace troupe::rules

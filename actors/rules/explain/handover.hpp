@@ -1,0 +1,20 @@
+#pragma once
+
+// Whether OCI serves a request itself or hands it to the fallback proxy, which is on.
+
+#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/explain/explanation.hpp"
+
+namespace troupe::rules {
+
+struct handover {
+  taken_by via = taken_by::default_set;
+  std::string reason;
+
+  bool leads_to_proxy() const { return via != taken_by::rule && via != taken_by::redirect; }
+};
+
+/// By the port's routing policy, and so for a request that no rule set redirects.
+handover handover_of(const http_request& request, const assessment& state);
+
+} // namespace troupe::rules

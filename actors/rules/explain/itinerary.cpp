@@ -1,0 +1,279 @@
+#include "actors/rules/explain/itinerary.hpp"
+
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/core/patterns.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/explain/handover.hpp"
+#include "actors/rules/explain/proxy_answer.hpp"
+#include "actors/rules/place/proxy_readiness.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+constexpr int bad_gateway = 502;
+
+/// OCI always writes the port out.
+explained_redirect follow(const redirect& target, const http_request& request) {
+  const auto either = [](const std::string& given, const std::string& kept) {
+    return given.empty() ? kept : given;
+  };
+  return {target.status, fmt::format("{}://{}:{}{}{}{}",
+                                     either(target.scheme, request.is_secure ? "https" : "http"),
+                                     either(target.hostname, without_port(request.host)),
+                                     target.port, either(target.path, request.path),
+                                     request.raw_query.empty() ? "" : "?", request.raw_query)};
+}
+
+std::optional<explained_redirect> redirect_at(const front& met, const http_request& request) {
+  for (const auto& [path, is_prefix, target] : met.rules.redirects)
+    if (passes(request.path, {is_prefix ? match_type::starts_with : match_type::exact, path}))
+      return follow(target, request);
+  return std::nullopt;
+}
+
+bool is_grpc_call(const http_request& request) {
+  return request.method == "POST" && has_grpc_content(request);
+}
+
+const rejection* refusal_of(const listener& door, const gateway_input& owner,
+                            const placement& placed) {
+  const auto refused = placed.refused_listeners.find(owner.intent->gateway_key);
+  if (refused == placed.refused_listeners.end() || !refused->second.contains(door.point()))
+    return nullptr;
+  return &refused->second.at(door.point());
+}
+
+class explainer {
+public:
+  explainer(const snapshot& site, const gateway_input& gateway, const http_request& request)
+      : site_(site),
+        gateway_(gateway),
+        sent_(request),
+        request_(request),
+        told_{.gateway = to_string(gateway.intent->gateway_key), .load_balancer = site.id} {}
+
+  explanation tell() && {
+    if (std::ranges::count(listeners(), request_.port, &listener::port) == 0)
+      told_.verdict =
+          fmt::format("Gateway {} serves no listener on port {}.", told_.gateway, request_.port);
+    else
+      knock(assess(site_));
+    return std::move(told_);
+  }
+
+private:
+  const std::vector<listener>& listeners() const { return gateway_.intent->listeners; }
+
+  void knock(const assessment& state) {
+    if (state.placed.stage == fallback_stage::on)
+      request_.host = without_port(sent_.host);
+    const auto taker = listener_for_host(state.placed);
+    const bool is_ours = taker.door != nullptr && taker.gateway->intent == gateway_.intent;
+    const auto* const met =
+        most_specific(state.placed.fronts, {request_.port, without_port(request_.host)});
+    const auto refusal = refusal_for_host(state.placed, met != nullptr);
+    if (met == nullptr || (refusal && !is_ours))
+      told_.verdict = fmt::format("Gateway {} cannot listen: {}.", told_.gateway,
+                                  refusal.value_or("the load balancer has no such port"));
+    else if (oci::carries_streams(met->protocol))
+      told_.verdict = fmt::format(
+          "Port {} of Gateway {} passes {} on without reading it, so no rule looks at the request.",
+          request_.port, told_.gateway, met->protocol);
+    else if (request_.is_secure != met->tls.has_value())
+      told_.verdict =
+          fmt::format("Port {} of Gateway {} speaks {}, not {}.", request_.port, told_.gateway,
+                      met->tls ? "HTTPS" : "HTTP", request_.is_secure ? "HTTPS" : "HTTP");
+    else if (taker.door != nullptr && !is_ours)
+      told_.verdict = fmt::format("The host belongs to Gateway {}, which shares port {}.",
+                                  to_string(taker.gateway->intent->gateway_key), request_.port);
+    else
+      enter(taker.door, *met, state);
+  }
+
+  /// `door` is null if no listener takes the host.
+  void enter(const listener* door, const front& met, const assessment& state) {
+    told_.listener = door == nullptr ? "" : door->name;
+    told_.redirection = redirect_at(met, request_);
+    choose_server(state);
+    const auto table = own_part_of(state.placed.tables.at(request_.port));
+    const auto first = std::ranges::find_if(table, [&](const table_entry& entry) {
+      return mismatches(entry.hostname, entry.match, request_).empty();
+    });
+    told_.candidates = losers_of({request_, gateway_, state.placed, table, first});
+    const auto* const winner = first != table.end() && first->route ? &*first : nullptr;
+    if (winner != nullptr)
+      told_.winner = {winner->route->id, winner->rule_index,
+                      describe(winner->hostname, winner->match)};
+
+    if (told_.served_by == server::proxy)
+      pass_to_proxy(winner, state);
+    else
+      answer_by_oci(winner, met, state.aim);
+    note_transition(state.placed);
+    if (met.protocol == oci::grpc_protocol && !is_grpc_call(request_))
+      told_.notes.emplace_back("The port takes only gRPC, so this holds only for a POST over "
+                               "HTTP/2 with Content-Type: application/grpc.");
+    note_what_oci_holds(state.aim);
+  }
+
+  void choose_server(const assessment& state) {
+    told_.served_by = server::oci;
+    if (state.placed.stage != fallback_stage::on)
+      return;
+    const auto way = told_.redirection
+                         ? handover{taken_by::redirect, "the redirect is its listener's only rule"}
+                         : handover_of(sent_, state);
+    told_.via = way.via;
+    told_.why_there = way.reason;
+    if (!way.leads_to_proxy())
+      return;
+    told_.served_by = server::proxy;
+    request_.query = first_of_each(sent_.query);
+  }
+
+  void answer_by_oci(const table_entry* winner, const front& met, const goal& aim) {
+    if (const auto& sent = told_.redirection) {
+      told_.status = sent->status;
+      told_.verdict =
+          fmt::format("{} redirects it to {}, with status {}.",
+                      told_.winner ? told_.describe_winner() : "OCI", sent->location, sent->status);
+    } else if (winner != nullptr) {
+      reach(*winner, met, aim);
+    } else {
+      told_.status = bad_gateway;
+      told_.verdict = told_.describe_miss(request_) + ", so OCI answers 502.";
+    }
+  }
+
+  void pass_to_proxy(const table_entry* winner, const assessment& state) {
+    if (backends_in(state.aim.wanted, site_.ours.naming.default_set()).empty()) {
+      told_.status = bad_gateway;
+      told_.verdict = "It is for the fallback proxy, which has no ready pod, so OCI answers 502.";
+    } else {
+      answer_by_proxy(told_, winner, request_, *site_.supply);
+    }
+    if (winner == nullptr)
+      return;
+    const auto& route = state.placed.routes.at(winner->route->meta.key);
+    const auto why = route.proxied_rules.find(winner->rule_index);
+    if (why == route.proxied_rules.end())
+      return;
+    told_.why_there += ". The rule is the proxy's: " + why->second;
+    if (site_.observed && !is_loaded(route, site_.supply->proxy->loaded))
+      told_.notes.emplace_back("Not every pod of the fallback proxy is known to have loaded the "
+                               "route, so for now it may answer otherwise.");
+  }
+
+  void note_transition(const placement& placed) {
+    if (placed.stage == fallback_stage::disarming)
+      told_.notes.emplace_back("The fallback proxy is being turned off. This holds once it is.");
+    if (placed.stage != fallback_stage::arming)
+      return;
+    const auto& obstacle = placed.obstacle_to_arming;
+    told_.notes.push_back(obstacle.empty()
+                              ? "The fallback proxy is being turned on. This holds until it is."
+                              : "The fallback proxy stays off: " + obstacle + ".");
+  }
+
+  /// The most specific that is served, of any Gateway on the load balancer. Empty if there is none.
+  served_listener listener_for_host(const placement& placed) const {
+    served_listener best;
+    for (const auto& owner : *site_.serving)
+      for (const auto& door : owner.intent->listeners)
+        if (door.port == request_.port && takes_host(door.hostname, request_)
+            && refusal_of(door, owner, placed) == nullptr
+            && (best.door == nullptr
+                || specificity(door.hostname) > specificity(best.door->hostname)))
+          best = {&owner, &door};
+    return best;
+  }
+
+  /// Why a listener of ours that the request is meant for is not served.
+  std::optional<std::string> refusal_for_host(const placement& placed, bool is_port_open) const {
+    for (const auto& door : listeners())
+      if (door.port == request_.port && (!is_port_open || takes_host(door.hostname, request_)))
+        if (const auto* const why = refusal_of(door, gateway_, placed))
+          return why->message;
+    return std::nullopt;
+  }
+
+  /// Other Gateways may share the port.
+  route_table own_part_of(route_table table) const {
+    std::erase_if(table, [&](const table_entry& entry) {
+      const listen_point point{request_.port, entry.listener_hostname};
+      return std::ranges::count(listeners(), point, &listener::point) == 0;
+    });
+    return table;
+  }
+
+  void reach(const table_entry& winner, const front& met, const goal& aim) {
+    const auto* const group = winner.backends();
+    if (group == nullptr) {
+      told_.status = bad_gateway;
+      told_.verdict = fmt::format(
+          "{} matches, but fails closed, so OCI answers 502: {}.", told_.describe_winner(),
+          winner.why_suspended.empty() ? winner.rule().why_closed : winner.why_suspended);
+      return;
+    }
+    const auto set = site_.ours.naming.backend_set(*group);
+    const auto& backends = aim.wanted.backend_sets.at(set).backends;
+    for (const auto& [target, weight, is_left_out] : group->members)
+      if (!is_left_out)
+        told_.backends.push_back({target, weight, set, count_in(backends, target)});
+    told_.header_edits = met.rules.header_edits;
+    told_.status = backends.empty() ? bad_gateway : 0;
+    told_.verdict = fmt::format("{} sends it to {}{}.", told_.describe_winner(),
+                                told_.describe_backends(), group->tls ? ", over TLS" : "");
+    if (backends.empty())
+      told_.notes.emplace_back("The Service has no ready endpoint. Until it has, OCI answers 502.");
+    else if (!aim.remarks.at(set).empty())
+      told_.notes.push_back("OCI serves it, but " + aim.remarks.at(set) + ".");
+  }
+
+  std::size_t count_in(const std::set<oci::backend>& backends, const service_port& target) const {
+    const auto found = destinations_of(target, *site_.supply).value_or(destinations{});
+    return static_cast<std::size_t>(std::ranges::count_if(
+        found.backends, [&](const auto& each) { return has_endpoint(backends, each); }));
+  }
+
+  void note_what_oci_holds(const goal& aim) {
+    const auto name = site_.ours.naming.for_port(request_.port);
+    if (!site_.observed)
+      told_.notes.emplace_back(
+          "This replica has not read OCI, so this is what the cluster asks for. "
+          "The leader knows what OCI holds.");
+    else if (!has_fronts_of(aim)
+             || rules_in(site_.observed->config, name) != rules_in(aim.wanted, name))
+      told_.notes.emplace_back(
+          "OCI does not hold all of this port's rules yet, so for now it may answer otherwise.");
+  }
+
+  bool has_fronts_of(const goal& aim) const {
+    const auto on_port = [&](const oci::configuration& config) {
+      auto fronts = fronts_in(config, site_.ours.naming);
+      std::erase_if(fronts, [&](const auto& each) { return each.first.port != request_.port; });
+      return fronts;
+    };
+    return on_port(aim.wanted) == on_port(site_.observed->config);
+  }
+
+  const snapshot& site_;
+  const gateway_input& gateway_;
+  const http_request& sent_;
+  /// As whoever chooses its rule reads it.
+  http_request request_;
+  explanation told_;
+};
+
+} // namespace
+
+explanation itinerary_of(const http_request& request, const gateway_input& gateway,
+                         const snapshot& site) {
+  return explainer{site, gateway, request}.tell();
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,190 @@
+#include "actors/rules/explain/proxy_answer.hpp"
+
+#include "actors/rules/resolve/filters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+constexpr int no_content = 204;
+constexpr int not_found = 404;
+constexpr int server_error = 500;
+constexpr int service_unavailable = 503;
+
+const std::string* value_of(const http_request::pairs& sent, std::string_view name) {
+  const auto found = std::ranges::find(sent, name, &http_request::pairs::value_type::first);
+  return found == sent.end() ? nullptr : &found->second;
+}
+
+bool is_preflight(const http_request& request) {
+  return request.method == "OPTIONS" && value_of(request.headers, "origin") != nullptr
+         && value_of(request.headers, "access-control-request-method") != nullptr;
+}
+
+std::string without_last_slashes(const std::string& path) {
+  return path.substr(0, path.find_last_not_of('/') + 1);
+}
+
+class proxy_explainer {
+public:
+  proxy_explainer(explanation& told, const table_entry& winner, const http_request& request,
+                  const backend_supply& supply)
+      : told_(told),
+        winner_(winner),
+        rule_(*winner.rule().proxied),
+        filters_(rule_.filters ? *rule_.filters : rule_filters{}),
+        request_(request),
+        supply_(supply) {}
+
+  void answer() {
+    if (filters_.cors && is_preflight(request_)) {
+      told_.status = no_content;
+      told_.verdict = told_.describe_winner()
+                      + " has a CORS filter, so the fallback proxy answers the preflight with 204.";
+    } else if (filters_.redirection) {
+      send_back(*filters_.redirection);
+    } else {
+      forward();
+    }
+    told_.proxy_headers.response = filters_.headers.response;
+    if (filters_.cors)
+      told_.notes.emplace_back("The rule's CORS filter sets the Access-Control headers.");
+  }
+
+private:
+  std::string new_path() const {
+    const auto& change = filters_.path;
+    if (!change)
+      return request_.path;
+    const auto path =
+        change->replaces_prefix
+            ? without_last_slashes(change->text)
+                  + request_.path.substr(std::min(without_last_slashes(winner_.match.path).size(),
+                                                  request_.path.size()))
+            : change->text;
+    return path.empty() ? "/" : path;
+  }
+
+  /// Unlike OCI, the proxy leaves out the scheme's usual port.
+  void send_back(const redirect& written) {
+    const auto target = completed(written, request_.port);
+    const bool is_secure = target.scheme.empty() ? request_.is_secure : target.scheme == "https";
+    const auto location =
+        fmt::format("{}://{}{}{}{}{}", is_secure ? "https" : "http",
+                    target.hostname.empty() ? without_port(request_.host) : target.hostname,
+                    target.port == (is_secure ? 443 : 80) ? "" : fmt::format(":{}", target.port),
+                    new_path(), request_.raw_query.empty() ? "" : "?", request_.raw_query);
+    told_.status = target.status;
+    told_.redirection = {target.status, location};
+    told_.verdict = fmt::format("{} redirects it to {}, with status {}, from the fallback proxy.",
+                                told_.describe_winner(), location, target.status);
+  }
+
+  void forward() {
+    for (const auto& each : rule_.backends)
+      if (each.destination)
+        told_.backends.push_back({each.destination->target, each.weight, "", endpoints_of(each),
+                                  each.headers ? *each.headers : header_modifiers{}});
+    if (told_.backends.empty()) {
+      told_.status = status_when_broken();
+      told_.verdict =
+          fmt::format("{} matches, but fails closed, so the fallback proxy answers {}: {}.",
+                      told_.describe_winner(), told_.status, why_closed());
+      return;
+    }
+    told_.verdict = fmt::format("{} sends it through the fallback proxy to {}{}.",
+                                told_.describe_winner(), told_.describe_backends(),
+                                std::ranges::all_of(rule_.backends, uses_tls) ? ", over TLS" : "");
+    told_.proxy_headers.request = filters_.headers.request;
+    told_.timeout_ms = filters_.timeout_ms;
+    if (filters_.path || !filters_.host.empty())
+      told_.rewrite = {filters_.host.empty() ? sent_host() : filters_.host, new_path()};
+    note_lost_shares();
+  }
+
+  static bool uses_tls(const proxy_backend& backend) {
+    return !backend.destination || backend.destination->tls;
+  }
+
+  std::string sent_host() const {
+    const auto* const header = value_of(request_.headers, "host");
+    return header != nullptr ? *header : request_.host;
+  }
+
+  std::size_t endpoints_of(const proxy_backend& backend) const {
+    return pods_of(backend.destination->target, supply_).value_or(destinations{}).backends.size();
+  }
+
+  /// A gRPC client makes UNAVAILABLE of 503.
+  int status_when_broken() const {
+    return has_grpc_content(request_) ? service_unavailable : server_error;
+  }
+
+  std::string why_closed() const {
+    if (!rule_.handicap.empty())
+      return rule_.handicap;
+    return rule_.backends.empty()
+               ? "it has no backend with a weight, or its route's status refuses it"
+               : "no backend of it is resolved; its route's status says why";
+  }
+
+  void note_lost_shares() {
+    double total = 0;
+    double broken = 0;
+    double idle = 0;
+    for (const auto& each : rule_.backends) {
+      total += each.weight;
+      if (!each.destination)
+        broken += each.weight;
+      else if (endpoints_of(each) == 0)
+        idle += each.weight;
+    }
+    if (idle == total) {
+      told_.status = service_unavailable;
+      told_.notes.emplace_back(
+          "The Service has no ready endpoint. Until it has, the fallback proxy answers 503.");
+      return;
+    }
+    note_share(broken / total, "is not resolved", status_when_broken());
+    note_share(idle / total, "has no ready endpoint", service_unavailable);
+  }
+
+  void note_share(double share, std::string_view trouble, int status) {
+    if (share > 0)
+      told_.notes.push_back(
+          fmt::format("{:.1f}% of the rule's requests are for a backend that {}, and get {}.",
+                      100 * share, trouble, status));
+  }
+
+  explanation& told_;
+  const table_entry& winner_;
+  const proxy_rule& rule_;
+  rule_filters filters_;
+  const http_request& request_;
+  const backend_supply& supply_;
+};
+
+} // namespace
+
+http_request::pairs first_of_each(const http_request::pairs& query) {
+  http_request::pairs kept;
+  for (const auto& each : query)
+    if (value_of(kept, each.first) == nullptr)
+      kept.push_back(each);
+  return kept;
+}
+
+void answer_by_proxy(explanation& told, const table_entry* winner, const http_request& request,
+                     const backend_supply& supply) {
+  if (winner != nullptr && winner->rule().proxied) {
+    proxy_explainer{told, *winner, request, supply}.answer();
+    return;
+  }
+  told.status = not_found;
+  told.verdict = told.describe_miss(request) + ", so the fallback proxy answers 404.";
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,96 @@
+#include "actors/rules/observed/backend_health.hpp"
+
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/inheritance.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+template <class Key>
+const check_results& results_for(const Key& key, const std::map<Key, check_results>& checks) {
+  static const check_results none;
+  const auto found = checks.find(key);
+  return found == checks.end() ? none : found->second;
+}
+
+/// kube-proxy would give every caller its node's address.
+bool hides_sources(const backend_supply& supply) {
+  return supply.nodes && !supply.services.at(supply.proxy->target.service)->serving_nodes;
+}
+
+} // namespace
+
+health_state health_of_set(const std::string& set_name, const oci::configuration& observed,
+                           const backend_supply& supply) {
+  return supply.checks ? results_for(set_name, *supply.checks).of(backends_in(observed, set_name))
+                       : health_state::healthy;
+}
+
+bool is_unreported(const std::string& set_name, const backend_supply& supply) {
+  return supply.checks
+         && (results_for(set_name, *supply.checks).is_overdue
+             || results_for(set_name, *supply.checks).is_unanswered);
+}
+
+health_state reach_of(const service_port& target, const backend_supply& supply) {
+  const auto pods = pods_of(target, supply);
+  if (!supply.proxy || !supply.proxy->checks || !pods || pods->backends.empty())
+    return health_state::healthy;
+  return results_for(target, *supply.proxy->checks).of(pods->backends);
+}
+
+health_state health_of_proxy(const backend_supply& supply, const names& naming) {
+  const auto pods = supply.proxy ? destinations_of(supply.proxy->target, supply) : std::nullopt;
+  if (!pods)
+    return health_state::unchecked;
+  if (pods->backends.empty() || hides_sources(supply))
+    return health_state::unhealthy;
+  if (!supply.checks)
+    return health_state::healthy;
+  const auto& results = results_for(naming.default_set(), *supply.checks);
+  const auto found = results.of(pods->backends);
+  if (found != health_state::unchecked)
+    return found;
+  // Every pod may have been replaced since OCI was last asked.
+  if (results.of(pods->leaving) == health_state::healthy)
+    return health_state::healthy;
+  return results.is_overdue ? health_state::unhealthy : found;
+}
+
+std::string describe_proxy_trouble(const backend_supply& supply) {
+  const auto& target = supply.proxy->target;
+  const auto pods = destinations_of(target, supply);
+  if (!pods)
+    return "Service " + to_string(target.service) + " is not known";
+  if (pods->backends.empty())
+    return pods->why_none;
+  if (hides_sources(supply))
+    return "its Service needs externalTrafficPolicy: Local, for it to tell the load balancer from "
+           "other callers";
+  return "OCI does not find it healthy; security rules must let the load balancer reach port "
+         + std::to_string(pods->backends.begin()->port) + " of its "
+         + (supply.nodes ? "nodes" : "pods");
+}
+
+std::set<service_port> ports_of(const resolved_rule& rule) {
+  std::set<service_port> ports;
+  if (rule.proxied)
+    for (const auto& each : rule.proxied->backends)
+      if (each.destination)
+        ports.insert(each.destination->target);
+  return ports;
+}
+
+set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,
+                                const inheritance& inherited) {
+  set_health_demand demand;
+  for (const auto& [name, set] : observed.backend_sets)
+    if (naming.is_ours(name) && !set.fails_open && !set.backends.empty()
+        && is_reached(observed, name))
+      demand.sets[name] = {stored_set_name(name, inherited), set.backends};
+  return demand;
+}
+
+} // namespace troupe::rules

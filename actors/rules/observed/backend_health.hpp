@@ -1,0 +1,36 @@
+#pragma once
+
+// Whether requests would find a healthy backend, by the checks of OCI and of the fallback proxy.
+
+#include "actors/rules/observed/names.hpp"
+#include "actors/rules/observed/supply.hpp"
+#include "messages/boards/set_health_demand.hpp"
+#include "messages/kinds/load_balancer_record.hpp"
+#include "messages/route/lowered_rule.hpp"
+
+namespace troupe::rules {
+
+/// Of the backends that the set has in OCI.
+health_state health_of_set(const std::string& set_name, const oci::configuration& observed,
+                           const backend_supply& supply);
+
+/// OCI has had long enough to report on the set, and has not.
+bool is_unreported(const std::string& set_name, const backend_supply& supply);
+
+/// Whether the proxy reaches the port's pods. With none to reach it has no trouble.
+health_state reach_of(const service_port& target, const backend_supply& supply);
+
+/// Whether OCI reaches the proxy. It is unhealthy too if it has no pod, or cannot believe OCI.
+health_state health_of_proxy(const backend_supply& supply, const names& naming);
+
+/// Why the proxy is unhealthy.
+std::string describe_proxy_trouble(const backend_supply& supply);
+
+/// The ports that the proxy sends a route's requests to, if it gets any.
+std::set<service_port> ports_of(const resolved_rule& rule);
+
+/// Without its name and term. OCI says nothing of a set that no listener leads to.
+set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,
+                                const inheritance& inherited);
+
+} // namespace troupe::rules

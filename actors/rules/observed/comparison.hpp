@@ -1,0 +1,30 @@
+#pragma once
+
+#include "actors/rules/observed/occupancy.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+struct comparison {
+  const oci::configuration& wanted;
+  const oci::configuration& observed;
+  const ownership& ours;
+  const oci::limits& limits;
+};
+
+template <class Child>
+bool is_as_wanted(const Child& wanted, const oci::by_name<Child>& observed) {
+  const auto found = observed.find(wanted.name);
+  return found != observed.end() && found->second == wanted;
+}
+
+/// Whether traffic sent to this wanted set would reach some wanted backend, or none is wanted.
+bool is_filled(const comparison& state, const std::string& set_name);
+
+/// How many backends OCI has room for in the set, before other sets shrink.
+std::size_t room_in(const comparison& state, const std::string& set_name);
+
+/// Whether OCI has no slot for this wanted set, or none for even one of its backends.
+bool lacks_room(const comparison& state, const std::string& set_name);
+
+} // namespace troupe::rules

@@ -1,0 +1,44 @@
+#pragma once
+
+// An OCI listener has one certificate, and its rule set acts on all of its requests. So a port has
+// one listener with no hostname, and one more for each host that needs something else. They all
+// share the port's routing policy. Such a listener is called a front here, to tell it from a
+// Gateway's.
+
+#include "actors/rules/observed/names.hpp"
+
+namespace troupe::rules {
+
+struct front {
+  std::string protocol{oci::http_protocol};
+  std::optional<oci::tls_settings> tls;
+  oci::listener_rules rules;
+  /// Set only if it carries streams.
+  std::string backend_set;
+  oci::idle_timeouts idle;
+  /// The names of other people's rule sets on it, which are no part of `rules`.
+  std::set<std::string> foreign_rule_sets;
+
+  bool operator==(const front&) const = default;
+};
+
+/// A request meets the `most_specific` for its port and host.
+using front_map = std::map<listen_point, front>;
+
+/// Those of our listeners that route by their port's policy, or need none. The header for the
+/// fallback proxy is no part of a front, since all of them set it or none does.
+front_map fronts_in(const oci::configuration& config, const names& naming);
+
+/// What the listener's own rule set holds, which has its name.
+oci::listener_rules rules_of(const oci::listener& door, const oci::configuration& config);
+
+/// Whether `wide` does all that `narrow` does.
+bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow);
+
+/// Whether clients meet the same TLS at both, a certificate's renewal aside.
+bool end_tls_alike(const front& one, const front& other);
+
+/// The same, for all that they do.
+bool serve_alike(const front& one, const front& other);
+
+} // namespace troupe::rules

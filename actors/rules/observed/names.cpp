@@ -1,0 +1,103 @@
+#include "actors/rules/observed/names.hpp"
+
+#include "actors/rules/core/digest.hpp"
+#include "actors/rules/core/hostnames.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace troupe::rules {
+namespace {
+
+constexpr std::size_t longest_name = 32;
+/// 60 bits: too many for one tenant to find a name that collides with another's.
+constexpr std::size_t digest_length = 12;
+constexpr std::string_view route_rule_prefix = "r_";
+
+/// The start of a Kubernetes name, in the characters that every OCI name allows.
+std::string readable(std::string name, std::size_t room) {
+  name.resize(std::min(name.size(), room));
+  std::ranges::replace_if(name, [](char letter) { return letter == '-' || letter == '.'; }, '_');
+  return name;
+}
+
+} // namespace
+
+names names::on(balancer type) const {
+  auto other = *this;
+  other.type_ = type;
+  return other;
+}
+
+std::string names::holder_tag() const {
+  return prefix_ == names{}.prefix_ ? "troupe-cluster"
+                                    : "troupe-cluster-" + prefix_.substr(0, prefix_.size() - 1);
+}
+
+std::string names::labelled(const std::string& label, const std::string& identity) const {
+  const auto room = longest_name - prefix_.size() - 1 - digest_length;
+  return prefix_ + readable(label, room) + "_" + digest(identity, digest_length);
+}
+
+std::string names::backend_set(const service_port& backend, bool uses_tls) const {
+  return labelled(backend.service.name, fmt::format("{}:{}{}", to_string(backend.service),
+                                                    backend.port, uses_tls ? " tls" : ""));
+}
+
+std::string names::backend_set(const backend_group& group) const {
+  if (group.identity.empty())
+    return backend_set(group.members.front().target, group.tls != nullptr);
+  const auto route_name = group.identity.substr(0, group.identity.find(' '));
+  return labelled(route_name, group.identity + (group.tls ? " tls" : ""));
+}
+
+std::string names::for_front(const listen_point& point) const {
+  if (is_for_network())
+    return fmt::format("{}port_{}", prefix_, point.port);
+  return point.hostname.empty() ? for_port(point.port)
+                                : labelled(std::to_string(point.port), point.hostname);
+}
+
+bool names::is_on_port(const std::string& name, int port) const {
+  return name == for_front({port}) || name.starts_with(fmt::format("{}{}_", prefix_, port));
+}
+
+std::string names::hostname(const std::string& text) const {
+  return labelled(is_wildcard(text) ? "any" + text.substr(1) : text, text);
+}
+
+std::string names::certificate_stem(const object_key& secret_key,
+                                    const std::string& client_authorities) const {
+  return labelled(secret_key.name, to_string(secret_key) + " " + client_authorities);
+}
+
+std::string names::authority_bundle(const std::string& pem) const {
+  return labelled("ca", pem);
+}
+
+std::string certificate_name(const std::string& stem, const std::string& chain) {
+  return stem + "_" + digest(chain, digest_length);
+}
+
+std::string stem_of(const std::string& certificate_name) {
+  return certificate_name.substr(0, certificate_name.rfind('_'));
+}
+
+route_tag tag_of(const route_id& route) {
+  return digest(fmt::format("{}/{}", route.kind, to_string(route.key)), digest_length);
+}
+
+std::string rule_name(const route_id& route, std::size_t index) {
+  const auto unique = fmt::format("{}{}_{}_", route_rule_prefix, tag_of(route), index);
+  return unique + readable(route.key.name, longest_name - unique.size());
+}
+
+route_tag owner_of(const oci::routing_rule& rule) {
+  return rule.name.starts_with(route_rule_prefix)
+             ? rule.name.substr(route_rule_prefix.size(), digest_length)
+             : route_tag{};
+}
+
+} // namespace troupe::rules

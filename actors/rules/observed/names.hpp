@@ -1,0 +1,70 @@
+#pragma once
+
+#include "messages/kinds/listener.hpp"
+#include "messages/kinds/routes.hpp"
+#include "messages/route/backends.hpp"
+
+namespace troupe::rules {
+
+/// The names of what Troupe makes on a load balancer. Children have no tags, so the prefix is all
+/// that marks them as ours. Live load balancers hold these names: they must never change.
+class names {
+public:
+  explicit names(const std::string& prefix = "troupe") : prefix_(prefix + "_") {}
+
+  /// The same prefix, for another kind of load balancer.
+  names on(balancer type) const;
+  bool is_for_network() const { return type_ == balancer::network; }
+
+  bool is_ours(std::string_view name) const { return name.starts_with(prefix_); }
+
+  /// The key of the tag that names the cluster whose Troupe writes the children with this prefix.
+  std::string holder_tag() const;
+
+  /// Always empty, so that what is sent there gets 502.
+  std::string default_set() const { return prefix_ + "default"; }
+  /// The same for a GRPC listener, whose sets must all use TLS.
+  std::string default_tls_set(int port) const { return default_set() + "_" + std::to_string(port); }
+  std::string backend_set(const service_port& backend, bool uses_tls = false) const;
+  std::string backend_set(const backend_group& group) const;
+
+  /// A port's routing policy, and its listener with no hostname.
+  std::string for_port(int port) const { return prefix_ + "http_" + std::to_string(port); }
+  /// A listener, and its rule set; or, if it carries streams, its backend set.
+  std::string for_front(const listen_point& point) const;
+  /// Whether the name is one of those, for this port.
+  bool is_on_port(const std::string& name, int port) const;
+
+  std::string hostname(const std::string& text) const;
+  /// What the names of a Secret's certificates have in common, from one renewal to the next.
+  std::string certificate_stem(const object_key& secret_key,
+                               const std::string& client_authorities) const;
+  std::string authority_bundle(const std::string& pem) const;
+  /// For a bundle that holds earlier authorities of the fallback proxy beside this one.
+  std::string rollover_bundle(const std::string& pem) const {
+    return authority_bundle(pem + "rollover");
+  }
+
+  /// Ours by its prefix, readable by its label, and unique by its identity.
+  std::string labelled(const std::string& label, const std::string& identity) const;
+
+private:
+  std::string prefix_;
+  balancer type_ = balancer::load_balancer;
+};
+
+std::string certificate_name(const std::string& stem, const std::string& chain);
+std::string stem_of(const std::string& certificate_name);
+
+/// Stands for a route in the names of its rules, so that they can be found with no memory of it.
+using route_tag = std::string;
+
+route_tag tag_of(const route_id& route);
+
+/// Names the route's `index`th rule in one policy.
+std::string rule_name(const route_id& route, std::size_t index);
+
+/// Empty for a rule that belongs to no route.
+route_tag owner_of(const oci::routing_rule& rule);
+
+} // namespace troupe::rules

@@ -1,0 +1,90 @@
+#pragma once
+
+// `placement`: whether a rule that OCI could serve goes straight to its backends. OCI learns of a
+// Pod's end a write or two late, and the proxy at once.
+
+#include "actors/rules/observed/names.hpp"
+#include "actors/rules/observed/supply.hpp"
+
+namespace troupe::rules {
+
+enum class rollout_safety : std::uint8_t {
+  safe,
+  /// Its Pods' delay is only just enough, or it has no Pod to judge by. Its rules stay where they
+  /// are, so that they do not move to and fro.
+  undecided,
+  unprotected_pods,
+  unready_pods_are_published,
+  nodes_follow_pods,
+};
+
+/// A drain may have to wait for a write in flight.
+inline constexpr int writes_to_drain = 2;
+
+/// The time to allow for each write, in whole seconds. `timed` is 0 until one has been seen.
+duration write_budget_for(duration timed);
+
+/// A Pod's preStop hook must outlast that many `writes`.
+rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes);
+
+/// Why OCI would send requests to backends that have gone, and what would end that.
+std::string describe_hazard(const service_port& target, rollout_safety safety,
+                            duration write_budget, int writes);
+
+/// What bears on placement, for one Service port.
+struct port_facts {
+  std::optional<placement_mode> mode;
+  rollout_safety safety_apart_from_hooks = rollout_safety::undecided;
+  duration stop_delay = no_stop;
+  health_state reach = health_state::healthy;
+  bool has_endpoints = false;
+  /// Protected Pods are starting or stopping.
+  bool is_rolling = false;
+
+  bool operator==(const port_facts&) const = default;
+};
+
+/// The same for a load balancer. It changes far less often than endpoints do.
+struct placement_facts {
+  std::map<service_port, port_facts> ports;
+  health_state proxy = health_state::healthy;
+  /// Unset where nothing is checked.
+  std::optional<std::set<std::string>> healthy_sets;
+  /// The sets that send to a backend which is no longer ready.
+  std::set<std::string> undrained_sets;
+  duration write_budget = write_budget_for(0s);
+
+  bool operator==(const placement_facts&) const = default;
+};
+
+placement_facts placement_facts_in(const backend_supply& supply, const oci::configuration& observed,
+                                   const names& naming);
+
+/// A rule that OCI could serve, and that the proxy could too.
+struct placeable_rule {
+  const backend_group& group;
+  std::string set_name;
+  /// For the Services whose BackendPolicy does not say.
+  placement_mode mode;
+  bool has_set = false;
+  bool is_direct_now = false;
+  /// What it takes to move every rule of the load balancer to the proxy: a write for each port.
+  int writes_to_move = 1;
+  /// How many drains and moves the load balancer has yet to write.
+  int backlog = 0;
+};
+
+/// Why the proxy is to serve it. Empty if OCI is.
+std::string why_not_direct(const placeable_rule& rule, const placement_facts& facts);
+
+/// Whether it would leave OCI now, if only the proxy's checks had been heard of.
+bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts);
+
+/// Whether the proxy is to serve it until its rollout is over. It leaves OCI when too many sets
+/// need a drain at once, since a policy's write takes all of them out of use.
+bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& facts);
+
+/// Whether the proxy is to go on serving it until OCI has found its set healthy.
+bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts);
+
+} // namespace troupe::rules

@@ -1,0 +1,61 @@
+#include "actors/rules/observed/supply.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe::rules {
+namespace {
+
+std::optional<destinations> through_nodes(const service_report& report, port_key port,
+                                          const node_addresses& nodes) {
+  const auto name = to_string(report.meta.key);
+  const auto node_port = report.node_ports.find(port);
+  if (node_port == report.node_ports.end())
+    return destinations{{},
+                        fmt::format("Service {} has no nodePort for port {}, which backendMode "
+                                    "NodePort needs",
+                                    name, port.number)};
+  // That every node is unready is more likely the control plane's trouble than the nodes'.
+  if (nodes.empty())
+    return std::nullopt;
+  destinations found{
+      {}, fmt::format("no ready node that may take traffic has a pod of Service {}", name)};
+  for (const auto& [node, address] : nodes)
+    if (!report.serving_nodes || report.serving_nodes->contains(node))
+      found.backends.insert({address, node_port->second});
+  return found;
+}
+
+} // namespace
+
+std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply) {
+  const auto found = supply.services.find(target.service);
+  if (found == supply.services.end() || !found->second->ready.contains(target.key()))
+    return std::nullopt;
+  const auto& report = *found->second;
+  const auto& pods = report.ready.at(target.key());
+  if (pods.empty())
+    return destinations{{},
+                        fmt::format("Service {} has no ready IPv4 endpoint for port {}",
+                                    to_string(target.service), target.port)};
+  const auto leaving = report.leaving.find(target.key());
+  return destinations{
+      pods, {}, leaving == report.leaving.end() ? std::set<oci::backend>{} : leaving->second};
+}
+
+std::optional<destinations> destinations_of(const service_port& target,
+                                            const backend_supply& supply) {
+  auto pods = pods_of(target, supply);
+  if (!pods || pods->backends.empty() || !supply.nodes)
+    return pods;
+  return through_nodes(*supply.services.at(target.service), target.key(), *supply.nodes);
+}
+
+duration stop_delay_of(const service_port& target, const backend_supply& supply) {
+  const auto found = supply.services.find(target.service);
+  if (supply.nodes || found == supply.services.end()
+      || !found->second->stop_delays.contains(target.key()))
+    return no_stop;
+  return found->second->stop_delays.at(target.key());
+}
+
+} // namespace troupe::rules

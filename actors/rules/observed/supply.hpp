@@ -1,0 +1,60 @@
+#pragma once
+
+// The backends of each Service port, and what is known of the fallback proxy.
+
+#include "actors/rules/resolve/endpoints.hpp"
+#include "messages/proxy/state.hpp"
+
+namespace troupe::rules {
+
+using service_reports = std::map<object_key, shared<service_report>>;
+
+/// What a load balancer's actor knows of the proxy.
+struct proxy_supply {
+  /// Its endpoints are among those of the Services.
+  service_port target;
+  /// Empty if it is not known.
+  std::string authority;
+  generations loaded;
+  std::string trouble;
+  bool is_changing_certificate = false;
+  /// Marks are made from it. It need not last, since a mark that OCI holds is kept.
+  secret_text mark_key;
+  /// The blocks of the load balancer's subnets. Empty if they are not known.
+  std::set<std::string> sources;
+  /// Why the proxy could not tell the load balancer's requests from others. Empty if it can.
+  std::string obstacle;
+  /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
+  shared<checks_by_port> checks;
+};
+
+/// Where backends come from.
+struct backend_supply {
+  service_reports services;
+  /// Set if requests go through the nodes.
+  std::optional<node_addresses> nodes;
+  /// Unset if no fallback proxy is installed.
+  std::optional<proxy_supply> proxy;
+  /// What OCI's checks say of each set. Null where nothing is checked, and all is taken to be
+  /// healthy.
+  shared<oci::by_name<check_results>> checks;
+  /// How long a write to the load balancer usually takes. 0 if none has been seen.
+  duration write_time{};
+};
+
+struct destinations {
+  std::set<oci::backend> backends;
+  /// Says why, if there are none.
+  std::string why_none;
+  std::set<oci::backend> leaving;
+};
+
+/// Each gives nothing if they are not known. The first never goes through the nodes.
+std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply);
+std::optional<destinations> destinations_of(const service_port& target,
+                                            const backend_supply& supply);
+
+/// As in `service_report`. It is `no_stop` where no Pod is known, or requests go through the nodes.
+duration stop_delay_of(const service_port& target, const backend_supply& supply);
+
+} // namespace troupe::rules

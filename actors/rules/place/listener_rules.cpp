@@ -1,0 +1,270 @@
+#include "actors/rules/place/listener_rules.hpp"
+
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/core/patterns.hpp"
+#include "actors/rules/place/port_fronts.hpp"
+#include "actors/rules/resolve/filters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using entry_list = std::vector<table_entry*>;
+
+/// For the hosts that `hostname` matches and no narrower one in the table does.
+entry_list reachable_on(const std::string& hostname, route_table& table) {
+  entry_list reachable;
+  for (auto& entry : table)
+    if (covers(entry.hostname, hostname) && std::ranges::none_of(reachable, [&](auto* earlier) {
+          return shadows(earlier->match, entry.match);
+        }))
+      reachable.push_back(&entry);
+  return reachable;
+}
+
+bool is_redirect(const table_entry& entry) {
+  return entry.route && entry.rule().redirection && entry.why_suspended.empty();
+}
+
+bool needs_rule_set(const table_entry& entry) {
+  return is_redirect(entry) || (entry.backends() != nullptr && !entry.rule().header_edits.empty());
+}
+
+std::set<oci::redirect_rule> redirects_for(const table_entry& entry, int port) {
+  std::set<oci::redirect_rule> rules;
+  if (is_redirect(entry))
+    for (const auto& [type, text] : path_tests(entry.match))
+      rules.insert({text, type != match_type::exact, completed(*entry.rule().redirection, port)});
+  return rules;
+}
+
+/// OCI allows a path only once.
+void drop_covered(std::set<oci::redirect_rule>& rules) {
+  const auto all = rules;
+  std::erase_if(rules, [&](const auto& narrow) {
+    return std::ranges::any_of(all, [&](const auto& wide) {
+      return wide != narrow && wide.target == narrow.target && wide.is_prefix
+             && narrow.path.starts_with(wide.path);
+    });
+  });
+}
+
+std::string describe_point(const listen_point& point) {
+  return fmt::format("{}port {}", point.hostname.empty() ? "" : point.hostname + ", ", point.port);
+}
+
+std::string describe_rule(const table_entry& entry) {
+  return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id.kind,
+                     to_string(entry.route->id.key));
+}
+
+std::string name_modifiers(const std::set<header_edit>& edits) {
+  std::set<std::string_view> names;
+  for (const auto& edit : edits)
+    names.insert(edit.where == header_edit::side::request ? "RequestHeaderModifier"
+                                                          : "ResponseHeaderModifier");
+  return names.empty() ? "it has no header modifier" : fmt::to_string(fmt::join(names, ", "));
+}
+
+/// One rule of one route, on one port.
+struct contender {
+  entry_list entries;
+  /// Where requests can reach it.
+  std::set<listen_point> hosts;
+  /// The least comes first.
+  std::tuple<bool, bool, std::string_view, bool> standing;
+
+  const table_entry& first() const { return *entries.front(); }
+  const std::set<header_edit>& edits() const { return first().rule().header_edits; }
+
+  void suspend(const std::string& why) const {
+    for (auto* entry : entries)
+      entry->why_suspended = why;
+  }
+};
+
+struct outlook {
+  rules_by_host rules;
+  /// Why each of these redirects is left out on some host.
+  std::map<table_entry*, std::string> obstacles;
+};
+
+class rule_placer {
+public:
+  rule_placer(const port_plans& ports, const occupancy& held, const oci::limits& limits)
+      : ports_(ports), held_(held), limits_(limits) {}
+
+  void add_port(int port, route_table& table) {
+    std::set<std::string> hostnames{""};
+    std::map<std::pair<route_id, std::size_t>, contender> by_rule;
+    for (auto& entry : table) {
+      hostnames.insert(entry.hostname);
+      if (is_redirect(entry) || entry.backends() != nullptr)
+        by_rule[{entry.route->id, entry.rule_index}].entries.push_back(&entry);
+    }
+    for (const auto& hostname : widest_first(hostnames)) {
+      const auto& [point, reachable] =
+          hosts_.emplace_back(listen_point{port, hostname}, reachable_on(hostname, table));
+      for (const auto* entry : reachable)
+        if (is_redirect(*entry) || entry->backends() != nullptr)
+          by_rule.at({entry->route->id, entry->rule_index}).hosts.insert(point);
+    }
+    for (auto& [key, rule] : by_rule)
+      contenders_.push_back(std::move(rule));
+  }
+
+  /// A quarantined route's filters are not known, so its port's rule sets stay as they are.
+  void keep_port(int port, route_table& table) {
+    for (const auto& [point, held] : held_.fronts)
+      if (point.port == port)
+        kept_[point] = held.rules;
+    for (auto& entry : table)
+      if (needs_rule_set(entry) && !is_held(entry, {port, entry.hostname}))
+        entry.why_suspended = "the port's rule sets stay as they are while a route on it is "
+                              "quarantined";
+  }
+
+  rules_by_host finish() && {
+    sort_contenders();
+    settle_header_edits();
+    if (limit_passed())
+      admit_one_by_one();
+    auto ahead = look_ahead();
+    for (auto& [entry, why] : ahead.obstacles)
+      entry->why_suspended = std::move(why);
+    return std::move(ahead.rules);
+  }
+
+private:
+  /// Whether OCI already does for the entry just what it asks.
+  bool is_held(const table_entry& entry, const listen_point& point) const {
+    const auto* const held = most_specific(held_.fronts, point);
+    const auto rules = held != nullptr ? held->rules : oci::listener_rules{};
+    if (!is_redirect(entry))
+      return rules.header_edits == entry.rule().header_edits;
+    auto joined = rules.redirects;
+    joined.merge(redirects_for(entry, point.port));
+    drop_covered(joined);
+    return joined == rules.redirects;
+  }
+
+  /// What is being served comes first, so that no edit to one route puts an older one out.
+  void sort_contenders() {
+    for (auto& rule : contenders_) {
+      const auto held_on = static_cast<std::size_t>(std::ranges::count_if(
+          rule.hosts, [&](const auto& point) { return is_held(rule.first(), point); }));
+      rule.standing = {held_on == 0, held_on == 0 && needs_rule_set(rule.first()),
+                       rule.first().route->meta.created_at, held_on < rule.hosts.size()};
+    }
+    std::ranges::stable_sort(contenders_, {}, &contender::standing);
+  }
+
+  void settle_header_edits() {
+    std::map<listen_point, const contender*> deciders;
+    for (const auto& rule : contenders_) {
+      if (is_redirect(rule.first()))
+        continue;
+      const auto clash = std::ranges::find_if(rule.hosts, [&](const auto& point) {
+        return deciders.contains(point) && deciders.at(point)->edits() != rule.edits();
+      });
+      if (clash != rule.hosts.end()) {
+        rule.suspend(fmt::format("its filters ({}) are not the same as those of {}, and OCI "
+                                 "changes headers alike for all of {}",
+                                 name_modifiers(rule.edits()),
+                                 describe_rule(deciders.at(*clash)->first()),
+                                 describe_point(*clash)));
+        continue;
+      }
+      for (const auto& point : rule.hosts)
+        deciders.emplace(point, &rule);
+    }
+  }
+
+  std::optional<std::string> limit_passed() const {
+    return limit_passed_by(fronts_for(ports_, look_ahead().rules), held_, limits_);
+  }
+
+  void admit_one_by_one() {
+    std::erase_if(contenders_, [](const auto& rule) { return !needs_rule_set(rule.first()); });
+    for (const auto& rule : contenders_)
+      rule.suspend("waiting");
+    for (const auto& rule : contenders_) {
+      rule.suspend("");
+      if (const auto limit = limit_passed())
+        rule.suspend("its filters do not fit OCI's limit of " + *limit);
+    }
+  }
+
+  outlook look_ahead() const {
+    outlook ahead{kept_};
+    for (const auto& [point, reachable] : hosts_) {
+      oci::listener_rules rules{.redirects = redirects_on(point, reachable, ahead.obstacles)};
+      const auto forwarder = std::ranges::find_if(reachable, &table_entry::backends);
+      const auto* const wide = most_specific(ahead.rules, point);
+      if (forwarder != reachable.end())
+        rules.header_edits = (*forwarder)->rule().header_edits;
+      else if (wide != nullptr && wide->redirects == rules.redirects)
+        continue;
+      ahead.rules[point] = std::move(rules);
+    }
+    return ahead;
+  }
+
+  /// Which of two overlapping redirects OCI would pick is not known, so that is ruled out too.
+  static std::set<oci::redirect_rule> redirects_on(const listen_point& point,
+                                                   const entry_list& reachable,
+                                                   std::map<table_entry*, std::string>& obstacles) {
+    std::set<oci::redirect_rule> rules;
+    std::set<const table_entry*> served;
+    for (auto entry = reachable.begin(); entry != reachable.end(); ++entry) {
+      if (!is_redirect(**entry))
+        continue;
+      const auto rival = std::find_if(reachable.begin(), entry, [&](const table_entry* earlier) {
+        return paths_overlap(earlier->match, (*entry)->match)
+               && (!served.contains(earlier)
+                   || earlier->rule().redirection != (*entry)->rule().redirection);
+      });
+      if (rival == entry) {
+        rules.merge(redirects_for(**entry, point.port));
+        served.insert(*entry);
+        continue;
+      }
+      obstacles.emplace(*entry, fmt::format("its RequestRedirect would take the requests of {} on "
+                                            "{}, since OCI redirects before it routes",
+                                            describe_rule(**rival), describe_point(point)));
+    }
+    drop_covered(rules);
+    return rules;
+  }
+
+  const port_plans& ports_;
+  const occupancy& held_;
+  const oci::limits& limits_;
+  /// Each port's widest first.
+  std::vector<std::pair<listen_point, entry_list>> hosts_;
+  std::vector<contender> contenders_;
+  rules_by_host kept_;
+};
+
+} // namespace
+
+rules_by_host place_listener_rules(std::map<int, route_table>& tables, const port_plans& ports,
+                                   const occupancy& held, const names& naming,
+                                   const oci::limits& limits) {
+  rule_placer placer{ports, held, limits};
+  for (auto& [port, table] : tables) {
+    const bool has_rule_sets = std::ranges::any_of(held.fronts, [number = port](const auto& each) {
+      return each.first.port == number && each.second.rules.size() > 0;
+    });
+    if (has_rule_sets && held.frozen_tests.contains(naming.for_port(port)))
+      placer.keep_port(port, table);
+    else if (std::ranges::any_of(table, needs_rule_set))
+      placer.add_port(port, table);
+  }
+  return std::move(placer).finish();
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/place/placement.hpp"
+#include "actors/rules/place/port_plan.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+/// OCI itself carries out a redirect that is its listener's only rule, if it can.
+rules_by_host place_lone_redirects(placement& placed, const port_plans& ports,
+                                   const occupancy& held, const names& naming, oci::limits limits);
+
+} // namespace troupe::rules

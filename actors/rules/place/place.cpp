@@ -1,0 +1,315 @@
+#include "actors/rules/place/place.hpp"
+
+#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/place/division.hpp"
+#include "actors/rules/place/listener_rules.hpp"
+#include "actors/rules/place/lone_redirects.hpp"
+#include "actors/rules/place/port_fronts.hpp"
+#include "actors/rules/place/ports.hpp"
+#include "actors/rules/place/streams.hpp"
+#include "actors/rules/place/timeouts.hpp"
+#include "messages/proxy/listener_header.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+bool is_grpc_entry(const table_entry& entry) {
+  return entry.route && entry.route->id.kind == grpc_route::type.name;
+}
+
+bool is_http(const table_entry& entry) {
+  return entry.route && !is_grpc_entry(entry);
+}
+
+/// Whether other requests pass through a GRPC listener is not known, so a port carries one kind of
+/// route. If both ask for it, the kind that it carries now keeps it.
+std::string_view choose_protocol(const port_plan& plan, const route_table& table, bool is_grpc_now,
+                                 bool has_frozen_routes) {
+  const bool wants_grpc = is_grpc_now
+                              ? has_frozen_routes || std::ranges::any_of(table, is_grpc_entry)
+                              : !has_frozen_routes && std::ranges::any_of(table, is_grpc_entry)
+                                    && std::ranges::none_of(table, is_http);
+  return wants_grpc && plan.suits_http2() ? oci::grpc_protocol : oci::http_protocol;
+}
+
+std::optional<std::string> why_turned_away(const table_entry& entry, const port_plan& plan,
+                                           int port) {
+  const bool is_grpc_port = plan.protocol == oci::grpc_protocol;
+  if (plan.protocol == oci::http2_protocol || is_grpc_entry(entry) == is_grpc_port)
+    return std::nullopt;
+  if (!plan.suits_http2())
+    return fmt::format("a GRPCRoute needs TLS 1.2 or later on port {}, and cipher suites whose "
+                       "names start with oci-default-http2",
+                       port);
+  return fmt::format("port {} carries {}s, and OCI cannot mix the kinds on it; give gRPC a port of "
+                     "its own",
+                     port, is_grpc_port ? "GRPCRoute" : "HTTPRoute");
+}
+
+class route_placer {
+public:
+  route_placer(placement& placed, port_plans ports, const occupancy& held, const names& naming,
+               const oci::limits& limits)
+      : placed_(placed),
+        ports_(std::move(ports)),
+        held_(held),
+        naming_(naming),
+        limits_(limits),
+        sets_(held.fixed_sets) {
+    sets_.insert(naming.default_set());
+  }
+
+  void place() {
+    for (auto& [port, plan] : ports_)
+      add_table(port, plan);
+    for (auto* route : routes_by_seniority()) {
+      route->refusal = why_not_route(*route);
+      if (!route->refusal)
+        admit(*route);
+    }
+    for (auto& [port, table] : placed_.tables)
+      std::erase_if(table, [&](const table_entry& entry) {
+        return entry.route && placed_.routes.at(entry.route->meta.key).refusal;
+      });
+    if (placed_.stage != fallback_stage::off)
+      give_streams_their_own_sets();
+    if (has_proxy())
+      divide_rules(placed_, ports_, held_, naming_, limits_, sets_);
+    add_fronts();
+  }
+
+private:
+  bool has_proxy() const { return placed_.stage == fallback_stage::on; }
+
+  /// Such a listener sets no header, so even with no route it must not lead to the proxy.
+  void give_streams_their_own_sets() {
+    for (const auto& [port, plan] : ports_)
+      if (oci::carries_streams(plan.protocol) && sets_.size() < limits_.backend_sets)
+        sets_.insert(naming_.for_front({port}));
+  }
+
+  void add_table(int port, port_plan& plan) {
+    if (oci::carries_streams(plan.protocol)) {
+      tests_[port] = 0;
+      add_stream_routes(placed_, plan.listeners.front(), naming_);
+      return;
+    }
+    auto& table = placed_.tables[port] =
+        rank(plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy()});
+    const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
+    if (plan.protocol.empty()) {
+      const auto held = held_.fronts.find({port, ""});
+      const bool is_grpc_now =
+          held != held_.fronts.end() && held->second.protocol == oci::grpc_protocol;
+      plan.protocol = choose_protocol(plan, table, is_grpc_now, frozen != held_.frozen_tests.end());
+    }
+    tests_[port] = frozen == held_.frozen_tests.end() ? 0 : frozen->second;
+
+    route_table kept;
+    for (auto& entry : table)
+      if (add_entry(entry, port, plan))
+        kept.push_back(std::move(entry));
+    table = std::move(kept);
+  }
+
+  /// Returns whether the port takes it.
+  bool add_entry(table_entry& entry, int port, port_plan& plan) {
+    // With the proxy a route is admitted for nothing, and its rules then compete one by one.
+    const auto cost =
+        has_proxy() ? 0 : count_tests(to_condition(entry.hostname, port, entry.match));
+    if (!entry.route) {
+      tests_[port] += cost;
+      return true;
+    }
+    auto& route = placed_.routes[entry.route->meta.key];
+    if (!route.report)
+      route = {entry.route, tag_of(entry.route->id)};
+    const auto& through =
+        *std::ranges::find(plan.listeners, entry.listener_hostname,
+                           [](auto& each) { return std::string_view{each.door->hostname}; });
+    route.parents.insert(through.owner());
+    route.mode = std::max(route.mode, through.gateway->intent->terms.mode());
+    if (auto why = why_turned_away(entry, plan, port)) {
+      route.suspension = std::move(*why);
+      return false;
+    }
+    route.tests[port] += cost;
+    route.hosts.insert({port, entry.hostname});
+    if (has_proxy()) {
+      plan.longest_route_timeout =
+          std::max(plan.longest_route_timeout, idle_timeout_for(entry.rule()));
+      return true;
+    }
+    if (const auto* group = entry.backends();
+        group != nullptr && !group->tls && plan.protocol == oci::grpc_protocol)
+      entry.why_suspended = "OCI's GRPC listener speaks only TLS to backends, so each of its "
+                            "Services needs a BackendTLSPolicy";
+    if (const auto* group = entry.backends())
+      route.sets.emplace(naming_.backend_set(*group), *group);
+    return true;
+  }
+
+  /// Creation times have whole seconds. Within one, the route that OCI already serves goes first,
+  /// so that a newcomer cannot put it out by its name.
+  std::vector<placed_route*> routes_by_seniority() {
+    std::vector<placed_route*> routes;
+    routes.reserve(placed_.routes.size());
+    for (auto& [key, route] : placed_.routes)
+      routes.push_back(&route);
+    std::ranges::stable_sort(routes, {}, [&](const placed_route* route) {
+      return std::pair{std::string_view{route->report->meta.created_at},
+                       !held_.served_routes.contains(route->tag)};
+    });
+    return routes;
+  }
+
+  std::set<std::string> new_sets_for(const placed_route& route) const {
+    std::set<std::string> names;
+    for (const auto& [name, group] : route.sets)
+      names.insert(name);
+    for (const auto& [port, cost] : route.tests)
+      if (ports_.at(port).protocol == oci::grpc_protocol && !has_proxy())
+        names.insert(naming_.default_tls_set(port));
+    std::erase_if(names, [&](const auto& name) { return sets_.contains(name); });
+    return names;
+  }
+
+  std::optional<std::string> why_not_route(const placed_route& route) const {
+    if (has_proxy() && !route.report->id.is_stream())
+      return std::nullopt;
+    if (sets_.size() + new_sets_for(route).size() > limits_.backend_sets)
+      return fmt::format("the route does not fit OCI's limit of {} backend sets per load balancer; "
+                         "each Service port takes one, as do a weighted rule and the default set",
+                         limits_.backend_sets);
+    for (const auto& [port, cost] : route.tests)
+      if (tests_.at(port) + cost > limits_.conditions_per_policy)
+        return fmt::format("the route does not fit OCI's limit of {} conditions per routing "
+                           "policy; it needs {} on port {}",
+                           limits_.conditions_per_policy, cost, port);
+    return std::nullopt;
+  }
+
+  void admit(const placed_route& route) {
+    for (const auto& [port, cost] : route.tests)
+      tests_[port] += cost;
+    sets_.merge(new_sets_for(route));
+    placed_.sets.insert(route.sets.begin(), route.sets.end());
+  }
+
+  /// A GRPC port with no routes gets its default set last, and does without the protocol if need
+  /// be.
+  void settle_protocol(int port, port_plan& plan) {
+    if (plan.protocol != oci::grpc_protocol || has_proxy()
+        || sets_.contains(naming_.default_tls_set(port)))
+      return;
+    if (sets_.size() < limits_.backend_sets)
+      sets_.insert(naming_.default_tls_set(port));
+    else
+      plan.protocol = oci::http_protocol;
+  }
+
+  void add_fronts() {
+    for (auto& [port, plan] : ports_) {
+      settle_protocol(port, plan);
+      placed_.shortfalls.merge(plan.shortfalls);
+    }
+    placed_.fronts = fronts_for(
+        ports_, has_proxy()
+                    ? place_lone_redirects(placed_, ports_, held_, naming_, limits_)
+                    : place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
+    for (auto& [point, each] : placed_.fronts)
+      if (const auto own = naming_.for_front(point); oci::carries_streams(each.protocol))
+        each.backend_set = placed_.sets.contains(own)
+                                   || (placed_.stage != fallback_stage::off && sets_.contains(own))
+                               ? own
+                               : naming_.default_set();
+    if (placed_.stage != fallback_stage::off)
+      std::erase_if(placed_.fronts, [&](const auto& each) {
+        return each.second.backend_set == naming_.default_set();
+      });
+    note_suspensions();
+  }
+
+  void note_suspensions() {
+    std::map<object_key, std::map<std::size_t, std::string>> reasons;
+    for (const auto& [port, table] : placed_.tables)
+      for (const auto& entry : table)
+        if (!entry.why_suspended.empty())
+          reasons[entry.route->meta.key].emplace(entry.rule_index, entry.why_suspended);
+    for (const auto& [key, by_rule] : reasons) {
+      auto& told = placed_.routes.at(key).suspension;
+      for (const auto& [index, why] : by_rule)
+        told += fmt::format("{}spec.rules[{}] is suspended, so its requests get 502: {}",
+                            told.empty() ? "" : "; ", index, why);
+    }
+  }
+
+  placement& placed_;
+  port_plans ports_;
+  const occupancy& held_;
+  const names& naming_;
+  const oci::limits& limits_;
+  /// What is spoken for so far.
+  std::set<std::string> sets_;
+  std::map<int, std::size_t> tests_;
+};
+
+bool has_room_for_marks(front_map fronts, const occupancy& held, const oci::limits& limits) {
+  for (auto& [point, each] : fronts)
+    each.rules.others += oci::carries_streams(each.protocol) ? 0 : 1;
+  return !limit_passed_by(fronts, held, limits);
+}
+
+std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
+  if (!placed.listener_marks)
+    return "OCI has no room for the rule that sets " + listener_header;
+  for (const auto& [key, route] : placed.routes)
+    for (const auto& rule : route.report->rules)
+      if (const auto& full = rule.proxied; !route.refusal && route.suspension.empty()
+                                           && rule.backends && full && !full->why_needed.empty()
+                                           && !full->handicap.empty())
+        return fmt::format("turning it on would break route {}: {}", to_string(key),
+                           full->handicap);
+  return held.obstacle_to_arming;
+}
+
+/// The listeners say it, since a route with no match that OCI can test has no outcome meanwhile.
+void note_obstacle_to_arming(placement& placed, const occupancy& held) {
+  placed.obstacle_to_arming = obstacle_to_arming(placed, held);
+  if (!placed.obstacle_to_arming.empty())
+    for (const auto& [point, each] : placed.fronts)
+      placed.shortfalls.emplace(point,
+                                "the fallback proxy is not on: " + placed.obstacle_to_arming);
+}
+
+} // namespace
+
+placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
+                const oci::limits& limits) {
+  sort_by_seniority(gateways);
+  if (naming.is_for_network())
+    return place_on_network(gateways, held, naming, limits);
+  placement placed{.stage = held.stage, .is_on_trial = held.is_on_trial};
+  port_allocator ports{held, naming, limits};
+  for (const auto& gateway : gateways)
+    for (const auto& door : gateway.intent->listeners)
+      if (auto refusal = ports.admit({&gateway, &door}))
+        placed.refused_listeners[gateway.intent->gateway_key][door.point()] = std::move(*refusal);
+  ports.add_further_certificates();
+  placed.certificates = ports.certificates();
+  route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
+  const bool is_marked = held.stage == fallback_stage::arming
+                             ? has_room_for_marks(placed.fronts, held, limits)
+                             : held.stage != fallback_stage::off;
+  if (is_marked && !gateways.empty())
+    placed.listener_marks = held.listener_marks;
+  if (held.stage == fallback_stage::arming)
+    note_obstacle_to_arming(placed, held);
+  return placed;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,17 @@
+#pragma once
+
+// place: which listeners and routes get the load balancer's scarce slots.
+
+#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/place/placement.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+/// Ports go to the oldest Gateway, and room to the oldest route. A route is admitted whole or not
+/// at all, and one that does not fit keeps out none of the smaller ones behind it. With the
+/// fallback proxy on, no HTTP route is kept out: its rules are divided.
+placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
+                const oci::limits& limits);
+
+} // namespace troupe::rules

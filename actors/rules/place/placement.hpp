@@ -1,0 +1,76 @@
+#pragma once
+
+#include "actors/rules/observed/fallback_stage.hpp"
+#include "actors/rules/observed/fronts.hpp"
+#include "actors/rules/observed/marks.hpp"
+#include "actors/rules/observed/rollout_safety.hpp"
+#include "actors/rules/table/rank.hpp"
+#include "messages/base/rejection.hpp"
+
+namespace troupe::rules {
+
+struct placed_route {
+  shared<route_report> report;
+  route_tag tag;
+  /// As `route_outcome::parents`.
+  std::map<std::string, std::int64_t> parents;
+  /// How many tests its rules add to each port's policy.
+  std::map<int, std::size_t> tests;
+  std::set<listen_point> hosts;
+  /// The backend sets that it needs, by name.
+  std::map<std::string, backend_group> sets;
+  /// The limit that keeps it out, if one does.
+  std::optional<std::string> refusal;
+  /// Why one of its rules fails closed on some listener, if any does.
+  std::string suspension;
+  /// Why the fallback proxy serves each of these rules, by its index.
+  std::map<std::size_t, std::string> proxied_rules;
+  /// Those of them that it serves only until OCI finds their sets healthy, or a rollout ends.
+  std::set<std::size_t> probed_rules;
+  /// The other routes whose guards take some of its requests.
+  std::set<route_tag> guarded_by;
+  /// The most cautious of its Gateways'.
+  placement_mode mode = placement_mode::direct;
+
+  /// No port that it asks for takes its kind.
+  bool is_turned_away() const { return tests.empty(); }
+
+  /// Whether that set is a probed rule's.
+  bool probes(const std::string& set_name, const names& naming) const;
+};
+
+/// A route that shares another's set, since one has a port for TCP and the other for UDP.
+struct twin {
+  route_tag route;
+  backend_group own;
+};
+
+struct placement {
+  /// Without the entries of refused routes.
+  std::map<int, route_table> tables;
+  /// By the key of the report.
+  std::map<object_key, placed_route> routes;
+  /// The sets of the admitted routes.
+  std::map<std::string, backend_group> sets;
+  /// By the name of the set.
+  std::map<std::string, twin> twins;
+  front_map fronts;
+  /// Those that the fronts present.
+  oci::by_name<oci::certificate> certificates;
+  std::map<listen_point, std::string> shortfalls;
+  /// For each Gateway, why it cannot have certain listeners.
+  std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
+  fallback_stage stage = fallback_stage::off;
+  /// As in `occupancy`.
+  bool is_on_trial = false;
+  /// Some rule is at risk on OCI only because the proxy's checks are not known.
+  bool awaits_proxy_check = false;
+  /// Set if its listeners are to set the fallback proxy's header.
+  std::optional<marks> listener_marks;
+  /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.
+  std::string obstacle_to_arming;
+  /// Where a Host with an unusual port would slip past a wildcard, to a rule for any host.
+  std::set<int> ports_that_guard_hosts;
+};
+
+} // namespace troupe::rules

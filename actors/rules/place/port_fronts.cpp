@@ -1,0 +1,96 @@
+#include "actors/rules/place/port_fronts.hpp"
+
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/place/timeouts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// Whether someone has given a host's front what the next wider one lacks.
+bool has_own_hand_settings(const listen_point& point, const front_map& held) {
+  const auto& own = held.at(point);
+  const auto* const wide = most_specific(held, {point.port, wider(point.hostname)});
+  return wide != nullptr
+         && (own.idle != wide->idle
+             || !std::ranges::includes(wide->rules.by_hand, own.rules.by_hand)
+             || !std::ranges::includes(wide->foreign_rule_sets, own.foreign_rule_sets));
+}
+
+bool is_taken(const listen_point& point, const port_plan& plan) {
+  return std::ranges::any_of(plan.listeners, [&](const auto& each) {
+    return covers(each.door->hostname, point.hostname);
+  });
+}
+
+/// A new front starts with those of the one that its host meets now, so that it is no way round an
+/// ALLOW rule.
+void keep_hand_settings(front& needed, const listen_point& point, const port_plan& plan) {
+  const auto* const held = most_specific(plan.held, point);
+  if (held == nullptr || oci::carries_streams(plan.protocol))
+    return;
+  needed.rules.by_hand = held->rules.by_hand;
+  needed.foreign_rule_sets = held->foreign_rule_sets;
+}
+
+std::set<std::string> hostnames_with_settings(int port, const port_plan& plan,
+                                              const rules_by_host& rules) {
+  auto hostnames = hostnames_with_timeouts(plan);
+  hostnames.insert("");
+  for (const auto& [point, each] : plan.held)
+    if (!oci::carries_streams(plan.protocol) && !point.hostname.empty()
+        && has_own_hand_settings(point, plan.held) && is_taken(point, plan))
+      hostnames.insert(point.hostname);
+  for (const auto& [point, tls] : plan.tls)
+    hostnames.insert(point.hostname);
+  for (const auto& [point, each] : rules)
+    if (point.port == port)
+      hostnames.insert(point.hostname);
+  return hostnames;
+}
+
+} // namespace
+
+front_map fronts_for(const port_plans& ports, const rules_by_host& rules) {
+  front_map fronts;
+  for (const auto& [port, plan] : ports) {
+    for (const auto& hostname : widest_first(hostnames_with_settings(port, plan, rules))) {
+      const listen_point point{port, hostname};
+      front needed{plan.protocol};
+      if (const auto* tls = most_specific(plan.tls, point))
+        needed.tls = *tls;
+      if (const auto* own_rules = most_specific(rules, point))
+        needed.rules = *own_rules;
+      needed.idle = idle_timeout_at(point, plan);
+      keep_hand_settings(needed, point, plan);
+      if (const auto* wide = most_specific(fronts, point); wide == nullptr || *wide != needed)
+        fronts[point] = std::move(needed);
+    }
+  }
+  return fronts;
+}
+
+std::optional<std::string> limit_passed_by(const front_map& fronts, const occupancy& held,
+                                           const oci::limits& limits) {
+  std::set<std::string> hostnames;
+  std::size_t rules = 0;
+  for (const auto& [point, each] : fronts) {
+    if (each.rules.size() > limits.rules_per_rule_set)
+      return fmt::format("{} rules in a rule set", limits.rules_per_rule_set);
+    rules += each.rules.size();
+    if (!point.hostname.empty())
+      hostnames.insert(point.hostname);
+  }
+  if (held.fixed_listeners + fronts.size() > limits.listeners)
+    return fmt::format("{} listeners", limits.listeners);
+  if (!hostnames.empty() && held.fixed_hostnames + hostnames.size() > limits.hostnames)
+    return fmt::format("{} hostnames", limits.hostnames);
+  if (rules > 0 && held.fixed_rules + rules > limits.rule_set_rules)
+    return fmt::format("{} rules in all rule sets", limits.rule_set_rules);
+  return std::nullopt;
+}
+
+} // namespace troupe::rules

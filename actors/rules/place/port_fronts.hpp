@@ -1,0 +1,18 @@
+#pragma once
+
+// The fronts that a port needs, and whether OCI has room for them.
+
+#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/place/port_plan.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+/// The fewest that give each host its certificate and its rules.
+front_map fronts_for(const port_plans& ports, const rules_by_host& rules);
+
+/// The limit that those would pass, such as "16 listeners".
+std::optional<std::string> limit_passed_by(const front_map& fronts, const occupancy& held,
+                                           const oci::limits& limits);
+
+} // namespace troupe::rules

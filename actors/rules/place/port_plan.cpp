@@ -1,0 +1,12 @@
+#include "actors/rules/place/port_plan.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+
+bool port_plan::suits_http2() const {
+  return std::ranges::all_of(
+      tls, [](const auto& entry) { return rules::suits_http2(entry.second.cipher_suite); });
+}
+
+} // namespace troupe::rules

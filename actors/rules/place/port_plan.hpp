@@ -1,0 +1,34 @@
+#pragma once
+
+#include "actors/rules/observed/fronts.hpp"
+#include "actors/rules/resolve/tls_options.hpp"
+#include "actors/rules/table/rank.hpp"
+
+namespace troupe::rules {
+
+/// What OCI needs all the listeners on one port to have in common. The first of them decides.
+struct port_plan {
+  std::vector<served_listener> listeners;
+  bool is_secure = false;
+  /// Empty until the routes decide, if no option does.
+  std::string protocol;
+  std::set<std::string> versions;
+  std::string client_authorities;
+  /// By hostname. A secure port always has one for the empty hostname.
+  std::map<listen_point, oci::tls_settings> tls;
+  /// How each of these listeners falls short of what it asks.
+  std::map<listen_point, std::string> shortfalls;
+  /// The port's fronts as OCI has them, for what a person has set there.
+  front_map held;
+  /// The longest that a route on it lets a backend be silent, in seconds.
+  int longest_route_timeout = 0;
+
+  bool suits_http2() const;
+};
+
+using port_plans = std::map<int, port_plan>;
+
+/// A host that has no entry has the rules of the nearest that covers it, or none.
+using rules_by_host = std::map<listen_point, oci::listener_rules>;
+
+} // namespace troupe::rules

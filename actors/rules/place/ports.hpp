@@ -1,0 +1,53 @@
+#pragma once
+
+// The first part of place: which listeners get the load balancer's ports, and with which
+// certificates.
+
+#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/place/port_plan.hpp"
+#include "messages/base/rejection.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+/// Why `newcomer` cannot share the port of `senior`, where either carries streams.
+rejection stream_conflict(const served_listener& senior, const served_listener& newcomer);
+
+/// Gives out ports to one listener after another, so the senior ones must come first.
+class port_allocator {
+public:
+  port_allocator(const occupancy& held, const names& naming, const oci::limits& limits)
+      : held_(held), naming_(naming), limits_(limits) {}
+
+  /// Returns why not, if it is not admitted.
+  std::optional<rejection> admit(const served_listener& newcomer);
+
+  /// Listeners' further certificates get what room is left.
+  void add_further_certificates();
+
+  port_plans& ports() { return ports_; }
+  /// Those that the ports present.
+  oci::by_name<oci::certificate> certificates() const;
+
+private:
+  std::optional<rejection> why_not_port(int port) const;
+  std::optional<rejection> why_not_last(int port) const;
+  std::optional<std::string> limit_passed(int port) const;
+  bool has_room_for_ends(int port) const;
+  void add_further_certificates(const served_listener& served,
+                                const std::map<listen_point, const listener*>& owners);
+  std::vector<listen_point> points_for(const host_certificate& further, int port) const;
+  bool present(const listen_point& where, const termination& ending,
+               const host_certificate& offered);
+  std::string held_certificate(const std::string& stem) const;
+  std::pair<std::string, std::string> last_certificate(const listen_point& where) const;
+
+  const occupancy& held_;
+  const names& naming_;
+  const oci::limits& limits_;
+  port_plans ports_;
+  /// Some may belong to listeners that were then refused.
+  oci::by_name<oci::certificate> bundles_;
+};
+
+} // namespace troupe::rules

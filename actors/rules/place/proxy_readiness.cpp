@@ -1,0 +1,213 @@
+#include "actors/rules/place/proxy_readiness.hpp"
+
+#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// It has lost a backend, as to a withdrawn grant, so its old rule must not go on serving.
+bool must_fail_closed(const resolved_rule& rule) {
+  if (!rule.proxied)
+    return !rule.backends;
+  const auto& full = *rule.proxied;
+  const bool redirects = full.filters && full.filters->redirection;
+  return !redirects
+         && (full.backends.empty() || std::ranges::any_of(full.backends, [](const auto& each) {
+               return !each.destination;
+             }));
+}
+
+bool has_redirect_on_proxy(const placed_route& route) {
+  return std::ranges::any_of(route.proxied_rules, [&](const auto& each) {
+    const auto& rule = route.report->rules[each.first].proxied;
+    return rule && rule->filters && rule->filters->redirection;
+  });
+}
+
+} // namespace
+
+bool is_for_proxy(const placed_route& route) {
+  return !route.report->id.is_stream() && !route.is_turned_away();
+}
+
+bool is_loaded(const placed_route& route, const generations& loaded) {
+  const auto has = [&](const std::string& name, std::int64_t generation) {
+    const auto found = loaded.find(name);
+    return found != loaded.end() && found->second >= generation;
+  };
+  return has(route.report->meta.uid, route.report->meta.generation)
+         && std::ranges::all_of(route.parents,
+                                [&](const auto& each) { return has(each.first, each.second); });
+}
+
+proxy_readiness::proxy_readiness(const oci::configuration& observed, const placement& placed,
+                                 const backend_supply& supply, const names& naming)
+    : observed_(observed),
+      placed_(placed),
+      supply_(supply),
+      naming_(naming),
+      present_(footprints_in(observed)) {
+  if (placed.stage == fallback_stage::off)
+    return;
+  fronts_ = fronts_in(observed, naming);
+  const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
+                          && !backends_in(observed, naming.default_set()).empty();
+  for (const auto& [key, route] : placed.routes) {
+    if (!footprint_of(route.tag, present_).direct.empty() && !(is_reached && can_take(route)))
+      at_stake_.insert(route.tag);
+    if (has_redirect_on_proxy(route) && !(is_reached && is_loaded(route, supply.proxy->loaded)))
+      redirecting_.merge(redirecting_listeners_of(route));
+  }
+}
+
+std::set<std::string> proxy_readiness::redirecting_listeners_of(const placed_route& route) const {
+  std::set<std::string> listeners;
+  for (const auto& [point, each] : fronts_)
+    if (!each.rules.redirects.empty()
+        && std::ranges::any_of(route.hosts, [&, own = &each](const auto& host) {
+             return most_specific(fronts_, host) == own;
+           }))
+      listeners.insert(naming_.for_front(point));
+  return listeners;
+}
+
+bool proxy_readiness::meets_kept_redirect(const placed_route& route) const {
+  return !redirecting_.empty()
+         && std::ranges::any_of(redirecting_listeners_of(route),
+                                [&](const auto& name) { return redirecting_.contains(name); });
+}
+
+bool proxy_readiness::can_take(const placed_route& route) const {
+  if (!is_loaded(route, supply_.proxy->loaded))
+    return false;
+  for (const auto& rule : route.report->rules) {
+    for (const auto& port : ports_of(rule)) {
+      const auto reach = reach_of(port, supply_);
+      // A Service that nothing reaches is no reason to hold up the others.
+      const bool is_served =
+          is_served_directly(route.tag, naming_.backend_set(port, false))
+          || is_served_directly(route.tag, naming_.backend_set(port, true))
+          || (rule.backends && is_served_directly(route.tag, naming_.backend_set(*rule.backends)));
+      if (reach == health_state::unchecked ? !footprint_of(route.tag, present_).direct.empty()
+                                           : reach == health_state::unhealthy && is_served)
+        return false;
+    }
+  }
+  return true;
+}
+
+bool proxy_readiness::is_served_directly(const route_tag& route,
+                                         const std::string& set_name) const {
+  return footprint_of(route, present_).sets.contains(set_name);
+}
+
+std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) const {
+  std::set<route_tag> held;
+  if (at_stake_.empty() || placed_.stage != fallback_stage::on)
+    return held;
+  const auto next = footprints_in(state.wanted);
+  const auto adds = [&](const route_tag& route, std::set<std::string> footprint::* part) {
+    return !std::ranges::includes(footprint_of(route, present_).*part,
+                                  footprint_of(route, next).*part);
+  };
+  std::set<route_tag> postponed_guards;
+  for (const auto& [key, route] : placed_.routes) {
+    if (!at_stake_.contains(route.tag))
+      continue;
+    if (would_move_to_proxy(route, state, next) && may_keep_old_rules(route))
+      held.insert(route.tag);
+    for (const auto& above : route.guarded_by)
+      if (adds(above, &footprint::conditions) && footprint_of(above, present_).direct.empty())
+        postponed_guards.insert(above);
+  }
+  // A new rule must not come before the guard that it needs.
+  for (const auto& [key, route] : placed_.routes)
+    if (adds(route.tag, &footprint::direct)
+        && std::ranges::any_of(route.guarded_by, [&](const auto& above) {
+             return postponed_guards.contains(above) || held.contains(above);
+           }))
+      held.insert(route.tag);
+  held.merge(postponed_guards);
+  return held;
+}
+
+std::set<route_tag> proxy_readiness::routes_leaving(const comparison& state) const {
+  std::set<route_tag> leaving;
+  for (const auto& [key, route] : placed_.routes) {
+    if (route.proxied_rules.empty() || at_stake_.contains(route.tag))
+      continue;
+    const auto is_kept = [&, &own = route](const std::string& name) {
+      return own.sets.contains(name) && !own.probes(name, naming_);
+    };
+    const auto is_awaited = [&](const auto& set) {
+      return is_kept(set.first) && !is_filled(state, set.first);
+    };
+    if (!std::ranges::all_of(footprint_of(route.tag, present_).sets, is_kept)
+        && std::ranges::none_of(route.sets, is_awaited))
+      leaving.insert(route.tag);
+  }
+  return leaving;
+}
+
+/// A rule may move for good, or only while its old set makes room for its new one.
+bool proxy_readiness::would_move_to_proxy(const placed_route& route, const comparison& state,
+                                          const footprints& wanted) const {
+  const bool loses_direct_rule = !std::ranges::includes(footprint_of(route.tag, wanted).direct,
+                                                        footprint_of(route.tag, present_).direct);
+  return (loses_direct_rule && !route.proxied_rules.empty())
+         || std::ranges::any_of(route.sets,
+                                [&](const auto& set) { return lacks_room(state, set.first); });
+}
+
+bool proxy_readiness::may_keep_old_rules(const placed_route& route) const {
+  return std::ranges::none_of(route.report->rules, [&](const resolved_rule& rule) {
+    return must_fail_closed(rule) || bypasses_tls_policy(route.tag, rule);
+  });
+}
+
+/// OCI sends the route's requests to a backend of the rule, and not as its BackendTLSPolicy asks.
+bool proxy_readiness::bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const {
+  if (!rule.proxied)
+    return false;
+  std::set<oci::backend> secured;
+  for (const auto& each : rule.proxied->backends)
+    if (each.destination && each.destination->tls)
+      secured.merge(
+          destinations_of(each.destination->target, supply_).value_or(destinations{}).backends);
+  const auto own_set = rule.backends ? naming_.backend_set(*rule.backends) : "";
+  return std::ranges::any_of(footprint_of(route, present_).sets, [&](const std::string& name) {
+    return name != own_set
+           && std::ranges::any_of(backends_in(observed_, name),
+                                  [&](const auto& each) { return has_endpoint(secured, each); });
+  });
+}
+
+proxy_readiness::footprints proxy_readiness::footprints_in(const oci::configuration& config) const {
+  footprints all;
+  for (const auto& [name, policy] : config.policies) {
+    for (const auto& rule : policy.rules) {
+      auto& own = all[owner_of(rule)];
+      own.conditions.insert(rule.condition);
+      if (rule.backend_set == naming_.default_set() || is_probe(rule)
+          || health_of_set(rule.backend_set, observed_, supply_) == health_state::unhealthy)
+        continue;
+      own.direct.insert(rule.condition);
+      own.sets.insert(rule.backend_set);
+    }
+  }
+  return all;
+}
+
+const proxy_readiness::footprint& proxy_readiness::footprint_of(const route_tag& route,
+                                                                const footprints& all) {
+  static const footprint none;
+  const auto found = all.find(route);
+  return found == all.end() ? none : found->second;
+}
+
+} // namespace troupe::rules

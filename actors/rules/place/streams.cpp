@@ -1,0 +1,169 @@
+#include "actors/rules/place/streams.hpp"
+
+#include "actors/rules/core/age.hpp"
+#include "actors/rules/place/ports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+std::string why_passed_over(const listener& door, const route_report& oldest) {
+  return fmt::format("listener {} belongs to the older {} {}, since OCI {}", door.name,
+                     oldest.id.kind, to_string(oldest.id.key),
+                     door.protocol == "TLS" ? "does not route by SNI"
+                                            : "sends all that reaches a port to one backend set");
+}
+
+bool name_the_same(const backend_group& one, const backend_group& other) {
+  const auto meaning = [](const weighted_backend& each) {
+    return std::tie(each.target.service, each.target.port, each.weight, each.is_left_out);
+  };
+  return std::ranges::is_permutation(one.members, other.members, {}, meaning, meaning);
+}
+
+/// A port's TCP or its UDP.
+struct transport {
+  served_listener served;
+  /// Null if it has no route with a backend.
+  placed_route* route = nullptr;
+
+  bool is_udp() const { return served.door->point().is_udp; }
+};
+
+/// OCI has one listener for a port, even if it carries both TCP and UDP.
+class network_placer {
+public:
+  network_placer(const occupancy& held, const names& naming, const oci::limits& limits)
+      : held_(held), naming_(naming), limits_(limits) {}
+
+  void add(const served_listener& served) {
+    const auto& door = *served.door;
+    if (auto refusal = why_not(served))
+      placed_.refused_listeners[served.gateway->intent->gateway_key][door.point()] =
+          std::move(*refusal);
+    else
+      ports_[door.port].push_back({served, add_stream_routes(placed_, served, naming_)});
+  }
+
+  placement finish() && {
+    for (auto& [port, transports] : ports_) {
+      const auto set = naming_.for_front({port});
+      if (std::ranges::any_of(transports, &transport::route))
+        fill(set, transports);
+      const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
+                            : transports.front().is_udp() ? oci::udp_protocol
+                                                          : oci::tcp_protocol;
+      auto idle =
+          held_.fronts.contains({port}) ? held_.fronts.at({port}).idle : oci::idle_timeouts{};
+      for (const auto& each : transports)
+        if (const auto seconds = each.served.idle_timeout())
+          (each.is_udp() ? idle.flows : idle.connections) = *seconds;
+      placed_.fronts[{port}] = {
+          .protocol = std::string{protocol},
+          .backend_set = set,
+          .idle = idle.less(oci::idle_timeouts::usual(balancer::network, protocol))};
+    }
+    return std::move(placed_);
+  }
+
+private:
+  /// Leaves only the transports that the set is right for.
+  void fill(const std::string& set, std::vector<transport>& transports) {
+    std::erase_if(transports, [](const transport& each) { return each.route == nullptr; });
+    std::ranges::sort(transports, is_senior, [](const transport& each) -> const metadata& {
+      return each.route->report->meta;
+    });
+    const auto& senior = *transports.front().route;
+    placed_.sets[set] = senior.sets.at(set);
+    if (transports.size() == 1)
+      return;
+    auto& junior = *transports.back().route;
+    if (name_the_same(senior.sets.at(set), junior.sets.at(set))) {
+      placed_.twins[set] = {junior.tag, junior.sets.at(set)};
+      // Only the UDPRoute can name one.
+      if (const auto port = junior.sets.at(set).health_check_port; port != 0)
+        placed_.sets[set].health_check_port = port;
+      return;
+    }
+    junior.sets.erase(set);
+    junior.suspension = fmt::format("OCI sends a port's TCP and UDP to the same backends, so its "
+                                    "backendRefs must be those of the older {} {}",
+                                    senior.report->id.kind, to_string(senior.report->id.key));
+    transports.pop_back();
+  }
+
+  std::optional<rejection> why_not(const served_listener& served) const {
+    const auto& door = *served.door;
+    if (const auto shared_port = ports_.find(door.port); shared_port != ports_.end()) {
+      const auto rival =
+          std::ranges::find(shared_port->second, door.point().is_udp, &transport::is_udp);
+      if (rival == shared_port->second.end())
+        return std::nullopt;
+      return stream_conflict(rival->served, served);
+    }
+    if (const auto taken = held_.taken_ports.find(door.port); taken != held_.taken_ports.end())
+      return {
+          {"PortUnavailable", fmt::format("port {} is in use by the load balancer's listener {}",
+                                          door.port, taken->second)}};
+    const auto limit = [](std::size_t most, const char* what) {
+      return rejection{"PortUnavailable",
+                       fmt::format("the load balancer is at OCI's limit of {} {}", most, what)};
+    };
+    if (held_.fixed_listeners + ports_.size() >= limits_.listeners)
+      return limit(limits_.listeners, "listeners");
+    if (held_.fixed_sets.size() + ports_.size() >= limits_.backend_sets)
+      return limit(limits_.backend_sets, "backend sets, and each listener needs one");
+    return std::nullopt;
+  }
+
+  const occupancy& held_;
+  const names& naming_;
+  const oci::limits& limits_;
+  std::map<int, std::vector<transport>> ports_;
+  placement placed_;
+};
+
+} // namespace
+
+placed_route* add_stream_routes(placement& placed, const served_listener& served,
+                                const names& naming) {
+  auto routes = served.gateway->routes;
+  std::erase_if(routes, [&](const auto& each) { return !served.takes(*each); });
+  std::ranges::sort(routes, is_senior,
+                    [](const auto& each) -> const metadata& { return each->meta; });
+  const listen_point socket{served.door->port};
+  placed_route* owner = nullptr;
+  for (const auto& report : routes) {
+    auto& route = placed.routes[report->meta.key];
+    if (!route.report)
+      route = {report, tag_of(report->id)};
+    route.parents.insert(served.owner());
+    route.tests.emplace(socket.port, 0);
+    route.hosts.insert(socket);
+    if (report != routes.front()) {
+      route.suspension = why_passed_over(*served.door, *routes.front());
+    } else if (auto group = report->rules.front().backends) {
+      // Like a weighted set it changes with its route, which is not programmed until it has.
+      group->identity = naming.for_front(socket);
+      if (served.ending() == nullptr)
+        group->tls = nullptr;
+      route.sets.emplace(naming.for_front(socket), std::move(*group));
+      owner = &route;
+    }
+  }
+  return owner;
+}
+
+placement place_on_network(const std::vector<gateway_input>& gateways, const occupancy& held,
+                           const names& naming, const oci::limits& limits) {
+  network_placer placer{held, naming, limits};
+  for (const auto& gateway : gateways)
+    for (const auto& door : gateway.intent->listeners)
+      placer.add({&gateway, &door});
+  return std::move(placer).finish();
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,59 @@
+#include "actors/rules/place/timeouts.hpp"
+
+#include "actors/rules/core/hostnames.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+
+int idle_timeout_for(const resolved_rule& rule) {
+  if (!rule.proxied || !rule.proxied->filters || rule.proxied->filters->timeout_ms == 0)
+    return 0;
+  return static_cast<int>(std::min<std::int64_t>((rule.proxied->filters->timeout_ms / 1000) + 1,
+                                                 oci::longest_idle_seconds));
+}
+
+int idle_timeout_for(const route_report& route) {
+  int longest = 0;
+  for (const auto& rule : route.rules)
+    longest = std::max(longest, idle_timeout_for(rule));
+  return longest;
+}
+
+oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& plan) {
+  // Hosts that no listener takes have the first one's, which saves a front.
+  const auto* owner = &plan.listeners.front();
+  bool is_taken = false;
+  for (const auto& each : plan.listeners) {
+    if (covers(each.door->hostname, point.hostname)
+        && (!is_taken || covers(owner->door->hostname, each.door->hostname))) {
+      owner = &each;
+      is_taken = true;
+    }
+  }
+  const auto usual = oci::idle_timeouts::usual(balancer::load_balancer, plan.protocol);
+  const auto given = owner->idle_timeout();
+  if (given.value_or(0) > 0)
+    return oci::idle_timeouts{given.value_or(0)}.less(usual);
+  const auto* const held = most_specific(plan.held, point);
+  const auto kept = given || held == nullptr ? 0 : held->idle.connections;
+  const bool is_too_short = plan.longest_route_timeout > (kept > 0 ? kept : usual.connections);
+  return oci::idle_timeouts{is_too_short ? plan.longest_route_timeout : kept}.less(usual);
+}
+
+std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {
+  std::set<std::string> hostnames;
+  if (std::ranges::any_of(plan.listeners,
+                          [](const auto& each) { return each.idle_timeout().has_value(); }))
+    for (const auto& each : plan.listeners)
+      hostnames.insert(each.door->hostname);
+  return hostnames;
+}
+
+int idle_seconds_of(const front& door) {
+  return door.idle.connections > 0
+             ? door.idle.connections
+             : oci::idle_timeouts::usual(balancer::load_balancer, door.protocol).connections;
+}
+
+} // namespace troupe::rules

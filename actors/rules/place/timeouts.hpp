@@ -1,0 +1,25 @@
+#pragma once
+
+// OCI ends a request whose backend is silent for the listener's idle timeout, whatever its route
+// says.
+
+#include "actors/rules/place/port_plan.hpp"
+
+namespace troupe::rules {
+
+/// The idle timeout, in seconds, under which the rule's own timeout is the one that ends a request.
+/// 0 if it has none.
+int idle_timeout_for(const resolved_rule& rule);
+int idle_timeout_for(const route_report& route);
+
+/// That of the listener's config, if it sets one. Otherwise the front keeps what it has, or gets
+/// what its port's routes need.
+oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& plan);
+
+/// Those of the port's listeners, if the config sets one for any of them.
+std::set<std::string> hostnames_with_timeouts(const port_plan& plan);
+
+/// With OCI's default filled in.
+int idle_seconds_of(const front& door);
+
+} // namespace troupe::rules

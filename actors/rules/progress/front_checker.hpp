@@ -1,0 +1,48 @@
+#pragma once
+
+#include "actors/rules/observed/comparison.hpp"
+#include "actors/rules/place/placement.hpp"
+
+namespace troupe::rules {
+
+using host_set = std::set<listen_point>;
+
+/// A listener's own, and those of its further certificates.
+host_set hosts_of(const gateway_intent& intent, const listen_point& point);
+
+/// The wanted listeners that have a hostname, and the parts that only they need.
+std::set<std::string> targets_of_hosts(const comparison& state);
+
+/// Compares what hosts' requests meet in OCI with what they should.
+class front_checker {
+public:
+  explicit front_checker(const comparison& state);
+
+  bool is_listening(const host_set& hosts) const;
+  /// Whether a change to the listener's protocol option has yet to reach OCI.
+  bool awaits_protocol(const gateway_intent& intent, const listen_point& point) const;
+  /// Whether OCI does all that the route needs done before it is routed.
+  bool serves(const placed_route& route) const;
+  /// Whether some of its hosts are served with less TLS, or fewer header edits, than it needs.
+  bool would_expose(const placed_route& route) const;
+
+  /// The wanted listeners that these hosts meet, and their parts.
+  std::vector<std::string> targets_at(const host_set& hosts) const;
+  /// The same, with those for narrower hosts.
+  std::vector<std::string> targets_under(host_set hosts) const;
+
+  /// The least idle timeout that the route's requests are to meet, if that is less than its own
+  /// timeouts need.
+  std::optional<int> timeout_that_cuts(const placed_route& route) const;
+
+private:
+  bool is_listening(const listen_point& point) const;
+  bool lets_through(const listen_point& point) const;
+  bool has_all_rules_under(const listen_point& wide) const;
+
+  const comparison& state_;
+  front_map wanted_;
+  front_map observed_;
+};
+
+} // namespace troupe::rules

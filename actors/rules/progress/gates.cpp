@@ -1,0 +1,105 @@
+#include "actors/rules/progress/gates.hpp"
+
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/observed/inheritance.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+void add_seats(registration_report& report, const service_report& members, port_key port,
+               const oci::backend_set& set, const comparison& state, const inheritance& inherited) {
+  const auto ready = members.ready.find(port);
+  for (const auto& [uid, address] : members.gated_pods) {
+    auto& entry = report.pods[uid];
+    if (ready == members.ready.end())
+      continue;
+    const auto own = ready->second.lower_bound({address});
+    if (own == ready->second.end() || own->address != address || !has_endpoint(set.backends, *own))
+      continue;
+    auto& known = entry ? *entry : entry.emplace(registration_report::registration{});
+    known.is_pending =
+        known.is_pending || !has_endpoint(backends_in(state.observed, set.name), *own);
+    if (!set.fails_open)
+      known.seats.insert({stored_set_name(set.name, inherited), address, own->port});
+  }
+}
+
+/// Nothing if the load balancer has no use for the Pod, and empty if it finds it healthy.
+std::optional<std::string> obstacle_at(const gate_witness& witness, const std::string& pod_uid,
+                                       const std::set<object_key>& services) {
+  const auto& told = witness.registrations;
+  if (!told)
+    return "to report";
+  if (std::ranges::none_of(services, [&](const auto& key) { return told->services.contains(key); }))
+    return std::nullopt;
+  const auto* const unregistered = "to register the Pod";
+  const auto entry = told->pods.find(pod_uid);
+  if (entry == told->pods.end())
+    return unregistered;
+  const auto& known = entry->second;
+  if (!known)
+    return std::nullopt;
+  if (known->is_pending)
+    return unregistered;
+  if (known->seats.empty())
+    return "";
+  if (!witness.health || !witness.health->pods.contains(pod_uid))
+    return "to find the Pod healthy";
+  const auto& health = witness.health->pods.at(pod_uid);
+  return health == oci::healthy ? "" : "to find the Pod healthy: " + health;
+}
+
+} // namespace
+
+registration_report registrations_in(const comparison& state, const placement& placed,
+                                     const backend_supply& supply, const inheritance& inherited,
+                                     bool is_stuck) {
+  registration_report report;
+  // kube-proxy sends only to Pods that are ready, so through the nodes no check reaches a gated
+  // one.
+  if (supply.nodes)
+    return report;
+  for (const auto& [name, group] : placed.sets) {
+    if (is_stuck && !is_reached(state.observed, name))
+      continue;
+    for (const auto& [target, weight, is_left_out] : group.members) {
+      if (is_left_out)
+        continue;
+      report.services.insert(target.service);
+      if (const auto members = supply.services.find(target.service);
+          members != supply.services.end())
+        add_seats(report, *members->second, target.key(), state.wanted.backend_sets.at(name), state,
+                  inherited);
+    }
+  }
+  // A proxy that OCI cannot reach at all carries nothing that its rollout could break.
+  const auto& naming = state.ours.naming;
+  if (const auto default_set = naming.default_set();
+      supply.proxy && !backends_in(state.wanted, default_set).empty()
+      && is_reached(state.observed, default_set)
+      && health_of_proxy(supply, naming) != health_state::unhealthy
+      && supply.services.contains(supply.proxy->target.service)) {
+    const auto& target = supply.proxy->target;
+    report.services.insert(target.service);
+    add_seats(report, *supply.services.at(target.service), target.key(),
+              state.wanted.backend_sets.at(default_set), state, inherited);
+  }
+  return report;
+}
+
+gate_verdict judge_gate(const std::string& pod_uid, const std::set<object_key>& services,
+                        const std::vector<gate_witness>& witnesses) {
+  gate_verdict verdict;
+  for (const auto& witness : witnesses) {
+    const auto obstacle = obstacle_at(witness, pod_uid, services);
+    if (obstacle && !obstacle->empty())
+      return {"load balancer " + witness.load_balancer_id + " " + *obstacle, true};
+    verdict.is_used = verdict.is_used || obstacle;
+  }
+  return verdict;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,320 @@
+#include "actors/rules/progress/progress.hpp"
+
+#include "actors/rules/compile/proxy_goal.hpp"
+#include "actors/rules/diff/policy_merge.hpp"
+#include "actors/rules/place/place.hpp"
+#include "actors/rules/progress/front_checker.hpp"
+#include "actors/rules/progress/health_judge.hpp"
+#include "messages/proxy/listener_header.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using progress = route_outcome::progress;
+
+template <class Map>
+std::optional<failure> failure_of(const Map& failures, const std::string& key) {
+  const auto found = failures.find(key);
+  return found == failures.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<failure> first_failure(const std::vector<std::string>& targets,
+                                     const troubles& known) {
+  for (const auto& target : targets)
+    if (auto why = failure_of(known.by_target, target))
+      return why;
+  return std::nullopt;
+}
+
+/// The set, and its CA bundle.
+std::vector<std::string> targets_of(const std::string& set_name, const comparison& state) {
+  const auto& set = state.wanted.backend_sets.at(set_name);
+  std::vector targets{oci::target_of(set)};
+  if (set.tls)
+    targets.push_back(oci::target_of(oci::certificate{set.tls->certificate_name}));
+  return targets;
+}
+
+/// A failure to write one Service's set is its routes' concern, and one for a single host is
+/// that host's. Any other is the Gateway's.
+std::optional<failure> shared_failure(const placement& placed, const comparison& state,
+                                      const troubles& known) {
+  auto failures = known.by_target;
+  for (const auto& [name, group] : placed.sets)
+    for (const auto& target : targets_of(name, state))
+      failures.erase(target);
+  for (const auto& target : targets_of_hosts(state))
+    failures.erase(target);
+  return known.overall || failures.empty() ? known.overall : failures.begin()->second;
+}
+
+std::optional<failure> own_failure(const placed_route& route, const comparison& state,
+                                   const troubles& known) {
+  for (const auto& [name, group] : route.sets)
+    if (auto why = first_failure(targets_of(name, state), known))
+      return why;
+  return failure_of(known.by_route, route.tag);
+}
+
+/// For a route whose rules are in place.
+verdict judge_service(const placed_route& route, const comparison& state,
+                      const remarks_by_set& remarks, bool has_proxy) {
+  if (!route.suspension.empty())
+    return {progress::suspended, route.suspension};
+  if (remarks.contains(route.tag))
+    return {progress::suspended, remarks.at(route.tag)};
+  verdict found{progress::serving, {}};
+  if (route.report->id.kind == tls_route::type.name)
+    found.detail = "it does not look at SNI, so the route gets every connection to its port";
+  for (const auto& [name, group] : route.sets) {
+    const auto& wanted = state.wanted.backend_sets.at(name);
+    const auto& remark = remarks.at(name);
+    if (wanted.backends.empty())
+      return {progress::no_endpoints,
+              remark
+                  + (route.report->id.is_stream() ? ", so its traffic is dropped"
+                     : has_proxy                  ? ", so requests get 503"
+                                                  : ", so requests get 502")};
+    if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
+      return {progress::catching_up, {}};
+    if (!remark.empty())
+      found.detail = remark;
+    else if (wanted.fails_open)
+      found.detail = "it cannot tell which of them are healthy, as it has no TCP port to check";
+  }
+  return found;
+}
+
+verdict noting_timeout(verdict found, std::optional<int> idle_seconds) {
+  if (found.state == progress::serving && idle_seconds)
+    found.detail += fmt::format(
+        "{}its listener's idle timeout of {} s cuts its own timeout short; see idleTimeoutSeconds",
+        found.detail.empty() ? "" : "; and ", *idle_seconds);
+  return found;
+}
+
+route_outcome outcome_of(const std::string& load_balancer_id, const placed_route& route,
+                         verdict reached) {
+  route_outcome outcome;
+  outcome.meta.key = route_outcome::key_of(route.report->meta.key, load_balancer_id);
+  outcome.report = route.report;
+  outcome.parents = route.parents;
+  outcome.state = reached.state;
+  outcome.detail = std::move(reached.detail);
+  outcome.division = describe_division(route);
+  return outcome;
+}
+
+verdict judge_wait(const placed_route& route, const comparison& state) {
+  const auto& present = state.observed.backend_sets;
+  const bool lacks_a_set = std::ranges::any_of(
+      route.sets, [&](const auto& set) { return !present.contains(set.first); });
+  if (!lacks_a_set || present.size() < state.limits.backend_sets)
+    return {progress::pending, {}};
+  return {
+      progress::pending,
+      fmt::format("OCI holds its limit of {} backend sets, so an old one must go before the new "
+                  "one is made; requests to the old one fail meanwhile",
+                  state.limits.backend_sets)};
+}
+
+void add_listener(gateway_outcome& outcome, const listener& door, const front_checker& fronts,
+                  const placement& placed, const troubles& known) {
+  const auto point = door.point();
+  const auto hosts = hosts_of(outcome.intent, point);
+  const auto why = first_failure(fronts.targets_at(hosts), known);
+  const bool is_live = fronts.is_listening(hosts);
+  if (is_live)
+    outcome.live_listeners.insert(point);
+  if (placed.shortfalls.contains(point))
+    outcome.shortfalls[point] = placed.shortfalls.at(point);
+
+  // A ListenerSet's troubles are not its Gateway's.
+  if (!door.set) {
+    outcome.is_met = outcome.is_met && is_live && !fronts.awaits_protocol(outcome.intent, point);
+    if (!outcome.error)
+      outcome.error = why;
+  } else if (why && is_live) {
+    outcome.shortfalls[point] = to_string(*why);
+  } else if (why) {
+    outcome.refused_listeners[point] = {"PortUnavailable", to_string(*why)};
+  }
+}
+
+oci::listener_rules without_mark(oci::listener_rules rules) {
+  std::erase_if(rules.header_edits, [](const auto& edit) { return edit.name == listener_header; });
+  return rules;
+}
+
+/// A rule that stays on OCI needs the header edits and redirects of its port's listeners to stay
+/// too, and so does a redirect that waits for the proxy.
+std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held,
+                                        const std::set<std::string>& redirecting_listeners,
+                                        const comparison& state) {
+  std::set<std::string> targets;
+  const auto is_held = [&](const oci::routing_rule& rule) { return held.contains(owner_of(rule)); };
+  for (const auto& [name, door] : state.observed.listeners) {
+    const auto set = state.observed.rule_sets.find(name);
+    const bool is_needed =
+        redirecting_listeners.contains(name)
+        || (!held.empty()
+            && std::ranges::any_of(rules_in(state.observed, door.routing_policy), is_held));
+    if (set == state.observed.rule_sets.end() || !is_needed)
+      continue;
+    if (!state.wanted.rule_sets.contains(name))
+      targets.insert(oci::target_of(door));
+    else if (!includes(state.wanted.rule_sets.at(name).rules, without_mark(set->second.rules)))
+      targets.insert(oci::target_of(set->second));
+  }
+  return targets;
+}
+
+} // namespace
+
+restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
+                               const backend_supply& supply) {
+  const front_checker fronts{state};
+  for (const auto& [key, route] : placed.routes)
+    if (!route.refusal && fronts.would_expose(route))
+      limits.resting_routes.insert(route.tag);
+  const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
+  const auto held = readiness.routes_to_hold(state);
+  limits.resting_routes.insert(held.begin(), held.end());
+  limits.resting_targets.merge(
+      edits_to_keep_for(held, readiness.listeners_to_keep_redirecting(), state));
+  limits.routes_to_keep_direct = readiness.routes_at_stake();
+  limits.routes_leaving_for_proxy = readiness.routes_leaving(state);
+  return limits;
+}
+
+std::set<route_tag> routes_out_of_place(const comparison& state) {
+  std::set<route_tag> routes;
+  for (const auto& [name, policy] : state.wanted.policies)
+    routes.merge(changed_routes(policy.rules, rules_in(state.observed, name)));
+  return routes;
+}
+
+std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
+                                          const comparison& state, const placement& placed,
+                                          const remarks_by_set& remarks, const troubles& known,
+                                          const backend_supply& supply) {
+  const bool has_proxy = placed.stage == fallback_stage::on;
+  const auto out_of_place = routes_out_of_place(state);
+  const auto hindrance = shared_failure(placed, state, known);
+  const front_checker fronts{state};
+  const auto judge = [&](const placed_route& route) -> verdict {
+    if (route.is_turned_away())
+      return {progress::turned_away, route.suspension};
+    if (route.refusal)
+      return {progress::over_limit, *route.refusal};
+    if (const auto why = own_failure(route, state, known))
+      return {progress::failed, to_string(*why)};
+    if (!out_of_place.contains(route.tag) && fronts.serves(route)
+        && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
+      return noting_timeout(judge_service(route, state, remarks, has_proxy),
+                            fronts.timeout_that_cuts(route));
+    const auto why =
+        hindrance ? hindrance : first_failure(fronts.targets_under(route.hosts), known);
+    return why ? verdict{progress::failed, to_string(*why)}
+           : has_proxy
+               ? verdict{fronts.serves(route) ? progress::catching_up : progress::pending, {}}
+               : judge_wait(route, state);
+  };
+
+  const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
+  const proxy_judge with_proxy{state, placed, supply, readiness};
+  const health_judge with_health{state, placed, supply, readiness};
+  std::vector<route_outcome> outcomes;
+  outcomes.reserve(placed.routes.size());
+  for (const auto& [key, route] : placed.routes) {
+    const auto reached = with_health.amend(route, with_proxy.amend(route, judge(route)));
+    outcomes.emplace_back(outcome_of(load_balancer_id, route, reached)).rollout_risk =
+        with_health.rollout_risk_of(route);
+  }
+  return outcomes;
+}
+
+std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,
+                                             const std::vector<gateway_input>& gateways,
+                                             const failure& why) {
+  std::vector<route_outcome> outcomes;
+  for (const auto& [key, route] :
+       place(gateways, {}, names{}.on(balancer_of(load_balancer_id)), {}).routes)
+    outcomes.push_back(outcome_of(load_balancer_id, route, {progress::failed, to_string(why)}));
+  return outcomes;
+}
+
+gateway_outcome blank_outcome(const gateway_intent& intent) {
+  gateway_outcome outcome;
+  outcome.meta.key = intent.meta.key;
+  outcome.intent = intent;
+  return outcome;
+}
+
+gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
+                            const placement& placed, const troubles& known) {
+  auto outcome = blank_outcome(intent);
+  outcome.error = shared_failure(placed, state, known);
+  if (intent.wants != gateway_intent::wish::serve) {
+    outcome.is_met = !has_leftovers(state);
+    return outcome;
+  }
+
+  if (const auto refused = placed.refused_listeners.find(intent.gateway_key);
+      refused != placed.refused_listeners.end())
+    outcome.refused_listeners = refused->second;
+  outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
+                   && (!state.wanted.groups || state.wanted.groups == state.observed.groups);
+  const front_checker fronts{state};
+  for (const auto& door : intent.listeners)
+    if (!outcome.refused_listeners.contains(door.point()))
+      add_listener(outcome, door, fronts, placed, known);
+  outcome.has_idle_timeouts = std::ranges::all_of(state.wanted.listeners, [&](const auto& each) {
+    const auto present = state.observed.listeners.find(each.first);
+    return present != state.observed.listeners.end() && present->second.idle == each.second.idle;
+  });
+  const bool refuses_a_route = std::ranges::any_of(intent.route_terms(), [&](const auto& term) {
+    return std::ranges::any_of(placed.routes, [&](const auto& entry) {
+      return entry.second.refusal && entry.second.parents.contains(term);
+    });
+  });
+  outcome.is_settled = outcome.refused_listeners.empty() && !refuses_a_route
+                       && endpoint_writes(state, {}).empty() && !next_structural_write(state, {});
+  return outcome;
+}
+
+void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes) {
+  const auto terms = outcome.intent.route_terms();
+  std::set<progress> states;
+  for (const auto& route : routes)
+    if (std::ranges::any_of(terms, [&](const auto& term) { return route.parents.contains(term); }))
+      states.insert(route.is_on_its_way() ? progress::pending : route.state);
+  const bool has_failing =
+      states.contains(progress::unhealthy) || states.contains(progress::no_proxy);
+  outcome.is_settled = outcome.is_settled && !has_failing;
+  outcome.is_serving = outcome.is_met && !outcome.live_listeners.empty()
+                       && !states.contains(progress::pending)
+                       && (!has_failing || states.contains(progress::serving));
+}
+
+std::optional<std::string> reason_to_spare(const gateway_intent& intent,
+                                           const oci::load_balancer& observed, bool is_shared,
+                                           const names& naming, const holder& here) {
+  if (!was_created_for(observed, intent.meta.uid)
+      && !(here.holds(observed) && here.was_made_for(observed, intent.gateway_key)))
+    return "it does not carry this Gateway's tag";
+  if (observed.has_delete_protection)
+    return "it has delete protection";
+  if (is_shared)
+    return "another Gateway has adopted it";
+  for (const auto& [name, listener] : observed.config.listeners)
+    if (!naming.is_ours(name))
+      return "someone else's listener " + name + " is on it";
+  return std::nullopt;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,55 @@
+#pragma once
+
+// How far a load balancer has come, for each Gateway and route on it.
+
+#include "actors/rules/compile/fill.hpp"
+#include "actors/rules/diff/diff.hpp"
+#include "actors/rules/observed/holder.hpp"
+#include "actors/rules/place/placement.hpp"
+#include "messages/boards/gateway_outcome.hpp"
+#include "messages/boards/route_outcome.hpp"
+
+namespace troupe::rules {
+
+/// The failures that still stand.
+struct troubles {
+  /// One that keeps every write from being made.
+  std::optional<failure> overall;
+  std::map<std::string, failure> by_target;
+  std::map<route_tag, failure> by_route;
+};
+
+/// Adds the routes whose rules must wait: for the fallback proxy, or because requests would reach
+/// them without the TLS or the header edits that they are meant to have. It adds the listeners and
+/// rule sets that their old rules rely on.
+restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
+                               const backend_supply& supply);
+
+/// The routes whose rules OCI does not hold as wanted, in any policy.
+std::set<route_tag> routes_out_of_place(const comparison& state);
+
+std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
+                                          const comparison& state, const placement& placed,
+                                          const remarks_by_set& remarks, const troubles& known,
+                                          const backend_supply& supply = {});
+
+/// For a load balancer that is gone.
+std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,
+                                             const std::vector<gateway_input>& gateways,
+                                             const failure& why);
+
+/// An outcome that says nothing yet.
+gateway_outcome blank_outcome(const gateway_intent& intent);
+
+gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
+                            const placement& placed, const troubles& known);
+
+/// Sets `is_serving`, and amends `is_settled`, by how the Gateway's own routes fare.
+void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes);
+
+/// Why a load balancer must survive an intent to destroy it, if it must.
+std::optional<std::string> reason_to_spare(const gateway_intent& intent,
+                                           const oci::load_balancer& observed, bool is_shared,
+                                           const names& naming, const holder& here);
+
+} // namespace troupe::rules

@@ -1,0 +1,143 @@
+#include "actors/rules/resolve/attach.hpp"
+
+#include "actors/rules/core/hostnames.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+bool meets(const string_map& labels, const label_requirement& requirement) {
+  const auto label = labels.find(requirement.key);
+  const bool exists = label != labels.end();
+  const bool is_listed = exists && std::ranges::count(requirement.values, label->second) > 0;
+  switch (requirement.op) {
+  case label_requirement::test::in:
+    return is_listed;
+  case label_requirement::test::not_in:
+    return !is_listed;
+  case label_requirement::test::exists:
+    return exists;
+  case label_requirement::test::does_not_exist:
+    return !exists;
+  case label_requirement::test::invalid:
+    break;
+  }
+  return false;
+}
+
+bool is_named_by(const listener& door, const object_key& gateway_key, const applicant& route,
+                 const parent_ref& parent) {
+  return names_owner(parent, route.id.key.ns, gateway_key, door)
+         && (parent.section_name.empty() || parent.section_name == door.name)
+         && parent.port.value_or(door.port) == door.port;
+}
+
+bool allows(const listener& door, const object_key& gateway_key, const applicant& route) {
+  return std::ranges::count(supported_kinds(door), route.id.kind, &group_kind::kind) > 0
+         && admits(door.routes_from, door.set.value_or(gateway_key).ns, route.id.key.ns,
+                   route.namespace_labels);
+}
+
+bool shares_a_hostname(const listener& door, const applicant& route) {
+  return !intersect(door.hostname, route.hostnames).empty();
+}
+
+std::string why_not_allowed(const applicant& route) {
+  return fmt::format("no listener allows {}s from namespace {}; see allowedRoutes{}", route.id.kind,
+                     route.id.key.ns,
+                     route.id.kind == grpc_route::type.name
+                         ? ", and mind that OCI serves gRPC only on HTTPS listeners"
+                     : route.id.is_stream() ? ", and the listeners' protocols"
+                                            : "");
+}
+
+} // namespace
+
+std::optional<rejection> check_protocol(const listener& candidate) {
+  const auto& protocol = candidate.protocol;
+  const bool is_network = candidate.served_by == balancer::network;
+  const auto* const other = is_network ? "load-balancer" : "network-load-balancer";
+  if (protocol == "TLS" && candidate.tls.is_passthrough != is_network)
+    return rejection{"UnsupportedValue",
+                     fmt::format("tls.mode {} needs a class of the {} controller",
+                                 is_network ? "Terminate" : "Passthrough", other)};
+  const bool is_http = protocol == "HTTP" || protocol == "HTTPS";
+  const bool is_raw = protocol == "TCP" || protocol == "UDP";
+  if (protocol == "TLS" || (is_network ? is_raw : is_http))
+    return std::nullopt;
+  return rejection{
+      "UnsupportedProtocol",
+      is_http || is_raw
+          ? fmt::format("protocol {} is not supported here; it needs a class of the {} controller",
+                        protocol, other)
+          : fmt::format("protocol {} is not supported", protocol)};
+}
+
+std::vector<group_kind> supported_kinds(const listener& candidate) {
+  static const std::multimap<std::string_view, const kind*> carried{
+      {"HTTP", &http_route::type}, {"HTTPS", &http_route::type}, {"HTTPS", &grpc_route::type},
+      {"TCP", &tcp_route::type},   {"UDP", &udp_route::type},    {"TLS", &tls_route::type}};
+  std::vector<group_kind> kinds;
+  if (check_protocol(candidate))
+    return kinds;
+  for (auto [each, end] = carried.equal_range(candidate.protocol); each != end; ++each) {
+    group_kind offered{std::string{gateway_group}, std::string{each->second->name}};
+    if (candidate.route_kinds.empty() || std::ranges::count(candidate.route_kinds, offered) > 0)
+      kinds.push_back(std::move(offered));
+  }
+  return kinds;
+}
+
+bool admits(const namespace_filter& filter, const std::string& own_ns, const std::string& ns,
+            const string_map& labels) {
+  switch (filter.from) {
+  case namespace_filter::choice::same:
+    return ns == own_ns;
+  case namespace_filter::choice::all:
+    return true;
+  case namespace_filter::choice::selected:
+    return std::ranges::all_of(filter.selector,
+                               [&](const auto& requirement) { return meets(labels, requirement); });
+  case namespace_filter::choice::none:
+    break;
+  }
+  return false;
+}
+
+bool names_owner(const parent_ref& parent, const std::string& route_ns,
+                 const object_key& gateway_key, const listener& door) {
+  return (door.set ? parent.is_listener_set() : parent.is_gateway())
+         && parent.resolved_from(route_ns) == door.set.value_or(gateway_key);
+}
+
+bool takes(const listener& door, const object_key& gateway_key, const applicant& route,
+           const parent_ref& parent) {
+  return is_named_by(door, gateway_key, route, parent) && allows(door, gateway_key, route)
+         && shares_a_hostname(door, route);
+}
+
+attachment attach(const applicant& route, const parent_ref& parent, const object_key& gateway_key,
+                  const std::vector<listener>& listeners) {
+  std::vector<const listener*> left;
+  for (const auto& door : listeners)
+    if (is_named_by(door, gateway_key, route, parent))
+      left.push_back(&door);
+  if (left.empty())
+    return {{},
+            {{"NoMatchingParent",
+              "the " + parent.type.kind + " has no listener with that sectionName and port"}}};
+
+  std::erase_if(left, [&](const listener* door) { return !allows(*door, gateway_key, route); });
+  if (left.empty())
+    return {{}, {{"NotAllowedByListeners", why_not_allowed(route)}}};
+
+  std::erase_if(left, [&](const listener* door) { return !shares_a_hostname(*door, route); });
+  if (left.empty())
+    return {{}, {{"NoMatchingListenerHostname", "no listener's hostname matches the route's"}}};
+  return {left, std::nullopt};
+}
+
+} // namespace troupe::rules

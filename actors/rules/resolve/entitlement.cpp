@@ -1,0 +1,99 @@
+#include "actors/rules/resolve/entitlement.hpp"
+
+#include "actors/rules/core/digest.hpp"
+
+#include <fmt/ranges.h>
+
+namespace troupe::rules {
+namespace {
+
+constexpr std::size_t seal_length = 16;
+const std::string overrides_label = "overrides:";
+
+std::string message_of(const gateway& subject, const std::string& type) {
+  const auto* const found = find_condition(subject.status.conditions, type);
+  return found == nullptr ? "" : found->message;
+}
+
+std::string describe_record(const load_balancer_record& record) {
+  auto text =
+      record.current ? "it has load balancer " + record.current->id : "it has no load balancer";
+  for (const auto& claim : record.former)
+    if (claim.awaits_release)
+      text += fmt::format("; load balancer {} serves it too, until the annotation {} names that",
+                          claim.id, release_annotation);
+  return text;
+}
+
+} // namespace
+
+network_overrides network_overrides_in(const gateway_settings& defaults,
+                                       const gateway_settings& own) {
+  network_overrides found;
+  const auto compare = [&](const char* key, auto field) {
+    const auto& given = own.*field;
+    if (!given || given == defaults.*field)
+      return;
+    if (found.field.empty())
+      found.field = key;
+    found.values += fmt::format("{}={} ", key, *given);
+  };
+  compare("loadBalancerId", &gateway_settings::load_balancer_id);
+  compare("compartmentId", &gateway_settings::compartment_id);
+  compare("subnetIds", &gateway_settings::subnet_ids);
+  compare("networkSecurityGroupIds", &gateway_settings::security_group_ids);
+  if (defaults.is_private == true)
+    compare("isPrivate", &gateway_settings::is_private);
+  return found;
+}
+
+std::string seal_of(const gateway& subject, const load_balancer_claim& claim) {
+  const auto& [listeners, policies, sets, certificates, rules, ports] = claim.inherited;
+  return digest(fmt::format("{} {} {} {} {} {} {}", subject.meta.uid, claim.id, listeners, policies,
+                            sets, certificates, rules),
+                seal_length);
+}
+
+std::string seal_of(const gateway& subject, const network_overrides& overrides) {
+  return overrides.field.empty()
+             ? ""
+             : overrides_label + digest(subject.meta.uid + " " + overrides.values, seal_length);
+}
+
+bool has_seal(const gateway& subject, const std::string& seal) {
+  const auto message = message_of(subject, load_balancer_condition);
+  const auto seals = message.rfind(" (seals:");
+  return seals != std::string::npos && message.find(" " + seal, seals) != std::string::npos;
+}
+
+std::string sealed_overrides(const gateway& subject) {
+  const auto message = message_of(subject, load_balancer_condition);
+  const auto start = message.rfind(overrides_label);
+  return start == std::string::npos ? ""
+                                    : message.substr(start, overrides_label.size() + seal_length);
+}
+
+bool predates_seals(const gateway& subject) {
+  return find_condition(subject.status.conditions, load_balancer_condition) == nullptr
+         && !subject.status.addresses.empty() && subject.record;
+}
+
+bool is_named_in_status(const gateway& subject, const std::string& load_balancer_id) {
+  return message_of(subject, "Programmed") == "served by " + load_balancer_id;
+}
+
+void set_load_balancer_condition(condition_editor& conditions, const gateway& subject,
+                                 const std::string& overrides_seal) {
+  const auto record = subject.record.value_or(load_balancer_record{});
+  std::vector<std::string> seals;
+  for (const auto& claim : record.claims())
+    seals.push_back(seal_of(subject, claim));
+  if (!overrides_seal.empty())
+    seals.push_back(overrides_seal);
+  const auto message = describe_record(record)
+                       + (seals.empty() ? "" : fmt::format(" (seals: {})", fmt::join(seals, " ")));
+  conditions.set(load_balancer_condition, record.current ? truth::yes : truth::no,
+                 {record.current ? "Recorded" : "Pending", message});
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,190 @@
+#include "actors/rules/resolve/intents.hpp"
+
+#include "actors/rules/resolve/settings.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using origin = load_balancer_claim::origin;
+using wish = gateway_intent::wish;
+
+gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
+                          const load_balancer_claim& claim, wish wants) {
+  gateway_intent intent;
+  intent.meta = identity_of(subject.meta);
+  intent.meta.key = gateway_intent::key_of(subject.meta.key, claim.id);
+  intent.gateway_key = subject.meta.key;
+  intent.load_balancer_id = claim.id;
+  intent.wants = wants;
+  intent.inherited = claim.inherited;
+  if (wants != wish::serve)
+    return intent;
+  intent.terms = claim.terms;
+  for (const auto& [key, set] : roster.sets)
+    intent.listener_sets[key] = set.generation;
+  for (const auto& each : roster.listeners) {
+    // A Gateway that moves to the other kind of load balancer takes its listeners along.
+    if (!each.can_be_served() || each.door.served_by != balancer_of(claim.id))
+      continue;
+    intent.listeners.push_back(each.door);
+    if (each.ending)
+      intent.terminations[each.door.point()] = *each.ending;
+  }
+  inherit(intent, claim.inherited);
+  return intent;
+}
+
+wish farewell(const load_balancer_claim& claim, bool retains) {
+  const bool goes = claim.how == origin::discarded || (claim.how == origin::created && !retains);
+  return goes ? wish::destroy : wish::leave;
+}
+
+void add_settings(gateway_intent& intent, const gateway_settings& settings) {
+  if (const auto& ids = settings.security_group_ids)
+    intent.groups = {{ids->begin(), ids->end()}};
+  if (settings.type == balancer::network)
+    return;
+  intent.minimum_mbps = settings.minimum_mbps;
+  intent.maximum_mbps = settings.maximum_mbps;
+  if (!settings.load_balancer_id) {
+    const auto shape = complete_bandwidth(settings.minimum_mbps, settings.maximum_mbps);
+    intent.minimum_mbps = shape.minimum_mbps;
+    intent.maximum_mbps = shape.maximum_mbps;
+  }
+}
+
+shared<gateway_outcome> answer_to(const gateway_intent& intent,
+                                  const std::vector<shared<gateway_outcome>>& outcomes) {
+  const auto found = std::ranges::find_if(
+      outcomes, [&](const auto& outcome) { return outcome->intent == intent; });
+  return found == outcomes.end() ? nullptr : *found;
+}
+
+shared<gateway_outcome> answer_for(const load_balancer_claim& claim, const answers& given) {
+  const auto found = given.find(claim.id);
+  return found == given.end() ? nullptr : found->second;
+}
+
+void forget_reset_timeouts(load_balancer_claim& claim, const shared<gateway_outcome>& answer) {
+  auto& timeouts = claim.terms.idle_timeouts;
+  if (timeouts && answer && answer->has_idle_timeouts
+      && std::erase_if(*timeouts, [](const auto& each) { return each.second == 0; }) > 0
+      && timeouts->empty())
+    timeouts.reset();
+}
+
+} // namespace
+
+bool is_asked_for(const load_balancer_claim& claim, const gateway_settings& settings) {
+  if (!settings.load_balancer_id)
+    return claim.how == origin::created && balancer_of(claim.id) == settings.type;
+  return claim.how == origin::adopted && claim.id == *settings.load_balancer_id;
+}
+
+void drop_claim(load_balancer_record& record, const std::string& load_balancer_id) {
+  std::erase_if(record.former, [&](const auto& claim) { return claim.id == load_balancer_id; });
+  if (record.current && record.current->id == load_balancer_id)
+    record.current.reset();
+}
+
+bool is_claiming(const gateway& subject, const load_balancer_record& record,
+                 const std::string& load_balancer_id) {
+  return subject.annotation(claim_annotation) == load_balancer_id
+         && record.spent_claim != load_balancer_id;
+}
+
+serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings& settings) {
+  auto terms = settings.terms;
+  auto timeouts = terms.idle_timeouts.value_or(std::map<std::string, int>{});
+  for (const auto& [name, seconds] :
+       claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+    timeouts.emplace(name, 0);
+  if (!timeouts.empty())
+    terms.idle_timeouts = std::move(timeouts);
+  return terms;
+}
+
+std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
+                                       const load_balancer_record& record,
+                                       const std::optional<gateway_settings>& settings,
+                                       const std::vector<shared<gateway_outcome>>& outcomes,
+                                       bool is_retiring) {
+  std::vector<gateway_intent> intents;
+  bool has_moved = false;
+  if (const auto& claim = record.current) {
+    auto& intent = intents.emplace_back(intent_for(
+        subject, roster, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
+    if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
+      intent.terms = terms_for(*claim, *settings);
+      intent.is_claiming = is_claiming(subject, record, claim->id);
+      add_settings(intent, *settings);
+      const auto answer = answer_to(intent, outcomes);
+      has_moved = answer && has_taken_over(*answer, subject);
+    }
+  }
+  for (const auto& claim : record.former) {
+    const auto leaving = intent_for(subject, roster, claim, farewell(claim, record.retains));
+    // Once it has begun to leave it goes on, though the new load balancer gets busy again.
+    const bool is_let_go =
+        !claim.awaits_release
+        || subject.annotation(release_annotation).find(claim.id) != std::string::npos;
+    const bool leaves =
+        is_retiring || claim.how == origin::discarded
+        || (is_let_go && (has_moved || (record.current && answer_to(leaving, outcomes))));
+    intents.push_back(leaves ? leaving : intent_for(subject, roster, claim, wish::serve));
+  }
+  return intents;
+}
+
+bool has_taken_over(const gateway_outcome& answer, const gateway& subject) {
+  return answer.is_met
+         && ((answer.is_settled && answer.is_serving)
+             || (!answer.addresses.empty() && answer.addresses == subject.status.addresses));
+}
+
+answers answers_to(const std::vector<gateway_intent>& intents,
+                   const std::vector<shared<gateway_outcome>>& outcomes) {
+  answers given;
+  for (const auto& intent : intents)
+    given[intent.load_balancer_id] = answer_to(intent, outcomes);
+  return given;
+}
+
+load_balancer_record after_answers(const gateway& subject, load_balancer_record record,
+                                   const answers& given) {
+  const auto is_released = [&](const load_balancer_claim& claim) {
+    const auto answer = answer_for(claim, given);
+    return answer && answer->intent.wants != wish::serve
+           && (answer->is_met || (answer->is_missing && claim.how == origin::adopted));
+  };
+  std::erase_if(record.former, is_released);
+  if (record.current && is_released(*record.current))
+    record.current.reset();
+  if (!record.current)
+    return record;
+  const auto answer = answer_for(*record.current, given);
+  forget_reset_timeouts(*record.current, answer);
+  if (answer && answer->is_held_here && is_claiming(subject, record, record.current->id))
+    record.spent_claim = record.current->id;
+  return record;
+}
+
+std::optional<std::string> find_missing_creation(const load_balancer_record& record,
+                                                 const answers& given) {
+  for (const auto& claim : record.claims())
+    if (const auto answer = answer_for(claim, given);
+        answer && answer->is_missing && claim.how != origin::adopted)
+      return claim.id;
+  return std::nullopt;
+}
+
+void inherit(gateway_intent& intent, const inheritance& inherited) {
+  intent.inherited = inherited;
+  for (auto& [point, ending] : intent.terminations)
+    if (ending.protocol.empty() && inherited.http2_ports.contains(point.port))
+      ending.protocol = oci::http2_protocol;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,49 @@
+#pragma once
+
+// Which of a Gateway's listeners, and of its ListenerSets', are fit to be served.
+
+#include "actors/rules/core/references.hpp"
+#include "messages/boards/gateway_intent.hpp"
+#include "messages/boards/listener_set_report.hpp"
+#include "messages/kinds/listener_set.hpp"
+
+namespace troupe::rules {
+
+struct judged_listener {
+  listener door;
+  listener_verdict verdict;
+  /// Set for an HTTPS listener that can be served.
+  std::optional<termination> ending;
+  /// Its status says Programmed, for whatever generation.
+  bool has_served = false;
+
+  bool can_be_served() const { return !verdict.refusal && !verdict.lacks_certificate; }
+};
+
+struct listener_roster {
+  /// The Gateway's own, and then each set's, from the oldest.
+  std::vector<judged_listener> listeners;
+  /// The identity of each set, as it was when these were read.
+  std::map<object_key, metadata> sets;
+  /// Some certificate could not be read, so it must be tried again.
+  bool is_incomplete = false;
+
+  /// Those of one set, or the Gateway's own.
+  std::vector<judged_listener> of(const std::optional<object_key>& set) const;
+  /// When the first of the certificates runs out.
+  std::optional<wall_time> next_expiry() const;
+};
+
+/// Merges the listeners, and finds their conflicts. `sets` are those that the Gateway allows.
+listener_roster merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets);
+
+/// What must be loaded for `resolve_listeners`.
+std::vector<reference> references_of(const listener_roster& roster, const gateway& parent);
+
+/// The Secrets that are named only for their certificates, which OCI holds too.
+std::set<object_key> certificate_secrets_of(const listener_roster& roster, const gateway& parent);
+
+void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
+                       wall_time now);
+
+} // namespace troupe::rules

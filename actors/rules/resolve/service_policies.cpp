@@ -1,0 +1,46 @@
+#include "actors/rules/resolve/service_policies.hpp"
+
+namespace troupe::rules {
+namespace {
+
+/// The API server's limit.
+constexpr std::size_t most_ancestors = 16;
+
+} // namespace
+
+bool misses(const service_policy::target& aim, const service& subject) {
+  return aim.service == subject.meta.key && !aim.section_name.empty()
+         && std::ranges::count(subject.ports, aim.section_name, &service::port::name) == 0;
+}
+
+std::optional<rejection> why_not_attached(const service_policy& policy,
+                                          const policy_surroundings& around) {
+  for (const auto& aim : policy.targets) {
+    const auto name = "Service " + to_string(aim.service);
+    const auto* const subject = find_in(around.found.services, aim.service);
+    if (subject == nullptr)
+      return rejection{"TargetNotFound", name + " does not exist"};
+    if (misses(aim, *subject))
+      return rejection{"TargetNotFound", name + " has no port named " + aim.section_name};
+    if (const auto winner = oldest_for(around.rivals, aim);
+        winner && winner->meta.key != policy.meta.key)
+      return rejection{"Conflicted",
+                       "the older policy " + winner->meta.key.name + " applies to " + name};
+  }
+  return std::nullopt;
+}
+
+std::vector<parent_status> ancestors_of(const service_policy& policy,
+                                        const policy_surroundings& around,
+                                        const entry_filter& is_ours,
+                                        const std::function<void(parent_status&)>& judge) {
+  const auto others = std::ranges::count_if(policy.status, std::not_fn(is_ours));
+  std::vector<parent_status> ancestors;
+  for (const auto& [key, controller_name] : around.gateways)
+    if (ancestors.size() + static_cast<std::size_t>(others) < most_ancestors)
+      ancestors.push_back({{.key = key}, controller_name});
+  return with_entries_for(policy.status, ancestors, is_ours,
+                          [&](std::size_t /*index*/, parent_status& entry) { judge(entry); });
+}
+
+} // namespace troupe::rules

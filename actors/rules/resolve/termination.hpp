@@ -1,0 +1,30 @@
+#pragma once
+
+// What an HTTPS or TLS listener's `tls` means, given the Secrets and ConfigMaps that it names.
+
+#include "actors/rules/core/references.hpp"
+#include "messages/boards/gateway_intent.hpp"
+
+namespace troupe::rules {
+
+/// Those of its certificates, and of the authorities for its clients.
+std::vector<reference> references_of(const listener& door, const gateway& parent);
+
+std::vector<reference> authority_references(const listener& door, const gateway& parent);
+bool validates_clients(const listener& door, const gateway& parent);
+
+struct resolved_termination {
+  /// Unset if the listener cannot be served.
+  std::optional<termination> ending;
+  std::optional<rejection> refusal;
+  std::optional<rejection> broken_reference;
+  /// What is of no effect.
+  std::string remark;
+};
+
+/// OCI presents one certificate for each host. So the first serves the listener's hostname, and
+/// each further one serves those of its names that the ones before it lack.
+resolved_termination resolve_termination(const listener& door, const gateway& parent,
+                                         const referents& found, wall_time now);
+
+} // namespace troupe::rules

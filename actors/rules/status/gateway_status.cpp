@@ -1,0 +1,123 @@
+#include "actors/rules/status/gateway_status.hpp"
+
+#include "actors/rules/resolve/entitlement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+std::string remark_on(const gateway& subject) {
+  return subject.labels_infrastructure
+             ? "; spec.infrastructure.labels and annotations have no effect, as Troupe makes no "
+               "Kubernetes objects for it; tag the load balancer in the GatewayConfig"
+             : "";
+}
+
+/// It is no error, since a class's config may name listeners that only some Gateways have.
+std::string remark_on_timeouts(const gateway& subject, const listener_roster& roster) {
+  if (!subject.record || !subject.record->current || !subject.record->current->terms.idle_timeouts)
+    return {};
+  auto unused = *subject.record->current->terms.idle_timeouts;
+  std::erase_if(unused, [](const auto& each) { return each.second == 0; });
+  for (const auto& each : roster.listeners)
+    unused.erase(each.door.name);
+  return unused.empty()
+             ? ""
+             : "; it has no listener " + unused.begin()->first + ", which idleTimeoutSeconds names";
+}
+
+bool is_accepted(const listener_status& status) {
+  return is_true(status.conditions, "Accepted");
+}
+
+std::optional<rejection> check_addresses(const gateway& subject,
+                                         const std::vector<std::string>& assigned) {
+  for (const auto& wanted : addresses_asked_for(subject))
+    if (!assigned.empty() && std::ranges::count(assigned, wanted) == 0)
+      return rejection{unusable_address,
+                       fmt::format("the load balancer has {}, not {}; OCI gives one its addresses "
+                                   "only when it is created",
+                                   fmt::join(assigned, ", "), wanted)};
+  return std::nullopt;
+}
+
+std::optional<rejection> why_not_programmed(const gateway& subject, const gateway_findings& found) {
+  const auto& error =
+      found.provisioning_error || !found.outcome ? found.provisioning_error : found.outcome->error;
+  if (error && (error->code == unusable_address || error->code == held_elsewhere))
+    return rejection{error->code, error->message};
+  if (error)
+    return rejection{"CloudError", to_string(*error)};
+  if (!found.has_wanted_load_balancer || !found.outcome || !found.outcome->is_met)
+    return waiting_for_oci;
+  if (found.is_moving)
+    return rejection{"Pending", "the old load balancer serves until the new one has every route"};
+  if (!found.outcome->is_serving && found.outcome->addresses != subject.status.addresses)
+    return rejection{"Pending", "waiting for OCI to serve its routes; see their status"};
+  return check_addresses(subject, found.outcome->addresses);
+}
+
+} // namespace
+
+std::optional<rejection> check_gateway(const gateway& subject, const listener_roster& roster) {
+  for (const auto& address : subject.addresses)
+    if (address.type != "IPAddress")
+      return {{"UnsupportedAddress",
+               "spec.addresses: type " + address.type + " is not supported; only IPAddress is"}};
+  if (!subject.unsupported_fields.empty())
+    return {{"Invalid", subject.unsupported_fields.front() + " is not supported"}};
+  if (std::ranges::none_of(roster.listeners, [](const judged_listener& each) {
+        return !each.door.set && !each.verdict.refusal;
+      }))
+    return {{"ListenersNotValid", "no listener is valid; see status.listeners"}};
+  return std::nullopt;
+}
+
+std::vector<std::string> addresses_asked_for(const gateway& subject) {
+  std::vector<std::string> values;
+  for (const auto& address : subject.addresses)
+    if (!address.value.empty())
+      values.push_back(address.value);
+  return values;
+}
+
+gateway_status status_of(const gateway& subject, const listener_roster& roster,
+                         const gateway_findings& found, const observation& seen) {
+  auto status = subject.status;
+  status.attached_listener_sets = found.attached_listener_sets;
+  status.listeners =
+      status_of(subject.listeners, verdicts_on(roster.of(std::nullopt), found.news()),
+                found.attached_routes, subject.status.listeners, seen);
+
+  const bool has_load_balancer = subject.record && subject.record->current;
+  if (!has_load_balancer)
+    status.addresses.clear();
+  // DNS follows status at once, so an address must not show before it serves.
+  else if (found.outcome && found.outcome->is_serving && !found.is_moving)
+    status.addresses = found.outcome->addresses;
+
+  condition_editor conditions{status.conditions, seen};
+  const bool was_accepted = is_true(status.conditions, "Accepted");
+  if (found.refusal)
+    conditions.set("Accepted", truth::no, *found.refusal);
+  if (found.refusal
+      || !judge_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
+                             remark_on(subject) + remark_on_timeouts(subject, roster)))
+    conditions.set("Programmed", truth::no,
+                   {"Invalid", has_load_balancer ? "the Gateway is not accepted; its load balancer "
+                                                   "goes on serving its valid listeners"
+                                                 : "the Gateway is not accepted"});
+  else if (std::ranges::none_of(status.listeners, is_usable) && !found.provisioning_error)
+    conditions.set("Programmed", truth::no,
+                   {"Invalid", "no listener has a certificate to present; see status.listeners"});
+  else if (!found.news().is_awaited || !was_accepted || conditions.current("Programmed") == nullptr)
+    conditions.judge("Programmed", why_not_programmed(subject, found),
+                     has_load_balancer ? "served by " + subject.record->current->id : "");
+  set_load_balancer_condition(conditions, subject, found.overrides_seal);
+  return status;
+}
+
+} // namespace troupe::rules

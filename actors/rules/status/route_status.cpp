@@ -1,0 +1,199 @@
+#include "actors/rules/status/route_status.hpp"
+
+#include "actors/rules/resolve/attach.hpp"
+#include "actors/rules/status/listener_status.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// One message for both waits saves each new route a write of its status.
+const rejection waiting_for_checks{"Pending",
+                                   "waiting for OCI, and for a first health check of the backends"};
+
+using progress = route_outcome::progress;
+
+const std::string proxied_condition = "oke-gateway-api.jenyay.io/Proxied";
+const std::string limit_reason = "LimitExceeded";
+
+std::string list_unsupported(const resolution& resolved, bool is_stream, bool has_fallback) {
+  if (is_stream)
+    return fmt::format("{}, so its traffic is dropped", fmt::join(resolved.unsupported, "; "));
+  if (has_fallback)
+    return fmt::format("{}; such a rule's requests get 500", fmt::join(resolved.unsupported, "; "));
+  return fmt::format("{}; where OCI can match such a rule, its requests get 502",
+                     fmt::join(resolved.unsupported, "; "));
+}
+
+attachment attachment_of(const route& subject, const route_findings& found,
+                         const parent_findings& parent) {
+  if (!parent.is_set_allowed)
+    return {{},
+            {{"NoMatchingParent", "the ListenerSet's Gateway does not allow it; see its status"}}};
+  return attach({subject.id(), found.namespace_labels, subject.hostnames}, parent.ref,
+                parent.parent->meta.key,
+                parent.set ? parent.set->listeners : parent.parent->listeners);
+}
+
+/// Judges one entry of `status.parents`.
+class parent_judge {
+public:
+  parent_judge(const route& subject, const route_findings& found, const parent_findings& parent,
+               condition_editor conditions)
+      : is_stream_(subject.id().is_stream()),
+        has_fallback_(parent.has_fallback),
+        resolved_(has_fallback_ ? found.with_proxy : found.resolved),
+        parent_(*parent.parent),
+        outcome_(parent.outcome),
+        statuses_(parent.set ? parent.set->status.listeners : parent_.status.listeners),
+        attached_(attachment_of(subject, found, parent)),
+        conditions_(std::move(conditions)) {}
+
+  void judge() {
+    const auto refusal = why_not_accepted();
+    conditions_.judge("Accepted", refusal, "the route is attached");
+    conditions_.judge("ResolvedRefs", resolved_.broken_reference, "all references are resolved");
+    if (!refusal && !resolved_.unsupported.empty())
+      conditions_.set("PartiallyInvalid", truth::yes,
+                      {"UnsupportedValue",
+                       "Dropped Rule: " + list_unsupported(resolved_, is_stream_, has_fallback_)});
+    else
+      conditions_.remove("PartiallyInvalid");
+
+    if (refusal)
+      conditions_.set("Programmed", truth::no, {not_accepted_reason, "the route is not accepted"});
+    else if (!resolved_.backend_trouble.empty())
+      conditions_.set("Programmed", truth::no, {unresolved_reason, resolved_.backend_trouble});
+    else if (!last_verdict_stands())
+      conditions_.judge("Programmed", why_not_programmed(),
+                        (is_divided() ? "OCI and the fallback proxy have" : "OCI has")
+                            + std::string{" the rules and their backends"} + caveat());
+    judge_division();
+    judge_rollouts(refusal.has_value());
+  }
+
+private:
+  bool is_divided() const { return outcome_ && !outcome_->division.empty(); }
+
+  /// A rule that is moving is still served where it was, so the condition waits for it to arrive.
+  void judge_division() {
+    if (outcome_ && last_verdict_stands())
+      return;
+    if (is_divided())
+      conditions_.set(proxied_condition, truth::yes, {"Fallback", outcome_->division});
+    else if (!is_awaiting_news() || conditions_.current(proxied_condition) == nullptr)
+      conditions_.remove(proxied_condition);
+  }
+
+  void judge_rollouts(bool is_refused) {
+    if (outcome_ && !is_refused && !outcome_->rollout_risk.empty())
+      conditions_.set(rollouts_condition, truth::yes,
+                      {"RolloutsFailRequests", outcome_->rollout_risk});
+    else if (is_refused || !is_awaiting_news())
+      conditions_.remove(rollouts_condition);
+  }
+
+  std::optional<rejection> why_not_accepted() const {
+    if (attached_.refusal)
+      return attached_.refusal;
+    if (resolved_.is_wholly_unsupported())
+      return rejection{"UnsupportedValue", list_unsupported(resolved_, is_stream_, has_fallback_)};
+    if (outcome_ && outcome_->state == progress::over_limit)
+      return rejection{limit_reason, outcome_->detail};
+    if (outcome_ && outcome_->state == progress::turned_away)
+      return rejection{turned_away_reason, outcome_->detail};
+    const auto* before = conditions_.current("Accepted");
+    if (is_awaiting_news() && before != nullptr
+        && (before->reason == limit_reason || before->reason == turned_away_reason))
+      return rejection{before->reason, before->message};
+    return std::nullopt;
+  }
+
+  std::optional<rejection> why_not_programmed() const {
+    if (!has_open_listener() && !is_parent_on_its_way())
+      return rejection{"Pending", "waiting for the Gateway's listener; see the Gateway's status"};
+    switch (outcome_ ? outcome_->state : progress::pending) {
+    case progress::serving:
+      return std::nullopt;
+    case progress::no_endpoints:
+      return rejection{"NoReadyEndpoints", outcome_->detail};
+    case progress::failed:
+      return rejection{"CloudError", outcome_->detail};
+    case progress::suspended:
+      return rejection{"Suspended", outcome_->detail};
+    case progress::unhealthy:
+      return rejection{"BackendsUnhealthy", outcome_->detail};
+    case progress::no_proxy:
+      return rejection{"ProxyUnavailable", outcome_->detail};
+    case progress::catching_up:
+      return outcome_->detail.empty() ? waiting_for_checks : rejection{"Pending", outcome_->detail};
+    case progress::pending:
+    case progress::over_limit:
+    case progress::turned_away:
+      break;
+    }
+    if (outcome_ && !outcome_->detail.empty())
+      return rejection{"FreeingSlot", outcome_->detail};
+    return waiting_for_checks;
+  }
+
+  std::string caveat() const {
+    return outcome_ && !outcome_->detail.empty() ? ", but " + outcome_->detail : "";
+  }
+
+  /// After a restart nothing is known of OCI for a moment. What status says of this generation
+  /// then stands, so that a restart writes nothing. Nor does a pod that comes or goes.
+  bool last_verdict_stands() const {
+    const auto* before = conditions_.current("Programmed");
+    if (outcome_ && outcome_->state == progress::catching_up)
+      return before != nullptr && before->status == truth::yes;
+    return is_awaiting_news() && before != nullptr && before->reason != not_accepted_reason
+           && before->reason != unresolved_reason;
+  }
+
+  bool is_awaiting_news() const { return !outcome_ && has_open_listener(); }
+
+  /// It has no load balancer yet, and nothing is wrong. Saying so would cost a write for each
+  /// route.
+  bool is_parent_on_its_way() const {
+    return !parent_.meta.deleting && !(parent_.record && parent_.record->current)
+           && std::ranges::none_of(parent_.status.conditions, is_problem);
+  }
+
+  bool has_open_listener() const {
+    const auto is_open = [&](const listener* door) {
+      const auto status = std::ranges::find(statuses_, door->name, &listener_status::name);
+      return status == statuses_.end() || is_usable(*status);
+    };
+    return !parent_.meta.deleting && parent_.record && parent_.record->current
+           && std::ranges::any_of(attached_.listeners, is_open);
+  }
+
+  bool is_stream_;
+  bool has_fallback_;
+  const resolution& resolved_;
+  const gateway& parent_;
+  shared<route_outcome> outcome_;
+  const std::vector<listener_status>& statuses_;
+  attachment attached_;
+  condition_editor conditions_;
+};
+
+} // namespace
+
+std::vector<parent_status> status_of(const route& subject, const route_findings& found,
+                                     const entry_filter& is_ours, const observation& seen) {
+  std::vector<parent_status> wanted;
+  wanted.reserve(found.parents.size());
+  for (const auto& parent : found.parents)
+    wanted.push_back({parent.ref, parent.controller_name});
+  return with_entries_for(
+      subject.status, wanted, is_ours, [&](std::size_t index, parent_status& entry) {
+        parent_judge{subject, found, found.parents[index], {entry.conditions, seen}}.judge();
+      });
+}
+
+} // namespace troupe::rules

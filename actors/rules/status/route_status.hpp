@@ -1,0 +1,38 @@
+#pragma once
+
+// status: what a route is told.
+
+#include "actors/rules/resolve/resolve.hpp"
+#include "messages/boards/route_outcome.hpp"
+#include "messages/kinds/gateway.hpp"
+#include "messages/kinds/listener_set.hpp"
+
+namespace troupe::rules {
+
+inline const std::string turned_away_reason = "PortCarriesOtherKind";
+
+/// One parentRef that names a Gateway of ours, or a ListenerSet of one.
+struct parent_findings {
+  parent_ref ref;
+  shared<gateway> parent;
+  /// Null while the load-balancer actor has not answered the route's present report.
+  shared<route_outcome> outcome;
+  shared<listener_set> set;
+  bool is_set_allowed = true;
+  std::string controller_name;
+  bool has_fallback = false;
+};
+
+struct route_findings {
+  resolution resolved;
+  string_map namespace_labels;
+  std::vector<parent_findings> parents;
+  /// For the parents that have the fallback proxy.
+  resolution with_proxy;
+};
+
+/// The route's `status.parents`, with other controllers' entries as they were.
+std::vector<parent_status> status_of(const route& subject, const route_findings& found,
+                                     const entry_filter& is_ours, const observation& seen);
+
+} // namespace troupe::rules

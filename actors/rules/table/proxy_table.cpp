@@ -1,0 +1,134 @@
+#include "actors/rules/table/proxy_table.hpp"
+
+#include "actors/rules/core/digest.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/core/regex.hpp"
+#include "actors/rules/resolve/termination.hpp"
+#include "actors/rules/status/listener_status.hpp"
+#include "actors/rules/status/route_status.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// Only OCI checks clients' certificates, so a listener that asks for them waits until OCI has it.
+bool is_vouched_for(const listener& door, const gateway& parent,
+                    const std::vector<listener_status>& statuses, const proxy_grant& grant) {
+  const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+  return status != statuses.end() && is_usable(*status)
+         && (!validates_clients(door, parent) || grant.verifying_ports.contains(door.port));
+}
+
+/// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
+bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& seniors) {
+  return std::ranges::any_of(seniors, [&](const served_listener& senior) {
+    return senior.door->protocol != newcomer.door->protocol
+           || (senior.gateway != newcomer.gateway
+               && covers(senior.door->hostname, newcomer.door->hostname));
+  });
+}
+
+route_match with_searches(route_match match) {
+  if (match.path_type == match_type::regular_expression)
+    match.path = as_search(match.path);
+  for (auto* tests : {&match.headers, &match.query})
+    for (auto& test : *tests)
+      if (test.type == match_type::regular_expression)
+        test.value = as_search(test.value);
+  return match;
+}
+
+void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
+              const proxy_grant& grant) {
+  const auto& protocol = listeners.front().door->protocol;
+  std::set<std::string> digests;
+  for (const auto& [digest, its_port] : grant.marks)
+    if (its_port == port)
+      digests.insert(digest);
+  if ((protocol != "HTTP" && protocol != "HTTPS") || digests.empty() || grant.sources.empty())
+    return;
+  for (const auto& digest : digests)
+    table.holds[digest] = 1;
+  auto& served = table.ports[port] = {.is_secure = protocol == "HTTPS", .marks = digests};
+  for (const auto& each : listeners)
+    table.holds.insert(each.owner());
+  for (auto& entry : rank(listeners, {.mixes_kinds = true, .has_proxy = true})) {
+    served.entries.push_back({entry.hostname, with_searches(std::move(entry.match)),
+                              entry.route ? entry.rule().proxied : boxed<proxy_rule>{}});
+    if (entry.route
+        && table.holds.emplace(entry.route->meta.uid, entry.route->meta.generation).second)
+      table.services.merge(entry.route->services_in_use());
+  }
+}
+
+} // namespace
+
+gateway_intent intent_for_proxy(const gateway& subject,
+                                const std::vector<shared<listener_set>>& sets,
+                                const proxy_grant& grant) {
+  gateway_intent intent;
+  intent.meta = identity_of(subject.meta);
+  intent.gateway_key = subject.meta.key;
+  std::map<object_key, const listener_set*> owners;
+  for (const auto& set : sets) {
+    intent.listener_sets[set->meta.key] = set->meta.generation;
+    owners[set->meta.key] = set.get();
+  }
+  for (const auto& [door, verdict, ending, has_served] : merge_listeners(subject, sets).listeners)
+    if (!verdict.refusal
+        && is_vouched_for(
+            door, subject,
+            door.set ? owners.at(*door.set)->status.listeners : subject.status.listeners, grant))
+      intent.listeners.push_back(door);
+  return intent;
+}
+
+std::vector<parent_ref> parents_for_proxy(const route& subject) {
+  auto parents = subject.parents;
+  for (const auto& entry : subject.status) {
+    const auto* accepted = find_condition(entry.conditions, "Accepted");
+    if (accepted == nullptr || accepted->reason != turned_away_reason)
+      continue;
+    // The parent's roll call must still find the report, so it stays, with a port that none has.
+    auto nowhere = entry.parent;
+    nowhere.port = 0;
+    std::ranges::replace(parents, entry.parent, nowhere);
+  }
+  return parents;
+}
+
+proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant) {
+  sort_by_seniority(gateways);
+  std::map<int, std::vector<served_listener>> ports;
+  for (const auto& gateway : gateways)
+    for (const auto& door : gateway.intent->listeners)
+      if (auto& seniors = ports[door.port]; !is_kept_out({&gateway, &door}, seniors))
+        seniors.push_back({&gateway, &door});
+  proxy_table table;
+  for (const auto& [port, listeners] : ports)
+    add_port(table, port, listeners, grant);
+  table.sources = grant.sources;
+  return table;
+}
+
+void add_format_1_grant(proxy_grant& grant, const std::string& load_balancer_id,
+                        const gateway& subject, const std::vector<shared<listener_set>>& sets) {
+  grant.gateways.insert(subject.meta.uid);
+  grant.sources = {any_source};
+  const auto add = [&](const std::vector<listener>& listeners,
+                       const std::vector<listener_status>& statuses) {
+    for (const auto& door : listeners) {
+      grant.marks[digest_of_mark(format_1_mark(load_balancer_id, door.port))] = door.port;
+      const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+      if (status != statuses.end() && is_true(status->conditions, "Programmed")
+          && validates_clients(door, subject))
+        grant.verifying_ports.insert(door.port);
+    }
+  };
+  add(subject.listeners, subject.status.listeners);
+  for (const auto& set : sets)
+    add(set->listeners, set->status.listeners);
+}
+
+} // namespace troupe::rules

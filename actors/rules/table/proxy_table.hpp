@@ -1,0 +1,30 @@
+#pragma once
+
+// The fallback proxy's side of attach and rank. It reads no Secret, so it cannot judge listeners
+// wholly by itself, and takes the controller's word: in status for those that are refused, and in
+// the grant for what OCI holds.
+
+#include "actors/rules/table/rank.hpp"
+#include "messages/boards/proxy_table.hpp"
+#include "messages/kinds/listener_set.hpp"
+#include "messages/proxy/grant.hpp"
+
+namespace troupe::rules {
+
+/// `sets` are those that the Gateway allows.
+gateway_intent intent_for_proxy(const gateway& subject,
+                                const std::vector<shared<listener_set>>& sets,
+                                const proxy_grant& grant);
+
+/// Less the parents under which the controller has found its kind of route turned away.
+std::vector<parent_ref> parents_for_proxy(const route& subject);
+
+/// Without its name.
+proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant);
+
+/// Format 1 had no grants. This adds what a Gateway from then had, which stands until the
+/// controller has read its load balancer.
+void add_format_1_grant(proxy_grant& grant, const std::string& load_balancer_id,
+                        const gateway& subject, const std::vector<shared<listener_set>>& sets);
+
+} // namespace troupe::rules

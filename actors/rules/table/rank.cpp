@@ -1,0 +1,145 @@
+#include "actors/rules/table/rank.hpp"
+
+#include "actors/rules/core/age.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/resolve/attach.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+/// The Gateway API leaves the place of patterns open. Below prefixes, `/` would hide them all.
+int standing_of(match_type path_type) {
+  constexpr std::array ascending{match_type::prefix, match_type::regular_expression,
+                                 match_type::ends_with, match_type::starts_with, match_type::exact};
+  return static_cast<int>(std::ranges::find(ascending, path_type) - ascending.begin());
+}
+
+bool is_grpc(const route_report* route) {
+  return route != nullptr && route->id.kind == grpc_route::type.name;
+}
+
+/// The greater comes first. The hostnames themselves only keep equals together, in a fixed order.
+auto precedence(const table_entry& entry) {
+  return std::tuple{specificity(entry.listener_hostname),
+                    std::string_view{entry.listener_hostname},
+                    entry.route != nullptr,
+                    specificity(entry.hostname),
+                    std::string_view{entry.hostname},
+                    is_grpc(entry.route.get()),
+                    standing_of(entry.match.path_type),
+                    entry.match.path.size(),
+                    !entry.match.method.empty(),
+                    entry.match.headers.size(),
+                    entry.match.query.size()};
+}
+
+bool outranks(const table_entry& one, const table_entry& other) {
+  if (const auto order = precedence(one) <=> precedence(other); std::is_neq(order))
+    return std::is_gt(order);
+  if (one.route != other.route)
+    return is_senior(one.route->meta, other.route->meta);
+  return one.rule_index < other.rule_index;
+}
+
+std::vector<route_match> matches_of(const resolved_rule& rule, ranking how) {
+  auto matches = rule.matches;
+  if (how.has_proxy && rule.proxied)
+    std::ranges::copy(rule.proxied->further_matches, std::back_inserter(matches));
+  return matches;
+}
+
+void add_route(route_table& table, const shared<route_report>& route, const std::string& door,
+               ranking how) {
+  for (const auto& hostname : intersect(door, route->hostnames)) {
+    for (std::size_t index = 0; index < route->rules.size(); ++index) {
+      for (auto& match : matches_of(route->rules[index], how)) {
+        if (how.mixes_kinds && is_grpc(route.get()))
+          match.headers.push_back({"content-type", "application/grpc", match_type::starts_with});
+        table.push_back({door, hostname, std::move(match), route, index});
+      }
+    }
+  }
+}
+
+} // namespace
+
+bool served_listener::takes(const route_report& route) const {
+  return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
+    return rules::takes(*door, gateway->intent->gateway_key, applicant_of(route), parent);
+  });
+}
+
+const termination* served_listener::ending() const {
+  const auto found = gateway->intent->terminations.find(door->point());
+  return found == gateway->intent->terminations.end() ? nullptr : &found->second;
+}
+
+std::optional<int> served_listener::idle_timeout() const {
+  const auto& given = gateway->intent->terms.idle_timeouts;
+  return given && given->contains(door->name) ? std::optional{given->at(door->name)} : std::nullopt;
+}
+
+std::pair<std::string, std::int64_t> served_listener::owner() const {
+  const auto& intent = *gateway->intent;
+  if (door->set)
+    return {under_listener_set(*door->set), intent.listener_sets.at(*door->set)};
+  return {under_gateway(intent.gateway_key), intent.meta.generation};
+}
+
+std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners) {
+  std::vector<std::string> covered;
+  for (const auto& narrow : listeners)
+    if (std::ranges::any_of(listeners, [&](const served_listener& wide) {
+          return wide.door != narrow.door && covers(wide.door->hostname, narrow.door->hostname);
+        }))
+      covered.push_back(narrow.door->hostname);
+  return covered;
+}
+
+route_table rank(const std::vector<served_listener>& listeners, ranking how) {
+  route_table table;
+  for (const auto& served : listeners)
+    for (const auto& route : served.gateway->routes)
+      if (served.takes(*route))
+        add_route(table, route, served.door->hostname, how);
+  for (const auto& hostname : covered_hostnames(listeners))
+    table.push_back({hostname, hostname});
+  std::ranges::stable_sort(table, outranks);
+  return table;
+}
+
+std::string why_outranked(const table_entry& loser, const table_entry& winner) {
+  if (loser.listener_hostname != winner.listener_hostname)
+    return "the listener for " + winner.listener_hostname + " is more specific, and takes the host";
+  if (loser.hostname != winner.hostname)
+    return "the hostname " + winner.hostname + " is more specific";
+  if (loser.route->id.kind != winner.route->id.kind)
+    return "a GRPCRoute comes before an HTTPRoute";
+  if (loser.match.path_type != winner.match.path_type)
+    return winner.match.path_type == match_type::exact
+               ? "an exact path beats a prefix"
+               : "a pattern for the path's start comes first, then one for its end, then any "
+                 "other, then a prefix";
+  if (loser.match.path.size() != winner.match.path.size())
+    return "the prefix " + winner.match.path + " is longer";
+  if (loser.match.method.empty() != winner.match.method.empty())
+    return "the winner tests the method";
+  if (loser.match.headers.size() != winner.match.headers.size())
+    return "the winner tests more headers";
+  if (loser.match.query.size() != winner.match.query.size())
+    return "the winner tests more query parameters";
+  if (loser.route == winner.route)
+    return "an earlier rule of the same route matches too";
+  const bool is_older = winner.route->meta.created_at != loser.route->meta.created_at;
+  return "route " + to_string(winner.route->id.key)
+         + (is_older ? " is older" : " is as old, and comes first by name");
+}
+
+void sort_by_seniority(std::vector<gateway_input>& gateways) {
+  std::ranges::sort(gateways, is_senior,
+                    [](const gateway_input& each) -> const metadata& { return each.intent->meta; });
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "messages/base/log.hpp"
+#include "messages/base/metrics.hpp"
+
+#include <filesystem>
+#include <functional>
+
+namespace troupe::haproxy {
+
+struct engine_options {
+  /// Found on PATH.
+  std::string program = "haproxy";
+  /// Writable, for its configuration and sockets.
+  std::filesystem::path work_dir;
+  /// Holds `tls.crt` and `tls.key`, which may be replaced at any time.
+  std::filesystem::path certificate_dir;
+  /// Where OCI connects, with TLS, as `host:port` or `:port`.
+  std::string address;
+  /// Where HAProxy serves its own /metrics. Empty for nowhere.
+  std::string metrics_address;
+  std::size_t threads = 1;
+  bool logs_requests = false;
+  std::shared_ptr<logger> log;
+  std::shared_ptr<metrics> meter;
+  /// Called, on any thread, if HAProxy has died.
+  std::function<void()> on_fatal;
+};
+
+} // namespace troupe::haproxy

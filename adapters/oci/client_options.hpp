@@ -1,0 +1,23 @@
+#pragma once
+
+#include "adapters/oci/credentials.hpp"
+#include "messages/base/metrics.hpp"
+
+namespace troupe::oci {
+
+struct client_options {
+  /// Without the API's version.
+  http::url endpoint;
+  shared<http::tls_context> tls;
+  http::proxy_rules proxies;
+  key_source keys;
+  std::string user_agent = "troupe";
+  /// May be null.
+  std::shared_ptr<metrics> meter;
+  /// The Network Load Balancer API's, if it is another.
+  std::optional<http::url> network_endpoint;
+  /// For all calls together. 0 sets no limit.
+  int requests_per_second = 0;
+};
+
+} // namespace troupe::oci

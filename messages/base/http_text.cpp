@@ -1,0 +1,28 @@
+#include "messages/base/http_text.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+bool is_made_of(std::string_view text, std::string_view marks) {
+  return !text.empty() && std::ranges::all_of(text, [marks](char c) {
+    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
+           || marks.find(c) != std::string_view::npos;
+  });
+}
+
+bool is_token(std::string_view text) {
+  return is_made_of(text, "!#$%&'*+-.^_`|~");
+}
+
+bool is_authority(std::string_view text) {
+  return is_made_of(text, "-._~:[]");
+}
+
+bool is_header_value(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char letter) {
+    return (letter < ' ' && letter != '\t') || letter == 0x7f;
+  });
+}
+
+} // namespace troupe

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "messages/base/time.hpp"
+
+#include <string>
+#include <vector>
+
+namespace troupe {
+
+/// Text that no formatter or JSON writer accepts, so that it cannot be printed by accident.
+class secret_text {
+public:
+  secret_text() = default;
+  explicit secret_text(std::string text) : text_(std::move(text)) {}
+
+  const std::string& reveal() const { return text_; }
+
+  bool operator==(const secret_text&) const = default;
+
+private:
+  std::string text_;
+};
+
+/// A certificate and the key that goes with it, in canonical PEM.
+struct key_pair {
+  /// The leaf comes first.
+  std::string chain;
+  secret_text private_key;
+  /// In lower case.
+  std::vector<std::string> dns_names;
+  wall_time expires_at;
+  bool is_ecdsa = false;
+
+  bool operator==(const key_pair&) const = default;
+};
+
+/// What an object's `ca.crt` holds.
+struct authority_bundle {
+  /// In canonical PEM. Empty if there is a problem.
+  std::string pem;
+  std::string problem = "it has no key ca.crt";
+};
+
+} // namespace troupe

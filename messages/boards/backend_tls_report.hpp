@@ -1,0 +1,17 @@
+#pragma once
+
+#include "messages/route/backends.hpp"
+
+namespace troupe {
+
+struct backend_tls_report : object {
+  static constexpr kind type{"BackendTLSReport"};
+
+  /// Each is unset if the policy is not valid there.
+  std::optional<backend_trust> trust;
+  std::optional<proxy_trust> trust_for_proxy;
+
+  bool operator==(const backend_tls_report&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "messages/kinds/gateway.hpp"
+#include "messages/kinds/parent_ref.hpp"
+#include "messages/oci/configuration.hpp"
+
+namespace troupe {
+
+/// The certificate to present for some of a listener's hosts.
+struct host_certificate {
+  std::string hostname;
+  /// The Secret that it comes from; or else its id in the Certificates service.
+  object_key secret_key;
+  std::string id;
+  /// Unset if the Secret is of no use now. What OCI already holds from it then goes on serving.
+  std::optional<key_pair> keys;
+
+  bool operator==(const host_certificate&) const = default;
+};
+
+/// How an HTTPS listener ends TLS.
+struct termination {
+  /// The first is for the listener's own hostname.
+  std::vector<host_certificate> certificates;
+  /// Each of these three is empty if the listener's options leave it open.
+  std::string protocol;
+  std::set<std::string> versions;
+  std::string cipher_suite;
+  /// In PEM. Empty if clients are not asked for a certificate.
+  std::string client_authorities;
+  /// The first certificate is of no use, but the listener has been serving. It keeps the one that
+  /// OCI presents for it, whichever Secret that came from.
+  bool keeps_last_certificate = false;
+
+  bool operator==(const termination&) const = default;
+};
+
+/// What one Gateway wants of one load balancer.
+struct gateway_intent : object {
+  static constexpr kind type{"GatewayIntent"};
+
+  enum class wish : std::uint8_t {
+    serve,
+    /// Remove what was made for this Gateway.
+    leave,
+    /// Delete the load balancer if it is this Gateway's alone, and otherwise leave it.
+    destroy,
+  };
+
+  static object_key key_of(const object_key& gateway_key, const std::string& load_balancer_id) {
+    return {to_string(gateway_key), load_balancer_id};
+  }
+
+  std::vector<std::string> index_terms() const override {
+    return {gateway::claiming(load_balancer_id)};
+  }
+
+  /// The index terms of the routes that may attach to it.
+  std::vector<std::string> route_terms() const {
+    std::vector all{under_gateway(gateway_key)};
+    for (const auto& [key, generation] : listener_sets)
+      all.push_back(under_listener_set(key));
+    return all;
+  }
+
+  object_key gateway_key;
+  std::string load_balancer_id;
+  wish wants = wish::serve;
+  /// The user has said to take the load balancer from whichever cluster holds it.
+  bool is_claiming = false;
+  /// Only those that Troupe can serve: its own, and then its ListenerSets', by precedence.
+  std::vector<listener> listeners;
+  std::map<listen_point, termination> terminations;
+  /// The generation of each of those sets.
+  std::map<object_key, std::int64_t> listener_sets;
+  serving_terms terms;
+  inheritance inherited;
+  std::optional<int> minimum_mbps;
+  std::optional<int> maximum_mbps;
+  std::optional<oci::security_groups> groups;
+
+  bool operator==(const gateway_intent&) const = default;
+};
+
+} // namespace troupe

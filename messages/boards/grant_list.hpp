@@ -1,0 +1,18 @@
+#pragma once
+
+#include "messages/base/object.hpp"
+#include "messages/proxy/grant.hpp"
+
+namespace troupe {
+
+/// The grants as a pod has them. It has the name of the proxy's Service.
+struct grant_list : object {
+  static constexpr kind type{"GrantList"};
+
+  /// Only those whose proxy is on.
+  proxy_grants grants;
+
+  bool operator==(const grant_list&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "messages/boards/report.hpp"
+
+namespace troupe {
+
+/// What OCI says of those seats. It has the same name.
+struct health_report : outcome_report {
+  static constexpr kind type{"HealthReport"};
+
+  /// By the Pod's UID: `oci::healthy`, or else the first thing that is not.
+  string_map pods;
+
+  bool operator==(const health_report&) const = default;
+};
+
+} // namespace troupe

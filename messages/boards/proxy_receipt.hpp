@@ -1,0 +1,22 @@
+#pragma once
+
+#include "messages/boards/report.hpp"
+#include "messages/proxy/state.hpp"
+
+namespace troupe {
+
+/// Answers the demand of the same name.
+struct proxy_receipt : outcome_report {
+  static constexpr kind type{"ProxyReceipt"};
+
+  /// The least that any pod has, of those that all have.
+  generations loaded;
+  /// A backend passes if it does for every pod, and fails if it does for any.
+  checks_by_port checks;
+  /// Why some pod has not answered, if one has not.
+  std::string trouble;
+
+  bool operator==(const proxy_receipt&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "messages/proxy/state.hpp"
+#include "messages/route/lowered_rule.hpp"
+
+namespace troupe {
+
+struct proxy_entry {
+  /// Exact, a wildcard of any depth, or empty for any. A Host's case and port make no difference.
+  std::string hostname;
+  /// Normalized. A pattern in it is valid for PCRE2, and is to be searched for as it stands.
+  route_match match;
+  /// Null answers 404.
+  boxed<proxy_rule> rule;
+
+  bool operator==(const proxy_entry&) const = default;
+};
+
+struct proxy_port {
+  /// OCI ends TLS on it. A request that came otherwise is from a listener that has yet to change.
+  bool is_secure = false;
+  /// The first that matches serves a request. With none it gets 404.
+  std::vector<proxy_entry> entries;
+  /// As in `proxy_grant`.
+  std::set<std::string> marks;
+
+  bool operator==(const proxy_port&) const = default;
+};
+
+/// All of one load balancer's HTTP and gRPC routes. Its name is the load balancer's id.
+struct proxy_table : object {
+  static constexpr kind type{"ProxyTable"};
+
+  std::map<int, proxy_port> ports;
+  std::set<object_key> services;
+  generations holds;
+  std::set<std::string> sources;
+
+  bool operator==(const proxy_table&) const = default;
+};
+
+} // namespace troupe

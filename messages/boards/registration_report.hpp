@@ -1,0 +1,34 @@
+#pragma once
+
+#include "messages/boards/report.hpp"
+#include "messages/oci/backend_health.hpp"
+
+#include <optional>
+#include <set>
+
+namespace troupe {
+
+/// How far a load balancer has come with the Pods that wait for their gates. Its name is the load
+/// balancer's id.
+struct registration_report : outcome_report {
+  static constexpr kind type{"RegistrationReport"};
+
+  struct registration {
+    /// Some set that should hold the Pod does not yet.
+    bool is_pending = false;
+    /// Where it has to be healthy. A set whose checks mean nothing is left out.
+    std::set<oci::seat> seats;
+
+    bool operator==(const registration&) const = default;
+  };
+
+  /// Those whose Pods are its backends.
+  std::set<object_key> services;
+  /// By UID: those of the Services' gated Pods that it has heard of. One that no set has room for,
+  /// or use for, is unset.
+  std::map<std::string, std::optional<registration>> pods;
+
+  bool operator==(const registration_report&) const = default;
+};
+
+} // namespace troupe

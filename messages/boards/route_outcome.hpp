@@ -1,0 +1,53 @@
+#pragma once
+
+#include "messages/boards/route_report.hpp"
+
+namespace troupe {
+
+/// How far a load balancer has come with one route.
+struct route_outcome : outcome_report {
+  static constexpr kind type{"RouteOutcome"};
+
+  enum class progress : std::uint8_t {
+    pending,
+    serving,
+    /// All is in place but a weighted set, a pod of the fallback proxy, or a first health check.
+    /// Each may be behind with this route, or only with something else.
+    catching_up,
+    no_endpoints,
+    /// OCI cannot serve some of its rules beside the others on their listener.
+    suspended,
+    failed,
+    over_limit,
+    /// Its ports all carry another kind of route.
+    turned_away,
+    /// Some of its rules are the fallback proxy's, which has no pod, or which OCI cannot reach.
+    no_proxy,
+    /// Every backend of some rule fails its health check.
+    unhealthy,
+  };
+
+  static object_key key_of(const object_key& route_key, const std::string& load_balancer_id) {
+    return {to_string(route_key), load_balancer_id};
+  }
+
+  /// The report that this answers.
+  shared<route_report> report;
+  /// The generation of each Gateway and ListenerSet through which the route reaches the load
+  /// balancer, by its index term.
+  std::map<std::string, std::int64_t> parents;
+  progress state = progress::pending;
+  std::string detail;
+  /// Where each rule is served, and why. Empty unless the fallback proxy serves some.
+  std::string division;
+  /// Why a rollout of its backends would fail requests. Empty if it would not.
+  std::string rollout_risk;
+
+  bool is_on_its_way() const {
+    return state == progress::pending || state == progress::catching_up;
+  }
+
+  bool operator==(const route_outcome&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,21 @@
+#include "messages/boards/route_report.hpp"
+
+namespace troupe {
+
+std::set<object_key> route_report::services_in_use() const {
+  std::set<object_key> keys;
+  for (const auto& rule : rules) {
+    if (rule.proxied)
+      for (const auto& each : rule.proxied->backends)
+        if (each.destination)
+          keys.insert(each.destination->target.service);
+    if (!rule.backends)
+      continue;
+    for (const auto& member : rule.backends->members)
+      if (!member.is_left_out)
+        keys.insert(member.target.service);
+  }
+  return keys;
+}
+
+} // namespace troupe

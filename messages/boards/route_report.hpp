@@ -1,0 +1,44 @@
+#pragma once
+
+#include "messages/boards/report.hpp"
+#include "messages/kinds/routes.hpp"
+#include "messages/route/lowered_rule.hpp"
+
+namespace troupe {
+
+/// A route with its backends checked. It says nothing of listeners, so it stays true when a
+/// Gateway changes; and nothing of addresses, so it stays true when pods do.
+struct route_report : object {
+  static constexpr kind type{"RouteReport"};
+
+  /// One board holds the reports of all kinds of route.
+  static object_key key_of(const route_id& id) {
+    if (id.kind == http_route::type.name)
+      return id.key;
+    return {id.key.ns, id.key.name + ":" + std::string{id.kind}};
+  }
+
+  std::vector<std::string> index_terms() const override {
+    auto terms = parent_terms(parents, meta.key.ns);
+    for (const auto& key : services)
+      terms.push_back(concerning_service(key));
+    return terms;
+  }
+
+  /// The Services whose endpoints it sends requests to.
+  std::set<object_key> services_in_use() const;
+
+  route_id id;
+  std::vector<parent_ref> parents;
+  std::vector<std::string> hostnames;
+  string_map namespace_labels;
+  std::vector<resolved_rule> rules;
+  /// For policies, to know whom they affect: each Service that it may name, and its Gateways.
+  std::set<object_key> services;
+  std::map<object_key, balancer> gateways;
+  report_time made;
+
+  bool operator==(const route_report&) const = default;
+};
+
+} // namespace troupe

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "messages/boards/report.hpp"
+#include "messages/oci/configuration.hpp"
+
+namespace troupe {
+
+/// The backend sets that requests can reach on a load balancer. Its name is the load balancer's id.
+struct set_health_demand : outcome_report {
+  static constexpr kind type{"SetHealthDemand"};
+
+  struct set {
+    /// As OCI has it.
+    std::string name;
+    std::set<oci::backend> backends;
+
+    bool operator==(const set&) const = default;
+  };
+
+  oci::by_name<set> sets;
+
+  bool operator==(const set_health_demand&) const = default;
+};
+
+} // namespace troupe

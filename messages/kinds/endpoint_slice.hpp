@@ -1,0 +1,49 @@
+#pragma once
+
+#include "messages/base/object.hpp"
+
+namespace troupe {
+
+struct endpoint_slice : object {
+  static constexpr kind type{.name = "EndpointSlice",
+                             .api_version = "discovery.k8s.io/v1",
+                             .plural = "endpointslices",
+                             .built_in = true};
+
+  struct endpoint {
+    std::string address;
+    bool is_ready = true;
+    std::string node_name;
+    bool is_terminating = false;
+    /// It would be ready, were it not terminating.
+    bool is_serving = true;
+    /// Empty if it is not a Pod.
+    std::string pod_name;
+
+    bool may_wait_for_gate() const { return !is_ready && !is_terminating && !pod_name.empty(); }
+  };
+
+  static std::string of_service(const object_key& key) {
+    return index_term("service", to_string(key));
+  }
+
+  static std::string waiting_for(const object_key& pod_key) {
+    return index_term("pod", to_string(pod_key));
+  }
+
+  std::vector<std::string> index_terms() const override {
+    std::vector terms{of_service({meta.key.ns, service_name})};
+    for (const auto& each : endpoints)
+      if (each.may_wait_for_gate())
+        terms.push_back(waiting_for({meta.key.ns, each.pod_name}));
+    return terms;
+  }
+
+  std::string service_name;
+  bool is_ipv4 = true;
+  /// The pods' port, by the name of the Service's port. This is how a named targetPort resolves.
+  std::map<std::string, int> ports;
+  std::vector<endpoint> endpoints;
+};
+
+} // namespace troupe

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "messages/kinds/listener.hpp"
+#include "messages/kinds/load_balancer_record.hpp"
+
+namespace troupe {
+
+struct gateway_status {
+  std::vector<std::string> addresses;
+  std::vector<condition> conditions;
+  std::vector<listener_status> listeners;
+  int attached_listener_sets = 0;
+
+  bool operator==(const gateway_status&) const = default;
+};
+
+struct requested_address {
+  std::string type;
+  /// Empty leaves the choice to OCI.
+  std::string value;
+};
+
+/// What clients' certificates are checked against. With no authorities, they are not asked for.
+struct client_validation {
+  std::vector<object_ref> authorities;
+  bool allows_insecure_fallback = false;
+};
+
+/// The OCID of a load balancer that another cluster holds, to take it; or `none`, to make another.
+inline const std::string claim_annotation = "oke-gateway-api.jenyay.io/claim";
+/// The OCIDs of load balancers that the Gateway has moved away from, to let them go.
+inline const std::string release_annotation = "oke-gateway-api.jenyay.io/release";
+
+struct gateway : object {
+  static constexpr kind type{"Gateway", gateway_api_version, "gateways"};
+
+  static std::string of_class(const std::string& name) { return index_term("class", name); }
+  static std::string claiming(const std::string& load_balancer_id) {
+    return index_term("load-balancer", load_balancer_id);
+  }
+
+  std::vector<std::string> index_terms() const override {
+    std::vector terms{of_class(class_name)};
+    if (record)
+      for (const auto& claim : record->claims())
+        terms.push_back(claiming(claim.id));
+    return terms;
+  }
+
+  std::string class_name;
+  std::vector<listener> listeners;
+  std::optional<object_ref> parameters;
+  std::vector<requested_address> addresses;
+  namespace_filter listener_sets_from{namespace_filter::choice::none};
+  client_validation usual_validation;
+  std::map<int, client_validation> validation_by_port;
+  /// It has labels or annotations for the objects that are made for it. Troupe makes none.
+  bool labels_infrastructure = false;
+  /// Fields of the spec that are set and that Troupe cannot honour.
+  std::vector<std::string> unsupported_fields;
+
+  /// Those of Troupe's group that users write.
+  string_map annotations;
+  std::optional<load_balancer_record> record;
+  /// The annotation, if it has another UID than the Gateway's, as after a restore.
+  std::optional<load_balancer_record> copied_record;
+  gateway_status status;
+
+  /// Empty if it is not set.
+  std::string annotation(const std::string& key) const {
+    const auto found = annotations.find(key);
+    return found == annotations.end() ? "" : found->second;
+  }
+};
+
+} // namespace troupe

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "messages/base/object.hpp"
+
+namespace troupe {
+
+struct cluster_node : object {
+  static constexpr kind type{.name = "Node",
+                             .api_version = "v1",
+                             .plural = "nodes",
+                             .namespaced = false,
+                             .built_in = true};
+
+  /// Its internal IPv4 address, if it has one.
+  std::string address;
+  bool is_ready = false;
+  /// Its label says to keep load balancers' traffic away.
+  bool is_excluded = false;
+};
+
+} // namespace troupe

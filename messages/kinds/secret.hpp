@@ -1,0 +1,25 @@
+#pragma once
+
+#include "messages/base/key_pair.hpp"
+#include "messages/base/object.hpp"
+
+#include <optional>
+
+namespace troupe {
+
+struct secret : object {
+  static constexpr kind type{.name = "Secret",
+                             .api_version = "v1",
+                             .plural = "secrets",
+                             .loaded_on_demand = true,
+                             .built_in = true};
+
+  /// Its `tls.crt` and `tls.key`, or why they are of no use. Other keys are not kept.
+  std::optional<key_pair> keys;
+  std::string keys_problem;
+  authority_bundle authorities;
+  /// Its `ca.key`, which only the fallback proxy's own Secret is read for.
+  secret_text authority_key;
+};
+
+} // namespace troupe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "messages/base/object.hpp"
+
+namespace troupe {
+
+struct service : object {
+  static constexpr kind type{
+      .name = "Service", .api_version = "v1", .plural = "services", .built_in = true};
+
+  struct port {
+    std::string name;
+    int number = 0;
+    std::string protocol = "TCP";
+    std::string app_protocol;
+    /// 0 if it has none.
+    int node_port = 0;
+  };
+
+  bool is_external_name = false;
+  std::vector<port> ports;
+  /// Its externalTrafficPolicy is Local.
+  bool keeps_traffic_on_node = false;
+  bool publishes_unready_pods = false;
+  /// Its labels say that it is the fallback proxy's.
+  bool is_fallback = false;
+};
+
+} // namespace troupe

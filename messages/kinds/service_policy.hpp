@@ -1,0 +1,30 @@
+#pragma once
+
+#include "messages/kinds/parent_ref.hpp"
+
+namespace troupe {
+
+/// What the kinds of policy that attach to Services have in common.
+struct service_policy : object {
+  /// A Service, or one port of it by name.
+  struct target {
+    object_key service;
+    std::string section_name;
+
+    bool operator==(const target&) const = default;
+  };
+
+  std::vector<std::string> index_terms() const override {
+    std::vector<std::string> terms;
+    terms.reserve(targets.size());
+    for (const auto& each : targets)
+      terms.push_back(concerning_service(each.service));
+    return terms;
+  }
+
+  /// Those of other kinds are left out.
+  std::vector<target> targets;
+  std::vector<parent_status> status;
+};
+
+} // namespace troupe

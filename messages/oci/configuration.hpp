@@ -1,0 +1,243 @@
+#pragma once
+
+// An OCI load balancer's configuration. The same types hold what is wanted and what is there, so
+// that comparing them is all it takes to find drift.
+
+#include "messages/base/key_pair.hpp"
+#include "messages/base/object.hpp"
+#include "messages/oci/balancer.hpp"
+#include "messages/route/filters.hpp"
+
+#include <array>
+#include <optional>
+#include <set>
+#include <variant>
+
+namespace troupe::oci {
+
+struct backend {
+  std::string address;
+  int port = 0;
+  int weight = 1;
+  bool drain = false;
+  bool offline = false;
+  bool backup = false;
+
+  auto operator<=>(const backend&) const = default;
+};
+
+struct health_check {
+  std::string protocol = "TCP";
+  /// 0 checks each backend's own port.
+  int port = 0;
+  int interval_ms = 10'000;
+  int timeout_ms = 3'000;
+  int retries = 3;
+  /// These three are for HTTP only. The check uses the set's TLS unless it `is_plaintext`.
+  std::string path;
+  int expected_status = 0;
+  bool is_plaintext = false;
+
+  bool operator==(const health_check&) const = default;
+};
+
+/// Keeps a client with one backend.
+struct cookie_persistence {
+  std::string name;
+  /// Requests fail while the client's backend is down, and go to no other.
+  bool disables_fallback = false;
+  /// The backends set the cookie. Otherwise OCI does, with the attributes below.
+  bool is_applications = false;
+  std::string domain;
+  std::string path;
+  /// 0 lasts for the browser's session.
+  int max_age_seconds = 0;
+  bool is_secure = false;
+  bool is_http_only = false;
+
+  bool operator==(const cookie_persistence&) const = default;
+};
+
+/// A listener's TLS towards clients, or a backend set's towards its backends.
+struct tls_settings {
+  /// One of the load balancer's own certificates, or one in the Certificates service.
+  std::string certificate_name;
+  std::string certificate_id;
+  std::set<std::string> versions;
+  std::string cipher_suite;
+  /// How long a chain the peer may present. 0 leaves the peer unchecked.
+  int verify_depth = 0;
+  bool resumes_sessions = false;
+  /// Bundles in the Certificates service.
+  std::set<std::string> authority_ids;
+
+  bool operator==(const tls_settings&) const = default;
+};
+
+struct backend_set {
+  std::string name;
+  std::set<backend> backends;
+  std::string policy = "ROUND_ROBIN";
+  health_check health;
+  /// It keeps clients' addresses, which Troupe never asks for.
+  bool has_other_settings = false;
+  std::optional<tls_settings> tls;
+  /// On a network load balancer: if every backend fails its check, they all get traffic.
+  bool fails_open = false;
+  std::optional<cookie_persistence> cookie;
+
+  bool operator==(const backend_set&) const = default;
+};
+
+struct routing_rule {
+  std::string name;
+  std::string condition;
+  std::string backend_set;
+
+  bool operator==(const routing_rule&) const = default;
+};
+
+struct routing_policy {
+  std::string name;
+  /// The first that matches wins.
+  std::vector<routing_rule> rules;
+
+  bool operator==(const routing_policy&) const = default;
+};
+
+inline constexpr std::string_view http_protocol = "HTTP";
+inline constexpr std::string_view http2_protocol = "HTTP2";
+inline constexpr std::string_view grpc_protocol = "GRPC";
+inline constexpr std::string_view tcp_protocol = "TCP";
+inline constexpr std::string_view udp_protocol = "UDP";
+inline constexpr std::string_view tcp_and_udp_protocol = "TCP_AND_UDP";
+
+/// Such a listener has no routing policy, and sends everything to its default set.
+inline bool carries_streams(std::string_view protocol) {
+  return protocol == tcp_protocol || protocol == udp_protocol || protocol == tcp_and_udp_protocol;
+}
+
+inline constexpr int longest_idle_seconds = 7200;
+
+/// In seconds. 0 stands for OCI's default, so that setting that and setting none compare equal.
+struct idle_timeouts {
+  int connections = 0;
+  /// Only a network load balancer has UDP flows.
+  int flows = 0;
+
+  /// For a listener of that protocol.
+  static idle_timeouts usual(balancer type, std::string_view protocol);
+  /// With 0 for each that is the same in `defaults`, or that is 0 there.
+  idle_timeouts less(const idle_timeouts& defaults) const;
+
+  bool operator==(const idle_timeouts&) const = default;
+};
+
+struct listener {
+  std::string name;
+  int port = 0;
+  std::string default_backend_set;
+  std::string routing_policy;
+  std::string protocol{http_protocol};
+  /// It has path routes, which Troupe never sets.
+  bool has_other_settings = false;
+  std::optional<tls_settings> tls;
+  /// These two hold names.
+  std::set<std::string> hostnames;
+  std::set<std::string> rule_sets;
+  idle_timeouts idle;
+
+  bool operator==(const listener&) const = default;
+};
+
+/// Lets listeners share a port.
+struct virtual_hostname {
+  std::string name;
+  std::string hostname;
+
+  bool operator==(const virtual_hostname&) const = default;
+};
+
+/// A key pair, the authorities to check peers against, or both.
+struct certificate {
+  std::string name;
+  std::string chain;
+  secret_text private_key;
+  std::string authorities;
+
+  /// OCI never changes one, and our names hold a digest of the contents, and the key is not read
+  /// back.
+  bool operator==(const certificate& other) const { return name == other.name; }
+};
+
+struct redirect_rule {
+  std::string path;
+  /// It takes every path that starts with that text.
+  bool is_prefix = false;
+  redirect target;
+
+  auto operator<=>(const redirect_rule&) const = default;
+};
+
+/// What is done to all of a listener's requests, before they are routed.
+struct listener_rules {
+  std::set<header_edit> header_edits;
+  std::set<redirect_rule> redirects;
+  /// How many are redirects that Troupe would never make.
+  std::size_t others = 0;
+  /// Those of kinds that Troupe never sets, such as ALLOW, each in JSON. They are written back.
+  std::set<std::string> by_hand;
+
+  std::size_t size() const {
+    return header_edits.size() + redirects.size() + others + by_hand.size();
+  }
+
+  bool operator==(const listener_rules&) const = default;
+};
+
+struct rule_set {
+  std::string name;
+  listener_rules rules;
+
+  bool operator==(const rule_set&) const = default;
+};
+
+/// The range of the flexible shape.
+struct bandwidth {
+  int minimum_mbps = 0;
+  int maximum_mbps = 0;
+
+  bool operator==(const bandwidth&) const = default;
+};
+
+struct security_groups {
+  std::set<std::string> ids;
+
+  bool operator==(const security_groups&) const = default;
+};
+
+/// All of a load balancer's, since a write replaces them all.
+struct free_form_tags {
+  string_map values;
+
+  bool operator==(const free_form_tags&) const = default;
+};
+
+template <class Child>
+using by_name = std::map<std::string, Child>;
+
+struct configuration {
+  by_name<listener> listeners;
+  by_name<routing_policy> policies;
+  by_name<backend_set> backend_sets;
+  /// In what is wanted, unset means "leave as it is". In what is there, it means a fixed shape.
+  std::optional<bandwidth> shape;
+  std::optional<security_groups> groups;
+  by_name<certificate> certificates;
+  by_name<virtual_hostname> hostnames;
+  by_name<rule_set> rule_sets;
+
+  bool operator==(const configuration&) const = default;
+};
+
+} // namespace troupe::oci

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "messages/boards/proxy_table.hpp"
+#include "messages/boards/service_report.hpp"
+#include "messages/coroutines/reply.hpp"
+
+namespace troupe {
+
+/// What has not changed keeps its pointer from one plan to the next.
+struct proxy_plan {
+  /// By the load balancer's id.
+  std::map<std::string, shared<proxy_table>> tables;
+  /// A Service that is absent has no endpoints.
+  std::map<object_key, shared<service_report>> services;
+};
+
+/// The program that carries the requests. Any thread may call it, one call at a time.
+class proxy_engine {
+public:
+  virtual ~proxy_engine() = default;
+
+  /// Returns once new requests are served by the plan. If it fails, the last good tables go on
+  /// serving, with these endpoints.
+  virtual reply<done> load(proxy_plan plan) = 0;
+
+  /// New tables start every health check again. This says that they have come too fast for some
+  /// check to end, so that the next should wait. It holds for a few seconds at most.
+  virtual bool has_overdue_checks() const = 0;
+};
+
+} // namespace troupe

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "messages/oci/check_results.hpp"
+#include "messages/route/backends.hpp"
+
+namespace troupe {
+
+/// By a route's UID, by the index term of a Gateway or a ListenerSet, or by a mark's digest.
+using generations = std::map<std::string, std::int64_t>;
+
+using checks_by_port = std::map<service_port, check_results>;
+
+/// What one pod of the proxy has of one load balancer's table.
+struct proxy_state {
+  generations loaded;
+  checks_by_port checks;
+};
+
+} // namespace troupe
