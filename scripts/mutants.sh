@@ -22,7 +22,7 @@ mutant() {
   fi
   printf '%s\n' "${original/"$4"/"$5"}" >"$3"
   cmake --build build --target actors_tests -j "$(nproc)" >/dev/null
-  if output=$(SEEDS=30 build/test/actors_tests -n -r 600 -s "^$2\$" 2>&1); then
+  if output=$(SEEDS=30 build/test/actors_tests -n -r 600 -s "$2" 2>&1); then
     echo "SURVIVED  $1"
     survivors=$((survivors + 1))
   else

@@ -18,7 +18,7 @@ function(troupe_tests folder)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)
     string(REGEX REPLACE "_test$" "" suite ${stem})
-    add_test(NAME ${folder}/${suite} COMMAND ${program} -n -v 4 -r 900 -s "^${suite}$"
+    add_test(NAME ${folder}/${suite} COMMAND ${program} -n -v 4 -r 900 -s ${suite}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     # CAF reports success when no test matches.
     set_tests_properties(${folder}/${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0\n")

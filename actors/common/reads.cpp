@@ -96,12 +96,10 @@ task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_option
     co_return true;
   const auto id = record->current->id;
   const auto sharers = co_await self.select<gateway>(gateway::claiming(id));
-  auto oldest = parent.subject;
-  for (const auto& each : sharers)
-    if (options->has_recorded(*each) && each->record->current && each->record->current->id == id
-        && rules::is_senior(each->meta, oldest->meta))
-      oldest = each;
-  co_return oldest->record->current->terms.wants_fallback();
+  const auto oldest = rules::oldest_of(sharers.to_vector(), [&](const gateway& each) {
+    return options->has_recorded(each) && each.record->current && each.record->current->id == id;
+  });
+  co_return (oldest ? oldest : parent.subject)->record->current->terms.wants_fallback();
 }
 
 task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,

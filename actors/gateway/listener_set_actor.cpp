@@ -18,8 +18,8 @@ task<shared<listener_set_report>> find_verdict(context& self, shared<listener_se
   }
   auto told = co_await self.find<listener_set_report>(
       listener_set_report::key_of(subject->meta.key, subject->gateway_key));
-  const bool is_current = told && told->meta.uid == subject->meta.uid
-                          && told->meta.generation == subject->meta.generation;
+  const bool is_current = told && told->source.uid == subject->meta.uid
+                          && told->source.generation == subject->meta.generation;
   co_return is_current ? told : nullptr;
 }
 

@@ -10,7 +10,8 @@ listener_set_report report_for(const listener_set& set, const rules::listener_ro
                                const rules::gateway_findings& found) {
   listener_set_report report;
   const bool is_allowed = roster.sets.contains(set.meta.key);
-  report.meta = is_allowed ? roster.sets.at(set.meta.key) : identity_of(set.meta);
+  report.source =
+      is_allowed ? roster.sets.at(set.meta.key) : source_of(listener_set::type, set.meta);
   report.meta.key = listener_set_report::key_of(set.meta.key, set.gateway_key);
   if (!is_allowed) {
     report.refusal = {"NotAllowed",

@@ -137,7 +137,8 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
 
   const auto resolved = rules::resolve(*subject, *found);
   backend_tls_report report;
-  report.meta = identity_of(subject->meta);
+  report.meta.key = subject->meta.key;
+  report.source = source_of(backend_tls_policy::type, subject->meta);
   report.trust = resolved.trust;
   report.trust_for_proxy = resolved.trust_for_proxy;
   self.publish(std::vector{std::move(report)});

@@ -5,7 +5,8 @@
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parent_entries.hpp"
 #include "actors/rules/resolve/attach.hpp"
-#include "actors/rules/resolve/proxy_resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
+#include "actors/rules/resolve/lower_to_proxy.hpp"
 #include "actors/rules/status/route_status.hpp"
 #include "actors/rules/table/proxy_table.hpp"
 #include "messages/boards/backend_tls_report.hpp"
@@ -118,11 +119,10 @@ private:
       co_return failure{fault::unavailable, policies.absentee + " cannot be read"};
     if (!policies.absentee.empty())
       co_return waiting_for(policies.absentee + " to report");
-    found.resolved = rules::resolve(*subject, *backends, policies.security);
-
+    const auto resolved = rules::resolve(*subject, *backends, policies.security);
+    found.on_oci = rules::lower_to_oci(resolved);
     if (options_->fallback)
-      found.with_proxy =
-          rules::resolve_for_proxy(*subject, *backends, policies.security, found.resolved);
+      found.with_proxy = rules::lower_to_proxy(resolved, found.on_oci);
     const auto report = report_of(*subject, found, *backends);
     self_.publish(std::vector{report});
     if (options_->is_in_proxy())
@@ -135,13 +135,12 @@ private:
   route_report report_of(const route& subject, const rules::route_findings& found,
                          const rules::referents& backends) const {
     route_report report;
-    report.id = subject.id();
-    report.meta = identity_of(subject.meta);
-    report.meta.key = route_report::key_of(report.id);
+    report.meta.key = route_report::key_of(subject.id());
+    report.source = source_of(subject.route_kind(), subject.meta);
     report.parents = options_->is_in_proxy() ? rules::parents_for_proxy(subject) : subject.parents;
     report.hostnames = subject.hostnames;
     report.namespace_labels = found.namespace_labels;
-    report.rules = options_->fallback ? found.with_proxy.rules : found.resolved.rules;
+    report.rules = options_->fallback ? found.with_proxy.rules : found.on_oci.rules;
     for (const auto& [key, backend] : backends.services)
       report.services.insert(key);
     for (const auto& parent : found.parents)
@@ -168,7 +167,7 @@ private:
   task<done> call_policy(shared<backend_tls_policy> policy, policy_roll& present) {
     const auto& key = policy->meta.key;
     if (const auto report = co_await self_.find<backend_tls_report>(key);
-        report && report->meta.uid == policy->meta.uid) {
+        report && report->source.uid == policy->meta.uid) {
       if (report->trust)
         present.security.trust[key] = {report, &*report->trust};
       if (report->trust_for_proxy)

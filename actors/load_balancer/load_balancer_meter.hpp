@@ -3,7 +3,6 @@
 #include "actors/rules/place/placement.hpp"
 #include "messages/base/metrics.hpp"
 #include "messages/boards/route_outcome.hpp"
-#include "messages/oci/limits.hpp"
 #include "messages/oci/write.hpp"
 
 namespace troupe {

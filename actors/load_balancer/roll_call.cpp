@@ -1,7 +1,6 @@
 #include "actors/load_balancer/roll_call.hpp"
 
 #include "actors/common/reads.hpp"
-#include "actors/rules/compile/goal.hpp"
 #include "actors/rules/resolve/attach.hpp"
 #include "actors/runtime/controller.hpp"
 #include "messages/boards/fleet_report.hpp"
@@ -39,7 +38,7 @@ void add_inheritance(inheritance& all, inheritance more) {
 void freeze_route(const route_id& id, const gateway_intent& intent, roll& present) {
   present.frozen_routes.insert(rules::tag_of(id));
   for (const auto& door : intent.listeners)
-    if (id.is_stream()
+    if (traits_of(id.kind).is_stream()
         && std::ranges::count(rules::supported_kinds(door), id.kind, &group_kind::kind) > 0)
       present.frozen_ports.insert(door.port);
 }
@@ -64,7 +63,7 @@ task<done> call_routes(context& self, shared<gateway_intent> intent, roll& prese
     for (const auto& route : named) {
       // A report for an earlier generation will do: OCI should hold that until the next comes.
       const auto report = reports.find(route_report::key_of(route->id()));
-      if (report && report->meta.uid == route->meta.uid) {
+      if (report && report->source.uid == route->meta.uid) {
         heard[report->meta.key] = report;
         continue;
       }
@@ -115,7 +114,7 @@ task<service_roll> call_services(context& self, const roll& present) {
     }
     co_await is_excused(self, service::type, key, services.absentee);
   }
-  if (rules::uses_node_ports(present.serving)) {
+  if (rules::deciding_terms(present.serving).uses_node_ports()) {
     const auto nodes = co_await self.select<cluster_node>(every_object);
     services.supply.nodes = rules::usable_nodes(nodes.to_vector());
   }

@@ -5,7 +5,7 @@
 
 #include "actors/common/gateway_options.hpp"
 #include "actors/rules/observed/supply.hpp"
-#include "actors/rules/table/rank.hpp"
+#include "actors/rules/table/gateway_input.hpp"
 
 namespace troupe {
 

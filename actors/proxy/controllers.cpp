@@ -14,12 +14,13 @@ void add_proxy(runtime_options& runtime, gateway_options options,
   runtime.watched = {&gateway_class::type,      &gateway::type,           &listener_set::type,
                      &backend_tls_policy::type, &backend_policy::type,    &reference_grant::type,
                      &config_map::type,         &cluster_namespace::type, &service::type,
-                     &endpoint_slice::type,     &http_route::type,        &grpc_route::type};
+                     &endpoint_slice::type};
   runtime.reported = {&route_report::type, &service_report::type, &backend_tls_report::type,
                       &proxy_table::type, &grant_list::type};
   // The proxy carries no streams, so those kinds are boards that stay empty.
-  runtime.reported.insert(runtime.reported.end(),
-                          {&tcp_route::type, &udp_route::type, &tls_route::type});
+  for_each_route_kind([&]<class Route>() {
+    (Route::kind_traits.is_stream() ? runtime.reported : runtime.watched).push_back(&Route::type);
+  });
   const auto common = share(std::move(options));
   runtime.controllers = route_controllers(common);
   runtime.controllers.insert(runtime.controllers.end(),

@@ -20,7 +20,7 @@ latest_reports::latest_reports(const registry& actors) {
     for (const auto& intent : reports_in<gateway_intent>(wired))
       intents_[intent->load_balancer_id].push_back(intent);
     for (const auto& route : reports_in<route_report>(wired))
-      for (const auto& term : parent_terms(route->parents, route->id.key.ns))
+      for (const auto& term : parent_terms(route->parents, route->id().key.ns))
         routes_[term].push_back(route);
     for (const auto& service : reports_in<service_report>(wired))
       services_[service->meta.key] = service;

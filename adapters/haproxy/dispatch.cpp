@@ -80,8 +80,8 @@ void dispatcher::add_entry(int number, const proxy_rule& rule, const arrival& fr
     add_answer(number, 0, fail_closed);
     return;
   }
-  auto shared_steps = rule.filters ? steps_of(*rule.filters, from) : steps{};
-  const bool redirects = rule.filters && rule.filters->redirection;
+  auto shared_steps = steps_of(rule, from);
+  const bool redirects = rule.redirects();
   if (redirects || rule.backends.empty()) {
     if (!redirects)
       append(shared_steps, fail_closed);
@@ -92,8 +92,7 @@ void dispatcher::add_entry(int number, const proxy_rule& rule, const arrival& fr
   for (std::size_t share = 0; share < rule.backends.size(); ++share) {
     const auto& each = rule.backends[share];
     auto all = shared_steps;
-    if (each.headers)
-      append(all, steps_of(*each.headers));
+    append(all, steps_of(each.filters, from));
     if (auto* home = each.destination ? section_for(*each.destination) : nullptr) {
       add_target(number, share, *home, all);
     } else {

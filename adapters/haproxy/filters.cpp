@@ -49,12 +49,16 @@ bool leaves_one_host(const header_changes& request) {
          && std::ranges::none_of(request.added, [](const auto& add) { return is_host(add.first); });
 }
 
-bool can_express(const header_modifiers& headers) {
-  return can_express(headers.request) && leaves_one_host(headers.request)
-         && can_express(headers.response);
+bool can_express(const header_modifier& modifier) {
+  return can_express(modifier.changes)
+         && (modifier.where == header_edit::side::response || leaves_one_host(modifier.changes));
 }
 
-bool can_express(const redirect& target) {
+bool can_express(const url_rewrite& rewrite) {
+  return rewrite.hostname.empty() || is_authority(rewrite.hostname);
+}
+
+bool can_express(const request_redirect& target) {
   const std::set statuses{301, 302, 303, 307, 308};
   return (target.scheme.empty() || is_made_of(target.scheme, ""))
          && (target.hostname.empty() || is_authority(target.hostname))
@@ -66,17 +70,25 @@ bool can_express(const cors_policy& cors) {
          && std::ranges::all_of(cors.exposed_headers, is_token);
 }
 
-bool can_express(const rule_filters& filters) {
-  return can_express(filters.headers) && (filters.host.empty() || is_authority(filters.host))
-         && (!filters.redirection || can_express(*filters.redirection))
-         && (!filters.cors || can_express(*filters.cors));
+bool can_express(const unknown_filter& /*filter*/) {
+  return false;
 }
 
-bool fits(const rule_filters& filters, const header_modifiers& of_backend) {
-  const auto request = filters.headers.request.added_bytes() + of_backend.request.added_bytes();
-  const auto response = filters.headers.response.added_bytes() + of_backend.response.added_bytes()
-                        + (filters.cors ? filters.cors->added_bytes() : 0);
-  return std::max(request, response) <= most_added_bytes;
+bool can_express_all(const filter_list& filters) {
+  return std::ranges::all_of(filters, [](const route_filter& filter) {
+    return std::visit([](const auto& each) { return can_express(each); }, filter);
+  });
+}
+
+bool has_room_for(const filter_list& of_rule, const filter_list& of_backend) {
+  const auto added_bytes = [&](header_edit::side where) {
+    return header_changes_in(of_rule, where).added_bytes()
+           + header_changes_in(of_backend, where).added_bytes();
+  };
+  const auto* const cors = find_filter<cors_policy>(of_rule);
+  const auto response =
+      added_bytes(header_edit::side::response) + (cors != nullptr ? cors->added_bytes() : 0);
+  return std::max(added_bytes(header_edit::side::request), response) <= most_added_bytes;
 }
 
 // -- Steps ----------------------------------------------------------------------------------------
@@ -110,7 +122,7 @@ std::string path_format(const path_change& change, const route_match& match) {
   return fmt::format("{}%[path,bytes({})]", start, matched);
 }
 
-std::string location_format(const redirect& target, const arrival& from) {
+std::string location_format(const request_redirect& target, const arrival& from) {
   const std::string own_scheme = from.is_secure ? "https" : "http";
   const auto scheme = target.scheme.empty() ? own_scheme : target.scheme;
   const int usual_port = scheme == "https" ? 443 : 80;
@@ -121,38 +133,65 @@ std::string location_format(const redirect& target, const arrival& from) {
                      port == usual_port ? "" : fmt::format(":{}", port));
 }
 
-} // namespace
-
-bool can_express(const proxy_rule& rule) {
-  static const rule_filters none;
-  const auto& filters = rule.filters ? *rule.filters : none;
-  return can_express(filters) && fits(filters, {})
-         && std::ranges::all_of(rule.backends, [&](const proxy_backend& backend) {
-              return !backend.headers
-                     || (can_express(*backend.headers) && fits(filters, *backend.headers));
-            });
+steps path_steps(const std::optional<path_change>& change, const arrival& from) {
+  return change ? steps{{"http-request set-path " + word(path_format(*change, from.match))}}
+                : steps{};
 }
 
-steps steps_of(const header_modifiers& headers) {
-  auto all = header_steps("http-request", headers.request);
-  // Unlike `http-response`, this also sees HAProxy's own responses, such as redirects.
-  append(all, header_steps("http-after-response", headers.response));
+steps steps_for(const cors_policy& cors, const arrival& /*from*/) {
+  return cors_steps(cors);
+}
+
+/// Unlike `http-response`, `http-after-response` also sees HAProxy's own responses, such as
+/// redirects.
+steps steps_for(const header_modifier& modifier, const arrival& /*from*/) {
+  const bool is_request = modifier.where == header_edit::side::request;
+  return header_steps(is_request ? "http-request" : "http-after-response", modifier.changes);
+}
+
+steps steps_for(const url_rewrite& rewrite, const arrival& from) {
+  auto all = path_steps(rewrite.path, from);
+  if (!rewrite.hostname.empty())
+    all.push_back({"http-request set-header host " + word(rewrite.hostname)});
   return all;
 }
 
-steps steps_of(const rule_filters& filters, const arrival& from) {
-  auto all = filters.cors ? cors_steps(*filters.cors) : steps{};
-  append(all, steps_of(filters.headers));
-  if (!filters.host.empty())
-    all.push_back({"http-request set-header host " + word(filters.host)});
-  if (filters.path)
-    all.push_back({"http-request set-path " + word(path_format(*filters.path, from.match))});
-  if (filters.timeout_ms > 0)
+steps steps_for(const request_redirect& target, const arrival& from) {
+  auto all = path_steps(target.path, from);
+  all.push_back({fmt::format("http-request redirect location {} code {}",
+                             word(location_format(target, from)), target.status)});
+  return all;
+}
+
+/// `can_express` keeps such a rule from coming this far.
+steps steps_for(const unknown_filter& /*filter*/, const arrival& /*from*/) {
+  return {};
+}
+
+} // namespace
+
+bool can_express(const proxy_rule& rule) {
+  return can_express_all(rule.filters) && has_room_for(rule.filters, {})
+         && std::ranges::all_of(rule.backends, [&](const proxy_backend& backend) {
+              return can_express_all(backend.filters)
+                     && has_room_for(rule.filters, backend.filters);
+            });
+}
+
+steps steps_of(filter_list filters, const arrival& from) {
+  std::ranges::stable_sort(filters, {}, &route_filter::index);
+  steps all;
+  for (const auto& filter : filters)
+    append(all, std::visit([&](const auto& each) { return steps_for(each, from); }, filter));
+  return all;
+}
+
+steps steps_of(const proxy_rule& rule, const arrival& from) {
+  steps all;
+  if (rule.timeout_ms > 0)
     all.push_back({fmt::format("http-request set-timeout server {}ms",
-                               std::min(filters.timeout_ms, longest_timeout_ms))});
-  if (const auto& target = filters.redirection)
-    all.push_back({fmt::format("http-request redirect location {} code {}",
-                               word(location_format(*target, from)), target->status)});
+                               std::min(rule.timeout_ms, longest_timeout_ms))});
+  append(all, steps_of(rule.filters, from));
   return all;
 }
 

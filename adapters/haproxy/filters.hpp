@@ -22,7 +22,7 @@ struct arrival {
 bool can_express(const proxy_rule& rule);
 
 /// A redirect, if there is one, is the last of them.
-steps steps_of(const rule_filters& filters, const arrival& from);
-steps steps_of(const header_modifiers& headers);
+steps steps_of(const proxy_rule& rule, const arrival& from);
+steps steps_of(filter_list filters, const arrival& from);
 
 } // namespace troupe::haproxy

@@ -64,14 +64,6 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
-std::string to_lower(std::string_view text) {
-  std::string lower{text};
-  for (char& c : lower)
-    if (c >= 'A' && c <= 'Z')
-      c = static_cast<char>(c - 'A' + 'a');
-  return lower;
-}
-
 std::string to_url_path(std::string_view text) {
   return spelled_out(text, "/-._~!$&'()*+,;=:@%", "%");
 }

@@ -21,9 +21,6 @@ std::string regex_literal(std::string_view text);
 std::string fetch_by_name(std::string_view fetch, std::string_view name,
                           std::string_view more_arguments = "");
 
-std::string to_hex(std::string_view bytes);
-std::string to_lower(std::string_view text);
-
 /// Percent-encodes what cannot stand in a URL's path. A `%` is taken to be encoding already.
 std::string to_url_path(std::string_view text);
 

@@ -3,7 +3,6 @@
 #include "adapters/kubernetes/codec.hpp"
 #include "messages/kinds/load_balancer_record.hpp"
 #include "messages/kinds/parent_ref.hpp"
-#include "messages/route/rule.hpp"
 
 namespace troupe::kubernetes {
 
@@ -39,11 +38,6 @@ parent_ref decode_parent(json::view ref);
 /// `ref_name` is `parentRef` or `ancestorRef`.
 std::vector<parent_status> decode_parent_entries(json::view list, const char* ref_name);
 json::value encode_parent_entries(const std::vector<parent_status>& entries, const char* ref_name);
-
-/// Those of a rule, and of its backendRefs.
-void decode_filters(json::view source, route_rule& rule);
-/// For a rule that has been through that, and has its backends.
-void decode_filters_for_proxy(json::view source, route_rule& rule);
 
 std::map<std::string, int> decode_numbers(json::view source);
 

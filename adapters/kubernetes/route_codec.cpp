@@ -1,8 +1,11 @@
+#include "adapters/kubernetes/filter_codec.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/system/system.hpp"
 #include "messages/kinds/routes.hpp"
+#include "messages/oci/configuration.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace troupe::kubernetes {
 namespace {
@@ -60,31 +63,57 @@ route_match decode_grpc_match(json::view source) {
   return match;
 }
 
-/// Any field that is not known here is refused, so that one from a newer CRD is never ignored.
-void note_other_fields(json::view source, route_rule& rule) {
-  for (const auto& [name, value] : source.members()) {
-    if (name == "name" || name == "matches" || name == "backendRefs" || name == "filters" || !value
-        || (name == "timeouts" && value.members().empty()))
-      continue;
-    rule.unsupported_fields.push_back(name);
-    if (name != "timeouts")
-      rule.field_beyond_proxy = name;
+/// The API server allows up to four whole numbers, each with h, m, s or ms.
+std::int64_t milliseconds_in(const std::string& text) {
+  static const std::map<std::string_view, std::int64_t> units{
+      {"h", 3'600'000}, {"m", 60'000}, {"s", 1000}, {"ms", 1}};
+  std::int64_t total = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    int amount = 0;
+    rest = {std::from_chars(rest.begin(), rest.end(), amount).ptr, rest.end()};
+    const auto unit = units.find(rest.substr(0, rest.find_first_of("0123456789")));
+    if (unit == units.end())
+      throw json::type_error{"timeouts: " + text + " is not a duration"};
+    total += amount * unit->second;
+    rest.remove_prefix(unit->first.size());
   }
+  return total;
 }
 
-using match_decoder = route_match (*)(json::view);
+/// With no retries, a request takes as long as its one call to a backend.
+std::int64_t decode_timeout(json::view timeouts) {
+  const auto request = milliseconds_in(timeouts["request"].text());
+  const auto backend = milliseconds_in(timeouts["backendRequest"].text());
+  // `0s` asks for none, and nothing can outlast a listener's longest idle timeout.
+  if (request + backend == 0 && !timeouts.members().empty())
+    return std::int64_t{1000} * oci::longest_idle_seconds;
+  return request == 0 || backend == 0 ? request + backend : std::min(request, backend);
+}
 
-route_rule decode_rule(json::view source, const std::string& route_ns, match_decoder decode) {
-  route_rule rule{.name = source["name"].text()};
-  if (auto matches = source["matches"].each(decode); !matches.empty())
+/// Such a field fails its rule, so that one from a newer CRD is never ignored.
+std::vector<std::string> unknown_fields_in(json::view rule) {
+  static const std::set<std::string> known{"name", "matches", "backendRefs", "filters", "timeouts"};
+  std::vector<std::string> names;
+  for (const auto& [name, value] : rule.members())
+    if (value && !known.contains(name))
+      names.push_back(name);
+  return names;
+}
+
+route_rule decode_rule(json::view source, const route& owner) {
+  const auto decode_backend = [&](json::view ref) {
+    return backend_ref{decode_ref(ref, owner.meta.key.ns, "Service"), ref["port"].maybe_integer(),
+                       ref["weight"].integer(1), ref["filters"].each(decode_filter)};
+  };
+  route_rule rule{.backends = source["backendRefs"].each(decode_backend),
+                  .filters = source["filters"].each(decode_filter),
+                  .timeout_ms = decode_timeout(source["timeouts"]),
+                  .unknown_fields = unknown_fields_in(source),
+                  .name = source["name"].text()};
+  if (auto matches =
+          source["matches"].each(owner.traits().is_grpc() ? decode_grpc_match : decode_match);
+      !matches.empty())
     rule.matches = std::move(matches);
-  decode_filters(source, rule);
-  note_other_fields(source, rule);
-  rule.backends = source["backendRefs"].each([&](json::view ref) {
-    return backend_ref{decode_ref(ref, route_ns, "Service"), ref["port"].maybe_integer(),
-                       ref["weight"].integer(1)};
-  });
-  decode_filters_for_proxy(source, rule);
   return rule;
 }
 
@@ -94,14 +123,12 @@ std::string health_check_port_in(json::view annotations) {
 }
 
 void fill_route(json::view source, route& into) {
-  const auto decode = &into.route_kind() == &grpc_route::type ? decode_grpc_match : decode_match;
-  if (&into.route_kind() == &udp_route::type)
+  if (into.traits().is_udp())
     into.health_check_port = health_check_port_in(source["metadata"]["annotations"]);
   const auto spec = source["spec"];
   into.parents = spec["parentRefs"].each(decode_parent);
   into.hostnames = spec["hostnames"].texts();
-  into.rules = spec["rules"].each(
-      [&](json::view rule) { return decode_rule(rule, into.meta.key.ns, decode); });
+  into.rules = spec["rules"].each([&](json::view rule) { return decode_rule(rule, into); });
   if (into.rules.empty())
     into.rules.emplace_back();
   into.status = decode_parent_entries(source["status"]["parents"], "parentRef");
@@ -171,7 +198,7 @@ std::vector<codec> route_codecs() {
   for_each_route_kind([&]<class Route>() {
     all.push_back(codec_for<Route>(fill_route));
     all.back().encode_status = encoder(encode_route_status);
-    if (route_id{Route::type.name}.is_stream())
+    if (Route::kind_traits.is_stream())
       all.back().older_versions = {"v1alpha3", "v1alpha2"};
   });
   return all;

@@ -17,7 +17,7 @@ std::string describe_rule(const route_id& id, std::size_t index) {
 }
 
 bool is_from(const rules::table_entry& entry, const rule_origin& origin) {
-  return entry.route && origin.source && entry.route->id == origin.source->id()
+  return entry.route && origin.source && entry.route->id() == origin.source->id()
          && entry.rule_index == origin.index;
 }
 
@@ -90,7 +90,7 @@ private:
     const auto& [source, index] = old.origin;
     const auto& placed = next_.plan.placed;
     auto& found = by_subject_[describe_rule(source->id(), index)];
-    if (const auto own = found_.naming.for_front({old.door.port}); source->id().is_stream()) {
+    if (const auto own = found_.naming.for_front({old.door.port}); source->traits().is_stream()) {
       if (placed.sets.contains(own))
         add_backend_changes(found, old, placed.sets.at(own), wanted().backend_sets.at(own));
       return;
@@ -104,7 +104,8 @@ private:
       examine(found, old, *entry);
       for (auto earlier = table->second.begin(); earlier != entry; ++earlier)
         if (could_meet(*earlier, *entry) && came_after(*earlier, old))
-          found.insert(describe_rule(earlier->route->id, earlier->rule_index) + " now outranks it");
+          found.insert(describe_rule(earlier->route->id(), earlier->rule_index)
+                       + " now outranks it");
     }
   }
 
@@ -134,7 +135,7 @@ private:
       if (entry.route && std::ranges::none_of(old_rules_, [&](const old_rule& old) {
             return old.door.port == port && is_from(entry, old.origin);
           }))
-        by_subject_[describe_rule(entry.route->id, entry.rule_index)].insert(
+        by_subject_[describe_rule(entry.route->id(), entry.rule_index)].insert(
             fmt::format("it begins to take requests on port {}", port));
   }
 

@@ -1,6 +1,7 @@
 #include "actors/rules/core/age.hpp"
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/resolve/attach.hpp"
+#include "actors/rules/status/reasons.hpp"
 #include "adapters/takeover/audit.hpp"
 
 #include <fmt/format.h>
@@ -50,7 +51,7 @@ public:
       return why;
     const auto& rule = (*report)->rules.at(index);
     if (!rule.dropped_matches.empty() || (!rule.backends && !rule.redirection))
-      return rule.why_closed;
+      return rules::describe(rule.why_closed);
     return why_not_placed(**report, index, *door);
   }
 
@@ -80,7 +81,7 @@ private:
   static std::optional<std::string> why_hosts_are_lost(const route_report& report,
                                                        const listener& door) {
     for (const auto& hostname : report.hostnames)
-      if (!report.id.is_stream() && !rules::is_wildcard(hostname)
+      if (!report.traits().is_stream() && !rules::is_wildcard(hostname)
           && !rules::covers(door.hostname, hostname))
         return "its hostname " + hostname + " is outside the listener's, " + door.hostname;
     return std::nullopt;
@@ -90,19 +91,19 @@ private:
                                             const listener& door) const {
     const auto& route = placed_.routes.at(report.meta.key);
     if (route.refusal)
-      return route.refusal;
-    if (report.id.is_stream()) {
+      return rules::describe(route.refusal);
+    if (report.traits().is_stream()) {
       const auto set = found_.naming.for_front({door.port});
       if (!route.sets.contains(set))
-        return route.suspension;
+        return rules::describe(route.suspension);
       return aim_.remarks.contains(route.tag) ? aim_.remarks.at(route.tag) : why_empty(set);
     }
     const auto& table = placed_.tables.at(door.port);
     const auto entry = std::ranges::find_if(table, [&](const rules::table_entry& each) {
       return each.route.get() == &report && each.rule_index == index;
     });
-    if (entry == table.end() || !entry->why_suspended.empty())
-      return entry == table.end() ? route.suspension : entry->why_suspended;
+    if (entry == table.end() || entry->suspension() != nullptr)
+      return rules::describe(entry == table.end() ? route.suspension : entry->suspension()->why);
     return entry->backends() == nullptr ? std::nullopt
                                         : why_empty(found_.naming.backend_set(*entry->backends()));
   }

@@ -165,7 +165,7 @@ private:
 std::map<std::string, rule_origin> origins_of_rules(const estate& found) {
   std::map<std::string, rule_origin> origins;
   for (const auto& each : found.routes)
-    for (std::size_t index = 0; index < each->rules.size() && !each->id().is_stream(); ++index)
+    for (std::size_t index = 0; index < each->rules.size() && !each->traits().is_stream(); ++index)
       for (auto& name : old_names::rules(each->id(), index, each->rules[index].name))
         origins.emplace(std::move(name), rule_origin{each, index});
   return origins;

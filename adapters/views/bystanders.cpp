@@ -1,6 +1,7 @@
 #include "adapters/views/bystanders.hpp"
 
-#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/core/normalize.hpp"
+#include "actors/rules/explain/matching.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <algorithm>

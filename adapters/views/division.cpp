@@ -2,6 +2,7 @@
 
 #include "actors/rules/compile/compile.hpp"
 #include "actors/rules/core/reachability.hpp"
+#include "actors/rules/status/reasons.hpp"
 
 #include <algorithm>
 #include <array>
@@ -31,26 +32,28 @@ std::string why_on_oci(const backend_group& group, const rules::goal& aim) {
 
 served_rule locate(const rules::placed_route& route, std::size_t index, const entry_list& entries,
                    const rules::goal& aim) {
-  const auto& id = route.report->id;
+  const auto& id = route.report->id();
   if (entries.empty())
     return {id, index, "",
-            route.is_turned_away() ? route.suspension : "none of its matches is valid"};
+            route.is_turned_away() ? rules::describe(route.suspension)
+                                   : "none of its matches is valid"};
   if (const auto why = route.proxied_rules.find(index); why != route.proxied_rules.end())
-    return {id, index, "proxy", why->second,
+    return {id, index, "proxy", rules::describe(why->second),
             std::ranges::any_of(entries, &rules::table_entry::is_guarded)};
   if (route.report->rules[index].redirection)
     return {id, index, "oci", "the redirect is its listener's only rule"};
   for (const auto* entry : entries)
     if (const auto* group = entry->backends())
       return {id, index, "oci", why_on_oci(*group, aim)};
-  return {id, index, "", entries.front()->why_proxied};
+  const auto* const proxied = entries.front()->proxied();
+  return {id, index, "", proxied != nullptr ? rules::describe(proxied->why) : ""};
 }
 
 std::vector<served_rule> locate_all(const rules::assessment& state) {
   auto entries = entries_in(state.placed);
   std::vector<served_rule> all;
   for (const auto& [key, route] : state.placed.routes)
-    if (!route.report->id.is_stream())
+    if (!route.report->traits().is_stream())
       for (std::size_t index = 0; index < route.report->rules.size(); ++index)
         all.push_back(locate(route, index, entries[{key, index}], state.aim));
   return all;

@@ -26,15 +26,15 @@ void add_edits(lines& text, header_edit::side where, const header_changes& chang
                                value));
 }
 
-lines edits_of(const header_modifiers& headers) {
+lines edits_of(const filter_list& filters) {
   lines text;
-  add_edits(text, header_edit::side::request, headers.request);
-  add_edits(text, header_edit::side::response, headers.response);
+  for (const auto where : {header_edit::side::request, header_edit::side::response})
+    add_edits(text, where, header_changes_in(filters, where));
   return text;
 }
 
 lines edits_of(const rules::explanation& told) {
-  auto text = edits_of(told.proxy_headers);
+  auto text = edits_of(told.proxy_filters);
   for (const auto& edit : told.header_edits)
     text.push_back(describe(edit));
   return text;
@@ -65,7 +65,7 @@ json::value encode_backend(const rules::explained_backend& backend) {
       .add("weight", backend.weight)
       .add_or_null("backendSet", backend.backend_set)
       .add("endpoints", backend.endpoints)
-      .add("headerEdits", json::array(edits_of(backend.headers)));
+      .add("headerEdits", json::array(edits_of(backend.filters)));
 }
 
 json::value encode_redirect(const rules::explained_redirect& sent) {
@@ -97,7 +97,7 @@ std::string describe_backend(const rules::explained_backend& backend) {
                                            to_string(backend.target.service), backend.target.port,
                                            backend.weight, set.empty() ? "" : ", in backend set ",
                                            set, backend.endpoints));
-  for (const auto& edit : edits_of(backend.headers))
+  for (const auto& edit : edits_of(backend.filters))
     text += field("", "  " + edit);
   return text;
 }

@@ -56,8 +56,8 @@ result<std::optional<object_key>> find_gateway(const std::string& typed,
   for (const auto& site : load_balancers)
     if (site.serving && key.ns.empty())
       for (const auto& each : *site.serving)
-        if (each.intent->gateway_key.name == key.name)
-          namesakes.insert(to_string(each.intent->gateway_key));
+        if (each.intent->gateway_key().name == key.name)
+          namesakes.insert(to_string(each.intent->gateway_key()));
   if (namesakes.size() > 1)
     return refusal(fmt::format("the Gateway {} could be {}", typed, fmt::join(namesakes, " or ")));
   return {namesakes.empty() ? key : parse_key(*namesakes.begin())};

@@ -25,4 +25,22 @@ bool is_header_value(std::string_view text) {
   });
 }
 
+std::string to_lower(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower)
+    if (c >= 'A' && c <= 'Z')
+      c = static_cast<char>(c - 'A' + 'a');
+  return lower;
+}
+
+std::string capitalized(std::string name) {
+  bool starts_word = true;
+  for (auto& letter : name) {
+    const auto code = static_cast<unsigned char>(letter);
+    letter = static_cast<char>(starts_word ? std::toupper(code) : std::tolower(code));
+    starts_word = letter == '-';
+  }
+  return name;
+}
+
 } // namespace troupe

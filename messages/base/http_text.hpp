@@ -2,6 +2,7 @@
 
 // What HTTP lets stand where. The rules refuse other text, and the proxy never writes it.
 
+#include <string>
 #include <string_view>
 
 namespace troupe {
@@ -17,5 +18,11 @@ bool is_authority(std::string_view text);
 
 /// It has no control character but tabs.
 bool is_header_value(std::string_view text);
+
+std::string to_hex(std::string_view bytes);
+std::string to_lower(std::string_view text);
+
+/// A header's name as it is usually spelt, such as `X-Request-Id`.
+std::string capitalized(std::string name);
 
 } // namespace troupe

@@ -69,6 +69,14 @@ inline object_key parse_key(const std::string& text) {
   return {text.substr(0, slash), text.substr(slash + 1)};
 }
 
+/// Names an object of any kind.
+struct object_id {
+  std::string_view kind;
+  object_key key;
+
+  auto operator<=>(const object_id&) const = default;
+};
+
 struct metadata {
   object_key key;
   std::string uid;
@@ -81,14 +89,6 @@ struct metadata {
 
   bool operator==(const metadata&) const = default;
 };
-
-/// The part of `meta` that a status write or a finalizer leaves as it is.
-inline metadata identity_of(const metadata& meta) {
-  return {.key = meta.key,
-          .uid = meta.uid,
-          .generation = meta.generation,
-          .created_at = meta.created_at};
-}
 
 /// Anything that can be cached and subscribed to.
 struct object {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "messages/boards/report.hpp"
 #include "messages/route/backends.hpp"
 
 namespace troupe {
 
-struct backend_tls_report : object {
+struct backend_tls_report : object_report {
   static constexpr kind type{"BackendTLSReport"};
 
   /// Each is unset if the policy is not valid there.

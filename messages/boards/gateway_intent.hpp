@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/boards/report.hpp"
 #include "messages/kinds/gateway.hpp"
 #include "messages/kinds/parent_ref.hpp"
 #include "messages/oci/configuration.hpp"
@@ -36,7 +37,7 @@ struct termination {
 };
 
 /// What one Gateway wants of one load balancer.
-struct gateway_intent : object {
+struct gateway_intent : object_report {
   static constexpr kind type{"GatewayIntent"};
 
   enum class wish : std::uint8_t {
@@ -57,13 +58,14 @@ struct gateway_intent : object {
 
   /// The index terms of the routes that may attach to it.
   std::vector<std::string> route_terms() const {
-    std::vector all{under_gateway(gateway_key)};
+    std::vector all{under_gateway(gateway_key())};
     for (const auto& [key, generation] : listener_sets)
       all.push_back(under_listener_set(key));
     return all;
   }
 
-  object_key gateway_key;
+  const object_key& gateway_key() const { return source.id.key; }
+
   std::string load_balancer_id;
   wish wants = wish::serve;
   /// The user has said to take the load balancer from whichever cluster holds it.

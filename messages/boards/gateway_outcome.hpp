@@ -2,7 +2,6 @@
 
 #include "messages/base/rejection.hpp"
 #include "messages/boards/gateway_intent.hpp"
-#include "messages/boards/report.hpp"
 
 namespace troupe {
 
@@ -11,7 +10,7 @@ struct gateway_outcome : outcome_report {
   static constexpr kind type{"GatewayOutcome"};
 
   std::vector<std::string> index_terms() const override {
-    return {under_gateway(intent.gateway_key)};
+    return {under_gateway(intent.gateway_key())};
   }
 
   gateway_intent intent;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "messages/base/object.hpp"
 #include "messages/base/rejection.hpp"
+#include "messages/boards/report.hpp"
 
 #include <optional>
 
@@ -30,7 +30,7 @@ struct listener_verdict {
 };
 
 /// What a Gateway's actor has to tell a ListenerSet that names it.
-struct listener_set_report : object {
+struct listener_set_report : object_report {
   static constexpr kind type{"ListenerSetReport"};
 
   static object_key key_of(const object_key& set_key, const object_key& gateway_key) {

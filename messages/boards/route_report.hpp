@@ -8,7 +8,7 @@ namespace troupe {
 
 /// A route with its backends checked. It says nothing of listeners, so it stays true when a
 /// Gateway changes; and nothing of addresses, so it stays true when pods do.
-struct route_report : object {
+struct route_report : object_report {
   static constexpr kind type{"RouteReport"};
 
   /// One board holds the reports of all kinds of route.
@@ -19,20 +19,22 @@ struct route_report : object {
   }
 
   std::vector<std::string> index_terms() const override {
-    auto terms = parent_terms(parents, meta.key.ns);
+    auto terms = parent_terms(parents, id().key.ns);
     for (const auto& key : services)
       terms.push_back(concerning_service(key));
     return terms;
   }
 
+  const route_id& id() const { return source.id; }
+  const route_traits& traits() const { return traits_of(id().kind); }
+
   /// The Services whose endpoints it sends requests to.
   std::set<object_key> services_in_use() const;
 
-  route_id id;
   std::vector<parent_ref> parents;
   std::vector<std::string> hostnames;
   string_map namespace_labels;
-  std::vector<resolved_rule> rules;
+  std::vector<lowered_rule> rules;
   /// For policies, to know whom they affect: each Service that it may name, and its Gateways.
   std::set<object_key> services;
   std::map<object_key, balancer> gateways;

@@ -37,8 +37,10 @@ struct serving_terms {
   std::optional<bool> uses_fallback;
   std::optional<std::string> placement;
 
+  bool uses_node_ports() const { return backend_mode == "NodePort"; }
+
   /// OCI reaches the proxy as it does any Service, and the proxy's has no node port by default.
-  bool wants_fallback() const { return uses_fallback.value_or(backend_mode != "NodePort"); }
+  bool wants_fallback() const { return uses_fallback.value_or(!uses_node_ports()); }
 
   placement_mode mode() const {
     return placement_named(placement.value_or("")).value_or(placement_mode::automatic);

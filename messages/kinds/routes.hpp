@@ -3,23 +3,35 @@
 #include "messages/kinds/parent_ref.hpp"
 #include "messages/route/rule.hpp"
 
+#include <array>
+
 namespace troupe {
 
-/// Routes of different kinds may have the same name.
-struct route_id {
-  std::string_view kind;
-  object_key key;
+/// What the code that is common to all kinds of route needs to know of one.
+struct route_traits {
+  enum class payload : std::uint8_t { http, grpc, tcp_stream, udp_datagrams };
 
-  /// It carries connections or datagrams, not requests.
-  bool is_stream() const { return kind != "HTTPRoute" && kind != "GRPCRoute"; }
+  payload carries;
+  /// The protocols of the listeners that take it.
+  std::array<std::string_view, 2> protocols;
 
-  auto operator<=>(const route_id&) const = default;
+  /// A stream is connections or datagrams, which no one routes by what is in them.
+  bool is_stream() const { return carries == payload::tcp_stream || is_udp(); }
+  bool is_grpc() const { return carries == payload::grpc; }
+  bool is_udp() const { return carries == payload::udp_datagrams; }
 };
+
+/// Throws for a kind that is not a route's.
+const route_traits& traits_of(std::string_view kind);
+
+/// Routes of different kinds may have the same name.
+using route_id = object_id;
 
 /// What every kind of route is decoded to.
 struct route : object {
   virtual const kind& route_kind() const = 0;
   route_id id() const { return {route_kind().name, meta.key}; }
+  const route_traits& traits() const { return traits_of(route_kind().name); }
 
   std::vector<std::string> index_terms() const override {
     auto terms = parent_terms(parents, meta.key.ns);
@@ -39,31 +51,36 @@ struct route : object {
 
 struct http_route : route {
   static constexpr kind type{"HTTPRoute", gateway_api_version, "httproutes"};
+  static constexpr route_traits kind_traits{route_traits::payload::http, {"HTTP", "HTTPS"}};
 
   const kind& route_kind() const override { return type; }
 };
 
-/// Its method matches are decoded to the paths that they stand for.
+/// A method match is decoded to the paths that it stands for.
 struct grpc_route : route {
   static constexpr kind type{"GRPCRoute", gateway_api_version, "grpcroutes"};
+  static constexpr route_traits kind_traits{route_traits::payload::grpc, {"HTTPS"}};
 
   const kind& route_kind() const override { return type; }
 };
 
 struct tcp_route : route {
   static constexpr kind type{"TCPRoute", gateway_api_version, "tcproutes"};
+  static constexpr route_traits kind_traits{route_traits::payload::tcp_stream, {"TCP"}};
 
   const kind& route_kind() const override { return type; }
 };
 
 struct udp_route : route {
   static constexpr kind type{"UDPRoute", gateway_api_version, "udproutes"};
+  static constexpr route_traits kind_traits{route_traits::payload::udp_datagrams, {"UDP"}};
 
   const kind& route_kind() const override { return type; }
 };
 
 struct tls_route : route {
   static constexpr kind type{"TLSRoute", gateway_api_version, "tlsroutes"};
+  static constexpr route_traits kind_traits{route_traits::payload::tcp_stream, {"TLS"}};
 
   const kind& route_kind() const override { return type; }
 };

@@ -17,4 +17,16 @@ idle_timeouts idle_timeouts::less(const idle_timeouts& defaults) const {
   return {unless_usual(connections, defaults.connections), unless_usual(flows, defaults.flows)};
 }
 
+std::size_t count_tests(std::string_view condition) {
+  std::size_t count = 0;
+  bool is_quoted = false;
+  for (; !condition.empty(); condition.remove_prefix(1)) {
+    if (condition.front() == '\'')
+      is_quoted = !is_quoted;
+    else if (!is_quoted && condition.starts_with("http.request."))
+      ++count;
+  }
+  return count;
+}
+
 } // namespace troupe::oci

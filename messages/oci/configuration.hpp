@@ -6,7 +6,7 @@
 #include "messages/base/key_pair.hpp"
 #include "messages/base/object.hpp"
 #include "messages/oci/balancer.hpp"
-#include "messages/route/filters.hpp"
+#include "messages/oci/rule_set_actions.hpp"
 
 #include <array>
 #include <optional>
@@ -89,10 +89,15 @@ struct backend_set {
   bool operator==(const backend_set&) const = default;
 };
 
+/// How many tests a condition holds that was read from OCI, whoever wrote it.
+std::size_t count_tests(std::string_view condition);
+
 struct routing_rule {
   std::string name;
   std::string condition;
   std::string backend_set;
+  /// How much of the policy's allowance the condition takes.
+  std::size_t cost = count_tests(condition);
 
   bool operator==(const routing_rule&) const = default;
 };

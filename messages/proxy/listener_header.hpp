@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/route/filters.hpp"
+#include "messages/oci/rule_set_actions.hpp"
 
 namespace troupe {
 

@@ -19,4 +19,16 @@ std::size_t cors_policy::added_bytes() const {
   return bytes;
 }
 
+std::string type_of(const route_filter& filter) {
+  return std::visit([](const auto& each) { return each.type(); }, filter);
+}
+
+header_changes header_changes_in(const filter_list& filters, header_edit::side where) {
+  for (const auto& each : filters)
+    if (const auto* modifier = std::get_if<header_modifier>(&each);
+        modifier != nullptr && modifier->where == where)
+      return modifier->changes;
+  return {};
+}
+
 } // namespace troupe

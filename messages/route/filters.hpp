@@ -1,63 +1,64 @@
 #pragma once
 
-// What a route's filters ask for: first what an OCI rule set can do, and then all of it.
+// A rule's filters, as the Gateway API defines them.
 
-#include <compare>
-#include <cstdint>
-#include <optional>
-#include <string>
+#include "messages/oci/rule_set_actions.hpp"
+
+#include <variant>
 #include <vector>
 
 namespace troupe {
 
-struct header_edit {
-  enum class side : std::uint8_t { request, response };
-
-  side where = side::request;
-  std::string name;
-  /// Replaces every value that the header has. If unset, the header is removed.
-  std::optional<std::string> value;
-
-  auto operator<=>(const header_edit&) const = default;
-};
-
-/// A part that is empty, or 0, is not given. The query is always kept.
-struct redirect {
-  std::string scheme;
-  std::string hostname;
-  int port = 0;
-  std::string path;
-  int status = 302;
-
-  auto operator<=>(const redirect&) const = default;
-};
-
-/// Removed first, then set, then added.
+/// Headers are removed first, then set, then added.
 struct header_changes {
   using pairs = std::vector<std::pair<std::string, std::string>>;
 
   std::vector<std::string> removed;
   pairs set;
-  /// Each goes after the values that the header has.
+  /// An added value goes after those that the header has.
   pairs added;
 
   std::size_t added_bytes() const;
   bool operator==(const header_changes&) const = default;
 };
 
-struct header_modifiers {
-  header_changes request;
-  header_changes response;
+struct header_modifier {
+  header_edit::side where = header_edit::side::request;
+  header_changes changes;
 
-  bool operator==(const header_modifiers&) const = default;
+  std::string type() const {
+    return where == header_edit::side::request ? "RequestHeaderModifier" : "ResponseHeaderModifier";
+  }
+  bool operator==(const header_modifier&) const = default;
 };
 
 struct path_change {
   std::string text;
-  /// It stands for the segments that the rule's prefix matched, and not for the whole path.
+  /// The text replaces the segments that the rule's prefix matched, and not the whole path.
   bool replaces_prefix = false;
 
   bool operator==(const path_change&) const = default;
+};
+
+/// A part that is empty, or 0, is not given. The query is always kept.
+struct request_redirect {
+  std::string scheme;
+  std::string hostname;
+  int port = 0;
+  std::optional<path_change> path;
+  int status = 302;
+
+  static std::string type() { return "RequestRedirect"; }
+  bool operator==(const request_redirect&) const = default;
+};
+
+struct url_rewrite {
+  /// An empty hostname keeps the client's.
+  std::string hostname;
+  std::optional<path_change> path;
+
+  static std::string type() { return "URLRewrite"; }
+  bool operator==(const url_rewrite&) const = default;
 };
 
 /// Any list may hold `*`, and an origin's host may start with `*.`.
@@ -69,25 +70,38 @@ struct cors_policy {
   bool allows_credentials = false;
   int max_age_seconds = 5;
 
-  /// What its lists add to a response.
+  /// The bytes that the lists add to a response.
   std::size_t added_bytes() const;
+  static std::string type() { return "CORS"; }
   bool operator==(const cors_policy&) const = default;
 };
 
-/// All that a rule asks of the fallback proxy, but for its backends.
-struct rule_filters {
-  header_modifiers headers;
-  /// Its `path` is not used.
-  std::optional<redirect> redirection;
-  /// For the redirect, if there is one, and otherwise for the backend.
-  std::optional<path_change> path;
-  /// For the backend. Empty keeps the client's.
-  std::string host;
-  std::optional<cors_policy> cors;
-  /// The lesser of the rule's two timeouts. 0 sets none.
-  std::int64_t timeout_ms = 0;
+/// A filter that Troupe does not implement. Its rule fails closed.
+struct unknown_filter {
+  std::string name;
 
-  bool operator==(const rule_filters&) const = default;
+  std::string type() const { return name; }
+  bool operator==(const unknown_filter&) const = default;
 };
+
+/// Filters take effect in this order, whichever way a rule lists them.
+using route_filter =
+    std::variant<cors_policy, header_modifier, url_rewrite, request_redirect, unknown_filter>;
+using filter_list = std::vector<route_filter>;
+
+/// The filter's `type` in the Gateway API.
+std::string type_of(const route_filter& filter);
+
+/// Null if there is no such filter. The API server allows no second one, but of header modifiers.
+template <class Filter>
+const Filter* find_filter(const filter_list& filters) {
+  for (const auto& each : filters)
+    if (const auto* found = std::get_if<Filter>(&each))
+      return found;
+  return nullptr;
+}
+
+/// The changes that the filters make to the headers of a request, or of a response.
+header_changes header_changes_in(const filter_list& filters, header_edit::side where);
 
 } // namespace troupe

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "messages/route/backends.hpp"
+#include "messages/route/filters.hpp"
 #include "messages/route/match.hpp"
+#include "messages/route/reason.hpp"
 
 namespace troupe {
 
@@ -10,42 +12,46 @@ struct proxy_backend {
   std::optional<upstream> destination;
   /// Above 0.
   int weight = 1;
-  /// They follow the rule's own. May be null.
-  boxed<header_modifiers> headers;
+  /// The backend's header modifiers, which follow the rule's own.
+  filter_list filters;
 
   bool operator==(const proxy_backend&) const = default;
 };
 
 /// A rule as the fallback proxy serves it. With neither a redirect nor a backend it gets 500.
 struct proxy_rule {
-  /// May be null.
-  boxed<rule_filters> filters;
+  filter_list filters;
   std::vector<proxy_backend> backends;
-  /// Those that it can test, and OCI cannot.
+  /// The longest that a backend may be silent, or 0 for the listener's idle timeout.
+  std::int64_t timeout_ms = 0;
+  /// The matches that the proxy can test, and OCI cannot.
   std::vector<route_match> further_matches;
-  /// Why OCI cannot serve the rule exactly. Empty if it can.
-  std::string why_needed;
-  /// Why only OCI can, if that is so.
-  std::string handicap;
+  /// Set if only OCI can reach some backend.
+  std::optional<reason> why_oci_only;
+
+  bool redirects() const { return find_filter<request_redirect>(filters) != nullptr; }
 
   bool operator==(const proxy_rule&) const = default;
 };
 
-struct resolved_rule {
-  /// Only those that OCI can express.
+/// A rule as OCI serves it, and under `proxied` as the fallback proxy does.
+struct lowered_rule {
+  /// The matches that OCI can test.
   std::vector<route_match> matches;
   /// With neither of these two the rule fails closed: its requests get an error, and reach no other
   /// route.
   std::optional<backend_group> backends;
   std::optional<redirect> redirection;
   std::set<header_edit> header_edits;
-  std::string why_closed;
+  std::optional<reason> why_closed;
   /// The matches that OCI cannot express, and that therefore take no request.
   std::vector<route_match> dropped_matches;
+  /// Set if the proxy has to serve the rule, since OCI would not do so exactly.
+  std::optional<reason> why_inexact;
   /// Null if no fallback proxy is installed, and for streams.
   boxed<proxy_rule> proxied;
 
-  bool operator==(const resolved_rule&) const = default;
+  bool operator==(const lowered_rule&) const = default;
 };
 
 } // namespace troupe

@@ -1,5 +1,7 @@
 #pragma once
 
+// A rule of a route, as its author wrote it. It says nothing of who can serve it.
+
 #include "messages/kinds/object_ref.hpp"
 #include "messages/route/filters.hpp"
 #include "messages/route/match.hpp"
@@ -10,23 +12,19 @@ struct backend_ref {
   object_ref target;
   std::optional<int> port;
   int weight = 1;
-  /// Null if it has no filter.
-  boxed<header_modifiers> headers;
+  filter_list filters;
 };
 
 struct route_rule {
-  /// Never empty.
+  /// A rule always has a match.
   std::vector<route_match> matches{route_match{}};
   std::vector<backend_ref> backends;
-  /// Fields of the rule that are set and that OCI cannot honour, such as `filters[0]`.
-  std::vector<std::string> unsupported_fields;
-  std::vector<header_edit> header_edits;
-  std::optional<redirect> redirection;
+  filter_list filters;
+  /// The lesser of the rule's two timeouts, or 0 if it sets none.
+  std::int64_t timeout_ms = 0;
+  /// The fields that are set and that Troupe does not know, as from a newer CRD.
+  std::vector<std::string> unknown_fields;
   std::string name;
-  /// Null if it has none, and no timeout.
-  boxed<rule_filters> filters;
-  /// The first field that the fallback proxy cannot honour either.
-  std::string field_beyond_proxy;
 };
 
 } // namespace troupe

@@ -1,9 +1,10 @@
 #define CAF_SUITE console
-#include "test/unit/support/checks.hpp"
 
 #include "adapters/console/console.hpp"
 #include "adapters/json/reader.hpp"
+#include "messages/route/reason.hpp"
 #include "test/actors/adopted_shop.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace console_suite {
 

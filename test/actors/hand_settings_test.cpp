@@ -2,6 +2,7 @@
 
 #define CAF_SUITE hand_settings
 #include "test/actors/adopted_shop.hpp"
+#include "test/support/filters.hpp"
 
 namespace hand_settings_suite {
 
@@ -25,7 +26,7 @@ struct tampered_shop : adopted_shop {
 
   void set_header(const std::string& value) {
     kubernetes.edit<http_route>(key("cart"), [&](http_route& route) {
-      route.rules[0].header_edits = {{header_edit::side::request, "X-Team", value}};
+      route.rules[0].filters = {on_request({.set = {{"X-Team", value}}})};
     });
     run_for(5min);
   }
@@ -64,8 +65,7 @@ CAF_TEST(a rule that was added to our own rule set stays through every change of
   };
   set_header("two");
   CAF_CHECK(config().rule_sets.at("troupe_http_80").rules.header_edits.begin()->value == "two");
-  kubernetes.edit<http_route>(key("cart"),
-                              [](http_route& route) { route.rules[0].header_edits = {}; });
+  kubernetes.edit<http_route>(key("cart"), [](http_route& route) { route.rules[0].filters = {}; });
   run_for(5min);
   CAF_CHECK(config().listeners.at("troupe_http_80").rule_sets.contains("troupe_http_80"));
 }

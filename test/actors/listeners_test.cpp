@@ -5,6 +5,7 @@
 #include "messages/kinds/backend_tls_policy.hpp"
 #include "messages/kinds/node.hpp"
 #include "test/actors/adopted_shop.hpp"
+#include "test/support/filters.hpp"
 
 namespace listeners_suite {
 
@@ -246,9 +247,10 @@ CAF_TEST(a restart writes nothing with every feature in use) {
   kubernetes.edit<http_route>(
       key("cart"), [](http_route& route) { route.parents = {{.key = {"", "web"}, .port = 443}}; });
   edit_rule("moved",
-            [](route_rule& rule) { rule = {rule.matches, {}, {}, {}, redirect{"https"}}; });
+            [](route_rule& rule) { rule = {rule.matches, {}, {request_redirect{"https"}}}; });
   for (const auto* name : {"edited", "suspended"})
-    edit_rule(name, [](route_rule& rule) { rule.header_edits = {{.name = "X-Debug"}}; });
+    edit_rule(name,
+              [](route_rule& rule) { rule.filters = {on_request({.removed = {"X-Debug"}})}; });
   edit_rule("split", [](route_rule& rule) {
     rule.backends.push_back({{{"", "Service"}, key("moved")}, 80, 9});
   });

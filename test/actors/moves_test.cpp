@@ -155,8 +155,7 @@ CAF_TEST(a rule that changes its Service never passes through a proxy that is on
 CAF_TEST(OCI goes on redirecting until the proxy can) {
   go_live();
   kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
-    changed.rules = {{.redirection = redirect{"https"},
-                      .filters = rule_filters{.redirection = redirect{"https"}}}};
+    changed.rules = {{.filters = {request_redirect{"https"}}}};
   });
   const auto redirects = [this] {
     return !oci.at(id).config.rule_sets.at(listener_name).rules.redirects.empty();

@@ -158,7 +158,7 @@ CAF_TEST(a thousand routes to 200 Services take one reload) {
     set_endpoints(service, {a.port(), b.port()});
     entries.push_back({name + ".test",
                        {.path = "/" + name, .method = route % 2 == 0 ? "GET" : ""},
-                       rule_with({.path = path_change{"/to/" + name}}, service)});
+                       rule_with({url_rewrite{.path = path_change{"/to/" + name}}}, service)});
   }
   serve(entries);
   CHECK_EQUAL(reloads(), 2);

@@ -1,9 +1,10 @@
 #define CAF_SUITE odd_text
 
 #include "actors/rules/core/regex.hpp"
-#include "actors/rules/resolve/proxy_flaws.hpp"
+#include "actors/rules/resolve/proxy_checks.hpp"
 #include "adapters/haproxy/filters.hpp"
 #include "test/proxy/support/rig.hpp"
+#include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"
 
@@ -89,10 +90,10 @@ struct sample {
     return {
         host,
         {path_test.value, path_test.type, {test_for(name, value)}, {test_for(parameter, argument)}},
-        rule_with({.headers = {changes, changes},
-                   .redirection = redirects ? std::optional{redirect{}} : std::nullopt,
-                   .path = path_change{new_path},
-                   .cors = cors_policy{.origins = {value}, .exposed_headers = {name}}})};
+        rule_with({on_request(changes), on_response(changes),
+                   redirects ? route_filter{request_redirect{.path = {{new_path}}}}
+                             : url_rewrite{.path = {{new_path}}},
+                   cors_policy{.origins = {value}, .exposed_headers = {name}}})};
   }
 
   call request(const std::string& host) const {
@@ -187,13 +188,12 @@ std::string any_host() {
 
 proxy_entry any_entry(const std::string& authorities) {
   const auto type = [] { return one_of<match_type>({exact, prefix, starts_with, ends_with}); };
-  rule_filters filters{
-      .headers = {any_changes(), any_changes()},
-      .path = path_change{anything(), one_in(2)},
-      .host = any_host(),
-      .cors = cors_policy{{anything()}, {usually(any_name)}, {usually(any_name)}, {any_name()}}};
+  filter_list filters{
+      on_request(any_changes()), on_response(any_changes()),
+      url_rewrite{any_host(), path_change{anything(), one_in(2)}},
+      cors_policy{{anything()}, {usually(any_name)}, {usually(any_name)}, {any_name()}}};
   if (one_in(4))
-    filters.redirection = redirect{.hostname = any_host()};
+    filters.emplace_back(request_redirect{.hostname = any_host()});
 
   const auto service = anything();
   auto rule = rule_with(filters, service);
@@ -225,24 +225,25 @@ void no_text_spoils_the_configuration() {
 }
 
 /// The API server checks little of a modifier's text, and none of its size.
-header_modifiers any_modifiers() {
-  header_modifiers modifiers{any_changes(), any_changes()};
+filter_list any_modifiers() {
+  auto request = any_changes();
+  auto response = any_changes();
   if (one_in(3))
-    modifiers.request.set.emplace_back("Host", any_host());
+    request.set.emplace_back("Host", any_host());
   if (one_in(8))
-    modifiers.request.set.emplace_back(std::string(255 + below(2), 'a'), "b");
-  modifiers.response.added.resize(1 + below(4), {"large", std::string(4000, 'a')});
-  return modifiers;
+    request.set.emplace_back(std::string(255 + below(2), 'a'), "b");
+  response.added.resize(1 + below(4), {"large", std::string(4000, 'a')});
+  return {on_request(request), on_response(response)};
 }
 
 void what_status_accepts_is_written() {
-  const rule_filters filters{.headers = any_modifiers(),
-                             .cors =
-                                 cors_policy{.headers = strings(below(65), std::string(256, 'a'))}};
+  auto filters = any_modifiers();
+  filters.emplace_back(cors_policy{.headers = strings(below(65), std::string(256, 'a'))});
   route_rule written{.backends = {{}}, .filters = filters};
   auto served = rule_with(filters);
-  served.backends[0].headers = written.backends[0].headers = any_modifiers();
-  demand(rules::flaw_in(written) || haproxy::can_express(served), "500, with no word in status");
+  served.backends[0].filters = written.backends[0].filters = any_modifiers();
+  demand(rules::check_for_proxy(written) || haproxy::can_express(served),
+         "500, with no word in status");
 }
 
 } // namespace
@@ -289,8 +290,8 @@ CAF_TEST(the largest sizes and counts of the API are served) {
   rig own;
   own.serve({{"", largest, labelled("largest")},
              {"", fullest, labelled("fullest")},
-             under("/changes", rule_with({.headers = {.request = most_changes}})),
-             under("/cors", rule_with({.cors = cors})),
+             under("/changes", rule_with({on_request(most_changes)})),
+             under("/cors", rule_with({cors})),
              under("/widest", widest)});
   CHECK_EQUAL(own.send(meets_fullest).header("rule"), "fullest");
   meets_fullest.headers.erase(meets_fullest.headers.begin());

@@ -2,6 +2,7 @@
 
 #include "messages/proxy/listener_header.hpp"
 #include "test/proxy/support/rig.hpp"
+#include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
 
 namespace requests_suite {
@@ -151,7 +152,7 @@ CAF_TEST(an endpoint with an impossible port is left out) {
 
 CAF_TEST(a rule that cannot be served fails closed) {
   const auto setting = [](const std::string& name, const std::string& value) {
-    return rule_with({.headers = {.request = {.set = {{name, value}}}}});
+    return rule_with({on_request({.set = {{name, value}}})});
   };
   serve({under("/none", {}), under("/broken", {.backends = {{}}}),
          under("/empty", rule_with({}, "absent")), under("/newline", setting("A", "1\r\nB: 2")),
@@ -177,10 +178,10 @@ CAF_TEST(weights are exact and interleaved) {
 
 CAF_TEST(the headers of a rule are changed before those of its backend) {
   const header_changes changes{{"gone"}, {{"Set", "new"}}, {{"Add", "rule"}}};
-  auto rule = rule_with({.headers = {changes, changes}});
-  rule.backends[0].headers =
-      header_modifiers{{.set = {{"Host", "inner.test"}}, .added = {{"Add", "backend"}}},
-                       {.added = {{"Add", "backend"}}}};
+  auto rule = rule_with({on_request(changes), on_response(changes)});
+  rule.backends[0].filters = {
+      on_request({.set = {{"Host", "inner.test"}}, .added = {{"Add", "backend"}}}),
+      on_response({.added = {{"Add", "backend"}}})};
   serve({under("/changed", rule), under("/", rule_with({}))});
 
   const auto answer =
@@ -198,7 +199,7 @@ CAF_TEST(the headers of a rule are changed before those of its backend) {
 CAF_TEST(a redirect takes what it is not given from the listener) {
   const struct {
     int port;
-    redirect target;
+    request_redirect target;
     const char* location;
   } cases[] = {
       {80, {.hostname = "b.test"}, "http://b.test/p?q=1"},
@@ -212,7 +213,7 @@ CAF_TEST(a redirect takes what it is not given from the listener) {
   };
   std::map<int, proxy_port> ports;
   for (const auto& each : cases) {
-    const rule_filters filters{{.response = {.set = {{"Why", "moved"}}}}, each.target};
+    const filter_list filters{each.target, on_response({.set = {{"Why", "moved"}}})};
     ports[each.port] = {each.port % 1000 == 443, {under("/", {filters})}};
   }
   set_table("lb", ports);
@@ -247,10 +248,10 @@ CAF_TEST(rewrites and redirects replace paths alike) {
   for (const auto& each : cases) {
     const auto id = std::to_string(&each - cases);
     entries.push_back(
-        {"rewrite" + id, {each.prefix}, rule_with({.path = each.change, .host = "inner.test"})});
+        {"rewrite" + id, {each.prefix}, rule_with({url_rewrite{"inner.test", each.change}})});
     entries.push_back({"redirect" + id,
                        {each.prefix},
-                       rule_with({.redirection = redirect{.hostname = "b"}, .path = each.change})});
+                       rule_with({request_redirect{.hostname = "b", .path = each.change}})});
   }
   serve(entries);
   for (const auto& each : cases) {
@@ -264,8 +265,10 @@ CAF_TEST(rewrites and redirects replace paths alike) {
 }
 
 CAF_TEST(a backend that outlasts the timeout gives 504) {
-  serve({under("/short", rule_with({.timeout_ms = 50})),
-         under("/long", rule_with({.timeout_ms = 99'999LL * 3'600'000}))});
+  const auto timing_out = [](std::int64_t milliseconds) {
+    return proxy_rule{.backends = {to_service("a")}, .timeout_ms = milliseconds};
+  };
+  serve({under("/short", timing_out(50)), under("/long", timing_out(99'999LL * 3'600'000))});
   CHECK_EQUAL(send({"/short", {"Hold: yes"}}).status, 504);
   CHECK_EQUAL(send({"/long"}).status, 200);
 }
@@ -287,8 +290,8 @@ CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
                            {"x-3", "x-4"},
                            false,
                            60};
-  serve({under("/listed", rule_with({.cors = listed})),
-         under("/any", rule_with({.cors = cors_policy{{"*"}, {"*"}, {"*"}, {"*"}, true}}))});
+  serve({under("/listed", rule_with({listed})),
+         under("/any", rule_with({cors_policy{{"*"}, {"*"}, {"*"}, {"*"}, true}}))});
   const auto granted = [](const response& answer) {
     auto all = std::to_string(answer.status);
     for (const std::string name : {"allow-origin", "allow-methods", "allow-headers",

@@ -28,7 +28,7 @@ CAF_TEST(upstreams get HTTP2 and verified TLS) {
          to_upstream("/nameless", "tls", false, proxy_trust{trusted}),
          to_upstream("/misnamed", "tls", false, proxy_trust{trusted, "b.test"}),
          to_upstream("/untrusted", "tls", false, proxy_trust{self_signed().certificate, "a.test"}),
-         under("/rewritten", rule_with({.path = path_change{"/new"}, .host = "inner.test"}))});
+         under("/rewritten", rule_with({url_rewrite{"inner.test", path_change{"/new"}}}))});
   const auto check = [this] {
     CHECK_EQUAL(send({"/h2c"}).echoed("came-by"), "2/");
     CHECK_EQUAL(send({"/tls"}).echoed("came-by"), "1/a.test");

@@ -4,7 +4,7 @@
 #include "actors/rules/core/digest.hpp"
 #include "actors/rules/observed/holder.hpp"
 #include "actors/rules/resolve/entitlement.hpp"
-#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
 #include "actors/rules/resolve/settings.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/kubernetes/grants_codec.hpp"
@@ -55,7 +55,7 @@ CAF_TEST(the names of what TLS and weights and hostnames need) {
   cart.ports = {{"a", 80}, {"b", 81}};
   const object_ref target{{"", "Service"}, {"shop", "cart"}};
   canary.rules = {{.backends = {{target, 81}, {target, 80}}}};
-  const auto resolved = rules::resolve(canary, {{{target.key, share(cart)}}});
+  const auto resolved = rules::lower_to_oci(rules::resolve(canary, {{{target.key, share(cart)}}}));
   CHECK_EQUAL(naming.backend_set(resolved.rules.at(0).backends.value()),
               "troupe_canary_k724lm44qitx");
 }

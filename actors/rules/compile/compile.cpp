@@ -8,40 +8,14 @@
 namespace troupe::rules {
 namespace {
 
-void add_host_guards(std::vector<oci::routing_rule>& rules, int port,
-                     const std::string& default_set) {
+void add_host_guards(std::vector<compiled_rule>& rules, int port) {
   for (int index = 0; auto& condition : unusual_port_conditions(port))
-    rules.push_back({"unusual_port_" + std::to_string(index++), std::move(condition), default_set});
+    rules.push_back({"unusual_port_" + std::to_string(index++), std::move(condition)});
 }
 
-/// A guard is a rule like any other, that leads to the default set.
-std::vector<oci::routing_rule> compile_rules(const route_table& table, int port,
-                                             const std::string& default_set, const names& naming,
-                                             bool guards_hosts) {
-  std::vector<oci::routing_rule> rules;
-  std::map<const route_report*, std::size_t> rules_so_far;
-  for (const auto& entry : table) {
-    if (!entry.why_proxied.empty() && !entry.is_guarded)
-      continue;
-    // The entries for any host come last.
-    if (entry.hostname.empty() && std::exchange(guards_hosts, false))
-      add_host_guards(rules, port, default_set);
-    const auto index = rules_so_far[entry.route.get()]++;
-    const auto* const backends = entry.backends();
-    rules.push_back(
-        {entry.route ? rule_name(entry.route->id, index)
-                     : "end_of_listener_" + std::to_string(index),
-         to_condition(entry.hostname, port, entry.is_guarded ? widened(entry.match) : entry.match),
-         backends != nullptr ? naming.backend_set(*backends) : default_set});
-    if (entry.is_probed) {
-      const auto set = naming.backend_set(*entry.rule().backends);
-      rules.push_back({rule_name(entry.route->id, rules_so_far[entry.route.get()]++),
-                       probe_condition(set), set});
-    }
-  }
-  if (rules.empty())
-    rules.push_back(placeholder_rule(default_set));
-  return rules;
+oci::routing_rule printed(const compiled_rule& rule, const std::string& default_set) {
+  return {rule.name, print(rule.condition),
+          rule.backend_set.empty() ? default_set : rule.backend_set, cost(rule.condition)};
 }
 
 /// Returns its name.
@@ -117,14 +91,46 @@ void add_backend_set(oci::configuration& wanted, const std::string& name,
 
 } // namespace
 
+std::vector<compiled_rule> compile_rules(const placement& placed, int port, const names& naming) {
+  std::vector<compiled_rule> rules;
+  std::map<const route_report*, std::size_t> rules_so_far;
+  const auto next_name = [&](const table_entry& entry) {
+    const auto index = rules_so_far[entry.route.get()]++;
+    return entry.route ? rule_name(entry.route->id(), index)
+                       : "end_of_listener_" + std::to_string(index);
+  };
+  bool guards_hosts = placed.ports_that_guard_hosts.contains(port);
+  for (const auto& entry : placed.tables.at(port)) {
+    const auto* const proxied = entry.proxied();
+    if (proxied != nullptr && !proxied->is_guarded)
+      continue;
+    // The entries for any host come last.
+    if (entry.hostname.empty() && std::exchange(guards_hosts, false))
+      add_host_guards(rules, port);
+    const auto* const backends = entry.backends();
+    rules.push_back({next_name(entry),
+                     to_condition(entry.hostname, port,
+                                  proxied != nullptr ? widened(entry.match) : entry.match),
+                     backends != nullptr ? naming.backend_set(*backends) : "", &entry});
+    if (proxied != nullptr && proxied->is_probed) {
+      const auto set = naming.backend_set(*entry.rule().backends);
+      rules.push_back({next_name(entry), probe_condition(set), set, &entry});
+    }
+  }
+  return rules;
+}
+
 oci::configuration compile(const placement& placed, const names& naming) {
   oci::configuration wanted{.certificates = placed.certificates};
   std::map<int, std::string> default_sets;
   for (const auto& [port, table] : placed.tables) {
     const auto name = naming.for_port(port);
     default_sets[port] = add_default_set(wanted, port, placed, naming);
-    wanted.policies[name] = {name, compile_rules(table, port, default_sets[port], naming,
-                                                 placed.ports_that_guard_hosts.contains(port))};
+    auto& policy = wanted.policies[name] = {name};
+    for (const auto& rule : compile_rules(placed, port, naming))
+      policy.rules.push_back(printed(rule, default_sets[port]));
+    if (policy.rules.empty())
+      policy.rules = {placeholder_rule(default_sets[port])};
   }
   for (const auto& [point, needed] : placed.fronts) {
     if (oci::carries_streams(needed.protocol))
@@ -139,7 +145,7 @@ oci::configuration compile(const placement& placed, const names& naming) {
 }
 
 oci::routing_rule placeholder_rule(const std::string& default_set) {
-  return {"no_routes", to_condition("", 0, {}), default_set};
+  return printed({"no_routes", to_condition("", 0, {})}, default_set);
 }
 
 void choose_settings(oci::configuration& wanted, std::vector<gateway_input> gateways,

@@ -2,9 +2,23 @@
 
 // compile: a placement as the OCI configuration that serves it.
 
+#include "actors/rules/core/routing_condition.hpp"
 #include "actors/rules/place/placement.hpp"
 
 namespace troupe::rules {
+
+/// A rule of a port's routing policy, before it is printed.
+struct compiled_rule {
+  std::string name;
+  routing_condition condition;
+  /// Empty for the port's default set, which is where a guard leads.
+  std::string backend_set;
+  /// Null for a guard against Hosts with an unusual port.
+  const table_entry* entry = nullptr;
+};
+
+/// The rules point into `placed`.
+std::vector<compiled_rule> compile_rules(const placement& placed, int port, const names& naming);
 
 /// All but the backends, the shape and the security groups.
 oci::configuration compile(const placement& placed, const names& naming);

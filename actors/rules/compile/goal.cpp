@@ -27,30 +27,9 @@ std::set<service_port> sticky_ports_in(const backend_supply& supply) {
 
 } // namespace
 
-oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
-  sort_by_seniority(serving);
-  for (const auto& [key, limit] : oci::limit_keys) {
-    for (const auto& gateway : serving) {
-      const auto& given = gateway.intent->terms.limits;
-      if (!given || !given->contains(std::string{key}))
-        continue;
-      const auto value = static_cast<std::size_t>(given->at(std::string{key}));
-      usual.*limit = &gateway == &serving.front() ? value : std::max(value, usual.*limit);
-      break;
-    }
-  }
-  return usual;
-}
-
-bool uses_node_ports(std::vector<gateway_input> serving) {
-  sort_by_seniority(serving);
-  return !serving.empty() && serving.front().intent->terms.backend_mode == "NodePort";
-}
-
 occupancy survey(const oci::configuration& observed, const ownership& ours,
-                 std::vector<gateway_input> serving, const backend_supply& supply) {
-  sort_by_seniority(serving);
-  const bool is_wanted = !serving.empty() && serving.front().intent->terms.wants_fallback();
+                 const std::vector<gateway_input>& serving, const backend_supply& supply) {
+  const bool is_wanted = deciding_terms(serving).wants_fallback();
   const auto proxy_health = health_of_proxy(supply, ours.naming);
   auto held = survey(observed, ours,
                      stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));
@@ -102,7 +81,7 @@ std::vector<std::string> gateways_on(const snapshot& known) {
   std::vector<std::string> names;
   if (known.serving)
     for (const auto& each : *known.serving)
-      names.push_back(to_string(each.intent->gateway_key));
+      names.push_back(to_string(each.intent->gateway_key()));
   return names;
 }
 

@@ -8,14 +8,9 @@
 
 namespace troupe::rules {
 
-/// Each is taken from the oldest Gateway that sets it; but only the oldest of all can lower one.
-oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual);
-/// The oldest Gateway decides, so that a newcomer cannot change where its traffic goes.
-bool uses_node_ports(std::vector<gateway_input> serving);
-
-/// With the stage that the fallback proxy has reached. The oldest Gateway decides on that too.
+/// With the stage that the fallback proxy has reached.
 occupancy survey(const oci::configuration& observed, const ownership& ours,
-                 std::vector<gateway_input> serving, const backend_supply& supply);
+                 const std::vector<gateway_input>& serving, const backend_supply& supply);
 
 /// The routes placed and compiled. It holds no backends, so an endpoint change leaves it good.
 struct layout {

@@ -4,6 +4,7 @@
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/proxy_readiness.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
+#include "actors/rules/status/reasons.hpp"
 
 #include <fmt/format.h>
 
@@ -135,7 +136,7 @@ proxy_demand demand_of(const placement& placed, const backend_supply& supply) {
   for (const auto& [key, route] : placed.routes) {
     if (!is_for_proxy(route))
       continue;
-    demand.wanted[route.report->meta.uid] = route.report->meta.generation;
+    demand.wanted[route.report->source.uid] = route.report->source.generation;
     demand.wanted.insert(route.parents.begin(), route.parents.end());
     for (const auto& rule : route.report->rules)
       for (const auto& port : ports_of(rule))
@@ -157,7 +158,7 @@ grant_report grant_for(const comparison& state, const placement& placed,
   if (!placed.listener_marks)
     return report;
   for (const auto& each : serving)
-    report.grant.gateways.insert(each.intent->meta.uid);
+    report.grant.gateways.insert(each.intent->source.uid);
   report.grant.sources = supply.proxy->sources;
   report.grant.marks = placed.listener_marks->to_believe(http_ports_of(placed));
   report.grant.verifying_ports = verifying_ports_in(state.observed);
@@ -176,7 +177,7 @@ std::string describe_division(const placed_route& route) {
     const auto proxied = route.proxied_rules.find(index);
     std::string fate = route.report->rules[index].matches.empty() ? "dropped" : "served by OCI";
     if (proxied != route.proxied_rules.end())
-      fate = fmt::format("served by the fallback proxy ({})", proxied->second);
+      fate = fmt::format("served by the fallback proxy ({})", describe(proxied->second));
     parts.push_back(fmt::format("spec.rules[{}] is {}", index, fate));
   }
   return fmt::to_string(fmt::join(parts, "; "));

@@ -8,4 +8,11 @@ bool is_senior(const metadata& one, const metadata& other) {
   return to_string(one.key) < to_string(other.key);
 }
 
+bool is_senior(const report_source& one, const report_source& other) {
+  if (one.created_at != other.created_at)
+    return one.created_at < other.created_at;
+  return std::pair{to_string(one.id.key), one.id.kind}
+         < std::pair{to_string(other.id.key), other.id.kind};
+}
+
 } // namespace troupe::rules

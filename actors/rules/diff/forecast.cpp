@@ -1,6 +1,5 @@
 #include "actors/rules/diff/forecast.hpp"
 
-#include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/diff/diff.hpp"
 #include "actors/rules/diff/listener_writes.hpp"
 
@@ -59,7 +58,7 @@ std::size_t count_fullest_policy(const oci::configuration& config) {
   for (const auto& [name, policy] : config.policies) {
     std::size_t tests = 0;
     for (const auto& rule : policy.rules)
-      tests += count_tests(rule.condition);
+      tests += rule.cost;
     most = std::max(most, tests);
   }
   return most;

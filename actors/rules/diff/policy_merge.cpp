@@ -1,7 +1,6 @@
 #include "actors/rules/diff/policy_merge.hpp"
 
 #include "actors/rules/compile/compile.hpp"
-#include "actors/rules/core/condition_language.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -45,9 +44,9 @@ std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size
   std::map<route_tag, std::ptrdiff_t> growth;
   auto room = static_cast<std::ptrdiff_t>(most_tests);
   for (const auto& rule : wanted)
-    growth[owner_of(rule)] += static_cast<std::ptrdiff_t>(count_tests(rule.condition));
+    growth[owner_of(rule)] += static_cast<std::ptrdiff_t>(rule.cost);
   for (const auto& rule : observed) {
-    const auto tests = static_cast<std::ptrdiff_t>(count_tests(rule.condition));
+    const auto tests = static_cast<std::ptrdiff_t>(rule.cost);
     growth[owner_of(rule)] -= tests;
     room -= tests;
   }
@@ -95,7 +94,7 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
 void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests) {
   std::size_t tests = 0;
   for (const auto& rule : merged)
-    tests += count_tests(rule.condition);
+    tests += rule.cost;
   if (tests <= most_tests || by_owner(merged).empty())
     return;
   std::erase_if(merged, [&](const oci::routing_rule& rule) {

@@ -1,6 +1,8 @@
 #include "actors/rules/explain/candidates.hpp"
 
+#include "actors/rules/explain/matching.hpp"
 #include "actors/rules/resolve/attach.hpp"
+#include "actors/rules/status/reasons.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +14,7 @@ namespace {
 candidate lose(const table_entry& entry, const http_request& request, std::string reason,
                std::size_t tests_failed = 0) {
   const auto& path = entry.match.path;
-  return {entry.route->id,
+  return {entry.route->id(),
           entry.rule_index,
           describe(entry.hostname, entry.match),
           std::move(reason),
@@ -22,18 +24,19 @@ candidate lose(const table_entry& entry, const http_request& request, std::strin
 }
 
 void add_table_losers(std::vector<candidate>& losers, const contest& held) {
-  for (auto entry = held.table.begin(); entry != held.table.end(); ++entry) {
-    if (!entry->route || entry == held.winner)
+  for (auto at = held.entries.begin(); at != held.entries.end(); ++at) {
+    const auto& entry = **at;
+    if (!entry.route || at == held.winner)
       continue;
-    const auto failed = mismatches(entry->hostname, entry->match, held.request);
-    if (entry < held.winner)
+    const auto failed = mismatches(entry.hostname, entry.match, held.request);
+    if (at < held.winner)
       losers.push_back(
-          lose(*entry, held.request, fmt::to_string(fmt::join(failed, "; ")), failed.size()));
-    else if (failed.empty()
-             && (entry->route != held.winner->route
-                 || entry->rule_index != held.winner->rule_index))
+          lose(entry, held.request, fmt::to_string(fmt::join(failed, "; ")), failed.size()));
+    else if (const auto& winner = **held.winner;
+             failed.empty()
+             && (entry.route != winner.route || entry.rule_index != winner.rule_index))
       losers.push_back(
-          lose(*entry, held.request, "it matches, but " + why_outranked(*entry, *held.winner)));
+          lose(entry, held.request, "it matches, but " + why_outranked(entry, winner)));
   }
 }
 
@@ -42,9 +45,9 @@ std::optional<std::string> why_not_placed(const route_report& route, const conte
   if (found == held.placed.routes.end())
     return std::nullopt;
   const auto& placed = found->second;
-  if (!placed.refusal && !placed.tests.contains(held.request.port) && !placed.suspension.empty())
-    return placed.suspension;
-  return placed.refusal;
+  if (!placed.refusal && !placed.tests.contains(held.request.port) && placed.suspension)
+    return describe(placed.suspension);
+  return placed.refusal ? std::optional{describe(placed.refusal)} : std::nullopt;
 }
 
 /// Nothing if the route's rules are in the port's table.
@@ -53,10 +56,11 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
   std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
   for (const auto& parent : route.parents) {
     if (std::ranges::none_of(intent.listeners, [&](const listener& door) {
-          return names_owner(parent, route.id.key.ns, intent.gateway_key, door);
+          return names_owner(parent, route.id().key.ns, intent.gateway_key(), door);
         }))
       continue;
-    const auto attached = attach(applicant_of(route), parent, intent.gateway_key, intent.listeners);
+    const auto attached =
+        attach(applicant_of(route), parent, intent.gateway_key(), intent.listeners);
     if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0)
       return why_not_placed(route, held);
     if (attached.refusal)
@@ -66,15 +70,15 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
 }
 
 /// Of the matches that OCI cannot test.
-bool is_tested_by_proxy(const resolved_rule& rule, const route_match& match, const contest& held) {
+bool is_tested_by_proxy(const lowered_rule& rule, const route_match& match, const contest& held) {
   return held.placed.stage == fallback_stage::on && rule.proxied
          && std::ranges::count(rule.proxied->further_matches, match) > 0;
 }
 
-std::string why_dropped(const resolved_rule& rule, const contest& held) {
+std::string why_dropped(const lowered_rule& rule, const contest& held) {
   return held.placed.stage == fallback_stage::on
              ? "the match is refused; the route's status says why"
-             : rule.why_closed;
+             : describe(rule.why_closed);
 }
 
 void add_unserved(std::vector<candidate>& losers, const shared<route_report>& route,

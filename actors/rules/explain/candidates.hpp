@@ -2,7 +2,7 @@
 
 // The rules that might have served a request, and why each did not.
 
-#include "actors/rules/explain/matching.hpp"
+#include "actors/rules/core/http_request.hpp"
 #include "actors/rules/place/placement.hpp"
 
 namespace troupe::rules {
@@ -30,9 +30,10 @@ struct contest {
   const http_request& request;
   const gateway_input& gateway;
   const placement& placed;
-  const route_table& table;
-  /// The first entry that matches, or the table's end.
-  route_table::const_iterator winner;
+  /// The Gateway's own entries in the port's table.
+  const std::vector<const table_entry*>& entries;
+  /// The entry that takes the request, or the end.
+  std::vector<const table_entry*>::const_iterator winner;
 };
 
 /// Those that rank above the winner, those that match but rank below it, and those that match but

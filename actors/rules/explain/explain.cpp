@@ -33,9 +33,9 @@ std::map<std::string, explanation> explain_each(const std::vector<snapshot>& loa
       continue;
     for (const auto& input : *site.serving) {
       const auto& intent = *input.intent;
-      const auto name = to_string(intent.gateway_key);
+      const auto name = to_string(intent.gateway_key());
       const bool is_meant =
-          gateway ? intent.gateway_key == *gateway
+          gateway ? intent.gateway_key() == *gateway
                   : std::ranges::count(intent.listeners, request.port, &listener::port) > 0;
       // A Gateway that is moving is on two load balancers.
       if (is_meant && (!each.contains(name) || is_at(site, request.address)))

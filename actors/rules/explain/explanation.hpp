@@ -10,8 +10,8 @@ struct explained_backend {
   /// Empty if the fallback proxy sends to it.
   std::string backend_set;
   std::size_t endpoints = 0;
-  /// They follow the rule's own.
-  header_modifiers headers;
+  /// The backend's filters, which follow the rule's own.
+  filter_list filters;
 };
 
 struct explained_redirect {
@@ -49,7 +49,8 @@ struct explanation {
   std::optional<taken_by> via;
   std::string why_there;
   std::optional<explained_rewrite> rewrite;
-  header_modifiers proxy_headers;
+  /// The header modifiers that take effect on the proxy.
+  filter_list proxy_filters;
   std::int64_t timeout_ms = 0;
 
   /// Such as "Rule 0 of route shop/cart". There is a winner.

@@ -1,6 +1,5 @@
 #include "actors/rules/explain/handover.hpp"
 
-#include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/reachability.hpp"
 
 #include <fmt/core.h>
@@ -8,15 +7,8 @@
 namespace troupe::rules {
 namespace {
 
-/// As `unusual_port_conditions` tests it.
-bool may_have_unusual_port(const http_request& request) {
-  const auto& host = request.host;
-  return !host.empty() && host.back() >= '0' && host.back() <= '9'
-         && !host.ends_with(fmt::format(":{}", request.port));
-}
-
 std::string name_rule(const table_entry& entry) {
-  return fmt::format("rule {} of route {}", entry.rule_index, to_string(entry.route->id.key));
+  return fmt::format("rule {} of route {}", entry.rule_index, to_string(entry.route->id().key));
 }
 
 handover taken_at(const table_entry& entry, const goal& aim) {
@@ -36,20 +28,21 @@ handover taken_at(const table_entry& entry, const goal& aim) {
 
 } // namespace
 
-handover handover_of(const http_request& request, const assessment& state) {
-  const bool meets_host_guard =
-      state.placed.ports_that_guard_hosts.contains(request.port) && may_have_unusual_port(request);
-  for (const auto& entry : state.placed.tables.at(request.port)) {
-    if (!entry.why_proxied.empty() && !entry.is_guarded)
-      continue;
-    if (entry.hostname.empty() && meets_host_guard)
-      return {taken_by::guard, "a guard on OCI takes each Host that may have an unusual port, "
-                               "since OCI cannot match a wildcard against it"};
-    if (mismatches(entry.hostname, widened(entry.match), request).empty())
-      return taken_at(entry, state.aim);
-  }
-  return {taken_by::default_set,
-          "no rule on OCI takes it, and the default backend set holds the proxy"};
+std::optional<compiled_rule> rule_taking(const http_request& request, const assessment& state) {
+  for (auto& rule : compile_rules(state.placed, request.port, state.aim.ours.naming))
+    if (evaluate(rule.condition, request))
+      return std::move(rule);
+  return std::nullopt;
+}
+
+handover handover_of(const std::optional<compiled_rule>& taken, const goal& aim) {
+  if (!taken)
+    return {taken_by::default_set,
+            "no rule on OCI takes it, and the default backend set holds the proxy"};
+  if (taken->entry == nullptr)
+    return {taken_by::guard, "a guard on OCI takes each Host that may have an unusual port, "
+                             "since OCI cannot match a wildcard against it"};
+  return taken_at(*taken->entry, aim);
 }
 
 } // namespace troupe::rules

@@ -2,6 +2,7 @@
 
 // Whether OCI serves a request itself or hands it to the fallback proxy, which is on.
 
+#include "actors/rules/compile/compile.hpp"
 #include "actors/rules/compile/goal.hpp"
 #include "actors/rules/explain/explanation.hpp"
 
@@ -14,7 +15,10 @@ struct handover {
   bool leads_to_proxy() const { return via != taken_by::rule && via != taken_by::redirect; }
 };
 
-/// By the port's routing policy, and so for a request that no rule set redirects.
-handover handover_of(const http_request& request, const assessment& state);
+/// The first rule of the port's routing policy, as it is compiled, that the request meets.
+std::optional<compiled_rule> rule_taking(const http_request& request, const assessment& state);
+
+/// `taken` is that rule, for a request that no rule set redirects.
+handover handover_of(const std::optional<compiled_rule>& taken, const goal& aim);
 
 } // namespace troupe::rules

@@ -1,11 +1,12 @@
 #include "actors/rules/explain/itinerary.hpp"
 
 #include "actors/rules/core/hostnames.hpp"
-#include "actors/rules/core/patterns.hpp"
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/explain/handover.hpp"
+#include "actors/rules/explain/matching.hpp"
 #include "actors/rules/explain/proxy_answer.hpp"
 #include "actors/rules/place/proxy_readiness.hpp"
+#include "actors/rules/status/reasons.hpp"
 
 #include <fmt/format.h>
 
@@ -41,7 +42,7 @@ bool is_grpc_call(const http_request& request) {
 
 const rejection* refusal_of(const listener& door, const gateway_input& owner,
                             const placement& placed) {
-  const auto refused = placed.refused_listeners.find(owner.intent->gateway_key);
+  const auto refused = placed.refused_listeners.find(owner.intent->gateway_key());
   if (refused == placed.refused_listeners.end() || !refused->second.contains(door.point()))
     return nullptr;
   return &refused->second.at(door.point());
@@ -54,7 +55,7 @@ public:
         gateway_(gateway),
         sent_(request),
         request_(request),
-        told_{.gateway = to_string(gateway.intent->gateway_key), .load_balancer = site.id} {}
+        told_{.gateway = to_string(gateway.intent->gateway_key()), .load_balancer = site.id} {}
 
   explanation tell() && {
     if (std::ranges::count(listeners(), request_.port, &listener::port) == 0)
@@ -89,7 +90,7 @@ private:
                       met->tls ? "HTTPS" : "HTTP", request_.is_secure ? "HTTPS" : "HTTP");
     else if (taker.door != nullptr && !is_ours)
       told_.verdict = fmt::format("The host belongs to Gateway {}, which shares port {}.",
-                                  to_string(taker.gateway->intent->gateway_key), request_.port);
+                                  to_string(taker.gateway->intent->gateway_key()), request_.port);
     else
       enter(taker.door, *met, state);
   }
@@ -98,15 +99,19 @@ private:
   void enter(const listener* door, const front& met, const assessment& state) {
     told_.listener = door == nullptr ? "" : door->name;
     told_.redirection = redirect_at(met, request_);
-    choose_server(state);
-    const auto table = own_part_of(state.placed.tables.at(request_.port));
-    const auto first = std::ranges::find_if(table, [&](const table_entry& entry) {
-      return mismatches(entry.hostname, entry.match, request_).empty();
+    const auto taken = rule_taking(sent_, state);
+    choose_server(taken, state);
+    const auto entries = own_entries_in(state.placed.tables.at(request_.port));
+    const bool is_routed_by_oci =
+        state.placed.stage != fallback_stage::on || told_.via == taken_by::rule;
+    const auto first = std::ranges::find_if(entries, [&](const table_entry* entry) {
+      return is_routed_by_oci ? taken && taken->entry == entry
+                              : mismatches(entry->hostname, entry->match, request_).empty();
     });
-    told_.candidates = losers_of({request_, gateway_, state.placed, table, first});
-    const auto* const winner = first != table.end() && first->route ? &*first : nullptr;
+    told_.candidates = losers_of({request_, gateway_, state.placed, entries, first});
+    const auto* const winner = first != entries.end() && (*first)->route ? *first : nullptr;
     if (winner != nullptr)
-      told_.winner = {winner->route->id, winner->rule_index,
+      told_.winner = {winner->route->id(), winner->rule_index,
                       describe(winner->hostname, winner->match)};
 
     if (told_.served_by == server::proxy)
@@ -120,13 +125,13 @@ private:
     note_what_oci_holds(state.aim);
   }
 
-  void choose_server(const assessment& state) {
+  void choose_server(const std::optional<compiled_rule>& taken, const assessment& state) {
     told_.served_by = server::oci;
     if (state.placed.stage != fallback_stage::on)
       return;
     const auto way = told_.redirection
                          ? handover{taken_by::redirect, "the redirect is its listener's only rule"}
-                         : handover_of(sent_, state);
+                         : handover_of(taken, state.aim);
     told_.via = way.via;
     told_.why_there = way.reason;
     if (!way.leads_to_proxy())
@@ -162,7 +167,7 @@ private:
     const auto why = route.proxied_rules.find(winner->rule_index);
     if (why == route.proxied_rules.end())
       return;
-    told_.why_there += ". The rule is the proxy's: " + why->second;
+    told_.why_there += ". The rule is the proxy's: " + describe(why->second);
     if (site_.observed && !is_loaded(route, site_.supply->proxy->loaded))
       told_.notes.emplace_back("Not every pod of the fallback proxy is known to have loaded the "
                                "route, so for now it may answer otherwise.");
@@ -202,12 +207,14 @@ private:
   }
 
   /// Other Gateways may share the port.
-  route_table own_part_of(route_table table) const {
-    std::erase_if(table, [&](const table_entry& entry) {
-      const listen_point point{request_.port, entry.listener_hostname};
-      return std::ranges::count(listeners(), point, &listener::point) == 0;
-    });
-    return table;
+  std::vector<const table_entry*> own_entries_in(const route_table& table) const {
+    std::vector<const table_entry*> own;
+    for (const auto& entry : table)
+      if (std::ranges::count(listeners(), listen_point{request_.port, entry.listener_hostname},
+                             &listener::point)
+          > 0)
+        own.push_back(&entry);
+    return own;
   }
 
   void reach(const table_entry& winner, const front& met, const goal& aim) {
@@ -216,7 +223,8 @@ private:
       told_.status = bad_gateway;
       told_.verdict = fmt::format(
           "{} matches, but fails closed, so OCI answers 502: {}.", told_.describe_winner(),
-          winner.why_suspended.empty() ? winner.rule().why_closed : winner.why_suspended);
+          describe(winner.suspension() != nullptr ? winner.suspension()->why
+                                                  : winner.rule().why_closed));
       return;
     }
     const auto set = site_.ours.naming.backend_set(*group);

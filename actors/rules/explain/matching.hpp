@@ -3,6 +3,7 @@
 // Whether a request meets a match, as OCI would judge the compiled condition, or the fallback proxy
 // what OCI cannot test.
 
+#include "actors/rules/core/http_request.hpp"
 #include "messages/route/match.hpp"
 
 #include <optional>
@@ -10,25 +11,6 @@
 #include <vector>
 
 namespace troupe::rules {
-
-struct http_request {
-  using pairs = std::vector<std::pair<std::string, std::string>>;
-
-  std::string method = "GET";
-  bool is_secure = false;
-  /// Where the client connects to.
-  std::string address;
-  int port = 80;
-  /// The Host header, in lower case, with its port if it has one.
-  std::string host;
-  /// As sent, so not decoded.
-  std::string path = "/";
-  std::string raw_query;
-  /// Decoded.
-  pairs query;
-  /// Names are in lower case. Host is among them.
-  pairs headers;
-};
 
 std::string without_port(const std::string& host);
 

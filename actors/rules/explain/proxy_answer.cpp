@@ -1,6 +1,8 @@
 #include "actors/rules/explain/proxy_answer.hpp"
 
-#include "actors/rules/resolve/filters.hpp"
+#include "actors/rules/explain/matching.hpp"
+#include "actors/rules/resolve/oci_filters.hpp"
+#include "actors/rules/status/reasons.hpp"
 
 #include <fmt/core.h>
 
@@ -35,28 +37,32 @@ public:
       : told_(told),
         winner_(winner),
         rule_(*winner.rule().proxied),
-        filters_(rule_.filters ? *rule_.filters : rule_filters{}),
         request_(request),
         supply_(supply) {}
 
   void answer() {
-    if (filters_.cors && is_preflight(request_)) {
+    const bool has_cors = find_filter<cors_policy>(rule_.filters) != nullptr;
+    if (has_cors && is_preflight(request_)) {
       told_.status = no_content;
       told_.verdict = told_.describe_winner()
                       + " has a CORS filter, so the fallback proxy answers the preflight with 204.";
-    } else if (filters_.redirection) {
-      send_back(*filters_.redirection);
+    } else if (const auto* target = find_filter<request_redirect>(rule_.filters)) {
+      send_back(*target);
     } else {
       forward();
     }
-    told_.proxy_headers.response = filters_.headers.response;
-    if (filters_.cors)
+    add_header_changes(header_edit::side::response);
+    if (has_cors)
       told_.notes.emplace_back("The rule's CORS filter sets the Access-Control headers.");
   }
 
 private:
-  std::string new_path() const {
-    const auto& change = filters_.path;
+  void add_header_changes(header_edit::side where) {
+    told_.proxy_filters.emplace_back(
+        header_modifier{where, header_changes_in(rule_.filters, where)});
+  }
+
+  std::string new_path(const std::optional<path_change>& change) const {
     if (!change)
       return request_.path;
     const auto path =
@@ -69,14 +75,14 @@ private:
   }
 
   /// Unlike OCI, the proxy leaves out the scheme's usual port.
-  void send_back(const redirect& written) {
-    const auto target = completed(written, request_.port);
+  void send_back(const request_redirect& written) {
+    const auto target = completed(redirect_of(written), request_.port);
     const bool is_secure = target.scheme.empty() ? request_.is_secure : target.scheme == "https";
-    const auto location =
-        fmt::format("{}://{}{}{}{}{}", is_secure ? "https" : "http",
-                    target.hostname.empty() ? without_port(request_.host) : target.hostname,
-                    target.port == (is_secure ? 443 : 80) ? "" : fmt::format(":{}", target.port),
-                    new_path(), request_.raw_query.empty() ? "" : "?", request_.raw_query);
+    const auto location = fmt::format(
+        "{}://{}{}{}{}{}", is_secure ? "https" : "http",
+        target.hostname.empty() ? without_port(request_.host) : target.hostname,
+        target.port == (is_secure ? 443 : 80) ? "" : fmt::format(":{}", target.port),
+        new_path(written.path), request_.raw_query.empty() ? "" : "?", request_.raw_query);
     told_.status = target.status;
     told_.redirection = {target.status, location};
     told_.verdict = fmt::format("{} redirects it to {}, with status {}, from the fallback proxy.",
@@ -86,8 +92,8 @@ private:
   void forward() {
     for (const auto& each : rule_.backends)
       if (each.destination)
-        told_.backends.push_back({each.destination->target, each.weight, "", endpoints_of(each),
-                                  each.headers ? *each.headers : header_modifiers{}});
+        told_.backends.push_back(
+            {each.destination->target, each.weight, "", endpoints_of(each), each.filters});
     if (told_.backends.empty()) {
       told_.status = status_when_broken();
       told_.verdict =
@@ -98,10 +104,12 @@ private:
     told_.verdict = fmt::format("{} sends it through the fallback proxy to {}{}.",
                                 told_.describe_winner(), told_.describe_backends(),
                                 std::ranges::all_of(rule_.backends, uses_tls) ? ", over TLS" : "");
-    told_.proxy_headers.request = filters_.headers.request;
-    told_.timeout_ms = filters_.timeout_ms;
-    if (filters_.path || !filters_.host.empty())
-      told_.rewrite = {filters_.host.empty() ? sent_host() : filters_.host, new_path()};
+    add_header_changes(header_edit::side::request);
+    told_.timeout_ms = rule_.timeout_ms;
+    if (const auto* rewrite = find_filter<url_rewrite>(rule_.filters);
+        rewrite != nullptr && *rewrite != url_rewrite{})
+      told_.rewrite = {rewrite->hostname.empty() ? sent_host() : rewrite->hostname,
+                       new_path(rewrite->path)};
     note_lost_shares();
   }
 
@@ -124,8 +132,8 @@ private:
   }
 
   std::string why_closed() const {
-    if (!rule_.handicap.empty())
-      return rule_.handicap;
+    if (rule_.why_oci_only)
+      return describe(rule_.why_oci_only);
     return rule_.backends.empty()
                ? "it has no backend with a weight, or its route's status refuses it"
                : "no backend of it is resolved; its route's status says why";
@@ -162,7 +170,6 @@ private:
   explanation& told_;
   const table_entry& winner_;
   const proxy_rule& rule_;
-  rule_filters filters_;
   const http_request& request_;
   const backend_supply& supply_;
 };

@@ -74,7 +74,7 @@ std::string describe_proxy_trouble(const backend_supply& supply) {
          + (supply.nodes ? "nodes" : "pods");
 }
 
-std::set<service_port> ports_of(const resolved_rule& rule) {
+std::set<service_port> ports_of(const lowered_rule& rule) {
   std::set<service_port> ports;
   if (rule.proxied)
     for (const auto& each : rule.proxied->backends)

@@ -27,7 +27,7 @@ health_state health_of_proxy(const backend_supply& supply, const names& naming);
 std::string describe_proxy_trouble(const backend_supply& supply);
 
 /// The ports that the proxy sends a route's requests to, if it gets any.
-std::set<service_port> ports_of(const resolved_rule& rule);
+std::set<service_port> ports_of(const lowered_rule& rule);
 
 /// Without its name and term. OCI says nothing of a set that no listener leads to.
 set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,

@@ -61,10 +61,10 @@ string_map holder::tags_for(const oci::load_balancer& observed,
     if (intent->wants != gateway_intent::wish::serve)
       continue;
     is_in_use = true;
-    if (was_created_for(observed, intent->meta.uid)
-        || was_made_for(observed, intent->gateway_key)) {
-      tags[owner_tag] = intent->meta.uid;
-      add_tag(tags, intent->gateway_key);
+    if (was_created_for(observed, intent->source.uid)
+        || was_made_for(observed, intent->gateway_key())) {
+      tags[owner_tag] = intent->source.uid;
+      add_tag(tags, intent->gateway_key());
       return tags;
     }
   }

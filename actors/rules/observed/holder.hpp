@@ -5,7 +5,6 @@
 // `CLUSTER` or `CLUSTER/NAMESPACE/NAME`. A cluster writes nothing to one that another holds.
 
 #include "actors/rules/observed/names.hpp"
-#include "messages/base/result.hpp"
 #include "messages/boards/gateway_intent.hpp"
 #include "messages/oci/load_balancer.hpp"
 

@@ -40,11 +40,11 @@ void note_rules(occupancy& held, const oci::configuration& observed, const owner
       if (is_frozen || !ours.may_change(name) || borrowed_policies.contains(name))
         held.fixed_sets.insert(rule.backend_set);
       if (is_frozen)
-        held.frozen_tests[name] += count_tests(rule.condition);
+        held.frozen_tests[name] += rule.cost;
       if (owner_of(rule).empty())
         held.listener_ends[name].insert(rule.condition);
       else
-        held.route_tests[name] += count_tests(rule.condition);
+        held.route_tests[name] += rule.cost;
       held.served_routes.insert(owner_of(rule));
     }
   }

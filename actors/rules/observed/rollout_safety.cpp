@@ -2,8 +2,6 @@
 
 #include "actors/rules/observed/backend_health.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace troupe::rules {
@@ -145,16 +143,16 @@ rollout_safety safety_of(const service_port& target, const backend_supply& suppl
       judge_delay(stop_delay_of(target, supply), write_budget_for(supply.write_time), writes));
 }
 
-std::string describe_hazard(const service_port& target, rollout_safety safety,
-                            duration write_budget, int writes) {
+reason hazard_of(const service_port& target, rollout_safety safety, duration write_budget,
+                 int writes) {
   const auto name = to_string(target.service);
   if (safety == rollout_safety::nodes_follow_pods)
-    return fmt::format("Service {} needs externalTrafficPolicy: Cluster", name);
+    return {cause::nodes_follow_pods, {name}};
   if (safety == rollout_safety::unready_pods_are_published)
-    return fmt::format("Service {} must not set publishNotReadyAddresses", name);
-  return fmt::format("every Pod of Service {} needs the readiness gate {}, and a preStop hook that "
-                     "outlasts {} of OCI's writes, such as a sleep of {} s",
-                     name, readiness_gate, writes, advised_delay(write_budget, writes) / 1s);
+    return {cause::unready_pods_published, {name}};
+  return {cause::unprotected_pods,
+          {name, readiness_gate, std::to_string(writes),
+           std::to_string(advised_delay(write_budget, writes) / 1s)}};
 }
 
 placement_facts placement_facts_in(const backend_supply& supply, const oci::configuration& observed,
@@ -178,19 +176,20 @@ placement_facts placement_facts_in(const backend_supply& supply, const oci::conf
   return facts;
 }
 
-std::string why_not_direct(const placeable_rule& rule, const placement_facts& facts) {
+std::optional<reason> why_not_direct(const placeable_rule& rule, const placement_facts& facts) {
   const auto way = proxy_way_of(rule, facts);
   // What serves is not given up for a way that is not known to work.
   if (rule.is_direct_now && way != health_state::healthy)
     return {};
   if (has_mode(rule, facts, placement_mode::proxy))
-    return "its placement is Proxy";
+    return reason{cause::placement_is_proxy};
   const auto* member = member_at_risk(rule, facts);
   if (way == health_state::unhealthy || member == nullptr)
     return {};
-  return "a rollout would fail requests on OCI; to go straight from there, "
-         + describe_hazard(member->target, safety_for(*member, rule, facts), facts.write_budget,
-                           writes_to_outlast(rule));
+  return reason{cause::rollout_would_fail,
+                {},
+                {hazard_of(member->target, safety_for(*member, rule, facts), facts.write_budget,
+                           writes_to_outlast(rule))}};
 }
 
 bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts) {

@@ -5,6 +5,7 @@
 
 #include "actors/rules/observed/names.hpp"
 #include "actors/rules/observed/supply.hpp"
+#include "messages/route/reason.hpp"
 
 namespace troupe::rules {
 
@@ -28,8 +29,8 @@ duration write_budget_for(duration timed);
 rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes);
 
 /// Why OCI would send requests to backends that have gone, and what would end that.
-std::string describe_hazard(const service_port& target, rollout_safety safety,
-                            duration write_budget, int writes);
+reason hazard_of(const service_port& target, rollout_safety safety, duration write_budget,
+                 int writes);
 
 /// What bears on placement, for one Service port.
 struct port_facts {
@@ -74,8 +75,8 @@ struct placeable_rule {
   int backlog = 0;
 };
 
-/// Why the proxy is to serve it. Empty if OCI is.
-std::string why_not_direct(const placeable_rule& rule, const placement_facts& facts);
+/// Why the proxy is to serve the rule, if it is.
+std::optional<reason> why_not_direct(const placeable_rule& rule, const placement_facts& facts);
 
 /// Whether it would leave OCI now, if only the proxy's checks had been heard of.
 bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts);

@@ -1,20 +1,13 @@
 #include "actors/rules/place/division.hpp"
 
+#include "actors/rules/core/age.hpp"
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/hostnames.hpp"
-#include "actors/rules/core/patterns.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace troupe::rules {
 namespace {
-
-constexpr auto until_found_healthy =
-    "it goes straight from OCI once OCI finds its backends healthy";
-constexpr auto until_rollout_ends =
-    "it stays there until its Pods have stopped changing, and then goes straight from OCI";
 
 /// One entry of a port's table, as OCI would have it: as a rule of its own, or as a guard.
 struct slot {
@@ -31,10 +24,9 @@ struct slot {
 
 slot slot_for(table_entry& entry, int port) {
   auto match = widened(entry.match);
-  auto condition = to_condition(entry.hostname, port, match);
-  const auto cost = count_tests(condition);
+  const auto condition = to_condition(entry.hostname, port, match);
   auto paths = path_tests(match);
-  return {&entry, std::move(match), std::move(paths), std::move(condition), cost};
+  return {&entry, std::move(match), std::move(paths), print(condition), cost(condition)};
 }
 
 /// Headers are not compared: one may be sent twice, and so meet two tests that look exclusive.
@@ -61,9 +53,9 @@ struct rule_candidate {
   std::vector<position> positions;
   std::string set;
   /// The least comes first.
-  std::tuple<bool, bool, bool, bool, std::string_view> standing;
+  std::tuple<bool, bool, bool, bool> standing;
 
-  const resolved_rule& rule() const { return route->report->rules[index]; }
+  const lowered_rule& rule() const { return route->report->rules[index]; }
 };
 
 /// What one more rule on OCI would add to a port's policy.
@@ -88,8 +80,8 @@ public:
       add_port(port, table);
     std::vector<rule_candidate*> hopefuls;
     for (auto& [key, rule] : contenders_) {
-      if (const auto why = why_never(rule); !why.empty())
-        send_to_proxy(rule, why);
+      if (const auto why = why_never(rule))
+        send_to_proxy(rule, *why);
       else
         hopefuls.push_back(&rule);
     }
@@ -99,13 +91,14 @@ public:
     });
     for (auto* rule : hopefuls)
       judge_standing(*rule);
+    sort_by_age(hopefuls, [](const auto* rule) -> auto& { return rule->route->report->source; });
     std::ranges::stable_sort(hopefuls, {}, &rule_candidate::standing);
     // All are judged for this before any is placed, so that the order of placing plays no part.
     std::vector<rule_candidate*> hidden;
     std::ranges::copy_if(hopefuls, std::back_inserter(hidden),
                          [&](auto* rule) { return is_hidden(*rule); });
     for (auto* rule : hidden)
-      send_to_proxy(*rule, "OCI cannot tell its requests from those of a rule above it");
+      send_to_proxy(*rule, {cause::hidden_by_guard});
     keep_sessions_together(hopefuls);
     for (auto* rule : hopefuls)
       if (!rule->route->proxied_rules.contains(rule->index))
@@ -125,7 +118,7 @@ private:
     for (auto& entry : table) {
       const auto is_beyond = [&](const std::string& end) { return covers(end, entry.hostname); };
       if (std::ranges::any_of(ended, is_beyond)) {
-        entry.why_proxied = "a more specific listener takes its host";
+        entry.placement = on_proxy{{cause::host_taken_by_narrower_listener}};
         continue;
       }
       if (entry.route) {
@@ -135,28 +128,28 @@ private:
         rule.positions.emplace_back(port, ledger.slots.size());
       } else {
         ended.push_back(entry.hostname);
-        entry.why_proxied = "OCI cannot answer 404";
+        entry.placement = on_proxy{{cause::oci_cannot_answer_404}};
       }
       ledger.slots.push_back(slot_for(entry, port));
     }
   }
 
-  std::string why_never(const rule_candidate& rule) const {
+  std::optional<reason> why_never(const rule_candidate& rule) const {
     const auto& group = rule.rule().backends;
-    if (const auto& full = rule.rule().proxied; full && !full->why_needed.empty())
-      return full->why_needed;
+    if (rule.rule().why_inexact)
+      return rule.rule().why_inexact;
     if (!group)
-      return "it has no backend";
+      return reason{cause::no_backend};
     const bool is_grpc = std::ranges::any_of(rule.positions, [&](const position& at) {
       return ports_.at(at.first).protocol == oci::grpc_protocol;
     });
     if (is_grpc && !group->tls)
-      return "OCI's GRPC listener speaks only TLS to backends";
-    return suits_proxy(rule) ? why_not_direct(as_placeable(rule), held_.facts) : "";
+      return reason{cause::grpc_to_plaintext};
+    return suits_proxy(rule) ? why_not_direct(as_placeable(rule), held_.facts) : std::nullopt;
   }
 
   static bool suits_proxy(const rule_candidate& rule) {
-    return rule.rule().proxied && rule.rule().proxied->handicap.empty();
+    return rule.rule().proxied && !rule.rule().proxied->why_oci_only;
   }
 
   placeable_rule as_placeable(const rule_candidate& rule) const {
@@ -200,7 +193,7 @@ private:
     const bool is_reached = held_.destinations.contains({tag, rule.set});
     const auto& full = rule.rule().proxied;
     rule.standing = {!is_held || lacks_a_guard(rule), !is_held, !is_reached,
-                     !full || full->handicap.empty(), rule.route->report->meta.created_at};
+                     !full || !full->why_oci_only};
   }
 
   bool is_in_oci(const slot& each) const {
@@ -215,7 +208,8 @@ private:
         if (!is_in_oci(slot_at({port, index})))
           return true;
       if (more.guards_hosts
-          && !held_.conditions.contains({route_tag{}, unusual_port_conditions(port).front()}))
+          && !held_.conditions.contains(
+              {route_tag{}, print(unusual_port_conditions(port).front())}))
         return true;
     }
     return false;
@@ -227,7 +221,7 @@ private:
       const auto& slots = ledgers_.at(at.first).slots;
       const auto& own = slot_at(at);
       return std::any_of(slots.data(), &own, [&](const slot& above) {
-        return !above.entry->why_proxied.empty() && covers(above.host(), own.host())
+        return above.entry->proxied() != nullptr && covers(above.host(), own.host())
                && may_meet(above, own) && shadows(above.match, own.match);
       });
     });
@@ -247,36 +241,33 @@ private:
     for (auto* rule : hopefuls)
       if (!rule->route->proxied_rules.contains(rule->index)
           && std::ranges::any_of(rule->rule().backends->members, is_proxied))
-        send_to_proxy(*rule, "its Service keeps sessions, and has another rule on the proxy");
+        send_to_proxy(*rule, {cause::sessions_kept_on_proxy});
   }
 
   void try_on_oci(rule_candidate& rule) {
     if (!sets_.contains(rule.set) && sets_.size() >= limits_.backend_sets) {
-      send_to_proxy(
-          rule, fmt::format("OCI has no room beyond its {} backend sets", limits_.backend_sets));
+      send_to_proxy(rule, {cause::no_room_for_set, {std::to_string(limits_.backend_sets)}});
       return;
     }
     const auto additions = additions_for(rule);
     if (!std::ranges::all_of(additions,
                              [&](const auto& each) { return fits(each.first, each.second); })) {
       send_to_proxy(
-          rule,
-          fmt::format("OCI has no room for it, with any guards that it needs, in {} conditions",
-                      limits_.conditions_per_policy));
+          rule, {cause::no_room_for_conditions, {std::to_string(limits_.conditions_per_policy)}});
       return;
     }
     const bool is_rolling =
         suits_proxy(rule) && awaits_end_of_rollout(as_placeable(rule), held_.facts);
     const bool can_probe = fits_probe(rule, additions);
     if (is_rolling && !can_probe) {
-      send_to_proxy(rule, until_rollout_ends);
+      send_to_proxy(rule, {cause::awaiting_end_of_rollout});
       return;
     }
     reserve(rule, additions);
     if (can_probe && suits_proxy(rule) && awaits_health_check(as_placeable(rule), held_.facts))
-      add_probe(rule, until_found_healthy);
+      add_probe(rule, {cause::awaiting_health_check});
     else if (is_rolling)
-      add_probe(rule, until_rollout_ends);
+      add_probe(rule, {cause::awaiting_end_of_rollout});
   }
 
   void reserve(const rule_candidate& rule, const std::map<int, addition>& additions) {
@@ -294,16 +285,16 @@ private:
 
   bool fits_probe(const rule_candidate& rule, const std::map<int, addition>& additions) const {
     const auto port = rule.positions.front().first;
-    return fits(port, additions.at(port), count_tests(probe_condition(rule.set)));
+    return fits(port, additions.at(port), cost(probe_condition(rule.set)));
   }
 
   /// The rule has its room on OCI, but is only its own guard so far.
-  void add_probe(const rule_candidate& rule, const std::string& why) {
+  void add_probe(const rule_candidate& rule, const reason& why) {
     const auto& first = rule.positions.front();
-    ledgers_.at(first.first).tests += count_tests(probe_condition(rule.set));
-    slot_at(first).entry->is_probed = true;
+    ledgers_.at(first.first).tests += cost(probe_condition(rule.set));
     rule.route->probed_rules.insert(rule.index);
     send_to_proxy(rule, why);
+    std::get<on_proxy>(slot_at(first).entry->placement).is_probed = true;
   }
 
   /// Whatever is above it and may meet it needs a rule of its own, or a guard; the two cost the
@@ -330,32 +321,33 @@ private:
 
   std::size_t cost_of(int port, const addition& more) const {
     const auto& ledger = ledgers_.at(port);
-    std::size_t cost = 0;
+    std::size_t tests = 0;
     for (const auto index : more.slots)
-      cost += ledger.slots[index].cost;
+      tests += ledger.slots[index].cost;
     if (more.guards_hosts && !ledger.guards_hosts)
       for (const auto& condition : unusual_port_conditions(port))
-        cost += count_tests(condition);
-    return cost;
+        tests += cost(condition);
+    return tests;
   }
 
   bool fits(int port, const addition& more, std::size_t spare = 0) const {
     return ledgers_.at(port).tests + cost_of(port, more) + spare <= limits_.conditions_per_policy;
   }
 
-  void send_to_proxy(const rule_candidate& rule, const std::string& why) {
+  void send_to_proxy(const rule_candidate& rule, const reason& why) {
     rule.route->proxied_rules[rule.index] = why;
     for (const auto& at : rule.positions)
-      slot_at(at).entry->why_proxied = why;
-    if (const auto& full = rule.rule().proxied; full && !full->handicap.empty())
-      rule.route->suspension =
-          fmt::format("spec.rules[{}] gets 500: {}; and {}", rule.index, why, full->handicap);
+      slot_at(at).entry->placement = on_proxy{why};
+    if (const auto& proxied = rule.rule().proxied; proxied && proxied->why_oci_only)
+      rule.route->suspension = {
+          cause::rule_gets_500, {std::to_string(rule.index)}, {why, *proxied->why_oci_only}};
   }
 
   void mark_guards() {
     for (auto& [port, ledger] : ledgers_) {
       for (auto& each : ledger.slots)
-        each.entry->is_guarded = each.is_written && !each.entry->why_proxied.empty();
+        if (auto* proxied = std::get_if<on_proxy>(&each.entry->placement))
+          proxied->is_guarded = each.is_written;
       if (ledger.guards_hosts)
         placed_.ports_that_guard_hosts.insert(port);
       note_guarded_routes(ledger);
@@ -368,12 +360,12 @@ private:
       if (!each.is_written || !each.entry->route)
         continue;
       auto& route = placed_.routes.at(each.entry->route->meta.key);
-      if (each.entry->is_guarded)
+      if (each.entry->is_guarded())
         guards.push_back(&each);
       else
         for (const auto* guard : guards)
           if (guard->entry->route != route.report && may_meet(*guard, each))
-            route.guarded_by.insert(tag_of(guard->entry->route->id));
+            route.guarded_by.insert(tag_of(guard->entry->route->id()));
     }
   }
 

@@ -3,7 +3,7 @@
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/core/patterns.hpp"
 #include "actors/rules/place/port_fronts.hpp"
-#include "actors/rules/resolve/filters.hpp"
+#include "actors/rules/resolve/oci_filters.hpp"
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ entry_list reachable_on(const std::string& hostname, route_table& table) {
 }
 
 bool is_redirect(const table_entry& entry) {
-  return entry.route && entry.rule().redirection && entry.why_suspended.empty();
+  return entry.route && entry.rule().redirection && entry.suspension() == nullptr;
 }
 
 bool needs_rule_set(const table_entry& entry) {
@@ -57,8 +57,8 @@ std::string describe_point(const listen_point& point) {
 }
 
 std::string describe_rule(const table_entry& entry) {
-  return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id.kind,
-                     to_string(entry.route->id.key));
+  return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id().kind,
+                     to_string(entry.route->id().key));
 }
 
 std::string name_modifiers(const std::set<header_edit>& edits) {
@@ -80,16 +80,21 @@ struct contender {
   const table_entry& first() const { return *entries.front(); }
   const std::set<header_edit>& edits() const { return first().rule().header_edits; }
 
-  void suspend(const std::string& why) const {
+  void suspend(const reason& why) const {
     for (auto* entry : entries)
-      entry->why_suspended = why;
+      entry->placement = suspended{why};
+  }
+
+  void resume() const {
+    for (auto* entry : entries)
+      entry->placement = on_oci{};
   }
 };
 
 struct outlook {
   rules_by_host rules;
   /// Why each of these redirects is left out on some host.
-  std::map<table_entry*, std::string> obstacles;
+  std::map<table_entry*, reason> obstacles;
 };
 
 class rule_placer {
@@ -103,14 +108,14 @@ public:
     for (auto& entry : table) {
       hostnames.insert(entry.hostname);
       if (is_redirect(entry) || entry.backends() != nullptr)
-        by_rule[{entry.route->id, entry.rule_index}].entries.push_back(&entry);
+        by_rule[{entry.route->id(), entry.rule_index}].entries.push_back(&entry);
     }
     for (const auto& hostname : widest_first(hostnames)) {
       const auto& [point, reachable] =
           hosts_.emplace_back(listen_point{port, hostname}, reachable_on(hostname, table));
       for (const auto* entry : reachable)
         if (is_redirect(*entry) || entry->backends() != nullptr)
-          by_rule.at({entry->route->id, entry->rule_index}).hosts.insert(point);
+          by_rule.at({entry->route->id(), entry->rule_index}).hosts.insert(point);
     }
     for (auto& [key, rule] : by_rule)
       contenders_.push_back(std::move(rule));
@@ -123,8 +128,7 @@ public:
         kept_[point] = held.rules;
     for (auto& entry : table)
       if (needs_rule_set(entry) && !is_held(entry, {port, entry.hostname}))
-        entry.why_suspended = "the port's rule sets stay as they are while a route on it is "
-                              "quarantined";
+        entry.placement = suspended{{cause::route_on_port_quarantined}};
   }
 
   rules_by_host finish() && {
@@ -134,7 +138,7 @@ public:
       admit_one_by_one();
     auto ahead = look_ahead();
     for (auto& [entry, why] : ahead.obstacles)
-      entry->why_suspended = std::move(why);
+      entry->placement = suspended{std::move(why)};
     return std::move(ahead.rules);
   }
 
@@ -157,8 +161,10 @@ private:
       const auto held_on = static_cast<std::size_t>(std::ranges::count_if(
           rule.hosts, [&](const auto& point) { return is_held(rule.first(), point); }));
       rule.standing = {held_on == 0, held_on == 0 && needs_rule_set(rule.first()),
-                       rule.first().route->meta.created_at, held_on < rule.hosts.size()};
+                       rule.first().route->source.created_at, held_on < rule.hosts.size()};
     }
+    sort_by_age(contenders_,
+                [](const contender& rule) -> auto& { return rule.first().route->source; });
     std::ranges::stable_sort(contenders_, {}, &contender::standing);
   }
 
@@ -171,11 +177,9 @@ private:
         return deciders.contains(point) && deciders.at(point)->edits() != rule.edits();
       });
       if (clash != rule.hosts.end()) {
-        rule.suspend(fmt::format("its filters ({}) are not the same as those of {}, and OCI "
-                                 "changes headers alike for all of {}",
-                                 name_modifiers(rule.edits()),
-                                 describe_rule(deciders.at(*clash)->first()),
-                                 describe_point(*clash)));
+        rule.suspend({cause::header_modifiers_differ,
+                      {name_modifiers(rule.edits()), describe_rule(deciders.at(*clash)->first()),
+                       describe_point(*clash)}});
         continue;
       }
       for (const auto& point : rule.hosts)
@@ -190,11 +194,11 @@ private:
   void admit_one_by_one() {
     std::erase_if(contenders_, [](const auto& rule) { return !needs_rule_set(rule.first()); });
     for (const auto& rule : contenders_)
-      rule.suspend("waiting");
+      rule.suspend({cause::not_considered});
     for (const auto& rule : contenders_) {
-      rule.suspend("");
+      rule.resume();
       if (const auto limit = limit_passed())
-        rule.suspend("its filters do not fit OCI's limit of " + *limit);
+        rule.suspend({cause::filters_past_limit, {*limit}});
     }
   }
 
@@ -216,7 +220,7 @@ private:
   /// Which of two overlapping redirects OCI would pick is not known, so that is ruled out too.
   static std::set<oci::redirect_rule> redirects_on(const listen_point& point,
                                                    const entry_list& reachable,
-                                                   std::map<table_entry*, std::string>& obstacles) {
+                                                   std::map<table_entry*, reason>& obstacles) {
     std::set<oci::redirect_rule> rules;
     std::set<const table_entry*> served;
     for (auto entry = reachable.begin(); entry != reachable.end(); ++entry) {
@@ -232,9 +236,8 @@ private:
         served.insert(*entry);
         continue;
       }
-      obstacles.emplace(*entry, fmt::format("its RequestRedirect would take the requests of {} on "
-                                            "{}, since OCI redirects before it routes",
-                                            describe_rule(**rival), describe_point(point)));
+      obstacles.emplace(*entry, reason{cause::redirect_overlaps_rule,
+                                       {describe_rule(**rival), describe_point(point)}});
     }
     drop_covered(rules);
     return rules;

@@ -6,7 +6,6 @@
 
 #include "actors/rules/observed/occupancy.hpp"
 #include "actors/rules/place/port_plan.hpp"
-#include "messages/oci/limits.hpp"
 
 namespace troupe::rules {
 

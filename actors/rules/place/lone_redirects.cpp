@@ -30,7 +30,7 @@ route_table with_only_those(route_table table, const std::set<std::string>& host
   for (auto& entry : table) {
     entry.match = widened(entry.match);
     if (!hostnames.contains(entry.listener_hostname))
-      entry.why_suspended = "it is not a lone redirect";
+      entry.placement = suspended{{cause::not_considered}};
   }
   return table;
 }
@@ -57,7 +57,7 @@ rules_by_host place_lone_redirects(placement& placed, const port_plans& ports,
         continue;
       auto& so_far =
           is_on_oci.try_emplace({entry.route->meta.key, entry.rule_index}, true).first->second;
-      so_far = so_far && trials.contains(port) && trials.at(port)[index].why_suspended.empty();
+      so_far = so_far && trials.contains(port) && trials.at(port)[index].suspension() == nullptr;
     }
   }
   for (const auto& [rule, is_so] : is_on_oci)

@@ -1,5 +1,6 @@
 #include "actors/rules/place/place.hpp"
 
+#include "actors/rules/core/age.hpp"
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/place/division.hpp"
 #include "actors/rules/place/listener_rules.hpp"
@@ -8,6 +9,7 @@
 #include "actors/rules/place/ports.hpp"
 #include "actors/rules/place/streams.hpp"
 #include "actors/rules/place/timeouts.hpp"
+#include "actors/rules/status/reasons.hpp"
 #include "messages/proxy/listener_header.hpp"
 
 #include <fmt/core.h>
@@ -18,7 +20,7 @@ namespace troupe::rules {
 namespace {
 
 bool is_grpc_entry(const table_entry& entry) {
-  return entry.route && entry.route->id.kind == grpc_route::type.name;
+  return entry.route && entry.route->traits().is_grpc();
 }
 
 bool is_http(const table_entry& entry) {
@@ -36,18 +38,14 @@ std::string_view choose_protocol(const port_plan& plan, const route_table& table
   return wants_grpc && plan.suits_http2() ? oci::grpc_protocol : oci::http_protocol;
 }
 
-std::optional<std::string> why_turned_away(const table_entry& entry, const port_plan& plan,
-                                           int port) {
+std::optional<reason> why_turned_away(const table_entry& entry, const port_plan& plan, int port) {
   const bool is_grpc_port = plan.protocol == oci::grpc_protocol;
   if (plan.protocol == oci::http2_protocol || is_grpc_entry(entry) == is_grpc_port)
     return std::nullopt;
   if (!plan.suits_http2())
-    return fmt::format("a GRPCRoute needs TLS 1.2 or later on port {}, and cipher suites whose "
-                       "names start with oci-default-http2",
-                       port);
-  return fmt::format("port {} carries {}s, and OCI cannot mix the kinds on it; give gRPC a port of "
-                     "its own",
-                     port, is_grpc_port ? "GRPCRoute" : "HTTPRoute");
+    return reason{cause::grpc_needs_modern_tls, {std::to_string(port)}};
+  return reason{cause::port_carries_other_kind,
+                {std::to_string(port), is_grpc_port ? "GRPCRoute" : "HTTPRoute"}};
 }
 
 class route_placer {
@@ -119,15 +117,14 @@ private:
   /// Returns whether the port takes it.
   bool add_entry(table_entry& entry, int port, port_plan& plan) {
     // With the proxy a route is admitted for nothing, and its rules then compete one by one.
-    const auto cost =
-        has_proxy() ? 0 : count_tests(to_condition(entry.hostname, port, entry.match));
+    const auto tests = has_proxy() ? 0 : cost(to_condition(entry.hostname, port, entry.match));
     if (!entry.route) {
-      tests_[port] += cost;
+      tests_[port] += tests;
       return true;
     }
     auto& route = placed_.routes[entry.route->meta.key];
     if (!route.report)
-      route = {entry.route, tag_of(entry.route->id)};
+      route = {entry.route, tag_of(entry.route->id())};
     const auto& through =
         *std::ranges::find(plan.listeners, entry.listener_hostname,
                            [](auto& each) { return std::string_view{each.door->hostname}; });
@@ -137,7 +134,7 @@ private:
       route.suspension = std::move(*why);
       return false;
     }
-    route.tests[port] += cost;
+    route.tests[port] += tests;
     route.hosts.insert({port, entry.hostname});
     if (has_proxy()) {
       plan.longest_route_timeout =
@@ -146,8 +143,7 @@ private:
     }
     if (const auto* group = entry.backends();
         group != nullptr && !group->tls && plan.protocol == oci::grpc_protocol)
-      entry.why_suspended = "OCI's GRPC listener speaks only TLS to backends, so each of its "
-                            "Services needs a BackendTLSPolicy";
+      entry.placement = suspended{{cause::grpc_needs_tls_policy}};
     if (const auto* group = entry.backends())
       route.sets.emplace(naming_.backend_set(*group), *group);
     return true;
@@ -160,8 +156,9 @@ private:
     routes.reserve(placed_.routes.size());
     for (auto& [key, route] : placed_.routes)
       routes.push_back(&route);
+    sort_by_age(routes, [](const placed_route* route) -> auto& { return route->report->source; });
     std::ranges::stable_sort(routes, {}, [&](const placed_route* route) {
-      return std::pair{std::string_view{route->report->meta.created_at},
+      return std::pair{std::string_view{route->report->source.created_at},
                        !held_.served_routes.contains(route->tag)};
     });
     return routes;
@@ -178,18 +175,16 @@ private:
     return names;
   }
 
-  std::optional<std::string> why_not_route(const placed_route& route) const {
-    if (has_proxy() && !route.report->id.is_stream())
+  std::optional<reason> why_not_route(const placed_route& route) const {
+    if (has_proxy() && !route.report->traits().is_stream())
       return std::nullopt;
     if (sets_.size() + new_sets_for(route).size() > limits_.backend_sets)
-      return fmt::format("the route does not fit OCI's limit of {} backend sets per load balancer; "
-                         "each Service port takes one, as do a weighted rule and the default set",
-                         limits_.backend_sets);
-    for (const auto& [port, cost] : route.tests)
-      if (tests_.at(port) + cost > limits_.conditions_per_policy)
-        return fmt::format("the route does not fit OCI's limit of {} conditions per routing "
-                           "policy; it needs {} on port {}",
-                           limits_.conditions_per_policy, cost, port);
+      return reason{cause::route_past_set_limit, {std::to_string(limits_.backend_sets)}};
+    for (const auto& [port, needed] : route.tests)
+      if (tests_.at(port) + needed > limits_.conditions_per_policy)
+        return reason{cause::route_past_condition_limit,
+                      {std::to_string(limits_.conditions_per_policy), std::to_string(needed),
+                       std::to_string(port)}};
     return std::nullopt;
   }
 
@@ -235,16 +230,19 @@ private:
   }
 
   void note_suspensions() {
-    std::map<object_key, std::map<std::size_t, std::string>> reasons;
+    std::map<object_key, std::map<std::size_t, reason>> reasons;
     for (const auto& [port, table] : placed_.tables)
       for (const auto& entry : table)
-        if (!entry.why_suspended.empty())
-          reasons[entry.route->meta.key].emplace(entry.rule_index, entry.why_suspended);
+        if (const auto* suspension = entry.suspension())
+          reasons[entry.route->meta.key].emplace(entry.rule_index, suspension->why);
     for (const auto& [key, by_rule] : reasons) {
       auto& told = placed_.routes.at(key).suspension;
+      reason all{cause::several};
+      if (told)
+        all.because = {*told};
       for (const auto& [index, why] : by_rule)
-        told += fmt::format("{}spec.rules[{}] is suspended, so its requests get 502: {}",
-                            told.empty() ? "" : "; ", index, why);
+        all.because.push_back({cause::rule_suspended, {std::to_string(index)}, {why}});
+      told = std::move(all);
     }
   }
 
@@ -269,11 +267,10 @@ std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
     return "OCI has no room for the rule that sets " + listener_header;
   for (const auto& [key, route] : placed.routes)
     for (const auto& rule : route.report->rules)
-      if (const auto& full = rule.proxied; !route.refusal && route.suspension.empty()
-                                           && rule.backends && full && !full->why_needed.empty()
-                                           && !full->handicap.empty())
-        return fmt::format("turning it on would break route {}: {}", to_string(key),
-                           full->handicap);
+      if (!route.refusal && !route.suspension && rule.backends && rule.why_inexact && rule.proxied
+          && rule.proxied->why_oci_only)
+        return fmt::format("turning it on would break route {}: {}",
+                           to_string(route.report->id().key), describe(rule.proxied->why_oci_only));
   return held.obstacle_to_arming;
 }
 
@@ -298,7 +295,7 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
   for (const auto& gateway : gateways)
     for (const auto& door : gateway.intent->listeners)
       if (auto refusal = ports.admit({&gateway, &door}))
-        placed.refused_listeners[gateway.intent->gateway_key][door.point()] = std::move(*refusal);
+        placed.refused_listeners[gateway.intent->gateway_key()][door.point()] = std::move(*refusal);
   ports.add_further_certificates();
   placed.certificates = ports.certificates();
   route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();

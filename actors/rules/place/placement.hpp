@@ -20,11 +20,11 @@ struct placed_route {
   /// The backend sets that it needs, by name.
   std::map<std::string, backend_group> sets;
   /// The limit that keeps it out, if one does.
-  std::optional<std::string> refusal;
+  std::optional<reason> refusal;
   /// Why one of its rules fails closed on some listener, if any does.
-  std::string suspension;
+  std::optional<reason> suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
-  std::map<std::size_t, std::string> proxied_rules;
+  std::map<std::size_t, reason> proxied_rules;
   /// Those of them that it serves only until OCI finds their sets healthy, or a rollout ends.
   std::set<std::size_t> probed_rules;
   /// The other routes whose guards take some of its requests.

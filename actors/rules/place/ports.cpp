@@ -52,14 +52,14 @@ std::optional<rejection> conflict_with(const port_plan& plan, const served_liste
     if (gateway != newcomer.gateway && covers(senior->hostname, door.hostname))
       return rejection{"HostnameConflict",
                        fmt::format("port {} of the load balancer belongs to the older Gateway {}{}",
-                                   door.port, to_string(gateway->intent->gateway_key),
+                                   door.port, to_string(gateway->intent->gateway_key()),
                                    senior->hostname.empty() ? "" : " for " + senior->hostname)};
   if (const auto what = disagreement(plan, newcomer.ending()))
     return rejection{"ProtocolConflict",
                      fmt::format("OCI needs the listeners on port {} to have the same {} as the "
                                  "first of them, which Gateway {} has",
                                  door.port, *what,
-                                 to_string(plan.listeners.front().gateway->intent->gateway_key))};
+                                 to_string(plan.listeners.front().gateway->intent->gateway_key()))};
   return std::nullopt;
 }
 
@@ -74,7 +74,7 @@ rejection stream_conflict(const served_listener& senior, const served_listener& 
   const bool is_alike = senior.door->protocol == door.protocol;
   return {is_alike ? "HostnameConflict" : "ProtocolConflict",
           fmt::format("port {} of the load balancer belongs to an earlier listener of Gateway {}{}",
-                      door.port, to_string(senior.gateway->intent->gateway_key),
+                      door.port, to_string(senior.gateway->intent->gateway_key()),
                       is_alike && door.protocol == "TLS" ? ", and OCI does not route by SNI" : "")};
 }
 
@@ -166,7 +166,7 @@ bool port_allocator::has_room_for_ends(int port) const {
   const auto held = held_.listener_ends.find(policy);
   const auto is_held = [&](const std::string& hostname) {
     return held != held_.listener_ends.end()
-           && held->second.contains(to_condition(hostname, port, {}));
+           && held->second.contains(print(to_condition(hostname, port, {})));
   };
   return std::ranges::all_of(ends, is_held)
          || held_.route_tests.at(policy) + (ends.size() * conditions_per_hostname)

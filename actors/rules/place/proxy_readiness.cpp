@@ -11,11 +11,11 @@ namespace troupe::rules {
 namespace {
 
 /// It has lost a backend, as to a withdrawn grant, so its old rule must not go on serving.
-bool must_fail_closed(const resolved_rule& rule) {
+bool must_fail_closed(const lowered_rule& rule) {
   if (!rule.proxied)
     return !rule.backends;
   const auto& full = *rule.proxied;
-  const bool redirects = full.filters && full.filters->redirection;
+  const bool redirects = full.redirects();
   return !redirects
          && (full.backends.empty() || std::ranges::any_of(full.backends, [](const auto& each) {
                return !each.destination;
@@ -25,14 +25,14 @@ bool must_fail_closed(const resolved_rule& rule) {
 bool has_redirect_on_proxy(const placed_route& route) {
   return std::ranges::any_of(route.proxied_rules, [&](const auto& each) {
     const auto& rule = route.report->rules[each.first].proxied;
-    return rule && rule->filters && rule->filters->redirection;
+    return rule && rule->redirects();
   });
 }
 
 } // namespace
 
 bool is_for_proxy(const placed_route& route) {
-  return !route.report->id.is_stream() && !route.is_turned_away();
+  return !route.report->traits().is_stream() && !route.is_turned_away();
 }
 
 bool is_loaded(const placed_route& route, const generations& loaded) {
@@ -40,7 +40,7 @@ bool is_loaded(const placed_route& route, const generations& loaded) {
     const auto found = loaded.find(name);
     return found != loaded.end() && found->second >= generation;
   };
-  return has(route.report->meta.uid, route.report->meta.generation)
+  return has(route.report->source.uid, route.report->source.generation)
          && std::ranges::all_of(route.parents,
                                 [&](const auto& each) { return has(each.first, each.second); });
 }
@@ -165,13 +165,13 @@ bool proxy_readiness::would_move_to_proxy(const placed_route& route, const compa
 }
 
 bool proxy_readiness::may_keep_old_rules(const placed_route& route) const {
-  return std::ranges::none_of(route.report->rules, [&](const resolved_rule& rule) {
+  return std::ranges::none_of(route.report->rules, [&](const lowered_rule& rule) {
     return must_fail_closed(rule) || bypasses_tls_policy(route.tag, rule);
   });
 }
 
 /// OCI sends the route's requests to a backend of the rule, and not as its BackendTLSPolicy asks.
-bool proxy_readiness::bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const {
+bool proxy_readiness::bypasses_tls_policy(const route_tag& route, const lowered_rule& rule) const {
   if (!rule.proxied)
     return false;
   std::set<oci::backend> secured;

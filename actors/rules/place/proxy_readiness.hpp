@@ -55,7 +55,7 @@ private:
                            const footprints& wanted) const;
   std::set<std::string> redirecting_listeners_of(const placed_route& route) const;
   bool may_keep_old_rules(const placed_route& route) const;
-  bool bypasses_tls_policy(const route_tag& route, const resolved_rule& rule) const;
+  bool bypasses_tls_policy(const route_tag& route, const lowered_rule& rule) const;
   footprints footprints_in(const oci::configuration& config) const;
   static const footprint& footprint_of(const route_tag& route, const footprints& all);
 

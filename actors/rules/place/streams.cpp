@@ -10,11 +10,10 @@
 namespace troupe::rules {
 namespace {
 
-std::string why_passed_over(const listener& door, const route_report& oldest) {
-  return fmt::format("listener {} belongs to the older {} {}, since OCI {}", door.name,
-                     oldest.id.kind, to_string(oldest.id.key),
-                     door.protocol == "TLS" ? "does not route by SNI"
-                                            : "sends all that reaches a port to one backend set");
+reason why_passed_over(const listener& door, const route_id& oldest) {
+  return {door.protocol == "TLS" ? cause::tls_listener_has_older_route
+                                 : cause::listener_has_older_route,
+          {door.name, std::string{oldest.kind}, to_string(oldest.key)}};
 }
 
 bool name_the_same(const backend_group& one, const backend_group& other) {
@@ -42,7 +41,7 @@ public:
   void add(const served_listener& served) {
     const auto& door = *served.door;
     if (auto refusal = why_not(served))
-      placed_.refused_listeners[served.gateway->intent->gateway_key][door.point()] =
+      placed_.refused_listeners[served.gateway->intent->gateway_key()][door.point()] =
           std::move(*refusal);
     else
       ports_[door.port].push_back({served, add_stream_routes(placed_, served, naming_)});
@@ -73,9 +72,8 @@ private:
   /// Leaves only the transports that the set is right for.
   void fill(const std::string& set, std::vector<transport>& transports) {
     std::erase_if(transports, [](const transport& each) { return each.route == nullptr; });
-    std::ranges::sort(transports, is_senior, [](const transport& each) -> const metadata& {
-      return each.route->report->meta;
-    });
+    sort_by_age(transports,
+                [](const transport& each) -> auto& { return each.route->report->source; });
     const auto& senior = *transports.front().route;
     placed_.sets[set] = senior.sets.at(set);
     if (transports.size() == 1)
@@ -89,9 +87,9 @@ private:
       return;
     }
     junior.sets.erase(set);
-    junior.suspension = fmt::format("OCI sends a port's TCP and UDP to the same backends, so its "
-                                    "backendRefs must be those of the older {} {}",
-                                    senior.report->id.kind, to_string(senior.report->id.key));
+    junior.suspension = {
+        cause::tcp_and_udp_backends_differ,
+        {std::string{senior.report->id().kind}, to_string(senior.report->id().key)}};
     transports.pop_back();
   }
 
@@ -132,19 +130,18 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
                                 const names& naming) {
   auto routes = served.gateway->routes;
   std::erase_if(routes, [&](const auto& each) { return !served.takes(*each); });
-  std::ranges::sort(routes, is_senior,
-                    [](const auto& each) -> const metadata& { return each->meta; });
+  sort_by_age(routes, [](const auto& each) -> auto& { return each->source; });
   const listen_point socket{served.door->port};
   placed_route* owner = nullptr;
   for (const auto& report : routes) {
     auto& route = placed.routes[report->meta.key];
     if (!route.report)
-      route = {report, tag_of(report->id)};
+      route = {report, tag_of(report->id())};
     route.parents.insert(served.owner());
     route.tests.emplace(socket.port, 0);
     route.hosts.insert(socket);
     if (report != routes.front()) {
-      route.suspension = why_passed_over(*served.door, *routes.front());
+      route.suspension = why_passed_over(*served.door, routes.front()->id());
     } else if (auto group = report->rules.front().backends) {
       // Like a weighted set it changes with its route, which is not programmed until it has.
       group->identity = naming.for_front(socket);

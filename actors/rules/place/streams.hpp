@@ -5,7 +5,6 @@
 
 #include "actors/rules/observed/occupancy.hpp"
 #include "actors/rules/place/placement.hpp"
-#include "messages/oci/limits.hpp"
 
 namespace troupe::rules {
 

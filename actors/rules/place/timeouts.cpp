@@ -6,11 +6,11 @@
 
 namespace troupe::rules {
 
-int idle_timeout_for(const resolved_rule& rule) {
-  if (!rule.proxied || !rule.proxied->filters || rule.proxied->filters->timeout_ms == 0)
+int idle_timeout_for(const lowered_rule& rule) {
+  if (!rule.proxied || rule.proxied->timeout_ms == 0)
     return 0;
-  return static_cast<int>(std::min<std::int64_t>((rule.proxied->filters->timeout_ms / 1000) + 1,
-                                                 oci::longest_idle_seconds));
+  return static_cast<int>(
+      std::min<std::int64_t>((rule.proxied->timeout_ms / 1000) + 1, oci::longest_idle_seconds));
 }
 
 int idle_timeout_for(const route_report& route) {

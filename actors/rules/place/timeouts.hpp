@@ -9,7 +9,7 @@ namespace troupe::rules {
 
 /// The idle timeout, in seconds, under which the rule's own timeout is the one that ends a request.
 /// 0 if it has none.
-int idle_timeout_for(const resolved_rule& rule);
+int idle_timeout_for(const lowered_rule& rule);
 int idle_timeout_for(const route_report& route);
 
 /// That of the listener's config, if it sets one. Otherwise the front keeps what it has, or gets

@@ -86,8 +86,8 @@ bool front_checker::serves(const placed_route& route) const {
 std::optional<int> front_checker::timeout_that_cuts(const placed_route& route) const {
   std::int64_t longest_ms = 0;
   for (const auto& rule : route.report->rules)
-    if (rule.proxied && rule.proxied->filters)
-      longest_ms = std::max(longest_ms, rule.proxied->filters->timeout_ms);
+    if (rule.proxied)
+      longest_ms = std::max(longest_ms, rule.proxied->timeout_ms);
   for (const auto& point : route.hosts)
     if (const auto* door = most_specific(wanted_, point);
         door != nullptr && std::int64_t{1000} * idle_seconds_of(*door) < longest_ms)

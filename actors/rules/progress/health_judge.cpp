@@ -1,6 +1,7 @@
 #include "actors/rules/progress/health_judge.hpp"
 
 #include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/status/reasons.hpp"
 
 #include <fmt/ranges.h>
 
@@ -126,11 +127,11 @@ std::string health_judge::risk_within(const placed_route& route, int writes,
           || safety == rollout_safety::undecided)
         continue;
       if (const auto why = why_not_proxied(route, member.target); !why.empty())
-        return fmt::format(
-            "{} will fail requests, since OCI sends straight to backends that stop "
-            "before it learns of it, and {}. To prevent that, {}",
-            event, why,
-            describe_hazard(member.target, safety, write_budget_for(supply_.write_time), writes));
+        return fmt::format("{} will fail requests, since OCI sends straight to backends that stop "
+                           "before it learns of it, and {}. To prevent that, {}",
+                           event, why,
+                           describe(hazard_of(member.target, safety,
+                                              write_budget_for(supply_.write_time), writes)));
     }
   }
   return {};
@@ -150,7 +151,7 @@ int health_judge::count_sets_to_drain() const {
 
 std::string health_judge::why_not_proxied(const placed_route& route,
                                           const service_port& target) const {
-  if (route.report->id.is_stream())
+  if (route.report->traits().is_stream())
     return "the fallback proxy does not carry this kind of route";
   if (placed_.stage == fallback_stage::arming && placed_.obstacle_to_arming.empty())
     return {};
@@ -165,8 +166,8 @@ std::string health_judge::why_not_proxied(const placed_route& route,
   if (reach_of(target, supply_) == health_state::unhealthy)
     return "the fallback proxy does not reach them";
   for (const auto& rule : route.report->rules)
-    if (rule.proxied && !rule.proxied->handicap.empty())
-      return rule.proxied->handicap;
+    if (rule.proxied && rule.proxied->why_oci_only)
+      return describe(rule.proxied->why_oci_only);
   return {};
 }
 

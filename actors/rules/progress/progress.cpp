@@ -5,6 +5,7 @@
 #include "actors/rules/place/place.hpp"
 #include "actors/rules/progress/front_checker.hpp"
 #include "actors/rules/progress/health_judge.hpp"
+#include "actors/rules/status/reasons.hpp"
 #include "messages/proxy/listener_header.hpp"
 
 #include <fmt/core.h>
@@ -63,12 +64,12 @@ std::optional<failure> own_failure(const placed_route& route, const comparison& 
 /// For a route whose rules are in place.
 verdict judge_service(const placed_route& route, const comparison& state,
                       const remarks_by_set& remarks, bool has_proxy) {
-  if (!route.suspension.empty())
-    return {progress::suspended, route.suspension};
+  if (route.suspension)
+    return {progress::suspended, describe(route.suspension)};
   if (remarks.contains(route.tag))
     return {progress::suspended, remarks.at(route.tag)};
   verdict found{progress::serving, {}};
-  if (route.report->id.kind == tls_route::type.name)
+  if (route.report->id().kind == tls_route::type.name)
     found.detail = "it does not look at SNI, so the route gets every connection to its port";
   for (const auto& [name, group] : route.sets) {
     const auto& wanted = state.wanted.backend_sets.at(name);
@@ -76,9 +77,9 @@ verdict judge_service(const placed_route& route, const comparison& state,
     if (wanted.backends.empty())
       return {progress::no_endpoints,
               remark
-                  + (route.report->id.is_stream() ? ", so its traffic is dropped"
-                     : has_proxy                  ? ", so requests get 503"
-                                                  : ", so requests get 502")};
+                  + (route.report->traits().is_stream() ? ", so its traffic is dropped"
+                     : has_proxy                        ? ", so requests get 503"
+                                                        : ", so requests get 502")};
     if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
       return {progress::catching_up, {}};
     if (!remark.empty())
@@ -208,9 +209,9 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
   const front_checker fronts{state};
   const auto judge = [&](const placed_route& route) -> verdict {
     if (route.is_turned_away())
-      return {progress::turned_away, route.suspension};
+      return {progress::turned_away, describe(route.suspension)};
     if (route.refusal)
-      return {progress::over_limit, *route.refusal};
+      return {progress::over_limit, describe(route.refusal)};
     if (const auto why = own_failure(route, state, known))
       return {progress::failed, to_string(*why)};
     if (!out_of_place.contains(route.tag) && fronts.serves(route)
@@ -264,7 +265,7 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
     return outcome;
   }
 
-  if (const auto refused = placed.refused_listeners.find(intent.gateway_key);
+  if (const auto refused = placed.refused_listeners.find(intent.gateway_key());
       refused != placed.refused_listeners.end())
     outcome.refused_listeners = refused->second;
   outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
@@ -304,8 +305,8 @@ void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>&
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,
                                            const oci::load_balancer& observed, bool is_shared,
                                            const names& naming, const holder& here) {
-  if (!was_created_for(observed, intent.meta.uid)
-      && !(here.holds(observed) && here.was_made_for(observed, intent.gateway_key)))
+  if (!was_created_for(observed, intent.source.uid)
+      && !(here.holds(observed) && here.was_made_for(observed, intent.gateway_key())))
     return "it does not carry this Gateway's tag";
   if (observed.has_delete_protection)
     return "it has delete protection";

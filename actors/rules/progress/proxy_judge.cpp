@@ -35,12 +35,12 @@ bool reaches_proxy(const comparison& state, const std::set<route_tag>& staying) 
 
 /// OCI alone falls short of it.
 bool awaits_proxy(const placed_route& route, const verdict& on_oci) {
-  const auto is_short = [](const resolved_rule& rule) {
+  const auto is_short = [](const lowered_rule& rule) {
     return !rule.redirection
            && (!rule.backends
                || std::ranges::any_of(rule.backends->members, &weighted_backend::is_left_out));
   };
-  return !route.report->id.is_stream() && !route.is_turned_away()
+  return !route.report->traits().is_stream() && !route.is_turned_away()
          && (on_oci.state == progress::over_limit || on_oci.state == progress::suspended
              || std::ranges::any_of(route.report->rules, is_short));
 }

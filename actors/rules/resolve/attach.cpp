@@ -48,10 +48,10 @@ bool shares_a_hostname(const listener& door, const applicant& route) {
 std::string why_not_allowed(const applicant& route) {
   return fmt::format("no listener allows {}s from namespace {}; see allowedRoutes{}", route.id.kind,
                      route.id.key.ns,
-                     route.id.kind == grpc_route::type.name
+                     traits_of(route.id.kind).is_grpc()
                          ? ", and mind that OCI serves gRPC only on HTTPS listeners"
-                     : route.id.is_stream() ? ", and the listeners' protocols"
-                                            : "");
+                     : traits_of(route.id.kind).is_stream() ? ", and the listeners' protocols"
+                                                            : "");
 }
 
 } // namespace
@@ -77,17 +77,16 @@ std::optional<rejection> check_protocol(const listener& candidate) {
 }
 
 std::vector<group_kind> supported_kinds(const listener& candidate) {
-  static const std::multimap<std::string_view, const kind*> carried{
-      {"HTTP", &http_route::type}, {"HTTPS", &http_route::type}, {"HTTPS", &grpc_route::type},
-      {"TCP", &tcp_route::type},   {"UDP", &udp_route::type},    {"TLS", &tls_route::type}};
   std::vector<group_kind> kinds;
   if (check_protocol(candidate))
     return kinds;
-  for (auto [each, end] = carried.equal_range(candidate.protocol); each != end; ++each) {
-    group_kind offered{std::string{gateway_group}, std::string{each->second->name}};
+  for_each_route_kind([&]<class Route>() {
+    if (std::ranges::count(Route::kind_traits.protocols, candidate.protocol) == 0)
+      return;
+    group_kind offered{std::string{gateway_group}, std::string{Route::type.name}};
     if (candidate.route_kinds.empty() || std::ranges::count(candidate.route_kinds, offered) > 0)
       kinds.push_back(std::move(offered));
-  }
+  });
   return kinds;
 }
 

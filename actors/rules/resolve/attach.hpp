@@ -37,7 +37,7 @@ struct applicant {
 };
 
 inline applicant applicant_of(const route_report& route) {
-  return {route.id, route.namespace_labels, route.hostnames};
+  return {route.id(), route.namespace_labels, route.hostnames};
 }
 
 /// Whether the parentRef names the Gateway, or the ListenerSet, that the listener belongs to.

@@ -13,9 +13,8 @@ using wish = gateway_intent::wish;
 gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
                           const load_balancer_claim& claim, wish wants) {
   gateway_intent intent;
-  intent.meta = identity_of(subject.meta);
+  intent.source = source_of(gateway::type, subject.meta);
   intent.meta.key = gateway_intent::key_of(subject.meta.key, claim.id);
-  intent.gateway_key = subject.meta.key;
   intent.load_balancer_id = claim.id;
   intent.wants = wants;
   intent.inherited = claim.inherited;

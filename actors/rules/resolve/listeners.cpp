@@ -114,12 +114,12 @@ std::optional<wall_time> listener_roster::next_expiry() const {
 }
 
 listener_roster merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets) {
-  std::ranges::sort(sets, is_senior, [](const auto& set) -> const metadata& { return set->meta; });
+  sort_by_age(sets, [](const auto& set) -> auto& { return set->meta; });
   listener_roster roster;
   holders seniors;
   add_owner(roster, parent.listeners, parent.status.listeners, seniors);
   for (const auto& set : sets) {
-    roster.sets[set->meta.key] = identity_of(set->meta);
+    roster.sets[set->meta.key] = source_of(listener_set::type, set->meta);
     add_owner(roster, set->listeners, set->status.listeners, seniors);
   }
   mark_overlaps(roster.listeners);

@@ -24,7 +24,7 @@ struct listener_roster {
   /// The Gateway's own, and then each set's, from the oldest.
   std::vector<judged_listener> listeners;
   /// The identity of each set, as it was when these were read.
-  std::map<object_key, metadata> sets;
+  std::map<object_key, report_source> sets;
   /// Some certificate could not be read, so it must be tried again.
   bool is_incomplete = false;
 

@@ -2,29 +2,62 @@
 
 // resolve: what a route's rules mean, given the Services, grants and policies that bear on them.
 
-#include "actors/rules/resolve/backend_refs.hpp"
-#include "messages/route/lowered_rule.hpp"
+#include "actors/rules/resolve/backend_tls.hpp"
+#include "messages/kinds/routes.hpp"
+#include "messages/route/reason.hpp"
 
 namespace troupe::rules {
 
-struct resolution {
-  /// One for each rule of the route.
-  std::vector<resolved_rule> rules;
-  /// For each rule that Troupe cannot honour, the field at fault.
-  std::vector<std::string> unsupported;
-  /// The first backendRef that leads nowhere.
-  std::optional<rejection> broken_reference;
-  /// What comes of a backend that should get requests, and cannot. Empty if all can.
-  std::string backend_trouble;
+/// The BackendTLSPolicies that name a route's Services.
+struct backend_security {
+  tls_policies policies;
+  /// These two are by policy. One that is not valid for OCI, or for the proxy, is absent there.
+  std::map<object_key, shared<backend_trust>> trust;
+  std::map<object_key, proxy_trust> trust_for_proxy;
+};
 
-  bool is_wholly_unsupported() const {
-    return !rules.empty() && unsupported.size() == rules.size();
+/// A backendRef that has been followed.
+struct resolved_backend {
+  const backend_ref* spec = nullptr;
+  service_port target;
+  std::optional<rejection> broken;
+  std::string app_protocol;
+  /// The BackendTLSPolicy that governs the port, and what it asks of OCI and of the proxy. Each of
+  /// those is unset where the policy is not valid.
+  std::optional<object_key> tls_policy;
+  shared<backend_trust> trust;
+  std::optional<proxy_trust> trust_for_proxy;
+
+  /// The port's appProtocol says that it speaks only TLS.
+  bool expects_tls() const {
+    return app_protocol == "https" || app_protocol == "kubernetes.io/wss";
+  }
+  rejection bad_policy() const;
+  rejection unspoken_protocol(const std::string& why) const;
+};
+
+/// What a rule means, whoever is to serve it. It points into its route.
+struct resolved_rule {
+  const route* owner = nullptr;
+  std::size_t index = 0;
+  /// The matches are normalized.
+  std::vector<route_match> matches;
+  std::vector<resolved_backend> backends;
+  /// What tells the rule's own backend set from all others, should it need one.
+  std::string set_identity;
+
+  const route_rule& spec() const { return owner->rules[index]; }
+  /// Says that the reason is about a field of this rule.
+  reason locate(reason why) const {
+    return {cause::in_rule, {std::to_string(index)}, {std::move(why)}};
   }
 };
 
+inline const std::string bad_policy_reason = "InvalidBackendTLSPolicy";
+
 std::vector<reference> references_of(const route& subject);
 
-resolution resolve(const route& subject, const referents& found,
-                   const backend_security& security = {});
+std::vector<resolved_rule> resolve(const route& subject, const referents& found,
+                                   const backend_security& security = {});
 
 } // namespace troupe::rules

@@ -11,15 +11,11 @@
 
 namespace troupe::rules {
 
-/// Null if none has such a target.
+/// The oldest policy that has such a target, or null.
 template <class Policy, class Predicate>
 shared<Policy> oldest_with(const std::vector<shared<Policy>>& policies, Predicate is_meant) {
-  shared<Policy> oldest;
-  for (const auto& each : policies)
-    if (std::ranges::any_of(each->targets, is_meant)
-        && (!oldest || is_senior(each->meta, oldest->meta)))
-      oldest = each;
-  return oldest;
+  return oldest_of(policies,
+                   [&](const auto& each) { return std::ranges::any_of(each.targets, is_meant); });
 }
 
 template <class Policy>

@@ -2,7 +2,6 @@
 
 // The options of a listener's `tls`, and of a BackendTLSPolicy.
 
-#include "messages/base/result.hpp"
 #include "messages/boards/gateway_intent.hpp"
 
 namespace troupe::rules {

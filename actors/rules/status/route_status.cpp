@@ -2,8 +2,7 @@
 
 #include "actors/rules/resolve/attach.hpp"
 #include "actors/rules/status/listener_status.hpp"
-
-#include <fmt/format.h>
+#include "actors/rules/status/reasons.hpp"
 
 #include <algorithm>
 
@@ -19,13 +18,13 @@ using progress = route_outcome::progress;
 const std::string proxied_condition = "oke-gateway-api.jenyay.io/Proxied";
 const std::string limit_reason = "LimitExceeded";
 
-std::string list_unsupported(const resolution& resolved, bool is_stream, bool has_fallback) {
+std::string list_unsupported(const lowered_route& lowered, bool is_stream, bool has_fallback) {
+  const auto fields = describe(reason{cause::several, {}, lowered.unsupported});
   if (is_stream)
-    return fmt::format("{}, so its traffic is dropped", fmt::join(resolved.unsupported, "; "));
-  if (has_fallback)
-    return fmt::format("{}; such a rule's requests get 500", fmt::join(resolved.unsupported, "; "));
-  return fmt::format("{}; where OCI can match such a rule, its requests get 502",
-                     fmt::join(resolved.unsupported, "; "));
+    return fields + ", so its traffic is dropped";
+  return fields
+         + (has_fallback ? "; such a rule's requests get 500"
+                         : "; where OCI can match such a rule, its requests get 502");
 }
 
 attachment attachment_of(const route& subject, const route_findings& found,
@@ -43,9 +42,9 @@ class parent_judge {
 public:
   parent_judge(const route& subject, const route_findings& found, const parent_findings& parent,
                condition_editor conditions)
-      : is_stream_(subject.id().is_stream()),
+      : is_stream_(subject.traits().is_stream()),
         has_fallback_(parent.has_fallback),
-        resolved_(has_fallback_ ? found.with_proxy : found.resolved),
+        lowered_(has_fallback_ ? found.with_proxy : found.on_oci),
         parent_(*parent.parent),
         outcome_(parent.outcome),
         statuses_(parent.set ? parent.set->status.listeners : parent_.status.listeners),
@@ -55,18 +54,19 @@ public:
   void judge() {
     const auto refusal = why_not_accepted();
     conditions_.judge("Accepted", refusal, "the route is attached");
-    conditions_.judge("ResolvedRefs", resolved_.broken_reference, "all references are resolved");
-    if (!refusal && !resolved_.unsupported.empty())
+    conditions_.judge("ResolvedRefs", lowered_.broken_reference, "all references are resolved");
+    if (!refusal && !lowered_.unsupported.empty())
       conditions_.set("PartiallyInvalid", truth::yes,
                       {"UnsupportedValue",
-                       "Dropped Rule: " + list_unsupported(resolved_, is_stream_, has_fallback_)});
+                       "Dropped Rule: " + list_unsupported(lowered_, is_stream_, has_fallback_)});
     else
       conditions_.remove("PartiallyInvalid");
 
     if (refusal)
       conditions_.set("Programmed", truth::no, {not_accepted_reason, "the route is not accepted"});
-    else if (!resolved_.backend_trouble.empty())
-      conditions_.set("Programmed", truth::no, {unresolved_reason, resolved_.backend_trouble});
+    else if (lowered_.lost_traffic)
+      conditions_.set("Programmed", truth::no,
+                      {unresolved_reason, describe(lowered_.lost_traffic)});
     else if (!last_verdict_stands())
       conditions_.judge("Programmed", why_not_programmed(),
                         (is_divided() ? "OCI and the fallback proxy have" : "OCI has")
@@ -99,8 +99,8 @@ private:
   std::optional<rejection> why_not_accepted() const {
     if (attached_.refusal)
       return attached_.refusal;
-    if (resolved_.is_wholly_unsupported())
-      return rejection{"UnsupportedValue", list_unsupported(resolved_, is_stream_, has_fallback_)};
+    if (lowered_.is_wholly_unsupported())
+      return rejection{"UnsupportedValue", list_unsupported(lowered_, is_stream_, has_fallback_)};
     if (outcome_ && outcome_->state == progress::over_limit)
       return rejection{limit_reason, outcome_->detail};
     if (outcome_ && outcome_->state == progress::turned_away)
@@ -174,7 +174,7 @@ private:
 
   bool is_stream_;
   bool has_fallback_;
-  const resolution& resolved_;
+  const lowered_route& lowered_;
   const gateway& parent_;
   shared<route_outcome> outcome_;
   const std::vector<listener_status>& statuses_;

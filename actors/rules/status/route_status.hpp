@@ -2,7 +2,9 @@
 
 // status: what a route is told.
 
-#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/core/conditions.hpp"
+#include "actors/rules/core/parent_entries.hpp"
+#include "actors/rules/resolve/lowered_route.hpp"
 #include "messages/boards/route_outcome.hpp"
 #include "messages/kinds/gateway.hpp"
 #include "messages/kinds/listener_set.hpp"
@@ -24,11 +26,11 @@ struct parent_findings {
 };
 
 struct route_findings {
-  resolution resolved;
+  lowered_route on_oci;
   string_map namespace_labels;
   std::vector<parent_findings> parents;
   /// For the parents that have the fallback proxy.
-  resolution with_proxy;
+  lowered_route with_proxy;
 };
 
 /// The route's `status.parents`, with other controllers' entries as they were.

@@ -6,6 +6,7 @@
 #include "actors/rules/resolve/termination.hpp"
 #include "actors/rules/status/listener_status.hpp"
 #include "actors/rules/status/route_status.hpp"
+#include "actors/rules/table/rank.hpp"
 
 #include <algorithm>
 
@@ -57,7 +58,7 @@ void add_port(proxy_table& table, int port, const std::vector<served_listener>& 
     served.entries.push_back({entry.hostname, with_searches(std::move(entry.match)),
                               entry.route ? entry.rule().proxied : boxed<proxy_rule>{}});
     if (entry.route
-        && table.holds.emplace(entry.route->meta.uid, entry.route->meta.generation).second)
+        && table.holds.emplace(entry.route->source.uid, entry.route->source.generation).second)
       table.services.merge(entry.route->services_in_use());
   }
 }
@@ -68,8 +69,7 @@ gateway_intent intent_for_proxy(const gateway& subject,
                                 const std::vector<shared<listener_set>>& sets,
                                 const proxy_grant& grant) {
   gateway_intent intent;
-  intent.meta = identity_of(subject.meta);
-  intent.gateway_key = subject.meta.key;
+  intent.source = source_of(gateway::type, subject.meta);
   std::map<object_key, const listener_set*> owners;
   for (const auto& set : sets) {
     intent.listener_sets[set->meta.key] = set->meta.generation;

@@ -4,7 +4,7 @@
 // wholly by itself, and takes the controller's word: in status for those that are refused, and in
 // the grant for what OCI holds.
 
-#include "actors/rules/table/rank.hpp"
+#include "actors/rules/table/gateway_input.hpp"
 #include "messages/boards/proxy_table.hpp"
 #include "messages/kinds/listener_set.hpp"
 #include "messages/proxy/grant.hpp"

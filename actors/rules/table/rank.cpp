@@ -17,7 +17,7 @@ int standing_of(match_type path_type) {
 }
 
 bool is_grpc(const route_report* route) {
-  return route != nullptr && route->id.kind == grpc_route::type.name;
+  return route != nullptr && route->id().kind == grpc_route::type.name;
 }
 
 /// The greater comes first. The hostnames themselves only keep equals together, in a fixed order.
@@ -39,11 +39,11 @@ bool outranks(const table_entry& one, const table_entry& other) {
   if (const auto order = precedence(one) <=> precedence(other); std::is_neq(order))
     return std::is_gt(order);
   if (one.route != other.route)
-    return is_senior(one.route->meta, other.route->meta);
+    return is_senior(one.route->source, other.route->source);
   return one.rule_index < other.rule_index;
 }
 
-std::vector<route_match> matches_of(const resolved_rule& rule, ranking how) {
+std::vector<route_match> matches_of(const lowered_rule& rule, ranking how) {
   auto matches = rule.matches;
   if (how.has_proxy && rule.proxied)
     std::ranges::copy(rule.proxied->further_matches, std::back_inserter(matches));
@@ -67,7 +67,7 @@ void add_route(route_table& table, const shared<route_report>& route, const std:
 
 bool served_listener::takes(const route_report& route) const {
   return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
-    return rules::takes(*door, gateway->intent->gateway_key, applicant_of(route), parent);
+    return rules::takes(*door, gateway->intent->gateway_key(), applicant_of(route), parent);
   });
 }
 
@@ -85,7 +85,7 @@ std::pair<std::string, std::int64_t> served_listener::owner() const {
   const auto& intent = *gateway->intent;
   if (door->set)
     return {under_listener_set(*door->set), intent.listener_sets.at(*door->set)};
-  return {under_gateway(intent.gateway_key), intent.meta.generation};
+  return {under_gateway(intent.gateway_key()), intent.source.generation};
 }
 
 std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners) {
@@ -115,7 +115,7 @@ std::string why_outranked(const table_entry& loser, const table_entry& winner) {
     return "the listener for " + winner.listener_hostname + " is more specific, and takes the host";
   if (loser.hostname != winner.hostname)
     return "the hostname " + winner.hostname + " is more specific";
-  if (loser.route->id.kind != winner.route->id.kind)
+  if (loser.route->id().kind != winner.route->id().kind)
     return "a GRPCRoute comes before an HTTPRoute";
   if (loser.match.path_type != winner.match.path_type)
     return winner.match.path_type == match_type::exact
@@ -132,14 +132,9 @@ std::string why_outranked(const table_entry& loser, const table_entry& winner) {
     return "the winner tests more query parameters";
   if (loser.route == winner.route)
     return "an earlier rule of the same route matches too";
-  const bool is_older = winner.route->meta.created_at != loser.route->meta.created_at;
-  return "route " + to_string(winner.route->id.key)
+  const bool is_older = winner.route->source.created_at != loser.route->source.created_at;
+  return "route " + to_string(winner.route->id().key)
          + (is_older ? " is older" : " is as old, and comes first by name");
-}
-
-void sort_by_seniority(std::vector<gateway_input>& gateways) {
-  std::ranges::sort(gateways, is_senior,
-                    [](const gateway_input& each) -> const metadata& { return each.intent->meta; });
 }
 
 } // namespace troupe::rules

@@ -2,10 +2,24 @@
 
 // rank: one ordered route table for each port.
 
-#include "messages/boards/gateway_intent.hpp"
-#include "messages/boards/route_report.hpp"
+#include "actors/rules/table/gateway_input.hpp"
 
 namespace troupe::rules {
+
+struct on_oci {};
+
+/// OCI has no rule for the entry, unless it needs a guard.
+struct on_proxy {
+  reason why;
+  bool is_guarded = false;
+  /// OCI has a probe for the rule's set here.
+  bool is_probed = false;
+};
+
+/// The entry fails closed on this port, though there is nothing wrong with its rule.
+struct suspended {
+  reason why;
+};
 
 /// One match of one rule, on one hostname.
 struct table_entry {
@@ -17,34 +31,23 @@ struct table_entry {
   /// less specific listener's.
   shared<route_report> route;
   std::size_t rule_index = 0;
-  /// Why it fails closed here, though there is nothing wrong with the rule itself.
-  std::string why_suspended;
-  /// Why the fallback proxy serves it, if it does. OCI then has no rule for it, unless it needs a
-  /// guard.
-  std::string why_proxied;
-  bool is_guarded = false;
-  /// OCI has a probe for the rule's set here.
-  bool is_probed = false;
+  std::variant<on_oci, on_proxy, suspended> placement;
 
-  const resolved_rule& rule() const { return route->rules[rule_index]; }
+  /// Each of these two is null if the entry is placed otherwise.
+  const on_proxy* proxied() const { return std::get_if<on_proxy>(&placement); }
+  const suspended* suspension() const { return std::get_if<suspended>(&placement); }
+  bool is_guarded() const { return proxied() != nullptr && proxied()->is_guarded; }
+
+  const lowered_rule& rule() const { return route->rules[rule_index]; }
   /// Null if OCI sends its requests to none.
   const backend_group* backends() const {
-    return route && rule().backends && why_suspended.empty() && why_proxied.empty()
-               ? &*rule().backends
-               : nullptr;
+    return route && rule().backends && std::holds_alternative<on_oci>(placement) ? &*rule().backends
+                                                                                 : nullptr;
   }
 };
 
 /// The first entry that matches a request serves it.
 using route_table = std::vector<table_entry>;
-
-/// One Gateway that wants to be served, and the routes that name it or its ListenerSets.
-struct gateway_input {
-  shared<gateway_intent> intent;
-  std::vector<shared<route_report>> routes;
-
-  bool operator==(const gateway_input&) const = default;
-};
 
 struct served_listener {
   const gateway_input* gateway = nullptr;
@@ -74,7 +77,5 @@ route_table rank(const std::vector<served_listener>& listeners, ranking how = {}
 
 /// The first rule of precedence that tells two entries of one table apart, in words.
 std::string why_outranked(const table_entry& loser, const table_entry& winner);
-
-void sort_by_seniority(std::vector<gateway_input>& gateways);
 
 } // namespace troupe::rules

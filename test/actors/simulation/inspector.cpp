@@ -127,21 +127,21 @@ std::string inspector::route_divergence(const http_route& subject) {
   std::set<std::string> pods;
   for (const auto& ref : rule.backends)
     pods.merge(on_.pods_of(ref.target.key.name));
+  const bool redirects = find_filter<request_redirect>(rule.filters) != nullptr;
   std::string reason = "Programmed";
   if (on_.route_condition(name, "Accepted").reason == "LimitExceeded") {
     if (on_.oci.at(id).config.backend_sets.size() < on_.oci.limits.backend_sets)
       return name + " is refused though there is room";
     pods.clear();
     reason = "NotAccepted";
-  } else if (rule.redirection) {
+  } else if (redirects) {
     pods.clear();
   } else if (!on_.kubernetes.find<service>(rule.backends[0].target.key)) {
     reason = "BackendNotResolved";
   } else if (pods.empty()) {
     reason = "NoReadyEndpoints";
   }
-  if (is_redirected(on_.oci.at(id).config, "/" + name)
-      != (rule.redirection && reason == "Programmed"))
+  if (is_redirected(on_.oci.at(id).config, "/" + name) != (redirects && reason == "Programmed"))
     return name + " is redirected and should not be, or the other way round";
   if (on_.serving(name) != pods)
     return name + " reaches the wrong pods";

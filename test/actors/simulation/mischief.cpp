@@ -71,7 +71,7 @@ void mischief::edit_route() {
 
 /// It may come to redirect, or to share its requests with the anchors' Service.
 void mischief::vary_rule(route_rule& rule) {
-  rule.redirection = on_.chance(40) ? std::optional{redirect{"https"}} : std::nullopt;
+  rule.filters = on_.chance(40) ? filter_list{request_redirect{"https"}} : filter_list{};
   rule.backends.resize(1);
   if (on_.chance(70))
     rule.backends.push_back({{{"", "Service"}, shop::key("anchor")}, 80, 1 + on_.pick(3)});

@@ -4,6 +4,7 @@
 #include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
 #include "messages/proxy/listener_header.hpp"
+#include "test/support/filters.hpp"
 
 #include <fmt/format.h>
 
@@ -78,12 +79,12 @@ proxy_backend to_service(const std::string& name, int weight) {
   return {upstream{{{"shop", name}, 80}}, weight};
 }
 
-proxy_rule rule_with(rule_filters filters, const std::string& service) {
+proxy_rule rule_with(filter_list filters, const std::string& service) {
   return {std::move(filters), {to_service(service)}};
 }
 
 proxy_rule labelled(const std::string& label) {
-  return rule_with({.headers = {.response = {.set = {{"Rule", label}}}}});
+  return rule_with({on_response({.set = {{"Rule", label}}})});
 }
 
 proxy_entry to_upstream(const std::string& prefix, const std::string& service, bool speaks_http2,

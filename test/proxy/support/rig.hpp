@@ -26,7 +26,7 @@ struct call {
 
 /// Port 80 of a Service.
 proxy_backend to_service(const std::string& name, int weight = 1);
-proxy_rule rule_with(rule_filters filters, const std::string& service = "a");
+proxy_rule rule_with(filter_list filters, const std::string& service = "a");
 /// It goes to the Service `a`, and its responses have this in `Rule`.
 proxy_rule labelled(const std::string& label);
 proxy_entry under(const std::string& prefix, proxy_rule rule);

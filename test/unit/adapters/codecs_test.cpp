@@ -1,16 +1,16 @@
 #define CAF_SUITE codecs
 
+#include "actors/rules/resolve/oci_filters.hpp"
 #include "actors/rules/resolve/termination.hpp"
 #include "adapters/kubernetes/gateway_codecs.hpp"
 #include "adapters/oci/wire.hpp"
 #include "adapters/system/base64.hpp"
 #include "messages/kinds/backend_policy.hpp"
-#include "messages/kinds/backend_tls_policy.hpp"
 #include "messages/kinds/endpoint_slice.hpp"
 #include "messages/kinds/listener_set.hpp"
 #include "messages/kinds/node.hpp"
 #include "messages/kinds/pod.hpp"
-#include "messages/kinds/routes.hpp"
+#include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/fixtures.hpp"
 
@@ -69,21 +69,21 @@ CAF_TEST(a route gets the defaults of the specification) {
 CAF_TEST(no field of a rule is silently ignored) {
   const struct {
     const char* rule;
-    strings want;
+    const char* want;
   } cases[] = {
-      {R"({"name":"n","filters":[],"timeouts":{},"retry":null})", {}},
-      {R"({"filters":[{"type":"URLRewrite"}]})", {"filters[0] (URLRewrite)"}},
-      {R"({"backendRefs":[{},{"filters":[{"type":"CORS"}]}]})",
-       {"backendRefs[1].filters[0] (CORS)"}},
+      {R"({"name":"n","filters":[],"timeouts":{},"retry":null})", ""},
+      {R"({"filters":[{"type":"URLRewrite"}]})", "filters[0] (URLRewrite)"},
+      {R"({"backendRefs":[{},{"filters":[{"type":"CORS"}]}]})", "backendRefs[1].filters[0] (CORS)"},
       {R"({"filters":[{"type":"RequestHeaderModifier","requestHeaderModifier":{"add":[{}]}}]})",
-       {"filters[0] (RequestHeaderModifier).add"}},
+       "filters[0] (RequestHeaderModifier).add"},
       {R"({"filters":[{"type":"RequestRedirect",
                        "requestRedirect":{"path":{"type":"ReplacePrefixMatch"}}}]})",
-       {"filters[0] (RequestRedirect).path.type ReplacePrefixMatch"}},
-      {R"({"timeouts":{"request":"1s"},"fromTheFuture":1})", {"timeouts", "fromTheFuture"}},
+       "filters[0] (RequestRedirect).path.type ReplacePrefixMatch"},
+      {R"({"timeouts":{"request":"1s"}})", "timeouts"},
+      {R"({"fromTheFuture":1})", "fromTheFuture"},
   };
   for (const auto& [rule, want] : cases)
-    CHECK_EQUAL(rule_from(rule).unsupported_fields, want);
+    CHECK_EQUAL(rules::field_beyond_oci(rule_from(rule)).value_or(""), want);
 }
 
 CAF_TEST(the status entry of another controller is written back whole) {
@@ -197,16 +197,14 @@ CAF_TEST(limits and the backend mode are read from either kind of config) {
 }
 
 CAF_TEST(filters are read with their defaults) {
-  using side = header_edit::side;
   const auto rule = rule_from(R"({"filters":[
       {"type":"RequestHeaderModifier","requestHeaderModifier":{"set":[{"name":"a","value":"1"}]}},
       {"type":"ResponseHeaderModifier","responseHeaderModifier":{"remove":["b"]}},
       {"type":"RequestRedirect","requestRedirect":{"scheme":"https","hostname":"a.io",
        "path":{"type":"ReplaceFullPath","replaceFullPath":"/to"}}}]})");
-  CAF_CHECK(rule.header_edits
-            == std::vector<header_edit>{{side::request, "a", "1"}, {side::response, "b"}});
-  CAF_CHECK(rule.redirection == redirect{"https", "a.io", 0, "/to", 302});
-  CHECK_EQUAL(rule.unsupported_fields, strings{});
+  const filter_list want{on_request({.set = {{"a", "1"}}}), on_response({.removed = {"b"}}),
+                         request_redirect{"https", "a.io", 0, {{"/to"}}, 302}};
+  CAF_CHECK(rule.filters == want);
 }
 
 CAF_TEST(a gRPC method match stands for a path) {

@@ -172,7 +172,7 @@ CAF_TEST(a rule that would go on being served is no loss) {
 CAF_TEST(a rule that would no longer be served is named with the reason) {
   CHECK_EQUAL(losses_after([](estate&, route_report& route) {
                 route.rules.front().backends.reset();
-                route.rules.front().why_closed = "no grant";
+                route.rules.front().why_closed = {cause::broken_backend, {"no grant"}};
               }),
               "HTTPRoute shop/cart, rule 0, on listener web: no grant");
   CHECK_CONTAINS(losses_after([](estate& found, route_report&) { found.routes.clear(); }),

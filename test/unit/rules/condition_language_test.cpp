@@ -1,8 +1,10 @@
 #define CAF_SUITE condition_language
-#include "test/unit/support/checks.hpp"
 
 #include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/core/normalize.hpp"
+#include "actors/rules/status/reasons.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/evaluator.hpp"
 
 namespace condition_language_suite {
@@ -33,26 +35,30 @@ CAF_TEST(each kind of match has its exact text) {
        "all(http.request.headers[(i 'env')] eq 'Test', http.request.url.query['Q'] eq '1')"},
   };
   for (const auto& [hostname, match, tests, want] : cases) {
-    CHECK_EQUAL(rules::to_condition(hostname, 8080, match), want);
-    CHECK_EQUAL(rules::count_tests(want), tests);
+    CHECK_EQUAL(print(rules::to_condition(hostname, 8080, match)), want);
+    CHECK_EQUAL(cost(rules::to_condition(hostname, 8080, match)), tests);
+    CHECK_EQUAL(oci::count_tests(want), tests);
   }
 }
 
 CAF_TEST(text that could end a string is refused wherever it stands) {
   for (const std::string text : {"a'b", "a\"b", "a\\", "a\nb", "a\x7f"}) {
-    CHECK_CONTAINS(rules::obstacle_to(exact("/" + text)).value_or(""), "path.value");
+    CHECK_CONTAINS(rules::describe(rules::why_oci_cannot_test(exact("/" + text))), "path.value");
     for (const auto& test : {value_match{text, "v"}, value_match{"n", text}}) {
-      CHECK_CONTAINS(rules::obstacle_to({.headers = {test}}).value_or(""), "headers[");
-      CHECK_CONTAINS(rules::obstacle_to({.query = {test}}).value_or(""), "queryParams[");
+      CHECK_CONTAINS(rules::describe(rules::why_oci_cannot_test({.headers = {test}})), "headers[");
+      CHECK_CONTAINS(rules::describe(rules::why_oci_cannot_test({.query = {test}})),
+                     "queryParams[");
     }
   }
-  CAF_CHECK(!rules::obstacle_to({.headers = {{"accept", "text/html, any(é) {0}"}}}));
+  CAF_CHECK(!rules::why_oci_cannot_test({.headers = {{"accept", "text/html, any(é) {0}"}}}));
 }
 
 CAF_TEST(a regular expression on a value is refused) {
   const value_match test{"n", ".*", match_type::regular_expression};
-  CHECK_CONTAINS(rules::obstacle_to({.headers = {test}}).value_or(""), "RegularExpression");
-  CHECK_CONTAINS(rules::obstacle_to({.query = {test}}).value_or(""), "RegularExpression");
+  CHECK_CONTAINS(rules::describe(rules::why_oci_cannot_test({.headers = {test}})),
+                 "RegularExpression");
+  CHECK_CONTAINS(rules::describe(rules::why_oci_cannot_test({.query = {test}})),
+                 "RegularExpression");
 }
 
 CAF_TEST(up to fifteen values fit groups of five nested once and each is tested) {
@@ -62,14 +68,14 @@ CAF_TEST(up to fifteen values fit groups of five nested once and each is tested)
     const auto name = "n" + std::to_string(count);
     const bool is_header = count % 2 == 0;
     (is_header ? match.headers : match.query).push_back({name, "v"});
-    CAF_CHECK(!rules::obstacle_to(match));
-    CAF_CHECK(!holds(rules::to_condition("a.io", 80, match), request));
+    CAF_CHECK(!rules::why_oci_cannot_test(match));
+    CAF_CHECK(!holds(print(rules::to_condition("a.io", 80, match)), request));
     (is_header ? request.headers : request.query)[name] = "v";
-    CAF_CHECK(holds(rules::to_condition("a.io", 80, match), request));
-    CAF_CHECK(holds(rules::to_condition("", 80, match), request));
+    CAF_CHECK(holds(print(rules::to_condition("a.io", 80, match)), request));
+    CAF_CHECK(holds(print(rules::to_condition("", 80, match)), request));
   }
   match.headers.push_back({"last", "v"});
-  CHECK_CONTAINS(rules::obstacle_to(match).value_or(""), "15");
+  CHECK_CONTAINS(rules::describe(rules::why_oci_cannot_test(match)), "15");
 }
 
 CAF_TEST(a trailing slash counts only in an exact path) {

@@ -12,7 +12,7 @@ using namespace troupe::testing;
 namespace {
 
 rules::snapshot site_of(rules::gateway_input gateway, oci::limits limits = {}) {
-  return {.id = gateway.intent->gateway_key.name,
+  return {.id = gateway.intent->gateway_key().name,
           .ours = {rules::names{}},
           .limits = limits,
           .serving = share(std::vector{gateway}),
@@ -61,8 +61,8 @@ CAF_TEST(each loser is told the first rule of precedence that it lost on) {
 CAF_TEST(a rule that is not served says why) {
   auto elsewhere = route_matching("elsewhere", prefix("/a"));
   elsewhere.parents = {parent_named("edge", "https")};
-  resolved_rule by_method{.why_closed = "method is not supported",
-                          .dropped_matches = {{.method = "GET"}}};
+  lowered_rule by_method{.why_closed = reason{cause::unsupported_field, {"method"}},
+                         .dropped_matches = {{.method = "GET"}}};
   const auto site = site_of(
       serving({route_matching("first", prefix("/b")), route_matching("late", prefix("/a"), 1),
                elsewhere, report_of("method", {by_method})}),

@@ -134,7 +134,9 @@ struct installation {
     for (auto [key, route] : model.placed().routes)
       for (std::size_t index = 0; index < route.report->rules.size(); ++index)
         if (route.report->rules[index].backends && !route.is_turned_away())
-          reasons[{key, index}] = route.proxied_rules[index];
+          reasons[{key, index}] = route.proxied_rules.contains(index)
+                                      ? rules::describe(route.proxied_rules.at(index))
+                                      : "";
     return reasons;
   }
 

@@ -2,7 +2,10 @@
 
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/core/regex.hpp"
-#include "actors/rules/resolve/proxy_resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
+#include "actors/rules/resolve/lower_to_proxy.hpp"
+#include "actors/rules/status/reasons.hpp"
+#include "test/support/filters.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/relay.hpp"
@@ -27,12 +30,12 @@ route_rule forwarding(const route_match& match, const std::string& service_name 
   return {{match}, {ref_to(service_name)}};
 }
 
-route_rule filtered(const rule_filters& filters) {
-  return {.backends = {ref_to("cart")}, .filters = filters};
+route_rule filtered(const route_filter& filter) {
+  return {.backends = {ref_to("cart")}, .filters = {filter}};
 }
 
 route_rule redirecting_all() {
-  return {.redirection = redirect{"https"}, .filters = rule_filters{.redirection = {{"https"}}}};
+  return {.filters = {request_redirect{"https"}}};
 }
 
 route_match posting(const std::string& path) {
@@ -40,7 +43,7 @@ route_match posting(const std::string& path) {
 }
 
 /// The Services `cart` and `pay` exist, and speak h2c on port 81.
-rules::resolution resolve_rules(std::vector<route_rule> written) {
+rules::lowered_route resolve_rules(std::vector<route_rule> written) {
   rules::referents found;
   for (const auto* name : {"cart", "pay"}) {
     service made;
@@ -51,7 +54,8 @@ rules::resolution resolve_rules(std::vector<route_rule> written) {
   http_route subject;
   subject.meta = named("route");
   subject.rules = std::move(written);
-  return rules::resolve_for_proxy(subject, found, {}, rules::resolve(subject, found));
+  const auto resolved = rules::resolve(subject, found);
+  return rules::lower_to_proxy(resolved, rules::lower_to_oci(resolved));
 }
 
 route_report route_of(const std::string& name, std::vector<route_rule> written, int second = 0) {
@@ -109,39 +113,39 @@ CAF_TEST(a rule needs the proxy only for what OCI cannot do exactly) {
   };
   for (const auto& [rule, want] : cases) {
     const auto resolved = resolve_rules({rule});
-    CHECK_CONTAINS(resolved.rules.at(0).proxied->why_needed, want);
-    CHECK_EQUAL(resolved.unsupported, strings{});
+    CHECK_CONTAINS(rules::describe(resolved.rules.at(0).why_inexact), want);
+    CAF_CHECK(resolved.unsupported.empty());
   }
   const auto native = resolve_rules({{.backends = {ref_to("cart", 80, 99), ref_to("pay")}}});
-  CHECK_EQUAL(native.rules.at(0).proxied->why_needed, "");
+  CAF_CHECK(!native.rules.at(0).why_inexact);
 }
 
 CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
-  auto mirrored = forwarding({});
-  mirrored.unsupported_fields = {mirrored.field_beyond_proxy = "filters[0] (RequestMirror)"};
   const struct {
     route_rule rule;
     const char* want;
   } cases[] = {
-      {mirrored, "spec.rules[1].filters[0] (RequestMirror) is not supported"},
+      {filtered(unknown_filter{"RequestMirror"}),
+       "spec.rules[1].filters[0] (RequestMirror) is not supported"},
       {forwarding({"/a(", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({"/a)(b", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({"/(?(?C1)(?=a)a|b)", match_type::regular_expression}), "JIT"},
       {forwarding({.headers = {{"env", "a\nb"}}}), "headers[env] holds a control character"},
-      {filtered({.headers = {{.set = {{"x-troupe-listener", "lb:443"}}}}}), "Troupe's own"},
-      {filtered({.headers = {.response = {.added = {{"a", "b\r\nc"}}}}}), "control character"},
-      {filtered({.path = {{"/a?b"}}}), "a new path"},
-      {filtered({.headers = {{.set = {{"host", "https://a.test/"}}}}}), "is not a host"},
-      {filtered({.headers = {{.removed = {"X-Debug: 1"}}}}), "is not a header's name"},
-      {filtered({.headers = {{.set = {{std::string(256, 'a'), "b"}}}}}), "at most 255 bytes"},
-      {filtered({.cors = cors_policy{.headers = strings(64, std::string(256, 'a'))}}), "cors and"},
+      {filtered(on_request({.set = {{"x-troupe-listener", "lb:443"}}})), "Troupe's own"},
+      {filtered(on_response({.added = {{"a", "b\r\nc"}}})), "control character"},
+      {filtered(url_rewrite{.path = {{"/a?b"}}}), "a new path"},
+      {filtered(on_request({.set = {{"host", "https://a.test/"}}})), "is not a host"},
+      {filtered(on_request({.removed = {"X-Debug: 1"}})), "is not a header's name"},
+      {filtered(on_request({.set = {{std::string(256, 'a'), "b"}}})), "at most 255 bytes"},
+      {filtered(cors_policy{.headers = strings(64, std::string(256, 'a'))}), "cors and"},
   };
   for (const auto& [rule, want] : cases) {
     const auto resolved = resolve_rules({forwarding({}), rule});
     CAF_REQUIRE_EQUAL(resolved.unsupported.size(), 1U);
-    CHECK_CONTAINS(resolved.unsupported.front(), want);
+    CHECK_CONTAINS(rules::describe(resolved.unsupported.front()), want);
     const auto& refused = *resolved.rules.at(1).proxied;
-    CAF_CHECK(refused.backends.empty() && !refused.filters && !refused.why_needed.empty());
+    CAF_CHECK(refused.backends.empty() && refused.filters.empty()
+              && resolved.rules.at(1).why_inexact);
     CHECK_EQUAL(resolved.rules.at(0).proxied->backends.size(), 1U);
   }
 }
@@ -152,7 +156,7 @@ CAF_TEST(a broken backend keeps its share and one with no weight has none) {
   CAF_CHECK((resolved.rules.at(0).proxied->backends
              == std::vector<proxy_backend>{{upstream{{{"shop", "cart"}, 81}, true}, 3}, {{}, 1}}));
   CHECK_EQUAL(resolved.broken_reference.value().reason, "BackendNotFound");
-  CHECK_CONTAINS(resolved.backend_trouble, "gets 500");
+  CHECK_CONTAINS(rules::describe(resolved.lost_traffic), "gets 500");
 }
 
 CAF_TEST(a guard relies only on the text that every match of a pattern starts with) {
@@ -299,7 +303,8 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
 
 CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead to it) {
   auto call = rule_to("cart", {});
-  call.proxied = proxy_rule{.why_needed = "it changes a header"};
+  call.proxied = proxy_rule{};
+  call.why_inexact = {cause::headers_for_whole_listener};
   gateways = {serving({as_grpc(report_of("call", {over_tls(editing(call, "red"))}))},
                       intent_of("edge", {https_listener("tls")}))};
   set_fallback(*this, false);
@@ -320,7 +325,8 @@ CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead 
 CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots are full) {
   limits.backend_sets = 2;
   auto team = editing(rule_to("cart", {}), "red");
-  team.proxied = proxy_rule{.why_needed = "it changes a header"};
+  team.proxied = proxy_rule{};
+  team.why_inexact = {cause::headers_for_whole_listener};
   auto old = report_of("old", {team});
   old.hostnames = {"a.x.io"};
   gateways = {serving({old, route_of("young", {forwarding({}, "pay")}, 9)})};
@@ -339,9 +345,8 @@ CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots a
 
 CAF_TEST(a rule keeps its header modifier while the proxy cannot take it) {
   auto team = editing(rule_to("cart", {}), "red");
-  auto in_full = *route_of("plain", {forwarding({})}).rules.at(0).proxied;
-  in_full.why_needed = "it changes a header";
-  team.proxied = in_full;
+  team.proxied = route_of("plain", {forwarding({})}).rules.at(0).proxied;
+  team.why_inexact = {cause::headers_for_whole_listener};
   for (const auto& hostnames : {strings{}, strings{"a.x.io"}}) {
     auto old = report_of("old", {team});
     old.hostnames = hostnames;

@@ -190,7 +190,7 @@ CAF_TEST(
     a rule that turns into a redirect is served throughout though the TLS versions change too) {
   const auto rest = report_of("rest", {rule_to("b", {})}, 1);
   for (const bool needs_own_listener : {false, true}) {
-    const auto routes_with = [&](const resolved_rule& rule) {
+    const auto routes_with = [&](const lowered_rule& rule) {
       const auto own = report_of("own", {rule});
       return needs_own_listener ? std::vector{on_host("a.io", own), rest} : std::vector{own};
     };
@@ -242,7 +242,7 @@ CAF_TEST(each host has its own edits until the rules run out) {
 CAF_TEST(a quarantined route keeps its redirect) {
   const auto silent = report_of("silent", {redirecting(exact("/old"))});
   auto model = settled_on(serving({silent}));
-  model.ours.frozen_routes = {rules::tag_of(silent.id)};
+  model.ours.frozen_routes = {rules::tag_of(silent.id())};
   change(model, serving({report_of("new", {redirecting(exact("/new"))}), simple_route("a", "a")}));
   CAF_CHECK(asking(model, "a.io", "/old").redirection);
   CHECK_EQUAL(asking(model, "a.io", "/a").backend_set, set_of("a"));

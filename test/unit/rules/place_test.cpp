@@ -2,6 +2,7 @@
 
 #include "actors/rules/core/age.hpp"
 #include "actors/rules/resolve/settings.hpp"
+#include "actors/rules/status/reasons.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/evaluator.hpp"
@@ -39,7 +40,7 @@ strings refused_routes(const simulation& model) {
 }
 
 std::string route_refusal(const simulation& model, const std::string& name) {
-  return model.placed().routes.at({"shop", name}).refusal.value_or("");
+  return rules::describe(model.placed().routes.at({"shop", name}).refusal);
 }
 
 std::string port_refusal(const simulation& model, const std::string& name, int port) {
@@ -80,7 +81,7 @@ CAF_TEST(ties go to the oldest route then the alphabet then the first rule) {
                        report_of("z", {rule_to("z", {})}, 0)}),
               strings{"z", "a2", "a1", "b"});
   // The text `namespace/name` decides, and a hyphen sorts before a slash.
-  CAF_CHECK(rules::is_senior({.key = {"a-b", "x"}}, {.key = {"a", "x"}}));
+  CAF_CHECK(rules::is_senior(metadata{.key = {"a-b", "x"}}, {.key = {"a", "x"}}));
 }
 
 CAF_TEST(a route counts once however often it names the Gateway and never if it names another) {

@@ -2,7 +2,9 @@
 
 #include "actors/rules/core/patterns.hpp"
 #include "actors/rules/observed/supply.hpp"
-#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
+#include "actors/rules/status/reasons.hpp"
+#include "test/support/filters.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/checks.hpp"
 
@@ -41,15 +43,15 @@ backend_ref ref_to(const std::string& name, int port = 80, int weight = 1) {
   return {{service_kind, {"shop", name}}, port, weight};
 }
 
-rules::resolution resolve_rules(std::vector<route_rule> written,
-                                const rules::referents& found = known_services()) {
+rules::lowered_route resolve_rules(std::vector<route_rule> written,
+                                   const rules::referents& found = known_services()) {
   http_route subject;
   subject.meta = named("route");
   subject.rules = std::move(written);
-  return rules::resolve(subject, found);
+  return rules::lower_to_oci(rules::resolve(subject, found));
 }
 
-std::string reason_of(const rules::resolution& resolved) {
+std::string reason_of(const rules::lowered_route& resolved) {
   return resolved.broken_reference.value_or(rejection{}).reason;
 }
 
@@ -86,7 +88,7 @@ CAF_TEST(a broken backend has its reason and its rule fails closed) {
   for (const auto& [ref, want] : cases) {
     const auto resolved = resolve_rules({{.matches = {prefix("/a")}, .backends = {ref}}});
     CHECK_EQUAL(reason_of(resolved), want);
-    CHECK_EQUAL(resolved.backend_trouble.empty(), want.empty());
+    CHECK_EQUAL(rules::describe(resolved.lost_traffic).empty(), want.empty());
     CHECK_EQUAL(resolved.rules.at(0).backends.has_value(), want.empty());
     CAF_CHECK(resolved.rules.at(0).matches == std::vector{prefix("/a")});
   }
@@ -128,16 +130,18 @@ CAF_TEST(an unsupported field is named and costs only its own rule) {
     const char* want;
     std::size_t matches_failing_closed;
   } cases[] = {
-      {{{prefix("/a")}, good.backends, {"timeouts"}}, "spec.rules[1].timeouts", 1},
+      {{{prefix("/a")}, good.backends, {}, 1000}, "spec.rules[1].timeouts", 1},
       {{{prefix("/a"), {.method = "GET"}}, good.backends}, "spec.rules[1].matches[1].method", 1},
       {{{{"/[ab]", match_type::regular_expression}}, good.backends},
        "spec.rules[1].matches[0].path.type",
        0},
-      {{.backends = good.backends, .header_edits = {{.name = "host"}}}, "spec.rules[1].filters", 1},
+      {{.backends = good.backends, .filters = {on_request({.removed = {"host"}})}},
+       "spec.rules[1].filters",
+       1},
   };
   for (const auto& [rule, want, matches_failing_closed] : cases) {
     const auto resolved = resolve_rules({good, rule});
-    CHECK_CONTAINS(resolved.unsupported.at(0), want);
+    CHECK_CONTAINS(rules::describe(resolved.unsupported.at(0)), want);
     CAF_CHECK(resolved.rules.at(0).backends == backend_group{{{port_of("cart")}}});
     CAF_CHECK(!resolved.rules.at(1).backends);
     CHECK_EQUAL(resolved.rules.at(1).matches.size(), matches_failing_closed);
@@ -151,7 +155,7 @@ CAF_TEST(a backend of weight 0 gets no traffic but is still checked) {
                                        {.backends = {ref_to("cart", 80, 0)}}});
   CAF_CHECK(resolved.rules.at(0).backends == backend_group{{{port_of("cart")}}});
   CAF_CHECK(!resolved.rules.at(1).backends);
-  CAF_CHECK(resolved.backend_trouble.empty());
+  CAF_CHECK(rules::describe(resolved.lost_traffic).empty());
   CHECK_EQUAL(reason_of(resolved), "BackendNotFound");
 }
 
@@ -203,22 +207,21 @@ CAF_TEST(node ports are on the usable nodes and with a local policy only beside 
 }
 
 CAF_TEST(a filter that OCI cannot carry out exactly is refused) {
-  using side = header_edit::side;
   const route_rule cases[] = {
-      {.header_edits = {{side::request, "x-forwarded-for"}}},
-      {.header_edits = {{side::request, "x_team"}}},
-      {.header_edits = {{side::response, "a", "$host"}}},
-      {.header_edits = {{side::request, "a", "{host}"}}},
-      {.header_edits = {{side::request, "a", "1\r\nb: 2"}}},
-      {.header_edits = {{side::request, "a", "1"}, {side::request, "A"}}},
-      {.header_edits = {{side::response, "a"}}, .redirection = redirect{}},
-      {.redirection = redirect{.path = "/a?b"}},
-      {.redirection = redirect{.path = "/{path}"}},
-      {.matches = {{.query = {{"a", "b"}}}}, .redirection = redirect{}},
+      {.filters = {on_request({.removed = {"x-forwarded-for"}})}},
+      {.filters = {on_request({.removed = {"x_team"}})}},
+      {.filters = {on_response({.set = {{"a", "$host"}}})}},
+      {.filters = {on_request({.set = {{"a", "{host}"}}})}},
+      {.filters = {on_request({.set = {{"a", "1\r\nb: 2"}}})}},
+      {.filters = {on_request({.removed = {"A"}, .set = {{"a", "1"}}})}},
+      {.filters = {on_response({.removed = {"a"}}), request_redirect{}}},
+      {.filters = {request_redirect{.path = {{"/a?b"}}}}},
+      {.filters = {request_redirect{.path = {{"/{path}"}}}}},
+      {.matches = {{.query = {{"a", "b"}}}}, .filters = {request_redirect{}}},
   };
   for (const auto& rule : cases) {
     const auto resolved = resolve_rules({rule});
-    CHECK_CONTAINS(resolved.unsupported.at(0), "spec.rules[0].filters");
+    CHECK_CONTAINS(rules::describe(resolved.unsupported.at(0)), "spec.rules[0].filters");
     CAF_CHECK(!resolved.rules.at(0).redirection);
   }
 }

@@ -1,9 +1,9 @@
 #define CAF_SUITE status
-#include "test/unit/support/checks.hpp"
 
 #include "actors/rules/status/gateway_status.hpp"
 #include "actors/rules/status/route_status.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace status_suite {
 
@@ -70,7 +70,7 @@ http_route cart() {
 rules::route_findings reaching(std::optional<progress> state) {
   route_outcome outcome;
   outcome.state = state.value_or(progress::pending);
-  return {.resolved = {.rules = {{}, {}}},
+  return {.on_oci = {.rules = {{}, {}}},
           .parents = {{.ref = parent_named(),
                        .parent = share(edge()),
                        .outcome = state ? share(outcome) : nullptr,
@@ -229,8 +229,8 @@ CAF_TEST(a rule that moves is shown where it was until it has arrived) {
 
 CAF_TEST(a route with a broken backend is accepted but not resolved) {
   auto found = reaching(progress::serving);
-  found.resolved.broken_reference = {"BackendNotFound", ""};
-  found.resolved.backend_trouble = "its requests get 502";
+  found.on_oci.broken_reference = {"BackendNotFound", ""};
+  found.on_oci.lost_traffic = {cause::rule_gets_502};
   CHECK_EQUAL(verdict(judged(found), "Accepted"), "True Accepted");
   CHECK_EQUAL(verdict(judged(found), "ResolvedRefs"), "False BackendNotFound");
   CHECK_EQUAL(verdict(judged(found), "Programmed"), "False BackendNotResolved");
@@ -238,10 +238,10 @@ CAF_TEST(a route with a broken backend is accepted but not resolved) {
 
 CAF_TEST(a route is partially invalid only while some rule is valid) {
   auto found = reaching(progress::serving);
-  found.resolved.unsupported = {"spec.rules[0].retry"};
+  found.on_oci.unsupported = {{cause::unsupported_field, {"spec.rules[0].retry"}}};
   CHECK_EQUAL(verdict(judged(found), "PartiallyInvalid"), "True UnsupportedValue");
   CAF_CHECK(message(judged(found), "PartiallyInvalid").starts_with("Dropped Rule"));
-  found.resolved.unsupported.emplace_back("spec.rules[1].timeouts");
+  found.on_oci.unsupported.push_back({cause::unsupported_field, {"spec.rules[1].timeouts"}});
   CHECK_EQUAL(verdict(judged(found), "PartiallyInvalid"), "absent");
   CHECK_EQUAL(verdict(judged(found), "Accepted"), "False UnsupportedValue");
   CHECK_CONTAINS(message(judged(found), "Accepted"), "spec.rules[1].timeouts");

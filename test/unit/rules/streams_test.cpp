@@ -28,8 +28,8 @@ route_report stream_route(const kind& type, const std::string& name,
   auto rule = rule_to(service_name, {});
   rule.backends->members.front().target.is_udp = &type == &udp_route::type;
   auto route = report_of(name, {rule}, second);
-  route.id.kind = type.name;
-  route.meta.key = route_report::key_of(route.id);
+  route.source.id.kind = type.name;
+  route.meta.key = route_report::key_of(route.id());
   return route;
 }
 

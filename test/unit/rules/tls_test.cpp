@@ -1,10 +1,11 @@
 #define CAF_SUITE tls
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
 #include "actors/rules/resolve/termination.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
+#include "actors/rules/status/reasons.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 
 namespace tls_suite {
 
@@ -74,15 +75,16 @@ struct site {
   }
 
   /// One rule, to these ports of `cart`.
-  rules::resolution route_under(const backend_tls_policy& subject, const std::vector<int>& ports) {
+  rules::lowered_route route_under(const backend_tls_policy& subject,
+                                   const std::vector<int>& ports) {
     http_route made;
     made.meta = named("cart");
     auto& rule = made.rules.emplace_back();
     for (const int port : ports)
       rule.backends.push_back({ref_to("Service", "cart"), port, port});
     const auto trust = rules::resolve(subject, found).trust;
-    return rules::resolve(
-        made, found, {{share(subject)}, {{subject.meta.key, trust ? share(*trust) : nullptr}}});
+    return rules::lower_to_oci(rules::resolve(
+        made, found, {{share(subject)}, {{subject.meta.key, trust ? share(*trust) : nullptr}}}));
   }
 
   gateway parent;
@@ -221,7 +223,7 @@ CAF_TEST(a backend that needs TLS is left out of a set in the clear) {
   const auto resolved = route_under(policy("port", "web"), {80, 81});
   const auto& group = resolved.rules.at(0).backends.value();
   CAF_CHECK(!group.tls && group.members.at(0).is_left_out && !group.members.at(1).is_left_out);
-  CHECK_CONTAINS(resolved.backend_trouble, "49.7%");
+  CHECK_CONTAINS(rules::describe(resolved.lost_traffic), "49.7%");
   CHECK_EQUAL(route_under(policy("all"), {80, 81}).rules.at(0).backends.value().tls->authorities,
               "ca");
 }

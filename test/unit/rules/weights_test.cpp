@@ -1,8 +1,8 @@
 #define CAF_SUITE weights
-#include "test/unit/support/checks.hpp"
 
-#include "actors/rules/resolve/resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"
 #include "test/unit/support/simulation.hpp"
 
@@ -36,7 +36,7 @@ rules::gateway_input split(const numbers& weights) {
     found.services[made.meta.key] = share(made);
     backends.push_back({{{"", "Service"}, made.meta.key}, 80, weight});
   }
-  return serving({report_of("canary", rules::resolve(subject, found).rules)});
+  return serving({report_of("canary", rules::lower_to_oci(rules::resolve(subject, found)).rules)});
 }
 
 simulation splitting(const numbers& weights, const numbers& pod_counts) {

@@ -42,27 +42,27 @@ std::string set_of(const std::string& service_name) {
   return rules::names{}.backend_set(port_of(service_name));
 }
 
-resolved_rule rule_to(const std::string& service_name, const route_match& match) {
+lowered_rule rule_to(const std::string& service_name, const route_match& match) {
   return {{match}, backend_group{{{port_of(service_name)}}}};
 }
 
-resolved_rule redirecting(const route_match& match, const redirect& target) {
+lowered_rule redirecting(const route_match& match, const redirect& target) {
   return {.matches = {match}, .redirection = target};
 }
 
-resolved_rule editing(resolved_rule rule, const std::string& team) {
+lowered_rule editing(lowered_rule rule, const std::string& team) {
   rule.header_edits = {{header_edit::side::request, "X-Team", team}};
   return rule;
 }
 
-resolved_rule over_tls(resolved_rule rule, const std::string& authorities) {
+lowered_rule over_tls(lowered_rule rule, const std::string& authorities) {
   rule.backends.value().tls = share(backend_trust{authorities});
   return rule;
 }
 
 route_report as_grpc(route_report route) {
-  route.id.kind = grpc_route::type.name;
-  route.meta.key = route_report::key_of(route.id);
+  route.source.id.kind = grpc_route::type.name;
+  route.meta.key = route_report::key_of(route.id());
   return route;
 }
 
@@ -70,10 +70,10 @@ key_pair keys_named(const std::string& chain, std::vector<std::string> dns_names
   return {chain, secret_text{"key of " + chain}, std::move(dns_names), wall_time::max()};
 }
 
-route_report report_of(const std::string& name, std::vector<resolved_rule> rules, int second) {
+route_report report_of(const std::string& name, std::vector<lowered_rule> rules, int second) {
   route_report report;
-  report.meta = named(name, second);
-  report.id = {http_route::type.name, report.meta.key};
+  report.source = source_of(http_route::type, named(name, second));
+  report.meta.key = route_report::key_of(report.id());
   report.parents = {parent_named()};
   report.rules = std::move(rules);
   return report;
@@ -85,10 +85,9 @@ route_report simple_route(const std::string& name, const std::string& service_na
 
 gateway_intent intent_of(const std::string& name, std::vector<listener> listeners, int second) {
   gateway_intent intent;
-  intent.meta = named(name, second);
-  intent.gateway_key = intent.meta.key;
+  intent.source = source_of(gateway::type, named(name, second));
   intent.load_balancer_id = "lb";
-  intent.meta.key = gateway_intent::key_of(intent.gateway_key, intent.load_balancer_id);
+  intent.meta.key = gateway_intent::key_of(intent.gateway_key(), intent.load_balancer_id);
   intent.listeners = std::move(listeners);
   for (const auto& door : intent.listeners)
     if (door.protocol == "HTTPS")

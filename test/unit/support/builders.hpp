@@ -3,7 +3,7 @@
 // Short ways to write the rules' inputs. Unless a test says otherwise, everything is in the
 // namespace `shop`, and routes name the Gateway `edge`.
 
-#include "actors/rules/table/rank.hpp"
+#include "actors/rules/table/gateway_input.hpp"
 
 namespace troupe::testing {
 
@@ -20,18 +20,18 @@ parent_ref parent_named(const std::string& name = "edge", const std::string& sec
 
 service_port port_of(const std::string& service_name);
 std::string set_of(const std::string& service_name);
-resolved_rule rule_to(const std::string& service_name, const route_match& match);
-resolved_rule redirecting(const route_match& match, const redirect& target = {"https"});
+lowered_rule rule_to(const std::string& service_name, const route_match& match);
+lowered_rule redirecting(const route_match& match, const redirect& target = {"https"});
 /// Sets the request header X-Team.
-resolved_rule editing(resolved_rule rule, const std::string& team);
+lowered_rule editing(lowered_rule rule, const std::string& team);
 /// As under a BackendTLSPolicy.
-resolved_rule over_tls(resolved_rule rule, const std::string& authorities = "backend ca");
+lowered_rule over_tls(lowered_rule rule, const std::string& authorities = "backend ca");
 route_report as_grpc(route_report route);
 
 /// Stands in for PEM, which the rules never look into.
 key_pair keys_named(const std::string& chain, std::vector<std::string> dns_names = {});
 
-route_report report_of(const std::string& name, std::vector<resolved_rule> rules, int second = 0);
+route_report report_of(const std::string& name, std::vector<lowered_rule> rules, int second = 0);
 /// Sends `/name` to one Service.
 route_report simple_route(const std::string& name, const std::string& service_name, int second = 0);
 

@@ -8,8 +8,6 @@
 namespace troupe::testing {
 namespace {
 
-using side = header_edit::side;
-
 const std::string proxy_service = "proxy";
 
 header_edit mark_on(int port) {
@@ -29,22 +27,6 @@ route_match as_searched(route_match match) {
   return match;
 }
 
-void add_filters(reception& given, const rule_filters& filters, int port) {
-  if (auto target = filters.redirection) {
-    target->path = filters.path ? filters.path->text : "";
-    given.add_redirect(*target, port);
-  }
-  for (const auto where : {side::request, side::response}) {
-    const auto& changes =
-        where == side::request ? filters.headers.request : filters.headers.response;
-    for (const auto& name : changes.removed)
-      given.add_edit({where, name});
-    for (const auto& [name, value] : changes.set)
-      given.add_edit({where, name, value});
-  }
-  given.add_new_host(filters.host);
-}
-
 reception answer_of(const proxy_rule& rule, const simulation& model, int port) {
   reception given;
   for (const auto& each : rule.backends) {
@@ -53,8 +35,7 @@ reception answer_of(const proxy_rule& rule, const simulation& model, int port) {
     else
       given.facts.insert("500");
   }
-  if (rule.filters)
-    add_filters(given, *rule.filters, port);
+  given.add_filters(rule.filters, port);
   return given.facts.empty() ? reception{{"500"}} : given;
 }
 

@@ -1,8 +1,10 @@
 #include "test/unit/support/scenario.hpp"
 
 #include "actors/rules/resolve/intents.hpp"
-#include "actors/rules/resolve/proxy_resolve.hpp"
+#include "actors/rules/resolve/lower_to_oci.hpp"
+#include "actors/rules/resolve/lower_to_proxy.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
+#include "test/support/filters.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/property.hpp"
 
@@ -87,11 +89,10 @@ std::vector<backend_ref> any_backends(bool is_plain, bool is_grpc) {
   return backends;
 }
 
-std::vector<header_edit> any_edits() {
-  using side = header_edit::side;
-  return {one_of<header_edit>({{side::request, "X-Team", "red"},
-                               {side::request, "X-Team", "blue"},
-                               {side::response, "X-Team"}})};
+route_filter any_modifier() {
+  return one_of<route_filter>({on_request({.set = {{"X-Team", "red"}}}),
+                               on_request({.set = {{"X-Team", "blue"}}}),
+                               on_response({.removed = {"X-Team"}})});
 }
 
 route_rule any_rule(bool is_plain, bool is_grpc) {
@@ -99,29 +100,14 @@ route_rule any_rule(bool is_plain, bool is_grpc) {
   for (int count = one_in(4) ? 2 : 1; count > 0; --count)
     rule.matches.push_back(is_grpc ? any_grpc_match() : any_http_match());
   if (!is_plain && !is_grpc && one_in(4)) {
-    rule.redirection = one_of<redirect>({{"https"}, {"", "y.io", 0, "", 301}, {"", "", 81, "/to"}});
+    rule.filters = {
+        one_of<request_redirect>({{"https"}, {"", "y.io", 0, {}, 301}, {"", "", 81, {{"/to"}}}})};
     return rule;
   }
   rule.backends = any_backends(is_plain, is_grpc);
   if (!is_plain && one_in(4))
-    rule.header_edits = any_edits();
+    rule.filters = {any_modifier()};
   return rule;
-}
-
-/// The codec reads each filter twice: as OCI can have it, and as the proxy can.
-rule_filters filters_of(const route_rule& rule) {
-  rule_filters filters{.redirection = rule.redirection};
-  if (rule.redirection && !rule.redirection->path.empty())
-    filters.path = {std::exchange(filters.redirection->path, "")};
-  for (const auto& [where, name, value] : rule.header_edits) {
-    auto& changes =
-        where == header_edit::side::request ? filters.headers.request : filters.headers.response;
-    if (value)
-      changes.set.emplace_back(name, *value);
-    else
-      changes.removed.push_back(name);
-  }
-  return filters;
 }
 
 void go_beyond_oci(route_rule& rule) {
@@ -131,14 +117,10 @@ void go_beyond_oci(route_rule& rule) {
     if (one_in(10))
       match = {one_of(true_patterns), pattern, match.headers, match.query, match.method};
   }
-  if (!rule.redirection && one_in(12)) {
-    rule.unsupported_fields = {"filters[0] (URLRewrite)"};
-    auto filters = *rule.filters;
-    filters.host = "inner.io";
-    rule.filters = filters;
-  }
+  if (find_filter<request_redirect>(rule.filters) == nullptr && one_in(12))
+    rule.filters.emplace_back(url_rewrite{"inner.io"});
   if (one_in(20))
-    rule.unsupported_fields = {rule.field_beyond_proxy = "filters[1] (RequestMirror)"};
+    rule.filters.emplace_back(unknown_filter{"RequestMirror"});
 }
 
 template <class Route>
@@ -153,11 +135,8 @@ shared<route> any_route(int number, variety kinds) {
     made.hostnames.push_back(one_of(hostnames));
   for (int count = 1 + below(2); count > 0; --count)
     made.rules.push_back(any_rule(is_plain, std::same_as<Route, grpc_route>));
-  for (auto& rule : made.rules) {
-    rule.filters = filters_of(rule);
-    if (kinds == variety::proxied && std::same_as<Route, http_route>)
-      go_beyond_oci(rule);
-  }
+  if (kinds == variety::proxied && std::same_as<Route, http_route>)
+    std::ranges::for_each(made.rules, go_beyond_oci);
   return share(made);
 }
 
@@ -221,19 +200,18 @@ rules::listener_roster scenario::roster_of(const gateway& subject) const {
   return roster;
 }
 
-rules::resolution scenario::resolution_of(const route& subject) const {
-  const auto native = rules::resolve(subject, found, security);
-  return kinds == variety::proxied ? rules::resolve_for_proxy(subject, found, security, native)
-                                   : native;
+rules::lowered_route scenario::resolution_of(const route& subject) const {
+  const auto resolved = rules::resolve(subject, found, security);
+  const auto on_oci = rules::lower_to_oci(resolved);
+  return kinds == variety::proxied ? rules::lower_to_proxy(resolved, on_oci) : on_oci;
 }
 
 std::vector<rules::gateway_input> scenario::inputs() const {
   std::vector<shared<route_report>> reports;
   for (const auto& each : routes) {
     auto report = report_of(each->meta.key.name, resolution_of(*each).rules);
-    report.id = each->id();
-    report.meta = each->meta;
-    report.meta.key = route_report::key_of(report.id);
+    report.source = source_of(each->route_kind(), each->meta);
+    report.meta.key = route_report::key_of(report.id());
     report.parents = each->parents;
     report.hostnames = each->hostnames;
     reports.push_back(share(report));

@@ -4,6 +4,7 @@
 // which is where precedence matters.
 
 #include "actors/rules/resolve/listeners.hpp"
+#include "actors/rules/resolve/lowered_route.hpp"
 #include "actors/rules/resolve/resolve.hpp"
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
@@ -35,7 +36,7 @@ struct scenario {
 
   /// These three are what the actors would make of it.
   rules::listener_roster roster_of(const gateway& subject) const;
-  rules::resolution resolution_of(const route& subject) const;
+  rules::lowered_route resolution_of(const route& subject) const;
   std::vector<rules::gateway_input> inputs() const;
 
   variety kinds;

@@ -90,7 +90,7 @@ std::set<std::string> simulation::differences() const {
 
 route_outcome outcome_of(const simulation& model, const std::string& route_name) {
   for (const auto& each : model.outcomes())
-    if (each.report->id.key.name == route_name)
+    if (each.report->id().key.name == route_name)
       return each;
   throw std::logic_error{"no outcome for " + route_name};
 }

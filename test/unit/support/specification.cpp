@@ -78,6 +78,26 @@ std::pair<standing, std::size_t> rank_of(const route_match& match) {
                                         : std::pair{types.at(match.path_type), match.path.size()};
 }
 
+std::optional<redirect> redirect_in(const filter_list& filters) {
+  const auto* const found = find_filter<request_redirect>(filters);
+  if (found == nullptr)
+    return std::nullopt;
+  return redirect{found->scheme, found->hostname, found->port,
+                  found->path.value_or(path_change{}).text, found->status};
+}
+
+std::set<header_edit> edits_in(const filter_list& filters) {
+  std::set<header_edit> edits;
+  for (const auto where : {header_edit::side::request, header_edit::side::response}) {
+    const auto changes = header_changes_in(filters, where);
+    for (const auto& name : changes.removed)
+      edits.insert({where, name});
+    for (const auto& [name, value] : changes.set)
+      edits.insert({where, name, value});
+  }
+  return edits;
+}
+
 bool is_beyond_oci(const route_match& match) {
   const auto is_odd = [](const value_match& test) {
     return test.value.find_first_of("'\"\\[") != std::string::npos;
@@ -91,7 +111,7 @@ bool is_beyond_oci(const route_match& match) {
 bool is_beyond_oci(const route_rule& rule) {
   return std::ranges::any_of(rule.matches, [&](const route_match& match) {
     return is_beyond_oci(match)
-           || (rule.redirection
+           || (redirect_in(rule.filters)
                && (!match.headers.empty() || !match.query.empty()
                    || rank_of(match).first == standing::suffix_pattern));
   });
@@ -144,9 +164,13 @@ void reception::add_edit(const header_edit& edit) {
                              edit.name, edit.value.value_or("removed")));
 }
 
-void reception::add_new_host(const std::string& host) {
-  if (!host.empty())
-    add_edit({header_edit::side::request, "Host", host});
+void reception::add_filters(const filter_list& filters, int port) {
+  if (const auto target = redirect_in(filters))
+    add_redirect(*target, port);
+  for (const auto& edit : edits_in(filters))
+    add_edit(edit);
+  if (const auto* rewrite = find_filter<url_rewrite>(filters))
+    add_edit({header_edit::side::request, "Host", rewrite->hostname});
 }
 
 bool reception::reaches_a_pod() const {
@@ -223,11 +247,10 @@ reception specification::answer_of(const winner& rule, int port) const {
   if (rule.owner == nullptr)
     return {{"404"}};
   const auto& written = rule.owner->rules[rule.index];
-  if (!written.field_beyond_proxy.empty())
+  if (find_filter<unknown_filter>(written.filters) != nullptr)
     return {{"500"}};
   reception due;
-  if (written.redirection)
-    due.add_redirect(*written.redirection, port);
+  due.add_filters(written.filters, port);
   for (const auto& ref : written.backends) {
     const auto& name = ref.target.key.name;
     if (ref.weight > 0 && model_.ready.contains(name))
@@ -235,9 +258,6 @@ reception specification::answer_of(const winner& rule, int port) const {
     else if (ref.weight > 0)
       due.facts.insert("500");
   }
-  for (const auto& edit : written.header_edits)
-    due.add_edit(edit);
-  due.add_new_host(written.filters->host);
   return due.facts.empty() ? reception{{"500"}} : due;
 }
 
@@ -261,13 +281,13 @@ bool specification::is_refused(const route& subject, int port) const {
   const auto& protocol = placed_.fronts.at({port, ""}).protocol;
   // A GRPC port that is left with no routes may fall back to HTTP.
   const bool is_other_kind = protocol != "HTTP2" && !placed.tests.contains(port);
-  return placed.refusal || (is_other_kind && !placed.suspension.empty());
+  return placed.refusal || (is_other_kind && placed.suspension);
 }
 
 bool specification::is_suspended(const winner& rule, int port) const {
-  return !placed_.routes.at(route_report::key_of(rule.owner->id())).suspension.empty()
+  return placed_.routes.at(route_report::key_of(rule.owner->id())).suspension
          && std::ranges::any_of(placed_.tables.at(port), [&](const rules::table_entry& entry) {
-              return !entry.why_suspended.empty() && entry.route->id == rule.owner->id()
+              return entry.suspension() != nullptr && entry.route->id() == rule.owner->id()
                      && entry.rule_index == rule.index;
             });
 }
@@ -318,8 +338,8 @@ void specification::check_rule(const winner& rule, int port, const treatment& gi
   if (fails_closed && is_suspended(rule, port))
     return;
   const auto& written = rule.owner->rules[rule.index];
-  if (written.redirection) {
-    demand(given.redirection == as_specified(*written.redirection, port), "the wrong redirect");
+  if (const auto target = redirect_in(written.filters)) {
+    demand(given.redirection == as_specified(*target, port), "the wrong redirect");
     return;
   }
   demand(!given.redirection, "a request for a backend is redirected");
@@ -335,8 +355,7 @@ void specification::check_rule(const winner& rule, int port, const treatment& gi
            "TLS is not as the policy says");
   }
   demand(pods_in(given.backend_set) == pods, "the wrong backends");
-  demand(fails_closed || std::ranges::equal(given.header_edits, written.header_edits),
-         "the wrong header edits");
+  demand(fails_closed || given.header_edits == edits_in(written.filters), "the wrong header edits");
 }
 
 std::set<std::string> specification::pods_in(const std::string& set_name) const {

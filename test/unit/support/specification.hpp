@@ -17,7 +17,7 @@ struct reception {
   void add_redirect(const redirect& target, int listener_port);
   /// These two add nothing unless a pod has been added.
   void add_edit(const header_edit& edit);
-  void add_new_host(const std::string& host);
+  void add_filters(const filter_list& filters, int port);
 
   bool reaches_a_pod() const;
   std::string text() const;

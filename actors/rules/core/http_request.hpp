@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace troupe::rules {
+
+struct http_request {
+  using pairs = std::vector<std::pair<std::string, std::string>>;
+
+  std::string method = "GET";
+  bool is_secure = false;
+  /// Where the client connects to.
+  std::string address;
+  int port = 80;
+  /// The Host header, in lower case, with its port if it has one.
+  std::string host;
+  /// As sent, so not decoded.
+  std::string path = "/";
+  std::string raw_query;
+  /// Decoded.
+  pairs query;
+  /// Names are in lower case. Host is among them.
+  pairs headers;
+};
+
+} // namespace troupe::rules

@@ -1,0 +1,60 @@
+#include "actors/rules/resolve/lower_to_proxy.hpp"
+
+#include "actors/rules/resolve/proxy_checks.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+void add_proxy_backend(proxy_rule& proxied, const resolved_backend& backend, bool is_grpc,
+                       lowered_route& route) {
+  std::optional<upstream> destination;
+  if (backend.broken)
+    route.note_broken(backend.broken);
+  else if (!backend.tls_policy && backend.expects_tls())
+    route.note_broken(backend.unspoken_protocol("no BackendTLSPolicy"));
+  else if (!backend.tls_policy || backend.trust_for_proxy)
+    destination = {backend.target,
+                   is_grpc || backend.app_protocol == "kubernetes.io/h2c"
+                       || backend.app_protocol == "grpc",
+                   backend.trust_for_proxy};
+  else if (backend.trust)
+    proxied.why_oci_only = {cause::tls_policy_beyond_proxy, {to_string(*backend.tls_policy)}};
+  else
+    route.note_broken(backend.bad_policy());
+  if (backend.spec->weight > 0)
+    proxied.backends.push_back(
+        {std::move(destination), backend.spec->weight, backend.spec->filters});
+}
+
+void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_route& route) {
+  proxy_rule proxied{.filters = rule.spec().filters, .timeout_ms = rule.spec().timeout_ms};
+  std::ranges::copy_if(lowered.dropped_matches, std::back_inserter(proxied.further_matches),
+                       [](const route_match& match) { return !check_for_proxy(match); });
+  for (const auto& backend : rule.backends)
+    add_proxy_backend(proxied, backend, rule.owner->traits().is_grpc(), route);
+
+  const auto is_lost = [](const proxy_backend& each) { return !each.destination; };
+  if (const auto why = check_for_proxy(rule.spec())) {
+    route.unsupported.push_back(rule.locate(*why));
+    proxied = {.further_matches = proxied.further_matches};
+    lowered.why_inexact = {cause::rule_rejected};
+  } else if (!proxied.why_oci_only && std::ranges::any_of(proxied.backends, is_lost)) {
+    route.lost_traffic = {cause::share_gets_500, {std::to_string(rule.index)}};
+  }
+  lowered.proxied = std::move(proxied);
+}
+
+} // namespace
+
+lowered_route lower_to_proxy(const std::vector<resolved_rule>& rules, const lowered_route& on_oci) {
+  if (!rules.empty() && rules.front().owner->traits().is_stream())
+    return on_oci;
+  lowered_route route{on_oci.rules};
+  for (const auto& rule : rules)
+    add_proxy_rule(route.rules[rule.index], rule, route);
+  return route;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,14 @@
+#pragma once
+
+// Each rule as the fallback proxy serves it, which rejects far less than OCI does.
+
+#include "actors/rules/resolve/lowered_route.hpp"
+#include "actors/rules/resolve/resolve.hpp"
+
+namespace troupe::rules {
+
+/// The rules of `on_oci`, each with what the proxy makes of it. The proxy carries no streams, so
+/// such a route stays as it is.
+lowered_route lower_to_proxy(const std::vector<resolved_rule>& rules, const lowered_route& on_oci);
+
+} // namespace troupe::rules

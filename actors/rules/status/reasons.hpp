@@ -1,0 +1,17 @@
+#pragma once
+
+// The words for each reason, as status, `plan`, `explain` and the console show them.
+
+#include "messages/route/reason.hpp"
+
+#include <optional>
+#include <string>
+
+namespace troupe::rules {
+
+std::string describe(const reason& why);
+
+/// The text is empty if there is no reason.
+std::string describe(const std::optional<reason>& why);
+
+} // namespace troupe::rules

@@ -1,0 +1,31 @@
+#include "actors/rules/table/gateway_input.hpp"
+
+#include "actors/rules/core/age.hpp"
+
+namespace troupe::rules {
+
+void sort_by_seniority(std::vector<gateway_input>& gateways) {
+  sort_by_age(gateways, [](const gateway_input& each) -> auto& { return each.intent->source; });
+}
+
+serving_terms deciding_terms(std::vector<gateway_input> gateways) {
+  sort_by_seniority(gateways);
+  return gateways.empty() ? serving_terms{.uses_fallback = false} : gateways.front().intent->terms;
+}
+
+oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
+  sort_by_seniority(serving);
+  for (const auto& [key, limit] : oci::limit_keys) {
+    for (const auto& gateway : serving) {
+      const auto& given = gateway.intent->terms.limits;
+      if (!given || !given->contains(std::string{key}))
+        continue;
+      const auto value = static_cast<std::size_t>(given->at(std::string{key}));
+      usual.*limit = &gateway == &serving.front() ? value : std::max(value, usual.*limit);
+      break;
+    }
+  }
+  return usual;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,29 @@
+#pragma once
+
+// The Gateways on one load balancer, and the settings that they come to between them.
+
+#include "messages/boards/gateway_intent.hpp"
+#include "messages/boards/route_report.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+/// One Gateway that wants to be served, and the routes that name it or its ListenerSets.
+struct gateway_input {
+  shared<gateway_intent> intent;
+  std::vector<shared<route_report>> routes;
+
+  bool operator==(const gateway_input&) const = default;
+};
+
+void sort_by_seniority(std::vector<gateway_input>& gateways);
+
+/// The settings that hold for a load balancer that these Gateways share. The oldest decides, so
+/// that a newcomer cannot change where its traffic goes.
+serving_terms deciding_terms(std::vector<gateway_input> gateways);
+
+/// Each limit is taken from the oldest Gateway that sets it, but only the oldest of all can lower
+/// one.
+oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual);
+
+} // namespace troupe::rules

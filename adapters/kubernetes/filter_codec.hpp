@@ -1,0 +1,11 @@
+#pragma once
+
+#include "adapters/json/reader.hpp"
+#include "messages/route/filters.hpp"
+
+namespace troupe::kubernetes {
+
+/// Decodes one entry of a rule's or a backendRef's `filters`.
+route_filter decode_filter(json::view filter);
+
+} // namespace troupe::kubernetes
