@@ -21,6 +21,8 @@ std::string regex_literal(std::string_view text);
 std::string fetch_by_name(std::string_view fetch, std::string_view name,
                           std::string_view more_arguments = "");
 
+std::string to_hex(std::string_view bytes);
+
 /// Percent-encodes what cannot stand in a URL's path. A `%` is taken to be encoding already.
 std::string to_url_path(std::string_view text);
 

@@ -86,7 +86,8 @@ api_call to_call(const std::string& load_balancer_id, const write& change) {
 }
 
 json::object encode(const configuration& config) {
-  return oci::encode({}, encode_children(config.listeners), encode_children(config.backend_sets));
+  return oci::encode({}, {{listener::traits.collection, encode_children(config.listeners)},
+                          {backend_set::traits.collection, encode_children(config.backend_sets)}});
 }
 
 load_balancer decode_load_balancer(json::view source) {

@@ -119,20 +119,20 @@ struct call_maker {
   write::verb action;
   secrets keys;
 
-  api_call operator()(const backend_set& part) const { return for_child("backendSets", part); }
-  api_call operator()(const routing_policy& part) const {
-    return for_child("routingPolicies", part);
+  template <is_child Child>
+  api_call operator()(const Child& child) const {
+    return for_child(child);
   }
-  api_call operator()(const listener& part) const { return for_child("listeners", part); }
-  api_call operator()(const virtual_hostname& part) const { return for_child("hostnames", part); }
+
   api_call operator()(const rule_set& part) const {
-    return for_child("ruleSets", keys == secrets::included ? part : redacted(part));
+    return for_child(keys == secrets::included ? part : redacted(part));
   }
+
   api_call operator()(const whole_load_balancer& /*part*/) const { return {"DELETE", {}, {}}; }
 
   api_call operator()(const certificate& part) const {
     if (action == write::verb::remove)
-      return for_child("certificates", part);
+      return for_child(part);
     return {"POST",
             {"certificates"},
             fields_of(part)
@@ -158,8 +158,8 @@ struct call_maker {
   }
 
   template <class Child>
-  api_call for_child(const std::string& collection, const Child& child) const {
-    return child_call(action, collection, child.name, fields_of(child));
+  api_call for_child(const Child& child) const {
+    return child_call(action, std::string{Child::traits.collection}, child.name, fields_of(child));
   }
 };
 
@@ -181,7 +181,11 @@ std::optional<cookie_persistence> decode_cookie(json::view set) {
   });
 }
 
-backend_set decode_set(json::view source) {
+template <class Child>
+Child decode_child(json::view source);
+
+template <>
+backend_set decode_child(json::view source) {
   backend_set set{.policy = source["policy"].text(),
                   .health = decode_health_check(source["healthChecker"]),
                   .tls = decode_tls(source["sslConfiguration"]),
@@ -193,7 +197,8 @@ backend_set decode_set(json::view source) {
   return set;
 }
 
-routing_policy decode_policy(json::view source) {
+template <>
+routing_policy decode_child(json::view source) {
   return {.rules = source["rules"].each([](json::view rule) {
     const auto actions = rule["actions"].items();
     return routing_rule{rule["name"].text(), rule["condition"].text(),
@@ -201,7 +206,8 @@ routing_policy decode_policy(json::view source) {
   })};
 }
 
-listener decode_listener(json::view source) {
+template <>
+listener decode_child(json::view source) {
   const idle_timeouts idle{source["connectionConfiguration"]["idleTimeout"].integer()};
   return {.port = source["port"].integer(),
           .default_backend_set = source["defaultBackendSetName"].text(),
@@ -215,16 +221,19 @@ listener decode_listener(json::view source) {
               idle.less(idle_timeouts::usual(balancer::load_balancer, source["protocol"].text()))};
 }
 
-certificate decode_certificate(json::view source) {
+template <>
+certificate decode_child(json::view source) {
   return {.chain = source["publicCertificate"].text(),
           .authorities = source["caCertificate"].text()};
 }
 
-virtual_hostname decode_hostname(json::view source) {
+template <>
+virtual_hostname decode_child(json::view source) {
   return {.hostname = source["hostname"].text()};
 }
 
-rule_set decode_rule_set(json::view source) {
+template <>
+rule_set decode_child(json::view source) {
   return {.rules = decode_rules(source["items"])};
 }
 
@@ -265,19 +274,24 @@ api_call to_call(const std::string& load_balancer_id, const write& change, secre
   return call;
 }
 
-json::object encode(const configuration& config) {
-  return encode(config, encode_children(config.listeners), encode_children(config.backend_sets));
+json::object encode(configuration config, const std::map<std::string_view, json::object>& given) {
+  for (auto& [name, set] : config.rule_sets)
+    set = redacted(std::move(set));
+  json::object encoded;
+  for_each_child_kind([&]<class Child>(children_member<Child> children) {
+    const auto collection = Child::traits.collection;
+    encoded.add(collection, given.contains(collection) ? given.at(collection)
+                                                       : encode_children(config.*children));
+  });
+  return encoded;
 }
 
 load_balancer decode_load_balancer(json::view source) {
   auto found = decode_common_fields(source);
   auto& config = found.config;
-  config.listeners = decode_children(source["listeners"], decode_listener);
-  config.policies = decode_children(source["routingPolicies"], decode_policy);
-  config.backend_sets = decode_children(source["backendSets"], decode_set);
-  config.certificates = decode_children(source["certificates"], decode_certificate);
-  config.hostnames = decode_children(source["hostnames"], decode_hostname);
-  config.rule_sets = decode_children(source["ruleSets"], decode_rule_set);
+  for_each_child_kind([&]<class Child>(children_member<Child> children) {
+    config.*children = decode_children(source[Child::traits.collection], decode_child<Child>);
+  });
   config.shape = source["shapeDetails"].maybe([](json::view shape) {
     return bandwidth{shape["minimumBandwidthInMbps"].integer(),
                      shape["maximumBandwidthInMbps"].integer()};
@@ -365,20 +379,6 @@ api_call child_call(write::verb action, const std::string& collection, const std
 
 api_call relative_call(const write& change, secrets keys) {
   return std::visit(call_maker{change.action, keys}, change.part);
-}
-
-json::object encode(const configuration& config, const json::object& listeners,
-                    const json::object& backend_sets) {
-  auto rule_sets = config.rule_sets;
-  for (auto& [name, set] : rule_sets)
-    set = redacted(std::move(set));
-  return json::object{}
-      .add("listeners", listeners)
-      .add("routingPolicies", encode_children(config.policies))
-      .add("backendSets", backend_sets)
-      .add("certificates", encode_children(config.certificates))
-      .add("hostnames", encode_children(config.hostnames))
-      .add("ruleSets", encode_children(rule_sets));
 }
 
 json::value encode_health_check(const health_check& health) {

@@ -26,7 +26,9 @@ api_call to_call(const std::string& load_balancer_id, const write& change,
                  secrets keys = secrets::withheld);
 
 /// The children, laid out as in a GET of the load balancer. Certificates have only their names.
-json::object encode(const configuration& config);
+/// The collections that are `given` stand in for those of `config`.
+json::object encode(configuration config,
+                    const std::map<std::string_view, json::object>& given = {});
 
 /// These keep only what Troupe sets, or must know about, so that the defaults that OCI fills in
 /// never look like drift.
@@ -47,9 +49,6 @@ load_balancer decode_common_fields(json::view source);
 api_call child_call(write::verb action, const std::string& collection, const std::string& name,
                     json::object fields);
 api_call relative_call(const write& change, secrets keys = secrets::withheld);
-
-json::object encode(const configuration& config, const json::object& listeners,
-                    const json::object& backend_sets);
 
 json::value encode_health_check(const health_check& health);
 health_check decode_health_check(json::view source);

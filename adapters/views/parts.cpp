@@ -12,43 +12,12 @@ namespace {
 
 using lines = std::vector<std::string>;
 
-const char* type_of(const oci::listener& /*part*/) {
-  return "listener";
-}
-const char* type_of(const oci::routing_policy& /*part*/) {
-  return "routingPolicy";
-}
-const char* type_of(const oci::backend_set& /*part*/) {
-  return "backendSet";
-}
-const char* type_of(const oci::certificate& /*part*/) {
-  return "certificate";
-}
-const char* type_of(const oci::virtual_hostname& /*part*/) {
-  return "hostname";
-}
-const char* type_of(const oci::rule_set& /*part*/) {
-  return "ruleSet";
-}
-const char* type_of(const oci::bandwidth& /*part*/) {
-  return "shape";
-}
-const char* type_of(const oci::security_groups& /*part*/) {
-  return "securityGroups";
-}
-const char* type_of(const oci::free_form_tags& /*part*/) {
-  return "tags";
-}
-const char* type_of(const oci::whole_load_balancer& /*part*/) {
-  return "loadBalancer";
-}
-
 template <class Part>
 std::string name_of(const Part& part) {
-  if constexpr (requires { part.name; })
+  if constexpr (oci::is_child<Part>)
     return part.name;
   else
-    return type_of(part);
+    return std::string{Part::traits.type};
 }
 
 void add_tls(lines& text, const std::optional<oci::tls_settings>& tls) {
@@ -225,8 +194,8 @@ private:
   void add(const Part* desired, const Part* observed) {
     const auto& either = desired != nullptr ? *desired : *observed;
     parts.push_back(
-        {type_of(either), name_of(either), oci::target_of(either), state_of(desired, observed),
-         desired != nullptr ? lines_of(*desired, divided_) : lines{},
+        {std::string{Part::traits.type}, name_of(either), oci::target_of(either),
+         state_of(desired, observed), desired != nullptr ? lines_of(*desired, divided_) : lines{},
          observed != nullptr ? lines_of(*observed, divided_) : lines{}, role_of(either, divided_)});
   }
 
@@ -251,12 +220,8 @@ std::vector<part> compare(const oci::configuration& desired, const oci::configur
   static const oci::configuration nothing;
   const auto& present = observed != nullptr ? *observed : nothing;
   comparer both{observed != nullptr, ours, divided};
-  both.add_children(desired.listeners, present.listeners);
-  both.add_children(desired.policies, present.policies);
-  both.add_children(desired.backend_sets, present.backend_sets);
-  both.add_children(desired.rule_sets, present.rule_sets);
-  both.add_children(desired.hostnames, present.hostnames);
-  both.add_children(desired.certificates, present.certificates);
+  oci::for_each_child_kind(
+      [&](auto children) { both.add_children(desired.*children, present.*children); });
   both.add_setting(desired.shape, present.shape);
   both.add_setting(desired.groups, present.groups);
   return std::move(both.parts);
@@ -281,8 +246,8 @@ json::value to_json(const part& compared) {
 
 json::object identify(const oci::write& change) {
   return std::visit(
-      [](const auto& part) {
-        return json::object{}.add("type", type_of(part)).add("name", name_of(part));
+      []<class Part>(const Part& part) {
+        return json::object{}.add("type", Part::traits.type).add("name", name_of(part));
       },
       change.part);
 }

@@ -19,7 +19,6 @@ bool is_authority(std::string_view text);
 /// It has no control character but tabs.
 bool is_header_value(std::string_view text);
 
-std::string to_hex(std::string_view bytes);
 std::string to_lower(std::string_view text);
 
 /// A header's name as it is usually spelt, such as `X-Request-Id`.

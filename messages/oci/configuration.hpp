@@ -11,9 +11,19 @@
 #include <array>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <variant>
 
 namespace troupe::oci {
+
+/// How one kind of part of a load balancer is known.
+struct part_traits {
+  /// Its `type` in Troupe's JSON.
+  std::string_view type;
+  std::string_view noun;
+  /// For a child: the member of the load balancer, and the path below it, in OCI's API.
+  std::string_view collection;
+};
 
 struct backend {
   std::string address;
@@ -75,6 +85,8 @@ struct tls_settings {
 };
 
 struct backend_set {
+  static constexpr part_traits traits{"backendSet", "backend set", "backendSets"};
+
   std::string name;
   std::set<backend> backends;
   std::string policy = "ROUND_ROBIN";
@@ -103,6 +115,8 @@ struct routing_rule {
 };
 
 struct routing_policy {
+  static constexpr part_traits traits{"routingPolicy", "routing policy", "routingPolicies"};
+
   std::string name;
   /// The first that matches wins.
   std::vector<routing_rule> rules;
@@ -139,6 +153,8 @@ struct idle_timeouts {
 };
 
 struct listener {
+  static constexpr part_traits traits{"listener", "listener", "listeners"};
+
   std::string name;
   int port = 0;
   std::string default_backend_set;
@@ -157,6 +173,8 @@ struct listener {
 
 /// Lets listeners share a port.
 struct virtual_hostname {
+  static constexpr part_traits traits{"hostname", "hostname", "hostnames"};
+
   std::string name;
   std::string hostname;
 
@@ -165,6 +183,8 @@ struct virtual_hostname {
 
 /// A key pair, the authorities to check peers against, or both.
 struct certificate {
+  static constexpr part_traits traits{"certificate", "certificate", "certificates"};
+
   std::string name;
   std::string chain;
   secret_text private_key;
@@ -201,6 +221,8 @@ struct listener_rules {
 };
 
 struct rule_set {
+  static constexpr part_traits traits{"ruleSet", "rule set", "ruleSets"};
+
   std::string name;
   listener_rules rules;
 
@@ -209,6 +231,8 @@ struct rule_set {
 
 /// The range of the flexible shape.
 struct bandwidth {
+  static constexpr part_traits traits{"shape", "the shape"};
+
   int minimum_mbps = 0;
   int maximum_mbps = 0;
 
@@ -216,6 +240,8 @@ struct bandwidth {
 };
 
 struct security_groups {
+  static constexpr part_traits traits{"securityGroups", "the network security groups"};
+
   std::set<std::string> ids;
 
   bool operator==(const security_groups&) const = default;
@@ -223,6 +249,8 @@ struct security_groups {
 
 /// All of a load balancer's, since a write replaces them all.
 struct free_form_tags {
+  static constexpr part_traits traits{"tags", "the tags"};
+
   string_map values;
 
   bool operator==(const free_form_tags&) const = default;
@@ -244,5 +272,22 @@ struct configuration {
 
   bool operator==(const configuration&) const = default;
 };
+
+/// Each kind of child of a load balancer, before the kinds that it refers to.
+inline constexpr std::tuple child_kinds{&configuration::listeners,    &configuration::policies,
+                                        &configuration::backend_sets, &configuration::rule_sets,
+                                        &configuration::hostnames,    &configuration::certificates};
+
+/// Calls `visit(member)` for each of those members.
+template <class Visit>
+void for_each_child_kind(Visit visit) {
+  std::apply([&](auto... members) { (visit(members), ...); }, child_kinds);
+}
+
+template <class Child>
+using children_member = by_name<Child> configuration::*;
+
+template <class Part>
+concept is_child = !Part::traits.collection.empty();
 
 } // namespace troupe::oci

@@ -16,32 +16,36 @@ struct work_request {
 
 /// Stands for the load balancer itself in a write.
 struct whole_load_balancer {
+  static constexpr part_traits traits{"loadBalancer", "the load balancer"};
+
   bool operator==(const whole_load_balancer&) const = default;
 };
+
+/// Declared only for its type: a child of any kind, or a setting of the load balancer.
+template <class... Children>
+std::variant<Children..., bandwidth, security_groups, free_form_tags, whole_load_balancer>
+    any_part_of(std::tuple<children_member<Children>...>);
 
 /// One change, which is one work request.
 struct write {
   enum class verb : std::uint8_t { create, update, remove };
 
   verb action = verb::update;
-  std::variant<backend_set, routing_policy, listener, certificate, virtual_hostname, rule_set,
-               bandwidth, security_groups, free_form_tags, whole_load_balancer>
-      part;
+  decltype(any_part_of(child_kinds)) part;
 
   bool operator==(const write&) const = default;
 };
 
 /// Names what a write changes, such as "backend set troupe_default".
-std::string target_of(const backend_set& part);
-std::string target_of(const routing_policy& part);
-std::string target_of(const listener& part);
-std::string target_of(const certificate& part);
-std::string target_of(const virtual_hostname& part);
-std::string target_of(const rule_set& part);
-std::string target_of(const bandwidth& part);
-std::string target_of(const security_groups& part);
-std::string target_of(const free_form_tags& part);
-std::string target_of(const whole_load_balancer& part);
+template <class Part>
+  requires requires { Part::traits; }
+std::string target_of(const Part& part) {
+  if constexpr (is_child<Part>)
+    return std::string{Part::traits.noun} + " " + part.name;
+  else
+    return std::string{Part::traits.noun};
+}
+
 std::string target_of(const write& change);
 
 const char* name_of(write::verb action);

@@ -319,14 +319,6 @@ private:
   const restraints& restraints_;
 };
 
-template <class Child>
-void add_differing(std::set<std::string>& targets, const oci::by_name<Child>& wanted,
-                   const oci::by_name<Child>& observed) {
-  for (const auto& [name, child] : wanted)
-    if (!is_as_wanted(child, observed))
-      targets.insert(oci::target_of(child));
-}
-
 } // namespace
 
 std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits) {
@@ -355,12 +347,11 @@ bool has_leftovers(const comparison& state) {
 
 std::set<std::string> differing_targets(const comparison& state) {
   std::set<std::string> targets;
-  add_differing(targets, state.wanted.backend_sets, state.observed.backend_sets);
-  add_differing(targets, state.wanted.policies, state.observed.policies);
-  add_differing(targets, state.wanted.listeners, state.observed.listeners);
-  add_differing(targets, state.wanted.certificates, state.observed.certificates);
-  add_differing(targets, state.wanted.hostnames, state.observed.hostnames);
-  add_differing(targets, state.wanted.rule_sets, state.observed.rule_sets);
+  oci::for_each_child_kind([&](auto children) {
+    for (const auto& [name, child] : state.wanted.*children)
+      if (!is_as_wanted(child, state.observed.*children))
+        targets.insert(oci::target_of(child));
+  });
   for (const auto& writes : {settings_writes(state), removals(state)})
     for (const auto& change : writes)
       targets.insert(oci::target_of(change));

@@ -11,30 +11,6 @@ namespace {
 /// Several times what replacing every child of a load balancer takes.
 constexpr std::size_t longest_forecast = 500;
 
-struct write_applier {
-  oci::configuration& config;
-  oci::write::verb action;
-
-  void operator()(const oci::backend_set& part) const { change(config.backend_sets, part); }
-  void operator()(const oci::routing_policy& part) const { change(config.policies, part); }
-  void operator()(const oci::listener& part) const { change(config.listeners, part); }
-  void operator()(const oci::certificate& part) const { change(config.certificates, part); }
-  void operator()(const oci::virtual_hostname& part) const { change(config.hostnames, part); }
-  void operator()(const oci::rule_set& part) const { change(config.rule_sets, part); }
-  void operator()(const oci::bandwidth& part) const { config.shape = part; }
-  void operator()(const oci::security_groups& part) const { config.groups = part; }
-  void operator()(const oci::free_form_tags& /*part*/) const {}
-  void operator()(const oci::whole_load_balancer& /*part*/) const { config = {}; }
-
-  template <class Child>
-  void change(oci::by_name<Child>& children, const Child& child) const {
-    if (action == oci::write::verb::remove)
-      children.erase(child.name);
-    else
-      children[child.name] = child;
-  }
-};
-
 std::size_t count_changed_backends(const oci::backend_set& after,
                                    const oci::configuration& before) {
   const auto old = before.backend_sets.find(after.name);
@@ -72,7 +48,22 @@ std::optional<planned_write> next_write(const comparison& state) {
 } // namespace
 
 void apply(const oci::write& change, oci::configuration& config) {
-  std::visit(write_applier{config, change.action}, change.part);
+  const auto apply_to = [&]<class Part>(const Part& part) {
+    if constexpr (oci::is_child<Part>) {
+      auto& children = config.*std::get<oci::children_member<Part>>(oci::child_kinds);
+      if (change.action == oci::write::verb::remove)
+        children.erase(part.name);
+      else
+        children[part.name] = part;
+    } else if constexpr (std::same_as<Part, oci::bandwidth>) {
+      config.shape = part;
+    } else if constexpr (std::same_as<Part, oci::security_groups>) {
+      config.groups = part;
+    } else if constexpr (std::same_as<Part, oci::whole_load_balancer>) {
+      config = {};
+    }
+  };
+  std::visit(apply_to, change.part);
 }
 
 std::size_t count_changes(const planned_write& made, const oci::configuration& before) {

@@ -3,52 +3,47 @@
 namespace troupe::rules {
 namespace {
 
-/// The names that some part of a load balancer refers to.
-struct uses {
-  std::set<std::string> policies;
-  std::set<std::string> backend_sets;
-  std::set<std::string> rule_sets;
-  std::set<std::string> hostnames;
-  std::set<std::string> certificates;
-};
+/// Children of any kind, by their type and name. It points into a configuration.
+using child_set = std::set<std::pair<std::string_view, std::string_view>>;
 
-uses uses_in(const oci::configuration& config) {
-  uses used;
+template <class Child>
+void add_all(child_set& children, const std::set<std::string>& names) {
+  for (const auto& name : names)
+    children.emplace(Child::traits.type, name);
+}
+
+/// The children that some other child refers to.
+child_set children_in_use(const oci::configuration& config) {
+  child_set used;
   for (const auto& [name, door] : config.listeners) {
-    used.policies.insert(door.routing_policy);
-    used.backend_sets.insert(door.default_backend_set);
-    used.rule_sets.insert(door.rule_sets.begin(), door.rule_sets.end());
-    used.hostnames.insert(door.hostnames.begin(), door.hostnames.end());
+    used.emplace(oci::routing_policy::traits.type, door.routing_policy);
+    used.emplace(oci::backend_set::traits.type, door.default_backend_set);
+    add_all<oci::rule_set>(used, door.rule_sets);
+    add_all<oci::virtual_hostname>(used, door.hostnames);
     if (door.tls)
-      used.certificates.insert(door.tls->certificate_name);
+      used.emplace(oci::certificate::traits.type, door.tls->certificate_name);
   }
   for (const auto& [name, policy] : config.policies)
     for (const auto& rule : policy.rules)
-      used.backend_sets.insert(rule.backend_set);
+      used.emplace(oci::backend_set::traits.type, rule.backend_set);
   for (const auto& [name, set] : config.backend_sets)
     if (set.tls)
-      used.certificates.insert(set.tls->certificate_name);
+      used.emplace(oci::certificate::traits.type, set.tls->certificate_name);
   return used;
 }
 
 } // namespace
 
 std::vector<oci::write> removals(const comparison& state, const std::set<std::string>& spared) {
+  auto kept = children_in_use(state.observed);
+  add_all<oci::listener>(kept, spared);
   std::vector<oci::write> writes;
-  const auto add = [&]<class Child>(oci::by_name<Child> oci::configuration::* children,
-                                    const std::set<std::string>& kept) {
+  oci::for_each_child_kind([&]<class Child>(oci::children_member<Child> children) {
     for (const auto& [name, child] : state.observed.*children)
       if (state.ours.may_change(name) && !(state.wanted.*children).contains(name)
-          && !kept.contains(name))
+          && !kept.contains({Child::traits.type, name}))
         writes.push_back({oci::write::verb::remove, child});
-  };
-  add(&oci::configuration::listeners, spared);
-  const auto used = uses_in(state.observed);
-  add(&oci::configuration::policies, used.policies);
-  add(&oci::configuration::backend_sets, used.backend_sets);
-  add(&oci::configuration::rule_sets, used.rule_sets);
-  add(&oci::configuration::hostnames, used.hostnames);
-  add(&oci::configuration::certificates, used.certificates);
+  });
   return writes;
 }
 
