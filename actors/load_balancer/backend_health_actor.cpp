@@ -2,6 +2,7 @@
 // balancer's actor, which may be waiting on a write; and there is one for all of a load balancer's
 // Pods, so that however many start at once, one question at a time competes with its writes.
 
+#include "actors/load_balancer/aliased_cloud.hpp"
 #include "actors/load_balancer/load_balancer_actor.hpp"
 #include "messages/boards/health_report.hpp"
 #include "messages/boards/registration_report.hpp"
@@ -33,6 +34,8 @@ public:
     if (std::exchange(last_told_, told) != told)
       waiting_since_ = self_.now();
 
+    cloud_.use_aliases_of(
+        (co_await self_.select<gateway_intent>(gateway::claiming(id_))).to_vector());
     self_.step(step_kind::cloud, "read the health of backends");
     const auto was_healthy = std::exchange(healthy_, {});
     failure_.reset();
@@ -65,7 +68,8 @@ private:
     for (const auto& seat : seats) {
       if (!was_healthy.contains({uid, seat})) {
         if (const auto health = co_await ask(seat); health != oci::healthy)
-          co_return fmt::format("in backend set {} it is {}", seat.backend_set, health);
+          co_return fmt::format("in backend set {} it is {}",
+                                cloud_.stored_set_name(seat.backend_set), health);
       }
       healthy_.emplace(uid, seat);
     }
@@ -86,7 +90,7 @@ private:
 
   context& self_;
   std::string id_;
-  oci::cloud& cloud_;
+  aliased_cloud cloud_;
   shared<registration_report> last_told_;
   instant waiting_since_;
   seats_of_pods healthy_;

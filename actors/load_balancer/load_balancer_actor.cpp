@@ -5,6 +5,7 @@
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
 #include "actors/common/reads.hpp"
+#include "actors/load_balancer/aliased_cloud.hpp"
 #include "actors/load_balancer/display.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
@@ -16,7 +17,6 @@
 #include "actors/rules/compile/proxy_goal.hpp"
 #include "actors/rules/diff/forecast.hpp"
 #include "actors/rules/observed/backend_health.hpp"
-#include "actors/rules/observed/inheritance.hpp"
 #include "actors/rules/progress/gates.hpp"
 #include "actors/rules/progress/health_judge.hpp"
 
@@ -32,13 +32,15 @@ constexpr duration busy_poll = 1s;
 struct tenure {
   tenure(context& self, const gateway_options& options, const std::string& id)
       : term(self.term()),
-        remote(self, options.cloud_for(balancer_of(id)), id),
+        cloud(options.cloud_for(balancer_of(id))),
+        remote(self, cloud, id),
         failures(self.random()),
         meter(options.meter, id),
-        subnets(self, options.cloud_for(balancer_of(id))),
+        subnets(self, cloud),
         reports(self) {}
 
   leadership::term term;
+  aliased_cloud cloud;
   remote_load_balancer remote;
   setbacks failures;
   write_chooser chooser;
@@ -68,7 +70,8 @@ public:
       co_return not_leader();
     }
 
-    remote().use_names(roll_.inherited);
+    if (tenure_->cloud.use_aliases_of(roll_.intents))
+      remote().forget();
     if (self_.is_forced())
       remote().doubt();
 
@@ -239,8 +242,7 @@ private:
     if (!next.warning.empty())
       self_.log(log_level::warning, next.warning);
     const auto changes = rules::count_changes(next, observed().config);
-    const auto as_stored = rules::with_stored_names(next.change, roll_.inherited);
-    const auto description = to_string(as_stored);
+    const auto description = to_string(tenure_->cloud.as_stored(next.change));
     display_.write_began(next.change, changes);
     const auto written = co_await remote().write(
         next.change, [this](const std::string& id) { display_.write_accepted(id); });
@@ -360,9 +362,8 @@ private:
   void report_to_helpers(const rules::comparison& state) {
     const auto& [supply, absentee, has_successor] = services_;
     const auto& placed = layout_.placed;
-    reports().publish_one(
-        rules::registrations_in(state, placed, supply, roll_.inherited, has_held_routes()));
-    reports().publish_one(rules::sets_to_check(state.observed, naming_, roll_.inherited));
+    reports().publish_one(rules::registrations_in(state, placed, supply, has_held_routes()));
+    reports().publish_one(rules::sets_to_check(state.observed, naming_));
     if (!supply.proxy)
       return;
     reports().publish_one(rules::demand_of(placed, supply));

@@ -1,19 +1,10 @@
 #include "actors/load_balancer/remote_load_balancer.hpp"
 
 #include "actors/load_balancer/work_requests.hpp"
-#include "actors/rules/observed/inheritance.hpp"
 
 #include <fmt/core.h>
 
 namespace troupe {
-
-void remote_load_balancer::use_names(const inheritance& inherited) {
-  if (inherited == inherited_)
-    return;
-  inherited_ = inherited;
-  observed_.reset();
-  doubt();
-}
 
 task<result<done>> remote_load_balancer::read() {
   fresh_since_.reset();
@@ -37,7 +28,6 @@ task<result<done>> remote_load_balancer::read_when_quiet() {
   if (!found)
     co_return found.error();
   is_deleted_ = found->state == oci::lifecycle::deleted;
-  found->config = rules::with_our_names(std::move(found->config), inherited_);
   observed_ = share(std::move(*found));
   fresh_since_ = self_.now();
   co_return done{};
@@ -50,8 +40,7 @@ remote_load_balancer::write(oci::write change,
   const auto token = retry_token_for(change, etag);
   self_.step(step_kind::cloud, to_string(change));
   fresh_since_.reset();
-  const auto accepted = co_await cloud_.apply(id_, rules::with_stored_names(change, inherited_),
-                                              {self_.permit(), token, etag});
+  const auto accepted = co_await cloud_.apply(id_, change, {self_.permit(), token, etag});
   if (!accepted) {
     // A conflict may be someone else's write, still running.
     may_be_busy_ = may_have_taken_effect(accepted.error()) || accepted.failed_with(fault::conflict);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "actors/runtime/context.hpp"
-#include "messages/kinds/load_balancer_record.hpp"
 #include "messages/ports/cloud.hpp"
 
 namespace troupe {
@@ -18,8 +17,11 @@ public:
   /// When that read was made. Unset if a write may have happened since.
   std::optional<instant> fresh_since() const { return fresh_since_; }
 
-  /// From here on, what is read and written has Troupe's names for the parts that it inherited.
-  void use_names(const inheritance& inherited);
+  /// Drops the last read, and so makes another due.
+  void forget() {
+    observed_.reset();
+    doubt();
+  }
 
   /// Makes a read due.
   void doubt() { fresh_since_.reset(); }
@@ -49,7 +51,6 @@ private:
   context& self_;
   oci::cloud& cloud_;
   std::string id_;
-  inheritance inherited_;
   shared<oci::load_balancer> observed_;
   std::optional<instant> fresh_since_;
   /// True at first: a former leader, or this actor before a crash, may have left one running.

@@ -27,13 +27,6 @@ shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadersh
   return report && report->term == term ? shared<Part>{report, &(*report.*part)} : share(Part{});
 }
 
-void add_inheritance(inheritance& all, inheritance more) {
-  for (const auto part :
-       {&inheritance::listeners, &inheritance::policies, &inheritance::backend_sets,
-        &inheritance::certificates, &inheritance::rules})
-    (all.*part).merge(more.*part);
-}
-
 /// A stream's set does not say whose it is, so all that the route might own stay as they are.
 void freeze_route(const route_id& id, const gateway_intent& intent, roll& present) {
   present.frozen_routes.insert(rules::tag_of(id));
@@ -92,7 +85,6 @@ task<roll> call_gateways_and_routes(context& self, std::string load_balancer_id,
   }
   for (const auto& intent : intents) {
     present.intents.push_back(intent);
-    add_inheritance(present.inherited, intent->inherited);
     if (intent->wants != gateway_intent::wish::serve)
       continue;
     co_await call_routes(self, intent, present);

@@ -18,8 +18,6 @@ struct roll {
   std::set<rules::route_tag> frozen_routes;
   /// The first that has yet to report, such as "route shop/cart". Empty if all have.
   std::string absentee;
-  /// That of all the Gateways.
-  inheritance inherited;
 };
 
 /// Adds one Gateway that wants to be served, with its routes.

@@ -2,6 +2,7 @@
 // the load balancer's actor, which may be waiting on a write. While all is well it asks one
 // question in each drift interval.
 
+#include "actors/load_balancer/aliased_cloud.hpp"
 #include "actors/load_balancer/load_balancer_actor.hpp"
 #include "messages/boards/set_health_demand.hpp"
 #include "messages/boards/set_health_report.hpp"
@@ -50,6 +51,8 @@ public:
       co_return done{};
     follow(*demand);
 
+    cloud_.use_aliases_of(
+        (co_await self_.select<gateway_intent>(gateway::claiming(id_))).to_vector());
     self_.step(step_kind::cloud, "read the health of backend sets");
     auto asked = co_await survey();
     if (asked)
@@ -63,7 +66,7 @@ public:
 
 private:
   struct watched_set {
-    set_health_demand::set demanded;
+    std::set<oci::backend> backends;
     instant changed_at;
     check_results results;
     /// When it was last seen to have a backend that is checked.
@@ -75,9 +78,9 @@ private:
     if (std::exchange(term_, demand.term) != demand.term)
       sets_.clear();
     std::erase_if(sets_, [&](const auto& each) { return !demand.sets.contains(each.first); });
-    for (const auto& [name, demanded] : demand.sets)
-      if (auto& set = sets_[name]; set.demanded != demanded)
-        set = {demanded, self_.now(), set.results, self_.now()};
+    for (const auto& [name, backends] : demand.sets)
+      if (auto& set = sets_[name]; set.backends != backends)
+        set = {backends, self_.now(), set.results, self_.now()};
   }
 
   /// One question shows which of the sets that were well no longer are.
@@ -95,7 +98,7 @@ private:
         // It was well until now, as far as is known.
         set.checked_at = self_.now();
         for (const auto* unwell : {&summary->warning, &summary->critical, &summary->unknown})
-          set.is_doubtful = set.is_doubtful || unwell->contains(set.demanded.name);
+          set.is_doubtful = set.is_doubtful || unwell->contains(name);
       }
     }
     surveyed_at_ = self_.now();
@@ -106,12 +109,12 @@ private:
     for (auto& [name, set] : sets_) {
       if (!set.is_doubtful)
         continue;
-      const auto summary = co_await cloud_.get_health_summary(id_, set.demanded.name);
+      const auto summary = co_await cloud_.get_health_summary(id_, name);
       // The set may have gone since it was reported, but a missing permission looks the same.
       if (!summary)
         co_return summary.error();
-      set.results = results_of(*summary, set.demanded.backends);
-      const auto health = set.results.of(set.demanded.backends);
+      set.results = results_of(*summary, set.backends);
+      const auto health = set.results.of(set.backends);
       set.is_doubtful = health != health_state::healthy;
       if (health != health_state::unchecked)
         set.checked_at = self_.now();
@@ -141,7 +144,7 @@ private:
 
   context& self_;
   std::string id_;
-  oci::cloud& cloud_;
+  aliased_cloud cloud_;
   duration rest_;
   leadership::term term_ = 0;
   oci::by_name<watched_set> sets_;

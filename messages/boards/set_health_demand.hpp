@@ -9,15 +9,8 @@ namespace troupe {
 struct set_health_demand : outcome_report {
   static constexpr kind type{"SetHealthDemand"};
 
-  struct set {
-    /// As OCI has it.
-    std::string name;
-    std::set<oci::backend> backends;
-
-    bool operator==(const set&) const = default;
-  };
-
-  oci::by_name<set> sets;
+  /// The backends of each set.
+  oci::by_name<std::set<oci::backend>> sets;
 
   bool operator==(const set_health_demand&) const = default;
 };

@@ -24,8 +24,15 @@ public:
   /// A reply that is there already.
   reply(result<T> answer) { slot_->answer.emplace(std::move(answer)); }
 
+  /// The same reply, whose value will pass through `edit` when it is awaited.
+  reply edited(std::function<void(T&)> edit) && {
+    edit_ = std::move(edit);
+    return std::move(*this);
+  }
+
   struct awaiter {
     std::shared_ptr<slot> awaited;
+    std::function<void(T&)> edit;
     /// Dies with the coroutine, so that an answer never resumes a cancelled one.
     std::shared_ptr<std::coroutine_handle<>> waiter;
 
@@ -46,16 +53,22 @@ public:
       return true;
     }
 
-    result<T> await_resume() const { return std::move(*awaited->answer); }
+    result<T> await_resume() const {
+      auto answer = std::move(*awaited->answer);
+      if (edit && answer)
+        edit(*answer);
+      return answer;
+    }
   };
 
-  awaiter operator co_await() { return {slot_, nullptr}; }
+  awaiter operator co_await() { return {slot_, edit_, nullptr}; }
 
 private:
   friend class promise<T>;
   reply() = default;
 
   std::shared_ptr<slot> slot_ = std::make_shared<slot>();
+  std::function<void(T&)> edit_;
 };
 
 /// The answering side of a `reply`. Copies share one answer, and the first answer wins, so that a

@@ -6,7 +6,7 @@
 
 namespace troupe::oci {
 
-/// One backend of one set, by the name that OCI has for the set.
+/// One backend of one set.
 struct seat {
   std::string backend_set;
   std::string address;

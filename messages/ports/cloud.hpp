@@ -32,7 +32,7 @@ public:
   /// What the last health check said, in OCI's word for it.
   virtual reply<std::string> get_health(std::string id, seat backend) = 0;
 
-  /// Of one set, by the name that OCI has for it; or with no name, of the load balancer.
+  /// The health of one set's backends; or with no name, of the load balancer's sets.
   virtual reply<health_summary> get_health_summary(std::string id, std::string backend_set) = 0;
 
   /// Its IPv4 blocks, as CIDRs.

@@ -1,7 +1,6 @@
 #include "actors/rules/observed/backend_health.hpp"
 
 #include "actors/rules/core/reachability.hpp"
-#include "actors/rules/observed/inheritance.hpp"
 
 #include <algorithm>
 
@@ -83,13 +82,12 @@ std::set<service_port> ports_of(const lowered_rule& rule) {
   return ports;
 }
 
-set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,
-                                const inheritance& inherited) {
+set_health_demand sets_to_check(const oci::configuration& observed, const names& naming) {
   set_health_demand demand;
   for (const auto& [name, set] : observed.backend_sets)
     if (naming.is_ours(name) && !set.fails_open && !set.backends.empty()
         && is_reached(observed, name))
-      demand.sets[name] = {stored_set_name(name, inherited), set.backends};
+      demand.sets[name] = set.backends;
   return demand;
 }
 

@@ -5,7 +5,6 @@
 #include "actors/rules/observed/names.hpp"
 #include "actors/rules/observed/supply.hpp"
 #include "messages/boards/set_health_demand.hpp"
-#include "messages/kinds/load_balancer_record.hpp"
 #include "messages/route/lowered_rule.hpp"
 
 namespace troupe::rules {
@@ -30,7 +29,6 @@ std::string describe_proxy_trouble(const backend_supply& supply);
 std::set<service_port> ports_of(const lowered_rule& rule);
 
 /// Without its name and term. OCI says nothing of a set that no listener leads to.
-set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,
-                                const inheritance& inherited);
+set_health_demand sets_to_check(const oci::configuration& observed, const names& naming);
 
 } // namespace troupe::rules

@@ -79,9 +79,4 @@ oci::write with_stored_names(oci::write change, const inheritance& inherited) {
   return change;
 }
 
-std::string stored_set_name(std::string name, const inheritance& inherited) {
-  rename(name, reversed(inherited.backend_sets));
-  return name;
-}
-
 } // namespace troupe::rules

@@ -11,6 +11,5 @@ namespace troupe::rules {
 oci::configuration with_our_names(oci::configuration stored, const inheritance& inherited);
 
 oci::write with_stored_names(oci::write change, const inheritance& inherited);
-std::string stored_set_name(std::string name, const inheritance& inherited);
 
 } // namespace troupe::rules

@@ -2,7 +2,6 @@
 
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/observed/backend_health.hpp"
-#include "actors/rules/observed/inheritance.hpp"
 
 #include <algorithm>
 
@@ -10,7 +9,7 @@ namespace troupe::rules {
 namespace {
 
 void add_seats(registration_report& report, const service_report& members, port_key port,
-               const oci::backend_set& set, const comparison& state, const inheritance& inherited) {
+               const oci::backend_set& set, const comparison& state) {
   const auto ready = members.ready.find(port);
   for (const auto& [uid, address] : members.gated_pods) {
     auto& entry = report.pods[uid];
@@ -23,7 +22,7 @@ void add_seats(registration_report& report, const service_report& members, port_
     known.is_pending =
         known.is_pending || !has_endpoint(backends_in(state.observed, set.name), *own);
     if (!set.fails_open)
-      known.seats.insert({stored_set_name(set.name, inherited), address, own->port});
+      known.seats.insert({set.name, address, own->port});
   }
 }
 
@@ -55,8 +54,7 @@ std::optional<std::string> obstacle_at(const gate_witness& witness, const std::s
 } // namespace
 
 registration_report registrations_in(const comparison& state, const placement& placed,
-                                     const backend_supply& supply, const inheritance& inherited,
-                                     bool is_stuck) {
+                                     const backend_supply& supply, bool is_stuck) {
   registration_report report;
   // kube-proxy sends only to Pods that are ready, so through the nodes no check reaches a gated
   // one.
@@ -71,8 +69,8 @@ registration_report registrations_in(const comparison& state, const placement& p
       report.services.insert(target.service);
       if (const auto members = supply.services.find(target.service);
           members != supply.services.end())
-        add_seats(report, *members->second, target.key(), state.wanted.backend_sets.at(name), state,
-                  inherited);
+        add_seats(report, *members->second, target.key(), state.wanted.backend_sets.at(name),
+                  state);
     }
   }
   // A proxy that OCI cannot reach at all carries nothing that its rollout could break.
@@ -85,7 +83,7 @@ registration_report registrations_in(const comparison& state, const placement& p
     const auto& target = supply.proxy->target;
     report.services.insert(target.service);
     add_seats(report, *supply.services.at(target.service), target.key(),
-              state.wanted.backend_sets.at(default_set), state, inherited);
+              state.wanted.backend_sets.at(default_set), state);
   }
   return report;
 }

@@ -12,8 +12,7 @@ namespace troupe::rules {
 /// Without its name and term. While `is_stuck`, a set that no listener leads to holds no gate: OCI
 /// does not check it, and the write that would change that may never succeed.
 registration_report registrations_in(const comparison& state, const placement& placed,
-                                     const backend_supply& supply, const inheritance& inherited,
-                                     bool is_stuck = false);
+                                     const backend_supply& supply, bool is_stuck = false);
 
 /// What one load balancer has reported in this term. Each is null if it has not.
 struct gate_witness {

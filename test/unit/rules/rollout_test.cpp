@@ -59,9 +59,9 @@ struct deployment {
     return addresses_in(rules::backends_in(model.observed, set_of("cart")));
   }
 
-  registration_report registrations(const inheritance& inherited = {}) const {
+  registration_report registrations() const {
     return rules::registrations_in({model.wanted(), model.observed, model.ours, model.limits},
-                                   model.placed(), model.supply, inherited);
+                                   model.placed(), model.supply);
   }
 
   pod gated;
@@ -187,10 +187,8 @@ CAF_TEST(a registration is pending until OCI holds it and names the set as OCI d
   run({steady, joining});
   CAF_CHECK(registrations().pods.at("uid-new").value().is_pending);
   model.settle();
-  inheritance inherited;
-  inherited.backend_sets["shop-cart-80"] = set_of("cart");
-  const oci::seat seat{"shop-cart-80", "new", 8080};
-  CAF_CHECK(registrations(inherited).pods.at("uid-new") == registration{false, {seat}});
+  const oci::seat seat{set_of("cart"), "new", 8080};
+  CAF_CHECK(registrations().pods.at("uid-new") == registration{false, {seat}});
 }
 
 CAF_TEST(a pod is not waited for where there is no room for it or no check can reach it) {
@@ -295,7 +293,7 @@ CAF_TEST(a set that no listener leads to holds no gate while writes are refused)
   model.observed.policies.clear();
   const auto while_stuck = [&](bool is_stuck) {
     return rules::registrations_in({model.wanted(), model.observed, model.ours, model.limits},
-                                   model.placed(), model.supply, {}, is_stuck);
+                                   model.placed(), model.supply, is_stuck);
   };
   CHECK_EQUAL(while_stuck(false).pods.size(), 1U);
   CAF_CHECK(while_stuck(true).pods.empty());
