@@ -1,29 +1,9 @@
-{{/* The fallback proxy's values. After --reuse-values, those that an older chart lacked are missing. */}}
-{{- define "troupe.fallback" -}}
-{{- $spread := list }}
-{{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-  {{- $spread = append $spread (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
-{{- end }}
-{{- $fallback := dict
-  "enabled" "auto"
-  "replicas" 2
-  "minReadySeconds" 0
-  "serviceType" "ClusterIP"
-  "resources" (dict "requests" (dict "cpu" "100m" "memory" "256Mi") "limits" (dict "cpu" "2" "memory" "1Gi"))
-  "topologySpreadConstraints" $spread
-}}
-{{- range $name, $value := .Values.fallback }}
-  {{- $_ := set $fallback $name $value }}
-{{- end }}
-{{- toYaml $fallback }}
-{{- end }}
-
 {{/* Empty if there is no proxy. A setting overrides the value. */}}
 {{- define "troupe.hasFallback" -}}
-{{- $takesOver := dig "take-over" (dig "takeover" "enabled" false .Values.AsMap) .Values.settings | toString }}
+{{- $takesOver := dig "take-over" .Values.takeover.enabled .Values.settings | toString }}
 {{- $wish := dig "fallback" "auto" .Values.settings | toString }}
 {{- if eq $wish "auto" }}
-  {{- $wish = (include "troupe.fallback" . | fromYaml).enabled | toString }}
+  {{- $wish = .Values.fallback.enabled | toString }}
 {{- end }}
 {{- if and (include "troupe.hasGateway" .) (or (eq $wish "true") (and (eq $wish "auto") (ne $takesOver "true"))) }}true{{ end }}
 {{- end }}

@@ -27,17 +27,14 @@ labels:
 {{- get .Values.settings "lease-namespace" | default .Release.Namespace }}
 {{- end }}
 
-{{/*
-These two are empty if the module is off. A setting overrides the value. After --reuse-values, the
-values may be missing.
-*/}}
+{{/* These two are empty if the module is off. A setting overrides the value. */}}
 {{- define "troupe.hasGateway" -}}
-{{- $value := dig "gateway" "enabled" true .Values.AsMap }}
+{{- $value := .Values.gateway.enabled }}
 {{- if ne (dig "enable-gateway" $value .Values.settings | toString) "false" }}true{{ end }}
 {{- end }}
 
 {{- define "troupe.hasEC2" -}}
-{{- $value := dig "ec2" "enabled" false .Values.AsMap }}
+{{- $value := .Values.ec2.enabled }}
 {{- if eq (dig "enable-ec2" $value .Values.settings | toString) "true" }}true{{ end }}
 {{- end }}
 
@@ -47,18 +44,9 @@ values may be missing.
 {{- sub (mustDateModify (toString .) $start | unixEpoch) (unixEpoch $start) }}
 {{- end }}
 
-{{/* The console's values. After --reuse-values, those that an older chart lacked are missing. */}}
-{{- define "troupe.console" -}}
-{{- $console := dict "enabled" true "port" 8090 "actions" false "tokenSecretName" "" }}
-{{- range $name, $value := .Values.console }}
-  {{- $_ := set $console $name $value }}
-{{- end }}
-{{- toYaml $console }}
-{{- end }}
-
 {{/* The console's flags, where they differ from the controller's defaults. */}}
 {{- define "troupe.consoleSettings" -}}
-{{- $console := include "troupe.console" . | fromYaml }}
+{{- $console := .Values.console }}
 {{- if not $console.enabled }}
 console-address: "off"
 {{- else }}
@@ -100,7 +88,7 @@ follow whatever the user sets.
   {{- else }}
     {{- $_ := set $settings "oci-auth" .Values.oci.auth }}
   {{- end }}
-  {{- if dig "takeover" "enabled" false .Values.AsMap }}
+  {{- if .Values.takeover.enabled }}
     {{- $_ := set $settings "take-over" "true" }}
   {{- end }}
   {{- with .Values.oci.region }}

@@ -9,7 +9,7 @@
   {{- $mounts = append $mounts (dict "name" "oci" "mountPath" "/etc/oci" "readOnly" true) }}
 {{- end }}
 {{- $consolePort := include "troupe.consolePort" . }}
-{{- $tokenSecretName := and $consolePort (include "troupe.console" . | fromYaml).tokenSecretName }}
+{{- $tokenSecretName := and $consolePort .Values.console.tokenSecretName }}
 {{- if $tokenSecretName }}
   {{- /* Naming the key makes the kubelet say so if the Secret lacks it. */}}
   {{- $secret := dict "secretName" $tokenSecretName "defaultMode" 0440 "items" (list (dict "key" "token" "path" "token")) }}
@@ -61,7 +61,7 @@ spec:
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
-          {{- with and (include "troupe.hasEC2" .) (dig "ec2" "secretName" "" .Values.AsMap) }}
+          {{- with and (include "troupe.hasEC2" .) .Values.ec2.secretName }}
           envFrom:
             - secretRef: {name: {{ quote . }}}
           {{- end }}

@@ -1,5 +1,5 @@
 {{- if include "troupe.hasFallback" . }}
-{{- $fallback := include "troupe.fallback" . | fromYaml }}
+{{- $fallback := .Values.fallback }}
 {{- $settings := include "troupe.fallback.settings" . | fromYaml }}
 {{- $selector := include "troupe.fallback.selectorLabels" . | fromYaml }}
 {{- /* The controller would never open the gate of a Pod that its selector leaves out. */}}

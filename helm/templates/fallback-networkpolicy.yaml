@@ -1,4 +1,4 @@
-{{- $policy := (include "troupe.fallback" . | fromYaml).networkPolicy | default dict }}
+{{- $policy := .Values.fallback.networkPolicy | default dict }}
 {{- if and (include "troupe.hasFallback" .) (dig "enabled" true $policy) }}
 {{- $scrapers := $policy.metricsFrom | default (and .Values.serviceMonitor.enabled (list (dict "namespaceSelector" dict))) -}}
 # What goes out is not limited: a backend may be any Pod.

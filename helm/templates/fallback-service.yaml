@@ -5,7 +5,7 @@ kind: Service
 metadata:
   {{- include "troupe.fallback.metadata" . | nindent 2 }}
 spec:
-  {{- $type := (include "troupe.fallback" . | fromYaml).serviceType }}
+  {{- $type := .Values.fallback.serviceType }}
   type: {{ $type }}
   {{- if eq $type "NodePort" }}
   # The proxy tells the load balancer from other callers by its address.

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "troupe.metadata" . | nindent 2 }}
-  {{- with dig "serviceAccount" "annotations" nil .Values.AsMap }}
+  {{- with .Values.serviceAccount.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}

@@ -16,9 +16,6 @@ func TestConsoleValuesBecomeFlags(t *testing.T) {
 		"console: {enabled: false, actions: true, tokenSecretName: mine}": "--console-address=off",
 		"settings: {console-address: off}":                                "--console-address=off",
 		"{console: {actions: true}, settings: {console-actions: false}}":  "--console-actions=false",
-		// What --reuse-values leaves of a release from before the console, without and with a --set.
-		"console: null": "",
-		"console: {enabled: null, port: null, tokenSecretName: null, actions: true}": "--console-actions=true",
 	} {
 		pod := renderPod(t, values).Spec
 		flags := slices.DeleteFunc(pod.Containers[0].Args, func(arg string) bool { return !strings.HasPrefix(arg, "--console") })

@@ -34,12 +34,10 @@ func lacks(text string, parts ...string) error {
 func TestEC2IsOffUnlessAskedFor(t *testing.T) {
 	byDefault := render(t, "").text()
 	must(t, lacks(byDefault, "ec2", "enable-gateway"))
-	// As after --reuse-values, from a release that did not have them.
-	must(t, Equal("with no such values", render(t, "{ec2: null, gateway: null, serviceAccount: null}").text(), byDefault))
 }
 
 func TestEC2JoinsTheGateway(t *testing.T) {
-	for _, values := range []string{"ec2: {enabled: true}", "{ec2: {enabled: true}, gateway: null}", "settings: {enable-ec2: true}"} {
+	for _, values := range []string{"ec2: {enabled: true}", "settings: {enable-ec2: true}"} {
 		objects := render(t, values)
 		pod := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template.Spec
 		must(t, hasFlags(pod, "--enable-ec2=true", "--enable-gateway=true", "--oci-config-file=/etc/oci/config"))

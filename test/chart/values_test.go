@@ -42,15 +42,6 @@ func TestDefaultsSuitProduction(t *testing.T) {
 	}
 }
 
-// With --reuse-values, the old release's values stand in for the new chart's own.
-func TestValuesOfAnEarlierReleaseAreEnough(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(chartDir(t))))
-	writeFile(t, dir, "values.yaml", readFile(t, "testdata/values-0.1.0.yaml"))
-	rendered := func(chart string) string { return run(t, "helm", "template", "troupe", chart) }
-	must(t, Equal("with the values of 0.1.0", rendered(dir), rendered(chartDir(t))))
-}
-
 func TestImageHasTheProgramsVersion(t *testing.T) {
 	version := strings.Fields(troupe(t, "version"))[1]
 	must(t, Equal("image", renderPod(t, "").Spec.Containers[0].Image, "troupe:"+version))
