@@ -25,7 +25,6 @@ RUN apt-get update \
         libssl3 \
         libstdc++6 \
         libyaml-0-2 \
-        libyaml-cpp0.7 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /staged /usr/local
 # A number, since the kubelet cannot tell whether a name is root.

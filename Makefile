@@ -3,7 +3,7 @@
 # A Go that scripts/sandbox-tools.sh had to install comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
-.PHONY: demo test conformance build controller sandbox moto lint format sanitize simulate mutants bench clean
+.PHONY: demo test conformance build controller sandbox moto lint format generate sanitize simulate mutants bench clean
 .NOTPARALLEL:
 
 demo: controller sandbox $(if $(EC2),moto)
@@ -44,6 +44,10 @@ lint: build/build.ninja
 format:
 	@scripts/packages.sh lint
 	@scripts/lint.sh --fix
+
+generate: build/build.ninja
+	@cmake --build --preset default --target troupe config-schema -j $$(nproc)
+	@scripts/generate.sh build
 
 sanitize:
 	@scripts/packages.sh build

@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C++ file that holds each of FILES. Run it with `cmake -P`.
+# Writes OUTPUT, a C++ file in which FUNCTION gives each of FILES. Run it with `cmake -P`.
 set(entries "")
 foreach(file IN LISTS FILES)
   cmake_path(GET file FILENAME name)
@@ -8,9 +8,9 @@ foreach(file IN LISTS FILES)
   string(APPEND entries "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"adapters/console/assets.hpp\"
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
-const std::map<std::string_view, std::string_view>& troupe::console::embedded_files() {
+const std::map<std::string_view, std::string_view>& ${FUNCTION}() {
   static const std::map<std::string_view, std::string_view> files{
 ${entries}  };
   return files;

@@ -48,18 +48,17 @@ function(troupe_forbid_cycles)
   add_custom_target(check_cycles ALL DEPENDS ${stamp})
 endfunction()
 
-# Compiles the console's page into TARGET, so that the program needs no files beside it.
-function(troupe_embed_web target directory)
-  set(patterns *.html *.css *.js *.svg)
-  list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/${directory}/)
-  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+# troupe_embed(TARGET HEADER FUNCTION PATTERN...) compiles files into TARGET, so that the program needs none
+# beside it. It defines FUNCTION, which HEADER declares, to give them by name.
+function(troupe_embed target header function)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake)
-  set(output ${PROJECT_BINARY_DIR}/layers/embedded_files.cpp)
+  set(output ${PROJECT_BINARY_DIR}/layers/${target}_files.cpp)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} "-DFILES=${files}" -P ${script}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DHEADER=${header} -DFUNCTION=${function} "-DFILES=${files}" -P ${script}
     DEPENDS ${files} ${script}
-    COMMENT "Embedding ${directory}/"
+    COMMENT "Embedding the files of ${function}"
     VERBATIM)
   target_sources(${target} PRIVATE ${output})
 endfunction()

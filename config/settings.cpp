@@ -1,9 +1,11 @@
 #include "config/settings.hpp"
 
+#include "adapters/yaml/field.hpp"
+#include "adapters/yaml/parsers.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 
@@ -16,37 +18,38 @@ failure refusal(std::string message) {
   return {fault::rejected, std::move(message)};
 }
 
-result<text_by_name> read_entries(const YAML::Node& root, const std::string& file_name) {
-  if (!root.IsNull() && !root.IsMap())
-    return refusal(file_name + " must be a YAML map of settings");
+text_by_name read_entries(const yaml::field& root) {
   text_by_name entries;
-  for (const auto& entry : root) {
-    const auto name = entry.first.as<std::string>();
-    const auto where = fmt::format("{}, line {}: {}", file_name, entry.first.Mark().line + 1, name);
-    if (std::ranges::count(catalogue(), name, &setting::name) == 0)
-      return refusal(where + " is not a setting");
-    if (entries.contains(name))
-      return refusal(where + " is set twice");
-    if (entry.second.IsMap())
-      return refusal(where + " must be a value or a list");
-    if (entry.second.IsSequence())
-      entries[name] = fmt::to_string(fmt::join(entry.second.as<std::vector<std::string>>(), ","));
-    else if (!entry.second.IsNull())
-      entries[name] = entry.second.Scalar();
+  for (const auto& entry : root.value().entries) {
+    const auto given = root[entry];
+    if (std::ranges::count(catalogue(), entry.name, &setting::name) == 0)
+      given.refuse("is not a setting");
+    if (entry.replaced_line != 0)
+      given.refuse("is set twice");
+    if (given.is(yaml::node::shape::map))
+      given.refuse("must be a value or a list");
+    std::vector<std::string> values;
+    for (const auto& each : given.is(yaml::node::shape::list) ? given.items() : std::vector{given})
+      values.push_back(each.as_text());
+    if (given)
+      entries[entry.name] = fmt::to_string(fmt::join(values, ","));
   }
   return entries;
 }
 
-result<text_by_name> read_settings_file(const sources& given) {
-  try {
-    auto documents = YAML::LoadAll(given.file_content);
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1)
-      return refusal(given.file_name + " holds more than one YAML document");
-    return read_entries(documents.empty() ? YAML::Node{} : documents.front(), given.file_name);
-  } catch (const YAML::Exception& wrong) {
-    return refusal(fmt::format("{}, line {}: {}", given.file_name, wrong.mark.line + 1, wrong.msg));
-  }
+result<text_by_name> read_settings_file(const sources& given) try {
+  auto documents = yaml::parse_yaml(given.file_content, yaml::scalars::as_written);
+  std::erase_if(documents, [](const yaml::entry& each) { return !yaml::field{each}; });
+  if (documents.empty())
+    return text_by_name{};
+  if (documents.size() > 1)
+    return refusal(given.file_name + " holds more than one YAML document");
+  const yaml::field root{documents.front()};
+  if (!root.is(yaml::node::shape::map))
+    return refusal(given.file_name + " must be a YAML map of settings");
+  return read_entries(root);
+} catch (const yaml::bad_input& wrong) {
+  return refusal(fmt::format("{}, line {}: {}", given.file_name, wrong.line, wrong.what()));
 }
 
 struct chosen_value {

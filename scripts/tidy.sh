@@ -15,7 +15,7 @@ fi
 # Parsing templates late is what lets clang read RapidJSON 1.1.
 flags=(-std=c++20 -I. -DTROUPE_VERSION='"lint"' -Wall -Wextra -Wno-missing-field-initializers)
 case $1 in
-adapters/json/* | adapters/manifests/json_parser.cpp) flags+=(-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20) ;;
+adapters/json/* | adapters/yaml/json_parser.cpp) flags+=(-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20) ;;
 esac
 
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/troupe/tidy

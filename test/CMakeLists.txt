@@ -38,8 +38,8 @@ add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)
 add_executable(aws-sign tools/aws_sign.cpp)
 target_link_libraries(aws-sign PRIVATE adapters_aws)
-set_target_properties(oci-sign aws-sign PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(config-schema tools/config_schema.cpp)
+target_link_libraries(config-schema PRIVATE adapters_json)
+set_target_properties(oci-sign aws-sign config-schema PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_test(NAME docs/settings_page_is_current
-         COMMAND sh -c "$<TARGET_FILE:troupe> settings | diff - docs/settings.md"
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME generated_files_are_current COMMAND ${PROJECT_SOURCE_DIR}/scripts/generate.sh ${PROJECT_BINARY_DIR} --check)

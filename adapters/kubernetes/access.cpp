@@ -1,8 +1,8 @@
 #include "adapters/kubernetes/access.hpp"
 
 #include "adapters/system/base64.hpp"
-
-#include <yaml-cpp/yaml.h>
+#include "adapters/yaml/field.hpp"
+#include "adapters/yaml/parsers.hpp"
 
 namespace troupe::kubernetes {
 namespace {
@@ -21,26 +21,16 @@ T required(result<T> attempt, const std::string& what) {
   return std::move(*attempt);
 }
 
-/// yaml-cpp's own message may quote a value, and values here are secret.
-std::string near_line(const YAML::Exception& wrong) {
-  return ", near line " + std::to_string(wrong.mark.line + 1);
-}
-
-std::string text_of(const YAML::Node& parent, const std::string& key) {
-  const auto node = parent[key];
-  return node && !node.IsNull() ? node.as<std::string>() : "";
-}
-
-bool flag_of(const YAML::Node& parent, const std::string& key) {
-  return !text_of(parent, key).empty() && parent[key].as<bool>();
+std::string near_line(const yaml::bad_input& wrong) {
+  return ", near line " + std::to_string(wrong.line);
 }
 
 /// A cluster, user or context, and the folder that its relative paths start from.
 struct entry {
-  YAML::Node fields;
+  yaml::field fields;
   fs::path folder;
 
-  std::string text(const std::string& key) const { return text_of(fields, key); }
+  std::string text(const std::string& key) const { return fields[key].as_text(); }
 
   fs::path path(const std::string& key) const {
     return text(key).empty() ? fs::path{} : folder / text(key);
@@ -60,8 +50,11 @@ public:
   void add(const fs::path& file) {
     const auto content = required(read_file(file), "kubeconfig");
     try {
-      files_.push_back({YAML::Load(content), fs::absolute(file).parent_path()});
-    } catch (const YAML::Exception& wrong) {
+      for (auto& document : yaml::parse_yaml(content, yaml::scalars::as_written)) {
+        files_.push_back({yaml::field{document}, fs::absolute(file).parent_path()});
+        documents_.push_back(std::move(document));
+      }
+    } catch (const yaml::bad_input& wrong) {
       throw unusable{file.string() + " is not valid YAML" + near_line(wrong)};
     }
   }
@@ -75,13 +68,15 @@ public:
 
   entry find(const std::string& what, const std::string& name) const {
     for (const auto& file : files_)
-      for (const auto& item : file.fields[what + "s"])
-        if (text_of(item, "name") == name)
-          return {item[what] ? item[what] : YAML::Node{}, file.folder};
+      for (const auto& item : file.fields[what + "s"].as_list())
+        if (item["name"].as_text() == name)
+          return {item[what], file.folder};
     throw unusable{"the kubeconfig has no " + what + " named \"" + name + "\""};
   }
 
 private:
+  /// The fields point into these.
+  std::vector<yaml::entry> documents_;
   std::vector<entry> files_;
 };
 
@@ -89,27 +84,27 @@ exec_plugin read_plugin(const entry& exec) {
   if (exec.text("interactiveMode") == "Always")
     throw unusable{"the exec plugin needs a terminal (interactiveMode: Always)"};
   exec_plugin plugin{.api_version = exec.text("apiVersion"),
-                     .wants_cluster_info = flag_of(exec.fields, "provideClusterInfo")};
+                     .wants_cluster_info = exec.fields["provideClusterInfo"].as_boolean()};
   const auto program = exec.text("command");
   const bool is_path = program.find('/') != std::string::npos;
   plugin.program.words.push_back(is_path ? exec.path("command").string() : program);
-  for (const auto& argument : exec.fields["args"])
-    plugin.program.words.push_back(argument.as<std::string>());
-  for (const auto& variable : exec.fields["env"])
-    plugin.program.variables[text_of(variable, "name")] = text_of(variable, "value");
+  for (const auto& argument : exec.fields["args"].as_list())
+    plugin.program.words.push_back(argument.as_text());
+  for (const auto& variable : exec.fields["env"].as_list())
+    plugin.program.variables[variable["name"].as_text()] = variable["value"].as_text();
   return plugin;
 }
 
 void read_user(const entry& user, access& into) {
   for (const auto* key : {"auth-provider", "username", "as"})
-    if (user.fields[key] && !user.fields[key].IsNull())
+    if (user.fields[key])
       throw unusable{std::string{"the kubeconfig's user has \""} + key
                      + "\", which is not supported; use a token, a client certificate or exec"};
   into.token = trimmed(user.text("token"));
   into.token_file = user.path("tokenFile");
   into.tls.client_certificate = user.content("client-certificate");
   into.tls.client_key = user.content("client-key");
-  if (const auto exec = user.fields["exec"]; exec && !exec.IsNull())
+  if (const auto exec = user.fields["exec"])
     into.plugin = read_plugin({exec, user.folder});
 }
 
@@ -117,7 +112,7 @@ void read_cluster(const entry& cluster, access& into) {
   into.server = required(http::url::parse(cluster.text("server")), "the cluster's server");
   into.tls.trusted_certificates = cluster.content("certificate-authority");
   into.tls.server_name = cluster.text("tls-server-name");
-  into.tls.skips_verification = flag_of(cluster.fields, "insecure-skip-tls-verify");
+  into.tls.skips_verification = cluster.fields["insecure-skip-tls-verify"].as_boolean();
   if (const auto proxy = cluster.text("proxy-url"); !proxy.empty())
     into.proxies = required(http::proxy_rules::through(proxy), "proxy-url");
 }
@@ -165,7 +160,7 @@ result<access> find_access(const access_request& request, const environment& var
     return found;
   } catch (const unusable& wrong) {
     return failure{fault::rejected, wrong.what()};
-  } catch (const YAML::Exception& wrong) {
+  } catch (const yaml::bad_input& wrong) {
     return failure{fault::rejected,
                    "the kubeconfig has a field of the wrong type" + near_line(wrong)};
   }

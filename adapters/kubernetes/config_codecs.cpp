@@ -4,9 +4,10 @@
 #include "adapters/kubernetes/grants_codec.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/x509.hpp"
+#include "adapters/yaml/field.hpp"
+#include "adapters/yaml/parsers.hpp"
 #include "messages/kinds/config_map.hpp"
-
-#include <yaml-cpp/yaml.h>
+#include "messages/kinds/gateway_config_fields.hpp"
 
 #include <charconv>
 
@@ -16,30 +17,7 @@ namespace {
 using id_list = std::vector<std::string>;
 using tags_by_namespace = std::map<std::string, string_map>;
 
-/// Also bounds what YAML aliases can expand to.
 constexpr std::size_t longest_value = 16 * std::size_t{1024};
-
-/// Each key of a config, and the field that it sets.
-template <class Visit>
-void for_each_key(gateway_settings& settings, Visit visit) {
-  visit("loadBalancerId", settings.load_balancer_id);
-  visit("compartmentId", settings.compartment_id);
-  visit("subnetIds", settings.subnet_ids);
-  visit("isPrivate", settings.is_private);
-  visit("minimumBandwidthInMbps", settings.minimum_mbps);
-  visit("maximumBandwidthInMbps", settings.maximum_mbps);
-  visit("networkSecurityGroupIds", settings.security_group_ids);
-  visit("reservedIpIds", settings.reserved_ip_ids);
-  visit("freeformTags", settings.freeform_tags);
-  visit("definedTags", settings.defined_tags);
-  visit("deletionPolicy", settings.on_deletion);
-  visit("allowOverrides", settings.allows_overrides);
-  visit("backendMode", settings.terms.backend_mode);
-  visit("fallback", settings.terms.uses_fallback);
-  visit("placement", settings.terms.placement);
-  visit("limits", settings.terms.limits);
-  visit("idleTimeoutSeconds", settings.terms.idle_timeouts);
-}
 
 void read(json::view from, std::string& into) {
   into = from.text();
@@ -67,10 +45,11 @@ void read(json::view from, limit_overrides& into) {
 }
 
 void fill_config(json::view source, gateway_config& into) {
-  for_each_key(into.settings, [spec = source["spec"]](const char* key, auto& field) {
-    if (spec[key])
-      read(spec[key], field.emplace());
-  });
+  const auto read_field = [spec = source["spec"]](const config_field& field, auto& value) {
+    if (spec[field.key])
+      read(spec[field.key], value.emplace());
+  };
+  for_each_config_field(read_field, into.settings);
   into.conditions = decode_conditions(source["status"]["conditions"]);
 }
 
@@ -100,25 +79,33 @@ const char* expected(const limit_overrides& /*type*/) {
   return "a YAML map of whole numbers";
 }
 
-template <class T>
-void read(const YAML::Node& from, T& into) {
-  into = from.as<T>();
+void read(const yaml::field& from, std::string& into) {
+  into = from.as_text();
 }
 
-/// yaml-cpp would read a leading zero as octal.
-void read(const YAML::Node& from, int& into) {
-  const auto& text = from.Scalar();
+void read(const yaml::field& from, bool& into) {
+  into = from.as_boolean();
+}
+
+/// A leading zero does not make a number octal here.
+void read(const yaml::field& from, int& into) {
+  const auto text = from.as_text();
   const auto* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, into) != std::from_chars_result{end, {}})
-    throw YAML::BadConversion{from.Mark()};
+    from.refuse("must be a whole number");
 }
 
-void read(const YAML::Node& from, id_list& into) {
-  into = from.IsScalar() ? split(from.Scalar(), ", \t\n") : from.as<id_list>();
+void read(const yaml::field& from, id_list& into) {
+  if (from.is(yaml::node::shape::string))
+    into = split(from.text(), ", \t\n");
+  else
+    for (const auto& item : from.as_list())
+      into.push_back(item.as_text());
 }
 
-void read(const YAML::Node& from, limit_overrides& into) {
-  for (const auto& [key, value] : from.as<std::map<std::string, YAML::Node>>())
+template <class T>
+void read(const yaml::field& from, std::map<std::string, T>& into) {
+  for (const auto& [key, value] : from.as_map())
     read(value, into[key]);
 }
 
@@ -127,10 +114,11 @@ std::string read_entry(const std::string& key, const std::string& text, std::opt
   if (text.size() > longest_value)
     return key + " is longer than the limit of 16 KiB";
   try {
-    if (const auto parsed = YAML::Load(text); !parsed.IsNull())
-      read(parsed, field.emplace());
+    const auto documents = yaml::parse_yaml(text, yaml::scalars::as_written);
+    if (!documents.empty() && yaml::field{documents.front()})
+      read(yaml::field{documents.front()}, field.emplace());
     return {};
-  } catch (const YAML::Exception&) {
+  } catch (const yaml::bad_input&) {
     return key + " must be " + expected(T{});
   }
 }
@@ -141,11 +129,12 @@ void fill_config_map(json::view source, config_map& into) {
     into.authorities = read_authorities(bundle->second);
   if (const auto grants = data.find(grants_key); grants != data.end())
     into.grants = decode_grants(grants->second);
-  for_each_key(into.settings, [&](const char* key, auto& field) {
-    const auto entry = data.extract(key);
+  const auto read_field = [&](const config_field& field, auto& value) {
+    const auto entry = data.extract(std::string{field.key});
     if (entry && into.settings_problem.empty())
-      into.settings_problem = read_entry(key, entry.mapped(), field);
-  });
+      into.settings_problem = read_entry(entry.key(), entry.mapped(), value);
+  };
+  for_each_config_field(read_field, into.settings);
   if (!data.empty())
     into.settings_problem = data.begin()->first + " is not a field of GatewayConfig";
 }

@@ -1,6 +1,6 @@
 #include "adapters/manifests/common_schemas.hpp"
 
-#include "adapters/manifests/pattern.hpp"
+#include "adapters/yaml/pattern.hpp"
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@ namespace {
 constexpr auto word_expression = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]";
 
 bool is_qualified_name(const std::string& key) {
-  static const pattern form{"^(" + domain_expression + "/)?" + word_expression + "$"};
+  static const yaml::pattern form{"^(" + domain_expression + "/)?" + word_expression + "$"};
   const auto name_start = key.find('/') + 1;
   return name_start <= 254 && key.size() - name_start <= 63 && form.matches(key);
 }
@@ -124,7 +124,7 @@ bool is_ip_address(const std::string& text, int family) {
 }
 
 bool is_data_key(const std::string& key) {
-  static const pattern form{"^[-._a-zA-Z0-9]+$"};
+  static const yaml::pattern form{"^[-._a-zA-Z0-9]+$"};
   return key.size() <= 253 && form.matches(key) && key != "." && !key.starts_with("..");
 }
 

@@ -2,7 +2,7 @@
 
 #include "adapters/manifests/common_schemas.hpp"
 #include "adapters/manifests/kinds.hpp"
-#include "adapters/manifests/pattern.hpp"
+#include "adapters/yaml/pattern.hpp"
 
 #include <sys/socket.h>
 
@@ -53,7 +53,7 @@ void check_service_type(const field& spec) {
 }
 
 void check_addresses(const field& slice) {
-  static const pattern special{"^(0\\.0\\.0\\.0$|127\\.|169\\.254\\.|224\\.0\\.0\\.)"};
+  static const yaml::pattern special{"^(0\\.0\\.0\\.0$|127\\.|169\\.254\\.|224\\.0\\.0\\.)"};
   const auto type = slice["addressType"].text();
   if (type == "FQDN")
     return;

@@ -3,9 +3,9 @@
 #include "adapters/manifests/common_schemas.hpp"
 #include "adapters/manifests/inputs.hpp"
 #include "adapters/manifests/kinds.hpp"
-#include "adapters/manifests/parsers.hpp"
 #include "adapters/manifests/secrets.hpp"
 #include "adapters/system/text.hpp"
+#include "adapters/yaml/parsers.hpp"
 
 #include <fmt/core.h>
 
@@ -25,13 +25,13 @@ bool looks_like_json(std::string_view text) {
 /// Text that starts as JSON may go on as YAML.
 std::vector<entry> parse(std::string_view text) {
   if (!looks_like_json(text))
-    return parse_yaml(text);
+    return yaml::parse_yaml(text);
   try {
-    return parse_json(text);
-  } catch (const bad_syntax& as_json) {
+    return yaml::parse_json(text);
+  } catch (const yaml::bad_syntax& as_json) {
     try {
-      return parse_yaml(text);
-    } catch (const bad_syntax& as_yaml) {
+      return yaml::parse_yaml(text);
+    } catch (const yaml::bad_syntax& as_yaml) {
       const bool has_separators = text.find("\n---") != std::string_view::npos;
       throw has_separators ? as_yaml : as_json;
     }

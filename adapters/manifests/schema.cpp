@@ -1,7 +1,7 @@
 #include "adapters/manifests/schema.hpp"
 
-#include "adapters/manifests/pattern.hpp"
 #include "adapters/manifests/spelling.hpp"
+#include "adapters/yaml/pattern.hpp"
 
 #include <fmt/core.h>
 
@@ -102,7 +102,7 @@ schema private_text() {
 }
 
 schema matching(const std::string& expression, std::string meaning) {
-  return [form = std::make_shared<const pattern>(expression),
+  return [form = std::make_shared<const yaml::pattern>(expression),
           meaning = std::move(meaning)](const field& given) {
     if (!form->matches(given.text()))
       given.refuse(fmt::format("must be {}, not {}", meaning, quote(given.text())));

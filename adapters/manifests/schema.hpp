@@ -2,12 +2,20 @@
 
 // The words in which schemas are written.
 
-#include "adapters/manifests/field.hpp"
+#include "adapters/yaml/field.hpp"
 
 #include <functional>
 #include <limits>
 
 namespace troupe::manifests {
+
+using yaml::bad_input;
+using yaml::entry;
+using yaml::field;
+using yaml::node;
+using yaml::quote;
+using yaml::shortened;
+using yaml::string_node;
 
 /// Refuses a value that is wrong. A rule that spans fields is a plain function of this type.
 using schema = std::function<void(const field&)>;

@@ -1,7 +1,7 @@
 #include "adapters/manifests/secrets.hpp"
 
 #include "adapters/manifests/common_schemas.hpp"
-#include "adapters/manifests/pattern.hpp"
+#include "adapters/yaml/pattern.hpp"
 
 #include <algorithm>
 #include <array>
@@ -27,7 +27,7 @@ bool has_member(const field& secret, Test test) {
 
 /// The API server ignores line breaks, but no other white space.
 bool is_base64(std::string text) {
-  static const pattern form{"^[A-Za-z0-9+/]*={0,2}$"};
+  static const yaml::pattern form{"^[A-Za-z0-9+/]*={0,2}$"};
   std::erase_if(text, [](char letter) { return letter == '\n' || letter == '\r'; });
   return text.size() % 4 == 0 && form.matches(text);
 }

@@ -22,15 +22,21 @@ struct limits {
 inline constexpr limits network_limits{
     .listeners = 50, .backend_sets = 50, .backends = 1024, .backends_per_set = 512};
 
-/// Each limit, by its key in a GatewayConfig.
-inline constexpr auto limit_keys =
-    std::to_array<std::pair<std::string_view, std::size_t limits::*>>(
-        {{"listeners", &limits::listeners},
-         {"backendSets", &limits::backend_sets},
-         {"backends", &limits::backends},
-         {"conditionsPerPolicy", &limits::conditions_per_policy},
-         {"hostnames", &limits::hostnames},
-         {"ruleSetRules", &limits::rule_set_rules},
-         {"rulesPerRuleSet", &limits::rules_per_rule_set}});
+/// A limit as a GatewayConfig names it.
+struct limit_key {
+  std::string_view key;
+  std::size_t limits::* member;
+  std::string_view description;
+};
+
+inline constexpr auto limit_keys = std::to_array<limit_key>({
+    {"listeners", &limits::listeners, "Listeners on one load balancer."},
+    {"backendSets", &limits::backend_sets, "Backend sets on one load balancer."},
+    {"backends", &limits::backends, "Backends in all of its sets together."},
+    {"conditionsPerPolicy", &limits::conditions_per_policy, "Conditions in one routing policy."},
+    {"hostnames", &limits::hostnames, "Virtual hostnames on one load balancer."},
+    {"ruleSetRules", &limits::rule_set_rules, "Rules in all of its rule sets together."},
+    {"rulesPerRuleSet", &limits::rules_per_rule_set, "Rules in one rule set."},
+});
 
 } // namespace troupe::oci

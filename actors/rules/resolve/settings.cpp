@@ -2,6 +2,7 @@
 
 #include "actors/rules/core/digest.hpp"
 #include "actors/rules/core/tags.hpp"
+#include "messages/kinds/gateway_config_fields.hpp"
 #include "messages/oci/limits.hpp"
 
 #include <fmt/ranges.h>
@@ -12,89 +13,85 @@
 namespace troupe::rules {
 namespace {
 
-constexpr int least_mbps = 10;
-constexpr int most_mbps = 8000;
-constexpr int greatest_limit = 10'000;
 constexpr std::size_t longest_display_name = 255;
 
 using id_list = std::vector<std::string>;
+using number_map = std::map<std::string, int>;
+using settings_error = std::optional<std::string>;
 
-id_list as_list(const std::optional<std::string>& id) {
-  return id ? id_list{*id} : id_list{};
+settings_error check_field(const config_field& field, const std::string& text) {
+  if (field.is_ocid && !is_ocid(text))
+    return fmt::format("{}: \"{}\" is not an OCID", field.key, text);
+  const auto& choices = field.choices;
+  if (!choices.empty() && std::ranges::count(choices, text) == 0)
+    return fmt::format("{} must be {} or {}", field.key,
+                       fmt::join(choices.begin(), choices.end() - 1, ", "), choices.back());
+  return std::nullopt;
 }
 
-std::optional<std::string> check_ids(const gateway_settings& settings) {
-  const struct {
-    const char* key;
-    id_list ids;
-    std::size_t most;
-  } fields[] = {
-      {"loadBalancerId", as_list(settings.load_balancer_id), 1},
-      {"compartmentId", as_list(settings.compartment_id), 1},
-      {"subnetIds", settings.subnet_ids.value_or(id_list{}), 2},
-      {"networkSecurityGroupIds", settings.security_group_ids.value_or(id_list{}), 5},
-      {"reservedIpIds", settings.reserved_ip_ids.value_or(id_list{}), 2},
-  };
-  for (const auto& [key, ids, most] : fields) {
-    if (ids.size() > most)
-      return fmt::format("{} has {} entries; at most {} are allowed", key, ids.size(), most);
-    if (const auto odd = std::ranges::find_if_not(ids, is_ocid); odd != ids.end())
-      return fmt::format("{}: \"{}\" is not an OCID", key, *odd);
+settings_error check_field(const config_field& field, const id_list& items) {
+  if (std::ssize(items) > field.items.most)
+    return fmt::format("{} has {} entries; at most {} are allowed", field.key, items.size(),
+                       field.items.most);
+  for (const auto& each : items)
+    if (auto error = check_field(field, each))
+      return error;
+  return std::nullopt;
+}
+
+settings_error check_field(const config_field& field, int number) {
+  const auto [least, most] = field.numbers;
+  if (number < least || number > most)
+    return fmt::format("{} must be between {} and {}", field.key, least, most);
+  return std::nullopt;
+}
+
+settings_error check_field(const config_field& field, const number_map& numbers) {
+  const auto keys = oci::limit_keys | std::views::transform(&oci::limit_key::key);
+  for (const auto& [key, number] : numbers) {
+    if (field.has_limit_keys && std::ranges::count(keys, key) == 0)
+      return fmt::format("{}: {} is not one of {}", field.key, key, fmt::join(keys, ", "));
+    const auto path = fmt::format("{}.{}", field.key, key);
+    if (auto error = check_field({.key = path, .numbers = field.numbers}, number))
+      return error;
   }
   return std::nullopt;
 }
 
-std::optional<std::string> check_bandwidth(const gateway_settings& settings) {
-  for (const auto& [key, mbps] : {std::pair{"minimumBandwidthInMbps", settings.minimum_mbps},
-                                  std::pair{"maximumBandwidthInMbps", settings.maximum_mbps}})
-    if (mbps && (*mbps < least_mbps || *mbps > most_mbps))
-      return fmt::format("{} must be between {} and {}", key, least_mbps, most_mbps);
-  if (settings.minimum_mbps.value_or(least_mbps) > settings.maximum_mbps.value_or(most_mbps))
+/// Any boolean is valid, and so is any tag.
+settings_error check_field(const config_field& /*field*/, const auto& /*value*/) {
+  return std::nullopt;
+}
+
+settings_error check_bandwidth(const gateway_settings& settings) {
+  if (settings.minimum_mbps.value_or(bandwidth_range.least)
+      > settings.maximum_mbps.value_or(bandwidth_range.most))
     return "minimumBandwidthInMbps must not exceed maximumBandwidthInMbps";
   return std::nullopt;
 }
 
-std::optional<std::string> check_terms(const serving_terms& terms) {
-  if (terms.backend_mode.value_or("Pod") != "Pod" && terms.backend_mode != "NodePort")
-    return "backendMode must be Pod or NodePort";
-  if (terms.placement && !placement_named(*terms.placement))
-    return "placement must be Auto, Direct or Proxy";
-  const auto keys = oci::limit_keys | std::views::keys;
-  for (const auto& [key, limit] : terms.limits.value_or(limit_overrides{})) {
-    if (std::ranges::count(keys, key) == 0)
-      return fmt::format("limits: {} is not one of {}", key, fmt::join(keys, ", "));
-    if (limit < 1 || limit > greatest_limit)
-      return fmt::format("limits.{} must be between 1 and {}", key, greatest_limit);
-  }
-  for (const auto& [name, seconds] : terms.idle_timeouts.value_or(std::map<std::string, int>{}))
-    if (seconds < 1 || seconds > oci::longest_idle_seconds)
-      return fmt::format("idleTimeoutSeconds.{} must be between 1 and {}", name,
-                         oci::longest_idle_seconds);
-  return std::nullopt;
-}
-
-/// They describe the cluster and the tenancy, so they hold for any load balancer.
-serving_terms overlay_terms(const serving_terms& defaults, serving_terms own) {
-  if (!own.backend_mode)
-    own.backend_mode = defaults.backend_mode;
-  if (!own.uses_fallback)
-    own.uses_fallback = defaults.uses_fallback;
-  if (!own.placement)
-    own.placement = defaults.placement;
-  for (const auto by_key : {&serving_terms::limits, &serving_terms::idle_timeouts}) {
-    auto& given = own.*by_key;
-    const auto& usual = defaults.*by_key;
-    if (!given)
-      given = usual;
-    else if (usual)
-      given->insert(usual->begin(), usual->end());
-  }
-  return own;
-}
-
 bool describes_a_new_one(const gateway_settings& settings) {
-  return settings.compartment_id || settings.subnet_ids || settings.is_private
-         || settings.reserved_ip_ids || settings.freeform_tags || settings.defined_tags;
+  bool is_so = false;
+  const auto note = [&](const config_field& field, const auto& value) {
+    is_so = is_so || (value && field.describes == config_field::scope::creation);
+  };
+  for_each_config_field(note, settings);
+  return is_so;
+}
+
+bool takes_default(config_field::scope describes, const gateway_settings& overrides) {
+  using enum config_field::scope;
+  if (describes == any_load_balancer || describes == class_only)
+    return describes == any_load_balancer;
+  return !overrides.load_balancer_id && (describes != adoption || !describes_a_new_one(overrides));
+}
+
+template <class T>
+void fill_in(std::optional<T>& own, const std::optional<T>& fallback) {
+  if (!own)
+    own = fallback;
+  else if constexpr (std::same_as<T, number_map>)
+    own->merge(fallback.value_or(number_map{}));
 }
 
 } // namespace
@@ -113,31 +110,22 @@ std::optional<std::string> check_settings(const gateway_settings& settings) {
   for (const auto& [key, value] : settings.freeform_tags.value_or(string_map{}))
     if (key.starts_with(reserved_tag_prefix))
       return fmt::format("freeformTags: the key {} is reserved for Troupe", key);
-  if (!settings.retains() && settings.on_deletion.value_or("Delete") != "Delete")
-    return "deletionPolicy must be Delete or Retain";
-  if (auto in_terms = check_terms(settings.terms))
-    return in_terms;
-  const auto in_ids = check_ids(settings);
-  return in_ids ? in_ids : check_bandwidth(settings);
+  settings_error error;
+  const auto check = [&](const config_field& field, const auto& value) {
+    if (value && !error)
+      error = check_field(field, *value);
+  };
+  for_each_config_field(check, settings);
+  return error ? error : check_bandwidth(settings);
 }
 
 gateway_settings overlay(const gateway_settings& defaults, const gateway_settings& overrides) {
   auto merged = overrides;
-  const auto inherit = [&](auto... fields) {
-    ((merged.*fields = merged.*fields ? merged.*fields : defaults.*fields), ...);
+  const auto merge = [&](const config_field& field, auto& own, const auto& fallback) {
+    if (takes_default(field.describes, overrides))
+      fill_in(own, fallback);
   };
-  inherit(&gateway_settings::on_deletion);
-  merged.terms = overlay_terms(defaults.terms, overrides.terms);
-  // Defaults that were written for another load balancer must not reshape an adopted one.
-  if (overrides.load_balancer_id)
-    return merged;
-  if (!describes_a_new_one(overrides))
-    inherit(&gateway_settings::load_balancer_id);
-  inherit(&gateway_settings::compartment_id, &gateway_settings::subnet_ids,
-          &gateway_settings::is_private, &gateway_settings::minimum_mbps,
-          &gateway_settings::maximum_mbps, &gateway_settings::security_group_ids,
-          &gateway_settings::reserved_ip_ids, &gateway_settings::freeform_tags,
-          &gateway_settings::defined_tags);
+  for_each_config_field(merge, merged, defaults);
   return merged;
 }
 

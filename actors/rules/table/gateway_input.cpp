@@ -15,7 +15,7 @@ serving_terms deciding_terms(std::vector<gateway_input> gateways) {
 
 oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
   sort_by_seniority(serving);
-  for (const auto& [key, limit] : oci::limit_keys) {
+  for (const auto& [key, limit, description] : oci::limit_keys) {
     for (const auto& gateway : serving) {
       const auto& given = gateway.intent->terms.limits;
       if (!given || !given->contains(std::string{key}))

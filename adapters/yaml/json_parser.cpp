@@ -1,11 +1,11 @@
-#include "adapters/manifests/parsers.hpp"
+#include "adapters/yaml/parsers.hpp"
 
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 namespace {
 
 using shape = node::shape;
@@ -69,4 +69,4 @@ std::vector<entry> parse_json(std::string_view text) {
   return events.tree.take_documents();
 }
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

@@ -1,4 +1,4 @@
-#include "adapters/manifests/tree.hpp"
+#include "adapters/yaml/tree.hpp"
 
 #include "adapters/json/reader.hpp"
 #include "adapters/json/writer.hpp"
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 namespace {
 
 using shape = node::shape;
@@ -164,4 +164,4 @@ void tree_builder::merge(unfinished& map, const node& from, std::size_t line) {
     set(map, member);
 }
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

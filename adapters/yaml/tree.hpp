@@ -7,7 +7,7 @@
 #include <optional>
 #include <stdexcept>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 
 /// Something is wrong at a line of the file being read.
 class bad_input : public std::runtime_error {
@@ -97,4 +97,4 @@ private:
   std::size_t expanded_ = 0;
 };
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

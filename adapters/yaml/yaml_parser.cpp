@@ -1,11 +1,11 @@
-#include "adapters/manifests/parsers.hpp"
+#include "adapters/yaml/parsers.hpp"
 
 #include <fmt/core.h>
 #include <yaml.h>
 
 #include <algorithm>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 namespace {
 
 using shape = node::shape;
@@ -16,7 +16,7 @@ std::string text_of(const yaml_char_t* text) {
 
 class yaml_parser {
 public:
-  explicit yaml_parser(std::string_view text) : text_(text) {
+  yaml_parser(std::string_view text, scalars reading) : text_(text), reading_(reading) {
     if (yaml_parser_initialize(&parser_) == 0)
       throw std::bad_alloc{};
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
@@ -84,7 +84,9 @@ private:
       return tree_.merge_next(line());
     const bool is_typed = is_bare || tag == YAML_INT_TAG || tag == YAML_FLOAT_TAG
                           || tag == YAML_BOOL_TAG || tag == YAML_NULL_TAG;
-    auto value = is_typed ? resolve_scalar(std::move(text), line()) : string_node(std::move(text));
+    const bool is_resolved = is_typed && (reading_ == scalars::typed || spells_null(text));
+    auto value =
+        is_resolved ? resolve_scalar(std::move(text), line()) : string_node(std::move(text));
     remember(text_of(scalar.anchor), tree_.add(std::move(value), line()));
   }
 
@@ -127,6 +129,7 @@ private:
   }
 
   std::string_view text_;
+  scalars reading_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   tree_builder tree_;
@@ -137,8 +140,8 @@ private:
 
 } // namespace
 
-std::vector<entry> parse_yaml(std::string_view text) {
-  return yaml_parser{text}.documents();
+std::vector<entry> parse_yaml(std::string_view text, scalars reading) {
+  return yaml_parser{text, reading}.documents();
 }
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

@@ -1,11 +1,11 @@
-#include "adapters/manifests/parsers.hpp"
+#include "adapters/yaml/parsers.hpp"
 
-#include "adapters/manifests/pattern.hpp"
+#include "adapters/yaml/pattern.hpp"
 
 #include <charconv>
 #include <set>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 namespace {
 
 using shape = node::shape;
@@ -48,15 +48,19 @@ node resolve_number(std::string text) {
 
 } // namespace
 
-node resolve_scalar(std::string text, std::size_t line) {
+bool spells_null(std::string_view text) {
   static const words nulls{"", "~", "null", "Null", "NULL"};
+  return nulls.contains(text);
+}
+
+node resolve_scalar(std::string text, std::size_t line) {
   static const words truths{"y",  "Y",  "yes",  "Yes",  "YES", "on",
                             "On", "ON", "true", "True", "TRUE"};
   static const words untruths{"n",   "N",   "no",    "No",    "NO",   "off",
                               "Off", "OFF", "false", "False", "FALSE"};
   static const words not_finite{".nan",  ".NaN",  ".NAN",  ".inf",  ".Inf",  ".INF",
                                 "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF"};
-  if (nulls.contains(text))
+  if (spells_null(text))
     return {.text = std::move(text)};
   if (truths.contains(text))
     return {shape::boolean, std::move(text), "true"};
@@ -69,4 +73,4 @@ node resolve_scalar(std::string text, std::size_t line) {
   return string_node(std::move(text));
 }
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

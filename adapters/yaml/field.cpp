@@ -1,12 +1,13 @@
-#include "adapters/manifests/field.hpp"
+#include "adapters/yaml/field.hpp"
 
 #include "adapters/system/text.hpp"
+#include "adapters/yaml/parsers.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 
 using shape = node::shape;
 
@@ -54,6 +55,34 @@ std::int64_t field::integer(std::int64_t otherwise) const {
   return is(shape::integer) ? std::stoll(value_->literal) : otherwise;
 }
 
+std::string field::as_text() const {
+  if (is(shape::list) || is(shape::map))
+    refuse("must be one value");
+  return text();
+}
+
+bool field::as_boolean() const {
+  const auto resolved = resolve_scalar(as_text(), line_);
+  if (*this && resolved.is != shape::boolean)
+    refuse("must be true or false");
+  return resolved.literal == "true";
+}
+
+std::vector<field> field::as_list() const {
+  if (*this && !is(shape::list))
+    refuse("must be a list");
+  return items();
+}
+
+std::map<std::string, field> field::as_map() const {
+  if (*this && !is(shape::map))
+    refuse("must be a map");
+  std::map<std::string, field> members;
+  for (const auto& each : value_->entries)
+    members.emplace(each.name, (*this)[each]);
+  return members;
+}
+
 void field::refuse(const std::string& problem) const {
   throw bad_input{line_, path_.empty() ? problem : path_ + " " + problem};
 }
@@ -68,4 +97,4 @@ std::string quote(std::string_view text) {
   return '"' + shortened(text) + '"';
 }
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 
 /// A POSIX extended regular expression. `std::regex` recurses for each character of its input.
 class pattern {
@@ -27,4 +27,4 @@ private:
   regex_t compiled_{};
 };
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml

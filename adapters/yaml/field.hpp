@@ -1,8 +1,8 @@
 #pragma once
 
-#include "adapters/manifests/tree.hpp"
+#include "adapters/yaml/tree.hpp"
 
-namespace troupe::manifests {
+namespace troupe::yaml {
 
 /// A place in an object, and the value there if it has one. The tree must outlive it.
 class field {
@@ -29,6 +29,13 @@ public:
   std::string text(std::string_view otherwise = {}) const;
   std::int64_t integer(std::int64_t otherwise = 0) const;
 
+  /// These four are for a tree whose scalars are as written. They throw `bad_input` for a value of
+  /// another type, and read one that is absent as empty.
+  std::string as_text() const;
+  bool as_boolean() const;
+  std::vector<field> as_list() const;
+  std::map<std::string, field> as_map() const;
+
   /// Throws `bad_input`, with `problem` after the path.
   [[noreturn]] void refuse(const std::string& problem) const;
 
@@ -48,4 +55,4 @@ std::string shortened(std::string_view text);
 /// The same, in quotes.
 std::string quote(std::string_view text);
 
-} // namespace troupe::manifests
+} // namespace troupe::yaml
