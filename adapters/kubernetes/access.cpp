@@ -27,6 +27,12 @@ std::string near_line(const yaml::bad_input& wrong) {
 
 /// A cluster, user or context, and the folder that its relative paths start from.
 struct entry {
+  entry(yaml::field its_fields, fs::path its_folder)
+      : fields(std::move(its_fields)), folder(std::move(its_folder)) {
+    if (fields && !fields.is(yaml::node::shape::map))
+      fields.refuse("must be a map");
+  }
+
   yaml::field fields;
   fs::path folder;
 
@@ -51,7 +57,7 @@ public:
     const auto content = required(read_file(file), "kubeconfig");
     try {
       for (auto& document : yaml::parse_yaml(content, yaml::scalars::as_written)) {
-        files_.push_back({yaml::field{document}, fs::absolute(file).parent_path()});
+        files_.emplace_back(yaml::field{document}, fs::absolute(file).parent_path());
         documents_.push_back(std::move(document));
       }
     } catch (const yaml::bad_input& wrong) {

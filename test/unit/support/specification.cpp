@@ -250,7 +250,6 @@ reception specification::answer_of(const winner& rule, int port) const {
   if (find_filter<unknown_filter>(written.filters) != nullptr)
     return {{"500"}};
   reception due;
-  due.add_filters(written.filters, port);
   for (const auto& ref : written.backends) {
     const auto& name = ref.target.key.name;
     if (ref.weight > 0 && model_.ready.contains(name))
@@ -258,6 +257,7 @@ reception specification::answer_of(const winner& rule, int port) const {
     else if (ref.weight > 0)
       due.facts.insert("500");
   }
+  due.add_filters(written.filters, port);
   return due.facts.empty() ? reception{{"500"}} : due;
 }
 
