@@ -143,11 +143,27 @@ private:
     return first_allowed(listener_writes(state_, turn::after_policies));
   }
 
+  /// A policy that would cut off a held route's rules goes after the other ports' listeners, since
+  /// those may be all that the route is waiting for.
   std::optional<planned_write> write_policy() const {
-    for (const auto& [name, policy] : state_.wanted.policies)
-      if (auto planned = policy_write(policy))
+    std::map<int, planned_write> deferred;
+    for (const auto& [name, policy] : state_.wanted.policies) {
+      auto planned = policy_write(policy);
+      if (!planned)
+        continue;
+      const auto& merged = std::get<oci::routing_policy>(planned->change.part).rules;
+      if (!cuts_off_held_rules(merged, policy.rules, rules_in(state_.observed, name)))
         return planned;
-    return std::nullopt;
+      deferred.emplace(state_.wanted.listeners.at(name).port, std::move(*planned));
+    }
+    if (deferred.empty())
+      return std::nullopt;
+    auto elsewhere = listener_writes(state_, turn::after_policies);
+    std::erase_if(elsewhere, [&](const planned_write& each) {
+      const auto* const listener = std::get_if<oci::listener>(&each.change.part);
+      return listener == nullptr || deferred.contains(listener->port);
+    });
+    return first_allowed(elsewhere).value_or(deferred.begin()->second);
   }
 
   std::optional<planned_write> policy_write(const oci::routing_policy& policy) const {

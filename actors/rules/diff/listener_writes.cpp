@@ -74,6 +74,9 @@ public:
       if (state_.observed.listeners.contains(door->name))
         consider(*door);
     }
+    if (when_ == turn::before_policies)
+      for (const auto& [point, present] : observed_)
+        consider_removal(point, present);
     return std::move(writes_);
   }
 
@@ -113,6 +116,24 @@ private:
                          "OCI needs all the listeners on a port to have the same protocol and TLS "
                          "versions, so "
                              + odd->name + " must go until they have changed"});
+  }
+
+  /// A host gains a redirect or a header edit by losing its own listener, if a wider one has that.
+  void consider_removal(const listen_point& point, const front& present) {
+    const auto name = state_.ours.naming.for_front(point);
+    const auto* const own = find_child(state_.observed.listeners, name);
+    if (own == nullptr || point.hostname.empty() || wanted_.contains(point)
+        || !state_.ours.may_change(name))
+      return;
+    const auto* const needed = most_specific(wanted_, point);
+    const auto* const successor = most_specific(observed_, {point.port, wider(point.hostname)});
+    const bool is_needed_by_others = std::ranges::any_of(wanted_, [&](const auto& other) {
+      return most_specific(observed_, other.first) == &present;
+    });
+    if (needed != nullptr && successor != nullptr && serve_alike(*successor, *needed)
+        && !is_needed_by_others && successor->rules != present.rules
+        && includes(successor->rules, present.rules))
+      writes_.push_back({{oci::write::verb::remove, *own}});
   }
 
   /// Whether some host is served right by the listener as it is, and its own is not there yet.

@@ -102,4 +102,14 @@ void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::s
   });
 }
 
+bool cuts_off_held_rules(const rule_list& merged, const rule_list& wanted,
+                         const rule_list& observed) {
+  const auto new_end = std::ranges::find_if(merged, [&](const oci::routing_rule& rule) {
+    return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
+  });
+  return std::any_of(new_end, merged.end(), [&](const oci::routing_rule& rule) {
+    return !owner_of(rule).empty() && std::ranges::none_of(wanted, same_match_as(rule));
+  });
+}
+
 } // namespace troupe::rules

@@ -23,4 +23,9 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
 /// While held routes take the room, the ends of new listeners have to wait for it too.
 void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests);
 
+/// Whether the end of a new listener stands ahead of a rule that a held route has kept, and so may
+/// take that rule's requests.
+bool cuts_off_held_rules(const rule_list& merged, const rule_list& wanted,
+                         const rule_list& observed);
+
 } // namespace troupe::rules
