@@ -17,7 +17,7 @@ struct handover {
   load_balancer_record record;
   std::optional<gateway_settings> settings;
   std::optional<rejection> refusal;
-  rules::listener_roster roster;
+  rules::merged_listeners merged;
 };
 
 /// What an actor has to tell whoever reads a plan.

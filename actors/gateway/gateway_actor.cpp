@@ -124,11 +124,11 @@ private:
   task<outcome> take_over(std::optional<gateway_settings> settings,
                           std::optional<rejection> refusal) {
     self_.publish<gateway_intent>({});
-    const auto roster = co_await load_listeners(self_, subject(), type(), today());
-    if (!roster)
-      co_return roster.error();
+    const auto merged = co_await load_listeners(self_, subject(), type(), today());
+    if (!merged)
+      co_return merged.error();
     const handover known{record(), settings,
-                         refusal ? refusal : rules::check_gateway(*subject(), *roster), *roster};
+                         refusal ? refusal : rules::check_gateway(*subject(), *merged), *merged};
     co_return co_await options_->former->take_over(self_, known);
   }
 
@@ -144,13 +144,13 @@ private:
         !loaded || loaded->is_incomplete ? std::min(failed_reads_ + 1, most_failed_reads) : 0;
     if (!loaded)
       co_return loaded.error();
-    roster_ = std::move(*loaded);
+    merged_ = std::move(*loaded);
 
     auto ended =
-        co_await serve(settings, refusal ? refusal : rules::check_gateway(*subject(), roster_));
-    if (const auto expiry = roster_.next_expiry())
+        co_await serve(settings, refusal ? refusal : rules::check_gateway(*subject(), merged_));
+    if (const auto expiry = merged_.next_expiry())
       ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - checked_at);
-    if (roster_.is_incomplete)
+    if (merged_.is_incomplete)
       ended.again_after = std::min(ended.again_after.value_or(longest_sleep), reread_interval);
     co_return ended;
   }
@@ -211,9 +211,9 @@ private:
                                ? rules::sealed_overrides(*subject())
                                : rules::seal_of(*subject(), given_.overrides);
 
-    found.attached_listener_sets = co_await tell_listener_sets(self_, roster_, found);
+    found.attached_listener_sets = co_await tell_listener_sets(self_, merged_, found);
     co_return co_await save_if_changed(
-        rules::status_of(*marked, roster_, found, observe(self_, *subject())));
+        rules::status_of(*marked, merged_, found, observe(self_, *subject())));
   }
 
   task<result<done>> save_if_changed(gateway_status status) {
@@ -267,7 +267,7 @@ private:
     auto outcomes = selected.to_vector();
     std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
     const auto intents =
-        rules::intents_of(*subject(), roster_, record(), settings, outcomes, is_retiring);
+        rules::intents_of(*subject(), merged_, record(), settings, outcomes, is_retiring);
     self_.publish(intents);
     co_return exchange{intents, rules::answers_to(intents, outcomes)};
   }
@@ -332,7 +332,7 @@ private:
   /// These three are as this reconcile found them.
   parameters given_;
   std::string controller_name_;
-  rules::listener_roster roster_;
+  rules::merged_listeners merged_;
   int failed_reads_ = 0;
   /// `kubectl replace` strips the annotation, which must not take the Gateway off the air.
   std::optional<load_balancer_record> last_record_;

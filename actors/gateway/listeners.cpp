@@ -6,19 +6,19 @@
 namespace troupe {
 namespace {
 
-listener_set_report report_for(const listener_set& set, const rules::listener_roster& roster,
+listener_set_report report_for(const listener_set& set, const rules::merged_listeners& merged,
                                const rules::gateway_findings& found) {
   listener_set_report report;
-  const bool is_allowed = roster.sets.contains(set.meta.key);
+  const bool is_allowed = merged.sets.contains(set.meta.key);
   report.source =
-      is_allowed ? roster.sets.at(set.meta.key) : source_of(listener_set::type, set.meta);
+      is_allowed ? merged.sets.at(set.meta.key) : source_of(listener_set::type, set.meta);
   report.meta.key = listener_set_report::key_of(set.meta.key, set.gateway_key);
   if (!is_allowed) {
     report.refusal = {"NotAllowed",
                       "the Gateway's allowedListeners does not take namespace " + set.meta.key.ns};
     return report;
   }
-  report.listeners = rules::verdicts_on(roster.of(set.meta.key), found.news());
+  report.listeners = rules::verdicts_on(merged.of(set.meta.key), found.news());
   if (found.refusal)
     report.refusal = {"ParentNotAccepted", "the Gateway is not accepted; see its status"};
   return report;
@@ -26,23 +26,23 @@ listener_set_report report_for(const listener_set& set, const rules::listener_ro
 
 } // namespace
 
-task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
-                                                    balancer type, wall_time today,
-                                                    bool needs_all) {
+task<result<rules::merged_listeners>> load_listeners(context& self, shared<gateway> subject,
+                                                     balancer type, wall_time today,
+                                                     bool needs_all) {
   auto sets = co_await select_allowed_sets(self, subject);
   for (auto& set : sets)
     set = rules::on_balancer(set, type);
-  auto roster = rules::merge_listeners(*rules::on_balancer(subject, type), std::move(sets));
+  auto merged = rules::merge_listeners(*rules::on_balancer(subject, type), std::move(sets));
   const auto found = co_await load_referents(
-      self, rules::references_of(roster, *subject),
-      needs_all ? std::set<object_key>{} : rules::certificate_secrets_of(roster, *subject));
+      self, rules::references_of(merged, *subject),
+      needs_all ? std::set<object_key>{} : rules::certificate_secrets_of(merged, *subject));
   if (!found)
     co_return found.error();
-  rules::resolve_listeners(roster, *subject, *found, today);
-  co_return roster;
+  rules::resolve_listeners(merged, *subject, *found, today);
+  co_return merged;
 }
 
-task<int> tell_listener_sets(context& self, const rules::listener_roster& roster,
+task<int> tell_listener_sets(context& self, const rules::merged_listeners& merged,
                              const rules::gateway_findings& found) {
   const auto named = co_await self.select<listener_set>(under_gateway(self.subject_key()));
   std::vector<listener_set_report> reports;
@@ -50,8 +50,8 @@ task<int> tell_listener_sets(context& self, const rules::listener_roster& roster
   for (const auto& set : named) {
     // One that has come since the roster was made gets its verdict in the next reconcile.
     const bool is_allowed = co_await allows_set(self, self.subject<gateway>(), set);
-    if (is_allowed == roster.sets.contains(set->meta.key))
-      reports.push_back(report_for(*set, roster, found));
+    if (is_allowed == merged.sets.contains(set->meta.key))
+      reports.push_back(report_for(*set, merged, found));
     attached += is_allowed && rules::is_true(set->status.conditions, "Accepted") ? 1 : 0;
   }
   self.publish(std::move(reports));

@@ -10,13 +10,13 @@ namespace troupe {
 
 /// The Gateway's own and its sets', with their Secrets read. Unless it `needs_all`, a certificate
 /// that cannot be read counts as one that is of no use, so that the other listeners go on.
-task<result<rules::listener_roster>> load_listeners(context& self, shared<gateway> subject,
-                                                    balancer type, wall_time today,
-                                                    bool needs_all = true);
+task<result<rules::merged_listeners>> load_listeners(context& self, shared<gateway> subject,
+                                                     balancer type, wall_time today,
+                                                     bool needs_all = true);
 
 /// Reports to each set that names the Gateway, and returns how many are attached. The arguments
 /// must outlive the call.
-task<int> tell_listener_sets(context& self, const rules::listener_roster& roster,
+task<int> tell_listener_sets(context& self, const rules::merged_listeners& merged,
                              const rules::gateway_findings& found);
 
 /// `term` selects the routes that name the listeners' owner.
@@ -29,8 +29,8 @@ task<result<done>> save_listener_status(context& self, T changed) {
   const auto before = self.subject<T>();
   std::vector<shown_condition> shown;
   add_shown(shown, "", changed.status.conditions);
-  for (const auto& door : changed.status.listeners)
-    add_shown(shown, "listener " + door.name, door.conditions);
+  for (const auto& listener : changed.status.listeners)
+    add_shown(shown, "listener " + listener.name, listener.conditions);
   self.show_conditions(std::move(shown));
   if (changed.status == before->status)
     co_return done{};

@@ -30,19 +30,19 @@ shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadersh
 /// A stream's set does not say whose it is, so all that the route might own stay as they are.
 void freeze_route(const route_id& id, const gateway_intent& intent, roll& present) {
   present.frozen_routes.insert(rules::tag_of(id));
-  for (const auto& door : intent.listeners)
+  for (const auto& listener : intent.listeners)
     if (traits_of(id.kind).is_stream()
-        && std::ranges::count(rules::supported_kinds(door), id.kind, &group_kind::kind) > 0)
-      present.frozen_ports.insert(door.port);
+        && std::ranges::count(rules::supported_kinds(listener), id.kind, &group_kind::kind) > 0)
+      present.frozen_ports.insert(listener.port);
 }
 
 task<done> freeze_ports(context& self, shared<gateway> claimant, roll& present) {
-  for (const auto& door : claimant->listeners)
-    present.frozen_ports.insert(door.port);
+  for (const auto& listener : claimant->listeners)
+    present.frozen_ports.insert(listener.port);
   const auto sets = co_await select_allowed_sets(self, claimant);
   for (const auto& set : sets)
-    for (const auto& door : set->listeners)
-      present.frozen_ports.insert(door.port);
+    for (const auto& listener : set->listeners)
+      present.frozen_ports.insert(listener.port);
   co_return done{};
 }
 

@@ -13,8 +13,8 @@ console_server::~console_server() {
 }
 
 void console_server::sign_off() {
-  if (roster_)
-    leaving_ = roster_->leave();
+  if (replicas_)
+    leaving_ = replicas_->leave();
 }
 
 result<done> console_server::open(const runtime& replica, const runtime_options& options,
@@ -36,14 +36,14 @@ result<done> console_server::open(const runtime& replica, const runtime_options&
     return present;
   };
   const auto& lease = options.election.lease;
-  roster_ = std::make_unique<kubernetes::roster>(
+  replicas_ = std::make_unique<kubernetes::replica_list>(
       loop_, cluster, std::move(*identity),
-      kubernetes::roster::options{
+      kubernetes::replica_list::options{
           {lease.ns, lease.name + "-replicas"}, describe_self, options.log});
-  roster_->join();
+  replicas_->join();
   service_ = std::make_unique<console::service>(
       replica, console::console_options{*access, given.console_actions, describe_self,
-                                        [this] { return roster_->members(); }, options.log,
+                                        [this] { return replicas_->members(); }, options.log,
                                         options.wall_clock});
 
   const auto port = http::serve(loop_, given.console_address,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adapters/console/console.hpp"
-#include "adapters/kubernetes/roster.hpp"
+#include "adapters/kubernetes/replica_list.hpp"
 #include "config/settings.hpp"
 #include "messages/kinds/service.hpp"
 
@@ -24,7 +24,7 @@ public:
 
 private:
   http::event_loop loop_;
-  std::unique_ptr<kubernetes::roster> roster_;
+  std::unique_ptr<kubernetes::replica_list> replicas_;
   std::unique_ptr<console::service> service_;
   std::optional<reply<done>> leaving_;
 };

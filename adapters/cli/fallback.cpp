@@ -112,7 +112,7 @@ result<int> serve_fallback(const config::settings& given) {
   auto options = watching_options(*api, given, home);
   options.log = make_logger(given.least_logged, given.logs_json);
   options.meter = meter;
-  const auto end = await_ending(options, serving);
+  const auto end = await_shutdown(options, serving);
   const auto engine = start_engine(options, given);
   if (!engine)
     return engine.error();

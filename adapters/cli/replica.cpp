@@ -17,8 +17,8 @@ void keep_heap_small(const std::shared_ptr<executor>& home) {
   });
 }
 
-std::shared_ptr<ending> await_ending(runtime_options& options, http::event_loop& loop) {
-  auto end = std::make_shared<ending>();
+std::shared_ptr<shutdown_signal> await_shutdown(runtime_options& options, http::event_loop& loop) {
+  auto end = std::make_shared<shutdown_signal>();
   options.on_fatal = [log = options.log, end](const std::string& actor) {
     log->write({.level = log_level::error, .message = actor + " has died, so this replica exits"});
     end->status = exit_failure;

@@ -112,7 +112,7 @@ result<done> add_ec2_module(runtime_options& options, const http::event_loop& lo
 result<int> run(event_loops& loops, runtime_options options, const kubernetes::access& how,
                 const prometheus_metrics& recorded, const config::settings& given) {
   const auto log = options.log;
-  const auto end = await_ending(options, loops.server);
+  const auto end = await_shutdown(options, loops.server);
   keep_heap_small(loops.server.home());
   const auto threads = threads_for(given);
   const auto system = make_actor_system(threads);

@@ -65,7 +65,7 @@ http::response service::read(const std::string& path, const http::incoming_reque
   const auto now = options_.wall_clock();
   if (path == "/api/overview")
     return json_response(
-        overview(replica_, options_.describe_self(), options_.roster(), mailboxes_, now));
+        overview(replica_, options_.describe_self(), options_.replica_list(), mailboxes_, now));
   if (path == "/api/actors")
     return list_actors(actors, request, now);
   if (path == "/api/load-balancers")

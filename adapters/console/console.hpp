@@ -4,7 +4,7 @@
 // message unless an operator gives an order.
 
 #include "adapters/console/attention.hpp"
-#include "adapters/console/doorman.hpp"
+#include "adapters/console/auth.hpp"
 #include "adapters/console/overview.hpp"
 
 namespace troupe::console {
@@ -14,7 +14,7 @@ struct console_options {
   bool allows_actions = false;
   std::function<replica_facts()> describe_self;
   /// Every replica that has been heard from lately.
-  std::function<std::vector<replica_facts>()> roster;
+  std::function<std::vector<replica_facts>()> replica_list;
   std::shared_ptr<logger> log;
   std::function<wall_time()> wall_clock;
 };

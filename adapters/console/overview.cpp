@@ -38,14 +38,16 @@ json::object encode_replica(const replica_facts& each, bool is_leader) {
 }
 
 /// The roster may lag, or be out of reach, but this replica and the Lease's holder are known.
-json::value encode_replicas(std::vector<replica_facts> roster, const replica_facts& self,
+json::value encode_replicas(std::vector<replica_facts> replica_list, const replica_facts& self,
                             bool leads, const shared<lease>& held) {
-  std::erase_if(roster, [&](const replica_facts& each) { return each.identity == self.identity; });
-  roster.push_back(self);
-  if (held && std::ranges::count(roster, held->holder, &replica_facts::identity) == 0)
-    roster.push_back({.identity = held->holder, .last_seen = held->renewed_at, .is_ready = true});
-  std::ranges::sort(roster, {}, &replica_facts::identity);
-  return json::array(roster, [&](const replica_facts& each) {
+  std::erase_if(replica_list,
+                [&](const replica_facts& each) { return each.identity == self.identity; });
+  replica_list.push_back(self);
+  if (held && std::ranges::count(replica_list, held->holder, &replica_facts::identity) == 0)
+    replica_list.push_back(
+        {.identity = held->holder, .last_seen = held->renewed_at, .is_ready = true});
+  std::ranges::sort(replica_list, {}, &replica_facts::identity);
+  return json::array(replica_list, [&](const replica_facts& each) {
     const bool is_self = each.identity == self.identity;
     return encode_replica(each, is_self ? leads : held && held->holder == each.identity)
         .add_or_null("lastSeen", each.last_seen)
@@ -109,7 +111,8 @@ json::value encode_namespaces(const std::vector<actor_facts>& actors) {
 } // namespace
 
 json::value overview(const runtime& replica, const replica_facts& self,
-                     std::vector<replica_facts> roster, mailbox_watch& mailboxes, wall_time now) {
+                     std::vector<replica_facts> replica_list, mailbox_watch& mailboxes,
+                     wall_time now) {
   const auto actors = replica.actors().all();
   mailboxes.look_at(actors, now);
   const auto concerns = concerns_among(actors, mailboxes, now);
@@ -121,7 +124,7 @@ json::value overview(const runtime& replica, const replica_facts& self,
       .add("now", to_micro_timestamp(now))
       .add("replica", encode_replica(self, replica.is_leader()))
       .add("leader", encode_leader(held))
-      .add("replicas", encode_replicas(std::move(roster), self, replica.is_leader(), held))
+      .add("replicas", encode_replicas(std::move(replica_list), self, replica.is_leader(), held))
       .add("watchers", encode_watchers(actors))
       .add("attention", json::array(first_concerns, encode_concern))
       .add("attentionTotal", concerns.size())

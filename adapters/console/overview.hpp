@@ -8,6 +8,7 @@
 namespace troupe::console {
 
 json::value overview(const runtime& replica, const replica_facts& self,
-                     std::vector<replica_facts> roster, mailbox_watch& mailboxes, wall_time now);
+                     std::vector<replica_facts> replica_list, mailbox_watch& mailboxes,
+                     wall_time now);
 
 } // namespace troupe::console

@@ -3,7 +3,7 @@
 #include "adapters/haproxy/check_reader.hpp"
 #include "adapters/haproxy/configuration.hpp"
 #include "adapters/haproxy/master.hpp"
-#include "adapters/haproxy/server_roster.hpp"
+#include "adapters/haproxy/server_list.hpp"
 
 namespace troupe::haproxy {
 
@@ -39,7 +39,7 @@ private:
   /// What the worker serves. Unset until there is one.
   std::optional<configuration> config_;
   /// Also unset while the worker's servers are in doubt.
-  std::optional<server_roster> servers_;
+  std::optional<server_list> servers_;
   secret_text certificate_;
   secret_text refused_certificate_;
   instant last_reload_;

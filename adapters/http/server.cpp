@@ -90,27 +90,27 @@ private:
   beast::http::response<beast::http::string_body> response_;
 };
 
-void accept_next(executor& home, const std::shared_ptr<tcp::acceptor>& door,
+void accept_next(executor& home, const std::shared_ptr<tcp::acceptor>& listener,
                  const request_handler& handler) {
-  door->async_accept([&home, door, handler](error_code error, tcp::socket socket) {
+  listener->async_accept([&home, listener, handler](error_code error, tcp::socket socket) {
     if (!error)
       std::make_shared<visit>(std::move(socket), handler)->begin();
     home.post_after(error ? pause_after_failed_accept : 0s,
-                    [&home, door, handler] { accept_next(home, door, handler); });
+                    [&home, listener, handler] { accept_next(home, listener, handler); });
   });
 }
 
 tcp::acceptor listen_everywhere(asio::io_context& io, std::uint16_t port) {
-  tcp::acceptor door{io};
+  tcp::acceptor listener{io};
   error_code no_ipv6;
-  std::ignore = door.open(tcp::v6(), no_ipv6);
+  std::ignore = listener.open(tcp::v6(), no_ipv6);
   if (no_ipv6)
     return {io, {tcp::v4(), port}};
-  door.set_option(asio::ip::v6_only{false});
-  door.set_option(tcp::acceptor::reuse_address{true});
-  door.bind({tcp::v6(), port});
-  door.listen();
-  return door;
+  listener.set_option(asio::ip::v6_only{false});
+  listener.set_option(tcp::acceptor::reuse_address{true});
+  listener.bind({tcp::v6(), port});
+  listener.listen();
+  return listener;
 }
 
 tcp::acceptor listen_on(asio::io_context& io, std::string host, std::uint16_t port) {
@@ -142,11 +142,11 @@ result<int> serve(const event_loop& loop, const std::string& address, request_ha
       || std::from_chars(address.data() + colon + 1, end, port) != std::from_chars_result{end, {}})
     return failure{fault::rejected, address + " is not of the form host:port"};
   try {
-    auto door =
+    auto listener =
         std::make_shared<tcp::acceptor>(listen_on(loop.asio()->io, address.substr(0, colon), port));
-    const int bound_port = door->local_endpoint().port();
-    loop.home()->post([&home = *loop.asio(), door, handler = std::move(handler)] {
-      accept_next(home, door, handler);
+    const int bound_port = listener->local_endpoint().port();
+    loop.home()->post([&home = *loop.asio(), listener, handler = std::move(handler)] {
+      accept_next(home, listener, handler);
     });
     return bound_port;
   } catch (const boost::system::system_error& refused) {

@@ -159,8 +159,8 @@ void fill_listener_set(json::view source, listener_set& into) {
   if (const auto parent = decode_parent(source["spec"]["parentRef"]); parent.is_gateway())
     into.gateway_key = parent.resolved_from(key.ns);
   into.listeners = decode_listeners(source["spec"]["listeners"], key.ns);
-  for (auto& door : into.listeners)
-    door.set = key;
+  for (auto& listener : into.listeners)
+    listener.set = key;
   into.status = {decode_conditions(source["status"]["conditions"]),
                  source["status"]["listeners"].each(decode_listener_status)};
 }

@@ -25,16 +25,16 @@ json::object fields_of(const backend_set& set) {
       .add("healthChecker", encode_health_check(set.health));
 }
 
-json::object fields_of(const listener& door) {
-  const auto usual = idle_timeouts::usual(balancer::network, door.protocol);
-  const auto [connections, flows] = door.idle;
+json::object fields_of(const listener& listener) {
+  const auto usual = idle_timeouts::usual(balancer::network, listener.protocol);
+  const auto [connections, flows] = listener.idle;
   return json::object{}
       .add_if(usual.connections > 0, "tcpIdleTimeout",
               connections > 0 ? connections : usual.connections)
       .add_if(usual.flows > 0, "udpIdleTimeout", flows > 0 ? flows : usual.flows)
-      .add("port", door.port)
-      .add("protocol", door.protocol)
-      .add("defaultBackendSetName", door.default_backend_set);
+      .add("port", listener.port)
+      .add("protocol", listener.protocol)
+      .add("defaultBackendSetName", listener.default_backend_set);
 }
 
 template <class Child>
@@ -77,8 +77,8 @@ api_call to_call(const std::string& load_balancer_id, const write& change) {
   api_call call;
   if (const auto* set = std::get_if<backend_set>(&change.part))
     call = child_call(change.action, "backendSets", set->name, fields_of(*set));
-  else if (const auto* door = std::get_if<listener>(&change.part))
-    call = child_call(change.action, "listeners", door->name, fields_of(*door));
+  else if (const auto* listener = std::get_if<listener>(&change.part))
+    call = child_call(change.action, "listeners", listener->name, fields_of(*listener));
   else
     call = relative_call(change);
   call.path.insert(call.path.begin(), {"networkLoadBalancers", load_balancer_id});

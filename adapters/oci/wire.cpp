@@ -60,17 +60,17 @@ json::object fields_of(const routing_policy& policy) {
       .add("rules", json::array(policy.rules, encode_rule));
 }
 
-json::object fields_of(const listener& door) {
+json::object fields_of(const listener& listener) {
   return json::object{}
-      .add("port", door.port)
-      .add("protocol", door.protocol)
-      .add("defaultBackendSetName", door.default_backend_set)
-      .add_unless_empty("routingPolicyName", door.routing_policy)
-      .add_if(door.tls.has_value(), "sslConfiguration", encode_tls(door.tls))
-      .add_if(door.idle.connections > 0, "connectionConfiguration",
-              json::object{}.add("idleTimeout", door.idle.connections))
-      .add_if(!door.hostnames.empty(), "hostnameNames", json::array(door.hostnames))
-      .add_if(!door.rule_sets.empty(), "ruleSetNames", json::array(door.rule_sets));
+      .add("port", listener.port)
+      .add("protocol", listener.protocol)
+      .add("defaultBackendSetName", listener.default_backend_set)
+      .add_unless_empty("routingPolicyName", listener.routing_policy)
+      .add_if(listener.tls.has_value(), "sslConfiguration", encode_tls(listener.tls))
+      .add_if(listener.idle.connections > 0, "connectionConfiguration",
+              json::object{}.add("idleTimeout", listener.idle.connections))
+      .add_if(!listener.hostnames.empty(), "hostnameNames", json::array(listener.hostnames))
+      .add_if(!listener.rule_sets.empty(), "ruleSetNames", json::array(listener.rule_sets));
 }
 
 json::object fields_of(const certificate& bundle) {

@@ -129,8 +129,8 @@ void add_assumed_class(inventory& stock, const std::string& name,
 }
 
 void add_assumed_certificates(inventory& stock, const std::vector<listener>& listeners) {
-  for (const auto& door : listeners) {
-    for (const auto& ref : door.tls.certificates) {
+  for (const auto& listener : listeners) {
+    for (const auto& ref : listener.tls.certificates) {
       secret assumed;
       assumed.meta.key = ref.key;
       assumed.keys = {.chain = "(assumed)", .expires_at = wall_time::max()};
@@ -176,8 +176,9 @@ void assume_classes(inventory& stock, const gateway_options& options) {
   const auto& others = options.other_controllers;
   for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])}) {
     const bool is_network =
-        !others.empty() && std::ranges::all_of(each->listeners, [](const listener& door) {
-          return door.protocol == "TCP" || door.protocol == "UDP" || door.tls.is_passthrough;
+        !others.empty() && std::ranges::all_of(each->listeners, [](const listener& listener) {
+          return listener.protocol == "TCP" || listener.protocol == "UDP"
+                 || listener.tls.is_passthrough;
         });
     add_assumed_class(stock, each->class_name,
                       is_network ? others.begin()->first : options.controller_name);

@@ -127,9 +127,9 @@ private:
   bool is_stranded(const performance& actor) const {
     if (!actor.last.is_waiting || drawn_.is_live)
       return actor.last.is_waiting;
-    const auto* const door = dynamic_cast<const gateway*>(actor.subject.get());
-    return door == nullptr ? actor.conditions.empty()
-                           : cloud_.copies().empty() || resembles_a_class(door->class_name);
+    const auto* const listener = dynamic_cast<const gateway*>(actor.subject.get());
+    return listener == nullptr ? actor.conditions.empty()
+                               : cloud_.copies().empty() || resembles_a_class(listener->class_name);
   }
 
   bool resembles_a_class(const std::string& name) const {

@@ -14,7 +14,7 @@ std::vector<std::string> changes_in(const estate& found, const succession& next)
 
 /// One rule of an old policy, or one old listener that carries streams.
 struct old_rule {
-  const oci::listener& door;
+  const oci::listener& spec;
   std::string name;
   const oci::backend_set& set;
   /// Its source is null if no route accounts for it.

@@ -74,8 +74,8 @@ public:
         examine(old);
     for (const auto& [port, table] : next_.plan.placed.tables)
       add_new_rules(port, table);
-    for (const auto& door : found_.input.intent->listeners)
-      examine(door);
+    for (const auto& listener : found_.input.intent->listeners)
+      examine(listener);
 
     std::vector<std::string> lines;
     lines.reserve(by_subject_.size());
@@ -90,12 +90,13 @@ private:
     const auto& [source, index] = old.origin;
     const auto& placed = next_.plan.placed;
     auto& found = by_subject_[describe_rule(source->id(), index)];
-    if (const auto own = found_.naming.for_front({old.door.port}); source->traits().is_stream()) {
+    if (const auto own = found_.naming.for_listener({old.spec.port});
+        source->traits().is_stream()) {
       if (placed.sets.contains(own))
         add_backend_changes(found, old, placed.sets.at(own), wanted().backend_sets.at(own));
       return;
     }
-    const auto table = placed.tables.find(old.door.port);
+    const auto table = placed.tables.find(old.spec.port);
     if (table == placed.tables.end())
       return;
     for (auto entry = table->second.begin(); entry != table->second.end(); ++entry) {
@@ -126,47 +127,47 @@ private:
 
   bool came_after(const rules::table_entry& entry, const old_rule& old) const {
     return std::ranges::any_of(old_rules_, [&](const old_rule& other) {
-      return &other > &old && &other.door == &old.door && is_from(entry, other.origin);
+      return &other > &old && &other.spec == &old.spec && is_from(entry, other.origin);
     });
   }
 
   void add_new_rules(int port, const rules::route_table& table) {
     for (const auto& entry : table)
       if (entry.route && std::ranges::none_of(old_rules_, [&](const old_rule& old) {
-            return old.door.port == port && is_from(entry, old.origin);
+            return old.spec.port == port && is_from(entry, old.origin);
           }))
         by_subject_[describe_rule(entry.route->id(), entry.rule_index)].insert(
             fmt::format("it begins to take requests on port {}", port));
   }
 
-  void examine(const listener& door) {
-    auto& found = by_subject_["listener " + door.name];
-    const auto* const front =
-        rules::most_specific(next_.plan.placed.fronts, {door.port, door.hostname});
-    if (front == nullptr)
+  void examine(const listener& listener) {
+    auto& found = by_subject_["listener " + listener.name];
+    const auto* const oci_listener =
+        rules::most_specific(next_.plan.placed.oci_listeners, {listener.port, listener.hostname});
+    if (oci_listener == nullptr)
       return;
-    if (!next_.inherited.listeners.contains(door.name)) {
+    if (!next_.inherited.listeners.contains(listener.name)) {
       found.insert("it begins to be served");
       return;
     }
-    if (next_.inherited.listeners.at(door.name) != found_.naming.for_front({door.port}))
+    if (next_.inherited.listeners.at(listener.name) != found_.naming.for_listener({listener.port}))
       found.insert("it is out of service for one write, as it merges with the other on its port");
-    if (!door.hostname.empty() && !oci::carries_streams(front->protocol))
-      found.insert("it takes only the hosts that match " + door.hostname);
-    const auto& stored = found_.stored.listeners.at(door.name);
+    if (!listener.hostname.empty() && !oci::carries_streams(oci_listener->protocol))
+      found.insert("it takes only the hosts that match " + listener.hostname);
+    const auto& stored = found_.stored.listeners.at(listener.name);
     for (const auto& name : stored.hostnames)
       found.insert("it loses the virtual hostname " + name);
-    if (stored.idle != front->idle)
+    if (stored.idle != oci_listener->idle)
       found.insert("its idle timeout becomes that of idleTimeoutSeconds");
     const auto& old = stored.tls;
-    const auto& now = front->tls;
+    const auto& now = oci_listener->tls;
     if (old && now && (old->versions != now->versions || old->cipher_suite != now->cipher_suite))
       found.insert(fmt::format("it offers {} with {}, not {} with {}",
                                fmt::join(now->versions, ", "), now->cipher_suite,
                                fmt::join(old->versions, ", "), old->cipher_suite));
     if (old && now && old->verify_depth == 0 && now->verify_depth > 0)
       found.insert("it demands a client certificate");
-    if (door.tls.certificates.size() > 1)
+    if (listener.tls.certificates.size() > 1)
       found.insert("its further certificates begin to be presented");
   }
 

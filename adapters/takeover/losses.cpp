@@ -12,15 +12,15 @@ namespace troupe::takeover {
 namespace {
 
 /// The oldest of the routes that name the listener, since the old controller too gave it to one.
-rule_origin origin_of_stream(const estate& found, const listener& door) {
+rule_origin origin_of_stream(const estate& found, const listener& listener) {
   rule_origin origin;
   for (const auto& each : found.routes) {
     const bool names_it = std::ranges::any_of(each->parents, [&](const parent_ref& parent) {
       return parent.resolved_from(each->meta.key.ns) == found.subject->meta.key
-             && (parent.section_name.empty() || parent.section_name == door.name)
-             && parent.port.value_or(door.port) == door.port;
+             && (parent.section_name.empty() || parent.section_name == listener.name)
+             && parent.port.value_or(listener.port) == listener.port;
     });
-    if (names_it && each->route_kind().name == door.protocol + "Route"
+    if (names_it && each->route_kind().name == listener.protocol + "Route"
         && (!origin.source || rules::is_senior(each->meta, origin.source->meta)))
       origin.source = each;
   }
@@ -36,41 +36,41 @@ public:
     const auto& [source, index] = old.origin;
     if (!source)
       return "no route of this Gateway accounts for it";
-    const auto& doors = found_.input.intent->listeners;
-    const auto door = std::ranges::find(doors, old.door.name, &listener::name);
-    if (door == doors.end() || door->port != old.door.port)
+    const auto& listeners = found_.input.intent->listeners;
+    const auto listener = std::ranges::find(listeners, old.spec.name, &listener::name);
+    if (listener == listeners.end() || listener->port != old.spec.port)
       return "its listener is not valid on that port; `troupe plan` with the annotation set says "
              "why";
-    if (auto why = why_not_listening(*door))
+    if (auto why = why_not_listening(*listener))
       return why;
 
     const auto report = std::ranges::find(found_.input.routes, source->id(), &route_report::id);
     if (report == found_.input.routes.end())
       return "the route cannot be read";
-    if (auto why = why_not_attached(**report, *door))
+    if (auto why = why_not_attached(**report, *listener))
       return why;
     const auto& rule = (*report)->rules.at(index);
     if (!rule.dropped_matches.empty() || (!rule.backends && !rule.redirection))
       return rules::describe(rule.why_closed);
-    return why_not_placed(**report, index, *door);
+    return why_not_placed(**report, index, *listener);
   }
 
 private:
-  std::optional<std::string> why_not_listening(const listener& door) const {
+  std::optional<std::string> why_not_listening(const listener& listener) const {
     const auto refused = placed_.refused_listeners.find(found_.subject->meta.key);
-    if (refused == placed_.refused_listeners.end() || !refused->second.contains(door.point()))
+    if (refused == placed_.refused_listeners.end() || !refused->second.contains(listener.point()))
       return std::nullopt;
-    return "its listener is refused: " + refused->second.at(door.point()).message;
+    return "its listener is refused: " + refused->second.at(listener.point()).message;
   }
 
   std::optional<std::string> why_not_attached(const route_report& report,
-                                              const listener& door) const {
+                                              const listener& listener) const {
     std::optional<std::string> why;
     for (const auto& parent : report.parents) {
       const auto attached =
-          rules::attach(rules::applicant_of(report), parent, found_.subject->meta.key, {door});
+          rules::attach(rules::applicant_of(report), parent, found_.subject->meta.key, {listener});
       if (!attached.refusal)
-        return why_hosts_are_lost(report, door);
+        return why_hosts_are_lost(report, listener);
       if (!why || attached.refusal->reason != "NoMatchingParent")
         why = attached.refusal->message;
     }
@@ -79,26 +79,26 @@ private:
 
   /// The old controller ignored listeners' hostnames.
   static std::optional<std::string> why_hosts_are_lost(const route_report& report,
-                                                       const listener& door) {
+                                                       const listener& listener) {
     for (const auto& hostname : report.hostnames)
       if (!report.traits().is_stream() && !rules::is_wildcard(hostname)
-          && !rules::covers(door.hostname, hostname))
-        return "its hostname " + hostname + " is outside the listener's, " + door.hostname;
+          && !rules::covers(listener.hostname, hostname))
+        return "its hostname " + hostname + " is outside the listener's, " + listener.hostname;
     return std::nullopt;
   }
 
   std::optional<std::string> why_not_placed(const route_report& report, std::size_t index,
-                                            const listener& door) const {
+                                            const listener& listener) const {
     const auto& route = placed_.routes.at(report.meta.key);
     if (route.refusal)
       return rules::describe(route.refusal);
     if (report.traits().is_stream()) {
-      const auto set = found_.naming.for_front({door.port});
+      const auto set = found_.naming.for_listener({listener.port});
       if (!route.sets.contains(set))
         return rules::describe(route.suspension);
       return aim_.remarks.contains(route.tag) ? aim_.remarks.at(route.tag) : why_empty(set);
     }
-    const auto& table = placed_.tables.at(door.port);
+    const auto& table = placed_.tables.at(listener.port);
     const auto entry = std::ranges::find_if(table, [&](const rules::table_entry& each) {
       return each.route.get() == &report && each.rule_index == index;
     });
@@ -123,33 +123,34 @@ private:
 
 std::string old_rule::describe() const {
   if (!origin.source)
-    return fmt::format("{}, on listener {}", name, door.name);
+    return fmt::format("{}, on listener {}", name, listener.name);
   return fmt::format("{} {}, rule {}, on listener {}", origin.source->route_kind().name,
-                     to_string(origin.source->meta.key), origin.index, door.name);
+                     to_string(origin.source->meta.key), origin.index, listener.name);
 }
 
 std::vector<old_rule> rules_in_service(const estate& found, const inheritance& inherited) {
   const auto origins = origins_of_rules(found);
   std::vector<old_rule> all;
-  const auto add = [&](const oci::listener& door, const std::string& name,
+  const auto add = [&](const oci::listener& listener, const std::string& name,
                        const std::string& set_name, rule_origin origin) {
     const auto set = found.stored.backend_sets.find(set_name);
     if (set != found.stored.backend_sets.end() && !set->second.backends.empty())
-      all.push_back({door, name, set->second, std::move(origin)});
+      all.push_back({listener, name, set->second, std::move(origin)});
   };
   for (const auto& spec : found.subject->listeners) {
     if (!inherited.listeners.contains(spec.name))
       continue;
-    const auto& door = found.stored.listeners.at(spec.name);
-    const auto policy = found.stored.policies.find(door.routing_policy);
-    if (oci::carries_streams(door.protocol))
-      add(door, door.default_backend_set, door.default_backend_set, origin_of_stream(found, spec));
+    const auto& listener = found.stored.listeners.at(spec.name);
+    const auto policy = found.stored.policies.find(listener.routing_policy);
+    if (oci::carries_streams(listener.protocol))
+      add(listener, listener.default_backend_set, listener.default_backend_set,
+          origin_of_stream(found, spec));
     if (policy == found.stored.policies.end())
       continue;
     // Rules of Troupe's own are there if a Gateway that was taken over has lost its annotation.
     for (const auto& rule : policy->second.rules)
       if (rules::owner_of(rule).empty())
-        add(door, rule.name, rule.backend_set,
+        add(listener, rule.name, rule.backend_set,
             origins.contains(rule.name) ? origins.at(rule.name) : rule_origin{});
   }
   return all;
@@ -163,9 +164,9 @@ std::vector<std::string> losses_in(const estate& found, const succession& next) 
       losses.push_back(old.describe() + ": " + *why);
   // A rule set that was attached by hand stays, unless its listener merges with another.
   for (const auto& [name, ours] : next.inherited.listeners) {
-    const auto& door = found.stored.listeners.at(name);
-    for (const auto& rules : door.rule_sets)
-      if (!found.naming.is_ours(rules) && ours != found.naming.for_front({door.port}))
+    const auto& listener = found.stored.listeners.at(name);
+    for (const auto& rules : listener.rule_sets)
+      if (!found.naming.is_ours(rules) && ours != found.naming.for_listener({listener.port}))
         losses.push_back(fmt::format(
             "rule set {}, on listener {}: that listener merges with the other on its port", rules,
             name));

@@ -121,7 +121,7 @@ task<outcome> old_controller::inherit(context& self, handover known) const {
                .limits = options_.limits_for(type)};
   if (const auto absentee = co_await gather(
           self,
-          rules::intents_of(*found.subject, known.roster, record, known.settings, {}, false)
+          rules::intents_of(*found.subject, known.merged, record, known.settings, {}, false)
               .front(),
           found);
       !absentee.empty())

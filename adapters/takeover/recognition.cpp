@@ -21,9 +21,9 @@ public:
   explicit recogniser(const estate& found) : found_(found), stored_(found.stored) {}
 
   succession recognise() && {
-    for (const auto& door : found_.subject->listeners) {
-      claim_listener(door);
-      for (const auto& ref : door.tls.certificates)
+    for (const auto& listener : found_.subject->listeners) {
+      claim_listener(listener);
+      for (const auto& ref : listener.tls.certificates)
         claim_certificates(ref.key);
     }
     claim_sets();
@@ -52,14 +52,14 @@ private:
       names[old_name] = our_name;
   }
 
-  void claim_listener(const listener& door) {
-    for (const auto& name : old_names::policies(door.name))
+  void claim_listener(const listener& listener) {
+    for (const auto& name : old_names::policies(listener.name))
       claim(inherited_.policies, stored_.policies, name);
-    if (!claim(inherited_.listeners, stored_.listeners, door.name))
+    if (!claim(inherited_.listeners, stored_.listeners, listener.name))
       return;
-    const auto& old = stored_.listeners.at(door.name);
-    const auto name = found_.naming.for_front({old.port});
-    match(inherited_.listeners, stored_.listeners, door.name, name);
+    const auto& old = stored_.listeners.at(listener.name);
+    const auto name = found_.naming.for_listener({old.port});
+    match(inherited_.listeners, stored_.listeners, listener.name, name);
     match(inherited_.policies, stored_.policies, old.routing_policy, name);
     if (old.protocol == oci::http2_protocol)
       inherited_.http2_ports.insert(old.port);
@@ -78,11 +78,11 @@ private:
       claim(inherited_.backend_sets, stored_.backend_sets, name);
     };
     claim_set(old_names::default_set(found_.subject->meta.key.name));
-    for (const auto& door : found_.subject->listeners) {
-      claim_set(old_names::network_set(door.name));
+    for (const auto& listener : found_.subject->listeners) {
+      claim_set(old_names::network_set(listener.name));
       for (const auto& each : found_.routes)
         if (&each->route_kind() == &tls_route::type)
-          claim_set(old_names::tls_route_set(each->meta.key, door.name));
+          claim_set(old_names::tls_route_set(each->meta.key, listener.name));
     }
     // Someone else's set could well be called namespace-service, so that form needs a rule as
     // proof.
@@ -108,18 +108,18 @@ private:
   /// The old name changes with any edit of the Secret, so it is the contents that are compared. One
   /// that differs, or whose Secret is of no use now, stands as that Secret's last good certificate.
   void match_certificates() {
-    for (const auto& [point, ending] : found_.input.intent->terminations) {
-      const auto& offered = ending.certificates.front();
+    for (const auto& [point, tls_termination] : found_.input.intent->terminations) {
+      const auto& offered = tls_termination.certificates.front();
       const auto stem = found_.naming.certificate_stem(offered.secret_key, "");
-      for (const auto& [name, door] : stored_.listeners) {
-        if (door.port != point.port || !door.tls
-            || !door.tls->certificate_name.starts_with(
+      for (const auto& [name, listener] : stored_.listeners) {
+        if (listener.port != point.port || !listener.tls
+            || !listener.tls->certificate_name.starts_with(
                 old_names::certificate_prefix(offered.secret_key)))
           continue;
-        const auto& chain = stored_.certificates.at(door.tls->certificate_name).chain;
+        const auto& chain = stored_.certificates.at(listener.tls->certificate_name).chain;
         const bool is_current =
             offered.keys && without_space(offered.keys->chain) == without_space(chain);
-        match(inherited_.certificates, stored_.certificates, door.tls->certificate_name,
+        match(inherited_.certificates, stored_.certificates, listener.tls->certificate_name,
               rules::certificate_name(stem, is_current ? offered.keys->chain : chain));
       }
     }

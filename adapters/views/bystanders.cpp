@@ -34,14 +34,14 @@ void add_route(rules::explanation& told, const rules::http_request& request, con
   }
 }
 
-void add_gateway(rules::explanation& told, const bystander& door) {
+void add_gateway(rules::explanation& told, const bystander& listener) {
   const auto note = [&](const std::string& text) {
     if (told.notes.size() < most_notes)
-      told.notes.push_back("Gateway " + to_string(door.subject->meta.key) + ": " + text);
+      told.notes.push_back("Gateway " + to_string(listener.subject->meta.key) + ": " + text);
   };
-  if (!door.remark.empty())
-    note(door.remark);
-  for (const auto& each : problems_in(door.conditions))
+  if (!listener.remark.empty())
+    note(listener.remark);
+  for (const auto& each : problems_in(listener.conditions))
     note(each.text);
 }
 

@@ -61,21 +61,21 @@ lines lines_of(const oci::rule_set& set) {
   return text;
 }
 
-lines lines_of(const oci::listener& door) {
-  lines text{fmt::format("{} on port {}", door.protocol, door.port),
-             "default backend set " + door.default_backend_set};
-  if (!door.routing_policy.empty())
-    text.push_back("routing policy " + door.routing_policy);
-  for (const auto& name : door.hostnames)
+lines lines_of(const oci::listener& listener) {
+  lines text{fmt::format("{} on port {}", listener.protocol, listener.port),
+             "default backend set " + listener.default_backend_set};
+  if (!listener.routing_policy.empty())
+    text.push_back("routing policy " + listener.routing_policy);
+  for (const auto& name : listener.hostnames)
     text.push_back("hostname " + name);
-  for (const auto& name : door.rule_sets)
+  for (const auto& name : listener.rule_sets)
     text.push_back("rule set " + name);
-  add_tls(text, door.tls);
-  if (door.idle.connections > 0)
-    text.push_back(fmt::format("closes idle connections after {} s", door.idle.connections));
-  if (door.idle.flows > 0)
-    text.push_back(fmt::format("forgets idle flows after {} s", door.idle.flows));
-  if (door.has_other_settings)
+  add_tls(text, listener.tls);
+  if (listener.idle.connections > 0)
+    text.push_back(fmt::format("closes idle connections after {} s", listener.idle.connections));
+  if (listener.idle.flows > 0)
+    text.push_back(fmt::format("forgets idle flows after {} s", listener.idle.flows));
+  if (listener.has_other_settings)
     text.emplace_back("path routes");
   return text;
 }

@@ -23,7 +23,7 @@ struct watched_shop : adopted_shop {
     console::service served{replicas.at(of)->tree(),
                             {.allows_actions = true,
                              .describe_self = [&] { return replica_facts{replicas.at(of)->name}; },
-                             .roster = [] { return std::vector<replica_facts>{}; },
+                             .replica_list = [] { return std::vector<replica_facts>{}; },
                              .log = std::make_shared<silent_logger>(),
                              .wall_clock = [this] { return time.wall_clock(); }}};
     const auto [path, query] = http::split_target(target);

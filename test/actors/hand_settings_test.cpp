@@ -43,8 +43,8 @@ CAF_TEST(a rule set that was attached by hand stays and guards each new listener
     state.config.listeners.at("troupe_http_80").rule_sets = {"office"};
   });
   after_each_step = [this] {
-    for (const auto& [name, door] : config().listeners)
-      CAF_REQUIRE(door.rule_sets.contains("office"));
+    for (const auto& [name, listener] : config().listeners)
+      CAF_REQUIRE(listener.rule_sets.contains("office"));
   };
   run_for(5min);
   CAF_CHECK_EQUAL(writes(), write_list{});

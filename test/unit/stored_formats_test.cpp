@@ -31,7 +31,7 @@ CAF_TEST(the names of children) {
   CHECK_EQUAL(naming.backend_set(long_name), "troupe_my_very_long_vokjkhyhs3g2");
   CHECK_EQUAL(rules::names{"twelveletter"}.backend_set(long_name),
               "twelveletter_my_ver_vokjkhyhs3g2");
-  CHECK_EQUAL(naming.on(balancer::network).for_front({53}), "troupe_port_53");
+  CHECK_EQUAL(naming.on(balancer::network).for_listener({53}), "troupe_port_53");
   CAF_CHECK(naming.is_ours("troupe_anything"));
   CAF_CHECK(!naming.is_ours("troupe2_default"));
 }
@@ -42,8 +42,8 @@ CAF_TEST(the names of what TLS and weights and hostnames need) {
   CHECK_EQUAL(rules::certificate_name(stem, "chain"), "troupe_web_tls_vpmy7ftcdzsh_sqkiq2y6x4bf");
   CHECK_EQUAL(rules::stem_of(rules::certificate_name(stem, "chain")), stem);
   CHECK_EQUAL(naming.authority_bundle("pem"), "troupe_ca_6cxkz2isz4m5");
-  CHECK_EQUAL(naming.for_front({443, ""}), "troupe_http_443");
-  CHECK_EQUAL(naming.for_front({443, "*.a.io"}), "troupe_443_4r2qzsvpng2o");
+  CHECK_EQUAL(naming.for_listener({443, ""}), "troupe_http_443");
+  CHECK_EQUAL(naming.for_listener({443, "*.a.io"}), "troupe_443_4r2qzsvpng2o");
   CHECK_EQUAL(naming.hostname("*.a.io"), "troupe_any_a_io_4r2qzsvpng2o");
   CHECK_EQUAL(naming.default_tls_set(443), "troupe_default_443");
   CHECK_EQUAL(naming.backend_set(port_of("cart"), true), "troupe_cart_ul3rr4wgdx6q");

@@ -21,7 +21,7 @@ oci::routing_rule printed(const compiled_rule& rule, const std::string& default_
 /// Returns its name.
 std::string add_default_set(oci::configuration& wanted, int port, const placement& placed,
                             const names& naming) {
-  const auto& root = placed.fronts.at({port, ""});
+  const auto& root = placed.oci_listeners.at({port, ""});
   wanted.backend_sets[naming.default_set()] = {naming.default_set()};
   if (root.protocol != oci::grpc_protocol || placed.stage == fallback_stage::on
       || placed.is_on_trial)
@@ -33,34 +33,34 @@ std::string add_default_set(oci::configuration& wanted, int port, const placemen
   return set.name;
 }
 
-void add_front(oci::configuration& wanted, const listen_point& point, const front& needed,
-               const std::string& default_set, const names& naming) {
-  const auto name = naming.for_front(point);
-  auto& door = wanted.listeners[name] = {name, point.port, default_set, naming.for_port(point.port),
-                                         needed.protocol};
-  door.tls = needed.tls;
-  door.idle = needed.idle;
-  door.rule_sets = needed.foreign_rule_sets;
+void add_listener(oci::configuration& wanted, const listen_point& point, const oci_listener& needed,
+                  const std::string& default_set, const names& naming) {
+  const auto name = naming.for_listener(point);
+  auto& listener = wanted.listeners[name] = {name, point.port, default_set,
+                                             naming.for_port(point.port), needed.protocol};
+  listener.tls = needed.tls;
+  listener.idle = needed.idle;
+  listener.rule_sets = needed.foreign_rule_sets;
   if (!point.hostname.empty()) {
     const auto host = naming.hostname(point.hostname);
     wanted.hostnames[host] = {host, point.hostname};
-    door.hostnames = {host};
+    listener.hostnames = {host};
   }
   if (needed.rules.size() > 0) {
     wanted.rule_sets[name] = {name, needed.rules};
-    door.rule_sets.insert(name);
+    listener.rule_sets.insert(name);
   }
 }
 
-front marked(front needed, const placement& placed, int port) {
+oci_listener marked(oci_listener needed, const placement& placed, int port) {
   if (placed.listener_marks)
     needed.rules.header_edits.insert(placed.listener_marks->wanted_on(port));
   return needed;
 }
 
-void add_stream_front(oci::configuration& wanted, const listen_point& point, const front& needed,
-                      const names& naming) {
-  const auto name = naming.for_front(point);
+void add_stream_listener(oci::configuration& wanted, const listen_point& point,
+                         const oci_listener& needed, const names& naming) {
+  const auto name = naming.for_listener(point);
   wanted.listeners[name] = {.name = name,
                             .port = point.port,
                             .default_backend_set = needed.backend_set,
@@ -132,12 +132,12 @@ oci::configuration compile(const placement& placed, const names& naming) {
     if (policy.rules.empty())
       policy.rules = {placeholder_rule(default_sets[port])};
   }
-  for (const auto& [point, needed] : placed.fronts) {
+  for (const auto& [point, needed] : placed.oci_listeners) {
     if (oci::carries_streams(needed.protocol))
-      add_stream_front(wanted, point, needed, naming);
+      add_stream_listener(wanted, point, needed, naming);
     else
-      add_front(wanted, point, marked(needed, placed, point.port), default_sets.at(point.port),
-                naming);
+      add_listener(wanted, point, marked(needed, placed, point.port), default_sets.at(point.port),
+                   naming);
   }
   for (const auto& [name, group] : placed.sets)
     add_backend_set(wanted, name, group, naming);

@@ -79,11 +79,11 @@ std::set<int> http_ports_of(const placement& placed) {
 
 std::set<int> verifying_ports_in(const oci::configuration& observed) {
   std::set<int> ports;
-  for (const auto& [name, door] : observed.listeners)
-    ports.insert(door.port);
-  for (const auto& [name, door] : observed.listeners)
-    if (!door.tls || door.tls->verify_depth == 0)
-      ports.erase(door.port);
+  for (const auto& [name, listener] : observed.listeners)
+    ports.insert(listener.port);
+  for (const auto& [name, listener] : observed.listeners)
+    if (!listener.tls || listener.tls->verify_depth == 0)
+      ports.erase(listener.port);
   return ports;
 }
 

@@ -68,8 +68,10 @@ public:
     const auto cookie = agreed(&backend_tuning::cookie, field);
     if (!cookie)
       return;
-    const auto is_stream = [](const auto& door) { return oci::carries_streams(door.protocol); };
-    const auto is_plain = [](const auto& door) { return !door.tls; };
+    const auto is_stream = [](const auto& listener) {
+      return oci::carries_streams(listener.protocol);
+    };
+    const auto is_plain = [](const auto& listener) { return !listener.tls; };
     if (is_reached_by(wanted, set_.name, is_stream))
       pass_over(field, "its listener does not read HTTP");
     else if (cookie->is_secure

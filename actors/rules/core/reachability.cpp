@@ -9,10 +9,10 @@ namespace troupe::rules {
 namespace {
 
 template <class Predicate>
-bool leads_by(const oci::configuration& config, const oci::listener& door,
+bool leads_by(const oci::configuration& config, const oci::listener& listener,
               const std::string& set_name, Predicate counts) {
-  return door.default_backend_set == set_name
-         || std::ranges::any_of(rules_in(config, door.routing_policy), [&](const auto& rule) {
+  return listener.default_backend_set == set_name
+         || std::ranges::any_of(rules_in(config, listener.routing_policy), [&](const auto& rule) {
               return rule.backend_set == set_name && counts(rule);
             });
 }
@@ -25,9 +25,9 @@ const rule_list& rules_in(const oci::configuration& config, const std::string& p
   return found == config.policies.end() ? none : found->second.rules;
 }
 
-bool leads_to(const oci::configuration& config, const oci::listener& door,
+bool leads_to(const oci::configuration& config, const oci::listener& listener,
               const std::string& set_name) {
-  return leads_by(config, door, set_name, [](const auto&) { return true; });
+  return leads_by(config, listener, set_name, [](const auto&) { return true; });
 }
 
 bool is_reached(const oci::configuration& config, const std::string& set_name) {

@@ -12,7 +12,7 @@ using rule_list = std::vector<oci::routing_rule>;
 const rule_list& rules_in(const oci::configuration& config, const std::string& policy_name);
 
 /// As its default, or by its policy.
-bool leads_to(const oci::configuration& config, const oci::listener& door,
+bool leads_to(const oci::configuration& config, const oci::listener& listener,
               const std::string& set_name);
 
 /// Whether any listener does.

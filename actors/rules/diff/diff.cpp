@@ -80,19 +80,19 @@ private:
   bool is_port_as_wanted(const std::string& policy_name) const {
     const auto port = state_.wanted.listeners.at(policy_name).port;
     return std::ranges::all_of(state_.wanted.listeners, [&](const auto& each) {
-      const auto& door = each.second;
-      return door.port != port
-             || (is_as_wanted(before_renewal(door), state_.observed.listeners)
-                 && rules_of(door, state_.wanted) == rules_of(door, state_.observed));
+      const auto& listener = each.second;
+      return listener.port != port
+             || (is_as_wanted(before_renewal(listener), state_.observed.listeners)
+                 && rules_of(listener, state_.wanted) == rules_of(listener, state_.observed));
     });
   }
 
   /// The wanted listener, but with the certificate that it has now.
-  oci::listener before_renewal(oci::listener door) const {
-    const auto present = state_.observed.listeners.find(door.name);
-    if (door.tls && present != state_.observed.listeners.end() && present->second.tls)
-      door.tls->certificate_name = present->second.tls->certificate_name;
-    return door;
+  oci::listener before_renewal(oci::listener listener) const {
+    const auto present = state_.observed.listeners.find(listener.name);
+    if (listener.tls && present != state_.observed.listeners.end() && present->second.tls)
+      listener.tls->certificate_name = present->second.tls->certificate_name;
+    return listener;
   }
 
   std::optional<planned_write> change_settings() const {
@@ -125,8 +125,8 @@ private:
   /// The policies are yet to be written, and their old rules may rely on a host's rule set.
   std::optional<planned_write> make_room_for_a_set() const {
     auto spared = listeners_to_spare(state_);
-    for (const auto& [name, door] : state_.observed.listeners)
-      if (!door.hostnames.empty() && state_.wanted.policies.contains(door.routing_policy))
+    for (const auto& [name, listener] : state_.observed.listeners)
+      if (!listener.hostnames.empty() && state_.wanted.policies.contains(listener.routing_policy))
         spared.insert(name);
     return first_allowed(removals(state_, spared));
   }
@@ -198,11 +198,11 @@ private:
     const auto& wanted = state_.wanted.listeners.at(policy_name).default_backend_set;
     if (state_.observed.backend_sets.contains(wanted))
       return wanted;
-    const auto door = state_.observed.listeners.find(policy_name);
-    if (has_room_for_a_set() || door == state_.observed.listeners.end()
-        || door->second.routing_policy.empty())
+    const auto listener = state_.observed.listeners.find(policy_name);
+    if (has_room_for_a_set() || listener == state_.observed.listeners.end()
+        || listener->second.routing_policy.empty())
       return std::nullopt;
-    return door->second.default_backend_set;
+    return listener->second.default_backend_set;
   }
 
   std::set<route_tag> routes_to_hold(const rule_list& wanted, const rule_list& present) const {
@@ -240,12 +240,12 @@ private:
       return std::nullopt;
     const bool has_proxy = !backends_in(state_.observed, state_.ours.naming.default_set()).empty();
     for (auto [name, policy] : state_.observed.policies) {
-      const auto door = state_.observed.listeners.find(name);
+      const auto listener = state_.observed.listeners.find(name);
       for (auto& rule : policy.rules)
         if (rule.backend_set == *old_set)
-          rule.backend_set = door == state_.observed.listeners.end()
+          rule.backend_set = listener == state_.observed.listeners.end()
                                  ? state_.ours.naming.default_set()
-                                 : door->second.default_backend_set;
+                                 : listener->second.default_backend_set;
       if (is_as_wanted(policy, state_.observed.policies) || is_resting(oci::target_of(policy)))
         continue;
       return {{{verb::update, policy},
@@ -260,13 +260,14 @@ private:
   /// A route may be waiting for the very listener that its old rules keep from turning GRPC.
   std::optional<planned_write> clear_way_for_grpc() const {
     for (auto [name, policy] : state_.observed.policies) {
-      const auto door = state_.wanted.listeners.find(name);
-      if (door == state_.wanted.listeners.end() || door->second.protocol != oci::grpc_protocol
-          || !state_.observed.backend_sets.contains(door->second.default_backend_set))
+      const auto listener = state_.wanted.listeners.find(name);
+      if (listener == state_.wanted.listeners.end()
+          || listener->second.protocol != oci::grpc_protocol
+          || !state_.observed.backend_sets.contains(listener->second.default_backend_set))
         continue;
       for (auto& rule : policy.rules)
         if (leads_to_plaintext(rule, state_.observed))
-          rule.backend_set = door->second.default_backend_set;
+          rule.backend_set = listener->second.default_backend_set;
       if (!is_as_wanted(policy, state_.observed.policies) && !is_resting(oci::target_of(policy)))
         return {{{verb::update, policy},
                  {},

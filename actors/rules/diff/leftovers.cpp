@@ -15,13 +15,13 @@ void add_all(child_set& children, const std::set<std::string>& names) {
 /// The children that some other child refers to.
 child_set children_in_use(const oci::configuration& config) {
   child_set used;
-  for (const auto& [name, door] : config.listeners) {
-    used.emplace(oci::routing_policy::traits.type, door.routing_policy);
-    used.emplace(oci::backend_set::traits.type, door.default_backend_set);
-    add_all<oci::rule_set>(used, door.rule_sets);
-    add_all<oci::virtual_hostname>(used, door.hostnames);
-    if (door.tls)
-      used.emplace(oci::certificate::traits.type, door.tls->certificate_name);
+  for (const auto& [name, listener] : config.listeners) {
+    used.emplace(oci::routing_policy::traits.type, listener.routing_policy);
+    used.emplace(oci::backend_set::traits.type, listener.default_backend_set);
+    add_all<oci::rule_set>(used, listener.rule_sets);
+    add_all<oci::virtual_hostname>(used, listener.hostnames);
+    if (listener.tls)
+      used.emplace(oci::certificate::traits.type, listener.tls->certificate_name);
   }
   for (const auto& [name, policy] : config.policies)
     for (const auto& rule : policy.rules)

@@ -8,8 +8,9 @@ namespace troupe::rules {
 namespace {
 
 /// What OCI needs the listeners on one port to have in common.
-auto port_traits(const oci::listener& door) {
-  return std::pair{door.protocol, door.tls ? std::optional{door.tls->versions} : std::nullopt};
+auto port_traits(const oci::listener& listener) {
+  return std::pair{listener.protocol,
+                   listener.tls ? std::optional{listener.tls->versions} : std::nullopt};
 }
 
 template <class Child>
@@ -39,21 +40,23 @@ bool lacks_room_for_rules(const std::string& name, const comparison& state) {
          && !is_due(*wanted, state);
 }
 
-bool lacks_room(const oci::listener& door, const comparison& state) {
+bool lacks_room(const oci::listener& listener, const comparison& state) {
   const auto& [wanted, observed, ours, limits] = state;
   const auto lacks_hostname = [&](const auto& name) {
     return !state.observed.hostnames.contains(name);
   };
-  return (!observed.listeners.contains(door.name) && observed.listeners.size() >= limits.listeners)
-         || (std::ranges::any_of(door.hostnames, lacks_hostname)
+  return (!observed.listeners.contains(listener.name)
+          && observed.listeners.size() >= limits.listeners)
+         || (std::ranges::any_of(listener.hostnames, lacks_hostname)
              && observed.hostnames.size() >= limits.hostnames)
-         || lacks_room_for_rules(door.name, state);
+         || lacks_room_for_rules(listener.name, state);
 }
 
-listen_point point_of(const oci::listener& door, const oci::configuration& config) {
-  const auto* const host =
-      door.hostnames.empty() ? nullptr : find_child(config.hostnames, *door.hostnames.begin());
-  return {door.port, host == nullptr ? "" : host->hostname};
+listen_point point_of(const oci::listener& listener, const oci::configuration& config) {
+  const auto* const host = listener.hostnames.empty()
+                               ? nullptr
+                               : find_child(config.hostnames, *listener.hostnames.begin());
+  return {listener.port, host == nullptr ? "" : host->hostname};
 }
 
 class listener_planner {
@@ -61,18 +64,18 @@ public:
   listener_planner(const comparison& state, turn when)
       : state_(state),
         when_(when),
-        wanted_(fronts_in(state.wanted, state.ours.naming)),
-        observed_(fronts_in(state.observed, state.ours.naming)) {}
+        wanted_(oci_listeners_in(state.wanted, state.ours.naming)),
+        observed_(oci_listeners_in(state.observed, state.ours.naming)) {}
 
   std::vector<planned_write> plan() && {
-    const auto doors = narrowest_first();
-    for (const auto* door : doors)
-      if (!state_.observed.listeners.contains(door->name))
-        consider(*door);
-    for (const auto* door : doors) {
-      consider_rule_set(*door);
-      if (state_.observed.listeners.contains(door->name))
-        consider(*door);
+    const auto listeners = narrowest_first();
+    for (const auto* listener : listeners)
+      if (!state_.observed.listeners.contains(listener->name))
+        consider(*listener);
+    for (const auto* listener : listeners) {
+      consider_rule_set(*listener);
+      if (state_.observed.listeners.contains(listener->name))
+        consider(*listener);
     }
     if (when_ == turn::before_policies)
       for (const auto& [point, present] : observed_)
@@ -82,35 +85,35 @@ public:
 
 private:
   std::vector<const oci::listener*> narrowest_first() const {
-    std::vector<const oci::listener*> doors;
-    doors.reserve(state_.wanted.listeners.size());
-    for (const auto& [name, door] : state_.wanted.listeners)
-      doors.push_back(&door);
-    std::ranges::stable_sort(doors, std::greater{}, [&](const oci::listener* door) {
-      return specificity(point_of(*door, state_.wanted).hostname);
+    std::vector<const oci::listener*> listeners;
+    listeners.reserve(state_.wanted.listeners.size());
+    for (const auto& [name, listener] : state_.wanted.listeners)
+      listeners.push_back(&listener);
+    std::ranges::stable_sort(listeners, std::greater{}, [&](const oci::listener* listener) {
+      return specificity(point_of(*listener, state_.wanted).hostname);
     });
-    return doors;
+    return listeners;
   }
 
-  void consider_rule_set(const oci::listener& door) {
-    const auto* const wanted = find_child(state_.wanted.rule_sets, door.name);
+  void consider_rule_set(const oci::listener& listener) {
+    const auto* const wanted = find_child(state_.wanted.rule_sets, listener.name);
     if (wanted == nullptr || !is_in_use(*wanted, state_.observed) || !is_due(*wanted, state_)
-        || stands_in_for_another(door))
+        || stands_in_for_another(listener))
       return;
-    const auto* const present = find_child(state_.observed.rule_sets, door.name);
+    const auto* const present = find_child(state_.observed.rule_sets, listener.name);
     if (when_ == turn::after_policies || present == nullptr
         || includes(wanted->rules, present->rules))
       writes_.push_back({put(*wanted, state_.observed.rule_sets)});
   }
 
-  void consider(const oci::listener& door) {
-    if (is_as_wanted(door, state_.observed.listeners) || !has_its_parts(door)
-        || (when_ == turn::before_policies && !may_go_first(door)))
+  void consider(const oci::listener& listener) {
+    if (is_as_wanted(listener, state_.observed.listeners) || !has_its_parts(listener)
+        || (when_ == turn::before_policies && !may_go_first(listener)))
       return;
-    const auto* const odd = odd_neighbour_of(door);
-    if (odd == nullptr && !stands_in_for_another(door))
-      writes_.push_back({put(door, state_.observed.listeners), {}, warning_for(door)});
-    else if (odd != nullptr && door.hostnames.empty())
+    const auto* const odd = odd_neighbour_of(listener);
+    if (odd == nullptr && !stands_in_for_another(listener))
+      writes_.push_back({put(listener, state_.observed.listeners), {}, warning_for(listener)});
+    else if (odd != nullptr && listener.hostnames.empty())
       writes_.push_back({{oci::write::verb::remove, *odd},
                          {},
                          "OCI needs all the listeners on a port to have the same protocol and TLS "
@@ -119,8 +122,8 @@ private:
   }
 
   /// A host gains a redirect or a header edit by losing its own listener, if a wider one has that.
-  void consider_removal(const listen_point& point, const front& present) {
-    const auto name = state_.ours.naming.for_front(point);
+  void consider_removal(const listen_point& point, const oci_listener& present) {
+    const auto name = state_.ours.naming.for_listener(point);
     const auto* const own = find_child(state_.observed.listeners, name);
     if (own == nullptr || point.hostname.empty() || wanted_.contains(point)
         || !state_.ours.may_change(name))
@@ -137,35 +140,35 @@ private:
   }
 
   /// Whether some host is served right by the listener as it is, and its own is not there yet.
-  bool stands_in_for_another(const oci::listener& door) const {
-    const auto point = point_of(door, state_.wanted);
+  bool stands_in_for_another(const oci::listener& listener) const {
+    const auto point = point_of(listener, state_.wanted);
     const auto present = observed_.find(point);
     if (present == observed_.end() || serve_alike(present->second, wanted_.at(point)))
       return false;
     return std::ranges::any_of(wanted_, [&](const auto& other) {
       return other.first != point && most_specific(observed_, other.first) == &present->second
              && serve_alike(present->second, other.second)
-             && !lacks_room_for_rules(state_.ours.naming.for_front(other.first), state_);
+             && !lacks_room_for_rules(state_.ours.naming.for_listener(other.first), state_);
     });
   }
 
   /// Its port's other listeners can be made only once it has their protocol and TLS versions.
-  std::string warning_for(const oci::listener& door) const {
-    const auto* const present = find_child(state_.observed.listeners, door.name);
+  std::string warning_for(const oci::listener& listener) const {
+    const auto* const present = find_child(state_.observed.listeners, listener.name);
     const bool has_neighbours =
-        std::ranges::count(wanted_, door.port, [](const auto& each) { return each.first.port; })
+        std::ranges::count(wanted_, listener.port, [](const auto& each) { return each.first.port; })
         > 1;
-    if (present == nullptr || !has_neighbours || port_traits(*present) == port_traits(door)
+    if (present == nullptr || !has_neighbours || port_traits(*present) == port_traits(listener)
         || !present->tls)
       return {};
     return "OCI needs all the listeners on a port to have the same protocol and TLS versions, so "
            "every host meets the certificate of "
-           + door.name + " until its own listener is made";
+           + listener.name + " until its own listener is made";
   }
 
-  bool has_its_parts(const oci::listener& door) const {
+  bool has_its_parts(const oci::listener& listener) const {
     const auto& observed = state_.observed;
-    const auto* const present = find_child(observed.listeners, door.name);
+    const auto* const present = find_child(observed.listeners, listener.name);
     const auto has_hostname = [&](const std::string& name) {
       return is_as_wanted(state_.wanted.hostnames.at(name), observed.hostnames);
     };
@@ -175,41 +178,43 @@ private:
              || is_as_wanted(state_.wanted.rule_sets.at(name), observed.rule_sets);
     };
     return (present != nullptr || observed.listeners.size() < state_.limits.listeners)
-           && observed.backend_sets.contains(door.default_backend_set)
-           && (door.routing_policy.empty() || observed.policies.contains(door.routing_policy))
-           && has_certificate(observed, door.tls) && suits_its_policy(door)
-           && std::ranges::all_of(door.hostnames, has_hostname)
-           && std::ranges::all_of(door.rule_sets, has_rule_set);
+           && observed.backend_sets.contains(listener.default_backend_set)
+           && (listener.routing_policy.empty()
+               || observed.policies.contains(listener.routing_policy))
+           && has_certificate(observed, listener.tls) && suits_its_policy(listener)
+           && std::ranges::all_of(listener.hostnames, has_hostname)
+           && std::ranges::all_of(listener.rule_sets, has_rule_set);
   }
 
-  bool suits_its_policy(const oci::listener& door) const {
-    return door.protocol != oci::grpc_protocol
+  bool suits_its_policy(const oci::listener& listener) const {
+    return listener.protocol != oci::grpc_protocol
            || std::ranges::none_of(
-               state_.observed.policies.at(door.routing_policy).rules,
+               state_.observed.policies.at(listener.routing_policy).rules,
                [&](const auto& rule) { return leads_to_plaintext(rule, state_.observed); });
   }
 
-  bool may_go_first(const oci::listener& door) const {
-    const auto* const root = find_child(state_.observed.listeners, door.routing_policy);
+  bool may_go_first(const oci::listener& listener) const {
+    const auto* const root = find_child(state_.observed.listeners, listener.routing_policy);
     if (root == nullptr)
       return false;
     // OCI would refuse a policy that sends a GRPC listener's requests anywhere in the clear.
-    if (root->protocol != door.protocol || root->tls.has_value() != door.tls.has_value())
-      return root->protocol == oci::grpc_protocol && door.protocol != oci::grpc_protocol;
-    const auto* const present = find_child(state_.observed.listeners, door.name);
-    const auto rules = rules_of(door, state_.wanted);
+    if (root->protocol != listener.protocol || root->tls.has_value() != listener.tls.has_value())
+      return root->protocol == oci::grpc_protocol && listener.protocol != oci::grpc_protocol;
+    const auto* const present = find_child(state_.observed.listeners, listener.name);
+    const auto rules = rules_of(listener, state_.wanted);
     if (present != nullptr)
       return includes(rules, rules_of(*present, state_.observed));
     // A new one that ends a redirect for its host needs the policy to have somewhere to send it.
-    const auto* const met = most_specific(observed_, point_of(door, state_.wanted));
+    const auto* const met = most_specific(observed_, point_of(listener, state_.wanted));
     return met == nullptr || std::ranges::includes(rules.redirects, met->rules.redirects);
   }
 
   /// Null too if someone else's is as odd: OCI will refuse the write, so ours had better stay.
-  const oci::listener* odd_neighbour_of(const oci::listener& door) const {
+  const oci::listener* odd_neighbour_of(const oci::listener& listener) const {
     const oci::listener* odd = nullptr;
     for (const auto& [name, other] : state_.observed.listeners) {
-      if (other.port != door.port || name == door.name || port_traits(other) == port_traits(door))
+      if (other.port != listener.port || name == listener.name
+          || port_traits(other) == port_traits(listener))
         continue;
       if (!state_.ours.may_change(name))
         return nullptr;
@@ -220,8 +225,8 @@ private:
 
   const comparison& state_;
   turn when_;
-  front_map wanted_;
-  front_map observed_;
+  oci_listener_map wanted_;
+  oci_listener_map observed_;
   std::vector<planned_write> writes_;
 };
 
@@ -249,15 +254,15 @@ std::set<std::string> listeners_to_spare(const comparison& state) {
   if (std::ranges::any_of(state.wanted.listeners,
                           [&](auto& each) { return lacks_room(each.second, state); }))
     return names;
-  const auto wanted = fronts_in(state.wanted, state.ours.naming);
-  const auto observed = fronts_in(state.observed, state.ours.naming);
+  const auto wanted = oci_listeners_in(state.wanted, state.ours.naming);
+  const auto observed = oci_listeners_in(state.observed, state.ours.naming);
   for (const auto& [point, each] : observed) {
     const auto* const needed = most_specific(wanted, point);
     if (needed == nullptr || point.hostname.empty())
       continue;
     const auto* const successor = most_specific(observed, {point.port, wider(point.hostname)});
     if (successor == nullptr || !serve_alike(*successor, *needed))
-      names.insert(state.ours.naming.for_front(point));
+      names.insert(state.ours.naming.for_listener(point));
   }
   return names;
 }

@@ -55,8 +55,8 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
   const auto& intent = *held.gateway.intent;
   std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
   for (const auto& parent : route.parents) {
-    if (std::ranges::none_of(intent.listeners, [&](const listener& door) {
-          return names_owner(parent, route.id().key.ns, intent.gateway_key(), door);
+    if (std::ranges::none_of(intent.listeners, [&](const listener& listener) {
+          return names_owner(parent, route.id().key.ns, intent.gateway_key(), listener);
         }))
       continue;
     const auto attached =

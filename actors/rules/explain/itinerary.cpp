@@ -29,7 +29,8 @@ explained_redirect follow(const redirect& target, const http_request& request) {
                                      request.raw_query.empty() ? "" : "?", request.raw_query)};
 }
 
-std::optional<explained_redirect> redirect_at(const front& met, const http_request& request) {
+std::optional<explained_redirect> redirect_at(const oci_listener& met,
+                                              const http_request& request) {
   for (const auto& [path, is_prefix, target] : met.rules.redirects)
     if (passes(request.path, {is_prefix ? match_type::starts_with : match_type::exact, path}))
       return follow(target, request);
@@ -40,12 +41,12 @@ bool is_grpc_call(const http_request& request) {
   return request.method == "POST" && has_grpc_content(request);
 }
 
-const rejection* refusal_of(const listener& door, const gateway_input& owner,
+const rejection* refusal_of(const listener& listener, const gateway_input& owner,
                             const placement& placed) {
   const auto refused = placed.refused_listeners.find(owner.intent->gateway_key());
-  if (refused == placed.refused_listeners.end() || !refused->second.contains(door.point()))
+  if (refused == placed.refused_listeners.end() || !refused->second.contains(listener.point()))
     return nullptr;
-  return &refused->second.at(door.point());
+  return &refused->second.at(listener.point());
 }
 
 class explainer {
@@ -73,9 +74,9 @@ private:
     if (state.placed.stage == fallback_stage::on)
       request_.host = without_port(sent_.host);
     const auto taker = listener_for_host(state.placed);
-    const bool is_ours = taker.door != nullptr && taker.gateway->intent == gateway_.intent;
+    const bool is_ours = taker.spec != nullptr && taker.gateway->intent == gateway_.intent;
     const auto* const met =
-        most_specific(state.placed.fronts, {request_.port, without_port(request_.host)});
+        most_specific(state.placed.oci_listeners, {request_.port, without_port(request_.host)});
     const auto refusal = refusal_for_host(state.placed, met != nullptr);
     if (met == nullptr || (refusal && !is_ours))
       told_.verdict = fmt::format("Gateway {} cannot listen: {}.", told_.gateway,
@@ -88,16 +89,16 @@ private:
       told_.verdict =
           fmt::format("Port {} of Gateway {} speaks {}, not {}.", request_.port, told_.gateway,
                       met->tls ? "HTTPS" : "HTTP", request_.is_secure ? "HTTPS" : "HTTP");
-    else if (taker.door != nullptr && !is_ours)
+    else if (taker.spec != nullptr && !is_ours)
       told_.verdict = fmt::format("The host belongs to Gateway {}, which shares port {}.",
                                   to_string(taker.gateway->intent->gateway_key()), request_.port);
     else
-      enter(taker.door, *met, state);
+      enter(taker.spec, *met, state);
   }
 
-  /// `door` is null if no listener takes the host.
-  void enter(const listener* door, const front& met, const assessment& state) {
-    told_.listener = door == nullptr ? "" : door->name;
+  /// `listener` is null if no listener takes the host.
+  void enter(const listener* listener, const oci_listener& met, const assessment& state) {
+    told_.listener = listener == nullptr ? "" : listener->name;
     told_.redirection = redirect_at(met, request_);
     const auto taken = rule_taking(sent_, state);
     choose_server(taken, state);
@@ -140,7 +141,7 @@ private:
     request_.query = first_of_each(sent_.query);
   }
 
-  void answer_by_oci(const table_entry* winner, const front& met, const goal& aim) {
+  void answer_by_oci(const table_entry* winner, const oci_listener& met, const goal& aim) {
     if (const auto& sent = told_.redirection) {
       told_.status = sent->status;
       told_.verdict =
@@ -188,20 +189,21 @@ private:
   served_listener listener_for_host(const placement& placed) const {
     served_listener best;
     for (const auto& owner : *site_.serving)
-      for (const auto& door : owner.intent->listeners)
-        if (door.port == request_.port && takes_host(door.hostname, request_)
-            && refusal_of(door, owner, placed) == nullptr
-            && (best.door == nullptr
-                || specificity(door.hostname) > specificity(best.door->hostname)))
-          best = {&owner, &door};
+      for (const auto& listener : owner.intent->listeners)
+        if (listener.port == request_.port && takes_host(listener.hostname, request_)
+            && refusal_of(listener, owner, placed) == nullptr
+            && (best.spec == nullptr
+                || specificity(listener.hostname) > specificity(best.spec->hostname)))
+          best = {&owner, &listener};
     return best;
   }
 
   /// Why a listener of ours that the request is meant for is not served.
   std::optional<std::string> refusal_for_host(const placement& placed, bool is_port_open) const {
-    for (const auto& door : listeners())
-      if (door.port == request_.port && (!is_port_open || takes_host(door.hostname, request_)))
-        if (const auto* const why = refusal_of(door, gateway_, placed))
+    for (const auto& listener : listeners())
+      if (listener.port == request_.port
+          && (!is_port_open || takes_host(listener.hostname, request_)))
+        if (const auto* const why = refusal_of(listener, gateway_, placed))
           return why->message;
     return std::nullopt;
   }
@@ -217,7 +219,7 @@ private:
     return own;
   }
 
-  void reach(const table_entry& winner, const front& met, const goal& aim) {
+  void reach(const table_entry& winner, const oci_listener& met, const goal& aim) {
     const auto* const group = winner.backends();
     if (group == nullptr) {
       told_.status = bad_gateway;
@@ -254,17 +256,18 @@ private:
       told_.notes.emplace_back(
           "This replica has not read OCI, so this is what the cluster asks for. "
           "The leader knows what OCI holds.");
-    else if (!has_fronts_of(aim)
+    else if (!has_listeners_of(aim)
              || rules_in(site_.observed->config, name) != rules_in(aim.wanted, name))
       told_.notes.emplace_back(
           "OCI does not hold all of this port's rules yet, so for now it may answer otherwise.");
   }
 
-  bool has_fronts_of(const goal& aim) const {
+  bool has_listeners_of(const goal& aim) const {
     const auto on_port = [&](const oci::configuration& config) {
-      auto fronts = fronts_in(config, site_.ours.naming);
-      std::erase_if(fronts, [&](const auto& each) { return each.first.port != request_.port; });
-      return fronts;
+      auto oci_listeners = oci_listeners_in(config, site_.ours.naming);
+      std::erase_if(oci_listeners,
+                    [&](const auto& each) { return each.first.port != request_.port; });
+      return oci_listeners;
     };
     return on_port(aim.wanted) == on_port(site_.observed->config);
   }

@@ -19,11 +19,11 @@ string_map reversed(const string_map& names) {
 struct renamer {
   const inheritance& names;
 
-  void operator()(oci::listener& door) const {
-    rename(door.name, names.listeners);
-    rename(door.routing_policy, names.policies);
-    rename(door.default_backend_set, names.backend_sets);
-    (*this)(door.tls);
+  void operator()(oci::listener& listener) const {
+    rename(listener.name, names.listeners);
+    rename(listener.routing_policy, names.policies);
+    rename(listener.default_backend_set, names.backend_sets);
+    (*this)(listener.tls);
   }
 
   void operator()(oci::routing_policy& policy) const {

@@ -2,7 +2,7 @@
 
 #include "actors/rules/core/digest.hpp"
 #include "actors/rules/core/reachability.hpp"
-#include "actors/rules/observed/fronts.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
 #include "messages/proxy/listener_header.hpp"
 
 #include <fmt/ranges.h>
@@ -79,15 +79,17 @@ std::map<std::string, int> marks::to_believe(const std::set<int>& ports) const {
 bool marks::are_on_all_requests(const oci::configuration& observed, const names& naming) const {
   const auto believed = to_believe({});
   return std::ranges::all_of(observed.listeners, [&](const auto& each) {
-    const oci::listener& door = each.second;
+    const oci::listener& listener = each.second;
     const auto is_its_mark = [&](const header_edit& edit) {
       const auto found = believed.find(digest_of_mark(edit.value.value_or("")));
-      return edit.name == listener_header && found != believed.end() && found->second == door.port;
+      return edit.name == listener_header && found != believed.end()
+             && found->second == listener.port;
     };
     // A GRPC listener has a default set of its own, but only until the proxy is on.
-    const bool is_about_to = naming.is_ours(door.name) && door.protocol == oci::grpc_protocol;
-    return !(is_about_to || leads_to(observed, door, naming.default_set()))
-           || std::ranges::any_of(rules_of(door, observed).header_edits, is_its_mark);
+    const bool is_about_to =
+        naming.is_ours(listener.name) && listener.protocol == oci::grpc_protocol;
+    return !(is_about_to || leads_to(observed, listener, naming.default_set()))
+           || std::ranges::any_of(rules_of(listener, observed).header_edits, is_its_mark);
   });
 }
 

@@ -53,7 +53,7 @@ std::string names::backend_set(const backend_group& group) const {
   return labelled(route_name, group.identity + (group.tls ? " tls" : ""));
 }
 
-std::string names::for_front(const listen_point& point) const {
+std::string names::for_listener(const listen_point& point) const {
   if (is_for_network())
     return fmt::format("{}port_{}", prefix_, point.port);
   return point.hostname.empty() ? for_port(point.port)
@@ -61,7 +61,7 @@ std::string names::for_front(const listen_point& point) const {
 }
 
 bool names::is_on_port(const std::string& name, int port) const {
-  return name == for_front({port}) || name.starts_with(fmt::format("{}{}_", prefix_, port));
+  return name == for_listener({port}) || name.starts_with(fmt::format("{}{}_", prefix_, port));
 }
 
 std::string names::hostname(const std::string& text) const {

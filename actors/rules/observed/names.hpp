@@ -31,7 +31,7 @@ public:
   /// A port's routing policy, and its listener with no hostname.
   std::string for_port(int port) const { return prefix_ + "http_" + std::to_string(port); }
   /// A listener, and its rule set; or, if it carries streams, its backend set.
-  std::string for_front(const listen_point& point) const;
+  std::string for_listener(const listen_point& point) const;
   /// Whether the name is one of those, for this port.
   bool is_on_port(const std::string& name, int port) const;
 

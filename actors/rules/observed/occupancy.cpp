@@ -59,7 +59,7 @@ bool ownership::may_change(const std::string& name) const {
 }
 
 occupancy survey(const oci::configuration& observed, const ownership& ours, fallback_stage stage) {
-  occupancy held{.fronts = fronts_in(observed, ours.naming), .stage = stage};
+  occupancy held{.oci_listeners = oci_listeners_in(observed, ours.naming), .stage = stage};
   if (stage == fallback_stage::on)
     note_standing(held, observed);
   count_fixed_parts(held, observed, ours);
@@ -79,7 +79,7 @@ occupancy survey(const oci::configuration& observed, const ownership& ours, fall
     if (!observed.listeners.contains(listener.routing_policy))
       borrowed_policies.insert(listener.routing_policy);
     // A listener that someone adds beside ours, with a hostname, does not put ours out.
-    const auto our_name = ours.naming.for_front({listener.port});
+    const auto our_name = ours.naming.for_listener({listener.port});
     if (!ours.may_change(our_name) || !observed.listeners.contains(our_name))
       held.taken_ports.emplace(listener.port, name);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/rules/observed/fallback_stage.hpp"
-#include "actors/rules/observed/fronts.hpp"
 #include "actors/rules/observed/marks.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
 #include "actors/rules/observed/rollout_safety.hpp"
 
 namespace troupe::rules {
@@ -38,7 +38,7 @@ struct occupancy {
   std::map<std::string, std::size_t> route_tests;
   std::map<std::string, std::set<std::string>> listener_ends;
   std::set<route_tag> served_routes;
-  front_map fronts;
+  oci_listener_map oci_listeners;
   /// What each certificate checks clients against, by its name.
   string_map authorities;
   /// These three are only for dividing rules with the fallback proxy: each route's conditions, the

@@ -2,7 +2,7 @@
 
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/core/patterns.hpp"
-#include "actors/rules/place/port_fronts.hpp"
+#include "actors/rules/place/port_listeners.hpp"
 #include "actors/rules/resolve/oci_filters.hpp"
 
 #include <fmt/format.h>
@@ -123,7 +123,7 @@ public:
 
   /// A quarantined route's filters are not known, so its port's rule sets stay as they are.
   void keep_port(int port, route_table& table) {
-    for (const auto& [point, held] : held_.fronts)
+    for (const auto& [point, held] : held_.oci_listeners)
       if (point.port == port)
         kept_[point] = held.rules;
     for (auto& entry : table)
@@ -145,7 +145,7 @@ public:
 private:
   /// Whether OCI already does for the entry just what it asks.
   bool is_held(const table_entry& entry, const listen_point& point) const {
-    const auto* const held = most_specific(held_.fronts, point);
+    const auto* const held = most_specific(held_.oci_listeners, point);
     const auto rules = held != nullptr ? held->rules : oci::listener_rules{};
     if (!is_redirect(entry))
       return rules.header_edits == entry.rule().header_edits;
@@ -188,7 +188,7 @@ private:
   }
 
   std::optional<std::string> limit_passed() const {
-    return limit_passed_by(fronts_for(ports_, look_ahead().rules), held_, limits_);
+    return limit_passed_by(oci_listeners_for(ports_, look_ahead().rules), held_, limits_);
   }
 
   void admit_one_by_one() {
@@ -259,9 +259,10 @@ rules_by_host place_listener_rules(std::map<int, route_table>& tables, const por
                                    const oci::limits& limits) {
   rule_placer placer{ports, held, limits};
   for (auto& [port, table] : tables) {
-    const bool has_rule_sets = std::ranges::any_of(held.fronts, [number = port](const auto& each) {
-      return each.first.port == number && each.second.rules.size() > 0;
-    });
+    const bool has_rule_sets =
+        std::ranges::any_of(held.oci_listeners, [number = port](const auto& each) {
+          return each.first.port == number && each.second.rules.size() > 0;
+        });
     if (has_rule_sets && held.frozen_tests.contains(naming.for_port(port)))
       placer.keep_port(port, table);
     else if (std::ranges::any_of(table, needs_rule_set))

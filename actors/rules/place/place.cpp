@@ -5,7 +5,7 @@
 #include "actors/rules/place/division.hpp"
 #include "actors/rules/place/listener_rules.hpp"
 #include "actors/rules/place/lone_redirects.hpp"
-#include "actors/rules/place/port_fronts.hpp"
+#include "actors/rules/place/port_listeners.hpp"
 #include "actors/rules/place/ports.hpp"
 #include "actors/rules/place/streams.hpp"
 #include "actors/rules/place/timeouts.hpp"
@@ -77,7 +77,7 @@ public:
       give_streams_their_own_sets();
     if (has_proxy())
       divide_rules(placed_, ports_, held_, naming_, limits_, sets_);
-    add_fronts();
+    add_oci_listeners();
   }
 
 private:
@@ -87,7 +87,7 @@ private:
   void give_streams_their_own_sets() {
     for (const auto& [port, plan] : ports_)
       if (oci::carries_streams(plan.protocol) && sets_.size() < limits_.backend_sets)
-        sets_.insert(naming_.for_front({port}));
+        sets_.insert(naming_.for_listener({port}));
   }
 
   void add_table(int port, port_plan& plan) {
@@ -100,9 +100,9 @@ private:
         rank(plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy()});
     const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
     if (plan.protocol.empty()) {
-      const auto held = held_.fronts.find({port, ""});
+      const auto held = held_.oci_listeners.find({port, ""});
       const bool is_grpc_now =
-          held != held_.fronts.end() && held->second.protocol == oci::grpc_protocol;
+          held != held_.oci_listeners.end() && held->second.protocol == oci::grpc_protocol;
       plan.protocol = choose_protocol(plan, table, is_grpc_now, frozen != held_.frozen_tests.end());
     }
     tests_[port] = frozen == held_.frozen_tests.end() ? 0 : frozen->second;
@@ -127,7 +127,7 @@ private:
       route = {entry.route, tag_of(entry.route->id())};
     const auto& through =
         *std::ranges::find(plan.listeners, entry.listener_hostname,
-                           [](auto& each) { return std::string_view{each.door->hostname}; });
+                           [](auto& each) { return std::string_view{each.spec->hostname}; });
     route.parents.insert(through.owner());
     route.mode = std::max(route.mode, through.gateway->intent->terms.mode());
     if (auto why = why_turned_away(entry, plan, port)) {
@@ -207,23 +207,23 @@ private:
       plan.protocol = oci::http_protocol;
   }
 
-  void add_fronts() {
+  void add_oci_listeners() {
     for (auto& [port, plan] : ports_) {
       settle_protocol(port, plan);
       placed_.shortfalls.merge(plan.shortfalls);
     }
-    placed_.fronts = fronts_for(
+    placed_.oci_listeners = oci_listeners_for(
         ports_, has_proxy()
                     ? place_lone_redirects(placed_, ports_, held_, naming_, limits_)
                     : place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
-    for (auto& [point, each] : placed_.fronts)
-      if (const auto own = naming_.for_front(point); oci::carries_streams(each.protocol))
+    for (auto& [point, each] : placed_.oci_listeners)
+      if (const auto own = naming_.for_listener(point); oci::carries_streams(each.protocol))
         each.backend_set = placed_.sets.contains(own)
                                    || (placed_.stage != fallback_stage::off && sets_.contains(own))
                                ? own
                                : naming_.default_set();
     if (placed_.stage != fallback_stage::off)
-      std::erase_if(placed_.fronts, [&](const auto& each) {
+      std::erase_if(placed_.oci_listeners, [&](const auto& each) {
         return each.second.backend_set == naming_.default_set();
       });
     note_suspensions();
@@ -256,10 +256,11 @@ private:
   std::map<int, std::size_t> tests_;
 };
 
-bool has_room_for_marks(front_map fronts, const occupancy& held, const oci::limits& limits) {
-  for (auto& [point, each] : fronts)
+bool has_room_for_marks(oci_listener_map oci_listeners, const occupancy& held,
+                        const oci::limits& limits) {
+  for (auto& [point, each] : oci_listeners)
     each.rules.others += oci::carries_streams(each.protocol) ? 0 : 1;
-  return !limit_passed_by(fronts, held, limits);
+  return !limit_passed_by(oci_listeners, held, limits);
 }
 
 std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
@@ -278,7 +279,7 @@ std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
 void note_obstacle_to_arming(placement& placed, const occupancy& held) {
   placed.obstacle_to_arming = obstacle_to_arming(placed, held);
   if (!placed.obstacle_to_arming.empty())
-    for (const auto& [point, each] : placed.fronts)
+    for (const auto& [point, each] : placed.oci_listeners)
       placed.shortfalls.emplace(point,
                                 "the fallback proxy is not on: " + placed.obstacle_to_arming);
 }
@@ -293,14 +294,15 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
   placement placed{.stage = held.stage, .is_on_trial = held.is_on_trial};
   port_allocator ports{held, naming, limits};
   for (const auto& gateway : gateways)
-    for (const auto& door : gateway.intent->listeners)
-      if (auto refusal = ports.admit({&gateway, &door}))
-        placed.refused_listeners[gateway.intent->gateway_key()][door.point()] = std::move(*refusal);
+    for (const auto& listener : gateway.intent->listeners)
+      if (auto refusal = ports.admit({&gateway, &listener}))
+        placed.refused_listeners[gateway.intent->gateway_key()][listener.point()] =
+            std::move(*refusal);
   ports.add_further_certificates();
   placed.certificates = ports.certificates();
   route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
   const bool is_marked = held.stage == fallback_stage::arming
-                             ? has_room_for_marks(placed.fronts, held, limits)
+                             ? has_room_for_marks(placed.oci_listeners, held, limits)
                              : held.stage != fallback_stage::off;
   if (is_marked && !gateways.empty())
     placed.listener_marks = held.listener_marks;

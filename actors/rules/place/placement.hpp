@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/rules/observed/fallback_stage.hpp"
-#include "actors/rules/observed/fronts.hpp"
 #include "actors/rules/observed/marks.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
 #include "actors/rules/observed/rollout_safety.hpp"
 #include "actors/rules/table/rank.hpp"
 #include "messages/base/rejection.hpp"
@@ -54,7 +54,7 @@ struct placement {
   std::map<std::string, backend_group> sets;
   /// By the name of the set.
   std::map<std::string, twin> twins;
-  front_map fronts;
+  oci_listener_map oci_listeners;
   /// Those that the fronts present.
   oci::by_name<oci::certificate> certificates;
   std::map<listen_point, std::string> shortfalls;

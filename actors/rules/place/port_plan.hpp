@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/observed/fronts.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
 #include "actors/rules/table/rank.hpp"
 
@@ -19,7 +19,7 @@ struct port_plan {
   /// How each of these listeners falls short of what it asks.
   std::map<listen_point, std::string> shortfalls;
   /// The port's fronts as OCI has them, for what a person has set there.
-  front_map held;
+  oci_listener_map held;
   /// The longest that a route on it lets a backend be silent, in seconds.
   int longest_route_timeout = 0;
 

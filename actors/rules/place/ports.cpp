@@ -2,7 +2,7 @@
 
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/hostnames.hpp"
-#include "actors/rules/place/port_fronts.hpp"
+#include "actors/rules/place/port_listeners.hpp"
 
 #include <fmt/format.h>
 
@@ -19,79 +19,82 @@ rejection unavailable(std::string why) {
   return {"PortUnavailable", std::move(why)};
 }
 
-port_plan first_on_port(const termination* ending) {
-  if (ending == nullptr)
+port_plan first_on_port(const termination* tls_termination) {
+  if (tls_termination == nullptr)
     return {.protocol = std::string{oci::http_protocol}};
   return {.is_secure = true,
-          .protocol = ending->protocol,
-          .versions = ending->versions.empty() ? usual_tls_versions : ending->versions,
-          .client_authorities = ending->client_authorities};
+          .protocol = tls_termination->protocol,
+          .versions =
+              tls_termination->versions.empty() ? usual_tls_versions : tls_termination->versions,
+          .client_authorities = tls_termination->client_authorities};
 }
 
 /// What the listener would have to change to share the port.
-std::optional<std::string> disagreement(const port_plan& plan, const termination* ending) {
-  if (plan.is_secure != (ending != nullptr))
+std::optional<std::string> disagreement(const port_plan& plan, const termination* tls_termination) {
+  if (plan.is_secure != (tls_termination != nullptr))
     return "protocol";
-  if (ending == nullptr)
+  if (tls_termination == nullptr)
     return std::nullopt;
-  if (ending->client_authorities != plan.client_authorities)
+  if (tls_termination->client_authorities != plan.client_authorities)
     return "client certificate validation";
-  if (!ending->protocol.empty() && ending->protocol != plan.protocol)
+  if (!tls_termination->protocol.empty() && tls_termination->protocol != plan.protocol)
     return "option " + protocol_option;
-  if (!ending->versions.empty() && ending->versions != plan.versions)
+  if (!tls_termination->versions.empty() && tls_termination->versions != plan.versions)
     return fmt::format("TLS versions ({})", fmt::join(plan.versions, ", "));
   return std::nullopt;
 }
 
 /// A Gateway never takes a request that an older one's listener would get.
 std::optional<rejection> conflict_with(const port_plan& plan, const served_listener& newcomer) {
-  const auto& door = *newcomer.door;
-  if (oci::carries_streams(plan.protocol) || door.protocol == "TLS")
+  const auto& listener = *newcomer.spec;
+  if (oci::carries_streams(plan.protocol) || listener.protocol == "TLS")
     return stream_conflict(plan.listeners.front(), newcomer);
   for (const auto& [gateway, senior] : plan.listeners)
-    if (gateway != newcomer.gateway && covers(senior->hostname, door.hostname))
+    if (gateway != newcomer.gateway && covers(senior->hostname, listener.hostname))
       return rejection{"HostnameConflict",
                        fmt::format("port {} of the load balancer belongs to the older Gateway {}{}",
-                                   door.port, to_string(gateway->intent->gateway_key()),
+                                   listener.port, to_string(gateway->intent->gateway_key()),
                                    senior->hostname.empty() ? "" : " for " + senior->hostname)};
-  if (const auto what = disagreement(plan, newcomer.ending()))
+  if (const auto what = disagreement(plan, newcomer.tls_termination()))
     return rejection{"ProtocolConflict",
                      fmt::format("OCI needs the listeners on port {} to have the same {} as the "
                                  "first of them, which Gateway {} has",
-                                 door.port, *what,
+                                 listener.port, *what,
                                  to_string(plan.listeners.front().gateway->intent->gateway_key()))};
   return std::nullopt;
 }
 
-front_map fronts_on(int port, const front_map& all) {
+oci_listener_map oci_listeners_on(int port, const oci_listener_map& all) {
   return {all.lower_bound({port}), all.lower_bound({port + 1})};
 }
 
 } // namespace
 
 rejection stream_conflict(const served_listener& senior, const served_listener& newcomer) {
-  const auto& door = *newcomer.door;
-  const bool is_alike = senior.door->protocol == door.protocol;
-  return {is_alike ? "HostnameConflict" : "ProtocolConflict",
-          fmt::format("port {} of the load balancer belongs to an earlier listener of Gateway {}{}",
-                      door.port, to_string(senior.gateway->intent->gateway_key()),
-                      is_alike && door.protocol == "TLS" ? ", and OCI does not route by SNI" : "")};
+  const auto& listener = *newcomer.spec;
+  const bool is_alike = senior.spec->protocol == listener.protocol;
+  return {
+      is_alike ? "HostnameConflict" : "ProtocolConflict",
+      fmt::format("port {} of the load balancer belongs to an earlier listener of Gateway {}{}",
+                  listener.port, to_string(senior.gateway->intent->gateway_key()),
+                  is_alike && listener.protocol == "TLS" ? ", and OCI does not route by SNI" : "")};
 }
 
 std::optional<rejection> port_allocator::admit(const served_listener& newcomer) {
-  const auto port = newcomer.door->port;
+  const auto port = newcomer.spec->port;
   const bool is_first = !ports_.contains(port);
   if (auto refusal = is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer))
     return refusal;
 
-  auto& plan = ports_.try_emplace(port, first_on_port(newcomer.ending())).first->second;
+  auto& plan = ports_.try_emplace(port, first_on_port(newcomer.tls_termination())).first->second;
   if (is_first)
-    plan.held = fronts_on(port, held_.fronts);
-  const auto point = newcomer.door->point();
+    plan.held = oci_listeners_on(port, held_.oci_listeners);
+  const auto point = newcomer.spec->point();
   const auto tls_before = plan.tls;
   plan.listeners.push_back(newcomer);
-  const auto* const ending = newcomer.ending();
-  auto refusal = ending == nullptr || present(point, *ending, ending->certificates.front())
+  const auto* const tls_termination = newcomer.tls_termination();
+  auto refusal = tls_termination == nullptr
+                         || present(point, *tls_termination, tls_termination->certificates.front())
                      ? why_not_last(port)
                      : rejection{"InvalidCertificateRef", "it has no certificate to present"};
   if (refusal && is_first) {
@@ -118,11 +121,11 @@ std::optional<rejection> port_allocator::why_not_port(int port) const {
 /// Judges the port's newest listener, which has been added on trial.
 std::optional<rejection> port_allocator::why_not_last(int port) const {
   const auto& plan = ports_.at(port);
-  const auto held = held_.fronts.find({port, ""});
-  const bool joins_grpc = plan.listeners.size() > 1 && held != held_.fronts.end()
+  const auto held = held_.oci_listeners.find({port, ""});
+  const bool joins_grpc = plan.listeners.size() > 1 && held != held_.oci_listeners.end()
                           && held->second.protocol == oci::grpc_protocol;
   const auto& suite =
-      plan.is_secure ? plan.tls.at(plan.listeners.back().door->point()).cipher_suite : "";
+      plan.is_secure ? plan.tls.at(plan.listeners.back().spec->point()).cipher_suite : "";
   const bool needs_http2 =
       !oci::carries_streams(plan.protocol) && (!plan.protocol.empty() || joins_grpc);
   if (plan.is_secure && needs_http2 && !suits_http2(suite))
@@ -139,14 +142,14 @@ std::optional<rejection> port_allocator::why_not_last(int port) const {
 /// Filters are placed later, but a front that is new must not take the room of those that they
 /// have.
 std::optional<std::string> port_allocator::limit_passed(int port) const {
-  auto fronts = fronts_for(ports_, {});
-  if (std::ranges::any_of(fronts, [&](const auto& each) {
-        return each.first.port == port && !held_.fronts.contains(each.first);
+  auto oci_listeners = oci_listeners_for(ports_, {});
+  if (std::ranges::any_of(oci_listeners, [&](const auto& each) {
+        return each.first.port == port && !held_.oci_listeners.contains(each.first);
       }))
-    for (const auto& [point, held] : held_.fronts)
+    for (const auto& [point, held] : held_.oci_listeners)
       if (held.rules.size() > 0)
-        fronts.try_emplace(point);
-  return limit_passed_by(fronts, held_, limits_);
+        oci_listeners.try_emplace(point);
+  return limit_passed_by(oci_listeners, held_, limits_);
 }
 
 /// A tenant's listener must not take the conditions of routes that are being served.
@@ -159,7 +162,7 @@ bool port_allocator::has_room_for_ends(int port) const {
     return false;
   const auto policy = naming_.for_port(port);
   const bool is_tenant =
-      listeners.back().door->set || listeners.back().gateway != listeners.front().gateway;
+      listeners.back().spec->set || listeners.back().gateway != listeners.front().gateway;
   if (!is_tenant || !held_.route_tests.contains(policy))
     return true;
   const auto ends = covered_hostnames(listeners);
@@ -177,7 +180,7 @@ void port_allocator::add_further_certificates() {
   for (auto& [port, plan] : ports_) {
     std::map<listen_point, const listener*> owners;
     for (const auto& each : plan.listeners)
-      owners[each.door->point()] = each.door;
+      owners[each.spec->point()] = each.spec;
     for (const auto& each : plan.listeners)
       if (plan.is_secure)
         add_further_certificates(each, owners);
@@ -186,23 +189,23 @@ void port_allocator::add_further_certificates() {
 
 void port_allocator::add_further_certificates(
     const served_listener& served, const std::map<listen_point, const listener*>& owners) {
-  const auto port = served.door->port;
+  const auto port = served.spec->port;
   auto& plan = ports_.at(port);
   std::vector<std::pair<listen_point, const host_certificate*>> wishes;
-  for (const auto& further : served.ending()->certificates | std::views::drop(1))
+  for (const auto& further : served.tls_termination()->certificates | std::views::drop(1))
     for (auto& point : points_for(further, port))
       if (const auto* owner = most_specific(owners, point);
-          owner != nullptr && *owner == served.door)
+          owner != nullptr && *owner == served.spec)
         wishes.emplace_back(std::move(point), &further);
-  std::ranges::stable_partition(wishes,
-                                [&](auto& each) { return held_.fronts.contains(each.first); });
+  std::ranges::stable_partition(
+      wishes, [&](auto& each) { return held_.oci_listeners.contains(each.first); });
 
   for (const auto& [point, further] : wishes) {
-    if (plan.tls.contains(point) || !present(point, *served.ending(), *further))
+    if (plan.tls.contains(point) || !present(point, *served.tls_termination(), *further))
       continue;
     if (const auto limit = limit_passed(port)) {
       plan.tls.erase(point);
-      plan.shortfalls[served.door->point()] =
+      plan.shortfalls[served.spec->point()] =
           fmt::format("{}, and perhaps other hosts, get the first certificate, since the load "
                       "balancer is at OCI's limit of {}",
                       point.hostname, *limit);
@@ -219,7 +222,7 @@ std::vector<listen_point> port_allocator::points_for(const host_certificate& fur
   const auto stem =
       naming_.certificate_stem(further.secret_key, ports_.at(port).client_authorities);
   std::vector<listen_point> points;
-  for (const auto& [point, held] : held_.fronts)
+  for (const auto& [point, held] : held_.oci_listeners)
     if (held.tls && stem_of(held.tls->certificate_name) == stem)
       points.push_back(point);
   return points;
@@ -235,14 +238,14 @@ oci::by_name<oci::certificate> port_allocator::certificates() const {
 }
 
 /// Returns whether there is a certificate to present.
-bool port_allocator::present(const listen_point& where, const termination& ending,
+bool port_allocator::present(const listen_point& where, const termination& tls_termination,
                              const host_certificate& offered) {
   auto& plan = ports_.at(where.port);
   oci::tls_settings tls{.certificate_id = offered.id,
                         .versions = plan.versions,
-                        .cipher_suite = ending.cipher_suite.empty()
+                        .cipher_suite = tls_termination.cipher_suite.empty()
                                             ? usual_cipher_suite(plan.versions)
-                                            : ending.cipher_suite,
+                                            : tls_termination.cipher_suite,
                         .verify_depth = plan.client_authorities.empty() ? 0 : usual_verify_depth};
   if (offered.id.empty()) {
     const auto stem = naming_.certificate_stem(offered.secret_key, plan.client_authorities);
@@ -250,8 +253,8 @@ bool port_allocator::present(const listen_point& where, const termination& endin
     auto bundle = keys ? oci::certificate{certificate_name(stem, keys->chain), keys->chain,
                                           keys->private_key, plan.client_authorities}
                        : oci::certificate{held_certificate(stem)};
-    if (bundle.name.empty() && ending.keeps_last_certificate
-        && &offered == &ending.certificates.front())
+    if (bundle.name.empty() && tls_termination.keeps_last_certificate
+        && &offered == &tls_termination.certificates.front())
       std::tie(bundle.name, tls.certificate_id) = last_certificate(where);
     if (bundle.name.empty() && tls.certificate_id.empty())
       return false;
@@ -270,7 +273,7 @@ bool port_allocator::present(const listen_point& where, const termination& endin
 /// other authorities than are wanted, since a bundle holds those too.
 std::pair<std::string, std::string>
 port_allocator::last_certificate(const listen_point& where) const {
-  const auto* const held = most_specific(held_.fronts, where);
+  const auto* const held = most_specific(held_.oci_listeners, where);
   if (held == nullptr || !held->tls)
     return {};
   const auto& wanted = ports_.at(where.port).client_authorities;
@@ -282,7 +285,7 @@ port_allocator::last_certificate(const listen_point& where) const {
 
 /// Empty if OCI presents none from that Secret.
 std::string port_allocator::held_certificate(const std::string& stem) const {
-  for (const auto& [point, held] : held_.fronts)
+  for (const auto& [point, held] : held_.oci_listeners)
     if (held.tls && stem_of(held.tls->certificate_name) == stem)
       return held.tls->certificate_name;
   return {};

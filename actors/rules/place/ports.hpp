@@ -36,7 +36,7 @@ private:
   void add_further_certificates(const served_listener& served,
                                 const std::map<listen_point, const listener*>& owners);
   std::vector<listen_point> points_for(const host_certificate& further, int port) const;
-  bool present(const listen_point& where, const termination& ending,
+  bool present(const listen_point& where, const termination& tls_termination,
                const host_certificate& offered);
   std::string held_certificate(const std::string& stem) const;
   std::pair<std::string, std::string> last_certificate(const listen_point& where) const;

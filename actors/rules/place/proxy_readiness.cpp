@@ -54,7 +54,7 @@ proxy_readiness::proxy_readiness(const oci::configuration& observed, const place
       present_(footprints_in(observed)) {
   if (placed.stage == fallback_stage::off)
     return;
-  fronts_ = fronts_in(observed, naming);
+  oci_listeners_ = oci_listeners_in(observed, naming);
   const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
                           && !backends_in(observed, naming.default_set()).empty();
   for (const auto& [key, route] : placed.routes) {
@@ -67,12 +67,12 @@ proxy_readiness::proxy_readiness(const oci::configuration& observed, const place
 
 std::set<std::string> proxy_readiness::redirecting_listeners_of(const placed_route& route) const {
   std::set<std::string> listeners;
-  for (const auto& [point, each] : fronts_)
+  for (const auto& [point, each] : oci_listeners_)
     if (!each.rules.redirects.empty()
         && std::ranges::any_of(route.hosts, [&, own = &each](const auto& host) {
-             return most_specific(fronts_, host) == own;
+             return most_specific(oci_listeners_, host) == own;
            }))
-      listeners.insert(naming_.for_front(point));
+      listeners.insert(naming_.for_listener(point));
   return listeners;
 }
 

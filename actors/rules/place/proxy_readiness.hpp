@@ -64,7 +64,7 @@ private:
   const backend_supply& supply_;
   const names& naming_;
   footprints present_;
-  front_map fronts_;
+  oci_listener_map oci_listeners_;
   std::set<route_tag> at_stake_;
   std::set<std::string> redirecting_;
 };

@@ -10,10 +10,10 @@
 namespace troupe::rules {
 namespace {
 
-reason why_passed_over(const listener& door, const route_id& oldest) {
-  return {door.protocol == "TLS" ? cause::tls_listener_has_older_route
-                                 : cause::listener_has_older_route,
-          {door.name, std::string{oldest.kind}, to_string(oldest.key)}};
+reason why_passed_over(const listener& listener, const route_id& oldest) {
+  return {listener.protocol == "TLS" ? cause::tls_listener_has_older_route
+                                     : cause::listener_has_older_route,
+          {listener.name, std::string{oldest.kind}, to_string(oldest.key)}};
 }
 
 bool name_the_same(const backend_group& one, const backend_group& other) {
@@ -29,7 +29,7 @@ struct transport {
   /// Null if it has no route with a backend.
   placed_route* route = nullptr;
 
-  bool is_udp() const { return served.door->point().is_udp; }
+  bool is_udp() const { return served.spec->point().is_udp; }
 };
 
 /// OCI has one listener for a port, even if it carries both TCP and UDP.
@@ -39,28 +39,28 @@ public:
       : held_(held), naming_(naming), limits_(limits) {}
 
   void add(const served_listener& served) {
-    const auto& door = *served.door;
+    const auto& listener = *served.spec;
     if (auto refusal = why_not(served))
-      placed_.refused_listeners[served.gateway->intent->gateway_key()][door.point()] =
+      placed_.refused_listeners[served.gateway->intent->gateway_key()][listener.point()] =
           std::move(*refusal);
     else
-      ports_[door.port].push_back({served, add_stream_routes(placed_, served, naming_)});
+      ports_[listener.port].push_back({served, add_stream_routes(placed_, served, naming_)});
   }
 
   placement finish() && {
     for (auto& [port, transports] : ports_) {
-      const auto set = naming_.for_front({port});
+      const auto set = naming_.for_listener({port});
       if (std::ranges::any_of(transports, &transport::route))
         fill(set, transports);
       const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
                             : transports.front().is_udp() ? oci::udp_protocol
                                                           : oci::tcp_protocol;
-      auto idle =
-          held_.fronts.contains({port}) ? held_.fronts.at({port}).idle : oci::idle_timeouts{};
+      auto idle = held_.oci_listeners.contains({port}) ? held_.oci_listeners.at({port}).idle
+                                                       : oci::idle_timeouts{};
       for (const auto& each : transports)
         if (const auto seconds = each.served.idle_timeout())
           (each.is_udp() ? idle.flows : idle.connections) = *seconds;
-      placed_.fronts[{port}] = {
+      placed_.oci_listeners[{port}] = {
           .protocol = std::string{protocol},
           .backend_set = set,
           .idle = idle.less(oci::idle_timeouts::usual(balancer::network, protocol))};
@@ -94,18 +94,18 @@ private:
   }
 
   std::optional<rejection> why_not(const served_listener& served) const {
-    const auto& door = *served.door;
-    if (const auto shared_port = ports_.find(door.port); shared_port != ports_.end()) {
+    const auto& listener = *served.spec;
+    if (const auto shared_port = ports_.find(listener.port); shared_port != ports_.end()) {
       const auto rival =
-          std::ranges::find(shared_port->second, door.point().is_udp, &transport::is_udp);
+          std::ranges::find(shared_port->second, listener.point().is_udp, &transport::is_udp);
       if (rival == shared_port->second.end())
         return std::nullopt;
       return stream_conflict(rival->served, served);
     }
-    if (const auto taken = held_.taken_ports.find(door.port); taken != held_.taken_ports.end())
+    if (const auto taken = held_.taken_ports.find(listener.port); taken != held_.taken_ports.end())
       return {
           {"PortUnavailable", fmt::format("port {} is in use by the load balancer's listener {}",
-                                          door.port, taken->second)}};
+                                          listener.port, taken->second)}};
     const auto limit = [](std::size_t most, const char* what) {
       return rejection{"PortUnavailable",
                        fmt::format("the load balancer is at OCI's limit of {} {}", most, what)};
@@ -131,7 +131,7 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
   auto routes = served.gateway->routes;
   std::erase_if(routes, [&](const auto& each) { return !served.takes(*each); });
   sort_by_age(routes, [](const auto& each) -> auto& { return each->source; });
-  const listen_point socket{served.door->port};
+  const listen_point socket{served.spec->port};
   placed_route* owner = nullptr;
   for (const auto& report : routes) {
     auto& route = placed.routes[report->meta.key];
@@ -141,13 +141,13 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
     route.tests.emplace(socket.port, 0);
     route.hosts.insert(socket);
     if (report != routes.front()) {
-      route.suspension = why_passed_over(*served.door, routes.front()->id());
+      route.suspension = why_passed_over(*served.spec, routes.front()->id());
     } else if (auto group = report->rules.front().backends) {
       // Like a weighted set it changes with its route, which is not programmed until it has.
-      group->identity = naming.for_front(socket);
-      if (served.ending() == nullptr)
+      group->identity = naming.for_listener(socket);
+      if (served.tls_termination() == nullptr)
         group->tls = nullptr;
-      route.sets.emplace(naming.for_front(socket), std::move(*group));
+      route.sets.emplace(naming.for_listener(socket), std::move(*group));
       owner = &route;
     }
   }
@@ -158,8 +158,8 @@ placement place_on_network(const std::vector<gateway_input>& gateways, const occ
                            const names& naming, const oci::limits& limits) {
   network_placer placer{held, naming, limits};
   for (const auto& gateway : gateways)
-    for (const auto& door : gateway.intent->listeners)
-      placer.add({&gateway, &door});
+    for (const auto& listener : gateway.intent->listeners)
+      placer.add({&gateway, &listener});
   return std::move(placer).finish();
 }
 

@@ -25,8 +25,8 @@ oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& p
   const auto* owner = &plan.listeners.front();
   bool is_taken = false;
   for (const auto& each : plan.listeners) {
-    if (covers(each.door->hostname, point.hostname)
-        && (!is_taken || covers(owner->door->hostname, each.door->hostname))) {
+    if (covers(each.spec->hostname, point.hostname)
+        && (!is_taken || covers(owner->spec->hostname, each.spec->hostname))) {
       owner = &each;
       is_taken = true;
     }
@@ -46,14 +46,14 @@ std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {
   if (std::ranges::any_of(plan.listeners,
                           [](const auto& each) { return each.idle_timeout().has_value(); }))
     for (const auto& each : plan.listeners)
-      hostnames.insert(each.door->hostname);
+      hostnames.insert(each.spec->hostname);
   return hostnames;
 }
 
-int idle_seconds_of(const front& door) {
-  return door.idle.connections > 0
-             ? door.idle.connections
-             : oci::idle_timeouts::usual(balancer::load_balancer, door.protocol).connections;
+int idle_seconds_of(const oci_listener& listener) {
+  return listener.idle.connections > 0
+             ? listener.idle.connections
+             : oci::idle_timeouts::usual(balancer::load_balancer, listener.protocol).connections;
 }
 
 } // namespace troupe::rules

@@ -20,6 +20,6 @@ oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& p
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan);
 
 /// With OCI's default filled in.
-int idle_seconds_of(const front& door);
+int idle_seconds_of(const oci_listener& listener);
 
 } // namespace troupe::rules

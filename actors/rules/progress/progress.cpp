@@ -3,8 +3,8 @@
 #include "actors/rules/compile/proxy_goal.hpp"
 #include "actors/rules/diff/policy_merge.hpp"
 #include "actors/rules/place/place.hpp"
-#include "actors/rules/progress/front_checker.hpp"
 #include "actors/rules/progress/health_judge.hpp"
+#include "actors/rules/progress/listener_readiness.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "messages/proxy/listener_header.hpp"
 
@@ -123,20 +123,22 @@ verdict judge_wait(const placed_route& route, const comparison& state) {
                   state.limits.backend_sets)};
 }
 
-void add_listener(gateway_outcome& outcome, const listener& door, const front_checker& fronts,
-                  const placement& placed, const troubles& known) {
-  const auto point = door.point();
+void add_listener(gateway_outcome& outcome, const listener& listener,
+                  const listener_readiness& oci_listeners, const placement& placed,
+                  const troubles& known) {
+  const auto point = listener.point();
   const auto hosts = hosts_of(outcome.intent, point);
-  const auto why = first_failure(fronts.targets_at(hosts), known);
-  const bool is_live = fronts.is_listening(hosts);
+  const auto why = first_failure(oci_listeners.targets_at(hosts), known);
+  const bool is_live = oci_listeners.is_listening(hosts);
   if (is_live)
     outcome.live_listeners.insert(point);
   if (placed.shortfalls.contains(point))
     outcome.shortfalls[point] = placed.shortfalls.at(point);
 
   // A ListenerSet's troubles are not its Gateway's.
-  if (!door.set) {
-    outcome.is_met = outcome.is_met && is_live && !fronts.awaits_protocol(outcome.intent, point);
+  if (!listener.set) {
+    outcome.is_met =
+        outcome.is_met && is_live && !oci_listeners.awaits_protocol(outcome.intent, point);
     if (!outcome.error)
       outcome.error = why;
   } else if (why && is_live) {
@@ -158,16 +160,16 @@ std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held,
                                         const comparison& state) {
   std::set<std::string> targets;
   const auto is_held = [&](const oci::routing_rule& rule) { return held.contains(owner_of(rule)); };
-  for (const auto& [name, door] : state.observed.listeners) {
+  for (const auto& [name, listener] : state.observed.listeners) {
     const auto set = state.observed.rule_sets.find(name);
     const bool is_needed =
         redirecting_listeners.contains(name)
         || (!held.empty()
-            && std::ranges::any_of(rules_in(state.observed, door.routing_policy), is_held));
+            && std::ranges::any_of(rules_in(state.observed, listener.routing_policy), is_held));
     if (set == state.observed.rule_sets.end() || !is_needed)
       continue;
     if (!state.wanted.rule_sets.contains(name))
-      targets.insert(oci::target_of(door));
+      targets.insert(oci::target_of(listener));
     else if (!includes(state.wanted.rule_sets.at(name).rules, without_mark(set->second.rules)))
       targets.insert(oci::target_of(set->second));
   }
@@ -178,9 +180,9 @@ std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held,
 
 restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
                                const backend_supply& supply) {
-  const front_checker fronts{state};
+  const listener_readiness oci_listeners{state};
   for (const auto& [key, route] : placed.routes)
-    if (!route.refusal && fronts.would_expose(route))
+    if (!route.refusal && oci_listeners.would_expose(route))
       limits.resting_routes.insert(route.tag);
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
   const auto held = readiness.routes_to_hold(state);
@@ -206,7 +208,7 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
   const bool has_proxy = placed.stage == fallback_stage::on;
   const auto out_of_place = routes_out_of_place(state);
   const auto hindrance = shared_failure(placed, state, known);
-  const front_checker fronts{state};
+  const listener_readiness oci_listeners{state};
   const auto judge = [&](const placed_route& route) -> verdict {
     if (route.is_turned_away())
       return {progress::turned_away, describe(route.suspension)};
@@ -214,15 +216,16 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
       return {progress::over_limit, describe(route.refusal)};
     if (const auto why = own_failure(route, state, known))
       return {progress::failed, to_string(*why)};
-    if (!out_of_place.contains(route.tag) && fronts.serves(route)
+    if (!out_of_place.contains(route.tag) && oci_listeners.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
       return noting_timeout(judge_service(route, state, remarks, has_proxy),
-                            fronts.timeout_that_cuts(route));
+                            oci_listeners.timeout_that_cuts(route));
     const auto why =
-        hindrance ? hindrance : first_failure(fronts.targets_under(route.hosts), known);
+        hindrance ? hindrance : first_failure(oci_listeners.targets_under(route.hosts), known);
     return why ? verdict{progress::failed, to_string(*why)}
            : has_proxy
-               ? verdict{fronts.serves(route) ? progress::catching_up : progress::pending, {}}
+               ? verdict{oci_listeners.serves(route) ? progress::catching_up : progress::pending,
+                         {}}
                : judge_wait(route, state);
   };
 
@@ -270,10 +273,10 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
     outcome.refused_listeners = refused->second;
   outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
                    && (!state.wanted.groups || state.wanted.groups == state.observed.groups);
-  const front_checker fronts{state};
-  for (const auto& door : intent.listeners)
-    if (!outcome.refused_listeners.contains(door.point()))
-      add_listener(outcome, door, fronts, placed, known);
+  const listener_readiness oci_listeners{state};
+  for (const auto& listener : intent.listeners)
+    if (!outcome.refused_listeners.contains(listener.point()))
+      add_listener(outcome, listener, oci_listeners, placed, known);
   outcome.has_idle_timeouts = std::ranges::all_of(state.wanted.listeners, [&](const auto& each) {
     const auto present = state.observed.listeners.find(each.first);
     return present != state.observed.listeners.end() && present->second.idle == each.second.idle;

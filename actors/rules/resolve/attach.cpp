@@ -28,21 +28,21 @@ bool meets(const string_map& labels, const label_requirement& requirement) {
   return false;
 }
 
-bool is_named_by(const listener& door, const object_key& gateway_key, const applicant& route,
+bool is_named_by(const listener& listener, const object_key& gateway_key, const applicant& route,
                  const parent_ref& parent) {
-  return names_owner(parent, route.id.key.ns, gateway_key, door)
-         && (parent.section_name.empty() || parent.section_name == door.name)
-         && parent.port.value_or(door.port) == door.port;
+  return names_owner(parent, route.id.key.ns, gateway_key, listener)
+         && (parent.section_name.empty() || parent.section_name == listener.name)
+         && parent.port.value_or(listener.port) == listener.port;
 }
 
-bool allows(const listener& door, const object_key& gateway_key, const applicant& route) {
-  return std::ranges::count(supported_kinds(door), route.id.kind, &group_kind::kind) > 0
-         && admits(door.routes_from, door.set.value_or(gateway_key).ns, route.id.key.ns,
+bool allows(const listener& listener, const object_key& gateway_key, const applicant& route) {
+  return std::ranges::count(supported_kinds(listener), route.id.kind, &group_kind::kind) > 0
+         && admits(listener.routes_from, listener.set.value_or(gateway_key).ns, route.id.key.ns,
                    route.namespace_labels);
 }
 
-bool shares_a_hostname(const listener& door, const applicant& route) {
-  return !intersect(door.hostname, route.hostnames).empty();
+bool shares_a_hostname(const listener& listener, const applicant& route) {
+  return !intersect(listener.hostname, route.hostnames).empty();
 }
 
 std::string why_not_allowed(const applicant& route) {
@@ -107,33 +107,35 @@ bool admits(const namespace_filter& filter, const std::string& own_ns, const std
 }
 
 bool names_owner(const parent_ref& parent, const std::string& route_ns,
-                 const object_key& gateway_key, const listener& door) {
-  return (door.set ? parent.is_listener_set() : parent.is_gateway())
-         && parent.resolved_from(route_ns) == door.set.value_or(gateway_key);
+                 const object_key& gateway_key, const listener& listener) {
+  return (listener.set ? parent.is_listener_set() : parent.is_gateway())
+         && parent.resolved_from(route_ns) == listener.set.value_or(gateway_key);
 }
 
-bool takes(const listener& door, const object_key& gateway_key, const applicant& route,
+bool takes(const listener& listener, const object_key& gateway_key, const applicant& route,
            const parent_ref& parent) {
-  return is_named_by(door, gateway_key, route, parent) && allows(door, gateway_key, route)
-         && shares_a_hostname(door, route);
+  return is_named_by(listener, gateway_key, route, parent) && allows(listener, gateway_key, route)
+         && shares_a_hostname(listener, route);
 }
 
 attachment attach(const applicant& route, const parent_ref& parent, const object_key& gateway_key,
                   const std::vector<listener>& listeners) {
   std::vector<const listener*> left;
-  for (const auto& door : listeners)
-    if (is_named_by(door, gateway_key, route, parent))
-      left.push_back(&door);
+  for (const auto& listener : listeners)
+    if (is_named_by(listener, gateway_key, route, parent))
+      left.push_back(&listener);
   if (left.empty())
     return {{},
             {{"NoMatchingParent",
               "the " + parent.type.kind + " has no listener with that sectionName and port"}}};
 
-  std::erase_if(left, [&](const listener* door) { return !allows(*door, gateway_key, route); });
+  std::erase_if(left,
+                [&](const listener* listener) { return !allows(*listener, gateway_key, route); });
   if (left.empty())
     return {{}, {{"NotAllowedByListeners", why_not_allowed(route)}}};
 
-  std::erase_if(left, [&](const listener* door) { return !shares_a_hostname(*door, route); });
+  std::erase_if(left,
+                [&](const listener* listener) { return !shares_a_hostname(*listener, route); });
   if (left.empty())
     return {{}, {{"NoMatchingListenerHostname", "no listener's hostname matches the route's"}}};
   return {left, std::nullopt};

@@ -14,8 +14,8 @@ shared<T> on_balancer(shared<T> owner, balancer type) {
   if (type == balancer::load_balancer)
     return owner;
   auto marked = *owner;
-  for (auto& door : marked.listeners)
-    door.served_by = type;
+  for (auto& listener : marked.listeners)
+    listener.served_by = type;
   return share(std::move(marked));
 }
 
@@ -42,10 +42,10 @@ inline applicant applicant_of(const route_report& route) {
 
 /// Whether the parentRef names the Gateway, or the ListenerSet, that the listener belongs to.
 bool names_owner(const parent_ref& parent, const std::string& route_ns,
-                 const object_key& gateway_key, const listener& door);
+                 const object_key& gateway_key, const listener& listener);
 
 /// Whether the listener, of that Gateway or of one of its sets, takes the route by this parentRef.
-bool takes(const listener& door, const object_key& gateway_key, const applicant& route,
+bool takes(const listener& listener, const object_key& gateway_key, const applicant& route,
            const parent_ref& parent);
 
 struct attachment {

@@ -10,7 +10,7 @@ namespace {
 using origin = load_balancer_claim::origin;
 using wish = gateway_intent::wish;
 
-gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
+gateway_intent intent_for(const gateway& subject, const merged_listeners& merged,
                           const load_balancer_claim& claim, wish wants) {
   gateway_intent intent;
   intent.source = source_of(gateway::type, subject.meta);
@@ -21,15 +21,15 @@ gateway_intent intent_for(const gateway& subject, const listener_roster& roster,
   if (wants != wish::serve)
     return intent;
   intent.terms = claim.terms;
-  for (const auto& [key, set] : roster.sets)
+  for (const auto& [key, set] : merged.sets)
     intent.listener_sets[key] = set.generation;
-  for (const auto& each : roster.listeners) {
+  for (const auto& each : merged.listeners) {
     // A Gateway that moves to the other kind of load balancer takes its listeners along.
-    if (!each.can_be_served() || each.door.served_by != balancer_of(claim.id))
+    if (!each.can_be_served() || each.spec.served_by != balancer_of(claim.id))
       continue;
-    intent.listeners.push_back(each.door);
-    if (each.ending)
-      intent.terminations[each.door.point()] = *each.ending;
+    intent.listeners.push_back(each.spec);
+    if (each.tls_termination)
+      intent.terminations[each.spec.point()] = *each.tls_termination;
   }
   inherit(intent, claim.inherited);
   return intent;
@@ -105,7 +105,7 @@ serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings
   return terms;
 }
 
-std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
+std::vector<gateway_intent> intents_of(const gateway& subject, const merged_listeners& merged,
                                        const load_balancer_record& record,
                                        const std::optional<gateway_settings>& settings,
                                        const std::vector<shared<gateway_outcome>>& outcomes,
@@ -114,7 +114,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const listener_ro
   bool has_moved = false;
   if (const auto& claim = record.current) {
     auto& intent = intents.emplace_back(intent_for(
-        subject, roster, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
+        subject, merged, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
     if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
       intent.terms = terms_for(*claim, *settings);
       intent.is_claiming = is_claiming(subject, record, claim->id);
@@ -124,7 +124,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const listener_ro
     }
   }
   for (const auto& claim : record.former) {
-    const auto leaving = intent_for(subject, roster, claim, farewell(claim, record.retains));
+    const auto leaving = intent_for(subject, merged, claim, farewell(claim, record.retains));
     // Once it has begun to leave it goes on, though the new load balancer gets busy again.
     const bool is_let_go =
         !claim.awaits_release
@@ -132,7 +132,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const listener_ro
     const bool leaves =
         is_retiring || claim.how == origin::discarded
         || (is_let_go && (has_moved || (record.current && answer_to(leaving, outcomes))));
-    intents.push_back(leaves ? leaving : intent_for(subject, roster, claim, wish::serve));
+    intents.push_back(leaves ? leaving : intent_for(subject, merged, claim, wish::serve));
   }
   return intents;
 }
@@ -181,9 +181,9 @@ std::optional<std::string> find_missing_creation(const load_balancer_record& rec
 
 void inherit(gateway_intent& intent, const inheritance& inherited) {
   intent.inherited = inherited;
-  for (auto& [point, ending] : intent.terminations)
-    if (ending.protocol.empty() && inherited.http2_ports.contains(point.port))
-      ending.protocol = oci::http2_protocol;
+  for (auto& [point, tls_termination] : intent.terminations)
+    if (tls_termination.protocol.empty() && inherited.http2_ports.contains(point.port))
+      tls_termination.protocol = oci::http2_protocol;
 }
 
 } // namespace troupe::rules

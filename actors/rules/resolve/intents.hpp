@@ -25,7 +25,7 @@ serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings
 /// A Gateway that moves is served by the old load balancer until the new one has settled, and the
 /// user has let the old one go. Without `settings`, as when its config has gone, it stays where it
 /// is and nothing is reshaped.
-std::vector<gateway_intent> intents_of(const gateway& subject, const listener_roster& roster,
+std::vector<gateway_intent> intents_of(const gateway& subject, const merged_listeners& merged,
                                        const load_balancer_record& record,
                                        const std::optional<gateway_settings>& settings,
                                        const std::vector<shared<gateway_outcome>>& outcomes,

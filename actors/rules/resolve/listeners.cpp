@@ -16,74 +16,77 @@ namespace {
 /// The listeners that hold their place, by port.
 using holders = std::map<port_key, std::vector<const listener*>>;
 
-port_key port_of(const listener& door) {
-  return {door.port, door.point().is_udp};
+port_key port_of(const listener& listener) {
+  return {listener.port, listener.point().is_udp};
 }
 
-std::string protocol_of(const listener& door) {
-  if (door.protocol != "TLS")
-    return door.protocol;
-  return door.tls.is_passthrough ? "TLS passthrough" : "TLS termination";
+std::string protocol_of(const listener& listener) {
+  if (listener.protocol != "TLS")
+    return listener.protocol;
+  return listener.tls.is_passthrough ? "TLS passthrough" : "TLS termination";
 }
 
 /// It does not name the other listener, which may be another tenant's.
-std::optional<rejection> conflict_of(const listener& door, const holders& others) {
-  const auto on_port = others.find(port_of(door));
+std::optional<rejection> conflict_of(const listener& listener, const holders& others) {
+  const auto on_port = others.find(port_of(listener));
   if (on_port == others.end())
     return std::nullopt;
   for (const auto* other : on_port->second) {
     // One that is not served is in the way only of TLS in the other mode.
-    if (other != &door && check_protocol(*other) && door.protocol != "TLS")
+    if (other != &listener && check_protocol(*other) && listener.protocol != "TLS")
       continue;
-    if (protocol_of(*other) != protocol_of(door))
+    if (protocol_of(*other) != protocol_of(listener))
       return rejection{"ProtocolConflict", fmt::format("another listener has port {} for {}",
-                                                       door.port, protocol_of(*other))};
-    if (other != &door && other->hostname == door.hostname)
-      return rejection{"HostnameConflict",
-                       fmt::format("another listener on port {} has the same hostname", door.port)};
+                                                       listener.port, protocol_of(*other))};
+    if (other != &listener && other->hostname == listener.hostname)
+      return rejection{
+          "HostnameConflict",
+          fmt::format("another listener on port {} has the same hostname", listener.port)};
   }
   return std::nullopt;
 }
 
 /// Between owners the senior listener wins. Within one, the Gateway API allows no winner.
-bool has_served(const listener& door, const std::vector<listener_status>& statuses) {
-  const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+bool has_served(const listener& listener, const std::vector<listener_status>& statuses) {
+  const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
   return status != statuses.end() && is_true(status->conditions, "Programmed");
 }
 
-void add_owner(listener_roster& roster, const std::vector<listener>& doors,
+void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
                const std::vector<listener_status>& statuses, holders& seniors) {
   holders siblings;
-  for (const auto& door : doors)
-    if ((!check_protocol(door) || door.protocol == "TLS") && !conflict_of(door, seniors))
-      siblings[port_of(door)].push_back(&door);
+  for (const auto& listener : listeners)
+    if ((!check_protocol(listener) || listener.protocol == "TLS")
+        && !conflict_of(listener, seniors))
+      siblings[port_of(listener)].push_back(&listener);
 
   std::vector<const listener*> winners;
-  for (const auto& door : doors) {
-    auto conflict = conflict_of(door, seniors);
+  for (const auto& listener : listeners) {
+    auto conflict = conflict_of(listener, seniors);
     if (!conflict)
-      conflict = conflict_of(door, siblings);
-    const auto refusal = conflict ? conflict : check_protocol(door);
-    roster.listeners.push_back(
-        {door, {.refusal = refusal, .conflict = conflict}, {}, has_served(door, statuses)});
+      conflict = conflict_of(listener, siblings);
+    const auto refusal = conflict ? conflict : check_protocol(listener);
+    merged.listeners.push_back(
+        {listener, {.refusal = refusal, .conflict = conflict}, {}, has_served(listener, statuses)});
     if (!refusal)
-      winners.push_back(&door);
+      winners.push_back(&listener);
   }
-  for (const auto* door : winners)
-    seniors[port_of(*door)].push_back(door);
+  for (const auto* listener : winners)
+    seniors[port_of(*listener)].push_back(listener);
 }
 
-bool ends_tls(const judged_listener& each) {
-  const auto& door = each.door;
+bool ends_tls(const checked_listener& each) {
+  const auto& listener = each.spec;
   return !each.verdict.refusal
-         && (door.protocol == "HTTPS" || (door.protocol == "TLS" && !door.tls.is_passthrough));
+         && (listener.protocol == "HTTPS"
+             || (listener.protocol == "TLS" && !listener.tls.is_passthrough));
 }
 
-void mark_overlaps(std::vector<judged_listener>& listeners) {
-  std::map<listen_point, judged_listener*> secure;
+void mark_overlaps(std::vector<checked_listener>& listeners) {
+  std::map<listen_point, checked_listener*> secure;
   for (auto& each : listeners)
-    if (ends_tls(each) && each.door.protocol == "HTTPS")
-      secure[each.door.point()] = &each;
+    if (ends_tls(each) && each.spec.protocol == "HTTPS")
+      secure[each.spec.point()] = &each;
   for (const auto& [point, narrow] : secure) {
     if (point.hostname.empty())
       continue;
@@ -94,72 +97,72 @@ void mark_overlaps(std::vector<judged_listener>& listeners) {
 
 } // namespace
 
-std::vector<judged_listener> listener_roster::of(const std::optional<object_key>& set) const {
-  std::vector<judged_listener> owned;
+std::vector<checked_listener> merged_listeners::of(const std::optional<object_key>& set) const {
+  std::vector<checked_listener> owned;
   std::ranges::copy_if(listeners, std::back_inserter(owned),
-                       [&](const judged_listener& each) { return each.door.set == set; });
+                       [&](const checked_listener& each) { return each.spec.set == set; });
   return owned;
 }
 
-std::optional<wall_time> listener_roster::next_expiry() const {
+std::optional<wall_time> merged_listeners::next_expiry() const {
   std::optional<wall_time> soonest;
   for (const auto& each : listeners) {
-    if (!each.ending)
+    if (!each.tls_termination)
       continue;
-    for (const auto& presented : each.ending->certificates)
+    for (const auto& presented : each.tls_termination->certificates)
       if (const auto& keys = presented.keys)
         soonest = std::min(soonest.value_or(keys->expires_at), keys->expires_at);
   }
   return soonest;
 }
 
-listener_roster merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets) {
+merged_listeners merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets) {
   sort_by_age(sets, [](const auto& set) -> auto& { return set->meta; });
-  listener_roster roster;
+  merged_listeners merged;
   holders seniors;
-  add_owner(roster, parent.listeners, parent.status.listeners, seniors);
+  add_owner(merged, parent.listeners, parent.status.listeners, seniors);
   for (const auto& set : sets) {
-    roster.sets[set->meta.key] = source_of(listener_set::type, set->meta);
-    add_owner(roster, set->listeners, set->status.listeners, seniors);
+    merged.sets[set->meta.key] = source_of(listener_set::type, set->meta);
+    add_owner(merged, set->listeners, set->status.listeners, seniors);
   }
-  mark_overlaps(roster.listeners);
-  return roster;
+  mark_overlaps(merged.listeners);
+  return merged;
 }
 
-std::vector<reference> references_of(const listener_roster& roster, const gateway& parent) {
+std::vector<reference> references_of(const merged_listeners& merged, const gateway& parent) {
   std::vector<reference> refs;
-  for (const auto& each : roster.listeners)
+  for (const auto& each : merged.listeners)
     if (ends_tls(each))
-      std::ranges::move(references_of(each.door, parent), std::back_inserter(refs));
+      std::ranges::move(references_of(each.spec, parent), std::back_inserter(refs));
   return refs;
 }
 
-std::set<object_key> certificate_secrets_of(const listener_roster& roster, const gateway& parent) {
+std::set<object_key> certificate_secrets_of(const merged_listeners& merged, const gateway& parent) {
   std::set<object_key> keys;
-  for (const auto& each : roster.listeners)
-    for (const auto& target : each.door.tls.certificates)
+  for (const auto& each : merged.listeners)
+    for (const auto& target : each.spec.tls.certificates)
       keys.insert(target.key);
-  for (const auto& each : roster.listeners)
-    for (const auto& ref : authority_references(each.door, parent))
+  for (const auto& each : merged.listeners)
+    for (const auto& ref : authority_references(each.spec, parent))
       keys.erase(ref.target.key);
   return keys;
 }
 
-void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
+void resolve_listeners(merged_listeners& merged, const gateway& parent, const referents& found,
                        wall_time now) {
-  roster.is_incomplete = found.is_incomplete;
-  for (auto& each : roster.listeners) {
+  merged.is_incomplete = found.is_incomplete;
+  for (auto& each : merged.listeners) {
     if (!ends_tls(each))
       continue;
-    auto resolved = resolve_termination(each.door, parent, found, now);
-    each.verdict.lacks_certificate = !resolved.ending && !resolved.refusal;
+    auto resolved = resolve_termination(each.spec, parent, found, now);
+    each.verdict.lacks_certificate = !resolved.tls_termination && !resolved.refusal;
     each.verdict.refusal = std::move(resolved.refusal);
     each.verdict.broken_reference = std::move(resolved.broken_reference);
     each.verdict.remark = std::move(resolved.remark);
-    each.ending = std::move(resolved.ending);
-    if (each.ending && each.has_served) {
-      const auto& first = each.ending->certificates.front();
-      each.verdict.keeps_last_certificate = each.ending->keeps_last_certificate =
+    each.tls_termination = std::move(resolved.tls_termination);
+    if (each.tls_termination && each.has_served) {
+      const auto& first = each.tls_termination->certificates.front();
+      each.verdict.keeps_last_certificate = each.tls_termination->keeps_last_certificate =
           first.id.empty() && !first.keys;
     }
   }

@@ -9,41 +9,41 @@
 
 namespace troupe::rules {
 
-struct judged_listener {
-  listener door;
+struct checked_listener {
+  listener spec;
   listener_verdict verdict;
   /// Set for an HTTPS listener that can be served.
-  std::optional<termination> ending;
+  std::optional<termination> tls_termination;
   /// Its status says Programmed, for whatever generation.
   bool has_served = false;
 
   bool can_be_served() const { return !verdict.refusal && !verdict.lacks_certificate; }
 };
 
-struct listener_roster {
+struct merged_listeners {
   /// The Gateway's own, and then each set's, from the oldest.
-  std::vector<judged_listener> listeners;
+  std::vector<checked_listener> listeners;
   /// The identity of each set, as it was when these were read.
   std::map<object_key, report_source> sets;
   /// Some certificate could not be read, so it must be tried again.
   bool is_incomplete = false;
 
   /// Those of one set, or the Gateway's own.
-  std::vector<judged_listener> of(const std::optional<object_key>& set) const;
+  std::vector<checked_listener> of(const std::optional<object_key>& set) const;
   /// When the first of the certificates runs out.
   std::optional<wall_time> next_expiry() const;
 };
 
 /// Merges the listeners, and finds their conflicts. `sets` are those that the Gateway allows.
-listener_roster merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets);
+merged_listeners merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets);
 
 /// What must be loaded for `resolve_listeners`.
-std::vector<reference> references_of(const listener_roster& roster, const gateway& parent);
+std::vector<reference> references_of(const merged_listeners& merged, const gateway& parent);
 
 /// The Secrets that are named only for their certificates, which OCI holds too.
-std::set<object_key> certificate_secrets_of(const listener_roster& roster, const gateway& parent);
+std::set<object_key> certificate_secrets_of(const merged_listeners& merged, const gateway& parent);
 
-void resolve_listeners(listener_roster& roster, const gateway& parent, const referents& found,
+void resolve_listeners(merged_listeners& merged, const gateway& parent, const referents& found,
                        wall_time now);
 
 } // namespace troupe::rules

@@ -13,20 +13,20 @@ namespace {
 
 const std::string bad_certificate = "InvalidCertificateRef";
 
-client_validation validation_for(const listener& door, const gateway& parent) {
-  if (!door.tls.client_authorities.empty())
-    return {door.tls.client_authorities};
+client_validation validation_for(const listener& listener, const gateway& parent) {
+  if (!listener.tls.client_authorities.empty())
+    return {listener.tls.client_authorities};
   // A Gateway's own `tls` asks for client certificates on HTTPS listeners only.
-  if (door.protocol != "HTTPS")
+  if (listener.protocol != "HTTPS")
     return {};
-  const auto own = parent.validation_by_port.find(door.port);
+  const auto own = parent.validation_by_port.find(listener.port);
   return own == parent.validation_by_port.end() ? parent.usual_validation : own->second;
 }
 
-reference certificate_reference(const listener& door, const gateway& parent,
+reference certificate_reference(const listener& listener, const gateway& parent,
                                 const object_ref& target) {
-  return door.set ? reference{listener_set::type.name, door.set->ns, target}
-                  : reference{gateway::type.name, parent.meta.key.ns, target};
+  return listener.set ? reference{listener_set::type.name, listener.set->ns, target}
+                      : reference{gateway::type.name, parent.meta.key.ns, target};
 }
 
 /// A wildcard in a certificate stands for one label only.
@@ -36,39 +36,39 @@ bool is_named_by(const std::set<std::string>& names, const std::string& hostname
 
 class termination_resolver {
 public:
-  termination_resolver(const listener& door, const gateway& parent, const referents& found,
+  termination_resolver(const listener& listener, const gateway& parent, const referents& found,
                        wall_time now)
-      : door_(door), parent_(parent), found_(found), now_(now) {}
+      : listener_(listener), parent_(parent), found_(found), now_(now) {}
 
   resolved_termination resolve() && {
-    auto read = read_listener_options(door_.tls.options);
+    auto read = read_listener_options(listener_.tls.options);
     if (!read)
       return {.refusal = {{"UnsupportedValue", "tls." + read.error().message}}};
-    ending_ = std::move(*read);
+    termination_ = std::move(*read);
     if (const auto why = unsupported_mix())
       return {.refusal = {{"UnsupportedValue", *why}}};
 
-    if (door_.protocol == "TLS")
-      ending_.protocol = oci::tcp_protocol;
-    if (!ending_.certificates.empty())
-      ending_.certificates.front().hostname = door_.hostname;
+    if (listener_.protocol == "TLS")
+      termination_.protocol = oci::tcp_protocol;
+    if (!termination_.certificates.empty())
+      termination_.certificates.front().hostname = listener_.hostname;
     else
       add_certificates();
     add_client_authorities();
-    if (!resolved_.refusal && !ending_.certificates.empty())
-      resolved_.ending = std::move(ending_);
+    if (!resolved_.refusal && !termination_.certificates.empty())
+      resolved_.tls_termination = std::move(termination_);
     return std::move(resolved_);
   }
 
 private:
   std::optional<std::string> unsupported_mix() const {
-    const auto validation = validation_for(door_, parent_);
-    const bool has_certificate_id = !ending_.certificates.empty();
-    if (door_.tls.is_passthrough)
+    const auto validation = validation_for(listener_, parent_);
+    const bool has_certificate_id = !termination_.certificates.empty();
+    if (listener_.tls.is_passthrough)
       return "tls.mode Passthrough is not supported on an HTTPS listener";
-    if (door_.protocol == "TLS" && !ending_.protocol.empty())
+    if (listener_.protocol == "TLS" && !termination_.protocol.empty())
       return "the option " + protocol_option + " is only for HTTPS listeners";
-    if (has_certificate_id && !door_.tls.certificates.empty())
+    if (has_certificate_id && !listener_.tls.certificates.empty())
       return "tls.certificateRefs cannot go with the option " + certificate_option;
     if (validation.allows_insecure_fallback)
       return "spec.tls.frontend mode AllowInsecureFallback is not supported: OCI either demands a "
@@ -80,10 +80,10 @@ private:
   }
 
   void add_certificates() {
-    if (door_.tls.certificates.empty())
+    if (listener_.tls.certificates.empty())
       note_broken({bad_certificate, "tls names no certificate"});
-    for (const auto& target : door_.tls.certificates) {
-      const bool is_first = &target == &door_.tls.certificates.front();
+    for (const auto& target : listener_.tls.certificates) {
+      const bool is_first = &target == &listener_.tls.certificates.front();
       if (const auto forbidden = check_target(target)) {
         note_broken(*forbidden);
         if (is_first)
@@ -92,7 +92,7 @@ private:
       }
       const auto keys = keys_in(target);
       if (is_first || !keys)
-        ending_.certificates.push_back({door_.hostname, target.key, "", keys});
+        termination_.certificates.push_back({listener_.hostname, target.key, "", keys});
       else
         add_further(target, *keys);
       if (keys)
@@ -101,12 +101,12 @@ private:
   }
 
   void add_further(const object_ref& target, const key_pair& keys) {
-    const auto before = ending_.certificates.size();
+    const auto before = termination_.certificates.size();
     for (const auto& name : keys.dns_names)
-      if (door_.protocol == "HTTPS" && name != door_.hostname && covers(door_.hostname, name)
-          && !is_named_by(names_so_far_, name))
-        ending_.certificates.push_back({name, target.key, "", keys});
-    if (ending_.certificates.size() == before)
+      if (listener_.protocol == "HTTPS" && name != listener_.hostname
+          && covers(listener_.hostname, name) && !is_named_by(names_so_far_, name))
+        termination_.certificates.push_back({name, target.key, "", keys});
+    if (termination_.certificates.size() == before)
       resolved_.remark += fmt::format("; {} is not used, since it adds no hostname, and OCI "
                                       "presents one certificate for each",
                                       describe(target));
@@ -115,7 +115,7 @@ private:
   std::optional<rejection> check_target(const object_ref& target) const {
     if (!names_a<secret>(target))
       return rejection{bad_certificate, describe(target) + " is not a Secret"};
-    return check_grant(certificate_reference(door_, parent_, target), found_);
+    return check_grant(certificate_reference(listener_, parent_, target), found_);
   }
 
   std::optional<key_pair> keys_in(const object_ref& target) {
@@ -132,20 +132,21 @@ private:
       return holder.keys_problem.empty() ? "it cannot be read" : holder.keys_problem;
     if (holder.keys->expires_at <= now_)
       return "its certificate expired at " + to_timestamp(holder.keys->expires_at);
-    if (holder.keys->is_ecdsa && !suits_ecdsa(ending_.cipher_suite))
-      return "its key is ECDSA, and the cipher suite " + ending_.cipher_suite + " is for RSA only";
+    if (holder.keys->is_ecdsa && !suits_ecdsa(termination_.cipher_suite))
+      return "its key is ECDSA, and the cipher suite " + termination_.cipher_suite
+             + " is for RSA only";
     return {};
   }
 
   void add_client_authorities() {
-    const auto refs = authority_references(door_, parent_);
+    const auto refs = authority_references(listener_, parent_);
     auto gathered = gather_authorities(refs, found_, "InvalidCACertificateKind");
     if (gathered.broken_reference) {
       note_broken(*gathered.broken_reference);
       if (gathered.pem.empty())
         resolved_.refusal = {"NoValidCACertificate", gathered.broken_reference->message};
     }
-    ending_.client_authorities = std::move(gathered.pem);
+    termination_.client_authorities = std::move(gathered.pem);
   }
 
   void note_broken(rejection why) {
@@ -153,40 +154,40 @@ private:
       resolved_.broken_reference = std::move(why);
   }
 
-  const listener& door_;
+  const listener& listener_;
   const gateway& parent_;
   const referents& found_;
   wall_time now_;
-  termination ending_;
+  termination termination_;
   std::set<std::string> names_so_far_;
   resolved_termination resolved_;
 };
 
 } // namespace
 
-std::vector<reference> authority_references(const listener& door, const gateway& parent) {
+std::vector<reference> authority_references(const listener& listener, const gateway& parent) {
   std::vector<reference> refs;
-  const auto validation = validation_for(door, parent);
+  const auto validation = validation_for(listener, parent);
   refs.reserve(validation.authorities.size());
   for (const auto& target : validation.authorities)
     refs.push_back({gateway::type.name, parent.meta.key.ns, target});
   return refs;
 }
 
-bool validates_clients(const listener& door, const gateway& parent) {
-  return !validation_for(door, parent).authorities.empty();
+bool validates_clients(const listener& listener, const gateway& parent) {
+  return !validation_for(listener, parent).authorities.empty();
 }
 
-std::vector<reference> references_of(const listener& door, const gateway& parent) {
-  auto refs = authority_references(door, parent);
-  for (const auto& target : door.tls.certificates)
-    refs.push_back(certificate_reference(door, parent, target));
+std::vector<reference> references_of(const listener& listener, const gateway& parent) {
+  auto refs = authority_references(listener, parent);
+  for (const auto& target : listener.tls.certificates)
+    refs.push_back(certificate_reference(listener, parent, target));
   return refs;
 }
 
-resolved_termination resolve_termination(const listener& door, const gateway& parent,
+resolved_termination resolve_termination(const listener& listener, const gateway& parent,
                                          const referents& found, wall_time now) {
-  return termination_resolver{door, parent, found, now}.resolve();
+  return termination_resolver{listener, parent, found, now}.resolve();
 }
 
 } // namespace troupe::rules

@@ -8,14 +8,14 @@
 namespace troupe::rules {
 
 /// Those of its certificates, and of the authorities for its clients.
-std::vector<reference> references_of(const listener& door, const gateway& parent);
+std::vector<reference> references_of(const listener& listener, const gateway& parent);
 
-std::vector<reference> authority_references(const listener& door, const gateway& parent);
-bool validates_clients(const listener& door, const gateway& parent);
+std::vector<reference> authority_references(const listener& listener, const gateway& parent);
+bool validates_clients(const listener& listener, const gateway& parent);
 
 struct resolved_termination {
   /// Unset if the listener cannot be served.
-  std::optional<termination> ending;
+  std::optional<termination> tls_termination;
   std::optional<rejection> refusal;
   std::optional<rejection> broken_reference;
   /// What is of no effect.
@@ -24,7 +24,7 @@ struct resolved_termination {
 
 /// OCI presents one certificate for each host. So the first serves the listener's hostname, and
 /// each further one serves those of its names that the ones before it lack.
-resolved_termination resolve_termination(const listener& door, const gateway& parent,
+resolved_termination resolve_termination(const listener& listener, const gateway& parent,
                                          const referents& found, wall_time now);
 
 } // namespace troupe::rules

@@ -17,13 +17,13 @@ std::string remark_on(const gateway& subject) {
 }
 
 /// It is no error, since a class's config may name listeners that only some Gateways have.
-std::string remark_on_timeouts(const gateway& subject, const listener_roster& roster) {
+std::string remark_on_timeouts(const gateway& subject, const merged_listeners& merged) {
   if (!subject.record || !subject.record->current || !subject.record->current->terms.idle_timeouts)
     return {};
   auto unused = *subject.record->current->terms.idle_timeouts;
   std::erase_if(unused, [](const auto& each) { return each.second == 0; });
-  for (const auto& each : roster.listeners)
-    unused.erase(each.door.name);
+  for (const auto& each : merged.listeners)
+    unused.erase(each.spec.name);
   return unused.empty()
              ? ""
              : "; it has no listener " + unused.begin()->first + ", which idleTimeoutSeconds names";
@@ -62,15 +62,15 @@ std::optional<rejection> why_not_programmed(const gateway& subject, const gatewa
 
 } // namespace
 
-std::optional<rejection> check_gateway(const gateway& subject, const listener_roster& roster) {
+std::optional<rejection> check_gateway(const gateway& subject, const merged_listeners& merged) {
   for (const auto& address : subject.addresses)
     if (address.type != "IPAddress")
       return {{"UnsupportedAddress",
                "spec.addresses: type " + address.type + " is not supported; only IPAddress is"}};
   if (!subject.unsupported_fields.empty())
     return {{"Invalid", subject.unsupported_fields.front() + " is not supported"}};
-  if (std::ranges::none_of(roster.listeners, [](const judged_listener& each) {
-        return !each.door.set && !each.verdict.refusal;
+  if (std::ranges::none_of(merged.listeners, [](const checked_listener& each) {
+        return !each.spec.set && !each.verdict.refusal;
       }))
     return {{"ListenersNotValid", "no listener is valid; see status.listeners"}};
   return std::nullopt;
@@ -84,12 +84,12 @@ std::vector<std::string> addresses_asked_for(const gateway& subject) {
   return values;
 }
 
-gateway_status status_of(const gateway& subject, const listener_roster& roster,
+gateway_status status_of(const gateway& subject, const merged_listeners& merged,
                          const gateway_findings& found, const observation& seen) {
   auto status = subject.status;
   status.attached_listener_sets = found.attached_listener_sets;
   status.listeners =
-      status_of(subject.listeners, verdicts_on(roster.of(std::nullopt), found.news()),
+      status_of(subject.listeners, verdicts_on(merged.of(std::nullopt), found.news()),
                 found.attached_routes, subject.status.listeners, seen);
 
   const bool has_load_balancer = subject.record && subject.record->current;
@@ -105,7 +105,7 @@ gateway_status status_of(const gateway& subject, const listener_roster& roster,
     conditions.set("Accepted", truth::no, *found.refusal);
   if (found.refusal
       || !judge_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
-                             remark_on(subject) + remark_on_timeouts(subject, roster)))
+                             remark_on(subject) + remark_on_timeouts(subject, merged)))
     conditions.set("Programmed", truth::no,
                    {"Invalid", has_load_balancer ? "the Gateway is not accepted; its load balancer "
                                                    "goes on serving its valid listeners"

@@ -10,7 +10,7 @@ namespace troupe::rules {
 inline const std::string unusable_address = "AddressNotUsable";
 
 /// What, in its own spec, keeps the whole Gateway from being accepted.
-std::optional<rejection> check_gateway(const gateway& subject, const listener_roster& roster);
+std::optional<rejection> check_gateway(const gateway& subject, const merged_listeners& merged);
 
 /// Those of `spec.addresses` that have a value.
 std::vector<std::string> addresses_asked_for(const gateway& subject);
@@ -32,7 +32,7 @@ struct gateway_findings {
   cloud_news news() const { return {outcome, !refusal && has_wanted_load_balancer && !outcome}; }
 };
 
-gateway_status status_of(const gateway& subject, const listener_roster& roster,
+gateway_status status_of(const gateway& subject, const merged_listeners& merged,
                          const gateway_findings& found, const observation& seen);
 
 /// The code of a failure to get, or to write to, a load balancer that is another cluster's.

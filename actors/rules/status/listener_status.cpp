@@ -25,9 +25,9 @@ void add_cloud_refusal(listener_verdict& verdict, const rejection& why) {
     verdict.conflict = why;
 }
 
-std::optional<rejection> check_route_kinds(const listener& door) {
-  const auto supported = supported_kinds(door);
-  for (const auto& allowed : door.route_kinds)
+std::optional<rejection> check_route_kinds(const listener& listener) {
+  const auto supported = supported_kinds(listener);
+  for (const auto& allowed : listener.route_kinds)
     if (std::ranges::count(supported, allowed) == 0)
       return rejection{"InvalidRouteKinds",
                        fmt::format("allowedRoutes.kinds: {} in group \"{}\" is not supported on "
@@ -63,14 +63,15 @@ void judge_programmed(condition_editor& conditions, const listener_verdict& verd
     conditions.set("Programmed", truth::no, waiting_for_oci);
 }
 
-void judge(condition_editor conditions, const listener& door, const listener_verdict& verdict) {
+void judge(condition_editor conditions, const listener& listener, const listener_verdict& verdict) {
   const auto* const before = conditions.current("Accepted");
   const bool last_refusal_stands = verdict.in_cloud == presence::unknown && !verdict.refusal
                                    && before != nullptr && before->reason == port_unavailable;
   if (!last_refusal_stands)
     conditions.judge("Accepted", verdict.refusal, "the listener is valid" + verdict.remark);
   conditions.judge("ResolvedRefs",
-                   verdict.broken_reference ? verdict.broken_reference : check_route_kinds(door),
+                   verdict.broken_reference ? verdict.broken_reference
+                                            : check_route_kinds(listener),
                    "all references are resolved");
   judge_programmed(conditions, verdict);
   if (!last_refusal_stands)
@@ -89,12 +90,12 @@ bool is_pending(const listener_status& status) {
 
 } // namespace
 
-std::vector<listener_verdict> verdicts_on(const std::vector<judged_listener>& listeners,
+std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
                                           const cloud_news& news) {
   std::vector<listener_verdict> verdicts;
   for (const auto& each : listeners) {
     auto& verdict = verdicts.emplace_back(each.verdict);
-    const auto point = each.door.point();
+    const auto point = each.spec.point();
     if (!each.can_be_served())
       continue;
     if (news.is_awaited || (news.outcome && news.outcome->is_unread))
@@ -118,12 +119,12 @@ route_counts count_attached(const object_key& gateway_key, const std::vector<lis
     const auto labels = namespace_labels.find(each->meta.key.ns);
     const applicant asking{
         each->id(), labels == namespace_labels.end() ? no_labels : labels->second, each->hostnames};
-    for (const auto& door : listeners)
+    for (const auto& listener : listeners)
       if (std::ranges::any_of(each->status, [&](const parent_status& entry) {
             return is_true(entry.conditions, "Accepted")
-                   && takes(door, gateway_key, asking, entry.parent);
+                   && takes(listener, gateway_key, asking, entry.parent);
           }))
-        ++counts[door.name];
+        ++counts[listener.name];
   }
   return counts;
 }
@@ -134,16 +135,16 @@ std::vector<listener_status> status_of(const std::vector<listener>& listeners,
                                        const std::vector<listener_status>& before,
                                        const observation& seen) {
   std::vector<listener_status> after;
-  for (const auto& door : listeners) {
+  for (const auto& listener : listeners) {
     const auto& verdict = verdicts.at(after.size());
-    const auto old = std::ranges::find(before, door.name, &listener_status::name);
-    auto& status = after.emplace_back(old == before.end() ? listener_status{door.name} : *old);
+    const auto old = std::ranges::find(before, listener.name, &listener_status::name);
+    auto& status = after.emplace_back(old == before.end() ? listener_status{listener.name} : *old);
     // The conformance suite asks for none where TLS modes are mixed on a port.
-    const bool mixes_modes = door.protocol == "TLS" && verdict.conflict
+    const bool mixes_modes = listener.protocol == "TLS" && verdict.conflict
                              && verdict.conflict->reason == "ProtocolConflict";
-    status.supported_kinds = mixes_modes ? std::vector<group_kind>{} : supported_kinds(door);
-    status.attached_routes = attached.contains(door.name) ? attached.at(door.name) : 0;
-    judge({status.conditions, seen}, door, verdict);
+    status.supported_kinds = mixes_modes ? std::vector<group_kind>{} : supported_kinds(listener);
+    status.attached_routes = attached.contains(listener.name) ? attached.at(listener.name) : 0;
+    judge({status.conditions, seen}, listener, verdict);
   }
   return after;
 }
@@ -151,14 +152,14 @@ std::vector<listener_status> status_of(const std::vector<listener>& listeners,
 std::vector<notice> broken_references_between(const std::vector<listener_status>& before,
                                               const std::vector<listener_status>& after) {
   std::vector<notice> notices;
-  for (const auto& door : after) {
-    const auto old = std::ranges::find(before, door.name, &listener_status::name);
-    const auto* const now = find_condition(door.conditions, "ResolvedRefs");
+  for (const auto& listener : after) {
+    const auto old = std::ranges::find(before, listener.name, &listener_status::name);
+    const auto* const now = find_condition(listener.conditions, "ResolvedRefs");
     if (now == nullptr)
       continue;
     for (auto& news :
          notices_between(old == before.end() ? std::vector<condition>{} : old->conditions, {*now}))
-      notices.push_back({true, news.reason, "listener " + door.name + ": " + news.message});
+      notices.push_back({true, news.reason, "listener " + listener.name + ": " + news.message});
   }
   return notices;
 }
@@ -173,9 +174,9 @@ bool judge_by_listeners(condition_editor& conditions, const std::vector<listener
                         bool (*is_valid)(const listener_status&), const std::string& what,
                         const std::string& remark) {
   std::vector<std::string> names;
-  for (const auto& door : listeners)
-    if (!is_valid(door))
-      names.push_back(door.name);
+  for (const auto& listener : listeners)
+    if (!is_valid(listener))
+      names.push_back(listener.name);
   const bool is_accepted = names.empty() || names.size() < listeners.size();
   if (names.empty())
     conditions.judge("Accepted", std::nullopt, "the " + what + " is valid" + remark);

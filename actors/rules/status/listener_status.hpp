@@ -18,7 +18,7 @@ struct cloud_news {
   bool is_awaited = false;
 };
 
-std::vector<listener_verdict> verdicts_on(const std::vector<judged_listener>& listeners,
+std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
                                           const cloud_news& news);
 
 /// By the listener's name.

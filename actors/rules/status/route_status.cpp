@@ -164,8 +164,8 @@ private:
   }
 
   bool has_open_listener() const {
-    const auto is_open = [&](const listener* door) {
-      const auto status = std::ranges::find(statuses_, door->name, &listener_status::name);
+    const auto is_open = [&](const listener* listener) {
+      const auto status = std::ranges::find(statuses_, listener->name, &listener_status::name);
       return status == statuses_.end() || is_usable(*status);
     };
     return !parent_.meta.deleting && parent_.record && parent_.record->current

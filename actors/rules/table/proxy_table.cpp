@@ -14,19 +14,19 @@ namespace troupe::rules {
 namespace {
 
 /// Only OCI checks clients' certificates, so a listener that asks for them waits until OCI has it.
-bool is_vouched_for(const listener& door, const gateway& parent,
+bool is_vouched_for(const listener& listener, const gateway& parent,
                     const std::vector<listener_status>& statuses, const proxy_grant& grant) {
-  const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+  const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
   return status != statuses.end() && is_usable(*status)
-         && (!validates_clients(door, parent) || grant.verifying_ports.contains(door.port));
+         && (!validates_clients(listener, parent) || grant.verifying_ports.contains(listener.port));
 }
 
 /// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
 bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& seniors) {
   return std::ranges::any_of(seniors, [&](const served_listener& senior) {
-    return senior.door->protocol != newcomer.door->protocol
+    return senior.spec->protocol != newcomer.spec->protocol
            || (senior.gateway != newcomer.gateway
-               && covers(senior.door->hostname, newcomer.door->hostname));
+               && covers(senior.spec->hostname, newcomer.spec->hostname));
   });
 }
 
@@ -42,7 +42,7 @@ route_match with_searches(route_match match) {
 
 void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
               const proxy_grant& grant) {
-  const auto& protocol = listeners.front().door->protocol;
+  const auto& protocol = listeners.front().spec->protocol;
   std::set<std::string> digests;
   for (const auto& [digest, its_port] : grant.marks)
     if (its_port == port)
@@ -75,12 +75,14 @@ gateway_intent intent_for_proxy(const gateway& subject,
     intent.listener_sets[set->meta.key] = set->meta.generation;
     owners[set->meta.key] = set.get();
   }
-  for (const auto& [door, verdict, ending, has_served] : merge_listeners(subject, sets).listeners)
+  for (const auto& [listener, verdict, tls_termination, has_served] :
+       merge_listeners(subject, sets).listeners)
     if (!verdict.refusal
-        && is_vouched_for(
-            door, subject,
-            door.set ? owners.at(*door.set)->status.listeners : subject.status.listeners, grant))
-      intent.listeners.push_back(door);
+        && is_vouched_for(listener, subject,
+                          listener.set ? owners.at(*listener.set)->status.listeners
+                                       : subject.status.listeners,
+                          grant))
+      intent.listeners.push_back(listener);
   return intent;
 }
 
@@ -102,9 +104,9 @@ proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& gr
   sort_by_seniority(gateways);
   std::map<int, std::vector<served_listener>> ports;
   for (const auto& gateway : gateways)
-    for (const auto& door : gateway.intent->listeners)
-      if (auto& seniors = ports[door.port]; !is_kept_out({&gateway, &door}, seniors))
-        seniors.push_back({&gateway, &door});
+    for (const auto& listener : gateway.intent->listeners)
+      if (auto& seniors = ports[listener.port]; !is_kept_out({&gateway, &listener}, seniors))
+        seniors.push_back({&gateway, &listener});
   proxy_table table;
   for (const auto& [port, listeners] : ports)
     add_port(table, port, listeners, grant);
@@ -118,12 +120,12 @@ void add_format_1_grant(proxy_grant& grant, const std::string& load_balancer_id,
   grant.sources = {any_source};
   const auto add = [&](const std::vector<listener>& listeners,
                        const std::vector<listener_status>& statuses) {
-    for (const auto& door : listeners) {
-      grant.marks[digest_of_mark(format_1_mark(load_balancer_id, door.port))] = door.port;
-      const auto status = std::ranges::find(statuses, door.name, &listener_status::name);
+    for (const auto& listener : listeners) {
+      grant.marks[digest_of_mark(format_1_mark(load_balancer_id, listener.port))] = listener.port;
+      const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
       if (status != statuses.end() && is_true(status->conditions, "Programmed")
-          && validates_clients(door, subject))
-        grant.verifying_ports.insert(door.port);
+          && validates_clients(listener, subject))
+        grant.verifying_ports.insert(listener.port);
     }
   };
   add(subject.listeners, subject.status.listeners);

@@ -50,14 +50,14 @@ std::vector<route_match> matches_of(const lowered_rule& rule, ranking how) {
   return matches;
 }
 
-void add_route(route_table& table, const shared<route_report>& route, const std::string& door,
-               ranking how) {
-  for (const auto& hostname : intersect(door, route->hostnames)) {
+void add_route(route_table& table, const shared<route_report>& route,
+               const std::string& listener_hostname, ranking how) {
+  for (const auto& hostname : intersect(listener_hostname, route->hostnames)) {
     for (std::size_t index = 0; index < route->rules.size(); ++index) {
       for (auto& match : matches_of(route->rules[index], how)) {
         if (how.mixes_kinds && is_grpc(route.get()))
           match.headers.push_back({"content-type", "application/grpc", match_type::starts_with});
-        table.push_back({door, hostname, std::move(match), route, index});
+        table.push_back({listener_hostname, hostname, std::move(match), route, index});
       }
     }
   }
@@ -67,24 +67,24 @@ void add_route(route_table& table, const shared<route_report>& route, const std:
 
 bool served_listener::takes(const route_report& route) const {
   return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
-    return rules::takes(*door, gateway->intent->gateway_key(), applicant_of(route), parent);
+    return rules::takes(*spec, gateway->intent->gateway_key(), applicant_of(route), parent);
   });
 }
 
-const termination* served_listener::ending() const {
-  const auto found = gateway->intent->terminations.find(door->point());
+const termination* served_listener::tls_termination() const {
+  const auto found = gateway->intent->terminations.find(spec->point());
   return found == gateway->intent->terminations.end() ? nullptr : &found->second;
 }
 
 std::optional<int> served_listener::idle_timeout() const {
   const auto& given = gateway->intent->terms.idle_timeouts;
-  return given && given->contains(door->name) ? std::optional{given->at(door->name)} : std::nullopt;
+  return given && given->contains(spec->name) ? std::optional{given->at(spec->name)} : std::nullopt;
 }
 
 std::pair<std::string, std::int64_t> served_listener::owner() const {
   const auto& intent = *gateway->intent;
-  if (door->set)
-    return {under_listener_set(*door->set), intent.listener_sets.at(*door->set)};
+  if (spec->set)
+    return {under_listener_set(*spec->set), intent.listener_sets.at(*spec->set)};
   return {under_gateway(intent.gateway_key()), intent.source.generation};
 }
 
@@ -92,9 +92,9 @@ std::vector<std::string> covered_hostnames(const std::vector<served_listener>& l
   std::vector<std::string> covered;
   for (const auto& narrow : listeners)
     if (std::ranges::any_of(listeners, [&](const served_listener& wide) {
-          return wide.door != narrow.door && covers(wide.door->hostname, narrow.door->hostname);
+          return wide.spec != narrow.spec && covers(wide.spec->hostname, narrow.spec->hostname);
         }))
-      covered.push_back(narrow.door->hostname);
+      covered.push_back(narrow.spec->hostname);
   return covered;
 }
 
@@ -103,7 +103,7 @@ route_table rank(const std::vector<served_listener>& listeners, ranking how) {
   for (const auto& served : listeners)
     for (const auto& route : served.gateway->routes)
       if (served.takes(*route))
-        add_route(table, route, served.door->hostname, how);
+        add_route(table, route, served.spec->hostname, how);
   for (const auto& hostname : covered_hostnames(listeners))
     table.push_back({hostname, hostname});
   std::ranges::stable_sort(table, outranks);

@@ -51,11 +51,11 @@ using route_table = std::vector<table_entry>;
 
 struct served_listener {
   const gateway_input* gateway = nullptr;
-  const listener* door = nullptr;
+  const listener* spec = nullptr;
 
   bool takes(const route_report& route) const;
   /// Null unless it ends TLS.
-  const termination* ending() const;
+  const termination* tls_termination() const;
   /// In seconds, or 0 for OCI's default. If the config sets none, the listener keeps what it has.
   std::optional<int> idle_timeout() const;
   /// The index term of the Gateway or ListenerSet that it belongs to, and that one's generation.

@@ -102,10 +102,10 @@ std::string inspector::gateway_divergence(const gateway& subject) {
   if (const auto programmed = on_.gateway_condition(name, "Programmed");
       programmed.status != truth::yes)
     return "Gateway " + name + " is not programmed: " + programmed.message;
-  const auto& door = subject.listeners[0];
+  const auto& listener = subject.listeners[0];
   const auto chain = on_.kubernetes.find<secret>(shop::key("tls"))->keys.value().chain;
-  if (on_.oci.presenting(on_.load_balancer_of(name), door.port, "")
-      != (door.protocol == "HTTPS" ? chain : ""))
+  if (on_.oci.presenting(on_.load_balancer_of(name), listener.port, "")
+      != (listener.protocol == "HTTPS" ? chain : ""))
     return "Gateway " + name + " presents the wrong certificate";
   const auto accepted =
       std::ranges::count_if(on_.kubernetes.all<http_route>(), [&](const auto& route) {

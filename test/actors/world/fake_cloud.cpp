@@ -160,10 +160,10 @@ std::set<std::string> fake_cloud::serving(const std::string& id, int port,
                                           const std::string& path) const {
   const auto& config = at(id).config;
   std::set<std::string> addresses;
-  for (const auto& [name, door] : config.listeners) {
-    if (door.port != port || door.routing_policy.empty())
+  for (const auto& [name, listener] : config.listeners) {
+    if (listener.port != port || listener.routing_policy.empty())
       continue;
-    const auto& rules = config.policies.at(door.routing_policy).rules;
+    const auto& rules = config.policies.at(listener.routing_policy).rules;
     const auto rule = std::ranges::find(rules, "all(http.request.url.path eq '" + path + "')",
                                         &oci::routing_rule::condition);
     if (rule != rules.end())
@@ -175,9 +175,10 @@ std::set<std::string> fake_cloud::serving(const std::string& id, int port,
 
 std::string fake_cloud::presenting(const std::string& id, int port, const std::string& host) const {
   const auto& config = at(id).config;
-  const auto* door = listener_meeting(config, port, host);
-  return door != nullptr && door->tls ? config.certificates.at(door->tls->certificate_name).chain
-                                      : "";
+  const auto* listener = listener_meeting(config, port, host);
+  return listener != nullptr && listener->tls
+             ? config.certificates.at(listener->tls->certificate_name).chain
+             : "";
 }
 
 result<std::string> fake_cloud::health_of(const std::string& id, const oci::seat& backend) const {

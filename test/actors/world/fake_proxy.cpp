@@ -1,7 +1,7 @@
 #include "test/actors/world/fake_proxy.hpp"
 
 #include "actors/rules/core/digest.hpp"
-#include "actors/rules/observed/fronts.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
 #include "messages/boards/fleet_report.hpp"
 #include "messages/kinds/endpoint_slice.hpp"
 

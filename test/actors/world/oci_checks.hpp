@@ -52,8 +52,8 @@ public:
 
   /// Empty if there is none.
   std::string first_flaw() && {
-    for (const auto& [name, door] : config_.listeners)
-      check_listener(door);
+    for (const auto& [name, listener] : config_.listeners)
+      check_listener(listener);
     for (const auto& [name, policy] : config_.policies)
       check_policy(policy);
     for (const auto& [name, set] : config_.backend_sets)
@@ -73,42 +73,42 @@ public:
   }
 
 private:
-  void check_listener(const oci::listener& door) {
-    const auto& name = door.name;
-    check_target(door, door.default_backend_set);
-    if (const auto policy = config_.policies.find(door.routing_policy);
+  void check_listener(const oci::listener& listener) {
+    const auto& name = listener.name;
+    check_target(listener, listener.default_backend_set);
+    if (const auto policy = config_.policies.find(listener.routing_policy);
         policy != config_.policies.end())
       for (const auto& rule : policy->second.rules)
-        check_target(door, rule.backend_set);
+        check_target(listener, rule.backend_set);
     else
-      demand(door.routing_policy.empty(), name, "lacks its policy");
-    for (const auto& host : door.hostnames)
+      demand(listener.routing_policy.empty(), name, "lacks its policy");
+    for (const auto& host : listener.hostnames)
       demand(config_.hostnames.contains(host), name, "lacks its hostname");
-    for (const auto& set : door.rule_sets)
+    for (const auto& set : listener.rule_sets)
       demand(config_.rule_sets.contains(set), name, "lacks its rule set");
-    check_tls(name, door.tls);
-    demand(door.protocol == oci::http_protocol || oci::carries_streams(door.protocol)
-               || (door.tls && door.tls->cipher_suite.starts_with("oci-default-http2")),
+    check_tls(name, listener.tls);
+    demand(listener.protocol == oci::http_protocol || oci::carries_streams(listener.protocol)
+               || (listener.tls && listener.tls->cipher_suite.starts_with("oci-default-http2")),
            name, "has no cipher suite for HTTP/2");
     for (const auto& [other_name, other] : config_.listeners)
-      if (other.port == door.port && other_name != name)
-        check_neighbours(door, other);
+      if (other.port == listener.port && other_name != name)
+        check_neighbours(listener, other);
   }
 
-  void check_target(const oci::listener& door, const std::string& set_name) {
+  void check_target(const oci::listener& listener, const std::string& set_name) {
     const auto set = config_.backend_sets.find(set_name);
-    demand(set != config_.backend_sets.end(), door.name, "leads to a missing set");
-    demand(door.protocol != oci::grpc_protocol || set == config_.backend_sets.end()
+    demand(set != config_.backend_sets.end(), listener.name, "leads to a missing set");
+    demand(listener.protocol != oci::grpc_protocol || set == config_.backend_sets.end()
                || set->second.tls,
-           door.name, "is GRPC, and leads to a set without TLS");
-    demand(door.tls || set == config_.backend_sets.end() || !set->second.cookie
+           listener.name, "is GRPC, and leads to a set without TLS");
+    demand(listener.tls || set == config_.backend_sets.end() || !set->second.cookie
                || !set->second.cookie->is_secure,
-           door.name, "has no TLS, and leads to a set with a secure cookie");
+           listener.name, "has no TLS, and leads to a set with a secure cookie");
   }
 
   void check_neighbours(const oci::listener& one, const oci::listener& other) {
-    const auto versions = [](const oci::listener& door) {
-      return door.tls ? std::optional{door.tls->versions} : std::nullopt;
+    const auto versions = [](const oci::listener& listener) {
+      return listener.tls ? std::optional{listener.tls->versions} : std::nullopt;
     };
     demand(one.hostnames != other.hostnames, one.name, "shares its port and its hostnames");
     demand(one.protocol == other.protocol, one.name, "shares its port with another protocol");
@@ -178,17 +178,17 @@ inline const oci::listener* listener_meeting(const oci::configuration& config, i
                                              const std::string& host) {
   const oci::listener* best = nullptr;
   int best_fit = -2;
-  for (const auto& [name, door] : config.listeners) {
-    int fit = door.hostnames.empty() ? 0 : -1;
-    for (const auto& each : door.hostnames) {
+  for (const auto& [name, listener] : config.listeners) {
+    int fit = listener.hostnames.empty() ? 0 : -1;
+    for (const auto& each : listener.hostnames) {
       const auto& hostname = config.hostnames.at(each).hostname;
       if (hostname == host)
         fit = 1000;
       else if (hostname.starts_with('*') && host.ends_with(hostname.substr(1)))
         fit = std::max(fit, static_cast<int>(hostname.size()));
     }
-    if (door.port == port && fit > best_fit) {
-      best = &door;
+    if (listener.port == port && fit > best_fit) {
+      best = &listener;
       best_fit = fit;
     }
   }

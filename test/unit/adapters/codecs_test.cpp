@@ -114,10 +114,10 @@ CAF_TEST(a listener allows its own namespace unless it says otherwise) {
   CAF_CHECK(listener_allowing("null").from == from::same);
   CAF_CHECK(listener_allowing(R"({"from":"All"})").from == from::all);
   CAF_CHECK(listener_allowing(R"({"from":"Selector"})").from == from::none);
-  const auto door = listener_allowing(R"({"from":"Selector","selector":{"matchLabels":{"a":"b"},
+  const auto listener = listener_allowing(R"({"from":"Selector","selector":{"matchLabels":{"a":"b"},
       "matchExpressions":[{"key":"c","operator":"Exists"},{"key":"d","operator":"Near"}]}})");
-  CAF_CHECK(door.from == from::selected);
-  CAF_CHECK(door.selector
+  CAF_CHECK(listener.from == from::selected);
+  CAF_CHECK(listener.selector
             == std::vector<label_requirement>{
                 {"c", op::exists}, {"d", op::invalid}, {"a", op::in, {"b"}}});
 }

@@ -52,9 +52,9 @@ estate old_estate() {
   found.supply.services[backend.meta.key] = share(report);
   auto& stored = found.stored = foreign_listener(22);
   stored.certificates["shop-web-rev-7"] = {"shop-web-rev-7", "web\n", secret_text{"key"}};
-  auto& door = stored.listeners["web"] = {"web", 443, "edge-default", "web_policy", "HTTP2"};
-  door.tls = oci::tls_settings{.certificate_name = "shop-web-rev-7",
-                               .cipher_suite = "oci-default-http2-ssl-cipher-suite-v1"};
+  auto& listener = stored.listeners["web"] = {"web", 443, "edge-default", "web_policy", "HTTP2"};
+  listener.tls = oci::tls_settings{.certificate_name = "shop-web-rev-7",
+                                   .cipher_suite = "oci-default-http2-ssl-cipher-suite-v1"};
   stored.policies["web_policy"] = {"web_policy",
                                    {{rule_of<http_route>(cart.meta.key, 0), "cart", "shop-cart-80"},
                                     {"default_catch_all", "any", "edge-default"}}};

@@ -27,15 +27,15 @@ strings verdict(const candidate& route, const parent_ref& parent,
       rules::attach({{http_route::type.name, {route.ns, "cart"}}, route.labels, route.hostnames},
                     parent, {"shop", "edge"}, listeners);
   strings found;
-  for (const auto* door : attached.listeners)
-    found.push_back(door->name);
+  for (const auto* listener : attached.listeners)
+    found.push_back(listener->name);
   if (attached.refusal)
     found.push_back(attached.refusal->reason);
   return found;
 }
 
-strings verdict(const candidate& route, const listener& door) {
-  return verdict(route, {.key = {"shop", "edge"}}, {door});
+strings verdict(const candidate& route, const listener& listener) {
+  return verdict(route, {.key = {"shop", "edge"}}, {listener});
 }
 
 } // namespace
@@ -73,9 +73,9 @@ CAF_TEST(allowedRoutes chooses the namespaces) {
       {from::none, "shop", "NotAllowedByListeners"},
   };
   for (const auto& [allowed, ns, want] : cases) {
-    auto door = http_listener("http");
-    door.routes_from = {allowed};
-    CHECK_EQUAL(verdict({ns}, door), strings{want});
+    auto listener = http_listener("http");
+    listener.routes_from = {allowed};
+    CHECK_EQUAL(verdict({ns}, listener), strings{want});
   }
 }
 
@@ -97,29 +97,30 @@ CAF_TEST(a selector needs all its requirements even in the namespace of the Gate
       {{{"team", op::invalid}}, false},
   };
   for (const auto& [selector, want] : cases) {
-    auto door = http_listener("http");
-    door.routes_from = {from::selected, selector};
-    CHECK_EQUAL(verdict({"shop", {{"team", "red"}}}, door),
+    auto listener = http_listener("http");
+    listener.routes_from = {from::selected, selector};
+    CHECK_EQUAL(verdict({"shop", {{"team", "red"}}}, listener),
                 strings{want ? "http" : "NotAllowedByListeners"});
   }
 }
 
 CAF_TEST(a listener takes only the kinds that it allows and can carry) {
   const std::string group{gateway_group};
-  auto door = http_listener("http");
-  door.route_kinds = {{group, "GRPCRoute"}, {"example.com", "HTTPRoute"}};
-  CHECK_EQUAL(verdict({}, door), strings{"NotAllowedByListeners"});
-  door.route_kinds.push_back({group, "HTTPRoute"});
-  CHECK_EQUAL(verdict({}, door), strings{"http"});
-  door.protocol = "UDP";
-  CHECK_EQUAL(verdict({}, door), strings{"NotAllowedByListeners"});
-  CHECK_EQUAL(rules::check_protocol(door).value().reason, "UnsupportedProtocol");
+  auto listener = http_listener("http");
+  listener.route_kinds = {{group, "GRPCRoute"}, {"example.com", "HTTPRoute"}};
+  CHECK_EQUAL(verdict({}, listener), strings{"NotAllowedByListeners"});
+  listener.route_kinds.push_back({group, "HTTPRoute"});
+  CHECK_EQUAL(verdict({}, listener), strings{"http"});
+  listener.protocol = "UDP";
+  CHECK_EQUAL(verdict({}, listener), strings{"NotAllowedByListeners"});
+  CHECK_EQUAL(rules::check_protocol(listener).value().reason, "UnsupportedProtocol");
 }
 
 CAF_TEST(hostnames must meet) {
-  const auto door = http_listener("http", 80, "*.example.com");
-  CHECK_EQUAL(verdict({.hostnames = {"a.example.com"}}, door), strings{"http"});
-  CHECK_EQUAL(verdict({.hostnames = {"example.com"}}, door), strings{"NoMatchingListenerHostname"});
+  const auto listener = http_listener("http", 80, "*.example.com");
+  CHECK_EQUAL(verdict({.hostnames = {"a.example.com"}}, listener), strings{"http"});
+  CHECK_EQUAL(verdict({.hostnames = {"example.com"}}, listener),
+              strings{"NoMatchingListenerHostname"});
 }
 
 CAF_TEST(the class decides whose Gateway it is and the record only when the class is gone) {

@@ -93,8 +93,8 @@ struct installation {
 
   /// Empty if nothing listens.
   std::string protocol_on(int port) const {
-    const auto* door = test::listener_meeting(model.observed, port, "");
-    return door == nullptr ? "" : door->protocol;
+    const auto* listener = test::listener_meeting(model.observed, port, "");
+    return listener == nullptr ? "" : listener->protocol;
   }
 
   std::vector<probe> any_probes() const {

@@ -21,10 +21,10 @@ strings conflicts(const listener_list& own, const std::vector<listener_list>& se
   gateway parent;
   parent.listeners = own;
   std::vector<shared<listener_set>> youngest_first;
-  for (int second = 0; const auto& doors : sets) {
+  for (int second = 0; const auto& listeners : sets) {
     listener_set set;
     set.meta = named("set" + std::to_string(9 - second), second);
-    set.listeners = doors;
+    set.listeners = listeners;
     youngest_first.insert(youngest_first.begin(), share(set));
     ++second;
   }
@@ -96,9 +96,10 @@ CAF_TEST(a younger Gateway shares a port only for hosts that the older leaves) {
 CAF_TEST(a listener that its load balancer refuses is conflicted in status) {
   gateway_outcome outcome;
   outcome.refused_listeners[{80, ""}] = {"HostnameConflict", "taken"};
-  const auto door = http_listener("http");
+  const auto listener = http_listener("http");
   const auto status =
-      rules::status_of({door}, rules::verdicts_on({{door}}, {share(outcome)}), {}, {}, {}).at(0);
+      rules::status_of({listener}, rules::verdicts_on({{listener}}, {share(outcome)}), {}, {}, {})
+          .at(0);
   CHECK_EQUAL(rules::find_condition(status.conditions, "Accepted")->reason, "PortUnavailable");
   CAF_CHECK(rules::is_true(status.conditions, "Conflicted"));
 }
@@ -126,14 +127,14 @@ CAF_TEST(the first listener decides the TLS versions of a port) {
   CHECK_CONTAINS(model.step().value().warning, "must go until");
   model.settle();
   CHECK_EQUAL(model.observed.listeners.size(), 2U);
-  for (const auto& [name, door] : model.observed.listeners)
-    CAF_CHECK(door.tls.value().versions == std::set<std::string>{"TLSv1.3"});
+  for (const auto& [name, listener] : model.observed.listeners)
+    CAF_CHECK(listener.tls.value().versions == std::set<std::string>{"TLSv1.3"});
 }
 
 CAF_TEST(a host past the limit of hostnames is refused alone) {
-  auto doors = two_hosts().listeners;
-  doors.push_back(https_listener("c", 443, "c.io"));
-  const auto model = settled_on(serving({}, intent_of("edge", doors)), {.hostnames = 1});
+  auto listeners = two_hosts().listeners;
+  listeners.push_back(https_listener("c", 443, "c.io"));
+  const auto model = settled_on(serving({}, intent_of("edge", listeners)), {.hostnames = 1});
   CHECK_CONTAINS(refusal(model, "edge", {443, "c.io"}).message, "1 hostnames");
   CHECK_EQUAL(asking(model, "x.b.io", "/", 443).certificate, "b");
 }

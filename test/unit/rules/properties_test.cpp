@@ -17,7 +17,7 @@ namespace {
 using variety = scenario::variety;
 
 const oci::limits ample{.listeners = 99, .backend_sets = 99, .conditions_per_policy = 9999};
-const oci::limits few_fronts{
+const oci::limits few_listeners{
     .listeners = 4, .hostnames = 2, .rule_set_rules = 4, .rules_per_rule_set = 3};
 
 // -- What OCI is given ----------------------------------------------------------------------------
@@ -48,7 +48,7 @@ void configuration_equals_specification() {
 
 /// What OCI already serves has a say in who is suspended, so it starts from another scenario.
 void limits_cost_only_what_is_reported() {
-  auto limits = few_fronts;
+  auto limits = few_listeners;
   limits.backend_sets = 2 + static_cast<std::size_t>(below(8));
   limits.conditions_per_policy = 4 + static_cast<std::size_t>(below(60));
   const scenario cluster{variety::full};
@@ -90,9 +90,9 @@ void choose_a_goal(simulation& model, variety kinds) {
 void drift(oci::configuration& config) {
   if (one_in(4))
     config.listeners.erase("troupe_http_80");
-  if (const auto door = config.listeners.find("troupe_http_443");
-      door != config.listeners.end() && one_in(4))
-    door->second.routing_policy.clear();
+  if (const auto listener = config.listeners.find("troupe_http_443");
+      listener != config.listeners.end() && one_in(4))
+    listener->second.routing_policy.clear();
   if (const auto set = config.backend_sets.find(set_of(one_of(scenario_services)));
       set != config.backend_sets.end())
     set->second = {.name = set->first, .policy = "IP_HASH"};
@@ -128,8 +128,8 @@ void converge_with_few_conditions() {
   converge_within({.listeners = 2, .backend_sets = 4, .conditions_per_policy = 16});
 }
 
-void converge_with_few_fronts() {
-  converge_within(few_fronts);
+void converge_with_few_listeners() {
+  converge_within(few_listeners);
 }
 
 /// Nothing if the request gets no connection, or gets 502.
@@ -145,8 +145,8 @@ std::optional<treatment> answer_to(const oci::configuration& config, int port,
 
 /// No client is served on both sides of a change in this.
 std::pair<std::string, bool> spoken_on(int port, const oci::configuration& config) {
-  const auto& door = *test::listener_meeting(config, port, "");
-  return {door.protocol, door.tls.has_value()};
+  const auto& listener = *test::listener_meeting(config, port, "");
+  return {listener.protocol, listener.tls.has_value()};
 }
 
 oci::listener_rules rules_met(const oci::configuration& config, int port,
@@ -231,7 +231,7 @@ CAF_TEST(valid writes reach any goal when conditions are few) {
 }
 
 CAF_TEST(valid writes reach any goal when listeners and rules are few) {
-  CHECK_EQUAL(counterexample(200, converge_with_few_fronts), "");
+  CHECK_EQUAL(counterexample(200, converge_with_few_listeners), "");
 }
 
 CAF_TEST(what is served before and after a change is served throughout or warned of) {

@@ -108,11 +108,11 @@ CAF_TEST(a live Gateway has addresses and listeners and keeps foreign conditions
   CHECK_EQUAL(verdict(status.conditions, "Accepted"), "True Accepted");
   CHECK_EQUAL(verdict(status.conditions, "Programmed"), "True Programmed");
   CHECK_EQUAL(status.listeners.size(), 1U);
-  const auto& door = status.listeners.at(0);
-  CHECK_EQUAL(door.attached_routes, 2);
-  CHECK_EQUAL(door.supported_kinds.at(0).kind, "HTTPRoute");
+  const auto& listener = status.listeners.at(0);
+  CHECK_EQUAL(listener.attached_routes, 2);
+  CHECK_EQUAL(listener.supported_kinds.at(0).kind, "HTTPRoute");
   for (const auto* type : {"Accepted", "ResolvedRefs", "Programmed"})
-    CHECK_EQUAL(verdict(door.conditions, type), std::string{"True "} + type);
+    CHECK_EQUAL(verdict(listener.conditions, type), std::string{"True "} + type);
 }
 
 CAF_TEST(a restart leaves the status of a Gateway alone but a new generation is pending) {

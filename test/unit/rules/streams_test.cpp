@@ -69,8 +69,9 @@ const oci::listener& listener_in(const simulation& model) {
   return model.observed.listeners.at(port_53);
 }
 
-rejection refusal(const simulation& model, const std::string& gateway_name, const listener& door) {
-  return model.placed().refused_listeners[named(gateway_name).key][door.point()];
+rejection refusal(const simulation& model, const std::string& gateway_name,
+                  const listener& listener) {
+  return model.placed().refused_listeners[named(gateway_name).key][listener.point()];
 }
 
 } // namespace
@@ -79,9 +80,9 @@ CAF_TEST(each kind of load balancer serves its own protocols) {
   const auto verdicts = [](balancer type) {
     strings reasons;
     for (const auto* protocol : {"HTTP", "TCP", "UDP", "TLS", "SCTP"}) {
-      auto door = network_listener(protocol);
-      door.served_by = type;
-      reasons.push_back(rules::check_protocol(door).value_or(rejection{}).reason);
+      auto listener = network_listener(protocol);
+      listener.served_by = type;
+      reasons.push_back(rules::check_protocol(listener).value_or(rejection{}).reason);
     }
     return reasons;
   };
@@ -171,13 +172,13 @@ CAF_TEST(a UDP set fails open unless it has a TCP port of its pods to check) {
 }
 
 CAF_TEST(a port goes to the older Gateway and never from someone else) {
-  const auto door = network_listener("TCP");
-  auto model = on_network(intent_of("edge", {door}, 2), {});
-  model.gateways.push_back(serving({}, intent_of("side", {door}, 1)));
-  CHECK_CONTAINS(refusal(model, "edge", door).message, "Gateway shop/side");
-  CHECK_EQUAL(refusal(model, "side", door).reason, "");
+  const auto listener = network_listener("TCP");
+  auto model = on_network(intent_of("edge", {listener}, 2), {});
+  model.gateways.push_back(serving({}, intent_of("side", {listener}, 1)));
+  CHECK_CONTAINS(refusal(model, "edge", listener).message, "Gateway shop/side");
+  CHECK_EQUAL(refusal(model, "side", listener).reason, "");
   model.observed = foreign_listener(53);
-  CHECK_CONTAINS(refusal(model, "side", door).message, "listener legacy");
+  CHECK_CONTAINS(refusal(model, "side", listener).message, "listener legacy");
   CHECK_EQUAL(model.settle(), strings{});
 }
 
@@ -204,10 +205,10 @@ CAF_TEST(one set stays within its own limit and the route says so) {
 }
 
 CAF_TEST(a load balancer ends TLS on a TCP listener that has no policy) {
-  auto door = https_listener("tls");
-  auto intent = intent_of("edge", {door});
+  auto listener = https_listener("tls");
+  auto intent = intent_of("edge", {listener});
   intent.listeners.front().protocol = "TLS";
-  intent.terminations.at(door.point()).protocol = oci::tcp_protocol;
+  intent.terminations.at(listener.point()).protocol = oci::tcp_protocol;
   simulation model{.gateways = {serving({stream_route(tls_route::type, "db", "a")}, intent)},
                    .ready = {{"a", pods(1)}}};
   model.settle();

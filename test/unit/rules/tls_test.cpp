@@ -48,7 +48,7 @@ struct site {
   }
 
   rules::resolved_termination ended() const {
-    return rules::resolve_termination(door, parent, found, today);
+    return rules::resolve_termination(secure, parent, found, today);
   }
 
   static backend_tls_policy policy(const std::string& name, const std::string& section = "",
@@ -88,7 +88,7 @@ struct site {
   }
 
   gateway parent;
-  listener door = https_listener("web", 443, "*.io");
+  listener secure = https_listener("web", 443, "*.io");
   rules::referents found;
 };
 
@@ -126,11 +126,11 @@ CAF_TEST_FIXTURE_SCOPE(sites, site)
 CAF_TEST(a further certificate serves the names that the listener covers and earlier ones lack) {
   put({"shop", "more"}, keys_named("more", {"a.io", "b.io", "c.x.io", "d.c.x.io", "e.net"}));
   put({"shop", "idle"}, keys_named("idle", {"b.io"}));
-  door.tls.certificates.insert(door.tls.certificates.end(),
-                               {ref_to("Secret", "more"), ref_to("Secret", "idle")});
+  secure.tls.certificates.insert(secure.tls.certificates.end(),
+                                 {ref_to("Secret", "more"), ref_to("Secret", "idle")});
   const auto resolved = ended();
   strings served;
-  for (const auto& each : resolved.ending.value().certificates)
+  for (const auto& each : resolved.tls_termination.value().certificates)
     served.push_back(each.hostname + " " + each.keys.value().chain);
   CHECK_EQUAL(served, strings{"*.io web", "b.io more", "d.c.x.io more"});
   CHECK_CONTAINS(resolved.remark, "Secret shop/idle is not used");
@@ -139,7 +139,7 @@ CAF_TEST(a further certificate serves the names that the listener covers and ear
 CAF_TEST(a Secret of no use is reported and leaves room for what OCI holds) {
   const auto problem = [&] {
     const auto resolved = ended();
-    CAF_CHECK(!resolved.ending.value().certificates.at(0).keys);
+    CAF_CHECK(!resolved.tls_termination.value().certificates.at(0).keys);
     CHECK_EQUAL(reason_of(resolved.broken_reference), "InvalidCertificateRef");
     return resolved.broken_reference.value().message;
   };
@@ -147,7 +147,7 @@ CAF_TEST(a Secret of no use is reported and leaves room for what OCI holds) {
   CHECK_CONTAINS(problem(), "expired");
   put({"shop", "web"}, {.expires_at = today + 1s, .is_ecdsa = true});
   CAF_CHECK(!ended().broken_reference);
-  door.tls.options[rules::cipher_suite_option] = "oci-default-ssl-cipher-suite-v1";
+  secure.tls.options[rules::cipher_suite_option] = "oci-default-ssl-cipher-suite-v1";
   CHECK_CONTAINS(problem(), "ECDSA");
   found.secrets.clear();
   CHECK_CONTAINS(problem(), "does not exist");
@@ -155,36 +155,36 @@ CAF_TEST(a Secret of no use is reported and leaves room for what OCI holds) {
 
 CAF_TEST(a Secret in another namespace needs a grant for the kind that names it) {
   put({"bank", "web"}, keys_named("bank"));
-  door.tls.certificates = {ref_to("Secret", "web", "bank")};
+  secure.tls.certificates = {ref_to("Secret", "web", "bank")};
   CHECK_EQUAL(reason_of(ended().broken_reference), "RefNotPermitted");
-  CAF_CHECK(!ended().ending);
+  CAF_CHECK(!ended().tls_termination);
   reference_grant grant;
   grant.meta.key = {"bank", "grant"};
   grant.from = {{{std::string{gateway_group}, "Gateway"}, "shop"}};
   grant.to = {{{"", "Secret"}}};
   found.grants = {share(grant)};
-  CHECK_EQUAL(ended().ending.value().certificates.at(0).keys.value().chain, "bank");
-  door.set = {"shop", "set"};
+  CHECK_EQUAL(ended().tls_termination.value().certificates.at(0).keys.value().chain, "bank");
+  secure.set = {"shop", "set"};
   CHECK_EQUAL(reason_of(ended().broken_reference), "RefNotPermitted");
 }
 
 CAF_TEST(clients are checked as the port says and never let in for want of an authority) {
   parent.usual_validation = {{ref_to("ConfigMap", "ca")}};
-  CHECK_EQUAL(ended().ending.value().client_authorities, "ca");
+  CHECK_EQUAL(ended().tls_termination.value().client_authorities, "ca");
   parent.validation_by_port[443] = {};
-  CHECK_EQUAL(ended().ending.value().client_authorities, "");
+  CHECK_EQUAL(ended().tls_termination.value().client_authorities, "");
   parent.validation_by_port[443] = {{ref_to("ConfigMap", "absent")}};
   CHECK_EQUAL(reason_of(ended().refusal), "NoValidCACertificate");
-  CAF_CHECK(!ended().ending);
+  CAF_CHECK(!ended().tls_termination);
   parent.validation_by_port[443] = {parent.usual_validation.authorities, true};
   CHECK_CONTAINS(ended().refusal.value().message, "AllowInsecureFallback");
 }
 
 CAF_TEST(a certificate by OCID goes with neither Secrets nor client validation) {
-  door.tls.options[rules::certificate_option] = "ocid1.certificate.a";
+  secure.tls.options[rules::certificate_option] = "ocid1.certificate.a";
   CHECK_CONTAINS(ended().refusal.value().message, "certificateRefs");
-  door.tls.certificates.clear();
-  CHECK_EQUAL(ended().ending.value().certificates.at(0).id, "ocid1.certificate.a");
+  secure.tls.certificates.clear();
+  CHECK_EQUAL(ended().tls_termination.value().certificates.at(0).id, "ocid1.certificate.a");
   parent.usual_validation = {{ref_to("ConfigMap", "ca")}};
   CHECK_CONTAINS(ended().refusal.value().message, "spec.tls.frontend");
 }

@@ -24,10 +24,10 @@ listener http_listener(const std::string& name, int port, const std::string& hos
 }
 
 listener https_listener(const std::string& name, int port, const std::string& hostname) {
-  auto door = http_listener(name, port, hostname);
-  door.protocol = "HTTPS";
-  door.tls.certificates = {{{"", "Secret"}, {"shop", name}}};
-  return door;
+  auto listener = http_listener(name, port, hostname);
+  listener.protocol = "HTTPS";
+  listener.tls.certificates = {{{"", "Secret"}, {"shop", name}}};
+  return listener;
 }
 
 parent_ref parent_named(const std::string& name, const std::string& section) {
@@ -89,10 +89,10 @@ gateway_intent intent_of(const std::string& name, std::vector<listener> listener
   intent.load_balancer_id = "lb";
   intent.meta.key = gateway_intent::key_of(intent.gateway_key(), intent.load_balancer_id);
   intent.listeners = std::move(listeners);
-  for (const auto& door : intent.listeners)
-    if (door.protocol == "HTTPS")
-      intent.terminations[door.point()] = {
-          {{door.hostname, {"shop", door.name}, "", keys_named(door.name)}}};
+  for (const auto& listener : intent.listeners)
+    if (listener.protocol == "HTTPS")
+      intent.terminations[listener.point()] = {
+          {{listener.hostname, {"shop", listener.name}, "", keys_named(listener.name)}}};
   return intent;
 }
 

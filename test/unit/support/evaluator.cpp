@@ -99,12 +99,12 @@ private:
   const web_request& request_;
 };
 
-std::string set_chosen_by(const oci::listener& door, const oci::configuration& config,
+std::string set_chosen_by(const oci::listener& listener, const oci::configuration& config,
                           const web_request& request) {
-  for (const auto& rule : config.policies.at(door.routing_policy).rules)
+  for (const auto& rule : config.policies.at(listener.routing_policy).rules)
     if (holds(rule.condition, request))
       return rule.backend_set;
-  return door.default_backend_set;
+  return listener.default_backend_set;
 }
 
 std::optional<redirect> redirect_by(const oci::listener_rules& rules, const std::string& path) {
@@ -148,16 +148,18 @@ bool holds(const std::string& condition, const web_request& request) {
 }
 
 treatment treatment_of(const oci::configuration& config, int port, const web_request& request) {
-  const auto* door = test::listener_meeting(config, port, host_of(request));
-  if (door == nullptr)
+  const auto* listener = test::listener_meeting(config, port, host_of(request));
+  if (listener == nullptr)
     throw std::runtime_error{"nothing listens on port " + std::to_string(port)};
-  const auto rules = door->rule_sets.empty() ? oci::listener_rules{}
-                                             : config.rule_sets.at(*door->rule_sets.begin()).rules;
-  treatment given{door->tls ? config.certificates.at(door->tls->certificate_name).chain : "",
+  const auto rules = listener->rule_sets.empty()
+                         ? oci::listener_rules{}
+                         : config.rule_sets.at(*listener->rule_sets.begin()).rules;
+  treatment given{listener->tls ? config.certificates.at(listener->tls->certificate_name).chain
+                                : "",
                   redirect_by(rules, request.path)};
   if (!given.redirection) {
     given.header_edits = rules.header_edits;
-    given.backend_set = set_chosen_by(*door, config, request);
+    given.backend_set = set_chosen_by(*listener, config, request);
   }
   return given;
 }

@@ -76,10 +76,10 @@ proxy_table table_of(const scenario& cluster, const simulation& model) {
       if (set->gateway_key == subject.meta.key)
         sets[set->meta.key] = *set;
     auto& input = inputs.at(index++);
-    for (const auto& door : input.intent->listeners)
-      if (!refused[subject.meta.key].contains(door.point()))
-        (door.set ? sets.at(*door.set).status.listeners : subject.status.listeners)
-            .push_back({.name = door.name, .conditions = {{"Accepted", truth::yes}}});
+    for (const auto& listener : input.intent->listeners)
+      if (!refused[subject.meta.key].contains(listener.point()))
+        (listener.set ? sets.at(*listener.set).status.listeners : subject.status.listeners)
+            .push_back({.name = listener.name, .conditions = {{"Accepted", truth::yes}}});
     std::vector<shared<listener_set>> with_status;
     with_status.reserve(sets.size());
     for (const auto& [key, set] : sets)
@@ -92,10 +92,11 @@ proxy_table table_of(const scenario& cluster, const simulation& model) {
 bool is_proxy_guarded(const simulation& model) {
   const auto& config = model.observed;
   for (const auto& [set_name, set] : config.backend_sets)
-    for (const auto& [name, door] : config.listeners)
-      if (set.backends == model.ready.at(proxy_service) && rules::leads_to(config, door, set_name)
+    for (const auto& [name, listener] : config.listeners)
+      if (set.backends == model.ready.at(proxy_service)
+          && rules::leads_to(config, listener, set_name)
           && (!set.tls || set.tls->verify_depth == 0
-              || !rules::rules_of(door, config).header_edits.contains(mark_on(door.port))))
+              || !rules::rules_of(listener, config).header_edits.contains(mark_on(listener.port))))
         return false;
   return true;
 }

@@ -27,26 +27,26 @@ listener any_listener(int index, bool is_plain) {
   const auto hostname = below(3) == 0 ? "" : one_of(hostnames);
   if (is_plain || (port == 80) != one_in(12))
     return http_listener(name, port, hostname);
-  auto door = https_listener(name, port, hostname);
-  door.tls.certificates.front().key.name = one_of(secrets);
+  auto listener = https_listener(name, port, hostname);
+  listener.tls.certificates.front().key.name = one_of(secrets);
   if (one_in(8))
-    door.tls.options[rules::versions_option] = "TLSv1.2";
+    listener.tls.options[rules::versions_option] = "TLSv1.2";
   if (one_in(5))
-    door.tls.options[rules::protocol_option] = one_of({"HTTP2", "GRPC"});
-  return door;
+    listener.tls.options[rules::protocol_option] = one_of({"HTTP2", "GRPC"});
+  return listener;
 }
 
 /// The API server admits no two listeners with the same port, protocol and hostname.
 std::vector<listener> any_listeners(bool is_plain, const std::optional<object_key>& set = {}) {
-  std::vector<listener> doors;
+  std::vector<listener> listeners;
   std::set<std::pair<listen_point, std::string>> distinct;
   for (int index = 0, count = 1 + below(4); index < count; ++index) {
-    auto door = any_listener(index, is_plain);
-    door.set = set;
-    if (distinct.emplace(door.point(), door.protocol).second)
-      doors.push_back(door);
+    auto listener = any_listener(index, is_plain);
+    listener.set = set;
+    if (distinct.emplace(listener.point(), listener.protocol).second)
+      listeners.push_back(listener);
   }
-  return doors;
+  return listeners;
 }
 
 value_match any_value_test(const std::string& name) {
@@ -192,12 +192,12 @@ scenario::scenario(variety kinds) : kinds(kinds) {
     routes.push_back(any_route<grpc_route>(number, kinds));
 }
 
-rules::listener_roster scenario::roster_of(const gateway& subject) const {
+rules::merged_listeners scenario::merged_listeners_of(const gateway& subject) const {
   auto its_sets = sets;
   std::erase_if(its_sets, [&](const auto& set) { return set->gateway_key != subject.meta.key; });
-  auto roster = rules::merge_listeners(subject, its_sets);
-  rules::resolve_listeners(roster, subject, found, wall_time{});
-  return roster;
+  auto merged = rules::merge_listeners(subject, its_sets);
+  rules::resolve_listeners(merged, subject, found, wall_time{});
+  return merged;
 }
 
 rules::lowered_route scenario::resolution_of(const route& subject) const {
@@ -219,10 +219,10 @@ std::vector<rules::gateway_input> scenario::inputs() const {
   std::vector<rules::gateway_input> all;
   all.reserve(gateways.size());
   for (const auto& each : gateways)
-    all.push_back(
-        {share(
-             rules::intents_of(each, roster_of(each), {.current = {{"lb"}}}, {}, {}, false).at(0)),
-         reports});
+    all.push_back({share(rules::intents_of(each, merged_listeners_of(each), {.current = {{"lb"}}},
+                                           {}, {}, false)
+                             .at(0)),
+                   reports});
   return all;
 }
 

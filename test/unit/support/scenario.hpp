@@ -35,7 +35,7 @@ struct scenario {
   explicit scenario(variety kinds);
 
   /// These three are what the actors would make of it.
-  rules::listener_roster roster_of(const gateway& subject) const;
+  rules::merged_listeners merged_listeners_of(const gateway& subject) const;
   rules::lowered_route resolution_of(const route& subject) const;
   std::vector<rules::gateway_input> inputs() const;
 

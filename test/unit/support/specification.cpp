@@ -12,23 +12,23 @@ namespace {
 constexpr auto any_pattern = match_type::regular_expression;
 
 /// A route that is wider than its listener stands for the listener's hostname.
-int fit_through(const route& subject, const listener& door, const std::string& host) {
+int fit_through(const route& subject, const listener& listener, const std::string& host) {
   int best = subject.hostnames.empty() ? 0 : -1;
   for (const auto& hostname : subject.hostnames)
     best = std::max(best, fit(hostname, host));
-  return best < 0 ? best : std::max(best, fit(door.hostname, host));
+  return best < 0 ? best : std::max(best, fit(listener.hostname, host));
 }
 
 bool is_grpc(const route& subject) {
   return subject.id().kind == "GRPCRoute";
 }
 
-bool is_attached(const route& subject, const object_key& gateway_key, const listener& door) {
-  return (door.protocol == "HTTPS" || !is_grpc(subject))
+bool is_attached(const route& subject, const object_key& gateway_key, const listener& listener) {
+  return (listener.protocol == "HTTPS" || !is_grpc(subject))
          && std::ranges::any_of(subject.parents, [&](const parent_ref& parent) {
-              return parent.type.kind == (door.set ? "ListenerSet" : "Gateway")
-                     && parent.key.name == door.set.value_or(gateway_key).name
-                     && (parent.section_name.empty() || parent.section_name == door.name);
+              return parent.type.kind == (listener.set ? "ListenerSet" : "Gateway")
+                     && parent.key.name == listener.set.value_or(gateway_key).name
+                     && (parent.section_name.empty() || parent.section_name == listener.name);
             });
 }
 
@@ -184,22 +184,24 @@ std::string reception::text() const {
 specification::specification(const scenario& cluster, const simulation& model)
     : cluster_(cluster), model_(model), placed_(model.placed()), config_(model.wanted()) {
   for (const auto& each : cluster.gateways)
-    for (const auto& judged : cluster.roster_of(each).listeners)
+    for (const auto& judged : cluster.merged_listeners_of(each).listeners)
       listeners_.push_back(
-          {each.meta.key, judged.door,
+          {each.meta.key, judged.spec,
            judged.verdict.refusal
-               || placed_.refused_listeners[each.meta.key].contains(judged.door.point())});
+               || placed_.refused_listeners[each.meta.key].contains(judged.spec.point())});
 }
 
 void specification::check_refusals() const {
   for (const auto& each : listeners_) {
     const auto is_rival = [&](const owned_listener& other) {
-      const auto& door = each.door;
-      return &other != &each && other.door.port == door.port
-             && (other.door.protocol != door.protocol || other.door.hostname == door.hostname
-                 || (!door.tls.options.empty() && other.door.tls.options != door.tls.options)
+      const auto& listener = each.spec;
+      return &other != &each && other.spec.port == listener.port
+             && (other.spec.protocol != listener.protocol
+                 || other.spec.hostname == listener.hostname
+                 || (!listener.tls.options.empty()
+                     && other.spec.tls.options != listener.tls.options)
                  || (other.gateway_key != each.gateway_key
-                     && fit(other.door.hostname, door.hostname) >= 0));
+                     && fit(other.spec.hostname, listener.hostname) >= 0));
     };
     demand(!each.is_refused || std::ranges::any_of(listeners_, is_rival),
            "a listener is refused for no reason");
@@ -217,28 +219,31 @@ void specification::check(int port, const web_request& request) const {
   if (std::ranges::count(config_.listeners, port, [](auto& each) { return each.second.port; })
       == 0) {
     for (const auto& each : listeners_)
-      demand(each.is_refused || each.door.port != port, "nothing listens on a listener's port");
+      demand(each.is_refused || each.spec.port != port, "nothing listens on a listener's port");
     return;
   }
   const auto host = host_of(request);
   const auto given = treatment_of(config_, port, request);
   object_key gateway_key;
-  const auto* door = listener_for(port, host, gateway_key);
-  if (door != nullptr)
-    demand(given.certificate
-               == (door->protocol == "HTTP"
-                       ? ""
-                       : cluster_.found.secrets.at(door->tls.certificates.at(0).key)->keys->chain),
-           "the wrong certificate for " + host);
-  check_rule(door != nullptr ? rule_for(gateway_key, *door, request) : winner{}, port, given);
+  const auto* listener = listener_for(port, host, gateway_key);
+  if (listener != nullptr)
+    demand(
+        given.certificate
+            == (listener->protocol == "HTTP"
+                    ? ""
+                    : cluster_.found.secrets.at(listener->tls.certificates.at(0).key)->keys->chain),
+        "the wrong certificate for " + host);
+  check_rule(listener != nullptr ? rule_for(gateway_key, *listener, request) : winner{}, port,
+             given);
 }
 
 std::array<reception, 2> specification::answers_to(int port, const web_request& request) const {
   object_key gateway_key;
-  const auto* door = listener_for(port, host_of(request), gateway_key);
+  const auto* listener = listener_for(port, host_of(request), gateway_key);
   const auto reading = [&](bool heeds_refusals) {
-    return answer_of(
-        door != nullptr ? rule_for(gateway_key, *door, request, heeds_refusals) : winner{}, port);
+    return answer_of(listener != nullptr ? rule_for(gateway_key, *listener, request, heeds_refusals)
+                                         : winner{},
+                     port);
   };
   return {reading(true), reading(false)};
 }
@@ -264,12 +269,13 @@ reception specification::answer_of(const winner& rule, int port) const {
 const listener* specification::listener_for(int port, const std::string& host,
                                             object_key& gateway_key) const {
   const listener* best = nullptr;
-  for (const auto& [owner, door, is_out] : listeners_) {
-    if (is_out || door.port != port || fit(door.hostname, host) < 0)
+  for (const auto& [owner, listener, is_out] : listeners_) {
+    if (is_out || listener.port != port || fit(listener.hostname, host) < 0)
       continue;
-    demand(best == nullptr || best->hostname != door.hostname, "two listeners have one hostname");
-    if (best == nullptr || fit(door.hostname, host) > fit(best->hostname, host)) {
-      best = &door;
+    demand(best == nullptr || best->hostname != listener.hostname,
+           "two listeners have one hostname");
+    if (best == nullptr || fit(listener.hostname, host) > fit(best->hostname, host)) {
+      best = &listener;
       gateway_key = owner;
     }
   }
@@ -278,7 +284,7 @@ const listener* specification::listener_for(int port, const std::string& host,
 
 bool specification::is_refused(const route& subject, int port) const {
   const auto& placed = placed_.routes.at(route_report::key_of(subject.id()));
-  const auto& protocol = placed_.fronts.at({port, ""}).protocol;
+  const auto& protocol = placed_.oci_listeners.at({port, ""}).protocol;
   // A GRPC port that is left with no routes may fall back to HTTP.
   const bool is_other_kind = protocol != "HTTP2" && !placed.tests.contains(port);
   return placed.refusal || (is_other_kind && placed.suspension);
@@ -292,16 +298,16 @@ bool specification::is_suspended(const winner& rule, int port) const {
             });
 }
 
-specification::winner specification::rule_for(const object_key& gateway_key, const listener& door,
-                                              const web_request& request,
+specification::winner specification::rule_for(const object_key& gateway_key,
+                                              const listener& listener, const web_request& request,
                                               bool heeds_refusals) const {
   const auto host = host_of(request);
   const bool has_proxy = cluster_.kinds == scenario::variety::proxied;
   const bool needs_content_type =
-      has_proxy || placed_.fronts.at({door.port, ""}).protocol == "HTTP2";
+      has_proxy || placed_.oci_listeners.at({listener.port, ""}).protocol == "HTTP2";
   auto routes = cluster_.routes;
   std::erase_if(routes, [&](const shared<route>& each) {
-    return !is_attached(*each, gateway_key, door) || fit_through(*each, door, host) < 0
+    return !is_attached(*each, gateway_key, listener) || fit_through(*each, listener, host) < 0
            || (needs_content_type && is_grpc(*each) && !request.headers.contains("content-type"));
   });
   std::ranges::sort(routes, {}, [](const shared<route>& each) {
@@ -315,11 +321,14 @@ specification::winner specification::rule_for(const object_key& gateway_key, con
   for (const auto& each : routes) {
     for (std::size_t index = 0; index < each->rules.size(); ++index) {
       for (const auto& match : each->rules[index].matches) {
-        const std::tuple score{
-            fit_through(*each, door, host), is_grpc(*each),       rank_of(match),
-            !match.method.empty(),          match.headers.size(), match.query.size()};
+        const std::tuple score{fit_through(*each, listener, host),
+                               is_grpc(*each),
+                               rank_of(match),
+                               !match.method.empty(),
+                               match.headers.size(),
+                               match.query.size()};
         if ((has_proxy || !is_beyond_oci(match)) && accepts(match, request) && score > best
-            && !(heeds_refusals && is_refused(*each, door.port))) {
+            && !(heeds_refusals && is_refused(*each, listener.port))) {
           best = score;
           found = {each.get(), index};
         }

@@ -44,7 +44,7 @@ public:
 private:
   struct owned_listener {
     object_key gateway_key;
-    listener door;
+    listener spec;
     bool is_refused = false;
   };
 
@@ -56,8 +56,8 @@ private:
   const listener* listener_for(int port, const std::string& host, object_key& gateway_key) const;
   bool is_refused(const route& subject, int port) const;
   bool is_suspended(const winner& rule, int port) const;
-  winner rule_for(const object_key& gateway_key, const listener& door, const web_request& request,
-                  bool heeds_refusals = true) const;
+  winner rule_for(const object_key& gateway_key, const listener& listener,
+                  const web_request& request, bool heeds_refusals = true) const;
   reception answer_of(const winner& rule, int port) const;
   void check_rule(const winner& rule, int port, const treatment& given) const;
   std::set<std::string> pods_in(const std::string& set_name) const;

@@ -1,4 +1,4 @@
-#include "adapters/kubernetes/roster.hpp"
+#include "adapters/kubernetes/replica_list.hpp"
 
 #include "messages/kinds/lease.hpp"
 
@@ -39,15 +39,15 @@ replica_facts decode(json::view entry) {
 
 } // namespace
 
-roster::roster(const http::event_loop& loop, const access& how,
-               http::renewing<identity>::fetch_function source, options given)
+replica_list::replica_list(const http::event_loop& loop, const access& how,
+                           http::renewing<identity>::fetch_function source, options given)
     : api_(loop, how, std::move(source)), options_(std::move(given)) {}
 
-void roster::join() {
+void replica_list::join() {
   std::ignore = run_on(api_.home(), keep_signing());
 }
 
-reply<done> roster::leave() {
+reply<done> replica_list::leave() {
   const promise<done> left;
   api_.home()->post([this, left] {
     has_left_ = true;
@@ -57,13 +57,13 @@ reply<done> roster::leave() {
   return left.get_reply();
 }
 
-task<result<done>> roster::sign_off(promise<done> left) {
+task<result<done>> replica_list::sign_off(promise<done> left) {
   const auto signed_off = co_await sign(nullptr);
   left.answer(signed_off);
   co_return done{};
 }
 
-std::vector<replica_facts> roster::members() const {
+std::vector<replica_facts> replica_list::members() const {
   const std::scoped_lock lock{mutex_};
   std::vector<replica_facts> present;
   for (const auto& [annotation, seen] : seen_)
@@ -72,7 +72,7 @@ std::vector<replica_facts> roster::members() const {
   return present;
 }
 
-task<result<done>> roster::keep_signing() {
+task<result<done>> replica_list::keep_signing() {
   bool was_failing = false;
   for (auto interval = first_interval; !has_left_;
        interval = std::min(2 * interval, usual_interval)) {
@@ -86,7 +86,7 @@ task<result<done>> roster::keep_signing() {
   co_return done{};
 }
 
-task<result<done>> roster::sign(json::value own_entry) {
+task<result<done>> replica_list::sign(json::value own_entry) {
   std::map<std::string, json::value> annotations;
   for (const auto& [annotation, seen] : seen_)
     if (now() - seen.changed_at >= forgotten_after)
@@ -123,7 +123,7 @@ task<result<done>> roster::sign(json::value own_entry) {
                        [this](json::view stored) { read(stored["metadata"]["annotations"]); });
 }
 
-void roster::read(json::view annotations) {
+void replica_list::read(json::view annotations) {
   std::map<std::string, sighting> present;
   for (const auto& [annotation, text] : annotations.text_map()) {
     const auto facts = json::decode(text, decode);

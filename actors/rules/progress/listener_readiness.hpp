@@ -14,9 +14,9 @@ host_set hosts_of(const gateway_intent& intent, const listen_point& point);
 std::set<std::string> targets_of_hosts(const comparison& state);
 
 /// Compares what hosts' requests meet in OCI with what they should.
-class front_checker {
+class listener_readiness {
 public:
-  explicit front_checker(const comparison& state);
+  explicit listener_readiness(const comparison& state);
 
   bool is_listening(const host_set& hosts) const;
   /// Whether a change to the listener's protocol option has yet to reach OCI.
@@ -41,8 +41,8 @@ private:
   bool has_all_rules_under(const listen_point& wide) const;
 
   const comparison& state_;
-  front_map wanted_;
-  front_map observed_;
+  oci_listener_map wanted_;
+  oci_listener_map observed_;
 };
 
 } // namespace troupe::rules

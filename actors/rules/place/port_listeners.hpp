@@ -8,10 +8,10 @@
 namespace troupe::rules {
 
 /// The fewest that give each host its certificate and its rules.
-front_map fronts_for(const port_plans& ports, const rules_by_host& rules);
+oci_listener_map oci_listeners_for(const port_plans& ports, const rules_by_host& rules);
 
 /// The limit that those would pass, such as "16 listeners".
-std::optional<std::string> limit_passed_by(const front_map& fronts, const occupancy& held,
-                                           const oci::limits& limits);
+std::optional<std::string> limit_passed_by(const oci_listener_map& oci_listeners,
+                                           const occupancy& held, const oci::limits& limits);
 
 } // namespace troupe::rules

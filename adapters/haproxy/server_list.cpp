@@ -1,4 +1,4 @@
-#include "adapters/haproxy/server_roster.hpp"
+#include "adapters/haproxy/server_list.hpp"
 
 #include "adapters/haproxy/runtime_api.hpp"
 
@@ -14,15 +14,15 @@ shared<service_report> service_of(const backend& section, const proxy_plan& plan
 
 } // namespace
 
-server_roster::server_roster(std::filesystem::path socket_path,
-                             const std::vector<backend>& backends, const proxy_plan& plan)
+server_list::server_list(std::filesystem::path socket_path, const std::vector<backend>& backends,
+                         const proxy_plan& plan)
     : socket_path_(std::move(socket_path)) {
   for (const auto& section : backends)
     if (section.target)
       sections_.push_back({section, service_of(section, plan), servers_of(section, plan)});
 }
 
-result<int> server_roster::follow(const proxy_plan& plan) {
+result<int> server_list::follow(const proxy_plan& plan) {
   int changes = 0;
   for (auto& current : sections_) {
     auto service = service_of(current.section, plan);
@@ -37,7 +37,7 @@ result<int> server_roster::follow(const proxy_plan& plan) {
   return changes;
 }
 
-result<int> server_roster::follow(members& current, string_map wanted) {
+result<int> server_list::follow(members& current, string_map wanted) {
   int changes = 0;
   // The new come before the old go, so that no request finds the section empty.
   for (const auto& [name, definition] : wanted) {
@@ -61,8 +61,8 @@ result<int> server_roster::follow(members& current, string_map wanted) {
   return changes;
 }
 
-result<done> server_roster::admit(members& current, const std::string& name,
-                                  const std::string& definition) {
+result<done> server_list::admit(members& current, const std::string& name,
+                                const std::string& definition) {
   const auto server = current.section.name + "/" + name;
   if (current.retired.erase(name) > 0)
     return command("enable server " + server);
@@ -71,7 +71,7 @@ result<done> server_roster::admit(members& current, const std::string& name,
       "New server registered.");
 }
 
-void server_roster::sweep() {
+void server_list::sweep() {
   // HAProxy refuses to delete a server that still has a connection.
   for (auto& current : sections_)
     std::erase_if(current.retired, [&](const std::string& name) {
@@ -80,8 +80,7 @@ void server_roster::sweep() {
     });
 }
 
-result<done> server_roster::command(const std::string& line,
-                                    std::string_view expected_answer) const {
+result<done> server_list::command(const std::string& line, std::string_view expected_answer) const {
   const auto answer = ask(socket_path_, line);
   if (!answer)
     return answer.error();

@@ -7,11 +7,11 @@
 namespace troupe::haproxy {
 
 /// The servers that one worker has, which it keeps equal to the endpoints through the runtime API.
-class server_roster {
+class server_list {
 public:
   /// For a worker that has just started with these.
-  server_roster(std::filesystem::path socket_path, const std::vector<backend>& backends,
-                const proxy_plan& plan);
+  server_list(std::filesystem::path socket_path, const std::vector<backend>& backends,
+              const proxy_plan& plan);
 
   /// Returns how many servers came or went. After a failure the roster no longer knows the worker.
   result<int> follow(const proxy_plan& plan);

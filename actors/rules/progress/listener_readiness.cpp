@@ -1,4 +1,4 @@
-#include "actors/rules/progress/front_checker.hpp"
+#include "actors/rules/progress/listener_readiness.hpp"
 
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/place/timeouts.hpp"
@@ -9,13 +9,13 @@
 namespace troupe::rules {
 namespace {
 
-std::vector<std::string> targets_of(const oci::listener& door) {
-  std::vector targets{oci::target_of(door)};
-  if (door.tls)
-    targets.push_back(oci::target_of(oci::certificate{door.tls->certificate_name}));
-  for (const auto& name : door.hostnames)
+std::vector<std::string> targets_of(const oci::listener& listener) {
+  std::vector targets{oci::target_of(listener)};
+  if (listener.tls)
+    targets.push_back(oci::target_of(oci::certificate{listener.tls->certificate_name}));
+  for (const auto& name : listener.hostnames)
     targets.push_back(oci::target_of(oci::virtual_hostname{name}));
-  for (const auto& name : door.rule_sets)
+  for (const auto& name : listener.rule_sets)
     targets.push_back(oci::target_of(oci::rule_set{name}));
   return targets;
 }
@@ -24,7 +24,7 @@ bool is_under(const listen_point& point, const listen_point& wide) {
   return point.port == wide.port && covers(wide.hostname, point.hostname);
 }
 
-bool is_less_secure(const front& observed, const front& wanted) {
+bool is_less_secure(const oci_listener& observed, const oci_listener& wanted) {
   return wanted.tls && (!observed.tls || observed.tls->verify_depth < wanted.tls->verify_depth);
 }
 
@@ -32,8 +32,9 @@ bool is_less_secure(const front& observed, const front& wanted) {
 
 host_set hosts_of(const gateway_intent& intent, const listen_point& point) {
   host_set hosts{{point.port, point.hostname}};
-  if (const auto ending = intent.terminations.find(point); ending != intent.terminations.end())
-    for (const auto& each : ending->second.certificates)
+  if (const auto tls_termination = intent.terminations.find(point);
+      tls_termination != intent.terminations.end())
+    for (const auto& each : tls_termination->second.certificates)
       hosts.insert({point.port, each.hostname});
   return hosts;
 }
@@ -41,34 +42,36 @@ host_set hosts_of(const gateway_intent& intent, const listen_point& point) {
 std::set<std::string> targets_of_hosts(const comparison& state) {
   std::set<std::string> targets;
   std::set<std::string> common;
-  for (const auto& [name, door] : state.wanted.listeners)
-    for (auto& target : targets_of(door))
-      (door.hostnames.empty() ? common : targets).insert(std::move(target));
+  for (const auto& [name, listener] : state.wanted.listeners)
+    for (auto& target : targets_of(listener))
+      (listener.hostnames.empty() ? common : targets).insert(std::move(target));
   std::erase_if(targets, [&](const auto& target) { return common.contains(target); });
   return targets;
 }
 
-front_checker::front_checker(const comparison& state)
+listener_readiness::listener_readiness(const comparison& state)
     : state_(state),
-      wanted_(fronts_in(state.wanted, state.ours.naming)),
-      observed_(fronts_in(state.observed, state.ours.naming)) {}
+      wanted_(oci_listeners_in(state.wanted, state.ours.naming)),
+      observed_(oci_listeners_in(state.observed, state.ours.naming)) {}
 
-bool front_checker::is_listening(const host_set& hosts) const {
+bool listener_readiness::is_listening(const host_set& hosts) const {
   return std::ranges::all_of(hosts, [&](const listen_point& point) { return is_listening(point); });
 }
 
-bool front_checker::awaits_protocol(const gateway_intent& intent, const listen_point& point) const {
+bool listener_readiness::awaits_protocol(const gateway_intent& intent,
+                                         const listen_point& point) const {
   const auto* const wanted = most_specific(wanted_, point);
   const auto* const observed = most_specific(observed_, point);
   if (wanted == nullptr || observed == nullptr || wanted->protocol == observed->protocol)
     return false;
   // With no option, routes choose between HTTP and GRPC, and their own status tells of that.
-  const auto ending = intent.terminations.find(point);
+  const auto tls_termination = intent.terminations.find(point);
   return observed->protocol == oci::http2_protocol
-         || (ending != intent.terminations.end() && !ending->second.protocol.empty());
+         || (tls_termination != intent.terminations.end()
+             && !tls_termination->second.protocol.empty());
 }
 
-bool front_checker::serves(const placed_route& route) const {
+bool listener_readiness::serves(const placed_route& route) const {
   const bool has_filters = std::ranges::any_of(route.report->rules, [](const auto& rule) {
     return rule.redirection || !rule.header_edits.empty();
   });
@@ -83,19 +86,19 @@ bool front_checker::serves(const placed_route& route) const {
   });
 }
 
-std::optional<int> front_checker::timeout_that_cuts(const placed_route& route) const {
+std::optional<int> listener_readiness::timeout_that_cuts(const placed_route& route) const {
   std::int64_t longest_ms = 0;
   for (const auto& rule : route.report->rules)
     if (rule.proxied)
       longest_ms = std::max(longest_ms, rule.proxied->timeout_ms);
   for (const auto& point : route.hosts)
-    if (const auto* door = most_specific(wanted_, point);
-        door != nullptr && std::int64_t{1000} * idle_seconds_of(*door) < longest_ms)
-      return idle_seconds_of(*door);
+    if (const auto* listener = most_specific(wanted_, point);
+        listener != nullptr && std::int64_t{1000} * idle_seconds_of(*listener) < longest_ms)
+      return idle_seconds_of(*listener);
   return std::nullopt;
 }
 
-bool front_checker::would_expose(const placed_route& route) const {
+bool listener_readiness::would_expose(const placed_route& route) const {
   const bool has_edits = std::ranges::any_of(
       route.report->rules, [](const auto& rule) { return !rule.header_edits.empty(); });
   return std::ranges::any_of(route.hosts, [&](const listen_point& point) {
@@ -109,19 +112,20 @@ bool front_checker::would_expose(const placed_route& route) const {
   });
 }
 
-std::vector<std::string> front_checker::targets_at(const host_set& hosts) const {
+std::vector<std::string> listener_readiness::targets_at(const host_set& hosts) const {
   std::vector<std::string> targets;
   for (auto point : hosts) {
     while (!wanted_.contains(point) && !point.hostname.empty())
       point.hostname = wider(point.hostname);
     if (wanted_.contains(point))
-      std::ranges::move(targets_of(state_.wanted.listeners.at(state_.ours.naming.for_front(point))),
-                        std::back_inserter(targets));
+      std::ranges::move(
+          targets_of(state_.wanted.listeners.at(state_.ours.naming.for_listener(point))),
+          std::back_inserter(targets));
   }
   return targets;
 }
 
-std::vector<std::string> front_checker::targets_under(host_set hosts) const {
+std::vector<std::string> listener_readiness::targets_under(host_set hosts) const {
   for (const auto& [point, each] : wanted_)
     if (std::ranges::any_of(hosts,
                             [&narrow = point](const auto& wide) { return is_under(narrow, wide); }))
@@ -129,14 +133,14 @@ std::vector<std::string> front_checker::targets_under(host_set hosts) const {
   return targets_at(hosts);
 }
 
-bool front_checker::is_listening(const listen_point& point) const {
+bool listener_readiness::is_listening(const listen_point& point) const {
   const auto* const wanted = most_specific(wanted_, point);
   const auto* const observed = most_specific(observed_, point);
   return wanted != nullptr && observed != nullptr && end_tls_alike(*wanted, *observed);
 }
 
 /// Someone else's redirect that is yet to be added makes no difference.
-bool front_checker::lets_through(const listen_point& point) const {
+bool listener_readiness::lets_through(const listen_point& point) const {
   if (!is_listening(point))
     return false;
   const auto& wanted = *most_specific(wanted_, point);
@@ -146,12 +150,12 @@ bool front_checker::lets_through(const listen_point& point) const {
          && wanted.rules.header_edits == observed.rules.header_edits;
 }
 
-bool front_checker::has_all_rules_under(const listen_point& wide) const {
+bool listener_readiness::has_all_rules_under(const listen_point& wide) const {
   const auto has_rules = [&](const listen_point& point) {
     return most_specific(wanted_, point)->rules == most_specific(observed_, point)->rules;
   };
-  for (const auto* fronts : {&wanted_, &observed_})
-    for (const auto& [point, each] : *fronts)
+  for (const auto* oci_listeners : {&wanted_, &observed_})
+    for (const auto& [point, each] : *oci_listeners)
       if (is_under(point, wide) && !has_rules(point))
         return false;
   return has_rules(wide);

@@ -9,7 +9,7 @@
 
 namespace troupe::rules {
 
-struct front {
+struct oci_listener {
   std::string protocol{oci::http_protocol};
   std::optional<oci::tls_settings> tls;
   oci::listener_rules rules;
@@ -19,26 +19,26 @@ struct front {
   /// The names of other people's rule sets on it, which are no part of `rules`.
   std::set<std::string> foreign_rule_sets;
 
-  bool operator==(const front&) const = default;
+  bool operator==(const oci_listener&) const = default;
 };
 
 /// A request meets the `most_specific` for its port and host.
-using front_map = std::map<listen_point, front>;
+using oci_listener_map = std::map<listen_point, oci_listener>;
 
 /// Those of our listeners that route by their port's policy, or need none. The header for the
 /// fallback proxy is no part of a front, since all of them set it or none does.
-front_map fronts_in(const oci::configuration& config, const names& naming);
+oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming);
 
 /// What the listener's own rule set holds, which has its name.
-oci::listener_rules rules_of(const oci::listener& door, const oci::configuration& config);
+oci::listener_rules rules_of(const oci::listener& listener, const oci::configuration& config);
 
 /// Whether `wide` does all that `narrow` does.
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow);
 
 /// Whether clients meet the same TLS at both, a certificate's renewal aside.
-bool end_tls_alike(const front& one, const front& other);
+bool end_tls_alike(const oci_listener& one, const oci_listener& other);
 
 /// The same, for all that they do.
-bool serve_alike(const front& one, const front& other);
+bool serve_alike(const oci_listener& one, const oci_listener& other);
 
 } // namespace troupe::rules

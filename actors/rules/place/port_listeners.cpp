@@ -1,4 +1,4 @@
-#include "actors/rules/place/port_fronts.hpp"
+#include "actors/rules/place/port_listeners.hpp"
 
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/place/timeouts.hpp"
@@ -11,7 +11,7 @@ namespace troupe::rules {
 namespace {
 
 /// Whether someone has given a host's front what the next wider one lacks.
-bool has_own_hand_settings(const listen_point& point, const front_map& held) {
+bool has_own_hand_settings(const listen_point& point, const oci_listener_map& held) {
   const auto& own = held.at(point);
   const auto* const wide = most_specific(held, {point.port, wider(point.hostname)});
   return wide != nullptr
@@ -22,13 +22,13 @@ bool has_own_hand_settings(const listen_point& point, const front_map& held) {
 
 bool is_taken(const listen_point& point, const port_plan& plan) {
   return std::ranges::any_of(plan.listeners, [&](const auto& each) {
-    return covers(each.door->hostname, point.hostname);
+    return covers(each.spec->hostname, point.hostname);
   });
 }
 
 /// A new front starts with those of the one that its host meets now, so that it is no way round an
 /// ALLOW rule.
-void keep_hand_settings(front& needed, const listen_point& point, const port_plan& plan) {
+void keep_hand_settings(oci_listener& needed, const listen_point& point, const port_plan& plan) {
   const auto* const held = most_specific(plan.held, point);
   if (held == nullptr || oci::carries_streams(plan.protocol))
     return;
@@ -54,37 +54,38 @@ std::set<std::string> hostnames_with_settings(int port, const port_plan& plan,
 
 } // namespace
 
-front_map fronts_for(const port_plans& ports, const rules_by_host& rules) {
-  front_map fronts;
+oci_listener_map oci_listeners_for(const port_plans& ports, const rules_by_host& rules) {
+  oci_listener_map oci_listeners;
   for (const auto& [port, plan] : ports) {
     for (const auto& hostname : widest_first(hostnames_with_settings(port, plan, rules))) {
       const listen_point point{port, hostname};
-      front needed{plan.protocol};
+      oci_listener needed{plan.protocol};
       if (const auto* tls = most_specific(plan.tls, point))
         needed.tls = *tls;
       if (const auto* own_rules = most_specific(rules, point))
         needed.rules = *own_rules;
       needed.idle = idle_timeout_at(point, plan);
       keep_hand_settings(needed, point, plan);
-      if (const auto* wide = most_specific(fronts, point); wide == nullptr || *wide != needed)
-        fronts[point] = std::move(needed);
+      if (const auto* wide = most_specific(oci_listeners, point);
+          wide == nullptr || *wide != needed)
+        oci_listeners[point] = std::move(needed);
     }
   }
-  return fronts;
+  return oci_listeners;
 }
 
-std::optional<std::string> limit_passed_by(const front_map& fronts, const occupancy& held,
-                                           const oci::limits& limits) {
+std::optional<std::string> limit_passed_by(const oci_listener_map& oci_listeners,
+                                           const occupancy& held, const oci::limits& limits) {
   std::set<std::string> hostnames;
   std::size_t rules = 0;
-  for (const auto& [point, each] : fronts) {
+  for (const auto& [point, each] : oci_listeners) {
     if (each.rules.size() > limits.rules_per_rule_set)
       return fmt::format("{} rules in a rule set", limits.rules_per_rule_set);
     rules += each.rules.size();
     if (!point.hostname.empty())
       hostnames.insert(point.hostname);
   }
-  if (held.fixed_listeners + fronts.size() > limits.listeners)
+  if (held.fixed_listeners + oci_listeners.size() > limits.listeners)
     return fmt::format("{} listeners", limits.listeners);
   if (!hostnames.empty() && held.fixed_hostnames + hostnames.size() > limits.hostnames)
     return fmt::format("{} hostnames", limits.hostnames);

@@ -1,4 +1,4 @@
-#include "adapters/console/doorman.hpp"
+#include "adapters/console/auth.hpp"
 
 #include "adapters/console/responses.hpp"
 #include "adapters/system/system.hpp"

@@ -10,7 +10,7 @@ namespace troupe::kubernetes {
 /// Lets replicas see one another, for the console; nothing is decided by it. Each keeps one
 /// annotation on a Lease that nobody holds. A merge patch of one's own annotation cannot conflict,
 /// and its answer has everyone else's, so one request does it all.
-class roster {
+class replica_list {
 public:
   struct options {
     object_key lease;
@@ -20,8 +20,8 @@ public:
   };
 
   /// Stop the loop before destroying it.
-  roster(const http::event_loop& loop, const access& how,
-         http::renewing<identity>::fetch_function source, options given);
+  replica_list(const http::event_loop& loop, const access& how,
+               http::renewing<identity>::fetch_function source, options given);
 
   void join();
   reply<done> leave();

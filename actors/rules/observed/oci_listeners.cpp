@@ -1,0 +1,61 @@
+#include "actors/rules/observed/oci_listeners.hpp"
+
+#include "messages/proxy/listener_header.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+
+oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming) {
+  oci_listener_map oci_listeners;
+  for (const auto& [name, listener] : config.listeners) {
+    const bool is_stream = oci::carries_streams(listener.protocol);
+    if (!naming.is_on_port(name, listener.port)
+        || (!is_stream && listener.routing_policy != naming.for_port(listener.port)))
+      continue;
+    oci_listener found{listener.protocol,
+                       listener.tls,
+                       rules_of(listener, config),
+                       is_stream ? listener.default_backend_set : "",
+                       listener.idle,
+                       listener.rule_sets};
+    std::erase_if(found.foreign_rule_sets, [&](const auto& each) { return naming.is_ours(each); });
+    std::erase_if(found.rules.header_edits,
+                  [](const header_edit& edit) { return edit.name == listener_header; });
+    if (listener.hostnames.empty())
+      oci_listeners[{listener.port, ""}] = found;
+    for (const auto& each : listener.hostnames)
+      if (const auto host = config.hostnames.find(each); host != config.hostnames.end())
+        oci_listeners[{listener.port, host->second.hostname}] = found;
+  }
+  return oci_listeners;
+}
+
+oci::listener_rules rules_of(const oci::listener& listener, const oci::configuration& config) {
+  const auto set = config.rule_sets.find(listener.name);
+  return set != config.rule_sets.end() && listener.rule_sets.contains(listener.name)
+             ? set->second.rules
+             : oci::listener_rules{};
+}
+
+bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow) {
+  return std::ranges::includes(wide.header_edits, narrow.header_edits)
+         && std::ranges::includes(wide.redirects, narrow.redirects) && wide.others >= narrow.others
+         && std::ranges::includes(wide.by_hand, narrow.by_hand);
+}
+
+bool end_tls_alike(const oci_listener& one, const oci_listener& other) {
+  const auto lasting_part = [](std::optional<oci::tls_settings> tls) {
+    if (tls)
+      tls->certificate_name = stem_of(tls->certificate_name);
+    return tls;
+  };
+  return lasting_part(one.tls) == lasting_part(other.tls);
+}
+
+bool serve_alike(const oci_listener& one, const oci_listener& other) {
+  return one.protocol == other.protocol && one.rules == other.rules
+         && one.foreign_rule_sets == other.foreign_rule_sets && end_tls_alike(one, other);
+}
+
+} // namespace troupe::rules
