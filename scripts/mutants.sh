@@ -31,8 +31,8 @@ mutant() {
   printf '%s\n' "$original" >"$3"
 }
 
-mutant "the roll call" simulation actors/load_balancer/roll_call.cpp \
-  'if (!quarantined && absentee.empty())' 'if (false)'
+mutant "the roll call" simulation actors/load_balancer/input_barrier.cpp \
+  'if (!quarantined && awaited.empty())' 'if (false)'
 mutant "the retry token" simulation actors/gateway/provisioner.cpp \
   '{self_.permit(), token, {}}' '{self_.permit(), std::to_string(self_.random()()), {}}'
 mutant "one reconcile at a time" object_actor actors/runtime/object_actor.cpp \
@@ -43,7 +43,7 @@ mutant "waiting out work requests" simulation actors/load_balancer/remote_load_b
   'if (may_be_busy_)' 'if (false)'
 mutant "make before break" load_balancer_faults actors/rules/diff/diff.cpp \
   'if (!is_filled(state_, rule.backend_set))' 'if (rule.name.empty())'
-mutant "ownership by name" simulation actors/rules/observed/occupancy.cpp \
+mutant "ownership by name" simulation actors/rules/observed/observed_usage.cpp \
   'return naming.is_ours(name)' 'return !name.empty()'
 mutant "ownership by tag" gateway actors/rules/progress/progress.cpp \
   'if (!was_created_for(observed, intent.meta.uid)' 'if (intent.meta.uid.empty()'
@@ -53,28 +53,28 @@ mutant "oldest first at a limit" load_balancer actors/rules/place/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
 mutant "the drain" readiness actors/rules/compile/fill.cpp \
   'held.drain = true;' ''
-mutant "drains first" readiness actors/load_balancer/turn_taker.cpp \
+mutant "drains first" readiness actors/load_balancer/write_scheduler.cpp \
   'return urgency::drain;' 'return urgency::none;'
 mutant "a move before other writes" lost_protection actors/rules/diff/diff.cpp \
   '&planner::move_to_proxy,' ''
 mutant "the wait for the proxy's checks" lost_protection actors/load_balancer/write_chooser.cpp \
   'proxy_check_patience = 3s' 'proxy_check_patience = 0s'
 mutant "the gate's wait for health" readiness actors/rules/progress/gates.cpp \
-  'if (known->seats.empty())' 'if (true)'
+  'if (known->backend_ids.empty())' 'if (true)'
 mutant "the gate's wait for a new leader's report" readiness actors/rules/progress/gates.cpp \
   'return "to report";' 'return std::nullopt;'
 mutant "placement by rollout safety" simulation actors/rules/observed/rollout_safety.cpp \
   'return rollout_safety::unprotected_pods;' 'return rollout_safety::safe;'
-mutant "the move ahead of a backlog of drains" drain_backlog actors/rules/place/division.cpp \
+mutant "the move ahead of a backlog of drains" drain_backlog actors/rules/place/proxy_split.cpp \
   'backlog_ = count_backlog();' ''
 mutant "no return in mid-rollout" drain_backlog actors/rules/observed/rollout_safety.cpp \
   'report.has_starting_pods || ' ''
-mutant "a set follows its Pods through a long move" lost_protection actors/load_balancer/lingering_sets.cpp \
+mutant "a set follows its Pods through a long move" lost_protection actors/load_balancer/retained_sets.cpp \
   'return !stops_within(rules::writes_to_drain)' 'return false'
 mutant "the wait for a healthy proxy" moves actors/rules/progress/progress.cpp \
-  'limits.resting_routes.insert(held.begin(), held.end());' ''
+  'excluded.backed_off_routes.insert(held.begin(), held.end());' ''
 mutant "the wait for the proxy on a full load balancer" moves actors/rules/diff/diff.cpp \
-  'fixed.merge(sets_of_resting_routes());' ''
+  'fixed.merge(sets_of_backed_off_routes());' ''
 mutant "the wait of a redirect for the proxy" moves actors/rules/place/proxy_readiness.cpp \
   'redirecting_.merge(redirecting_listeners_of(route));' '{}'
 mutant "no wait in the clear" moves actors/rules/place/proxy_readiness.cpp \

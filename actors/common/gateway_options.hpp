@@ -12,7 +12,7 @@
 namespace troupe {
 
 /// What a Gateway's actor knows when it finds that the Gateway is not yet Troupe's to change.
-struct handover {
+struct takeover_input {
   /// What to store on the Gateway once it is.
   load_balancer_record record;
   std::optional<gateway_settings> settings;
@@ -37,7 +37,7 @@ public:
   virtual task<bool> still_holds(context& self, shared<gateway> subject) const = 0;
 
   /// Runs in the actor of a Gateway that it still holds, in place of all else.
-  virtual task<outcome> take_over(context& self, handover known) const = 0;
+  virtual task<outcome> take_over(context& self, takeover_input known) const = 0;
 
   /// Reads one of its own configs. Nothing if there is none of that name.
   virtual task<std::optional<gateway_settings>> find_config(context& self,

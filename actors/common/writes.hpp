@@ -34,7 +34,7 @@ template <class T>
 task<result<done>> save_acceptance(context& self, T after, std::optional<std::string> problem,
                                    std::string reason_if_refused) {
   const auto before = self.subject<T>();
-  rules::condition_editor{after.conditions, observe(self, after)}.judge(
+  rules::condition_editor{after.conditions, observe(self, after)}.set_true_unless(
       "Accepted", problem ? std::optional{rejection{reason_if_refused, *problem}} : std::nullopt,
       "Troupe accepts this " + std::string{T::type.name});
   std::vector<shown_condition> shown;

@@ -46,7 +46,7 @@ bool claim_checker::is_plainly_entitled(const load_balancer_claim& claim,
   const auto seal = rules::seal_of(*subject, claim);
   const bool is_the_classes = !given.problem && given.overrides.field.empty()
                               && given.settings.load_balancer_id == claim.id
-                              && claim.inherited == inheritance{};
+                              && claim.aliases == name_aliases{};
   return given.is_unrestricted || is_the_classes || accepted_seals_.contains(seal)
          || rules::has_seal(*subject, seal)
          || (rules::predates_seals(*subject) && rules::is_named_in_status(*subject, claim.id));
@@ -67,7 +67,7 @@ task<result<bool>> claim_checker::ask_oci(load_balancer_claim claim) {
       rules::predates_seals(*subject)
       && std::ranges::count(found->addresses, subject->status.addresses.front()) > 0;
   co_return has_had_its_address
-      || (rules::was_created_for(*found, subject->meta.uid) && claim.inherited == inheritance{});
+      || (rules::was_created_for(*found, subject->meta.uid) && claim.aliases == name_aliases{});
 }
 
 std::optional<std::string> check_overrides(const gateway& subject, const parameters& given) {

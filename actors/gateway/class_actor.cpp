@@ -58,8 +58,8 @@ std::vector<std::string> features_of(balancer type, bool has_fallback) {
 /// The release of the Gateway API that Troupe is tested with. It reads those from v1.2 on.
 constexpr std::string_view supported_release = "v1.6.";
 
-void judge_version(gateway_class& subject, const selection<resource_definition>& definitions,
-                   const rules::observation& seen) {
+void assess_version(gateway_class& subject, const selection<resource_definition>& definitions,
+                    const rules::observation& seen) {
   std::set<std::string> others;
   for (const auto& each : definitions)
     if (!each->gateway_api_release.starts_with(supported_release))
@@ -71,8 +71,8 @@ void judge_version(gateway_class& subject, const selection<resource_definition>&
                            "It serves what it can read of them, and refuses the rest by name",
                            fmt::join(others, ", "), supported_release)};
   if (!definitions.empty())
-    rules::condition_editor{subject.conditions, seen}.judge("SupportedVersion", against,
-                                                            "the Gateway API's CRDs are supported");
+    rules::condition_editor{subject.conditions, seen}.set_true_unless(
+        "SupportedVersion", against, "the Gateway API's CRDs are supported");
 }
 
 task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
@@ -94,7 +94,7 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
     co_return defaults.error();
   const auto definitions = co_await self.select<resource_definition>(every_object);
   auto described = *self.subject<gateway_class>();
-  judge_version(described, definitions, observe(self, described));
+  assess_version(described, definitions, observe(self, described));
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name),
                   options->fallback && defaults->settings.terms.wants_fallback());

@@ -127,8 +127,8 @@ private:
     const auto merged = co_await load_listeners(self_, subject(), type(), today());
     if (!merged)
       co_return merged.error();
-    const handover known{record(), settings,
-                         refusal ? refusal : rules::check_gateway(*subject(), *merged), *merged};
+    const takeover_input known{
+        record(), settings, refusal ? refusal : rules::check_gateway(*subject(), *merged), *merged};
     co_return co_await options_->former->take_over(self_, known);
   }
 
@@ -204,7 +204,7 @@ private:
     if (const auto current = record().current)
       found.outcome = exchanged.answers[current->id];
     found.is_moving =
-        std::ranges::count(exchanged.intents, gateway_intent::wish::serve, &gateway_intent::wants)
+        std::ranges::count(exchanged.intents, gateway_intent::action::serve, &gateway_intent::wants)
             > 1
         && !(found.outcome && rules::has_taken_over(*found.outcome, *subject()));
     found.overrides_seal = given_.problem || check_overrides(*subject(), given_)

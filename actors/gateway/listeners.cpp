@@ -18,7 +18,7 @@ listener_set_report report_for(const listener_set& set, const rules::merged_list
                       "the Gateway's allowedListeners does not take namespace " + set.meta.key.ns};
     return report;
   }
-  report.listeners = rules::verdicts_on(merged.of(set.meta.key), found.news());
+  report.listeners = rules::verdicts_on(merged.of(set.meta.key), found.progress_in_cloud());
   if (found.refusal)
     report.refusal = {"ParentNotAccepted", "the Gateway is not accepted; see its status"};
   return report;

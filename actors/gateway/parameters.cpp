@@ -19,8 +19,8 @@ parameters checked(const object_ref& ref, const gateway_settings& settings) {
 }
 
 /// A Gateway of a predecessor's class may still name one of its configs.
-task<result<parameters>> load_inherited(context& self, std::optional<object_ref> ref,
-                                        shared<predecessor> former) {
+task<result<parameters>> load_old_config(context& self, std::optional<object_ref> ref,
+                                         shared<predecessor> former) {
   if (!ref || ref->type.group == troupe_group || ref->type.kind == "ConfigMap")
     co_return co_await load_parameters(self, ref);
   const auto settings = co_await former->find_config(self, ref->key);
@@ -72,7 +72,7 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
 
   const auto& former = options->former;
   auto own = co_await (former && former->is_its_name(its_class->controller_name)
-                           ? load_inherited(self, subject->parameters, former)
+                           ? load_old_config(self, subject->parameters, former)
                            : load_parameters(self, subject->parameters));
   if (!own || own->problem)
     co_return own;

@@ -79,48 +79,48 @@ private:
       services.insert({slice->meta.key.ns, slice->service_name});
 
     is_proxy_ = options_->fallback && services.contains(*options_->fallback);
-    co_return co_await (is_proxy_ ? judge_proxy(subject->meta.uid)
-                                  : judge_backend(subject->meta.uid, services));
+    co_return co_await (is_proxy_ ? assess_proxy(subject->meta.uid)
+                                  : assess_backend(subject->meta.uid, services));
   }
 
   /// Every load balancer that has the proxy must find its new pod healthy.
-  task<std::optional<rules::gate_verdict>> judge_proxy(std::string uid) {
+  task<std::optional<rules::gate_verdict>> assess_proxy(std::string uid) {
     const auto gateways = co_await self_.select<gateway>(every_object);
-    std::vector<rules::gate_witness> witnesses;
+    std::vector<rules::gate_input> inputs;
     for (const auto& each : gateways) {
       const auto claims = claims_for_proxy(*each, *options_);
       if (std::ranges::none_of(claims,
                                [](const auto& claim) { return claim.terms.wants_fallback(); }))
         continue;
-      co_await call_load_balancers(each->meta.key, witnesses);
+      co_await collect_load_balancers(each->meta.key, inputs);
     }
-    co_return rules::judge_gate(uid, {options_->fallback.value()}, witnesses);
+    co_return rules::assess_gate(uid, {options_->fallback.value()}, inputs);
   }
 
-  task<std::optional<rules::gate_verdict>> judge_backend(std::string uid,
-                                                         std::set<object_key> services) {
+  task<std::optional<rules::gate_verdict>> assess_backend(std::string uid,
+                                                          std::set<object_key> services) {
     std::set<object_key> gateways;
-    bool has_other_judge = false;
+    bool has_other_assessor = false;
     for (const auto& key : services) {
       const auto selector = co_await self_.find<service>(key);
-      has_other_judge = has_other_judge || (selector && selector->is_fallback);
+      has_other_assessor = has_other_assessor || (selector && selector->is_fallback);
       auto found = co_await gateways_routing_to(self_, key);
       gateways.merge(found);
     }
-    std::vector<rules::gate_witness> witnesses;
+    std::vector<rules::gate_input> inputs;
     for (const auto& key : gateways) {
-      co_await call_load_balancers(key, witnesses);
+      co_await collect_load_balancers(key, inputs);
       const auto found = co_await self_.find<gateway>(key);
-      has_other_judge =
-          has_other_judge || (found && found->record && !options_->has_recorded(*found));
+      has_other_assessor =
+          has_other_assessor || (found && found->record && !options_->has_recorded(*found));
     }
-    if (witnesses.empty() && has_other_judge)
+    if (inputs.empty() && has_other_assessor)
       co_return std::nullopt;
-    co_return rules::judge_gate(uid, services, witnesses);
+    co_return rules::assess_gate(uid, services, inputs);
   }
 
-  task<done> call_load_balancers(object_key gateway_key,
-                                 std::vector<rules::gate_witness>& witnesses) {
+  task<done> collect_load_balancers(object_key gateway_key,
+                                    std::vector<rules::gate_input>& inputs) {
     const auto ours = co_await find_our_gateway(self_, std::move(gateway_key), options_);
     if (!ours.subject || ours.is_held || !options_->has_recorded(*ours.subject))
       co_return done{};
@@ -128,7 +128,7 @@ private:
     for (const auto& claim : claims) {
       auto registrations = co_await hear<registration_report>(claim.id);
       auto health = co_await hear<health_report>(claim.id);
-      witnesses.push_back({claim.id, std::move(registrations), std::move(health)});
+      inputs.push_back({claim.id, std::move(registrations), std::move(health)});
     }
     co_return done{};
   }

@@ -32,16 +32,16 @@ task<std::vector<shared<route_report>>> reports_under(context& self, object_key 
 
 /// Finds the Services, rivals and Gateways that a policy's status is about.
 template <class Policy>
-class policy_survey {
+class policy_status_writer {
 public:
-  policy_survey(context& self, shared<gateway_options> options)
+  policy_status_writer(context& self, shared<gateway_options> options)
       : self_(self), options_(std::move(options)), subject_(self.subject<Policy>()) {}
 
   /// `status_of` takes what was found, a filter for our entries, and the observation.
   template <class Judge>
   task<outcome> write_status(Judge status_of) {
-    for (const auto& aim : subject_->targets)
-      co_await study(aim.service);
+    for (const auto& named : subject_->targets)
+      co_await read_target(named.service);
     co_await choose_ancestors();
 
     const rules::entry_filter is_ours = [this](const parent_status& entry) {
@@ -55,7 +55,7 @@ public:
   }
 
 private:
-  task<done> study(object_key service_key) {
+  task<done> read_target(object_key service_key) {
     const auto target = co_await self_.find<service>(service_key);
     around_.found.services[service_key] = target;
 
@@ -70,7 +70,7 @@ private:
   }
 
   void add_users(const route_report& route) {
-    const auto is_named = [&](const auto& aim) { return route.services.contains(aim.service); };
+    const auto is_named = [&](const auto& named) { return route.services.contains(named.service); };
     if (std::ranges::none_of(subject_->targets, is_named))
       return;
     for (const auto& [key, type] : route.gateways)
@@ -80,7 +80,7 @@ private:
   }
 
   /// After a restart the routes have yet to report, which must not wipe out the policy's status.
-  /// Nor must a report that has come since `study` looked, so those found here count too.
+  /// Nor must a report that has come since `read_target` looked, so those found here count too.
   task<bool> may_still_use(object_key gateway_key) {
     const auto reports = co_await reports_under(self_, gateway_key);
     for (const auto& report : reports) {
@@ -119,7 +119,7 @@ private:
   context& self_;
   shared<gateway_options> options_;
   shared<Policy> subject_;
-  rules::policy_surroundings around_;
+  rules::policy_context around_;
   /// The Gateways whose routes name its Services, and those that are yet to be taken over.
   std::set<object_key> users_;
   std::set<object_key> held_;
@@ -145,16 +145,16 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
   if (options->is_in_proxy())
     co_return done{};
 
-  policy_survey<backend_tls_policy> survey{self, options};
-  co_return co_await survey.write_status(
+  policy_status_writer<backend_tls_policy> writer{self, options};
+  co_return co_await writer.write_status(
       [&](const auto&... known) { return rules::status_of(*subject, resolved, known...); });
 }
 
 /// It refers to nothing that needs reading, so Services' actors take it straight from the cache.
 task<outcome> reconcile_backend_policy(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<backend_policy>();
-  policy_survey<backend_policy> survey{self, options};
-  co_return co_await survey.write_status(
+  policy_status_writer<backend_policy> writer{self, options};
+  co_return co_await writer.write_status(
       [&](const auto&... known) { return rules::status_of(*subject, known...); });
 }
 

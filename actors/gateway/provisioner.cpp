@@ -56,15 +56,16 @@ bool provisioner::is_satisfied(const load_balancer_record& record,
          && rules::is_asked_for(*record.current, settings);
 }
 
-task<result<done>> provisioner::obtain(gateway_settings settings, bool may_inherit) {
+task<result<done>> provisioner::obtain(gateway_settings settings, bool may_keep_aliases) {
   co_return co_await (!settings.load_balancer_id
                           ? create(rules::describe_new(settings, self_.subject<gateway>()->meta))
-                      : record().creation.is_open ? close_creation()
-                                                  : adopt(*settings.load_balancer_id, may_inherit));
+                      : record().creation.is_open
+                          ? close_creation()
+                          : adopt(*settings.load_balancer_id, may_keep_aliases));
 }
 
 /// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
-task<result<done>> provisioner::adopt(std::string id, bool may_inherit) {
+task<result<done>> provisioner::adopt(std::string id, bool may_keep_aliases) {
   const auto here = co_await find_holder(self_, options_.naming);
   const auto sharers = co_await self_.select<gateway>(gateway::claiming(id));
   self_.step(step_kind::cloud, "read the load balancer to adopt");
@@ -85,8 +86,8 @@ task<result<done>> provisioner::adopt(std::string id, bool may_inherit) {
     co_return set_back(rules::refusal_to_take(id, false));
   start_over();
   load_balancer_claim claim{id, origin::adopted};
-  if (may_inherit && adopted.original && adopted.original->id == id)
-    claim.inherited = adopted.original->inherited;
+  if (may_keep_aliases && adopted.original && adopted.original->id == id)
+    claim.aliases = adopted.original->aliases;
   rules::make_current(adopted, claim, has_addresses());
   co_return co_await save(adopted);
 }

@@ -25,8 +25,9 @@ public:
   static bool is_satisfied(const load_balancer_record& record, const gateway_settings& settings);
 
   /// Takes a step towards making the recorded load balancer the one that `settings` ask for.
-  /// Only if it `may_inherit` does a restored Gateway get the parts that its original took over.
-  task<result<done>> obtain(gateway_settings settings, bool may_inherit);
+  /// Only if it `may_keep_aliases` does a restored Gateway get the parts that its original took
+  /// over.
+  task<result<done>> obtain(gateway_settings settings, bool may_keep_aliases);
 
   /// Records whatever an unfinished creation has made among the load balancers to leave.
   task<result<done>> close_creation();
@@ -41,7 +42,7 @@ public:
   void start_over();
 
 private:
-  task<result<done>> adopt(std::string id, bool may_inherit);
+  task<result<done>> adopt(std::string id, bool may_keep_aliases);
   task<result<done>> create(oci::new_load_balancer description);
   task<result<done>> reserve_and_request(oci::new_load_balancer description, std::string inputs);
   task<result<done>> request_creation(oci::new_load_balancer description, std::string inputs);

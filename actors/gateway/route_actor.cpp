@@ -17,10 +17,10 @@ namespace {
 using status_writer = task<result<done>> (*)(context&, std::vector<parent_status>,
                                              rules::entry_filter);
 
-struct policy_roll {
+struct policy_inputs {
   rules::backend_security security;
   /// The first that has yet to report. Until it has, plaintext cannot be told from TLS.
-  std::string absentee;
+  std::string awaited;
   /// One that has not reported keeps failing.
   bool is_stuck = false;
 };
@@ -114,11 +114,11 @@ private:
       return options_->balancer_for(parent.controller_name) == balancer::load_balancer;
     });
     const rules::referents none;
-    const auto policies = co_await call_policies(may_use_tls ? *backends : none);
+    const auto policies = co_await collect_policies(may_use_tls ? *backends : none);
     if (policies.is_stuck)
-      co_return failure{fault::unavailable, policies.absentee + " cannot be read"};
-    if (!policies.absentee.empty())
-      co_return waiting_for(policies.absentee + " to report");
+      co_return failure{fault::unavailable, policies.awaited + " cannot be read"};
+    if (!policies.awaited.empty())
+      co_return waiting_for(policies.awaited + " to report");
     const auto resolved = rules::resolve(*subject, *backends, policies.security);
     found.on_oci = rules::lower_to_oci(resolved);
     if (options_->fallback)
@@ -149,14 +149,14 @@ private:
     return report;
   }
 
-  task<policy_roll> call_policies(const rules::referents& backends) {
-    policy_roll present;
+  task<policy_inputs> collect_policies(const rules::referents& backends) {
+    policy_inputs present;
     for (const auto& [service_key, backend] : backends.services) {
       const auto policies =
           co_await self_.select<backend_tls_policy>(concerning_service(service_key));
       for (const auto& policy : policies) {
         present.security.policies.push_back(policy);
-        co_await call_policy(policy, present);
+        co_await collect_policy(policy, present);
       }
     }
     co_return present;
@@ -164,7 +164,7 @@ private:
 
   /// One that is quarantined before it reports counts as not valid. One that only keeps failing
   /// makes the route fail too, so that OCI keeps its rules and nobody waits for it.
-  task<done> call_policy(shared<backend_tls_policy> policy, policy_roll& present) {
+  task<done> collect_policy(shared<backend_tls_policy> policy, policy_inputs& present) {
     const auto& key = policy->meta.key;
     if (const auto report = co_await self_.find<backend_tls_report>(key);
         report && report->source.uid == policy->meta.uid) {
@@ -177,7 +177,7 @@ private:
     const auto quarantined = co_await self_.find<quarantine_report>(
         quarantine_report::key_of(backend_tls_policy::type.name, key));
     if (!present.is_stuck && (!quarantined || quarantined->is_retrying)) {
-      present.absentee = "BackendTLSPolicy " + to_string(key);
+      present.awaited = "BackendTLSPolicy " + to_string(key);
       present.is_stuck = quarantined != nullptr;
     }
     co_return done{};

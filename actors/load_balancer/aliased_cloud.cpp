@@ -1,16 +1,16 @@
 #include "actors/load_balancer/aliased_cloud.hpp"
 
-#include "actors/rules/observed/inheritance.hpp"
+#include "actors/rules/observed/name_aliases.hpp"
 
 namespace troupe {
 
 bool aliased_cloud::use_aliases_of(const std::vector<shared<gateway_intent>>& intents) {
-  inheritance all;
+  name_aliases all;
   for (const auto& intent : intents)
     for (const auto part :
-         {&inheritance::listeners, &inheritance::policies, &inheritance::backend_sets,
-          &inheritance::certificates, &inheritance::rules})
-      (all.*part).merge(string_map{intent->inherited.*part});
+         {&name_aliases::listeners, &name_aliases::policies, &name_aliases::backend_sets,
+          &name_aliases::certificates, &name_aliases::rules})
+      (all.*part).merge(string_map{intent->aliases.*part});
   return std::exchange(aliases_, all) != all;
 }
 
@@ -31,7 +31,7 @@ reply<oci::load_balancer> aliased_cloud::get(std::string id) {
   });
 }
 
-reply<std::string> aliased_cloud::get_health(std::string id, oci::seat backend) {
+reply<std::string> aliased_cloud::get_health(std::string id, oci::backend_id backend) {
   backend.backend_set = stored_set_name(std::move(backend.backend_set));
   return real_.get_health(std::move(id), std::move(backend));
 }

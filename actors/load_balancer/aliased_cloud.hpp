@@ -19,7 +19,7 @@ public:
   std::string stored_set_name(std::string name) const;
 
   reply<oci::load_balancer> get(std::string id) override;
-  reply<std::string> get_health(std::string id, oci::seat backend) override;
+  reply<std::string> get_health(std::string id, oci::backend_id backend) override;
   reply<oci::health_summary> get_health_summary(std::string id, std::string backend_set) override;
   reply<std::string> apply(std::string id, oci::write change, oci::write_guard guard) override;
 
@@ -44,7 +44,7 @@ public:
 
 private:
   oci::cloud& real_;
-  inheritance aliases_;
+  name_aliases aliases_;
 };
 
 } // namespace troupe

@@ -17,7 +17,7 @@ constexpr duration quickest_gate_poll = 1s;
 constexpr duration slowest_gate_poll = 10s;
 
 bool is_due_a_check(const std::optional<registration_report::registration>& known) {
-  return known && !known->is_pending && !known->seats.empty();
+  return known && !known->is_pending && !known->backend_ids.empty();
 }
 
 class backend_health_actor final : public reconciler {
@@ -45,7 +45,7 @@ public:
     for (const auto& [uid, known] : told->pods) {
       if (!known || !is_due_a_check(known))
         continue;
-      auto health = co_await check(uid, known->seats, was_healthy);
+      auto health = co_await check(uid, known->backend_ids, was_healthy);
       report.pods[uid] = std::move(health);
     }
     const bool are_all_healthy = std::ranges::all_of(
@@ -61,25 +61,25 @@ public:
 
 private:
   /// With the Pod's UID, since addresses are used again.
-  using seats_of_pods = std::set<std::pair<std::string, oci::seat>>;
+  using backends_of_pods = std::set<std::pair<std::string, oci::backend_id>>;
 
-  task<std::string> check(std::string uid, std::set<oci::seat> seats,
-                          const seats_of_pods& was_healthy) {
-    for (const auto& seat : seats) {
-      if (!was_healthy.contains({uid, seat})) {
-        if (const auto health = co_await ask(seat); health != oci::healthy)
+  task<std::string> check(std::string uid, std::set<oci::backend_id> backend_ids,
+                          const backends_of_pods& was_healthy) {
+    for (const auto& backend_id : backend_ids) {
+      if (!was_healthy.contains({uid, backend_id})) {
+        if (const auto health = co_await ask(backend_id); health != oci::healthy)
           co_return fmt::format("in backend set {} it is {}",
-                                cloud_.stored_set_name(seat.backend_set), health);
+                                cloud_.stored_set_name(backend_id.backend_set), health);
       }
-      healthy_.emplace(uid, seat);
+      healthy_.emplace(uid, backend_id);
     }
     co_return std::string{oci::healthy};
   }
 
   /// Once OCI has failed, the rest of the round asks it nothing.
-  task<std::string> ask(oci::seat seat) {
+  task<std::string> ask(oci::backend_id backend_id) {
     if (!failure_) {
-      const auto health = co_await cloud_.get_health(id_, std::move(seat));
+      const auto health = co_await cloud_.get_health(id_, std::move(backend_id));
       // The backend may have gone since it was reported.
       if (health || health.failed_with(fault::not_found))
         co_return health ? *health : "not found";
@@ -93,7 +93,7 @@ private:
   aliased_cloud cloud_;
   shared<registration_report> last_told_;
   instant waiting_since_;
-  seats_of_pods healthy_;
+  backends_of_pods healthy_;
   std::optional<failure> failure_;
 };
 

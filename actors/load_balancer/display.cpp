@@ -7,9 +7,9 @@ load_balancer_display::load_balancer_display(context& self, rules::snapshot blan
   shown_.known = std::move(blank);
 }
 
-void load_balancer_display::show_roll(const roll* present, const rules::backend_supply& supply,
-                                      std::string absentee) {
-  shown_.absentee = std::move(absentee);
+void load_balancer_display::show_inputs(const load_balancer_inputs* present,
+                                        const rules::backend_supply& supply, std::string awaited) {
+  shown_.awaited = std::move(awaited);
   if (present != nullptr) {
     shown_.known.serving = share(present->serving);
     shown_.known.supply = share(supply);
@@ -21,7 +21,7 @@ void load_balancer_display::show_roll(const roll* present, const rules::backend_
 }
 
 void load_balancer_display::show_cloud(shared<oci::load_balancer> observed,
-                                       const rules::troubles& known) {
+                                       const rules::failures& known) {
   if (observed != shown_.known.observed)
     shown_.read_at = observed ? std::optional{self_.wall_clock()} : std::nullopt;
   shown_.known.observed = std::move(observed);

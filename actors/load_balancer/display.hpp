@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/load_balancer/roll_call.hpp"
-#include "actors/rules/compile/goal.hpp"
+#include "actors/load_balancer/input_barrier.hpp"
+#include "actors/rules/compile/desired_state.hpp"
 #include "actors/rules/progress/progress.hpp"
 
 namespace troupe {
@@ -22,7 +22,7 @@ struct write_record {
 struct load_balancer_exhibit : exhibit {
   rules::snapshot known;
   std::optional<wall_time> read_at;
-  std::string absentee;
+  std::string awaited;
   std::vector<std::string> errors;
   /// Null if no write is in flight.
   shared<oci::write> writing;
@@ -38,8 +38,9 @@ public:
   load_balancer_display(context& self, rules::snapshot blank);
 
   /// `present` is null until everyone has reported once.
-  void show_roll(const roll* present, const rules::backend_supply& supply, std::string absentee);
-  void show_cloud(shared<oci::load_balancer> observed, const rules::troubles& known);
+  void show_inputs(const load_balancer_inputs* present, const rules::backend_supply& supply,
+                   std::string awaited);
+  void show_cloud(shared<oci::load_balancer> observed, const rules::failures& known);
 
   void write_began(const oci::write& change, std::size_t changes);
   void write_accepted(const std::string& work_request);

@@ -7,30 +7,30 @@
 #include "actors/common/reads.hpp"
 #include "actors/load_balancer/aliased_cloud.hpp"
 #include "actors/load_balancer/display.hpp"
+#include "actors/load_balancer/failure_tracker.hpp"
+#include "actors/load_balancer/input_barrier.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/load_balancer/reporter.hpp"
-#include "actors/load_balancer/roll_call.hpp"
-#include "actors/load_balancer/setbacks.hpp"
 #include "actors/load_balancer/subnet_reader.hpp"
 #include "actors/load_balancer/write_chooser.hpp"
-#include "actors/rules/compile/proxy_goal.hpp"
+#include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/diff/forecast.hpp"
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/progress/gates.hpp"
-#include "actors/rules/progress/health_judge.hpp"
+#include "actors/rules/progress/health_progress.hpp"
 
 namespace troupe {
 namespace {
 
-using wish = gateway_intent::wish;
+using action = gateway_intent::action;
 
 constexpr duration transition_poll = 2s;
 constexpr duration busy_poll = 1s;
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
-struct tenure {
-  tenure(context& self, const gateway_options& options, const std::string& id)
+struct leader_state {
+  leader_state(context& self, const gateway_options& options, const std::string& id)
       : term(self.term()),
         cloud(options.cloud_for(balancer_of(id))),
         remote(self, cloud, id),
@@ -42,7 +42,7 @@ struct tenure {
   leadership::term term;
   aliased_cloud cloud;
   remote_load_balancer remote;
-  setbacks failures;
+  failure_tracker failures;
   write_chooser chooser;
   load_balancer_meter meter;
   subnet_reader subnets;
@@ -60,17 +60,17 @@ public:
         display_(self, {id_, {naming_}, usual_limits_}) {}
 
   task<outcome> reconcile() override {
-    const bool leads = begin_tenure();
-    co_await take_roll();
-    display_.show_roll(has_roll_ ? &roll_ : nullptr, services_.supply, absentee_);
-    if (!has_roll_)
-      co_return waiting_for(absentee_ + " to report");
+    const bool leads = follow_leadership();
+    co_await collect_inputs();
+    display_.show_inputs(has_inputs_ ? &inputs_ : nullptr, services_.supply, awaited_);
+    if (!has_inputs_)
+      co_return waiting_for(awaited_ + " to report");
     if (!leads) {
       display_.show_cloud(nullptr, {});
       co_return not_leader();
     }
 
-    if (tenure_->cloud.use_aliases_of(roll_.intents))
+    if (leader_->cloud.use_aliases_of(inputs_.intents))
       remote().forget();
     if (self_.is_forced())
       remote().doubt();
@@ -78,15 +78,15 @@ public:
     if (!is_paused() && is_read_due())
       co_return co_await read();
     if (!remote().observed() || remote().is_missing()) {
-      reports().report_unseen(roll_, remote(), failures().troubles().overall);
-      display_.show_cloud(nullptr, failures().troubles());
-      co_return rest();
+      reports().report_unseen(inputs_, remote(), failures().standing().overall);
+      display_.show_cloud(nullptr, failures().standing());
+      co_return await_next_change();
     }
 
     if (is_held_elsewhere()) {
-      reports().report_held_elsewhere(roll_);
+      reports().report_held_elsewhere(inputs_);
       display_.show_cloud(remote().observed(), {rules::refusal_to_take(id_, false)});
-      co_return rest();
+      co_return await_next_change();
     }
 
     co_return co_await (self_.now() >= next_subnet_read() ? read_subnets() : converge());
@@ -94,48 +94,48 @@ public:
 
 private:
   task<outcome> converge() {
-    tenure_->meter.record_slots(observed().config, limits_);
-    const auto aim = make_goal();
+    leader_->meter.record_slots(observed().config, limits_);
+    const auto desired = make_desired_state();
     chooser().follow(layout_.placed, self_.now());
-    const rules::comparison state{aim.wanted, observed().config, aim.ours, limits_};
-    const auto limits = rules::with_waiting_routes(failures().restraints_at(self_.now()), state,
-                                                   layout_.placed, services_.supply);
-    const auto lingering =
-        co_await follow_lingering_sets(self_, state, layout_.placed, services_.supply, limits,
-                                       !limits.resting_routes.empty() || has_held_routes());
-    if (absentee_.empty())
-      report(state, aim.remarks, lingering);
+    const rules::comparison state{desired.wanted, observed().config, desired.ours, limits_};
+    const auto excluded = rules::with_waiting_routes(failures().exclusions_at(self_.now()), state,
+                                                     layout_.placed, services_.supply);
+    const auto retained =
+        co_await follow_retained_sets(self_, state, layout_.placed, services_.supply, excluded,
+                                      !excluded.backed_off_routes.empty() || has_held_routes());
+    if (awaited_.empty())
+      report(state, desired.remarks, retained);
     report_to_helpers(state);
-    display_.show_cloud(remote().observed(), failures().troubles());
+    display_.show_cloud(remote().observed(), failures().standing());
     const auto next =
         is_paused() || is_in_transition() || is_busy() || chooser().waits_until(self_.now())
             ? std::nullopt
-            : choose_write(state, lingering, limits);
+            : choose_write(state, retained, excluded);
     if (!next)
-      co_return rest();
+      co_return await_next_change();
     co_return co_await write(*next);
   }
 
   // -- What is wanted -----------------------------------------------------------------------------
 
   /// While someone is absent, the last whole roll stands, so that endpoints can still be followed.
-  task<done> take_roll() {
-    auto present = co_await call_gateways_and_routes(self_, id_, options_);
-    absentee_ = present.intents.empty() ? "a Gateway" : present.absentee;
-    if (absentee_.empty()) {
-      roll_ = std::move(present);
-      has_roll_ = true;
-      limits_ = rules::limits_for(roll_.serving, usual_limits_);
+  task<done> collect_inputs() {
+    auto present = co_await collect_gateways_and_routes(self_, id_, options_);
+    awaited_ = present.intents.empty() ? "a Gateway" : present.awaited;
+    if (awaited_.empty()) {
+      inputs_ = std::move(present);
+      has_inputs_ = true;
+      limits_ = rules::limits_for(inputs_.serving, usual_limits_);
     }
     here_ = co_await find_holder(self_, naming_);
-    services_ = co_await call_services(self_, roll_);
-    co_await call_health(self_, services_);
+    services_ = co_await collect_services(self_, inputs_);
+    co_await collect_health(self_, services_);
     if (options_->fallback && !naming_.is_for_network())
-      co_await call_proxy(self_, *options_->fallback, services_);
-    if (tenure_)
+      co_await collect_proxy(self_, *options_->fallback, services_);
+    if (leader_)
       add_what_leader_knows(services_.supply);
-    if (absentee_.empty())
-      absentee_ = services_.absentee;
+    if (awaited_.empty())
+      awaited_ = services_.awaited;
     co_return done{};
   }
 
@@ -144,22 +144,22 @@ private:
     if (!supply.proxy)
       return;
     supply.proxy->mark_key = options_->mark_key;
-    supply.proxy->sources = tenure_->subnets.blocks();
-    supply.proxy->obstacle = tenure_->subnets.trouble();
+    supply.proxy->sources = leader_->subnets.blocks();
+    supply.proxy->obstacle = leader_->subnets.trouble();
   }
 
-  rules::goal make_goal() {
-    const rules::ownership ours{naming_, roll_.frozen_ports, roll_.frozen_routes};
-    update_layout(rules::survey(observed().config, ours, roll_.serving, services_.supply));
-    return rules::goal_of(layout_, services_.supply, observed().config, ours, limits_);
+  rules::desired_state make_desired_state() {
+    const rules::ownership ours{naming_, inputs_.frozen_ports, inputs_.frozen_routes};
+    update_layout(rules::observe_usage(observed().config, ours, inputs_.serving, services_.supply));
+    return rules::desired_state_of(layout_, services_.supply, observed().config, ours, limits_);
   }
 
   /// The layout is kept, so that an endpoint change does not redo the work.
-  void update_layout(rules::occupancy held) {
-    if (layout_.serving == roll_.serving && layout_.held == held)
+  void update_layout(rules::observed_usage held) {
+    if (layout_.serving == inputs_.serving && layout_.held == held)
       return;
     const auto before =
-        std::exchange(layout_, rules::lay_out(roll_.serving, std::move(held), naming_, limits_));
+        std::exchange(layout_, rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
     for (const auto& [key, route] : before.placed.routes)
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report)
@@ -167,45 +167,45 @@ private:
   }
 
   bool has_held_routes() {
-    const auto known = failures().troubles();
-    return !known.by_route.empty() || !known.by_target.empty() || !roll_.frozen_routes.empty()
-           || !roll_.frozen_ports.empty();
+    const auto known = failures().standing();
+    return !known.by_route.empty() || !known.by_target.empty() || !inputs_.frozen_routes.empty()
+           || !inputs_.frozen_ports.empty();
   }
 
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
-    const bool is_shared = !roll_.serving.empty() || !roll_.frozen_ports.empty();
+    const bool is_shared = !inputs_.serving.empty() || !inputs_.frozen_ports.empty();
     return rules::reason_to_spare(intent, observed(), is_shared, naming_, here_);
   }
 
   bool is_held_elsewhere() {
     return here_.is_held_elsewhere(observed())
-           && std::ranges::none_of(roll_.intents, &gateway_intent::is_claiming);
+           && std::ranges::none_of(inputs_.intents, &gateway_intent::is_claiming);
   }
 
   std::optional<oci::write> tag_write() {
-    auto tags = here_.tags_for(observed(), roll_.intents);
-    if (tags == observed().tags || !absentee_.empty())
+    auto tags = here_.tags_for(observed(), inputs_.intents);
+    if (tags == observed().tags || !awaited_.empty())
       return std::nullopt;
     return oci::write{oci::write::verb::update, oci::free_form_tags{std::move(tags)}};
   }
 
   bool is_to_be_destroyed() {
-    return std::ranges::any_of(roll_.intents, [&](const auto& intent) {
-      return intent->wants == wish::destroy && !reason_to_spare(*intent);
+    return std::ranges::any_of(inputs_.intents, [&](const auto& intent) {
+      return intent->wants == action::destroy && !reason_to_spare(*intent);
     });
   }
 
   // -- Reading and writing ------------------------------------------------------------------------
 
   /// Returns whether this replica leads.
-  bool begin_tenure() {
-    if (tenure_ && tenure_->term != self_.term())
-      tenure_.reset();
-    if (!tenure_ && self_.term() != 0) {
-      tenure_ = std::make_unique<tenure>(self_, *options_, id_);
+  bool follow_leadership() {
+    if (leader_ && leader_->term != self_.term())
+      leader_.reset();
+    if (!leader_ && self_.term() != 0) {
+      leader_ = std::make_unique<leader_state>(self_, *options_, id_);
       self_.wake_when_term_ends();
     }
-    return tenure_ != nullptr;
+    return leader_ != nullptr;
   }
 
   /// It ends the reconcile, so that the next plans on what is wanted after the wait, not before.
@@ -221,28 +221,28 @@ private:
   }
 
   task<outcome> read_subnets() {
-    co_await tenure_->subnets.read(observed().subnet_ids);
+    co_await leader_->subnets.read(observed().subnet_ids);
     co_return again_after(0s);
   }
 
   std::optional<rules::planned_write> choose_write(const rules::comparison& state,
-                                                   const lingering_sets& lingering,
-                                                   const rules::restraints& limits) {
-    if (absentee_.empty() && is_to_be_destroyed())
-      return unless_resting({{oci::write::verb::remove, oci::whole_load_balancer{}}}, limits);
+                                                   const retained_sets& retained,
+                                                   const rules::exclusions& excluded) {
+    if (awaited_.empty() && is_to_be_destroyed())
+      return unless_backed_off({{oci::write::verb::remove, oci::whole_load_balancer{}}}, excluded);
     // The other cluster goes on writing until it sees the tag.
     if (here_.is_held_elsewhere(observed()))
-      return unless_resting(tag_write(), limits);
+      return unless_backed_off(tag_write(), excluded);
     auto structural =
-        absentee_.empty() ? rules::next_structural_write(state, limits) : std::nullopt;
-    return chooser().choose(state, lingering, limits, std::move(structural), tag_write());
+        awaited_.empty() ? rules::next_structural_write(state, excluded) : std::nullopt;
+    return chooser().choose(state, retained, excluded, std::move(structural), tag_write());
   }
 
   task<outcome> write(rules::planned_write next) {
     if (!next.warning.empty())
       self_.log(log_level::warning, next.warning);
     const auto changes = rules::count_changes(next, observed().config);
-    const auto description = to_string(tenure_->cloud.as_stored(next.change));
+    const auto description = to_string(leader_->cloud.as_stored(next.change));
     display_.write_began(next.change, changes);
     const auto written = co_await remote().write(
         next.change, [this](const std::string& id) { display_.write_accepted(id); });
@@ -252,7 +252,7 @@ private:
     if (written) {
       self_.log(log_level::info, "done: " + description);
       failures().write_succeeded(next, self_.now());
-      tenure_->meter.record_write(next.change, changes, self_.now());
+      leader_->meter.record_write(next.change, changes, self_.now());
     } else {
       auto why = written.error();
       log_failure("cannot " + description, why);
@@ -298,21 +298,21 @@ private:
     const auto& latest = remote().observed();
     const bool is_needed = services_.supply.proxy && latest && !remote().is_missing()
                            && !is_held_elsewhere()
-                           && (rules::is_armed(latest->config, naming_)
-                               || std::ranges::any_of(roll_.serving, [](const auto& each) {
+                           && (rules::has_proxy_set(latest->config, naming_)
+                               || std::ranges::any_of(inputs_.serving, [](const auto& each) {
                                     return each.intent->terms.wants_fallback();
                                   }));
-    return is_needed ? tenure_->subnets.next_read() : instant::max();
+    return is_needed ? leader_->subnets.next_read() : instant::max();
   }
 
-  outcome rest() {
+  outcome await_next_change() {
     const auto now = self_.now();
     const auto wake_at = is_paused()
                              ? failures().paused_until()
                              : std::min({next_read(), next_subnet_read(),
                                          chooser().waits_until(now).value_or(instant::max()),
                                          failures().next_retry(now).value_or(instant::max())});
-    auto next = absentee_.empty() ? outcome{} : waiting_for(absentee_ + " to report");
+    auto next = awaited_.empty() ? outcome{} : waiting_for(awaited_ + " to report");
     if (wake_at != instant::max())
       next.again_after = wake_at - now;
     return next;
@@ -321,10 +321,10 @@ private:
   // -- Telling other actors -----------------------------------------------------------------------
 
   void report(const rules::comparison& state, const rules::remarks_by_set& remarks,
-              const lingering_sets& lingering) {
+              const retained_sets& retained) {
     const bool is_doomed = is_to_be_destroyed();
     auto unfinished = rules::differing_targets(state);
-    for (const auto& change : endpoint_writes(state, lingering, {}))
+    for (const auto& change : endpoint_writes(state, retained, {}))
       unfinished.insert(oci::target_of(change));
     if (is_doomed)
       unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
@@ -333,47 +333,47 @@ private:
       unfinished.insert(oci::target_of(*tags));
     failures().keep_only(unfinished, rules::routes_out_of_place(state));
 
-    const auto known = failures().troubles();
+    const auto known = failures().standing();
     auto routes =
         rules::route_outcomes(id_, state, layout_.placed, remarks, known, services_.supply);
     std::vector<gateway_outcome> outcomes;
-    for (const auto& intent : roll_.intents) {
+    for (const auto& intent : inputs_.intents) {
       auto& outcome =
           outcomes.emplace_back(rules::outcome_for(*intent, state, layout_.placed, known));
       outcome.addresses = observed().addresses;
       outcome.is_held_here = here_.holds(observed());
       outcome.is_met =
           outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
-      rules::judge_by_routes(outcome, routes);
-      if (intent->wants == wish::destroy)
+      rules::assess_by_routes(outcome, routes);
+      if (intent->wants == action::destroy)
         outcome.spared_because = reason_to_spare(*intent).value_or("");
-      if (!outcome.error && intent->wants == wish::serve
+      if (!outcome.error && intent->wants == action::serve
           && observed().state == oci::lifecycle::failed && observed().addresses.empty())
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     reports().publish(std::move(outcomes));
-    tenure_->meter.record_health(rules::health_by_port(layout_.placed, services_.supply, naming_));
-    tenure_->meter.follow_routes(routes, self_.now());
-    tenure_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
+    leader_->meter.record_health(rules::health_by_port(layout_.placed, services_.supply, naming_));
+    leader_->meter.follow_routes(routes, self_.now());
+    leader_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
                                        self_.now());
     reports().publish(std::move(routes));
   }
 
   void report_to_helpers(const rules::comparison& state) {
-    const auto& [supply, absentee, has_successor] = services_;
+    const auto& [supply, awaited, has_successor] = services_;
     const auto& placed = layout_.placed;
     reports().publish_one(rules::registrations_in(state, placed, supply, has_held_routes()));
     reports().publish_one(rules::sets_to_check(state.observed, naming_));
     if (!supply.proxy)
       return;
     reports().publish_one(rules::demand_of(placed, supply));
-    reports().publish_one(rules::grant_for(state, placed, roll_.serving, supply, has_successor));
+    reports().publish_one(rules::grant_for(state, placed, inputs_.serving, supply, has_successor));
   }
 
-  const reporter& reports() const { return tenure_->reports; }
-  remote_load_balancer& remote() { return tenure_->remote; }
-  write_chooser& chooser() { return tenure_->chooser; }
-  setbacks& failures() { return tenure_->failures; }
+  const reporter& reports() const { return leader_->reports; }
+  remote_load_balancer& remote() { return leader_->remote; }
+  write_chooser& chooser() { return leader_->chooser; }
+  failure_tracker& failures() { return leader_->failures; }
   const oci::load_balancer& observed() { return *remote().observed(); }
 
   context& self_;
@@ -385,15 +385,15 @@ private:
   rules::holder here_{naming_, {}};
 
   /// The last roll call that everyone answered.
-  roll roll_;
-  bool has_roll_ = false;
+  load_balancer_inputs inputs_;
+  bool has_inputs_ = false;
   oci::limits limits_;
-  service_roll services_;
+  service_inputs services_;
   /// Who is keeping the present one from being whole.
-  std::string absentee_;
+  std::string awaited_;
   rules::layout layout_;
   /// Null on a standby.
-  std::unique_ptr<tenure> tenure_;
+  std::unique_ptr<leader_state> leader_;
 };
 
 } // namespace

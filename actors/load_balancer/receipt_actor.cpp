@@ -12,7 +12,7 @@ namespace {
 
 constexpr duration quickest_receipt_poll = 100ms;
 constexpr duration slowest_receipt_poll = 5s;
-constexpr duration resting_poll = 15s;
+constexpr duration idle_poll = 15s;
 
 /// Lowers each of `least` to what the pod has, and drops those that it lacks.
 void keep_what_it_has(generations& least, const generations& loaded) {
@@ -52,7 +52,7 @@ public:
       co_return done{};
     co_return again_after(is_awaited ? std::clamp((self_.now() - waiting_since_) / 2,
                                                   quickest_receipt_poll, slowest_receipt_poll)
-                                     : std::min(resting_poll, options_->drift_interval));
+                                     : std::min(idle_poll, options_->drift_interval));
   }
 
 private:

@@ -8,18 +8,19 @@
 namespace troupe {
 namespace {
 
-using wish = gateway_intent::wish;
+using action = gateway_intent::action;
 
 } // namespace
 
-void reporter::report_unseen(const roll& present, const remote_load_balancer& remote,
+void reporter::report_unseen(const load_balancer_inputs& present,
+                             const remote_load_balancer& remote,
                              const std::optional<failure>& last_failure) const {
   const auto why = last_failure.value_or(
       failure{fault::not_found, "load balancer " + id_ + " has been deleted"});
   std::vector<gateway_outcome> outcomes;
   for (const auto& intent : present.intents) {
     auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
-    outcome.is_met = remote.is_deleted() && intent->wants != wish::serve;
+    outcome.is_met = remote.is_deleted() && intent->wants != action::serve;
     outcome.is_missing = remote.is_missing();
     outcome.is_unread = !outcome.is_missing;
     if (!outcome.is_met)
@@ -38,15 +39,15 @@ void reporter::report_unseen(const roll& present, const remote_load_balancer& re
     publish_one(grant_report{});
 }
 
-void reporter::report_held_elsewhere(const roll& present) const {
+void reporter::report_held_elsewhere(const load_balancer_inputs& present) const {
   const auto why = rules::refusal_to_take(id_, false);
   std::vector<gateway_outcome> outcomes;
   for (const auto& intent : present.intents) {
     auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));
-    outcome.is_met = intent->wants != wish::serve;
+    outcome.is_met = intent->wants != action::serve;
     if (!outcome.is_met)
       outcome.error = why;
-    if (intent->wants == wish::destroy)
+    if (intent->wants == action::destroy)
       outcome.spared_because = "another cluster has claimed it";
   }
   publish(std::move(outcomes));

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actors/load_balancer/input_barrier.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
-#include "actors/load_balancer/roll_call.hpp"
 
 namespace troupe {
 
@@ -26,12 +26,12 @@ public:
   }
 
   /// For when there is no load balancer to look at.
-  void report_unseen(const roll& present, const remote_load_balancer& remote,
+  void report_unseen(const load_balancer_inputs& present, const remote_load_balancer& remote,
                      const std::optional<failure>& last_failure) const;
 
   /// There is nothing here to clean up, and nothing to wait for. The grant stands, since OCI sends
   /// to this cluster's proxy until the other has written.
-  void report_held_elsewhere(const roll& present) const;
+  void report_held_elsewhere(const load_balancer_inputs& present) const;
 
 private:
   context& self_;

@@ -41,7 +41,7 @@ public:
       : self_(self),
         id_(self.subject_key().name),
         cloud_(options->cloud_for(balancer_of(id_))),
-        rest_(options->drift_interval) {}
+        interval_(options->drift_interval) {}
 
   task<outcome> reconcile() override {
     const auto demand = co_await self_.find<set_health_demand>(self_.subject_key());
@@ -54,7 +54,7 @@ public:
     cloud_.use_aliases_of(
         (co_await self_.select<gateway_intent>(gateway::claiming(id_))).to_vector());
     self_.step(step_kind::cloud, "read the health of backend sets");
-    auto asked = co_await survey();
+    auto asked = co_await poll_summary();
     if (asked)
       asked = co_await ask_about_doubtful_sets();
     failures_ = asked ? 0 : failures_ + 1;
@@ -84,8 +84,9 @@ private:
   }
 
   /// One question shows which of the sets that were well no longer are.
-  task<result<done>> survey() {
-    const bool is_due = self_.is_forced() || (rest_ > 0s && self_.now() >= surveyed_at_ + rest_);
+  task<result<done>> poll_summary() {
+    const bool is_due =
+        self_.is_forced() || (interval_ > 0s && self_.now() >= polled_at_ + interval_);
     if (!is_due)
       co_return done{};
     if (!std::ranges::all_of(sets_, [](const auto& each) { return each.second.is_doubtful; })) {
@@ -101,7 +102,7 @@ private:
           set.is_doubtful = set.is_doubtful || unwell->contains(name);
       }
     }
-    surveyed_at_ = self_.now();
+    polled_at_ = self_.now();
     co_return done{};
   }
 
@@ -133,8 +134,9 @@ private:
   }
 
   outcome next_poll() const {
-    auto delay = rest_ > 0s ? std::max(surveyed_at_ + rest_ - self_.now(), quickest_health_poll)
-                            : duration::max();
+    auto delay = interval_ > 0s
+                     ? std::max(polled_at_ + interval_ - self_.now(), quickest_health_poll)
+                     : duration::max();
     for (const auto& [name, set] : sets_)
       if (set.is_doubtful)
         delay = std::min(delay, std::clamp((self_.now() - set.changed_at) / 4, quickest_health_poll,
@@ -145,10 +147,10 @@ private:
   context& self_;
   std::string id_;
   aliased_cloud cloud_;
-  duration rest_;
+  duration interval_;
   leadership::term term_ = 0;
   oci::by_name<watched_set> sets_;
-  instant surveyed_at_;
+  instant polled_at_;
   int failures_ = 0;
 };
 

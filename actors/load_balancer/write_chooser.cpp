@@ -22,18 +22,18 @@ std::set<std::string> bypassed_sets(const rules::comparison& state, bool is_movi
 } // namespace
 
 std::vector<oci::write> endpoint_writes(const rules::comparison& state,
-                                        const lingering_sets& lingering,
-                                        const rules::restraints& limits) {
-  auto writes = rules::endpoint_writes(state, limits);
+                                        const retained_sets& retained,
+                                        const rules::exclusions& excluded) {
+  auto writes = rules::endpoint_writes(state, excluded);
   std::ranges::move(rules::endpoint_writes(
-                        {lingering.followed, state.observed, state.ours, state.limits}, limits),
+                        {retained.followed, state.observed, state.ours, state.limits}, excluded),
                     std::back_inserter(writes));
   return writes;
 }
 
-std::optional<rules::planned_write> unless_resting(const std::optional<oci::write>& change,
-                                                   const rules::restraints& limits) {
-  if (!change || limits.resting_targets.contains(oci::target_of(*change)))
+std::optional<rules::planned_write> unless_backed_off(const std::optional<oci::write>& change,
+                                                      const rules::exclusions& excluded) {
+  if (!change || excluded.backed_off_targets.contains(oci::target_of(*change)))
     return std::nullopt;
   return rules::planned_write{*change};
 }
@@ -50,19 +50,20 @@ std::optional<instant> write_chooser::waits_until(instant now) const {
 }
 
 std::optional<rules::planned_write>
-write_chooser::choose(const rules::comparison& state, const lingering_sets& lingering,
-                      const rules::restraints& limits,
+write_chooser::choose(const rules::comparison& state, const retained_sets& retained,
+                      const rules::exclusions& excluded,
                       std::optional<rules::planned_write> structural,
                       const std::optional<oci::write>& tags) {
   auto other = std::move(structural);
   const bool is_moving = other && other->is_urgent;
   // The tags come first, unless a rule must move.
-  if (other && (is_moving || lingering.has_unfollowed))
+  if (other && (is_moving || retained.has_unfollowed))
     other->is_urgent = true;
-  else if (auto tagging = unless_resting(tags, limits))
+  else if (auto tagging = unless_backed_off(tags, excluded))
     other = std::move(tagging);
-  return turns_.choose(endpoint_writes(state, lingering, limits), std::move(other), state.observed,
-                       state.ours.naming.default_set(), bypassed_sets(state, is_moving));
+  return scheduler_.choose(endpoint_writes(state, retained, excluded), std::move(other),
+                           state.observed, state.ours.naming.default_set(),
+                           bypassed_sets(state, is_moving));
 }
 
 } // namespace troupe

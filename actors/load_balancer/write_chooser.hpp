@@ -1,17 +1,17 @@
 #pragma once
 
-#include "actors/load_balancer/lingering_sets.hpp"
-#include "actors/load_balancer/turn_taker.hpp"
+#include "actors/load_balancer/retained_sets.hpp"
+#include "actors/load_balancer/write_scheduler.hpp"
 
 namespace troupe {
 
 /// The wanted sets and the followed ones that are out of date.
 std::vector<oci::write> endpoint_writes(const rules::comparison& state,
-                                        const lingering_sets& lingering,
-                                        const rules::restraints& limits);
+                                        const retained_sets& retained,
+                                        const rules::exclusions& excluded);
 
-std::optional<rules::planned_write> unless_resting(const std::optional<oci::write>& change,
-                                                   const rules::restraints& limits);
+std::optional<rules::planned_write> unless_backed_off(const std::optional<oci::write>& change,
+                                                      const rules::exclusions& excluded);
 
 /// Says which write a load balancer gets next, and whether that should wait for the fallback proxy.
 class write_chooser {
@@ -25,13 +25,13 @@ public:
 
   /// `structural` is the next of the writes that are neither of endpoints nor of `tags`.
   std::optional<rules::planned_write> choose(const rules::comparison& state,
-                                             const lingering_sets& lingering,
-                                             const rules::restraints& limits,
+                                             const retained_sets& retained,
+                                             const rules::exclusions& excluded,
                                              std::optional<rules::planned_write> structural,
                                              const std::optional<oci::write>& tags);
 
 private:
-  turn_taker turns_;
+  write_scheduler scheduler_;
   std::optional<instant> proxy_checks_due_;
 };
 

@@ -25,8 +25,8 @@ public:
     draft next{tables, services, quarantined, engine_->has_overdue_checks()};
     for (const auto& [id, grant] : granted->grants)
       add_table(next, {"", id});
-    if (!has_loaded_ && !next.absentee.empty())
-      co_return waiting_for(next.absentee + " to report");
+    if (!has_loaded_ && !next.awaited.empty())
+      co_return waiting_for(next.awaited + " to report");
     if (!has_loaded_ || next.plan.tables != loaded_.tables
         || next.plan.services != loaded_.services) {
       if (const auto ended = co_await load(std::move(next.plan)); !ended)
@@ -56,12 +56,12 @@ private:
     bool keeps_tables = false;
     proxy_plan plan;
     /// The first that has yet to report.
-    std::string absentee;
+    std::string awaited;
 
     bool awaits(const kind& family, const object_key& key) {
       if (quarantined.find(quarantine_report::key_of(family.name, key)))
         return false;
-      absentee = std::string{family.name} + " " + to_string(key);
+      awaited = std::string{family.name} + " " + to_string(key);
       return true;
     }
   };

@@ -2,7 +2,7 @@
 // controller: while a route has yet to report, the last whole table stands.
 
 #include "actors/common/reads.hpp"
-#include "actors/load_balancer/roll_call.hpp"
+#include "actors/load_balancer/input_barrier.hpp"
 #include "actors/proxy/controllers.hpp"
 #include "actors/rules/table/proxy_table.hpp"
 #include "messages/boards/grant_list.hpp"
@@ -20,9 +20,9 @@ public:
     if (!granted || !granted->grants.contains(self_.subject_key().name))
       co_return done{};
     const auto& grant = granted->grants.at(self_.subject_key().name);
-    auto present = co_await call_gateways(grant);
-    if (!present.absentee.empty())
-      co_return waiting_for(present.absentee + " to report");
+    auto present = co_await collect_gateways(grant);
+    if (!present.awaited.empty())
+      co_return waiting_for(present.awaited + " to report");
     // Most of what wakes it is status, which changes no table.
     if (has_published_ && grant == grant_
         && std::ranges::equal(present.serving, ranked_, says_the_same))
@@ -38,10 +38,10 @@ public:
 
 private:
   /// An annotation can be forged, so only the grant says which Gateways are on the load balancer.
-  task<roll> call_gateways(proxy_grant grant) {
+  task<load_balancer_inputs> collect_gateways(proxy_grant grant) {
     const auto claimants =
         co_await self_.select<gateway>(gateway::claiming(self_.subject_key().name));
-    roll present;
+    load_balancer_inputs present;
     auto unseen = grant.gateways;
     for (const auto& each : claimants) {
       if (!grant.gateways.contains(each->meta.uid))
@@ -53,11 +53,11 @@ private:
       if (!ours.subject || each->meta.deleting || !options_->has_recorded(*each))
         continue;
       const auto sets = co_await select_allowed_sets(self_, each);
-      co_await call_routes(self_, share(rules::intent_for_proxy(*each, sets, grant)), present);
+      co_await collect_routes(self_, share(rules::intent_for_proxy(*each, sets, grant)), present);
     }
     // A Gateway that is being restored is gone, and then has no status, while OCI serves it on.
     if (has_published_ && !unseen.empty())
-      present.absentee = "the Gateway with UID " + *unseen.begin();
+      present.awaited = "the Gateway with UID " + *unseen.begin();
     co_return present;
   }
 

@@ -101,7 +101,7 @@ protected:
   const std::string& role_id() const { return role_.id; }
   actor_page& page() const { return *role_.page; }
   executor& home() const { return *home_; }
-  random_engine& dice() { return random_; }
+  random_engine& rng() { return random_; }
   instant monotonic_now() const { return this->home_system().clock().now(); }
 
 private:

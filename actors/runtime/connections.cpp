@@ -5,8 +5,8 @@
 namespace troupe {
 namespace {
 
-struct party {
-  explicit party(const actor_page& page) : facts(page.summary()), wired(page.read_wiring()) {}
+struct peer {
+  explicit peer(const actor_page& page) : facts(page.summary()), wired(page.read_wiring()) {}
 
   const std::vector<topic>& reads() const {
     static const std::vector<topic> nothing;
@@ -27,7 +27,7 @@ std::string describe(const topic& read) {
 
 /// The topics under which its object and its reports can be found, of the kinds that `is_wanted`.
 template <class Filter>
-std::set<topic> offers_of(const party& author, Filter is_wanted) {
+std::set<topic> offers_of(const peer& author, Filter is_wanted) {
   std::set<topic> offered;
   const auto offer = [&](const kind* type, const object& each) {
     for (const auto& term : terms_of(each))
@@ -44,14 +44,14 @@ std::set<topic> offers_of(const party& author, Filter is_wanted) {
 }
 
 /// An actor with no object of its own, such as a Service's, may still be named after one.
-bool provides(const party& author, const std::set<topic>& offered, const topic& read) {
+bool provides(const peer& author, const std::set<topic>& offered, const topic& read) {
   return offered.contains(read)
          || (read.type->name == author.facts.kind && read.term == author.facts.object);
 }
 
 class tracer {
 public:
-  explicit tracer(party centre)
+  explicit tracer(peer centre)
       : centre_(std::move(centre)),
         offered_(offers_of(centre_, [](const kind*) { return true; })),
         unanswered_(centre_.reads().begin(), centre_.reads().end()) {
@@ -59,7 +59,7 @@ public:
       kinds_read_.insert(read.type);
   }
 
-  void meet(const party& other) {
+  void meet(const peer& other) {
     if (other.facts.id == centre_.facts.id)
       return;
     for (const auto& read : other.reads())
@@ -83,7 +83,7 @@ public:
   }
 
 private:
-  party centre_;
+  peer centre_;
   std::set<topic> offered_;
   std::set<const kind*> kinds_read_;
   std::set<topic> unanswered_;
@@ -96,9 +96,9 @@ connections connections_of(const registry& actors, const std::string& id) {
   const auto named = actors.pages(id);
   if (named.empty() || named.front()->summary().id != id)
     return {};
-  tracer trace{party{*named.front()}};
+  tracer trace{peer{*named.front()}};
   for (const auto& page : actors.pages())
-    trace.meet(party{*page});
+    trace.meet(peer{*page});
   return std::move(trace).finish();
 }
 

@@ -12,7 +12,7 @@ namespace troupe {
 namespace {
 
 constexpr duration longest_wait_for_writes = 3s;
-constexpr duration longest_farewell = 5s;
+constexpr duration longest_release = 5s;
 constexpr duration writes_poll = 10ms;
 constexpr duration pause_between_watches = 250ms;
 constexpr int release_attempts = 3;
@@ -60,7 +60,7 @@ private:
     is_stopping_ = true;
     fence().resign();
     alarm_.answer(done{});
-    home().post_after(longest_farewell, [this] { quit(); });
+    home().post_after(longest_release, [this] { quit(); });
   }
 
   // -- Taking and keeping the lease ---------------------------------------------------------------
@@ -166,7 +166,7 @@ private:
     const auto until_free = held_by_other_until_ - monotonic_now();
     if (is_ours() || until_free < 0s)
       return election().retry_period;
-    return std::min(jittered(election().retry_period, dice()), until_free);
+    return std::min(jittered(election().retry_period, rng()), until_free);
   }
 
   duration pause_after(const failure& why) const {

@@ -183,7 +183,7 @@ private:
     record(reconcile_errors_total, 1);
     page().note_error(to_string(why));
     page().set_state(actor_state::backing_off);
-    requeue_after(retry_pause_.next(dice()));
+    requeue_after(retry_pause_.next(rng()));
     if (++failures_ == failures_before_excuse) {
       quarantine_report excuse;
       excuse.meta.key = quarantine_report::key_of(family_.name, key_);
@@ -297,7 +297,7 @@ private:
   instant now() const override { return monotonic_now(); }
   wall_time wall_clock() const override { return options().wall_clock(); }
   reply<done> sleep(duration span) override { return sleep_on(home(), span); }
-  random_engine& random() override { return dice(); }
+  random_engine& random() override { return rng(); }
 
   bool is_forced() const override { return is_forced_; }
 

@@ -70,7 +70,7 @@ struct scenery {
   object_store store;
   std::shared_ptr<leadership> fence = std::make_shared<leadership>([] { return frozen_time; });
   // NOLINTNEXTLINE(bugprone-random-generator-seed): the same input must give the same plan.
-  random_engine dice{1};
+  random_engine rng{1};
 };
 
 /// Stands in for an object actor.
@@ -175,7 +175,7 @@ private:
   instant now() const override { return frozen_time; }
   wall_time wall_clock() const override { return {}; }
   reply<done> sleep(duration /*span*/) override { return {done{}}; }
-  random_engine& random() override { return set_.dice; }
+  random_engine& random() override { return set_.rng; }
 
   void show_conditions(std::vector<shown_condition> conditions) override {
     shown_.conditions = std::move(conditions);

@@ -184,7 +184,7 @@ private:
       return;
     }
     kid.part.page->set_state(actor_state::restarting);
-    restart_after(kid.restart_pause.next(dice()), key, kid);
+    restart_after(kid.restart_pause.next(rng()), key, kid);
   }
 
   void quarantine(const object_key& key, child& kid) {

@@ -100,7 +100,7 @@ private:
       note_blindness(from, why);
       publish_state();
     }
-    return needs_pause ? from.pause.next(dice()) : 0s;
+    return needs_pause ? from.pause.next(rng()) : 0s;
   }
 
   /// If so, this failure is not one of a loop, and a pause would only let Pods come and go unseen.
@@ -185,7 +185,7 @@ private:
 
   task<result<done>> watch(feed& from) {
     const auto timeout =
-        std::chrono::floor<std::chrono::seconds>(jittered(options().watch_timeout, dice()));
+        std::chrono::floor<std::chrono::seconds>(jittered(options().watch_timeout, rng()));
     const auto stream = co_await options().api->watch(
         from.where, {from.resource_version, timeout, timeout + silence_grace});
     if (!stream)

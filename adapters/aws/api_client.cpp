@@ -16,7 +16,7 @@ constexpr metric requests_total{metric::type::counter, "troupe_aws_requests_tota
 using instances = std::vector<ec2::instance>;
 
 struct client_parts {
-  std::shared_ptr<const surroundings> around;
+  std::shared_ptr<const host_environment> around;
   service_endpoint endpoint;
   /// If empty, STS is asked in the region of the call that needs a key.
   std::string sts_region;
@@ -236,14 +236,14 @@ result<std::shared_ptr<ec2::compute>> make_client(const http::event_loop& loop,
   if (!proxies)
     return proxies.error();
 
-  const surroundings around{
+  const host_environment around{
       .variables = variables,
       .sts = *sts,
       .tls = *tls,
       .user_agent = options.user_agent,
       .http = std::make_shared<http::client>(loop, http::client_options{.proxies = *proxies}),
       .direct_http = std::make_shared<http::client>(loop, http::client_options{})};
-  client_parts parts{.around = std::make_shared<const surroundings>(around),
+  client_parts parts{.around = std::make_shared<const host_environment>(around),
                      .endpoint = *endpoint,
                      .sts_region = first_of({variables("AWS_REGION"),
                                              variables("AWS_DEFAULT_REGION"), profile["region"]}),

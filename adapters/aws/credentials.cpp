@@ -80,7 +80,8 @@ result<role_chain> follow_source_profiles(const shared_config& config) {
   }
 }
 
-task<result<issued_key>> from_named_source(const surroundings& around, const std::string& name) {
+task<result<issued_key>> from_named_source(const host_environment& around,
+                                           const std::string& name) {
   if (name == "Environment")
     return from_settings(key_in(around.variables));
   if (name == "EcsContainer")
@@ -90,7 +91,7 @@ task<result<issued_key>> from_named_source(const surroundings& around, const std
   return refusal("credential_source must be Environment, EcsContainer or Ec2InstanceMetadata");
 }
 
-task<result<issued_key>> from_origin(const surroundings& around, const std::string& sts_region,
+task<result<issued_key>> from_origin(const host_environment& around, const std::string& sts_region,
                                      const section& profile) {
   if (is_begun(key_in(profile)))
     return from_settings(key_in(profile));
@@ -106,7 +107,7 @@ task<result<issued_key>> from_origin(const surroundings& around, const std::stri
   return refusal("it leads to no key");
 }
 
-task<result<issued_key>> from_profile(const surroundings& around, std::string sts_region,
+task<result<issued_key>> from_profile(const host_environment& around, std::string sts_region,
                                       shared_config config) {
   const auto chain = follow_source_profiles(config);
   if (!chain)

@@ -8,7 +8,7 @@ namespace troupe::aws {
 /// and if it fails no other is tried, since that would act as someone else.
 class credential_chain {
 public:
-  explicit credential_chain(std::shared_ptr<const surroundings> around)
+  explicit credential_chain(std::shared_ptr<const host_environment> around)
       : around_(std::move(around)) {}
 
   /// Reads the files anew. A failure is `denied`, or else `unreachable` or `throttled`.
@@ -17,7 +17,7 @@ public:
 private:
   task<result<issued_key>> from_first_source(std::string sts_region);
 
-  std::shared_ptr<const surroundings> around_;
+  std::shared_ptr<const host_environment> around_;
   /// Once it has, a file that is caught half written must not lead to the instance's role.
   bool has_used_profile_ = false;
 };

@@ -56,7 +56,7 @@ task<result<std::string>> ask_agent(std::shared_ptr<http::client> http, http::re
   co_return trimmed(answer->body);
 }
 
-task<result<std::string>> read_container_key(const surroundings& around) {
+task<result<std::string>> read_container_key(const host_environment& around) {
   const auto address = container_endpoint(around.variables);
   if (!address)
     co_return address.error();
@@ -71,7 +71,7 @@ task<result<std::string>> read_container_key(const surroundings& around) {
   co_return co_await ask_agent(around.http, sent);
 }
 
-task<result<std::string>> read_instance_key(const surroundings& around) {
+task<result<std::string>> read_instance_key(const host_environment& around) {
   const auto service = metadata_endpoint(around.variables);
   if (!service)
     co_return service.error();
@@ -108,7 +108,7 @@ form role_form(const std::string& action, const role& wanted) {
 }
 
 /// Without a `caller`, the request goes unsigned.
-task<result<issued_key>> ask_sts(const surroundings& around, std::string region, form asked,
+task<result<issued_key>> ask_sts(const host_environment& around, std::string region, form asked,
                                  access_key caller) {
   const auto endpoint = around.sts.in(region);
   if (!endpoint)
@@ -141,17 +141,17 @@ task<result<issued_key>> from_process(std::string command_line) {
   co_return blaming("credential_process", issue_from_json(output, "SessionToken"));
 }
 
-task<result<issued_key>> from_container(const surroundings& around) {
+task<result<issued_key>> from_container(const host_environment& around) {
   const auto text = co_await read_container_key(around);
   co_return blaming("the container endpoint", issue_from_json(text, "Token"));
 }
 
-task<result<issued_key>> from_instance_role(const surroundings& around) {
+task<result<issued_key>> from_instance_role(const host_environment& around) {
   const auto text = co_await read_instance_key(around);
   co_return blaming("instance metadata", issue_from_json(text, "Token"));
 }
 
-task<result<issued_key>> from_web_identity(const surroundings& around, std::string region,
+task<result<issued_key>> from_web_identity(const host_environment& around, std::string region,
                                            role wanted, std::string token_file) {
   if (wanted.arn.empty())
     co_return failure{fault::denied, "web identity needs AWS_ROLE_ARN, or a profile's role_arn"};
@@ -165,8 +165,8 @@ task<result<issued_key>> from_web_identity(const surroundings& around, std::stri
   co_return blaming("web identity", issued);
 }
 
-task<result<issued_key>> assume_role(const surroundings& around, std::string region, role wanted,
-                                     access_key caller) {
+task<result<issued_key>> assume_role(const host_environment& around, std::string region,
+                                     role wanted, access_key caller) {
   const auto issued = co_await ask_sts(around, region, role_form("AssumeRole", wanted), caller);
   co_return blaming("assuming " + wanted.arn, issued);
 }

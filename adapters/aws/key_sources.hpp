@@ -12,7 +12,7 @@ namespace troupe::aws {
 using issued_key = http::renewing<access_key>::issue;
 
 /// What fetching takes. It must outlive the tasks below.
-struct surroundings {
+struct host_environment {
   environment variables;
   service_endpoint sts;
   shared<http::tls_context> tls;
@@ -38,13 +38,13 @@ struct role {
 /// A key that was written down, which is looked up again every few seconds in case it is rotated.
 task<result<issued_key>> from_settings(access_key key);
 task<result<issued_key>> from_process(std::string command_line);
-task<result<issued_key>> from_container(const surroundings& around);
-task<result<issued_key>> from_instance_role(const surroundings& around);
+task<result<issued_key>> from_container(const host_environment& around);
+task<result<issued_key>> from_instance_role(const host_environment& around);
 
 /// These two ask STS in `region`.
-task<result<issued_key>> from_web_identity(const surroundings& around, std::string region,
+task<result<issued_key>> from_web_identity(const host_environment& around, std::string region,
                                            role wanted, std::string token_file);
-task<result<issued_key>> assume_role(const surroundings& around, std::string region, role wanted,
-                                     access_key caller);
+task<result<issued_key>> assume_role(const host_environment& around, std::string region,
+                                     role wanted, access_key caller);
 
 } // namespace troupe::aws

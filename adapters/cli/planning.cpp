@@ -176,7 +176,7 @@ result<int> run_explain(const planning_options& options, const views::question& 
   const auto drawn = draw_up(options, given);
   if (!drawn)
     return drawn.error();
-  auto told = views::answer(asked, drawn->snapshots, drawn->bystanders);
+  auto told = views::answer(asked, drawn->snapshots, drawn->unattached_routes);
   if (!told)
     return told.error();
   if (options.is_live && !drawn->writes.empty())

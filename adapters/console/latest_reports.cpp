@@ -30,12 +30,12 @@ latest_reports::latest_reports(const registry& actors) {
 rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const {
   auto known = shown.known;
   const auto intents = intents_.find(known.id);
-  if (!known.serving || !shown.absentee.empty() || intents == intents_.end())
+  if (!known.serving || !shown.awaited.empty() || intents == intents_.end())
     return known;
 
   std::vector<rules::gateway_input> serving;
   for (const auto& intent : intents->second) {
-    if (intent->wants != gateway_intent::wish::serve)
+    if (intent->wants != gateway_intent::action::serve)
       continue;
     std::map<object_key, shared<route_report>> named;
     for (const auto& term : intent->route_terms())

@@ -2,7 +2,7 @@
 
 #include "actors/load_balancer/display.hpp"
 #include "actors/rules/diff/forecast.hpp"
-#include "actors/rules/progress/health_judge.hpp"
+#include "actors/rules/progress/health_progress.hpp"
 #include "adapters/console/latest_reports.hpp"
 #include "adapters/console/responses.hpp"
 #include "adapters/oci/network_wire.hpp"
@@ -24,8 +24,8 @@ std::vector<shared<load_balancer_exhibit>> exhibits_in(const registry& actors) {
   return exhibits;
 }
 
-std::vector<views::bystander> bystanders_in(const registry& actors) {
-  std::vector<views::bystander> all;
+std::vector<views::unattached_route> unattached_routes_in(const registry& actors) {
+  std::vector<views::unattached_route> all;
   for (const auto& page : actors.pages())
     if (const auto facts = page->summary();
         !facts.remark.empty() || facts.kind == gateway::type.name)
@@ -40,7 +40,8 @@ const char* stage_of(const rules::snapshot& known) {
     return "";
   static const oci::configuration nothing;
   const auto& present = known.observed ? known.observed->config : nothing;
-  return views::name_of(rules::survey(present, known.ours, *known.serving, *known.supply).stage);
+  return views::name_of(
+      rules::observe_usage(present, known.ours, *known.serving, *known.supply).stage);
 }
 
 json::object in_brief(const shared<load_balancer_exhibit>& shown) {
@@ -75,14 +76,15 @@ json::value encode_expected(const rules::expected_write& next) {
 }
 
 /// What follows the write in flight.
-rules::forecast look_ahead(const load_balancer_exhibit& shown, const rules::goal& aim) {
+rules::forecast look_ahead(const load_balancer_exhibit& shown,
+                           const rules::desired_state& desired) {
   const auto& known = shown.known;
   if (!known.observed)
-    return {{}, aim.wanted};
+    return {{}, desired.wanted};
   auto config = known.observed->config;
   if (shown.writing)
     rules::apply(*shown.writing, config);
-  return rules::forecast_for({aim.wanted, config, aim.ours, known.limits});
+  return rules::forecast_for({desired.wanted, config, desired.ours, known.limits});
 }
 
 json::value encode_limits(const rules::snapshot& known, const oci::configuration& end_state) {
@@ -115,24 +117,24 @@ json::value encode_health(const rules::snapshot& known, const rules::placement& 
 json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
   const auto& known = shown->known;
   const auto state = known.serving ? rules::assess(known) : rules::assessment{{}, {known.ours}};
-  const auto& aim = state.aim;
-  const auto divided = views::division_of(known, state);
-  const auto ahead = look_ahead(*shown, aim);
+  const auto& desired = state.desired;
+  const auto split = views::split_of(known, state);
+  const auto ahead = look_ahead(*shown, desired);
   const auto* observed = known.observed ? &known.observed->config : nullptr;
   const auto encode_part = [](const views::part& each) { return to_json(each); };
   return in_brief(shown)
       .add("now", to_micro_timestamp(now))
       .add("readAt", time_or_null(shown->read_at))
-      .add_or_null("waitingFor", shown->absentee)
+      .add_or_null("waitingFor", shown->awaited)
       .add("errors", json::array(shown->errors))
       .add("limits", encode_limits(known, ahead.end_state))
-      .add("desired", known.serving ? json::value{oci::encode(known.id, aim.wanted)} : nullptr)
+      .add("desired", known.serving ? json::value{oci::encode(known.id, desired.wanted)} : nullptr)
       .add("observed",
            observed != nullptr ? json::value{oci::encode(known.id, *observed)} : nullptr)
       .add("parts",
-           json::array(views::compare(aim.wanted, observed, aim.ours, divided), encode_part))
-      .add("proxy", views::encode_proxy(divided))
-      .add("rules", views::encode_rules(divided))
+           json::array(views::compare(desired.wanted, observed, desired.ours, split), encode_part))
+      .add("proxy", views::encode_proxy(split))
+      .add("rules", views::encode_rules(split))
       .add("services", encode_health(known, state.placed))
       .add("inFlight", shown->writing ? json::value{encode_write(*shown->writes.front())} : nullptr)
       .add("queue", json::array(ahead.writes, encode_expected))
@@ -168,11 +170,11 @@ http::response explain_request(const registry& actors, const http::incoming_requ
   const latest_reports reports{actors};
   for (const auto& shown : exhibits_in(actors)) {
     load_balancers.push_back(reports.update(*shown));
-    if (!shown->absentee.empty())
-      caveats.push_back("Load balancer " + shown->known.id + " is waiting for " + shown->absentee
+    if (!shown->awaited.empty())
+      caveats.push_back("Load balancer " + shown->known.id + " is waiting for " + shown->awaited
                         + " to report, so its newest routes are left out.");
   }
-  auto told = views::answer(asked, load_balancers, bystanders_in(actors));
+  auto told = views::answer(asked, load_balancers, unattached_routes_in(actors));
   if (!told)
     return error_response(400, told.error().message);
   told->notes.insert(told->notes.end(), caveats.begin(), caveats.end());

@@ -106,7 +106,7 @@ result<done> master::start() {
 
 result<done> master::reload() {
   // A master that is not answering would miss the signal.
-  const auto before = take_census();
+  const auto before = list_processes();
   if (!before)
     return failure{fault::unavailable, "HAProxy's master does not answer"};
   kill(process_->id(), SIGUSR2);
@@ -114,9 +114,9 @@ result<done> master::reload() {
 }
 
 result<done> master::await_worker(int reloads) const {
-  std::optional<census> now;
+  std::optional<process_list> now;
   const auto is_over = [&] {
-    now = take_census();
+    now = list_processes();
     return has_died() || (now && now->reloads > reloads && ask_worker(now->worker, "show version"));
   };
   if (!wait_until(is_over, longest_start, 5ms))
@@ -128,11 +128,11 @@ result<done> master::await_worker(int reloads) const {
 
 // A line of `show proc` is a process's id, its type and its reloads. The master's goes on with
 // `[failed: N]`, which counts since the last success.
-std::optional<master::census> master::take_census() const {
+std::optional<master::process_list> master::list_processes() const {
   const auto listing = ask(socket_path_, "show proc");
   if (!listing)
     return std::nullopt;
-  census found;
+  process_list found;
   std::multimap<int, pid_t, std::greater<>> old_by_age;
   bool are_old = false;
   for (const auto& line : split(*listing, "\n")) {
@@ -167,7 +167,7 @@ bool master::has_requests(pid_t worker) const {
 }
 
 void master::limit_old_workers() {
-  const auto now = take_census();
+  const auto now = list_processes();
   if (!now || now->old_workers.size() <= most_old_workers)
     return;
   auto workers = now->old_workers;
@@ -182,7 +182,7 @@ void master::limit_old_workers() {
 }
 
 void master::drain(duration patience) {
-  const auto now = process_ ? take_census() : std::nullopt;
+  const auto now = process_ ? list_processes() : std::nullopt;
   if (!now)
     return;
   auto workers = now->old_workers;

@@ -25,7 +25,7 @@ public:
   void drain(duration patience);
 
 private:
-  struct census {
+  struct process_list {
     int reloads = 0;
     int failed_reloads = 0;
     pid_t worker = 0;
@@ -40,7 +40,7 @@ private:
   /// Waits until the master has got through more than `reloads`, and its worker answers.
   result<done> await_worker(int reloads) const;
   /// Unset while the master is starting or reloading.
-  std::optional<census> take_census() const;
+  std::optional<process_list> list_processes() const;
   result<std::string> ask_worker(pid_t worker, const std::string& command) const;
   bool has_requests(pid_t worker) const;
   bool wait_until(const std::function<bool()>& is_over, duration patience, duration pause) const;

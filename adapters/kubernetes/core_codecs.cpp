@@ -25,9 +25,9 @@ void fill_lease(json::view source, lease& into) {
   into.acquired_at = spec["acquireTime"].text();
   into.renewed_at = spec["renewTime"].text();
   into.transitions = spec["leaseTransitions"].integer();
-  const auto succession = source["metadata"]["annotations"][succession_annotation].text();
-  into.seeks_successor = !succession.empty();
-  into.has_successor = succession == "found";
+  const auto takeover_progress = source["metadata"]["annotations"][takeover_annotation].text();
+  into.seeks_successor = !takeover_progress.empty();
+  into.has_successor = takeover_progress == "found";
 }
 
 void fill_definition(json::view source, resource_definition& into) {

@@ -10,29 +10,29 @@ namespace {
 
 using origin = load_balancer_claim::origin;
 
-constexpr auto inherited_parts =
-    std::to_array<std::pair<std::string_view, string_map inheritance::*>>(
-        {{"listeners", &inheritance::listeners},
-         {"routingPolicies", &inheritance::policies},
-         {"backendSets", &inheritance::backend_sets},
-         {"certificates", &inheritance::certificates},
-         {"rules", &inheritance::rules}});
+constexpr auto aliased_parts =
+    std::to_array<std::pair<std::string_view, string_map name_aliases::*>>(
+        {{"listeners", &name_aliases::listeners},
+         {"routingPolicies", &name_aliases::policies},
+         {"backendSets", &name_aliases::backend_sets},
+         {"certificates", &name_aliases::certificates},
+         {"rules", &name_aliases::rules}});
 
-inheritance decode_inheritance(json::view source) {
-  inheritance decoded;
-  for (const auto& [key, part] : inherited_parts)
+name_aliases decode_aliases(json::view source) {
+  name_aliases decoded;
+  for (const auto& [key, part] : aliased_parts)
     decoded.*part = source[key].text_map();
   for (const auto& port : source["http2Ports"].items())
     decoded.http2_ports.insert(port.integer());
   return decoded;
 }
 
-json::value encode_inheritance(const inheritance& inherited) {
+json::value encode_aliases(const name_aliases& aliases) {
   json::object encoded;
-  for (const auto& [key, part] : inherited_parts)
-    encoded.add_unless_empty(key, inherited.*part);
-  return encoded.add_if(!inherited.http2_ports.empty(), "http2Ports",
-                        json::array(inherited.http2_ports));
+  for (const auto& [key, part] : aliased_parts)
+    encoded.add_unless_empty(key, aliases.*part);
+  return encoded.add_if(!aliases.http2_ports.empty(), "http2Ports",
+                        json::array(aliases.http2_ports));
 }
 
 load_balancer_claim decode_claim(json::view claim) {
@@ -47,7 +47,7 @@ load_balancer_claim decode_claim(json::view claim) {
     decoded.terms.placement = claim["placement"].text();
   decoded.terms.limits = claim["limits"].maybe(decode_numbers);
   decoded.terms.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
-  decoded.inherited = decode_inheritance(claim["inherited"]);
+  decoded.aliases = decode_aliases(claim["inherited"]);
   decoded.awaits_release = claim["awaitsRelease"].boolean();
   if (how == "created")
     decoded.how = origin::created;
@@ -71,7 +71,7 @@ json::object encode_claim(const load_balancer_claim& claim) {
               claim.terms.limits.value_or(limit_overrides{}))
       .add_if(claim.terms.idle_timeouts.has_value(), "idleTimeoutSeconds",
               claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
-      .add_if(claim.inherited != inheritance{}, "inherited", encode_inheritance(claim.inherited))
+      .add_if(claim.aliases != name_aliases{}, "inherited", encode_aliases(claim.aliases))
       .add_if(claim.awaits_release, "awaitsRelease", true);
 }
 

@@ -11,7 +11,7 @@ constexpr duration usual_interval = 10s;
 /// Replicas start together, so a new one looks again sooner.
 constexpr duration first_interval = 1s;
 constexpr duration forgotten_after = 30s;
-constexpr duration longest_farewell = 1s;
+constexpr duration longest_release = 1s;
 
 instant now() {
   return std::chrono::steady_clock::now();
@@ -51,7 +51,7 @@ reply<done> replica_list::leave() {
   const promise<done> left;
   api_.home()->post([this, left] {
     has_left_ = true;
-    api_.home()->post_after(longest_farewell, [left] { left.answer(done{}); });
+    api_.home()->post_after(longest_release, [left] { left.answer(done{}); });
     std::ignore = run_on(api_.home(), sign_off(left));
   });
   return left.get_reply();

@@ -25,7 +25,7 @@ public:
     return api_->run(api_->fetch_reserved_ip(std::move(address)));
   }
 
-  reply<std::string> get_health(std::string id, seat backend) override {
+  reply<std::string> get_health(std::string id, backend_id backend) override {
     return api_->run(api_->fetch_health(base_.below({"loadBalancers", id}), backend));
   }
 
@@ -87,7 +87,7 @@ public:
     return api_->run(api_->fetch_reserved_ip(std::move(address)));
   }
 
-  reply<std::string> get_health(std::string id, seat backend) override {
+  reply<std::string> get_health(std::string id, backend_id backend) override {
     return api_->run(api_->fetch_health(base_.below({"networkLoadBalancers", id}), backend));
   }
 

@@ -40,7 +40,7 @@ task<result<std::string>> session::fetch_etag(http::url address) {
 }
 
 task<result<std::string>> session::fetch_health(const http::url& load_balancer,
-                                                const seat& backend) {
+                                                const backend_id& backend) {
   const auto name = backend.address + ":" + std::to_string(backend.port);
   return fetch(
       load_balancer.below({"backendSets", backend.backend_set, "backends", name, "health"}),

@@ -29,7 +29,7 @@ public:
   task<result<load_balancer>> fetch_load_balancer(http::url address,
                                                   load_balancer (*decode)(json::view));
   task<result<std::string>> fetch_etag(http::url address);
-  task<result<std::string>> fetch_health(const http::url& load_balancer, const seat& backend);
+  task<result<std::string>> fetch_health(const http::url& load_balancer, const backend_id& backend);
   task<result<health_summary>> fetch_health_summary(const http::url& load_balancer,
                                                     const std::string& backend_set);
   task<result<std::set<std::string>>> fetch_subnet_blocks(const std::string& id);

@@ -59,7 +59,7 @@ reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {
   return {failed_read_ ? *failed_read_ : checked(real_.find_reserved_ip(address))};
 }
 
-reply<std::string> paper_cloud::get_health(std::string /*id*/, oci::seat /*backend*/) {
+reply<std::string> paper_cloud::get_health(std::string /*id*/, oci::backend_id /*backend*/) {
   return {failure{fault::not_found, "nothing is checked on paper"}};
 }
 

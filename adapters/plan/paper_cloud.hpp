@@ -43,7 +43,7 @@ public:
   reply<oci::load_balancer> get(std::string id) override;
   reply<std::vector<oci::load_balancer>> list(std::string compartment_id) override;
   reply<oci::reserved_ip> find_reserved_ip(std::string address) override;
-  reply<std::string> get_health(std::string id, oci::seat backend) override;
+  reply<std::string> get_health(std::string id, oci::backend_id backend) override;
   /// Every backend is taken to be healthy.
   reply<oci::health_summary> get_health_summary(std::string id, std::string backend_set) override;
   reply<std::set<std::string>> get_subnet_blocks(std::string subnet_id) override;

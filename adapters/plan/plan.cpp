@@ -19,9 +19,9 @@ bool sends_to_nodes(const rules::snapshot& site) {
   return site.supply && site.supply->nodes;
 }
 
-views::division division_on(const rules::snapshot& site) {
+views::proxy_split split_on(const rules::snapshot& site) {
   const bool may_have_proxy = site.serving && site.supply->proxy;
-  return may_have_proxy ? views::division_of(site, rules::assess(site)) : views::division{};
+  return may_have_proxy ? views::split_of(site, rules::assess(site)) : views::proxy_split{};
 }
 
 class draughtsman {
@@ -48,7 +48,7 @@ public:
       return;
     if (!actor.conditions.empty())
       drawn_.objects.push_back({actor.subject_type, before, actor.subject, actor.conditions});
-    drawn_.bystanders.push_back({actor.subject, actor.last.remark, actor.conditions});
+    drawn_.unattached_routes.push_back({actor.subject, actor.last.remark, actor.conditions});
     if (const auto* const subject = dynamic_cast<const route*>(actor.subject.get());
         subject != nullptr && drawn_.routes_in_question && !origin_of(actor).empty())
       drawn_.routes_in_question->insert(subject->id());
@@ -62,7 +62,7 @@ public:
       const auto site =
           known == drawn_.snapshots.end() ? rules::snapshot{id, {request_.options.naming}} : *known;
       drawn_.load_balancers.push_back(
-          {id, gateways_on(site), copy.before, copy.now.config, site.limits, division_on(site)});
+          {id, gateways_on(site), copy.before, copy.now.config, site.limits, split_on(site)});
       if (copy.before && !drawn_.is_live)
         drawn_.notes.push_back("Load balancer " + id + " is taken to be empty; --live reads it.");
     }
@@ -71,7 +71,7 @@ public:
           "Pods are not known offline, so a Service has no endpoints unless its "
           "EndpointSlices are in the input. That refuses nothing.");
     if (std::ranges::any_of(drawn_.load_balancers,
-                            [](const auto& each) { return each.divided.is_on(); }))
+                            [](const auto& each) { return each.split.is_on(); }))
       note_unseen_pods();
     if (std::ranges::any_of(drawn_.snapshots, sends_to_nodes))
       note_node_ports();

@@ -7,8 +7,8 @@
 #include "actors/runtime/rehearsal.hpp"
 #include "adapters/plan/inventory.hpp"
 #include "adapters/plan/paper_cloud.hpp"
-#include "adapters/views/bystanders.hpp"
-#include "adapters/views/division.hpp"
+#include "adapters/views/proxy_split.hpp"
+#include "adapters/views/unattached_routes.hpp"
 
 namespace troupe::plan {
 
@@ -43,7 +43,7 @@ struct planned_load_balancer {
   std::optional<oci::configuration> before;
   oci::configuration after;
   oci::limits limits;
-  views::division divided;
+  views::proxy_split split;
 
   /// One that is yet to be created starts from nothing.
   oci::configuration start() const {
@@ -81,7 +81,7 @@ struct blueprint {
   std::optional<std::set<route_id>> routes_in_question;
   /// For `explain`: the load balancers as they would end.
   std::vector<rules::snapshot> snapshots;
-  std::vector<views::bystander> bystanders;
+  std::vector<views::unattached_route> unattached_routes;
 };
 
 /// Fails if the cluster or OCI cannot be read.

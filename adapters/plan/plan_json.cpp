@@ -14,7 +14,7 @@ json::value encode_slots(const rules::slot_count& slots) {
 
 json::value encode_load_balancer(const planned_load_balancer& planned, const blueprint& drawn) {
   const auto before = planned.start();
-  auto changes = views::compare(planned.after, &before, {drawn.naming}, planned.divided);
+  auto changes = views::compare(planned.after, &before, {drawn.naming}, planned.split);
   std::erase_if(changes, [](const auto& each) { return each.state == views::part_state::in_sync; });
   // What a plan removes is Troupe's, even if it was inherited under another name.
   for (auto& each : changes)
@@ -25,9 +25,9 @@ json::value encode_load_balancer(const planned_load_balancer& planned, const blu
       .add("isNew", !planned.before)
       .add("gateways", json::array(planned.gateways))
       .add("slots", json::array(rules::count_slots(planned.after, planned.limits), encode_slots))
-      .add("fallback", views::name_of(planned.divided.stage))
-      .add("proxy", views::encode_proxy(planned.divided))
-      .add("rules", views::encode_rules(planned.divided))
+      .add("fallback", views::name_of(planned.split.stage))
+      .add("proxy", views::encode_proxy(planned.split))
+      .add("rules", views::encode_rules(planned.split))
       .add("changes", json::array(changes, [](const auto& each) { return views::to_json(each); }));
 }
 

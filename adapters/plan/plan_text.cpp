@@ -67,7 +67,7 @@ private:
     const auto before = planned.start();
     std::size_t unchanged = 0;
     for (const auto& each :
-         views::compare(planned.after, &before, {drawn_.naming}, planned.divided)) {
+         views::compare(planned.after, &before, {drawn_.naming}, planned.split)) {
       if (each.state == part_state::in_sync)
         ++unchanged;
       else
@@ -75,8 +75,8 @@ private:
     }
     if (unchanged > 0 && planned.before)
       line("    ({} unchanged)", counted(unchanged, "part"));
-    if (planned.divided.is_on())
-      print_rules(planned.divided.all_rules);
+    if (planned.split.is_on())
+      print_rules(planned.split.all_rules);
     print_slots(planned);
     print_writes(planned.id);
     line("");

@@ -7,10 +7,10 @@
 namespace troupe::takeover {
 
 /// Each rule that OCI serves now and would no longer serve, and why.
-std::vector<std::string> losses_in(const estate& found, const succession& next);
+std::vector<std::string> losses_in(const existing_setup& found, const takeover_progress& next);
 
 /// Each way in which what goes on being served would behave otherwise.
-std::vector<std::string> changes_in(const estate& found, const succession& next);
+std::vector<std::string> changes_in(const existing_setup& found, const takeover_progress& next);
 
 /// One rule of an old policy, or one old listener that carries streams.
 struct old_rule {
@@ -25,6 +25,6 @@ struct old_rule {
 };
 
 /// In OCI's order. A rule whose set is empty serves nothing, and is left out.
-std::vector<old_rule> rules_in_service(const estate& found, const inheritance& inherited);
+std::vector<old_rule> rules_in_service(const existing_setup& found, const name_aliases& aliases);
 
 } // namespace troupe::takeover

@@ -65,8 +65,8 @@ bool could_meet(const rules::table_entry& one, const rules::table_entry& other) 
 
 class change_finder {
 public:
-  change_finder(const estate& found, const succession& next)
-      : found_(found), next_(next), old_rules_(rules_in_service(found, next.inherited)) {}
+  change_finder(const existing_setup& found, const takeover_progress& next)
+      : found_(found), next_(next), old_rules_(rules_in_service(found, next.aliases)) {}
 
   std::vector<std::string> find() && {
     for (const auto& old : old_rules_)
@@ -146,11 +146,11 @@ private:
         rules::most_specific(next_.plan.placed.oci_listeners, {listener.port, listener.hostname});
     if (oci_listener == nullptr)
       return;
-    if (!next_.inherited.listeners.contains(listener.name)) {
+    if (!next_.aliases.listeners.contains(listener.name)) {
       found.insert("it begins to be served");
       return;
     }
-    if (next_.inherited.listeners.at(listener.name) != found_.naming.for_listener({listener.port}))
+    if (next_.aliases.listeners.at(listener.name) != found_.naming.for_listener({listener.port}))
       found.insert("it is out of service for one write, as it merges with the other on its port");
     if (!listener.hostname.empty() && !oci::carries_streams(oci_listener->protocol))
       found.insert("it takes only the hosts that match " + listener.hostname);
@@ -171,17 +171,17 @@ private:
       found.insert("its further certificates begin to be presented");
   }
 
-  const oci::configuration& wanted() const { return next_.plan.aim.wanted; }
+  const oci::configuration& wanted() const { return next_.plan.desired.wanted; }
 
-  const estate& found_;
-  const succession& next_;
+  const existing_setup& found_;
+  const takeover_progress& next_;
   std::vector<old_rule> old_rules_;
   std::map<std::string, notes> by_subject_;
 };
 
 } // namespace
 
-std::vector<std::string> changes_in(const estate& found, const succession& next) {
+std::vector<std::string> changes_in(const existing_setup& found, const takeover_progress& next) {
   return change_finder{found, next}.find();
 }
 

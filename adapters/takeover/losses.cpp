@@ -12,7 +12,7 @@ namespace troupe::takeover {
 namespace {
 
 /// The oldest of the routes that name the listener, since the old controller too gave it to one.
-rule_origin origin_of_stream(const estate& found, const listener& listener) {
+rule_origin origin_of_stream(const existing_setup& found, const listener& listener) {
   rule_origin origin;
   for (const auto& each : found.routes) {
     const bool names_it = std::ranges::any_of(each->parents, [&](const parent_ref& parent) {
@@ -21,7 +21,7 @@ rule_origin origin_of_stream(const estate& found, const listener& listener) {
              && parent.port.value_or(listener.port) == listener.port;
     });
     if (names_it && each->route_kind().name == listener.protocol + "Route"
-        && (!origin.source || rules::is_senior(each->meta, origin.source->meta)))
+        && (!origin.source || rules::is_older(each->meta, origin.source->meta)))
       origin.source = each;
   }
   return origin;
@@ -29,8 +29,8 @@ rule_origin origin_of_stream(const estate& found, const listener& listener) {
 
 class loss_finder {
 public:
-  loss_finder(const estate& found, const succession& next)
-      : found_(found), placed_(next.plan.placed), aim_(next.plan.aim) {}
+  loss_finder(const existing_setup& found, const takeover_progress& next)
+      : found_(found), placed_(next.plan.placed), desired_(next.plan.desired) {}
 
   std::optional<std::string> why_lost(const old_rule& old) const {
     const auto& [source, index] = old.origin;
@@ -68,7 +68,7 @@ private:
     std::optional<std::string> why;
     for (const auto& parent : report.parents) {
       const auto attached =
-          rules::attach(rules::applicant_of(report), parent, found_.subject->meta.key, {listener});
+          rules::attach(rules::as_attaching(report), parent, found_.subject->meta.key, {listener});
       if (!attached.refusal)
         return why_hosts_are_lost(report, listener);
       if (!why || attached.refusal->reason != "NoMatchingParent")
@@ -96,7 +96,7 @@ private:
       const auto set = found_.naming.for_listener({listener.port});
       if (!route.sets.contains(set))
         return rules::describe(route.suspension);
-      return aim_.remarks.contains(route.tag) ? aim_.remarks.at(route.tag) : why_empty(set);
+      return desired_.remarks.contains(route.tag) ? desired_.remarks.at(route.tag) : why_empty(set);
     }
     const auto& table = placed_.tables.at(listener.port);
     const auto entry = std::ranges::find_if(table, [&](const rules::table_entry& each) {
@@ -109,14 +109,14 @@ private:
   }
 
   std::optional<std::string> why_empty(const std::string& set) const {
-    if (!aim_.wanted.backend_sets.at(set).backends.empty())
+    if (!desired_.wanted.backend_sets.at(set).backends.empty())
       return std::nullopt;
-    return aim_.remarks.at(set);
+    return desired_.remarks.at(set);
   }
 
-  const estate& found_;
+  const existing_setup& found_;
   const rules::placement& placed_;
-  const rules::goal& aim_;
+  const rules::desired_state& desired_;
 };
 
 } // namespace
@@ -128,7 +128,7 @@ std::string old_rule::describe() const {
                      to_string(origin.source->meta.key), origin.index, listener.name);
 }
 
-std::vector<old_rule> rules_in_service(const estate& found, const inheritance& inherited) {
+std::vector<old_rule> rules_in_service(const existing_setup& found, const name_aliases& aliases) {
   const auto origins = origins_of_rules(found);
   std::vector<old_rule> all;
   const auto add = [&](const oci::listener& listener, const std::string& name,
@@ -138,7 +138,7 @@ std::vector<old_rule> rules_in_service(const estate& found, const inheritance& i
       all.push_back({listener, name, set->second, std::move(origin)});
   };
   for (const auto& spec : found.subject->listeners) {
-    if (!inherited.listeners.contains(spec.name))
+    if (!aliases.listeners.contains(spec.name))
       continue;
     const auto& listener = found.stored.listeners.at(spec.name);
     const auto policy = found.stored.policies.find(listener.routing_policy);
@@ -156,14 +156,14 @@ std::vector<old_rule> rules_in_service(const estate& found, const inheritance& i
   return all;
 }
 
-std::vector<std::string> losses_in(const estate& found, const succession& next) {
+std::vector<std::string> losses_in(const existing_setup& found, const takeover_progress& next) {
   const loss_finder finder{found, next};
   std::vector<std::string> losses;
-  for (const auto& old : rules_in_service(found, next.inherited))
+  for (const auto& old : rules_in_service(found, next.aliases))
     if (const auto why = finder.why_lost(old))
       losses.push_back(old.describe() + ": " + *why);
   // A rule set that was attached by hand stays, unless its listener merges with another.
-  for (const auto& [name, ours] : next.inherited.listeners) {
+  for (const auto& [name, ours] : next.aliases.listeners) {
     const auto& listener = found.stored.listeners.at(name);
     for (const auto& rules : listener.rule_sets)
       if (!found.naming.is_ours(rules) && ours != found.naming.for_listener({listener.port}))

@@ -3,7 +3,7 @@
 #include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/gateway/provisioner.hpp"
-#include "actors/load_balancer/roll_call.hpp"
+#include "actors/load_balancer/input_barrier.hpp"
 #include "actors/load_balancer/work_requests.hpp"
 #include "actors/rules/resolve/intents.hpp"
 #include "adapters/takeover/audit.hpp"
@@ -30,17 +30,17 @@ bool accepts_losses(const gateway& subject) {
 }
 
 /// Returns who has yet to report.
-task<std::string> gather(context& self, gateway_intent intent, estate& found) {
+task<std::string> gather(context& self, gateway_intent intent, existing_setup& found) {
   roll present;
-  co_await call_routes(self, share(std::move(intent)), present);
-  const auto services = co_await call_services(self, present);
+  co_await collect_routes(self, share(std::move(intent)), present);
+  const auto services = co_await collect_services(self, present);
   found.input = present.serving.front();
   found.supply = services.supply;
 
   found.routes = co_await select_routes(self, under_gateway(self.subject_key()));
   const auto all = co_await self.select<service>(every_object);
   found.services = all.to_vector();
-  co_return present.absentee.empty() ? services.absentee : present.absentee;
+  co_return present.awaited.empty() ? services.awaited : present.awaited;
 }
 
 /// The old controller's last write may still be running.
@@ -95,7 +95,7 @@ task<std::string> old_controller::find_running(context& self) const {
   co_return pods.empty() ? "" : "Pod " + to_string((*pods.begin())->meta.key);
 }
 
-task<outcome> old_controller::take_over(context& self, handover known) const {
+task<outcome> old_controller::take_over(context& self, takeover_input known) const {
   const auto workload_name = co_await find_running(self);
   if (workload_name.empty() && known.settings && !known.settings->load_balancer_id)
     co_return co_await save_record(self, known.record);
@@ -108,24 +108,24 @@ task<outcome> old_controller::take_over(context& self, handover known) const {
                      + workload_name + " is scaled to 0, and its pods are gone")
       : is_blocked ? hold(self, known.settings ? "RulesWouldBeLost" : known.refusal->reason,
                           "Troupe would not accept this Gateway: " + known.refusal->message)
-                   : inherit(self, std::move(known)));
+                   : adopt(self, std::move(known)));
 }
 
-task<outcome> old_controller::inherit(context& self, handover known) const {
+task<outcome> old_controller::adopt(context& self, takeover_input known) const {
   const auto type = known.settings->type;
   const auto id = *known.settings->load_balancer_id;
   auto record = known.record;
   record.current = {.id = id, .terms = known.settings->terms};
-  estate found{.subject = self.subject<gateway>(),
-               .naming = options_.naming_for(type),
-               .limits = options_.limits_for(type)};
-  if (const auto absentee = co_await gather(
+  existing_setup found{.subject = self.subject<gateway>(),
+                       .naming = options_.naming_for(type),
+                       .limits = options_.limits_for(type)};
+  if (const auto awaited = co_await gather(
           self,
           rules::intents_of(*found.subject, known.merged, record, known.settings, {}, false)
               .front(),
           found);
-      !absentee.empty())
-    co_return waiting_for(absentee + " to report");
+      !awaited.empty())
+    co_return waiting_for(awaited + " to report");
   if (self.term() == 0)
     co_return not_leader();
 
@@ -144,7 +144,7 @@ task<outcome> old_controller::inherit(context& self, handover known) const {
                                         "annotation {} is \"true\". It would stop serving {}",
                                         consent_annotation, fmt::join(losses, "; and ")));
   }
-  record.current->inherited = next.inherited;
+  record.current->aliases = next.aliases;
   co_return co_await save_record(self, record);
 }
 

@@ -16,14 +16,14 @@ public:
 
   bool is_its_name(const std::string& controller_name) const override;
   task<bool> still_holds(context& self, shared<gateway> subject) const override;
-  task<outcome> take_over(context& self, handover known) const override;
+  task<outcome> take_over(context& self, takeover_input known) const override;
   task<std::optional<gateway_settings>> find_config(context& self, object_key key) const override;
 
   /// Names a workload of its that may still be writing. Empty if there is none.
   task<std::string> find_running(context& self) const;
 
 private:
-  task<outcome> inherit(context& self, handover known) const;
+  task<outcome> adopt(context& self, takeover_input known) const;
 
   gateway_options options_;
   purpose why_;

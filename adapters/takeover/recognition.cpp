@@ -1,6 +1,6 @@
 #include "adapters/takeover/recognition.hpp"
 
-#include "actors/rules/observed/inheritance.hpp"
+#include "actors/rules/observed/name_aliases.hpp"
 #include "actors/rules/resolve/intents.hpp"
 #include "adapters/takeover/old_names.hpp"
 
@@ -18,9 +18,9 @@ std::string without_space(std::string pem) {
 /// removed. Then those that Troupe has a use for get the names that it wants.
 class recogniser {
 public:
-  explicit recogniser(const estate& found) : found_(found), stored_(found.stored) {}
+  explicit recogniser(const existing_setup& found) : found_(found), stored_(found.stored) {}
 
-  succession recognise() && {
+  takeover_progress recognise() && {
     for (const auto& listener : found_.subject->listeners) {
       claim_listener(listener);
       for (const auto& ref : listener.tls.certificates)
@@ -29,10 +29,10 @@ public:
     claim_sets();
     for (const auto& [name, origin] : origins_of_rules(found_))
       if (has_rule(name))
-        inherited_.rules[name] = rules::rule_name(origin.source->id(), origin.index);
+        aliases_.rules[name] = rules::rule_name(origin.source->id(), origin.index);
     match_certificates();
     match_sets(assess().placed);
-    return {inherited_, assess()};
+    return {aliases_, assess()};
   }
 
 private:
@@ -54,15 +54,15 @@ private:
 
   void claim_listener(const listener& listener) {
     for (const auto& name : old_names::policies(listener.name))
-      claim(inherited_.policies, stored_.policies, name);
-    if (!claim(inherited_.listeners, stored_.listeners, listener.name))
+      claim(aliases_.policies, stored_.policies, name);
+    if (!claim(aliases_.listeners, stored_.listeners, listener.name))
       return;
     const auto& old = stored_.listeners.at(listener.name);
     const auto name = found_.naming.for_listener({old.port});
-    match(inherited_.listeners, stored_.listeners, listener.name, name);
-    match(inherited_.policies, stored_.policies, old.routing_policy, name);
+    match(aliases_.listeners, stored_.listeners, listener.name, name);
+    match(aliases_.policies, stored_.policies, old.routing_policy, name);
     if (old.protocol == oci::http2_protocol)
-      inherited_.http2_ports.insert(old.port);
+      aliases_.http2_ports.insert(old.port);
   }
 
   void claim_certificates(const object_key& secret_key) {
@@ -70,12 +70,12 @@ private:
     for (const auto& [name, bundle] : stored_.certificates)
       if (name.starts_with(prefix)
           && name.find_first_not_of("0123456789", prefix.size()) == std::string::npos)
-        claim(inherited_.certificates, stored_.certificates, name);
+        claim(aliases_.certificates, stored_.certificates, name);
   }
 
   void claim_sets() {
     const auto claim_set = [&](const std::string& name) {
-      claim(inherited_.backend_sets, stored_.backend_sets, name);
+      claim(aliases_.backend_sets, stored_.backend_sets, name);
     };
     claim_set(old_names::default_set(found_.subject->meta.key.name));
     for (const auto& listener : found_.subject->listeners) {
@@ -91,14 +91,14 @@ private:
         if (!found_.naming.is_for_network())
           claim_set(old_names::backend_sets(each->meta.key, port.number).front());
     const auto origins = origins_of_rules(found_);
-    for (const auto& [name, ours] : inherited_.policies)
+    for (const auto& [name, ours] : aliases_.policies)
       for (const auto& rule : stored_.policies.at(name).rules)
         if (origins.contains(rule.name))
           claim_set(rule.backend_set);
   }
 
   bool has_rule(const std::string& name) const {
-    return std::ranges::any_of(inherited_.policies, [&](const auto& policy) {
+    return std::ranges::any_of(aliases_.policies, [&](const auto& policy) {
       return std::ranges::count(stored_.policies.at(policy.first).rules, name,
                                 &oci::routing_rule::name)
              > 0;
@@ -119,7 +119,7 @@ private:
         const auto& chain = stored_.certificates.at(listener.tls->certificate_name).chain;
         const bool is_current =
             offered.keys && without_space(offered.keys->chain) == without_space(chain);
-        match(inherited_.certificates, stored_.certificates, listener.tls->certificate_name,
+        match(aliases_.certificates, stored_.certificates, listener.tls->certificate_name,
               rules::certificate_name(stem, is_current ? offered.keys->chain : chain));
       }
     }
@@ -129,10 +129,10 @@ private:
     std::set<std::string> used;
     const auto match_set = [&](const std::string& old_name, const std::string& our_name) {
       if (stored_.backend_sets.contains(old_name) && used.insert(old_name).second)
-        match(inherited_.backend_sets, stored_.backend_sets, old_name, our_name);
+        match(aliases_.backend_sets, stored_.backend_sets, old_name, our_name);
     };
     match_set(old_names::default_set(found_.subject->meta.key.name), found_.naming.default_set());
-    for (const auto& [name, ours] : inherited_.listeners)
+    for (const auto& [name, ours] : aliases_.listeners)
       if (const auto& old = stored_.listeners.at(name); oci::carries_streams(old.protocol))
         match_set(old.default_backend_set, ours);
     for (const auto& [name, group] : placed.sets)
@@ -143,10 +143,10 @@ private:
 
   rules::assessment assess() const {
     auto intent = *found_.input.intent;
-    rules::inherit(intent, inherited_);
+    rules::add_aliases(intent, aliases_);
     const std::vector<rules::gateway_input> serving{
         {share(std::move(intent)), found_.input.routes}};
-    const oci::load_balancer renamed{.config = rules::with_our_names(stored_, inherited_)};
+    const oci::load_balancer renamed{.config = rules::with_our_names(stored_, aliases_)};
     return rules::assess({"",
                           {found_.naming},
                           rules::limits_for(serving, found_.limits),
@@ -155,14 +155,14 @@ private:
                           share(renamed)});
   }
 
-  const estate& found_;
+  const existing_setup& found_;
   const oci::configuration& stored_;
-  inheritance inherited_;
+  name_aliases aliases_;
 };
 
 } // namespace
 
-std::map<std::string, rule_origin> origins_of_rules(const estate& found) {
+std::map<std::string, rule_origin> origins_of_rules(const existing_setup& found) {
   std::map<std::string, rule_origin> origins;
   for (const auto& each : found.routes)
     for (std::size_t index = 0; index < each->rules.size() && !each->traits().is_stream(); ++index)
@@ -171,7 +171,7 @@ std::map<std::string, rule_origin> origins_of_rules(const estate& found) {
   return origins;
 }
 
-succession recognise(const estate& found) {
+takeover_progress recognise(const existing_setup& found) {
   return recogniser{found}.recognise();
 }
 

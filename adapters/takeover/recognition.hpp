@@ -3,12 +3,12 @@
 // Which parts of a load balancer are oke-gateway-api's, and what each becomes. It tags nothing, so
 // names are all there is to go by; whatever they do not point at is left alone.
 
-#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/compile/desired_state.hpp"
 
 namespace troupe::takeover {
 
 /// One Gateway, and all that bears on it.
-struct estate {
+struct existing_setup {
   shared<gateway> subject;
   std::vector<shared<route>> routes;
   /// All that the cluster has, since a set outlives the last route to its Service.
@@ -28,14 +28,14 @@ struct rule_origin {
 };
 
 /// By the name of the old rule.
-std::map<std::string, rule_origin> origins_of_rules(const estate& found);
+std::map<std::string, rule_origin> origins_of_rules(const existing_setup& found);
 
-struct succession {
-  inheritance inherited;
+struct takeover_progress {
+  name_aliases aliases;
   /// What Troupe would make of the load balancer, with that.
   rules::assessment plan;
 };
 
-succession recognise(const estate& found);
+takeover_progress recognise(const existing_setup& found);
 
 } // namespace troupe::takeover

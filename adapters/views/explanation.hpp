@@ -2,9 +2,9 @@
 
 // The question and the answer of `explain`, for the command line and the console alike.
 
-#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/compile/desired_state.hpp"
 #include "adapters/json/writer.hpp"
-#include "adapters/views/bystanders.hpp"
+#include "adapters/views/unattached_routes.hpp"
 
 namespace troupe::views {
 
@@ -23,7 +23,7 @@ result<rules::http_request> to_request(const question& asked);
 
 result<rules::explanation> answer(const question& asked,
                                   const std::vector<rules::snapshot>& load_balancers,
-                                  const std::vector<bystander>& bystanders = {});
+                                  const std::vector<unattached_route>& unattached_routes = {});
 
 json::value to_json(const rules::explanation& told);
 std::string to_text(const rules::explanation& told);

@@ -80,18 +80,18 @@ lines lines_of(const oci::listener& listener) {
   return text;
 }
 
-const char* label_of(const oci::routing_rule& rule, const division& divided) {
-  if (rule.backend_set != divided.backend_set)
+const char* label_of(const oci::routing_rule& rule, const proxy_split& split) {
+  if (rule.backend_set != split.backend_set)
     return "";
-  return divided.guards.contains({rule.name, rule.condition}) ? " (a guard, to the fallback proxy)"
-                                                              : " (to the fallback proxy)";
+  return split.guards.contains({rule.name, rule.condition}) ? " (a guard, to the fallback proxy)"
+                                                            : " (to the fallback proxy)";
 }
 
-lines lines_of(const oci::routing_policy& policy, const division& divided) {
+lines lines_of(const oci::routing_policy& policy, const proxy_split& split) {
   lines text;
   for (const auto& rule : policy.rules)
     text.push_back(fmt::format("{}: {} -> {}{}", rule.name, rule.condition, rule.backend_set,
-                               label_of(rule, divided)));
+                               label_of(rule, split)));
   return text;
 }
 
@@ -142,24 +142,24 @@ lines lines_of(const oci::security_groups& groups) {
 }
 
 template <class Part>
-lines lines_of(const Part& part, const division& /*divided*/) {
+lines lines_of(const Part& part, const proxy_split& /*split*/) {
   return lines_of(part);
 }
 
 template <class Part>
-const char* role_of(const Part& /*part*/, const division& /*divided*/) {
+const char* role_of(const Part& /*part*/, const proxy_split& /*split*/) {
   return "";
 }
 
-const char* role_of(const oci::backend_set& set, const division& divided) {
-  return set.name == divided.backend_set ? "the fallback proxy's pods" : "";
+const char* role_of(const oci::backend_set& set, const proxy_split& split) {
+  return set.name == split.backend_set ? "the fallback proxy's pods" : "";
 }
 
-const char* role_of(const oci::certificate& bundle, const division& divided) {
-  return bundle.name == divided.authority ? "the fallback proxy's authority" : "";
+const char* role_of(const oci::certificate& bundle, const proxy_split& split) {
+  return bundle.name == split.authority ? "the fallback proxy's authority" : "";
 }
 
-const char* role_of(const oci::rule_set& set, const division& /*divided*/) {
+const char* role_of(const oci::rule_set& set, const proxy_split& /*split*/) {
   const auto& edits = set.rules.header_edits;
   return std::ranges::count(edits, listener_header, &header_edit::name) > 0
              ? "names the listener to the fallback proxy"
@@ -168,8 +168,8 @@ const char* role_of(const oci::rule_set& set, const division& /*divided*/) {
 
 class comparer {
 public:
-  comparer(bool is_observed, const rules::ownership& ours, const division& divided)
-      : is_observed_(is_observed), ours_(ours), divided_(divided) {}
+  comparer(bool is_observed, const rules::ownership& ours, const proxy_split& split)
+      : is_observed_(is_observed), ours_(ours), split_(split) {}
 
   template <class Child>
   void add_children(const oci::by_name<Child>& desired, const oci::by_name<Child>& observed) {
@@ -195,8 +195,8 @@ private:
     const auto& either = desired != nullptr ? *desired : *observed;
     parts.push_back(
         {std::string{Part::traits.type}, name_of(either), oci::target_of(either),
-         state_of(desired, observed), desired != nullptr ? lines_of(*desired, divided_) : lines{},
-         observed != nullptr ? lines_of(*observed, divided_) : lines{}, role_of(either, divided_)});
+         state_of(desired, observed), desired != nullptr ? lines_of(*desired, split_) : lines{},
+         observed != nullptr ? lines_of(*observed, split_) : lines{}, role_of(either, split_)});
   }
 
   template <class Part>
@@ -210,16 +210,16 @@ private:
 
   bool is_observed_;
   const rules::ownership& ours_;
-  const division& divided_;
+  const proxy_split& split_;
 };
 
 } // namespace
 
 std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
-                          const rules::ownership& ours, const division& divided) {
+                          const rules::ownership& ours, const proxy_split& split) {
   static const oci::configuration nothing;
   const auto& present = observed != nullptr ? *observed : nothing;
-  comparer both{observed != nullptr, ours, divided};
+  comparer both{observed != nullptr, ours, split};
   oci::for_each_child_kind(
       [&](auto children) { both.add_children(desired.*children, present.*children); });
   both.add_setting(desired.shape, present.shape);

@@ -2,7 +2,7 @@
 
 // Two configurations of a load balancer side by side, for people to read.
 
-#include "adapters/views/division.hpp"
+#include "adapters/views/proxy_split.hpp"
 #include "messages/oci/write.hpp"
 
 namespace troupe::views {
@@ -24,7 +24,7 @@ struct part {
 
 /// `observed` is null if it is not known.
 std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
-                          const rules::ownership& ours, const division& divided);
+                          const rules::ownership& ours, const proxy_split& split);
 
 /// Such as "remove request header X-Debug".
 std::string describe(const header_edit& edit);

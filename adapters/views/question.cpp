@@ -102,7 +102,7 @@ result<rules::http_request> to_request(const question& asked) {
 
 result<rules::explanation> answer(const question& asked,
                                   const std::vector<rules::snapshot>& load_balancers,
-                                  const std::vector<bystander>& bystanders) {
+                                  const std::vector<unattached_route>& unattached_routes) {
   const auto request = to_request(asked);
   if (!request)
     return request.error();
@@ -111,7 +111,7 @@ result<rules::explanation> answer(const question& asked,
     return gateway.error();
   auto told = rules::explain(load_balancers, *request, *gateway);
   if (told)
-    add_bystanders(*told, *request, bystanders);
+    add_unattached_routes(*told, *request, unattached_routes);
   return told;
 }
 

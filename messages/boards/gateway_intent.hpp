@@ -40,7 +40,7 @@ struct termination {
 struct gateway_intent : object_report {
   static constexpr kind type{"GatewayIntent"};
 
-  enum class wish : std::uint8_t {
+  enum class action : std::uint8_t {
     serve,
     /// Remove what was made for this Gateway.
     leave,
@@ -67,7 +67,7 @@ struct gateway_intent : object_report {
   const object_key& gateway_key() const { return source.id.key; }
 
   std::string load_balancer_id;
-  wish wants = wish::serve;
+  action wants = action::serve;
   /// The user has said to take the load balancer from whichever cluster holds it.
   bool is_claiming = false;
   /// Only those that Troupe can serve: its own, and then its ListenerSets', by precedence.
@@ -76,7 +76,7 @@ struct gateway_intent : object_report {
   /// The generation of each of those sets.
   std::map<object_key, std::int64_t> listener_sets;
   serving_terms terms;
-  inheritance inherited;
+  name_aliases aliases;
   std::optional<int> minimum_mbps;
   std::optional<int> maximum_mbps;
   std::optional<oci::security_groups> groups;

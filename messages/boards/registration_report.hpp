@@ -17,7 +17,7 @@ struct registration_report : outcome_report {
     /// Some set that should hold the Pod does not yet.
     bool is_pending = false;
     /// Where it has to be healthy. A set whose checks mean nothing is left out.
-    std::set<oci::seat> seats;
+    std::set<oci::backend_id> backend_ids;
 
     bool operator==(const registration&) const = default;
   };

@@ -39,7 +39,7 @@ struct route_outcome : outcome_report {
   progress state = progress::pending;
   std::string detail;
   /// Where each rule is served, and why. Empty unless the fallback proxy serves some.
-  std::string division;
+  std::string proxy_split;
   /// Why a rollout of its backends would fail requests. Empty if it would not.
   std::string rollout_risk;
 

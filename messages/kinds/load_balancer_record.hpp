@@ -8,7 +8,7 @@ namespace troupe {
 
 /// What was on a load balancer before Troupe, and is now Troupe's. Each map gives the name that
 /// Troupe knows a part by, under the name that OCI has for it.
-struct inheritance {
+struct name_aliases {
   string_map listeners;
   string_map policies;
   string_map backend_sets;
@@ -17,7 +17,7 @@ struct inheritance {
   /// They spoke HTTP/2, and go on doing so unless an option says otherwise.
   std::set<int> http2_ports;
 
-  bool operator==(const inheritance&) const = default;
+  bool operator==(const name_aliases&) const = default;
 };
 
 /// A load balancer on which a Gateway has, or may have, something to clean up.
@@ -35,7 +35,7 @@ struct load_balancer_claim {
   origin how = origin::adopted;
   /// As its config last gave them, so that traffic does not suffer when the config goes.
   serving_terms terms;
-  inheritance inherited;
+  name_aliases aliases;
   /// The Gateway has moved away, but clients may still have its address. It serves until the user
   /// lets it go.
   bool awaits_release = false;

@@ -7,12 +7,12 @@
 namespace troupe::oci {
 
 /// One backend of one set.
-struct seat {
+struct backend_id {
   std::string backend_set;
   std::string address;
   int port = 0;
 
-  auto operator<=>(const seat&) const = default;
+  auto operator<=>(const backend_id&) const = default;
 };
 
 /// The others are WARNING, CRITICAL and UNKNOWN.

@@ -30,7 +30,7 @@ public:
   virtual reply<reserved_ip> find_reserved_ip(std::string address) = 0;
 
   /// What the last health check said, in OCI's word for it.
-  virtual reply<std::string> get_health(std::string id, seat backend) = 0;
+  virtual reply<std::string> get_health(std::string id, backend_id backend) = 0;
 
   /// The health of one set's backends; or with no name, of the load balancer's sets.
   virtual reply<health_summary> get_health_summary(std::string id, std::string backend_set) = 0;

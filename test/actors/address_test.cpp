@@ -113,12 +113,12 @@ CAF_TEST(a restored Gateway keeps what it inherited) {
   adopt(oci.add());
   configure([](gateway_settings& settings) { settings.allows_overrides = true; });
   settle();
-  const inheritance inherited{.backend_sets = {{"old-name", "troupe_unused"}}};
-  kubernetes.touch<gateway>(
-      key("web"), [&](gateway& changed) { changed.record->current->inherited = inherited; });
+  const name_aliases aliases{.backend_sets = {{"old-name", "troupe_unused"}}};
+  kubernetes.touch<gateway>(key("web"),
+                            [&](gateway& changed) { changed.record->current->aliases = aliases; });
   restore_gateway("web");
   run_for(5min);
-  CAF_CHECK(kubernetes.find<gateway>(key("web"))->record->current->inherited == inherited);
+  CAF_CHECK(kubernetes.find<gateway>(key("web"))->record->current->aliases == aliases);
 }
 
 CAF_TEST(another cluster writes nothing until it claims the load balancer) {
@@ -249,12 +249,12 @@ CAF_TEST(a forged annotation gets a Gateway nothing and costs it nothing) {
   add_foreign_listener(victim, 22);
   add_foreign_listener(id, 22);
   expect_served_throughout(id);
-  const inheritance theirs{.listeners = {{"theirs", "troupe_http_22"}}};
+  const name_aliases theirs{.listeners = {{"theirs", "troupe_http_22"}}};
   const std::vector<std::function<void(load_balancer_record&)>> forgeries{
       [&](auto& record) { record.current = {victim, origin::adopted}; },
       [&](auto& record) { record.current = {victim, origin::created}; },
       [&](auto& record) { record.former = {{victim, origin::discarded, {}, theirs}}; },
-      [&](auto& record) { record.current->inherited = theirs; }};
+      [&](auto& record) { record.current->aliases = theirs; }};
   for (const bool is_restarted : {false, true}) {
     for (const auto& forge : forgeries) {
       if (is_restarted)

@@ -47,9 +47,9 @@ struct busy_shop : shop {
     for (const auto& [name, set] : oci.at(id).config.backend_sets)
       for (const auto& each : set.backends)
         first_asked[each.address] = {};
-    oci.health = [this, first_asked](const auto&, const oci::seat& seat) mutable {
+    oci.health = [this, first_asked](const auto&, const oci::backend_id& backend_id) mutable {
       const auto period_of = [](instant when) { return when.time_since_epoch() / 3min; };
-      const auto since = first_asked.emplace(seat.address, time.now()).first->second;
+      const auto since = first_asked.emplace(backend_id.address, time.now()).first->second;
       return period_of(since) < period_of(time.now()) ? "OK" : "UNKNOWN";
     };
   }

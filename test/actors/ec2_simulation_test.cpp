@@ -26,7 +26,7 @@ public:
     start();
     kubernetes.event_lag = [this] { return up_to(below(10) == 0 ? 5s : 10ms); };
     wire.decide = [this](const call& sent) { return fate_of(sent); };
-    after_each_step = [this] { check_no_twins(); };
+    after_each_step = [this] { check_no_duplicates(); };
     for (int blow = 0; blow < blows && wrong_.empty(); ++blow) {
       strike();
       const auto calm = up_to(below(2) == 0 ? 20s : 20ms);
@@ -43,7 +43,7 @@ public:
   }
 
 private:
-  std::uint64_t below(std::uint64_t bound) { return (dice() >> 32U) % bound; }
+  std::uint64_t below(std::uint64_t bound) { return (rng() >> 32U) % bound; }
   duration up_to(duration most) { return most * static_cast<int>(1 + below(1000)) / 1000; }
 
   fate fate_of(const call& sent) {
@@ -119,7 +119,7 @@ private:
       aws.machines.at(live.at(below(live.size()))).state.state = "terminated";
   }
 
-  void check_no_twins() {
+  void check_no_duplicates() {
     if (std::exchange(launches_checked_, aws.launches) == aws.launches)
       return;
     std::set<std::string> owners;

@@ -37,7 +37,7 @@ struct rolling_shop : adopted_shop {
   /// Until `sick_on` is cleared, that load balancer's checks fail.
   void fail_checks_on(const std::string& load_balancer_id) {
     sick_on = load_balancer_id;
-    oci.health = [this](const std::string& asked, const oci::seat&) {
+    oci.health = [this](const std::string& asked, const oci::backend_id&) {
       return asked == sick_on ? "CRITICAL" : "OK";
     };
   }

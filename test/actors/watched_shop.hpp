@@ -29,8 +29,8 @@ struct watched_shop : busy_shop {
 
   /// OCI's checks say this of the backends whose addresses start so.
   void report(const std::string& prefix, const std::string& health) {
-    oci.health = [=](const auto&, const oci::seat& seat) {
-      return seat.address.starts_with(prefix) ? health : "OK";
+    oci.health = [=](const auto&, const oci::backend_id& backend_id) {
+      return backend_id.address.starts_with(prefix) ? health : "OK";
     };
   }
 

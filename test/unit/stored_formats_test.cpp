@@ -86,7 +86,7 @@ CAF_TEST(the tag that names the cluster) {
 CAF_TEST(the seals in the status of a Gateway) {
   gateway subject;
   subject.meta.uid = "u";
-  CHECK_EQUAL(rules::seal_of(subject, load_balancer_claim{.id = "lb", .inherited = {{{"l", "1"}}}}),
+  CHECK_EQUAL(rules::seal_of(subject, load_balancer_claim{.id = "lb", .aliases = {{{"l", "1"}}}}),
               "zotjxpnvlfw7k2kq");
   CHECK_EQUAL(
       rules::seal_of(subject, rules::network_overrides_in({}, {.subnet_ids = strings{"a"}})),
@@ -152,7 +152,7 @@ CAF_TEST(the record on a Gateway) {
 CAF_TEST(what a record holds of timeouts and takeovers and network load balancers) {
   load_balancer_claim claim{"lb"};
   claim.terms.idle_timeouts.emplace()["web"] = 300;
-  claim.inherited = {{{"l", "1"}}, {{"p", "2"}}, {{"s", "3"}}, {{"c", "4"}}, {{"r", "5"}}, {443}};
+  claim.aliases = {{{"l", "1"}}, {{"p", "2"}}, {{"s", "3"}}, {{"c", "4"}}, {{"r", "5"}}, {443}};
   const load_balancer_record record{
       .controller_name = "a.io/lb",
       .gateway_uid = "u",

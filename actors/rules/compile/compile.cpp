@@ -150,7 +150,7 @@ oci::routing_rule placeholder_rule(const std::string& default_set) {
 
 void choose_settings(oci::configuration& wanted, std::vector<gateway_input> gateways,
                      const oci::configuration& observed) {
-  sort_by_seniority(gateways);
+  sort_gateways_by_age(gateways);
   for (const auto& gateway : gateways) {
     const auto& intent = *gateway.intent;
     if (!wanted.groups)

@@ -63,18 +63,19 @@ public:
       return set.backends.empty() ? "the endpoints of its Service are not known" : "";
     }
     const auto allowed = ration(member_sizes(), room);
-    std::vector<shareholder> holders;
+    std::vector<weighted_service> services;
     std::string remark;
     for (std::size_t index = 0; index < allowed.size(); ++index) {
       const auto& member = group_.members[index];
-      auto& holder = holders.emplace_back(shareholder{member.weight, (*sources_)[index].backends});
-      if (holder.endpoints.size() > allowed[index])
+      auto& service =
+          services.emplace_back(weighted_service{member.weight, (*sources_)[index].backends});
+      if (service.endpoints.size() > allowed[index])
         remark = fmt::format("its limit of {} backends leaves out some endpoints of Service {}",
                              room == limits.backends_per_set ? room : limits.backends,
                              to_string(member.target.service));
-      trim(holder.endpoints, allowed[index], present_);
+      trim(service.endpoints, allowed[index], present_);
     }
-    auto merged = merge(holders);
+    auto merged = merge(services);
     set.backends = std::move(merged.backends);
     if (set.backends.empty())
       return remark.empty() ? sources_->front().why_none : remark;
@@ -142,7 +143,7 @@ private:
 remarks_by_set fill_backend_sets(oci::configuration& wanted,
                                  const std::map<std::string, backend_group>& groups,
                                  const backend_supply& supply, const oci::configuration& observed,
-                                 const occupancy& held, const oci::limits& limits) {
+                                 const observed_usage& held, const oci::limits& limits) {
   auto room = limits.backends;
   for (const auto& name : held.fixed_sets)
     if (!wanted.backend_sets.contains(name))

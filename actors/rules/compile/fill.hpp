@@ -2,7 +2,7 @@
 
 // fill: the backends of each wanted set.
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "messages/oci/limits.hpp"
 
 namespace troupe::rules {
@@ -16,7 +16,7 @@ using remarks_by_set = std::map<std::string, std::string>;
 remarks_by_set fill_backend_sets(oci::configuration& wanted,
                                  const std::map<std::string, backend_group>& groups,
                                  const backend_supply& supply, const oci::configuration& observed,
-                                 const occupancy& held, const oci::limits& limits);
+                                 const observed_usage& held, const oci::limits& limits);
 
 /// Whether writing the set would drain or remove a backend that gets traffic now.
 bool stops_traffic(const oci::backend_set& next, const oci::configuration& observed);

@@ -16,8 +16,7 @@ void tune_backend_sets(oci::configuration& wanted,
                        const backend_supply& supply, const oci::configuration& observed,
                        const names& naming, remarks_by_set& remarks);
 
-std::vector<parent_status> status_of(const backend_policy& policy,
-                                     const policy_surroundings& around, const entry_filter& is_ours,
-                                     const observation& seen);
+std::vector<parent_status> status_of(const backend_policy& policy, const policy_context& around,
+                                     const entry_filter& is_ours, const observation& seen);
 
 } // namespace troupe::rules

@@ -22,22 +22,22 @@ std::vector<double> as_percentages(std::vector<double> parts) {
 }
 
 /// As large as OCI allows, which makes rounding matter least. Services may share endpoints.
-totals ideal_totals(const std::vector<shareholder>& holders) {
+totals ideal_totals(const std::vector<weighted_service>& services) {
   std::map<oci::backend, double> loads;
   double busiest = 0;
-  for (const auto& [weight, endpoints] : holders)
+  for (const auto& [weight, endpoints] : services)
     for (const auto& each : endpoints)
       busiest = std::max(busiest, loads[each] += weight / static_cast<double>(endpoints.size()));
   totals ideal;
-  for (const auto& [weight, endpoints] : holders)
+  for (const auto& [weight, endpoints] : services)
     ideal.push_back(endpoints.empty() ? 0 : weight * (greatest_weight / busiest));
   return ideal;
 }
 
 /// With `is_even`, to a multiple of the number of endpoints.
-totals rounded(totals ideal, const std::vector<shareholder>& holders, bool is_even) {
+totals rounded(totals ideal, const std::vector<weighted_service>& services, bool is_even) {
   for (std::size_t index = 0; index < ideal.size(); ++index) {
-    const auto step = is_even ? static_cast<double>(holders[index].endpoints.size()) : 1;
+    const auto step = is_even ? static_cast<double>(services[index].endpoints.size()) : 1;
     if (ideal[index] > 0)
       ideal[index] = step * std::max(1.0, std::round(ideal[index] / step));
   }
@@ -49,12 +49,13 @@ bool is_near(const totals& one, const totals& other) {
                             [](double a, double b) { return std::abs(a - b) <= tolerated_error; });
 }
 
-std::set<oci::backend> spread(const totals& amounts, const std::vector<shareholder>& holders) {
+std::set<oci::backend> spread(const totals& amounts,
+                              const std::vector<weighted_service>& services) {
   std::map<oci::backend, int> weights;
-  for (std::size_t index = 0; index < holders.size(); ++index) {
+  for (std::size_t index = 0; index < services.size(); ++index) {
     auto left = static_cast<int>(amounts[index]);
-    auto takers = static_cast<int>(holders[index].endpoints.size());
-    for (const auto& each : holders[index].endpoints) {
+    auto takers = static_cast<int>(services[index].endpoints.size());
+    for (const auto& each : services[index].endpoints) {
       const auto portion = left / takers--;
       left -= portion;
       weights[each] = std::min(weights[each] + portion, greatest_weight);
@@ -73,12 +74,12 @@ std::set<oci::backend> spread(const totals& amounts, const std::vector<sharehold
 
 } // namespace
 
-merged_set merge(const std::vector<shareholder>& holders) {
-  const auto ideal = ideal_totals(holders);
-  auto amounts = rounded(ideal, holders, true);
+merged_set merge(const std::vector<weighted_service>& services) {
+  const auto ideal = ideal_totals(services);
+  auto amounts = rounded(ideal, services, true);
   if (!is_near(amounts, ideal))
-    amounts = rounded(ideal, holders, false);
-  return {spread(amounts, holders), as_percentages(amounts)};
+    amounts = rounded(ideal, services, false);
+  return {spread(amounts, services), as_percentages(amounts)};
 }
 
 } // namespace troupe::rules

@@ -7,7 +7,7 @@
 
 namespace troupe::rules {
 
-struct shareholder {
+struct weighted_service {
   int weight = 1;
   std::set<oci::backend> endpoints;
 };
@@ -20,6 +20,6 @@ struct merged_set {
 
 /// The share of one with no endpoints goes to the rest. If a Service has more endpoints than its
 /// share has room for at OCI's least weight, some of them are left out.
-merged_set merge(const std::vector<shareholder>& holders);
+merged_set merge(const std::vector<weighted_service>& services);
 
 } // namespace troupe::rules

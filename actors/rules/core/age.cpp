@@ -2,13 +2,13 @@
 
 namespace troupe::rules {
 
-bool is_senior(const metadata& one, const metadata& other) {
+bool is_older(const metadata& one, const metadata& other) {
   if (one.created_at != other.created_at)
     return one.created_at < other.created_at;
   return to_string(one.key) < to_string(other.key);
 }
 
-bool is_senior(const report_source& one, const report_source& other) {
+bool is_older(const report_source& one, const report_source& other) {
   if (one.created_at != other.created_at)
     return one.created_at < other.created_at;
   return std::pair{to_string(one.id.key), one.id.kind}

@@ -7,14 +7,14 @@
 namespace troupe::rules {
 
 /// The Gateway API's last tie-breaks: the older object, and then `namespace/name` as text.
-bool is_senior(const metadata& one, const metadata& other);
-bool is_senior(const report_source& one, const report_source& other);
+bool is_older(const metadata& one, const metadata& other);
+bool is_older(const report_source& one, const report_source& other);
 
 /// Sorts from the oldest. `identity` gives an item's `metadata`, or its `report_source`.
 template <class Range, class Identity>
 void sort_by_age(Range& items, Identity identity) {
   std::ranges::stable_sort(items, [&](const auto& one, const auto& other) {
-    return is_senior(identity(one), identity(other));
+    return is_older(identity(one), identity(other));
   });
 }
 
@@ -23,7 +23,7 @@ template <class Range, class Predicate>
 auto oldest_of(const Range& objects, Predicate counts) {
   std::decay_t<decltype(*objects.begin())> oldest;
   for (const auto& each : objects)
-    if (counts(*each) && (!oldest || is_senior(each->meta, oldest->meta)))
+    if (counts(*each) && (!oldest || is_older(each->meta, oldest->meta)))
       oldest = each;
   return oldest;
 }

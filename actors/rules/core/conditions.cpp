@@ -47,8 +47,9 @@ void condition_editor::set(const std::string& type, truth status, const rejectio
   *old = std::move(next);
 }
 
-void condition_editor::judge(const std::string& type, const std::optional<rejection>& against,
-                             const std::string& otherwise) {
+void condition_editor::set_true_unless(const std::string& type,
+                                       const std::optional<rejection>& against,
+                                       const std::string& otherwise) {
   set(type, against ? truth::no : truth::yes, against.value_or(rejection{type, otherwise}));
 }
 

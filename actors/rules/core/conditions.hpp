@@ -33,8 +33,8 @@ public:
   void set(const std::string& type, truth status, const rejection& why);
 
   /// False with the rejection if there is one; else true, with the type as its reason.
-  void judge(const std::string& type, const std::optional<rejection>& against,
-             const std::string& otherwise);
+  void set_true_unless(const std::string& type, const std::optional<rejection>& against,
+                       const std::string& otherwise);
 
   void remove(std::string_view type);
 

@@ -1,9 +1,9 @@
 #include "actors/rules/diff/diff.hpp"
 
-#include "actors/rules/compile/goal.hpp"
-#include "actors/rules/diff/leftovers.hpp"
+#include "actors/rules/compile/desired_state.hpp"
 #include "actors/rules/diff/listener_writes.hpp"
 #include "actors/rules/diff/policy_merge.hpp"
+#include "actors/rules/diff/unused_parts.hpp"
 
 #include <algorithm>
 
@@ -42,13 +42,14 @@ std::vector<oci::write> settings_writes(const comparison& state) {
 
 class planner {
 public:
-  planner(const comparison& state, const restraints& limits) : state_(state), restraints_(limits) {}
+  planner(const comparison& state, const exclusions& excluded)
+      : state_(state), excluded_(excluded) {}
 
   std::optional<planned_write> next() const {
     for (const auto stage :
          {&planner::move_to_proxy, &planner::change_settings, &planner::create_certificate,
           &planner::create_set, &planner::create_listener_part, &planner::write_listener_early,
-          &planner::write_policy, &planner::write_listener_late, &planner::remove_leftover,
+          &planner::write_policy, &planner::write_listener_late, &planner::remove_unused_part,
           &planner::free_a_slot, &planner::clear_way_for_grpc})
       if (auto planned = (this->*stage)())
         return planned;
@@ -58,7 +59,7 @@ public:
 private:
   /// The policy that moves the most routes goes first, so that latecomers keep none waiting.
   std::optional<planned_write> move_to_proxy() const {
-    const auto& leaving = restraints_.routes_leaving_for_proxy;
+    const auto& leaving = excluded_.routes_leaving_for_proxy;
     if (leaving.empty())
       return std::nullopt;
     const auto is_leaving = [&](const route_tag& route) { return leaving.contains(route); };
@@ -136,11 +137,11 @@ private:
   }
 
   std::optional<planned_write> write_listener_early() const {
-    return first_allowed(listener_writes(state_, turn::before_policies));
+    return first_allowed(listener_writes(state_, write_phase::before_policies));
   }
 
   std::optional<planned_write> write_listener_late() const {
-    return first_allowed(listener_writes(state_, turn::after_policies));
+    return first_allowed(listener_writes(state_, write_phase::after_policies));
   }
 
   /// A policy that would cut off a held route's rules goes after the other ports' listeners, since
@@ -158,7 +159,7 @@ private:
     }
     if (deferred.empty())
       return std::nullopt;
-    auto elsewhere = listener_writes(state_, turn::after_policies);
+    auto elsewhere = listener_writes(state_, write_phase::after_policies);
     std::erase_if(elsewhere, [&](const planned_write& each) {
       const auto* const listener = std::get_if<oci::listener>(&each.change.part);
       return listener == nullptr || deferred.contains(listener->port);
@@ -178,7 +179,7 @@ private:
     const auto held = routes_to_hold(wanted, present);
     oci::routing_policy next{policy.name, merge_rules(wanted, present, held, *default_set)};
     postpone_listener_ends(next.rules, present, state_.limits.conditions_per_policy);
-    if (next.rules == present || is_resting(oci::target_of(next)))
+    if (next.rules == present || is_backed_off(oci::target_of(next)))
       return std::nullopt;
     auto routes = changed_routes(next.rules, present);
     return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
@@ -189,7 +190,7 @@ private:
   bool is_left_to_proxy(const oci::routing_rule& rule, const std::string& default_set) const {
     return !is_filled(state_, rule.backend_set) && !backends_in(state_.wanted, default_set).empty()
            && is_filled(state_, default_set)
-           && !restraints_.routes_to_keep_direct.contains(owner_of(rule));
+           && !excluded_.routes_to_keep_direct.contains(owner_of(rule));
   }
 
   /// While there is no room for a port's new default set, its old one serves, so that the routes
@@ -207,7 +208,7 @@ private:
 
   std::set<route_tag> routes_to_hold(const rule_list& wanted, const rule_list& present) const {
     auto held = state_.ours.frozen_routes;
-    held.insert(restraints_.resting_routes.begin(), restraints_.resting_routes.end());
+    held.insert(excluded_.backed_off_routes.begin(), excluded_.backed_off_routes.end());
     for (const auto& rule : wanted)
       if (!is_filled(state_, rule.backend_set))
         held.insert(owner_of(rule));
@@ -217,9 +218,9 @@ private:
     std::vector<route_tag> suspects;
     for (const auto& route : changed_routes(wanted, present))
       if (held.insert(route).second)
-        (restraints_.suspect_routes.contains(route) ? suspects : fresh).push_back(route);
+        (excluded_.suspect_routes.contains(route) ? suspects : fresh).push_back(route);
     const auto most_tests = state_.limits.conditions_per_policy;
-    auto batch = changes_that_fit(fresh, restraints_.batch_limit, wanted, present, most_tests);
+    auto batch = changes_that_fit(fresh, excluded_.batch_limit, wanted, present, most_tests);
     if (batch.empty())
       batch = changes_that_fit(suspects, 1, wanted, present, most_tests);
     for (const auto& route : batch)
@@ -227,7 +228,7 @@ private:
     return held;
   }
 
-  std::optional<planned_write> remove_leftover() const {
+  std::optional<planned_write> remove_unused_part() const {
     return first_allowed(removals(state_, listeners_to_spare(state_)));
   }
 
@@ -246,7 +247,7 @@ private:
           rule.backend_set = listener == state_.observed.listeners.end()
                                  ? state_.ours.naming.default_set()
                                  : listener->second.default_backend_set;
-      if (is_as_wanted(policy, state_.observed.policies) || is_resting(oci::target_of(policy)))
+      if (is_as_wanted(policy, state_.observed.policies) || is_backed_off(oci::target_of(policy)))
         continue;
       return {{{verb::update, policy},
                {},
@@ -268,7 +269,7 @@ private:
       for (auto& rule : policy.rules)
         if (leads_to_plaintext(rule, state_.observed))
           rule.backend_set = listener->second.default_backend_set;
-      if (!is_as_wanted(policy, state_.observed.policies) && !is_resting(oci::target_of(policy)))
+      if (!is_as_wanted(policy, state_.observed.policies) && !is_backed_off(oci::target_of(policy)))
         return {{{verb::update, policy},
                  {},
                  "an OCI GRPC listener reaches no backend in the clear, so such rules of " + name
@@ -283,11 +284,11 @@ private:
       for (const auto& rule : policy.rules)
         if (lacks_room(state_, rule.backend_set))
           waiting.insert(owner_of(rule));
-    if (waiting.empty() || !has_default_set() || has_leftovers(state_))
+    if (waiting.empty() || !has_default_set() || has_unused_parts(state_))
       return std::nullopt;
 
-    auto fixed = survey(state_.observed, state_.ours).fixed_sets;
-    fixed.merge(sets_of_resting_routes());
+    auto fixed = observe_usage(state_.observed, state_.ours).fixed_sets;
+    fixed.merge(sets_of_backed_off_routes());
     for (const auto& [name, policy] : state_.observed.policies)
       for (const auto& rule : policy.rules)
         if (waiting.contains(owner_of(rule)) && !fixed.contains(rule.backend_set)
@@ -296,11 +297,11 @@ private:
     return std::nullopt;
   }
 
-  std::set<std::string> sets_of_resting_routes() const {
+  std::set<std::string> sets_of_backed_off_routes() const {
     std::set<std::string> sets;
     for (const auto& [name, policy] : state_.observed.policies)
       for (const auto& rule : policy.rules)
-        if (restraints_.resting_routes.contains(owner_of(rule)))
+        if (excluded_.backed_off_routes.contains(owner_of(rule)))
           sets.insert(rule.backend_set);
     return sets;
   }
@@ -319,30 +320,30 @@ private:
     return state_.observed.backend_sets.contains(state_.ours.naming.default_set());
   }
 
-  bool is_resting(const std::string& target) const {
-    return restraints_.resting_targets.contains(target);
+  bool is_backed_off(const std::string& target) const {
+    return excluded_.backed_off_targets.contains(target);
   }
 
   /// `Write` is a write, or a planned one.
   template <class Write>
   std::optional<planned_write> first_allowed(const std::vector<Write>& writes) const {
     for (const auto& each : writes)
-      if (planned_write planned{each}; !is_resting(oci::target_of(planned.change)))
+      if (planned_write planned{each}; !is_backed_off(oci::target_of(planned.change)))
         return planned;
     return std::nullopt;
   }
 
   const comparison& state_;
-  const restraints& restraints_;
+  const exclusions& excluded_;
 };
 
 } // namespace
 
-std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits) {
+std::vector<oci::write> endpoint_writes(const comparison& state, const exclusions& excluded) {
   std::vector<oci::write> writes;
   for (const auto& [name, set] : state.wanted.backend_sets) {
     if (!state.observed.backend_sets.contains(name)
-        || limits.resting_targets.contains(oci::target_of(set))
+        || excluded.backed_off_targets.contains(oci::target_of(set))
         || awaits_new_proxy_authority(set, state))
       continue;
     // Nothing goes in the clear for want of a CA bundle.
@@ -354,11 +355,11 @@ std::vector<oci::write> endpoint_writes(const comparison& state, const restraint
 }
 
 std::optional<planned_write> next_structural_write(const comparison& state,
-                                                   const restraints& limits) {
-  return planner{state, limits}.next();
+                                                   const exclusions& excluded) {
+  return planner{state, excluded}.next();
 }
 
-bool has_leftovers(const comparison& state) {
+bool has_unused_parts(const comparison& state) {
   return !removals(state).empty();
 }
 

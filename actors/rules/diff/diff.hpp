@@ -11,12 +11,12 @@
 namespace troupe::rules {
 
 /// What recent failures rule out for now.
-struct restraints {
+struct exclusions {
   /// As `oci::target_of` names them.
-  std::set<std::string> resting_targets;
+  std::set<std::string> backed_off_targets;
   /// These keep the rules that they have: OCI refused a policy on their account, or their listeners
   /// or the fallback proxy are not ready for them.
-  std::set<route_tag> resting_routes;
+  std::set<route_tag> backed_off_routes;
   /// These must not pass through the fallback proxy while their sets are made.
   std::set<route_tag> routes_to_keep_direct;
   /// These leave OCI's own sets for the fallback proxy, which is ready for them.
@@ -28,16 +28,16 @@ struct restraints {
 };
 
 /// The sets that exist and whose backends or settings are out of date. Any order will do.
-std::vector<oci::write> endpoint_writes(const comparison& state, const restraints& limits);
+std::vector<oci::write> endpoint_writes(const comparison& state, const exclusions& excluded);
 
 /// The next of all other writes. It makes before it breaks: certificates and sets, then policies
 /// and listeners, and removals in the opposite order. A move to the fallback proxy needs nothing
 /// made, and goes first.
 std::optional<planned_write> next_structural_write(const comparison& state,
-                                                   const restraints& limits);
+                                                   const exclusions& excluded);
 
 /// Whether anything of ours that is no longer wanted could be removed.
-bool has_leftovers(const comparison& state);
+bool has_unused_parts(const comparison& state);
 
 /// Every target that is not as wanted, whether or not it can be written now.
 std::set<std::string> differing_targets(const comparison& state);

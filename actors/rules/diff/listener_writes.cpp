@@ -61,7 +61,7 @@ listen_point point_of(const oci::listener& listener, const oci::configuration& c
 
 class listener_planner {
 public:
-  listener_planner(const comparison& state, turn when)
+  listener_planner(const comparison& state, write_phase when)
       : state_(state),
         when_(when),
         wanted_(oci_listeners_in(state.wanted, state.ours.naming)),
@@ -77,7 +77,7 @@ public:
       if (state_.observed.listeners.contains(listener->name))
         consider(*listener);
     }
-    if (when_ == turn::before_policies)
+    if (when_ == write_phase::before_policies)
       for (const auto& [point, present] : observed_)
         consider_removal(point, present);
     return std::move(writes_);
@@ -101,14 +101,14 @@ private:
         || stands_in_for_another(listener))
       return;
     const auto* const present = find_child(state_.observed.rule_sets, listener.name);
-    if (when_ == turn::after_policies || present == nullptr
+    if (when_ == write_phase::after_policies || present == nullptr
         || includes(wanted->rules, present->rules))
       writes_.push_back({put(*wanted, state_.observed.rule_sets)});
   }
 
   void consider(const oci::listener& listener) {
     if (is_as_wanted(listener, state_.observed.listeners) || !has_its_parts(listener)
-        || (when_ == turn::before_policies && !may_go_first(listener)))
+        || (when_ == write_phase::before_policies && !may_go_first(listener)))
       return;
     const auto* const odd = odd_neighbour_of(listener);
     if (odd == nullptr && !stands_in_for_another(listener))
@@ -224,7 +224,7 @@ private:
   }
 
   const comparison& state_;
-  turn when_;
+  write_phase when_;
   oci_listener_map wanted_;
   oci_listener_map observed_;
   std::vector<planned_write> writes_;
@@ -245,7 +245,7 @@ std::vector<oci::write> listener_part_writes(const comparison& state) {
   return writes;
 }
 
-std::vector<planned_write> listener_writes(const comparison& state, turn when) {
+std::vector<planned_write> listener_writes(const comparison& state, write_phase when) {
   return listener_planner{state, when}.plan();
 }
 

@@ -12,11 +12,11 @@ std::vector<oci::write> listener_part_writes(const comparison& state);
 
 /// A rule that turns into a redirect, or gains a header edit, needs that in place before its policy
 /// changes; one that loses it needs the policy first. So what only adds goes before.
-enum class turn : std::uint8_t { before_policies, after_policies };
+enum class write_phase : std::uint8_t { before_policies, after_policies };
 
 /// Those that OCI would accept now, in the order that keeps each host served: new listeners come
 /// before a change to the one that their hosts meet until then.
-std::vector<planned_write> listener_writes(const comparison& state, turn when);
+std::vector<planned_write> listener_writes(const comparison& state, write_phase when);
 
 /// The listeners that are no longer wanted, but whose hosts would meet the wrong certificate or
 /// rules without them. None is spared if its room is needed.

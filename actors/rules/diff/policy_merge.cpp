@@ -72,9 +72,9 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
   std::map<std::size_t, rule_list> kept;
   std::size_t position = 0;
   for (const auto& rule : observed) {
-    const auto twin = std::ranges::find_if(wanted, same_match_as(rule));
-    if (twin != wanted.end())
-      position = static_cast<std::size_t>(twin - wanted.begin()) + 1;
+    const auto same = std::ranges::find_if(wanted, same_match_as(rule));
+    if (same != wanted.end())
+      position = static_cast<std::size_t>(same - wanted.begin()) + 1;
     if (held.contains(owner_of(rule)))
       kept[position].push_back(rule);
   }

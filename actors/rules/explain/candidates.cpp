@@ -23,7 +23,7 @@ candidate lose(const table_entry& entry, const http_request& request, std::strin
                                     - std::ranges::mismatch(path, request.path).in2)}};
 }
 
-void add_table_losers(std::vector<candidate>& losers, const contest& held) {
+void add_table_losers(std::vector<candidate>& losers, const candidate_search& held) {
   for (auto at = held.entries.begin(); at != held.entries.end(); ++at) {
     const auto& entry = **at;
     if (!entry.route || at == held.winner)
@@ -40,7 +40,7 @@ void add_table_losers(std::vector<candidate>& losers, const contest& held) {
   }
 }
 
-std::optional<std::string> why_not_placed(const route_report& route, const contest& held) {
+std::optional<std::string> why_not_placed(const route_report& route, const candidate_search& held) {
   const auto found = held.placed.routes.find(route.meta.key);
   if (found == held.placed.routes.end())
     return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<std::string> why_not_placed(const route_report& route, const conte
 }
 
 /// Nothing if the route's rules are in the port's table.
-std::optional<std::string> why_left_out(const route_report& route, const contest& held) {
+std::optional<std::string> why_left_out(const route_report& route, const candidate_search& held) {
   const auto& intent = *held.gateway.intent;
   std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
   for (const auto& parent : route.parents) {
@@ -60,7 +60,7 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
         }))
       continue;
     const auto attached =
-        attach(applicant_of(route), parent, intent.gateway_key(), intent.listeners);
+        attach(as_attaching(route), parent, intent.gateway_key(), intent.listeners);
     if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0)
       return why_not_placed(route, held);
     if (attached.refusal)
@@ -70,19 +70,20 @@ std::optional<std::string> why_left_out(const route_report& route, const contest
 }
 
 /// Of the matches that OCI cannot test.
-bool is_tested_by_proxy(const lowered_rule& rule, const route_match& match, const contest& held) {
+bool is_tested_by_proxy(const lowered_rule& rule, const route_match& match,
+                        const candidate_search& held) {
   return held.placed.stage == fallback_stage::on && rule.proxied
          && std::ranges::count(rule.proxied->further_matches, match) > 0;
 }
 
-std::string why_dropped(const lowered_rule& rule, const contest& held) {
+std::string why_dropped(const lowered_rule& rule, const candidate_search& held) {
   return held.placed.stage == fallback_stage::on
              ? "the match is refused; the route's status says why"
              : describe(rule.why_closed);
 }
 
 void add_unserved(std::vector<candidate>& losers, const shared<route_report>& route,
-                  const contest& held) {
+                  const candidate_search& held) {
   const auto hostname = hostname_met(route->hostnames, held.request);
   if (!hostname)
     return;
@@ -104,7 +105,7 @@ void add_unserved(std::vector<candidate>& losers, const shared<route_report>& ro
 
 } // namespace
 
-std::vector<candidate> losers_of(const contest& held) {
+std::vector<candidate> losers_of(const candidate_search& held) {
   std::vector<candidate> losers;
   for (const auto& route : held.gateway.routes)
     add_unserved(losers, route, held);

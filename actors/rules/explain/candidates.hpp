@@ -26,7 +26,7 @@ struct candidate {
 };
 
 /// One request at one port of one Gateway.
-struct contest {
+struct candidate_search {
   const http_request& request;
   const gateway_input& gateway;
   const placement& placed;
@@ -38,6 +38,6 @@ struct contest {
 
 /// Those that rank above the winner, those that match but rank below it, and those that match but
 /// never reached the table. The nearest miss comes first.
-std::vector<candidate> losers_of(const contest& held);
+std::vector<candidate> losers_of(const candidate_search& held);
 
 } // namespace troupe::rules

@@ -1,6 +1,6 @@
 #include "actors/rules/explain/explain.hpp"
 
-#include "actors/rules/explain/itinerary.hpp"
+#include "actors/rules/explain/request_trace.hpp"
 
 #include <fmt/format.h>
 
@@ -39,7 +39,7 @@ std::map<std::string, explanation> explain_each(const std::vector<snapshot>& loa
                   : std::ranges::count(intent.listeners, request.port, &listener::port) > 0;
       // A Gateway that is moving is on two load balancers.
       if (is_meant && (!each.contains(name) || is_at(site, request.address)))
-        each[name] = itinerary_of(request, input, site);
+        each[name] = trace_request(request, input, site);
     }
   }
   return each;

@@ -2,7 +2,7 @@
 
 // explain: what becomes of one request.
 
-#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/compile/desired_state.hpp"
 #include "actors/rules/explain/explanation.hpp"
 
 namespace troupe::rules {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "messages/oci/limits.hpp"
 
 namespace troupe::rules {

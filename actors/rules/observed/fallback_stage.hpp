@@ -14,10 +14,10 @@ enum class fallback_stage : std::uint8_t {
   off,
   /// OCI serves all that it can. Its listeners get the header, and then its default set the proxy,
   /// on trial until OCI finds it healthy.
-  arming,
+  turning_on,
   on,
   /// OCI takes back all that it can. Then its default set is emptied, and the header goes.
-  disarming,
+  turning_off,
 };
 
 /// The default set's check while the proxy is on trial. It is quick, and it tells a new leader that
@@ -26,7 +26,7 @@ inline const oci::health_check trial_check{.interval_ms = 2'000, .timeout_ms = 1
 
 /// Whether the default set is for the proxy. Only that is reached over TLS through it, and that
 /// stays while its pods are gone.
-bool is_armed(const oci::configuration& observed, const names& naming);
+bool has_proxy_set(const oci::configuration& observed, const names& naming);
 
 /// `proxy` is unset if none is installed.
 fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy,

@@ -58,7 +58,7 @@ string_map holder::tags_for(const oci::load_balancer& observed,
   const auto suffix = tag_of(observed).substr(cluster_of(observed).size());
   bool is_in_use = false;
   for (const auto& intent : intents) {
-    if (intent->wants != gateway_intent::wish::serve)
+    if (intent->wants != gateway_intent::action::serve)
       continue;
     is_in_use = true;
     if (was_created_for(observed, intent->source.uid)

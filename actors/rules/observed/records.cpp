@@ -48,12 +48,12 @@ void make_current(load_balancer_record& record, load_balancer_claim claim, bool 
   // A Gateway may return to a load balancer before it has finished leaving it.
   for (const auto& old : record.claims())
     if (old.id == claim.id)
-      claim.inherited = old.inherited;
+      claim.aliases = old.aliases;
   drop_claim(record, claim.id);
   if (const auto& old = record.current)
     record.former.push_back(
         {old->id, old->how == origin::created && record.retains ? origin::retained : old->how,
-         old->terms, old->inherited, has_served});
+         old->terms, old->aliases, has_served});
   record.current = claim;
   record.original.reset();
 }

@@ -12,7 +12,7 @@ constexpr duration slowest_write = 20s;
 /// The load balancer is read between two writes, and the second has to be accepted.
 constexpr duration gap_between_writes = 1s;
 
-rollout_safety judge_delay(duration delay, duration write_budget, int writes) {
+rollout_safety assess_delay(duration delay, duration write_budget, int writes) {
   if (delay < writes * write_budget)
     return rollout_safety::unprotected_pods;
   return delay >= writes * write_budget + write_budget / 2 ? rollout_safety::safe
@@ -96,7 +96,7 @@ rollout_safety safety_for(const weighted_backend& member, const placeable_rule& 
                           const placement_facts& facts) {
   const auto known = facts_of(member, facts);
   return std::max(known.safety_apart_from_hooks,
-                  judge_delay(known.stop_delay, facts.write_budget, writes_to_outlast(rule)));
+                  assess_delay(known.stop_delay, facts.write_budget, writes_to_outlast(rule)));
 }
 
 /// The first Service that `Auto` would not have OCI send to, or null.
@@ -140,7 +140,7 @@ duration write_budget_for(duration timed) {
 rollout_safety safety_of(const service_port& target, const backend_supply& supply, int writes) {
   return std::max(
       safety_apart_from_hooks(target, supply),
-      judge_delay(stop_delay_of(target, supply), write_budget_for(supply.write_time), writes));
+      assess_delay(stop_delay_of(target, supply), write_budget_for(supply.write_time), writes));
 }
 
 reason hazard_of(const service_port& target, rollout_safety safety, duration write_budget,

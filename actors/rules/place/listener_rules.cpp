@@ -70,7 +70,7 @@ std::string name_modifiers(const std::set<header_edit>& edits) {
 }
 
 /// One rule of one route, on one port.
-struct contender {
+struct port_rule {
   entry_list entries;
   /// Where requests can reach it.
   std::set<listen_point> hosts;
@@ -91,7 +91,7 @@ struct contender {
   }
 };
 
-struct outlook {
+struct rule_set_plan {
   rules_by_host rules;
   /// Why each of these redirects is left out on some host.
   std::map<table_entry*, reason> obstacles;
@@ -99,12 +99,12 @@ struct outlook {
 
 class rule_placer {
 public:
-  rule_placer(const port_plans& ports, const occupancy& held, const oci::limits& limits)
+  rule_placer(const port_plans& ports, const observed_usage& held, const oci::limits& limits)
       : ports_(ports), held_(held), limits_(limits) {}
 
   void add_port(int port, route_table& table) {
     std::set<std::string> hostnames{""};
-    std::map<std::pair<route_id, std::size_t>, contender> by_rule;
+    std::map<std::pair<route_id, std::size_t>, port_rule> by_rule;
     for (auto& entry : table) {
       hostnames.insert(entry.hostname);
       if (is_redirect(entry) || entry.backends() != nullptr)
@@ -118,7 +118,7 @@ public:
           by_rule.at({entry->route->id(), entry->rule_index}).hosts.insert(point);
     }
     for (auto& [key, rule] : by_rule)
-      contenders_.push_back(std::move(rule));
+      rules_.push_back(std::move(rule));
   }
 
   /// A quarantined route's filters are not known, so its port's rule sets stay as they are.
@@ -132,7 +132,7 @@ public:
   }
 
   rules_by_host finish() && {
-    sort_contenders();
+    sort_port_rules();
     settle_header_edits();
     if (limit_passed())
       admit_one_by_one();
@@ -156,21 +156,20 @@ private:
   }
 
   /// What is being served comes first, so that no edit to one route puts an older one out.
-  void sort_contenders() {
-    for (auto& rule : contenders_) {
+  void sort_port_rules() {
+    for (auto& rule : rules_) {
       const auto held_on = static_cast<std::size_t>(std::ranges::count_if(
           rule.hosts, [&](const auto& point) { return is_held(rule.first(), point); }));
       rule.standing = {held_on == 0, held_on == 0 && needs_rule_set(rule.first()),
                        rule.first().route->source.created_at, held_on < rule.hosts.size()};
     }
-    sort_by_age(contenders_,
-                [](const contender& rule) -> auto& { return rule.first().route->source; });
-    std::ranges::stable_sort(contenders_, {}, &contender::standing);
+    sort_by_age(rules_, [](const port_rule& rule) -> auto& { return rule.first().route->source; });
+    std::ranges::stable_sort(rules_, {}, &port_rule::standing);
   }
 
   void settle_header_edits() {
-    std::map<listen_point, const contender*> deciders;
-    for (const auto& rule : contenders_) {
+    std::map<listen_point, const port_rule*> deciders;
+    for (const auto& rule : rules_) {
       if (is_redirect(rule.first()))
         continue;
       const auto clash = std::ranges::find_if(rule.hosts, [&](const auto& point) {
@@ -192,18 +191,18 @@ private:
   }
 
   void admit_one_by_one() {
-    std::erase_if(contenders_, [](const auto& rule) { return !needs_rule_set(rule.first()); });
-    for (const auto& rule : contenders_)
+    std::erase_if(rules_, [](const auto& rule) { return !needs_rule_set(rule.first()); });
+    for (const auto& rule : rules_)
       rule.suspend({cause::not_considered});
-    for (const auto& rule : contenders_) {
+    for (const auto& rule : rules_) {
       rule.resume();
       if (const auto limit = limit_passed())
         rule.suspend({cause::filters_past_limit, {*limit}});
     }
   }
 
-  outlook look_ahead() const {
-    outlook ahead{kept_};
+  rule_set_plan look_ahead() const {
+    rule_set_plan ahead{kept_};
     for (const auto& [point, reachable] : hosts_) {
       oci::listener_rules rules{.redirects = redirects_on(point, reachable, ahead.obstacles)};
       const auto forwarder = std::ranges::find_if(reachable, &table_entry::backends);
@@ -244,18 +243,18 @@ private:
   }
 
   const port_plans& ports_;
-  const occupancy& held_;
+  const observed_usage& held_;
   const oci::limits& limits_;
   /// Each port's widest first.
   std::vector<std::pair<listen_point, entry_list>> hosts_;
-  std::vector<contender> contenders_;
+  std::vector<port_rule> rules_;
   rules_by_host kept_;
 };
 
 } // namespace
 
 rules_by_host place_listener_rules(std::map<int, route_table>& tables, const port_plans& ports,
-                                   const occupancy& held, const names& naming,
+                                   const observed_usage& held, const names& naming,
                                    const oci::limits& limits) {
   rule_placer placer{ports, held, limits};
   for (auto& [port, table] : tables) {

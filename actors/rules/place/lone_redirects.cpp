@@ -38,7 +38,8 @@ route_table with_only_those(route_table table, const std::set<std::string>& host
 } // namespace
 
 rules_by_host place_lone_redirects(placement& placed, const port_plans& ports,
-                                   const occupancy& held, const names& naming, oci::limits limits) {
+                                   const observed_usage& held, const names& naming,
+                                   oci::limits limits) {
   std::map<int, route_table> trials;
   for (const auto& [port, table] : placed.tables)
     if (const auto hostnames = listeners_with_lone_redirect(table); !hostnames.empty())

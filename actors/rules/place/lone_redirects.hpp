@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/placement.hpp"
 #include "actors/rules/place/port_plan.hpp"
 
@@ -8,6 +8,7 @@ namespace troupe::rules {
 
 /// OCI itself carries out a redirect that is its listener's only rule, if it can.
 rules_by_host place_lone_redirects(placement& placed, const port_plans& ports,
-                                   const occupancy& held, const names& naming, oci::limits limits);
+                                   const observed_usage& held, const names& naming,
+                                   oci::limits limits);
 
 } // namespace troupe::rules

@@ -2,11 +2,11 @@
 
 #include "actors/rules/core/age.hpp"
 #include "actors/rules/core/condition_language.hpp"
-#include "actors/rules/place/division.hpp"
 #include "actors/rules/place/listener_rules.hpp"
 #include "actors/rules/place/lone_redirects.hpp"
 #include "actors/rules/place/port_listeners.hpp"
 #include "actors/rules/place/ports.hpp"
+#include "actors/rules/place/proxy_split.hpp"
 #include "actors/rules/place/streams.hpp"
 #include "actors/rules/place/timeouts.hpp"
 #include "actors/rules/status/reasons.hpp"
@@ -50,7 +50,7 @@ std::optional<reason> why_turned_away(const table_entry& entry, const port_plan&
 
 class route_placer {
 public:
-  route_placer(placement& placed, port_plans ports, const occupancy& held, const names& naming,
+  route_placer(placement& placed, port_plans ports, const observed_usage& held, const names& naming,
                const oci::limits& limits)
       : placed_(placed),
         ports_(std::move(ports)),
@@ -64,7 +64,7 @@ public:
   void place() {
     for (auto& [port, plan] : ports_)
       add_table(port, plan);
-    for (auto* route : routes_by_seniority()) {
+    for (auto* route : routes_by_age()) {
       route->refusal = why_not_route(*route);
       if (!route->refusal)
         admit(*route);
@@ -76,7 +76,7 @@ public:
     if (placed_.stage != fallback_stage::off)
       give_streams_their_own_sets();
     if (has_proxy())
-      divide_rules(placed_, ports_, held_, naming_, limits_, sets_);
+      split_rules(placed_, ports_, held_, naming_, limits_, sets_);
     add_oci_listeners();
   }
 
@@ -151,7 +151,7 @@ private:
 
   /// Creation times have whole seconds. Within one, the route that OCI already serves goes first,
   /// so that a newcomer cannot put it out by its name.
-  std::vector<placed_route*> routes_by_seniority() {
+  std::vector<placed_route*> routes_by_age() {
     std::vector<placed_route*> routes;
     routes.reserve(placed_.routes.size());
     for (auto& [key, route] : placed_.routes)
@@ -248,7 +248,7 @@ private:
 
   placement& placed_;
   port_plans ports_;
-  const occupancy& held_;
+  const observed_usage& held_;
   const names& naming_;
   const oci::limits& limits_;
   /// What is spoken for so far.
@@ -256,14 +256,14 @@ private:
   std::map<int, std::size_t> tests_;
 };
 
-bool has_room_for_marks(oci_listener_map oci_listeners, const occupancy& held,
+bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& held,
                         const oci::limits& limits) {
   for (auto& [point, each] : oci_listeners)
     each.rules.others += oci::carries_streams(each.protocol) ? 0 : 1;
   return !limit_passed_by(oci_listeners, held, limits);
 }
 
-std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
+std::string obstacle_to_arming(const placement& placed, const observed_usage& held) {
   if (!placed.listener_marks)
     return "OCI has no room for the rule that sets " + listener_header;
   for (const auto& [key, route] : placed.routes)
@@ -276,7 +276,7 @@ std::string obstacle_to_arming(const placement& placed, const occupancy& held) {
 }
 
 /// The listeners say it, since a route with no match that OCI can test has no outcome meanwhile.
-void note_obstacle_to_arming(placement& placed, const occupancy& held) {
+void note_obstacle_to_arming(placement& placed, const observed_usage& held) {
   placed.obstacle_to_arming = obstacle_to_arming(placed, held);
   if (!placed.obstacle_to_arming.empty())
     for (const auto& [point, each] : placed.oci_listeners)
@@ -286,9 +286,9 @@ void note_obstacle_to_arming(placement& placed, const occupancy& held) {
 
 } // namespace
 
-placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
-                const oci::limits& limits) {
-  sort_by_seniority(gateways);
+placement place(std::vector<gateway_input> gateways, const observed_usage& held,
+                const names& naming, const oci::limits& limits) {
+  sort_gateways_by_age(gateways);
   if (naming.is_for_network())
     return place_on_network(gateways, held, naming, limits);
   placement placed{.stage = held.stage, .is_on_trial = held.is_on_trial};
@@ -301,12 +301,12 @@ placement place(std::vector<gateway_input> gateways, const occupancy& held, cons
   ports.add_further_certificates();
   placed.certificates = ports.certificates();
   route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
-  const bool is_marked = held.stage == fallback_stage::arming
+  const bool is_marked = held.stage == fallback_stage::turning_on
                              ? has_room_for_marks(placed.oci_listeners, held, limits)
                              : held.stage != fallback_stage::off;
   if (is_marked && !gateways.empty())
     placed.listener_marks = held.listener_marks;
-  if (held.stage == fallback_stage::arming)
+  if (held.stage == fallback_stage::turning_on)
     note_obstacle_to_arming(placed, held);
   return placed;
 }

@@ -2,7 +2,7 @@
 
 // place: which listeners and routes get the load balancer's scarce slots.
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/placement.hpp"
 
 namespace troupe::rules {
@@ -10,7 +10,7 @@ namespace troupe::rules {
 /// Ports go to the oldest Gateway, and room to the oldest route. A route is admitted whole or not
 /// at all, and one that does not fit keeps out none of the smaller ones behind it. With the
 /// fallback proxy on, no HTTP route is kept out: its rules are divided.
-placement place(std::vector<gateway_input> gateways, const occupancy& held, const names& naming,
-                const oci::limits& limits);
+placement place(std::vector<gateway_input> gateways, const observed_usage& held,
+                const names& naming, const oci::limits& limits);
 
 } // namespace troupe::rules

@@ -40,7 +40,7 @@ struct placed_route {
 };
 
 /// A route that shares another's set, since one has a port for TCP and the other for UDP.
-struct twin {
+struct tcp_udp_pair {
   route_tag route;
   backend_group own;
 };
@@ -53,7 +53,7 @@ struct placement {
   /// The sets of the admitted routes.
   std::map<std::string, backend_group> sets;
   /// By the name of the set.
-  std::map<std::string, twin> twins;
+  std::map<std::string, tcp_udp_pair> tcp_udp_pairs;
   oci_listener_map oci_listeners;
   /// Those that the fronts present.
   oci::by_name<oci::certificate> certificates;
@@ -61,7 +61,7 @@ struct placement {
   /// For each Gateway, why it cannot have certain listeners.
   std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
   fallback_stage stage = fallback_stage::off;
-  /// As in `occupancy`.
+  /// As in `observed_usage`.
   bool is_on_trial = false;
   /// Some rule is at risk on OCI only because the proxy's checks are not known.
   bool awaits_proxy_check = false;

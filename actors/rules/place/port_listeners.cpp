@@ -75,7 +75,7 @@ oci_listener_map oci_listeners_for(const port_plans& ports, const rules_by_host&
 }
 
 std::optional<std::string> limit_passed_by(const oci_listener_map& oci_listeners,
-                                           const occupancy& held, const oci::limits& limits) {
+                                           const observed_usage& held, const oci::limits& limits) {
   std::set<std::string> hostnames;
   std::size_t rules = 0;
   for (const auto& [point, each] : oci_listeners) {

@@ -2,7 +2,7 @@
 
 // The fronts that a port needs, and whether OCI has room for them.
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/port_plan.hpp"
 
 namespace troupe::rules {
@@ -12,6 +12,6 @@ oci_listener_map oci_listeners_for(const port_plans& ports, const rules_by_host&
 
 /// The limit that those would pass, such as "16 listeners".
 std::optional<std::string> limit_passed_by(const oci_listener_map& oci_listeners,
-                                           const occupancy& held, const oci::limits& limits);
+                                           const observed_usage& held, const oci::limits& limits);
 
 } // namespace troupe::rules

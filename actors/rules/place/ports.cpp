@@ -49,12 +49,12 @@ std::optional<rejection> conflict_with(const port_plan& plan, const served_liste
   const auto& listener = *newcomer.spec;
   if (oci::carries_streams(plan.protocol) || listener.protocol == "TLS")
     return stream_conflict(plan.listeners.front(), newcomer);
-  for (const auto& [gateway, senior] : plan.listeners)
-    if (gateway != newcomer.gateway && covers(senior->hostname, listener.hostname))
+  for (const auto& [gateway, older] : plan.listeners)
+    if (gateway != newcomer.gateway && covers(older->hostname, listener.hostname))
       return rejection{"HostnameConflict",
                        fmt::format("port {} of the load balancer belongs to the older Gateway {}{}",
                                    listener.port, to_string(gateway->intent->gateway_key()),
-                                   senior->hostname.empty() ? "" : " for " + senior->hostname)};
+                                   older->hostname.empty() ? "" : " for " + older->hostname)};
   if (const auto what = disagreement(plan, newcomer.tls_termination()))
     return rejection{"ProtocolConflict",
                      fmt::format("OCI needs the listeners on port {} to have the same {} as the "
@@ -70,13 +70,13 @@ oci_listener_map oci_listeners_on(int port, const oci_listener_map& all) {
 
 } // namespace
 
-rejection stream_conflict(const served_listener& senior, const served_listener& newcomer) {
+rejection stream_conflict(const served_listener& older, const served_listener& newcomer) {
   const auto& listener = *newcomer.spec;
-  const bool is_alike = senior.spec->protocol == listener.protocol;
+  const bool is_alike = older.spec->protocol == listener.protocol;
   return {
       is_alike ? "HostnameConflict" : "ProtocolConflict",
       fmt::format("port {} of the load balancer belongs to an earlier listener of Gateway {}{}",
-                  listener.port, to_string(senior.gateway->intent->gateway_key()),
+                  listener.port, to_string(older.gateway->intent->gateway_key()),
                   is_alike && listener.protocol == "TLS" ? ", and OCI does not route by SNI" : "")};
 }
 

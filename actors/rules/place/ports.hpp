@@ -3,19 +3,19 @@
 // The first part of place: which listeners get the load balancer's ports, and with which
 // certificates.
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/port_plan.hpp"
 #include "messages/base/rejection.hpp"
 
 namespace troupe::rules {
 
-/// Why `newcomer` cannot share the port of `senior`, where either carries streams.
-rejection stream_conflict(const served_listener& senior, const served_listener& newcomer);
+/// Why `newcomer` cannot share the port of `older`, where either carries streams.
+rejection stream_conflict(const served_listener& older, const served_listener& newcomer);
 
 /// Gives out ports to one listener after another, so the senior ones must come first.
 class port_allocator {
 public:
-  port_allocator(const occupancy& held, const names& naming, const oci::limits& limits)
+  port_allocator(const observed_usage& held, const names& naming, const oci::limits& limits)
       : held_(held), naming_(naming), limits_(limits) {}
 
   /// Returns why not, if it is not admitted.
@@ -41,7 +41,7 @@ private:
   std::string held_certificate(const std::string& stem) const;
   std::pair<std::string, std::string> last_certificate(const listen_point& where) const;
 
-  const occupancy& held_;
+  const observed_usage& held_;
   const names& naming_;
   const oci::limits& limits_;
   port_plans ports_;

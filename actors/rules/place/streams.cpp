@@ -35,7 +35,7 @@ struct transport {
 /// OCI has one listener for a port, even if it carries both TCP and UDP.
 class network_placer {
 public:
-  network_placer(const occupancy& held, const names& naming, const oci::limits& limits)
+  network_placer(const observed_usage& held, const names& naming, const oci::limits& limits)
       : held_(held), naming_(naming), limits_(limits) {}
 
   void add(const served_listener& served) {
@@ -74,22 +74,21 @@ private:
     std::erase_if(transports, [](const transport& each) { return each.route == nullptr; });
     sort_by_age(transports,
                 [](const transport& each) -> auto& { return each.route->report->source; });
-    const auto& senior = *transports.front().route;
-    placed_.sets[set] = senior.sets.at(set);
+    const auto& older = *transports.front().route;
+    placed_.sets[set] = older.sets.at(set);
     if (transports.size() == 1)
       return;
-    auto& junior = *transports.back().route;
-    if (name_the_same(senior.sets.at(set), junior.sets.at(set))) {
-      placed_.twins[set] = {junior.tag, junior.sets.at(set)};
+    auto& newer = *transports.back().route;
+    if (name_the_same(older.sets.at(set), newer.sets.at(set))) {
+      placed_.tcp_udp_pairs[set] = {newer.tag, newer.sets.at(set)};
       // Only the UDPRoute can name one.
-      if (const auto port = junior.sets.at(set).health_check_port; port != 0)
+      if (const auto port = newer.sets.at(set).health_check_port; port != 0)
         placed_.sets[set].health_check_port = port;
       return;
     }
-    junior.sets.erase(set);
-    junior.suspension = {
-        cause::tcp_and_udp_backends_differ,
-        {std::string{senior.report->id().kind}, to_string(senior.report->id().key)}};
+    newer.sets.erase(set);
+    newer.suspension = {cause::tcp_and_udp_backends_differ,
+                        {std::string{older.report->id().kind}, to_string(older.report->id().key)}};
     transports.pop_back();
   }
 
@@ -117,7 +116,7 @@ private:
     return std::nullopt;
   }
 
-  const occupancy& held_;
+  const observed_usage& held_;
   const names& naming_;
   const oci::limits& limits_;
   std::map<int, std::vector<transport>> ports_;
@@ -154,7 +153,7 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
   return owner;
 }
 
-placement place_on_network(const std::vector<gateway_input>& gateways, const occupancy& held,
+placement place_on_network(const std::vector<gateway_input>& gateways, const observed_usage& held,
                            const names& naming, const oci::limits& limits) {
   network_placer placer{held, naming, limits};
   for (const auto& gateway : gateways)

@@ -3,7 +3,7 @@
 // The part of place for TCP, UDP and TLS routes. OCI sends all of such a listener's connections to
 // one backend set, so the listener has a set of its own, and the oldest route fills it.
 
-#include "actors/rules/observed/occupancy.hpp"
+#include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/placement.hpp"
 
 namespace troupe::rules {
@@ -14,7 +14,7 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
                                 const names& naming);
 
 /// `place`, for a network load balancer. `gateways` are in order of seniority.
-placement place_on_network(const std::vector<gateway_input>& gateways, const occupancy& held,
+placement place_on_network(const std::vector<gateway_input>& gateways, const observed_usage& held,
                            const names& naming, const oci::limits& limits);
 
 } // namespace troupe::rules

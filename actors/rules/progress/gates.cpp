@@ -8,8 +8,8 @@
 namespace troupe::rules {
 namespace {
 
-void add_seats(registration_report& report, const service_report& members, port_key port,
-               const oci::backend_set& set, const comparison& state) {
+void add_backend_ids(registration_report& report, const service_report& members, port_key port,
+                     const oci::backend_set& set, const comparison& state) {
   const auto ready = members.ready.find(port);
   for (const auto& [uid, address] : members.gated_pods) {
     auto& entry = report.pods[uid];
@@ -22,14 +22,14 @@ void add_seats(registration_report& report, const service_report& members, port_
     known.is_pending =
         known.is_pending || !has_endpoint(backends_in(state.observed, set.name), *own);
     if (!set.fails_open)
-      known.seats.insert({set.name, address, own->port});
+      known.backend_ids.insert({set.name, address, own->port});
   }
 }
 
 /// Nothing if the load balancer has no use for the Pod, and empty if it finds it healthy.
-std::optional<std::string> obstacle_at(const gate_witness& witness, const std::string& pod_uid,
+std::optional<std::string> obstacle_at(const gate_input& input, const std::string& pod_uid,
                                        const std::set<object_key>& services) {
-  const auto& told = witness.registrations;
+  const auto& told = input.registrations;
   if (!told)
     return "to report";
   if (std::ranges::none_of(services, [&](const auto& key) { return told->services.contains(key); }))
@@ -43,11 +43,11 @@ std::optional<std::string> obstacle_at(const gate_witness& witness, const std::s
     return std::nullopt;
   if (known->is_pending)
     return unregistered;
-  if (known->seats.empty())
+  if (known->backend_ids.empty())
     return "";
-  if (!witness.health || !witness.health->pods.contains(pod_uid))
+  if (!input.health || !input.health->pods.contains(pod_uid))
     return "to find the Pod healthy";
-  const auto& health = witness.health->pods.at(pod_uid);
+  const auto& health = input.health->pods.at(pod_uid);
   return health == oci::healthy ? "" : "to find the Pod healthy: " + health;
 }
 
@@ -69,8 +69,8 @@ registration_report registrations_in(const comparison& state, const placement& p
       report.services.insert(target.service);
       if (const auto members = supply.services.find(target.service);
           members != supply.services.end())
-        add_seats(report, *members->second, target.key(), state.wanted.backend_sets.at(name),
-                  state);
+        add_backend_ids(report, *members->second, target.key(), state.wanted.backend_sets.at(name),
+                        state);
     }
   }
   // A proxy that OCI cannot reach at all carries nothing that its rollout could break.
@@ -82,19 +82,19 @@ registration_report registrations_in(const comparison& state, const placement& p
       && supply.services.contains(supply.proxy->target.service)) {
     const auto& target = supply.proxy->target;
     report.services.insert(target.service);
-    add_seats(report, *supply.services.at(target.service), target.key(),
-              state.wanted.backend_sets.at(default_set), state);
+    add_backend_ids(report, *supply.services.at(target.service), target.key(),
+                    state.wanted.backend_sets.at(default_set), state);
   }
   return report;
 }
 
-gate_verdict judge_gate(const std::string& pod_uid, const std::set<object_key>& services,
-                        const std::vector<gate_witness>& witnesses) {
+gate_verdict assess_gate(const std::string& pod_uid, const std::set<object_key>& services,
+                         const std::vector<gate_input>& inputs) {
   gate_verdict verdict;
-  for (const auto& witness : witnesses) {
-    const auto obstacle = obstacle_at(witness, pod_uid, services);
+  for (const auto& input : inputs) {
+    const auto obstacle = obstacle_at(input, pod_uid, services);
     if (obstacle && !obstacle->empty())
-      return {"load balancer " + witness.load_balancer_id + " " + *obstacle, true};
+      return {"load balancer " + input.load_balancer_id + " " + *obstacle, true};
     verdict.is_used = verdict.is_used || obstacle;
   }
   return verdict;

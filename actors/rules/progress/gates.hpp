@@ -15,7 +15,7 @@ registration_report registrations_in(const comparison& state, const placement& p
                                      const backend_supply& supply, bool is_stuck = false);
 
 /// What one load balancer has reported in this term. Each is null if it has not.
-struct gate_witness {
+struct gate_input {
   std::string load_balancer_id;
   shared<registration_report> registrations;
   shared<health_report> health;
@@ -28,7 +28,7 @@ struct gate_verdict {
 };
 
 /// `services` are those that select the Pod.
-gate_verdict judge_gate(const std::string& pod_uid, const std::set<object_key>& services,
-                        const std::vector<gate_witness>& witnesses);
+gate_verdict assess_gate(const std::string& pod_uid, const std::set<object_key>& services,
+                         const std::vector<gate_input>& inputs);
 
 } // namespace troupe::rules

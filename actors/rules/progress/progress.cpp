@@ -1,9 +1,9 @@
 #include "actors/rules/progress/progress.hpp"
 
-#include "actors/rules/compile/proxy_goal.hpp"
+#include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/diff/policy_merge.hpp"
 #include "actors/rules/place/place.hpp"
-#include "actors/rules/progress/health_judge.hpp"
+#include "actors/rules/progress/health_progress.hpp"
 #include "actors/rules/progress/listener_readiness.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "messages/proxy/listener_header.hpp"
@@ -24,7 +24,7 @@ std::optional<failure> failure_of(const Map& failures, const std::string& key) {
 }
 
 std::optional<failure> first_failure(const std::vector<std::string>& targets,
-                                     const troubles& known) {
+                                     const failures& known) {
   for (const auto& target : targets)
     if (auto why = failure_of(known.by_target, target))
       return why;
@@ -43,7 +43,7 @@ std::vector<std::string> targets_of(const std::string& set_name, const compariso
 /// A failure to write one Service's set is its routes' concern, and one for a single host is
 /// that host's. Any other is the Gateway's.
 std::optional<failure> shared_failure(const placement& placed, const comparison& state,
-                                      const troubles& known) {
+                                      const failures& known) {
   auto failures = known.by_target;
   for (const auto& [name, group] : placed.sets)
     for (const auto& target : targets_of(name, state))
@@ -54,7 +54,7 @@ std::optional<failure> shared_failure(const placement& placed, const comparison&
 }
 
 std::optional<failure> own_failure(const placed_route& route, const comparison& state,
-                                   const troubles& known) {
+                                   const failures& known) {
   for (const auto& [name, group] : route.sets)
     if (auto why = first_failure(targets_of(name, state), known))
       return why;
@@ -62,8 +62,8 @@ std::optional<failure> own_failure(const placed_route& route, const comparison& 
 }
 
 /// For a route whose rules are in place.
-verdict judge_service(const placed_route& route, const comparison& state,
-                      const remarks_by_set& remarks, bool has_proxy) {
+verdict assess_service(const placed_route& route, const comparison& state,
+                       const remarks_by_set& remarks, bool has_proxy) {
   if (route.suspension)
     return {progress::suspended, describe(route.suspension)};
   if (remarks.contains(route.tag))
@@ -106,11 +106,11 @@ route_outcome outcome_of(const std::string& load_balancer_id, const placed_route
   outcome.parents = route.parents;
   outcome.state = reached.state;
   outcome.detail = std::move(reached.detail);
-  outcome.division = describe_division(route);
+  outcome.proxy_split = describe_split(route);
   return outcome;
 }
 
-verdict judge_wait(const placed_route& route, const comparison& state) {
+verdict assess_wait(const placed_route& route, const comparison& state) {
   const auto& present = state.observed.backend_sets;
   const bool lacks_a_set = std::ranges::any_of(
       route.sets, [&](const auto& set) { return !present.contains(set.first); });
@@ -125,7 +125,7 @@ verdict judge_wait(const placed_route& route, const comparison& state) {
 
 void add_listener(gateway_outcome& outcome, const listener& listener,
                   const listener_readiness& oci_listeners, const placement& placed,
-                  const troubles& known) {
+                  const failures& known) {
   const auto point = listener.point();
   const auto hosts = hosts_of(outcome.intent, point);
   const auto why = first_failure(oci_listeners.targets_at(hosts), known);
@@ -178,20 +178,20 @@ std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held,
 
 } // namespace
 
-restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
-                               const backend_supply& supply) {
+exclusions with_waiting_routes(exclusions excluded, const comparison& state,
+                               const placement& placed, const backend_supply& supply) {
   const listener_readiness oci_listeners{state};
   for (const auto& [key, route] : placed.routes)
     if (!route.refusal && oci_listeners.would_expose(route))
-      limits.resting_routes.insert(route.tag);
+      excluded.backed_off_routes.insert(route.tag);
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
   const auto held = readiness.routes_to_hold(state);
-  limits.resting_routes.insert(held.begin(), held.end());
-  limits.resting_targets.merge(
+  excluded.backed_off_routes.insert(held.begin(), held.end());
+  excluded.backed_off_targets.merge(
       edits_to_keep_for(held, readiness.listeners_to_keep_redirecting(), state));
-  limits.routes_to_keep_direct = readiness.routes_at_stake();
-  limits.routes_leaving_for_proxy = readiness.routes_leaving(state);
-  return limits;
+  excluded.routes_to_keep_direct = readiness.routes_at_stake();
+  excluded.routes_leaving_for_proxy = readiness.routes_leaving(state);
+  return excluded;
 }
 
 std::set<route_tag> routes_out_of_place(const comparison& state) {
@@ -203,7 +203,7 @@ std::set<route_tag> routes_out_of_place(const comparison& state) {
 
 std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
-                                          const remarks_by_set& remarks, const troubles& known,
+                                          const remarks_by_set& remarks, const failures& known,
                                           const backend_supply& supply) {
   const bool has_proxy = placed.stage == fallback_stage::on;
   const auto out_of_place = routes_out_of_place(state);
@@ -218,7 +218,7 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
       return {progress::failed, to_string(*why)};
     if (!out_of_place.contains(route.tag) && oci_listeners.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
-      return noting_timeout(judge_service(route, state, remarks, has_proxy),
+      return noting_timeout(assess_service(route, state, remarks, has_proxy),
                             oci_listeners.timeout_that_cuts(route));
     const auto why =
         hindrance ? hindrance : first_failure(oci_listeners.targets_under(route.hosts), known);
@@ -226,12 +226,12 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
            : has_proxy
                ? verdict{oci_listeners.serves(route) ? progress::catching_up : progress::pending,
                          {}}
-               : judge_wait(route, state);
+               : assess_wait(route, state);
   };
 
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
-  const proxy_judge with_proxy{state, placed, supply, readiness};
-  const health_judge with_health{state, placed, supply, readiness};
+  const proxy_progress with_proxy{state, placed, supply, readiness};
+  const health_progress with_health{state, placed, supply, readiness};
   std::vector<route_outcome> outcomes;
   outcomes.reserve(placed.routes.size());
   for (const auto& [key, route] : placed.routes) {
@@ -260,11 +260,11 @@ gateway_outcome blank_outcome(const gateway_intent& intent) {
 }
 
 gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
-                            const placement& placed, const troubles& known) {
+                            const placement& placed, const failures& known) {
   auto outcome = blank_outcome(intent);
   outcome.error = shared_failure(placed, state, known);
-  if (intent.wants != gateway_intent::wish::serve) {
-    outcome.is_met = !has_leftovers(state);
+  if (intent.wants != gateway_intent::action::serve) {
+    outcome.is_met = !has_unused_parts(state);
     return outcome;
   }
 
@@ -291,7 +291,7 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
   return outcome;
 }
 
-void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes) {
+void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes) {
   const auto terms = outcome.intent.route_terms();
   std::set<progress> states;
   for (const auto& route : routes)

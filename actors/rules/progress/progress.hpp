@@ -12,7 +12,7 @@
 namespace troupe::rules {
 
 /// The failures that still stand.
-struct troubles {
+struct failures {
   /// One that keeps every write from being made.
   std::optional<failure> overall;
   std::map<std::string, failure> by_target;
@@ -22,15 +22,15 @@ struct troubles {
 /// Adds the routes whose rules must wait: for the fallback proxy, or because requests would reach
 /// them without the TLS or the header edits that they are meant to have. It adds the listeners and
 /// rule sets that their old rules rely on.
-restraints with_waiting_routes(restraints limits, const comparison& state, const placement& placed,
-                               const backend_supply& supply);
+exclusions with_waiting_routes(exclusions excluded, const comparison& state,
+                               const placement& placed, const backend_supply& supply);
 
 /// The routes whose rules OCI does not hold as wanted, in any policy.
 std::set<route_tag> routes_out_of_place(const comparison& state);
 
 std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const comparison& state, const placement& placed,
-                                          const remarks_by_set& remarks, const troubles& known,
+                                          const remarks_by_set& remarks, const failures& known,
                                           const backend_supply& supply = {});
 
 /// For a load balancer that is gone.
@@ -42,10 +42,10 @@ std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id
 gateway_outcome blank_outcome(const gateway_intent& intent);
 
 gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
-                            const placement& placed, const troubles& known);
+                            const placement& placed, const failures& known);
 
 /// Sets `is_serving`, and amends `is_settled`, by how the Gateway's own routes fare.
-void judge_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes);
+void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes);
 
 /// Why a load balancer must survive an intent to destroy it, if it must.
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,

@@ -28,24 +28,24 @@ bool meets(const string_map& labels, const label_requirement& requirement) {
   return false;
 }
 
-bool is_named_by(const listener& listener, const object_key& gateway_key, const applicant& route,
-                 const parent_ref& parent) {
+bool is_named_by(const listener& listener, const object_key& gateway_key,
+                 const attaching_route& route, const parent_ref& parent) {
   return names_owner(parent, route.id.key.ns, gateway_key, listener)
          && (parent.section_name.empty() || parent.section_name == listener.name)
          && parent.port.value_or(listener.port) == listener.port;
 }
 
-bool allows(const listener& listener, const object_key& gateway_key, const applicant& route) {
+bool allows(const listener& listener, const object_key& gateway_key, const attaching_route& route) {
   return std::ranges::count(supported_kinds(listener), route.id.kind, &group_kind::kind) > 0
          && admits(listener.routes_from, listener.set.value_or(gateway_key).ns, route.id.key.ns,
                    route.namespace_labels);
 }
 
-bool shares_a_hostname(const listener& listener, const applicant& route) {
+bool shares_a_hostname(const listener& listener, const attaching_route& route) {
   return !intersect(listener.hostname, route.hostnames).empty();
 }
 
-std::string why_not_allowed(const applicant& route) {
+std::string why_not_allowed(const attaching_route& route) {
   return fmt::format("no listener allows {}s from namespace {}; see allowedRoutes{}", route.id.kind,
                      route.id.key.ns,
                      traits_of(route.id.kind).is_grpc()
@@ -112,14 +112,14 @@ bool names_owner(const parent_ref& parent, const std::string& route_ns,
          && parent.resolved_from(route_ns) == listener.set.value_or(gateway_key);
 }
 
-bool takes(const listener& listener, const object_key& gateway_key, const applicant& route,
+bool takes(const listener& listener, const object_key& gateway_key, const attaching_route& route,
            const parent_ref& parent) {
   return is_named_by(listener, gateway_key, route, parent) && allows(listener, gateway_key, route)
          && shares_a_hostname(listener, route);
 }
 
-attachment attach(const applicant& route, const parent_ref& parent, const object_key& gateway_key,
-                  const std::vector<listener>& listeners) {
+attachment attach(const attaching_route& route, const parent_ref& parent,
+                  const object_key& gateway_key, const std::vector<listener>& listeners) {
   std::vector<const listener*> left;
   for (const auto& listener : listeners)
     if (is_named_by(listener, gateway_key, route, parent))

@@ -30,13 +30,13 @@ bool admits(const namespace_filter& filter, const std::string& own_ns, const std
             const string_map& labels);
 
 /// What a listener asks of a route.
-struct applicant {
+struct attaching_route {
   route_id id;
   const string_map& namespace_labels;
   const std::vector<std::string>& hostnames;
 };
 
-inline applicant applicant_of(const route_report& route) {
+inline attaching_route as_attaching(const route_report& route) {
   return {route.id(), route.namespace_labels, route.hostnames};
 }
 
@@ -45,7 +45,7 @@ bool names_owner(const parent_ref& parent, const std::string& route_ns,
                  const object_key& gateway_key, const listener& listener);
 
 /// Whether the listener, of that Gateway or of one of its sets, takes the route by this parentRef.
-bool takes(const listener& listener, const object_key& gateway_key, const applicant& route,
+bool takes(const listener& listener, const object_key& gateway_key, const attaching_route& route,
            const parent_ref& parent);
 
 struct attachment {
@@ -55,7 +55,7 @@ struct attachment {
 };
 
 /// The same for all of the listeners, with the reason if none does.
-attachment attach(const applicant& route, const parent_ref& parent, const object_key& gateway_key,
-                  const std::vector<listener>& listeners);
+attachment attach(const attaching_route& route, const parent_ref& parent,
+                  const object_key& gateway_key, const std::vector<listener>& listeners);
 
 } // namespace troupe::rules

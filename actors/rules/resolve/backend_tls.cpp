@@ -10,7 +10,7 @@ governance governance_of(const service& subject, const service::port& port,
                          const tls_policies& policies) {
   if (auto policy = policy_for(subject, port, policies))
     return {std::move(policy)};
-  return {oldest_with(policies, [&](const auto& aim) { return misses(aim, subject); }), true};
+  return {oldest_with(policies, [&](const auto& named) { return misses(named, subject); }), true};
 }
 
 std::vector<reference> references_of(const backend_tls_policy& policy) {
@@ -59,20 +59,20 @@ resolved_policy resolve(const backend_tls_policy& policy, const referents& found
 }
 
 std::vector<parent_status> status_of(const backend_tls_policy& policy,
-                                     const resolved_policy& resolved,
-                                     const policy_surroundings& around, const entry_filter& is_ours,
-                                     const observation& seen) {
+                                     const resolved_policy& resolved, const policy_context& around,
+                                     const entry_filter& is_ours, const observation& seen) {
   const auto detached = why_not_attached(policy, around);
   return ancestors_of(policy, around, is_ours, [&](parent_status& entry) {
     condition_editor conditions{entry.conditions, seen};
     if (!detached && resolved.refusal && resolved.trust_for_proxy
         && around.gateways_with_fallback.contains(entry.parent.key))
-      conditions.judge("Accepted", std::nullopt,
-                       "the fallback proxy checks each backend's chain and hostname");
+      conditions.set_true_unless("Accepted", std::nullopt,
+                                 "the fallback proxy checks each backend's chain and hostname");
     else
-      conditions.judge("Accepted", detached ? detached : resolved.refusal,
-                       "OCI checks each backend's chain, and not its hostname");
-    conditions.judge("ResolvedRefs", resolved.broken_reference, "all references are resolved");
+      conditions.set_true_unless("Accepted", detached ? detached : resolved.refusal,
+                                 "OCI checks each backend's chain, and not its hostname");
+    conditions.set_true_unless("ResolvedRefs", resolved.broken_reference,
+                               "all references are resolved");
   });
 }
 

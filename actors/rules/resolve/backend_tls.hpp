@@ -36,8 +36,7 @@ struct resolved_policy {
 resolved_policy resolve(const backend_tls_policy& policy, const referents& found);
 
 std::vector<parent_status> status_of(const backend_tls_policy& policy,
-                                     const resolved_policy& resolved,
-                                     const policy_surroundings& around, const entry_filter& is_ours,
-                                     const observation& seen);
+                                     const resolved_policy& resolved, const policy_context& around,
+                                     const entry_filter& is_ours, const observation& seen);
 
 } // namespace troupe::rules

@@ -48,7 +48,7 @@ network_overrides network_overrides_in(const gateway_settings& defaults,
 }
 
 std::string seal_of(const gateway& subject, const load_balancer_claim& claim) {
-  const auto& [listeners, policies, sets, certificates, rules, ports] = claim.inherited;
+  const auto& [listeners, policies, sets, certificates, rules, ports] = claim.aliases;
   return digest(fmt::format("{} {} {} {} {} {} {}", subject.meta.uid, claim.id, listeners, policies,
                             sets, certificates, rules),
                 seal_length);

@@ -8,17 +8,17 @@ namespace troupe::rules {
 namespace {
 
 using origin = load_balancer_claim::origin;
-using wish = gateway_intent::wish;
+using action = gateway_intent::action;
 
 gateway_intent intent_for(const gateway& subject, const merged_listeners& merged,
-                          const load_balancer_claim& claim, wish wants) {
+                          const load_balancer_claim& claim, action wants) {
   gateway_intent intent;
   intent.source = source_of(gateway::type, subject.meta);
   intent.meta.key = gateway_intent::key_of(subject.meta.key, claim.id);
   intent.load_balancer_id = claim.id;
   intent.wants = wants;
-  intent.inherited = claim.inherited;
-  if (wants != wish::serve)
+  intent.aliases = claim.aliases;
+  if (wants != action::serve)
     return intent;
   intent.terms = claim.terms;
   for (const auto& [key, set] : merged.sets)
@@ -31,13 +31,13 @@ gateway_intent intent_for(const gateway& subject, const merged_listeners& merged
     if (each.tls_termination)
       intent.terminations[each.spec.point()] = *each.tls_termination;
   }
-  inherit(intent, claim.inherited);
+  add_aliases(intent, claim.aliases);
   return intent;
 }
 
-wish farewell(const load_balancer_claim& claim, bool retains) {
+action release_action(const load_balancer_claim& claim, bool retains) {
   const bool goes = claim.how == origin::discarded || (claim.how == origin::created && !retains);
-  return goes ? wish::destroy : wish::leave;
+  return goes ? action::destroy : action::leave;
 }
 
 void add_settings(gateway_intent& intent, const gateway_settings& settings) {
@@ -113,8 +113,9 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const merged_list
   std::vector<gateway_intent> intents;
   bool has_moved = false;
   if (const auto& claim = record.current) {
-    auto& intent = intents.emplace_back(intent_for(
-        subject, merged, *claim, is_retiring ? farewell(*claim, record.retains) : wish::serve));
+    auto& intent = intents.emplace_back(
+        intent_for(subject, merged, *claim,
+                   is_retiring ? release_action(*claim, record.retains) : action::serve));
     if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
       intent.terms = terms_for(*claim, *settings);
       intent.is_claiming = is_claiming(subject, record, claim->id);
@@ -124,7 +125,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const merged_list
     }
   }
   for (const auto& claim : record.former) {
-    const auto leaving = intent_for(subject, merged, claim, farewell(claim, record.retains));
+    const auto leaving = intent_for(subject, merged, claim, release_action(claim, record.retains));
     // Once it has begun to leave it goes on, though the new load balancer gets busy again.
     const bool is_let_go =
         !claim.awaits_release
@@ -132,7 +133,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const merged_list
     const bool leaves =
         is_retiring || claim.how == origin::discarded
         || (is_let_go && (has_moved || (record.current && answer_to(leaving, outcomes))));
-    intents.push_back(leaves ? leaving : intent_for(subject, merged, claim, wish::serve));
+    intents.push_back(leaves ? leaving : intent_for(subject, merged, claim, action::serve));
   }
   return intents;
 }
@@ -155,7 +156,7 @@ load_balancer_record after_answers(const gateway& subject, load_balancer_record 
                                    const answers& given) {
   const auto is_released = [&](const load_balancer_claim& claim) {
     const auto answer = answer_for(claim, given);
-    return answer && answer->intent.wants != wish::serve
+    return answer && answer->intent.wants != action::serve
            && (answer->is_met || (answer->is_missing && claim.how == origin::adopted));
   };
   std::erase_if(record.former, is_released);
@@ -179,10 +180,10 @@ std::optional<std::string> find_missing_creation(const load_balancer_record& rec
   return std::nullopt;
 }
 
-void inherit(gateway_intent& intent, const inheritance& inherited) {
-  intent.inherited = inherited;
+void add_aliases(gateway_intent& intent, const name_aliases& aliases) {
+  intent.aliases = aliases;
   for (auto& [point, tls_termination] : intent.terminations)
-    if (tls_termination.protocol.empty() && inherited.http2_ports.contains(point.port))
+    if (tls_termination.protocol.empty() && aliases.http2_ports.contains(point.port))
       tls_termination.protocol = oci::http2_protocol;
 }
 

@@ -47,6 +47,6 @@ std::optional<std::string> find_missing_creation(const load_balancer_record& rec
                                                  const answers& given);
 
 /// For an intent that has its listeners.
-void inherit(gateway_intent& intent, const inheritance& inherited);
+void add_aliases(gateway_intent& intent, const name_aliases& aliases);
 
 } // namespace troupe::rules

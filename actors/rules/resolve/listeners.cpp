@@ -53,16 +53,16 @@ bool has_served(const listener& listener, const std::vector<listener_status>& st
 }
 
 void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
-               const std::vector<listener_status>& statuses, holders& seniors) {
+               const std::vector<listener_status>& statuses, holders& older_ones) {
   holders siblings;
   for (const auto& listener : listeners)
     if ((!check_protocol(listener) || listener.protocol == "TLS")
-        && !conflict_of(listener, seniors))
+        && !conflict_of(listener, older_ones))
       siblings[port_of(listener)].push_back(&listener);
 
   std::vector<const listener*> winners;
   for (const auto& listener : listeners) {
-    auto conflict = conflict_of(listener, seniors);
+    auto conflict = conflict_of(listener, older_ones);
     if (!conflict)
       conflict = conflict_of(listener, siblings);
     const auto refusal = conflict ? conflict : check_protocol(listener);
@@ -72,7 +72,7 @@ void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
       winners.push_back(&listener);
   }
   for (const auto* listener : winners)
-    seniors[port_of(*listener)].push_back(listener);
+    older_ones[port_of(*listener)].push_back(listener);
 }
 
 bool ends_tls(const checked_listener& each) {
@@ -119,11 +119,11 @@ std::optional<wall_time> merged_listeners::next_expiry() const {
 merged_listeners merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets) {
   sort_by_age(sets, [](const auto& set) -> auto& { return set->meta; });
   merged_listeners merged;
-  holders seniors;
-  add_owner(merged, parent.listeners, parent.status.listeners, seniors);
+  holders older_ones;
+  add_owner(merged, parent.listeners, parent.status.listeners, older_ones);
   for (const auto& set : sets) {
     merged.sets[set->meta.key] = source_of(listener_set::type, set->meta);
-    add_owner(merged, set->listeners, set->status.listeners, seniors);
+    add_owner(merged, set->listeners, set->status.listeners, older_ones);
   }
   mark_overlaps(merged.listeners);
   return merged;

@@ -8,21 +8,21 @@ constexpr std::size_t most_ancestors = 16;
 
 } // namespace
 
-bool misses(const service_policy::target& aim, const service& subject) {
-  return aim.service == subject.meta.key && !aim.section_name.empty()
-         && std::ranges::count(subject.ports, aim.section_name, &service::port::name) == 0;
+bool misses(const service_policy::target& named, const service& subject) {
+  return named.service == subject.meta.key && !named.section_name.empty()
+         && std::ranges::count(subject.ports, named.section_name, &service::port::name) == 0;
 }
 
 std::optional<rejection> why_not_attached(const service_policy& policy,
-                                          const policy_surroundings& around) {
-  for (const auto& aim : policy.targets) {
-    const auto name = "Service " + to_string(aim.service);
-    const auto* const subject = find_in(around.found.services, aim.service);
+                                          const policy_context& around) {
+  for (const auto& named : policy.targets) {
+    const auto name = "Service " + to_string(named.service);
+    const auto* const subject = find_in(around.found.services, named.service);
     if (subject == nullptr)
       return rejection{"TargetNotFound", name + " does not exist"};
-    if (misses(aim, *subject))
-      return rejection{"TargetNotFound", name + " has no port named " + aim.section_name};
-    if (const auto winner = oldest_for(around.rivals, aim);
+    if (misses(named, *subject))
+      return rejection{"TargetNotFound", name + " has no port named " + named.section_name};
+    if (const auto winner = oldest_for(around.rivals, named);
         winner && winner->meta.key != policy.meta.key)
       return rejection{"Conflicted",
                        "the older policy " + winner->meta.key.name + " applies to " + name};
@@ -30,8 +30,7 @@ std::optional<rejection> why_not_attached(const service_policy& policy,
   return std::nullopt;
 }
 
-std::vector<parent_status> ancestors_of(const service_policy& policy,
-                                        const policy_surroundings& around,
+std::vector<parent_status> ancestors_of(const service_policy& policy, const policy_context& around,
                                         const entry_filter& is_ours,
                                         const std::function<void(parent_status&)>& judge) {
   const auto others = std::ranges::count_if(policy.status, std::not_fn(is_ours));

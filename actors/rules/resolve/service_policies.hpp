@@ -33,10 +33,10 @@ shared<Policy> policy_for(const service& subject, const service::port& port,
 }
 
 /// It names a port that the Service lacks.
-bool misses(const service_policy::target& aim, const service& subject);
+bool misses(const service_policy::target& named, const service& subject);
 
 /// What a policy's actor has found around it.
-struct policy_surroundings {
+struct policy_context {
   /// Among them are the policy's targets.
   referents found;
   /// All the policies of its kind that name those.
@@ -48,11 +48,10 @@ struct policy_surroundings {
 
 /// For the first target that does not exist, or that an older policy has.
 std::optional<rejection> why_not_attached(const service_policy& policy,
-                                          const policy_surroundings& around);
+                                          const policy_context& around);
 
 /// The policy's `status.ancestors`, with other controllers' entries as they were.
-std::vector<parent_status> ancestors_of(const service_policy& policy,
-                                        const policy_surroundings& around,
+std::vector<parent_status> ancestors_of(const service_policy& policy, const policy_context& around,
                                         const entry_filter& is_ours,
                                         const std::function<void(parent_status&)>& judge);
 

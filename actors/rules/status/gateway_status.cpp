@@ -89,7 +89,7 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
   auto status = subject.status;
   status.attached_listener_sets = found.attached_listener_sets;
   status.listeners =
-      status_of(subject.listeners, verdicts_on(merged.of(std::nullopt), found.news()),
+      status_of(subject.listeners, verdicts_on(merged.of(std::nullopt), found.progress_in_cloud()),
                 found.attached_routes, subject.status.listeners, seen);
 
   const bool has_load_balancer = subject.record && subject.record->current;
@@ -104,8 +104,8 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
   if (found.refusal)
     conditions.set("Accepted", truth::no, *found.refusal);
   if (found.refusal
-      || !judge_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
-                             remark_on(subject) + remark_on_timeouts(subject, merged)))
+      || !assess_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
+                              remark_on(subject) + remark_on_timeouts(subject, merged)))
     conditions.set("Programmed", truth::no,
                    {"Invalid", has_load_balancer ? "the Gateway is not accepted; its load balancer "
                                                    "goes on serving its valid listeners"
@@ -113,9 +113,10 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
   else if (std::ranges::none_of(status.listeners, is_usable) && !found.provisioning_error)
     conditions.set("Programmed", truth::no,
                    {"Invalid", "no listener has a certificate to present; see status.listeners"});
-  else if (!found.news().is_awaited || !was_accepted || conditions.current("Programmed") == nullptr)
-    conditions.judge("Programmed", why_not_programmed(subject, found),
-                     has_load_balancer ? "served by " + subject.record->current->id : "");
+  else if (!found.progress_in_cloud().is_awaited || !was_accepted
+           || conditions.current("Programmed") == nullptr)
+    conditions.set_true_unless("Programmed", why_not_programmed(subject, found),
+                               has_load_balancer ? "served by " + subject.record->current->id : "");
   set_load_balancer_condition(conditions, subject, found.overrides_seal);
   return status;
 }

@@ -29,7 +29,9 @@ struct gateway_findings {
   /// Empty unless its config has overrides that it is entitled to.
   std::string overrides_seal;
 
-  cloud_news news() const { return {outcome, !refusal && has_wanted_load_balancer && !outcome}; }
+  cloud_progress progress_in_cloud() const {
+    return {outcome, !refusal && has_wanted_load_balancer && !outcome};
+  }
 };
 
 gateway_status status_of(const gateway& subject, const merged_listeners& merged,

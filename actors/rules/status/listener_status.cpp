@@ -45,14 +45,14 @@ void raise_if(condition_editor& conditions, const std::string& type,
     conditions.remove(type);
 }
 
-void judge_programmed(condition_editor& conditions, const listener_verdict& verdict) {
+void assess_programmed(condition_editor& conditions, const listener_verdict& verdict) {
   if (const auto& refusal = verdict.refusal)
     conditions.set("Programmed", truth::no,
                    {refusal == verdict.conflict ? refusal->reason : invalid, refusal->message});
   else if (verdict.lacks_certificate)
     conditions.set("Programmed", truth::no, {invalid, "it has no certificate to present"});
   else if (verdict.in_cloud == presence::live)
-    conditions.judge(
+    conditions.set_true_unless(
         "Programmed", std::nullopt,
         fmt::format("OCI listens on this port{}{}{}",
                     verdict.broken_reference ? ", with the certificates that were last good" : "",
@@ -68,12 +68,13 @@ void judge(condition_editor conditions, const listener& listener, const listener
   const bool last_refusal_stands = verdict.in_cloud == presence::unknown && !verdict.refusal
                                    && before != nullptr && before->reason == port_unavailable;
   if (!last_refusal_stands)
-    conditions.judge("Accepted", verdict.refusal, "the listener is valid" + verdict.remark);
-  conditions.judge("ResolvedRefs",
-                   verdict.broken_reference ? verdict.broken_reference
-                                            : check_route_kinds(listener),
-                   "all references are resolved");
-  judge_programmed(conditions, verdict);
+    conditions.set_true_unless("Accepted", verdict.refusal,
+                               "the listener is valid" + verdict.remark);
+  conditions.set_true_unless("ResolvedRefs",
+                             verdict.broken_reference ? verdict.broken_reference
+                                                      : check_route_kinds(listener),
+                             "all references are resolved");
+  assess_programmed(conditions, verdict);
   if (!last_refusal_stands)
     raise_if(conditions, "Conflicted", verdict.conflict);
   const rejection overlap{
@@ -91,21 +92,23 @@ bool is_pending(const listener_status& status) {
 } // namespace
 
 std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
-                                          const cloud_news& news) {
+                                          const cloud_progress& progress_in_cloud) {
   std::vector<listener_verdict> verdicts;
   for (const auto& each : listeners) {
     auto& verdict = verdicts.emplace_back(each.verdict);
     const auto point = each.spec.point();
     if (!each.can_be_served())
       continue;
-    if (news.is_awaited || (news.outcome && news.outcome->is_unread))
+    if (progress_in_cloud.is_awaited
+        || (progress_in_cloud.outcome && progress_in_cloud.outcome->is_unread))
       verdict.in_cloud = presence::unknown;
-    else if (news.outcome && news.outcome->refused_listeners.contains(point))
-      add_cloud_refusal(verdict, news.outcome->refused_listeners.at(point));
-    else if (news.outcome && news.outcome->live_listeners.contains(point))
+    else if (progress_in_cloud.outcome
+             && progress_in_cloud.outcome->refused_listeners.contains(point))
+      add_cloud_refusal(verdict, progress_in_cloud.outcome->refused_listeners.at(point));
+    else if (progress_in_cloud.outcome && progress_in_cloud.outcome->live_listeners.contains(point))
       verdict.in_cloud = presence::live;
-    if (news.outcome && news.outcome->shortfalls.contains(point))
-      verdict.shortfall = news.outcome->shortfalls.at(point);
+    if (progress_in_cloud.outcome && progress_in_cloud.outcome->shortfalls.contains(point))
+      verdict.shortfall = progress_in_cloud.outcome->shortfalls.at(point);
   }
   return verdicts;
 }
@@ -117,7 +120,7 @@ route_counts count_attached(const object_key& gateway_key, const std::vector<lis
   route_counts counts;
   for (const auto& each : routes) {
     const auto labels = namespace_labels.find(each->meta.key.ns);
-    const applicant asking{
+    const attaching_route asking{
         each->id(), labels == namespace_labels.end() ? no_labels : labels->second, each->hostnames};
     for (const auto& listener : listeners)
       if (std::ranges::any_of(each->status, [&](const parent_status& entry) {
@@ -157,9 +160,10 @@ std::vector<notice> broken_references_between(const std::vector<listener_status>
     const auto* const now = find_condition(listener.conditions, "ResolvedRefs");
     if (now == nullptr)
       continue;
-    for (auto& news :
+    for (auto& progress_in_cloud :
          notices_between(old == before.end() ? std::vector<condition>{} : old->conditions, {*now}))
-      notices.push_back({true, news.reason, "listener " + listener.name + ": " + news.message});
+      notices.push_back({true, progress_in_cloud.reason,
+                         "listener " + listener.name + ": " + progress_in_cloud.message});
   }
   return notices;
 }
@@ -170,16 +174,17 @@ bool is_usable(const listener_status& status) {
          && (programmed == nullptr || programmed->reason != invalid);
 }
 
-bool judge_by_listeners(condition_editor& conditions, const std::vector<listener_status>& listeners,
-                        bool (*is_valid)(const listener_status&), const std::string& what,
-                        const std::string& remark) {
+bool assess_by_listeners(condition_editor& conditions,
+                         const std::vector<listener_status>& listeners,
+                         bool (*is_valid)(const listener_status&), const std::string& what,
+                         const std::string& remark) {
   std::vector<std::string> names;
   for (const auto& listener : listeners)
     if (!is_valid(listener))
       names.push_back(listener.name);
   const bool is_accepted = names.empty() || names.size() < listeners.size();
   if (names.empty())
-    conditions.judge("Accepted", std::nullopt, "the " + what + " is valid" + remark);
+    conditions.set_true_unless("Accepted", std::nullopt, "the " + what + " is valid" + remark);
   else
     conditions.set("Accepted", is_accepted ? truth::yes : truth::no,
                    {"ListenersNotValid", fmt::format("these listeners are not valid: {}{}",
@@ -198,11 +203,11 @@ listener_set_status status_of(const listener_set& subject, const listener_set_re
   auto against = told.refusal;
   if (against)
     conditions.set("Accepted", truth::no, *against);
-  else if (!judge_by_listeners(conditions, status.listeners, is_usable, "ListenerSet"))
+  else if (!assess_by_listeners(conditions, status.listeners, is_usable, "ListenerSet"))
     against = {"ListenersNotValid", "no listener is valid; see status.listeners"};
   else if (std::ranges::any_of(status.listeners, is_pending))
     against = waiting_for_oci;
-  conditions.judge("Programmed", against, "OCI has its valid listeners");
+  conditions.set_true_unless("Programmed", against, "OCI has its valid listeners");
   return status;
 }
 

@@ -10,7 +10,7 @@
 namespace troupe::rules {
 
 /// How far a Gateway's load balancer has come, as its listeners see it.
-struct cloud_news {
+struct cloud_progress {
   /// Null while the load-balancer actor has not answered the present intent.
   shared<gateway_outcome> outcome;
   /// An answer is on its way. After a restart nothing is known of OCI for a moment; what status
@@ -19,7 +19,7 @@ struct cloud_news {
 };
 
 std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
-                                          const cloud_news& news);
+                                          const cloud_progress& progress_in_cloud);
 
 /// By the listener's name.
 using route_counts = std::map<std::string, int>;
@@ -44,9 +44,10 @@ std::vector<notice> broken_references_between(const std::vector<listener_status>
 bool is_usable(const listener_status& status);
 
 /// Sets Accepted by the listeners that `is_valid` holds for, and returns whether any is.
-bool judge_by_listeners(condition_editor& conditions, const std::vector<listener_status>& listeners,
-                        bool (*is_valid)(const listener_status&), const std::string& what,
-                        const std::string& remark = {});
+bool assess_by_listeners(condition_editor& conditions,
+                         const std::vector<listener_status>& listeners,
+                         bool (*is_valid)(const listener_status&), const std::string& what,
+                         const std::string& remark = {});
 
 listener_set_status status_of(const listener_set& subject, const listener_set_report& told,
                               const route_counts& attached, const observation& seen);

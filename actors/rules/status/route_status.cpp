@@ -38,10 +38,10 @@ attachment attachment_of(const route& subject, const route_findings& found,
 }
 
 /// Judges one entry of `status.parents`.
-class parent_judge {
+class parent_status_writer {
 public:
-  parent_judge(const route& subject, const route_findings& found, const parent_findings& parent,
-               condition_editor conditions)
+  parent_status_writer(const route& subject, const route_findings& found,
+                       const parent_findings& parent, condition_editor conditions)
       : is_stream_(subject.traits().is_stream()),
         has_fallback_(parent.has_fallback),
         lowered_(has_fallback_ ? found.with_proxy : found.on_oci),
@@ -53,8 +53,9 @@ public:
 
   void judge() {
     const auto refusal = why_not_accepted();
-    conditions_.judge("Accepted", refusal, "the route is attached");
-    conditions_.judge("ResolvedRefs", lowered_.broken_reference, "all references are resolved");
+    conditions_.set_true_unless("Accepted", refusal, "the route is attached");
+    conditions_.set_true_unless("ResolvedRefs", lowered_.broken_reference,
+                                "all references are resolved");
     if (!refusal && !lowered_.unsupported.empty())
       conditions_.set("PartiallyInvalid", truth::yes,
                       {"UnsupportedValue",
@@ -68,31 +69,31 @@ public:
       conditions_.set("Programmed", truth::no,
                       {unresolved_reason, describe(lowered_.lost_traffic)});
     else if (!last_verdict_stands())
-      conditions_.judge("Programmed", why_not_programmed(),
-                        (is_divided() ? "OCI and the fallback proxy have" : "OCI has")
-                            + std::string{" the rules and their backends"} + caveat());
-    judge_division();
-    judge_rollouts(refusal.has_value());
+      conditions_.set_true_unless("Programmed", why_not_programmed(),
+                                  (is_split() ? "OCI and the fallback proxy have" : "OCI has")
+                                      + std::string{" the rules and their backends"} + caveat());
+    assess_split();
+    assess_rollouts(refusal.has_value());
   }
 
 private:
-  bool is_divided() const { return outcome_ && !outcome_->division.empty(); }
+  bool is_split() const { return outcome_ && !outcome_->proxy_split.empty(); }
 
   /// A rule that is moving is still served where it was, so the condition waits for it to arrive.
-  void judge_division() {
+  void assess_split() {
     if (outcome_ && last_verdict_stands())
       return;
-    if (is_divided())
-      conditions_.set(proxied_condition, truth::yes, {"Fallback", outcome_->division});
-    else if (!is_awaiting_news() || conditions_.current(proxied_condition) == nullptr)
+    if (is_split())
+      conditions_.set(proxied_condition, truth::yes, {"Fallback", outcome_->proxy_split});
+    else if (!is_awaiting_outcome() || conditions_.current(proxied_condition) == nullptr)
       conditions_.remove(proxied_condition);
   }
 
-  void judge_rollouts(bool is_refused) {
+  void assess_rollouts(bool is_refused) {
     if (outcome_ && !is_refused && !outcome_->rollout_risk.empty())
       conditions_.set(rollouts_condition, truth::yes,
                       {"RolloutsFailRequests", outcome_->rollout_risk});
-    else if (is_refused || !is_awaiting_news())
+    else if (is_refused || !is_awaiting_outcome())
       conditions_.remove(rollouts_condition);
   }
 
@@ -106,7 +107,7 @@ private:
     if (outcome_ && outcome_->state == progress::turned_away)
       return rejection{turned_away_reason, outcome_->detail};
     const auto* before = conditions_.current("Accepted");
-    if (is_awaiting_news() && before != nullptr
+    if (is_awaiting_outcome() && before != nullptr
         && (before->reason == limit_reason || before->reason == turned_away_reason))
       return rejection{before->reason, before->message};
     return std::nullopt;
@@ -150,11 +151,11 @@ private:
     const auto* before = conditions_.current("Programmed");
     if (outcome_ && outcome_->state == progress::catching_up)
       return before != nullptr && before->status == truth::yes;
-    return is_awaiting_news() && before != nullptr && before->reason != not_accepted_reason
+    return is_awaiting_outcome() && before != nullptr && before->reason != not_accepted_reason
            && before->reason != unresolved_reason;
   }
 
-  bool is_awaiting_news() const { return !outcome_ && has_open_listener(); }
+  bool is_awaiting_outcome() const { return !outcome_ && has_open_listener(); }
 
   /// It has no load balancer yet, and nothing is wrong. Saying so would cost a write for each
   /// route.
@@ -192,7 +193,8 @@ std::vector<parent_status> status_of(const route& subject, const route_findings&
     wanted.push_back({parent.ref, parent.controller_name});
   return with_entries_for(
       subject.status, wanted, is_ours, [&](std::size_t index, parent_status& entry) {
-        parent_judge{subject, found, found.parents[index], {entry.conditions, seen}}.judge();
+        parent_status_writer{subject, found, found.parents[index], {entry.conditions, seen}}
+            .judge();
       });
 }
 

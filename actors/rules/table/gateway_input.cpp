@@ -4,17 +4,17 @@
 
 namespace troupe::rules {
 
-void sort_by_seniority(std::vector<gateway_input>& gateways) {
+void sort_gateways_by_age(std::vector<gateway_input>& gateways) {
   sort_by_age(gateways, [](const gateway_input& each) -> auto& { return each.intent->source; });
 }
 
 serving_terms deciding_terms(std::vector<gateway_input> gateways) {
-  sort_by_seniority(gateways);
+  sort_gateways_by_age(gateways);
   return gateways.empty() ? serving_terms{.uses_fallback = false} : gateways.front().intent->terms;
 }
 
 oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual) {
-  sort_by_seniority(serving);
+  sort_gateways_by_age(serving);
   for (const auto& [key, limit, description] : oci::limit_keys) {
     for (const auto& gateway : serving) {
       const auto& given = gateway.intent->terms.limits;

@@ -16,7 +16,7 @@ struct gateway_input {
   bool operator==(const gateway_input&) const = default;
 };
 
-void sort_by_seniority(std::vector<gateway_input>& gateways);
+void sort_gateways_by_age(std::vector<gateway_input>& gateways);
 
 /// The settings that hold for a load balancer that these Gateways share. The oldest decides, so
 /// that a newcomer cannot change where its traffic goes.

@@ -22,11 +22,11 @@ bool is_vouched_for(const listener& listener, const gateway& parent,
 }
 
 /// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
-bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& seniors) {
-  return std::ranges::any_of(seniors, [&](const served_listener& senior) {
-    return senior.spec->protocol != newcomer.spec->protocol
-           || (senior.gateway != newcomer.gateway
-               && covers(senior.spec->hostname, newcomer.spec->hostname));
+bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& older_ones) {
+  return std::ranges::any_of(older_ones, [&](const served_listener& older) {
+    return older.spec->protocol != newcomer.spec->protocol
+           || (older.gateway != newcomer.gateway
+               && covers(older.spec->hostname, newcomer.spec->hostname));
   });
 }
 
@@ -101,12 +101,12 @@ std::vector<parent_ref> parents_for_proxy(const route& subject) {
 }
 
 proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant) {
-  sort_by_seniority(gateways);
+  sort_gateways_by_age(gateways);
   std::map<int, std::vector<served_listener>> ports;
   for (const auto& gateway : gateways)
     for (const auto& listener : gateway.intent->listeners)
-      if (auto& seniors = ports[listener.port]; !is_kept_out({&gateway, &listener}, seniors))
-        seniors.push_back({&gateway, &listener});
+      if (auto& older_ones = ports[listener.port]; !is_kept_out({&gateway, &listener}, older_ones))
+        older_ones.push_back({&gateway, &listener});
   proxy_table table;
   for (const auto& [port, listeners] : ports)
     add_port(table, port, listeners, grant);

@@ -39,7 +39,7 @@ bool outranks(const table_entry& one, const table_entry& other) {
   if (const auto order = precedence(one) <=> precedence(other); std::is_neq(order))
     return std::is_gt(order);
   if (one.route != other.route)
-    return is_senior(one.route->source, other.route->source);
+    return is_older(one.route->source, other.route->source);
   return one.rule_index < other.rule_index;
 }
 
@@ -67,7 +67,7 @@ void add_route(route_table& table, const shared<route_report>& route,
 
 bool served_listener::takes(const route_report& route) const {
   return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
-    return rules::takes(*spec, gateway->intent->gateway_key(), applicant_of(route), parent);
+    return rules::takes(*spec, gateway->intent->gateway_key(), as_attaching(route), parent);
   });
 }
 

@@ -90,7 +90,7 @@ std::string inspector::divergence() {
   for (const auto& subject : on_.kubernetes.all<http_route>())
     found.push_back(route_divergence(*subject));
   for (const auto& machine : on_.oci.live())
-    found.push_back(leftover_on(machine));
+    found.push_back(unused_part_on(machine));
   std::erase(found, "");
   return found.empty() ? "" : found.front();
 }
@@ -149,7 +149,7 @@ std::string inspector::route_divergence(const http_route& subject) {
   return said == reason ? "" : name + " says " + said + " and not " + reason;
 }
 
-std::string inspector::leftover_on(const oci::load_balancer& machine) {
+std::string inspector::unused_part_on(const oci::load_balancer& machine) {
   std::size_t users = 0;
   for (const auto& subject : on_.kubernetes.all<gateway>())
     users += on_.load_balancer_of(subject->meta.key.name) == machine.id ? 1 : 0;

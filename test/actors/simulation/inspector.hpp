@@ -22,7 +22,7 @@ private:
   void check_ownership() const;
   std::string gateway_divergence(const gateway& subject);
   std::string route_divergence(const http_route& subject);
-  std::string leftover_on(const oci::load_balancer& machine);
+  std::string unused_part_on(const oci::load_balancer& machine);
 
   scene& on_;
   std::size_t calls_checked_ = 0;

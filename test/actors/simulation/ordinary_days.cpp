@@ -33,7 +33,7 @@ public:
   }
 
 private:
-  int pick(int count) { return std::uniform_int_distribution{0, count - 1}(dice); }
+  int pick(int count) { return std::uniform_int_distribution{0, count - 1}(rng); }
 
   /// Half the time it is at one end of what OCI is known to take.
   void vary_write_time() {

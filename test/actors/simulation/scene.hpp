@@ -31,9 +31,9 @@ struct scene : shop {
 
   /// True `percent` times in a hundred.
   bool chance(int percent) { return pick(100) < percent; }
-  int pick(int count) { return std::uniform_int_distribution{0, count - 1}(dice); }
+  int pick(int count) { return std::uniform_int_distribution{0, count - 1}(rng); }
   duration up_to(duration most) {
-    return duration{std::uniform_int_distribution<duration::rep>{1, most.count()}(dice)};
+    return duration{std::uniform_int_distribution<duration::rep>{1, most.count()}(rng)};
   }
 
   static inline const std::array<std::string, 2> anchors{"anchor-0", "anchor-1"};

@@ -4,8 +4,8 @@
 #define CAF_SUITE simulation
 #include "test/support/testing.hpp"
 
+#include "test/actors/simulation/fault_injector.hpp"
 #include "test/actors/simulation/inspector.hpp"
-#include "test/actors/simulation/mischief.hpp"
 #include "test/actors/simulation/ordinary_days.hpp"
 
 namespace simulation_suite {
@@ -18,7 +18,7 @@ namespace {
 constexpr int rounds = 80;
 
 void make_trouble(scene& on, const inspector& checks) {
-  mischief trouble{on};
+  fault_injector trouble{on};
   for (int round = 0; round < rounds; ++round) {
     on.run_for(on.up_to(on.chance(30) ? 50ms : 6s));
     // The anchors are the oldest routes, by a whole second.

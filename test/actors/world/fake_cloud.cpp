@@ -59,7 +59,7 @@ public:
     });
   }
 
-  reply<std::string> get_health(std::string id, oci::seat backend) override {
+  reply<std::string> get_health(std::string id, oci::backend_id backend) override {
     return send<std::string>("read health", {}, [&server = server_, id, backend] {
       return server.health_of(id, backend);
     });
@@ -181,7 +181,8 @@ std::string fake_cloud::presenting(const std::string& id, int port, const std::s
              : "";
 }
 
-result<std::string> fake_cloud::health_of(const std::string& id, const oci::seat& backend) const {
+result<std::string> fake_cloud::health_of(const std::string& id,
+                                          const oci::backend_id& backend) const {
   const auto& sets = at(id).config.backend_sets;
   const auto set = sets.find(backend.backend_set);
   const auto is_it = [&](const oci::backend& each) {

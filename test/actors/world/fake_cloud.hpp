@@ -38,7 +38,7 @@ public:
   /// Whether the work request for a write, or for a creation if it is null, is to fail.
   std::function<bool(const oci::write*)> dooms = [](const oci::write*) { return false; };
   /// What the checks say of a backend that a set holds.
-  std::function<std::string(const std::string& id, const oci::seat&)> health =
+  std::function<std::string(const std::string& id, const oci::backend_id&)> health =
       [](const auto&, const auto&) { return std::string{oci::healthy}; };
   static inline const std::string subnet_block = "10.0.20.0/24";
   std::vector<std::string> violations;
@@ -54,7 +54,7 @@ private:
     std::vector<std::string> requests;
   };
 
-  result<std::string> health_of(const std::string& id, const oci::seat& backend) const;
+  result<std::string> health_of(const std::string& id, const oci::backend_id& backend) const;
   result<oci::health_summary> summary_of(const std::string& id, const std::string& set_name) const;
   result<std::string> create(const oci::new_load_balancer& wanted, const std::string& token);
   result<std::string> apply(const std::string& id, const oci::write& change,

@@ -64,12 +64,12 @@ replica::~replica() {
   scheduler_->coordinator.clock().cancel_all();
 }
 
-bool replica::run_one_message(random_engine& dice) {
+bool replica::run_one_message(random_engine& rng) {
   auto& jobs = scheduler_->coordinator.jobs;
   if (is_frozen || jobs.empty())
     return false;
   std::swap(jobs.front(),
-            jobs[std::uniform_int_distribution<std::size_t>{0, jobs.size() - 1}(dice)]);
+            jobs[std::uniform_int_distribution<std::size_t>{0, jobs.size() - 1}(rng)]);
   return scheduler_->coordinator.try_run_once();
 }
 
@@ -97,7 +97,7 @@ replica& world::start() {
       .log = std::make_shared<recording_logger>(*this, name),
       .meter = meter,
       .wall_clock = [this] { return time.wall_clock(); },
-      .seed = dice(),
+      .seed = rng(),
       .election = {lease_key, name},
       .on_fatal = [this](const std::string& actor) { oci.violations.push_back(actor + " died"); }};
   equip(options, name);
@@ -142,7 +142,7 @@ bool world::step(instant limit) {
   std::erase_if(replicas, [](const auto& each) { return each->has_stepped_down; });
   auto next = time.next_due();
   for (const auto& each : replicas) {
-    if (each->run_one_message(dice))
+    if (each->run_one_message(rng))
       return true;
     next = std::min(next, each->next_timer());
   }

@@ -25,7 +25,7 @@ public:
 
 private:
   friend class world;
-  bool run_one_message(random_engine& dice);
+  bool run_one_message(random_engine& rng);
   instant next_timer() const;
   void set_clock(instant now);
 
@@ -50,7 +50,7 @@ struct recorded_metrics final : metrics {
 /// Replicas, a cluster and a cloud in simulated time. The seed decides which actor runs next.
 class world {
 public:
-  explicit world(std::uint64_t seed = 1) : dice(seed) {}
+  explicit world(std::uint64_t seed = 1) : rng(seed) {}
   world(const world&) = delete;
   world& operator=(const world&) = delete;
   ~world() { shut_down(); }
@@ -67,7 +67,7 @@ public:
   /// Returns whether `is_done` came true within `limit`.
   bool run_until(const std::function<bool()>& is_done, duration limit = 30min);
 
-  random_engine dice;
+  random_engine rng;
   timeline time;
   network wire{time};
   fake_cluster kubernetes{wire};

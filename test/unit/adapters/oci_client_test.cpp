@@ -229,9 +229,9 @@ CAF_TEST(errors are classed by what to do next) {
 
 CAF_TEST(the health of a backend is read by its address and port) {
   const rig test{{respond(200, R"({"status":"CRITICAL"})"), respond(200, "{}")}};
-  const oci::seat seat{"s", "10.0.0.1", 80};
-  CHECK_EQUAL(value_of(test.wait_for(test.api->get_health("lb", seat))), "CRITICAL");
-  CHECK_EQUAL(value_of(test.wait_for(test.api->get_health("lb", seat))), "UNKNOWN");
+  const oci::backend_id backend_id{"s", "10.0.0.1", 80};
+  CHECK_EQUAL(value_of(test.wait_for(test.api->get_health("lb", backend_id))), "CRITICAL");
+  CHECK_EQUAL(value_of(test.wait_for(test.api->get_health("lb", backend_id))), "UNKNOWN");
   CHECK_CONTAINS(test.server.request_lines().at(0),
                  "/loadBalancers/lb/backendSets/s/backends/10.0.0.1");
 }

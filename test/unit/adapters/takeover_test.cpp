@@ -1,6 +1,6 @@
 #define CAF_SUITE takeover
 
-#include "actors/rules/observed/inheritance.hpp"
+#include "actors/rules/observed/name_aliases.hpp"
 #include "actors/rules/resolve/intents.hpp"
 #include "adapters/takeover/audit.hpp"
 #include "adapters/takeover/old_names.hpp"
@@ -31,7 +31,7 @@ std::string old_set_of(const object_key& service_key, int port) {
 
 /// The Gateway `edge` with one HTTPS listener and the route `cart`, as the old controller leaves
 /// them, beside someone else's listener.
-estate old_estate() {
+existing_setup old_setup() {
   gateway edge;
   edge.meta = named("edge");
   edge.listeners = {https_listener("web")};
@@ -44,7 +44,7 @@ estate old_estate() {
   service_report report;
   report.ready[80] = pods(2);
 
-  estate found;
+  existing_setup found;
   found.subject = share(edge);
   found.routes.push_back(share(cart));
   found.services.push_back(share(backend));
@@ -63,8 +63,8 @@ estate old_estate() {
   return found;
 }
 
-std::string losses_after(const std::function<void(estate&, route_report&)>& change) {
-  auto found = old_estate();
+std::string losses_after(const std::function<void(existing_setup&, route_report&)>& change) {
+  auto found = old_setup();
   auto report = *found.input.routes.at(0);
   change(found, report);
   found.input.routes = {share(report)};
@@ -112,35 +112,35 @@ CAF_TEST(routing rules) {
 
 CAF_TEST(each old part stands for the one that Troupe would make) {
   const rules::names naming;
-  const auto inherited = recognise(old_estate()).inherited;
-  CAF_CHECK(inherited.listeners == string_map{{"web", "troupe_http_443"}});
-  CAF_CHECK(inherited.policies == string_map{{"web_policy", "troupe_http_443"}});
-  CAF_CHECK(inherited.backend_sets
+  const auto aliases = recognise(old_setup()).aliases;
+  CAF_CHECK(aliases.listeners == string_map{{"web", "troupe_http_443"}});
+  CAF_CHECK(aliases.policies == string_map{{"web_policy", "troupe_http_443"}});
+  CAF_CHECK(aliases.backend_sets
             == string_map{{"edge-default", "troupe_default"}, {"shop-cart-80", set_of("cart")}});
-  CHECK_EQUAL(inherited.certificates.at("shop-web-rev-7"),
+  CHECK_EQUAL(aliases.certificates.at("shop-web-rev-7"),
               rules::certificate_name(naming.certificate_stem({"shop", "web"}, ""), "web"));
-  CHECK_EQUAL(inherited.rules.size(), 1U);
-  CAF_CHECK(inherited.http2_ports == std::set{443});
+  CHECK_EQUAL(aliases.rules.size(), 1U);
+  CAF_CHECK(aliases.http2_ports == std::set{443});
 }
 
 CAF_TEST(a set that is only called like a Service is left alone) {
-  auto found = old_estate();
+  auto found = old_setup();
   found.stored.backend_sets["shop-cart"] = {"shop-cart", pods(1)};
-  CAF_CHECK(!recognise(found).inherited.backend_sets.contains("shop-cart"));
+  CAF_CHECK(!recognise(found).aliases.backend_sets.contains("shop-cart"));
 }
 
 CAF_TEST(taking over makes no copies and removes only the old leftovers) {
-  auto found = old_estate();
+  auto found = old_setup();
   found.stored.certificates["shop-web-rev-6"] = {"shop-web-rev-6", "older", secret_text{"key"}};
-  const auto inherited = recognise(found).inherited;
+  const auto aliases = recognise(found).aliases;
   auto intent = *found.input.intent;
-  rules::inherit(intent, inherited);
+  rules::add_aliases(intent, aliases);
   simulation model{.gateways = {{share(intent), found.input.routes}},
-                   .observed = rules::with_our_names(found.stored, inherited),
+                   .observed = rules::with_our_names(found.stored, aliases),
                    .supply = found.supply};
   std::set<std::string> writes;
   while (const auto next = model.step())
-    CAF_REQUIRE(writes.insert(to_string(rules::with_stored_names(next->change, inherited))).second);
+    CAF_REQUIRE(writes.insert(to_string(rules::with_stored_names(next->change, aliases))).second);
   CHECK_EQUAL(strings(writes.begin(), writes.end()),
               strings{"delete certificate shop-web-rev-6", "update listener web",
                       "update routing policy web_policy"});
@@ -148,12 +148,11 @@ CAF_TEST(taking over makes no copies and removes only the old leftovers) {
 }
 
 CAF_TEST(all but the rules get their old names back on the way out) {
-  const auto stored = old_estate().stored;
-  const auto inherited = recognise(old_estate()).inherited;
-  const auto ours = rules::with_our_names(stored, inherited);
+  const auto stored = old_setup().stored;
+  const auto aliases = recognise(old_setup()).aliases;
+  const auto ours = rules::with_our_names(stored, aliases);
   const auto sent = [&]<class Part>(const Part& part) {
-    return std::get<Part>(
-        rules::with_stored_names({oci::write::verb::update, part}, inherited).part);
+    return std::get<Part>(rules::with_stored_names({oci::write::verb::update, part}, aliases).part);
   };
   CAF_CHECK(sent(ours.listeners.at("troupe_http_443")) == stored.listeners.at("web"));
   CAF_CHECK(sent(ours.listeners.at("legacy")) == stored.listeners.at("legacy"));
@@ -166,23 +165,25 @@ CAF_TEST(all but the rules get their old names back on the way out) {
 // -- Losses ---------------------------------------------------------------------------------------
 
 CAF_TEST(a rule that would go on being served is no loss) {
-  CHECK_EQUAL(losses_after([](estate&, route_report&) {}), "");
+  CHECK_EQUAL(losses_after([](existing_setup&, route_report&) {}), "");
 }
 
 CAF_TEST(a rule that would no longer be served is named with the reason) {
-  CHECK_EQUAL(losses_after([](estate&, route_report& route) {
+  CHECK_EQUAL(losses_after([](existing_setup&, route_report& route) {
                 route.rules.front().backends.reset();
                 route.rules.front().why_closed = {cause::broken_backend, {"no grant"}};
               }),
               "HTTPRoute shop/cart, rule 0, on listener web: no grant");
-  CHECK_CONTAINS(losses_after([](estate& found, route_report&) { found.routes.clear(); }),
+  CHECK_CONTAINS(losses_after([](existing_setup& found, route_report&) { found.routes.clear(); }),
                  "no route of this Gateway");
+  CHECK_CONTAINS(losses_after([](existing_setup& found, route_report&) {
+                   found.limits.conditions_per_policy = 1;
+                 }),
+                 "limit of 1 conditions");
   CHECK_CONTAINS(
-      losses_after([](estate& found, route_report&) { found.limits.conditions_per_policy = 1; }),
-      "limit of 1 conditions");
-  CHECK_CONTAINS(losses_after([](estate& found, route_report&) { found.limits.backends = 1; }),
-                 "limit of 1 backends");
-  CHECK_CONTAINS(losses_after([](estate& found, route_report& route) {
+      losses_after([](existing_setup& found, route_report&) { found.limits.backends = 1; }),
+      "limit of 1 backends");
+  CHECK_CONTAINS(losses_after([](existing_setup& found, route_report& route) {
                    found.input.intent =
                        share(intent_of("edge", {https_listener("web", 443, "a.io")}));
                    route.hostnames = strings{"a.io", "b.io"};
@@ -191,7 +192,7 @@ CAF_TEST(a rule that would no longer be served is named with the reason) {
 }
 
 CAF_TEST(a rule that serves nothing now is no loss) {
-  CHECK_EQUAL(losses_after([](estate& found, route_report& route) {
+  CHECK_EQUAL(losses_after([](existing_setup& found, route_report& route) {
                 found.stored.backend_sets.at("shop-cart-80").backends.clear();
                 route.rules.front().backends.reset();
               }),

@@ -42,7 +42,7 @@ oci::routing_rule rule_of(const std::string& name, const std::string& condition,
   return {rules::rule_name({"HTTPRoute", {"shop", name}}, 0), condition, set};
 }
 
-route_outcome first_outcome(const simulation& model, const rules::troubles& known = {}) {
+route_outcome first_outcome(const simulation& model, const rules::failures& known = {}) {
   return model.outcomes(known).at(0);
 }
 
@@ -147,7 +147,7 @@ CAF_TEST(what never reported keeps what OCI holds for it) {
 
 CAF_TEST(a set that OCI refuses holds back only its own route) {
   auto model = wanting({simple_route("bad", "a"), simple_route("good", "b")});
-  model.restraints.resting_targets = {"backend set " + set_of("a")};
+  model.exclusions.backed_off_targets = {"backend set " + set_of("a")};
   model.settle();
   CHECK_EQUAL(set_serving(model.observed, 80, {"/good"}), set_of("b"));
   CHECK_EQUAL(set_serving(model.observed, 80, {"/bad"}), "troupe_default");
@@ -157,7 +157,7 @@ CAF_TEST(a suspect route is tried alone and last and a resting one not at all) {
   auto model = settled_on({simple_route("first", "a")});
   model.gateways = {serving({simple_route("first", "a"), simple_route("suspect", "a"),
                              simple_route("resting", "a"), simple_route("fresh", "a")})};
-  model.restraints = {.resting_routes = {tag("resting")}, .suspect_routes = {tag("suspect")}};
+  model.exclusions = {.backed_off_routes = {tag("resting")}, .suspect_routes = {tag("suspect")}};
   CAF_CHECK(model.step().value().routes == std::set{tag("fresh")});
   CAF_CHECK(model.step().value().routes == std::set{tag("suspect")});
   CAF_CHECK(!model.step());
@@ -221,10 +221,10 @@ CAF_TEST(a held route and the newcomers together stay within the limit of condit
   };
   auto model = settled_on({with_rules("shrinking", 150, "a")});
   model.gateways = {serving({with_rules("shrinking", 1, "b"), with_rules("new", 150, "c")})};
-  model.restraints.resting_targets = {"backend set " + set_of("b")};
+  model.exclusions.backed_off_targets = {"backend set " + set_of("b")};
   model.settle();
   CHECK_EQUAL(set_serving(model.observed, 80, {"/shrinking"}), set_of("a"));
-  model.restraints = {};
+  model.exclusions = {};
   model.settle();
   CHECK_EQUAL(set_serving(model.observed, 80, {"/new"}), set_of("c"));
 }

@@ -144,8 +144,9 @@ CAF_TEST(objects that reached no load balancer are named if they bear on the req
   gateway secure;
   secure.meta = named("secure");
   secure.listeners = {{.port = 443}};
-  const std::vector<views::bystander> all{{share(typo), "waiting for Gateway shop/egde to exist"},
-                                          {share(secure), "waiting for GatewayClass x to exist"}};
+  const std::vector<views::unattached_route> all{
+      {share(typo), "waiting for Gateway shop/egde to exist"},
+      {share(secure), "waiting for GatewayClass x to exist"}};
   const std::vector sites{site_of(serving({route_matching("all", prefix("/"))}))};
 
   CHECK_EQUAL(

@@ -39,7 +39,7 @@ struct probe {
 };
 
 /// Why the proxy serves each rule, by the route's key and the rule's index. Empty if OCI does.
-using division = std::map<std::pair<object_key, std::size_t>, std::string>;
+using proxy_split = std::map<std::pair<object_key, std::size_t>, std::string>;
 
 /// A load balancer that has settled, with a proxy that learns of each change at once. About half of
 /// its Services have ordinary Pods.
@@ -129,8 +129,8 @@ struct installation {
   }
 
   /// Only the rules that have backends. A redirect's place is a matter of its listener.
-  division divided() const {
-    division reasons;
+  proxy_split split() const {
+    proxy_split reasons;
     for (auto [key, route] : model.placed().routes)
       for (std::size_t index = 0; index < route.report->rules.size(); ++index)
         if (route.report->rules[index].backends && !route.is_turned_away())
@@ -202,7 +202,7 @@ void edits_move_others_only_into_freed_slots() {
   installation site{is_removal
                         ? few_slots()
                         : oci::limits{.backend_sets = from(2, 3), .conditions_per_policy = 9999}};
-  const auto before = site.divided();
+  const auto before = site.split();
   const auto protocol = site.protocol_on(443);
   const auto edited = site.edit_a_route(is_removal);
   site.finish_writes();
@@ -211,7 +211,7 @@ void edits_move_others_only_into_freed_slots() {
   const bool has_freed_a_slot = std::ranges::any_of(site.origin.backend_sets, [&](auto& set) {
     return !site.model.observed.backend_sets.contains(set.first);
   });
-  for (const auto& [rule, why] : site.divided()) {
+  for (const auto& [rule, why] : site.split()) {
     if (rule.first == edited)
       continue;
     const auto& why_before = before.at(rule);

@@ -87,8 +87,8 @@ struct with_proxy : simulation {
   }
 
   std::size_t count_rules() const { return observed.policies.at("troupe_http_80").rules.size(); }
-  std::string division_of(const std::string& name) const {
-    return outcome_of(*this, name).division;
+  std::string split_of(const std::string& name) const {
+    return outcome_of(*this, name).proxy_split;
   }
 
   std::vector<listener> listeners{http_listener("http")};
@@ -183,7 +183,7 @@ CAF_TEST(only a rule on the proxy that outranks and overlaps one on OCI gets a g
   CHECK_EQUAL(count_rules(), 2U);
   CHECK_EQUAL(set_for("/cart/7"), set_of("cart"));
   CHECK_EQUAL(set_for("/cart/pay/7"), default_set);
-  CHECK_CONTAINS(division_of("cart"),
+  CHECK_CONTAINS(split_of("cart"),
                  "spec.rules[0] is served by OCI; spec.rules[1] is served by the fallback proxy");
 }
 
@@ -193,8 +193,8 @@ CAF_TEST(a rule moves to the proxy if its guard does not fit or would leave it n
          route_of("hidden",
                   {forwarding(exact("/b")), forwarding({"/b", match_type::exact, {}, {}, "POST"})}),
          route_of("small", {forwarding(exact("/c"))}, 1)});
-  CHECK_CONTAINS(division_of("cramped"), "no room for it");
-  CHECK_CONTAINS(division_of("hidden"), "cannot tell its requests");
+  CHECK_CONTAINS(split_of("cramped"), "no room for it");
+  CHECK_CONTAINS(split_of("hidden"), "cannot tell its requests");
   CHECK_EQUAL(set_for("/c"), set_of("cart"));
   CHECK_EQUAL(count_rules(), 1U);
 }
@@ -214,7 +214,7 @@ CAF_TEST(a rule keeps its slot from an older route until it gives it up) {
   const auto old = route_of("old", {forwarding(prefix("/old"), "pay")});
   serve({young});
   CHECK_EQUAL(serve({young, old}), strings{});
-  CHECK_CONTAINS(division_of("old"), "no room beyond its 2 backend sets");
+  CHECK_CONTAINS(split_of("old"), "no room beyond its 2 backend sets");
   serve({old});
   CHECK_EQUAL(set_for("/old"), set_of("pay"));
 }
@@ -265,7 +265,7 @@ CAF_TEST(a redirect whose listener gains a rule leaves OCI once the proxy has it
   moved.parents = {parent_named("edge", "http")};
   serve({moved});
   CAF_CHECK(is_redirected("x.io") && !is_redirected("y.io"));
-  CHECK_EQUAL(division_of("moved"), "");
+  CHECK_EQUAL(split_of("moved"), "");
 
   serve({moved, route_of("cart", {forwarding(prefix("/cart"))})});
   CAF_CHECK(is_redirected("x.io"));
@@ -273,7 +273,7 @@ CAF_TEST(a redirect whose listener gains a rule leaves OCI once the proxy has it
   settle();
   CAF_CHECK(!is_redirected("x.io"));
   CHECK_EQUAL(set_for("/cart"), set_of("cart"));
-  CHECK_CONTAINS(division_of("moved"), "redirects for a whole listener");
+  CHECK_CONTAINS(split_of("moved"), "redirects for a whole listener");
 }
 
 // -- Turning it on and off ------------------------------------------------------------------------
@@ -286,7 +286,7 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
 
   set_fallback(*this, true);
   settle();
-  CAF_CHECK(placed().stage == fallback_stage::arming);
+  CAF_CHECK(placed().stage == fallback_stage::turning_on);
   CAF_CHECK(placed().listener_marks.value().are_on_all_requests(observed, ours.naming));
   CAF_CHECK(observed.backend_sets.at(default_set).backends.empty());
   load("cart");
@@ -295,7 +295,7 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
   CAF_CHECK(placed().stage == fallback_stage::on);
 
   set_fallback(*this, false);
-  CAF_CHECK(placed().stage == fallback_stage::disarming);
+  CAF_CHECK(placed().stage == fallback_stage::turning_off);
   CHECK_EQUAL(settle().at(0), "update backend set " + default_set);
   CAF_CHECK(placed().stage == fallback_stage::off);
   CAF_CHECK(observed.rule_sets.empty() && observed.certificates.empty());

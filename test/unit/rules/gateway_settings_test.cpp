@@ -13,7 +13,7 @@ using namespace troupe::testing;
 namespace {
 
 using origin = load_balancer_claim::origin;
-using wish = gateway_intent::wish;
+using action = gateway_intent::action;
 
 const gateway_settings adopting{.load_balancer_id = "ocid1.lb"};
 const gateway_settings creating{.compartment_id = "ocid1.compartment",
@@ -110,7 +110,7 @@ CAF_TEST(only a created load balancer gets a default shape) {
 
 CAF_TEST(a Gateway whose config is gone is served and not reshaped) {
   const auto intent = intents({.current = {{"ocid1.lb", origin::created}}}, std::nullopt).at(0);
-  CAF_CHECK(intent.wants == wish::serve);
+  CAF_CHECK(intent.wants == action::serve);
   CAF_CHECK(!intent.minimum_mbps);
 }
 
@@ -118,12 +118,12 @@ CAF_TEST(a retiring Gateway destroys only what it made and does not retain) {
   const struct {
     origin how;
     bool retains;
-    wish want;
+    action want;
   } cases[] = {
-      {origin::adopted, false, wish::leave},
-      {origin::created, false, wish::destroy},
-      {origin::created, true, wish::leave},
-      {origin::discarded, true, wish::destroy},
+      {origin::adopted, false, action::leave},
+      {origin::created, false, action::destroy},
+      {origin::created, true, action::leave},
+      {origin::discarded, true, action::destroy},
   };
   for (const auto& [how, retains, want] : cases)
     CAF_CHECK(intents({.current = {{"lb", how}}, .retains = retains}, {}, {}, true).at(0).wants
@@ -134,13 +134,13 @@ CAF_TEST(a Gateway that moves leaves the old load balancer once the new one has 
   const load_balancer_record record{.current = {{"ocid1.lb", origin::adopted}},
                                     .former = {{"old", origin::created}}};
   const auto before = intents(record, adopting);
-  CAF_CHECK(before.at(1).wants == wish::serve);
+  CAF_CHECK(before.at(1).wants == action::serve);
   auto arrived = met(before.at(0));
   arrived.is_settled = false;
-  CAF_CHECK(intents(record, adopting, {share(arrived)}).at(1).wants == wish::serve);
+  CAF_CHECK(intents(record, adopting, {share(arrived)}).at(1).wants == action::serve);
 
   const auto after = intents(record, adopting, {share(met(before.at(0)))});
-  CAF_CHECK(after.at(1).wants == wish::destroy);
+  CAF_CHECK(after.at(1).wants == action::destroy);
   const auto left_with = [&](const gateway_intent& answered) {
     return rules::after_answers({}, record, rules::answers_to(after, {share(met(answered))}));
   };

@@ -81,7 +81,7 @@ CAF_TEST(ties go to the oldest route then the alphabet then the first rule) {
                        report_of("z", {rule_to("z", {})}, 0)}),
               strings{"z", "a2", "a1", "b"});
   // The text `namespace/name` decides, and a hyphen sorts before a slash.
-  CAF_CHECK(rules::is_senior(metadata{.key = {"a-b", "x"}}, {.key = {"a", "x"}}));
+  CAF_CHECK(rules::is_older(metadata{.key = {"a-b", "x"}}, {.key = {"a", "x"}}));
 }
 
 CAF_TEST(a route counts once however often it names the Gateway and never if it names another) {

@@ -78,7 +78,7 @@ void order_makes_no_difference() {
 
 // -- How it gets there ----------------------------------------------------------------------------
 
-void choose_a_goal(simulation& model, variety kinds) {
+void choose_a_desired_state(simulation& model, variety kinds) {
   model.gateways = scenario{kinds}.inputs();
   model.ready.clear();
   for (const auto& name : scenario_services)
@@ -104,13 +104,13 @@ void converge_within(const oci::limits& limits) {
   if (one_in(3))
     model.observed = foreign_listener(one_of<int>({443, 444}));
   // Goals that are given up midway leave the states from which the last must be reached.
-  for (int goals = 0; goals < 2; ++goals) {
-    choose_a_goal(model, kinds);
+  for (int desired_states = 0; desired_states < 2; ++desired_states) {
+    choose_a_desired_state(model, kinds);
     for (int writes = below(24); writes > 0 && model.step(below(2) == 0);)
       --writes;
     drift(model.observed);
   }
-  choose_a_goal(model, kinds);
+  choose_a_desired_state(model, kinds);
   for (int writes = below(6); writes > 0; --writes)
     model.step(below(2) == 0);
   model.settle();

@@ -1,6 +1,6 @@
 #define CAF_SUITE rollout
 
-#include "actors/load_balancer/turn_taker.hpp"
+#include "actors/load_balancer/write_scheduler.hpp"
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/progress/gates.hpp"
@@ -97,8 +97,8 @@ void drains_take_only_spare_room() {
   }
 }
 
-rules::gate_witness witness(const std::string& id, const std::optional<registration>& known,
-                            const std::string& health = {}) {
+rules::gate_input input(const std::string& id, const std::optional<registration>& known,
+                        const std::string& health = {}) {
   registration_report told;
   told.services = {named("cart").key};
   told.pods["uid-new"] = known;
@@ -128,7 +128,7 @@ strings turns_among(const strings& sets, bool has_other, const strings& draining
   std::optional<rules::planned_write> other;
   if (has_other)
     other = rules::planned_write{.change = refill("other"), .is_urgent = is_other_urgent};
-  turn_taker turns;
+  write_scheduler turns;
   strings chosen;
   while (chosen.size() < count)
     chosen.push_back(std::get<oci::backend_set>(
@@ -187,8 +187,8 @@ CAF_TEST(a registration is pending until OCI holds it and names the set as OCI d
   run({steady, joining});
   CAF_CHECK(registrations().pods.at("uid-new").value().is_pending);
   model.settle();
-  const oci::seat seat{set_of("cart"), "new", 8080};
-  CAF_CHECK(registrations().pods.at("uid-new") == registration{false, {seat}});
+  const oci::backend_id backend_id{set_of("cart"), "new", 8080};
+  CAF_CHECK(registrations().pods.at("uid-new") == registration{false, {backend_id}});
 }
 
 CAF_TEST(a pod is not waited for where there is no room for it or no check can reach it) {
@@ -201,30 +201,30 @@ CAF_TEST(a pod is not waited for where there is no room for it or no check can r
 }
 
 CAF_TEST(a gate waits for every load balancer that uses the pod) {
-  const registration seated{false, {oci::seat{"set", "new", 8080}}};
-  const auto content = witness("first", seated, "OK");
+  const registration seated{false, {oci::backend_id{"set", "new", 8080}}};
+  const auto content = input("first", seated, "OK");
   registration_report unaware;
   unaware.services = {named("cart").key};
   const struct {
-    rules::gate_witness second;
+    rules::gate_input second;
     std::string obstacle;
     bool uses_it;
   } cases[] = {
       {{"b"}, "load balancer b to report", true},
       {{"b", share(unaware)}, "load balancer b to register the Pod", true},
-      {witness("b", registration{true}, "OK"), "load balancer b to register the Pod", true},
-      {witness("b", seated), "load balancer b to find the Pod healthy", true},
-      {witness("b", seated, "CRITICAL"), "load balancer b to find the Pod healthy: CRITICAL", true},
-      {witness("b", seated, "OK"), "", true},
-      {witness("b", registration{}), "", true},
-      {witness("b", std::nullopt), "", false},
+      {input("b", registration{true}, "OK"), "load balancer b to register the Pod", true},
+      {input("b", seated), "load balancer b to find the Pod healthy", true},
+      {input("b", seated, "CRITICAL"), "load balancer b to find the Pod healthy: CRITICAL", true},
+      {input("b", seated, "OK"), "", true},
+      {input("b", registration{}), "", true},
+      {input("b", std::nullopt), "", false},
       {{"b", share(registration_report{})}, "", false},
   };
   for (const auto& [second, obstacle, uses_it] : cases) {
-    const auto of_both = rules::judge_gate("uid-new", unaware.services, {content, second});
+    const auto of_both = rules::assess_gate("uid-new", unaware.services, {content, second});
     CHECK_EQUAL(of_both.obstacle, obstacle);
     CAF_CHECK(of_both.is_used);
-    CHECK_EQUAL(rules::judge_gate("uid-new", unaware.services, {second}).is_used, uses_it);
+    CHECK_EQUAL(rules::assess_gate("uid-new", unaware.services, {second}).is_used, uses_it);
   }
 }
 
@@ -261,7 +261,7 @@ CAF_TEST(a drain adds no backend and costs none and passes no limit) {
 CAF_TEST(endpoint writes take turns and let another write through after three) {
   CHECK_EQUAL(turns_among({"a", "b"}, false), strings{"a", "b", "a", "b", "a"});
   CHECK_EQUAL(turns_among({"a", "b"}, true), strings{"a", "b", "a", "other", "b"});
-  CAF_CHECK(!turn_taker{}.choose({}, std::nullopt));
+  CAF_CHECK(!write_scheduler{}.choose({}, std::nullopt));
 }
 
 CAF_TEST(a drain goes ahead of all other writes but not for ever) {

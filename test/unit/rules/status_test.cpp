@@ -88,7 +88,7 @@ CAF_TEST(a transition time moves only with the status) {
   rules::condition_editor{conditions, first_look}.set("Ready", truth::no, {"One", ""});
   rules::condition_editor{conditions, {2, "dusk"}}.set("Ready", truth::no, {"Two", ""});
   CAF_CHECK(conditions == std::vector<condition>{{"Ready", truth::no, "Two", "", 2, "noon"}});
-  rules::condition_editor{conditions, {2, "night"}}.judge("Ready", std::nullopt, "");
+  rules::condition_editor{conditions, {2, "night"}}.set_true_unless("Ready", std::nullopt, "");
   CAF_CHECK(conditions == std::vector<condition>{{"Ready", truth::yes, "Ready", "", 2, "night"}});
 }
 
@@ -118,11 +118,11 @@ CAF_TEST(a live Gateway has addresses and listeners and keeps foreign conditions
 CAF_TEST(a restart leaves the status of a Gateway alone but a new generation is pending) {
   auto subject = edge();
   subject.status = status_of(subject, live(), first_look);
-  auto no_news = live();
-  no_news.outcome = nullptr;
+  auto no_progress = live();
+  no_progress.outcome = nullptr;
   CAF_CHECK(status_of(subject, live(), later_look) == subject.status);
-  CAF_CHECK(status_of(subject, no_news, later_look) == subject.status);
-  const auto edited = status_of(subject, no_news, {2, "dusk"});
+  CAF_CHECK(status_of(subject, no_progress, later_look) == subject.status);
+  const auto edited = status_of(subject, no_progress, {2, "dusk"});
   CHECK_EQUAL(verdict(edited.conditions, "Programmed"), "False Pending");
   for (const auto& each : edited.conditions)
     CHECK_EQUAL(each.observed_generation, 2);
@@ -211,10 +211,10 @@ CAF_TEST(a route is Programmed only when it is serving) {
 
 CAF_TEST(a rule that moves is shown where it was until it has arrived) {
   auto subject = cart();
-  const auto shown_at = [&](progress state, const std::string& division) {
+  const auto shown_at = [&](progress state, const std::string& proxy_split) {
     auto found = reaching(state);
     auto outcome = *found.parents[0].outcome;
-    outcome.division = division;
+    outcome.proxy_split = proxy_split;
     found.parents[0].outcome = share(outcome);
     subject.status = rules::status_of(subject, found, is_our_entry, first_look);
     CHECK_EQUAL(verdict(subject.status.at(0).conditions, "Programmed"), "True Programmed");

@@ -64,7 +64,7 @@ struct site {
   /// The reasons of Accepted and of ResolvedRefs.
   std::string told(const backend_tls_policy& subject,
                    const rules::tls_policies& rivals = {}) const {
-    rules::policy_surroundings around{found};
+    rules::policy_context around{found};
     around.rivals.assign(rivals.begin(), rivals.end());
     around.gateways[parent.meta.key] = "ours";
     const auto conditions =

@@ -132,7 +132,7 @@ CAF_TEST(a policy for a port beats one for the Service and otherwise the oldest 
   CHECK_EQUAL(report.tuning.at(80).algorithm, "older");
   CHECK_EQUAL(report.tuning.at(81).algorithm, "own");
 
-  rules::policy_surroundings around;
+  rules::policy_context around;
   around.found.services[named("a").key] = share(service_a());
   around.rivals.assign(all.begin(), all.end());
   around.gateways[named("edge").key] = "ours";

@@ -31,37 +31,38 @@ rules::backend_supply supply_of(const simulation& model) {
   return supply;
 }
 
-rules::occupancy survey(const simulation& model) {
-  return rules::survey(model.observed, model.ours, model.gateways, supply_of(model));
+rules::observed_usage observe_usage(const simulation& model) {
+  return rules::observe_usage(model.observed, model.ours, model.gateways, supply_of(model));
 }
 
 rules::assessment assess(const simulation& model) {
-  auto laid = rules::lay_out(model.gateways, survey(model), model.ours.naming, model.limits);
-  auto aim = rules::goal_of(laid, supply_of(model), model.observed, model.ours, model.limits);
-  return {std::move(laid.placed), std::move(aim)};
+  auto laid = rules::lay_out(model.gateways, observe_usage(model), model.ours.naming, model.limits);
+  auto desired =
+      rules::desired_state_of(laid, supply_of(model), model.observed, model.ours, model.limits);
+  return {std::move(laid.placed), std::move(desired)};
 }
 
 } // namespace
 
 rules::placement simulation::placed() const {
-  return rules::place(gateways, survey(*this), ours.naming, limits);
+  return rules::place(gateways, observe_usage(*this), ours.naming, limits);
 }
 
-rules::goal simulation::goal() const {
-  return assess(*this).aim;
+rules::desired_state simulation::desired_state() const {
+  return assess(*this).desired;
 }
 
-std::vector<route_outcome> simulation::outcomes(const rules::troubles& known) const {
-  const auto aim = goal();
-  return rules::route_outcomes("lb", {aim.wanted, observed, ours, limits}, placed(), aim.remarks,
-                               known, supply_of(*this));
+std::vector<route_outcome> simulation::outcomes(const rules::failures& known) const {
+  const auto desired = desired_state();
+  return rules::route_outcomes("lb", {desired.wanted, observed, ours, limits}, placed(),
+                               desired.remarks, known, supply_of(*this));
 }
 
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
-  const auto [placement, aim] = assess(*this);
-  const rules::comparison state{aim.wanted, observed, ours, limits};
-  const auto held = rules::with_waiting_routes(restraints, state, placement, supply_of(*this));
-  const auto endpoints = rules::endpoint_writes(state, restraints);
+  const auto [placement, desired] = assess(*this);
+  const rules::comparison state{desired.wanted, observed, ours, limits};
+  const auto held = rules::with_waiting_routes(exclusions, state, placement, supply_of(*this));
+  const auto endpoints = rules::endpoint_writes(state, exclusions);
   auto next = rules::next_structural_write(state, held);
   if (!endpoints.empty() && (endpoints_first || !next))
     next = rules::planned_write{endpoints.front()};

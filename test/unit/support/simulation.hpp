@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/rules/compile/goal.hpp"
+#include "actors/rules/compile/desired_state.hpp"
 #include "actors/rules/progress/progress.hpp"
 
 namespace troupe::testing {
@@ -15,15 +15,15 @@ struct simulation {
   std::map<std::string, duration> stop_delays;
   rules::ownership ours{rules::names{}};
   oci::limits limits;
-  rules::restraints restraints;
+  rules::exclusions exclusions;
   oci::configuration observed;
   /// For the nodes, the fallback proxy, and Services of which `ready` cannot say enough.
   rules::backend_supply supply;
 
   rules::placement placed() const;
-  rules::goal goal() const;
-  oci::configuration wanted() const { return goal().wanted; }
-  std::vector<route_outcome> outcomes(const rules::troubles& known = {}) const;
+  rules::desired_state desired_state() const;
+  oci::configuration wanted() const { return desired_state().wanted; }
+  std::vector<route_outcome> outcomes(const rules::failures& known = {}) const;
 
   /// Makes one write, if there is one to make.
   std::optional<rules::planned_write> step(bool endpoints_first = true);

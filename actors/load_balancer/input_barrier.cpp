@@ -1,0 +1,153 @@
+#include "actors/load_balancer/input_barrier.hpp"
+
+#include "actors/common/reads.hpp"
+#include "actors/rules/resolve/attach.hpp"
+#include "actors/runtime/controller.hpp"
+#include "messages/boards/fleet_report.hpp"
+#include "messages/boards/proxy_receipt.hpp"
+#include "messages/boards/set_health_report.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+/// Asks after one who has not reported. If it is not excused, it becomes the absentee.
+task<bool> is_quarantined(context& self, const kind& type, object_key key, std::string& awaited) {
+  const auto quarantined =
+      co_await self.find<quarantine_report>(quarantine_report::key_of(type.name, key));
+  if (!quarantined && awaited.empty())
+    awaited = std::string{&type == &http_route::type ? "route" : type.name} + " " + to_string(key);
+  co_return quarantined != nullptr;
+}
+
+/// Empty if there is no report of this term.
+template <class Report, class Part>
+shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadership::term term) {
+  return report && report->term == term ? shared<Part>{report, &(*report.*part)} : share(Part{});
+}
+
+/// A stream's set does not say whose it is, so all that the route might own stay as they are.
+void freeze_route(const route_id& id, const gateway_intent& intent, load_balancer_inputs& present) {
+  present.frozen_routes.insert(rules::tag_of(id));
+  for (const auto& listener : intent.listeners)
+    if (traits_of(id.kind).is_stream()
+        && std::ranges::count(rules::supported_kinds(listener), id.kind, &group_kind::kind) > 0)
+      present.frozen_ports.insert(listener.port);
+}
+
+task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_inputs& present) {
+  for (const auto& listener : claimant->listeners)
+    present.frozen_ports.insert(listener.port);
+  const auto sets = co_await select_allowed_sets(self, claimant);
+  for (const auto& set : sets)
+    for (const auto& listener : set->listeners)
+      present.frozen_ports.insert(listener.port);
+  co_return done{};
+}
+
+} // namespace
+
+task<done> collect_routes(context& self, shared<gateway_intent> intent,
+                          load_balancer_inputs& present) {
+  std::map<object_key, shared<route_report>> heard;
+  for (const auto& term : intent->route_terms()) {
+    const auto named = co_await select_routes(self, term);
+    const auto reports = co_await self.select<route_report>(term);
+    for (const auto& route : named) {
+      // A report for an earlier generation will do: OCI should hold that until the next comes.
+      const auto report = reports.find(route_report::key_of(route->id()));
+      if (report && report->source.uid == route->meta.uid) {
+        heard[report->meta.key] = report;
+        continue;
+      }
+      if (co_await is_quarantined(self, route->route_kind(), route->meta.key, present.awaited))
+        freeze_route(route->id(), *intent, present);
+    }
+  }
+  auto& gathered = present.serving.emplace_back(rules::gateway_input{intent, {}});
+  for (const auto& [key, report] : heard)
+    gathered.routes.push_back(report);
+  co_return done{};
+}
+
+task<load_balancer_inputs> collect_gateways_and_routes(context& self, std::string load_balancer_id,
+                                                       shared<gateway_options> options) {
+  const auto named = co_await self.select<gateway>(gateway::claiming(load_balancer_id));
+  const auto intents = co_await self.select<gateway_intent>(gateway::claiming(load_balancer_id));
+
+  load_balancer_inputs present;
+  for (const auto& claimant : named) {
+    if (!options->has_recorded(*claimant)
+        || intents.find(gateway_intent::key_of(claimant->meta.key, load_balancer_id)))
+      continue;
+    if (co_await is_quarantined(self, gateway::type, claimant->meta.key, present.awaited))
+      co_await freeze_ports(self, claimant, present);
+  }
+  for (const auto& intent : intents) {
+    present.intents.push_back(intent);
+    if (intent->wants != gateway_intent::action::serve)
+      continue;
+    co_await collect_routes(self, intent, present);
+  }
+  co_return present;
+}
+
+task<service_inputs> collect_services(context& self, const load_balancer_inputs& present) {
+  std::set<object_key> named;
+  for (const auto& each : present.serving)
+    for (const auto& route : each.routes)
+      named.merge(route->services_in_use());
+
+  service_inputs services;
+  for (const auto& key : named) {
+    if (const auto report = co_await self.find<service_report>(key)) {
+      services.supply.services[key] = report;
+      continue;
+    }
+    co_await is_quarantined(self, service::type, key, services.awaited);
+  }
+  if (rules::deciding_terms(present.serving).uses_node_ports()) {
+    const auto nodes = co_await self.select<cluster_node>(every_object);
+    services.supply.nodes = rules::usable_nodes(nodes.to_vector());
+  }
+  co_return services;
+}
+
+task<done> collect_health(context& self, service_inputs& services) {
+  const auto report = co_await self.find<set_health_report>(self.subject_key());
+  if (self.term() != 0)
+    services.supply.checks = part_of(report, &set_health_report::sets, self.term());
+  co_return done{};
+}
+
+task<done> collect_proxy(context& self, object_key service_key, service_inputs& services) {
+  auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});
+  const auto exists = co_await self.find<service>(service_key);
+  const auto fleet = co_await self.find<fleet_report>(service_key);
+  if (!exists) {
+    // Its pods' addresses will soon be someone else's.
+    service_report none;
+    none.ready[0] = {};
+    services.supply.services[service_key] = share(std::move(none));
+  } else if (!fleet) {
+    static constexpr kind fleet_actor{"ProxyFleet"};
+    co_await is_quarantined(self, fleet_actor, service_key, services.awaited);
+  } else if (fleet->endpoints) {
+    services.supply.services[service_key] = fleet->endpoints;
+    proxy.target.port = fleet->traffic_port;
+    proxy.authority = fleet->authority;
+    proxy.is_changing_certificate = fleet->is_changing_certificate;
+    services.proxy_has_successor = fleet->has_successor;
+  }
+  const auto receipt = co_await self.find<proxy_receipt>(self.subject_key());
+  if (self.term() != 0)
+    proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());
+  if (receipt && receipt->term == self.term()) {
+    proxy.loaded = receipt->loaded;
+    proxy.trouble = receipt->trouble;
+  }
+  co_return done{};
+}
+
+} // namespace troupe

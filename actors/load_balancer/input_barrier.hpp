@@ -1,0 +1,46 @@
+#pragma once
+
+// A PUT replaces a whole policy or set, so acting on a partial picture is an outage. The roll call
+// checks that everyone whom the caches name as a contributor has reported.
+
+#include "actors/common/gateway_options.hpp"
+#include "actors/rules/observed/supply.hpp"
+#include "actors/rules/table/gateway_input.hpp"
+
+namespace troupe {
+
+struct load_balancer_inputs {
+  std::vector<shared<gateway_intent>> intents;
+  /// Those that want to be served, with their routes.
+  std::vector<rules::gateway_input> serving;
+  /// What stands for contributors that were quarantined before they ever reported.
+  std::set<int> frozen_ports;
+  std::set<rules::route_tag> frozen_routes;
+  /// The first that has yet to report, such as "route shop/cart". Empty if all have.
+  std::string awaited;
+};
+
+/// Adds one Gateway that wants to be served, with its routes.
+task<done> collect_routes(context& self, shared<gateway_intent> intent,
+                          load_balancer_inputs& present);
+
+task<load_balancer_inputs> collect_gateways_and_routes(context& self, std::string load_balancer_id,
+                                                       shared<gateway_options> options);
+
+struct service_inputs {
+  rules::backend_supply supply;
+  std::string awaited;
+  /// As in `fleet_report`.
+  bool proxy_has_successor = false;
+};
+
+/// `present` must outlive the call.
+task<service_inputs> collect_services(context& self, const load_balancer_inputs& present);
+
+/// Adds what OCI's checks say, on the leader.
+task<done> collect_health(context& self, service_inputs& services);
+
+/// Adds the fallback proxy, whose Service that is.
+task<done> collect_proxy(context& self, object_key service_key, service_inputs& services);
+
+} // namespace troupe

@@ -1,0 +1,136 @@
+#include "actors/load_balancer/retained_sets.hpp"
+
+#include "actors/rules/compile/fill.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+/// What leads to a lingering set.
+struct set_uses {
+  std::set<std::string> policies;
+  std::set<rules::route_tag> routes;
+};
+
+using groups_by_set = std::map<std::string, backend_group>;
+
+std::map<std::string, set_uses> retained_uses(const rules::comparison& state) {
+  std::map<std::string, set_uses> uses;
+  for (const auto& [policy_name, policy] : state.observed.policies) {
+    for (const auto& rule : policy.rules) {
+      if (!state.ours.naming.is_ours(rule.backend_set)
+          || state.wanted.backend_sets.contains(rule.backend_set))
+        continue;
+      uses[rule.backend_set].policies.insert(policy_name);
+      uses[rule.backend_set].routes.insert(rules::owner_of(rule));
+    }
+  }
+  return uses;
+}
+
+groups_by_set groups_on_proxy(const rules::placement& placed, const rules::names& naming) {
+  groups_by_set groups;
+  for (const auto& [key, route] : placed.routes)
+    for (const auto& [index, why] : route.proxied_rules)
+      if (const auto& group = route.report->rules[index].backends)
+        groups.emplace(naming.backend_set(*group), *group);
+  return groups;
+}
+
+bool is_free_to_move(const set_uses& uses, const rules::ownership& ours,
+                     const rules::exclusions& excluded) {
+  const auto can_leave = [&](const rules::route_tag& route) {
+    return excluded.routes_leaving_for_proxy.contains(route)
+           && !excluded.backed_off_routes.contains(route);
+  };
+  const auto can_be_written = [&](const std::string& name) {
+    return ours.may_change(name)
+           && !excluded.backed_off_targets.contains(oci::target_of(oci::routing_policy{name}));
+  };
+  return std::ranges::all_of(uses.routes, can_leave)
+         && std::ranges::all_of(uses.policies, can_be_written);
+}
+
+/// Its Pods outlast a drain, but not the move. Unprotected ones are better kept from OCI.
+bool needs_drains(const backend_group& group, const set_uses& uses,
+                  const rules::backend_supply& supply) {
+  const auto stops_within = [&](int writes) {
+    return std::ranges::any_of(group.members, [&](const weighted_backend& each) {
+      return rules::safety_of(each.target, supply, writes)
+             == rules::rollout_safety::unprotected_pods;
+    });
+  };
+  return !stops_within(rules::writes_to_drain)
+         && stops_within(1 + static_cast<int>(uses.policies.size()));
+}
+
+/// The port behind each name that one of the Service's own sets could have.
+std::map<std::string, int> sets_of(const service& subject, const rules::names& naming) {
+  std::map<std::string, int> ports;
+  for (const auto& port : subject.ports)
+    for (const bool uses_tls : {false, true})
+      ports[naming.backend_set({subject.meta.key, port.number}, uses_tls)] = port.number;
+  return ports;
+}
+
+task<oci::configuration> follow_by_name(context& self, const std::set<std::string>& names,
+                                        const rules::comparison& state,
+                                        const std::optional<rules::node_addresses>& nodes) {
+  oci::configuration followed;
+  // A name holds only a digest, so every Service has to be tried.
+  const auto services = co_await self.select<service>(every_object);
+  for (const auto& candidate : services) {
+    const auto& key = candidate->meta.key;
+    for (const auto& [name, port] : sets_of(*candidate, state.ours.naming)) {
+      if (!names.contains(name))
+        continue;
+      const auto slices = co_await self.select<endpoint_slice>(endpoint_slice::of_service(key));
+      const auto report = share(rules::report_on(*candidate, slices.to_vector()));
+      if (const auto known = rules::destinations_of({key, port}, {{{key, report}}, nodes}))
+        (followed.backend_sets[name] = state.observed.backend_sets.at(name)).backends =
+            known->backends;
+    }
+  }
+  co_return followed;
+}
+
+/// A weighted set's name leads to no Service, but a rule that is moving to the proxy still has it.
+void follow_weighted(oci::configuration& followed, const std::set<std::string>& names,
+                     groups_by_set groups, const rules::comparison& state,
+                     const rules::backend_supply& supply) {
+  std::erase_if(groups, [&](const auto& each) {
+    return !names.contains(each.first) || followed.backend_sets.contains(each.first);
+  });
+  for (const auto& [name, group] : groups)
+    followed.backend_sets[name] = state.observed.backend_sets.at(name);
+  rules::fill_backend_sets(followed, groups, supply, state.observed, {}, state.limits);
+}
+
+} // namespace
+
+task<retained_sets> follow_retained_sets(context& self, const rules::comparison& state,
+                                         const rules::placement& placed,
+                                         const rules::backend_supply& supply,
+                                         const rules::exclusions& excluded, bool are_routes_held) {
+  const auto all_uses = retained_uses(state);
+  retained_sets found;
+  if (all_uses.empty())
+    co_return found;
+  const auto groups = groups_on_proxy(placed, state.ours.naming);
+  std::set<std::string> names;
+  for (const auto& [name, uses] : all_uses) {
+    const bool is_moving = groups.contains(name) && is_free_to_move(uses, state.ours, excluded);
+    if (is_moving ? needs_drains(groups.at(name), uses, supply)
+                  : are_routes_held || uses.policies.size() > 1)
+      names.insert(name);
+  }
+  if (!names.empty()) {
+    found.followed = co_await follow_by_name(self, names, state, supply.nodes);
+    follow_weighted(found.followed, names, groups, state, supply);
+  }
+  found.has_unfollowed = found.followed.backend_sets.size() < all_uses.size();
+  co_return found;
+}
+
+} // namespace troupe

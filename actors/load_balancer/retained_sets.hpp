@@ -1,0 +1,26 @@
+#pragma once
+
+#include "actors/rules/diff/diff.hpp"
+#include "actors/rules/place/placement.hpp"
+#include "actors/runtime/context.hpp"
+
+namespace troupe {
+
+/// The sets that are no longer wanted, but that rules in OCI still lead to.
+struct retained_sets {
+  /// Those that follow their pods, as they should be.
+  oci::configuration followed;
+  /// There are others, so only moving their rules keeps requests from pods that stop.
+  bool has_unfollowed = false;
+};
+
+/// Such a set must follow its pods unless one write can take it out of use, which cannot be while
+/// routes are held back, or while several policies lead to it. A set stays as it is if its rules
+/// are free to move to the proxy in time, or its Services cannot be found. The arguments must
+/// outlive the call.
+task<retained_sets> follow_retained_sets(context& self, const rules::comparison& state,
+                                         const rules::placement& placed,
+                                         const rules::backend_supply& supply,
+                                         const rules::exclusions& excluded, bool are_routes_held);
+
+} // namespace troupe

@@ -1,0 +1,101 @@
+#include "actors/rules/compile/desired_state.hpp"
+
+#include "actors/rules/compile/compile.hpp"
+#include "actors/rules/compile/proxy_set.hpp"
+#include "actors/rules/compile/tuning.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/place/place.hpp"
+
+namespace troupe::rules {
+namespace {
+
+std::set<oci::backend> endpoints_of(const backend_group& group, const backend_supply& supply) {
+  std::set<oci::backend> all;
+  for (const auto& member : group.members)
+    all.merge(destinations_of(member.target, supply).value_or(destinations{}).backends);
+  return all;
+}
+
+std::set<service_port> sticky_ports_in(const backend_supply& supply) {
+  std::set<service_port> ports;
+  for (const auto& [key, report] : supply.services)
+    for (const auto& [port, tuning] : report->tuning)
+      if (tuning.cookie || tuning.algorithm == "IP_HASH")
+        ports.insert({key, port.number});
+  return ports;
+}
+
+} // namespace
+
+observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,
+                             const std::vector<gateway_input>& serving,
+                             const backend_supply& supply) {
+  const bool is_wanted = deciding_terms(serving).wants_fallback();
+  const auto proxy_health = health_of_proxy(supply, ours.naming);
+  auto held = observe_usage(observed, ours,
+                            stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));
+  if (held.stage != fallback_stage::off && !serving.empty())
+    held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
+  held.is_on_trial =
+      held.stage == fallback_stage::turning_on && has_proxy_set(observed, ours.naming);
+  if (held.stage == fallback_stage::turning_on)
+    held.obstacle_to_arming = proxy_health == health_state::unhealthy
+                                  ? describe_proxy_trouble(supply)
+                                  : supply.proxy->obstacle;
+  if (held.stage == fallback_stage::on) {
+    held.sticky_ports = sticky_ports_in(supply);
+    held.facts = placement_facts_in(supply, observed, ours.naming);
+  }
+  return held;
+}
+
+layout lay_out(std::vector<gateway_input> serving, observed_usage held, const names& naming,
+               const oci::limits& limits) {
+  auto placed = place(serving, held, naming, limits);
+  auto routing = compile(placed, naming);
+  return {std::move(serving), std::move(held), std::move(placed), std::move(routing)};
+}
+
+desired_state desired_state_of(const layout& laid, const backend_supply& supply,
+                               const oci::configuration& present, ownership ours,
+                               const oci::limits& limits) {
+  desired_state desired{.ours = std::move(ours), .wanted = laid.routing};
+  auto groups = laid.placed.sets;
+  if (add_proxy_to_default_set(desired.wanted, laid.placed, supply, present, desired.ours.naming))
+    groups[desired.ours.naming.default_set()] = {{{supply.proxy->target}}};
+  desired.remarks = fill_backend_sets(desired.wanted, groups, supply, present, laid.held, limits);
+  if (laid.placed.stage == fallback_stage::on)
+    bypass_empty_sets(desired.wanted, desired.ours.naming);
+  for (const auto& [name, newer] : laid.placed.tcp_udp_pairs)
+    if (endpoints_of(newer.own, supply) != endpoints_of(laid.placed.sets.at(name), supply))
+      desired.remarks[newer.route] =
+          "OCI sends a port's TCP and UDP to the same port of each backend, but its "
+          "Service has different ones for the two, and the older route's is used";
+  // The port that a route names is its pods', and the nodes do not have it.
+  for (auto& [name, set] : desired.wanted.backend_sets)
+    if (supply.nodes && std::exchange(set.health.port, 0) != 0)
+      set.fails_open = true;
+  tune_backend_sets(desired.wanted, laid.placed.sets, supply, present, desired.ours.naming,
+                    desired.remarks);
+  choose_settings(desired.wanted, laid.serving, present);
+  return desired;
+}
+
+std::vector<std::string> gateways_on(const snapshot& known) {
+  std::vector<std::string> names;
+  if (known.serving)
+    for (const auto& each : *known.serving)
+      names.push_back(to_string(each.intent->gateway_key()));
+  return names;
+}
+
+assessment assess(const snapshot& known) {
+  const auto present = known.observed ? known.observed->config : oci::configuration{};
+  auto laid =
+      lay_out(*known.serving, observe_usage(present, known.ours, *known.serving, *known.supply),
+              known.ours.naming, known.limits);
+  auto desired = desired_state_of(laid, *known.supply, present, known.ours, known.limits);
+  return {std::move(laid.placed), std::move(desired)};
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,186 @@
+#include "actors/rules/compile/proxy_set.hpp"
+
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/place/proxy_readiness.hpp"
+#include "actors/rules/resolve/tls_options.hpp"
+#include "actors/rules/status/reasons.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace troupe::rules {
+namespace {
+
+template <class Child>
+bool are_as_wanted(const oci::by_name<Child>& wanted, const oci::by_name<Child>& observed) {
+  return std::ranges::all_of(wanted,
+                             [&](const auto& each) { return is_as_wanted(each.second, observed); });
+}
+
+bool needs_proxy_no_more(const oci::configuration& wanted, const oci::configuration& observed) {
+  return are_as_wanted(wanted.policies, observed.policies)
+         && are_as_wanted(wanted.listeners, observed.listeners)
+         && are_as_wanted(wanted.rule_sets, observed.rule_sets);
+}
+
+/// While the proxy's pods change to a new authority, each in its own time, OCI trusts the old too.
+oci::certificate bundle_for(const proxy_supply& proxy, const oci::configuration& observed,
+                            const names& naming) {
+  oci::certificate bundle{.name = naming.authority_bundle(proxy.authority),
+                          .authorities = proxy.authority};
+  if (!proxy.is_changing_certificate || !has_proxy_set(observed, naming))
+    return bundle;
+  const auto held = observed.certificates.find(
+      observed.backend_sets.at(naming.default_set()).tls->certificate_name);
+  if (held == observed.certificates.end() || held->first == bundle.name)
+    return bundle;
+  bundle.name = naming.rollover_bundle(proxy.authority);
+  bundle.authorities += held->second.authorities;
+  return bundle;
+}
+
+/// Returns the settings that use it. While the authority is not known, those that OCI has stand.
+std::optional<oci::tls_settings> add_authority(oci::configuration& wanted,
+                                               const backend_supply& supply,
+                                               const oci::configuration& observed,
+                                               const names& naming) {
+  if (supply.proxy && !supply.proxy->authority.empty()) {
+    const auto bundle = bundle_for(*supply.proxy, observed, naming);
+    wanted.certificates[bundle.name] = bundle;
+    return oci::tls_settings{.certificate_name = bundle.name,
+                             .versions = usual_tls_versions,
+                             .cipher_suite = usual_cipher_suite(usual_tls_versions),
+                             .verify_depth = 1};
+  }
+  const auto held = observed.backend_sets.find(naming.default_set());
+  auto tls = held == observed.backend_sets.end() ? std::nullopt : held->second.tls;
+  if (tls && observed.certificates.contains(tls->certificate_name))
+    wanted.certificates[tls->certificate_name] = {tls->certificate_name};
+  return tls;
+}
+
+bool can_take_over(const placement& placed, const backend_supply& supply,
+                   const oci::configuration& observed, const names& naming) {
+  const auto pods = destinations_of(supply.proxy->target, supply);
+  const proxy_readiness readiness{observed, placed, supply, naming};
+  return pods && !pods->backends.empty() && placed.obstacle_to_arming.empty()
+         && std::ranges::all_of(placed.routes, [&](const auto& each) {
+              return !is_for_proxy(each.second) || readiness.can_take(each.second);
+            });
+}
+
+std::set<int> http_ports_of(const placement& placed) {
+  const auto ports = placed.tables | std::views::keys;
+  return {ports.begin(), ports.end()};
+}
+
+std::set<int> verifying_ports_in(const oci::configuration& observed) {
+  std::set<int> ports;
+  for (const auto& [name, listener] : observed.listeners)
+    ports.insert(listener.port);
+  for (const auto& [name, listener] : observed.listeners)
+    if (!listener.tls || listener.tls->verify_depth == 0)
+      ports.erase(listener.port);
+  return ports;
+}
+
+/// A node stays for as long as any pod is on it, so only those that are to go are waited for.
+std::set<std::string> addresses_in_use(const comparison& state, const backend_supply& supply) {
+  const auto default_set = state.ours.naming.default_set();
+  std::set<std::string> addresses;
+  for (const auto& each : active_backends(backends_in(state.observed, default_set)))
+    if (!supply.nodes || !has_endpoint(backends_in(state.wanted, default_set), each))
+      addresses.insert(each.address);
+  return addresses;
+}
+
+} // namespace
+
+bool add_proxy_to_default_set(oci::configuration& wanted, const placement& placed,
+                              const backend_supply& supply, const oci::configuration& observed,
+                              const names& naming) {
+  const auto set = wanted.backend_sets.find(naming.default_set());
+  if (set == wanted.backend_sets.end() || !placed.listener_marks
+      || (placed.stage == fallback_stage::turning_off && needs_proxy_no_more(wanted, observed)))
+    return false;
+  const auto tls = add_authority(wanted, supply, observed, naming);
+  const bool is_safe = placed.listener_marks->are_on_all_requests(observed, naming);
+  if (placed.stage == fallback_stage::turning_on) {
+    if (!has_proxy_set(observed, naming)
+        && !(is_safe && can_take_over(placed, supply, observed, naming)))
+      return false;
+    set->second.health = tls ? trial_check : oci::health_check{};
+  }
+  set->second.tls = tls;
+  // If someone takes a header away, putting it back is as quick as emptying the set.
+  return tls && supply.proxy && (is_safe || !backends_in(observed, set->first).empty());
+}
+
+void bypass_empty_sets(oci::configuration& wanted, const names& naming) {
+  for (auto& [name, policy] : wanted.policies)
+    for (auto& rule : policy.rules)
+      if (backends_in(wanted, rule.backend_set).empty())
+        rule.backend_set = naming.default_set();
+}
+
+proxy_demand demand_of(const placement& placed, const backend_supply& supply) {
+  proxy_demand demand;
+  if (!placed.listener_marks)
+    return demand;
+  for (const auto& [digest, port] : placed.listener_marks->to_believe(http_ports_of(placed)))
+    if (placed.tables.contains(port))
+      demand.wanted[digest] = 1;
+  for (const auto& [key, route] : placed.routes) {
+    if (!is_for_proxy(route))
+      continue;
+    demand.wanted[route.report->source.uid] = route.report->source.generation;
+    demand.wanted.insert(route.parents.begin(), route.parents.end());
+    for (const auto& rule : route.report->rules)
+      for (const auto& port : ports_of(rule))
+        if (reach_of(port, supply) != health_state::healthy)
+          demand.unproven[port] = pods_of(port, supply).value_or(destinations{}).backends;
+  }
+  return demand;
+}
+
+grant_report grant_for(const comparison& state, const placement& placed,
+                       const std::vector<gateway_input>& serving, const backend_supply& supply,
+                       bool has_successor) {
+  grant_report report;
+  const auto& naming = state.ours.naming;
+  if (has_proxy_set(state.observed, naming))
+    report.trusted_bundle =
+        state.observed.backend_sets.at(naming.default_set()).tls->certificate_name;
+  report.is_partial = !state.ours.frozen_ports.empty();
+  if (!placed.listener_marks)
+    return report;
+  for (const auto& each : serving)
+    report.grant.gateways.insert(each.intent->source.uid);
+  report.grant.sources = supply.proxy->sources;
+  report.grant.marks = placed.listener_marks->to_believe(http_ports_of(placed));
+  report.grant.verifying_ports = verifying_ports_in(state.observed);
+  if (has_successor)
+    report.grant.addresses_in_use = addresses_in_use(state, supply);
+  report.has_unchecked_mark =
+      !report.trusted_bundle.empty() && placed.listener_marks->has_format_1();
+  return report;
+}
+
+std::string describe_split(const placed_route& route) {
+  if (route.proxied_rules.empty())
+    return {};
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < route.report->rules.size(); ++index) {
+    const auto proxied = route.proxied_rules.find(index);
+    std::string fate = route.report->rules[index].matches.empty() ? "dropped" : "served by OCI";
+    if (proxied != route.proxied_rules.end())
+      fate = fmt::format("served by the fallback proxy ({})", describe(proxied->second));
+    parts.push_back(fmt::format("spec.rules[{}] is {}", index, fate));
+  }
+  return fmt::to_string(fmt::join(parts, "; "));
+}
+
+} // namespace troupe::rules

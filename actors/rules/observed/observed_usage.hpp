@@ -1,0 +1,66 @@
+#pragma once
+
+#include "actors/rules/observed/fallback_stage.hpp"
+#include "actors/rules/observed/marks.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
+#include "actors/rules/observed/rollout_safety.hpp"
+
+namespace troupe::rules {
+
+/// What may be changed on one load balancer.
+struct ownership {
+  names naming;
+  /// The ports of Gateways, and the routes, whose actors were quarantined before they ever
+  /// reported. What OCI holds for them stays as it is.
+  std::set<int> frozen_ports;
+  std::set<route_tag> frozen_routes;
+
+  bool may_change(const std::string& name) const;
+
+  bool operator==(const ownership& other) const {
+    return frozen_ports == other.frozen_ports && frozen_routes == other.frozen_routes;
+  }
+};
+
+/// What OCI holds now, as far as it bears on placement. Backends are left out, so that an endpoint
+/// change never calls for placing again.
+struct observed_usage {
+  /// Other people's sets, and those of ours that something beyond our reach still uses.
+  std::set<std::string> fixed_sets;
+  std::size_t fixed_listeners = 0;
+  std::size_t fixed_hostnames = 0;
+  std::size_t fixed_rules = 0;
+  /// The name of someone else's listener, for each port that has one and none of ours.
+  std::map<int, std::string> taken_ports;
+  /// How much of each policy the frozen routes take.
+  std::map<std::string, std::size_t> frozen_tests;
+  /// How much of each policy all routes take, and the conditions of its other rules.
+  std::map<std::string, std::size_t> route_tests;
+  std::map<std::string, std::set<std::string>> listener_ends;
+  std::set<route_tag> served_routes;
+  oci_listener_map oci_listeners;
+  /// What each certificate checks clients against, by its name.
+  string_map authorities;
+  /// These three are only for dividing rules with the fallback proxy: each route's conditions, the
+  /// sets that its requests go to, and all the sets that there are.
+  std::set<std::pair<route_tag, std::string>> conditions;
+  std::set<std::pair<route_tag, std::string>> destinations;
+  std::set<std::string> sets;
+  fallback_stage stage = fallback_stage::off;
+  /// The default set has the proxy, and OCI has yet to find it healthy. It checks only a set that a
+  /// listener leads to.
+  bool is_on_trial = false;
+  /// With the proxy, the ports whose clients a cookie or a hash keeps on one pod.
+  std::set<service_port> sticky_ports;
+  placement_facts facts;
+  marks listener_marks;
+  /// As in `proxy_supply`.
+  std::string obstacle_to_arming;
+
+  bool operator==(const observed_usage&) const = default;
+};
+
+observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,
+                             fallback_stage stage = fallback_stage::off);
+
+} // namespace troupe::rules

@@ -1,0 +1,122 @@
+#include "actors/rules/progress/proxy_progress.hpp"
+
+#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/core/reachability.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+
+#include <algorithm>
+
+namespace troupe::rules {
+namespace {
+
+using progress = route_outcome::progress;
+
+const std::string awaiting_check = "waiting for OCI to find the fallback proxy healthy";
+
+/// Some rule that is on its way out of OCI may still take requests that are the proxy's.
+bool has_rules_to_shed(const comparison& state, const std::set<route_tag>& staying) {
+  const auto default_set = state.ours.naming.default_set();
+  return std::ranges::any_of(state.wanted.policies, [&](const auto& policy) {
+    return std::ranges::any_of(rules_in(state.observed, policy.first), [&](const auto& held) {
+      return held.backend_set != default_set && !is_probe(held) && !staying.contains(owner_of(held))
+             && !state.ours.frozen_routes.contains(owner_of(held))
+             && std::ranges::count(policy.second.rules, held.condition,
+                                   &oci::routing_rule::condition)
+                    == 0;
+    });
+  });
+}
+
+bool reaches_proxy(const comparison& state, const std::set<route_tag>& staying) {
+  const auto default_set = state.ours.naming.default_set();
+  return !backends_in(state.wanted, default_set).empty() && is_filled(state, default_set)
+         && !has_rules_to_shed(state, staying);
+}
+
+/// OCI alone falls short of it.
+bool awaits_proxy(const placed_route& route, const verdict& on_oci) {
+  const auto is_short = [](const lowered_rule& rule) {
+    return !rule.redirection
+           && (!rule.backends
+               || std::ranges::any_of(rule.backends->members, &weighted_backend::is_left_out));
+  };
+  return !route.report->traits().is_stream() && !route.is_turned_away()
+         && (on_oci.state == progress::over_limit || on_oci.state == progress::suspended
+             || std::ranges::any_of(route.report->rules, is_short));
+}
+
+verdict lacking_proxy(const std::string& why) {
+  return {progress::no_proxy, "some of its rules need the fallback proxy, but " + why};
+}
+
+} // namespace
+
+proxy_progress::proxy_progress(const comparison& state, const placement& placed,
+                               const backend_supply& supply, const proxy_readiness& readiness)
+    : placed_(placed),
+      supply_(supply),
+      readiness_(readiness),
+      proxy_(health_of_proxy(supply, state.ours.naming)),
+      is_proxy_unreported_(is_unreported(state.ours.naming.default_set(), supply)),
+      held_(readiness.routes_to_hold(state)),
+      is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {}
+
+verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
+  if (placed_.stage == fallback_stage::turning_on && awaits_proxy(route, on_oci))
+    return placed_.obstacle_to_arming.empty() ? verdict{progress::pending, {}}
+                                              : lacking_proxy(placed_.obstacle_to_arming);
+  if (placed_.stage != fallback_stage::on || !is_for_proxy(route))
+    return on_oci;
+  if ((held_.contains(route.tag) && on_oci.state != progress::failed)
+      || (on_oci.state == progress::pending && readiness_.meets_kept_redirect(route)))
+    return while_held(route);
+  const bool is_in_place =
+      on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;
+  if (proxy_ == health_state::unhealthy
+      && (is_in_place ? !route.proxied_rules.empty()
+                      : on_oci.state == progress::catching_up && relies_on_proxy(route)))
+    return lacking_proxy(describe_proxy_trouble(supply_));
+  if (route.proxied_rules.empty() || !is_in_place)
+    return on_oci;
+  if (!is_reached_ || !is_loaded(route, supply_.proxy->loaded))
+    return {progress::catching_up, supply_.proxy->trouble};
+  if (proxy_ == health_state::unchecked && !is_proxy_unreported_)
+    return {progress::catching_up, awaiting_check};
+  return without_endpoints(route).value_or(on_oci);
+}
+
+/// Some of its requests reach the proxy, for now or for good.
+bool proxy_progress::relies_on_proxy(const placed_route& route) const {
+  return !route.proxied_rules.empty() || std::ranges::any_of(route.sets, [&](const auto& set) {
+    return !readiness_.is_served_directly(route.tag, set.first);
+  });
+}
+
+verdict proxy_progress::while_held(const placed_route& route) const {
+  if (proxy_ == health_state::unhealthy)
+    return lacking_proxy(describe_proxy_trouble(supply_));
+  if (proxy_ == health_state::unchecked)
+    return {progress::catching_up, awaiting_check};
+  if (!supply_.proxy->trouble.empty())
+    return {progress::catching_up, supply_.proxy->trouble};
+  if (!is_loaded(route, supply_.proxy->loaded))
+    return {progress::catching_up, "waiting for every pod of the fallback proxy to load the route"};
+  return {progress::catching_up,
+          "waiting for the fallback proxy to reach the pods whose requests it would take from OCI"};
+}
+
+std::optional<verdict> proxy_progress::without_endpoints(const placed_route& route) const {
+  for (const auto& [index, why] : route.proxied_rules) {
+    const auto& rule = route.report->rules[index].proxied;
+    if (!rule)
+      continue;
+    for (const auto& each : rule->backends)
+      if (const auto pods =
+              each.destination ? pods_of(each.destination->target, supply_) : std::nullopt;
+          pods && pods->backends.empty())
+        return verdict{progress::no_endpoints, pods->why_none + ", so requests get 503"};
+  }
+  return std::nullopt;
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "actors/rules/place/proxy_readiness.hpp"
+#include "messages/boards/route_outcome.hpp"
+
+namespace troupe::rules {
+
+/// How far a load balancer has come with one route.
+struct verdict {
+  route_outcome::progress state;
+  std::string detail;
+};
+
+/// Amends verdicts for what the fallback proxy serves, or is about to.
+class proxy_progress {
+public:
+  proxy_progress(const comparison& state, const placement& placed, const backend_supply& supply,
+                 const proxy_readiness& readiness);
+
+  verdict amend(const placed_route& route, verdict on_oci) const;
+
+private:
+  bool relies_on_proxy(const placed_route& route) const;
+  verdict while_held(const placed_route& route) const;
+  std::optional<verdict> without_endpoints(const placed_route& route) const;
+
+  const placement& placed_;
+  const backend_supply& supply_;
+  const proxy_readiness& readiness_;
+  health_state proxy_;
+  bool is_proxy_unreported_;
+  std::set<route_tag> held_;
+  /// OCI sends the proxy all that is its to serve, but for what needs a guard.
+  bool is_reached_;
+};
+
+} // namespace troupe::rules
