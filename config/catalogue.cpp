@@ -20,11 +20,11 @@ std::vector<setting> gateway_settings() {
   const auto controller_name = dns_name + "/[-A-Za-z0-9/._~%!$&'()*+,;=:]+";
   const std::string domain_and_path = "a domain and a path, such as example.com/load-balancer";
   return {
-      {"controller-name", usual_controller_name,
+      {"controller-name", default_controller_name,
        "The controllerName of the GatewayClasses that get a load balancer.",
        text_matching(&settings::controller_name, controller_name, domain_and_path)},
       {"network-controller-name", "",
-       "The same for network load balancers. If unset: " + usual_network_controller_name
+       "The same for network load balancers. If unset: " + default_network_controller_name
            + ", unless controller-name is changed, when there are none.",
        text_matching(&settings::network_controller_name, "(" + controller_name + ")?",
                      domain_and_path)},
@@ -182,7 +182,7 @@ std::vector<setting> election_settings() {
 
 std::vector<setting> console_settings() {
   return {
-      {"console-address", usual_console_address,
+      {"console-address", default_console_address,
        "Where the console is served, or off. Any address but a loopback one needs a token.",
        text_matching(&settings::console_address, "off|.*:[0-9]{1,5}", "host:port, :port, or off")},
       {"console-token-file", "",

@@ -13,9 +13,9 @@ namespace troupe::config {
 
 enum class oci_credentials : std::uint8_t { config_file, instance_principal, workload_identity };
 
-inline const std::string usual_console_address = "127.0.0.1:8090";
-inline const std::string usual_controller_name = "oke-gateway-api.jenyay.io/load-balancer";
-inline const std::string usual_network_controller_name =
+inline const std::string default_console_address = "127.0.0.1:8090";
+inline const std::string default_controller_name = "oke-gateway-api.jenyay.io/load-balancer";
+inline const std::string default_network_controller_name =
     "oke-gateway-api.jenyay.io/network-load-balancer";
 
 /// The settings of `troupe start`. Their defaults are in `catalogue()`.

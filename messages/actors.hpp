@@ -28,7 +28,7 @@ struct change {
 /// News for one subscription. The first is a snapshot, sent only once the kind is wholly listed.
 struct changes {
   const kind* type = nullptr;
-  std::string term;
+  std::string lookup;
   bool is_snapshot = false;
   std::vector<change> items;
 };
@@ -104,12 +104,12 @@ using elector_actor = actor_accepting<continuation, wake_after_term,
 struct subscribe {
   subscriber_actor subscriber;
   /// An object's key, an index term, or `every_object`.
-  std::string term;
+  std::string lookup;
 };
 
 struct unsubscribe {
   caf::actor_id subscriber = 0;
-  std::string term;
+  std::string lookup;
 };
 
 /// Asks for one `term_changed`, as soon as the term is not this one.

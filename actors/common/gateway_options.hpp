@@ -21,7 +21,7 @@ struct takeover_input {
 };
 
 /// What an actor has to tell whoever reads a plan.
-struct notes_exhibit : exhibit {
+struct notes_debug_state : debug_state {
   std::vector<std::string> notes;
 };
 
@@ -46,9 +46,9 @@ public:
 
 /// What the controller needs of the world, to look after the fallback proxy. Any thread may call
 /// it.
-class proxy_keeper {
+class proxy_client {
 public:
-  virtual ~proxy_keeper() = default;
+  virtual ~proxy_client() = default;
 
   /// `present` with a new key pair, under its own authority if that is of use, and else a new one.
   virtual secret issue(const secret& present, wall_time now) = 0;
@@ -82,7 +82,7 @@ struct gateway_options {
   /// same name.
   std::optional<object_key> fallback;
   /// Null in the proxy itself, whose actors write nothing and read no Secret or Pod.
-  std::shared_ptr<proxy_keeper> keeper;
+  std::shared_ptr<proxy_client> proxy;
   /// As in `proxy_supply`.
   secret_text mark_key;
 
@@ -90,7 +90,7 @@ struct gateway_options {
   enum class pod_view : std::uint8_t { whole, denied, offline };
   pod_view pods = pod_view::whole;
 
-  bool is_in_proxy() const { return fallback && !keeper; }
+  bool is_in_proxy() const { return fallback && !proxy; }
 
   bool answers_to(const std::string& name) const {
     return name == controller_name || other_controllers.contains(name);

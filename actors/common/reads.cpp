@@ -8,8 +8,8 @@ namespace troupe {
 namespace {
 
 template <class Route>
-task<done> add_routes(context& self, std::string term, std::vector<shared<route>>& routes) {
-  const auto selected = co_await self.select<Route>(std::move(term));
+task<done> add_routes(context& self, std::string lookup, std::vector<shared<route>>& routes) {
+  const auto selected = co_await self.select<Route>(std::move(lookup));
   for (const auto& each : selected)
     routes.push_back(each);
   co_return done{};
@@ -40,11 +40,11 @@ task<result<done>> load_target(context& self, object_ref target, rules::referent
 
 } // namespace
 
-task<std::vector<shared<route>>> select_routes(context& self, std::string term) {
+task<std::vector<shared<route>>> select_routes(context& self, std::string lookup) {
   std::vector<shared<route>> routes;
   std::vector<task<done>> readings;
   for_each_route_kind(
-      [&]<class Route>() { readings.push_back(add_routes<Route>(self, term, routes)); });
+      [&]<class Route>() { readings.push_back(add_routes<Route>(self, lookup, routes)); });
   for (auto& reading : readings)
     co_await reading;
   co_return routes;
@@ -99,7 +99,7 @@ task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_option
   const auto oldest = rules::oldest_of(sharers.to_vector(), [&](const gateway& each) {
     return options->has_recorded(each) && each.record->current && each.record->current->id == id;
   });
-  co_return (oldest ? oldest : parent.subject)->record->current->terms.wants_fallback();
+  co_return (oldest ? oldest : parent.subject)->record->current->traffic.wants_fallback();
 }
 
 task<bool> is_held(context& self, shared<gateway> subject, std::string controller_name,

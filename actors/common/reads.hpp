@@ -8,7 +8,7 @@
 namespace troupe {
 
 /// Of every kind.
-task<std::vector<shared<route>>> select_routes(context& self, std::string term);
+task<std::vector<shared<route>>> select_routes(context& self, std::string lookup);
 
 task<string_map> labels_of_namespace(context& self, std::string name);
 

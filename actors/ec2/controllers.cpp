@@ -8,7 +8,7 @@ namespace troupe {
 void add_ec2(runtime_options& runtime, ec2_options options) {
   runtime.watched.push_back(&ec2_instance::type);
   runtime.reported.insert(runtime.reported.end(),
-                          {&instance_question::type, &instance_sighting::type});
+                          {&instance_question::type, &instance_observation::type});
   const auto common = share(std::move(options));
   runtime.controllers.insert(runtime.controllers.end(),
                              {instance_controller(common), region_controller(common)});

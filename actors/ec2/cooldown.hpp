@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/ec2/judgement.hpp"
+#include "actors/ec2/instance_rules.hpp"
 #include "actors/runtime/controller.hpp"
 
 namespace troupe::ec2 {

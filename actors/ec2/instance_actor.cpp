@@ -1,8 +1,8 @@
 // An Ec2Instance's actor launches its instance, keeps status and tags in step with it, and has
 // it terminated at the end. Its waits are part of a reconcile, and hold no thread.
 
-#include "actors/ec2/paperwork.hpp"
-#include "actors/ec2/retirement.hpp"
+#include "actors/ec2/finalizer.hpp"
+#include "actors/ec2/status_writer.hpp"
 
 namespace troupe {
 namespace {
@@ -18,7 +18,7 @@ public:
         options_(std::move(options)),
         pause_(self),
         launcher_(self, *options_, pause_),
-        lookout_(self, *options_->cloud) {}
+        poller_(self, *options_->cloud) {}
 
   task<outcome> reconcile() override {
     ec2::show_conditions(self_, subject()->status.conditions);
@@ -26,10 +26,10 @@ public:
     if (self_.term() == 0)
       co_return not_leader();
     if (subject()->meta.deleting)
-      co_return co_await retirement_.proceed();
+      co_return co_await finalizer_.proceed();
 
     if (id().empty()) {
-      lookout_.stop_watching();
+      poller_.stop_watching();
       auto ended = co_await launcher_.launch();
       if (id().empty())
         co_return ended;
@@ -61,7 +61,7 @@ private:
     return record;
   }
 
-  task<result<done>> record_sighting(const instance& seen) {
+  task<result<done>> record_observation(const instance& seen) {
     auto record = subject()->record.value();
     record.account = seen.account;
     record.has_dormant_groups = has_dormant_groups(*subject()) && !seen.tags.contains(launch_tag)
@@ -78,32 +78,32 @@ private:
                            : *seen ? tend(**seen)
                                    : mourn());
     if (!id().empty()) {
-      const bool has_changed = co_await lookout_.keep_watching();
+      const bool has_changed = co_await poller_.keep_watching();
       if (has_changed && !ended.error)
         ended.again_after = 0s;
     }
     co_return ended;
   }
 
-  task<result<sighting>> describe() {
+  task<result<observed_instance>> describe() {
     self_.step(step_kind::cloud, "DescribeInstances");
-    return lookout_.look();
+    return poller_.look();
   }
 
-  task<result<sighting>> await_start() {
+  task<result<observed_instance>> await_start() {
     self_.step(step_kind::wait, "wait for the instance to start, by DescribeInstances");
     for (;;) {
-      auto seen = co_await lookout_.look();
+      auto seen = co_await poller_.look();
       const bool is_starting = !seen   ? is_transient(seen.error())
                                : *seen ? (*seen)->state == "pending"
-                                       : lookout_.until_gone() > 0s;
+                                       : poller_.until_gone() > 0s;
       if (!is_starting || self_.is_outdated())
         co_return seen;
     }
   }
 
   task<outcome> tend(instance seen) {
-    if (const auto recorded = co_await record_sighting(seen); !recorded)
+    if (const auto recorded = co_await record_observation(seen); !recorded)
       co_return recorded;
     auto ready = readiness_of(seen);
     if (has_dormant_groups(*subject()) && !subject()->spec.security_groups.empty())
@@ -190,8 +190,8 @@ private:
   task<outcome> mourn() {
     const auto ready = ready_condition(subject()->status);
     const bool was_seen_terminated = ready.reason == "Terminated";
-    if (!was_seen_terminated && lookout_.until_gone() > 0s)
-      co_return again_after(lookout_.until_gone());
+    if (!was_seen_terminated && poller_.until_gone() > 0s)
+      co_return again_after(poller_.until_gone());
 
     const auto status = describing(subject()->status, {.id = id(), .state = "terminated"});
     const auto why = was_seen_terminated
@@ -201,8 +201,8 @@ private:
         !reported || !subject()->replaces_when_terminated)
       co_return reported;
     // A wrong status mends itself, but a second instance does not.
-    if (!was_seen_terminated && lookout_.missing_for() < longest_lag)
-      co_return again_after(longest_lag - lookout_.missing_for());
+    if (!was_seen_terminated && poller_.missing_for() < longest_lag)
+      co_return again_after(longest_lag - poller_.missing_for());
     co_return co_await replace_if_asked();
   }
 
@@ -230,8 +230,8 @@ private:
   cooldown pause_;
   cooldown replacement_pause_{self_};
   launcher launcher_;
-  lookout lookout_;
-  retirement retirement_{self_, *options_->cloud, pause_, launcher_, lookout_};
+  instance_poller poller_;
+  instance_finalizer finalizer_{self_, *options_->cloud, pause_, launcher_, poller_};
   leadership::term last_term_ = 0;
   std::pair<std::int64_t, bool> last_intent_;
 };

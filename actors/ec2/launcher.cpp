@@ -1,7 +1,7 @@
 #include "actors/ec2/launcher.hpp"
 
 #include "actors/ec2/absence.hpp"
-#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/status_writer.hpp"
 
 namespace troupe::ec2 {
 namespace {
@@ -179,16 +179,16 @@ task<result<done>> launcher::move_on() {
                              .spec = subject()->spec});
 }
 
-task<result<sighting>> launcher::find_by_tag(launch_record record) {
+task<result<observed_instance>> launcher::find_by_tag(launch_record record) {
   self_.step(step_kind::cloud, "look for the instance by its tag");
   const auto found =
       co_await options_.cloud->find_by_tag(record.spec.region, launch_tag, record.client_token());
   if (!found)
     co_return found.error();
   if (!found->empty())
-    co_return sighting{found->front()};
+    co_return observed_instance{found->front()};
   const auto confirmed = co_await confirm_absence(self_, *options_.cloud);
-  co_return confirmed ? result<sighting>{sighting{}} : confirmed.error();
+  co_return confirmed ? result<observed_instance>{observed_instance{}} : confirmed.error();
 }
 
 task<result<done>> launcher::record_id() {

@@ -44,7 +44,7 @@ private:
   task<result<done>> open_record(bool needs_new_token);
   /// `is_in_doubt` says that an earlier request may have launched something that does not show yet.
   task<outcome> request(bool is_in_doubt);
-  task<result<sighting>> find_by_tag(launch_record record);
+  task<result<observed_instance>> find_by_tag(launch_record record);
   task<result<done>> record_id();
   task<result<done>> keep_or_move_on();
   bool may_have_launched() const;
@@ -56,7 +56,7 @@ private:
   prior_search prior_;
   std::optional<instant> turn_at_;
   /// An instance whose ID has yet to reach status.
-  sighting launched_;
+  observed_instance launched_;
   /// When the last request that may have taken effect was made, at the latest.
   std::optional<instant> in_doubt_since_;
   /// The record may still be open, if the write that closes it met a conflict.

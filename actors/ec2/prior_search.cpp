@@ -1,7 +1,7 @@
 #include "actors/ec2/prior_search.hpp"
 
 #include "actors/common/writes.hpp"
-#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/status_writer.hpp"
 
 #include <fmt/core.h>
 

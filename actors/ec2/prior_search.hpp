@@ -9,7 +9,7 @@ namespace troupe::ec2 {
 /// With neither, nothing stands in the way of a launch.
 struct prior_instance {
   /// One that exists, and is this object's to take.
-  sighting own;
+  observed_instance own;
   /// Why there must be no launch for now.
   std::optional<rejection> obstacle;
 };

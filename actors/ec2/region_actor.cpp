@@ -2,7 +2,7 @@
 // next round share that round, so a call serves up to 200 instances however many are starting.
 
 #include "actors/ec2/controllers.hpp"
-#include "actors/ec2/judgement.hpp"
+#include "actors/ec2/instance_rules.hpp"
 #include "actors/ec2/reports.hpp"
 
 #include <algorithm>
@@ -38,7 +38,7 @@ public:
     const auto looked = allowing_for_outage(ended);
     next_round_at_ = self_.now() + (looked ? between_rounds : pause_.next(self_.random()));
     // Sightings go out first, so that whoever is answered is not woken by the same news again.
-    publish_sightings(!looked && !ec2::is_transient(looked.error()));
+    publish_observations(!looked && !ec2::is_transient(looked.error()));
     answer(looked);
     co_return looked ? rest() : outcome{looked};
   }
@@ -91,23 +91,23 @@ private:
   }
 
   /// It also forgets the instances that nobody asks about any more.
-  void publish_sightings(bool are_stale) {
+  void publish_observations(bool are_stale) {
     const auto ids = ids_in(questions_);
     std::erase_if(seen_,
                   [&](const auto& entry) { return !std::ranges::binary_search(ids, entry.first); });
-    std::vector<instance_sighting> sightings;
+    std::vector<instance_observation> observations;
     for (const auto& [id, seen] : seen_) {
-      auto& report = sightings.emplace_back();
-      report.meta.key = instance_sighting::key_of(region_, id);
+      auto& report = observations.emplace_back();
+      report.meta.key = instance_observation::key_of(region_, id);
       report.seen = seen;
       report.is_stale = are_stale;
     }
-    self_.publish(std::move(sightings));
+    self_.publish(std::move(observations));
   }
 
   void answer(const result<done>& looked) {
     for (const auto& question : unanswered_)
-      question->answer.answer(looked ? result<sighting>{seen_.at(question->instance_id)}
+      question->answer.answer(looked ? result<observed_instance>{seen_.at(question->instance_id)}
                                      : looked.error());
     answered_ = {questions_.begin(), questions_.end()};
   }
@@ -116,7 +116,7 @@ private:
   outcome stand_by() {
     seen_.clear();
     failing_since_.reset();
-    publish_sightings(false);
+    publish_observations(false);
     answer(not_leader());
     return not_leader();
   }
@@ -139,7 +139,7 @@ private:
   question_list questions_;
   question_list unanswered_;
   std::set<shared<instance_question>> answered_;
-  std::map<std::string, sighting> seen_;
+  std::map<std::string, observed_instance> seen_;
   instant next_round_at_;
   instant sweep_at_;
   std::optional<instant> failing_since_;

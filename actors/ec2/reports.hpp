@@ -7,37 +7,37 @@
 namespace troupe {
 
 /// Unset if EC2 does not show the instance.
-using sighting = std::optional<ec2::instance>;
+using observed_instance = std::optional<ec2::instance>;
 
 /// Asks for one fresh look at an instance. It stays on the board once answered, and so also keeps
 /// the instance in the region's regular checks.
 struct instance_question : object {
   static constexpr kind type{"InstanceQuestion"};
 
-  static std::string in_region(const std::string& region) { return index_term("region", region); }
-  std::vector<std::string> index_terms() const override { return {in_region(region)}; }
+  static std::string in_region(const std::string& region) { return index_key("region", region); }
+  std::vector<std::string> index_keys() const override { return {in_region(region)}; }
 
   std::string region;
   std::string instance_id;
-  promise<sighting> answer;
+  promise<observed_instance> answer;
 
   /// Each is a new question, even in the same words.
   bool operator==(const instance_question& other) const { return this == &other; }
 };
 
 /// The last look at an instance. It wakes that instance's actor only when it differs.
-struct instance_sighting : object {
+struct instance_observation : object {
   static constexpr kind type{"InstanceSighting"};
 
   static object_key key_of(const std::string& region, const std::string& instance_id) {
     return {region, instance_id};
   }
 
-  sighting seen;
+  observed_instance seen;
   /// EC2 has refused a look since, in a way that will not pass by itself.
   bool is_stale = false;
 
-  bool operator==(const instance_sighting&) const = default;
+  bool operator==(const instance_observation&) const = default;
 };
 
 } // namespace troupe

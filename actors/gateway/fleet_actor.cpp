@@ -99,7 +99,7 @@ private:
       co_return not_leader();
     auto fresh = unstored_since_
                      ? *last_good_
-                     : options_->keeper->issue(last_good_ ? *last_good_ : secret{}, today());
+                     : options_->proxy->issue(last_good_ ? *last_good_ : secret{}, today());
     if (!last_good_ || last_good_->authorities.pem != fresh.authorities.pem) {
       last_good_ = share(fresh);
       unstored_since_ = self_.now();
@@ -116,7 +116,7 @@ private:
     fresh.meta = stored ? stored->meta : metadata{self_.subject_key()};
     self_.step(step_kind::kubernetes, "write the certificate");
     if (const auto saved =
-            co_await options_->keeper->store(secret::type, share(fresh), self_.permit());
+            co_await options_->proxy->store(secret::type, share(fresh), self_.permit());
         !saved)
       co_return saved.error();
     self_.log(log_level::info, "the fallback proxy has a new certificate");

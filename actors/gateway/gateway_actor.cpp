@@ -188,7 +188,7 @@ private:
       return next;
     next.retains = settings->retains();
     if (next.current)
-      next.current->terms = rules::terms_for(*next.current, *settings);
+      next.current->traffic = rules::traffic_settings_for(*next.current, *settings);
     return next;
   }
 

@@ -78,8 +78,8 @@ private:
     whole.meta = stored ? stored->meta : metadata{self_.subject_key()};
     whole.grants = grants_;
     self_.step(step_kind::kubernetes, "write the grants");
-    if (const auto saved = co_await options_->keeper->store(
-            config_map::type, share(std::move(whole)), self_.permit());
+    if (const auto saved = co_await options_->proxy->store(config_map::type,
+                                                           share(std::move(whole)), self_.permit());
         !saved)
       co_return saved.error();
     replaced_version_ = stored ? stored->meta.resource_version : "";

@@ -58,9 +58,9 @@ task<int> tell_listener_sets(context& self, const rules::merged_listeners& merge
   co_return attached;
 }
 
-task<rules::route_counts> count_routes(context& self, std::string term, object_key gateway_key,
+task<rules::route_counts> count_routes(context& self, std::string lookup, object_key gateway_key,
                                        std::vector<listener> listeners) {
-  const auto routes = co_await select_routes(self, std::move(term));
+  const auto routes = co_await select_routes(self, std::move(lookup));
   std::map<std::string, string_map> labels;
   for (const auto& route : routes) {
     if (labels.contains(route->meta.key.ns))

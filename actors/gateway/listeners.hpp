@@ -19,8 +19,8 @@ task<result<rules::merged_listeners>> load_listeners(context& self, shared<gatew
 task<int> tell_listener_sets(context& self, const rules::merged_listeners& merged,
                              const rules::gateway_findings& found);
 
-/// `term` selects the routes that name the listeners' owner.
-task<rules::route_counts> count_routes(context& self, std::string term, object_key gateway_key,
+/// `lookup` selects the routes that name the listeners' owner.
+task<rules::route_counts> count_routes(context& self, std::string lookup, object_key gateway_key,
                                        std::vector<listener> listeners);
 
 /// For a Gateway or a ListenerSet. Writes nothing if its status is that way already.

@@ -90,7 +90,7 @@ private:
     for (const auto& each : gateways) {
       const auto claims = claims_for_proxy(*each, *options_);
       if (std::ranges::none_of(claims,
-                               [](const auto& claim) { return claim.terms.wants_fallback(); }))
+                               [](const auto& claim) { return claim.traffic.wants_fallback(); }))
         continue;
       co_await collect_load_balancers(each->meta.key, inputs);
     }

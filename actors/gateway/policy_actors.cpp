@@ -14,15 +14,15 @@ namespace {
 
 /// Has a null for each of the Gateway's routes that has yet to report.
 task<std::vector<shared<route_report>>> reports_under(context& self, object_key gateway_key) {
-  std::vector terms{under_gateway(gateway_key)};
-  const auto sets = co_await self.select<listener_set>(terms.front());
+  std::vector lookups{under_gateway(gateway_key)};
+  const auto sets = co_await self.select<listener_set>(lookups.front());
   for (const auto& set : sets)
-    terms.push_back(under_listener_set(set->meta.key));
+    lookups.push_back(under_listener_set(set->meta.key));
 
   std::vector<shared<route_report>> all;
-  for (const auto& term : terms) {
-    const auto named = co_await select_routes(self, term);
-    const auto reports = co_await self.select<route_report>(term);
+  for (const auto& lookup : lookups) {
+    const auto named = co_await select_routes(self, lookup);
+    const auto reports = co_await self.select<route_report>(lookup);
     for (const auto& route : named)
       if (route->unreadable.empty())
         all.push_back(reports.find(route_report::key_of(route->id())));

@@ -3,7 +3,7 @@
 namespace troupe {
 
 load_balancer_display::load_balancer_display(context& self, rules::snapshot blank)
-    : self_(self), usual_limits_(blank.limits) {
+    : self_(self), default_limits_(blank.limits) {
   shown_.known = std::move(blank);
 }
 
@@ -13,7 +13,7 @@ void load_balancer_display::show_inputs(const load_balancer_inputs* present,
   if (present != nullptr) {
     shown_.known.serving = share(present->serving);
     shown_.known.supply = share(supply);
-    shown_.known.limits = rules::limits_for(present->serving, usual_limits_);
+    shown_.known.limits = rules::limits_for(present->serving, default_limits_);
     shown_.known.ours.frozen_ports = present->frozen_ports;
     shown_.known.ours.frozen_routes = present->frozen_routes;
   }

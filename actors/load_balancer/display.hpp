@@ -19,7 +19,7 @@ struct write_record {
 
 /// What a load balancer's actor shows. It is raw material: working out the difference and the
 /// queue is left to the reader, at the reader's cost.
-struct load_balancer_exhibit : exhibit {
+struct load_balancer_debug_state : debug_state {
   rules::snapshot known;
   std::optional<wall_time> read_at;
   std::string awaited;
@@ -51,8 +51,8 @@ private:
   void edit_newest_write(Edit edit);
 
   context& self_;
-  oci::limits usual_limits_;
-  load_balancer_exhibit shown_;
+  oci::limits default_limits_;
+  load_balancer_debug_state shown_;
 };
 
 } // namespace troupe

@@ -51,9 +51,9 @@ task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_i
 task<done> collect_routes(context& self, shared<gateway_intent> intent,
                           load_balancer_inputs& present) {
   std::map<object_key, shared<route_report>> heard;
-  for (const auto& term : intent->route_terms()) {
-    const auto named = co_await select_routes(self, term);
-    const auto reports = co_await self.select<route_report>(term);
+  for (const auto& lookup : intent->route_index_keys()) {
+    const auto named = co_await select_routes(self, lookup);
+    const auto reports = co_await self.select<route_report>(lookup);
     for (const auto& route : named) {
       // A report for an earlier generation will do: OCI should hold that until the next comes.
       const auto report = reports.find(route_report::key_of(route->id()));
@@ -107,7 +107,7 @@ task<service_inputs> collect_services(context& self, const load_balancer_inputs&
     }
     co_await is_quarantined(self, service::type, key, services.awaited);
   }
-  if (rules::deciding_terms(present.serving).uses_node_ports()) {
+  if (rules::deciding_settings(present.serving).uses_node_ports()) {
     const auto nodes = co_await self.select<cluster_node>(every_object);
     services.supply.nodes = rules::usable_nodes(nodes.to_vector());
   }

@@ -56,8 +56,8 @@ public:
         options_(std::move(options)),
         id_(self.subject_key().name),
         naming_(options_->naming_for(balancer_of(id_))),
-        usual_limits_(options_->limits_for(balancer_of(id_))),
-        display_(self, {id_, {naming_}, usual_limits_}) {}
+        default_limits_(options_->limits_for(balancer_of(id_))),
+        display_(self, {id_, {naming_}, default_limits_}) {}
 
   task<outcome> reconcile() override {
     const bool leads = follow_leadership();
@@ -125,7 +125,7 @@ private:
     if (awaited_.empty()) {
       inputs_ = std::move(present);
       has_inputs_ = true;
-      limits_ = rules::limits_for(inputs_.serving, usual_limits_);
+      limits_ = rules::limits_for(inputs_.serving, default_limits_);
     }
     here_ = co_await find_holder(self_, naming_);
     services_ = co_await collect_services(self_, inputs_);
@@ -140,7 +140,7 @@ private:
   }
 
   void add_what_leader_knows(rules::backend_supply& supply) {
-    supply.write_time = remote().usual_write_time();
+    supply.write_time = remote().typical_write_time();
     if (!supply.proxy)
       return;
     supply.proxy->mark_key = options_->mark_key;
@@ -300,7 +300,7 @@ private:
                            && !is_held_elsewhere()
                            && (rules::has_proxy_set(latest->config, naming_)
                                || std::ranges::any_of(inputs_.serving, [](const auto& each) {
-                                    return each.intent->terms.wants_fallback();
+                                    return each.intent->traffic.wants_fallback();
                                   }));
     return is_needed ? leader_->subnets.next_read() : instant::max();
   }
@@ -380,7 +380,7 @@ private:
   shared<gateway_options> options_;
   std::string id_;
   rules::names naming_;
-  oci::limits usual_limits_;
+  oci::limits default_limits_;
   load_balancer_display display_;
   rules::holder here_{naming_, {}};
 

@@ -60,7 +60,7 @@ private:
     self_.step(step_kind::wait, "ask the proxy's pods what they have loaded");
     std::vector<std::pair<std::string, reply<proxy_state>>> questions;
     for (const auto& pod : fleet->status_addresses)
-      questions.emplace_back(pod.address, options_->keeper->ask(pod, demand));
+      questions.emplace_back(pod.address, options_->proxy->ask(pod, demand));
 
     proxy_receipt receipt;
     receipt.meta.key = self_.subject_key();

@@ -52,7 +52,7 @@ remote_load_balancer::write(oci::write change,
   unanswered_.reset();
   on_accepted(*accepted);
   const auto accepted_at = self_.now();
-  const auto ended = co_await await_work_request(self_, cloud_, *accepted, usual_write_time_);
+  const auto ended = co_await await_work_request(self_, cloud_, *accepted, typical_write_time_);
   may_be_busy_ = !ended;
   if (!ended)
     co_return ended.error();
@@ -60,7 +60,8 @@ remote_load_balancer::write(oci::write change,
     co_return failure_of(*ended);
   // One slow write must not make the next be looked for late.
   const duration taken = self_.now() - accepted_at;
-  usual_write_time_ = usual_write_time_ > 0s ? std::min(taken, usual_write_time_ * 5 / 4) : taken;
+  typical_write_time_ =
+      typical_write_time_ > 0s ? std::min(taken, typical_write_time_ * 5 / 4) : taken;
   is_deleted_ = std::holds_alternative<oci::whole_load_balancer>(change.part);
   co_return done{};
 }

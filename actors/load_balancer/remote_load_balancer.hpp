@@ -27,7 +27,7 @@ public:
   void doubt() { fresh_since_.reset(); }
 
   /// 0 until a write has succeeded.
-  duration usual_write_time() const { return usual_write_time_; }
+  duration typical_write_time() const { return typical_write_time_; }
 
   bool is_deleted() const { return is_deleted_; }
   /// OCI keeps answering 404, which means deleted or no longer permitted.
@@ -56,7 +56,7 @@ private:
   /// True at first: a former leader, or this actor before a crash, may have left one running.
   bool may_be_busy_ = true;
   std::optional<unanswered_write> unanswered_;
-  duration usual_write_time_{};
+  duration typical_write_time_{};
   bool is_deleted_ = false;
   int reads_not_found_ = 0;
 };

@@ -9,12 +9,12 @@
 namespace troupe {
 
 /// What the engine serves. There is none until it has loaded a whole plan.
-struct loaded_exhibit : exhibit {
+struct loaded_debug_state : debug_state {
   std::map<std::string, shared<proxy_table>> tables;
 };
 
 /// Where OCI may still be sending requests.
-struct addresses_exhibit : exhibit {
+struct addresses_debug_state : debug_state {
   std::set<std::string> in_use;
 };
 

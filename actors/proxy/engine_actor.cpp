@@ -42,7 +42,7 @@ private:
       co_return ended;
     loaded_ = std::move(plan);
     has_loaded_ = true;
-    loaded_exhibit shown;
+    loaded_debug_state shown;
     shown.tables = loaded_.tables;
     self_.show(share(std::move(shown)));
     co_return done{};

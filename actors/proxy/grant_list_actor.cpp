@@ -30,7 +30,7 @@ public:
     list.grants = granted_.value_or(proxy_grants{});
     list.grants.insert(from_format_1_.begin(), from_format_1_.end());
     std::erase_if(list.grants, [](const auto& each) { return each.second.gateways.empty(); });
-    addresses_exhibit shown;
+    addresses_debug_state shown;
     for (auto& [id, grant] : list.grants)
       shown.in_use.merge(std::exchange(grant.addresses_in_use, {}));
     self_.show(share(std::move(shown)));
@@ -48,7 +48,7 @@ private:
     for (const auto& each : gateways) {
       const auto claims = claims_for_proxy(*each, *options_);
       for (const auto& claim : claims) {
-        if ((granted_ && granted_->contains(claim.id)) || !claim.terms.wants_fallback()
+        if ((granted_ && granted_->contains(claim.id)) || !claim.traffic.wants_fallback()
             || each->status.addresses.empty())
           continue;
         // The controller writes the Gateway's status anew before it has read OCI.

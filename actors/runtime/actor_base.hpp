@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/runtime/stage.hpp"
+#include "actors/runtime/environment.hpp"
 
 #include <caf/actor_system.hpp>
 #include <caf/send.hpp>
@@ -32,12 +32,12 @@ private:
 template <class Interface>
 class actor_base : public Interface::base {
 public:
-  actor_base(caf::actor_config& config, role part)
+  actor_base(caf::actor_config& config, actor_identity identity)
       : Interface::base(config),
-        role_(std::move(part)),
+        identity_(std::move(identity)),
         home_(std::make_shared<mailbox_executor>(this->address())),
         random_(options().seed ^ (this->id() * 0x9e3779b97f4a7c15U)) {
-    role_.page->mailbox = 0;
+    identity_.stats->mailbox = 0;
     // CAF's default is to end the actor.
     this->set_error_handler([this](caf::error& unexpected) {
       write_log(log_level::error, "unexpected error: " + this->system().render(unexpected));
@@ -51,14 +51,14 @@ public:
     const auto& content = message->content();
     if (!content.template match_elements<caf::down_msg>()
         && !content.template match_elements<caf::exit_msg>())
-      ++role_.page->mailbox;
+      ++identity_.stats->mailbox;
     Interface::base::enqueue(std::move(message), unit);
   }
 
   void on_exit() override {
     background_.clear();
     // The stage holds handles to actors, so holding on to it would make a cycle.
-    role_.shared_stage.reset();
+    identity_.environment.reset();
   }
 
 protected:
@@ -69,7 +69,7 @@ protected:
   template <class Actor, class Message>
   auto handler(void (Actor::*member)(Message&)) {
     return [this, member](Message& message) {
-      --role_.page->mailbox;
+      --identity_.stats->mailbox;
       (static_cast<Actor*>(this)->*member)(message);
     };
   }
@@ -87,7 +87,7 @@ protected:
 
   void write_log(log_level level, std::string message, std::string request_id = {}) const {
     options().log->write(
-        {level, role_.id, role_.object, std::move(message), std::move(request_id)});
+        {level, identity_.id, identity_.object, std::move(message), std::move(request_id)});
   }
 
   /// Nothing waits for an Event, and one that cannot be written is only logged.
@@ -96,10 +96,10 @@ protected:
         log_if_failed(options().api->announce(type, about, std::move(what), std::move(permit))));
   }
 
-  const shared<stage>& shared_stage() const { return role_.shared_stage; }
-  const runtime_options& options() const { return role_.shared_stage->options; }
-  const std::string& role_id() const { return role_.id; }
-  actor_page& page() const { return *role_.page; }
+  const shared<runtime_environment>& environment() const { return identity_.environment; }
+  const runtime_options& options() const { return identity_.environment->options; }
+  const std::string& role_id() const { return identity_.id; }
+  actor_stats& stats() const { return *identity_.stats; }
   executor& home() const { return *home_; }
   random_engine& rng() { return random_; }
   instant monotonic_now() const { return this->home_system().clock().now(); }
@@ -118,15 +118,15 @@ private:
       std::rethrow_exception(thrown);
     } catch (const std::exception& cause) {
       write_log(log_level::error, std::string{"crashed: "} + cause.what());
-      page().note_error(cause.what());
+      stats().note_error(cause.what());
     } catch (...) {
-      page().note_error("an exception of unknown type");
+      stats().note_error("an exception of unknown type");
     }
-    page().end_reconcile(options().wall_clock(), "crashed", true);
+    stats().end_reconcile(options().wall_clock(), "crashed", true);
     return caf::make_error(caf::sec::runtime_error);
   }
 
-  role role_;
+  actor_identity identity_;
   std::shared_ptr<executor> home_;
   random_engine random_;
   std::list<task<done>> background_;

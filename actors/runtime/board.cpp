@@ -9,12 +9,12 @@ namespace {
 
 class board final : public actor_base<board_actor> {
 public:
-  board(caf::actor_config& config, role part, const kind* type)
-      : actor_base(config, std::move(part)), cache_(*type) {}
+  board(caf::actor_config& config, actor_identity identity, const kind* type)
+      : actor_base(config, std::move(identity)), cache_(*type) {}
 
   behavior_type make_behavior() override {
     cache_.mark_complete();
-    page().set_state(actor_state::idle);
+    stats().set_state(actor_state::idle);
     return {handler(&board::on_continuation), handler(&board::on_subscribe),
             handler(&board::on_unsubscribe), handler(&board::on_post)};
   }
@@ -44,7 +44,7 @@ private:
       keys_by_author_.erase(update.author);
     else
       keys_by_author_[update.author] = std::move(posted);
-    page().edit([&](actor_facts& facts) { facts.objects = cache_.objects().size(); });
+    stats().edit([&](actor_facts& facts) { facts.objects = cache_.objects().size(); });
   }
 
   cache cache_;
@@ -53,8 +53,9 @@ private:
 
 } // namespace
 
-board_actor spawn_board(caf::actor_system& system, const shared<stage>& on, const kind& type) {
-  return system.spawn<board>(make_role(on, "Board", std::string{type.name}), &type);
+board_actor spawn_board(caf::actor_system& system, const shared<runtime_environment>& env,
+                        const kind& type) {
+  return system.spawn<board>(make_identity(env, "Board", std::string{type.name}), &type);
 }
 
 } // namespace troupe

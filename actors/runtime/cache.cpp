@@ -6,20 +6,20 @@ namespace troupe {
 namespace {
 
 /// `objects_` answers the other terms itself, which saves an entry for each object.
-bool needs_index(const std::string& term, const object_key& key) {
-  return term != every_object && parse_key(term) != key;
+bool needs_index(const std::string& lookup, const object_key& key) {
+  return lookup != every_object && parse_key(lookup) != key;
 }
 
 } // namespace
 
 void cache::add_subscriber(const subscribe& request) {
-  subscribers_[request.term][request.subscriber.id()] = request.subscriber;
+  subscribers_[request.lookup][request.subscriber.id()] = request.subscriber;
   if (complete_)
-    send_snapshot(request.subscriber, request.term);
+    send_snapshot(request.subscriber, request.lookup);
 }
 
 void cache::remove_subscriber(const unsubscribe& request) {
-  const auto found = subscribers_.find(request.term);
+  const auto found = subscribers_.find(request.lookup);
   if (found == subscribers_.end())
     return;
   found->second.erase(request.subscriber);
@@ -30,25 +30,25 @@ void cache::remove_subscriber(const unsubscribe& request) {
 void cache::mark_complete() {
   if (std::exchange(complete_, true))
     return;
-  for (const auto& [term, subscribers] : subscribers_)
+  for (const auto& [lookup, subscribers] : subscribers_)
     for (const auto& [id, subscriber] : subscribers)
-      send_snapshot(subscriber, term);
+      send_snapshot(subscriber, lookup);
 }
 
 void cache::put(const shared<object>& current) {
   const auto& key = current->meta.key;
-  const auto terms = terms_of(*current);
+  const auto lookups = lookups_of(*current);
   if (const auto old = find(key)) {
     const bool is_replaced = old->meta.uid != current->meta.uid;
-    for (const auto& term : terms_of(*old))
-      if (is_replaced || !terms.contains(term))
-        unindex(term, key);
+    for (const auto& lookup : lookups_of(*old))
+      if (is_replaced || !lookups.contains(lookup))
+        unindex(lookup, key);
   }
   objects_[key] = current;
-  for (const auto& term : terms) {
-    if (needs_index(term, key))
-      index_[term].insert(key);
-    note(term, {key, current});
+  for (const auto& lookup : lookups) {
+    if (needs_index(lookup, key))
+      index_[lookup].insert(key);
+    note(lookup, {key, current});
   }
 }
 
@@ -56,14 +56,14 @@ void cache::erase(const object_key& key) {
   const auto old = objects_.extract(key);
   if (!old)
     return;
-  for (const auto& term : terms_of(*old.mapped()))
-    unindex(term, old.key());
+  for (const auto& lookup : lookups_of(*old.mapped()))
+    unindex(lookup, old.key());
 }
 
 void cache::flush() {
-  for (const auto& [term, items] : std::exchange(unsent_, {}))
-    for (const auto& [id, subscriber] : subscribers_.at(term))
-      tell(subscriber, changes{type_, term, false, items});
+  for (const auto& [lookup, items] : std::exchange(unsent_, {}))
+    for (const auto& [id, subscriber] : subscribers_.at(lookup))
+      tell(subscriber, changes{type_, lookup, false, items});
 }
 
 shared<object> cache::find(const object_key& key) const {
@@ -71,14 +71,14 @@ shared<object> cache::find(const object_key& key) const {
   return found == objects_.end() ? nullptr : found->second;
 }
 
-void cache::note(const std::string& term, change what) {
-  if (complete_ && subscribers_.contains(term))
-    unsent_[term].push_back(std::move(what));
+void cache::note(const std::string& lookup, change what) {
+  if (complete_ && subscribers_.contains(lookup))
+    unsent_[lookup].push_back(std::move(what));
 }
 
-void cache::unindex(const std::string& term, const object_key& key) {
-  note(term, {key, nullptr});
-  const auto found = index_.find(term);
+void cache::unindex(const std::string& lookup, const object_key& key) {
+  note(lookup, {key, nullptr});
+  const auto found = index_.find(lookup);
   if (found == index_.end())
     return;
   found->second.erase(key);
@@ -86,16 +86,16 @@ void cache::unindex(const std::string& term, const object_key& key) {
     index_.erase(found);
 }
 
-void cache::send_snapshot(const subscriber_actor& subscriber, const std::string& term) const {
-  changes snapshot{type_, term, true, {}};
-  if (term == every_object) {
+void cache::send_snapshot(const subscriber_actor& subscriber, const std::string& lookup) const {
+  changes snapshot{type_, lookup, true, {}};
+  if (lookup == every_object) {
     for (const auto& [key, current] : objects_)
       snapshot.items.push_back({key, current});
-  } else if (const auto found = index_.find(term); found != index_.end()) {
+  } else if (const auto found = index_.find(lookup); found != index_.end()) {
     for (const auto& key : found->second)
       snapshot.items.push_back({key, objects_.at(key)});
   }
-  if (const auto named = find(parse_key(term)))
+  if (const auto named = find(parse_key(lookup)))
     snapshot.items.push_back({named->meta.key, named});
   tell(subscriber, std::move(snapshot));
 }

@@ -31,9 +31,9 @@ public:
   shared<object> find(const object_key& key) const;
 
 private:
-  void note(const std::string& term, change what);
-  void unindex(const std::string& term, const object_key& key);
-  void send_snapshot(const subscriber_actor& subscriber, const std::string& term) const;
+  void note(const std::string& lookup, change what);
+  void unindex(const std::string& lookup, const object_key& key);
+  void send_snapshot(const subscriber_actor& subscriber, const std::string& lookup) const;
 
   const kind* type_;
   bool complete_ = false;

@@ -6,7 +6,7 @@ namespace troupe {
 namespace {
 
 struct peer {
-  explicit peer(const actor_page& page) : facts(page.summary()), wired(page.read_wiring()) {}
+  explicit peer(const actor_stats& stats) : facts(stats.summary()), wired(stats.read_wiring()) {}
 
   const std::vector<topic>& reads() const {
     static const std::vector<topic> nothing;
@@ -22,7 +22,7 @@ std::string source_of(const kind& type) {
 }
 
 std::string describe(const topic& read) {
-  return std::string{read.type->name} + " " + read.term;
+  return std::string{read.type->name} + " " + read.lookup;
 }
 
 /// The topics under which its object and its reports can be found, of the kinds that `is_wanted`.
@@ -30,9 +30,9 @@ template <class Filter>
 std::set<topic> offers_of(const peer& author, Filter is_wanted) {
   std::set<topic> offered;
   const auto offer = [&](const kind* type, const object& each) {
-    for (const auto& term : terms_of(each))
-      if (term != every_object)
-        offered.insert({type, term});
+    for (const auto& lookup : lookups_of(each))
+      if (lookup != every_object)
+        offered.insert({type, lookup});
   };
   if (author.wired.subject && is_wanted(author.wired.subject_type))
     offer(author.wired.subject_type, *author.wired.subject);
@@ -46,7 +46,7 @@ std::set<topic> offers_of(const peer& author, Filter is_wanted) {
 /// An actor with no object of its own, such as a Service's, may still be named after one.
 bool provides(const peer& author, const std::set<topic>& offered, const topic& read) {
   return offered.contains(read)
-         || (read.type->name == author.facts.kind && read.term == author.facts.object);
+         || (read.type->name == author.facts.kind && read.lookup == author.facts.object);
 }
 
 class tracer {
@@ -93,12 +93,12 @@ private:
 } // namespace
 
 connections connections_of(const registry& actors, const std::string& id) {
-  const auto named = actors.pages(id);
+  const auto named = actors.all_stats(id);
   if (named.empty() || named.front()->summary().id != id)
     return {};
   tracer trace{peer{*named.front()}};
-  for (const auto& page : actors.pages())
-    trace.meet(peer{*page});
+  for (const auto& stats : actors.all_stats())
+    trace.meet(peer{*stats});
   return std::move(trace).finish();
 }
 

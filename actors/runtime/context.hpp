@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/runtime/exhibit.hpp"
+#include "actors/runtime/debug_state.hpp"
 #include "actors/runtime/selection.hpp"
 #include "messages/base/backoff.hpp"
 #include "messages/base/log.hpp"
@@ -42,8 +42,8 @@ public:
 
   /// Waits until the kind is wholly listed, so that empty means none and never "not known yet".
   template <class T>
-  task<selection<T>> select(std::string term) {
-    auto objects = co_await read(T::type, std::move(term));
+  task<selection<T>> select(std::string lookup) {
+    auto objects = co_await read(T::type, std::move(lookup));
     co_return selection<T>{*objects};
   }
 
@@ -101,13 +101,13 @@ public:
   virtual void step(step_kind kind, std::string name) = 0;
   /// These two stand until they are replaced.
   virtual void show_conditions(std::vector<shown_condition> conditions) = 0;
-  virtual void show(shared<exhibit> detail) = 0;
+  virtual void show(shared<debug_state> detail) = 0;
   virtual void log(log_level level, std::string message, std::string request_id = {}) const = 0;
 
 protected:
   virtual shared<object> current_subject() const = 0;
   virtual task<result<done>> save_subject(object_part part, shared<object> changed) = 0;
-  virtual reply<shared<object_map>> read(const kind& type, std::string term) = 0;
+  virtual reply<shared<object_map>> read(const kind& type, std::string lookup) = 0;
   virtual task<result<shared<object>>> load_object(const kind& type, object_key key) = 0;
   virtual shared<object_map> published(const kind& type) const = 0;
   virtual void replace_published(const kind& type, object_map reports) = 0;

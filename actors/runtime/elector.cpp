@@ -135,7 +135,7 @@ private:
     });
   }
 
-  std::vector<actor_facts> watchers() const { return shared_stage()->pages->of_kind("Watcher"); }
+  std::vector<actor_facts> watchers() const { return environment()->actors->of_kind("Watcher"); }
 
   lease claimed() const {
     auto record = seen_ ? *seen_ : lease{};
@@ -184,9 +184,9 @@ private:
     const bool is_failing = !tried && tried.error().kind != fault::conflict;
     if (is_failing) {
       write_log(log_level::warning, "cannot reach the lease: " + to_string(tried.error()));
-      page().note_error(to_string(tried.error()));
+      stats().note_error(to_string(tried.error()));
     }
-    page().set_state(is_failing ? actor_state::backing_off : actor_state::idle);
+    stats().set_state(is_failing ? actor_state::backing_off : actor_state::idle);
     const auto term = fence().current_term();
     if (term != std::exchange(reported_term_, term))
       write_log(log_level::info, term != 0 ? "leading as " + election().identity
@@ -242,7 +242,7 @@ private:
     }
     seen_ = record;
     is_stale_ = false;
-    page().edit([&](actor_facts& facts) { facts.shown = share(lease_exhibit{record}); });
+    stats().edit([&](actor_facts& facts) { facts.shown = share(lease_debug_state{record}); });
     if (seen_ && !is_ours())
       fence().resign();
   }
@@ -298,7 +298,7 @@ private:
 
   bool is_ours() const { return seen_ && seen_->holder == election().identity; }
   const election_options& election() const { return options().election; }
-  leadership& fence() const { return *shared_stage()->fence; }
+  leadership& fence() const { return *environment()->fence; }
 
   /// Null if there is no lease.
   shared<lease> seen_;
@@ -313,12 +313,12 @@ private:
 
 } // namespace
 
-elector_actor spawn_elector(caf::actor_system& system, const shared<stage>& on) {
-  auto part = make_role(on, "LeaderElector", to_string(on->options.election.lease));
+elector_actor spawn_elector(caf::actor_system& system, const shared<runtime_environment>& env) {
+  auto identity = make_identity(env, "LeaderElector", to_string(env->options.election.lease));
   // A thread of its own, unless the scheduler is the deterministic one, keeps renewals on time.
   if (system.scheduler().detaches_utility_actors())
-    return system.spawn<elector, caf::detached>(std::move(part));
-  return system.spawn<elector>(std::move(part));
+    return system.spawn<elector, caf::detached>(std::move(identity));
+  return system.spawn<elector>(std::move(identity));
 }
 
 } // namespace troupe

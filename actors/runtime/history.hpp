@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/runtime/exhibit.hpp"
+#include "actors/runtime/debug_state.hpp"
 #include "messages/base/time.hpp"
 
 #include <list>
@@ -54,11 +54,11 @@ struct reconcile_record {
 class history {
 public:
   static constexpr std::size_t reconciles_per_actor = 32;
-  static constexpr std::size_t usual_limit = std::size_t{8} << 20U;
+  static constexpr std::size_t default_limit = std::size_t{8} << 20U;
 
   using owner = const void*;
 
-  explicit history(std::size_t limit_bytes = usual_limit) : limit_bytes_(limit_bytes) {}
+  explicit history(std::size_t limit_bytes = default_limit) : limit_bytes_(limit_bytes) {}
 
   void add(owner actor, reconcile_record finished);
   void forget(owner actor);

@@ -33,12 +33,12 @@ const char* describe_write(object_part part, const object& before, const object&
 
 class reconciling_actor final : public actor_base<object_actor>, private context {
 public:
-  reconciling_actor(caf::actor_config& config, role part, casting cast)
-      : actor_base(config, std::move(part)), family_(*cast.family), key_(std::move(cast.key)) {
-    if (!cast.subject)
+  reconciling_actor(caf::actor_config& config, actor_identity identity, child_spec spec)
+      : actor_base(config, std::move(identity)), family_(*spec.family), key_(std::move(spec.key)) {
+    if (!spec.subject)
       return;
-    view_.emplace(std::move(cast.subject));
-    if (cast.after_crash)
+    view_.emplace(std::move(spec.subject));
+    if (spec.after_crash)
       view_->doubt();
   }
 
@@ -53,10 +53,10 @@ public:
   }
 
   void on_exit() override {
-    const auto last_stage = shared_stage();
+    const auto last_step = environment();
     actor_base::on_exit();
     reconciler_.reset();
-    subscriptions_.drop_all(*last_stage, id());
+    subscriptions_.drop_all(*last_step, id());
   }
 
 private:
@@ -85,14 +85,14 @@ private:
   }
 
   void on_stop(stop& /*unused*/) {
-    page().end_reconcile(wall_clock(), "stopped", false);
+    stats().end_reconcile(wall_clock(), "stopped", false);
     quit();
   }
 
   // -- One reconcile at a time --------------------------------------------------------------------
 
   void queue_reconcile(std::string cause) {
-    page().note_trigger({wall_clock(), std::move(cause)});
+    stats().note_trigger({wall_clock(), std::move(cause)});
     is_queued_ = true;
     // Starting from the back of the mailbox lets a burst of events share one reconcile.
     if (!std::exchange(busy_, true))
@@ -100,11 +100,11 @@ private:
   }
 
   task<done> reconcile_once() {
-    page().begin_reconcile(wall_clock());
+    stats().begin_reconcile(wall_clock());
     is_queued_ = false;
     is_forced_ = std::exchange(is_next_forced_, false);
     timer_.cancel();
-    term_ = shared_stage()->fence->current_term();
+    term_ = environment()->fence->current_term();
     const auto started = now();
     const auto ended = co_await reconcile_fresh_subject();
     record(reconciles_total, 1);
@@ -145,19 +145,19 @@ private:
   }
 
   void conclude(const outcome& ended) {
-    page().edit([&](actor_facts& facts) {
+    stats().edit([&](actor_facts& facts) {
       facts.remark = ended.remark;
       facts.is_waiting = ended.is_waiting;
     });
     if (ended.error) {
-      page().end_reconcile(wall_clock(), to_string(*ended.error),
-                           ended.error->kind != fault::not_leader);
+      stats().end_reconcile(wall_clock(), to_string(*ended.error),
+                            ended.error->kind != fault::not_leader);
       recover(*ended.error);
       return;
     }
-    page().end_reconcile(wall_clock(), ended.remark.empty() ? "done" : ended.remark, false);
-    page().set_state(actor_state::idle);
-    subscriptions_.drop_unread(*shared_stage(), id());
+    stats().end_reconcile(wall_clock(), ended.remark.empty() ? "done" : ended.remark, false);
+    stats().set_state(actor_state::idle);
+    subscriptions_.drop_unread(*environment(), id());
     retry_pause_.reset();
     conflicts_ = 0;
     stop_failing();
@@ -167,9 +167,9 @@ private:
 
   void recover(const failure& why) {
     if (why.kind == fault::not_leader) {
-      page().set_state(actor_state::held);
+      stats().set_state(actor_state::held);
       stop_failing();
-      subscriptions_.drop_unread(*shared_stage(), id());
+      subscriptions_.drop_unread(*environment(), id());
       wake_when_term_ends();
       return;
     }
@@ -181,8 +181,8 @@ private:
     log(why.kind == fault::not_found ? log_level::debug : log_level::warning,
         "reconcile failed: " + to_string(why), why.request_id);
     record(reconcile_errors_total, 1);
-    page().note_error(to_string(why));
-    page().set_state(actor_state::backing_off);
+    stats().note_error(to_string(why));
+    stats().set_state(actor_state::backing_off);
     requeue_after(retry_pause_.next(rng()));
     if (++failures_ == failures_before_excuse) {
       quarantine_report excuse;
@@ -206,7 +206,7 @@ private:
       queue_reconcile("requeued");
       return;
     }
-    page().edit([&](actor_facts& facts) { facts.next_retry = wall_clock() + delay; });
+    stats().edit([&](actor_facts& facts) { facts.next_retry = wall_clock() + delay; });
     timer_.set(delay);
   }
 
@@ -245,8 +245,8 @@ private:
       raise_event(*family_.source, subject_->meta, std::move(what), permit());
   }
 
-  reply<shared<object_map>> read(const kind& type, std::string term) override {
-    return subscriptions_.read(*shared_stage(), this, type, term);
+  reply<shared<object_map>> read(const kind& type, std::string lookup) override {
+    return subscriptions_.read(*environment(), this, type, lookup);
   }
 
   task<result<shared<object>>> load_object(const kind& type, object_key key) override {
@@ -278,21 +278,21 @@ private:
     post update{role_id(), {}};
     for (const auto& [key, report] : reports)
       update.reports.push_back(report);
-    tell(shared_stage()->boards.at(&type), std::move(update));
+    tell(environment()->boards.at(&type), std::move(update));
     last = share(std::move(reports));
     show_wiring();
   }
 
   void show_wiring() {
-    page().set_wiring({subscriptions_.topics(), family_.source, subject_, published_});
+    stats().set_wiring({subscriptions_.topics(), family_.source, subject_, published_});
   }
 
   leadership::term term() const override { return term_; }
   void wake_when_term_ends() override {
-    tell(shared_stage()->elector, wake_after_term{this, term_});
+    tell(environment()->elector, wake_after_term{this, term_});
   }
 
-  write_permit permit() const override { return {shared_stage()->fence, term_}; }
+  write_permit permit() const override { return {environment()->fence, term_}; }
 
   instant now() const override { return monotonic_now(); }
   wall_time wall_clock() const override { return options().wall_clock(); }
@@ -302,17 +302,17 @@ private:
   bool is_forced() const override { return is_forced_; }
 
   void step(step_kind kind, std::string name) override {
-    page().begin_step({wall_clock(), std::move(name), kind});
+    stats().begin_step({wall_clock(), std::move(name), kind});
   }
 
   void show_conditions(std::vector<shown_condition> conditions) override {
     conditions.shrink_to_fit();
     auto shown = share(std::move(conditions));
-    page().edit([&](actor_facts& facts) { facts.conditions.swap(shown); });
+    stats().edit([&](actor_facts& facts) { facts.conditions.swap(shown); });
   }
 
-  void show(shared<exhibit> detail) override {
-    page().edit([&](actor_facts& facts) { facts.shown.swap(detail); });
+  void show(shared<debug_state> detail) override {
+    stats().edit([&](actor_facts& facts) { facts.shown.swap(detail); });
   }
 
   void log(log_level level, std::string message, std::string request_id) const override {
@@ -344,8 +344,9 @@ private:
 
 } // namespace
 
-object_actor spawn_object_actor(caf::actor_system& system, role part, casting cast) {
-  return system.spawn<reconciling_actor>(std::move(part), std::move(cast));
+object_actor spawn_object_actor(caf::actor_system& system, actor_identity identity,
+                                child_spec spec) {
+  return system.spawn<reconciling_actor>(std::move(identity), std::move(spec));
 }
 
 } // namespace troupe

@@ -4,30 +4,30 @@ namespace troupe {
 namespace {
 
 /// A long read lets go of the lock after so many, so that it does not hold up supervisors.
-constexpr std::size_t pages_per_lock = 64;
+constexpr std::size_t entries_per_lock = 64;
 
 } // namespace
 
-std::shared_ptr<actor_page> registry::add(const std::string& kind, const std::string& object,
-                                          const std::string& parent) {
+std::shared_ptr<actor_stats> registry::add(const std::string& kind, const std::string& object,
+                                           const std::string& parent) {
   const auto id = actor_id(kind, object);
-  auto page = std::make_shared<actor_page>(actor_facts{id, kind, object, parent}, past_);
+  auto stats = std::make_shared<actor_stats>(actor_facts{id, kind, object, parent}, past_);
   const std::scoped_lock lock{mutex_};
-  pages_[id] = page;
-  return page;
+  stats_[id] = stats;
+  return stats;
 }
 
 void registry::remove(const std::string& id) {
   const std::scoped_lock lock{mutex_};
-  pages_.erase(id);
+  stats_.erase(id);
 }
 
 std::optional<actor_facts> registry::find(const std::string& id) const {
   std::unique_lock lock{mutex_};
-  const auto found = pages_.find(id);
-  const auto page = found == pages_.end() ? nullptr : found->second;
+  const auto found = stats_.find(id);
+  const auto stats = found == stats_.end() ? nullptr : found->second;
   lock.unlock();
-  return page ? std::optional{page->read()} : std::nullopt;
+  return stats ? std::optional{stats->read()} : std::nullopt;
 }
 
 std::vector<actor_facts> registry::of_kind(const std::string& kind) const {
@@ -38,13 +38,13 @@ std::vector<actor_facts> registry::all() const {
   return with_id_prefix("");
 }
 
-std::vector<shared<actor_page>> registry::pages(const std::string& id_prefix) const {
-  std::vector<shared<actor_page>> found;
+std::vector<shared<actor_stats>> registry::all_stats(const std::string& id_prefix) const {
+  std::vector<shared<actor_stats>> found;
   for (auto next_id = id_prefix;;) {
     const std::scoped_lock lock{mutex_};
-    auto at = pages_.lower_bound(next_id);
-    const auto has_more = [&] { return at != pages_.end() && at->first.starts_with(id_prefix); };
-    for (std::size_t taken = 0; taken < pages_per_lock && has_more(); ++taken, ++at)
+    auto at = stats_.lower_bound(next_id);
+    const auto has_more = [&] { return at != stats_.end() && at->first.starts_with(id_prefix); };
+    for (std::size_t taken = 0; taken < entries_per_lock && has_more(); ++taken, ++at)
       found.push_back(at->second);
     if (!has_more())
       return found;
@@ -53,11 +53,11 @@ std::vector<shared<actor_page>> registry::pages(const std::string& id_prefix) co
 }
 
 std::vector<actor_facts> registry::with_id_prefix(const std::string& prefix) const {
-  const auto found = pages(prefix);
+  const auto found = all_stats(prefix);
   std::vector<actor_facts> facts;
   facts.reserve(found.size());
-  for (const auto& page : found)
-    facts.push_back(page->summary());
+  for (const auto& stats : found)
+    facts.push_back(stats->summary());
   return facts;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/runtime/actor_page.hpp"
+#include "actors/runtime/actor_stats.hpp"
 
 namespace troupe {
 
@@ -8,8 +8,8 @@ namespace troupe {
 class registry {
 public:
   /// The id is `kind/object`, or just `kind` if there is no object.
-  std::shared_ptr<actor_page> add(const std::string& kind, const std::string& object,
-                                  const std::string& parent);
+  std::shared_ptr<actor_stats> add(const std::string& kind, const std::string& object,
+                                   const std::string& parent);
   void remove(const std::string& id);
 
   std::optional<actor_facts> find(const std::string& id) const;
@@ -17,7 +17,7 @@ public:
   std::vector<actor_facts> all() const;
 
   /// In the order of their ids.
-  std::vector<shared<actor_page>> pages(const std::string& id_prefix = {}) const;
+  std::vector<shared<actor_stats>> all_stats(const std::string& id_prefix = {}) const;
   const history& past() const { return *past_; }
 
 private:
@@ -25,7 +25,7 @@ private:
 
   std::shared_ptr<history> past_ = std::make_shared<history>();
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<actor_page>> pages_;
+  std::map<std::string, std::shared_ptr<actor_stats>> stats_;
 };
 
 inline std::string actor_id(const std::string& kind, const std::string& object) {

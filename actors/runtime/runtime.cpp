@@ -17,7 +17,7 @@ std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers) {
 }
 
 struct runtime::tree {
-  std::shared_ptr<stage> shared_stage = std::make_shared<stage>();
+  std::shared_ptr<runtime_environment> environment = std::make_shared<runtime_environment>();
   std::vector<any_actor> roots;
   /// By id.
   std::map<std::string, supervisor_actor> supervisors;
@@ -27,7 +27,7 @@ struct runtime::tree {
   template <class Handle>
   Handle add_root(Handle actor, std::string name) {
     actor->attach_functor(
-        [is_ending = is_ending, on_fatal = shared_stage->options.on_fatal, name = std::move(name)] {
+        [is_ending = is_ending, on_fatal = environment->options.on_fatal, name = std::move(name)] {
           if (!*is_ending)
             on_fatal(name);
         });
@@ -43,36 +43,36 @@ struct runtime::tree {
 
 runtime::runtime(caf::actor_system& system, runtime_options options)
     : tree_(std::make_unique<tree>()) {
-  const auto& on = tree_->shared_stage;
-  on->options = std::move(options);
-  on->options.reported.push_back(&quarantine_report::type);
-  on->pages = std::make_shared<registry>();
-  on->fence = std::make_shared<leadership>([&clock = system.clock()] { return clock.now(); });
+  const auto& env = tree_->environment;
+  env->options = std::move(options);
+  env->options.reported.push_back(&quarantine_report::type);
+  env->actors = std::make_shared<registry>();
+  env->fence = std::make_shared<leadership>([&clock = system.clock()] { return clock.now(); });
 
-  if (on->options.election_api)
-    on->elector = tree_->add_root(spawn_elector(system, on), "the leader elector");
-  for (const auto* type : on->options.watched)
-    on->sources[type] = tree_->add_root(spawn_watcher(system, on, *type),
-                                        "the watcher of " + std::string{type->name});
-  for (const auto* type : on->options.reported)
-    on->sources[type] = on->boards[type] =
-        tree_->add_root(spawn_board(system, on, *type), "the board of " + std::string{type->name});
-  for (const auto& family : on->options.controllers)
+  if (env->options.election_api)
+    env->elector = tree_->add_root(spawn_elector(system, env), "the leader elector");
+  for (const auto* type : env->options.watched)
+    env->sources[type] = tree_->add_root(spawn_watcher(system, env, *type),
+                                         "the watcher of " + std::string{type->name});
+  for (const auto* type : env->options.reported)
+    env->sources[type] = env->boards[type] =
+        tree_->add_root(spawn_board(system, env, *type), "the board of " + std::string{type->name});
+  for (const auto& family : env->options.controllers)
     tree_->supervisors[actor_id("Supervisor", family.name)] =
-        tree_->add_root(spawn_supervisor(system, on, family), "the supervisor of " + family.name);
+        tree_->add_root(spawn_supervisor(system, env, family), "the supervisor of " + family.name);
 }
 
 runtime::~runtime() {
   *tree_->is_ending = true;
-  tree_->shared_stage->fence->resign();
+  tree_->environment->fence->resign();
   for (const auto& root : tree_->roots)
     caf::anon_send_exit(root, caf::exit_reason::user_shutdown);
 }
 
 void runtime::step_down(std::function<void()> on_done) {
   *tree_->is_ending = true;
-  tree_->shared_stage->elector->attach_functor(std::move(on_done));
-  tell(tree_->shared_stage->elector, stop{});
+  tree_->environment->elector->attach_functor(std::move(on_done));
+  tell(tree_->environment->elector, stop{});
 }
 
 void runtime::reconcile_now(const actor_facts& actor) const {
@@ -84,11 +84,11 @@ void runtime::restart(const actor_facts& actor) const {
 }
 
 const registry& runtime::actors() const {
-  return *tree_->shared_stage->pages;
+  return *tree_->environment->actors;
 }
 
 bool runtime::is_leader() const {
-  return tree_->shared_stage->fence->current_term() != 0;
+  return tree_->environment->fence->current_term() != 0;
 }
 
 std::vector<std::string> runtime::problems() const {

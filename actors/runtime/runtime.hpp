@@ -12,8 +12,8 @@ namespace troupe {
 std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers);
 
 /// What the leader elector shows.
-struct lease_exhibit : exhibit {
-  explicit lease_exhibit(shared<lease> last_seen) : seen(std::move(last_seen)) {}
+struct lease_debug_state : debug_state {
+  explicit lease_debug_state(shared<lease> last_seen) : seen(std::move(last_seen)) {}
 
   /// Null if there is none.
   shared<lease> seen;

@@ -11,18 +11,18 @@ using object_map = std::map<object_key, shared<object>>;
 /// What a subscription is to.
 struct topic {
   const kind* type = nullptr;
-  std::string term;
+  std::string lookup;
 
   auto operator<=>(const topic&) const = default;
 };
 
 /// Every term that selects the object.
-inline std::set<std::string> terms_of(const object& indexed) {
-  const auto own = indexed.index_terms();
-  std::set<std::string> terms{own.begin(), own.end()};
-  terms.insert(to_string(indexed.meta.key));
-  terms.insert(every_object);
-  return terms;
+inline std::set<std::string> lookups_of(const object& indexed) {
+  const auto own = indexed.index_keys();
+  std::set<std::string> lookups{own.begin(), own.end()};
+  lookups.insert(to_string(indexed.meta.key));
+  lookups.insert(every_object);
+  return lookups;
 }
 
 /// The objects that matched a term at one moment, in key order. Taking one copies nothing.

@@ -4,16 +4,17 @@
 
 namespace troupe {
 
-reply<shared<object_map>> subscriptions::read(const stage& on, const subscriber_actor& self,
-                                              const kind& type, const std::string& term) {
-  const auto source = on.sources.find(&type);
-  if (source == on.sources.end())
+reply<shared<object_map>> subscriptions::read(const runtime_environment& env,
+                                              const subscriber_actor& self, const kind& type,
+                                              const std::string& lookup) {
+  const auto source = env.sources.find(&type);
+  if (source == env.sources.end())
     throw std::logic_error{"no watcher or board holds the kind " + std::string{type.name}};
-  const auto [entry, is_new] = mirrors_.try_emplace({&type, term});
+  const auto [entry, is_new] = mirrors_.try_emplace({&type, lookup});
   auto& copy = entry->second;
   copy.was_read = true;
   if (is_new) {
-    tell(source->second, subscribe{self, term});
+    tell(source->second, subscribe{self, lookup});
     topics_.reset();
   }
   if (copy.objects)
@@ -22,7 +23,7 @@ reply<shared<object_map>> subscriptions::read(const stage& on, const subscriber_
 }
 
 bool subscriptions::apply(const changes& news) {
-  const auto entry = mirrors_.find({news.type, news.term});
+  const auto entry = mirrors_.find({news.type, news.lookup});
   // News of an ended subscription may still be on its way.
   if (entry == mirrors_.end() || (!entry->second.objects && !news.is_snapshot))
     return false;
@@ -45,8 +46,8 @@ bool subscriptions::apply(const changes& news) {
   return !news.is_snapshot;
 }
 
-shared<object>& subscriptions::loaded(const kind& type, const std::string& term) {
-  return mirrors_.at({&type, term}).loaded;
+shared<object>& subscriptions::loaded(const kind& type, const std::string& lookup) {
+  return mirrors_.at({&type, lookup}).loaded;
 }
 
 shared<std::vector<topic>> subscriptions::topics() {
@@ -60,22 +61,22 @@ shared<std::vector<topic>> subscriptions::topics() {
   return topics_;
 }
 
-void subscriptions::drop_unread(const stage& on, caf::actor_id self) {
+void subscriptions::drop_unread(const runtime_environment& env, caf::actor_id self) {
   for (auto entry = mirrors_.begin(); entry != mirrors_.end();) {
     if (std::exchange(entry->second.was_read, false)) {
       ++entry;
       continue;
     }
-    tell(on.sources.at(entry->first.type), unsubscribe{self, entry->first.term});
+    tell(env.sources.at(entry->first.type), unsubscribe{self, entry->first.lookup});
     topics_.reset();
     entry = mirrors_.erase(entry);
   }
 }
 
-void subscriptions::drop_all(const stage& on, caf::actor_id self) {
+void subscriptions::drop_all(const runtime_environment& env, caf::actor_id self) {
   for (auto& [subscription, copy] : mirrors_)
     copy.was_read = false;
-  drop_unread(on, self);
+  drop_unread(env, self);
 }
 
 } // namespace troupe

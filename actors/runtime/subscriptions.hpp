@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/runtime/stage.hpp"
+#include "actors/runtime/environment.hpp"
 
 namespace troupe {
 
@@ -8,20 +8,20 @@ namespace troupe {
 class subscriptions {
 public:
   /// Answers at once if subscribed already, and otherwise when the snapshot arrives.
-  reply<shared<object_map>> read(const stage& on, const subscriber_actor& self, const kind& type,
-                                 const std::string& term);
+  reply<shared<object_map>> read(const runtime_environment& env, const subscriber_actor& self,
+                                 const kind& type, const std::string& lookup);
 
   /// Returns whether something that was read has changed since.
   bool apply(const changes& news);
 
   /// The whole object last fetched for a subscription by key, for a kind loaded on demand.
-  shared<object>& loaded(const kind& type, const std::string& term);
+  shared<object>& loaded(const kind& type, const std::string& lookup);
 
   shared<std::vector<topic>> topics();
 
   /// Ends the subscriptions that were not read since the last call.
-  void drop_unread(const stage& on, caf::actor_id self);
-  void drop_all(const stage& on, caf::actor_id self);
+  void drop_unread(const runtime_environment& env, caf::actor_id self);
+  void drop_all(const runtime_environment& env, caf::actor_id self);
 
 private:
   struct mirror {

@@ -15,7 +15,7 @@ constexpr duration crashes_forgotten_after = 10min;
 constexpr duration objectless_quarantine = 5min;
 
 struct child {
-  role part;
+  actor_identity identity;
   shared<object> subject;
   /// How many source objects name it. At none, it is to end.
   int namers = 0;
@@ -40,15 +40,15 @@ bool spec_differs(const object& before, const object& after) {
 
 class supervisor final : public actor_base<supervisor_actor> {
 public:
-  supervisor(caf::actor_config& config, role part, const controller* family)
-      : actor_base(config, std::move(part)), family_(*family) {}
+  supervisor(caf::actor_config& config, actor_identity identity, const controller* family)
+      : actor_base(config, std::move(identity)), family_(*family) {}
 
   behavior_type make_behavior() override {
     set_down_handler([this](const caf::down_msg& down) { on_child_ended(down.source.id()); });
     // A counter that appears only with its first increase hides that increase from rate().
     for (const auto* counter : {&reconciles_total, &reconcile_errors_total, &actor_restarts_total})
       options().meter->record(*counter, {{"kind", family_.name}}, 0);
-    tell(shared_stage()->sources.at(family_.source), subscribe{this, every_object});
+    tell(environment()->sources.at(family_.source), subscribe{this, every_object});
     return {handler(&supervisor::on_continuation), handler(&supervisor::on_changes),
             handler(&supervisor::on_order)};
   }
@@ -70,7 +70,7 @@ private:
       else
         follow_subject(key, current);
     }
-    page().set_state(actor_state::idle);
+    stats().set_state(actor_state::idle);
   }
 
   void follow_subject(const object_key& key, const shared<object>& current) {
@@ -125,13 +125,14 @@ private:
   // -- Starting and ending ------------------------------------------------------------------------
 
   void start_afresh(const object_key& key, child& kid) {
-    kid = {make_role(shared_stage(), family_.name, to_string(key), role_id()), kid.subject,
+    kid = {make_identity(environment(), family_.name, to_string(key), role_id()), kid.subject,
            kid.namers};
     spawn_child(key, kid, false);
   }
 
   void spawn_child(const object_key& key, child& kid, bool after_crash) {
-    kid.actor = spawn_object_actor(system(), kid.part, {&family_, key, kid.subject, after_crash});
+    kid.actor =
+        spawn_object_actor(system(), kid.identity, {&family_, key, kid.subject, after_crash});
     keys_by_actor_[kid.actor.id()] = key;
     monitor(kid.actor);
   }
@@ -163,9 +164,9 @@ private:
 
   /// Leaves nothing of the child for a successor to inherit.
   void bury(const object_key& key, child& kid) {
-    for (const auto& [type, board] : shared_stage()->boards)
-      tell(board, post{kid.part.id, {}});
-    shared_stage()->pages->remove(kid.part.id);
+    for (const auto& [type, board] : environment()->boards)
+      tell(board, post{kid.identity.id, {}});
+    environment()->actors->remove(kid.identity.id);
     if (kid.namers > 0)
       start_afresh(key, kid);
     else
@@ -178,30 +179,30 @@ private:
     if (monotonic_now() - std::exchange(kid.last_crash, monotonic_now()) > crashes_forgotten_after)
       forgive(kid);
     ++kid.crashes;
-    kid.part.page->edit([&](actor_facts& facts) { facts.recent_crashes = kid.crashes; });
+    kid.identity.stats->edit([&](actor_facts& facts) { facts.recent_crashes = kid.crashes; });
     if (kid.crashes >= crashes_before_quarantine) {
       quarantine(key, kid);
       return;
     }
-    kid.part.page->set_state(actor_state::restarting);
+    kid.identity.stats->set_state(actor_state::restarting);
     restart_after(kid.restart_pause.next(rng()), key, kid);
   }
 
   void quarantine(const object_key& key, child& kid) {
     kid.is_quarantined = true;
-    kid.part.page->set_state(actor_state::quarantined);
+    kid.identity.stats->set_state(actor_state::quarantined);
     quarantine_report report;
     report.meta.key = quarantine_report::key_of(family_.name, key);
-    tell(quarantine_board(), post{kid.part.id, {share(std::move(report))}});
+    tell(quarantine_board(), post{kid.identity.id, {share(std::move(report))}});
 
     const auto message = fmt::format("quarantined after {} crashes: {}", kid.crashes,
-                                     kid.part.page->summary().last_error);
-    options().log->write({log_level::error, kid.part.id, kid.part.object, message});
+                                     kid.identity.stats->summary().last_error);
+    options().log->write({log_level::error, kid.identity.id, kid.identity.object, message});
     if (!kid.subject) {
       restart_after(objectless_quarantine, key, kid);
       return;
     }
-    const auto& fence = shared_stage()->fence;
+    const auto& fence = environment()->fence;
     raise_event(
         *family_.source, kid.subject->meta,
         {true, "Quarantined", "Troupe ignores this object until its spec changes; " + message},
@@ -209,7 +210,7 @@ private:
   }
 
   void restart_after(duration delay, const object_key& key, child& kid) {
-    kid.part.page->edit(
+    kid.identity.stats->edit(
         [&](actor_facts& facts) { facts.next_retry = options().wall_clock() + delay; });
     kid.restart_ticket = ++tickets_issued_;
     home().post_after(delay, [this, key, ticket = kid.restart_ticket] {
@@ -221,10 +222,10 @@ private:
 
   void restart(const object_key& key, child& kid) {
     kid.restart_ticket = 0;
-    tell(quarantine_board(), post{kid.part.id, {}});
+    tell(quarantine_board(), post{kid.identity.id, {}});
     if (std::exchange(kid.is_quarantined, false))
       forgive(kid);
-    kid.part.page->edit([](actor_facts& facts) { ++facts.restarts; });
+    kid.identity.stats->edit([](actor_facts& facts) { ++facts.restarts; });
     options().meter->record(actor_restarts_total, {{"kind", family_.name}}, 1);
     spawn_child(key, kid, true);
   }
@@ -235,7 +236,7 @@ private:
   }
 
   const board_actor& quarantine_board() const {
-    return shared_stage()->boards.at(&quarantine_report::type);
+    return environment()->boards.at(&quarantine_report::type);
   }
 
   const controller& family_;
@@ -247,9 +248,9 @@ private:
 
 } // namespace
 
-supervisor_actor spawn_supervisor(caf::actor_system& system, const shared<stage>& on,
+supervisor_actor spawn_supervisor(caf::actor_system& system, const shared<runtime_environment>& env,
                                   const controller& family) {
-  return system.spawn<supervisor>(make_role(on, "Supervisor", family.name), &family);
+  return system.spawn<supervisor>(make_identity(env, "Supervisor", family.name), &family);
 }
 
 } // namespace troupe

@@ -47,8 +47,8 @@ bool can_resume_after(const failure& why) {
 
 class watcher final : public actor_base<source_actor> {
 public:
-  watcher(caf::actor_config& config, role part, const kind* type)
-      : actor_base(config, std::move(part)), cache_(*type) {
+  watcher(caf::actor_config& config, actor_identity identity, const kind* type)
+      : actor_base(config, std::move(identity)), cache_(*type) {
     if (type->namespaced)
       for (const auto& ns : options().namespaces)
         feeds_.push_back({.where = {type, ns}});
@@ -95,7 +95,7 @@ private:
     const bool is_routine = why.kind == fault::expired;
     write_log(is_routine ? log_level::debug : log_level::warning, to_string(why));
     if (!is_routine) {
-      page().note_error(to_string(why));
+      stats().note_error(to_string(why));
       from.is_failing = true;
       note_blindness(from, why);
       publish_state();
@@ -146,16 +146,16 @@ private:
   task<result<object_page>> list_all(scope where) {
     object_page whole;
     do {
-      const auto part = co_await options().api->list(where, {page_size, whole.continue_token});
-      if (part.failed_with(fault::expired) && !whole.continue_token.empty()) {
+      const auto identity = co_await options().api->list(where, {page_size, whole.continue_token});
+      if (identity.failed_with(fault::expired) && !whole.continue_token.empty()) {
         co_return co_await options().api->list(where, {});
       }
-      if (!part)
-        co_return part.error();
-      std::ranges::copy_if(part->objects, std::back_inserter(whole.objects),
+      if (!identity)
+        co_return identity.error();
+      std::ranges::copy_if(identity->objects, std::back_inserter(whole.objects),
                            &object::is_of_interest);
-      whole.resource_version = part->resource_version;
-      whole.continue_token = part->continue_token;
+      whole.resource_version = identity->resource_version;
+      whole.continue_token = identity->continue_token;
     } while (!whole.continue_token.empty());
     co_return whole;
   }
@@ -224,7 +224,7 @@ private:
 
   void heard_from(feed& from, bool is_of_objects) {
     from.is_failing = false;
-    page().edit([&](actor_facts& facts) {
+    stats().edit([&](actor_facts& facts) {
       facts.objects = cache_.objects().size();
       facts.last_contact = options().wall_clock();
       if (is_of_objects)
@@ -240,11 +240,11 @@ private:
     for (const auto& each : feeds_)
       if (const auto since = each.troubled_since; since && each.is_blind)
         blind_since = std::min(blind_since.value_or(*since), *since);
-    page().edit([&](actor_facts& facts) { facts.blind_since = blind_since; });
+    stats().edit([&](actor_facts& facts) { facts.blind_since = blind_since; });
     if (std::ranges::any_of(feeds_, &feed::is_failing))
-      page().set_state(actor_state::backing_off);
+      stats().set_state(actor_state::backing_off);
     else if (std::ranges::all_of(feeds_, has_listed))
-      page().set_state(actor_state::idle);
+      stats().set_state(actor_state::idle);
   }
 
   cache cache_;
@@ -253,8 +253,9 @@ private:
 
 } // namespace
 
-source_actor spawn_watcher(caf::actor_system& system, const shared<stage>& on, const kind& type) {
-  return system.spawn<watcher>(make_role(on, "Watcher", std::string{type.name}), &type);
+source_actor spawn_watcher(caf::actor_system& system, const shared<runtime_environment>& env,
+                           const kind& type) {
+  return system.spawn<watcher>(make_identity(env, "Watcher", std::string{type.name}), &type);
 }
 
 } // namespace troupe

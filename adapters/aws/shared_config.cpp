@@ -63,10 +63,10 @@ result<sections> parse(const std::string& content) {
 }
 
 result<sections> read_sections(const environment& variables, const std::string& variable,
-                               const std::string& usual_name) {
+                               const std::string& default_name) {
   const auto home = variables("HOME");
   const auto path =
-      first_of({variables(variable), home.empty() ? "" : home + "/.aws/" + usual_name});
+      first_of({variables(variable), home.empty() ? "" : home + "/.aws/" + default_name});
   if (std::error_code unknown; !std::filesystem::exists(path, unknown))
     return sections{};
   const auto content = read_text(path);

@@ -87,7 +87,7 @@ private:
   /// The exchange is the cluster's own, so it takes no proxy, and is trusted as the cluster is.
   oci::key_source workload_keys() {
     region_ = first_of({region_, process_environment("OCI_RESOURCE_PRINCIPAL_REGION")});
-    const auto usual =
+    const auto standard =
         "https://"
         + http::join_host_and_port(process_environment("KUBERNETES_SERVICE_HOST"), "12250");
     const std::filesystem::path account{given_.service_account_dir};
@@ -95,7 +95,7 @@ private:
         {process_environment("OCI_KUBERNETES_SERVICE_ACCOUNT_CERT_PATH"), account / "ca.crt"});
     return oci::from_workload_identity(
         std::make_shared<http::client>(loop_, http::client_options{}),
-        {required(http::url::parse(first_of({given_.oci_workload_identity_url, usual})),
+        {required(http::url::parse(first_of({given_.oci_workload_identity_url, standard})),
                   "oci-workload-identity-url"),
          account / "token", trusting(authority, "service-account-dir")});
   }
@@ -146,8 +146,8 @@ gateway_options gateway_options_from(const config::settings& given) {
                           .drift_interval = given.drift_interval};
   // An installation with a name of its own must not compete for the usual one's network classes.
   const auto network_name = first_of(
-      {given.network_controller_name, given.controller_name == config::usual_controller_name
-                                          ? config::usual_network_controller_name
+      {given.network_controller_name, given.controller_name == config::default_controller_name
+                                          ? config::default_network_controller_name
                                           : ""});
   if (!network_name.empty())
     options.other_controllers[network_name] = balancer::network;

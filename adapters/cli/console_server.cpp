@@ -49,7 +49,7 @@ result<done> console_server::open(const runtime& replica, const runtime_options&
   const auto port = http::serve(loop_, given.console_address,
                                 [this](const auto& request) { return service_->answer(request); });
   // Nobody asked for the usual address, so finding it taken must not stop the controller.
-  if (!port && given.console_address != config::usual_console_address)
+  if (!port && given.console_address != config::default_console_address)
     return failure{fault::rejected, "console-address: " + port.error().message};
   options.log->write({.level = port ? log_level::info : log_level::warning,
                       .message = port ? fmt::format("the console is on port {}", *port)

@@ -31,11 +31,11 @@ public:
 
   http::response answer(const http::incoming_request& request) {
     for (const auto& actor : replica_.actors().of_kind(engine_actor_kind))
-      if (auto shown = actor.showing<loaded_exhibit>())
+      if (auto shown = actor.showing<loaded_debug_state>())
         loaded_ = std::move(shown);
     if (request.path == "/readyz")
       return loaded_ ? http::response{200, {}, "ok\n"} : http::response{503, {}, why_not_ready()};
-    const auto told = loaded_ ? answer_keeper(request, *loaded_, engine_) : std::nullopt;
+    const auto told = loaded_ ? answer_controller(request, *loaded_, engine_) : std::nullopt;
     return told ? *told : answer_probe(request, replica_, recorded_);
   }
 
@@ -52,13 +52,13 @@ private:
   const runtime& replica_;
   const prometheus_metrics& recorded_;
   haproxy::engine& engine_;
-  shared<loaded_exhibit> loaded_;
+  shared<loaded_debug_state> loaded_;
 };
 
 /// OCI knows the pod by its own address, or else by its node's.
 bool is_in_use(const runtime& replica) {
   for (const auto& actor : replica.actors().of_kind(grant_list_actor_kind))
-    if (const auto shown = actor.showing<addresses_exhibit>())
+    if (const auto shown = actor.showing<addresses_debug_state>())
       return shown->in_use.contains(process_environment("POD_IP"))
              || shown->in_use.contains(process_environment("HOST_IP"));
   return false;

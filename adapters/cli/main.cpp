@@ -28,7 +28,7 @@ struct arguments {
   std::optional<std::size_t> possible_url;
   terminal::actors_request actors{
       .console = {first_of(
-          {process_environment("TROUPE_CONSOLE"), "http://" + config::usual_console_address})}};
+          {process_environment("TROUPE_CONSOLE"), "http://" + config::default_console_address})}};
   std::string interval = "1s";
   bool once = false;
   std::string output;

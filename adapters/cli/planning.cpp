@@ -120,16 +120,16 @@ private:
   std::vector<std::string> namespaces_;
 };
 
-result<plan::blueprint> draw_up(const planning_options& options, const config::settings& given) {
+result<plan::full_plan> draw_up(const planning_options& options, const config::settings& given) {
   if (options.input.paths.empty() && !options.is_live)
     return failure{fault::rejected, "name manifests with -f, or read the cluster with --live"};
   live_reader reader{given};
-  const auto usual_namespace = options.is_live ? reader.connect() : std::string{"default"};
-  if (!usual_namespace)
-    return usual_namespace.error();
+  const auto default_namespace = options.is_live ? reader.connect() : std::string{"default"};
+  if (!default_namespace)
+    return default_namespace.error();
 
   auto sources = options.input;
-  sources.default_namespace = first_of({sources.default_namespace, *usual_namespace});
+  sources.default_namespace = first_of({sources.default_namespace, *default_namespace});
   auto input = sources.paths.empty() ? manifests::reading{} : manifests::read(sources);
   if (!input)
     return input.error();
@@ -162,24 +162,24 @@ result<int> print(const std::string& text, int exit_status) {
 } // namespace
 
 result<int> run_plan(const planning_options& options, const config::settings& given) {
-  const auto drawn = draw_up(options, given);
-  if (!drawn)
-    return drawn.error();
-  return print(options.as_json ? as_line(plan::to_json(*drawn)) : plan::to_text(*drawn),
-               drawn->refusals.empty() ? 0 : exit_failure);
+  const auto whole = draw_up(options, given);
+  if (!whole)
+    return whole.error();
+  return print(options.as_json ? as_line(plan::to_json(*whole)) : plan::to_text(*whole),
+               whole->refusals.empty() ? 0 : exit_failure);
 }
 
 result<int> run_explain(const planning_options& options, const views::question& asked,
                         const config::settings& given) {
   if (const auto request = views::to_request(asked); !request)
     return request.error();
-  const auto drawn = draw_up(options, given);
-  if (!drawn)
-    return drawn.error();
-  auto told = views::answer(asked, drawn->snapshots, drawn->unattached_routes);
+  const auto whole = draw_up(options, given);
+  if (!whole)
+    return whole.error();
+  auto told = views::answer(asked, whole->snapshots, whole->unattached_routes);
   if (!told)
     return told.error();
-  if (options.is_live && !drawn->writes.empty())
+  if (options.is_live && !whole->writes.empty())
     told->notes.emplace_back("This is once the writes that `troupe plan --live` lists are made.");
   return print(options.as_json ? as_line(views::to_json(*told)) : views::to_text(*told), 0);
 }

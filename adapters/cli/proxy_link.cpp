@@ -43,9 +43,9 @@ proxy_state decode_state(json::view root) {
   return state;
 }
 
-class keeper final : public proxy_keeper {
+class client final : public proxy_client {
 public:
-  keeper(const http::event_loop& loop, std::shared_ptr<cluster> api, const object_key& service_key)
+  client(const http::event_loop& loop, std::shared_ptr<cluster> api, const object_key& service_key)
       : http_(loop, {}),
         api_(std::move(api)),
         dns_name_(service_key.name + "." + service_key.ns + ".svc") {}
@@ -86,14 +86,15 @@ private:
 
 } // namespace
 
-std::shared_ptr<proxy_keeper> make_keeper(const http::event_loop& loop,
-                                          std::shared_ptr<cluster> api,
-                                          const object_key& service_key) {
-  return std::make_shared<keeper>(loop, std::move(api), service_key);
+std::shared_ptr<proxy_client> make_proxy_client(const http::event_loop& loop,
+                                                std::shared_ptr<cluster> api,
+                                                const object_key& service_key) {
+  return std::make_shared<client>(loop, std::move(api), service_key);
 }
 
-std::optional<http::response> answer_keeper(const http::incoming_request& request,
-                                            const loaded_exhibit& loaded, haproxy::engine& engine) {
+std::optional<http::response> answer_controller(const http::incoming_request& request,
+                                                const loaded_debug_state& loaded,
+                                                haproxy::engine& engine) {
   if (request.method != "GET" || request.path != "/loaded")
     return std::nullopt;
   const auto found = loaded.tables.find(request.parameter("loadBalancer"));

@@ -9,12 +9,13 @@
 namespace troupe::cli {
 
 /// Stop the loop before destroying it.
-std::shared_ptr<proxy_keeper> make_keeper(const http::event_loop& loop,
-                                          std::shared_ptr<cluster> api,
-                                          const object_key& service_key);
+std::shared_ptr<proxy_client> make_proxy_client(const http::event_loop& loop,
+                                                std::shared_ptr<cluster> api,
+                                                const object_key& service_key);
 
 /// Answers `GET /loaded?loadBalancer=ID`. Nothing for any other request.
-std::optional<http::response> answer_keeper(const http::incoming_request& request,
-                                            const loaded_exhibit& loaded, haproxy::engine& engine);
+std::optional<http::response> answer_controller(const http::incoming_request& request,
+                                                const loaded_debug_state& loaded,
+                                                haproxy::engine& engine);
 
 } // namespace troupe::cli

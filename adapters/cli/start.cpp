@@ -86,7 +86,7 @@ result<done> add_gateway_module(runtime_options& options, const http::event_loop
   if (given.has_fallback.value_or(false)) {
     const object_key service_key{options.election.lease.ns, given.fallback_service};
     gateways.fallback = service_key;
-    gateways.keeper = make_keeper(loop, options.api, service_key);
+    gateways.proxy = make_proxy_client(loop, options.api, service_key);
     gateways.mark_key =
         secret_text{fmt::format("{:x} {:x} {:x}", random_bits(), random_bits(), random_bits())};
   }

@@ -70,7 +70,7 @@ json::value encode_links(const links& all) {
 }
 
 std::size_t count_children(const registry& actors, const actor_facts& actor) {
-  return actor.kind == "Supervisor" ? actors.pages(actor.object + "/").size() : 0;
+  return actor.kind == "Supervisor" ? actors.all_stats(actor.object + "/").size() : 0;
 }
 
 } // namespace

@@ -35,7 +35,7 @@ std::vector<std::string> errors_of(const actor_facts& actor) {
   if (actor.conditions)
     for (auto& each : views::problems_in(*actor.conditions))
       errors.push_back(std::move(each.text));
-  if (const auto load_balancer = actor.showing<load_balancer_exhibit>())
+  if (const auto load_balancer = actor.showing<load_balancer_debug_state>())
     errors.insert(errors.end(), load_balancer->errors.begin(), load_balancer->errors.end());
   return errors;
 }

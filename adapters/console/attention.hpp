@@ -2,7 +2,7 @@
 
 // What needs an operator's attention, in words.
 
-#include "actors/runtime/actor_page.hpp"
+#include "actors/runtime/actor_stats.hpp"
 
 namespace troupe::console {
 

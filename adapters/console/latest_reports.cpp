@@ -15,19 +15,19 @@ selection<Report> reports_in(const wiring& wired) {
 } // namespace
 
 latest_reports::latest_reports(const registry& actors) {
-  for (const auto& page : actors.pages()) {
-    const auto wired = page->read_wiring();
+  for (const auto& stats : actors.all_stats()) {
+    const auto wired = stats->read_wiring();
     for (const auto& intent : reports_in<gateway_intent>(wired))
       intents_[intent->load_balancer_id].push_back(intent);
     for (const auto& route : reports_in<route_report>(wired))
-      for (const auto& term : parent_terms(route->parents, route->id().key.ns))
-        routes_[term].push_back(route);
+      for (const auto& lookup : parent_index_keys(route->parents, route->id().key.ns))
+        routes_[lookup].push_back(route);
     for (const auto& service : reports_in<service_report>(wired))
       services_[service->meta.key] = service;
   }
 }
 
-rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const {
+rules::snapshot latest_reports::update(const load_balancer_debug_state& shown) const {
   auto known = shown.known;
   const auto intents = intents_.find(known.id);
   if (!known.serving || !shown.awaited.empty() || intents == intents_.end())
@@ -38,8 +38,8 @@ rules::snapshot latest_reports::update(const load_balancer_exhibit& shown) const
     if (intent->wants != gateway_intent::action::serve)
       continue;
     std::map<object_key, shared<route_report>> named;
-    for (const auto& term : intent->route_terms())
-      if (const auto routes = routes_.find(term); routes != routes_.end())
+    for (const auto& lookup : intent->route_index_keys())
+      if (const auto routes = routes_.find(lookup); routes != routes_.end())
         for (const auto& route : routes->second)
           named[route->meta.key] = route;
     const auto reports = named | std::views::values;

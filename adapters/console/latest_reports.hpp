@@ -12,7 +12,7 @@ public:
   explicit latest_reports(const registry& actors);
 
   /// What the actor will know when it next looks. While its roll call waits, that is what it knows.
-  rules::snapshot update(const load_balancer_exhibit& shown) const;
+  rules::snapshot update(const load_balancer_debug_state& shown) const;
 
 private:
   /// By load balancer.

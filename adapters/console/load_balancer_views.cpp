@@ -16,20 +16,20 @@ namespace {
 
 const std::string actor_kind = "LoadBalancer";
 
-std::vector<shared<load_balancer_exhibit>> exhibits_in(const registry& actors) {
-  std::vector<shared<load_balancer_exhibit>> exhibits;
+std::vector<shared<load_balancer_debug_state>> debug_states_in(const registry& actors) {
+  std::vector<shared<load_balancer_debug_state>> debug_states;
   for (const auto& actor : actors.of_kind(actor_kind))
-    if (auto shown = actor.showing<load_balancer_exhibit>())
-      exhibits.push_back(std::move(shown));
-  return exhibits;
+    if (auto shown = actor.showing<load_balancer_debug_state>())
+      debug_states.push_back(std::move(shown));
+  return debug_states;
 }
 
 std::vector<views::unattached_route> unattached_routes_in(const registry& actors) {
   std::vector<views::unattached_route> all;
-  for (const auto& page : actors.pages())
-    if (const auto facts = page->summary();
+  for (const auto& stats : actors.all_stats())
+    if (const auto facts = stats->summary();
         !facts.remark.empty() || facts.kind == gateway::type.name)
-      all.push_back({page->read_wiring().subject, facts.remark,
+      all.push_back({stats->read_wiring().subject, facts.remark,
                      facts.conditions ? *facts.conditions : std::vector<shown_condition>{}});
   return all;
 }
@@ -44,7 +44,7 @@ const char* stage_of(const rules::snapshot& known) {
       rules::observe_usage(present, known.ours, *known.serving, *known.supply).stage);
 }
 
-json::object in_brief(const shared<load_balancer_exhibit>& shown) {
+json::object in_brief(const shared<load_balancer_debug_state>& shown) {
   const auto& known = shown->known;
   const auto& observed = known.observed;
   return json::object{}
@@ -76,7 +76,7 @@ json::value encode_expected(const rules::expected_write& next) {
 }
 
 /// What follows the write in flight.
-rules::forecast look_ahead(const load_balancer_exhibit& shown,
+rules::forecast look_ahead(const load_balancer_debug_state& shown,
                            const rules::desired_state& desired) {
   const auto& known = shown.known;
   if (!known.observed)
@@ -114,7 +114,7 @@ json::value encode_health(const rules::snapshot& known, const rules::placement& 
   return json::array(all);
 }
 
-json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
+json::value in_full(const shared<load_balancer_debug_state>& shown, wall_time now) {
   const auto& known = shown->known;
   const auto state = known.serving ? rules::assess(known) : rules::assessment{{}, {known.ours}};
   const auto& desired = state.desired;
@@ -145,12 +145,12 @@ json::value in_full(const shared<load_balancer_exhibit>& shown, wall_time now) {
 } // namespace
 
 json::value list_load_balancers(const registry& actors) {
-  return json::array(exhibits_in(actors), in_brief);
+  return json::array(debug_states_in(actors), in_brief);
 }
 
 http::response show_load_balancer(const registry& actors, const std::string& id, wall_time now) {
   const auto actor = actors.find(actor_id(actor_kind, id));
-  const auto shown = actor ? actor->showing<load_balancer_exhibit>() : nullptr;
+  const auto shown = actor ? actor->showing<load_balancer_debug_state>() : nullptr;
   if (!shown)
     return error_response(404, "there is no load balancer " + id);
   auto current = *shown;
@@ -168,7 +168,7 @@ http::response explain_request(const registry& actors, const http::incoming_requ
   std::vector<rules::snapshot> load_balancers;
   std::vector<std::string> caveats;
   const latest_reports reports{actors};
-  for (const auto& shown : exhibits_in(actors)) {
+  for (const auto& shown : debug_states_in(actors)) {
     load_balancers.push_back(reports.update(*shown));
     if (!shown->awaited.empty())
       caveats.push_back("Load balancer " + shown->known.id + " is waiting for " + shown->awaited

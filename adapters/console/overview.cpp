@@ -14,7 +14,7 @@ constexpr std::size_t most_concerns = 100;
 /// Null if the Lease is free, or not known.
 shared<lease> held_lease(const std::vector<actor_facts>& actors) {
   for (const auto& actor : actors)
-    if (const auto shown = actor.showing<lease_exhibit>())
+    if (const auto shown = actor.showing<lease_debug_state>())
       return shown->seen && !shown->seen->holder.empty() ? shown->seen : nullptr;
   return nullptr;
 }

@@ -86,7 +86,7 @@ void add_health_check(backend& section, const oci::health_check& check,
 
 /// It connects as a request would. One pass is enough, so that a pod that was not yet listening
 /// soon serves.
-void add_usual_check(backend& section, const upstream& destination) {
+void add_default_check(backend& section, const upstream& destination) {
   section.server_options += " check inter 10s fastinter 1s downinter 1s rise 1";
   // Without this, a connection that gets no answer is given the whole interval.
   section.opening += "  timeout check 3s\n";
@@ -178,7 +178,7 @@ std::optional<backend> make_backend(const std::string& name, const upstream& des
   if (tuning.health)
     add_health_check(section, *tuning.health, destination);
   else
-    add_usual_check(section, destination);
+    add_default_check(section, destination);
   if (tuning.cookie)
     add_cookie(section, *tuning.cookie);
   return section;

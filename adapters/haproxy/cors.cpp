@@ -22,15 +22,15 @@ bool has_wildcard(const std::vector<std::string>& list) {
 std::string origin_regex(std::string origin) {
   if (origin == "*")
     return ".+";
-  const std::string usual_port = origin.starts_with("https:") ? ":443" : ":80";
-  if (origin.ends_with(usual_port))
-    origin.resize(origin.size() - usual_port.size());
+  const std::string default_port = origin.starts_with("https:") ? ":443" : ":80";
+  if (origin.ends_with(default_port))
+    origin.resize(origin.size() - default_port.size());
   const bool has_port = origin.find(':') != origin.rfind(':');
   const auto star = origin.find('*');
   auto regex = regex_literal(origin.substr(0, star));
   if (star != std::string::npos)
     regex += "[^/:]+" + regex_literal(origin.substr(star + 1));
-  return has_port ? regex : fmt::format("{}(?:{})?", regex, usual_port);
+  return has_port ? regex : fmt::format("{}(?:{})?", regex, default_port);
 }
 
 std::string is_allowed(const std::vector<std::string>& origins) {

@@ -125,12 +125,12 @@ std::string path_format(const path_change& change, const route_match& match) {
 std::string location_format(const request_redirect& target, const arrival& from) {
   const std::string own_scheme = from.is_secure ? "https" : "http";
   const auto scheme = target.scheme.empty() ? own_scheme : target.scheme;
-  const int usual_port = scheme == "https" ? 443 : 80;
-  const int implied_port = target.scheme.empty() ? from.port : usual_port;
+  const int default_port = scheme == "https" ? 443 : 80;
+  const int implied_port = target.scheme.empty() ? from.port : default_port;
   const int port = target.port == 0 ? implied_port : target.port;
   return fmt::format("{}://{}{}%[pathq]", scheme,
                      target.hostname.empty() ? "%[var(txn.host)]" : target.hostname,
-                     port == usual_port ? "" : fmt::format(":{}", port));
+                     port == default_port ? "" : fmt::format(":{}", port));
 }
 
 steps path_steps(const std::optional<path_change>& change, const arrival& from) {

@@ -75,8 +75,8 @@ result<url> url::parse(const std::string& text) {
   url parts;
   parts.is_secure = parsed->scheme_id() == scheme::https;
   parts.host = boost::to_lower_copy(parsed->host_address());
-  const int usual_port = parts.is_secure ? 443 : 80;
-  parts.port = parsed->has_port() ? parsed->port_number() : usual_port;
+  const int default_port = parts.is_secure ? 443 : 80;
+  parts.port = parsed->has_port() ? parsed->port_number() : default_port;
   parts.authority = std::string{parsed->encoded_host_and_port()};
   parts.authority.erase(0, readable.size() - text.size()); // The escape, if there is one.
   parts.target = std::string{parsed->encoded_target()};

@@ -41,11 +41,11 @@ public:
     const bool is_first_page = page.continue_token.empty();
     return run_on(api_.home(), is_first_page && !where.type->built_in
                                    ? find_and_list(where, page)
-                                   : fetch_page(where, page, usual_path(where)));
+                                   : fetch_page(where, page, default_path(where)));
   }
 
   reply<std::shared_ptr<watch_stream>> watch(scope where, watch_request request) override {
-    auto sent = collection_request(where, usual_path(where), "PartialObjectMetadata",
+    auto sent = collection_request(where, default_path(where), "PartialObjectMetadata",
                                    {{"watch", "true"},
                                     {"allowWatchBookmarks", "true"},
                                     {"resourceVersion", request.resource_version},
@@ -144,7 +144,7 @@ private:
                     is_new ? "POST" : "PUT", "application/json", body);
   }
 
-  std::vector<std::string> usual_path(const scope& where) const {
+  std::vector<std::string> default_path(const scope& where) const {
     return versions_.path_of(*where.type, where.ns);
   }
 
@@ -200,7 +200,7 @@ private:
   /// two.
   task<failure> explain_not_found(const kind& type) {
     const scope its_crd{&resource_definition::type, "", definition_name(type)};
-    const auto listed = co_await fetch_page(its_crd, {}, usual_path(its_crd));
+    const auto listed = co_await fetch_page(its_crd, {}, default_path(its_crd));
     if (!listed)
       co_return failure{fault::not_found, "the list is not found, and its CRD cannot be read: "
                                               + listed.error().message};

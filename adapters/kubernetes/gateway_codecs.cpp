@@ -15,8 +15,8 @@ Value look_up(const std::map<std::string_view, Value>& table, const std::string&
   return found == table.end() ? otherwise : found->second;
 }
 
-std::optional<object_ref> decode_parameters(json::view ref, const std::string& usual_ns) {
-  return ref ? std::optional{decode_ref(ref, usual_ns)} : std::nullopt;
+std::optional<object_ref> decode_parameters(json::view ref, const std::string& default_ns) {
+  return ref ? std::optional{decode_ref(ref, default_ns)} : std::nullopt;
 }
 
 void fill_class(json::view source, gateway_class& into) {
@@ -56,11 +56,11 @@ std::vector<group_kind> decode_route_kinds(json::view kinds) {
   return kinds.each([](json::view each) { return decode_group_kind(each, gateway_group); });
 }
 
-namespace_filter decode_namespaces(json::view namespaces, std::string_view usual) {
+namespace_filter decode_namespaces(json::view namespaces, std::string_view standard) {
   using choice = namespace_filter::choice;
   static const std::map<std::string_view, choice> choices{
       {"Same", choice::same}, {"All", choice::all}, {"Selector", choice::selected}};
-  const auto from = look_up(choices, namespaces["from"].text(usual), choice::none);
+  const auto from = look_up(choices, namespaces["from"].text(standard), choice::none);
   // An empty selector selects everything, and an absent one nothing.
   if (from == choice::selected && !namespaces["selector"])
     return {choice::none};
@@ -100,7 +100,7 @@ void fill_gateway_tls(json::view tls, gateway& into) {
     return client_validation{decode_refs(validation["caCertificateRefs"], into.meta.key.ns),
                              validation["mode"].text() == "AllowInsecureFallback"};
   };
-  into.usual_validation = decode(tls["frontend"]["default"]);
+  into.default_validation = decode(tls["frontend"]["default"]);
   for (const auto& each : tls["frontend"]["perPort"].items())
     into.validation_by_port[each["port"].integer()] = decode(each["tls"]);
   if (tls["backend"]["clientCertificateRef"])

@@ -18,20 +18,20 @@ inline constexpr std::string_view record_annotation = "oke-gateway-api.jenyay.io
 std::optional<load_balancer_record> decode_record(const std::string& annotation);
 std::string encode_record(const load_balancer_record& record);
 
-inline group_kind decode_group_kind(json::view ref, std::string_view usual_group = {},
-                                    std::string_view usual_kind = {}) {
-  return {ref["group"].text(usual_group), ref["kind"].text(usual_kind)};
+inline group_kind decode_group_kind(json::view ref, std::string_view default_group = {},
+                                    std::string_view default_kind = {}) {
+  return {ref["group"].text(default_group), ref["kind"].text(default_kind)};
 }
 
-inline object_ref decode_ref(json::view ref, const std::string& usual_ns,
-                             std::string_view usual_kind = {}) {
-  return {decode_group_kind(ref, "", usual_kind),
-          {ref["namespace"].text(usual_ns), ref["name"].text()}};
+inline object_ref decode_ref(json::view ref, const std::string& default_ns,
+                             std::string_view default_kind = {}) {
+  return {decode_group_kind(ref, "", default_kind),
+          {ref["namespace"].text(default_ns), ref["name"].text()}};
 }
 
-inline std::vector<object_ref> decode_refs(json::view list, const std::string& usual_ns,
-                                           std::string_view usual_kind = {}) {
-  return list.each([&](json::view ref) { return decode_ref(ref, usual_ns, usual_kind); });
+inline std::vector<object_ref> decode_refs(json::view list, const std::string& default_ns,
+                                           std::string_view default_kind = {}) {
+  return list.each([&](json::view ref) { return decode_ref(ref, default_ns, default_kind); });
 }
 
 parent_ref decode_parent(json::view ref);

@@ -40,13 +40,13 @@ load_balancer_claim decode_claim(json::view claim) {
   // When in doubt it is adopted, since an adopted load balancer is never deleted.
   load_balancer_claim decoded{claim["id"].text(), origin::adopted};
   if (claim["backendMode"])
-    decoded.terms.backend_mode = claim["backendMode"].text();
+    decoded.traffic.backend_mode = claim["backendMode"].text();
   if (claim["fallback"])
-    decoded.terms.uses_fallback = claim["fallback"].boolean();
+    decoded.traffic.uses_fallback = claim["fallback"].boolean();
   if (claim["placement"])
-    decoded.terms.placement = claim["placement"].text();
-  decoded.terms.limits = claim["limits"].maybe(decode_numbers);
-  decoded.terms.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
+    decoded.traffic.placement = claim["placement"].text();
+  decoded.traffic.limits = claim["limits"].maybe(decode_numbers);
+  decoded.traffic.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
   decoded.aliases = decode_aliases(claim["inherited"]);
   decoded.awaits_release = claim["awaitsRelease"].boolean();
   if (how == "created")
@@ -63,14 +63,14 @@ json::object encode_claim(const load_balancer_claim& claim) {
   return json::object{}
       .add("id", claim.id)
       .add("origin", origins.at(static_cast<std::size_t>(claim.how)))
-      .add_unless_empty("backendMode", claim.terms.backend_mode.value_or(""))
-      .add_if(claim.terms.uses_fallback.has_value(), "fallback",
-              claim.terms.uses_fallback.value_or(true))
-      .add_unless_empty("placement", claim.terms.placement.value_or(""))
-      .add_if(claim.terms.limits.has_value(), "limits",
-              claim.terms.limits.value_or(limit_overrides{}))
-      .add_if(claim.terms.idle_timeouts.has_value(), "idleTimeoutSeconds",
-              claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+      .add_unless_empty("backendMode", claim.traffic.backend_mode.value_or(""))
+      .add_if(claim.traffic.uses_fallback.has_value(), "fallback",
+              claim.traffic.uses_fallback.value_or(true))
+      .add_unless_empty("placement", claim.traffic.placement.value_or(""))
+      .add_if(claim.traffic.limits.has_value(), "limits",
+              claim.traffic.limits.value_or(limit_overrides{}))
+      .add_if(claim.traffic.idle_timeouts.has_value(), "idleTimeoutSeconds",
+              claim.traffic.idle_timeouts.value_or(std::map<std::string, int>{}))
       .add_if(claim.aliases != name_aliases{}, "inherited", encode_aliases(claim.aliases))
       .add_if(claim.awaits_release, "awaitsRelease", true);
 }

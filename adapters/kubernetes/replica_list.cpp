@@ -7,7 +7,7 @@ namespace {
 
 const std::string annotation_prefix = "replicas.oke-gateway-api.jenyay.io/";
 
-constexpr duration usual_interval = 10s;
+constexpr duration default_interval = 10s;
 /// Replicas start together, so a new one looks again sooner.
 constexpr duration first_interval = 1s;
 constexpr duration forgotten_after = 30s;
@@ -75,7 +75,7 @@ std::vector<replica_facts> replica_list::members() const {
 task<result<done>> replica_list::keep_signing() {
   bool was_failing = false;
   for (auto interval = first_interval; !has_left_;
-       interval = std::min(2 * interval, usual_interval)) {
+       interval = std::min(2 * interval, default_interval)) {
     const auto signed_in = co_await sign(encode(options_.describe_self()));
     if (!std::exchange(was_failing, !signed_in) && !signed_in)
       options_.log->write({.level = log_level::info,
@@ -106,7 +106,7 @@ task<result<done>> replica_list::sign(json::value own_entry) {
               .add("kind", lease::type.name)
               .add("metadata", json::object{}.add("name", key.name).add("annotations", annotations))
               .str(),
-      .timeout = usual_interval};
+      .timeout = default_interval};
   auto answer = co_await api_.send(write);
   if (answer.failed_with(fault::not_found) && !has_left_) {
     write.method = "POST";
@@ -124,14 +124,14 @@ task<result<done>> replica_list::sign(json::value own_entry) {
 }
 
 void replica_list::read(json::view annotations) {
-  std::map<std::string, sighting> present;
+  std::map<std::string, observed_replica> present;
   for (const auto& [annotation, text] : annotations.text_map()) {
     const auto facts = json::decode(text, decode);
     if (!annotation.starts_with(annotation_prefix) || !facts)
       continue;
     const auto known = seen_.find(annotation);
     const bool is_same = known != seen_.end() && known->second.facts == *facts;
-    present[annotation] = is_same ? known->second : sighting{*facts, now()};
+    present[annotation] = is_same ? known->second : observed_replica{*facts, now()};
   }
   const std::scoped_lock lock{mutex_};
   seen_ = std::move(present);

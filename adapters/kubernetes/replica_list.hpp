@@ -30,7 +30,7 @@ public:
   std::vector<replica_facts> members() const;
 
 private:
-  struct sighting {
+  struct observed_replica {
     replica_facts facts;
     /// When its annotation last changed, by our own clock.
     instant changed_at;
@@ -46,7 +46,7 @@ private:
   bool has_left_ = false;
   mutable std::mutex mutex_;
   /// By annotation.
-  std::map<std::string, sighting> seen_;
+  std::map<std::string, observed_replica> seen_;
 };
 
 } // namespace troupe::kubernetes

@@ -15,12 +15,12 @@ void refuse_any(const field& parent, std::initializer_list<const char*> names, c
 }
 
 void check_health_check(const field& check) {
-  constexpr int usual_interval = 10;
+  constexpr int default_interval = 10;
   if (check["protocol"].text() == "TCP")
     refuse_any(check, {"path", "expectedStatus", "plaintext"}, "is only for protocol HTTP");
   const auto interval = check["intervalSeconds"];
   if (const auto timeout = check["timeoutSeconds"];
-      timeout && timeout.integer() >= (interval ? interval.integer() : usual_interval))
+      timeout && timeout.integer() >= (interval ? interval.integer() : default_interval))
     timeout.refuse("must be less than intervalSeconds, which is 10 if unset");
 }
 

@@ -95,10 +95,10 @@ result<profile> assemble(const profile_location& where) {
 fs::path find_config_file(const std::string& chosen, const environment& variables) {
   if (!chosen.empty())
     return chosen;
-  const fs::path usual = variables("HOME") + "/.oci/config";
+  const fs::path standard = variables("HOME") + "/.oci/config";
   std::error_code unreadable;
   const auto named = variables("OCI_CONFIG_FILE");
-  return named.empty() || fs::exists(usual, unreadable) ? usual : fs::path{named};
+  return named.empty() || fs::exists(standard, unreadable) ? standard : fs::path{named};
 }
 
 result<profile> read_profile(const profile_location& where) {

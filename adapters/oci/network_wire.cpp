@@ -26,12 +26,12 @@ json::object fields_of(const backend_set& set) {
 }
 
 json::object fields_of(const listener& listener) {
-  const auto usual = idle_timeouts::usual(balancer::network, listener.protocol);
+  const auto standard = idle_timeouts::defaults_for(balancer::network, listener.protocol);
   const auto [connections, flows] = listener.idle;
   return json::object{}
-      .add_if(usual.connections > 0, "tcpIdleTimeout",
-              connections > 0 ? connections : usual.connections)
-      .add_if(usual.flows > 0, "udpIdleTimeout", flows > 0 ? flows : usual.flows)
+      .add_if(standard.connections > 0, "tcpIdleTimeout",
+              connections > 0 ? connections : standard.connections)
+      .add_if(standard.flows > 0, "udpIdleTimeout", flows > 0 ? flows : standard.flows)
       .add("port", listener.port)
       .add("protocol", listener.protocol)
       .add("defaultBackendSetName", listener.default_backend_set);
@@ -62,7 +62,8 @@ listener decode_listener(json::view source) {
   return {.port = source["port"].integer(),
           .default_backend_set = source["defaultBackendSetName"].text(),
           .protocol = source["protocol"].text(),
-          .idle = idle.less(idle_timeouts::usual(balancer::network, source["protocol"].text()))};
+          .idle =
+              idle.less(idle_timeouts::defaults_for(balancer::network, source["protocol"].text()))};
 }
 
 } // namespace

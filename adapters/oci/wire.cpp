@@ -217,8 +217,8 @@ listener decode_child(json::view source) {
           .tls = decode_tls(source["sslConfiguration"]),
           .hostnames = source["hostnameNames"].text_set(),
           .rule_sets = source["ruleSetNames"].text_set(),
-          .idle =
-              idle.less(idle_timeouts::usual(balancer::load_balancer, source["protocol"].text()))};
+          .idle = idle.less(
+              idle_timeouts::defaults_for(balancer::load_balancer, source["protocol"].text()))};
 }
 
 template <>
@@ -394,11 +394,11 @@ json::value encode_health_check(const health_check& health) {
 }
 
 health_check decode_health_check(json::view source) {
-  const health_check usual;
+  const health_check standard;
   health_check check{source["protocol"].text(), source["port"].integer(),
-                     source["intervalInMillis"].integer(usual.interval_ms),
-                     source["timeoutInMillis"].integer(usual.timeout_ms),
-                     source["retries"].integer(usual.retries)};
+                     source["intervalInMillis"].integer(standard.interval_ms),
+                     source["timeoutInMillis"].integer(standard.timeout_ms),
+                     source["retries"].integer(standard.retries)};
   // OCI fills these in for other protocols too, where they mean nothing.
   if (check.protocol == "HTTP") {
     check.path = source["urlPath"].text("/");

@@ -4,7 +4,7 @@
 #include "actors/load_balancer/display.hpp"
 #include "actors/rules/core/conditions.hpp"
 #include "adapters/manifests/spelling.hpp"
-#include "adapters/plan/paper_proxy.hpp"
+#include "adapters/plan/dry_run_proxy.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <algorithm>
@@ -24,9 +24,9 @@ views::proxy_split split_on(const rules::snapshot& site) {
   return may_have_proxy ? views::split_of(site, rules::assess(site)) : views::proxy_split{};
 }
 
-class draughtsman {
+class plan_builder {
 public:
-  draughtsman(const plan_request& request, const inventory& stock, const paper_cloud& cloud)
+  plan_builder(const plan_request& request, const inventory& stock, const dry_run_cloud& cloud)
       : request_(request),
         stock_(stock),
         cloud_(cloud),
@@ -38,10 +38,10 @@ public:
       drawn_.routes_in_question.emplace();
   }
 
-  void add(const performance& actor) {
-    if (const auto shown = std::dynamic_pointer_cast<const load_balancer_exhibit>(actor.shown))
+  void add(const offline_result& actor) {
+    if (const auto shown = std::dynamic_pointer_cast<const load_balancer_debug_state>(actor.shown))
       drawn_.snapshots.push_back(shown->known);
-    if (const auto told = std::dynamic_pointer_cast<const notes_exhibit>(actor.shown))
+    if (const auto told = std::dynamic_pointer_cast<const notes_debug_state>(actor.shown))
       drawn_.notes.insert(drawn_.notes.end(), told->notes.begin(), told->notes.end());
     const auto before = live_version_of(actor);
     if (!before && origin_of(actor).empty())
@@ -55,7 +55,7 @@ public:
     judge(actor);
   }
 
-  blueprint finish() && {
+  full_plan finish() && {
     drawn_.writes = cloud_.writes();
     for (const auto& [id, copy] : cloud_.copies()) {
       const auto known = std::ranges::find(drawn_.snapshots, id, &rules::snapshot::id);
@@ -99,7 +99,7 @@ private:
           "The input has no Nodes, so backendMode NodePort finds no backends.");
   }
 
-  void judge(const performance& actor) {
+  void judge(const offline_result& actor) {
     const auto name = actor.kind + " " + to_string(actor.key);
     const auto origin = origin_of(actor);
     for (const auto& [reason, text] : views::problems_in(actor.conditions)) {
@@ -124,7 +124,7 @@ private:
 
   /// No controller reports on a parent or a class that does not exist, so a typing error would pass
   /// unseen. Offline, though, it may just be another controller's, and kept elsewhere.
-  bool is_stranded(const performance& actor) const {
+  bool is_stranded(const offline_result& actor) const {
     if (!actor.last.is_waiting || drawn_.is_live)
       return actor.last.is_waiting;
     const auto* const listener = dynamic_cast<const gateway*>(actor.subject.get());
@@ -140,12 +140,12 @@ private:
   }
 
   /// Empty for an actor with no object of its own, and for an object that was only assumed.
-  std::string origin_of(const performance& actor) const {
+  std::string origin_of(const offline_result& actor) const {
     const auto found = stock_.origins.find({actor.subject_type, actor.key});
     return found == stock_.origins.end() ? "" : found->second;
   }
 
-  shared<object> live_version_of(const performance& actor) const {
+  shared<object> live_version_of(const offline_result& actor) const {
     if (!request_.live || !request_.live->objects.contains(actor.subject_type))
       return nullptr;
     const auto& objects = request_.live->objects.at(actor.subject_type);
@@ -155,8 +155,8 @@ private:
 
   const plan_request& request_;
   const inventory& stock_;
-  const paper_cloud& cloud_;
-  blueprint drawn_;
+  const dry_run_cloud& cloud_;
+  full_plan drawn_;
   bool lacks_endpoints_ = false;
 };
 
@@ -186,7 +186,7 @@ std::vector<const kind*> kinds_to_list(const plan_request& request) {
   return kinds;
 }
 
-result<blueprint> draw_up(plan_request request) {
+result<full_plan> draw_up(plan_request request) {
   const auto& live = request.live;
   auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects);
   if (!live) {
@@ -194,26 +194,26 @@ result<blueprint> draw_up(plan_request request) {
     assume_certificates(stock);
   }
 
-  add_paper_proxy(request.options, stock, request.has_fallback);
-  const auto cloud = std::make_shared<paper_cloud>(live ? live->cloud : empty_cloud());
-  const auto network = std::make_shared<paper_cloud>(live ? live->network_cloud : empty_cloud());
-  rehearsal_options rehearsal{cast_for(request, cloud, network).controllers, stock.objects};
+  add_dry_run_proxy(request.options, stock, request.has_fallback);
+  const auto cloud = std::make_shared<dry_run_cloud>(live ? live->cloud : empty_cloud());
+  const auto network = std::make_shared<dry_run_cloud>(live ? live->network_cloud : empty_cloud());
+  offline_options offline{cast_for(request, cloud, network).controllers, stock.objects};
   std::optional<failure> failed_fetch;
   if (live)
-    rehearsal.fetch = [&](const kind& type, const object_key& key) {
+    offline.fetch = [&](const kind& type, const object_key& key) {
       auto fetched = live->fetch(type, key);
       if (!fetched)
         failed_fetch = fetched.error();
       return fetched;
     };
-  const auto actors = rehearse(std::move(rehearsal));
+  const auto actors = run_offline(std::move(offline));
   cloud->absorb(*network);
   if (failed_fetch)
     return *failed_fetch;
   if (const auto& why = cloud->failed_read())
     return failure{why->kind, "cannot read OCI: " + to_string(*why)};
 
-  draughtsman drawing{request, stock, *cloud};
+  plan_builder drawing{request, stock, *cloud};
   for (const auto& actor : actors)
     drawing.add(actor);
   return std::move(drawing).finish();

@@ -3,10 +3,10 @@
 // What the controller would do, found by letting its own actors do it on paper.
 
 #include "actors/common/gateway_options.hpp"
+#include "actors/runtime/offline_runtime.hpp"
 #include "actors/runtime/options.hpp"
-#include "actors/runtime/rehearsal.hpp"
+#include "adapters/plan/dry_run_cloud.hpp"
 #include "adapters/plan/inventory.hpp"
-#include "adapters/plan/paper_cloud.hpp"
 #include "adapters/views/proxy_split.hpp"
 #include "adapters/views/unattached_routes.hpp"
 
@@ -68,11 +68,11 @@ struct refusal {
   std::string message;
 };
 
-struct blueprint {
+struct full_plan {
   bool is_live = false;
   rules::names naming;
   std::vector<planned_load_balancer> load_balancers;
-  std::vector<paper_cloud::noted_write> writes;
+  std::vector<dry_run_cloud::noted_write> writes;
   /// Those that Troupe would write a status for.
   std::vector<planned_object> objects;
   std::vector<refusal> refusals;
@@ -85,9 +85,9 @@ struct blueprint {
 };
 
 /// Fails if the cluster or OCI cannot be read.
-result<blueprint> draw_up(plan_request request);
+result<full_plan> draw_up(plan_request request);
 
-json::value to_json(const blueprint& drawn);
-std::string to_text(const blueprint& drawn);
+json::value to_json(const full_plan& whole);
+std::string to_text(const full_plan& whole);
 
 } // namespace troupe::plan

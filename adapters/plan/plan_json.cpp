@@ -12,9 +12,9 @@ json::value encode_slots(const rules::slot_count& slots) {
   return json::object{}.add("name", slots.name).add("used", slots.used).add("limit", slots.limit);
 }
 
-json::value encode_load_balancer(const planned_load_balancer& planned, const blueprint& drawn) {
+json::value encode_load_balancer(const planned_load_balancer& planned, const full_plan& whole) {
   const auto before = planned.start();
-  auto changes = views::compare(planned.after, &before, {drawn.naming}, planned.split);
+  auto changes = views::compare(planned.after, &before, {whole.naming}, planned.split);
   std::erase_if(changes, [](const auto& each) { return each.state == views::part_state::in_sync; });
   // What a plan removes is Troupe's, even if it was inherited under another name.
   for (auto& each : changes)
@@ -31,7 +31,7 @@ json::value encode_load_balancer(const planned_load_balancer& planned, const blu
       .add("changes", json::array(changes, [](const auto& each) { return views::to_json(each); }));
 }
 
-oci::api_call call_for(const paper_cloud::noted_write& noted) {
+oci::api_call call_for(const dry_run_cloud::noted_write& noted) {
   const auto& id = noted.load_balancer_id;
   const auto* creation = std::get_if<oci::new_load_balancer>(&noted.change);
   if (balancer_of(id) == balancer::network)
@@ -40,7 +40,7 @@ oci::api_call call_for(const paper_cloud::noted_write& noted) {
   return creation != nullptr ? oci::to_call(*creation) : oci::to_call(id, as_write(noted));
 }
 
-json::value encode_write(const paper_cloud::noted_write& noted) {
+json::value encode_write(const dry_run_cloud::noted_write& noted) {
   const auto change = as_write(noted);
   const auto call = call_for(noted);
   return views::identify(change)
@@ -71,14 +71,14 @@ json::value encode_refusal(const refusal& refused) {
 
 } // namespace
 
-json::value to_json(const blueprint& drawn) {
-  const auto encode_each = [&](const auto& each) { return encode_load_balancer(each, drawn); };
+json::value to_json(const full_plan& whole) {
+  const auto encode_each = [&](const auto& each) { return encode_load_balancer(each, whole); };
   return json::object{}
-      .add("loadBalancers", json::array(drawn.load_balancers, encode_each))
-      .add("writes", json::array(drawn.writes, encode_write))
-      .add("objects", json::array(drawn.objects, encode_object))
-      .add("refusals", json::array(drawn.refusals, encode_refusal))
-      .add("notes", json::array(drawn.notes));
+      .add("loadBalancers", json::array(whole.load_balancers, encode_each))
+      .add("writes", json::array(whole.writes, encode_write))
+      .add("objects", json::array(whole.objects, encode_object))
+      .add("refusals", json::array(whole.refusals, encode_refusal))
+      .add("notes", json::array(whole.notes));
 }
 
 } // namespace troupe::plan

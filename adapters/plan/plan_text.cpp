@@ -41,7 +41,7 @@ bool says_the_same(const condition& one, const condition& other) {
 
 class printer {
 public:
-  explicit printer(const blueprint& drawn) : drawn_(drawn) {}
+  explicit printer(const full_plan& whole) : drawn_(whole) {}
 
   std::string print() && {
     for (const auto& each : drawn_.load_balancers)
@@ -178,14 +178,14 @@ private:
     line("");
   }
 
-  const blueprint& drawn_;
+  const full_plan& drawn_;
   std::string text_;
 };
 
 } // namespace
 
-std::string to_text(const blueprint& drawn) {
-  return printer{drawn}.print();
+std::string to_text(const full_plan& whole) {
+  return printer{whole}.print();
 }
 
 } // namespace troupe::plan

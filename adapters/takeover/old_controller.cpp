@@ -56,7 +56,7 @@ task<result<oci::load_balancer>> read_when_quiet(context& self, oci::cloud& clou
 
 void show_changes(context& self, const std::vector<std::string>& changes,
                   const std::vector<std::string>& losses) {
-  notes_exhibit shown;
+  notes_debug_state shown;
   const auto gateway_name = "Gateway " + to_string(self.subject_key());
   for (const auto& loss : losses)
     shown.notes.push_back(fmt::format("{} stops serving {}.", gateway_name, loss));
@@ -115,7 +115,7 @@ task<outcome> old_controller::adopt(context& self, takeover_input known) const {
   const auto type = known.settings->type;
   const auto id = *known.settings->load_balancer_id;
   auto record = known.record;
-  record.current = {.id = id, .terms = known.settings->terms};
+  record.current = {.id = id, .traffic = known.settings->traffic};
   existing_setup found{.subject = self.subject<gateway>(),
                        .naming = options_.naming_for(type),
                        .limits = options_.limits_for(type)};

@@ -14,10 +14,10 @@ struct old_config : object {
 };
 
 /// Selects what shows that the old controller may still be writing.
-inline const std::string running = index_term("old-controller", "running");
+inline const std::string running = index_key("old-controller", "running");
 
 struct workload : object {
-  std::vector<std::string> index_terms() const override {
+  std::vector<std::string> index_keys() const override {
     return runs_old_controller ? std::vector{running} : std::vector<std::string>{};
   }
 

@@ -51,11 +51,11 @@ result<sort_order> find_order(std::string_view typed) {
 
 } // namespace
 
-result<selection> selection::from(const actor_filter& typed, std::string_view usual_sort) {
+result<selection> selection::from(const actor_filter& typed, std::string_view default_sort) {
   const auto state = find_state(typed.state);
   if (!state)
     return state.error();
-  const auto order = find_order(typed.sort.empty() ? usual_sort : typed.sort);
+  const auto order = find_order(typed.sort.empty() ? default_sort : typed.sort);
   if (!order)
     return order.error();
   return selection{typed.kind, typed.ns, *state, *order};

@@ -35,7 +35,7 @@ struct selection {
   std::string state;
   sort_order order;
 
-  static result<selection> from(const actor_filter& typed, std::string_view usual_sort);
+  static result<selection> from(const actor_filter& typed, std::string_view default_sort);
 
   query parameters(json::view overview) const;
 };

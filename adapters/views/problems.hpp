@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/runtime/exhibit.hpp"
+#include "actors/runtime/debug_state.hpp"
 
 namespace troupe::views {
 

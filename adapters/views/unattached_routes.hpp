@@ -4,7 +4,7 @@
 // reason for a request to go astray.
 
 #include "actors/rules/explain/explanation.hpp"
-#include "actors/runtime/exhibit.hpp"
+#include "actors/runtime/debug_state.hpp"
 
 namespace troupe::views {
 

@@ -104,7 +104,7 @@ struct object {
   virtual ~object() = default;
 
   /// The terms, besides its key, under which subscribers can select this object.
-  virtual std::vector<std::string> index_terms() const { return {}; }
+  virtual std::vector<std::string> index_keys() const { return {}; }
 
   /// If not, its watcher takes it not to exist. This is for what no selector can express.
   virtual bool is_of_interest() const { return true; }
@@ -115,7 +115,7 @@ struct object {
 /// Selects every object of a kind.
 inline const std::string every_object = "*";
 
-inline std::string index_term(std::string_view index, std::string_view value) {
+inline std::string index_key(std::string_view index, std::string_view value) {
   return std::string{index}.append("=").append(value);
 }
 

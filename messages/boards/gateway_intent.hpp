@@ -52,12 +52,12 @@ struct gateway_intent : object_report {
     return {to_string(gateway_key), load_balancer_id};
   }
 
-  std::vector<std::string> index_terms() const override {
+  std::vector<std::string> index_keys() const override {
     return {gateway::claiming(load_balancer_id)};
   }
 
   /// The index terms of the routes that may attach to it.
-  std::vector<std::string> route_terms() const {
+  std::vector<std::string> route_index_keys() const {
     std::vector all{under_gateway(gateway_key())};
     for (const auto& [key, generation] : listener_sets)
       all.push_back(under_listener_set(key));
@@ -75,7 +75,7 @@ struct gateway_intent : object_report {
   std::map<listen_point, termination> terminations;
   /// The generation of each of those sets.
   std::map<object_key, std::int64_t> listener_sets;
-  serving_terms terms;
+  traffic_settings traffic;
   name_aliases aliases;
   std::optional<int> minimum_mbps;
   std::optional<int> maximum_mbps;

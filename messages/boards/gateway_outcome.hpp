@@ -9,7 +9,7 @@ namespace troupe {
 struct gateway_outcome : outcome_report {
   static constexpr kind type{"GatewayOutcome"};
 
-  std::vector<std::string> index_terms() const override {
+  std::vector<std::string> index_keys() const override {
     return {under_gateway(intent.gateway_key())};
   }
 

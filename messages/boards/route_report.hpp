@@ -18,11 +18,11 @@ struct route_report : object_report {
     return {id.key.ns, id.key.name + ":" + std::string{id.kind}};
   }
 
-  std::vector<std::string> index_terms() const override {
-    auto terms = parent_terms(parents, id().key.ns);
+  std::vector<std::string> index_keys() const override {
+    auto lookups = parent_index_keys(parents, id().key.ns);
     for (const auto& key : services)
-      terms.push_back(concerning_service(key));
-    return terms;
+      lookups.push_back(concerning_service(key));
+    return lookups;
   }
 
   const route_id& id() const { return source.id; }

@@ -24,19 +24,19 @@ struct endpoint_slice : object {
   };
 
   static std::string of_service(const object_key& key) {
-    return index_term("service", to_string(key));
+    return index_key("service", to_string(key));
   }
 
   static std::string waiting_for(const object_key& pod_key) {
-    return index_term("pod", to_string(pod_key));
+    return index_key("pod", to_string(pod_key));
   }
 
-  std::vector<std::string> index_terms() const override {
-    std::vector terms{of_service({meta.key.ns, service_name})};
+  std::vector<std::string> index_keys() const override {
+    std::vector lookups{of_service({meta.key.ns, service_name})};
     for (const auto& each : endpoints)
       if (each.may_wait_for_gate())
-        terms.push_back(waiting_for({meta.key.ns, each.pod_name}));
-    return terms;
+        lookups.push_back(waiting_for({meta.key.ns, each.pod_name}));
+    return lookups;
   }
 
   std::string service_name;

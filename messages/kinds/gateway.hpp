@@ -34,17 +34,17 @@ inline const std::string release_annotation = "oke-gateway-api.jenyay.io/release
 struct gateway : object {
   static constexpr kind type{"Gateway", gateway_api_version, "gateways"};
 
-  static std::string of_class(const std::string& name) { return index_term("class", name); }
+  static std::string of_class(const std::string& name) { return index_key("class", name); }
   static std::string claiming(const std::string& load_balancer_id) {
-    return index_term("load-balancer", load_balancer_id);
+    return index_key("load-balancer", load_balancer_id);
   }
 
-  std::vector<std::string> index_terms() const override {
-    std::vector terms{of_class(class_name)};
+  std::vector<std::string> index_keys() const override {
+    std::vector lookups{of_class(class_name)};
     if (record)
       for (const auto& claim : record->claims())
-        terms.push_back(claiming(claim.id));
-    return terms;
+        lookups.push_back(claiming(claim.id));
+    return lookups;
   }
 
   std::string class_name;
@@ -52,7 +52,7 @@ struct gateway : object {
   std::optional<object_ref> parameters;
   std::vector<requested_address> addresses;
   namespace_filter listener_sets_from{namespace_filter::choice::none};
-  client_validation usual_validation;
+  client_validation default_validation;
   std::map<int, client_validation> validation_by_port;
   /// It has labels or annotations for the objects that are made for it. Troupe makes none.
   bool labels_infrastructure = false;

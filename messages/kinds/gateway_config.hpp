@@ -27,7 +27,7 @@ inline std::optional<placement_mode> placement_named(std::string_view name) {
 }
 
 /// The settings that decide what a load balancer is given to hold.
-struct serving_terms {
+struct traffic_settings {
   /// `Pod` or `NodePort`.
   std::optional<std::string> backend_mode;
   std::optional<limit_overrides> limits;
@@ -46,7 +46,7 @@ struct serving_terms {
     return placement_named(placement.value_or("")).value_or(placement_mode::automatic);
   }
 
-  bool operator==(const serving_terms&) const = default;
+  bool operator==(const traffic_settings&) const = default;
 };
 
 /// What a GatewayConfig or a ConfigMap says. A field that is unset falls back to the class's.
@@ -64,7 +64,7 @@ struct gateway_settings {
   /// `Delete` or `Retain`.
   std::optional<std::string> on_deletion;
   std::optional<bool> allows_overrides;
-  serving_terms terms;
+  traffic_settings traffic;
   /// No config sets this: it follows from the class's controller.
   balancer type = balancer::load_balancer;
 

@@ -133,14 +133,14 @@ void for_each_config_field(Visit visit, auto&&... settings) {
                                     "pod networking. NodePort sends them to each Service's port on "
                                     "the ready nodes, for the flannel overlay.",
                      .choices = {"Pod", "NodePort"}},
-        settings.terms.backend_mode...);
+        settings.traffic.backend_mode...);
   visit(config_field{.key = "fallback",
                      .describes = any_load_balancer,
                      .description =
                          "Whether what OCI cannot serve goes to the fallback proxy, if that is "
                          "installed. True if unset, unless backendMode is NodePort. On a shared "
                          "load balancer the oldest Gateway decides."},
-        settings.terms.uses_fallback...);
+        settings.traffic.uses_fallback...);
   visit(config_field{.key = "placement",
                      .describes = any_load_balancer,
                      .description =
@@ -148,7 +148,7 @@ void for_each_config_field(Visit visit, auto&&... settings) {
                          "through the fallback proxy. Auto, the default, goes straight only to "
                          "backends that a rollout cannot stop before OCI learns of it.",
                      .choices = {"Auto", "Direct", "Proxy"}},
-        settings.terms.placement...);
+        settings.traffic.placement...);
   visit(config_field{.key = "idleTimeoutSeconds",
                      .describes = any_load_balancer,
                      .description = "How long each listener, by its name, keeps an idle connection "
@@ -156,14 +156,14 @@ void for_each_config_field(Visit visit, auto&&... settings) {
                                     "TLS; on a network load balancer 360, and 120 for UDP.",
                      .items = {0, 64},
                      .numbers = {1, oci::longest_idle_seconds}},
-        settings.terms.idle_timeouts...);
+        settings.traffic.idle_timeouts...);
   visit(config_field{.key = "limits",
                      .describes = any_load_balancer,
                      .description = "OCI's limits, for a tenancy in which Oracle has raised them. "
                                     "Troupe counts against these before it writes.",
                      .numbers = {1, 10'000},
                      .has_limit_keys = true},
-        settings.terms.limits...);
+        settings.traffic.limits...);
 }
 
 /// The keys of the fields that describe a new load balancer.

@@ -15,7 +15,7 @@ struct listener_set_status {
 struct listener_set : object {
   static constexpr kind type{"ListenerSet", gateway_api_version, "listenersets"};
 
-  std::vector<std::string> index_terms() const override { return {under_gateway(gateway_key)}; }
+  std::vector<std::string> index_keys() const override { return {under_gateway(gateway_key)}; }
 
   /// Empty if its parent is not a Gateway.
   object_key gateway_key;

@@ -34,7 +34,7 @@ struct load_balancer_claim {
   std::string id;
   origin how = origin::adopted;
   /// As its config last gave them, so that traffic does not suffer when the config goes.
-  serving_terms terms;
+  traffic_settings traffic;
   name_aliases aliases;
   /// The Gateway has moved away, but clients may still have its address. It serves until the user
   /// lets it go.

@@ -9,11 +9,11 @@
 namespace troupe {
 
 inline std::string under_gateway(const object_key& gateway_key) {
-  return index_term("gateway", to_string(gateway_key));
+  return index_key("gateway", to_string(gateway_key));
 }
 
 inline std::string under_listener_set(const object_key& set_key) {
-  return index_term("listener-set", to_string(set_key));
+  return index_key("listener-set", to_string(set_key));
 }
 
 struct parent_ref {
@@ -42,20 +42,20 @@ struct parent_status {
   std::string verbatim;
 };
 
-inline std::vector<std::string> parent_terms(const std::vector<parent_ref>& parents,
-                                             const std::string& route_ns) {
-  std::vector<std::string> terms;
+inline std::vector<std::string> parent_index_keys(const std::vector<parent_ref>& parents,
+                                                  const std::string& route_ns) {
+  std::vector<std::string> lookups;
   for (const auto& parent : parents) {
     if (parent.is_gateway())
-      terms.push_back(under_gateway(parent.resolved_from(route_ns)));
+      lookups.push_back(under_gateway(parent.resolved_from(route_ns)));
     else if (parent.is_listener_set())
-      terms.push_back(under_listener_set(parent.resolved_from(route_ns)));
+      lookups.push_back(under_listener_set(parent.resolved_from(route_ns)));
   }
-  return terms;
+  return lookups;
 }
 
 inline std::string concerning_service(const object_key& service_key) {
-  return index_term("service", to_string(service_key));
+  return index_key("service", to_string(service_key));
 }
 
 } // namespace troupe

@@ -20,8 +20,8 @@ struct reference_grant : object {
     std::string name;
   };
 
-  static std::string in_namespace(const std::string& ns) { return index_term("namespace", ns); }
-  std::vector<std::string> index_terms() const override { return {in_namespace(meta.key.ns)}; }
+  static std::string in_namespace(const std::string& ns) { return index_key("namespace", ns); }
+  std::vector<std::string> index_keys() const override { return {in_namespace(meta.key.ns)}; }
 
   std::vector<source> from;
   std::vector<target> to;

@@ -33,12 +33,12 @@ struct route : object {
   route_id id() const { return {route_kind().name, meta.key}; }
   const route_traits& traits() const { return traits_of(route_kind().name); }
 
-  std::vector<std::string> index_terms() const override {
-    auto terms = parent_terms(parents, meta.key.ns);
+  std::vector<std::string> index_keys() const override {
+    auto lookups = parent_index_keys(parents, meta.key.ns);
     for (const auto& rule : rules)
       for (const auto& ref : rule.backends)
-        terms.push_back(concerning_service(ref.target.key));
-    return terms;
+        lookups.push_back(concerning_service(ref.target.key));
+    return lookups;
   }
 
   std::vector<parent_ref> parents;

@@ -14,12 +14,12 @@ struct service_policy : object {
     bool operator==(const target&) const = default;
   };
 
-  std::vector<std::string> index_terms() const override {
-    std::vector<std::string> terms;
-    terms.reserve(targets.size());
+  std::vector<std::string> index_keys() const override {
+    std::vector<std::string> lookups;
+    lookups.reserve(targets.size());
     for (const auto& each : targets)
-      terms.push_back(concerning_service(each.service));
-    return terms;
+      lookups.push_back(concerning_service(each.service));
+    return lookups;
   }
 
   /// Those of other kinds are left out.

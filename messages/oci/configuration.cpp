@@ -4,17 +4,17 @@
 
 namespace troupe::oci {
 
-idle_timeouts idle_timeouts::usual(balancer type, std::string_view protocol) {
+idle_timeouts idle_timeouts::defaults_for(balancer type, std::string_view protocol) {
   if (type == balancer::load_balancer)
     return {protocol == tcp_protocol ? 300 : 60};
   return {protocol == udp_protocol ? 0 : 360, protocol == tcp_protocol ? 0 : 120};
 }
 
 idle_timeouts idle_timeouts::less(const idle_timeouts& defaults) const {
-  const auto unless_usual = [](int seconds, int usual) {
-    return seconds == usual || usual == 0 ? 0 : seconds;
+  const auto unless_default = [](int seconds, int standard) {
+    return seconds == standard || standard == 0 ? 0 : seconds;
   };
-  return {unless_usual(connections, defaults.connections), unless_usual(flows, defaults.flows)};
+  return {unless_default(connections, defaults.connections), unless_default(flows, defaults.flows)};
 }
 
 std::size_t count_tests(std::string_view condition) {

@@ -145,7 +145,7 @@ struct idle_timeouts {
   int flows = 0;
 
   /// For a listener of that protocol.
-  static idle_timeouts usual(balancer type, std::string_view protocol);
+  static idle_timeouts defaults_for(balancer type, std::string_view protocol);
   /// With 0 for each that is the same in `defaults`, or that is 0 there.
   idle_timeouts less(const idle_timeouts& defaults) const;
 

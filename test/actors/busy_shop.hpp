@@ -81,9 +81,9 @@ struct busy_shop : shop {
                                [&](const auto& each) { return is_direct(each.name()); });
   }
 
-  void configure(const std::function<void(serving_terms&)>& change) {
+  void configure(const std::function<void(traffic_settings&)>& change) {
     kubernetes.edit<gateway_config>(
-        key("defaults"), [&](gateway_config& changed) { change(changed.settings.terms); });
+        key("defaults"), [&](gateway_config& changed) { change(changed.settings.traffic); });
   }
 
   fake_proxy proxy{*this};

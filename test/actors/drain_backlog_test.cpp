@@ -100,7 +100,8 @@ CAF_TEST(a rule does not return while a Pod is slow to start) {
 
 CAF_TEST(a policy with no room for probes is no obstacle) {
   crowded_shop busy{8};
-  busy.configure([](serving_terms& terms) { terms.limits = {{{"conditionsPerPolicy", 8}}}; });
+  busy.configure(
+      [](traffic_settings& traffic) { traffic.limits = {{{"conditionsPerPolicy", 8}}}; });
   busy.run_for(1min);
   CAF_REQUIRE(busy.is_direct() && busy.are_neighbours_direct());
   busy.for_all(&deployment::evict);

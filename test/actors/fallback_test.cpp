@@ -202,7 +202,7 @@ CAF_TEST(a new pod loads nothing before it has the whole table) {
     const auto& pod = proxy.start_pod("proxy.2");
     const auto is_ready = [&] {
       const auto engine = pod.tree().actors().of_kind(engine_actor_kind);
-      return !engine.empty() && engine.front().showing<loaded_exhibit>();
+      return !engine.empty() && engine.front().showing<loaded_debug_state>();
     };
     CAF_CHECK(!run_until(is_ready, 15s));
     CAF_REQUIRE(run_until(is_ready));

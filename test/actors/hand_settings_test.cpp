@@ -19,7 +19,7 @@ struct tampered_shop : adopted_shop {
 
   void set_idle_timeouts(std::optional<std::map<std::string, int>> by_listener) {
     kubernetes.edit<gateway_config>(key("web"), [&](gateway_config& changed) {
-      changed.settings.terms.idle_timeouts = by_listener;
+      changed.settings.traffic.idle_timeouts = by_listener;
     });
     run_for(5min);
   }

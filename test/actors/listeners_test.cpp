@@ -369,7 +369,7 @@ CAF_TEST(node ports follow the nodes and outlast a broken config as do raised li
   }
   kubernetes.edit<service>(key("cart"), [](service& cart) { cart.ports[0].node_port = 30080; });
   kubernetes.edit<gateway_config>(key("web"), [](gateway_config& own) {
-    own.settings.terms = {"NodePort", limit_overrides{{"listeners", 2}}};
+    own.settings.traffic = {"NodePort", limit_overrides{{"listeners", 2}}};
   });
   oci.limits.listeners = 1;
   start();

@@ -14,11 +14,11 @@ using namespace troupe::testing;
 CAF_TEST_FIXTURE_SCOPE(moves_tests, watched_shop)
 
 CAF_TEST(the proxy is not turned on while OCI cannot reach it) {
-  configure([](serving_terms& terms) { terms.uses_fallback = false; });
+  configure([](traffic_settings& traffic) { traffic.uses_fallback = false; });
   go_live();
   watch();
   report("proxy", "CRITICAL");
-  configure([](serving_terms& terms) { terms.uses_fallback = true; });
+  configure([](traffic_settings& traffic) { traffic.uses_fallback = true; });
   run_for(10min);
   restart();
   run_for(10min);
@@ -99,7 +99,8 @@ CAF_TEST(the guard of a new route waits for the proxy too) {
 }
 
 CAF_TEST(a rule gives up its slot on a full load balancer only once the proxy has its route) {
-  configure([](serving_terms& terms) { terms.limits = limit_overrides{{"backendSets", 2}}; });
+  configure(
+      [](traffic_settings& traffic) { traffic.limits = limit_overrides{{"backendSets", 2}}; });
   place("Direct");
   add_service("next");
   go_live();
@@ -117,7 +118,8 @@ CAF_TEST(a rule gives up its slot on a full load balancer only once the proxy ha
 }
 
 CAF_TEST(a rule that waits for a slot goes on following the endpoints of its old Service) {
-  configure([](serving_terms& terms) { terms.limits = limit_overrides{{"backendSets", 2}}; });
+  configure(
+      [](traffic_settings& traffic) { traffic.limits = limit_overrides{{"backendSets", 2}}; });
   place("Direct");
   add_service("old");
   point_route("cart", "old");
@@ -135,12 +137,12 @@ CAF_TEST(a rule that waits for a slot goes on following the endpoints of its old
 }
 
 CAF_TEST(a rule that changes its Service never passes through a proxy that is on trial) {
-  configure([](serving_terms& terms) { terms.uses_fallback = false; });
+  configure([](traffic_settings& traffic) { traffic.uses_fallback = false; });
   add_service("next");
   go_live();
   watch();
   report("proxy", "CRITICAL");
-  configure([](serving_terms& terms) { terms.uses_fallback = true; });
+  configure([](traffic_settings& traffic) { traffic.uses_fallback = true; });
   run_for(10min);
   oci.dooms = [](const oci::write* change) {
     return change != nullptr && std::holds_alternative<oci::backend_set>(change->part);

@@ -28,7 +28,7 @@ task<outcome> report_every_second(context& self) {
 task<outcome> read_red_ones(context& self, std::vector<std::size_t>& counts) {
   if (self.subject_key().name != "reader" || self.subject<widget>()->colour != "blue")
     co_return done{};
-  const auto red = co_await self.select<widget>(index_term("colour", "red"));
+  const auto red = co_await self.select<widget>(index_key("colour", "red"));
   counts.push_back(red.to_vector().size());
   co_return done{};
 }

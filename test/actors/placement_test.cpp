@@ -57,7 +57,7 @@ CAF_TEST(a gate alone or a short hook is no protection) {
 }
 
 CAF_TEST(without the proxy status and an Event say that rollouts fail) {
-  configure([](serving_terms& terms) { terms.uses_fallback = false; });
+  configure([](traffic_settings& traffic) { traffic.uses_fallback = false; });
   go_live();
   CHECK_CONTAINS(risk().message, "the fallback proxy is not on");
   CAF_CHECK(has_event("RolloutsFailRequests"));

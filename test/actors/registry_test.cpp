@@ -23,7 +23,7 @@ task<outcome> crash(context& /*self*/) {
 }
 
 task<outcome> follow_blue(context& self) {
-  co_await self.select<widget>(index_term("colour", "blue"));
+  co_await self.select<widget>(index_key("colour", "blue"));
   co_await self.find<widget>({"shop", "absent"});
   co_return done{};
 }

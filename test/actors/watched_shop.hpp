@@ -35,7 +35,7 @@ struct watched_shop : busy_shop {
   }
 
   void place(const std::string& mode) {
-    configure([&](serving_terms& terms) { terms.placement = mode; });
+    configure([&](traffic_settings& traffic) { traffic.placement = mode; });
   }
 
   void require_method(const std::string& route = "cart") {

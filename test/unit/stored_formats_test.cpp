@@ -1,6 +1,6 @@
 #define CAF_SUITE stored_formats
 
-#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/status_writer.hpp"
 #include "actors/rules/core/digest.hpp"
 #include "actors/rules/observed/holder.hpp"
 #include "actors/rules/resolve/entitlement.hpp"
@@ -151,7 +151,7 @@ CAF_TEST(the record on a Gateway) {
 
 CAF_TEST(what a record holds of timeouts and takeovers and network load balancers) {
   load_balancer_claim claim{"lb"};
-  claim.terms.idle_timeouts.emplace()["web"] = 300;
+  claim.traffic.idle_timeouts.emplace()["web"] = 300;
   claim.aliases = {{{"l", "1"}}, {{"p", "2"}}, {{"s", "3"}}, {{"c", "4"}}, {{"r", "5"}}, {443}};
   const load_balancer_record record{
       .controller_name = "a.io/lb",

@@ -30,7 +30,7 @@ std::set<service_port> sticky_ports_in(const backend_supply& supply) {
 observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,
                              const std::vector<gateway_input>& serving,
                              const backend_supply& supply) {
-  const bool is_wanted = deciding_terms(serving).wants_fallback();
+  const bool is_wanted = deciding_settings(serving).wants_fallback();
   const auto proxy_health = health_of_proxy(supply, ours.naming);
   auto held = observe_usage(observed, ours,
                             stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));

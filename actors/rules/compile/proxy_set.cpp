@@ -51,8 +51,8 @@ std::optional<oci::tls_settings> add_authority(oci::configuration& wanted,
     const auto bundle = bundle_for(*supply.proxy, observed, naming);
     wanted.certificates[bundle.name] = bundle;
     return oci::tls_settings{.certificate_name = bundle.name,
-                             .versions = usual_tls_versions,
-                             .cipher_suite = usual_cipher_suite(usual_tls_versions),
+                             .versions = default_tls_versions,
+                             .cipher_suite = default_cipher_suite(default_tls_versions),
                              .verify_depth = 1};
   }
   const auto held = observed.backend_sets.find(naming.default_set());

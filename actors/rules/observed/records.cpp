@@ -53,7 +53,7 @@ void make_current(load_balancer_record& record, load_balancer_claim claim, bool 
   if (const auto& old = record.current)
     record.former.push_back(
         {old->id, old->how == origin::created && record.retains ? origin::retained : old->how,
-         old->terms, old->aliases, has_served});
+         old->traffic, old->aliases, has_served});
   record.current = claim;
   record.original.reset();
 }

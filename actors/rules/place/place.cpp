@@ -129,7 +129,7 @@ private:
         *std::ranges::find(plan.listeners, entry.listener_hostname,
                            [](auto& each) { return std::string_view{each.spec->hostname}; });
     route.parents.insert(through.owner());
-    route.mode = std::max(route.mode, through.gateway->intent->terms.mode());
+    route.mode = std::max(route.mode, through.gateway->intent->traffic.mode());
     if (auto why = why_turned_away(entry, plan, port)) {
       route.suspension = std::move(*why);
       return false;

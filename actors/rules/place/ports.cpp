@@ -25,7 +25,7 @@ port_plan first_on_port(const termination* tls_termination) {
   return {.is_secure = true,
           .protocol = tls_termination->protocol,
           .versions =
-              tls_termination->versions.empty() ? usual_tls_versions : tls_termination->versions,
+              tls_termination->versions.empty() ? default_tls_versions : tls_termination->versions,
           .client_authorities = tls_termination->client_authorities};
 }
 
@@ -244,9 +244,9 @@ bool port_allocator::present(const listen_point& where, const termination& tls_t
   oci::tls_settings tls{.certificate_id = offered.id,
                         .versions = plan.versions,
                         .cipher_suite = tls_termination.cipher_suite.empty()
-                                            ? usual_cipher_suite(plan.versions)
+                                            ? default_cipher_suite(plan.versions)
                                             : tls_termination.cipher_suite,
-                        .verify_depth = plan.client_authorities.empty() ? 0 : usual_verify_depth};
+                        .verify_depth = plan.client_authorities.empty() ? 0 : default_verify_depth};
   if (offered.id.empty()) {
     const auto stem = naming_.certificate_stem(offered.secret_key, plan.client_authorities);
     const auto& keys = offered.keys;

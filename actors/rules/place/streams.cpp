@@ -63,7 +63,7 @@ public:
       placed_.oci_listeners[{port}] = {
           .protocol = std::string{protocol},
           .backend_set = set,
-          .idle = idle.less(oci::idle_timeouts::usual(balancer::network, protocol))};
+          .idle = idle.less(oci::idle_timeouts::defaults_for(balancer::network, protocol))};
     }
     return std::move(placed_);
   }

@@ -31,14 +31,14 @@ oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& p
       is_taken = true;
     }
   }
-  const auto usual = oci::idle_timeouts::usual(balancer::load_balancer, plan.protocol);
+  const auto standard = oci::idle_timeouts::defaults_for(balancer::load_balancer, plan.protocol);
   const auto given = owner->idle_timeout();
   if (given.value_or(0) > 0)
-    return oci::idle_timeouts{given.value_or(0)}.less(usual);
+    return oci::idle_timeouts{given.value_or(0)}.less(standard);
   const auto* const held = most_specific(plan.held, point);
   const auto kept = given || held == nullptr ? 0 : held->idle.connections;
-  const bool is_too_short = plan.longest_route_timeout > (kept > 0 ? kept : usual.connections);
-  return oci::idle_timeouts{is_too_short ? plan.longest_route_timeout : kept}.less(usual);
+  const bool is_too_short = plan.longest_route_timeout > (kept > 0 ? kept : standard.connections);
+  return oci::idle_timeouts{is_too_short ? plan.longest_route_timeout : kept}.less(standard);
 }
 
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {
@@ -53,7 +53,8 @@ std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {
 int idle_seconds_of(const oci_listener& listener) {
   return listener.idle.connections > 0
              ? listener.idle.connections
-             : oci::idle_timeouts::usual(balancer::load_balancer, listener.protocol).connections;
+             : oci::idle_timeouts::defaults_for(balancer::load_balancer, listener.protocol)
+                   .connections;
 }
 
 } // namespace troupe::rules

@@ -281,21 +281,23 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
     const auto present = state.observed.listeners.find(each.first);
     return present != state.observed.listeners.end() && present->second.idle == each.second.idle;
   });
-  const bool refuses_a_route = std::ranges::any_of(intent.route_terms(), [&](const auto& term) {
-    return std::ranges::any_of(placed.routes, [&](const auto& entry) {
-      return entry.second.refusal && entry.second.parents.contains(term);
-    });
-  });
+  const bool refuses_a_route =
+      std::ranges::any_of(intent.route_index_keys(), [&](const auto& lookup) {
+        return std::ranges::any_of(placed.routes, [&](const auto& entry) {
+          return entry.second.refusal && entry.second.parents.contains(lookup);
+        });
+      });
   outcome.is_settled = outcome.refused_listeners.empty() && !refuses_a_route
                        && endpoint_writes(state, {}).empty() && !next_structural_write(state, {});
   return outcome;
 }
 
 void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes) {
-  const auto terms = outcome.intent.route_terms();
+  const auto lookups = outcome.intent.route_index_keys();
   std::set<progress> states;
   for (const auto& route : routes)
-    if (std::ranges::any_of(terms, [&](const auto& term) { return route.parents.contains(term); }))
+    if (std::ranges::any_of(lookups,
+                            [&](const auto& lookup) { return route.parents.contains(lookup); }))
       states.insert(route.is_on_its_way() ? progress::pending : route.state);
   const bool has_failing =
       states.contains(progress::unhealthy) || states.contains(progress::no_proxy);

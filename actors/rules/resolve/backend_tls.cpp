@@ -34,8 +34,8 @@ std::optional<proxy_trust> trust_for_proxy(const backend_tls_policy& policy,
   const bool checks_hostname = options.emplace(acknowledging_option, "Disabled").second;
   const auto settings = read_policy_options(options);
   if (pem.empty() || !policy.unsupported_fields.empty() || !settings
-      || !settings->authority_ids.empty() || settings->versions != usual_tls_versions
-      || settings->cipher_suite != usual_cipher_suite(usual_tls_versions))
+      || !settings->authority_ids.empty() || settings->versions != default_tls_versions
+      || settings->cipher_suite != default_cipher_suite(default_tls_versions))
     return std::nullopt;
   return proxy_trust{std::move(pem), checks_hostname ? policy.hostname : ""};
 }

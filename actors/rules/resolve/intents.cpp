@@ -20,7 +20,7 @@ gateway_intent intent_for(const gateway& subject, const merged_listeners& merged
   intent.aliases = claim.aliases;
   if (wants != action::serve)
     return intent;
-  intent.terms = claim.terms;
+  intent.traffic = claim.traffic;
   for (const auto& [key, set] : merged.sets)
     intent.listener_sets[key] = set.generation;
   for (const auto& each : merged.listeners) {
@@ -67,7 +67,7 @@ shared<gateway_outcome> answer_for(const load_balancer_claim& claim, const answe
 }
 
 void forget_reset_timeouts(load_balancer_claim& claim, const shared<gateway_outcome>& answer) {
-  auto& timeouts = claim.terms.idle_timeouts;
+  auto& timeouts = claim.traffic.idle_timeouts;
   if (timeouts && answer && answer->has_idle_timeouts
       && std::erase_if(*timeouts, [](const auto& each) { return each.second == 0; }) > 0
       && timeouts->empty())
@@ -94,15 +94,16 @@ bool is_claiming(const gateway& subject, const load_balancer_record& record,
          && record.spent_claim != load_balancer_id;
 }
 
-serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings& settings) {
-  auto terms = settings.terms;
-  auto timeouts = terms.idle_timeouts.value_or(std::map<std::string, int>{});
+traffic_settings traffic_settings_for(const load_balancer_claim& claim,
+                                      const gateway_settings& settings) {
+  auto traffic = settings.traffic;
+  auto timeouts = traffic.idle_timeouts.value_or(std::map<std::string, int>{});
   for (const auto& [name, seconds] :
-       claim.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+       claim.traffic.idle_timeouts.value_or(std::map<std::string, int>{}))
     timeouts.emplace(name, 0);
   if (!timeouts.empty())
-    terms.idle_timeouts = std::move(timeouts);
-  return terms;
+    traffic.idle_timeouts = std::move(timeouts);
+  return traffic;
 }
 
 std::vector<gateway_intent> intents_of(const gateway& subject, const merged_listeners& merged,
@@ -117,7 +118,7 @@ std::vector<gateway_intent> intents_of(const gateway& subject, const merged_list
         intent_for(subject, merged, *claim,
                    is_retiring ? release_action(*claim, record.retains) : action::serve));
     if (!is_retiring && settings && is_asked_for(*claim, *settings)) {
-      intent.terms = terms_for(*claim, *settings);
+      intent.traffic = traffic_settings_for(*claim, *settings);
       intent.is_claiming = is_claiming(subject, record, claim->id);
       add_settings(intent, *settings);
       const auto answer = answer_to(intent, outcomes);

@@ -20,7 +20,8 @@ bool is_claiming(const gateway& subject, const load_balancer_record& record,
 
 /// The config's terms, and a 0 for each idle timeout that the claim has and the config no longer
 /// does.
-serving_terms terms_for(const load_balancer_claim& claim, const gateway_settings& settings);
+traffic_settings traffic_settings_for(const load_balancer_claim& claim,
+                                      const gateway_settings& settings);
 
 /// A Gateway that moves is served by the old load balancer until the new one has settled, and the
 /// user has let the old one go. Without `settings`, as when its config has gone, it stays where it

@@ -141,7 +141,7 @@ std::optional<std::string> check_complete(const gateway_settings& settings) {
                : "loadBalancerId names a network load balancer, which needs a class of the "
                  "network-load-balancer controller";
   for (const auto& [name, seconds] :
-       settings.terms.idle_timeouts.value_or(std::map<std::string, int>{}))
+       settings.traffic.idle_timeouts.value_or(std::map<std::string, int>{}))
     if (settings.type == balancer::network && (seconds < 120 || seconds > 1800))
       return fmt::format(
           "idleTimeoutSeconds.{} must be between 120 and 1800 on a network load balancer", name);

@@ -20,7 +20,7 @@ client_validation validation_for(const listener& listener, const gateway& parent
   if (listener.protocol != "HTTPS")
     return {};
   const auto own = parent.validation_by_port.find(listener.port);
-  return own == parent.validation_by_port.end() ? parent.usual_validation : own->second;
+  return own == parent.validation_by_port.end() ? parent.default_validation : own->second;
 }
 
 reference certificate_reference(const listener& listener, const gateway& parent,

@@ -46,7 +46,7 @@ bool is_known_suite(const std::string& suite) {
 version_set versions_for(const std::string& suite) {
   if (contains(suite, "-tls-13-"))
     return {tls_13};
-  return contains(suite, "-12-13-") ? usual_tls_versions : version_set{tls_12};
+  return contains(suite, "-12-13-") ? default_tls_versions : version_set{tls_12};
 }
 
 bool has_ciphers_for(const std::string& suite, const std::string& version) {
@@ -96,7 +96,7 @@ public:
   int take_depth() {
     const auto text = take(depth_option);
     const auto* const end = text.data() + text.size();
-    int depth = usual_verify_depth;
+    int depth = default_verify_depth;
     if ((!text.empty() && std::from_chars(text.data(), end, depth) != std::from_chars_result{end})
         || depth < 1 || depth > deepest_chain)
       refuse(depth_option, fmt::format("must be a whole number from 1 to {}", deepest_chain));
@@ -156,9 +156,9 @@ result<oci::tls_settings> read_policy_options(const string_map& options) {
   oci::tls_settings read;
   std::tie(read.versions, read.cipher_suite) = reader.take_ciphers();
   if (read.versions.empty())
-    read.versions = usual_tls_versions;
+    read.versions = default_tls_versions;
   if (read.cipher_suite.empty())
-    read.cipher_suite = usual_cipher_suite(read.versions);
+    read.cipher_suite = default_cipher_suite(read.versions);
   read.authority_ids = reader.take_list(bundles_option);
   if (!std::ranges::all_of(read.authority_ids, is_ocid))
     reader.refuse(bundles_option, "must list OCIDs");
@@ -167,8 +167,8 @@ result<oci::tls_settings> read_policy_options(const string_map& options) {
   return reader.finish(std::move(read));
 }
 
-std::string usual_cipher_suite(const version_set& versions) {
-  if (!std::ranges::includes(usual_tls_versions, versions))
+std::string default_cipher_suite(const version_set& versions) {
+  if (!std::ranges::includes(default_tls_versions, versions))
     return versions.contains(tls_13) ? "oci-tls-11-12-13-wider-ssl-cipher-suite-v1"
                                      : "oci-compatible-ssl-cipher-suite-v1";
   if (!versions.contains(tls_13))

@@ -12,9 +12,9 @@ inline const std::string cipher_suite_option = "oci.oraclecloud.com/cipher-suite
 inline const std::string acknowledging_option = "oci.oraclecloud.com/backend-hostname-validation";
 inline const std::string protocol_option = "oke-gateway-api.jenyay.io/protocol";
 
-inline const std::set<std::string> usual_tls_versions{"TLSv1.2", "TLSv1.3"};
+inline const std::set<std::string> default_tls_versions{"TLSv1.2", "TLSv1.3"};
 /// Room for a leaf, two intermediates and a root.
-inline constexpr int usual_verify_depth = 3;
+inline constexpr int default_verify_depth = 3;
 
 /// Of certificates it has only one that an option names, with no hostname yet.
 result<termination> read_listener_options(const string_map& options);
@@ -23,7 +23,7 @@ result<oci::tls_settings> read_policy_options(const string_map& options);
 
 /// One that serves both RSA and ECDSA keys, as OCI's own default does not; and HTTP/2 too, if the
 /// versions allow.
-std::string usual_cipher_suite(const std::set<std::string>& versions);
+std::string default_cipher_suite(const std::set<std::string>& versions);
 
 /// OCI's HTTP2 and GRPC listeners take only the suites that are made for them.
 bool suits_http2(const std::string& cipher_suite);

@@ -18,9 +18,10 @@ std::string remark_on(const gateway& subject) {
 
 /// It is no error, since a class's config may name listeners that only some Gateways have.
 std::string remark_on_timeouts(const gateway& subject, const merged_listeners& merged) {
-  if (!subject.record || !subject.record->current || !subject.record->current->terms.idle_timeouts)
+  if (!subject.record || !subject.record->current
+      || !subject.record->current->traffic.idle_timeouts)
     return {};
-  auto unused = *subject.record->current->terms.idle_timeouts;
+  auto unused = *subject.record->current->traffic.idle_timeouts;
   std::erase_if(unused, [](const auto& each) { return each.second == 0; });
   for (const auto& each : merged.listeners)
     unused.erase(each.spec.name);

@@ -20,10 +20,10 @@ void sort_gateways_by_age(std::vector<gateway_input>& gateways);
 
 /// The settings that hold for a load balancer that these Gateways share. The oldest decides, so
 /// that a newcomer cannot change where its traffic goes.
-serving_terms deciding_terms(std::vector<gateway_input> gateways);
+traffic_settings deciding_settings(std::vector<gateway_input> gateways);
 
 /// Each limit is taken from the oldest Gateway that sets it, but only the oldest of all can lower
 /// one.
-oci::limits limits_for(std::vector<gateway_input> serving, oci::limits usual);
+oci::limits limits_for(std::vector<gateway_input> serving, oci::limits standard);
 
 } // namespace troupe::rules

@@ -77,7 +77,7 @@ const termination* served_listener::tls_termination() const {
 }
 
 std::optional<int> served_listener::idle_timeout() const {
-  const auto& given = gateway->intent->terms.idle_timeouts;
+  const auto& given = gateway->intent->traffic.idle_timeouts;
   return given && given->contains(spec->name) ? std::optional{given->at(spec->name)} : std::nullopt;
 }
 

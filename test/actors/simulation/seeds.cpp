@@ -16,9 +16,9 @@ std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
 } // namespace
 
 int count_failing_seeds(const std::function<run(std::uint64_t)>& simulation,
-                        std::uint64_t usual_count) {
+                        std::uint64_t default_count) {
   const auto first = from_environment("FIRST_SEED", 1);
-  const auto seeds = from_environment("SEEDS", usual_count);
+  const auto seeds = from_environment("SEEDS", default_count);
   int failures = 0;
   for (auto seed = first; seed < first + seeds; ++seed) {
     const auto [problem, log] = simulation(seed);

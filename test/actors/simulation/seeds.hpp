@@ -13,9 +13,9 @@ struct run {
   std::vector<std::string> log;
 };
 
-/// Runs `simulation` for SEEDS seeds, or else `usual_count`, from FIRST_SEED on, and returns how
+/// Runs `simulation` for SEEDS seeds, or else `default_count`, from FIRST_SEED on, and returns how
 /// many of them failed. It prints each failure, and with SEEDS=1 the replicas' log.
 int count_failing_seeds(const std::function<run(std::uint64_t)>& simulation,
-                        std::uint64_t usual_count);
+                        std::uint64_t default_count);
 
 } // namespace troupe::test

@@ -24,9 +24,9 @@ reply<done> fake_engine::load(proxy_plan next) {
 }
 
 /// What it issues stands in for PEM, and is numbered.
-class fake_proxy::keeper final : public proxy_keeper {
+class fake_proxy::client final : public proxy_client {
 public:
-  keeper(fake_proxy& proxy, std::string replica) : proxy_(proxy), replica_(std::move(replica)) {}
+  client(fake_proxy& proxy, std::string replica) : proxy_(proxy), replica_(std::move(replica)) {}
 
   secret issue(const secret& present, wall_time now) override {
     const auto number = std::to_string(++proxy_.issued_);
@@ -65,7 +65,7 @@ fake_proxy::fake_proxy(shop& home) : home_(home) {
   });
   home.adjust = [this](gateway_options& options, const std::string& replica) {
     options.fallback = key;
-    options.keeper = std::make_shared<keeper>(*this, replica);
+    options.client = std::make_shared<client>(*this, replica);
     options.mark_key = secret_text{replica};
   };
 }
@@ -107,7 +107,7 @@ deployment& fake_proxy::deploy() {
   };
   pods_->lingers = [this](const std::string& address) {
     const auto readers = processes_.at(address)->tree().actors().of_kind(grant_list_actor_kind);
-    const auto shown = readers.empty() ? nullptr : readers.front().showing<addresses_exhibit>();
+    const auto shown = readers.empty() ? nullptr : readers.front().showing<addresses_debug_state>();
     return shown && shown->in_use.contains(address);
   };
   return *pods_;

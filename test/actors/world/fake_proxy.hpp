@@ -43,7 +43,7 @@ public:
   std::function<bool(const std::string& address)> reaches = [](const auto&) { return true; };
 
 private:
-  class keeper;
+  class client;
 
   proxy_state state_of(const std::string& address, const std::string& load_balancer_id) const;
   std::string trouble_at_pod(const std::string& address, const oci::load_balancer& machine,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/ec2/controllers.hpp"
-#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/status_writer.hpp"
 #include "test/actors/world/fake_ec2.hpp"
 #include "test/actors/world/world.hpp"
 

@@ -8,7 +8,7 @@ namespace troupe::test {
 struct widget : object {
   static constexpr kind type{"Widget", "example.com/v1", "widgets"};
 
-  std::vector<std::string> index_terms() const override { return {index_term("colour", colour)}; }
+  std::vector<std::string> index_keys() const override { return {index_key("colour", colour)}; }
 
   std::string colour;
   std::string status;

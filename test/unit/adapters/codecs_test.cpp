@@ -187,12 +187,12 @@ CAF_TEST(a wrong entry in a ConfigMap is named) {
 }
 
 CAF_TEST(limits and the backend mode are read from either kind of config) {
-  const serving_terms want{"NodePort", limit_overrides{{"backends", 900}}};
+  const traffic_settings want{"NodePort", limit_overrides{{"backends", 900}}};
   CAF_CHECK(
       decoded<gateway_config>(R"("spec":{"backendMode":"NodePort","limits":{"backends":900}})")
-          .settings.terms
+          .settings.traffic
       == want);
-  CAF_CHECK(config_from({{"backendMode", "NodePort"}, {"limits", "backends: 900"}}).settings.terms
+  CAF_CHECK(config_from({{"backendMode", "NodePort"}, {"limits", "backends: 900"}}).settings.traffic
             == want);
 }
 

@@ -356,8 +356,8 @@ CAF_TEST(OCI_CONFIG_FILE counts only if the usual file is absent) {
   const scratch_folder home;
   const auto variables = only({{"HOME", home.path()}, {"OCI_CONFIG_FILE", "named"}});
   CHECK_EQUAL(oci::find_config_file("", variables).string(), "named");
-  const auto usual = home.write(".oci/config", "");
-  CHECK_EQUAL(oci::find_config_file("", variables).string(), usual);
+  const auto standard = home.write(".oci/config", "");
+  CHECK_EQUAL(oci::find_config_file("", variables).string(), standard);
   CHECK_EQUAL(oci::find_config_file("chosen", variables).string(), "chosen");
 }
 

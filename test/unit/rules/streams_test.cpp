@@ -219,10 +219,10 @@ CAF_TEST(a load balancer ends TLS on a TCP listener that has no policy) {
 
 CAF_TEST(TCP and UDP each have an idle timeout and the default counts as none) {
   auto intent = listening_for_both();
-  intent.terms.idle_timeouts = std::map<std::string, int>{{"TCP", 900}, {"UDP", 120}};
+  intent.traffic.idle_timeouts = std::map<std::string, int>{{"TCP", 900}, {"UDP", 120}};
   CAF_CHECK(on_network(intent, {}).wanted().listeners.at(port_53).idle
             == oci::idle_timeouts{900, 0});
-  intent.terms.idle_timeouts = std::map<std::string, int>{{"UDP", 300}};
+  intent.traffic.idle_timeouts = std::map<std::string, int>{{"UDP", 300}};
   CAF_CHECK(on_network(intent, {}).wanted().listeners.at(port_53).idle
             == oci::idle_timeouts{0, 300});
 }

@@ -115,10 +115,10 @@ CAF_TEST(a cipher suite implies its versions and must suit those that are given)
             == std::set<std::string>{"TLSv1.3"});
   options[rules::versions_option] = "TLSv1.3, TLSv1.2";
   CHECK_CONTAINS(error_of(rules::read_listener_options(options)).message, "no cipher for TLSv1.2");
-  const auto usual = value_of(rules::read_policy_options(acknowledged));
-  CAF_CHECK(usual.versions == std::set<std::string>{"TLSv1.2", "TLSv1.3"});
-  CHECK_EQUAL(usual.cipher_suite, "oci-default-http2-tls-12-13-ssl-cipher-suite-v1");
-  CHECK_EQUAL(usual.verify_depth, 3);
+  const auto standard = value_of(rules::read_policy_options(acknowledged));
+  CAF_CHECK(standard.versions == std::set<std::string>{"TLSv1.2", "TLSv1.3"});
+  CHECK_EQUAL(standard.cipher_suite, "oci-default-http2-tls-12-13-ssl-cipher-suite-v1");
+  CHECK_EQUAL(standard.verify_depth, 3);
 }
 
 CAF_TEST_FIXTURE_SCOPE(sites, site)
@@ -169,14 +169,14 @@ CAF_TEST(a Secret in another namespace needs a grant for the kind that names it)
 }
 
 CAF_TEST(clients are checked as the port says and never let in for want of an authority) {
-  parent.usual_validation = {{ref_to("ConfigMap", "ca")}};
+  parent.default_validation = {{ref_to("ConfigMap", "ca")}};
   CHECK_EQUAL(ended().tls_termination.value().client_authorities, "ca");
   parent.validation_by_port[443] = {};
   CHECK_EQUAL(ended().tls_termination.value().client_authorities, "");
   parent.validation_by_port[443] = {{ref_to("ConfigMap", "absent")}};
   CHECK_EQUAL(reason_of(ended().refusal), "NoValidCACertificate");
   CAF_CHECK(!ended().tls_termination);
-  parent.validation_by_port[443] = {parent.usual_validation.authorities, true};
+  parent.validation_by_port[443] = {parent.default_validation.authorities, true};
   CHECK_CONTAINS(ended().refusal.value().message, "AllowInsecureFallback");
 }
 
@@ -185,7 +185,7 @@ CAF_TEST(a certificate by OCID goes with neither Secrets nor client validation) 
   CHECK_CONTAINS(ended().refusal.value().message, "certificateRefs");
   secure.tls.certificates.clear();
   CHECK_EQUAL(ended().tls_termination.value().certificates.at(0).id, "ocid1.certificate.a");
-  parent.usual_validation = {{ref_to("ConfigMap", "ca")}};
+  parent.default_validation = {{ref_to("ConfigMap", "ca")}};
   CHECK_CONTAINS(ended().refusal.value().message, "spec.tls.frontend");
 }
 

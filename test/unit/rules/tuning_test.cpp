@@ -146,7 +146,7 @@ CAF_TEST(a policy for a port beats one for the Service and otherwise the oldest 
 CAF_TEST(only a host whose idle timeout differs gets a listener of its own) {
   intent = intent_of("edge", {http_listener("a", 80, "a.io"), http_listener("b", 80, "b.io")});
   const auto listeners_under = [&](int for_a, int for_b) {
-    intent.terms.idle_timeouts = std::map<std::string, int>{{"a", for_a}, {"b", for_b}};
+    intent.traffic.idle_timeouts = std::map<std::string, int>{{"a", for_a}, {"b", for_b}};
     model.gateways = {serving({}, intent)};
     model.settle();
     return model.observed.listeners.size();
@@ -166,11 +166,11 @@ CAF_TEST(idle timeouts are merged by listener and held to their range) {
   using timeouts = std::map<std::string, int>;
   const auto settings_with = [](const timeouts& given) {
     gateway_settings settings;
-    settings.terms.idle_timeouts = given;
+    settings.traffic.idle_timeouts = given;
     return settings;
   };
   CAF_CHECK(rules::overlay(settings_with({{"a", 1}, {"b", 2}}), settings_with({{"b", 3}}))
-                .terms.idle_timeouts
+                .traffic.idle_timeouts
             == timeouts{{"a", 1}, {"b", 3}});
   CAF_CHECK(!rules::check_settings(settings_with({{"a", 1}, {"b", 7200}})));
   for (const int seconds : {0, 7201})

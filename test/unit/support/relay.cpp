@@ -58,8 +58,8 @@ void install_proxy(simulation& model) {
 void set_fallback(simulation& model, bool is_wanted, const std::string& placement) {
   for (auto& each : model.gateways) {
     auto intent = *each.intent;
-    intent.terms.uses_fallback = is_wanted;
-    intent.terms.placement = placement;
+    intent.traffic.uses_fallback = is_wanted;
+    intent.traffic.placement = placement;
     each.intent = share(std::move(intent));
   }
 }

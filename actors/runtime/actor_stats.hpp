@@ -50,7 +50,7 @@ struct actor_facts {
   std::optional<wall_time> reconciling_since;
   duration last_reconcile_took{};
   shared<std::vector<shown_condition>> conditions;
-  shared<exhibit> shown;
+  shared<debug_state> shown;
 
   /// The newest reconciles, oldest first, and what has asked for the next. These two are left out
   /// when many actors are read at once.
@@ -83,13 +83,13 @@ struct wiring {
 /// One actor's page in the registry. It outlives the actor's crashes, and can be read while the
 /// actor is stuck, because reading it sends no message. Whatever is large is held by pointer, so
 /// that a reader holds the lock only for a moment.
-class actor_page {
+class actor_stats {
 public:
-  actor_page(actor_facts facts, std::shared_ptr<history> past)
+  actor_stats(actor_facts facts, std::shared_ptr<history> past)
       : facts_(std::move(facts)), past_(std::move(past)) {}
-  actor_page(const actor_page&) = delete;
-  actor_page& operator=(const actor_page&) = delete;
-  ~actor_page() { past_->forget(this); }
+  actor_stats(const actor_stats&) = delete;
+  actor_stats& operator=(const actor_stats&) = delete;
+  ~actor_stats() { past_->forget(this); }
 
   template <class Edit>
   void edit(Edit change) {

@@ -7,15 +7,15 @@ namespace troupe::ec2 {
 
 /// Looks at an object's instance through its region's actor, and tells one that reads do not show
 /// yet from one that is gone.
-class lookout {
+class instance_poller {
 public:
   /// An instance that has been shown before can still be missing from a read or two.
   static constexpr duration longest_flicker = 10s;
 
-  lookout(context& self, compute& cloud) : self_(self), cloud_(cloud) {}
+  instance_poller(context& self, compute& cloud) : self_(self), cloud_(cloud) {}
 
   /// Takes up to a second. A loop around it is therefore a poll.
-  task<result<sighting>> look();
+  task<result<observed_instance>> look();
 
   /// Brings another reconcile when a regular check finds the instance changed. Returns whether one
   /// has done so already, since the last look.
@@ -30,7 +30,7 @@ public:
 private:
   context& self_;
   compute& cloud_;
-  sighting last_seen_;
+  observed_instance last_seen_;
   std::optional<instant> missing_since_;
 };
 

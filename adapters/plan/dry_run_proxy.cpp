@@ -1,4 +1,4 @@
-#include "adapters/plan/paper_proxy.hpp"
+#include "adapters/plan/dry_run_proxy.hpp"
 
 #include "messages/boards/fleet_report.hpp"
 #include "messages/kinds/endpoint_slice.hpp"
@@ -6,7 +6,7 @@
 namespace troupe::plan {
 namespace {
 
-class paper_keeper final : public proxy_keeper {
+class dry_run_proxy_client final : public proxy_client {
 public:
   secret issue(const secret& present, wall_time /*now*/) override {
     auto issued = present;
@@ -57,7 +57,7 @@ void assume_pod(inventory& stock, const object_key& service_key) {
 
 } // namespace
 
-void add_paper_proxy(gateway_options& options, inventory& stock, std::optional<bool> is_wanted) {
+void add_dry_run_proxy(gateway_options& options, inventory& stock, std::optional<bool> is_wanted) {
   if (is_wanted == false)
     return;
   for (const auto& [key, each] : stock.objects[&service::type])
@@ -67,7 +67,7 @@ void add_paper_proxy(gateway_options& options, inventory& stock, std::optional<b
     options.fallback = assume_service(stock);
   if (options.fallback)
     assume_pod(stock, *options.fallback);
-  options.keeper = std::make_shared<paper_keeper>();
+  options.proxy = std::make_shared<dry_run_proxy_client>();
 }
 
 } // namespace troupe::plan

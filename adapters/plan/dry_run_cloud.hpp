@@ -17,7 +17,7 @@ cloud_reader empty_cloud();
 
 /// OCI on paper: each load balancer is read once, and writes change only the copy, at once. It is
 /// given no way to write to the real thing.
-class paper_cloud final : public oci::cloud {
+class dry_run_cloud final : public oci::cloud {
 public:
   struct copy {
     /// Unset if it is to be created.
@@ -30,7 +30,7 @@ public:
     std::variant<oci::new_load_balancer, oci::write> change;
   };
 
-  explicit paper_cloud(cloud_reader real) : real_(std::move(real)) {}
+  explicit dry_run_cloud(cloud_reader real) : real_(std::move(real)) {}
 
   const std::map<std::string, copy>& copies() const { return copies_; }
   const std::vector<noted_write>& writes() const { return writes_; }
@@ -38,7 +38,7 @@ public:
   const std::optional<failure>& failed_read() const { return failed_read_; }
 
   /// Adds what was done on the other service, once the rehearsal is over.
-  void absorb(const paper_cloud& other);
+  void absorb(const dry_run_cloud& other);
 
   reply<oci::load_balancer> get(std::string id) override;
   reply<std::vector<oci::load_balancer>> list(std::string compartment_id) override;
@@ -64,7 +64,7 @@ private:
 };
 
 /// Creating a load balancer too, though without its description.
-inline oci::write as_write(const paper_cloud::noted_write& noted) {
+inline oci::write as_write(const dry_run_cloud::noted_write& noted) {
   const auto* change = std::get_if<oci::write>(&noted.change);
   return change != nullptr ? *change
                            : oci::write{oci::write::verb::create, oci::whole_load_balancer{}};

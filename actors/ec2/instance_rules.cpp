@@ -1,4 +1,4 @@
-#include "actors/ec2/judgement.hpp"
+#include "actors/ec2/instance_rules.hpp"
 
 namespace troupe::ec2 {
 namespace {

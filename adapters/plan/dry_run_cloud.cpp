@@ -1,4 +1,4 @@
-#include "adapters/plan/paper_cloud.hpp"
+#include "adapters/plan/dry_run_cloud.hpp"
 
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/diff/forecast.hpp"
@@ -24,20 +24,20 @@ cloud_reader empty_cloud() {
 }
 
 template <class T>
-result<T> paper_cloud::checked(result<T> read) {
+result<T> dry_run_cloud::checked(result<T> read) {
   if (!read && !read.failed_with(fault::not_found))
     failed_read_ = read.error();
   return read;
 }
 
-void paper_cloud::absorb(const paper_cloud& other) {
+void dry_run_cloud::absorb(const dry_run_cloud& other) {
   copies_.insert(other.copies_.begin(), other.copies_.end());
   writes_.insert(writes_.end(), other.writes_.begin(), other.writes_.end());
   if (!failed_read_)
     failed_read_ = other.failed_read_;
 }
 
-reply<oci::load_balancer> paper_cloud::get(std::string id) {
+reply<oci::load_balancer> dry_run_cloud::get(std::string id) {
   if (!copies_.contains(id)) {
     const auto found = failed_read_ ? *failed_read_ : checked(real_.get(id));
     if (!found)
@@ -48,35 +48,36 @@ reply<oci::load_balancer> paper_cloud::get(std::string id) {
   return {copies_.at(id).now};
 }
 
-reply<std::vector<oci::load_balancer>> paper_cloud::list(std::string compartment_id) {
+reply<std::vector<oci::load_balancer>> dry_run_cloud::list(std::string compartment_id) {
   auto listed = failed_read_ ? *failed_read_ : checked(real_.list(compartment_id));
   if (listed)
     std::ranges::for_each(*listed, skip_wait);
   return {std::move(listed)};
 }
 
-reply<oci::reserved_ip> paper_cloud::find_reserved_ip(std::string address) {
+reply<oci::reserved_ip> dry_run_cloud::find_reserved_ip(std::string address) {
   return {failed_read_ ? *failed_read_ : checked(real_.find_reserved_ip(address))};
 }
 
-reply<std::string> paper_cloud::get_health(std::string /*id*/, oci::backend_id /*backend*/) {
+reply<std::string> dry_run_cloud::get_health(std::string /*id*/, oci::backend_id /*backend*/) {
   return {failure{fault::not_found, "nothing is checked on paper"}};
 }
 
-reply<oci::health_summary> paper_cloud::get_health_summary(std::string id,
-                                                           std::string backend_set) {
+reply<oci::health_summary> dry_run_cloud::get_health_summary(std::string id,
+                                                             std::string backend_set) {
   return {oci::health_summary{
       .total = rules::backends_in(copies_.at(id).now.config, backend_set).size()}};
 }
 
 // Nothing that a plan shows depends on them.
-reply<std::set<std::string>> paper_cloud::get_subnet_blocks(std::string /*subnet_id*/) {
+reply<std::set<std::string>> dry_run_cloud::get_subnet_blocks(std::string /*subnet_id*/) {
   return {std::set{any_source}};
 }
 
 // A work request is done as soon as it is made, so the load balancer's id serves as its own.
 
-reply<std::string> paper_cloud::create(oci::new_load_balancer wanted, oci::write_guard /*guard*/) {
+reply<std::string> dry_run_cloud::create(oci::new_load_balancer wanted,
+                                         oci::write_guard /*guard*/) {
   const bool is_network = wanted.type == balancer::network;
   const auto id =
       (is_network ? "new-networkloadbalancer-" : "new-load-balancer-") + std::to_string(++created_);
@@ -89,8 +90,8 @@ reply<std::string> paper_cloud::create(oci::new_load_balancer wanted, oci::write
   return {id};
 }
 
-reply<std::string> paper_cloud::apply(std::string id, oci::write change,
-                                      oci::write_guard /*guard*/) {
+reply<std::string> dry_run_cloud::apply(std::string id, oci::write change,
+                                        oci::write_guard /*guard*/) {
   auto& changed = copies_.at(id).now;
   rules::apply(change, changed.config);
   if (const auto* tags = std::get_if<oci::free_form_tags>(&change.part))
@@ -101,12 +102,12 @@ reply<std::string> paper_cloud::apply(std::string id, oci::write change,
   return {id};
 }
 
-reply<oci::work_request> paper_cloud::get_work_request(std::string id) {
+reply<oci::work_request> dry_run_cloud::get_work_request(std::string id) {
   return {oci::work_request{id, id, oci::work_request::progress::succeeded}};
 }
 
 reply<std::vector<oci::work_request>>
-paper_cloud::list_work_requests(std::string /*load_balancer_id*/) {
+dry_run_cloud::list_work_requests(std::string /*load_balancer_id*/) {
   return {std::vector<oci::work_request>{}};
 }
 

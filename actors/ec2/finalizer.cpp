@@ -1,10 +1,10 @@
-#include "actors/ec2/retirement.hpp"
+#include "actors/ec2/finalizer.hpp"
 
 #include "actors/common/writes.hpp"
 
 namespace troupe::ec2 {
 
-task<outcome> retirement::proceed() {
+task<outcome> instance_finalizer::proceed() {
   if (!has_finalizer(subject()->meta, finalizer))
     co_return done{};
   if (subject()->retains && !id().empty())
@@ -12,22 +12,22 @@ task<outcome> retirement::proceed() {
   if (!subject()->retains)
     if (auto unfinished = co_await end_instance())
       co_return *unfinished;
-  lookout_.stop_watching();
+  poller_.stop_watching();
   co_return co_await drop_finalizer(self_);
 }
 
-task<retirement::hindrance> retirement::end_instance() {
+task<instance_finalizer::early_outcome> instance_finalizer::end_instance() {
   if (id().empty()) {
     const auto is_settled = co_await launcher_.trace();
     if (!is_settled)
       co_return outcome{is_settled.error()};
     if (id().empty())
-      co_return *is_settled ? hindrance{} : wait_for_lost_launch();
+      co_return *is_settled ? early_outcome{} : wait_for_lost_launch();
   }
   co_return co_await terminate();
 }
 
-retirement::hindrance retirement::wait_for_lost_launch() {
+instance_finalizer::early_outcome instance_finalizer::wait_for_lost_launch() {
   if (!searching_since_)
     searching_since_ = self_.now();
   if (self_.now() - *searching_since_ >= longest_lag)
@@ -37,10 +37,10 @@ retirement::hindrance retirement::wait_for_lost_launch() {
   return next;
 }
 
-task<retirement::hindrance> retirement::terminate() {
+task<instance_finalizer::early_outcome> instance_finalizer::terminate() {
   self_.step(step_kind::cloud, "DescribeInstances");
   for (bool has_asked = false; !self_.is_outdated();) {
-    const auto seen = co_await lookout_.look();
+    const auto seen = co_await poller_.look();
     if (!seen)
       co_return co_await report_unreadable(self_, seen.error());
     if (!*seen) {
@@ -60,12 +60,12 @@ task<retirement::hindrance> retirement::terminate() {
 }
 
 /// Reads may only be lagging, so before it gives up on an instance it tries to terminate it unseen.
-task<bool> retirement::is_gone(bool has_asked) {
+task<bool> instance_finalizer::is_gone(bool has_asked) {
   const auto last_reason = ready_condition(subject()->status).reason;
   if (last_reason == "Terminated" || last_reason == "OwnedByAnother")
     co_return true;
-  if (lookout_.until_gone() > 0s || has_asked)
-    co_return lookout_.until_gone() <= 0s;
+  if (poller_.until_gone() > 0s || has_asked)
+    co_return poller_.until_gone() <= 0s;
   if (pause_.is_running())
     co_return false;
   self_.step(step_kind::cloud, "TerminateInstances");
@@ -74,12 +74,12 @@ task<bool> retirement::is_gone(bool has_asked) {
     co_return true;
   pause_.begin(asked.error());
   // A policy that goes by tags may deny any call on an instance that does not exist.
-  if (lookout_.missing_for() < longest_lag)
+  if (poller_.missing_for() < longest_lag)
     co_return false;
   co_return asked.failed_with(fault::denied) || asked.failed_with(fault::rejected);
 }
 
-task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {
+task<instance_finalizer::early_outcome> instance_finalizer::ask_to_terminate(instance seen) {
   if (pause_.is_running())
     co_return pause_.sit_out();
   if (!seen.tags.contains(owner_tag)) {
@@ -100,7 +100,7 @@ task<retirement::hindrance> retirement::ask_to_terminate(instance seen) {
                       asked ? readiness_of(seen) : readiness_after(asked.error()));
   if (!reported)
     co_return outcome{reported};
-  co_return asked ? hindrance{} : failed(asked.error());
+  co_return asked ? early_outcome{} : failed(asked.error());
 }
 
 } // namespace troupe::ec2

@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-struct rehearsal_options {
+struct offline_options {
   /// An earlier family comes to rest before a later one runs. Their ports must answer at once.
   std::vector<controller> controllers;
   std::map<const kind*, object_map> objects;
@@ -16,7 +16,7 @@ struct rehearsal_options {
 };
 
 /// How one actor ended.
-struct performance {
+struct offline_result {
   std::string kind;
   object_key key;
   const troupe::kind* subject_type = nullptr;
@@ -24,10 +24,10 @@ struct performance {
   shared<object> subject;
   outcome last;
   std::vector<shown_condition> conditions;
-  shared<exhibit> shown;
+  shared<debug_state> shown;
 };
 
 /// Time stands still, so no retry or later check ever comes due.
-std::vector<performance> rehearse(rehearsal_options options);
+std::vector<offline_result> run_offline(offline_options options);
 
 } // namespace troupe

@@ -1,4 +1,4 @@
-#include "actors/runtime/rehearsal.hpp"
+#include "actors/runtime/offline_runtime.hpp"
 
 #include "actors/runtime/registry.hpp"
 
@@ -24,7 +24,7 @@ public:
 
   /// `reader` is raised at the next change.
   shared<object_map> read(const topic& wanted, const due_flag& reader = nullptr) {
-    auto& found = shelves_[wanted];
+    auto& found = selections_[wanted];
     if (reader)
       found.readers.insert(reader);
     return found.objects;
@@ -40,15 +40,15 @@ public:
     if (old == current)
       return;
     if (old)
-      for (const auto& term : terms_of(*old))
-        shelves_[{&type, term}].edit().erase(key);
+      for (const auto& lookup : lookups_of(*old))
+        selections_[{&type, lookup}].edit().erase(key);
     if (current)
-      for (const auto& term : terms_of(*current))
-        shelves_[{&type, term}].edit()[key] = current;
+      for (const auto& lookup : lookups_of(*current))
+        selections_[{&type, lookup}].edit()[key] = current;
   }
 
 private:
-  struct shelf {
+  struct offline_selection {
     object_map& edit() {
       for (const auto& reader : std::exchange(readers, {}))
         *reader = true;
@@ -61,12 +61,12 @@ private:
     std::set<due_flag> readers;
   };
 
-  std::map<topic, shelf> shelves_;
+  std::map<topic, offline_selection> selections_;
 };
 
 /// What the understudies share.
-struct scenery {
-  rehearsal_options options;
+struct offline_store {
+  offline_options options;
   object_store store;
   std::shared_ptr<leadership> fence = std::make_shared<leadership>([] { return frozen_time; });
   // NOLINTNEXTLINE(bugprone-random-generator-seed): the same input must give the same plan.
@@ -74,13 +74,13 @@ struct scenery {
 };
 
 /// Stands in for an object actor.
-class understudy final : private context {
+class offline_context final : private context {
 public:
-  understudy(scenery& set, const controller& family, const object_key& key)
+  offline_context(offline_store& set, const controller& family, const object_key& key)
       : set_(set), family_(family), shown_{family.name, key, family.source} {}
 
   bool is_due() const { return *is_due_ && !is_quarantined_; }
-  const performance& shown() const { return shown_; }
+  const offline_result& shown() const { return shown_; }
 
   void run() {
     *is_due_ = false;
@@ -124,8 +124,8 @@ private:
     publish(std::vector{report});
   }
 
-  shared<object_map> follow(const kind& type, std::string term) {
-    return set_.store.read({&type, std::move(term)}, is_due_);
+  shared<object_map> follow(const kind& type, std::string lookup) {
+    return set_.store.read({&type, std::move(lookup)}, is_due_);
   }
 
   const object_key& subject_key() const override { return shown_.key; }
@@ -138,8 +138,8 @@ private:
     co_return done{};
   }
 
-  reply<shared<object_map>> read(const kind& type, std::string term) override {
-    return {follow(type, std::move(term))};
+  reply<shared<object_map>> read(const kind& type, std::string lookup) override {
+    return {follow(type, std::move(lookup))};
   }
 
   task<result<shared<object>>> load_object(const kind& type, object_key key) override {
@@ -180,14 +180,14 @@ private:
   void show_conditions(std::vector<shown_condition> conditions) override {
     shown_.conditions = std::move(conditions);
   }
-  void show(shared<exhibit> detail) override { shown_.shown = std::move(detail); }
+  void show(shared<debug_state> detail) override { shown_.shown = std::move(detail); }
   void announce(notice /*what*/) override {}
   void step(step_kind /*kind*/, std::string /*name*/) override {}
   void log(log_level /*level*/, std::string /*message*/, std::string /*id*/) const override {}
 
-  scenery& set_;
+  offline_store& set_;
   const controller& family_;
-  performance shown_;
+  offline_result shown_;
   std::unique_ptr<reconciler> reconciler_;
   std::map<const kind*, shared<object_map>> published_;
   object_store::due_flag is_due_ = std::make_shared<bool>(true);
@@ -196,9 +196,9 @@ private:
 };
 
 /// Stands in for a supervisor.
-class ensemble {
+class offline_scheduler {
 public:
-  ensemble(scenery& set, const controller& family) : set_(set), family_(family) {}
+  offline_scheduler(offline_store& set, const controller& family) : set_(set), family_(family) {}
 
   /// Runs each actor that is due, once. Returns whether anything happened.
   bool take_turn() {
@@ -214,7 +214,7 @@ public:
     return has_acted;
   }
 
-  const std::map<object_key, understudy>& actors() const { return actors_; }
+  const std::map<object_key, offline_context>& actors() const { return actors_; }
 
 private:
   void recast() {
@@ -231,29 +231,29 @@ private:
       actors_.try_emplace(key, set_, family_, key);
   }
 
-  scenery& set_;
+  offline_store& set_;
   const controller& family_;
   object_store::due_flag is_cast_due_ = std::make_shared<bool>(true);
-  std::map<object_key, understudy> actors_;
+  std::map<object_key, offline_context> actors_;
 };
 
 } // namespace
 
-std::vector<performance> rehearse(rehearsal_options options) {
-  scenery set{std::move(options)};
+std::vector<offline_result> run_offline(offline_options options) {
+  offline_store set{std::move(options)};
   set.fence->lead_until(instant::max());
   for (const auto& [type, objects] : set.options.objects)
     for (const auto& [key, each] : objects)
       set.store.put(*type, key, each);
 
-  std::list<ensemble> families;
+  std::list<offline_scheduler> families;
   for (const auto& family : set.options.controllers)
     families.emplace_back(set, family);
   // `any_of` stops at the first that acts, so each turn goes to the earliest family with work.
-  while (std::ranges::any_of(families, &ensemble::take_turn)) {
+  while (std::ranges::any_of(families, &offline_scheduler::take_turn)) {
   }
 
-  std::vector<performance> ended;
+  std::vector<offline_result> ended;
   for (const auto& family : families)
     for (const auto& [key, actor] : family.actors())
       ended.push_back(actor.shown());

@@ -1,31 +1,31 @@
-#include "actors/runtime/actor_page.hpp"
+#include "actors/runtime/actor_stats.hpp"
 
 #include <utility>
 
 namespace troupe {
 
-void actor_page::set_state(actor_state state) {
+void actor_stats::set_state(actor_state state) {
   edit([&](actor_facts& facts) { facts.state = state; });
 }
 
-void actor_page::set_wiring(wiring present) {
+void actor_stats::set_wiring(wiring present) {
   const std::scoped_lock lock{mutex_};
   std::swap(wiring_, present);
 }
 
-void actor_page::note_error(std::string error) {
+void actor_stats::note_error(std::string error) {
   edit([&](actor_facts& facts) {
     facts.last_error = std::move(error);
     ++facts.errors;
   });
 }
 
-void actor_page::note_trigger(trigger cause) {
+void actor_stats::note_trigger(trigger cause) {
   const std::scoped_lock lock{mutex_};
   queued_.add(std::move(cause));
 }
 
-void actor_page::begin_reconcile(wall_time now) {
+void actor_stats::begin_reconcile(wall_time now) {
   edit([&](actor_facts& facts) {
     running_ = std::make_unique<reconcile_record>(
         reconcile_record{.start = now, .triggers = std::exchange(queued_, {})});
@@ -36,13 +36,13 @@ void actor_page::begin_reconcile(wall_time now) {
   });
 }
 
-void actor_page::begin_step(reconcile_step step) {
+void actor_stats::begin_step(reconcile_step step) {
   const std::scoped_lock lock{mutex_};
   if (running_)
     running_->steps.add(std::move(step));
 }
 
-void actor_page::end_reconcile(wall_time now, std::string outcome, bool has_failed) {
+void actor_stats::end_reconcile(wall_time now, std::string outcome, bool has_failed) {
   const std::scoped_lock lock{mutex_};
   const auto ended = std::move(running_);
   if (!ended)
@@ -55,14 +55,14 @@ void actor_page::end_reconcile(wall_time now, std::string outcome, bool has_fail
   past_->add(this, std::move(*ended));
 }
 
-actor_facts actor_page::summary() const {
+actor_facts actor_stats::summary() const {
   const std::scoped_lock lock{mutex_};
   auto facts = facts_;
   facts.mailbox = mailbox;
   return facts;
 }
 
-actor_facts actor_page::read() const {
+actor_facts actor_stats::read() const {
   const std::scoped_lock lock{mutex_};
   auto facts = facts_;
   facts.mailbox = mailbox;
@@ -73,7 +73,7 @@ actor_facts actor_page::read() const {
   return facts;
 }
 
-wiring actor_page::read_wiring() const {
+wiring actor_stats::read_wiring() const {
   const std::scoped_lock lock{mutex_};
   return wiring_;
 }

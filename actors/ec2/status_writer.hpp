@@ -2,7 +2,7 @@
 
 // What an Ec2Instance's actor reads from its own object, and writes to it.
 
-#include "actors/ec2/judgement.hpp"
+#include "actors/ec2/instance_rules.hpp"
 #include "actors/runtime/controller.hpp"
 
 namespace troupe::ec2 {

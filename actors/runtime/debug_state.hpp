@@ -20,13 +20,13 @@ struct shown_condition {
 };
 
 /// The base of whatever more one kind of actor has to show. Readers find it by its type.
-struct exhibit {
-  exhibit() = default;
-  exhibit(const exhibit&) = default;
-  exhibit(exhibit&&) = default;
-  exhibit& operator=(const exhibit&) = default;
-  exhibit& operator=(exhibit&&) = default;
-  virtual ~exhibit() = default;
+struct debug_state {
+  debug_state() = default;
+  debug_state(const debug_state&) = default;
+  debug_state(debug_state&&) = default;
+  debug_state& operator=(const debug_state&) = default;
+  debug_state& operator=(debug_state&&) = default;
+  virtual ~debug_state() = default;
 };
 
 } // namespace troupe

@@ -1,11 +1,11 @@
-#include "actors/ec2/lookout.hpp"
+#include "actors/ec2/instance_poller.hpp"
 
 #include "actors/ec2/absence.hpp"
-#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/status_writer.hpp"
 
 namespace troupe::ec2 {
 
-task<result<sighting>> lookout::look() {
+task<result<observed_instance>> instance_poller::look() {
   const auto subject = self_.subject<ec2_instance>();
   instance_question question;
   question.meta.key = subject->meta.key;
@@ -28,23 +28,23 @@ task<result<sighting>> lookout::look() {
   co_return seen;
 }
 
-task<bool> lookout::keep_watching() {
+task<bool> instance_poller::keep_watching() {
   const auto subject = self_.subject<ec2_instance>();
-  const auto latest = co_await self_.find<instance_sighting>(
-      instance_sighting::key_of(region_of(*subject), instance_id_of(*subject)));
+  const auto latest = co_await self_.find<instance_observation>(
+      instance_observation::key_of(region_of(*subject), instance_id_of(*subject)));
   co_return latest && latest->seen != last_seen_;
 }
 
-void lookout::stop_watching() {
+void instance_poller::stop_watching() {
   missing_since_.reset();
   self_.publish<instance_question>({});
 }
 
-duration lookout::missing_for() const {
+duration instance_poller::missing_for() const {
   return missing_since_ ? self_.now() - *missing_since_ : 0s;
 }
 
-duration lookout::until_gone() const {
+duration instance_poller::until_gone() const {
   const bool has_been_shown = self_.subject<ec2_instance>()->status.state != "pending";
   return (has_been_shown ? longest_flicker : longest_lag) - missing_for();
 }

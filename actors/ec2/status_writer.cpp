@@ -1,4 +1,4 @@
-#include "actors/ec2/paperwork.hpp"
+#include "actors/ec2/status_writer.hpp"
 
 #include "actors/common/writes.hpp"
 
