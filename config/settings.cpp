@@ -14,7 +14,7 @@ namespace {
 
 using text_by_name = std::map<std::string, std::string>;
 
-failure refusal(std::string message) {
+failure bad_settings(std::string message) {
   return {fault::rejected, std::move(message)};
 }
 
@@ -23,11 +23,11 @@ text_by_name read_entries(const yaml::field& root) {
   for (const auto& entry : root.value().entries) {
     const auto given = root[entry];
     if (std::ranges::count(catalogue(), entry.name, &setting::name) == 0)
-      given.refuse("is not a setting");
+      given.reject("is not a setting");
     if (entry.replaced_line != 0)
-      given.refuse("is set twice");
+      given.reject("is set twice");
     if (given.is(yaml::node::shape::map))
-      given.refuse("must be a value or a list");
+      given.reject("must be a value or a list");
     std::vector<std::string> values;
     for (const auto& each : given.is(yaml::node::shape::list) ? given.items() : std::vector{given})
       values.push_back(each.as_text());
@@ -43,13 +43,13 @@ result<text_by_name> read_settings_file(const sources& given) try {
   if (documents.empty())
     return text_by_name{};
   if (documents.size() > 1)
-    return refusal(given.file_name + " holds more than one YAML document");
+    return bad_settings(given.file_name + " holds more than one YAML document");
   const yaml::field root{documents.front()};
   if (!root.is(yaml::node::shape::map))
-    return refusal(given.file_name + " must be a YAML map of settings");
+    return bad_settings(given.file_name + " must be a YAML map of settings");
   return read_entries(root);
 } catch (const yaml::bad_input& wrong) {
-  return refusal(fmt::format("{}, line {}: {}", given.file_name, wrong.line, wrong.what()));
+  return bad_settings(fmt::format("{}, line {}: {}", given.file_name, wrong.line, wrong.what()));
 }
 
 struct chosen_value {
@@ -94,12 +94,12 @@ result<settings> resolve(const sources& given) {
   for (const auto& each : catalogue()) {
     const auto [text, source] = choose(each, given, *file);
     if (const auto expected = each.parse(boost::trim_copy(text), all); !expected.empty())
-      return refusal(fmt::format("{} is \"{}\", but must be {}", source, text, expected));
+      return bad_settings(fmt::format("{} is \"{}\", but must be {}", source, text, expected));
   }
-  if (auto problem = check_election(all); !problem.empty())
-    return refusal(std::move(problem));
+  if (auto message = check_election(all); !message.empty())
+    return bad_settings(std::move(message));
   if (all.enables_gateway == false && !all.enables_ec2)
-    return refusal("enable-gateway and enable-ec2 are both false, so there is nothing to do");
+    return bad_settings("enable-gateway and enable-ec2 are both false, so there is nothing to do");
   return all;
 }
 

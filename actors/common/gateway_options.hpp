@@ -16,7 +16,7 @@ struct takeover_input {
   /// What to store on the Gateway once it is.
   load_balancer_record record;
   std::optional<gateway_settings> settings;
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
   rules::merged_listeners merged;
 };
 

@@ -128,7 +128,7 @@ task<result<rules::referents>> load_referents(context& self, std::vector<rules::
     if (!rules::names_a<secret>(ref.target) || !dispensable.contains(ref.target.key))
       co_return loaded.error();
     secret unread;
-    unread.keys_problem = "it cannot be read: " + loaded.error().message;
+    unread.keys_rejection = "it cannot be read: " + loaded.error().message;
     found.secrets[ref.target.key] = share(std::move(unread));
     found.is_incomplete = true;
   }

@@ -32,10 +32,10 @@ task<result<done>> save_status(context& self, T changed, std::vector<notice> not
 /// For an object whose only condition is Accepted. `after` is a copy of the subject.
 template <class T>
 task<result<done>> save_acceptance(context& self, T after, std::optional<std::string> problem,
-                                   std::string reason_if_refused) {
+                                   std::string reason_if_rejected) {
   const auto before = self.subject<T>();
   rules::condition_editor{after.conditions, observe(self, after)}.set_true_unless(
-      "Accepted", problem ? std::optional{rejection{reason_if_refused, *problem}} : std::nullopt,
+      "Accepted", problem ? std::optional{rejection{reason_if_rejected, *problem}} : std::nullopt,
       "Troupe accepts this " + std::string{T::type.name});
   std::vector<shown_condition> shown;
   add_shown(shown, "", after.conditions);

@@ -12,14 +12,14 @@ public:
   explicit cooldown(context& self) : self_(self) {}
 
   void begin(const failure& why) {
-    refusal_ = why;
+    last_failure_ = why;
     const bool passes_soon =
         is_transient(why) || why.kind == fault::conflict || why.kind == fault::not_found;
     ends_at_ = self_.now() + (passes_soon ? short_pause_ : long_pause_).next(self_.random());
   }
 
   void reset() {
-    refusal_.reset();
+    last_failure_.reset();
     ends_at_ = {};
     short_pause_.reset();
     long_pause_.reset();
@@ -27,17 +27,17 @@ public:
 
   bool is_running() const { return self_.now() < ends_at_; }
   /// The last refusal, until a write succeeds.
-  const std::optional<failure>& refusal() const { return refusal_; }
+  const std::optional<failure>& rejected() const { return last_failure_; }
 
   outcome sit_out() const {
     auto next = again_after(ends_at_ - self_.now());
-    next.remark = "pausing after " + to_string(refusal_.value());
+    next.remark = "pausing after " + to_string(last_failure_.value());
     return next;
   }
 
 private:
   context& self_;
-  std::optional<failure> refusal_;
+  std::optional<failure> last_failure_;
   instant ends_at_;
   backoff short_pause_{1s, 20s};
   backoff long_pause_{10s, 5min};

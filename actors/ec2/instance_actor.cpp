@@ -118,7 +118,7 @@ private:
     } else if (seen.state == "running" || seen.state == "stopped") {
       if (const auto adjusted = co_await adjust(seen, needed); !adjusted)
         co_return adjusted;
-      if (const auto& why = pause_.refusal())
+      if (const auto& why = pause_.rejected())
         ready = readiness_after(*why);
     }
     if (seen.state == "running")

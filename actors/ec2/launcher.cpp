@@ -69,8 +69,8 @@ task<outcome> launcher::begin_launch() {
   launched_ = prior->own;
   if (launched_)
     co_return done{};
-  if (prior->obstacle)
-    co_return co_await hold(*prior->obstacle);
+  if (prior->early_end)
+    co_return co_await hold(*prior->early_end);
   // EC2 binds a token to its parameters even when it has no capacity for them.
   const auto& last = subject()->record;
   if (const auto saved = co_await open_record(last && last->spec != subject()->spec); !saved)
@@ -128,10 +128,10 @@ task<outcome> launcher::request(bool is_in_doubt) {
   self_.step(step_kind::cloud, "RunInstances");
   const auto ran =
       co_await options_.cloud->run(request_for(*subject()), record.client_token(), self_.permit());
-  const bool is_refused = !ran && launched_nothing(ran.error());
-  knows_nothing_was_launched_ = is_refused && !is_in_doubt;
+  const bool is_rejected = !ran && launched_nothing(ran.error());
+  knows_nothing_was_launched_ = is_rejected && !is_in_doubt;
   is_token_taken_ = ran.failed_with(fault::conflict);
-  if (!is_refused && !(is_token_taken_ && is_in_doubt))
+  if (!is_rejected && !(is_token_taken_ && is_in_doubt))
     in_doubt_since_ = self_.now();
   if (ran) {
     self_.log(log_level::info, "launched " + ran->id);

@@ -11,7 +11,7 @@ struct prior_instance {
   /// One that exists, and is this object's to take.
   observed_instance own;
   /// Why there must be no launch for now.
-  std::optional<rejection> obstacle;
+  std::optional<rejection> early_end;
 };
 
 /// Before a launch with a new token, looks for an instance that an object of this name already has.

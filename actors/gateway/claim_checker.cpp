@@ -44,7 +44,7 @@ bool claim_checker::is_plainly_entitled(const load_balancer_claim& claim,
                                         const parameters& given) const {
   const auto subject = self_.subject<gateway>();
   const auto seal = rules::seal_of(*subject, claim);
-  const bool is_the_classes = !given.problem && given.overrides.field.empty()
+  const bool is_the_classes = !given.message && given.overrides.field.empty()
                               && given.settings.load_balancer_id == claim.id
                               && claim.aliases == name_aliases{};
   return given.is_unrestricted || is_the_classes || accepted_seals_.contains(seal)

@@ -98,7 +98,7 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name),
                   options->fallback && defaults->settings.traffic.wants_fallback());
-  co_return co_await save_acceptance(self, described, defaults->problem, "InvalidParameters");
+  co_return co_await save_acceptance(self, described, defaults->message, "InvalidParameters");
 }
 
 } // namespace

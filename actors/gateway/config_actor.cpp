@@ -6,8 +6,8 @@ namespace troupe {
 namespace {
 
 task<outcome> reconcile_config(context& self) {
-  const auto problem = rules::check_settings(self.subject<gateway_config>()->settings);
-  co_return co_await save_acceptance(self, *self.subject<gateway_config>(), problem, "Invalid");
+  const auto message = rules::check_settings(self.subject<gateway_config>()->settings);
+  co_return co_await save_acceptance(self, *self.subject<gateway_config>(), message, "Invalid");
 }
 
 } // namespace

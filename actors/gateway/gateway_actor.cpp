@@ -58,18 +58,18 @@ public:
     if (const auto checked = co_await check_record(); !checked)
       co_return checked;
 
-    const auto problem = given_.problem ? given_.problem : check_overrides(*subject(), given_);
+    const auto message = given_.message ? given_.message : check_overrides(*subject(), given_);
     std::optional<gateway_settings> settings;
-    std::optional<rejection> refusal;
-    if (!problem)
+    std::optional<rejection> rejected;
+    if (!message)
       settings = given_.settings;
     else if (is_ours)
-      refusal = {"InvalidParameters", *problem};
+      rejected = {"InvalidParameters", *message};
     forget_outdated_failure(settings);
 
-    co_return co_await (awaits_takeover ? take_over(settings, refusal)
+    co_return co_await (awaits_takeover ? take_over(settings, rejected)
                         : is_ours && !subject()->meta.deleting
-                            ? serve_until_expiry(settings, refusal)
+                            ? serve_until_expiry(settings, rejected)
                             : retire(settings));
   }
 
@@ -84,7 +84,7 @@ private:
   }
 
   task<result<done>> load_parameters_if(bool is_ours, shared<gateway_class> its_class) {
-    given_ = {.problem = "it is not Troupe's to serve"};
+    given_ = {.message = "it is not Troupe's to serve"};
     if (!is_ours)
       co_return done{};
     auto loaded = co_await load_parameters(self_, subject(), std::move(its_class), options_);
@@ -122,13 +122,14 @@ private:
   }
 
   task<outcome> take_over(std::optional<gateway_settings> settings,
-                          std::optional<rejection> refusal) {
+                          std::optional<rejection> rejected) {
     self_.publish<gateway_intent>({});
     const auto merged = co_await load_listeners(self_, subject(), type(), today());
     if (!merged)
       co_return merged.error();
-    const takeover_input known{
-        record(), settings, refusal ? refusal : rules::check_gateway(*subject(), *merged), *merged};
+    const takeover_input known{record(), settings,
+                               rejected ? rejected : rules::check_gateway(*subject(), *merged),
+                               *merged};
     co_return co_await options_->former->take_over(self_, known);
   }
 
@@ -136,7 +137,7 @@ private:
 
   /// Nothing else would tell it that a certificate has run out.
   task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
-                                   std::optional<rejection> refusal) {
+                                   std::optional<rejection> rejected) {
     const auto checked_at = today();
     auto loaded = co_await load_listeners(self_, subject(), type(), checked_at,
                                           failed_reads_ < most_failed_reads);
@@ -147,7 +148,7 @@ private:
     merged_ = std::move(*loaded);
 
     auto ended =
-        co_await serve(settings, refusal ? refusal : rules::check_gateway(*subject(), merged_));
+        co_await serve(settings, rejected ? rejected : rules::check_gateway(*subject(), merged_));
     if (const auto expiry = merged_.next_expiry())
       ended.again_after = std::min(ended.again_after.value_or(longest_sleep), *expiry - checked_at);
     if (merged_.is_incomplete)
@@ -155,27 +156,27 @@ private:
     co_return ended;
   }
 
-  task<outcome> serve(std::optional<gateway_settings> settings, std::optional<rejection> refusal) {
+  task<outcome> serve(std::optional<gateway_settings> settings, std::optional<rejection> rejected) {
     if (subject()->record && !has_record())
-      refusal = {"Pending", "controller " + subject()->record->controller_name
-                                + " still holds this Gateway; if it is gone for good, remove the "
-                                  "annotation "
-                                + gateway_finalizer};
+      rejected = {"Pending", "controller " + subject()->record->controller_name
+                                 + " still holds this Gateway; if it is gone for good, remove the "
+                                   "annotation "
+                                 + gateway_finalizer};
     // What is wanted is told before anything is written, so that standbys get this far too.
     const auto exchanged = co_await exchange_intents(settings, false);
 
-    if (last_record_ || (settings && !refusal)) {
+    if (last_record_ || (settings && !rejected)) {
       if (const auto saved = co_await save_record(self_, updated_record(settings)); !saved)
         co_return saved;
     }
     const bool is_satisfied =
         settings && has_record() && provisioner::is_satisfied(record(), *settings);
-    if (const auto saved = co_await write_status(refusal, is_satisfied, exchanged);
+    if (const auto saved = co_await write_status(rejected, is_satisfied, exchanged);
         !saved || !has_record())
       co_return saved;
 
     co_return co_await tend_claims(exchanged.answers,
-                                   refusal || is_satisfied ? std::nullopt : settings);
+                                   rejected || is_satisfied ? std::nullopt : settings);
   }
 
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
@@ -192,12 +193,12 @@ private:
     return next;
   }
 
-  task<result<done>> write_status(std::optional<rejection> refusal, bool is_satisfied,
+  task<result<done>> write_status(std::optional<rejection> rejected, bool is_satisfied,
                                   exchange exchanged) {
     const auto marked = rules::on_balancer(subject(), type());
     auto counting = count_routes(self_, under_gateway(self_.subject_key()), self_.subject_key(),
                                  marked->listeners);
-    rules::gateway_findings found{.refusal = std::move(refusal),
+    rules::gateway_findings found{.rejected = std::move(rejected),
                                   .provisioning_error = provisioner_.error(),
                                   .has_wanted_load_balancer = is_satisfied};
     found.attached_routes = co_await counting;
@@ -207,7 +208,7 @@ private:
         std::ranges::count(exchanged.intents, gateway_intent::action::serve, &gateway_intent::wants)
             > 1
         && !(found.outcome && rules::has_taken_over(*found.outcome, *subject()));
-    found.overrides_seal = given_.problem || check_overrides(*subject(), given_)
+    found.overrides_seal = given_.message || check_overrides(*subject(), given_)
                                ? rules::sealed_overrides(*subject())
                                : rules::seal_of(*subject(), given_.overrides);
 

@@ -13,7 +13,7 @@ task<shared<listener_set_report>> find_verdict(context& self, shared<listener_se
                                                shared<gateway> parent) {
   if (parent->meta.deleting) {
     listener_set_report parting;
-    parting.refusal = {"ParentNotAccepted", "the Gateway is being deleted"};
+    parting.rejected = {"ParentNotAccepted", "the Gateway is being deleted"};
     co_return share(parting);
   }
   auto told = co_await self.find<listener_set_report>(

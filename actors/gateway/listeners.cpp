@@ -14,13 +14,13 @@ listener_set_report report_for(const listener_set& set, const rules::merged_list
       is_allowed ? merged.sets.at(set.meta.key) : source_of(listener_set::type, set.meta);
   report.meta.key = listener_set_report::key_of(set.meta.key, set.gateway_key);
   if (!is_allowed) {
-    report.refusal = {"NotAllowed",
-                      "the Gateway's allowedListeners does not take namespace " + set.meta.key.ns};
+    report.rejected = {"NotAllowed",
+                       "the Gateway's allowedListeners does not take namespace " + set.meta.key.ns};
     return report;
   }
   report.listeners = rules::verdicts_on(merged.of(set.meta.key), found.progress_in_cloud());
-  if (found.refusal)
-    report.refusal = {"ParentNotAccepted", "the Gateway is not accepted; see its status"};
+  if (found.rejected)
+    report.rejected = {"ParentNotAccepted", "the Gateway is not accepted; see its status"};
   return report;
 }
 

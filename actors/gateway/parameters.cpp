@@ -5,8 +5,8 @@
 namespace troupe {
 namespace {
 
-parameters unusable(std::string problem) {
-  return {{}, std::move(problem)};
+parameters unusable(std::string message) {
+  return {{}, std::move(message)};
 }
 
 std::string name_of(const object_ref& ref) {
@@ -14,8 +14,8 @@ std::string name_of(const object_ref& ref) {
 }
 
 parameters checked(const object_ref& ref, const gateway_settings& settings) {
-  const auto problem = rules::check_settings(settings);
-  return problem ? unusable(name_of(ref) + ": " + *problem) : parameters{settings, {}};
+  const auto message = rules::check_settings(settings);
+  return message ? unusable(name_of(ref) + ": " + *message) : parameters{settings, {}};
 }
 
 /// A Gateway of a predecessor's class may still name one of its configs.
@@ -48,9 +48,9 @@ task<result<parameters>> load_parameters(context& self, std::optional<object_ref
     if (!loaded)
       co_return loaded.error();
     if (const auto& map = *loaded)
-      co_return map->settings_problem.empty()
+      co_return map->settings_rejection.empty()
           ? checked(*ref, map->settings)
-          : unusable(name_of(*ref) + ": " + map->settings_problem);
+          : unusable(name_of(*ref) + ": " + map->settings_rejection);
   }
   co_return unusable(name_of(*ref) + " does not exist");
 }
@@ -63,8 +63,8 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
   auto defaults = co_await load_parameters(self, its_class->parameters);
   if (!defaults)
     co_return defaults;
-  if (defaults->problem)
-    co_return unusable("GatewayClass " + subject->class_name + ": " + *defaults->problem);
+  if (defaults->message)
+    co_return unusable("GatewayClass " + subject->class_name + ": " + *defaults->message);
   if (subject->parameters && !defaults->settings.allows_overrides.value_or(true))
     co_return unusable("GatewayClass " + subject->class_name
                        + " sets allowOverrides to false, so spec.infrastructure.parametersRef is "
@@ -74,13 +74,13 @@ task<result<parameters>> load_parameters(context& self, shared<gateway> subject,
   auto own = co_await (former && former->is_its_name(its_class->controller_name)
                            ? load_old_config(self, subject->parameters, former)
                            : load_parameters(self, subject->parameters));
-  if (!own || own->problem)
+  if (!own || own->message)
     co_return own;
   auto merged = rules::overlay(defaults->settings, own->settings);
   merged.type = options->balancer_for(its_class->controller_name);
-  const auto problem = rules::check_complete(merged);
-  if (problem)
-    co_return unusable(*problem);
+  const auto message = rules::check_complete(merged);
+  if (message)
+    co_return unusable(*message);
   const bool is_unrestricted =
       !its_class->parameters || defaults->settings.allows_overrides == true;
   co_return parameters{

@@ -8,7 +8,7 @@ namespace troupe {
 struct parameters {
   gateway_settings settings;
   /// Why the settings cannot be used, if they cannot.
-  std::optional<std::string> problem;
+  std::optional<std::string> message;
   /// The class has no config, or one that says `allowOverrides: true`.
   bool is_unrestricted = false;
   rules::network_overrides overrides;

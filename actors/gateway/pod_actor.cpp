@@ -60,12 +60,12 @@ public:
       co_return again_after(left);
 
     const auto saved =
-        co_await (!verdict.obstacle.empty()
-                      ? set_gate(truth::no, {"Pending", "waiting for " + verdict.obstacle})
+        co_await (!verdict.awaited.empty()
+                      ? set_gate(truth::no, {"Pending", "waiting for " + verdict.awaited})
                   : verdict.is_used
                       ? set_gate(truth::yes, {"Healthy", "each load balancer finds it healthy"})
                       : set_gate(truth::yes, {"NotUsed", "no load balancer sends to it directly"}));
-    co_return saved && !verdict.obstacle.empty() ? waiting_for(verdict.obstacle) : outcome{saved};
+    co_return saved && !verdict.awaited.empty() ? waiting_for(verdict.awaited) : outcome{saved};
   }
 
 private:

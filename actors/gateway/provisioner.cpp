@@ -83,7 +83,7 @@ task<result<done>> provisioner::adopt(std::string id, bool may_keep_aliases) {
               && self_.subject<gateway>()->status.addresses != found->addresses));
   auto adopted = record();
   if (may_be_anothers && !rules::is_claiming(*self_.subject<gateway>(), adopted, id))
-    co_return set_back(rules::refusal_to_take(id, false));
+    co_return set_back(rules::held_elsewhere_failure(id, false));
   start_over();
   load_balancer_claim claim{id, origin::adopted};
   if (may_keep_aliases && adopted.original && adopted.original->id == id)
@@ -119,7 +119,7 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
                                   : nullptr;
   if (earlier != nullptr && !here.holds(*earlier)
       && !rules::is_claiming(*subject, record(), earlier->id))
-    co_return set_back(rules::refusal_to_take(earlier->id, true));
+    co_return set_back(rules::held_elsewhere_failure(earlier->id, true));
   here.add_tag(description.tags, subject->meta.key);
   co_return co_await (earlier != nullptr ? take_back(*earlier, description.compartment_id)
                       : made.empty()     ? reserve_and_request(description, inputs)

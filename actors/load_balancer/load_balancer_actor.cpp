@@ -85,7 +85,7 @@ public:
 
     if (is_held_elsewhere()) {
       reports().report_held_elsewhere(inputs_);
-      display_.show_cloud(remote().observed(), {rules::refusal_to_take(id_, false)});
+      display_.show_cloud(remote().observed(), {rules::held_elsewhere_failure(id_, false)});
       co_return await_next_change();
     }
 
@@ -145,7 +145,7 @@ private:
       return;
     supply.proxy->mark_key = options_->mark_key;
     supply.proxy->sources = leader_->subnets.blocks();
-    supply.proxy->obstacle = leader_->subnets.trouble();
+    supply.proxy->why_unusable = leader_->subnets.failure_message();
   }
 
   rules::desired_state make_desired_state() {

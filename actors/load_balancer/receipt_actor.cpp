@@ -75,8 +75,8 @@ private:
       else
         merge_checks(receipt.checks, state.checks);
       if (!answer)
-        receipt.trouble = fmt::format("the fallback proxy at {} does not answer: {}", address,
-                                      answer.error().message);
+        receipt.failure_message = fmt::format("the fallback proxy at {} does not answer: {}",
+                                              address, answer.error().message);
     }
     co_return receipt;
   }

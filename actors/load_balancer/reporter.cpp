@@ -40,7 +40,7 @@ void reporter::report_unseen(const load_balancer_inputs& present,
 }
 
 void reporter::report_held_elsewhere(const load_balancer_inputs& present) const {
-  const auto why = rules::refusal_to_take(id_, false);
+  const auto why = rules::held_elsewhere_failure(id_, false);
   std::vector<gateway_outcome> outcomes;
   for (const auto& intent : present.intents) {
     auto& outcome = outcomes.emplace_back(rules::blank_outcome(*intent));

@@ -21,13 +21,13 @@ task<done> subnet_reader::read(std::set<std::string> subnet_ids) {
     const auto why = "Troupe cannot read subnet " + id
                      + ", which needs the permission `read subnets`: " + blocks.error().message;
     self_.log(log_level::warning, why, blocks.error().request_id);
-    trouble_ = blocks_.empty() ? why : "";
+    failure_message_ = blocks_.empty() ? why : "";
     next_read_ =
         self_.now() + std::exchange(retry_delay_, std::min(2 * retry_delay_, longest_retry_delay));
     co_return done{};
   }
   blocks_ = std::move(found);
-  trouble_.clear();
+  failure_message_.clear();
   next_read_ = self_.now() + reread_interval;
   co_return done{};
 }

@@ -17,7 +17,7 @@ public:
   /// Empty until all have been read once.
   const std::set<std::string>& blocks() const { return blocks_; }
   /// Why they are not known. Empty if they are.
-  const std::string& trouble() const { return trouble_; }
+  const std::string& failure_message() const { return failure_message_; }
 
 private:
   context& self_;
@@ -25,7 +25,7 @@ private:
   instant next_read_;
   duration retry_delay_ = 1s;
   std::set<std::string> blocks_;
-  std::string trouble_;
+  std::string failure_message_;
 };
 
 } // namespace troupe

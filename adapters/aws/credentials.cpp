@@ -41,7 +41,7 @@ bool names_credentials(const section& profile) {
                  .empty();
 }
 
-task<result<issued_key>> refusal(std::string why) {
+task<result<issued_key>> rejected(std::string why) {
   co_return failure{fault::denied, std::move(why)};
 }
 
@@ -88,7 +88,7 @@ task<result<issued_key>> from_named_source(const host_environment& around,
     return from_container(around);
   if (name == "Ec2InstanceMetadata")
     return from_instance_role(around);
-  return refusal("credential_source must be Environment, EcsContainer or Ec2InstanceMetadata");
+  return rejected("credential_source must be Environment, EcsContainer or Ec2InstanceMetadata");
 }
 
 task<result<issued_key>> from_origin(const host_environment& around, const std::string& sts_region,
@@ -100,11 +100,11 @@ task<result<issued_key>> from_origin(const host_environment& around, const std::
   if (const auto file = profile["web_identity_token_file"]; !file.empty())
     return from_web_identity(around, sts_region, role_in(profile), file);
   if (uses_sso(profile) || !profile["login_session"].empty())
-    return refusal("SSO and login_session are not supported; use credential_process with "
-                   "`aws configure export-credentials`");
+    return rejected("SSO and login_session are not supported; use credential_process with "
+                    "`aws configure export-credentials`");
   if (const auto command_line = profile["credential_process"]; !command_line.empty())
     return from_process(command_line);
-  return refusal("it leads to no key");
+  return rejected("it leads to no key");
 }
 
 task<result<issued_key>> from_profile(const host_environment& around, std::string sts_region,

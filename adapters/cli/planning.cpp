@@ -166,7 +166,7 @@ result<int> run_plan(const planning_options& options, const config::settings& gi
   if (!whole)
     return whole.error();
   return print(options.as_json ? as_line(plan::to_json(*whole)) : plan::to_text(*whole),
-               whole->refusals.empty() ? 0 : exit_failure);
+               whole->rejections.empty() ? 0 : exit_failure);
 }
 
 result<int> run_explain(const planning_options& options, const views::question& asked,

@@ -80,9 +80,9 @@ check_access(const access_rules& rules, const http::incoming_request& request, b
     return error_response(403, "requests from pages of another origin are refused");
   if (!needs_token || rules.token_file.empty() || bears_token(request, rules.token_file))
     return std::nullopt;
-  auto refusal = error_response(401, "the console's bearer token is missing or wrong");
-  refusal.headers["www-authenticate"] = "Bearer";
-  return refusal;
+  auto rejected = error_response(401, "the console's bearer token is missing or wrong");
+  rejected.headers["www-authenticate"] = "Bearer";
+  return rejected;
 }
 
 } // namespace troupe::console

@@ -31,9 +31,9 @@ std::optional<std::string> target_of_order(const std::string& path) {
 }
 
 http::response wrong_method(const char* allowed) {
-  auto refusal = error_response(405, std::string{"this takes only "} + allowed);
-  refusal.headers["allow"] = allowed;
-  return refusal;
+  auto rejected = error_response(405, std::string{"this takes only "} + allowed);
+  rejected.headers["allow"] = allowed;
+  return rejected;
 }
 
 http::response no_such_actor(const std::string& id) {
@@ -51,8 +51,8 @@ http::response service::answer(const http::incoming_request& request) {
 http::response service::route(const http::incoming_request& request) {
   // The page itself holds no data, and a browser has to load it before it can ask for the token.
   const bool is_api = request.path.starts_with("/api/");
-  if (auto refusal = check_access(options_.access, request, is_api))
-    return *refusal;
+  if (auto rejected = check_access(options_.access, request, is_api))
+    return *rejected;
   if (request.method == "GET" || request.method == "HEAD")
     return is_api ? read(request.path, request) : serve_asset(request.path);
   if (!target_of_order(request.path))

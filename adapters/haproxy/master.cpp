@@ -17,7 +17,7 @@ namespace {
 
 constexpr duration longest_start = 60s;
 constexpr std::size_t most_old_workers = 16;
-constexpr std::size_t longest_complaint = 1000;
+constexpr std::size_t longest_error_output = 1000;
 
 bool is_alert(const std::string& line) {
   return line.starts_with("[ALERT]");
@@ -70,11 +70,12 @@ result<done> master::write(const string_map& files) const {
 }
 
 result<done> master::check() const {
-  std::string complaint;
+  std::string error_output;
   auto checker = child_process::start({options_.program, "-c", "-f", folder_ / main_file},
-                                      [&complaint](const std::string& line) {
-                                        if (complaint.empty() && is_alert(line))
-                                          complaint = printable(line.substr(0, longest_complaint));
+                                      [&error_output](const std::string& line) {
+                                        if (error_output.empty() && is_alert(line))
+                                          error_output =
+                                              printable(line.substr(0, longest_error_output));
                                       });
   if (!checker)
     return checker.error();
@@ -83,7 +84,7 @@ result<done> master::check() const {
   const bool is_valid = (*checker)->exit_status() == 0;
   (*checker).reset();
   if (!is_valid)
-    return failure{fault::rejected, options_.program + " failed its check: " + complaint};
+    return failure{fault::rejected, options_.program + " failed its check: " + error_output};
   return done{};
 }
 

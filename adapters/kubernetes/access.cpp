@@ -30,7 +30,7 @@ struct entry {
   entry(yaml::field its_fields, fs::path its_folder)
       : fields(std::move(its_fields)), folder(std::move(its_folder)) {
     if (fields && !fields.is(yaml::node::shape::map))
-      fields.refuse("must be a map");
+      fields.reject("must be a map");
   }
 
   yaml::field fields;

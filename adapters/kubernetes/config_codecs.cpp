@@ -92,7 +92,7 @@ void read(const yaml::field& from, int& into) {
   const auto text = from.as_text();
   const auto* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, into) != std::from_chars_result{end, {}})
-    from.refuse("must be a whole number");
+    from.reject("must be a whole number");
 }
 
 void read(const yaml::field& from, id_list& into) {
@@ -131,12 +131,12 @@ void fill_config_map(json::view source, config_map& into) {
     into.grants = decode_grants(grants->second);
   const auto read_field = [&](const config_field& field, auto& value) {
     const auto entry = data.extract(std::string{field.key});
-    if (entry && into.settings_problem.empty())
-      into.settings_problem = read_entry(entry.key(), entry.mapped(), value);
+    if (entry && into.settings_rejection.empty())
+      into.settings_rejection = read_entry(entry.key(), entry.mapped(), value);
   };
   for_each_config_field(read_field, into.settings);
   if (!data.empty())
-    into.settings_problem = data.begin()->first + " is not a field of GatewayConfig";
+    into.settings_rejection = data.begin()->first + " is not a field of GatewayConfig";
 }
 
 } // namespace

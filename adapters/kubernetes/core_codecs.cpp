@@ -176,7 +176,7 @@ void fill_secret(json::view source, secret& into) {
   if (keys)
     into.keys = std::move(*keys);
   else
-    into.keys_problem = keys.error().message;
+    into.keys_rejection = keys.error().message;
 }
 
 json::object encode_own_secret(const object& any) {

@@ -7,7 +7,7 @@ namespace {
 void check_source_of_trust(const field& validation) {
   const bool has_references = validation["caCertificateRefs"].size() > 0;
   if (has_references == static_cast<bool>(validation["wellKnownCACertificates"]))
-    validation.refuse("needs either caCertificateRefs or wellKnownCACertificates, and not both");
+    validation.reject("needs either caCertificateRefs or wellKnownCACertificates, and not both");
 }
 
 schema validation() {

@@ -31,7 +31,7 @@ void limit_annotations(const field& annotations) {
   for (const auto& each : annotations.value().entries)
     bytes += each.name.size() + each.value->text.size();
   if (bytes > std::size_t{256} * 1024)
-    annotations.refuse("must take at most 256 KiB");
+    annotations.reject("must take at most 256 KiB");
 }
 
 schema timestamp() {
@@ -188,7 +188,7 @@ schema distinct_sections(std::string what) {
         const auto other = (*later)["sectionName"].text();
         if (referent_of(*earlier) == referent_of(*later)
             && (one.empty() || other.empty() || one == other))
-          later->refuse(
+          later->reject(
               fmt::format("names the same {} as {}, so each needs a sectionName of its own", what,
                           earlier->path()));
       }

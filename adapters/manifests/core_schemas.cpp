@@ -24,7 +24,7 @@ void check_port_names(const field& list) {
   const auto ports = list.items();
   for (const auto& each : ports)
     if (ports.size() > 1 && each["name"].text().empty())
-      each["name"].refuse("is required when there is more than one port");
+      each["name"].reject("is required when there is more than one port");
 }
 
 std::string port_binding_of(const field& port) {
@@ -46,9 +46,9 @@ schema service_ports() {
 void check_service_type(const field& spec) {
   if (spec["type"].text() == "ExternalName") {
     if (spec["externalName"].text().empty())
-      spec["externalName"].refuse("is required for type ExternalName");
+      spec["externalName"].reject("is required for type ExternalName");
   } else if (spec["ports"].size() == 0 && spec["clusterIP"].text() != "None") {
-    spec["ports"].refuse("is required, unless the Service is headless or an ExternalName");
+    spec["ports"].reject("is required, unless the Service is headless or an ExternalName");
   }
 }
 
@@ -60,9 +60,9 @@ void check_addresses(const field& slice) {
   for (const auto& endpoint : slice["endpoints"].items())
     for (const auto& address : endpoint["addresses"].items()) {
       if (!is_ip_address(address.text(), type == "IPv4" ? AF_INET : AF_INET6))
-        address.refuse("must be an " + type + " address, not " + quote(address.text()));
+        address.reject("must be an " + type + " address, not " + quote(address.text()));
       if (special.matches(address.text()))
-        address.refuse("must not be unspecified, loopback or link-local");
+        address.reject("must not be unspecified, loopback or link-local");
     }
 }
 

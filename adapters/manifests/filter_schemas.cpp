@@ -32,10 +32,10 @@ void check_repeated_filters(const field& filters) {
   for (const auto& filter : filters.items()) {
     const auto type = filter["type"].text();
     if (!seen.insert(type).second && type != "RequestMirror" && type != "ExtensionRef")
-      filter.refuse(fmt::format("is a second {} filter, and there may be only one", type));
+      filter.reject(fmt::format("is a second {} filter, and there may be only one", type));
   }
   if (seen.contains("RequestRedirect") && seen.contains("URLRewrite"))
-    filters.refuse("must not have both RequestRedirect and URLRewrite");
+    filters.reject("must not have both RequestRedirect and URLRewrite");
 }
 
 /// Those that both kinds of route have, and `more`.

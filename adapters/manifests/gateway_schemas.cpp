@@ -19,7 +19,7 @@ void check_termination(const field& listener) {
   const auto tls = listener["tls"];
   if (tls && tls["mode"].text("Terminate") == "Terminate" && tls["certificateRefs"].size() == 0
       && tls["options"].size() == 0)
-    tls.refuse("needs certificateRefs or options when its mode is Terminate");
+    tls.reject("needs certificateRefs or options when its mode is Terminate");
 }
 
 void check_against_protocol(const field& listener) {
@@ -27,13 +27,13 @@ void check_against_protocol(const field& listener) {
   const auto tls = listener["tls"];
   const bool is_transport = protocol == "TCP" || protocol == "UDP";
   if (tls && (is_transport || protocol == "HTTP"))
-    tls.refuse("must not be set for protocol " + protocol);
+    tls.reject("must not be set for protocol " + protocol);
   if (protocol == "HTTPS" && tls["mode"].text("Terminate") != "Terminate")
-    tls["mode"].refuse("must be Terminate for protocol HTTPS");
+    tls["mode"].reject("must be Terminate for protocol HTTPS");
   if (protocol == "TLS" && !tls)
-    tls.refuse("is required for protocol TLS");
+    tls.reject("is required for protocol TLS");
   if (is_transport && listener["hostname"])
-    listener["hostname"].refuse("must not be set for protocol " + protocol);
+    listener["hostname"].reject("must not be set for protocol " + protocol);
 }
 
 std::string binding_of(const field& listener) {
@@ -71,7 +71,7 @@ void check_address(const field& address) {
     hostname()(value);
   if (value && type == "IPAddress" && !is_ip_address(value.text(), AF_INET)
       && !is_ip_address(value.text(), AF_INET6))
-    value.refuse("must be an IP address, not " + quote(value.text()));
+    value.reject("must be an IP address, not " + quote(value.text()));
 }
 
 /// Only IP addresses and host names must differ.

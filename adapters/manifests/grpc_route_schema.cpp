@@ -10,7 +10,7 @@ void check_method(const field& match) {
       matching("^\\.?" + word + "(\\." + word + ")*$", "a service's name, such as shop.v1.Cart");
   static const auto method = matching("^" + word + "$", "a method's name, such as AddItem");
   if (!match["service"] && !match["method"])
-    match.refuse("needs a service or a method");
+    match.reject("needs a service or a method");
   if (match["type"].text("Exact") != "Exact")
     return;
   if (match["service"])

@@ -14,13 +14,13 @@ void check_path_syntax(const field& path) {
     return;
   const auto written = value.text();
   if (!written.starts_with('/'))
-    value.refuse(fmt::format("must start with \"/\", and {} does not", quote(written)));
+    value.reject(fmt::format("must start with \"/\", and {} does not", quote(written)));
   for (const auto* part : {"//", "/./", "/../", "%2f", "%2F", "#"})
     if (written.find(part) != std::string::npos)
-      value.refuse(fmt::format("must not contain \"{}\"", part));
+      value.reject(fmt::format("must not contain \"{}\"", part));
   for (const auto* end : {"/.", "/.."})
     if (written.ends_with(end))
-      value.refuse(fmt::format("must not end with \"{}\"", end));
+      value.reject(fmt::format("must not end with \"{}\"", end));
   characters(value);
 }
 
@@ -41,10 +41,10 @@ void check_filters_against_rule(const field& rule) {
       || (matches.size() == 1 && matches[0]["path"]["type"].text("PathPrefix") == "PathPrefix");
   for (const auto& filter : rule["filters"].items()) {
     if (filter["requestRedirect"] && rule["backendRefs"].size() > 0)
-      filter.refuse("redirects, so its rule must not have backendRefs");
+      filter.reject("redirects, so its rule must not have backendRefs");
     for (const auto* body : {"requestRedirect", "urlRewrite"})
       if (const auto prefix = filter[body]["path"]["replacePrefixMatch"]; prefix && !has_one_prefix)
-        prefix.refuse("needs its rule to have exactly one match, of type PathPrefix");
+        prefix.reject("needs its rule to have exactly one match, of type PathPrefix");
   }
 }
 

@@ -54,7 +54,7 @@ bool is_another_projects(std::string_view group, const known_kind& namesake) {
   return !is_kubernetes_own && group != troupe_api && near_miss(group, {namesake.group}).empty();
 }
 
-void refuse_if_misspelt(const field& kind, std::string_view group) {
+void reject_if_misspelt(const field& kind, std::string_view group) {
   std::vector<std::string_view> names;
   for (const auto& each : known_kinds())
     if (each.group == group && !each.is_incidental)
@@ -62,7 +62,7 @@ void refuse_if_misspelt(const field& kind, std::string_view group) {
   const auto advice = suggestion(kind.text(), names);
   const bool are_all_known = group == gateway_api || group == troupe_api;
   if (are_all_known || !advice.empty())
-    kind.refuse(fmt::format("{} is not in {}{}", quote(kind.text()),
+    kind.reject(fmt::format("{} is not in {}{}", quote(kind.text()),
                             group.empty() ? "the core group" : group, advice));
 }
 
@@ -74,7 +74,7 @@ const known_kind* identify(const field& object) {
   const auto group = slash == std::string::npos ? "" : api_version.substr(0, slash);
   const auto* const type = find_kind(object["kind"].text());
   if (type == nullptr) {
-    refuse_if_misspelt(object["kind"], group);
+    reject_if_misspelt(object["kind"], group);
     return nullptr;
   }
   for (const auto version : type->versions)
@@ -82,7 +82,7 @@ const known_kind* identify(const field& object) {
       return type;
   if (type->is_incidental || is_another_projects(group, *type))
     return nullptr;
-  object["apiVersion"].refuse(fmt::format("must be {} for {}, not {}",
+  object["apiVersion"].reject(fmt::format("must be {} for {}, not {}",
                                           api_version_of(*type, type->versions.front()), type->name,
                                           quote(api_version)));
 }

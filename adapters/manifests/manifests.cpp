@@ -41,12 +41,12 @@ std::vector<entry> parse(std::string_view text) {
 /// Quotes nothing, since this may be any text at all.
 void expect_object(const field& object) {
   if (object.is(shape::list))
-    object.refuse("expected an object, not a list; put the items in a `kind: List`");
+    object.reject("expected an object, not a list; put the items in a `kind: List`");
   if (!object.is(shape::map))
-    object.refuse("expected an object with apiVersion and kind, not a single value");
+    object.reject("expected an object with apiVersion and kind, not a single value");
   for (const auto* name : {"apiVersion", "kind"})
     if (!object[name].is(shape::string) || object[name].text().empty())
-      object[name].refuse(object[name] ? "must be a name" : "is required");
+      object[name].reject(object[name] ? "must be a name" : "is required");
 }
 
 /// The API server leaves the type out of each item of a list such as `HTTPRouteList`.
@@ -124,7 +124,7 @@ private:
   void add_items(const field& list) {
     const auto items = list["items"];
     if (items && !items.is(shape::list))
-      items.refuse("must be a list");
+      items.reject("must be a list");
     for (const auto& item : items.value().entries)
       add(with_type_from(list, item));
   }

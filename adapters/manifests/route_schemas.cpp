@@ -7,7 +7,7 @@ namespace {
 
 void check_service_port(const field& ref) {
   if (ref["group"].text().empty() && ref["kind"].text("Service") == "Service" && !ref["port"])
-    ref["port"].refuse("is required for a Service");
+    ref["port"].reject("is required for a Service");
 }
 
 } // namespace
@@ -53,7 +53,7 @@ schema limit_matches(std::size_t by_default) {
     for (const auto& rule : rules.items())
       count += rule["matches"] ? rule["matches"].size() : by_default;
     if (count > 128)
-      rules.refuse(fmt::format("must have at most 128 matches in all, not {}", count));
+      rules.reject(fmt::format("must have at most 128 matches in all, not {}", count));
   };
 }
 

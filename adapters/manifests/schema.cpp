@@ -33,18 +33,18 @@ void expect(const field& given, shape wanted, std::string_view name) {
   if (given.is(wanted))
     return;
   const bool lacks_quotes = wanted == shape::string && !given.value().literal.empty();
-  given.refuse(fmt::format("must be {}, not {}{}", name, describe(given.value()),
+  given.reject(fmt::format("must be {}, not {}{}", name, describe(given.value()),
                            lacks_quotes ? "; put it in quotes" : ""));
 }
 
 void expect_count(const field& given, std::size_t count, std::size_t fewest, std::size_t most,
                   std::string_view things) {
   if (count == 0 && fewest > 0)
-    given.refuse("must not be empty");
+    given.reject("must not be empty");
   if (count < fewest)
-    given.refuse(fmt::format("must have at least {} {}, not {}", fewest, things, count));
+    given.reject(fmt::format("must have at least {} {}, not {}", fewest, things, count));
   if (count > most)
-    given.refuse(fmt::format("must have at most {} {}, not {}", most, things, count));
+    given.reject(fmt::format("must have at most {} {}, not {}", most, things, count));
 }
 
 std::size_t count_characters(std::string_view utf8) {
@@ -52,11 +52,11 @@ std::size_t count_characters(std::string_view utf8) {
       std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; }));
 }
 
-void refuse_unknown(const field& given, const std::vector<std::string_view>& known) {
+void reject_unknown(const field& given, const std::vector<std::string_view>& known) {
   for (const auto& each : given.value().entries)
     if (each.value->is != shape::null && std::ranges::find(known, each.name) == known.end()) {
       const auto advice = suggestion(each.name, known);
-      given[each].refuse("is not a known field"
+      given[each].reject("is not a known field"
                          + (advice.empty() ? "; expected " + alternatives(known) : advice));
     }
 }
@@ -78,7 +78,7 @@ schema integer(std::int64_t least, std::int64_t most) {
   return [=](const field& given) {
     expect(given, shape::integer, "an integer");
     if (given.integer() < least || given.integer() > most)
-      given.refuse(fmt::format("must be from {} to {}, not {}", least, most, given.integer()));
+      given.reject(fmt::format("must be from {} to {}, not {}", least, most, given.integer()));
   };
 }
 
@@ -96,7 +96,7 @@ schema text(std::size_t shortest, std::size_t longest) {
 schema private_text() {
   return [](const field& given) {
     if (!given.is(shape::string))
-      given.refuse(given.value().literal.empty() ? "must be a string; write it as a | block"
+      given.reject(given.value().literal.empty() ? "must be a string; write it as a | block"
                                                  : "must be a string; put it in quotes");
   };
 }
@@ -105,14 +105,14 @@ schema matching(const std::string& expression, std::string meaning) {
   return [form = std::make_shared<const yaml::pattern>(expression),
           meaning = std::move(meaning)](const field& given) {
     if (!form->matches(given.text()))
-      given.refuse(fmt::format("must be {}, not {}", meaning, quote(given.text())));
+      given.reject(fmt::format("must be {}, not {}", meaning, quote(given.text())));
   };
 }
 
 schema one_of(std::vector<std::string_view> choices) {
   return text() & [choices = std::move(choices)](const field& given) {
     if (std::ranges::find(choices, given.text()) == choices.end())
-      given.refuse(fmt::format("must be {}, not {}", alternatives(choices), quote(given.text())));
+      given.reject(fmt::format("must be {}, not {}", alternatives(choices), quote(given.text())));
   };
 }
 
@@ -137,7 +137,7 @@ schema unique(std::string what, std::function<std::string(const field&)> identit
     string_map paths;
     for (const auto& item : given.items())
       if (const auto [first, is_new] = paths.emplace(identity(item), item.path()); !is_new)
-        item.refuse(fmt::format("has the same {} as {}", what, first->second));
+        item.reject(fmt::format("has the same {} as {}", what, first->second));
   };
 }
 
@@ -163,7 +163,7 @@ schema with_keys(std::function<bool(const std::string&)> is_valid, std::string m
   return [is_valid = std::move(is_valid), meaning = std::move(meaning)](const field& given) {
     for (const auto& each : given.value().entries)
       if (each.value->is != shape::null && !is_valid(each.name))
-        given[each].refuse("is not a valid key, which must be " + meaning);
+        given[each].reject("is not a valid key, which must be " + meaning);
   };
 }
 
@@ -173,7 +173,7 @@ member required(std::string_view name, schema check) {
 
 member experimental(std::string_view name) {
   return {name, [](const field& given) {
-            given.refuse("is not in the Gateway API's standard channel, which Troupe implements");
+            given.reject("is not in the Gateway API's standard channel, which Troupe implements");
           }};
 }
 
@@ -185,7 +185,7 @@ schema open_record(std::vector<member> members) {
       if (found)
         each.check(found);
       else if (each.is_required)
-        found.refuse("is required");
+        found.reject("is required");
     }
   };
 }
@@ -196,7 +196,7 @@ schema record(std::vector<member> members) {
   // Unknown fields come first, since a misspelt one is why a required one is missing.
   const schema only_known = [names](const field& given) {
     if (given.is(shape::map))
-      refuse_unknown(given, names);
+      reject_unknown(given, names);
   };
   return only_known & open_record(std::move(members));
 }
@@ -213,7 +213,7 @@ schema tagged_union(const std::vector<variant>& variants) {
     const auto type = given["type"].text();
     for (const auto& each : variants)
       if (const auto body = given[each.body.name]; static_cast<bool>(body) != (each.type == type))
-        body.refuse(fmt::format("{} for type {}", body ? "must not be set" : "is required", type));
+        body.reject(fmt::format("{} for type {}", body ? "must not be set" : "is required", type));
   };
 }
 

@@ -48,12 +48,12 @@ std::string problem_with(const entry& member, bool is_encoded) {
 schema values(bool are_encoded) {
   return [are_encoded](const field& section) {
     if (!section.is(shape::map))
-      section.refuse("must be a map");
+      section.reject("must be a map");
     for (const auto& each : section.value().entries)
-      if (const auto problem = problem_with(each, are_encoded); !problem.empty())
+      if (const auto message = problem_with(each, are_encoded); !message.empty())
         throw bad_input{each.line,
                         (is_tls_key(each) ? section[each].path() : "an entry of " + section.path())
-                            + " " + problem};
+                            + " " + message};
   };
 }
 
@@ -64,13 +64,13 @@ void check_fields(const field& secret) {
     if (each.value->is != shape::null && std::ranges::count(known, each.name) == 0)
       throw bad_input{each.line, "this is not a known field; is it indented too little?"};
   if (const auto flag = secret["immutable"]; flag && !flag.is(shape::boolean))
-    flag.refuse("must be true or false");
+    flag.reject("must be true or false");
 }
 
 void check_key_pair(const field& secret) {
   for (const auto* key : {"tls.crt", "tls.key"})
     if (!secret["data"][key] && !secret["stringData"][key])
-      secret["data"][key].refuse("is required for type kubernetes.io/tls");
+      secret["data"][key].reject("is required for type kubernetes.io/tls");
 }
 
 template <class Test>

@@ -8,20 +8,20 @@ namespace {
 
 void check_backends(const field& rule) {
   if (rule["backendRefs"].items().empty())
-    rule.refuse("needs backendRefs");
+    rule.reject("needs backendRefs");
 }
 
 void check_rules(const field& route) {
   if (!route["spec"]["rules"])
-    route["spec"].refuse("needs rules");
+    route["spec"].reject("needs rules");
 }
 
 void check_hostnames(const field& route) {
   if (!route["spec"]["hostnames"])
-    route["spec"].refuse("needs hostnames");
+    route["spec"].reject("needs hostnames");
   for (const auto& name : route["spec"]["hostnames"].items())
     if (is_ip_address(name.text(), AF_INET))
-      name.refuse("must not be an IP address");
+      name.reject("must not be an IP address");
 }
 
 member one_rule() {

@@ -8,41 +8,41 @@
 namespace troupe::manifests {
 namespace {
 
-void refuse_any(const field& parent, std::initializer_list<const char*> names, const char* why) {
+void reject_any(const field& parent, std::initializer_list<const char*> names, const char* why) {
   for (const auto* name : names)
     if (parent[name])
-      parent[name].refuse(why);
+      parent[name].reject(why);
 }
 
 void check_health_check(const field& check) {
   constexpr int default_interval = 10;
   if (check["protocol"].text() == "TCP")
-    refuse_any(check, {"path", "expectedStatus", "plaintext"}, "is only for protocol HTTP");
+    reject_any(check, {"path", "expectedStatus", "plaintext"}, "is only for protocol HTTP");
   const auto interval = check["intervalSeconds"];
   if (const auto timeout = check["timeoutSeconds"];
       timeout && timeout.integer() >= (interval ? interval.integer() : default_interval))
-    timeout.refuse("must be less than intervalSeconds, which is 10 if unset");
+    timeout.reject("must be less than intervalSeconds, which is 10 if unset");
 }
 
 void check_cookie(const field& cookie) {
   if (cookie["type"].text() != "Application")
     return;
   if (!cookie["name"])
-    cookie.refuse("needs a name, for type Application");
-  refuse_any(cookie, {"domain", "path", "maxAgeSeconds", "secure", "httpOnly"},
+    cookie.reject("needs a name, for type Application");
+  reject_any(cookie, {"domain", "path", "maxAgeSeconds", "secure", "httpOnly"},
              "is only for type LoadBalancer");
 }
 
 void check_bandwidth(const field& spec) {
   const auto least = spec["minimumBandwidthInMbps"];
   if (const auto most = spec["maximumBandwidthInMbps"]; most && least.integer() > most.integer())
-    least.refuse("must not exceed maximumBandwidthInMbps");
+    least.reject("must not exceed maximumBandwidthInMbps");
 }
 
 void check_adoption(const field& spec) {
   for (const auto key : creation_keys())
     if (spec["loadBalancerId"] && spec[key])
-      spec[key].refuse("describes a new load balancer, so it cannot go with loadBalancerId");
+      spec[key].reject("describes a new load balancer, so it cannot go with loadBalancerId");
 }
 
 void check_backend_policy(const field& spec) {

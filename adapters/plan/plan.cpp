@@ -106,17 +106,17 @@ private:
       if (reason == no_endpoints)
         lacks_endpoints_ = true;
       else
-        drawn_.refusals.push_back({name, origin, reason, text});
+        drawn_.rejections.push_back({name, origin, reason, text});
     }
     for (const auto& each : actor.conditions)
       if (each.state.type == rules::rollouts_condition)
         drawn_.notes.push_back(name + ": " + each.state.message + ".");
     if (actor.last.error)
-      drawn_.refusals.push_back({name, origin, "Failed", to_string(*actor.last.error)});
+      drawn_.rejections.push_back({name, origin, "Failed", to_string(*actor.last.error)});
     if (origin.empty() || actor.last.remark.empty())
       return;
     if (is_stranded(actor))
-      drawn_.refusals.push_back(
+      drawn_.rejections.push_back(
           {name, origin, "NoParent", "it would be left " + actor.last.remark});
     else
       drawn_.notes.push_back(name + ": " + actor.last.remark + ".");

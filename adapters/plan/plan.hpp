@@ -59,7 +59,7 @@ struct planned_object {
   std::vector<shown_condition> conditions;
 };
 
-struct refusal {
+struct rejected_object {
   /// Such as "HTTPRoute shop/cart".
   std::string object;
   /// Its file and line. Empty if it is not in the input.
@@ -75,7 +75,7 @@ struct full_plan {
   std::vector<dry_run_cloud::noted_write> writes;
   /// Those that Troupe would write a status for.
   std::vector<planned_object> objects;
-  std::vector<refusal> refusals;
+  std::vector<rejected_object> rejections;
   std::vector<std::string> notes;
   /// The routes whose rules are worth listing, if not all are: those laid over a live cluster.
   std::optional<std::set<route_id>> routes_in_question;

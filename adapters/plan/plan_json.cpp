@@ -61,7 +61,7 @@ json::value encode_object(const planned_object& planned) {
       .add("status", codec_of(*planned.type).encode_status(*planned.after));
 }
 
-json::value encode_refusal(const refusal& refused) {
+json::value encode_rejection(const rejected_object& refused) {
   return json::object{}
       .add("object", refused.object)
       .add_or_null("origin", refused.origin)
@@ -77,7 +77,7 @@ json::value to_json(const full_plan& whole) {
       .add("loadBalancers", json::array(whole.load_balancers, encode_each))
       .add("writes", json::array(whole.writes, encode_write))
       .add("objects", json::array(whole.objects, encode_object))
-      .add("refusals", json::array(whole.refusals, encode_refusal))
+      .add("refusals", json::array(whole.rejections, encode_rejection))
       .add("notes", json::array(whole.notes));
 }
 

@@ -48,10 +48,11 @@ public:
       print_load_balancer(each);
     print_statuses();
     print_list("Notes", drawn_.notes);
-    print_refusals();
+    print_rejections();
     line("Plan: {} to {}; {}.", counted(drawn_.writes.size(), "write"),
          counted(drawn_.load_balancers.size(), "load balancer"),
-         drawn_.refusals.empty() ? "nothing refused" : counted(drawn_.refusals.size(), "refusal"));
+         drawn_.rejections.empty() ? "nothing refused"
+                                   : counted(drawn_.rejections.size(), "refusal"));
     return std::move(text_);
   }
 
@@ -160,10 +161,10 @@ private:
     return lines;
   }
 
-  void print_refusals() {
+  void print_rejections() {
     std::vector<std::string> lines;
-    lines.reserve(drawn_.refusals.size());
-    for (const auto& each : drawn_.refusals)
+    lines.reserve(drawn_.rejections.size());
+    for (const auto& each : drawn_.rejections)
       lines.push_back(fmt::format("{}{}{}: {}", each.origin, each.origin.empty() ? "" : ": ",
                                   each.object, each.message));
     print_list("Refused", lines);

@@ -57,8 +57,8 @@ public:
 
 private:
   std::optional<std::string> why_not_listening(const listener& listener) const {
-    const auto refused = placed_.refused_listeners.find(found_.subject->meta.key);
-    if (refused == placed_.refused_listeners.end() || !refused->second.contains(listener.point()))
+    const auto refused = placed_.rejected_listeners.find(found_.subject->meta.key);
+    if (refused == placed_.rejected_listeners.end() || !refused->second.contains(listener.point()))
       return std::nullopt;
     return "its listener is refused: " + refused->second.at(listener.point()).message;
   }
@@ -69,10 +69,10 @@ private:
     for (const auto& parent : report.parents) {
       const auto attached =
           rules::attach(rules::as_attaching(report), parent, found_.subject->meta.key, {listener});
-      if (!attached.refusal)
+      if (!attached.rejected)
         return why_hosts_are_lost(report, listener);
-      if (!why || attached.refusal->reason != "NoMatchingParent")
-        why = attached.refusal->message;
+      if (!why || attached.rejected->reason != "NoMatchingParent")
+        why = attached.rejected->message;
     }
     return why;
   }
@@ -90,8 +90,8 @@ private:
   std::optional<std::string> why_not_placed(const route_report& report, std::size_t index,
                                             const listener& listener) const {
     const auto& route = placed_.routes.at(report.meta.key);
-    if (route.refusal)
-      return rules::describe(route.refusal);
+    if (route.rejected)
+      return rules::describe(route.rejected);
     if (report.traits().is_stream()) {
       const auto set = found_.naming.for_listener({listener.port});
       if (!route.sets.contains(set))

@@ -100,14 +100,14 @@ task<outcome> old_controller::take_over(context& self, takeover_input known) con
   if (workload_name.empty() && known.settings && !known.settings->load_balancer_id)
     co_return co_await save_record(self, known.record);
   const bool is_blocked =
-      known.refusal && !(known.settings && accepts_losses(*self.subject<gateway>()));
+      known.rejected && !(known.settings && accepts_losses(*self.subject<gateway>()));
   co_return co_await (
       !workload_name.empty()
           ? hold(self, "OldControllerRunning",
                  "oke-gateway-api may still be writing, so Troupe writes nothing until "
                      + workload_name + " is scaled to 0, and its pods are gone")
-      : is_blocked ? hold(self, known.settings ? "RulesWouldBeLost" : known.refusal->reason,
-                          "Troupe would not accept this Gateway: " + known.refusal->message)
+      : is_blocked ? hold(self, known.settings ? "RulesWouldBeLost" : known.rejected->reason,
+                          "Troupe would not accept this Gateway: " + known.rejected->message)
                    : adopt(self, std::move(known)));
 }
 

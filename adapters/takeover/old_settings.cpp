@@ -111,8 +111,8 @@ result<config::settings> resolve_with_old_variables(config::sources given) {
   auto settings = config::resolve(given);
   if (!settings || !settings->takes_over)
     return settings;
-  if (const auto problem = check_variables(given))
-    return *problem;
+  if (const auto message = check_variables(given))
+    return *message;
   given.variables = [ours = given.variables](const std::string& name) {
     auto value = ours(name);
     return value.empty() ? old_value_of(name, ours) : value;

@@ -73,7 +73,7 @@ task<result<console_answer>> console_client::get(std::string route, query parame
   if (!response)
     co_return no_answer(response.error());
   if (!response->is_success())
-    co_return refusal(*response);
+    co_return rejected(*response);
   const auto body = json::document::parse(response->body);
   if (!body)
     co_return not_a_console(body.error().message);
@@ -100,7 +100,7 @@ failure console_client::no_answer(const failure& why) const {
                       printable(common_.address.host_and_port()), printable(why.message))};
 }
 
-failure console_client::refusal(const http::response& response) const {
+failure console_client::rejected(const http::response& response) const {
   if (response.status == 401)
     return {fault::denied, token_file_.empty()
                                ? "the console wants a token: give it with --token-file"

@@ -57,7 +57,7 @@ private:
   http::url address_of(const std::string& route, const query& parameters,
                        const std::string& id) const;
   failure no_answer(const failure& why) const;
-  failure refusal(const http::response& response) const;
+  failure rejected(const http::response& response) const;
 
   http::request common_;
   std::string token_file_;

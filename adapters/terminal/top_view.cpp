@@ -130,20 +130,21 @@ frame render_top(const snapshot& latest, const sort_order& order, screen_size si
   return cropped(std::move(page), size);
 }
 
-frame render_live_top(const std::optional<snapshot>& latest, const std::optional<failure>& trouble,
-                      const sort_order& order, screen_size size) {
+frame render_live_top(const std::optional<snapshot>& latest,
+                      const std::optional<failure>& failure_message, const sort_order& order,
+                      screen_size size) {
   frame page;
-  if (trouble) {
+  if (failure_message) {
     page.push_back({latest ? "Disconnected, and trying again. Below is the last answer."
                            : "Disconnected, and trying again.",
                     tone::error});
-    append(page, toned(split(trouble->message, "\n"), tone::warning));
+    append(page, toned(split(failure_message->message, "\n"), tone::warning));
   } else if (!latest) {
     page.push_back({"Connecting…"});
   }
   if (latest)
     for (const auto& line : render_top(*latest, order, size))
-      page.push_back({line.text, trouble ? tone::stale : line.look});
+      page.push_back({line.text, failure_message ? tone::stale : line.look});
   page.resize(size.rows - 1);
   page.push_back(keys());
   return cropped(std::move(page), size);

@@ -17,7 +17,8 @@ frame render_top(const snapshot& latest, const sort_order& order, screen_size si
 
 /// The same with a line of keys. While the console does not answer, it says why, above what the
 /// console said last.
-frame render_live_top(const std::optional<snapshot>& latest, const std::optional<failure>& trouble,
-                      const sort_order& order, screen_size size);
+frame render_live_top(const std::optional<snapshot>& latest,
+                      const std::optional<failure>& failure_message, const sort_order& order,
+                      screen_size size);
 
 } // namespace troupe::terminal

@@ -94,7 +94,7 @@ proxy_split split_of(const rules::snapshot& known, const rules::assessment& stat
   split.authority = known.ours.naming.authority_bundle(proxy.authority);
   split.pods =
       rules::pods_of(proxy.target, *known.supply).value_or(rules::destinations{}).backends.size();
-  split.trouble = proxy.trouble;
+  split.failure_message = proxy.failure_message;
   return split;
 }
 
@@ -109,7 +109,7 @@ json::value encode_proxy(const proxy_split& split) {
   return json::object{}
       .add("backendSet", split.backend_set)
       .add("pods", split.pods)
-      .add_or_null("trouble", split.trouble);
+      .add_or_null("trouble", split.failure_message);
 }
 
 json::value encode_rules(const proxy_split& split) {

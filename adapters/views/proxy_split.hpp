@@ -26,7 +26,7 @@ struct proxy_split {
   std::string authority;
   std::size_t pods = 0;
   /// Why some pod has not said what it has loaded.
-  std::string trouble;
+  std::string failure_message;
   /// The routing rules that are guards, by name and condition.
   std::set<std::pair<std::string, std::string>> guards;
 

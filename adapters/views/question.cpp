@@ -12,7 +12,7 @@
 namespace troupe::views {
 namespace {
 
-failure refusal(std::string message) {
+failure rejected(std::string message) {
   return {fault::rejected, std::move(message)};
 }
 
@@ -33,16 +33,16 @@ result<http::url> parse_typed_url(const std::string& typed) {
   auto text = trimmed(typed);
   text.resize(std::min(text.find('#'), text.size()));
   if (text.empty())
-    return refusal("name a URL, such as http://shop.example.com/cart");
+    return rejected("name a URL, such as http://shop.example.com/cart");
   if (text.starts_with('/'))
-    return refusal("the URL needs a host, as in http://shop.example.com" + text);
+    return rejected("the URL needs a host, as in http://shop.example.com" + text);
   const auto scheme_end = text.find("://");
   if (scheme_end == std::string::npos || scheme_end > text.find_first_of("/?"))
     text.insert(0, "http://");
   auto parsed = http::url::parse(with_query_encoded(text));
   if (!parsed)
-    return refusal("the URL is not a valid http or https URL; in its path, spaces, brackets and "
-                   "letters outside ASCII must be percent-encoded");
+    return rejected("the URL is not a valid http or https URL; in its path, spaces, brackets and "
+                    "letters outside ASCII must be percent-encoded");
   return parsed;
 }
 
@@ -59,7 +59,7 @@ result<std::optional<object_key>> find_gateway(const std::string& typed,
         if (each.intent->gateway_key().name == key.name)
           namesakes.insert(to_string(each.intent->gateway_key()));
   if (namesakes.size() > 1)
-    return refusal(fmt::format("the Gateway {} could be {}", typed, fmt::join(namesakes, " or ")));
+    return rejected(fmt::format("the Gateway {} could be {}", typed, fmt::join(namesakes, " or ")));
   return {namesakes.empty() ? key : parse_key(*namesakes.begin())};
 }
 
@@ -71,7 +71,7 @@ result<rules::http_request> to_request(const question& asked) {
     return url.error();
   const auto method = boost::to_upper_copy(trimmed(asked.method));
   if (!method.empty() && !is_token(method))
-    return refusal("\"" + asked.method + "\" is not an HTTP method");
+    return rejected("\"" + asked.method + "\" is not an HTTP method");
 
   const auto [path, query] = http::split_target(url->target);
   rules::http_request request{.method = method.empty() ? "GET" : method,
@@ -88,7 +88,7 @@ result<rules::http_request> to_request(const question& asked) {
     const auto name = boost::to_lower_copy(trimmed(header.substr(0, colon)));
     // The text stays out of the message, since it may hold a credential.
     if (colon == std::string::npos || !is_token(name))
-      return refusal("a header must be written as \"Name: value\"");
+      return rejected("a header must be written as \"Name: value\"");
     auto value = trimmed(header.substr(colon + 1));
     if (name == "host")
       request.host = std::move(value);

@@ -57,34 +57,34 @@ std::int64_t field::integer(std::int64_t otherwise) const {
 
 std::string field::as_text() const {
   if (is(shape::list) || is(shape::map))
-    refuse("must be one value");
+    reject("must be one value");
   return text();
 }
 
 bool field::as_boolean() const {
   const auto resolved = resolve_scalar(as_text(), line_);
   if (*this && resolved.is != shape::boolean)
-    refuse("must be true or false");
+    reject("must be true or false");
   return resolved.literal == "true";
 }
 
 std::vector<field> field::as_list() const {
   if (*this && !is(shape::list))
-    refuse("must be a list");
+    reject("must be a list");
   return items();
 }
 
 std::map<std::string, field> field::as_map() const {
   if (*this && !is(shape::map))
-    refuse("must be a map");
+    reject("must be a map");
   std::map<std::string, field> members;
   for (const auto& each : value_->entries)
     members.emplace(each.name, (*this)[each]);
   return members;
 }
 
-void field::refuse(const std::string& problem) const {
-  throw bad_input{line_, path_.empty() ? problem : path_ + " " + problem};
+void field::reject(const std::string& message) const {
+  throw bad_input{line_, path_.empty() ? message : path_ + " " + message};
 }
 
 std::string shortened(std::string_view text) {

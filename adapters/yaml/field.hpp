@@ -36,8 +36,8 @@ public:
   std::vector<field> as_list() const;
   std::map<std::string, field> as_map() const;
 
-  /// Throws `bad_input`, with `problem` after the path.
-  [[noreturn]] void refuse(const std::string& problem) const;
+  /// Throws `bad_input`, with `message` after the path.
+  [[noreturn]] void reject(const std::string& message) const;
 
 private:
   field(const node* value, std::string path, std::size_t line)

@@ -12,7 +12,7 @@ namespace troupe::yaml {
 /// Something is wrong at a line of the file being read.
 class bad_input : public std::runtime_error {
 public:
-  bad_input(std::size_t at, const std::string& problem) : runtime_error(problem), line(at) {}
+  bad_input(std::size_t at, const std::string& message) : runtime_error(message), line(at) {}
 
   std::size_t line;
 };

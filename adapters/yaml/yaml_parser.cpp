@@ -99,12 +99,12 @@ private:
   }
 
   bad_syntax syntax_error() const {
-    auto problem = fmt::format("invalid YAML: {}", parser_.problem ? parser_.problem : "too large");
+    auto message = fmt::format("invalid YAML: {}", parser_.problem ? parser_.problem : "too large");
     if (parser_.error == YAML_READER_ERROR)
-      return {line_at(parser_.problem_offset), problem};
+      return {line_at(parser_.problem_offset), message};
     if (parser_.context != nullptr)
-      problem += fmt::format(", {} at line {}", parser_.context, parser_.context_mark.line + 1);
-    return {parser_.problem_mark.line + 1, problem + hint()};
+      message += fmt::format(", {} at line {}", parser_.context, parser_.context_mark.line + 1);
+    return {parser_.problem_mark.line + 1, message + hint()};
   }
 
   std::size_t line_at(std::size_t offset) const {

@@ -38,7 +38,7 @@ struct key_pair {
 struct authority_bundle {
   /// In canonical PEM. Empty if there is a problem.
   std::string pem;
-  std::string problem = "it has no key ca.crt";
+  std::string rejection_message = "it has no key ca.crt";
 };
 
 } // namespace troupe

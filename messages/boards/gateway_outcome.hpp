@@ -16,9 +16,9 @@ struct gateway_outcome : outcome_report {
   gateway_intent intent;
   std::vector<std::string> addresses;
   std::set<listen_point> live_listeners;
-  std::map<listen_point, rejection> refused_listeners;
+  std::map<listen_point, rejection> rejected_listeners;
   /// How each of these falls short, though it is live.
-  std::map<listen_point, std::string> shortfalls;
+  std::map<listen_point, std::string> warnings;
   std::optional<failure> error;
   /// The intent is met: the Gateway's own listeners and settings are in place, or what was made is
   /// gone.

@@ -11,7 +11,7 @@ namespace troupe {
 struct listener_verdict {
   enum class presence : std::uint8_t { unknown, pending, live };
 
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
   std::optional<rejection> conflict;
   std::optional<rejection> broken_reference;
   /// Another HTTPS listener on its port takes some of the same hosts.
@@ -24,7 +24,7 @@ struct listener_verdict {
   presence in_cloud = presence::pending;
   /// What is of no effect in its spec, and what OCI has no room for.
   std::string remark;
-  std::string shortfall;
+  std::string warning;
 
   bool operator==(const listener_verdict&) const = default;
 };
@@ -37,7 +37,7 @@ struct listener_set_report : object_report {
     return {to_string(set_key), to_string(gateway_key)};
   }
 
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
   /// One for each of the set's listeners, unless the Gateway does not allow the set.
   std::vector<listener_verdict> listeners;
 

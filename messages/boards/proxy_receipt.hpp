@@ -14,7 +14,7 @@ struct proxy_receipt : outcome_report {
   /// A backend passes if it does for every pod, and fails if it does for any.
   checks_by_port checks;
   /// Why some pod has not answered, if one has not.
-  std::string trouble;
+  std::string failure_message;
 
   bool operator==(const proxy_receipt&) const = default;
 };

@@ -16,7 +16,7 @@ struct config_map : object {
   /// Its data, read as a GatewayConfig's keys.
   gateway_settings settings;
   /// Why the data cannot be read that way, if it cannot.
-  std::string settings_problem;
+  std::string settings_rejection;
   authority_bundle authorities;
   /// Only the fallback proxy's own has these.
   std::optional<proxy_grants> grants;

@@ -16,7 +16,7 @@ struct secret : object {
 
   /// Its `tls.crt` and `tls.key`, or why they are of no use. Other keys are not kept.
   std::optional<key_pair> keys;
-  std::string keys_problem;
+  std::string keys_rejection;
   authority_bundle authorities;
   /// Its `ca.key`, which only the fallback proxy's own Secret is read for.
   secret_text authority_key;

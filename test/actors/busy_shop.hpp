@@ -59,15 +59,15 @@ struct busy_shop : shop {
     start();
     run_for(10min + std::ssize(neighbours) * 2min);
     id = load_balancer_of("web");
-    if (const auto why = trouble(); !why.empty())
+    if (const auto why = failure_message(); !why.empty())
       throw std::runtime_error{why};
   }
 
-  std::string trouble() const {
-    auto why = proxy.trouble_with(id, "cart");
+  std::string failure_message() const {
+    auto why = proxy.failure_in(id, "cart");
     for (const auto& pods : neighbours)
       if (why.empty())
-        why = proxy.trouble_with(id, pods.name());
+        why = proxy.failure_in(id, pods.name());
     return why;
   }
 

@@ -159,10 +159,10 @@ CAF_TEST(no object ever has two instances and none leaks) {
   int launches = 0;
   const auto simulate = [&](std::uint64_t seed) {
     stormy_fleet fleet{seed};
-    auto problem = fleet.weather();
+    auto message = fleet.weather();
     ++runs;
     launches += fleet.aws.launches;
-    return run{std::move(problem), fleet.log};
+    return run{std::move(message), fleet.log};
   };
   CAF_CHECK_EQUAL(count_failing_seeds(simulate, 100), 0);
   // A simulation that hardly launches proves nothing.

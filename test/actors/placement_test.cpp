@@ -241,8 +241,8 @@ CAF_TEST(a forged annotation puts no route in the table of another Gateway) {
     changed.meta.created_at = "1970-01-01T00:00:00Z";
   });
   run_for(1min);
-  CHECK_EQUAL(trouble(), "");
-  CHECK_CONTAINS(proxy.trouble_with(id, "stolen"), "has no such route");
+  CHECK_EQUAL(failure_message(), "");
+  CHECK_CONTAINS(proxy.failure_in(id, "stolen"), "has no such route");
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()

@@ -16,7 +16,7 @@ struct watched_shop : busy_shop {
     mark = wire.calls.size();
     after_each_step = [this, route, was_direct = is_direct(route)]() mutable {
       if (first_failure.empty())
-        first_failure = trouble();
+        first_failure = failure_message();
       moves += std::exchange(was_direct, is_direct(route)) != is_direct(route) ? 1 : 0;
     };
   }

@@ -146,7 +146,7 @@ std::string any_pattern() {
   std::string pattern;
   for (int pieces = 1 + below(6); pieces > 0; --pieces) {
     const auto longer = pattern + one_of(one_in(5) ? in_paths : in_patterns);
-    if (!rules::flaw_in_pattern(longer))
+    if (!rules::check_pattern(longer))
       pattern = longer;
   }
   return pattern;

@@ -39,9 +39,8 @@ observed_usage observe_usage(const oci::configuration& observed, const ownership
   held.is_on_trial =
       held.stage == fallback_stage::turning_on && has_proxy_set(observed, ours.naming);
   if (held.stage == fallback_stage::turning_on)
-    held.obstacle_to_arming = proxy_health == health_state::unhealthy
-                                  ? describe_proxy_trouble(supply)
-                                  : supply.proxy->obstacle;
+    held.why_proxy_is_off = proxy_health == health_state::unhealthy ? describe_proxy_failure(supply)
+                                                                    : supply.proxy->why_unusable;
   if (held.stage == fallback_stage::on) {
     held.sticky_ports = sticky_ports_in(supply);
     held.facts = placement_facts_in(supply, observed, ours.naming);

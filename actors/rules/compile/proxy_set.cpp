@@ -66,7 +66,7 @@ bool can_take_over(const placement& placed, const backend_supply& supply,
                    const oci::configuration& observed, const names& naming) {
   const auto pods = destinations_of(supply.proxy->target, supply);
   const proxy_readiness readiness{observed, placed, supply, naming};
-  return pods && !pods->backends.empty() && placed.obstacle_to_arming.empty()
+  return pods && !pods->backends.empty() && placed.why_proxy_is_off.empty()
          && std::ranges::all_of(placed.routes, [&](const auto& each) {
               return !is_for_proxy(each.second) || readiness.can_take(each.second);
             });

@@ -126,10 +126,10 @@ void tune_backend_sets(oci::configuration& wanted,
 
 std::vector<parent_status> status_of(const backend_policy& policy, const policy_context& around,
                                      const entry_filter& is_ours, const observation& seen) {
-  const auto refusal = why_not_attached(policy, around);
+  const auto rejected = why_not_attached(policy, around);
   return ancestors_of(policy, around, is_ours, [&](parent_status& entry) {
     condition_editor{entry.conditions, seen}.set_true_unless(
-        "Accepted", refusal,
+        "Accepted", rejected,
         "the policy is attached; a route's Programmed condition says if part of it has no effect");
   });
 }

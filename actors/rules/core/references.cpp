@@ -32,7 +32,7 @@ gathered_authorities follow(const reference& ref, const referents& found,
   auto bundle = names_a<secret>(target) ? authorities_in(find_in(found.secrets, target.key))
                                         : authorities_in(find_in(found.config_maps, target.key));
   if (bundle.pem.empty())
-    return {"", {{"InvalidCACertificateRef", describe(target) + ": " + bundle.problem}}};
+    return {"", {{"InvalidCACertificateRef", describe(target) + ": " + bundle.rejection_message}}};
   return {std::move(bundle.pem)};
 }
 

@@ -40,7 +40,7 @@ std::string as_search(const std::string& pattern) {
   return "(*LIMIT_MATCH=100000)" + (has_one_anchor(pattern) ? group : "^" + group + "$");
 }
 
-std::optional<std::string> flaw_in_pattern(const std::string& pattern) {
+std::optional<std::string> check_pattern(const std::string& pattern) {
   // Alone too, or it could close the group that it is put in.
   for (const auto& form : {pattern, as_search(pattern)})
     if (const compiled attempt{form}; !attempt.code)

@@ -13,7 +13,7 @@ namespace troupe::rules {
 std::string as_search(const std::string& pattern);
 
 /// Why the pattern, as a user wrote it, is not one.
-std::optional<std::string> flaw_in_pattern(const std::string& pattern);
+std::optional<std::string> check_pattern(const std::string& pattern);
 
 bool matches_pattern(const std::string& pattern, const std::string& text);
 

@@ -45,9 +45,9 @@ std::optional<std::string> why_not_placed(const route_report& route, const candi
   if (found == held.placed.routes.end())
     return std::nullopt;
   const auto& placed = found->second;
-  if (!placed.refusal && !placed.tests.contains(held.request.port) && placed.suspension)
+  if (!placed.rejected && !placed.tests.contains(held.request.port) && placed.suspension)
     return describe(placed.suspension);
-  return placed.refusal ? std::optional{describe(placed.refusal)} : std::nullopt;
+  return placed.rejected ? std::optional{describe(placed.rejected)} : std::nullopt;
 }
 
 /// Nothing if the route's rules are in the port's table.
@@ -63,8 +63,8 @@ std::optional<std::string> why_left_out(const route_report& route, const candida
         attach(as_attaching(route), parent, intent.gateway_key(), intent.listeners);
     if (std::ranges::count(attached.listeners, held.request.port, &listener::port) > 0)
       return why_not_placed(route, held);
-    if (attached.refusal)
-      why = attached.refusal->message;
+    if (attached.rejected)
+      why = attached.rejected->message;
   }
   return why;
 }

@@ -14,7 +14,7 @@ bool is_at(const snapshot& site, const std::string& address) {
 }
 
 /// How far short the request falls. Of several Gateways, the one where it gets furthest is meant.
-auto shortfall_of(const explanation& told) {
+auto distance_of(const explanation& told) {
   const bool has_near_miss = !told.winner && !told.candidates.empty();
   return std::tuple{!told.winner, told.listener.empty(), !has_near_miss && !told.winner,
                     has_near_miss ? told.candidates.front().missed_by : distance{}};
@@ -67,9 +67,9 @@ result<explanation> explain(const std::vector<snapshot>& load_balancers,
   if (each.empty())
     return explanation{fmt::format("No Gateway serves a listener on port {}.", request.port)};
 
-  const auto shortfall = [](const auto& entry) { return shortfall_of(entry.second); };
-  const auto least = shortfall(*std::ranges::min_element(each, {}, shortfall));
-  std::erase_if(each, [&](const auto& entry) { return shortfall(entry) > least; });
+  const auto distance_to = [](const auto& entry) { return distance_of(entry.second); };
+  const auto least = distance_to(*std::ranges::min_element(each, {}, distance_to));
+  std::erase_if(each, [&](const auto& entry) { return distance_to(entry) > least; });
   auto told = each.begin()->second;
   if (each.size() == 1)
     return told;

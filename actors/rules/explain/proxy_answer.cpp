@@ -160,11 +160,11 @@ private:
     note_share(idle / total, "has no ready endpoint", service_unavailable);
   }
 
-  void note_share(double share, std::string_view trouble, int status) {
+  void note_share(double share, std::string_view state, int status) {
     if (share > 0)
       told_.notes.push_back(
           fmt::format("{:.1f}% of the rule's requests are for a backend that {}, and get {}.",
-                      100 * share, trouble, status));
+                      100 * share, state, status));
   }
 
   explanation& told_;

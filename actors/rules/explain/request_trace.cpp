@@ -41,10 +41,10 @@ bool is_grpc_call(const http_request& request) {
   return request.method == "POST" && has_grpc_content(request);
 }
 
-const rejection* refusal_of(const listener& listener, const gateway_input& owner,
-                            const placement& placed) {
-  const auto refused = placed.refused_listeners.find(owner.intent->gateway_key());
-  if (refused == placed.refused_listeners.end() || !refused->second.contains(listener.point()))
+const rejection* rejection_of(const listener& listener, const gateway_input& owner,
+                              const placement& placed) {
+  const auto refused = placed.rejected_listeners.find(owner.intent->gateway_key());
+  if (refused == placed.rejected_listeners.end() || !refused->second.contains(listener.point()))
     return nullptr;
   return &refused->second.at(listener.point());
 }
@@ -77,10 +77,10 @@ private:
     const bool is_ours = taker.spec != nullptr && taker.gateway->intent == gateway_.intent;
     const auto* const met =
         most_specific(state.placed.oci_listeners, {request_.port, without_port(request_.host)});
-    const auto refusal = refusal_for_host(state.placed, met != nullptr);
-    if (met == nullptr || (refusal && !is_ours))
+    const auto rejected = rejection_for_host(state.placed, met != nullptr);
+    if (met == nullptr || (rejected && !is_ours))
       told_.verdict = fmt::format("Gateway {} cannot listen: {}.", told_.gateway,
-                                  refusal.value_or("the load balancer has no such port"));
+                                  rejected.value_or("the load balancer has no such port"));
     else if (oci::carries_streams(met->protocol))
       told_.verdict = fmt::format(
           "Port {} of Gateway {} passes {} on without reading it, so no rule looks at the request.",
@@ -180,10 +180,10 @@ private:
       told_.notes.emplace_back("The fallback proxy is being turned off. This holds once it is.");
     if (placed.stage != fallback_stage::turning_on)
       return;
-    const auto& obstacle = placed.obstacle_to_arming;
-    told_.notes.push_back(obstacle.empty()
+    const auto& why_unusable = placed.why_proxy_is_off;
+    told_.notes.push_back(why_unusable.empty()
                               ? "The fallback proxy is being turned on. This holds until it is."
-                              : "The fallback proxy stays off: " + obstacle + ".");
+                              : "The fallback proxy stays off: " + why_unusable + ".");
   }
 
   /// The most specific that is served, of any Gateway on the load balancer. Empty if there is none.
@@ -192,7 +192,7 @@ private:
     for (const auto& owner : *site_.serving)
       for (const auto& listener : owner.intent->listeners)
         if (listener.port == request_.port && takes_host(listener.hostname, request_)
-            && refusal_of(listener, owner, placed) == nullptr
+            && rejection_of(listener, owner, placed) == nullptr
             && (best.spec == nullptr
                 || specificity(listener.hostname) > specificity(best.spec->hostname)))
           best = {&owner, &listener};
@@ -200,11 +200,11 @@ private:
   }
 
   /// Why a listener of ours that the request is meant for is not served.
-  std::optional<std::string> refusal_for_host(const placement& placed, bool is_port_open) const {
+  std::optional<std::string> rejection_for_host(const placement& placed, bool is_port_open) const {
     for (const auto& listener : listeners())
       if (listener.port == request_.port
           && (!is_port_open || takes_host(listener.hostname, request_)))
-        if (const auto* const why = refusal_of(listener, gateway_, placed))
+        if (const auto* const why = rejection_of(listener, gateway_, placed))
           return why->message;
     return std::nullopt;
   }

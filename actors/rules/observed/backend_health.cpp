@@ -58,7 +58,7 @@ health_state health_of_proxy(const backend_supply& supply, const names& naming) 
   return results.is_overdue ? health_state::unhealthy : found;
 }
 
-std::string describe_proxy_trouble(const backend_supply& supply) {
+std::string describe_proxy_failure(const backend_supply& supply) {
   const auto& target = supply.proxy->target;
   const auto pods = destinations_of(target, supply);
   if (!pods)

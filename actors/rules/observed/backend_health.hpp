@@ -23,7 +23,7 @@ health_state reach_of(const service_port& target, const backend_supply& supply);
 health_state health_of_proxy(const backend_supply& supply, const names& naming);
 
 /// Why the proxy is unhealthy.
-std::string describe_proxy_trouble(const backend_supply& supply);
+std::string describe_proxy_failure(const backend_supply& supply);
 
 /// The ports that the proxy sends a route's requests to, if it gets any.
 std::set<service_port> ports_of(const lowered_rule& rule);

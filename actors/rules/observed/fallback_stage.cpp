@@ -21,7 +21,7 @@ fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy
   }
   const bool has_nothing_to_lose = std::ranges::none_of(
       observed.listeners, [&](const auto& each) { return naming.is_ours(each.first); });
-  return has_nothing_to_lose && !proxy->authority.empty() && proxy->obstacle.empty()
+  return has_nothing_to_lose && !proxy->authority.empty() && proxy->why_unusable.empty()
              ? fallback_stage::on
              : fallback_stage::turning_on;
 }

@@ -88,7 +88,7 @@ std::string holder::tag_of(const oci::load_balancer& candidate) const {
   return found == candidate.tags.end() ? "" : found->second;
 }
 
-failure refusal_to_take(const std::string& load_balancer_id, bool could_create) {
+failure held_elsewhere_failure(const std::string& load_balancer_id, bool could_create) {
   return {
       fault::rejected,
       fmt::format(

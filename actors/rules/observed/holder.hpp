@@ -47,6 +47,6 @@ private:
 bool was_created_for(const oci::load_balancer& candidate, const std::string& gateway_uid);
 
 /// It names the load balancer, and says how to take it.
-failure refusal_to_take(const std::string& load_balancer_id, bool could_create);
+failure held_elsewhere_failure(const std::string& load_balancer_id, bool could_create);
 
 } // namespace troupe::rules

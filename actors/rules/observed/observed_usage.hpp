@@ -55,7 +55,7 @@ struct observed_usage {
   placement_facts facts;
   marks listener_marks;
   /// As in `proxy_supply`.
-  std::string obstacle_to_arming;
+  std::string why_proxy_is_off;
 
   bool operator==(const observed_usage&) const = default;
 };

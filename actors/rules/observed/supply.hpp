@@ -16,14 +16,14 @@ struct proxy_supply {
   /// Empty if it is not known.
   std::string authority;
   generations loaded;
-  std::string trouble;
+  std::string failure_message;
   bool is_changing_certificate = false;
   /// Marks are made from it. It need not last, since a mark that OCI holds is kept.
   secret_text mark_key;
   /// The blocks of the load balancer's subnets. Empty if they are not known.
   std::set<std::string> sources;
   /// Why the proxy could not tell the load balancer's requests from others. Empty if it can.
-  std::string obstacle;
+  std::string why_unusable;
   /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
   shared<checks_by_port> checks;
 };

@@ -94,7 +94,7 @@ struct port_rule {
 struct rule_set_plan {
   rules_by_host rules;
   /// Why each of these redirects is left out on some host.
-  std::map<table_entry*, reason> obstacles;
+  std::map<table_entry*, reason> suspensions;
 };
 
 class rule_placer {
@@ -137,7 +137,7 @@ public:
     if (limit_passed())
       admit_one_by_one();
     auto ahead = look_ahead();
-    for (auto& [entry, why] : ahead.obstacles)
+    for (auto& [entry, why] : ahead.suspensions)
       entry->placement = suspended{std::move(why)};
     return std::move(ahead.rules);
   }
@@ -204,7 +204,7 @@ private:
   rule_set_plan look_ahead() const {
     rule_set_plan ahead{kept_};
     for (const auto& [point, reachable] : hosts_) {
-      oci::listener_rules rules{.redirects = redirects_on(point, reachable, ahead.obstacles)};
+      oci::listener_rules rules{.redirects = redirects_on(point, reachable, ahead.suspensions)};
       const auto forwarder = std::ranges::find_if(reachable, &table_entry::backends);
       const auto* const wide = most_specific(ahead.rules, point);
       if (forwarder != reachable.end())
@@ -219,7 +219,7 @@ private:
   /// Which of two overlapping redirects OCI would pick is not known, so that is ruled out too.
   static std::set<oci::redirect_rule> redirects_on(const listen_point& point,
                                                    const entry_list& reachable,
-                                                   std::map<table_entry*, reason>& obstacles) {
+                                                   std::map<table_entry*, reason>& suspensions) {
     std::set<oci::redirect_rule> rules;
     std::set<const table_entry*> served;
     for (auto entry = reachable.begin(); entry != reachable.end(); ++entry) {
@@ -235,8 +235,8 @@ private:
         served.insert(*entry);
         continue;
       }
-      obstacles.emplace(*entry, reason{cause::redirect_overlaps_rule,
-                                       {describe_rule(**rival), describe_point(point)}});
+      suspensions.emplace(*entry, reason{cause::redirect_overlaps_rule,
+                                         {describe_rule(**rival), describe_point(point)}});
     }
     drop_covered(rules);
     return rules;

@@ -65,13 +65,13 @@ public:
     for (auto& [port, plan] : ports_)
       add_table(port, plan);
     for (auto* route : routes_by_age()) {
-      route->refusal = why_not_route(*route);
-      if (!route->refusal)
+      route->rejected = why_not_route(*route);
+      if (!route->rejected)
         admit(*route);
     }
     for (auto& [port, table] : placed_.tables)
       std::erase_if(table, [&](const table_entry& entry) {
-        return entry.route && placed_.routes.at(entry.route->meta.key).refusal;
+        return entry.route && placed_.routes.at(entry.route->meta.key).rejected;
       });
     if (placed_.stage != fallback_stage::off)
       give_streams_their_own_sets();
@@ -210,7 +210,7 @@ private:
   void add_oci_listeners() {
     for (auto& [port, plan] : ports_) {
       settle_protocol(port, plan);
-      placed_.shortfalls.merge(plan.shortfalls);
+      placed_.warnings.merge(plan.warnings);
     }
     placed_.oci_listeners = oci_listeners_for(
         ports_, has_proxy()
@@ -263,25 +263,24 @@ bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& he
   return !limit_passed_by(oci_listeners, held, limits);
 }
 
-std::string obstacle_to_arming(const placement& placed, const observed_usage& held) {
+std::string why_proxy_is_off(const placement& placed, const observed_usage& held) {
   if (!placed.listener_marks)
     return "OCI has no room for the rule that sets " + listener_header;
   for (const auto& [key, route] : placed.routes)
     for (const auto& rule : route.report->rules)
-      if (!route.refusal && !route.suspension && rule.backends && rule.why_inexact && rule.proxied
+      if (!route.rejected && !route.suspension && rule.backends && rule.why_inexact && rule.proxied
           && rule.proxied->why_oci_only)
         return fmt::format("turning it on would break route {}: {}",
                            to_string(route.report->id().key), describe(rule.proxied->why_oci_only));
-  return held.obstacle_to_arming;
+  return held.why_proxy_is_off;
 }
 
 /// The listeners say it, since a route with no match that OCI can test has no outcome meanwhile.
-void note_obstacle_to_arming(placement& placed, const observed_usage& held) {
-  placed.obstacle_to_arming = obstacle_to_arming(placed, held);
-  if (!placed.obstacle_to_arming.empty())
+void note_why_proxy_is_off(placement& placed, const observed_usage& held) {
+  placed.why_proxy_is_off = why_proxy_is_off(placed, held);
+  if (!placed.why_proxy_is_off.empty())
     for (const auto& [point, each] : placed.oci_listeners)
-      placed.shortfalls.emplace(point,
-                                "the fallback proxy is not on: " + placed.obstacle_to_arming);
+      placed.warnings.emplace(point, "the fallback proxy is not on: " + placed.why_proxy_is_off);
 }
 
 } // namespace
@@ -295,9 +294,9 @@ placement place(std::vector<gateway_input> gateways, const observed_usage& held,
   port_allocator ports{held, naming, limits};
   for (const auto& gateway : gateways)
     for (const auto& listener : gateway.intent->listeners)
-      if (auto refusal = ports.admit({&gateway, &listener}))
-        placed.refused_listeners[gateway.intent->gateway_key()][listener.point()] =
-            std::move(*refusal);
+      if (auto rejected = ports.admit({&gateway, &listener}))
+        placed.rejected_listeners[gateway.intent->gateway_key()][listener.point()] =
+            std::move(*rejected);
   ports.add_further_certificates();
   placed.certificates = ports.certificates();
   route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
@@ -307,7 +306,7 @@ placement place(std::vector<gateway_input> gateways, const observed_usage& held,
   if (is_marked && !gateways.empty())
     placed.listener_marks = held.listener_marks;
   if (held.stage == fallback_stage::turning_on)
-    note_obstacle_to_arming(placed, held);
+    note_why_proxy_is_off(placed, held);
   return placed;
 }
 

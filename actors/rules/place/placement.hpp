@@ -20,7 +20,7 @@ struct placed_route {
   /// The backend sets that it needs, by name.
   std::map<std::string, backend_group> sets;
   /// The limit that keeps it out, if one does.
-  std::optional<reason> refusal;
+  std::optional<reason> rejected;
   /// Why one of its rules fails closed on some listener, if any does.
   std::optional<reason> suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
@@ -57,9 +57,9 @@ struct placement {
   oci_listener_map oci_listeners;
   /// Those that the fronts present.
   oci::by_name<oci::certificate> certificates;
-  std::map<listen_point, std::string> shortfalls;
+  std::map<listen_point, std::string> warnings;
   /// For each Gateway, why it cannot have certain listeners.
-  std::map<object_key, std::map<listen_point, rejection>> refused_listeners;
+  std::map<object_key, std::map<listen_point, rejection>> rejected_listeners;
   fallback_stage stage = fallback_stage::off;
   /// As in `observed_usage`.
   bool is_on_trial = false;
@@ -68,7 +68,7 @@ struct placement {
   /// Set if its listeners are to set the fallback proxy's header.
   std::optional<marks> listener_marks;
   /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.
-  std::string obstacle_to_arming;
+  std::string why_proxy_is_off;
   /// Where a Host with an unusual port would slip past a wildcard, to a rule for any host.
   std::set<int> ports_that_guard_hosts;
 };

@@ -17,7 +17,7 @@ struct port_plan {
   /// By hostname. A secure port always has one for the empty hostname.
   std::map<listen_point, oci::tls_settings> tls;
   /// How each of these listeners falls short of what it asks.
-  std::map<listen_point, std::string> shortfalls;
+  std::map<listen_point, std::string> warnings;
   /// The port's fronts as OCI has them, for what a person has set there.
   oci_listener_map held;
   /// The longest that a route on it lets a backend be silent, in seconds.

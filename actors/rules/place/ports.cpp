@@ -83,8 +83,8 @@ rejection stream_conflict(const served_listener& older, const served_listener& n
 std::optional<rejection> port_allocator::admit(const served_listener& newcomer) {
   const auto port = newcomer.spec->port;
   const bool is_first = !ports_.contains(port);
-  if (auto refusal = is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer))
-    return refusal;
+  if (auto rejected = is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer))
+    return rejected;
 
   auto& plan = ports_.try_emplace(port, first_on_port(newcomer.tls_termination())).first->second;
   if (is_first)
@@ -93,17 +93,17 @@ std::optional<rejection> port_allocator::admit(const served_listener& newcomer) 
   const auto tls_before = plan.tls;
   plan.listeners.push_back(newcomer);
   const auto* const tls_termination = newcomer.tls_termination();
-  auto refusal = tls_termination == nullptr
-                         || present(point, *tls_termination, tls_termination->certificates.front())
-                     ? why_not_last(port)
-                     : rejection{"InvalidCertificateRef", "it has no certificate to present"};
-  if (refusal && is_first) {
+  auto rejected = tls_termination == nullptr
+                          || present(point, *tls_termination, tls_termination->certificates.front())
+                      ? why_not_last(port)
+                      : rejection{"InvalidCertificateRef", "it has no certificate to present"};
+  if (rejected && is_first) {
     ports_.erase(port);
-  } else if (refusal) {
+  } else if (rejected) {
     plan.listeners.pop_back();
     plan.tls = tls_before;
   }
-  return refusal;
+  return rejected;
 }
 
 std::optional<rejection> port_allocator::why_not_port(int port) const {
@@ -205,7 +205,7 @@ void port_allocator::add_further_certificates(
       continue;
     if (const auto limit = limit_passed(port)) {
       plan.tls.erase(point);
-      plan.shortfalls[served.spec->point()] =
+      plan.warnings[served.spec->point()] =
           fmt::format("{}, and perhaps other hosts, get the first certificate, since the load "
                       "balancer is at OCI's limit of {}",
                       point.hostname, *limit);

@@ -40,9 +40,9 @@ public:
 
   void add(const served_listener& served) {
     const auto& listener = *served.spec;
-    if (auto refusal = why_not(served))
-      placed_.refused_listeners[served.gateway->intent->gateway_key()][listener.point()] =
-          std::move(*refusal);
+    if (auto rejected = why_not(served))
+      placed_.rejected_listeners[served.gateway->intent->gateway_key()][listener.point()] =
+          std::move(*rejected);
     else
       ports_[listener.port].push_back({served, add_stream_routes(placed_, served, naming_)});
   }

@@ -27,8 +27,8 @@ void add_backend_ids(registration_report& report, const service_report& members,
 }
 
 /// Nothing if the load balancer has no use for the Pod, and empty if it finds it healthy.
-std::optional<std::string> obstacle_at(const gate_input& input, const std::string& pod_uid,
-                                       const std::set<object_key>& services) {
+std::optional<std::string> awaited_from(const gate_input& input, const std::string& pod_uid,
+                                        const std::set<object_key>& services) {
   const auto& told = input.registrations;
   if (!told)
     return "to report";
@@ -92,10 +92,10 @@ gate_verdict assess_gate(const std::string& pod_uid, const std::set<object_key>&
                          const std::vector<gate_input>& inputs) {
   gate_verdict verdict;
   for (const auto& input : inputs) {
-    const auto obstacle = obstacle_at(input, pod_uid, services);
-    if (obstacle && !obstacle->empty())
-      return {"load balancer " + input.load_balancer_id + " " + *obstacle, true};
-    verdict.is_used = verdict.is_used || obstacle;
+    const auto awaited = awaited_from(input, pod_uid, services);
+    if (awaited && !awaited->empty())
+      return {"load balancer " + input.load_balancer_id + " " + *awaited, true};
+    verdict.is_used = verdict.is_used || awaited;
   }
   return verdict;
 }

@@ -23,7 +23,7 @@ struct gate_input {
 
 struct gate_verdict {
   /// What the first load balancer that holds the gate shut is waiting for. Empty if none does.
-  std::string obstacle;
+  std::string awaited;
   bool is_used = false;
 };
 

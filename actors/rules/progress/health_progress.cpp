@@ -109,7 +109,7 @@ std::optional<verdict> health_progress::assess_reach(const placed_route& route,
 }
 
 std::string health_progress::rollout_risk_of(const placed_route& route) const {
-  if (route.refusal)
+  if (route.rejected)
     return {};
   if (auto risk = risk_within(route, writes_to_drain, "a rollout"); !risk.empty())
     return risk;
@@ -143,7 +143,7 @@ int health_progress::count_sets_to_drain() const {
   for (const auto& [key, route] : placed_.routes)
     for (const auto& [name, group] : route.sets)
       for (const auto& member : group.members)
-        if (!route.refusal && stop_delay_of(member.target, supply_) != no_stop
+        if (!route.rejected && stop_delay_of(member.target, supply_) != no_stop
             && !why_not_proxied(route, member.target).empty())
           names.insert(name);
   return static_cast<int>(names.size());
@@ -153,7 +153,7 @@ std::string health_progress::why_not_proxied(const placed_route& route,
                                              const service_port& target) const {
   if (route.report->traits().is_stream())
     return "the fallback proxy does not carry this kind of route";
-  if (placed_.stage == fallback_stage::turning_on && placed_.obstacle_to_arming.empty())
+  if (placed_.stage == fallback_stage::turning_on && placed_.why_proxy_is_off.empty())
     return {};
   if (placed_.stage != fallback_stage::on)
     return "the fallback proxy is not on";
@@ -162,7 +162,7 @@ std::string health_progress::why_not_proxied(const placed_route& route,
       == placement_mode::direct)
     return "its placement is Direct";
   if (proxy_ == health_state::unhealthy)
-    return "the fallback proxy is of no use: " + describe_proxy_trouble(supply_);
+    return "the fallback proxy is of no use: " + describe_proxy_failure(supply_);
   if (reach_of(target, supply_) == health_state::unhealthy)
     return "the fallback proxy does not reach them";
   for (const auto& rule : route.report->rules)
@@ -182,7 +182,7 @@ health_by_port(const placement& placed, const backend_supply& supply, const name
       for (const auto& port : ports_of(route.report->rules[index]))
         note(port, reach_of(port, supply));
     for (const auto& [name, group] : route.sets)
-      if (!route.refusal && !route.probes(name, naming))
+      if (!route.rejected && !route.probes(name, naming))
         for (const auto& member : group.members)
           note(member.target, health_in_set(member.target, name, supply));
   }

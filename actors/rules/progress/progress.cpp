@@ -132,8 +132,8 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
   const bool is_live = oci_listeners.is_listening(hosts);
   if (is_live)
     outcome.live_listeners.insert(point);
-  if (placed.shortfalls.contains(point))
-    outcome.shortfalls[point] = placed.shortfalls.at(point);
+  if (placed.warnings.contains(point))
+    outcome.warnings[point] = placed.warnings.at(point);
 
   // A ListenerSet's troubles are not its Gateway's.
   if (!listener.set) {
@@ -142,9 +142,9 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
     if (!outcome.error)
       outcome.error = why;
   } else if (why && is_live) {
-    outcome.shortfalls[point] = to_string(*why);
+    outcome.warnings[point] = to_string(*why);
   } else if (why) {
-    outcome.refused_listeners[point] = {"PortUnavailable", to_string(*why)};
+    outcome.rejected_listeners[point] = {"PortUnavailable", to_string(*why)};
   }
 }
 
@@ -182,7 +182,7 @@ exclusions with_waiting_routes(exclusions excluded, const comparison& state,
                                const placement& placed, const backend_supply& supply) {
   const listener_readiness oci_listeners{state};
   for (const auto& [key, route] : placed.routes)
-    if (!route.refusal && oci_listeners.would_expose(route))
+    if (!route.rejected && oci_listeners.would_expose(route))
       excluded.backed_off_routes.insert(route.tag);
   const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
   const auto held = readiness.routes_to_hold(state);
@@ -207,21 +207,22 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                                           const backend_supply& supply) {
   const bool has_proxy = placed.stage == fallback_stage::on;
   const auto out_of_place = routes_out_of_place(state);
-  const auto hindrance = shared_failure(placed, state, known);
+  const auto blocking_failure = shared_failure(placed, state, known);
   const listener_readiness oci_listeners{state};
   const auto judge = [&](const placed_route& route) -> verdict {
     if (route.is_turned_away())
       return {progress::turned_away, describe(route.suspension)};
-    if (route.refusal)
-      return {progress::over_limit, describe(route.refusal)};
+    if (route.rejected)
+      return {progress::over_limit, describe(route.rejected)};
     if (const auto why = own_failure(route, state, known))
       return {progress::failed, to_string(*why)};
     if (!out_of_place.contains(route.tag) && oci_listeners.serves(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
       return noting_timeout(assess_service(route, state, remarks, has_proxy),
                             oci_listeners.timeout_that_cuts(route));
-    const auto why =
-        hindrance ? hindrance : first_failure(oci_listeners.targets_under(route.hosts), known);
+    const auto why = blocking_failure
+                         ? blocking_failure
+                         : first_failure(oci_listeners.targets_under(route.hosts), known);
     return why ? verdict{progress::failed, to_string(*why)}
            : has_proxy
                ? verdict{oci_listeners.serves(route) ? progress::catching_up : progress::pending,
@@ -268,26 +269,26 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
     return outcome;
   }
 
-  if (const auto refused = placed.refused_listeners.find(intent.gateway_key());
-      refused != placed.refused_listeners.end())
-    outcome.refused_listeners = refused->second;
+  if (const auto refused = placed.rejected_listeners.find(intent.gateway_key());
+      refused != placed.rejected_listeners.end())
+    outcome.rejected_listeners = refused->second;
   outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
                    && (!state.wanted.groups || state.wanted.groups == state.observed.groups);
   const listener_readiness oci_listeners{state};
   for (const auto& listener : intent.listeners)
-    if (!outcome.refused_listeners.contains(listener.point()))
+    if (!outcome.rejected_listeners.contains(listener.point()))
       add_listener(outcome, listener, oci_listeners, placed, known);
   outcome.has_idle_timeouts = std::ranges::all_of(state.wanted.listeners, [&](const auto& each) {
     const auto present = state.observed.listeners.find(each.first);
     return present != state.observed.listeners.end() && present->second.idle == each.second.idle;
   });
-  const bool refuses_a_route =
+  const bool rejects_a_route =
       std::ranges::any_of(intent.route_index_keys(), [&](const auto& lookup) {
         return std::ranges::any_of(placed.routes, [&](const auto& entry) {
-          return entry.second.refusal && entry.second.parents.contains(lookup);
+          return entry.second.rejected && entry.second.parents.contains(lookup);
         });
       });
-  outcome.is_settled = outcome.refused_listeners.empty() && !refuses_a_route
+  outcome.is_settled = outcome.rejected_listeners.empty() && !rejects_a_route
                        && endpoint_writes(state, {}).empty() && !next_structural_write(state, {});
   return outcome;
 }

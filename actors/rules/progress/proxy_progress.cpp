@@ -63,8 +63,8 @@ proxy_progress::proxy_progress(const comparison& state, const placement& placed,
 
 verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if (placed_.stage == fallback_stage::turning_on && awaits_proxy(route, on_oci))
-    return placed_.obstacle_to_arming.empty() ? verdict{progress::pending, {}}
-                                              : lacking_proxy(placed_.obstacle_to_arming);
+    return placed_.why_proxy_is_off.empty() ? verdict{progress::pending, {}}
+                                            : lacking_proxy(placed_.why_proxy_is_off);
   if (placed_.stage != fallback_stage::on || !is_for_proxy(route))
     return on_oci;
   if ((held_.contains(route.tag) && on_oci.state != progress::failed)
@@ -75,11 +75,11 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if (proxy_ == health_state::unhealthy
       && (is_in_place ? !route.proxied_rules.empty()
                       : on_oci.state == progress::catching_up && relies_on_proxy(route)))
-    return lacking_proxy(describe_proxy_trouble(supply_));
+    return lacking_proxy(describe_proxy_failure(supply_));
   if (route.proxied_rules.empty() || !is_in_place)
     return on_oci;
   if (!is_reached_ || !is_loaded(route, supply_.proxy->loaded))
-    return {progress::catching_up, supply_.proxy->trouble};
+    return {progress::catching_up, supply_.proxy->failure_message};
   if (proxy_ == health_state::unchecked && !is_proxy_unreported_)
     return {progress::catching_up, awaiting_check};
   return without_endpoints(route).value_or(on_oci);
@@ -94,11 +94,11 @@ bool proxy_progress::relies_on_proxy(const placed_route& route) const {
 
 verdict proxy_progress::while_held(const placed_route& route) const {
   if (proxy_ == health_state::unhealthy)
-    return lacking_proxy(describe_proxy_trouble(supply_));
+    return lacking_proxy(describe_proxy_failure(supply_));
   if (proxy_ == health_state::unchecked)
     return {progress::catching_up, awaiting_check};
-  if (!supply_.proxy->trouble.empty())
-    return {progress::catching_up, supply_.proxy->trouble};
+  if (!supply_.proxy->failure_message.empty())
+    return {progress::catching_up, supply_.proxy->failure_message};
   if (!is_loaded(route, supply_.proxy->loaded))
     return {progress::catching_up, "waiting for every pod of the fallback proxy to load the route"};
   return {progress::catching_up,

@@ -51,7 +51,7 @@ bool takes(const listener& listener, const object_key& gateway_key, const attach
 struct attachment {
   std::vector<const listener*> listeners;
   /// Set if, and only if, no listener takes the route.
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
 };
 
 /// The same for all of the listeners, with the reason if none does.

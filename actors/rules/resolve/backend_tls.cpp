@@ -48,11 +48,11 @@ resolved_policy resolve(const backend_tls_policy& policy, const referents& found
   resolved_policy resolved{.broken_reference = authorities.broken_reference,
                            .trust_for_proxy = trust_for_proxy(policy, found)};
   if (!policy.unsupported_fields.empty())
-    resolved.refusal = {"Invalid", policy.unsupported_fields.front() + " is not supported"};
+    resolved.rejected = {"Invalid", policy.unsupported_fields.front() + " is not supported"};
   else if (authorities.pem.empty())
-    resolved.refusal = {"NoValidCACertificate", "none of caCertificateRefs is valid"};
+    resolved.rejected = {"NoValidCACertificate", "none of caCertificateRefs is valid"};
   else if (!settings)
-    resolved.refusal = {"Invalid", "spec." + settings.error().message};
+    resolved.rejected = {"Invalid", "spec." + settings.error().message};
   else
     resolved.trust = {std::move(authorities.pem), *settings};
   return resolved;
@@ -64,12 +64,12 @@ std::vector<parent_status> status_of(const backend_tls_policy& policy,
   const auto detached = why_not_attached(policy, around);
   return ancestors_of(policy, around, is_ours, [&](parent_status& entry) {
     condition_editor conditions{entry.conditions, seen};
-    if (!detached && resolved.refusal && resolved.trust_for_proxy
+    if (!detached && resolved.rejected && resolved.trust_for_proxy
         && around.gateways_with_fallback.contains(entry.parent.key))
       conditions.set_true_unless("Accepted", std::nullopt,
                                  "the fallback proxy checks each backend's chain and hostname");
     else
-      conditions.set_true_unless("Accepted", detached ? detached : resolved.refusal,
+      conditions.set_true_unless("Accepted", detached ? detached : resolved.rejected,
                                  "OCI checks each backend's chain, and not its hostname");
     conditions.set_true_unless("ResolvedRefs", resolved.broken_reference,
                                "all references are resolved");

@@ -28,7 +28,7 @@ std::vector<reference> references_of(const backend_tls_policy& policy);
 struct resolved_policy {
   /// Unset if, and only if, OCI has to refuse it.
   std::optional<backend_trust> trust;
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
   std::optional<rejection> broken_reference;
   std::optional<proxy_trust> trust_for_proxy;
 };

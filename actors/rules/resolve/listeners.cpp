@@ -65,10 +65,12 @@ void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
     auto conflict = conflict_of(listener, older_ones);
     if (!conflict)
       conflict = conflict_of(listener, siblings);
-    const auto refusal = conflict ? conflict : check_protocol(listener);
-    merged.listeners.push_back(
-        {listener, {.refusal = refusal, .conflict = conflict}, {}, has_served(listener, statuses)});
-    if (!refusal)
+    const auto rejected = conflict ? conflict : check_protocol(listener);
+    merged.listeners.push_back({listener,
+                                {.rejected = rejected, .conflict = conflict},
+                                {},
+                                has_served(listener, statuses)});
+    if (!rejected)
       winners.push_back(&listener);
   }
   for (const auto* listener : winners)
@@ -77,7 +79,7 @@ void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
 
 bool ends_tls(const checked_listener& each) {
   const auto& listener = each.spec;
-  return !each.verdict.refusal
+  return !each.verdict.rejected
          && (listener.protocol == "HTTPS"
              || (listener.protocol == "TLS" && !listener.tls.is_passthrough));
 }
@@ -155,8 +157,8 @@ void resolve_listeners(merged_listeners& merged, const gateway& parent, const re
     if (!ends_tls(each))
       continue;
     auto resolved = resolve_termination(each.spec, parent, found, now);
-    each.verdict.lacks_certificate = !resolved.tls_termination && !resolved.refusal;
-    each.verdict.refusal = std::move(resolved.refusal);
+    each.verdict.lacks_certificate = !resolved.tls_termination && !resolved.rejected;
+    each.verdict.rejected = std::move(resolved.rejected);
     each.verdict.broken_reference = std::move(resolved.broken_reference);
     each.verdict.remark = std::move(resolved.remark);
     each.tls_termination = std::move(resolved.tls_termination);

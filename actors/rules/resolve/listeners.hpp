@@ -17,7 +17,7 @@ struct checked_listener {
   /// Its status says Programmed, for whatever generation.
   bool has_served = false;
 
-  bool can_be_served() const { return !verdict.refusal && !verdict.lacks_certificate; }
+  bool can_be_served() const { return !verdict.rejected && !verdict.lacks_certificate; }
 };
 
 struct merged_listeners {

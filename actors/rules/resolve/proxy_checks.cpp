@@ -21,7 +21,7 @@ constexpr std::size_t longest_header_name = 255;
 finding check_value(const std::string& field, const std::string& value, match_type type) {
   if (!is_header_value(value))
     return reason{cause::control_character, {field}};
-  const auto error = type == match_type::regular_expression ? flaw_in_pattern(value) : std::nullopt;
+  const auto error = type == match_type::regular_expression ? check_pattern(value) : std::nullopt;
   return error ? finding{{cause::bad_pattern, {field, *error}}} : std::nullopt;
 }
 

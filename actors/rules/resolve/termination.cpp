@@ -43,10 +43,10 @@ public:
   resolved_termination resolve() && {
     auto read = read_listener_options(listener_.tls.options);
     if (!read)
-      return {.refusal = {{"UnsupportedValue", "tls." + read.error().message}}};
+      return {.rejected = {{"UnsupportedValue", "tls." + read.error().message}}};
     termination_ = std::move(*read);
     if (const auto why = unsupported_mix())
-      return {.refusal = {{"UnsupportedValue", *why}}};
+      return {.rejected = {{"UnsupportedValue", *why}}};
 
     if (listener_.protocol == "TLS")
       termination_.protocol = oci::tcp_protocol;
@@ -55,7 +55,7 @@ public:
     else
       add_certificates();
     add_client_authorities();
-    if (!resolved_.refusal && !termination_.certificates.empty())
+    if (!resolved_.rejected && !termination_.certificates.empty())
       resolved_.tls_termination = std::move(termination_);
     return std::move(resolved_);
   }
@@ -120,16 +120,16 @@ private:
 
   std::optional<key_pair> keys_in(const object_ref& target) {
     const auto* const holder = find_in(found_.secrets, target.key);
-    const auto problem = holder == nullptr ? "it does not exist" : problem_with(*holder);
-    if (holder != nullptr && problem.empty())
+    const auto message = holder == nullptr ? "it does not exist" : problem_with(*holder);
+    if (holder != nullptr && message.empty())
       return holder->keys;
-    note_broken({bad_certificate, describe(target) + ": " + problem});
+    note_broken({bad_certificate, describe(target) + ": " + message});
     return std::nullopt;
   }
 
   std::string problem_with(const secret& holder) const {
     if (!holder.keys)
-      return holder.keys_problem.empty() ? "it cannot be read" : holder.keys_problem;
+      return holder.keys_rejection.empty() ? "it cannot be read" : holder.keys_rejection;
     if (holder.keys->expires_at <= now_)
       return "its certificate expired at " + to_timestamp(holder.keys->expires_at);
     if (holder.keys->is_ecdsa && !suits_ecdsa(termination_.cipher_suite))
@@ -144,7 +144,7 @@ private:
     if (gathered.broken_reference) {
       note_broken(*gathered.broken_reference);
       if (gathered.pem.empty())
-        resolved_.refusal = {"NoValidCACertificate", gathered.broken_reference->message};
+        resolved_.rejected = {"NoValidCACertificate", gathered.broken_reference->message};
     }
     termination_.client_authorities = std::move(gathered.pem);
   }

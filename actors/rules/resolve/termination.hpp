@@ -16,7 +16,7 @@ bool validates_clients(const listener& listener, const gateway& parent);
 struct resolved_termination {
   /// Unset if the listener cannot be served.
   std::optional<termination> tls_termination;
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
   std::optional<rejection> broken_reference;
   /// What is of no effect.
   std::string remark;

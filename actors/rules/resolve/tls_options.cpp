@@ -68,7 +68,7 @@ public:
   std::string take_one_of(const std::string& key, const std::vector<std::string>& choices) {
     auto value = take(key);
     if (!value.empty() && std::ranges::count(choices, value) == 0)
-      refuse(key, fmt::format("must be {}", fmt::join(choices, " or ")));
+      reject(key, fmt::format("must be {}", fmt::join(choices, " or ")));
     return value;
   }
 
@@ -84,12 +84,12 @@ public:
     auto versions = take_versions();
     auto suite = take(cipher_suite_option);
     if (!is_known_suite(suite))
-      refuse(cipher_suite_option, "is not one of OCI's suites");
+      reject(cipher_suite_option, "is not one of OCI's suites");
     if (versions.empty() && !suite.empty())
       versions = versions_for(suite);
     for (const auto& version : versions)
       if (!has_ciphers_for(suite, version))
-        refuse(cipher_suite_option, "names a suite that has no cipher for " + version);
+        reject(cipher_suite_option, "names a suite that has no cipher for " + version);
     return {std::move(versions), std::move(suite)};
   }
 
@@ -99,13 +99,13 @@ public:
     int depth = default_verify_depth;
     if ((!text.empty() && std::from_chars(text.data(), end, depth) != std::from_chars_result{end})
         || depth < 1 || depth > deepest_chain)
-      refuse(depth_option, fmt::format("must be a whole number from 1 to {}", deepest_chain));
+      reject(depth_option, fmt::format("must be a whole number from 1 to {}", deepest_chain));
     return depth;
   }
 
-  void refuse(const std::string& key, const std::string& why) {
-    if (!problem_)
-      problem_ = failure{fault::rejected, "options[" + key + "] " + why};
+  void reject(const std::string& key, const std::string& why) {
+    if (!rejected_)
+      rejected_ = failure{fault::rejected, "options[" + key + "] " + why};
   }
 
   /// Options with other prefixes are meant for other implementations.
@@ -114,8 +114,8 @@ public:
     for (const auto& [key, value] : left_)
       if (key.starts_with("oci.oraclecloud.com/") || key.starts_with(troupe_group))
         return failure{fault::rejected, "options[" + key + "] is not known here"};
-    if (problem_)
-      return *problem_;
+    if (rejected_)
+      return *rejected_;
     return read;
   }
 
@@ -124,12 +124,12 @@ private:
     static const version_set known{"TLSv1", "TLSv1.1", tls_12, tls_13};
     auto versions = take_list(versions_option);
     if (!std::ranges::includes(known, versions))
-      refuse(versions_option, fmt::format("must list some of {}", fmt::join(known, ", ")));
+      reject(versions_option, fmt::format("must list some of {}", fmt::join(known, ", ")));
     return versions;
   }
 
   string_map left_;
-  std::optional<failure> problem_;
+  std::optional<failure> rejected_;
 };
 
 } // namespace
@@ -140,7 +140,7 @@ result<termination> read_listener_options(const string_map& options) {
   if (auto id = reader.take(certificate_option); is_ocid(id))
     read.certificates.push_back({.id = std::move(id)});
   else if (!id.empty())
-    reader.refuse(certificate_option, "is not an OCID");
+    reader.reject(certificate_option, "is not an OCID");
   std::tie(read.versions, read.cipher_suite) = reader.take_ciphers();
   read.protocol = reader.take_one_of(
       protocol_option, {std::string{oci::http2_protocol}, std::string{oci::grpc_protocol}});
@@ -150,7 +150,7 @@ result<termination> read_listener_options(const string_map& options) {
 result<oci::tls_settings> read_policy_options(const string_map& options) {
   option_reader reader{options};
   if (reader.take(acknowledging_option) != "Disabled")
-    reader.refuse(acknowledging_option,
+    reader.reject(acknowledging_option,
                   "must be Disabled, to acknowledge that OCI checks a backend's chain, but neither "
                   "sends nor checks validation.hostname");
   oci::tls_settings read;
@@ -161,7 +161,7 @@ result<oci::tls_settings> read_policy_options(const string_map& options) {
     read.cipher_suite = default_cipher_suite(read.versions);
   read.authority_ids = reader.take_list(bundles_option);
   if (!std::ranges::all_of(read.authority_ids, is_ocid))
-    reader.refuse(bundles_option, "must list OCIDs");
+    reader.reject(bundles_option, "must list OCIDs");
   read.verify_depth = reader.take_depth();
   read.resumes_sessions = reader.take_one_of(resumption_option, {"true", "false"}) == "true";
   return reader.finish(std::move(read));

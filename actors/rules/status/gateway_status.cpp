@@ -71,7 +71,7 @@ std::optional<rejection> check_gateway(const gateway& subject, const merged_list
   if (!subject.unsupported_fields.empty())
     return {{"Invalid", subject.unsupported_fields.front() + " is not supported"}};
   if (std::ranges::none_of(merged.listeners, [](const checked_listener& each) {
-        return !each.spec.set && !each.verdict.refusal;
+        return !each.spec.set && !each.verdict.rejected;
       }))
     return {{"ListenersNotValid", "no listener is valid; see status.listeners"}};
   return std::nullopt;
@@ -102,9 +102,9 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
 
   condition_editor conditions{status.conditions, seen};
   const bool was_accepted = is_true(status.conditions, "Accepted");
-  if (found.refusal)
-    conditions.set("Accepted", truth::no, *found.refusal);
-  if (found.refusal
+  if (found.rejected)
+    conditions.set("Accepted", truth::no, *found.rejected);
+  if (found.rejected
       || !assess_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
                               remark_on(subject) + remark_on_timeouts(subject, merged)))
     conditions.set("Programmed", truth::no,

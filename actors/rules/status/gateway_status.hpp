@@ -16,7 +16,7 @@ std::optional<rejection> check_gateway(const gateway& subject, const merged_list
 std::vector<std::string> addresses_asked_for(const gateway& subject);
 
 struct gateway_findings {
-  std::optional<rejection> refusal;
+  std::optional<rejection> rejected;
   route_counts attached_routes;
   /// Why it has not got the load balancer that its config asks for.
   std::optional<failure> provisioning_error;
@@ -30,7 +30,7 @@ struct gateway_findings {
   std::string overrides_seal;
 
   cloud_progress progress_in_cloud() const {
-    return {outcome, !refusal && has_wanted_load_balancer && !outcome};
+    return {outcome, !rejected && has_wanted_load_balancer && !outcome};
   }
 };
 

@@ -15,12 +15,12 @@ using presence = listener_verdict::presence;
 const std::string port_unavailable = "PortUnavailable";
 const std::string invalid = "Invalid";
 
-void add_cloud_refusal(listener_verdict& verdict, const rejection& why) {
+void add_cloud_rejection(listener_verdict& verdict, const rejection& why) {
   if (why.reason == "InvalidCertificateRef") {
     verdict.lacks_certificate = true;
     return;
   }
-  verdict.refusal = {port_unavailable, why.message};
+  verdict.rejected = {port_unavailable, why.message};
   if (why.reason != port_unavailable)
     verdict.conflict = why;
 }
@@ -46,9 +46,9 @@ void raise_if(condition_editor& conditions, const std::string& type,
 }
 
 void assess_programmed(condition_editor& conditions, const listener_verdict& verdict) {
-  if (const auto& refusal = verdict.refusal)
+  if (const auto& rejected = verdict.rejected)
     conditions.set("Programmed", truth::no,
-                   {refusal == verdict.conflict ? refusal->reason : invalid, refusal->message});
+                   {rejected == verdict.conflict ? rejected->reason : invalid, rejected->message});
   else if (verdict.lacks_certificate)
     conditions.set("Programmed", truth::no, {invalid, "it has no certificate to present"});
   else if (verdict.in_cloud == presence::live)
@@ -56,7 +56,7 @@ void assess_programmed(condition_editor& conditions, const listener_verdict& ver
         "Programmed", std::nullopt,
         fmt::format("OCI listens on this port{}{}{}",
                     verdict.broken_reference ? ", with the certificates that were last good" : "",
-                    verdict.shortfall.empty() ? "" : "; ", verdict.shortfall));
+                    verdict.warning.empty() ? "" : "; ", verdict.warning));
   else if (verdict.keeps_last_certificate)
     return; // That it was Programmed is all that entitles it to that certificate.
   else if (verdict.in_cloud == presence::pending || conditions.current("Programmed") == nullptr)
@@ -65,17 +65,17 @@ void assess_programmed(condition_editor& conditions, const listener_verdict& ver
 
 void judge(condition_editor conditions, const listener& listener, const listener_verdict& verdict) {
   const auto* const before = conditions.current("Accepted");
-  const bool last_refusal_stands = verdict.in_cloud == presence::unknown && !verdict.refusal
-                                   && before != nullptr && before->reason == port_unavailable;
-  if (!last_refusal_stands)
-    conditions.set_true_unless("Accepted", verdict.refusal,
+  const bool last_rejection_stands = verdict.in_cloud == presence::unknown && !verdict.rejected
+                                     && before != nullptr && before->reason == port_unavailable;
+  if (!last_rejection_stands)
+    conditions.set_true_unless("Accepted", verdict.rejected,
                                "the listener is valid" + verdict.remark);
   conditions.set_true_unless("ResolvedRefs",
                              verdict.broken_reference ? verdict.broken_reference
                                                       : check_route_kinds(listener),
                              "all references are resolved");
   assess_programmed(conditions, verdict);
-  if (!last_refusal_stands)
+  if (!last_rejection_stands)
     raise_if(conditions, "Conflicted", verdict.conflict);
   const rejection overlap{
       "OverlappingHostnames",
@@ -103,12 +103,12 @@ std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& l
         || (progress_in_cloud.outcome && progress_in_cloud.outcome->is_unread))
       verdict.in_cloud = presence::unknown;
     else if (progress_in_cloud.outcome
-             && progress_in_cloud.outcome->refused_listeners.contains(point))
-      add_cloud_refusal(verdict, progress_in_cloud.outcome->refused_listeners.at(point));
+             && progress_in_cloud.outcome->rejected_listeners.contains(point))
+      add_cloud_rejection(verdict, progress_in_cloud.outcome->rejected_listeners.at(point));
     else if (progress_in_cloud.outcome && progress_in_cloud.outcome->live_listeners.contains(point))
       verdict.in_cloud = presence::live;
-    if (progress_in_cloud.outcome && progress_in_cloud.outcome->shortfalls.contains(point))
-      verdict.shortfall = progress_in_cloud.outcome->shortfalls.at(point);
+    if (progress_in_cloud.outcome && progress_in_cloud.outcome->warnings.contains(point))
+      verdict.warning = progress_in_cloud.outcome->warnings.at(point);
   }
   return verdicts;
 }
@@ -200,7 +200,7 @@ listener_set_status status_of(const listener_set& subject, const listener_set_re
         status_of(subject.listeners, told.listeners, attached, subject.status.listeners, seen);
 
   condition_editor conditions{status.conditions, seen};
-  auto against = told.refusal;
+  auto against = told.rejected;
   if (against)
     conditions.set("Accepted", truth::no, *against);
   else if (!assess_by_listeners(conditions, status.listeners, is_usable, "ListenerSet"))

@@ -52,18 +52,18 @@ public:
         conditions_(std::move(conditions)) {}
 
   void judge() {
-    const auto refusal = why_not_accepted();
-    conditions_.set_true_unless("Accepted", refusal, "the route is attached");
+    const auto rejected = why_not_accepted();
+    conditions_.set_true_unless("Accepted", rejected, "the route is attached");
     conditions_.set_true_unless("ResolvedRefs", lowered_.broken_reference,
                                 "all references are resolved");
-    if (!refusal && !lowered_.unsupported.empty())
+    if (!rejected && !lowered_.unsupported.empty())
       conditions_.set("PartiallyInvalid", truth::yes,
                       {"UnsupportedValue",
                        "Dropped Rule: " + list_unsupported(lowered_, is_stream_, has_fallback_)});
     else
       conditions_.remove("PartiallyInvalid");
 
-    if (refusal)
+    if (rejected)
       conditions_.set("Programmed", truth::no, {not_accepted_reason, "the route is not accepted"});
     else if (lowered_.lost_traffic)
       conditions_.set("Programmed", truth::no,
@@ -73,7 +73,7 @@ public:
                                   (is_split() ? "OCI and the fallback proxy have" : "OCI has")
                                       + std::string{" the rules and their backends"} + caveat());
     assess_split();
-    assess_rollouts(refusal.has_value());
+    assess_rollouts(rejected.has_value());
   }
 
 private:
@@ -89,17 +89,17 @@ private:
       conditions_.remove(proxied_condition);
   }
 
-  void assess_rollouts(bool is_refused) {
-    if (outcome_ && !is_refused && !outcome_->rollout_risk.empty())
+  void assess_rollouts(bool is_rejected) {
+    if (outcome_ && !is_rejected && !outcome_->rollout_risk.empty())
       conditions_.set(rollouts_condition, truth::yes,
                       {"RolloutsFailRequests", outcome_->rollout_risk});
-    else if (is_refused || !is_awaiting_outcome())
+    else if (is_rejected || !is_awaiting_outcome())
       conditions_.remove(rollouts_condition);
   }
 
   std::optional<rejection> why_not_accepted() const {
-    if (attached_.refusal)
-      return attached_.refusal;
+    if (attached_.rejected)
+      return attached_.rejected;
     if (lowered_.is_wholly_unsupported())
       return rejection{"UnsupportedValue", list_unsupported(lowered_, is_stream_, has_fallback_)};
     if (outcome_ && outcome_->state == progress::over_limit)

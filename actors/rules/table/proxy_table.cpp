@@ -77,7 +77,7 @@ gateway_intent intent_for_proxy(const gateway& subject,
   }
   for (const auto& [listener, verdict, tls_termination, has_served] :
        merge_listeners(subject, sets).listeners)
-    if (!verdict.refusal
+    if (!verdict.rejected
         && is_vouched_for(listener, subject,
                           listener.set ? owners.at(*listener.set)->status.listeners
                                        : subject.status.listeners,

@@ -207,7 +207,7 @@ fate fault_injector::fate_of(const call& sent) {
   constexpr std::array oci_faults{fault::throttled, fault::unavailable, fault::conflict,
                                   fault::not_found, fault::denied};
   if (on_.chance(is_oci ? 5 : 2))
-    destiny.refusal = failure{
+    destiny.error = failure{
         is_oci ? oci_faults.at(on_.pick(std::ssize(oci_faults))) : fault::unavailable, "injected"};
   else
     destiny.loses_reply = on_.chance(sent.mentions("create load balancer") ? 40 : 3);

@@ -41,7 +41,7 @@ private:
   }
 
   void check() const {
-    if (const auto why = trouble(); !why.empty())
+    if (const auto why = failure_message(); !why.empty())
       throw std::runtime_error{"a request fails: " + why};
     if (!oci.violations.empty())
       throw std::runtime_error{oci.violations.front()};

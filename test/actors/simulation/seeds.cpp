@@ -21,13 +21,13 @@ int count_failing_seeds(const std::function<run(std::uint64_t)>& simulation,
   const auto seeds = from_environment("SEEDS", default_count);
   int failures = 0;
   for (auto seed = first; seed < first + seeds; ++seed) {
-    const auto [problem, log] = simulation(seed);
+    const auto [message, log] = simulation(seed);
     if (seeds == 1)
       std::ranges::copy(log, std::ostream_iterator<std::string>{std::cerr, "\n"});
-    if (problem.empty())
+    if (message.empty())
       continue;
     ++failures;
-    std::cerr << "seed " << seed << ": " << problem
+    std::cerr << "seed " << seed << ": " << message
               << "\n  to replay it, run this test with SEEDS=1 FIRST_SEED=" << seed << '\n';
   }
   return failures;

@@ -9,7 +9,7 @@ namespace troupe::test {
 
 struct run {
   /// Empty if all held.
-  std::string problem;
+  std::string message;
   std::vector<std::string> log;
 };
 

@@ -17,17 +17,17 @@ namespace {
 
 constexpr int rounds = 80;
 
-void make_trouble(scene& on, const inspector& checks) {
-  fault_injector trouble{on};
+void inject_faults(scene& on, const inspector& checks) {
+  fault_injector failure_message{on};
   for (int round = 0; round < rounds; ++round) {
     on.run_for(on.up_to(on.chance(30) ? 50ms : 6s));
     // The anchors are the oldest routes, by a whole second.
     if (round > 0)
-      trouble.edit_something();
+      failure_message.edit_something();
     else
       on.run_for(1s);
     if (on.chance(20))
-      trouble.break_something();
+      failure_message.break_something();
     if (round % 10 == 0)
       checks.check_reconciles_never_overlap();
   }
@@ -59,7 +59,7 @@ run simulate(std::uint64_t seed) {
   on.start();
   on.start();
   try {
-    make_trouble(on, checks);
+    inject_faults(on, checks);
     settle(on, checks);
     return {{}, on.log};
   } catch (const std::runtime_error& broken) {

@@ -257,13 +257,13 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
 
   auto after = at(id).config;
   const bool is_network = balancer_of(id) == balancer::network;
-  auto flaw = apply_and_check(change, after, is_network ? oci::network_limits : limits);
+  auto violation = apply_and_check(change, after, is_network ? oci::network_limits : limits);
   const auto* const tags = std::get_if<oci::free_form_tags>(&change.part);
   if (tags != nullptr ? tags->values == at(id).tags : !destroys(change) && after == at(id).config)
-    flaw = "it changes nothing";
-  if (!flaw.empty()) {
-    violations.push_back("cannot " + to_string(change) + ": " + flaw);
-    return failure{fault::rejected, flaw, "InvalidParameter"};
+    violation = "it changes nothing";
+  if (!violation.empty()) {
+    violations.push_back("cannot " + to_string(change) + ": " + violation);
+    return failure{fault::rejected, violation, "InvalidParameter"};
   }
   const bool is_doomed = dooms(&change);
   if (is_network)

@@ -130,8 +130,8 @@ proxy_state fake_proxy::state_of(const std::string& address,
   return state;
 }
 
-std::string fake_proxy::trouble_with(const std::string& load_balancer_id,
-                                     const std::string& route_name) const {
+std::string fake_proxy::failure_in(const std::string& load_balancer_id,
+                                   const std::string& route_name) const {
   const auto& machine = home_.oci.at(load_balancer_id);
   const auto& config = machine.config;
   if (!config.listeners.contains(listener_name))
@@ -147,14 +147,14 @@ std::string fake_proxy::trouble_with(const std::string& load_balancer_id,
       return "OCI cannot reach " + each.address;
     if (set.name != default_set && !is_alive(each.address))
       return "OCI sends to " + each.address + ", which has gone";
-    if (const auto why = set.name == default_set ? trouble_at_pod(each.address, machine, path) : "";
+    if (const auto why = set.name == default_set ? failure_at_pod(each.address, machine, path) : "";
         !why.empty())
       return each.address + " " + why;
   }
   return backends.empty() ? set.name + " is empty" : "";
 }
 
-std::string fake_proxy::trouble_at_pod(const std::string& address,
+std::string fake_proxy::failure_at_pod(const std::string& address,
                                        const oci::load_balancer& machine,
                                        const std::string& path) const {
   const auto& config = machine.config;

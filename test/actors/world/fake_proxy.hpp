@@ -33,8 +33,7 @@ public:
 
   /// Why some request for the route's path would fail, on whichever way it takes. Empty if none
   /// would.
-  std::string trouble_with(const std::string& load_balancer_id,
-                           const std::string& route_name) const;
+  std::string failure_in(const std::string& load_balancer_id, const std::string& route_name) const;
 
   /// By the pod's address.
   std::map<std::string, std::shared_ptr<fake_engine>> engines;
@@ -46,7 +45,7 @@ private:
   class client;
 
   proxy_state state_of(const std::string& address, const std::string& load_balancer_id) const;
-  std::string trouble_at_pod(const std::string& address, const oci::load_balancer& machine,
+  std::string failure_at_pod(const std::string& address, const oci::load_balancer& machine,
                              const std::string& path) const;
   void follow_secret(const std::string& address);
 

@@ -49,7 +49,7 @@ struct call {
 /// What happens to a call on its way.
 struct fate {
   /// The answer, in place of the server's. The call has no effect.
-  std::optional<failure> refusal;
+  std::optional<failure> error;
   /// The call has its effect, but the caller does not hear.
   bool loses_reply = false;
   duration there = 1ms;
@@ -71,7 +71,7 @@ public:
     const auto destiny = decide(sent);
     const promise<T> answer;
     time.after(destiny.there, [this, answer, destiny, permit, serve = std::move(serve)] {
-      auto served = destiny.refusal ? result<T>{*destiny.refusal} : serve();
+      auto served = destiny.error ? result<T>{*destiny.error} : serve();
       if (destiny.loses_reply)
         served = failure{fault::unavailable, "connection reset"};
       time.after(destiny.back, [answer, served, permit] { answer.answer(served); });

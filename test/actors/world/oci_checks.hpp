@@ -51,7 +51,7 @@ public:
       : config_(config), limits_(limits) {}
 
   /// Empty if there is none.
-  std::string first_flaw() && {
+  std::string first_violation() && {
     for (const auto& [name, listener] : config_.listeners)
       check_listener(listener);
     for (const auto& [name, policy] : config_.policies)
@@ -69,7 +69,7 @@ public:
     demand(config_.hostnames.size() <= limits_.hostnames, "hostnames", "pass their limit");
     demand(backends_ <= limits_.backends, "backends", "pass their limit");
     demand(rules_ <= limits_.rule_set_rules, "rule sets", "pass their limit");
-    return flaw_;
+    return violation_;
   }
 
 private:
@@ -153,15 +153,15 @@ private:
   }
 
   void demand(bool holds, std::string_view subject, std::string_view otherwise) {
-    if (!holds && flaw_.empty())
-      flaw_.append(subject).append(" ").append(otherwise);
+    if (!holds && violation_.empty())
+      violation_.append(subject).append(" ").append(otherwise);
   }
 
   const oci::configuration& config_;
   const oci::limits& limits_;
   std::size_t backends_ = 0;
   std::size_t rules_ = 0;
-  std::string flaw_;
+  std::string violation_;
 };
 
 /// Makes the write, and returns why OCI would have refused it, if it would.
@@ -169,7 +169,7 @@ inline std::string apply_and_check(const oci::write& change, oci::configuration&
                                    const oci::limits& limits) {
   if (!std::visit(write_applier{config, change.action}, change.part))
     return "wrong verb";
-  return oci_checks{config, limits}.first_flaw();
+  return oci_checks{config, limits}.first_violation();
 }
 
 /// The exact hostname, or else the longest wildcard, or else the listener with none, or else the

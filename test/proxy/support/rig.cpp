@@ -176,8 +176,8 @@ std::string rig::load() const {
 
 void rig::serve(std::vector<proxy_entry> entries) {
   set_table("lb", {{80, {.entries = std::move(entries)}}});
-  if (const auto trouble = load(); !trouble.empty())
-    throw std::runtime_error{trouble + "\n" + seen->log()};
+  if (const auto failure_message = load(); !failure_message.empty())
+    throw std::runtime_error{failure_message + "\n" + seen->log()};
 }
 
 response rig::send(const call& request) const {

@@ -159,7 +159,7 @@ CAF_TEST(a ConfigMap says what a GatewayConfig says) {
                                 {"maximumBandwidthInMbps", "50"},
                                 {"freeformTags", "cost: 42\n"},
                                 {"definedTags", R"({"ops": {"a": "b"}})"}});
-  CHECK_EQUAL(map.settings_problem, "");
+  CHECK_EQUAL(map.settings_rejection, "");
   CAF_CHECK(map.settings == config.settings);
 }
 
@@ -183,7 +183,7 @@ CAF_TEST(a wrong entry in a ConfigMap is named) {
                                              {"subnetIds", std::string(10'000, '[')},
                                              {"compartmentId", std::string(20'000, 'a')},
                                              {"subnetID", "a"}})
-    CHECK_CONTAINS(config_from({{key, value}}).settings_problem, key);
+    CHECK_CONTAINS(config_from({{key, value}}).settings_rejection, key);
 }
 
 CAF_TEST(limits and the backend mode are read from either kind of config) {
@@ -247,12 +247,12 @@ CAF_TEST(a Secret is read from data or from stringData) {
   const auto [certificate, key] = self_signed("DNS:a.io");
   const string_map data{{"tls.crt", to_base64(certificate)}, {"ca.crt", to_base64(certificate)}};
   const auto without_key = "\"data\":" + json::value{data}.str();
-  CHECK_CONTAINS(decoded<secret>(without_key).keys_problem, "lacks");
+  CHECK_CONTAINS(decoded<secret>(without_key).keys_rejection, "lacks");
   const auto whole =
       decoded<secret>(without_key + ",\"stringData\":" + json::object{}.add("tls.key", key).str());
   CHECK_EQUAL(whole.keys.value().chain, certificate);
   CHECK_EQUAL(whole.authorities.pem, certificate);
-  CHECK_CONTAINS(decoded<secret>(R"("data":{"tls.crt":"?","tls.key":"?"})").keys_problem,
+  CHECK_CONTAINS(decoded<secret>(R"("data":{"tls.crt":"?","tls.key":"?"})").keys_rejection,
                  "tls.crt");
 }
 

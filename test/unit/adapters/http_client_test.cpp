@@ -94,10 +94,10 @@ CAF_TEST(NO_PROXY is read as Go programs read it) {
         http::proxy_rules::from(only({{"https_proxy", "proxy:3128"}, {"NO_PROXY", no_proxy}})));
     CHECK_EQUAL(rules.proxy_for(parsed(url)).has_value(), is_proxied);
   }
-  const auto refusal =
+  const auto rejected =
       error_of(http::proxy_rules::from(only({{"HTTPS_PROXY", "socks5://a:pw@b"}})));
-  CHECK_CONTAINS(refusal.message, "HTTPS_PROXY");
-  CHECK_LACKS(refusal.message, "pw");
+  CHECK_CONTAINS(rejected.message, "HTTPS_PROXY");
+  CHECK_LACKS(rejected.message, "pw");
 }
 
 CAF_TEST(requests share one connection) {

@@ -142,7 +142,7 @@ CAF_TEST(scalars are typed as by kubectl) {
 
 CAF_TEST(an error names the file and line and field) {
   const std::string in_cart = ": HTTPRoute shop/cart: ";
-  for (const auto& [text, problem] : string_map{
+  for (const auto& [text, message] : string_map{
            {with_port("'80'"), "8" + in_cart
                                    + "spec.rules[0].backendRefs[0].port must be an integer, not "
                                      "the string \"80\""},
@@ -170,7 +170,7 @@ CAF_TEST(an error names the file and line and field) {
            {"\nreplicas: 2", "2: apiVersion is required"},
            {"- a", "1: expected an object, not a list"},
        })
-    CHECK_CONTAINS(problem_with(text), "in.yaml:" + problem);
+    CHECK_CONTAINS(problem_with(text), "in.yaml:" + message);
   CHECK_CONTAINS(problem_with("a:\n\tb: 2"), "not tabs");
   CHECK_CONTAINS(problem_with("```yaml\na: 1"), "backticks");
   CHECK_CONTAINS(problem_with("a:\u00a01\nb: 2"), "line 1 has a no-break space");

@@ -174,7 +174,7 @@ CAF_TEST(a certificate that lasts until 9999 has not expired) {
 
 CAF_TEST(a bundle of authorities keeps only its certificates) {
   CHECK_EQUAL(read_authorities(from_windows(intermediate + key + leaf)).pem, intermediate + leaf);
-  CHECK_CONTAINS(read_authorities(key).problem, "ca.crt");
+  CHECK_CONTAINS(read_authorities(key).rejection_message, "ca.crt");
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()

@@ -29,8 +29,8 @@ strings verdict(const candidate& route, const parent_ref& parent,
   strings found;
   for (const auto* listener : attached.listeners)
     found.push_back(listener->name);
-  if (attached.refusal)
-    found.push_back(attached.refusal->reason);
+  if (attached.rejected)
+    found.push_back(attached.rejected->reason);
   return found;
 }
 

@@ -194,10 +194,11 @@ CAF_TEST(a route is serving only once its rule and backends and listener are the
 
 CAF_TEST(a failure reaches only the routes that it hinders) {
   const auto model = settled_on({simple_route("cart", "a")});
-  const failure refusal{fault::rejected, "too big", "BAD_INPUT"};
-  CAF_CHECK(first_outcome(model, {.overall = refusal}).state == progress::serving);
-  CHECK_EQUAL(first_outcome(model, {.by_target = {{"backend set " + set_of("a"), refusal}}}).detail,
-              "BAD_INPUT: too big");
+  const failure rejected{fault::rejected, "too big", "BAD_INPUT"};
+  CAF_CHECK(first_outcome(model, {.overall = rejected}).state == progress::serving);
+  CHECK_EQUAL(
+      first_outcome(model, {.by_target = {{"backend set " + set_of("a"), rejected}}}).detail,
+      "BAD_INPUT: too big");
 }
 
 CAF_TEST(only a load balancer that is tagged and unshared is destroyed) {

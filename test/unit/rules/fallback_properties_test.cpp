@@ -169,7 +169,7 @@ void oci_and_proxy_equal_specification() {
   site.finish_writes();
   site.expect_specified_answers();
   for (const auto& [key, route] : site.model.placed().routes)
-    demand(!route.refusal, "a route is refused");
+    demand(!route.rejected, "a route is refused");
 }
 
 void order_makes_no_difference() {

@@ -30,12 +30,12 @@ strings conflicts(const listener_list& own, const std::vector<listener_list>& se
   }
   strings reasons;
   for (const auto& each : rules::merge_listeners(parent, youngest_first).listeners)
-    reasons.push_back(each.verdict.refusal.value_or(rejection{}).reason);
+    reasons.push_back(each.verdict.rejected.value_or(rejection{}).reason);
   return reasons;
 }
 
-rejection refusal(const simulation& model, const std::string& name, const listen_point& point) {
-  return model.placed().refused_listeners[{"shop", name}][point];
+rejection rejected(const simulation& model, const std::string& name, const listen_point& point) {
+  return model.placed().rejected_listeners[{"shop", name}][point];
 }
 
 treatment asking(const simulation& model, const std::string& host, const std::string& path = "/",
@@ -88,14 +88,14 @@ CAF_TEST(a younger Gateway shares a port only for hosts that the older leaves) {
                               https_listener("c", 80, "c.net")},
                              1)),
        serving({}, intent_of("old", {http_listener("http", 80, "*.x.io")}))}};
-  CHECK_EQUAL(refusal(model, "young", {80, "a.x.io"}).reason, "HostnameConflict");
-  CHECK_EQUAL(refusal(model, "young", {80, "*.io"}).reason, "");
-  CHECK_EQUAL(refusal(model, "young", {80, "c.net"}).reason, "ProtocolConflict");
+  CHECK_EQUAL(rejected(model, "young", {80, "a.x.io"}).reason, "HostnameConflict");
+  CHECK_EQUAL(rejected(model, "young", {80, "*.io"}).reason, "");
+  CHECK_EQUAL(rejected(model, "young", {80, "c.net"}).reason, "ProtocolConflict");
 }
 
 CAF_TEST(a listener that its load balancer refuses is conflicted in status) {
   gateway_outcome outcome;
-  outcome.refused_listeners[{80, ""}] = {"HostnameConflict", "taken"};
+  outcome.rejected_listeners[{80, ""}] = {"HostnameConflict", "taken"};
   const auto listener = http_listener("http");
   const auto status =
       rules::status_of({listener}, rules::verdicts_on({{listener}}, {share(outcome)}), {}, {}, {})
@@ -119,7 +119,7 @@ CAF_TEST(the first listener decides the TLS versions of a port) {
   auto model = settled_on(serving({}, edge));
   edge.terminations.at({443, "*.b.io"}).versions = {"TLSv1.3"};
   change(model, serving({}, edge));
-  CHECK_CONTAINS(refusal(model, "edge", {443, "*.b.io"}).message, "TLS versions");
+  CHECK_CONTAINS(rejected(model, "edge", {443, "*.b.io"}).message, "TLS versions");
 
   model = settled_on(serving({}, edge = two_hosts()));
   edge.terminations.at({443, "a.io"}).versions = {"TLSv1.3"};
@@ -135,7 +135,7 @@ CAF_TEST(a host past the limit of hostnames is refused alone) {
   auto listeners = two_hosts().listeners;
   listeners.push_back(https_listener("c", 443, "c.io"));
   const auto model = settled_on(serving({}, intent_of("edge", listeners)), {.hostnames = 1});
-  CHECK_CONTAINS(refusal(model, "edge", {443, "c.io"}).message, "1 hostnames");
+  CHECK_CONTAINS(rejected(model, "edge", {443, "c.io"}).message, "1 hostnames");
   CHECK_EQUAL(asking(model, "x.b.io", "/", 443).certificate, "b");
 }
 

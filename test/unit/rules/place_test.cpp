@@ -31,20 +31,20 @@ route_report on_host(const std::string& name, const std::string& hostname,
   return report;
 }
 
-strings refused_routes(const simulation& model) {
+strings rejected_routes(const simulation& model) {
   strings refused;
   for (const auto& [key, route] : model.placed().routes)
-    if (route.refusal)
+    if (route.rejected)
       refused.push_back(key.name);
   return refused;
 }
 
-std::string route_refusal(const simulation& model, const std::string& name) {
-  return rules::describe(model.placed().routes.at({"shop", name}).refusal);
+std::string route_rejection(const simulation& model, const std::string& name) {
+  return rules::describe(model.placed().routes.at({"shop", name}).rejected);
 }
 
-std::string port_refusal(const simulation& model, const std::string& name, int port) {
-  return model.placed().refused_listeners[{"shop", name}][{port, ""}].message;
+std::string port_rejection(const simulation& model, const std::string& name, int port) {
+  return model.placed().rejected_listeners[{"shop", name}][{port, ""}].message;
 }
 
 std::set<oci::backend> wanted_backends(const simulation& model, const std::string& service_name) {
@@ -118,12 +118,12 @@ CAF_TEST(the newest route is refused a seventeenth set and admitted when room ap
   for (int index = 0; index < 15; ++index)
     routes.push_back(simple_route("r" + std::to_string(index), "s" + std::to_string(index), index));
   simulation model{{serving(routes)}};
-  CHECK_EQUAL(refused_routes(model), strings{"a-newest"});
-  CHECK_CONTAINS(route_refusal(model, "a-newest"), "16 backend sets");
+  CHECK_EQUAL(rejected_routes(model), strings{"a-newest"});
+  CHECK_CONTAINS(route_rejection(model, "a-newest"), "16 backend sets");
   CHECK_EQUAL(model.wanted().backend_sets.size(), 16U);
   CHECK_EQUAL(set_serving(model.wanted(), 80, {"/a-newest"}), "troupe_default");
   model.gateways.front().routes.pop_back();
-  CHECK_EQUAL(refused_routes(model), strings{});
+  CHECK_EQUAL(rejected_routes(model), strings{});
 }
 
 CAF_TEST(a policy holds two hundred conditions and a large route keeps out no small one) {
@@ -132,8 +132,8 @@ CAF_TEST(a policy holds two hundred conditions and a large route keeps out no sm
   };
   const simulation model{{serving({with_rules("old", 198, 0), with_rules("large", 3, 1),
                                    with_rules("small", 2, 2), with_rules("last", 1, 3)})}};
-  CHECK_EQUAL(refused_routes(model), strings{"large", "last"});
-  CHECK_CONTAINS(route_refusal(model, "large"), "200 conditions");
+  CHECK_EQUAL(rejected_routes(model), strings{"large", "last"});
+  CHECK_CONTAINS(route_rejection(model, "large"), "200 conditions");
 }
 
 CAF_TEST(within one second the route that is served keeps its room) {
@@ -141,7 +141,7 @@ CAF_TEST(within one second the route that is served keeps its room) {
   model.limits.backend_sets = 2;
   model.settle();
   model.gateways = {serving({simple_route("a", "a"), simple_route("z", "z")})};
-  CHECK_EQUAL(refused_routes(model), strings{"a"});
+  CHECK_EQUAL(rejected_routes(model), strings{"a"});
 }
 
 CAF_TEST(foreign listeners and sets take their ports and slots) {
@@ -151,11 +151,11 @@ CAF_TEST(foreign listeners and sets take their ports and slots) {
   model.observed = foreign_listener(80);
   model.limits = {.listeners = 2, .backend_sets = 3};
   CHECK_EQUAL(keys_of(model.placed().tables), std::vector{81});
-  CHECK_CONTAINS(port_refusal(model, "edge", 80), "legacy");
-  CHECK_CONTAINS(port_refusal(model, "edge", 82), "2 listeners");
-  CHECK_EQUAL(refused_routes(model), strings{"new"});
+  CHECK_CONTAINS(port_rejection(model, "edge", 80), "legacy");
+  CHECK_CONTAINS(port_rejection(model, "edge", 82), "2 listeners");
+  CHECK_EQUAL(rejected_routes(model), strings{"new"});
   model.limits.backend_sets = 1;
-  CHECK_CONTAINS(port_refusal(model, "edge", 81), "1 backend sets");
+  CHECK_CONTAINS(port_rejection(model, "edge", 81), "1 backend sets");
 }
 
 CAF_TEST(on a shared load balancer the older Gateway has the port and the settings) {
@@ -166,7 +166,7 @@ CAF_TEST(on a shared load balancer the older Gateway has the port and the settin
   newer.groups = oci::security_groups{{"group"}};
   simulation model{{serving({simple_route("cart", "cart")}, newer), serving({}, older)}};
   model.observed.shape = {20, 100};
-  CHECK_CONTAINS(port_refusal(model, "edge", 80), "shop/z-older");
+  CHECK_CONTAINS(port_rejection(model, "edge", 80), "shop/z-older");
   const auto config = model.wanted();
   CHECK_EQUAL(set_serving(config, 80, {"/cart"}), "troupe_default");
   CHECK_EQUAL(set_serving(config, 81, {"/cart"}), set_of("cart"));

@@ -25,9 +25,9 @@ const oci::limits few_listeners{
 void check_requests(const scenario& cluster, const simulation& model) {
   const specification expected{cluster, model};
   if (model.limits == ample)
-    expected.check_refusals();
-  const auto flaw = test::oci_checks{model.wanted(), model.limits}.first_flaw();
-  demand(flaw.empty(), flaw);
+    expected.check_rejections();
+  const auto violation = test::oci_checks{model.wanted(), model.limits}.first_violation();
+  demand(violation.empty(), violation);
   for (int count = 0; count < 12; ++count) {
     for (const int port : scenario_ports) {
       const auto request = any_request(port);

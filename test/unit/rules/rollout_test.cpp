@@ -207,7 +207,7 @@ CAF_TEST(a gate waits for every load balancer that uses the pod) {
   unaware.services = {named("cart").key};
   const struct {
     rules::gate_input second;
-    std::string obstacle;
+    std::string awaited;
     bool uses_it;
   } cases[] = {
       {{"b"}, "load balancer b to report", true},
@@ -220,9 +220,9 @@ CAF_TEST(a gate waits for every load balancer that uses the pod) {
       {input("b", std::nullopt), "", false},
       {{"b", share(registration_report{})}, "", false},
   };
-  for (const auto& [second, obstacle, uses_it] : cases) {
+  for (const auto& [second, awaited, uses_it] : cases) {
     const auto of_both = rules::assess_gate("uid-new", unaware.services, {content, second});
-    CHECK_EQUAL(of_both.obstacle, obstacle);
+    CHECK_EQUAL(of_both.awaited, awaited);
     CAF_CHECK(of_both.is_used);
     CHECK_EQUAL(rules::assess_gate("uid-new", unaware.services, {second}).is_used, uses_it);
   }

@@ -45,15 +45,15 @@ gateway_status status_of(const gateway& subject, const rules::gateway_findings& 
   return rules::status_of(subject, rules::merge_listeners(subject, {}), found, seen);
 }
 
-std::optional<rejection> refusal_of(const gateway& subject) {
+std::optional<rejection> rejection_of(const gateway& subject) {
   return rules::check_gateway(subject, rules::merge_listeners(subject, {}));
 }
 
-rules::gateway_findings live(std::map<listen_point, rejection> refused_listeners = {}) {
+rules::gateway_findings live(std::map<listen_point, rejection> rejected_listeners = {}) {
   gateway_outcome outcome;
   outcome.addresses = {"192.0.2.1"};
   outcome.live_listeners = {{80, ""}};
-  outcome.refused_listeners = std::move(refused_listeners);
+  outcome.rejected_listeners = std::move(rejected_listeners);
   outcome.is_met = outcome.is_serving = true;
   return {.attached_routes = {{"http", 2}},
           .has_wanted_load_balancer = true,
@@ -156,13 +156,13 @@ CAF_TEST(a Gateway is accepted while one listener is valid) {
 
 CAF_TEST(what a Gateway asks for in vain is refused by name) {
   auto subject = edge();
-  CAF_CHECK(!refusal_of(subject));
+  CAF_CHECK(!rejection_of(subject));
   subject.listeners = {udp_listener};
-  CHECK_EQUAL(refusal_of(subject).value().reason, "ListenersNotValid");
+  CHECK_EQUAL(rejection_of(subject).value().reason, "ListenersNotValid");
   subject.unsupported_fields = {"spec.tls"};
-  CHECK_CONTAINS(refusal_of(subject).value().message, "spec.tls");
+  CHECK_CONTAINS(rejection_of(subject).value().message, "spec.tls");
   subject.addresses = {{"Hostname", "a.io"}};
-  CHECK_EQUAL(refusal_of(subject).value().reason, "UnsupportedAddress");
+  CHECK_EQUAL(rejection_of(subject).value().reason, "UnsupportedAddress");
 }
 
 CAF_TEST(attachedRoutes counts each accepted route once) {

@@ -69,9 +69,9 @@ const oci::listener& listener_in(const simulation& model) {
   return model.observed.listeners.at(port_53);
 }
 
-rejection refusal(const simulation& model, const std::string& gateway_name,
-                  const listener& listener) {
-  return model.placed().refused_listeners[named(gateway_name).key][listener.point()];
+rejection rejected(const simulation& model, const std::string& gateway_name,
+                   const listener& listener) {
+  return model.placed().rejected_listeners[named(gateway_name).key][listener.point()];
 }
 
 } // namespace
@@ -175,10 +175,10 @@ CAF_TEST(a port goes to the older Gateway and never from someone else) {
   const auto listener = network_listener("TCP");
   auto model = on_network(intent_of("edge", {listener}, 2), {});
   model.gateways.push_back(serving({}, intent_of("side", {listener}, 1)));
-  CHECK_CONTAINS(refusal(model, "edge", listener).message, "Gateway shop/side");
-  CHECK_EQUAL(refusal(model, "side", listener).reason, "");
+  CHECK_CONTAINS(rejected(model, "edge", listener).message, "Gateway shop/side");
+  CHECK_EQUAL(rejected(model, "side", listener).reason, "");
   model.observed = foreign_listener(53);
-  CHECK_CONTAINS(refusal(model, "side", listener).message, "listener legacy");
+  CHECK_CONTAINS(rejected(model, "side", listener).message, "listener legacy");
   CHECK_EQUAL(model.settle(), strings{});
 }
 
@@ -192,7 +192,7 @@ CAF_TEST(a limit counts ports and refuses the last listener) {
     model.limits.*limit = 2;
     model.settle();
     CHECK_EQUAL(listener_in(model).protocol, "TCP_AND_UDP");
-    CHECK_CONTAINS(refusal(model, "edge", last).message, "limit of 2");
+    CHECK_CONTAINS(rejected(model, "edge", last).message, "limit of 2");
   }
 }
 

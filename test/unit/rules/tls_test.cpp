@@ -137,20 +137,20 @@ CAF_TEST(a further certificate serves the names that the listener covers and ear
 }
 
 CAF_TEST(a Secret of no use is reported and leaves room for what OCI holds) {
-  const auto problem = [&] {
+  const auto rejection_message = [&] {
     const auto resolved = ended();
     CAF_CHECK(!resolved.tls_termination.value().certificates.at(0).keys);
     CHECK_EQUAL(reason_of(resolved.broken_reference), "InvalidCertificateRef");
     return resolved.broken_reference.value().message;
   };
   put({"shop", "web"}, {.expires_at = today});
-  CHECK_CONTAINS(problem(), "expired");
+  CHECK_CONTAINS(rejection_message(), "expired");
   put({"shop", "web"}, {.expires_at = today + 1s, .is_ecdsa = true});
   CAF_CHECK(!ended().broken_reference);
   secure.tls.options[rules::cipher_suite_option] = "oci-default-ssl-cipher-suite-v1";
-  CHECK_CONTAINS(problem(), "ECDSA");
+  CHECK_CONTAINS(rejection_message(), "ECDSA");
   found.secrets.clear();
-  CHECK_CONTAINS(problem(), "does not exist");
+  CHECK_CONTAINS(rejection_message(), "does not exist");
 }
 
 CAF_TEST(a Secret in another namespace needs a grant for the kind that names it) {
@@ -174,19 +174,19 @@ CAF_TEST(clients are checked as the port says and never let in for want of an au
   parent.validation_by_port[443] = {};
   CHECK_EQUAL(ended().tls_termination.value().client_authorities, "");
   parent.validation_by_port[443] = {{ref_to("ConfigMap", "absent")}};
-  CHECK_EQUAL(reason_of(ended().refusal), "NoValidCACertificate");
+  CHECK_EQUAL(reason_of(ended().rejected), "NoValidCACertificate");
   CAF_CHECK(!ended().tls_termination);
   parent.validation_by_port[443] = {parent.default_validation.authorities, true};
-  CHECK_CONTAINS(ended().refusal.value().message, "AllowInsecureFallback");
+  CHECK_CONTAINS(ended().rejected.value().message, "AllowInsecureFallback");
 }
 
 CAF_TEST(a certificate by OCID goes with neither Secrets nor client validation) {
   secure.tls.options[rules::certificate_option] = "ocid1.certificate.a";
-  CHECK_CONTAINS(ended().refusal.value().message, "certificateRefs");
+  CHECK_CONTAINS(ended().rejected.value().message, "certificateRefs");
   secure.tls.certificates.clear();
   CHECK_EQUAL(ended().tls_termination.value().certificates.at(0).id, "ocid1.certificate.a");
   parent.default_validation = {{ref_to("ConfigMap", "ca")}};
-  CHECK_CONTAINS(ended().refusal.value().message, "spec.tls.frontend");
+  CHECK_CONTAINS(ended().rejected.value().message, "spec.tls.frontend");
 }
 
 CAF_TEST(the policy for a port beats the one for its Service and then the oldest wins) {

@@ -90,9 +90,9 @@ private:
     return is_next;
   }
 
-  void demand(bool is_met, const char* problem) const {
+  void demand(bool is_met, const char* message) const {
     if (!is_met)
-      throw std::runtime_error{std::string{problem} + " before: " + std::string{rest_}};
+      throw std::runtime_error{std::string{message} + " before: " + std::string{rest_}};
   }
 
   std::string_view rest_;

@@ -65,7 +65,7 @@ void set_fallback(simulation& model, bool is_wanted, const std::string& placemen
 }
 
 proxy_table table_of(const scenario& cluster, const simulation& model) {
-  auto refused = model.placed().refused_listeners;
+  auto refused = model.placed().rejected_listeners;
   auto inputs = model.gateways;
   proxy_grant grant{.sources = {"10.0.20.0/24"}};
   for (const int port : scenario_ports)

@@ -70,8 +70,8 @@ std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
     const auto what = to_string(next->change);
     demand(std::visit([](const auto& part) { return is_ours(part); }, next->change.part),
            "not ours: " + what);
-    const auto flaw = test::apply_and_check(next->change, observed, limits);
-    demand(flaw.empty(), "cannot " + what + ": " + flaw);
+    const auto violation = test::apply_and_check(next->change, observed, limits);
+    demand(violation.empty(), "cannot " + what + ": " + violation);
   }
   return next;
 }

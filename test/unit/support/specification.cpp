@@ -187,11 +187,11 @@ specification::specification(const scenario& cluster, const simulation& model)
     for (const auto& judged : cluster.merged_listeners_of(each).listeners)
       listeners_.push_back(
           {each.meta.key, judged.spec,
-           judged.verdict.refusal
-               || placed_.refused_listeners[each.meta.key].contains(judged.spec.point())});
+           judged.verdict.rejected
+               || placed_.rejected_listeners[each.meta.key].contains(judged.spec.point())});
 }
 
-void specification::check_refusals() const {
+void specification::check_rejections() const {
   for (const auto& each : listeners_) {
     const auto is_rival = [&](const owned_listener& other) {
       const auto& listener = each.spec;
@@ -203,11 +203,11 @@ void specification::check_refusals() const {
                  || (other.gateway_key != each.gateway_key
                      && fit(other.spec.hostname, listener.hostname) >= 0));
     };
-    demand(!each.is_refused || std::ranges::any_of(listeners_, is_rival),
+    demand(!each.is_rejected || std::ranges::any_of(listeners_, is_rival),
            "a listener is refused for no reason");
   }
   for (const auto& [key, placed] : placed_.routes)
-    demand(!placed.refusal, "a route is refused for no reason");
+    demand(!placed.rejected, "a route is refused for no reason");
   for (const auto& each : cluster_.routes)
     demand(std::ssize(cluster_.resolution_of(*each).unsupported)
                == std::ranges::count_if(each->rules,
@@ -219,7 +219,7 @@ void specification::check(int port, const web_request& request) const {
   if (std::ranges::count(config_.listeners, port, [](auto& each) { return each.second.port; })
       == 0) {
     for (const auto& each : listeners_)
-      demand(each.is_refused || each.spec.port != port, "nothing listens on a listener's port");
+      demand(each.is_rejected || each.spec.port != port, "nothing listens on a listener's port");
     return;
   }
   const auto host = host_of(request);
@@ -240,9 +240,10 @@ void specification::check(int port, const web_request& request) const {
 std::array<reception, 2> specification::answers_to(int port, const web_request& request) const {
   object_key gateway_key;
   const auto* listener = listener_for(port, host_of(request), gateway_key);
-  const auto reading = [&](bool heeds_refusals) {
-    return answer_of(listener != nullptr ? rule_for(gateway_key, *listener, request, heeds_refusals)
-                                         : winner{},
+  const auto reading = [&](bool heeds_rejections) {
+    return answer_of(listener != nullptr
+                         ? rule_for(gateway_key, *listener, request, heeds_rejections)
+                         : winner{},
                      port);
   };
   return {reading(true), reading(false)};
@@ -282,12 +283,12 @@ const listener* specification::listener_for(int port, const std::string& host,
   return best;
 }
 
-bool specification::is_refused(const route& subject, int port) const {
+bool specification::is_rejected(const route& subject, int port) const {
   const auto& placed = placed_.routes.at(route_report::key_of(subject.id()));
   const auto& protocol = placed_.oci_listeners.at({port, ""}).protocol;
   // A GRPC port that is left with no routes may fall back to HTTP.
   const bool is_other_kind = protocol != "HTTP2" && !placed.tests.contains(port);
-  return placed.refusal || (is_other_kind && placed.suspension);
+  return placed.rejected || (is_other_kind && placed.suspension);
 }
 
 bool specification::is_suspended(const winner& rule, int port) const {
@@ -300,7 +301,7 @@ bool specification::is_suspended(const winner& rule, int port) const {
 
 specification::winner specification::rule_for(const object_key& gateway_key,
                                               const listener& listener, const web_request& request,
-                                              bool heeds_refusals) const {
+                                              bool heeds_rejections) const {
   const auto host = host_of(request);
   const bool has_proxy = cluster_.kinds == scenario::variety::proxied;
   const bool needs_content_type =
@@ -328,7 +329,7 @@ specification::winner specification::rule_for(const object_key& gateway_key,
                                match.headers.size(),
                                match.query.size()};
         if ((has_proxy || !is_beyond_oci(match)) && accepts(match, request) && score > best
-            && !(heeds_refusals && is_refused(*each, listener.port))) {
+            && !(heeds_rejections && is_rejected(*each, listener.port))) {
           best = score;
           found = {each.get(), index};
         }

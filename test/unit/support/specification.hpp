@@ -34,7 +34,7 @@ public:
   specification(const scenario& cluster, const simulation& model);
 
   /// With limits to spare, every refusal must have a cause in the objects themselves.
-  void check_refusals() const;
+  void check_rejections() const;
   void check(int port, const web_request& request) const;
 
   /// With the fallback proxy nothing is excused, but that a port may leave out the routes of a kind
@@ -45,7 +45,7 @@ private:
   struct owned_listener {
     object_key gateway_key;
     listener spec;
-    bool is_refused = false;
+    bool is_rejected = false;
   };
 
   struct winner {
@@ -54,10 +54,10 @@ private:
   };
 
   const listener* listener_for(int port, const std::string& host, object_key& gateway_key) const;
-  bool is_refused(const route& subject, int port) const;
+  bool is_rejected(const route& subject, int port) const;
   bool is_suspended(const winner& rule, int port) const;
   winner rule_for(const object_key& gateway_key, const listener& listener,
-                  const web_request& request, bool heeds_refusals = true) const;
+                  const web_request& request, bool heeds_rejections = true) const;
   reception answer_of(const winner& rule, int port) const;
   void check_rule(const winner& rule, int port, const treatment& given) const;
   std::set<std::string> pods_in(const std::string& set_name) const;
