@@ -103,7 +103,7 @@ using elector_actor = actor_accepting<continuation, wake_after_term,
 
 struct subscribe {
   subscriber_actor subscriber;
-  /// An object's key, an index term, or `every_object`.
+  /// An object's key, an index key, or `every_object`.
   std::string lookup;
 };
 

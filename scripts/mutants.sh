@@ -31,7 +31,7 @@ mutant() {
   printf '%s\n' "$original" >"$3"
 }
 
-mutant "the roll call" simulation actors/load_balancer/input_barrier.cpp \
+mutant "the input barrier" simulation actors/load_balancer/input_barrier.cpp \
   'if (!quarantined && awaited.empty())' 'if (false)'
 mutant "the retry token" simulation actors/gateway/provisioner.cpp \
   '{self_.permit(), token, {}}' '{self_.permit(), std::to_string(self_.random()()), {}}'

@@ -37,7 +37,7 @@ public:
     const auto ended = co_await look_at(ids_in(is_sweep_due() ? questions_ : unanswered_));
     const auto looked = allowing_for_outage(ended);
     next_round_at_ = self_.now() + (looked ? between_rounds : pause_.next(self_.random()));
-    // Sightings go out first, so that whoever is answered is not woken by the same news again.
+    // Observations go out first, so that whoever is answered is not woken by the same news again.
     publish_observations(!looked && !ec2::is_transient(looked.error()));
     answer(looked);
     co_return looked ? rest() : outcome{looked};

@@ -35,7 +35,7 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
                            &grant_report::type, &set_health_report::type});
   options.meter = runtime.meter;
   const auto common = share(std::move(options));
-  // A rehearsal runs them in this order, so that each finds the reports of those before it.
+  // The offline runtime runs them in this order, so that each finds the reports of those before it.
   auto& all = runtime.controllers;
   all.insert(all.end(), {class_controller(common), config_controller(), gateway_controller(common),
                          listener_set_controller(common), backend_tls_controller(common)});

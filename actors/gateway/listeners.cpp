@@ -48,7 +48,7 @@ task<int> tell_listener_sets(context& self, const rules::merged_listeners& merge
   std::vector<listener_set_report> reports;
   int attached = 0;
   for (const auto& set : named) {
-    // One that has come since the roster was made gets its verdict in the next reconcile.
+    // One that has come since the listeners were merged gets its verdict in the next reconcile.
     const bool is_allowed = co_await allows_set(self, self.subject<gateway>(), set);
     if (is_allowed == merged.sets.contains(set->meta.key))
       reports.push_back(report_for(*set, merged, found));

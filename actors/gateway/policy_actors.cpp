@@ -40,8 +40,8 @@ public:
   /// `status_of` takes what was found, a filter for our entries, and the observation.
   template <class Judge>
   task<outcome> write_status(Judge status_of) {
-    for (const auto& named : subject_->targets)
-      co_await read_target(named.service);
+    for (const auto& target : subject_->targets)
+      co_await read_target(target.service);
     co_await choose_ancestors();
 
     const rules::entry_filter is_ours = [this](const parent_status& entry) {
@@ -70,7 +70,9 @@ private:
   }
 
   void add_users(const route_report& route) {
-    const auto is_named = [&](const auto& named) { return route.services.contains(named.service); };
+    const auto is_named = [&](const auto& target) {
+      return route.services.contains(target.service);
+    };
     if (std::ranges::none_of(subject_->targets, is_named))
       return;
     for (const auto& [key, type] : route.gateways)

@@ -30,7 +30,7 @@ struct load_balancer_debug_state : debug_state {
   std::vector<shared<write_record>> writes;
 };
 
-/// Keeps that exhibit current.
+/// Keeps that debug state current.
 class load_balancer_display {
 public:
   static constexpr std::size_t finished_writes_kept = 20;

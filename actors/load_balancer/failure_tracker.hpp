@@ -26,7 +26,7 @@ public:
 
   /// Nothing at all is to be sent before this.
   instant paused_until() const;
-  /// When the next thing that rests may be tried again.
+  /// When the next thing that is backed off may be tried again.
   std::optional<instant> next_retry(instant now) const;
 
   rules::exclusions exclusions_at(instant now) const;

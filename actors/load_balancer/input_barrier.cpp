@@ -12,7 +12,7 @@
 namespace troupe {
 namespace {
 
-/// Asks after one who has not reported. If it is not excused, it becomes the absentee.
+/// For an actor that has not reported. Unless it is quarantined, it becomes `awaited`.
 task<bool> is_quarantined(context& self, const kind& type, object_key key, std::string& awaited) {
   const auto quarantined =
       co_await self.find<quarantine_report>(quarantine_report::key_of(type.name, key));

@@ -1,7 +1,7 @@
 #pragma once
 
-// A PUT replaces a whole policy or set, so acting on a partial picture is an outage. The roll call
-// checks that everyone whom the caches name as a contributor has reported.
+// A PUT replaces a whole policy or set, so acting on a partial picture is an outage. The input
+// barrier checks that everyone whom the caches name as a contributor has reported.
 
 #include "actors/common/gateway_options.hpp"
 #include "actors/rules/observed/supply.hpp"

@@ -118,7 +118,8 @@ private:
 
   // -- What is wanted -----------------------------------------------------------------------------
 
-  /// While someone is absent, the last whole roll stands, so that endpoints can still be followed.
+  /// While a report is awaited, the last complete inputs stand, so that endpoints are still
+  /// followed.
   task<done> collect_inputs() {
     auto present = co_await collect_gateways_and_routes(self_, id_, options_);
     awaited_ = present.intents.empty() ? "a Gateway" : present.awaited;
@@ -384,12 +385,12 @@ private:
   load_balancer_display display_;
   rules::holder here_{naming_, {}};
 
-  /// The last roll call that everyone answered.
+  /// The last complete set of inputs.
   load_balancer_inputs inputs_;
   bool has_inputs_ = false;
   oci::limits limits_;
   service_inputs services_;
-  /// Who is keeping the present one from being whole.
+  /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
   rules::layout layout_;
   /// Null on a standby.

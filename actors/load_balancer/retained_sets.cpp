@@ -7,7 +7,7 @@
 namespace troupe {
 namespace {
 
-/// What leads to a lingering set.
+/// What leads to a retained set.
 struct set_uses {
   std::set<std::string> policies;
   std::set<rules::route_tag> routes;

@@ -32,7 +32,7 @@ inline const std::string engine_actor_kind = "ProxyEngine";
 controller engine_controller(const shared<gateway_options>& options,
                              std::shared_ptr<proxy_engine> engine);
 
-/// Adds all of these, and the watchers and boards that they need. `options` have no keeper.
+/// Adds all of these, and the watchers and boards that they need. `options` have no `proxy`.
 void add_proxy(runtime_options& runtime, gateway_options options,
                std::shared_ptr<proxy_engine> engine);
 

@@ -1,4 +1,4 @@
-// Ranks one load balancer's routes for the proxy, by the same roll call as its actor in the
+// Ranks one load balancer's routes for the proxy, by the same input barrier as its actor in the
 // controller: while a route has yet to report, the last whole table stands.
 
 #include "actors/common/reads.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// What an actor shows of its work, to whoever looks: the console, or a rehearsal.
+// What an actor shows of its work, to whoever looks: the console, or the offline runtime.
 
 #include "messages/base/object.hpp"
 

@@ -112,7 +112,7 @@ private:
     bool has_finished = false;
     running.start(std::make_shared<inline_executor>(), [&] { has_finished = true; });
     if (!has_finished)
-      throw std::logic_error{"a port made " + family_.name + " wait in a rehearsal"};
+      throw std::logic_error{"a port made " + family_.name + " wait offline"};
     return running.take();
   }
 

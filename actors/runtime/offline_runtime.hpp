@@ -1,7 +1,8 @@
 #pragma once
 
-// A rehearsal runs the real reconcilers on objects in memory, on the calling thread, until none has
-// more to do. It is how `troupe plan` knows what the controller would do: it does the same.
+// The offline runtime runs the real reconcilers on objects in memory, on the calling thread, until
+// none has more to do. It is how `troupe plan` knows what the controller would do: it does the
+// same.
 
 #include "actors/runtime/controller.hpp"
 

@@ -7,8 +7,8 @@
 
 namespace troupe::cli {
 
-/// The console, and the roster that it shows, on a thread of their own, so that a reader delays no
-/// probe. `replica` must outlive it.
+/// The console, and the list of replicas that it shows, on a thread of their own, so that a reader
+/// delays no probe. `replica` must outlive it.
 class console_server {
 public:
   console_server() = default;
@@ -19,7 +19,7 @@ public:
   result<done> open(const runtime& replica, const runtime_options& options,
                     const kubernetes::access& cluster, const config::settings& given);
 
-  /// Begins to leave the roster. Destruction waits for that, for a second at most.
+  /// Begins to leave the list of replicas. Destruction waits for that, for a second at most.
   void sign_off();
 
 private:

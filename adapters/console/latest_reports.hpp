@@ -11,13 +11,13 @@ class latest_reports {
 public:
   explicit latest_reports(const registry& actors);
 
-  /// What the actor will know when it next looks. While its roll call waits, that is what it knows.
+  /// What the actor will know when it next looks. While it awaits a report, that is what it knows.
   rules::snapshot update(const load_balancer_debug_state& shown) const;
 
 private:
   /// By load balancer.
   std::map<std::string, std::vector<shared<gateway_intent>>> intents_;
-  /// By the index term of each Gateway or ListenerSet that they name.
+  /// By the index key of each Gateway or ListenerSet that they name.
   std::map<std::string, std::vector<shared<route_report>>> routes_;
   rules::service_reports services_;
 };

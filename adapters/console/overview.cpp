@@ -37,7 +37,8 @@ json::object encode_replica(const replica_facts& each, bool is_leader) {
       .add("isLeader", is_leader);
 }
 
-/// The roster may lag, or be out of reach, but this replica and the Lease's holder are known.
+/// The list of replicas may lag, or be out of reach, but this replica and the Lease's holder are
+/// known.
 json::value encode_replicas(std::vector<replica_facts> replica_list, const replica_facts& self,
                             bool leads, const shared<lease>& held) {
   std::erase_if(replica_list,

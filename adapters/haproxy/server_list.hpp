@@ -13,7 +13,8 @@ public:
   server_list(std::filesystem::path socket_path, const std::vector<backend>& backends,
               const proxy_plan& plan);
 
-  /// Returns how many servers came or went. After a failure the roster no longer knows the worker.
+  /// Returns how many servers came or went. After a failure the list of servers no longer knows the
+  /// worker.
   result<int> follow(const proxy_plan& plan);
 
   /// Deletes the servers that have gone, and whose last requests have ended.

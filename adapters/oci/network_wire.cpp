@@ -78,7 +78,7 @@ api_call to_call(const std::string& load_balancer_id, const write& change) {
   api_call call;
   if (const auto* set = std::get_if<backend_set>(&change.part))
     call = child_call(change.action, "backendSets", set->name, fields_of(*set));
-  else if (const auto* listener = std::get_if<listener>(&change.part))
+  else if (const auto* listener = std::get_if<oci::listener>(&change.part))
     call = child_call(change.action, "listeners", listener->name, fields_of(*listener));
   else
     call = relative_call(change);

@@ -9,7 +9,8 @@
 namespace troupe::plan {
 namespace {
 
-/// No time passes on paper, so a plan that waited for OCI to finish would show no writes at all.
+/// No time passes in a dry run, so a plan that waited for OCI to finish would show no writes at
+/// all.
 void skip_wait(oci::load_balancer& found) {
   if (found.state == oci::lifecycle::creating || found.state == oci::lifecycle::updating)
     found.state = oci::lifecycle::active;
@@ -60,7 +61,7 @@ reply<oci::reserved_ip> dry_run_cloud::find_reserved_ip(std::string address) {
 }
 
 reply<std::string> dry_run_cloud::get_health(std::string /*id*/, oci::backend_id /*backend*/) {
-  return {failure{fault::not_found, "nothing is checked on paper"}};
+  return {failure{fault::not_found, "nothing is checked in a dry run"}};
 }
 
 reply<oci::health_summary> dry_run_cloud::get_health_summary(std::string id,

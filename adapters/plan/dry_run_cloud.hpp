@@ -15,8 +15,8 @@ struct cloud_reader {
 /// free.
 cloud_reader empty_cloud();
 
-/// OCI on paper: each load balancer is read once, and writes change only the copy, at once. It is
-/// given no way to write to the real thing.
+/// OCI in a dry run: each load balancer is read once, and writes change only the copy, at once. It
+/// is given no way to write to the real thing.
 class dry_run_cloud final : public oci::cloud {
 public:
   struct copy {
@@ -37,7 +37,7 @@ public:
   /// A read that failed with anything but a 404, which leaves the plan with no ground.
   const std::optional<failure>& failed_read() const { return failed_read_; }
 
-  /// Adds what was done on the other service, once the rehearsal is over.
+  /// Adds what was done on the other service, once the offline run is over.
   void absorb(const dry_run_cloud& other);
 
   reply<oci::load_balancer> get(std::string id) override;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the controller would do, found by letting its own actors do it on paper.
+// What the controller would do, found by letting its own actors do it in a dry run.
 
 #include "actors/common/gateway_options.hpp"
 #include "actors/runtime/offline_runtime.hpp"

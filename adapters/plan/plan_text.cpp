@@ -41,18 +41,18 @@ bool says_the_same(const condition& one, const condition& other) {
 
 class printer {
 public:
-  explicit printer(const full_plan& whole) : drawn_(whole) {}
+  explicit printer(const full_plan& whole) : plan_(whole) {}
 
   std::string print() && {
-    for (const auto& each : drawn_.load_balancers)
+    for (const auto& each : plan_.load_balancers)
       print_load_balancer(each);
     print_statuses();
-    print_list("Notes", drawn_.notes);
+    print_list("Notes", plan_.notes);
     print_rejections();
-    line("Plan: {} to {}; {}.", counted(drawn_.writes.size(), "write"),
-         counted(drawn_.load_balancers.size(), "load balancer"),
-         drawn_.rejections.empty() ? "nothing refused"
-                                   : counted(drawn_.rejections.size(), "refusal"));
+    line("Plan: {} to {}; {}.", counted(plan_.writes.size(), "write"),
+         counted(plan_.load_balancers.size(), "load balancer"),
+         plan_.rejections.empty() ? "nothing refused"
+                                  : counted(plan_.rejections.size(), "refusal"));
     return std::move(text_);
   }
 
@@ -67,8 +67,7 @@ private:
          fmt::join(planned.gateways, " and "));
     const auto before = planned.start();
     std::size_t unchanged = 0;
-    for (const auto& each :
-         views::compare(planned.after, &before, {drawn_.naming}, planned.split)) {
+    for (const auto& each : views::compare(planned.after, &before, {plan_.naming}, planned.split)) {
       if (each.state == part_state::in_sync)
         ++unchanged;
       else
@@ -103,7 +102,7 @@ private:
     };
     line("");
     line("  Rules: {} on OCI, {} on the fallback proxy", on("oci"), on("proxy"));
-    const auto& listed = drawn_.routes_in_question;
+    const auto& listed = plan_.routes_in_question;
     for (const auto& [id, index, server, reason, is_guarded] : all)
       if (!listed || listed->contains(id))
         line("    {:<5}  {} {}, rule {}{}: {}",
@@ -123,7 +122,7 @@ private:
 
   void print_writes(const std::string& load_balancer_id) {
     int number = 0;
-    for (const auto& noted : drawn_.writes) {
+    for (const auto& noted : plan_.writes) {
       if (noted.load_balancer_id != load_balancer_id)
         continue;
       if (number == 0)
@@ -136,14 +135,14 @@ private:
 
   void print_statuses() {
     std::vector<std::string> lines;
-    for (const auto& planned : drawn_.objects) {
+    for (const auto& planned : plan_.objects) {
       const auto changes = status_lines(planned);
       if (!changes.empty())
         lines.push_back(
             fmt::format("{} {}", planned.type->name, to_string(planned.after->meta.key)));
       lines.insert(lines.end(), changes.begin(), changes.end());
     }
-    print_list(drawn_.is_live ? "Status that would change" : "Status", lines);
+    print_list(plan_.is_live ? "Status that would change" : "Status", lines);
   }
 
   static std::vector<std::string> status_lines(const planned_object& planned) {
@@ -163,8 +162,8 @@ private:
 
   void print_rejections() {
     std::vector<std::string> lines;
-    lines.reserve(drawn_.rejections.size());
-    for (const auto& each : drawn_.rejections)
+    lines.reserve(plan_.rejections.size());
+    for (const auto& each : plan_.rejections)
       lines.push_back(fmt::format("{}{}{}: {}", each.origin, each.origin.empty() ? "" : ": ",
                                   each.object, each.message));
     print_list("Refused", lines);
@@ -179,7 +178,7 @@ private:
     line("");
   }
 
-  const full_plan& drawn_;
+  const full_plan& plan_;
   std::string text_;
 };
 

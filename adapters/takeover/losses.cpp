@@ -123,9 +123,9 @@ private:
 
 std::string old_rule::describe() const {
   if (!origin.source)
-    return fmt::format("{}, on listener {}", name, listener.name);
+    return fmt::format("{}, on listener {}", name, spec.name);
   return fmt::format("{} {}, rule {}, on listener {}", origin.source->route_kind().name,
-                     to_string(origin.source->meta.key), origin.index, listener.name);
+                     to_string(origin.source->meta.key), origin.index, spec.name);
 }
 
 std::vector<old_rule> rules_in_service(const existing_setup& found, const name_aliases& aliases) {

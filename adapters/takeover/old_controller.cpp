@@ -31,7 +31,7 @@ bool accepts_losses(const gateway& subject) {
 
 /// Returns who has yet to report.
 task<std::string> gather(context& self, gateway_intent intent, existing_setup& found) {
-  roll present;
+  load_balancer_inputs present;
   co_await collect_routes(self, share(std::move(intent)), present);
   const auto services = co_await collect_services(self, present);
   found.input = present.serving.front();

@@ -59,7 +59,7 @@ std::vector<served_rule> locate_all(const rules::assessment& state) {
   return all;
 }
 
-/// The goal also points the rules with no endpoints at the default set, so it cannot tell.
+/// The desired state also points the rules with no endpoints at the default set, so it cannot tell.
 auto guards_in(const rules::placement& placed, const rules::names& naming) {
   const auto placeholder = rules::placeholder_rule(naming.default_set());
   const auto routing = rules::compile(placed, naming);

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a load balancer's rules are divided between OCI and the fallback proxy, for people to read.
+// How a load balancer's rules are split between OCI and the fallback proxy, for people to read.
 
 #include "actors/rules/compile/desired_state.hpp"
 #include "adapters/json/writer.hpp"

@@ -1,11 +1,11 @@
 {{/* Empty if there is no proxy. A setting overrides the value. */}}
 {{- define "troupe.hasFallback" -}}
 {{- $takesOver := dig "take-over" .Values.takeover.enabled .Values.settings | toString }}
-{{- $wish := dig "fallback" "auto" .Values.settings | toString }}
-{{- if eq $wish "auto" }}
-  {{- $wish = .Values.fallback.enabled | toString }}
+{{- $enabled := dig "fallback" "auto" .Values.settings | toString }}
+{{- if eq $enabled "auto" }}
+  {{- $enabled = .Values.fallback.enabled | toString }}
 {{- end }}
-{{- if and (include "troupe.hasGateway" .) (or (eq $wish "true") (and (eq $wish "auto") (ne $takesOver "true"))) }}true{{ end }}
+{{- if and (include "troupe.hasGateway" .) (or (eq $enabled "true") (and (eq $enabled "auto") (ne $takesOver "true"))) }}true{{ end }}
 {{- end }}
 
 {{/* Of all its objects, and of the Secret and the ConfigMap that the controller makes for it. A Service's name ends at 63 characters. */}}

@@ -101,7 +101,7 @@
   resources: [leases]
   resourceNames: [{{ $lease | quote }}]
   verbs: [get, list, watch, update]
-{{- /* The roster, which every replica signs so that each console can list them all. */}}
+{{- /* The list of replicas, which every replica signs so that each console can list them all. */}}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [{{ print $lease "-replicas" | quote }}]

@@ -56,7 +56,7 @@ struct gateway_intent : object_report {
     return {gateway::claiming(load_balancer_id)};
   }
 
-  /// The index terms of the routes that may attach to it.
+  /// The index keys of the routes that may attach to it.
   std::vector<std::string> route_index_keys() const {
     std::vector all{under_gateway(gateway_key())};
     for (const auto& [key, generation] : listener_sets)

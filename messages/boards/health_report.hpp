@@ -4,7 +4,7 @@
 
 namespace troupe {
 
-/// What OCI says of those seats. It has the same name.
+/// What OCI says of those backends. It has the same name.
 struct health_report : outcome_report {
   static constexpr kind type{"HealthReport"};
 

@@ -34,7 +34,7 @@ struct route_outcome : outcome_report {
   /// The report that this answers.
   shared<route_report> report;
   /// The generation of each Gateway and ListenerSet through which the route reaches the load
-  /// balancer, by its index term.
+  /// balancer, by its index key.
   std::map<std::string, std::int64_t> parents;
   progress state = progress::pending;
   std::string detail;

@@ -57,7 +57,7 @@ func (c *crowdedSite) open() error {
 		func() error { return c.build(0) }, c.awaitGateway, c.createServices,
 		func() error { return c.addRoutes(c.CrowdRoutes) },
 		func() error { return statuses.awaitProgrammed(c.CrowdRoutes) },
-		c.awaitQuiet, c.survey)
+		c.awaitQuiet, c.locateRoutes)
 }
 
 func (c *crowdedSite) createServices() error {
@@ -76,8 +76,8 @@ func (c *crowdedSite) createServices() error {
 	}))
 }
 
-// survey finds the load balancer's address, and where each route is served.
-func (c *crowdedSite) survey() error {
+// locateRoutes finds the load balancer's address, and where each route is served.
+func (c *crowdedSite) locateRoutes() error {
 	return c.awaitCloud(func(lb sdk.LoadBalancer) error {
 		c.address, c.direct, c.proxied = *lb.IpAddresses[0].IpAddress, nil, nil
 		for route := range c.edits {

@@ -80,7 +80,7 @@ func TestLeaseLastsAsLongAsItsHolderSaid(t *testing.T) {
 
 	c.start()
 	onlySignsTheRoster := func() error {
-		// The leader's Lease exists, so only the roster can be created.
+		// The leader's Lease exists, so only the list of replicas can be created.
 		return Equal("writes", filter(c.apiServer.Writes(), func(write apiproxy.Request) bool {
 			return !strings.HasSuffix(write.Path, "/leases/"+leaseName+"-replicas") && !strings.HasSuffix(write.Path, "/leases")
 		}), nil)

@@ -122,15 +122,15 @@ func checkChange(last, next leaseRecord) error {
 	}
 }
 
-type farewell bool
+type releaseAction bool
 
 const (
-	releaseLease farewell = true
-	abandonLease farewell = false
+	releaseLease releaseAction = true
+	abandonLease releaseAction = false
 )
 
 // enterCandidate runs client-go's elector until the returned function is called.
-func (e *election) enterCandidate(duration time.Duration, atEnd farewell) (withdraw func()) {
+func (e *election) enterCandidate(duration time.Duration, atEnd releaseAction) (withdraw func()) {
 	e.s.Helper()
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{

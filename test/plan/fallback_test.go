@@ -12,8 +12,8 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// dividedStore has room on OCI for three Services.
-var dividedStore = joined(class, app("cart", "198.18.200.1"), app("front", "198.18.200.2"), app("spare", "198.18.200.3"),
+// splitStore has room on OCI for three Services.
+var splitStore = joined(class, app("cart", "198.18.200.1"), app("front", "198.18.200.2"), app("spare", "198.18.200.3"),
 	named("idle", service("ports: [{port: 80}]")), `
 apiVersion: v1
 kind: ConfigMap
@@ -102,8 +102,8 @@ func TestExplainSaysWhoServesARequestAndWhy(t *testing.T) {
 		{"x.wild.test/cart/wild -H Host:x.wild.test:81", "proxy", "guard", 0, []string{"route default/wild", "unusual port"}},
 	} {
 		args := append([]string{"explain"}, strings.Fields(each.request)...)
-		text := withFallback(t, dividedStore, args...).stdout
-		told := decode[explanation](t, withFallback(t, dividedStore, append(args, "-o", "json")...))
+		text := withFallback(t, splitStore, args...).stdout
+		told := decode[explanation](t, withFallback(t, splitStore, append(args, "-o", "json")...))
 		answer := Equal("answer", fmt.Sprintln(told.ServedBy, told.Via, told.Status), fmt.Sprintln(each.servedBy, each.via, each.status))
 		if err := cmp.Or(answer, Contains(text, each.printed...), Expect(!strings.Contains(text, "for now"), "it has doubts")); err != nil {
 			t.Errorf("%s: %v\n%s", each.request, err, text)
@@ -113,7 +113,7 @@ func TestExplainSaysWhoServesARequestAndWhy(t *testing.T) {
 
 func TestPlanSaysWhereEachRuleIsServed(t *testing.T) {
 	t.Parallel()
-	planned := decode[division](t, withFallback(t, dividedStore, "plan", "-o", "json")).LoadBalancers[0]
+	planned := decode[proxySplit](t, withFallback(t, splitStore, "plan", "-o", "json")).LoadBalancers[0]
 	var servers, guarded []string
 	for _, each := range planned.Rules {
 		servers = append(servers, cmp.Or(each.ServedBy, "none"))
@@ -125,7 +125,7 @@ func TestPlanSaysWhereEachRuleIsServed(t *testing.T) {
 	must(t, Equal("servers", strings.Join(servers, " "), "oci proxy proxy proxy proxy proxy oci proxy proxy oci proxy none oci oci"))
 	must(t, Equal("rules with a guard", guarded, []string{"default/shop 1"}))
 
-	text := withFallback(t, dividedStore, "plan").stdout
+	text := withFallback(t, splitStore, "plan").stdout
 	must(t, Contains(text,
 		"Rules: 5 on OCI, 8 on the fallback proxy",
 		"OCI    HTTPRoute default/shop, rule 0: it goes straight to backend set troupe_cart",
@@ -141,22 +141,22 @@ func TestTheChartInTheInputBringsTheProxy(t *testing.T) {
 	t.Parallel()
 	chart, err := Checkout(t).RenderChart("troupe-system")
 	must(t, err)
-	told := decode[explanation](t, troupe(t, joined(chart, dividedStore), "explain", "a.test/order/12", "-o", "json", "-f", "-"))
+	told := decode[explanation](t, troupe(t, joined(chart, splitStore), "explain", "a.test/order/12", "-o", "json", "-f", "-"))
 	must(t, Expect(told.ServedBy == "proxy" && told.Status == 0, "%+v", told))
 
 	noPods := "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, endpoints: [], " +
 		"metadata: {name: none, namespace: troupe-system, labels: {kubernetes.io/service-name: troupe-fallback}}}"
-	got := troupe(t, joined(chart, noPods, dividedStore), "explain", "a.test/order/12", "-f", "-")
+	got := troupe(t, joined(chart, noPods, splitStore), "explain", "a.test/order/12", "-f", "-")
 	must(t, Contains(got.stdout, "which has no ready pod, so OCI answers 502"))
 }
 
 func TestWithoutTheProxyOCIAnswersAlone(t *testing.T) {
 	t.Parallel()
 	for name, manifests := range map[string]string{
-		"--fallback=false": dividedStore,
-		"--fallback":       replaced(t, dividedStore, "{limits:", `{fallback: "false", limits:`),
+		"--fallback=false": splitStore,
+		"--fallback":       replaced(t, splitStore, "{limits:", `{fallback: "false", limits:`),
 	} {
-		planned := decode[division](t, troupe(t, manifests, "plan", name, "-o", "json", "-f", "-")).LoadBalancers[0]
+		planned := decode[proxySplit](t, troupe(t, manifests, "plan", name, "-o", "json", "-f", "-")).LoadBalancers[0]
 		must(t, Expect(planned.Fallback == "off" && len(planned.Rules) == 0, "with %s: %v", name, planned))
 		told := decode[explanation](t, troupe(t, manifests, "explain", "a.test/order/12", name, "-o", "json", "-f", "-"))
 		must(t, Expect(told.ServedBy == "oci" && told.Via == "" && told.Status == 502, "with %s: %v", name, told))

@@ -15,8 +15,8 @@ type plan struct {
 	Notes         []string
 }
 
-// division is what the same output says of the fallback proxy.
-type division struct {
+// proxySplit is what the same output says of the fallback proxy.
+type proxySplit struct {
 	LoadBalancers []struct {
 		Fallback string
 		Rules    []struct {

@@ -27,7 +27,8 @@ layout lay_out(std::vector<gateway_input> serving, observed_usage held, const na
 /// What is to become of a load balancer, at one moment.
 struct desired_state {
   ownership ours;
-  /// Under its tag, too, why a twin is not served by the set that it shares.
+  /// Under its tag, too, why the newer of a TCP and UDP pair is not served by the set that it
+  /// shares.
   remarks_by_set remarks;
   oci::configuration wanted;
 };
@@ -36,7 +37,7 @@ desired_state desired_state_of(const layout& laid, const backend_supply& supply,
                                const oci::configuration& present, ownership ours,
                                const oci::limits& limits);
 
-/// All that a load balancer's actor knows, for someone else to work the goal out from.
+/// All that a load balancer's actor knows, for someone else to work the desired state out from.
 struct snapshot {
   std::string id;
   ownership ours;

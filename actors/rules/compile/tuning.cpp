@@ -6,9 +6,9 @@ namespace troupe::rules {
 namespace {
 
 /// One for each member that gets traffic; or nothing, if any is not known.
-std::optional<std::vector<backend_tuning>> wishes_of(const backend_group& group,
-                                                     const backend_supply& supply) {
-  std::vector<backend_tuning> wishes;
+std::optional<std::vector<backend_tuning>> tunings_of(const backend_group& group,
+                                                      const backend_supply& supply) {
+  std::vector<backend_tuning> tunings;
   for (const auto& [target, weight, is_left_out] : group.members) {
     if (is_left_out)
       continue;
@@ -17,9 +17,9 @@ std::optional<std::vector<backend_tuning>> wishes_of(const backend_group& group,
       return std::nullopt;
     const auto& by_port = report->second->tuning;
     const auto own = by_port.find(target.key());
-    wishes.push_back(own == by_port.end() ? backend_tuning{} : own->second);
+    tunings.push_back(own == by_port.end() ? backend_tuning{} : own->second);
   }
-  return wishes;
+  return tunings;
 }
 
 template <class Predicate>
@@ -31,8 +31,8 @@ bool is_reached_by(const oci::configuration& config, const std::string& set, Pre
 
 class set_tuner {
 public:
-  set_tuner(oci::backend_set& set, std::vector<backend_tuning> wishes, std::string& remark)
-      : set_(set), wishes_(std::move(wishes)), remark_(remark) {}
+  set_tuner(oci::backend_set& set, std::vector<backend_tuning> tunings, std::string& remark)
+      : set_(set), tunings_(std::move(tunings)), remark_(remark) {}
 
   void set_health_check(bool uses_nodes, bool is_network) {
     const auto* const field = "healthCheck";
@@ -85,8 +85,8 @@ public:
 private:
   template <class Setting>
   Setting agreed(Setting backend_tuning::* setting, const std::string& field) {
-    const auto& first = wishes_.front().*setting;
-    if (std::ranges::all_of(wishes_, [&](const auto& each) { return each.*setting == first; }))
+    const auto& first = tunings_.front().*setting;
+    if (std::ranges::all_of(tunings_, [&](const auto& each) { return each.*setting == first; }))
       return first;
     pass_over(field, "the rule's Services share a backend set, and do not all have the same");
     return {};
@@ -98,7 +98,7 @@ private:
   }
 
   oci::backend_set& set_;
-  std::vector<backend_tuning> wishes_;
+  std::vector<backend_tuning> tunings_;
   std::string& remark_;
 };
 
@@ -110,8 +110,8 @@ void tune_backend_sets(oci::configuration& wanted,
                        const names& naming, remarks_by_set& remarks) {
   for (const auto& [name, group] : groups) {
     auto& set = wanted.backend_sets.at(name);
-    if (auto wishes = wishes_of(group, supply)) {
-      set_tuner tuner{set, std::move(*wishes), remarks[name]};
+    if (auto tunings = tunings_of(group, supply)) {
+      set_tuner tuner{set, std::move(*tunings), remarks[name]};
       tuner.set_health_check(supply.nodes.has_value(), naming.is_for_network());
       tuner.set_algorithm(naming.is_for_network());
       tuner.set_cookie(wanted, observed);

@@ -11,7 +11,7 @@ constexpr int greatest_weight = 100;
 /// In points. Within this, even weights for a Service's endpoints matter more than its exact share.
 constexpr double tolerated_error = 0.5;
 
-/// The sum of the weights of each shareholder's endpoints.
+/// The sum of the weights of each Service's endpoints.
 using totals = std::vector<double>;
 
 std::vector<double> as_percentages(std::vector<double> parts) {

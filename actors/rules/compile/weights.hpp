@@ -14,7 +14,7 @@ struct weighted_service {
 
 struct merged_set {
   std::set<oci::backend> backends;
-  /// The percentage of requests that each shareholder gets.
+  /// The percentage of requests that each Service gets.
   std::vector<double> shares;
 };
 

@@ -41,7 +41,7 @@ struct observed_usage {
   oci_listener_map oci_listeners;
   /// What each certificate checks clients against, by its name.
   string_map authorities;
-  /// These three are only for dividing rules with the fallback proxy: each route's conditions, the
+  /// These three are only for splitting rules with the fallback proxy: each route's conditions, the
   /// sets that its requests go to, and all the sets that there are.
   std::set<std::pair<route_tag, std::string>> conditions;
   std::set<std::pair<route_tag, std::string>> destinations;

@@ -2,8 +2,7 @@
 
 // An OCI listener has one certificate, and its rule set acts on all of its requests. So a port has
 // one listener with no hostname, and one more for each host that needs something else. They all
-// share the port's routing policy. Such a listener is called a front here, to tell it from a
-// Gateway's.
+// share the port's routing policy. These are not a Gateway's listeners, which are `listener`s.
 
 #include "actors/rules/observed/names.hpp"
 
@@ -26,7 +25,7 @@ struct oci_listener {
 using oci_listener_map = std::map<listen_point, oci_listener>;
 
 /// Those of our listeners that route by their port's policy, or need none. The header for the
-/// fallback proxy is no part of a front, since all of them set it or none does.
+/// fallback proxy is no part of an OCI listener, since all of them set it or none does.
 oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming);
 
 /// What the listener's own rule set holds, which has its name.

@@ -55,7 +55,7 @@ struct placement {
   /// By the name of the set.
   std::map<std::string, tcp_udp_pair> tcp_udp_pairs;
   oci_listener_map oci_listeners;
-  /// Those that the fronts present.
+  /// Those that the OCI listeners present.
   oci::by_name<oci::certificate> certificates;
   std::map<listen_point, std::string> warnings;
   /// For each Gateway, why it cannot have certain listeners.

@@ -10,7 +10,7 @@
 namespace troupe::rules {
 namespace {
 
-/// Whether someone has given a host's front what the next wider one lacks.
+/// Whether someone has given a host's OCI listener what the next wider one lacks.
 bool has_own_hand_settings(const listen_point& point, const oci_listener_map& held) {
   const auto& own = held.at(point);
   const auto* const wide = most_specific(held, {point.port, wider(point.hostname)});
@@ -26,8 +26,8 @@ bool is_taken(const listen_point& point, const port_plan& plan) {
   });
 }
 
-/// A new front starts with those of the one that its host meets now, so that it is no way round an
-/// ALLOW rule.
+/// A new OCI listener starts with those of the one that its host meets now, so that it is no way
+/// round an ALLOW rule.
 void keep_hand_settings(oci_listener& needed, const listen_point& point, const port_plan& plan) {
   const auto* const held = most_specific(plan.held, point);
   if (held == nullptr || oci::carries_streams(plan.protocol))

@@ -1,6 +1,6 @@
 #pragma once
 
-// The fronts that a port needs, and whether OCI has room for them.
+// The OCI listeners that a port needs, and whether OCI has room for them.
 
 #include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/port_plan.hpp"

@@ -18,7 +18,7 @@ struct port_plan {
   std::map<listen_point, oci::tls_settings> tls;
   /// How each of these listeners falls short of what it asks.
   std::map<listen_point, std::string> warnings;
-  /// The port's fronts as OCI has them, for what a person has set there.
+  /// The port's OCI listeners as OCI has them, for what a person has set there.
   oci_listener_map held;
   /// The longest that a route on it lets a backend be silent, in seconds.
   int longest_route_timeout = 0;

@@ -139,8 +139,8 @@ std::optional<rejection> port_allocator::why_not_last(int port) const {
   return std::nullopt;
 }
 
-/// Filters are placed later, but a front that is new must not take the room of those that they
-/// have.
+/// Filters are placed later, but an OCI listener that is new must not take the room of those that
+/// they have.
 std::optional<std::string> port_allocator::limit_passed(int port) const {
   auto oci_listeners = oci_listeners_for(ports_, {});
   if (std::ranges::any_of(oci_listeners, [&](const auto& each) {
@@ -191,16 +191,16 @@ void port_allocator::add_further_certificates(
     const served_listener& served, const std::map<listen_point, const listener*>& owners) {
   const auto port = served.spec->port;
   auto& plan = ports_.at(port);
-  std::vector<std::pair<listen_point, const host_certificate*>> wishes;
+  std::vector<std::pair<listen_point, const host_certificate*>> asked_for;
   for (const auto& further : served.tls_termination()->certificates | std::views::drop(1))
     for (auto& point : points_for(further, port))
       if (const auto* owner = most_specific(owners, point);
           owner != nullptr && *owner == served.spec)
-        wishes.emplace_back(std::move(point), &further);
+        asked_for.emplace_back(std::move(point), &further);
   std::ranges::stable_partition(
-      wishes, [&](auto& each) { return held_.oci_listeners.contains(each.first); });
+      asked_for, [&](auto& each) { return held_.oci_listeners.contains(each.first); });
 
-  for (const auto& [point, further] : wishes) {
+  for (const auto& [point, further] : asked_for) {
     if (plan.tls.contains(point) || !present(point, *served.tls_termination(), *further))
       continue;
     if (const auto limit = limit_passed(port)) {

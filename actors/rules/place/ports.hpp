@@ -12,7 +12,7 @@ namespace troupe::rules {
 /// Why `newcomer` cannot share the port of `older`, where either carries streams.
 rejection stream_conflict(const served_listener& older, const served_listener& newcomer);
 
-/// Gives out ports to one listener after another, so the senior ones must come first.
+/// Gives out ports to one listener after another, so the older ones must come first.
 class port_allocator {
 public:
   port_allocator(const observed_usage& held, const names& naming, const oci::limits& limits)

@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of place that divides rules between OCI and the fallback proxy. What no rule of OCI's
+// The part of place that splits rules between OCI and the fallback proxy. What no rule of OCI's
 // takes reaches the proxy, which has the whole table. So the one danger is a rule on OCI that takes
 // a request meant for a higher one on the proxy; a guard ahead of it prevents that.
 

@@ -13,7 +13,7 @@ namespace troupe::rules {
 placed_route* add_stream_routes(placement& placed, const served_listener& served,
                                 const names& naming);
 
-/// `place`, for a network load balancer. `gateways` are in order of seniority.
+/// `place`, for a network load balancer. `gateways` are sorted from the oldest.
 placement place_on_network(const std::vector<gateway_input>& gateways, const observed_usage& held,
                            const names& naming, const oci::limits& limits);
 

@@ -21,7 +21,7 @@ int idle_timeout_for(const route_report& route) {
 }
 
 oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& plan) {
-  // Hosts that no listener takes have the first one's, which saves a front.
+  // Hosts that no listener takes have the first one's, which saves an OCI listener.
   const auto* owner = &plan.listeners.front();
   bool is_taken = false;
   for (const auto& each : plan.listeners) {

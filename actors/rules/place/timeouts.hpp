@@ -12,8 +12,8 @@ namespace troupe::rules {
 int idle_timeout_for(const lowered_rule& rule);
 int idle_timeout_for(const route_report& route);
 
-/// That of the listener's config, if it sets one. Otherwise the front keeps what it has, or gets
-/// what its port's routes need.
+/// That of the listener's config, if it sets one. Otherwise the OCI listener keeps what it has, or
+/// gets what its port's routes need.
 oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& plan);
 
 /// Those of the port's listeners, if the config sets one for any of them.

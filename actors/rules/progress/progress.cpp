@@ -135,7 +135,7 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
   if (placed.warnings.contains(point))
     outcome.warnings[point] = placed.warnings.at(point);
 
-  // A ListenerSet's troubles are not its Gateway's.
+  // A ListenerSet's failures are not its Gateway's.
   if (!listener.set) {
     outcome.is_met =
         outcome.is_met && is_live && !oci_listeners.awaits_protocol(outcome.intent, point);

@@ -46,7 +46,7 @@ std::optional<rejection> conflict_of(const listener& listener, const holders& ot
   return std::nullopt;
 }
 
-/// Between owners the senior listener wins. Within one, the Gateway API allows no winner.
+/// Between owners the older listener wins. Within one, the Gateway API allows no winner.
 bool has_served(const listener& listener, const std::vector<listener_status>& statuses) {
   const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
   return status != statuses.end() && is_true(status->conditions, "Programmed");

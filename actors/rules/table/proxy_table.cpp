@@ -92,7 +92,8 @@ std::vector<parent_ref> parents_for_proxy(const route& subject) {
     const auto* accepted = find_condition(entry.conditions, "Accepted");
     if (accepted == nullptr || accepted->reason != turned_away_reason)
       continue;
-    // The parent's roll call must still find the report, so it stays, with a port that none has.
+    // The parent's input barrier must still find the report, so it stays, with a port that none
+    // has.
     auto nowhere = entry.parent;
     nowhere.port = 0;
     std::ranges::replace(parents, entry.parent, nowhere);

@@ -58,7 +58,7 @@ struct served_listener {
   const termination* tls_termination() const;
   /// In seconds, or 0 for OCI's default. If the config sets none, the listener keeps what it has.
   std::optional<int> idle_timeout() const;
-  /// The index term of the Gateway or ListenerSet that it belongs to, and that one's generation.
+  /// The index key of the Gateway or ListenerSet that it belongs to, and that one's generation.
   std::pair<std::string, std::int64_t> owner() const;
 };
 

@@ -1,7 +1,7 @@
 // Asks which route serves a request. The hash holds the API's own parameters.
 
 import { getExplanation, Refusal } from "./api.js";
-import { serverBadge } from "./division.js";
+import { serverBadge } from "./proxy_split.js";
 import { h } from "./dom.js";
 import { duration, number, shortenIds } from "./format.js";
 import { linkTo, linkToLoadBalancer } from "./route.js";

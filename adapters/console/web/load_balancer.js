@@ -2,7 +2,7 @@
 
 import { getLoadBalancer } from "./api.js";
 import { sideBySide } from "./diff.js";
-import { division, proxyState } from "./division.js";
+import { proxySplit, proxyState } from "./proxy_split.js";
 import { h } from "./dom.js";
 import { count, duration, instant, number, roughDuration, shortenIds, words } from "./format.js";
 import { addressList, cloudState, gatewayLinks } from "./load_balancers.js";
@@ -50,7 +50,7 @@ export const loadBalancerPage = {
     details.limits.length > 0 && card("Limits", null, h("div.gauges", details.limits.map(gauge))),
     overview.replica.isLeader && h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
     details.services.length > 0 && health(details),
-    details.proxy && division(details, params),
+    details.proxy && proxySplit(details, params),
     comparison(details),
   ],
 };

@@ -1,7 +1,7 @@
 // The list of load balancers.
 
 import { getLoadBalancers } from "./api.js";
-import { stageBadge } from "./division.js";
+import { stageBadge } from "./proxy_split.js";
 import { h } from "./dom.js";
 import { shortenIds } from "./format.js";
 import { linkTo, linkToLoadBalancer } from "./route.js";

@@ -21,9 +21,9 @@ export const overviewPage = {
 
 /** @param {Overview} overview */
 function summary({ leader, now, kinds, watchers, history }) {
-  const tenure = leader?.since && h("small", { title: leader.since }, ` for ${roughDuration(instant(now) - instant(leader.since))}`);
+  const leadingFor = leader?.since && h("small", { title: leader.since }, ` for ${roughDuration(instant(now) - instant(leader.since))}`);
   return h("div.card.figures", facts([
-    ["Leader", leader?.name ? [leader.name, tenure] : h("span.error", "None")],
+    ["Leader", leader?.name ? [leader.name, leadingFor] : h("span.error", "None")],
     ["Actors", number(kinds.reduce((sum, kind) => sum + kind.actors, 0))],
     ["Watchers synced", [watchers.filter((watcher) => watcher.synced).length, h("small", ` of ${watchers.length}`)]],
     ["History kept", [bytes(history.bytes), h("small", ` of ${bytes(history.limitBytes)}`)]],

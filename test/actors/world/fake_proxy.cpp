@@ -65,7 +65,7 @@ fake_proxy::fake_proxy(shop& home) : home_(home) {
   });
   home.adjust = [this](gateway_options& options, const std::string& replica) {
     options.fallback = key;
-    options.client = std::make_shared<client>(*this, replica);
+    options.proxy = std::make_shared<client>(*this, replica);
     options.mark_key = secret_text{replica};
   };
 }

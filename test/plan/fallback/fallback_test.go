@@ -251,17 +251,17 @@ func TestTheTerminalAndALivePlanSayWhereRulesAreServed(t *testing.T) {
 }
 
 func (s *site) planAgreesWithConsole() error {
-	type division struct {
+	type proxySplit struct {
 		ID    string
 		Rules []any
 	}
-	var shown division
+	var shown proxySplit
 	var planned struct {
-		LoadBalancers []division
+		LoadBalancers []proxySplit
 		Writes        []any
 	}
 	s.read("load-balancers/"+s.loadBalancer, &shown)
 	output := s.troupe("plan", "--live", "-o", "json", "--namespaces", s.Namespace+","+control.Namespace)
 	s.Must(json.Unmarshal([]byte(output), &planned))
-	return cmp.Or(Equal("rules by the plan", planned.LoadBalancers, []division{shown}), Equal("writes", planned.Writes, nil))
+	return cmp.Or(Equal("rules by the plan", planned.LoadBalancers, []proxySplit{shown}), Equal("writes", planned.Writes, nil))
 }

@@ -129,7 +129,7 @@ CAF_TEST(a set that is only called like a Service is left alone) {
   CAF_CHECK(!recognise(found).aliases.backend_sets.contains("shop-cart"));
 }
 
-CAF_TEST(taking over makes no copies and removes only the old leftovers) {
+CAF_TEST(taking over makes no copies and removes only the unused old parts) {
   auto found = old_setup();
   found.stored.certificates["shop-web-rev-6"] = {"shop-web-rev-6", "older", secret_text{"key"}};
   const auto aliases = recognise(found).aliases;

@@ -153,11 +153,11 @@ CAF_TEST(a set that OCI refuses holds back only its own route) {
   CHECK_EQUAL(set_serving(model.observed, 80, {"/bad"}), "troupe_default");
 }
 
-CAF_TEST(a suspect route is tried alone and last and a resting one not at all) {
+CAF_TEST(a suspect route is tried alone and last and a backed - off one not at all) {
   auto model = settled_on({simple_route("first", "a")});
   model.gateways = {serving({simple_route("first", "a"), simple_route("suspect", "a"),
-                             simple_route("resting", "a"), simple_route("fresh", "a")})};
-  model.exclusions = {.backed_off_routes = {tag("resting")}, .suspect_routes = {tag("suspect")}};
+                             simple_route("paused", "a"), simple_route("fresh", "a")})};
+  model.exclusions = {.backed_off_routes = {tag("paused")}, .suspect_routes = {tag("suspect")}};
   CAF_CHECK(model.step().value().routes == std::set{tag("fresh")});
   CAF_CHECK(model.step().value().routes == std::set{tag("suspect")});
   CAF_CHECK(!model.step());

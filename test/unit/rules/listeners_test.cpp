@@ -68,7 +68,7 @@ gateway_intent two_hosts() {
 
 // -- Conflicts ------------------------------------------------------------------------------------
 
-CAF_TEST(within one owner conflicting listeners all lose and across owners the senior wins) {
+CAF_TEST(within one owner conflicting listeners all lose and across owners the older wins) {
   const auto plain = http_listener("plain", 80, "a.io");
   const auto secure = https_listener("secure", 80);
   CHECK_EQUAL(conflicts({plain, secure, http_listener("other", 81)}),

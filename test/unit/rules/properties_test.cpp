@@ -103,7 +103,7 @@ void converge_within(const oci::limits& limits) {
   simulation model{.limits = limits};
   if (one_in(3))
     model.observed = foreign_listener(one_of<int>({443, 444}));
-  // Goals that are given up midway leave the states from which the last must be reached.
+  // Desired states that are given up midway leave the states from which the last must be reached.
   for (int desired_states = 0; desired_states < 2; ++desired_states) {
     choose_a_desired_state(model, kinds);
     for (int writes = below(24); writes > 0 && model.step(below(2) == 0);)
@@ -222,15 +222,15 @@ CAF_TEST(the order of the inputs never changes the output) {
   CHECK_EQUAL(counterexample(200, order_makes_no_difference), "");
 }
 
-CAF_TEST(valid writes reach any goal when slots are few) {
+CAF_TEST(valid writes reach any desired state when slots are few) {
   CHECK_EQUAL(counterexample(200, converge_with_few_slots), "");
 }
 
-CAF_TEST(valid writes reach any goal when conditions are few) {
+CAF_TEST(valid writes reach any desired state when conditions are few) {
   CHECK_EQUAL(counterexample(200, converge_with_few_conditions), "");
 }
 
-CAF_TEST(valid writes reach any goal when listeners and rules are few) {
+CAF_TEST(valid writes reach any desired state when listeners and rules are few) {
   CHECK_EQUAL(counterexample(200, converge_with_few_listeners), "");
 }
 

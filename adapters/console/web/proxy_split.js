@@ -34,7 +34,7 @@ export const proxyState = (details) =>
  * @param {Details} details
  * @param {URLSearchParams} params
  */
-export function division({ rules }, params) {
+export function proxySplit({ rules }, params) {
   /** @param {string} server */
   const servedOn = (server) => number(rules.filter(({ servedBy }) => servedBy === server).length);
   return card("Where rules are served", `${servedOn("oci")} on OCI, ${servedOn("proxy")} on the fallback proxy`,
