@@ -90,10 +90,10 @@ struct setting {
   /// `troupe plan` and `troupe explain` take it too.
   bool bears_on_plans = false;
 
-  /// Its flag alone means true.
+  /// The setting's flag alone means true.
   bool is_switch() const { return default_value == "false" || default_value == "auto"; }
 
-  /// Such as `TROUPE_DRIFT_INTERVAL`.
+  /// The setting's environment variable, such as `TROUPE_DRIFT_INTERVAL`.
   std::string variable() const;
 };
 
@@ -101,7 +101,7 @@ struct setting {
 const std::vector<setting>& catalogue();
 
 struct sources {
-  /// By setting name.
+  /// The flags' values, by the setting's name.
   std::map<std::string, std::string> flags;
   std::function<std::string(const std::string& variable)> variables;
   /// YAML, and its name for errors.

@@ -21,7 +21,7 @@ struct continuation {
 
 struct change {
   object_key key;
-  /// Null if the object is gone, or no longer matches.
+  /// The object, or null if it is gone or no longer matches.
   shared<object> current;
 };
 

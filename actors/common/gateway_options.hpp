@@ -52,7 +52,7 @@ public:
 
   /// `present` with a new key pair, under its own authority if that is of use, and else a new one.
   virtual secret issue(const secret& present, wall_time now) = 0;
-  /// Its Secret, or its ConfigMap.
+  /// Stores the proxy's Secret, or its ConfigMap.
   virtual reply<shared<object>> store(const kind& type, shared<object> whole,
                                       write_permit permit) = 0;
 
@@ -62,7 +62,7 @@ public:
 
 /// What the Gateway API's actors share.
 struct gateway_options {
-  /// That of the classes that get a load balancer.
+  /// The controller name of the classes that get a load balancer.
   std::string controller_name;
   std::shared_ptr<oci::cloud> cloud;
   rules::names naming;
@@ -76,14 +76,14 @@ struct gateway_options {
   std::shared_ptr<oci::cloud> network_cloud;
   /// Any more that Troupe answers to, and what their classes get.
   std::map<std::string, balancer> other_controllers;
-  /// May be null.
+  /// The controller that Gateways are taken over from, or null.
   shared<predecessor> former;
   /// The Service of the fallback proxy, if one is installed. Its Secret and its ConfigMap have the
   /// same name.
   std::optional<object_key> fallback;
-  /// Null in the proxy itself, whose actors write nothing and read no Secret or Pod.
+  /// The client is null in the proxy itself, whose actors write nothing and read no Secret or Pod.
   std::shared_ptr<proxy_client> proxy;
-  /// As in `proxy_supply`.
+  /// The key that listeners' marks are made from.
   secret_text mark_key;
 
   /// How much is known of Pods. A plan may not be allowed to list them, or have no cluster to ask.

@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-/// Of every kind.
+/// Selects routes of every kind.
 task<std::vector<shared<route>>> select_routes(context& self, std::string lookup);
 
 task<string_map> labels_of_namespace(context& self, std::string name);
@@ -21,11 +21,11 @@ task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set
 task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, shared<gateway> parent);
 
 struct our_gateway {
-  /// Null unless the Gateway exists and is ours. Its listeners are marked for its `type`.
+  /// The Gateway, or null unless it exists and is ours. Its listeners are marked for its `type`.
   shared<gateway> subject;
   std::string controller_name;
   balancer type = balancer::load_balancer;
-  /// It is yet to be taken over, so status under it is not ours to write.
+  /// The Gateway is yet to be taken over, so status under it is not ours to write.
   bool is_held = false;
 };
 

@@ -22,7 +22,7 @@ struct adjustment {
   bool lacks_owner = false;
   string_map tags_to_add;
   std::set<std::string> tags_to_remove;
-  /// Empty to leave them as they are.
+  /// The groups to set. With none, the instance keeps its own.
   std::set<std::string> security_groups;
 
   bool operator==(const adjustment&) const = default;
@@ -45,7 +45,7 @@ readiness readiness_after(const failure& why, truth status = truth::no);
 /// `status` with what EC2 says of the instance.
 ec2_status describing(ec2_status status, const instance& seen);
 
-/// It will pass by itself, and soon.
+/// The failure will pass by itself, and soon.
 bool is_transient(const failure& why);
 failure as_lasting(failure why);
 

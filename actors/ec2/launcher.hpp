@@ -36,7 +36,8 @@ public:
 
 private:
   task<outcome> obtain();
-  /// These two are for a record that is closed, or missing; and for one that is open.
+  /// The first of these two is for a record that is closed, or missing, and the second for one that
+  /// is open.
   task<outcome> begin_launch();
   task<outcome> resume_launch();
   task<outcome> hold(rejection why);

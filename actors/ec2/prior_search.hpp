@@ -6,11 +6,12 @@
 
 namespace troupe::ec2 {
 
-/// With neither, nothing stands in the way of a launch.
+/// An earlier instance of the object, or a reason to wait. With neither, nothing stands in the way
+/// of a launch.
 struct prior_instance {
   /// One that exists, and is this object's to take.
   observed_instance own;
-  /// Why there must be no launch for now.
+  /// How the reconcile ends, if there must be no launch for now.
   std::optional<rejection> early_end;
 };
 

@@ -90,7 +90,7 @@ private:
     return self_.now() - *failing_since_ < longest_blip ? looked : ec2::as_lasting(looked.error());
   }
 
-  /// It also forgets the instances that nobody asks about any more.
+  /// Publishes what was seen, and forgets the instances that nobody asks about any more.
   void publish_observations(bool are_stale) {
     const auto ids = ids_in(questions_);
     std::erase_if(seen_,

@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-/// Unset if EC2 does not show the instance.
+/// An instance as it was read, or nothing if EC2 does not show it.
 using observed_instance = std::optional<ec2::instance>;
 
 /// Asks for one fresh look at an instance. It stays on the board once answered, and so also keeps
@@ -21,7 +21,7 @@ struct instance_question : object {
   std::string instance_id;
   promise<observed_instance> answer;
 
-  /// Each is a new question, even in the same words.
+  /// Each question is a new one, even in the same words.
   bool operator==(const instance_question& other) const { return this == &other; }
 };
 

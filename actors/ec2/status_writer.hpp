@@ -9,7 +9,7 @@ namespace troupe::ec2 {
 
 inline const std::string finalizer = "ec2instance.compute.cloud.com";
 
-/// Empty if it has none, or has given up on the one that status names.
+/// The id is empty if the object has no instance, or has given up on the one that status names.
 std::string instance_id_of(const ec2_instance& subject);
 
 /// The recorded one, in case a CRD with no rules has let the spec's be edited.

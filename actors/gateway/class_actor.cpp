@@ -27,7 +27,7 @@ const std::vector<std::string> supported_features{"Gateway",
                                                   "HTTPRouteSchemeRedirect",
                                                   "ReferenceGrant"};
 
-/// With the fallback proxy, these too.
+/// The further features that the fallback proxy brings.
 const std::vector<std::string> proxy_features{"BackendTLSPolicy",
                                               "GatewayHTTPListenerIsolation",
                                               "HTTPRouteBackendRequestHeaderModification",

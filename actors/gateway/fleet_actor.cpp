@@ -18,7 +18,7 @@ constexpr duration check_interval = 12h;
 /// How long a new authority waits for every load balancer to trust it, since no new pod can start
 /// meanwhile.
 constexpr duration patience_for_oci = 1h;
-/// By then a new certificate has been stored, and every kubelet has given it to its pods.
+/// After this long a new certificate has been stored, and every kubelet has given it to its pods.
 constexpr duration changeover_time = 2h;
 
 bool is_whole(const secret& held) {
@@ -155,7 +155,7 @@ private:
   context& self_;
   shared<gateway_options> options_;
   shared<secret> last_good_;
-  /// Set while that has a new authority, which no pod has been given.
+  /// Since when the Secret has had a new authority, which no pod has been given.
   std::optional<instant> unstored_since_;
   bool has_serving_pods_ = false;
 };

@@ -135,7 +135,7 @@ private:
 
   // -- Serving ------------------------------------------------------------------------------------
 
-  /// Nothing else would tell it that a certificate has run out.
+  /// Nothing else would tell the actor that a certificate has run out.
   task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
                                    std::optional<rejection> rejected) {
     const auto checked_at = today();

@@ -88,7 +88,7 @@ private:
 
   context& self_;
   shared<gateway_options> options_;
-  /// It outlasts the ConfigMap, so that one that is deleted or spoilt is put back.
+  /// This copy outlasts the ConfigMap, so that one that is deleted or spoilt is put back.
   proxy_grants grants_;
   std::optional<std::string> replaced_version_;
   std::map<std::string, instant> unclaimed_since_;

@@ -8,7 +8,7 @@
 namespace troupe {
 namespace {
 
-/// Null until the Gateway's actor has judged this very spec.
+/// The report on the set, or null until the Gateway's actor has judged this very spec.
 task<shared<listener_set_report>> find_verdict(context& self, shared<listener_set> subject,
                                                shared<gateway> parent) {
   if (parent->meta.deleting) {

@@ -127,7 +127,7 @@ private:
   std::set<object_key> held_;
 };
 
-/// It reads its authorities, and reports to routes what OCI is to trust.
+/// A BackendTLSPolicy's actor reads its authorities, and reports to routes what OCI is to trust.
 task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<backend_tls_policy>();
   auto refs = rules::references_of(*subject);
@@ -152,7 +152,8 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
       [&](const auto&... known) { return rules::status_of(*subject, resolved, known...); });
 }
 
-/// It refers to nothing that needs reading, so Services' actors take it straight from the cache.
+/// A BackendPolicy refers to nothing that needs reading, so Services' actors take it straight from
+/// the cache.
 task<outcome> reconcile_backend_policy(context& self, shared<gateway_options> options) {
   const auto subject = self.subject<backend_policy>();
   policy_status_writer<backend_policy> writer{self, options};

@@ -64,7 +64,8 @@ task<result<done>> provisioner::obtain(gateway_settings settings, bool may_keep_
                           : adopt(*settings.load_balancer_id, may_keep_aliases));
 }
 
-/// It is recorded only once it has been seen, so that a mistyped id takes nothing down.
+/// The load balancer is recorded only once it has been seen, so that a mistyped id takes nothing
+/// down.
 task<result<done>> provisioner::adopt(std::string id, bool may_keep_aliases) {
   const auto here = co_await find_holder(self_, options_.naming);
   const auto sharers = co_await self_.select<gateway>(gateway::claiming(id));
@@ -137,7 +138,8 @@ task<result<done>> provisioner::take_back(oci::load_balancer earlier, std::strin
   return save(taken);
 }
 
-/// It comes after the look for the tag, since our own load balancer would show as using them.
+/// Reserved addresses are checked after the look for the tag, since our own load balancer would
+/// show as using them.
 task<result<done>> provisioner::reserve_and_request(oci::new_load_balancer description,
                                                     std::string inputs) {
   const auto addresses = rules::addresses_asked_for(*self_.subject<gateway>());

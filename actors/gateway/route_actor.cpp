@@ -73,7 +73,7 @@ private:
     co_return parents;
   }
 
-  /// Its `parent` is null unless the reference leads to a Gateway of ours.
+  /// The result's `parent` is null unless the reference leads to a Gateway of ours.
   task<rules::parent_findings> follow(parent_ref ref, object_key key) {
     rules::parent_findings found{ref};
     if (ref.is_listener_set()) {
@@ -183,7 +183,8 @@ private:
     co_return done{};
   }
 
-  /// Null unless the load balancer has answered this very report, for this very spec of the parent.
+  /// The outcome is null unless the load balancer has answered this very report, for this very spec
+  /// of the parent.
   task<shared<route_outcome>> find_outcome(const route_report& report,
                                            const rules::parent_findings& via) {
     const auto& record = via.parent->record;
@@ -206,7 +207,7 @@ private:
   status_writer save_;
   /// The first that this reconcile did not find.
   std::string missing_parent_;
-  /// Those that are yet to be taken over.
+  /// The parents that are yet to be taken over.
   std::set<object_key> held_parents_;
 };
 

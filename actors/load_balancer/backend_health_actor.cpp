@@ -60,7 +60,7 @@ public:
   }
 
 private:
-  /// With the Pod's UID, since addresses are used again.
+  /// Backends, each with its Pod's UID, since addresses are used again.
   using backends_of_pods = std::set<std::pair<std::string, oci::backend_id>>;
 
   task<std::string> check(std::string uid, std::set<oci::backend_id> backend_ids,

@@ -12,7 +12,7 @@ struct write_record {
   std::size_t changes = 0;
   wall_time started_at;
   std::optional<wall_time> ended_at;
-  /// Empty until OCI has accepted it.
+  /// The work request's id, once OCI has accepted the write.
   std::string work_request;
   std::string error;
 };
@@ -24,7 +24,7 @@ struct load_balancer_debug_state : debug_state {
   std::optional<wall_time> read_at;
   std::string awaited;
   std::vector<std::string> errors;
-  /// Null if no write is in flight.
+  /// The write in flight, or null.
   shared<oci::write> writing;
   /// Newest first, beginning with the one in flight.
   std::vector<shared<write_record>> writes;

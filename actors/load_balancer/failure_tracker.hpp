@@ -34,7 +34,7 @@ public:
 
 private:
   struct failure_record {
-    /// Unset while it is too early to worry anyone.
+    /// The failure, once it has lasted long enough to tell anyone.
     std::optional<failure> why;
     instant retry_at;
     backoff pause{1s, 30s};

@@ -21,7 +21,7 @@ task<bool> is_quarantined(context& self, const kind& type, object_key key, std::
   co_return quarantined != nullptr;
 }
 
-/// Empty if there is no report of this term.
+/// One member of a report, which is empty if the report is not of this term.
 template <class Report, class Part>
 shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadership::term term) {
   return report && report->term == term ? shared<Part>{report, &(*report.*part)} : share(Part{});

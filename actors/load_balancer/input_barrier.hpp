@@ -11,7 +11,7 @@ namespace troupe {
 
 struct load_balancer_inputs {
   std::vector<shared<gateway_intent>> intents;
-  /// Those that want to be served, with their routes.
+  /// The Gateways that want to be served, with their routes.
   std::vector<rules::gateway_input> serving;
   /// What stands for contributors that were quarantined before they ever reported.
   std::set<int> frozen_ports;
@@ -30,7 +30,7 @@ task<load_balancer_inputs> collect_gateways_and_routes(context& self, std::strin
 struct service_inputs {
   rules::backend_supply supply;
   std::string awaited;
-  /// As in `fleet_report`.
+  /// Some pod of the proxy is not terminating.
   bool proxy_has_successor = false;
 };
 

@@ -209,7 +209,8 @@ private:
     return leader_ != nullptr;
   }
 
-  /// It ends the reconcile, so that the next plans on what is wanted after the wait, not before.
+  /// A read ends the reconcile, so that the next plans on what is wanted after the wait, not
+  /// before.
   task<outcome> read() {
     const auto fresh = co_await remote().read();
     if (fresh) {
@@ -393,7 +394,7 @@ private:
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
   rules::layout layout_;
-  /// Null on a standby.
+  /// What this replica has learnt as the leader. It is null on a standby.
   std::unique_ptr<leader_state> leader_;
 };
 

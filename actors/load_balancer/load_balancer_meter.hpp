@@ -34,7 +34,7 @@ private:
   };
 
   struct stopwatch {
-    /// So that drift, which follows no change, starts nothing.
+    /// The last change that was timed, so that drift, which follows no change, starts nothing.
     instant last_change;
     std::optional<instant> running_since;
   };

@@ -26,7 +26,7 @@ public:
   /// Makes a read due.
   void doubt() { fresh_since_.reset(); }
 
-  /// 0 until a write has succeeded.
+  /// How long a write usually takes, or 0 until one has succeeded.
   duration typical_write_time() const { return typical_write_time_; }
 
   bool is_deleted() const { return is_deleted_; }

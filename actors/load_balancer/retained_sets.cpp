@@ -52,7 +52,8 @@ bool is_free_to_move(const set_uses& uses, const rules::ownership& ours,
          && std::ranges::all_of(uses.policies, can_be_written);
 }
 
-/// Its Pods outlast a drain, but not the move. Unprotected ones are better kept from OCI.
+/// Whether the set's Pods outlast a drain, but not the move. Unprotected ones are better kept from
+/// OCI.
 bool needs_drains(const backend_group& group, const set_uses& uses,
                   const rules::backend_supply& supply) {
   const auto stops_within = [&](int writes) {

@@ -8,7 +8,7 @@ namespace troupe {
 
 /// The sets that are no longer wanted, but that rules in OCI still lead to.
 struct retained_sets {
-  /// Those that follow their pods, as they should be.
+  /// The sets that follow their pods, as they should be.
   oci::configuration followed;
   /// There are others, so only moving their rules keeps requests from pods that stop.
   bool has_unfollowed = false;

@@ -14,7 +14,7 @@ public:
   instant next_read() const { return next_read_; }
   task<done> read(std::set<std::string> subnet_ids);
 
-  /// Empty until all have been read once.
+  /// The subnets' CIDR blocks, which are empty until all have been read once.
   const std::set<std::string>& blocks() const { return blocks_; }
   /// Why they are not known. Empty if they are.
   const std::string& failure_message() const { return failure_message_; }

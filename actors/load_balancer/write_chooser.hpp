@@ -20,7 +20,7 @@ public:
   /// unprotected Pods, or hold up the move away from them.
   void follow(const rules::placement& placed, instant now);
 
-  /// Unset if there is no such wait.
+  /// When the wait for the proxy's checks ends, if there is one.
   std::optional<instant> waits_until(instant now) const;
 
   /// `structural` is the next of the writes that are neither of endpoints nor of `tags`.

@@ -22,7 +22,7 @@ private:
   enum class urgency : std::uint8_t { lost_proxy_pod, drain, proxy_drain, none };
 
   struct queued_write {
-    /// Empty for the urgent write that is not of endpoints.
+    /// The name is empty for the urgent write that is not of endpoints.
     std::string set_name;
     rules::planned_write planned;
     urgency level = urgency::none;

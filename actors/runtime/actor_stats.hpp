@@ -14,7 +14,7 @@ enum class actor_state : std::uint8_t {
   reconciling,
   /// A reconcile, list or watch failed, and a retry is due.
   backing_off,
-  /// It has something to write, but this replica does not lead.
+  /// The actor has something to write, but this replica does not lead.
   held,
   restarting,
   quarantined,
@@ -38,7 +38,7 @@ struct actor_facts {
   std::uint64_t reconciles = 0;
   std::uint64_t errors = 0;
   std::uint64_t restarts = 0;
-  /// Those that count towards quarantine.
+  /// The crashes that count towards quarantine.
   int recent_crashes = 0;
   std::string last_error;
   std::optional<wall_time> next_retry;
@@ -65,7 +65,7 @@ struct actor_facts {
   /// For a watcher: since when it may have been missing events, if it may.
   std::optional<instant> blind_since;
 
-  /// Null if it shows no `T`.
+  /// The actor's debug state, or null if that is not a `T`.
   template <class T>
   shared<T> showing() const {
     return std::dynamic_pointer_cast<const T>(shown);
@@ -108,7 +108,7 @@ public:
   void end_reconcile(wall_time now, std::string outcome, bool has_failed);
 
   actor_facts summary() const;
-  /// With the timeline.
+  /// The summary, with the timeline.
   actor_facts read() const;
   wiring read_wiring() const;
 

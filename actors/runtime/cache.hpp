@@ -27,7 +27,7 @@ public:
   void flush();
 
   const object_map& objects() const { return objects_; }
-  /// Null if there is none.
+  /// The cached object, or null.
   shared<object> find(const object_key& key) const;
 
 private:

@@ -47,7 +47,7 @@ public:
     co_return selection<T>{*objects};
   }
 
-  /// Null if there is no such object.
+  /// The object, or null if there is none.
   template <class T>
   task<shared<T>> find(object_key key) {
     auto objects = co_await read(T::type, to_string(key));
@@ -99,7 +99,7 @@ public:
 
   /// Names what the reconcile does from here on, for its timeline.
   virtual void step(step_kind kind, std::string name) = 0;
-  /// These two stand until they are replaced.
+  /// What these two show stands until it is replaced.
   virtual void show_conditions(std::vector<shown_condition> conditions) = 0;
   virtual void show(shared<debug_state> detail) = 0;
   virtual void log(log_level level, std::string message, std::string request_id = {}) const = 0;

@@ -93,7 +93,7 @@ struct quarantine_report : object {
     return {std::string{controller_name}, to_string(subject)};
   }
 
-  /// It is only failing, so nothing is known to be wrong with its object.
+  /// The actor is only failing, so nothing is known to be wrong with its object.
   bool is_retrying = false;
 
   bool operator==(const quarantine_report&) const = default;

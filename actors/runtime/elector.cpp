@@ -152,7 +152,7 @@ private:
     return record;
   }
 
-  /// It also forgets those that have ended.
+  /// Wakes the actors whose term has changed, and forgets those that have ended.
   void wake_sleepers() {
     std::erase_if(sleepers_, [term = fence().current_term()](const auto& entry) {
       const auto sleeper = caf::actor_cast<object_actor>(entry.first);
@@ -300,7 +300,7 @@ private:
   const election_options& election() const { return options().election; }
   leadership& fence() const { return *environment()->fence; }
 
-  /// Null if there is no lease.
+  /// The Lease as last read, or null if there is none.
   shared<lease> seen_;
   bool is_stale_ = true;
   bool has_news_ = false;

@@ -42,7 +42,7 @@ supervisor_actor spawn_supervisor(caf::actor_system& system, const shared<runtim
 struct child_spec {
   const controller* family = nullptr;
   object_key key;
-  /// Null in a family whose actors have no object of their own.
+  /// The child's object, or null under a controller whose actors have no object of their own.
   shared<object> subject;
   bool after_crash = false;
 };

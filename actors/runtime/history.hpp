@@ -16,7 +16,7 @@ struct trigger {
   std::string cause;
 };
 
-/// It lasts until the next begins, or the reconcile ends.
+/// A step lasts until the next begins, or the reconcile ends.
 struct reconcile_step {
   wall_time start;
   std::string name;
@@ -41,7 +41,7 @@ struct first_few {
 
 struct reconcile_record {
   wall_time start;
-  /// Unset while the reconcile runs.
+  /// When the reconcile ended. It is unset while it runs.
   std::optional<wall_time> end;
   first_few<trigger> triggers;
   first_few<reconcile_step> steps;

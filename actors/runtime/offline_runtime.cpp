@@ -34,7 +34,7 @@ public:
     return selection<object>{read({&type, to_string(key)})}.find(key);
   }
 
-  /// Null removes it.
+  /// Stores an object, or removes it if `current` is null.
   void put(const kind& type, const object_key& key, const shared<object>& current) {
     const auto old = find(type, key);
     if (old == current)

@@ -21,7 +21,7 @@ struct offline_result {
   std::string kind;
   object_key key;
   const troupe::kind* subject_type = nullptr;
-  /// Null for an actor with no object of its own.
+  /// The actor's object, or null if it has none of its own.
   shared<object> subject;
   outcome last;
   std::vector<shown_condition> conditions;

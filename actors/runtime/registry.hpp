@@ -16,7 +16,7 @@ public:
   std::vector<actor_facts> of_kind(const std::string& kind) const;
   std::vector<actor_facts> all() const;
 
-  /// In the order of their ids.
+  /// The stats of each actor whose id has that prefix, in the order of their ids.
   std::vector<shared<actor_stats>> all_stats(const std::string& id_prefix = {}) const;
   const history& past() const { return *past_; }
 

@@ -19,7 +19,7 @@ std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers) {
 struct runtime::tree {
   std::shared_ptr<runtime_environment> environment = std::make_shared<runtime_environment>();
   std::vector<any_actor> roots;
-  /// By id.
+  /// The supervisors, by id.
   std::map<std::string, supervisor_actor> supervisors;
   std::shared_ptr<std::atomic<bool>> is_ending = std::make_shared<std::atomic<bool>>(false);
 

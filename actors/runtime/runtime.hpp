@@ -15,7 +15,7 @@ std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers);
 struct lease_debug_state : debug_state {
   explicit lease_debug_state(shared<lease> last_seen) : seen(std::move(last_seen)) {}
 
-  /// Null if there is none.
+  /// The Lease as last read, or null if there is none.
   shared<lease> seen;
 };
 

@@ -51,7 +51,7 @@ public:
     return all;
   }
 
-  /// Null if there is none.
+  /// The selected object with that key, or null.
   shared<T> find(const object_key& key) const {
     const iterator found{objects_->find(key)};
     return found == end() ? nullptr : *found;

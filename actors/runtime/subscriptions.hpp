@@ -25,7 +25,7 @@ public:
 
 private:
   struct mirror {
-    /// Null until the snapshot arrives.
+    /// The selected objects, or null until the snapshot arrives.
     std::shared_ptr<object_map> objects;
     std::vector<promise<shared<object_map>>> waiting;
     shared<object> loaded;
@@ -33,7 +33,7 @@ private:
   };
 
   std::map<topic, mirror> mirrors_;
-  /// Null when it is out of date.
+  /// The list of subscriptions for the console, or null when it is out of date.
   shared<std::vector<topic>> topics_;
 };
 

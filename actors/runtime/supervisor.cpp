@@ -19,11 +19,12 @@ struct child {
   shared<object> subject;
   /// How many source objects name it. At none, it is to end.
   int namers = 0;
-  /// Null while it waits for a restart or sits in quarantine.
+  /// The actor, or null while it waits for a restart or sits in quarantine.
   object_actor actor;
-  /// It was told to stop. A successor starts only when it has, so that the two never overlap.
+  /// The child was told to stop. A successor starts only when it has, so that the two never
+  /// overlap.
   bool is_stopping = false;
-  /// It was told to stop, to be started again at once.
+  /// The child was told to stop, to be started again at once.
   bool is_restarting = false;
   bool is_quarantined = false;
   int crashes = 0;

@@ -103,7 +103,8 @@ private:
     return needs_pause ? from.pause.next(rng()) : 0s;
   }
 
-  /// If so, this failure is not one of a loop, and a pause would only let Pods come and go unseen.
+  /// Whether the watch has lasted a while. If so, its failure is not one of a loop, and a pause
+  /// would only let Pods come and go unseen.
   bool has_lasted(const feed& from, const failure& why) const {
     const auto since = why.kind == fault::expired ? from.last_list : from.watching_since;
     return since && monotonic_now() - *since >= shortest_recovery;

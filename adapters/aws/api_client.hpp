@@ -12,7 +12,7 @@ struct client_options {
   /// EC2's URL, from a flag. If set, it wins over every other setting.
   std::string endpoint;
   std::string user_agent = "troupe";
-  /// May be null.
+  /// Where to record metrics, or null.
   std::shared_ptr<metrics> meter;
 };
 

@@ -112,7 +112,7 @@ std::string in_whole_seconds(std::string time) {
   return time;
 }
 
-/// Null unless the instance has several.
+/// The primary network interface, or null unless the instance has several.
 pugi::xml_node primary_among_interfaces(const pugi::xml_node& item) {
   const auto interfaces = item.child("networkInterfaceSet");
   if (!interfaces.child("item").next_sibling("item"))

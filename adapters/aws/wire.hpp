@@ -22,7 +22,7 @@ form modify_groups(const ec2::instance& target, const std::set<std::string>& gro
 /// For STS.
 form get_caller_identity();
 
-/// Of a reservation, which is also what RunInstances answers with.
+/// The instances of a reservation, which is also what RunInstances answers with.
 result<std::vector<ec2::instance>> instances_of(const pugi::xml_node& reservation);
 
 } // namespace troupe::aws

@@ -15,13 +15,13 @@ inline const std::string user_agent = "troupe/" TROUPE_VERSION;
 
 result<kubernetes::access> find_cluster(const config::settings& given);
 std::string own_namespace(const config::settings& given, const kubernetes::access& how);
-/// Empty for all.
+/// The namespaces to watch, or none for all.
 std::vector<std::string> watched_namespaces(const config::settings& given, const std::string& own);
 
-/// Those of every kind that Troupe may watch.
+/// The codecs of every kind that Troupe may watch.
 std::vector<kubernetes::codec> every_codec();
 
-/// Without its clouds.
+/// The options that follow from the settings. The caller adds the clouds.
 gateway_options gateway_options_from(const config::settings& given);
 
 /// Whether anything points at credentials for OCI.

@@ -10,7 +10,8 @@
 namespace troupe::cli {
 
 struct planning_options {
-  /// With no namespace, that of the kubeconfig's context if it is read, and otherwise `default`.
+  /// The manifests. If they are given no namespace, they get that of the kubeconfig's context if it
+  /// is read, and otherwise `default`.
   manifests::sources input{.default_namespace = {}};
   bool is_live = false;
   bool as_json = false;

@@ -16,11 +16,11 @@ struct shutdown_signal {
   std::atomic<int> status = 0;
 };
 
-/// It comes due at SIGTERM or SIGINT, or when something dies that nothing restarts. This sets
-/// `options.on_fatal`.
+/// The signal comes due at SIGTERM or SIGINT, or when something dies that nothing restarts. This
+/// sets `options.on_fatal`.
 std::shared_ptr<shutdown_signal> await_shutdown(runtime_options& options, http::event_loop& loop);
 
-/// With no election, no log and no actors yet. `home` is Troupe's own namespace.
+/// Runtime options with no election, no log and no actors yet. `home` is Troupe's own namespace.
 runtime_options watching_options(std::shared_ptr<cluster> api, const config::settings& given,
                                  const std::string& home);
 

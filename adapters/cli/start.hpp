@@ -9,7 +9,7 @@ namespace troupe::cli {
 /// otherwise returns the exit status.
 result<int> start(const config::settings& given);
 
-/// The same for the fallback proxy.
+/// Runs the fallback proxy in the same way.
 result<int> serve_fallback(const config::settings& given);
 
 } // namespace troupe::cli

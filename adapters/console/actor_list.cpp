@@ -36,7 +36,7 @@ const std::map<std::string, column> columns{
        return number(to_seconds(reconcile_time(actor, now)) * 1000);
      }}};
 
-/// Its constructor throws `invalid_argument` at a parameter that makes no sense.
+/// The list's query. Its constructor throws `invalid_argument` at a parameter that makes no sense.
 class actor_query {
 public:
   actor_query(const http::incoming_request& request, wall_time now)

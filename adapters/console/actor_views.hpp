@@ -5,10 +5,10 @@
 
 namespace troupe::console {
 
-/// Empty for an actor that stands for nothing in a namespace.
+/// The namespace of the actor's object, or empty if it has none.
 std::string_view namespace_of(const actor_facts& actor);
 
-/// Of the present reconcile, or else of the last.
+/// How long the present reconcile has taken, or else the last.
 duration reconcile_time(const actor_facts& actor, wall_time now);
 
 json::object actor_in_brief(const actor_facts& actor, std::size_t children, wall_time now);

@@ -15,9 +15,9 @@ public:
   rules::snapshot update(const load_balancer_debug_state& shown) const;
 
 private:
-  /// By load balancer.
+  /// The intents, by load balancer.
   std::map<std::string, std::vector<shared<gateway_intent>>> intents_;
-  /// By the index key of each Gateway or ListenerSet that they name.
+  /// The routes' reports, by the index key of each Gateway or ListenerSet that they name.
   std::map<std::string, std::vector<shared<route_report>>> routes_;
   rules::service_reports services_;
 };

@@ -34,7 +34,7 @@ std::vector<views::unattached_route> unattached_routes_in(const registry& actors
   return all;
 }
 
-/// Empty until everyone has reported.
+/// The stage of the fallback proxy, which is empty until everyone has reported.
 const char* stage_of(const rules::snapshot& known) {
   if (!known.serving)
     return "";

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_concerns = 100;
 
-/// Null if the Lease is free, or not known.
+/// The Lease, or null if it is free or not known.
 shared<lease> held_lease(const std::vector<actor_facts>& actors) {
   for (const auto& actor : actors)
     if (const auto shown = actor.showing<lease_debug_state>())

@@ -84,8 +84,8 @@ void add_health_check(backend& section, const oci::health_check& check,
       check.expected_status == 0 ? 200 : check.expected_status);
 }
 
-/// It connects as a request would. One pass is enough, so that a pod that was not yet listening
-/// soon serves.
+/// The default check connects as a request would. One pass is enough, so that a pod that was not
+/// yet listening soon serves.
 void add_default_check(backend& section, const upstream& destination) {
   section.server_options += " check inter 10s fastinter 1s downinter 1s rise 1";
   // Without this, a connection that gets no answer is given the whole interval.

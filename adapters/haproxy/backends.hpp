@@ -9,7 +9,7 @@ namespace troupe::haproxy {
 /// All of a section but its servers, which change without a reload.
 struct backend {
   std::string name;
-  /// Unset if HAProxy itself answers.
+  /// The Service port to send to, or nothing if HAProxy itself answers.
   std::optional<service_port> target;
   /// The lines before and after those of the filters.
   std::string opening;
@@ -22,7 +22,8 @@ struct backend {
   bool operator==(const backend&) const = default;
 };
 
-/// Unset if the hostname or the tuning cannot be expressed. `authorities_file` is for TLS.
+/// There is no backend if the hostname or the tuning cannot be expressed. `authorities_file` is for
+/// TLS.
 std::optional<backend> make_backend(const std::string& name, const upstream& destination,
                                     const backend_tuning& tuning,
                                     const std::string& authorities_file);

@@ -16,7 +16,7 @@ constexpr std::size_t longest_line = 8'000;
 constexpr duration quickest_round = 200ms;
 constexpr duration slowest_round = 5'200ms;
 
-/// Of `show servers state`.
+/// The columns of `show servers state`.
 enum column : std::uint8_t {
   section_name = 1,
   address = 4,

@@ -25,11 +25,12 @@ public:
   /// Reads every result, if reloads may have kept some check from ending for too long.
   void catch_up();
 
-  /// They have, and so the worker should not be replaced yet. It does not block.
+  /// Whether some checks are overdue, so that the worker should not be replaced yet. It does not
+  /// block.
   bool has_overdue_checks() const { return has_overdue_checks_; }
 
 private:
-  /// By their sections' names.
+  /// Service ports, by their sections' names.
   using port_map = std::map<std::string, service_port>;
 
   struct reading {

@@ -30,7 +30,7 @@ public:
 
   pid_t id() const { return id_; }
 
-  /// Unset while it runs. Not 0 if a signal ended it.
+  /// The exit status, once the process has ended. It is not 0 if a signal ended it.
   std::optional<int> exit_status() const;
 
 private:

@@ -11,7 +11,7 @@ using conditions = std::vector<std::string>;
 
 inline constexpr std::size_t words_per_condition = 7;
 
-/// Unset if no request can meet the match.
+/// The match in HAProxy's terms, or nothing if no request can meet it.
 std::optional<conditions> conditions_of(const route_match& match);
 
 /// Holds if some value that `fetch` yields is matched by `text`. A `prefix` is any start here.

@@ -9,7 +9,7 @@ namespace troupe::haproxy {
 
 inline const std::string main_file = "haproxy.cfg";
 inline const std::string certificate_file = "certificate.pem";
-/// In the work directory.
+/// The worker's socket, in the work directory.
 inline const std::string worker_socket = "worker.sock";
 
 /// The frontend that OCI connects to.
@@ -32,7 +32,7 @@ struct configuration {
 
 configuration configure(const proxy_plan& plan, const engine_options& options);
 
-/// If so, `configure` makes the same of both. It looks at no entry, so it is quick.
+/// Whether `configure` makes the same of both plans. It looks at no entry, so it is quick.
 bool differ_only_in_endpoints(const proxy_plan& one, const proxy_plan& other);
 
 /// What `main_file` holds, with the plan's endpoints.

@@ -17,10 +17,10 @@ public:
 
   void add_entry(int number, const proxy_rule& rule, const arrival& from);
 
-  /// They read `req.entry`, and leave `<section>/<number of the steps>` in `txn.target`.
+  /// The rules read `req.entry`, and leave `<section>/<number of the steps>` in `txn.target`.
   std::string rules() const;
 
-  /// By name.
+  /// The files that the rules use, by name.
   string_map files() const;
 
   std::vector<backend> backends() const;
@@ -31,9 +31,9 @@ private:
     std::map<steps, int> filters;
   };
 
-  /// Null if it cannot be expressed.
+  /// The section that sends to the upstream, or null if that cannot be expressed.
   section* section_for(const upstream& destination);
-  /// Empty if they cannot be read.
+  /// The name of the file that holds the authorities, or empty if they cannot be read.
   std::string file_for(const std::string& authorities);
   void add_target(int entry, std::size_t share, section& home, const steps& all);
   void add_answer(int entry, std::size_t share, const steps& all);

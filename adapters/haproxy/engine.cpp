@@ -58,7 +58,7 @@ private:
     has_job_.notify_one();
   }
 
-  /// Null if none has come by then.
+  /// The next job, or null if none has come by then.
   job take_job(const std::stop_token& stop, instant deadline) {
     std::unique_lock lock{mutex_};
     if (!has_job_.wait_until(lock, stop, deadline, [this] { return !jobs_.empty(); }))

@@ -11,7 +11,7 @@ namespace troupe::haproxy {
 /// must come from one thread.
 class feeder {
 public:
-  /// It tells `checks` of each new worker, and keeps the reference.
+  /// The feeder tells `checks` of each new worker, and keeps the reference.
   feeder(engine_options options, check_reader& checks, std::stop_token stop);
 
   result<done> load(proxy_plan plan);
@@ -19,7 +19,7 @@ public:
   /// Notices a new certificate or HAProxy's death, and deletes the servers that have gone.
   void look_around();
 
-  /// Nothing is loaded afterwards.
+  /// Drains HAProxy, after which nothing is loaded.
   void drain(duration patience);
 
 private:
@@ -38,7 +38,7 @@ private:
   bool has_plans_tables_ = false;
   /// What the worker serves. Unset until there is one.
   std::optional<configuration> config_;
-  /// Also unset while the worker's servers are in doubt.
+  /// The worker's servers. They are unset until there is a worker, and while they are in doubt.
   std::optional<server_list> servers_;
   secret_text certificate_;
   secret_text refused_certificate_;

@@ -39,7 +39,7 @@ private:
   result<done> reload();
   /// Waits until the master has got through more than `reloads`, and its worker answers.
   result<done> await_worker(int reloads) const;
-  /// Unset while the master is starting or reloading.
+  /// HAProxy's processes, or nothing while the master is starting or reloading.
   std::optional<process_list> list_processes() const;
   result<std::string> ask_worker(pid_t worker, const std::string& command) const;
   bool has_requests(pid_t worker) const;

@@ -17,14 +17,14 @@ public:
   /// Returns the number of its first entry. The others follow it.
   int add_port(const proxy_port& port, const std::set<std::string>& sources);
 
-  /// They leave the entry's number in `req.entry`, and the host's name in `txn.host`.
+  /// The rules leave the entry's number in `req.entry`, and the host's name in `txn.host`.
   std::string rules() const;
 
-  /// By name.
+  /// The files that the rules use, by name.
   string_map files() const;
 
 private:
-  /// By hostname, with an empty one for the port as a whole.
+  /// Scopes by hostname, with an empty one for the port as a whole.
   using scopes = std::map<std::string, int>;
 
   scopes add_scopes(const proxy_port& port, int port_scope);

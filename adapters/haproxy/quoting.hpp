@@ -26,7 +26,8 @@ std::string to_hex(std::string_view bytes);
 /// Percent-encodes what cannot stand in a URL's path. A `%` is taken to be encoding already.
 std::string to_url_path(std::string_view text);
 
-/// It has no control character and no space, as a key in a map file or a request's path.
+/// Whether the text has no control character and no space, as a key in a map file or a request's
+/// path.
 bool is_unbroken(std::string_view text);
 
 } // namespace troupe::haproxy

@@ -9,7 +9,7 @@ namespace troupe::haproxy {
 /// One of HAProxy's rules, such as `http-request del-header 'Cookie'`.
 struct step {
   std::string action;
-  /// Empty for always.
+  /// When to take the step. An empty condition always holds.
   std::string condition;
 
   auto operator<=>(const step&) const = default;

@@ -40,9 +40,9 @@ private:
 };
 
 struct streamed_response {
-  /// It has its body only if the status is an error.
+  /// The head has its body only if the status is an error.
   response head;
-  /// Null if the status is an error.
+  /// The body to read, or null if the status is an error.
   std::shared_ptr<stream> body;
 };
 

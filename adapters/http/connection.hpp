@@ -19,7 +19,7 @@ public:
   virtual reply<done> start_tls(shared<tls_context> tls, const std::string& host,
                                 instant deadline) = 0;
   virtual reply<done> write(std::string bytes, instant deadline) = 0;
-  /// Empty once the peer has closed the connection.
+  /// The next bytes, or none once the peer has closed the connection.
   virtual reply<std::string> read_some(instant deadline) = 0;
 
   /// Whether an idle connection can take another request.

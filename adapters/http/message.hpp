@@ -32,7 +32,7 @@ struct response {
 
   bool is_success() const { return status / 100 == 2; }
 
-  /// Empty if there is none.
+  /// The header's value, or empty if there is none.
   std::string header(const std::string& name) const {
     const auto found = headers.find(name);
     return found == headers.end() ? "" : found->second;

@@ -11,15 +11,15 @@ namespace troupe::http {
 /// addresses on the machine or its link.
 struct proxy_rules {
   std::optional<url> proxy;
-  /// Each is `*`, a domain with or without a leading dot, an address, or a CIDR range; a domain or
-  /// an address may have a port.
+  /// The hosts to reach directly. Each is `*`, a domain with or without a leading dot, an address,
+  /// or a CIDR range; a domain or an address may have a port.
   std::vector<std::string> exceptions;
 
   /// Reads `HTTPS_PROXY` and `NO_PROXY`, or their lower-case forms, as Go programs do.
   static result<proxy_rules> from(const environment& variables);
   static result<proxy_rules> through(const std::string& proxy_url);
 
-  /// Nothing, to connect directly. Loopback is always direct.
+  /// The proxy to use, or nothing to connect directly. Loopback is always direct.
   std::optional<url> proxy_for(const url& destination) const;
 };
 

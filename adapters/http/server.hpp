@@ -15,7 +15,7 @@ struct incoming_request {
   /// The client's address.
   std::string peer;
 
-  /// These two are empty if there is none.
+  /// These two give an empty value if there is none.
   std::string header(const std::string& name) const;
   std::string parameter(const std::string& name) const;
 };

@@ -19,7 +19,7 @@ std::pair<std::string, parameters> split_target(const std::string& target);
 /// An absolute http or https URL, taken apart.
 struct url {
   bool is_secure = true;
-  /// In lower case, and an IPv6 address without its brackets.
+  /// The host is in lower case, and an IPv6 address without its brackets.
   std::string host;
   int port = 0;
   /// As the Host header has it.

@@ -24,7 +24,7 @@ public:
   template <class T>
   value(const std::map<std::string, T>& members);
 
-  /// With three decimals.
+  /// A number with three decimals.
   static value decimal(double number);
 
   /// `json` came from `view::dump`.
@@ -59,7 +59,7 @@ public:
     return add_if(!member.empty(), name, member);
   }
 
-  /// Null for an empty text.
+  /// Adds the text, or null if it is empty.
   object& add_or_null(std::string_view name, std::string_view text) {
     return add(name, text.empty() ? nullptr : value{text});
   }

@@ -130,7 +130,7 @@ private:
     return sent;
   }
 
-  /// It creates the object if `meta` has no resource version.
+  /// The request creates the object if `meta` has no resource version.
   http::request replacement_of(const kind& type, const metadata& meta, json::object body,
                                const string_map& annotations = {}) const {
     const bool is_new = meta.resource_version.empty();

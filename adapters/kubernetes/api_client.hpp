@@ -13,7 +13,7 @@ struct client_options {
   std::string reporter;
   std::string user_agent = "troupe";
   duration timeout = 30s;
-  /// In place of the kinds' own.
+  /// Label selectors to use in place of the kinds' own.
   std::map<const kind*, std::string> label_selectors;
 };
 

@@ -11,7 +11,7 @@ namespace troupe::kubernetes {
 struct codec {
   const kind* type = nullptr;
   std::function<shared<object>(json::view)> decode;
-  /// Unset for a kind whose status Troupe never writes.
+  /// The encoder is unset for a kind whose status Troupe never writes.
   std::function<json::value(const object&)> encode_status;
   /// Our annotations, each null if it is to be removed. Unset for a kind that has none.
   std::function<json::value(const object&)> encode_annotations;
@@ -20,7 +20,7 @@ struct codec {
   bool merges_conditions = false;
   /// All but the type and the metadata. Unset for a kind that Troupe never makes.
   std::function<json::object(const object&)> encode_whole;
-  /// Those under which older CRDs serve the kind, with fields that `decode` reads alike.
+  /// The versions under which older CRDs serve the kind, with fields that `decode` reads alike.
   std::vector<std::string_view> older_versions;
 };
 

@@ -80,7 +80,7 @@ void fill_slice(json::view source, endpoint_slice& into) {
       into.endpoints.push_back(decode_endpoint(endpoint, addresses.front()));
 }
 
-/// Nothing unless the command is `sleep N`, alone or under a shell.
+/// How long the command sleeps, if it is `sleep N`, alone or under a shell.
 std::optional<duration> sleep_in(const std::vector<std::string>& command) {
   auto words = split(fmt::to_string(fmt::join(command, " ")), " ");
   if (words.size() == 4 && words[1] == "-c")

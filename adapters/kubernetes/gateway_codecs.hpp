@@ -14,7 +14,7 @@ codec config_map_codec();
 
 inline constexpr std::string_view record_annotation = "oke-gateway-api.jenyay.io/load-balancer";
 
-/// Nothing if the annotation is absent or garbled.
+/// The record, or nothing if the annotation is absent or garbled.
 std::optional<load_balancer_record> decode_record(const std::string& annotation);
 std::string encode_record(const load_balancer_record& record);
 

@@ -10,7 +10,7 @@ namespace troupe::kubernetes {
 
 inline const std::string grants_key = "grants.json";
 
-/// Nothing if the text is garbled.
+/// The grants, or nothing if the text is garbled.
 std::optional<proxy_grants> decode_grants(const std::string& text);
 std::string encode_grants(const proxy_grants& grants);
 

@@ -45,7 +45,7 @@ private:
   options options_;
   bool has_left_ = false;
   mutable std::mutex mutex_;
-  /// By annotation.
+  /// The other replicas, by their annotations.
   std::map<std::string, observed_replica> seen_;
 };
 

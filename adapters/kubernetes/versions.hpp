@@ -26,7 +26,7 @@ private:
   std::set<const kind*> missing_;
 };
 
-/// Such as `httproutes.gateway.networking.k8s.io`.
+/// The name of the kind's CRD, such as `httproutes.gateway.networking.k8s.io`.
 std::string definition_name(const kind& type);
 
 } // namespace troupe::kubernetes

@@ -36,7 +36,7 @@ schema object_name();
 
 /// Names an object in the same namespace, by group, kind and name.
 schema local_reference();
-/// The same, in any namespace.
+/// Names an object in any namespace, by group, kind and name.
 schema typed_reference();
 /// A reference whose group and kind have defaults, with `more` members.
 schema reference(std::vector<member> more = {});

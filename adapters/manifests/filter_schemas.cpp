@@ -38,7 +38,7 @@ void check_repeated_filters(const field& filters) {
     filters.reject("must not have both RequestRedirect and URLRewrite");
 }
 
-/// Those that both kinds of route have, and `more`.
+/// The filters that both kinds of route have, and `more`.
 schema filters_with(std::vector<variant> more) {
   const auto mirror = record({required("backendRef", backend_reference()),
                               {"percent", integer(0, 100)},

@@ -16,7 +16,8 @@ struct known_kind {
   bool is_incidental = false;
 };
 
-/// Null for an unrelated kind. Throws `bad_input` for a type that can only be a mistake.
+/// The object's kind, or null for an unrelated one. Throws `bad_input` for a type that can only be
+/// a mistake.
 const known_kind* identify(const field& object);
 
 /// True for `List`, and for such as `HTTPRouteList` where the items are of a known kind.

@@ -8,12 +8,12 @@
 namespace troupe::manifests {
 
 struct manifest {
-  /// Empty for the core group.
+  /// The API group, which is empty for the core group.
   std::string group;
   std::string kind;
-  /// With the namespace defaulted, or empty for a cluster-scoped kind.
+  /// The key's namespace is defaulted, or empty for a cluster-scoped kind.
   object_key key;
-  /// Such as `routes.yaml:12`.
+  /// The object's file and line, such as `routes.yaml:12`.
   std::string origin;
   /// The whole object, less its nulls, checked against its schema. Its metadata agrees with `key`.
   /// Of a Secret, only the name and the keys that Troupe reads.
@@ -21,7 +21,8 @@ struct manifest {
 };
 
 struct reading {
-  /// Those of the kinds that Troupe reads, in input order. Of two with one name, the last stays.
+  /// The objects of the kinds that Troupe reads, in input order. Of two with one name, the last
+  /// stays.
   std::vector<manifest> objects;
   std::vector<std::string> notes;
 };

@@ -20,7 +20,7 @@ using yaml::string_node;
 /// Refuses a value that is wrong. A rule that spans fields is a plain function of this type.
 using schema = std::function<void(const field&)>;
 
-/// Both, in order, so that `second` can rely on what `first` has checked.
+/// Checks both, in order, so that `second` can rely on what `first` has checked.
 schema operator&(schema first, schema second);
 
 inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();

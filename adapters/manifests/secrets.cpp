@@ -32,7 +32,7 @@ bool is_base64(std::string text) {
   return text.size() % 4 == 0 && form.matches(text);
 }
 
-/// Empty if there is none.
+/// What is wrong with the Secret's value, or empty.
 std::string problem_with(const entry& member, bool is_encoded) {
   if (member.value->is == shape::null)
     return {};

@@ -10,12 +10,12 @@ namespace troupe::manifests {
 /// Checks those of type `kubernetes.io/tls`, and lets all others pass.
 schema secret_schema();
 
-/// By SOPS.
+/// Whether SOPS has encrypted the Secret.
 bool is_encrypted(const field& secret);
 
 bool has_tls_keys(const field& secret);
 
-/// Its name, and those of the keys that Troupe reads whose values are text.
+/// The Secret's name, and those of the keys that Troupe reads whose values are text.
 node tls_part_of(const field& secret);
 
 } // namespace troupe::manifests

@@ -112,8 +112,8 @@ public:
     return api_->run(fetch_work_request(std::move(id)));
   }
 
-  /// They can be listed only for a whole compartment. But this service queues nothing, so the load
-  /// balancer's own state says whether it is busy.
+  /// Work requests can be listed only for a whole compartment. But this service queues nothing, so
+  /// the load balancer's own state says whether it is busy.
   reply<std::vector<work_request>> list_work_requests(std::string /*load_balancer_id*/) override {
     return {std::vector<work_request>{}};
   }

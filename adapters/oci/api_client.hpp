@@ -11,7 +11,7 @@ struct clouds {
   std::shared_ptr<cloud> network;
 };
 
-/// They share credentials and connections. Stop the loop before destroying them.
+/// The two clients share credentials and connections. Stop the loop before destroying them.
 clouds make_clients(const http::event_loop& loop, client_options options);
 
 } // namespace troupe::oci

@@ -12,7 +12,7 @@ struct client_options {
   http::proxy_rules proxies;
   key_source keys;
   std::string user_agent = "troupe";
-  /// May be null.
+  /// Where to record metrics, or null.
   std::shared_ptr<metrics> meter;
   /// The Network Load Balancer API's, if it is another.
   std::optional<http::url> network_endpoint;

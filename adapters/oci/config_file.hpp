@@ -19,7 +19,7 @@ struct profile_location {
 std::filesystem::path find_config_file(const std::string& chosen, const environment& variables);
 
 struct profile {
-  /// Empty if the profile has none.
+  /// The profile's region, or empty if it has none.
   std::string region;
   signing_key signer;
 };

@@ -8,7 +8,7 @@
 
 namespace troupe::oci {
 
-/// Null for none.
+/// The settings as OCI's API has them, or null for none.
 json::value encode_tls(const std::optional<tls_settings>& tls);
 std::optional<tls_settings> decode_tls(json::view source);
 

@@ -12,7 +12,7 @@ api_call to_call(const std::string& load_balancer_id, const write& change);
 json::object encode(const configuration& config);
 
 load_balancer decode_load_balancer(json::view source);
-/// Why one has failed takes another call.
+/// Decodes a work request. Finding why one has failed takes another call.
 work_request decode_work_request(json::view source);
 
 } // namespace troupe::oci::network

@@ -12,7 +12,7 @@ namespace troupe::oci {
 /// `home`.
 class rate_limiter {
 public:
-  /// 0 sets no limit.
+  /// A rate of 0 sets no limit.
   rate_limiter(std::shared_ptr<executor> home, int per_second,
                std::function<instant()> clock = std::chrono::steady_clock::now);
 

@@ -43,7 +43,7 @@ std::string domain_of(const std::string& region, const environment& variables) {
   return chosen.empty() ? "oraclecloud.com" : chosen;
 }
 
-/// It becomes part of a host name, so it must not be able to name another host.
+/// A region becomes part of a host name, so it must not be able to name another host.
 bool is_region_identifier(const std::string& text) {
   return text.find('-') != std::string::npos && std::ranges::all_of(text, [](unsigned char letter) {
            return std::isalnum(letter) != 0 || letter == '-';

@@ -30,11 +30,11 @@ api_call to_call(const std::string& load_balancer_id, const write& change,
 json::object encode(configuration config,
                     const std::map<std::string_view, json::object>& given = {});
 
-/// These keep only what Troupe sets, or must know about, so that the defaults that OCI fills in
-/// never look like drift.
+/// The decoders keep only what Troupe sets, or must know about, so that the defaults that OCI fills
+/// in never look like drift.
 load_balancer decode_load_balancer(json::view source);
 work_request decode_work_request(json::view source);
-/// Its id is empty if the address is ephemeral.
+/// The result's id is empty if the address is ephemeral.
 reserved_ip decode_reserved_ip(json::view source);
 std::set<std::string> decode_subnet_blocks(json::view source);
 health_summary decode_health_of_sets(json::view source);
@@ -45,7 +45,7 @@ health_summary decode_health_of_backends(json::view source);
 json::object common_fields_of(const new_load_balancer& wanted);
 load_balancer decode_common_fields(json::view source);
 
-/// These two have a path that starts below the load balancer.
+/// These two calls have a path that starts below the load balancer.
 api_call child_call(write::verb action, const std::string& collection, const std::string& name,
                     json::object fields);
 api_call relative_call(const write& change, secrets keys = secrets::withheld);

@@ -20,7 +20,7 @@ cloud_reader empty_cloud();
 class dry_run_cloud final : public oci::cloud {
 public:
   struct copy {
-    /// Unset if it is to be created.
+    /// The load balancer as it was read, or nothing if it is to be created.
     std::optional<oci::configuration> before;
     oci::load_balancer now;
   };

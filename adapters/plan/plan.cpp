@@ -139,7 +139,8 @@ private:
     return !manifests::near_miss(name, classes).empty();
   }
 
-  /// Empty for an actor with no object of its own, and for an object that was only assumed.
+  /// The file and line of the actor's object. It is empty for an actor with no object of its own,
+  /// and for an object that was only assumed.
   std::string origin_of(const offline_result& actor) const {
     const auto found = stock_.origins.find({actor.subject_type, actor.key});
     return found == stock_.origins.end() ? "" : found->second;

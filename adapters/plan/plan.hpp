@@ -24,7 +24,7 @@ struct live_state {
 struct plan_request {
   manifests::reading input;
   std::optional<live_state> live;
-  /// Without its clouds.
+  /// The controller's options. The plan adds the clouds.
   gateway_options options;
   /// Adds to the actors of the Gateway API. May be unset.
   std::function<void(runtime_options&, gateway_options&)> extend;
@@ -39,7 +39,7 @@ std::vector<const kind*> kinds_to_list(const plan_request& request);
 struct planned_load_balancer {
   std::string id;
   std::vector<std::string> gateways;
-  /// Unset if it is to be created.
+  /// The load balancer as it was read, or nothing if it is to be created.
   std::optional<oci::configuration> before;
   oci::configuration after;
   oci::limits limits;
@@ -53,16 +53,16 @@ struct planned_load_balancer {
 
 struct planned_object {
   const kind* type = nullptr;
-  /// Null if it is not in the cluster.
+  /// The object in the cluster, or null if it is not there.
   shared<object> before;
   shared<object> after;
   std::vector<shown_condition> conditions;
 };
 
 struct rejected_object {
-  /// Such as "HTTPRoute shop/cart".
+  /// The object's kind and name, such as "HTTPRoute shop/cart".
   std::string object;
-  /// Its file and line. Empty if it is not in the input.
+  /// The object's file and line, or empty if it is not in the input.
   std::string origin;
   std::string reason;
   std::string message;
@@ -73,7 +73,7 @@ struct full_plan {
   rules::names naming;
   std::vector<planned_load_balancer> load_balancers;
   std::vector<dry_run_cloud::noted_write> writes;
-  /// Those that Troupe would write a status for.
+  /// The objects that Troupe would write a status for.
   std::vector<planned_object> objects;
   std::vector<rejected_object> rejections;
   std::vector<std::string> notes;

@@ -49,7 +49,8 @@ key_pair written(const credential& made) {
 
 using extensions = std::map<int, std::string>;
 
-/// With no `signer` it signs itself. The key is RSA, which every cipher suite of OCI's takes.
+/// With no `signer` the certificate signs itself. The key is RSA, which every cipher suite of OCI's
+/// takes.
 credential make(const std::string& name, const extensions& traits, wall_time from, duration life,
                 const credential* signer) {
   const credential made{{X509_new(), X509_free}, {EVP_RSA_gen(2048), EVP_PKEY_free}};

@@ -18,7 +18,7 @@ using environment = std::function<std::string(const std::string& name)>;
 std::string process_environment(const std::string& name);
 
 result<std::string> read_file(const std::filesystem::path& path);
-/// The same, less a byte-order mark.
+/// Reads a file, less any byte-order mark.
 result<std::string> read_text(const std::filesystem::path& path);
 
 std::string trimmed(std::string_view text);

@@ -10,7 +10,7 @@ namespace troupe {
 /// Spells out control characters, and those that reorder a line, as `\x1b` or `\u202e`.
 std::string printable(std::string_view text);
 
-/// The same for a JSON document on one line, which keeps its meaning.
+/// Spells out the same characters in a JSON document on one line, which keeps its meaning.
 std::string printable_json(std::string_view json);
 
 } // namespace troupe

@@ -45,7 +45,7 @@ int no_passphrase(char* /*buffer*/, int /*size*/, int /*is_writing*/, void* /*co
   return -1;
 }
 
-/// Empty if any of them is damaged.
+/// The certificates in the PEM, or none if any of them is damaged.
 std::vector<certificate> certificates_in(std::string_view pem) {
   const auto input = reader_of(pem);
   std::vector<certificate> all;

@@ -17,14 +17,15 @@ struct old_rule {
   const oci::listener& spec;
   std::string name;
   const oci::backend_set& set;
-  /// Its source is null if no route accounts for it.
+  /// The origin's source is null if no route accounts for it.
   rule_origin origin;
 
-  /// Such as "HTTPRoute shop/cart, rule 0, on listener http".
+  /// Names the rule, such as "HTTPRoute shop/cart, rule 0, on listener http".
   std::string describe() const;
 };
 
-/// In OCI's order. A rule whose set is empty serves nothing, and is left out.
+/// The old controller's rules, in OCI's order. A rule whose set is empty serves nothing, and is
+/// left out.
 std::vector<old_rule> rules_in_service(const existing_setup& found, const name_aliases& aliases);
 
 } // namespace troupe::takeover

@@ -43,7 +43,7 @@ bool takes_a_value(const std::string& flag) {
          || flag == "--logs-file";
 }
 
-/// Empty for a flag that needs no replacement.
+/// Troupe's flag for one of the old controller's, or empty if it needs no replacement.
 result<std::string> translate_flag(const std::string& flag, const std::string& value) {
   if (flag == "--noop")
     return replaced(flag,

@@ -27,7 +27,7 @@ struct rule_origin {
   std::size_t index = 0;
 };
 
-/// By the name of the old rule.
+/// The route and rule that each old rule came from, by its name.
 std::map<std::string, rule_origin> origins_of_rules(const existing_setup& found);
 
 struct takeover_progress {

@@ -15,7 +15,7 @@ public:
   void record(const metric& family, const string_map& labels, double value) override;
   void forget(const metric& family, const string_map& labels) override;
 
-  /// In the text exposition format.
+  /// The metrics in Prometheus's text format.
   std::string render() const;
 
 private:

@@ -20,14 +20,14 @@ duration read_milliseconds(json::view number);
 /// Throws `json::type_error` unless it is a time as the API writes them.
 wall_time read_time(json::view timestamp);
 
-/// Such as `35ms`, `1.2s` or `3h5m`.
+/// A duration such as `35ms`, `1.2s` or `3h5m`.
 std::string brief(duration span);
-/// Such as `15:04:05.120`, in UTC.
+/// A time such as `15:04:05.120`, in UTC.
 std::string time_of_day(wall_time when);
-/// Such as `3s ago` or `in 1m4s`, and empty for null.
+/// A time such as `3s ago` or `in 1m4s`, and empty for null.
 std::string relative(json::view timestamp, wall_time now);
 
-/// In code points.
+/// The text's width in code points.
 std::size_t width_of(std::string_view text);
 /// Ends a text that is too wide in an ellipsis.
 std::string fitted(std::string_view text, std::size_t width);

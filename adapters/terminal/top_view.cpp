@@ -76,8 +76,8 @@ std::string describe_fallback(const std::string& stage) {
   return texts.contains(stage) ? texts.at(stage) : "";
 }
 
-/// By their Gateways, which are shorter and better known than OCIDs. Those being written come
-/// first.
+/// Load balancers are named by their Gateways, which are shorter and better known than OCIDs. Those
+/// being written come first.
 frame load_balancers(json::view all) {
   auto items = all.items();
   std::ranges::stable_partition(items, [](json::view each) { return bool{each["writing"]}; });

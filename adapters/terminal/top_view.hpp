@@ -15,8 +15,8 @@ struct snapshot {
 /// At most `size.rows` lines, none wider than `size.columns`.
 frame render_top(const snapshot& latest, const sort_order& order, screen_size size);
 
-/// The same with a line of keys. While the console does not answer, it says why, above what the
-/// console said last.
+/// The same view with a line of keys. While the console does not answer, it says why, above what
+/// the console said last.
 frame render_live_top(const std::optional<snapshot>& latest,
                       const std::optional<failure>& failure_message, const sort_order& order,
                       screen_size size);

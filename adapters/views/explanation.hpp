@@ -12,7 +12,7 @@ namespace troupe::views {
 struct question {
   std::string url;
   std::string method;
-  /// Each is `Name: value`.
+  /// The request's headers, each as `Name: value`.
   std::vector<std::string> headers;
   /// `ns/name`, or a bare name if only one namespace has it.
   std::string gateway;

@@ -13,7 +13,7 @@ struct part {
   /// As JSON has it, such as `backendSet`.
   std::string type;
   std::string name;
-  /// Such as "backend set troupe_default".
+  /// The part's kind and name, such as "backend set troupe_default".
   std::string title;
   part_state state = part_state::unknown;
   std::vector<std::string> desired;
@@ -26,7 +26,7 @@ struct part {
 std::vector<part> compare(const oci::configuration& desired, const oci::configuration* observed,
                           const rules::ownership& ours, const proxy_split& split);
 
-/// Such as "remove request header X-Debug".
+/// An edit in words, such as "remove request header X-Debug".
 std::string describe(const header_edit& edit);
 
 json::value to_json(const part& compared);

@@ -6,7 +6,8 @@ namespace troupe::views {
 
 struct problem {
   std::string reason;
-  /// Such as "ResolvedRefs is False for Gateway shop/web (BackendNotFound): ...".
+  /// The problem in words, such as "ResolvedRefs is False for Gateway shop/web (BackendNotFound):
+  /// ...".
   std::string text;
 };
 

@@ -19,7 +19,7 @@ struct served_rule {
 /// But for its stage, it is empty unless the proxy is on.
 struct proxy_split {
   rules::fallback_stage stage = rules::fallback_stage::off;
-  /// Those of HTTPRoutes and GRPCRoutes, by route.
+  /// The rules of HTTPRoutes and GRPCRoutes, by route.
   std::vector<served_rule> all_rules;
   /// The default set, which holds the proxy's pods; and the certificate that OCI checks them by.
   std::string backend_set;
@@ -39,7 +39,7 @@ proxy_split split_of(const rules::snapshot& known, const rules::assessment& stat
 /// As JSON has it.
 const char* name_of(rules::fallback_stage stage);
 
-/// Null unless the proxy is on.
+/// The proxy's state, or null unless it is on.
 json::value encode_proxy(const proxy_split& split);
 json::value encode_rules(const proxy_split& split);
 

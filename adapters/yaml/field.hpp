@@ -14,7 +14,7 @@ public:
   bool is(node::shape wanted) const { return value_->is == wanted; }
   const node& value() const { return *value_; }
 
-  /// Such as `spec.rules[0].name`, and empty for the object itself.
+  /// The field's path, such as `spec.rules[0].name`, and empty for the object itself.
   const std::string& path() const { return path_; }
   /// An absent field has the line of its parent.
   std::size_t line() const { return line_; }
@@ -52,7 +52,7 @@ private:
 /// Cuts users' text down to a length that suits a message.
 std::string shortened(std::string_view text);
 
-/// The same, in quotes.
+/// Users' text, shortened and in quotes.
 std::string quote(std::string_view text);
 
 } // namespace troupe::yaml

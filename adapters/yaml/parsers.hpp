@@ -9,9 +9,9 @@ namespace troupe::yaml {
 
 /// What becomes of an unquoted scalar that is not null.
 enum class scalars : std::uint8_t {
-  /// It may be a boolean or a number, as it is for kubectl.
+  /// A scalar may be a boolean or a number, as it is for kubectl.
   typed,
-  /// It stays text, for a reader that knows each field's type.
+  /// A scalar stays text, for a reader that knows each field's type.
   as_written,
 };
 

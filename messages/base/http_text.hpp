@@ -16,7 +16,7 @@ bool is_token(std::string_view text);
 /// A host, perhaps with a port.
 bool is_authority(std::string_view text);
 
-/// It has no control character but tabs.
+/// A header's value has no control character but tabs.
 bool is_header_value(std::string_view text);
 
 std::string to_lower(std::string_view text);

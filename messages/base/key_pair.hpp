@@ -26,7 +26,7 @@ struct key_pair {
   /// The leaf comes first.
   std::string chain;
   secret_text private_key;
-  /// In lower case.
+  /// The certificate's DNS names, in lower case.
   std::vector<std::string> dns_names;
   wall_time expires_at;
   bool is_ecdsa = false;
@@ -36,7 +36,7 @@ struct key_pair {
 
 /// What an object's `ca.crt` holds.
 struct authority_bundle {
-  /// In canonical PEM. Empty if there is a problem.
+  /// The authorities in canonical PEM, or empty if they are rejected.
   std::string pem;
   std::string rejection_message = "it has no key ca.crt";
 };

@@ -36,7 +36,8 @@ using string_map = std::map<std::string, std::string>;
 /// A type of object. Each object type has one, as `T::type`, and its address is its identity.
 struct kind {
   std::string_view name;
-  /// Such as `v1` or `gateway.networking.k8s.io/v1`. Empty for reports, which never leave Troupe.
+  /// The group and version, such as `v1` or `gateway.networking.k8s.io/v1`. It is empty for
+  /// reports, which never leave Troupe.
   std::string_view api_version;
   std::string_view plural;
   bool namespaced = true;
@@ -50,7 +51,7 @@ struct kind {
 };
 
 struct object_key {
-  /// Empty for a cluster-scoped object.
+  /// The namespace, which is empty for a cluster-scoped object.
   std::string ns;
   std::string name;
 

@@ -18,7 +18,7 @@ using wall_time = std::chrono::system_clock::time_point;
 /// RFC 3339 in UTC with whole seconds, as Kubernetes writes times. These sort as text.
 std::string to_timestamp(wall_time when);
 
-/// The same with six decimals.
+/// A timestamp with six decimals.
 std::string to_micro_timestamp(wall_time when);
 
 inline double to_seconds(duration span) {

@@ -8,7 +8,7 @@ namespace troupe {
 struct backend_tls_report : object_report {
   static constexpr kind type{"BackendTLSReport"};
 
-  /// Each is unset if the policy is not valid there.
+  /// What the policy asks of OCI and of the proxy. Each is unset if the policy is not valid there.
   std::optional<backend_trust> trust;
   std::optional<proxy_trust> trust_for_proxy;
 

@@ -16,7 +16,7 @@ struct fleet_report : object {
   int traffic_port = 0;
   /// Where to ask each pod what it has loaded.
   std::set<oci::backend> status_addresses;
-  /// In PEM. Empty until a certificate has been issued.
+  /// The proxy's authority in PEM, or empty until a certificate has been issued.
   std::string authority;
   /// Some pod may yet present a certificate of an earlier authority.
   bool is_changing_certificate = false;

@@ -13,7 +13,8 @@ struct host_certificate {
   /// The Secret that it comes from; or else its id in the Certificates service.
   object_key secret_key;
   std::string id;
-  /// Unset if the Secret is of no use now. What OCI already holds from it then goes on serving.
+  /// The keys are unset if the Secret is of no use now. What OCI already holds from it then goes on
+  /// serving.
   std::optional<key_pair> keys;
 
   bool operator==(const host_certificate&) const = default;
@@ -27,7 +28,8 @@ struct termination {
   std::string protocol;
   std::set<std::string> versions;
   std::string cipher_suite;
-  /// In PEM. Empty if clients are not asked for a certificate.
+  /// The authorities to check clients against, in PEM, or empty if they are not asked for a
+  /// certificate.
   std::string client_authorities;
   /// The first certificate is of no use, but the listener has been serving. It keeps the one that
   /// OCI presents for it, whichever Secret that came from.
@@ -70,7 +72,8 @@ struct gateway_intent : object_report {
   action wants = action::serve;
   /// The user has said to take the load balancer from whichever cluster holds it.
   bool is_claiming = false;
-  /// Only those that Troupe can serve: its own, and then its ListenerSets', by precedence.
+  /// The listeners that Troupe can serve: the Gateway's own, and then its ListenerSets', by
+  /// precedence.
   std::vector<listener> listeners;
   std::map<listen_point, termination> terminations;
   /// The generation of each of those sets.

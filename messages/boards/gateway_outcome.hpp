@@ -26,10 +26,10 @@ struct gateway_outcome : outcome_report {
   /// All of the Gateway's listeners and routes fit, none fails its health checks, and no write at
   /// all is left to make.
   bool is_settled = false;
-  /// It has a listener, and none of the Gateway's routes is still on its way. If one fails its
+  /// The Gateway has a listener, and none of its routes is still on its way. If one fails its
   /// health checks, another serves.
   bool is_serving = false;
-  /// Its tag names this cluster.
+  /// The load balancer's tag names this cluster.
   bool is_held_here = false;
   /// Each listener has the idle timeout that it is to have.
   bool has_idle_timeouts = false;

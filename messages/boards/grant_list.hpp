@@ -9,7 +9,7 @@ namespace troupe {
 struct grant_list : object {
   static constexpr kind type{"GrantList"};
 
-  /// Only those whose proxy is on.
+  /// The grants of the load balancers whose proxy is on.
   proxy_grants grants;
 
   bool operator==(const grant_list&) const = default;

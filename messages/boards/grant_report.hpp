@@ -9,7 +9,7 @@ namespace troupe {
 struct grant_report : outcome_report {
   static constexpr kind type{"GrantReport"};
 
-  /// It has no sources if OCI has not said what they are.
+  /// The grant has no sources if OCI has not said what they are.
   proxy_grant grant;
   /// OCI already sends the proxy a mark of format 1, which was believed from any source.
   bool has_unchecked_mark = false;

@@ -8,7 +8,7 @@ namespace troupe {
 struct health_report : outcome_report {
   static constexpr kind type{"HealthReport"};
 
-  /// By the Pod's UID: `oci::healthy`, or else the first thing that is not.
+  /// Each Pod's health, by its UID: `oci::healthy`, or else the first thing that is not.
   string_map pods;
 
   bool operator==(const health_report&) const = default;

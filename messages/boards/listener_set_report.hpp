@@ -16,11 +16,11 @@ struct listener_verdict {
   std::optional<rejection> broken_reference;
   /// Another HTTPS listener on its port takes some of the same hosts.
   bool overlaps = false;
-  /// It is accepted, but has no certificate to present.
+  /// The listener is accepted, but has no certificate to present.
   bool lacks_certificate = false;
-  /// As in `termination`.
+  /// The listener's first certificate is of no use, so it keeps the one that OCI presents.
   bool keeps_last_certificate = false;
-  /// It is `unknown` while the load-balancer actor has not answered.
+  /// Whether OCI has the listener. It is `unknown` while the load-balancer actor has not answered.
   presence in_cloud = presence::pending;
   /// What is of no effect in its spec, and what OCI has no room for.
   std::string remark;

@@ -10,7 +10,7 @@ struct proxy_entry {
   std::string hostname;
   /// Normalized. A pattern in it is valid for PCRE2, and is to be searched for as it stands.
   route_match match;
-  /// Null answers 404.
+  /// The rule to serve, or null to answer 404.
   boxed<proxy_rule> rule;
 
   bool operator==(const proxy_entry&) const = default;
@@ -21,7 +21,7 @@ struct proxy_port {
   bool is_secure = false;
   /// The first that matches serves a request. With none it gets 404.
   std::vector<proxy_entry> entries;
-  /// As in `proxy_grant`.
+  /// The digests of the marks that select this port.
   std::set<std::string> marks;
 
   bool operator==(const proxy_port&) const = default;

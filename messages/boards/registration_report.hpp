@@ -22,10 +22,10 @@ struct registration_report : outcome_report {
     bool operator==(const registration&) const = default;
   };
 
-  /// Those whose Pods are its backends.
+  /// The Services whose Pods are the load balancer's backends.
   std::set<object_key> services;
-  /// By UID: those of the Services' gated Pods that it has heard of. One that no set has room for,
-  /// or use for, is unset.
+  /// The Services' gated Pods that the load balancer has heard of, by UID. One that no set has room
+  /// for, or use for, is unset.
   std::map<std::string, std::optional<registration>> pods;
 
   bool operator==(const registration_report&) const = default;

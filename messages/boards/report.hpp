@@ -36,7 +36,8 @@ struct report_time {
 
 /// What a load-balancer actor has seen of OCI.
 struct outcome_report : object {
-  /// It says nothing of any other term, since another replica may have written in between.
+  /// The leader's term. The report says nothing of any other, since another replica may have
+  /// written in between.
   leadership::term term = 0;
 
   bool operator==(const outcome_report&) const = default;

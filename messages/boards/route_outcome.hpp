@@ -19,7 +19,7 @@ struct route_outcome : outcome_report {
     suspended,
     failed,
     over_limit,
-    /// Its ports all carry another kind of route.
+    /// The route's ports all carry another kind of route.
     turned_away,
     /// Some of its rules are the fallback proxy's, which has no pod, or which OCI cannot reach.
     no_proxy,

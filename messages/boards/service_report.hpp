@@ -12,9 +12,10 @@ inline constexpr duration no_stop = duration::max();
 struct service_report : object {
   static constexpr kind type{"ServiceReport"};
 
-  /// Those to send to, by the Service's port. A port whose endpoints are not known has no entry.
+  /// The endpoints to send to, by the Service's port. A port whose endpoints are not known has no
+  /// entry.
   std::map<port_key, std::set<oci::backend>> ready;
-  /// Those that are terminating, and are to get nothing new.
+  /// The endpoints that are terminating, and are to get nothing new.
   std::map<port_key, std::set<oci::backend>> leaving;
   /// The address of each Pod that waits for its readiness gate, by the Pod's UID.
   string_map gated_pods;

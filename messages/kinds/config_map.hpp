@@ -13,7 +13,7 @@ struct config_map : object {
                              .loaded_on_demand = true,
                              .built_in = true};
 
-  /// Its data, read as a GatewayConfig's keys.
+  /// The ConfigMap's data, read as a GatewayConfig's keys.
   gateway_settings settings;
   /// Why the data cannot be read that way, if it cannot.
   std::string settings_rejection;

@@ -15,9 +15,9 @@ struct endpoint_slice : object {
     bool is_ready = true;
     std::string node_name;
     bool is_terminating = false;
-    /// It would be ready, were it not terminating.
+    /// The endpoint would be ready, were it not terminating.
     bool is_serving = true;
-    /// Empty if it is not a Pod.
+    /// The endpoint's Pod, or empty if it is not a Pod.
     std::string pod_name;
 
     bool may_wait_for_gate() const { return !is_ready && !is_terminating && !pod_name.empty(); }

@@ -16,7 +16,7 @@ struct gateway_status {
 
 struct requested_address {
   std::string type;
-  /// Empty leaves the choice to OCI.
+  /// An empty value leaves the choice to OCI.
   std::string value;
 };
 
@@ -54,19 +54,19 @@ struct gateway : object {
   namespace_filter listener_sets_from{namespace_filter::choice::none};
   client_validation default_validation;
   std::map<int, client_validation> validation_by_port;
-  /// It has labels or annotations for the objects that are made for it. Troupe makes none.
+  /// The Gateway has labels or annotations for the objects that are made for it. Troupe makes none.
   bool labels_infrastructure = false;
   /// Fields of the spec that are set and that Troupe cannot honour.
   std::vector<std::string> unsupported_fields;
 
-  /// Those of Troupe's group that users write.
+  /// The annotations of Troupe's group that users write.
   string_map annotations;
   std::optional<load_balancer_record> record;
   /// The annotation, if it has another UID than the Gateway's, as after a restore.
   std::optional<load_balancer_record> copied_record;
   gateway_status status;
 
-  /// Empty if it is not set.
+  /// The annotation's value, or empty if it is not set.
   std::string annotation(const std::string& key) const {
     const auto found = annotations.find(key);
     return found == annotations.end() ? "" : found->second;

@@ -17,7 +17,7 @@ using limit_overrides = std::map<std::string, int>;
 /// greater.
 enum class placement_mode : std::uint8_t { direct, automatic, proxy };
 
-/// Nothing for a name that is not one of `Direct`, `Auto` and `Proxy`.
+/// The mode that is called `Direct`, `Auto` or `Proxy`, or nothing for another name.
 inline std::optional<placement_mode> placement_named(std::string_view name) {
   if (name == "Auto")
     return placement_mode::automatic;
@@ -31,8 +31,8 @@ struct traffic_settings {
   /// `Pod` or `NodePort`.
   std::optional<std::string> backend_mode;
   std::optional<limit_overrides> limits;
-  /// In seconds, by the listener's name. In a record, 0 marks one that has left the config, until
-  /// OCI has its default again.
+  /// Each listener's idle timeout in seconds, by its name. In a record, 0 marks one that has left
+  /// the config, until OCI has its default again.
   std::optional<std::map<std::string, int>> idle_timeouts;
   std::optional<bool> uses_fallback;
   std::optional<std::string> placement;

@@ -33,7 +33,7 @@ struct listener_tls {
   bool is_passthrough = false;
   std::vector<object_ref> certificates;
   string_map options;
-  /// Its `frontendValidation`, which the CRDs had until v1.4 moved it to the Gateway.
+  /// The listener's `frontendValidation`, which the CRDs had until v1.4 moved it to the Gateway.
   std::vector<object_ref> client_authorities;
 
   bool operator==(const listener_tls&) const = default;
@@ -50,12 +50,12 @@ struct listen_point {
 
 struct listener {
   std::string name;
-  /// Empty matches every host.
+  /// An empty hostname matches every host.
   std::string hostname;
   int port = 0;
   std::string protocol;
   namespace_filter routes_from;
-  /// Empty allows whatever suits the protocol.
+  /// An empty list allows whichever kinds suit the protocol.
   std::vector<group_kind> route_kinds;
   listener_tls tls;
   /// The ListenerSet that it belongs to. Unset for a Gateway's own.

@@ -17,7 +17,7 @@ struct listener_set : object {
 
   std::vector<std::string> index_keys() const override { return {under_gateway(gateway_key)}; }
 
-  /// Empty if its parent is not a Gateway.
+  /// The parent's key, which is empty if the parent is not a Gateway.
   object_key gateway_key;
   std::vector<listener> listeners;
   listener_set_status status;

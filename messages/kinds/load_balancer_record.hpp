@@ -14,7 +14,7 @@ struct name_aliases {
   string_map backend_sets;
   string_map certificates;
   string_map rules;
-  /// They spoke HTTP/2, and go on doing so unless an option says otherwise.
+  /// The ports that spoke HTTP/2, and go on doing so unless an option says otherwise.
   std::set<int> http2_ports;
 
   bool operator==(const name_aliases&) const = default;
@@ -64,11 +64,12 @@ struct creation_record {
 /// Kept in an annotation on the Gateway, so that it can be deleted after its class and config.
 /// Whoever edits the Gateway can edit this too: see `rules/entitlement.hpp`.
 struct load_balancer_record {
-  /// With `gateway_uid`, tells our record from another installation's, and from a copied one.
+  /// The controller's name, with `gateway_uid`, tells our record from another installation's, and
+  /// from a copied one.
   std::string controller_name;
   std::string gateway_uid;
   std::optional<load_balancer_claim> current;
-  /// Those that the Gateway is leaving.
+  /// The load balancers that the Gateway is leaving.
   std::vector<load_balancer_claim> former;
   bool retains = false;
   creation_record creation;

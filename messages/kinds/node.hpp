@@ -11,10 +11,10 @@ struct cluster_node : object {
                              .namespaced = false,
                              .built_in = true};
 
-  /// Its internal IPv4 address, if it has one.
+  /// The node's internal IPv4 address, if it has one.
   std::string address;
   bool is_ready = false;
-  /// Its label says to keep load balancers' traffic away.
+  /// The node's label says to keep load balancers' traffic away.
   bool is_excluded = false;
 };
 

@@ -7,7 +7,7 @@ namespace troupe {
 
 inline const std::string readiness_gate = "oke-gateway-api.jenyay.io/load-balancer-ready";
 
-/// Only those that have our readiness gate are kept. Kubernetes cannot select by that.
+/// Only the Pods that have our readiness gate are kept. Kubernetes cannot select by that.
 struct pod : object {
   static constexpr kind type{.name = "Pod",
                              .api_version = "v1",

@@ -16,7 +16,7 @@ struct reference_grant : object {
 
   struct target {
     group_kind type;
-    /// Empty grants every object of the kind.
+    /// An empty name grants every object of the kind.
     std::string name;
   };
 

@@ -15,7 +15,7 @@ struct resource_definition : object {
 
   bool is_of_interest() const override { return !gateway_api_release.empty(); }
 
-  /// Such as `v1.6.1`. Empty unless it is one of the Gateway API's.
+  /// The release that the CRD is from, such as `v1.6.1`, if it is one of the Gateway API's.
   std::string gateway_api_release;
 };
 

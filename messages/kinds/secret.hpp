@@ -14,11 +14,11 @@ struct secret : object {
                              .loaded_on_demand = true,
                              .built_in = true};
 
-  /// Its `tls.crt` and `tls.key`, or why they are of no use. Other keys are not kept.
+  /// The Secret's `tls.crt` and `tls.key`, or why they are of no use. Other keys are not kept.
   std::optional<key_pair> keys;
   std::string keys_rejection;
   authority_bundle authorities;
-  /// Its `ca.key`, which only the fallback proxy's own Secret is read for.
+  /// The Secret's `ca.key`, which only the fallback proxy's own Secret is read for.
   secret_text authority_key;
 };
 

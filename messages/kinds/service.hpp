@@ -13,16 +13,16 @@ struct service : object {
     int number = 0;
     std::string protocol = "TCP";
     std::string app_protocol;
-    /// 0 if it has none.
+    /// The node port, or 0 if there is none.
     int node_port = 0;
   };
 
   bool is_external_name = false;
   std::vector<port> ports;
-  /// Its externalTrafficPolicy is Local.
+  /// The Service's externalTrafficPolicy is Local.
   bool keeps_traffic_on_node = false;
   bool publishes_unready_pods = false;
-  /// Its labels say that it is the fallback proxy's.
+  /// The Service's labels say that it is the fallback proxy's.
   bool is_fallback = false;
 };
 

@@ -22,7 +22,7 @@ struct service_policy : object {
     return lookups;
   }
 
-  /// Those of other kinds are left out.
+  /// The policy's targets, less those that are not Services.
   std::vector<target> targets;
   std::vector<parent_status> status;
 };

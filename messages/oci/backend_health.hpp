@@ -24,7 +24,7 @@ struct health_summary {
   std::set<std::string> warning;
   std::set<std::string> critical;
   std::set<std::string> unknown;
-  /// With those that are OK.
+  /// How many there are in all, with those that are OK.
   std::size_t total = 0;
 };
 

@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-/// Of several that must all work, the greatest counts.
+/// Of several things that must all work, the greatest state counts.
 enum class health_state : std::uint8_t { healthy, unchecked, unhealthy };
 
 /// Each backend here has only an address and a port.
@@ -24,7 +24,7 @@ struct check_results {
   bool operator==(const check_results&) const = default;
 };
 
-/// Those that get new requests, with only their addresses and ports.
+/// The backends that get new requests, with only their addresses and ports.
 std::set<oci::backend> active_backends(const std::set<oci::backend>& backends);
 
 } // namespace troupe

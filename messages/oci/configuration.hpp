@@ -18,7 +18,7 @@ namespace troupe::oci {
 
 /// How one kind of part of a load balancer is known.
 struct part_traits {
-  /// Its `type` in Troupe's JSON.
+  /// The part's `type` in Troupe's JSON.
   std::string_view type;
   std::string_view noun;
   /// For a child: the member of the load balancer, and the path below it, in OCI's API.
@@ -38,7 +38,7 @@ struct backend {
 
 struct health_check {
   std::string protocol = "TCP";
-  /// 0 checks each backend's own port.
+  /// The port to check, or 0 for each backend's own.
   int port = 0;
   int interval_ms = 10'000;
   int timeout_ms = 3'000;
@@ -60,7 +60,7 @@ struct cookie_persistence {
   bool is_applications = false;
   std::string domain;
   std::string path;
-  /// 0 lasts for the browser's session.
+  /// The cookie's lifetime, or 0 for the browser's session.
   int max_age_seconds = 0;
   bool is_secure = false;
   bool is_http_only = false;
@@ -91,7 +91,7 @@ struct backend_set {
   std::set<backend> backends;
   std::string policy = "ROUND_ROBIN";
   health_check health;
-  /// It keeps clients' addresses, which Troupe never asks for.
+  /// The set keeps clients' addresses, which Troupe never asks for.
   bool has_other_settings = false;
   std::optional<tls_settings> tls;
   /// On a network load balancer: if every backend fails its check, they all get traffic.
@@ -138,7 +138,8 @@ inline bool carries_streams(std::string_view protocol) {
 
 inline constexpr int longest_idle_seconds = 7200;
 
-/// In seconds. 0 stands for OCI's default, so that setting that and setting none compare equal.
+/// A listener's idle timeouts, in seconds. 0 stands for OCI's default, so that setting that and
+/// setting none compare equal.
 struct idle_timeouts {
   int connections = 0;
   /// Only a network load balancer has UDP flows.
@@ -146,7 +147,7 @@ struct idle_timeouts {
 
   /// For a listener of that protocol.
   static idle_timeouts defaults_for(balancer type, std::string_view protocol);
-  /// With 0 for each that is the same in `defaults`, or that is 0 there.
+  /// These timeouts, with 0 for each that is the same in `defaults`, or that is 0 there.
   idle_timeouts less(const idle_timeouts& defaults) const;
 
   bool operator==(const idle_timeouts&) const = default;
@@ -160,10 +161,10 @@ struct listener {
   std::string default_backend_set;
   std::string routing_policy;
   std::string protocol{http_protocol};
-  /// It has path routes, which Troupe never sets.
+  /// The listener has path routes, which Troupe never sets.
   bool has_other_settings = false;
   std::optional<tls_settings> tls;
-  /// These two hold names.
+  /// The names of the listener's hostnames, and of its rule sets.
   std::set<std::string> hostnames;
   std::set<std::string> rule_sets;
   idle_timeouts idle;
@@ -197,7 +198,7 @@ struct certificate {
 
 struct redirect_rule {
   std::string path;
-  /// It takes every path that starts with that text.
+  /// The rule takes every path that starts with that text.
   bool is_prefix = false;
   redirect target;
 
@@ -210,7 +211,7 @@ struct listener_rules {
   std::set<redirect_rule> redirects;
   /// How many are redirects that Troupe would never make.
   std::size_t others = 0;
-  /// Those of kinds that Troupe never sets, such as ALLOW, each in JSON. They are written back.
+  /// The rules of kinds that Troupe never sets, such as ALLOW, each in JSON. They are written back.
   std::set<std::string> by_hand;
 
   std::size_t size() const {

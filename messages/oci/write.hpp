@@ -50,7 +50,7 @@ std::string target_of(const write& change);
 
 const char* name_of(write::verb action);
 
-/// Such as "create backend set troupe_default".
+/// A write in words, such as "create backend set troupe_default".
 std::string to_string(const write& change);
 
 } // namespace troupe::oci

@@ -35,7 +35,7 @@ public:
   /// The health of one set's backends; or with no name, of the load balancer's sets.
   virtual reply<health_summary> get_health_summary(std::string id, std::string backend_set) = 0;
 
-  /// Its IPv4 blocks, as CIDRs.
+  /// The subnet's IPv4 blocks, as CIDRs.
   virtual reply<std::set<std::string>> get_subnet_blocks(std::string subnet_id) = 0;
 
   /// These two return the id of a work request, which may yet fail.

@@ -16,7 +16,7 @@ struct scope {
 };
 
 struct page_request {
-  /// 0 asks for everything at once.
+  /// The most objects on a page, or 0 for everything at once.
   int limit = 0;
   std::string continue_token;
 };
@@ -24,7 +24,7 @@ struct page_request {
 struct object_page {
   std::vector<shared<object>> objects;
   std::string resource_version;
-  /// Empty on the last page.
+  /// The token for the next page, which is empty on the last.
   std::string continue_token;
 };
 
@@ -88,7 +88,7 @@ public:
   /// Creates the lease if it has no resource version, and otherwise stores it as `save` would.
   virtual reply<shared<object>> save_lease(lease changed) = 0;
 
-  /// The same for an object that is all ours.
+  /// Writes the whole of an object that is all ours.
   virtual reply<shared<object>> store(const kind& type, shared<object> whole,
                                       write_permit permit) = 0;
 

@@ -55,9 +55,10 @@ struct instance {
   /// RFC 3339 with whole seconds.
   std::string launched_at;
   string_map tags;
-  /// Those of its primary network interface.
+  /// The groups of the instance's primary network interface.
   std::set<std::string> security_groups;
-  /// Set only if it has other interfaces too, since EC2 then changes groups by interface.
+  /// That interface's id, if the instance has others too, since EC2 then changes groups by
+  /// interface.
   std::string primary_interface;
   std::string account;
 

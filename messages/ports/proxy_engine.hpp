@@ -8,7 +8,7 @@ namespace troupe {
 
 /// What has not changed keeps its pointer from one plan to the next.
 struct proxy_plan {
-  /// By the load balancer's id.
+  /// Each load balancer's table, by its id.
   std::map<std::string, shared<proxy_table>> tables;
   /// A Service that is absent has no endpoints.
   std::map<object_key, shared<service_report>> services;

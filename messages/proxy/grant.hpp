@@ -11,7 +11,7 @@ namespace troupe {
 
 inline const std::string any_source = "0.0.0.0/0";
 
-/// For one load balancer.
+/// What the proxy may believe of one load balancer.
 struct proxy_grant {
   /// The UIDs of the Gateways on it. Empty if its proxy is off.
   std::set<std::string> gateways;
@@ -27,7 +27,7 @@ struct proxy_grant {
   bool operator==(const proxy_grant&) const = default;
 };
 
-/// By the load balancer's id.
+/// Each load balancer's grant, by its id.
 using proxy_grants = std::map<std::string, proxy_grant>;
 
 } // namespace troupe

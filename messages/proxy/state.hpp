@@ -5,7 +5,8 @@
 
 namespace troupe {
 
-/// By a route's UID, by the index key of a Gateway or a ListenerSet, or by a mark's digest.
+/// What the proxy has loaded: generations by a route's UID, by the index key of a Gateway or a
+/// ListenerSet, or by a mark's digest.
 using generations = std::map<std::string, std::int64_t>;
 
 using checks_by_port = std::map<service_port, check_results>;

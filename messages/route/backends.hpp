@@ -18,7 +18,7 @@ struct service_port {
 
 /// What a BackendTLSPolicy asks of OCI.
 struct backend_trust {
-  /// In PEM.
+  /// The authorities to trust, in PEM.
   std::string authorities;
   /// All but the certificate's name.
   oci::tls_settings settings;
@@ -28,7 +28,7 @@ struct backend_trust {
 
 /// What a BackendTLSPolicy asks of the fallback proxy.
 struct proxy_trust {
-  /// In PEM.
+  /// The authorities to trust, in PEM.
   std::string authorities;
   /// To send as SNI, and to expect in the certificate. Empty for neither, as with OCI.
   std::string hostname;
@@ -39,7 +39,7 @@ struct proxy_trust {
 struct weighted_backend {
   service_port target;
   int weight = 1;
-  /// Its reference is broken, so its share goes to the others.
+  /// The backend's reference is broken, so its share goes to the others.
   bool is_left_out = false;
 
   bool operator==(const weighted_backend&) const = default;
@@ -47,9 +47,9 @@ struct weighted_backend {
 
 /// What one backend set is made of.
 struct backend_group {
-  /// Each has a weight above 0, and at least one is not left out.
+  /// Each member has a weight above 0, and at least one is not left out.
   std::vector<weighted_backend> members;
-  /// Null for plaintext.
+  /// The TLS to speak to the backends, or null for plaintext.
   shared<backend_trust> tls;
   /// For several members: the route's name, a space, and what tells this rule's set from all
   /// others, whatever the weights.

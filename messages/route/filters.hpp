@@ -92,7 +92,7 @@ using filter_list = std::vector<route_filter>;
 /// The filter's `type` in the Gateway API.
 std::string type_of(const route_filter& filter);
 
-/// Null if there is no such filter. The API server allows no second one, but of header modifiers.
+/// The filter of that type, or null. The API server allows no second one, but of header modifiers.
 template <class Filter>
 const Filter* find_filter(const filter_list& filters) {
   for (const auto& each : filters)

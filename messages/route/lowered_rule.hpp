@@ -8,9 +8,9 @@
 namespace troupe {
 
 struct proxy_backend {
-  /// Unset if its reference is broken, so that its share gets 500.
+  /// Where to send, or nothing if the reference is broken, so that its share gets 500.
   std::optional<upstream> destination;
-  /// Above 0.
+  /// The weight is above 0.
   int weight = 1;
   /// The backend's header modifiers, which follow the rule's own.
   filter_list filters;
@@ -26,7 +26,7 @@ struct proxy_rule {
   std::int64_t timeout_ms = 0;
   /// The matches that the proxy can test, and OCI cannot.
   std::vector<route_match> further_matches;
-  /// Set if only OCI can reach some backend.
+  /// Why only OCI can reach some backend, if that is so.
   std::optional<reason> why_oci_only;
 
   bool redirects() const { return find_filter<request_redirect>(filters) != nullptr; }
@@ -38,17 +38,17 @@ struct proxy_rule {
 struct lowered_rule {
   /// The matches that OCI can test.
   std::vector<route_match> matches;
-  /// With neither of these two the rule fails closed: its requests get an error, and reach no other
-  /// route.
+  /// With neither backends nor a redirect the rule fails closed: its requests get an error, and
+  /// reach no other route.
   std::optional<backend_group> backends;
   std::optional<redirect> redirection;
   std::set<header_edit> header_edits;
   std::optional<reason> why_closed;
   /// The matches that OCI cannot express, and that therefore take no request.
   std::vector<route_match> dropped_matches;
-  /// Set if the proxy has to serve the rule, since OCI would not do so exactly.
+  /// Why OCI would not serve the rule exactly, if that is so. The proxy then has to.
   std::optional<reason> why_inexact;
-  /// Null if no fallback proxy is installed, and for streams.
+  /// The rule as the proxy serves it. It is null if no proxy is installed, and for streams.
   boxed<proxy_rule> proxied;
 
   bool operator==(const lowered_rule&) const = default;

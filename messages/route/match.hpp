@@ -8,7 +8,7 @@ namespace troupe {
 
 enum class match_type : std::uint8_t {
   exact,
-  /// Of whole path segments.
+  /// A prefix of whole path segments.
   prefix,
   regular_expression,
   /// What a regular expression, or a gRPC method match, may come down to.

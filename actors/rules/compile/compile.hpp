@@ -11,9 +11,10 @@ namespace troupe::rules {
 struct compiled_rule {
   std::string name;
   routing_condition condition;
-  /// Empty for the port's default set, which is where a guard leads.
+  /// The set that it leads to. It is empty for the port's default set, which is where a guard
+  /// leads.
   std::string backend_set;
-  /// Null for a guard against Hosts with an unusual port.
+  /// The entry that it was compiled from, or null for a guard against Hosts with an unusual port.
   const table_entry* entry = nullptr;
 };
 

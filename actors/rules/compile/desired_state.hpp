@@ -8,7 +8,7 @@
 
 namespace troupe::rules {
 
-/// With the stage that the fallback proxy has reached.
+/// What OCI holds, and the stage that the fallback proxy has reached.
 observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,
                              const std::vector<gateway_input>& serving,
                              const backend_supply& supply);
@@ -42,14 +42,14 @@ struct snapshot {
   std::string id;
   ownership ours;
   oci::limits limits;
-  /// Both are null until everyone has reported once.
+  /// These two inputs are null until everyone has reported once.
   shared<std::vector<gateway_input>> serving;
   shared<backend_supply> supply;
-  /// Null if OCI has not been read.
+  /// The load balancer as last read, or null.
   shared<oci::load_balancer> observed;
 };
 
-/// Each as `ns/name`.
+/// The Gateways on the load balancer, each as `ns/name`.
 std::vector<std::string> gateways_on(const snapshot& known);
 
 struct assessment {

@@ -12,7 +12,7 @@
 namespace troupe::rules {
 namespace {
 
-/// In points.
+/// How far a share may be from its weight, in percentage points.
 constexpr double promised_accuracy = 1;
 
 /// What each may have of `room`: its need, or an even share of what the smaller ones leave.

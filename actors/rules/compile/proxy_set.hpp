@@ -17,15 +17,17 @@ bool add_proxy_to_default_set(oci::configuration& wanted, const placement& place
 /// OCI answers 502 for an empty set, where the proxy answers 503. The set keeps its slot.
 void bypass_empty_sets(oci::configuration& wanted, const names& naming);
 
-/// Without its name and term: what every pod of the proxy has to hold before OCI can rely on it.
+/// What every pod of the proxy has to hold before OCI can rely on it. The caller sets the report's
+/// key and term.
 proxy_demand demand_of(const placement& placed, const backend_supply& supply);
 
-/// Without its name and term. `has_successor` is as in `fleet_report`.
+/// What the proxy may believe of this load balancer. `has_successor` says that some pod of the
+/// proxy is not terminating.
 grant_report grant_for(const comparison& state, const placement& placed,
                        const std::vector<gateway_input>& serving, const backend_supply& supply,
                        bool has_successor);
 
-/// Such as "spec.rules[0] is served by OCI; spec.rules[1] by the fallback proxy: ...". Empty if the
+/// Where each rule is served, such as "spec.rules[0] is served by OCI; ...". It is empty if the
 /// proxy serves none.
 std::string describe_split(const placed_route& route);
 

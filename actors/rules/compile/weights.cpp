@@ -8,7 +8,8 @@ namespace troupe::rules {
 namespace {
 
 constexpr int greatest_weight = 100;
-/// In points. Within this, even weights for a Service's endpoints matter more than its exact share.
+/// Within this many percentage points, even weights for a Service's endpoints matter more than its
+/// exact share.
 constexpr double tolerated_error = 0.5;
 
 /// The sum of the weights of each Service's endpoints.
@@ -34,7 +35,7 @@ totals ideal_totals(const std::vector<weighted_service>& services) {
   return ideal;
 }
 
-/// With `is_even`, to a multiple of the number of endpoints.
+/// With `is_even`, the weight is rounded to a multiple of the number of endpoints.
 totals rounded(totals ideal, const std::vector<weighted_service>& services, bool is_even) {
   for (std::size_t index = 0; index < ideal.size(); ++index) {
     const auto step = is_even ? static_cast<double>(services[index].endpoints.size()) : 1;

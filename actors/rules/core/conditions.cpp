@@ -8,7 +8,7 @@ namespace {
 /// Well below the API server's limit, which would otherwise refuse the whole status.
 constexpr std::size_t longest_message = 4096;
 
-/// It cuts at a space, and so never inside a character.
+/// A message is cut at a space, and so never inside a character.
 std::string shortened(const std::string& message) {
   if (message.size() <= longest_message)
     return message;

@@ -10,10 +10,10 @@ inline const std::string rollouts_condition = "oke-gateway-api.jenyay.io/Rollout
 
 inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 
-/// It is bad, and not merely not done yet.
+/// The condition is bad, and not merely not done yet.
 bool is_problem(const condition& state);
 
-/// Null if there is none.
+/// The condition of that type, or null.
 const condition* find_condition(const std::vector<condition>& conditions, std::string_view type);
 bool is_true(const std::vector<condition>& conditions, std::string_view type);
 

@@ -20,8 +20,8 @@ struct plain_test {
   bool operator==(const plain_test&) const = default;
 };
 
-/// Nothing if the pattern needs more than that. One with neither `^` nor `$` must match the whole
-/// value; one with a single anchor leaves its other end open.
+/// The test that a pattern comes down to, if any. A pattern with neither `^` nor `$` must match the
+/// whole value; one with a single anchor leaves its other end open.
 std::optional<plain_test> reduce(std::string_view pattern);
 
 /// The one or two tests of which a path must meet any. `match` is normalized.

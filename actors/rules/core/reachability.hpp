@@ -8,7 +8,7 @@ namespace troupe::rules {
 
 using rule_list = std::vector<oci::routing_rule>;
 
-/// Empty if there is no such policy.
+/// The policy's rules, or none if there is no such policy.
 const rule_list& rules_in(const oci::configuration& config, const std::string& policy_name);
 
 /// As its default, or by its policy.
@@ -21,7 +21,7 @@ bool is_reached(const oci::configuration& config, const std::string& set_name);
 /// Whether requests do, which a probe does not bring about.
 bool gets_requests(const oci::configuration& config, const std::string& set_name);
 
-/// Empty if there is no such set.
+/// The set's backends, or none if there is no such set.
 const std::set<oci::backend>& backends_in(const oci::configuration& config,
                                           const std::string& set_name);
 

@@ -44,11 +44,11 @@ const T* find_in(const std::map<object_key, shared<T>>& objects, const object_ke
 /// namespace holds.
 std::optional<rejection> check_grant(const reference& ref, const referents& found);
 
-/// Such as `Secret shop/tls`.
+/// Names a reference's target, such as `Secret shop/tls`.
 std::string describe(const object_ref& target);
 
 struct gathered_authorities {
-  /// Those of the references that are good. Empty if none is.
+  /// The authorities of the references that are good, in PEM.
   std::string pem;
   /// The first that is not.
   std::optional<rejection> broken_reference;

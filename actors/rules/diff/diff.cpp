@@ -77,7 +77,8 @@ private:
     return best;
   }
 
-  /// If so, no write to a listener or a rule set need come before that of the policy.
+  /// Whether the port's listeners and rule sets are as wanted, so that none need be written before
+  /// its policy.
   bool is_port_as_wanted(const std::string& policy_name) const {
     const auto port = state_.wanted.listeners.at(policy_name).port;
     return std::ranges::all_of(state_.wanted.listeners, [&](const auto& each) {

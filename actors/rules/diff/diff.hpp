@@ -14,12 +14,12 @@ namespace troupe::rules {
 struct exclusions {
   /// As `oci::target_of` names them.
   std::set<std::string> backed_off_targets;
-  /// These keep the rules that they have: OCI refused a policy on their account, or their listeners
-  /// or the fallback proxy are not ready for them.
+  /// The routes that keep the rules that they have: OCI refused a policy on their account, or their
+  /// listeners or the fallback proxy are not ready for them.
   std::set<route_tag> backed_off_routes;
-  /// These must not pass through the fallback proxy while their sets are made.
+  /// The routes that must not pass through the fallback proxy while their sets are made.
   std::set<route_tag> routes_to_keep_direct;
-  /// These leave OCI's own sets for the fallback proxy, which is ready for them.
+  /// The routes that leave OCI's own sets for the fallback proxy, which is ready for them.
   std::set<route_tag> routes_leaving_for_proxy;
   /// Refused too, but due for another try. Each is tried alone, after the others' changes.
   std::set<route_tag> suspect_routes;

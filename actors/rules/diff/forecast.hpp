@@ -34,7 +34,7 @@ struct slot_count {
   std::size_t limit;
 };
 
-/// Of conditions, it counts those in the fullest policy.
+/// What is used of each limit. Of conditions, it counts those in the fullest policy.
 std::array<slot_count, 6> count_slots(const oci::configuration& config, const oci::limits& limits);
 
 } // namespace troupe::rules

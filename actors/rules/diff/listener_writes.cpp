@@ -152,7 +152,7 @@ private:
     });
   }
 
-  /// Its port's other listeners can be made only once it has their protocol and TLS versions.
+  /// A port's other listeners can be made only once this one has their protocol and TLS versions.
   std::string warning_for(const oci::listener& listener) const {
     const auto* const present = find_child(state_.observed.listeners, listener.name);
     const bool has_neighbours =
@@ -209,7 +209,8 @@ private:
     return met == nullptr || std::ranges::includes(rules.redirects, met->rules.redirects);
   }
 
-  /// Null too if someone else's is as odd: OCI will refuse the write, so ours had better stay.
+  /// Our listener on the port that has another protocol or TLS versions, or null. It is null too if
+  /// someone else's is as odd: OCI will refuse the write, so ours had better stay.
   const oci::listener* odd_neighbour_of(const oci::listener& listener) const {
     const oci::listener* odd = nullptr;
     for (const auto& [name, other] : state_.observed.listeners) {

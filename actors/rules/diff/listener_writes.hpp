@@ -14,8 +14,8 @@ std::vector<oci::write> listener_part_writes(const comparison& state);
 /// changes; one that loses it needs the policy first. So what only adds goes before.
 enum class write_phase : std::uint8_t { before_policies, after_policies };
 
-/// Those that OCI would accept now, in the order that keeps each host served: new listeners come
-/// before a change to the one that their hosts meet until then.
+/// The writes that OCI would accept now, in the order that keeps each host served: new listeners
+/// come before a change to the one that their hosts meet until then.
 std::vector<planned_write> listener_writes(const comparison& state, write_phase when);
 
 /// The listeners that are no longer wanted, but whose hosts would meet the wrong certificate or

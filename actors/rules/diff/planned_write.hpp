@@ -11,9 +11,9 @@ struct planned_write {
   oci::write change;
   /// For a policy: the routes that it changes.
   std::set<route_tag> routes;
-  /// Set if it interrupts traffic because OCI leaves no way to make before breaking.
+  /// What to log if the write interrupts traffic because OCI leaves no way to make before breaking.
   std::string warning;
-  /// It stands in for a drain, by taking a rule off a set whose pods may be stopping.
+  /// The write stands in for a drain, by taking a rule off a set whose pods may be stopping.
   bool is_urgent = false;
 };
 

@@ -50,7 +50,7 @@ std::optional<std::string> why_not_placed(const route_report& route, const candi
   return placed.rejected ? std::optional{describe(placed.rejected)} : std::nullopt;
 }
 
-/// Nothing if the route's rules are in the port's table.
+/// Why the route's rules are not in the port's table, if they are not.
 std::optional<std::string> why_left_out(const route_report& route, const candidate_search& held) {
   const auto& intent = *held.gateway.intent;
   std::string why = fmt::format("it is attached to no listener on port {}", held.request.port);
@@ -69,7 +69,7 @@ std::optional<std::string> why_left_out(const route_report& route, const candida
   return why;
 }
 
-/// Of the matches that OCI cannot test.
+/// Whether the proxy tests this match, which OCI cannot.
 bool is_tested_by_proxy(const lowered_rule& rule, const route_match& match,
                         const candidate_search& held) {
   return held.placed.stage == fallback_stage::on && rule.proxied

@@ -36,8 +36,8 @@ struct candidate_search {
   std::vector<const table_entry*>::const_iterator winner;
 };
 
-/// Those that rank above the winner, those that match but rank below it, and those that match but
-/// never reached the table. The nearest miss comes first.
+/// The rules that rank above the winner, those that match but rank below it, and those that match
+/// but never reached the table. The nearest miss comes first.
 std::vector<candidate> losers_of(const candidate_search& held);
 
 } // namespace troupe::rules

@@ -7,7 +7,7 @@ namespace troupe::rules {
 struct explained_backend {
   service_port target;
   int weight = 1;
-  /// Empty if the fallback proxy sends to it.
+  /// The backend's set on OCI, which is empty if the fallback proxy sends to it.
   std::string backend_set;
   std::size_t endpoints = 0;
   /// The backend's filters, which follow the rule's own.
@@ -32,7 +32,7 @@ enum class taken_by : std::uint8_t { rule, redirect, guard, empty_set, default_s
 
 struct explanation {
   std::string verdict;
-  /// Each of these is empty if the request does not get that far.
+  /// Each of these names is empty if the request does not get that far.
   std::string gateway;
   std::string load_balancer;
   std::string listener;
@@ -53,11 +53,11 @@ struct explanation {
   filter_list proxy_filters;
   std::int64_t timeout_ms = 0;
 
-  /// Such as "Rule 0 of route shop/cart". There is a winner.
+  /// Names the winner, which there must be, such as "Rule 0 of route shop/cart".
   std::string describe_winner() const;
-  /// Why there is none.
+  /// Says why no rule takes the request.
   std::string describe_miss(const http_request& request) const;
-  /// Such as "port 80 of Service shop/a or port 80 of Service shop/b".
+  /// Lists the backends, such as "port 80 of Service shop/a or port 80 of Service shop/b".
   std::string describe_backends() const;
 };
 

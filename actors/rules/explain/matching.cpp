@@ -49,7 +49,7 @@ std::optional<std::string> path_mismatch(const route_match& match, const std::st
                      path.starts_with(match.path) ? ", as a prefix matches whole segments" : "");
 }
 
-/// It never quotes the request's value, which may be a credential.
+/// A mismatch never quotes the request's value, which may be a credential.
 void add_value_mismatches(std::vector<std::string>& found, std::string_view what,
                           const std::vector<value_match>& tests, const http_request::pairs& sent) {
   for (const auto& test : tests) {

@@ -26,7 +26,7 @@ std::optional<std::string> hostname_met(const std::vector<std::string>& hostname
 std::vector<std::string> mismatches(const std::string& hostname, const route_match& match,
                                     const http_request& request);
 
-/// Such as `host shop.example.com, path prefix /cart, header x-beta: 1`.
+/// A match in words, such as `host shop.example.com, path prefix /cart, header x-beta: 1`.
 std::string describe(const std::string& hostname, const route_match& match);
 
 } // namespace troupe::rules

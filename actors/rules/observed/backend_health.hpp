@@ -9,7 +9,7 @@
 
 namespace troupe::rules {
 
-/// Of the backends that the set has in OCI.
+/// The health of the backends that the set has in OCI.
 health_state health_of_set(const std::string& set_name, const oci::configuration& observed,
                            const backend_supply& supply);
 
@@ -28,7 +28,8 @@ std::string describe_proxy_failure(const backend_supply& supply);
 /// The ports that the proxy sends a route's requests to, if it gets any.
 std::set<service_port> ports_of(const lowered_rule& rule);
 
-/// Without its name and term. OCI says nothing of a set that no listener leads to.
+/// The sets to ask OCI about. It says nothing of a set that no listener leads to. The caller sets
+/// the report's key and term.
 set_health_demand sets_to_check(const oci::configuration& observed, const names& naming);
 
 } // namespace troupe::rules

@@ -13,7 +13,7 @@ namespace troupe::rules {
 namespace {
 
 constexpr std::size_t most_tags = 10;
-/// With a cluster's id, it fits the 256 characters of a tag.
+/// A Gateway's name of this length, with a cluster's id, fits the 256 characters of a tag.
 constexpr std::size_t longest_tagged_name = 200;
 
 std::string suffix_for(const object_key& gateway_key) {

@@ -26,7 +26,7 @@ public:
   }
   bool has_our_listeners(const oci::load_balancer& candidate) const;
 
-  /// Whether it was created for a Gateway of that name, in whichever cluster.
+  /// Whether the load balancer was created for a Gateway of that name, in whichever cluster.
   bool was_made_for(const oci::load_balancer& candidate, const object_key& gateway_key) const;
 
   void add_tag(string_map& tags, const object_key& gateway_key) const;
@@ -46,7 +46,7 @@ private:
 
 bool was_created_for(const oci::load_balancer& candidate, const std::string& gateway_uid);
 
-/// It names the load balancer, and says how to take it.
+/// The failure to take another cluster's load balancer. It names it, and says how to claim it.
 failure held_elsewhere_failure(const std::string& load_balancer_id, bool could_create);
 
 } // namespace troupe::rules

@@ -12,7 +12,7 @@ class names {
 public:
   explicit names(const std::string& prefix = "troupe") : prefix_(prefix + "_") {}
 
-  /// The same prefix, for another kind of load balancer.
+  /// Names with the same prefix, for another kind of load balancer.
   names on(balancer type) const;
   bool is_for_network() const { return type_ == balancer::network; }
 
@@ -23,7 +23,7 @@ public:
 
   /// Always empty, so that what is sent there gets 502.
   std::string default_set() const { return prefix_ + "default"; }
-  /// The same for a GRPC listener, whose sets must all use TLS.
+  /// The default set of a GRPC listener, whose sets must all use TLS.
   std::string default_tls_set(int port) const { return default_set() + "_" + std::to_string(port); }
   std::string backend_set(const service_port& backend, bool uses_tls = false) const;
   std::string backend_set(const backend_group& group) const;
@@ -64,7 +64,7 @@ route_tag tag_of(const route_id& route);
 /// Names the route's `index`th rule in one policy.
 std::string rule_name(const route_id& route, std::size_t index);
 
-/// Empty for a rule that belongs to no route.
+/// The route that a rule belongs to, or empty.
 route_tag owner_of(const oci::routing_rule& rule);
 
 } // namespace troupe::rules

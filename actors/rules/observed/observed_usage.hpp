@@ -54,7 +54,7 @@ struct observed_usage {
   std::set<service_port> sticky_ports;
   placement_facts facts;
   marks listener_marks;
-  /// As in `proxy_supply`.
+  /// What keeps the proxy from being turned on, if anything does.
   std::string why_proxy_is_off;
 
   bool operator==(const observed_usage&) const = default;

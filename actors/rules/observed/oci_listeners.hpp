@@ -12,7 +12,7 @@ struct oci_listener {
   std::string protocol{oci::http_protocol};
   std::optional<oci::tls_settings> tls;
   oci::listener_rules rules;
-  /// Set only if it carries streams.
+  /// The listener's own set, if it carries streams.
   std::string backend_set;
   oci::idle_timeouts idle;
   /// The names of other people's rule sets on it, which are no part of `rules`.
@@ -24,8 +24,8 @@ struct oci_listener {
 /// A request meets the `most_specific` for its port and host.
 using oci_listener_map = std::map<listen_point, oci_listener>;
 
-/// Those of our listeners that route by their port's policy, or need none. The header for the
-/// fallback proxy is no part of an OCI listener, since all of them set it or none does.
+/// Our listeners that route by their port's policy, or need none. The header for the fallback proxy
+/// is no part of an OCI listener, since all of them set it or none does.
 oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming);
 
 /// What the listener's own rule set holds, which has its name.
@@ -37,7 +37,7 @@ bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow
 /// Whether clients meet the same TLS at both, a certificate's renewal aside.
 bool end_tls_alike(const oci_listener& one, const oci_listener& other);
 
-/// The same, for all that they do.
+/// Whether clients meet the same TLS and the same rules at both.
 bool serve_alike(const oci_listener& one, const oci_listener& other);
 
 } // namespace troupe::rules

@@ -13,7 +13,7 @@ load_balancer_record first_record(const gateway& subject, const std::string& con
 void make_former(load_balancer_record& record, const load_balancer_claim& claim);
 /// The one that was current `has_served` if clients may have its address.
 void make_current(load_balancer_record& record, load_balancer_claim claim, bool has_served);
-/// For one that was created for the Gateway, and that it is not going to use.
+/// Records a load balancer that was created for the Gateway, and that it is not going to use.
 void set_aside(load_balancer_record& record, const oci::load_balancer& spare);
 
 void close_attempt(creation_record& creation);

@@ -120,7 +120,7 @@ duration shortest_stop_delay(const placeable_rule& rule, const placement_facts& 
   return delay;
 }
 
-/// Its drain may wait in the backlog only while that leaves time to move it, should more come.
+/// A rule's drain may wait in the backlog only while that leaves time to move it, should more come.
 bool is_drain_too_late(const placeable_rule& rule, const placement_facts& facts) {
   const auto delay = shortest_stop_delay(rule, facts);
   const auto writes_in_delay = delay / facts.write_budget;

@@ -11,8 +11,8 @@ namespace troupe::rules {
 
 enum class rollout_safety : std::uint8_t {
   safe,
-  /// Its Pods' delay is only just enough, or it has no Pod to judge by. Its rules stay where they
-  /// are, so that they do not move to and fro.
+  /// The Service's Pods' delay is only just enough, or it has no Pod to judge by. Its rules stay
+  /// where they are, so that they do not move to and fro.
   undecided,
   unprotected_pods,
   unready_pods_are_published,
@@ -45,11 +45,11 @@ struct port_facts {
   bool operator==(const port_facts&) const = default;
 };
 
-/// The same for a load balancer. It changes far less often than endpoints do.
+/// What bears on placement, for a whole load balancer. It changes far less often than endpoints do.
 struct placement_facts {
   std::map<service_port, port_facts> ports;
   health_state proxy = health_state::healthy;
-  /// Unset where nothing is checked.
+  /// The sets that OCI finds healthy. It is unset where nothing is checked.
   std::optional<std::set<std::string>> healthy_sets;
   /// The sets that send to a backend which is no longer ready.
   std::set<std::string> undrained_sets;
@@ -78,7 +78,7 @@ struct placeable_rule {
 /// Why the proxy is to serve the rule, if it is.
 std::optional<reason> why_not_direct(const placeable_rule& rule, const placement_facts& facts);
 
-/// Whether it would leave OCI now, if only the proxy's checks had been heard of.
+/// Whether the rule would leave OCI now, if only the proxy's checks had been heard of.
 bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts);
 
 /// Whether the proxy is to serve it until its rollout is over. It leaves OCI when too many sets

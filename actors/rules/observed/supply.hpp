@@ -11,9 +11,9 @@ using service_reports = std::map<object_key, shared<service_report>>;
 
 /// What a load balancer's actor knows of the proxy.
 struct proxy_supply {
-  /// Its endpoints are among those of the Services.
+  /// The proxy's Service port, whose endpoints are among those of the Services.
   service_port target;
-  /// Empty if it is not known.
+  /// The proxy's certificate authority, in PEM, or empty if it is not known.
   std::string authority;
   generations loaded;
   std::string failure_message;
@@ -31,9 +31,9 @@ struct proxy_supply {
 /// Where backends come from.
 struct backend_supply {
   service_reports services;
-  /// Set if requests go through the nodes.
+  /// The usable nodes, if requests go through the nodes.
   std::optional<node_addresses> nodes;
-  /// Unset if no fallback proxy is installed.
+  /// What is known of the fallback proxy, if one is installed.
   std::optional<proxy_supply> proxy;
   /// What OCI's checks say of each set. Null where nothing is checked, and all is taken to be
   /// healthy.
@@ -49,12 +49,14 @@ struct destinations {
   std::set<oci::backend> leaving;
 };
 
-/// Each gives nothing if they are not known. The first never goes through the nodes.
+/// A Service port's pods, and the backends that OCI is to send to, which may be nodes. Each gives
+/// nothing if they are not known.
 std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply);
 std::optional<destinations> destinations_of(const service_port& target,
                                             const backend_supply& supply);
 
-/// As in `service_report`. It is `no_stop` where no Pod is known, or requests go through the nodes.
+/// The least time that the port's backends serve once they are told to stop. It is `no_stop` where
+/// no Pod is known, or requests go through the nodes.
 duration stop_delay_of(const service_port& target, const backend_supply& supply);
 
 } // namespace troupe::rules

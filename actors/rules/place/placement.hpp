@@ -21,11 +21,11 @@ struct placed_route {
   std::map<std::string, backend_group> sets;
   /// The limit that keeps it out, if one does.
   std::optional<reason> rejected;
-  /// Why one of its rules fails closed on some listener, if any does.
+  /// Why one of the route's rules fails closed on some listener, if any does.
   std::optional<reason> suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
   std::map<std::size_t, reason> proxied_rules;
-  /// Those of them that it serves only until OCI finds their sets healthy, or a rollout ends.
+  /// The rules that the proxy serves only until OCI finds their sets healthy, or a rollout ends.
   std::set<std::size_t> probed_rules;
   /// The other routes whose guards take some of its requests.
   std::set<route_tag> guarded_by;
@@ -48,24 +48,24 @@ struct tcp_udp_pair {
 struct placement {
   /// Without the entries of refused routes.
   std::map<int, route_table> tables;
-  /// By the key of the report.
+  /// The routes, by their reports' keys.
   std::map<object_key, placed_route> routes;
   /// The sets of the admitted routes.
   std::map<std::string, backend_group> sets;
-  /// By the name of the set.
+  /// The newer route of each pair, by the name of the set that they share.
   std::map<std::string, tcp_udp_pair> tcp_udp_pairs;
   oci_listener_map oci_listeners;
-  /// Those that the OCI listeners present.
+  /// The certificates that the OCI listeners present.
   oci::by_name<oci::certificate> certificates;
   std::map<listen_point, std::string> warnings;
   /// For each Gateway, why it cannot have certain listeners.
   std::map<object_key, std::map<listen_point, rejection>> rejected_listeners;
   fallback_stage stage = fallback_stage::off;
-  /// As in `observed_usage`.
+  /// The default set has the proxy, and OCI has yet to find it healthy.
   bool is_on_trial = false;
   /// Some rule is at risk on OCI only because the proxy's checks are not known.
   bool awaits_proxy_check = false;
-  /// Set if its listeners are to set the fallback proxy's header.
+  /// The marks, if the listeners are to set the fallback proxy's header.
   std::optional<marks> listener_marks;
   /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.
   std::string why_proxy_is_off;

@@ -10,11 +10,11 @@ namespace troupe::rules {
 struct port_plan {
   std::vector<served_listener> listeners;
   bool is_secure = false;
-  /// Empty until the routes decide, if no option does.
+  /// OCI's protocol for the port. Unless an option sets it, it is empty until the routes decide.
   std::string protocol;
   std::set<std::string> versions;
   std::string client_authorities;
-  /// By hostname. A secure port always has one for the empty hostname.
+  /// The TLS settings of each hostname. A secure port always has some for the empty hostname.
   std::map<listen_point, oci::tls_settings> tls;
   /// How each of these listeners falls short of what it asks.
   std::map<listen_point, std::string> warnings;

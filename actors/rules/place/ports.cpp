@@ -283,7 +283,7 @@ port_allocator::last_certificate(const listen_point& where) const {
   return {held->tls->certificate_name, held->tls->certificate_id};
 }
 
-/// Empty if OCI presents none from that Secret.
+/// The name of the certificate that OCI presents from that Secret, or empty.
 std::string port_allocator::held_certificate(const std::string& stem) const {
   for (const auto& [point, held] : held_.oci_listeners)
     if (held.tls && stem_of(held.tls->certificate_name) == stem)

@@ -25,7 +25,7 @@ public:
   void add_further_certificates();
 
   port_plans& ports() { return ports_; }
-  /// Those that the ports present.
+  /// The certificates that the ports present.
   oci::by_name<oci::certificate> certificates() const;
 
 private:

@@ -10,7 +10,7 @@
 namespace troupe::rules {
 namespace {
 
-/// It has lost a backend, as to a withdrawn grant, so its old rule must not go on serving.
+/// The rule has lost a backend, as to a withdrawn grant, so its old rule must not go on serving.
 bool must_fail_closed(const lowered_rule& rule) {
   if (!rule.proxied)
     return !rule.backends;

@@ -7,14 +7,14 @@
 
 namespace troupe::rules {
 
-/// Whether it is in the proxy's table.
+/// Whether the route is in the proxy's table.
 bool is_for_proxy(const placed_route& route);
 
 bool is_loaded(const placed_route& route, const generations& loaded);
 
 class proxy_readiness {
 public:
-  /// It keeps the references.
+  /// The arguments must outlive this object.
   proxy_readiness(const oci::configuration& observed, const placement& placed,
                   const backend_supply& supply, const names& naming);
 
@@ -27,8 +27,8 @@ public:
   /// The routes that OCI serves, and that would fail on the proxy, or might.
   const std::set<route_tag>& routes_at_stake() const { return at_stake_; }
 
-  /// These keep the rules that they have, since the way to what is wanted would send the proxy
-  /// requests that are at stake.
+  /// The routes that keep the rules that they have, since the way to what is wanted would send the
+  /// proxy requests that are at stake.
   std::set<route_tag> routes_to_hold(const comparison& state) const;
 
   /// The routes that give up a set for the proxy, and that wait for no other set.
@@ -45,7 +45,7 @@ private:
   /// A route's rules in all policies.
   struct footprint {
     std::set<std::string> conditions;
-    /// Of those that lead to backends: the conditions, and the sets.
+    /// The conditions, and the sets, of the rules that lead to backends.
     std::set<std::string> direct;
     std::set<std::string> sets;
   };

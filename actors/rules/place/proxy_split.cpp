@@ -379,7 +379,8 @@ private:
   std::set<std::string>& sets_;
   std::map<int, port_budget> budgets_;
   std::map<std::pair<object_key, std::size_t>, rule_candidate> candidates_;
-  /// As in `placeable_rule`.
+  /// The writes that it takes to move every rule to the proxy, and the drains and moves yet to be
+  /// written.
   int writes_to_move_ = 0;
   int backlog_ = 0;
 };

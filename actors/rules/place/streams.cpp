@@ -26,7 +26,7 @@ bool name_the_same(const backend_group& one, const backend_group& other) {
 /// A port's TCP or its UDP.
 struct transport {
   served_listener served;
-  /// Null if it has no route with a backend.
+  /// The route that owns the transport, or null if none has a backend.
   placed_route* route = nullptr;
 
   bool is_udp() const { return served.spec->point().is_udp; }

@@ -12,14 +12,14 @@ namespace troupe::rules {
 int idle_timeout_for(const lowered_rule& rule);
 int idle_timeout_for(const route_report& route);
 
-/// That of the listener's config, if it sets one. Otherwise the OCI listener keeps what it has, or
-/// gets what its port's routes need.
+/// The idle timeout from the listener's config, if it sets one. Otherwise the OCI listener keeps
+/// what it has, or gets what its port's routes need.
 oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& plan);
 
-/// Those of the port's listeners, if the config sets one for any of them.
+/// The hostnames of the port's listeners, if the config sets a timeout for any of them.
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan);
 
-/// With OCI's default filled in.
+/// The listener's idle timeout, with OCI's default filled in.
 int idle_seconds_of(const oci_listener& listener);
 
 } // namespace troupe::rules

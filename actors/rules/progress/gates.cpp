@@ -26,7 +26,8 @@ void add_backend_ids(registration_report& report, const service_report& members,
   }
 }
 
-/// Nothing if the load balancer has no use for the Pod, and empty if it finds it healthy.
+/// What the gate awaits from one load balancer. It is nothing if that has no use for the Pod, and
+/// empty if it finds it healthy.
 std::optional<std::string> awaited_from(const gate_input& input, const std::string& pod_uid,
                                         const std::set<object_key>& services) {
   const auto& told = input.registrations;

@@ -9,8 +9,8 @@
 
 namespace troupe::rules {
 
-/// Without its name and term. While `is_stuck`, a set that no listener leads to holds no gate: OCI
-/// does not check it, and the write that would change that may never succeed.
+/// Where each gated Pod stands on the load balancer. While `is_stuck`, a set that no listener leads
+/// to holds no gate: OCI does not check it, and the write that would change that may never succeed.
 registration_report registrations_in(const comparison& state, const placement& placed,
                                      const backend_supply& supply, bool is_stuck = false);
 

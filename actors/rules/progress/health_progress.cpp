@@ -137,7 +137,7 @@ std::string health_progress::risk_within(const placed_route& route, int writes,
   return {};
 }
 
-/// Those with Pods, whose rules the proxy would not take if their drains queued up.
+/// Counts the sets with Pods whose rules the proxy would not take if their drains queued up.
 int health_progress::count_sets_to_drain() const {
   std::set<std::string> names;
   for (const auto& [key, route] : placed_.routes)

@@ -12,7 +12,8 @@ public:
 
   verdict amend(const placed_route& route, verdict so_far) const;
 
-  /// Empty if there is none, or if the route is about to move out of harm's way.
+  /// Why a rollout would fail the route's requests. It is empty if it would not, or if the route is
+  /// about to move out of harm's way.
   std::string rollout_risk_of(const placed_route& route) const;
 
 private:
@@ -30,7 +31,8 @@ private:
   int sets_to_drain_;
 };
 
-/// For each Service port that has endpoints and gets requests, by the checks of whoever sends them.
+/// The health of each Service port that has endpoints and gets requests, by the checks of whoever
+/// sends them.
 std::map<service_port, health_state>
 health_by_port(const placement& placed, const backend_supply& supply, const names& naming);
 

@@ -28,7 +28,7 @@ public:
 
   /// The wanted listeners that these hosts meet, and their parts.
   std::vector<std::string> targets_at(const host_set& hosts) const;
-  /// The same, with those for narrower hosts.
+  /// The wanted listeners that these hosts and any narrower ones meet, and their parts.
   std::vector<std::string> targets_under(host_set hosts) const;
 
   /// The least idle timeout that the route's requests are to meet, if that is less than its own

@@ -50,11 +50,11 @@ bool takes(const listener& listener, const object_key& gateway_key, const attach
 
 struct attachment {
   std::vector<const listener*> listeners;
-  /// Set if, and only if, no listener takes the route.
+  /// Why no listener takes the route, if none does.
   std::optional<rejection> rejected;
 };
 
-/// The same for all of the listeners, with the reason if none does.
+/// The listeners that take the route by this parentRef, or the reason that none does.
 attachment attach(const attaching_route& route, const parent_ref& parent,
                   const object_key& gateway_key, const std::vector<listener>& listeners);
 

@@ -14,7 +14,7 @@ using tls_policies = std::vector<shared<backend_tls_policy>>;
 /// The oldest that names the port; or else the whole Service; or else a port that the Service
 /// lacks, since a typing error must not leave traffic in the clear.
 struct governance {
-  /// Null if the port is to be reached in plaintext.
+  /// The policy, or null if the port is to be reached in plaintext.
   shared<backend_tls_policy> policy;
   bool misses_its_port = false;
 };
@@ -26,7 +26,7 @@ governance governance_of(const service& subject, const service::port& port,
 std::vector<reference> references_of(const backend_tls_policy& policy);
 
 struct resolved_policy {
-  /// Unset if, and only if, OCI has to refuse it.
+  /// What OCI is to trust. It is unset if, and only if, OCI has to reject the policy.
   std::optional<backend_trust> trust;
   std::optional<rejection> rejected;
   std::optional<rejection> broken_reference;

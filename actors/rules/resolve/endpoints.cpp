@@ -28,7 +28,8 @@ bool may_be_registered(const pod& gated) {
          && (!gated.is_gate_open() || gated.ready.status == truth::yes || is_catching_up);
 }
 
-/// Null unless the endpoint is one of `pods`, and only its gate keeps it from being ready.
+/// The endpoint's Pod, or null unless it is one of `pods` and only its gate keeps it from being
+/// ready.
 const pod* joining_pod(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
   const auto found = each.may_wait_for_gate() ? pods.find(each.pod_name) : pods.end();
   return found != pods.end() && may_be_registered(*found->second) ? found->second.get() : nullptr;
@@ -80,7 +81,7 @@ public:
 private:
   std::set<oci::backend> active_;
   std::set<oci::backend> terminating_;
-  /// Those that are terminating, but serve for want of a ready one.
+  /// The endpoints that are terminating, but serve for want of a ready one.
   std::set<oci::backend> last_resort_;
   bool has_ready_ = false;
   std::optional<duration> stop_delay_;

@@ -18,7 +18,7 @@ service_report report_on(const service& subject, const slice_list& slices,
                          const pods_by_name& pods = {},
                          const std::vector<shared<backend_policy>>& policies = {});
 
-/// By the node's name.
+/// Each node's address, by its name.
 using node_addresses = string_map;
 
 node_addresses usable_nodes(const std::vector<shared<cluster_node>>& nodes);

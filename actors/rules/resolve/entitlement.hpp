@@ -25,11 +25,11 @@ network_overrides network_overrides_in(const gateway_settings& defaults,
 std::string seal_of(const gateway& subject, const load_balancer_claim& claim);
 std::string seal_of(const gateway& subject, const network_overrides& overrides);
 bool has_seal(const gateway& subject, const std::string& seal);
-/// Empty if status has none.
+/// The seal of the overrides in the Gateway's status, or empty.
 std::string sealed_overrides(const gateway& subject);
 
-/// Its status is from before seals, when any Gateway could have any load balancer; and it has had
-/// one.
+/// The Gateway's status is from before seals, when any Gateway could have any load balancer; and it
+/// has had one.
 bool predates_seals(const gateway& subject);
 /// For such a Gateway: whether its status names the load balancer.
 bool is_named_in_status(const gateway& subject, const std::string& load_balancer_id);

@@ -26,7 +26,7 @@ std::string protocol_of(const listener& listener) {
   return listener.tls.is_passthrough ? "TLS passthrough" : "TLS termination";
 }
 
-/// It does not name the other listener, which may be another tenant's.
+/// The rejection does not name the other listener, which may be another tenant's.
 std::optional<rejection> conflict_of(const listener& listener, const holders& others) {
   const auto on_port = others.find(port_of(listener));
   if (on_port == others.end())

@@ -12,9 +12,9 @@ namespace troupe::rules {
 struct checked_listener {
   listener spec;
   listener_verdict verdict;
-  /// Set for an HTTPS listener that can be served.
+  /// How the listener ends TLS, if it does and can be served.
   std::optional<termination> tls_termination;
-  /// Its status says Programmed, for whatever generation.
+  /// The listener's status says Programmed, for whatever generation.
   bool has_served = false;
 
   bool can_be_served() const { return !verdict.rejected && !verdict.lacks_certificate; }
@@ -28,7 +28,7 @@ struct merged_listeners {
   /// Some certificate could not be read, so it must be tried again.
   bool is_incomplete = false;
 
-  /// Those of one set, or the Gateway's own.
+  /// The listeners of one set, or the Gateway's own.
   std::vector<checked_listener> of(const std::optional<object_key>& set) const;
   /// When the first of the certificates runs out.
   std::optional<wall_time> next_expiry() const;

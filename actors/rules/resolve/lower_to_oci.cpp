@@ -17,7 +17,7 @@ struct set_member {
   std::optional<rejection> broken;
 };
 
-/// Nothing if the text is not a port; 0 if it is empty.
+/// The port that the text gives, 0 if it is empty, or nothing if it is not a port.
 std::optional<int> parse_port(const std::string& text) {
   constexpr int highest_port = 65'535;
   const auto* const end = text.data() + text.size();

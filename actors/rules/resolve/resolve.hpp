@@ -11,7 +11,7 @@ namespace troupe::rules {
 /// The BackendTLSPolicies that name a route's Services.
 struct backend_security {
   tls_policies policies;
-  /// These two are by policy. One that is not valid for OCI, or for the proxy, is absent there.
+  /// What each policy asks of OCI and of the proxy. A policy that is not valid there is absent.
   std::map<object_key, shared<backend_trust>> trust;
   std::map<object_key, proxy_trust> trust_for_proxy;
 };

@@ -32,7 +32,7 @@ shared<Policy> policy_for(const service& subject, const service::port& port,
   return own ? own : oldest_for(policies, {subject.meta.key, ""});
 }
 
-/// It names a port that the Service lacks.
+/// Whether the target names a port that the Service lacks.
 bool misses(const service_policy::target& named, const service& subject);
 
 /// What a policy's actor has found around it.
@@ -41,7 +41,7 @@ struct policy_context {
   referents found;
   /// All the policies of its kind that name those.
   std::vector<shared<service_policy>> rivals;
-  /// Those whose routes name them, each with its controller's name.
+  /// The Gateways whose routes name those Services, each with its controller's name.
   std::map<object_key, std::string> gateways;
   std::set<object_key> gateways_with_fallback;
 };

@@ -7,14 +7,14 @@
 
 namespace troupe::rules {
 
-/// Those of its certificates, and of the authorities for its clients.
+/// The references to a listener's certificates, and to the authorities for its clients.
 std::vector<reference> references_of(const listener& listener, const gateway& parent);
 
 std::vector<reference> authority_references(const listener& listener, const gateway& parent);
 bool validates_clients(const listener& listener, const gateway& parent);
 
 struct resolved_termination {
-  /// Unset if the listener cannot be served.
+  /// How the listener ends TLS. It is unset if the listener cannot be served.
   std::optional<termination> tls_termination;
   std::optional<rejection> rejected;
   std::optional<rejection> broken_reference;

@@ -59,7 +59,7 @@ class option_reader {
 public:
   explicit option_reader(string_map options) : left_(std::move(options)) {}
 
-  /// Empty if it is not set.
+  /// The option's value, or empty if it is not set.
   std::string take(const std::string& key) {
     const auto option = left_.extract(key);
     return option ? option.mapped() : "";

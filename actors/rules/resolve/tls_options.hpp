@@ -16,7 +16,7 @@ inline const std::set<std::string> default_tls_versions{"TLSv1.2", "TLSv1.3"};
 /// Room for a leaf, two intermediates and a root.
 inline constexpr int default_verify_depth = 3;
 
-/// Of certificates it has only one that an option names, with no hostname yet.
+/// The result has only a certificate that an option names, with no hostname yet.
 result<termination> read_listener_options(const string_map& options);
 
 result<oci::tls_settings> read_policy_options(const string_map& options);

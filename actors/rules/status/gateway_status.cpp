@@ -16,7 +16,8 @@ std::string remark_on(const gateway& subject) {
              : "";
 }
 
-/// It is no error, since a class's config may name listeners that only some Gateways have.
+/// A timeout for no listener is no error, since a class's config may name listeners that only some
+/// Gateways have.
 std::string remark_on_timeouts(const gateway& subject, const merged_listeners& merged) {
   if (!subject.record || !subject.record->current
       || !subject.record->current->traffic.idle_timeouts)

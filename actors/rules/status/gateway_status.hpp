@@ -12,21 +12,21 @@ inline const std::string unusable_address = "AddressNotUsable";
 /// What, in its own spec, keeps the whole Gateway from being accepted.
 std::optional<rejection> check_gateway(const gateway& subject, const merged_listeners& merged);
 
-/// Those of `spec.addresses` that have a value.
+/// The entries of `spec.addresses` that have a value.
 std::vector<std::string> addresses_asked_for(const gateway& subject);
 
 struct gateway_findings {
   std::optional<rejection> rejected;
   route_counts attached_routes;
-  /// Why it has not got the load balancer that its config asks for.
+  /// Why the Gateway has not got the load balancer that its config asks for.
   std::optional<failure> provisioning_error;
   bool has_wanted_load_balancer = false;
-  /// Null while the load-balancer actor has not answered the present intent.
+  /// The load-balancer actor's answer to the present intent, or null until it has given one.
   shared<gateway_outcome> outcome;
   /// The load balancer that it is moving to has yet to take over, so clients belong on the old one.
   bool is_moving = false;
   int attached_listener_sets = 0;
-  /// Empty unless its config has overrides that it is entitled to.
+  /// The seal of the config's overrides, if the Gateway is entitled to them.
   std::string overrides_seal;
 
   cloud_progress progress_in_cloud() const {

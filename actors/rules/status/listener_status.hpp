@@ -11,7 +11,7 @@ namespace troupe::rules {
 
 /// How far a Gateway's load balancer has come, as its listeners see it.
 struct cloud_progress {
-  /// Null while the load-balancer actor has not answered the present intent.
+  /// The load-balancer actor's answer to the present intent, or null until it has given one.
   shared<gateway_outcome> outcome;
   /// An answer is on its way. After a restart nothing is known of OCI for a moment; what status
   /// says of this generation then stands, so that a restart writes nothing.
@@ -21,7 +21,7 @@ struct cloud_progress {
 std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
                                           const cloud_progress& progress_in_cloud);
 
-/// By the listener's name.
+/// How many routes each listener has, by its name.
 using route_counts = std::map<std::string, int>;
 
 /// Counts, for each listener, the routes that it takes and whose status says Accepted.
@@ -40,7 +40,7 @@ std::vector<listener_status> status_of(const std::vector<listener>& listeners,
 std::vector<notice> broken_references_between(const std::vector<listener_status>& before,
                                               const std::vector<listener_status>& after);
 
-/// It is served, or will be once OCI has caught up.
+/// The listener is served, or will be once OCI has caught up.
 bool is_usable(const listener_status& status);
 
 /// Sets Accepted by the listeners that `is_valid` holds for, and returns whether any is.

@@ -157,8 +157,8 @@ private:
 
   bool is_awaiting_outcome() const { return !outcome_ && has_open_listener(); }
 
-  /// It has no load balancer yet, and nothing is wrong. Saying so would cost a write for each
-  /// route.
+  /// The Gateway has no load balancer yet, and nothing is wrong. Saying so would cost a write for
+  /// each route.
   bool is_parent_on_its_way() const {
     return !parent_.meta.deleting && !(parent_.record && parent_.record->current)
            && std::ranges::none_of(parent_.status.conditions, is_problem);

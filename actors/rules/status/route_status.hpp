@@ -17,7 +17,8 @@ inline const std::string turned_away_reason = "PortCarriesOtherKind";
 struct parent_findings {
   parent_ref ref;
   shared<gateway> parent;
-  /// Null while the load-balancer actor has not answered the route's present report.
+  /// The load-balancer actor's answer to the route's present report, or null until it has given
+  /// one.
   shared<route_outcome> outcome;
   shared<listener_set> set;
   bool is_set_allowed = true;

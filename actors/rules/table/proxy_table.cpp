@@ -21,7 +21,8 @@ bool is_vouched_for(const listener& listener, const gateway& parent,
          && (!validates_clients(listener, parent) || grant.verifying_ports.contains(listener.port));
 }
 
-/// As in `port_allocator`. Status says so too, but only once the load balancer's actor has looked.
+/// Whether an older listener keeps this one off its port, as `port_allocator` would find. Status
+/// says so too, but only once the load balancer's actor has looked.
 bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& older_ones) {
   return std::ranges::any_of(older_ones, [&](const served_listener& older) {
     return older.spec->protocol != newcomer.spec->protocol

@@ -19,7 +19,7 @@ gateway_intent intent_for_proxy(const gateway& subject,
 /// Less the parents under which the controller has found its kind of route turned away.
 std::vector<parent_ref> parents_for_proxy(const route& subject);
 
-/// Without its name.
+/// The proxy's table for one load balancer. The caller sets its key.
 proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant);
 
 /// Format 1 had no grants. This adds what a Gateway from then had, which stands until the

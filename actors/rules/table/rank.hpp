@@ -27,8 +27,8 @@ struct table_entry {
   std::string listener_hostname;
   std::string hostname;
   route_match match;
-  /// Null for the entry that ends a listener, so that what its routes leave does not spill into a
-  /// less specific listener's.
+  /// The route is null for the entry that ends a listener, so that what its routes leave does not
+  /// spill into a less specific listener's.
   shared<route_report> route;
   std::size_t rule_index = 0;
   std::variant<on_oci, on_proxy, suspended> placement;
@@ -39,7 +39,7 @@ struct table_entry {
   bool is_guarded() const { return proxied() != nullptr && proxied()->is_guarded; }
 
   const lowered_rule& rule() const { return route->rules[rule_index]; }
-  /// Null if OCI sends its requests to none.
+  /// The backends that OCI sends the entry's requests to, or null.
   const backend_group* backends() const {
     return route && rule().backends && std::holds_alternative<on_oci>(placement) ? &*rule().backends
                                                                                  : nullptr;
@@ -54,9 +54,10 @@ struct served_listener {
   const listener* spec = nullptr;
 
   bool takes(const route_report& route) const;
-  /// Null unless it ends TLS.
+  /// How the listener ends TLS, or null if it does not.
   const termination* tls_termination() const;
-  /// In seconds, or 0 for OCI's default. If the config sets none, the listener keeps what it has.
+  /// The config's idle timeout in seconds, or 0 for OCI's default. If the config sets none, the
+  /// listener keeps what it has.
   std::optional<int> idle_timeout() const;
   /// The index key of the Gateway or ListenerSet that it belongs to, and that one's generation.
   std::pair<std::string, std::int64_t> owner() const;
