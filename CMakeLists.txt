@@ -13,17 +13,15 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Most of a file's cost is the templates that it shares with its neighbours, so each layer is compiled
-# as one unit. Names that are private to a file must therefore differ within a layer.
-option(CMAKE_UNITY_BUILD "Compile each layer as one unit" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/dependencies.cmake)
-include(cmake/layers.cmake)
 
 # A designated initializer leaves out the fields that keep their defaults, on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_compile_options(--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/warning_suppressions.txt)
+
+include(cmake/build_time.cmake)
+include(cmake/layers.cmake)
 
 troupe_layer(messages USES fmt::fmt)
 troupe_layer(actors/runtime USES messages caf)
@@ -40,30 +38,31 @@ troupe_layer(actors/common USES actors_runtime actors_rules)
 troupe_layer(actors/load_balancer USES actors_common)
 troupe_layer(actors/gateway USES actors_load_balancer)
 troupe_layer(actors/proxy USES actors_gateway)
-troupe_layer(actors/ec2 USES actors_common)
+troupe_layer(actors/ec2 COLD USES actors_common)
 
 troupe_layer(adapters/system USES messages Boost::headers OpenSSL::Crypto)
 troupe_layer(adapters/json USES messages Boost::headers)
 # RapidJSON 1.1 has a template that does not compile, and that nothing uses.
 target_compile_options(adapters_json PRIVATE -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
+set_target_properties(adapters_json PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 troupe_layer(adapters/yaml USES adapters_json adapters_system libyaml)
 troupe_layer(adapters/haproxy USES adapters_system Threads::Threads)
 troupe_layer(adapters/http USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes USES adapters_http adapters_yaml)
 troupe_layer(adapters/oci USES adapters_http adapters_json ini)
-troupe_layer(adapters/aws USES adapters_http adapters_json pugixml::pugixml)
-troupe_layer(adapters/manifests USES adapters_yaml)
+troupe_layer(adapters/aws COLD USES adapters_http adapters_json pugixml::pugixml)
+troupe_layer(adapters/manifests COLD USES adapters_yaml)
 troupe_embed(adapters_manifests adapters/manifests/openapi.hpp troupe::manifests::crd_schemas helm/schemas/*)
 troupe_layer(adapters/telemetry USES adapters_json adapters_system prometheus)
-troupe_layer(adapters/terminal USES adapters_http adapters_json)
-troupe_layer(config USES adapters_yaml)
-troupe_layer(adapters/views USES actors_load_balancer adapters_http adapters_json)
-troupe_layer(adapters/console USES adapters_views adapters_oci)
+troupe_layer(adapters/terminal COLD USES adapters_http adapters_json)
+troupe_layer(config COLD USES adapters_yaml)
+troupe_layer(adapters/views COLD USES actors_load_balancer adapters_http adapters_json)
+troupe_layer(adapters/console COLD USES adapters_views adapters_oci)
 troupe_embed(adapters_console adapters/console/assets.hpp troupe::console::embedded_files
   adapters/console/web/*.html adapters/console/web/*.css adapters/console/web/*.js adapters/console/web/*.svg)
-troupe_layer(adapters/plan USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
-troupe_layer(adapters/takeover USES actors_gateway adapters_kubernetes config)
-troupe_layer(adapters/cli USES
+troupe_layer(adapters/plan COLD USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
+troupe_layer(adapters/takeover COLD USES actors_gateway adapters_kubernetes config)
+troupe_layer(adapters/cli COLD USES
   actors_ec2 actors_proxy adapters_aws adapters_console adapters_haproxy adapters_plan adapters_takeover
   adapters_telemetry adapters_terminal config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
@@ -75,6 +74,7 @@ troupe_forbid_cycles(messages actors adapters config)
 
 add_executable(troupe adapters/cli/main.cpp)
 target_link_libraries(troupe PRIVATE adapters_cli CLI11::CLI11)
+troupe_compile_quickly(troupe COLD)
 
 include(cmake/packaging.cmake)
 

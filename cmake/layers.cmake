@@ -1,4 +1,4 @@
-# troupe_layer(DIRECTORY USES TARGET...) makes a library of one directory, named after it with `_`
+# troupe_layer(DIRECTORY [COLD] USES TARGET...) makes a library of one directory, named after it with `_`
 # for `/`. A layer can include only its own headers and those of the layers that it uses: each sees
 # the source tree through a folder that holds a link to that one directory.
 function(troupe_layer directory)
@@ -15,6 +15,7 @@ function(troupe_layer directory)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} PUBLIC ${layer_USES})
+  troupe_compile_quickly(${name} ${layer_UNPARSED_ARGUMENTS})
 endfunction()
 
 # System headers are visible to every target, so the build checks by text that DIRECTORY includes

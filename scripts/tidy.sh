@@ -1,33 +1,20 @@
 #!/usr/bin/env bash
-# Runs clang-tidy on each source file that has changed, with all that it includes, since it last
-# passed. What has passed is remembered in the user's cache, by a hash of the preprocessed text.
-# Usage: tidy.sh [FILE]
+# Runs clang-tidy on each unit of the build in build/ that has been compiled since it last passed.
+# Usage: tidy.sh [UNIT]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 if (($# == 0)); then
-  find messages actors adapters config test -name '*.cpp' -print0 |
-    xargs -0 -n 1 -P "$(nproc)" scripts/tidy.sh
+  grep -o '"file": "[^"]*/Unity/[^"]*' build/compile_commands.json | cut -d '"' -f 4 | grep -v /precompiled |
+    xargs -d '\n' -n 1 -P "$(nproc)" scripts/tidy.sh
   exit
 fi
 
-# The flags are given here because the build's own name precompiled headers that only g++ can read.
-# Parsing templates late is what lets clang read RapidJSON 1.1.
-flags=(-std=c++20 -I. -DTROUPE_VERSION='"lint"' -Wall -Wextra -Wno-missing-field-initializers)
-case $1 in
-adapters/json/* | adapters/yaml/json_parser.cpp) flags+=(-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20) ;;
-esac
+passed=$1.tidy
+[[ ! $passed -nt $1.o || ! $passed -nt .clang-tidy ]] || exit 0
 
-passed=${XDG_CACHE_HOME:-$HOME/.cache}/troupe/tidy
-hash=$({
-  clang++-22 -E -C -P "${flags[@]}" "$1"
-  cat .clang-tidy scripts/tidy.sh
-} | sha256sum | cut -c1-64)
-[[ ! -e $passed/$hash ]] || exit 0
-
-if ! findings=$(clang-tidy-22 --quiet "$1" -- "${flags[@]}" 2>&1); then
+if ! findings=$(clang-tidy-22 --quiet --config-file=.clang-tidy -p build "$1" 2>&1); then
   echo "$findings" >&2
   exit 1
 fi
-mkdir -p "$passed"
-touch "$passed/$hash"
+touch "$passed"

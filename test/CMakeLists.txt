@@ -27,12 +27,13 @@ endfunction()
 
 troupe_tests(unit adapters_cli rapidcheck)
 # These take far longer to compile than to run.
-target_compile_options(unit_tests PRIVATE -O0)
+troupe_compile_quickly(unit_tests COLD)
 troupe_tests(actors actors_ec2 actors_proxy adapters_console)
+troupe_compile_quickly(actors_tests)
 # These drive the real HAProxy, from build/tools or else from PATH.
-troupe_tests(proxy actors_rules adapters_haproxy rapidcheck OpenSSL::SSL)
-target_sources(proxy_tests PRIVATE unit/support/fixtures.cpp unit/support/property.cpp)
-target_compile_options(proxy_tests PRIVATE -O0)
+troupe_tests(haproxy actors_rules adapters_haproxy rapidcheck OpenSSL::SSL)
+target_sources(haproxy_tests PRIVATE unit/support/fixtures.cpp unit/support/property.cpp)
+troupe_compile_quickly(haproxy_tests COLD)
 
 add_executable(oci-sign tools/oci_sign.cpp)
 target_link_libraries(oci-sign PRIVATE adapters_oci)

@@ -3,7 +3,7 @@
 #include "actors/rules/core/regex.hpp"
 #include "actors/rules/resolve/proxy_checks.hpp"
 #include "adapters/haproxy/filters.hpp"
-#include "test/proxy/support/rig.hpp"
+#include "test/haproxy/support/rig.hpp"
 #include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/property.hpp"

@@ -1,4 +1,4 @@
-#include "test/proxy/support/rig.hpp"
+#include "test/haproxy/support/rig.hpp"
 
 #include "actors/rules/core/digest.hpp"
 #include "adapters/haproxy/runtime_api.hpp"

@@ -1,7 +1,7 @@
 #define CAF_SUITE requests
 
 #include "messages/proxy/listener_header.hpp"
-#include "test/proxy/support/rig.hpp"
+#include "test/haproxy/support/rig.hpp"
 #include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "adapters/haproxy/child_process.hpp"
 #include "adapters/haproxy/engine.hpp"
-#include "test/proxy/support/wire.hpp"
+#include "test/haproxy/support/wire.hpp"
 #include "test/unit/support/fixtures.hpp"
 
 namespace troupe::testing {

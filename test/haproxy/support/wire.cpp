@@ -1,4 +1,4 @@
-#include "test/proxy/support/wire.hpp"
+#include "test/haproxy/support/wire.hpp"
 
 #include <fmt/format.h>
 #include <openssl/ssl.h>

@@ -3,7 +3,7 @@
 #define CAF_SUITE upstreams
 
 #include "adapters/system/system.hpp"
-#include "test/proxy/support/rig.hpp"
+#include "test/haproxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 
 namespace upstreams_suite {

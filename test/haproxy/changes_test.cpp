@@ -2,7 +2,7 @@
 
 #include "adapters/system/system.hpp"
 #include "messages/kinds/pod.hpp"
-#include "test/proxy/support/rig.hpp"
+#include "test/haproxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 
 #include <csignal>
