@@ -46,9 +46,9 @@ mutant "make before break" load_balancer_faults actors/rules/diff/diff.cpp \
 mutant "ownership by name" simulation actors/rules/observed/observed_usage.cpp \
   'return naming.is_ours(name)' 'return !name.empty()'
 mutant "ownership by tag" gateway actors/rules/progress/progress.cpp \
-  'if (!was_created_for(observed, intent.meta.uid)' 'if (intent.meta.uid.empty()'
-mutant "failing closed" load_balancer actors/rules/resolve/resolve.cpp \
-  'served.why_closed = why_broken;' 'served.matches.clear();'
+  'if (!was_created_for(observed, intent.source.uid)' 'if (intent.source.uid.empty()'
+mutant "failing closed" load_balancer actors/rules/resolve/lower_to_oci.cpp \
+  'lowered.why_closed = {cause::broken_backend, {last_broken->message}};' 'lowered.matches.clear();'
 mutant "oldest first at a limit" load_balancer actors/rules/place/place.cpp \
   'return routes;' 'std::ranges::reverse(routes); return routes;'
 mutant "the drain" readiness actors/rules/compile/fill.cpp \

@@ -163,14 +163,18 @@ task<outcome> reconcile_backend_policy(context& self, shared<gateway_options> op
 
 } // namespace
 
-controller backend_tls_controller(const shared<gateway_options>& options) {
-  return controller_for<backend_tls_policy>(
-      [options](context& self) { return reconcile_tls_policy(self, options); });
-}
-
-controller backend_policy_controller(const shared<gateway_options>& options) {
-  return controller_for<backend_policy>(
-      [options](context& self) { return reconcile_backend_policy(self, options); });
+void add_policies(runtime_options& runtime, const shared<gateway_options>& options) {
+  const auto reconciled_by = [&](auto reconcile) {
+    return [options, reconcile](context& self) { return reconcile(self, options); };
+  };
+  runtime.watched.insert(runtime.watched.end(), {&backend_tls_policy::type, &backend_policy::type});
+  runtime.reported.push_back(&backend_tls_report::type);
+  runtime.controllers.push_back(
+      controller_for<backend_tls_policy>(reconciled_by(reconcile_tls_policy)));
+  // This one only writes status, which the proxy never does.
+  if (!options->is_in_proxy())
+    runtime.controllers.push_back(
+        controller_for<backend_policy>(reconciled_by(reconcile_backend_policy)));
 }
 
 } // namespace troupe

@@ -1,9 +1,7 @@
 #include "actors/proxy/controllers.hpp"
 
-#include "messages/boards/backend_tls_report.hpp"
 #include "messages/boards/grant_list.hpp"
 #include "messages/boards/route_report.hpp"
-#include "messages/kinds/backend_tls_policy.hpp"
 #include "messages/kinds/endpoint_slice.hpp"
 #include "messages/kinds/namespace.hpp"
 
@@ -11,21 +9,21 @@ namespace troupe {
 
 void add_proxy(runtime_options& runtime, gateway_options options,
                std::shared_ptr<proxy_engine> engine) {
-  runtime.watched = {&gateway_class::type,      &gateway::type,           &listener_set::type,
-                     &backend_tls_policy::type, &backend_policy::type,    &reference_grant::type,
-                     &config_map::type,         &cluster_namespace::type, &service::type,
-                     &endpoint_slice::type};
-  runtime.reported = {&route_report::type, &service_report::type, &backend_tls_report::type,
-                      &proxy_table::type, &grant_list::type};
+  runtime.watched = {&gateway_class::type,   &gateway::type,       &listener_set::type,
+                     &reference_grant::type, &config_map::type,    &cluster_namespace::type,
+                     &service::type,         &endpoint_slice::type};
+  runtime.reported = {&route_report::type, &service_report::type, &proxy_table::type,
+                      &grant_list::type};
   // The proxy carries no streams, so those kinds are boards that stay empty.
   for_each_route_kind([&]<class Route>() {
     (Route::kind_traits.is_stream() ? runtime.reported : runtime.watched).push_back(&Route::type);
   });
   const auto common = share(std::move(options));
   runtime.controllers = route_controllers(common);
+  add_policies(runtime, common);
   runtime.controllers.insert(runtime.controllers.end(),
-                             {backend_tls_controller(common), service_controller(common),
-                              grant_list_controller(common), table_controller(common),
+                             {service_controller(common), grant_list_controller(common),
+                              table_controller(common),
                               engine_controller(common, std::move(engine))});
 }
 

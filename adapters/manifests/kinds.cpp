@@ -11,10 +11,9 @@ namespace troupe::manifests {
 namespace {
 
 constexpr std::string_view gateway_api = "gateway.networking.k8s.io";
-constexpr std::string_view troupe_api = "oke-gateway-api.jenyay.io";
 
-const std::vector<known_kind>& known_kinds() {
-  static const std::vector<known_kind> kinds{
+std::vector<known_kind> list_kinds() {
+  std::vector<known_kind> kinds{
       {gateway_api, "GatewayClass", {"v1", "v1beta1"}, gateway_class_schema(), false},
       {gateway_api, "Gateway", {"v1", "v1beta1"}, gateway_schema()},
       {gateway_api, "HTTPRoute", {"v1", "v1beta1"}, http_route_schema()},
@@ -25,8 +24,6 @@ const std::vector<known_kind>& known_kinds() {
       {gateway_api, "TCPRoute", {"v1"}, stream_route_schema()},
       {gateway_api, "TLSRoute", {"v1"}, tls_route_schema()},
       {gateway_api, "UDPRoute", {"v1"}, stream_route_schema()},
-      {troupe_api, "BackendPolicy", {"v1"}, backend_policy_schema()},
-      {troupe_api, "GatewayConfig", {"v1"}, gateway_config_schema()},
       {"", "ConfigMap", {"v1"}, config_map_schema()},
       {"", "Namespace", {"v1"}, namespace_schema(), false},
       {"", "Node", {"v1"}, node_schema(), false, true},
@@ -34,6 +31,12 @@ const std::vector<known_kind>& known_kinds() {
       {"", "Service", {"v1"}, service_schema()},
       {"discovery.k8s.io", "EndpointSlice", {"v1"}, endpoint_slice_schema()},
   };
+  std::ranges::move(troupe_kinds(), std::back_inserter(kinds));
+  return kinds;
+}
+
+const std::vector<known_kind>& known_kinds() {
+  static const auto kinds = list_kinds();
   return kinds;
 }
 

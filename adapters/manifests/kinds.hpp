@@ -1,6 +1,7 @@
 #pragma once
 
-// Which objects are read. To add a kind, write its schema and give it a row in kinds.cpp.
+// Which objects are read. To add a kind, write its schema and give it a row in kinds.cpp, or in
+// troupe_schemas.cpp if it is ours.
 
 #include "adapters/manifests/schema.hpp"
 
@@ -35,8 +36,8 @@ schema stream_route_schema();
 schema tls_route_schema();
 schema backend_tls_policy_schema();
 
-schema gateway_config_schema();
-schema backend_policy_schema();
+inline constexpr std::string_view troupe_api = "oke-gateway-api.jenyay.io";
+std::vector<known_kind> troupe_kinds();
 
 schema config_map_schema();
 schema namespace_schema();

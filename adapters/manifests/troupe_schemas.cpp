@@ -50,8 +50,6 @@ void check_backend_policy(const field& spec) {
   check_cookie(spec["cookiePersistence"]);
 }
 
-} // namespace
-
 schema gateway_config_schema() {
   const auto spec = spec_schema_in("gatewayconfig.json") & check_adoption & check_bandwidth;
   return object_with(dns_name(), {required("spec", spec),
@@ -61,6 +59,13 @@ schema gateway_config_schema() {
 schema backend_policy_schema() {
   const auto spec = spec_schema_in("backendpolicy.yaml") & check_backend_policy;
   return object_with(dns_name(), {required("spec", spec), {"status", open_record()}});
+}
+
+} // namespace
+
+std::vector<known_kind> troupe_kinds() {
+  return {{troupe_api, "BackendPolicy", {"v1"}, backend_policy_schema()},
+          {troupe_api, "GatewayConfig", {"v1"}, gateway_config_schema()}};
 }
 
 } // namespace troupe::manifests

@@ -93,7 +93,7 @@ labels:
   resources: [httproutes, grpcroutes, backendtlspolicies]
   verbs: [get, list, watch]
 - apiGroups: [oke-gateway-api.jenyay.io]
-  resources: [backendpolicies]
+  resources: [{{ include "troupe.rules.policies" . }}]
   verbs: [list, watch]
 {{- end }}
 

@@ -1,5 +1,8 @@
 {{/* Everything that the controller may do. rbac.yaml says where. */}}
 
+{{/* Troupe's own kinds of policy, which the proxy reads too. A comma and a space go between two. */}}
+{{- define "troupe.rules.policies" }}backendpolicies{{ end }}
+
 {{- define "troupe.rules.clusterScoped" }}
 - apiGroups: [""]
   resources: [namespaces, nodes]
@@ -49,10 +52,10 @@
     - backendtlspolicies/status
   verbs: [patch]
 - apiGroups: [oke-gateway-api.jenyay.io]
-  resources: [gatewayconfigs, backendpolicies]
+  resources: [gatewayconfigs, {{ include "troupe.rules.policies" . }}]
   verbs: [get, list, watch]
 - apiGroups: [oke-gateway-api.jenyay.io]
-  resources: [gatewayconfigs/status, backendpolicies/status]
+  resources: [gatewayconfigs/status{{ range splitList ", " (include "troupe.rules.policies" .) }}, {{ . }}/status{{ end }}]
   verbs: [patch]
 {{- end }}
 
