@@ -8,7 +8,7 @@ RUN cmake --preset release \
     && cmake --install build-release --prefix /staged --strip
 
 FROM debian:12-slim
-# test/packaging checks this list against the libraries that the program loads. `troupe fallback` runs haproxy.
+# test/e2e/packaging checks this list against the libraries that the program loads. `troupe fallback` runs haproxy.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
         ca-certificates \

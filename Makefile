@@ -14,11 +14,11 @@ test: build
 	@echo "==> Running the unit and actor tests"
 	@ctest --preset default --parallel 2
 	@echo "==> Running the sandbox's tests, the end-to-end tests and the conformance suite"
-	@cd test && env go test -count=1 -p 1 -timeout 30m ./...
+	@cd test && env go test -count=1 -p 3 -timeout 30m ./...
 
 conformance: controller sandbox
 	@echo "==> Running the Gateway API's conformance suite; its reports go to build/conformance/"
-	@cd test && env go test -count=1 -p 1 -timeout 30m ./conformance ./conformance/fallback $(if $(EVERYTHING),-everything)
+	@cd test && env go test -count=1 -p 1 -timeout 30m ./e2e/conformance/... $(if $(EVERYTHING),-everything)
 
 build: controller sandbox moto
 	@echo "==> Building the tests"
@@ -36,9 +36,8 @@ sandbox:
 moto:
 	@scripts/sandbox-tools.sh build/tools moto
 
-lint: build/build.ninja
+lint: build
 	@scripts/packages.sh lint
-	@scripts/sandbox-tools.sh build/tools
 	@scripts/lint.sh
 
 format:
@@ -51,8 +50,9 @@ generate: build/build.ninja
 
 sanitize:
 	@scripts/packages.sh build
+	@scripts/packages.sh sanitize
 	@scripts/sandbox-tools.sh build/tools
-	@cmake --preset sanitize --log-level=WARNING
+	@cmake --fresh --preset sanitize --log-level=WARNING
 	@cmake --build --preset sanitize -j $$(nproc)
 	@ctest --preset sanitize
 

@@ -1,0 +1,47 @@
+package browser
+
+import (
+	"testing"
+
+	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/control"
+)
+
+func TestRulesAreShownWhereTheyAreServed(t *testing.T) {
+	s := shared(t)
+	s.Deploy("shop")
+	id := s.applyGateway()
+	s.applyRoute("cart", Prefix("/cart"), "shop")
+	s.applyRoute("orders", Prefix("/cart/orders")+", method: POST", "shop")
+
+	rules := card("Where rules are served")
+	tab := s.open("#/load-balancers/" + id)
+	tab.await(rules+" header", "1 on OCI, 1 on the fallback proxy")
+	tab.await(rules+" tr", "/cart", "OCI", "straight to backend set")
+	tab.await(rules+" tr", "/orders", "fallback proxy with a guard", "method")
+	tab.await(".part", "troupe_default", "the fallback proxy's pods", "in sync")
+	tab.await(".part", "routing policy", "in sync")
+	tab.click(".part button", "routing policy")
+	tab.await(".diff td + td", "/cart/orders", "a guard, to the fallback proxy")
+	tab.fill("route", "/ORD")
+	tab.awaitAll(rules+" td a", s.Namespace+"/orders")
+
+	tab.click(".facts a", "ready pod")
+	tab.click(actorNames, "ProxyFleet/"+control.Namespace+"/"+control.Fallback)
+	tab.await(".page-heading", "certificate")
+	tab.await(card("Dependents") + ` a[title="ProxyReceipt/` + id + `"]`)
+	tab.visit("#/actors/ProxyReceipt/" + id)
+	tab.click("a", "Configuration and writes")
+	tab.awaitHash("#/load-balancers/" + id)
+
+	explain := "#/explain?gateway=" + s.Namespace + "/web&url=http://shop.test"
+	tab.visit(explain + "/cart")
+	tab.await(card("Served by"), "OCI holds the rule")
+	tab.visit(explain + "/cart/orders")
+	tab.await(card("Served by"), "fallback proxy", "the guard on OCI for rule 0 of route "+s.Namespace+"/orders")
+	tab.await(".facts div", "Route"+s.Namespace+"/cart")
+	tab.visit(explain + "/cart/orders&method=POST")
+	tab.await(".facts div", "Route"+s.Namespace+"/orders")
+	tab.visit(explain + "/nothing")
+	tab.await(".notice.warning", "the fallback proxy answers 404")
+}
