@@ -2,7 +2,6 @@
 
 #include "config/settings.hpp"
 
-#include <algorithm>
 #include <optional>
 
 namespace troupe::config {

@@ -9,8 +9,7 @@ namespace {
 
 template <class Route>
 task<done> add_routes(context& self, std::string lookup, std::vector<shared<route>>& routes) {
-  const auto selected = co_await self.select<Route>(std::move(lookup));
-  for (const auto& each : selected)
+  for (const auto& each : co_await self.select<Route>(std::move(lookup)))
     routes.push_back(each);
   co_return done{};
 }
@@ -32,8 +31,7 @@ task<result<done>> load_target(context& self, object_ref target, rules::referent
                             ? load_into(self, target.key, found.secrets)
                             : load_into(self, target.key, found.config_maps));
   if (rules::names_a<service>(target)) {
-    const auto backend = co_await self.find<service>(target.key);
-    found.services[target.key] = backend;
+    found.services[target.key] = co_await self.find<service>(target.key);
   }
   co_return done{};
 }
@@ -115,9 +113,8 @@ task<result<rules::referents>> load_referents(context& self, std::vector<rules::
   std::set<std::string> other_namespaces;
   for (const auto& ref : refs) {
     if (!ref.is_local() && other_namespaces.insert(ref.target.key.ns).second) {
-      const auto grants =
-          co_await self.select<reference_grant>(reference_grant::in_namespace(ref.target.key.ns));
-      for (const auto& grant : grants)
+      for (const auto& grant :
+           co_await self.select<reference_grant>(reference_grant::in_namespace(ref.target.key.ns)))
         found.grants.push_back(grant);
     }
     if (rules::check_grant(ref, found))

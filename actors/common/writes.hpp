@@ -6,8 +6,6 @@
 #include "actors/rules/core/parent_entries.hpp"
 #include "actors/runtime/context.hpp"
 
-#include <algorithm>
-
 namespace troupe {
 
 rules::observation observe(const context& self, const object& subject);

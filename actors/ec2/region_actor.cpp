@@ -34,8 +34,8 @@ public:
       std::ignore = co_await self_.sleep(next_round_at_ - self_.now());
       co_await hear_questions();
     }
-    const auto ended = co_await look_at(ids_in(is_sweep_due() ? questions_ : unanswered_));
-    const auto looked = allowing_for_outage(ended);
+    const auto looked =
+        allowing_for_outage(co_await look_at(ids_in(is_sweep_due() ? questions_ : unanswered_)));
     next_round_at_ = self_.now() + (looked ? between_rounds : pause_.next(self_.random()));
     // Observations go out first, so that whoever is answered is not woken by the same news again.
     publish_observations(!looked && !ec2::is_transient(looked.error()));
@@ -45,9 +45,8 @@ public:
 
 private:
   task<done> hear_questions() {
-    const auto selected =
-        co_await self_.select<instance_question>(instance_question::in_region(region_));
-    questions_ = selected.to_vector();
+    questions_ = (co_await self_.select<instance_question>(instance_question::in_region(region_)))
+                     .to_vector();
     unanswered_ = questions_;
     std::erase_if(unanswered_, [&](const auto& question) { return answered_.contains(question); });
     co_return done{};

@@ -130,8 +130,7 @@ private:
     const auto& pem = last_good_->authorities.pem;
     const std::set<std::string> trusting{"", options_->naming.authority_bundle(pem),
                                          options_->naming.rollover_bundle(pem)};
-    const auto ids = co_await find_load_balancers();
-    for (const auto& id : ids) {
+    for (const auto& id : co_await find_load_balancers()) {
       const auto told = co_await self_.find<grant_report>({"", id});
       if (!told || told->term != self_.term() || !trusting.contains(told->trusted_bundle))
         co_return id;
@@ -142,8 +141,7 @@ private:
   /// One whose Gateway is being restored has a grant, and no claim.
   task<std::set<std::string>> find_load_balancers() {
     std::set<std::string> ids;
-    const auto gateways = co_await self_.select<gateway>(every_object);
-    for (const auto& each : gateways)
+    for (const auto& each : co_await self_.select<gateway>(every_object))
       for (const auto& claim : claims_for_proxy(*each, *options_))
         ids.insert(claim.id);
     if (const auto stored = co_await self_.load<config_map>(self_.subject_key()); stored && *stored)

@@ -263,9 +263,8 @@ private:
 
   /// Posts an intent for each claim.
   task<exchange> exchange_intents(std::optional<gateway_settings> settings, bool is_retiring) {
-    const auto selected =
-        co_await self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
-    auto outcomes = selected.to_vector();
+    auto outcomes =
+        (co_await self_.select<gateway_outcome>(under_gateway(self_.subject_key()))).to_vector();
     std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
     const auto intents =
         rules::intents_of(*subject(), merged_, record(), settings, outcomes, is_retiring);

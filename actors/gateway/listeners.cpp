@@ -65,8 +65,7 @@ task<rules::route_counts> count_routes(context& self, std::string lookup, object
   for (const auto& route : routes) {
     if (labels.contains(route->meta.key.ns))
       continue;
-    auto found = co_await labels_of_namespace(self, route->meta.key.ns);
-    labels[route->meta.key.ns] = std::move(found);
+    labels[route->meta.key.ns] = co_await labels_of_namespace(self, route->meta.key.ns);
   }
   co_return rules::count_attached(gateway_key, listeners, routes, labels);
 }

@@ -104,8 +104,7 @@ private:
     for (const auto& key : services) {
       const auto selector = co_await self_.find<service>(key);
       has_other_assessor = has_other_assessor || (selector && selector->is_fallback);
-      auto found = co_await gateways_routing_to(self_, key);
-      gateways.merge(found);
+      gateways.merge(co_await gateways_routing_to(self_, key));
     }
     std::vector<rules::gate_input> inputs;
     for (const auto& key : gateways) {

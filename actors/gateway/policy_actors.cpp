@@ -15,8 +15,7 @@ namespace {
 /// Has a null for each of the Gateway's routes that has yet to report.
 task<std::vector<shared<route_report>>> reports_under(context& self, object_key gateway_key) {
   std::vector lookups{under_gateway(gateway_key)};
-  const auto sets = co_await self.select<listener_set>(lookups.front());
-  for (const auto& set : sets)
+  for (const auto& set : co_await self.select<listener_set>(lookups.front()))
     lookups.push_back(under_listener_set(set->meta.key));
 
   std::vector<shared<route_report>> all;
@@ -56,15 +55,12 @@ public:
 
 private:
   task<done> read_target(object_key service_key) {
-    const auto target = co_await self_.find<service>(service_key);
-    around_.found.services[service_key] = target;
+    around_.found.services[service_key] = co_await self_.find<service>(service_key);
 
-    const auto rivals = co_await self_.select<Policy>(concerning_service(service_key));
-    for (const auto& rival : rivals)
+    for (const auto& rival : co_await self_.select<Policy>(concerning_service(service_key)))
       around_.rivals.push_back(rival);
 
-    const auto routes = co_await self_.select<route_report>(concerning_service(service_key));
-    for (const auto& route : routes)
+    for (const auto& route : co_await self_.select<route_report>(concerning_service(service_key)))
       add_users(*route);
     co_return done{};
   }
@@ -84,8 +80,7 @@ private:
   /// After a restart the routes have yet to report, which must not wipe out the policy's status.
   /// Nor must a report that has come since `read_target` looked, so those found here count too.
   task<bool> may_still_use(object_key gateway_key) {
-    const auto reports = co_await reports_under(self_, gateway_key);
-    for (const auto& report : reports) {
+    for (const auto& report : co_await reports_under(self_, gateway_key)) {
       if (!report)
         co_return true;
       add_users(*report);

@@ -152,9 +152,8 @@ private:
   task<policy_inputs> collect_policies(const rules::referents& backends) {
     policy_inputs present;
     for (const auto& [service_key, backend] : backends.services) {
-      const auto policies =
-          co_await self_.select<backend_tls_policy>(concerning_service(service_key));
-      for (const auto& policy : policies) {
+      for (const auto& policy :
+           co_await self_.select<backend_tls_policy>(concerning_service(service_key))) {
         present.security.policies.push_back(policy);
         co_await collect_policy(policy, present);
       }

@@ -17,9 +17,9 @@ public:
 
   task<outcome> reconcile() override {
     const auto subject = co_await self_.find<service>(self_.subject_key());
-    const auto selected =
-        co_await self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
-    const auto slices = selected.to_vector();
+    const auto slices =
+        (co_await self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key())))
+            .to_vector();
     if (!options_->is_in_proxy())
       pods_ = co_await find_gated_pods(self_, slices, pods_);
     const auto policies =

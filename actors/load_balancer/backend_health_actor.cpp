@@ -45,8 +45,7 @@ public:
     for (const auto& [uid, known] : told->pods) {
       if (!known || !is_due_a_check(known))
         continue;
-      auto health = co_await check(uid, known->backend_ids, was_healthy);
-      report.pods[uid] = std::move(health);
+      report.pods[uid] = co_await check(uid, known->backend_ids, was_healthy);
     }
     const bool are_all_healthy = std::ranges::all_of(
         report.pods, [](const auto& each) { return each.second == oci::healthy; });

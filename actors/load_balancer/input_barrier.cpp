@@ -39,8 +39,7 @@ void freeze_route(const route_id& id, const gateway_intent& intent, load_balance
 task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_inputs& present) {
   for (const auto& listener : claimant->listeners)
     present.frozen_ports.insert(listener.port);
-  const auto sets = co_await select_allowed_sets(self, claimant);
-  for (const auto& set : sets)
+  for (const auto& set : co_await select_allowed_sets(self, claimant))
     for (const auto& listener : set->listeners)
       present.frozen_ports.insert(listener.port);
   co_return done{};

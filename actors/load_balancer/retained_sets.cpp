@@ -80,8 +80,7 @@ task<oci::configuration> follow_by_name(context& self, const std::set<std::strin
                                         const std::optional<rules::node_addresses>& nodes) {
   oci::configuration followed;
   // A name holds only a digest, so every Service has to be tried.
-  const auto services = co_await self.select<service>(every_object);
-  for (const auto& candidate : services) {
+  for (const auto& candidate : co_await self.select<service>(every_object)) {
     const auto& key = candidate->meta.key;
     for (const auto& [name, port] : sets_of(*candidate, state.ours.naming)) {
       if (!names.contains(name))

@@ -1,7 +1,5 @@
 #include "actors/runtime/connections.hpp"
 
-#include <algorithm>
-
 namespace troupe {
 namespace {
 

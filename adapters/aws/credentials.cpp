@@ -3,7 +3,6 @@
 #include "adapters/aws/query.hpp"
 #include "adapters/system/first_of.hpp"
 
-#include <algorithm>
 #include <set>
 
 namespace troupe::aws {

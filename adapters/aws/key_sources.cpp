@@ -161,8 +161,7 @@ task<result<issued_key>> from_web_identity(const host_environment& around, std::
   auto asked = role_form("AssumeRoleWithWebIdentity", wanted);
   asked.erase("ExternalId");
   asked["WebIdentityToken"] = trimmed(*token);
-  const auto issued = co_await ask_sts(around, region, asked, {});
-  co_return blaming("web identity", issued);
+  co_return blaming("web identity", co_await ask_sts(around, region, asked, {}));
 }
 
 task<result<issued_key>> assume_role(const host_environment& around, std::string region,

@@ -5,8 +5,6 @@
 #include "adapters/system/base64.hpp"
 #include "adapters/system/credential_plugins.hpp"
 
-#include <algorithm>
-
 namespace troupe::kubernetes {
 namespace {
 

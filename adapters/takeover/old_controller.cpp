@@ -38,8 +38,7 @@ task<std::string> gather(context& self, gateway_intent intent, existing_setup& f
   found.supply = services.supply;
 
   found.routes = co_await select_routes(self, under_gateway(self.subject_key()));
-  const auto all = co_await self.select<service>(every_object);
-  found.services = all.to_vector();
+  found.services = (co_await self.select<service>(every_object)).to_vector();
   co_return present.awaited.empty() ? services.awaited : present.awaited;
 }
 

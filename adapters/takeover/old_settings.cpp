@@ -2,8 +2,6 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include <algorithm>
-
 namespace troupe::takeover {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "messages/oci/configuration.hpp"
 
-#include <array>
-
 namespace troupe::oci {
 
 idle_timeouts idle_timeouts::defaults_for(balancer type, std::string_view protocol) {

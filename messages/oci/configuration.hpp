@@ -8,7 +8,6 @@
 #include "messages/oci/balancer.hpp"
 #include "messages/oci/rule_set_actions.hpp"
 
-#include <array>
 #include <optional>
 #include <set>
 #include <tuple>

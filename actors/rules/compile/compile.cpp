@@ -3,8 +3,6 @@
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/resolve/settings.hpp"
 
-#include <algorithm>
-
 namespace troupe::rules {
 namespace {
 

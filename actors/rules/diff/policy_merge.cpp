@@ -3,7 +3,6 @@
 #include "actors/rules/compile/compile.hpp"
 
 #include <algorithm>
-#include <functional>
 
 namespace troupe::rules {
 namespace {

@@ -2,8 +2,6 @@
 
 #include "actors/rules/core/reachability.hpp"
 
-#include <algorithm>
-
 namespace troupe::rules {
 namespace {
 

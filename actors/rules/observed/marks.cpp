@@ -5,10 +5,7 @@
 #include "actors/rules/observed/oci_listeners.hpp"
 #include "messages/proxy/listener_header.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 namespace troupe::rules {

@@ -2,8 +2,6 @@
 
 #include "actors/rules/resolve/service_policies.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace troupe::rules {
