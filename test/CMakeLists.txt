@@ -44,3 +44,6 @@ target_link_libraries(config-schema PRIVATE adapters_json)
 set_target_properties(oci-sign aws-sign config-schema PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_test(NAME generated_files_are_current COMMAND ${PROJECT_SOURCE_DIR}/scripts/generate.sh ${PROJECT_BINARY_DIR} --check)
+
+# The longest suite starts first, and the others run beside it.
+set_tests_properties(actors/simulation PROPERTIES COST 100)

@@ -65,9 +65,10 @@ CAF_TEST(a write reaches the part under its stored name) {
   taken_over site;
   const auto leader = std::make_shared<leadership>([&] { return site.time.now(); });
   leader->lead_until(site.time.now() + 1h);
+  const auto etag = site.await(site.cloud.get(site.id)).etag;
   const oci::backend_set wanted{"cart_80", {{"10.0.0.2", 80}}};
   site.await(site.cloud.apply(site.id, {oci::write::verb::update, wanted},
-                              {{leader, leader->current_term()}, "token"}));
+                              {{leader, leader->current_term()}, "token", etag}));
   const auto& sets = site.oci.at(site.id).config.backend_sets;
   CAF_CHECK_EQUAL(sets.size(), 1U);
   CAF_CHECK(sets.at("legacy").backends == wanted.backends);

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	. "troupe/test/sandbox/sandboxtest"
@@ -81,7 +83,11 @@ func newScenario(t *testing.T) *Scenario {
 }
 
 func (s *Scenario) removeGateways() {
-	gateways := List(s.Fixture, kube.Gateways, "")
+	gateways, err := kube.Gateways.In(s.Kube, s.Namespace).List(s.Ctx, "")
+	if apierrors.IsNotFound(err) { // A test has removed the Gateway API.
+		return
+	}
+	s.Must(err)
 	for _, gateway := range gateways {
 		Delete(s.Fixture, kube.Gateways, gateway.Name)
 	}

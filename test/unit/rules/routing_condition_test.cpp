@@ -7,6 +7,7 @@ namespace routing_condition_suite {
 
 using namespace troupe;
 using namespace troupe::rules;
+using namespace troupe::testing;
 
 namespace {
 
