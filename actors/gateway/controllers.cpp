@@ -37,8 +37,7 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
   auto& all = runtime.controllers;
   all.insert(all.end(), {class_controller(common), config_controller(), gateway_controller(common),
                          listener_set_controller(common)});
-  add_policies(runtime, common);
-  std::ranges::move(route_controllers(common), std::back_inserter(all));
+  add_routes_and_policies(runtime, common);
   if (common->fallback) {
     runtime.reported.insert(runtime.reported.end(), {&fleet_report::type, &proxy_receipt::type});
     all.insert(all.end(),

@@ -11,8 +11,8 @@ controller gateway_controller(const shared<gateway_options>& options);
 controller listener_set_controller(const shared<gateway_options>& options);
 /// One for each kind of route.
 std::vector<controller> route_controllers(const shared<gateway_options>& options);
-/// Adds the watchers, boards and actors of every kind of policy.
-void add_policies(runtime_options& runtime, const shared<gateway_options>& options);
+/// Adds the actors of routes, and the watchers, boards and actors of every kind of policy.
+void add_routes_and_policies(runtime_options& runtime, const shared<gateway_options>& options);
 /// An actor for each running Pod that has our readiness gate.
 controller pod_controller(const shared<gateway_options>& options);
 /// An actor for each Service that some route of ours names.

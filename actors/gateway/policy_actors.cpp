@@ -158,7 +158,7 @@ task<outcome> reconcile_backend_policy(context& self, shared<gateway_options> op
 
 } // namespace
 
-void add_policies(runtime_options& runtime, const shared<gateway_options>& options) {
+void add_routes_and_policies(runtime_options& runtime, const shared<gateway_options>& options) {
   const auto reconciled_by = [&](auto reconcile) {
     return [options, reconcile](context& self) { return reconcile(self, options); };
   };
@@ -166,7 +166,8 @@ void add_policies(runtime_options& runtime, const shared<gateway_options>& optio
   runtime.reported.push_back(&backend_tls_report::type);
   runtime.controllers.push_back(
       controller_for<backend_tls_policy>(reconciled_by(reconcile_tls_policy)));
-  // This one only writes status, which the proxy never does.
+  std::ranges::move(route_controllers(options), std::back_inserter(runtime.controllers));
+  // A BackendPolicy's actor only writes status, which the proxy never does.
   if (!options->is_in_proxy())
     runtime.controllers.push_back(
         controller_for<backend_policy>(reconciled_by(reconcile_backend_policy)));

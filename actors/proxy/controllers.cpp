@@ -19,8 +19,7 @@ void add_proxy(runtime_options& runtime, gateway_options options,
     (Route::kind_traits.is_stream() ? runtime.reported : runtime.watched).push_back(&Route::type);
   });
   const auto common = share(std::move(options));
-  runtime.controllers = route_controllers(common);
-  add_policies(runtime, common);
+  add_routes_and_policies(runtime, common);
   runtime.controllers.insert(runtime.controllers.end(),
                              {service_controller(common), grant_list_controller(common),
                               table_controller(common),

@@ -30,7 +30,7 @@ func (g gateway) addSecond(listeners, field string) gateway {
 }
 
 func TestDeletedGatewaysRoutesDoNotAnswerOnTheNextOnesListener(t *testing.T) {
-	s := shared(t)
+	s := exclusive(t)
 	s.Deploy("shop", "admin", "blog")
 	first := s.firstOfTwo(httpListener + ", {name: other, protocol: HTTP, port: 8080}")
 	first.routeTo("shop").awaitOnOCI()
