@@ -31,7 +31,7 @@ controller: build/build.ninja
 sandbox:
 	@scripts/sandbox-tools.sh build/tools
 	@echo "==> Building the sandbox"
-	@cd test && env go build -o ../build/ ./sandbox sigs.k8s.io/gateway-api/conformance/echo-basic
+	@cd test && env go build -ldflags=-w -o ../build/ ./sandbox sigs.k8s.io/gateway-api/conformance/echo-basic
 
 moto:
 	@scripts/sandbox-tools.sh build/tools moto
@@ -66,7 +66,10 @@ mutants: build/build.ninja
 	@scripts/mutants.sh
 
 # PEER, PEER_NAME and PEER_MANIFESTS reach it through the environment: see docs/performance.md.
-bench: controller sandbox moto
+bench: build/build.ninja sandbox moto
+	@echo "==> Building the controller with every layer optimised"
+	@cmake --preset default -DTROUPE_COLD_FLAGS= --log-level=WARNING
+	@cmake --build --preset default --target troupe -j $$(nproc)
 	@cd test && env go run ./bench $(ARGS)
 
 build/build.ninja: CMakePresets.json scripts/packages.sh

@@ -5,8 +5,8 @@
 option(CMAKE_UNITY_BUILD "Compile each layer as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-# Cold code runs once, or at a person's pace. Left unoptimised, it compiles in half the time.
-set(TROUPE_COLD_FLAGS "" CACHE STRING "Compiler flags for the code that no reconcile of a Gateway runs through")
+# Cold layers are those in which the demo and the tests spend little time. Unoptimised, they compile in half the time.
+set(TROUPE_COLD_FLAGS "" CACHE STRING "Compiler flags for the layers that are marked COLD")
 
 # A precompiled header serves only the optimisation level that it was built with, so there are two.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
