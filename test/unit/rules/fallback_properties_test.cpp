@@ -192,7 +192,8 @@ void restarts_move_nothing() {
     site.edit_a_route(one_in(4));
   const auto policies = site.model.wanted().policies;
   site.finish_writes([&] {
-    site.insist(site.model.wanted().policies == policies, "the goal changed on the way to it");
+    site.insist(site.model.wanted().policies == policies,
+                "the desired state changed on the way to it");
   });
 }
 
