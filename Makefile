@@ -14,7 +14,7 @@ test: build
 	@echo "==> Running the unit and actor tests"
 	@ctest --preset default --parallel 2
 	@echo "==> Running the sandbox's tests, the end-to-end tests and the conformance suite"
-	@cd test && env go test -count=1 -p 2 -vet=off -timeout 30m ./...
+	@scripts/go-test.sh
 
 conformance: controller sandbox
 	@echo "==> Running the Gateway API's conformance suite; its reports go to build/conformance/"
