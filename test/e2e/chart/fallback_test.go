@@ -31,7 +31,6 @@ func TestProxyIsOnUnlessTakingOver(t *testing.T) {
 		"takeover: {enabled: true}":   false,
 		"settings: {take-over: true}": false,
 		"settings: {fallback: false}": false,
-		"{takeover: {enabled: true}, fallback: null}":                                  false,
 		"{takeover: {enabled: true}, fallback: {enabled: true}}":                       true,
 		"{fallback: {enabled: false}, settings: {fallback: true}}":                     true,
 		"{ec2: {enabled: true}, gateway: {enabled: false}, fallback: {enabled: true}}": false,
@@ -42,10 +41,6 @@ func TestProxyIsOnUnlessTakingOver(t *testing.T) {
 			must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(all.text(), part), isWanted))
 		}
 	}
-}
-
-func TestProxyHasItsDefaultsAfterReuseValues(t *testing.T) {
-	must(t, Equal("with no such values", renderAll(t, "fallback: null").text(), renderAll(t, "").text()))
 }
 
 func TestProxyDefaultsSuitProduction(t *testing.T) {

@@ -136,7 +136,9 @@ func TestSchemaHasTheControllersSettings(t *testing.T) {
 }
 
 func TestSchemaHasTheFieldsOfAConfig(t *testing.T) {
-	inValues := valuesSchema(t)["gatewayClass"].Properties["config"].Properties
+	var schema struct{ Definitions map[string]fieldSchema }
+	must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
+	inValues := schema.Definitions["gatewayConfig"].Properties
 	inCRD := schemaOf(t, crdName)["spec"].Properties
 	must(t, Equal("fields", slices.Sorted(maps.Keys(inValues)), slices.Sorted(maps.Keys(inCRD))))
 }
