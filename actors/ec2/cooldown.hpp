@@ -27,9 +27,9 @@ public:
 
   bool is_running() const { return self_.now() < ends_at_; }
   /// The last refusal, until a write succeeds.
-  const std::optional<failure>& rejected() const { return last_failure_; }
+  const std::optional<failure>& last_failure() const { return last_failure_; }
 
-  outcome sit_out() const {
+  outcome wait() const {
     auto next = again_after(ends_at_ - self_.now());
     next.remark = "pausing after " + to_string(last_failure_.value());
     return next;

@@ -81,7 +81,7 @@ task<bool> instance_finalizer::is_gone(bool has_asked) {
 
 task<instance_finalizer::early_outcome> instance_finalizer::ask_to_terminate(instance seen) {
   if (pause_.is_running())
-    co_return pause_.sit_out();
+    co_return pause_.wait();
   if (!seen.tags.contains(owner_tag)) {
     std::ignore = co_await claim(self_, cloud_); // If it mattered, the next call says so.
   }

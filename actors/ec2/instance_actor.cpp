@@ -75,8 +75,8 @@ private:
       co_return done_with("the object has changed meanwhile");
 
     auto ended = co_await (!seen   ? report_unreadable(self_, seen.error())
-                           : *seen ? tend(**seen)
-                                   : mourn());
+                           : *seen ? reconcile_instance(**seen)
+                                   : report_missing());
     if (!id().empty()) {
       const bool has_changed = co_await poller_.keep_watching();
       if (has_changed && !ended.error)
@@ -102,7 +102,7 @@ private:
     }
   }
 
-  task<outcome> tend(instance seen) {
+  task<outcome> reconcile_instance(instance seen) {
     if (const auto recorded = co_await record_observation(seen); !recorded)
       co_return recorded;
     auto ready = readiness_of(seen);
@@ -118,7 +118,7 @@ private:
     } else if (seen.state == "running" || seen.state == "stopped") {
       if (const auto adjusted = co_await adjust(seen, needed); !adjusted)
         co_return adjusted;
-      if (const auto& why = pause_.rejected())
+      if (const auto& why = pause_.last_failure())
         ready = readiness_after(*why);
     }
     if (seen.state == "running")
@@ -138,7 +138,7 @@ private:
     if (seen.state == "stopping" || seen.state == "shutting-down")
       return again_after(transition_poll);
     if (pause_.is_running())
-      return pause_.sit_out();
+      return pause_.wait();
     // If the same drift is back by the next regular check, that check finds nothing new to report.
     const bool must_confirm = needed != adjustment{} && options_->drift_interval > 0s;
     return must_confirm ? again_after(options_->drift_interval) : outcome{};
@@ -187,7 +187,7 @@ private:
   }
 
   /// EC2 does not show the instance.
-  task<outcome> mourn() {
+  task<outcome> report_missing() {
     const auto ready = ready_condition(subject()->status);
     const bool was_seen_terminated = ready.reason == "Terminated";
     if (!was_seen_terminated && poller_.until_gone() > 0s)
@@ -212,7 +212,7 @@ private:
     if (!subject()->replaces_when_terminated)
       co_return done{};
     if (replacement_pause_.is_running())
-      co_return replacement_pause_.sit_out();
+      co_return replacement_pause_.wait();
     const auto old = id();
     if (const auto moved = co_await launcher_.move_on(); !moved)
       co_return moved;

@@ -47,7 +47,7 @@ task<result<done>> launcher::keep_or_move_on() {
 
 task<outcome> launcher::obtain() {
   if (pause_.is_running())
-    co_return pause_.sit_out();
+    co_return pause_.wait();
   if (!turn_at_)
     turn_at_ = options_.pacer->take_turn(region_of(*subject()), self_.now());
   if (*turn_at_ > self_.now()) {
@@ -69,8 +69,8 @@ task<outcome> launcher::begin_launch() {
   launched_ = prior->own;
   if (launched_)
     co_return done{};
-  if (prior->early_end)
-    co_return co_await hold(*prior->early_end);
+  if (prior->why_not_launch)
+    co_return co_await hold(*prior->why_not_launch);
   // EC2 binds a token to its parameters even when it has no capacity for them.
   const auto& last = subject()->record;
   if (const auto saved = co_await open_record(last && last->spec != subject()->spec); !saved)

@@ -11,8 +11,8 @@ namespace troupe::ec2 {
 struct prior_instance {
   /// One that exists, and is this object's to take.
   observed_instance own;
-  /// How the reconcile ends, if there must be no launch for now.
-  std::optional<rejection> early_end;
+  /// Why there must be no launch for now, if that is so.
+  std::optional<rejection> why_not_launch;
 };
 
 /// Before a launch with a new token, looks for an instance that an object of this name already has.

@@ -23,7 +23,7 @@ public:
   }
 
   task<outcome> reconcile() override {
-    co_await hear_questions();
+    co_await read_questions();
     if (self_.term() == 0)
       co_return stand_by();
     if (unanswered_.empty() && !is_sweep_due())
@@ -32,7 +32,7 @@ public:
     if (next_round_at_ > self_.now()) {
       self_.step(step_kind::wait, "gather questions");
       std::ignore = co_await self_.sleep(next_round_at_ - self_.now());
-      co_await hear_questions();
+      co_await read_questions();
     }
     const auto looked =
         allowing_for_outage(co_await look_at(ids_in(is_sweep_due() ? questions_ : unanswered_)));
@@ -44,7 +44,7 @@ public:
   }
 
 private:
-  task<done> hear_questions() {
+  task<done> read_questions() {
     questions_ = (co_await self_.select<instance_question>(instance_question::in_region(region_)))
                      .to_vector();
     unanswered_ = questions_;

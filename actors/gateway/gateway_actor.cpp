@@ -175,8 +175,8 @@ private:
         !saved || !has_record())
       co_return saved;
 
-    co_return co_await tend_claims(exchanged.answers,
-                                   rejected || is_satisfied ? std::nullopt : settings);
+    co_return co_await advance_claims(exchanged.answers,
+                                      rejected || is_satisfied ? std::nullopt : settings);
   }
 
   load_balancer_record updated_record(const std::optional<gateway_settings>& settings) const {
@@ -244,7 +244,7 @@ private:
       co_return co_await save_record(self_, std::nullopt);
     if (const auto saved = co_await explain_delay(answers); !saved)
       co_return saved;
-    co_return co_await tend_claims(answers, std::nullopt, true);
+    co_return co_await advance_claims(answers, std::nullopt, true);
   }
 
   task<result<done>> explain_delay(rules::answers answers) {
@@ -273,8 +273,8 @@ private:
   }
 
   /// Makes the one change to the record that is due. The write brings the next reconcile.
-  task<outcome> tend_claims(rules::answers answers, std::optional<gateway_settings> to_obtain,
-                            bool is_retiring = false) {
+  task<outcome> advance_claims(rules::answers answers, std::optional<gateway_settings> to_obtain,
+                               bool is_retiring = false) {
     if (const auto left = rules::after_answers(*subject(), record(), answers); left != record()) {
       const auto saved = co_await save_record(self_, left);
       if (saved)

@@ -125,15 +125,15 @@ private:
       co_return done{};
     const auto claims = ours.subject->record->claims();
     for (const auto& claim : claims) {
-      auto registrations = co_await hear<registration_report>(claim.id);
-      auto health = co_await hear<health_report>(claim.id);
+      auto registrations = co_await find_report<registration_report>(claim.id);
+      auto health = co_await find_report<health_report>(claim.id);
       inputs.push_back({claim.id, std::move(registrations), std::move(health)});
     }
     co_return done{};
   }
 
   template <class Report>
-  task<shared<Report>> hear(std::string load_balancer_id) {
+  task<shared<Report>> find_report(std::string load_balancer_id) {
     const auto report = co_await self_.find<Report>({"", std::move(load_balancer_id)});
     co_return report && report->term == self_.term() ? report : nullptr;
   }

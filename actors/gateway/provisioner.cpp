@@ -72,9 +72,9 @@ task<result<done>> provisioner::adopt(std::string id, bool may_keep_aliases) {
   self_.step(step_kind::cloud, "read the load balancer to adopt");
   const auto found = co_await options_.cloud_for(balancer_of(id)).get(id);
   if (!found)
-    co_return set_back(found.error());
+    co_return back_off(found.error());
   if (!found->is_serving() && (found->state != oci::lifecycle::failed || found->addresses.empty()))
-    co_return set_back({fault::conflict, "load balancer " + id + " is not ACTIVE"});
+    co_return back_off({fault::conflict, "load balancer " + id + " is not ACTIVE"});
   // With no tag, listeners that no Gateway here accounts for may be those of another cluster's
   // Troupe.
   const bool may_be_anothers =
@@ -84,7 +84,7 @@ task<result<done>> provisioner::adopt(std::string id, bool may_keep_aliases) {
               && self_.subject<gateway>()->status.addresses != found->addresses));
   auto adopted = record();
   if (may_be_anothers && !rules::is_claiming(*self_.subject<gateway>(), adopted, id))
-    co_return set_back(rules::held_elsewhere_failure(id, false));
+    co_return back_off(rules::held_elsewhere_failure(id, false));
   start_over();
   load_balancer_claim claim{id, origin::adopted};
   if (may_keep_aliases && adopted.original && adopted.original->id == id)
@@ -112,7 +112,7 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
 
   const auto listed = co_await list_live(description.type, description.compartment_id);
   if (!listed)
-    co_return set_back(listed.error());
+    co_return back_off(listed.error());
   const auto subject = self_.subject<gateway>();
   const auto made = created_for(*listed, subject->meta.uid);
   const auto* const earlier = made.empty() && !creation.is_open
@@ -120,7 +120,7 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
                                   : nullptr;
   if (earlier != nullptr && !here.holds(*earlier)
       && !rules::is_claiming(*subject, record(), earlier->id))
-    co_return set_back(rules::held_elsewhere_failure(earlier->id, true));
+    co_return back_off(rules::held_elsewhere_failure(earlier->id, true));
   here.add_tag(description.tags, subject->meta.key);
   co_return co_await (earlier != nullptr ? take_back(*earlier, description.compartment_id)
                       : made.empty()     ? reserve_and_request(description, inputs)
@@ -149,9 +149,9 @@ task<result<done>> provisioner::reserve_and_request(oci::new_load_balancer descr
     self_.step(step_kind::cloud, "look up the reserved address " + address);
     const auto found = co_await options_.cloud_for(description.type).find_reserved_ip(address);
     if (const auto why = why_not_usable(found, description.is_private))
-      co_return set_back({fault::rejected, address + " " + *why, rules::unusable_address});
+      co_return back_off({fault::rejected, address + " " + *why, rules::unusable_address});
     if (!found)
-      co_return set_back(found.error());
+      co_return back_off(found.error());
     description.reserved_ip_ids.push_back(found->id);
   }
   co_return co_await request_creation(description, inputs);
@@ -173,7 +173,7 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   auto& cloud = options_.cloud_for(description.type);
   const auto accepted = co_await cloud.create(description, {self_.permit(), token, {}});
   if (!accepted) {
-    auto noted = set_back(accepted.error());
+    auto noted = back_off(accepted.error());
     if (!noted || was_open || may_have_taken_effect(accepted.error()))
       co_return noted;
     // The only request was refused, so there is nothing to look for later.
@@ -182,7 +182,7 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   }
   const auto ended = co_await await_work_request(self_, cloud, *accepted);
   if (!ended)
-    co_return set_back(ended.error());
+    co_return back_off(ended.error());
 
   const std::vector<oci::load_balancer> made{{.id = ended->load_balancer_id}};
   co_return co_await (ended->state == oci::work_request::progress::failed
@@ -199,7 +199,7 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
     const auto history = co_await await_quiet(
         self_, options_.cloud_for(balancer_of(made.front().id)), made.front().id);
     if (!history)
-      co_return set_back(history.error());
+      co_return back_off(history.error());
     const auto failed =
         std::ranges::find(*history, oci::work_request::progress::failed, &oci::work_request::state);
     if (failed == history->end() && made.front().state == oci::lifecycle::creating) {
@@ -222,15 +222,15 @@ task<result<done>> provisioner::take_up(std::vector<oci::load_balancer> made,
 }
 
 task<result<done>> provisioner::discard(std::string id, failure why, std::string inputs) {
-  auto spoiled = record();
+  auto failed = record();
   if (!id.empty())
-    rules::make_former(spoiled, {id, origin::discarded});
-  rules::set_inputs(spoiled.creation, inputs);
-  rules::close_attempt(spoiled.creation);
-  ++spoiled.creation.failures;
-  spoiled.creation.last_failure = to_string(why);
-  std::ignore = set_back(why);
-  co_return co_await save(spoiled);
+    rules::make_former(failed, {id, origin::discarded});
+  rules::set_inputs(failed.creation, inputs);
+  rules::close_attempt(failed.creation);
+  ++failed.creation.failures;
+  failed.creation.last_failure = to_string(why);
+  std::ignore = back_off(why);
+  co_return co_await save(failed);
 }
 
 task<result<done>> provisioner::close_creation() {
@@ -242,7 +242,7 @@ task<result<done>> provisioner::close_creation() {
     made = co_await find_by_tag(closed.creation.type, closed.creation.compartment_id);
   }
   if (!made)
-    co_return set_back(made.error());
+    co_return back_off(made.error());
 
   start_over();
   for (const auto& each : *made)
@@ -258,14 +258,14 @@ task<result<done>> provisioner::close_creation() {
 task<result<done>> provisioner::forget_if_gone(std::string id) {
   const auto made = co_await list_live(balancer_of(id), record().creation.compartment_id);
   if (!made)
-    co_return set_back(made.error());
+    co_return back_off(made.error());
   if (std::ranges::count(*made, id, &oci::load_balancer::id) > 0)
-    co_return set_back(
+    co_return back_off(
         {fault::not_found, "load balancer " + id + " is listed, but cannot be read"});
   start_over();
-  auto forgetful = record();
-  rules::drop_claim(forgetful, id);
-  co_return co_await save(forgetful);
+  auto shortened = record();
+  rules::drop_claim(shortened, id);
+  co_return co_await save(shortened);
 }
 
 task<result<std::vector<oci::load_balancer>>> provisioner::find_by_tag(balancer type,
@@ -298,7 +298,7 @@ void provisioner::start_over() {
   pause_.reset();
 }
 
-result<done> provisioner::set_back(const failure& why) {
+result<done> provisioner::back_off(const failure& why) {
   if (why.kind == fault::not_leader)
     return why;
   self_.log(log_level::warning, "cannot get a load balancer: " + to_string(why), why.request_id);

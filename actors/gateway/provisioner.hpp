@@ -56,7 +56,7 @@ private:
   task<result<std::vector<oci::load_balancer>>> find_by_tag(balancer type,
                                                             std::string compartment_id);
 
-  result<done> set_back(const failure& why);
+  result<done> back_off(const failure& why);
   load_balancer_record record() const;
   bool has_addresses() const { return !self_.subject<gateway>()->status.addresses.empty(); }
 

@@ -22,7 +22,7 @@ public:
   /// Forgets the failures of what no longer needs writing.
   void keep_only(const std::set<std::string>& targets, const std::set<rules::route_tag>& routes);
   /// An edited route deserves a new try at once.
-  void forgive(const rules::route_tag& route) { routes_.erase(route); }
+  void forget(const rules::route_tag& route) { routes_.erase(route); }
 
   /// Nothing at all is to be sent before this.
   instant paused_until() const;

@@ -164,7 +164,7 @@ private:
     for (const auto& [key, route] : before.placed.routes)
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report)
-        failures().forgive(route.tag);
+        failures().forget(route.tag);
   }
 
   bool has_held_routes() {

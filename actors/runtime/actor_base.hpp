@@ -28,7 +28,7 @@ private:
   caf::actor_addr actor_;
 };
 
-/// What every actor here has: a registry page, a counted mailbox, a log, and coroutines.
+/// What every actor here has: stats in the registry, a counted mailbox, a log, and coroutines.
 template <class Interface>
 class actor_base : public Interface::base {
 public:
@@ -57,7 +57,7 @@ public:
 
   void on_exit() override {
     background_.clear();
-    // The stage holds handles to actors, so holding on to it would make a cycle.
+    // The environment holds handles to actors, so holding on to it would make a cycle.
     identity_.environment.reset();
   }
 
@@ -98,7 +98,7 @@ protected:
 
   const shared<runtime_environment>& environment() const { return identity_.environment; }
   const runtime_options& options() const { return identity_.environment->options; }
-  const std::string& role_id() const { return identity_.id; }
+  const std::string& own_id() const { return identity_.id; }
   actor_stats& stats() const { return *identity_.stats; }
   executor& home() const { return *home_; }
   random_engine& rng() { return random_; }

@@ -80,7 +80,7 @@ struct wiring {
   std::map<const kind*, shared<object_map>> published;
 };
 
-/// One actor's page in the registry. It outlives the actor's crashes, and can be read while the
+/// One actor's entry in the registry. It outlives the actor's crashes, and can be read while the
 /// actor is stuck, because reading it sends no message. Whatever is large is held by pointer, so
 /// that a reader holds the lock only for a moment.
 class actor_stats {

@@ -13,7 +13,7 @@ namespace {
 /// Conflicts are routine, so this many in a row are retried without a pause.
 constexpr int free_conflicts = 3;
 /// After this many failures in a row, the others stop waiting for the actor to report.
-constexpr int failures_before_excuse = 3;
+constexpr int failures_before_report = 3;
 
 std::string describe_news(const changes& news) {
   const auto& [key, current] = news.items.back();
@@ -53,10 +53,10 @@ public:
   }
 
   void on_exit() override {
-    const auto last_step = environment();
+    const auto env = environment();
     actor_base::on_exit();
     reconciler_.reset();
-    subscriptions_.drop_all(*last_step, id());
+    subscriptions_.drop_all(*env, id());
   }
 
 private:
@@ -184,16 +184,16 @@ private:
     stats().note_error(to_string(why));
     stats().set_state(actor_state::backing_off);
     requeue_after(retry_pause_.next(rng()));
-    if (++failures_ == failures_before_excuse) {
-      quarantine_report excuse;
-      excuse.meta.key = quarantine_report::key_of(family_.name, key_);
-      excuse.is_retrying = true;
-      publish(std::vector{std::move(excuse)});
+    if (++failures_ == failures_before_report) {
+      quarantine_report report;
+      report.meta.key = quarantine_report::key_of(family_.name, key_);
+      report.is_retrying = true;
+      publish(std::vector{std::move(report)});
     }
   }
 
   void stop_failing() {
-    if (std::exchange(failures_, 0) >= failures_before_excuse)
+    if (std::exchange(failures_, 0) >= failures_before_report)
       publish<quarantine_report>({});
   }
 
@@ -275,7 +275,7 @@ private:
     auto& last = published_[&type];
     if (last && *last == reports)
       return;
-    post update{role_id(), {}};
+    post update{own_id(), {}};
     for (const auto& [key, report] : reports)
       update.reports.push_back(report);
     tell(environment()->boards.at(&type), std::move(update));

@@ -64,8 +64,8 @@ private:
   std::map<topic, offline_selection> selections_;
 };
 
-/// What the understudies share.
-struct offline_store {
+/// What the offline actors share.
+struct offline_world {
   offline_options options;
   object_store store;
   std::shared_ptr<leadership> fence = std::make_shared<leadership>([] { return frozen_time; });
@@ -76,32 +76,32 @@ struct offline_store {
 /// Stands in for an object actor.
 class offline_context final : private context {
 public:
-  offline_context(offline_store& set, const controller& family, const object_key& key)
-      : set_(set), family_(family), shown_{family.name, key, family.source} {}
+  offline_context(offline_world& world, const controller& family, const object_key& key)
+      : world_(world), family_(family), result_{family.name, key, family.source} {}
 
   bool is_due() const { return *is_due_ && !is_quarantined_; }
-  const offline_result& shown() const { return shown_; }
+  const offline_result& ended() const { return result_; }
 
   void run() {
     *is_due_ = false;
     if (++reconciles_ > most_reconciles)
-      throw std::logic_error{actor_id(family_.name, to_string(shown_.key))
+      throw std::logic_error{actor_id(family_.name, to_string(result_.key))
                              + " never comes to rest"};
     if (!family_.subjects_of)
-      shown_.subject =
-          selection<object>{follow(*family_.source, to_string(shown_.key))}.find(shown_.key);
-    if (shown_.subject && !shown_.subject->unreadable.empty()) {
-      quarantine(shown_.subject->unreadable);
+      result_.subject =
+          selection<object>{follow(*family_.source, to_string(result_.key))}.find(result_.key);
+    if (result_.subject && !result_.subject->unreadable.empty()) {
+      quarantine(result_.subject->unreadable);
       return;
     }
-    shown_.last = reconcile();
-    *is_due_ = *is_due_ || shown_.last.again_after == 0s;
+    result_.last = reconcile();
+    *is_due_ = *is_due_ || result_.last.again_after == 0s;
   }
 
   void withdraw_reports() {
     for (const auto& [type, reports] : published_)
       for (const auto& [key, report] : *reports)
-        set_.store.put(*type, key, nullptr);
+        world_.store.put(*type, key, nullptr);
   }
 
 private:
@@ -118,23 +118,23 @@ private:
 
   void quarantine(const std::string& cause) {
     is_quarantined_ = true;
-    shown_.last = failure{fault::rejected, "cannot read the object: " + cause};
+    result_.last = failure{fault::rejected, "cannot read the object: " + cause};
     quarantine_report report;
-    report.meta.key = quarantine_report::key_of(family_.name, shown_.key);
+    report.meta.key = quarantine_report::key_of(family_.name, result_.key);
     publish(std::vector{report});
   }
 
   shared<object_map> follow(const kind& type, std::string lookup) {
-    return set_.store.read({&type, std::move(lookup)}, is_due_);
+    return world_.store.read({&type, std::move(lookup)}, is_due_);
   }
 
-  const object_key& subject_key() const override { return shown_.key; }
-  shared<object> current_subject() const override { return shown_.subject; }
+  const object_key& subject_key() const override { return result_.key; }
+  shared<object> current_subject() const override { return result_.subject; }
 
   task<result<done>> save_subject(object_part /*part*/, shared<object> changed) override {
-    shown_.subject = changed;
+    result_.subject = changed;
     const bool is_gone = changed->meta.deleting && changed->meta.finalizers.empty();
-    set_.store.put(*family_.source, shown_.key, is_gone ? nullptr : changed);
+    world_.store.put(*family_.source, result_.key, is_gone ? nullptr : changed);
     co_return done{};
   }
 
@@ -143,11 +143,11 @@ private:
   }
 
   task<result<shared<object>>> load_object(const kind& type, object_key key) override {
-    if (auto given = set_.store.find(type, key); given || !set_.options.fetch)
+    if (auto given = world_.store.find(type, key); given || !world_.options.fetch)
       co_return given;
-    auto fetched = set_.options.fetch(type, key);
+    auto fetched = world_.options.fetch(type, key);
     if (fetched)
-      set_.store.put(type, key, *fetched);
+      world_.store.put(type, key, *fetched);
     co_return fetched;
   }
 
@@ -160,14 +160,14 @@ private:
     const auto before = published(type);
     for (const auto& [key, report] : *before)
       if (!reports.contains(key))
-        set_.store.put(type, key, nullptr);
+        world_.store.put(type, key, nullptr);
     for (const auto& [key, report] : reports)
-      set_.store.put(type, key, report);
+      world_.store.put(type, key, report);
     published_[&type] = share(std::move(reports));
   }
 
-  leadership::term term() const override { return set_.fence->current_term(); }
-  write_permit permit() const override { return {set_.fence, term()}; }
+  leadership::term term() const override { return world_.fence->current_term(); }
+  write_permit permit() const override { return {world_.fence, term()}; }
   void wake_when_term_ends() override {}
   bool is_forced() const override { return false; }
   bool is_outdated() const override { return false; }
@@ -175,19 +175,19 @@ private:
   instant now() const override { return frozen_time; }
   wall_time wall_clock() const override { return {}; }
   reply<done> sleep(duration /*span*/) override { return {done{}}; }
-  random_engine& random() override { return set_.rng; }
+  random_engine& random() override { return world_.rng; }
 
   void show_conditions(std::vector<shown_condition> conditions) override {
-    shown_.conditions = std::move(conditions);
+    result_.conditions = std::move(conditions);
   }
-  void show(shared<debug_state> detail) override { shown_.shown = std::move(detail); }
+  void show(shared<debug_state> detail) override { result_.shown = std::move(detail); }
   void announce(notice /*what*/) override {}
   void step(step_kind /*kind*/, std::string /*name*/) override {}
   void log(log_level /*level*/, std::string /*message*/, std::string /*id*/) const override {}
 
-  offline_store& set_;
+  offline_world& world_;
   const controller& family_;
-  offline_result shown_;
+  offline_result result_;
   std::unique_ptr<reconciler> reconciler_;
   std::map<const kind*, shared<object_map>> published_;
   object_store::due_flag is_due_ = std::make_shared<bool>(true);
@@ -196,15 +196,16 @@ private:
 };
 
 /// Stands in for a supervisor.
-class offline_scheduler {
+class offline_supervisor {
 public:
-  offline_scheduler(offline_store& set, const controller& family) : set_(set), family_(family) {}
+  offline_supervisor(offline_world& world, const controller& family)
+      : world_(world), family_(family) {}
 
   /// Runs each actor that is due, once. Returns whether anything happened.
   bool take_turn() {
-    bool has_acted = std::exchange(*is_cast_due_, false);
+    bool has_acted = std::exchange(*have_sources_changed_, false);
     if (has_acted)
-      recast();
+      follow_sources();
     for (auto& [key, actor] : actors_) {
       if (actor.is_due()) {
         actor.run();
@@ -217,9 +218,9 @@ public:
   const std::map<object_key, offline_context>& actors() const { return actors_; }
 
 private:
-  void recast() {
+  void follow_sources() {
     std::set<object_key> wanted;
-    const auto sources = set_.store.read({family_.source, every_object}, is_cast_due_);
+    const auto sources = world_.store.read({family_.source, every_object}, have_sources_changed_);
     for (const auto& [key, source] : *sources)
       for (auto& subject : family_.subjects_of ? family_.subjects_of(*source) : std::vector{key})
         wanted.insert(std::move(subject));
@@ -228,35 +229,35 @@ private:
         actor.withdraw_reports();
     std::erase_if(actors_, [&](const auto& entry) { return !wanted.contains(entry.first); });
     for (const auto& key : wanted)
-      actors_.try_emplace(key, set_, family_, key);
+      actors_.try_emplace(key, world_, family_, key);
   }
 
-  offline_store& set_;
+  offline_world& world_;
   const controller& family_;
-  object_store::due_flag is_cast_due_ = std::make_shared<bool>(true);
+  object_store::due_flag have_sources_changed_ = std::make_shared<bool>(true);
   std::map<object_key, offline_context> actors_;
 };
 
 } // namespace
 
 std::vector<offline_result> run_offline(offline_options options) {
-  offline_store set{std::move(options)};
-  set.fence->lead_until(instant::max());
-  for (const auto& [type, objects] : set.options.objects)
+  offline_world world{std::move(options)};
+  world.fence->lead_until(instant::max());
+  for (const auto& [type, objects] : world.options.objects)
     for (const auto& [key, each] : objects)
-      set.store.put(*type, key, each);
+      world.store.put(*type, key, each);
 
-  std::list<offline_scheduler> families;
-  for (const auto& family : set.options.controllers)
-    families.emplace_back(set, family);
+  std::list<offline_supervisor> families;
+  for (const auto& family : world.options.controllers)
+    families.emplace_back(world, family);
   // `any_of` stops at the first that acts, so each turn goes to the earliest family with work.
-  while (std::ranges::any_of(families, &offline_scheduler::take_turn)) {
+  while (std::ranges::any_of(families, &offline_supervisor::take_turn)) {
   }
 
   std::vector<offline_result> ended;
   for (const auto& family : families)
     for (const auto& [key, actor] : family.actors())
-      ended.push_back(actor.shown());
+      ended.push_back(actor.ended());
   return ended;
 }
 

@@ -4,7 +4,7 @@
 
 namespace troupe {
 
-/// Every live actor's page. Any thread may use it.
+/// Every live actor's stats. Any thread may use it.
 class registry {
 public:
   /// The id is `kind/object`, or just `kind` if there is no object.

@@ -14,11 +14,11 @@ constexpr duration crashes_forgotten_after = 10min;
 /// An actor with no object of its own has no spec to mend, so its quarantine ends by itself.
 constexpr duration objectless_quarantine = 5min;
 
-struct child {
+struct child_state {
   actor_identity identity;
   shared<object> subject;
   /// How many source objects name it. At none, it is to end.
-  int namers = 0;
+  int references = 0;
   /// The actor, or null while it waits for a restart or sits in quarantine.
   object_actor actor;
   /// The child was told to stop. A successor starts only when it has, so that the two never
@@ -67,7 +67,7 @@ private:
   void on_changes(changes& news) {
     for (const auto& [key, current] : news.items) {
       if (family_.subjects_of)
-        follow_namer(key, current);
+        follow_source(key, current);
       else
         follow_subject(key, current);
     }
@@ -80,160 +80,161 @@ private:
       return;
     }
     const auto known = children_.find(key);
-    if (known == children_.end() || known->second.namers == 0) {
+    if (known == children_.end() || known->second.references == 0) {
       retain(key, current);
       return;
     }
-    auto& kid = known->second;
-    const auto before = std::exchange(kid.subject, current);
-    if (kid.is_quarantined && spec_differs(*before, *current))
-      restart(key, kid);
-    else if (kid.actor && !kid.is_stopping)
-      tell(kid.actor, subject_changed{current});
+    auto& child = known->second;
+    const auto before = std::exchange(child.subject, current);
+    if (child.is_quarantined && spec_differs(*before, *current))
+      restart(key, child);
+    else if (child.actor && !child.is_stopping)
+      tell(child.actor, subject_changed{current});
   }
 
-  void follow_namer(const object_key& namer, const shared<object>& current) {
+  void follow_source(const object_key& source, const shared<object>& current) {
     auto named = current ? family_.subjects_of(*current) : std::vector<object_key>{};
     // Retaining first keeps alive the children that are named both before and after.
     for (const auto& key : named)
       retain(key, nullptr);
-    for (const auto& key : std::exchange(named_by_[namer], std::move(named)))
+    for (const auto& key : std::exchange(named_by_[source], std::move(named)))
       release(key);
     if (!current)
-      named_by_.erase(namer);
+      named_by_.erase(source);
   }
 
   void retain(const object_key& key, shared<object> subject) {
     const auto [entry, is_new] = children_.try_emplace(key);
-    auto& kid = entry->second;
-    ++kid.namers;
-    kid.subject = std::move(subject);
+    auto& child = entry->second;
+    ++child.references;
+    child.subject = std::move(subject);
     if (is_new)
-      start_afresh(key, kid);
+      start_afresh(key, child);
   }
 
   void release(const object_key& key) {
-    auto& kid = children_.at(key);
-    if (--kid.namers > 0 || kid.is_stopping)
+    auto& child = children_.at(key);
+    if (--child.references > 0 || child.is_stopping)
       return;
-    kid.is_stopping = true;
-    if (kid.actor)
-      tell(kid.actor, stop{});
+    child.is_stopping = true;
+    if (child.actor)
+      tell(child.actor, stop{});
     else
-      bury(key, kid);
+      remove_child(key, child);
   }
 
   // -- Starting and ending ------------------------------------------------------------------------
 
-  void start_afresh(const object_key& key, child& kid) {
-    kid = {make_identity(environment(), family_.name, to_string(key), role_id()), kid.subject,
-           kid.namers};
-    spawn_child(key, kid, false);
+  void start_afresh(const object_key& key, child_state& child) {
+    child = {make_identity(environment(), family_.name, to_string(key), own_id()), child.subject,
+             child.references};
+    spawn_child(key, child, false);
   }
 
-  void spawn_child(const object_key& key, child& kid, bool after_crash) {
-    kid.actor =
-        spawn_object_actor(system(), kid.identity, {&family_, key, kid.subject, after_crash});
-    keys_by_actor_[kid.actor.id()] = key;
-    monitor(kid.actor);
+  void spawn_child(const object_key& key, child_state& child, bool after_crash) {
+    child.actor =
+        spawn_object_actor(system(), child.identity, {&family_, key, child.subject, after_crash});
+    keys_by_actor_[child.actor.id()] = key;
+    monitor(child.actor);
   }
 
   void on_child_ended(caf::actor_id actor) {
     const auto key = keys_by_actor_.extract(actor).mapped();
-    auto& kid = children_.at(key);
-    kid.actor = nullptr;
-    if (kid.is_stopping)
-      bury(key, kid);
-    else if (std::exchange(kid.is_restarting, false))
-      restart(key, kid);
+    auto& child = children_.at(key);
+    child.actor = nullptr;
+    if (child.is_stopping)
+      remove_child(key, child);
+    else if (std::exchange(child.is_restarting, false))
+      restart(key, child);
     else
-      on_crash(key, kid);
+      on_crash(key, child);
   }
 
   void on_order(order& given) {
     const auto found = children_.find(given.subject);
     if (found == children_.end() || found->second.is_stopping)
       return;
-    auto& kid = found->second;
-    if (!kid.actor)
-      restart(given.subject, kid);
+    auto& child = found->second;
+    if (!child.actor)
+      restart(given.subject, child);
     else if (given.what == order::verb::reconcile)
-      tell(kid.actor, given);
-    else if (!std::exchange(kid.is_restarting, true))
-      tell(kid.actor, stop{});
+      tell(child.actor, given);
+    else if (!std::exchange(child.is_restarting, true))
+      tell(child.actor, stop{});
   }
 
   /// Leaves nothing of the child for a successor to inherit.
-  void bury(const object_key& key, child& kid) {
+  void remove_child(const object_key& key, child_state& child) {
     for (const auto& [type, board] : environment()->boards)
-      tell(board, post{kid.identity.id, {}});
-    environment()->actors->remove(kid.identity.id);
-    if (kid.namers > 0)
-      start_afresh(key, kid);
+      tell(board, post{child.identity.id, {}});
+    environment()->actors->remove(child.identity.id);
+    if (child.references > 0)
+      start_afresh(key, child);
     else
       children_.erase(key);
   }
 
   // -- Crashes ------------------------------------------------------------------------------------
 
-  void on_crash(const object_key& key, child& kid) {
-    if (monotonic_now() - std::exchange(kid.last_crash, monotonic_now()) > crashes_forgotten_after)
-      forgive(kid);
-    ++kid.crashes;
-    kid.identity.stats->edit([&](actor_facts& facts) { facts.recent_crashes = kid.crashes; });
-    if (kid.crashes >= crashes_before_quarantine) {
-      quarantine(key, kid);
+  void on_crash(const object_key& key, child_state& child) {
+    if (monotonic_now() - std::exchange(child.last_crash, monotonic_now())
+        > crashes_forgotten_after)
+      reset_crashes(child);
+    ++child.crashes;
+    child.identity.stats->edit([&](actor_facts& facts) { facts.recent_crashes = child.crashes; });
+    if (child.crashes >= crashes_before_quarantine) {
+      quarantine(key, child);
       return;
     }
-    kid.identity.stats->set_state(actor_state::restarting);
-    restart_after(kid.restart_pause.next(rng()), key, kid);
+    child.identity.stats->set_state(actor_state::restarting);
+    restart_after(child.restart_pause.next(rng()), key, child);
   }
 
-  void quarantine(const object_key& key, child& kid) {
-    kid.is_quarantined = true;
-    kid.identity.stats->set_state(actor_state::quarantined);
+  void quarantine(const object_key& key, child_state& child) {
+    child.is_quarantined = true;
+    child.identity.stats->set_state(actor_state::quarantined);
     quarantine_report report;
     report.meta.key = quarantine_report::key_of(family_.name, key);
-    tell(quarantine_board(), post{kid.identity.id, {share(std::move(report))}});
+    tell(quarantine_board(), post{child.identity.id, {share(std::move(report))}});
 
-    const auto message = fmt::format("quarantined after {} crashes: {}", kid.crashes,
-                                     kid.identity.stats->summary().last_error);
-    options().log->write({log_level::error, kid.identity.id, kid.identity.object, message});
-    if (!kid.subject) {
-      restart_after(objectless_quarantine, key, kid);
+    const auto message = fmt::format("quarantined after {} crashes: {}", child.crashes,
+                                     child.identity.stats->summary().last_error);
+    options().log->write({log_level::error, child.identity.id, child.identity.object, message});
+    if (!child.subject) {
+      restart_after(objectless_quarantine, key, child);
       return;
     }
     const auto& fence = environment()->fence;
     raise_event(
-        *family_.source, kid.subject->meta,
+        *family_.source, child.subject->meta,
         {true, "Quarantined", "Troupe ignores this object until its spec changes; " + message},
         {fence, fence->current_term()});
   }
 
-  void restart_after(duration delay, const object_key& key, child& kid) {
-    kid.identity.stats->edit(
+  void restart_after(duration delay, const object_key& key, child_state& child) {
+    child.identity.stats->edit(
         [&](actor_facts& facts) { facts.next_retry = options().wall_clock() + delay; });
-    kid.restart_ticket = ++tickets_issued_;
-    home().post_after(delay, [this, key, ticket = kid.restart_ticket] {
+    child.restart_ticket = ++tickets_issued_;
+    home().post_after(delay, [this, key, ticket = child.restart_ticket] {
       const auto waiting = children_.find(key);
       if (waiting != children_.end() && waiting->second.restart_ticket == ticket)
         restart(key, waiting->second);
     });
   }
 
-  void restart(const object_key& key, child& kid) {
-    kid.restart_ticket = 0;
-    tell(quarantine_board(), post{kid.identity.id, {}});
-    if (std::exchange(kid.is_quarantined, false))
-      forgive(kid);
-    kid.identity.stats->edit([](actor_facts& facts) { ++facts.restarts; });
+  void restart(const object_key& key, child_state& child) {
+    child.restart_ticket = 0;
+    tell(quarantine_board(), post{child.identity.id, {}});
+    if (std::exchange(child.is_quarantined, false))
+      reset_crashes(child);
+    child.identity.stats->edit([](actor_facts& facts) { ++facts.restarts; });
     options().meter->record(actor_restarts_total, {{"kind", family_.name}}, 1);
-    spawn_child(key, kid, true);
+    spawn_child(key, child, true);
   }
 
-  static void forgive(child& kid) {
-    kid.crashes = 0;
-    kid.restart_pause.reset();
+  static void reset_crashes(child_state& child) {
+    child.crashes = 0;
+    child.restart_pause.reset();
   }
 
   const board_actor& quarantine_board() const {
@@ -241,7 +242,7 @@ private:
   }
 
   const controller& family_;
-  std::map<object_key, child> children_;
+  std::map<object_key, child_state> children_;
   std::map<caf::actor_id, object_key> keys_by_actor_;
   std::map<object_key, std::vector<object_key>> named_by_;
   std::uint64_t tickets_issued_ = 0;

@@ -30,7 +30,7 @@ struct feed {
   instant last_heard;
   std::optional<instant> watching_since;
   /// When the present run of failures began. It is kept while a new watch has yet to prove itself.
-  std::optional<instant> troubled_since;
+  std::optional<instant> failing_since;
   bool is_blind = false;
   /// The last watch went silent, so one that merely opens proves nothing.
   bool was_silent = false;
@@ -116,14 +116,14 @@ private:
     from.was_silent = opened_at && why.kind == fault::timed_out;
     const bool had_recovered =
         opened_at && !from.was_silent && now - *opened_at >= shortest_recovery;
-    if (had_recovered || !from.troubled_since)
-      from.troubled_since = from.was_silent ? from.last_heard : now;
+    if (had_recovered || !from.failing_since)
+      from.failing_since = from.was_silent ? from.last_heard : now;
     from.is_blind = true;
   }
 
   void note_sight(feed& from) const {
     from.last_heard = monotonic_now();
-    from.troubled_since.reset();
+    from.failing_since.reset();
     from.is_blind = from.was_silent = false;
   }
 
@@ -147,16 +147,15 @@ private:
   task<result<object_page>> list_all(scope where) {
     object_page whole;
     do {
-      const auto identity = co_await options().api->list(where, {page_size, whole.continue_token});
-      if (identity.failed_with(fault::expired) && !whole.continue_token.empty()) {
+      const auto page = co_await options().api->list(where, {page_size, whole.continue_token});
+      if (page.failed_with(fault::expired) && !whole.continue_token.empty())
         co_return co_await options().api->list(where, {});
-      }
-      if (!identity)
-        co_return identity.error();
-      std::ranges::copy_if(identity->objects, std::back_inserter(whole.objects),
+      if (!page)
+        co_return page.error();
+      std::ranges::copy_if(page->objects, std::back_inserter(whole.objects),
                            &object::is_of_interest);
-      whole.resource_version = identity->resource_version;
-      whole.continue_token = identity->continue_token;
+      whole.resource_version = page->resource_version;
+      whole.continue_token = page->continue_token;
     } while (!whole.continue_token.empty());
     co_return whole;
   }
@@ -239,7 +238,7 @@ private:
   void publish_state() {
     std::optional<instant> blind_since;
     for (const auto& each : feeds_)
-      if (const auto since = each.troubled_since; since && each.is_blind)
+      if (const auto since = each.failing_since; since && each.is_blind)
         blind_since = std::min(blind_since.value_or(*since), *since);
     stats().edit([&](actor_facts& facts) { facts.blind_since = blind_since; });
     if (std::ranges::any_of(feeds_, &feed::is_failing))

@@ -5,7 +5,7 @@
 
 namespace troupe::console {
 
-/// What Gateways, routes and Services have reported, read from their own pages. A load balancer's
+/// What Gateways, routes and Services have reported, read from their own stats. A load balancer's
 /// actor looks only between writes, so this is the way to see what is queued behind one.
 class latest_reports {
 public:

@@ -24,10 +24,8 @@ namespace {
   closefrom(STDERR_FILENO + 1);
   if (getppid() == parent)
     execvp(words[0], words);
-  constexpr std::string_view error_output =
-      "[ALERT] the program is not on PATH, or cannot be run\n";
-  [[maybe_unused]] const auto written =
-      write(STDERR_FILENO, error_output.data(), error_output.size());
+  constexpr std::string_view message = "[ALERT] the program is not on PATH, or cannot be run\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
   _exit(127);
 }
 

@@ -83,7 +83,7 @@ public:
   reply<shared<object>> save_lease(lease changed) override {
     string_map annotations;
     if (changed.seeks_successor)
-      annotations[takeover_annotation] = changed.has_successor ? "found" : "wanted";
+      annotations[successor_annotation] = changed.has_successor ? "found" : "wanted";
     return for_object(lease::type,
                       replacement_of(lease::type, changed.meta,
                                      json::object{}.add("spec", encode_lease_spec(changed)),

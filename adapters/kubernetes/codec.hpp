@@ -51,7 +51,7 @@ auto encoder(json::value (*encode)(const T&)) {
 std::vector<condition> decode_conditions(json::view list);
 json::value encode_conditions(const std::vector<condition>& conditions);
 
-inline const std::string takeover_annotation = "oke-gateway-api.jenyay.io/successor";
+inline const std::string successor_annotation = "oke-gateway-api.jenyay.io/successor";
 
 /// Leases, CRDs, Namespaces, Services, EndpointSlices, Pods, Nodes and Secrets.
 std::vector<codec> core_codecs();

@@ -25,9 +25,9 @@ void fill_lease(json::view source, lease& into) {
   into.acquired_at = spec["acquireTime"].text();
   into.renewed_at = spec["renewTime"].text();
   into.transitions = spec["leaseTransitions"].integer();
-  const auto takeover_progress = source["metadata"]["annotations"][takeover_annotation].text();
-  into.seeks_successor = !takeover_progress.empty();
-  into.has_successor = takeover_progress == "found";
+  const auto successor = source["metadata"]["annotations"][successor_annotation].text();
+  into.seeks_successor = !successor.empty();
+  into.has_successor = successor == "found";
 }
 
 void fill_definition(json::view source, resource_definition& into) {

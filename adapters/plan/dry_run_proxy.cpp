@@ -33,11 +33,11 @@ private:
 };
 
 object_key assume_service(inventory& stock) {
-  service oci_listener;
-  oci_listener.meta.key = {"(assumed)", "troupe-fallback"};
-  oci_listener.ports = {{proxy_traffic_port, 443, "TCP", "", 30'443}, {proxy_status_port, 8080}};
-  stock.objects[&service::type][oci_listener.meta.key] = share(oci_listener);
-  return oci_listener.meta.key;
+  service assumed;
+  assumed.meta.key = {"(assumed)", "troupe-fallback"};
+  assumed.ports = {{proxy_traffic_port, 443, "TCP", "", 30'443}, {proxy_status_port, 8080}};
+  stock.objects[&service::type][assumed.meta.key] = share(assumed);
+  return assumed.meta.key;
 }
 
 /// A cluster has a slice even for a Service with no pods, but a rendered chart has none.

@@ -127,9 +127,10 @@ private:
   bool is_stranded(const offline_result& actor) const {
     if (!actor.last.is_waiting || drawn_.is_live)
       return actor.last.is_waiting;
-    const auto* const listener = dynamic_cast<const gateway*>(actor.subject.get());
-    return listener == nullptr ? actor.conditions.empty()
-                               : cloud_.copies().empty() || resembles_a_class(listener->class_name);
+    const auto* const as_gateway = dynamic_cast<const gateway*>(actor.subject.get());
+    return as_gateway == nullptr
+               ? actor.conditions.empty()
+               : cloud_.copies().empty() || resembles_a_class(as_gateway->class_name);
   }
 
   bool resembles_a_class(const std::string& name) const {
@@ -161,9 +162,10 @@ private:
   bool lacks_endpoints_ = false;
 };
 
-runtime_options cast_for(const plan_request& request, std::shared_ptr<oci::cloud> cloud = nullptr,
-                         std::shared_ptr<oci::cloud> network_cloud = nullptr) {
-  runtime_options cast{.meter = std::make_shared<no_metrics>()};
+runtime_options runtime_options_for(const plan_request& request,
+                                    std::shared_ptr<oci::cloud> cloud = nullptr,
+                                    std::shared_ptr<oci::cloud> network_cloud = nullptr) {
+  runtime_options runtime{.meter = std::make_shared<no_metrics>()};
   auto options = request.options;
   options.cloud = std::move(cloud);
   options.network_cloud = std::move(network_cloud);
@@ -174,15 +176,15 @@ runtime_options cast_for(const plan_request& request, std::shared_ptr<oci::cloud
     options.pods = gateway_options::pod_view::denied;
   options.today = std::chrono::system_clock::now();
   if (request.extend)
-    request.extend(cast, options);
-  add_gateway_api(cast, std::move(options));
-  return cast;
+    request.extend(runtime, options);
+  add_gateway_api(runtime, std::move(options));
+  return runtime;
 }
 
 } // namespace
 
 std::vector<const kind*> kinds_to_list(const plan_request& request) {
-  auto kinds = cast_for(request).watched;
+  auto kinds = runtime_options_for(request).watched;
   std::erase_if(kinds, [](const kind* type) { return type->loaded_on_demand; });
   return kinds;
 }
@@ -198,7 +200,7 @@ result<full_plan> draw_up(plan_request request) {
   add_dry_run_proxy(request.options, stock, request.has_fallback);
   const auto cloud = std::make_shared<dry_run_cloud>(live ? live->cloud : empty_cloud());
   const auto network = std::make_shared<dry_run_cloud>(live ? live->network_cloud : empty_cloud());
-  offline_options offline{cast_for(request, cloud, network).controllers, stock.objects};
+  offline_options offline{runtime_options_for(request, cloud, network).controllers, stock.objects};
   std::optional<failure> failed_fetch;
   if (live)
     offline.fetch = [&](const kind& type, const object_key& key) {

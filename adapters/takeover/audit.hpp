@@ -7,10 +7,10 @@
 namespace troupe::takeover {
 
 /// Each rule that OCI serves now and would no longer serve, and why.
-std::vector<std::string> losses_in(const existing_setup& found, const takeover_progress& next);
+std::vector<std::string> losses_in(const existing_setup& found, const takeover_plan& next);
 
 /// Each way in which what goes on being served would behave otherwise.
-std::vector<std::string> changes_in(const existing_setup& found, const takeover_progress& next);
+std::vector<std::string> changes_in(const existing_setup& found, const takeover_plan& next);
 
 /// One rule of an old policy, or one old listener that carries streams.
 struct old_rule {

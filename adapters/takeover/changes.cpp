@@ -65,7 +65,7 @@ bool could_meet(const rules::table_entry& one, const rules::table_entry& other) 
 
 class change_finder {
 public:
-  change_finder(const existing_setup& found, const takeover_progress& next)
+  change_finder(const existing_setup& found, const takeover_plan& next)
       : found_(found), next_(next), old_rules_(rules_in_service(found, next.aliases)) {}
 
   std::vector<std::string> find() && {
@@ -174,14 +174,14 @@ private:
   const oci::configuration& wanted() const { return next_.plan.desired.wanted; }
 
   const existing_setup& found_;
-  const takeover_progress& next_;
+  const takeover_plan& next_;
   std::vector<old_rule> old_rules_;
   std::map<std::string, notes> by_subject_;
 };
 
 } // namespace
 
-std::vector<std::string> changes_in(const existing_setup& found, const takeover_progress& next) {
+std::vector<std::string> changes_in(const existing_setup& found, const takeover_plan& next) {
   return change_finder{found, next}.find();
 }
 

@@ -29,7 +29,7 @@ rule_origin origin_of_stream(const existing_setup& found, const listener& listen
 
 class loss_finder {
 public:
-  loss_finder(const existing_setup& found, const takeover_progress& next)
+  loss_finder(const existing_setup& found, const takeover_plan& next)
       : found_(found), placed_(next.plan.placed), desired_(next.plan.desired) {}
 
   std::optional<std::string> why_lost(const old_rule& old) const {
@@ -156,7 +156,7 @@ std::vector<old_rule> rules_in_service(const existing_setup& found, const name_a
   return all;
 }
 
-std::vector<std::string> losses_in(const existing_setup& found, const takeover_progress& next) {
+std::vector<std::string> losses_in(const existing_setup& found, const takeover_plan& next) {
   const loss_finder finder{found, next};
   std::vector<std::string> losses;
   for (const auto& old : rules_in_service(found, next.aliases))

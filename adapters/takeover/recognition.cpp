@@ -20,7 +20,7 @@ class recogniser {
 public:
   explicit recogniser(const existing_setup& found) : found_(found), stored_(found.stored) {}
 
-  takeover_progress recognise() && {
+  takeover_plan recognise() && {
     for (const auto& listener : found_.subject->listeners) {
       claim_listener(listener);
       for (const auto& ref : listener.tls.certificates)
@@ -171,7 +171,7 @@ std::map<std::string, rule_origin> origins_of_rules(const existing_setup& found)
   return origins;
 }
 
-takeover_progress recognise(const existing_setup& found) {
+takeover_plan recognise(const existing_setup& found) {
   return recogniser{found}.recognise();
 }
 

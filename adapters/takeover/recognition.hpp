@@ -30,12 +30,12 @@ struct rule_origin {
 /// The route and rule that each old rule came from, by its name.
 std::map<std::string, rule_origin> origins_of_rules(const existing_setup& found);
 
-struct takeover_progress {
+struct takeover_plan {
   name_aliases aliases;
   /// What Troupe would make of the load balancer, with that.
   rules::assessment plan;
 };
 
-takeover_progress recognise(const existing_setup& found);
+takeover_plan recognise(const existing_setup& found);
 
 } // namespace troupe::takeover

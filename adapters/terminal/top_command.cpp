@@ -50,7 +50,7 @@ public:
     constexpr duration while_asking = 20ms;
     while (true) {
       refresh();
-      screen.draw(render_live_top(latest_, failure_message_, shown_order_, output_size()));
+      screen.draw(render_live_top(latest_, last_failure_, shown_order_, output_size()));
       const auto input = screen.wait(asking_.valid() ? while_asking : due_ - steady_clock::now());
       if (input.is_ending || input.keys.find('q') != std::string::npos)
         return;
@@ -71,10 +71,10 @@ private:
 
   void accept(const result<snapshot>& taken) {
     if (!taken) {
-      failure_message_ = taken.error();
+      last_failure_ = taken.error();
       return;
     }
-    failure_message_.reset();
+    last_failure_.reset();
     latest_ = *taken;
     shown_order_ = asked_order_;
   }
@@ -96,7 +96,7 @@ private:
   sort_order asked_order_;
   sort_order shown_order_;
   std::optional<snapshot> latest_;
-  std::optional<failure> failure_message_;
+  std::optional<failure> last_failure_;
 };
 
 } // namespace

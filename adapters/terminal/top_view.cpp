@@ -117,12 +117,13 @@ frame render_top(const snapshot& latest, const sort_order& order, screen_size si
   const auto room = std::max<std::size_t>(size.rows / 6, 2);
 
   frame page{headline(overview, now)};
-  const auto signed_in = replicas(overview, now);
-  add_section(page, "Replicas", signed_in, signed_in.size(), room);
-  const auto worries = attention(overview);
-  const auto worry_count = std::max(overview["attentionTotal"].wide_integer(), std::ssize(worries));
-  add_section(page, "Needs attention", worries, static_cast<std::size_t>(worry_count), room);
-  if (worries.empty())
+  const auto replica_rows = replicas(overview, now);
+  add_section(page, "Replicas", replica_rows, replica_rows.size(), room);
+  const auto concerns = attention(overview);
+  const auto concern_count =
+      std::max(overview["attentionTotal"].wide_integer(), std::ssize(concerns));
+  add_section(page, "Needs attention", concerns, static_cast<std::size_t>(concern_count), room);
+  if (concerns.empty())
     page.push_back({"Nothing needs attention", tone::heading});
   const auto balancers = load_balancers(latest.load_balancers.root());
   add_section(page, "Load balancers", balancers, balancers.size(), room);
@@ -131,20 +132,20 @@ frame render_top(const snapshot& latest, const sort_order& order, screen_size si
 }
 
 frame render_live_top(const std::optional<snapshot>& latest,
-                      const std::optional<failure>& failure_message, const sort_order& order,
+                      const std::optional<failure>& last_failure, const sort_order& order,
                       screen_size size) {
   frame page;
-  if (failure_message) {
+  if (last_failure) {
     page.push_back({latest ? "Disconnected, and trying again. Below is the last answer."
                            : "Disconnected, and trying again.",
                     tone::error});
-    append(page, toned(split(failure_message->message, "\n"), tone::warning));
+    append(page, toned(split(last_failure->message, "\n"), tone::warning));
   } else if (!latest) {
     page.push_back({"Connecting…"});
   }
   if (latest)
     for (const auto& line : render_top(*latest, order, size))
-      page.push_back({line.text, failure_message ? tone::stale : line.look});
+      page.push_back({line.text, last_failure ? tone::stale : line.look});
   page.resize(size.rows - 1);
   page.push_back(keys());
   return cropped(std::move(page), size);

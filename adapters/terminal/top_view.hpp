@@ -18,7 +18,7 @@ frame render_top(const snapshot& latest, const sort_order& order, screen_size si
 /// The same view with a line of keys. While the console does not answer, it says why, above what
 /// the console said last.
 frame render_live_top(const std::optional<snapshot>& latest,
-                      const std::optional<failure>& failure_message, const sort_order& order,
+                      const std::optional<failure>& last_failure, const sort_order& order,
                       screen_size size);
 
 } // namespace troupe::terminal

@@ -34,14 +34,14 @@ void add_route(rules::explanation& told, const rules::http_request& request, con
   }
 }
 
-void add_gateway(rules::explanation& told, const unattached_route& listener) {
+void add_gateway(rules::explanation& told, const unattached_route& unserved) {
   const auto note = [&](const std::string& text) {
     if (told.notes.size() < most_notes)
-      told.notes.push_back("Gateway " + to_string(listener.subject->meta.key) + ": " + text);
+      told.notes.push_back("Gateway " + to_string(unserved.subject->meta.key) + ": " + text);
   };
-  if (!listener.remark.empty())
-    note(listener.remark);
-  for (const auto& each : problems_in(listener.conditions))
+  if (!unserved.remark.empty())
+    note(unserved.remark);
+  for (const auto& each : problems_in(unserved.conditions))
     note(each.text);
 }
 

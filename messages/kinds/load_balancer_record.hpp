@@ -62,7 +62,7 @@ struct creation_record {
 };
 
 /// Kept in an annotation on the Gateway, so that it can be deleted after its class and config.
-/// Whoever edits the Gateway can edit this too: see `rules/entitlement.hpp`.
+/// Whoever edits the Gateway can edit this too: see `rules/resolve/entitlement.hpp`.
 struct load_balancer_record {
   /// The controller's name, with `gateway_uid`, tells our record from another installation's, and
   /// from a copied one.

@@ -38,6 +38,6 @@ struct candidate_search {
 
 /// The rules that rank above the winner, those that match but rank below it, and those that match
 /// but never reached the table. The nearest miss comes first.
-std::vector<candidate> losers_of(const candidate_search& held);
+std::vector<candidate> losers_of(const candidate_search& search);
 
 } // namespace troupe::rules

@@ -46,12 +46,12 @@ std::optional<rejection> conflict_of(const listener& listener, const holders& ot
   return std::nullopt;
 }
 
-/// Between owners the older listener wins. Within one, the Gateway API allows no winner.
 bool has_served(const listener& listener, const std::vector<listener_status>& statuses) {
   const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
   return status != statuses.end() && is_true(status->conditions, "Programmed");
 }
 
+/// Between owners the older listener wins. Within one, the Gateway API allows no winner.
 void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
                const std::vector<listener_status>& statuses, holders& older_ones) {
   holders siblings;

@@ -160,10 +160,9 @@ std::vector<notice> broken_references_between(const std::vector<listener_status>
     const auto* const now = find_condition(listener.conditions, "ResolvedRefs");
     if (now == nullptr)
       continue;
-    for (auto& progress_in_cloud :
+    for (const auto& news :
          notices_between(old == before.end() ? std::vector<condition>{} : old->conditions, {*now}))
-      notices.push_back({true, progress_in_cloud.reason,
-                         "listener " + listener.name + ": " + progress_in_cloud.message});
+      notices.push_back({true, news.reason, "listener " + listener.name + ": " + news.message});
   }
   return notices;
 }
