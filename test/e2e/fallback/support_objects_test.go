@@ -40,7 +40,7 @@ func (s scenario) applyConfig(name string, fields ...string) {
 		fields = append(fields, "placement: Direct")
 	}
 	fields = slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return field == byDefault })
-	s.Apply("---\n{apiVersion: %s/v1, kind: GatewayConfig, metadata: {name: %s}, spec: {%s}}", OurGroup, name, strings.Join(fields, ", "))
+	s.ApplyConfig(name, fields...)
 }
 
 // openGateway takes its listeners, and then the fields of its config.
@@ -54,15 +54,7 @@ func (s scenario) openGateway(name, listeners string, config ...string) gateway 
 // applyGateway takes its listeners, and a further field of its spec. It does not make the config.
 func (s scenario) applyGateway(name, listeners, field string) {
 	s.Helper()
-	s.Apply(`
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: %[1]s}
-spec:
-  gatewayClassName: oci
-  infrastructure: {parametersRef: {group: %s, kind: GatewayConfig, name: %[1]s}}
-  listeners: [%[3]s]
-  %[4]s`, name, OurGroup, listeners, field)
+	s.ApplyGateway(name, WithConfig(name), Listeners(listeners), field)
 }
 
 // web deploys the apps, and opens a Gateway on port 80 with no routes.
@@ -75,10 +67,7 @@ func (s scenario) web(apps ...string) gateway {
 // gateway waits until the Gateway is programmed.
 func (s scenario) gateway(name string) gateway {
 	s.Helper()
-	g := s.Gateway(name)
-	g.Await("Programmed=True/Programmed")
-	g.Host()
-	return gateway{g}
+	return gateway{s.AwaitGateway(name)}
 }
 
 // route is an HTTPRoute or a GRPCRoute with one parent.
@@ -108,11 +97,7 @@ func (g gateway) applyGRPCRoute(name string, rules ...string) route {
 
 func (g gateway) applyRouteOfKind(kind, name, hostnames string, rules []string) {
 	g.Helper()
-	g.Apply(`
-apiVersion: gateway.networking.k8s.io/v1
-kind: %s
-metadata: {name: %s}
-spec: {parentRefs: [{name: %s}], hostnames: [%s], rules: [%s]}`, kind, name, g.Name, hostnames, strings.Join(rules, ", "))
+	g.ApplySpec(GatewayAPI, kind, name, "parentRefs: [{name: "+g.Name+"}]", "hostnames: ["+hostnames+"]", Rules(rules...))
 }
 
 // routeTo applies a route, named after the Service, for the prefix /SERVICE. It takes further fields of the rule.

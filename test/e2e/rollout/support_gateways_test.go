@@ -30,25 +30,15 @@ type gateway struct{ *Gateway }
 // applyGateway takes further fields of the spec.
 func (s scenario) applyGateway(name string, of flavour, service string, fields ...string) {
 	s.Helper()
-	s.Apply(`
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: %s}
-spec: {gatewayClassName: %s, listeners: [{name: main, protocol: %s, port: 80}], %s}`, name, of.class, of.protocol, strings.Join(fields, ", "))
-	s.Apply(`
-apiVersion: gateway.networking.k8s.io/v1
-kind: %s
-metadata: {name: %s}
-spec: {parentRefs: [{name: %[2]s}], rules: [{backendRefs: [{name: %s, port: 80}]}]}`, of.routeKind, name, service)
+	listener := Listeners("{name: main, protocol: " + of.protocol + ", port: 80}")
+	s.ApplyGateway(name, append([]string{"gatewayClassName: " + of.class, listener}, fields...)...)
+	s.ApplySpec(GatewayAPI, of.routeKind, name, "parentRefs: [{name: "+name+"}]", Rules("{backendRefs: [{name: "+service+", port: 80}]}"))
 }
 
 // gateway waits until the Gateway is programmed.
 func (s scenario) gateway(name string) gateway {
 	s.Helper()
-	g := s.Gateway(name)
-	g.Await("Programmed=True/Programmed")
-	g.Host()
-	return gateway{g}
+	return gateway{s.AwaitGateway(name)}
 }
 
 // serveShop routes the Gateway "web" to the Service shop, and waits until exactly these Pods answer.

@@ -82,6 +82,15 @@ func (s *Scenario) Gateway(name string) *Gateway {
 	return &Gateway{Conditions: s.gatewayConditions(name), Scenario: s, Name: name, UID: string(uid)}
 }
 
+// AwaitGateway waits until the Gateway is programmed, and has an address.
+func (s *Scenario) AwaitGateway(name string) *Gateway {
+	s.Helper()
+	g := s.Gateway(name)
+	g.Await("Programmed=True/Programmed")
+	g.Host()
+	return g
+}
+
 // ProgrammedGateway applies the Gateway "web", which routes attach to by default, and waits for it.
 func (s *Scenario) ProgrammedGateway(fields ...string) *Gateway {
 	s.Helper()
