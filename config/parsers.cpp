@@ -1,5 +1,7 @@
 #include "config/parsers.hpp"
 
+#include "messages/base/numbers.hpp"
+
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
@@ -84,11 +86,8 @@ parser duration_from(duration settings::* field, duration least) {
 
 parser integer_between(int settings::* field, int least, int most) {
   return [field, least, most](const std::string& text, settings& into) {
-    const auto* const end = text.data() + text.size();
-    auto& number = into.*field;
-    const bool is_number =
-        std::from_chars(text.data(), end, number) == std::from_chars_result{end, {}};
-    return is_number && number >= least && number <= most
+    const int number = into.*field = parse_number<int>(text).value_or(least - 1);
+    return number >= least && number <= most
                ? ""
                : fmt::format("a whole number from {} to {}", least, most);
   };

@@ -22,7 +22,7 @@ text_by_name read_entries(const yaml::field& root) {
   text_by_name entries;
   for (const auto& entry : root.value().entries) {
     const auto given = root[entry];
-    if (std::ranges::count(catalogue(), entry.name, &setting::name) == 0)
+    if (!contains(catalogue(), entry.name, &setting::name))
       given.reject("is not a setting");
     if (entry.replaced_line != 0)
       given.reject("is set twice");
@@ -32,7 +32,7 @@ text_by_name read_entries(const yaml::field& root) {
     for (const auto& each : given.is(yaml::node::shape::list) ? given.items() : std::vector{given})
       values.push_back(each.as_text());
     if (given)
-      entries[entry.name] = fmt::to_string(fmt::join(values, ","));
+      entries[entry.name] = join(values, ",");
   }
   return entries;
 }

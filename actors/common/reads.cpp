@@ -26,13 +26,12 @@ task<result<done>> load_into(context& self, object_key key, std::map<object_key,
 }
 
 task<result<done>> load_target(context& self, object_ref target, rules::referents& found) {
-  if (rules::names_a<secret>(target) || rules::names_a<config_map>(target))
-    co_return co_await (rules::names_a<secret>(target)
-                            ? load_into(self, target.key, found.secrets)
-                            : load_into(self, target.key, found.config_maps));
-  if (rules::names_a<service>(target)) {
+  if (rules::names_a<secret>(target))
+    co_return co_await load_into(self, target.key, found.secrets);
+  if (rules::names_a<config_map>(target))
+    co_return co_await load_into(self, target.key, found.config_maps);
+  if (rules::names_a<service>(target))
     found.services[target.key] = co_await self.find<service>(target.key);
-  }
   co_return done{};
 }
 
@@ -65,9 +64,8 @@ task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set
 }
 
 task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, shared<gateway> parent) {
-  const auto named = co_await self.select<listener_set>(under_gateway(parent->meta.key));
   std::vector<shared<listener_set>> allowed;
-  for (const auto& set : named)
+  for (const auto& set : co_await self.select<listener_set>(under_gateway(parent->meta.key)))
     if (co_await allows_set(self, parent, set))
       allowed.push_back(set);
   co_return allowed;

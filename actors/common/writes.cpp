@@ -1,7 +1,5 @@
 #include "actors/common/writes.hpp"
 
-#include <algorithm>
-
 namespace troupe {
 
 rules::observation observe(const context& self, const object& subject) {
@@ -9,7 +7,7 @@ rules::observation observe(const context& self, const object& subject) {
 }
 
 bool has_finalizer(const metadata& meta, const std::string& finalizer) {
-  return std::ranges::count(meta.finalizers, finalizer) > 0;
+  return contains(meta.finalizers, finalizer);
 }
 
 void set_finalizer(metadata& meta, const std::string& finalizer, bool is_wanted) {

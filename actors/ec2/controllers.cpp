@@ -7,11 +7,9 @@ namespace troupe {
 
 void add_ec2(runtime_options& runtime, ec2_options options) {
   runtime.watched.push_back(&ec2_instance::type);
-  runtime.reported.insert(runtime.reported.end(),
-                          {&instance_question::type, &instance_observation::type});
+  append(runtime.reported, {&instance_question::type, &instance_observation::type});
   const auto common = share(std::move(options));
-  runtime.controllers.insert(runtime.controllers.end(),
-                             {instance_controller(common), region_controller(common)});
+  append(runtime.controllers, {instance_controller(common), region_controller(common)});
 }
 
 } // namespace troupe

@@ -30,9 +30,7 @@ public:
   const std::optional<failure>& last_failure() const { return last_failure_; }
 
   outcome wait() const {
-    auto next = again_after(ends_at_ - self_.now());
-    next.remark = "pausing after " + to_string(last_failure_.value());
-    return next;
+    return again_after(ends_at_ - self_.now(), "pausing after " + to_string(last_failure_.value()));
   }
 
 private:

@@ -32,9 +32,7 @@ instance_finalizer::early_outcome instance_finalizer::wait_for_lost_launch() {
     searching_since_ = self_.now();
   if (self_.now() - *searching_since_ >= longest_lag)
     return std::nullopt;
-  auto next = waiting_for("EC2 to show whether an unanswered launch took effect");
-  next.again_after = tag_search_interval;
-  return next;
+  return waiting_for("EC2 to show whether an unanswered launch took effect", tag_search_interval);
 }
 
 task<instance_finalizer::early_outcome> instance_finalizer::terminate() {
@@ -82,9 +80,8 @@ task<bool> instance_finalizer::is_gone(bool has_asked) {
 task<instance_finalizer::early_outcome> instance_finalizer::ask_to_terminate(instance seen) {
   if (pause_.is_running())
     co_return pause_.wait();
-  if (!seen.tags.contains(owner_tag)) {
+  if (!seen.tags.contains(owner_tag))
     std::ignore = co_await claim(self_, cloud_); // If it mattered, the next call says so.
-  }
   self_.step(step_kind::cloud, "TerminateInstances");
   const auto asked = co_await cloud_.terminate(region_of(*subject()), id(), self_.permit());
   if (asked.failed_with(fault::not_leader))

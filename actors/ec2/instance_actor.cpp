@@ -77,11 +77,8 @@ private:
     auto ended = co_await (!seen   ? report_unreadable(self_, seen.error())
                            : *seen ? reconcile_instance(**seen)
                                    : report_missing());
-    if (!id().empty()) {
-      const bool has_changed = co_await poller_.keep_watching();
-      if (has_changed && !ended.error)
-        ended.again_after = 0s;
-    }
+    if (!id().empty() && co_await poller_.keep_watching() && !ended.error)
+      ended.again_after = 0s;
     co_return ended;
   }
 

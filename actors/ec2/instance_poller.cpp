@@ -8,11 +8,11 @@ namespace troupe::ec2 {
 task<result<observed_instance>> instance_poller::look() {
   const auto subject = self_.subject<ec2_instance>();
   instance_question question;
-  question.meta.key = subject->meta.key;
+
   question.region = region_of(*subject);
   question.instance_id = instance_id_of(*subject);
   auto asking = question.answer.get_reply();
-  self_.publish(std::vector{std::move(question)});
+  self_.publish_one(std::move(question));
 
   auto seen = co_await asking;
   if (seen)

@@ -50,11 +50,8 @@ task<outcome> launcher::obtain() {
     co_return pause_.wait();
   if (!turn_at_)
     turn_at_ = options_.pacer->take_turn(region_of(*subject()), self_.now());
-  if (*turn_at_ > self_.now()) {
-    auto later = again_after(*turn_at_ - self_.now());
-    later.remark = "waiting for its turn to launch";
-    co_return later;
-  }
+  if (*turn_at_ > self_.now())
+    co_return again_after(*turn_at_ - self_.now(), "waiting for its turn to launch");
 
   co_return co_await (may_have_launched() ? resume_launch() : begin_launch());
 }
@@ -91,11 +88,9 @@ task<outcome> launcher::resume_launch() {
   // only in its own account.
   if (!found && (needs_new_token || found.error().code == looking_elsewhere))
     co_return co_await report_unreadable(self_, found.error());
-  if (needs_new_token && is_in_doubt) {
-    auto next = waiting_for("EC2 to show whether an earlier request launched an instance");
-    next.again_after = tag_search_interval;
-    co_return next;
-  }
+  if (needs_new_token && is_in_doubt)
+    co_return waiting_for("EC2 to show whether an earlier request launched an instance",
+                          tag_search_interval);
   if (needs_new_token) {
     if (const auto saved = co_await open_record(true); !saved)
       co_return saved;

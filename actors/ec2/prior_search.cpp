@@ -67,7 +67,7 @@ task<result<prior_instance>> prior_search::follow_copied_token() {
     co_return found.error();
   const auto name = tags_for({}, subject->meta).at(object_tag);
   const bool is_unrelated = std::ranges::any_of(*found, [&](const instance& each) {
-    return has_ended(each) || !each.tags.contains(object_tag) || each.tags.at(object_tag) != name;
+    return has_ended(each) || find_or_empty(each.tags, object_tag) != name;
   });
   if (is_unrelated)
     co_return prior_instance{};

@@ -47,15 +47,13 @@ private:
   task<done> read_questions() {
     questions_ = (co_await self_.select<instance_question>(instance_question::in_region(region_)))
                      .to_vector();
-    unanswered_ = questions_;
-    std::erase_if(unanswered_, [&](const auto& question) { return answered_.contains(question); });
+    unanswered_ =
+        filtered(questions_, [&](auto& question) { return !answered_.contains(question); });
     co_return done{};
   }
 
   static std::vector<std::string> ids_in(const question_list& questions) {
-    std::set<std::string> ids;
-    for (const auto& question : questions)
-      ids.insert(question->instance_id);
+    const auto ids = map_to_set(questions, &instance_question::instance_id);
     return {ids.begin(), ids.end()};
   }
 

@@ -89,11 +89,9 @@ condition ready_condition(const ec2_status& status) {
 }
 
 void show_conditions(context& self, const std::vector<condition>& conditions) {
-  std::vector<shown_condition> shown;
-  shown.reserve(conditions.size());
-  for (const auto& each : conditions)
-    shown.push_back({{}, each, each.type == ready_type && needs_attention(each)});
-  self.show_conditions(std::move(shown));
+  self.show_conditions(map_to_vector(conditions, [](const condition& each) {
+    return shown_condition{{}, each, each.type == ready_type && needs_attention(each)};
+  }));
 }
 
 } // namespace troupe::ec2

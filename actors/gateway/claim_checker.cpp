@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace troupe {
 namespace {
 
@@ -17,18 +15,17 @@ constexpr int not_found_tolerated = 5;
 
 task<result<load_balancer_record>> claim_checker::check(load_balancer_record record,
                                                         parameters given) {
-  const auto claims = record.claims();
-  for (const auto& claim : claims) {
-    if (!is_plainly_entitled(claim, given)) {
-      const auto is_entitled = co_await ask_oci(claim);
-      if (!is_entitled)
-        co_return is_entitled.error();
-      if (!*is_entitled) {
-        self_.announce({true, "ClaimDropped",
-                        "the annotation names load balancer " + claim.id
-                            + ", which Troupe did not give this Gateway"});
-        rules::drop_claim(record, claim.id);
-      }
+  for (const auto& claim : record.claims()) {
+    if (is_plainly_entitled(claim, given))
+      continue;
+    const auto is_entitled = co_await ask_oci(claim);
+    if (!is_entitled)
+      co_return is_entitled.error();
+    if (!*is_entitled) {
+      self_.announce({true, "ClaimDropped",
+                      "the annotation names load balancer " + claim.id
+                          + ", which Troupe did not give this Gateway"});
+      rules::drop_claim(record, claim.id);
     }
   }
   accept(record);
@@ -63,9 +60,8 @@ task<result<bool>> claim_checker::ask_oci(load_balancer_claim claim) {
   if (!found)
     co_return failure{fault::unavailable,
                       "cannot read load balancer " + claim.id + ": " + to_string(found.error())};
-  const bool has_had_its_address =
-      rules::predates_seals(*subject)
-      && std::ranges::count(found->addresses, subject->status.addresses.front()) > 0;
+  const bool has_had_its_address = rules::predates_seals(*subject)
+                                   && contains(found->addresses, subject->status.addresses.front());
   co_return has_had_its_address
       || (rules::was_created_for(*found, subject->meta.uid) && claim.aliases == name_aliases{});
 }

@@ -18,34 +18,31 @@
 namespace troupe {
 
 void add_gateway_api(runtime_options& runtime, gateway_options options) {
-  runtime.watched.insert(runtime.watched.end(),
-                         {&gateway_class::type, &gateway::type, &listener_set::type,
-                          &reference_grant::type, &gateway_config::type, &config_map::type,
-                          &secret::type, &cluster_node::type, &cluster_namespace::type,
-                          &service::type, &endpoint_slice::type, &pod::type,
-                          &resource_definition::type});
+  append(runtime.watched,
+         {&gateway_class::type, &gateway::type, &listener_set::type, &reference_grant::type,
+          &gateway_config::type, &config_map::type, &secret::type, &cluster_node::type,
+          &cluster_namespace::type, &service::type, &endpoint_slice::type, &pod::type,
+          &resource_definition::type});
   for_each_route_kind([&]<class Route>() { runtime.watched.push_back(&Route::type); });
-  runtime.reported.insert(runtime.reported.end(),
-                          {&gateway_intent::type, &route_report::type, &service_report::type,
-                           &listener_set_report::type, &gateway_outcome::type, &route_outcome::type,
-                           &registration_report::type, &health_report::type,
-                           &set_health_demand::type, &proxy_demand::type, &grant_report::type,
-                           &set_health_report::type});
+  append(runtime.reported,
+         {&gateway_intent::type, &route_report::type, &service_report::type,
+          &listener_set_report::type, &gateway_outcome::type, &route_outcome::type,
+          &registration_report::type, &health_report::type, &set_health_demand::type,
+          &proxy_demand::type, &grant_report::type, &set_health_report::type});
   options.meter = runtime.meter;
   const auto common = share(std::move(options));
   // The offline runtime runs them in this order, so that each finds the reports of those before it.
   auto& all = runtime.controllers;
-  all.insert(all.end(), {class_controller(common), config_controller(), gateway_controller(common),
-                         listener_set_controller(common)});
+  append(all, {class_controller(common), config_controller(), gateway_controller(common),
+               listener_set_controller(common)});
   add_routes_and_policies(runtime, common);
   if (common->fallback) {
-    runtime.reported.insert(runtime.reported.end(), {&fleet_report::type, &proxy_receipt::type});
-    all.insert(all.end(),
-               {fleet_controller(common), receipt_controller(common), grants_controller(common)});
+    append(runtime.reported, {&fleet_report::type, &proxy_receipt::type});
+    append(all, {fleet_controller(common), receipt_controller(common), grants_controller(common)});
   }
-  all.insert(all.end(), {service_controller(common), set_health_controller(common),
-                         load_balancer_controller(common), backend_health_controller(common),
-                         pod_controller(common)});
+  append(all, {service_controller(common), set_health_controller(common),
+               load_balancer_controller(common), backend_health_controller(common),
+               pod_controller(common)});
 }
 
 } // namespace troupe

@@ -68,14 +68,14 @@ private:
         co_await self_.select<endpoint_slice>(endpoint_slice::of_service(self_.subject_key()));
     const auto pods = co_await find_gated_pods(self_, slices.to_vector(), {});
     fleet_report told;
-    told.meta.key = self_.subject_key();
+
     if (subject)
       add_pods(told, *subject, slices.to_vector(), pods);
     if (last_good_)
       told.authority = last_good_->authorities.pem;
     told.is_changing_certificate = is_changing_certificate();
     has_serving_pods_ = !told.status_addresses.empty();
-    self_.publish(std::vector{std::move(told)});
+    self_.publish_one(std::move(told));
     co_return done{};
   }
 
@@ -107,11 +107,8 @@ private:
     }
     if (const auto left = unstored_since_.value_or(instant{}) + patience_for_oci - self_.now();
         unstored_since_ && has_serving_pods_ && left > 0s) {
-      if (const auto id = co_await find_distrustful(); !id.empty()) {
-        auto next = waiting_for("load balancer " + id + " to trust the new authority");
-        next.again_after = left;
-        co_return next;
-      }
+      if (const auto id = co_await find_distrustful(); !id.empty())
+        co_return waiting_for("load balancer " + id + " to trust the new authority", left);
     }
     fresh.meta = stored ? stored->meta : metadata{self_.subject_key()};
     self_.step(step_kind::kubernetes, "write the certificate");
@@ -171,10 +168,11 @@ std::vector<load_balancer_claim> claims_for_proxy(const gateway& subject,
 
 controller beside_proxy_service(std::string name, const object_key& service_key,
                                 decltype(controller::make_reconciler) make_reconciler) {
-  const auto if_it_is = [service_key](const object& any) {
-    return any.meta.key == service_key ? std::vector{service_key} : std::vector<object_key>{};
+  const auto is_the_proxy = [service_key](const service& any) {
+    return any.meta.key == service_key;
   };
-  return {std::move(name), &service::type, if_it_is, std::move(make_reconciler)};
+  return {std::move(name), &service::type, subject_if<service>(is_the_proxy),
+          std::move(make_reconciler)};
 }
 
 controller fleet_controller(const shared<gateway_options>& options) {

@@ -196,12 +196,12 @@ private:
   task<result<done>> write_status(std::optional<rejection> rejected, bool is_satisfied,
                                   exchange exchanged) {
     const auto marked = rules::on_balancer(subject(), type());
-    auto counting = count_routes(self_, under_gateway(self_.subject_key()), self_.subject_key(),
-                                 marked->listeners);
+
     rules::gateway_findings found{.rejected = std::move(rejected),
                                   .provisioning_error = provisioner_.error(),
                                   .has_wanted_load_balancer = is_satisfied};
-    found.attached_routes = co_await counting;
+    found.attached_routes = co_await count_routes(self_, under_gateway(self_.subject_key()),
+                                                  self_.subject_key(), marked->listeners);
     if (const auto current = record().current)
       found.outcome = exchanged.answers[current->id];
     found.is_moving =
@@ -263,9 +263,9 @@ private:
 
   /// Posts an intent for each claim.
   task<exchange> exchange_intents(std::optional<gateway_settings> settings, bool is_retiring) {
-    auto outcomes =
-        (co_await self_.select<gateway_outcome>(under_gateway(self_.subject_key()))).to_vector();
-    std::erase_if(outcomes, [&](const auto& each) { return each->term != self_.term(); });
+    const auto posted = co_await self_.select<gateway_outcome>(under_gateway(self_.subject_key()));
+    const auto outcomes =
+        filtered(posted.to_vector(), [&](const auto& each) { return each->term == self_.term(); });
     const auto intents =
         rules::intents_of(*subject(), merged_, record(), settings, outcomes, is_retiring);
     self_.publish(intents);
@@ -286,8 +286,7 @@ private:
     const bool must_close = is_retiring && record().creation.is_open;
     // A failed load balancer may hold the reserved address that the next one needs.
     const bool can_obtain =
-        to_obtain
-        && std::ranges::count(record().former, origin::discarded, &load_balancer_claim::how) == 0;
+        to_obtain && !contains(record().former, origin::discarded, &load_balancer_claim::how);
     if (!lost && !must_close && !can_obtain) {
       // What failed no longer needs doing, so status must stop showing it.
       if (!provisioner_.error() || to_obtain)

@@ -54,13 +54,9 @@ public:
 private:
   task<done> drop_unclaimed(const std::set<std::string>& reported) {
     const auto before = std::exchange(unclaimed_since_, {});
-    for (const auto& [id, grant] : grants_) {
-      if (reported.contains(id))
-        continue;
-      if (const auto claimants = co_await self_.select<gateway>(gateway::claiming(id));
-          claimants.empty())
-        unclaimed_since_[id] = before.contains(id) ? before.at(id) : self_.now();
-    }
+    for (const auto& [id, grant] : grants_)
+      if (!reported.contains(id) && (co_await self_.select<gateway>(gateway::claiming(id))).empty())
+        unclaimed_since_[id] = find_or(before, id, self_.now());
     for (const auto& [id, since] : std::map{unclaimed_since_}) {
       if (grants_.at(id).gateways.empty() || self_.now() - since >= patience_for_a_gateway) {
         grants_.erase(id);

@@ -62,11 +62,9 @@ task<rules::route_counts> count_routes(context& self, std::string lookup, object
                                        std::vector<listener> listeners) {
   const auto routes = co_await select_routes(self, std::move(lookup));
   std::map<std::string, string_map> labels;
-  for (const auto& route : routes) {
-    if (labels.contains(route->meta.key.ns))
-      continue;
-    labels[route->meta.key.ns] = co_await labels_of_namespace(self, route->meta.key.ns);
-  }
+  for (const auto& route : routes)
+    if (!labels.contains(route->meta.key.ns))
+      labels[route->meta.key.ns] = co_await labels_of_namespace(self, route->meta.key.ns);
   co_return rules::count_attached(gateway_key, listeners, routes, labels);
 }
 

@@ -36,9 +36,8 @@ task<result<done>> save_listener_status(context& self, T changed) {
     co_return done{};
 
   auto notices = rules::notices_between(before->status.conditions, changed.status.conditions);
-  std::ranges::move(
-      rules::broken_references_between(before->status.listeners, changed.status.listeners),
-      std::back_inserter(notices));
+  append(notices,
+         rules::broken_references_between(before->status.listeners, changed.status.listeners));
   co_return co_await save_status(self, std::move(changed), std::move(notices));
 }
 

@@ -15,9 +15,8 @@ namespace {
 constexpr duration patience_for_a_route = 15s;
 
 task<std::set<object_key>> gateways_routing_to(context& self, object_key service_key) {
-  const auto routes = co_await select_routes(self, concerning_service(service_key));
   std::set<object_key> keys;
-  for (const auto& route : routes) {
+  for (const auto& route : co_await select_routes(self, concerning_service(service_key))) {
     for (const auto& parent : route->parents) {
       const auto key = parent.resolved_from(route->meta.key.ns);
       if (parent.is_gateway())
@@ -85,15 +84,11 @@ private:
 
   /// Every load balancer that has the proxy must find its new pod healthy.
   task<std::optional<rules::gate_verdict>> assess_proxy(std::string uid) {
-    const auto gateways = co_await self_.select<gateway>(every_object);
+    const auto has_proxy = [](const auto& claim) { return claim.traffic.wants_fallback(); };
     std::vector<rules::gate_input> inputs;
-    for (const auto& each : gateways) {
-      const auto claims = claims_for_proxy(*each, *options_);
-      if (std::ranges::none_of(claims,
-                               [](const auto& claim) { return claim.traffic.wants_fallback(); }))
-        continue;
-      co_await collect_load_balancers(each->meta.key, inputs);
-    }
+    for (const auto& each : co_await self_.select<gateway>(every_object))
+      if (std::ranges::any_of(claims_for_proxy(*each, *options_), has_proxy))
+        co_await collect_load_balancers(each->meta.key, inputs);
     co_return rules::assess_gate(uid, {options_->fallback.value()}, inputs);
   }
 
@@ -123,12 +118,9 @@ private:
     const auto ours = co_await find_our_gateway(self_, std::move(gateway_key), options_);
     if (!ours.subject || ours.is_held || !options_->has_recorded(*ours.subject))
       co_return done{};
-    const auto claims = ours.subject->record->claims();
-    for (const auto& claim : claims) {
-      auto registrations = co_await find_report<registration_report>(claim.id);
-      auto health = co_await find_report<health_report>(claim.id);
-      inputs.push_back({claim.id, std::move(registrations), std::move(health)});
-    }
+    for (const auto& claim : ours.subject->record->claims())
+      inputs.push_back({claim.id, co_await find_report<registration_report>(claim.id),
+                        co_await find_report<health_report>(claim.id)});
     co_return done{};
   }
 

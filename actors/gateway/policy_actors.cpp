@@ -97,10 +97,7 @@ private:
       const auto parent = co_await find_our_gateway(self_, key, options_);
       if (parent.is_held)
         held_.insert(key);
-      bool is_ancestor = parent.subject && users_.contains(key);
-      if (parent.subject && !is_ancestor)
-        is_ancestor = co_await may_still_use(key);
-      if (!is_ancestor)
+      if (!parent.subject || !(users_.contains(key) || co_await may_still_use(key)))
         continue;
       around_.gateways[key] = parent.controller_name;
       if (co_await has_fallback(self_, parent, options_))
@@ -134,11 +131,11 @@ task<outcome> reconcile_tls_policy(context& self, shared<gateway_options> option
 
   const auto resolved = rules::resolve(*subject, *found);
   backend_tls_report report;
-  report.meta.key = subject->meta.key;
+
   report.source = source_of(backend_tls_policy::type, subject->meta);
   report.trust = resolved.trust;
   report.trust_for_proxy = resolved.trust_for_proxy;
-  self.publish(std::vector{std::move(report)});
+  self.publish_one(std::move(report));
   if (options->is_in_proxy())
     co_return done{};
 
@@ -162,11 +159,11 @@ void add_routes_and_policies(runtime_options& runtime, const shared<gateway_opti
   const auto reconciled_by = [&](auto reconcile) {
     return [options, reconcile](context& self) { return reconcile(self, options); };
   };
-  runtime.watched.insert(runtime.watched.end(), {&backend_tls_policy::type, &backend_policy::type});
+  append(runtime.watched, {&backend_tls_policy::type, &backend_policy::type});
   runtime.reported.push_back(&backend_tls_report::type);
   runtime.controllers.push_back(
       controller_for<backend_tls_policy>(reconciled_by(reconcile_tls_policy)));
-  std::ranges::move(route_controllers(options), std::back_inserter(runtime.controllers));
+  append(runtime.controllers, route_controllers(options));
   // A BackendPolicy's actor only writes status, which the proxy never does.
   if (!options->is_in_proxy())
     runtime.controllers.push_back(

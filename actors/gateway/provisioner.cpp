@@ -22,9 +22,8 @@ constexpr duration creation_grace = 5s;
 
 std::vector<oci::load_balancer> created_for(std::vector<oci::load_balancer> listed,
                                             const std::string& gateway_uid) {
-  std::erase_if(listed,
-                [&](const auto& each) { return !rules::was_created_for(each, gateway_uid); });
-  return listed;
+  return filtered(std::move(listed),
+                  [&](const auto& each) { return rules::was_created_for(each, gateway_uid); });
 }
 
 std::optional<std::string> why_not_usable(const result<oci::reserved_ip>& found, bool is_private) {
@@ -259,7 +258,7 @@ task<result<done>> provisioner::forget_if_gone(std::string id) {
   const auto made = co_await list_live(balancer_of(id), record().creation.compartment_id);
   if (!made)
     co_return back_off(made.error());
-  if (std::ranges::count(*made, id, &oci::load_balancer::id) > 0)
+  if (contains(*made, id, &oci::load_balancer::id))
     co_return back_off(
         {fault::not_found, "load balancer " + id + " is listed, but cannot be read"});
   start_over();

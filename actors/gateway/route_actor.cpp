@@ -36,12 +36,11 @@ public:
     missing_parent_.clear();
     held_parents_.clear();
     found.parents = co_await find_our_parents(subject);
-    if (found.parents.empty()) {
+    if (found.parents.empty())
       self_.publish<route_report>({});
-    } else {
-      if (auto ended = co_await resolve_and_report(subject, found); ended.error || ended.is_waiting)
-        co_return ended;
-    }
+    else if (auto ended = co_await resolve_and_report(subject, found);
+             ended.error || ended.is_waiting)
+      co_return ended;
 
     if (options_->is_in_proxy())
       co_return done{};

@@ -27,9 +27,9 @@ public:
     auto report = subject ? rules::report_on(*subject, slices, pods_, policies.to_vector())
                           : service_report{};
     allow_for_unseen_pods(report);
-    report.meta.key = self_.subject_key();
+
     report.made = {self_.now()};
-    self_.publish(std::vector{std::move(report)});
+    self_.publish_one(std::move(report));
     co_return done{};
   }
 

@@ -40,16 +40,14 @@ public:
     const auto was_healthy = std::exchange(healthy_, {});
     failure_.reset();
     health_report report;
-    report.meta.key = self_.subject_key();
+
     report.term = self_.term();
-    for (const auto& [uid, known] : told->pods) {
-      if (!known || !is_due_a_check(known))
-        continue;
-      report.pods[uid] = co_await check(uid, known->backend_ids, was_healthy);
-    }
+    for (const auto& [uid, known] : told->pods)
+      if (is_due_a_check(known))
+        report.pods[uid] = co_await check(uid, known->backend_ids, was_healthy);
     const bool are_all_healthy = std::ranges::all_of(
         report.pods, [](const auto& each) { return each.second == oci::healthy; });
-    self_.publish(std::vector{std::move(report)});
+    self_.publish_one(std::move(report));
     if (failure_)
       co_return *failure_;
     const duration waited = self_.now() - waiting_since_;
@@ -96,16 +94,15 @@ private:
   std::optional<failure> failure_;
 };
 
-std::vector<object_key> if_any_pod_waits(const object& report) {
-  const bool has_work = std::ranges::any_of(static_cast<const registration_report&>(report).pods,
-                                            [](auto& each) { return is_due_a_check(each.second); });
-  return has_work ? std::vector{report.meta.key} : std::vector<object_key>{};
+bool has_pod_to_check(const registration_report& report) {
+  return std::ranges::any_of(report.pods, [](auto& each) { return is_due_a_check(each.second); });
 }
 
 } // namespace
 
 controller backend_health_controller(const shared<gateway_options>& options) {
-  return {"BackendHealth", &registration_report::type, if_any_pod_waits,
+  return {"BackendHealth", &registration_report::type,
+          subject_if<registration_report>(has_pod_to_check),
           reconciler_of<backend_health_actor>(options)};
 }
 

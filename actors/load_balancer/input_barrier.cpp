@@ -7,8 +7,6 @@
 #include "messages/boards/proxy_receipt.hpp"
 #include "messages/boards/set_health_report.hpp"
 
-#include <algorithm>
-
 namespace troupe {
 namespace {
 
@@ -32,7 +30,7 @@ void freeze_route(const route_id& id, const gateway_intent& intent, load_balance
   present.frozen_routes.insert(rules::tag_of(id));
   for (const auto& listener : intent.listeners)
     if (traits_of(id.kind).is_stream()
-        && std::ranges::count(rules::supported_kinds(listener), id.kind, &group_kind::kind) > 0)
+        && contains(rules::supported_kinds(listener), id.kind, &group_kind::kind))
       present.frozen_ports.insert(listener.port);
 }
 
@@ -49,24 +47,21 @@ task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_i
 
 task<done> collect_routes(context& self, shared<gateway_intent> intent,
                           load_balancer_inputs& present) {
-  std::map<object_key, shared<route_report>> heard;
+  std::map<object_key, shared<route_report>> reported;
   for (const auto& lookup : intent->route_index_keys()) {
     const auto named = co_await select_routes(self, lookup);
     const auto reports = co_await self.select<route_report>(lookup);
     for (const auto& route : named) {
       // A report for an earlier generation will do: OCI should hold that until the next comes.
       const auto report = reports.find(route_report::key_of(route->id()));
-      if (report && report->source.uid == route->meta.uid) {
-        heard[report->meta.key] = report;
-        continue;
-      }
-      if (co_await is_quarantined(self, route->route_kind(), route->meta.key, present.awaited))
+      if (report && report->source.uid == route->meta.uid)
+        reported[report->meta.key] = report;
+      else if (co_await is_quarantined(self, route->route_kind(), route->meta.key, present.awaited))
         freeze_route(route->id(), *intent, present);
     }
   }
-  auto& gathered = present.serving.emplace_back(rules::gateway_input{intent, {}});
-  for (const auto& [key, report] : heard)
-    gathered.routes.push_back(report);
+  present.serving.push_back(
+      {intent, map_to_vector(reported, [](auto& each) { return each.second; })});
   co_return done{};
 }
 
@@ -85,9 +80,8 @@ task<load_balancer_inputs> collect_gateways_and_routes(context& self, std::strin
   }
   for (const auto& intent : intents) {
     present.intents.push_back(intent);
-    if (intent->wants != gateway_intent::action::serve)
-      continue;
-    co_await collect_routes(self, intent, present);
+    if (intent->wants == gateway_intent::action::serve)
+      co_await collect_routes(self, intent, present);
   }
   co_return present;
 }
@@ -100,16 +94,14 @@ task<service_inputs> collect_services(context& self, const load_balancer_inputs&
 
   service_inputs services;
   for (const auto& key : named) {
-    if (const auto report = co_await self.find<service_report>(key)) {
+    if (const auto report = co_await self.find<service_report>(key))
       services.supply.services[key] = report;
-      continue;
-    }
-    co_await is_quarantined(self, service::type, key, services.awaited);
+    else
+      co_await is_quarantined(self, service::type, key, services.awaited);
   }
-  if (rules::deciding_settings(present.serving).uses_node_ports()) {
-    const auto nodes = co_await self.select<cluster_node>(every_object);
-    services.supply.nodes = rules::usable_nodes(nodes.to_vector());
-  }
+  if (rules::deciding_settings(present.serving).uses_node_ports())
+    services.supply.nodes =
+        rules::usable_nodes((co_await self.select<cluster_node>(every_object)).to_vector());
   co_return services;
 }
 

@@ -261,9 +261,7 @@ private:
       why.message = "cannot " + description + ": " + why.message;
       failures().write_failed(next, why, self_.now());
     }
-    auto ended = again_after(0s);
-    ended.remark = written ? "" : "OCI failed to " + description;
-    co_return ended;
+    co_return again_after(0s, written ? "" : "OCI failed to " + description);
   }
 
   void log_failure(const std::string& what, const failure& why) const {

@@ -23,8 +23,8 @@ void keep_what_it_has(generations& least, const generations& loaded) {
 
 void merge_checks(checks_by_port& all, const checks_by_port& of_one_pod) {
   for (auto& [port, results] : all)
-    std::erase_if(results.passing, [&, own = of_one_pod.find(port)](const auto& each) {
-      return own == of_one_pod.end() || !own->second.passing.contains(each);
+    std::erase_if(results.passing, [&own = find_or_empty(of_one_pod, port)](const auto& each) {
+      return !own.passing.contains(each);
     });
   for (const auto& [port, results] : of_one_pod)
     all[port].failing.insert(results.failing.begin(), results.failing.end());
@@ -47,7 +47,7 @@ public:
 
     auto receipt = co_await ask_all(demand, fleet);
     const bool is_awaited = receipt.loaded != demand->wanted || !demand->unproven.empty();
-    self_.publish(std::vector{std::move(receipt)});
+    self_.publish_one(std::move(receipt));
     if (fleet->status_addresses.empty() || (!is_awaited && options_->drift_interval == 0s))
       co_return done{};
     co_return again_after(is_awaited ? std::clamp((self_.now() - waiting_since_) / 2,
@@ -63,7 +63,7 @@ private:
       questions.emplace_back(pod.address, options_->proxy->ask(pod, demand));
 
     proxy_receipt receipt;
-    receipt.meta.key = self_.subject_key();
+
     receipt.term = self_.term();
     receipt.loaded = questions.empty() ? generations{} : demand->wanted;
     for (auto& [address, question] : questions) {
@@ -87,15 +87,11 @@ private:
   instant waiting_since_;
 };
 
-std::vector<object_key> if_it_wants_any(const object& report) {
-  const bool has_work = !static_cast<const proxy_demand&>(report).wanted.empty();
-  return has_work ? std::vector{report.meta.key} : std::vector<object_key>{};
-}
-
 } // namespace
 
 controller receipt_controller(const shared<gateway_options>& options) {
-  return {"ProxyReceipt", &proxy_demand::type, if_it_wants_any,
+  return {"ProxyReceipt", &proxy_demand::type,
+          subject_if<proxy_demand>([](const auto& demand) { return !demand.wanted.empty(); }),
           reconciler_of<receipt_actor>(options)};
 }
 

@@ -21,8 +21,8 @@ public:
   /// For a kind that a load balancer has one of, under its id.
   template <class Outcome>
   void publish_one(Outcome outcome) const {
-    outcome.meta.key.name = id_;
-    publish(std::vector{std::move(outcome)});
+    outcome.term = term_;
+    self_.publish_one(std::move(outcome));
   }
 
   /// For when there is no load balancer to look at.

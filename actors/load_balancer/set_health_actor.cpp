@@ -126,11 +126,11 @@ private:
 
   void publish() {
     set_health_report report;
-    report.meta.key = self_.subject_key();
+
     report.term = term_;
     for (const auto& [name, set] : sets_)
       (report.sets[name] = set.results).is_unanswered = failures_ >= failures_tolerated;
-    self_.publish(std::vector{std::move(report)});
+    self_.publish_one(std::move(report));
   }
 
   outcome next_poll() const {
@@ -154,15 +154,11 @@ private:
   int failures_ = 0;
 };
 
-std::vector<object_key> if_it_has_sets(const object& report) {
-  const bool has_work = !static_cast<const set_health_demand&>(report).sets.empty();
-  return has_work ? std::vector{report.meta.key} : std::vector<object_key>{};
-}
-
 } // namespace
 
 controller set_health_controller(const shared<gateway_options>& options) {
-  return {"SetHealth", &set_health_demand::type, if_it_has_sets,
+  return {"SetHealth", &set_health_demand::type,
+          subject_if<set_health_demand>([](const auto& demand) { return !demand.sets.empty(); }),
           reconciler_of<set_health_actor>(options)};
 }
 

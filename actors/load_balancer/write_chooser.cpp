@@ -2,8 +2,6 @@
 
 #include "actors/rules/core/reachability.hpp"
 
-#include <algorithm>
-
 namespace troupe {
 namespace {
 
@@ -25,9 +23,8 @@ std::vector<oci::write> endpoint_writes(const rules::comparison& state,
                                         const retained_sets& retained,
                                         const rules::exclusions& excluded) {
   auto writes = rules::endpoint_writes(state, excluded);
-  std::ranges::move(rules::endpoint_writes(
-                        {retained.followed, state.observed, state.ours, state.limits}, excluded),
-                    std::back_inserter(writes));
+  append(writes, rules::endpoint_writes(
+                     {retained.followed, state.observed, state.ours, state.limits}, excluded));
   return writes;
 }
 

@@ -75,7 +75,7 @@ private:
         || std::ranges::any_of(table->services, [&](const object_key& each) {
              return !next.services.find(each) && next.awaits(service::type, each);
            }))
-      table = loaded_.tables.contains(key.name) ? loaded_.tables.at(key.name) : nullptr;
+      table = find_or_empty(loaded_.tables, key.name);
     if (!table)
       return;
     next.plan.tables[key.name] = table;

@@ -26,7 +26,7 @@ public:
       co_return waiting_for("the controller to write ConfigMap " + to_string(self_.subject_key()));
 
     grant_list list;
-    list.meta.key = self_.subject_key();
+
     list.grants = granted_.value_or(proxy_grants{});
     list.grants.insert(from_format_1_.begin(), from_format_1_.end());
     std::erase_if(list.grants, [](const auto& each) { return each.second.gateways.empty(); });
@@ -34,7 +34,7 @@ public:
     for (auto& [id, grant] : list.grants)
       shown.in_use.merge(std::exchange(grant.addresses_in_use, {}));
     self_.show(share(std::move(shown)));
-    self_.publish(std::vector{std::move(list)});
+    self_.publish_one(std::move(list));
     has_published_ = true;
     co_return done{};
   }
@@ -46,15 +46,13 @@ private:
     const auto before = std::exchange(from_format_1_, {});
     bool lacks_a_grant = false;
     for (const auto& each : gateways) {
-      const auto claims = claims_for_proxy(*each, *options_);
-      for (const auto& claim : claims) {
+      for (const auto& claim : claims_for_proxy(*each, *options_)) {
         if ((granted_ && granted_->contains(claim.id)) || !claim.traffic.wants_fallback()
             || each->status.addresses.empty())
           continue;
         // The controller writes the Gateway's status anew before it has read OCI.
         if (!rules::predates_seals(*each)
-            && !(before.contains(claim.id)
-                 && before.at(claim.id).gateways.contains(each->meta.uid))) {
+            && !find_or_empty(before, claim.id).gateways.contains(each->meta.uid)) {
           lacks_a_grant = true;
           continue;
         }

@@ -30,9 +30,7 @@ public:
     ranked_ = std::move(present.serving);
     grant_ = grant;
     has_published_ = true;
-    auto table = rules::table_for(ranked_, grant);
-    table.meta.key = self_.subject_key();
-    self_.publish(std::vector{std::move(table)});
+    self_.publish_one(rules::table_for(ranked_, grant));
     co_return done{};
   }
 
@@ -76,10 +74,8 @@ private:
 
 controller table_controller(const shared<gateway_options>& options) {
   const auto subjects_of = [](const object& list) {
-    std::vector<object_key> keys;
-    for (const auto& [id, grant] : static_cast<const grant_list&>(list).grants)
-      keys.push_back({"", id});
-    return keys;
+    return map_to_vector(static_cast<const grant_list&>(list).grants,
+                         [](const auto& each) { return object_key{"", each.first}; });
   };
   return {std::string{proxy_table::type.name}, &grant_list::type, subjects_of,
           reconciler_of<table_actor>(options)};

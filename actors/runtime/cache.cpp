@@ -67,8 +67,7 @@ void cache::flush() {
 }
 
 shared<object> cache::find(const object_key& key) const {
-  const auto found = objects_.find(key);
-  return found == objects_.end() ? nullptr : found->second;
+  return find_or_empty(objects_, key);
 }
 
 void cache::note(const std::string& lookup, change what) {
@@ -91,8 +90,8 @@ void cache::send_snapshot(const subscriber_actor& subscriber, const std::string&
   if (lookup == every_object) {
     for (const auto& [key, current] : objects_)
       snapshot.items.push_back({key, current});
-  } else if (const auto found = index_.find(lookup); found != index_.end()) {
-    for (const auto& key : found->second)
+  } else {
+    for (const auto& key : find_or_empty(index_, lookup))
       snapshot.items.push_back({key, objects_.at(key)});
   }
   if (const auto named = find(parse_key(lookup)))

@@ -76,6 +76,13 @@ public:
     replace_published(T::type, std::move(after));
   }
 
+  /// Publishes the actor's only report of a kind, under the key of its subject.
+  template <class T>
+  void publish_one(T report) {
+    report.meta.key = subject_key();
+    publish(std::vector{std::move(report)});
+  }
+
   // -- Leadership ---------------------------------------------------------------------------------
 
   /// The term in which this reconcile began, or 0 on a standby.

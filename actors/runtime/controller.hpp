@@ -19,21 +19,22 @@ struct outcome {
   bool is_waiting = false;
 };
 
-inline outcome again_after(duration delay) {
-  outcome next;
-  next.again_after = delay;
-  return next;
-}
-
 inline outcome done_with(std::string remark) {
   outcome next;
   next.remark = std::move(remark);
   return next;
 }
 
-inline outcome waiting_for(const std::string& what) {
+inline outcome again_after(duration delay, std::string remark = {}) {
+  auto next = done_with(std::move(remark));
+  next.again_after = delay;
+  return next;
+}
+
+inline outcome waiting_for(const std::string& what, std::optional<duration> recheck_after = {}) {
   auto next = done_with("waiting for " + what);
   next.is_waiting = true;
+  next.again_after = recheck_after;
   return next;
 }
 
@@ -60,6 +61,15 @@ struct controller {
 template <class Reconciler, class... Arguments>
 auto reconciler_of(Arguments... arguments) {
   return [=](context& self) { return std::make_unique<Reconciler>(self, arguments...); };
+}
+
+/// For `controller::subjects_of`: an actor for each `Source` that `has_work`, under its key.
+template <class Source>
+auto subject_if(auto has_work) {
+  return [has_work](const object& source) {
+    return has_work(static_cast<const Source&>(source)) ? std::vector{source.meta.key}
+                                                        : std::vector<object_key>{};
+  };
 }
 
 using reconcile_function = std::function<task<outcome>(context&)>;

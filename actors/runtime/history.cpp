@@ -52,13 +52,8 @@ void history::drop_oldest_of(owner actor) {
 }
 
 std::vector<shared<reconcile_record>> history::of(owner actor) const {
-  std::vector<shared<reconcile_record>> records;
-  records.reserve(reconciles_per_actor + 1);
   const std::scoped_lock lock{mutex_};
-  if (const auto own = by_actor_.find(actor); own != by_actor_.end())
-    for (const auto& each : own->second)
-      records.push_back(each->record);
-  return records;
+  return map_to_vector(find_or_empty(by_actor_, actor), [](auto& each) { return each->record; });
 }
 
 std::size_t history::bytes() const {

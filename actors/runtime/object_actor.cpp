@@ -266,8 +266,7 @@ private:
   }
 
   shared<object_map> published(const kind& type) const override {
-    const auto found = published_.find(&type);
-    return found == published_.end() ? share(object_map{}) : found->second;
+    return published_.contains(&type) ? published_.at(&type) : share(object_map{});
   }
 
   void replace_published(const kind& type, object_map reports) override {

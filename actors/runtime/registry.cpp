@@ -24,8 +24,7 @@ void registry::remove(const std::string& id) {
 
 std::optional<actor_facts> registry::find(const std::string& id) const {
   std::unique_lock lock{mutex_};
-  const auto found = stats_.find(id);
-  const auto stats = found == stats_.end() ? nullptr : found->second;
+  const auto stats = find_or(stats_, id, nullptr);
   lock.unlock();
   return stats ? std::optional{stats->read()} : std::nullopt;
 }
@@ -53,12 +52,7 @@ std::vector<shared<actor_stats>> registry::all_stats(const std::string& id_prefi
 }
 
 std::vector<actor_facts> registry::with_id_prefix(const std::string& prefix) const {
-  const auto found = all_stats(prefix);
-  std::vector<actor_facts> facts;
-  facts.reserve(found.size());
-  for (const auto& stats : found)
-    facts.push_back(stats->summary());
-  return facts;
+  return map_to_vector(all_stats(prefix), &actor_stats::summary);
 }
 
 } // namespace troupe

@@ -44,11 +44,8 @@ public:
   bool empty() const { return objects_->empty(); }
 
   std::vector<shared<T>> to_vector() const {
-    std::vector<shared<T>> all;
-    all.reserve(objects_->size());
-    for (const auto& each : *this)
-      all.push_back(each);
-    return all;
+    return map_to_vector(
+        *objects_, [](const auto& each) { return std::static_pointer_cast<const T>(each.second); });
   }
 
   /// The selected object with that key, or null.

@@ -51,13 +51,8 @@ shared<object>& subscriptions::loaded(const kind& type, const std::string& looku
 }
 
 shared<std::vector<topic>> subscriptions::topics() {
-  if (!topics_) {
-    std::vector<topic> all;
-    all.reserve(mirrors_.size());
-    for (const auto& [read, copy] : mirrors_)
-      all.push_back(read);
-    topics_ = share(std::move(all));
-  }
+  if (!topics_)
+    topics_ = share(map_to_vector(mirrors_, [](const auto& each) { return each.first; }));
   return topics_;
 }
 

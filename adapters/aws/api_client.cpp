@@ -134,7 +134,7 @@ private:
         auto found = instances_of(reservation);
         if (!found)
           co_return found;
-        std::ranges::move(*found, std::back_inserter(all));
+        append(all, *found);
       }
       asked["NextToken"] = trimmed(page.child_value("nextToken"));
       if (asked["NextToken"].empty())

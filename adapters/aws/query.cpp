@@ -7,8 +7,6 @@
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
-#include <algorithm>
-
 namespace troupe::aws {
 namespace {
 
@@ -33,10 +31,6 @@ constexpr std::array denial_codes{"AccessDenied",          "AccessDeniedExceptio
                                   "OptInRequired",         "PendingVerification",
                                   "SignatureDoesNotMatch", "UnauthorizedOperation"};
 
-bool is_among(const std::string& code, const auto& codes) {
-  return std::find(codes.begin(), codes.end(), code) != codes.end();
-}
-
 bool is_capacity_or_quota(const std::string& code) {
   return code.starts_with("Insufficient") || code.ends_with("Capacity")
          || code.ends_with("LimitExceeded");
@@ -44,9 +38,9 @@ bool is_capacity_or_quota(const std::string& code) {
 
 /// The code comes first: throttling has a 503, and a lack of capacity a 500.
 fault fault_of(const std::string& code, int status) {
-  if (is_among(code, throttling_codes) || status == 429)
+  if (contains(throttling_codes, code) || status == 429)
     return fault::throttled;
-  if (is_among(code, denial_codes) || is_among(code, expiry_codes))
+  if (contains(denial_codes, code) || contains(expiry_codes, code))
     return fault::denied;
   if (code == "InvalidInstanceID.NotFound")
     return fault::not_found;
@@ -131,7 +125,7 @@ result<shared<pugi::xml_document>> read_answer(const result<http::response>& ans
 }
 
 bool has_expired_credentials(const failure& why) {
-  return is_among(why.code, expiry_codes);
+  return contains(expiry_codes, why.code);
 }
 
 failure before_sending(const std::string& step, failure why) {

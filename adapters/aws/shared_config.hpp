@@ -11,10 +11,7 @@ namespace troupe::aws {
 struct section {
   string_map fields;
 
-  std::string operator[](const std::string& key) const {
-    const auto found = fields.find(key);
-    return found == fields.end() ? "" : found->second;
-  }
+  std::string operator[](const std::string& key) const { return find_or_empty(fields, key); }
 };
 
 struct shared_config {
@@ -26,9 +23,7 @@ struct shared_config {
   /// A file that does not exist is empty. Where both set a key, the credentials file wins.
   static result<shared_config> read(const environment& variables);
 
-  section chosen() const {
-    return profiles.contains(chosen_name) ? profiles.at(chosen_name) : section{};
-  }
+  section chosen() const { return find_or_empty(profiles, chosen_name); }
 };
 
 /// Whether a variable or key is `true`, in any case.

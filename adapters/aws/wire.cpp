@@ -179,9 +179,7 @@ form describe_instances(const std::string& filter, const std::vector<std::string
   auto asked = action("DescribeInstances");
   asked["MaxResults"] = "1000";
   asked["Filter.1.Name"] = filter;
-  int number = 0;
-  for (const auto& value : values)
-    asked[fmt::format("Filter.1.Value.{}", ++number)] = without_wildcards(value);
+  add_list(asked, "Filter.1.Value", map_to_vector(values, without_wildcards));
   return asked;
 }
 

@@ -5,7 +5,6 @@
 #include "adapters/system/first_of.hpp"
 #include "adapters/takeover/takeover.hpp"
 
-#include <algorithm>
 #include <set>
 
 namespace troupe::cli {
@@ -136,7 +135,7 @@ std::vector<std::string> watched_namespaces(const config::settings& given, const
 
 std::vector<kubernetes::codec> every_codec() {
   auto all = kubernetes::all_codecs();
-  std::ranges::move(takeover::codecs(), std::back_inserter(all));
+  append(all, takeover::codecs());
   return all;
 }
 

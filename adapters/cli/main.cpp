@@ -65,7 +65,7 @@ void add_output(CLI::App& command, arguments& given) {
 void add_planning(CLI::App& command, arguments& given) {
   auto& input = given.planning.input;
   const auto add_paths = [&](const std::vector<std::string>& words) {
-    input.paths.insert(input.paths.end(), words.begin(), words.end());
+    append(input.paths, words);
     if (words.size() > 1)
       given.possible_url = input.paths.size() - 1;
   };

@@ -17,10 +17,9 @@ json::value encode_backends(const std::set<oci::backend>& backends) {
 }
 
 std::set<oci::backend> decode_backends(json::view list) {
-  std::set<oci::backend> backends;
-  for (const auto& each : list.items())
-    backends.insert({each["address"].text(), each["port"].integer()});
-  return backends;
+  return map_to_set(list.items(), [](json::view each) {
+    return oci::backend{each["address"].text(), each["port"].integer()};
+  });
 }
 
 json::value encode_checks(const checks_by_port::value_type& entry) {
@@ -97,8 +96,8 @@ std::optional<http::response> answer_controller(const http::incoming_request& re
                                                 haproxy::engine& engine) {
   if (request.method != "GET" || request.path != "/loaded")
     return std::nullopt;
-  const auto found = loaded.tables.find(request.parameter("loadBalancer"));
-  const auto table = found == loaded.tables.end() ? share(proxy_table{}) : found->second;
+  const auto table =
+      find_or(loaded.tables, request.parameter("loadBalancer"), share(proxy_table{}));
   const auto body =
       json::object{}
           .add("generations", table->holds)

@@ -2,12 +2,12 @@
 
 #include "adapters/console/actor_views.hpp"
 #include "adapters/console/responses.hpp"
+#include "messages/base/numbers.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <span>
 
 namespace troupe::console {
@@ -87,7 +87,7 @@ public:
 private:
   std::string choice(const char* name, const auto& choices, const char* otherwise) const {
     auto text = request_.parameter(name);
-    if (!text.empty() && std::ranges::count(choices, text) == 0)
+    if (!text.empty() && !contains(choices, text))
       throw std::invalid_argument{
           fmt::format("{} must be one of {}", name, fmt::join(choices, ", "))};
     return text.empty() ? otherwise : text;
@@ -96,13 +96,13 @@ private:
   template <class Number>
   Number amount(const char* name, Number otherwise) const {
     const auto text = request_.parameter(name);
-    const auto* const end = text.data() + text.size();
-    if (!text.empty()
-        && (std::isdigit(static_cast<unsigned char>(text.front())) == 0
-            || std::from_chars(text.data(), end, otherwise) != std::from_chars_result{end, {}}))
+    if (text.empty())
+      return otherwise;
+    const auto number = parse_number<Number>(text);
+    if (!number || std::isdigit(static_cast<unsigned char>(text.front())) == 0)
       throw std::invalid_argument{fmt::format("{} must be a {}number, 0 or more", name,
                                               std::integral<Number> ? "whole " : "")};
-    return otherwise;
+    return *number;
   }
 
   const http::incoming_request& request_;
@@ -127,8 +127,7 @@ http::response list_matches(const registry& actors, const actor_query& query, wa
       rows.push_back(&actor);
   }
   auto listed = json_response(json::array(query.page_of(rows), [&](const actor_facts* actor) {
-    const auto own = children.find(actor->id);
-    return actor_in_brief(*actor, own == children.end() ? 0 : own->second, now);
+    return actor_in_brief(*actor, find_or(children, actor->id, 0), now);
   }));
   listed.headers["x-total-count"] = std::to_string(rows.size());
   return listed;

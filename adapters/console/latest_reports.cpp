@@ -8,8 +8,7 @@ namespace {
 template <class Report>
 selection<Report> reports_in(const wiring& wired) {
   static const auto none = share(object_map{});
-  const auto found = wired.published.find(&Report::type);
-  return selection<Report>{found == wired.published.end() ? none : found->second};
+  return selection<Report>{find_or(wired.published, &Report::type, none)};
 }
 
 } // namespace
@@ -39,9 +38,8 @@ rules::snapshot latest_reports::update(const load_balancer_debug_state& shown) c
       continue;
     std::map<object_key, shared<route_report>> named;
     for (const auto& lookup : intent->route_index_keys())
-      if (const auto routes = routes_.find(lookup); routes != routes_.end())
-        for (const auto& route : routes->second)
-          named[route->meta.key] = route;
+      for (const auto& route : find_or_empty(routes_, lookup))
+        named[route->meta.key] = route;
     const auto reports = named | std::views::values;
     serving.push_back({intent, {reports.begin(), reports.end()}});
   }

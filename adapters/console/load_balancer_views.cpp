@@ -177,7 +177,7 @@ http::response explain_request(const registry& actors, const http::incoming_requ
   auto told = views::answer(asked, load_balancers, unattached_routes_in(actors));
   if (!told)
     return error_response(400, told.error().message);
-  told->notes.insert(told->notes.end(), caveats.begin(), caveats.end());
+  append(told->notes, caveats);
   return json_response(views::to_json(*told));
 }
 

@@ -44,7 +44,7 @@ json::value encode_replicas(std::vector<replica_facts> replica_list, const repli
   std::erase_if(replica_list,
                 [&](const replica_facts& each) { return each.identity == self.identity; });
   replica_list.push_back(self);
-  if (held && std::ranges::count(replica_list, held->holder, &replica_facts::identity) == 0)
+  if (held && !contains(replica_list, held->holder, &replica_facts::identity))
     replica_list.push_back(
         {.identity = held->holder, .last_seen = held->renewed_at, .is_ready = true});
   std::ranges::sort(replica_list, {}, &replica_facts::identity);
@@ -102,9 +102,7 @@ json::value encode_kinds(const std::vector<actor_facts>& actors) {
 }
 
 json::value encode_namespaces(const std::vector<actor_facts>& actors) {
-  std::set<std::string_view> names;
-  for (const auto& actor : actors)
-    names.insert(namespace_of(actor));
+  auto names = map_to_set(actors, namespace_of);
   names.erase("");
   return json::array(names);
 }

@@ -156,15 +156,6 @@ bool is_port(int number) {
   return number > 0 && number <= 65'535;
 }
 
-const std::set<oci::backend>& endpoints_of(const service_port& target, const proxy_plan& plan) {
-  static const std::set<oci::backend> none;
-  const auto service = plan.services.find(target.service);
-  if (service == plan.services.end() || !service->second)
-    return none;
-  const auto ready = service->second->ready.find(target.key());
-  return ready == service->second->ready.end() ? none : ready->second;
-}
-
 } // namespace
 
 std::optional<backend> make_backend(const std::string& name, const upstream& destination,
@@ -189,7 +180,8 @@ string_map servers_of(const backend& section, const proxy_plan& plan) {
   if (!section.target)
     return servers;
   std::set<std::uint64_t> ids;
-  for (const auto& endpoint : endpoints_of(*section.target, plan)) {
+  for (const auto& endpoint :
+       find_or_empty(plan.service_of(*section.target).ready, section.target->key())) {
     const bool is_ipv6 = is_address(AF_INET6, endpoint.address);
     if ((!is_ipv6 && !is_address(AF_INET, endpoint.address)) || !is_port(endpoint.port))
       continue;

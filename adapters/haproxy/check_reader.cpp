@@ -94,13 +94,12 @@ void check_reader::add_server(reading& found, const std::vector<std::string>& ro
   std::from_chars(port.begin(), port.end(), server.port);
   auto& results = found.checks[ports.at(row[section_name])];
   // A server is up from the start, and its result is 0 until its first check has ended.
-  const auto before = latest_.find(ports.at(row[section_name]));
+  const auto& before = find_or_empty(latest_, ports.at(row[section_name]));
   const bool is_checked = row[check_result] != "0";
   found.has_unchecked_server |= !is_checked;
-  if (row[operational_state] == "0"
-      || (!is_checked && before != latest_.end() && before->second.failing.contains(server)))
+  if (row[operational_state] == "0" || (!is_checked && before.failing.contains(server)))
     results.failing.insert(server);
-  else if (is_checked || (before != latest_.end() && before->second.passing.contains(server)))
+  else if (is_checked || before.passing.contains(server))
     results.passing.insert(server);
 }
 

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace troupe::haproxy {
 namespace {
 
@@ -14,10 +12,6 @@ const std::string is_preflight = "{ method OPTIONS } { req.fhdr(origin) -m found
                                  "{ req.fhdr(access-control-request-method) -m found }";
 const std::string was_allowed = "{ var(txn.origin) -m found }";
 const std::string was_allowed_preflight = was_allowed + " { var(txn.is_preflight) -m found }";
-
-bool has_wildcard(const std::vector<std::string>& list) {
-  return std::ranges::find(list, "*") != list.end();
-}
 
 std::string origin_regex(std::string origin) {
   if (origin == "*")
@@ -34,10 +28,7 @@ std::string origin_regex(std::string origin) {
 }
 
 std::string is_allowed(const std::vector<std::string>& origins) {
-  std::vector<std::string> choices;
-  choices.reserve(origins.size());
-  for (const auto& origin : origins)
-    choices.push_back(origin_regex(origin));
+  const auto choices = map_to_vector(origins, origin_regex);
   return comparison("req.fhdr(origin,1)", match_type::regular_expression,
                     fmt::format("(?i)^(?:{})\\z", fmt::join(choices, "|")));
 }
@@ -48,7 +39,7 @@ step set_header(std::string_view name, const std::string& format, const std::str
 }
 
 std::string as_format(const std::vector<std::string>& list) {
-  return format_literal(fmt::format("{}", fmt::join(list, ", ")));
+  return format_literal(join(list, ", "));
 }
 
 /// A wildcard echoes what the preflight asked for, since `*` means nothing beside credentials.
@@ -56,7 +47,7 @@ steps allow(const std::string& what, const std::string& asked_in,
             const std::vector<std::string>& list) {
   if (list.empty())
     return {};
-  if (!has_wildcard(list))
+  if (!contains(list, "*"))
     return {set_header("allow-" + what, as_format(list), was_allowed_preflight)};
   return {{fmt::format("http-request set-var(txn.{}) req.fhdr({})", what, asked_in)},
           set_header("allow-" + what, fmt::format("%[var(txn.{})]", what),
@@ -79,7 +70,7 @@ steps cors_steps(const cors_policy& policy) {
     all.push_back(set_header("allow-credentials", "true", was_allowed));
   append(all, allow("methods", "access-control-request-method", policy.methods));
   append(all, allow("headers", "access-control-request-headers", policy.headers));
-  if (policy.allows_credentials && has_wildcard(policy.exposed_headers))
+  if (policy.allows_credentials && contains(policy.exposed_headers, "*"))
     all.push_back(set_header("expose-headers", "%[res.hdr_names]", was_allowed));
   else if (!policy.exposed_headers.empty())
     all.push_back(set_header("expose-headers", as_format(policy.exposed_headers), was_allowed));

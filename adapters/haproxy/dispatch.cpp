@@ -1,6 +1,5 @@
 #include "adapters/haproxy/dispatch.hpp"
 
-#include "adapters/haproxy/quoting.hpp"
 #include "adapters/system/x509.hpp"
 #include "messages/base/http_text.hpp"
 
@@ -52,14 +51,6 @@ std::int64_t stride_for(std::int64_t slots) {
   return stride;
 }
 
-backend_tuning tuning_of(const service_port& target, const proxy_plan& plan) {
-  const auto service = plan.services.find(target.service);
-  if (service == plan.services.end() || !service->second)
-    return {};
-  const auto tuning = service->second->tuning.find(target.key());
-  return tuning == service->second->tuning.end() ? backend_tuning{} : tuning->second;
-}
-
 /// For people to know it by, in metrics and logs.
 std::string label_of(const service_port& target) {
   const auto label = fmt::format("{}_{}_{}", target.service.ns, target.service.name, target.port);
@@ -81,9 +72,8 @@ void dispatcher::add_entry(int number, const proxy_rule& rule, const arrival& fr
     return;
   }
   auto shared_steps = steps_of(rule, from);
-  const bool redirects = rule.redirects();
-  if (redirects || rule.backends.empty()) {
-    if (!redirects)
+  if (rule.redirects() || rule.backends.empty()) {
+    if (!rule.redirects())
       append(shared_steps, fail_closed);
     add_answer(number, 0, shared_steps);
     return;
@@ -115,8 +105,9 @@ dispatcher::section* dispatcher::section_for(const upstream& destination) {
   auto name = label_of(destination.target);
   if (sections_.contains(name))
     name += fmt::format(":{}", sections_.size());
-  if (auto settings =
-          make_backend(name, destination, tuning_of(destination.target, plan_), authorities_file))
+  const auto& tuning =
+      find_or_empty(plan_.service_of(destination.target).tuning, destination.target.key());
+  if (auto settings = make_backend(name, destination, tuning, authorities_file))
     known->second = &sections_.emplace(name, section{std::move(*settings)}).first->second;
   return known->second;
 }
@@ -179,11 +170,7 @@ string_map dispatcher::files() const {
 }
 
 std::vector<backend> dispatcher::backends() const {
-  std::vector<backend> all;
-  all.reserve(sections_.size());
-  for (const auto& [name, each] : sections_)
-    all.push_back(each.settings);
-  return all;
+  return map_to_vector(sections_, [](const auto& each) { return each.second.settings; });
 }
 
 } // namespace troupe::haproxy

@@ -8,8 +8,7 @@ namespace troupe::haproxy {
 namespace {
 
 shared<service_report> service_of(const backend& section, const proxy_plan& plan) {
-  const auto service = plan.services.find(section.target->service);
-  return service == plan.services.end() ? nullptr : service->second;
+  return find_or_empty(plan.services, section.target->service);
 }
 
 } // namespace

@@ -17,8 +17,4 @@ struct step {
 
 using steps = std::vector<step>;
 
-inline void append(steps& all, const steps& more) {
-  all.insert(all.end(), more.begin(), more.end());
-}
-
 } // namespace troupe::haproxy

@@ -3,8 +3,6 @@
 #include "adapters/http/exchange.hpp"
 #include "adapters/system/base64.hpp"
 
-#include <algorithm>
-
 namespace troupe::http {
 namespace {
 
@@ -57,11 +55,10 @@ reply<streamed_response> client::open(request sent) {
 }
 
 task<result<response>> client::send_in_turn(request sent, instant deadline) {
-  if (in_flight_ < options_.most_at_once) {
+  if (in_flight_ < options_.most_at_once)
     ++in_flight_;
-  } else {
+  else
     std::ignore = co_await queued_.emplace_back().get_reply();
-  }
   auto answer = co_await run_on(home_, send_now(sent, deadline));
   if (queued_.empty()) {
     --in_flight_;

@@ -33,10 +33,7 @@ struct response {
   bool is_success() const { return status / 100 == 2; }
 
   /// The header's value, or empty if there is none.
-  std::string header(const std::string& name) const {
-    const auto found = headers.find(name);
-    return found == headers.end() ? "" : found->second;
-  }
+  std::string header(const std::string& name) const { return find_or_empty(headers, name); }
 };
 
 /// What an error status usually means.

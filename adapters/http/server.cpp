@@ -1,6 +1,7 @@
 #include "adapters/http/server.hpp"
 
 #include "adapters/http/asio_executor.hpp"
+#include "messages/base/numbers.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -10,8 +11,6 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
-
-#include <charconv>
 
 namespace troupe::http {
 namespace {
@@ -124,11 +123,6 @@ tcp::acceptor listen_on(asio::io_context& io, std::string host, std::uint16_t po
 
 } // namespace
 
-std::string incoming_request::header(const std::string& name) const {
-  const auto found = headers.find(name);
-  return found == headers.end() ? "" : found->second;
-}
-
 std::string incoming_request::parameter(const std::string& name) const {
   const auto found = std::ranges::find(query, name, &parameters::value_type::first);
   return found == query.end() ? "" : found->second;
@@ -136,14 +130,12 @@ std::string incoming_request::parameter(const std::string& name) const {
 
 result<int> serve(const event_loop& loop, const std::string& address, request_handler handler) {
   const auto colon = address.rfind(':');
-  const auto* const end = address.data() + address.size();
-  std::uint16_t port = 0;
-  if (colon == std::string::npos
-      || std::from_chars(address.data() + colon + 1, end, port) != std::from_chars_result{end, {}})
+  const auto port = parse_number<std::uint16_t>(address.substr(colon + 1));
+  if (colon == std::string::npos || !port)
     return failure{fault::rejected, address + " is not of the form host:port"};
   try {
-    auto listener =
-        std::make_shared<tcp::acceptor>(listen_on(loop.asio()->io, address.substr(0, colon), port));
+    auto listener = std::make_shared<tcp::acceptor>(
+        listen_on(loop.asio()->io, address.substr(0, colon), *port));
     const int bound_port = listener->local_endpoint().port();
     loop.home()->post([&home = *loop.asio(), listener, handler = std::move(handler)] {
       accept_next(home, listener, handler);

@@ -16,7 +16,7 @@ struct incoming_request {
   std::string peer;
 
   /// These two give an empty value if there is none.
-  std::string header(const std::string& name) const;
+  std::string header(const std::string& name) const { return find_or_empty(headers, name); }
   std::string parameter(const std::string& name) const;
 };
 

@@ -1,5 +1,7 @@
 #include "adapters/http/url.hpp"
 
+#include "messages/base/numbers.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -7,8 +9,6 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
-
-#include <charconv>
 
 namespace troupe::http {
 namespace {
@@ -19,8 +19,7 @@ std::string encoded(const std::string& text) {
 
 /// Boost wraps a number that is too large around, to some other port.
 bool is_port(std::string_view digits) {
-  std::uint16_t port = 0;
-  return std::from_chars(digits.begin(), digits.end(), port).ec == std::errc{} && port != 0;
+  return parse_number<std::uint16_t>(digits) > 0;
 }
 
 /// Boost stops reading the host and port where it sees fit, and takes the rest for the path.

@@ -156,8 +156,7 @@ std::vector<std::string> view::texts() const {
 }
 
 std::set<std::string> view::text_set() const {
-  const auto all = texts();
-  return {all.begin(), all.end()};
+  return map_to_set(items(), [](view item) { return item.text(); });
 }
 
 string_map view::text_map() const {

@@ -43,10 +43,7 @@ public:
   /// Decodes each item of an array.
   template <class Decode>
   auto each(Decode decode) const {
-    std::vector<decltype(decode(*this))> decoded;
-    for (const auto& item : items())
-      decoded.push_back(decode(item));
-    return decoded;
+    return map_to_vector(items(), decode);
   }
 
   /// Decodes the value if there is one.

@@ -153,10 +153,8 @@ private:
     parameters.emplace_back("fieldSelector", where.name.empty()
                                                  ? std::string{where.type->field_selector}
                                                  : "metadata.name=" + where.name);
-    const auto chosen = options_.label_selectors.find(where.type);
-    parameters.emplace_back("labelSelector", chosen == options_.label_selectors.end()
-                                                 ? where.type->label_selector
-                                                 : std::string_view{chosen->second});
+    parameters.emplace_back("labelSelector", find_or(options_.label_selectors, where.type,
+                                                     std::string{where.type->label_selector}));
     auto sent = request_to(api_.server().below(path, parameters));
     if (where.type->loaded_on_demand)
       sent.headers["accept"] = "application/json;as=" + metadata_kind + ";g=meta.k8s.io;v=v1";

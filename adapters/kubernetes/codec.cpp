@@ -1,7 +1,5 @@
 #include "adapters/kubernetes/codec.hpp"
 
-#include <algorithm>
-
 namespace troupe::kubernetes {
 namespace {
 
@@ -16,7 +14,7 @@ truth decode_truth(const std::string& text) {
 const std::vector<codec>& all_codecs() {
   static const auto codecs = [] {
     auto all = core_codecs();
-    std::ranges::move(gateway_codecs(), std::back_inserter(all));
+    append(all, gateway_codecs());
     all.push_back(ec2_instance_codec());
     return all;
   }();

@@ -6,10 +6,9 @@
 #include "adapters/system/x509.hpp"
 #include "adapters/yaml/field.hpp"
 #include "adapters/yaml/parsers.hpp"
+#include "messages/base/numbers.hpp"
 #include "messages/kinds/config_map.hpp"
 #include "messages/kinds/gateway_config_fields.hpp"
-
-#include <charconv>
 
 namespace troupe::kubernetes {
 namespace {
@@ -89,10 +88,10 @@ void read(const yaml::field& from, bool& into) {
 
 /// A leading zero does not make a number octal here.
 void read(const yaml::field& from, int& into) {
-  const auto text = from.as_text();
-  const auto* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, into) != std::from_chars_result{end, {}})
+  const auto number = parse_number<int>(from.as_text());
+  if (!number)
     from.reject("must be a whole number");
+  into = *number;
 }
 
 void read(const yaml::field& from, id_list& into) {

@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fmt/ranges.h>
 
 namespace troupe::kubernetes {
 namespace {
@@ -82,7 +81,7 @@ void fill_slice(json::view source, endpoint_slice& into) {
 
 /// How long the command sleeps, if it is `sleep N`, alone or under a shell.
 std::optional<duration> sleep_in(const std::vector<std::string>& command) {
-  auto words = split(fmt::to_string(fmt::join(command, " ")), " ");
+  auto words = split(join(command, " "), " ");
   if (words.size() == 4 && words[1] == "-c")
     words.erase(words.begin(), words.begin() + 2);
   if (words.size() != 2 || !("/" + words[0]).ends_with("/sleep"))
@@ -120,7 +119,7 @@ void fill_stop_delays(json::view spec, pod& into) {
 void fill_pod(json::view source, pod& into) {
   const auto gates = source["spec"]["readinessGates"].each(
       [](json::view each) { return each["conditionType"].text(); });
-  into.is_gated = std::ranges::count(gates, readiness_gate) > 0;
+  into.is_gated = contains(gates, readiness_gate);
   if (!into.is_gated)
     return;
   fill_stop_delays(source["spec"], into);

@@ -23,14 +23,14 @@ json::value encode_volume(const ec2::volume& disk) {
 }
 
 ec2::launch_spec decode_spec(json::view spec) {
-  const auto groups = spec["securityGroups"].texts();
+
   return {.region = spec["region"].text(),
           .instance_type = spec["instanceType"].text(),
           .ami_id = spec["amiId"].text(),
           .key_pair = spec["keyPair"].text(),
           .subnet = spec["subnet"].text(),
           .zone = spec["availabilityZone"].text(),
-          .security_groups = {groups.begin(), groups.end()},
+          .security_groups = spec["securityGroups"].text_set(),
           .user_data = spec["userData"].text(),
           .tags = spec["tags"].text_map(),
           .has_public_ip =

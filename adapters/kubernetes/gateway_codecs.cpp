@@ -8,13 +8,6 @@
 namespace troupe::kubernetes {
 namespace {
 
-template <class Value>
-Value look_up(const std::map<std::string_view, Value>& table, const std::string& key,
-              Value otherwise) {
-  const auto found = table.find(key);
-  return found == table.end() ? otherwise : found->second;
-}
-
 std::optional<object_ref> decode_parameters(json::view ref, const std::string& default_ns) {
   return ref ? std::optional{decode_ref(ref, default_ns)} : std::nullopt;
 }
@@ -44,7 +37,7 @@ std::vector<label_requirement> decode_selector(json::view selector) {
                                                           {"DoesNotExist", test::does_not_exist}};
   auto requirements = selector["matchExpressions"].each([](json::view each) {
     return label_requirement{each["key"].text(),
-                             look_up(operators, each["operator"].text(), test::invalid),
+                             find_or(operators, each["operator"].text(), test::invalid),
                              each["values"].texts()};
   });
   for (const auto& [key, value] : selector["matchLabels"].text_map())
@@ -60,7 +53,7 @@ namespace_filter decode_namespaces(json::view namespaces, std::string_view stand
   using choice = namespace_filter::choice;
   static const std::map<std::string_view, choice> choices{
       {"Same", choice::same}, {"All", choice::all}, {"Selector", choice::selected}};
-  const auto from = look_up(choices, namespaces["from"].text(standard), choice::none);
+  const auto from = find_or(choices, namespaces["from"].text(standard), choice::none);
   // An empty selector selects everything, and an absent one nothing.
   if (from == choice::selected && !namespaces["selector"])
     return {choice::none};
@@ -197,9 +190,9 @@ std::vector<codec> gateway_codecs() {
   auto sets = codec_for<listener_set>(fill_listener_set);
   sets.encode_status = encoder(encode_listener_set_status);
   auto all = route_codecs();
-  std::ranges::move(policy_codecs(), std::back_inserter(all));
-  all.insert(all.end(), {classes, gateways, sets, codec_for<reference_grant>(fill_grant),
-                         gateway_config_codec(), config_map_codec()});
+  append(all, policy_codecs());
+  append(all, {classes, gateways, sets, codec_for<reference_grant>(fill_grant),
+               gateway_config_codec(), config_map_codec()});
   return all;
 }
 

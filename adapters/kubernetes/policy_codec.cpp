@@ -65,9 +65,9 @@ void fill_backend_policy(json::view source, backend_policy& into) {
                                      {"IPHash", "IP_HASH"}};
   fill_attachment(source, into);
   const auto spec = source["spec"];
-  const auto algorithm = algorithms.find(spec["algorithm"].text());
+
   into.tuning = {spec["healthCheck"].maybe(decode_health_check),
-                 algorithm == algorithms.end() ? "" : algorithm->second,
+                 find_or_empty(algorithms, spec["algorithm"].text()),
                  spec["cookiePersistence"].maybe(decode_cookie)};
   into.placement = placement_named(spec["placement"].text());
 }

@@ -58,8 +58,7 @@ reply<done> replica_list::leave() {
 }
 
 task<result<done>> replica_list::sign_off(promise<done> left) {
-  const auto signed_off = co_await sign(nullptr);
-  left.answer(signed_off);
+  left.answer(co_await sign(nullptr));
   co_return done{};
 }
 

@@ -145,9 +145,8 @@ json::value encode_parent(const parent_ref& ref) {
 }
 
 bool has_only(json::view source, std::initializer_list<std::string_view> names) {
-  return std::ranges::all_of(source.members(), [&](const auto& member) {
-    return std::ranges::count(names, member.first) > 0;
-  });
+  return std::ranges::all_of(source.members(),
+                             [&](const auto& member) { return contains(names, member.first); });
 }
 
 /// Keeping every entry's text would double what a route takes in memory.

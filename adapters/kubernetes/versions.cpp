@@ -6,8 +6,7 @@ namespace troupe::kubernetes {
 
 std::vector<std::string> served_versions::path_of(const kind& type, const std::string& ns) const {
   const std::scoped_lock lock{mutex_};
-  const auto found = versions_.find(&type);
-  return path_at(type, ns, found == versions_.end() ? "" : found->second);
+  return path_at(type, ns, find_or_empty(versions_, &type));
 }
 
 std::vector<std::string> served_versions::path_at(const kind& type, const std::string& ns,
@@ -17,7 +16,7 @@ std::vector<std::string> served_versions::path_at(const kind& type, const std::s
     segments.back() = version;
   segments.insert(segments.begin(), segments.size() == 1 ? "api" : "apis");
   if (type.namespaced && !ns.empty())
-    segments.insert(segments.end(), {"namespaces", ns});
+    append(segments, {"namespaces", ns});
   segments.emplace_back(type.plural);
   return segments;
 }

@@ -1,6 +1,7 @@
 #include "adapters/manifests/common_schemas.hpp"
 
 #include "adapters/yaml/pattern.hpp"
+#include "messages/base/http_text.hpp"
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -17,10 +18,8 @@ bool is_qualified_name(const std::string& key) {
 }
 
 /// The prefix of an annotation's key may have capitals, which that of a label's may not.
-bool is_annotation_key(std::string key) {
-  for (auto& letter : key)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return is_qualified_name(key);
+bool is_annotation_key(const std::string& key) {
+  return is_qualified_name(to_lower(key));
 }
 
 constexpr auto key_meaning = "up to 63 letters, digits, '-', '_' and '.' that start and end with a "

@@ -101,7 +101,7 @@ result<std::vector<std::string>> list_files(const sources& given) {
     const auto found = list_folder(path, given.is_recursive);
     if (!found)
       return found.error();
-    files.insert(files.end(), found->begin(), found->end());
+    append(files, *found);
   }
   return files;
 }

@@ -31,7 +31,7 @@ std::vector<known_kind> list_kinds() {
       {"", "Service", {"v1"}, service_schema()},
       {"discovery.k8s.io", "EndpointSlice", {"v1"}, endpoint_slice_schema()},
   };
-  std::ranges::move(troupe_kinds(), std::back_inserter(kinds));
+  append(kinds, troupe_kinds());
   return kinds;
 }
 

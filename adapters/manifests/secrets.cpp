@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 2> sections{"data", "stringData"};
 constexpr std::array<std::string_view, 3> tls_keys{"tls.crt", "tls.key", "ca.crt"};
 
 bool is_tls_key(const entry& member) {
-  return std::ranges::count(tls_keys, member.name) > 0;
+  return contains(tls_keys, member.name);
 }
 
 template <class Test>
@@ -61,7 +61,7 @@ void check_fields(const field& secret) {
   constexpr std::array<std::string_view, 7> known{"apiVersion", "kind",       "metadata", "type",
                                                   "data",       "stringData", "immutable"};
   for (const auto& each : secret.value().entries)
-    if (each.value->is != shape::null && std::ranges::count(known, each.name) == 0)
+    if (each.value->is != shape::null && !contains(known, each.name))
       throw bad_input{each.line, "this is not a known field; is it indented too little?"};
   if (const auto flag = secret["immutable"]; flag && !flag.is(shape::boolean))
     flag.reject("must be true or false");

@@ -176,8 +176,7 @@ task<result<std::string>> read_instance_region(std::shared_ptr<http::client> htt
     co_return region;
   // The two oldest regions give their short codes, and the rest their identifiers.
   const string_map short_codes{{"phx", "us-phoenix-1"}, {"iad", "us-ashburn-1"}};
-  const auto known = short_codes.find(trimmed(*region));
-  co_return known == short_codes.end() ? *region : known->second;
+  co_return find_or(short_codes, trimmed(*region), *region);
 }
 
 key_source from_workload_identity(std::shared_ptr<http::client> http, workload_identity where) {

@@ -37,7 +37,7 @@ std::string domain_of(const std::string& region, const environment& variables) {
       {"oraclecloud52.com", {"sa-riodejaneiro-1"}},
   };
   for (const auto& [domain, regions] : other_realms)
-    if (std::ranges::count(regions, region) > 0)
+    if (contains(regions, region))
       return std::string{domain};
   const auto chosen = variables("OCI_DEFAULT_REALM");
   return chosen.empty() ? "oraclecloud.com" : chosen;

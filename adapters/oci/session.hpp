@@ -60,7 +60,7 @@ public:
       });
       if (!page)
         co_return page;
-      std::ranges::move(*page, std::back_inserter(all));
+      append(all, *page);
       token = answer->header("opc-next-page");
       if (token.empty())
         co_return all;

@@ -87,8 +87,7 @@ void sign(http::request& sent, const signing_key& signer, const std::string& dat
   }
   sent.headers["authorization"] = fmt::format(
       R"(Signature version="1",headers="{}",keyId="{}",algorithm="rsa-sha256",signature="{}")",
-      fmt::join(names, " "), signer.id,
-      to_base64(signer.key.sign(fmt::to_string(fmt::join(lines, "\n")))));
+      fmt::join(names, " "), signer.id, to_base64(signer.key.sign(join(lines, "\n"))));
 }
 
 std::string http_date(wall_time when) {

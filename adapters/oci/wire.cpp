@@ -240,11 +240,7 @@ rule_set decode_child(json::view source) {
 std::vector<std::string> decode_addresses(json::view list) {
   auto items = list.items();
   std::ranges::stable_partition(items, [](json::view each) { return each["isPublic"].boolean(); });
-  std::vector<std::string> addresses;
-  addresses.reserve(items.size());
-  for (const auto& each : items)
-    addresses.push_back(each["ipAddress"].text());
-  return addresses;
+  return map_to_vector(items, [](json::view each) { return each["ipAddress"].text(); });
 }
 
 /// A state that is new to us counts as one to wait out.
@@ -254,8 +250,7 @@ lifecycle decode_lifecycle(const std::string& state) {
                                                        {"FAILED", lifecycle::failed},
                                                        {"DELETING", lifecycle::deleting},
                                                        {"DELETED", lifecycle::deleted}};
-  const auto found = states.find(state);
-  return found == states.end() ? lifecycle::creating : found->second;
+  return find_or(states, state, lifecycle::creating);
 }
 
 } // namespace

@@ -33,7 +33,7 @@ result<T> dry_run_cloud::checked(result<T> read) {
 
 void dry_run_cloud::absorb(const dry_run_cloud& other) {
   copies_.insert(other.copies_.begin(), other.copies_.end());
-  writes_.insert(writes_.end(), other.writes_.begin(), other.writes_.end());
+  append(writes_, other.writes_);
   if (!failed_read_)
     failed_read_ = other.failed_read_;
 }

@@ -33,7 +33,7 @@ public:
         drawn_{.is_live = request.live.has_value(),
                .naming = request.options.naming,
                .notes = request.input.notes} {
-    drawn_.notes.insert(drawn_.notes.end(), stock.notes.begin(), stock.notes.end());
+    append(drawn_.notes, stock.notes);
     if (request.live && !request.input.objects.empty())
       drawn_.routes_in_question.emplace();
   }
@@ -42,7 +42,7 @@ public:
     if (const auto shown = std::dynamic_pointer_cast<const load_balancer_debug_state>(actor.shown))
       drawn_.snapshots.push_back(shown->known);
     if (const auto told = std::dynamic_pointer_cast<const notes_debug_state>(actor.shown))
-      drawn_.notes.insert(drawn_.notes.end(), told->notes.begin(), told->notes.end());
+      append(drawn_.notes, told->notes);
     const auto before = live_version_of(actor);
     if (!before && origin_of(actor).empty())
       return;
@@ -93,8 +93,7 @@ private:
     if (stock_.invented_node_ports > 0)
       drawn_.notes.emplace_back(
           "Node ports that the API server has yet to assign are numbered from 30000.");
-    const auto nodes = stock_.objects.find(&cluster_node::type);
-    if (!drawn_.is_live && (nodes == stock_.objects.end() || nodes->second.empty()))
+    if (!drawn_.is_live && find_or_empty(stock_.objects, &cluster_node::type).empty())
       drawn_.notes.emplace_back(
           "The input has no Nodes, so backendMode NodePort finds no backends.");
   }
@@ -143,16 +142,13 @@ private:
   /// The file and line of the actor's object. It is empty for an actor with no object of its own,
   /// and for an object that was only assumed.
   std::string origin_of(const offline_result& actor) const {
-    const auto found = stock_.origins.find({actor.subject_type, actor.key});
-    return found == stock_.origins.end() ? "" : found->second;
+    return find_or_empty(stock_.origins, {actor.subject_type, actor.key});
   }
 
   shared<object> live_version_of(const offline_result& actor) const {
-    if (!request_.live || !request_.live->objects.contains(actor.subject_type))
+    if (!request_.live)
       return nullptr;
-    const auto& objects = request_.live->objects.at(actor.subject_type);
-    const auto found = objects.find(actor.key);
-    return found == objects.end() ? nullptr : found->second;
+    return find_or_empty(find_or_empty(request_.live->objects, actor.subject_type), actor.key);
   }
 
   const plan_request& request_;

@@ -23,7 +23,7 @@ std::vector<condition> present_conditions(const planned_object& planned) {
   if (!planned.before)
     return all;
   const auto add = [&](json::view holder) {
-    std::ranges::move(kubernetes::decode_conditions(holder["conditions"]), std::back_inserter(all));
+    append(all, kubernetes::decode_conditions(holder["conditions"]));
   };
   const auto status = codec_of(*planned.type).encode_status(*planned.before);
   std::ignore = json::read(status.str(), [&](json::view root) {
@@ -89,10 +89,10 @@ private:
          part.role.empty() ? "" : " (" + part.role + ")");
     const bool is_reordered = std::ranges::is_permutation(part.desired, part.observed);
     for (const auto& old : part.observed)
-      if (is_reordered || std::ranges::count(part.desired, old) == 0)
+      if (is_reordered || !contains(part.desired, old))
         line("      {}{}", is_edit ? "- " : "", old);
     for (const auto& fresh : part.desired)
-      if (is_reordered || std::ranges::count(part.observed, fresh) == 0)
+      if (is_reordered || !contains(part.observed, fresh))
         line("      {}{}", is_edit ? "+ " : "", fresh);
   }
 
@@ -140,7 +140,7 @@ private:
       if (!changes.empty())
         lines.push_back(
             fmt::format("{} {}", planned.type->name, to_string(planned.after->meta.key)));
-      lines.insert(lines.end(), changes.begin(), changes.end());
+      append(lines, changes);
     }
     print_list(plan_.is_live ? "Status that would change" : "Status", lines);
   }
@@ -161,12 +161,10 @@ private:
   }
 
   void print_rejections() {
-    std::vector<std::string> lines;
-    lines.reserve(plan_.rejections.size());
-    for (const auto& each : plan_.rejections)
-      lines.push_back(fmt::format("{}{}{}: {}", each.origin, each.origin.empty() ? "" : ": ",
-                                  each.object, each.message));
-    print_list("Refused", lines);
+    print_list("Refused", map_to_vector(plan_.rejections, [](const auto& each) {
+                 return fmt::format("{}{}{}: {}", each.origin, each.origin.empty() ? "" : ": ",
+                                    each.object, each.message);
+               }));
   }
 
   void print_list(std::string_view title, const std::vector<std::string>& items) {

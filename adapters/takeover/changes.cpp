@@ -36,10 +36,7 @@ void add_match_changes(notes& found, const route_match& written, const route_id&
 }
 
 std::set<int> ports_of(const std::set<oci::backend>& backends) {
-  std::set<int> ports;
-  for (const auto& each : backends)
-    ports.insert(each.port);
-  return ports;
+  return map_to_set(backends, &oci::backend::port);
 }
 
 void add_backend_changes(notes& found, const old_rule& old, const backend_group& group,

@@ -57,10 +57,10 @@ public:
 
 private:
   std::optional<std::string> why_not_listening(const listener& listener) const {
-    const auto refused = placed_.rejected_listeners.find(found_.subject->meta.key);
-    if (refused == placed_.rejected_listeners.end() || !refused->second.contains(listener.point()))
+    const auto& refused = find_or_empty(placed_.rejected_listeners, found_.subject->meta.key);
+    if (!refused.contains(listener.point()))
       return std::nullopt;
-    return "its listener is refused: " + refused->second.at(listener.point()).message;
+    return "its listener is refused: " + refused.at(listener.point()).message;
   }
 
   std::optional<std::string> why_not_attached(const route_report& report,
@@ -141,17 +141,15 @@ std::vector<old_rule> rules_in_service(const existing_setup& found, const name_a
     if (!aliases.listeners.contains(spec.name))
       continue;
     const auto& listener = found.stored.listeners.at(spec.name);
-    const auto policy = found.stored.policies.find(listener.routing_policy);
+
     if (oci::carries_streams(listener.protocol))
       add(listener, listener.default_backend_set, listener.default_backend_set,
           origin_of_stream(found, spec));
-    if (policy == found.stored.policies.end())
-      continue;
+
     // Rules of Troupe's own are there if a Gateway that was taken over has lost its annotation.
-    for (const auto& rule : policy->second.rules)
+    for (const auto& rule : find_or_empty(found.stored.policies, listener.routing_policy).rules)
       if (rules::owner_of(rule).empty())
-        add(listener, rule.name, rule.backend_set,
-            origins.contains(rule.name) ? origins.at(rule.name) : rule_origin{});
+        add(listener, rule.name, rule.backend_set, find_or_empty(origins, rule.name));
   }
   return all;
 }

@@ -24,9 +24,7 @@ task<outcome> hold(context& self, std::string reason, std::string message) {
 }
 
 bool accepts_losses(const gateway& subject) {
-  const auto consent = subject.annotations.find(consent_annotation);
-  return subject.meta.deleting
-         || (consent != subject.annotations.end() && consent->second == "true");
+  return subject.meta.deleting || subject.annotation(consent_annotation) == "true";
 }
 
 /// Returns who has yet to report.
@@ -137,12 +135,11 @@ task<outcome> old_controller::adopt(context& self, takeover_input known) const {
   const auto next = recognise(found);
   const auto losses = losses_in(found, next);
   show_changes(self, changes_in(found, next), losses);
-  if (!losses.empty() && !accepts_losses(*found.subject)) {
+  if (!losses.empty() && !accepts_losses(*found.subject))
     co_return co_await hold(self, "RulesWouldBeLost",
                             fmt::format("Troupe writes nothing until these are mended, or the "
                                         "annotation {} is \"true\". It would stop serving {}",
                                         consent_annotation, fmt::join(losses, "; and ")));
-  }
   record.current->aliases = next.aliases;
   co_return co_await save_record(self, record);
 }

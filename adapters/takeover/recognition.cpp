@@ -48,7 +48,7 @@ private:
   static void match(string_map& names, const oci::by_name<Child>& children,
                     const std::string& old_name, const std::string& our_name) {
     if (names.contains(old_name) && !children.contains(our_name)
-        && std::ranges::count(names, our_name, &string_map::value_type::second) == 0)
+        && !contains(names, our_name, &string_map::value_type::second))
       names[old_name] = our_name;
   }
 
@@ -99,9 +99,7 @@ private:
 
   bool has_rule(const std::string& name) const {
     return std::ranges::any_of(aliases_.policies, [&](const auto& policy) {
-      return std::ranges::count(stored_.policies.at(policy.first).rules, name,
-                                &oci::routing_rule::name)
-             > 0;
+      return contains(stored_.policies.at(policy.first).rules, name, &oci::routing_rule::name);
     });
   }
 

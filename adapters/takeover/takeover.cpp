@@ -45,14 +45,12 @@ std::set<object_key> gateways_of(const T& subject) {
 template <class T>
 task<outcome> sweep(context& self, sweep_options options) {
   const auto subject = self.subject<T>();
-  if (std::ranges::none_of(subject->meta.finalizers, is_old_finalizer))
+  if (std::ranges::none_of(subject->meta.finalizers, is_old_finalizer)
+      || !(co_await options.old->find_running(self)).empty())
     co_return done{};
-  if (const auto workload_name = co_await options.old->find_running(self); !workload_name.empty())
-    co_return done{};
-  for (const auto& key : gateways_of(*subject)) {
-    if (const auto parent = co_await find_our_gateway(self, key, options.gateways); parent.is_held)
+  for (const auto& key : gateways_of(*subject))
+    if ((co_await find_our_gateway(self, key, options.gateways)).is_held)
       co_return done{};
-  }
   co_return co_await remove_old_finalizers<T>(self);
 }
 
@@ -104,7 +102,7 @@ void enable(runtime_options& runtime, gateway_options& options, purpose why) {
 
   runtime.watched.push_back(&old_config::type);
   if (why == purpose::run)
-    runtime.watched.insert(runtime.watched.end(), {&old_pod::type, &deployment::type});
+    append(runtime.watched, {&old_pod::type, &deployment::type});
   const sweep_options common{share(options), old};
   runtime.controllers.push_back(sweeper_of<gateway>(sweep_gateway, common));
   runtime.controllers.push_back(sweeper_of<backend_tls_policy>(sweep<backend_tls_policy>, common));

@@ -60,8 +60,8 @@ lines links(json::view listed, json::view total) {
 void add_section(lines& page, const std::string& title, const lines& body) {
   if (body.empty())
     return;
-  page.insert(page.end(), {"", title});
-  page.insert(page.end(), body.begin(), body.end());
+  append(page, {"", title});
+  append(page, body);
 }
 
 } // namespace

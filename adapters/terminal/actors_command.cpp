@@ -104,8 +104,7 @@ private:
       co_return as_json(*actor);
     if (!request_.as_tree)
       co_return co_await show_in_full(actor->body.root());
-    std::vector<std::string> top(1, actor->body.root()["id"].text());
-    co_return co_await show_tree(top, true);
+    co_return co_await show_tree({actor->body.root()["id"].text()}, true);
   }
 
   task<result<lines>> show_in_full(json::view actor) {
@@ -120,11 +119,9 @@ private:
     co_return render_actor(actor, width_, details->body.root());
   }
 
-  static query named(const std::string& name) { return {{"search", name}}; }
-
   /// Finds an id that was typed in another case, or as kubectl has it: `KIND/NAME -n NAMESPACE`.
   task<result<console_answer>> search(std::vector<std::string> parts) {
-    const auto similar = co_await console_.get("actors", named(parts.back()));
+    const auto similar = co_await console_.get("actors", {{"search", parts.back()}});
     if (!similar)
       co_return similar.error();
     if (parts.size() == 2)

@@ -44,8 +44,7 @@ private:
   static task<result<done>> hand_over(task<result<T>> work,
                                       std::shared_ptr<std::promise<result<T>>> outcome) {
     try {
-      auto value = co_await work;
-      outcome->set_value(std::move(value));
+      outcome->set_value(co_await work);
     } catch (const json::type_error& wrong) {
       outcome->set_value(not_a_console(wrong.what()));
     }

@@ -51,7 +51,7 @@ std::vector<wall_time> event_times(json::view actor) {
   const auto time_of = [](json::view event) { return read_time(event["at"]); };
   auto times = actor["queued"].each(time_of);
   for (const auto& reconcile : actor["timeline"].items())
-    std::ranges::copy(reconcile["triggers"].each(time_of), std::back_inserter(times));
+    append(times, reconcile["triggers"].each(time_of));
   return times;
 }
 
@@ -59,7 +59,7 @@ period extent_of(json::view actor, wall_time now) {
   auto moments = event_times(actor);
   for (const auto& reconcile : actor["timeline"].items()) {
     const auto [start, end] = period_of(reconcile, now);
-    moments.insert(moments.end(), {start, end});
+    append(moments, {start, end});
   }
   const auto [first, last] = std::ranges::minmax(moments);
   return {first, last};
@@ -109,7 +109,7 @@ void add_steps(lines& text, json::view reconcile, period whole) {
     rows.push_back(
         {bar.str(), brief(part.end - part.start), shown(step["kind"]), shown(step["name"])});
   }
-  std::ranges::move(aligned(rows, "    "), std::back_inserter(text));
+  append(text, aligned(rows, "    "));
 }
 
 void add_reconcile(lines& text, json::view reconcile, wall_time now) {
@@ -140,12 +140,12 @@ lines render_timeline(json::view actor, std::size_t width) {
 
   const auto latest = std::span{reconciles}.last(std::min(reconciles.size(), most_in_detail));
   if (latest.size() < reconciles.size())
-    text.insert(text.end(), {"", fmt::format("  The last {} of {} reconciles; -o json has all.",
-                                             latest.size(), reconciles.size())});
+    append(text, {"", fmt::format("  The last {} of {} reconciles; -o json has all.", latest.size(),
+                                  reconciles.size())});
   for (const auto& reconcile : latest)
     add_reconcile(text, reconcile, now);
   if (has_queue) {
-    text.insert(text.end(), {"", "  Queued for the next reconcile"});
+    append(text, {"", "  Queued for the next reconcile"});
     add_events(text, actor["queued"]);
   }
   return text;

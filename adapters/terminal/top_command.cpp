@@ -34,10 +34,7 @@ result<done> print_once(console_client& console, const selection& chosen) {
   const auto taken = console.begin(take_snapshot(console, chosen, size)).get();
   if (!taken)
     return taken.error();
-  lines text;
-  for (const auto& line : render_top(*taken, chosen.order, size))
-    text.push_back(line.text);
-  return print(text);
+  return print(map_to_vector(render_top(*taken, chosen.order, size), &frame_line::text));
 }
 
 /// Asks in the background, so that keys work while the console is slow to answer.

@@ -10,14 +10,7 @@ namespace troupe::terminal {
 namespace {
 
 frame toned(const lines& text, tone look = tone::plain) {
-  frame all;
-  for (const auto& line : text)
-    all.push_back({line, look});
-  return all;
-}
-
-void append(frame& page, const frame& more) {
-  page.insert(page.end(), more.begin(), more.end());
+  return map_to_vector(text, [look](const auto& line) { return frame_line{line, look}; });
 }
 
 frame cropped(frame page, screen_size size) {
@@ -73,7 +66,7 @@ frame attention(json::view overview) {
 std::string describe_fallback(const std::string& stage) {
   static const string_map texts{
       {"turningOn", "proxy turning on"}, {"on", "with proxy"}, {"turningOff", "proxy turning off"}};
-  return texts.contains(stage) ? texts.at(stage) : "";
+  return find_or_empty(texts, stage);
 }
 
 /// Load balancers are named by their Gateways, which are shorter and better known than OCIDs. Those

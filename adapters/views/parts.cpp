@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 namespace troupe::views {
@@ -88,11 +87,10 @@ const char* label_of(const oci::routing_rule& rule, const proxy_split& split) {
 }
 
 lines lines_of(const oci::routing_policy& policy, const proxy_split& split) {
-  lines text;
-  for (const auto& rule : policy.rules)
-    text.push_back(fmt::format("{}: {} -> {}{}", rule.name, rule.condition, rule.backend_set,
-                               label_of(rule, split)));
-  return text;
+  return map_to_vector(policy.rules, [&](const auto& rule) {
+    return fmt::format("{}: {} -> {}{}", rule.name, rule.condition, rule.backend_set,
+                       label_of(rule, split));
+  });
 }
 
 std::string line_of(const oci::backend& each) {
@@ -161,7 +159,7 @@ const char* role_of(const oci::certificate& bundle, const proxy_split& split) {
 
 const char* role_of(const oci::rule_set& set, const proxy_split& /*split*/) {
   const auto& edits = set.rules.header_edits;
-  return std::ranges::count(edits, listener_header, &header_edit::name) > 0
+  return contains(edits, listener_header, &header_edit::name)
              ? "names the listener to the fallback proxy"
              : "";
 }
@@ -174,7 +172,7 @@ public:
   template <class Child>
   void add_children(const oci::by_name<Child>& desired, const oci::by_name<Child>& observed) {
     for (const auto& [name, child] : desired)
-      add(&child, observed.contains(name) ? &observed.at(name) : nullptr);
+      add(&child, find_or_null(observed, name));
     for (const auto& [name, child] : observed)
       if (!desired.contains(name))
         add<Child>(nullptr, &child);

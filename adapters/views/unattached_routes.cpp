@@ -4,8 +4,6 @@
 #include "actors/rules/explain/matching.hpp"
 #include "adapters/views/problems.hpp"
 
-#include <algorithm>
-
 namespace troupe::views {
 namespace {
 
@@ -13,7 +11,7 @@ constexpr std::size_t most_notes = 10;
 
 bool is_mentioned(const rules::explanation& told, const route_id& id) {
   return (told.winner && told.winner->route == id)
-         || std::ranges::count(told.candidates, id, &rules::candidate::route) > 0;
+         || contains(told.candidates, id, &rules::candidate::route);
 }
 
 void add_route(rules::explanation& told, const rules::http_request& request, const route& stranded,
@@ -55,7 +53,7 @@ void add_unattached_routes(rules::explanation& told, const rules::http_request& 
     if (as_route != nullptr && !each.remark.empty())
       add_route(told, request, *as_route, each.remark);
     if (as_gateway != nullptr && told.listener.empty()
-        && std::ranges::count(as_gateway->listeners, request.port, &listener::port) > 0)
+        && contains(as_gateway->listeners, request.port, &listener::port))
       add_gateway(told, each);
   }
 }

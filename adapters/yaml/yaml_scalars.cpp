@@ -1,8 +1,8 @@
 #include "adapters/yaml/parsers.hpp"
 
 #include "adapters/yaml/pattern.hpp"
+#include "messages/base/numbers.hpp"
 
-#include <charconv>
 #include <set>
 
 namespace troupe::yaml {
@@ -10,15 +10,6 @@ namespace {
 
 using shape = node::shape;
 using words = std::set<std::string_view>;
-
-template <class Number, class... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) {
-  Number value{};
-  const auto* const end = text.end();
-  if (std::from_chars(text.begin(), end, value, base...) != std::from_chars_result{end, {}})
-    return std::nullopt;
-  return value;
-}
 
 /// A leading zero means octal.
 std::optional<std::int64_t> parse_magnitude(std::string_view digits) {
@@ -29,7 +20,7 @@ std::optional<std::int64_t> parse_magnitude(std::string_view digits) {
     base = prefix->second;
     digits.remove_prefix(2);
   }
-  return digits.starts_with('-') ? std::nullopt : parse_whole<std::int64_t>(digits, base);
+  return digits.starts_with('-') ? std::nullopt : parse_number<std::int64_t>(digits, base);
 }
 
 node resolve_number(std::string text) {
@@ -41,7 +32,7 @@ node resolve_number(std::string text) {
     digits.erase(0, 1);
   if (const auto whole = parse_magnitude(digits))
     return {shape::integer, std::move(text), std::to_string(sign * *whole)};
-  if (const auto real = parse_whole<double>(digits); real && decimal.matches(digits))
+  if (const auto real = parse_number<double>(digits); real && decimal.matches(digits))
     return number_node(std::move(text), sign * *real);
   return string_node(std::move(text));
 }

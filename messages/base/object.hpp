@@ -1,5 +1,7 @@
 #pragma once
 
+#include "messages/base/collections.hpp"
+
 #include <compare>
 #include <cstdint>
 #include <map>

@@ -67,10 +67,7 @@ struct gateway : object {
   gateway_status status;
 
   /// The annotation's value, or empty if it is not set.
-  std::string annotation(const std::string& key) const {
-    const auto found = annotations.find(key);
-    return found == annotations.end() ? "" : found->second;
-  }
+  std::string annotation(const std::string& key) const { return find_or_empty(annotations, key); }
 };
 
 } // namespace troupe

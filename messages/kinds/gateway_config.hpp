@@ -4,7 +4,6 @@
 #include "messages/oci/balancer.hpp"
 
 #include <optional>
-#include <set>
 
 namespace troupe {
 

@@ -15,11 +15,8 @@ struct service_policy : object {
   };
 
   std::vector<std::string> index_keys() const override {
-    std::vector<std::string> lookups;
-    lookups.reserve(targets.size());
-    for (const auto& each : targets)
-      lookups.push_back(concerning_service(each.service));
-    return lookups;
+    return map_to_vector(targets,
+                         [](const auto& each) { return concerning_service(each.service); });
   }
 
   /// The policy's targets, less those that are not Services.

@@ -11,7 +11,6 @@
 #include <optional>
 #include <set>
 #include <tuple>
-#include <variant>
 
 namespace troupe::oci {
 

@@ -2,6 +2,8 @@
 
 #include "messages/oci/configuration.hpp"
 
+#include <array>
+
 namespace troupe::oci {
 
 enum class lifecycle : std::uint8_t {
@@ -58,6 +60,9 @@ struct reserved_ip {
 };
 
 /// The state as OCI spells it.
-const char* name_of(lifecycle state);
+inline const char* name_of(lifecycle state) {
+  constexpr std::array states{"CREATING", "ACTIVE", "FAILED", "DELETING", "DELETED", "UPDATING"};
+  return states.at(static_cast<std::size_t>(state));
+}
 
 } // namespace troupe::oci

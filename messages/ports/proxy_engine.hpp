@@ -12,6 +12,12 @@ struct proxy_plan {
   std::map<std::string, shared<proxy_table>> tables;
   /// A Service that is absent has no endpoints.
   std::map<object_key, shared<service_report>> services;
+
+  const service_report& service_of(const service_port& target) const {
+    static const service_report absent;
+    const auto& report = find_or_empty(services, target.service);
+    return report ? *report : absent;
+  }
 };
 
 /// The program that carries the requests. Any thread may call it, one call at a time.

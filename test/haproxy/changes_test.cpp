@@ -26,7 +26,7 @@ const call upgrade{"/",
 
 bool has_ended(int process) {
   const auto status = read_file("/proc/" + std::to_string(process) + "/stat");
-  return !status || contains{}(*status, ") Z ");
+  return !status || has_text{}(*status, ") Z ");
 }
 
 bool echoes(connection& tunnel) {

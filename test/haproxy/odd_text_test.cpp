@@ -58,7 +58,7 @@ std::string percent_encoded(const std::string& text) {
 std::string as_in_a_url(const std::string& path) {
   std::string encoded;
   for (const char c : path)
-    encoded += contains{}(R"("#<[\]`{|})", {&c, 1}) ? fmt::format("%{:02X}", c) : std::string{c};
+    encoded += has_text{}(R"("#<[\]`{|})", {&c, 1}) ? fmt::format("%{:02X}", c) : std::string{c};
   return encoded;
 }
 

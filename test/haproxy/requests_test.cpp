@@ -280,7 +280,7 @@ CAF_TEST(a request ends when its client leaves) {
     client.send(call{"/", {"Hold: yes"}}.text());
     CAF_REQUIRE(eventually([this] { return a.held() == 1; }));
   }
-  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "end=C"); }));
+  CAF_CHECK(eventually([this] { return has_text{}(seen->log(), "end=C"); }));
 }
 
 CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
@@ -323,7 +323,7 @@ CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
 CAF_TEST(requests are logged and counted) {
   serve({under("/", rule_with({}))});
   CHECK_EQUAL(send({"/a\"b?secret", {"X-Forwarded-For: 192.0.2.1"}}).status, 200);
-  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "status=200"); }));
+  CAF_CHECK(eventually([this] { return has_text{}(seen->log(), "status=200"); }));
   CHECK_CONTAINS(seen->log(), R"(client=192.0.2.1 method=GET host="shop.test" path="/a#22b" )");
   connection scraper{metrics_port, false};
   scraper.send(call{"/metrics"}.text());

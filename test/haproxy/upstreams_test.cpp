@@ -50,11 +50,11 @@ CAF_TEST(upstreams get HTTP2 and verified TLS) {
   CHECK_EQUAL(load(), "");
   const auto servers_with = [this](const std::string& verdict) {
     return std::ranges::count_if(split(ask_worker("show stat"), "\n"),
-                                 [&](const auto& line) { return contains{}(line, verdict); });
+                                 [&](const auto& line) { return has_text{}(line, verdict); });
   };
   CAF_CHECK(
       eventually([&] { return servers_with(",L7OK,") == 4 && servers_with(",L6RSP,") == 2; }));
-  CAF_CHECK(eventually([this] { return contains{}(seen->log(), "is DOWN"); }));
+  CAF_CHECK(eventually([this] { return has_text{}(seen->log(), "is DOWN"); }));
   check();
 
   connection by_http2{other.client_port, false};

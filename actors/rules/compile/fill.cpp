@@ -111,9 +111,8 @@ private:
   }
 
   std::optional<std::string> describe_error(const std::vector<double>& shares) const {
-    double total = 0;
-    for (const auto& member : group_.members)
-      total += member.weight;
+    const auto total =
+        sum_of(group_.members, [](const auto& each) -> double { return each.weight; });
     std::optional<std::string> described;
     auto worst = promised_accuracy;
     std::string cause = "OCI's weights run only from 1 to 100";
@@ -166,8 +165,7 @@ remarks_by_set fill_backend_sets(oci::configuration& wanted,
     ++index;
   }
   for (std::size_t index = 0; const auto& [name, group] : groups) {
-    const auto present = observed.backend_sets.find(name);
-    const bool is_sticky = present != observed.backend_sets.end() && present->second.cookie;
+    const bool is_sticky = find_or_empty(observed.backend_sets, name).cookie.has_value();
     fillers[index++].add_drained(wanted.backend_sets.at(name), is_sticky, room, limits);
   }
   return remarks;

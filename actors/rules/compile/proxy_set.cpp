@@ -55,8 +55,7 @@ std::optional<oci::tls_settings> add_authority(oci::configuration& wanted,
                              .cipher_suite = default_cipher_suite(default_tls_versions),
                              .verify_depth = 1};
   }
-  const auto held = observed.backend_sets.find(naming.default_set());
-  auto tls = held == observed.backend_sets.end() ? std::nullopt : held->second.tls;
+  auto tls = find_or_empty(observed.backend_sets, naming.default_set()).tls;
   if (tls && observed.certificates.contains(tls->certificate_name))
     wanted.certificates[tls->certificate_name] = {tls->certificate_name};
   return tls;
@@ -180,7 +179,7 @@ std::string describe_split(const placed_route& route) {
       fate = fmt::format("served by the fallback proxy ({})", describe(proxied->second));
     parts.push_back(fmt::format("spec.rules[{}] is {}", index, fate));
   }
-  return fmt::to_string(fmt::join(parts, "; "));
+  return join(parts, "; ");
 }
 
 } // namespace troupe::rules

@@ -15,9 +15,7 @@ std::optional<std::vector<backend_tuning>> tunings_of(const backend_group& group
     const auto report = supply.services.find(target.service);
     if (report == supply.services.end())
       return std::nullopt;
-    const auto& by_port = report->second->tuning;
-    const auto own = by_port.find(target.key());
-    tunings.push_back(own == by_port.end() ? backend_tuning{} : own->second);
+    tunings.push_back(find_or_empty(report->second->tuning, target.key()));
   }
   return tunings;
 }

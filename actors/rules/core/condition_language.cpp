@@ -51,9 +51,8 @@ routing_condition host_condition(const std::string& hostname, int port) {
 }
 
 routing_condition path_condition(const route_match& match) {
-  condition_list tests;
-  for (auto& test : path_tests(match))
-    tests.push_back(single({.test = std::move(test)}));
+  auto tests =
+      map_to_vector(path_tests(match), [](const auto& test) { return single({.test = test}); });
   return tests.size() == 1 ? tests.front() : any_of(std::move(tests));
 }
 

@@ -25,8 +25,7 @@ bool is_problem(const condition& state) {
 }
 
 const condition* find_condition(const std::vector<condition>& conditions, std::string_view type) {
-  const auto found = std::ranges::find(conditions, type, &condition::type);
-  return found == conditions.end() ? nullptr : &*found;
+  return find_by(conditions, type, &condition::type);
 }
 
 bool is_true(const std::vector<condition>& conditions, std::string_view type) {

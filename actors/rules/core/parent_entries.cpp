@@ -50,7 +50,7 @@ std::vector<notice> notices_between(const std::vector<parent_status>& before,
         continue;
       news.message = entry.parent.type.kind + " " + entry.parent.key.name + ": " + news.message;
       // Several parentRefs may name one Gateway.
-      if (std::ranges::count(notices, news.message, &notice::message) == 0)
+      if (!contains(notices, news.message, &notice::message))
         notices.push_back(std::move(news));
     }
   }

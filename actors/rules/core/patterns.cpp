@@ -30,8 +30,7 @@ std::string consume_literal(std::string_view& pattern) {
 }
 
 bool has_all(const std::vector<value_match>& tests, const std::vector<value_match>& these) {
-  return std::ranges::all_of(these,
-                             [&](const auto& test) { return std::ranges::count(tests, test) > 0; });
+  return std::ranges::all_of(these, [&](const auto& test) { return contains(tests, test); });
 }
 
 } // namespace

@@ -20,9 +20,7 @@ bool leads_by(const oci::configuration& config, const oci::listener& listener,
 } // namespace
 
 const rule_list& rules_in(const oci::configuration& config, const std::string& policy_name) {
-  static const rule_list none;
-  const auto found = config.policies.find(policy_name);
-  return found == config.policies.end() ? none : found->second.rules;
+  return find_or_empty(config.policies, policy_name).rules;
 }
 
 bool leads_to(const oci::configuration& config, const oci::listener& listener,
@@ -43,9 +41,7 @@ bool gets_requests(const oci::configuration& config, const std::string& set_name
 
 const std::set<oci::backend>& backends_in(const oci::configuration& config,
                                           const std::string& set_name) {
-  static const std::set<oci::backend> none;
-  const auto found = config.backend_sets.find(set_name);
-  return found == config.backend_sets.end() ? none : found->second.backends;
+  return find_or_empty(config.backend_sets, set_name).backends;
 }
 
 bool has_endpoint(const std::set<oci::backend>& backends, const oci::backend& endpoint) {

@@ -17,9 +17,8 @@ bool permits(const reference_grant& grant, const reference& ref) {
          && std::ranges::any_of(grant.to, names_target);
 }
 
-template <class T>
-authority_bundle authorities_in(const T* holder) {
-  return holder != nullptr ? holder->authorities : authority_bundle{"", "it does not exist"};
+authority_bundle authorities_in(const auto& holder) {
+  return holder ? holder->authorities : authority_bundle{"", "it does not exist"};
 }
 
 gathered_authorities follow(const reference& ref, const referents& found,
@@ -29,8 +28,9 @@ gathered_authorities follow(const reference& ref, const referents& found,
     return {"", {{wrong_kind_reason, describe(target) + " is neither a ConfigMap nor a Secret"}}};
   if (auto forbidden = check_grant(ref, found))
     return {"", std::move(forbidden)};
-  auto bundle = names_a<secret>(target) ? authorities_in(find_in(found.secrets, target.key))
-                                        : authorities_in(find_in(found.config_maps, target.key));
+  auto bundle = names_a<secret>(target)
+                    ? authorities_in(find_or_empty(found.secrets, target.key))
+                    : authorities_in(find_or_empty(found.config_maps, target.key));
   if (bundle.pem.empty())
     return {"", {{"InvalidCACertificateRef", describe(target) + ": " + bundle.rejection_message}}};
   return {std::move(bundle.pem)};

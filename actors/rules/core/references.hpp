@@ -34,12 +34,6 @@ bool names_a(const object_ref& target) {
   return target.type.group.empty() && target.type.kind == T::type.name;
 }
 
-template <class T>
-const T* find_in(const std::map<object_key, shared<T>>& objects, const object_key& key) {
-  const auto found = objects.find(key);
-  return found == objects.end() ? nullptr : found->second.get();
-}
-
 /// Ask this before anything else of the target, so that status does not reveal what another
 /// namespace holds.
 std::optional<rejection> check_grant(const reference& ref, const referents& found);

@@ -77,17 +77,13 @@ routing_condition all_of(std::vector<routing_condition> operands) {
 std::string print(const routing_condition& condition) {
   if (condition.is == form::test)
     return print_test(condition.test);
-  std::vector<std::string> operands(condition.operands.size());
-  std::ranges::transform(condition.operands, operands.begin(), print);
+
   return fmt::format("{}({})", condition.is == form::any ? "any" : "all",
-                     fmt::join(operands, ", "));
+                     join(map_to_vector(condition.operands, print), ", "));
 }
 
 std::size_t cost(const routing_condition& condition) {
-  std::size_t tests = condition.is == form::test ? 1 : 0;
-  for (const auto& operand : condition.operands)
-    tests += cost(operand);
-  return tests;
+  return condition.is == form::test ? 1 : sum_of(condition.operands, cost);
 }
 
 bool fits(const routing_condition& condition) {

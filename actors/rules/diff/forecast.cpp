@@ -13,30 +13,21 @@ constexpr std::size_t longest_forecast = 500;
 
 std::size_t count_changed_backends(const oci::backend_set& after,
                                    const oci::configuration& before) {
-  const auto old = before.backend_sets.find(after.name);
-  if (old == before.backend_sets.end())
-    return after.backends.size();
+
   std::vector<oci::backend> changed;
-  std::ranges::set_symmetric_difference(old->second.backends, after.backends,
+  std::ranges::set_symmetric_difference(backends_in(before, after.name), after.backends,
                                         std::back_inserter(changed));
   return changed.size();
 }
 
 std::size_t count_backends(const oci::configuration& config) {
-  std::size_t backends = 0;
-  for (const auto& [name, set] : config.backend_sets)
-    backends += set.backends.size();
-  return backends;
+  return sum_of(config.backend_sets, [](const auto& each) { return each.second.backends.size(); });
 }
 
 std::size_t count_fullest_policy(const oci::configuration& config) {
   std::size_t most = 0;
-  for (const auto& [name, policy] : config.policies) {
-    std::size_t tests = 0;
-    for (const auto& rule : policy.rules)
-      tests += rule.cost;
-    most = std::max(most, tests);
-  }
+  for (const auto& [name, policy] : config.policies)
+    most = std::max(most, sum_of(policy.rules, &oci::routing_rule::cost));
   return most;
 }
 

@@ -13,12 +13,6 @@ auto port_traits(const oci::listener& listener) {
                    listener.tls ? std::optional{listener.tls->versions} : std::nullopt};
 }
 
-template <class Child>
-const Child* find_child(const oci::by_name<Child>& children, const std::string& name) {
-  const auto found = children.find(name);
-  return found == children.end() ? nullptr : &found->second;
-}
-
 bool is_in_use(const oci::rule_set& set, const oci::configuration& config) {
   return std::ranges::any_of(config.listeners, [&](const auto& entry) {
     return entry.second.rule_sets.contains(set.name);
@@ -26,8 +20,7 @@ bool is_in_use(const oci::rule_set& set, const oci::configuration& config) {
 }
 
 bool is_due(const oci::rule_set& wanted, const comparison& state) {
-  const auto* const present = find_child(state.observed.rule_sets, wanted.name);
-  const auto freed = present != nullptr ? present->rules.size() : 0;
+  const auto freed = find_or_empty(state.observed.rule_sets, wanted.name).rules.size();
   const bool has_room = wanted.rules.size() <= freed
                         || count_rule_set_rules(state.observed) - freed + wanted.rules.size()
                                <= state.limits.rule_set_rules;
@@ -35,7 +28,7 @@ bool is_due(const oci::rule_set& wanted, const comparison& state) {
 }
 
 bool lacks_room_for_rules(const std::string& name, const comparison& state) {
-  const auto* const wanted = find_child(state.wanted.rule_sets, name);
+  const auto* const wanted = find_or_null(state.wanted.rule_sets, name);
   return wanted != nullptr && !is_as_wanted(*wanted, state.observed.rule_sets)
          && !is_due(*wanted, state);
 }
@@ -55,7 +48,7 @@ bool lacks_room(const oci::listener& listener, const comparison& state) {
 listen_point point_of(const oci::listener& listener, const oci::configuration& config) {
   const auto* const host = listener.hostnames.empty()
                                ? nullptr
-                               : find_child(config.hostnames, *listener.hostnames.begin());
+                               : find_or_null(config.hostnames, *listener.hostnames.begin());
   return {listener.port, host == nullptr ? "" : host->hostname};
 }
 
@@ -85,10 +78,8 @@ public:
 
 private:
   std::vector<const oci::listener*> narrowest_first() const {
-    std::vector<const oci::listener*> listeners;
-    listeners.reserve(state_.wanted.listeners.size());
-    for (const auto& [name, listener] : state_.wanted.listeners)
-      listeners.push_back(&listener);
+    auto listeners =
+        map_to_vector(state_.wanted.listeners, [](const auto& each) { return &each.second; });
     std::ranges::stable_sort(listeners, std::greater{}, [&](const oci::listener* listener) {
       return specificity(point_of(*listener, state_.wanted).hostname);
     });
@@ -96,11 +87,11 @@ private:
   }
 
   void consider_rule_set(const oci::listener& listener) {
-    const auto* const wanted = find_child(state_.wanted.rule_sets, listener.name);
+    const auto* const wanted = find_or_null(state_.wanted.rule_sets, listener.name);
     if (wanted == nullptr || !is_in_use(*wanted, state_.observed) || !is_due(*wanted, state_)
         || stands_in_for_another(listener))
       return;
-    const auto* const present = find_child(state_.observed.rule_sets, listener.name);
+    const auto* const present = find_or_null(state_.observed.rule_sets, listener.name);
     if (when_ == write_phase::after_policies || present == nullptr
         || includes(wanted->rules, present->rules))
       writes_.push_back({put(*wanted, state_.observed.rule_sets)});
@@ -124,7 +115,7 @@ private:
   /// A host gains a redirect or a header edit by losing its own listener, if a wider one has that.
   void consider_removal(const listen_point& point, const oci_listener& present) {
     const auto name = state_.ours.naming.for_listener(point);
-    const auto* const own = find_child(state_.observed.listeners, name);
+    const auto* const own = find_or_null(state_.observed.listeners, name);
     if (own == nullptr || point.hostname.empty() || wanted_.contains(point)
         || !state_.ours.may_change(name))
       return;
@@ -154,7 +145,7 @@ private:
 
   /// A port's other listeners can be made only once this one has their protocol and TLS versions.
   std::string warning_for(const oci::listener& listener) const {
-    const auto* const present = find_child(state_.observed.listeners, listener.name);
+    const auto* const present = find_or_null(state_.observed.listeners, listener.name);
     const bool has_neighbours =
         std::ranges::count(wanted_, listener.port, [](const auto& each) { return each.first.port; })
         > 1;
@@ -168,7 +159,7 @@ private:
 
   bool has_its_parts(const oci::listener& listener) const {
     const auto& observed = state_.observed;
-    const auto* const present = find_child(observed.listeners, listener.name);
+    const auto* const present = find_or_null(observed.listeners, listener.name);
     const auto has_hostname = [&](const std::string& name) {
       return is_as_wanted(state_.wanted.hostnames.at(name), observed.hostnames);
     };
@@ -194,13 +185,13 @@ private:
   }
 
   bool may_go_first(const oci::listener& listener) const {
-    const auto* const root = find_child(state_.observed.listeners, listener.routing_policy);
+    const auto* const root = find_or_null(state_.observed.listeners, listener.routing_policy);
     if (root == nullptr)
       return false;
     // OCI would refuse a policy that sends a GRPC listener's requests anywhere in the clear.
     if (root->protocol != listener.protocol || root->tls.has_value() != listener.tls.has_value())
       return root->protocol == oci::grpc_protocol && listener.protocol != oci::grpc_protocol;
-    const auto* const present = find_child(state_.observed.listeners, listener.name);
+    const auto* const present = find_or_null(state_.observed.listeners, listener.name);
     const auto rules = rules_of(listener, state_.wanted);
     if (present != nullptr)
       return includes(rules, rules_of(*present, state_.observed));
@@ -269,15 +260,12 @@ std::set<std::string> listeners_to_spare(const comparison& state) {
 }
 
 bool leads_to_plaintext(const oci::routing_rule& rule, const oci::configuration& config) {
-  const auto* const set = find_child(config.backend_sets, rule.backend_set);
+  const auto* const set = find_or_null(config.backend_sets, rule.backend_set);
   return set != nullptr && !set->tls;
 }
 
 std::size_t count_rule_set_rules(const oci::configuration& config) {
-  std::size_t rules = 0;
-  for (const auto& [name, set] : config.rule_sets)
-    rules += set.rules.size();
-  return rules;
+  return sum_of(config.rule_sets, [](const auto& each) { return each.second.rules.size(); });
 }
 
 } // namespace troupe::rules

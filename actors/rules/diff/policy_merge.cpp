@@ -81,8 +81,7 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
   rule_list merged;
   const auto placeholder = placeholder_rule(default_set);
   for (std::size_t index = 0; index <= wanted.size(); ++index) {
-    if (const auto here = kept.find(index); here != kept.end())
-      merged.insert(merged.end(), here->second.begin(), here->second.end());
+    append(merged, find_or_empty(kept, index));
     if (index < wanted.size() && wanted[index] != placeholder
         && !held.contains(owner_of(wanted[index])))
       merged.push_back(wanted[index]);
@@ -91,10 +90,7 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
 }
 
 void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests) {
-  std::size_t tests = 0;
-  for (const auto& rule : merged)
-    tests += rule.cost;
-  if (tests <= most_tests || by_owner(merged).empty())
+  if (sum_of(merged, &oci::routing_rule::cost) <= most_tests || by_owner(merged).empty())
     return;
   std::erase_if(merged, [&](const oci::routing_rule& rule) {
     return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));

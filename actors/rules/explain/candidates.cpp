@@ -30,8 +30,7 @@ void add_table_losers(std::vector<candidate>& losers, const candidate_search& se
       continue;
     const auto failed = mismatches(entry.hostname, entry.match, search.request);
     if (at < search.winner)
-      losers.push_back(
-          lose(entry, search.request, fmt::to_string(fmt::join(failed, "; ")), failed.size()));
+      losers.push_back(lose(entry, search.request, join(failed, "; "), failed.size()));
     else if (const auto& winner = **search.winner;
              failed.empty()
              && (entry.route != winner.route || entry.rule_index != winner.rule_index))
@@ -62,7 +61,7 @@ std::optional<std::string> why_left_out(const route_report& route, const candida
       continue;
     const auto attached =
         attach(as_attaching(route), parent, intent.gateway_key(), intent.listeners);
-    if (std::ranges::count(attached.listeners, search.request.port, &listener::port) > 0)
+    if (contains(attached.listeners, search.request.port, &listener::port))
       return why_not_placed(route, search);
     if (attached.rejected)
       why = attached.rejected->message;
@@ -74,7 +73,7 @@ std::optional<std::string> why_left_out(const route_report& route, const candida
 bool is_tested_by_proxy(const lowered_rule& rule, const route_match& match,
                         const candidate_search& search) {
   return search.placed.stage == fallback_stage::on && rule.proxied
-         && std::ranges::count(rule.proxied->further_matches, match) > 0;
+         && contains(rule.proxied->further_matches, match);
 }
 
 std::string why_dropped(const lowered_rule& rule, const candidate_search& search) {

@@ -10,7 +10,7 @@ namespace troupe::rules {
 namespace {
 
 bool is_at(const snapshot& site, const std::string& address) {
-  return site.observed && std::ranges::count(site.observed->addresses, address) > 0;
+  return site.observed && contains(site.observed->addresses, address);
 }
 
 /// How far short the request falls. Of several Gateways, the one where it gets furthest is meant.
@@ -34,9 +34,8 @@ std::map<std::string, explanation> explain_each(const std::vector<snapshot>& loa
     for (const auto& input : *site.serving) {
       const auto& intent = *input.intent;
       const auto name = to_string(intent.gateway_key());
-      const bool is_meant =
-          gateway ? intent.gateway_key() == *gateway
-                  : std::ranges::count(intent.listeners, request.port, &listener::port) > 0;
+      const bool is_meant = gateway ? intent.gateway_key() == *gateway
+                                    : contains(intent.listeners, request.port, &listener::port);
       // A Gateway that is moving is on two load balancers.
       if (is_meant && (!each.contains(name) || is_at(site, request.address)))
         each[name] = trace_request(request, input, site);
@@ -53,7 +52,7 @@ std::string list_names(const std::map<std::string, explanation>& each) {
       names.push_back(name);
   if (each.size() > most_named)
     names.push_back(fmt::format("and {} more", each.size() - most_named));
-  return fmt::to_string(fmt::join(names, ", "));
+  return join(names, ", ");
 }
 
 } // namespace

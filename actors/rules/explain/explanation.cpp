@@ -15,12 +15,10 @@ std::string explanation::describe_miss(const http_request& request) const {
 }
 
 std::string explanation::describe_backends() const {
-  std::vector<std::string> targets;
-  targets.reserve(backends.size());
-  for (const auto& each : backends)
-    targets.push_back(
-        fmt::format("port {} of Service {}", each.target.port, to_string(each.target.service)));
-  return fmt::to_string(fmt::join(targets, " or "));
+  const auto describe_port = [](const explained_backend& each) {
+    return fmt::format("port {} of Service {}", each.target.port, to_string(each.target.service));
+  };
+  return join(map_to_vector(backends, describe_port), " or ");
 }
 
 } // namespace troupe::rules

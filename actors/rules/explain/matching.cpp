@@ -56,8 +56,7 @@ void add_value_mismatches(std::vector<std::string>& found, std::string_view what
     const auto first = std::ranges::find(sent, test.name, &http_request::pairs::value_type::first);
     if (first == sent.end())
       found.push_back(fmt::format("the request has no value for the {} {}", what, test.name));
-    else if (test.type == match_type::exact
-             && std::ranges::count(sent, std::pair{test.name, test.value}) == 0)
+    else if (test.type == match_type::exact && !contains(sent, std::pair{test.name, test.value}))
       found.push_back(fmt::format("the {} {} is not \"{}\"", what, test.name, test.value));
     else if (tests_one_end(test.type) && !passes(first->second, {test.type, test.value}))
       found.push_back(fmt::format("the {} {} is not one that {} \"{}\"", what, test.name,
@@ -140,7 +139,7 @@ std::string describe(const std::string& hostname, const route_match& match) {
     parts.push_back(describe_test("header", header, ": "));
   for (const auto& pair : match.query)
     parts.push_back(describe_test("query", pair, "="));
-  return fmt::to_string(fmt::join(parts, ", "));
+  return join(parts, ", ");
 }
 
 } // namespace troupe::rules

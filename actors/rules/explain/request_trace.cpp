@@ -43,10 +43,8 @@ bool is_grpc_call(const http_request& request) {
 
 const rejection* rejection_of(const listener& listener, const gateway_input& owner,
                               const placement& placed) {
-  const auto refused = placed.rejected_listeners.find(owner.intent->gateway_key());
-  if (refused == placed.rejected_listeners.end() || !refused->second.contains(listener.point()))
-    return nullptr;
-  return &refused->second.at(listener.point());
+  const auto& refused = find_or_empty(placed.rejected_listeners, owner.intent->gateway_key());
+  return find_or_null(refused, listener.point());
 }
 
 class explainer {
@@ -59,7 +57,7 @@ public:
         told_{.gateway = to_string(gateway.intent->gateway_key()), .load_balancer = site.id} {}
 
   explanation tell() && {
-    if (std::ranges::count(listeners(), request_.port, &listener::port) == 0)
+    if (!contains(listeners(), request_.port, &listener::port))
       told_.verdict =
           fmt::format("Gateway {} serves no listener on port {}.", told_.gateway, request_.port);
     else
@@ -213,9 +211,8 @@ private:
   std::vector<const table_entry*> own_entries_in(const route_table& table) const {
     std::vector<const table_entry*> own;
     for (const auto& entry : table)
-      if (std::ranges::count(listeners(), listen_point{request_.port, entry.listener_hostname},
-                             &listener::point)
-          > 0)
+      if (contains(listeners(), listen_point{request_.port, entry.listener_hostname},
+                   &listener::point))
         own.push_back(&entry);
     return own;
   }
@@ -265,10 +262,8 @@ private:
 
   bool has_listeners_of(const desired_state& desired) const {
     const auto on_port = [&](const oci::configuration& config) {
-      auto oci_listeners = oci_listeners_in(config, site_.ours.naming);
-      std::erase_if(oci_listeners,
-                    [&](const auto& each) { return each.first.port != request_.port; });
-      return oci_listeners;
+      return filtered(oci_listeners_in(config, site_.ours.naming),
+                      [&](const auto& each) { return each.first.port == request_.port; });
     };
     return on_port(desired.wanted) == on_port(site_.observed->config);
   }

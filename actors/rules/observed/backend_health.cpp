@@ -5,13 +5,6 @@
 namespace troupe::rules {
 namespace {
 
-template <class Key>
-const check_results& results_for(const Key& key, const std::map<Key, check_results>& checks) {
-  static const check_results none;
-  const auto found = checks.find(key);
-  return found == checks.end() ? none : found->second;
-}
-
 /// kube-proxy would give every caller its node's address.
 bool hides_sources(const backend_supply& supply) {
   return supply.nodes && !supply.services.at(supply.proxy->target.service)->serving_nodes;
@@ -21,21 +14,21 @@ bool hides_sources(const backend_supply& supply) {
 
 health_state health_of_set(const std::string& set_name, const oci::configuration& observed,
                            const backend_supply& supply) {
-  return supply.checks ? results_for(set_name, *supply.checks).of(backends_in(observed, set_name))
+  return supply.checks ? find_or_empty(*supply.checks, set_name).of(backends_in(observed, set_name))
                        : health_state::healthy;
 }
 
 bool is_unreported(const std::string& set_name, const backend_supply& supply) {
   return supply.checks
-         && (results_for(set_name, *supply.checks).is_overdue
-             || results_for(set_name, *supply.checks).is_unanswered);
+         && (find_or_empty(*supply.checks, set_name).is_overdue
+             || find_or_empty(*supply.checks, set_name).is_unanswered);
 }
 
 health_state reach_of(const service_port& target, const backend_supply& supply) {
   const auto pods = pods_of(target, supply);
   if (!supply.proxy || !supply.proxy->checks || !pods || pods->backends.empty())
     return health_state::healthy;
-  return results_for(target, *supply.proxy->checks).of(pods->backends);
+  return find_or_empty(*supply.proxy->checks, target).of(pods->backends);
 }
 
 health_state health_of_proxy(const backend_supply& supply, const names& naming) {
@@ -46,7 +39,7 @@ health_state health_of_proxy(const backend_supply& supply, const names& naming) 
     return health_state::unhealthy;
   if (!supply.checks)
     return health_state::healthy;
-  const auto& results = results_for(naming.default_set(), *supply.checks);
+  const auto& results = find_or_empty(*supply.checks, naming.default_set());
   const auto found = results.of(pods->backends);
   if (found != health_state::unchecked)
     return found;

@@ -14,8 +14,8 @@ struct comparison {
 
 template <class Child>
 bool is_as_wanted(const Child& wanted, const oci::by_name<Child>& observed) {
-  const auto found = observed.find(wanted.name);
-  return found != observed.end() && found->second == wanted;
+  const auto* const found = find_or_null(observed, wanted.name);
+  return found != nullptr && *found == wanted;
 }
 
 /// Whether traffic sent to this wanted set would reach some wanted backend, or none is wanted.

@@ -5,8 +5,7 @@
 namespace troupe::rules {
 
 bool has_proxy_set(const oci::configuration& observed, const names& naming) {
-  const auto default_set = observed.backend_sets.find(naming.default_set());
-  return default_set != observed.backend_sets.end() && default_set->second.tls;
+  return find_or_empty(observed.backend_sets, naming.default_set()).tls.has_value();
 }
 
 fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy,

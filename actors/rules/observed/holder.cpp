@@ -84,8 +84,7 @@ std::string holder::cluster_of(const oci::load_balancer& candidate) const {
 }
 
 std::string holder::tag_of(const oci::load_balancer& candidate) const {
-  const auto found = candidate.tags.find(key_);
-  return found == candidate.tags.end() ? "" : found->second;
+  return find_or_empty(candidate.tags, key_);
 }
 
 failure held_elsewhere_failure(const std::string& load_balancer_id, bool could_create) {

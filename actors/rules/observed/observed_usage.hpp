@@ -57,6 +57,9 @@ struct observed_usage {
   /// What keeps the proxy from being turned on, if anything does.
   std::string why_proxy_is_off;
 
+  bool carries_grpc(int port) const {
+    return find_or_empty(oci_listeners, {port, ""}).protocol == oci::grpc_protocol;
+  }
   bool operator==(const observed_usage&) const = default;
 };
 

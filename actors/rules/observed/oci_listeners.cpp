@@ -32,9 +32,8 @@ oci_listener_map oci_listeners_in(const oci::configuration& config, const names&
 }
 
 oci::listener_rules rules_of(const oci::listener& listener, const oci::configuration& config) {
-  const auto set = config.rule_sets.find(listener.name);
-  return set != config.rule_sets.end() && listener.rule_sets.contains(listener.name)
-             ? set->second.rules
+  return listener.rule_sets.contains(listener.name)
+             ? find_or_empty(config.rule_sets, listener.name).rules
              : oci::listener_rules{};
 }
 

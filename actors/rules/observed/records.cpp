@@ -15,13 +15,9 @@ using origin = load_balancer_claim::origin;
 bool is_as_described(const oci::load_balancer& earlier, const gateway& subject,
                      const oci::new_load_balancer& wanted) {
   const auto addresses = addresses_asked_for(subject);
-  const auto has_address = [&](const auto& each) {
-    return std::ranges::count(earlier.addresses, each) > 0;
-  };
+  const auto has_address = [&](const auto& each) { return contains(earlier.addresses, each); };
   const auto has_reserved = [&](const auto& id) { return earlier.reserved_ip_ids.contains(id); };
-  const auto is_wanted = [&](const auto& id) {
-    return std::ranges::count(wanted.subnet_ids, id) > 0;
-  };
+  const auto is_wanted = [&](const auto& id) { return contains(wanted.subnet_ids, id); };
   return earlier.is_private == wanted.is_private
          && std::ranges::all_of(earlier.subnet_ids, is_wanted)
          && (addresses.empty() ? std::ranges::all_of(wanted.reserved_ip_ids, has_reserved)

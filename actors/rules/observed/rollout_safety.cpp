@@ -62,20 +62,12 @@ std::set<std::string> undrained_sets_in(const oci::configuration& observed,
     for (const auto& [port, pods] : report->ready)
       for (const auto& each : pods)
         sets_by_unready_backend.erase(each);
-  std::set<std::string> names;
-  for (const auto& [backend, name] : sets_by_unready_backend)
-    names.insert(name);
-  return names;
-}
-
-port_facts facts_of(const weighted_backend& member, const placement_facts& facts) {
-  const auto found = facts.ports.find(member.target);
-  return found == facts.ports.end() ? port_facts{} : found->second;
+  return map_to_set(sets_by_unready_backend, [](const auto& each) { return each.second; });
 }
 
 bool has_mode(const placeable_rule& rule, const placement_facts& facts, placement_mode mode) {
   return std::ranges::any_of(rule.group.members, [&](const auto& member) {
-    return facts_of(member, facts).mode.value_or(rule.mode) == mode;
+    return facts.of(member).mode.value_or(rule.mode) == mode;
   });
 }
 
@@ -83,7 +75,7 @@ bool has_mode(const placeable_rule& rule, const placement_facts& facts, placemen
 health_state proxy_way_of(const placeable_rule& rule, const placement_facts& facts) {
   auto way = facts.proxy;
   for (const auto& member : rule.group.members)
-    way = std::max(way, facts_of(member, facts).reach);
+    way = std::max(way, facts.of(member).reach);
   return way;
 }
 
@@ -94,7 +86,7 @@ int writes_to_outlast(const placeable_rule& rule) {
 
 rollout_safety safety_for(const weighted_backend& member, const placeable_rule& rule,
                           const placement_facts& facts) {
-  const auto known = facts_of(member, facts);
+  const auto& known = facts.of(member);
   return std::max(known.safety_apart_from_hooks,
                   assess_delay(known.stop_delay, facts.write_budget, writes_to_outlast(rule)));
 }
@@ -103,7 +95,7 @@ rollout_safety safety_for(const weighted_backend& member, const placeable_rule& 
 const weighted_backend* member_at_risk(const placeable_rule& rule, const placement_facts& facts) {
   for (const auto& member : rule.group.members) {
     const auto safety = safety_for(member, rule, facts);
-    if (facts_of(member, facts).mode.value_or(rule.mode) == placement_mode::automatic
+    if (facts.of(member).mode.value_or(rule.mode) == placement_mode::automatic
         && safety != rollout_safety::safe && (safety != rollout_safety::undecided || !rule.has_set))
       return &member;
   }
@@ -114,7 +106,7 @@ const weighted_backend* member_at_risk(const placeable_rule& rule, const placeme
 duration shortest_stop_delay(const placeable_rule& rule, const placement_facts& facts) {
   auto delay = no_stop;
   for (const auto& member : rule.group.members)
-    if (const auto known = facts_of(member, facts);
+    if (const auto& known = facts.of(member);
         known.mode.value_or(rule.mode) == placement_mode::automatic)
       delay = std::min(delay, known.stop_delay);
   return delay;
@@ -201,16 +193,14 @@ bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& fa
   const auto way = proxy_way_of(rule, facts);
   if (rule.is_direct_now)
     return way == health_state::healthy && is_drain_too_late(rule, facts);
-  const auto is_rolling = [&](const auto& member) { return facts_of(member, facts).is_rolling; };
+  const auto is_rolling = [&](const auto& member) { return facts.of(member).is_rolling; };
   return way != health_state::unhealthy && shortest_stop_delay(rule, facts) != no_stop
          && (facts.undrained_sets.contains(rule.set_name)
              || std::ranges::any_of(rule.group.members, is_rolling));
 }
 
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts) {
-  const auto has_endpoints = [&](const auto& member) {
-    return facts_of(member, facts).has_endpoints;
-  };
+  const auto has_endpoints = [&](const auto& member) { return facts.of(member).has_endpoints; };
   return facts.healthy_sets && !facts.healthy_sets->contains(rule.set_name) && !rule.is_direct_now
          && has_mode(rule, facts, placement_mode::automatic)
          && proxy_way_of(rule, facts) != health_state::unhealthy

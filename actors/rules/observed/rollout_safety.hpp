@@ -55,6 +55,9 @@ struct placement_facts {
   std::set<std::string> undrained_sets;
   duration write_budget = write_budget_for(0s);
 
+  const port_facts& of(const weighted_backend& member) const {
+    return find_or_empty(ports, member.target);
+  }
   bool operator==(const placement_facts&) const = default;
 };
 

@@ -37,9 +37,7 @@ std::optional<destinations> pods_of(const service_port& target, const backend_su
     return destinations{{},
                         fmt::format("Service {} has no ready IPv4 endpoint for port {}",
                                     to_string(target.service), target.port)};
-  const auto leaving = report.leaving.find(target.key());
-  return destinations{
-      pods, {}, leaving == report.leaving.end() ? std::set<oci::backend>{} : leaving->second};
+  return destinations{pods, {}, find_or_empty(report.leaving, target.key())};
 }
 
 std::optional<destinations> destinations_of(const service_port& target,
@@ -51,11 +49,8 @@ std::optional<destinations> destinations_of(const service_port& target,
 }
 
 duration stop_delay_of(const service_port& target, const backend_supply& supply) {
-  const auto found = supply.services.find(target.service);
-  if (supply.nodes || found == supply.services.end()
-      || !found->second->stop_delays.contains(target.key()))
-    return no_stop;
-  return found->second->stop_delays.at(target.key());
+  const auto& report = find_or_empty(supply.services, target.service);
+  return supply.nodes || !report ? no_stop : find_or(report->stop_delays, target.key(), no_stop);
 }
 
 } // namespace troupe::rules

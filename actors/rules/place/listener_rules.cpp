@@ -62,11 +62,9 @@ std::string describe_rule(const table_entry& entry) {
 }
 
 std::string name_modifiers(const std::set<header_edit>& edits) {
-  std::set<std::string_view> names;
-  for (const auto& edit : edits)
-    names.insert(edit.where == header_edit::side::request ? "RequestHeaderModifier"
-                                                          : "ResponseHeaderModifier");
-  return names.empty() ? "it has no header modifier" : fmt::to_string(fmt::join(names, ", "));
+  const auto names =
+      map_to_set(edits, [](auto& edit) { return header_modifier{edit.where}.type(); });
+  return names.empty() ? "it has no header modifier" : join(names, ", ");
 }
 
 /// One rule of one route, on one port.

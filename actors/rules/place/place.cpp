@@ -98,14 +98,11 @@ private:
     }
     auto& table = placed_.tables[port] =
         rank(plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy()});
-    const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
-    if (plan.protocol.empty()) {
-      const auto held = held_.oci_listeners.find({port, ""});
-      const bool is_grpc_now =
-          held != held_.oci_listeners.end() && held->second.protocol == oci::grpc_protocol;
-      plan.protocol = choose_protocol(plan, table, is_grpc_now, frozen != held_.frozen_tests.end());
-    }
-    tests_[port] = frozen == held_.frozen_tests.end() ? 0 : frozen->second;
+    const auto policy = naming_.for_port(port);
+    if (plan.protocol.empty())
+      plan.protocol = choose_protocol(plan, table, held_.carries_grpc(port),
+                                      held_.frozen_tests.contains(policy));
+    tests_[port] = find_or_empty(held_.frozen_tests, policy);
 
     route_table kept;
     for (auto& entry : table)

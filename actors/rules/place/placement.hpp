@@ -36,7 +36,11 @@ struct placed_route {
   bool is_turned_away() const { return tests.empty(); }
 
   /// Whether that set is a probed rule's.
-  bool probes(const std::string& set_name, const names& naming) const;
+  bool probes(const std::string& set_name, const names& naming) const {
+    return std::ranges::any_of(probed_rules, [&](std::size_t index) {
+      return naming.backend_set(report->rules[index].backends.value()) == set_name;
+    });
+  }
 };
 
 /// A route that shares another's set, since one has a port for TCP and the other for UDP.

@@ -121,9 +121,7 @@ std::optional<rejection> port_allocator::why_not_port(int port) const {
 /// Judges the port's newest listener, which has been added on trial.
 std::optional<rejection> port_allocator::why_not_last(int port) const {
   const auto& plan = ports_.at(port);
-  const auto held = held_.oci_listeners.find({port, ""});
-  const bool joins_grpc = plan.listeners.size() > 1 && held != held_.oci_listeners.end()
-                          && held->second.protocol == oci::grpc_protocol;
+  const bool joins_grpc = plan.listeners.size() > 1 && held_.carries_grpc(port);
   const auto& suite =
       plan.is_secure ? plan.tls.at(plan.listeners.back().spec->point()).cipher_suite : "";
   const bool needs_http2 =
@@ -166,10 +164,9 @@ bool port_allocator::has_room_for_ends(int port) const {
   if (!is_tenant || !held_.route_tests.contains(policy))
     return true;
   const auto ends = covered_hostnames(listeners);
-  const auto held = held_.listener_ends.find(policy);
   const auto is_held = [&](const std::string& hostname) {
-    return held != held_.listener_ends.end()
-           && held->second.contains(print(to_condition(hostname, port, {})));
+    return find_or_empty(held_.listener_ends, policy)
+        .contains(print(to_condition(hostname, port, {})));
   };
   return std::ranges::all_of(ends, is_held)
          || held_.route_tests.at(policy) + (ends.size() * conditions_per_hostname)
@@ -277,8 +274,7 @@ port_allocator::last_certificate(const listen_point& where) const {
   if (held == nullptr || !held->tls)
     return {};
   const auto& wanted = ports_.at(where.port).client_authorities;
-  const auto found = held_.authorities.find(held->tls->certificate_name);
-  if (!wanted.empty() && (found == held_.authorities.end() || found->second != wanted))
+  if (!wanted.empty() && find_or_empty(held_.authorities, held->tls->certificate_name) != wanted)
     return {};
   return {held->tls->certificate_name, held->tls->certificate_id};
 }

@@ -15,8 +15,7 @@ bool must_fail_closed(const lowered_rule& rule) {
   if (!rule.proxied)
     return !rule.backends;
   const auto& full = *rule.proxied;
-  const bool redirects = full.redirects();
-  return !redirects
+  return !full.redirects()
          && (full.backends.empty() || std::ranges::any_of(full.backends, [](const auto& each) {
                return !each.destination;
              }));
@@ -58,7 +57,7 @@ proxy_readiness::proxy_readiness(const oci::configuration& observed, const place
   const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
                           && !backends_in(observed, naming.default_set()).empty();
   for (const auto& [key, route] : placed.routes) {
-    if (!footprint_of(route.tag, present_).direct.empty() && !(is_reached && can_take(route)))
+    if (!find_or_empty(present_, route.tag).direct.empty() && !(is_reached && can_take(route)))
       at_stake_.insert(route.tag);
     if (has_redirect_on_proxy(route) && !(is_reached && is_loaded(route, supply.proxy->loaded)))
       redirecting_.merge(redirecting_listeners_of(route));
@@ -93,7 +92,7 @@ bool proxy_readiness::can_take(const placed_route& route) const {
           is_served_directly(route.tag, naming_.backend_set(port, false))
           || is_served_directly(route.tag, naming_.backend_set(port, true))
           || (rule.backends && is_served_directly(route.tag, naming_.backend_set(*rule.backends)));
-      if (reach == health_state::unchecked ? !footprint_of(route.tag, present_).direct.empty()
+      if (reach == health_state::unchecked ? !find_or_empty(present_, route.tag).direct.empty()
                                            : reach == health_state::unhealthy && is_served)
         return false;
     }
@@ -103,7 +102,7 @@ bool proxy_readiness::can_take(const placed_route& route) const {
 
 bool proxy_readiness::is_served_directly(const route_tag& route,
                                          const std::string& set_name) const {
-  return footprint_of(route, present_).sets.contains(set_name);
+  return find_or_empty(present_, route).sets.contains(set_name);
 }
 
 std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) const {
@@ -112,8 +111,8 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) con
     return held;
   const auto next = footprints_in(state.wanted);
   const auto adds = [&](const route_tag& route, std::set<std::string> footprint::* part) {
-    return !std::ranges::includes(footprint_of(route, present_).*part,
-                                  footprint_of(route, next).*part);
+    return !std::ranges::includes(find_or_empty(present_, route).*part,
+                                  find_or_empty(next, route).*part);
   };
   std::set<route_tag> postponed_guards;
   for (const auto& [key, route] : placed_.routes) {
@@ -122,7 +121,7 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) con
     if (would_move_to_proxy(route, state, next) && may_keep_old_rules(route))
       held.insert(route.tag);
     for (const auto& above : route.guarded_by)
-      if (adds(above, &footprint::conditions) && footprint_of(above, present_).direct.empty())
+      if (adds(above, &footprint::conditions) && find_or_empty(present_, above).direct.empty())
         postponed_guards.insert(above);
   }
   // A new rule must not come before the guard that it needs.
@@ -147,7 +146,7 @@ std::set<route_tag> proxy_readiness::routes_leaving(const comparison& state) con
     const auto is_awaited = [&](const auto& set) {
       return is_kept(set.first) && !is_filled(state, set.first);
     };
-    if (!std::ranges::all_of(footprint_of(route.tag, present_).sets, is_kept)
+    if (!std::ranges::all_of(find_or_empty(present_, route.tag).sets, is_kept)
         && std::ranges::none_of(route.sets, is_awaited))
       leaving.insert(route.tag);
   }
@@ -157,8 +156,8 @@ std::set<route_tag> proxy_readiness::routes_leaving(const comparison& state) con
 /// A rule may move for good, or only while its old set makes room for its new one.
 bool proxy_readiness::would_move_to_proxy(const placed_route& route, const comparison& state,
                                           const footprints& wanted) const {
-  const bool loses_direct_rule = !std::ranges::includes(footprint_of(route.tag, wanted).direct,
-                                                        footprint_of(route.tag, present_).direct);
+  const bool loses_direct_rule = !std::ranges::includes(find_or_empty(wanted, route.tag).direct,
+                                                        find_or_empty(present_, route.tag).direct);
   return (loses_direct_rule && !route.proxied_rules.empty())
          || std::ranges::any_of(route.sets,
                                 [&](const auto& set) { return lacks_room(state, set.first); });
@@ -180,7 +179,7 @@ bool proxy_readiness::bypasses_tls_policy(const route_tag& route, const lowered_
       secured.merge(
           destinations_of(each.destination->target, supply_).value_or(destinations{}).backends);
   const auto own_set = rule.backends ? naming_.backend_set(*rule.backends) : "";
-  return std::ranges::any_of(footprint_of(route, present_).sets, [&](const std::string& name) {
+  return std::ranges::any_of(find_or_empty(present_, route).sets, [&](const std::string& name) {
     return name != own_set
            && std::ranges::any_of(backends_in(observed_, name),
                                   [&](const auto& each) { return has_endpoint(secured, each); });
@@ -201,13 +200,6 @@ proxy_readiness::footprints proxy_readiness::footprints_in(const oci::configurat
     }
   }
   return all;
-}
-
-const proxy_readiness::footprint& proxy_readiness::footprint_of(const route_tag& route,
-                                                                const footprints& all) {
-  static const footprint none;
-  const auto found = all.find(route);
-  return found == all.end() ? none : found->second;
 }
 
 } // namespace troupe::rules

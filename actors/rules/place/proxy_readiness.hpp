@@ -57,7 +57,6 @@ private:
   bool may_keep_old_rules(const placed_route& route) const;
   bool bypasses_tls_policy(const route_tag& route, const lowered_rule& rule) const;
   footprints footprints_in(const oci::configuration& config) const;
-  static const footprint& footprint_of(const route_tag& route, const footprints& all);
 
   const oci::configuration& observed_;
   const placement& placed_;

@@ -94,10 +94,7 @@ public:
     sort_by_age(eligible, [](const auto* rule) -> auto& { return rule->route->report->source; });
     std::ranges::stable_sort(eligible, {}, &rule_candidate::standing);
     // All are judged for this before any is placed, so that the order of placing plays no part.
-    std::vector<rule_candidate*> hidden;
-    std::ranges::copy_if(eligible, std::back_inserter(hidden),
-                         [&](auto* rule) { return is_hidden(*rule); });
-    for (auto* rule : hidden)
+    for (auto* rule : filtered(eligible, [&](auto* each) { return is_hidden(*each); }))
       send_to_proxy(*rule, {cause::hidden_by_guard});
     keep_sessions_together(eligible);
     for (auto* rule : eligible)
@@ -111,9 +108,7 @@ private:
     auto& budget = budgets_[port];
     if (std::ranges::any_of(table, [](auto& each) { return each.route && each.rule().backends; }))
       ++writes_to_move_;
-    if (const auto frozen = held_.frozen_tests.find(naming_.for_port(port));
-        frozen != held_.frozen_tests.end())
-      budget.tests = frozen->second;
+    budget.tests = find_or_empty(held_.frozen_tests, naming_.for_port(port));
     std::vector<std::string> ended;
     for (auto& entry : table) {
       const auto is_beyond = [&](const std::string& end) { return covers(end, entry.hostname); };
@@ -321,13 +316,9 @@ private:
 
   std::size_t cost_of(int port, const addition& more) const {
     const auto& budget = budgets_.at(port);
-    std::size_t tests = 0;
-    for (const auto index : more.slots)
-      tests += budget.slots[index].cost;
-    if (more.guards_hosts && !budget.guards_hosts)
-      for (const auto& condition : unusual_port_conditions(port))
-        tests += cost(condition);
-    return tests;
+    const auto tests = sum_of(more.slots, [&](auto index) { return budget.slots[index].cost; });
+    const bool adds_guards = more.guards_hosts && !budget.guards_hosts;
+    return tests + (adds_guards ? sum_of(unusual_port_conditions(port), cost) : 0);
   }
 
   bool fits(int port, const addition& more, std::size_t spare = 0) const {

@@ -55,8 +55,7 @@ public:
       const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
                             : transports.front().is_udp() ? oci::udp_protocol
                                                           : oci::tcp_protocol;
-      auto idle = held_.oci_listeners.contains({port}) ? held_.oci_listeners.at({port}).idle
-                                                       : oci::idle_timeouts{};
+      auto idle = find_or_empty(held_.oci_listeners, {port}).idle;
       for (const auto& each : transports)
         if (const auto seconds = each.served.idle_timeout())
           (each.is_udp() ? idle.flows : idle.connections) = *seconds;
@@ -127,8 +126,7 @@ private:
 
 placed_route* add_stream_routes(placement& placed, const served_listener& served,
                                 const names& naming) {
-  auto routes = served.gateway->routes;
-  std::erase_if(routes, [&](const auto& each) { return !served.takes(*each); });
+  auto routes = filtered(served.gateway->routes, [&](auto& each) { return served.takes(*each); });
   sort_by_age(routes, [](const auto& each) -> auto& { return each->source; });
   const listen_point socket{served.spec->port};
   placed_route* owner = nullptr;

@@ -21,7 +21,7 @@ std::string describe_backends(const backend_group& group) {
   for (const auto& member : group.members)
     if (!member.is_left_out)
       names.push_back(describe_backends(member.target));
-  return fmt::to_string(fmt::join(names, " and "));
+  return join(names, " and ");
 }
 
 verdict verdict_on_reach(const service_port& target, health_state reach) {
@@ -158,8 +158,7 @@ std::string health_progress::why_not_proxied(const placed_route& route,
   if (placed_.stage != fallback_stage::on)
     return "the fallback proxy is not on";
   const auto& placements = supply_.services.at(target.service)->placements;
-  if ((placements.contains(target.key()) ? placements.at(target.key()) : route.mode)
-      == placement_mode::direct)
+  if (find_or(placements, target.key(), route.mode) == placement_mode::direct)
     return "its placement is Direct";
   if (proxy_ == health_state::unhealthy)
     return "the fallback proxy is of no use: " + describe_proxy_failure(supply_);

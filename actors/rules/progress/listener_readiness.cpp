@@ -32,10 +32,8 @@ bool is_less_secure(const oci_listener& observed, const oci_listener& wanted) {
 
 host_set hosts_of(const gateway_intent& intent, const listen_point& point) {
   host_set hosts{{point.port, point.hostname}};
-  if (const auto tls_termination = intent.terminations.find(point);
-      tls_termination != intent.terminations.end())
-    for (const auto& each : tls_termination->second.certificates)
-      hosts.insert({point.port, each.hostname});
+  for (const auto& each : find_or_empty(intent.terminations, point).certificates)
+    hosts.insert({point.port, each.hostname});
   return hosts;
 }
 
@@ -65,10 +63,8 @@ bool listener_readiness::awaits_protocol(const gateway_intent& intent,
   if (wanted == nullptr || observed == nullptr || wanted->protocol == observed->protocol)
     return false;
   // With no option, routes choose between HTTP and GRPC, and their own status tells of that.
-  const auto tls_termination = intent.terminations.find(point);
   return observed->protocol == oci::http2_protocol
-         || (tls_termination != intent.terminations.end()
-             && !tls_termination->second.protocol.empty());
+         || !find_or_empty(intent.terminations, point).protocol.empty();
 }
 
 bool listener_readiness::serves(const placed_route& route) const {
@@ -118,9 +114,8 @@ std::vector<std::string> listener_readiness::targets_at(const host_set& hosts) c
     while (!wanted_.contains(point) && !point.hostname.empty())
       point.hostname = wider(point.hostname);
     if (wanted_.contains(point))
-      std::ranges::move(
-          targets_of(state_.wanted.listeners.at(state_.ours.naming.for_listener(point))),
-          std::back_inserter(targets));
+      append(targets,
+             targets_of(state_.wanted.listeners.at(state_.ours.naming.for_listener(point))));
   }
   return targets;
 }

@@ -269,9 +269,7 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
     return outcome;
   }
 
-  if (const auto refused = placed.rejected_listeners.find(intent.gateway_key());
-      refused != placed.rejected_listeners.end())
-    outcome.rejected_listeners = refused->second;
+  outcome.rejected_listeners = find_or_empty(placed.rejected_listeners, intent.gateway_key());
   outcome.is_met = (!state.wanted.shape || state.wanted.shape == state.observed.shape)
                    && (!state.wanted.groups || state.wanted.groups == state.observed.groups);
   const listener_readiness oci_listeners{state};

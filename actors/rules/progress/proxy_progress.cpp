@@ -20,9 +20,7 @@ bool has_rules_to_shed(const comparison& state, const std::set<route_tag>& stayi
     return std::ranges::any_of(rules_in(state.observed, policy.first), [&](const auto& held) {
       return held.backend_set != default_set && !is_probe(held) && !staying.contains(owner_of(held))
              && !state.ours.frozen_routes.contains(owner_of(held))
-             && std::ranges::count(policy.second.rules, held.condition,
-                                   &oci::routing_rule::condition)
-                    == 0;
+             && !contains(policy.second.rules, held.condition, &oci::routing_rule::condition);
     });
   });
 }

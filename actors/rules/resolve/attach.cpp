@@ -10,9 +10,8 @@ namespace troupe::rules {
 namespace {
 
 bool meets(const string_map& labels, const label_requirement& requirement) {
-  const auto label = labels.find(requirement.key);
-  const bool exists = label != labels.end();
-  const bool is_listed = exists && std::ranges::count(requirement.values, label->second) > 0;
+  const bool exists = labels.contains(requirement.key);
+  const bool is_listed = exists && contains(requirement.values, labels.at(requirement.key));
   switch (requirement.op) {
   case label_requirement::test::in:
     return is_listed;
@@ -36,7 +35,7 @@ bool is_named_by(const listener& listener, const object_key& gateway_key,
 }
 
 bool allows(const listener& listener, const object_key& gateway_key, const attaching_route& route) {
-  return std::ranges::count(supported_kinds(listener), route.id.kind, &group_kind::kind) > 0
+  return contains(supported_kinds(listener), route.id.kind, &group_kind::kind)
          && admits(listener.routes_from, listener.set.value_or(gateway_key).ns, route.id.key.ns,
                    route.namespace_labels);
 }
@@ -81,10 +80,10 @@ std::vector<group_kind> supported_kinds(const listener& candidate) {
   if (check_protocol(candidate))
     return kinds;
   for_each_route_kind([&]<class Route>() {
-    if (std::ranges::count(Route::kind_traits.protocols, candidate.protocol) == 0)
+    if (!contains(Route::kind_traits.protocols, candidate.protocol))
       return;
     group_kind offered{std::string{gateway_group}, std::string{Route::type.name}};
-    if (candidate.route_kinds.empty() || std::ranges::count(candidate.route_kinds, offered) > 0)
+    if (candidate.route_kinds.empty() || contains(candidate.route_kinds, offered))
       kinds.push_back(std::move(offered));
   });
   return kinds;

@@ -14,11 +14,9 @@ governance governance_of(const service& subject, const service::port& port,
 }
 
 std::vector<reference> references_of(const backend_tls_policy& policy) {
-  std::vector<reference> refs;
-  refs.reserve(policy.authorities.size());
-  for (const auto& each : policy.authorities)
-    refs.push_back({backend_tls_policy::type.name, policy.meta.key.ns, each});
-  return refs;
+  return map_to_vector(policy.authorities, [&](const auto& each) {
+    return reference{backend_tls_policy::type.name, policy.meta.key.ns, each};
+  });
 }
 
 namespace {

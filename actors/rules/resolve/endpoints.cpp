@@ -14,7 +14,7 @@ port_key key_of(const service::port& port) {
 /// The slices follow a renamed port a moment after the Service does.
 bool lags_behind(const endpoint_slice& slice, const service& subject) {
   return std::ranges::any_of(slice.ports, [&](const auto& port) {
-    return std::ranges::count(subject.ports, port.first, &service::port::name) == 0;
+    return !contains(subject.ports, port.first, &service::port::name);
   });
 }
 
@@ -29,24 +29,22 @@ bool may_be_registered(const pod& gated) {
 /// The endpoint's Pod, or null unless it is one of `pods` and only its gate keeps it from being
 /// ready.
 const pod* joining_pod(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
-  const auto found = each.may_wait_for_gate() ? pods.find(each.pod_name) : pods.end();
-  return found != pods.end() && may_be_registered(*found->second) ? found->second.get() : nullptr;
+  const auto* const found = find_or_empty(pods, each.pod_name).get();
+  return each.may_wait_for_gate() && found != nullptr && may_be_registered(*found) ? found
+                                                                                   : nullptr;
 }
 
 /// A registered Pod may be deleted before its slice has shown it as ready, or as terminating.
 bool is_deleted_while_joining(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
-  const auto found = each.may_wait_for_gate() ? pods.find(each.pod_name) : pods.end();
-  return found != pods.end() && found->second->meta.deleting;
+  const auto& found = find_or_empty(pods, each.pod_name);
+  return each.may_wait_for_gate() && found && found->meta.deleting;
 }
 
 duration stop_delay_of(const endpoint_slice::endpoint& each, int port, const pods_by_name& pods) {
   if (each.pod_name.empty())
     return no_stop;
-  const auto found = pods.find(each.pod_name);
-  if (found == pods.end())
-    return 0s;
-  const auto& gated = *found->second;
-  return gated.stop_delays.contains(port) ? gated.stop_delays.at(port) : gated.stop_delay;
+  const auto& gated = find_or_empty(pods, each.pod_name);
+  return gated ? find_or(gated->stop_delays, port, gated->stop_delay) : 0s;
 }
 
 /// One port's endpoints, sorted by what becomes of them.

@@ -85,9 +85,7 @@ bool is_named_in_status(const gateway& subject, const std::string& load_balancer
 void set_load_balancer_condition(condition_editor& conditions, const gateway& subject,
                                  const std::string& overrides_seal) {
   const auto record = subject.record.value_or(load_balancer_record{});
-  std::vector<std::string> seals;
-  for (const auto& claim : record.claims())
-    seals.push_back(seal_of(subject, claim));
+  auto seals = map_to_vector(record.claims(), [&](auto& claim) { return seal_of(subject, claim); });
   if (!overrides_seal.empty())
     seals.push_back(overrides_seal);
   const auto message = describe_record(record)

@@ -61,11 +61,6 @@ shared<gateway_outcome> answer_to(const gateway_intent& intent,
   return found == outcomes.end() ? nullptr : *found;
 }
 
-shared<gateway_outcome> answer_for(const load_balancer_claim& claim, const answers& given) {
-  const auto found = given.find(claim.id);
-  return found == given.end() ? nullptr : found->second;
-}
-
 void forget_reset_timeouts(load_balancer_claim& claim, const shared<gateway_outcome>& answer) {
   auto& timeouts = claim.traffic.idle_timeouts;
   if (timeouts && answer && answer->has_idle_timeouts
@@ -156,7 +151,7 @@ answers answers_to(const std::vector<gateway_intent>& intents,
 load_balancer_record after_answers(const gateway& subject, load_balancer_record record,
                                    const answers& given) {
   const auto is_released = [&](const load_balancer_claim& claim) {
-    const auto answer = answer_for(claim, given);
+    const auto& answer = find_or_empty(given, claim.id);
     return answer && answer->intent.wants != action::serve
            && (answer->is_met || (answer->is_missing && claim.how == origin::adopted));
   };
@@ -165,7 +160,7 @@ load_balancer_record after_answers(const gateway& subject, load_balancer_record 
     record.current.reset();
   if (!record.current)
     return record;
-  const auto answer = answer_for(*record.current, given);
+  const auto& answer = find_or_empty(given, record.current->id);
   forget_reset_timeouts(*record.current, answer);
   if (answer && answer->is_held_here && is_claiming(subject, record, record.current->id))
     record.spent_claim = record.current->id;
@@ -175,7 +170,7 @@ load_balancer_record after_answers(const gateway& subject, load_balancer_record 
 std::optional<std::string> find_missing_creation(const load_balancer_record& record,
                                                  const answers& given) {
   for (const auto& claim : record.claims())
-    if (const auto answer = answer_for(claim, given);
+    if (const auto& answer = find_or_empty(given, claim.id);
         answer && answer->is_missing && claim.how != origin::adopted)
       return claim.id;
   return std::nullopt;

@@ -28,10 +28,7 @@ std::string protocol_of(const listener& listener) {
 
 /// The rejection does not name the other listener, which may be another tenant's.
 std::optional<rejection> conflict_of(const listener& listener, const holders& others) {
-  const auto on_port = others.find(port_of(listener));
-  if (on_port == others.end())
-    return std::nullopt;
-  for (const auto* other : on_port->second) {
+  for (const auto* other : find_or_empty(others, port_of(listener))) {
     // One that is not served is in the way only of TLS in the other mode.
     if (other != &listener && check_protocol(*other) && listener.protocol != "TLS")
       continue;
@@ -44,11 +41,6 @@ std::optional<rejection> conflict_of(const listener& listener, const holders& ot
           fmt::format("another listener on port {} has the same hostname", listener.port)};
   }
   return std::nullopt;
-}
-
-bool has_served(const listener& listener, const std::vector<listener_status>& statuses) {
-  const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
-  return status != statuses.end() && is_true(status->conditions, "Programmed");
 }
 
 /// Between owners the older listener wins. Within one, the Gateway API allows no winner.
@@ -69,7 +61,7 @@ void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
     merged.listeners.push_back({listener,
                                 {.rejected = rejected, .conflict = conflict},
                                 {},
-                                has_served(listener, statuses)});
+                                is_programmed(listener, statuses)});
     if (!rejected)
       winners.push_back(&listener);
   }
@@ -98,6 +90,11 @@ void mark_overlaps(std::vector<checked_listener>& listeners) {
 }
 
 } // namespace
+
+bool is_programmed(const listener& listener, const std::vector<listener_status>& statuses) {
+  const auto* const status = find_by(statuses, listener.name, &listener_status::name);
+  return status != nullptr && is_true(status->conditions, "Programmed");
+}
 
 std::vector<checked_listener> merged_listeners::of(const std::optional<object_key>& set) const {
   std::vector<checked_listener> owned;
@@ -135,7 +132,7 @@ std::vector<reference> references_of(const merged_listeners& merged, const gatew
   std::vector<reference> refs;
   for (const auto& each : merged.listeners)
     if (ends_tls(each))
-      std::ranges::move(references_of(each.spec, parent), std::back_inserter(refs));
+      append(refs, references_of(each.spec, parent));
   return refs;
 }
 

@@ -14,7 +14,7 @@ struct checked_listener {
   listener_verdict verdict;
   /// How the listener ends TLS, if it does and can be served.
   std::optional<termination> tls_termination;
-  /// The listener's status says Programmed, for whatever generation.
+  /// The listener `is_programmed`.
   bool has_served = false;
 
   bool can_be_served() const { return !verdict.rejected && !verdict.lacks_certificate; }
@@ -33,6 +33,9 @@ struct merged_listeners {
   /// When the first of the certificates runs out.
   std::optional<wall_time> next_expiry() const;
 };
+
+/// Whether the listener's status says Programmed, for whatever generation.
+bool is_programmed(const listener& listener, const std::vector<listener_status>& statuses);
 
 /// Merges the listeners, and finds their conflicts. `sets` are those that the Gateway allows.
 merged_listeners merge_listeners(const gateway& parent, std::vector<shared<listener_set>> sets);

@@ -2,11 +2,11 @@
 
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/resolve/oci_filters.hpp"
+#include "messages/base/numbers.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace troupe::rules {
 namespace {
@@ -19,12 +19,10 @@ struct set_member {
 
 /// The port that the text gives, 0 if it is empty, or nothing if it is not a port.
 std::optional<int> parse_port(const std::string& text) {
-  constexpr int highest_port = 65'535;
-  const auto* const end = text.data() + text.size();
-  int port = 0;
-  const bool is_port = std::from_chars(text.data(), end, port) == std::from_chars_result{end}
-                       && port >= 1 && port <= highest_port;
-  return is_port || text.empty() ? std::optional{port} : std::nullopt;
+  if (text.empty())
+    return 0;
+  const auto port = parse_number<std::uint16_t>(text);
+  return port > 0 ? port : std::nullopt;
 }
 
 std::optional<rejection> check_spoken(const resolved_backend& backend, const route_traits& traits) {
@@ -79,10 +77,9 @@ void leave_out_other_tls(std::vector<set_member>& members) {
 }
 
 std::int64_t total_weight(const backend_group& group, bool only_left_out = false) {
-  std::int64_t total = 0;
-  for (const auto& each : group.members)
-    total += each.is_left_out || !only_left_out ? each.weight : 0;
-  return total;
+  return sum_of(group.members, [&](const auto& each) -> std::int64_t {
+    return each.is_left_out || !only_left_out ? each.weight : 0;
+  });
 }
 
 void add_backends(lowered_rule& lowered, const resolved_rule& rule, std::vector<set_member> members,

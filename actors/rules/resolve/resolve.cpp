@@ -19,8 +19,8 @@ std::optional<rejection> check_target(const reference& ref, const referents& fou
                                     to_string(target.key), target.type.kind, target.type.group)}};
   if (auto forbidden = check_grant(ref, found))
     return forbidden;
-  const auto* const backend = find_in(found.services, target.key);
-  if (backend == nullptr)
+  const auto& backend = find_or_empty(found.services, target.key);
+  if (!backend)
     return {{"BackendNotFound", describe(target) + " does not exist"}};
   if (backend->is_external_name)
     return {{"InvalidKind", describe(target) + " has type ExternalName, which is not supported"}};
@@ -34,8 +34,7 @@ void add_tls_policy(resolved_backend& backend, const governance& governed,
   const auto& key = backend.tls_policy.emplace(governed.policy->meta.key);
   if (governed.misses_its_port)
     return;
-  if (security.trust.contains(key))
-    backend.trust = security.trust.at(key);
+  backend.trust = find_or_empty(security.trust, key);
   if (security.trust_for_proxy.contains(key))
     backend.trust_for_proxy = security.trust_for_proxy.at(key);
 }
@@ -48,7 +47,7 @@ resolved_backend follow(const route& subject, const backend_ref& ref, const refe
   if (backend.broken)
     return backend;
 
-  const auto& target = *find_in(found.services, ref.target.key);
+  const auto& target = *found.services.at(ref.target.key);
   const auto* const transport = backend.target.is_udp ? "UDP" : "TCP";
   const auto port = std::ranges::find_if(target.ports, [&](const service::port& each) {
     return each.number == ref.port && each.protocol == transport;
@@ -67,7 +66,7 @@ std::string list_services(const route_rule& rule) {
   std::set<std::string> targets;
   for (const auto& ref : rule.backends)
     targets.insert(fmt::format("{}:{}", to_string(ref.target.key), ref.port.value_or(0)));
-  return fmt::to_string(fmt::join(targets, ","));
+  return join(targets, ",");
 }
 
 } // namespace
@@ -97,8 +96,7 @@ std::vector<resolved_rule> resolve(const route& subject, const referents& found,
   std::vector<resolved_rule> rules;
   std::map<std::string, int> rules_naming;
   for (const auto& spec : subject.rules) {
-    resolved_rule rule{&subject, rules.size()};
-    std::ranges::transform(spec.matches, std::back_inserter(rule.matches), normalized);
+    resolved_rule rule{&subject, rules.size(), map_to_vector(spec.matches, normalized)};
     for (const auto& ref : spec.backends)
       rule.backends.push_back(follow(subject, ref, found, security));
     // The identity names the Services, and not the rule's place, so that a rule that is put in

@@ -10,15 +10,15 @@ constexpr std::size_t most_ancestors = 16;
 
 bool misses(const service_policy::target& named, const service& subject) {
   return named.service == subject.meta.key && !named.section_name.empty()
-         && std::ranges::count(subject.ports, named.section_name, &service::port::name) == 0;
+         && !contains(subject.ports, named.section_name, &service::port::name);
 }
 
 std::optional<rejection> why_not_attached(const service_policy& policy,
                                           const policy_context& around) {
   for (const auto& named : policy.targets) {
     const auto name = "Service " + to_string(named.service);
-    const auto* const subject = find_in(around.found.services, named.service);
-    if (subject == nullptr)
+    const auto& subject = find_or_empty(around.found.services, named.service);
+    if (!subject)
       return rejection{"TargetNotFound", name + " does not exist"};
     if (misses(named, *subject))
       return rejection{"TargetNotFound", name + " has no port named " + named.section_name};

@@ -23,7 +23,7 @@ settings_error check_field(const config_field& field, const std::string& text) {
   if (field.is_ocid && !is_ocid(text))
     return fmt::format("{}: \"{}\" is not an OCID", field.key, text);
   const auto& choices = field.choices;
-  if (!choices.empty() && std::ranges::count(choices, text) == 0)
+  if (!choices.empty() && !contains(choices, text))
     return fmt::format("{} must be {} or {}", field.key,
                        fmt::join(choices.begin(), choices.end() - 1, ", "), choices.back());
   return std::nullopt;
@@ -49,7 +49,7 @@ settings_error check_field(const config_field& field, int number) {
 settings_error check_field(const config_field& field, const number_map& numbers) {
   const auto keys = oci::limit_keys | std::views::transform(&oci::limit_key::key);
   for (const auto& [key, number] : numbers) {
-    if (field.has_limit_keys && std::ranges::count(keys, key) == 0)
+    if (field.has_limit_keys && !contains(keys, key))
       return fmt::format("{}: {} is not one of {}", field.key, key, fmt::join(keys, ", "));
     const auto path = fmt::format("{}.{}", field.key, key);
     if (auto error = check_field({.key = path, .numbers = field.numbers}, number))

@@ -17,8 +17,7 @@ client_validation validation_for(const listener& listener, const gateway& parent
   // A Gateway's own `tls` asks for client certificates on HTTPS listeners only.
   if (listener.protocol != "HTTPS")
     return {};
-  const auto own = parent.validation_by_port.find(listener.port);
-  return own == parent.validation_by_port.end() ? parent.default_validation : own->second;
+  return find_or(parent.validation_by_port, listener.port, parent.default_validation);
 }
 
 reference certificate_reference(const listener& listener, const gateway& parent,
@@ -117,9 +116,9 @@ private:
   }
 
   std::optional<key_pair> keys_in(const object_ref& target) {
-    const auto* const holder = find_in(found_.secrets, target.key);
-    const auto message = holder == nullptr ? "it does not exist" : problem_with(*holder);
-    if (holder != nullptr && message.empty())
+    const auto& holder = find_or_empty(found_.secrets, target.key);
+    const auto message = holder ? problem_with(*holder) : "it does not exist";
+    if (message.empty())
       return holder->keys;
     note_broken({bad_certificate, describe(target) + ": " + message});
     return std::nullopt;
@@ -164,12 +163,9 @@ private:
 } // namespace
 
 std::vector<reference> authority_references(const listener& listener, const gateway& parent) {
-  std::vector<reference> refs;
-  const auto validation = validation_for(listener, parent);
-  refs.reserve(validation.authorities.size());
-  for (const auto& target : validation.authorities)
-    refs.push_back({gateway::type.name, parent.meta.key.ns, target});
-  return refs;
+  return map_to_vector(validation_for(listener, parent).authorities, [&](const auto& target) {
+    return reference{gateway::type.name, parent.meta.key.ns, target};
+  });
 }
 
 bool validates_clients(const listener& listener, const gateway& parent) {

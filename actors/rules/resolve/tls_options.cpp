@@ -1,11 +1,11 @@
 #include "actors/rules/resolve/tls_options.hpp"
 
 #include "actors/rules/resolve/settings.hpp"
+#include "messages/base/numbers.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <sstream>
 
 namespace troupe::rules {
@@ -21,7 +21,7 @@ const std::string tls_12 = "TLSv1.2";
 const std::string tls_13 = "TLSv1.3";
 constexpr int deepest_chain = 10;
 
-bool contains(const std::string& text, std::string_view part) {
+bool has_part(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }
 
@@ -44,9 +44,9 @@ bool is_known_suite(const std::string& suite) {
 
 /// OCI's own suites say in their names whether they hold ciphers for TLS 1.3, or only those.
 version_set versions_for(const std::string& suite) {
-  if (contains(suite, "-tls-13-"))
+  if (has_part(suite, "-tls-13-"))
     return {tls_13};
-  return contains(suite, "-12-13-") ? default_tls_versions : version_set{tls_12};
+  return has_part(suite, "-12-13-") ? default_tls_versions : version_set{tls_12};
 }
 
 bool has_ciphers_for(const std::string& suite, const std::string& version) {
@@ -67,7 +67,7 @@ public:
 
   std::string take_one_of(const std::string& key, const std::vector<std::string>& choices) {
     auto value = take(key);
-    if (!value.empty() && std::ranges::count(choices, value) == 0)
+    if (!value.empty() && !contains(choices, value))
       reject(key, fmt::format("must be {}", fmt::join(choices, " or ")));
     return value;
   }
@@ -95,10 +95,8 @@ public:
 
   int take_depth() {
     const auto text = take(depth_option);
-    const auto* const end = text.data() + text.size();
-    int depth = default_verify_depth;
-    if ((!text.empty() && std::from_chars(text.data(), end, depth) != std::from_chars_result{end})
-        || depth < 1 || depth > deepest_chain)
+    const int depth = text.empty() ? default_verify_depth : parse_number<int>(text).value_or(0);
+    if (depth < 1 || depth > deepest_chain)
       reject(depth_option, fmt::format("must be a whole number from 1 to {}", deepest_chain));
     return depth;
   }

@@ -38,7 +38,7 @@ bool is_accepted(const listener_status& status) {
 std::optional<rejection> check_addresses(const gateway& subject,
                                          const std::vector<std::string>& assigned) {
   for (const auto& wanted : addresses_asked_for(subject))
-    if (!assigned.empty() && std::ranges::count(assigned, wanted) == 0)
+    if (!assigned.empty() && !contains(assigned, wanted))
       return rejection{unusable_address,
                        fmt::format("the load balancer has {}, not {}; OCI gives one its addresses "
                                    "only when it is created",

@@ -28,7 +28,7 @@ void add_cloud_rejection(listener_verdict& verdict, const rejection& why) {
 std::optional<rejection> check_route_kinds(const listener& listener) {
   const auto supported = supported_kinds(listener);
   for (const auto& allowed : listener.route_kinds)
-    if (std::ranges::count(supported, allowed) == 0)
+    if (!contains(supported, allowed))
       return rejection{"InvalidRouteKinds",
                        fmt::format("allowedRoutes.kinds: {} in group \"{}\" is not supported on "
                                    "this listener",
@@ -92,23 +92,22 @@ bool is_pending(const listener_status& status) {
 } // namespace
 
 std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
-                                          const cloud_progress& progress_in_cloud) {
+                                          const cloud_progress& progress) {
+  const auto& outcome = progress.outcome;
   std::vector<listener_verdict> verdicts;
   for (const auto& each : listeners) {
     auto& verdict = verdicts.emplace_back(each.verdict);
     const auto point = each.spec.point();
     if (!each.can_be_served())
       continue;
-    if (progress_in_cloud.is_awaited
-        || (progress_in_cloud.outcome && progress_in_cloud.outcome->is_unread))
+    if (progress.is_awaited || (outcome && outcome->is_unread))
       verdict.in_cloud = presence::unknown;
-    else if (progress_in_cloud.outcome
-             && progress_in_cloud.outcome->rejected_listeners.contains(point))
-      add_cloud_rejection(verdict, progress_in_cloud.outcome->rejected_listeners.at(point));
-    else if (progress_in_cloud.outcome && progress_in_cloud.outcome->live_listeners.contains(point))
+    else if (outcome && outcome->rejected_listeners.contains(point))
+      add_cloud_rejection(verdict, outcome->rejected_listeners.at(point));
+    else if (outcome && outcome->live_listeners.contains(point))
       verdict.in_cloud = presence::live;
-    if (progress_in_cloud.outcome && progress_in_cloud.outcome->warnings.contains(point))
-      verdict.warning = progress_in_cloud.outcome->warnings.at(point);
+    if (outcome && outcome->warnings.contains(point))
+      verdict.warning = outcome->warnings.at(point);
   }
   return verdicts;
 }
@@ -116,12 +115,11 @@ std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& l
 route_counts count_attached(const object_key& gateway_key, const std::vector<listener>& listeners,
                             const std::vector<shared<route>>& routes,
                             const std::map<std::string, string_map>& namespace_labels) {
-  static const string_map no_labels;
+
   route_counts counts;
   for (const auto& each : routes) {
-    const auto labels = namespace_labels.find(each->meta.key.ns);
-    const attaching_route asking{
-        each->id(), labels == namespace_labels.end() ? no_labels : labels->second, each->hostnames};
+    const attaching_route asking{each->id(), find_or_empty(namespace_labels, each->meta.key.ns),
+                                 each->hostnames};
     for (const auto& listener : listeners)
       if (std::ranges::any_of(each->status, [&](const parent_status& entry) {
             return is_true(entry.conditions, "Accepted")
@@ -146,7 +144,7 @@ std::vector<listener_status> status_of(const std::vector<listener>& listeners,
     const bool mixes_modes = listener.protocol == "TLS" && verdict.conflict
                              && verdict.conflict->reason == "ProtocolConflict";
     status.supported_kinds = mixes_modes ? std::vector<group_kind>{} : supported_kinds(listener);
-    status.attached_routes = attached.contains(listener.name) ? attached.at(listener.name) : 0;
+    status.attached_routes = find_or(attached, listener.name, 0);
     judge({status.conditions, seen}, listener, verdict);
   }
   return after;

@@ -19,7 +19,7 @@ struct cloud_progress {
 };
 
 std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& listeners,
-                                          const cloud_progress& progress_in_cloud);
+                                          const cloud_progress& progress);
 
 /// How many routes each listener has, by its name.
 using route_counts = std::map<std::string, int>;

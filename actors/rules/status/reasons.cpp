@@ -181,15 +181,11 @@ const char* words_for(cause what) {
 } // namespace
 
 std::string describe(const reason& why) {
-  std::vector<std::string> grounds;
-  grounds.reserve(why.because.size());
-  for (const auto& each : why.because)
-    grounds.push_back(describe(each));
+  const auto grounds = map_to_vector(why.because, [](const auto& each) { return describe(each); });
   fmt::dynamic_format_arg_store<fmt::format_context> arguments;
   for (const auto& each : why.arguments)
     arguments.push_back(each);
-  arguments.push_back(
-      fmt::to_string(fmt::join(grounds, why.what == cause::rule_gets_500 ? "; and " : "; ")));
+  arguments.push_back(join(grounds, why.what == cause::rule_gets_500 ? "; and " : "; "));
   return fmt::vformat(words_for(why.what), arguments);
 }
 

@@ -187,10 +187,9 @@ private:
 
 std::vector<parent_status> status_of(const route& subject, const route_findings& found,
                                      const entry_filter& is_ours, const observation& seen) {
-  std::vector<parent_status> wanted;
-  wanted.reserve(found.parents.size());
-  for (const auto& parent : found.parents)
-    wanted.push_back({parent.ref, parent.controller_name});
+  const auto wanted = map_to_vector(found.parents, [](const auto& parent) {
+    return parent_status{parent.ref, parent.controller_name};
+  });
   return with_entries_for(
       subject.status, wanted, is_ours, [&](std::size_t index, parent_status& entry) {
         parent_status_writer{subject, found, found.parents[index], {entry.conditions, seen}}

@@ -124,9 +124,7 @@ void add_format_1_grant(proxy_grant& grant, const std::string& load_balancer_id,
                        const std::vector<listener_status>& statuses) {
     for (const auto& listener : listeners) {
       grant.marks[digest_of_mark(format_1_mark(load_balancer_id, listener.port))] = listener.port;
-      const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
-      if (status != statuses.end() && is_true(status->conditions, "Programmed")
-          && validates_clients(listener, subject))
+      if (is_programmed(listener, statuses) && validates_clients(listener, subject))
         grant.verifying_ports.insert(listener.port);
     }
   };

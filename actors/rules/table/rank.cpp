@@ -46,7 +46,7 @@ bool outranks(const table_entry& one, const table_entry& other) {
 std::vector<route_match> matches_of(const lowered_rule& rule, ranking how) {
   auto matches = rule.matches;
   if (how.has_proxy && rule.proxied)
-    std::ranges::copy(rule.proxied->further_matches, std::back_inserter(matches));
+    append(matches, rule.proxied->further_matches);
   return matches;
 }
 
@@ -72,8 +72,7 @@ bool served_listener::takes(const route_report& route) const {
 }
 
 const termination* served_listener::tls_termination() const {
-  const auto found = gateway->intent->terminations.find(spec->point());
-  return found == gateway->intent->terminations.end() ? nullptr : &found->second;
+  return find_or_null(gateway->intent->terminations, spec->point());
 }
 
 std::optional<int> served_listener::idle_timeout() const {

@@ -218,9 +218,9 @@ void edits_move_others_only_into_freed_slots() {
     const auto& why_before = before.at(rule);
     const auto name = "rule " + std::to_string(rule.second) + " of " + rule.first.name;
     if (why_before.empty())
-      site.insist(why.empty() || (!is_removal && contains{}(why, "cannot tell")),
+      site.insist(why.empty() || (!is_removal && has_text{}(why, "cannot tell")),
                   name + " has left OCI");
-    else if (contains{}(why_before, "backend sets"))
+    else if (has_text{}(why_before, "backend sets"))
       site.insist(!why.empty() || has_freed_a_slot, name + " has moved into no freed slot");
   }
 }

@@ -85,7 +85,7 @@ void shares_are_near_or_remarked_on() {
   const auto error = worst_error(model, weights);
   const auto remark = model.outcomes().at(0).detail;
   demand(error <= 1 + 1e-6 ? remark.empty()
-                           : contains{}(remark, fmt::format("{:.1f} points off", error)),
+                           : has_text{}(remark, fmt::format("{:.1f} points off", error)),
          fmt::format("it is {} points off, and says: {}", error, remark));
   for (std::size_t index = 0; index < weights.size(); ++index)
     demand(weights[index] > 0 || share_of(model, index) == 0, "weight 0 gets requests");

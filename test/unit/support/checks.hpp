@@ -16,7 +16,7 @@ T copy_of(T value) {
   return value;
 }
 
-struct contains {
+struct has_text {
   bool operator()(std::string_view text, std::string_view part) const {
     return text.find(part) != std::string_view::npos;
   }
@@ -24,7 +24,7 @@ struct contains {
 
 struct lacks {
   bool operator()(std::string_view text, std::string_view part) const {
-    return !contains{}(text, part);
+    return !has_text{}(text, part);
   }
 };
 
@@ -65,5 +65,5 @@ inline std::function<std::string(const std::string&)> only(string_map variables 
 // CAF's own checks hold their operands by reference, which dangles for `f().at(0)`, and cannot take
 // a braced list.
 #define CHECK_EQUAL(got, ...) CAF_CHECK_EQUAL(copy_of(got), copy_of(__VA_ARGS__))
-#define CHECK_CONTAINS(text, part) CAF_CHECK_FUNC(contains, copy_of(text), copy_of(part))
+#define CHECK_CONTAINS(text, part) CAF_CHECK_FUNC(has_text, copy_of(text), copy_of(part))
 #define CHECK_LACKS(text, part) CAF_CHECK_FUNC(lacks, copy_of(text), copy_of(part))
