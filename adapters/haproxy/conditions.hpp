@@ -4,6 +4,8 @@
 
 #include "messages/route/match.hpp"
 
+#include <optional>
+
 namespace troupe::haproxy {
 
 /// All must hold. Each has at most `words_per_condition`.

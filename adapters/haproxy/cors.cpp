@@ -2,6 +2,7 @@
 
 #include "adapters/haproxy/conditions.hpp"
 #include "adapters/haproxy/quoting.hpp"
+#include "messages/base/collections.hpp"
 
 #include <fmt/format.h>
 

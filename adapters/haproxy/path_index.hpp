@@ -2,6 +2,8 @@
 
 #include "messages/route/match.hpp"
 
+#include <map>
+
 namespace troupe::haproxy {
 
 /// A map file that gives, in one look-up, the first entry whose path matches. HAProxy finds the

@@ -1,5 +1,7 @@
 #include "adapters/manifests/inputs.hpp"
 
+#include "messages/base/collections.hpp"
+
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/core.h>

@@ -1,5 +1,7 @@
 #include "adapters/oci/regions.hpp"
 
+#include "messages/base/collections.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include <algorithm>

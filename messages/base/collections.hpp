@@ -62,7 +62,7 @@ auto map_to_set(const auto& items, auto convert) {
 
 template <class Container>
 Container filtered(Container items, auto keeps) {
-  std::erase_if(items, std::not_fn(keeps));
+  erase_if(items, std::not_fn(keeps));
   return items;
 }
 

@@ -2,6 +2,8 @@
 
 #include "messages/oci/configuration.hpp"
 
+#include <variant>
+
 namespace troupe::oci {
 
 struct work_request {

@@ -1,5 +1,7 @@
 #include "actors/rules/core/parent_entries.hpp"
 
+#include "actors/rules/core/conditions.hpp"
+
 #include <algorithm>
 
 namespace troupe::rules {

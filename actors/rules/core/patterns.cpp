@@ -1,5 +1,7 @@
 #include "actors/rules/core/patterns.hpp"
 
+#include "messages/base/collections.hpp"
+
 #include <algorithm>
 
 namespace troupe::rules {

@@ -1,5 +1,6 @@
 #include "actors/rules/core/routing_condition.hpp"
 
+#include "messages/base/collections.hpp"
 #include "messages/base/http_text.hpp"
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "actors/rules/diff/forecast.hpp"
 
+#include "actors/rules/core/reachability.hpp"
 #include "actors/rules/diff/diff.hpp"
 #include "actors/rules/diff/listener_writes.hpp"
 

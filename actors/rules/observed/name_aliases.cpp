@@ -1,5 +1,7 @@
 #include "actors/rules/observed/name_aliases.hpp"
 
+#include <utility>
+
 namespace troupe::rules {
 namespace {
 

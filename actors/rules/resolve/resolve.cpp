@@ -1,5 +1,7 @@
 #include "actors/rules/resolve/resolve.hpp"
 
+#include "actors/rules/core/normalize.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>

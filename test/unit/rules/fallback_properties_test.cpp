@@ -1,5 +1,6 @@
 #define CAF_SUITE fallback_properties
 
+#include "actors/rules/status/reasons.hpp"
 #include "adapters/oci/wire.hpp"
 #include "messages/proxy/listener_header.hpp"
 #include "test/actors/world/oci_checks.hpp"
