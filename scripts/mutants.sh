@@ -37,6 +37,8 @@ mutant "the retry token" simulation actors/gateway/provisioner.cpp \
   '{self_.permit(), token, {}}' '{self_.permit(), std::to_string(self_.random()()), {}}'
 mutant "one reconcile at a time" object_actor actors/runtime/object_actor.cpp \
   'if (!std::exchange(busy_, true))' 'if (true)'
+mutant "the wait for a predecessor's write" load_balancer_faults actors/runtime/object_actor.cpp \
+  'has_writes_in_flight(own_id())' 'has_writes_in_flight("nobody")'
 mutant "read your writes" object_actor actors/runtime/object_actor.cpp \
   'view_->server_shows(subject_, std::move(replaced));' ''
 mutant "waiting out work requests" simulation actors/load_balancer/remote_load_balancer.cpp \

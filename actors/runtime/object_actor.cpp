@@ -14,6 +14,7 @@ namespace {
 constexpr int free_conflicts = 3;
 /// After this many failures in a row, the others stop waiting for the actor to report.
 constexpr int failures_before_report = 3;
+constexpr duration predecessor_poll = 50ms;
 
 std::string describe_news(const changes& news) {
   const auto& [key, current] = news.items.back();
@@ -118,6 +119,9 @@ private:
   }
 
   task<outcome> reconcile_fresh_subject() {
+    // A predecessor may have ended with a write on its way, which no read would show yet.
+    while (!reconciler_ && environment()->fence->has_writes_in_flight(own_id()))
+      std::ignore = co_await sleep(predecessor_poll);
     if (view_ && view_->needs_fresh_read()) {
       const auto fresh = co_await read_subject();
       if (!fresh)
@@ -291,7 +295,7 @@ private:
     tell(environment()->elector, wake_after_term{this, term_});
   }
 
-  write_permit permit() const override { return {environment()->fence, term_}; }
+  write_permit permit() const override { return {environment()->fence, term_, own_id()}; }
 
   instant now() const override { return monotonic_now(); }
   wall_time wall_clock() const override { return options().wall_clock(); }

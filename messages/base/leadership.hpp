@@ -3,11 +3,11 @@
 #include "messages/base/result.hpp"
 #include "messages/base/time.hpp"
 
-#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 
 namespace troupe {
 
@@ -39,7 +39,11 @@ public:
     deadline_ = instant::min();
   }
 
-  bool has_writes_in_flight() const { return writes_in_flight_ > 0; }
+  /// Whether any write, or any of one actor's, has yet to be answered.
+  bool has_writes_in_flight(const std::string& writer = {}) const {
+    const std::scoped_lock lock{mutex_};
+    return writer.empty() ? !writers_.empty() : writers_.contains(writer);
+  }
 
 private:
   friend class write_permit;
@@ -48,16 +52,22 @@ private:
   mutable std::mutex mutex_;
   term term_ = 0;
   instant deadline_ = instant::min();
-  std::atomic<int> writes_in_flight_ = 0;
+  /// The id of the actor that holds each permit.
+  std::multiset<std::string> writers_;
 };
 
 /// Leave to make one write, good for the term in which the write was decided. Every port that
 /// writes demands one, checks it last thing before sending, and keeps it until the answer is in.
 class write_permit {
 public:
-  write_permit(const std::shared_ptr<leadership>& fence, leadership::term term)
-      : fence_(fence.get(), [fence](leadership*) { --fence->writes_in_flight_; }), term_(term) {
-    ++fence->writes_in_flight_;
+  write_permit(const std::shared_ptr<leadership>& fence, leadership::term term,
+               const std::string& writer = {})
+      : term_(term) {
+    const std::scoped_lock lock{fence->mutex_};
+    fence_ = {fence.get(), [fence, entry = fence->writers_.insert(writer)](leadership*) {
+                const std::scoped_lock erasing{fence->mutex_};
+                fence->writers_.erase(entry);
+              }};
   }
 
   bool is_valid() const { return term_ != 0 && fence_->current_term() == term_; }

@@ -30,6 +30,17 @@ CAF_TEST(a route that has not reported is waited for by name) {
   CAF_CHECK_EQUAL(facts.timeline.back()->outcome, "waiting for route shop/cart to report");
 }
 
+CAF_TEST(a new actor waits for a write of the last one that has yet to reach OCI) {
+  go_live();
+  wire.disturb("update backend set", {.there = 2s});
+  scale("cart", 2);
+  run_for(100ms);
+  restore_gateway("web", true);
+  run_for(1min);
+  CAF_CHECK_EQUAL(serving("cart"), pods_of("cart"));
+  CAF_CHECK_EQUAL(oci.violations, write_list{});
+}
+
 CAF_TEST(the last report of a route that crashes for good stands) {
   go_live();
   expect_cart_served_throughout();

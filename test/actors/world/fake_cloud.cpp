@@ -247,7 +247,7 @@ result<std::string> fake_cloud::apply(const std::string& id, const oci::write& c
   if (!machines_.contains(id) || at(id).state == oci::lifecycle::deleted)
     return unknown;
   if (is_busy(machines_.at(id)))
-    violations.push_back("a second write in flight: " + to_string(change));
+    violations.push_back("a second write in flight on " + id + ": " + to_string(change));
   if (etag.empty() || token.empty())
     violations.push_back("a write with no if-match or retry token: " + to_string(change));
   if (at(id).state == oci::lifecycle::updating)
