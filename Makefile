@@ -36,8 +36,10 @@ sandbox:
 moto:
 	@scripts/sandbox-tools.sh build/tools moto
 
-lint: build
+# The packages come first, since they may upgrade a header that clang-tidy needs precompiled.
+lint:
 	@scripts/packages.sh lint
+	@$(MAKE) --no-print-directory build
 	@scripts/lint.sh
 
 format:

@@ -18,6 +18,11 @@ foreach(target precompiled precompiled_cold)
     <random> <ranges> <set> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
   # With a timestamp in it, ccache would miss whenever the header is built again.
   target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  # Debian gives an upgraded header an old date, so only its list of packages shows that this one is stale.
+  if(EXISTS /var/lib/dpkg/status)
+    set_source_files_properties(${PROJECT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx.cxx
+      PROPERTIES OBJECT_DEPENDS /var/lib/dpkg/status)
+  endif()
 endforeach()
 target_compile_options(precompiled_cold PRIVATE ${TROUPE_COLD_FLAGS})
 
