@@ -46,6 +46,8 @@ troupe_layer(adapters/json USES messages Boost::headers)
 target_compile_options(adapters_json PRIVATE -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
 set_target_properties(adapters_json PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 troupe_layer(adapters/yaml USES adapters_json adapters_system libyaml)
+# RapidJSON 1.1 adds an offset to the null pointer of an empty stack, only to compare the result.
+set_property(TARGET adapters_json adapters_yaml APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 troupe_layer(adapters/haproxy COLD USES adapters_system Threads::Threads)
 troupe_layer(adapters/http COLD USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes COLD USES adapters_http adapters_yaml)

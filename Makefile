@@ -56,7 +56,7 @@ sanitize:
 	@scripts/sandbox-tools.sh build/tools
 	@cmake --fresh --preset sanitize --log-level=WARNING
 	@cmake --build --preset sanitize -j $$(nproc)
-	@ctest --preset sanitize
+	@ctest --preset sanitize --parallel 2
 
 SEEDS ?= 10000
 FIRST_SEED ?= 1
