@@ -29,15 +29,18 @@ bool may_be_registered(const pod& gated) {
 /// The endpoint's Pod, or null unless it is one of `pods` and only its gate keeps it from being
 /// ready.
 const pod* joining_pod(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
-  const auto* const found = find_or_empty(pods, each.pod_name).get();
-  return each.may_wait_for_gate() && found != nullptr && may_be_registered(*found) ? found
-                                                                                   : nullptr;
+  if (!each.may_wait_for_gate())
+    return nullptr;
+  const auto& found = find_or_empty(pods, each.pod_name);
+  return found && may_be_registered(*found) ? found.get() : nullptr;
 }
 
 /// A registered Pod may be deleted before its slice has shown it as ready, or as terminating.
 bool is_deleted_while_joining(const endpoint_slice::endpoint& each, const pods_by_name& pods) {
+  if (!each.may_wait_for_gate())
+    return false;
   const auto& found = find_or_empty(pods, each.pod_name);
-  return each.may_wait_for_gate() && found && found->meta.deleting;
+  return found && found->meta.deleting;
 }
 
 duration stop_delay_of(const endpoint_slice::endpoint& each, int port, const pods_by_name& pods) {
