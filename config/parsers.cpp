@@ -85,11 +85,12 @@ parser duration_from(duration settings::* field, duration least) {
 }
 
 parser integer_between(int settings::* field, int least, int most) {
-  return [field, least, most](const std::string& text, settings& into) {
-    const int number = into.*field = parse_number<int>(text).value_or(least - 1);
-    return number >= least && number <= most
-               ? ""
-               : fmt::format("a whole number from {} to {}", least, most);
+  return [field, least, most](const std::string& text, settings& into) -> std::string {
+    const auto number = parse_number<int>(text);
+    if (!number || *number < least || *number > most)
+      return fmt::format("a whole number from {} to {}", least, most);
+    into.*field = *number;
+    return "";
   };
 }
 
