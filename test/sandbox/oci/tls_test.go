@@ -310,3 +310,39 @@ func TestInvalidTLS(t *testing.T) {
 		refusalCase{"DELETE ~/certificates/ca", "", apierror.Conflict, "in use by backend set"},
 	)
 }
+
+func TestVersion3CipherSuites(t *testing.T) {
+	const (
+		aes12, chacha12 = "TLS 1.2 TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS 1.2 TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256"
+		tls12, tls13    = "TLSv1.2", "TLSv1.3"
+	)
+	c, root := newTLSCloud(t)
+	offering := func(cipher uint16) string {
+		settings := root.trusted("a.test")
+		settings.MaxVersion, settings.CipherSuites = tls.VersionTLS12, []uint16{cipher}
+		return handshake(c.address(), settings)
+	}
+	for _, test := range []struct {
+		prefix            string
+		protocols         []string
+		aes, chacha, best string
+	}{
+		{"oci-tls-12-", []string{tls12}, aes12, chacha12, "TLS 1.2"},
+		{"oci-fips-tls-12-", []string{tls12}, aes12, failed, "TLS 1.2"},
+		{"oci-tls-13-", []string{tls13}, failed, failed, "TLS 1.3"},
+		{"oci-fips-tls-13-", []string{tls13}, failed, failed, "TLS 1.3"},
+		{"oci-tls-12-13-", []string{tls12, tls13}, aes12, chacha12, "TLS 1.3"},
+	} {
+		c.setListener("HTTP", withCertificate("ecdsa", test.prefix+"ssl-cipher-suite-v3", test.protocols...))
+		wantEqual(t, test.prefix+" with AES", offering(tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256), test.aes)
+		wantEqual(t, test.prefix+" with ChaCha20", offering(tls.TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256), test.chacha)
+		wantEqual(t, test.prefix+" at best", strings.HasPrefix(handshake(c.address(), root.trusted("a.test")), test.best), true)
+	}
+	with := func(suite, protocol string) string {
+		return listenerJSON("l", 1, `,"sslConfiguration":`+asJSON(withCertificate("ecdsa", suite, protocol)))
+	}
+	c.wantRefusals([]refusalCase{
+		{"POST ~/listeners", with("oci-tls-12-ssl-cipher-suite-v2", tls12), apierror.Invalid, "does not exist"},
+		{"POST ~/listeners", with("oci-tls-12-ssl-cipher-suite-v3", "TLSv1.1"), apierror.Invalid, "no cipher for TLSv1.1"},
+	}...)
+}

@@ -50,7 +50,7 @@ func (s Suite) Serves(version uint16) bool {
 		switch {
 		case slices.Contains(tls13Ciphers, cipher):
 			return version == tls.VersionTLS13
-		case strings.HasSuffix(cipher, "SHA256"), strings.HasSuffix(cipher, "SHA384"):
+		case strings.HasSuffix(cipher, "SHA256"), strings.HasSuffix(cipher, "SHA384"), slices.Contains(tls12Version3, cipher):
 			return version == tls.VersionTLS12
 		default:
 			return version <= tls.VersionTLS12
@@ -83,6 +83,8 @@ var implemented = map[string]uint16{
 	"ECDHE-RSA-AES128-SHA256":       tls.TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256,
 	"ECDHE-RSA-AES128-SHA":          tls.TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA,
 	"ECDHE-RSA-AES256-SHA":          tls.TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA,
+	"ECDHE-ECDSA-CHACHA20-POLY1305": tls.TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,
+	"ECDHE-RSA-CHACHA20-POLY1305":   tls.TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256,
 	"AES128-GCM-SHA256":             tls.TLS_RSA_WITH_AES_128_GCM_SHA256,
 	"AES256-GCM-SHA384":             tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
 	"AES128-SHA256":                 tls.TLS_RSA_WITH_AES_128_CBC_SHA256,

@@ -1,9 +1,32 @@
 package ciphers
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// predefined holds Oracle's suites, as the SDK's comment on SslCipherSuite lists them.
+var (
+	tls12Version3 = strings.Fields(`
+		ECDHE-ECDSA-AES128-CCM ECDHE-ECDSA-AES128-GCM-SHA256 ECDHE-ECDSA-AES256-CCM ECDHE-ECDSA-AES256-GCM-SHA384
+		ECDHE-ECDSA-CHACHA20-POLY1305 ECDHE-RSA-AES128-GCM-SHA256 ECDHE-RSA-AES256-GCM-SHA384 ECDHE-RSA-CHACHA20-POLY1305`)
+	tls13Version3 = strings.Fields(`
+		TLS_AES_128_CCM_SHA256 TLS_AES_128_GCM_SHA256 TLS_AES_256_GCM_SHA384 TLS_CHACHA20_POLY1305_SHA256`)
+)
+
+func withoutChaCha20(suite Suite) Suite {
+	return slices.DeleteFunc(slices.Clone(suite), func(cipher string) bool { return strings.Contains(cipher, "CHACHA20") })
+}
+
+// predefined holds Oracle's suites. Those of version 1 are in the SDK's comment on SslCipherSuite, and
+// those of version 3 on the page "Predefined Load Balancer Cipher Suites".
 var predefined = map[string]Suite{
+	"oci-tls-12-ssl-cipher-suite-v3":      tls12Version3,
+	"oci-tls-13-ssl-cipher-suite-v3":      tls13Version3,
+	"oci-fips-tls-12-ssl-cipher-suite-v3": withoutChaCha20(tls12Version3),
+	// The ciphers of these two are assumed.
+	"oci-fips-tls-13-ssl-cipher-suite-v3": withoutChaCha20(tls13Version3),
+	"oci-tls-12-13-ssl-cipher-suite-v3":   slices.Concat(tls12Version3, tls13Version3),
+
 	DefaultSuite: strings.Fields(`
 		DHE-RSA-AES128-GCM-SHA256 DHE-RSA-AES128-SHA256 DHE-RSA-AES256-GCM-SHA384 DHE-RSA-AES256-SHA256
 		ECDHE-RSA-AES128-GCM-SHA256 ECDHE-RSA-AES128-SHA256 ECDHE-RSA-AES256-GCM-SHA384 ECDHE-RSA-AES256-SHA384`),
