@@ -128,6 +128,7 @@ func (s *Server) setWriteTime(body []byte) error {
 type healthTimingRequest struct {
 	FirstCheckDelay string `json:"firstCheckDelay"`
 	ReportPeriod    string `json:"reportPeriod"`
+	MaxInterval     string `json:"maxInterval"`
 }
 
 func (s *Server) setHealthTiming(body []byte) error {
@@ -137,10 +138,11 @@ func (s *Server) setHealthTiming(body []byte) error {
 	}
 	delay, delayErr := time.ParseDuration(cmp.Or(request.FirstCheckDelay, "0"))
 	period, periodErr := time.ParseDuration(cmp.Or(request.ReportPeriod, "0"))
-	if delayErr != nil || periodErr != nil || min(delay, period) < 0 {
-		return errors.New(`firstCheckDelay and reportPeriod must be durations such as "2s"`)
+	interval, intervalErr := time.ParseDuration(cmp.Or(request.MaxInterval, "0"))
+	if cmp.Or(delayErr, periodErr, intervalErr) != nil || min(delay, period, interval) < 0 {
+		return errors.New(`firstCheckDelay, reportPeriod and maxInterval must be durations such as "2s"`)
 	}
-	s.Cloud.SetHealthTiming(health.Timing{FirstCheckDelay: delay, ReportPeriod: period})
+	s.Cloud.SetHealthTiming(health.Timing{FirstCheckDelay: delay, ReportPeriod: period, MaxInterval: interval})
 	return nil
 }
 

@@ -91,4 +91,5 @@ func TestHealthTiming(t *testing.T) {
 	client, _ := newClient(t)
 	wantError(t, client.SetHealthTiming(health.Timing{ReportPeriod: 3 * time.Minute}), "")
 	wantError(t, client.SetHealthTiming(health.Timing{FirstCheckDelay: -time.Second}), "must be durations")
+	wantError(t, client.SetHealthTiming(health.Timing{MaxInterval: -time.Second}), "must be durations")
 }

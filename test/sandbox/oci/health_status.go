@@ -21,7 +21,7 @@ const (
 	statusUnknown  = "UNKNOWN"
 )
 
-// SetHealthTiming makes health checks start late, and their results show late.
+// SetHealthTiming makes health checks start late or come sooner, and their results show late.
 func (e *Emulator) SetHealthTiming(timing health.Timing) { e.health.SetTiming(timing) }
 
 func statusOf(result health.Result) string {

@@ -3,14 +3,18 @@ package oci_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
+
+	"troupe/test/sandbox/oci/apierror"
+	"troupe/test/sandbox/oci/health"
 )
 
 // checkWith replaces the set "default" with one whose check decides on each result.
 func (n *network) checkWith(check nlb.HealthCheckerDetails, failOpen bool, backends ...nlb.Backend) {
-	check.IntervalInMillis, check.TimeoutInMillis, check.Retries = new(1000), new(900), new(1)
+	check.IntervalInMillis, check.TimeoutInMillis, check.Retries = new(10000), new(900), new(1)
 	details := nlb.UpdateBackendSetDetails{IsPreserveSource: new(false), IsFailOpen: &failOpen, HealthChecker: &check}
 	for _, b := range backends {
 		details.Backends = append(details.Backends, nlb.BackendDetails{Name: b.Name, IpAddress: b.IpAddress, Port: b.Port})
@@ -73,4 +77,22 @@ func TestNetworkSetFailsOpenOnlyIfToldToAndNoneIsHealthy(t *testing.T) {
 		n.checkWith(check, failOpen, ill)
 		wantEqual(t, fmt.Sprint("with isFailOpen ", failOpen), askAnew("tcp", n.address(), 1), want)
 	}
+}
+
+func TestNetworkChecksAreTenSecondsApart(t *testing.T) {
+	newServingNetwork(t, "FIVE_TUPLE").wantRefusals(refusalCase{
+		"PUT ~/backendSets/default/healthChecker", `{"intervalInMillis":9999}`, apierror.Invalid, "intervalInMillis must be between 10000 and",
+	})
+}
+
+func TestMaxIntervalBringsChecksSooner(t *testing.T) {
+	n := newServingNetwork(t, "FIVE_TUPLE")
+	n.SetHealthTiming(health.Timing{MaxInterval: 20 * time.Millisecond})
+	served, ill := ailing(t, "a")
+	backend, began := forNetwork("a", served), time.Now()
+	n.checkWith(nlb.HealthCheckerDetails{Protocol: "HTTP", UrlPath: new("/healthz")}, false, backend)
+	n.awaitHealth(backend, "OK/OK")
+	ill.Store(true)
+	n.awaitHealth(backend, "CRITICAL/INVALID_STATUS_CODE")
+	wantEqual(t, "well within the checker's interval", time.Since(began) < 5*time.Second, true)
 }

@@ -97,7 +97,7 @@ func checkHealthChecker(checker *sdk.HealthChecker) error {
 		require(hasPath || *checker.Protocol != "HTTP", "an HTTP health checker needs a urlPath that starts with /"),
 		requireRange("healthChecker.port", *checker.Port, 0, maxPort),
 		requireRange("healthChecker.returnCode", *checker.ReturnCode, 100, 599),
-		checkSchedule(*checker.IntervalInMillis, *checker.TimeoutInMillis, *checker.Retries),
+		checkSchedule(*checker.IntervalInMillis, minIntervalMillis, *checker.TimeoutInMillis, *checker.Retries),
 		checkBodyPattern(checker.ResponseBodyRegex),
 		notEmulatedIf(*checker.IsDynamicBackendWeightEnabled || checker.DefaultWeight != nil, "dynamic backend weights"),
 	)

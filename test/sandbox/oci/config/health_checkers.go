@@ -9,17 +9,18 @@ import (
 // The rules here hold for the health checkers of both services.
 
 const (
-	minIntervalMillis = 1000
-	maxIntervalMillis = 1_800_000
-	maxTimeoutMillis  = 600_000
+	minIntervalMillis        = 1000
+	minNetworkIntervalMillis = 10_000
+	maxIntervalMillis        = 1_800_000
+	maxTimeoutMillis         = 600_000
 )
 
 var urlPath = regexp.MustCompile(`^/[!-~]*$`)
 
-func checkSchedule(intervalMillis, timeoutMillis, retries int) error {
+func checkSchedule(intervalMillis, leastIntervalMillis, timeoutMillis, retries int) error {
 	return cmp.Or(
 		requireRange("healthChecker.retries", retries, 1, math.MaxInt32),
-		requireRange("healthChecker.intervalInMillis", intervalMillis, minIntervalMillis, maxIntervalMillis),
+		requireRange("healthChecker.intervalInMillis", intervalMillis, leastIntervalMillis, maxIntervalMillis),
 		requireRange("healthChecker.timeoutInMillis", timeoutMillis, 1, maxTimeoutMillis),
 		require(timeoutMillis < intervalMillis, "healthChecker.timeoutInMillis must be less than intervalInMillis"),
 	)

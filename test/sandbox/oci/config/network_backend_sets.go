@@ -102,7 +102,7 @@ func checkProbe(checker *nlb.HealthChecker) error {
 		requireRange("the length of healthChecker.responseData", len(checker.ResponseData), 0, maxProbeBytes),
 		requireRange("healthChecker.port", *checker.Port, 0, maxPort),
 		requireRange("healthChecker.returnCode", *cmp.Or(checker.ReturnCode, new(200)), 100, 599),
-		checkSchedule(*checker.IntervalInMillis, *checker.TimeoutInMillis, *checker.Retries),
+		checkSchedule(*checker.IntervalInMillis, minNetworkIntervalMillis, *checker.TimeoutInMillis, *checker.Retries),
 		checkBodyPattern(checker.ResponseBodyRegex),
 	)
 }

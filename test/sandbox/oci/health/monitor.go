@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"net/netip"
 	"sync/atomic"
 	"time"
@@ -14,6 +15,12 @@ type Timing struct {
 	FirstCheckDelay time.Duration
 	// ReportPeriod is how often the API learns of results. Oracle documents three minutes.
 	ReportPeriod time.Duration
+	// MaxInterval, unless zero, is the longest wait between two checks, whatever a health checker says.
+	MaxInterval time.Duration
+}
+
+func (t Timing) intervalOf(check Check) time.Duration {
+	return min(check.Interval, cmp.Or(t.MaxInterval, check.Interval))
 }
 
 // Environment is what all the load balancers of an emulator share.
@@ -30,7 +37,7 @@ func NewEnvironment(hasHost func(netip.Addr) bool) *Environment {
 	return e
 }
 
-// SetTiming leaves the first checks that are already due as they are.
+// SetTiming leaves the checks that are already due as they are.
 func (e *Environment) SetTiming(timing Timing) { e.timing.Store(&timing) }
 
 // Member is a backend as one set holds it. Each set checks it separately.

@@ -89,7 +89,7 @@ func (p *Probe) run(check Check, series int) {
 	defer p.mutex.Unlock()
 	if series == p.series {
 		p.record(Result{outcome, time.Now()})
-		p.schedule(check.Interval - time.Since(began))
+		p.schedule(p.environment.timing.Load().intervalOf(check) - time.Since(began))
 	}
 }
 
