@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/apierror"
 )
 
 func backendOn(socket net.Listener) sdk.BackendDetails {
@@ -19,9 +21,13 @@ func backendOn(socket net.Listener) sdk.BackendDetails {
 
 // secure is a backend that offers HTTP/2, asks for a client certificate, and answers with what it was given.
 func secure(t *testing.T, leaf *party) sdk.BackendDetails {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return serveTLS(t, leaf, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "%s, %s, SNI %q, %d certificates", r.Proto, tls.VersionName(r.TLS.Version), r.TLS.ServerName, len(r.TLS.PeerCertificates))
-	}))
+	})
+}
+
+func serveTLS(t *testing.T, leaf *party, handler http.HandlerFunc) sdk.BackendDetails {
+	server := httptest.NewUnstartedServer(handler)
 	server.TLS = &tls.Config{Certificates: leaf.keyPairs(), ClientAuth: tls.RequestClientCert, NextProtos: []string{"h2", "http/1.1"}}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
@@ -72,4 +78,28 @@ func TestBackendTLS(t *testing.T) {
 		c.setBackendTLS(test.ssl, test.backend)
 		wantEqual(t, test.name, visit(c.address(), "a.test", "/"), test.want)
 	}
+}
+
+func TestBackendSetTakesACertificateNameOrCABundlesButNotBoth(t *testing.T) {
+	c, root := newTLSCloud(t)
+	ssl := sdk.SslConfigurationDetails{
+		CertificateName: new("rsa"), TrustedCertificateAuthorityIds: []string{must(c.Certificates().AddCABundle(root.pem()))},
+	}
+	c.wantRefusals(refusalCase{"POST ~/backendSets", setJSON("s", `,"sslConfiguration":`+asJSON(ssl)), apierror.Invalid, "cannot go with"})
+}
+
+// keyless holds a certificate and its authority, but no private key.
+func keyless(name string, root *party) sdk.CreateCertificateDetails {
+	return sdk.CreateCertificateDetails{CertificateName: &name, PublicCertificate: new(root.pem()), CaCertificate: new(root.pem())}
+}
+
+func TestBundleWithNoKeyVerifiesBackendsAndServesNoListener(t *testing.T) {
+	c, root := newTLSCloud(t)
+	c.addCertificate(keyless("keyless", root))
+	ssl := &sdk.SslConfigurationDetails{CertificateName: new("keyless")}
+	c.setBackendTLS(ssl, serveTLS(t, root.rsaLeaf("b"), echoTarget))
+	wantEqual(t, "a trusted backend", visit(c.address(), "", "/"), "/")
+	c.setBackendTLS(ssl, serveTLS(t, newRoot("another").rsaLeaf("b"), echoTarget))
+	wantEqual(t, "an untrusted backend", visit(c.address(), "", "/"), "502")
+	c.wantRefusals(refusalCase{"POST ~/listeners", listenerJSON("l", 1, `,"sslConfiguration":`+asJSON(ssl)), apierror.Invalid, "no private key"})
 }

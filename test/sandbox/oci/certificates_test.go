@@ -82,8 +82,10 @@ func TestInvalidCertificates(t *testing.T) {
 		return refusalCase{"POST ~/certificates", body, apierror.Invalid, reason}
 	}
 	c.wantRefusals(
-		bad("", "", "", "caCertificate alone"),
-		bad(leaf.pem(), "", root.pem(), "with privateKey"),
+		bad("", "", "", "with privateKey, or caCertificate"),
+		bad(leaf.pem(), "", "", "with privateKey, or caCertificate"),
+		bad("", leaf.keyPEM(), root.pem(), "needs publicCertificate"),
+		bad("text", "", root.pem(), "the certificate: it is not valid PEM"),
 		bad("text", leaf.keyPEM(), "", "the certificate: it is not valid PEM"),
 		bad(leaf.pem()+root.pem()[:100], leaf.keyPEM(), "", "not valid PEM"),
 		bad(leaf.pem()+leaf.keyPEM(), leaf.keyPEM(), "", "not a CERTIFICATE"),

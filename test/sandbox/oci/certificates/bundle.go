@@ -27,14 +27,15 @@ func ParseBundle(publicCertificate, privateKey, passphrase, caCertificate string
 		if bundle.Authorities, err = parseCertificates(caCertificate); err != nil {
 			return Bundle{}, fmt.Errorf("caCertificate: %w", err)
 		}
-		if publicCertificate+privateKey+passphrase == "" {
-			return bundle, nil
-		}
 	}
-	if publicCertificate == "" || privateKey == "" {
-		return Bundle{}, errors.New("a bundle needs publicCertificate with privateKey, or caCertificate alone")
+	switch {
+	case publicCertificate != "" && privateKey != "":
+		bundle.KeyPair, err = parseKeyPair(publicCertificate, privateKey, passphrase, bundle.Authorities)
+	case caCertificate == "" || privateKey+passphrase != "":
+		err = errors.New("a bundle needs publicCertificate with privateKey, or caCertificate with no privateKey or passphrase")
+	case publicCertificate != "":
+		_, err = parseChain(publicCertificate) // With no key it serves nothing, and it is not trusted.
 	}
-	bundle.KeyPair, err = parseKeyPair(publicCertificate, privateKey, passphrase, bundle.Authorities)
 	return bundle, err
 }
 
@@ -42,7 +43,7 @@ func ParseBundle(publicCertificate, privateKey, passphrase, caCertificate string
 func parseKeyPair(chainPEM, keyPEM, passphrase string, issuers Authorities) (*tls.Certificate, error) {
 	chain, err := parseChain(chainPEM)
 	if err != nil {
-		return nil, fmt.Errorf("the certificate: %w", err)
+		return nil, err
 	}
 	plainKey, err := decryptKey([]byte(keyPEM), []byte(passphrase))
 	if err != nil {
@@ -61,14 +62,14 @@ func parseKeyPair(chainPEM, keyPEM, passphrase string, issuers Authorities) (*tl
 func parseChain(text string) ([]*x509.Certificate, error) {
 	chain, err := parseCertificates(text)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the certificate: %w", err)
 	}
 	if algorithm := chain[0].PublicKeyAlgorithm; algorithm != x509.RSA && algorithm != x509.ECDSA {
-		return nil, fmt.Errorf("its key must be RSA or ECDSA, not %s", algorithm)
+		return nil, fmt.Errorf("the certificate: its key must be RSA or ECDSA, not %s", algorithm)
 	}
 	for i, issuer := range chain[1:] {
 		if chain[i].CheckSignatureFrom(issuer) != nil {
-			return nil, fmt.Errorf("number %d of the chain is not signed by number %d", i+1, i+2)
+			return nil, fmt.Errorf("the certificate: number %d of the chain is not signed by number %d", i+1, i+2)
 		}
 	}
 	return chain, nil
