@@ -203,3 +203,27 @@ func TestLimits(t *testing.T) {
 		{"POST ~/routingPolicies", policyJSON("p", append(rules, ruleJSON("extra", anyPath, forward))...), exceeded, "not 201"},
 	}...)
 }
+
+func pathRules(count int) (rules []sdk.RoutingRule) {
+	for i := range count {
+		rules = append(rules, prefixRule(fmt.Sprint("r", i), "/", "default"))
+	}
+	return rules
+}
+
+func policyOf(rules ...sdk.RoutingRule) string {
+	return asJSON(sdk.CreateRoutingPolicyDetails{Name: new("p"), ConditionLanguageVersion: "V1", Rules: rules})
+}
+
+func TestSizeOfARoutingPolicy(t *testing.T) {
+	c := newActiveCloud(t)
+	ofLength := func(characters int) sdk.RoutingRule {
+		return prefixRule("r", strings.Repeat("é", characters-len("http.request.url.path sw ''")), "default")
+	}
+	c.addPolicy("most", pathRules(100)...)
+	c.addPolicy("longest", ofLength(4096))
+	c.wantRefusals([]refusalCase{
+		{"POST ~/routingPolicies", policyOf(pathRules(101)...), apierror.Invalid, "at most 100 rules, not 101"},
+		{"POST ~/routingPolicies", policyOf(ofLength(4097)), apierror.Invalid, "at most 4096 characters"},
+	}...)
+}

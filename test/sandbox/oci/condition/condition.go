@@ -10,7 +10,6 @@ package condition
 
 import (
 	"slices"
-	"strings"
 )
 
 // Condition is a parsed condition.
@@ -102,7 +101,18 @@ type literal struct {
 
 func (l literal) passes(test stringTest, value string) bool {
 	if l.ignoresCase {
-		return test(strings.ToLower(value), strings.ToLower(l.text))
+		return test(LowerASCII(value), LowerASCII(l.text))
 	}
 	return test(value, l.text)
+}
+
+// LowerASCII leaves every other byte as it is, which strings.ToLower does not.
+func LowerASCII(text string) string {
+	lower := []byte(text)
+	for i, letter := range lower {
+		if 'A' <= letter && letter <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
 }

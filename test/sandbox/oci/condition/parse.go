@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -14,8 +15,8 @@ const (
 
 // Parse parses the condition of one routing rule and checks the limits that apply to a rule.
 func Parse(text string) (Condition, error) {
-	if len(text) > maxLength {
-		return nil, fmt.Errorf("a condition is at most %d bytes long", maxLength)
+	if utf8.RuneCountInString(text) > maxLength {
+		return nil, fmt.Errorf("a condition is at most %d characters long", maxLength)
 	}
 	input, err := tokenize(text)
 	if err != nil {

@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -35,7 +36,7 @@ func NewRequest(r *http.Request) *Request {
 // RawPath returns the path as the client sent it, neither decoded nor normalised.
 func RawPath(r *http.Request) string {
 	if !strings.HasPrefix(r.RequestURI, "/") {
-		return r.URL.EscapedPath()
+		return cmp.Or(r.URL.RawPath, r.URL.EscapedPath())
 	}
 	path, _, _ := strings.Cut(r.RequestURI, "?")
 	return path

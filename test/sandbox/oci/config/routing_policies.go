@@ -10,7 +10,10 @@ import (
 	"troupe/test/sandbox/oci/condition"
 )
 
-const languageVersion = sdk.RoutingPolicyConditionLanguageVersionV1
+const (
+	languageVersion   = sdk.RoutingPolicyConditionLanguageVersionV1
+	maxRulesPerPolicy = 100
+)
 
 // RoutingPolicy returns one routing policy.
 func (c *Config) RoutingPolicy(name string) (sdk.RoutingPolicy, error) {
@@ -60,6 +63,7 @@ func (c *Config) checkRoutingPolicy(policy sdk.RoutingPolicy) error {
 	return cmp.Or(
 		requireOneOf("conditionLanguageVersion", string(policy.ConditionLanguageVersion), string(languageVersion)),
 		require(len(policy.Rules) > 0, "a policy needs at least one rule"),
+		require(len(policy.Rules) <= maxRulesPerPolicy, "a policy holds at most %d rules, not %d", maxRulesPerPolicy, len(policy.Rules)),
 		requireDistinct("rule", names),
 	)
 }

@@ -46,9 +46,14 @@ func (c *Config) RulesOf(listener sdk.Listener) (*ruleset.Rules, error) {
 func newRuleSet(name string, sent []sdk.Rule) sdk.RuleSet {
 	items := slices.Clone(sent)
 	for i, item := range items {
-		if redirect, isRedirect := item.(sdk.RedirectRule); isRedirect {
-			setDefault(&redirect.ResponseCode, 302)
-			items[i] = redirect
+		switch rule := item.(type) {
+		case sdk.RedirectRule:
+			setDefault(&rule.ResponseCode, 302)
+			items[i] = rule
+		case sdk.HttpHeaderRule:
+			setDefault(&rule.HttpLargeHeaderSizeInKB, ruleset.DefaultHeaderSizeInKB)
+			setDefault(&rule.AreInvalidCharactersAllowed, false)
+			items[i] = rule
 		}
 	}
 	return sdk.RuleSet{Name: &name, Items: items}

@@ -1,4 +1,4 @@
-// Package ruleset checks and runs the rules of rule sets: redirects, allow lists, and edits of headers.
+// Package ruleset checks and runs the rules of rule sets: redirects, allow lists, and edits and limits of headers.
 package ruleset
 
 import (
@@ -17,6 +17,7 @@ type Rules struct {
 	redirects         []redirect
 	request, response headerEdits
 	allowed           []netip.Prefix
+	limits            headerLimits
 }
 
 // Compile returns the rules, or the reason that OCI refuses them.
@@ -48,12 +49,12 @@ func (r *Rules) add(item sdk.Rule) error {
 		return r.response.extend(*rule.Header, valueOr(rule.Prefix, ""), valueOr(rule.Suffix, ""))
 	case sdk.AllowRule:
 		return r.addAllowed(rule)
+	case sdk.HttpHeaderRule:
+		return r.setHeaderLimits(rule)
 	case sdk.ControlAccessUsingHttpMethodsRule:
 		return apierror.NotEmulated("access control by method")
-	case sdk.IpBasedMaxConnectionsRule:
+	default: // IP_BASED_MAX_CONNECTIONS is the one action left.
 		return apierror.NotEmulated("connection limits")
-	default:
-		return apierror.NotEmulated("HTTP_HEADER rules")
 	}
 }
 

@@ -33,7 +33,7 @@ func (r *datagramRelay) serve() {
 			return
 		}
 		if s := r.sessionOf(client); s != nil {
-			s.markActive()
+			s.fromClient.restart()
 			_, _ = s.server.Write(buffer[:length])
 		}
 	}
@@ -69,7 +69,7 @@ func (r *datagramRelay) relayReplies(s *session, client netip.AddrPort) {
 		if err != nil {
 			return
 		}
-		s.markActive()
+		s.fromBackend.restart()
 		_, _ = r.socket.WriteToUDPAddrPort(buffer[:length], client)
 	}
 }

@@ -3,32 +3,56 @@ package traffic
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"net"
 	"time"
 )
 
-// flow is a TCP connection, or the datagrams of one client. Its context ends when it has been idle too long.
+var errIdle = errors.New("the idle timeout has passed")
+
+// flow is an HTTP request with its response, a TCP connection, or the datagrams of one client. Its
+// context ends, with the cause errIdle, when it has been idle too long.
 type flow struct {
 	context.Context
-	end         context.CancelFunc
-	idle        *time.Timer
-	idleTimeout time.Duration
+	cancel                  context.CancelCauseFunc
+	fromClient, fromBackend *idleTimer
 }
 
+// newFlow times each direction apart, as a load balancer's listener does.
 func newFlow(lifetime context.Context, idleTimeout time.Duration) *flow {
-	f := &flow{idleTimeout: idleTimeout}
-	f.Context, f.end = context.WithCancel(lifetime)
-	f.idle = time.AfterFunc(idleTimeout, f.end)
-	context.AfterFunc(f, func() { f.idle.Stop() })
+	f := newNetworkFlow(lifetime, idleTimeout)
+	f.fromBackend = f.newIdleTimer(idleTimeout)
 	return f
 }
 
-func (f *flow) markActive() { f.idle.Reset(f.idleTimeout) }
+// newNetworkFlow has one timer, which traffic in either direction restarts.
+func newNetworkFlow(lifetime context.Context, idleTimeout time.Duration) *flow {
+	f := &flow{}
+	f.Context, f.cancel = context.WithCancelCause(lifetime)
+	f.fromClient = f.newIdleTimer(idleTimeout)
+	f.fromBackend = f.fromClient
+	return f
+}
+
+func (f *flow) end() { f.cancel(nil) }
+
+type idleTimer struct {
+	timer   *time.Timer
+	timeout time.Duration
+}
+
+func (f *flow) newIdleTimer(timeout time.Duration) *idleTimer {
+	timer := time.AfterFunc(timeout, func() { f.cancel(errIdle) })
+	context.AfterFunc(f, func() { timer.Stop() })
+	return &idleTimer{timer, timeout}
+}
+
+func (t *idleTimer) restart() { t.timer.Reset(t.timeout) }
 
 // Write discards what it is given. With io.TeeReader, it makes reading count as activity.
-func (f *flow) Write(data []byte) (int, error) {
-	f.markActive()
+func (t *idleTimer) Write(data []byte) (int, error) {
+	t.restart()
 	return len(data), nil
 }
 
@@ -38,10 +62,10 @@ func (f *flow) splice(client, server net.Conn) {
 	stop := context.AfterFunc(f, func() { reset(client); reset(server) })
 	sent := make(chan struct{})
 	go func() {
-		f.pump(server, client)
+		f.pump(server, client, f.fromClient)
 		close(sent)
 	}()
-	f.pump(client, server)
+	f.pump(client, server, f.fromBackend)
 	<-sent
 	if stop() {
 		client.Close()
@@ -50,8 +74,8 @@ func (f *flow) splice(client, server net.Conn) {
 }
 
 // pump passes a half-close on, so that the other direction goes on working.
-func (f *flow) pump(to, from net.Conn) {
-	if _, err := io.Copy(to, io.TeeReader(from, f)); err != nil {
+func (f *flow) pump(to, from net.Conn, activity *idleTimer) {
+	if _, err := io.Copy(to, io.TeeReader(from, activity)); err != nil {
 		f.end()
 		return
 	}

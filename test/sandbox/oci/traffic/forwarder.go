@@ -174,7 +174,7 @@ func (f *Forwarder) place(at entrance, client netip.AddrPort) (started *flow, ba
 		return nil, ""
 	}
 	chosen := byHash(candidates, tuple(to.policy, at, client))
-	started = newFlow(context.Background(), to.idleTimeout)
+	started = newNetworkFlow(context.Background(), to.idleTimeout)
 	f.flows[started] = placement{at, to.setName, chosen.address}
 	context.AfterFunc(started, func() {
 		f.mutex.Lock()

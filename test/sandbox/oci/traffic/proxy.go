@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/netip"
@@ -14,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"troupe/test/sandbox/oci/condition"
 	"troupe/test/sandbox/oci/config"
@@ -27,6 +24,8 @@ func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !l.speaksLike(r) {
 		w.Header().Set("Connection", "close")
 		replyWithStatus(w, http.StatusBadRequest)
+	} else if status := l.ruleSets.OversizeStatus(r); status != 0 {
+		replyWithStatus(w, status)
 	} else if !l.ruleSets.Allows(netip.MustParseAddrPort(r.RemoteAddr).Addr()) {
 		replyWithStatus(w, http.StatusForbidden)
 	} else if l.protocol == config.GRPC && !isGRPC(r) {
@@ -35,6 +34,7 @@ func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Location", location)
 		replyWithStatus(w, status)
 	} else {
+		l.ruleSets.DropInvalidHeaders(r.Header)
 		l.forward(w, r, l.routeFor(r))
 	}
 }
@@ -76,55 +76,33 @@ func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
 	}
 	chosen.inFlight.Add(1)
 	defer chosen.inFlight.Add(-1)
-	ctx, hangUp := context.WithCancel(r.Context())
-	defer hangUp()
+	f := newFlow(r.Context(), l.idleTimeout)
+	defer f.end()
+	watched, release := f.watchRequest(w, r)
+	defer release()
 
 	w.Header()["Content-Type"] = nil // Or net/http guesses one when the backend sends none.
 	proxy := httputil.ReverseProxy{
-		Transport:    to.transport,
+		Transport:    to,
 		ErrorHandler: replyToBackendError,
 		Rewrite: func(request *httputil.ProxyRequest) {
-			request.Out.URL = urlAsSent(request.In, to.scheme, chosen.address)
+			request.Out.URL = to.urlAsSent(request.In, chosen.address)
 			keepUntilSent(request.Out)
 			dropUpgradeUnlessWebSocket(request.Out.Header)
 			l.ruleSets.EditRequest(request.Out.Header)
 			setForwardingHeaders(request.Out.Header, request.In, l.port)
 		},
 		ModifyResponse: func(response *http.Response) error {
+			if !l.ruleSets.FitsResponse(response.Header) {
+				return errors.New("a header line is too long")
+			}
 			l.ruleSets.EditResponse(response.Header)
 			to.pool.persistence.mark(response, r, chosen)
-			response.Body = untilIdle(ctx, response.Body, l.idleTimeout, hangUp)
+			f.watchResponse(response)
 			return nil
 		},
 	}
-	proxy.ServeHTTP(w, r.WithContext(ctx))
-}
-
-// untilIdle hangs up once the backend has sent nothing for the timeout. What the client sends does not count.
-func untilIdle(ctx context.Context, body io.ReadCloser, timeout time.Duration, hangUp func()) io.ReadCloser {
-	f := newFlow(ctx, timeout)
-	context.AfterFunc(f, hangUp)
-	if upgraded, isUpgraded := body.(io.WriteCloser); isUpgraded {
-		return struct {
-			io.Reader
-			io.WriteCloser
-		}{io.TeeReader(body, f), upgraded}
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{io.TeeReader(body, f), body}
-}
-
-// urlAsSent aims the request at a backend and keeps net/http from encoding its path afresh.
-func urlAsSent(r *http.Request, scheme, backendAddress string) *url.URL {
-	target := *r.URL
-	target.Scheme, target.Host = scheme, backendAddress
-	// An opaque path that starts with two slashes would be read as an authority.
-	if path := condition.RawPath(r); !strings.HasPrefix(path, "//") {
-		target.Opaque = path
-	}
-	return &target
+	proxy.ServeHTTP(w, watched)
 }
 
 // dropUpgradeUnlessWebSocket keeps a client and a backend from agreeing on h2c between themselves.
@@ -146,10 +124,11 @@ func setForwardingHeaders(out http.Header, r *http.Request, port int) {
 	out["Forwarded"] = r.Header["Forwarded"] // ReverseProxy drops it; to OCI it is like any other.
 }
 
-func replyToBackendError(w http.ResponseWriter, _ *http.Request, err error) {
-	networkError, isNetworkError := errors.AsType[*net.OpError](err)
-	connected := !isNetworkError || networkError.Op != "dial"
-	if connected && errors.Is(err, context.DeadlineExceeded) {
+func replyToBackendError(w http.ResponseWriter, r *http.Request, _ error) {
+	if r.Context().Err() != nil && r.ProtoMajor == 1 && r.ContentLength != 0 {
+		w.Header().Set("Connection", "close") // The flow's end has interrupted reading from it.
+	}
+	if errors.Is(context.Cause(r.Context()), errIdle) {
 		replyWithStatus(w, http.StatusGatewayTimeout)
 		return
 	}

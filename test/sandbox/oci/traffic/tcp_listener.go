@@ -57,13 +57,13 @@ func (l *listener) serveTCP(lifetime context.Context, client net.Conn) {
 	f.splice(client, server)
 }
 
-func (r route) connect(f *flow, address string) (net.Conn, error) {
-	plain, err := r.transport.DialContext(f, "tcp", address)
+func (r route) connect(ctx context.Context, address string) (net.Conn, error) {
+	plain, err := r.transport.DialContext(ctx, "tcp", address)
 	if err != nil || r.scheme == schemeOf(false) {
 		return plain, err
 	}
 	secure := tls.Client(plain, r.transport.TLSClientConfig)
-	if err := secure.HandshakeContext(f); err != nil {
+	if err := secure.HandshakeContext(ctx); err != nil {
 		plain.Close()
 		return nil, err
 	}

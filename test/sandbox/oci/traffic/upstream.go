@@ -35,7 +35,7 @@ func newUpstream(source vcn.Interface) *upstream {
 	return &upstream{source, map[transportKey]*http.Transport{}, map[string]*atomic.Int64{}}
 }
 
-// transport returns the connections for listeners that wait this long for a backend to answer.
+// transport returns the connections for listeners that wait this long for a backend's handshake.
 // They are plain if settings is nil.
 func (u *upstream) transport(idleTimeout time.Duration, http2 bool, settings *config.TLS) *http.Transport {
 	key := transportKey{idleTimeout: idleTimeout, http2: http2}
@@ -60,13 +60,12 @@ func dialerFrom(source vcn.Interface) dialer {
 
 func newTransport(source vcn.Interface, idleTimeout time.Duration, http2 bool, settings *config.TLS) *http.Transport {
 	transport := &http.Transport{
-		DialContext:           dialerFrom(source),
-		TLSHandshakeTimeout:   idleTimeout,
-		ResponseHeaderTimeout: idleTimeout,
-		IdleConnTimeout:       backendKeepAlive,
-		MaxIdleConnsPerHost:   idleConnsPerBackend,
-		DisableCompression:    true, // Or net/http adds an Accept-Encoding of its own.
-		Protocols:             new(http.Protocols),
+		DialContext:         dialerFrom(source),
+		TLSHandshakeTimeout: idleTimeout,
+		IdleConnTimeout:     backendKeepAlive,
+		MaxIdleConnsPerHost: idleConnsPerBackend,
+		DisableCompression:  true, // Or net/http adds an Accept-Encoding of its own.
+		Protocols:           new(http.Protocols),
 	}
 	transport.Protocols.SetHTTP1(!http2)
 	transport.Protocols.SetHTTP2(http2)
