@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/identity"
@@ -19,9 +22,10 @@ import (
 
 const (
 	// No DNS server knows a .test name, so a client that ignored the proxy would reach nothing.
-	realm       = "oci.test"
-	ociHost     = "iaas." + control.Region + "." + realm
-	networkHost = "network-load-balancer-api." + control.Region + ".oci." + realm
+	realm            = "oci.test"
+	ociHost          = "iaas." + control.Region + "." + realm
+	networkHost      = "network-load-balancer-api." + control.Region + ".oci." + realm
+	certificatesHost = "certificatesmanagement." + control.Region + ".oci." + realm
 )
 
 // cloud is the emulator as an unmodified OCI client finds it: by its usual name, through an HTTPS proxy.
@@ -46,19 +50,31 @@ func (s *sandbox) startCloud(context.Context) error {
 		}),
 	}
 	authority := pki.NewAuthority("Sandbox OCI")
-	endpoint, err := serve(s.cloud.emulator.SignedAPI(), authority.ServerConfig(ociHost))
+	endpoints, err := s.cloud.serveAPIs(authority)
 	if err != nil {
 		return err
 	}
-	networkEndpoint, err := serve(s.cloud.emulator.SignedNetworkAPI(), authority.ServerConfig(networkHost))
-	if err != nil {
-		return err
-	}
-	endpoints := map[string]string{ociHost + ":443": endpoint, networkHost + ":443": networkEndpoint}
 	if s.cloud.proxyAddress, err = serve(tunnelTo(endpoints), nil); err != nil {
 		return err
 	}
 	return errors.Join(s.cloud.startIdentity(authority), os.WriteFile(s.cloud.authorityFile, authority.PEM(), 0o600))
+}
+
+// serveAPIs returns the address on loopback that stands for each "host:443".
+func (c *cloud) serveAPIs(authority *pki.Authority) (map[string]string, error) {
+	endpoints := map[string]string{}
+	for host, api := range map[string]http.Handler{
+		ociHost:          c.emulator.SignedAPI(),
+		networkHost:      c.emulator.SignedNetworkAPI(),
+		certificatesHost: c.emulator.SignedCertificatesAPI(),
+	} {
+		endpoint, err := serve(api, authority.ServerConfig(host))
+		if err != nil {
+			return nil, err
+		}
+		endpoints[host+":443"] = endpoint
+	}
+	return endpoints, nil
 }
 
 // startIdentity serves the sources of credentials, all on loopback.
@@ -84,7 +100,7 @@ func tunnelTo(endpoints map[string]string) http.HandlerFunc {
 		endpoint, known := endpoints[r.Host]
 		if r.Method != http.MethodConnect || !known {
 			log.Printf("the HTTPS proxy refused %s %s", r.Method, r.Host)
-			http.Error(w, "the sandbox's proxy serves only CONNECT "+ociHost+":443 and "+networkHost+":443", http.StatusForbidden)
+			http.Error(w, "the sandbox's proxy serves only CONNECT "+strings.Join(slices.Sorted(maps.Keys(endpoints)), ", "), http.StatusForbidden)
 			return
 		}
 		client, buffered, err := http.NewResponseController(w).Hijack()

@@ -46,6 +46,11 @@ func (c Client) CallNetworkAPI(method, path string, body any) (http.Header, []by
 	return c.Call(method, "/oci/api/20200501"+path, body)
 }
 
+// CallCertificatesAPI is the same for the Certificates Management API, with a path such as /caBundles.
+func (c Client) CallCertificatesAPI(method, path string, body any) (http.Header, []byte, error) {
+	return c.Call(method, "/oci/api/20210224"+path, body)
+}
+
 // ReservedIPs lists the emulator's pool.
 func (c Client) ReservedIPs() ([]oci.ReservedIP, error) {
 	return get[[]oci.ReservedIP](c, "/oci/reserved-ips")

@@ -42,6 +42,7 @@ func (c Client) RotateCertificate(id, certificatePEM, privateKeyPEM string) erro
 }
 
 // AddCABundle imports authorities into the Certificates service, and returns the bundle's OCID.
+// The bundle is in the compartment CompartmentID.
 func (c Client) AddCABundle(caBundlePEM string) (string, error) {
 	added, err := exchange[identified](c, http.MethodPost, "/oci/ca-bundles", caBundleRequest{caBundlePEM})
 	return added.ID, err
@@ -66,7 +67,7 @@ func (s *Server) routeTenancy(routes *http.ServeMux) {
 		return id, service.RotateCertificate(id, sent.CertificatePEM, sent.PrivateKeyPEM)
 	}))
 	routes.Handle("POST /oci/ca-bundles", answerWithID(func(_ string, sent caBundleRequest) (string, error) {
-		return service.AddCABundle(sent.CABundlePEM)
+		return s.Cloud.AddCABundle(CompartmentID, sent.CABundlePEM)
 	}))
 	routes.Handle("PUT /oci/limits", action(s.setLimits))
 	routes.Handle("PUT /oci/rate-limit", action(s.setRateLimit))

@@ -58,6 +58,11 @@ func TestCertificatesService(t *testing.T) {
 	if len(cloud.Certificates().CABundle(id)) != 1 {
 		t.Errorf("%q names no CA bundle", id)
 	}
+	_, bundle, err := client.CallCertificatesAPI(http.MethodGet, "/caBundles/"+id, nil)
+	wantError(t, err, "")
+	if !bytes.Contains(bundle, []byte(`"lifecycleState":"ACTIVE"`)) {
+		t.Errorf("the API shows the bundle as %s", bundle)
+	}
 }
 
 func TestLimits(t *testing.T) {

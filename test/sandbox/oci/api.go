@@ -41,9 +41,17 @@ func (c *call) isPublicIPLookup() bool {
 }
 
 type reply struct {
-	status                                    int
-	body                                      any
-	etag, nextPage, workRequestID, retryAfter string
+	status                     int
+	body                       any
+	etag, nextPage, retryAfter string
+	workRequest                *workRequest // Nil unless a mutation was accepted.
+}
+
+func (r reply) workRequestID() string {
+	if r.workRequest == nil || !r.workRequest.owner.kind.hasWorkRequests {
+		return ""
+	}
+	return r.workRequest.id
 }
 
 func refusal(err error) reply {
@@ -52,7 +60,7 @@ func refusal(err error) reply {
 }
 
 func (e *Emulator) serveUnsigned(w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, host: host{loadBalancers: true, networkLoadBalancers: true}, arrived: time.Now(), caller: consoleCaller}
+	c := &call{Request: r, host: everyHost, arrived: time.Now(), caller: consoleCaller}
 	if err := c.readBody(w); err != nil {
 		e.respond(w, c, refusal(err))
 		return
@@ -150,7 +158,7 @@ func (e *Emulator) respond(w http.ResponseWriter, c *call, answer reply) {
 	e.journal.record(c, answer.status)
 	for name, value := range map[string]string{
 		"opc-request-id":      requestID(c),
-		"opc-work-request-id": answer.workRequestID,
+		"opc-work-request-id": answer.workRequestID(),
 		"opc-next-page":       answer.nextPage,
 		"retry-after":         answer.retryAfter,
 		"etag":                answer.etag,

@@ -64,7 +64,7 @@ func TestBackendTLS(t *testing.T) {
 		{"the wrong authority", &ssl{CertificateName: new("wrong")}, near, "502"},
 		{"unverified", withCertificate("wrong", rsaOnlySuite), near, ok},
 		{"a bundle with a key", withCertificate("rsa", rsaOnlySuite), near, ok},
-		{"a CA bundle", &ssl{TrustedCertificateAuthorityIds: []string{must(c.Certificates().AddCABundle(root.pem()))}}, near, ok},
+		{"a CA bundle", &ssl{TrustedCertificateAuthorityIds: []string{must(c.AddCABundle(compartment, root.pem()))}}, near, ok},
 		{"within the depth", &ssl{CertificateName: new("several"), VerifyDepth: new(2)}, distant, ok},
 		{"past the depth", &ssl{CertificateName: new("several")}, distant, "502"},
 		{"an intermediate alone", &ssl{CertificateName: new("rootless"), VerifyDepth: new(2)}, distant, "502"},
@@ -83,7 +83,7 @@ func TestBackendTLS(t *testing.T) {
 func TestBackendSetTakesACertificateNameOrCABundlesButNotBoth(t *testing.T) {
 	c, root := newTLSCloud(t)
 	ssl := sdk.SslConfigurationDetails{
-		CertificateName: new("rsa"), TrustedCertificateAuthorityIds: []string{must(c.Certificates().AddCABundle(root.pem()))},
+		CertificateName: new("rsa"), TrustedCertificateAuthorityIds: []string{must(c.AddCABundle(compartment, root.pem()))},
 	}
 	c.wantRefusals(refusalCase{"POST ~/backendSets", setJSON("s", `,"sslConfiguration":`+asJSON(ssl)), apierror.Invalid, "cannot go with"})
 }

@@ -4,7 +4,8 @@
 // This package is the control plane. A request passes through api.go to one of operations.go; a
 // mutation then waits in its load balancer's queue (work_requests.go), and at the end of its turn
 // changes the configuration (package config) and the data plane (package traffic) together. The files
-// named network_* hold what the Network Load Balancer does differently.
+// named network_* hold what the Network Load Balancer does differently, and ca_bundles.go the part of the
+// Certificates service that is served.
 package oci
 
 import (
@@ -59,9 +60,10 @@ type Emulator struct {
 	writeTime            time.Duration
 	addresses            addressBook
 	limits               map[string]Limits // By compartment.
-	resources            []*resource       // Of both kinds, oldest first. Deleted ones stay.
+	resources            []*resource       // Of every kind, oldest first. Deleted ones stay.
 	loadBalancers        []*loadBalancer
 	networkLoadBalancers []*networkLoadBalancer
+	caBundles            []*caBundle
 	workRequests         map[string]*workRequest
 	retryTokens          map[string]retryRecord
 }
@@ -90,7 +92,7 @@ func New(options Options) *Emulator {
 // know the holder of each by its Caller.
 func (e *Emulator) Keyring() *signature.Keyring { return &e.keys }
 
-// Certificates stands in for the Certificates service, whose own API is not served.
+// Certificates holds the certificates of the Certificates service, for which no API is served.
 func (e *Emulator) Certificates() *certificates.Service { return e.certificates }
 
 // SignedAPI serves the paths under /20170115/, and the look-ups of public IPs and subnets, as OCI does.
@@ -101,7 +103,10 @@ func (e *Emulator) SignedNetworkAPI() http.Handler {
 	return e.signedAPI(host{networkLoadBalancers: true})
 }
 
-// UnsignedAPI serves the paths of both to the caller "console", with no signature and no faults.
+// SignedCertificatesAPI serves the CA bundles under /20210224/, which OCI has on a third host.
+func (e *Emulator) SignedCertificatesAPI() http.Handler { return e.signedAPI(host{certificates: true}) }
+
+// UnsignedAPI serves the paths of all three to the caller "console", with no signature and no faults.
 func (e *Emulator) UnsignedAPI() http.Handler { return http.HandlerFunc(e.serveUnsigned) }
 
 // Writes returns every attempt at a mutation, refused ones too, in the order they were answered.

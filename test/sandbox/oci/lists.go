@@ -65,27 +65,37 @@ func (e *Emulator) listLoadBalancers(c *call) (reply, error) {
 
 func filterAndSort[Balancer eitherKind, View any](balancers []Balancer, query url.Values, view func(Balancer) View) *listing[View] {
 	byName := strings.EqualFold(query.Get("sortBy"), "displayName")
-	list := &listing[View]{
-		pageSize:   loadBalancersPerPage,
-		descending: query.Get("sortOrder") == "DESC" || (!query.Has("sortOrder") && !byName),
-	}
+	list := newSortedListing[View](loadBalancersPerPage, query, byName)
 	for position, lb := range balancers {
-		key := positionKey(position)
-		if byName {
-			key = lb.displayName() + "\x00" + key
-		}
-		if passesFilters(lb, query) {
-			list.add(key, view(lb))
+		if passesFilters(query, map[string]string{
+			"compartmentId": lb.shared().compartmentID, "displayName": lb.displayName(), "lifecycleState": lb.shared().state,
+		}) {
+			list.add(sortKey(byName, lb.displayName(), position), view(lb))
 		}
 	}
 	return list
 }
 
-func passesFilters(lb eitherKind, query url.Values) bool {
-	passes := func(name, value string) bool { return !query.Has(name) || query.Get(name) == value }
-	return passes("compartmentId", lb.shared().compartmentID) &&
-		passes("displayName", lb.displayName()) &&
-		passes("lifecycleState", lb.shared().state)
+// newSortedListing goes up by name, or else from the newest, unless sortOrder says otherwise.
+func newSortedListing[Item any](pageSize int, query url.Values, byName bool) *listing[Item] {
+	return &listing[Item]{pageSize: pageSize, descending: query.Get("sortOrder") == "DESC" || (!query.Has("sortOrder") && !byName)}
+}
+
+func sortKey(byName bool, name string, position int) string {
+	if byName {
+		return name + "\x00" + positionKey(position)
+	}
+	return positionKey(position)
+}
+
+// passesFilters takes an item's fields by the names of the parameters that filter on them.
+func passesFilters(query url.Values, fields map[string]string) bool {
+	for name, value := range fields {
+		if query.Has(name) && query.Get(name) != value {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *Emulator) listWorkRequests(c *call) (reply, error) {

@@ -91,7 +91,7 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lb := &loadBalancer{resource: e.newResource(loadBalancerKind, *details.CompartmentId, initial.SubnetIds[0], leased)}
+	lb := &loadBalancer{resource: e.addResourceInSubnet(loadBalancerKind, *details.CompartmentId, initial.SubnetIds[0], leased)}
 	lb.balancer = traffic.New(leased.address, lb.source, lb.monitor)
 	lb.stopTraffic = lb.balancer.Close
 	lb.config = initial.WithDefaultTags(c.caller, lb.created)

@@ -98,7 +98,7 @@ func (e *Emulator) createNetworkLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lb := &networkLoadBalancer{resource: e.newResource(networkKind, *details.CompartmentId, *details.SubnetId, leases...), config: initial}
+	lb := &networkLoadBalancer{resource: e.addResourceInSubnet(networkKind, *details.CompartmentId, *details.SubnetId, leases...), config: initial}
 	lb.forwarder = traffic.NewForwarder(addressesOf(leases), lb.source, lb.monitor)
 	lb.stopTraffic = lb.forwarder.Close
 	lb.updated = lb.created

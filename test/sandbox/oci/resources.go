@@ -14,7 +14,7 @@ import (
 const (
 	stateCreating = "CREATING"
 	stateActive   = "ACTIVE"
-	stateUpdating = "UPDATING" // Of a network load balancer only.
+	stateUpdating = "UPDATING" // Never of a load balancer.
 	stateFailed   = "FAILED"
 	stateDeleting = "DELETING"
 	stateDeleted  = "DELETED"
@@ -24,16 +24,19 @@ const (
 )
 
 type kind struct {
-	name           string // As in an OCID.
-	acceptedStatus int
+	name            string // As in an OCID.
+	acceptedStatus  int
+	hasWorkRequests bool // Whether its API shows them.
 }
 
 var (
-	loadBalancerKind = kind{"loadbalancer", http.StatusNoContent}
-	networkKind      = kind{"networkloadbalancer", http.StatusAccepted}
+	loadBalancerKind = kind{"loadbalancer", http.StatusNoContent, true}
+	networkKind      = kind{"networkloadbalancer", http.StatusAccepted, true}
+	caBundleKind     = kind{"cabundle", http.StatusNoContent, false}
 )
 
-// resource is what a load balancer and a network load balancer have in common.
+// resource is what a load balancer and a network load balancer have in common. A CA bundle uses
+// its identity, state and queue.
 type resource struct {
 	kind          kind
 	id            string
@@ -60,20 +63,17 @@ type eitherKind interface {
 
 func (r *resource) shared() *resource { return r }
 
-func (e *Emulator) newResource(of kind, compartmentID, subnetID string, leases ...lease) *resource {
-	source := e.network.Attach(subnetID)
-	r := &resource{
-		kind:          of,
-		id:            e.newOCID(of.name),
-		compartmentID: compartmentID,
-		privateIPID:   e.newOCID("privateip"),
-		created:       time.Now().UTC(),
-		leases:        leases,
-		monitor:       e.health.NewMonitor(source),
-		source:        source,
-	}
+func (e *Emulator) addResource(of kind, compartmentID string) *resource {
+	r := &resource{kind: of, id: e.newOCID(of.name), compartmentID: compartmentID, created: time.Now().UTC()}
 	r.enter(stateCreating)
 	e.resources = append(e.resources, r)
+	return r
+}
+
+func (e *Emulator) addResourceInSubnet(of kind, compartmentID, subnetID string, leases ...lease) *resource {
+	r := e.addResource(of, compartmentID)
+	r.privateIPID, r.leases, r.source = e.newOCID("privateip"), leases, e.network.Attach(subnetID)
+	r.monitor = e.health.NewMonitor(r.source)
 	return r
 }
 

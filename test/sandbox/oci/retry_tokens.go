@@ -34,14 +34,15 @@ func (e *Emulator) runOnce(run operation, c *call) (reply, error) {
 	}
 	answer, err := run(e, c)
 	if err == nil {
-		e.retryTokens[token] = retryRecord{fingerprint(c), e.workRequests[answer.workRequestID]}
+		e.retryTokens[token] = retryRecord{fingerprint(c), answer.workRequest}
 	}
 	return answer, err
 }
 
 func takesRetryToken(c *call) bool {
 	_, isNetworkLoadBalancer := matchPath(networkPrefix+nlbPath, c.URL.Path)
-	return c.Method == http.MethodPost || (c.Method == http.MethodPut && !isNetworkLoadBalancer)
+	_, isCABundle := matchPath(certificatesPrefix+caBundlePath, c.URL.Path)
+	return c.Method == http.MethodPost || (c.Method == http.MethodPut && !isNetworkLoadBalancer && !isCABundle)
 }
 
 func (r retryRecord) replay(c *call) (reply, error) {
@@ -49,7 +50,7 @@ func (r retryRecord) replay(c *call) (reply, error) {
 		return reply{}, apierror.VoidRetryToken.Errorf("the retry token was first used for a different request")
 	}
 	if r.outcome.owner.state == stateDeleted {
-		return reply{}, apierror.VoidRetryToken.Errorf("the retry token was used for a load balancer that is now deleted")
+		return reply{}, apierror.VoidRetryToken.Errorf("the retry token was used for a resource that is now deleted")
 	}
 	return accepted(r.outcome), nil
 }

@@ -7,14 +7,17 @@ import (
 	"troupe/test/sandbox/oci/apierror"
 )
 
-// The versions of the two APIs, with which their paths start.
+// The versions of the APIs, with which their paths start.
 const (
-	apiPrefix     = "/20170115"
-	networkPrefix = "/20200501"
+	apiPrefix          = "/20170115"
+	networkPrefix      = "/20200501"
+	certificatesPrefix = "/20210224"
 )
 
 // host is the APIs that one hostname serves.
-type host struct{ loadBalancers, networkLoadBalancers bool }
+type host struct{ loadBalancers, networkLoadBalancers, certificates bool }
+
+var everyHost = host{loadBalancers: true, networkLoadBalancers: true, certificates: true}
 
 // operation answers one call. The emulator is locked while it runs.
 type operation func(*Emulator, *call) (reply, error)
@@ -32,6 +35,8 @@ func (e *Emulator) dispatch(c *call) (reply, error) {
 	switch {
 	case c.host.networkLoadBalancers && strings.HasPrefix(c.URL.Path, networkPrefix):
 		return e.dispatchAmong(networkPrefix, networkRoutes, c)
+	case c.host.certificates && strings.HasPrefix(c.URL.Path, certificatesPrefix):
+		return e.dispatchAmong(certificatesPrefix, certificatesRoutes, c)
 	case !c.host.loadBalancers:
 		return reply{}, unknownPath(c)
 	case c.isPublicIPLookup():

@@ -192,7 +192,7 @@ func TestClientCertificates(t *testing.T) {
 	byName := &sdk.SslConfigurationDetails{CertificateName: new("mutual"), CipherSuiteName: new(modernSuite)}
 	byID := &sdk.SslConfigurationDetails{
 		CertificateIds:                 []string{must(c.Certificates().AddCertificate(server.pem(), server.keyPEM()))},
-		TrustedCertificateAuthorityIds: []string{must(c.Certificates().AddCABundle(clients.pem()))},
+		TrustedCertificateAuthorityIds: []string{must(c.AddCABundle(compartment, clients.pem()))},
 		CipherSuiteName:                new("oci-tls-13-recommended-ssl-cipher-suite-v1"), Protocols: []string{"TLSv1.3"},
 	}
 	visitAs := func(client *party) string {
@@ -265,7 +265,7 @@ func TestInvalidTLS(t *testing.T) {
 	c.addHostname("shop", "shop.test")
 	c.setListener("HTTP", withCertificate("rsa", http2Suite))
 	c.setBackendTLS(&sdk.SslConfigurationDetails{CertificateName: new("ca")})
-	id, caID := must(c.Certificates().AddCertificate(root.pem(), root.keyPEM())), must(c.Certificates().AddCABundle(root.pem()))
+	id, caID := must(c.Certificates().AddCertificate(root.pem(), root.keyPEM())), must(c.AddCABundle(compartment, root.pem()))
 
 	const rsa, forHTTP2 = `,"certificateName":"rsa"`, `,"cipherSuiteName":"` + http2Suite + `"`
 	ssl := func(fields string) string { return `,"sslConfiguration":{"verifyPeerCertificate":false` + fields + `}` }

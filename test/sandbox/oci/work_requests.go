@@ -45,7 +45,7 @@ func accepted(request *workRequest) reply {
 	if request.answer != nil {
 		answer = request.answer()
 	}
-	answer.workRequestID = request.id
+	answer.workRequest = request
 	return answer
 }
 

@@ -4,10 +4,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 )
-
-const maxCABundleLength = 51200
 
 // ErrUnknownID says that the service holds no such certificate.
 var ErrUnknownID = errors.New("there is no certificate with that id")
@@ -19,11 +18,17 @@ type Service struct {
 	mutex     sync.Mutex
 	keyPairs  map[string]*tls.Certificate
 	caBundles map[string]Authorities
+	inactive  map[string]string
 }
 
 // NewService returns an empty service.
 func NewService(newOCID func(resourceType string) string) *Service {
-	return &Service{newOCID: newOCID, keyPairs: map[string]*tls.Certificate{}, caBundles: map[string]Authorities{}}
+	return &Service{
+		newOCID:   newOCID,
+		keyPairs:  map[string]*tls.Certificate{},
+		caBundles: map[string]Authorities{},
+		inactive:  map[string]string{},
+	}
 }
 
 // AddCertificate imports a chain, leaf first, and its key.
@@ -51,20 +56,44 @@ func (s *Service) storeKeyPair(id, certificatePEM, privateKeyPEM string) error {
 	return nil
 }
 
-// AddCABundle imports one or more authorities.
-func (s *Service) AddCABundle(caBundlePEM string) (id string, err error) {
-	if len(caBundlePEM) > maxCABundleLength {
-		return "", fmt.Errorf("a CA bundle is at most %d characters long", maxCABundleLength)
-	}
+// ParseAuthorities reads the PEM of a CA bundle.
+func ParseAuthorities(caBundlePEM string) (Authorities, error) {
 	authorities, err := parseCertificates(caBundlePEM)
 	if err != nil {
-		return "", fmt.Errorf("the CA bundle: %w", err)
+		return nil, fmt.Errorf("the CA bundle: %w", err)
 	}
-	id = s.newOCID("cabundle")
+	return authorities, nil
+}
+
+// SetCABundle stores or replaces the authorities of a bundle.
+func (s *Service) SetCABundle(id string, authorities Authorities) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.caBundles[id] = authorities
-	return id, nil
+}
+
+// SetCABundleState records the lifecycleState of a bundle.
+func (s *Service) SetCABundleState(id, state string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.inactive[id] = state; state == "ACTIVE" {
+		delete(s.inactive, id)
+	}
+}
+
+// RemoveCABundle forgets a bundle.
+func (s *Service) RemoveCABundle(id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	delete(s.caBundles, id)
+	delete(s.inactive, id)
+}
+
+// InactiveCABundles returns the state of each bundle that exists and is not ACTIVE, by id.
+func (s *Service) InactiveCABundles() map[string]string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return maps.Clone(s.inactive)
 }
 
 // KeyPair returns the current version of a certificate, or nil.

@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
+	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/certificates"
 )
 
@@ -36,10 +37,26 @@ func (c *Config) Apply(edit Edit) (*Config, error) {
 	if err := edit(draft); err != nil {
 		return nil, err
 	}
-	if err := draft.check(); err != nil {
+	// The objections come first, since they say better why a CA bundle has no authorities.
+	if err := cmp.Or(draft.checkNewObjections(c), draft.check()); err != nil {
 		return nil, err
 	}
 	return draft, nil
+}
+
+// objections are the reasons for a refusal that can arise with no edit, as a CA bundle changes state.
+func (c *Config) objections() []string { return c.objectToInactiveCABundles() }
+
+// checkNewObjections lets a load balancer keep what it holds already. Otherwise it would refuse
+// every change, even those that lead away from it.
+func (c *Config) checkNewObjections(before *Config) error {
+	standing := before.objections()
+	for _, objection := range c.objections() {
+		if !slices.Contains(standing, objection) {
+			return apierror.Invalid.Errorf("%s", objection)
+		}
+	}
+	return nil
 }
 
 func (c *Config) clone() *Config {
