@@ -49,6 +49,9 @@ func (s *sandbox) startCloud(context.Context) error {
 			Region:        control.Region,
 		}),
 	}
+	if err := s.cloud.emulator.SetOpposites("", s.opposites...); err != nil {
+		return err
+	}
 	authority := pki.NewAuthority("Sandbox OCI")
 	endpoints, err := s.cloud.serveAPIs(authority)
 	if err != nil {

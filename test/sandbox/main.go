@@ -13,6 +13,7 @@ import (
 
 	"troupe/test/sandbox/checkout"
 	"troupe/test/sandbox/isolate"
+	"troupe/test/sandbox/oci/opposite"
 )
 
 const usage = `Usage:
@@ -22,6 +23,7 @@ const usage = `Usage:
 Flags:
   --replicas N       copies of the controller (default 2)
   --write-time TIME  how long a change to a load balancer takes (default 100ms)
+  --opposite NAME    turn round one of the emulator's assumptions about OCI; may be repeated
   --fallback         add the fallback proxy, whose Pods run "build/troupe fallback" and HAProxy
   --take-over        let the controller take over the Gateways of oke-gateway-api
   --ec2              add moto as EC2, and turn the controller's EC2 module on
@@ -42,6 +44,7 @@ type options struct {
 	checkout     checkout.Checkout
 	replicaCount int
 	writeTime    time.Duration
+	opposites    []string
 	withFallback bool
 	takesOver    bool
 	withEC2      bool
@@ -104,6 +107,10 @@ func parseFlags(subcommand string, args []string) (o options, err error) {
 	flags.SetOutput(io.Discard)
 	flags.IntVar(&o.replicaCount, "replicas", 2, "")
 	flags.DurationVar(&o.writeTime, "write-time", 100*time.Millisecond, "")
+	flags.Func("opposite", "", func(name string) error {
+		o.opposites = append(o.opposites, name)
+		return opposite.Check(name)
+	})
 	flags.BoolVar(&o.withFallback, "fallback", false, "")
 	flags.BoolVar(&o.takesOver, "take-over", false, "")
 	flags.BoolVar(&o.withEC2, "ec2", false, "")

@@ -82,6 +82,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"run":                        "needs a command",
 		"run --replicas -1 true":     "must not be negative",
 		"run --write-time soon true": "write-time",
+		"run --opposite none true":   "no opposite",
 		"demo --replicas 0":          "needs a replica",
 	} {
 		command, _ := sandboxCommand(t, strings.Fields(arguments)...)

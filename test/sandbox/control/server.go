@@ -20,6 +20,7 @@ import (
 	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/replica"
 )
 
@@ -54,6 +55,8 @@ func (s *Server) Handler() http.Handler {
 	routes.HandleFunc("DELETE /oci/credentials/{caller}", s.revokeCredentials)
 	routes.Handle("PUT /oci/write-time", action(s.setWriteTime))
 	routes.Handle("PUT /oci/health-timing", action(s.setHealthTiming))
+	routes.Handle("GET /oci/opposites", list(opposite.All))
+	routes.Handle("PUT /oci/opposites", action(s.setOpposites))
 	routes.Handle("/oci/api/", http.StripPrefix("/oci/api", s.Cloud.UnsignedAPI()))
 	routes.Handle("GET /kubernetes/writes", list(s.Kubernetes.Writes))
 	routes.Handle("GET /kubernetes/reads", list(s.Kubernetes.Reads))

@@ -12,6 +12,7 @@ import (
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/pki"
 )
 
@@ -65,22 +66,28 @@ func TestCertificatesService(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	const compartment = "ocid1.compartment.oc1..test"
-	client, _ := newClient(t)
+const compartment = "ocid1.compartment.oc1..test"
+
+func createWithHostnames(client control.Client, names ...string) error {
 	type object = map[string]any
-	createWithTwoHostnames := func() error {
-		_, _, err := client.Call(http.MethodPost, "/oci/api/20170115/loadBalancers", object{
-			"compartmentId": compartment, "displayName": "web", "subnetIds": []string{"ocid1.subnet.oc1..test"},
-			"shapeName": "flexible", "shapeDetails": object{"minimumBandwidthInMbps": 10, "maximumBandwidthInMbps": 10},
-			"hostnames": object{"a": object{"name": "a", "hostname": "a.test"}, "b": object{"name": "b", "hostname": "b.test"}},
-		})
-		return err
+	hostnames := object{}
+	for _, name := range names {
+		hostnames[name] = object{"name": name, "hostname": "a.test"}
 	}
+	_, _, err := client.Call(http.MethodPost, "/oci/api/20170115/loadBalancers", object{
+		"compartmentId": compartment, "displayName": "web", "subnetIds": []string{"ocid1.subnet.oc1..test"},
+		"shapeName": "flexible", "shapeDetails": object{"minimumBandwidthInMbps": 10, "maximumBandwidthInMbps": 10},
+		"hostnames": hostnames,
+	})
+	return err
+}
+
+func TestLimits(t *testing.T) {
+	client, _ := newClient(t)
 	wantError(t, client.SetLimits(compartment, oci.Limits{Hostnames: 1}), "")
-	wantError(t, createWithTwoHostnames(), "LimitExceeded")
+	wantError(t, createWithHostnames(client, "a", "b"), "LimitExceeded")
 	wantError(t, client.SetLimits(compartment, oci.Limits{}), "")
-	wantError(t, createWithTwoHostnames(), "")
+	wantError(t, createWithHostnames(client, "a", "b"), "")
 	wantError(t, client.SetLimits(compartment, oci.Limits{Hostnames: 1}), "hostname limit")
 	wantError(t, client.SetLimits(compartment, oci.Limits{Backends: -1}), "cannot be -1")
 	wantError(t, client.SetLimits("", oci.Limits{}), "must be an OCID")
@@ -97,4 +104,19 @@ func TestHealthTiming(t *testing.T) {
 	wantError(t, client.SetHealthTiming(health.Timing{ReportPeriod: 3 * time.Minute}), "")
 	wantError(t, client.SetHealthTiming(health.Timing{FirstCheckDelay: -time.Second}), "must be durations")
 	wantError(t, client.SetHealthTiming(health.Timing{MaxInterval: -time.Second}), "must be durations")
+}
+
+func TestOpposites(t *testing.T) {
+	client, _ := newClient(t)
+	known, err := client.Opposites()
+	wantError(t, err, "")
+	if len(known) != 16 || known[15] != (opposite.Switch{Name: "short-hostname-names", Row: 12}) {
+		t.Errorf("the switches are %v", known)
+	}
+	wantError(t, client.SetOpposites(compartment, opposite.ShortHostnameNames, opposite.HTTP2Only), "")
+	wantError(t, client.SetOpposites(compartment, "long-hostname-names"), `no opposite "long-hostname-names"`)
+	wantError(t, client.SetOpposites("test"), "must be an OCID")
+	wantError(t, createWithHostnames(client, "seventeen_letters"), "longer than 16")
+	wantError(t, client.SetOpposites(""), "")
+	wantError(t, createWithHostnames(client, "seventeen_letters"), "")
 }

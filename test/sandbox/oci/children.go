@@ -2,7 +2,6 @@ package oci
 
 import (
 	"net/http"
-	"slices"
 
 	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/config"
@@ -11,6 +10,8 @@ import (
 
 // This file turns the getters and edits of package config into operations. A parameter called
 // segment names the part of the path that holds the child's name.
+
+const setUpdate = "UpdateBackendSet"
 
 // hitlessWork is the work that Oracle documents as leaving connections alone.
 var hitlessWork = []string{"CreateBackend", "UpdateBackend", "DeleteBackend", "UpdateHealthChecker"}
@@ -21,7 +22,7 @@ func read(get func(*config.Config, *call) (any, error)) operation {
 		if err != nil {
 			return reply{}, err
 		}
-		body, err := get(lb.config, c)
+		body, err := get(lb.config.AsRead(), c)
 		return reply{status: http.StatusOK, body: body, etag: lb.etag}, err
 	}
 }
@@ -71,11 +72,10 @@ func mutate(workType string, editFor func(*config.Config, *call) error) operatio
 		if _, err := lb.config.Apply(edit); err != nil {
 			return reply{}, err
 		}
-		hitless := slices.Contains(hitlessWork, workType)
 		return e.enqueue(lb.resource, c, work{
 			workType:   workType,
 			writeTimes: 1,
-			complete:   func() error { return lb.reconfigure(edit, hitless) },
+			complete:   func() error { return lb.reconfigure(edit, workType, c.PathValue("set")) },
 		}), nil
 	}
 }

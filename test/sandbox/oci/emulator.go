@@ -21,6 +21,7 @@ import (
 
 	"troupe/test/sandbox/oci/certificates"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/signature"
 	"troupe/test/sandbox/oci/vcn"
 )
@@ -51,6 +52,7 @@ type Emulator struct {
 	certificates *certificates.Service
 	health       *health.Environment
 	network      *vcn.Network
+	opposites    opposite.Board
 	throttle     throttle
 	faults       faultList
 	journal      journal

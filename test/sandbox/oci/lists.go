@@ -116,7 +116,7 @@ func (e *Emulator) listRoutingPolicies(c *call) (reply, error) {
 		return reply{}, err
 	}
 	list := listing[sdk.RoutingPolicy]{pageSize: routingPoliciesPerPage}
-	for name, policy := range lb.config.RoutingPolicies {
+	for name, policy := range lb.config.AsRead().RoutingPolicies {
 		list.add(name, policy)
 	}
 	answer, err := list.page(c)

@@ -2,6 +2,7 @@ package oci
 
 import (
 	"net/http"
+	"slices"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
@@ -21,7 +22,7 @@ func (lb *loadBalancer) displayName() string { return *lb.config.DisplayName }
 
 // view is the load balancer as GET returns it.
 func (lb *loadBalancer) view() sdk.LoadBalancer {
-	view := lb.config.LoadBalancer
+	view := lb.config.AsRead().LoadBalancer
 	view.Id, view.LifecycleState, view.TimeCreated = &lb.id, sdk.LoadBalancerLifecycleStateEnum(lb.state), sdkTime(lb.created)
 	view.IpAddresses, view.ReservedIpAddresses = []sdk.IpAddress{}, []sdk.ReservedIp{}
 	if !lb.serving {
@@ -37,7 +38,7 @@ func (lb *loadBalancer) view() sdk.LoadBalancer {
 	return view
 }
 
-func (lb *loadBalancer) reconfigure(edit config.Edit, hitless bool) error {
+func (lb *loadBalancer) reconfigure(edit config.Edit, workType, setName string) error {
 	next, err := lb.config.Apply(edit)
 	if err != nil {
 		return err
@@ -45,8 +46,11 @@ func (lb *loadBalancer) reconfigure(edit config.Edit, hitless bool) error {
 	if err := lb.balancer.Apply(next); err != nil {
 		return err
 	}
-	if !hitless {
+	if !slices.Contains(hitlessWork, workType) {
 		lb.balancer.CloseIdleConnections()
+	}
+	if workType == setUpdate {
+		lb.afterSetUpdate(setName)
 	}
 	lb.config, lb.etag = next, randomID()
 	return nil
@@ -83,7 +87,7 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	initial, err := config.New(details, e.limits[*details.CompartmentId], e.certificates)
+	initial, err := config.New(details, e.limits[*details.CompartmentId], e.opposites.In(*details.CompartmentId), e.certificates)
 	if err != nil {
 		return reply{}, err
 	}
@@ -93,7 +97,7 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	}
 	lb := &loadBalancer{resource: e.addResourceInSubnet(loadBalancerKind, *details.CompartmentId, initial.SubnetIds[0], leased)}
 	lb.balancer = traffic.New(leased.address, lb.source, lb.monitor)
-	lb.stopTraffic = lb.balancer.Close
+	lb.stopTraffic, lb.cutSet = lb.balancer.Close, lb.balancer.CutSet
 	lb.config = initial.WithDefaultTags(c.caller, lb.created)
 	e.loadBalancers = append(e.loadBalancers, lb)
 	return e.enqueue(lb.resource, c, work{

@@ -10,6 +10,7 @@ import (
 	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
 
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/strictjson"
 )
 
@@ -57,6 +58,9 @@ func (e *Emulator) networkTarget(c *call) (*networkLoadBalancer, error) {
 		return nil, err
 	}
 	child, err := childIn(lb.config, c)
+	if lb.opposites.On(opposite.ChildETagRefused) {
+		return lb, cmp.Or(err, checkETag(c, lb.etag))
+	}
 	return lb, cmp.Or(err, checkETag(c, lb.etagOf(child)))
 }
 
@@ -133,8 +137,14 @@ func mutateNetwork(workType nlb.OperationTypeEnum, edit func(*config.Network, *c
 		return e.enqueue(lb.resource, c, work{
 			workType:   string(workType),
 			writeTimes: 1,
-			complete:   func() error { return lb.activate(next) },
-			onFailure:  func() { lb.enter(stateFailed) },
+			complete: func() error {
+				err := lb.activate(next)
+				if err == nil && workType == nlb.OperationTypeUpdateBackendset {
+					lb.afterSetUpdate(c.PathValue("set"))
+				}
+				return err
+			},
+			onFailure: func() { lb.enter(stateFailed) },
 		}), nil
 	}
 }

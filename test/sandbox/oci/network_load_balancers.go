@@ -99,8 +99,8 @@ func (e *Emulator) createNetworkLoadBalancer(c *call) (reply, error) {
 		return reply{}, err
 	}
 	lb := &networkLoadBalancer{resource: e.addResourceInSubnet(networkKind, *details.CompartmentId, *details.SubnetId, leases...), config: initial}
-	lb.forwarder = traffic.NewForwarder(addressesOf(leases), lb.source, lb.monitor)
-	lb.stopTraffic = lb.forwarder.Close
+	lb.forwarder = traffic.NewForwarder(addressesOf(leases), lb.source, lb.monitor, lb.opposites)
+	lb.stopTraffic, lb.cutSet = lb.forwarder.Close, lb.forwarder.CutSet
 	lb.updated = lb.created
 	e.networkLoadBalancers = append(e.networkLoadBalancers, lb)
 	return e.enqueue(lb.resource, c, work{

@@ -38,7 +38,7 @@ var routes = []route{
 	{"POST", lbPath + "/backendSets", write("CreateBackendSet", (*config.Config).CreateBackendSet)},
 	{"GET", lbPath + "/backendSets", read(listBackendSets)},
 	{"GET", setPath, readChild("set", (*config.Config).BackendSet)},
-	{"PUT", setPath, writeTo("set", "UpdateBackendSet", (*config.Config).UpdateBackendSet)},
+	{"PUT", setPath, writeTo("set", setUpdate, (*config.Config).UpdateBackendSet)},
 	{"DELETE", setPath, remove("set", "DeleteBackendSet", (*config.Config).DeleteBackendSet)},
 	{"GET", setPath + "/healthChecker", readChild("set", getHealthChecker)},
 	{"PUT", setPath + "/healthChecker", writeTo("set", "UpdateHealthChecker", (*config.Config).UpdateHealthChecker)},

@@ -60,16 +60,16 @@ func TestHTTP2ListenersShareAPolicyAndSeeTheAuthorityAsHost(t *testing.T) {
 }
 
 // upgrading is a backend that agrees to any upgrade, and then echoes.
-func upgrading(t *testing.T) sdk.BackendDetails {
-	return serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Upgrade") == "" {
-			return
-		}
-		connection, _, _ := http.NewResponseController(w).Hijack()
-		defer connection.Close()
-		fmt.Fprintf(connection, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\n\r\n", r.Header.Get("Upgrade"))
-		_, _ = io.Copy(connection, connection)
-	})
+func upgrading(t *testing.T) sdk.BackendDetails { return serve(t, upgradeAndEcho) }
+
+func upgradeAndEcho(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Upgrade") == "" {
+		return
+	}
+	connection, _, _ := http.NewResponseController(w).Hijack()
+	defer connection.Close()
+	fmt.Fprintf(connection, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\n\r\n", r.Header.Get("Upgrade"))
+	_, _ = io.Copy(connection, connection)
 }
 
 func TestWebSocketsPassAndCleartextHTTP2DoesNot(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/vcn"
 )
 
@@ -48,8 +49,10 @@ type resource struct {
 	leases        []lease
 	serving       bool // From the end of a successful creation to the end of deletion.
 	stopTraffic   func()
+	cutSet        func(setName string) // Ends the traffic in flight to one backend set.
 	monitor       *health.Monitor
 	source        vcn.Interface
+	opposites     opposite.Switches
 
 	history []*workRequest // Oldest first.
 	queue   []*workRequest // The unfinished end of history. The first is in progress.
@@ -73,11 +76,22 @@ func (e *Emulator) addResource(of kind, compartmentID string) *resource {
 func (e *Emulator) addResourceInSubnet(of kind, compartmentID, subnetID string, leases ...lease) *resource {
 	r := e.addResource(of, compartmentID)
 	r.privateIPID, r.leases, r.source = e.newOCID("privateip"), leases, e.network.Attach(subnetID)
-	r.monitor = e.health.NewMonitor(r.source)
+	r.opposites = e.opposites.In(compartmentID)
+	r.monitor = e.health.NewMonitor(r.source, r.opposites)
 	return r
 }
 
 func (r *resource) enter(state string) { r.state, r.etag = state, randomID() }
+
+// afterSetUpdate follows a PUT of a whole backend set, which by default disturbs nothing.
+func (r *resource) afterSetUpdate(setName string) {
+	if r.opposites.On(opposite.NewBackendsWait) {
+		r.monitor.Forget(setName)
+	}
+	if r.opposites.On(opposite.SetUpdateDropsConnections) {
+		r.cutSet(setName)
+	}
+}
 
 func (r *resource) canBeDeleted() bool { return r.state == stateActive || r.state == stateFailed }
 

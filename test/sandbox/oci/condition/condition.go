@@ -20,6 +20,32 @@ type Condition interface {
 	Predicates() int
 }
 
+// Groups counts the any(...) and all(...) in a condition.
+func Groups(c Condition) (count int) {
+	switch c := c.(type) {
+	case negation:
+		return Groups(c.Condition)
+	case group:
+		for _, member := range c.members {
+			count += Groups(member)
+		}
+		return count + 1
+	}
+	return 0
+}
+
+// NegatesIndex reports whether some predicate has both [0] and a negated matcher.
+func NegatesIndex(c Condition) bool {
+	switch c := c.(type) {
+	case negation:
+		negated, isComparison := c.Condition.(comparison)
+		return (isComparison && negated.operand.firstOnly) || NegatesIndex(c.Condition)
+	case group:
+		return slices.ContainsFunc(c.members, NegatesIndex)
+	}
+	return false
+}
+
 // group is any(...) or all(...).
 type group struct {
 	needsAll bool
@@ -47,15 +73,21 @@ func (n negation) Matches(request *Request) bool { return !n.Condition.Matches(r
 
 // comparison holds if any value of its operand passes the test.
 type comparison struct {
-	operand operand
-	test    stringTest
-	literal literal
+	operand    operand
+	test       stringTest
+	literal    literal
+	testsAffix bool // The matcher is sw or ew.
 }
 
 func (c comparison) Matches(request *Request) bool {
-	return slices.ContainsFunc(c.operand.values(request), func(value string) bool {
-		return c.literal.passes(c.test, value)
-	})
+	values, wanted := c.operand.values(request), c.literal
+	if len(values) == 0 && c.operand.firstOnly && c.testsAffix {
+		return request.absentHeaderMatches
+	}
+	if c.operand.variable == pathVariable && request.pathIgnoresCase {
+		wanted.ignoresCase = true
+	}
+	return slices.ContainsFunc(values, func(value string) bool { return wanted.passes(c.test, value) })
 }
 
 func (comparison) Predicates() int { return 1 }

@@ -71,6 +71,10 @@ func TestMatches(t *testing.T) {
 		} else if got := parsed.Matches(request); got != want {
 			t.Errorf("%s is %v, want %v", text, got, want)
 		}
+		respelt := condition.Respell(expand(text))
+		if parsed, err := condition.Parse(respelt); err != nil || respelt == expand(text) || parsed.Matches(request) != want {
+			t.Errorf("%s is not another spelling of %s: %v", respelt, text, err)
+		}
 	}
 }
 

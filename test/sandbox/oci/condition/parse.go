@@ -92,12 +92,13 @@ func parseComparison(input *tokens) (Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	test, negated, err := parseMatcher(input, subject)
+	parsed := comparison{operand: subject}
+	negated, err := parseMatcher(input, &parsed)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := parseLiteral(input)
-	return negateIf(negated, comparison{subject, test, wanted}), err
+	parsed.literal, err = parseLiteral(input)
+	return negateIf(negated, parsed), err
 }
 
 func parseOperand(input *tokens) (parsed operand, err error) {
@@ -139,28 +140,30 @@ func checkKey(variable string, key literal) error {
 	return nil
 }
 
-func parseMatcher(input *tokens, subject operand) (test stringTest, negated bool, err error) {
+func parseMatcher(input *tokens, into *comparison) (negated bool, err error) {
+	into.test = equal
 	if input.accept("!=", "neq") {
-		return equal, true, nil
+		return true, nil
 	}
 	if input.accept("=", "==") {
-		return equal, false, nil
+		return false, nil
 	}
 	negated = input.accept("not")
 	switch {
 	case input.accept("eq", "equal", "equals"):
-		return equal, negated, nil
+		return negated, nil
 	case input.accept("sw"):
-		test = strings.HasPrefix
+		into.test = strings.HasPrefix
 	case input.accept("ew"):
-		test = strings.HasSuffix
+		into.test = strings.HasSuffix
 	default:
-		return nil, false, input.unexpected("a matcher")
+		return false, input.unexpected("a matcher")
 	}
-	if subject.variable == headersVariable && !subject.firstOnly {
-		return nil, false, errors.New("sw and ew apply to one value of a header: add [0]")
+	if into.operand.variable == headersVariable && !into.operand.firstOnly {
+		return false, errors.New("sw and ew apply to one value of a header: add [0]")
 	}
-	return test, negated, nil
+	into.testsAffix = true
+	return negated, nil
 }
 
 func parseLiteral(input *tokens) (literal, error) {

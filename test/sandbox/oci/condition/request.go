@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
+
+	"troupe/test/sandbox/oci/opposite"
 )
 
 // The variables of the language. There is none for the method, the scheme or the client.
@@ -19,6 +22,8 @@ const (
 type Request struct {
 	path                    string
 	headers, query, cookies []entry
+
+	pathIgnoresCase, absentHeaderMatches bool
 }
 
 type entry struct{ key, value string }
@@ -33,13 +38,35 @@ func NewRequest(r *http.Request) *Request {
 	}
 }
 
+// Under returns the request as a load balancer with these switches sees it.
+func (r Request) Under(opposites opposite.Switches) *Request {
+	if opposites.On(opposite.PathsNormalised) {
+		r.path, r.pathIgnoresCase = Normalise(r.path), true
+	}
+	r.absentHeaderMatches = opposites.On(opposite.AbsentHeaderMatches)
+	return &r
+}
+
+// Normalise decodes a path once, then merges its slashes and resolves its dot segments. A final slash stays.
+func Normalise(rawPath string) string {
+	decoded, err := url.PathUnescape(rawPath)
+	if err != nil || !strings.HasPrefix(decoded, "/") {
+		return rawPath
+	}
+	cleaned := path.Clean(decoded)
+	if _, last := path.Split(decoded); cleaned != "/" && (last == "" || last == "." || last == "..") {
+		return cleaned + "/"
+	}
+	return cleaned
+}
+
 // RawPath returns the path as the client sent it, neither decoded nor normalised.
 func RawPath(r *http.Request) string {
 	if !strings.HasPrefix(r.RequestURI, "/") {
 		return cmp.Or(r.URL.RawPath, r.URL.EscapedPath())
 	}
-	path, _, _ := strings.Cut(r.RequestURI, "?")
-	return path
+	sent, _, _ := strings.Cut(r.RequestURI, "?")
+	return sent
 }
 
 func (r *Request) entries(variable string) []entry {

@@ -5,6 +5,7 @@ import (
 
 	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/certificates"
+	"troupe/test/sandbox/oci/opposite"
 )
 
 // CreateCertificate adds a certificate bundle. Its key is kept apart from what reads return.
@@ -28,3 +29,14 @@ func (c *Config) DeleteCertificate(name string) error {
 
 // checkCertificate has nothing to do: a bundle is checked as it is parsed, and never changes.
 func checkCertificate(sdk.Certificate) error { return nil }
+
+func (c *Config) objectToCAOnlyBundles() (objections []string) {
+	if !c.Opposites.On(opposite.CAOnlyBundleRefused) {
+		return nil
+	}
+	isCAOnly := func(certificate sdk.Certificate) bool { return !isSet(certificate.PublicCertificate) }
+	for _, certificate := range certificateKind.describeWhere(c.Certificates, isCAOnly) {
+		objections = append(objections, certificate+": publicCertificate is required")
+	}
+	return objections
+}

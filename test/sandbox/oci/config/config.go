@@ -13,6 +13,7 @@ import (
 
 	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/certificates"
+	"troupe/test/sandbox/oci/opposite"
 )
 
 // Config is a load balancer as GET returns it, but for its identity, state and addresses.
@@ -22,6 +23,7 @@ type Config struct {
 	sdk.LoadBalancer
 	// ListenerOrder names the listeners, oldest first. The oldest on a port serves unknown hosts.
 	ListenerOrder []string
+	Opposites     opposite.Switches
 
 	bundles map[string]certificates.Bundle // The parsed Certificates, with their keys.
 	service *certificates.Service
@@ -44,8 +46,11 @@ func (c *Config) Apply(edit Edit) (*Config, error) {
 	return draft, nil
 }
 
-// objections are the reasons for a refusal that can arise with no edit, as a CA bundle changes state.
-func (c *Config) objections() []string { return c.objectToInactiveCABundles() }
+// objections are the reasons for a refusal that can arise with no edit: a CA bundle changes
+// state, or a switch is turned.
+func (c *Config) objections() []string {
+	return slices.Concat(c.objectToInactiveCABundles(), c.objectToSetsReached(), c.objectToCAOnlyBundles(), c.objectToLongHostnameNames())
+}
 
 // checkNewObjections lets a load balancer keep what it holds already. Otherwise it would refuse
 // every change, even those that lead away from it.

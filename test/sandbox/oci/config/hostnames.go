@@ -2,14 +2,20 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/opposite"
 )
 
-const maxHostnameLength = 255
+const (
+	maxHostnameLength = 255
+	shortNameLength   = 16
+)
 
 var dnsName = regexp.MustCompile(`^[A-Za-z0-9-]{1,63}(\.[A-Za-z0-9-]{1,63})*$`)
 
@@ -47,4 +53,22 @@ func checkHostname(hostname sdk.Hostname) error {
 		requireRange("the length of hostname", len(pattern), 1, maxHostnameLength),
 		require(dnsName.MatchString(fixedPart), "%q must be a DNS name, with * as its first or last label at most", pattern),
 	)
+}
+
+func (c *Config) objectToLongHostnameNames() (objections []string) {
+	if !c.Opposites.On(opposite.ShortHostnameNames) {
+		return nil
+	}
+	object := func(place string, names []string) {
+		for _, name := range names {
+			if len(name) > shortNameLength {
+				objections = append(objections, fmt.Sprintf("%s %q is longer than %d characters", place, name, shortNameLength))
+			}
+		}
+	}
+	object("hostname name", sortedKeys(c.Hostnames))
+	for _, listener := range SortedByName(c.Listeners) {
+		object(fmt.Sprintf("listener %q: hostnameNames:", *listener.Name), listener.HostnameNames)
+	}
+	return objections
 }

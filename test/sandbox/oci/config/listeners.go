@@ -9,6 +9,7 @@ import (
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/oci/apierror"
+	"troupe/test/sandbox/oci/opposite"
 )
 
 // The protocols of a listener.
@@ -100,7 +101,6 @@ func (c *Config) checkListener(listener sdk.Listener) error {
 		c.checkListenerReferences(listener),
 		c.checkListenerTLS(listener),
 		c.checkListenerRuleSets(listener),
-		c.checkGRPCBackends(listener),
 		c.checkListenerCookies(listener),
 	)
 }
@@ -120,17 +120,28 @@ func (c *Config) checkListenerReferences(listener sdk.Listener) error {
 	return cmp.Or(refusals...)
 }
 
-// checkGRPCBackends wants TLS on every set that a GRPC listener can reach.
-func (c *Config) checkGRPCBackends(listener sdk.Listener) error {
-	if *listener.Protocol != GRPC {
-		return nil
-	}
-	for _, name := range c.setsReachedBy(listener) {
-		if c.BackendSets[name].SslConfiguration == nil {
-			return apierror.Invalid.Errorf("the protocol GRPC needs an sslConfiguration on backend set %q", name)
+// objectToSetsReached holds the TLS of each set against every listener that can reach it.
+func (c *Config) objectToSetsReached() (objections []string) {
+	for _, listener := range SortedByName(c.Listeners) {
+		for _, name := range c.setsReachedBy(listener) {
+			if set, exists := c.BackendSets[name]; exists {
+				if err := c.checkReach(listener, set); err != nil {
+					objections = append(objections, fmt.Sprintf("listener %q: %v", *listener.Name, err))
+				}
+			}
 		}
 	}
-	return nil
+	return objections
+}
+
+func (c *Config) checkReach(listener sdk.Listener, set sdk.BackendSet) error {
+	if set.SslConfiguration == nil {
+		return require(*listener.Protocol != GRPC || c.Opposites.On(opposite.GRPCAllowsPlainBackends),
+			"the protocol GRPC needs an sslConfiguration on backend set %q", *set.Name)
+	}
+	mixesKinds := len(valueOf(listener.SslConfiguration).CertificateIds) > 0 && set.SslConfiguration.CertificateName != nil
+	return require(!mixesKinds || !c.Opposites.On(opposite.ServiceCertificateNeedsCABundle),
+		"certificateIds cannot go with the certificateName of backend set %q", *set.Name)
 }
 
 // checkSharedPorts makes sure that the listeners on a port are alike, and that a Host picks one of them.

@@ -8,6 +8,7 @@ import (
 
 	"troupe/test/sandbox/oci/apierror"
 	"troupe/test/sandbox/oci/condition"
+	"troupe/test/sandbox/oci/opposite"
 )
 
 const (
@@ -22,7 +23,8 @@ func (c *Config) RoutingPolicy(name string) (sdk.RoutingPolicy, error) {
 
 // CreateRoutingPolicy adds a routing policy.
 func (c *Config) CreateRoutingPolicy(details sdk.CreateRoutingPolicyDetails) error {
-	return routingPolicyKind.add(c.RoutingPolicies, *details.Name, convert[sdk.RoutingPolicy](details))
+	policy := convert[sdk.RoutingPolicy](details)
+	return cmp.Or(routingPolicyKind.add(c.RoutingPolicies, *details.Name, policy), c.checkWrittenPolicy(policy))
 }
 
 // UpdateRoutingPolicy replaces all the rules of a routing policy.
@@ -30,7 +32,7 @@ func (c *Config) UpdateRoutingPolicy(name string, details sdk.UpdateRoutingPolic
 	policy := convert[sdk.RoutingPolicy](details)
 	policy.Name = &name
 	policy.ConditionLanguageVersion = cmp.Or(policy.ConditionLanguageVersion, languageVersion)
-	return routingPolicyKind.replace(c.RoutingPolicies, name, policy)
+	return cmp.Or(routingPolicyKind.replace(c.RoutingPolicies, name, policy), c.checkWrittenPolicy(policy))
 }
 
 // DeleteRoutingPolicy removes a routing policy that no listener uses.
@@ -57,15 +59,43 @@ func (c *Config) checkRoutingPolicy(policy sdk.RoutingPolicy) error {
 		names = append(names, *rule.Name)
 		total += predicates
 	}
-	if limit := c.limits.ConditionsPerPolicy; total > limit {
-		return apierror.LimitExceeded.Errorf("a policy holds at most %d conditions, not %d", limit, total)
-	}
 	return cmp.Or(
+		c.checkConditionCount(total),
 		requireOneOf("conditionLanguageVersion", string(policy.ConditionLanguageVersion), string(languageVersion)),
 		require(len(policy.Rules) > 0, "a policy needs at least one rule"),
 		require(len(policy.Rules) <= maxRulesPerPolicy, "a policy holds at most %d rules, not %d", maxRulesPerPolicy, len(policy.Rules)),
 		requireDistinct("rule", names),
 	)
+}
+
+func (c *Config) checkConditionCount(count int) error {
+	if limit := c.limits.ConditionsPerPolicy; count > limit {
+		return apierror.LimitExceeded.Errorf("a policy holds at most %d conditions, not %d", limit, count)
+	}
+	return nil
+}
+
+// checkWrittenPolicy applies the switches, which leave alone a policy that is already stored.
+func (c *Config) checkWrittenPolicy(policy sdk.RoutingPolicy) error {
+	refusesNegatedIndex, countsGroups := c.Opposites.On(opposite.NegatedIndexRefused), c.Opposites.On(opposite.GroupsCountAsConditions)
+	if !refusesNegatedIndex && !countsGroups {
+		return nil
+	}
+	total := 0
+	for _, rule := range policy.Rules {
+		parsed, err := condition.Parse(*rule.Condition)
+		if err != nil {
+			return nil // checkRule reports it.
+		}
+		if refusesNegatedIndex && condition.NegatesIndex(parsed) {
+			return apierror.Invalid.Errorf("routing policy %q: rule %q: condition: [0] cannot go with a negated matcher", *policy.Name, *rule.Name)
+		}
+		total += parsed.Predicates() + condition.Groups(parsed)
+	}
+	if err := c.checkConditionCount(total); err != nil && countsGroups {
+		return fmt.Errorf("routing policy %q: %w", *policy.Name, err)
+	}
+	return nil
 }
 
 func (c *Config) checkRule(rule sdk.RoutingRule) (predicates int, err error) {

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 
 	"troupe/test/sandbox/oci/certificates"
+	"troupe/test/sandbox/oci/opposite"
 )
 
 const (
@@ -18,12 +19,13 @@ const (
 )
 
 // New returns the configuration of a new load balancer, or the reason that OCI refuses it.
-func New(details sdk.CreateLoadBalancerDetails, limits Limits, service *certificates.Service) (*Config, error) {
+func New(details sdk.CreateLoadBalancerDetails, limits Limits, opposites opposite.Switches, service *certificates.Service) (*Config, error) {
 	if err := checkCreateOnlyFields(details); err != nil {
 		return nil, err
 	}
 	bare := withoutChildren(details)
 	bare.limits, bare.service, bare.bundles = limits.orUsual(), service, map[string]certificates.Bundle{}
+	bare.Opposites = opposites
 	return bare.Apply(func(draft *Config) error { return draft.addChildren(details) })
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/vcn"
 )
 
@@ -47,12 +48,22 @@ type Member struct{ Set, Address string }
 type Monitor struct {
 	environment *Environment
 	source      vcn.Interface
+	opposites   opposite.Switches
 	probes      map[Member]*Probe
 }
 
 // NewMonitor returns a monitor with nothing to check.
-func (e *Environment) NewMonitor(source vcn.Interface) *Monitor {
-	return &Monitor{e, source, map[Member]*Probe{}}
+func (e *Environment) NewMonitor(source vcn.Interface, opposites opposite.Switches) *Monitor {
+	return &Monitor{e, source, opposites, map[Member]*Probe{}}
+}
+
+// firstCheckDelay is how long a new backend waits. With zero, it takes traffic at once.
+func (m *Monitor) firstCheckDelay() time.Duration {
+	delay := m.environment.timing.Load().FirstCheckDelay
+	if delay == 0 && m.opposites.On(opposite.NewBackendsWait) {
+		return time.Second
+	}
+	return delay
 }
 
 // Watch checks exactly these members from now on. One that stays keeps its health.
@@ -68,7 +79,16 @@ func (m *Monitor) Watch(checks map[Member]Check) {
 		if probe := m.probes[member]; probe != nil {
 			probe.change(check)
 		} else {
-			m.probes[member] = startProbe(m.environment, netip.MustParseAddrPort(member.Address), check)
+			m.probes[member] = startProbe(m.environment, netip.MustParseAddrPort(member.Address), check, m.firstCheckDelay())
+		}
+	}
+}
+
+// Forget makes the backends of a set new again.
+func (m *Monitor) Forget(setName string) {
+	for member, probe := range m.probes {
+		if member.Set == setName {
+			probe.begin(m.firstCheckDelay())
 		}
 	}
 }

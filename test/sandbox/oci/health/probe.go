@@ -25,19 +25,34 @@ type Probe struct {
 	streak  int // Checks in a row that disagree with healthy.
 	// earlier is the last result from before the report period of latest.
 	latest, earlier Result
+	firstCheck      time.Time
 }
 
-func startProbe(environment *Environment, backend netip.AddrPort, check Check) *Probe {
-	unchecked := Result{Unknown, time.Now()}
-	p := &Probe{environment: environment, backend: backend, check: check, healthy: true, latest: unchecked, earlier: unchecked}
-	delay := environment.timing.Load().FirstCheckDelay
-	if delay > 0 {
-		p.healthy, p.streak = false, check.Retries-1 // Its first check lets it in, if it passes.
-	}
+func startProbe(environment *Environment, backend netip.AddrPort, check Check, delay time.Duration) *Probe {
+	p := &Probe{environment: environment, backend: backend, check: check}
+	p.begin(delay)
+	return p
+}
+
+// begin drops all that is known of the backend. With a delay, it takes no traffic until it has passed a check.
+func (p *Probe) begin(delay time.Duration) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	p.cancel()
+	unchecked := Result{Unknown, time.Now()}
+	p.latest, p.earlier, p.firstCheck = unchecked, unchecked, time.Now().Add(delay)
+	p.healthy, p.streak = true, 0
+	if delay > 0 {
+		p.healthy, p.streak = false, p.check.Retries-1 // Its first check lets it in, if it passes.
+	}
 	p.schedule(delay)
-	return p
+}
+
+// IsWaiting reports whether the backend is held back until its first check.
+func (p *Probe) IsWaiting() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.latest.Outcome == Unknown && !p.healthy
 }
 
 // IsHealthy reports whether the backend may take traffic.
@@ -61,7 +76,7 @@ func (p *Probe) change(check Check) {
 		return
 	}
 	p.streak = check.Retries - 1
-	p.schedule(time.Until(p.latest.Time.Add(p.environment.timing.Load().FirstCheckDelay)))
+	p.schedule(time.Until(p.firstCheck))
 }
 
 func (p *Probe) stop() {
@@ -71,7 +86,9 @@ func (p *Probe) stop() {
 }
 
 func (p *Probe) cancel() {
-	p.timer.Stop()
+	if p.timer != nil {
+		p.timer.Stop()
+	}
 	p.series++
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/vcn"
 )
 
@@ -27,7 +28,7 @@ func TestChecksAndReportsKeepToTheirTimes(t *testing.T) {
 		checks := make(chan time.Time, 100)
 		environment := NewEnvironment(func(netip.Addr) bool { checks <- time.Now(); return false })
 		environment.SetTiming(Timing{FirstCheckDelay: 5 * time.Second, ReportPeriod: time.Minute})
-		monitor, member, began := environment.NewMonitor(vcn.Interface{}), Member{"set", "192.0.2.1:80"}, time.Now()
+		monitor, member, began := environment.NewMonitor(vcn.Interface{}, opposite.Switches{}), Member{"set", "192.0.2.1:80"}, time.Now()
 		monitor.Watch(map[Member]Check{member: {Settings: Settings{Interval: 10 * time.Second, Retries: 3}}})
 		for _, step := range []struct {
 			at, checkedAt time.Duration

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+
+	"troupe/test/sandbox/oci/condition"
 )
 
 const (
@@ -59,14 +61,28 @@ func pathConditionOf(rule sdk.RedirectRule) (condition sdk.PathMatchCondition, e
 }
 
 // Redirect returns the status and the Location for a request, or zero if no rule matches.
+func (r *Rules) Redirect(incoming URI) (status int, location string) {
+	return r.redirectWhere(incoming, func(rule redirect) bool { return rule.matches(incoming.Path) })
+}
+
+// RedirectNormalised matches the normalised path, whatever its case. The token {path} is still as it was sent.
+func (r *Rules) RedirectNormalised(incoming URI) (status int, location string) {
+	path := condition.LowerASCII(condition.Normalise(incoming.Path))
+	return r.redirectWhere(incoming, func(rule redirect) bool {
+		rule.path = condition.LowerASCII(rule.path)
+		return rule.matches(path)
+	})
+}
+
+// redirectWhere picks among the rules that match.
 //
 // OCI promises an order only among FORCE_LONGEST_PREFIX_MATCH rules. Otherwise the shortest path
 // wins here, which exposes a client that counts on the most specific rule.
-func (r *Rules) Redirect(incoming URI) (status int, location string) {
+func (r *Rules) redirectWhere(incoming URI, matches func(redirect) bool) (status int, location string) {
 	var matching, longestPrefix []redirect
 	for _, rule := range r.redirects {
 		switch {
-		case !rule.matches(incoming.Path):
+		case !matches(rule):
 		case rule.operator == longestPrefixMatch:
 			longestPrefix = append(longestPrefix, rule)
 		default:

@@ -71,6 +71,17 @@ func (b *Balancer) CloseIdleConnections() {
 	}
 }
 
+// CutSet ends every request and connection in flight to the backends of a set.
+func (b *Balancer) CutSet(setName string) {
+	b.upstream.flows.Range(func(established, to any) bool {
+		if to == setName {
+			established.(*flow).end()
+		}
+		return true
+	})
+	b.upstream.closeIdleConnections()
+}
+
 // Close stops listening and cuts every connection.
 func (b *Balancer) Close() {
 	b.endLifetime()

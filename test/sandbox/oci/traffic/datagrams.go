@@ -32,6 +32,9 @@ func (r *datagramRelay) serve() {
 		if err != nil {
 			return
 		}
+		if r.forwarder.dropsDatagrams(r.entrance) {
+			continue
+		}
 		if s := r.sessionOf(client); s != nil {
 			s.fromClient.restart()
 			_, _ = s.server.Write(buffer[:length])

@@ -15,6 +15,7 @@ import (
 
 	"troupe/test/sandbox/oci/config"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/vcn"
 )
 
@@ -23,6 +24,7 @@ type Forwarder struct {
 	addresses []netip.Addr
 	monitor   *health.Monitor
 	dial      dialer
+	opposites opposite.Switches
 
 	mutex   sync.Mutex // Guards the fields below.
 	config  *config.Network
@@ -53,8 +55,11 @@ type placement struct {
 }
 
 // NewForwarder returns a forwarder with no listeners. The addresses must be local.
-func NewForwarder(addresses []netip.Addr, source vcn.Interface, monitor *health.Monitor) *Forwarder {
-	return &Forwarder{addresses: addresses, dial: dialerFrom(source), monitor: monitor, sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{}}
+func NewForwarder(addresses []netip.Addr, source vcn.Interface, monitor *health.Monitor, opposites opposite.Switches) *Forwarder {
+	return &Forwarder{
+		addresses: addresses, dial: dialerFrom(source), monitor: monitor, opposites: opposites,
+		sockets: map[entrance]io.Closer{}, flows: map[*flow]placement{},
+	}
 }
 
 // Apply switches to a configuration, or fails and changes nothing. A flow goes on, unless its
@@ -76,6 +81,17 @@ func (f *Forwarder) Apply(c *config.Network) error {
 	f.config, f.targets = c, targets
 	f.closeUnused()
 	return nil
+}
+
+// CutSet ends every flow to the backends of a set.
+func (f *Forwarder) CutSet(setName string) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	for established, placed := range f.flows {
+		if placed.setName == setName {
+			established.end()
+		}
+	}
 }
 
 // Close stops listening and cuts every flow.
@@ -116,11 +132,22 @@ func newTarget(set nlb.BackendSet, idleSeconds int) target {
 }
 
 // candidates disregards health if the set fails open and none is healthy.
-func (t target) candidates() []*backend {
+func (t target) candidates(opposites opposite.Switches) []*backend {
 	if healthy := inRotation(t.backends, isHealthy); len(healthy) > 0 || !t.failsOpen {
 		return healthy
 	}
-	return inRotation(t.backends, func(*backend) bool { return true })
+	return inRotation(t.backends, func(b *backend) bool { return !b.probe.IsWaiting() || !opposites.On(opposite.NewBackendsWait) })
+}
+
+// dropsDatagrams holds for established flows too.
+func (f *Forwarder) dropsDatagrams(at entrance) bool {
+	if !f.opposites.On(opposite.UDPFailsClosed) {
+		return false
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	backends := f.targets[at].backends
+	return len(backends) > 0 && !slices.ContainsFunc(backends, isHealthy)
 }
 
 func (f *Forwarder) open(at entrance) error {
@@ -169,7 +196,7 @@ func (f *Forwarder) place(at entrance, client netip.AddrPort) (started *flow, ba
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	to := f.targets[at]
-	candidates := to.candidates()
+	candidates := to.candidates(f.opposites)
 	if len(candidates) == 0 {
 		return nil, ""
 	}

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"cmp"
+	"context"
 	"hash/crc32"
 	"math"
 	"slices"
@@ -16,6 +17,8 @@ import (
 
 // pool holds the backends of one set that are not offline.
 type pool struct {
+	setName     string
+	upstream    *upstream
 	policy      string
 	persistence *persistence // Nil if the set has none.
 	backends    []*backend
@@ -34,7 +37,7 @@ type backend struct {
 
 // newPool leaves it to watchWith to give the backends their probes.
 func newPool(set sdk.BackendSet, backends *upstream) *pool {
-	p := &pool{policy: *set.Policy, persistence: persistenceOf(set)}
+	p := &pool{setName: *set.Name, upstream: backends, policy: *set.Policy, persistence: persistenceOf(set)}
 	for i, stored := range set.Backends {
 		if !*stored.Offline {
 			p.backends = append(p.backends, &backend{
@@ -48,6 +51,12 @@ func newPool(set sdk.BackendSet, backends *upstream) *pool {
 		}
 	}
 	return p
+}
+
+// track lets Balancer.CutSet find a flow, for as long as that lasts.
+func (p *pool) track(f *flow) {
+	p.upstream.flows.Store(f, p.setName)
+	context.AfterFunc(f, func() { p.upstream.flows.Delete(f) })
 }
 
 func watchWith(monitor *health.Monitor, setName string, backends []*backend) {

@@ -15,38 +15,50 @@ import (
 
 	"troupe/test/sandbox/oci/condition"
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/ruleset"
 )
 
 var grpcContentType = regexp.MustCompile(`^application/grpc($|[+;])`)
 
 func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	rules := l.ruleSetsInForce()
 	if !l.speaksLike(r) {
 		w.Header().Set("Connection", "close")
 		replyWithStatus(w, http.StatusBadRequest)
-	} else if status := l.ruleSets.OversizeStatus(r); status != 0 {
+	} else if status := rules.OversizeStatus(r); status != 0 {
 		replyWithStatus(w, status)
-	} else if !l.ruleSets.Allows(netip.MustParseAddrPort(r.RemoteAddr).Addr()) {
+	} else if !rules.Allows(netip.MustParseAddrPort(r.RemoteAddr).Addr()) {
 		replyWithStatus(w, http.StatusForbidden)
 	} else if l.protocol == config.GRPC && !isGRPC(r) {
 		replyWithStatus(w, http.StatusBadGateway)
-	} else if status, location := l.ruleSets.Redirect(l.uriOf(r)); status != 0 {
+	} else if status, location := l.redirect(rules, r); status != 0 {
 		w.Header().Set("Location", location)
 		replyWithStatus(w, status)
 	} else {
-		l.ruleSets.DropInvalidHeaders(r.Header)
-		l.forward(w, r, l.routeFor(r))
+		rules.DropInvalidHeaders(r.Header)
+		l.forward(w, r, rules, l.routeFor(r))
 	}
 }
 
 // speaksLike is false for the preface of cleartext HTTP/2, and on a connection that was made before
 // the listener's protocol or use of TLS changed.
 func (l *listener) speaksLike(r *http.Request) bool {
+	if r.ProtoMajor == 1 && l.refusesHTTP1() {
+		return false
+	}
 	return (r.TLS != nil) == (l.tls != nil) && (r.ProtoMajor == 1 || l.protocol != config.HTTP)
 }
 
 func isGRPC(r *http.Request) bool {
 	return r.ProtoMajor == 2 && r.Method == http.MethodPost && grpcContentType.MatchString(r.Header.Get("Content-Type"))
+}
+
+func (l *listener) redirect(rules *ruleset.Rules, r *http.Request) (status int, location string) {
+	if l.opposites.On(opposite.PathsNormalised) {
+		return rules.RedirectNormalised(l.uriOf(r))
+	}
+	return rules.Redirect(l.uriOf(r))
 }
 
 func (l *listener) uriOf(r *http.Request) ruleset.URI {
@@ -68,9 +80,9 @@ func schemeOf(usesTLS bool) string {
 }
 
 // forward gives the request to one backend. If that one fails, no other is tried.
-func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
+func (l *listener) forward(w http.ResponseWriter, r *http.Request, rules *ruleset.Rules, to route) {
 	chosen := to.pool.chooseFor(r)
-	if chosen == nil {
+	if chosen == nil || l.refusesUpgrade(r, to) {
 		replyWithStatus(w, http.StatusBadGateway)
 		return
 	}
@@ -78,6 +90,7 @@ func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
 	defer chosen.inFlight.Add(-1)
 	f := newFlow(r.Context(), l.idleTimeout)
 	defer f.end()
+	to.pool.track(f)
 	watched, release := f.watchRequest(w, r)
 	defer release()
 
@@ -89,14 +102,14 @@ func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
 			request.Out.URL = to.urlAsSent(request.In, chosen.address)
 			keepUntilSent(request.Out)
 			dropUpgradeUnlessWebSocket(request.Out.Header)
-			l.ruleSets.EditRequest(request.Out.Header)
+			rules.EditRequest(request.Out.Header)
 			setForwardingHeaders(request.Out.Header, request.In, l.port)
 		},
 		ModifyResponse: func(response *http.Response) error {
-			if !l.ruleSets.FitsResponse(response.Header) {
+			if !rules.FitsResponse(response.Header) {
 				return errors.New("a header line is too long")
 			}
-			l.ruleSets.EditResponse(response.Header)
+			rules.EditResponse(response.Header)
 			to.pool.persistence.mark(response, r, chosen)
 			f.watchResponse(response)
 			return nil
@@ -105,9 +118,17 @@ func (l *listener) forward(w http.ResponseWriter, r *http.Request, to route) {
 	proxy.ServeHTTP(w, watched)
 }
 
+func (l *listener) refusesUpgrade(r *http.Request, to route) bool {
+	return isWebSocket(r.Header) && to.scheme == schemeOf(true) && l.opposites.On(opposite.NoWebSocketsOverTLS)
+}
+
+func isWebSocket(headers http.Header) bool {
+	return strings.EqualFold(headers.Get("Upgrade"), "websocket")
+}
+
 // dropUpgradeUnlessWebSocket keeps a client and a backend from agreeing on h2c between themselves.
 func dropUpgradeUnlessWebSocket(out http.Header) {
-	if !strings.EqualFold(out.Get("Upgrade"), "websocket") {
+	if !isWebSocket(out) {
 		out.Del("Upgrade")
 		out.Del("Connection")
 	}

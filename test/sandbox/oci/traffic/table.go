@@ -12,6 +12,7 @@ import (
 
 	"troupe/test/sandbox/oci/condition"
 	"troupe/test/sandbox/oci/config"
+	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/ruleset"
 )
 
@@ -30,6 +31,7 @@ type listener struct {
 	ruleSets     *ruleset.Rules
 	rules        []rule
 	defaultRoute route
+	opposites    opposite.Switches
 }
 
 type rule struct {
@@ -79,6 +81,7 @@ func (c compiler) listener(stored sdk.Listener) (*listener, error) {
 		ruleSets:     ruleSets,
 		rules:        rules,
 		defaultRoute: c.route(stored, *stored.DefaultBackendSetName),
+		opposites:    c.Opposites,
 	}
 	if stored.SslConfiguration != nil {
 		l.tls = serverTLS(c.TLSOf(stored.SslConfiguration), l.protocol)
@@ -113,9 +116,25 @@ func idleTimeoutOf(stored sdk.Listener) time.Duration {
 	return time.Duration(*stored.ConnectionConfiguration.IdleTimeout) * time.Second
 }
 
+// ignoresRules reports whether the listener's rule sets and virtual hostnames are without effect.
+func (l *listener) ignoresRules() bool {
+	return (l.protocol == config.HTTP2 || l.protocol == config.GRPC) && l.opposites.On(opposite.HTTP2IgnoresRules)
+}
+
+func (l *listener) ruleSetsInForce() *ruleset.Rules {
+	if l.ignoresRules() {
+		return &ruleset.Rules{}
+	}
+	return l.ruleSets
+}
+
+func (l *listener) refusesHTTP1() bool {
+	return l.protocol == config.HTTP2 && l.opposites.On(opposite.HTTP2Only)
+}
+
 // routeFor returns the backends of the first rule that matches.
 func (l *listener) routeFor(r *http.Request) route {
-	request := condition.NewRequest(r)
+	request := condition.NewRequest(r).Under(l.opposites)
 	for _, rule := range l.rules {
 		if rule.condition.Matches(request) {
 			return rule.route
@@ -145,7 +164,7 @@ func (listeners portListeners) longestMatch(host string, matches hostnameTest) *
 	longest := 0
 	for _, l := range listeners {
 		for _, hostname := range l.hostnames {
-			if matches(hostname, host) && len(hostname) > longest {
+			if matches(hostname, host) && len(hostname) > longest && !l.ignoresRules() {
 				best, longest = l, len(hostname)
 			}
 		}

@@ -49,6 +49,7 @@ func (l *listener) serveTCP(lifetime context.Context, client net.Conn) {
 	}
 	chosen.inFlight.Add(1)
 	defer chosen.inFlight.Add(-1)
+	l.defaultRoute.pool.track(f)
 	server, err := l.defaultRoute.connect(f, chosen.address)
 	if err != nil {
 		reset(client)

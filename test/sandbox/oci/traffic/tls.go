@@ -45,7 +45,11 @@ func (s *terminatingSocket) configFor(hello *tls.ClientHelloInfo) (*tls.Config, 
 	if !listeners.useTLS() {
 		return nil, errors.New("the port no longer serves TLS")
 	}
-	return listeners.forHost(hello.ServerName).tls, nil
+	chosen := listeners.forHost(hello.ServerName)
+	if chosen.refusesHTTP1() && !slices.Contains(hello.SupportedProtos, "h2") {
+		return nil, errors.New("the client does not offer HTTP/2")
+	}
+	return chosen.tls, nil
 }
 
 func (listeners portListeners) useTLS() bool { return len(listeners) > 0 && listeners[0].tls != nil }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,7 @@ type upstream struct {
 	source     vcn.Interface
 	transports map[transportKey]*http.Transport
 	inFlight   map[string]*atomic.Int64
+	flows      sync.Map // From each *flow to the name of its backend set.
 }
 
 // transportKey is equal for the routes that can share connections.
@@ -32,7 +34,7 @@ type transportKey struct {
 }
 
 func newUpstream(source vcn.Interface) *upstream {
-	return &upstream{source, map[transportKey]*http.Transport{}, map[string]*atomic.Int64{}}
+	return &upstream{source: source, transports: map[transportKey]*http.Transport{}, inFlight: map[string]*atomic.Int64{}}
 }
 
 // transport returns the connections for listeners that wait this long for a backend's handshake.
@@ -69,6 +71,7 @@ func newTransport(source vcn.Interface, idleTimeout time.Duration, http2 bool, s
 	}
 	transport.Protocols.SetHTTP1(!http2)
 	transport.Protocols.SetHTTP2(http2)
+	transport.Protocols.SetUnencryptedHTTP2(http2 && settings == nil)
 	if settings != nil {
 		transport.TLSClientConfig = backendTLS(*settings, http2)
 	}
