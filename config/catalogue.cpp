@@ -9,11 +9,7 @@ const std::string dns_label = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 const std::string dns_name = dns_label + "(\\." + dns_label + ")*";
 
 parser url_or_nothing(std::string settings::* field) {
-  return text_matching(field, "(https?://.+)?", "an http or https URL");
-}
-
-parser true_or_false(bool settings::* field) {
-  return one_of<bool>(field, {{"true", true}, {"false", false}});
+  return text_matching(field, "([Hh][Tt][Tt][Pp][Ss]?://.+)?", "an http or https URL");
 }
 
 std::vector<setting> gateway_settings() {
@@ -46,21 +42,20 @@ std::vector<setting> gateway_settings() {
 std::vector<setting> fallback_settings() {
   return {
       {"fallback", "auto",
-       "Sends what OCI cannot serve to the fallback proxy: true, false, or auto, which is false, "
-       "except that `plan --live` looks whether the proxy is installed.",
-       one_of<std::optional<bool>>(&settings::has_fallback,
-                                   {{"auto", std::nullopt}, {"true", true}, {"false", false}})},
+       "Sends what OCI cannot serve to the fallback proxy: true, false, or auto. For `start`, auto "
+       "is false. For `plan` and `explain` it is true, as in the chart, and with --live they look "
+       "whether the proxy is installed.",
+       true_false_or_auto(&settings::has_fallback)},
       {"fallback-service", "troupe-fallback",
        "The proxy's Service, in Troupe's own namespace. The Secret with its certificate, and the "
        "ConfigMap with its grants, have the "
        "same name.",
        text_matching(&settings::fallback_service, dns_label, "the name of a Service")},
       {"proxy-address", ":8443", "For `troupe fallback`: where OCI connects.",
-       text_matching(&settings::proxy_address, ".*:[0-9]{1,5}", "host:port, or :port")},
+       address(&settings::proxy_address)},
       {"proxy-metrics-address", ":8404",
        "For `troupe fallback`: where HAProxy serves its own /metrics, or off.",
-       text_matching(&settings::proxy_metrics_address, "off|.*:[0-9]{1,5}",
-                     "host:port, :port, or off")},
+       address_or_off(&settings::proxy_metrics_address)},
       {"proxy-certificate-dir", "/etc/troupe/fallback",
        "For `troupe fallback`: where tls.crt and tls.key of that Secret are mounted.",
        any_text(&settings::proxy_certificate_dir)},
@@ -80,8 +75,7 @@ std::vector<setting> module_settings() {
       {"enable-gateway", "auto",
        "Serves the Gateway API: true, false, or auto, which is true unless EC2 is enabled and "
        "there is no OCI config file to use.",
-       one_of<std::optional<bool>>(&settings::enables_gateway,
-                                   {{"auto", std::nullopt}, {"true", true}, {"false", false}})},
+       true_false_or_auto(&settings::enables_gateway)},
       {"enable-ec2", "false", "Manages Ec2Instance objects.",
        true_or_false(&settings::enables_ec2)},
       {"ec2-launch-rate", "2",
@@ -184,7 +178,7 @@ std::vector<setting> console_settings() {
   return {
       {"console-address", default_console_address,
        "Where the console is served, or off. Any address but a loopback one needs a token.",
-       text_matching(&settings::console_address, "off|.*:[0-9]{1,5}", "host:port, :port, or off")},
+       address_or_off(&settings::console_address)},
       {"console-token-file", "",
        "Holds the bearer token that the console's API then demands, of at least 16 characters. It "
        "is read for each request.",
@@ -198,10 +192,11 @@ std::vector<setting> process_settings() {
   return {
       {"metrics-address", ":8080",
        "Where /healthz, /readyz and /metrics are served. With no host, on every address.",
-       text_matching(&settings::metrics_address, ".*:[0-9]{1,5}", "host:port, or :port")},
-      {"log-level", "info", "debug, info, warning or error.",
+       address(&settings::metrics_address)},
+      {"log-level", "info", "debug, info, warning (or warn) or error.",
        one_of<log_level>(&settings::least_logged, {{"debug", log_level::debug},
                                                    {"info", log_level::info},
+                                                   {"warn", log_level::warning},
                                                    {"warning", log_level::warning},
                                                    {"error", log_level::error}})},
       {"log-format", "text", "text or json.",

@@ -2,6 +2,7 @@
 
 #include "messages/base/numbers.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
@@ -13,6 +14,7 @@ namespace troupe::config {
 namespace {
 
 constexpr duration longest_duration = 24h * 365;
+const std::string host_and_port = ".*:[0-9]{1,5}";
 
 bool matches(const std::string& text, const std::string& pattern) {
   regex_t compiled;
@@ -43,6 +45,43 @@ std::optional<duration> parse_duration(const std::string& text) {
       return std::nullopt;
   }
   return std::chrono::round<duration>(total);
+}
+
+std::optional<bool> parse_boolean(const std::string& text) {
+  const auto lower = boost::to_lower_copy(text);
+  if (matches(lower, "true|t|yes|y|on|1"))
+    return true;
+  if (matches(lower, "false|f|no|n|off|0"))
+    return false;
+  return std::nullopt;
+}
+
+parser true_or_false(bool settings::* field) {
+  return [field](const std::string& text, settings& into) -> std::string {
+    const auto truth = parse_boolean(text);
+    into.*field = truth == true;
+    return truth ? "" : "true or false";
+  };
+}
+
+parser true_false_or_auto(std::optional<bool> settings::* field) {
+  return [field](const std::string& text, settings& into) -> std::string {
+    into.*field = parse_boolean(text);
+    return into.*field || boost::iequals(text, "auto") ? "" : "true, false or auto";
+  };
+}
+
+parser address_or_off(std::string settings::* field) {
+  return [field](const std::string& text, settings& into) -> std::string {
+    // A bare 0 is more likely meant as a port.
+    const bool is_off = text != "0" && parse_boolean(text) == false;
+    into.*field = is_off ? "" : text;
+    return is_off || matches(text, host_and_port) ? "" : "host:port, :port, or off";
+  };
+}
+
+parser address(std::string settings::* field) {
+  return text_matching(field, host_and_port, "host:port, or :port");
 }
 
 parser any_text(std::string settings::* field) {

@@ -2,6 +2,8 @@
 
 #include "config/settings.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include <optional>
 
 namespace troupe::config {
@@ -9,6 +11,16 @@ namespace troupe::config {
 /// As Go writes them: `90s`, `1m30s`, `250ms`, `1.5h`, or a bare `0`.
 std::optional<duration> parse_duration(const std::string& text);
 
+/// Every spelling that YAML or Go's flags have for a boolean, in any case.
+std::optional<bool> parse_boolean(const std::string& text);
+
+parser true_or_false(bool settings::* field);
+/// `auto` leaves the field unset.
+parser true_false_or_auto(std::optional<bool> settings::* field);
+/// `off` is stored as nothing. Any spelling of false counts, since YAML tools turn one into
+/// another.
+parser address_or_off(std::string settings::* field);
+parser address(std::string settings::* field);
 parser any_text(std::string settings::* field);
 /// `expectation` completes "it must be ...".
 parser text_matching(std::string settings::* field, const std::string& pattern,
@@ -18,12 +30,13 @@ parser names_matching(std::vector<std::string> settings::* field, const std::str
 parser duration_from(duration settings::* field, duration least);
 parser integer_between(int settings::* field, int least, int most);
 
+/// Letter case does not matter.
 template <class T>
 parser one_of(T settings::* field, std::vector<std::pair<std::string, T>> choices) {
   return [field, choices](const std::string& text, settings& into) -> std::string {
     std::string names;
     for (const auto& [name, value] : choices) {
-      if (name == text) {
+      if (boost::iequals(name, text)) {
         into.*field = value;
         return {};
       }

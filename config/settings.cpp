@@ -113,6 +113,9 @@ the first of them wins:
 2. A variable: `TROUPE_DRIFT_INTERVAL=30s`.
 3. A key in the YAML file that `--config` or `TROUPE_CONFIG` names: `drift-interval: 30s`.
 
+A value from a fixed list may be in any letter case. `yes`, `y`, `on`, `t` and `1` mean `true`, and
+`no`, `n`, `off`, `f` and `0` mean `false`. The names of settings must be written as they are here.
+
 A wrong value stops start-up with exit status 2, and a message that names it. `HTTPS_PROXY` and
 `NO_PROXY` apply to Kubernetes, OCI and AWS. `troupe plan` and `troupe explain` take the settings
 that bear on them in the same ways.

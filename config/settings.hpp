@@ -33,10 +33,11 @@ struct settings {
   duration drift_interval{};
   std::string pod_selector;
 
-  /// If unset it is off, but a live plan looks for the proxy.
+  /// If unset, the controller has no proxy, an offline plan assumes one, and a live plan looks.
   std::optional<bool> has_fallback;
   std::string fallback_service;
   std::string proxy_address;
+  /// Empty if it is off.
   std::string proxy_metrics_address;
   std::string proxy_certificate_dir;
   std::string proxy_work_dir;
@@ -68,6 +69,7 @@ struct settings {
   duration renew_deadline{};
   duration retry_period{};
 
+  /// Empty if the console is off.
   std::string console_address;
   std::string console_token_file;
   bool console_actions = false;

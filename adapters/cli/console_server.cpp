@@ -20,7 +20,7 @@ void console_server::sign_off() {
 result<done> console_server::open(const runtime& replica, const runtime_options& options,
                                   const kubernetes::access& cluster,
                                   const config::settings& given) {
-  if (given.console_address == "off")
+  if (given.console_address.empty())
     return done{};
   const auto access = console::access_rules_for(given.console_address, given.console_token_file);
   auto identity = kubernetes::identity_source(cluster);

@@ -76,17 +76,16 @@ void await_drain(const runtime& replica, logger& log, duration least) {
 
 result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& options,
                                                       const config::settings& given) {
-  return haproxy::make_engine(
-      {.program = given.haproxy,
-       .work_dir = given.proxy_work_dir,
-       .certificate_dir = given.proxy_certificate_dir,
-       .address = given.proxy_address,
-       .metrics_address = given.proxy_metrics_address == "off" ? "" : given.proxy_metrics_address,
-       .threads = threads_for(given),
-       .logs_requests = given.least_logged == log_level::debug,
-       .log = options.log,
-       .meter = options.meter,
-       .on_fatal = [on_fatal = options.on_fatal] { on_fatal("HAProxy"); }});
+  return haproxy::make_engine({.program = given.haproxy,
+                               .work_dir = given.proxy_work_dir,
+                               .certificate_dir = given.proxy_certificate_dir,
+                               .address = given.proxy_address,
+                               .metrics_address = given.proxy_metrics_address,
+                               .threads = threads_for(given),
+                               .logs_requests = given.least_logged == log_level::debug,
+                               .log = options.log,
+                               .meter = options.meter,
+                               .on_fatal = [on_fatal = options.on_fatal] { on_fatal("HAProxy"); }});
 }
 
 gateway_options options_for_proxy(const config::settings& given, const std::string& home) {

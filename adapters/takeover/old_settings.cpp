@@ -1,25 +1,12 @@
 #include "adapters/takeover/old_settings.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
+#include "config/parsers.hpp"
 
 namespace troupe::takeover {
 namespace {
 
 failure replaced(const std::string& old_name, const std::string& advice) {
   return {fault::rejected, old_name + " is oke-gateway-api's; " + advice};
-}
-
-std::string our_log_level(const std::string& level) {
-  auto lower = boost::to_lower_copy(level);
-  return lower == "warn" ? "warning" : lower;
-}
-
-/// Go spells each of the two in several ways. Other text is returned as it is.
-std::string as_boolean(const std::string& text) {
-  auto lower = boost::to_lower_copy(text);
-  if (lower == "1" || lower == "t")
-    return "true";
-  return lower == "0" || lower == "f" ? "false" : lower;
 }
 
 /// What the old variables say in place of one of Troupe's. Empty if nothing.
@@ -31,8 +18,8 @@ std::string old_value_of(const std::string& name,
   if (name == "TROUPE_DRIFT_INTERVAL")
     return variables("APP_RECONCILE_DRIFT_INTERVAL");
   if (name == "TROUPE_LOG_LEVEL")
-    return our_log_level(either("APP_DEFAULTLOGLEVEL", "APP_LOG_LEVEL"));
-  const bool logs_json = as_boolean(either("APP_JSONLOGS", "APP_JSON_LOGS")) == "true";
+    return either("APP_DEFAULTLOGLEVEL", "APP_LOG_LEVEL");
+  const bool logs_json = config::parse_boolean(either("APP_JSONLOGS", "APP_JSON_LOGS")) == true;
   return name == "TROUPE_LOG_FORMAT" && logs_json ? "json" : "";
 }
 
@@ -49,29 +36,30 @@ result<std::string> translate_flag(const std::string& flag, const std::string& v
   if (flag == "--logs-file")
     return replaced(flag, "Troupe logs to stderr, in the form that --log-format names");
   if (flag == "--json-logs")
-    return std::string{as_boolean(value) == "false" ? "--log-format=text" : "--log-format=json"};
+    return std::string{config::parse_boolean(value) == false ? "--log-format=text"
+                                                             : "--log-format=json"};
   // Its profiles only chose between a kubeconfig and the service account, which Troupe finds
   // itself.
   if (flag == "-e" || flag == "--env")
     return std::string{};
-  return "--log-level=" + our_log_level(value);
+  return "--log-level=" + value;
 }
 
 std::optional<failure> check_variables(const config::sources& given) {
-  const auto is = [&](const std::string& name, const std::string& value) {
-    return as_boolean(given.variables(name)) == value;
+  const auto is = [&](const std::string& name, bool value) {
+    return config::parse_boolean(given.variables(name)) == value;
   };
   if (!given.variables("APP_GRACEFULSHUTDOWNTIMEOUT").empty())
     return replaced(
         "APP_GRACEFULSHUTDOWNTIMEOUT",
         "Troupe always stops within 5 s, inside the pod's terminationGracePeriodSeconds");
   for (const auto* name : {"APP_K8SAPI_NOOP", "APP_OCIAPI_NOOP"})
-    if (is(name, "true"))
+    if (is(name, true))
       return replaced(name, "to write nothing, run `troupe plan --live --take-over`");
   for (const std::string kind :
        {"GATEWAYCLASS", "GATEWAY", "NETWORKLOADBALANCERGATEWAY", "HTTPROUTE", "GRPCROUTE",
         "TLSROUTE", "TCPROUTE", "UDPROUTE", "BACKENDTLSPOLICY"})
-    if (is("APP_FEATURES_RECONCILE" + kind, "false"))
+    if (is("APP_FEATURES_RECONCILE" + kind, false))
       return replaced(
           "APP_FEATURES_RECONCILE" + kind,
           "Troupe serves each kind whose CRD is installed, and --namespaces limits where");

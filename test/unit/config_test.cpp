@@ -41,12 +41,37 @@ CAF_TEST(a settings file is read as people write it) {
     CHECK_EQUAL(value_of(resolve({}, {}, file)).namespaces, strings{"a", "b"});
 }
 
+CAF_TEST(a boolean is spelt as in YAML or as in Go) {
+  for (const std::string word : {"TRUE", "True", "yes", "On", "Y", "t", "1"}) {
+    CAF_CHECK(value_of(resolve({}, {}, "fallback: " + word)).has_fallback == true);
+    CAF_CHECK(value_of(resolve({{"take-over", word}})).takes_over);
+  }
+  for (const std::string word : {"FALSE", "False", "no", "OFF", "n", "F", "0"}) {
+    CAF_CHECK(value_of(resolve({}, {{"TROUPE_FALLBACK", word}})).has_fallback == false);
+    CAF_CHECK(!value_of(resolve({}, {}, "console-actions: " + word)).console_actions);
+  }
+}
+
+CAF_TEST(a choice may be in any letter case) {
+  const auto all = value_of(resolve({{"log-format", "JSON"}, {"oci-endpoint", "HTTPS://oci.test"}},
+                                    {{"TROUPE_LOG_LEVEL", "WARN"}},
+                                    "oci-auth: Workload-Identity\nfallback: Auto\n"
+                                    "console-address: OFF\nproxy-metrics-address: false"));
+  CAF_CHECK(all.logs_json && all.least_logged == log_level::warning && !all.has_fallback);
+  CAF_CHECK(all.oci_auth == config::oci_credentials::workload_identity);
+  CHECK_EQUAL(all.console_address, "");
+  CHECK_EQUAL(all.proxy_metrics_address, "");
+}
+
 CAF_TEST(an error names the value and where it came from) {
   const struct {
     result<config::settings> resolved;
     const char* want;
   } cases[] = {
       {resolve({{"drift-interval", "30"}}), "--drift-interval is \"30\""},
+      {resolve({{"fallback", "ture"}}), "must be true, false or auto"},
+      {resolve({{"take-over", "auto"}}), "must be true or false"},
+      {resolve({{"console-address", "0"}}), "must be host:port, :port, or off"},
       {resolve({{"threads", "2x"}}), "--threads is \"2x\""},
       {resolve({{"controller-name", "no-path.io"}}), "\"no-path.io\""},
       {resolve({{"resource-prefix", "my_lb"}}), "\"my_lb\""},

@@ -204,7 +204,7 @@ CAF_TEST(a rule that serves nothing now is no loss) {
 CAF_TEST(the old flags of start work on either side of it) {
   CHECK_EQUAL(
       value_of(translate_flags({"-l", "WARN", "start", "--json-logs", "--env=k8s", "--take-over"})),
-      strings{"start", "--take-over", "--log-level=warning", "--log-format=json"});
+      strings{"start", "--take-over", "--log-level=WARN", "--log-format=json"});
   CHECK_EQUAL(value_of(translate_flags({"start", "--json-logs=0"})),
               strings{"start", "--log-format=text"});
   const strings other{"plan", "-l", "x", "--noop"};
