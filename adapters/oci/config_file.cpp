@@ -1,5 +1,7 @@
 #include "adapters/oci/config_file.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 #include <ini.h>
 
@@ -12,6 +14,7 @@ namespace fs = std::filesystem;
 
 using sections = std::map<std::string, string_map>;
 
+/// As in Oracle's SDKs and CLI, letter case matters in a profile's name, and not in a key.
 result<sections> parse_ini(const std::string& content) {
   static std::once_flag configured;
   std::call_once(configured, [] {
@@ -22,7 +25,7 @@ result<sections> parse_ini(const std::string& content) {
   });
   sections parsed;
   const auto store = [](void* into, const char* section, const char* key, const char* value) {
-    (*static_cast<sections*>(into))[section][key] = value;
+    (*static_cast<sections*>(into))[section][boost::to_lower_copy(std::string{key})] = value;
     return 1;
   };
   if (const int line = ini_parse_string(content.c_str(), store, &parsed); line != 0)
@@ -31,13 +34,22 @@ result<sections> parse_ini(const std::string& content) {
   return parsed;
 }
 
+failure missing_profile(const std::string& name, const sections& parsed) {
+  for (const auto& [other, fields] : parsed)
+    if (boost::iequals(other, name))
+      return {fault::rejected,
+              fmt::format("there is no such profile; letter case matters, and the file has [{}]",
+                          other)};
+  return {fault::rejected, "there is no such profile"};
+}
+
 result<string_map> read_fields(const profile_location& where) {
   const auto content = read_file(where.file);
   auto parsed = content ? parse_ini(*content) : content.error();
   if (!parsed)
     return parsed.error();
   if (!parsed->contains(where.name))
-    return failure{fault::rejected, "there is no such profile"};
+    return missing_profile(where.name, *parsed);
   auto fields = parsed->at(where.name);
   auto defaults = (*parsed)["DEFAULT"];
   // A profile chooses between a user's key and a session token, whichever [DEFAULT] uses.

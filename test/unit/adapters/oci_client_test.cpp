@@ -320,6 +320,20 @@ CAF_TEST(a config file may come from a Windows editor) {
   CHECK_EQUAL(found.region, "eu-paris-1");
 }
 
+CAF_TEST(letter case does not matter in a key) {
+  const auto found = value_of(profile_from("[DEFAULT]\nTENANCY=T\nuser=u\nFingerprint=f\nKey_File="
+                                           "key.pem\nREGION=eu-paris-1\n[PROD]\nUSER=U2",
+                                           "PROD"));
+  CHECK_EQUAL(found.signer.id, "T/U2/f");
+  CHECK_EQUAL(found.region, "eu-paris-1");
+}
+
+CAF_TEST(letter case matters in the name of a profile) {
+  const auto both = whole_profile + "[prod]\nuser=lower\n[PROD]\nuser=upper";
+  CHECK_CONTAINS(value_of(profile_from(both, "prod")).signer.id, "/lower/");
+  CHECK_CONTAINS(error_of(profile_from(both, "default")).message, "the file has [DEFAULT]");
+}
+
 CAF_TEST(a named profile falls back to DEFAULT) {
   const auto found = value_of(profile_from(
       whole_profile + "region=eu-paris-1\n[PROD]\ntenancy=t2\nuser=u2\nfingerprint=f2\n", "PROD"));
