@@ -32,7 +32,7 @@ oci::health_check decode_health_check(json::view source) {
   const auto milliseconds = [](json::view seconds, int otherwise) {
     return seconds ? 1000 * seconds.integer() : otherwise;
   };
-  oci::health_check check{source["protocol"].text(), source["port"].integer()};
+  oci::health_check check{source["protocol"].text("TCP"), source["port"].integer()};
   check.interval_ms = milliseconds(source["intervalSeconds"], check.interval_ms);
   check.timeout_ms =
       milliseconds(source["timeoutSeconds"], std::min(check.timeout_ms, check.interval_ms / 2));

@@ -16,7 +16,7 @@ void reject_any(const field& parent, std::initializer_list<const char*> names, c
 
 void check_health_check(const field& check) {
   constexpr int default_interval = 10;
-  if (check["protocol"].text() == "TCP")
+  if (check["protocol"].text() != "HTTP")
     reject_any(check, {"path", "expectedStatus", "plaintext"}, "is only for protocol HTTP");
   const auto interval = check["intervalSeconds"];
   if (const auto timeout = check["timeoutSeconds"];

@@ -38,7 +38,6 @@ properties:
   healthCheck:
     type: object
     description: If unset, OCI opens a TCP connection to each backend every 10 s.
-    required: [protocol]
     x-kubernetes-validations:
       - rule: self.protocol == 'HTTP' || !(has(self.path) || has(self.expectedStatus) || has(self.plaintext))
         message: path, expectedStatus and plaintext are only for protocol HTTP
@@ -49,6 +48,7 @@ properties:
         type: string
         description: HTTP sends a GET. TCP only connects.
         enum: [HTTP, TCP]
+        default: TCP
       port:
         type: integer
         description: The pods' port to check. If unset, the one that traffic goes to.

@@ -22,6 +22,10 @@ func header(value string) string { return match("headers: [{name: a, value: " + 
 func backend(rest string) string { return rule("backendRefs: [{name: a, " + rest + "}]") }
 func service(spec string) string { return object("v1", "Service", "spec: {"+spec+"}") }
 
+func backendPolicy(fields string) string {
+	return object("oke-gateway-api.jenyay.io/v1", "BackendPolicy", "spec: {targetRefs: [{name: echo}], "+fields+"}")
+}
+
 func listeners(list string) string {
 	return object(gatewayAPI, "Gateway", "spec: {gatewayClassName: a, listeners: ["+list+"]}")
 }
@@ -289,6 +293,9 @@ var verdicts = [][2]string{
 	{config("minimumBandwidthInMbps: 9"), "minimumBandwidthInMbps"},
 	{config("minimumBandwidthInMbps: 20, maximumBandwidthInMbps: 10"), "must not exceed"},
 	{config("definedTags: {a: b}"), "definedTags.a"},
+	{backendPolicy("healthCheck: {}, cookiePersistence: {}"), accepted},
+	{backendPolicy("healthCheck: {port: 8081, timeoutSeconds: 9}"), accepted},
+	{backendPolicy("healthCheck: {path: /healthz}"), "only for protocol HTTP"},
 	{object("v1", "ConfigMap", "data: {a: '1', b: null}"), accepted},
 	{object("v1", "ConfigMap", "data: {isPrivate: true}"), "data.isPrivate"},
 	{object("v1", "ConfigMap", "data: {a/b: c}"), "not a valid key"},
