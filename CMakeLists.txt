@@ -63,7 +63,7 @@ troupe_layer(adapters/console COLD USES adapters_views adapters_oci)
 troupe_embed(adapters_console adapters/console/assets.hpp troupe::console::embedded_files
   adapters/console/web/*.html adapters/console/web/*.css adapters/console/web/*.js adapters/console/web/*.svg)
 troupe_layer(adapters/plan COLD USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
-troupe_layer(adapters/takeover COLD USES actors_gateway adapters_kubernetes config)
+troupe_layer(adapters/takeover COLD USES actors_gateway adapters_kubernetes adapters_manifests config)
 troupe_layer(adapters/cli COLD USES
   actors_ec2 actors_proxy adapters_aws adapters_console adapters_haproxy adapters_plan adapters_takeover
   adapters_telemetry adapters_terminal config)

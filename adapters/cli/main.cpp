@@ -59,7 +59,7 @@ void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
 
 void add_output(CLI::App& command, arguments& given) {
   command.add_option("-o,--output", given.output, "The format.")
-      ->check(CLI::IsMember({"text", "json"}));
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
 }
 
 void add_planning(CLI::App& command, arguments& given) {
@@ -75,6 +75,12 @@ void add_planning(CLI::App& command, arguments& given) {
       ->trigger_on_parse();
   command.add_flag("-R,--recursive", input.is_recursive, "Read folders within folders too.");
   command.add_option("-n,--namespace", input.default_namespace, "For objects that name none.");
+  command
+      .add_option("--skip-kind", input.skipped_kinds,
+                  "Kinds that Troupe does not read, and that another controller looks after, such "
+                  "as Ingress.")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_flag(
       "--live", given.planning.is_live,
       "Read the cluster and OCI, and lay any manifests over them. Nothing is written.");

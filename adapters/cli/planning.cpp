@@ -7,6 +7,7 @@
 #include "adapters/plan/plan.hpp"
 #include "adapters/system/first_of.hpp"
 #include "adapters/system/text.hpp"
+#include "adapters/takeover/old_manifests.hpp"
 #include "adapters/takeover/takeover.hpp"
 
 #include <iostream>
@@ -130,11 +131,15 @@ result<plan::full_plan> draw_up(const planning_options& options, const config::s
 
   auto sources = options.input;
   sources.default_namespace = first_of({sources.default_namespace, *default_namespace});
-  auto input = sources.paths.empty() ? manifests::reading{} : manifests::read(sources);
+  auto input = sources.paths.empty() ? manifests::reading{}
+                                     : manifests::read(sources, takeover::manifest_kinds());
   if (!input)
     return input.error();
+  if (!given.takes_over)
+    takeover::set_aside_old_configs(*input);
   plan::plan_request request{std::move(*input), std::nullopt, gateway_options_from(given)};
   request.has_fallback = given.has_fallback;
+  request.codecs = every_codec();
   if (given.takes_over)
     request.extend = [](runtime_options& runtime, gateway_options& gateways) {
       takeover::enable(runtime, gateways, takeover::purpose::plan);
@@ -179,6 +184,7 @@ result<int> run_explain(const planning_options& options, const views::question& 
   auto told = views::answer(asked, whole->snapshots, whole->unattached_routes);
   if (!told)
     return told.error();
+  append(told->notes, whole->caveats);
   if (options.is_live && !whole->writes.empty())
     told->notes.emplace_back("This is once the writes that `troupe plan --live` lists are made.");
   return print(options.as_json ? as_line(views::to_json(*told)) : views::to_text(*told), 0);

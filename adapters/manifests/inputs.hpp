@@ -13,6 +13,8 @@ struct sources {
   std::vector<std::string> paths;
   bool is_recursive = false;
   std::string default_namespace = "default";
+  /// Kinds that Troupe does not read, and that the user wants to hear nothing of.
+  std::vector<std::string> skipped_kinds;
 };
 
 /// Replaces each folder with its manifests, in order of name.

@@ -10,10 +10,8 @@
 namespace troupe::manifests {
 namespace {
 
-constexpr std::string_view gateway_api = "gateway.networking.k8s.io";
-
-std::vector<known_kind> list_kinds() {
-  std::vector<known_kind> kinds{
+kind_table list_kinds() {
+  kind_table kinds{
       {gateway_api, "GatewayClass", {"v1", "v1beta1"}, gateway_class_schema(), false},
       {gateway_api, "Gateway", {"v1", "v1beta1"}, gateway_schema()},
       {gateway_api, "HTTPRoute", {"v1", "v1beta1"}, http_route_schema()},
@@ -35,65 +33,71 @@ std::vector<known_kind> list_kinds() {
   return kinds;
 }
 
-const std::vector<known_kind>& known_kinds() {
-  static const auto kinds = list_kinds();
-  return kinds;
-}
-
-const known_kind* find_kind(std::string_view name) {
-  const auto found = std::ranges::find(known_kinds(), name, &known_kind::name);
-  return found == known_kinds().end() ? nullptr : &*found;
-}
-
 std::string api_version_of(const known_kind& type, std::string_view version) {
   return type.group.empty() ? std::string{version} : fmt::format("{}/{}", type.group, version);
 }
 
-/// Other projects have kinds called Gateway, HTTPRoute and Service, but in groups of their own.
-bool is_another_projects(std::string_view group, const known_kind& namesake) {
-  const bool is_kubernetes_own = group.find('.') == std::string_view::npos
-                                 || group.ends_with(".k8s.io")
-                                 || group.ends_with("networking.x-k8s.io");
-  return !is_kubernetes_own && group != troupe_api && near_miss(group, {namesake.group}).empty();
+bool serves(const known_kind& type, std::string_view api_version) {
+  return std::ranges::any_of(type.versions, [&](std::string_view version) {
+    return api_version == api_version_of(type, version);
+  });
 }
 
-void reject_if_misspelt(const field& kind, std::string_view group) {
+/// Other projects have kinds called Gateway, HTTPRoute and Service, but in groups of their own.
+bool could_be_meant(const known_kind& type, std::string_view group) {
+  return !type.is_incidental
+         && (is_kubernetes_own(group) || group == troupe_api
+             || !near_miss(group, {type.group}).empty());
+}
+
+void reject_if_misspelt(const field& object, const kind_table& kinds) {
+  const auto kind = object["kind"];
+  const auto group = group_of(object);
   std::vector<std::string_view> names;
-  for (const auto& each : known_kinds())
-    if (each.group == group && !each.is_incidental)
+  if (group.empty())
+    names.emplace_back("List");
+  for (const auto& each : kinds)
+    if (could_be_meant(each, group))
       names.push_back(each.name);
   const auto advice = suggestion(kind.text(), names);
   const bool are_all_known = group == gateway_api || group == troupe_api;
-  if (are_all_known || !advice.empty())
+  if (are_all_known || (!advice.empty() && group != experimental_api))
     kind.reject(fmt::format("{} is not in {}{}", quote(kind.text()),
-                            group.empty() ? "the core group" : group, advice));
+                            group.empty() ? "the core group" : shortened(group), advice));
 }
 
 } // namespace
 
-const known_kind* identify(const field& object) {
-  const auto api_version = object["apiVersion"].text();
-  const auto slash = api_version.find('/');
-  const auto group = slash == std::string::npos ? "" : api_version.substr(0, slash);
-  const auto* const type = find_kind(object["kind"].text());
-  if (type == nullptr) {
-    reject_if_misspelt(object["kind"], group);
-    return nullptr;
-  }
-  for (const auto version : type->versions)
-    if (api_version == api_version_of(*type, version))
-      return type;
-  if (type->is_incidental || is_another_projects(group, *type))
-    return nullptr;
-  object["apiVersion"].reject(fmt::format("must be {} for {}, not {}",
-                                          api_version_of(*type, type->versions.front()), type->name,
-                                          quote(api_version)));
+const kind_table& known_kinds() {
+  static const auto kinds = list_kinds();
+  return kinds;
 }
 
-bool is_list_kind(std::string_view name) {
-  constexpr std::string_view list = "List";
-  return name == list
-         || (name.ends_with(list) && find_kind(name.substr(0, name.size() - list.size())));
+std::string group_of(const field& object) {
+  const auto api_version = object["apiVersion"].text();
+  const auto slash = api_version.find('/');
+  return slash == std::string::npos ? "" : api_version.substr(0, slash);
+}
+
+bool is_kubernetes_own(std::string_view group) {
+  return group.find('.') == std::string_view::npos || group.ends_with(".k8s.io")
+         || group.ends_with(".kubernetes.io") || group.ends_with("networking.x-k8s.io")
+         || group.starts_with("gateway.networking.");
+}
+
+const known_kind* identify(const field& object, const kind_table& kinds) {
+  const auto kind = object["kind"].text();
+  const auto api_version = object["apiVersion"].text();
+  for (const auto& type : kinds)
+    if (type.name == kind && serves(type, api_version))
+      return &type;
+  for (const auto& type : kinds)
+    if (type.name == kind && could_be_meant(type, group_of(object)))
+      object["apiVersion"].reject(fmt::format("must be {} for {}, not {}",
+                                              api_version_of(type, type.versions.front()),
+                                              type.name, quote(api_version)));
+  reject_if_misspelt(object, kinds);
+  return nullptr;
 }
 
 } // namespace troupe::manifests

@@ -15,14 +15,27 @@ struct known_kind {
   bool is_namespaced = true;
   /// Most objects of the kind have nothing to do with Troupe, so a slip in its type is let pass.
   bool is_incidental = false;
+  /// What the kind is called inside Troupe, if another has its name.
+  std::string_view alias;
 };
+
+using kind_table = std::vector<known_kind>;
+
+inline constexpr std::string_view gateway_api = "gateway.networking.k8s.io";
+inline constexpr std::string_view experimental_api = "gateway.networking.x-k8s.io";
+
+/// The kinds that are always read.
+const kind_table& known_kinds();
+
+/// The API group in the object's `apiVersion`, which is empty for the core group.
+std::string group_of(const field& object);
+
+/// False for a group that another project has for its own kinds.
+bool is_kubernetes_own(std::string_view group);
 
 /// The object's kind, or null for an unrelated one. Throws `bad_input` for a type that can only be
 /// a mistake.
-const known_kind* identify(const field& object);
-
-/// True for `List`, and for such as `HTTPRouteList` where the items are of a known kind.
-bool is_list_kind(std::string_view name);
+const known_kind* identify(const field& object, const kind_table& kinds);
 
 // The Gateway API's follow the standard channel of v1.6.
 schema gateway_class_schema();

@@ -1,9 +1,11 @@
 #include "adapters/manifests/manifests.hpp"
 
 #include "adapters/manifests/common_schemas.hpp"
-#include "adapters/manifests/inputs.hpp"
-#include "adapters/manifests/kinds.hpp"
+#include "adapters/manifests/ingress_annotations.hpp"
+#include "adapters/manifests/lists.hpp"
 #include "adapters/manifests/secrets.hpp"
+#include "adapters/manifests/unread_objects.hpp"
+#include "adapters/system/first_of.hpp"
 #include "adapters/system/text.hpp"
 #include "adapters/yaml/parsers.hpp"
 
@@ -49,18 +51,6 @@ void expect_object(const field& object) {
       object[name].reject(object[name] ? "must be a name" : "is required");
 }
 
-/// The API server leaves the type out of each item of a list such as `HTTPRouteList`.
-entry with_type_from(const field& list, entry item) {
-  const auto kind = list["kind"].text();
-  const field given{item};
-  if (kind != "List" && given.is(shape::map) && !given["kind"] && !given["apiVersion"]) {
-    auto typed = with_member(given.value(), "apiVersion", list["apiVersion"].value());
-    item.value = share(
-        with_member(std::move(typed), "kind", string_node(kind.substr(0, kind.rfind("List")))));
-  }
-  return item;
-}
-
 /// The metadata that the API server would store.
 node with_defaults(const field& object, const known_kind& type, const object_key& key) {
   auto metadata = with_member(object["metadata"].value(), "namespace",
@@ -74,9 +64,15 @@ node with_defaults(const field& object, const known_kind& type, const object_key
   return with_member(object.value(), "metadata", std::move(metadata));
 }
 
+std::string title_from(std::string_view kind, const object_key& key) {
+  return shortened(kind) + (key.name.empty() ? "" : " " + shortened(to_string(key)));
+}
+
 class collector {
 public:
-  explicit collector(std::string default_namespace) : namespace_(std::move(default_namespace)) {}
+  collector(sources given, const kind_table& more_kinds) : given_(std::move(given)) {
+    append(kinds_, more_kinds);
+  }
 
   result<done> add_file(const input& file) {
     file_ = file.name;
@@ -115,30 +111,41 @@ private:
     expect_object(object);
     has_documents_ = true;
     note_lost_object(object);
-    if (is_list_kind(object["kind"].text()))
-      add_items(object);
-    else if (const auto* const type = identify(object))
+    if (is_list(object)) {
+      for (const auto& item : items_of(object))
+        add(item);
+    } else if (const auto* const type = identify(object, kinds_)) {
       add_known(object, *type);
+    } else {
+      add_unread(object);
+    }
   }
 
-  void add_items(const field& list) {
-    const auto items = list["items"];
-    if (items && !items.is(shape::list))
-      items.reject("must be a list");
-    for (const auto& item : items.value().entries)
-      add(with_type_from(list, item));
+  std::string namespace_of(const field& object) const {
+    return first_of({object["metadata"]["namespace"].text(), given_.default_namespace});
   }
 
   object_key key_of(const field& object, const known_kind& type) const {
-    const auto ns = object["metadata"]["namespace"].text();
-    return {type.is_namespaced ? (ns.empty() ? namespace_ : ns) : "",
-            object["metadata"]["name"].text()};
+    return {type.is_namespaced ? namespace_of(object) : "", object["metadata"]["name"].text()};
   }
 
   std::string title_of(const field& object, const known_kind& type) const {
-    const auto key = key_of(object, type);
-    return key.name.empty() ? std::string{type.name}
-                            : fmt::format("{} {}", type.name, shortened(to_string(key)));
+    return title_from(type.name, key_of(object, type));
+  }
+
+  void add_unread(const field& object) {
+    const auto kind = object["kind"].text();
+    const object_key key{namespace_of(object), object["metadata"]["name"].text()};
+    if (contains(given_.skipped_kinds, kind))
+      return;
+    if (const auto found = examine_unread(object, key.ns))
+      add_omission(*found, object, title_from(kind, key));
+  }
+
+  void add_omission(omission found, const field& object, const std::string& title) {
+    found.object = title;
+    found.origin = printable(origin(object.line()));
+    found_.omissions.push_back(std::move(found));
   }
 
   void add_known(const field& object, const known_kind& type) {
@@ -146,6 +153,9 @@ private:
       return add_secret(object, type);
     check(object, type);
     keep(object, type);
+    if (type.group == gateway_api)
+      for (const auto& each : examine_annotations(object))
+        add_omission(each, object, title_of(object, type));
   }
 
   void add_secret(const field& object, const known_kind& type) {
@@ -171,21 +181,25 @@ private:
     const auto key = key_of(object, type);
     const auto title = title_of(object, type);
     note_repeated_keys(object, title);
-    const auto [known, is_new] = positions_.try_emplace({type.name, key}, found_.objects.size());
+    const auto [known, is_new] = positions_.try_emplace({&type, key}, found_.objects.size());
     if (!is_new) {
       auto& earlier = found_.objects[std::exchange(known->second, found_.objects.size())];
       note(object.line(), fmt::format("{} replaces the one at {}", title, earlier.origin));
       earlier.json.clear();
+      std::erase_if(found_.omissions, [&](const omission& each) {
+        return each.object == title && each.origin == earlier.origin;
+      });
     }
-    found_.objects.push_back({std::string{type.group}, std::string{type.name}, key,
+    found_.objects.push_back({std::string{type.group},
+                              std::string{type.alias.empty() ? type.name : type.alias}, key,
                               origin(object.line()), to_json(with_defaults(object, type, key))});
   }
 
   /// Two objects with no `---` between them read as the second, whatever the kind of the first.
   void note_lost_object(const field& object) {
     for (const auto& each : object.value().entries)
-      if (each.name == "kind" && each.replaced_line != 0)
-        note(each.line, fmt::format("kind replaces the one at line {}; is a --- missing?",
+      if ((each.name == "kind" || each.name == "items") && each.replaced_line != 0)
+        note(each.line, fmt::format("{} replaces the one at line {}; is a --- missing?", each.name,
                                     each.replaced_line));
   }
 
@@ -201,11 +215,12 @@ private:
     }
   }
 
-  std::string namespace_;
+  sources given_;
+  kind_table kinds_ = known_kinds();
   std::string file_;
   /// An object that a later one has replaced stays here, without its JSON, until the end.
   reading found_;
-  std::map<std::pair<std::string_view, object_key>, std::size_t> positions_;
+  std::map<std::pair<const known_kind*, object_key>, std::size_t> positions_;
   bool has_documents_ = false;
 };
 
@@ -217,13 +232,13 @@ result<done> check_namespace(const std::string& name) try {
   return failure{fault::rejected, std::string{"the default namespace "} + wrong.what()};
 }
 
-result<reading> collect(const sources& given) {
+result<reading> collect(const sources& given, const kind_table& more_kinds) {
   if (const auto checked = check_namespace(given.default_namespace); !checked)
     return checked.error();
   const auto paths = list_files(given);
   if (!paths)
     return paths.error();
-  collector objects{given.default_namespace};
+  collector objects{given, more_kinds};
   for (const auto& path : *paths) {
     const auto file = load(path);
     if (!file)
@@ -236,8 +251,8 @@ result<reading> collect(const sources& given) {
 
 } // namespace
 
-result<reading> read(const sources& given) {
-  auto found = collect(given);
+result<reading> read(const sources& given, const kind_table& more_kinds) {
+  auto found = collect(given, more_kinds);
   if (!found)
     return failure{fault::rejected, printable(found.error().message)};
   return found;

@@ -3,6 +3,8 @@
 // Reads manifests as kubectl does, and checks them as the API server would.
 
 #include "adapters/manifests/inputs.hpp"
+#include "adapters/manifests/kinds.hpp"
+#include "adapters/manifests/omission.hpp"
 #include "messages/base/object.hpp"
 
 namespace troupe::manifests {
@@ -10,6 +12,7 @@ namespace troupe::manifests {
 struct manifest {
   /// The API group, which is empty for the core group.
   std::string group;
+  /// The name of Troupe's type for it.
   std::string kind;
   /// The key's namespace is defaulted, or empty for a cluster-scoped kind.
   object_key key;
@@ -25,9 +28,10 @@ struct reading {
   /// stays.
   std::vector<manifest> objects;
   std::vector<std::string> notes;
+  std::vector<omission> omissions;
 };
 
-/// Stops at the first error. That and each note is one line, which is safe to print.
-result<reading> read(const sources& given);
+/// Stops at the first error. That, each note and each omission is one line, which is safe to print.
+result<reading> read(const sources& given, const kind_table& more_kinds = {});
 
 } // namespace troupe::manifests

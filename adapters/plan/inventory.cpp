@@ -108,6 +108,28 @@ void add_namespace(inventory& stock, const std::string& name) {
     stock.objects[&cluster_namespace::type].emplace(implied.meta.key, share(implied));
 }
 
+balancer likely_balancer(const gateway& subject) {
+  const bool is_network = std::ranges::all_of(subject.listeners, [](const listener& each) {
+    return each.protocol == "TCP" || each.protocol == "UDP" || each.tls.is_passthrough;
+  });
+  return is_network ? balancer::network : balancer::load_balancer;
+}
+
+std::string likely_controller(const gateway& subject, const gateway_options& options) {
+  const auto is_old = [&](const std::string& name) {
+    return options.former && options.former->is_its_name(name);
+  };
+  // A controller's name starts with the API group of its configs.
+  const bool names_old_config =
+      subject.parameters && std::ranges::any_of(options.other_controllers, [&](const auto& each) {
+        return is_old(each.first) && each.first.starts_with(subject.parameters->type.group + "/");
+      });
+  for (const auto& [name, type] : options.other_controllers)
+    if (type == likely_balancer(subject) && is_old(name) == names_old_config)
+      return name;
+  return options.controller_name;
+}
+
 void add_assumed_class(inventory& stock, const std::string& name,
                        const std::string& controller_name) {
   config_map defaults;
@@ -149,13 +171,13 @@ const kubernetes::codec& codec_of(const kind& type) {
   return *std::ranges::find(kubernetes::all_codecs(), &type, &kubernetes::codec::type);
 }
 
-inventory take_inventory(const objects_by_kind& live,
-                         const std::vector<manifests::manifest>& input) {
+inventory take_inventory(const objects_by_kind& live, const std::vector<manifests::manifest>& input,
+                         const std::vector<kubernetes::codec>& codecs) {
   inventory stock{live};
   bool has_live_service = false;
   for (const auto& given : input) {
-    const auto& codec = *std::ranges::find(kubernetes::all_codecs(), given.kind,
-                                           [](const auto& each) { return each.type->name; });
+    const auto& codec =
+        *std::ranges::find(codecs, given.kind, [](const auto& each) { return each.type->name; });
     auto& stored = stock.objects[codec.type][given.key];
     has_live_service = has_live_service || (stored && codec.type == &service::type);
     stored = completed(as_stored(given, codec, stored.get()), stored.get(), given, stock);
@@ -173,16 +195,8 @@ void assume_classes(inventory& stock, const gateway_options& options) {
   for (const auto& each : selection<gateway_class>{share(stock.objects[&gateway_class::type])})
     if (options.answers_to(each->controller_name))
       return;
-  const auto& others = options.other_controllers;
-  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])}) {
-    const bool is_network =
-        !others.empty() && std::ranges::all_of(each->listeners, [](const listener& listener) {
-          return listener.protocol == "TCP" || listener.protocol == "UDP"
-                 || listener.tls.is_passthrough;
-        });
-    add_assumed_class(stock, each->class_name,
-                      is_network ? others.begin()->first : options.controller_name);
-  }
+  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
+    add_assumed_class(stock, each->class_name, likely_controller(*each, options));
 }
 
 void assume_certificates(inventory& stock) {

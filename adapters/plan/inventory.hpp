@@ -21,11 +21,12 @@ struct inventory {
 };
 
 /// An object that `live` has already keeps its age, status, finalizers and our annotations.
-inventory take_inventory(const objects_by_kind& live,
-                         const std::vector<manifests::manifest>& input);
+inventory take_inventory(const objects_by_kind& live, const std::vector<manifests::manifest>& input,
+                         const std::vector<kubernetes::codec>& codecs);
 
 /// With no cluster to ask, and no class of ours in the input, each class that a Gateway names is
-/// taken to be ours: for network load balancers, if only those could serve the Gateway.
+/// taken to be ours: for network load balancers, if only those could serve the Gateway, and the
+/// predecessor's, if the Gateway names one of its configs.
 void assume_classes(inventory& stock, const gateway_options& options);
 
 /// Secrets are seldom kept with manifests, so one that a listener names is taken to be valid.

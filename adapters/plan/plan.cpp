@@ -32,7 +32,8 @@ public:
         cloud_(cloud),
         drawn_{.is_live = request.live.has_value(),
                .naming = request.options.naming,
-               .notes = request.input.notes} {
+               .notes = request.input.notes,
+               .caveats = request.input.notes} {
     append(drawn_.notes, stock.notes);
     if (request.live && !request.input.objects.empty())
       drawn_.routes_in_question.emplace();
@@ -56,6 +57,8 @@ public:
   }
 
   full_plan finish() && {
+    for (const auto& each : request_.input.omissions)
+      judge(each);
     drawn_.writes = cloud_.writes();
     for (const auto& [id, copy] : cloud_.copies()) {
       const auto known = std::ranges::find(drawn_.snapshots, id, &rules::snapshot::id);
@@ -121,6 +124,19 @@ private:
       drawn_.notes.push_back(name + ": " + actor.last.remark + ".");
   }
 
+  void judge(const manifests::omission& left_out) {
+    const auto is_target = [&](const planned_object& served) {
+      return contains(left_out.targets,
+                      std::string{served.type->name} + " " + to_string(served.after->meta.key));
+    };
+    drawn_.caveats.push_back(to_string(left_out) + ".");
+    if (left_out.is_refused || std::ranges::any_of(drawn_.objects, is_target))
+      drawn_.rejections.push_back(
+          {left_out.object, left_out.origin, left_out.reason, left_out.message});
+    else
+      drawn_.notes.push_back(drawn_.caveats.back());
+  }
+
   /// No controller reports on a parent or a class that does not exist, so a typing error would pass
   /// unseen. Offline, though, it may just be another controller's, and kept elsewhere.
   bool is_stranded(const offline_result& actor) const {
@@ -177,6 +193,14 @@ runtime_options runtime_options_for(const plan_request& request,
   return runtime;
 }
 
+/// The options with every controller name that the plan answers to.
+gateway_options extended_options(const plan_request& request) {
+  auto options = request.options;
+  if (runtime_options unused; request.extend)
+    request.extend(unused, options);
+  return options;
+}
+
 } // namespace
 
 std::vector<const kind*> kinds_to_list(const plan_request& request) {
@@ -187,10 +211,12 @@ std::vector<const kind*> kinds_to_list(const plan_request& request) {
 
 result<full_plan> draw_up(plan_request request) {
   const auto& live = request.live;
-  auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects);
+  auto stock = take_inventory(live ? live->objects : objects_by_kind{}, request.input.objects,
+                              request.codecs);
   if (!live) {
-    assume_classes(stock, request.options);
+    assume_classes(stock, extended_options(request));
     assume_certificates(stock);
+    request.has_fallback = request.has_fallback.value_or(true);
   }
 
   add_dry_run_proxy(request.options, stock, request.has_fallback);

@@ -28,8 +28,11 @@ struct plan_request {
   gateway_options options;
   /// Adds to the actors of the Gateway API. May be unset.
   std::function<void(runtime_options&, gateway_options&)> extend;
-  /// If unset, it goes by whether the fallback proxy's Service is among the objects.
+  /// If unset, an offline plan assumes the fallback proxy, since the chart installs it. A live one
+  /// goes by whether the proxy's Service is among the objects.
   std::optional<bool> has_fallback;
+  /// The codec of each kind in the input.
+  std::vector<kubernetes::codec> codecs = kubernetes::all_codecs();
 };
 
 /// The kinds that `live_state::objects` must hold. It may lack Pods altogether, since whoever plans
@@ -79,6 +82,8 @@ struct full_plan {
   std::vector<std::string> notes;
   /// The routes whose rules are worth listing, if not all are: those laid over a live cluster.
   std::optional<std::set<route_id>> routes_in_question;
+  /// For `explain`: what was not understood in the input, whether that is a note or a refusal.
+  std::vector<std::string> caveats;
   /// For `explain`: the load balancers as they would end.
   std::vector<rules::snapshot> snapshots;
   std::vector<views::unattached_route> unattached_routes;

@@ -125,6 +125,8 @@ private:
     const auto pasted = text_.find("\u00a0");
     if (pasted != std::string_view::npos && line_at(pasted) <= parser_.problem_mark.line + 1)
       return fmt::format("; line {} has a no-break space, which is not a space", line_at(pasted));
+    if (text_.starts_with("//") || text_.starts_with("/*"))
+      return "; JSON has no comments, and YAML's start with #";
     return {};
   }
 

@@ -152,7 +152,7 @@ type tally map[string]int
 // compare holds explain equal to the emulator for some requests to a shop.
 func (seen tally) compare(t *testing.T, seed uint64, s *shop, manifests string) {
 	t.Helper()
-	planned := decode[plan](t, troupe(t, manifests, "plan", "-o", "json", "-f", "-"))
+	planned := decode[plan](t, troupe(t, manifests, "plan", "--fallback=false", "-o", "json", "-f", "-"))
 	must(t, Equal("load balancers", len(planned.LoadBalancers), 1))
 	for _, each := range planned.Objects {
 		seen["route past the limit on conditions"] += strings.Count(string(each.Status), "200 conditions")
@@ -160,7 +160,7 @@ func (seen tally) compare(t *testing.T, seed uint64, s *shop, manifests string) 
 	}
 	for range requestsPerShop {
 		sent := s.request()
-		args := slices.Concat([]string{"explain", "-f", "-", "-o", "json"}, sent.args)
+		args := slices.Concat([]string{"explain", "--fallback=false", "-f", "-", "-o", "json"}, sent.args)
 		told := decode[explanation](t, troupe(t, manifests, args...))
 		got, gotShares := byExplain(t, told)
 		want, wantShares := byEmulator(t, &ociconfig.Config{LoadBalancer: planned.LoadBalancers[0]}, sent)

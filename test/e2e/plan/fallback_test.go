@@ -137,6 +137,18 @@ func TestPlanSaysWhereEachRuleIsServed(t *testing.T) {
 		"'/idle/') -> troupe_default (to the fallback proxy)"))
 }
 
+func TestOfflineTheProxyIsAssumed(t *testing.T) {
+	t.Parallel()
+	for _, command := range [][]string{{"plan"}, {"explain", "a.test/order/12"}} {
+		with := func(flags ...string) outcome {
+			return troupe(t, splitStore, slices.Concat(command, flags, []string{"-f", "-"})...)
+		}
+		must(t, Equal("the default", with(), with("--fallback")))
+		must(t, Equal("the setting", with("--config", fileOf(t, "fallback: FALSE")), with("--fallback=false")))
+		must(t, Expect(with() != with("--fallback=false"), "%s says the same without the proxy", command[0]))
+	}
+}
+
 func TestTheChartInTheInputBringsTheProxy(t *testing.T) {
 	t.Parallel()
 	chart, err := Checkout(t).RenderChart("troupe-system")

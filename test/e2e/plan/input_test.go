@@ -91,6 +91,7 @@ func TestEveryFormOfInputGivesTheSamePlan(t *testing.T) {
 	} {
 		check(form, troupe(t, "", "plan", "-o", "json", "-f", fileOf(t, text)))
 	}
+	check("-o in capitals", troupe(t, clean, "plan", "-o", "JSON", "-f", "-"))
 	check("stdin", troupe(t, clean, "plan", "-o", "json", "-f", "-"))
 	check("a pipe", troupe(t, clean, "plan", "-o", "json", "-f", "/dev/stdin"))
 	check("a tree", troupe(t, "", "plan", "-o", "json", "--recursive", "-f", tree))
@@ -114,14 +115,14 @@ func TestTheExitStatusCanGateAChange(t *testing.T) {
 		{clean + "\n---\n" + listenerSet("parentRef: {name: wbe}, listeners: [{name: a, port: 81, protocol: HTTP}]"), refused, "waiting for Gateway default/wbe"},
 		{replaced(t, clean, backend, "- {name: absent, port: 80}"), refused, "BackendNotFound"},
 		{replaced(t, clean, backend, "- {name: echo, namespace: other, port: 80}"), refused, "RefNotPermitted"},
-		{replaced(t, clean, "- path:", "- method: GET\n          path:"), refused, "UnsupportedValue"},
+		{replaced(t, clean, "- path:", "- method: GET\n          path:"), 0, "1 on the fallback proxy"},
 		{replaced(t, clean, "protocol: HTTP", "protocol: UDP"), refused, "UnsupportedProtocol"},
 		{replaced(t, clean, "- name: web\n", "- {name: web, sectionName: absent}\n"), refused, "NoMatchingParent"},
 		{replaced(t, clean, "- name: web\n", "- name: wbe\n"), refused, "waiting for Gateway default/wbe"},
 		{clean + "\n---\n" + gatewayOf("ocii"), refused, "waiting for GatewayClass ocii"},
 		{clean + "\n---\n" + gatewayOf("istio"), 0, "waiting for GatewayClass istio"},
-		{clean + "\n---\n" + object("networking.k8s.io/v1", "Ingress", "spec: {}"), 0, "nothing refused"},
 		{clean + "\n---\n" + streamRoute("TCPRoute", "parentRefs: [{name: web}], "+oneRule), refused, "NotAllowedByListeners"},
+		{object("v1", "list", "items: [{apiVersion: v1, kind: Pod}]"), unreadable, `not "list"`},
 		{route("hostname: a"), unreadable, "stdin:4: HTTPRoute"},
 		{"a: b: c", unreadable, "stdin:1: invalid YAML"},
 		{"", unreadable, "no objects"},
@@ -147,4 +148,13 @@ func TestTheExitStatusCanGateAChange(t *testing.T) {
 			t.Errorf("%v: %v", args, got)
 		}
 	}
+}
+
+func TestAHealthCheckIsTCPUnlessItSaysOtherwise(t *testing.T) {
+	t.Parallel()
+	with := func(check string) outcome {
+		return troupe(t, joined(samples(t), named("a", backendPolicy("healthCheck: "+check))), "plan", "-o", "json", "-f", "-")
+	}
+	must(t, Equal("the plan", with("{port: 8081}"), with("{protocol: TCP, port: 8081}")))
+	must(t, Contains(with("{port: 8081}").stdout, `"port":8081`))
 }

@@ -27,7 +27,7 @@ func TestTheControllerDoesWhatThePlanSaidOnANetworkLoadBalancer(t *testing.T) {
 	sample, err := checkout.ReadManifests(Checkout(t).Path("config/samples/layer4"))
 	c.Must(err)
 	manifests := joined(sample, streamApp("postgres", 5432, "198.18.200.1"), streamApp("dns", 53, "198.18.200.2"), streamApp("vault", 8200, "198.18.200.3"))
-	got := troupe(t, joined(networkClass, manifests), "plan", "-n", c.Namespace, "-o", "json", "-f", "-")
+	got := troupe(t, joined(networkClass, manifests), "plan", "--fallback=false", "-n", c.Namespace, "-o", "json", "-f", "-")
 	c.Must(Expect(got.status == 0, "%v", got))
 	planned := decode[plan](t, got)
 	c.Must(Equal("objects with a status", len(planned.Objects), 7))

@@ -59,7 +59,7 @@ spec:
 
 func (c *cluster) planOffline(manifests string, status int) plan {
 	c.Helper()
-	got := troupe(c.T, class+"\n---\n"+manifests, "plan", "-n", c.Namespace, "-o", "json", "-f", "-")
+	got := troupe(c.T, class+"\n---\n"+manifests, "plan", "--fallback=false", "-n", c.Namespace, "-o", "json", "-f", "-")
 	c.Must(Expect(got.status == status, "%v", got))
 	return decode[plan](c.T, got)
 }

@@ -128,6 +128,30 @@ CAF_TEST(the items of a typed list take its type) {
   CHECK_EQUAL(found.objects.at(1).origin, "in.yaml:5");
 }
 
+CAF_TEST(a list is read or refused and never skipped) {
+  const auto list = [](const std::string& type, const std::string& item) {
+    return "{apiVersion: " + type + ", items: [" + item + "]}";
+  };
+  const auto item = namespace_called("a");
+  const std::string bare = "{metadata: {name: a}}";
+  for (const std::string kind : {"list", "LIST", "Lists", "Lsit", "Namespacelist", "Bundle"})
+    CHECK_CONTAINS(problem_with(list("v1, kind: " + kind, item)),
+                   "for an object with items, not \"" + kind + '"');
+  CHECK_CONTAINS(problem_with(list("v1, kind: Namespaces", bare)), "not \"Namespaces\"");
+  CHECK_CONTAINS(problem_with(list("v1, kind: NameSpaceList", bare)), "did you mean Namespace?");
+  CHECK_CONTAINS(problem_with(list("v1, kind: list", "")), "did you mean List?");
+  CHECK_CONTAINS(problem_with("{apiVersion: v1, kind: List, Items: [" + item + "]}"),
+                 "items is required");
+  CHECK_CONTAINS(json_of(list("config.kubernetes.io/v1, kind: ResourceList", item)), "Namespace");
+  for (const auto& text : strings{list("apps/v1, kind: DeploymentList", bare),
+                                  list("example.com/v1, kind: AllowList", "10.0.0.1, {cidr: a}"),
+                                  "{apiVersion: v1, kind: List, items: null}"})
+    CHECK_EQUAL(problem_with(text), "none");
+  CHECK_CONTAINS(
+      join(value_of(read_text("apiVersion: v1\nkind: List\nitems: []\nitems: []")).notes, ""),
+      "items replaces the one at line 3");
+}
+
 CAF_TEST(scalars are typed as by kubectl) {
   for (const auto* port :
        {"80", "0x50", "0120", "0o120", "0b1010000", "+8_0", "80.0", "8e1", "080", "!!int '80'"})
@@ -174,6 +198,7 @@ CAF_TEST(an error names the file and line and field) {
   CHECK_CONTAINS(problem_with("a:\n\tb: 2"), "not tabs");
   CHECK_CONTAINS(problem_with("```yaml\na: 1"), "backticks");
   CHECK_CONTAINS(problem_with("a:\u00a01\nb: 2"), "line 1 has a no-break space");
+  CHECK_CONTAINS(problem_with("// exported\n{\n\"a\": 1}"), "JSON has no comments");
   CHECK_CONTAINS(problem_with("a: *.example.com"), "in quotes");
   CHECK_EQUAL(problem_with("---\n# nothing\n"), "the input holds no objects");
   CHECK_EQUAL(problem_with(""), "the input holds no objects");
@@ -194,10 +219,12 @@ CAF_TEST(a type is skipped if it is unrelated and refused if it is a slip) {
   const std::string group = "gateway.networking.k8s.io";
   CHECK_CONTAINS(problem_with(typed(group + "/v1", "TLSRoute")), "spec must be a map");
   for (const auto& wrong : strings{"v1", group, group + "/v1alpha2", "networking.k8s.io/v1",
-                                   "gateway.networking.k8.io/v1", "apps/v1"})
+                                   "gateway.networking.k8.io/v1", "apps/v1",
+                                   "gateway.networking.io/v1", "gateway.kubernetes.io/v1"})
     CHECK_CONTAINS(problem_with(typed(wrong, "Gateway")),
                    "in.yaml:1: apiVersion must be " + group + "/v1 for Gateway");
-  CHECK_CONTAINS(problem_with(typed(group + "/v1", "HttpRoute")), "did you mean HTTPRoute?");
+  for (const auto& api_version : strings{group + "/v1", group, "v1", "gateway.networking.k8.io/v1"})
+    CHECK_CONTAINS(problem_with(typed(api_version, "HttpRoute")), "did you mean HTTPRoute?");
   CHECK_CONTAINS(problem_with(typed(group + "/v1", "Ingress")), "in.yaml:2: kind \"Ingress\"");
   CHECK_CONTAINS(problem_with(typed("v1", "service")), "did you mean Service?");
 }
