@@ -130,6 +130,9 @@ std::vector<setting> oci_settings() {
       {"oci-network-endpoint", "",
        "The Network Load Balancer API's URL. If unset: oci-endpoint, then the region's.",
        url_or_nothing(&settings::oci_network_endpoint)},
+      {"oci-certificates-endpoint", "",
+       "The Certificates Management API's URL. If unset: oci-endpoint, then the region's.",
+       url_or_nothing(&settings::oci_certificates_endpoint)},
       {"oci-rate-limit", "20",
        "Requests a second to OCI, after a burst of as many. Load balancers take turns. 0 sets no "
        "limit.",

@@ -56,6 +56,7 @@ struct settings {
   std::string oci_region;
   std::string oci_endpoint;
   std::string oci_network_endpoint;
+  std::string oci_certificates_endpoint;
   int oci_rate_limit = 0;
   std::string oci_ca_file;
   std::string oci_metadata_url;

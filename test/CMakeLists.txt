@@ -29,6 +29,7 @@ troupe_tests(unit adapters_cli rapidcheck)
 # These take far longer to compile than to run.
 troupe_compile_quickly(unit_tests COLD)
 troupe_tests(actors actors_ec2 actors_proxy adapters_console)
+target_sources(actors_tests PRIVATE unit/support/evaluator.cpp)
 troupe_compile_quickly(actors_tests)
 # These drive the real HAProxy, from build/tools or else from PATH.
 troupe_tests(haproxy actors_rules adapters_haproxy rapidcheck OpenSSL::SSL)

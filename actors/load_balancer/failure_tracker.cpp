@@ -42,7 +42,7 @@ void failure_tracker::write_failed(const rules::planned_write& attempt, const fa
     break;
   case fault::rejected:
     writing_.reset();
-    if (attempt.routes.empty())
+    if (attempt.routes.empty() && !attempt.adds_unowned_rules)
       back_off(targets_[target], why, now);
     else
       policy_refused(attempt, why, now);
@@ -64,14 +64,14 @@ void failure_tracker::write_failed(const rules::planned_write& attempt, const fa
 void failure_tracker::policy_refused(const rules::planned_write& attempt, const failure& why,
                                      instant now) {
   const auto target = oci::target_of(attempt.change);
-  if (attempt.routes.size() > 1) {
-    batch_limit_ = attempt.routes.size() / 2;
+  const auto route = attempt.route_to_blame();
+  batch_limit_ = route ? std::nullopt : std::optional{attempt.routes.size() / 2};
+  if (!route || route->empty()) {
     back_off(targets_[target], why, now);
     return;
   }
-  batch_limit_.reset();
   targets_.erase(target);
-  back_off(routes_[*attempt.routes.begin()], why, now);
+  back_off(routes_[*route], why, now);
 }
 
 void failure_tracker::back_off(failure_record& record, const failure& why, instant now) {

@@ -136,6 +136,7 @@ task<done> collect_proxy(context& self, object_key service_key, service_inputs& 
     proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());
   if (receipt && receipt->term == self.term()) {
     proxy.loaded = receipt->loaded;
+    proxy.unmarked_ports = receipt->unmarked_ports;
     proxy.failure_message = receipt->failure_message;
   }
   co_return done{};

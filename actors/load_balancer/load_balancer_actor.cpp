@@ -10,6 +10,7 @@
 #include "actors/load_balancer/failure_tracker.hpp"
 #include "actors/load_balancer/input_barrier.hpp"
 #include "actors/load_balancer/load_balancer_meter.hpp"
+#include "actors/load_balancer/refusal_tracker.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/load_balancer/reporter.hpp"
 #include "actors/load_balancer/subnet_reader.hpp"
@@ -35,6 +36,7 @@ struct leader_state {
         cloud(options.cloud_for(balancer_of(id))),
         remote(self, cloud, id),
         failures(self.random()),
+        refusals(self.random()),
         meter(options.meter, id),
         subnets(self, cloud),
         reports(self) {}
@@ -43,6 +45,7 @@ struct leader_state {
   aliased_cloud cloud;
   remote_load_balancer remote;
   failure_tracker failures;
+  refusal_tracker refusals;
   write_chooser chooser;
   load_balancer_meter meter;
   subnet_reader subnets;
@@ -142,6 +145,7 @@ private:
 
   void add_what_leader_knows(rules::backend_supply& supply) {
     supply.write_time = remote().typical_write_time();
+    supply.refused = leader_->refusals.standing_at(self_.now());
     if (!supply.proxy)
       return;
     supply.proxy->mark_key = options_->mark_key;
@@ -163,14 +167,16 @@ private:
         std::exchange(layout_, rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
     for (const auto& [key, route] : before.placed.routes)
       if (const auto now = layout_.placed.routes.find(key);
-          now == layout_.placed.routes.end() || now->second.report != route.report)
+          now == layout_.placed.routes.end() || now->second.report != route.report) {
         failures().forget(route.tag);
+        leader_->refusals.forget(route.tag);
+      }
   }
 
   bool has_held_routes() {
     const auto known = failures().standing();
     return !known.by_route.empty() || !known.by_target.empty() || !inputs_.frozen_routes.empty()
-           || !inputs_.frozen_ports.empty();
+           || !inputs_.frozen_ports.empty() || !layout_.placed.kept_routes.empty();
   }
 
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
@@ -188,6 +194,15 @@ private:
     if (tags == observed().tags || !awaited_.empty())
       return std::nullopt;
     return oci::write{oci::write::verb::update, oci::free_form_tags{std::move(tags)}};
+  }
+
+  /// A CA bundle in the Certificates service would outlast the load balancer, so all that is ours
+  /// is removed from it first.
+  bool would_leak_a_bundle() {
+    return std::ranges::any_of(observed().config.certificates, [&](const auto& each) {
+      return oci::is_in_service(each.first) && naming_.is_ours(each.first)
+             && !services_.supply.refused.of(each.second).is_final();
+    });
   }
 
   bool is_to_be_destroyed() {
@@ -230,7 +245,7 @@ private:
   std::optional<rules::planned_write> choose_write(const rules::comparison& state,
                                                    const retained_sets& retained,
                                                    const rules::exclusions& excluded) {
-    if (awaited_.empty() && is_to_be_destroyed())
+    if (awaited_.empty() && is_to_be_destroyed() && !would_leak_a_bundle())
       return unless_backed_off({{oci::write::verb::remove, oci::whole_load_balancer{}}}, excluded);
     // The other cluster goes on writing until it sees the tag.
     if (here_.is_held_elsewhere(observed()))
@@ -260,8 +275,20 @@ private:
       log_failure("cannot " + description, why);
       why.message = "cannot " + description + ": " + why.message;
       failures().write_failed(next, why, self_.now());
+      if (why.kind == fault::rejected)
+        note_refusal(next, written.error());
     }
     co_return again_after(0s, written ? "" : "OCI failed to " + description);
+  }
+
+  /// With the proxy, a route that is to blame gets plainer guards, and then none. Those must be
+  /// written at once, since the rules below it would otherwise take its requests.
+  void note_refusal(const rules::planned_write& attempt, const failure& why) {
+    leader_->refusals.write_refused(attempt, why, self_.now());
+    const auto route = attempt.route_to_blame();
+    if (route && layout_.placed.stage == rules::fallback_stage::on
+        && leader_->refusals.standing_at(self_.now()).of_route(*route).times <= 2)
+      failures().forget(*route);
   }
 
   void log_failure(const std::string& what, const failure& why) const {
@@ -307,11 +334,12 @@ private:
 
   outcome await_next_change() {
     const auto now = self_.now();
-    const auto wake_at = is_paused()
-                             ? failures().paused_until()
-                             : std::min({next_read(), next_subnet_read(),
-                                         chooser().waits_until(now).value_or(instant::max()),
-                                         failures().next_retry(now).value_or(instant::max())});
+    const auto wake_at =
+        is_paused() ? failures().paused_until()
+                    : std::min({next_read(), next_subnet_read(),
+                                chooser().waits_until(now).value_or(instant::max()),
+                                failures().next_retry(now).value_or(instant::max()),
+                                leader_->refusals.next_lapse(now).value_or(instant::max())});
     auto next = awaited_.empty() ? outcome{} : waiting_for(awaited_ + " to report");
     if (wake_at != instant::max())
       next.again_after = wake_at - now;

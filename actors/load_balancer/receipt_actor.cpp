@@ -70,6 +70,7 @@ private:
       const auto answer = co_await question;
       const auto state = answer ? *answer : proxy_state{};
       keep_what_it_has(receipt.loaded, state.loaded);
+      receipt.unmarked_ports.insert(state.unmarked_ports.begin(), state.unmarked_ports.end());
       if (&question == &questions.front().second)
         receipt.checks = state.checks;
       else

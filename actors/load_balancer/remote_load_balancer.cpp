@@ -28,6 +28,9 @@ task<result<done>> remote_load_balancer::read_when_quiet() {
   if (!found)
     co_return found.error();
   is_deleted_ = found->state == oci::lifecycle::deleted;
+  if (forms_.restore(found->config))
+    self_.log(log_level::info,
+              "OCI spells the last write otherwise, which is taken to mean the same");
   observed_ = share(std::move(*found));
   fresh_since_ = self_.now();
   co_return done{};
@@ -36,6 +39,8 @@ task<result<done>> remote_load_balancer::read_when_quiet() {
 task<result<done>>
 remote_load_balancer::write(oci::write change,
                             std::function<void(const std::string&)> on_accepted) {
+  if (std::exchange(doubts_lone_backends_, false))
+    change.lone_backend.reset();
   const auto etag = observed_->etag;
   const auto token = retry_token_for(change, etag);
   self_.step(step_kind::cloud, to_string(change));
@@ -46,6 +51,9 @@ remote_load_balancer::write(oci::write change,
     may_be_busy_ = may_have_taken_effect(accepted.error()) || accepted.failed_with(fault::conflict);
     if (may_have_taken_effect(accepted.error()))
       unanswered_ = {change, etag, token};
+    doubts_lone_backends_ =
+        change.lone_backend
+        && (accepted.failed_with(fault::rejected) || accepted.failed_with(fault::not_found));
     co_return accepted.error();
   }
 
@@ -56,12 +64,17 @@ remote_load_balancer::write(oci::write change,
   may_be_busy_ = !ended;
   if (!ended)
     co_return ended.error();
-  if (ended->state == oci::work_request::progress::failed)
+  if (ended->state == oci::work_request::progress::failed) {
+    doubts_lone_backends_ = change.lone_backend.has_value();
     co_return failure_of(*ended);
+  }
+  forms_.write_succeeded(change);
   // One slow write must not make the next be looked for late.
   const duration taken = self_.now() - accepted_at;
   typical_write_time_ =
       typical_write_time_ > 0s ? std::min(taken, typical_write_time_ * 5 / 4) : taken;
+  if (taken >= slow_write)
+    typical_write_time_ = std::max(typical_write_time_, slow_write);
   is_deleted_ = std::holds_alternative<oci::whole_load_balancer>(change.part);
   co_return done{};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/load_balancer/read_back_forms.hpp"
 #include "actors/runtime/context.hpp"
 #include "messages/ports/cloud.hpp"
 
@@ -59,6 +60,9 @@ private:
   duration typical_write_time_{};
   bool is_deleted_ = false;
   int reads_not_found_ = 0;
+  read_back_forms forms_;
+  /// OCI has refused the last write of a single backend, so the next is of a whole set.
+  bool doubts_lone_backends_ = false;
 };
 
 } // namespace troupe

@@ -29,12 +29,16 @@ std::map<std::string, set_uses> retained_uses(const rules::comparison& state) {
   return uses;
 }
 
-groups_by_set groups_on_proxy(const rules::placement& placed, const rules::names& naming) {
+/// Those of the rules on the proxy, and of the routes that keep their old rules.
+groups_by_set unplaced_groups(const rules::placement& placed, const rules::names& naming) {
   groups_by_set groups;
-  for (const auto& [key, route] : placed.routes)
+  for (const auto& [key, route] : placed.routes) {
+    if (route.keeps_old_rules)
+      groups.insert(route.sets.begin(), route.sets.end());
     for (const auto& [index, why] : route.proxied_rules)
       if (const auto& group = route.report->rules[index].backends)
         groups.emplace(naming.backend_set(*group), *group);
+  }
   return groups;
 }
 
@@ -95,7 +99,7 @@ task<oci::configuration> follow_by_name(context& self, const std::set<std::strin
   co_return followed;
 }
 
-/// A weighted set's name leads to no Service, but a rule that is moving to the proxy still has it.
+/// A weighted set's name leads to no Service, but a rule that is not placed may still have it.
 void follow_weighted(oci::configuration& followed, const std::set<std::string>& names,
                      groups_by_set groups, const rules::comparison& state,
                      const rules::backend_supply& supply) {
@@ -117,7 +121,7 @@ task<retained_sets> follow_retained_sets(context& self, const rules::comparison&
   retained_sets found;
   if (all_uses.empty())
     co_return found;
-  const auto groups = groups_on_proxy(placed, state.ours.naming);
+  const auto groups = unplaced_groups(placed, state.ours.naming);
   std::set<std::string> names;
   for (const auto& [name, uses] : all_uses) {
     const bool is_moving = groups.contains(name) && is_free_to_move(uses, state.ours, excluded);

@@ -8,12 +8,16 @@ constexpr duration slowest_poll = 2s;
 constexpr duration longest_wait = 10min;
 constexpr int failed_polls_tolerated = 3;
 
+/// Only writes that are known to be far quicker than OCI's are polled more than once a second.
+duration least_interval(duration taken, duration expected) {
+  return expected > 0s && std::max(taken, expected) < slow_write ? quickest_poll : 1s;
+}
+
 /// Polls are few while the end is far off, and a sixteenth of the time taken apart once it is due,
 /// so that noticing it adds little to a write, however long writes take.
 duration next_poll_in(duration taken, duration expected) {
-  const auto while_early =
-      expected > 0s ? (expected - taken) / 3 : std::min<duration>(taken / 4, 250ms);
-  return std::clamp(std::max(while_early, taken / 16), quickest_poll, slowest_poll);
+  return std::clamp(std::max((expected - taken) / 3, taken / 16), least_interval(taken, expected),
+                    slowest_poll);
 }
 
 } // namespace
@@ -36,8 +40,8 @@ task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cl
       why.kind = fault::unavailable;
       co_return why;
     }
-    interval =
-        polled ? next_poll_in(self.now() - started, expected) : after_failure.next(self.random());
+    interval = std::max(next_poll_in(self.now() - started, expected),
+                        polled ? duration{} : after_failure.next(self.random()));
   }
   co_return failure{fault::timed_out, "work request " + id + " has not finished in 10 minutes"};
 }

@@ -5,6 +5,9 @@
 
 namespace troupe {
 
+/// A write that takes this long is like those of a real load balancer.
+inline constexpr duration slow_write = 10s;
+
 /// Polls until the work request has succeeded or failed, and returns it either way. `expected` is
 /// how long it should take, if that is known.
 task<result<oci::work_request>> await_work_request(context& self, oci::cloud& cloud, std::string id,

@@ -44,7 +44,11 @@ public:
             {},
             endpoint("network-load-balancer-api",
                      first_of({given_.oci_network_endpoint, given_.oci_endpoint}),
-                     "oci-network-endpoint", "oci.")};
+                     "oci-network-endpoint", "oci."),
+            {},
+            endpoint("certificatesmanagement",
+                     first_of({given_.oci_certificates_endpoint, given_.oci_endpoint}),
+                     "oci-certificates-endpoint", "oci.")};
   }
 
 private:

@@ -39,6 +39,8 @@ proxy_state decode_state(json::view root) {
   for (const auto& each : root["checks"].items())
     state.checks[{{each["namespace"].text(), each["service"].text()}, each["port"].integer()}] = {
         decode_backends(each["passing"]), decode_backends(each["failing"])};
+  for (const auto& port : root["unmarkedPorts"].items())
+    state.unmarked_ports.insert(port.integer());
   return state;
 }
 
@@ -101,7 +103,8 @@ std::optional<http::response> answer_controller(const http::incoming_request& re
   const auto body =
       json::object{}
           .add("generations", table->holds)
-          .add("checks", json::array(engine.checks_of(table->services), encode_checks));
+          .add("checks", json::array(engine.checks_of(table->services), encode_checks))
+          .add("unmarkedPorts", json::array(engine.unmarked_ports()));
   return http::response{200, {{"content-type", "application/json"}}, body.str()};
 }
 

@@ -2,6 +2,7 @@
 
 #include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
+#include "messages/base/numbers.hpp"
 
 #include <charconv>
 
@@ -53,6 +54,16 @@ checks_by_port check_reader::checks_of(const std::set<object_key>& services) {
     if (services.contains(port.service))
       ports[name] = port;
   return read(ports).checks;
+}
+
+std::set<int> check_reader::unmarked_ports() const {
+  constexpr std::string_view key = "key=";
+  std::set<int> ports;
+  if (const auto answer = ask(socket_path_, "show table unmarked"))
+    for (const auto& each : split(*answer, " "))
+      if (each.starts_with(key))
+        ports.insert(parse_number<int>(each.substr(key.size())).value_or(0));
+  return ports;
 }
 
 void check_reader::catch_up() {

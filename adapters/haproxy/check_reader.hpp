@@ -22,6 +22,9 @@ public:
   /// What the worker does not answer for is left out.
   checks_by_port checks_of(const std::set<object_key>& services);
 
+  /// The keys of the stick table `unmarked`.
+  std::set<int> unmarked_ports() const;
+
   /// Reads every result, if reloads may have kept some check from ending for too long.
   void catch_up();
 

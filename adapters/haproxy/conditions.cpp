@@ -2,6 +2,7 @@
 
 #include "adapters/haproxy/quoting.hpp"
 #include "messages/base/http_text.hpp"
+#include "messages/oci/forwarded_headers.hpp"
 
 #include <fmt/format.h>
 
@@ -27,14 +28,10 @@ std::string respelled(const std::string& regex) {
   return spelled + "(?:)";
 }
 
-std::string path_condition(const route_match& match) {
-  if (match.path_type != match_type::prefix)
-    return comparison("path", match.path_type, match.path);
-  return comparison("path,concat(/)", match_type::starts_with,
-                    without_trailing_slashes(match.path) + "/");
-}
-
 std::string header_condition(const value_match& header) {
+  // Whatever comes before OCI's own value is the client's.
+  if (oci::is_forwarded_header(header.name))
+    return comparison(fetch_by_name("req.hdr", header.name, ",-1"), header.type, header.value);
   const bool takes_any_value =
       header.type == match_type::exact || header.type == match_type::regular_expression;
   return comparison(fetch_by_name("req.fhdr", header.name, takes_any_value ? "" : ",1"),
@@ -82,8 +79,15 @@ std::string comparison(const std::string& fetch, match_type type, const std::str
   return acl(fetch, is_at_start ? "beg" : "end", text);
 }
 
-std::optional<conditions> conditions_of(const route_match& match) {
-  conditions all{path_condition(match)};
+std::string path_condition(const route_match& match, const std::string& fetch) {
+  if (match.path_type != match_type::prefix)
+    return comparison(fetch, match.path_type, match.path);
+  return comparison(fetch + ",concat(/)", match_type::starts_with,
+                    without_trailing_slashes(match.path) + "/");
+}
+
+std::optional<conditions> conditions_of(const route_match& match, const std::string& path) {
+  conditions all{path_condition(match, path)};
   if (!match.method.empty())
     all.push_back(comparison("method", match_type::exact, match.method));
   for (const auto& header : match.headers) {

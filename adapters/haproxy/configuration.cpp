@@ -49,6 +49,9 @@ defaults
 backend not_found
   http-request return status 404 default-errorfiles
 
+backend unmarked
+  stick-table type integer size 64 expire 10m
+
 backend successor
   timeout server 24d
   server newest {handover_socket} proto h2 ws h1 send-proxy-v2 max-reuse 0
@@ -59,15 +62,20 @@ backend successor
 // endpoints are stale by then, it hands that request to the newest worker, with the address that it
 // came from. That is decided once per request, since another thread may begin to stop meanwhile,
 // and a request that has lost its listener's mark would get 404 from the newest worker.
+//
+// OCI passes on a path or a query with bytes beyond ASCII, so HAProxy must too. The option for that
+// also lets a header's name through that is no token, so a rule refuses those.
 constexpr std::string_view frontend = R"(
 frontend {name}
   bind {address} ssl crt {certificate} alpn h2,http/1.1
   bind {handover_socket} mode 600 accept-proxy
   option idle-close-on-response
+  option accept-invalid-http-request
 {logging}  acl is_stopping stopping
   acl is_draining var({draining}) -m found
   acl is_handed_over var(txn.is_handed_over) -m found
 {matching}
+  http-request return status 400 default-errorfiles if {{ req.hdr_names(:) -m reg '[^\w:!#$%&\x27*+.^`|~-]' }}
   http-request set-var(txn.is_handed_over) bool(true) if is_stopping !is_draining
   http-request set-log-level silent if is_handed_over
   http-request allow if is_handed_over
@@ -135,7 +143,8 @@ configuration configure(const proxy_plan& plan, const engine_options& options) {
       int number = matching.add_port(port, table->sources);
       for (const auto& entry : port.entries) {
         if (entry.rule)
-          dispatch.add_entry(number, *entry.rule, {entry.match, port_number, port.is_secure});
+          dispatch.add_entry(number, *entry.rule,
+                             {entry.match, port_number, port.is_secure, entry.could_bypass});
         ++number;
       }
     }

@@ -38,6 +38,8 @@ public:
     return checks_.checks_of(services);
   }
 
+  std::set<int> unmarked_ports() override { return checks_.unmarked_ports(); }
+
   void drain(duration patience) override {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     const auto drained = std::make_shared<std::promise<void>>();

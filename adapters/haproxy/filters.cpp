@@ -2,6 +2,7 @@
 
 #include "adapters/haproxy/conditions.hpp"
 #include "adapters/haproxy/cors.hpp"
+#include "adapters/haproxy/path_reading.hpp"
 #include "adapters/haproxy/quoting.hpp"
 #include "adapters/system/system.hpp"
 #include "messages/base/http_text.hpp"
@@ -150,7 +151,10 @@ steps steps_for(const header_modifier& modifier, const arrival& /*from*/) {
 }
 
 steps steps_for(const url_rewrite& rewrite, const arrival& from) {
-  auto all = path_steps(rewrite.path, from);
+  steps all;
+  if (rewrite.path && rewrite.path->replaces_prefix)
+    all = refuse_leaving_prefix(without_trailing_slashes(from.match.path).size());
+  append(all, path_steps(rewrite.path, from));
   if (!rewrite.hostname.empty())
     all.push_back({"http-request set-header host " + word(rewrite.hostname)});
   return all;
@@ -188,6 +192,8 @@ steps steps_of(filter_list filters, const arrival& from) {
 
 steps steps_of(const proxy_rule& rule, const arrival& from) {
   steps all;
+  if (from.could_bypass)
+    all.push_back(refuse_bypass());
   if (rule.timeout_ms > 0)
     all.push_back({fmt::format("http-request set-timeout server {}ms",
                                std::min(rule.timeout_ms, longest_timeout_ms))});

@@ -15,6 +15,7 @@ struct arrival {
   const route_match& match;
   int port = 0;
   bool is_secure = false;
+  bool could_bypass = false;
 };
 
 /// Whether HTTP and HAProxy can do all that the rule and its backends ask. Only then may the two

@@ -18,6 +18,7 @@ public:
   int add_port(const proxy_port& port, const std::set<std::string>& sources);
 
   /// The rules leave the entry's number in `req.entry`, and the host's name in `txn.host`.
+  /// They set `txn.bypasses` if a backend could take the path for that of a protected entry.
   std::string rules() const;
 
   /// The files that the rules use, by name.
@@ -29,10 +30,12 @@ private:
 
   scopes add_scopes(const proxy_port& port, int port_scope);
   void add_entry(const proxy_entry& entry, int number, const scopes& known);
-  void add_tests(const conditions& all, int number);
+  void add_bypass_tests(const proxy_entry& entry, int port_scope);
+  std::string lines_for(const std::string& action, const conditions& all);
 
   int last_scope_ = 0;
   int last_entry_ = 0;
+  int last_link_ = 0;
   std::string listeners_;
   std::string schemes_;
   /// Each distinct list of sources has a number, and a map gives that for each port.
@@ -43,6 +46,10 @@ private:
   path_index plain_;
   path_index tested_;
   std::string tests_;
+  /// Only a path with an odd spelling meets these, on one of those ports.
+  std::string bypass_tests_;
+  std::vector<int> ports_with_bypasses_;
+  std::vector<int> ports_that_heed_dots_;
 };
 
 } // namespace troupe::haproxy

@@ -13,6 +13,8 @@ proxy_grant decode_grant(json::view source) {
                     source["addressesInUse"].text_set()};
   for (const auto& port : source["verifyingPorts"].items())
     grant.verifying_ports.insert(port.integer());
+  for (const auto& port : source["portsWithHostRules"].items())
+    grant.ports_with_host_rules.insert(port.integer());
   return grant;
 }
 
@@ -36,6 +38,8 @@ std::string encode_grants(const proxy_grants& grants) {
                         .add("sources", json::array(grant.sources))
                         .add("marks", grant.marks)
                         .add("verifyingPorts", json::array(grant.verifying_ports))
+                        .add_if(!grant.ports_with_host_rules.empty(), "portsWithHostRules",
+                                json::array(grant.ports_with_host_rules))
                         .add("addressesInUse", json::array(grant.addresses_in_use)));
   return encoded.str();
 }

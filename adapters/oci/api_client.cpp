@@ -1,5 +1,6 @@
 #include "adapters/oci/api_client.hpp"
 
+#include "adapters/oci/ca_bundles.hpp"
 #include "adapters/oci/network_wire.hpp"
 #include "adapters/oci/session.hpp"
 
@@ -9,11 +10,10 @@ namespace {
 class load_balancer_client final : public cloud {
 public:
   explicit load_balancer_client(std::shared_ptr<session> api)
-      : api_(std::move(api)), base_(api_->options().endpoint.below({"20170115"})) {}
+      : api_(std::move(api)), base_(api_->options().endpoint.below({"20170115"})), bundles_(api_) {}
 
   reply<load_balancer> get(std::string id) override {
-    return api_->run(
-        api_->fetch_load_balancer(base_.below({"loadBalancers", id}), decode_load_balancer));
+    return api_->run(fetch_with_bundles(std::move(id)));
   }
 
   reply<std::vector<load_balancer>> list(std::string compartment_id) override {
@@ -42,10 +42,12 @@ public:
   }
 
   reply<std::string> apply(std::string id, write change, write_guard guard) override {
-    return api_->run(api_->mutate(base_, to_call(id, change, secrets::included), std::move(guard)));
+    return api_->run(mutate_part(std::move(id), std::move(change), std::move(guard)));
   }
 
   reply<work_request> get_work_request(std::string id) override {
+    if (ca_bundles::is_work_request(id))
+      return api_->run(bundles_.fetch_work_request(std::move(id)));
     return api_->run(
         api_->fetch(base_.below({"loadBalancerWorkRequests", id}), decode_work_request));
   }
@@ -56,8 +58,26 @@ public:
   }
 
 private:
+  task<result<load_balancer>> fetch_with_bundles(std::string id) {
+    auto found = co_await api_->fetch_load_balancer(base_.below({"loadBalancers", id}),
+                                                    decode_load_balancer);
+    co_return found ? co_await bundles_.add_to(std::move(*found)) : found;
+  }
+
+  task<result<std::string>> mutate_part(std::string id, write change, write_guard guard) {
+    if (const auto* bundle = std::get_if<certificate>(&change.part);
+        bundle != nullptr && is_in_service(bundle->name))
+      co_return co_await bundles_.apply(std::move(id), std::move(change), std::move(guard));
+    if (auto* set = std::get_if<backend_set>(&change.part))
+      bundles_.restore_ids(id, *set);
+    co_return co_await api_->mutate(base_, to_call(id, change, secrets::included),
+                                    std::move(guard));
+  }
+
   std::shared_ptr<session> api_;
   http::url base_;
+  /// Only the event loop touches it.
+  ca_bundles bundles_;
 };
 
 std::pair<work_request, std::string> decode_with_compartment(json::view source) {
@@ -119,20 +139,48 @@ public:
   }
 
 private:
-  /// Each child has an ETag of its own. That is read first; if the load balancer's is then still
-  /// the one that was planned on, so is the child.
+  /// Oracle says that each child has an ETag of its own. If OCI refuses that though nothing has
+  /// changed, children are written with none from then on.
   task<result<std::string>> mutate_part(api_call call, write_guard guard) {
-    constexpr std::size_t depth_of_child = 4;
-    if (call.path.size() == depth_of_child) {
-      const auto child = co_await api_->fetch_etag(base_.below(call.path));
-      const auto whole = co_await api_->fetch_etag(base_.below({call.path[0], call.path[1]}));
-      if (!child || !whole)
-        co_return child ? whole : child;
-      if (*whole != std::exchange(guard.etag, *child))
-        co_return failure{fault::conflict,
-                          "the network load balancer has changed since it was read"};
+    // A POST goes to a collection, and takes the ETag of what holds that.
+    const auto depth = call.path.size() - (call.path.size() % 2);
+    if (depth <= depth_of_load_balancer)
+      co_return co_await api_->mutate(base_, std::move(call), std::move(guard));
+    const auto planned_on = std::exchange(guard.etag, {});
+    if (sends_child_etags_) {
+      const auto tried = co_await mutate_with_child_etag(call, depth, planned_on, guard);
+      if (!tried.failed_with(fault::conflict) || tried.error().code.empty())
+        co_return tried;
     }
+    if (const auto same = co_await check_unchanged(call, planned_on); !same)
+      co_return same.error();
+    auto accepted = co_await api_->mutate(base_, std::move(call), std::move(guard));
+    sends_child_etags_ = sends_child_etags_ && !accepted;
+    co_return accepted;
+  }
+
+  /// The child's is read first. If the load balancer's is then still the one that was planned on,
+  /// so is the child.
+  task<result<std::string>> mutate_with_child_etag(api_call call, std::size_t depth,
+                                                   std::string planned_on, write_guard guard) {
+    auto child_path = call.path;
+    child_path.resize(depth);
+    const auto etag = co_await api_->fetch_etag(base_.below(child_path));
+    if (!etag)
+      co_return etag;
+    if (const auto same = co_await check_unchanged(call, planned_on); !same)
+      co_return same.error();
+    guard.etag = *etag;
     co_return co_await api_->mutate(base_, std::move(call), std::move(guard));
+  }
+
+  task<result<done>> check_unchanged(const api_call& call, const std::string& planned_on) {
+    const auto etag = co_await api_->fetch_etag(base_.below({call.path[0], call.path[1]}));
+    if (!etag)
+      co_return etag.error();
+    if (*etag != planned_on)
+      co_return failure{fault::conflict, "the network load balancer has changed since it was read"};
+    co_return done{};
   }
 
   task<result<work_request>> fetch_work_request(std::string id) {
@@ -154,8 +202,12 @@ private:
     co_return request;
   }
 
+  static constexpr std::size_t depth_of_load_balancer = 2;
+
   std::shared_ptr<session> api_;
   http::url base_;
+  /// Only the event loop touches it.
+  bool sends_child_etags_ = true;
 };
 
 } // namespace

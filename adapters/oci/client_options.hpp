@@ -18,6 +18,8 @@ struct client_options {
   std::optional<http::url> network_endpoint;
   /// For all calls together. 0 sets no limit.
   int requests_per_second = 0;
+  /// The Certificates Management API's, if it is another.
+  std::optional<http::url> certificates_endpoint;
 };
 
 } // namespace troupe::oci

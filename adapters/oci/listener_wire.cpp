@@ -1,5 +1,7 @@
 #include "adapters/oci/listener_wire.hpp"
 
+#include "messages/base/http_text.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
@@ -45,9 +47,15 @@ std::optional<header_edit> decode_edit(json::view item) {
   for (const auto where : {side::request, side::response})
     for (const bool sets_it : {true, false})
       if (item["action"].text() == action_for(where, sets_it))
-        return header_edit{where, item["header"].text(),
+        return header_edit{where, capitalized(item["header"].text()),
                            sets_it ? std::optional{item["value"].text()} : std::nullopt};
   return std::nullopt;
+}
+
+bool raises_header_limit(json::view item) {
+  return item["action"].text() == "HTTP_HEADER"
+         && item["httpLargeHeaderSizeInKB"].integer() == raised_header_limit_kb
+         && !item["areInvalidCharactersAllowed"].boolean();
 }
 
 /// A part that is kept may read back as its token.
@@ -111,6 +119,10 @@ json::value encode_rules(const listener_rules& rules) {
   std::ranges::transform(rules.by_hand, std::back_inserter(items), json::value::verbatim);
   std::ranges::transform(rules.redirects, std::back_inserter(items), encode_redirect);
   std::ranges::transform(rules.header_edits, std::back_inserter(items), encode_edit);
+  if (rules.raises_header_limit)
+    items.emplace_back(json::object{}
+                           .add("action", "HTTP_HEADER")
+                           .add("httpLargeHeaderSizeInKB", raised_header_limit_kb));
   return json::array(items);
 }
 
@@ -123,6 +135,8 @@ listener_rules decode_rules(json::view items) {
       rules.redirects.insert(std::move(*sending));
     else if (item["action"].text() == "REDIRECT")
       ++rules.others;
+    else if (raises_header_limit(item))
+      rules.raises_header_limit = true;
     else
       rules.by_hand.insert(item.dump());
   }

@@ -5,16 +5,17 @@
 namespace troupe::oci::network {
 namespace {
 
+json::object with_settings(json::object fields, const backend& each) {
+  return fields.add("weight", each.weight)
+      .add("isDrain", each.drain)
+      .add("isOffline", each.offline)
+      .add("isBackup", each.backup);
+}
+
 /// A PUT keeps what it leaves out, or may, so each field that Troupe relies on is always sent.
 json::object fields_of(const backend_set& set) {
   const auto encode_backend = [](const backend& each) -> json::value {
-    return json::object{}
-        .add("ipAddress", each.address)
-        .add("port", each.port)
-        .add("weight", each.weight)
-        .add("isDrain", each.drain)
-        .add("isOffline", each.offline)
-        .add("isBackup", each.backup);
+    return network::with_settings(endpoint_of(each), each);
   };
   return json::object{}
       .add("policy", set.policy)
@@ -76,7 +77,9 @@ api_call to_call(const new_load_balancer& wanted) {
 
 api_call to_call(const std::string& load_balancer_id, const write& change) {
   api_call call;
-  if (const auto* set = std::get_if<backend_set>(&change.part))
+  if (change.lone_backend)
+    call = backend_call(change, network::with_settings);
+  else if (const auto* set = std::get_if<backend_set>(&change.part))
     call = child_call(change.action, "backendSets", set->name, fields_of(*set));
   else if (const auto* listener = std::get_if<oci::listener>(&change.part))
     call = child_call(change.action, "listeners", listener->name, fields_of(*listener));

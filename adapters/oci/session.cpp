@@ -71,7 +71,8 @@ task<result<reserved_ip>> session::fetch_reserved_ip(std::string address) {
   co_return found;
 }
 
-task<result<std::string>> session::mutate(http::url base, api_call call, write_guard guard) {
+task<result<http::response>> session::send_write(const http::url& base, api_call call,
+                                                 write_guard guard) {
   http::request sent{.method = call.method,
                      .address = base.below(call.path),
                      .body = call.body,
@@ -80,7 +81,11 @@ task<result<std::string>> session::mutate(http::url base, api_call call, write_g
     sent.headers["if-match"] = guard.etag;
   if (sent.has_body())
     sent.headers["opc-retry-token"] = guard.retry_token;
-  const auto answer = co_await send(std::move(sent));
+  return send(std::move(sent));
+}
+
+task<result<std::string>> session::mutate(http::url base, api_call call, write_guard guard) {
+  const auto answer = co_await send_write(base, std::move(call), std::move(guard));
   if (!answer)
     co_return answer.error();
   if (auto id = answer->header("opc-work-request-id"); !id.empty())

@@ -35,6 +35,7 @@ public:
   task<result<std::set<std::string>>> fetch_subnet_blocks(const std::string& id);
   task<result<reserved_ip>> fetch_reserved_ip(std::string address);
 
+  task<result<http::response>> send_write(const http::url& base, api_call call, write_guard guard);
   /// Returns the id of the work request.
   task<result<std::string>> mutate(http::url base, api_call call, write_guard guard);
 

@@ -26,15 +26,16 @@ json::object fields_of(const cookie_persistence& cookie) {
       .add("isHttpOnly", cookie.is_http_only);
 }
 
+json::object with_settings(json::object fields, const backend& each) {
+  return fields.add("weight", each.weight)
+      .add("drain", each.drain)
+      .add("offline", each.offline)
+      .add("backup", each.backup);
+}
+
 json::object fields_of(const backend_set& set) {
   const auto encode_backend = [](const backend& each) -> json::value {
-    return json::object{}
-        .add("ipAddress", each.address)
-        .add("port", each.port)
-        .add("weight", each.weight)
-        .add("drain", each.drain)
-        .add("offline", each.offline)
-        .add("backup", each.backup);
+    return with_settings(endpoint_of(each), each);
   };
   json::object fields;
   if (const auto& cookie = set.cookie)
@@ -137,7 +138,7 @@ struct call_maker {
             {"certificates"},
             fields_of(part)
                 .add_unless_empty("publicCertificate", part.chain)
-                .add_if(!part.chain.empty(), "privateKey",
+                .add_if(!part.private_key.reveal().empty(), "privateKey",
                         keys == secrets::included ? part.private_key.reveal() : "(withheld)")
                 .add_unless_empty("caCertificate", part.authorities)
                 .str()};
@@ -264,9 +265,30 @@ api_call to_call(const new_load_balancer& wanted) {
 }
 
 api_call to_call(const std::string& load_balancer_id, const write& change, secrets keys) {
-  auto call = relative_call(change, keys);
+  if (const auto* bundle = std::get_if<certificate>(&change.part);
+      bundle != nullptr && is_in_service(bundle->name))
+    return change.action == write::verb::remove
+               ? api_call{"DELETE", {"caBundles", bundle->name}, {}}
+               : api_call{
+                     "POST", {"caBundles"}, fields_in_service(load_balancer_id, *bundle).str()};
+  auto call =
+      change.lone_backend ? backend_call(change, with_settings) : relative_call(change, keys);
   call.path.insert(call.path.begin(), {"loadBalancers", load_balancer_id});
   return call;
+}
+
+std::string bundle_suffix_for(const std::string& load_balancer_id) {
+  constexpr std::size_t length = 24;
+  return "."
+         + load_balancer_id.substr(load_balancer_id.size()
+                                   - std::min(length, load_balancer_id.size()));
+}
+
+json::object fields_in_service(const std::string& load_balancer_id, const certificate& bundle) {
+  return json::object{}
+      .add("name", bundle.name + bundle_suffix_for(load_balancer_id))
+      .add("description", "Made by Troupe for " + load_balancer_id)
+      .add("caBundlePem", bundle.authorities);
 }
 
 json::object encode(configuration config, const std::map<std::string_view, json::object>& given) {
@@ -354,7 +376,8 @@ load_balancer decode_common_fields(json::view source) {
       .display_name = source["displayName"].text(),
       .subnet_ids = source["subnetIds"].text_set(),
       .is_private = source["isPrivate"].boolean(),
-      .has_delete_protection = source["isDeleteProtectionEnabled"].boolean()};
+      .has_delete_protection = source["isDeleteProtectionEnabled"].boolean(),
+      .compartment_id = source["compartmentId"].text()};
   if (const auto subnet = source["subnetId"])
     found.subnet_ids = {subnet.text()};
   for (const auto& address : source["ipAddresses"].items())
@@ -370,6 +393,20 @@ api_call child_call(write::verb action, const std::string& collection, const std
   if (action == write::verb::update)
     return {"PUT", {collection, name}, fields.str()};
   return {"DELETE", {collection, name}, {}};
+}
+
+json::object endpoint_of(const backend& each) {
+  return json::object{}.add("ipAddress", each.address).add("port", each.port);
+}
+
+api_call backend_call(const write& change, backend_encoder add_settings) {
+  const auto& [action, each] = change.lone_backend.value();
+  std::vector<std::string> path{"backendSets", std::get<backend_set>(change.part).name, "backends"};
+  if (action == write::verb::create)
+    return {"POST", path, add_settings(endpoint_of(each), each).str()};
+  path.push_back(fmt::format("{}:{}", each.address, each.port));
+  return action == write::verb::update ? api_call{"PUT", path, add_settings({}, each).str()}
+                                       : api_call{"DELETE", path, {}};
 }
 
 api_call relative_call(const write& change, secrets keys) {

@@ -25,6 +25,12 @@ enum class secrets : std::uint8_t { withheld, included };
 api_call to_call(const std::string& load_balancer_id, const write& change,
                  secrets keys = secrets::withheld);
 
+/// A CA bundle's name must be unique in its compartment, so it ends with part of its load
+/// balancer's id.
+std::string bundle_suffix_for(const std::string& load_balancer_id);
+/// All that the Certificates service takes to create it, but the compartment.
+json::object fields_in_service(const std::string& load_balancer_id, const certificate& bundle);
+
 /// The children, laid out as in a GET of the load balancer. Certificates have only their names.
 /// The collections that are `given` stand in for those of `config`.
 json::object encode(configuration config,
@@ -45,11 +51,17 @@ health_summary decode_health_of_backends(json::view source);
 json::object common_fields_of(const new_load_balancer& wanted);
 load_balancer decode_common_fields(json::view source);
 
-/// These two calls have a path that starts below the load balancer.
+/// Adds those of a backend's fields that can change, which the two APIs name differently.
+using backend_encoder = json::object (*)(json::object fields, const backend& each);
+
+/// These calls have a path that starts below the load balancer.
 api_call child_call(write::verb action, const std::string& collection, const std::string& name,
                     json::object fields);
+/// For a write with a `lone_backend`.
+api_call backend_call(const write& change, backend_encoder add_settings);
 api_call relative_call(const write& change, secrets keys = secrets::withheld);
 
+json::object endpoint_of(const backend& each);
 json::value encode_health_check(const health_check& health);
 health_check decode_health_check(json::view source);
 

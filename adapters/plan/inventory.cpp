@@ -155,7 +155,9 @@ void add_assumed_certificates(inventory& stock, const std::vector<listener>& lis
     for (const auto& ref : listener.tls.certificates) {
       secret assumed;
       assumed.meta.key = ref.key;
-      assumed.keys = {.chain = "(assumed)", .expires_at = wall_time::max()};
+      assumed.keys = {.chain = "(assumed)",
+                      .private_key = secret_text{"(assumed)"},
+                      .expires_at = wall_time::max()};
       if (rules::names_a<secret>(ref)
           && stock.objects[&secret::type].emplace(ref.key, share(assumed)).second)
         stock.notes.push_back(

@@ -46,7 +46,7 @@ const char* name_of(rules::server where) {
 }
 
 const char* name_of(rules::taken_by via) {
-  constexpr std::array names{"rule", "redirect", "guard", "emptySet", "defaultSet"};
+  constexpr std::array names{"rule", "guard", "emptySet", "defaultSet"};
   return names.at(static_cast<std::size_t>(via));
 }
 

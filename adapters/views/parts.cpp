@@ -55,6 +55,8 @@ lines lines_of(const oci::rule_set& set) {
     text.push_back(line_of(rule));
   for (const auto& edit : set.rules.header_edits)
     text.push_back(describe(redacted(edit)));
+  if (set.rules.raises_header_limit)
+    text.push_back(fmt::format("allow header lines of {} KB", oci::raised_header_limit_kb));
   if (const auto others = set.rules.others + set.rules.by_hand.size(); others > 0)
     text.push_back(fmt::format("rules of other kinds: {}", others));
   return text;

@@ -15,6 +15,8 @@ struct proxy_receipt : outcome_report {
   checks_by_port checks;
   /// Why some pod has not answered, if one has not.
   std::string failure_message;
+  /// Those of any pod.
+  std::set<int> unmarked_ports;
 
   bool operator==(const proxy_receipt&) const = default;
 };

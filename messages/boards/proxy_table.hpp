@@ -12,6 +12,10 @@ struct proxy_entry {
   route_match match;
   /// The rule to serve, or null to answer 404.
   boxed<proxy_rule> rule;
+  /// For a rule that no other spelling of a path may get past: its match, for resolved paths.
+  boxed<route_match> protected_match;
+  /// The rule's backends could be reached by such a spelling, so it refuses one.
+  bool could_bypass = false;
 
   bool operator==(const proxy_entry&) const = default;
 };
@@ -23,6 +27,8 @@ struct proxy_port {
   std::vector<proxy_entry> entries;
   /// The digests of the marks that select this port.
   std::set<std::string> marks;
+  /// A Host's final dot counts as part of its name.
+  bool heeds_final_dot = false;
 
   bool operator==(const proxy_port&) const = default;
 };

@@ -42,6 +42,8 @@ struct route_outcome : outcome_report {
   std::string proxy_split;
   /// Why a rollout of its backends would fail requests. Empty if it would not.
   std::string rollout_risk;
+  /// OCI sends some of its HTTP requests straight to their backends.
+  bool has_direct_rules = false;
 
   bool is_on_its_way() const {
     return state == progress::pending || state == progress::catching_up;

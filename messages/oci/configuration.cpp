@@ -1,6 +1,29 @@
 #include "messages/oci/configuration.hpp"
 
+#include "messages/base/collections.hpp"
+
 namespace troupe::oci {
+
+std::string name_in_service(const std::string& bundle_name) {
+  return bundle_name + ".service";
+}
+
+bool is_in_service(const std::string& name) {
+  return name.ends_with(name_in_service({}));
+}
+
+std::set<std::string> tls_settings::certificate_names() const {
+  auto names = filtered(authority_ids, is_in_service);
+  if (!certificate_name.empty())
+    names.insert(certificate_name);
+  return names;
+}
+
+bool listener_rules::has_header_limit() const {
+  return raises_header_limit || std::ranges::any_of(by_hand, [](const std::string& rule) {
+           return rule.find("\"HTTP_HEADER\"") != std::string::npos;
+         });
+}
 
 idle_timeouts idle_timeouts::defaults_for(balancer type, std::string_view protocol) {
   if (type == balancer::load_balancer)

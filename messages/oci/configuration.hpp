@@ -6,6 +6,7 @@
 #include "messages/base/key_pair.hpp"
 #include "messages/base/object.hpp"
 #include "messages/oci/balancer.hpp"
+#include "messages/oci/limits.hpp"
 #include "messages/oci/rule_set_actions.hpp"
 
 #include <optional>
@@ -66,6 +67,11 @@ struct cookie_persistence {
   bool operator==(const cookie_persistence&) const = default;
 };
 
+/// A CA bundle that Troupe keeps in the Certificates service counts as one of its load balancer's
+/// `certificates`, and only its name tells it apart.
+std::string name_in_service(const std::string& bundle_name);
+bool is_in_service(const std::string& name);
+
 /// A listener's TLS towards clients, or a backend set's towards its backends.
 struct tls_settings {
   /// One of the load balancer's own certificates, or one in the Certificates service.
@@ -76,8 +82,11 @@ struct tls_settings {
   /// How long a chain the peer may present. 0 leaves the peer unchecked.
   int verify_depth = 0;
   bool resumes_sessions = false;
-  /// Bundles in the Certificates service.
+  /// Bundles in the Certificates service. Those that Troupe keeps there go by their names.
   std::set<std::string> authority_ids;
+
+  /// The load balancer's `certificates` that these settings need.
+  std::set<std::string> certificate_names() const;
 
   bool operator==(const tls_settings&) const = default;
 };
@@ -108,6 +117,8 @@ struct routing_rule {
   std::string backend_set;
   /// How much of the policy's allowance the condition takes.
   std::size_t cost = count_tests(condition);
+
+  policy_size size() const { return {static_cast<std::ptrdiff_t>(cost), 1}; }
 
   bool operator==(const routing_rule&) const = default;
 };
@@ -203,6 +214,9 @@ struct redirect_rule {
   auto operator<=>(const redirect_rule&) const = default;
 };
 
+/// The fallback proxy takes as much for all of a message's headers.
+inline constexpr int raised_header_limit_kb = 32;
+
 /// What is done to all of a listener's requests, before they are routed.
 struct listener_rules {
   std::set<header_edit> header_edits;
@@ -211,10 +225,15 @@ struct listener_rules {
   std::size_t others = 0;
   /// The rules of kinds that Troupe never sets, such as ALLOW, each in JSON. They are written back.
   std::set<std::string> by_hand;
+  /// A header line may have `raised_header_limit_kb`.
+  bool raises_header_limit = false;
 
   std::size_t size() const {
-    return header_edits.size() + redirects.size() + others + by_hand.size();
+    return header_edits.size() + redirects.size() + others + by_hand.size()
+           + (raises_header_limit ? 1 : 0);
   }
+  /// Whether that rule is among them, or one like it that was set by hand.
+  bool has_header_limit() const;
 
   bool operator==(const listener_rules&) const = default;
 };

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+#include <utility>
 
 namespace troupe::oci {
 
@@ -16,12 +18,47 @@ struct limits {
   std::size_t rules_per_rule_set = 20;
   /// Only a network load balancer has a lower limit for one set than for all.
   std::size_t backends_per_set = 10'000;
+  /// The API itself sets this one, so Oracle cannot raise it.
+  std::size_t rules_per_policy = 100;
 
   bool operator==(const limits&) const = default;
 };
 
 inline constexpr limits network_limits{
     .listeners = 50, .backend_sets = 50, .backends = 1024, .backends_per_set = 512};
+
+/// What some rules take of a routing policy. The difference of two may be negative.
+struct policy_size {
+  std::ptrdiff_t conditions = 0;
+  std::ptrdiff_t rules = 0;
+
+  policy_size operator+(const policy_size& more) const {
+    return {conditions + more.conditions, rules + more.rules};
+  }
+  policy_size operator-(const policy_size& less) const {
+    return {conditions - less.conditions, rules - less.rules};
+  }
+  policy_size& operator+=(const policy_size& more) { return *this = *this + more; }
+
+  bool exceeds(const policy_size& other) const {
+    return conditions > other.conditions || rules > other.rules;
+  }
+  bool has_too_many_conditions(const limits& most) const {
+    return std::cmp_greater(conditions, most.conditions_per_policy);
+  }
+  bool fits(const limits& most) const {
+    return !has_too_many_conditions(most) && std::cmp_less_equal(rules, most.rules_per_policy);
+  }
+
+  /// For a size that does not fit, such as "200 conditions".
+  std::string limit_passed(const limits& most) const {
+    return has_too_many_conditions(most)
+               ? std::to_string(most.conditions_per_policy) + " conditions"
+               : std::to_string(most.rules_per_policy) + " rules";
+  }
+
+  bool operator==(const policy_size&) const = default;
+};
 
 /// A limit as a GatewayConfig names it.
 struct limit_key {

@@ -30,6 +30,7 @@ struct load_balancer {
   std::set<std::string> reserved_ip_ids;
   bool is_private = false;
   bool has_delete_protection = false;
+  std::string compartment_id;
 
   /// A network load balancer is FAILED after any change that fails, and still serves and takes
   /// writes.

@@ -34,6 +34,9 @@ struct write {
 
   verb action = verb::update;
   decltype(any_part_of(child_kinds)) part;
+  /// If this is all that changes in a backend set, only it is sent. Oracle promises that such a
+  /// call drops no connection, and does not say so of a whole set's.
+  std::optional<std::pair<verb, backend>> lone_backend;
 
   bool operator==(const write&) const = default;
 };

@@ -23,6 +23,9 @@ struct proxy_grant {
   std::set<int> verifying_ports;
   /// The addresses that OCI has yet to drain. A pod that is at one of them must go on serving.
   std::set<std::string> addresses_in_use;
+  /// Where someone has given a host's listener rules of its own. OCI may not run them for a Host
+  /// with a final dot.
+  std::set<int> ports_with_host_rules;
 
   bool operator==(const proxy_grant&) const = default;
 };

@@ -15,6 +15,8 @@ using checks_by_port = std::map<service_port, check_results>;
 struct proxy_state {
   generations loaded;
   checks_by_port checks;
+  /// The listeners' ports from which some load balancer has lately sent it a request with no mark.
+  std::set<int> unmarked_ports;
 };
 
 } // namespace troupe

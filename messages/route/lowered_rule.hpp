@@ -28,6 +28,8 @@ struct proxy_rule {
   std::vector<route_match> further_matches;
   /// Why only OCI can reach some backend, if that is so.
   std::optional<reason> why_oci_only;
+  /// The Services that its backendRefs name, whether or not it sends to them.
+  std::set<object_key> named_services;
 
   bool redirects() const { return find_filter<request_redirect>(filters) != nullptr; }
 

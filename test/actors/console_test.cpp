@@ -131,7 +131,7 @@ CAF_TEST(the queue foretells the writes that follow) {
   CAF_CHECK(!settled["inFlight"]);
   CAF_CHECK(settled["queue"].items().empty());
   CHECK_EQUAL(settled["batches"].items().at(0)["changes"].integer(), 3);
-  CHECK_EQUAL(column(settled["parts"], "state"), strings(5, "inSync"));
+  CHECK_EQUAL(column(settled["parts"], "state"), strings(6, "inSync"));
 }
 
 CAF_TEST(what arrives during a write shows in the queue at once) {
@@ -165,7 +165,7 @@ CAF_TEST(a standby explains from the cluster alone) {
   CHECK_EQUAL(told["route"].text(), "shop/cart");
   CHECK_CONTAINS(told["notes"].texts().at(0), "has not read OCI");
   CAF_CHECK(get("/api/explain?url=a/cart")["notes"].items().empty());
-  CHECK_EQUAL(column(get("/api/load-balancers/" + id, 1)["parts"], "state"), strings(4, "unknown"));
+  CHECK_EQUAL(column(get("/api/load-balancers/" + id, 1)["parts"], "state"), strings(5, "unknown"));
 }
 
 CAF_TEST(reconcile now repairs drift before the interval is up) {

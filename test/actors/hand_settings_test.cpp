@@ -40,7 +40,7 @@ CAF_TEST(a rule set that was attached by hand stays and guards each new listener
   go_live();
   oci.tamper(id, [](oci::load_balancer& state) {
     state.config.rule_sets["office"] = {"office", {.by_hand = {allow_rule}}};
-    state.config.listeners.at("troupe_http_80").rule_sets = {"office"};
+    state.config.listeners.at("troupe_http_80").rule_sets.insert("office");
   });
   after_each_step = [this] {
     for (const auto& [name, listener] : config().listeners)
@@ -84,7 +84,7 @@ CAF_TEST(an idle timeout is kept unless the config sets one or has just stopped 
   set_by_hand();
   CAF_CHECK_EQUAL(idle_timeout(), 120);
   set_idle_timeouts(std::nullopt);
-  CAF_CHECK_EQUAL(idle_timeout(), 0);
+  CAF_CHECK_EQUAL(idle_timeout(), 7200);
   set_by_hand();
   CAF_CHECK_EQUAL(idle_timeout(), 900);
 }

@@ -8,14 +8,14 @@ using namespace troupe::test;
 
 CAF_TEST_FIXTURE_SCOPE(load_balancer_tests, adopted_shop)
 
-CAF_TEST(45 routes to 15 Services cost 19 writes and a restart costs none) {
+CAF_TEST(45 routes to 15 Services cost 20 writes and a restart costs none) {
   for (int index = 1; index < 15; ++index)
     add_service("service-" + std::to_string(index));
   for (int index = 1; index < 45; ++index)
     add_route("route-" + std::to_string(index), "web",
               "service-" + std::to_string(1 + (index % 14)));
   go_live();
-  CAF_CHECK_EQUAL(wire.writes_to("oci").size(), 19U);
+  CAF_CHECK_EQUAL(wire.writes_to("oci").size(), 20U);
   CAF_CHECK_EQUAL(route_condition("route-44", "Programmed").reason, "Programmed");
 
   restart();

@@ -155,22 +155,29 @@ CAF_TEST(a rule that changes its Service never passes through a proxy that is on
 }
 
 CAF_TEST(OCI goes on redirecting until the proxy can) {
+  const auto use_proxy = [this](bool is_used) {
+    configure([&](traffic_settings& traffic) { traffic.uses_fallback = is_used; });
+  };
+  const auto redirects = [this] {
+    return !oci.at(id).config.rule_sets.at(listener_name).rules.redirects.empty();
+  };
+  use_proxy(false);
   go_live();
   kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
     changed.rules = {{.filters = {request_redirect{"https"}}}};
   });
-  const auto redirects = [this] {
-    return !oci.at(id).config.rule_sets.at(listener_name).rules.redirects.empty();
-  };
   CAF_REQUIRE(run_until(redirects));
-  report("proxy", "CRITICAL");
-  run_for(2min);
-  add_route("solver", "web", "cart");
+  use_proxy(true);
+  // The write that ends the proxy's trial has begun.
+  CAF_REQUIRE(run_until([this] { return wire.count("update backend set troupe_default") == 2; }));
+  auto& engine = *proxy.engines.begin()->second;
+  engine.refuses = true;
+  kubernetes.edit<http_route>(key("cart"),
+                              [](http_route& changed) { changed.rules[0].name = "edited"; });
   run_for(10min);
   CAF_CHECK(redirects());
-  CHECK_EQUAL(route_condition("solver", "Programmed").reason, "ProxyUnavailable");
-  report("proxy", "OK");
-  CAF_CHECK(run_until_programmed("solver") && !redirects());
+  engine.refuses = false;
+  CAF_CHECK(run_until_programmed("cart") && run_until([&] { return !redirects(); }));
 }
 
 CAF_TEST(a rule leaves the proxy only once OCI reaches its pods) {

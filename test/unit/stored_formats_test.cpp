@@ -44,7 +44,8 @@ CAF_TEST(the names of what TLS and weights and hostnames need) {
   CHECK_EQUAL(naming.authority_bundle("pem"), "troupe_ca_6cxkz2isz4m5");
   CHECK_EQUAL(naming.for_listener({443, ""}), "troupe_http_443");
   CHECK_EQUAL(naming.for_listener({443, "*.a.io"}), "troupe_443_4r2qzsvpng2o");
-  CHECK_EQUAL(naming.hostname("*.a.io"), "troupe_any_a_io_4r2qzsvpng2o");
+  CHECK_EQUAL(naming.hostname("*.a.io"), "troupe_4r2qzsvpn");
+  CHECK_EQUAL(naming.long_hostname("*.a.io"), "troupe_any_a_io_4r2qzsvpng2o");
   CHECK_EQUAL(naming.default_tls_set(443), "troupe_default_443");
   CHECK_EQUAL(naming.backend_set(port_of("cart"), true), "troupe_cart_ul3rr4wgdx6q");
   CHECK_EQUAL(rules::rule_name({"GRPCRoute", {"shop", "cart"}}, 0), "r_d2svrw5ruckf_0_cart");

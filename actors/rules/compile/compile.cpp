@@ -1,15 +1,34 @@
 #include "actors/rules/compile/compile.hpp"
 
 #include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/place/host_guards.hpp"
 #include "actors/rules/resolve/settings.hpp"
 
 namespace troupe::rules {
 namespace {
 
-void add_host_guards(std::vector<compiled_rule>& rules, int port) {
-  for (int index = 0; auto& condition : unusual_port_conditions(port))
-    rules.push_back({"unusual_port_" + std::to_string(index++), std::move(condition)});
+void add_host_guards(std::vector<compiled_rule>& rules, const placement& placed, int port) {
+  for (auto& [name, condition] : host_guards(find_or_empty(placed.guarded_hostnames, port), port,
+                                             placed.stage == fallback_stage::on))
+    rules.push_back({std::move(name), std::move(condition)});
 }
+
+/// Each name has a number of its own among those with its stem.
+class rule_namer {
+public:
+  std::string next_for(const table_entry& entry) {
+    if (!entry.route)
+      return "end_of_listener_" + std::to_string(listener_ends_++);
+    if (entry.suspension() != nullptr && entry.suspension()->is_guard)
+      return "refused_" + std::to_string(refusal_guards_++);
+    return rule_name(entry.route->id(), of_routes_[entry.route.get()]++);
+  }
+
+private:
+  std::size_t listener_ends_ = 0;
+  std::size_t refusal_guards_ = 0;
+  std::map<const route_report*, std::size_t> of_routes_;
+};
 
 oci::routing_rule printed(const compiled_rule& rule, const std::string& default_set) {
   return {rule.name, print(rule.condition),
@@ -32,7 +51,8 @@ std::string add_default_set(oci::configuration& wanted, int port, const placemen
 }
 
 void add_listener(oci::configuration& wanted, const listen_point& point, const oci_listener& needed,
-                  const std::string& default_set, const names& naming) {
+                  const std::string& default_set, const string_map& hostname_names,
+                  const names& naming) {
   const auto name = naming.for_listener(point);
   auto& listener = wanted.listeners[name] = {name, point.port, default_set,
                                              naming.for_port(point.port), needed.protocol};
@@ -40,7 +60,7 @@ void add_listener(oci::configuration& wanted, const listen_point& point, const o
   listener.idle = needed.idle;
   listener.rule_sets = needed.foreign_rule_sets;
   if (!point.hostname.empty()) {
-    const auto host = naming.hostname(point.hostname);
+    const auto& host = hostname_names.at(point.hostname);
     wanted.hostnames[host] = {host, point.hostname};
     listener.hostnames = {host};
   }
@@ -91,28 +111,23 @@ void add_backend_set(oci::configuration& wanted, const std::string& name,
 
 std::vector<compiled_rule> compile_rules(const placement& placed, int port, const names& naming) {
   std::vector<compiled_rule> rules;
-  std::map<const route_report*, std::size_t> rules_so_far;
-  const auto next_name = [&](const table_entry& entry) {
-    const auto index = rules_so_far[entry.route.get()]++;
-    return entry.route ? rule_name(entry.route->id(), index)
-                       : "end_of_listener_" + std::to_string(index);
-  };
-  bool guards_hosts = placed.ports_that_guard_hosts.contains(port);
+  rule_namer namer;
+  bool guards_hosts = true;
   for (const auto& entry : placed.tables.at(port)) {
     const auto* const proxied = entry.proxied();
-    if (proxied != nullptr && !proxied->is_guarded)
+    if (proxied != nullptr && !proxied->guard)
       continue;
     // The entries for any host come last.
     if (entry.hostname.empty() && std::exchange(guards_hosts, false))
-      add_host_guards(rules, port);
+      add_host_guards(rules, placed, port);
     const auto* const backends = entry.backends();
-    rules.push_back({next_name(entry),
-                     to_condition(entry.hostname, port,
-                                  proxied != nullptr ? widened(entry.match) : entry.match),
-                     backends != nullptr ? naming.backend_set(*backends) : "", &entry});
+    rules.push_back(
+        {namer.next_for(entry),
+         to_condition(entry.hostname, port, proxied != nullptr ? *proxied->guard : entry.match),
+         backends != nullptr ? naming.backend_set(*backends) : "", &entry});
     if (proxied != nullptr && proxied->is_probed) {
       const auto set = naming.backend_set(*entry.rule().backends);
-      rules.push_back({next_name(entry), probe_condition(set), set, &entry});
+      rules.push_back({namer.next_for(entry), probe_condition(set), set, &entry});
     }
   }
   return rules;
@@ -135,7 +150,7 @@ oci::configuration compile(const placement& placed, const names& naming) {
       add_stream_listener(wanted, point, needed, naming);
     else
       add_listener(wanted, point, marked(needed, placed, point.port), default_sets.at(point.port),
-                   naming);
+                   placed.hostname_names, naming);
   }
   for (const auto& [name, group] : placed.sets)
     add_backend_set(wanted, name, group, naming);

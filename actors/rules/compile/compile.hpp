@@ -14,7 +14,7 @@ struct compiled_rule {
   /// The set that it leads to. It is empty for the port's default set, which is where a guard
   /// leads.
   std::string backend_set;
-  /// The entry that it was compiled from, or null for a guard against Hosts with an unusual port.
+  /// The entry that it was compiled from, or null for a guard of host_guards.hpp.
   const table_entry* entry = nullptr;
 };
 

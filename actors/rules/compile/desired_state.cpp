@@ -1,6 +1,8 @@
 #include "actors/rules/compile/desired_state.hpp"
 
+#include "actors/rules/compile/ca_bundles.hpp"
 #include "actors/rules/compile/compile.hpp"
+#include "actors/rules/compile/header_limit.hpp"
 #include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/compile/tuning.hpp"
 #include "actors/rules/observed/backend_health.hpp"
@@ -32,13 +34,19 @@ observed_usage observe_usage(const oci::configuration& observed, const ownership
                              const backend_supply& supply) {
   const bool is_wanted = deciding_settings(serving).wants_fallback();
   const auto proxy_health = health_of_proxy(supply, ours.naming);
-  auto held = observe_usage(observed, ours,
-                            stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming));
+  const auto refused = is_wanted ? refusal_of_proxy(observed, supply, ours.naming) : std::nullopt;
+  const auto stage = refused
+                         ? fallback_stage::turning_on
+                         : stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming);
+  auto held = observe_usage(observed, ours, stage, supply.refused);
   if (held.stage != fallback_stage::off && !serving.empty())
     held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
   held.is_on_trial =
-      held.stage == fallback_stage::turning_on && has_proxy_set(observed, ours.naming);
-  if (held.stage == fallback_stage::turning_on)
+      stage == fallback_stage::turning_on && !refused && has_proxy_set(observed, ours.naming);
+  held.are_marks_refused = refused && refused->is_of_marks;
+  if (refused)
+    held.why_proxy_is_off = refused->words;
+  else if (stage == fallback_stage::turning_on)
     held.why_proxy_is_off = proxy_health == health_state::unhealthy ? describe_proxy_failure(supply)
                                                                     : supply.proxy->why_unusable;
   if (held.stage == fallback_stage::on) {
@@ -59,10 +67,16 @@ desired_state desired_state_of(const layout& laid, const backend_supply& supply,
                                const oci::configuration& present, ownership ours,
                                const oci::limits& limits) {
   desired_state desired{.ours = std::move(ours), .wanted = laid.routing};
+  auto fixed_sets = laid.held.fixed_sets;
+  for (const auto& route : laid.placed.kept_routes) {
+    desired.ours.frozen_routes.insert(route);
+    fixed_sets.merge(std::set{laid.held.routes.at(route).sets});
+  }
+  raise_header_limits(desired.wanted, present, laid.held, limits);
   auto groups = laid.placed.sets;
   if (add_proxy_to_default_set(desired.wanted, laid.placed, supply, present, desired.ours.naming))
     groups[desired.ours.naming.default_set()] = {{{supply.proxy->target}}};
-  desired.remarks = fill_backend_sets(desired.wanted, groups, supply, present, laid.held, limits);
+  desired.remarks = fill_backend_sets(desired.wanted, groups, supply, present, fixed_sets, limits);
   if (laid.placed.stage == fallback_stage::on)
     bypass_empty_sets(desired.wanted, desired.ours.naming);
   for (const auto& [name, newer] : laid.placed.tcp_udp_pairs)
@@ -76,6 +90,8 @@ desired_state desired_state_of(const layout& laid, const backend_supply& supply,
       set.fails_open = true;
   tune_backend_sets(desired.wanted, laid.placed.sets, supply, present, desired.ours.naming,
                     desired.remarks);
+  store_ca_bundles(desired.wanted, present, supply.refused, desired.remarks);
+
   choose_settings(desired.wanted, laid.serving, present);
   return desired;
 }

@@ -142,9 +142,10 @@ private:
 remarks_by_set fill_backend_sets(oci::configuration& wanted,
                                  const std::map<std::string, backend_group>& groups,
                                  const backend_supply& supply, const oci::configuration& observed,
-                                 const observed_usage& held, const oci::limits& limits) {
+                                 const std::set<std::string>& fixed_sets,
+                                 const oci::limits& limits) {
   auto room = limits.backends;
-  for (const auto& name : held.fixed_sets)
+  for (const auto& name : fixed_sets)
     if (!wanted.backend_sets.contains(name))
       room -= std::min(room, backends_in(observed, name).size());
 

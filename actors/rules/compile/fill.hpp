@@ -16,7 +16,8 @@ using remarks_by_set = std::map<std::string, std::string>;
 remarks_by_set fill_backend_sets(oci::configuration& wanted,
                                  const std::map<std::string, backend_group>& groups,
                                  const backend_supply& supply, const oci::configuration& observed,
-                                 const observed_usage& held, const oci::limits& limits);
+                                 const std::set<std::string>& fixed_sets,
+                                 const oci::limits& limits);
 
 /// Whether writing the set would drain or remove a backend that gets traffic now.
 bool stops_traffic(const oci::backend_set& next, const oci::configuration& observed);

@@ -42,22 +42,45 @@ oci::certificate bundle_for(const proxy_supply& proxy, const oci::configuration&
   return bundle;
 }
 
+void keep_bundles(oci::configuration& wanted, const std::set<std::string>& names,
+                  const oci::configuration& observed) {
+  for (const auto& name : names)
+    if (observed.certificates.contains(name))
+      wanted.certificates[name] = {name};
+}
+
+/// By the name that it would have on the load balancer itself.
+std::string bundle_trusted_by(const oci::tls_settings& tls, const backend_supply& supply,
+                              const names& naming) {
+  auto current = naming.authority_bundle(supply.proxy->authority);
+  if (tls.authority_ids.contains(oci::name_in_service(current)))
+    return current;
+  return tls.authority_ids.empty() ? tls.certificate_name : *tls.authority_ids.begin();
+}
+
 /// Returns the settings that use it. While the authority is not known, those that OCI has stand.
 std::optional<oci::tls_settings> add_authority(oci::configuration& wanted,
                                                const backend_supply& supply,
                                                const oci::configuration& observed,
                                                const names& naming) {
+  auto tls = find_or_empty(observed.backend_sets, naming.default_set()).tls;
   if (supply.proxy && !supply.proxy->authority.empty()) {
     const auto bundle = bundle_for(*supply.proxy, observed, naming);
     wanted.certificates[bundle.name] = bundle;
+    // What a bundle in the Certificates service holds is not read, so that stays beside the new
+    // one.
+    const auto earlier = tls && supply.proxy->is_changing_certificate
+                             ? filtered(tls->authority_ids, oci::is_in_service)
+                             : std::set<std::string>{};
+    keep_bundles(wanted, earlier, observed);
     return oci::tls_settings{.certificate_name = bundle.name,
                              .versions = default_tls_versions,
                              .cipher_suite = default_cipher_suite(default_tls_versions),
-                             .verify_depth = 1};
+                             .verify_depth = 1,
+                             .authority_ids = earlier};
   }
-  auto tls = find_or_empty(observed.backend_sets, naming.default_set()).tls;
-  if (tls && observed.certificates.contains(tls->certificate_name))
-    wanted.certificates[tls->certificate_name] = {tls->certificate_name};
+  if (tls)
+    keep_bundles(wanted, tls->certificate_names(), observed);
   return tls;
 }
 
@@ -101,6 +124,12 @@ std::set<std::string> addresses_in_use(const comparison& state, const backend_su
 bool add_proxy_to_default_set(oci::configuration& wanted, const placement& placed,
                               const backend_supply& supply, const oci::configuration& observed,
                               const names& naming) {
+  if (placed.stage == fallback_stage::turning_on && refusal_of_proxy(observed, supply, naming)) {
+    // The next try would only make it again.
+    if (!wanted.listeners.empty())
+      keep_bundles(wanted, {naming.authority_bundle(supply.proxy->authority)}, observed);
+    return false;
+  }
   const auto set = wanted.backend_sets.find(naming.default_set());
   if (set == wanted.backend_sets.end() || !placed.listener_marks
       || (placed.stage == fallback_stage::turning_off && needs_proxy_no_more(wanted, observed)))
@@ -151,8 +180,8 @@ grant_report grant_for(const comparison& state, const placement& placed,
   grant_report report;
   const auto& naming = state.ours.naming;
   if (has_proxy_set(state.observed, naming))
-    report.trusted_bundle =
-        state.observed.backend_sets.at(naming.default_set()).tls->certificate_name;
+    report.trusted_bundle = bundle_trusted_by(
+        *state.observed.backend_sets.at(naming.default_set()).tls, supply, naming);
   report.is_partial = !state.ours.frozen_ports.empty();
   if (!placed.listener_marks)
     return report;
@@ -161,6 +190,8 @@ grant_report grant_for(const comparison& state, const placement& placed,
   report.grant.sources = supply.proxy->sources;
   report.grant.marks = placed.listener_marks->to_believe(http_ports_of(placed));
   report.grant.verifying_ports = verifying_ports_in(state.observed);
+  report.grant.ports_with_host_rules =
+      ports_with_host_rules(oci_listeners_in(state.observed, naming));
   if (has_successor)
     report.grant.addresses_in_use = addresses_in_use(state, supply);
   report.has_unchecked_mark =

@@ -5,6 +5,8 @@
 namespace troupe::rules {
 namespace {
 
+constexpr int least_network_interval_ms = 10'000;
+
 /// One for each member that gets traffic; or nothing, if any is not known.
 std::optional<std::vector<backend_tuning>> tunings_of(const backend_group& group,
                                                       const backend_supply& supply) {
@@ -45,6 +47,11 @@ public:
       pass_over(field, "it names no TCP port to check UDP backends on");
     } else {
       check->is_plaintext = check->is_plaintext && !is_network;
+      if (is_network && check->interval_ms < least_network_interval_ms) {
+        check->interval_ms = least_network_interval_ms;
+        pass_over("healthCheck.intervalSeconds",
+                  "a network load balancer checks every 10 s at most");
+      }
       set_.health = *check;
       set_.fails_open = false;
     }

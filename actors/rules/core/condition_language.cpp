@@ -2,6 +2,8 @@
 
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/core/regex.hpp"
+#include "messages/oci/forwarded_headers.hpp"
+#include "messages/proxy/listener_header.hpp"
 
 #include <fmt/core.h>
 
@@ -23,14 +25,34 @@ bool is_quotable(std::string_view text) {
   });
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char letter) { return letter <= '~'; });
+}
+
+bool is_set_by_oci(const value_match& header) {
+  return oci::is_forwarded_header(header.name) || capitalized(header.name) == listener_header;
+}
+
+/// Such a header is about one hop, or has a name that OCI may drop.
+bool may_not_reach_backend(const value_match& header) {
+  static const std::set<std::string> hop_by_hop{
+      "connection", "expect", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"};
+  return hop_by_hop.contains(header.name) || header.name.starts_with("proxy-")
+         || header.name.starts_with("x-forwarded-") || !is_made_of(header.name, "-_");
+}
+
 bool is_plain(const value_match& test) {
   return test.type != match_type::regular_expression && is_quotable(test.name)
          && is_quotable(test.value);
 }
 
+std::string field_of(std::string_view list, const value_match& test) {
+  return fmt::format("{}[{}]", list, test.name);
+}
+
 reason why_not_plain(const value_match& test, std::string_view list, cause if_pattern) {
   return {test.type == match_type::regular_expression ? if_pattern : cause::unquotable_text,
-          {fmt::format("{}[{}]", list, test.name)}};
+          {field_of(list, test)}};
 }
 
 condition_test first_host(plain_test test, bool ignores_case = false) {
@@ -80,9 +102,33 @@ routing_condition joined(condition_list operands, condition_list values) {
   return is_one_group ? operands.front() : all_of(std::move(operands));
 }
 
-/// A match must fit beside a host and a path, whichever listener its route meets.
+/// A match must fit beside a host, whichever listener its route meets.
 bool has_room_for_values(const route_match& match) {
-  return fits(joined({single({}), single({})}, value_conditions(match)));
+  return match.headers.size() + match.query.size() <= most_value_tests
+         || fits(to_condition("a", 0, match));
+}
+
+/// And so must its text, beside the longest hostname and port.
+bool has_room_for_text(const route_match& match) {
+  static const std::string longest_hostname(253, 'a');
+  return (match.headers.empty() && match.query.empty())
+         || print(to_condition(longest_hostname, 65'535, match)).size() <= longest_condition;
+}
+
+/// Whether OCI finds the test true of every request that the proxy does.
+bool can_guard_by_header(const value_match& header) {
+  return is_plain(header) && is_ascii(header.value) && !is_set_by_oci(header)
+         && !may_not_reach_backend(header);
+}
+
+/// The two may decode other characters differently.
+bool can_guard_by_parameter(const value_match& parameter) {
+  return is_plain(parameter) && is_made_of(parameter.name, "-._~")
+         && is_made_of(parameter.value, "-._~");
+}
+
+bool can_guard_by_path(std::string_view text) {
+  return is_quotable(text) && is_ascii(text);
 }
 
 } // namespace
@@ -102,26 +148,56 @@ std::optional<reason> why_oci_cannot_test(const route_match& match) {
   for (const auto& test : match.query)
     if (!is_plain(test))
       return why_not_plain(test, "queryParams", cause::query_pattern);
+  for (const auto& test : match.headers)
+    if (is_set_by_oci(test))
+      return reason{cause::forwarded_header, {field_of("headers", test)}};
+  if (!has_room_for_text(match))
+    return reason{cause::too_long_values, {std::to_string(longest_condition)}};
+  return std::nullopt;
+}
+
+std::optional<reason> why_oci_may_differ(const route_match& match) {
+  if (!is_ascii(match.path))
+    return reason{cause::text_beyond_ascii, {"path.value"}};
+  if (!match.query.empty())
+    return reason{cause::repeated_query_key, {field_of("queryParams", match.query.front())}};
+  for (const auto& test : match.headers) {
+    if (may_not_reach_backend(test))
+      return reason{cause::header_lost_on_the_way, {field_of("headers", test)}};
+    if (!is_ascii(test.value))
+      return reason{cause::text_beyond_ascii, {field_of("headers", test)}};
+    if (test.type != match_type::exact)
+      return reason{cause::header_end, {field_of("headers", test)}};
+  }
   return std::nullopt;
 }
 
 route_match widened(route_match match) {
   match.method.clear();
-  if (match.path_type == match_type::regular_expression || !is_quotable(match.path)) {
+  if (match.path_type == match_type::regular_expression || !can_guard_by_path(match.path)) {
     auto start = match.path_type == match_type::regular_expression ? certain_prefix_of(match.path)
                  : match.path_type == match_type::ends_with        ? std::string{}
                                                                    : match.path;
-    while (!is_quotable(start))
+    while (!can_guard_by_path(start))
       start.pop_back();
     const bool narrows = start.size() > 1;
     match.path = narrows ? start : "/";
     match.path_type = narrows ? match_type::starts_with : match_type::prefix;
   }
-  std::erase_if(match.headers, std::not_fn(is_plain));
-  std::erase_if(match.query, std::not_fn(is_plain));
-  while (!has_room_for_values(match))
+  std::erase_if(match.headers, std::not_fn(can_guard_by_header));
+  std::erase_if(match.query, std::not_fn(can_guard_by_parameter));
+  while (!has_room_for_values(match) || !has_room_for_text(match))
     (match.query.empty() ? match.headers : match.query).pop_back();
   return match;
+}
+
+route_match plainest(route_match match, std::size_t length) {
+  if (match.path_type == match_type::ends_with
+      || (match.path_type == match_type::exact && match.path.size() < length))
+    return {std::move(match.path), match.path_type};
+  match.path.resize(std::min(match.path.size(), length));
+  return match.path.size() > 1 ? route_match{std::move(match.path), match_type::starts_with}
+                               : route_match{};
 }
 
 routing_condition to_condition(const std::string& hostname, int port, const route_match& match) {
@@ -132,6 +208,11 @@ routing_condition to_condition(const std::string& hostname, int port, const rout
   const bool takes_any_path = match.path_type == match_type::prefix && match.path == "/";
   if (!takes_any_path || (operands.empty() && values.empty()))
     operands.push_back(path_condition(match));
+  // A path of one test can join a group of values, and so leave room for another group.
+  if (values.size() > most_value_tests && !operands.empty() && operands.back().operands.empty()) {
+    values.push_back(std::move(operands.back()));
+    operands.pop_back();
+  }
   return joined(std::move(operands), std::move(values));
 }
 
@@ -146,6 +227,10 @@ std::vector<routing_condition> unusual_port_conditions(int port) {
     conditions.push_back(all_of({single(other_port), any_of(std::move(endings))}));
   }
   return conditions;
+}
+
+routing_condition final_dot_condition(const std::string& hostname, int port) {
+  return host_condition(hostname + ".", port);
 }
 
 routing_condition probe_condition(const std::string& set_name) {

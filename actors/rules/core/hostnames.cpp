@@ -15,18 +15,19 @@ std::vector<std::string> widest_first(const std::set<std::string>& hostnames) {
   return ordered;
 }
 
-std::vector<std::string> intersect(const std::string& listener_hostname,
-                                   const std::vector<std::string>& route_hostnames) {
+std::map<std::string, std::string> intersect(const std::string& listener_hostname,
+                                             const std::vector<std::string>& route_hostnames) {
   if (route_hostnames.empty())
-    return {listener_hostname};
-  std::set<std::string> shared_hostnames;
+    return {{listener_hostname, ""}};
+  std::map<std::string, std::string> own_by_shared;
   for (const auto& hostname : route_hostnames) {
-    if (covers(listener_hostname, hostname))
-      shared_hostnames.insert(hostname);
-    else if (covers(hostname, listener_hostname))
-      shared_hostnames.insert(listener_hostname);
+    if (!overlap(listener_hostname, hostname))
+      continue;
+    auto& own = own_by_shared[covers(listener_hostname, hostname) ? hostname : listener_hostname];
+    if (specificity(hostname) > specificity(own))
+      own = hostname;
   }
-  return {shared_hostnames.begin(), shared_hostnames.end()};
+  return own_by_shared;
 }
 
 } // namespace troupe::rules

@@ -21,6 +21,11 @@ inline bool covers(std::string_view wide, std::string_view narrow) {
   return wide.empty() || wide == narrow || (is_wildcard(wide) && narrow.ends_with(wide.substr(1)));
 }
 
+/// Whether some host matches both.
+inline bool overlap(std::string_view one, std::string_view other) {
+  return covers(one, other) || covers(other, one);
+}
+
 /// The greater wins: exact before wildcard, and then the longer.
 inline std::pair<bool, std::size_t> specificity(std::string_view hostname) {
   return {!hostname.empty() && !is_wildcard(hostname), hostname.size()};
@@ -43,8 +48,9 @@ const T* most_specific(const std::map<listen_point, T>& entries, listen_point po
   }
 }
 
-/// The hostnames on which a route is served through a listener. None means that they do not meet.
-std::vector<std::string> intersect(const std::string& listener_hostname,
-                                   const std::vector<std::string>& route_hostnames);
+/// The hostnames on which a route is served through a listener, each with the most specific of the
+/// route's own that gives it. None means that they do not meet.
+std::map<std::string, std::string> intersect(const std::string& listener_hostname,
+                                             const std::vector<std::string>& route_hostnames);
 
 } // namespace troupe::rules

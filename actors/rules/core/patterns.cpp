@@ -85,12 +85,16 @@ bool overlap(const plain_test& one, const plain_test& other) {
   return test_opposite_ends || covers(one, other) || covers(other, one);
 }
 
-bool paths_overlap(const route_match& one, const route_match& other) {
-  for (const auto& first : path_tests(one))
-    for (const auto& second : path_tests(other))
-      if (overlap(first, second))
+bool overlap(const std::vector<plain_test>& ones, const std::vector<plain_test>& others) {
+  for (const auto& one : ones)
+    for (const auto& other : others)
+      if (overlap(one, other))
         return true;
   return false;
+}
+
+bool paths_overlap(const route_match& one, const route_match& other) {
+  return overlap(path_tests(one), path_tests(other));
 }
 
 bool shadows(const route_match& wide, const route_match& narrow) {

@@ -34,6 +34,7 @@ bool covers(const plain_test& wide, const plain_test& narrow);
 
 /// Whether some path passes both.
 bool overlap(const plain_test& one, const plain_test& other);
+bool overlap(const std::vector<plain_test>& ones, const std::vector<plain_test>& others);
 bool paths_overlap(const route_match& one, const route_match& other);
 
 /// Whether `wide` takes every request that `narrow` would. OCI can test both.

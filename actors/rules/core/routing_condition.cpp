@@ -87,6 +87,10 @@ std::size_t cost(const routing_condition& condition) {
   return condition.is == form::test ? 1 : sum_of(condition.operands, cost);
 }
 
+oci::policy_size size_as_rule(const routing_condition& condition) {
+  return {static_cast<std::ptrdiff_t>(cost(condition)), 1};
+}
+
 bool fits(const routing_condition& condition) {
   return fits_within(condition, deepest_group);
 }

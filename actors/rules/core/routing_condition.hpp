@@ -4,6 +4,7 @@
 
 #include "actors/rules/core/http_request.hpp"
 #include "actors/rules/core/patterns.hpp"
+#include "messages/oci/limits.hpp"
 
 namespace troupe::rules {
 
@@ -37,6 +38,8 @@ struct routing_condition {
 
 /// A group holds this many operands at most.
 inline constexpr std::size_t operands_per_group = 5;
+/// A printed condition holds this many characters at most.
+inline constexpr std::size_t longest_condition = 4096;
 
 routing_condition single(condition_test test);
 routing_condition any_of(std::vector<routing_condition> operands);
@@ -47,6 +50,7 @@ std::string print(const routing_condition& condition);
 
 /// How much of a routing policy's allowance the condition takes.
 std::size_t cost(const routing_condition& condition);
+oci::policy_size size_as_rule(const routing_condition& condition);
 
 /// Whether OCI accepts a condition of this width and depth.
 bool fits(const routing_condition& condition);

@@ -31,6 +31,26 @@ bool awaits_new_proxy_authority(const oci::backend_set& set, const comparison& s
                                  [&](const auto& each) { return has_endpoint(present, each); });
 }
 
+oci::write update_of(oci::backend_set next, oci::backend_set present) {
+  std::vector<oci::backend> added;
+  std::vector<oci::backend> removed;
+  std::ranges::set_difference(next.backends, present.backends, std::back_inserter(added));
+  std::ranges::set_difference(present.backends, next.backends, std::back_inserter(removed));
+  present.backends = next.backends;
+  const bool differs_otherwise = present != next;
+  oci::write change{verb::update, std::move(next)};
+  if (differs_otherwise || added.size() > 1 || removed.size() > 1)
+    return change;
+  if (removed.empty())
+    change.lone_backend = {verb::create, added.front()};
+  else if (added.empty())
+    change.lone_backend = {verb::remove, removed.front()};
+  else if (added.front().address == removed.front().address
+           && added.front().port == removed.front().port)
+    change.lone_backend = {verb::update, added.front()};
+  return change;
+}
+
 std::vector<oci::write> settings_writes(const comparison& state) {
   std::vector<oci::write> writes;
   if (state.wanted.groups && state.wanted.groups != state.observed.groups)
@@ -179,11 +199,25 @@ private:
     const auto& present = rules_in(state_.observed, policy.name);
     const auto held = routes_to_hold(wanted, present);
     oci::routing_policy next{policy.name, merge_rules(wanted, present, held, *default_set)};
-    postpone_listener_ends(next.rules, present, state_.limits.conditions_per_policy);
-    if (next.rules == present || is_backed_off(oci::target_of(next)))
+    postpone_listener_ends(next.rules, present, state_.limits);
+    if (next.rules == present || is_backed_off(oci::target_of(next)) || awaits_end_of_grpc(next))
       return std::nullopt;
     auto routes = changed_routes(next.rules, present);
-    return {{put(std::move(next), state_.observed.policies), std::move(routes)}};
+    const bool adds_unowned = adds_unowned_rules(next.rules, present);
+    return {{.change = put(std::move(next), state_.observed.policies),
+             .routes = std::move(routes),
+             .adds_unowned_rules = adds_unowned}};
+  }
+
+  /// OCI would refuse the policy while a GRPC listener still has it.
+  bool awaits_end_of_grpc(const oci::routing_policy& policy) const {
+    const auto is_grpc = [&](const oci::listener& each) {
+      return each.routing_policy == policy.name && each.protocol == oci::grpc_protocol;
+    };
+    return std::ranges::any_of(state_.observed.listeners | std::views::values, is_grpc)
+           && std::ranges::any_of(policy.rules, [&](const auto& rule) {
+                return leads_to_plaintext(rule, state_.observed);
+              });
   }
 
   /// Until its set is ready a rule is its own guard. Were it held back, the rules below it would
@@ -220,10 +254,14 @@ private:
     for (const auto& route : changed_routes(wanted, present))
       if (held.insert(route).second)
         (excluded_.suspect_routes.contains(route) ? suspects : fresh).push_back(route);
-    const auto most_tests = state_.limits.conditions_per_policy;
-    auto batch = changes_that_fit(fresh, excluded_.batch_limit, wanted, present, most_tests);
-    if (batch.empty())
-      batch = changes_that_fit(suspects, 1, wanted, present, most_tests);
+    // New guards go without the routes that may make OCI refuse them.
+    const bool adds_guards = adds_unowned_rules(wanted, present);
+    if (excluded_.batch_limit == 0 && adds_guards)
+      return held;
+    auto batch = changes_that_fit(fresh, std::max<std::size_t>(excluded_.batch_limit, 1), wanted,
+                                  present, state_.limits);
+    if (batch.empty() && !adds_guards)
+      batch = changes_that_fit(suspects, 1, wanted, present, state_.limits);
     for (const auto& route : batch)
       held.erase(route);
     return held;
@@ -350,7 +388,7 @@ std::vector<oci::write> endpoint_writes(const comparison& state, const exclusion
     // Nothing goes in the clear for want of a CA bundle.
     if (auto next = fitted(set, state);
         !is_as_wanted(next, state.observed.backend_sets) && (next.tls || !set.tls))
-      writes.push_back({verb::update, std::move(next)});
+      writes.push_back(update_of(std::move(next), state.observed.backend_sets.at(name)));
   }
   return writes;
 }

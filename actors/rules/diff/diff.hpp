@@ -23,7 +23,8 @@ struct exclusions {
   std::set<route_tag> routes_leaving_for_proxy;
   /// Refused too, but due for another try. Each is tried alone, after the others' changes.
   std::set<route_tag> suspect_routes;
-  /// How many routes one write of a policy may change.
+  /// How many routes one write of a policy may change. With 0, new rules that belong to no
+  /// route are written by themselves.
   std::size_t batch_limit = std::numeric_limits<std::size_t>::max();
 };
 

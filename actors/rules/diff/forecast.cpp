@@ -25,11 +25,12 @@ std::size_t count_backends(const oci::configuration& config) {
   return sum_of(config.backend_sets, [](const auto& each) { return each.second.backends.size(); });
 }
 
-std::size_t count_fullest_policy(const oci::configuration& config) {
-  std::size_t most = 0;
+std::size_t count_fullest_policy(const oci::configuration& config,
+                                 std::ptrdiff_t oci::policy_size::* what) {
+  std::ptrdiff_t most = 0;
   for (const auto& [name, policy] : config.policies)
-    most = std::max(most, sum_of(policy.rules, &oci::routing_rule::cost));
-  return most;
+    most = std::max(most, sum_of(policy.rules, &oci::routing_rule::size).*what);
+  return static_cast<std::size_t>(most);
 }
 
 std::optional<planned_write> next_write(const comparison& state) {
@@ -76,13 +77,16 @@ forecast forecast_for(const comparison& state) {
   return ahead;
 }
 
-std::array<slot_count, 6> count_slots(const oci::configuration& config, const oci::limits& limits) {
+std::array<slot_count, 7> count_slots(const oci::configuration& config, const oci::limits& limits) {
   return {{{"listeners", config.listeners.size(), limits.listeners},
            {"backend_sets", config.backend_sets.size(), limits.backend_sets},
            {"backends", count_backends(config), limits.backends},
-           {"conditions", count_fullest_policy(config), limits.conditions_per_policy},
+           {"conditions", count_fullest_policy(config, &oci::policy_size::conditions),
+            limits.conditions_per_policy},
            {"hostnames", config.hostnames.size(), limits.hostnames},
-           {"rule_set_rules", count_rule_set_rules(config), limits.rule_set_rules}}};
+           {"rule_set_rules", count_rule_set_rules(config), limits.rule_set_rules},
+           {"policy_rules", count_fullest_policy(config, &oci::policy_size::rules),
+            limits.rules_per_policy}}};
 }
 
 } // namespace troupe::rules

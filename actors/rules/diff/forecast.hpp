@@ -34,7 +34,7 @@ struct slot_count {
   std::size_t limit;
 };
 
-/// What is used of each limit. Of conditions, it counts those in the fullest policy.
-std::array<slot_count, 6> count_slots(const oci::configuration& config, const oci::limits& limits);
+/// What is used of each limit. Of conditions and rules, it counts those in the fullest policy.
+std::array<slot_count, 7> count_slots(const oci::configuration& config, const oci::limits& limits);
 
 } // namespace troupe::rules

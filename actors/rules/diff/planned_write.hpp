@@ -4,6 +4,7 @@
 
 #include "actors/rules/observed/names.hpp"
 #include "messages/oci/write.hpp"
+#include <ranges>
 
 namespace troupe::rules {
 
@@ -15,6 +16,16 @@ struct planned_write {
   std::string warning;
   /// The write stands in for a drain, by taking a rule off a set whose pods may be stopping.
   bool is_urgent = false;
+  /// For a policy: it gains guards that belong to no route.
+  bool adds_unowned_rules = false;
+
+  /// If OCI refuses the write, and only one route's rules can be at fault, that route. The empty
+  /// tag stands for the rules that belong to none.
+  std::optional<route_tag> route_to_blame() const {
+    if (routes.size() + (adds_unowned_rules ? 1 : 0) != 1)
+      return std::nullopt;
+    return routes.empty() ? route_tag{} : *routes.begin();
+  }
 };
 
 template <class Child>
@@ -27,8 +38,8 @@ oci::write put(Child wanted, const oci::by_name<Child>& observed) {
 /// True too if the settings name none of the load balancer's own.
 inline bool has_certificate(const oci::configuration& config,
                             const std::optional<oci::tls_settings>& tls) {
-  return !tls || tls->certificate_name.empty()
-         || config.certificates.contains(tls->certificate_name);
+  return !tls
+         || std::ranges::includes(config.certificates | std::views::keys, tls->certificate_names());
 }
 
 } // namespace troupe::rules

@@ -22,6 +22,10 @@ auto same_match_as(const oci::routing_rule& rule) {
   };
 }
 
+bool is_new_and_unowned(const oci::routing_rule& rule, const rule_list& observed) {
+  return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
+}
+
 } // namespace
 
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
@@ -39,29 +43,29 @@ std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& obs
 
 std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size_t most_routes,
                                         const rule_list& wanted, const rule_list& observed,
-                                        std::size_t most_tests) {
-  std::map<route_tag, std::ptrdiff_t> growth;
-  auto room = static_cast<std::ptrdiff_t>(most_tests);
-  for (const auto& rule : wanted)
-    growth[owner_of(rule)] += static_cast<std::ptrdiff_t>(rule.cost);
-  for (const auto& rule : observed) {
-    const auto tests = static_cast<std::ptrdiff_t>(rule.cost);
-    growth[owner_of(rule)] -= tests;
-    room -= tests;
+                                        const oci::limits& limits) {
+  std::map<route_tag, oci::policy_size> growth;
+  std::map<route_tag, std::size_t> ranks;
+  for (const auto& rule : wanted) {
+    growth[owner_of(rule)] += rule.size();
+    ranks.emplace(owner_of(rule), ranks.size());
   }
+  for (const auto& rule : observed)
+    growth[owner_of(rule)] += oci::policy_size{} - rule.size();
   // The rules that belong to no route are never held back.
-  room -= growth[route_tag{}];
-
-  std::ranges::stable_sort(routes, {}, [&](const route_tag& route) { return growth[route]; });
-  std::size_t taken = 0;
-  for (; taken < std::min(routes.size(), most_routes); ++taken) {
-    const auto needed = growth[routes[taken]];
-    if (needed > 0 && needed > room)
-      break;
-    room -= needed;
+  auto used = sum_of(observed, &oci::routing_rule::size) + growth[route_tag{}];
+  std::ranges::stable_sort(routes, {}, [&](const route_tag& route) {
+    return std::pair{growth[route].conditions >= 0, ranks[route]};
+  });
+  std::vector<route_tag> taken;
+  for (const auto& route : routes) {
+    if (taken.size() == most_routes
+        || (growth[route].exceeds({}) && !(used + growth[route]).fits(limits)))
+      continue;
+    used += growth[route];
+    taken.push_back(route);
   }
-  routes.resize(taken);
-  return routes;
+  return taken;
 }
 
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
@@ -89,19 +93,24 @@ rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
   return merged.empty() ? rule_list{placeholder} : merged;
 }
 
-void postpone_listener_ends(rule_list& merged, const rule_list& observed, std::size_t most_tests) {
-  if (sum_of(merged, &oci::routing_rule::cost) <= most_tests || by_owner(merged).empty())
-    return;
-  std::erase_if(merged, [&](const oci::routing_rule& rule) {
-    return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
+bool adds_unowned_rules(const rule_list& wanted, const rule_list& observed) {
+  return std::ranges::any_of(wanted, [&](const oci::routing_rule& rule) {
+    return is_new_and_unowned(rule, observed) && rule != placeholder_rule(rule.backend_set);
   });
+}
+
+void postpone_listener_ends(rule_list& merged, const rule_list& observed,
+                            const oci::limits& limits) {
+  if (sum_of(merged, &oci::routing_rule::size).fits(limits) || by_owner(merged).empty())
+    return;
+  std::erase_if(merged,
+                [&](const oci::routing_rule& rule) { return is_new_and_unowned(rule, observed); });
 }
 
 bool cuts_off_held_rules(const rule_list& merged, const rule_list& wanted,
                          const rule_list& observed) {
-  const auto new_end = std::ranges::find_if(merged, [&](const oci::routing_rule& rule) {
-    return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
-  });
+  const auto new_end = std::ranges::find_if(
+      merged, [&](const oci::routing_rule& rule) { return is_new_and_unowned(rule, observed); });
   return std::any_of(new_end, merged.end(), [&](const oci::routing_rule& rule) {
     return !owner_of(rule).empty() && std::ranges::none_of(wanted, same_match_as(rule));
   });

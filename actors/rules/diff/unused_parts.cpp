@@ -27,8 +27,10 @@ child_set children_in_use(const oci::configuration& config) {
     for (const auto& rule : policy.rules)
       used.emplace(oci::backend_set::traits.type, rule.backend_set);
   for (const auto& [name, set] : config.backend_sets)
-    if (set.tls)
+    if (set.tls) {
       used.emplace(oci::certificate::traits.type, set.tls->certificate_name);
+      add_all<oci::certificate>(used, set.tls->authority_ids);
+    }
   return used;
 }
 

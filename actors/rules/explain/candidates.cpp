@@ -45,7 +45,7 @@ std::optional<std::string> why_not_placed(const route_report& route,
   if (found == search.placed.routes.end())
     return std::nullopt;
   const auto& placed = found->second;
-  if (!placed.rejected && !placed.tests.contains(search.request.port) && placed.suspension)
+  if (!placed.rejected && !placed.sizes.contains(search.request.port) && placed.suspension)
     return describe(placed.suspension);
   return placed.rejected ? std::optional{describe(placed.rejected)} : std::nullopt;
 }

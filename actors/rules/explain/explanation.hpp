@@ -28,7 +28,7 @@ struct explained_rewrite {
 enum class server : std::uint8_t { none, oci, proxy };
 
 /// What takes a request on OCI, with the fallback proxy on. The last three lead to the proxy.
-enum class taken_by : std::uint8_t { rule, redirect, guard, empty_set, default_set };
+enum class taken_by : std::uint8_t { rule, guard, empty_set, default_set };
 
 struct explanation {
   std::string verdict;

@@ -40,8 +40,8 @@ oci_dispatch dispatch_of(const std::optional<compiled_rule>& taken, const desire
     return {taken_by::default_set,
             "no rule on OCI takes it, and the default backend set holds the proxy"};
   if (taken->entry == nullptr)
-    return {taken_by::guard, "a guard on OCI takes each Host that may have an unusual port, "
-                             "since OCI cannot match a wildcard against it"};
+    return {taken_by::guard, "a guard on OCI takes a Host that has a final dot or may have an "
+                             "unusual port, since OCI cannot match a hostname against it"};
   return taken_at(*taken->entry, desired);
 }
 

@@ -12,13 +12,13 @@ struct oci_dispatch {
   taken_by via = taken_by::default_set;
   std::string reason;
 
-  bool leads_to_proxy() const { return via != taken_by::rule && via != taken_by::redirect; }
+  bool leads_to_proxy() const { return via != taken_by::rule; }
 };
 
 /// The first rule of the port's routing policy, as it is compiled, that the request meets.
 std::optional<compiled_rule> rule_taking(const http_request& request, const assessment& state);
 
-/// `taken` is that rule, for a request that no rule set redirects.
+/// `taken` is that rule.
 oci_dispatch dispatch_of(const std::optional<compiled_rule>& taken, const desired_state& desired);
 
 } // namespace troupe::rules

@@ -1,8 +1,11 @@
 #include "actors/rules/explain/proxy_answer.hpp"
 
+#include "actors/rules/core/path_reading.hpp"
 #include "actors/rules/explain/matching.hpp"
 #include "actors/rules/resolve/oci_filters.hpp"
 #include "actors/rules/status/reasons.hpp"
+#include "actors/rules/table/bypasses.hpp"
+#include "messages/oci/forwarded_headers.hpp"
 
 #include <fmt/core.h>
 
@@ -12,6 +15,7 @@ namespace troupe::rules {
 namespace {
 
 constexpr int no_content = 204;
+constexpr int bad_request = 400;
 constexpr int not_found = 404;
 constexpr int server_error = 500;
 constexpr int service_unavailable = 503;
@@ -48,6 +52,8 @@ public:
                       + " has a CORS filter, so the fallback proxy answers the preflight with 204.";
     } else if (const auto* target = find_filter<request_redirect>(rule_.filters)) {
       send_back(*target);
+    } else if (leaves_rewritten_prefix()) {
+      refuse_path(told_, "out of the rewritten prefix");
     } else {
       forward();
     }
@@ -57,6 +63,12 @@ public:
   }
 
 private:
+  bool leaves_rewritten_prefix() const {
+    const auto* const rewrite = find_filter<url_rewrite>(rule_.filters);
+    return rewrite != nullptr && rewrite->path && rewrite->path->replaces_prefix
+           && leaves_prefix(request_.path, without_last_slashes(winner_.match.path).size());
+  }
+
   void add_header_changes(header_edit::side where) {
     told_.proxy_filters.emplace_back(
         header_modifier{where, header_changes_in(rule_.filters, where)});
@@ -80,7 +92,7 @@ private:
     const bool is_secure = target.scheme.empty() ? request_.is_secure : target.scheme == "https";
     const auto location = fmt::format(
         "{}://{}{}{}{}{}", is_secure ? "https" : "http",
-        target.hostname.empty() ? without_port(request_.host) : target.hostname,
+        target.hostname.empty() ? request_.host : target.hostname,
         target.port == (is_secure ? 443 : 80) ? "" : fmt::format(":{}", target.port),
         new_path(written.path), request_.raw_query.empty() ? "" : "?", request_.raw_query);
     told_.status = target.status;
@@ -176,12 +188,46 @@ private:
 
 } // namespace
 
-http_request::pairs first_of_each(const http_request::pairs& query) {
-  http_request::pairs kept;
-  for (const auto& each : query)
-    if (value_of(kept, each.first) == nullptr)
-      kept.push_back(each);
-  return kept;
+http_request as_forwarded(http_request request) {
+  for (const auto& each : std::exchange(request.query, {}))
+    if (value_of(request.query, each.first) == nullptr)
+      request.query.push_back(each);
+  const auto port = std::to_string(request.port);
+  const auto* const host = value_of(request.headers, "host");
+  const http_request::pairs own{
+      {"x-forwarded-host", without_port(host != nullptr ? *host : request.host) + ":" + port},
+      {"x-forwarded-port", port},
+      {"x-forwarded-proto", request.is_secure ? "https" : "http"}};
+  std::erase_if(request.headers,
+                [](const auto& each) { return oci::is_forwarded_header(each.first); });
+  append(request.headers, own);
+  return request;
+}
+
+bool bypasses_a_rule(const http_request& request, const route_table& table) {
+  if (!has_odd_spelling(request.path))
+    return false;
+  const auto reading = read_path(request.path);
+  const auto takes = [&](const table_entry& entry, const route_match& match, std::string path) {
+    auto respelt = request;
+    respelt.path = std::move(path);
+    return mismatches(entry.hostname, match, respelt).empty();
+  };
+  return reading.is_unsafe || std::ranges::any_of(table, [&](const table_entry& entry) {
+           if (!entry.is_protected
+               || (!reading.has_parent_segment && takes(entry, entry.match, request.path)))
+             return false;
+           const auto match = for_resolved_paths(entry.match);
+           return takes(entry, match, reading.resolved)
+                  || takes(entry, match, reading.resolved + "/");
+         });
+}
+
+void refuse_path(explanation& told, std::string_view where) {
+  told.status = bad_request;
+  told.verdict = fmt::format("{} matches, but a backend could read the path as one that leads {}, "
+                             "so the fallback proxy answers 400.",
+                             told.describe_winner(), where);
 }
 
 void answer_by_proxy(explanation& told, const table_entry* winner, const http_request& request,

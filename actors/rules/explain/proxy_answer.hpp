@@ -6,8 +6,15 @@
 
 namespace troupe::rules {
 
-/// Of a query parameter that is sent twice, OCI tests every value and the proxy the first.
-http_request::pairs first_of_each(const http_request::pairs& query);
+/// The request as the proxy tests it: with the first value of each query parameter, and with OCI's
+/// own forwarded headers. Those that hold the client's address are left out, as it is not known.
+http_request as_forwarded(http_request request);
+
+/// Whether a backend could take the request's path for that of a protected entry.
+bool bypasses_a_rule(const http_request& request, const route_table& table);
+
+/// Completes `told` for a path that may lead there.
+void refuse_path(explanation& told, std::string_view where);
 
 /// Completes `told`, which has its listener and its winner. `winner` is null if no rule matches.
 void answer_by_proxy(explanation& told, const table_entry* winner, const http_request& request,

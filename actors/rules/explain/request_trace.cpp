@@ -68,9 +68,16 @@ public:
 private:
   const std::vector<listener>& listeners() const { return gateway_.intent->listeners; }
 
+  std::string host_for_proxy(const placement& placed) const {
+    auto host = without_port(sent_.host);
+    if (host.ends_with('.') && !ports_with_host_rules(placed.oci_listeners).contains(sent_.port))
+      host.pop_back();
+    return host;
+  }
+
   void find_listener(const assessment& state) {
     if (state.placed.stage == fallback_stage::on)
-      request_.host = without_port(sent_.host);
+      request_.host = host_for_proxy(state.placed);
     const auto taker = listener_for_host(state.placed);
     const bool is_ours = taker.spec != nullptr && taker.gateway->intent == gateway_.intent;
     const auto* const met =
@@ -128,15 +135,13 @@ private:
     told_.served_by = server::oci;
     if (state.placed.stage != fallback_stage::on)
       return;
-    const auto way = told_.redirection ? oci_dispatch{taken_by::redirect,
-                                                      "the redirect is its listener's only rule"}
-                                       : dispatch_of(taken, state.desired);
+    const auto way = dispatch_of(taken, state.desired);
     told_.via = way.via;
     told_.why_there = way.reason;
     if (!way.leads_to_proxy())
       return;
     told_.served_by = server::proxy;
-    request_.query = first_of_each(sent_.query);
+    request_ = as_forwarded(std::move(request_));
   }
 
   void answer_by_oci(const table_entry* winner, const oci_listener& met,
@@ -158,6 +163,9 @@ private:
     if (backends_in(state.desired.wanted, site_.ours.naming.default_set()).empty()) {
       told_.status = bad_gateway;
       told_.verdict = "It is for the fallback proxy, which has no ready pod, so OCI answers 502.";
+    } else if (winner != nullptr && winner->could_bypass
+               && bypasses_a_rule(request_, state.placed.tables.at(request_.port))) {
+      refuse_path(told_, "past a rule that is closed or redirects");
     } else {
       answer_by_proxy(told_, winner, request_, *site_.supply);
     }

@@ -1,11 +1,40 @@
 #include "actors/rules/observed/fallback_stage.hpp"
 
+#include "actors/rules/observed/oci_listeners.hpp"
+#include "messages/proxy/listener_header.hpp"
+
 #include <algorithm>
 
 namespace troupe::rules {
 
 bool has_proxy_set(const oci::configuration& observed, const names& naming) {
   return find_or_empty(observed.backend_sets, naming.default_set()).tls.has_value();
+}
+
+std::optional<proxy_refusal> refusal_of_proxy(const oci::configuration& observed,
+                                              const backend_supply& supply, const names& naming) {
+  const auto& refused = supply.refused;
+  const auto is_marked = [&](const auto& each) {
+    return contains(rules_of(each.second, observed).header_edits, listener_header,
+                    &header_edit::name);
+  };
+  if (refused.empty() || !supply.proxy
+      || (has_proxy_set(observed, naming) && std::ranges::any_of(observed.listeners, is_marked)))
+    return std::nullopt;
+  // A rule set's first refusal is put down to its header limit.
+  for (const auto& [target, refusal] : refused.by_target)
+    if (target.starts_with(oci::target_of(oci::rule_set{})) && refusal.times > 2)
+      return proxy_refusal{"OCI has refused the rule that marks its requests: " + refusal.words,
+                           true};
+  const auto bundle = naming.authority_bundle(supply.proxy->authority);
+  if (const auto& refusal = refused.of(oci::certificate{bundle}); refusal.is_final())
+    return proxy_refusal{"OCI has refused its CA bundle: " + refusal.words};
+  if (const auto& refusal = refused.of(oci::certificate{oci::name_in_service(bundle)});
+      refusal.times > 0)
+    return proxy_refusal{"OCI has refused its CA bundle: " + refusal.words};
+  if (const auto& refusal = refused.of(oci::backend_set{naming.default_set()}); refusal.is_final())
+    return proxy_refusal{"OCI has refused its backend set: " + refusal.words};
+  return std::nullopt;
 }
 
 fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy,

@@ -28,6 +28,17 @@ inline const oci::health_check trial_check{.interval_ms = 2'000, .timeout_ms = 1
 /// stays while its pods are gone.
 bool has_proxy_set(const oci::configuration& observed, const names& naming);
 
+struct proxy_refusal {
+  std::string words;
+  /// OCI refuses the listeners' rule sets, so they must do without the proxy's header.
+  bool is_of_marks = false;
+};
+
+/// What OCI refuses that the proxy needs, unless requests reach the proxy already. The load
+/// balancer then serves without it.
+std::optional<proxy_refusal> refusal_of_proxy(const oci::configuration& observed,
+                                              const backend_supply& supply, const names& naming);
+
 /// `proxy` is unset if none is installed.
 fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy,
                         health_state proxy_health, const oci::configuration& observed,

@@ -11,6 +11,7 @@ namespace troupe::rules {
 namespace {
 
 constexpr std::size_t longest_name = 32;
+constexpr std::size_t longest_hostname_name = 16;
 /// 60 bits: too many for one tenant to find a name that collides with another's.
 constexpr std::size_t digest_length = 12;
 constexpr std::string_view route_rule_prefix = "r_";
@@ -64,6 +65,10 @@ bool names::is_on_port(const std::string& name, int port) const {
 }
 
 std::string names::hostname(const std::string& text) const {
+  return prefix_ + digest(text, longest_hostname_name - prefix_.size());
+}
+
+std::string names::long_hostname(const std::string& text) const {
   return labelled(is_wildcard(text) ? "any" + text.substr(1) : text, text);
 }
 

@@ -35,7 +35,11 @@ public:
   /// Whether the name is one of those, for this port.
   bool is_on_port(const std::string& name, int port) const;
 
+  /// For a new virtual hostname. It has 16 characters, since OCI may allow no more, and so may be
+  /// another's too. One that OCI holds keeps the name that it has.
   std::string hostname(const std::string& text) const;
+  /// For when that one is taken.
+  std::string long_hostname(const std::string& text) const;
   /// What the names of a Secret's certificates have in common, from one renewal to the next.
   std::string certificate_stem(const object_key& secret_key,
                                const std::string& client_authorities) const;

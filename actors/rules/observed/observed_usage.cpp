@@ -22,8 +22,7 @@ void count_fixed_parts(observed_usage& held, const oci::configuration& observed,
 }
 
 void note_standing(observed_usage& held, const oci::configuration& observed) {
-  for (const auto& [name, set] : observed.backend_sets)
-    held.sets.insert(name);
+
   for (const auto& [name, policy] : observed.policies) {
     for (const auto& rule : policy.rules) {
       held.conditions.emplace(owner_of(rule), rule.condition);
@@ -37,18 +36,20 @@ void note_rules(observed_usage& held, const oci::configuration& observed, const 
                 const std::set<std::string>& borrowed_policies) {
   for (const auto& [name, policy] : observed.policies) {
     for (const auto& rule : policy.rules) {
-      const bool is_frozen = ours.frozen_routes.contains(owner_of(rule));
-      if (is_frozen || !ours.may_change(name) || borrowed_policies.contains(name))
+      if (!ours.may_change(name) || borrowed_policies.contains(name))
         held.fixed_sets.insert(rule.backend_set);
-      if (is_frozen)
-        held.frozen_tests[name] += rule.cost;
-      if (owner_of(rule).empty())
+      if (owner_of(rule).empty()) {
         held.listener_ends[name].insert(rule.condition);
-      else
-        held.route_tests[name] += rule.cost;
-      held.served_routes.insert(owner_of(rule));
+        continue;
+      }
+      auto& holding = held.routes[owner_of(rule)];
+      holding.policies[name] += rule.size();
+      holding.sets.insert(rule.backend_set);
+      held.route_sizes[name] += rule.size();
     }
   }
+  for (const auto& route : ours.frozen_routes)
+    held.freeze(route);
 }
 
 } // namespace
@@ -59,11 +60,25 @@ bool ownership::may_change(const std::string& name) const {
          });
 }
 
+void observed_usage::freeze(const route_tag& route) {
+  const auto& holding = find_or_empty(routes, route);
+  fixed_sets.insert(holding.sets.begin(), holding.sets.end());
+  for (const auto& [policy, size] : holding.policies)
+    frozen_sizes[policy] += size;
+}
+
 observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,
-                             fallback_stage stage) {
-  observed_usage held{.oci_listeners = oci_listeners_in(observed, ours.naming), .stage = stage};
-  if (stage == fallback_stage::on)
+                             fallback_stage stage, refusals refused) {
+  observed_usage held{.oci_listeners = oci_listeners_in(observed, ours.naming),
+                      .refused = std::move(refused),
+                      .stage = stage};
+  if (stage == fallback_stage::on || !held.refused.empty())
     note_standing(held, observed);
+  for (const auto& [name, set] : observed.backend_sets)
+    held.sets.insert(name);
+  for (const auto& [name, host] : observed.hostnames)
+    if (ours.naming.is_ours(name))
+      held.hostname_names[host.hostname] = name;
   count_fixed_parts(held, observed, ours);
   for (const auto& [name, bundle] : observed.certificates)
     held.authorities[name] = bundle.authorities;

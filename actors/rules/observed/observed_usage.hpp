@@ -3,6 +3,7 @@
 #include "actors/rules/observed/fallback_stage.hpp"
 #include "actors/rules/observed/marks.hpp"
 #include "actors/rules/observed/oci_listeners.hpp"
+#include "actors/rules/observed/refusals.hpp"
 #include "actors/rules/observed/rollout_safety.hpp"
 
 namespace troupe::rules {
@@ -22,6 +23,14 @@ struct ownership {
   }
 };
 
+/// What the rules of one route take of each policy, and the sets that they lead to.
+struct route_holding {
+  std::map<std::string, oci::policy_size> policies;
+  std::set<std::string> sets;
+
+  bool operator==(const route_holding&) const = default;
+};
+
 /// What OCI holds now, as far as it bears on placement. Backends are left out, so that an endpoint
 /// change never calls for placing again.
 struct observed_usage {
@@ -33,19 +42,22 @@ struct observed_usage {
   /// The name of someone else's listener, for each port that has one and none of ours.
   std::map<int, std::string> taken_ports;
   /// How much of each policy the frozen routes take.
-  std::map<std::string, std::size_t> frozen_tests;
+  std::map<std::string, oci::policy_size> frozen_sizes;
   /// How much of each policy all routes take, and the conditions of its other rules.
-  std::map<std::string, std::size_t> route_tests;
+  std::map<std::string, oci::policy_size> route_sizes;
   std::map<std::string, std::set<std::string>> listener_ends;
-  std::set<route_tag> served_routes;
+  std::map<route_tag, route_holding> routes;
+  std::set<std::string> sets;
+  /// The names of our virtual hostnames, by hostname.
+  string_map hostname_names;
   oci_listener_map oci_listeners;
   /// What each certificate checks clients against, by its name.
   string_map authorities;
-  /// These three are only for splitting rules with the fallback proxy: each route's conditions, the
-  /// sets that its requests go to, and all the sets that there are.
+  /// These two are filled only with the fallback proxy, or after a refusal: each route's
+  /// conditions, and the sets that its requests go to.
   std::set<std::pair<route_tag, std::string>> conditions;
   std::set<std::pair<route_tag, std::string>> destinations;
-  std::set<std::string> sets;
+  refusals refused;
   fallback_stage stage = fallback_stage::off;
   /// The default set has the proxy, and OCI has yet to find it healthy. It checks only a set that a
   /// listener leads to.
@@ -56,6 +68,10 @@ struct observed_usage {
   marks listener_marks;
   /// What keeps the proxy from being turned on, if anything does.
   std::string why_proxy_is_off;
+  bool are_marks_refused = false;
+
+  /// Counts what OCI holds for the route as fixed.
+  void freeze(const route_tag& route);
 
   bool carries_grpc(int port) const {
     return find_or_empty(oci_listeners, {port, ""}).protocol == oci::grpc_protocol;
@@ -64,6 +80,6 @@ struct observed_usage {
 };
 
 observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,
-                             fallback_stage stage = fallback_stage::off);
+                             fallback_stage stage = fallback_stage::off, refusals refused = {});
 
 } // namespace troupe::rules

@@ -22,6 +22,7 @@ oci_listener_map oci_listeners_in(const oci::configuration& config, const names&
     std::erase_if(found.foreign_rule_sets, [&](const auto& each) { return naming.is_ours(each); });
     std::erase_if(found.rules.header_edits,
                   [](const header_edit& edit) { return edit.name == listener_header; });
+    found.rules.raises_header_limit = false;
     if (listener.hostnames.empty())
       oci_listeners[{listener.port, ""}] = found;
     for (const auto& each : listener.hostnames)
@@ -35,6 +36,19 @@ oci::listener_rules rules_of(const oci::listener& listener, const oci::configura
   return listener.rule_sets.contains(listener.name)
              ? find_or_empty(config.rule_sets, listener.name).rules
              : oci::listener_rules{};
+}
+
+std::set<int> ports_with_host_rules(const oci_listener_map& oci_listeners) {
+  std::set<int> ports;
+  for (const auto& [point, each] : oci_listeners)
+    if (!has_hand_rules_of(find_or_empty(oci_listeners, {point.port}), each))
+      ports.insert(point.port);
+  return ports;
+}
+
+bool has_hand_rules_of(const oci_listener& one, const oci_listener& other) {
+  return std::ranges::includes(one.rules.by_hand, other.rules.by_hand)
+         && std::ranges::includes(one.foreign_rule_sets, other.foreign_rule_sets);
 }
 
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow) {

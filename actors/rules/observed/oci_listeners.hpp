@@ -25,11 +25,17 @@ struct oci_listener {
 using oci_listener_map = std::map<listen_point, oci_listener>;
 
 /// Our listeners that route by their port's policy, or need none. The header for the fallback proxy
-/// is no part of an OCI listener, since all of them set it or none does.
+/// and the raised header limit are no part of an OCI listener, since neither sets one host apart.
 oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming);
 
 /// What the listener's own rule set holds, which has its name.
 oci::listener_rules rules_of(const oci::listener& listener, const oci::configuration& config);
+
+/// The ports on which someone has given a host's listener rules that the port's own one lacks.
+std::set<int> ports_with_host_rules(const oci_listener_map& oci_listeners);
+
+/// Whether `one` has every rule and rule set that someone has given `other`.
+bool has_hand_rules_of(const oci_listener& one, const oci_listener& other);
 
 /// Whether `wide` does all that `narrow` does.
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow);

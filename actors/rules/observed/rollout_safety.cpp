@@ -120,6 +120,33 @@ bool is_drain_too_late(const placeable_rule& rule, const placement_facts& facts)
          && rule.backlog + rule.writes_to_move > writes_in_delay;
 }
 
+/// A rule leaves OCI when too many sets need a drain at once, since a policy's write takes all of
+/// them out of use.
+bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& facts) {
+  const auto way = proxy_way_of(rule, facts);
+  if (rule.is_direct_now)
+    return way == health_state::healthy && is_drain_too_late(rule, facts);
+  const auto is_rolling = [&](const auto& member) { return facts.of(member).is_rolling; };
+  return way != health_state::unhealthy && shortest_stop_delay(rule, facts) != no_stop
+         && (facts.undrained_sets.contains(rule.set_name)
+             || std::ranges::any_of(rule.group.members, is_rolling));
+}
+
+/// One whose share OCI would give to the rule's other Services, while the proxy could take over.
+const weighted_backend* member_without_endpoints(const placeable_rule& rule,
+                                                 const placement_facts& facts) {
+  const auto way = proxy_way_of(rule, facts);
+  const auto& members = rule.group.members;
+  const auto has_endpoints = [&](const auto& member) { return facts.of(member).has_endpoints; };
+  const auto idle = std::ranges::find_if(members, [&](const auto& member) {
+    return facts.ports.contains(member.target) && !has_endpoints(member);
+  });
+  const bool can_move =
+      rule.is_direct_now ? way == health_state::healthy : way != health_state::unhealthy;
+  return can_move && idle != members.end() && std::ranges::any_of(members, has_endpoints) ? &*idle
+                                                                                          : nullptr;
+}
+
 } // namespace
 
 duration write_budget_for(duration timed) {
@@ -189,14 +216,12 @@ bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts
          && (member_at_risk(rule, facts) != nullptr || is_drain_too_late(rule, facts));
 }
 
-bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& facts) {
-  const auto way = proxy_way_of(rule, facts);
-  if (rule.is_direct_now)
-    return way == health_state::healthy && is_drain_too_late(rule, facts);
-  const auto is_rolling = [&](const auto& member) { return facts.of(member).is_rolling; };
-  return way != health_state::unhealthy && shortest_stop_delay(rule, facts) != no_stop
-         && (facts.undrained_sets.contains(rule.set_name)
-             || std::ranges::any_of(rule.group.members, is_rolling));
+std::optional<reason> why_not_direct_yet(const placeable_rule& rule, const placement_facts& facts) {
+  if (const auto* idle = member_without_endpoints(rule, facts))
+    return reason{cause::share_without_endpoints, {to_string(idle->target.service)}};
+  if (awaits_end_of_rollout(rule, facts))
+    return reason{cause::awaiting_end_of_rollout};
+  return std::nullopt;
 }
 
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts) {

@@ -84,9 +84,8 @@ std::optional<reason> why_not_direct(const placeable_rule& rule, const placement
 /// Whether the rule would leave OCI now, if only the proxy's checks had been heard of.
 bool awaits_proxy_check(const placeable_rule& rule, const placement_facts& facts);
 
-/// Whether the proxy is to serve it until its rollout is over. It leaves OCI when too many sets
-/// need a drain at once, since a policy's write takes all of them out of use.
-bool awaits_end_of_rollout(const placeable_rule& rule, const placement_facts& facts);
+/// Why the proxy is to serve it for now, though it keeps its room on OCI.
+std::optional<reason> why_not_direct_yet(const placeable_rule& rule, const placement_facts& facts);
 
 /// Whether the proxy is to go on serving it until OCI has found its set healthy.
 bool awaits_health_check(const placeable_rule& rule, const placement_facts& facts);

@@ -2,6 +2,7 @@
 
 // The backends of each Service port, and what is known of the fallback proxy.
 
+#include "actors/rules/observed/refusals.hpp"
 #include "actors/rules/resolve/endpoints.hpp"
 #include "messages/proxy/state.hpp"
 
@@ -26,6 +27,7 @@ struct proxy_supply {
   std::string why_unusable;
   /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
   shared<checks_by_port> checks;
+  std::set<int> unmarked_ports;
 };
 
 /// Where backends come from.
@@ -40,6 +42,7 @@ struct backend_supply {
   shared<oci::by_name<check_results>> checks;
   /// How long a write to the load balancer usually takes. 0 if none has been seen.
   duration write_time{};
+  refusals refused;
 };
 
 struct destinations {

@@ -119,14 +119,14 @@ public:
       rules_.push_back(std::move(rule));
   }
 
-  /// A quarantined route's filters are not known, so its port's rule sets stay as they are.
+  /// The filters of a frozen route's rules are not known, so its port's rule sets stay as they are.
   void keep_port(int port, route_table& table) {
     for (const auto& [point, held] : held_.oci_listeners)
       if (point.port == port)
         kept_[point] = held.rules;
     for (auto& entry : table)
       if (needs_rule_set(entry) && !is_held(entry, {port, entry.hostname}))
-        entry.placement = suspended{{cause::route_on_port_quarantined}};
+        entry.placement = suspended{{cause::route_on_port_frozen}};
   }
 
   rules_by_host finish() && {
@@ -260,7 +260,7 @@ rules_by_host place_listener_rules(std::map<int, route_table>& tables, const por
         std::ranges::any_of(held.oci_listeners, [number = port](const auto& each) {
           return each.first.port == number && each.second.rules.size() > 0;
         });
-    if (has_rule_sets && held.frozen_tests.contains(naming.for_port(port)))
+    if (has_rule_sets && held.frozen_sizes.contains(naming.for_port(port)))
       placer.keep_port(port, table);
     else if (std::ranges::any_of(table, needs_rule_set))
       placer.add_port(port, table);

@@ -1,15 +1,17 @@
 #include "actors/rules/place/place.hpp"
 
-#include "actors/rules/core/age.hpp"
 #include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/place/admission.hpp"
+#include "actors/rules/place/host_guards.hpp"
 #include "actors/rules/place/listener_rules.hpp"
-#include "actors/rules/place/lone_redirects.hpp"
 #include "actors/rules/place/port_listeners.hpp"
 #include "actors/rules/place/ports.hpp"
 #include "actors/rules/place/proxy_split.hpp"
+#include "actors/rules/place/refused_routes.hpp"
 #include "actors/rules/place/streams.hpp"
 #include "actors/rules/place/timeouts.hpp"
 #include "actors/rules/status/reasons.hpp"
+#include "actors/rules/table/bypasses.hpp"
 #include "messages/proxy/listener_header.hpp"
 
 #include <fmt/core.h>
@@ -57,18 +59,15 @@ public:
         held_(held),
         naming_(naming),
         limits_(limits),
-        sets_(held.fixed_sets) {
-    sets_.insert(naming.default_set());
+        used_{held.fixed_sets} {
+    used_.sets.insert(naming.default_set());
   }
 
   void place() {
     for (auto& [port, plan] : ports_)
       add_table(port, plan);
-    for (auto* route : routes_by_age()) {
-      route->rejected = why_not_route(*route);
-      if (!route->rejected)
-        admit(*route);
-    }
+    used_ = admit_routes(placed_, ports_, used_, held_, naming_, limits_);
+    auto guards = has_proxy() ? guards_by_port{} : guard_refused_routes();
     for (auto& [port, table] : placed_.tables)
       std::erase_if(table, [&](const table_entry& entry) {
         return entry.route && placed_.routes.at(entry.route->meta.key).rejected;
@@ -76,33 +75,40 @@ public:
     if (placed_.stage != fallback_stage::off)
       give_streams_their_own_sets();
     if (has_proxy())
-      split_rules(placed_, ports_, held_, naming_, limits_, sets_);
+      split_rules(placed_, ports_, held_, naming_, limits_, used_.sets);
     add_oci_listeners();
+    for (auto& [port, its_guards] : guards)
+      add_guards(port, std::move(its_guards));
   }
 
 private:
+  using guards_by_port = std::map<int, refusal_guards>;
+
   bool has_proxy() const { return placed_.stage == fallback_stage::on; }
+  bool is_turning_on() const { return placed_.stage == fallback_stage::turning_on; }
 
   /// Such a listener sets no header, so even with no route it must not lead to the proxy.
   void give_streams_their_own_sets() {
     for (const auto& [port, plan] : ports_)
-      if (oci::carries_streams(plan.protocol) && sets_.size() < limits_.backend_sets)
-        sets_.insert(naming_.for_listener({port}));
+      if (oci::carries_streams(plan.protocol) && used_.sets.size() < limits_.backend_sets)
+        used_.sets.insert(naming_.for_listener({port}));
   }
 
   void add_table(int port, port_plan& plan) {
     if (oci::carries_streams(plan.protocol)) {
-      tests_[port] = 0;
+      used_.policies[port] = {};
       add_stream_routes(placed_, plan.listeners.front(), naming_);
       return;
     }
-    auto& table = placed_.tables[port] =
-        rank(plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy()});
+    auto& table = placed_.tables[port] = rank(
+        plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy() || is_turning_on()});
+    if (has_proxy())
+      mark_bypasses(table);
     const auto policy = naming_.for_port(port);
     if (plan.protocol.empty())
       plan.protocol = choose_protocol(plan, table, held_.carries_grpc(port),
-                                      held_.frozen_tests.contains(policy));
-    tests_[port] = find_or_empty(held_.frozen_tests, policy);
+                                      held_.frozen_sizes.contains(policy));
+    used_.policies[port] = find_or_empty(held_.frozen_sizes, policy);
 
     route_table kept;
     for (auto& entry : table)
@@ -113,10 +119,14 @@ private:
 
   /// Returns whether the port takes it.
   bool add_entry(table_entry& entry, int port, port_plan& plan) {
+    // Such a match has no rule yet, but its route's status must say what it waits for.
+    const bool awaits_proxy = is_turning_on() && why_oci_cannot_test(entry.match);
     // With the proxy a route is admitted for nothing, and its rules then compete one by one.
-    const auto tests = has_proxy() ? 0 : cost(to_condition(entry.hostname, port, entry.match));
+    const auto size = has_proxy() || awaits_proxy
+                          ? oci::policy_size{}
+                          : size_as_rule(to_condition(entry.hostname, port, entry.match));
     if (!entry.route) {
-      tests_[port] += tests;
+      used_.policies[port] += size;
       return true;
     }
     auto& route = placed_.routes[entry.route->meta.key];
@@ -131,8 +141,10 @@ private:
       route.suspension = std::move(*why);
       return false;
     }
-    route.tests[port] += tests;
+    route.sizes[port] += size;
     route.hosts.insert({port, entry.hostname});
+    if (awaits_proxy)
+      return false;
     if (has_proxy()) {
       plan.longest_route_timeout =
           std::max(plan.longest_route_timeout, idle_timeout_for(entry.rule()));
@@ -146,60 +158,44 @@ private:
     return true;
   }
 
-  /// Creation times have whole seconds. Within one, the route that OCI already serves goes first,
-  /// so that a newcomer cannot put it out by its name.
-  std::vector<placed_route*> routes_by_age() {
-    std::vector<placed_route*> routes;
-    routes.reserve(placed_.routes.size());
-    for (auto& [key, route] : placed_.routes)
-      routes.push_back(&route);
-    sort_by_age(routes, [](const placed_route* route) -> auto& { return route->report->source; });
-    std::ranges::stable_sort(routes, {}, [&](const placed_route* route) {
-      return std::pair{std::string_view{route->report->source.created_at},
-                       !held_.served_routes.contains(route->tag)};
-    });
-    return routes;
+  guards_by_port guard_refused_routes() {
+    guards_by_port guards;
+    for (const auto& [port, table] : placed_.tables)
+      guards[port] = guards_for_refused(placed_, port, used_.policies.at(port), held_, limits_);
+    for (auto& [key, route] : placed_.routes) {
+      if (route.keeps_old_rules)
+        route.rejected = reason{cause::keeps_old_rules, {}, {route.rejected.value()}};
+      for (const auto& [port, made] : guards)
+        if (const auto* what = find_or_null(made.shortfalls, key);
+            what != nullptr && route.rejected && route.rejected->what != *what)
+          route.rejected = reason{*what, {}, {*route.rejected}};
+    }
+    return guards;
   }
 
-  std::set<std::string> new_sets_for(const placed_route& route) const {
-    std::set<std::string> names;
-    for (const auto& [name, group] : route.sets)
-      names.insert(name);
-    for (const auto& [port, cost] : route.tests)
-      if (ports_.at(port).protocol == oci::grpc_protocol && !has_proxy())
-        names.insert(naming_.default_tls_set(port));
-    std::erase_if(names, [&](const auto& name) { return sets_.contains(name); });
-    return names;
+  void add_guards(int port, refusal_guards made) {
+    auto& table = placed_.tables.at(port);
+    insert_guards(table, std::move(made.guards));
+    if (held_.refused.of_route({}).times == 0)
+      placed_.guarded_hostnames[port] =
+          hostnames_to_guard(table, port, used_.policies.at(port) + made.size, limits_);
   }
 
-  std::optional<reason> why_not_route(const placed_route& route) const {
-    if (has_proxy() && !route.report->traits().is_stream())
-      return std::nullopt;
-    if (sets_.size() + new_sets_for(route).size() > limits_.backend_sets)
-      return reason{cause::route_past_set_limit, {std::to_string(limits_.backend_sets)}};
-    for (const auto& [port, needed] : route.tests)
-      if (tests_.at(port) + needed > limits_.conditions_per_policy)
-        return reason{cause::route_past_condition_limit,
-                      {std::to_string(limits_.conditions_per_policy), std::to_string(needed),
-                       std::to_string(port)}};
-    return std::nullopt;
-  }
-
-  void admit(const placed_route& route) {
-    for (const auto& [port, cost] : route.tests)
-      tests_[port] += cost;
-    sets_.merge(new_sets_for(route));
-    placed_.sets.insert(route.sets.begin(), route.sets.end());
+  rules_by_host place_filters() {
+    auto held = held_;
+    for (const auto& route : placed_.kept_routes)
+      held.freeze(route);
+    return place_listener_rules(placed_.tables, ports_, held, naming_, limits_);
   }
 
   /// A GRPC port with no routes gets its default set last, and does without the protocol if need
   /// be.
   void settle_protocol(int port, port_plan& plan) {
     if (plan.protocol != oci::grpc_protocol || has_proxy()
-        || sets_.contains(naming_.default_tls_set(port)))
+        || used_.sets.contains(naming_.default_tls_set(port)))
       return;
-    if (sets_.size() < limits_.backend_sets)
-      sets_.insert(naming_.default_tls_set(port));
+    if (used_.sets.size() < limits_.backend_sets)
+      used_.sets.insert(naming_.default_tls_set(port));
     else
       plan.protocol = oci::http_protocol;
   }
@@ -209,16 +205,15 @@ private:
       settle_protocol(port, plan);
       placed_.warnings.merge(plan.warnings);
     }
-    placed_.oci_listeners = oci_listeners_for(
-        ports_, has_proxy()
-                    ? place_lone_redirects(placed_, ports_, held_, naming_, limits_)
-                    : place_listener_rules(placed_.tables, ports_, held_, naming_, limits_));
+    placed_.oci_listeners =
+        oci_listeners_for(ports_, has_proxy() ? rules_by_host{} : place_filters());
     for (auto& [point, each] : placed_.oci_listeners)
       if (const auto own = naming_.for_listener(point); oci::carries_streams(each.protocol))
-        each.backend_set = placed_.sets.contains(own)
-                                   || (placed_.stage != fallback_stage::off && sets_.contains(own))
-                               ? own
-                               : naming_.default_set();
+        each.backend_set =
+            placed_.sets.contains(own)
+                    || (placed_.stage != fallback_stage::off && used_.sets.contains(own))
+                ? own
+                : naming_.default_set();
     if (placed_.stage != fallback_stage::off)
       std::erase_if(placed_.oci_listeners, [&](const auto& each) {
         return each.second.backend_set == naming_.default_set();
@@ -248,9 +243,7 @@ private:
   const observed_usage& held_;
   const names& naming_;
   const oci::limits& limits_;
-  /// What is spoken for so far.
-  std::set<std::string> sets_;
-  std::map<int, std::size_t> tests_;
+  allocation used_;
 };
 
 bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& held,
@@ -261,7 +254,7 @@ bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& he
 }
 
 std::string why_proxy_is_off(const placement& placed, const observed_usage& held) {
-  if (!placed.listener_marks)
+  if (!placed.listener_marks && !held.are_marks_refused)
     return "OCI has no room for the rule that sets " + listener_header;
   for (const auto& [key, route] : placed.routes)
     for (const auto& rule : route.report->rules)
@@ -272,7 +265,7 @@ std::string why_proxy_is_off(const placement& placed, const observed_usage& held
   return held.why_proxy_is_off;
 }
 
-/// The listeners say it, since a route with no match that OCI can test has no outcome meanwhile.
+/// The listeners say it, since no route may need the proxy yet.
 void note_why_proxy_is_off(placement& placed, const observed_usage& held) {
   placed.why_proxy_is_off = why_proxy_is_off(placed, held);
   if (!placed.why_proxy_is_off.empty())
@@ -297,9 +290,11 @@ placement place(std::vector<gateway_input> gateways, const observed_usage& held,
   ports.add_further_certificates();
   placed.certificates = ports.certificates();
   route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
-  const bool is_marked = held.stage == fallback_stage::turning_on
-                             ? has_room_for_marks(placed.oci_listeners, held, limits)
-                             : held.stage != fallback_stage::off;
+  placed.hostname_names = name_hostnames(placed.oci_listeners, held, naming);
+  const bool is_marked =
+      held.stage == fallback_stage::turning_on
+          ? !held.are_marks_refused && has_room_for_marks(placed.oci_listeners, held, limits)
+          : held.stage != fallback_stage::off;
   if (is_marked && !gateways.empty())
     placed.listener_marks = held.listener_marks;
   if (held.stage == fallback_stage::turning_on)

@@ -7,9 +7,8 @@
 
 namespace troupe::rules {
 
-/// Ports go to the oldest Gateway, and room to the oldest route. A route is admitted whole or not
-/// at all, and one that does not fit keeps out none of the smaller ones behind it. With the
-/// fallback proxy on, no HTTP route is kept out: its rules are split.
+/// Ports go to the oldest Gateway, and room as admission.hpp has it. With the fallback proxy on, no
+/// HTTP route is kept out: its rules are split.
 placement place(std::vector<gateway_input> gateways, const observed_usage& held,
                 const names& naming, const oci::limits& limits);
 

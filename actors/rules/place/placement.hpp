@@ -14,13 +14,15 @@ struct placed_route {
   route_tag tag;
   /// As `route_outcome::parents`.
   std::map<std::string, std::int64_t> parents;
-  /// How many tests its rules add to each port's policy.
-  std::map<int, std::size_t> tests;
+  /// What its rules add to each port's policy.
+  std::map<int, oci::policy_size> sizes;
   std::set<listen_point> hosts;
   /// The backend sets that it needs, by name.
   std::map<std::string, backend_group> sets;
   /// The limit that keeps it out, if one does.
   std::optional<reason> rejected;
+  /// Though it is rejected, OCI keeps the rules that it has for it.
+  bool keeps_old_rules = false;
   /// Why one of the route's rules fails closed on some listener, if any does.
   std::optional<reason> suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
@@ -33,7 +35,7 @@ struct placed_route {
   placement_mode mode = placement_mode::direct;
 
   /// No port that it asks for takes its kind.
-  bool is_turned_away() const { return tests.empty(); }
+  bool is_turned_away() const { return sizes.empty(); }
 
   /// Whether that set is a probed rule's.
   bool probes(const std::string& set_name, const names& naming) const {
@@ -58,7 +60,11 @@ struct placement {
   std::map<std::string, backend_group> sets;
   /// The newer route of each pair, by the name of the set that they share.
   std::map<std::string, tcp_udp_pair> tcp_udp_pairs;
+  /// The routes that keep their old rules.
+  std::set<route_tag> kept_routes;
   oci_listener_map oci_listeners;
+  /// The name of each of their virtual hostnames.
+  string_map hostname_names;
   /// The certificates that the OCI listeners present.
   oci::by_name<oci::certificate> certificates;
   std::map<listen_point, std::string> warnings;
@@ -73,8 +79,9 @@ struct placement {
   std::optional<marks> listener_marks;
   /// Why the proxy cannot be turned on until someone acts. Empty if it is only a matter of time.
   std::string why_proxy_is_off;
-  /// Where a Host with an unusual port would slip past a wildcard, to a rule for any host.
-  std::set<int> ports_that_guard_hosts;
+  /// For each port, the hostnames whose requests a rule for any host could take; see
+  /// host_guards.hpp.
+  std::map<int, std::set<std::string>> guarded_hostnames;
 };
 
 } // namespace troupe::rules

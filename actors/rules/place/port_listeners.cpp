@@ -14,10 +14,7 @@ namespace {
 bool has_own_hand_settings(const listen_point& point, const oci_listener_map& held) {
   const auto& own = held.at(point);
   const auto* const wide = most_specific(held, {point.port, wider(point.hostname)});
-  return wide != nullptr
-         && (own.idle != wide->idle
-             || !std::ranges::includes(wide->rules.by_hand, own.rules.by_hand)
-             || !std::ranges::includes(wide->foreign_rule_sets, own.foreign_rule_sets));
+  return wide != nullptr && (own.idle != wide->idle || !has_hand_rules_of(*wide, own));
 }
 
 bool is_taken(const listen_point& point, const port_plan& plan) {
@@ -72,6 +69,21 @@ oci_listener_map oci_listeners_for(const port_plans& ports, const rules_by_host&
     }
   }
   return oci_listeners;
+}
+
+string_map name_hostnames(const oci_listener_map& oci_listeners, const observed_usage& held,
+                          const names& naming) {
+  string_map by_hostname;
+  std::set<std::string> taken;
+  for (const auto& [point, each] : oci_listeners)
+    if (!point.hostname.empty())
+      taken.insert(by_hostname[point.hostname] =
+                       find_or_empty(held.hostname_names, point.hostname));
+  for (auto& [hostname, name] : by_hostname)
+    if (name.empty())
+      name = taken.insert(naming.hostname(hostname)).second ? naming.hostname(hostname)
+                                                            : naming.long_hostname(hostname);
+  return by_hostname;
 }
 
 std::optional<std::string> limit_passed_by(const oci_listener_map& oci_listeners,

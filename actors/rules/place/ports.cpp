@@ -12,8 +12,10 @@
 namespace troupe::rules {
 namespace {
 
-/// What it costs to keep a listener's hosts from the routes of a wider one.
-constexpr std::size_t conditions_per_hostname = 2;
+/// What it costs to keep so many listeners' hosts from the routes of a wider one.
+oci::policy_size size_of_ends(std::size_t count) {
+  return {2 * static_cast<std::ptrdiff_t>(count), static_cast<std::ptrdiff_t>(count)};
+}
 
 rejection unavailable(std::string why) {
   return {"PortUnavailable", std::move(why)};
@@ -130,8 +132,8 @@ std::optional<rejection> port_allocator::why_not_last(int port) const {
     return unavailable("OCI's HTTP2 and GRPC listeners need TLS 1.2 or later, and a cipher suite "
                        "whose name starts with oci-default-http2");
   auto limit = limit_passed(port);
-  if (!has_room_for_ends(port))
-    limit = fmt::format("{} conditions per routing policy", limits_.conditions_per_policy);
+  if (const auto size = size_with_ends(port); !size.fits(limits_))
+    limit = size.limit_passed(limits_) + " per routing policy";
   if (limit)
     return unavailable("the load balancer is at OCI's limit of " + *limit);
   return std::nullopt;
@@ -151,26 +153,25 @@ std::optional<std::string> port_allocator::limit_passed(int port) const {
 }
 
 /// A tenant's listener must not take the conditions of routes that are being served.
-bool port_allocator::has_room_for_ends(int port) const {
+oci::policy_size port_allocator::size_with_ends(int port) const {
   // The proxy tells listeners apart, and OCI's rules give way where it has to.
   if (held_.stage == fallback_stage::on)
-    return true;
+    return {};
   const auto& listeners = ports_.at(port).listeners;
-  if ((listeners.size() - 1) * conditions_per_hostname >= limits_.conditions_per_policy)
-    return false;
+  const auto with_one_rule = size_of_ends(listeners.size() - 1) + oci::policy_size{1, 1};
   const auto policy = naming_.for_port(port);
   const bool is_tenant =
       listeners.back().spec->set || listeners.back().gateway != listeners.front().gateway;
-  if (!is_tenant || !held_.route_tests.contains(policy))
-    return true;
+  if (!with_one_rule.fits(limits_) || !is_tenant || !held_.route_sizes.contains(policy))
+    return with_one_rule;
   const auto ends = covered_hostnames(listeners);
   const auto is_held = [&](const std::string& hostname) {
     return find_or_empty(held_.listener_ends, policy)
         .contains(print(to_condition(hostname, port, {})));
   };
   return std::ranges::all_of(ends, is_held)
-         || held_.route_tests.at(policy) + (ends.size() * conditions_per_hostname)
-                <= limits_.conditions_per_policy;
+             ? with_one_rule
+             : held_.route_sizes.at(policy) + size_of_ends(ends.size());
 }
 
 void port_allocator::add_further_certificates() {

@@ -32,7 +32,7 @@ private:
   std::optional<rejection> why_not_port(int port) const;
   std::optional<rejection> why_not_last(int port) const;
   std::optional<std::string> limit_passed(int port) const;
-  bool has_room_for_ends(int port) const;
+  oci::policy_size size_with_ends(int port) const;
   void add_further_certificates(const served_listener& served,
                                 const std::map<listen_point, const listener*>& owners);
   std::vector<listen_point> points_for(const host_certificate& further, int port) const;

@@ -3,46 +3,13 @@
 #include "actors/rules/core/age.hpp"
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/place/host_guards.hpp"
+#include "actors/rules/place/policy_budget.hpp"
 
 #include <algorithm>
 
 namespace troupe::rules {
 namespace {
-
-/// One entry of a port's table, as OCI would have it: as a rule of its own, or as a guard.
-struct slot {
-  table_entry* entry;
-  route_match match;
-  std::vector<plain_test> paths;
-  std::string condition;
-  std::size_t cost;
-  /// OCI has a rule or a guard for it.
-  bool is_written = false;
-
-  const std::string& host() const { return entry->hostname; }
-};
-
-slot slot_for(table_entry& entry, int port) {
-  auto match = widened(entry.match);
-  const auto condition = to_condition(entry.hostname, port, match);
-  auto paths = path_tests(match);
-  return {&entry, std::move(match), std::move(paths), print(condition), cost(condition)};
-}
-
-/// Headers are not compared: one may be sent twice, and so meet two tests that look exclusive.
-bool may_meet(const slot& one, const slot& other) {
-  return (covers(one.host(), other.host()) || covers(other.host(), one.host()))
-         && std::ranges::any_of(one.paths, [&](const plain_test& path) {
-              return std::ranges::any_of(other.paths,
-                                         [&](const auto& each) { return overlap(path, each); });
-            });
-}
-
-struct port_budget {
-  std::vector<slot> slots;
-  std::size_t tests = 0;
-  bool guards_hosts = false;
-};
 
 /// Where a rule is in the tables.
 using position = std::pair<int, std::size_t>;
@@ -58,11 +25,9 @@ struct rule_candidate {
   const lowered_rule& rule() const { return route->report->rules[index]; }
 };
 
-/// What one more rule on OCI would add to a port's policy.
-struct addition {
-  std::set<std::size_t> slots;
-  bool guards_hosts = false;
-};
+bool suits_proxy(const lowered_rule& rule) {
+  return rule.proxied && !rule.proxied->why_oci_only;
+}
 
 class rule_splitter {
 public:
@@ -87,7 +52,7 @@ public:
     }
     backlog_ = count_backlog();
     placed_.awaits_proxy_check = std::ranges::any_of(eligible, [&](const auto* rule) {
-      return suits_proxy(*rule) && awaits_proxy_check(as_placeable(*rule), held_.facts);
+      return suits_proxy(rule->rule()) && awaits_proxy_check(as_placeable(*rule), held_.facts);
     });
     for (auto* rule : eligible)
       assess_standing(*rule);
@@ -105,10 +70,11 @@ public:
 
 private:
   void add_port(int port, route_table& table) {
-    auto& budget = budgets_[port];
+    auto& budget = budgets_[port] = {
+        .port = port, .used = find_or_empty(held_.frozen_sizes, naming_.for_port(port))};
     if (std::ranges::any_of(table, [](auto& each) { return each.route && each.rule().backends; }))
       ++writes_to_move_;
-    budget.tests = find_or_empty(held_.frozen_tests, naming_.for_port(port));
+
     std::vector<std::string> ended;
     for (auto& entry : table) {
       const auto is_beyond = [&](const std::string& end) { return covers(end, entry.hostname); };
@@ -125,7 +91,7 @@ private:
         ended.push_back(entry.hostname);
         entry.placement = on_proxy{{cause::oci_cannot_answer_404}};
       }
-      budget.slots.push_back(slot_for(entry, port));
+      budget.add_slot(entry, match_on_oci(entry));
     }
   }
 
@@ -140,11 +106,70 @@ private:
     });
     if (is_grpc && !group->tls)
       return reason{cause::grpc_to_plaintext};
-    return suits_proxy(rule) ? why_not_direct(as_placeable(rule), held_.facts) : std::nullopt;
+    if (!suits_proxy(rule.rule()))
+      return std::nullopt;
+    if (auto why = why_answers_differ(rule))
+      return why;
+    if (auto why = why_refused(rule))
+      return why;
+    return why_not_direct(as_placeable(rule), held_.facts);
   }
 
-  static bool suits_proxy(const rule_candidate& rule) {
-    return rule.rule().proxied && !rule.rule().proxied->why_oci_only;
+  /// OCI may answer otherwise than the proxy would, though it has all that the rule asks for.
+  std::optional<reason> why_answers_differ(const rule_candidate& rule) const {
+    for (const auto& match : rule.rule().matches)
+      if (auto why = why_oci_may_differ(match))
+        return reason{cause::match_beyond_oci, {}, {std::move(*why)}};
+    if (std::ranges::any_of(rule.positions,
+                            [&](const position& at) { return slot_at(at).entry->could_bypass; }))
+      return reason{cause::could_bypass_rule};
+    return std::nullopt;
+  }
+
+  std::optional<reason> why_refused(const rule_candidate& rule) const {
+    const auto& group = *rule.rule().backends;
+    const auto& of_route = held_.refused.of_route(rule.route->tag);
+    const auto& of_set = held_.refused.of(oci::backend_set{naming_.backend_set(group)});
+    const auto& of_bundle = held_.refused.of(
+        oci::certificate{group.tls ? naming_.authority_bundle(group.tls->authorities) : ""});
+    if (of_route.times > 0)
+      return reason{cause::refused_by_oci, {of_route.words}};
+    for (const auto* refused : {&of_set, &of_bundle})
+      if (refused->is_final())
+        return reason{cause::refused_by_oci, {refused->words}};
+    return std::nullopt;
+  }
+
+  /// For the slot's rule, or for its guard.
+  const refusal& refusal_of(const table_entry& entry) const {
+    return held_.refused.of_route(entry.route ? placed_.routes.at(entry.route->meta.key).tag
+                                              : route_tag{});
+  }
+
+  /// What OCI tests for the entry: as much of its match as it can, or once it has refused that, as
+  /// little. A rule that only OCI can serve keeps its whole match.
+  route_match match_on_oci(const table_entry& entry) const {
+    if (entry.route && !suits_proxy(entry.rule()) && !why_oci_cannot_test(entry.match))
+      return entry.match;
+    return refusal_of(entry).times > 0 ? plainest(widened(entry.match)) : widened(entry.match);
+  }
+
+  std::optional<reason> why_guards_fail(const rule_candidate& rule,
+                                        const std::map<int, addition>& additions) const {
+    for (const auto& [port, more] : additions) {
+      if (const auto& refused = held_.refused.of_route({});
+          refused.times > 0 && !more.guarded_hostnames.empty())
+        return reason{cause::guard_refused_by_oci, {refused.words}};
+      for (const auto index : more.slots) {
+        const auto& entry = *slot_at({port, index}).entry;
+        const auto& refused = refusal_of(entry);
+        if (entry.route != rule.route->report && refused.times > (entry.route ? 1 : 0))
+          return reason{cause::guard_refused_by_oci, {refused.words}};
+      }
+      if (const auto size = budgets_.at(port).used_with(more); !size.fits(limits_))
+        return reason{cause::no_room_for_conditions, {size.limit_passed(limits_)}};
+    }
+    return std::nullopt;
   }
 
   placeable_rule as_placeable(const rule_candidate& rule) const {
@@ -202,10 +227,9 @@ private:
       for (const auto index : more.slots)
         if (!is_in_oci(slot_at({port, index})))
           return true;
-      if (more.guards_hosts
-          && !held_.conditions.contains(
-              {route_tag{}, print(unusual_port_conditions(port).front())}))
-        return true;
+      for (const auto& guard : host_guards(more.guarded_hostnames, port, true))
+        if (!held_.conditions.contains({route_tag{}, print(guard.condition)}))
+          return true;
     }
     return false;
   }
@@ -245,34 +269,28 @@ private:
       return;
     }
     const auto additions = additions_for(rule);
-    if (!std::ranges::all_of(additions,
-                             [&](const auto& each) { return fits(each.first, each.second); })) {
-      send_to_proxy(
-          rule, {cause::no_room_for_conditions, {std::to_string(limits_.conditions_per_policy)}});
+    if (const auto why = why_guards_fail(rule, additions)) {
+      send_to_proxy(rule, *why);
       return;
     }
-    const bool is_rolling =
-        suits_proxy(rule) && awaits_end_of_rollout(as_placeable(rule), held_.facts);
+    const bool has_choice = suits_proxy(rule.rule());
+    const auto why_not_yet =
+        has_choice ? why_not_direct_yet(as_placeable(rule), held_.facts) : std::nullopt;
     const bool can_probe = fits_probe(rule, additions);
-    if (is_rolling && !can_probe) {
-      send_to_proxy(rule, {cause::awaiting_end_of_rollout});
+    if (why_not_yet && !can_probe) {
+      send_to_proxy(rule, *why_not_yet);
       return;
     }
     reserve(rule, additions);
-    if (can_probe && suits_proxy(rule) && awaits_health_check(as_placeable(rule), held_.facts))
+    if (why_not_yet)
+      add_probe(rule, *why_not_yet);
+    else if (can_probe && has_choice && awaits_health_check(as_placeable(rule), held_.facts))
       add_probe(rule, {cause::awaiting_health_check});
-    else if (is_rolling)
-      add_probe(rule, {cause::awaiting_end_of_rollout});
   }
 
   void reserve(const rule_candidate& rule, const std::map<int, addition>& additions) {
-    for (const auto& [port, more] : additions) {
-      auto& budget = budgets_.at(port);
-      budget.tests += cost_of(port, more);
-      budget.guards_hosts = budget.guards_hosts || more.guards_hosts;
-      for (const auto index : more.slots)
-        budget.slots[index].is_written = true;
-    }
+    for (const auto& [port, more] : additions)
+      budgets_.at(port).reserve(more);
     sets_.insert(rule.set);
     rule.route->sets.emplace(rule.set, *rule.rule().backends);
     placed_.sets.emplace(rule.set, *rule.rule().backends);
@@ -280,49 +298,25 @@ private:
 
   bool fits_probe(const rule_candidate& rule, const std::map<int, addition>& additions) const {
     const auto port = rule.positions.front().first;
-    return fits(port, additions.at(port), cost(probe_condition(rule.set)));
+    return (budgets_.at(port).used_with(additions.at(port))
+            + size_as_rule(probe_condition(rule.set)))
+        .fits(limits_);
   }
 
   /// The rule has its room on OCI, but is only its own guard so far.
   void add_probe(const rule_candidate& rule, const reason& why) {
     const auto& first = rule.positions.front();
-    budgets_.at(first.first).tests += cost(probe_condition(rule.set));
+    budgets_.at(first.first).used += size_as_rule(probe_condition(rule.set));
     rule.route->probed_rules.insert(rule.index);
     send_to_proxy(rule, why);
     std::get<on_proxy>(slot_at(first).entry->placement).is_probed = true;
   }
 
-  /// Whatever is above it and may meet it needs a rule of its own, or a guard; the two cost the
-  /// same. So a rule that does not fit now never would by coming later.
   std::map<int, addition> additions_for(const rule_candidate& rule) const {
     std::map<int, addition> additions;
-    for (const auto& [port, own_index] : rule.positions) {
-      const auto& slots = budgets_.at(port).slots;
-      const auto& own = slots[own_index];
-      auto& more = additions[port];
-      if (!own.is_written)
-        more.slots.insert(own_index);
-      for (std::size_t index = 0; index < own_index; ++index) {
-        if (!may_meet(slots[index], own))
-          continue;
-        if (!slots[index].is_written)
-          more.slots.insert(index);
-        more.guards_hosts =
-            more.guards_hosts || (own.host().empty() && is_wildcard(slots[index].host()));
-      }
-    }
+    for (const auto& [port, index] : rule.positions)
+      budgets_.at(port).add_needs_of(index, additions[port]);
     return additions;
-  }
-
-  std::size_t cost_of(int port, const addition& more) const {
-    const auto& budget = budgets_.at(port);
-    const auto tests = sum_of(more.slots, [&](auto index) { return budget.slots[index].cost; });
-    const bool adds_guards = more.guards_hosts && !budget.guards_hosts;
-    return tests + (adds_guards ? sum_of(unusual_port_conditions(port), cost) : 0);
-  }
-
-  bool fits(int port, const addition& more, std::size_t spare = 0) const {
-    return budgets_.at(port).tests + cost_of(port, more) + spare <= limits_.conditions_per_policy;
   }
 
   void send_to_proxy(const rule_candidate& rule, const reason& why) {
@@ -337,15 +331,15 @@ private:
   void mark_guards() {
     for (auto& [port, budget] : budgets_) {
       for (auto& each : budget.slots)
-        if (auto* proxied = std::get_if<on_proxy>(&each.entry->placement))
-          proxied->is_guarded = each.is_written;
-      if (budget.guards_hosts)
-        placed_.ports_that_guard_hosts.insert(port);
+        if (auto* proxied = std::get_if<on_proxy>(&each.entry->placement);
+            proxied != nullptr && each.is_written)
+          proxied->guard = each.match;
+      placed_.guarded_hostnames[port] = budget.guarded_hostnames;
       note_guarded_routes(budget);
     }
   }
 
-  void note_guarded_routes(const port_budget& budget) {
+  void note_guarded_routes(const policy_budget& budget) {
     std::vector<const slot*> guards;
     for (const auto& each : budget.slots) {
       if (!each.is_written || !each.entry->route)
@@ -368,7 +362,7 @@ private:
   const names& naming_;
   const oci::limits& limits_;
   std::set<std::string>& sets_;
-  std::map<int, port_budget> budgets_;
+  std::map<int, policy_budget> budgets_;
   std::map<std::pair<object_key, std::size_t>, rule_candidate> candidates_;
   /// The writes that it takes to move every rule to the proxy, and the drains and moves yet to be
   /// written.

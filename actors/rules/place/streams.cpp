@@ -135,7 +135,7 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
     if (!route.report)
       route = {report, tag_of(report->id())};
     route.parents.insert(served.owner());
-    route.tests.emplace(socket.port, 0);
+    route.sizes.try_emplace(socket.port);
     route.hosts.insert(socket);
     if (report != routes.front()) {
       route.suspension = why_passed_over(*served.spec, routes.front()->id());

@@ -37,8 +37,9 @@ oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& p
     return oci::idle_timeouts{given.value_or(0)}.less(standard);
   const auto* const held = most_specific(plan.held, point);
   const auto kept = given || held == nullptr ? 0 : held->idle.connections;
-  const bool is_too_short = plan.longest_route_timeout > (kept > 0 ? kept : standard.connections);
-  return oci::idle_timeouts{is_too_short ? plan.longest_route_timeout : kept}.less(standard);
+  if (kept == 0)
+    return {oci::longest_idle_seconds};
+  return oci::idle_timeouts{std::max(kept, plan.longest_route_timeout)}.less(standard);
 }
 
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {

@@ -36,7 +36,8 @@ std::vector<std::string> targets_of(const std::string& set_name, const compariso
   const auto& set = state.wanted.backend_sets.at(set_name);
   std::vector targets{oci::target_of(set)};
   if (set.tls)
-    targets.push_back(oci::target_of(oci::certificate{set.tls->certificate_name}));
+    for (const auto& name : set.tls->certificate_names())
+      targets.push_back(oci::target_of(oci::certificate{name}));
   return targets;
 }
 
@@ -85,7 +86,9 @@ verdict assess_service(const placed_route& route, const comparison& state,
     if (!remark.empty())
       found.detail = remark;
     else if (wanted.fails_open)
-      found.detail = "it cannot tell which of them are healthy, as it has no TCP port to check";
+      found.detail =
+          "it has no TCP port to check, and so relies on OCI serving backends that fail their "
+          "checks; give it the annotation oke-gateway-api.jenyay.io/health-check-port";
   }
   return found;
 }
@@ -107,6 +110,8 @@ route_outcome outcome_of(const std::string& load_balancer_id, const placed_route
   outcome.state = reached.state;
   outcome.detail = std::move(reached.detail);
   outcome.proxy_split = describe_split(route);
+  outcome.has_direct_rules = !route.report->traits().is_stream() && !route.sets.empty()
+                             && route.proxied_rules.size() < route.report->rules.size();
   return outcome;
 }
 

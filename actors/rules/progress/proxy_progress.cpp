@@ -76,11 +76,24 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
     return lacking_proxy(describe_proxy_failure(supply_));
   if (route.proxied_rules.empty() || !is_in_place)
     return on_oci;
+  if (const auto port = port_without_marks(route))
+    return lacking_proxy(fmt::format("OCI does not run the rule set of its {} listener on port {}, "
+                                     "so the proxy refuses its requests",
+                                     placed_.oci_listeners.at({*port}).protocol, *port));
   if (!is_reached_ || !is_loaded(route, supply_.proxy->loaded))
     return {progress::catching_up, supply_.proxy->failure_message};
   if (proxy_ == health_state::unchecked && !is_proxy_unreported_)
     return {progress::catching_up, awaiting_check};
   return without_endpoints(route).value_or(on_oci);
+}
+
+/// Oracle does not say that rule sets act on HTTP2 and GRPC listeners.
+std::optional<int> proxy_progress::port_without_marks(const placed_route& route) const {
+  for (const auto& [port, size] : route.sizes)
+    if (supply_.proxy->unmarked_ports.contains(port)
+        && placed_.oci_listeners.at({port}).protocol != oci::http_protocol)
+      return port;
+  return std::nullopt;
 }
 
 /// Some of its requests reach the proxy, for now or for good.

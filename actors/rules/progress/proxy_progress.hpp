@@ -20,6 +20,7 @@ public:
   verdict amend(const placed_route& route, verdict on_oci) const;
 
 private:
+  std::optional<int> port_without_marks(const placed_route& route) const;
   bool relies_on_proxy(const placed_route& route) const;
   verdict while_held(const placed_route& route) const;
   std::optional<verdict> without_endpoints(const placed_route& route) const;

@@ -43,6 +43,8 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_ro
   } else if (!proxied.why_oci_only && std::ranges::any_of(proxied.backends, is_lost)) {
     route.lost_traffic = {cause::share_gets_500, {std::to_string(rule.index)}};
   }
+  for (const auto& backend : rule.backends)
+    proxied.named_services.insert(backend.target.service);
   lowered.proxied = std::move(proxied);
 }
 

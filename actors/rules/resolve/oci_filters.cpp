@@ -1,6 +1,7 @@
 #include "actors/rules/resolve/oci_filters.hpp"
 
 #include "messages/base/http_text.hpp"
+#include "messages/oci/forwarded_headers.hpp"
 #include "messages/proxy/listener_header.hpp"
 
 #include <fmt/core.h>
@@ -21,13 +22,7 @@ bool is_literal(std::string_view text) {
 }
 
 bool is_kept_by_oci(const std::string& name) {
-  static const std::set<std::string> names{"Host",
-                                           "X-Real-Ip",
-                                           "X-Forwarded-For",
-                                           "X-Forwarded-Host",
-                                           "X-Forwarded-Port",
-                                           "X-Forwarded-Proto"};
-  return names.contains(name) || name == listener_header;
+  return name == "Host" || oci::is_forwarded_header(name) || name == listener_header;
 }
 
 bool is_plain_name(const std::string& name) {

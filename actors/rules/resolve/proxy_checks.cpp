@@ -25,6 +25,13 @@ finding check_value(const std::string& field, const std::string& value, match_ty
   return error ? finding{{cause::bad_pattern, {field, *error}}} : std::nullopt;
 }
 
+/// A pattern on the listener's mark would give its secret away.
+finding check_header_test(const value_match& test) {
+  if (capitalized(test.name) == listener_header)
+    return reason{cause::listener_header_tested, {test.name}};
+  return check_value("headers[" + test.name + "]", test.value, test.type);
+}
+
 finding check_header_name(const std::string& name) {
   if (!is_token(name) || name.size() > longest_header_name)
     return reason{cause::bad_header_name, {name, std::to_string(longest_header_name)}};
@@ -111,7 +118,7 @@ std::optional<std::string> field_beyond_proxy(const route_rule& rule) {
 std::optional<reason> check_for_proxy(const route_match& match) {
   auto why = check_value("path.value", match.path, match.path_type);
   for (const auto& test : match.headers)
-    why = why ? why : check_value("headers[" + test.name + "]", test.value, test.type);
+    why = why ? why : check_header_test(test);
   for (const auto& test : match.query)
     why = why ? why : check_value("queryParams[" + test.name + "]", test.value, test.type);
   return why;

@@ -1,6 +1,7 @@
 #include "actors/rules/resolve/tls_options.hpp"
 
 #include "actors/rules/resolve/settings.hpp"
+#include "messages/base/http_text.hpp"
 #include "messages/base/numbers.hpp"
 
 #include <fmt/format.h>
@@ -25,23 +26,6 @@ bool has_part(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }
 
-/// Any other name that starts with `oci-` is a typing error, since a custom suite's cannot.
-bool is_known_suite(const std::string& suite) {
-  static const std::set<std::string> families{"default",
-                                              "modern",
-                                              "compatible",
-                                              "wider-compatible",
-                                              "default-http2",
-                                              "default-http2-tls-13",
-                                              "default-http2-tls-12-13",
-                                              "tls-13-recommended",
-                                              "tls-12-13-wider",
-                                              "tls-11-12-13-wider"};
-  return !suite.starts_with("oci-") || std::ranges::any_of(families, [&](const auto& family) {
-    return suite == "oci-" + family + "-ssl-cipher-suite-v1";
-  });
-}
-
 /// OCI's own suites say in their names whether they hold ciphers for TLS 1.3, or only those.
 version_set versions_for(const std::string& suite) {
   if (has_part(suite, "-tls-13-"))
@@ -49,9 +33,11 @@ version_set versions_for(const std::string& suite) {
   return has_part(suite, "-12-13-") ? default_tls_versions : version_set{tls_12};
 }
 
+/// Oracle adds suites, so one whose name does not tell its versions is left for OCI to judge.
 bool has_ciphers_for(const std::string& suite, const std::string& version) {
-  return !suite.starts_with("oci-")
-         || versions_for(suite).contains(version == tls_13 ? tls_13 : tls_12);
+  const bool tells_versions =
+      suite.starts_with("oci-") && (suite.ends_with("-v1") || has_part(suite, "-tls-1"));
+  return !tells_versions || versions_for(suite).contains(version == tls_13 ? tls_13 : tls_12);
 }
 
 /// Takes options one by one, and keeps the first thing that is wrong with them.
@@ -67,9 +53,10 @@ public:
 
   std::string take_one_of(const std::string& key, const std::vector<std::string>& choices) {
     auto value = take(key);
-    if (!value.empty() && !contains(choices, value))
+    const auto chosen = std::ranges::find(choices, to_lower(value), to_lower);
+    if (!value.empty() && chosen == choices.end())
       reject(key, fmt::format("must be {}", fmt::join(choices, " or ")));
-    return value;
+    return chosen == choices.end() ? value : *chosen;
   }
 
   std::set<std::string> take_list(const std::string& key) {
@@ -83,8 +70,7 @@ public:
   std::pair<version_set, std::string> take_ciphers() {
     auto versions = take_versions();
     auto suite = take(cipher_suite_option);
-    if (!is_known_suite(suite))
-      reject(cipher_suite_option, "is not one of OCI's suites");
+
     if (versions.empty() && !suite.empty())
       versions = versions_for(suite);
     for (const auto& version : versions)

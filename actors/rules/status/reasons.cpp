@@ -34,7 +34,19 @@ const char* words_for(cause what) {
   case cause::unquotable_text:
     return "{} holds a quote, a backslash or a control character, which an OCI condition cannot";
   case cause::too_many_values:
-    return "headers and queryParams number more than the {} that fit an OCI rule";
+    return "headers and queryParams number more than the {} that fit any OCI rule";
+  case cause::too_long_values:
+    return "headers and queryParams do not fit the {} characters of an OCI condition";
+  case cause::forwarded_header:
+    return "{} would be tested as the client sent it, and not as the load balancer sets it";
+  case cause::repeated_query_key:
+    return "{} would match any value of a repeated parameter, and not only the first";
+  case cause::header_lost_on_the_way:
+    return "{} would be tested as the client sent it, and may reach a backend otherwise";
+  case cause::header_end:
+    return "{} would be tested at one end, which Oracle does not document for a header";
+  case cause::text_beyond_ascii:
+    return "{} holds text beyond ASCII, which Oracle does not document for a condition";
   case cause::ambiguous_header_name:
     return "filters: {} has a name with more than letters, digits and hyphens, which OCI cannot "
            "tell apart";
@@ -63,6 +75,8 @@ const char* words_for(cause what) {
     return "filters: the header {} cannot be changed";
   case cause::listener_header_set:
     return "filters: the header {} is Troupe's own";
+  case cause::listener_header_tested:
+    return "headers[{}] is Troupe's own";
   case cause::headers_too_large:
     return "filters: a modifier may write at most {} bytes of headers";
   case cause::cors_too_large:
@@ -116,12 +130,21 @@ const char* words_for(cause what) {
     return "a rollout would fail requests on OCI; to go straight from there, {}";
   case cause::hidden_by_guard:
     return "OCI cannot tell its requests from those of a rule above it";
+  case cause::could_bypass_rule:
+    return "a path with .., // or a needless escape could reach its Service past a rule that is "
+           "closed or redirects, and OCI cannot refuse one";
+  case cause::share_without_endpoints:
+    return "Service {} has no ready endpoint, and OCI would give its share to the others";
+  case cause::refused_by_oci:
+    return "OCI has refused it: {}";
+  case cause::guard_refused_by_oci:
+    return "OCI has refused the guard that must come before it: {}";
   case cause::sessions_kept_on_proxy:
     return "its Service keeps sessions, and has another rule on the proxy";
   case cause::no_room_for_set:
     return "OCI has no room beyond its {} backend sets";
   case cause::no_room_for_conditions:
-    return "OCI has no room for it, with any guards that it needs, in {} conditions";
+    return "OCI has no room for it, with any guards that it needs, in {}";
   case cause::awaiting_health_check:
     return "it goes straight from OCI once OCI finds its backends healthy";
   case cause::awaiting_end_of_rollout:
@@ -140,8 +163,9 @@ const char* words_for(cause what) {
   case cause::grpc_needs_tls_policy:
     return "OCI's GRPC listener speaks only TLS to backends, so each of its Services needs a "
            "BackendTLSPolicy";
-  case cause::route_on_port_quarantined:
-    return "the port's rule sets stay as they are while a route on it is quarantined";
+  case cause::route_on_port_frozen:
+    return "the port's rule sets stay as they are while a route on it is quarantined, or keeps its "
+           "old rules";
   case cause::header_modifiers_differ:
     return "its filters ({}) are not the same as those of {}, and OCI changes headers alike for "
            "all of {}";
@@ -160,9 +184,15 @@ const char* words_for(cause what) {
   case cause::route_past_set_limit:
     return "the route does not fit OCI's limit of {} backend sets per load balancer; each Service "
            "port takes one, as do a weighted rule and the default set";
-  case cause::route_past_condition_limit:
-    return "the route does not fit OCI's limit of {} conditions per routing policy; it needs {} on "
-           "port {}";
+  case cause::route_past_policy_limit:
+    return "the route does not fit OCI's limit of {} per routing policy; it needs {} on port {}";
+  case cause::keeps_old_rules:
+    return "{}; it keeps the rules that it had";
+  case cause::falls_to_broader_route:
+    return "{}; nor is there room for a guard, so a broader route gets requests that it would take";
+  case cause::guarded_too_widely:
+    return "{}; for want of room, OCI fails a broader route's requests too if their paths start "
+           "like its own";
   case cause::listener_has_older_route:
     return "listener {} belongs to the older {} {}, since OCI sends all that reaches a port to one "
            "backend set";

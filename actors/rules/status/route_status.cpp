@@ -71,7 +71,8 @@ public:
     else if (!last_verdict_stands())
       conditions_.set_true_unless("Programmed", why_not_programmed(),
                                   (is_split() ? "OCI and the fallback proxy have" : "OCI has")
-                                      + std::string{" the rules and their backends"} + caveat());
+                                      + std::string{" the rules and their backends"} + caveat()
+                                      + advice());
     assess_split();
     assess_rollouts(rejected.has_value());
   }
@@ -143,6 +144,14 @@ private:
 
   std::string caveat() const {
     return outcome_ && !outcome_->detail.empty() ? ", but " + outcome_->detail : "";
+  }
+
+  /// OCI keeps an idle connection to a backend for 300 s, and answers 502 if that closes it just as
+  /// a request is sent.
+  std::string advice() const {
+    return outcome_ && outcome_->has_direct_rules
+               ? "; Pods that OCI sends to must keep idle connections open for 310 s"
+               : "";
   }
 
   /// After a restart nothing is known of OCI for a moment. What status says of this generation

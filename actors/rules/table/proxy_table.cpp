@@ -6,6 +6,7 @@
 #include "actors/rules/resolve/termination.hpp"
 #include "actors/rules/status/listener_status.hpp"
 #include "actors/rules/status/route_status.hpp"
+#include "actors/rules/table/bypasses.hpp"
 #include "actors/rules/table/rank.hpp"
 
 #include <algorithm>
@@ -41,6 +42,17 @@ route_match with_searches(route_match match) {
   return match;
 }
 
+proxy_entry entry_for_proxy(const table_entry& entry) {
+  proxy_entry made{.hostname = entry.hostname,
+                   .match = with_searches(entry.match),
+                   .could_bypass = entry.could_bypass};
+  if (entry.route)
+    made.rule = entry.rule().proxied;
+  if (entry.is_protected)
+    made.protected_match = for_resolved_paths(made.match);
+  return made;
+}
+
 void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
               const proxy_grant& grant) {
   const auto& protocol = listeners.front().spec->protocol;
@@ -52,12 +64,16 @@ void add_port(proxy_table& table, int port, const std::vector<served_listener>& 
     return;
   for (const auto& digest : digests)
     table.holds[digest] = 1;
-  auto& served = table.ports[port] = {.is_secure = protocol == "HTTPS", .marks = digests};
+  auto& served =
+      table.ports[port] = {.is_secure = protocol == "HTTPS",
+                           .marks = digests,
+                           .heeds_final_dot = grant.ports_with_host_rules.contains(port)};
   for (const auto& each : listeners)
     table.holds.insert(each.owner());
-  for (auto& entry : rank(listeners, {.mixes_kinds = true, .has_proxy = true})) {
-    served.entries.push_back({entry.hostname, with_searches(std::move(entry.match)),
-                              entry.route ? entry.rule().proxied : boxed<proxy_rule>{}});
+  auto ranked = rank(listeners, {.mixes_kinds = true, .has_proxy = true});
+  mark_bypasses(ranked);
+  for (const auto& entry : ranked) {
+    served.entries.push_back(entry_for_proxy(entry));
     if (entry.route
         && table.holds.emplace(entry.route->source.uid, entry.route->source.generation).second)
       table.services.merge(entry.route->services_in_use());

@@ -25,8 +25,8 @@ auto precedence(const table_entry& entry) {
   return std::tuple{specificity(entry.listener_hostname),
                     std::string_view{entry.listener_hostname},
                     entry.route != nullptr,
-                    specificity(entry.hostname),
-                    std::string_view{entry.hostname},
+                    specificity(entry.route_hostname),
+                    std::string_view{entry.route_hostname},
                     is_grpc(entry.route.get()),
                     standing_of(entry.match.path_type),
                     entry.match.path.size(),
@@ -52,12 +52,13 @@ std::vector<route_match> matches_of(const lowered_rule& rule, ranking how) {
 
 void add_route(route_table& table, const shared<route_report>& route,
                const std::string& listener_hostname, ranking how) {
-  for (const auto& hostname : intersect(listener_hostname, route->hostnames)) {
+  for (const auto& [hostname, own] : intersect(listener_hostname, route->hostnames)) {
     for (std::size_t index = 0; index < route->rules.size(); ++index) {
       for (auto& match : matches_of(route->rules[index], how)) {
         if (how.mixes_kinds && is_grpc(route.get()))
           match.headers.push_back({"content-type", "application/grpc", match_type::starts_with});
-        table.push_back({listener_hostname, hostname, std::move(match), route, index});
+        table.push_back(
+            {listener_hostname, hostname, std::move(match), route, index, on_oci{}, own});
       }
     }
   }
@@ -106,14 +107,15 @@ route_table rank(const std::vector<served_listener>& listeners, ranking how) {
   for (const auto& hostname : covered_hostnames(listeners))
     table.push_back({hostname, hostname});
   std::ranges::stable_sort(table, outranks);
+
   return table;
 }
 
 std::string why_outranked(const table_entry& loser, const table_entry& winner) {
   if (loser.listener_hostname != winner.listener_hostname)
     return "the listener for " + winner.listener_hostname + " is more specific, and takes the host";
-  if (loser.hostname != winner.hostname)
-    return "the hostname " + winner.hostname + " is more specific";
+  if (loser.route_hostname != winner.route_hostname)
+    return "the hostname " + winner.route_hostname + " is more specific";
   if (loser.route->id().kind != winner.route->id().kind)
     return "a GRPCRoute comes before an HTTPRoute";
   if (loser.match.path_type != winner.match.path_type)

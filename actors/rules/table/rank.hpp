@@ -11,7 +11,8 @@ struct on_oci {};
 /// OCI has no rule for the entry, unless it needs a guard.
 struct on_proxy {
   reason why;
-  bool is_guarded = false;
+  /// What OCI tests in order to send its requests to the proxy.
+  boxed<route_match> guard;
   /// OCI has a probe for the rule's set here.
   bool is_probed = false;
 };
@@ -19,6 +20,8 @@ struct on_proxy {
 /// The entry fails closed on this port, though there is nothing wrong with its rule.
 struct suspended {
   reason why;
+  /// It stands in for rules that its route is refused, and OCI holds it as no route's.
+  bool is_guard = false;
 };
 
 /// One match of one rule, on one hostname.
@@ -32,11 +35,16 @@ struct table_entry {
   shared<route_report> route;
   std::size_t rule_index = 0;
   std::variant<on_oci, on_proxy, suspended> placement;
+  /// The route's own hostname, by which it ranks. It may be wider than the listener's, or empty.
+  std::string route_hostname;
+  /// These two are only for the fallback proxy; see bypasses.hpp.
+  bool is_protected = false;
+  bool could_bypass = false;
 
   /// Each of these two is null if the entry is placed otherwise.
   const on_proxy* proxied() const { return std::get_if<on_proxy>(&placement); }
   const suspended* suspension() const { return std::get_if<suspended>(&placement); }
-  bool is_guarded() const { return proxied() != nullptr && proxied()->is_guarded; }
+  bool is_guarded() const { return proxied() != nullptr && proxied()->guard; }
 
   const lowered_rule& rule() const { return route->rules[rule_index]; }
   /// The backends that OCI sends the entry's requests to, or null.
@@ -56,7 +64,7 @@ struct served_listener {
   bool takes(const route_report& route) const;
   /// How the listener ends TLS, or null if it does not.
   const termination* tls_termination() const;
-  /// The config's idle timeout in seconds, or 0 for OCI's default. If the config sets none, the
+  /// The config's idle timeout in seconds, or 0 for the default. If the config sets none, the
   /// listener keeps what it has.
   std::optional<int> idle_timeout() const;
   /// The index key of the Gateway or ListenerSet that it belongs to, and that one's generation.

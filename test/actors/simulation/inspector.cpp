@@ -1,6 +1,9 @@
 #include "test/actors/simulation/inspector.hpp"
 
 #include "actors/rules/core/tags.hpp"
+#include "actors/rules/observed/oci_listeners.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
+#include "test/actors/world/oci_checks.hpp"
 
 #include <algorithm>
 
@@ -107,6 +110,9 @@ std::string inspector::gateway_divergence(const gateway& subject) {
   if (on_.oci.presenting(on_.load_balancer_of(name), listener.port, "")
       != (listener.protocol == "HTTPS" ? chain : ""))
     return "Gateway " + name + " presents the wrong certificate";
+  const auto& config = on_.oci.at(on_.load_balancer_of(name)).config;
+  if (!rules::rules_of(*listener_meeting(config, listener.port, ""), config).raises_header_limit)
+    return "Gateway " + name + " takes no long header lines";
   const auto accepted =
       std::ranges::count_if(on_.kubernetes.all<http_route>(), [&](const auto& route) {
         return route->parents[0].key.name == name
@@ -115,6 +121,13 @@ std::string inspector::gateway_divergence(const gateway& subject) {
   const bool agrees = subject.status.addresses == on_.oci.at(on_.load_balancer_of(name)).addresses
                       && subject.status.listeners.at(0).attached_routes == accepted;
   return agrees ? "" : "Gateway " + name + " has the wrong address or count of routes";
+}
+
+bool inspector::are_all_alive(std::set<std::string> pods) const {
+  for (const auto& each : on_.kubernetes.all<endpoint_slice>())
+    for (const auto& endpoint : each->endpoints)
+      pods.erase(endpoint.address);
+  return pods.empty();
 }
 
 std::string inspector::route_divergence(const http_route& subject) {
@@ -132,6 +145,13 @@ std::string inspector::route_divergence(const http_route& subject) {
   if (on_.route_condition(name, "Accepted").reason == "LimitExceeded") {
     if (on_.oci.at(id).config.backend_sets.size() < on_.oci.limits.backend_sets)
       return name + " is refused though there is room";
+    // Old rules lead to the pods of whichever Services they named.
+    const bool keeps_rules =
+        on_.route_condition(name, "Accepted").message.ends_with("keeps the rules that it had");
+    if (keeps_rules)
+      return are_all_alive(on_.serving(name))
+                 ? ""
+                 : name + " keeps rules that lead to pods that have gone";
     pods.clear();
     reason = "NotAccepted";
   } else if (redirects) {

@@ -21,6 +21,7 @@ private:
   void check_anchors();
   void check_ownership() const;
   std::string gateway_divergence(const gateway& subject);
+  bool are_all_alive(std::set<std::string> pods) const;
   std::string route_divergence(const http_route& subject);
   std::string unused_part_on(const oci::load_balancer& machine);
 

@@ -61,8 +61,8 @@ public:
     for (const auto& [name, set] : config_.rule_sets)
       check_rule_set(set);
     for (const auto& [name, bundle] : config_.certificates)
-      demand(bundle.chain.empty() ? !bundle.authorities.empty()
-                                  : !bundle.private_key.reveal().empty(),
+      demand(bundle.private_key.reveal().empty() ? !bundle.authorities.empty()
+                                                 : !bundle.chain.empty(),
              name, "is an incomplete certificate");
     demand(config_.listeners.size() <= limits_.listeners, "listeners", "pass their limit");
     demand(config_.backend_sets.size() <= limits_.backend_sets, "sets", "pass their limit");
@@ -116,18 +116,27 @@ private:
   }
 
   void check_tls(const std::string& name, const std::optional<oci::tls_settings>& tls) {
-    demand(!tls || !tls->certificate_id.empty()
-               || config_.certificates.contains(tls->certificate_name),
-           name, "lacks its certificate");
+    if (!tls)
+      return;
+    const bool has_ids = !tls->certificate_id.empty() || !tls->authority_ids.empty();
+    demand(has_ids == tls->certificate_name.empty(), name,
+           "needs either a certificate's name or ids");
+    demand(has_ids || config_.certificates.contains(tls->certificate_name), name,
+           "lacks its certificate");
+    for (const auto& id : tls->authority_ids)
+      demand(id.starts_with("ocid1.") || config_.certificates.contains(id), name,
+             "lacks its CA bundle");
   }
 
   void check_policy(const oci::routing_policy& policy) {
     demand(!policy.rules.empty(), policy.name, "has no rules");
+    demand(policy.rules.size() <= limits_.rules_per_policy, policy.name, "has too many rules");
     std::set<std::string_view> names;
     std::size_t tests = 0;
     for (const auto& rule : policy.rules) {
       demand(config_.backend_sets.contains(rule.backend_set), policy.name, "lacks a set");
       demand(names.insert(rule.name).second, policy.name, "has two rules of one name");
+      demand(rule.condition.size() <= 4096, policy.name, "has too long a condition");
       for (std::size_t at = 0;
            (at = rule.condition.find("http.request.", at + 1)) != std::string::npos;)
         ++tests;

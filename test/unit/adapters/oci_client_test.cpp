@@ -299,6 +299,47 @@ CAF_TEST(
   CHECK_EQUAL(test.server.requests().size(), 5U);
 }
 
+CAF_TEST(once OCI has refused the ETag of a child though nothing changed none is sent) {
+  const auto whole = respond(200, "{}", "ETag: etag\r\n");
+  const auto accepted = respond(202, "", "opc-work-request-id: work\r\n");
+  const rig test{{respond(200, "{}", "ETag: child\r\n"), whole,
+                  respond(412, R"({"code":"NoEtagMatch"})"), whole, accepted, whole, accepted},
+                 balancer::network};
+  for (const std::size_t request : {4, 6}) {
+    CHECK_EQUAL(value_of(test.apply(verb::update)), "work");
+    CAF_CHECK(!test.headers(request).contains("if-match"));
+  }
+}
+
+CAF_TEST(a lone backend is written by itself on both services) {
+  const auto change = [](verb action) {
+    return oci::write{verb::update, oci::backend_set{"s"}, {{action, {"10.0.0.1", 80, 2, true}}}};
+  };
+  CHECK_EQUAL(as_text(oci::to_call("lb", change(verb::update))),
+              R"(PUT /loadBalancers/lb/backendSets/s/backends/10.0.0.1:80 )"
+              R"({"weight":2,"drain":true,"offline":false,"backup":false})");
+  CHECK_CONTAINS(as_text(oci::to_call("lb", change(verb::create))),
+                 "POST /loadBalancers/lb/backendSets/s/backends {");
+  CHECK_EQUAL(as_text(oci::network::to_call("lb", change(verb::remove))),
+              "DELETE /networkLoadBalancers/lb/backendSets/s/backends/10.0.0.1:80 ");
+}
+
+CAF_TEST(a CA bundle in the Certificates service goes by its name and is listed once) {
+  const auto stored = respond(200, R"({"id":"lb","compartmentId":"c","backendSets":{"s":
+    {"sslConfiguration":{"trustedCertificateAuthorityIds":["id1","id2"]}}}})");
+  const rig test{{stored, respond(200, R"({"items":[
+    {"id":"id1","name":"ca.service.lb","lifecycleState":"ACTIVE"},
+    {"id":"id2","name":"ca.service.other","lifecycleState":"ACTIVE"}]})"),
+                  stored, respond(204, "", "opc-work-request-id: work\r\n")}};
+  CAF_CHECK(value_of(test.get()).config.certificates.contains("ca.service"));
+  const auto set = value_of(test.get()).config.backend_sets.at("s");
+  CAF_CHECK((set.tls.value().authority_ids == std::set<std::string>{"ca.service", "id2"}));
+  CHECK_EQUAL(value_of(test.wait_for(test.api->apply("lb", {verb::update, set}, {test.permit()}))),
+              "work");
+  CHECK_CONTAINS(test.server.requests().at(3).body,
+                 R"("trustedCertificateAuthorityIds":["id1","id2"])");
+}
+
 CAF_TEST(why a work request of a network load balancer failed takes another call) {
   const rig test{{respond(200, R"({"id":"w","status":"FAILED","compartmentId":"c",
                                   "resources":[{"identifier":"ocid1.networkloadbalancer.1"}]})"),

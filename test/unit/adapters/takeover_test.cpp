@@ -142,8 +142,8 @@ CAF_TEST(taking over makes no copies and removes only the unused old parts) {
   while (const auto next = model.step())
     CAF_REQUIRE(writes.insert(to_string(rules::with_stored_names(next->change, aliases))).second);
   CHECK_EQUAL(strings(writes.begin(), writes.end()),
-              strings{"delete certificate shop-web-rev-6", "update listener web",
-                      "update routing policy web_policy"});
+              strings{"create rule set troupe_http_443", "delete certificate shop-web-rev-6",
+                      "update listener web", "update routing policy web_policy"});
   CHECK_EQUAL(model.observed.listeners.at("troupe_http_443").protocol, "HTTP2");
 }
 

@@ -52,7 +52,8 @@ CAF_TEST(a set exists with its backends before a policy names it) {
   auto model = wanting({simple_route("cart", "a")});
   CHECK_EQUAL(model.settle(),
               strings{"create backend set troupe_default", on_set("create", "a"),
-                      "create routing policy troupe_http_80", "create listener troupe_http_80"});
+                      "create rule set troupe_http_80", "create routing policy troupe_http_80",
+                      "create listener troupe_http_80"});
   CAF_CHECK(model.observed.backend_sets.at(set_of("a")).backends == pods(1));
   CHECK_EQUAL(model.settle(), strings{});
 }
@@ -66,7 +67,7 @@ CAF_TEST(45 routes to 15 Services cost 18 writes) {
     model.ready[service_name] = pods(2);
   }
   model.gateways = {serving(routes)};
-  CHECK_EQUAL(model.settle().size(), 18U);
+  CHECK_EQUAL(model.settle().size(), 19U);
   CHECK_EQUAL(set_serving(model.observed, 80, {"/r44"}), set_of("s14"));
 }
 
@@ -111,7 +112,8 @@ CAF_TEST(leaving removes all that is ours and nothing else) {
   model.gateways.clear();
   CHECK_EQUAL(model.settle(),
               strings{"delete listener troupe_http_80", "delete routing policy troupe_http_80",
-                      on_set("delete", "a"), "delete backend set troupe_default"});
+                      on_set("delete", "a"), "delete backend set troupe_default",
+                      "delete rule set troupe_http_80"});
   CAF_CHECK(model.observed == theirs);
 }
 
@@ -185,11 +187,47 @@ CAF_TEST(a held route keeps its rules and its rank in a merged policy) {
 
 CAF_TEST(a route is serving only once its rule and backends and listener are there) {
   auto model = wanting({simple_route("cart", "a")});
-  for (int writes = 0; writes < 4; ++writes, model.step())
+  for (int writes = 0; writes < 5; ++writes, model.step())
     CAF_CHECK(first_outcome(model).state == progress::pending);
   CAF_CHECK(first_outcome(model).state == progress::serving);
   model.ready["a"].clear();
   CAF_CHECK(first_outcome(model).state == progress::no_endpoints);
+}
+
+CAF_TEST(only a backend that differs by itself is written by itself) {
+  using verb = oci::write::verb;
+  auto model = settled_on({simple_route("cart", "a")});
+  const auto lone_write_to = [&](std::set<oci::backend> backends) {
+    model.ready["a"] = std::move(backends);
+    const auto lone = model.step().value().change.lone_backend;
+    return lone ? std::optional{lone->first} : std::nullopt;
+  };
+  CAF_CHECK(!lone_write_to(pods(3, 50)));
+  CAF_CHECK(lone_write_to(pods(4, 50)) == verb::create);
+  CAF_CHECK(!lone_write_to(pods(4, 51)));
+  CAF_CHECK(lone_write_to(pods(3, 51)) == verb::remove);
+  model.observed.backend_sets.at(set_of("a")).policy = "IP_HASH";
+  CAF_CHECK(!lone_write_to(pods(4, 51)));
+}
+
+CAF_TEST(a virtual hostname keeps the name that it has and a new one gets a short one) {
+  const rules::names naming;
+  simulation model{{serving(
+      {}, intent_of("edge", {https_listener("a", 443, "a.io"), https_listener("b", 443, "b.io"),
+                             https_listener("c", 443, "c.io")}))}};
+  const auto long_name = naming.long_hostname("b.io");
+  model.observed.hostnames[long_name] = {long_name, "b.io"};
+  model.settle();
+  CAF_CHECK(model.observed.hostnames.contains(long_name));
+  CHECK_EQUAL(model.observed.hostnames.at(naming.hostname("c.io")).name.size(), 16U);
+}
+
+CAF_TEST(a listener takes long header lines unless someone has set their limit) {
+  auto model = settled_on({});
+  auto& rules = model.observed.rule_sets.at("troupe_http_80").rules;
+  CAF_CHECK(rules.raises_header_limit);
+  rules = {.by_hand = {R"({"action":"HTTP_HEADER","httpLargeHeaderSizeInKB":64})"}};
+  CHECK_EQUAL(model.settle(), strings{});
 }
 
 CAF_TEST(a failure reaches only the routes that it hinders) {
@@ -216,12 +254,12 @@ CAF_TEST(only a load balancer that is tagged and unshared is destroyed) {
   CAF_CHECK(is_spared({}, false));
 }
 
-CAF_TEST(a held route and the newcomers together stay within the limit of conditions) {
+CAF_TEST(a held route and the newcomers together stay within the limits of a policy) {
   const auto with_rules = [](const std::string& name, std::size_t count, const char* service_name) {
     return report_of(name, std::vector(count, rule_to(service_name, exact("/" + name))));
   };
-  auto model = settled_on({with_rules("shrinking", 150, "a")});
-  model.gateways = {serving({with_rules("shrinking", 1, "b"), with_rules("new", 150, "c")})};
+  auto model = settled_on({with_rules("shrinking", 75, "a")});
+  model.gateways = {serving({with_rules("shrinking", 1, "b"), with_rules("new", 75, "c")})};
   model.exclusions.backed_off_targets = {"backend set " + set_of("b")};
   model.settle();
   CHECK_EQUAL(set_serving(model.observed, 80, {"/shrinking"}), set_of("a"));

@@ -198,7 +198,7 @@ void restarts_move_nothing() {
   });
 }
 
-/// With conditions to spare, only an edited rule that hides one of them puts it out.
+/// With conditions to spare, only an edited rule that hides one of them, or is closed, puts it out.
 void edits_move_others_only_into_freed_slots() {
   const bool is_removal = one_in(3);
   installation site{is_removal
@@ -219,8 +219,10 @@ void edits_move_others_only_into_freed_slots() {
     const auto& why_before = before.at(rule);
     const auto name = "rule " + std::to_string(rule.second) + " of " + rule.first.name;
     if (why_before.empty())
-      site.insist(why.empty() || (!is_removal && has_text{}(why, "cannot tell")),
-                  name + " has left OCI");
+      site.insist(
+          why.empty()
+              || (!is_removal && (has_text{}(why, "cannot tell") || has_text{}(why, "closed"))),
+          name + " has left OCI");
     else if (has_text{}(why_before, "backend sets"))
       site.insist(!why.empty() || has_freed_a_slot, name + " has moved into no freed slot");
   }

@@ -2,97 +2,21 @@
 
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/core/regex.hpp"
-#include "actors/rules/resolve/lower_to_oci.hpp"
-#include "actors/rules/resolve/lower_to_proxy.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "test/support/filters.hpp"
-#include "test/unit/support/builders.hpp"
 #include "test/unit/support/checks.hpp"
-#include "test/unit/support/relay.hpp"
+#include "test/unit/support/with_proxy.hpp"
 
 namespace fallback_suite {
 
 using namespace troupe;
 using namespace troupe::testing;
+using namespace troupe::testing::written;
 
 namespace {
 
 using progress = route_outcome::progress;
 using rules::fallback_stage;
-
-const std::string default_set = rules::names{}.default_set();
-
-backend_ref ref_to(const std::string& name, int port = 80, int weight = 1) {
-  return {{{"", "Service"}, {"shop", name}}, port, weight};
-}
-
-route_rule forwarding(const route_match& match, const std::string& service_name = "cart") {
-  return {{match}, {ref_to(service_name)}};
-}
-
-route_rule filtered(const route_filter& filter) {
-  return {.backends = {ref_to("cart")}, .filters = {filter}};
-}
-
-route_rule redirecting_all() {
-  return {.filters = {request_redirect{"https"}}};
-}
-
-route_match posting(const std::string& path) {
-  return {.path = path, .method = "POST"};
-}
-
-/// The Services `cart` and `pay` exist, and speak h2c on port 81.
-rules::lowered_route resolve_rules(std::vector<route_rule> written) {
-  rules::referents found;
-  for (const auto* name : {"cart", "pay"}) {
-    service made;
-    made.meta = named(name);
-    made.ports = {{"http", 80}, {"h2", 81, "TCP", "kubernetes.io/h2c"}};
-    found.services[made.meta.key] = share(made);
-  }
-  http_route subject;
-  subject.meta = named("route");
-  subject.rules = std::move(written);
-  const auto resolved = rules::resolve(subject, found);
-  return rules::lower_to_proxy(resolved, rules::lower_to_oci(resolved));
-}
-
-route_report route_of(const std::string& name, std::vector<route_rule> written, int second = 0) {
-  return report_of(name, resolve_rules(std::move(written)).rules, second);
-}
-
-struct with_proxy : simulation {
-  with_proxy() {
-    ready = {{"cart", pods(1)}, {"pay", pods(1, 11)}};
-    install_proxy(*this);
-  }
-
-  strings serve(const std::vector<route_report>& routes) {
-    gateways = {serving(routes, intent_of("edge", listeners))};
-    return settle();
-  }
-
-  void load(const std::string& route_name) {
-    supply.proxy->loaded["uid-" + route_name] = 1;
-    supply.proxy->loaded[under_gateway({"shop", "edge"})] = 1;
-  }
-
-  std::string set_for(const std::string& path, const std::string& host = "x.io") const {
-    return set_serving(observed, 80, {path, {{"host", host}}});
-  }
-
-  bool is_redirected(const std::string& host) const {
-    return treatment_of(observed, 80, {"/", {{"host", host}}}).redirection.has_value();
-  }
-
-  std::size_t count_rules() const { return observed.policies.at("troupe_http_80").rules.size(); }
-  std::string split_of(const std::string& name) const {
-    return outcome_of(*this, name).proxy_split;
-  }
-
-  std::vector<listener> listeners{http_listener("http")};
-};
 
 } // namespace
 
@@ -259,21 +183,20 @@ CAF_TEST(a rule with no endpoints leads to the proxy meanwhile and keeps its slo
   CHECK_EQUAL(set_for("/young"), set_of("cart"));
 }
 
-CAF_TEST(a redirect whose listener gains a rule leaves OCI once the proxy has it) {
-  listeners.push_back(http_listener("other", 80, "y.io"));
-  auto moved = route_of("moved", {redirecting_all()});
-  moved.parents = {parent_named("edge", "http")};
-  serve({moved});
-  CAF_CHECK(is_redirected("x.io") && !is_redirected("y.io"));
-  CHECK_EQUAL(split_of("moved"), "");
-
-  serve({moved, route_of("cart", {forwarding(prefix("/cart"))})});
+CAF_TEST(a redirect leaves OCI once the proxy has it and is never put there with the proxy on) {
+  gateways = {serving({route_of("moved", {redirecting_all()})})};
+  set_fallback(*this, false);
+  settle();
+  set_fallback(*this, true);
+  settle();
   CAF_CHECK(is_redirected("x.io"));
   load("moved");
   settle();
   CAF_CHECK(!is_redirected("x.io"));
-  CHECK_EQUAL(set_for("/cart"), set_of("cart"));
   CHECK_CONTAINS(split_of("moved"), "redirects for a whole listener");
+  observed = {};
+  settle();
+  CAF_CHECK(!is_redirected("x.io"));
 }
 
 // -- Turning it on and off ------------------------------------------------------------------------
@@ -282,7 +205,7 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
   gateways = {serving({route_of("cart", {forwarding(prefix("/cart"))})})};
   set_fallback(*this, false);
   settle();
-  CAF_CHECK(placed().stage == fallback_stage::off && observed.rule_sets.empty());
+  CAF_CHECK(placed().stage == fallback_stage::off && !is_marked());
 
   set_fallback(*this, true);
   settle();
@@ -298,7 +221,7 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
   CAF_CHECK(placed().stage == fallback_stage::turning_off);
   CHECK_EQUAL(settle().at(0), "update backend set " + default_set);
   CAF_CHECK(placed().stage == fallback_stage::off);
-  CAF_CHECK(observed.rule_sets.empty() && observed.certificates.empty());
+  CAF_CHECK(!is_marked() && observed.certificates.empty());
 }
 
 CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead to it) {
@@ -325,7 +248,7 @@ CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead 
 CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots are full) {
   limits.backend_sets = 2;
   auto team = editing(rule_to("cart", {}), "red");
-  team.proxied = proxy_rule{};
+  team.proxied = route_of("plain", {forwarding({})}).rules.at(0).proxied;
   team.why_inexact = {cause::headers_for_whole_listener};
   auto old = report_of("old", {team});
   old.hostnames = {"a.x.io"};

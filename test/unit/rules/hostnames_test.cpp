@@ -29,14 +29,16 @@ CAF_TEST(a wildcard covers deeper names but not its own domain) {
 CAF_TEST(a route is served where its hostnames meet those of the listener) {
   const struct {
     const char* listener;
-    strings route, want;
+    strings route;
+    /// Each with the route's own that it ranks by.
+    std::map<std::string, std::string> want;
   } cases[] = {
-      {"", {}, {""}},
-      {"test.example.com", {}, {"test.example.com"}},
-      {"test.example.com", {"*.example.com", "test.example.com"}, {"test.example.com"}},
-      {"*.example.com", {"test.example.com", "test.example.net"}, {"test.example.com"}},
-      {"*.example.com", {"*.com"}, {"*.example.com"}},
-      {"*.example.com", {"example.com"}, {}},
+      {"", {}, {{"", ""}}},
+      {"a.x.io", {}, {{"a.x.io", ""}}},
+      {"a.x.io", {"*.io", "a.x.io", "*.x.io"}, {{"a.x.io", "a.x.io"}}},
+      {"*.x.io", {"a.x.io", "a.x.net"}, {{"a.x.io", "a.x.io"}}},
+      {"*.x.io", {"*.io"}, {{"*.x.io", "*.io"}}},
+      {"*.x.io", {"x.io"}, {}},
   };
   for (const auto& [listener, route, want] : cases)
     CAF_CHECK_EQUAL(intersect(listener, route), want);

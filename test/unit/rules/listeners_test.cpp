@@ -223,7 +223,7 @@ CAF_TEST(of rules with different edits what is served stays and else the one wit
   CAF_CHECK(outcome_of(model, "bare").state == progress::suspended);
 
   model = settled_on(serving({red, bare}));
-  CAF_CHECK(model.observed.rule_sets.empty());
+  CAF_CHECK(asking(model, "a.io", "/bare").header_edits.empty());
   CHECK_EQUAL(asking(model, "a.io", "/red").backend_set, "troupe_default");
   CHECK_EQUAL(asking(model, "a.io", "/bare").backend_set, set_of("b"));
 }

@@ -126,14 +126,25 @@ CAF_TEST(the newest route is refused a seventeenth set and admitted when room ap
   CHECK_EQUAL(rejected_routes(model), strings{});
 }
 
-CAF_TEST(a policy holds two hundred conditions and a large route keeps out no small one) {
-  const auto with_rules = [](const std::string& name, std::size_t count, int second) {
-    return report_of(name, std::vector(count, rule_to("cart", exact("/" + name))), second);
-  };
-  const simulation model{{serving({with_rules("old", 198, 0), with_rules("large", 3, 1),
-                                   with_rules("small", 2, 2), with_rules("last", 1, 3)})}};
-  CHECK_EQUAL(rejected_routes(model), strings{"large", "last"});
-  CHECK_CONTAINS(route_rejection(model, "large"), "200 conditions");
+CAF_TEST(a policy has limits on conditions and rules and a large route keeps out no small one) {
+  const struct {
+    route_match match;
+    std::size_t room;
+    const char* limit;
+  } cases[] = {
+      {exact("/a"), 100, "100 rules"},
+      {{"/a", match_type::prefix, {{"env", "on"}, {"tier", "web"}}}, 50, "200 conditions"}};
+  for (const auto& [match, room, limit] : cases) {
+    const auto with_rules = [&](const std::string& name, std::size_t count, int second) {
+      auto own = match;
+      own.path += name;
+      return report_of(name, std::vector(count, rule_to("cart", own)), second);
+    };
+    const simulation model{{serving({with_rules("old", room - 2, 0), with_rules("large", 3, 1),
+                                     with_rules("small", 2, 2), with_rules("last", 1, 3)})}};
+    CHECK_EQUAL(rejected_routes(model), strings{"large", "last"});
+    CHECK_CONTAINS(route_rejection(model, "large"), limit);
+  }
 }
 
 CAF_TEST(within one second the route that is served keeps its room) {

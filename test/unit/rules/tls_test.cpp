@@ -109,6 +109,18 @@ CAF_TEST(a wrong option is named and those of others are ignored) {
   }
 }
 
+CAF_TEST(a suite that Troupe does not know is left for OCI to judge) {
+  const std::map<std::string, std::set<std::string>> cases{
+      {"oci-tls-12-13-ssl-cipher-suite-v3", {"TLSv1.2", "TLSv1.3"}},
+      {"oci-fips-tls-12-ssl-cipher-suite-v3", {"TLSv1.2"}},
+      {"oci-fips-tls-13-ssl-cipher-suite-v3", {"TLSv1.3"}}};
+  for (const auto& [suite, versions] : cases)
+    CAF_CHECK(value_of(rules::read_listener_options({{rules::cipher_suite_option, suite}})).versions
+              == versions);
+  CAF_CHECK(rules::read_listener_options(
+      {{rules::cipher_suite_option, "oci-of-next-year"}, {rules::versions_option, "TLSv1.3"}}));
+}
+
 CAF_TEST(a cipher suite implies its versions and must suit those that are given) {
   string_map options{{rules::cipher_suite_option, "oci-default-http2-tls-13-ssl-cipher-suite-v1"}};
   CAF_CHECK(value_of(rules::read_listener_options(options)).versions

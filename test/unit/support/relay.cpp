@@ -42,9 +42,9 @@ reception answer_of(const proxy_rule& rule, const simulation& model, int port) {
 reception ask_proxy(const simulation& model, const proxy_table& table, int port,
                     const web_request& request) {
   if (table.ports.contains(port))
-    for (const auto& [hostname, match, rule] : table.ports.at(port).entries)
-      if (fit(hostname, host_of(request)) >= 0 && accepts(as_searched(match), request))
-        return rule ? answer_of(*rule, model, port) : reception{{"404"}};
+    for (const auto& entry : table.ports.at(port).entries)
+      if (fit(entry.hostname, host_of(request)) >= 0 && accepts(as_searched(entry.match), request))
+        return entry.rule ? answer_of(*entry.rule, model, port) : reception{{"404"}};
   return {{"404"}};
 }
 

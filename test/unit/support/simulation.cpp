@@ -54,13 +54,13 @@ rules::desired_state simulation::desired_state() const {
 
 std::vector<route_outcome> simulation::outcomes(const rules::failures& known) const {
   const auto desired = desired_state();
-  return rules::route_outcomes("lb", {desired.wanted, observed, ours, limits}, placed(),
+  return rules::route_outcomes("lb", {desired.wanted, observed, desired.ours, limits}, placed(),
                                desired.remarks, known, supply_of(*this));
 }
 
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {
   const auto [placement, desired] = assess(*this);
-  const rules::comparison state{desired.wanted, observed, ours, limits};
+  const rules::comparison state{desired.wanted, observed, desired.ours, limits};
   const auto held = rules::with_waiting_routes(exclusions, state, placement, supply_of(*this));
   const auto endpoints = rules::endpoint_writes(state, exclusions);
   auto next = rules::next_structural_write(state, held);

@@ -1,5 +1,6 @@
 #include "test/unit/support/specification.hpp"
 
+#include "actors/rules/status/reasons.hpp"
 #include "test/unit/support/property.hpp"
 
 #include <fmt/format.h>
@@ -11,12 +12,12 @@ namespace {
 
 constexpr auto any_pattern = match_type::regular_expression;
 
-/// A route that is wider than its listener stands for the listener's hostname.
-int fit_through(const route& subject, const listener& listener, const std::string& host) {
+/// A route ranks by its own hostnames, whatever its listener's is.
+int fit_of(const route& subject, const std::string& host) {
   int best = subject.hostnames.empty() ? 0 : -1;
   for (const auto& hostname : subject.hostnames)
     best = std::max(best, fit(hostname, host));
-  return best < 0 ? best : std::max(best, fit(listener.hostname, host));
+  return best;
 }
 
 bool is_grpc(const route& subject) {
@@ -233,8 +234,16 @@ void specification::check(int port, const web_request& request) const {
                     ? ""
                     : cluster_.found.secrets.at(listener->tls.certificates.at(0).key)->keys->chain),
         "the wrong certificate for " + host);
-  check_rule(listener != nullptr ? rule_for(gateway_key, *listener, request) : winner{}, port,
-             given);
+  const bool fails_closed = !given.redirection && pods_in(given.backend_set).empty();
+  if (listener != nullptr && is_over_limit(rule_for(gateway_key, *listener, request, false))) {
+    if (fails_closed)
+      return;
+    demand(given.redirection || is_reported("a broader route gets"),
+           "a refused route's request falls to another");
+  }
+  if (!fails_closed || !is_reported("fails a broader route's requests"))
+    check_rule(listener != nullptr ? rule_for(gateway_key, *listener, request) : winner{}, port,
+               given);
 }
 
 std::array<reception, 2> specification::answers_to(int port, const web_request& request) const {
@@ -287,8 +296,19 @@ bool specification::is_rejected(const route& subject, int port) const {
   const auto& placed = placed_.routes.at(route_report::key_of(subject.id()));
   const auto& protocol = placed_.oci_listeners.at({port, ""}).protocol;
   // A GRPC port that is left with no routes may fall back to HTTP.
-  const bool is_other_kind = protocol != "HTTP2" && !placed.tests.contains(port);
+  const bool is_other_kind = protocol != "HTTP2" && !placed.sizes.contains(port);
   return placed.rejected || (is_other_kind && placed.suspension);
+}
+
+bool specification::is_over_limit(const winner& rule) const {
+  return rule.owner != nullptr
+         && placed_.routes.at(route_report::key_of(rule.owner->id())).rejected;
+}
+
+bool specification::is_reported(const std::string& words) const {
+  return std::ranges::any_of(placed_.routes, [&](const auto& each) {
+    return rules::describe(each.second.rejected).find(words) != std::string::npos;
+  });
 }
 
 bool specification::is_suspended(const winner& rule, int port) const {
@@ -308,7 +328,7 @@ specification::winner specification::rule_for(const object_key& gateway_key,
       has_proxy || placed_.oci_listeners.at({listener.port, ""}).protocol == "HTTP2";
   auto routes = cluster_.routes;
   std::erase_if(routes, [&](const shared<route>& each) {
-    return !is_attached(*each, gateway_key, listener) || fit_through(*each, listener, host) < 0
+    return !is_attached(*each, gateway_key, listener) || fit_of(*each, host) < 0
            || (needs_content_type && is_grpc(*each) && !request.headers.contains("content-type"));
   });
   std::ranges::sort(routes, {}, [](const shared<route>& each) {
@@ -322,12 +342,8 @@ specification::winner specification::rule_for(const object_key& gateway_key,
   for (const auto& each : routes) {
     for (std::size_t index = 0; index < each->rules.size(); ++index) {
       for (const auto& match : each->rules[index].matches) {
-        const std::tuple score{fit_through(*each, listener, host),
-                               is_grpc(*each),
-                               rank_of(match),
-                               !match.method.empty(),
-                               match.headers.size(),
-                               match.query.size()};
+        const std::tuple score{fit_of(*each, host),   is_grpc(*each),       rank_of(match),
+                               !match.method.empty(), match.headers.size(), match.query.size()};
         if ((has_proxy || !is_beyond_oci(match)) && accepts(match, request) && score > best
             && !(heeds_rejections && is_rejected(*each, listener.port))) {
           best = score;

@@ -27,8 +27,8 @@ struct reception {
 };
 
 /// Holds what OCI is to be given against what a scenario's objects ask for. It excuses only what
-/// status reports: a refused listener or route is absent, and a refused or suspended rule fails
-/// closed. Each check throws if it fails.
+/// status reports: a refused listener is absent, and a refused route or rule, or a suspended one,
+/// fails closed. Each check throws if it fails.
 class specification {
 public:
   specification(const scenario& cluster, const simulation& model);
@@ -55,6 +55,8 @@ private:
 
   const listener* listener_for(int port, const std::string& host, object_key& gateway_key) const;
   bool is_rejected(const route& subject, int port) const;
+  bool is_over_limit(const winner& rule) const;
+  bool is_reported(const std::string& words) const;
   bool is_suspended(const winner& rule, int port) const;
   winner rule_for(const object_key& gateway_key, const listener& listener,
                   const web_request& request, bool heeds_rejections = true) const;

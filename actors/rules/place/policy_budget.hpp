@@ -1,0 +1,51 @@
+#pragma once
+
+// What the rules that go straight to their backends, and their guards, take of one port's policy.
+
+#include "actors/rules/core/patterns.hpp"
+#include "actors/rules/table/rank.hpp"
+#include "messages/oci/limits.hpp"
+
+namespace troupe::rules {
+
+/// One entry of a port's table, as OCI would have it: as a rule of its own, or as a guard.
+struct slot {
+  table_entry* entry;
+  route_match match;
+  std::vector<plain_test> paths;
+  std::string condition;
+  oci::policy_size size;
+  /// OCI has a rule or a guard for it.
+  bool is_written = false;
+
+  const std::string& host() const { return entry->hostname; }
+};
+
+/// Headers are not compared: one may be sent twice, and so meet two tests that look exclusive.
+bool may_meet(const slot& one, const slot& other);
+
+/// What one more rule on OCI would add to a port's policy.
+struct addition {
+  std::set<std::size_t> slots;
+  std::set<std::string> guarded_hostnames;
+};
+
+struct policy_budget {
+  int port = 0;
+  std::vector<slot> slots;
+  oci::policy_size used;
+  std::set<std::string> guarded_hostnames;
+
+  /// `match` is what OCI would test for the entry.
+  void add_slot(table_entry& entry, route_match match);
+
+  /// Adds what it takes to serve that slot on OCI. Whatever is above it and may meet it needs a
+  /// rule of its own, or a guard; the two cost the same. So a rule that does not fit now never
+  /// would by coming later.
+  void add_needs_of(std::size_t index, addition& more) const;
+
+  oci::policy_size used_with(const addition& more) const;
+  void reserve(const addition& more);
+};
+
+} // namespace troupe::rules

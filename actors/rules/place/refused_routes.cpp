@@ -1,0 +1,151 @@
+#include "actors/rules/place/refused_routes.hpp"
+
+#include "actors/rules/core/age.hpp"
+#include "actors/rules/core/condition_language.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/core/patterns.hpp"
+#include "messages/base/collections.hpp"
+
+#include <span>
+
+namespace troupe::rules {
+namespace {
+
+bool meets(const table_entry& one, const table_entry& other) {
+  return overlap(one.hostname, other.hostname) && paths_overlap(one.match, other.match);
+}
+
+class guard_maker {
+public:
+  guard_maker(const placement& placed, int port, const observed_usage& held)
+      : placed_(placed), port_(port), held_(held) {
+    std::vector<std::pair<table_entry, std::size_t>> refused;
+    for (const auto& entry : placed.tables.at(port)) {
+      if (auto why = why_refused(entry))
+        refused.emplace_back(entry, served_.size()).first.placement =
+            suspended{std::move(*why), true};
+      if (!entry.route || !route_of(entry).rejected)
+        served_.push_back(&entry);
+    }
+    for (auto& [entry, position] : refused)
+      add_if_needed(std::move(entry), position);
+    sort_by_age(guards_,
+                [](const refusal_guard& each) -> auto& { return each.entry.route->source; });
+  }
+
+  refusal_guards fit(oci::policy_size used, const oci::limits& limits) && {
+    std::size_t length = 0;
+    for (const auto& each : guards_)
+      length = std::max(length, each.entry.match.path.size());
+    if (held_.refused.of_route({}).times > 0)
+      shorten_to(length);
+    auto chosen = choose(used, limits);
+    for (; chosen.lacking.rules > 0 && length > 0; --length) {
+      shorten_to(length);
+      chosen = choose(used, limits);
+    }
+    return chosen;
+  }
+
+private:
+  const placed_route& route_of(const table_entry& entry) const {
+    return placed_.routes.at(entry.route->meta.key);
+  }
+
+  std::string condition_of(const table_entry& entry) const {
+    return print(to_condition(entry.hostname, port_, entry.match));
+  }
+
+  std::optional<reason> why_refused(const table_entry& entry) const {
+    if (!entry.route)
+      return std::nullopt;
+    const auto& route = route_of(entry);
+    if (route.rejected)
+      return route.rejected;
+    const auto* refused = &held_.refused.of_route(route.tag);
+    for (const auto& [name, group] : route.sets)
+      if (refused->times == 0)
+        refused = &held_.refused.of(oci::backend_set{name});
+    if (refused->times == 0 || held_.conditions.contains({route.tag, condition_of(entry)}))
+      return std::nullopt;
+    return reason{cause::refused_by_oci, {refused->words}};
+  }
+
+  /// The guard stands as late as it can, so that it takes nothing from rules that its route keeps.
+  void add_if_needed(table_entry entry, std::size_t position) {
+    for (; position < served_.size(); ++position) {
+      const auto& below = *served_[position];
+      if (!below.route && covers(below.hostname, entry.hostname))
+        return;
+      if (below.route != entry.route && below.backends() != nullptr && meets(entry, below)) {
+        const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
+        guards_.push_back({std::move(entry), position, size});
+        return;
+      }
+    }
+  }
+
+  void shorten_to(std::size_t length) {
+    for (auto& each : guards_) {
+      auto wider = each.entry;
+      wider.match = plainest(std::move(wider.match), length);
+      if (wider.match == each.entry.match || harms_others(wider, each))
+        continue;
+      each.size = size_as_rule(to_condition(wider.hostname, port_, wider.match));
+      each.entry = std::move(wider);
+      each.is_widened = true;
+    }
+  }
+
+  bool harms_others(const table_entry& wider, const refusal_guard& now) const {
+    return std::ranges::any_of(std::span{served_}.subspan(now.position),
+                               [&](const table_entry* below) {
+                                 return below->backends() != nullptr && meets(wider, *below)
+                                        && (!meets(now.entry, *below)
+                                            || (covers(wider.hostname, below->hostname)
+                                                && shadows(wider.match, below->match)));
+                               });
+  }
+
+  /// The oldest route's go first, and guards that have become the same count once.
+  refusal_guards choose(oci::policy_size used, const oci::limits& limits) const {
+    refusal_guards chosen;
+    std::map<std::pair<std::size_t, std::string>, bool> has_room;
+    for (const auto& each : guards_) {
+      const auto [known, is_new] = has_room.try_emplace(
+          {each.position, condition_of(each.entry)}, (used + chosen.size + each.size).fits(limits));
+      if (!known->second)
+        chosen.shortfalls[each.entry.route->meta.key] = cause::falls_to_broader_route;
+      else if (each.is_widened)
+        chosen.shortfalls.emplace(each.entry.route->meta.key, cause::guarded_too_widely);
+      if (is_new)
+        (known->second ? chosen.size : chosen.lacking) += each.size;
+      if (is_new && known->second)
+        chosen.guards.push_back(each);
+    }
+    return chosen;
+  }
+
+  const placement& placed_;
+  int port_;
+  const observed_usage& held_;
+  std::vector<const table_entry*> served_;
+  std::vector<refusal_guard> guards_;
+};
+
+} // namespace
+
+refusal_guards guards_for_refused(const placement& placed, int port, oci::policy_size used,
+                                  const observed_usage& held, const oci::limits& limits) {
+  if (held.refused.of_route({}).times > 1)
+    return {};
+  return guard_maker{placed, port, held}.fit(used, limits);
+}
+
+void insert_guards(route_table& table, std::vector<refusal_guard> guards) {
+  std::ranges::stable_sort(guards, {}, &refusal_guard::position);
+  for (auto& each : guards | std::views::reverse)
+    table.insert(table.begin() + static_cast<std::ptrdiff_t>(each.position), std::move(each.entry));
+}
+
+} // namespace troupe::rules

@@ -1,0 +1,23 @@
+#pragma once
+
+// How a backend may read a path, in HAProxy's terms. It is the reading of
+// actors/rules/core/path_reading.hpp.
+
+#include "adapters/haproxy/steps.hpp"
+
+namespace troupe::haproxy {
+
+/// Holds if the path is spelt in a way that a backend may read otherwise.
+std::string has_odd_spelling();
+
+/// For a request with `req.is_odd`, these rules leave the resolved path in `req.resolved`, and the
+/// path as sent in `req.literal` unless it has `..`. They set `txn.bypasses` if it is unsafe.
+std::string path_reading_rules();
+
+/// Refuses a request with `txn.bypasses`.
+step refuse_bypass();
+
+/// Refuses a request whose `..` may take it out of its first `prefix_size` bytes.
+steps refuse_leaving_prefix(std::size_t prefix_size);
+
+} // namespace troupe::haproxy

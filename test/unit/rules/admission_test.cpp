@@ -1,0 +1,124 @@
+#define CAF_SUITE admission
+
+#include "test/unit/support/builders.hpp"
+#include "test/unit/support/checks.hpp"
+#include "test/unit/support/evaluator.hpp"
+#include "test/unit/support/simulation.hpp"
+
+namespace admission_suite {
+
+// What becomes of routes that do not fit, where there is no fallback proxy.
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+struct full_load_balancer : simulation {
+  full_load_balancer() { ready = {{"a", pods(1)}, {"b", pods(1, 11)}, {"c", pods(1, 21)}}; }
+
+  strings serve(const std::vector<route_report>& routes) {
+    gateways = {serving(routes)};
+    return settle();
+  }
+
+  std::string set_for(const std::string& path, const std::string& host = "x.io") const {
+    return set_serving(observed, 80, {path, {{"host", host}}});
+  }
+
+  std::string detail_of(const std::string& name) const { return outcome_of(*this, name).detail; }
+
+  const route_report rest = report_of("rest", {rule_to("a", {})});
+};
+
+route_report with_paths(const std::string& name, const strings& paths, int second) {
+  return report_of(
+      name, map_to_vector(paths, [](const auto& path) { return rule_to("b", prefix(path)); }),
+      second);
+}
+
+const std::string closed = "troupe_default";
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(admission_tests, full_load_balancer)
+
+CAF_TEST(an edit that does not fit keeps the last good rules and puts no newer route out) {
+  limits.backend_sets = 3;
+  const auto young = simple_route("young", "b", 9);
+  serve({simple_route("old", "a"), young});
+  auto grown = report_of("old", {rule_to("a", prefix("/old")), rule_to("c", prefix("/more"))});
+  CHECK_EQUAL(serve({grown, young}), strings{});
+  CHECK_CONTAINS(detail_of("old"), "3 backend sets");
+  CHECK_CONTAINS(detail_of("old"), "keeps the rules that it had");
+  serve({grown});
+  CHECK_EQUAL(set_for("/more"), set_of("c"));
+}
+
+CAF_TEST(the old rules serve beside the guards for the new ones) {
+  limits.backend_sets = 3;
+  serve({rest, simple_route("cart", "b")});
+  serve({rest, report_of("cart", {rule_to("b", prefix("/cart")), rule_to("c", prefix("/pay"))})});
+  CHECK_EQUAL(set_for("/cart"), set_of("b"));
+  CHECK_EQUAL(set_for("/pay"), closed);
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(old rules go once the route has lost a backend or gained TLS) {
+  limits.backend_sets = 3;
+  const lowered_rule broken{.matches = {prefix("/cart")},
+                            .why_closed = reason{cause::broken_backend}};
+  for (const auto& first : {broken, over_tls(rule_to("b", prefix("/cart")))}) {
+    serve({rest, simple_route("cart", "b")});
+    serve(
+        {rest, report_of("cart", {first, rule_to("c", prefix("/c")), rule_to("d", prefix("/d"))})});
+    CHECK_EQUAL(set_for("/cart"), closed);
+  }
+}
+
+CAF_TEST(routes that share a set all change it though there is no spare one) {
+  limits.backend_sets = 2;
+  serve({simple_route("one", "a"), simple_route("two", "a")});
+  serve({simple_route("one", "b"), simple_route("two", "b")});
+  CHECK_EQUAL(set_for("/two"), set_of("b"));
+}
+
+CAF_TEST(the requests of a refused route do not fall to a broader one) {
+  limits.backend_sets = 2;
+  serve({rest, simple_route("admin", "b", 9)});
+  CHECK_EQUAL(set_for("/admin/users"), closed);
+  CHECK_EQUAL(set_for("/administrator"), set_of("a"));
+}
+
+CAF_TEST(guards that do not fit test only the start of the path) {
+  limits.conditions_per_policy = 3;
+  serve({rest, with_paths("big", {"/big/1", "/big/2", "/big/3", "/other"}, 9)});
+  for (const auto* path : {"/big/1", "/big/3/x", "/other"})
+    CHECK_EQUAL(set_for(path), closed);
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+  CHECK_CONTAINS(detail_of("big"), "start like its own");
+}
+
+CAF_TEST(no guard takes all the requests of a route that is served) {
+  limits.conditions_per_policy = 2;
+  serve({rest, with_paths("big", {"/x", "/y"}, 9)});
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+  CHECK_CONTAINS(detail_of("big"), "a broader route gets");
+}
+
+CAF_TEST(routes that arrive together leave room for the guards of those that do not fit) {
+  std::vector routes{rest};
+  for (int index = 0; index < 60; ++index) {
+    routes.push_back(with_paths("r" + std::to_string(index), {"/app"}, 1 + index));
+    routes.back().hostnames = {std::to_string(index) + ".io"};
+  }
+  serve(routes);
+  for (int index = 0; index < 60; ++index)
+    CAF_CHECK(set_for("/app", std::to_string(index) + ".io") != set_of("a"));
+  CHECK_EQUAL(set_for("/app", "30.io"), set_of("b"));
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace admission_suite
