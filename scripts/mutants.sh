@@ -51,8 +51,8 @@ mutant "ownership by tag" gateway actors/rules/progress/progress.cpp \
   'if (!was_created_for(observed, intent.source.uid)' 'if (intent.source.uid.empty()'
 mutant "failing closed" load_balancer actors/rules/resolve/lower_to_oci.cpp \
   'lowered.why_closed = {cause::broken_backend, {last_broken->message}};' 'lowered.matches.clear();'
-mutant "oldest first at a limit" load_balancer actors/rules/place/place.cpp \
-  'return routes;' 'std::ranges::reverse(routes); return routes;'
+mutant "oldest first at a limit" load_balancer actors/rules/place/admission.cpp \
+  'auto used = fixed_;' 'auto used = fixed_; std::ranges::reverse(queue);'
 mutant "the drain" readiness actors/rules/compile/fill.cpp \
   'held.drain = true;' ''
 mutant "drains first" readiness actors/load_balancer/write_scheduler.cpp \
@@ -83,6 +83,10 @@ mutant "no wait in the clear" moves actors/rules/place/proxy_readiness.cpp \
   ' || bypasses_tls_policy(route.tag, rule)' ''
 mutant "health in status" placement actors/rules/progress/progress.cpp \
   'with_health.amend(route, with_proxy.amend(route, judge(route)))' 'with_proxy.amend(route, judge(route))'
+mutant "one answer for a closed rule's paths" refusals actors/rules/place/place.cpp \
+  'mark_bypasses(table);' '{}'
+mutant "the proxy for what OCI refuses" refusals actors/load_balancer/load_balancer_actor.cpp \
+  'supply.refused = leader_->refusals.standing_at(self_.now());' ''
 mutant "the grant of Gateways" placement actors/proxy/table_actor.cpp \
   'if (!grant.gateways.contains(each->meta.uid))' 'if (false)'
 mutant "the hold of another cluster" address actors/gateway/provisioner.cpp \

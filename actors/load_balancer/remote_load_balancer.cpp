@@ -39,7 +39,7 @@ task<result<done>> remote_load_balancer::read_when_quiet() {
 task<result<done>>
 remote_load_balancer::write(oci::write change,
                             std::function<void(const std::string&)> on_accepted) {
-  if (std::exchange(doubts_lone_backends_, false))
+  if (change.lone_backend && std::exchange(doubts_lone_backends_, false))
     change.lone_backend.reset();
   const auto etag = observed_->etag;
   const auto token = retry_token_for(change, etag);
@@ -51,7 +51,7 @@ remote_load_balancer::write(oci::write change,
     may_be_busy_ = may_have_taken_effect(accepted.error()) || accepted.failed_with(fault::conflict);
     if (may_have_taken_effect(accepted.error()))
       unanswered_ = {change, etag, token};
-    doubts_lone_backends_ =
+    doubts_lone_backends_ |=
         change.lone_backend
         && (accepted.failed_with(fault::rejected) || accepted.failed_with(fault::not_found));
     co_return accepted.error();
@@ -65,7 +65,7 @@ remote_load_balancer::write(oci::write change,
   if (!ended)
     co_return ended.error();
   if (ended->state == oci::work_request::progress::failed) {
-    doubts_lone_backends_ = change.lone_backend.has_value();
+    doubts_lone_backends_ |= change.lone_backend.has_value();
     co_return failure_of(*ended);
   }
   forms_.write_succeeded(change);

@@ -94,6 +94,19 @@ struct picky_shop : proxied_shop {
 
 CAF_TEST_FIXTURE_SCOPE(refusals_tests, picky_shop)
 
+CAF_TEST(a rule that is refused by name takes the rule below it to the proxy which knows why) {
+  go_live();
+  add_prefix("admin", {"/echo/admin"});
+  kubernetes.edit<http_route>(key("admin"), [](http_route& changed) {
+    changed.rules[0].filters = {unknown_filter{"ExtensionRef"}};
+  });
+  run_for(2min);
+  CHECK_EQUAL(set_for("/echo//admin"), proxy_set);
+  const auto& entries = proxy.engines.at("proxy.0")->plan.tables.at(id)->ports.at(80).entries;
+  CAF_CHECK(entries.at(1).protected_match && entries.at(2).could_bypass
+            && !entries.at(0).could_bypass);
+}
+
 CAF_TEST(a refused rule goes to the proxy behind a plainer guard and is tried again later) {
   go_live();
   refuse_conditions_with("secret");

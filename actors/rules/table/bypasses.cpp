@@ -20,12 +20,17 @@ struct compared_entry {
   std::set<object_key> services;
 };
 
+std::set<object_key> services_of(const proxy_rule& rule) {
+  std::set<object_key> services;
+  for (const auto& each : rule.backends)
+    if (each.destination && !rule.redirects())
+      services.insert(each.destination->target.service);
+  return services;
+}
+
 compared_entry compared(table_entry& entry) {
-  compared_entry made{&entry, &*entry.rule().proxied, path_tests(widened(entry.match))};
-  for (const auto& each : made.rule->backends)
-    if (each.destination && !made.rule->redirects())
-      made.services.insert(each.destination->target.service);
-  return made;
+  const auto& rule = *entry.rule().proxied;
+  return {&entry, &rule, path_tests(widened(entry.match)), services_of(rule)};
 }
 
 bool shares_hosts(const compared_entry& one, const compared_entry& other) {
@@ -58,6 +63,10 @@ void mark_ways_past(const compared_entry& closed, std::span<compared_entry> all)
 } // namespace
 
 void mark_bypasses(route_table& table) {
+  if (std::ranges::none_of(table, [](const auto& each) {
+        return each.route && each.rule().proxied && services_of(*each.rule().proxied).empty();
+      }))
+    return;
   std::vector<compared_entry> all;
   for (auto& entry : table)
     if (entry.route && entry.rule().proxied)

@@ -23,6 +23,7 @@ spec:
       terminationGracePeriodSeconds: 120
       containers:
         - name: echo
+          # The server must keep idle connections open for 310 s, since OCI reuses them for 300 s.
           image: echo
           ports:
             - name: http

@@ -127,7 +127,7 @@ func TestMirroringIsRefusedByNameAndFailsClosed(t *testing.T) {
 	g.applyRoute("partly", Rule(Prefix("/"), "shop"), Rule(Prefix("/partly"), "shop", mirrored)).
 		Await("PartiallyInvalid=True/UnsupportedValue", "spec.rules[1].filters[0] (RequestMirror) is not supported")
 	g.applyRoute("wholly", Rule(Prefix("/wholly"), "shop", mirrored)).Await("Accepted=False/UnsupportedValue", "RequestMirror")
-	g.awaitAnswer(get("/"), byOCI("shop"))
+	g.awaitAnswer(get("/"), byProxy("shop"))
 	g.awaitAnswer(get("/partly"), "500")
 	g.awaitAnswer(get("/wholly"), "500")
 }
@@ -145,7 +145,8 @@ func TestChangeOfContentLengthIsRefusedByNameAndFailsClosed(t *testing.T) {
 			Await("Accepted=False/UnsupportedValue", "spec.rules[0].filters: the header Content-Length cannot be changed")
 		g.awaitAnswer(get("/"+name), "500")
 	}
-	g.expect(get("/"), byOCI("shop"))
+	g.awaitAnswer(get("//set"), "400")
+	g.expect(get("/"), byProxy("shop"))
 }
 
 func TestBackendIsSpokenToInCleartextHTTP2(t *testing.T) {

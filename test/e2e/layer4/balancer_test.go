@@ -30,7 +30,7 @@ func TestNetworkGatewayMakesAPublicLoadBalancerAndDeletesIt(t *testing.T) {
 	s.Must(Equal("writes for a route", Summary(g.WritesDuring(func() {
 		s.ApplyStreamRoute("TCPRoute", "db").Await("Programmed=True")
 		g.ExpectAnswer(OverTCP(5432), "db")
-	})), []string{"PUT backendSets"}))
+	})), []string{"POST backendSets"}))
 
 	Remove(s.Fixture, kube.Gateways, "web")
 	s.Must(Equal("creations", len(g.Creations()), 1))
@@ -110,7 +110,7 @@ func TestWriteThatANetworkLoadBalancerIsTooBusyForIsSentAgain(t *testing.T) {
 	s := Shared(t)
 	s.DeployStreams("db")
 	g := s.NetworkGateway(StreamListener("TCP", 7))
-	s.BreakOCI(oci.Fault{Method: http.MethodPut, Path: g.Path(""), Count: 2, Status: http.StatusConflict, Code: "Conflict",
+	s.BreakOCI(oci.Fault{Method: http.MethodPost, Path: g.Path(""), Count: 2, Status: http.StatusConflict, Code: "Conflict",
 		Message: "Invalid State Transition of NLB lifeCycle state from Updating to Updating"})
 	s.ApplyStreamRoute("TCPRoute", "db").Await("Programmed=True")
 	g.ExpectAnswer(OverTCP(7), "db")

@@ -110,6 +110,10 @@ func byPolicy(t *testing.T, planned *ociconfig.Config, listener loadbalancer.Lis
 func byExplain(t *testing.T, told explanation) (routing, weights) {
 	t.Helper()
 	result, shares := routing{route: told.Route, backendSet: defaultSet, redirect: told.Redirect}, weights{}
+	// OCI holds the guard for a refused route as no route's.
+	if strings.Contains(told.Verdict, "the route does not fit") {
+		result.route = ""
+	}
 	for _, each := range told.Backends {
 		var index int
 		_, err := fmt.Sscanf(each.Service, "default/s%d", &index)

@@ -91,7 +91,7 @@ func TestExplainSaysWhoServesARequestAndWhy(t *testing.T) {
 		{"a.test/order/x", "proxy", "defaultSet", 404, []string{"No rule of listener any matches, so the fallback proxy answers 404", "does not match the pattern /order/[0-9]+"}},
 		{"a.test/v1/a", "proxy", "defaultSet", 0, []string{"host api.test, path /v2/a", "2000 ms", "add request header x-tag: a", "remove response header x-debug"}},
 		{"a.test/moved/a?b", "proxy", "defaultSet", 308, []string{"308 to https://a.test/a?b"}},
-		{"a.test:8080/a", "oci", "redirect", 302, []string{"302 to https://a.test:443/a", "its listener's only rule"}},
+		{"a.test:8080/a", "proxy", "defaultSet", 302, []string{"302 to https://a.test/a"}},
 		{"a.test/lost", "proxy", "defaultSet", 500, []string{"Rule 5 of", "fails closed"}},
 		{"a.test/lost -H Content-Type:application/grpc", "proxy", "defaultSet", 503, []string{"fails closed"}},
 		{"a.test/idle", "proxy", "emptySet", 503, []string{"Rule 6 of", "the fallback proxy answers 503"}},
@@ -122,12 +122,12 @@ func TestPlanSaysWhereEachRuleIsServed(t *testing.T) {
 		}
 	}
 	must(t, Equal("stage", planned.Fallback, "on"))
-	must(t, Equal("servers", strings.Join(servers, " "), "oci proxy proxy proxy proxy proxy oci proxy proxy oci proxy none oci oci"))
+	must(t, Equal("servers", strings.Join(servers, " "), "oci proxy proxy proxy proxy proxy oci proxy proxy oci proxy none proxy oci"))
 	must(t, Equal("rules with a guard", guarded, []string{"default/shop 1"}))
 
 	text := withFallback(t, splitStore, "plan").stdout
 	must(t, Contains(text,
-		"Rules: 5 on OCI, 8 on the fallback proxy",
+		"Rules: 4 on OCI, 9 on the fallback proxy",
 		"OCI    HTTPRoute default/shop, rule 0: it goes straight to backend set troupe_cart",
 		"proxy  HTTPRoute default/shop, rule 1, with a guard: on OCI, method",
 		"none   HTTPRoute default/shop, rule 11: none of its matches is valid",

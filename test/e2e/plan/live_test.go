@@ -69,7 +69,7 @@ func TestTheControllerDoesWhatThePlanSaid(t *testing.T) {
 	manifests := store + strings.ReplaceAll(mistakes, "NAMESPACE", c.Namespace)
 	planned := c.planOffline(manifests, refused)
 	c.Must(Equal("objects with a status", len(planned.Objects), 6))
-	c.Must(Equal("writes: a load balancer, 3 sets, 2 policies and 2 listeners", len(planned.Writes), 8))
+	c.Must(Equal("writes: a load balancer, 3 sets, 2 rule sets, 2 policies and 2 listeners", len(planned.Writes), 10))
 	c.carryOut(manifests, planned)
 
 	exported := run(t, "", "kubectl", "get", "-n", c.Namespace, "-o", "yaml", "--show-managed-fields",

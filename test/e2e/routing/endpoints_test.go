@@ -2,7 +2,6 @@ package routing
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +29,9 @@ func TestBackendsFollowScaling(t *testing.T) {
 		s.Scale("shop", 1)
 		g.AwaitAnswer(GET("/shop"), "shop")
 	})
-	s.Must(Equal("kinds of write", slices.Compact(Summary(writes)), []string{"PUT backendSets"}))
+	for _, write := range writes {
+		s.Must(Contains(write.Path, "/backendSets/"))
+	}
 }
 
 func TestUnreadyPodGetsNoRequests(t *testing.T) {

@@ -96,5 +96,16 @@ func TestHeaderEditThatOCICannotMakeIsRefusedByName(t *testing.T) {
 		g.AwaitAnswer(GET("/"+name), BadGateway)
 	}
 	g.ExpectAnswer(GET("/"), "rest")
-	s.Must(Equal("rule sets", Names(g.LoadBalancer().RuleSets), nil))
+	s.Must(hasOnlyHeaderLimit(g))
+}
+
+// hasOnlyHeaderLimit checks that the one rule on the load balancer is that for long header lines.
+func hasOnlyHeaderLimit(g *Gateway) error {
+	var actions []string
+	for _, set := range g.LoadBalancer().RuleSets {
+		for _, item := range set.Items {
+			actions = append(actions, fmt.Sprintf("%T", item))
+		}
+	}
+	return Equal("rules", actions, []string{"loadbalancer.HttpHeaderRule"})
 }

@@ -100,7 +100,7 @@ func TestRedirectsGiveTheSpecifiedLocation(t *testing.T) {
 
 	Delete(s.Fixture, kube.HTTPRoutes, "moved")
 	g.AwaitAnswer(visit("/host"), "rest")
-	s.Eventually(func() error { return Equal("rule sets", Names(g.LoadBalancer().RuleSets), nil) })
+	s.Eventually(func() error { return hasOnlyHeaderLimit(g) })
 }
 
 func TestRedirectKeepsToItsHosts(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 )
 
 // One of the writes tags the adopted load balancer as this cluster's.
-func TestFortyFiveRoutesCostNineteenWrites(t *testing.T) {
+func TestFortyFiveRoutesCostTwentyWrites(t *testing.T) {
 	s := Shared(t)
 	services, routes := Numbered("svc", 15), Numbered("route", 45)
 	for i, name := range routes {
@@ -29,7 +29,7 @@ func TestFortyFiveRoutesCostNineteenWrites(t *testing.T) {
 	}
 	g.AwaitAttachedRoutes("http", 45)
 	g.AwaitIdle()
-	s.Must(Expect(len(g.Writes()) <= 19, "%d writes: %v", len(g.Writes()), Summary(g.Writes())))
+	s.Must(Expect(len(g.Writes()) <= 20, "%d writes: %v", len(g.Writes()), Summary(g.Writes())))
 }
 
 func TestSetIsFilledBeforeAPolicyNamesIt(t *testing.T) {
@@ -157,17 +157,19 @@ func TestRouteThatOverfillsThePolicyIsRefused(t *testing.T) {
 	s := Shared(t)
 	s.Deploy("shop")
 	g := s.ProgrammedGateway()
-	// 120 conditions: one such route fits in a policy, and two do not.
-	applyLarge := func(name string) Conditions {
+	applyLarge := func(name string, matches int) Conditions {
 		var each []string
-		for paths := range slices.Chunk(Numbered("/"+name, 120), 60) {
+		for paths := range slices.Chunk(Numbered("/"+name, matches), 60) {
 			each = append(each, fmt.Sprintf("{backendRefs: [{name: shop, port: 80}], matches: [{path: {type: Exact, value: %s}}]}",
 				strings.Join(paths, "}}, {path: {type: Exact, value: ")))
 		}
 		return s.ApplyRoute(name, Rules(each...))
 	}
-	applyLarge("a").Await("Programmed=True")
-	applyLarge("b").Await("Accepted=False/LimitExceeded", "200")
-	g.ExpectAnswer(GET("/a119"), "shop")
+	applyLarge("a", 60).Await("Programmed=True")
+	applyLarge("b", 60).Await("Accepted=False/LimitExceeded", "100 rules")
+	applyLarge("a", 120).Await("Accepted=False/LimitExceeded", "keeps the rules that it had")
+	s.Scale("shop", 2)
+	g.AwaitBackends("shop")
+	g.ExpectAnswer(GET("/a59"), "shop")
 	g.ExpectNoWriteWasRefused()
 }

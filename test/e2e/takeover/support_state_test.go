@@ -152,7 +152,8 @@ func (s *site) expectNoCopies(unneededSets ...string) {
 	for _, write := range s.writes() {
 		// A backend's authority is uploaded, where the old controller kept it in the Certificates service.
 		isAuthority := strings.HasSuffix(write.Path, "/certificates") && !strings.Contains(string(write.Body), "privateKey")
-		isCopy := write.Method == http.MethodPost && !isAuthority && !strings.HasSuffix(write.Path, "/backends")
+		isHeaderLimit := strings.HasSuffix(write.Path, "/ruleSets") && strings.Contains(string(write.Body), "HTTP_HEADER")
+		isCopy := write.Method == http.MethodPost && !isAuthority && !isHeaderLimit && !strings.HasSuffix(write.Path, "/backends")
 		s.Must(Expect(!isCopy && write.Status < 300, "status %d for: %s", write.Status, s.describeWrites([]oci.Write{write})))
 	}
 }

@@ -139,7 +139,7 @@ func TestWhatOthersPutOnTheLoadBalancerStays(t *testing.T) {
 	s.underLoad(answers{"http://a.example.com:81/": "site"}, func() {
 		c.start("--take-over")
 		s.awaitTakeover()
-		s.Must(Equal("rule sets", s.Encode(s.LoadBalancer().Listeners["http"]["ruleSetNames"]), `["stamp"]`))
+		s.Must(Equal("rule sets", s.Encode(s.LoadBalancer().Listeners["http"]["ruleSetNames"]), `["stamp","troupe_http_80"]`))
 		Remove(s.Fixture, kube.Gateways, gatewayName)
 	})
 	s.Must(Equal("what is left", slices.Compact(s.LoadBalancer().Children()), []string{"by-hand", "spare", "stamp"}))

@@ -50,7 +50,6 @@ func TestBadListenerOptionIsRefusedByName(t *testing.T) {
 		{OCIOption + "tls-protocols", "SSLv3"},
 		{OCIOption + "tls-protocol", "TLSv1.2"},
 		{OCIOption + "certificate-ocid", "mine"},
-		{OCIOption + "cipher-suite-name", "oci-misspelt-suite-v1"},
 		{OurOption + "protocol", "QUIC"},
 	}
 	each := []string{
@@ -139,4 +138,11 @@ func TestGatewayTLSThatOCICannotHonourIsRefusedByName(t *testing.T) {
 	fallback.Listener("https").Await("Accepted=False", "AllowInsecureFallback")
 	managed.Listener("https").Await("Accepted=False", "certificate-ocid")
 	backend.Await("Accepted=False", "tls.backend")
+}
+
+func TestUnknownCipherSuiteIsRefusedInOCIsWords(t *testing.T) {
+	s := Shared(t)
+	s.ApplySecret("shop", s.NewAuthority("root").Issue(ShopHost))
+	g := s.ApplyGateway("web", Listeners(HTTPSListener("https", ShopHost, FromSecrets("shop"), Options(OCIOption+"cipher-suite-name: oci-misspelt"))))
+	g.Await("Programmed=False/CloudError", `cipher suite "oci-misspelt" does not exist`)
 }

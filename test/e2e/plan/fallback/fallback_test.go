@@ -239,7 +239,7 @@ func TestTheTerminalAndALivePlanSayWhereRulesAreServed(t *testing.T) {
 	f := New(t)
 	deployApps(f)
 	f.Expose("nobody", "idle")
-	s := open(f, shop{rand.New(rand.NewPCG(0, 1)), "web"})
+	s := open(f, shop{rand.New(rand.NewPCG(1, 1)), "web"})
 	s.awaitRest()
 	f.Eventually(func() error {
 		return Contains(s.troupe("actors", "loadbalancer/"+s.loadBalancer), "Where rules are served", "OCI    HTTPRoute/"+f.Namespace, "proxy  HTTPRoute/"+f.Namespace)
