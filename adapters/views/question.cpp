@@ -29,9 +29,20 @@ std::string with_query_encoded(const std::string& url) {
   return encoded;
 }
 
+std::string without_fragment(const std::string& typed) {
+  const auto text = trimmed(typed);
+  return text.substr(0, text.find('#'));
+}
+
+/// A redirect hands it back byte for byte.
+std::string query_as_typed(const std::string& typed) {
+  const auto text = without_fragment(typed);
+  const auto mark = text.find('?');
+  return mark == std::string::npos ? "" : text.substr(mark + 1);
+}
+
 result<http::url> parse_typed_url(const std::string& typed) {
-  auto text = trimmed(typed);
-  text.resize(std::min(text.find('#'), text.size()));
+  auto text = without_fragment(typed);
   if (text.empty())
     return rejected("name a URL, such as http://shop.example.com/cart");
   if (text.starts_with('/'))
@@ -80,8 +91,7 @@ result<rules::http_request> to_request(const question& asked) {
                               .port = url->port,
                               .host = url->authority,
                               .path = path,
-                              .raw_query =
-                                  url->target.substr(std::min(path.size() + 1, url->target.size())),
+                              .raw_query = query_as_typed(asked.url),
                               .query = query};
   for (const auto& header : asked.headers) {
     const auto colon = header.find(':');

@@ -125,6 +125,11 @@ CAF_TEST(a question is read as curl would and refused without echoing secrets) {
   CHECK_LACKS(error_of(views::to_request({"a", "", {"Bearer hunter2"}})).message, "hunter2");
 }
 
+CAF_TEST(a query is kept as typed for a redirect to hand back) {
+  CHECK_EQUAL(value_of(views::to_request({"a/b?ids[]=é&c=%5B#top"})).raw_query, "ids[]=é&c=%5B");
+  CHECK_EQUAL(value_of(views::to_request({"a/b#top?c"})).raw_query, "");
+}
+
 CAF_TEST(when no gateway serves it the one with the nearest miss is shown) {
   auto elsewhere = route_matching("one", prefix("/"));
   elsewhere.hostnames = {"a.test"};
