@@ -41,6 +41,17 @@ std::string query_as_typed(const std::string& typed) {
   return mark == std::string::npos ? "" : text.substr(mark + 1);
 }
 
+std::vector<std::string> bare_keys_in(const std::string& query) {
+  std::set<std::string> seen;
+  std::vector<std::string> bare;
+  for (const auto& piece : split(query, "&")) {
+    const auto key = http::split_target("?" + piece + "=").second.front().first;
+    if (seen.insert(key).second && piece.find('=') == std::string::npos)
+      bare.push_back(key);
+  }
+  return bare;
+}
+
 result<http::url> parse_typed_url(const std::string& typed) {
   auto text = without_fragment(typed);
   if (text.empty())
@@ -93,6 +104,7 @@ result<rules::http_request> to_request(const question& asked) {
                               .path = path,
                               .raw_query = query_as_typed(asked.url),
                               .query = query};
+  request.bare_keys = bare_keys_in(request.raw_query);
   for (const auto& header : asked.headers) {
     const auto colon = header.find(':');
     const auto name = boost::to_lower_copy(trimmed(header.substr(0, colon)));

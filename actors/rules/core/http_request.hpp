@@ -22,6 +22,9 @@ struct http_request {
   pairs query;
   /// Names are in lower case. Host is among them.
   pairs headers;
+  /// Decoded keys of the query that first appear with no `=`. OCI skips such a key, so `query` does
+  /// too, but to the proxy its value is empty.
+  std::vector<std::string> bare_keys;
 };
 
 } // namespace troupe::rules

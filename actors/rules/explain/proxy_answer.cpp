@@ -189,7 +189,10 @@ private:
 } // namespace
 
 http_request as_forwarded(http_request request) {
-  for (const auto& each : std::exchange(request.query, {}))
+  const auto sent = std::exchange(request.query, {});
+  for (const auto& key : request.bare_keys)
+    request.query.emplace_back(key, "");
+  for (const auto& each : sent)
     if (value_of(request.query, each.first) == nullptr)
       request.query.push_back(each);
   const auto port = std::to_string(request.port);

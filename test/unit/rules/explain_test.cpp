@@ -1,6 +1,7 @@
 #define CAF_SUITE explain
 #include "test/unit/support/checks.hpp"
 
+#include "actors/rules/explain/proxy_answer.hpp"
 #include "adapters/views/explanation.hpp"
 #include "test/unit/support/builders.hpp"
 
@@ -128,6 +129,12 @@ CAF_TEST(a question is read as curl would and refused without echoing secrets) {
 CAF_TEST(a query is kept as typed for a redirect to hand back) {
   CHECK_EQUAL(value_of(views::to_request({"a/b?ids[]=é&c=%5B#top"})).raw_query, "ids[]=é&c=%5B");
   CHECK_EQUAL(value_of(views::to_request({"a/b#top?c"})).raw_query, "");
+}
+
+CAF_TEST(to the proxy a query key with no equals sign has an empty value) {
+  const auto sent = value_of(views::to_request({"a/?%70&p=v&q=w&q"}));
+  CAF_CHECK((sent.query == rules::http_request::pairs{{"p", "v"}, {"q", "w"}}));
+  CAF_CHECK((rules::as_forwarded(sent).query == rules::http_request::pairs{{"p", ""}, {"q", "w"}}));
 }
 
 CAF_TEST(when no gateway serves it the one with the nearest miss is shown) {
