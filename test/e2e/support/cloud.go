@@ -206,7 +206,7 @@ func (s *Scenario) BreakOCI(fault oci.Fault) {
 // MarkedGateway applies "web" in a compartment of its own, and aims the fault at creations there.
 func (s *Scenario) MarkedGateway(fault oci.Fault) *Gateway {
 	s.Helper()
-	compartment := "ocid1.compartment.oc1.." + s.Namespace
+	compartment := s.OwnCompartment()
 	fault.Method, fault.Path, fault.Body = http.MethodPost, "/loadBalancers$", compartment
 	s.BreakOCI(fault)
 	s.ApplyConfig("marked", "compartmentId: "+compartment)

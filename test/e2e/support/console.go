@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"troupe/test/sandbox/control"
@@ -189,7 +188,7 @@ func Mapped[T, U any](items []T, change func(T) U) (changed []U) {
 
 func (c ConsoleClient) Explain(g *Gateway, r Request) explanation {
 	c.Helper()
-	asked := url.Values{"url": {"http://" + g.Host() + ":" + strconv.Itoa(r.Port) + r.target}, "gateway": {c.Namespace + "/" + g.Name}}
+	asked := url.Values{"url": {r.url(g.Host())}, "gateway": {c.Namespace + "/" + g.Name}}
 	for pair := range slices.Chunk(r.headers, 2) {
 		asked.Add("header", pair[0]+": "+pair[1])
 	}

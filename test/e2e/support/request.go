@@ -39,7 +39,8 @@ type Request struct {
 	target  string
 	headers []string
 	// tls is nil for plain HTTP.
-	tls *tls.Config
+	tls   *tls.Config
+	isRaw bool
 }
 
 func (r Request) String() string {
@@ -81,11 +82,10 @@ type Response struct {
 
 // SendTo uses a new connection, offers HTTP/2 with TLS, and follows no redirect.
 func (r Request) SendTo(host string) (Response, error) {
-	scheme := "http"
-	if r.tls != nil {
-		scheme = "https"
+	if r.isRaw {
+		return r.writeTo(host)
 	}
-	sent, err := http.NewRequest(r.Method, fmt.Sprintf("%s://%s:%d%s", scheme, host, r.Port, r.target), nil)
+	sent, err := http.NewRequest(r.Method, r.url(host), nil)
 	if err != nil {
 		return Response{}, err
 	}
@@ -102,8 +102,20 @@ func (r Request) SendTo(host string) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
+	return decode(received)
+}
+
+func (r Request) url(host string) string {
+	scheme := "http"
+	if r.tls != nil {
+		scheme = "https"
+	}
+	return fmt.Sprintf("%s://%s:%d%s", scheme, host, r.Port, r.target)
+}
+
+func decode(received *http.Response) (reply Response, err error) {
 	defer received.Body.Close()
-	reply := Response{Reply: echo.Reply{Status: received.StatusCode}, Received: received}
+	reply = Response{Reply: echo.Reply{Status: received.StatusCode}, Received: received}
 	if reply.Status == http.StatusOK {
 		err = json.NewDecoder(received.Body).Decode(&reply)
 	}

@@ -223,7 +223,7 @@ spec:
 type serverKind string
 
 const (
-	httpServer serverKind = "{name: TLS_SERVER_PRIVKEY, value: /tls/tls.key}"
+	HTTPServer serverKind = "{name: TLS_SERVER_PRIVKEY, value: /tls/tls.key}"
 	GrpcServer serverKind = "{name: TLS_SERVER_PRIV_KEY, value: /tls/tls.key}, {name: GRPC_ECHO_SERVER, value: '1'}"
 )
 
@@ -260,7 +260,7 @@ func (s *Scenario) GatewayToSecureApp() (*Gateway, Certificate) {
 	s.Helper()
 	root, g := s.NewAuthority("root"), s.ApplyGateway("web")
 	s.ApplyAuthority("ca", root)
-	s.DeploySecure(httpServer, root.Intermediate(), "shop")
+	s.DeploySecure(HTTPServer, root.Intermediate(), "shop")
 	s.ApplyRoute("shop", Rules(SecureRule(Prefix("/shop"), "shop"), Rule(Prefix("/plain"), "shop")))
 	return g, root
 }
