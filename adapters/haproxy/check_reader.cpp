@@ -17,6 +17,8 @@ constexpr std::size_t longest_line = 8'000;
 constexpr duration quickest_round = 200ms;
 constexpr duration slowest_round = 5'200ms;
 
+constexpr duration unmarked_memory = 10min;
+
 /// The columns of `show servers state`.
 enum column : std::uint8_t {
   section_name = 1,
@@ -56,14 +58,25 @@ checks_by_port check_reader::checks_of(const std::set<object_key>& services) {
   return read(ports).checks;
 }
 
-std::set<int> check_reader::unmarked_ports() const {
-  constexpr std::string_view key = "key=";
+std::set<int> check_reader::unmarked_ports() {
+  collect_unmarked_ports();
+  const std::scoped_lock lock{mutex_};
   std::set<int> ports;
-  if (const auto answer = ask(socket_path_, "show table unmarked"))
+  for (const auto& [port, until] : unmarked_until_)
+    ports.insert(port);
+  return ports;
+}
+
+void check_reader::collect_unmarked_ports() {
+  constexpr std::string_view key = "key=";
+  const std::scoped_lock lock{mutex_};
+  const auto now = std::chrono::steady_clock::now();
+  std::erase_if(unmarked_until_, [&](const auto& each) { return each.second <= now; });
+  if (const auto answer = ask(socket_path_, "show table unmarked;clear table unmarked"))
     for (const auto& each : split(*answer, " "))
       if (each.starts_with(key))
-        ports.insert(parse_number<int>(each.substr(key.size())).value_or(0));
-  return ports;
+        unmarked_until_[parse_number<int>(each.substr(key.size())).value_or(0)] =
+            now + unmarked_memory;
 }
 
 void check_reader::catch_up() {

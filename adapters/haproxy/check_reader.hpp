@@ -22,8 +22,11 @@ public:
   /// What the worker does not answer for is left out.
   checks_by_port checks_of(const std::set<object_key>& services);
 
-  /// The keys of the stick table `unmarked`.
-  std::set<int> unmarked_ports() const;
+  /// The keys that the stick table `unmarked` has had of late.
+  std::set<int> unmarked_ports();
+
+  /// A new worker's table is empty, so this belongs before each reload.
+  void collect_unmarked_ports();
 
   /// Reads every result, if reloads may have kept some check from ending for too long.
   void catch_up();
@@ -48,6 +51,7 @@ private:
   std::mutex mutex_;
   sections_by_port sections_;
   checks_by_port latest_;
+  std::map<int, instant> unmarked_until_;
   instant worker_start_;
   /// The first reload since every check was last seen to have ended.
   std::optional<instant> first_restart_;

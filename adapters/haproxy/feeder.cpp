@@ -47,6 +47,7 @@ result<done> feeder::load_tables() {
 result<done> feeder::reload(configuration config, const secret_text& certificate) {
   std::this_thread::sleep_until(last_reload_ + reload_spacing);
   checks_.catch_up();
+  checks_.collect_unmarked_ports();
   haproxy_.limit_old_workers();
   auto files = config.files;
   files[main_file] = main_text(config, plan_);
