@@ -95,9 +95,10 @@ func TestProxyServesARuleThatOCIRefuses(t *testing.T) {
 	s := Shared(t)
 	s.DeployStandIns("echo", "admin", "cart")
 	g := s.ProgrammedGateway()
-	s.RouteTo("echo")
-	s.RouteTo("cart")
-	g.AwaitAnswer(Traced{Request: GET("/echo")}, ViaOCI("echo"))
+	for _, app := range []string{"echo", "cart"} {
+		s.RouteTo(app).Await("Programmed=True")
+		g.AwaitAnswer(Traced{Request: GET("/" + app)}, ViaOCI(app))
+	}
 
 	s.BreakOCI(oci.Fault{Path: g.Path("/routingPolicies"), Body: "/echo/admin", Status: http.StatusBadRequest, Message: refusal})
 	admin := s.ApplyRoute("admin", Rules(Rule(Prefix("/echo/admin"), "admin")))

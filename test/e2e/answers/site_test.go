@@ -37,9 +37,11 @@ const (
 // site makes up listeners and routes, and requests to them.
 type site struct {
 	*rand.Rand
-	// A rule that is closed or redirects takes many others off OCI, so only some sites have any.
+	// A rule that is closed or redirects takes many others off OCI, so only a third of the sites have any.
 	hasClosedRules bool
-	listeners      []listener
+	// Another third have mostly rules that OCI can serve.
+	isPlain   bool
+	listeners []listener
 }
 
 type listener struct {
@@ -48,7 +50,7 @@ type listener struct {
 }
 
 func newSite(seed uint64) *site {
-	s := &site{Rand: rand.New(rand.NewPCG(seed, 0)), hasClosedRules: seed%2 == 0, listeners: []listener{{port: 80}}}
+	s := &site{Rand: rand.New(rand.NewPCG(seed, 0)), hasClosedRules: seed%3 == 2, isPlain: seed%3 == 1, listeners: []listener{{port: 80}}}
 	for range 3 {
 		if more := (listener{pick(s, 80, 8080, securePort), pick(s, "", pick(s, hostnames...))}); !slices.Contains(s.listeners, more) {
 			s.listeners = append(s.listeners, more)
@@ -106,11 +108,13 @@ func (s *site) route() []string {
 
 func (s *site) rule() string {
 	switch {
+	case s.isPlain && !s.oneIn(4):
+		return Rule(AllOf(s.plainPath(), pick(s, "", "", Header("X-One", pick(s, "v", "v, w")))), pick(s, apps...))
 	case s.hasClosedRules && s.oneIn(4):
 		return pick(s, s.redirect(), s.redirect(), "{matches: [{"+s.match()+"}]}", Rule(s.match(), "absent"))
 	case s.oneIn(10):
 		return Rule(Prefix(pick(s, paths...)), pick(s, apps...), "filters: [{type: URLRewrite, urlRewrite: {"+s.newPrefix()+"}}]")
-	case s.oneIn(10):
+	case s.oneIn(6):
 		return pick(s, Split(pick(s, paths...), idle+": 1", canary+": 1"), Rule(s.match(), idle))
 	}
 	return Rule(s.match(), pick(s, apps...))
@@ -126,8 +130,10 @@ func (s *site) redirect() string {
 		Prefix(pick(s, paths...)), change, pick(s, 301, 302))
 }
 
+func (s *site) plainPath() string { return pick(s, Prefix, Prefix, Prefix, Exact)(pick(s, paths...)) }
+
 func (s *site) match() string {
-	path := pick(s, Prefix, Prefix, Prefix, Exact)(pick(s, paths...))
+	path := s.plainPath()
 	if s.oneIn(8) {
 		path = fmt.Sprintf("path: {type: RegularExpression, value: %q}", pick(s, patterns...))
 	}
