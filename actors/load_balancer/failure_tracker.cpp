@@ -42,10 +42,12 @@ void failure_tracker::write_failed(const rules::planned_write& attempt, const fa
     break;
   case fault::rejected:
     writing_.reset();
-    if (attempt.routes.empty() && !attempt.adds_unowned_rules)
-      back_off(targets_[target], why, now);
-    else
+    if (!attempt.routes.empty() || attempt.adds_unowned_rules)
       policy_refused(attempt, why, now);
+    else if (attempt.change.action == oci::write::verb::create)
+      back_off_for_long(targets_[target], why, now);
+    else
+      back_off(targets_[target], why, now);
     break;
   case fault::unavailable:
   case fault::timed_out: {
@@ -71,12 +73,23 @@ void failure_tracker::policy_refused(const rules::planned_write& attempt, const 
     return;
   }
   targets_.erase(target);
-  back_off(routes_[*route], why, now);
+  back_off_for_long(routes_[*route], why, now);
 }
 
 void failure_tracker::back_off(failure_record& record, const failure& why, instant now) {
   record.why = why;
   record.retry_at = now + record.pause.next(random_);
+}
+
+void failure_tracker::back_off_for_long(failure_record& record, const failure& why, instant now) {
+  record.why = why;
+  record.retry_at = now + record.long_pause.next(random_);
+}
+
+void failure_tracker::hasten(instant now) {
+  for (auto* records : {&targets_, &routes_})
+    for (auto& [name, record] : *records)
+      record.retry_at = std::min(record.retry_at, std::max(now + 30s, paused_until() + 1s));
 }
 
 void failure_tracker::keep_only(const std::set<std::string>& targets,

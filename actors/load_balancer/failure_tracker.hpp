@@ -24,6 +24,9 @@ public:
   /// An edited route deserves a new try at once.
   void forget(const rules::route_tag& route) { routes_.erase(route); }
 
+  /// After an edit, which may have mended what OCI refuses, no pause is long.
+  void hasten(instant now);
+
   /// Nothing at all is to be sent before this.
   instant paused_until() const;
   /// When the next thing that is backed off may be tried again.
@@ -38,12 +41,16 @@ private:
     std::optional<failure> why;
     instant retry_at;
     backoff pause{1s, 30s};
+    /// For what OCI refuses to make. It holds up no endpoint, and will not pass until something
+    /// changes.
+    backoff long_pause{1s, 10min};
     int stale_reads = 0;
     /// The last write that succeeded, while its target still differs.
     std::optional<oci::write> written;
   };
 
   void back_off(failure_record& record, const failure& why, instant now);
+  void back_off_for_long(failure_record& record, const failure& why, instant now);
   void policy_refused(const rules::planned_write& attempt, const failure& why, instant now);
 
   random_engine& random_;

@@ -103,9 +103,9 @@ private:
     const rules::comparison state{desired.wanted, observed().config, desired.ours, limits_};
     const auto excluded = rules::with_waiting_routes(failures().exclusions_at(self_.now()), state,
                                                      layout_.placed, services_.supply);
-    const auto retained =
-        co_await follow_retained_sets(self_, state, layout_.placed, services_.supply, excluded,
-                                      !excluded.backed_off_routes.empty() || has_held_routes());
+    const auto retained = co_await follow_retained_sets(
+        self_, state, layout_.placed, services_.supply, excluded, weighted_groups_,
+        !excluded.backed_off_routes.empty() || has_held_routes());
     if (awaited_.empty())
       report(state, desired.remarks, retained);
     report_to_helpers(state);
@@ -165,6 +165,9 @@ private:
       return;
     const auto before =
         std::exchange(layout_, rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
+    note_weighted_groups(weighted_groups_, layout_.placed, observed().config);
+    if (before.serving != layout_.serving)
+      failures().hasten(self_.now());
     for (const auto& [key, route] : before.placed.routes)
       if (const auto now = layout_.placed.routes.find(key);
           now == layout_.placed.routes.end() || now->second.report != route.report) {
@@ -284,7 +287,8 @@ private:
   /// With the proxy, a route that is to blame gets plainer guards, and then none. Those must be
   /// written at once, since the rules below it would otherwise take its requests.
   void note_refusal(const rules::planned_write& attempt, const failure& why) {
-    leader_->refusals.write_refused(attempt, why, self_.now());
+    leader_->refusals.write_refused(
+        attempt, why, layout_.placed.stage == rules::fallback_stage::off, self_.now());
     const auto route = attempt.route_to_blame();
     if (route && layout_.placed.stage == rules::fallback_stage::on
         && leader_->refusals.standing_at(self_.now()).of_route(*route).times <= 2)
@@ -420,6 +424,7 @@ private:
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
   rules::layout layout_;
+  groups_by_set weighted_groups_;
   /// What this replica has learnt as the leader. It is null on a standby.
   std::unique_ptr<leader_state> leader_;
 };

@@ -12,19 +12,19 @@ constexpr duration longest_refusal_pause = 1h;
 } // namespace
 
 void refusal_tracker::write_refused(const rules::planned_write& attempt, const failure& why,
-                                    instant now) {
+                                    bool is_retried, instant now) {
   for (auto* records : {&routes_, &targets_})
     std::erase_if(*records, [&](const auto& each) {
       return each.second.lapses_at + longest_refusal_pause < now;
     });
   const auto& part = attempt.change.part;
+  // The guards for a rule that has no way round must stand from one try to the next.
+  const auto for_rules = is_retried ? longest_refusal_pause : first_pause_for_rules;
   if (const auto route = attempt.route_to_blame())
-    note(routes_[*route], why, first_pause_for_rules, now);
+    note(routes_[*route], why, for_rules, now);
   else if (!std::holds_alternative<oci::routing_policy>(part))
     note(targets_[oci::target_of(attempt.change)], why,
-         std::holds_alternative<oci::backend_set>(part) ? first_pause_for_rules
-                                                        : first_pause_for_others,
-         now);
+         std::holds_alternative<oci::backend_set>(part) ? for_rules : first_pause_for_others, now);
 }
 
 void refusal_tracker::note(refusal_record& record, const failure& why, duration first_pause,

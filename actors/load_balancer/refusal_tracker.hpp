@@ -13,7 +13,9 @@ class refusal_tracker {
 public:
   explicit refusal_tracker(random_engine& random) : random_(random) {}
 
-  void write_refused(const rules::planned_write& attempt, const failure& why, instant now);
+  /// `is_retried` says that the write has no way round, and is tried again meanwhile.
+  void write_refused(const rules::planned_write& attempt, const failure& why, bool is_retried,
+                     instant now);
 
   /// An edited route deserves a new try at once.
   void forget(const rules::route_tag& route) { routes_.erase(route); }

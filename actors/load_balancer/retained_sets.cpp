@@ -13,8 +13,6 @@ struct set_uses {
   std::set<rules::route_tag> routes;
 };
 
-using groups_by_set = std::map<std::string, backend_group>;
-
 std::map<std::string, set_uses> retained_uses(const rules::comparison& state) {
   std::map<std::string, set_uses> uses;
   for (const auto& [policy_name, policy] : state.observed.policies) {
@@ -29,16 +27,12 @@ std::map<std::string, set_uses> retained_uses(const rules::comparison& state) {
   return uses;
 }
 
-/// Those of the rules on the proxy, and of the routes that keep their old rules.
-groups_by_set unplaced_groups(const rules::placement& placed, const rules::names& naming) {
+groups_by_set groups_on_proxy(const rules::placement& placed, const rules::names& naming) {
   groups_by_set groups;
-  for (const auto& [key, route] : placed.routes) {
-    if (route.keeps_old_rules)
-      groups.insert(route.sets.begin(), route.sets.end());
+  for (const auto& [key, route] : placed.routes)
     for (const auto& [index, why] : route.proxied_rules)
       if (const auto& group = route.report->rules[index].backends)
         groups.emplace(naming.backend_set(*group), *group);
-  }
   return groups;
 }
 
@@ -79,6 +73,13 @@ std::map<std::string, int> sets_of(const service& subject, const rules::names& n
   return ports;
 }
 
+/// A Service that no route names has no actor to report on it.
+task<shared<service_report>> report_for(context& self, shared<service> subject) {
+  const auto slices =
+      co_await self.select<endpoint_slice>(endpoint_slice::of_service(subject->meta.key));
+  co_return share(rules::report_on(*subject, slices.to_vector()));
+}
+
 task<oci::configuration> follow_by_name(context& self, const std::set<std::string>& names,
                                         const rules::comparison& state,
                                         const std::optional<rules::node_addresses>& nodes) {
@@ -89,8 +90,7 @@ task<oci::configuration> follow_by_name(context& self, const std::set<std::strin
     for (const auto& [name, port] : sets_of(*candidate, state.ours.naming)) {
       if (!names.contains(name))
         continue;
-      const auto slices = co_await self.select<endpoint_slice>(endpoint_slice::of_service(key));
-      const auto report = share(rules::report_on(*candidate, slices.to_vector()));
+      const auto report = co_await report_for(self, candidate);
       if (const auto known = rules::destinations_of({key, port}, {{{key, report}}, nodes}))
         (followed.backend_sets[name] = state.observed.backend_sets.at(name)).backends =
             known->backends;
@@ -99,29 +99,42 @@ task<oci::configuration> follow_by_name(context& self, const std::set<std::strin
   co_return followed;
 }
 
-/// A weighted set's name leads to no Service, but a rule that is not placed may still have it.
-void follow_weighted(oci::configuration& followed, const std::set<std::string>& names,
-                     groups_by_set groups, const rules::comparison& state,
-                     const rules::backend_supply& supply) {
-  std::erase_if(groups, [&](const auto& each) {
-    return !names.contains(each.first) || followed.backend_sets.contains(each.first);
-  });
-  for (const auto& [name, group] : groups)
+/// A weighted set's name leads to no Service, so it takes one of `groups` to follow it.
+task<done> follow_weighted(context& self, oci::configuration& followed, groups_by_set groups,
+                           const rules::comparison& state, rules::backend_supply supply) {
+  for (const auto& [name, group] : groups) {
     followed.backend_sets[name] = state.observed.backend_sets.at(name);
+    for (const auto& member : group.members)
+      if (const auto& key = member.target.service; !supply.services.contains(key))
+        if (const auto subject = co_await self.find<service>(key))
+          supply.services[key] = co_await report_for(self, subject);
+  }
   rules::fill_backend_sets(followed, groups, supply, state.observed, {}, state.limits);
+  co_return done{};
 }
 
 } // namespace
 
+void note_weighted_groups(groups_by_set& known, const rules::placement& placed,
+                          const oci::configuration& observed) {
+  std::erase_if(known,
+                [&](const auto& each) { return !observed.backend_sets.contains(each.first); });
+  for (const auto& [key, route] : placed.routes)
+    for (const auto& [name, group] : route.sets)
+      if (!group.identity.empty() && !(route.rejected && known.contains(name)))
+        known[name] = group;
+}
+
 task<retained_sets> follow_retained_sets(context& self, const rules::comparison& state,
                                          const rules::placement& placed,
                                          const rules::backend_supply& supply,
-                                         const rules::exclusions& excluded, bool are_routes_held) {
+                                         const rules::exclusions& excluded,
+                                         const groups_by_set& known_groups, bool are_routes_held) {
   const auto all_uses = retained_uses(state);
   retained_sets found;
   if (all_uses.empty())
     co_return found;
-  const auto groups = unplaced_groups(placed, state.ours.naming);
+  auto groups = groups_on_proxy(placed, state.ours.naming);
   std::set<std::string> names;
   for (const auto& [name, uses] : all_uses) {
     const bool is_moving = groups.contains(name) && is_free_to_move(uses, state.ours, excluded);
@@ -131,7 +144,11 @@ task<retained_sets> follow_retained_sets(context& self, const rules::comparison&
   }
   if (!names.empty()) {
     found.followed = co_await follow_by_name(self, names, state, supply.nodes);
-    follow_weighted(found.followed, names, groups, state, supply);
+    groups.insert(known_groups.begin(), known_groups.end());
+    std::erase_if(groups, [&](const auto& each) {
+      return !names.contains(each.first) || found.followed.backend_sets.contains(each.first);
+    });
+    co_await follow_weighted(self, found.followed, std::move(groups), state, supply);
   }
   found.has_unfollowed = found.followed.backend_sets.size() < all_uses.size();
   co_return found;

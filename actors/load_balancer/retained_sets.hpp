@@ -14,6 +14,12 @@ struct retained_sets {
   bool has_unfollowed = false;
 };
 
+using groups_by_set = std::map<std::string, backend_group>;
+
+/// Remembers what each weighted set is made of, since an edit may leave it in use and unnamed.
+void note_weighted_groups(groups_by_set& known, const rules::placement& placed,
+                          const oci::configuration& observed);
+
 /// Such a set must follow its pods unless one write can take it out of use, which cannot be while
 /// routes are held back, or while several policies lead to it. A set stays as it is if its rules
 /// are free to move to the proxy in time, or its Services cannot be found. The arguments must
@@ -21,6 +27,7 @@ struct retained_sets {
 task<retained_sets> follow_retained_sets(context& self, const rules::comparison& state,
                                          const rules::placement& placed,
                                          const rules::backend_supply& supply,
-                                         const rules::exclusions& excluded, bool are_routes_held);
+                                         const rules::exclusions& excluded,
+                                         const groups_by_set& known_groups, bool are_routes_held);
 
 } // namespace troupe

@@ -193,7 +193,7 @@ steps steps_of(filter_list filters, const arrival& from) {
 steps steps_of(const proxy_rule& rule, const arrival& from) {
   steps all;
   if (from.could_bypass)
-    all.push_back(refuse_bypass());
+    all = refuse_bypass(from.match.path_type);
   if (rule.timeout_ms > 0)
     all.push_back({fmt::format("http-request set-timeout server {}ms",
                                std::min(rule.timeout_ms, longest_timeout_ms))});

@@ -160,8 +160,12 @@ void matcher::add_entry(const proxy_entry& entry, int number, const scopes& know
 
 /// A path that matches as it was sent has met the entry already, unless `..` takes it elsewhere.
 void matcher::add_bypass_tests(const proxy_entry& entry, int port_scope) {
-  for (const auto* resolved : {"var(req.resolved)", "var(req.resolved),concat(/)"}) {
-    auto all = conditions_of(*entry.protected_match, resolved).value();
+  for (const bool adds_slash : {false, true}) {
+    auto all = conditions_of(*entry.protected_match,
+                             adds_slash ? "var(req.resolved),concat(/)" : "var(req.resolved)")
+                   .value();
+    if (adds_slash)
+      all.push_back(ends_with_dot_segment());
     all.push_back("!" + path_condition(entry.match, "var(req.literal)"));
     bypass_tests_ += lines_for("set-var(txn.bypasses) bool(1)",
                                on_host(all, to_lower(entry.hostname), port_scope));

@@ -25,7 +25,7 @@ std::vector<std::string> starts_of(const route_match& match) {
 } // namespace
 
 bool path_index::can_decide(match_type type) {
-  return type != match_type::regular_expression && type != match_type::ends_with;
+  return !is_pattern(type);
 }
 
 void path_index::add(int scope, const route_match& match, int entry) {

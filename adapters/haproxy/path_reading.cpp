@@ -46,18 +46,28 @@ std::string path_reading_rules() {
   tcp-request content set-var(req.literal) path if {is_odd} !{has_parent}
   tcp-request content set-var(txn.bypasses) bool(1) if {has_parent} {has_odd_character}
   tcp-request content set-var(txn.bypasses) bool(1) if {keeps_parent}
+  tcp-request content set-var(txn.bypasses) bool(1) if {is_odd} {has_slash_in_parameter}
 )";
   using fmt::arg;
-  return fmt::format(rules, arg("is_odd", "{ var(req.is_odd) -m found }"),
-                     arg("simple", word("path" + simplifying())),
-                     arg("resolved", word("var(req.simple)" + resolving() + ",rtrim(/)")),
-                     arg("has_parent", holds_pattern("var(req.simple)", parent_segment)),
-                     arg("has_odd_character", holds_pattern("path", odd_character)),
-                     arg("keeps_parent", holds_pattern("var(req.resolved)", parent_segment)));
+  return fmt::format(
+      rules, arg("is_odd", "{ var(req.is_odd) -m found }"),
+      arg("simple", word("path" + simplifying())),
+      arg("resolved", word("var(req.simple)" + resolving())),
+      arg("has_parent", holds_pattern("var(req.simple)", parent_segment)),
+      arg("has_odd_character", holds_pattern("path", odd_character)),
+      arg("has_slash_in_parameter", holds_pattern("path", R"([;#][^/;#]*(?i:%2f|%5c|\x5c))")),
+      arg("keeps_parent", holds_pattern("var(req.resolved)", parent_segment)));
 }
 
-step refuse_bypass() {
-  return {bad_request, "{ var(txn.bypasses) -m found }"};
+std::string ends_with_dot_segment() {
+  return holds_pattern("var(req.simple)", R"(/\.\.?\z)");
+}
+
+steps refuse_bypass(match_type path_type) {
+  steps all{{bad_request, "{ var(txn.bypasses) -m found }"}};
+  if (is_pattern(path_type))
+    all.push_back({bad_request, holds_pattern("path", "[;#]|%3[bB]|%23")});
+  return all;
 }
 
 steps refuse_leaving_prefix(std::size_t prefix_size) {

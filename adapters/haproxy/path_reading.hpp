@@ -4,6 +4,7 @@
 // actors/rules/core/path_reading.hpp.
 
 #include "adapters/haproxy/steps.hpp"
+#include "messages/route/match.hpp"
 
 namespace troupe::haproxy {
 
@@ -14,8 +15,11 @@ std::string has_odd_spelling();
 /// path as sent in `req.literal` unless it has `..`. They set `txn.bypasses` if it is unsafe.
 std::string path_reading_rules();
 
-/// Refuses a request with `txn.bypasses`.
-step refuse_bypass();
+/// Holds if a backend may add a slash to `req.resolved`.
+std::string ends_with_dot_segment();
+
+/// Refuses a request with `txn.bypasses`, or one with a parameter that a pattern has matched.
+steps refuse_bypass(match_type path_type);
 
 /// Refuses a request whose `..` may take it out of its first `prefix_size` bytes.
 steps refuse_leaving_prefix(std::size_t prefix_size);

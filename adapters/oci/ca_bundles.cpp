@@ -54,8 +54,11 @@ ca_bundles::ca_bundles(std::shared_ptr<session> api)
 task<result<load_balancer>> ca_bundles::add_to(load_balancer found) {
   auto& known = listings_[found.id];
   known.compartment_id = found.compartment_id;
-  if (auto trusted = ids_trusted_in(found.config);
-      !std::ranges::includes(known.trusted_ids, trusted)) {
+  auto trusted = ids_trusted_in(found.config);
+  // One that is in use cannot have been deleted, but another leader may have deleted any other.
+  if (trusted != known.trusted_ids
+      || !std::ranges::all_of(known.ids_by_name,
+                              [&](const auto& each) { return trusted.contains(each.second); })) {
     const auto listed = co_await list(found.id);
     const bool is_forbidden =
         listed.failed_with(fault::not_found) || listed.failed_with(fault::denied);

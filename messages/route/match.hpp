@@ -16,6 +16,11 @@ enum class match_type : std::uint8_t {
   ends_with,
 };
 
+/// Such a test of a path looks past its start.
+inline bool is_pattern(match_type type) {
+  return type == match_type::regular_expression || type == match_type::ends_with;
+}
+
 struct value_match {
   std::string name;
   std::string value;

@@ -146,6 +146,34 @@ CAF_TEST(the old set of a route that is held back goes on following its pods) {
   CAF_CHECK_EQUAL(serving("cart"), pods_of("cart"));
 }
 
+CAF_TEST(a weighted set that only the old rules of a route use goes on following its pods) {
+  oci.limits.backend_sets = 2;
+  add_service("next");
+  const auto edit_rules = [this](const std::function<void(std::vector<route_rule>&)>& edit) {
+    kubernetes.edit<http_route>(key("cart"), [&](http_route& changed) { edit(changed.rules); });
+    run_for(5min);
+  };
+  const backend_ref next{{{"", "Service"}, key("next")}, 80};
+  go_live();
+  edit_rules([&](auto& rules) { rules[0].backends.push_back(next); });
+  edit_rules([&](auto& rules) {
+    add_service("third");
+    rules = {{.backends = {next}}, {.backends = {{{{"", "Service"}, key("third")}, 80}}}};
+  });
+  scale("cart", 1, 7);
+  run_for(3min);
+  CAF_CHECK((serving("cart") == std::set<std::string>{"cart.7", "next.0"}));
+}
+
+CAF_TEST(what OCI refuses to make is tried ever more seldom) {
+  go_live();
+  oci.dooms = [](const oci::write* change) { return to_string(*change).ends_with(set_of("bad")); };
+  add_service("bad");
+  add_route("bad", "web", "bad");
+  run_for(2h);
+  CAF_CHECK_LESS(writes().size(), 25U);
+}
+
 CAF_TEST(a write that never reads back is slowed down and reported) {
   go_live();
   after_each_step = [this] {

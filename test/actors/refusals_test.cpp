@@ -191,8 +191,13 @@ CAF_TEST(without the proxy the requests of a refused route fail) {
   CHECK_EQUAL(set_for("/echo/admin"), proxy_set);
   CHECK_EQUAL(set_for("/echo"), set_of("echo"));
   CHECK_EQUAL(programmed("admin").reason, "CloudError");
+  after_each_step = [this] {
+    if (set_for("/echo/admin") == set_of("echo"))
+      CAF_FAIL("its guard has gone between two tries");
+  };
+  run_for(50min);
   oci.dooms = [](const auto*) { return false; };
-  run_for(3min);
+  run_for(25min);
   CHECK_EQUAL(set_for("/echo/admin"), set_of("admin"));
 }
 

@@ -63,15 +63,20 @@ CAF_TEST(no spelling gets past a closed rule and all others are passed on as sen
   auto posts = closed({.path = "/app/posts", .method = "POST"});
   auto for_admins = wary("/app/admin");
   for_admins.match.headers = {{"token", "yes"}};
-  serve({for_admins, closed({"/app/admin"}), posts, closed({"/app/caf%C3%A9/", match_type::exact}),
+  auto styles = wary(".css");
+  styles.match.path_type = match_type::ends_with;
+  serve({styles, for_admins, closed({"/app/admin"}), posts,
+         closed({"/app/caf%C3%A9/", match_type::exact}),
          closed({"^/app/[0-9]+$", match_type::regular_expression}), closed({"/app/b"}, "b.test"),
          wary("/app"), under("/", labelled("rest"))});
   check_statuses(500, {"/app/admin", "/app/admin//x"});
   check_statuses(400, {"/app//admin", "/app/%61dmin/x", "/app/./admin", "/app/x/../admin",
                        "/app/x/%2e%2e/admin", "/app/admin;v", "/app/admin#x", "/app/\\admin",
-                       "/app/%/..;/admin", "/app/caf%c3%a9/", "/app/%37"});
-  for (const auto* target : {"/app//x", "/app/a%20b", "/app/x/../y", "/app//administrator",
-                             "/app//posts", "/app//b", "/x/../app/admin"})
+                       "/app/%/..;/admin", "/app/caf%c3%a9/", "/app/%37", "/app/;%2Fx/admin",
+                       "/app/admin/secret;.css", "/app/caf%c3%a9/."});
+  for (const auto* target :
+       {"/app//x", "/app/a%20b", "/app/x/../y", "/app//administrator", "/app//posts", "/app//b",
+        "/app/%37/", "/app/admin/a%20b.css", "/x/../app/admin"})
     CHECK_EQUAL(send({target}).echoed_target(), target);
   CHECK_EQUAL(send({.target = "/app//posts", .method = "POST"}).status, 400);
   CHECK_EQUAL(send({.target = "/app//b", .host = "b.test"}).status, 400);

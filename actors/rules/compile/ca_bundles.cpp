@@ -26,6 +26,13 @@ bool has_own_bundle(const oci::backend_set& set, const oci::configuration& wante
          && !find_or_empty(wanted.certificates, set.tls->certificate_name).authorities.empty();
 }
 
+/// The set then keeps the bundle that works, so that its endpoints can still be written.
+bool is_move_refused(const oci::backend_set& set, const oci::configuration& observed,
+                     const refusals& refused) {
+  const auto& present = find_or_empty(observed.backend_sets, set.name).tls;
+  return refused.of(set).times > 0 && present && !present->certificate_name.empty();
+}
+
 std::string first_certificate_in(const std::string& pem) {
   return pem.substr(0, pem.find("-----BEGIN", pem.find("-----END")));
 }
@@ -37,7 +44,9 @@ void store_ca_bundles(oci::configuration& wanted, const oci::configuration& obse
   const bool all_move = must_all_move(wanted, observed, refused);
   std::set<std::string> left;
   for (auto& [name, set] : wanted.backend_sets) {
-    if (!has_own_bundle(set, wanted) || (!all_move && set.tls->authority_ids.empty()))
+    if (!has_own_bundle(set, wanted)
+        || (set.tls->authority_ids.empty()
+            && (!all_move || is_move_refused(set, observed, refused))))
       continue;
     auto& tls = *set.tls;
     const oci::certificate moved{.name = oci::name_in_service(tls.certificate_name),

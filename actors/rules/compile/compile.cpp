@@ -13,6 +13,13 @@ void add_host_guards(std::vector<compiled_rule>& rules, const placement& placed,
     rules.push_back({std::move(name), std::move(condition)});
 }
 
+bool leaves_namespace(const table_entry& entry) {
+  const auto& group = entry.rule().backends;
+  return group && std::ranges::any_of(group->members, [&](const auto& each) {
+           return each.target.service.ns != entry.route->id().key.ns;
+         });
+}
+
 /// Each name has a number of its own among those with its stem.
 class rule_namer {
 public:
@@ -20,8 +27,8 @@ public:
     if (!entry.route)
       return "end_of_listener_" + std::to_string(listener_ends_++);
     if (entry.suspension() != nullptr && entry.suspension()->is_guard)
-      return "refused_" + std::to_string(refusal_guards_++);
-    return rule_name(entry.route->id(), of_routes_[entry.route.get()]++);
+      return guard_prefix_for(tag_of(entry.route->id())) + std::to_string(refusal_guards_++);
+    return rule_name(entry.route->id(), of_routes_[entry.route.get()]++, leaves_namespace(entry));
   }
 
 private:

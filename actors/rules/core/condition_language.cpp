@@ -226,6 +226,7 @@ std::vector<routing_condition> unusual_port_conditions(int port) {
       endings.push_back(single(first_host({match_type::ends_with, {digit}})));
     conditions.push_back(all_of({single(other_port), any_of(std::move(endings))}));
   }
+  conditions.push_back(all_of({single(first_host({match_type::ends_with, ":"}))}));
   return conditions;
 }
 

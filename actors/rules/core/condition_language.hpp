@@ -24,8 +24,8 @@ route_match plainest(route_match match, std::size_t length = std::string::npos);
 /// OCI must be able to test `match`. `port` is the listener's.
 routing_condition to_condition(const std::string& hostname, int port, const route_match& match);
 
-/// Conditions that between them take each Host that has another port than this. The language cannot
-/// find a colon, so they take whatever else ends in a digit too.
+/// Conditions that between them take each Host that has another port than this, or an empty one.
+/// The language cannot find a colon, so they take whatever else ends in a digit too.
 std::vector<routing_condition> unusual_port_conditions(int port);
 
 /// Takes the hostname's hosts when they are written with a final dot, as `to_condition` does not.

@@ -1,6 +1,7 @@
 #include "actors/rules/core/path_reading.hpp"
 
 #include "messages/base/collections.hpp"
+#include "messages/base/http_text.hpp"
 #include "messages/proxy/path_limits.hpp"
 
 #include <charconv>
@@ -40,6 +41,17 @@ bool has_odd_character(const std::string& path) {
   return path.find_first_of("%;#\\") != std::string::npos || path.find("//") != std::string::npos;
 }
 
+/// Backends that drop a parameter before they decode it see another path than those that decode
+/// first.
+bool has_slash_in_parameter(const std::string& path) {
+  return std::ranges::any_of(segments_of(to_lower(path)), [](const std::string& segment) {
+    const auto parameter = segment.substr(std::min(segment.find_first_of(";#"), segment.size()));
+    return std::ranges::any_of(std::array{"%2f", "%5c", "\\"}, [&](const char* slash) {
+      return parameter.find(slash) != std::string::npos;
+    });
+  });
+}
+
 /// Each pass drops every `..` that follows a name, and that name.
 std::vector<std::string> without_dot_segments(std::vector<std::string> segments) {
   std::erase(segments, ".");
@@ -69,11 +81,15 @@ std::string simplified_path(const std::string& path) {
 }
 
 path_reading read_path(const std::string& path) {
-  const auto segments = segments_of(simplified_path(path));
+  const auto simple = simplified_path(path);
+  const auto segments = segments_of(simple);
   const auto resolved = without_dot_segments(segments);
   const bool has_parent = contains(segments, "..");
-  return {joined_segments(resolved), has_parent,
-          has_parent && (has_odd_character(path) || contains(resolved, ".."))};
+  return {.resolved = joined_segments(resolved) + (simple.ends_with('/') ? "/" : ""),
+          .ends_with_dot_segment = simple.ends_with("/.") || simple.ends_with("/.."),
+          .has_parent_segment = has_parent,
+          .is_unsafe = has_slash_in_parameter(path)
+                       || (has_parent && (has_odd_character(path) || contains(resolved, "..")))};
 }
 
 bool has_odd_spelling(const std::string& path) {
@@ -81,9 +97,15 @@ bool has_odd_spelling(const std::string& path) {
   return has_odd_character(path) || contains(segments, ".") || contains(segments, "..");
 }
 
+bool has_parameter(const std::string& path) {
+  return percent_decoded(path).find_first_of(";#") != std::string::npos;
+}
+
 bool leaves_prefix(const std::string& path, std::size_t prefix_size) {
   return (has_odd_character(path) && read_path(path).has_parent_segment)
-         || read_path(path.substr(std::min(prefix_size, path.size()))).is_unsafe;
+         || contains(
+             without_dot_segments(segments_of(path.substr(std::min(prefix_size, path.size())))),
+             "..");
 }
 
 } // namespace troupe::rules

@@ -13,10 +13,12 @@ namespace troupe::rules {
 std::string simplified_path(const std::string& path);
 
 struct path_reading {
-  /// The simplified path without its dot segments, and with no slash at its end.
+  /// The simplified path without its dot segments.
   std::string resolved;
+  /// A backend may then add a slash.
+  bool ends_with_dot_segment = false;
   bool has_parent_segment = false;
-  /// Backends disagree on where its `..` leads, or it leads above the root.
+  /// Backends disagree on where it leads, or it leads above the root.
   bool is_unsafe = false;
 };
 
@@ -24,6 +26,9 @@ path_reading read_path(const std::string& path);
 
 /// Whether the path is spelt in a way that a backend may read otherwise.
 bool has_odd_spelling(const std::string& path);
+
+/// A pattern may match only because of one, which a backend then drops.
+bool has_parameter(const std::string& path);
 
 /// Whether `..` may take the path out of its first `prefix_size` bytes.
 bool leaves_prefix(const std::string& path, std::size_t prefix_size);

@@ -1,6 +1,7 @@
 #include "actors/rules/diff/policy_merge.hpp"
 
 #include "actors/rules/compile/compile.hpp"
+#include "actors/rules/table/outline.hpp"
 
 #include <algorithm>
 
@@ -26,6 +27,19 @@ bool is_new_and_unowned(const oci::routing_rule& rule, const rule_list& observed
   return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
 }
 
+/// The guards of the rule's own route do not count, since they must take none of its requests.
+std::size_t behind_newcomers(const oci::routing_rule& kept, std::size_t position,
+                             const rule_list& wanted, const rule_list& observed) {
+  const auto own = outline_of(kept.condition);
+  for (auto index = position;
+       index < wanted.size() && std::ranges::none_of(observed, same_match_as(wanted[index]));
+       ++index)
+    if (!wanted[index].name.starts_with(guard_prefix_for(owner_of(kept)))
+        && is_more_specific(outline_of(wanted[index].condition), own))
+      position = index + 1;
+  return position;
+}
+
 } // namespace
 
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
@@ -46,9 +60,9 @@ std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size
                                         const oci::limits& limits) {
   std::map<route_tag, oci::policy_size> growth;
   std::map<route_tag, std::size_t> ranks;
-  for (const auto& rule : wanted) {
+  for (std::size_t index = 0; const auto& rule : wanted) {
     growth[owner_of(rule)] += rule.size();
-    ranks.emplace(owner_of(rule), ranks.size());
+    ranks[owner_of(rule)] = index++;
   }
   for (const auto& rule : observed)
     growth[owner_of(rule)] += oci::policy_size{} - rule.size();
@@ -71,15 +85,19 @@ std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size
 rule_list merge_rules(const rule_list& wanted, const rule_list& observed,
                       const std::set<route_tag>& held, const std::string& default_set) {
   // Each kept rule is listed under the position of the wanted rule that it is to precede. If its
-  // match is still wanted, that gives its rank. If not, it stays behind the rule that it follows.
+  // match is still wanted, that gives its rank. If not, it stays behind the rule that it follows,
+  // and any new ones that outrank it.
   std::map<std::size_t, rule_list> kept;
   std::size_t position = 0;
   for (const auto& rule : observed) {
     const auto same = std::ranges::find_if(wanted, same_match_as(rule));
     if (same != wanted.end())
       position = static_cast<std::size_t>(same - wanted.begin()) + 1;
-    if (held.contains(owner_of(rule)))
-      kept[position].push_back(rule);
+    if (!held.contains(owner_of(rule)))
+      continue;
+    if (same == wanted.end())
+      position = behind_newcomers(rule, position, wanted, observed);
+    kept[position].push_back(rule);
   }
 
   rule_list merged;

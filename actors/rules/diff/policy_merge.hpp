@@ -12,7 +12,8 @@ std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& obs
 
 /// Up to `most_routes` of `routes` that can change while all others keep their rules, and the
 /// policy stays within its limits. A route that is held back may still take its old room. Those
-/// that shrink go first, and then the highest in rank, since the rules below rely on their guards.
+/// that shrink go first, and then those whose last rule ranks highest, since the rules below rely
+/// on their guards.
 std::vector<route_tag> changes_that_fit(std::vector<route_tag> routes, std::size_t most_routes,
                                         const rule_list& wanted, const rule_list& observed,
                                         const oci::limits& limits);

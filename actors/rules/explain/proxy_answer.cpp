@@ -207,9 +207,12 @@ http_request as_forwarded(http_request request) {
   return request;
 }
 
-bool bypasses_a_rule(const http_request& request, const route_table& table) {
-  if (!has_odd_spelling(request.path))
+bool bypasses_a_rule(const http_request& request, const table_entry& winner,
+                     const route_table& table) {
+  if (!winner.could_bypass || !has_odd_spelling(request.path))
     return false;
+  if (is_pattern(winner.match.path_type) && has_parameter(request.path))
+    return true;
   const auto reading = read_path(request.path);
   const auto takes = [&](const table_entry& entry, const route_match& match, std::string path) {
     auto respelt = request;
@@ -222,7 +225,7 @@ bool bypasses_a_rule(const http_request& request, const route_table& table) {
              return false;
            const auto match = for_resolved_paths(entry.match);
            return takes(entry, match, reading.resolved)
-                  || takes(entry, match, reading.resolved + "/");
+                  || (reading.ends_with_dot_segment && takes(entry, match, reading.resolved + "/"));
          });
 }
 

@@ -10,8 +10,9 @@ namespace troupe::rules {
 /// own forwarded headers. Those that hold the client's address are left out, as it is not known.
 http_request as_forwarded(http_request request);
 
-/// Whether a backend could take the request's path for that of a protected entry.
-bool bypasses_a_rule(const http_request& request, const route_table& table);
+/// Whether the winner's backend could take the request's path for that of a protected entry.
+bool bypasses_a_rule(const http_request& request, const table_entry& winner,
+                     const route_table& table);
 
 /// Completes `told` for a path that may lead there.
 void refuse_path(explanation& told, std::string_view where);

@@ -163,8 +163,8 @@ private:
     if (backends_in(state.desired.wanted, site_.ours.naming.default_set()).empty()) {
       told_.status = bad_gateway;
       told_.verdict = "It is for the fallback proxy, which has no ready pod, so OCI answers 502.";
-    } else if (winner != nullptr && winner->could_bypass
-               && bypasses_a_rule(request_, state.placed.tables.at(request_.port))) {
+    } else if (winner != nullptr
+               && bypasses_a_rule(request_, *winner, state.placed.tables.at(request_.port))) {
       refuse_path(told_, "past a rule that is closed or redirects");
     } else {
       answer_by_proxy(told_, winner, request_, *site_.supply);

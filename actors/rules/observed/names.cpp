@@ -93,9 +93,18 @@ route_tag tag_of(const route_id& route) {
   return digest(fmt::format("{}/{}", route.kind, to_string(route.key)), digest_length);
 }
 
-std::string rule_name(const route_id& route, std::size_t index) {
-  const auto unique = fmt::format("{}{}_{}_", route_rule_prefix, tag_of(route), index);
+std::string rule_name(const route_id& route, std::size_t index, bool is_granted) {
+  const auto unique =
+      fmt::format("{}{}_{}{}_", route_rule_prefix, tag_of(route), is_granted ? "g" : "", index);
   return unique + readable(route.key.name, longest_name - unique.size());
+}
+
+bool is_granted(const oci::routing_rule& rule) {
+  return rule.name.starts_with(fmt::format("{}{}_g", route_rule_prefix, owner_of(rule)));
+}
+
+std::string guard_prefix_for(const route_tag& route) {
+  return "refused_" + route + "_";
 }
 
 route_tag owner_of(const oci::routing_rule& rule) {

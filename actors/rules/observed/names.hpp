@@ -65,8 +65,13 @@ using route_tag = std::string;
 
 route_tag tag_of(const route_id& route);
 
-/// Names the route's `index`th rule in one policy.
-std::string rule_name(const route_id& route, std::size_t index);
+/// Names the route's `index`th rule in one policy. It `is_granted` if it leads to another
+/// namespace.
+std::string rule_name(const route_id& route, std::size_t index, bool is_granted = false);
+bool is_granted(const oci::routing_rule& rule);
+
+/// Starts the names of the guards for a route that is refused, which are not its own rules.
+std::string guard_prefix_for(const route_tag& route);
 
 /// The route that a rule belongs to, or empty.
 route_tag owner_of(const oci::routing_rule& rule);

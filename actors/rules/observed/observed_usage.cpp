@@ -45,6 +45,10 @@ void note_rules(observed_usage& held, const oci::configuration& observed, const 
       auto& holding = held.routes[owner_of(rule)];
       holding.policies[name] += rule.size();
       holding.sets.insert(rule.backend_set);
+      if (is_granted(rule))
+        holding.granted_sets.insert(rule.backend_set);
+      if (held.stage != fallback_stage::on)
+        holding.outlines[name].push_back(outline_of(rule.condition));
       held.route_sizes[name] += rule.size();
     }
   }

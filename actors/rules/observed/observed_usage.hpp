@@ -5,6 +5,7 @@
 #include "actors/rules/observed/oci_listeners.hpp"
 #include "actors/rules/observed/refusals.hpp"
 #include "actors/rules/observed/rollout_safety.hpp"
+#include "actors/rules/table/outline.hpp"
 
 namespace troupe::rules {
 
@@ -27,6 +28,10 @@ struct ownership {
 struct route_holding {
   std::map<std::string, oci::policy_size> policies;
   std::set<std::string> sets;
+  /// Those of them that it needed a ReferenceGrant for.
+  std::set<std::string> granted_sets;
+  /// Its rules in each policy. They are read only without the fallback proxy.
+  std::map<std::string, std::vector<outline>> outlines;
 
   bool operator==(const route_holding&) const = default;
 };

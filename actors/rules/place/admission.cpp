@@ -1,6 +1,7 @@
 #include "actors/rules/place/admission.hpp"
 
 #include "actors/rules/core/age.hpp"
+#include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/place/refused_routes.hpp"
 #include "messages/base/collections.hpp"
 
@@ -97,7 +98,8 @@ private:
     bool is_short = false;
     for (const auto& [port, table] : placed_.tables) {
       const auto lacking =
-          guards_for_refused(placed_, port, used.policies.at(port), held_, limits_).lacking;
+          guards_for_refused(placed_, port, used.policies.at(port), held_, naming_, limits_)
+              .lacking;
       for_guards[port] += lacking;
       is_short = is_short || lacking.rules > 0;
     }
@@ -135,15 +137,26 @@ private:
     return !route.rejected || !may_keep_old_rules(each);
   }
 
-  /// The old rules must not go on serving if the route has lost a port or a backend, as to a
-  /// withdrawn grant, or gained a BackendTLSPolicy; nor if they lead to a proxy that is being
+  /// The old rules must not go on serving if the route may have lost the right to them, as with a
+  /// withdrawn grant, or has gained a BackendTLSPolicy; nor if they lead to a proxy that is being
   /// turned off.
   bool may_keep_old_rules(const applicant& each) const {
     return (each.rank == standing::swapped || each.rank == standing::grown)
            && !each.holding.policies.empty() && placed_.stage != fallback_stage::turning_off
-           && std::ranges::includes(each.route->sizes | std::views::keys,
-                                    each.holding.policies | std::views::keys)
-           && !has_lost_a_backend(*each.route) && !bypasses_tls_policy(each);
+           && !has_lost_a_backend(*each.route) && is_still_entitled(*each.route)
+           && !bypasses_tls_policy(each);
+  }
+
+  /// A grant is known to stand only while the route names its Service.
+  bool is_still_entitled(const placed_route& route) const {
+    const auto& held = held_.routes.at(route.tag);
+    for (const auto& [port, plan] : ports_)
+      for (const auto& rule : find_or_empty(held.outlines, naming_.for_port(port)))
+        if (std::ranges::none_of(route.listeners, [&, number = port](const listen_point& each) {
+              return each.port == number && covers(each.hostname, rule.hostname);
+            }))
+          return false;
+    return std::ranges::includes(route.sets | std::views::keys, held.granted_sets);
   }
 
   bool bypasses_tls_policy(const applicant& each) const {

@@ -143,6 +143,7 @@ private:
     }
     route.sizes[port] += size;
     route.hosts.insert({port, entry.hostname});
+    route.listeners.insert({port, entry.listener_hostname});
     if (awaits_proxy)
       return false;
     if (has_proxy()) {
@@ -161,7 +162,8 @@ private:
   guards_by_port guard_refused_routes() {
     guards_by_port guards;
     for (const auto& [port, table] : placed_.tables)
-      guards[port] = guards_for_refused(placed_, port, used_.policies.at(port), held_, limits_);
+      guards[port] =
+          guards_for_refused(placed_, port, used_.policies.at(port), held_, naming_, limits_);
     for (auto& [key, route] : placed_.routes) {
       if (route.keeps_old_rules)
         route.rejected = reason{cause::keeps_old_rules, {}, {route.rejected.value()}};

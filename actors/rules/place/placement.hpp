@@ -17,6 +17,8 @@ struct placed_route {
   /// What its rules add to each port's policy.
   std::map<int, oci::policy_size> sizes;
   std::set<listen_point> hosts;
+  /// The listeners that take it.
+  std::set<listen_point> listeners;
   /// The backend sets that it needs, by name.
   std::map<std::string, backend_group> sets;
   /// The limit that keeps it out, if one does.

@@ -11,14 +11,20 @@
 namespace troupe::rules {
 namespace {
 
-bool meets(const table_entry& one, const table_entry& other) {
+/// `other` is an entry, or an outline.
+bool meets(const table_entry& one, const auto& other) {
   return overlap(one.hostname, other.hostname) && paths_overlap(one.match, other.match);
 }
 
 class guard_maker {
 public:
-  guard_maker(const placement& placed, int port, const observed_usage& held)
+  guard_maker(const placement& placed, int port, const observed_usage& held, const names& naming)
       : placed_(placed), port_(port), held_(held) {
+    for (const auto& [key, route] : placed.routes)
+      if (route.keeps_old_rules)
+        for (const auto& rule :
+             find_or_empty(held.routes.at(route.tag).outlines, naming.for_port(port)))
+          kept_.emplace_back(route.report, rule);
     std::vector<std::pair<table_entry, std::size_t>> refused;
     for (const auto& entry : placed.tables.at(port)) {
       if (auto why = why_refused(entry))
@@ -72,17 +78,29 @@ private:
   }
 
   /// The guard stands as late as it can, so that it takes nothing from rules that its route keeps.
-  void add_if_needed(table_entry entry, std::size_t position) {
+  void add_if_needed(table_entry entry, std::size_t rank) {
+    if (const auto position = is_above_kept_rule(entry) ? rank : first_exposed(entry, rank)) {
+      const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
+      guards_.push_back({std::move(entry), *position, size});
+    }
+  }
+
+  std::optional<std::size_t> first_exposed(const table_entry& entry, std::size_t position) const {
     for (; position < served_.size(); ++position) {
       const auto& below = *served_[position];
       if (!below.route && covers(below.hostname, entry.hostname))
-        return;
-      if (below.route != entry.route && below.backends() != nullptr && meets(entry, below)) {
-        const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
-        guards_.push_back({std::move(entry), position, size});
-        return;
-      }
+        break;
+      if (below.route != entry.route && below.backends() != nullptr && meets(entry, below))
+        return position;
     }
+    return std::nullopt;
+  }
+
+  bool is_above_kept_rule(const table_entry& entry) const {
+    return std::ranges::any_of(kept_, [&](const auto& each) {
+      return each.first != entry.route && meets(entry, each.second)
+             && is_more_specific(outline_of(condition_of(entry)), each.second);
+    });
   }
 
   void shorten_to(std::size_t length) {
@@ -98,13 +116,17 @@ private:
   }
 
   bool harms_others(const table_entry& wider, const refusal_guard& now) const {
-    return std::ranges::any_of(std::span{served_}.subspan(now.position),
-                               [&](const table_entry* below) {
-                                 return below->backends() != nullptr && meets(wider, *below)
-                                        && (!meets(now.entry, *below)
-                                            || (covers(wider.hostname, below->hostname)
-                                                && shadows(wider.match, below->match)));
-                               });
+    const auto harms = [&](const auto& rule) {
+      return meets(wider, rule)
+             && (!meets(now.entry, rule)
+                 || (covers(wider.hostname, rule.hostname) && shadows(wider.match, rule.match)));
+    };
+    return std::ranges::any_of(
+               std::span{served_}.subspan(now.position),
+               [&](const auto* below) { return below->backends() != nullptr && harms(*below); })
+           || std::ranges::any_of(kept_, [&](const auto& each) {
+                return each.first != wider.route && harms(each.second);
+              });
   }
 
   /// The oldest route's go first, and guards that have become the same count once.
@@ -130,16 +152,19 @@ private:
   int port_;
   const observed_usage& held_;
   std::vector<const table_entry*> served_;
+  /// The old rules that rejected routes keep.
+  std::vector<std::pair<shared<route_report>, outline>> kept_;
   std::vector<refusal_guard> guards_;
 };
 
 } // namespace
 
 refusal_guards guards_for_refused(const placement& placed, int port, oci::policy_size used,
-                                  const observed_usage& held, const oci::limits& limits) {
+                                  const observed_usage& held, const names& naming,
+                                  const oci::limits& limits) {
   if (held.refused.of_route({}).times > 1)
     return {};
-  return guard_maker{placed, port, held}.fit(used, limits);
+  return guard_maker{placed, port, held, naming}.fit(used, limits);
 }
 
 void insert_guards(route_table& table, std::vector<refusal_guard> guards) {

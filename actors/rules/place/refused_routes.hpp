@@ -29,7 +29,8 @@ struct refusal_guards {
 /// Where exact guards do not fit beside what is `used`, they test only the start of the path, and
 /// so fail some of the broader route's requests too, but never all that one of its rules takes.
 refusal_guards guards_for_refused(const placement& placed, int port, oci::policy_size used,
-                                  const observed_usage& held, const oci::limits& limits);
+                                  const observed_usage& held, const names& naming,
+                                  const oci::limits& limits);
 
 /// The table has lost the entries of the rejected routes.
 void insert_guards(route_table& table, std::vector<refusal_guard> guards);

@@ -9,13 +9,6 @@
 namespace troupe::rules {
 namespace {
 
-/// The Gateway API leaves the place of patterns open. Below prefixes, `/` would hide them all.
-int standing_of(match_type path_type) {
-  constexpr std::array ascending{match_type::prefix, match_type::regular_expression,
-                                 match_type::ends_with, match_type::starts_with, match_type::exact};
-  return static_cast<int>(std::ranges::find(ascending, path_type) - ascending.begin());
-}
-
 bool is_grpc(const route_report* route) {
   return route != nullptr && route->id().kind == grpc_route::type.name;
 }
@@ -65,6 +58,13 @@ void add_route(route_table& table, const shared<route_report>& route,
 }
 
 } // namespace
+
+/// The Gateway API leaves the place of patterns open. Below prefixes, `/` would hide them all.
+int standing_of(match_type path_type) {
+  constexpr std::array ascending{match_type::prefix, match_type::regular_expression,
+                                 match_type::ends_with, match_type::starts_with, match_type::exact};
+  return static_cast<int>(std::ranges::find(ascending, path_type) - ascending.begin());
+}
 
 bool served_listener::takes(const route_report& route) const {
   return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {

@@ -81,6 +81,9 @@ struct ranking {
   bool has_proxy = false;
 };
 
+/// The greater ranks first.
+int standing_of(match_type path_type);
+
 /// For the listeners of one port. The order of the routes makes no difference.
 route_table rank(const std::vector<served_listener>& listeners, ranking how = {});
 

@@ -64,6 +64,41 @@ CAF_TEST(the old rules serve beside the guards for the new ones) {
   CHECK_EQUAL(set_for("/"), set_of("a"));
 }
 
+CAF_TEST(old rules keep their rank among the routes that come later) {
+  limits.backend_sets = 3;
+  const auto grown = report_of(
+      "cart", {rule_to("b", prefix("/b")), rule_to("c", prefix("/c")), rule_to("d", prefix("/d"))});
+  serve({simple_route("cart", "b")});
+  serve({grown});
+  serve({grown, rest, report_of("items", {rule_to("a", prefix("/cart/items"))}),
+         report_of("admin", {rule_to("c", prefix("/cart/admin"))}, 9)});
+  CHECK_EQUAL(set_for("/cart"), set_of("b"));
+  CHECK_EQUAL(set_for("/cart/items"), set_of("a"));
+  CHECK_EQUAL(set_for("/cart/admin"), closed);
+}
+
+CAF_TEST(old rules go if they lead to another namespace that the route no longer names) {
+  limits.backend_sets = 2;
+  auto granted = simple_route("cart", "b");
+  granted.rules[0].backends.value().members[0].target.service.ns = "other";
+  serve({granted});
+  serve({report_of("cart", {rule_to("a", prefix("/a")), rule_to("c", prefix("/c"))})});
+  CHECK_EQUAL(set_for("/cart"), closed);
+}
+
+CAF_TEST(old rules go if the route has lost their listener) {
+  limits.backend_sets = 2;
+  const auto edge =
+      intent_of("edge", {http_listener("x", 80, "x.io"), http_listener("y", 80, "y.io")});
+  gateways = {serving({simple_route("cart", "b")}, edge)};
+  settle();
+  auto grown = report_of("cart", {rule_to("b", prefix("/cart")), rule_to("c", prefix("/c"))});
+  grown.parents = {parent_named("edge", "y")};
+  gateways = {serving({grown}, edge)};
+  settle();
+  CHECK_EQUAL(set_for("/cart"), closed);
+}
+
 CAF_TEST(old rules go once the route has lost a backend or gained TLS) {
   limits.backend_sets = 3;
   const lowered_rule broken{.matches = {prefix("/cart")},

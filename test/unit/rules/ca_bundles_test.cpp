@@ -84,6 +84,13 @@ CAF_TEST(behind a service certificate a refusal moves the bundle of the proxy fo
   CHECK_EQUAL(keys_of(observed.certificates), strings{in_service("new ca")});
 }
 
+CAF_TEST(a set that OCI does not let move keeps the bundle that it has) {
+  use_service_certificate();
+  settle();
+  supply.refused.by_target["backend set troupe_default"] = {"not authorized", 1};
+  CHECK_EQUAL(settle(), strings{});
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()
 
 } // namespace ca_bundles_suite

@@ -23,7 +23,8 @@ route_report on_hosts(route_report route, strings hostnames) {
 } // namespace
 
 CAF_TEST(a path is read as the most lenient backend would) {
-  const string_map cases{{"/a//b/", "/a/b"},
+  const string_map cases{{"/a//b/", "/a/b/"},
+                         {"/a/;%2Fx/b", "unsafe"},
                          {"/%61%2Fb", "/a/b"},
                          {"/a\\b;v=1/c#d", "/a/b/c"},
                          {"/a/./b/../c", "/a/c"},
@@ -96,6 +97,7 @@ CAF_TEST(a Host with a final dot does not reach a rule for any host) {
     for (const auto* host : {"a.io.", "A.io.:8080", "c.b.io.", "c.b.io.:80"})
       CHECK_EQUAL(set_for("/", host), default_set);
     CHECK_EQUAL(set_for("/", "other.io."), set_of("cart"));
+    CAF_CHECK(!has_proxy || set_for("/", "c.b.io:") == default_set);
   }
 }
 

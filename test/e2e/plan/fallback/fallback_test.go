@@ -239,7 +239,13 @@ func TestTheTerminalAndALivePlanSayWhereRulesAreServed(t *testing.T) {
 	f := New(t)
 	deployApps(f)
 	f.Expose("nobody", "idle")
-	s := open(f, shop{rand.New(rand.NewPCG(1, 1)), "web"})
+	s := open(f, shop{rand.New(rand.NewPCG(0, 1)), "web"})
+	// No closed rule of the shop has this Service behind it, so it goes straight from OCI.
+	f.Expose(apps[0], "direct")
+	f.Apply(`{apiVersion: oke-gateway-api.jenyay.io/v1, kind: BackendPolicy, metadata: {name: direct},
+  spec: {targetRefs: [{group: "", kind: Service, name: direct}], placement: Direct}}`)
+	f.Apply(`{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: direct},
+  spec: {parentRefs: [{name: web}], hostnames: [direct.invalid], rules: [{backendRefs: [{name: direct, port: 80}]}]}}`)
 	s.awaitRest()
 	f.Eventually(func() error {
 		return Contains(s.troupe("actors", "loadbalancer/"+s.loadBalancer), "Where rules are served", "OCI    HTTPRoute/"+f.Namespace, "proxy  HTTPRoute/"+f.Namespace)
