@@ -31,7 +31,8 @@ func TestBothWaysAndExplainGiveOneAnswer(t *testing.T) {
 	seen := &tally{counts: map[string]int{}}
 	t.Cleanup(func() {
 		t.Log(seen.counts)
-		if !t.Failed() && seen.counts["requests"] >= defaultSeeds*requestsPerSite {
+		// A few seeds of someone's choosing may well lack some sort of request.
+		if !t.Failed() && first == 1 && seen.counts["requests"] >= defaultSeeds*requestsPerSite {
 			seen.expectVariety(t)
 		}
 	})
