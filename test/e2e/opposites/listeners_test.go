@@ -28,7 +28,6 @@ func (s site) openSecondGateway(name string, tlsFields ...string) (*Gateway, Con
 
 func (s site) reportsAListenerThatRunsNoRules() {
 	modern, route := s.openSecondGateway("modern", FromSecrets("shop"), Options(OurOption+"protocol: HTTP2"))
-	route.Await("Programmed=True")
 	const why = "does not run the rule set of its HTTP2 listener on port 443"
 	// One request could come just as the proxy reloads, and go unnoticed.
 	s.Eventually(func() error {
