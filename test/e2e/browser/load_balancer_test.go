@@ -6,6 +6,7 @@ import (
 	"github.com/go-rod/rod/lib/input"
 
 	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/oci"
 	. "troupe/test/sandbox/sandboxtest"
 )
@@ -79,10 +80,11 @@ func TestExplainAnswersAndItsLinkCanBeShared(t *testing.T) {
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `<img src=x id=injected onerror=alert(1)>`
 	s := shared(t)
-	s.Deploy("shop", "doomed")
+	s.Deploy("shop")
 	id := s.applyGateway()
-	s.Must(s.Sandbox.BreakOCI(oci.Fault{Path: id + "/backendSets", Body: "doomed", FailWorkRequest: true, Message: markup}))
-	s.applyRoute("doomed", Prefix("/doomed"), "doomed")
+	// The proxy is no way round a listener that OCI refuses, so the error stays in view.
+	s.Must(s.Sandbox.BreakOCI(oci.Fault{Path: id + "/listeners", Body: "troupe_http_81", FailWorkRequest: true, Message: markup}))
+	s.ApplyGateway("web", "gatewayClassName: "+control.Class, Listeners(HTTPListener("http", 80), HTTPListener("doomed", 81)))
 	s.applyRoute("shop", `headers: [{name: x-tag, value: "`+markup+`"}]`, "shop")
 
 	tab := s.open("")
@@ -92,7 +94,7 @@ func TestMarkupStaysText(t *testing.T) {
 		s.Must(Equal("elements made from text", len(tab.texts("#injected")), 0))
 	}
 	expectAsText(".attention li")
-	tab.visit("#/actors/" + s.ActorID("HTTPRoute", "doomed"))
+	tab.visit("#/actors/" + s.ActorID("Gateway", "web"))
 	expectAsText(card("Conditions") + " td")
 	tab.visit("#/load-balancers/" + id)
 	expectAsText(card("Recent batches") + " .error")

@@ -132,7 +132,7 @@ func (c *churn) failOCI(control.Replica) {
 		{Method: http.MethodPost, Path: "/backendSets$", Cut: "before"},
 		{Method: http.MethodPost, Path: "/listeners$", Status: http.StatusTooManyRequests},
 		{Method: http.MethodPut, Path: "/routingPolicies/", FailWorkRequest: true},
-		{Method: http.MethodPut, Path: "/backendSets/", Cut: "after"},
+		{Method: http.MethodPost, Path: "/backends$", Cut: "after"},
 	}
 	for _, fault := range faults {
 		fault.Count = 1
