@@ -69,6 +69,8 @@ void observed_usage::freeze(const route_tag& route) {
   fixed_sets.insert(holding.sets.begin(), holding.sets.end());
   for (const auto& [policy, size] : holding.policies)
     frozen_sizes[policy] += size;
+  for (const auto& [policy, rules] : holding.outlines)
+    std::ranges::copy(rules, std::back_inserter(frozen_outlines[policy]));
 }
 
 observed_usage observe_usage(const oci::configuration& observed, const ownership& ours,

@@ -46,8 +46,9 @@ struct observed_usage {
   std::size_t fixed_rules = 0;
   /// The name of someone else's listener, for each port that has one and none of ours.
   std::map<int, std::string> taken_ports;
-  /// How much of each policy the frozen routes take.
+  /// How much of each policy the frozen routes take, and their rules in it.
   std::map<std::string, oci::policy_size> frozen_sizes;
+  std::map<std::string, std::vector<outline>> frozen_outlines;
   /// How much of each policy all routes take, and the conditions of its other rules.
   std::map<std::string, oci::policy_size> route_sizes;
   std::map<std::string, std::set<std::string>> listener_ends;

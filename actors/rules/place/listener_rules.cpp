@@ -52,6 +52,51 @@ void drop_covered(std::set<oci::redirect_rule>& rules) {
   });
 }
 
+bool takes(const oci::redirect_rule& redirect, const plain_test& path) {
+  return covers({redirect.is_prefix ? match_type::starts_with : match_type::exact, redirect.path},
+                path);
+}
+
+bool is_redirected_whole(const route_match& match, const oci::listener_rules& rules) {
+  return std::ranges::all_of(path_tests(match), [&](const plain_test& path) {
+    return std::ranges::any_of(rules.redirects, [&](auto& each) { return takes(each, path); });
+  });
+}
+
+/// Drops what no entry of the table asks for, and no frozen route can have asked for.
+oci::listener_rules still_needed(oci::listener_rules rules, const listen_point& point,
+                                 const route_table& table, const std::vector<outline>& frozen) {
+  const auto any_here = [&](const auto& all, const auto& test) {
+    return std::ranges::any_of(
+        all, [&](const auto& each) { return covers(each.hostname, point.hostname) && test(each); });
+  };
+  std::erase_if(rules.redirects, [&](const oci::redirect_rule& redirect) {
+    const auto may_own_it = [&](const outline& each) {
+      return std::ranges::any_of(path_tests(each.match),
+                                 [&](const auto& path) { return takes(redirect, path); });
+    };
+    return !any_here(frozen, may_own_it) && !any_here(table, [&](const table_entry& each) {
+      return redirects_for(each, point.port).contains(redirect);
+    });
+  });
+  if (!any_here(frozen, [](const outline&) { return true; })
+      && !any_here(table, [&](const table_entry& each) {
+           return each.backends() != nullptr && each.rule().header_edits == rules.header_edits;
+         }))
+    rules.header_edits.clear();
+  return rules;
+}
+
+/// Whether the listener's rules do for the entry just what it asks.
+bool serves(const oci::listener_rules& rules, const table_entry& entry, int port) {
+  if (!is_redirect(entry))
+    return rules.header_edits == entry.rule().header_edits;
+  auto joined = rules.redirects;
+  joined.merge(redirects_for(entry, port));
+  drop_covered(joined);
+  return joined == rules.redirects;
+}
+
 std::string describe_point(const listen_point& point) {
   return fmt::format("{}port {}", point.hostname.empty() ? "" : point.hostname + ", ", point.port);
 }
@@ -119,13 +164,15 @@ public:
       rules_.push_back(std::move(rule));
   }
 
-  /// The filters of a frozen route's rules are not known, so its port's rule sets stay as they are.
-  void keep_port(int port, route_table& table) {
+  /// The filters of a frozen route's rules are not known, so its port's rule sets gain nothing.
+  void keep_port(int port, route_table& table, const std::vector<outline>& frozen) {
     for (const auto& [point, held] : held_.oci_listeners)
       if (point.port == port)
-        kept_[point] = held.rules;
+        kept_[point] = still_needed(held.rules, point, table, frozen);
     for (auto& entry : table)
-      if (needs_rule_set(entry) && !is_held(entry, {port, entry.hostname}))
+      if ((is_redirect(entry) || entry.backends() != nullptr) && !suits_kept_rules(entry, port)
+          && (needs_rule_set(entry)
+              || std::ranges::count(reachable_on(entry.hostname, table), &entry) > 0))
         entry.placement = suspended{{cause::route_on_port_frozen}};
   }
 
@@ -141,16 +188,16 @@ public:
   }
 
 private:
-  /// Whether OCI already does for the entry just what it asks.
   bool is_held(const table_entry& entry, const listen_point& point) const {
     const auto* const held = most_specific(held_.oci_listeners, point);
-    const auto rules = held != nullptr ? held->rules : oci::listener_rules{};
-    if (!is_redirect(entry))
-      return rules.header_edits == entry.rule().header_edits;
-    auto joined = rules.redirects;
-    joined.merge(redirects_for(entry, point.port));
-    drop_covered(joined);
-    return joined == rules.redirects;
+    return serves(held != nullptr ? held->rules : oci::listener_rules{}, entry, point.port);
+  }
+
+  bool suits_kept_rules(const table_entry& entry, int port) const {
+    const auto* const kept = most_specific(kept_, {port, entry.hostname});
+    const auto rules = kept != nullptr ? *kept : oci::listener_rules{};
+    return serves(rules, entry, port)
+           && (is_redirect(entry) || !is_redirected_whole(entry.match, rules));
   }
 
   /// What is being served comes first, so that no edit to one route puts an older one out.
@@ -261,7 +308,7 @@ rules_by_host place_listener_rules(std::map<int, route_table>& tables, const por
           return each.first.port == number && each.second.rules.size() > 0;
         });
     if (has_rule_sets && held.frozen_sizes.contains(naming.for_port(port)))
-      placer.keep_port(port, table);
+      placer.keep_port(port, table, find_or_empty(held.frozen_outlines, naming.for_port(port)));
     else if (std::ranges::any_of(table, needs_rule_set))
       placer.add_port(port, table);
   }

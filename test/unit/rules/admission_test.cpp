@@ -111,6 +111,36 @@ CAF_TEST(old rules go once the route has lost a backend or gained TLS) {
   }
 }
 
+CAF_TEST(old rules keep their own filters and no others) {
+  limits.backend_sets = 3;
+  const auto cart = report_of("cart", {rule_to("b", prefix("/cart")), redirecting(prefix("/old"))});
+  const auto grown =
+      report_of("cart", {rule_to("b", prefix("/cart")), rule_to("c", prefix("/pay"))});
+  const auto blog = report_of("blog", {redirecting(prefix("/blog"))});
+  const auto news = report_of("news", {redirecting(prefix("/news"))});
+  serve({rest, cart, blog, news});
+  serve({rest, grown, simple_route("blog", "a"), news,
+         report_of("below", {rule_to("a", prefix("/old/x"))})});
+  CHECK_EQUAL(set_for("/blog"), set_of("a"));
+  for (const auto* path : {"/old", "/news"})
+    CAF_CHECK(treatment_of(observed, 80, {path, {{"host", "x.io"}}}).redirection.has_value());
+  CHECK_CONTAINS(detail_of("below"), "rule sets stay as they are");
+}
+
+CAF_TEST(old rules do not keep the header modifier of another host) {
+  limits.backend_sets = 3;
+  const auto on = [](route_report route, const std::string& host) {
+    route.hostnames = {host};
+    return route;
+  };
+  serve({on(simple_route("cart", "b"), "x.io"),
+         on(report_of("blog", {editing(rule_to("a", {}), "blog")}), "y.io")});
+  serve({on(report_of("cart", {rule_to("b", prefix("/cart")), rule_to("c", prefix("/c"))}), "x.io"),
+         on(report_of("blog", {rule_to("a", {})}), "y.io")});
+  CHECK_EQUAL(set_for("/", "y.io"), set_of("a"));
+  CAF_CHECK(treatment_of(observed, 80, {"/", {{"host", "y.io"}}}).header_edits.empty());
+}
+
 CAF_TEST(routes that share a set all change it though there is no spare one) {
   limits.backend_sets = 2;
   serve({simple_route("one", "a"), simple_route("two", "a")});
