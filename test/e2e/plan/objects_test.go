@@ -2,8 +2,10 @@ package plan
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 
+	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/control"
 )
 
@@ -35,16 +37,5 @@ spec: {compartmentId: %[4]s, subnetIds: [%[5]s], allowOverrides: true}`,
 
 // app is a Service on port 80 with one endpoint, behind which nothing runs.
 func app(name, address string) string {
-	return fmt.Sprintf(`
-apiVersion: v1
-kind: Service
-metadata: {name: %[1]s}
-spec: {ports: [{port: 80}]}
----
-apiVersion: discovery.k8s.io/v1
-kind: EndpointSlice
-metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s}}
-addressType: IPv4
-ports: [{port: 8080}]
-endpoints: [{addresses: [%[2]s]}]`, name, address)
+	return ServiceAt(name, netip.AddrPortFrom(netip.MustParseAddr(address), 8080))
 }

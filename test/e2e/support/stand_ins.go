@@ -2,6 +2,7 @@ package support
 
 import (
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -14,8 +15,13 @@ import (
 func (s *Scenario) DeployStandIns(apps ...string) {
 	s.Helper()
 	for _, app := range apps {
-		address := s.serveAs(app)
-		s.Apply(`
+		s.Apply("%s", ServiceAt(app, s.serveAs(app)))
+	}
+}
+
+// ServiceAt is the manifest of a Service on port 80 with one endpoint and no Pod.
+func ServiceAt(name string, endpoint netip.AddrPort) string {
+	return fmt.Sprintf(`
 apiVersion: v1
 kind: Service
 metadata: {name: %[1]s}
@@ -25,9 +31,8 @@ apiVersion: discovery.k8s.io/v1
 kind: EndpointSlice
 metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s}}
 addressType: IPv4
-ports: [{name: "", port: %[3]d}]
-endpoints: [{addresses: [%[2]s]}]`, app, address.Addr(), address.Port())
-	}
+ports: [{port: %[3]d}]
+endpoints: [{addresses: [%[2]s]}]`, name, endpoint.Addr(), endpoint.Port())
 }
 
 func (s *Scenario) serveAs(app string) netip.AddrPort {
