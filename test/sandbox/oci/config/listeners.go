@@ -96,12 +96,22 @@ func (c *Config) checkListener(listener sdk.Listener) error {
 		require(*listener.Protocol != TCP || !readsHTTP(listener),
 			"a TCP listener takes no hostnameNames, ruleSetNames or routingPolicyName"),
 		notEmulatedIf(listener.PathRouteSetName != nil, "path route sets"),
-		notEmulatedIf(isSet(connection.BackendTcpProxyProtocolVersion) ||
-			len(connection.BackendTcpProxyProtocolOptions) > 0, "the PROXY protocol"),
+		notEmulatedIf(len(connection.BackendTcpProxyProtocolOptions) > 0, "PROXY protocol options"),
+		checkProxyProtocol(*listener.Protocol, connection.BackendTcpProxyProtocolVersion),
 		c.checkListenerReferences(listener),
 		c.checkListenerTLS(listener),
 		c.checkListenerRuleSets(listener),
 		c.checkListenerCookies(listener),
+	)
+}
+
+func checkProxyProtocol(protocol string, version *int) error {
+	if version == nil {
+		return nil
+	}
+	return cmp.Or(
+		require(protocol == TCP, "only a TCP listener takes a backendTcpProxyProtocolVersion"),
+		requireRange("backendTcpProxyProtocolVersion", *version, 1, 2),
 	)
 }
 

@@ -129,6 +129,7 @@ func (b *Balancer) openPort(number uint16) (*port, error) {
 	return &port{newTerminatingSocket(&divertingSocket{socket, listeners, b.lifetime}, listeners), &http.Server{
 		Handler:                      handlerFor(listeners),
 		BaseContext:                  func(net.Listener) context.Context { return b.lifetime },
+		ConnContext:                  withArrival,
 		IdleTimeout:                  clientKeepAlive,
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     log.New(io.Discard, "", 0), // It would report each handshake that a test means to fail.
@@ -137,7 +138,7 @@ func (b *Balancer) openPort(number uint16) (*port, error) {
 
 func handlerFor(currentListeners func() portListeners) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		listeners := currentListeners()
+		listeners := arrivalOf(r.Context()).listenersForRequest(currentListeners())
 		if listeners == nil || listeners.areTCP() {
 			panic(http.ErrAbortHandler) // The port stopped serving HTTP after this connection was made.
 		}

@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -84,9 +83,7 @@ func (f *flow) pump(to, from net.Conn, activity *idleTimer) {
 
 // reset closes with RST, which a peer cannot take for the end of the data.
 func reset(connection net.Conn) {
-	if secure, isTLS := connection.(*tls.Conn); isTLS {
-		connection = secure.NetConn()
-	}
-	_ = connection.(*net.TCPConn).SetLinger(0) // It fails only if the connection is already closed.
+	connection = withoutTLS(connection)
+	_ = connection.(interface{ SetLinger(int) error }).SetLinger(0) // It fails only if the connection is already closed.
 	connection.Close()
 }

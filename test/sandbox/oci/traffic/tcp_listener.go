@@ -18,9 +18,12 @@ type divertingSocket struct {
 func (s *divertingSocket) Accept() (net.Conn, error) {
 	for {
 		connection, err := s.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
 		listeners := s.listeners()
-		if err != nil || !listeners.areTCP() {
-			return connection, err
+		if !listeners.areTCP() {
+			return &arrival{TCPConn: connection.(*net.TCPConn), acceptedBy: listeners}, nil
 		}
 		go listeners[0].serveTCP(s.lifetime, connection)
 	}
@@ -50,7 +53,7 @@ func (l *listener) serveTCP(lifetime context.Context, client net.Conn) {
 	chosen.inFlight.Add(1)
 	defer chosen.inFlight.Add(-1)
 	l.defaultRoute.pool.track(f)
-	server, err := l.defaultRoute.connect(f, chosen.address)
+	server, err := l.connect(f, client, chosen.address)
 	if err != nil {
 		reset(client)
 		return
@@ -58,10 +61,30 @@ func (l *listener) serveTCP(lifetime context.Context, client net.Conn) {
 	f.splice(client, server)
 }
 
+// connect sends any PROXY header in the clear, ahead of the set's TLS.
+func (l *listener) connect(ctx context.Context, client net.Conn, address string) (net.Conn, error) {
+	server, err := l.defaultRoute.transport.DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.sendProxyHeader(client, server); err != nil {
+		server.Close()
+		return nil, err
+	}
+	return l.defaultRoute.secure(ctx, server)
+}
+
 func (r route) connect(ctx context.Context, address string) (net.Conn, error) {
 	plain, err := r.transport.DialContext(ctx, "tcp", address)
-	if err != nil || r.scheme == schemeOf(false) {
-		return plain, err
+	if err != nil {
+		return nil, err
+	}
+	return r.secure(ctx, plain)
+}
+
+func (r route) secure(ctx context.Context, plain net.Conn) (net.Conn, error) {
+	if r.scheme == schemeOf(false) {
+		return plain, nil
 	}
 	secure := tls.Client(plain, r.transport.TLSClientConfig)
 	if err := secure.HandshakeContext(ctx); err != nil {

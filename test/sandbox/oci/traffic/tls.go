@@ -27,9 +27,10 @@ func newTerminatingSocket(socket net.Listener, listeners func() portListeners) *
 func (s *terminatingSocket) Accept() (net.Conn, error) {
 	for {
 		connection, err := s.Listener.Accept()
-		switch listeners := s.listeners(); {
-		case err != nil:
+		if err != nil {
 			return nil, err
+		}
+		switch listeners := connection.(*arrival).acceptedBy; {
 		case len(listeners) == 0:
 			reset(connection) // The port is closing. Served, a client of TLS would be answered in the clear.
 		case listeners.useTLS():
@@ -41,7 +42,7 @@ func (s *terminatingSocket) Accept() (net.Conn, error) {
 }
 
 func (s *terminatingSocket) configFor(hello *tls.ClientHelloInfo) (*tls.Config, error) {
-	listeners := s.listeners()
+	listeners := hello.Conn.(*arrival).listenersForHandshake(s.listeners())
 	if !listeners.useTLS() {
 		return nil, errors.New("the port no longer serves TLS")
 	}
