@@ -4,6 +4,7 @@
 #include "messages/boards/gateway_outcome.hpp"
 #include "messages/boards/grant_report.hpp"
 #include "messages/boards/health_report.hpp"
+#include "messages/boards/passed_ports_report.hpp"
 #include "messages/boards/proxy_receipt.hpp"
 #include "messages/boards/registration_report.hpp"
 #include "messages/boards/route_outcome.hpp"
@@ -37,7 +38,8 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
                listener_set_controller(common)});
   add_routes_and_policies(runtime, common);
   if (common->fallback) {
-    append(runtime.reported, {&fleet_report::type, &proxy_receipt::type});
+    append(runtime.reported,
+           {&fleet_report::type, &proxy_receipt::type, &passed_ports_report::type});
     append(all, {fleet_controller(common), receipt_controller(common), grants_controller(common)});
   }
   append(all, {service_controller(common), set_health_controller(common),

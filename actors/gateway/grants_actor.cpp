@@ -3,7 +3,10 @@
 // while OCI cannot be read.
 
 #include "actors/gateway/controllers.hpp"
+#include "actors/gateway/keyring_writer.hpp"
+#include "actors/rules/table/proxy_table.hpp"
 #include "messages/boards/grant_report.hpp"
+#include "messages/boards/passed_ports_report.hpp"
 
 namespace troupe {
 namespace {
@@ -20,13 +23,49 @@ proxy_grant updated(const proxy_grant& before, const grant_report& report) {
   if (after.sources.empty() && !after.gateways.empty())
     after.sources =
         before.sources.empty() && report.has_unchecked_mark ? std::set{any_source} : before.sources;
+  for (const auto& [port, passed] : before.passed)
+    if (report.is_partial || report.ports_still_passed.contains(port))
+      after.passed.emplace(port, passed);
   return after;
+}
+
+/// Each port keeps the target port that it has. A new one gets the first that is free, from the one
+/// that it prefers.
+void assign_target_ports(proxy_grants& grants, const proxy_grants& before) {
+  std::set<int> taken;
+  for (const auto& [id, grant] : before)
+    for (const auto& [port, passed] : grant.passed)
+      taken.insert(passed.target_port);
+  for (auto& [id, grant] : grants) {
+    for (auto& [port, passed] : grant.passed) {
+      auto& target = passed.target_port;
+      if (const auto* known = find_or_null(find_or_empty(before, id).passed, port))
+        target = known->target_port;
+      else
+        while (!taken.insert(target).second && std::ssize(taken) < target_port_count)
+          target = is_target_port(target + 1) ? target + 1 : first_target_port;
+    }
+  }
+}
+
+/// A grant names no key that the proxy could not read.
+void hold_back_ports_without_keys(proxy_grants& grants, const proxy_grants& before,
+                                  const keyring& stored) {
+  for (auto& [id, grant] : grants) {
+    for (const auto& [port, passed] : passed_ports{grant.passed}) {
+      if (rules::has_keys_for(passed, stored))
+        continue;
+      grant.passed.erase(port);
+      if (const auto* known = find_or_null(find_or_empty(before, id).passed, port))
+        grant.passed[port] = *known;
+    }
+  }
 }
 
 class grants_actor final : public reconciler {
 public:
   grants_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)) {}
+      : self_(self), options_(std::move(options)), keys_(self, options_) {}
 
   task<outcome> reconcile() override {
     const auto stored = co_await self_.load<config_map>(self_.subject_key());
@@ -35,55 +74,76 @@ public:
       co_return stored.error();
     if (*stored && (*stored)->grants && (*stored)->meta.resource_version != replaced_version_)
       grants_ = *(*stored)->grants;
+    report_passed_ports();
     if (self_.term() == 0)
       co_return not_leader();
 
+    auto wanted = grants_;
+    keyring offered;
     std::set<std::string> reported;
     for (const auto& report : reports) {
       if (report->term != self_.term())
         continue;
-      auto& grant = grants_[*reported.insert(report->meta.key.name).first];
+      auto& grant = wanted[*reported.insert(report->meta.key.name).first];
       grant = updated(grant, *report);
+      offered.insert(report->keys.begin(), report->keys.end());
     }
-    co_await drop_unclaimed(reported);
-    if (const auto saved = co_await store(*stored); !saved)
+    co_await drop_unclaimed(wanted, reported);
+    assign_target_ports(wanted, grants_);
+    const std::vector<const proxy_grants*> old_and_new{&grants_, &wanted};
+    const auto keys_saved = co_await keys_.follow(old_and_new, std::move(offered));
+    hold_back_ports_without_keys(wanted, grants_, keys_.stored());
+    if (const auto saved = co_await store(*stored, std::move(wanted)); !saved)
       co_return saved;
+    report_passed_ports();
+    if (!keys_saved)
+      co_return keys_saved;
     co_return unclaimed_since_.empty() ? outcome{} : again_after(patience_for_a_gateway);
   }
 
 private:
-  task<done> drop_unclaimed(const std::set<std::string>& reported) {
-    const auto before = std::exchange(unclaimed_since_, {});
+  void report_passed_ports() {
+    passed_ports_report told;
     for (const auto& [id, grant] : grants_)
+      if (!grant.passed.empty())
+        told.by_load_balancer[id] = grant.passed;
+    self_.publish_one(std::move(told));
+  }
+
+  task<done> drop_unclaimed(proxy_grants& grants, const std::set<std::string>& reported) {
+    const auto before = std::exchange(unclaimed_since_, {});
+    for (const auto& [id, grant] : grants)
       if (!reported.contains(id) && (co_await self_.select<gateway>(gateway::claiming(id))).empty())
         unclaimed_since_[id] = find_or(before, id, self_.now());
     for (const auto& [id, since] : std::map{unclaimed_since_}) {
-      if (grants_.at(id).gateways.empty() || self_.now() - since >= patience_for_a_gateway) {
-        grants_.erase(id);
+      if (grants.at(id).gateways.empty() || self_.now() - since >= patience_for_a_gateway) {
+        grants.erase(id);
         unclaimed_since_.erase(id);
       }
     }
     co_return done{};
   }
 
-  task<result<done>> store(shared<config_map> stored) {
+  task<result<done>> store(shared<config_map> stored, proxy_grants wanted) {
     // The watch has yet to bring the last write, and will wake this actor when it does.
-    if (stored && (stored->grants == grants_ || stored->meta.resource_version == replaced_version_))
+    if (stored && (stored->grants == wanted || stored->meta.resource_version == replaced_version_))
       co_return done{};
     config_map whole;
     whole.meta = stored ? stored->meta : metadata{self_.subject_key()};
-    whole.grants = grants_;
+    whole.grants = wanted;
     self_.step(step_kind::kubernetes, "write the grants");
     if (const auto saved = co_await options_->proxy->store(config_map::type,
                                                            share(std::move(whole)), self_.permit());
         !saved)
       co_return saved.error();
+    grants_ = std::move(wanted);
     replaced_version_ = stored ? stored->meta.resource_version : "";
     co_return done{};
   }
 
   context& self_;
   shared<gateway_options> options_;
+  keyring_writer keys_;
   /// This copy outlasts the ConfigMap, so that one that is deleted or spoilt is put back.
   proxy_grants grants_;
   std::optional<std::string> replaced_version_;

@@ -4,6 +4,7 @@
 #include "actors/rules/resolve/attach.hpp"
 #include "actors/runtime/controller.hpp"
 #include "messages/boards/fleet_report.hpp"
+#include "messages/boards/passed_ports_report.hpp"
 #include "messages/boards/proxy_receipt.hpp"
 #include "messages/boards/set_health_report.hpp"
 
@@ -40,6 +41,17 @@ task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_i
   for (const auto& set : co_await select_allowed_sets(self, claimant))
     for (const auto& listener : set->listeners)
       present.frozen_ports.insert(listener.port);
+  co_return done{};
+}
+
+task<done> collect_passed_ports(context& self, object_key service_key, bool are_awaited,
+                                service_inputs& services) {
+  static constexpr kind grants_actor{"ProxyGrants"};
+  if (const auto report = co_await self.find<passed_ports_report>(service_key))
+    services.supply.proxy.value().passed =
+        find_or_empty(report->by_load_balancer, self.subject_key().name);
+  else if (are_awaited && co_await self.find<service>(service_key))
+    co_await is_quarantined(self, grants_actor, service_key, services.awaited);
   co_return done{};
 }
 
@@ -112,7 +124,8 @@ task<done> collect_health(context& self, service_inputs& services) {
   co_return done{};
 }
 
-task<done> collect_proxy(context& self, object_key service_key, service_inputs& services) {
+task<done> collect_proxy(context& self, object_key service_key, const load_balancer_inputs& present,
+                         service_inputs& services) {
   auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});
   const auto exists = co_await self.find<service>(service_key);
   const auto fleet = co_await self.find<fleet_report>(service_key);
@@ -131,6 +144,9 @@ task<done> collect_proxy(context& self, object_key service_key, service_inputs& 
     proxy.is_changing_certificate = fleet->is_changing_certificate;
     services.proxy_has_successor = fleet->has_successor;
   }
+  const bool passes_through = std::ranges::any_of(
+      present.serving, [](const auto& each) { return each.intent->traffic.passes_through(); });
+  co_await collect_passed_ports(self, service_key, passes_through, services);
   const auto receipt = co_await self.find<proxy_receipt>(self.subject_key());
   if (self.term() != 0)
     proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());

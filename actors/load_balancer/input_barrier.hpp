@@ -41,6 +41,7 @@ task<service_inputs> collect_services(context& self, const load_balancer_inputs&
 task<done> collect_health(context& self, service_inputs& services);
 
 /// Adds the fallback proxy, whose Service that is.
-task<done> collect_proxy(context& self, object_key service_key, service_inputs& services);
+task<done> collect_proxy(context& self, object_key service_key, const load_balancer_inputs& present,
+                         service_inputs& services);
 
 } // namespace troupe

@@ -135,7 +135,7 @@ private:
     services_ = co_await collect_services(self_, inputs_);
     co_await collect_health(self_, services_);
     if (options_->fallback && !naming_.is_for_network())
-      co_await collect_proxy(self_, *options_->fallback, services_);
+      co_await collect_proxy(self_, *options_->fallback, inputs_, services_);
     if (leader_)
       add_what_leader_knows(services_.supply);
     if (awaited_.empty())

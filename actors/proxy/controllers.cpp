@@ -21,8 +21,8 @@ void add_proxy(runtime_options& runtime, gateway_options options,
   const auto common = share(std::move(options));
   add_routes_and_policies(runtime, common);
   append(runtime.controllers,
-         {service_controller(common), grant_list_controller(common), table_controller(common),
-          engine_controller(common, std::move(engine))});
+         {service_controller(common), grant_list_controller(common, runtime.api),
+          table_controller(common), engine_controller(common, std::move(engine))});
 }
 
 } // namespace troupe

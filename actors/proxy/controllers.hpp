@@ -20,8 +20,10 @@ struct addresses_debug_state : debug_state {
 
 inline const std::string grant_list_actor_kind = "ProxyGrantList";
 
-/// The one actor that reads the grants. It shows those addresses.
-controller grant_list_controller(const shared<gateway_options>& options);
+/// The one actor that reads the grants. It shows those addresses. The proxy may not watch
+/// Secrets, so it gets the one that has its keys from `api`.
+controller grant_list_controller(const shared<gateway_options>& options,
+                                 std::shared_ptr<cluster> api);
 
 /// An actor for each load balancer whose proxy is on.
 controller table_controller(const shared<gateway_options>& options);

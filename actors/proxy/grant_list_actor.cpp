@@ -6,14 +6,15 @@
 #include "actors/rules/resolve/entitlement.hpp"
 #include "actors/rules/table/proxy_table.hpp"
 #include "messages/boards/grant_list.hpp"
+#include "messages/kinds/secret.hpp"
 
 namespace troupe {
 namespace {
 
 class grant_list_actor final : public reconciler {
 public:
-  grant_list_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)) {}
+  grant_list_actor(context& self, shared<gateway_options> options, std::shared_ptr<cluster> api)
+      : self_(self), options_(std::move(options)), api_(std::move(api)) {}
 
   task<outcome> reconcile() override {
     const auto stored = co_await self_.load<config_map>(self_.subject_key());
@@ -34,12 +35,46 @@ public:
     for (auto& [id, grant] : list.grants)
       shown.in_use.merge(std::exchange(grant.addresses_in_use, {}));
     self_.show(share(std::move(shown)));
+    const auto keyed = co_await add_keys(list);
     self_.publish_one(std::move(list));
     has_published_ = true;
-    co_return done{};
+    co_return keyed;
   }
 
 private:
+  /// A port whose new keys cannot be read goes on as it was.
+  task<result<done>> add_keys(grant_list& list) {
+    result<done> ended = done{};
+    for (auto& [id, grant] : list.grants) {
+      for (auto& [port, passed] : grant.passed) {
+        if (ended && !rules::has_keys_for(passed, keys_))
+          ended = co_await read_keys(passed);
+        if (const auto* last = find_or_null(find_or_empty(last_grants_, id).passed, port);
+            last != nullptr && !rules::has_keys_for(passed, keys_))
+          passed = *last;
+        for (const auto& [hostname, name] : passed.certificates)
+          if (keys_.contains(name))
+            list.keys[name] = keys_.at(name);
+      }
+    }
+    keys_ = list.keys;
+    last_grants_ = list.grants;
+    co_return ended;
+  }
+
+  task<result<done>> read_keys(const passed_port& wanted) {
+    const auto key = keyring_key(self_.subject_key());
+    self_.step(step_kind::kubernetes, "read the keys");
+    const auto stored = co_await api_->get(secret::type, key);
+    if (!stored)
+      co_return stored.error();
+    keys_.merge(static_cast<const secret&>(**stored).passed_keys.value_or(keyring{}));
+    if (!rules::has_keys_for(wanted, keys_))
+      co_return failure{fault::unavailable,
+                        "Secret " + to_string(key) + " lacks a key that a grant names"};
+    co_return done{};
+  }
+
   /// Returns whether some load balancer may be sending requests here, with no grant at all.
   task<bool> follow_ungranted() {
     const auto gateways = co_await self_.select<gateway>(every_object);
@@ -65,6 +100,9 @@ private:
 
   context& self_;
   shared<gateway_options> options_;
+  std::shared_ptr<cluster> api_;
+  keyring keys_;
+  proxy_grants last_grants_;
   std::optional<proxy_grants> granted_;
   proxy_grants from_format_1_;
   bool has_published_ = false;
@@ -72,9 +110,10 @@ private:
 
 } // namespace
 
-controller grant_list_controller(const shared<gateway_options>& options) {
+controller grant_list_controller(const shared<gateway_options>& options,
+                                 std::shared_ptr<cluster> api) {
   return beside_proxy_service(grant_list_actor_kind, options->fallback.value(),
-                              reconciler_of<grant_list_actor>(options));
+                              reconciler_of<grant_list_actor>(options, std::move(api)));
 }
 
 } // namespace troupe

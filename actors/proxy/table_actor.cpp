@@ -23,14 +23,20 @@ public:
     auto present = co_await collect_gateways(grant);
     if (!present.awaited.empty())
       co_return waiting_for(present.awaited + " to report");
+    auto keys = filtered(granted->keys, [&](const auto& key) {
+      return std::ranges::any_of(grant.passed, [&](const auto& each) {
+        return contains(each.second.certificates | std::views::values, key.first);
+      });
+    });
     // Most of what wakes it is status, which changes no table.
-    if (has_published_ && grant == grant_
+    if (has_published_ && grant == grant_ && keys == keys_
         && std::ranges::equal(present.serving, ranked_, says_the_same))
       co_return done{};
     ranked_ = std::move(present.serving);
     grant_ = grant;
+    keys_ = std::move(keys);
     has_published_ = true;
-    self_.publish_one(rules::table_for(ranked_, grant));
+    self_.publish_one(rules::table_for(ranked_, grant, keys_));
     co_return done{};
   }
 
@@ -67,6 +73,7 @@ private:
   shared<gateway_options> options_;
   std::vector<rules::gateway_input> ranked_;
   proxy_grant grant_;
+  keyring keys_;
   bool has_published_ = false;
 };
 

@@ -2,8 +2,10 @@
 
 #include "adapters/haproxy/dispatch.hpp"
 #include "adapters/haproxy/matching.hpp"
+#include "adapters/haproxy/passed_ports.hpp"
 #include "adapters/haproxy/quoting.hpp"
 #include "messages/proxy/listener_header.hpp"
+#include "messages/proxy/passed_port.hpp"
 
 #include <fmt/format.h>
 
@@ -76,6 +78,7 @@ frontend {name}
   acl is_handed_over var(txn.is_handed_over) -m found
 {matching}
   http-request return status 400 default-errorfiles if {{ req.hdr_names(:) -m reg '[^\w:!#$%&\x27*+.^`|~-]' }}
+  http-request return status 404 default-errorfiles if {{ ssl_fc }} {{ req.fhdr({listener_header}) -m beg {passed_mark} }}
   http-request set-var(txn.is_handed_over) bool(true) if is_stopping !is_draining
   http-request set-log-level silent if is_handed_over
   http-request allow if is_handed_over
@@ -119,7 +122,8 @@ std::string head_of(const matcher& matching, const dispatcher& dispatch,
       arg("certificate", certificate_file), arg("handover_socket", handover_socket),
       arg("logging", options.logs_requests ? fmt::format(logging, request_log_prefix) : ""),
       arg("draining", draining_variable), arg("matching", matching.rules()),
-      arg("listener_header", listener_header), arg("dispatch", dispatch.rules()));
+      arg("listener_header", listener_header), arg("passed_mark", passed_mark_prefix),
+      arg("dispatch", dispatch.rules()));
   if (!options.metrics_address.empty())
     head += fmt::format(metrics_frontend, word(options.metrics_address));
   return head;
@@ -150,7 +154,10 @@ configuration configure(const proxy_plan& plan, const engine_options& options) {
     }
   auto files = matching.files();
   files.merge(dispatch.files());
-  return {head_of(matching, dispatch, options), dispatch.backends(), std::move(files)};
+  auto passed = frontends_for_passed_ports(plan, traffic_frontend, options);
+  files.merge(passed.files);
+  return {head_of(matching, dispatch, options) + passed.sections, dispatch.backends(),
+          std::move(files), !passed.sections.empty()};
 }
 
 bool differ_only_in_endpoints(const proxy_plan& one, const proxy_plan& other) {

@@ -12,7 +12,7 @@ inline const std::string certificate_file = "certificate.pem";
 /// The worker's socket, in the work directory.
 inline const std::string worker_socket = "worker.sock";
 
-/// The frontend that OCI connects to.
+/// The frontend that OCI connects to. The names of those for passed ports start with it.
 inline const std::string traffic_frontend = "requests";
 /// Starts each line of the request log.
 inline const std::string request_log_prefix = "request ";
@@ -24,8 +24,9 @@ struct configuration {
   /// The sections that come before the backends.
   std::string head;
   std::vector<backend> backends;
-  /// Maps and authorities, by the names that the sections use.
+  /// Maps, authorities and certificates, by the names that the sections use.
   string_map files;
+  bool has_passed_ports = false;
 
   bool operator==(const configuration&) const = default;
 };

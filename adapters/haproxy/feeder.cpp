@@ -126,7 +126,7 @@ result<secret_text> feeder::read_certificate() const {
 
 void feeder::drain(duration patience) {
   has_ended_ = true;
-  haproxy_.drain(patience);
+  haproxy_.drain(patience, config_ && config_->has_passed_ports);
 }
 
 void feeder::say(log_level level, const std::string& message) const {

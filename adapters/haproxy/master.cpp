@@ -164,7 +164,7 @@ result<std::string> master::ask_worker(pid_t worker, const std::string& command)
 
 bool master::has_requests(pid_t worker) const {
   const auto streams = ask_worker(worker, "show sess");
-  return streams && streams->find(" fe=" + traffic_frontend + " ") != std::string::npos;
+  return streams && streams->find(" fe=" + traffic_frontend) != std::string::npos;
 }
 
 void master::limit_old_workers() {
@@ -182,7 +182,7 @@ void master::limit_old_workers() {
   }
 }
 
-void master::drain(duration patience) {
+void master::drain(duration patience, bool needs_successor) {
   const auto now = process_ ? list_processes() : std::nullopt;
   if (!now)
     return;
@@ -192,7 +192,8 @@ void master::drain(duration patience) {
     std::ignore = ask(socket_path_, fmt::format("experimental-mode on; @!{} set var {} bool(1)",
                                                 worker, draining_variable));
   // The master is left running, to say what the workers have in hand.
-  kill(now->worker, SIGUSR1);
+  if (!needs_successor || !reload())
+    kill(now->worker, SIGUSR1);
 
   // Idle connections keep a worker alive, so its end cannot be waited for. The second quiet look
   // leaves time for the last bytes of a response to go out.

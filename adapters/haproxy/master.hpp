@@ -22,7 +22,9 @@ public:
   /// Ends old workers while there are too many, first those that have no request in hand.
   void limit_old_workers();
 
-  void drain(duration patience);
+  /// Stops the worker, and waits for the requests in hand. A passed port's last requests need a
+  /// worker to be handed to, so one is started if `needs_successor`.
+  void drain(duration patience, bool needs_successor);
 
 private:
   struct process_list {

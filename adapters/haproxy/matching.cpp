@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/asio/ip/network_v4.hpp>
 
 namespace troupe::haproxy {
 namespace {
@@ -49,12 +48,6 @@ constexpr std::string_view look_ups = R"(
 constexpr std::string_view source_test =
     "  tcp-request content set-var(req.is_from_load_balancer) bool(1) if {{ var(req.sources) -m "
     "int {} }} {{ src {} }}\n";
-
-bool is_ipv4_block(const std::string& text) {
-  boost::system::error_code error;
-  boost::asio::ip::make_network_v4(text, error);
-  return !error && is_made_of(text, "./");
-}
 
 bool is_wildcard(const std::string& hostname) {
   return hostname.starts_with("*.");

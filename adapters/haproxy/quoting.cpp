@@ -1,6 +1,7 @@
 #include "adapters/haproxy/quoting.hpp"
 
 #include "messages/base/http_text.hpp"
+#include <boost/asio/ip/network_v4.hpp>
 
 #include <fmt/format.h>
 
@@ -70,6 +71,12 @@ std::string to_url_path(std::string_view text) {
 
 bool is_unbroken(std::string_view text) {
   return std::ranges::none_of(text, [](char c) { return is_control(c) || c == ' '; });
+}
+
+bool is_ipv4_block(const std::string& text) {
+  boost::system::error_code error;
+  boost::asio::ip::make_network_v4(text, error);
+  return !error && is_made_of(text, "./");
 }
 
 } // namespace troupe::haproxy

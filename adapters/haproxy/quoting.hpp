@@ -30,4 +30,6 @@ std::string to_url_path(std::string_view text);
 /// path.
 bool is_unbroken(std::string_view text);
 
+bool is_ipv4_block(const std::string& text);
+
 } // namespace troupe::haproxy

@@ -163,7 +163,25 @@ std::optional<std::string> secret_entry(json::view source, std::string_view key)
 
 constexpr std::string_view own_secret_type = "oke-gateway-api.jenyay.io/fallback-tls";
 
+constexpr std::string_view keyring_type = "oke-gateway-api.jenyay.io/fallback-keys";
+
+keyring decode_keyring(json::view source) {
+  keyring keys;
+  for (const auto& [name, encoded] : source["data"].members())
+    keys[name] = secret_text{secret_entry(source, name).value_or("")};
+  return keys;
+}
+
+json::object encode_keyring(const keyring& keys) {
+  string_map data;
+  for (const auto& [name, pem] : keys)
+    data[name] = to_base64(pem.reveal());
+  return json::object{}.add("type", keyring_type).add("data", data);
+}
+
 void fill_secret(json::view source, secret& into) {
+  if (source["type"].text() == keyring_type)
+    into.passed_keys = decode_keyring(source);
   if (const auto bundle = secret_entry(source, "ca.crt"))
     into.authorities = read_authorities(*bundle);
   if (source["type"].text() == own_secret_type)
@@ -180,6 +198,8 @@ void fill_secret(json::view source, secret& into) {
 
 json::object encode_own_secret(const object& any) {
   const auto& whole = static_cast<const secret&>(any);
+  if (whole.passed_keys)
+    return encode_keyring(*whole.passed_keys);
   const auto& keys = whole.keys.value();
   return json::object{}
       .add("type", own_secret_type)

@@ -5,6 +5,13 @@
 namespace troupe::kubernetes {
 namespace {
 
+json::value encode_passed_port(const passed_ports::value_type& entry) {
+  return json::object{}
+      .add("port", entry.first)
+      .add("targetPort", entry.second.target_port)
+      .add("certificates", entry.second.certificates);
+}
+
 proxy_grant decode_grant(json::view source) {
   proxy_grant grant{source["gateways"].text_set(),
                     source["sources"].text_set(),
@@ -15,6 +22,9 @@ proxy_grant decode_grant(json::view source) {
     grant.verifying_ports.insert(port.integer());
   for (const auto& port : source["portsWithHostRules"].items())
     grant.ports_with_host_rules.insert(port.integer());
+  for (const auto& each : source["passedPorts"].items())
+    grant.passed[each["port"].integer()] = {each["targetPort"].integer(),
+                                            each["certificates"].text_map()};
   return grant;
 }
 
@@ -40,6 +50,8 @@ std::string encode_grants(const proxy_grants& grants) {
                         .add("verifyingPorts", json::array(grant.verifying_ports))
                         .add_if(!grant.ports_with_host_rules.empty(), "portsWithHostRules",
                                 json::array(grant.ports_with_host_rules))
+                        .add_if(!grant.passed.empty(), "passedPorts",
+                                json::array(grant.passed, encode_passed_port))
                         .add("addressesInUse", json::array(grant.addresses_in_use)));
   return encoded.str();
 }

@@ -45,6 +45,8 @@ load_balancer_claim decode_claim(json::view claim) {
     decoded.traffic.uses_fallback = claim["fallback"].boolean();
   if (claim["placement"])
     decoded.traffic.placement = claim["placement"].text();
+  if (claim["termination"])
+    decoded.traffic.termination = claim["termination"].text();
   decoded.traffic.limits = claim["limits"].maybe(decode_numbers);
   decoded.traffic.idle_timeouts = claim["idleTimeoutSeconds"].maybe(decode_numbers);
   decoded.aliases = decode_aliases(claim["inherited"]);
@@ -67,6 +69,7 @@ json::object encode_claim(const load_balancer_claim& claim) {
       .add_if(claim.traffic.uses_fallback.has_value(), "fallback",
               claim.traffic.uses_fallback.value_or(true))
       .add_unless_empty("placement", claim.traffic.placement.value_or(""))
+      .add_unless_empty("termination", claim.traffic.termination.value_or(""))
       .add_if(claim.traffic.limits.has_value(), "limits",
               claim.traffic.limits.value_or(limit_overrides{}))
       .add_if(claim.traffic.idle_timeouts.has_value(), "idleTimeoutSeconds",

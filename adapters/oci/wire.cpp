@@ -61,6 +61,15 @@ json::object fields_of(const routing_policy& policy) {
       .add("rules", json::array(policy.rules, encode_rule));
 }
 
+/// OCI demands the timeout beside any other setting.
+json::object encode_connections(const listener& listener) {
+  const auto standard = idle_timeouts::defaults_for(balancer::load_balancer, listener.protocol);
+  return json::object{}
+      .add("idleTimeout", (listener.idle.connections > 0 ? listener.idle : standard).connections)
+      .add_if(listener.proxy_protocol > 0, "backendTcpProxyProtocolVersion",
+              listener.proxy_protocol);
+}
+
 json::object fields_of(const listener& listener) {
   return json::object{}
       .add("port", listener.port)
@@ -68,8 +77,8 @@ json::object fields_of(const listener& listener) {
       .add("defaultBackendSetName", listener.default_backend_set)
       .add_unless_empty("routingPolicyName", listener.routing_policy)
       .add_if(listener.tls.has_value(), "sslConfiguration", encode_tls(listener.tls))
-      .add_if(listener.idle.connections > 0, "connectionConfiguration",
-              json::object{}.add("idleTimeout", listener.idle.connections))
+      .add_if(listener.idle.connections > 0 || listener.proxy_protocol > 0,
+              "connectionConfiguration", encode_connections(listener))
       .add_if(!listener.hostnames.empty(), "hostnameNames", json::array(listener.hostnames))
       .add_if(!listener.rule_sets.empty(), "ruleSetNames", json::array(listener.rule_sets));
 }
@@ -219,7 +228,9 @@ listener decode_child(json::view source) {
           .hostnames = source["hostnameNames"].text_set(),
           .rule_sets = source["ruleSetNames"].text_set(),
           .idle = idle.less(
-              idle_timeouts::defaults_for(balancer::load_balancer, source["protocol"].text()))};
+              idle_timeouts::defaults_for(balancer::load_balancer, source["protocol"].text())),
+          .proxy_protocol =
+              source["connectionConfiguration"]["backendTcpProxyProtocolVersion"].integer()};
 }
 
 template <>

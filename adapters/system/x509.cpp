@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include <algorithm>
@@ -97,6 +98,16 @@ std::vector<std::string> dns_names_of(const X509* leaf) {
   return names;
 }
 
+/// At level 2, which is Debian's, OpenSSL demands 112 bits of security of each key and signature.
+bool is_weak(const std::vector<certificate>& chain) {
+  const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> server{SSL_CTX_new(TLS_server_method()),
+                                                                 SSL_CTX_free};
+  SSL_CTX_set_security_level(server.get(), 2);
+  return std::ranges::any_of(chain, [&](const certificate& each) {
+    return SSL_CTX_use_certificate(server.get(), each.get()) != 1;
+  });
+}
+
 wall_time expiry_of(const X509* leaf) {
   std::tm when{};
   ASN1_TIME_to_tm(X509_get0_notAfter(leaf), &when);
@@ -131,8 +142,13 @@ result<key_pair> read_key_pair(std::string_view chain_pem, std::string_view key_
   secret_text canonical_key{written_by([&](BIO* output) {
     PEM_write_bio_PrivateKey_traditional(output, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
   })};
-  return key_pair{to_pem(chain_from(*leaf, all)), std::move(canonical_key),
-                  dns_names_of(leaf->get()), expiry_of(leaf->get()), is_ecdsa};
+  const auto chain = chain_from(*leaf, all);
+  return key_pair{to_pem(chain),
+                  std::move(canonical_key),
+                  dns_names_of(leaf->get()),
+                  expiry_of(leaf->get()),
+                  is_ecdsa,
+                  is_weak(chain)};
 }
 
 authority_bundle read_authorities(std::string_view pem) {

@@ -72,6 +72,8 @@ lines lines_of(const oci::listener& listener) {
   for (const auto& name : listener.rule_sets)
     text.push_back("rule set " + name);
   add_tls(text, listener.tls);
+  if (listener.proxy_protocol > 0)
+    text.push_back(fmt::format("sends version {} of the PROXY protocol", listener.proxy_protocol));
   if (listener.idle.connections > 0)
     text.push_back(fmt::format("closes idle connections after {} s", listener.idle.connections));
   if (listener.idle.flows > 0)

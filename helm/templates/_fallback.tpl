@@ -63,7 +63,14 @@ labels:
 {{- end }}
 {{- end }}
 
-{{/* All that the proxy may do. It reads no Secret, and writes nothing. */}}
+{{/* All that the proxy may do. It reads no Secret but the one that the controller fills for it, and writes nothing. */}}
+{{- define "troupe.rules.proxyKeys" }}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [{{ print (include "troupe.fallback.name" .) "-keys" | quote }}]
+  verbs: [get]
+{{- end }}
+
 {{- define "troupe.rules.proxyClusterScoped" }}
 - apiGroups: [""]
   resources: [namespaces]
@@ -105,5 +112,9 @@ labels:
 - apiGroups: [""]
   resources: [configmaps, secrets]
   resourceNames: [{{ include "troupe.fallback.name" . | quote }}]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [{{ print (include "troupe.fallback.name" .) "-keys" | quote }}]
   verbs: [update]
 {{- end }}

@@ -12,7 +12,8 @@ spec:
       {{- include "troupe.fallback.selectorLabels" . | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
-    - ports: [{port: https}]
+    # The range is for the ports that a load balancer passes through.
+    - ports: [{port: https}, {port: 20000, endPort: 29999}]
       {{- with $policy.trafficCIDRs }}
       from:
         {{- range . }}

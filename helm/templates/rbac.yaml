@@ -39,6 +39,7 @@ metadata:
     {{- include "troupe.grant" (dict "root" $ "account" $proxy "namespace" . "rules" (list "proxyNamespaced")) }}
   {{- end }}
 {{- end }}
+{{- include "troupe.grant" (dict "root" . "account" $proxy "suffix" "-keys" "namespace" $ownNamespace "rules" (list "proxyKeys")) }}
 {{- $everywhere := compact (list "proxyClusterScoped" (and (not .Values.namespaces) "proxyNamespaced")) }}
 {{- include "troupe.grant" (dict "root" . "account" $proxy "rules" $everywhere) }}
 {{- end }}

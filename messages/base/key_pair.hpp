@@ -30,6 +30,8 @@ struct key_pair {
   std::vector<std::string> dns_names;
   wall_time expires_at;
   bool is_ecdsa = false;
+  /// Its key or a signature in its chain is too weak for the fallback proxy's OpenSSL to load.
+  bool is_weak = false;
 
   bool operator==(const key_pair&) const = default;
 };

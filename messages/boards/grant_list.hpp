@@ -2,6 +2,7 @@
 
 #include "messages/base/object.hpp"
 #include "messages/proxy/grant.hpp"
+#include "messages/proxy/passed_port.hpp"
 
 namespace troupe {
 
@@ -11,6 +12,8 @@ struct grant_list : object {
 
   /// The grants of the load balancers whose proxy is on.
   proxy_grants grants;
+  /// The keys that they name.
+  keyring keys;
 
   bool operator==(const grant_list&) const = default;
 };

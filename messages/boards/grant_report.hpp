@@ -17,6 +17,11 @@ struct grant_report : outcome_report {
   bool is_partial = false;
   /// The name of the CA bundle that OCI checks the proxy by. Empty if it does not use the proxy.
   std::string trusted_bundle;
+  /// The keys of the ports that it wants passed through, as far as their Secrets are of use. Each
+  /// such port's `target_port` is only a preference.
+  keyring keys;
+  /// The ports that OCI passes through now. They keep their grant until it has stopped.
+  std::set<int> ports_still_passed;
 
   bool operator==(const grant_report&) const = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/key_pair.hpp"
 #include "messages/proxy/state.hpp"
 #include "messages/route/lowered_rule.hpp"
 
@@ -21,7 +22,8 @@ struct proxy_entry {
 };
 
 struct proxy_port {
-  /// OCI ends TLS on it. A request that came otherwise is from a listener that has yet to change.
+  /// Its clients speak TLS. A request that came otherwise is from a listener that has yet to
+  /// change.
   bool is_secure = false;
   /// The first that matches serves a request. With none it gets 404.
   std::vector<proxy_entry> entries;
@@ -29,6 +31,9 @@ struct proxy_port {
   std::set<std::string> marks;
   /// A Host's final dot counts as part of its name.
   bool heeds_final_dot = false;
+  /// If OCI passes it through: the port to listen on, and the chain and key for each hostname.
+  int target_port = 0;
+  std::map<std::string, secret_text> certificates;
 
   bool operator==(const proxy_port&) const = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/rejection.hpp"
 #include "messages/boards/route_report.hpp"
 
 namespace troupe {
@@ -44,6 +45,8 @@ struct route_outcome : outcome_report {
   std::string rollout_risk;
   /// OCI sends some of its HTTP requests straight to their backends.
   bool has_direct_rules = false;
+  /// What it needs of OCI that no source confirms, and that OCI would not refuse if it lacked it.
+  std::optional<rejection> unconfirmed;
 
   bool is_on_its_way() const {
     return state == progress::pending || state == progress::catching_up;

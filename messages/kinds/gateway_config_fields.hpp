@@ -149,11 +149,19 @@ void for_each_config_field(Visit visit, auto&&... settings) {
                          "backends that a rollout cannot stop before OCI learns of it.",
                      .choices = {"Auto", "Direct", "Proxy"}},
         settings.traffic.placement...);
+  visit(config_field{.key = "termination",
+                     .describes = any_load_balancer,
+                     .description =
+                         "Where HTTP and TLS end. LoadBalancer, the default, ends them at OCI. "
+                         "Proxy passes each HTTP and HTTPS port through to the fallback proxy, "
+                         "as TCP.",
+                     .choices = {"LoadBalancer", "Proxy"}},
+        settings.traffic.termination...);
   visit(config_field{.key = "idleTimeoutSeconds",
                      .describes = any_load_balancer,
                      .description = "How long each listener, by its name, keeps an idle connection "
-                                    "or UDP flow. If unset, 60 for HTTP and HTTPS, and 300 for "
-                                    "TLS; on a network load balancer 360, and 120 for UDP.",
+                                    "or UDP flow. If unset, 7200; on a network load balancer 360, "
+                                    "and 120 for UDP.",
                      .items = {0, 64},
                      .numbers = {1, oci::longest_idle_seconds}},
         settings.traffic.idle_timeouts...);

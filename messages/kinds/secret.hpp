@@ -2,6 +2,7 @@
 
 #include "messages/base/key_pair.hpp"
 #include "messages/base/object.hpp"
+#include "messages/proxy/passed_port.hpp"
 
 #include <optional>
 
@@ -20,6 +21,8 @@ struct secret : object {
   authority_bundle authorities;
   /// The Secret's `ca.key`, which only the fallback proxy's own Secret is read for.
   secret_text authority_key;
+  /// Only the Secret of `keyring_key` has this, and it has nothing else.
+  std::optional<keyring> passed_keys;
 };
 
 } // namespace troupe

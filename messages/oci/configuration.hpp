@@ -177,6 +177,8 @@ struct listener {
   std::set<std::string> hostnames;
   std::set<std::string> rule_sets;
   idle_timeouts idle;
+  /// The version of the PROXY protocol that a TCP listener sends its backends, or 0 for none.
+  int proxy_protocol = 0;
 
   bool operator==(const listener&) const = default;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "messages/proxy/passed_port.hpp"
+
 // What the controller, which reads OCI, lets the fallback proxy believe. It passes in a ConfigMap
 // beside the proxy's Service, so it holds no secret.
 
@@ -26,6 +28,7 @@ struct proxy_grant {
   /// Where someone has given a host's listener rules of its own. OCI may not run them for a Host
   /// with a final dot.
   std::set<int> ports_with_host_rules;
+  passed_ports passed;
 
   bool operator==(const proxy_grant&) const = default;
 };

@@ -52,6 +52,8 @@ struct lowered_rule {
   std::optional<reason> why_inexact;
   /// The rule as the proxy serves it. It is null if no proxy is installed, and for streams.
   boxed<proxy_rule> proxied;
+  /// Some backend's appProtocol says that it takes WebSockets.
+  bool has_websockets = false;
 
   bool operator==(const lowered_rule&) const = default;
 };

@@ -81,6 +81,7 @@ enum class cause : std::uint8_t {
   no_backend,
   grpc_to_plaintext,
   placement_is_proxy,
+  port_passed_through,
   rollout_would_fail,
   hidden_by_guard,
   could_bypass_rule,

@@ -1,5 +1,6 @@
 #include "actors/rules/compile/compile.hpp"
 
+#include "actors/rules/compile/passed_listeners.hpp"
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/place/host_guards.hpp"
 #include "actors/rules/resolve/settings.hpp"
@@ -161,6 +162,7 @@ oci::configuration compile(const placement& placed, const names& naming) {
   }
   for (const auto& [name, group] : placed.sets)
     add_backend_set(wanted, name, group, naming);
+  pass_ports_through(wanted, placed, naming);
   return wanted;
 }
 

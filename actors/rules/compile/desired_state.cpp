@@ -3,6 +3,7 @@
 #include "actors/rules/compile/ca_bundles.hpp"
 #include "actors/rules/compile/compile.hpp"
 #include "actors/rules/compile/header_limit.hpp"
+#include "actors/rules/compile/passed_listeners.hpp"
 #include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/compile/tuning.hpp"
 #include "actors/rules/observed/backend_health.hpp"
@@ -41,14 +42,17 @@ observed_usage observe_usage(const oci::configuration& observed, const ownership
   auto held = observe_usage(observed, ours, stage, supply.refused);
   if (held.stage != fallback_stage::off && !serving.empty())
     held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
+  held.pass_through = pass_through_facts_in(observed, supply, ours.naming);
+  show_as_ended_by_oci(held.oci_listeners, held.pass_through);
   held.is_on_trial =
       stage == fallback_stage::turning_on && !refused && has_proxy_set(observed, ours.naming);
   held.are_marks_refused = refused && refused->is_of_marks;
   if (refused)
     held.why_proxy_is_off = refused->words;
   else if (stage == fallback_stage::turning_on)
-    held.why_proxy_is_off = proxy_health == health_state::unhealthy ? describe_proxy_failure(supply)
-                                                                    : supply.proxy->why_unusable;
+    held.why_proxy_is_off = proxy_health == health_state::unhealthy
+                                ? describe_proxy_failure(supply, supply.proxy->target)
+                                : supply.proxy->why_unusable;
   if (held.stage == fallback_stage::on) {
     held.sticky_ports = sticky_ports_in(supply);
     held.facts = placement_facts_in(supply, observed, ours.naming);
@@ -76,6 +80,8 @@ desired_state desired_state_of(const layout& laid, const backend_supply& supply,
   auto groups = laid.placed.sets;
   if (add_proxy_to_default_set(desired.wanted, laid.placed, supply, present, desired.ours.naming))
     groups[desired.ours.naming.default_set()] = {{{supply.proxy->target}}};
+  for (const auto& [port, path] : paths_of_passed_ports(laid.placed, supply, desired.ours.naming))
+    groups[path.set] = {{{path.target}}};
   desired.remarks = fill_backend_sets(desired.wanted, groups, supply, present, fixed_sets, limits);
   if (laid.placed.stage == fallback_stage::on)
     bypass_empty_sets(desired.wanted, desired.ours.naming);

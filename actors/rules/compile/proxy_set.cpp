@@ -1,10 +1,12 @@
 #include "actors/rules/compile/proxy_set.hpp"
 
+#include "actors/rules/compile/passed_listeners.hpp"
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/proxy_readiness.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
 #include "actors/rules/status/reasons.hpp"
+#include "actors/rules/table/proxy_table.hpp"
 
 #include <fmt/format.h>
 
@@ -111,11 +113,15 @@ std::set<int> verifying_ports_in(const oci::configuration& observed) {
 
 /// A node stays for as long as any pod is on it, so only those that are to go are waited for.
 std::set<std::string> addresses_in_use(const comparison& state, const backend_supply& supply) {
-  const auto default_set = state.ours.naming.default_set();
+  const auto& naming = state.ours.naming;
+  std::set sets{naming.default_set()};
+  for (const auto& [port, passed] : supply.proxy->passed)
+    sets.insert(naming.proxy_set(port));
   std::set<std::string> addresses;
-  for (const auto& each : active_backends(backends_in(state.observed, default_set)))
-    if (!supply.nodes || !has_endpoint(backends_in(state.wanted, default_set), each))
-      addresses.insert(each.address);
+  for (const auto& set : sets)
+    for (const auto& each : active_backends(backends_in(state.observed, set)))
+      if (!supply.nodes || !has_endpoint(backends_in(state.wanted, set), each))
+        addresses.insert(each.address);
   return addresses;
 }
 
@@ -161,6 +167,9 @@ proxy_demand demand_of(const placement& placed, const backend_supply& supply) {
   for (const auto& [digest, port] : placed.listener_marks->to_believe(http_ports_of(placed)))
     if (placed.tables.contains(port))
       demand.wanted[digest] = 1;
+  for (const auto& [port, each] : placed.pass_throughs)
+    if (each.granted.target_port > 0)
+      demand.wanted[digest_of(port, each.granted)] = 1;
   for (const auto& [key, route] : placed.routes) {
     if (!is_for_proxy(route))
       continue;
@@ -192,6 +201,10 @@ grant_report grant_for(const comparison& state, const placement& placed,
   report.grant.verifying_ports = verifying_ports_in(state.observed);
   report.grant.ports_with_host_rules =
       ports_with_host_rules(oci_listeners_in(state.observed, naming));
+  add_passed_ports(report, placed, serving.front().intent->load_balancer_id);
+  for (const auto& [port, target_port] :
+       pass_through_facts_in(state.observed, supply, naming).active)
+    report.ports_still_passed.insert(port);
   if (has_successor)
     report.grant.addresses_in_use = addresses_in_use(state, supply);
   report.has_unchecked_mark =

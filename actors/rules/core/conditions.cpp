@@ -68,7 +68,8 @@ std::vector<notice> notices_between(const std::vector<condition>& before,
     const auto* old = find_condition(before, state.type);
     if (old != nullptr && old->status == state.status && old->reason == state.reason)
       continue;
-    if (is_problem(state) || state.type == rollouts_condition)
+    if (is_problem(state) || state.type == rollouts_condition
+        || state.type == unconfirmed_condition)
       notices.push_back({true, state.reason, state.message});
     else if (state.type == "Programmed" && state.status == truth::yes)
       notices.push_back({false, state.reason, state.message});

@@ -5,8 +5,9 @@
 
 namespace troupe::rules {
 
-/// A warning: it raises an Event, but nothing is refused or failing yet.
+/// Two warnings: each raises an Event, but nothing is refused or known to be failing.
 inline const std::string rollouts_condition = "oke-gateway-api.jenyay.io/RolloutsAtRisk";
+inline const std::string unconfirmed_condition = "oke-gateway-api.jenyay.io/Unconfirmed";
 
 inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 

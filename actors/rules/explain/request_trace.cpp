@@ -137,7 +137,8 @@ private:
       return;
     const auto way = dispatch_of(taken, state.desired);
     told_.via = way.via;
-    told_.why_there = way.reason;
+    told_.why_there =
+        state.placed.is_passed(request_.port) ? "OCI passes the port through, as TCP" : way.reason;
     if (!way.leads_to_proxy())
       return;
     told_.served_by = server::proxy;

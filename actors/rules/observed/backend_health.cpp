@@ -32,14 +32,19 @@ health_state reach_of(const service_port& target, const backend_supply& supply) 
 }
 
 health_state health_of_proxy(const backend_supply& supply, const names& naming) {
-  const auto pods = supply.proxy ? destinations_of(supply.proxy->target, supply) : std::nullopt;
+  return supply.proxy ? health_of_proxy(supply, {naming.default_set(), supply.proxy->target})
+                      : health_state::unchecked;
+}
+
+health_state health_of_proxy(const backend_supply& supply, const proxy_path& path) {
+  const auto pods = destinations_of(path.target, supply);
   if (!pods)
     return health_state::unchecked;
   if (pods->backends.empty() || hides_sources(supply))
     return health_state::unhealthy;
   if (!supply.checks)
     return health_state::healthy;
-  const auto& results = find_or_empty(*supply.checks, naming.default_set());
+  const auto& results = find_or_empty(*supply.checks, path.set);
   const auto found = results.of(pods->backends);
   if (found != health_state::unchecked)
     return found;
@@ -49,8 +54,7 @@ health_state health_of_proxy(const backend_supply& supply, const names& naming) 
   return results.is_overdue ? health_state::unhealthy : found;
 }
 
-std::string describe_proxy_failure(const backend_supply& supply) {
-  const auto& target = supply.proxy->target;
+std::string describe_proxy_failure(const backend_supply& supply, const service_port& target) {
   const auto pods = destinations_of(target, supply);
   if (!pods)
     return "Service " + to_string(target.service) + " is not known";

@@ -19,11 +19,19 @@ bool is_unreported(const std::string& set_name, const backend_supply& supply);
 /// Whether the proxy reaches the port's pods. With none to reach it has no trouble.
 health_state reach_of(const service_port& target, const backend_supply& supply);
 
-/// Whether OCI reaches the proxy. It is unhealthy too if it has no pod, or cannot believe OCI.
+/// A backend set that leads to the proxy, and the proxy's port that it sends to.
+struct proxy_path {
+  std::string set;
+  service_port target;
+};
+
+/// Whether OCI reaches the proxy, by that path or else by the default set. It is unhealthy too if
+/// it has no pod, or cannot believe OCI.
+health_state health_of_proxy(const backend_supply& supply, const proxy_path& path);
 health_state health_of_proxy(const backend_supply& supply, const names& naming);
 
-/// Why the proxy is unhealthy.
-std::string describe_proxy_failure(const backend_supply& supply);
+/// Why the proxy is unhealthy at that port of its own.
+std::string describe_proxy_failure(const backend_supply& supply, const service_port& target);
 
 /// The ports that the proxy sends a route's requests to, if it gets any.
 std::set<service_port> ports_of(const lowered_rule& rule);

@@ -25,6 +25,8 @@ public:
   std::string default_set() const { return prefix_ + "default"; }
   /// The default set of a GRPC listener, whose sets must all use TLS.
   std::string default_tls_set(int port) const { return default_set() + "_" + std::to_string(port); }
+  /// Holds the fallback proxy's pods for a port that is passed through.
+  std::string proxy_set(int port) const { return prefix_ + "proxy_" + std::to_string(port); }
   std::string backend_set(const service_port& backend, bool uses_tls = false) const;
   std::string backend_set(const backend_group& group) const;
 

@@ -3,6 +3,7 @@
 #include "actors/rules/observed/fallback_stage.hpp"
 #include "actors/rules/observed/marks.hpp"
 #include "actors/rules/observed/oci_listeners.hpp"
+#include "actors/rules/observed/pass_through_facts.hpp"
 #include "actors/rules/observed/refusals.hpp"
 #include "actors/rules/observed/rollout_safety.hpp"
 #include "actors/rules/table/outline.hpp"
@@ -71,6 +72,7 @@ struct observed_usage {
   /// With the proxy, the ports whose clients a cookie or a hash keeps on one pod.
   std::set<service_port> sticky_ports;
   placement_facts facts;
+  pass_through_facts pass_through;
   marks listener_marks;
   /// What keeps the proxy from being turned on, if anything does.
   std::string why_proxy_is_off;

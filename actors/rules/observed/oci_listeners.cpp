@@ -51,6 +51,13 @@ bool has_hand_rules_of(const oci_listener& one, const oci_listener& other) {
          && std::ranges::includes(one.foreign_rule_sets, other.foreign_rule_sets);
 }
 
+int idle_seconds_of(const oci_listener& listener) {
+  return listener.idle.connections > 0
+             ? listener.idle.connections
+             : oci::idle_timeouts::defaults_for(balancer::load_balancer, listener.protocol)
+                   .connections;
+}
+
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow) {
   return std::ranges::includes(wide.header_edits, narrow.header_edits)
          && std::ranges::includes(wide.redirects, narrow.redirects) && wide.others >= narrow.others

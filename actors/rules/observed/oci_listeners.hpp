@@ -37,6 +37,9 @@ std::set<int> ports_with_host_rules(const oci_listener_map& oci_listeners);
 /// Whether `one` has every rule and rule set that someone has given `other`.
 bool has_hand_rules_of(const oci_listener& one, const oci_listener& other);
 
+/// The listener's idle timeout, with OCI's default filled in.
+int idle_seconds_of(const oci_listener& listener);
+
 /// Whether `wide` does all that `narrow` does.
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow);
 

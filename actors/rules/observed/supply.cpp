@@ -5,6 +5,14 @@
 namespace troupe::rules {
 namespace {
 
+std::optional<destinations> on_port(std::optional<destinations> pods, int port) {
+  if (pods)
+    for (auto* backends : {&pods->backends, &pods->leaving})
+      *backends =
+          map_to_set(*backends, [&](const auto& each) { return oci::backend{each.address, port}; });
+  return pods;
+}
+
 std::optional<destinations> through_nodes(const service_report& report, port_key port,
                                           const node_addresses& nodes) {
   const auto name = to_string(report.meta.key);
@@ -28,6 +36,10 @@ std::optional<destinations> through_nodes(const service_report& report, port_key
 } // namespace
 
 std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply) {
+  // The proxy's Service does not list the ports that it opens for those that are passed through.
+  if (supply.proxy && target.service == supply.proxy->target.service
+      && target != supply.proxy->target && is_target_port(target.port))
+    return on_port(pods_of(supply.proxy->target, supply), target.port);
   const auto found = supply.services.find(target.service);
   if (found == supply.services.end() || !found->second->ready.contains(target.key()))
     return std::nullopt;

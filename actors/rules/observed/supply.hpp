@@ -4,6 +4,7 @@
 
 #include "actors/rules/observed/refusals.hpp"
 #include "actors/rules/resolve/endpoints.hpp"
+#include "messages/proxy/passed_port.hpp"
 #include "messages/proxy/state.hpp"
 
 namespace troupe::rules {
@@ -28,6 +29,8 @@ struct proxy_supply {
   /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
   shared<checks_by_port> checks;
   std::set<int> unmarked_ports;
+  /// What the load balancer's stored grant has the proxy end.
+  passed_ports passed;
 };
 
 /// Where backends come from.

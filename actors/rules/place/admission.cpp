@@ -22,6 +22,8 @@ using reserves = std::map<int, oci::policy_size>;
 
 /// Each round puts out more routes, which need guards in their turn.
 constexpr int most_rounds_for_guards = 8;
+/// A twentieth of a policy holds three guards that test a hostname, or five that do not.
+constexpr std::size_t reserve_divisor = 20;
 
 bool has_lost_a_backend(const placed_route& route) {
   return std::ranges::any_of(route.report->rules, [](const lowered_rule& rule) {
@@ -50,7 +52,7 @@ public:
 
   /// Routes that OCI does not serve yet leave room for the guards of those that are refused.
   allocation admit_all() {
-    reserves for_guards;
+    auto for_guards = standing_reserves();
     for (int round = 0; round < most_rounds_for_guards; ++round) {
       auto used = admit_with(for_guards);
       if (has_proxy() || !reserve_more(for_guards, used))
@@ -92,6 +94,20 @@ private:
       return standing::grown;
     return std::ranges::includes(holding.sets, route.sets | std::views::keys) ? standing::unchanged
                                                                               : standing::swapped;
+  }
+
+  /// A rule for every path would take the requests of whichever route is refused next. No route
+  /// that serves is put out for a guard, so the room must be kept beforehand.
+  reserves standing_reserves() const {
+    const auto takes_every_path = [](const table_entry& entry) {
+      return entry.backends() != nullptr && entry.match == route_match{};
+    };
+    reserves kept;
+    for (const auto& [port, table] : placed_.tables)
+      if (!has_proxy() && std::ranges::any_of(table, takes_every_path))
+        kept[port] = {static_cast<std::ptrdiff_t>(limits_.conditions_per_policy / reserve_divisor),
+                      static_cast<std::ptrdiff_t>(limits_.rules_per_policy / reserve_divisor)};
+    return kept;
   }
 
   bool reserve_more(reserves& for_guards, const allocation& used) const {

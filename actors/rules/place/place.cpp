@@ -4,6 +4,7 @@
 #include "actors/rules/place/admission.hpp"
 #include "actors/rules/place/host_guards.hpp"
 #include "actors/rules/place/listener_rules.hpp"
+#include "actors/rules/place/pass_through.hpp"
 #include "actors/rules/place/port_listeners.hpp"
 #include "actors/rules/place/ports.hpp"
 #include "actors/rules/place/proxy_split.hpp"
@@ -64,6 +65,7 @@ public:
   }
 
   void place() {
+    placed_.pass_throughs = place_pass_throughs(ports_, held_, naming_, limits_, used_.sets);
     for (auto& [port, plan] : ports_)
       add_table(port, plan);
     used_ = admit_routes(placed_, ports_, used_, held_, naming_, limits_);
@@ -100,6 +102,9 @@ private:
       add_stream_routes(placed_, plan.listeners.front(), naming_);
       return;
     }
+    // The proxy serves both kinds of route on one port, as OCI's HTTP2 listener does.
+    if (placed_.is_passed(port))
+      plan.protocol = oci::http2_protocol;
     auto& table = placed_.tables[port] = rank(
         plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy() || is_turning_on()});
     if (has_proxy())
@@ -115,6 +120,17 @@ private:
       if (add_entry(entry, port, plan))
         kept.push_back(std::move(entry));
     table = std::move(kept);
+    if (!has_proxy())
+      add_dropped_matches(port, plan);
+  }
+
+  void add_dropped_matches(int port, const port_plan& plan) {
+    placed_.dropped[port] =
+        filtered(rank(plan.listeners, {.mixes_kinds = plan.protocol == oci::http2_protocol,
+                                       .is_of_dropped_matches = true}),
+                 [&](const table_entry& entry) {
+                   return entry.route && !why_turned_away(entry, plan, port);
+                 });
   }
 
   /// Returns whether the port takes it.

@@ -6,6 +6,7 @@
 #include "actors/rules/observed/rollout_safety.hpp"
 #include "actors/rules/table/rank.hpp"
 #include "messages/base/rejection.hpp"
+#include "messages/proxy/passed_port.hpp"
 
 namespace troupe::rules {
 
@@ -53,9 +54,26 @@ struct tcp_udp_pair {
   backend_group own;
 };
 
+/// A port that OCI is to pass through to the fallback proxy, or has yet to stop passing.
+struct pass_through {
+  enum class step : std::uint8_t {
+    /// OCI still ends it. Its rules move to the proxy, and a probe shows whether OCI reaches that.
+    preparing,
+    passed,
+    /// OCI is to end it again. Until it does, the port's set follows the proxy's pods.
+    leaving,
+  };
+
+  step at = step::preparing;
+  passed_port wanted;
+  passed_port granted;
+};
+
 struct placement {
   /// Without the entries of refused routes.
   std::map<int, route_table> tables;
+  /// Without the fallback proxy: the matches that OCI cannot test, which only guards stand for.
+  std::map<int, route_table> dropped;
   /// The routes, by their reports' keys.
   std::map<object_key, placed_route> routes;
   /// The sets of the admitted routes.
@@ -84,6 +102,15 @@ struct placement {
   /// For each port, the hostnames whose requests a rule for any host could take; see
   /// host_guards.hpp.
   std::map<int, std::set<std::string>> guarded_hostnames;
+  std::map<int, pass_through> pass_throughs;
+
+  bool is_at(pass_through::step step, int port) const {
+    const auto* const found = find_or_null(pass_throughs, port);
+    return found != nullptr && found->at == step;
+  }
+
+  bool is_passed(int port) const { return is_at(pass_through::step::passed, port); }
+  bool is_preparing(int port) const { return is_at(pass_through::step::preparing, port); }
 };
 
 } // namespace troupe::rules

@@ -2,6 +2,7 @@
 
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/place/pass_through.hpp"
 #include "actors/rules/place/port_listeners.hpp"
 
 #include <fmt/format.h>
@@ -86,6 +87,9 @@ std::optional<rejection> port_allocator::admit(const served_listener& newcomer) 
   const auto port = newcomer.spec->port;
   const bool is_first = !ports_.contains(port);
   if (auto rejected = is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer))
+    return rejected;
+  if (auto rejected =
+          is_first ? std::nullopt : why_not_on_passed_port(newcomer, ports_.at(port), held_))
     return rejected;
 
   auto& plan = ports_.try_emplace(port, first_on_port(newcomer.tls_termination())).first->second;

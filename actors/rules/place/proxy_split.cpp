@@ -97,6 +97,10 @@ private:
 
   std::optional<reason> why_never(const rule_candidate& rule) const {
     const auto& group = rule.rule().backends;
+    if (std::ranges::any_of(rule.positions, [&](const position& at) {
+          return placed_.is_passed(at.first) || placed_.is_preparing(at.first);
+        }))
+      return reason{cause::port_passed_through};
     if (rule.rule().why_inexact)
       return rule.rule().why_inexact;
     if (!group)

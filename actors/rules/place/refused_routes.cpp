@@ -35,6 +35,8 @@ public:
     }
     for (auto& [entry, position] : refused)
       add_if_needed(std::move(entry), position);
+    for (const auto& entry : find_or_empty(placed.dropped, port))
+      add_for_dropped_match(entry, naming);
     sort_by_age(guards_,
                 [](const refusal_guard& each) -> auto& { return each.entry.route->source; });
   }
@@ -77,12 +79,33 @@ private:
     return reason{cause::refused_by_oci, {refused->words}};
   }
 
+  /// Its guard fails the requests that OCI cannot tell from its own, too. So there is none where
+  /// that is all of some rule's, nor a new one while the proxy is on its way to serve the match.
+  void add_for_dropped_match(table_entry entry, const names& naming) {
+    const auto rank = static_cast<std::size_t>(
+        std::ranges::partition_point(served_,
+                                     [&](const auto* each) { return outranks(*each, entry); })
+        - served_.begin());
+    entry.match = widened(std::move(entry.match));
+    entry.placement =
+        suspended{entry.rule().why_closed.value_or(reason{cause::rule_rejected}), true};
+    const auto position = first_exposed(entry, rank);
+    const bool is_held =
+        find_or_empty(held_.listener_ends, naming.for_port(port_)).contains(condition_of(entry));
+    if (position && (is_held || placed_.stage != fallback_stage::turning_on)
+        && !harms_others(entry, {entry, *position}))
+      add_guard(std::move(entry), *position);
+  }
+
+  void add_guard(table_entry entry, std::size_t position) {
+    const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
+    guards_.push_back({std::move(entry), position, size});
+  }
+
   /// The guard stands as late as it can, so that it takes nothing from rules that its route keeps.
   void add_if_needed(table_entry entry, std::size_t rank) {
-    if (const auto position = is_above_kept_rule(entry) ? rank : first_exposed(entry, rank)) {
-      const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
-      guards_.push_back({std::move(entry), *position, size});
-    }
+    if (const auto position = is_above_kept_rule(entry) ? rank : first_exposed(entry, rank))
+      add_guard(std::move(entry), *position);
   }
 
   std::optional<std::size_t> first_exposed(const table_entry& entry, std::size_t position) const {

@@ -25,9 +25,10 @@ struct refusal_guards {
   std::map<object_key, cause> shortfalls;
 };
 
-/// For the routes that are rejected, or whose rules OCI refuses; the port's table still has them.
-/// Where exact guards do not fit beside what is `used`, they test only the start of the path, and
-/// so fail some of the broader route's requests too, but never all that one of its rules takes.
+/// For the matches that OCI cannot test, and the routes that are rejected or whose rules OCI
+/// refuses; the port's table still has them. Where exact guards do not fit beside what is `used`,
+/// they test only the start of the path, and so fail some of the broader route's requests too, but
+/// never all that one of its rules takes.
 refusal_guards guards_for_refused(const placement& placed, int port, oci::policy_size used,
                                   const observed_usage& held, const names& naming,
                                   const oci::limits& limits);

@@ -51,11 +51,4 @@ std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {
   return hostnames;
 }
 
-int idle_seconds_of(const oci_listener& listener) {
-  return listener.idle.connections > 0
-             ? listener.idle.connections
-             : oci::idle_timeouts::defaults_for(balancer::load_balancer, listener.protocol)
-                   .connections;
-}
-
 } // namespace troupe::rules

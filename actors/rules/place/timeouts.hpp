@@ -19,7 +19,4 @@ oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& p
 /// The hostnames of the port's listeners, if the config sets a timeout for any of them.
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan);
 
-/// The listener's idle timeout, with OCI's default filled in.
-int idle_seconds_of(const oci_listener& listener);
-
 } // namespace troupe::rules

@@ -1,5 +1,6 @@
 #include "actors/rules/progress/gates.hpp"
 
+#include "actors/rules/compile/passed_listeners.hpp"
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/observed/backend_health.hpp"
 
@@ -8,15 +9,19 @@
 namespace troupe::rules {
 namespace {
 
-void add_backend_ids(registration_report& report, const service_report& members, port_key port,
-                     const oci::backend_set& set, const comparison& state) {
-  const auto ready = members.ready.find(port);
-  for (const auto& [uid, address] : members.gated_pods) {
+void add_backend_ids(registration_report& report, const service_port& target,
+                     const std::string& set_name, const comparison& state,
+                     const backend_supply& supply) {
+  report.services.insert(target.service);
+  const auto& members = find_or_empty(supply.services, target.service);
+  if (!members || members->gated_pods.empty())
+    return;
+  const auto& set = state.wanted.backend_sets.at(set_name);
+  const auto ready = pods_of(target, supply).value_or(destinations{}).backends;
+  for (const auto& [uid, address] : members->gated_pods) {
     auto& entry = report.pods[uid];
-    if (ready == members.ready.end())
-      continue;
-    const auto own = ready->second.lower_bound({address});
-    if (own == ready->second.end() || own->address != address || !has_endpoint(set.backends, *own))
+    const auto own = ready.lower_bound({address});
+    if (own == ready.end() || own->address != address || !has_endpoint(set.backends, *own))
       continue;
     auto& known = entry ? *entry : entry.emplace(registration_report::registration{});
     known.is_pending =
@@ -64,28 +69,19 @@ registration_report registrations_in(const comparison& state, const placement& p
   for (const auto& [name, group] : placed.sets) {
     if (is_stuck && !is_reached(state.observed, name))
       continue;
-    for (const auto& [target, weight, is_left_out] : group.members) {
-      if (is_left_out)
-        continue;
-      report.services.insert(target.service);
-      if (const auto members = supply.services.find(target.service);
-          members != supply.services.end())
-        add_backend_ids(report, *members->second, target.key(), state.wanted.backend_sets.at(name),
-                        state);
-    }
+    for (const auto& [target, weight, is_left_out] : group.members)
+      if (!is_left_out)
+        add_backend_ids(report, target, name, state, supply);
   }
+  if (!supply.proxy || !supply.services.contains(supply.proxy->target.service))
+    return report;
+  auto paths = paths_of_passed_ports(placed, supply, state.ours.naming);
+  paths[0] = {state.ours.naming.default_set(), supply.proxy->target};
   // A proxy that OCI cannot reach at all carries nothing that its rollout could break.
-  const auto& naming = state.ours.naming;
-  if (const auto default_set = naming.default_set();
-      supply.proxy && !backends_in(state.wanted, default_set).empty()
-      && is_reached(state.observed, default_set)
-      && health_of_proxy(supply, naming) != health_state::unhealthy
-      && supply.services.contains(supply.proxy->target.service)) {
-    const auto& target = supply.proxy->target;
-    report.services.insert(target.service);
-    add_backend_ids(report, *supply.services.at(target.service), target.key(),
-                    state.wanted.backend_sets.at(default_set), state);
-  }
+  for (const auto& [port, path] : paths)
+    if (!backends_in(state.wanted, path.set).empty() && is_reached(state.observed, path.set)
+        && health_of_proxy(supply, path) != health_state::unhealthy)
+      add_backend_ids(report, path.target, path.set, state, supply);
   return report;
 }
 

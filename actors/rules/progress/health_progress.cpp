@@ -161,7 +161,8 @@ std::string health_progress::why_not_proxied(const placed_route& route,
   if (find_or(placements, target.key(), route.mode) == placement_mode::direct)
     return "its placement is Direct";
   if (proxy_ == health_state::unhealthy)
-    return "the fallback proxy is of no use: " + describe_proxy_failure(supply_);
+    return "the fallback proxy is of no use: "
+           + describe_proxy_failure(supply_, supply_.proxy->target);
   if (reach_of(target, supply_) == health_state::unhealthy)
     return "the fallback proxy does not reach them";
   for (const auto& rule : route.report->rules)

@@ -5,6 +5,7 @@
 #include "actors/rules/place/place.hpp"
 #include "actors/rules/progress/health_progress.hpp"
 #include "actors/rules/progress/listener_readiness.hpp"
+#include "actors/rules/progress/unconfirmed.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "messages/proxy/listener_header.hpp"
 
@@ -85,10 +86,6 @@ verdict assess_service(const placed_route& route, const comparison& state,
       return {progress::catching_up, {}};
     if (!remark.empty())
       found.detail = remark;
-    else if (wanted.fails_open)
-      found.detail =
-          "it has no TCP port to check, and so relies on OCI serving backends that fail their "
-          "checks; give it the annotation oke-gateway-api.jenyay.io/health-check-port";
   }
   return found;
 }
@@ -128,13 +125,24 @@ verdict assess_wait(const placed_route& route, const comparison& state) {
                   state.limits.backend_sets)};
 }
 
+/// On a port that is passed through, the proxy must have the listener's certificate, though
+/// perhaps not its renewal.
+bool has_its_grant(const listen_point& point, const placement& placed) {
+  if (!placed.is_passed(point.port))
+    return true;
+  const auto& port = placed.pass_throughs.at(point.port);
+  return port.granted.target_port > 0
+         && stem_of(find_or_empty(port.granted.certificates, point.hostname))
+                == stem_of(find_or_empty(port.wanted.certificates, point.hostname));
+}
+
 void add_listener(gateway_outcome& outcome, const listener& listener,
                   const listener_readiness& oci_listeners, const placement& placed,
                   const failures& known) {
   const auto point = listener.point();
   const auto hosts = hosts_of(outcome.intent, point);
   const auto why = first_failure(oci_listeners.targets_at(hosts), known);
-  const bool is_live = oci_listeners.is_listening(hosts);
+  const bool is_live = oci_listeners.is_listening(hosts) && has_its_grant(point, placed);
   if (is_live)
     outcome.live_listeners.insert(point);
   if (placed.warnings.contains(point))
@@ -242,8 +250,9 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
   outcomes.reserve(placed.routes.size());
   for (const auto& [key, route] : placed.routes) {
     const auto reached = with_health.amend(route, with_proxy.amend(route, judge(route)));
-    outcomes.emplace_back(outcome_of(load_balancer_id, route, reached)).rollout_risk =
-        with_health.rollout_risk_of(route);
+    auto& outcome = outcomes.emplace_back(outcome_of(load_balancer_id, route, reached));
+    outcome.rollout_risk = with_health.rollout_risk_of(route);
+    outcome.unconfirmed = unconfirmed_need_of(route, placed, state.wanted);
   }
   return outcomes;
 }

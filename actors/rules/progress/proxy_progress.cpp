@@ -1,5 +1,6 @@
 #include "actors/rules/progress/proxy_progress.hpp"
 
+#include "actors/rules/compile/passed_listeners.hpp"
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/observed/backend_health.hpp"
@@ -54,10 +55,25 @@ proxy_progress::proxy_progress(const comparison& state, const placement& placed,
     : placed_(placed),
       supply_(supply),
       readiness_(readiness),
-      proxy_(health_of_proxy(supply, state.ours.naming)),
-      is_proxy_unreported_(is_unreported(state.ours.naming.default_set(), supply)),
+
       held_(readiness.routes_to_hold(state)),
-      is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {}
+      is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {
+  const auto& naming = state.ours.naming;
+  if (supply.proxy)
+    paths_[0] = {{naming.default_set(), supply.proxy->target}, health_of_proxy(supply, naming)};
+  for (const auto& [port, path] : paths_of_passed_ports(placed, supply, naming))
+    if (placed.is_passed(port))
+      paths_[port] = {path, health_of_proxy(supply, path)};
+}
+
+const proxy_progress::checked_path& proxy_progress::worst_path_of(const placed_route& route) const {
+  const checked_path* worst = nullptr;
+  for (const auto& [port, size] : route.sizes)
+    if (const auto& own = paths_.at(paths_.contains(port) ? port : 0);
+        worst == nullptr || own.health > worst->health)
+      worst = &own;
+  return worst != nullptr ? *worst : paths_.at(0);
+}
 
 verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if (placed_.stage == fallback_stage::turning_on && awaits_proxy(route, on_oci))
@@ -68,12 +84,13 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if ((held_.contains(route.tag) && on_oci.state != progress::failed)
       || (on_oci.state == progress::pending && readiness_.meets_kept_redirect(route)))
     return while_held(route);
+  const auto& [path, health] = worst_path_of(route);
   const bool is_in_place =
       on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;
-  if (proxy_ == health_state::unhealthy
+  if (health == health_state::unhealthy
       && (is_in_place ? !route.proxied_rules.empty()
                       : on_oci.state == progress::catching_up && relies_on_proxy(route)))
-    return lacking_proxy(describe_proxy_failure(supply_));
+    return lacking_proxy(describe_proxy_failure(supply_, path.target));
   if (route.proxied_rules.empty() || !is_in_place)
     return on_oci;
   if (const auto port = port_without_marks(route))
@@ -82,7 +99,7 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
                                      placed_.oci_listeners.at({*port}).protocol, *port));
   if (!is_reached_ || !is_loaded(route, supply_.proxy->loaded))
     return {progress::catching_up, supply_.proxy->failure_message};
-  if (proxy_ == health_state::unchecked && !is_proxy_unreported_)
+  if (health == health_state::unchecked && !is_unreported(path.set, supply_))
     return {progress::catching_up, awaiting_check};
   return without_endpoints(route).value_or(on_oci);
 }
@@ -90,7 +107,7 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
 /// Oracle does not say that rule sets act on HTTP2 and GRPC listeners.
 std::optional<int> proxy_progress::port_without_marks(const placed_route& route) const {
   for (const auto& [port, size] : route.sizes)
-    if (supply_.proxy->unmarked_ports.contains(port)
+    if (supply_.proxy->unmarked_ports.contains(port) && !placed_.is_passed(port)
         && placed_.oci_listeners.at({port}).protocol != oci::http_protocol)
       return port;
   return std::nullopt;
@@ -104,9 +121,10 @@ bool proxy_progress::relies_on_proxy(const placed_route& route) const {
 }
 
 verdict proxy_progress::while_held(const placed_route& route) const {
-  if (proxy_ == health_state::unhealthy)
-    return lacking_proxy(describe_proxy_failure(supply_));
-  if (proxy_ == health_state::unchecked)
+  const auto& [path, health] = paths_.at(0);
+  if (health == health_state::unhealthy)
+    return lacking_proxy(describe_proxy_failure(supply_, path.target));
+  if (health == health_state::unchecked)
     return {progress::catching_up, awaiting_check};
   if (!supply_.proxy->failure_message.empty())
     return {progress::catching_up, supply_.proxy->failure_message};

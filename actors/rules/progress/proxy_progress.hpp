@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/proxy_readiness.hpp"
 #include "messages/boards/route_outcome.hpp"
 
@@ -20,6 +21,12 @@ public:
   verdict amend(const placed_route& route, verdict on_oci) const;
 
 private:
+  struct checked_path {
+    proxy_path path;
+    health_state health = health_state::unchecked;
+  };
+
+  const checked_path& worst_path_of(const placed_route& route) const;
   std::optional<int> port_without_marks(const placed_route& route) const;
   bool relies_on_proxy(const placed_route& route) const;
   verdict while_held(const placed_route& route) const;
@@ -28,8 +35,8 @@ private:
   const placement& placed_;
   const backend_supply& supply_;
   const proxy_readiness& readiness_;
-  health_state proxy_;
-  bool is_proxy_unreported_;
+  /// By the listeners' port. Port 0 has the default set's.
+  std::map<int, checked_path> paths_;
   std::set<route_tag> held_;
   /// OCI sends the proxy all that is its to serve, but for what needs a guard.
   bool is_reached_;

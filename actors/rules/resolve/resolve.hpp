@@ -32,6 +32,9 @@ struct resolved_backend {
   bool expects_tls() const {
     return app_protocol == "https" || app_protocol == "kubernetes.io/wss";
   }
+  bool takes_websockets() const {
+    return app_protocol == "kubernetes.io/ws" || app_protocol == "kubernetes.io/wss";
+  }
   rejection bad_policy() const;
   rejection unspoken_protocol(const std::string& why) const;
 };

@@ -126,6 +126,8 @@ const char* words_for(cause what) {
     return "OCI's GRPC listener speaks only TLS to backends";
   case cause::placement_is_proxy:
     return "its placement is Proxy";
+  case cause::port_passed_through:
+    return "its port is passed through";
   case cause::rollout_would_fail:
     return "a rollout would fail requests on OCI; to go straight from there, {}";
   case cause::hidden_by_guard:

@@ -24,7 +24,8 @@ std::string list_unsupported(const lowered_route& lowered, bool is_stream, bool 
     return fields + ", so its traffic is dropped";
   return fields
          + (has_fallback ? "; such a rule's requests get 500"
-                         : "; where OCI can match such a rule, its requests get 502");
+                         : "; such a rule's requests get 502, as do any that OCI cannot tell from "
+                           "them, unless those are all that another rule takes");
 }
 
 attachment attachment_of(const route& subject, const route_findings& found,
@@ -74,7 +75,13 @@ public:
                                       + std::string{" the rules and their backends"} + caveat()
                                       + advice());
     assess_split();
-    assess_rollouts(rejected.has_value());
+    const auto risk = outcome_ ? outcome_->rollout_risk : "";
+    set_warning(rollouts_condition,
+                risk.empty() ? std::nullopt
+                             : std::optional{rejection{"RolloutsFailRequests", risk}},
+                rejected.has_value());
+    set_warning(unconfirmed_condition, outcome_ ? outcome_->unconfirmed : std::nullopt,
+                rejected.has_value());
   }
 
 private:
@@ -90,12 +97,12 @@ private:
       conditions_.remove(proxied_condition);
   }
 
-  void assess_rollouts(bool is_rejected) {
-    if (outcome_ && !is_rejected && !outcome_->rollout_risk.empty())
-      conditions_.set(rollouts_condition, truth::yes,
-                      {"RolloutsFailRequests", outcome_->rollout_risk});
+  void set_warning(const std::string& type, const std::optional<rejection>& warning,
+                   bool is_rejected) {
+    if (warning && !is_rejected)
+      conditions_.set(type, truth::yes, *warning);
     else if (is_rejected || !is_awaiting_outcome())
-      conditions_.remove(rollouts_condition);
+      conditions_.remove(type);
   }
 
   std::optional<rejection> why_not_accepted() const {

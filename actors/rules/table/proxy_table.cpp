@@ -8,6 +8,7 @@
 #include "actors/rules/status/route_status.hpp"
 #include "actors/rules/table/bypasses.hpp"
 #include "actors/rules/table/rank.hpp"
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -51,6 +52,20 @@ proxy_entry entry_for_proxy(const table_entry& entry) {
   if (entry.is_protected)
     made.protected_match = for_resolved_paths(made.match);
   return made;
+}
+
+/// A listener that has changed its protocol waits for its new grant.
+void pass_through(proxy_table& table, int port, const passed_port& passed, const keyring& keys) {
+  const auto found = table.ports.find(port);
+  if (found == table.ports.end() || found->second.is_secure == passed.certificates.empty()
+      || !has_keys_for(passed, keys))
+    return;
+  auto& served = found->second;
+  served.target_port = passed.target_port;
+  served.marks.insert(digest_of_mark(passed_mark(passed.target_port)));
+  for (const auto& [hostname, name] : passed.certificates)
+    served.certificates[hostname] = keys.at(name);
+  table.holds[digest_of(port, passed)] = 1;
 }
 
 void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
@@ -118,7 +133,17 @@ std::vector<parent_ref> parents_for_proxy(const route& subject) {
   return parents;
 }
 
-proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant) {
+std::string digest_of(int port, const passed_port& passed) {
+  return digest_of_mark(fmt::format("{} {} {}", port, passed.target_port, passed.certificates));
+}
+
+bool has_keys_for(const passed_port& passed, const keyring& keys) {
+  return std::ranges::all_of(passed.certificates,
+                             [&](const auto& each) { return keys.contains(each.second); });
+}
+
+proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant,
+                      const keyring& keys) {
   sort_gateways_by_age(gateways);
   std::map<int, std::vector<served_listener>> ports;
   for (const auto& gateway : gateways)
@@ -128,6 +153,9 @@ proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& gr
   proxy_table table;
   for (const auto& [port, listeners] : ports)
     add_port(table, port, listeners, grant);
+  for (const auto& [port, passed] : grant.passed)
+    if (!grant.verifying_ports.contains(port))
+      pass_through(table, port, passed, keys);
   table.sources = grant.sources;
   return table;
 }

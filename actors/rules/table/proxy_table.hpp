@@ -20,7 +20,14 @@ gateway_intent intent_for_proxy(const gateway& subject,
 std::vector<parent_ref> parents_for_proxy(const route& subject);
 
 /// The proxy's table for one load balancer. The caller sets its key.
-proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant);
+proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant,
+                      const keyring& keys = {});
+
+/// What a table holds once it serves the port just so.
+std::string digest_of(int port, const passed_port& passed);
+
+/// Whether there is a key for each of the port's certificates.
+bool has_keys_for(const passed_port& passed, const keyring& keys);
 
 /// Format 1 had no grants. This adds what a Gateway from then had, which stands until the
 /// controller has read its load balancer.

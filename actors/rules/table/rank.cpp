@@ -28,16 +28,8 @@ auto precedence(const table_entry& entry) {
                     entry.match.query.size()};
 }
 
-bool outranks(const table_entry& one, const table_entry& other) {
-  if (const auto order = precedence(one) <=> precedence(other); std::is_neq(order))
-    return std::is_gt(order);
-  if (one.route != other.route)
-    return is_older(one.route->source, other.route->source);
-  return one.rule_index < other.rule_index;
-}
-
 std::vector<route_match> matches_of(const lowered_rule& rule, ranking how) {
-  auto matches = rule.matches;
+  auto matches = how.is_of_dropped_matches ? rule.dropped_matches : rule.matches;
   if (how.has_proxy && rule.proxied)
     append(matches, rule.proxied->further_matches);
   return matches;
@@ -96,6 +88,14 @@ std::vector<std::string> covered_hostnames(const std::vector<served_listener>& l
         }))
       covered.push_back(narrow.spec->hostname);
   return covered;
+}
+
+bool outranks(const table_entry& one, const table_entry& other) {
+  if (const auto order = precedence(one) <=> precedence(other); std::is_neq(order))
+    return std::is_gt(order);
+  if (one.route != other.route)
+    return is_older(one.route->source, other.route->source);
+  return one.rule_index < other.rule_index;
 }
 
 route_table rank(const std::vector<served_listener>& listeners, ranking how) {

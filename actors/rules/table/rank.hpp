@@ -79,10 +79,14 @@ struct ranking {
   bool mixes_kinds = false;
   /// The table has the matches that only the fallback proxy can test, too.
   bool has_proxy = false;
+  /// The table has only the matches that OCI cannot test.
+  bool is_of_dropped_matches = false;
 };
 
 /// The greater ranks first.
 int standing_of(match_type path_type);
+
+bool outranks(const table_entry& one, const table_entry& other);
 
 /// For the listeners of one port. The order of the routes makes no difference.
 route_table rank(const std::vector<served_listener>& listeners, ranking how = {});

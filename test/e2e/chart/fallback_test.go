@@ -113,18 +113,22 @@ fallback: {nodeSelector: {pool: my-pool}, podLabels: {team: my-label}, podAnnota
 	must(t, lacks(pod.String(), "their-"))
 }
 
-func TestProxyMayOnlyReadAndNoSecrets(t *testing.T) {
-	for values, count := range map[string]int{"": 1, "namespaces: [shop]": 3} {
+func TestProxyMayOnlyReadAndNoSecretButItsKeys(t *testing.T) {
+	for values, count := range map[string]int{"": 2, "namespaces: [shop]": 4} {
 		objects := renderProxy(t, values)
 		roles := slices.Concat(objects.ofKind("ClusterRole"), objects.ofKind("Role"))
 		must(t, Equal("roles", len(roles), count))
-		must(t, lacks(roles.text(), "secrets", "pods", "*"))
+		must(t, lacks(roles.text(), "pods", "*"))
 		for _, object := range roles {
 			role, err := kube.Decode[rbacv1.Role](object)
 			must(t, err)
 			for _, rule := range role.Rules {
 				isWrite := func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" }
 				must(t, Expect(!slices.ContainsFunc(rule.Verbs, isWrite), "the proxy may %v %v", rule.Verbs, rule.Resources))
+				if slices.Contains(rule.Resources, "secrets") {
+					must(t, Equal("its Secrets", []any{object.GetKind(), rule.Verbs, rule.ResourceNames},
+						[]any{"Role", []string{"get"}, []string{"troupe-fallback-keys"}}))
+				}
 			}
 		}
 	}
@@ -137,7 +141,11 @@ func admitted(t *testing.T, values string) map[string][]string {
 	peers := map[string][]string{}
 	for _, rule := range policy.Ingress {
 		for _, port := range rule.Ports {
-			peers[port.Port.StrVal] = append(peers[port.Port.StrVal], describePeers(rule.From)...)
+			name := port.Port.String()
+			if port.EndPort != nil {
+				name += fmt.Sprint("-", *port.EndPort)
+			}
+			peers[name] = append(peers[name], describePeers(rule.From)...)
 		}
 	}
 	return peers
@@ -160,13 +168,13 @@ func describePeers(peers []networkingv1.NetworkPolicyPeer) (described []string) 
 func TestNetworkPolicyAdmitsWhomItShould(t *testing.T) {
 	const controller = "kubernetes.io/metadata.name=troupe-system app.kubernetes.io/instance=troupe,app.kubernetes.io/name=troupe"
 	const anyPod, scraper = "<none> <none>", "team=metrics <none>"
-	must(t, Equal("by default", admitted(t, ""), map[string][]string{"https": {"anyone"}, "status": {controller}}))
+	must(t, Equal("by default", admitted(t, ""), map[string][]string{"https": {"anyone"}, "20000-29999": {"anyone"}, "status": {controller}}))
 	must(t, Equal("with a monitor", admitted(t, "serviceMonitor: {enabled: true}"),
-		map[string][]string{"https": {"anyone"}, "status": {controller, anyPod}, "haproxy": {anyPod}}))
+		map[string][]string{"https": {"anyone"}, "20000-29999": {"anyone"}, "status": {controller, anyPod}, "haproxy": {anyPod}}))
 	must(t, Equal("narrowed", admitted(t, `
 serviceMonitor: {enabled: true}
 fallback: {networkPolicy: {trafficCIDRs: [10.0.20.0/24, "fd00::/64"], metricsFrom: [{namespaceSelector: {matchLabels: {team: metrics}}}]}}`),
-		map[string][]string{"https": {"10.0.20.0/24", "fd00::/64"}, "status": {controller, scraper}, "haproxy": {scraper}}))
+		map[string][]string{"https": {"10.0.20.0/24", "fd00::/64"}, "20000-29999": {"10.0.20.0/24", "fd00::/64"}, "status": {controller, scraper}, "haproxy": {scraper}}))
 	must(t, Equal("when off", len(renderProxy(t, "fallback: {networkPolicy: {enabled: false}}").ofKind("NetworkPolicy")), 0))
 }
 

@@ -179,14 +179,12 @@ func TestUDPRouteCanNameAPortForHealthChecks(t *testing.T) {
 	s.DeployStreams("game")
 	g := s.NetworkGateway(StreamListener("UDP", 7))
 	route := s.ApplyStreamRoute("UDPRoute", "game")
-	route.Await("Programmed=True", "no TCP port to check")
+	s.AwaitUnconfirmed(route, "HealthCheckPortNeeded", "no TCP port to check")
 	awaitHealthCheck(g, 7, 0, true)
 
 	route.CheckHealthOn("8080")
 	awaitHealthCheck(g, 7, 8080, false)
-	s.Eventually(func() error {
-		return Equal("message", route.Await("Programmed=True").Message, "OCI has the rules and their backends")
-	})
+	route.Await(Unconfirmed + "=")
 	g.ExpectAnswer(OverUDP(7), "game")
 
 	const closedPort = "9"

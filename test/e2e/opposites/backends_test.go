@@ -15,9 +15,6 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// socketPath is where the echo server takes WebSockets.
-const socketPath = "/ws"
-
 // directOverTCP sends port 80 of a network load balancer to the Service "direct".
 func (s site) directOverTCP() *Gateway {
 	s.Helper()
@@ -85,7 +82,7 @@ func awaitPods(gateways []*Gateway, want ...string) {
 
 func openSocket(g *Gateway) *websocket.Conn {
 	g.Helper()
-	config, err := websocket.NewConfig("ws://"+ShopHost+socketPath, "http://"+ShopHost)
+	config, err := websocket.NewConfig("ws://"+ShopHost+SocketPath, "http://"+ShopHost)
 	g.Must(err)
 	connection, err := net.DialTimeout("tcp", net.JoinHostPort(g.Host(), "80"), Patience)
 	g.Must(err)
@@ -129,10 +126,13 @@ spec:
 	s.ExposeStreams("game", "{name: udp, protocol: UDP, port: 7, targetPort: 5000}")
 	network := s.openNetworkGateway(StreamListener("UDP", 7))
 	route := s.ApplyStreamRoute("UDPRoute", "game", "parentRefs: [{name: network}]")
-	route.Await("Programmed=True", "no TCP port to check", OurOption+"health-check-port")
+	const why = "no TCP port to check"
+	s.AwaitUnconfirmed(route.Conditions, "HealthCheckPortNeeded", why, OurOption+"health-check-port")
+	s.Must(Expect(route.Has("Programmed=True", why) != nil, "Programmed says it too"))
 	network.AwaitSilence(OverUDP(7))
 
 	route.CheckHealthOn("8080")
 	network.AwaitAnswer(OverUDP(7), "game")
+	route.Await(Unconfirmed + "=")
 	expectWritesToCease(network)
 }

@@ -33,10 +33,9 @@ var exercises = map[string]func(site){
 	opposite.NewBackendsWait:                 site.changesOneBackendAtATime,
 	opposite.UDPFailsClosed:                  site.asksForAPortToCheck,
 	opposite.ShortHostnameNames:              site.givesHostnamesShortNames,
-	// The way round these is to pass a port through to the proxy, which Troupe cannot do yet.
-	opposite.NoWebSocketsOverTLS:     func(site) {},
-	opposite.HTTP2Only:               func(site) {},
-	opposite.GRPCAllowsPlainBackends: func(site) {},
+	opposite.NoWebSocketsOverTLS:             site.passesWebSocketsThrough,
+	opposite.HTTP2Only:                       site.passesHTTP1Through,
+	opposite.GRPCAllowsPlainBackends:         site.servesCleartextGRPCEitherWay,
 }
 
 func TestRoutesServeUnder(t *testing.T) {

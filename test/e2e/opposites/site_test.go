@@ -36,7 +36,7 @@ func openSite(s *Scenario) site {
 	s.DeployStandIns("wildcard", "rest")
 
 	s.RouteTo("shop", "hostnames: ["+ShopHost+"]")
-	s.ApplyRoute("direct", "hostnames: ["+ShopHost+"]", Rules(Rule(Prefix("/direct"), "direct"), Rule(Exact(socketPath), "direct")))
+	s.ApplyRoute("direct", "hostnames: ["+ShopHost+"]", Rules(Rule(Prefix("/direct"), "direct"), Rule(Exact(SocketPath), "direct")))
 	s.ApplyRoute("wildcard", "hostnames: ['*.example.com']", Rules(Rule(Prefix("/news"), "wildcard")))
 	s.ApplyRoute("rest", Rules(Rule(Prefix("/news"), "rest")))
 	return site{s.ProgrammedGateway(WithConfig("own"), Listeners(ordinaryListeners...)), root}

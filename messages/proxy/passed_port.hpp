@@ -1,0 +1,47 @@
+#pragma once
+
+// A port that OCI passes through, as TCP with the PROXY protocol, for the fallback proxy to end.
+// OCI cannot mark such a connection, so each has a port of its own on the proxy's pods.
+
+#include "messages/base/key_pair.hpp"
+#include "messages/base/object.hpp"
+
+namespace troupe {
+
+/// The proxy's ports lie below those that Kubernetes and Linux hand out.
+inline constexpr int first_target_port = 20'000;
+inline constexpr int target_port_count = 10'000;
+
+inline bool is_target_port(int port) {
+  return port >= first_target_port && port < first_target_port + target_port_count;
+}
+
+struct passed_port {
+  /// The port of the proxy's pods, or 0 if it has yet to be given one.
+  int target_port = 0;
+  /// The name of each hostname's certificate. The empty hostname has the default. Plain HTTP has
+  /// none.
+  string_map certificates;
+
+  bool operator==(const passed_port&) const = default;
+};
+
+/// One load balancer's, by the listeners' port.
+using passed_ports = std::map<int, passed_port>;
+
+/// Each certificate's chain and then its key, in PEM, by the certificate's name.
+using keyring = std::map<std::string, secret_text>;
+
+/// The Secret in which the controller gives the proxy those keys.
+inline object_key keyring_key(const object_key& proxy_service) {
+  return {proxy_service.ns, proxy_service.name + "-keys"};
+}
+
+/// The proxy marks the requests of such a port itself, and believes such a mark from nobody else.
+inline const std::string passed_mark_prefix = "passed:";
+
+inline std::string passed_mark(int target_port) {
+  return passed_mark_prefix + std::to_string(target_port);
+}
+
+} // namespace troupe
