@@ -44,14 +44,16 @@ task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_i
   co_return done{};
 }
 
+/// Only they say which certificates are being served, so they are awaited even from an actor that
+/// keeps failing.
 task<done> collect_passed_ports(context& self, object_key service_key, bool are_awaited,
                                 service_inputs& services) {
-  static constexpr kind grants_actor{"ProxyGrants"};
+  auto& passed = services.supply.proxy.value().passed;
+  passed.reset();
   if (const auto report = co_await self.find<passed_ports_report>(service_key))
-    services.supply.proxy.value().passed =
-        find_or_empty(report->by_load_balancer, self.subject_key().name);
-  else if (are_awaited && co_await self.find<service>(service_key))
-    co_await is_quarantined(self, grants_actor, service_key, services.awaited);
+    passed = find_or_empty(report->by_load_balancer, self.subject_key().name);
+  else if (are_awaited && services.awaited.empty())
+    services.awaited = "ProxyGrants " + to_string(service_key);
   co_return done{};
 }
 
@@ -146,7 +148,7 @@ task<done> collect_proxy(context& self, object_key service_key, const load_balan
   }
   const bool passes_through = std::ranges::any_of(
       present.serving, [](const auto& each) { return each.intent->traffic.passes_through(); });
-  co_await collect_passed_ports(self, service_key, passes_through, services);
+  co_await collect_passed_ports(self, service_key, exists && passes_through, services);
   const auto receipt = co_await self.find<proxy_receipt>(self.subject_key());
   if (self.term() != 0)
     proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());

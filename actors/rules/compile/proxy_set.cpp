@@ -112,10 +112,11 @@ std::set<int> verifying_ports_in(const oci::configuration& observed) {
 }
 
 /// A node stays for as long as any pod is on it, so only those that are to go are waited for.
-std::set<std::string> addresses_in_use(const comparison& state, const backend_supply& supply) {
+std::set<std::string> addresses_in_use(const comparison& state, const std::set<int>& passed_ports,
+                                       const backend_supply& supply) {
   const auto& naming = state.ours.naming;
   std::set sets{naming.default_set()};
-  for (const auto& [port, passed] : supply.proxy->passed)
+  for (const int port : passed_ports)
     sets.insert(naming.proxy_set(port));
   std::set<std::string> addresses;
   for (const auto& set : sets)
@@ -201,12 +202,14 @@ grant_report grant_for(const comparison& state, const placement& placed,
   report.grant.verifying_ports = verifying_ports_in(state.observed);
   report.grant.ports_with_host_rules =
       ports_with_host_rules(oci_listeners_in(state.observed, naming));
-  add_passed_ports(report, placed, serving.front().intent->load_balancer_id);
+  // Only the stored grant knows the last good certificates, so it must have been read.
+  if (supply.proxy->passed)
+    add_passed_ports(report, placed, serving.front().intent->load_balancer_id);
   for (const auto& [port, target_port] :
        pass_through_facts_in(state.observed, supply, naming).active)
     report.ports_still_passed.insert(port);
   if (has_successor)
-    report.grant.addresses_in_use = addresses_in_use(state, supply);
+    report.grant.addresses_in_use = addresses_in_use(state, report.ports_still_passed, supply);
   report.has_unchecked_mark =
       !report.trusted_bundle.empty() && placed.listener_marks->has_format_1();
   return report;

@@ -40,7 +40,7 @@ pass_through_facts pass_through_facts_in(const oci::configuration& observed,
           target_port_in(backends_in(observed, listener.default_backend_set));
   if (!supply.proxy)
     return facts;
-  facts.granted = supply.proxy->passed;
+  facts.granted = supply.proxy->passed.value_or(passed_ports{});
   for (const auto& [port, passed] : facts.granted)
     if (!facts.active.contains(port) && supply.proxy->loaded.contains(digest_of(port, passed))
         && reaches_proxy(port, passed, observed, supply, naming)

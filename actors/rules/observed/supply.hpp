@@ -29,8 +29,8 @@ struct proxy_supply {
   /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
   shared<checks_by_port> checks;
   std::set<int> unmarked_ports;
-  /// What the load balancer's stored grant has the proxy end.
-  passed_ports passed;
+  /// What the load balancer's stored grant has the proxy end. Unset until that has been read.
+  std::optional<passed_ports> passed = passed_ports{};
 };
 
 /// Where backends come from.

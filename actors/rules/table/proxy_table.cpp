@@ -8,6 +8,7 @@
 #include "actors/rules/status/route_status.hpp"
 #include "actors/rules/table/bypasses.hpp"
 #include "actors/rules/table/rank.hpp"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -75,7 +76,8 @@ void add_port(proxy_table& table, int port, const std::vector<served_listener>& 
   for (const auto& [digest, its_port] : grant.marks)
     if (its_port == port)
       digests.insert(digest);
-  if ((protocol != "HTTP" && protocol != "HTTPS") || digests.empty() || grant.sources.empty())
+  if ((protocol != "HTTP" && protocol != "HTTPS")
+      || (digests.empty() && !grant.passed.contains(port)) || grant.sources.empty())
     return;
   for (const auto& digest : digests)
     table.holds[digest] = 1;

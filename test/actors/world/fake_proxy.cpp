@@ -137,40 +137,73 @@ std::string fake_proxy::failure_in(const std::string& load_balancer_id,
   if (!config.listeners.contains(listener_name))
     return "nothing listens";
   const auto path = "/" + route_name;
-  const auto& rules = config.policies.at(listener_name).rules;
+  const auto& listener = config.listeners.at(listener_name);
+  const auto& rules = find_or_empty(config.policies, listener.routing_policy).rules;
   const auto rule = std::ranges::find(rules, "all(http.request.url.path eq '" + path + "')",
                                       &oci::routing_rule::condition);
-  const auto& set = config.backend_sets.at(rule == rules.end() ? default_set : rule->backend_set);
+  const auto& set = config.backend_sets.at(rule == rules.end() ? listener.default_backend_set
+                                                               : rule->backend_set);
+  const bool is_to_proxy = set.name == listener.default_backend_set;
   const auto backends = active_backends(set.backends);
   for (const auto& each : backends) {
     if (home_.oci.health(load_balancer_id, {set.name, each.address, each.port}) == "CRITICAL")
       return "OCI cannot reach " + each.address;
-    if (set.name != default_set && !is_alive(each.address))
+    if (!is_to_proxy && !is_alive(each.address))
       return "OCI sends to " + each.address + ", which has gone";
-    if (const auto why = set.name == default_set ? failure_at_pod(each.address, machine, path) : "";
-        !why.empty())
+    if (const auto why = is_to_proxy ? failure_at_pod(each, machine, path) : ""; !why.empty())
       return each.address + " " + why;
   }
   return backends.empty() ? set.name + " is empty" : "";
 }
 
-std::string fake_proxy::failure_at_pod(const std::string& address,
-                                       const oci::load_balancer& machine,
-                                       const std::string& path) const {
-  const auto& config = machine.config;
-  if (!engines.contains(address) || !engines.at(address)->plan.tables.contains(machine.id))
-    return "has gone, or has no table";
+std::set<std::string> fake_proxy::chains_on(const std::string& load_balancer_id, int port) const {
+  const auto& config = home_.oci.at(load_balancer_id).config;
+  const auto& listener = find_or_empty(config.listeners, rules::names{}.for_port(port));
+  if (listener.proxy_protocol == 0)
+    return {home_.oci.presenting(load_balancer_id, port, "")};
+  std::set<std::string> chains;
+  for (const auto& pod :
+       active_backends(config.backend_sets.at(listener.default_backend_set).backends)) {
+    const auto* const served = port_at(pod.address, load_balancer_id, port);
+    const auto pem = served != nullptr && served->target_port == pod.port
+                         ? served->certificates.at("").reveal()
+                         : "";
+    chains.insert(pem.substr(0, pem.find("private key")));
+  }
+  return chains.empty() ? std::set<std::string>{""} : chains;
+}
+
+const proxy_port* fake_proxy::port_at(const std::string& address,
+                                      const std::string& load_balancer_id, int port) const {
+  if (!engines.contains(address) || !engines.at(address)->plan.tables.contains(load_balancer_id))
+    return nullptr;
+  return find_or_null(engines.at(address)->plan.tables.at(load_balancer_id)->ports, port);
+}
+
+std::string fake_proxy::why_turned_away(const oci::backend& pod, const proxy_port& served,
+                                        const oci::configuration& config) const {
+  const auto& listener = config.listeners.at(listener_name);
+  if (listener.proxy_protocol > 0)
+    return served.target_port == pod.port ? "" : "does not listen there";
   const auto& bundle =
       config.certificates.at(config.backend_sets.at(default_set).tls.value().certificate_name);
-  if (bundle.authorities.find(authorities_.at(address)) == std::string::npos)
+  if (bundle.authorities.find(authorities_.at(pod.address)) == std::string::npos)
     return "is not trusted";
-  const auto& plan = engines.at(address)->plan;
-  const auto& table = *plan.tables.at(machine.id);
-  const auto edits = rules::rules_of(config.listeners.at(listener_name), config).header_edits;
-  if (!table.ports.contains(80) || edits.empty()
-      || !table.ports.at(80).marks.contains(rules::digest_of_mark(edits.begin()->value.value())))
+  const auto edits = rules::rules_of(listener, config).header_edits;
+  if (edits.empty() || !served.marks.contains(rules::digest_of_mark(edits.begin()->value.value())))
     return "does not believe the mark";
-  const auto& entries = table.ports.at(80).entries;
+  return "";
+}
+
+std::string fake_proxy::failure_at_pod(const oci::backend& pod, const oci::load_balancer& machine,
+                                       const std::string& path) const {
+  const auto* const served = port_at(pod.address, machine.id, 80);
+  if (served == nullptr)
+    return "has gone, or has no table";
+  if (auto why = why_turned_away(pod, *served, machine.config); !why.empty())
+    return why;
+  const auto& plan = engines.at(pod.address)->plan;
+  const auto& entries = served->entries;
   const auto entry =
       std::ranges::find(entries, path, [](const auto& each) { return each.match.path; });
   if (entry == entries.end())

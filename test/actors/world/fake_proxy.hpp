@@ -35,6 +35,10 @@ public:
   /// would.
   std::string failure_in(const std::string& load_balancer_id, const std::string& route_name) const;
 
+  /// What the clients of a port may be shown, by OCI or by any pod that it passes them to. An empty
+  /// one is a handshake that fails.
+  std::set<std::string> chains_on(const std::string& load_balancer_id, int port) const;
+
   /// By the pod's address.
   std::map<std::string, std::shared_ptr<fake_engine>> engines;
   /// Whether a backend is running, and whether the proxy's pods can reach it.
@@ -45,7 +49,11 @@ private:
   class client;
 
   proxy_state state_of(const std::string& address, const std::string& load_balancer_id) const;
-  std::string failure_at_pod(const std::string& address, const oci::load_balancer& machine,
+  const proxy_port* port_at(const std::string& address, const std::string& load_balancer_id,
+                            int port) const;
+  std::string why_turned_away(const oci::backend& pod, const proxy_port& served,
+                              const oci::configuration& config) const;
+  std::string failure_at_pod(const oci::backend& pod, const oci::load_balancer& machine,
                              const std::string& path) const;
   void follow_secret(const std::string& address);
 

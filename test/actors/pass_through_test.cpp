@@ -1,0 +1,224 @@
+#define CAF_SUITE pass_through
+
+#include "actors/rules/core/conditions.hpp"
+#include "test/actors/busy_shop.hpp"
+#include "test/unit/support/checks.hpp"
+
+namespace pass_through_suite {
+
+using namespace troupe;
+using namespace troupe::test;
+using testing::copy_of;
+using testing::has_text;
+using testing::strings;
+
+namespace {
+
+using chains = std::set<std::string>;
+
+const object_key keys_key = keyring_key(fake_proxy::key);
+
+/// The Gateway listens on port 443 too, with the Secret `tls`.
+struct secure_shop : busy_shop {
+  explicit secure_shop(std::uint64_t seed = 1) : busy_shop(seed) {
+    put_certificate("tls", "first");
+    kubernetes.edit<gateway>(key("web"),
+                             [](gateway& web) { web.listeners.push_back(https_listener("tls")); });
+  }
+
+  void end_at(const std::string& where) {
+    configure([&](traffic_settings& traffic) { traffic.termination = where; });
+  }
+
+  void go_live_at_proxy() {
+    end_at("Proxy");
+    go_live();
+    CAF_REQUIRE(is_passed(80) && is_passed(443));
+  }
+
+  bool is_passed(int port) const {
+    return oci.at(id).config.listeners.at(rules::names{}.for_port(port)).proxy_protocol == 2;
+  }
+
+  chains shown() const { return proxy.chains_on(id, 443); }
+
+  keyring stored_keys() const {
+    const auto stored = kubernetes.find<secret>(keys_key);
+    return stored ? stored->passed_keys.value() : keyring{};
+  }
+
+  std::string secure_listener_says() const {
+    const auto web = kubernetes.find<gateway>(key("web"));
+    return rules::find_condition(web->status.listeners.at(1).conditions, "Programmed")->message;
+  }
+
+  void expect_no_request_to_fail() {
+    after_each_step = [this] {
+      if (const auto why = shown().contains("") ? "no handshake" : failure_message(); !why.empty())
+        CAF_FAIL("a request fails: " << why << ", after " << last_action);
+    };
+  }
+
+  void restart() {
+    terminate(*leader());
+    start();
+  }
+
+  void expect_rest() {
+    run_for(30min);
+    const auto mark = wire.calls.size();
+    run_for(5min);
+    CHECK_EQUAL(wire.writes_to("oci", mark), strings{});
+    CHECK_EQUAL(oci.violations, strings{});
+    CHECK_EQUAL(route_condition("cart", "Programmed").reason, "Programmed");
+  }
+
+  std::string last_action = "the start";
+};
+
+} // namespace
+
+CAF_TEST(no request fails while ports change ends and pods and leaders change) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    secure_shop on{seed};
+    const auto pick = [&](int count) { return std::uniform_int_distribution{1, count}(on.rng); };
+    on.kubernetes.event_lag = [&] { return pick(300) * 1ms; };
+    on.go_live();
+    on.expect_no_request_to_fail();
+    bool is_at_proxy = false;
+    std::string chain = "first";
+    for (int round = 0; round < 10; ++round) {
+      const int action = round == 0 ? 1 : pick(6);
+      on.last_action = fmt::format("action {} in round {} of seed {}", action, round, seed);
+      if (action <= 2)
+        on.end_at((is_at_proxy = !is_at_proxy) ? "Proxy" : "LoadBalancer");
+      else if (action == 3)
+        on.proxy_pods.roll(deployment::protected_pods);
+      else if (action == 4)
+        on.cart.roll(deployment::ordinary);
+      else if (action == 5)
+        on.put_certificate("tls", chain = "renewal " + std::to_string(round));
+      else if (on.leader() != nullptr)
+        on.restart();
+      on.run_for(pick(240) * 1s);
+    }
+    on.expect_rest();
+    CHECK_EQUAL(on.is_passed(80) && on.is_passed(443), is_at_proxy);
+    CHECK_EQUAL(on.shown(), chains{chain});
+    CHECK_EQUAL(on.stored_keys().size(), is_at_proxy ? 1U : 0U);
+  }
+}
+
+CAF_TEST_FIXTURE_SCOPE(pass_through_tests, secure_shop)
+
+CAF_TEST(by default the proxy is given no key) {
+  go_live();
+  CAF_CHECK(!is_passed(443) && !kubernetes.find<secret>(keys_key));
+}
+
+CAF_TEST(a renewal takes no write to OCI) {
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  const auto mark = wire.calls.size();
+  put_certificate("tls", "second");
+  run_for(2min);
+  CHECK_EQUAL(shown(), chains{"second"});
+  CHECK_EQUAL(wire.writes_to("oci", mark), strings{});
+}
+
+CAF_TEST(a certificate outlives its Secret though a new leader is slow to read the grants) {
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  kubernetes.remove(secret::type, key("tls"));
+  run_for(1min);
+  wire.disturb("get ConfigMap", refused(fault::unavailable), 12);
+  restart();
+  expect_rest();
+  proxy_pods.roll(deployment::protected_pods);
+  expect_rest();
+  CHECK_EQUAL(shown(), chains{"first"});
+}
+
+CAF_TEST(the Secret with the keys is put back if it is deleted) {
+  go_live_at_proxy();
+  kubernetes.remove(secret::type, keys_key);
+  run_for(1min);
+  CHECK_EQUAL(stored_keys().size(), 1U);
+}
+
+CAF_TEST(a port stays at OCI while its keys cannot be stored) {
+  go_live();
+  expect_no_request_to_fail();
+  wire.disturb("store Secret", refused(fault::unavailable), 10'000);
+  end_at("Proxy");
+  run_for(20min);
+  CAF_CHECK(is_passed(80) && !is_passed(443));
+  CHECK_CONTAINS(secure_listener_says(), "has yet to be given the port");
+}
+
+CAF_TEST(a port stays at OCI while no network rule lets OCI reach its port of the proxy) {
+  go_live();
+  expect_no_request_to_fail();
+  oci.health = [](const auto&, const oci::backend_id& backend) {
+    return is_target_port(backend.port) ? "CRITICAL" : "OK";
+  };
+  end_at("Proxy");
+  expect_rest();
+  CAF_CHECK(!is_passed(80) && !is_passed(443));
+  CHECK_CONTAINS(secure_listener_says(), "OCI finds the proxy healthy on port 2");
+}
+
+CAF_TEST(a port stays at OCI if OCI refuses the PROXY protocol) {
+  go_live();
+  expect_no_request_to_fail();
+  oci.dooms = [](const oci::write* change) {
+    const auto* const listener = std::get_if<oci::listener>(&change->part);
+    return listener != nullptr && listener->proxy_protocol > 0;
+  };
+  end_at("Proxy");
+  CAF_CHECK(run_until([this] { return has_text{}(secure_listener_says(), "doomed"); }));
+  run_for(1h);
+  CHECK_EQUAL(route_condition("cart", "Programmed").reason, "Programmed");
+}
+
+CAF_TEST(a certificate that the proxy could not load sends its port back to OCI) {
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  kubernetes.touch<secret>(key("tls"), [](secret& changed) {
+    changed.keys->chain = "weak";
+    changed.keys->is_weak = true;
+  });
+  expect_rest();
+  CAF_CHECK(is_passed(80) && !is_passed(443));
+  CHECK_EQUAL(shown(), chains{"weak"});
+  CHECK_CONTAINS(secure_listener_says(), "too weak");
+}
+
+CAF_TEST(turning the proxy off gives its ports back to OCI first) {
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  configure([](traffic_settings& traffic) { traffic.uses_fallback = false; });
+  expect_rest();
+  CAF_CHECK(!is_passed(80) && !is_passed(443) && stored_keys().empty());
+  CHECK_CONTAINS(secure_listener_says(), "the fallback proxy is not on");
+}
+
+CAF_TEST(a port whose preferred port of the proxy is taken gets another) {
+  go_live_at_proxy();
+  const auto grants = [this] {
+    return kubernetes.find<config_map>(fake_proxy::key)->grants.value();
+  };
+  const auto preferred = grants().at(id).passed.at(80);
+  end_at("LoadBalancer");
+  expect_rest();
+  kubernetes.touch<config_map>(fake_proxy::key, [&](config_map& changed) {
+    changed.grants.value()["other"] = {.gateways = {"lost"}, .passed = {{80, preferred}}};
+  });
+  end_at("Proxy");
+  CAF_REQUIRE(run_until([this] { return is_passed(80); }));
+  CAF_CHECK_NOT_EQUAL(grants().at(id).passed.at(80).target_port, preferred.target_port);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace pass_through_suite
