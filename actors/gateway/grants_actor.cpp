@@ -4,7 +4,6 @@
 
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/keyring_writer.hpp"
-#include "actors/rules/table/proxy_table.hpp"
 #include "messages/boards/grant_report.hpp"
 #include "messages/boards/passed_ports_report.hpp"
 
@@ -48,17 +47,21 @@ void assign_target_ports(proxy_grants& grants, const proxy_grants& before) {
   }
 }
 
-/// A grant names no key that the proxy could not read.
-void hold_back_ports_without_keys(proxy_grants& grants, const proxy_grants& before,
-                                  const keyring& stored) {
-  for (auto& [id, grant] : grants) {
-    for (const auto& [port, passed] : passed_ports{grant.passed}) {
-      if (rules::has_keys_for(passed, stored))
+/// A grant names no key that the proxy could not read. Meanwhile a hostname keeps the certificate
+/// that it has, and a port that has no default one waits.
+void hold_back_unstored_keys(passed_ports& ports, const passed_ports& before,
+                             const keyring& stored) {
+  for (auto& [port, passed] : passed_ports{ports}) {
+    auto& certificates = ports.at(port).certificates;
+    for (const auto& [hostname, name] : passed.certificates) {
+      if (stored.contains(name))
         continue;
-      grant.passed.erase(port);
-      if (const auto* known = find_or_null(find_or_empty(before, id).passed, port))
-        grant.passed[port] = *known;
+      certificates.erase(hostname);
+      if (const auto* last = find_or_null(find_or_empty(before, port).certificates, hostname))
+        certificates[hostname] = *last;
     }
+    if (!passed.certificates.empty() && !certificates.contains(""))
+      ports.erase(port);
   }
 }
 
@@ -92,7 +95,8 @@ public:
     assign_target_ports(wanted, grants_);
     const std::vector<const proxy_grants*> old_and_new{&grants_, &wanted};
     const auto keys_saved = co_await keys_.follow(old_and_new, std::move(offered));
-    hold_back_ports_without_keys(wanted, grants_, keys_.stored());
+    for (auto& [id, grant] : wanted)
+      hold_back_unstored_keys(grant.passed, find_or_empty(grants_, id).passed, keys_.stored());
     if (const auto saved = co_await store(*stored, std::move(wanted)); !saved)
       co_return saved;
     report_passed_ports();
@@ -104,6 +108,7 @@ public:
 private:
   void report_passed_ports() {
     passed_ports_report told;
+    told.keys = keys_.stored();
     for (const auto& [id, grant] : grants_)
       if (!grant.passed.empty())
         told.by_load_balancer[id] = grant.passed;

@@ -2,6 +2,9 @@
 
 #include "messages/kinds/secret.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 namespace troupe {
 namespace {
 
@@ -31,9 +34,10 @@ task<result<done>> keyring_writer::follow(std::vector<const proxy_grants*> all_g
   replaced_version_.reset();
   const auto held = present ? present->passed_keys.value_or(keyring{}) : keyring{};
   stored_.insert(held.begin(), held.end());
-  offered.insert(stored_.begin(), stored_.end());
-  auto wanted = named_in(all_grants, std::move(offered));
-  if (wanted != held) {
+  auto known = stored_;
+  known.merge(offered);
+  auto wanted = named_in(all_grants, std::move(known));
+  if (!std::ranges::equal(wanted | std::views::keys, held | std::views::keys)) {
     secret whole;
     whole.meta = present ? present->meta : metadata{key};
     whole.passed_keys = wanted;

@@ -48,12 +48,14 @@ task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_i
 /// keeps failing.
 task<done> collect_passed_ports(context& self, object_key service_key, bool are_awaited,
                                 service_inputs& services) {
-  auto& passed = services.supply.proxy.value().passed;
-  passed.reset();
-  if (const auto report = co_await self.find<passed_ports_report>(service_key))
-    passed = find_or_empty(report->by_load_balancer, self.subject_key().name);
-  else if (are_awaited && services.awaited.empty())
+  auto& proxy = services.supply.proxy.value();
+  proxy.passed.reset();
+  if (const auto report = co_await self.find<passed_ports_report>(service_key)) {
+    proxy.passed = find_or_empty(report->by_load_balancer, self.subject_key().name);
+    proxy.passed_keys = {report, &report->keys};
+  } else if (are_awaited && services.awaited.empty()) {
     services.awaited = "ProxyGrants " + to_string(service_key);
+  }
   co_return done{};
 }
 

@@ -34,20 +34,23 @@ frontend {name}
 
 /// Adds the port's certificates, and returns the name of their list. Its first line is the default.
 std::string add_certificates(string_map& files, const proxy_port& port) {
-  std::string by_hostname;
-  std::string by_own_names;
-  for (int index = 0; const auto& [hostname, pem] : port.certificates) {
-    if (!hostname.empty() && !is_made_of(hostname, "*-."))
-      continue;
-    const auto file = fmt::format("passed-{}-{}.pem", port.target_port, index++);
-    files[file] = pem.reveal();
-    by_hostname += fmt::format("{} {}\n", file, hostname.empty() ? "!*" : hostname);
-    // A listener's wildcard spans any number of labels, and HAProxy's only one.
-    if (hostname.starts_with("*."))
-      by_own_names += file + "\n";
+  std::map<std::string_view, std::string> filters_by_pem;
+  for (const auto& [hostname, pem] : port.certificates) {
+    auto& filters = filters_by_pem[pem.reveal()];
+    if (!hostname.empty() && is_made_of(hostname, "*-."))
+      filters += " " + hostname;
   }
   auto list = fmt::format("passed-{}.list", port.target_port);
-  files[list] = by_hostname + by_own_names;
+  auto& lines = files[list];
+  for (int index = 0; const auto& [pem, filters] : filters_by_pem) {
+    const auto file = fmt::format("passed-{}-{}.pem", port.target_port, index++);
+    files[file] = pem;
+    // With no filter, HAProxy would take every name in the certificate.
+    if (pem == port.certificates.begin()->second.reveal())
+      lines.insert(0, file + " !*\n");
+    if (!filters.empty())
+      lines += file + filters + "\n";
+  }
   return list;
 }
 

@@ -1,8 +1,8 @@
 #include "adapters/haproxy/quoting.hpp"
 
 #include "messages/base/http_text.hpp"
-#include <boost/asio/ip/network_v4.hpp>
 
+#include <boost/asio/ip/network_v4.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>

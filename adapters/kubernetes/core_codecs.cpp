@@ -167,15 +167,18 @@ constexpr std::string_view keyring_type = "oke-gateway-api.jenyay.io/fallback-ke
 
 keyring decode_keyring(json::view source) {
   keyring keys;
-  for (const auto& [name, encoded] : source["data"].members())
-    keys[name] = secret_text{secret_entry(source, name).value_or("")};
+  for (const auto& [name, encoded] : source["data"].members()) {
+    const auto pem = secret_entry(source, name).value_or("");
+    if (auto read = read_key_pair(pem, pem))
+      keys[name] = std::move(*read);
+  }
   return keys;
 }
 
 json::object encode_keyring(const keyring& keys) {
   string_map data;
-  for (const auto& [name, pem] : keys)
-    data[name] = to_base64(pem.reveal());
+  for (const auto& [name, pair] : keys)
+    data[name] = to_base64(joined_pem(pair).reveal());
   return json::object{}.add("type", keyring_type).add("data", data);
 }
 

@@ -111,7 +111,7 @@ private:
         drawn_.rejections.push_back({name, origin, reason, text});
     }
     for (const auto& each : actor.conditions)
-      if (each.state.type == rules::rollouts_condition)
+      if (rules::is_warning(each.state))
         drawn_.notes.push_back(name + ": " + each.state.message + ".");
     if (actor.last.error)
       drawn_.rejections.push_back({name, origin, "Failed", to_string(*actor.last.error)});

@@ -17,6 +17,7 @@ using private_key = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
 using certificate = std::shared_ptr<X509>;
 
 constexpr std::size_t longest_chain = 16;
+constexpr std::size_t longest_dns_name = 253;
 
 /// OpenSSL's queue of errors belongs to the thread, and a later TLS call would take ours for its
 /// own.
@@ -91,8 +92,9 @@ std::vector<std::string> dns_names_of(const X509* leaf) {
         std::string{reinterpret_cast<const char*>(ASN1_STRING_get0_data(entry->d.dNSName)),
                     static_cast<std::size_t>(ASN1_STRING_length(entry->d.dNSName))});
     const auto start = name.starts_with("*.") ? 2 : 0;
-    if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.", start)
-        == std::string::npos)
+    if (name.size() <= longest_dns_name
+        && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.", start)
+               == std::string::npos)
       names.push_back(std::move(name));
   }
   return names;

@@ -9,6 +9,8 @@ struct passed_ports_report : object {
   static constexpr kind type{"PassedPortsReport"};
 
   std::map<std::string, passed_ports> by_load_balancer;
+  /// Only the leader knows these. OCI needs one if it takes back a port whose Secret has gone.
+  keyring keys;
 
   bool operator==(const passed_ports_report&) const = default;
 };

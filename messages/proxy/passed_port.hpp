@@ -29,8 +29,16 @@ struct passed_port {
 /// One load balancer's, by the listeners' port.
 using passed_ports = std::map<int, passed_port>;
 
-/// Each certificate's chain and then its key, in PEM, by the certificate's name.
-using keyring = std::map<std::string, secret_text>;
+/// By the certificate's name, which has the digest of its chain.
+using keyring = std::map<std::string, key_pair>;
+
+/// The chain and then the key, as the Secret and HAProxy hold them.
+inline secret_text joined_pem(const key_pair& keys) {
+  return secret_text{keys.chain + keys.private_key.reveal()};
+}
+
+/// All the keys share one Secret, which holds 1 MiB.
+inline constexpr std::size_t largest_joined_pem = std::size_t{16} * 1024;
 
 /// The Secret in which the controller gives the proxy those keys.
 inline object_key keyring_key(const object_key& proxy_service) {

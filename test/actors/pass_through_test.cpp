@@ -139,6 +139,80 @@ CAF_TEST(a certificate outlives its Secret though a new leader is slow to read t
   CHECK_EQUAL(shown(), chains{"first"});
 }
 
+CAF_TEST(a port goes back to OCI with a certificate that has outlived its Secret) {
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  kubernetes.remove(secret::type, key("tls"));
+  run_for(1min);
+  end_at("LoadBalancer");
+  restart();
+  expect_rest();
+  CAF_CHECK(!is_passed(443));
+  CHECK_EQUAL(shown(), chains{"first"});
+}
+
+CAF_TEST(a listener says so while the proxy cannot read its renewal) {
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  wire.decide = [](const call& sent) {
+    return sent.mentions("get Secret shop/proxy-keys") ? refused(fault::unavailable) : fate{};
+  };
+  put_certificate("tls", "second");
+  run_for(2min);
+  CHECK_EQUAL(shown(), chains{"first"});
+  CHECK_CONTAINS(secure_listener_says(), "newest certificates");
+}
+
+CAF_TEST(a certificate that is withdrawn goes though no key can be stored) {
+  put_certificate("team", "of the team");
+  kubernetes.edit<gateway>(key("web"), [](gateway& web) {
+    web.listeners.push_back(https_listener("team", 443, "team.io"));
+  });
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  wire.disturb("store Secret", refused(fault::unavailable), 10'000);
+  put_certificate("tls", "second");
+  run_for(1min);
+  kubernetes.edit<gateway>(key("web"), [](gateway& web) { web.listeners.pop_back(); });
+  run_for(2min);
+  const auto& table = *proxy.engines.begin()->second->plan.tables.at(id);
+  CHECK_EQUAL(testing::keys_of(table.ports.at(443).certificates), strings{""});
+}
+
+CAF_TEST(a route on a new port is not Programmed while the keys cannot be stored) {
+  wire.disturb("store Secret shop/proxy-keys", refused(fault::unavailable), 10'000);
+  kubernetes.edit<gateway>(key("web"), [](gateway& web) { web.listeners.pop_back(); });
+  end_at("Proxy");
+  go_live();
+  kubernetes.edit<gateway>(key("web"),
+                           [](gateway& web) { web.listeners.push_back(https_listener("tls")); });
+  run_for(20min);
+  CHECK_EQUAL(route_condition("cart", "Programmed").reason, "Pending");
+  CHECK_CONTAINS(route_condition("cart", "Programmed").message, "yet to be given one of its ports");
+}
+
+CAF_TEST(the ports of a quarantined Gateway follow the pods of the proxy) {
+  go_live_at_proxy();
+  add_gateway("other", id, 8080);
+  add_route("other", "other", "cart");
+  CAF_REQUIRE(run_until_programmed("other"));
+  expect_no_request_to_fail();
+  crashes = [](const auto&, const auto& actor) { return actor == "Gateway/shop/web"; };
+  restart();
+  run_for(2min);
+  proxy_pods.roll(deployment::protected_pods);
+  run_for(30min);
+  CAF_CHECK(!proxy_pods.is_rolling());
+}
+
+CAF_TEST(a certificate that would crowd out the keys of others stays at OCI) {
+  put_certificate("tls", std::string(20'000, 'x'));
+  end_at("Proxy");
+  go_live();
+  CAF_CHECK(!is_passed(443) && stored_keys().empty());
+  CHECK_CONTAINS(secure_listener_says(), "16 KiB");
+}
+
 CAF_TEST(the Secret with the keys is put back if it is deleted) {
   go_live_at_proxy();
   kubernetes.remove(secret::type, keys_key);
@@ -153,7 +227,7 @@ CAF_TEST(a port stays at OCI while its keys cannot be stored) {
   end_at("Proxy");
   run_for(20min);
   CAF_CHECK(is_passed(80) && !is_passed(443));
-  CHECK_CONTAINS(secure_listener_says(), "has yet to be given the port");
+  CHECK_CONTAINS(secure_listener_says(), "has yet to load the port");
 }
 
 CAF_TEST(a port stays at OCI while no network rule lets OCI reach its port of the proxy) {

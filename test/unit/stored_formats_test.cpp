@@ -47,6 +47,7 @@ CAF_TEST(the names of what TLS and weights and hostnames need) {
   CHECK_EQUAL(naming.hostname("*.a.io"), "troupe_4r2qzsvpn");
   CHECK_EQUAL(naming.long_hostname("*.a.io"), "troupe_any_a_io_4r2qzsvpng2o");
   CHECK_EQUAL(naming.default_tls_set(443), "troupe_default_443");
+  CHECK_EQUAL(naming.proxy_set(443), "troupe_proxy_443");
   CHECK_EQUAL(naming.backend_set(port_of("cart"), true), "troupe_cart_ul3rr4wgdx6q");
   CHECK_EQUAL(rules::rule_name({"GRPCRoute", {"shop", "cart"}}, 0), "r_d2svrw5ruckf_0_cart");
 
@@ -116,6 +117,24 @@ CAF_TEST(the grants of the fallback proxy) {
       R"("verifyingPorts":[443],"addressesInUse":["10.1.0.1"]}})";
   CHECK_EQUAL(kubernetes::encode_grants(grants), text);
   CAF_CHECK(kubernetes::decode_grants(text) == grants);
+}
+
+CAF_TEST(what is stored of a port that is passed through) {
+  const proxy_grants grants{{"lb", {.passed = {{443, {20001, {{"", "one"}, {"a.io", "two"}}}}}}}};
+  const std::string granted =
+      R"({"lb":{"gateways":[],"sources":[],"marks":{},"verifyingPorts":[],"passedPorts":[)"
+      R"({"port":443,"targetPort":20001,"certificates":{"":"one","a.io":"two"}}],)"
+      R"("addressesInUse":[]}})";
+  CHECK_EQUAL(kubernetes::encode_grants(grants), granted);
+  CAF_CHECK(kubernetes::decode_grants(granted) == grants);
+  CHECK_EQUAL(keyring_key({"own", "troupe-fallback"}).name, "troupe-fallback-keys");
+
+  const load_balancer_record record{
+      "a.io/lb", "u", {{.id = "lb", .traffic = {.termination = "Proxy"}}}};
+  const std::string recorded = R"({"id":"lb","origin":"adopted","termination":"Proxy",)"
+                               R"("controller":"a.io/lb","gatewayUid":"u"})";
+  CHECK_EQUAL(kubernetes::encode_record(record), recorded);
+  CAF_CHECK(kubernetes::decode_record(recorded) == record);
 }
 
 CAF_TEST(the record on a Gateway) {

@@ -92,7 +92,8 @@ void add_stream_listener(oci::configuration& wanted, const listen_point& point,
                             .default_backend_set = needed.backend_set,
                             .protocol = needed.protocol,
                             .tls = needed.tls,
-                            .idle = needed.idle};
+                            .idle = needed.idle,
+                            .proxy_protocol = needed.proxy_protocol};
   auto& set = wanted.backend_sets[needed.backend_set] = {needed.backend_set};
   if (naming.is_for_network())
     set.policy = "FIVE_TUPLE";

@@ -93,7 +93,7 @@ void add_passed_ports(grant_report& report, const placement& placed,
       wanted.target_port = preferred_target_port(load_balancer_id, port);
     for (const auto& [hostname, name] : wanted.certificates)
       if (const auto& bundle = placed.certificates.at(name); !bundle.chain.empty())
-        report.keys[name] = secret_text{bundle.chain + bundle.private_key.reveal()};
+        report.keys[name] = {bundle.chain, bundle.private_key};
   }
 }
 

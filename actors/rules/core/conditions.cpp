@@ -24,6 +24,10 @@ bool is_problem(const condition& state) {
   return state.status == truth::no && state.reason != "Pending";
 }
 
+bool is_warning(const condition& state) {
+  return state.type == rollouts_condition || state.type == unconfirmed_condition;
+}
+
 const condition* find_condition(const std::vector<condition>& conditions, std::string_view type) {
   return find_by(conditions, type, &condition::type);
 }
@@ -68,8 +72,7 @@ std::vector<notice> notices_between(const std::vector<condition>& before,
     const auto* old = find_condition(before, state.type);
     if (old != nullptr && old->status == state.status && old->reason == state.reason)
       continue;
-    if (is_problem(state) || state.type == rollouts_condition
-        || state.type == unconfirmed_condition)
+    if (is_problem(state) || is_warning(state))
       notices.push_back({true, state.reason, state.message});
     else if (state.type == "Programmed" && state.status == truth::yes)
       notices.push_back({false, state.reason, state.message});

@@ -5,7 +5,6 @@
 
 namespace troupe::rules {
 
-/// Two warnings: each raises an Event, but nothing is refused or known to be failing.
 inline const std::string rollouts_condition = "oke-gateway-api.jenyay.io/RolloutsAtRisk";
 inline const std::string unconfirmed_condition = "oke-gateway-api.jenyay.io/Unconfirmed";
 
@@ -13,6 +12,8 @@ inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 
 /// The condition is bad, and not merely not done yet.
 bool is_problem(const condition& state);
+/// Nothing is refused or known to be failing, but the object's owner should hear of it.
+bool is_warning(const condition& state);
 
 /// The condition of that type, or null.
 const condition* find_condition(const std::vector<condition>& conditions, std::string_view type);

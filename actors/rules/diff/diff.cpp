@@ -121,10 +121,12 @@ private:
     return first_allowed(settings_writes(state_));
   }
 
+  /// One that is known only by its name cannot be made.
   std::optional<planned_write> create_certificate() const {
     std::vector<oci::write> writes;
     for (const auto& [name, certificate] : state_.wanted.certificates)
-      if (!state_.observed.certificates.contains(name))
+      if (!state_.observed.certificates.contains(name)
+          && (!certificate.chain.empty() || !certificate.authorities.empty()))
         writes.push_back({verb::create, certificate});
     return first_allowed(writes);
   }

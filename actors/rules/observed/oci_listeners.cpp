@@ -18,7 +18,8 @@ oci_listener_map oci_listeners_in(const oci::configuration& config, const names&
                        rules_of(listener, config),
                        is_stream ? listener.default_backend_set : "",
                        listener.idle,
-                       listener.rule_sets};
+                       listener.rule_sets,
+                       listener.proxy_protocol};
     std::erase_if(found.foreign_rule_sets, [&](const auto& each) { return naming.is_ours(each); });
     std::erase_if(found.rules.header_edits,
                   [](const header_edit& edit) { return edit.name == listener_header; });

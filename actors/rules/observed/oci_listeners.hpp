@@ -17,6 +17,8 @@ struct oci_listener {
   oci::idle_timeouts idle;
   /// The names of other people's rule sets on it, which are no part of `rules`.
   std::set<std::string> foreign_rule_sets;
+  /// The version of the PROXY protocol that someone has turned on, if it carries streams.
+  int proxy_protocol = 0;
 
   bool operator==(const oci_listener&) const = default;
 };

@@ -41,11 +41,17 @@ pass_through_facts pass_through_facts_in(const oci::configuration& observed,
   if (!supply.proxy)
     return facts;
   facts.granted = supply.proxy->passed.value_or(passed_ports{});
-  for (const auto& [port, passed] : facts.granted)
-    if (!facts.active.contains(port) && supply.proxy->loaded.contains(digest_of(port, passed))
-        && reaches_proxy(port, passed, observed, supply, naming)
+  for (const auto& [port, passed] : facts.granted) {
+    for (const auto& [hostname, name] : passed.certificates)
+      if (const auto& known = supply.proxy->passed_keys; known && known->contains(name))
+        facts.keys[name] = known->at(name);
+    if (!supply.proxy->loaded.contains(digest_of(port, passed)))
+      continue;
+    facts.loaded.insert(port);
+    if (!facts.active.contains(port) && reaches_proxy(port, passed, observed, supply, naming)
         && !has_direct_rule(port, observed, naming))
       facts.ready.insert(port);
+  }
   return facts;
 }
 

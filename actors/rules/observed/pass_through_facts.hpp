@@ -9,8 +9,12 @@ namespace troupe::rules {
 
 struct pass_through_facts {
   passed_ports granted;
+  /// Those of the granted certificates, as far as they are known.
+  keyring keys;
   /// The ports that OCI passes through now, each with the port that it sends to, or else 0.
   std::map<int, int> active;
+  /// The ports that every pod of the proxy serves as they are granted.
+  std::set<int> loaded;
   /// The granted ports that could be passed through now with no request failing.
   std::set<int> ready;
   bool uses_nodes = false;

@@ -31,6 +31,7 @@ struct proxy_supply {
   std::set<int> unmarked_ports;
   /// What the load balancer's stored grant has the proxy end. Unset until that has been read.
   std::optional<passed_ports> passed = passed_ports{};
+  shared<keyring> passed_keys;
 };
 
 /// Where backends come from.

@@ -30,6 +30,9 @@ obstacle why_only_oci_can_end(const served_listener& served) {
       return fmt::format(
           "the certificate in Secret {} has a key or a signature that is too weak for the proxy",
           to_string(each.secret_key));
+    if (each.keys && joined_pem(*each.keys).reveal().size() > largest_joined_pem)
+      return fmt::format("the certificate and key in Secret {} pass the proxy's limit of {} KiB",
+                         to_string(each.secret_key), largest_joined_pem / 1024);
   }
   return std::nullopt;
 }
@@ -101,8 +104,8 @@ private:
     const bool is_given = granted.target_port > 0 && next.wanted == granted;
     if (is_active() || plan_.held.empty() || (is_given && facts_.ready.contains(port_)))
       next.at = step::passed;
-    if (!is_given)
-      warn("the fallback proxy has yet to be given the port, or its newest certificates");
+    if (!is_given || !facts_.loaded.contains(port_))
+      warn("the fallback proxy has yet to load the port, or its newest certificates");
     else if (next.at == step::preparing)
       warn(fmt::format("the port is passed through once the fallback proxy serves all its rules, "
                        "and OCI finds the proxy healthy on port {}",
@@ -130,10 +133,14 @@ std::map<int, pass_through> place_pass_throughs(port_plans& ports, const observe
   const auto for_streams = sum_of(ports, [](const auto& each) -> std::size_t {
     return oci::carries_streams(each.second.protocol) ? 1 : 0;
   });
-  for (const auto& [port, target_port] : held.pass_through.active)
-    if (ports.contains(port))
-      sets.insert(naming.proxy_set(port));
   std::map<int, pass_through> placed;
+  for (const auto& [port, target_port] : held.pass_through.active) {
+    // A port that is frozen has no plan, and its set must follow the proxy's pods all the same.
+    if (held.taken_ports.contains(port))
+      placed[port] = {step::leaving, {target_port}};
+    if (ports.contains(port) || placed.contains(port))
+      sets.insert(naming.proxy_set(port));
+  }
   for (auto& [port, plan] : ports) {
     const bool has_room = sets.size() + for_streams < limits.backend_sets;
     if (auto next = pass_through_placer{port, plan, held, naming}.place(has_room)) {

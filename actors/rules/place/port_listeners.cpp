@@ -27,8 +27,12 @@ bool is_taken(const listen_point& point, const port_plan& plan) {
 /// round an ALLOW rule.
 void keep_hand_settings(oci_listener& needed, const listen_point& point, const port_plan& plan) {
   const auto* const held = most_specific(plan.held, point);
-  if (held == nullptr || oci::carries_streams(plan.protocol))
+  if (held == nullptr)
     return;
+  if (oci::carries_streams(plan.protocol)) {
+    needed.proxy_protocol = held->proxy_protocol;
+    return;
+  }
   needed.rules.by_hand = held->rules.by_hand;
   needed.foreign_rule_sets = held->foreign_rule_sets;
 }

@@ -260,6 +260,10 @@ bool port_allocator::present(const listen_point& where, const termination& tls_t
       std::tie(bundle.name, tls.certificate_id) = last_certificate(where);
     if (bundle.name.empty() && tls.certificate_id.empty())
       return false;
+    // OCI has none of a port that is passed through, so it may need this one whole.
+    if (const auto* kept = find_or_null(held_.pass_through.keys, bundle.name);
+        !keys && kept != nullptr)
+      bundle = {bundle.name, kept->chain, kept->private_key};
     tls.certificate_name = bundle.name;
     if (!bundles_.contains(bundle.name) || keys)
       bundles_[tls.certificate_name] = std::move(bundle);

@@ -94,12 +94,12 @@ private:
         find_or_empty(held_.listener_ends, naming.for_port(port_)).contains(condition_of(entry));
     if (position && (is_held || placed_.stage != fallback_stage::turning_on)
         && !harms_others(entry, {entry, *position}))
-      add_guard(std::move(entry), *position);
+      add_guard(std::move(entry), *position).may_widen = false;
   }
 
-  void add_guard(table_entry entry, std::size_t position) {
+  refusal_guard& add_guard(table_entry entry, std::size_t position) {
     const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
-    guards_.push_back({std::move(entry), position, size});
+    return guards_.emplace_back(std::move(entry), position, size);
   }
 
   /// The guard stands as late as it can, so that it takes nothing from rules that its route keeps.
@@ -130,7 +130,7 @@ private:
     for (auto& each : guards_) {
       auto wider = each.entry;
       wider.match = plainest(std::move(wider.match), length);
-      if (wider.match == each.entry.match || harms_others(wider, each))
+      if (!each.may_widen || wider.match == each.entry.match || harms_others(wider, each))
         continue;
       each.size = size_as_rule(to_condition(wider.hostname, port_, wider.match));
       each.entry = std::move(wider);

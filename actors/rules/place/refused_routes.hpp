@@ -14,6 +14,8 @@ struct refusal_guard {
   std::size_t position = 0;
   oci::policy_size size;
   bool is_widened = false;
+  /// Only a refused route's status can say that its guards fail more requests than they must.
+  bool may_widen = true;
 };
 
 struct refusal_guards {

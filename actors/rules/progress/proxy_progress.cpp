@@ -55,7 +55,6 @@ proxy_progress::proxy_progress(const comparison& state, const placement& placed,
     : placed_(placed),
       supply_(supply),
       readiness_(readiness),
-
       held_(readiness.routes_to_hold(state)),
       is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {
   const auto& naming = state.ours.naming;
@@ -93,6 +92,8 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
     return lacking_proxy(describe_proxy_failure(supply_, path.target));
   if (route.proxied_rules.empty() || !is_in_place)
     return on_oci;
+  if (awaits_grant(route))
+    return {progress::catching_up, "the fallback proxy has yet to be given one of its ports"};
   if (const auto port = port_without_marks(route))
     return lacking_proxy(fmt::format("OCI does not run the rule set of its {} listener on port {}, "
                                      "so the proxy refuses its requests",
@@ -102,6 +103,12 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if (health == health_state::unchecked && !is_unreported(path.set, supply_))
     return {progress::catching_up, awaiting_check};
   return without_endpoints(route).value_or(on_oci);
+}
+
+bool proxy_progress::awaits_grant(const placed_route& route) const {
+  return std::ranges::any_of(route.sizes | std::views::keys, [&](int port) {
+    return placed_.is_passed(port) && placed_.pass_throughs.at(port).granted.target_port == 0;
+  });
 }
 
 /// Oracle does not say that rule sets act on HTTP2 and GRPC listeners.

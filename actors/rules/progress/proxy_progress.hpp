@@ -27,6 +27,7 @@ private:
   };
 
   const checked_path& worst_path_of(const placed_route& route) const;
+  bool awaits_grant(const placed_route& route) const;
   std::optional<int> port_without_marks(const placed_route& route) const;
   bool relies_on_proxy(const placed_route& route) const;
   verdict while_held(const placed_route& route) const;

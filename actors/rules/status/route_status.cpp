@@ -22,10 +22,15 @@ std::string list_unsupported(const lowered_route& lowered, bool is_stream, bool 
   const auto fields = describe(reason{cause::several, {}, lowered.unsupported});
   if (is_stream)
     return fields + ", so its traffic is dropped";
-  return fields
-         + (has_fallback ? "; such a rule's requests get 500"
-                         : "; such a rule's requests get 502, as do any that OCI cannot tell from "
-                           "them, unless those are all that another rule takes");
+  if (has_fallback)
+    return fields + "; such a rule's requests get 500";
+  const bool has_dropped_matches = std::ranges::any_of(
+      lowered.rules, [](const auto& rule) { return !rule.dropped_matches.empty(); });
+  return fields + "; where OCI can match such a rule, its requests get 502"
+         + (has_dropped_matches
+                ? "; where it cannot, so do any like them that another route would get, unless "
+                  "those are all that one of its rules takes, or the policy is full"
+                : "");
 }
 
 attachment attachment_of(const route& subject, const route_findings& found,

@@ -55,6 +55,25 @@ proxy_entry entry_for_proxy(const table_entry& entry) {
   return made;
 }
 
+/// A listener's wildcard spans any number of labels, and HAProxy's only one. So a certificate is
+/// also given each of its own names that falls to its listener.
+std::map<std::string, secret_text> certificates_by_name(const passed_port& passed,
+                                                        const keyring& keys) {
+  std::map<listen_point, std::string> owners;
+  for (const auto& [hostname, name] : passed.certificates)
+    owners[{0, hostname}] = hostname;
+  std::map<std::string, secret_text> by_name;
+  for (const auto& [hostname, name] : passed.certificates) {
+    const auto& pair = keys.at(name);
+    by_name[hostname] = joined_pem(pair);
+    for (const auto& own : pair.dns_names)
+      if (const auto* owner = most_specific(owners, {0, own});
+          is_wildcard(hostname) && owner != nullptr && *owner == hostname)
+        by_name[own] = joined_pem(pair);
+  }
+  return by_name;
+}
+
 /// A listener that has changed its protocol waits for its new grant.
 void pass_through(proxy_table& table, int port, const passed_port& passed, const keyring& keys) {
   const auto found = table.ports.find(port);
@@ -64,8 +83,7 @@ void pass_through(proxy_table& table, int port, const passed_port& passed, const
   auto& served = found->second;
   served.target_port = passed.target_port;
   served.marks.insert(digest_of_mark(passed_mark(passed.target_port)));
-  for (const auto& [hostname, name] : passed.certificates)
-    served.certificates[hostname] = keys.at(name);
+  served.certificates = certificates_by_name(passed, keys);
   table.holds[digest_of(port, passed)] = 1;
 }
 

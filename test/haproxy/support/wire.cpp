@@ -65,11 +65,16 @@ connection::connection(int port, bool uses_tls) : descriptor_(new_socket()) {
   const timeval patience{.tv_sec = 60};
   setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   auto address = loopback(port);
-  if (connect(descriptor_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 || !uses_tls)
-    return;
+  if (connect(descriptor_, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 && uses_tls)
+    start_tls();
+}
+
+void connection::start_tls(const std::string& server_name) {
   static auto* const context = SSL_CTX_new(TLS_client_method());
   tls_ = SSL_new(context);
   SSL_set_fd(tls_, descriptor_);
+  if (!server_name.empty())
+    SSL_set_tlsext_host_name(tls_, server_name.c_str());
   SSL_connect(tls_);
 }
 

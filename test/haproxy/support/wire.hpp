@@ -39,6 +39,8 @@ public:
   connection& operator=(const connection&) = delete;
   ~connection();
 
+  /// An empty name sends no SNI.
+  void start_tls(const std::string& server_name = {});
   void send(const std::string& bytes);
   /// Up to and including `end`. Empty if the connection ends first.
   std::string read_through(const std::string& end);

@@ -256,6 +256,17 @@ CAF_TEST(a Secret is read from data or from stringData) {
                  "tls.crt");
 }
 
+CAF_TEST(the Secret with the keys of passed ports gives only those that are whole) {
+  const auto [certificate, key] = self_signed("DNS:a.io,DNS:" + std::string(254, 'a'));
+  const string_map data{{"whole", to_base64(certificate + key)}, {"cut", to_base64(certificate)}};
+  const auto keys = decoded<secret>(R"("type":"oke-gateway-api.jenyay.io/fallback-keys","data":)"
+                                    + json::value{data}.str())
+                        .passed_keys.value();
+  CHECK_EQUAL(keys_of(keys), strings{"whole"});
+  CHECK_EQUAL(keys.at("whole").chain, certificate);
+  CHECK_EQUAL(keys.at("whole").dns_names, strings{"a.io"});
+}
+
 CAF_TEST(a Node has its first internal IPv4 address and may be excluded by an empty label) {
   const auto read = value_of(json::decode(R"({"metadata":{"name":"n","labels":{
       "node.kubernetes.io/exclude-from-external-load-balancers":""}},

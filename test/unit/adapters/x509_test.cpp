@@ -125,6 +125,15 @@ CAF_TEST(RSA and ECDSA keys are read alike in either encoding) {
   }
 }
 
+CAF_TEST(a short key anywhere in the chain makes a certificate weak) {
+  const party old{"middle",
+                  {EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", std::size_t{1024}), EVP_PKEY_free}};
+  CAF_CHECK(!value_of(read_key_pair(leaf + intermediate, key)).is_weak);
+  CAF_CHECK(value_of(read_key_pair(certificate_of(old, root), pem_of(old.key))).is_weak);
+  CAF_CHECK(
+      value_of(read_key_pair(certificate_of(owner, old) + certificate_of(old, root), key)).is_weak);
+}
+
 CAF_TEST(a chain comes out the same however it was pasted together) {
   const auto stranger = certificate_of({"stranger"}, root);
   const auto chain = leaf + intermediate;

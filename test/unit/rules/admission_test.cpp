@@ -4,6 +4,7 @@
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/evaluator.hpp"
 #include "test/unit/support/simulation.hpp"
+#include "test/unit/support/with_proxy.hpp"
 
 namespace admission_suite {
 
@@ -35,6 +36,11 @@ route_report with_paths(const std::string& name, const strings& paths, int secon
   return report_of(
       name, map_to_vector(paths, [](const auto& path) { return rule_to("b", prefix(path)); }),
       second);
+}
+
+/// The route `post`, which tests the method.
+route_report posting_to(const std::string& path) {
+  return written::route_of("post", {written::forwarding(written::posting(path))}, 9);
 }
 
 const std::string closed = "troupe_default";
@@ -181,6 +187,38 @@ CAF_TEST(routes that arrive together leave room for the guards of those that do 
   for (int index = 0; index < 60; ++index)
     CAF_CHECK(set_for("/app", std::to_string(index) + ".io") != set_of("a"));
   CHECK_EQUAL(set_for("/app", "30.io"), set_of("b"));
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(a policy with a rule for every path keeps room for the next guard) {
+  std::vector routes{rest};
+  for (int index = 0; index < 102; ++index) {
+    const auto path = "/" + std::to_string(index);
+    routes.push_back(
+        report_of("r" + std::to_string(index), {rule_to("b", exact(path))}, 1 + index));
+    serve(routes);
+    CAF_CHECK(set_for(path) != set_of("a"));
+  }
+  CHECK_EQUAL(set_for("/90"), set_of("b"));
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(the requests of a match that OCI cannot test do not fall to a broader route) {
+  serve({rest, posting_to("/admin"), report_of("users", {rule_to("b", prefix("/admin/users"))})});
+  CHECK_EQUAL(set_for("/admin/keys"), closed);
+  CHECK_EQUAL(set_for("/admin/users"), set_of("b"));
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(a match that OCI cannot test closes nothing that its own route serves) {
+  ready["pay"] = pods(1, 31);
+  serve({written::route_of(
+      "both", {written::forwarding(written::posting("/admin")), written::forwarding({}, "pay")})});
+  CHECK_EQUAL(set_for("/admin"), set_of("pay"));
+}
+
+CAF_TEST(a match that OCI cannot test does not close the whole of another route) {
+  serve({rest, posting_to("/")});
   CHECK_EQUAL(set_for("/"), set_of("a"));
 }
 

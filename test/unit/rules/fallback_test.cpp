@@ -3,6 +3,7 @@
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/core/regex.hpp"
 #include "actors/rules/status/reasons.hpp"
+#include "actors/rules/table/proxy_table.hpp"
 #include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/with_proxy.hpp"
@@ -19,6 +20,18 @@ using progress = route_outcome::progress;
 using rules::fallback_stage;
 
 } // namespace
+
+CAF_TEST(on a passed port the certificate of a wildcard gets no name of another listener) {
+  const passed_port passed{20'000,
+                           {{"", "main"}, {"*.team.io", "team"}, {"*.own.team.io", "main"}}};
+  const keyring keys{{"main", keys_named("main")},
+                     {"team", keys_named("team", {"shop.io", "a.b.team.io", "a.own.team.io"})}};
+  const auto table =
+      rules::table_for({serving({}, intent_of("edge", {https_listener("https")}))},
+                       {.sources = {"10.0.20.0/24"}, .passed = {{443, passed}}}, keys);
+  CHECK_EQUAL(keys_of(table.ports.at(443).certificates),
+              strings{"", "*.own.team.io", "*.team.io", "a.b.team.io"});
+}
 
 // -- What a rule means ----------------------------------------------------------------------------
 

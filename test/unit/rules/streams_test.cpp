@@ -215,6 +215,10 @@ CAF_TEST(a load balancer ends TLS on a TCP listener that has no policy) {
   const auto& made = model.observed.listeners.at("troupe_http_443");
   CAF_CHECK(made.protocol == "TCP" && made.tls && model.observed.policies.empty());
   CAF_CHECK(model.observed.backend_sets.at(made.default_backend_set).backends == pods(1));
+
+  CAF_MESSAGE("it keeps a PROXY header that was turned on by hand");
+  model.observed.listeners.at("troupe_http_443").proxy_protocol = 2;
+  CHECK_EQUAL(model.settle(), strings{});
 }
 
 CAF_TEST(TCP and UDP each have an idle timeout and the default counts as none) {

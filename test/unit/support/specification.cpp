@@ -118,6 +118,12 @@ bool is_beyond_oci(const route_rule& rule) {
   });
 }
 
+/// Of a pattern, OCI can test only the literal text at its start.
+bool could_be_for(const route_match& match, const std::string& path) {
+  return is_true_pattern(match) ? path.starts_with(match.path.substr(0, match.path.find('.')))
+                                : passes(path, match.path_type, match.path);
+}
+
 redirect as_specified(redirect written, int listener_port) {
   if (written.port == 0)
     written.port = written.scheme == "https" ? 443 : listener_port;
@@ -241,6 +247,9 @@ void specification::check(int port, const web_request& request) const {
     demand(given.redirection || is_reported("a broader route gets"),
            "a refused route's request falls to another");
   }
+  if (fails_closed && listener != nullptr
+      && resembles_untestable_match(gateway_key, *listener, request))
+    return;
   if (!fails_closed || !is_reported("fails a broader route's requests"))
     check_rule(listener != nullptr ? rule_for(gateway_key, *listener, request) : winner{}, port,
                given);
@@ -317,6 +326,18 @@ bool specification::is_suspended(const winner& rule, int port) const {
               return entry.suspension() != nullptr && entry.route->id() == rule.owner->id()
                      && entry.rule_index == rule.index;
             });
+}
+
+bool specification::resembles_untestable_match(const object_key& gateway_key,
+                                               const listener& listener,
+                                               const web_request& request) const {
+  for (const auto& each : cluster_.routes)
+    if (is_attached(*each, gateway_key, listener) && fit_of(*each, host_of(request)) >= 0)
+      for (const auto& rule : each->rules)
+        for (const auto& match : rule.matches)
+          if (is_beyond_oci(match) && could_be_for(match, request.path))
+            return true;
+  return false;
 }
 
 specification::winner specification::rule_for(const object_key& gateway_key,

@@ -58,6 +58,8 @@ private:
   bool is_over_limit(const winner& rule) const;
   bool is_reported(const std::string& words) const;
   bool is_suspended(const winner& rule, int port) const;
+  bool resembles_untestable_match(const object_key& gateway_key, const listener& listener,
+                                  const web_request& request) const;
   winner rule_for(const object_key& gateway_key, const listener& listener,
                   const web_request& request, bool heeds_rejections = true) const;
   reception answer_of(const winner& rule, int port) const;
