@@ -179,7 +179,7 @@ func TestUDPRouteCanNameAPortForHealthChecks(t *testing.T) {
 	s.DeployStreams("game")
 	g := s.NetworkGateway(StreamListener("UDP", 7))
 	route := s.ApplyStreamRoute("UDPRoute", "game")
-	s.AwaitUnconfirmed(route, "HealthCheckPortNeeded", "no TCP port to check")
+	s.AwaitUnconfirmed(route.Conditions, "HealthCheckPortNeeded", "no TCP port to check")
 	awaitHealthCheck(g, 7, 0, true)
 
 	route.CheckHealthOn("8080")
