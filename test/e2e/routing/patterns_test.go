@@ -74,7 +74,10 @@ func TestPunctuationInAValueNeverChangesACondition(t *testing.T) {
 		{GET("/?a=" + url.QueryEscape(syntax)), "shop"},
 		{GET("/", "X-A", "x"), "rest"},
 		{GET("/", "X-A", "a"), "rest"},
-		{GET("/it"), "rest"},
+		// The refused path is closed by as much of its start as OCI can test.
+		{GET("/it's"), "502"},
+		{GET("/it"), "502"},
+		{GET("/is"), "rest"},
 	})
 	g.ExpectNoWriteWasRefused()
 }
