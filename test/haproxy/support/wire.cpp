@@ -26,22 +26,29 @@ int new_socket() {
   return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 }
 
-int listen_anywhere(int listener) {
+int bind_anywhere(int descriptor) {
   auto address = loopback(0);
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(listener, generic, size) != 0 || listen(listener, SOMAXCONN) != 0
-      || getsockname(listener, generic, &size) != 0)
-    throw std::runtime_error{"cannot listen on loopback"};
+  if (bind(descriptor, generic, size) != 0 || getsockname(descriptor, generic, &size) != 0)
+    throw std::runtime_error{"cannot bind on loopback"};
   return ntohs(address.sin_port);
+}
+
+int listen_anywhere(int listener) {
+  const int port = bind_anywhere(listener);
+  if (listen(listener, SOMAXCONN) != 0)
+    throw std::runtime_error{"cannot listen on loopback"};
+  return port;
 }
 
 } // namespace
 
 int free_port() {
-  const int listener = new_socket();
-  const int port = listen_anywhere(listener);
-  close(listener);
+  const int holder = new_socket();
+  const int port = bind_anywhere(holder);
+  const int yes = 1;
+  setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   return port;
 }
 

@@ -12,7 +12,8 @@ struct ssl_st;
 
 namespace troupe::testing {
 
-/// One that nothing listened on a moment ago.
+/// One that nothing listens on, and HAProxy may bind. A socket holds it until the process ends, so
+/// that the kernel gives it to nobody else meanwhile.
 int free_port();
 
 /// The values of a header in the head of a request or a response, joined with `|`.
