@@ -121,7 +121,7 @@ result<secret_text> feeder::read_certificate() const {
   const auto pair = read_key_pair(*chain, *key);
   if (!pair)
     return failure{fault::rejected, "the proxy's certificate is unusable: " + pair.error().message};
-  return secret_text{pair->chain + pair->private_key.reveal()};
+  return joined_pem(*pair);
 }
 
 void feeder::drain(duration patience) {

@@ -28,7 +28,7 @@ struct credential {
 };
 
 credential parse_credential(const key_pair& pair) {
-  const auto text = pair.chain + pair.private_key.reveal();
+  const auto text = joined_pem(pair).reveal();
   const buffer input{BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free};
   return {{PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr), X509_free},
           {PEM_read_bio_PrivateKey(input.get(), nullptr, nullptr, nullptr), EVP_PKEY_free}};

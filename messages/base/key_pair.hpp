@@ -36,6 +36,11 @@ struct key_pair {
   bool operator==(const key_pair&) const = default;
 };
 
+/// The chain and then the key, as one file holds them.
+inline secret_text joined_pem(const key_pair& keys) {
+  return secret_text{keys.chain + keys.private_key.reveal()};
+}
+
 /// What an object's `ca.crt` holds.
 struct authority_bundle {
   /// The authorities in canonical PEM, or empty if they are rejected.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "messages/proxy/passed_port.hpp"
-
 // What the controller, which reads OCI, lets the fallback proxy believe. It passes in a ConfigMap
 // beside the proxy's Service, so it holds no secret.
+
+#include "messages/proxy/passed_port.hpp"
 
 #include <map>
 #include <set>

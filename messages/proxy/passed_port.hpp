@@ -32,11 +32,6 @@ using passed_ports = std::map<int, passed_port>;
 /// By the certificate's name, which has the digest of its chain.
 using keyring = std::map<std::string, key_pair>;
 
-/// The chain and then the key, as the Secret and HAProxy hold them.
-inline secret_text joined_pem(const key_pair& keys) {
-  return secret_text{keys.chain + keys.private_key.reveal()};
-}
-
 /// All the keys share one Secret, which holds 1 MiB.
 inline constexpr std::size_t largest_joined_pem = std::size_t{16} * 1024;
 

@@ -205,8 +205,7 @@ grant_report grant_for(const comparison& state, const placement& placed,
   // Only the stored grant knows the last good certificates, so it must have been read.
   if (supply.proxy->passed)
     add_passed_ports(report, placed, serving.front().intent->load_balancer_id);
-  for (const auto& [port, target_port] :
-       pass_through_facts_in(state.observed, supply, naming).active)
+  for (const auto& [port, target_port] : passed_ports_in(state.observed, naming))
     report.ports_still_passed.insert(port);
   if (has_successor)
     report.grant.addresses_in_use = addresses_in_use(state, report.ports_still_passed, supply);

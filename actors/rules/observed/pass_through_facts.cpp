@@ -31,13 +31,18 @@ bool has_direct_rule(int port, const oci::configuration& observed, const names& 
 
 } // namespace
 
-pass_through_facts pass_through_facts_in(const oci::configuration& observed,
-                                         const backend_supply& supply, const names& naming) {
-  pass_through_facts facts{.uses_nodes = supply.nodes.has_value()};
+std::map<int, int> passed_ports_in(const oci::configuration& observed, const names& naming) {
+  std::map<int, int> active;
   for (const auto& [name, listener] : observed.listeners)
     if (naming.is_ours(name) && listener.default_backend_set == naming.proxy_set(listener.port))
-      facts.active[listener.port] =
-          target_port_in(backends_in(observed, listener.default_backend_set));
+      active[listener.port] = target_port_in(backends_in(observed, listener.default_backend_set));
+  return active;
+}
+
+pass_through_facts pass_through_facts_in(const oci::configuration& observed,
+                                         const backend_supply& supply, const names& naming) {
+  pass_through_facts facts{.active = passed_ports_in(observed, naming),
+                           .uses_nodes = supply.nodes.has_value()};
   if (!supply.proxy)
     return facts;
   facts.granted = supply.proxy->passed.value_or(passed_ports{});

@@ -22,6 +22,9 @@ struct pass_through_facts {
   bool operator==(const pass_through_facts&) const = default;
 };
 
+/// Only the `active` ports of the facts.
+std::map<int, int> passed_ports_in(const oci::configuration& observed, const names& naming);
+
 pass_through_facts pass_through_facts_in(const oci::configuration& observed,
                                          const backend_supply& supply, const names& naming);
 

@@ -153,8 +153,7 @@ std::map<int, pass_through> place_pass_throughs(port_plans& ports, const observe
 
 std::optional<rejection> why_not_on_passed_port(const served_listener& newcomer,
                                                 const port_plan& plan, const observed_usage& held) {
-  const bool is_tenant = newcomer.spec->set || newcomer.gateway != plan.listeners.front().gateway;
-  if (!is_tenant || !asks_to_pass_through(plan)
+  if (!plan.is_tenant(newcomer) || !asks_to_pass_through(plan)
       || !held.pass_through.active.contains(newcomer.spec->port))
     return std::nullopt;
   const auto why = why_only_oci_can_end(newcomer);

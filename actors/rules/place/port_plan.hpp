@@ -24,6 +24,11 @@ struct port_plan {
   int longest_route_timeout = 0;
 
   bool suits_http2() const;
+
+  /// Whether the listener is a ListenerSet's, or of another Gateway than the port's first.
+  bool is_tenant(const served_listener& each) const {
+    return each.spec->set || each.gateway != listeners.front().gateway;
+  }
 };
 
 using port_plans = std::map<int, port_plan>;

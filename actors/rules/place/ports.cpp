@@ -48,7 +48,8 @@ std::optional<std::string> disagreement(const port_plan& plan, const termination
 }
 
 /// A Gateway never takes a request that an older one's listener would get.
-std::optional<rejection> conflict_with(const port_plan& plan, const served_listener& newcomer) {
+std::optional<rejection> conflict_with(const port_plan& plan, const served_listener& newcomer,
+                                       const observed_usage& held) {
   const auto& listener = *newcomer.spec;
   if (oci::carries_streams(plan.protocol) || listener.protocol == "TLS")
     return stream_conflict(plan.listeners.front(), newcomer);
@@ -64,7 +65,7 @@ std::optional<rejection> conflict_with(const port_plan& plan, const served_liste
                                  "first of them, which Gateway {} has",
                                  listener.port, *what,
                                  to_string(plan.listeners.front().gateway->intent->gateway_key()))};
-  return std::nullopt;
+  return why_not_on_passed_port(newcomer, plan, held);
 }
 
 oci_listener_map oci_listeners_on(int port, const oci_listener_map& all) {
@@ -86,10 +87,8 @@ rejection stream_conflict(const served_listener& older, const served_listener& n
 std::optional<rejection> port_allocator::admit(const served_listener& newcomer) {
   const auto port = newcomer.spec->port;
   const bool is_first = !ports_.contains(port);
-  if (auto rejected = is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer))
-    return rejected;
   if (auto rejected =
-          is_first ? std::nullopt : why_not_on_passed_port(newcomer, ports_.at(port), held_))
+          is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer, held_))
     return rejected;
 
   auto& plan = ports_.try_emplace(port, first_on_port(newcomer.tls_termination())).first->second;
@@ -164,8 +163,7 @@ oci::policy_size port_allocator::size_with_ends(int port) const {
   const auto& listeners = ports_.at(port).listeners;
   const auto with_one_rule = size_of_ends(listeners.size() - 1) + oci::policy_size{1, 1};
   const auto policy = naming_.for_port(port);
-  const bool is_tenant =
-      listeners.back().spec->set || listeners.back().gateway != listeners.front().gateway;
+  const bool is_tenant = ports_.at(port).is_tenant(listeners.back());
   if (!with_one_rule.fits(limits_) || !is_tenant || !held_.route_sizes.contains(policy))
     return with_one_rule;
   const auto ends = covered_hostnames(listeners);
