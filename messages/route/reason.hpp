@@ -107,6 +107,7 @@ enum class cause : std::uint8_t {
   header_modifiers_differ,
   filters_past_limit,
   redirect_overlaps_rule,
+  takes_refused_requests,
   not_considered,
 
   // A whole route is not served.

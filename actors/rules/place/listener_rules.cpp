@@ -25,10 +25,6 @@ entry_list reachable_on(const std::string& hostname, route_table& table) {
   return reachable;
 }
 
-bool is_redirect(const table_entry& entry) {
-  return entry.route && entry.rule().redirection && entry.suspension() == nullptr;
-}
-
 bool needs_rule_set(const table_entry& entry) {
   return is_redirect(entry) || (entry.backends() != nullptr && !entry.rule().header_edits.empty());
 }
@@ -99,11 +95,6 @@ bool serves(const oci::listener_rules& rules, const table_entry& entry, int port
 
 std::string describe_point(const listen_point& point) {
   return fmt::format("{}port {}", point.hostname.empty() ? "" : point.hostname + ", ", point.port);
-}
-
-std::string describe_rule(const table_entry& entry) {
-  return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id().kind,
-                     to_string(entry.route->id().key));
 }
 
 std::string name_modifiers(const std::set<header_edit>& edits) {

@@ -1,7 +1,8 @@
 #pragma once
 
 // Without the fallback proxy, a route that is refused has no rules, so a broader route would take
-// its requests. Guards ahead of that one fail them instead.
+// its requests. Guards ahead of that one fail them instead. Where no guard can, the broader rule is
+// suspended, unless it had the requests first: no refused route may put a serving one out.
 
 #include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/placement.hpp"
@@ -25,6 +26,8 @@ struct refusal_guards {
   oci::policy_size lacking;
   /// How the guards of some routes fall short, by their keys.
   std::map<object_key, cause> shortfalls;
+  /// Why some rules are suspended in a guard's stead, by their positions.
+  std::map<std::size_t, reason> suspensions;
 };
 
 /// For the matches that OCI cannot test, and the routes that are rejected or whose rules OCI
@@ -35,7 +38,8 @@ refusal_guards guards_for_refused(const placement& placed, int port, oci::policy
                                   const observed_usage& held, const names& naming,
                                   const oci::limits& limits);
 
-/// The table has lost the entries of the rejected routes.
+/// For each of these two, the table has lost the entries of the rejected routes.
+void suspend_broader_rules(route_table& table, const refusal_guards& made);
 void insert_guards(route_table& table, std::vector<refusal_guard> guards);
 
 } // namespace troupe::rules

@@ -176,6 +176,9 @@ const char* words_for(cause what) {
   case cause::redirect_overlaps_rule:
     return "its RequestRedirect would take the requests of {} on {}, since OCI redirects before it "
            "routes";
+  case cause::takes_refused_requests:
+    return "it would get the requests of {}, which is older and refused; mend or delete that, or "
+           "turn the fallback proxy on";
   case cause::not_considered:
     return "it is not considered for a rule set";
   case cause::grpc_needs_modern_tls:

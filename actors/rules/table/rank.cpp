@@ -4,6 +4,8 @@
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/resolve/attach.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace troupe::rules {
@@ -50,6 +52,15 @@ void add_route(route_table& table, const shared<route_report>& route,
 }
 
 } // namespace
+
+bool is_redirect(const table_entry& entry) {
+  return entry.route && entry.rule().redirection && entry.suspension() == nullptr;
+}
+
+std::string describe_rule(const table_entry& entry) {
+  return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id().kind,
+                     to_string(entry.route->id().key));
+}
 
 /// The Gateway API leaves the place of patterns open. Below prefixes, `/` would hide them all.
 int standing_of(match_type path_type) {

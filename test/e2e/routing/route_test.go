@@ -129,26 +129,35 @@ const rewritesTheHost = "filters: [{type: URLRewrite, urlRewrite: {hostname: exa
 func TestUnsupportedFieldIsRefusedByName(t *testing.T) {
 	s := Shared(t)
 	g := s.GatewayWithCatchAll()
-	for name, test := range map[string]struct {
-		rule, field string
-		// Only a rule whose match OCI can express is able to fail closed.
-		failsClosed bool
-	}{
-		"filter":    {Rule(Prefix("/filter"), "shop", rewritesTheHost), "filters", true},
-		"timeout":   {Rule(Prefix("/timeout"), "shop", "timeouts: {request: 1s}"), "timeouts", true},
-		"method":    {Rule(AllOf(Prefix("/method"), "method: GET"), "shop"), "method", false},
-		"regex":     {Rule("path: {type: RegularExpression, value: '/regex/[0-9]+'}", "shop"), "path", false},
-		"quote":     {Rule(AllOf(Prefix("/quote"), Header("X-A", "it's")), "shop"), "headers", false},
-		"backslash": {Rule(AllOf(Prefix("/backslash"), Query("a", `b\c`)), "shop"), "queryParams", false},
+	for name, test := range map[string]struct{ rule, field string }{
+		"filter":    {Rule(Prefix("/filter"), "shop", rewritesTheHost), "filters"},
+		"timeout":   {Rule(Prefix("/timeout"), "shop", "timeouts: {request: 1s}"), "timeouts"},
+		"method":    {Rule(AllOf(Prefix("/method"), "method: GET"), "shop"), "method"},
+		"regex":     {Rule("path: {type: RegularExpression, value: '/regex/[0-9]+'}", "shop"), "path"},
+		"quote":     {Rule(AllOf(Prefix("/quote"), Header("X-A", "it's")), "shop"), "headers"},
+		"backslash": {Rule(AllOf(Prefix("/backslash"), Query("a", `b\c`)), "shop"), "queryParams"},
 	} {
 		s.ApplyRoute(name, Rules(test.rule)).Await("Accepted=False/UnsupportedValue", test.field)
-		if test.failsClosed {
-			g.AwaitAnswer(GET("/"+name), BadGateway)
-		}
+		g.AwaitAnswer(GET("/"+name+"/1"), BadGateway)
 	}
 	g.AwaitIdle()
 	g.ExpectAnswer(GET("/"), "rest")
 	s.Must(Equal("backend sets of the refused routes", g.SetsOf("shop"), nil))
+}
+
+func TestLaterRouteDoesNotGainTheRequestsOfARefusedOne(t *testing.T) {
+	s := Shared(t)
+	g := s.GatewayWithCatchAll()
+	s.ApplyRoute("admin", Rules(Rule(AllOf(Prefix("/admin"), "method: POST"), "shop"))).Await("Accepted=False/UnsupportedValue")
+	later := s.ApplyRoute("later", Rules(Rule(Prefix("/admin"), "shop"), Rule(Prefix("/cart"), "shop")))
+	later.Await("Programmed=False/Suspended", s.Namespace+"/admin")
+	g.AwaitAnswer(GET("/cart"), "shop")
+	g.AwaitIdle()
+	g.ExpectAnswer(GET("/admin"), BadGateway)
+
+	s.ApplyRoute("admin", Rules(Rule(Prefix("/admin/keys"), "rest")))
+	later.Await("Programmed=True")
+	g.AwaitAnswer(GET("/admin"), "shop")
 }
 
 func TestGoodRulesOfAPartlyUnsupportedRouteAreServed(t *testing.T) {

@@ -222,6 +222,92 @@ CAF_TEST(a match that OCI cannot test does not close the whole of another route)
   CHECK_EQUAL(set_for("/"), set_of("a"));
 }
 
+CAF_TEST(a newer route does not gain the requests of a match that OCI cannot test) {
+  const auto late = report_of("late", {rule_to("b", prefix("/admin")), rule_to("b", {})}, 20);
+  serve({posting_to("/admin"), late});
+  CHECK_EQUAL(set_for("/admin"), closed);
+  CHECK_EQUAL(set_for("/"), set_of("b"));
+  CHECK_CONTAINS(detail_of("late"), "rule 0 of HTTPRoute shop/post");
+  serve({late});
+  CHECK_EQUAL(set_for("/admin"), set_of("b"));
+}
+
+CAF_TEST(a newer route does not gain the requests of a route whose guards do not fit) {
+  limits.conditions_per_policy = 2;
+  const auto big = with_paths("big", {"/x", "/y"}, 9);
+  serve({big, report_of("late", {rule_to("a", {})}, 20)});
+  CHECK_EQUAL(set_for("/y"), closed);
+  CHECK_CONTAINS(detail_of("late"), "HTTPRoute shop/big");
+  CAF_CHECK(detail_of("big").find("a broader route gets") == std::string::npos);
+}
+
+CAF_TEST(a newer redirect does not gain the requests of a refused route) {
+  limits.backend_sets = 1;
+  const auto moved = report_of("moved", {redirecting({})}, 20);
+  for (const auto& refused : {posting_to("/admin"), simple_route("admin", "b", 9)}) {
+    serve({refused, moved});
+    CAF_CHECK(!treatment_of(observed, 80, {"/admin", {{"host", "x.io"}}}).redirection);
+    CHECK_CONTAINS(detail_of("moved"), "older and refused");
+  }
+  serve({moved});
+  CAF_CHECK(treatment_of(observed, 80, {"/admin", {{"host", "x.io"}}}).redirection.has_value());
+}
+
+CAF_TEST(a pattern that OCI cannot test suspends no other route) {
+  const route_match scripts{".*/[a-z]+\\.php", match_type::regular_expression};
+  serve(
+      {written::route_of("php", {written::forwarding(scripts)}, 9), simple_route("late", "b", 20)});
+  CHECK_EQUAL(set_for("/late"), set_of("b"));
+}
+
+CAF_TEST(a rule stays suspended though its route serves another with that path) {
+  auto narrow = prefix("/admin");
+  narrow.headers = {{"x-a", "1"}, {"x-b", "1"}};
+  auto quoted = prefix("/admin");
+  quoted.headers = {{"x-c", "it's"}};
+  serve({written::route_of("quote", {written::forwarding(quoted)}, 9),
+         report_of("late", {rule_to("a", narrow), rule_to("b", prefix("/admin"))}, 20)});
+  CHECK_EQUAL(set_for("/admin"), closed);
+}
+
+CAF_TEST(a guard stands behind the rule that it must spare and ahead of a broader one) {
+  auto with_header = prefix("/admin");
+  with_header.headers = {{"x-beta", "1"}};
+  serve({rest, report_of("beta", {rule_to("b", with_header)}), posting_to("/admin")});
+  CHECK_EQUAL(set_serving(observed, 80, {"/admin", {{"host", "x.io"}, {"x-beta", "1"}}}),
+              set_of("b"));
+  CHECK_EQUAL(set_for("/admin"), closed);
+}
+
+CAF_TEST(a rule that OCI holds is never suspended for an older route that is refused) {
+  const auto late = [](const lowered_rule& rule) { return report_of("late", {rule}, 20); };
+  serve({late(rule_to("a", {}))});
+  serve({late(rule_to("a", {})), posting_to("/")});
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+  serve({late({.matches = {{}}, .why_closed = reason{cause::broken_backend}}), posting_to("/")});
+  serve({late(rule_to("b", {})), posting_to("/")});
+  CHECK_EQUAL(set_for("/"), set_of("b"));
+}
+
+CAF_TEST(nor is a rule that has the condition that ends its listener) {
+  const auto edge =
+      intent_of("edge", {http_listener("x", 80, "x.io"), http_listener("any", 80, "")});
+  const auto late = report_of("late", {rule_to("a", {})}, 20);
+  gateways = {serving({late}, edge)};
+  settle();
+  gateways = {serving({late, posting_to("/")}, edge)};
+  CHECK_EQUAL(settle(), strings{});
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(nor is a rule that another controller may have been serving) {
+  const auto late = report_of("late", {rule_to("a", {})}, 20);
+  serve({late});
+  observed.policies.at("troupe_http_80").rules.at(0).name = "p0000_1a2b3c4d_late";
+  serve({late, posting_to("/")});
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()
 
 } // namespace admission_suite

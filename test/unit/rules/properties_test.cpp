@@ -58,6 +58,18 @@ void limits_cost_only_what_is_reported() {
   check_requests(cluster, model);
 }
 
+void no_newer_route_gains_refused_requests() {
+  const scenario cluster{variety::full};
+  auto limits = ample;
+  if (one_in(2))
+    limits.conditions_per_policy = 4 + static_cast<std::size_t>(below(30));
+  auto model = serving_all_of(cluster, limits);
+  const specification expected{cluster, model};
+  for (int count = 0; count < 24; ++count)
+    for (const int port : scenario_ports)
+      expected.check_no_newer_route_gains(port, any_request(port));
+}
+
 void order_makes_no_difference() {
   const auto kinds = one_in(3) ? variety::plain : variety::full;
   scenario cluster{kinds};
@@ -218,6 +230,10 @@ CAF_TEST(the compiled configuration serves as the specification says) {
 
 CAF_TEST(small limits are never passed and cost only what is reported) {
   CHECK_EQUAL(counterexample(200, limits_cost_only_what_is_reported), "");
+}
+
+CAF_TEST(no route gains the requests of an older one that is refused) {
+  CHECK_EQUAL(counterexample(300, no_newer_route_gains_refused_requests), "");
 }
 
 CAF_TEST(the order of the inputs never changes the output) {

@@ -1,6 +1,7 @@
 #include "test/unit/support/specification.hpp"
 
 #include "actors/rules/status/reasons.hpp"
+#include "adapters/oci/wire.hpp"
 #include "test/unit/support/property.hpp"
 
 #include <fmt/format.h>
@@ -18,6 +19,11 @@ int fit_of(const route& subject, const std::string& host) {
   for (const auto& hostname : subject.hostnames)
     best = std::max(best, fit(hostname, host));
   return best;
+}
+
+/// The older route's is the less.
+std::string age_of(const route& subject) {
+  return subject.meta.created_at + to_string(subject.meta.key);
 }
 
 bool is_grpc(const route& subject) {
@@ -241,7 +247,8 @@ void specification::check(int port, const web_request& request) const {
                     : cluster_.found.secrets.at(listener->tls.certificates.at(0).key)->keys->chain),
         "the wrong certificate for " + host);
   const bool fails_closed = !given.redirection && pods_in(given.backend_set).empty();
-  if (listener != nullptr && is_over_limit(rule_for(gateway_key, *listener, request, false))) {
+  if (listener != nullptr
+      && is_over_limit(rule_for(gateway_key, *listener, request, counting::rejected))) {
     if (fails_closed)
       return;
     demand(given.redirection || is_reported("a broader route gets"),
@@ -255,16 +262,34 @@ void specification::check(int port, const web_request& request) const {
                given);
 }
 
+void specification::check_no_newer_route_gains(int port, const web_request& request) const {
+  object_key gateway_key;
+  const auto* listener = listener_for(port, host_of(request), gateway_key);
+  if (listener == nullptr)
+    return;
+  const auto given = treatment_of(config_, port, request);
+  if (given.redirection || pods_in(given.backend_set).empty())
+    return;
+  const auto [due, index] = rule_for(gateway_key, *listener, request, counting::untestable);
+  if (std::ranges::any_of(due->rules[index].matches, is_true_pattern))
+    return;
+  const auto* taker = rule_for(gateway_key, *listener, request).owner;
+  // A port carries one kind of route, and the other kind's clients cannot speak to it.
+  if (is_grpc(*due) != is_grpc(*taker))
+    return;
+  demand(age_of(*taker) <= age_of(*due),
+         fmt::format("{} goes to {} and not to the older {}, in {}", describe(port, request),
+                     taker->meta.key.name, due->meta.key.name, oci::encode(config_).str()));
+}
+
 std::array<reception, 2> specification::answers_to(int port, const web_request& request) const {
   object_key gateway_key;
   const auto* listener = listener_for(port, host_of(request), gateway_key);
-  const auto reading = [&](bool heeds_rejections) {
-    return answer_of(listener != nullptr
-                         ? rule_for(gateway_key, *listener, request, heeds_rejections)
-                         : winner{},
-                     port);
+  const auto reading = [&](counting counted) {
+    return answer_of(
+        listener != nullptr ? rule_for(gateway_key, *listener, request, counted) : winner{}, port);
   };
-  return {reading(true), reading(false)};
+  return {reading(counting::admitted), reading(counting::rejected)};
 }
 
 reception specification::answer_of(const winner& rule, int port) const {
@@ -342,7 +367,7 @@ bool specification::resembles_untestable_match(const object_key& gateway_key,
 
 specification::winner specification::rule_for(const object_key& gateway_key,
                                               const listener& listener, const web_request& request,
-                                              bool heeds_rejections) const {
+                                              counting counted) const {
   const auto host = host_of(request);
   const bool has_proxy = cluster_.kinds == scenario::variety::proxied;
   const bool needs_content_type =
@@ -352,9 +377,7 @@ specification::winner specification::rule_for(const object_key& gateway_key,
     return !is_attached(*each, gateway_key, listener) || fit_of(*each, host) < 0
            || (needs_content_type && is_grpc(*each) && !request.headers.contains("content-type"));
   });
-  std::ranges::sort(routes, {}, [](const shared<route>& each) {
-    return each->meta.created_at + to_string(each->meta.key);
-  });
+  std::ranges::sort(routes, {}, [](const shared<route>& each) { return age_of(*each); });
 
   std::optional<
       std::tuple<int, bool, std::pair<standing, std::size_t>, bool, std::size_t, std::size_t>>
@@ -365,8 +388,9 @@ specification::winner specification::rule_for(const object_key& gateway_key,
       for (const auto& match : each->rules[index].matches) {
         const std::tuple score{fit_of(*each, host),   is_grpc(*each),       rank_of(match),
                                !match.method.empty(), match.headers.size(), match.query.size()};
-        if ((has_proxy || !is_beyond_oci(match)) && accepts(match, request) && score > best
-            && !(heeds_rejections && is_rejected(*each, listener.port))) {
+        if ((has_proxy || counted == counting::untestable || !is_beyond_oci(match))
+            && accepts(match, request) && score > best
+            && !(counted == counting::admitted && is_rejected(*each, listener.port))) {
           best = score;
           found = {each.get(), index};
         }

@@ -36,6 +36,8 @@ public:
   /// With limits to spare, every refusal must have a cause in the objects themselves.
   void check_rejections() const;
   void check(int port, const web_request& request) const;
+  /// For a load balancer that serves nothing yet, and has no proxy.
+  void check_no_newer_route_gains(int port, const web_request& request) const;
 
   /// With the fallback proxy nothing is excused, but that a port may leave out the routes of a kind
   /// that status says it turns away. So there are two, which are mostly the same.
@@ -53,6 +55,9 @@ private:
     std::size_t index = 0;
   };
 
+  /// Which matches compete for a request. Each includes those before it.
+  enum class counting : std::uint8_t { admitted, rejected, untestable };
+
   const listener* listener_for(int port, const std::string& host, object_key& gateway_key) const;
   bool is_rejected(const route& subject, int port) const;
   bool is_over_limit(const winner& rule) const;
@@ -61,7 +66,7 @@ private:
   bool resembles_untestable_match(const object_key& gateway_key, const listener& listener,
                                   const web_request& request) const;
   winner rule_for(const object_key& gateway_key, const listener& listener,
-                  const web_request& request, bool heeds_rejections = true) const;
+                  const web_request& request, counting counted = counting::admitted) const;
   reception answer_of(const winner& rule, int port) const;
   void check_rule(const winner& rule, int port, const treatment& given) const;
   std::set<std::string> pods_in(const std::string& set_name) const;
