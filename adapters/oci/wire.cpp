@@ -63,9 +63,8 @@ json::object fields_of(const routing_policy& policy) {
 
 /// OCI demands the timeout beside any other setting.
 json::object encode_connections(const listener& listener) {
-  const auto standard = idle_timeouts::defaults_for(balancer::load_balancer, listener.protocol);
   return json::object{}
-      .add("idleTimeout", (listener.idle.connections > 0 ? listener.idle : standard).connections)
+      .add("idleTimeout", listener.idle.seconds_for(listener.protocol))
       .add_if(listener.proxy_protocol > 0, "backendTcpProxyProtocolVersion",
               listener.proxy_protocol);
 }

@@ -38,6 +38,11 @@ idle_timeouts idle_timeouts::less(const idle_timeouts& defaults) const {
   return {unless_default(connections, defaults.connections), unless_default(flows, defaults.flows)};
 }
 
+int idle_timeouts::seconds_for(std::string_view protocol) const {
+  return connections > 0 ? connections
+                         : defaults_for(balancer::load_balancer, protocol).connections;
+}
+
 std::size_t count_tests(std::string_view condition) {
   std::size_t count = 0;
   bool is_quoted = false;

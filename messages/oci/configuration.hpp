@@ -158,6 +158,8 @@ struct idle_timeouts {
   static idle_timeouts defaults_for(balancer type, std::string_view protocol);
   /// These timeouts, with 0 for each that is the same in `defaults`, or that is 0 there.
   idle_timeouts less(const idle_timeouts& defaults) const;
+  /// How long a load balancer's listener of that protocol keeps an idle connection.
+  int seconds_for(std::string_view protocol) const;
 
   bool operator==(const idle_timeouts&) const = default;
 };

@@ -53,10 +53,7 @@ bool has_hand_rules_of(const oci_listener& one, const oci_listener& other) {
 }
 
 int idle_seconds_of(const oci_listener& listener) {
-  return listener.idle.connections > 0
-             ? listener.idle.connections
-             : oci::idle_timeouts::defaults_for(balancer::load_balancer, listener.protocol)
-                   .connections;
+  return listener.idle.seconds_for(listener.protocol);
 }
 
 bool includes(const oci::listener_rules& wide, const oci::listener_rules& narrow) {
