@@ -1,15 +1,12 @@
 package fallback
 
 import (
-	"context"
 	"crypto/tls"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/status"
 	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
 
@@ -202,9 +199,7 @@ spec:
   options: {%[3]s}`, service, hostname, strings.Join(options, ", "))
 }
 
-const echoService = "gateway_api_conformance.echo_basic.grpcecho.GrpcEcho"
-
-// call is of a method of the echo service, on a new connection. A failure's answer is its code.
+// call is a GRPCCall whose answer also says whether it came through the proxy.
 type call struct {
 	method string
 	tls    *tls.Config
@@ -213,24 +208,17 @@ type call struct {
 func (c call) String() string { return "a call of " + c.method }
 
 func (c call) AnswerFrom(address string) string {
-	connection, err := grpc.NewClient("passthrough:///"+address+":443", grpc.WithNoProxy(), grpc.WithTransportCredentials(credentials.NewTLS(c.tls)))
+	seen, err := CallOver(c.tls, c.method).Send(address)
 	if err != nil {
-		return err.Error()
-	}
-	defer connection.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience/3)
-	defer cancel()
-	var reply grpcechoserver.EchoResponse
-	if err := connection.Invoke(ctx, "/"+echoService+"/"+c.method, &grpcechoserver.EchoRequest{}, &reply); err != nil {
 		return status.Code(err).String()
 	}
 	isMark := func(header *grpcechoserver.Header) bool { return strings.EqualFold(header.GetKey(), listenerHeader) }
-	return answerOf(reply.GetAssertions().GetContext().GetPod(), slices.ContainsFunc(reply.GetAssertions().GetHeaders(), isMark))
+	return answerOf(seen.GetContext().GetPod(), slices.ContainsFunc(seen.GetHeaders(), isMark))
 }
 
 // toMethod is a rule for the Service api.
 func toMethod(method string, fields ...string) string {
-	return Rule(fmt.Sprintf("method: {service: %s, method: %s}", echoService, method), "api", fields...)
+	return Rule(fmt.Sprintf("method: {service: %s, method: %s}", EchoService, method), "api", fields...)
 }
 
 // grpcGateway starts the cleartext Service api, and opens a Gateway on port 443 with no routes.
@@ -262,10 +250,10 @@ func TestGRPCListenerReachesACleartextServerThroughTheProxy(t *testing.T) {
 func TestAlternativesInAGRPCPatternStayWithinTheirName(t *testing.T) {
 	g, client := shared(t).grpcGateway()
 	for _, each := range []struct{ service, method, echo, echoTwo string }{
-		{echoService, "Echo|EchoTwo", byProxy("api"), byProxy("api")},
-		{echoService, "^Echo$|^EchoTwo$", byProxy("api"), byProxy("api")},
-		{echoService + "|other", "Echo", byProxy("api"), "Unimplemented"},
-		{"^" + echoService + "$", "^(Other|EchoTwo)$", "Unimplemented", byProxy("api")},
+		{EchoService, "Echo|EchoTwo", byProxy("api"), byProxy("api")},
+		{EchoService, "^Echo$|^EchoTwo$", byProxy("api"), byProxy("api")},
+		{EchoService + "|other", "Echo", byProxy("api"), "Unimplemented"},
+		{"^" + EchoService + "$", "^(Other|EchoTwo)$", "Unimplemented", byProxy("api")},
 	} {
 		match := fmt.Sprintf("method: {type: RegularExpression, service: %q, method: %q}", each.service, each.method)
 		g.Log(match)
@@ -284,7 +272,7 @@ func TestGRPCRouteThatIsTurnedAwayHoldsUpNoOtherRoute(t *testing.T) {
 
 	g.routeTo("blog", withTimeout).awaitOnProxy()
 	g.expect(get("/blog").over(client), byProxy("blog"))
-	g.expect(post("/"+echoService+"/Echo").over(client), "404")
+	g.expect(post("/"+EchoService+"/Echo").over(client), "404")
 	Delete(s.Fixture, kube.HTTPRoutes, "shop")
 	g.awaitAnswer(get("/shop").over(client), "404")
 }

@@ -47,7 +47,7 @@ func useEveryFeature(s *Scenario, loadBalancerID string) *Gateway {
 		{GET("/").At(BlogHost), "302 https://blog.example.com:8443/"},
 		{root.GET(BlogHost, "/a.html").OnPort(8443).Presenting(client), "blog"},
 	})
-	s.Must(Equal("answer", call(g, root, apiHost, "Echo"), "api"))
+	s.Must(Equal("answer", root.Call(apiHost, "Echo").AnswerFrom(g.Host()), "api"))
 	// Only OCI now has this listener's certificate.
 	s.ApplySecretText("spoilt", "garbage", "garbage")
 	g.Listener("spoilt").Await("ResolvedRefs=False")

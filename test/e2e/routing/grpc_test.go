@@ -1,16 +1,8 @@
 package routing
 
 import (
-	"context"
 	"fmt"
 	"testing"
-	"time"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/status"
-	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/kube"
@@ -18,27 +10,10 @@ import (
 )
 
 const (
-	echoService = "gateway_api_conformance.echo_basic.grpcecho.GrpcEcho"
-	apiHost     = "api.example.com"
+	apiHost = "api.example.com"
 	// unavailable is how a gRPC client reads OCI's 502.
 	unavailable = "Unavailable"
 )
-
-// call sends a request of the echo service on a new connection. It gives the app that answered, or the status code.
-func call(g *Gateway, authority Certificate, host, method string, headers ...string) string {
-	g.Helper()
-	connection, err := grpc.NewClient("passthrough:///"+g.Host()+":443", grpc.WithNoProxy(),
-		grpc.WithTransportCredentials(credentials.NewTLS(authority.TrustedBy(host))))
-	g.Must(err)
-	defer connection.Close()
-	ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(g.Ctx, headers...), 5*time.Second)
-	defer cancel()
-	var reply grpcechoserver.EchoResponse
-	if err := connection.Invoke(ctx, "/"+echoService+"/"+method, &grpcechoserver.EchoRequest{}, &reply); err != nil {
-		return status.Code(err).String()
-	}
-	return AppOf(reply.GetAssertions().GetContext().GetPod())
-}
 
 func applyGRPCRoute(s *Scenario, name string, fields ...string) Conditions {
 	s.Helper()
@@ -65,9 +40,9 @@ func TestGRPCCallsAreMatchedByServiceMethodAndHeader(t *testing.T) {
 	g, root := grpcGateway(s, "service", "method", "header")
 	routes := []Conditions{
 		applyGRPCRoute(s, "api", "hostnames: ["+apiHost+"]", Rules(
-			SecureRule(fmt.Sprintf("method: {service: %s}", echoService), "service"),
-			SecureRule(fmt.Sprintf("method: {service: %s, method: EchoTwo}", echoService), "method"),
-			SecureRule(AllOf(fmt.Sprintf("method: {service: %s}", echoService), Header("version", "two")), "header"),
+			SecureRule(fmt.Sprintf("method: {service: %s}", EchoService), "service"),
+			SecureRule(fmt.Sprintf("method: {service: %s, method: EchoTwo}", EchoService), "method"),
+			SecureRule(AllOf(fmt.Sprintf("method: {service: %s}", EchoService), Header("version", "two")), "header"),
 		)),
 		applyGRPCRoute(s, "shop", "hostnames: ["+ShopHost+"]", Rules(
 			SecureRule("method: {method: Echo}", "method"),
@@ -85,14 +60,16 @@ func TestGRPCCallsAreMatchedByServiceMethodAndHeader(t *testing.T) {
 		{ShopHost, "EchoTwo", "one", unavailable},
 		{BlogHost, "Echo", "one", unavailable},
 	} {
-		s.Must(Equal(fmt.Sprint("answer to ", test), call(g, root, test.host, test.method, "version", test.version), test.want))
+		s.Must(Equal(fmt.Sprint("answer to ", test), root.Call(test.host, test.method).With("version", test.version).AnswerFrom(g.Host()), test.want))
 	}
 
 	// Without its policy, a backend cannot be on a GRPC listener.
 	Delete(s.Fixture, kube.TLSPolicies, "header")
 	routes[0].Await("Programmed=False/Suspended", "BackendTLSPolicy")
-	s.Eventually(func() error { return Equal("answer", call(g, root, apiHost, "Echo", "version", "two"), unavailable) })
-	s.Must(Equal("answer", call(g, root, apiHost, "Echo"), "service"))
+	s.Eventually(func() error {
+		return Equal("answer", root.Call(apiHost, "Echo").With("version", "two").AnswerFrom(g.Host()), unavailable)
+	})
+	s.Must(Equal("answer", root.Call(apiHost, "Echo").AnswerFrom(g.Host()), "service"))
 	g.ExpectNoWriteWasRefused()
 }
 
@@ -104,7 +81,7 @@ func TestPortCarriesOneKindOfRouteUnlessItIsHTTP2(t *testing.T) {
 	api.Await("Programmed=True")
 	shop := s.RouteTo("shop", "hostnames: ["+ShopHost+"]")
 	shop.Await("Accepted=False/PortCarriesOtherKind")
-	s.Must(Equal("answer", call(g, root, apiHost, "Echo"), "api"))
+	s.Must(Equal("answer", root.Call(apiHost, "Echo").AnswerFrom(g.Host()), "api"))
 
 	Delete(s.Fixture, kube.GRPCRoutes, "api")
 	g.ExpectAnswers([]Conditions{shop}, []Exchange{{root.GET(ShopHost, "/shop"), "shop"}})
@@ -140,5 +117,5 @@ func TestGRPCSamples(t *testing.T) {
 	g := s.Gateway("api")
 	s.TLSPolicy("rpc", "api").Await("Accepted=True")
 	s.GRPCRoute("rpc").Await("Programmed=True")
-	s.Must(Equal("answer", call(g, public, apiHost, "Echo"), "rpc"))
+	s.Must(Equal("answer", public.Call(apiHost, "Echo").AnswerFrom(g.Host()), "rpc"))
 }
