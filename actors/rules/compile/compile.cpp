@@ -27,14 +27,18 @@ public:
   std::string next_for(const table_entry& entry) {
     if (!entry.route)
       return "end_of_listener_" + std::to_string(listener_ends_++);
-    if (entry.suspension() != nullptr && entry.suspension()->is_guard)
+    const auto* const suspension = entry.suspension();
+    if (suspension != nullptr && suspension->is_guard)
       return guard_prefix_for(tag_of(entry.route->id())) + std::to_string(refusal_guards_++);
+    if (suspension != nullptr && suspension->why.what == cause::takes_refused_requests)
+      return suspension_prefix_for(tag_of(entry.route->id())) + std::to_string(suspensions_++);
     return rule_name(entry.route->id(), of_routes_[entry.route.get()]++, leaves_namespace(entry));
   }
 
 private:
   std::size_t listener_ends_ = 0;
   std::size_t refusal_guards_ = 0;
+  std::size_t suspensions_ = 0;
   std::map<const route_report*, std::size_t> of_routes_;
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t longest_hostname_name = 16;
 /// 60 bits: too many for one tenant to find a name that collides with another's.
 constexpr std::size_t digest_length = 12;
 constexpr std::string_view route_rule_prefix = "r_";
-constexpr std::string_view guard_prefix = "refused_";
+constexpr std::string_view suspension_prefix = "suspended_";
 
 route_tag tag_after(std::string_view prefix, const std::string& name) {
   return name.starts_with(prefix) ? name.substr(prefix.size(), digest_length) : route_tag{};
@@ -109,11 +109,15 @@ bool is_granted(const oci::routing_rule& rule) {
 }
 
 std::string guard_prefix_for(const route_tag& route) {
-  return fmt::format("{}{}_", guard_prefix, route);
+  return "refused_" + route + "_";
 }
 
-route_tag guarded_route_of(const oci::routing_rule& rule) {
-  return tag_after(guard_prefix, rule.name);
+std::string suspension_prefix_for(const route_tag& route) {
+  return fmt::format("{}{}_", suspension_prefix, route);
+}
+
+route_tag suspended_route_of(const oci::routing_rule& rule) {
+  return tag_after(suspension_prefix, rule.name);
 }
 
 route_tag owner_of(const oci::routing_rule& rule) {

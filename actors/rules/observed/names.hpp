@@ -74,8 +74,12 @@ bool is_granted(const oci::routing_rule& rule);
 
 /// Starts the names of the guards for a route that is refused, which are not its own rules.
 std::string guard_prefix_for(const route_tag& route);
+
+/// Starts the names of a route's rules that are suspended for an older, refused route. They are not
+/// its own rules either, so that holding them does not make it a route that serves.
+std::string suspension_prefix_for(const route_tag& route);
 /// The route in such a name, or empty.
-route_tag guarded_route_of(const oci::routing_rule& rule);
+route_tag suspended_route_of(const oci::routing_rule& rule);
 
 /// The route that a rule belongs to, or empty.
 route_tag owner_of(const oci::routing_rule& rule);

@@ -40,10 +40,8 @@ void note_rules(observed_usage& held, const oci::configuration& observed, const 
         held.fixed_sets.insert(rule.backend_set);
       if (owner_of(rule).empty()) {
         held.listener_ends[name].insert(rule.condition);
-        if (const auto route = guarded_route_of(rule); !route.empty())
-          held.guards[name].emplace(route, rule.condition);
-        if (!rule.backend_set.starts_with(ours.naming.default_set()))
-          held.inherited_policies.insert(name);
+        if (const auto route = suspended_route_of(rule); !route.empty())
+          held.suspensions[name].emplace(route, rule.condition);
         continue;
       }
       auto& holding = held.routes[owner_of(rule)];

@@ -53,10 +53,8 @@ struct observed_usage {
   /// How much of each policy all routes take, and the conditions of its other rules.
   std::map<std::string, oci::policy_size> route_sizes;
   std::map<std::string, std::set<std::string>> listener_ends;
-  /// The route and the condition of each guard among those.
-  std::map<std::string, std::set<std::pair<route_tag, std::string>>> guards;
-  /// The policies that still forward by another controller's rules.
-  std::set<std::string> inherited_policies;
+  /// The route and the condition of each of those that is suspended for a refused route.
+  std::map<std::string, std::set<std::pair<route_tag, std::string>>> suspensions;
   std::map<route_tag, route_holding> routes;
   std::set<std::string> sets;
   /// The names of our virtual hostnames, by hostname.

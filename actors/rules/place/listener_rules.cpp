@@ -25,6 +25,10 @@ entry_list reachable_on(const std::string& hostname, route_table& table) {
   return reachable;
 }
 
+bool is_redirect(const table_entry& entry) {
+  return entry.route && entry.rule().redirection && entry.suspension() == nullptr;
+}
+
 bool needs_rule_set(const table_entry& entry) {
   return is_redirect(entry) || (entry.backends() != nullptr && !entry.rule().header_edits.empty());
 }

@@ -75,7 +75,7 @@ public:
         return entry.route && placed_.routes.at(entry.route->meta.key).rejected;
       });
     for (const auto& [port, its_guards] : guards)
-      suspend_broader_rules(placed_.tables.at(port), its_guards);
+      suspend_rules(placed_.tables.at(port), its_guards);
     if (placed_.stage != fallback_stage::off)
       give_streams_their_own_sets();
     if (has_proxy())

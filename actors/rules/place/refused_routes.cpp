@@ -21,10 +21,9 @@ bool takes_all_of(const table_entry& wide, const auto& narrow) {
   return covers(wide.hostname, narrow.hostname) && shadows(wide.match, narrow.match);
 }
 
-using entry_test = bool (*)(const table_entry&);
-
-bool forwards(const table_entry& entry) {
-  return entry.backends() != nullptr;
+/// A rule that is closed counts, since it forwards as soon as its Service appears.
+bool may_forward(const table_entry& entry) {
+  return entry.route && !entry.rule().redirection;
 }
 
 class guard_maker {
@@ -89,51 +88,38 @@ private:
     return reason{cause::refused_by_oci, {refused->words}};
   }
 
-  /// Whether the rule may be serving already. OCI holds a suspended one as a guard, not as its
-  /// route's.
-  bool is_established(const table_entry& entry) const {
-    if (placed_.stage != fallback_stage::off || held_.inherited_policies.contains(policy_))
-      return true;
+  /// Whether suspending the rule is sure to fail no request that its route answers now.
+  bool is_new(const table_entry& entry) const {
     const auto& tag = route_of(entry).tag;
-    const auto condition = condition_of(entry);
-    const auto is_alike = [own = outline_of(condition)](const outline& each) {
-      return each.match == own.match && overlap(each.hostname, own.hostname);
-    };
-    return !find_or_empty(held_.guards, policy_).contains({tag, condition})
-           && std::ranges::any_of(find_or_empty(find_or_empty(held_.routes, tag).outlines, policy_),
-                                  is_alike);
+    return placed_.stage == fallback_stage::off
+           && (!find_or_empty(held_.routes, tag).policies.contains(policy_)
+               || find_or_empty(held_.suspensions, policy_).contains({tag, condition_of(entry)}));
   }
 
-  /// Suspends the rules from `first` up to `last` that would get the entry's requests. As in any
-  /// conflict the older route wins, but a rule that serves is never put out. Returns whether none
-  /// is left.
+  /// Suspends each later route's new rule, from `first` up to `last`, that would get the refused
+  /// entry's requests. Returns whether no other route is left to get any.
   bool suspend_exposed(const table_entry& refused, std::size_t first, std::size_t last,
-                       std::map<std::size_t, reason>& suspensions,
-                       entry_test answers = forwards) const {
+                       std::map<std::size_t, reason>& suspensions) const {
     bool is_closed = true;
-    for (auto at = first_exposed(refused, first, answers); at && *at < last;
-         at = first_exposed(refused, *at + 1, answers)) {
-      const auto& broader = *served_[*at];
-      if (is_older(refused.route->source, broader.route->source) && !is_established(broader))
-        suspensions.emplace(*at, reason{cause::takes_refused_requests, {describe_rule(refused)}});
-      else
-        is_closed = false;
-      if (takes_all_of(broader, refused))
+    for (auto at = first; at < last; ++at) {
+      const auto& below = *served_[at];
+      if (may_forward(below) && below.route != refused.route && meets(refused, below)) {
+        if (is_older(refused.route->source, below.route->source) && is_new(below))
+          suspensions.emplace(at, reason{cause::takes_refused_requests, {describe_rule(refused)}});
+        else if (below.backends() != nullptr)
+          is_closed = false;
+      }
+      if (takes_all_of(below, refused) && !why_refused(below))
         break;
     }
     return is_closed;
   }
 
-  /// OCI redirects before it routes, so no guard comes ahead of a redirect.
-  void suspend_redirects(const table_entry& refused, std::size_t rank) {
-    suspend_exposed(refused, rank, served_.size(), suspensions_, is_redirect);
-  }
-
-  /// The place behind each rule that the guard would take whole, or nothing if one of those leaves
-  /// it no request.
+  /// A guard must come after each rule whose every request it would take. Returns the first such
+  /// position, or nothing if one of those rules leaves the guard no request.
   std::optional<std::size_t> first_harmless(const table_entry& guard, std::size_t rank) const {
     for (auto at = rank; at < served_.size(); ++at) {
-      if (!forwards(*served_[at]) || !takes_all_of(guard, *served_[at]))
+      if (!may_forward(*served_[at]) || !takes_all_of(guard, *served_[at]))
         continue;
       if (takes_all_of(*served_[at], guard))
         return std::nullopt;
@@ -142,8 +128,15 @@ private:
     return rank;
   }
 
-  /// Its guard fails the requests that OCI cannot tell from its own, too. So it spares every rule
-  /// that it would take whole, and no new one is made while the proxy is on its way.
+  std::optional<std::size_t> position_for_wide_guard(const table_entry& guard,
+                                                     std::size_t rank) const {
+    const auto from = first_harmless(guard, rank);
+    const auto position = from ? first_exposed(guard, *from) : std::nullopt;
+    return position && !harms_others(guard, {guard, *position}) ? position : std::nullopt;
+  }
+
+  /// Its guard fails the requests that OCI cannot tell from its own, too. So no new one is made
+  /// while the proxy is on its way to serve the match.
   void add_for_dropped_match(table_entry entry) {
     const auto rank = static_cast<std::size_t>(
         std::ranges::partition_point(served_,
@@ -155,39 +148,38 @@ private:
     if (placed_.stage == fallback_stage::turning_on
         && !find_or_empty(held_.listener_ends, policy_).contains(condition_of(entry)))
       return;
-    auto position = first_harmless(entry, rank);
-    if (position)
-      position = first_exposed(entry, *position);
-    if (position && harms_others(entry, {entry, *position}))
-      position.reset();
+    const auto position = position_for_wide_guard(entry, rank);
     // A pattern could match anywhere, so one route would suspend every later one on its listener.
-    if (written.path == entry.match.path && written.path_type == entry.match.path_type) {
-      suspend_redirects(entry, rank);
+    const bool may_suspend =
+        written.path == entry.match.path && written.path_type == entry.match.path_type;
+    if (may_suspend)
       suspend_exposed(entry, rank, position.value_or(served_.size()), suspensions_);
-    }
     if (position)
-      add_guard(std::move(entry), *position).may_widen = false;
+      add_guard(std::move(entry), *position, may_suspend ? std::optional{rank} : std::nullopt)
+          .may_widen = false;
   }
 
-  refusal_guard& add_guard(table_entry entry, std::size_t position) {
+  refusal_guard& add_guard(table_entry entry, std::size_t position,
+                           std::optional<std::size_t> suspends_from) {
     const auto size = size_as_rule(to_condition(entry.hostname, port_, entry.match));
-    return guards_.emplace_back(std::move(entry), position, size);
+    return guards_.emplace_back(refusal_guard{.entry = std::move(entry),
+                                              .position = position,
+                                              .size = size,
+                                              .suspends_from = suspends_from});
   }
 
   /// The guard stands as late as it can, so that it takes nothing from rules that its route keeps.
   void add_if_needed(table_entry entry, std::size_t rank) {
-    suspend_redirects(entry, rank);
     if (const auto position = is_above_kept_rule(entry) ? rank : first_exposed(entry, rank))
-      add_guard(std::move(entry), *position);
+      add_guard(std::move(entry), *position, rank);
   }
 
-  std::optional<std::size_t> first_exposed(const table_entry& entry, std::size_t position,
-                                           entry_test answers = forwards) const {
+  std::optional<std::size_t> first_exposed(const table_entry& entry, std::size_t position) const {
     for (; position < served_.size(); ++position) {
       const auto& below = *served_[position];
       if (!below.route && covers(below.hostname, entry.hostname))
         break;
-      if (below.route != entry.route && answers(below) && meets(entry, below))
+      if (below.route != entry.route && below.backends() != nullptr && meets(entry, below))
         return position;
     }
     return std::nullopt;
@@ -216,11 +208,18 @@ private:
     const auto harms = [&](const auto& rule) {
       return meets(wider, rule) && (!meets(now.entry, rule) || takes_all_of(wider, rule));
     };
-    return std::ranges::any_of(std::span{served_}.subspan(now.position),
-                               [&](const auto* below) { return forwards(*below) && harms(*below); })
+    return std::ranges::any_of(
+               std::span{served_}.subspan(now.position),
+               [&](const auto* below) { return below->backends() != nullptr && harms(*below); })
            || std::ranges::any_of(kept_, [&](const auto& each) {
                 return each.first != wider.route && harms(each.second);
               });
+  }
+
+  void do_without(const refusal_guard& guard, refusal_guards& chosen) const {
+    if (!guard.suspends_from
+        || !suspend_exposed(guard.entry, *guard.suspends_from, served_.size(), chosen.suspensions))
+      chosen.shortfalls[guard.entry.route->meta.key] = cause::falls_to_broader_route;
   }
 
   /// The oldest route's go first, and guards that have become the same count once.
@@ -228,16 +227,15 @@ private:
     refusal_guards chosen{.suspensions = suspensions_};
     std::map<std::pair<std::size_t, std::string>, bool> has_room;
     for (const auto& each : guards_) {
-      const auto [known, is_new] = has_room.try_emplace(
+      const auto [known, is_first] = has_room.try_emplace(
           {each.position, condition_of(each.entry)}, (used + chosen.size + each.size).fits(limits));
-      if (!known->second
-          && !suspend_exposed(each.entry, each.position, served_.size(), chosen.suspensions))
-        chosen.shortfalls[each.entry.route->meta.key] = cause::falls_to_broader_route;
-      else if (known->second && each.is_widened)
+      if (!known->second)
+        do_without(each, chosen);
+      else if (each.is_widened)
         chosen.shortfalls.emplace(each.entry.route->meta.key, cause::guarded_too_widely);
-      if (is_new)
+      if (is_first)
         (known->second ? chosen.size : chosen.lacking) += each.size;
-      if (is_new && known->second)
+      if (is_first && known->second)
         chosen.guards.push_back(each);
     }
     return chosen;
@@ -265,9 +263,9 @@ refusal_guards guards_for_refused(const placement& placed, int port, oci::policy
   return guard_maker{placed, port, held, naming}.fit(used, limits);
 }
 
-void suspend_broader_rules(route_table& table, const refusal_guards& made) {
+void suspend_rules(route_table& table, const refusal_guards& made) {
   for (const auto& [position, why] : made.suspensions)
-    table[position].placement = suspended{why, true};
+    table[position].placement = suspended{why};
 }
 
 void insert_guards(route_table& table, std::vector<refusal_guard> guards) {

@@ -1,8 +1,8 @@
 #pragma once
 
 // Without the fallback proxy, a route that is refused has no rules, so a broader route would take
-// its requests. Guards ahead of that one fail them instead. Where no guard can, the broader rule is
-// suspended, unless it had the requests first: no refused route may put a serving one out.
+// its requests. Guards ahead of that one fail them instead. Where no guard can, a new route's rule
+// is suspended. A route that serves keeps the requests, since no refused route may put it out.
 
 #include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/placement.hpp"
@@ -17,6 +17,8 @@ struct refusal_guard {
   bool is_widened = false;
   /// Only a refused route's status can say that its guards fail more requests than they must.
   bool may_widen = true;
+  /// Where the rules start that are to be suspended if it has no room. Unset if none are.
+  std::optional<std::size_t> suspends_from;
 };
 
 struct refusal_guards {
@@ -39,7 +41,7 @@ refusal_guards guards_for_refused(const placement& placed, int port, oci::policy
                                   const oci::limits& limits);
 
 /// For each of these two, the table has lost the entries of the rejected routes.
-void suspend_broader_rules(route_table& table, const refusal_guards& made);
+void suspend_rules(route_table& table, const refusal_guards& made);
 void insert_guards(route_table& table, std::vector<refusal_guard> guards);
 
 } // namespace troupe::rules

@@ -177,8 +177,8 @@ const char* words_for(cause what) {
     return "its RequestRedirect would take the requests of {} on {}, since OCI redirects before it "
            "routes";
   case cause::takes_refused_requests:
-    return "it would get the requests of {}, which is older and refused; mend or delete that, or "
-           "turn the fallback proxy on";
+    return "it would get the requests of {}, which came first and cannot be served; mend or delete "
+           "that rule, or turn the fallback proxy on";
   case cause::not_considered:
     return "it is not considered for a rule set";
   case cause::grpc_needs_modern_tls:

@@ -53,10 +53,6 @@ void add_route(route_table& table, const shared<route_report>& route,
 
 } // namespace
 
-bool is_redirect(const table_entry& entry) {
-  return entry.route && entry.rule().redirection && entry.suspension() == nullptr;
-}
-
 std::string describe_rule(const table_entry& entry) {
   return fmt::format("rule {} of {} {}", entry.rule_index, entry.route->id().kind,
                      to_string(entry.route->id().key));

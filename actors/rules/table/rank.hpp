@@ -20,7 +20,7 @@ struct on_proxy {
 /// The entry fails closed on this port, though there is nothing wrong with its rule.
 struct suspended {
   reason why;
-  /// It keeps a refused route's requests from other routes, and OCI holds it as no route's.
+  /// It stands in for rules that its route is refused, and OCI holds it as no route's.
   bool is_guard = false;
 };
 
@@ -56,8 +56,6 @@ struct table_entry {
 
 /// The first entry that matches a request serves it.
 using route_table = std::vector<table_entry>;
-
-bool is_redirect(const table_entry& entry);
 
 /// The entry has a route.
 std::string describe_rule(const table_entry& entry);

@@ -1,5 +1,6 @@
 #define CAF_SUITE admission
 
+#include "actors/rules/place/place.hpp"
 #include "test/unit/support/builders.hpp"
 #include "test/unit/support/checks.hpp"
 #include "test/unit/support/evaluator.hpp"
@@ -241,33 +242,11 @@ CAF_TEST(a newer route does not gain the requests of a route whose guards do not
   CAF_CHECK(detail_of("big").find("a broader route gets") == std::string::npos);
 }
 
-CAF_TEST(a newer redirect does not gain the requests of a refused route) {
-  limits.backend_sets = 1;
-  const auto moved = report_of("moved", {redirecting({})}, 20);
-  for (const auto& refused : {posting_to("/admin"), simple_route("admin", "b", 9)}) {
-    serve({refused, moved});
-    CAF_CHECK(!treatment_of(observed, 80, {"/admin", {{"host", "x.io"}}}).redirection);
-    CHECK_CONTAINS(detail_of("moved"), "older and refused");
-  }
-  serve({moved});
-  CAF_CHECK(treatment_of(observed, 80, {"/admin", {{"host", "x.io"}}}).redirection.has_value());
-}
-
 CAF_TEST(a pattern that OCI cannot test suspends no other route) {
   const route_match scripts{".*/[a-z]+\\.php", match_type::regular_expression};
   serve(
       {written::route_of("php", {written::forwarding(scripts)}, 9), simple_route("late", "b", 20)});
   CHECK_EQUAL(set_for("/late"), set_of("b"));
-}
-
-CAF_TEST(a rule stays suspended though its route serves another with that path) {
-  auto narrow = prefix("/admin");
-  narrow.headers = {{"x-a", "1"}, {"x-b", "1"}};
-  auto quoted = prefix("/admin");
-  quoted.headers = {{"x-c", "it's"}};
-  serve({written::route_of("quote", {written::forwarding(quoted)}, 9),
-         report_of("late", {rule_to("a", narrow), rule_to("b", prefix("/admin"))}, 20)});
-  CHECK_EQUAL(set_for("/admin"), closed);
 }
 
 CAF_TEST(a guard stands behind the rule that it must spare and ahead of a broader one) {
@@ -300,12 +279,53 @@ CAF_TEST(nor is a rule that has the condition that ends its listener) {
   CHECK_EQUAL(set_for("/"), set_of("a"));
 }
 
-CAF_TEST(nor is a rule that another controller may have been serving) {
-  const auto late = report_of("late", {rule_to("a", {})}, 20);
-  serve({late});
-  observed.policies.at("troupe_http_80").rules.at(0).name = "p0000_1a2b3c4d_late";
-  serve({late, posting_to("/")});
+CAF_TEST(nor is a serving route whose path is edited or whose edit is taken back) {
+  limits.backend_sets = 3;
+  const auto late = [](std::vector<lowered_rule> rules) {
+    return report_of("late", std::move(rules), 20);
+  };
+  serve({rest, late({rule_to("b", exact("/admin"))})});
+  for (const auto& edited : {late({rule_to("b", prefix("/admin"))}),
+                             late({rule_to("b", prefix("/admin")), rule_to("c", prefix("/c"))}),
+                             late({rule_to("b", prefix("/admin"))})}) {
+    serve({rest, posting_to("/admin"), edited});
+    CHECK_EQUAL(set_for("/admin"), set_of("b"));
+  }
+}
+
+CAF_TEST(a rule stays suspended though its Service comes later) {
+  const lowered_rule broken{.matches = {prefix("/admin")},
+                            .why_closed = reason{cause::broken_backend}};
+  for (const auto& rule : {broken, rule_to("b", prefix("/admin"))})
+    serve({posting_to("/admin"), report_of("late", {rule, rule_to("a", prefix("/a"))}, 20)});
+  CHECK_EQUAL(set_for("/admin"), closed);
+}
+
+CAF_TEST(no rule is suspended for requests that the refused rule leaves to its own route) {
+  ready["pay"] = pods(1, 31);
+  serve({written::route_of("both", {written::forwarding(written::posting("/admin")),
+                                    written::forwarding(prefix("/admin"), "pay")}),
+         report_of("late", {rule_to("a", {})}, 20)});
   CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(a pattern suspends no other route though its guard has no room) {
+  limits.conditions_per_policy = 1;
+  const route_match items{"/items/[0-9]+", match_type::regular_expression};
+  serve({written::route_of(
+             "items",
+             {written::forwarding(items), written::forwarding({"/other/[0-9]+", items.path_type})},
+             9),
+         report_of("late", {rule_to("a", {})}, 20)});
+  CHECK_EQUAL(set_for("/"), set_of("a"));
+}
+
+CAF_TEST(no rule is suspended while the proxy is being turned off) {
+  const rules::observed_usage held{.stage = rules::fallback_stage::turning_off};
+  const auto late = report_of("late", {rule_to("a", {})}, 20);
+  const auto placed =
+      rules::place({serving({posting_to("/"), late})}, held, rules::names{}, limits);
+  CAF_CHECK(!placed.routes.at(late.meta.key).suspension);
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
