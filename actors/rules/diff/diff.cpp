@@ -167,7 +167,7 @@ private:
     return first_allowed(listener_writes(state_, write_phase::after_policies));
   }
 
-  /// A policy that would cut off a held route's rules goes after the other ports' listeners, since
+  /// A policy that would fail a held route's requests goes after the other ports' listeners, since
   /// those may be all that the route is waiting for.
   std::optional<planned_write> write_policy() const {
     std::map<int, planned_write> deferred;
@@ -176,7 +176,9 @@ private:
       if (!planned)
         continue;
       const auto& merged = std::get<oci::routing_policy>(planned->change.part).rules;
-      if (!cuts_off_held_rules(merged, policy.rules, rules_in(state_.observed, name)))
+      const auto& present = rules_in(state_.observed, name);
+      if (!cuts_off_held_rules(merged, policy.rules, present)
+          && !removes_ahead_of_held_rules(merged, policy.rules, present))
         return planned;
       deferred.emplace(state_.wanted.listeners.at(name).port, std::move(*planned));
     }
@@ -187,7 +189,18 @@ private:
       const auto* const listener = std::get_if<oci::listener>(&each.change.part);
       return listener == nullptr || deferred.contains(listener->port);
     });
-    return first_allowed(elsewhere).value_or(deferred.begin()->second);
+    return first_allowed(elsewhere).value_or(first_to_go(deferred));
+  }
+
+  /// Held routes wait for a port that is to gain TLS, so if all must wait, that one goes first.
+  planned_write first_to_go(const std::map<int, planned_write>& deferred) const {
+    const auto gains_tls = [&](const auto& each) {
+      const auto name = state_.ours.naming.for_port(each.first);
+      return state_.wanted.listeners.at(name).tls
+             && !find_or_empty(state_.observed.listeners, name).tls;
+    };
+    const auto awaited = std::ranges::find_if(deferred, gains_tls);
+    return (awaited != deferred.end() ? awaited : deferred.begin())->second;
   }
 
   std::optional<planned_write> policy_write(const oci::routing_policy& policy) const {
@@ -236,11 +249,15 @@ private:
     const auto& wanted = state_.wanted.listeners.at(policy_name).default_backend_set;
     if (state_.observed.backend_sets.contains(wanted))
       return wanted;
-    const auto listener = state_.observed.listeners.find(policy_name);
-    if (has_room_for_a_set() || listener == state_.observed.listeners.end()
-        || listener->second.routing_policy.empty())
+    if (has_room_for_a_set())
       return std::nullopt;
-    return listener->second.default_backend_set;
+    if (const auto* listener = find_or_null(state_.observed.listeners, policy_name);
+        listener != nullptr && !listener->routing_policy.empty())
+      return listener->default_backend_set;
+    // A policy that has lost its listener still holds sets.
+    if (state_.observed.policies.contains(policy_name) && has_default_set())
+      return state_.ours.naming.default_set();
+    return std::nullopt;
   }
 
   std::set<route_tag> routes_to_hold(const rule_list& wanted, const rule_list& present) const {

@@ -27,6 +27,12 @@ bool is_new_and_unowned(const oci::routing_rule& rule, const rule_list& observed
   return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
 }
 
+bool lacks_a_route_rule_of(const rule_list& other, const rule_list& merged) {
+  return std::ranges::any_of(other, [&](const oci::routing_rule& rule) {
+    return !owner_of(rule).empty() && std::ranges::none_of(merged, same_match_as(rule));
+  });
+}
+
 /// The guards of the rule's own route do not count, since they must take none of its requests.
 std::size_t behind_newcomers(const oci::routing_rule& kept, std::size_t position,
                              const rule_list& wanted, const rule_list& observed) {
@@ -132,6 +138,11 @@ bool cuts_off_held_rules(const rule_list& merged, const rule_list& wanted,
   return std::any_of(new_end, merged.end(), [&](const oci::routing_rule& rule) {
     return !owner_of(rule).empty() && std::ranges::none_of(wanted, same_match_as(rule));
   });
+}
+
+bool removes_ahead_of_held_rules(const rule_list& merged, const rule_list& wanted,
+                                 const rule_list& observed) {
+  return lacks_a_route_rule_of(observed, merged) && lacks_a_route_rule_of(wanted, merged);
 }
 
 } // namespace troupe::rules

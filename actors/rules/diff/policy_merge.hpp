@@ -34,4 +34,8 @@ void postpone_listener_ends(rule_list& merged, const rule_list& observed,
 bool cuts_off_held_rules(const rule_list& merged, const rule_list& wanted,
                          const rule_list& observed);
 
+/// Whether a rule goes while another, which may be meant to take its requests, is held back.
+bool removes_ahead_of_held_rules(const rule_list& merged, const rule_list& wanted,
+                                 const rule_list& observed);
+
 } // namespace troupe::rules

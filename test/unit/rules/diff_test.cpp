@@ -268,4 +268,30 @@ CAF_TEST(a held route and the newcomers together stay within the limits of a pol
   CHECK_EQUAL(set_serving(model.observed, 80, {"/new"}), set_of("c"));
 }
 
+CAF_TEST(a route stays until its successor no longer waits for TLS on another port) {
+  auto old = report_of("old", {rule_to("a", {})});
+  old.parents = {parent_named("edge", "http")};
+  auto model = wanting({});
+  model.gateways = {
+      serving({old}, intent_of("edge", {http_listener("http"), http_listener("other", 443)}))};
+  model.settle();
+  model.gateways = {serving({report_of("new", {rule_to("a", {})})},
+                            intent_of("edge", {http_listener("http"), https_listener("other")}))};
+  while (model.step())
+    CHECK_EQUAL(set_serving(model.observed, 80, {"/"}), set_of("a"));
+  CAF_CHECK(model.differences().empty());
+}
+
+CAF_TEST(a policy that has lost its listener gives up its sets to a GRPC port) {
+  const auto edge = intent_of("edge", {https_listener("https")});
+  auto model = wanting({});
+  model.limits.backend_sets = 3;
+  model.gateways = {serving({simple_route("one", "a"), simple_route("two", "b")}, edge)};
+  model.settle();
+  model.observed.listeners.at("troupe_http_443").routing_policy.clear();
+  model.gateways = {serving({as_grpc(report_of("calls", {over_tls(rule_to("c", {}))}))}, edge)};
+  model.settle();
+  CAF_CHECK(model.differences().empty());
+}
+
 } // namespace diff_suite
