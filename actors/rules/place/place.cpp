@@ -185,10 +185,13 @@ private:
     for (auto& [key, route] : placed_.routes) {
       if (route.keeps_old_rules)
         route.rejected = reason{cause::keeps_old_rules, {}, {route.rejected.value()}};
+      std::set<cause> shortfalls;
       for (const auto& [port, made] : guards)
-        if (const auto* what = find_or_null(made.shortfalls, key);
-            what != nullptr && route.rejected && route.rejected->what != *what)
-          route.rejected = reason{*what, {}, {*route.rejected}};
+        std::ranges::copy(find_or_empty(made.shortfalls, key),
+                          std::inserter(shortfalls, shortfalls.end()));
+      for (const auto what : shortfalls)
+        if (route.rejected)
+          route.rejected = reason{what, {}, {*route.rejected}};
     }
     return guards;
   }

@@ -219,7 +219,7 @@ private:
   void do_without(const refusal_guard& guard, refusal_guards& chosen) const {
     if (!guard.suspends_from
         || !suspend_exposed(guard.entry, *guard.suspends_from, served_.size(), chosen.suspensions))
-      chosen.shortfalls[guard.entry.route->meta.key] = cause::falls_to_broader_route;
+      chosen.shortfalls[guard.entry.route->meta.key].insert(cause::falls_to_broader_route);
   }
 
   /// The oldest route's go first, and guards that have become the same count once.
@@ -232,7 +232,7 @@ private:
       if (!known->second)
         do_without(each, chosen);
       else if (each.is_widened)
-        chosen.shortfalls.emplace(each.entry.route->meta.key, cause::guarded_too_widely);
+        chosen.shortfalls[each.entry.route->meta.key].insert(cause::guarded_too_widely);
       if (is_first)
         (known->second ? chosen.size : chosen.lacking) += each.size;
       if (is_first && known->second)

@@ -27,7 +27,7 @@ struct refusal_guards {
   /// What those that are left out would take.
   oci::policy_size lacking;
   /// How the guards of some routes fall short, by their keys.
-  std::map<object_key, cause> shortfalls;
+  std::map<object_key, std::set<cause>> shortfalls;
   /// Why some rules are suspended in a guard's stead, by their positions.
   std::map<std::size_t, reason> suspensions;
 };
