@@ -246,9 +246,12 @@ void specification::check(int port, const web_request& request) const {
                     ? ""
                     : cluster_.found.secrets.at(listener->tls.certificates.at(0).key)->keys->chain),
         "the wrong certificate for " + host);
+  // The redirects that a route keeps from before are in no object.
+  if (given.redirection && !placed_.kept_routes.empty())
+    return;
   const bool fails_closed = !given.redirection && pods_in(given.backend_set).empty();
   if (listener != nullptr
-      && is_over_limit(rule_for(gateway_key, *listener, request, counting::rejected))) {
+      && is_over_limit(rule_for(gateway_key, *listener, request, counting::rejected), port)) {
     if (fails_closed)
       return;
     demand(given.redirection || is_reported("a broader route gets"),
@@ -334,9 +337,12 @@ bool specification::is_rejected(const route& subject, int port) const {
   return placed.rejected || (is_other_kind && placed.suspension);
 }
 
-bool specification::is_over_limit(const winner& rule) const {
-  return rule.owner != nullptr
-         && placed_.routes.at(route_report::key_of(rule.owner->id())).rejected;
+bool specification::is_over_limit(const winner& rule, int port) const {
+  if (rule.owner == nullptr)
+    return false;
+  // On a port that carries the other kind of route, it has no requests to lose.
+  const auto& placed = placed_.routes.at(route_report::key_of(rule.owner->id()));
+  return placed.rejected && placed.sizes.contains(port);
 }
 
 bool specification::is_reported(const std::string& words) const {

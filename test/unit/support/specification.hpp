@@ -60,7 +60,7 @@ private:
 
   const listener* listener_for(int port, const std::string& host, object_key& gateway_key) const;
   bool is_rejected(const route& subject, int port) const;
-  bool is_over_limit(const winner& rule) const;
+  bool is_over_limit(const winner& rule, int port) const;
   bool is_reported(const std::string& words) const;
   bool is_suspended(const winner& rule, int port) const;
   bool resembles_untestable_match(const object_key& gateway_key, const listener& listener,
