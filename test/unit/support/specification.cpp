@@ -396,7 +396,7 @@ specification::winner specification::rule_for(const object_key& gateway_key,
                                !match.method.empty(), match.headers.size(), match.query.size()};
         if ((has_proxy || counted == counting::untestable || !is_beyond_oci(match))
             && accepts(match, request) && score > best
-            && !(counted == counting::admitted && is_rejected(*each, listener.port))) {
+            && (counted != counting::admitted || !is_rejected(*each, listener.port))) {
           best = score;
           found = {each.get(), index};
         }
