@@ -142,16 +142,16 @@ private:
         std::ranges::partition_point(served_,
                                      [&](const auto* each) { return outranks(*each, entry); })
         - served_.begin());
-    const auto written = std::exchange(entry.match, widened(entry.match));
+    auto written = std::exchange(entry.match, widened(entry.match));
     entry.placement =
         suspended{entry.rule().why_closed.value_or(reason{cause::rule_rejected}), true};
     if (placed_.stage == fallback_stage::turning_on
         && !find_or_empty(held_.listener_ends, policy_).contains(condition_of(entry)))
       return;
     const auto position = position_for_wide_guard(entry, rank);
-    // A pattern could match anywhere, so one route would suspend every later one on its listener.
-    const bool may_suspend =
-        written.path == entry.match.path && written.path_type == entry.match.path_type;
+    // Without its path or a value, the guard meets rules that the match itself may never meet.
+    written.method.clear();
+    const bool may_suspend = written == entry.match;
     if (may_suspend)
       suspend_exposed(entry, rank, position.value_or(served_.size()), suspensions_);
     if (position)

@@ -110,8 +110,8 @@ func byPolicy(t *testing.T, planned *ociconfig.Config, listener loadbalancer.Lis
 func byExplain(t *testing.T, told explanation) (routing, weights) {
 	t.Helper()
 	result, shares := routing{route: told.Route, backendSet: defaultSet, redirect: told.Redirect}, weights{}
-	// OCI holds the guard for a refused route as no route's.
-	if strings.Contains(told.Verdict, "the route does not fit") {
+	// OCI holds the guard for a refused route as no route's, and so a rule that is suspended for one.
+	if strings.Contains(told.Verdict, "the route does not fit") || strings.Contains(told.Verdict, "which came first") {
 		result.route = ""
 	}
 	for _, each := range told.Backends {

@@ -242,6 +242,15 @@ CAF_TEST(a newer route does not gain the requests of a route whose guards do not
   CAF_CHECK(detail_of("big").find("a broader route gets") == std::string::npos);
 }
 
+CAF_TEST(a value that OCI cannot test suspends no other route) {
+  const auto with_header = [](const std::string& value) {
+    return route_match{.headers = {{"x-a", value}}};
+  };
+  serve({written::route_of("quote", {written::forwarding(with_header("it's"))}, 9),
+         report_of("late", {rule_to("b", with_header("1"))}, 20)});
+  CHECK_EQUAL(set_serving(observed, 80, {"/", {{"host", "x.io"}, {"x-a", "1"}}}), set_of("b"));
+}
+
 CAF_TEST(a pattern that OCI cannot test suspends no other route) {
   const route_match scripts{".*/[a-z]+\\.php", match_type::regular_expression};
   serve(

@@ -59,7 +59,14 @@ void limits_cost_only_what_is_reported() {
 }
 
 void no_newer_route_gains_refused_requests() {
-  const scenario cluster{variety::full};
+  scenario cluster{variety::full};
+  for (auto& each : cluster.routes) {
+    if (each->id().kind != http_route::type.name || !one_in(3))
+      continue;
+    auto edited = static_cast<const http_route&>(*each);
+    edited.rules.front().matches.front().method = "GET";
+    each = share(edited);
+  }
   auto limits = ample;
   if (one_in(2))
     limits.conditions_per_policy = 4 + static_cast<std::size_t>(below(30));

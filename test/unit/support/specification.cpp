@@ -105,7 +105,7 @@ std::set<header_edit> edits_in(const filter_list& filters) {
   return edits;
 }
 
-bool is_beyond_oci(const route_match& match) {
+bool has_text_beyond_oci(const route_match& match) {
   const auto is_odd = [](const value_match& test) {
     return test.value.find_first_of("'\"\\[") != std::string::npos;
   };
@@ -113,6 +113,10 @@ bool is_beyond_oci(const route_match& match) {
          || std::ranges::any_of(match.query, [&](const value_match& test) {
               return is_odd(test) || (test.type == any_pattern && test.value != "on");
             });
+}
+
+bool is_beyond_oci(const route_match& match) {
+  return !match.method.empty() || has_text_beyond_oci(match);
 }
 
 bool is_beyond_oci(const route_rule& rule) {
@@ -274,7 +278,7 @@ void specification::check_no_newer_route_gains(int port, const web_request& requ
   if (given.redirection || pods_in(given.backend_set).empty())
     return;
   const auto [due, index] = rule_for(gateway_key, *listener, request, counting::untestable);
-  if (std::ranges::any_of(due->rules[index].matches, is_true_pattern))
+  if (std::ranges::any_of(due->rules[index].matches, has_text_beyond_oci))
     return;
   const auto* taker = rule_for(gateway_key, *listener, request).owner;
   // A port carries one kind of route, and the other kind's clients cannot speak to it.
