@@ -27,10 +27,10 @@ bool is_new_and_unowned(const oci::routing_rule& rule, const rule_list& observed
   return owner_of(rule).empty() && std::ranges::none_of(observed, same_match_as(rule));
 }
 
-bool lacks_a_route_rule_of(const rule_list& other, const rule_list& merged) {
-  return std::ranges::any_of(other, [&](const oci::routing_rule& rule) {
-    return !owner_of(rule).empty() && std::ranges::none_of(merged, same_match_as(rule));
-  });
+auto is_route_rule_missing_from(const rule_list& rules) {
+  return [&rules](const oci::routing_rule& rule) {
+    return !owner_of(rule).empty() && std::ranges::none_of(rules, same_match_as(rule));
+  };
 }
 
 /// The guards of the rule's own route do not count, since they must take none of its requests.
@@ -135,14 +135,13 @@ bool cuts_off_held_rules(const rule_list& merged, const rule_list& wanted,
                          const rule_list& observed) {
   const auto new_end = std::ranges::find_if(
       merged, [&](const oci::routing_rule& rule) { return is_new_and_unowned(rule, observed); });
-  return std::any_of(new_end, merged.end(), [&](const oci::routing_rule& rule) {
-    return !owner_of(rule).empty() && std::ranges::none_of(wanted, same_match_as(rule));
-  });
+  return std::any_of(new_end, merged.end(), is_route_rule_missing_from(wanted));
 }
 
 bool removes_ahead_of_held_rules(const rule_list& merged, const rule_list& wanted,
                                  const rule_list& observed) {
-  return lacks_a_route_rule_of(observed, merged) && lacks_a_route_rule_of(wanted, merged);
+  const auto is_left_out = is_route_rule_missing_from(merged);
+  return std::ranges::any_of(observed, is_left_out) && std::ranges::any_of(wanted, is_left_out);
 }
 
 } // namespace troupe::rules
