@@ -208,7 +208,7 @@ type call struct {
 func (c call) String() string { return "a call of " + c.method }
 
 func (c call) AnswerFrom(address string) string {
-	seen, err := CallOver(c.tls, c.method).Send(address)
+	seen, err := CallOver(c.tls, c.method).Send(address, Patience/3)
 	if err != nil {
 		return status.Code(err).String()
 	}

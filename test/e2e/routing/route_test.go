@@ -141,6 +141,8 @@ func TestUnsupportedFieldIsRefusedByName(t *testing.T) {
 		g.AwaitAnswer(GET("/"+name+"/1"), BadGateway)
 	}
 	g.AwaitIdle()
+	g.ExpectAnswer(GET("/filter"), BadGateway)
+	g.ExpectAnswer(GET("/timeout"), BadGateway)
 	g.ExpectAnswer(GET("/"), "rest")
 	s.Must(Equal("backend sets of the refused routes", g.SetsOf("shop"), nil))
 }

@@ -3,14 +3,13 @@ package support
 import (
 	"context"
 	"crypto/tls"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
-
-	. "troupe/test/sandbox/sandboxtest"
 )
 
 // EchoService is the gRPC service of the echo server.
@@ -40,7 +39,7 @@ func (c GRPCCall) With(headers ...string) GRPCCall {
 }
 
 func (c GRPCCall) AnswerFrom(host string) string {
-	seen, err := c.Send(host)
+	seen, err := c.Send(host, 5*time.Second)
 	if err != nil {
 		return status.Code(err).String()
 	}
@@ -48,13 +47,13 @@ func (c GRPCCall) AnswerFrom(host string) string {
 }
 
 // Send makes the call on a new connection, and gives what the backend saw of it.
-func (c GRPCCall) Send(host string) (*grpcechoserver.Assertions, error) {
+func (c GRPCCall) Send(host string, timeout time.Duration) (*grpcechoserver.Assertions, error) {
 	connection, err := grpc.NewClient("passthrough:///"+host+":443", grpc.WithNoProxy(), grpc.WithTransportCredentials(credentials.NewTLS(c.tls)))
 	if err != nil {
 		return nil, err
 	}
 	defer connection.Close()
-	ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(context.Background(), c.headers...), Patience/3)
+	ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(context.Background(), c.headers...), timeout)
 	defer cancel()
 	var reply grpcechoserver.EchoResponse
 	err = connection.Invoke(ctx, "/"+EchoService+"/"+c.method, &grpcechoserver.EchoRequest{}, &reply)
