@@ -2,6 +2,7 @@
 
 #include "actors/rules/status/reasons.hpp"
 #include "adapters/oci/wire.hpp"
+#include "test/actors/world/oci_checks.hpp"
 #include "test/unit/support/property.hpp"
 
 #include <fmt/format.h>
@@ -251,7 +252,9 @@ void specification::check(int port, const web_request& request) const {
                     : cluster_.found.secrets.at(listener->tls.certificates.at(0).key)->keys->chain),
         "the wrong certificate for " + host);
   // The redirects that a route keeps from before are in no object.
-  if (given.redirection && !placed_.kept_routes.empty())
+  if (given.redirection && !placed_.kept_routes.empty()
+      && test::listener_meeting(model_.observed, port, host) != nullptr
+      && given.redirection == treatment_of(model_.observed, port, request).redirection)
     return;
   const bool fails_closed = !given.redirection && pods_in(given.backend_set).empty();
   if (listener != nullptr
@@ -284,9 +287,10 @@ void specification::check_no_newer_route_gains(int port, const web_request& requ
   // A port carries one kind of route, and the other kind's clients cannot speak to it.
   if (is_grpc(*due) != is_grpc(*taker))
     return;
-  demand(age_of(*taker) <= age_of(*due),
-         fmt::format("{} goes to {} and not to the older {}, in {}", describe(port, request),
-                     taker->meta.key.name, due->meta.key.name, oci::encode(config_).str()));
+  if (age_of(*taker) > age_of(*due))
+    demand(false,
+           fmt::format("{} goes to {} and not to the older {}, in {}", describe(port, request),
+                       taker->meta.key.name, due->meta.key.name, oci::encode(config_).str()));
 }
 
 std::array<reception, 2> specification::answers_to(int port, const web_request& request) const {
