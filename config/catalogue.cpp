@@ -66,6 +66,15 @@ std::vector<setting> fallback_settings() {
        "For `troupe fallback`: the least time that it goes on serving after SIGTERM. It serves for "
        "up to 10 minutes more while OCI has yet to drain it.",
        duration_from(&settings::proxy_drain_time, 0s)},
+      {"proxy-access-log", "errors",
+       "For `troupe fallback`: which requests are logged on stdout: errors, all or none.",
+       one_of(&settings::proxy_access_log, {{"errors", logged_requests::errors},
+                                            {"all", logged_requests::all},
+                                            {"none", logged_requests::none}})},
+      {"proxy-memory-mib", "0",
+       "For `troupe fallback`: the memory to stay within, in MiB. 0 takes the container's limit, "
+       "or with none half of the machine's memory.",
+       integer_between(&settings::proxy_memory_mib, 0, 1'048'576)},
       {"haproxy", "haproxy", "For `troupe fallback`: the program.", any_text(&settings::haproxy)},
   };
 }

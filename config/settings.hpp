@@ -18,6 +18,8 @@ inline const std::string default_controller_name = "oke-gateway-api.jenyay.io/lo
 inline const std::string default_network_controller_name =
     "oke-gateway-api.jenyay.io/network-load-balancer";
 
+enum class logged_requests : std::uint8_t { none, errors, all };
+
 /// The settings of `troupe start`. Their defaults are in `catalogue()`.
 struct settings {
   /// If unset, it is on unless EC2 is enabled and OCI is not set up.
@@ -42,6 +44,9 @@ struct settings {
   std::string proxy_certificate_dir;
   std::string proxy_work_dir;
   duration proxy_drain_time{};
+  logged_requests proxy_access_log = logged_requests::errors;
+  /// 0 for the container's limit.
+  int proxy_memory_mib = 0;
   std::string haproxy;
 
   std::string kubeconfig;

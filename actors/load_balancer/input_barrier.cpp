@@ -157,6 +157,7 @@ task<done> collect_proxy(context& self, object_key service_key, const load_balan
   if (receipt && receipt->term == self.term()) {
     proxy.loaded = receipt->loaded;
     proxy.unmarked_ports = receipt->unmarked_ports;
+    proxy.refusals = receipt->refusals;
     proxy.failure_message = receipt->failure_message;
   }
   co_return done{};

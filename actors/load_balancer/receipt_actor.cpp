@@ -71,6 +71,7 @@ private:
       const auto state = answer ? *answer : proxy_state{};
       keep_what_it_has(receipt.loaded, state.loaded);
       receipt.unmarked_ports.insert(state.unmarked_ports.begin(), state.unmarked_ports.end());
+      receipt.refusals.insert(state.refusals.begin(), state.refusals.end());
       if (&question == &questions.front().second)
         receipt.checks = state.checks;
       else

@@ -7,6 +7,7 @@
 #include "adapters/cli/start.hpp"
 #include "adapters/haproxy/engine.hpp"
 #include "adapters/kubernetes/api_client.hpp"
+#include "adapters/system/container_limits.hpp"
 #include "adapters/takeover/takeover.hpp"
 #include "adapters/telemetry/logging.hpp"
 
@@ -74,6 +75,11 @@ void await_drain(const runtime& replica, logger& log, duration least) {
     std::this_thread::sleep_for(200ms);
 }
 
+std::size_t memory_for(const config::settings& given) {
+  const auto mebibytes = static_cast<std::size_t>(given.proxy_memory_mib);
+  return mebibytes > 0 ? mebibytes << 20U : usable_memory();
+}
+
 result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& options,
                                                       const config::settings& given) {
   return haproxy::make_engine({.program = given.haproxy,
@@ -82,7 +88,7 @@ result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& opt
                                .address = given.proxy_address,
                                .metrics_address = given.proxy_metrics_address,
                                .threads = threads_for(given),
-                               .logs_requests = given.least_logged == log_level::debug,
+                               .memory_limit = memory_for(given),
                                .log = options.log,
                                .meter = options.meter,
                                .on_fatal = [on_fatal = options.on_fatal] { on_fatal("HAProxy"); }});

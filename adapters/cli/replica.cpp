@@ -2,7 +2,7 @@
 
 #include "adapters/cli/connect.hpp"
 #include "adapters/cli/exit_status.hpp"
-#include "adapters/system/cpu_limit.hpp"
+#include "adapters/system/container_limits.hpp"
 
 #include <malloc.h>
 

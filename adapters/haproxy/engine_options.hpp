@@ -2,6 +2,7 @@
 
 #include "messages/base/log.hpp"
 #include "messages/base/metrics.hpp"
+#include "messages/proxy/request_record.hpp"
 
 #include <filesystem>
 #include <functional>
@@ -21,6 +22,10 @@ struct engine_options {
   std::string metrics_address;
   std::size_t threads = 1;
   bool logs_requests = false;
+  /// The bytes that the whole container may use.
+  std::size_t memory_limit = std::size_t{1} << 30U;
+  /// Called for each request, on one thread of the engine's. While it blocks, records may be lost.
+  std::function<void(const request_record&)> on_request;
   std::shared_ptr<logger> log;
   std::shared_ptr<metrics> meter;
   /// Called, on any thread, if HAProxy has died.

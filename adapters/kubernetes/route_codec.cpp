@@ -80,14 +80,19 @@ std::int64_t milliseconds_in(const std::string& text) {
   return total;
 }
 
-/// With no retries, a request takes as long as its one call to a backend.
-std::int64_t decode_timeout(json::view timeouts) {
+/// Troupe retries only what no backend has answered, so both timeouts bound the same time.
+std::int64_t decode_deadline(json::view timeouts) {
   const auto request = milliseconds_in(timeouts["request"].text());
   const auto backend = milliseconds_in(timeouts["backendRequest"].text());
-  // `0s` asks for none, and nothing can outlast a listener's longest idle timeout.
-  if (request + backend == 0 && !timeouts.members().empty())
-    return std::int64_t{1000} * oci::longest_idle_seconds;
   return request == 0 || backend == 0 ? request + backend : std::min(request, backend);
+}
+
+std::int64_t decode_timeout(json::view timeouts) {
+  const auto deadline = decode_deadline(timeouts);
+  // `0s` asks for none, and nothing can outlast a listener's longest idle timeout.
+  return deadline == 0 && !timeouts.members().empty()
+             ? std::int64_t{1000} * oci::longest_idle_seconds
+             : deadline;
 }
 
 /// Such a field fails its rule, so that one from a newer CRD is never ignored.
@@ -108,6 +113,7 @@ route_rule decode_rule(json::view source, const route& owner) {
   route_rule rule{.backends = source["backendRefs"].each(decode_backend),
                   .filters = source["filters"].each(decode_filter),
                   .timeout_ms = decode_timeout(source["timeouts"]),
+                  .has_deadline = decode_deadline(source["timeouts"]) > 0,
                   .unknown_fields = unknown_fields_in(source),
                   .name = source["name"].text()};
   if (auto matches =

@@ -45,7 +45,7 @@ labels:
   "metrics-address" "watch-timeout" "log-level" "log-format"
 }}
 {{- range $name, $value := .Values.settings }}
-  {{- if or (hasKey $own $name) (eq $name "haproxy") }}
+  {{- if or (hasPrefix "proxy-" $name) (eq $name "haproxy") }}
     {{- /* YAML reads a bare off as false. */}}
     {{- $_ := set $own $name (ternary "off" $value (kindIs "bool" $value)) }}
   {{- end }}

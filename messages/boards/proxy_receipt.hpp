@@ -15,8 +15,9 @@ struct proxy_receipt : outcome_report {
   checks_by_port checks;
   /// Why some pod has not answered, if one has not.
   std::string failure_message;
-  /// Those of any pod.
+  /// These two hold those of any pod.
   std::set<int> unmarked_ports;
+  string_map refusals;
 
   bool operator==(const proxy_receipt&) const = default;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "messages/base/key_pair.hpp"
+#include "messages/proxy/rule_origin.hpp"
 #include "messages/proxy/state.hpp"
 #include "messages/route/lowered_rule.hpp"
 
@@ -17,6 +18,8 @@ struct proxy_entry {
   boxed<route_match> protected_match;
   /// The rule's backends could be reached by such a spelling, so it refuses one.
   bool could_bypass = false;
+  rule_origin origin;
+  std::string route_uid;
 
   bool operator==(const proxy_entry&) const = default;
 };

@@ -32,6 +32,8 @@ struct service_report : object {
   /// For the ports whose BackendPolicy has one.
   std::map<port_key, placement_mode> placements;
   bool publishes_unready_pods = false;
+  /// By address, for the endpoints above that are Pods.
+  string_map pod_names;
   report_time made;
 
   bool operator==(const service_report&) const = default;

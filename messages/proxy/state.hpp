@@ -17,6 +17,8 @@ struct proxy_state {
   checks_by_port checks;
   /// The listeners' ports from which some load balancer has lately sent it a request with no mark.
   std::set<int> unmarked_ports;
+  /// Why HAProxy does not serve a route as it is written, by the route's UID.
+  string_map refusals;
 };
 
 } // namespace troupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/route/automaton.hpp"
 #include "messages/route/backends.hpp"
 #include "messages/route/filters.hpp"
 #include "messages/route/match.hpp"
@@ -22,14 +23,17 @@ struct proxy_backend {
 struct proxy_rule {
   filter_list filters;
   std::vector<proxy_backend> backends;
-  /// The longest that a backend may be silent, or 0 for the listener's idle timeout.
+  /// As in `route_rule`.
   std::int64_t timeout_ms = 0;
+  bool has_deadline = false;
   /// The matches that the proxy can test, and OCI cannot.
   std::vector<route_match> further_matches;
   /// Why only OCI can reach some backend, if that is so.
   std::optional<reason> why_oci_only;
   /// The Services that its backendRefs name, whether or not it sends to them.
   std::set<object_key> named_services;
+  /// One for each regular expression that an entry of the rule tests, by its text.
+  std::map<std::string, boxed<automaton>> automata;
 
   bool redirects() const { return find_filter<request_redirect>(filters) != nullptr; }
 
@@ -54,6 +58,8 @@ struct lowered_rule {
   boxed<proxy_rule> proxied;
   /// Some backend's appProtocol says that it takes WebSockets.
   bool has_websockets = false;
+  /// Empty if the rule has no name.
+  std::string name;
 
   bool operator==(const lowered_rule&) const = default;
 };

@@ -58,6 +58,7 @@ enum class cause : std::uint8_t {
   bad_host,
   bad_new_path,
   tls_policy_beyond_proxy,
+  route_too_large,
 
   // Some of a rule's traffic reaches no backend of its own.
   stream_dropped,

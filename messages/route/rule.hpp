@@ -22,6 +22,8 @@ struct route_rule {
   filter_list filters;
   /// The lesser of the rule's two timeouts, or 0 if it sets none.
   std::int64_t timeout_ms = 0;
+  /// The timeout bounds the whole response. That of `0s` bounds only silence.
+  bool has_deadline = false;
   /// The fields that are set and that Troupe does not know, as from a newer CRD.
   std::vector<std::string> unknown_fields;
   std::string name;

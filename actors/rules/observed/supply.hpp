@@ -29,6 +29,7 @@ struct proxy_supply {
   /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
   shared<checks_by_port> checks;
   std::set<int> unmarked_ports;
+  string_map refusals;
   /// What the load balancer's stored grant has the proxy end. Unset until that has been read.
   std::optional<passed_ports> passed = passed_ports{};
   shared<keyring> passed_keys;

@@ -29,7 +29,9 @@ void add_proxy_backend(proxy_rule& proxied, const resolved_backend& backend, boo
 }
 
 void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_route& route) {
-  proxy_rule proxied{.filters = rule.spec().filters, .timeout_ms = rule.spec().timeout_ms};
+  proxy_rule proxied{.filters = rule.spec().filters,
+                     .timeout_ms = rule.spec().timeout_ms,
+                     .has_deadline = rule.spec().has_deadline};
   std::ranges::copy_if(lowered.dropped_matches, std::back_inserter(proxied.further_matches),
                        [](const route_match& match) { return !check_for_proxy(match); });
   for (const auto& backend : rule.backends)
@@ -46,6 +48,7 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_ro
   for (const auto& backend : rule.backends)
     proxied.named_services.insert(backend.target.service);
   lowered.proxied = std::move(proxied);
+  lowered.name = rule.spec().name;
 }
 
 } // namespace

@@ -88,6 +88,8 @@ const char* words_for(cause what) {
     return "filters: the Host \"{}\" is not a host, with or without a port";
   case cause::bad_new_path:
     return "filters: a new path must start with a slash, and hold no space, query or fragment";
+  case cause::route_too_large:
+    return "the route has {}, and the limit is {}";
   case cause::tls_policy_beyond_proxy:
     return "for the proxy, BackendTLSPolicy {} needs its authorities in a ConfigMap, and the usual "
            "TLS versions and ciphers";

@@ -48,8 +48,12 @@ proxy_entry entry_for_proxy(const table_entry& entry) {
   proxy_entry made{.hostname = entry.hostname,
                    .match = with_searches(entry.match),
                    .could_bypass = entry.could_bypass};
-  if (entry.route)
+  if (entry.route) {
+    const auto& source = entry.route->source;
     made.rule = entry.rule().proxied;
+    made.origin = {std::string{source.id.kind}, source.id.key, entry.rule_index, entry.rule().name};
+    made.route_uid = source.uid;
+  }
   if (entry.is_protected)
     made.protected_match = for_resolved_paths(made.match);
   return made;

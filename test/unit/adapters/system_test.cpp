@@ -2,7 +2,7 @@
 #include "test/unit/support/checks.hpp"
 
 #include "adapters/system/base64.hpp"
-#include "adapters/system/cpu_limit.hpp"
+#include "adapters/system/container_limits.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/telemetry/logging.hpp"
 #include "test/unit/support/fixtures.hpp"
@@ -59,6 +59,19 @@ CAF_TEST(a CPU quota is rounded up and never adds cores) {
   CHECK_EQUAL(cores_with({{"cpu.max", "900000000 100000\n"}}), all);
   CHECK_EQUAL(cores_with({{"cpu/cpu.cfs_quota_us", "-1"}, {"cpu/cpu.cfs_period_us", "100"}}), all);
   CHECK_EQUAL(cores_with({{"cpu/cpu.cfs_quota_us", "50"}, {"cpu/cpu.cfs_period_us", "100"}}), 1U);
+}
+
+CAF_TEST(the memory limit is read from either version of cgroups) {
+  const auto memory_with = [](const std::string& name, const std::string& text) {
+    const scratch_folder cgroup;
+    cgroup.write(name, text);
+    return usable_memory(cgroup.path());
+  };
+  const auto unlimited = memory_with("other", "");
+  CHECK_EQUAL(memory_with("memory.max", "134217728\n"), 134'217'728U);
+  CHECK_EQUAL(memory_with("memory.max", "max\n"), unlimited);
+  CHECK_EQUAL(memory_with("memory/memory.limit_in_bytes", "134217728\n"), 134'217'728U);
+  CHECK_EQUAL(memory_with("memory/memory.limit_in_bytes", "9223372036854771712\n"), unlimited);
 }
 
 CAF_TEST(a log entry is one line in either format) {

@@ -1,8 +1,9 @@
-#include "adapters/system/cpu_limit.hpp"
+#include "adapters/system/container_limits.hpp"
 
 #include <algorithm>
 #include <fstream>
 #include <sched.h>
+#include <unistd.h>
 
 namespace troupe {
 
@@ -22,6 +23,18 @@ std::size_t usable_cores(const std::filesystem::path& cgroup_root) {
   const bool is_limited = quota > 0 && period > 0;
   return static_cast<std::size_t>(is_limited ? std::min(cores, (quota + period - 1) / period)
                                              : cores);
+}
+
+std::size_t usable_memory(const std::filesystem::path& cgroup_root) {
+  const long machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+
+  // With no limit, cgroup v2 says "max" and v1 says a huge number.
+  long limit = 0;
+  if (std::ifstream v2{cgroup_root / "memory.max"})
+    v2 >> limit;
+  else
+    std::ifstream{cgroup_root / "memory/memory.limit_in_bytes"} >> limit;
+  return static_cast<std::size_t>(limit > 0 && limit <= machine ? limit : machine / 2);
 }
 
 } // namespace troupe
