@@ -27,7 +27,7 @@ troupe_layer(messages USES fmt::fmt)
 troupe_layer(actors/runtime USES messages caf)
 
 # The pipeline from routes to OCI. Each stage sees only those before it.
-set(earlier_stages messages OpenSSL::Crypto pcre2)
+set(earlier_stages messages OpenSSL::Crypto)
 foreach(stage core resolve status table observed place compile diff progress explain)
   troupe_layer(actors/rules/${stage} USES ${earlier_stages})
   set(earlier_stages actors_rules_${stage})

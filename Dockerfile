@@ -19,7 +19,6 @@ RUN apt-get update \
         libfmt9 \
         libgcc-s1 \
         libinih1 \
-        libpcre2-8-0 \
         libprometheus-cpp-core1.0 \
         libpugixml1v5 \
         libssl3 \

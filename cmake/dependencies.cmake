@@ -6,8 +6,8 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 
-# CAF, inih, libyaml and PCRE2 ship no CMake package, and that of prometheus-cpp demands curl, which
-# its core does not use.
+# CAF, inih and libyaml ship no CMake package, and that of prometheus-cpp demands curl, which its
+# core does not use.
 function(troupe_import name library)
   find_library(${name}_library ${library} REQUIRED)
   add_library(${name} INTERFACE)
@@ -16,7 +16,6 @@ endfunction()
 troupe_import(caf caf_core)
 troupe_import(ini inih)
 troupe_import(libyaml yaml)
-troupe_import(pcre2 pcre2-8)
 troupe_import(prometheus prometheus-cpp-core)
 
 find_program(CCACHE ccache)

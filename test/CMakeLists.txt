@@ -1,4 +1,6 @@
 find_package(rapidcheck REQUIRED)
+# PCRE2 is the reference that the automata of regular expressions are compared with.
+troupe_import(pcre2 pcre2-8)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC caf)
@@ -25,7 +27,7 @@ function(troupe_tests folder)
   endforeach()
 endfunction()
 
-troupe_tests(unit adapters_cli rapidcheck)
+troupe_tests(unit adapters_cli pcre2 rapidcheck)
 # These take far longer to compile than to run.
 troupe_compile_quickly(unit_tests COLD)
 troupe_tests(actors actors_ec2 actors_proxy adapters_console)

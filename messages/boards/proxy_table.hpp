@@ -10,7 +10,7 @@ namespace troupe {
 struct proxy_entry {
   /// Exact, a wildcard of any depth, or empty for any. A Host's case and port make no difference.
   std::string hostname;
-  /// Normalized. A pattern in it is valid for PCRE2, and is to be searched for as it stands.
+  /// Normalized. A pattern in it is as its author wrote it, and is a key of the rule's `automata`.
   route_match match;
   /// The rule to serve, or null to answer 404.
   boxed<proxy_rule> rule;

@@ -1,66 +1,68 @@
 #include "actors/rules/core/regex.hpp"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include "actors/rules/core/regex/determinize.hpp"
+#include "actors/rules/core/regex/minimize.hpp"
+#include "actors/rules/core/regex/parser.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <memory>
 
 namespace troupe::rules {
 namespace {
-
-const unsigned char* bytes_of(const std::string& text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-struct compiled {
-  explicit compiled(const std::string& pattern)
-      : code(pcre2_compile(bytes_of(pattern), pattern.size(), 0, &error, &offset, nullptr),
-             pcre2_code_free) {}
-
-  std::string describe_error() const {
-    std::array<unsigned char, 256> text{};
-    pcre2_get_error_message(error, text.data(), text.size());
-    return reinterpret_cast<const char*>(text.data());
-  }
-
-  int error = 0;
-  std::size_t offset = 0;
-  std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code;
-};
 
 bool has_one_anchor(const std::string& pattern) {
   return pattern.starts_with('^') != (pattern.ends_with('$') && !pattern.ends_with("\\$"));
 }
 
+/// What a text must start with, to match.
+regex::expression anchored(const std::string& pattern) {
+  using namespace regex;
+  if (has_one_anchor(pattern))
+    return sequence_of({repeated(any_byte(), 0, expression::unbounded), parse(pattern)});
+  return sequence_of({parse(pattern), end_or_final_newline()});
+}
+
+automaton build_automaton(const std::string& pattern, regex::effort& work) {
+  auto table = regex::minimize(regex::determinize(regex::nfa_of(anchored(pattern), work), work));
+  if (table.transitions.size() > most_cells_per_pattern)
+    throw regex::refusal{fmt::format("its automaton has {} cells, and the limit is {}",
+                                     table.transitions.size(), most_cells_per_pattern)};
+  return table;
+}
+
 } // namespace
 
-std::string as_search(const std::string& pattern) {
-  const auto group = "(?:" + pattern + ")";
-  return "(*LIMIT_MATCH=100000)" + (has_one_anchor(pattern) ? group : "^" + group + "$");
+compiled_pattern compile_pattern(const std::string& pattern) {
+  compiled_pattern compiled;
+  regex::effort work;
+  try {
+    compiled.table = build_automaton(pattern, work);
+  } catch (const regex::refusal& why) {
+    compiled.why_refused = why.what();
+  }
+  compiled.steps = work.spent();
+  return compiled;
+}
+
+bool accepts(const automaton& table, std::string_view text) {
+  auto state = table.start;
+  for (const unsigned char byte : text)
+    state = table.transitions[state * table.class_count + table.class_of[byte]];
+  return table.is_final[state];
 }
 
 std::optional<std::string> check_pattern(const std::string& pattern) {
-  // Alone too, or it could close the group that it is put in.
-  for (const auto& form : {pattern, as_search(pattern)})
-    if (const compiled attempt{form}; !attempt.code)
-      return attempt.describe_error();
-  // HAProxy compiles each to machine code, and refuses its whole configuration if that fails.
-  compiled search{as_search(pattern)};
-  search.error = pcre2_jit_compile(search.code.get(), PCRE2_JIT_COMPLETE);
-  if (search.error < 0 && search.error != PCRE2_ERROR_JIT_BADOPTION)
-    return "PCRE2's JIT compiler refuses it";
-  return std::nullopt;
+  return compile_pattern(pattern).why_refused;
+}
+
+boxed<automaton> automaton_of(const std::string& pattern) {
+  return compile_pattern(pattern).table;
 }
 
 bool matches_pattern(const std::string& pattern, const std::string& text) {
-  const compiled search{as_search(pattern)};
-  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> groups{
-      pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
-  return search.code
-         && pcre2_match(search.code.get(), bytes_of(text), text.size(), 0, 0, groups.get(), nullptr)
-                >= 0;
+  const auto table = automaton_of(pattern);
+  return table && accepts(*table, text);
 }
 
 std::string certain_prefix_of(const std::string& pattern) {

@@ -24,7 +24,8 @@ bool tests_one_end(match_type type) {
 }
 
 bool misses_pattern(const std::string& pattern, const std::string& text) {
-  return !matches_pattern(pattern, text) && !check_pattern(pattern);
+  const auto table = automaton_of(pattern);
+  return table && !accepts(*table, text);
 }
 
 bool no_value_meets(const value_match& pattern, const http_request::pairs& sent) {

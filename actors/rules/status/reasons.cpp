@@ -68,7 +68,7 @@ const char* words_for(cause what) {
   case cause::control_character:
     return "{} holds a control character";
   case cause::bad_pattern:
-    return "{} is not a regular expression: {}";
+    return "{} is not a regular expression that Troupe accepts: {}";
   case cause::bad_header_name:
     return "filters: \"{}\" is not a header's name of at most {} bytes";
   case cause::framing_header:

@@ -2,7 +2,6 @@
 
 #include "actors/rules/core/digest.hpp"
 #include "actors/rules/core/hostnames.hpp"
-#include "actors/rules/core/regex.hpp"
 #include "actors/rules/resolve/termination.hpp"
 #include "actors/rules/status/listener_status.hpp"
 #include "actors/rules/status/route_status.hpp"
@@ -34,20 +33,9 @@ bool is_kept_out(const served_listener& newcomer, const std::vector<served_liste
   });
 }
 
-route_match with_searches(route_match match) {
-  if (match.path_type == match_type::regular_expression)
-    match.path = as_search(match.path);
-  for (auto* tests : {&match.headers, &match.query})
-    for (auto& test : *tests)
-      if (test.type == match_type::regular_expression)
-        test.value = as_search(test.value);
-  return match;
-}
-
 proxy_entry entry_for_proxy(const table_entry& entry) {
-  proxy_entry made{.hostname = entry.hostname,
-                   .match = with_searches(entry.match),
-                   .could_bypass = entry.could_bypass};
+  proxy_entry made{
+      .hostname = entry.hostname, .match = entry.match, .could_bypass = entry.could_bypass};
   if (entry.route) {
     const auto& source = entry.route->source;
     made.rule = entry.rule().proxied;

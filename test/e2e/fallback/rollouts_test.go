@@ -173,11 +173,11 @@ func TestRouteTimeoutRaisesTheListenersIdleTimeout(t *testing.T) {
 	s.route("shop").Await("Programmed=True/Programmed", "cuts its own timeout short")
 }
 
-func TestPatternThatTheJITRefusesFailsOnlyItsRule(t *testing.T) {
+func TestRefusedPatternFailsOnlyItsRule(t *testing.T) {
 	s := shared(t)
 	g := s.web("shop")
-	odd := g.applyRoute("odd", Rule(`path: {type: RegularExpression, value: "/(?(?C1)(?=a)a|b)"}`, "shop"), Rule(Prefix("/fine"), "shop", withTimeout))
-	odd.Await("PartiallyInvalid=True/UnsupportedValue", "JIT")
+	odd := g.applyRoute("odd", Rule(`path: {type: RegularExpression, value: "/.*(?<!a)b"}`, "shop"), Rule(Prefix("/fine"), "shop", withTimeout))
+	odd.Await("PartiallyInvalid=True/UnsupportedValue", "a lookbehind")
 	odd.awaitOnProxy()
 	g.expect(get("/fine"), byProxy("shop"))
 }

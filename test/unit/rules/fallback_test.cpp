@@ -66,7 +66,7 @@ CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
        "spec.rules[1].filters[0] (RequestMirror) is not supported"},
       {forwarding({"/a(", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({"/a)(b", match_type::regular_expression}), "is not a regular expression"},
-      {forwarding({"/(?(?C1)(?=a)a|b)", match_type::regular_expression}), "JIT"},
+      {forwarding({R"(/(a)\1)", match_type::regular_expression}), "a backreference"},
       {forwarding({.headers = {{"env", "a\nb"}}}), "headers[env] holds a control character"},
       {filtered(on_request({.set = {{"x-troupe-listener", "lb:443"}}})), "Troupe's own"},
       {filtered(on_response({.added = {{"a", "b\r\nc"}}})), "control character"},
