@@ -4,6 +4,7 @@
 #include "actors/rules/core/reachability.hpp"
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/proxy_readiness.hpp"
+#include "actors/rules/resolve/route_size.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "actors/rules/table/proxy_table.hpp"
@@ -220,7 +221,9 @@ std::string describe_split(const placed_route& route) {
   std::vector<std::string> parts;
   for (std::size_t index = 0; index < route.report->rules.size(); ++index) {
     const auto proxied = route.proxied_rules.find(index);
-    std::string fate = route.report->rules[index].matches.empty() ? "dropped" : "served by OCI";
+    const auto& rule = route.report->rules[index];
+    std::string fate =
+        rule.matches.empty() || is_refused_for_size(rule) ? "dropped" : "served by OCI";
     if (proxied != route.proxied_rules.end())
       fate = fmt::format("served by the fallback proxy ({})", describe(proxied->second));
     parts.push_back(fmt::format("spec.rules[{}] is {}", index, fate));

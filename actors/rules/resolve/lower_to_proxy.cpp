@@ -1,6 +1,8 @@
 #include "actors/rules/resolve/lower_to_proxy.hpp"
 
 #include "actors/rules/resolve/proxy_checks.hpp"
+#include "actors/rules/resolve/route_size.hpp"
+#include "messages/base/collections.hpp"
 
 #include <algorithm>
 
@@ -28,25 +30,53 @@ void add_proxy_backend(proxy_rule& proxied, const resolved_backend& backend, boo
         {std::move(destination), backend.spec->weight, backend.spec->filters});
 }
 
-void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_route& route) {
+/// For a route that is too large, these replace the matches that OCI can test, which may be large
+/// too.
+std::vector<route_match> further_matches_of(const lowered_rule& lowered, const resolved_rule& rule,
+                                            const measured_route& measured) {
+  std::vector<route_match> further;
+  for (const auto& match : rule.matches)
+    if (measured.fitting.contains(&match)
+        && (contains(lowered.dropped_matches, match) ? !check_for_proxy(match, measured.patterns)
+                                                     : measured.excess.has_value()))
+      further.push_back(match);
+  return further;
+}
+
+/// OCI can test no pattern, so only the further matches have any.
+void add_automata(proxy_rule& proxied, const compiled_patterns& patterns) {
+  for (const auto& match : proxied.further_matches)
+    for (const auto& pattern : patterns_in(match))
+      proxied.automata[pattern] = patterns.at(pattern).table;
+}
+
+std::optional<reason> why_proxy_refuses(const resolved_rule& rule, const measured_route& measured) {
+  if (measured.excess)
+    return measured.excess;
+  const auto why = check_for_proxy(rule.spec(), measured.patterns);
+  return why ? std::optional{rule.locate(*why)} : std::nullopt;
+}
+
+void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule,
+                    const measured_route& measured, lowered_route& route) {
   proxy_rule proxied{.filters = rule.spec().filters,
                      .timeout_ms = rule.spec().timeout_ms,
                      .has_deadline = rule.spec().has_deadline};
-  std::ranges::copy_if(lowered.dropped_matches, std::back_inserter(proxied.further_matches),
-                       [](const route_match& match) { return !check_for_proxy(match); });
   for (const auto& backend : rule.backends)
     add_proxy_backend(proxied, backend, rule.owner->traits().is_grpc(), route);
 
   const auto is_lost = [](const proxy_backend& each) { return !each.destination; };
-  if (const auto why = check_for_proxy(rule.spec())) {
-    route.unsupported.push_back(rule.locate(*why));
-    proxied = {.further_matches = proxied.further_matches};
-    lowered.why_inexact = {cause::rule_rejected};
+  if (const auto why = why_proxy_refuses(rule, measured)) {
+    route.unsupported.push_back(*why);
+    proxied = {};
+    lowered.why_inexact = measured.excess.value_or(reason{cause::rule_rejected});
   } else if (!proxied.why_oci_only && std::ranges::any_of(proxied.backends, is_lost)) {
     route.lost_traffic = {cause::share_gets_500, {std::to_string(rule.index)}};
   }
   for (const auto& backend : rule.backends)
     proxied.named_services.insert(backend.target.service);
+  proxied.further_matches = further_matches_of(lowered, rule, measured);
+  add_automata(proxied, measured.patterns);
   lowered.proxied = std::move(proxied);
   lowered.name = rule.spec().name;
 }
@@ -57,8 +87,9 @@ lowered_route lower_to_proxy(const std::vector<resolved_rule>& rules, const lowe
   if (!rules.empty() && rules.front().owner->traits().is_stream())
     return on_oci;
   lowered_route route{on_oci.rules};
+  const auto measured = measure(rules);
   for (const auto& rule : rules)
-    add_proxy_rule(route.rules[rule.index], rule, route);
+    add_proxy_rule(route.rules[rule.index], rule, measured, route);
   return route;
 }
 

@@ -1,7 +1,6 @@
 #include "actors/rules/resolve/proxy_checks.hpp"
 
 #include "actors/rules/core/normalize.hpp"
-#include "actors/rules/core/regex.hpp"
 #include "messages/base/http_text.hpp"
 #include "messages/proxy/listener_header.hpp"
 
@@ -18,18 +17,21 @@ using finding = std::optional<reason>;
 constexpr std::size_t most_header_bytes = 12'288;
 constexpr std::size_t longest_header_name = 255;
 
-finding check_value(const std::string& field, const std::string& value, match_type type) {
+finding check_value(const std::string& field, const std::string& value, match_type type,
+                    const compiled_patterns& known) {
   if (!is_header_value(value))
     return reason{cause::control_character, {field}};
-  const auto error = type == match_type::regular_expression ? check_pattern(value) : std::nullopt;
+  if (type != match_type::regular_expression)
+    return std::nullopt;
+  const auto error = known.contains(value) ? known.at(value).why_refused : check_pattern(value);
   return error ? finding{{cause::bad_pattern, {field, *error}}} : std::nullopt;
 }
 
 /// A pattern on the listener's mark would give its secret away.
-finding check_header_test(const value_match& test) {
+finding check_header_test(const value_match& test, const compiled_patterns& known) {
   if (capitalized(test.name) == listener_header)
     return reason{cause::listener_header_tested, {test.name}};
-  return check_value("headers[" + test.name + "]", test.value, test.type);
+  return check_value("headers[" + test.name + "]", test.value, test.type, known);
 }
 
 finding check_header_name(const std::string& name) {
@@ -115,23 +117,23 @@ std::optional<std::string> field_beyond_proxy(const route_rule& rule) {
 
 } // namespace
 
-std::optional<reason> check_for_proxy(const route_match& match) {
-  auto why = check_value("path.value", match.path, match.path_type);
+std::optional<reason> check_for_proxy(const route_match& match, const compiled_patterns& known) {
+  auto why = check_value("path.value", match.path, match.path_type, known);
   for (const auto& test : match.headers)
-    why = why ? why : check_header_test(test);
+    why = why ? why : check_header_test(test, known);
   for (const auto& test : match.query)
-    why = why ? why : check_value("queryParams[" + test.name + "]", test.value, test.type);
+    why = why ? why : check_value("queryParams[" + test.name + "]", test.value, test.type, known);
   return why;
 }
 
-std::optional<reason> check_for_proxy(const route_rule& rule) {
+std::optional<reason> check_for_proxy(const route_rule& rule, const compiled_patterns& known) {
   if (const auto field = field_beyond_proxy(rule))
     return reason{cause::unsupported_field, {*field}};
   auto why = check_filters(rule.filters);
   for (const auto& ref : rule.backends)
     why = why ? why : check_filters(ref.filters);
   for (std::size_t index = 0; index < rule.matches.size() && !why; ++index)
-    if (const auto in_match = check_for_proxy(normalized(rule.matches[index])))
+    if (const auto in_match = check_for_proxy(normalized(rule.matches[index]), known))
       why = {cause::in_match, {std::to_string(index)}, {*in_match}};
   return why;
 }

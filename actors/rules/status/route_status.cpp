@@ -19,7 +19,10 @@ const std::string proxied_condition = "oke-gateway-api.jenyay.io/Proxied";
 const std::string limit_reason = "LimitExceeded";
 
 std::string list_unsupported(const lowered_route& lowered, bool is_stream, bool has_fallback) {
-  const auto fields = describe(reason{cause::several, {}, lowered.unsupported});
+  // A fault of the whole route is that of each rule, and is told once.
+  auto faults = lowered.unsupported;
+  faults.erase(std::unique(faults.begin(), faults.end()), faults.end());
+  const auto fields = describe(reason{cause::several, {}, faults});
   if (is_stream)
     return fields + ", so its traffic is dropped";
   if (has_fallback)

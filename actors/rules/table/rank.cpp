@@ -3,6 +3,7 @@
 #include "actors/rules/core/age.hpp"
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/resolve/attach.hpp"
+#include "actors/rules/resolve/route_size.hpp"
 
 #include <fmt/core.h>
 
@@ -31,6 +32,8 @@ auto precedence(const table_entry& entry) {
 }
 
 std::vector<route_match> matches_of(const lowered_rule& rule, ranking how) {
+  if (how.has_proxy && is_refused_for_size(rule))
+    return rule.proxied->further_matches;
   auto matches = how.is_of_dropped_matches ? rule.dropped_matches : rule.matches;
   if (how.has_proxy && rule.proxied)
     append(matches, rule.proxied->further_matches);

@@ -2,8 +2,10 @@
 
 #include "actors/rules/core/digest.hpp"
 #include "actors/rules/core/reachability.hpp"
+#include "actors/rules/resolve/route_size.hpp"
 #include "actors/rules/table/proxy_table.hpp"
 #include "test/unit/support/builders.hpp"
+#include "test/unit/support/property.hpp"
 
 namespace troupe::testing {
 namespace {
@@ -14,17 +16,10 @@ header_edit mark_on(int port) {
   return rules::marks{"lb", {}, {}, rules::names{}}.wanted_on(port);
 }
 
-/// The proxy searches for a pattern, which starts with an option that only PCRE2 knows.
-route_match as_searched(route_match match) {
-  const auto open_ends = [](match_type type, std::string& text) {
-    if (type == match_type::regular_expression)
-      text = ".*" + text.substr(text.find(')') + 1) + ".*";
-  };
-  open_ends(match.path_type, match.path);
-  for (auto* tests : {&match.headers, &match.query})
-    for (auto& test : *tests)
-      open_ends(test.type, test.value);
-  return match;
+/// The proxy can test a pattern only with the automaton that its entry's rule brings.
+void demand_automata(const proxy_entry& entry) {
+  for (const auto& pattern : rules::patterns_in(entry.match))
+    demand(entry.rule->automata.contains(pattern), "no automaton for " + pattern);
 }
 
 reception answer_of(const proxy_rule& rule, const simulation& model, int port) {
@@ -42,9 +37,11 @@ reception answer_of(const proxy_rule& rule, const simulation& model, int port) {
 reception ask_proxy(const simulation& model, const proxy_table& table, int port,
                     const web_request& request) {
   if (table.ports.contains(port))
-    for (const auto& entry : table.ports.at(port).entries)
-      if (fit(entry.hostname, host_of(request)) >= 0 && accepts(as_searched(entry.match), request))
+    for (const auto& entry : table.ports.at(port).entries) {
+      demand_automata(entry);
+      if (fit(entry.hostname, host_of(request)) >= 0 && accepts(entry.match, request))
         return entry.rule ? answer_of(*entry.rule, model, port) : reception{{"404"}};
+    }
   return {{"404"}};
 }
 
