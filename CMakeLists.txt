@@ -49,6 +49,7 @@ troupe_layer(adapters/yaml USES adapters_json adapters_system libyaml)
 # RapidJSON 1.1 adds an offset to the null pointer of an empty stack, only to compare the result.
 set_property(TARGET adapters_json adapters_yaml APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 troupe_layer(adapters/haproxy COLD USES adapters_system Threads::Threads)
+troupe_embed(adapters_haproxy adapters/haproxy/frontends.hpp troupe::haproxy::router_files adapters/haproxy/lua/*.lua)
 troupe_layer(adapters/http COLD USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes COLD USES adapters_http adapters_yaml)
 troupe_layer(adapters/oci COLD USES adapters_http adapters_json ini)

@@ -17,6 +17,9 @@ clang-format-19 --dry-run --Werror "${cpp_files[@]}"
 echo "==> shellcheck"
 shellcheck scripts/*.sh cmake/*.sh .ci/run
 
+echo "==> luacheck"
+luacheck --quiet adapters/haproxy/lua
+
 echo "==> gofmt and go vet"
 unformatted=$(gofmt -l test)
 if [[ -n $unformatted ]]; then

@@ -11,7 +11,7 @@ build)
   ;;
 # Only the libraries that it loads: scripts/sandbox-tools.sh unpacks the program.
 haproxy) wanted=(liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 libsystemd0) ;;
-lint) wanted=(clang-format-19 clang-tidy-22 shellcheck) ;;
+lint) wanted=(clang-format-19 clang-tidy-22 lua-check shellcheck) ;;
 node) wanted=(nodejs npm) ;;
 sanitize) wanted=(libclang-rt-22-dev llvm-22) ;;
 test) wanted=(chromium) ;;

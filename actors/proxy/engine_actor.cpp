@@ -7,8 +7,6 @@
 namespace troupe {
 namespace {
 
-constexpr duration check_poll = 200ms;
-
 class engine_actor final : public reconciler {
 public:
   engine_actor(context& self, std::shared_ptr<proxy_engine> engine)
@@ -22,7 +20,7 @@ public:
     const auto services = co_await self_.select<service_report>(every_object);
     const auto quarantined = co_await self_.select<quarantine_report>(every_object);
 
-    draft next{tables, services, quarantined, engine_->has_overdue_checks()};
+    draft next{tables, services, quarantined};
     for (const auto& [id, grant] : granted->grants)
       add_table(next, {"", id});
     if (!has_loaded_ && !next.awaited.empty())
@@ -32,7 +30,7 @@ public:
       if (const auto ended = co_await load(std::move(next.plan)); !ended)
         co_return ended;
     }
-    co_return next.keeps_tables ? again_after(check_poll) : outcome{};
+    co_return done{};
   }
 
 private:
@@ -52,8 +50,6 @@ private:
     selection<proxy_table> tables;
     selection<service_report> services;
     selection<quarantine_report> quarantined;
-    /// Only endpoints may change, so that health checks can end.
-    bool keeps_tables = false;
     proxy_plan plan;
     /// The first that has yet to report.
     std::string awaited;
@@ -71,10 +67,9 @@ private:
     auto table = next.tables.find(key);
     if (!table)
       next.awaits(proxy_table::type, key);
-    if (!table || next.keeps_tables
-        || std::ranges::any_of(table->services, [&](const object_key& each) {
-             return !next.services.find(each) && next.awaits(service::type, each);
-           }))
+    if (!table || std::ranges::any_of(table->services, [&](const object_key& each) {
+          return !next.services.find(each) && next.awaits(service::type, each);
+        }))
       table = find_or_empty(loaded_.tables, key.name);
     if (!table)
       return;

@@ -41,6 +41,8 @@ proxy_state decode_state(json::view root) {
         decode_backends(each["passing"]), decode_backends(each["failing"])};
   for (const auto& port : root["unmarkedPorts"].items())
     state.unmarked_ports.insert(port.integer());
+  for (const auto& [uid, why] : root["refusals"].members())
+    state.refusals[uid] = why.text();
   return state;
 }
 
@@ -100,9 +102,15 @@ std::optional<http::response> answer_controller(const http::incoming_request& re
     return std::nullopt;
   const auto table =
       find_or(loaded.tables, request.parameter("loadBalancer"), share(proxy_table{}));
+  // A route that HAProxy refuses is not loaded, so no rule of it moves here from OCI.
+  const auto refusals = filtered(
+      engine.refusals(), [&](const auto& each) { return table->holds.contains(each.first); });
   const auto body =
       json::object{}
-          .add("generations", table->holds)
+          .add("generations",
+               filtered(table->holds,
+                        [&](const auto& each) { return !refusals.contains(each.first); }))
+          .add("refusals", refusals)
           .add("checks", json::array(engine.checks_of(table->services), encode_checks))
           .add("unmarkedPorts", json::array(engine.unmarked_ports()));
   return http::response{200, {{"content-type", "application/json"}}, body.str()};

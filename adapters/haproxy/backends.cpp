@@ -1,9 +1,8 @@
 #include "adapters/haproxy/backends.hpp"
 
-#include "adapters/haproxy/quoting.hpp"
+#include "adapters/haproxy/records.hpp"
+#include "adapters/system/x509.hpp"
 #include "messages/base/http_text.hpp"
-
-#include <fmt/format.h>
 
 #include <arpa/inet.h>
 
@@ -13,16 +12,19 @@ namespace {
 /// What OCI calls the cookie that it sets beside an application's own.
 const std::string route_cookie = "X-Oracle-BMC-LBS-Route";
 
+constexpr std::size_t pin_size = 16;
+constexpr std::size_t longest_policy_text = 4'096;
+
 bool can_express(const oci::cookie_persistence& cookie) {
   const auto attributes = cookie.domain + cookie.path;
   return is_token(cookie.name) && is_unbroken(attributes)
-         && attributes.find(';') == std::string::npos;
+         && attributes.find(';') == std::string::npos
+         && cookie.name.size() + attributes.size() <= longest_policy_text;
 }
 
-bool can_express(const upstream& destination, const backend_tuning& tuning) {
-  const auto& tls = destination.tls;
-  return (!tls || tls->hostname.empty() || is_made_of(tls->hostname, "-._"))
-         && (!tuning.health || is_unbroken(tuning.health->path))
+bool can_express(const backend_tuning& tuning) {
+  const auto path = tuning.health ? tuning.health->path : "";
+  return is_unbroken(path) && path.size() <= longest_policy_text
          && (!tuning.cookie || can_express(*tuning.cookie));
 }
 
@@ -30,69 +32,53 @@ std::string_view alpn_of(const upstream& destination) {
   return destination.speaks_http2 ? "h2" : "http/1.1";
 }
 
-void add_transport(backend& section, const upstream& destination,
-                   const std::string& authorities_file) {
+void add_transport(backend& settings, const upstream& destination) {
   if (!destination.tls) {
-    section.server_options += destination.speaks_http2 ? " proto h2" : "";
+    settings.server_options += destination.speaks_http2 ? " proto h2" : "";
     return;
   }
-  // HAProxy reads no file once it runs, so this loads it for the servers that are added later.
-  section.opening += fmt::format("  default-server ca-file {}\n", authorities_file);
-  section.server_options += fmt::format(" ssl verify required ca-file {} alpn {}", authorities_file,
-                                        alpn_of(destination));
+  settings.authorities_file = fmt::format("authorities-{}.pem", id_of(settings.authorities));
+  settings.server_options += fmt::format(" ssl verify required ca-file {} alpn {}",
+                                         settings.authorities_file, alpn_of(destination));
   if (const auto& hostname = destination.tls->hostname; !hostname.empty())
-    section.server_options += fmt::format(" sni str({0}) verifyhost {0}", hostname);
+    settings.server_options += fmt::format(" sni str({0}) verifyhost {0} check-sni {0}", hostname);
 }
 
-void add_algorithm(backend& section, const std::string& algorithm) {
-  section.hashes_clients = algorithm == "IP_HASH";
-  if (section.hashes_clients) {
-    section.opening += "  balance hash var(txn.client)\n  hash-type consistent\n";
+void add_algorithm(backend& settings, const std::string& algorithm) {
+  if (algorithm == "IP_HASH") {
+    settings.section.algorithm = profile::balance::client_hash;
     // More weight is more points on the ring, and so a more even spread.
-    section.server_options += " weight 16";
+    settings.server_options += " weight 16";
   } else if (algorithm == "LEAST_CONNECTIONS") {
-    section.opening += "  balance leastconn\n";
+    settings.section.algorithm = profile::balance::least_connections;
   }
 }
 
 std::string check_transport(const oci::health_check& check, const upstream& destination) {
-  if (destination.tls && !check.is_plaintext) {
-    const auto& hostname = destination.tls->hostname;
-    return fmt::format(" ssl alpn {}{}", alpn_of(destination),
-                       hostname.empty() ? "" : " sni " + hostname);
-  }
+  if (destination.tls && !check.is_plaintext)
+    return fmt::format(" check-ssl check-alpn {}", alpn_of(destination));
   const bool is_h2c = destination.speaks_http2 && !destination.tls && check.port == 0;
-  return is_h2c ? " proto h2" : " proto h1";
+  return is_h2c ? " check-proto h2" : " check-proto h1";
 }
 
-void add_health_check(backend& section, const oci::health_check& check,
+void add_health_check(backend& settings, const oci::health_check& check,
                       const upstream& destination) {
-  section.server_options +=
+  settings.check.options =
       fmt::format(" check inter {0}ms fall {1} rise {1}", check.interval_ms, check.retries);
-  section.opening += fmt::format("  timeout check {}ms\n", check.timeout_ms);
-  const auto port = check.port == 0 ? "" : fmt::format(" port {}", check.port);
-  if (check.protocol != "HTTP") {
-    section.opening += fmt::format("  option tcp-check\n  tcp-check connect{}\n", port);
+  settings.section.check_timeout_ms = check.timeout_ms;
+  settings.check.port = check.port;
+  if (check.protocol != "HTTP")
     return;
-  }
-  section.opening += fmt::format(
-      "  option httpchk\n"
-      "  http-check connect{}{}\n"
-      "  http-check send meth GET uri {} ver HTTP/1.1 hdr host %[bc_dst]\n"
-      "  http-check expect status {}\n",
-      port, check_transport(check, destination), word(check.path.empty() ? "/" : check.path),
-      check.expected_status == 0 ? 200 : check.expected_status);
+  settings.check.options += check_transport(check, destination);
+  settings.section.check_status = check.expected_status == 0 ? 200 : check.expected_status;
+  settings.check.path = check.path.empty() ? "/" : check.path;
 }
 
-/// The default check connects as a request would. One pass is enough, so that a pod that was not
-/// yet listening soon serves.
-void add_default_check(backend& section, const upstream& destination) {
-  section.server_options += " check inter 10s fastinter 1s downinter 1s rise 1";
-  // Without this, a connection that gets no answer is given the whole interval.
-  section.opening += "  timeout check 3s\n";
-  if (destination.tls && !destination.tls->hostname.empty())
-    section.server_options += " check-sni " + destination.tls->hostname;
-}
+// The default check connects as a request would. One pass is enough, so that a pod that was not yet
+// listening soon serves. Requests that cannot connect count too, or they could spend all their
+// retries on pods that have died since the last check.
+constexpr std::string_view default_check = " check inter 10s fastinter 1s downinter 1s rise 1"
+                                           " observe layer4 error-limit 2 on-error mark-down";
 
 std::string attributes_of(const oci::cookie_persistence& cookie) {
   std::string attributes = "; Path=" + (cookie.path.empty() ? "/" : cookie.path);
@@ -102,31 +88,6 @@ std::string attributes_of(const oci::cookie_persistence& cookie) {
     attributes += fmt::format("; Max-Age={}", cookie.max_age_seconds);
   return attributes + (cookie.is_secure ? "; Secure" : "")
          + (cookie.is_http_only ? "; HttpOnly" : "");
-}
-
-/// An application's session starts when it sets its cookie, and moves if its server has gone.
-std::string when_to_set(const oci::cookie_persistence& cookie) {
-  std::string is_elsewhere = "!{ srv_name,strcmp(txn.pinned) eq 0 }";
-  if (!cookie.is_applications)
-    return is_elsewhere;
-  const auto starts =
-      cookie.name == "*" ? "res.fhdr(set-cookie)" : fetch_by_name("res.cook", cookie.name);
-  return fmt::format("{{ {} -m found }} || {{ var(txn.pinned) -m found }} {}", word(starts),
-                     is_elsewhere);
-}
-
-/// HAProxy's own `cookie` can neither follow an application's cookie nor leave out `path=/`.
-void add_cookie(backend& section, const oci::cookie_persistence& cookie) {
-  section.names_servers_in_cookies = true;
-  const auto& name = cookie.is_applications ? route_cookie : cookie.name;
-  if (cookie.disables_fallback)
-    section.opening += "  option persist\n  no option redispatch\n";
-  section.opening += fmt::format(
-      "  http-request set-var(txn.pinned) {}\n  http-response add-header set-cookie {} if {}\n",
-      word(fetch_by_name("req.cook", name)),
-      word(format_literal(name) + "=%[srv_name]" + format_literal(attributes_of(cookie))),
-      when_to_set(cookie));
-  section.closing += "  use-server %[var(txn.pinned)] if { var(txn.pinned) -m found }\n";
 }
 
 /// FNV-1a, which every pod of the proxy computes alike.
@@ -158,43 +119,67 @@ bool is_port(int number) {
 
 } // namespace
 
-std::optional<backend> make_backend(const std::string& name, const upstream& destination,
-                                    const backend_tuning& tuning,
-                                    const std::string& authorities_file) {
-  if (!can_express(destination, tuning))
-    return std::nullopt;
-  backend section{.name = name, .target = destination.target};
-  add_transport(section, destination, authorities_file);
-  add_algorithm(section, tuning.algorithm);
+result<backend> make_backend(const upstream& destination, const backend_tuning& tuning) {
+  if (!can_express(tuning))
+    return failure{fault::rejected, "its BackendPolicy has a path or a cookie that HTTP forbids"};
+  backend settings{.target = destination.target, .cookie = tuning.cookie};
+  if (const auto& tls = destination.tls) {
+    settings.authorities = read_authorities(tls->authorities).pem;
+    if (settings.authorities.empty()
+        || !(tls->hostname.empty() || is_made_of(tls->hostname, "-._")))
+      return failure{fault::rejected, "its BackendTLSPolicy has no usable authority or hostname"};
+  }
+  add_transport(settings, destination);
+  add_algorithm(settings, tuning.algorithm);
   if (tuning.health)
-    add_health_check(section, *tuning.health, destination);
+    add_health_check(settings, *tuning.health, destination);
   else
-    add_default_check(section, destination);
-  if (tuning.cookie)
-    add_cookie(section, *tuning.cookie);
-  return section;
+    settings.check.options = default_check;
+  return settings;
 }
 
-string_map servers_of(const backend& section, const proxy_plan& plan) {
+backend with_default_profile(backend settings) {
+  settings.section = {};
+  settings.check = {std::string{default_check}};
+  return settings;
+}
+
+string_map servers_of(const backend& settings, const proxy_plan& plan) {
+  const auto& target = settings.target;
+  // For people to know it by, in HAProxy's own log and metrics.
+  auto label = fmt::format("{}_{}_{}", target.service.ns, target.service.name, target.port);
+  label = is_made_of(label, "-._") ? label : "service";
   string_map servers;
-  if (!section.target)
-    return servers;
   std::set<std::uint64_t> ids;
-  for (const auto& endpoint :
-       find_or_empty(plan.service_of(*section.target).ready, section.target->key())) {
+  for (const auto& endpoint : find_or_empty(plan.service_of(target).ready, target.key())) {
     const bool is_ipv6 = is_address(AF_INET6, endpoint.address);
     if ((!is_ipv6 && !is_address(AF_INET, endpoint.address)) || !is_port(endpoint.port))
       continue;
     const auto address = fmt::format("{}:{}", endpoint.address, endpoint.port);
-    auto definition = (is_ipv6 ? "ipv6@" : "") + address + section.server_options;
-    if (section.hashes_clients)
+    auto definition =
+        (is_ipv6 ? "ipv6@" : "") + address + settings.server_options + settings.check.options;
+    if (const auto port = settings.check.port)
+      definition += fmt::format(" port {}", *port == 0 ? endpoint.port : *port);
+    if (settings.section.algorithm == profile::balance::client_hash)
       definition += fmt::format(" id {}", take_id(address, ids));
-    // Clients are not told the addresses of pods.
-    servers.emplace(section.names_servers_in_cookies ? fmt::format("{:016x}", digest(address))
-                                                     : address,
+    // The pin is a digest, since clients are not told the addresses of pods.
+    servers.emplace(fmt::format("{}:{}:{:0{}x}", label, address, digest(address), pin_size),
                     definition);
   }
   return servers;
+}
+
+std::string pin_of(const std::string& server_name) {
+  return server_name.substr(server_name.size() - pin_size);
+}
+
+std::string record_of(const oci::cookie_persistence& cookie) {
+  return lua_table{}
+      .add_text("name", cookie.is_applications ? route_cookie : cookie.name)
+      .add_text_unless_empty("follows", cookie.is_applications ? cookie.name : "")
+      .add_text("attributes", attributes_of(cookie))
+      .add_flag("disables_fallback", cookie.disables_fallback)
+      .str();
 }
 
 } // namespace troupe::haproxy

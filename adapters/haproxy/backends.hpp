@@ -1,35 +1,60 @@
 #pragma once
 
-// An upstream and its BackendPolicy, as one of HAProxy's backend sections.
+// An upstream and its BackendPolicy, in HAProxy's terms.
 
 #include "messages/ports/proxy_engine.hpp"
 
 namespace troupe::haproxy {
 
-/// All of a section but its servers, which change without a reload.
+/// What HAProxy can be told only in a backend section, and so only by a reload.
+struct profile {
+  enum class balance : std::uint8_t { round_robin, least_connections, client_hash };
+
+  balance algorithm = balance::round_robin;
+  /// What an HTTP check expects, or 0 if the check only connects.
+  int check_status = 0;
+  int check_timeout_ms = 3'000;
+
+  auto operator<=>(const profile&) const = default;
+};
+
+struct server_check {
+  std::string options;
+  /// 0 for each endpoint's own. If it is unset, the check connects as a request would.
+  std::optional<int> port;
+  std::string path;
+
+  bool operator==(const server_check&) const = default;
+};
+
+/// All of an upstream but its endpoints.
 struct backend {
-  std::string name;
-  /// The Service port to send to, or nothing if HAProxy itself answers.
-  std::optional<service_port> target;
-  /// The lines before and after those of the filters.
-  std::string opening;
-  std::string filters;
-  std::string closing;
+  service_port target;
+  profile section;
   std::string server_options;
-  bool hashes_clients = false;
-  bool names_servers_in_cookies = false;
+  server_check check;
+  /// The authorities that it trusts, and the name that `server_options` has for them.
+  std::string authorities;
+  std::string authorities_file;
+  std::optional<oci::cookie_persistence> cookie;
 
   bool operator==(const backend&) const = default;
 };
 
-/// There is no backend if the hostname or the tuning cannot be expressed. `authorities_file` is for
-/// TLS.
-std::optional<backend> make_backend(const std::string& name, const upstream& destination,
-                                    const backend_tuning& tuning,
-                                    const std::string& authorities_file);
+/// It fails if the authorities, the hostname or the tuning cannot be expressed.
+result<backend> make_backend(const upstream& destination, const backend_tuning& tuning);
+
+/// As much of it as a section with the default profile can do.
+backend with_default_profile(backend settings);
 
 /// By each server's name, what follows that name on a `server` line or in `add server`. None of it
 /// needs quoting, in either place.
-string_map servers_of(const backend& section, const proxy_plan& plan);
+string_map servers_of(const backend& settings, const proxy_plan& plan);
+
+/// What a cookie holds in order to name the server.
+std::string pin_of(const std::string& server_name);
+
+/// The cookie's settings, for lua/persistence.lua.
+std::string record_of(const oci::cookie_persistence& cookie);
 
 } // namespace troupe::haproxy

@@ -12,11 +12,6 @@ namespace {
 /// Well within HAProxy's buffer.
 constexpr std::size_t longest_line = 8'000;
 
-/// A worker starts its first checks within 100 ms. With the usual timeouts each has 2 s to connect,
-/// and 3 s more to get its answer.
-constexpr duration quickest_round = 200ms;
-constexpr duration slowest_round = 5'200ms;
-
 constexpr duration unmarked_memory = 10min;
 
 /// The columns of `show servers state`.
@@ -41,12 +36,10 @@ std::vector<std::string> questions_about(const std::map<std::string, service_por
 
 } // namespace
 
-void check_reader::worker_started(sections_by_port sections) {
+void check_reader::follow(sections_by_port sections) {
   const std::scoped_lock lock{mutex_};
   sections_ = std::move(sections);
   std::erase_if(latest_, [&](const auto& each) { return !sections_.contains(each.first); });
-  worker_start_ = std::chrono::steady_clock::now();
-  first_restart_ = first_restart_.value_or(worker_start_);
 }
 
 checks_by_port check_reader::checks_of(const std::set<object_key>& services) {
@@ -55,7 +48,7 @@ checks_by_port check_reader::checks_of(const std::set<object_key>& services) {
   for (const auto& [port, name] : sections_)
     if (services.contains(port.service))
       ports[name] = port;
-  return read(ports).checks;
+  return read(ports);
 }
 
 std::set<int> check_reader::unmarked_ports() {
@@ -79,27 +72,13 @@ void check_reader::collect_unmarked_ports() {
             now + unmarked_memory;
 }
 
-void check_reader::catch_up() {
-  const std::scoped_lock lock{mutex_};
-  const auto now = std::chrono::steady_clock::now();
-  if (!first_restart_ || now < *first_restart_ + slowest_round
-      || now < worker_start_ + quickest_round)
-    return;
-  port_map ports;
-  for (const auto& [port, name] : sections_)
-    ports[name] = port;
-  has_overdue_checks_ = read(ports).has_unchecked_server && now < worker_start_ + slowest_round;
-  if (!has_overdue_checks_)
-    first_restart_.reset();
-}
-
-check_reader::reading check_reader::read(const port_map& ports) {
-  reading found;
+checks_by_port check_reader::read(const port_map& ports) {
+  checks_by_port found;
   for (const auto& line : questions_about(ports))
     if (const auto answer = ask(socket_path_, line))
       for (const auto& row : split(*answer, "\n"))
         add_server(found, split(row, " "), ports);
-  for (auto& [port, results] : found.checks) {
+  for (auto& [port, results] : found) {
     std::erase_if(results.passing, [&failing = results.failing](const auto& each) {
       return failing.contains(each);
     });
@@ -108,7 +87,7 @@ check_reader::reading check_reader::read(const port_map& ports) {
   return found;
 }
 
-void check_reader::add_server(reading& found, const std::vector<std::string>& row,
+void check_reader::add_server(checks_by_port& found, const std::vector<std::string>& row,
                               const port_map& ports) const {
   if (row.size() <= port_number || !ports.contains(row[section_name])
       || row[administrative_state] != "0")
@@ -116,11 +95,10 @@ void check_reader::add_server(reading& found, const std::vector<std::string>& ro
   oci::backend server{row[address]};
   const std::string_view port = row[port_number];
   std::from_chars(port.begin(), port.end(), server.port);
-  auto& results = found.checks[ports.at(row[section_name])];
+  auto& results = found[ports.at(row[section_name])];
   // A server is up from the start, and its result is 0 until its first check has ended.
   const auto& before = find_or_empty(latest_, ports.at(row[section_name]));
   const bool is_checked = row[check_result] != "0";
-  found.has_unchecked_server |= !is_checked;
   if (row[operational_state] == "0" || (!is_checked && before.failing.contains(server)))
     results.failing.insert(server);
   else if (is_checked || before.passing.contains(server))

@@ -1,42 +1,40 @@
 #pragma once
 
-// A plan, as the files that HAProxy reads.
-
-#include "adapters/haproxy/backends.hpp"
-#include "adapters/haproxy/engine_options.hpp"
+#include "adapters/haproxy/backend_pool.hpp"
+#include "adapters/haproxy/passed_ports.hpp"
+#include "adapters/haproxy/routes.hpp"
 
 namespace troupe::haproxy {
 
-inline const std::string main_file = "haproxy.cfg";
-inline const std::string certificate_file = "certificate.pem";
-/// The worker's socket, in the work directory.
-inline const std::string worker_socket = "worker.sock";
+/// Why, by the part. A part is what HAProxy may refuse without harm to the rest: an upstream, by
+/// its id, or a passed port's certificate, by its file.
+using reasons_by_part = string_map;
 
-/// The frontend that OCI connects to. The names of those for passed ports start with it.
-inline const std::string traffic_frontend = "requests";
-/// Starts each line of the request log.
-inline const std::string request_log_prefix = "request ";
-/// A worker in which it is set serves its last requests itself, since no other will follow it.
-inline const std::string draining_variable = "proc.is_draining";
-
-/// All that takes a reload to change.
+/// All that HAProxy is to hold, but the endpoints.
 struct configuration {
-  /// The sections that come before the backends.
-  std::string head;
-  std::vector<backend> backends;
-  /// Maps, authorities and certificates, by the names that the sections use.
-  string_map files;
-  bool has_passed_ports = false;
+  shared<route_data> routes;
+  passed_frontends passed;
+  backends_by_id backends;
+  /// What the proxy shows to OCI.
+  secret_text own_certificate;
+  reasons_by_part refused;
 
-  bool operator==(const configuration&) const = default;
+  std::vector<std::string> accepted_parts() const;
+  backends_by_id accepted_backends() const;
+  /// The proxy's own is among them, and stands in for a port's default that is refused.
+  certificates_by_file accepted_certificates() const;
+  /// In PEM, by their files' names.
+  string_map accepted_authorities() const;
+
+  /// The same reasons by the UIDs of the routes that use those parts, each with its part's name.
+  string_map by_route(const reasons_by_part& reasons) const;
 };
 
-configuration configure(const proxy_plan& plan, const engine_options& options);
+/// What HAProxy refused of `earlier` stays refused, unless it has changed.
+configuration configure(const proxy_plan& plan, const engine_options& options,
+                        const configuration& earlier);
 
 /// Whether `configure` makes the same of both plans. It looks at no entry, so it is quick.
 bool differ_only_in_endpoints(const proxy_plan& one, const proxy_plan& other);
-
-/// What `main_file` holds, with the plan's endpoints.
-std::string main_text(const configuration& config, const proxy_plan& plan);
 
 } // namespace troupe::haproxy

@@ -1,6 +1,7 @@
 #include "adapters/haproxy/engine.hpp"
 
 #include "adapters/haproxy/feeder.hpp"
+#include "adapters/haproxy/frontends.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -11,28 +12,37 @@ namespace {
 
 constexpr duration look_interval = 1s;
 
+/// HAProxy refuses more, and a pod with no CPU limit counts all of its node's cores.
+constexpr std::size_t most_threads = 64;
+
 /// A socket's path has at most 107 bytes, and HAProxy adds a suffix while it binds one.
 constexpr std::size_t longest_work_dir = 80;
 
 /// Gives a feeder the thread that it may block.
 class threaded_engine final : public engine {
 public:
-  explicit threaded_engine(engine_options options)
+  threaded_engine(engine_options options, std::unique_ptr<log_receiver> requests)
       : checks_(options.work_dir / worker_socket),
+        requests_(std::move(requests)),
         thread_([this, options = std::move(options)](const std::stop_token& stop) {
-          feeder haproxy{options, checks_, stop};
+          feeder haproxy{options, checks_, *requests_, stop};
           work(haproxy, stop);
         }) {}
 
   reply<done> load(proxy_plan plan) override {
     const promise<done> loaded;
-    post([loaded, plan = std::move(plan)](feeder& haproxy) mutable {
-      loaded.answer(haproxy.load(std::move(plan)));
+    post([this, loaded, plan = std::move(plan)](feeder& haproxy) mutable {
+      auto ended = haproxy.load(std::move(plan));
+      note_refusals(haproxy);
+      loaded.answer(std::move(ended));
     });
     return loaded.get_reply();
   }
 
-  bool has_overdue_checks() const override { return checks_.has_overdue_checks(); }
+  string_map refusals() override {
+    const std::scoped_lock lock{mutex_};
+    return refusals_;
+  }
 
   checks_by_port checks_of(const std::set<object_key>& services) override {
     return checks_.checks_of(services);
@@ -60,6 +70,12 @@ private:
     has_job_.notify_one();
   }
 
+  void note_refusals(const feeder& haproxy) {
+    auto latest = haproxy.refusals();
+    const std::scoped_lock lock{mutex_};
+    refusals_ = std::move(latest);
+  }
+
   /// The next job, or null if none has come by then.
   job take_job(const std::stop_token& stop, instant deadline) {
     std::unique_lock lock{mutex_};
@@ -75,6 +91,7 @@ private:
     while (!stop.stop_requested()) {
       if (std::chrono::steady_clock::now() >= next_look) {
         haproxy.look_around();
+        note_refusals(haproxy);
         next_look = std::chrono::steady_clock::now() + look_interval;
       }
       if (const auto next = take_job(stop, next_look))
@@ -83,9 +100,11 @@ private:
   }
 
   check_reader checks_;
+  std::unique_ptr<log_receiver> requests_;
   std::mutex mutex_;
   std::condition_variable_any has_job_;
   std::deque<job> jobs_;
+  string_map refusals_;
   /// Last, so that it ends before what it uses.
   std::jthread thread_;
 };
@@ -100,13 +119,18 @@ result<std::shared_ptr<engine>> make_engine(engine_options options) {
   const auto folder = options.work_dir.string();
   if (error)
     return failure{fault::rejected, "cannot make the folder " + folder + ": " + error.message()};
-  if (folder.size() > longest_work_dir || folder.find_first_of(",$") != std::string::npos)
+  if (folder.size() > longest_work_dir || folder.find_first_of(",$?;") != std::string::npos)
     return failure{fault::rejected,
                    "HAProxy's sockets cannot be in " + folder
-                       + ": the path is over 80 bytes long, or has a comma or a $"};
+                       + ": the path is over 80 bytes long, or has one of , ; ? $"};
   if (!options.meter)
     options.meter = std::make_shared<no_metrics>();
-  return std::shared_ptr<engine>{std::make_shared<threaded_engine>(std::move(options))};
+  options.threads = std::min(options.threads, most_threads);
+  auto requests = log_receiver::start(options);
+  if (!requests)
+    return requests.error();
+  return std::shared_ptr<engine>{
+      std::make_shared<threaded_engine>(std::move(options), std::move(*requests))};
 }
 
 } // namespace troupe::haproxy

@@ -16,6 +16,9 @@ public:
   /// What its health checks say of these Services' pods. It blocks, but not behind a load.
   virtual checks_by_port checks_of(const std::set<object_key>& services) = 0;
 
+  /// Why HAProxy does not serve a route as it is written, by the route's UID.
+  virtual string_map refusals() = 0;
+
   /// The listeners' ports from which a load balancer has lately sent a request with no mark.
   virtual std::set<int> unmarked_ports() = 0;
 };

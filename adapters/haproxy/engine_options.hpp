@@ -21,7 +21,6 @@ struct engine_options {
   /// Where HAProxy serves its own /metrics. Empty for nowhere.
   std::string metrics_address;
   std::size_t threads = 1;
-  bool logs_requests = false;
   /// The bytes that the whole container may use.
   std::size_t memory_limit = std::size_t{1} << 30U;
   /// Called for each request, on one thread of the engine's. While it blocks, records may be lost.

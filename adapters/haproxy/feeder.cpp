@@ -1,91 +1,156 @@
 #include "adapters/haproxy/feeder.hpp"
 
+#include "adapters/haproxy/frontends.hpp"
+#include "adapters/haproxy/refusals.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/x509.hpp"
 
 namespace troupe::haproxy {
 namespace {
 
-constexpr duration reload_spacing = 200ms;
+/// What comes meanwhile shares the next reload. It also lets a new worker's first checks end.
+constexpr duration reload_spacing = 10s;
 
 constexpr metric reloads{metric::type::counter, "troupe_fallback_reloads_total",
                          "Configurations given to HAProxy, by whether it took them."};
 constexpr metric endpoint_updates{metric::type::counter, "troupe_fallback_endpoint_updates_total",
                                   "Endpoints added to HAProxy or taken from it without a reload."};
+constexpr metric old_workers{
+    metric::type::gauge, "troupe_fallback_old_workers",
+    "Workers that a reload has replaced, and that still have connections."};
+constexpr metric refused_routes{metric::type::gauge, "troupe_fallback_refused_routes",
+                                "Routes that HAProxy does not serve as they are written."};
+constexpr metric lost_records{metric::type::counter, "troupe_fallback_lost_records_total",
+                              "Requests that are missing from the access log and the metrics."};
 
 } // namespace
 
-feeder::feeder(engine_options options, check_reader& checks, std::stop_token stop)
-    : options_(std::move(options)), checks_(checks), haproxy_(options_, std::move(stop)) {
+feeder::feeder(engine_options options, check_reader& checks, const log_receiver& requests,
+               std::stop_token stop)
+    : options_(std::move(options)),
+      checks_(checks),
+      requests_(requests),
+      haproxy_(options_, std::move(stop)),
+      fixed_sections_(fixed_sections(options_, requests.port())) {
   options_.meter->record(reloads, {{"result", "success"}}, 0);
   options_.meter->record(reloads, {{"result", "failure"}}, 0);
-  options_.meter->record(endpoint_updates, {}, 0);
+  for (const auto* family : {&endpoint_updates, &old_workers, &refused_routes, &lost_records})
+    options_.meter->record(*family, {}, 0);
 }
 
 result<done> feeder::load(proxy_plan plan) {
   if (has_ended_)
     return failure{fault::unavailable, "HAProxy has stopped"};
-  has_plans_tables_ = has_plans_tables_ && differ_only_in_endpoints(plan, plan_);
+  if (!config_.routes || !differ_only_in_endpoints(plan, plan_))
+    config_ = configure(plan, options_, config_);
   plan_ = std::move(plan);
-  // The tables go first, since the old ones may use a Service that the plan no longer has.
-  const auto tables = has_plans_tables_ ? done{} : load_tables();
-  has_plans_tables_ = static_cast<bool>(tables);
-  const auto endpoints = config_ ? follow_endpoints() : done{};
-  return tables ? endpoints : tables;
-}
-
-result<done> feeder::load_tables() {
-  auto config = configure(plan_, options_);
-  if (config == config_)
-    return done{};
-  const auto certificate = config_ ? certificate_ : read_certificate();
-  if (!certificate)
-    return certificate.error();
-  return reload(std::move(config), *certificate);
-}
-
-result<done> feeder::reload(configuration config, const secret_text& certificate) {
-  std::this_thread::sleep_until(last_reload_ + reload_spacing);
-  checks_.catch_up();
-  checks_.collect_unmarked_ports();
-  haproxy_.limit_old_workers();
-  auto files = config.files;
-  files[main_file] = main_text(config, plan_);
-  files[certificate_file] = certificate.reveal();
-  auto served = haproxy_.serve(files);
-  last_reload_ = std::chrono::steady_clock::now();
-  options_.meter->record(reloads, {{"result", served ? "success" : "failure"}}, 1);
-  if (served) {
-    servers_.emplace(options_.work_dir / worker_socket, config.backends, plan_);
-    sections_by_port sections;
-    for (const auto& each : config.backends)
-      if (each.target)
-        sections.emplace(*each.target, each.name);
-    checks_.worker_started(std::move(sections));
-    config_ = std::move(config);
-    certificate_ = certificate;
-  } else if (served.failed_with(fault::timed_out)) {
-    // The new worker may yet come.
-    servers_.reset();
+  if (!last_reload_) {
+    const auto certificate = read_certificate();
+    if (!certificate)
+      return certificate.error();
+    config_.own_certificate = *certificate;
   }
+  return apply();
+}
+
+// A reload comes before the runtime API, so that no route is switched to an upstream that has no
+// section yet. If it fails, the worker that serves still gets all that it can take.
+result<done> feeder::apply() {
+  result<done> ended = done{};
+  if (may_reload(need()))
+    ended = leave_out_refused();
+  if (ended && may_reload(need()))
+    ended = reload();
+  if (const auto followed = follow(); !followed) {
+    forget_worker(followed.error());
+    ended = may_reload(need()) ? reload() : followed;
+  }
+  if (ended && need() == reload_need::urgent)
+    return failure{fault::unavailable, "a reload is needed, and waits for an old worker's last "
+                                       "connections to end. To end them, replace the pod"};
+  return ended;
+}
+
+reload_need feeder::need() const {
+  return worker_ ? worker_->need_for(config_) : reload_need::urgent;
+}
+
+/// Half of the room is kept for the reloads that cannot wait.
+bool feeder::has_room_for(reload_need need) const {
+  const auto most = capacity_within(options_.memory_limit, options_.threads).old_workers;
+  return old_workers_.size() < (need == reload_need::urgent ? most : most / 2);
+}
+
+bool feeder::may_reload(reload_need need) const {
+  if (need == reload_need::none || !has_room_for(need))
+    return false;
+  return need == reload_need::urgent || !last_reload_
+         || std::chrono::steady_clock::now() >= *last_reload_ + reload_spacing;
+}
+
+result<done> feeder::check(const configuration& config) const {
+  return haproxy_.check(worker{config, plan_, options_}.files(fixed_sections_));
+}
+
+result<done> feeder::leave_out_refused() {
+  auto found = find_refused(config_, [this](const auto& trial) { return check(trial); });
+  if (!found || !found->empty())
+    options_.meter->record(reloads, {{"result", "failure"}}, 1);
+  if (!found)
+    return found.error();
+  for (const auto& why : *found | std::views::values)
+    say(log_level::error, "leaving out a backend or a certificate. " + why);
+  config_.refused.merge(*found);
+  return done{};
+}
+
+result<done> feeder::reload() {
+  checks_.collect_unmarked_ports();
+  worker next{config_, plan_, options_};
+  auto served = haproxy_.serve(next.files(fixed_sections_));
+  options_.meter->record(reloads, {{"result", served ? "success" : "failure"}}, 1);
+  if (served)
+    worker_ = std::move(next);
+  // After a timeout the new worker may yet come.
+  if (served.failed_with(fault::timed_out))
+    worker_.reset();
+  if (served || last_reload_)
+    last_reload_ = std::chrono::steady_clock::now();
+  share_memory();
   return served;
 }
 
-result<done> feeder::follow_endpoints() {
-  if (servers_) {
-    const auto changes = servers_->follow(plan_);
-    if (changes) {
-      options_.meter->record(endpoint_updates, {}, *changes);
-      return done{};
-    }
-    say(log_level::warning, "reloading to change endpoints: " + to_string(changes.error()));
-    servers_.reset();
-  }
-  return reload(*config_, certificate_);
+result<done> feeder::follow() {
+  if (!worker_)
+    return done{};
+  const auto changes = worker_->follow(config_, plan_);
+  if (!changes)
+    return changes.error();
+  options_.meter->record(endpoint_updates, {}, *changes);
+  checks_.follow(worker_->sections());
+  // What the runtime API refuses may need a reload, or may be refused by that too.
+  const auto& shortfalls = worker_->shortfalls();
+  if (std::exchange(checked_shortfalls_, shortfalls) == shortfalls || shortfalls.empty())
+    return done{};
+  const auto refused_before = config_.refused.size();
+  return leave_out_refused() && config_.refused.size() > refused_before ? follow() : done{};
+}
+
+void feeder::forget_worker(const failure& why) {
+  say(log_level::warning, "HAProxy must be reloaded, since an order failed: " + to_string(why));
+  worker_.reset();
+}
+
+string_map feeder::refusals() const {
+  auto reasons = config_.refused;
+  if (worker_ && !has_room_for(reload_need::patient))
+    for (const auto& part : worker_->shortfalls() | std::views::keys)
+      reasons[part] = "it needs a reload, which waits for an old worker's last connections to end";
+  return config_.routes ? config_.by_route(reasons) : string_map{};
 }
 
 void feeder::look_around() {
-  if (has_ended_ || !config_)
+  if (has_ended_ || !last_reload_)
     return;
   if (haproxy_.has_died()) {
     has_ended_ = true;
@@ -94,19 +159,41 @@ void feeder::look_around() {
       options_.on_fatal();
     return;
   }
-  if (servers_)
-    servers_->sweep();
-  checks_.catch_up();
+  if (!old_workers_.empty())
+    share_memory();
+  if (const auto swept = worker_ ? worker_->sweep(config_) : done{}; !swept)
+    forget_worker(swept.error());
   follow_certificate();
+  if (std::chrono::steady_clock::now() >= *last_reload_ + reload_spacing && may_reload(need()))
+    if (const auto applied = apply(); !applied)
+      say(log_level::error, "cannot reload: " + to_string(applied.error()));
+  const auto lost = requests_.lost();
+  options_.meter->record(lost_records, {}, lost - std::exchange(lost_records_, lost));
+  options_.meter->record(refused_routes, {}, static_cast<double>(refusals().size()));
+}
+
+void feeder::share_memory() {
+  old_workers_ = haproxy_.old_workers().value_or(old_workers_);
+  options_.meter->record(old_workers, {}, static_cast<double>(old_workers_.size()));
+  const auto limits = capacity_within(options_.memory_limit, options_.threads,
+                                      sum_of(old_workers_, resident_bytes_of));
+  std::ignore = ask(options_.work_dir / worker_socket, commands_for(limits));
 }
 
 void feeder::follow_certificate() {
   // The two files may be caught between writes. They are read again in a moment.
   const auto certificate = read_certificate();
-  if (!certificate || *certificate == certificate_ || *certificate == refused_certificate_)
+  if (!certificate || *certificate == config_.own_certificate
+      || *certificate == refused_certificate_)
     return;
-  const auto served = reload(*config_, *certificate);
+  auto renewed = config_;
+  renewed.own_certificate = *certificate;
+  auto served = check(renewed);
   refused_certificate_ = served.failed_with(fault::rejected) ? *certificate : secret_text{};
+  if (served) {
+    config_ = std::move(renewed);
+    served = apply();
+  }
   if (served)
     say(log_level::info, "serving a new certificate");
   else
@@ -126,7 +213,7 @@ result<secret_text> feeder::read_certificate() const {
 
 void feeder::drain(duration patience) {
   has_ended_ = true;
-  haproxy_.drain(patience, config_ && config_->has_passed_ports);
+  haproxy_.drain(patience);
 }
 
 void feeder::say(log_level level, const std::string& message) const {

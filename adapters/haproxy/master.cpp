@@ -1,6 +1,6 @@
 #include "adapters/haproxy/master.hpp"
 
-#include "adapters/haproxy/configuration.hpp"
+#include "adapters/haproxy/frontends.hpp"
 #include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/system/text.hpp"
@@ -10,25 +10,32 @@
 #include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <regex>
 #include <sstream>
+#include <unistd.h>
 
 namespace troupe::haproxy {
 namespace {
 
 constexpr duration longest_start = 60s;
-constexpr std::size_t most_old_workers = 16;
 constexpr std::size_t longest_error_output = 1000;
 
 bool is_alert(const std::string& line) {
   return line.starts_with("[ALERT]");
 }
 
+/// Without the process's id and the line's number, which would differ from one pod to the next.
+std::string cause_in(const std::string& alert) {
+  static const std::regex place{
+      R"(^\[ALERT\] *(\(\d+\) : (config : )?)?((parsing )?\[.*?:\d+\] ?: )?('server .*?' : )?)"};
+  return std::regex_replace(alert.substr(0, longest_error_output), place, "");
+}
+
 /// Each reload and each change of endpoints prints several lines, even alerts, that are no news.
 log_level level_of(const std::string& line) {
   const auto has = [&line](const char* text) { return line.find(text) != std::string::npos; };
-  if (line.starts_with(request_log_prefix))
-    return log_level::info;
-  if (has(" is DOWN, reason") || (is_alert(line) && !has("has no server available")))
+  if (has(" is DOWN, reason")
+      || (is_alert(line) && !has("has no server available") && !has("cut at the deadline")))
     return log_level::warning;
   return has(" is UP, reason") ? log_level::info : log_level::debug;
 }
@@ -38,14 +45,12 @@ log_level level_of(const std::string& line) {
 master::master(const engine_options& options, std::stop_token stop)
     : options_(options),
       stop_(std::move(stop)),
-      folder_(options.work_dir / "config"),
+      folder_(options.work_dir / config_folder),
       socket_path_(options.work_dir / "master.sock") {}
 
 result<done> master::serve(const string_map& files) {
   if (auto written = write(files); !written)
     return written;
-  if (auto checked = check(); !checked)
-    return checked;
   return process_ ? reload() : start();
 }
 
@@ -69,13 +74,14 @@ result<done> master::write(const string_map& files) const {
   return done{};
 }
 
-result<done> master::check() const {
+result<done> master::check(const string_map& files) const {
+  if (auto written = write(files); !written)
+    return written;
   std::string error_output;
   auto checker = child_process::start({options_.program, "-c", "-f", folder_ / main_file},
                                       [&error_output](const std::string& line) {
                                         if (error_output.empty() && is_alert(line))
-                                          error_output =
-                                              printable(line.substr(0, longest_error_output));
+                                          error_output = printable(cause_in(line));
                                       });
   if (!checker)
     return checker.error();
@@ -84,7 +90,7 @@ result<done> master::check() const {
   const bool is_valid = (*checker)->exit_status() == 0;
   (*checker).reset();
   if (!is_valid)
-    return failure{fault::rejected, options_.program + " failed its check: " + error_output};
+    return failure{fault::rejected, error_output};
   return done{};
 }
 
@@ -134,7 +140,6 @@ std::optional<master::process_list> master::list_processes() const {
   if (!listing)
     return std::nullopt;
   process_list found;
-  std::multimap<int, pid_t, std::greater<>> old_by_age;
   bool are_old = false;
   for (const auto& line : split(*listing, "\n")) {
     are_old = are_old || line == "# old workers";
@@ -148,13 +153,11 @@ std::optional<master::process_list> master::list_processes() const {
       found.reloads = reloads;
       fields >> type >> found.failed_reloads;
     } else if (are_old) {
-      old_by_age.emplace(reloads, id);
+      found.old_workers.push_back(id);
     } else {
       found.worker = id;
     }
   }
-  for (const auto& [age, id] : old_by_age)
-    found.old_workers.push_back(id);
   return found.worker == 0 ? std::nullopt : std::optional{found};
 }
 
@@ -167,22 +170,12 @@ bool master::has_requests(pid_t worker) const {
   return streams && streams->find(" fe=" + traffic_frontend) != std::string::npos;
 }
 
-void master::limit_old_workers() {
+std::optional<std::vector<pid_t>> master::old_workers() const {
   const auto now = list_processes();
-  if (!now || now->old_workers.size() <= most_old_workers)
-    return;
-  auto workers = now->old_workers;
-  while (workers.size() > most_old_workers) {
-    // One that is idle is ended at once, before a request can come.
-    const auto idle =
-        std::ranges::find_if_not(workers, [this](pid_t w) { return has_requests(w); });
-    const auto chosen = idle == workers.end() ? workers.begin() : idle;
-    kill(*chosen, SIGTERM);
-    workers.erase(chosen);
-  }
+  return now ? std::optional{now->old_workers} : std::nullopt;
 }
 
-void master::drain(duration patience, bool needs_successor) {
+void master::drain(duration patience) {
   const auto now = process_ ? list_processes() : std::nullopt;
   if (!now)
     return;
@@ -192,8 +185,7 @@ void master::drain(duration patience, bool needs_successor) {
     std::ignore = ask(socket_path_, fmt::format("experimental-mode on; @!{} set var {} bool(1)",
                                                 worker, draining_variable));
   // The master is left running, to say what the workers have in hand.
-  if (!needs_successor || !reload())
-    kill(now->worker, SIGUSR1);
+  kill(now->worker, SIGUSR1);
 
   // Idle connections keep a worker alive, so its end cannot be waited for. The second quiet look
   // leaves time for the last bytes of a response to go out.
@@ -215,6 +207,13 @@ bool master::wait_until(const std::function<bool()>& is_over, duration patience,
     std::this_thread::sleep_for(pause);
   }
   return true;
+}
+
+std::size_t resident_bytes_of(pid_t process) {
+  std::size_t pages = 0;
+  std::size_t resident_pages = 0;
+  std::ifstream{fmt::format("/proc/{}/statm", process)} >> pages >> resident_pages;
+  return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
 } // namespace troupe::haproxy

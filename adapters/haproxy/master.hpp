@@ -13,30 +13,30 @@ public:
   /// A request to stop cuts any wait short.
   master(const engine_options& options, std::stop_token stop);
 
-  /// Writes the files, has them checked, and returns once a new worker serves them. If it fails,
-  /// the worker that served before still does.
+  /// Fails with `rejected`, and HAProxy's own words, if it would not start with these files.
+  result<done> check(const string_map& files) const;
+
+  /// Returns once a new worker serves the files. If it fails, the worker that served before still
+  /// does.
   result<done> serve(const string_map& files);
 
   bool has_died() const;
 
-  /// Ends old workers while there are too many, first those that have no request in hand.
-  void limit_old_workers();
+  /// Each ends by itself, with its last connection. There is no list while the master is busy.
+  std::optional<std::vector<pid_t>> old_workers() const;
 
-  /// Stops the worker, and waits for the requests in hand. A passed port's last requests need a
-  /// worker to be handed to, so one is started if `needs_successor`.
-  void drain(duration patience, bool needs_successor);
+  /// Stops the worker, and waits for the requests in hand.
+  void drain(duration patience);
 
 private:
   struct process_list {
     int reloads = 0;
     int failed_reloads = 0;
     pid_t worker = 0;
-    /// The oldest first.
     std::vector<pid_t> old_workers;
   };
 
   result<done> write(const string_map& files) const;
-  result<done> check() const;
   result<done> start();
   result<done> reload();
   /// Waits until the master has got through more than `reloads`, and its worker answers.
@@ -53,5 +53,8 @@ private:
   std::filesystem::path socket_path_;
   std::unique_ptr<child_process> process_;
 };
+
+/// It is 0 if the process has ended.
+std::size_t resident_bytes_of(pid_t process);
 
 } // namespace troupe::haproxy

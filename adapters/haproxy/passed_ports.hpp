@@ -1,22 +1,23 @@
 #pragma once
 
-// For a port that OCI passes through, a frontend does the job of OCI's listener: it ends TLS, sets
-// the forwarded headers and a mark, and hands each request to the frontend that routes. So such a
-// request is matched exactly as one from OCI is.
+// For a port that OCI passes through, a frontend does the job of OCI's listener: it ends TLS, and
+// sets the forwarded headers and a mark. It then routes by the same rules as the frontend that OCI
+// calls.
 
 #include "adapters/haproxy/engine_options.hpp"
+#include "adapters/haproxy/tls_store.hpp"
 #include "messages/ports/proxy_engine.hpp"
 
 namespace troupe::haproxy {
 
 struct passed_frontends {
-  std::string sections;
-  /// Certificates and their lists, by the names that the sections use.
-  string_map files;
+  /// Each one's section. Only a reload can change these.
+  std::set<std::string> sections;
+  certificates_by_file certificates;
+  /// The UIDs of the routes for which each certificate is shown.
+  std::map<std::string, std::set<std::string>> users;
 };
 
-/// Their names start with `name_stem`, and they send to the backend `successor`.
-passed_frontends frontends_for_passed_ports(const proxy_plan& plan, const std::string& name_stem,
-                                            const engine_options& options);
+passed_frontends frontends_for_passed_ports(const proxy_plan& plan, const engine_options& options);
 
 } // namespace troupe::haproxy

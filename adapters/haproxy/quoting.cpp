@@ -2,9 +2,6 @@
 
 #include "messages/base/http_text.hpp"
 
-#include <boost/asio/ip/network_v4.hpp>
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace troupe::haproxy {
@@ -38,21 +35,15 @@ std::string word(std::string_view text) {
   return quoted + "'";
 }
 
-std::string format_literal(std::string_view text) {
-  std::string literal;
+std::string command_word(std::string_view text) {
+  std::string escaped;
   for (const char c : text)
-    literal.append(c == '%' ? 2 : 1, c);
-  return literal;
+    escaped.append(is_made_of({&c, 1}, "") ? 0 : 1, '\\').append(1, c);
+  return escaped;
 }
 
-std::string regex_literal(std::string_view text) {
-  return spelled_out(text, "/:_-", "\\x");
-}
-
-std::string fetch_by_name(std::string_view fetch, std::string_view name,
-                          std::string_view more_arguments) {
-  // A token may hold a single quote, but neither a double one nor a backslash.
-  return fmt::format("{}(\"{}\"{})", fetch, name, more_arguments);
+std::string lua_string(std::string_view text) {
+  return '"' + spelled_out(text, "/-._~:;,=*+@", "\\x") + '"';
 }
 
 std::string to_hex(std::string_view bytes) {
@@ -71,12 +62,6 @@ std::string to_url_path(std::string_view text) {
 
 bool is_unbroken(std::string_view text) {
   return std::ranges::none_of(text, [](char c) { return is_control(c) || c == ' '; });
-}
-
-bool is_ipv4_block(const std::string& text) {
-  boost::system::error_code error;
-  boost::asio::ip::make_network_v4(text, error);
-  return !error && is_made_of(text, "./");
 }
 
 } // namespace troupe::haproxy

@@ -1,6 +1,7 @@
 #include "adapters/haproxy/runtime_api.hpp"
 
 #include "adapters/system/system.hpp"
+#include "adapters/system/text.hpp"
 
 #include <array>
 #include <sys/socket.h>
@@ -46,6 +47,16 @@ result<std::string> ask(const std::filesystem::path& socket_path, const std::str
   auto answer = converse(link, socket_path.string(), commands + "\n");
   close(link);
   return answer;
+}
+
+result<done> runtime_api::order(const std::string& command, std::string_view success,
+                                std::string_view payload) const {
+  const auto answer = ask(payload.empty() ? command : (command + " <<\n").append(payload));
+  if (!answer)
+    return answer.error();
+  if (success.empty() ? !answer->empty() : !answer->ends_with(success))
+    return failure{fault::rejected, printable(answer->substr(0, answer->find('\n')))};
+  return done{};
 }
 
 } // namespace troupe::haproxy

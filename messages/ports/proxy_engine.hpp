@@ -25,13 +25,9 @@ class proxy_engine {
 public:
   virtual ~proxy_engine() = default;
 
-  /// Returns once new requests are served by the plan. If it fails, the last good tables go on
-  /// serving, with these endpoints.
+  /// Returns once new requests are served by the plan. If it fails, as much of the plan serves
+  /// as could be loaded.
   virtual reply<done> load(proxy_plan plan) = 0;
-
-  /// New tables start every health check again. This says that they have come too fast for some
-  /// check to end, so that the next should wait. It holds for a few seconds at most.
-  virtual bool has_overdue_checks() const = 0;
 };
 
 } // namespace troupe

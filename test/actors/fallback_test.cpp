@@ -51,21 +51,6 @@ CAF_TEST(a route is programmed only once each pod has loaded its generation) {
   CAF_CHECK(run_until_programmed("post"));
 }
 
-CAF_TEST(while health checks are overdue a pod takes new endpoints but no new table) {
-  add_proxied_route();
-  go_live();
-  auto& engine = *proxy.engines.at("proxy.1");
-  const auto before = engine.plan;
-  engine.is_behind_with_checks = true;
-  require_method("post", "PUT");
-  scale("cart", 5);
-  run_for(3s);
-  CAF_CHECK(engine.plan.tables == before.tables && engine.plan.services != before.services);
-  engine.is_behind_with_checks = false;
-  run_for(1s);
-  CAF_CHECK(engine.plan.tables != before.tables);
-}
-
 CAF_TEST(status names a pod that does not answer) {
   go_live();
   wire.disturb("ask proxy.1", refused(fault::unavailable), 1000);

@@ -18,20 +18,9 @@ namespace {
 
 using counts = std::map<std::string, int>;
 
-/// Its connection to the server is not kept, for HAProxy would take 15 s to let go of it.
-const call held{"/", {"Hold: yes", "Respond: Connection: close"}};
-const call upgrade{"/",
-                   {"Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13",
-                    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="}};
-
 bool has_ended(int process) {
   const auto status = read_file("/proc/" + std::to_string(process) + "/stat");
   return !status || has_text{}(*status, ") Z ");
-}
-
-bool echoes(connection& tunnel) {
-  tunnel.send("ping\n");
-  return tunnel.read_through("\n") == "ping\n";
 }
 
 struct fixture : rig {
@@ -42,9 +31,28 @@ struct fixture : rig {
     CAF_REQUIRE(eventually([this] { return a.held() == 1; }));
   }
 
+  /// The answers that requests got meanwhile, on new connections and on kept ones.
+  std::set<std::string> under_traffic(const std::function<void()>& act) const {
+    std::atomic<bool> is_over = false;
+    const auto traffic = [&](int requests_per_connection) {
+      std::set<std::string> answers;
+      while (!is_over)
+        for (const auto& [answer, count] : tally({}, requests_per_connection))
+          answers.insert(answer);
+      return answers;
+    };
+    auto on_new_connections = std::async(std::launch::async, traffic, 1);
+    auto on_kept_connections = std::async(std::launch::async, traffic, 500);
+    act();
+    is_over = true;
+    auto answers = on_new_connections.get();
+    answers.merge(on_kept_connections.get());
+    return answers;
+  }
+
   std::size_t server_count() const {
     // Two lines come before the servers.
-    return split(ask_worker("show servers state shop_a_80"), "\n").size() - 2;
+    return split(ask_worker("show servers state upstream.0"), "\n").size() - 2;
   }
 };
 
@@ -111,50 +119,118 @@ CAF_TEST(the checks say which pods it reaches) {
   CAF_CHECK(engine->checks_of({{"shop", "b"}}).empty());
 
   // A new worker has checked nothing yet.
-  auto ports = plan.tables.at("lb")->ports;
-  ports[81] = ports.at(80);
-  set_table("lb", ports);
-  CHECK_EQUAL(load(), "");
+  CHECK_EQUAL(force_reload(), "");
   CAF_CHECK(engine->checks_of({{"shop", "a"}}) == wanted);
 }
 
-CAF_TEST(a stream of reloads does not hide a pod that has stopped answering) {
-  set_endpoints("a", {a.port()}, {oci::health_check{"HTTP", 0, 10'000, 2'000, 1, "/healthz", 200}});
-  CHECK_EQUAL(load(), "");
-  const auto results = [this] { return engine->checks_of({{"shop", "a"}})[{{"shop", "a"}, 80}]; };
-  CAF_REQUIRE(eventually([&] { return !results().passing.empty(); }));
-
-  a.health = echo_server::no_answer;
-  int version = 0;
-  CAF_CHECK(eventually([&] {
-    if (!engine->has_overdue_checks())
-      serve({under("/", labelled(std::to_string(++version)))});
-    return !results().failing.empty();
-  }));
-  CAF_CHECK(eventually([this] { return !engine->has_overdue_checks(); }));
+CAF_TEST(no edit of routes or Services starts a worker or cuts a connection) {
+  connection in_flight{port, true};
+  hold(in_flight);
+  connection tunnel{port, true};
+  CHECK_EQUAL(tunnel.exchange(upgrade.text()).status, 101);
+  const auto before = processes();
+  const translator other{*this};
+  const std::vector<backend_tuning> tunings{
+      {},
+      {oci::health_check{"HTTP", 0, 10'000, 3'000, 1, "/healthz", 200}, "LEAST_CONNECTIONS"},
+      {.algorithm = "IP_HASH", .cookie = oci::cookie_persistence{"pin"}}};
+  const auto answers = under_traffic([&] {
+    for (std::size_t round = 0; round < 30; ++round) {
+      const auto name = std::to_string(round);
+      const bool has_tls = round % 2 == 0;
+      set_endpoints(name, {has_tls ? other.tls_port : b.port()}, tunings[round % 3]);
+      auto edited = to_upstream(
+          "/", name, false,
+          has_tls ? std::optional{proxy_trust{other.keys.certificate, "a.test"}} : std::nullopt);
+      edited.match = {"/" + name + "/[a-z]+", match_type::regular_expression};
+      serve({edited, under("/", labelled(name))});
+      CHECK_EQUAL(send({"/" + name + "/x"}).header("server"), has_tls ? "a" : "b");
+      CHECK_EQUAL(send({}).header("rule"), name);
+    }
+  });
+  CHECK_EQUAL(answers, std::set<std::string>{"a"});
+  CHECK_EQUAL(processes(), before);
+  CAF_CHECK(echoes(tunnel));
+  a.release();
+  CHECK_EQUAL(in_flight.receive().status, 200);
 }
 
-CAF_TEST(a bad configuration leaves the last good one serving with new endpoints) {
-  set_table("lb", {{80, {.entries = {{.match = {"(", match_type::regular_expression}}}}}});
-  set_endpoints("a", {b.port()});
-  CHECK_CONTAINS(load(), "regex '(' is invalid");
-  CHECK_EQUAL(send({}).header("rule"), "first");
-  CHECK_EQUAL(send({}).header("server"), "b");
-  CHECK_CONTAINS(load(), "is invalid");
-  CHECK_EQUAL(seen->count("troupe_fallback_reloads_total failure"), 2);
+CAF_TEST(what an edit leaves unused is removed and its sections serve again) {
+  const auto held_records = [this] {
+    return split(ask_worker("show map records.map"), "\n").size();
+  };
+  const auto at_first = held_records();
+  serve({under("/b", rule_with({}, "b")), under("/", labelled("first"))});
+  const auto section = ask_worker("show servers state upstream.1");
+  CHECK_CONTAINS(section, "shop_b_80");
+  serve({under("/", labelled("first"))});
+  CAF_CHECK(eventually([&] { return held_records() == at_first; }));
+  CAF_CHECK(eventually([&] { return !has_text{}(ask_worker("show servers state"), "shop_b_80"); }));
 
+  set_endpoints("c", {b.port()});
+  serve({under("/c", rule_with({}, "c")), under("/", labelled("first"))});
+  CHECK_CONTAINS(ask_worker("show servers state upstream.1"), "shop_c_80");
+  CHECK_EQUAL(send({"/c"}).header("server"), "b");
+}
+
+CAF_TEST(a renewed certificate needs no reload) {
   set_certificate("renewed.test");
   CAF_CHECK(eventually([this] { return connection{port, true}.has_peer_named("renewed.test"); }));
-  CHECK_EQUAL(send({}).header("server"), "b");
-  serve({under("/", labelled("mended"))});
-  CHECK_EQUAL(send({}).header("rule"), "mended");
+  CHECK_EQUAL(reloads(), 1);
 }
 
-CAF_TEST(a thousand routes to 200 Services take one reload) {
+CAF_TEST(policies that need a reload share one and their routes serve meanwhile) {
+  b.health = 204;
+  for (const int timeout_ms : {4'000, 5'000, 6'000}) {
+    set_endpoints("b", {a.port(), b.port()},
+                  {oci::health_check{"HTTP", 0, 10'000, timeout_ms, 1, "/healthz", 204}});
+    serve({under("/", rule_with({}, "b"))});
+    CHECK_EQUAL(send({}).status, 200);
+  }
+  CAF_CHECK(eventually([this] { return tally({}, 6) == counts{{"b", 6}}; }));
+  // On a slow machine the time between reloads may pass during the edits.
+  CAF_CHECK_LESS_OR_EQUAL(reloads(), 3);
+}
+
+CAF_TEST(authorities too large for the runtime API come by a reload) {
+  const translator other{*this};
+  auto bundle = other.keys.certificate;
+  while (bundle.size() < 100'000)
+    bundle += self_signed().certificate;
+  set_endpoints("tls", {other.tls_port});
+  serve({to_upstream("/", "tls", false, proxy_trust{bundle, "a.test"})});
+  CAF_CHECK(eventually([this] { return send({}).status == 200; }));
+  CAF_CHECK(engine->refusals().empty());
+}
+
+CAF_TEST(what HAProxy refuses fails its own route and no other) {
+  const backend_tuning absurd{oci::health_check{"TCP", 0, 0, 3'000, 1}};
+  auto spoilt = under("/spoilt", rule_with({}, "b"));
+  spoilt.route_uid = "spoilt";
+  rig newcomer;
+  for (rig* proxy : std::vector<rig*>{this, &newcomer}) {
+    proxy->set_endpoints("b", {b.port()}, absurd);
+    proxy->serve({spoilt, under("/", labelled("second"))});
+    CHECK_EQUAL(proxy->send({}).header("rule"), "second");
+    CHECK_EQUAL(proxy->send({"/spoilt"}).status, 500);
+    CHECK_EQUAL(
+        proxy->engine->refusals(),
+        string_map{{"spoilt", "port 80 of Service shop/b: HAProxy refuses it: invalid value "
+                              "0 for argument 'inter' of server"}});
+
+    proxy->set_endpoints("b", {b.port()});
+    CHECK_EQUAL(proxy->load(), "");
+    CHECK_EQUAL(proxy->send({"/spoilt"}).status, 200);
+    CAF_CHECK(proxy->engine->refusals().empty());
+    CHECK_EQUAL(proxy->reloads(), 1);
+  }
+}
+
+CAF_TEST(a thousand routes to more Services than there are spare sections take one reload) {
   std::vector<proxy_entry> entries;
   for (int route = 0; route < 1000; ++route) {
     const auto name = std::to_string(route);
-    const auto service = std::to_string(route % 200);
+    const auto service = std::to_string(route % 300);
     set_endpoints(service, {a.port(), b.port()});
     entries.push_back({name + ".test",
                        {.path = "/" + name, .method = route % 2 == 0 ? "GET" : ""},
@@ -173,23 +249,12 @@ CAF_TEST(reloads fail no request) {
   hold(in_flight);
   connection tunnel{port, true};
   CHECK_EQUAL(tunnel.exchange(upgrade.text()).status, 101);
-  std::atomic<bool> is_over = false;
-  const auto traffic = [&](int requests_per_connection) {
-    std::set<std::string> answers;
-    while (!is_over)
-      for (const auto& [answer, count] : tally({}, requests_per_connection))
-        answers.insert(answer);
-    return answers;
-  };
-  auto on_new_connections = std::async(std::launch::async, traffic, 1);
-  auto on_kept_connections = std::async(std::launch::async, traffic, 500);
-  for (int round = 0; round < 8; ++round) {
-    serve({under("/", labelled(std::to_string(round)))});
-    CHECK_EQUAL(send({}).header("rule"), std::to_string(round));
-  }
-  is_over = true;
-  CHECK_EQUAL(on_new_connections.get(), std::set<std::string>{"a"});
-  CHECK_EQUAL(on_kept_connections.get(), std::set<std::string>{"a"});
+  const auto answers = under_traffic([this] {
+    for (int round = 0; round < 6; ++round)
+      CHECK_EQUAL(force_reload(), "");
+  });
+  CHECK_EQUAL(answers, std::set<std::string>{"a"});
+  CHECK_EQUAL(reloads(), 7);
   CAF_CHECK(echoes(tunnel));
   a.release();
   CHECK_EQUAL(in_flight.receive().status, 200);
@@ -202,6 +267,7 @@ CAF_TEST(a connection that was idle through a reload is served by the new plan) 
   connection by_http2{other.client_port, false};
   for (auto* link : {&plain, &upgraded, &by_http2})
     CHECK_EQUAL(link->exchange(call{}.text()).header("rule"), "first");
+  CHECK_EQUAL(force_reload(), "");
   serve({under("/", labelled("second"))});
   set_endpoints("a", {b.port()});
   CHECK_EQUAL(load(), "");
@@ -214,25 +280,34 @@ CAF_TEST(a connection that was idle through a reload is served by the new plan) 
   CAF_CHECK(echoes(upgraded));
 }
 
-CAF_TEST(old workers are few and the idle ones go first) {
-  connection in_flight{port, true};
-  hold(in_flight);
-  std::list<connection> idle;
-  for (int round = 0; round < 22; ++round) {
-    serve({under("/", labelled(std::to_string(round)))});
-    CHECK_EQUAL(idle.emplace_back(port, true).exchange(call{}.text()).status, 200);
+CAF_TEST(a reload waits for room and no worker is ended to make it) {
+  rig small{2, std::size_t{256} << 20U};
+  small.serve({under("/", labelled("first"))});
+  std::list<connection> tunnels;
+  for (int round = 0; round < 3; ++round) {
+    CHECK_EQUAL(tunnels.emplace_back(small.port, true).exchange(upgrade.text()).status, 101);
+    CHECK_EQUAL(small.force_reload().empty(), round < 2);
   }
-  // The master, the worker, the one that it has just replaced, and 16 more.
-  CAF_CHECK(eventually([this] { return processes().size() == 19; }));
-  a.release();
-  CHECK_EQUAL(in_flight.receive().status, 200);
-  CAF_CHECK(!has_died);
+  CHECK_EQUAL(small.seen->count("troupe_fallback_old_workers"), 2);
+  auto waiting = under("/", rule_with({}, "b"));
+  waiting.route_uid = "waiting";
+  small.set_endpoints("b", {b.port()}, {oci::health_check{"TCP", 0, 10'000, 7'000, 1}});
+  small.set_table("lb", {{80, {.entries = {waiting}}}});
+  CHECK_CONTAINS(small.load(), "waits for an old worker");
+  CHECK_EQUAL(small.send({}).header("server"), "b");
+  CHECK_CONTAINS(small.engine->refusals()["waiting"], "waits for an old worker");
+  CAF_CHECK(std::ranges::all_of(tunnels, echoes));
+
+  tunnels.pop_front();
+  CAF_CHECK(eventually([&] { return small.load().empty(); }));
+  CAF_CHECK(small.engine->refusals().empty());
+  CAF_CHECK(std::ranges::all_of(tunnels, echoes));
 }
 
 CAF_TEST(draining refuses connections and waits for requests) {
   connection idle{port, true};
   CHECK_EQUAL(idle.exchange(call{}.text()).status, 200);
-  serve({under("/", labelled("second"))});
+  CHECK_EQUAL(force_reload(), "");
   connection in_flight{port, true};
   hold(in_flight);
   connection idle_to_the_end{port, true};
@@ -258,7 +333,7 @@ CAF_TEST(the death of the worker is fatal) {
 CAF_TEST(HAProxy ends with the engine) {
   connection in_flight{port, true};
   hold(in_flight);
-  serve({under("/", labelled("second"))});
+  CHECK_EQUAL(force_reload(), "");
   const auto all = processes();
   CHECK_EQUAL(all.size(), 3U);
   engine.reset();

@@ -2,7 +2,7 @@
 
 #include "actors/rules/core/regex.hpp"
 #include "actors/rules/resolve/proxy_checks.hpp"
-#include "adapters/haproxy/filters.hpp"
+#include "adapters/haproxy/expressible.hpp"
 #include "test/haproxy/support/rig.hpp"
 #include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
@@ -158,7 +158,7 @@ void patterns_mean_what_the_rules_take_them_to() {
   std::vector<proxy_entry> entries;
   for (const auto& pattern : patterns)
     entries.push_back({std::to_string(entries.size()),
-                       {.headers = {{"Text", rules::as_search(pattern), regular_expression}}},
+                       {.headers = {{"Text", pattern, regular_expression}}},
                        rule_with({})});
   proxy().serve(entries);
   connection link{proxy().port, true};

@@ -97,9 +97,40 @@ CAF_TEST(each hostname has its certificate and any other the default) {
   CAF_CHECK(presents("", "default.test"));
 }
 
+CAF_TEST(certificates come and go without a reload) {
+  certificates = {{"", keys_for("DNS:default.test")}, {"a.test", keys_for("DNS:a.test")}};
+  pass_through("first");
+  const int before = reloads();
+  certificates = {{"", keys_for("DNS:renewed.test")}, {"*.b.test", keys_for("DNS:b.test")}};
+  pass_through("first");
+  CAF_CHECK(presents("a.test", "renewed.test"));
+  CAF_CHECK(presents("x.b.test", "b.test"));
+  certificates["*.b.test"] = keys_for("DNS:newer.test");
+  certificates["a.test"] = keys_for("DNS:back.test");
+  pass_through("first");
+  CAF_CHECK(presents("x.b.test", "newer.test"));
+  CAF_CHECK(presents("a.test", "back.test"));
+  CAF_CHECK(presents("newer.test", "renewed.test"));
+  CHECK_EQUAL(reloads(), before);
+}
+
+CAF_TEST(a certificate that HAProxy refuses harms no other) {
+  const secret_text mismatched{self_signed().certificate + self_signed().key};
+  certificates = {{"", mismatched}, {"a.test", keys_for("DNS:a.test")}};
+  pass_through("first");
+  certificates["b.test"] = mismatched;
+  certificates["c.test"] = keys_for("DNS:c.test");
+  pass_through("first");
+  CAF_CHECK(presents("a.test", "a.test"));
+  CAF_CHECK(presents("c.test", "c.test"));
+  CHECK_CONTAINS(engine->refusals()[""], "the port's first certificate: HAProxy refuses it");
+  CHECK_EQUAL(reloads(), 2);
+}
+
 CAF_TEST(a connection that was idle through a reload is served by the new plan) {
   passed_connection idle{target_port};
   CHECK_EQUAL(idle.exchange(plain.text()).header("rule"), "first");
+  CHECK_EQUAL(force_reload(), "");
   pass_through("second");
   const auto answer = idle.exchange(plain.text());
   CHECK_EQUAL(answer.header("rule"), "second");

@@ -138,10 +138,32 @@ CAF_TEST(methods and headers and query parameters match) {
   });
 }
 
-CAF_TEST(a pattern may refer back to its groups) {
-  serve({entry("twice", {"^/(a|b)/\\1$", regular_expression}),
-         entry("many", {"^/(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)(?11)$", regular_expression})});
-  check_routes({{{"/b/b"}, "twice"}, {{"/a/b"}, "404"}, {{"/abcdefghijkl"}, "many"}});
+CAF_TEST(a pattern matches however long the value is) {
+  serve({entry("path", {"/(\\w|-)+", regular_expression}),
+         entry("header", {.headers = {{"Text", "(a|b)*c", regular_expression}}}),
+         entry("rest", {})});
+  const std::string long_text(30'000, 'a');
+  CHECK_EQUAL(send({"/" + long_text}).header("rule"), "path");
+  CHECK_EQUAL(send({"/", {"Text: " + long_text + "c"}}).header("rule"), "header");
+  CHECK_EQUAL(send({"/", {"Text: " + long_text}}).header("rule"), "rest");
+}
+
+CAF_TEST(a request that would cost too much is refused and reaches no later rule) {
+  const auto slow_patterns = [](int count) {
+    std::vector<proxy_entry> entries;
+    for (int index = 0; index < count; ++index)
+      entries.push_back(
+          entry("slow", {fmt::format("/(a+)+(a|aa)*b{}", index), regular_expression}));
+    entries.push_back(entry("rest", {}));
+    return entries;
+  };
+  const call large{"/" + std::string(30'000, 'a')};
+  serve(slow_patterns(128));
+  CHECK_EQUAL(send(large).header("rule"), "rest");
+  serve(slow_patterns(400));
+  CHECK_EQUAL(send(large).status, 431);
+  CHECK_EQUAL(send({"/" + std::string(900, 'a')}).header("rule"), "rest");
+  CAF_CHECK(!has_died);
 }
 
 CAF_TEST(an endpoint with an impossible port is left out) {
@@ -264,25 +286,6 @@ CAF_TEST(rewrites and redirects replace paths alike) {
   }
 }
 
-CAF_TEST(a backend that outlasts the timeout gives 504) {
-  const auto timing_out = [](std::int64_t milliseconds) {
-    return proxy_rule{.backends = {to_service("a")}, .timeout_ms = milliseconds};
-  };
-  serve({under("/short", timing_out(50)), under("/long", timing_out(99'999LL * 3'600'000))});
-  CHECK_EQUAL(send({"/short", {"Hold: yes"}}).status, 504);
-  CHECK_EQUAL(send({"/long"}).status, 200);
-}
-
-CAF_TEST(a request ends when its client leaves) {
-  serve({under("/", rule_with({}))});
-  {
-    connection client{port, true};
-    client.send(call{"/", {"Hold: yes"}}.text());
-    CAF_REQUIRE(eventually([this] { return a.held() == 1; }));
-  }
-  CAF_CHECK(eventually([this] { return has_text{}(seen->log(), "end=C"); }));
-}
-
 CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
   const cors_policy listed{{"https://a.test:443", "https://*.b.test", "http://*:81"},
                            {"GET", "PUT"},
@@ -320,14 +323,13 @@ CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
                  "server");
 }
 
-CAF_TEST(requests are logged and counted) {
+CAF_TEST(HAProxy has metrics for servers and none for spare sections) {
   serve({under("/", rule_with({}))});
-  CHECK_EQUAL(send({"/a\"b?secret", {"X-Forwarded-For: 192.0.2.1"}}).status, 200);
-  CAF_CHECK(eventually([this] { return has_text{}(seen->log(), "status=200"); }));
-  CHECK_CONTAINS(seen->log(), R"(client=192.0.2.1 method=GET host="shop.test" path="/a#22b" )");
   connection scraper{metrics_port, false};
-  scraper.send(call{"/metrics"}.text());
-  CHECK_CONTAINS(scraper.read_through("shop_a_80"), "haproxy_process_");
+  const auto all = scraper.exchange(call{"/metrics"}.text()).body;
+  CHECK_CONTAINS(all, "haproxy_process_");
+  CHECK_CONTAINS(all, "shop_a_80");
+  CHECK_LACKS(all, "upstream.1");
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()

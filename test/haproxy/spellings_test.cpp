@@ -135,8 +135,7 @@ CAF_TEST(the ports from which requests come with no mark are noted) {
 CAF_TEST(a reload does not forget a port with no mark) {
   serve({under("/", labelled("all"))});
   send({.headers = {"X-Forwarded-Port: 443"}, .mark = ""});
-  serve({under("/other", labelled("other"))});
-  CHECK_EQUAL(send({}).status, 404);
+  CHECK_EQUAL(force_reload(), "");
   CAF_CHECK(engine->unmarked_ports() == std::set{443});
 }
 

@@ -37,7 +37,8 @@ CAF_TEST(upstreams get HTTP2 and verified TLS) {
     CHECK_EQUAL(send({"/misnamed"}).status, 503);
     CHECK_EQUAL(send({"/untrusted"}).status, 503);
   };
-  // Servers come first through the runtime API, and then, with health checks, from the file.
+  // Servers come first through the runtime API, and then, with health checks, from the file. Each
+  // is in two sections.
   set_endpoints("h2c", {other.h2c_port});
   set_endpoints("tls", {other.tls_port});
   CHECK_EQUAL(load(), "");
@@ -47,13 +48,13 @@ CAF_TEST(upstreams get HTTP2 and verified TLS) {
   const backend_tuning checked{oci::health_check{"HTTP", 0, 10'000, 30'000, 1, "/healthz", 200}};
   set_endpoints("h2c", {other.h2c_port}, checked);
   set_endpoints("tls", {other.tls_port}, checked);
-  CHECK_EQUAL(load(), "");
+  CHECK_EQUAL(force_reload(), "");
   const auto servers_with = [this](const std::string& verdict) {
     return std::ranges::count_if(split(ask_worker("show stat"), "\n"),
                                  [&](const auto& line) { return has_text{}(line, verdict); });
   };
   CAF_CHECK(
-      eventually([&] { return servers_with(",L7OK,") == 4 && servers_with(",L6RSP,") == 2; }));
+      eventually([&] { return servers_with(",L7OK,") == 8 && servers_with(",L6RSP,") == 4; }));
   CAF_CHECK(eventually([this] { return has_text{}(seen->log(), "is DOWN"); }));
   check();
 
@@ -67,6 +68,47 @@ CAF_TEST(a failed connect is tried on another server) {
   set_endpoints("a", {free_port(), a.port()});
   serve({under("/", rule_with({}))});
   CHECK_EQUAL(tally({}, 6), counts{{"a", 6}});
+}
+
+CAF_TEST(a request survives while one pod of many does) {
+  std::list<echo_server> doomed;
+  std::vector ports{a.port()};
+  for (int count = 0; count < 2; ++count)
+    ports.push_back(doomed.emplace_back("doomed").port());
+  set_endpoints("a", ports);
+  serve({under("/", rule_with({}))});
+  CHECK_EQUAL(tally({}, 6), counts{{"a", 2}, {"doomed", 4}});
+  doomed.clear();
+  CHECK_EQUAL(tally({}, 6), counts{{"a", 6}});
+  CHECK_EQUAL(tally({.method = "POST", .body = "order\n"}, 6), counts{{"a", 6}});
+}
+
+CAF_TEST(a request that a pod has read is sent to another only if that is safe) {
+  set_endpoints("a", {a.port(), b.port()});
+  serve({under("/", rule_with({}))});
+  b.drops_requests = true;
+  CHECK_EQUAL(tally({}, 4), counts{{"a", 4}});
+  CHECK_EQUAL(tally({.method = "DELETE"}, 4), counts{{"a", 4}});
+  const auto put = call{.method = "PUT", .body = "late\n"}.text();
+  for (int round = 0; round < 2; ++round) {
+    connection client{port, true};
+    client.send(put.substr(0, put.find("late")));
+    std::this_thread::sleep_for(50ms);
+    CHECK_CONTAINS(client.exchange("late\n").body, "late");
+  }
+  b.dropped = 0;
+  CHECK_EQUAL(tally({.method = "POST", .body = "order\n"}, 4), counts{{"a", 2}, {"502", 2}});
+  CHECK_EQUAL(b.dropped.load(), 2);
+}
+
+CAF_TEST(a backend that closes an idle connection fails no request) {
+  serve({under("/", rule_with({}))});
+  a.drops_later_requests = true;
+  CHECK_EQUAL(tally({}, 20), counts{{"a", 20}});
+  CAF_CHECK_GREATER(a.dropped.exchange(0), 0);
+  for (const auto* method : {"POST", "PATCH", "PUT", "GET"})
+    CHECK_EQUAL(tally({.method = method, .body = "order\n"}, 10), counts{{"a", 10}});
+  CHECK_EQUAL(a.dropped.load(), 0);
 }
 
 CAF_TEST(a server that fails its health check gets no requests) {
@@ -99,7 +141,7 @@ CAF_TEST(a client keeps its server by its address however the servers were added
   const auto before = choices();
   CHECK_CONTAINS(before, "aa");
   CHECK_CONTAINS(before, "bb");
-  serve({under("/", labelled("reloaded"))});
+  CHECK_EQUAL(force_reload(), "");
   CHECK_EQUAL(choices(), before);
 }
 
@@ -129,6 +171,25 @@ CAF_TEST(a cookie keeps a client with its server while that lasts) {
   CHECK_CONTAINS(both, "session=1|X-Oracle-BMC-LBS-Route=");
   CHECK_EQUAL(tally({"/application", {"Cookie: " + both.substr(both.find('|') + 1)}}, 4),
               counts{{login.header("server"), 4}});
+}
+
+CAF_TEST(a cookie keeps a client with its Service across a weighted rule) {
+  for (const bool is_applications : {false, true}) {
+    const backend_tuning sticky{
+        .cookie = oci::cookie_persistence{.name = "pin", .is_applications = is_applications}};
+    set_endpoints("a", {a.port()}, sticky);
+    set_endpoints("b", {b.port()}, sticky);
+    serve({under("/", {.backends = {to_service("a"), to_service("b")}})});
+    std::set<std::string> first_servers;
+    for (int client = 0; client < 2; ++client) {
+      const auto first = send({"/", {"Respond: Set-Cookie: pin=1"}});
+      const auto cookies = first.header("set-cookie");
+      const call pinned{"/", {"Cookie: " + cookies.substr(cookies.find('|') + 1)}};
+      CHECK_EQUAL(tally(pinned, 5), counts{{first.header("server"), 5}});
+      first_servers.insert(first.header("server"));
+    }
+    CHECK_EQUAL(first_servers.size(), 2U);
+  }
 }
 
 CAF_TEST(without fallback the requests of a client fail with its server) {

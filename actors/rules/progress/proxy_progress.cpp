@@ -80,6 +80,9 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
                                             : lacking_proxy(placed_.why_proxy_is_off);
   if (placed_.stage != fallback_stage::on || !is_for_proxy(route))
     return on_oci;
+  if (const auto* const why = find_or_null(supply_.proxy->refusals, route.report->source.uid);
+      why != nullptr && (!route.proxied_rules.empty() || held_.contains(route.tag)))
+    return lacking_proxy("it cannot serve " + *why);
   if ((held_.contains(route.tag) && on_oci.state != progress::failed)
       || (on_oci.state == progress::pending && readiness_.meets_kept_redirect(route)))
     return while_held(route);

@@ -8,13 +8,11 @@ namespace troupe::test {
 class fake_engine final : public proxy_engine {
 public:
   reply<done> load(proxy_plan next) override;
-  bool has_overdue_checks() const override { return is_behind_with_checks; }
 
   /// The first that it was given, and the last.
   std::optional<proxy_plan> first;
   proxy_plan plan;
   bool refuses = false;
-  bool is_behind_with_checks = false;
 };
 
 /// Installs the fallback proxy in a shop, as the Service `proxy`. Each pod runs the real actors of

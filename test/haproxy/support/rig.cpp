@@ -1,6 +1,8 @@
 #include "test/haproxy/support/rig.hpp"
 
 #include "actors/rules/core/digest.hpp"
+#include "actors/rules/core/regex.hpp"
+#include "actors/rules/resolve/route_size.hpp"
 #include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/system/system.hpp"
 #include "messages/proxy/listener_header.hpp"
@@ -44,6 +46,14 @@ result<done> wait_for(reply<done> pending) {
   return *outcome;
 }
 
+void add_automata(proxy_entry& entry) {
+  for (const auto& pattern : rules::patterns_in(entry.match)) {
+    auto rule = *entry.rule;
+    rule.automata[pattern] = rules::automaton_of(pattern);
+    entry.rule = std::move(rule);
+  }
+}
+
 constexpr std::string_view translator_sections = R"(
 defaults
   mode http
@@ -72,7 +82,14 @@ std::string call::text() const {
     head += fmt::format("{}: {}\r\n", listener_header, mark);
   for (const auto& line : headers)
     head += line + "\r\n";
-  return head + "\r\n";
+  if (!body.empty())
+    head += fmt::format("Content-Length: {}\r\n", body.size());
+  return head + "\r\n" + body;
+}
+
+bool echoes(connection& tunnel) {
+  tunnel.send("ping\n");
+  return tunnel.read_through("\n") == "ping\n";
 }
 
 proxy_backend to_service(const std::string& name, int weight) {
@@ -115,7 +132,7 @@ void witness::record(const metric& family, const string_map& labels, double valu
   for (const auto& [name, label] : labels)
     series += " " + label;
   const std::scoped_lock lock{mutex_};
-  counts_[series] += value;
+  counts_[series] = value + (family.what == metric::type::gauge ? 0 : counts_[series]);
 }
 
 int witness::count(const std::string& series) {
@@ -128,20 +145,43 @@ std::string witness::log() {
   return log_;
 }
 
-rig::rig(std::size_t threads) {
+void witness::observe(const request_record& request) {
+  const std::scoped_lock lock{mutex_};
+  records_.push_back(request);
+}
+
+request_record witness::record_of(const std::string& path) {
+  request_record latest{.why = "there is no record"};
+  eventually([&] {
+    const std::scoped_lock lock{mutex_};
+    for (const auto& each : records_)
+      latest = each.path == path ? each : latest;
+    return latest.path == path;
+  });
+  return latest;
+}
+
+std::size_t witness::record_count() {
+  const std::scoped_lock lock{mutex_};
+  return records_.size();
+}
+
+rig::rig(std::size_t threads, std::size_t memory_limit) {
   set_certificate("proxy.test");
   set_endpoints("a", {a.port()});
   set_endpoints("b", {b.port()});
-  engine = *haproxy::make_engine({.program = haproxy_program(),
-                                  .work_dir = folder.path() / "work",
-                                  .certificate_dir = folder.path(),
-                                  .address = fmt::format("127.0.0.1:{}", port),
-                                  .metrics_address = fmt::format("127.0.0.1:{}", metrics_port),
-                                  .threads = threads,
-                                  .logs_requests = true,
-                                  .log = seen,
-                                  .meter = seen,
-                                  .on_fatal = [this] { has_died = true; }});
+  engine =
+      *haproxy::make_engine({.program = haproxy_program(),
+                             .work_dir = folder.path() / "work",
+                             .certificate_dir = folder.path(),
+                             .address = fmt::format("127.0.0.1:{}", port),
+                             .metrics_address = fmt::format("127.0.0.1:{}", metrics_port),
+                             .threads = threads,
+                             .memory_limit = memory_limit,
+                             .on_request = [seen = seen](const auto& each) { seen->observe(each); },
+                             .log = seen,
+                             .meter = seen,
+                             .on_fatal = [this] { has_died = true; }});
 }
 
 void rig::set_certificate(const std::string& hostname) const {
@@ -163,8 +203,10 @@ void rig::set_table(const std::string& load_balancer_id, std::map<int, proxy_por
                     const std::string& source) {
   proxy_table table;
   table.sources = {source};
-  for (auto& [number, each] : ports)
+  for (auto& [number, each] : ports) {
     each.marks = {rules::digest_of_mark(mark_of(load_balancer_id, number))};
+    std::ranges::for_each(each.entries, add_automata);
+  }
   table.ports = std::move(ports);
   plan.tables[load_balancer_id] = share(std::move(table));
 }
@@ -178,6 +220,15 @@ void rig::serve(std::vector<proxy_entry> entries) {
   set_table("lb", {{80, {.entries = std::move(entries)}}});
   if (const auto failure_message = load(); !failure_message.empty())
     throw std::runtime_error{failure_message + "\n" + seen->log()};
+}
+
+std::string rig::force_reload() {
+  proxy_table table;
+  table.sources = {"127.0.0.0/8"};
+  const int target_port = free_port();
+  table.ports[80].target_port = target_port;
+  plan.tables[fmt::format("passed-{}", target_port)] = share(std::move(table));
+  return load();
 }
 
 response rig::send(const call& request) const {

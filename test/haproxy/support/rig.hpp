@@ -20,9 +20,19 @@ struct call {
   std::string method = "GET";
   /// Empty leaves the header out.
   std::string mark = mark_of("lb", 80);
+  /// One line, or nothing.
+  std::string body;
 
   std::string text() const;
 };
+
+/// These wait for `echo_server::release`, and open a tunnel.
+inline const call held{"/", {"Hold: yes", "Respond: Connection: close"}};
+inline const call upgrade{"/",
+                          {"Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13",
+                           "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="}};
+
+bool echoes(connection& tunnel);
 
 /// Port 80 of a Service.
 proxy_backend to_service(const std::string& name, int weight = 1);
@@ -47,14 +57,20 @@ public:
   int count(const std::string& series);
   std::string log();
 
+  void observe(const request_record& request);
+  /// Waits for the records of the requests for that path, and returns the latest.
+  request_record record_of(const std::string& path);
+  std::size_t record_count();
+
 private:
   std::mutex mutex_;
   std::map<std::string, double> counts_;
   std::string log_;
+  std::vector<request_record> records_;
 };
 
 struct rig {
-  explicit rig(std::size_t threads = 2);
+  explicit rig(std::size_t threads = 2, std::size_t memory_limit = std::size_t{1} << 30U);
 
   void set_certificate(const std::string& hostname) const;
   /// Each is a port on loopback.
@@ -66,6 +82,8 @@ struct rig {
   std::string load() const;
   /// Loads these as port 80 of `lb`, and throws if that fails.
   void serve(std::vector<proxy_entry> entries);
+  /// Makes HAProxy start a new worker, by passing one more port through. Returns as `load` does.
+  std::string force_reload();
 
   /// On a new connection.
   response send(const call& request) const;

@@ -42,6 +42,21 @@ int listen_anywhere(int listener) {
   return port;
 }
 
+const std::string chunked_response = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
+
+void drip(connection& client, int chunks) {
+  client.send(chunked_response);
+  for (; chunks > 0 && client.send("1\r\nx\r\n"); --chunks)
+    std::this_thread::sleep_for(std::chrono::milliseconds{50});
+  client.send("0" + blank_line);
+}
+
+void flood(connection& client) {
+  const auto chunk = "10000\r\n" + std::string(0x10000, 'x') + "\r\n";
+  for (bool is_open = client.send(chunked_response); is_open;)
+    is_open = client.send(chunk);
+}
+
 } // namespace
 
 int free_port() {
@@ -90,11 +105,10 @@ connection::~connection() {
   close(descriptor_);
 }
 
-void connection::send(const std::string& bytes) {
-  if (tls_ != nullptr)
-    SSL_write(tls_, bytes.data(), static_cast<int>(bytes.size()));
-  else
-    ::send(descriptor_, bytes.data(), bytes.size(), 0);
+bool connection::send(const std::string& bytes) {
+  return (tls_ != nullptr ? SSL_write(tls_, bytes.data(), static_cast<int>(bytes.size()))
+                          : ::send(descriptor_, bytes.data(), bytes.size(), 0))
+         > 0;
 }
 
 bool connection::read_more() {
@@ -175,26 +189,41 @@ void echo_server::release() {
 
 void echo_server::serve(connection& client) {
   std::string head;
-  while (!(head = client.read_through(blank_line)).empty()) {
+  for (bool is_first = true; !(head = client.read_through(blank_line)).empty(); is_first = false) {
+    // A test's body is one line.
+    if (const auto length = header_in(head, "content-length"); !length.empty() && length != "0")
+      head += client.read_through("\n");
+    if (drops_requests || (drops_later_requests && !is_first)) {
+      ++dropped;
+      break;
+    }
     if (!header_in(head, "hold").empty()) {
       ++held_;
       is_released_.wait(false);
     }
-    const bool is_check = head.starts_with("GET /healthz ");
-    if (!header_in(head, "upgrade").empty()) {
-      client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n"
-                  "Sec-WebSocket-Accept: ICX+Yqv66kxgM0FcWaLWlFLwTAI=\r\n\r\n");
-      while (!(head = client.read_through("\n")).empty())
-        client.send(head);
-    } else if (header_in(head, "te") == "trailers") {
-      client.send("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
-                  "2\r\nhi\r\n0\r\ngrpc-status: 7\r\n\r\n");
-    } else if (!is_check || health != no_answer) {
-      const auto extra = header_in(head, "respond");
-      client.send(fmt::format("HTTP/1.1 {} OK\r\nServer: {}\r\n{}Content-Length: {}\r\n\r\n{}",
-                              is_check ? health.load() : 200, name_,
-                              extra.empty() ? "" : extra + "\r\n", head.size(), head));
-    }
+    respond(client, head);
+  }
+  client.shut_down();
+}
+
+void echo_server::respond(connection& client, std::string head) {
+  const bool is_check = head.starts_with("GET /healthz ");
+  if (!header_in(head, "upgrade").empty()) {
+    client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n"
+                "Sec-WebSocket-Accept: ICX+Yqv66kxgM0FcWaLWlFLwTAI=\r\n\r\n");
+    while (!(head = client.read_through("\n")).empty())
+      client.send(head);
+  } else if (header_in(head, "te") == "trailers") {
+    client.send(chunked_response + "2\r\nhi\r\n0\r\ngrpc-status: 7\r\n\r\n");
+  } else if (const auto chunks = header_in(head, "drip"); !chunks.empty()) {
+    drip(client, std::stoi(chunks));
+  } else if (!header_in(head, "flood").empty()) {
+    flood(client);
+  } else if (!is_check || health != no_answer) {
+    const auto extra = header_in(head, "respond");
+    client.send(fmt::format("HTTP/1.1 {} OK\r\nServer: {}\r\n{}Content-Length: {}\r\n\r\n{}",
+                            is_check ? health.load() : 200, name_,
+                            extra.empty() ? "" : extra + "\r\n", head.size(), head));
   }
 }
 

@@ -42,7 +42,8 @@ public:
 
   /// An empty name sends no SNI.
   void start_tls(const std::string& server_name = {});
-  void send(const std::string& bytes);
+  /// Returns whether the connection took them.
+  bool send(const std::string& bytes);
   /// Up to and including `end`. Empty if the connection ends first.
   std::string read_through(const std::string& end);
   response receive();
@@ -60,7 +61,8 @@ private:
 
 /// Answers with the head of the request, and its own name in `Server`. A request may ask for more:
 /// `Respond: LINE` adds that header, `Hold: yes` waits for `release`, `TE: trailers` gets a gRPC
-/// status, and `Upgrade`, with a WebSocket key of all zeros, has its lines echoed.
+/// status, and `Upgrade`, with a WebSocket key of all zeros, has its lines echoed. `Drip: N` gets
+/// N chunks of a body, 50 ms apart, and `Flood: yes` a body that never ends.
 class echo_server {
 public:
   explicit echo_server(std::string name);
@@ -73,9 +75,15 @@ public:
   static constexpr int no_answer = 0;
   /// For `/healthz`.
   std::atomic<int> health = 200;
+  /// It reads a request, and closes the connection unanswered: any request, or one that is not the
+  /// connection's first, as if the connection had been idle for too long.
+  std::atomic<bool> drops_requests = false;
+  std::atomic<bool> drops_later_requests = false;
+  std::atomic<int> dropped = 0;
 
 private:
   void serve(connection& client);
+  void respond(connection& client, std::string head);
 
   std::string name_;
   int listener_;

@@ -1,0 +1,140 @@
+#include "adapters/haproxy/entry_records.hpp"
+
+#include "adapters/haproxy/request_log.hpp"
+#include "adapters/haproxy/rule_records.hpp"
+#include "messages/oci/forwarded_headers.hpp"
+
+namespace troupe::haproxy {
+namespace {
+
+/// What any test costs, in the units of lua/request.lua.
+constexpr std::size_t cost_of_a_test = 32;
+
+/// A pattern that has no automaton matches nothing.
+const automaton& automaton_for(const std::string& pattern, const proxy_entry& entry) {
+  static const automaton none{.transitions = {automaton::rejected, automaton::accepted},
+                              .is_final = {false, true}};
+  const auto* const found = entry.rule ? find_or_null(entry.rule->automata, pattern) : nullptr;
+  return found != nullptr && *found ? **found : none;
+}
+
+lua_table record_of(const automaton& pattern) {
+  return lua_table{}
+      .add("class_of", lua_list(pattern.class_of))
+      .add_number("class_count", pattern.class_count)
+      .add_number("start", pattern.start)
+      .add("transitions", lua_list(pattern.transitions))
+      .add("is_final", lua_list(pattern.is_final, [](bool is_final) { return is_final ? 1 : 0; }));
+}
+
+/// The byte that must come next in that state, if there is just one.
+std::optional<unsigned char> only_byte_from(const automaton& pattern, automaton::state state) {
+  std::optional<unsigned char> only;
+  for (std::size_t byte = 0; byte < pattern.class_of.size(); ++byte) {
+    if (pattern.transitions[(state * pattern.class_count) + pattern.class_of[byte]]
+        == automaton::rejected)
+      continue;
+    if (only)
+      return std::nullopt;
+    only = byte;
+  }
+  return only;
+}
+
+std::string certain_start_of(const automaton& pattern) {
+  std::string start;
+  for (auto state = pattern.start;
+       !pattern.is_final[state] && start.size() < pattern.is_final.size();) {
+    const auto byte = only_byte_from(pattern, state);
+    if (!byte)
+      break;
+    start += static_cast<char>(*byte);
+    state = pattern.transitions[(state * pattern.class_count) + pattern.class_of[*byte]];
+  }
+  return start;
+}
+
+std::string_view name_of(match_type type) {
+  switch (type) {
+  case match_type::exact:
+    return "exact";
+  case match_type::prefix:
+    return "prefix";
+  case match_type::regular_expression:
+    return "regular_expression";
+  case match_type::starts_with:
+    return "starts_with";
+  case match_type::ends_with:
+    return "ends_with";
+  }
+  return "";
+}
+
+} // namespace
+
+std::string entry_writer::store(const proxy_entry& entry) {
+  lua_table record;
+  record.add("match", match_of(entry.match, entry));
+  if (entry.rule) {
+    auto& rule = stored_[entry.rule.get()];
+    if (rule.empty())
+      rule = store_record(chunks_, record_of(*entry.rule));
+    record.add("rule", rule)
+        .add_text("origin", to_log_field(entry.origin))
+        .add_number("prefix_size", without_trailing_slashes(entry.match.path).size())
+        .add_flag("could_bypass", entry.could_bypass)
+        .add_flag("has_path_pattern", is_pattern(entry.match.path_type));
+  }
+  if (entry.protected_match)
+    record.add("protected_match", match_of(*entry.protected_match, entry));
+  return store_record(chunks_, record);
+}
+
+std::string entry_writer::match_of(const route_match& match, const proxy_entry& entry) {
+  const auto header_of = [&](const value_match& each) { return header_test_of(each, entry); };
+  const auto parameter_of = [&](const value_match& each) {
+    return test_of(each.type, each.value, entry).add_text("name", each.name).str();
+  };
+  return lua_table{}
+      .add("path", test_of(match.path_type, match.path, entry).str())
+      .add_text_unless_empty("method", match.method)
+      .add("headers", match.headers.empty() ? "" : lua_list(match.headers, header_of))
+      .add("query", match.query.empty() ? "" : lua_list(match.query, parameter_of))
+      .str();
+}
+
+lua_table entry_writer::test_of(match_type type, const std::string& text,
+                                const proxy_entry& entry) {
+  lua_table test;
+  test.add_text("type", name_of(type));
+  if (type != match_type::regular_expression)
+    return test.add_number("cost", cost_of_a_test)
+        .add_text("value", type == match_type::prefix ? without_trailing_slashes(text) : text);
+  const auto& pattern = automaton_for(text, entry);
+  auto& id = stored_[&pattern];
+  if (id.empty())
+    id = store_record(chunks_, record_of(pattern));
+  // The automaton may have to be decoded first.
+  return test.add_number("cost", pattern.class_of.size() + pattern.transitions.size())
+      .add("value", id);
+}
+
+std::string entry_writer::header_test_of(const value_match& header, const proxy_entry& entry) {
+  return test_of(header.type, header.value, entry)
+      .add_text("name", to_lower(header.name))
+      .add_flag("is_forwarded", oci::is_forwarded_header(header.name))
+      .add_flag("takes_any_line",
+                header.type == match_type::exact || header.type == match_type::regular_expression)
+      .str();
+}
+
+std::string path_start_of(const proxy_entry& entry) {
+  const auto& match = entry.match;
+  if (match.path_type == match_type::regular_expression)
+    return certain_start_of(automaton_for(match.path, entry));
+  if (match.path_type == match_type::ends_with)
+    return "";
+  return match.path_type == match_type::prefix ? without_trailing_slashes(match.path) : match.path;
+}
+
+} // namespace troupe::haproxy

@@ -1,0 +1,213 @@
+#include "adapters/haproxy/frontends.hpp"
+
+#include "adapters/haproxy/expressible.hpp"
+#include "adapters/haproxy/quoting.hpp"
+#include "adapters/haproxy/request_log.hpp"
+#include "messages/proxy/listener_header.hpp"
+#include "messages/proxy/passed_port.hpp"
+
+#include <fmt/format.h>
+
+namespace troupe::haproxy {
+namespace {
+
+// - HAProxy sizes its tables by the limit on open files, which a container may set to a billion.
+// - Its HTTP client is unused, and would load the system's authorities at every reload.
+// - A new server is taken to be healthy until it has been checked.
+// - The kernel's socket buffers count against the container, and would grow to megabytes each.
+// - OCI keeps an idle connection for 300 s, and must be the one to close it.
+// - A connection that is not to be shared is not kept for its own client either.
+constexpr std::string_view settings = R"(global
+  default-path config
+  nbthread {threads}
+  maxconn {connections}
+  fd-hard-limit 65536
+  no strict-limits
+  noreuseport
+  httpclient.ssl.verify none
+  max-spread-checks 100ms
+  tune.bufsize {buffer}
+  tune.buffers.limit {buffers}
+  tune.maxrewrite {rewrite_room}
+  tune.http.maxhdr 256
+  tune.rcvbuf.client {buffer}
+  tune.rcvbuf.server {buffer}
+  tune.sndbuf.client {buffer}
+  tune.sndbuf.server {buffer}
+  log 127.0.0.1:{log_port} len 8000 format raw daemon
+  stats socket {worker_socket} mode 600 level admin
+  set-var proc.buffer_bytes int({buffer_bytes})
+  set-var proc.first_turn rand(16000000)
+  setenv RECORD_CACHE_BYTES {record_cache_bytes}
+  lua-prepend-path {modules}
+  lua-load-per-thread {router}
+
+defaults common
+  mode http
+  option abortonclose
+  backlog 4096
+  max-session-srv-conns 0
+  timeout connect 2s
+  timeout http-request 320s
+  timeout http-keep-alive 320s
+  timeout client 2h
+  timeout server 2h
+  timeout tunnel 2h
+
+backend unmarked from common
+  stick-table type integer size 64 expire 10m
+
+backend splits from common
+  stick-table type string len 24 size 20k store gpc0
+)";
+
+// Closing an idle connection at a reload could fail a request that is just being sent on it. So a
+// worker that has been replaced waits for one more request on each; and since its routes and
+// endpoints are stale by then, it hands that request to the newest worker, with the address that it
+// came from. lua/deadlines.lua says why a request with a deadline is handed over too.
+//
+// Requests that share a connection before its PROXY header is sent hang for good, so each gets its
+// own.
+constexpr std::string_view handover = R"(
+backend successor from common
+  timeout server 24d
+  server newest {socket} proto h2 ws h1 send-proxy-v2 max-reuse 0
+
+backend deadline from common
+  filter lua.deadline
+  option http-no-delay
+  http-request set-timeout server var(txn.timeout)
+  server newest {socket} proto h2 send-proxy-v2 proxy-v2-options unique-id max-reuse 0
+
+frontend {name}.handed_over from common
+  bind {socket} mode 600 accept-proxy
+  http-request set-var(txn.deadline) fc_pp_unique_id,field(1,/),add(0)
+  http-request set-var(txn.id) fc_pp_unique_id,field(2,/,0)
+)";
+
+constexpr std::string_view listener_frontend = R"(
+frontend {name} from common
+  bind {address} ssl crt {certificate} alpn h2,http/1.1
+  http-request del-header {listener_header} if {{ req.fhdr({listener_header}) -m beg {passed_mark} }}
+)";
+
+// OCI passes on a path or a query with bytes beyond ASCII, so HAProxy must too. The option for that
+// also lets a header's name through that is no token, so a rule refuses those.
+constexpr std::string_view rules_before_routing = R"(  option idle-close-on-response
+  option accept-invalid-http-request
+  option http-ignore-probes
+  log global
+  log-format {log_format}
+  unique-id-format %[var(txn.deadline)]/%[var(txn.id)]
+  http-request set-var(txn.id,ifnotset,ifnotempty) req.fhdr(x-request-id,1),bytes(0,96)
+  http-request set-var(txn.id) uuid unless {{ var(txn.id) -m found }}
+  http-request set-var(txn.method) method,concat()
+  http-request set-var(txn.host) req.fhdr(host),host_only
+  http-request set-var(txn.path) path
+  http-request set-var(txn.why) 'str("the name of a header is not a token")' if {{ req.hdr_names(:) -m reg '[^\w:!#$%&\x27*+.^`|~-]' }}
+  http-request return status 400 default-errorfiles if {{ var(txn.why) -m found }}
+  http-request set-var(txn.successor) str(successor) if {{ stopping }} !{{ var({draining}) -m found }}
+  http-request allow if {{ var(txn.successor) -m found }}
+  http-request set-var(req.mark) req.fhdr({listener_header}),sha2(256),hex
+  http-request set-var(req.is_grpc) bool(1) if {{ req.fhdr(content-type) -m beg application/grpc }}
+  http-request lua.route
+  http-request set-var(txn.client) req.hdr_ip(x-forwarded-for,-1) if {{ var(req.is_believed) -m found }}
+  http-request allow if {{ var(txn.successor) -m found }}
+  http-request track-sc1 req.hdr_val(x-forwarded-port,-1) table unmarked if {{ var(req.is_unmarked) -m found }}
+  http-request track-sc0 var(req.split) table splits if {{ var(req.split) -m found }}
+  http-request set-var(req.turn) sc0_inc_gpc0(splits),add(proc.first_turn) if {{ var(req.split) -m found }}
+  http-request lua.split if {{ var(req.split) -m found }}
+  http-request del-header {listener_header}
+  http-request set-header host %[var(req.new_host)] if {{ var(req.new_host) -m found }}
+  http-request set-path %[var(req.new_path)] if {{ var(req.new_path) -m found }}
+  http-request allow if {{ var(txn.section) -m found }}
+)";
+
+// A gRPC server warns before it closes a connection, so calls can share one.
+constexpr std::string_view rules_after_routing =
+    R"(  http-request set-var(txn.why,ifnotset) 'str("the router ran out of time or memory")'
+  http-request return status 500 default-errorfiles
+  use_backend %[var(txn.successor)] if { var(txn.successor) -m found }
+  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 } || { var(req.is_grpc) -m found }
+  use_backend %[var(txn.section)].unshared
+  http-response set-var(txn.is_relayed) bool(1)
+  http-after-response allow if { var(txn.is_relayed) -m found } { var(txn.successor) -m found }
+  http-after-response set-header x-request-id %[var(txn.id)] if !{ var(txn.is_relayed) -m found } { var(txn.id) -m found }
+  http-after-response del-header access-control- -m beg if { var(txn.has_cors) -m found }
+  http-after-response set-var(res.is_changed) lua.change_response if { var(txn.changes_response) -m found }
+)";
+
+// Spare sections would add tens of thousands of series that say nothing.
+constexpr std::string_view metrics_frontend = R"(
+frontend metrics from common
+  bind {}
+  http-request set-uri /metrics?scope=global&scope=frontend&scope=server&no-maint if {{ path /metrics }} !{{ query -m found }}
+  http-request use-service prometheus-exporter if {{ path /metrics }}
+  http-request return status 404 default-errorfiles
+)";
+
+/// A rule cannot take its status from a variable.
+std::string answering_rules() {
+  std::string rules = "  http-request return status 204 if { var(req.status) -m int 204 }\n";
+  for (const int status : {301, 302, 303, 307, 308})
+    rules += fmt::format("  http-request redirect location %[var(req.location)] code {0} if "
+                         "{{ var(req.status) -m int {0} }}\n",
+                         status);
+  for (const int status : {400, 404, 431, 503})
+    rules +=
+        fmt::format("  http-request return status {0} {1} if {{ var(req.status) -m int {0} }}\n",
+                    status, status == 431 ? "" : "default-errorfiles");
+  return rules;
+}
+
+std::string socket_address(const engine_options& options, const std::string& name) {
+  return word("unix@" + (options.work_dir / name).string());
+}
+
+std::string settings_for(const engine_options& options, int log_port) {
+  using fmt::arg;
+  const auto limits = capacity_within(options.memory_limit, options.threads);
+  const auto folder = options.work_dir / config_folder;
+  return fmt::format(
+      settings, arg("threads", options.threads), arg("connections", limits.connections),
+      arg("buffer", buffer_size), arg("buffers", limits.buffer_bytes / buffer_size),
+      arg("buffer_bytes", limits.buffer_bytes),
+      arg("record_cache_bytes", limits.record_cache_bytes), arg("rewrite_room", rewrite_room),
+      arg("log_port", log_port), arg("worker_socket", socket_address(options, worker_socket)),
+      arg("modules", word((folder / "?.lua").string())),
+      arg("router", word((folder / "main.lua").string())));
+}
+
+} // namespace
+
+std::string fixed_sections(const engine_options& options, int log_port) {
+  using fmt::arg;
+  auto text = settings_for(options, log_port);
+  text += fmt::format(handover, arg("name", traffic_frontend),
+                      arg("socket", socket_address(options, "handover.sock")))
+          + routing_rules();
+  text +=
+      fmt::format(listener_frontend, arg("name", traffic_frontend),
+                  arg("address", word(options.address)), arg("certificate", certificate_file),
+                  arg("listener_header", listener_header), arg("passed_mark", passed_mark_prefix))
+      + routing_rules();
+  if (!options.metrics_address.empty())
+    text += fmt::format(metrics_frontend, word(options.metrics_address));
+  return text;
+}
+
+std::string routing_rules() {
+  using fmt::arg;
+  return fmt::format(rules_before_routing, arg("log_format", word(request_log_format())),
+                     arg("draining", draining_variable), arg("listener_header", listener_header))
+      .append(answering_rules())
+      .append(rules_after_routing);
+}
+
+std::string commands_for(const capacity& limits) {
+  return fmt::format(
+      "set maxconn global {}; experimental-mode on; set var proc.buffer_bytes int({})",
+      limits.connections, limits.buffer_bytes);
+}
+
+} // namespace troupe::haproxy

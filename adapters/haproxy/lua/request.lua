@@ -1,0 +1,68 @@
+-- One request, as the tests of a match see it. Each part is read when it is first needed.
+
+local answer = require("answer")
+
+local Request = {}
+Request.__index = Request
+
+-- In bytes that are read, of values and of the records that test them.
+local most_work = 8 * 1024 * 1024
+
+function Request.new(txn)
+  return setmetatable({
+    txn = txn,
+    path = txn:get_var("txn.path") or "",
+    host = txn:get_var("txn.host") or "",
+    work = 0,
+    response_changes = {},
+  }, Request)
+end
+
+-- A request that costs too much is refused, so that it never falls to a later rule.
+function Request:spend(work)
+  self.work = self.work + work
+  if self.work > most_work then
+    answer(431, "the routes of its host would take too long to test against so large a request")
+  end
+end
+
+-- The header's lines, from index 0, or nil. The name is in lower case.
+function Request:header_lines(name)
+  self.headers = self.headers or self.txn.http:req_get_headers()
+  return self.headers[name]
+end
+
+function Request:header(name)
+  local lines = self:header_lines(name)
+  return lines and lines[0]
+end
+
+local function byte_of(digits)
+  return string.char(tonumber(digits, 16))
+end
+
+-- Returns false if a % starts no escape.
+local function decoded(text)
+  local _, marks = text:gsub("%%", "")
+  local plain, escapes = text:gsub("%+", " "):gsub("%%(%x%x)", byte_of)
+  return marks == escapes and plain
+end
+
+local function first_values(query)
+  local values = {}
+  for pair in query:gmatch("[^&]+") do
+    local name, value = pair:match("^([^=]*)=?(.*)")
+    name = decoded(name)
+    if name and values[name] == nil then
+      values[name] = decoded(value)
+    end
+  end
+  return values
+end
+
+function Request:parameter(name)
+  self.parameters = self.parameters or first_values(self.txn.f:query() or "")
+  return self.parameters[name]
+end
+
+return Request

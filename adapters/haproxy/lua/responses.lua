@@ -1,0 +1,42 @@
+-- Changes a response's headers as its request's rule asks.
+
+local cors = require("cors")
+local filters = require("filters")
+local persistence = require("persistence")
+
+local responses = {}
+
+function responses.need_change(request)
+  return request.cors or request.session or request.response_changes[1]
+end
+
+-- `headers` has the methods `add_header` and `del_header`, as a reply does.
+function responses.change(request, headers, txn)
+  if request.session then
+    persistence.set_cookie(request.session, headers, txn)
+  end
+  if request.cors then
+    cors.add_headers(request.cors, headers, txn)
+  end
+  for _, changes in ipairs(request.response_changes) do
+    filters.change_response(changes, headers)
+  end
+end
+
+local Present = {}
+Present.__index = Present
+
+function Present:add_header(name, value)
+  self.http:res_add_header(name, value)
+end
+
+function Present:del_header(name)
+  self.http:res_del_header(name)
+end
+
+-- The headers of the response that is about to be sent.
+function responses.present(txn)
+  return setmetatable({ http = txn.http }, Present)
+end
+
+return responses

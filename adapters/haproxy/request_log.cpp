@@ -1,0 +1,212 @@
+#include "adapters/haproxy/request_log.hpp"
+
+#include "adapters/haproxy/quoting.hpp"
+#include "messages/base/collections.hpp"
+#include "messages/base/numbers.hpp"
+
+#include <boost/algorithm/hex.hpp>
+
+namespace troupe::haproxy {
+namespace {
+
+constexpr std::string_view log_format =
+    "request|%[date(0,ms)]|%ST|%ts|%Tc|%Tr|%Ta|%rc|%B|%si|%sp|%ci|%[var(txn.client)]"
+    "|%[var(txn.successor)]|%[var(txn.deadline)]|%[var(txn.service)]|%[var(txn.origin)]"
+    "|%[var(txn.id),hex]|%[var(txn.method),bytes(0,32),hex]|%[var(txn.host),bytes(0,260),hex]"
+    "|%[var(txn.path),bytes(0,1024),hex]|%[var(txn.why),bytes(0,512),hex]";
+
+enum class log_field : std::uint8_t {
+  tag,
+  end_ms,
+  status,
+  termination,
+  connect_ms,
+  response_ms,
+  total_ms,
+  retries,
+  bytes_sent,
+  server_address,
+  server_port,
+  peer,
+  client,
+  successor,
+  deadline_ms,
+  service,
+  origin,
+  request_id,
+  method,
+  host,
+  path,
+  why,
+  count
+};
+
+std::vector<std::string_view> parts_of(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (const auto& part : text | std::views::split(separator))
+    parts.emplace_back(part.begin(), part.end());
+  return parts;
+}
+
+std::string from_hex(std::string_view digits) {
+  std::string bytes;
+  try {
+    boost::algorithm::unhex(digits, std::back_inserter(bytes));
+  } catch (const boost::algorithm::hex_decode_error&) {
+    bytes.clear();
+  }
+  return bytes;
+}
+
+class log_line {
+public:
+  explicit log_line(std::string_view line) : fields_(parts_of(line, '|')) {}
+
+  bool is_whole() const {
+    return fields_.size() == static_cast<std::size_t>(log_field::count)
+           && text(log_field::tag) == "request";
+  }
+
+  /// HAProxy writes a dash for what is unset.
+  std::string_view text(log_field name) const {
+    const auto found = fields_[static_cast<std::size_t>(name)];
+    return found == "-" ? "" : found;
+  }
+
+  std::string bytes(log_field name) const { return from_hex(text(name)); }
+
+  /// A count of retries starts with a plus if one went to another server.
+  std::int64_t number(log_field name) const {
+    const auto digits = text(name);
+    return parse_number<std::int64_t>(digits.substr(digits.starts_with('+') ? 1 : 0)).value_or(-1);
+  }
+
+  std::optional<duration> time(log_field name) const {
+    const std::chrono::milliseconds taken{number(name)};
+    return taken < 0ms ? std::nullopt : std::optional<duration>{taken};
+  }
+
+private:
+  std::vector<std::string_view> fields_;
+};
+
+rule_origin read_origin(std::string_view field) {
+  const auto parts = parts_of(field, '/');
+  if (parts.size() != 5)
+    return {};
+  return {from_hex(parts[0]),
+          {from_hex(parts[1]), from_hex(parts[2])},
+          parse_number<std::size_t>(parts[3]).value_or(0),
+          from_hex(parts[4])};
+}
+
+std::optional<service_port> read_service(std::string_view field) {
+  const auto parts = parts_of(field, '/');
+  if (parts.size() != 3)
+    return std::nullopt;
+  return service_port{{from_hex(parts[0]), from_hex(parts[1])},
+                      parse_number<int>(parts[2]).value_or(0)};
+}
+
+/// HAProxy's termination state is a letter for who ended the stream, and one for its stage.
+std::string_view words_for(std::string_view state, bool has_endpoint) {
+  static const std::map<std::string_view, std::string_view> words{
+      {"SC", "the endpoint refused the connection, or its TLS failed"},
+      {"sC", "the endpoint did not answer the attempt to connect"},
+      {"SH", "the endpoint closed the connection without a response"},
+      {"sH", "the endpoint did not respond in time"},
+      {"PH", "the endpoint's response was not valid HTTP, or its headers were too large"},
+      {"SD", "the endpoint closed the connection before the response had ended"},
+      {"SL", "the endpoint closed the connection before the response had ended"},
+      {"sD", "the endpoint fell silent before the response had ended"},
+      {"PD", "a body was not valid HTTP"},
+      {"PR", "the request was not valid HTTP, or its headers were too large"},
+      {"cR", "the client did not send its request in time"}};
+  if (state == "SC" && !has_endpoint)
+    return "the Service has no endpoint that is ready and passes its health check";
+  if (const auto* const known = find_or_null(words, state))
+    return *known;
+  if (state.starts_with('C') || state.starts_with('c'))
+    return "the client left, or stopped reading, before the response had ended";
+  return state.starts_with('R') ? "the proxy ran out of memory or sockets"
+                                : "HAProxy ended the request";
+}
+
+/// The first stream cuts the second off at the deadline, which then takes that for its client's
+/// doing.
+bool has_passed_deadline(const log_line& line) {
+  constexpr std::int64_t rounding_ms = 5;
+  const auto deadline = line.number(log_field::deadline_ms);
+  return deadline > 0 && line.number(log_field::end_ms) + rounding_ms >= deadline;
+}
+
+void explain_ending(request_record& record, const log_line& line) {
+  constexpr int client_left = 499;
+  const auto state = line.text(log_field::termination);
+  const bool has_response =
+      record.response_time.has_value() && record.status > 0 && !state.ends_with('H');
+  // Either side may end a tunnel in any way.
+  if (!record.why.empty() || state == "--" || record.status == 101)
+    return;
+  const bool is_late = has_passed_deadline(line);
+  const bool is_clients_doing = !is_late && (state.starts_with('C') || state.starts_with('c'));
+  record.why = is_late ? "the rule's timeout passed before the response had ended"
+                       : words_for(state, !record.endpoint.address.empty());
+  record.is_cut_short = has_response && !is_clients_doing;
+  if (!has_response && is_late)
+    record.status = 504;
+  else if (!has_response && (state.starts_with('C') || record.status <= 0))
+    record.status = client_left;
+}
+
+} // namespace
+
+std::string_view request_log_format() {
+  return log_format;
+}
+
+std::string to_log_field(const rule_origin& origin) {
+  // Short enough that the whole line fits in a datagram.
+  constexpr std::size_t longest_name = 253;
+  return fmt::format("{}/{}/{}/{}/{}", to_hex(origin.kind), to_hex(origin.route.ns),
+                     to_hex(origin.route.name), origin.index,
+                     to_hex(origin.name.substr(0, longest_name)));
+}
+
+std::string to_log_field(const service_port& target) {
+  return fmt::format("{}/{}/{}", to_hex(target.service.ns), to_hex(target.service.name),
+                     target.port);
+}
+
+std::optional<request_record> read_request_line(std::string_view text) {
+  using enum log_field;
+  const log_line line{text.substr(0, text.find('\n'))};
+  if (!line.is_whole() || (!line.text(successor).empty() && line.time(connect_ms)))
+    return std::nullopt;
+  request_record record{.request_id = line.bytes(request_id),
+                        .client = std::string{line.text(line.text(client).empty() ? peer : client)},
+                        .method = line.bytes(method),
+                        .host = line.bytes(host),
+                        .path = line.bytes(path),
+                        .status = static_cast<int>(line.number(status)),
+                        .origin = read_origin(line.text(origin)),
+                        .service = read_service(line.text(service)),
+                        .retries =
+                            static_cast<int>(std::max<std::int64_t>(line.number(retries), 0)),
+                        .connect_time = line.time(connect_ms),
+                        .response_time = line.time(response_ms),
+                        .total_time = line.time(total_ms).value_or(0s),
+                        .bytes_sent = line.number(bytes_sent),
+                        .why = line.bytes(why)};
+  record.started = wall_time{std::chrono::milliseconds{line.number(end_ms)}}
+                   - std::chrono::duration_cast<wall_time::duration>(record.total_time);
+  if (line.number(server_port) > 0)
+    record.endpoint = {std::string{line.text(server_address)},
+                       static_cast<int>(line.number(server_port))};
+  if (!line.text(successor).empty())
+    record.why = "the proxy has no room for another connection";
+  explain_ending(record, line);
+  return record;
+}
+
+} // namespace troupe::haproxy

@@ -1,0 +1,151 @@
+#include "adapters/haproxy/routes.hpp"
+
+#include "adapters/haproxy/entry_records.hpp"
+#include "adapters/haproxy/rule_records.hpp"
+#include "adapters/haproxy/sources.hpp"
+#include "messages/base/http_text.hpp"
+
+namespace troupe::haproxy {
+namespace {
+
+using entry_group = std::vector<const proxy_entry*>;
+
+/// The hostname, each wildcard that covers it, and the empty one that covers all.
+std::set<std::string> covering_hostnames(const std::string& hostname) {
+  std::set<std::string> all{hostname, ""};
+  for (auto dot = hostname.find('.'); dot != std::string::npos; dot = hostname.find('.', dot + 1))
+    all.insert("*" + hostname.substr(dot));
+  return all;
+}
+
+/// Sorts one port's entries into groups. A request meets them in the order of their numbers.
+class entry_grouper {
+public:
+  void add(const proxy_entry& entry) {
+    const auto hostname = to_lower(entry.hostname);
+    const auto wider = covering_hostnames(hostname);
+    auto& own = numbers_[hostname];
+    if (own.empty() || is_interrupted(own.back(), hostname, wider)) {
+      own.push_back(groups_.size());
+      groups_.emplace_back();
+      for (const auto& each : wider)
+        latest_under_[each] = own.back();
+    }
+    groups_[own.back()].push_back(&entry);
+  }
+
+  const std::vector<entry_group>& groups() const { return groups_; }
+
+  /// For each hostname, its own groups and those of the hostnames that cover it.
+  std::map<std::string, std::set<std::size_t>> numbers_by_hostname() const {
+    std::map<std::string, std::set<std::size_t>> all;
+    for (const auto& hostname : numbers_ | std::views::keys)
+      for (const auto& each : covering_hostnames(hostname))
+        for (const auto number : find_or_empty(numbers_, each))
+          all[hostname].insert(number);
+    return all;
+  }
+
+private:
+  bool is_interrupted(std::size_t group, const std::string& hostname,
+                      const std::set<std::string>& wider) const {
+    return latest_under_.at(hostname) > group || std::ranges::any_of(wider, [&](const auto& each) {
+             const auto& theirs = find_or_empty(numbers_, each);
+             return !theirs.empty() && theirs.back() > group;
+           });
+  }
+
+  std::vector<entry_group> groups_;
+  std::map<std::string, std::vector<std::size_t>> numbers_;
+  /// The latest group of any hostname that this one covers.
+  std::map<std::string, std::size_t> latest_under_;
+};
+
+lua_table record_of(const entry_group& group, entry_writer& writer) {
+  std::vector<std::string> ids;
+  std::map<std::string, std::vector<std::size_t>> positions_by_start;
+  std::vector<std::size_t> protected_positions;
+  for (const auto* entry : group) {
+    ids.push_back(writer.store(*entry));
+    positions_by_start[path_start_of(*entry)].push_back(ids.size());
+    if (entry->protected_match)
+      protected_positions.push_back(ids.size());
+  }
+  lua_table starts;
+  std::set<std::size_t, std::greater<>> lengths;
+  for (const auto& [start, positions] : positions_by_start) {
+    starts.add_keyed(start, lua_list(positions));
+    lengths.insert(start.size());
+  }
+  return lua_table{}
+      .add("entries", lua_list(ids))
+      .add("starts", starts.str())
+      .add("lengths", lua_list(lengths))
+      .add("protected", lua_list(protected_positions));
+}
+
+std::string hosts_of(const proxy_port& port, entry_writer& writer, string_map& records) {
+  entry_grouper grouper;
+  for (const auto& entry : port.entries)
+    grouper.add(entry);
+  const auto ids = map_to_vector(grouper.groups(), [&](const entry_group& group) {
+    return store_record(records, record_of(group, writer));
+  });
+  lua_table hosts;
+  for (const auto& [hostname, numbers] : grouper.numbers_by_hostname())
+    hosts.add_keyed(hostname, lua_list(numbers, [&](std::size_t number) { return ids[number]; }));
+  return hosts.str();
+}
+
+std::string ranges_of(const std::set<std::string>& sources) {
+  return lua_list(blocks_of(sources), [](const source_block& block) {
+    return lua_table{}.add_number("first", block.first).add_number("last", block.last).str();
+  });
+}
+
+void add_to_index(route_data& data, const std::set<std::string>& keys, const lua_table& record) {
+  const auto quoted_id = store_record(data.records, record);
+  for (const auto& key : keys)
+    if (is_made_of(key, ""))
+      data.index.emplace(key, quoted_id.substr(1, quoted_id.size() - 2));
+}
+
+void add_upstreams(route_data& data, const proxy_port& port) {
+  std::set<const proxy_rule*> seen;
+  for (const auto& entry : port.entries) {
+    if (!entry.rule || entry.rule->redirects() || !seen.insert(entry.rule.get()).second)
+      continue;
+    for (const auto& each : entry.rule->backends) {
+      if (!each.destination)
+        continue;
+      const auto id = id_of(*each.destination);
+      data.upstreams.try_emplace(id, *each.destination);
+      data.users[id].insert(entry.route_uid);
+    }
+  }
+}
+
+} // namespace
+
+route_data route_data_of(const proxy_plan& plan) {
+  route_data data;
+  entry_writer writer{data.records};
+  std::set<std::string> all_sources;
+  for (const auto& [id, table] : plan.tables) {
+    all_sources.insert(table->sources.begin(), table->sources.end());
+    for (const auto& [number, port] : table->ports) {
+      add_to_index(data, port.marks,
+                   lua_table{}
+                       .add_number("number", number)
+                       .add_text("scheme", port.is_secure ? "https" : "http")
+                       .add_flag("heeds_final_dot", port.heeds_final_dot)
+                       .add("sources", ranges_of(table->sources))
+                       .add("hosts", hosts_of(port, writer, data.records)));
+      add_upstreams(data, port);
+    }
+  }
+  add_to_index(data, {"everyone"}, lua_table{}.add("sources", ranges_of(all_sources)));
+  return data;
+}
+
+} // namespace troupe::haproxy

@@ -1,0 +1,18 @@
+#pragma once
+
+// A rule's filters and backends, as the record that the router acts on.
+
+#include "adapters/haproxy/records.hpp"
+#include "messages/route/lowered_rule.hpp"
+
+namespace troupe::haproxy {
+
+/// How a record refers to the upstream, whichever section serves it.
+std::string id_of(const upstream& destination);
+
+/// A rule that cannot be expressed fails closed.
+lua_table record_of(const proxy_rule& rule);
+
+std::string without_trailing_slashes(std::string path);
+
+} // namespace troupe::haproxy

@@ -1,0 +1,87 @@
+#include "adapters/haproxy/tls_store.hpp"
+
+#include "messages/base/collections.hpp"
+
+namespace troupe::haproxy {
+namespace {
+
+/// `kind` is `cert` or `ca-file`. HAProxy has one transaction at a time, so a failed one is ended.
+result<done> commit(std::string_view kind, const std::string& file, const std::string& pem,
+                    const runtime_api& api) {
+  if (pem.size() > largest_payload)
+    return failure{fault::rejected, "the file is too large for the runtime API"};
+  // These answer by other words if the file is there already, which does no harm.
+  if (const auto begun = api.ask(fmt::format("new ssl {} {}", kind, file)); !begun)
+    return begun.error();
+  auto ended = api.order(fmt::format("set ssl {} {}", kind, file), file + "!", pem);
+  if (ended)
+    ended = api.order(fmt::format("commit ssl {} {}", kind, file), "Success!");
+  if (!ended)
+    std::ignore = api.ask(fmt::format("abort ssl {} {}", kind, file));
+  return ended;
+}
+
+} // namespace
+
+tls_store::tls_store(certificates_by_file certificates, string_map authorities)
+    : certificates_(std::move(certificates)), authorities_(std::move(authorities)) {}
+
+void tls_store::add_files(string_map& files) const {
+  files.insert(authorities_.begin(), authorities_.end());
+  for (const auto& [file, each] : certificates_) {
+    files[file] = each.pem.reveal();
+    if (each.list.empty())
+      continue;
+    // The first line is the default. With no filter, HAProxy would take every name in it.
+    if (each.hostname.empty())
+      files[each.list].insert(0, file + " !*\n");
+    else
+      files[each.list] += fmt::format("{} {}\n", file, each.hostname);
+  }
+}
+
+result<done> tls_store::put(const std::string& file, const certificate& wanted,
+                            const runtime_api& api) {
+  const auto* const held = find_or_null(certificates_, file);
+  if (held != nullptr && *held == wanted)
+    return done{};
+  auto ended = commit("cert", file, wanted.pem.reveal(), api);
+  if (ended && held == nullptr)
+    ended = api.order("add ssl crt-list " + wanted.list, "Success!",
+                      fmt::format("{} {}\n", file, wanted.hostname));
+  if (ended)
+    certificates_[file] = wanted;
+  return ended;
+}
+
+result<done> tls_store::remove_all_but(const certificates_by_file& wanted, const runtime_api& api) {
+  const auto is_leaving = [&](const auto& each) {
+    return !each.second.hostname.empty() && !wanted.contains(each.first);
+  };
+  for (const auto& [file, each] : filtered(certificates_, is_leaving)) {
+    if (auto removed = api.order(
+            fmt::format("del ssl crt-list {0} {1}; del ssl cert {1}", each.list, file), "deleted!");
+        !removed)
+      return removed;
+    certificates_.erase(file);
+  }
+  return done{};
+}
+
+result<done> tls_store::put_authorities(const std::string& file, const std::string& pem,
+                                        const runtime_api& api) {
+  if (file.empty() || authorities_.contains(file))
+    return done{};
+  auto ended = commit("ca-file", file, pem, api);
+  if (ended)
+    authorities_[file] = pem;
+  return ended;
+}
+
+void tls_store::remove_authorities_but(const string_map& wanted, const runtime_api& api) {
+  std::erase_if(authorities_, [&](const auto& each) {
+    return !wanted.contains(each.first) && api.order("del ssl ca-file " + each.first, "deleted!");
+  });
+}
+
+} // namespace troupe::haproxy

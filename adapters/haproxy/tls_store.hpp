@@ -1,0 +1,46 @@
+#pragma once
+
+#include "adapters/haproxy/runtime_api.hpp"
+#include "messages/base/key_pair.hpp"
+#include "messages/base/object.hpp"
+
+namespace troupe::haproxy {
+
+struct certificate {
+  secret_text pem;
+  /// The list that has it, if a passed port shows it.
+  std::string list;
+  /// The name that it is shown for. It is empty for a port's default, which only a reload can add
+  /// or remove.
+  std::string hostname;
+
+  bool operator==(const certificate&) const = default;
+};
+
+/// By the names of their files.
+using certificates_by_file = std::map<std::string, certificate>;
+
+/// One worker's certificates and authorities, which it keeps as wanted through the runtime API.
+class tls_store {
+public:
+  /// For a worker that is to start with these. The authorities are in PEM, by their files' names.
+  tls_store(certificates_by_file certificates, string_map authorities);
+
+  void add_files(string_map& files) const;
+
+  /// Adds the certificate, or replaces it.
+  result<done> put(const std::string& file, const certificate& wanted, const runtime_api& api);
+  result<done> remove_all_but(const certificates_by_file& wanted, const runtime_api& api);
+
+  /// A file's name follows from its content, so none is ever replaced.
+  result<done> put_authorities(const std::string& file, const std::string& pem,
+                               const runtime_api& api);
+  /// HAProxy keeps those that some server still has.
+  void remove_authorities_but(const string_map& wanted, const runtime_api& api);
+
+private:
+  certificates_by_file certificates_;
+  string_map authorities_;
+};
+
+} // namespace troupe::haproxy

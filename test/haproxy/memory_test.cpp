@@ -1,0 +1,88 @@
+#define CAF_SUITE memory
+
+#include "adapters/haproxy/capacity.hpp"
+#include "adapters/system/system.hpp"
+#include "test/haproxy/support/rig.hpp"
+#include "test/unit/support/checks.hpp"
+
+#include <sys/resource.h>
+
+namespace memory_suite {
+
+using namespace troupe;
+using namespace troupe::testing;
+
+namespace {
+
+constexpr std::size_t limit = std::size_t{160} << 20U;
+
+struct fixture : rig {
+  /// The kernel refuses the worker any memory past HAProxy's share of the limit.
+  fixture() : rig(2, limit) {
+    rlimit files{};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    serve({under("/b", rule_with({}, "b")), under("/", rule_with({}))});
+    const rlimit cap{limit / 4 * 3, limit / 4 * 3};
+    CAF_REQUIRE_EQUAL(prlimit(processes().at(1), RLIMIT_DATA, &cap, nullptr), 0);
+  }
+
+  bool has_never_lacked_memory() const {
+    return has_text{}(ask_worker("show info"), "PoolFailed: 0\n");
+  }
+};
+
+} // namespace
+
+CAF_TEST(limits follow the memory and shrink by what old workers hold) {
+  const auto usual = haproxy::capacity_within(std::size_t{1} << 30U, 2);
+  const auto larger = haproxy::capacity_within(std::size_t{2} << 30U, 2);
+  const auto shared = haproxy::capacity_within(std::size_t{2} << 30U, 2, std::size_t{1} << 30U);
+  CAF_CHECK(larger.connections > 2 * usual.connections
+            && larger.buffer_bytes > 2 * usual.buffer_bytes);
+  CAF_CHECK(shared.connections < usual.connections && shared.buffer_bytes < usual.buffer_bytes);
+  CAF_CHECK_GREATER(haproxy::capacity_within(1, 64, limit).connections, 0U);
+}
+
+CAF_TEST_FIXTURE_SCOPE(memory_tests, fixture)
+
+CAF_TEST(stalled downloads get 503 at the limit and spare another Service) {
+  std::list<connection> stalled;
+  std::map<std::string, int> answers;
+  for (int count = 0; count < 600; ++count) {
+    auto& client = stalled.emplace_back(port, true);
+    client.send(call{"/flood", {"Flood: yes"}}.text());
+    const auto status = client.read_through("\r\n").substr(0, 12);
+    ++answers[status];
+    if (status != "HTTP/1.1 200")
+      stalled.pop_back();
+  }
+  CHECK_EQUAL(answers["HTTP/1.1 200"] + answers["HTTP/1.1 503"], 600);
+  CAF_CHECK(answers["HTTP/1.1 200"] > 16 && answers["HTTP/1.1 503"] > 0);
+  CHECK_CONTAINS(seen->record_of("/flood").why, "short of memory");
+  CHECK_EQUAL(send({"/b"}).status, 200);
+  CAF_CHECK(has_never_lacked_memory());
+
+  stalled.clear();
+  CAF_CHECK(eventually([this] { return send({}).status == 200; }));
+  CAF_CHECK(!has_died);
+}
+
+CAF_TEST(connections past the limit wait for their turn) {
+  std::list<connection> tunnels;
+  const auto most = haproxy::capacity_within(limit, 2).connections;
+  while (tunnels.size() < most)
+    CAF_REQUIRE_EQUAL(tunnels.emplace_back(port, true).exchange(upgrade.text()).status, 101);
+  connection waiting{port, false};
+  CAF_CHECK(std::ranges::all_of(tunnels, echoes));
+  CHECK_CONTAINS(ask_worker("show info"), fmt::format("CurrConns: {}\n", most));
+  tunnels.pop_back();
+  waiting.start_tls();
+  CHECK_EQUAL(waiting.exchange(call{}.text()).status, 200);
+  CAF_CHECK(has_never_lacked_memory());
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
+
+} // namespace memory_suite
