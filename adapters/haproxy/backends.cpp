@@ -37,7 +37,7 @@ void add_transport(backend& settings, const upstream& destination) {
     settings.server_options += destination.speaks_http2 ? " proto h2" : "";
     return;
   }
-  settings.authorities_file = fmt::format("authorities-{}.pem", id_of(settings.authorities));
+  settings.authorities_file = fmt::format("authorities-{}.pem", id_of(*settings.authorities));
   settings.server_options += fmt::format(" ssl verify required ca-file {} alpn {}",
                                          settings.authorities_file, alpn_of(destination));
   if (const auto& hostname = destination.tls->hostname; !hostname.empty())
@@ -119,13 +119,15 @@ bool is_port(int number) {
 
 } // namespace
 
-result<backend> make_backend(const upstream& destination, const backend_tuning& tuning) {
+result<backend> make_backend(const upstream& destination, const backend_tuning& tuning,
+                             const backend* earlier) {
   if (!can_express(tuning))
     return failure{fault::rejected, "its BackendPolicy has a path or a cookie that HTTP forbids"};
   backend settings{.target = destination.target, .cookie = tuning.cookie};
   if (const auto& tls = destination.tls) {
-    settings.authorities = read_authorities(tls->authorities).pem;
-    if (settings.authorities.empty()
+    settings.authorities =
+        earlier != nullptr ? earlier->authorities : read_authorities(tls->authorities).pem;
+    if (settings.authorities->empty()
         || !(tls->hostname.empty() || is_made_of(tls->hostname, "-._")))
       return failure{fault::rejected, "its BackendTLSPolicy has no usable authority or hostname"};
   }

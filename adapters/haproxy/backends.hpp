@@ -34,15 +34,17 @@ struct backend {
   std::string server_options;
   server_check check;
   /// The authorities that it trusts, and the name that `server_options` has for them.
-  std::string authorities;
+  boxed<std::string> authorities;
   std::string authorities_file;
   std::optional<oci::cookie_persistence> cookie;
 
   bool operator==(const backend&) const = default;
 };
 
-/// It fails if the authorities, the hostname or the tuning cannot be expressed.
-result<backend> make_backend(const upstream& destination, const backend_tuning& tuning);
+/// It fails if the authorities, the hostname or the tuning cannot be expressed. `earlier` is what
+/// was last made of the same upstream, or null. It saves reading the authorities again.
+result<backend> make_backend(const upstream& destination, const backend_tuning& tuning,
+                             const backend* earlier);
 
 /// As much of it as a section with the default profile can do.
 backend with_default_profile(backend settings);

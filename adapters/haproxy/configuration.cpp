@@ -50,8 +50,8 @@ certificates_by_file configuration::accepted_certificates() const {
   return accepted;
 }
 
-string_map configuration::accepted_authorities() const {
-  string_map files;
+authorities_by_file configuration::accepted_authorities() const {
+  authorities_by_file files;
   for (const auto& [id, settings] : backends)
     if (!refused.contains(id) && !settings.authorities_file.empty())
       files.try_emplace(settings.authorities_file, settings.authorities);
@@ -75,7 +75,8 @@ configuration configure(const proxy_plan& plan, const engine_options& options,
   for (const auto& [id, destination] : config.routes->upstreams) {
     const auto& target = destination.target;
     auto settings =
-        make_backend(destination, find_or_empty(plan.service_of(target).tuning, target.key()));
+        make_backend(destination, find_or_empty(plan.service_of(target).tuning, target.key()),
+                     find_or_null(earlier.backends, id));
     if (settings)
       config.backends.emplace(id, std::move(*settings));
     else

@@ -23,8 +23,7 @@ struct configuration {
   backends_by_id accepted_backends() const;
   /// The proxy's own is among them, and stands in for a port's default that is refused.
   certificates_by_file accepted_certificates() const;
-  /// In PEM, by their files' names.
-  string_map accepted_authorities() const;
+  authorities_by_file accepted_authorities() const;
 
   /// The same reasons by the UIDs of the routes that use those parts, each with its part's name.
   string_map by_route(const reasons_by_part& reasons) const;

@@ -75,7 +75,7 @@ reload_need feeder::need() const {
   return worker_ ? worker_->need_for(config_) : reload_need::urgent;
 }
 
-/// Half of the room is kept for the reloads that cannot wait.
+/// A route's owner can cause all but an urgent reload, so half of the room is kept for those.
 bool feeder::has_room_for(reload_need need) const {
   const auto most = capacity_within(options_.memory_limit, options_.threads).old_workers;
   return old_workers_.size() < (need == reload_need::urgent ? most : most / 2);
@@ -84,7 +84,7 @@ bool feeder::has_room_for(reload_need need) const {
 bool feeder::may_reload(reload_need need) const {
   if (need == reload_need::none || !has_room_for(need))
     return false;
-  return need == reload_need::urgent || !last_reload_
+  return need != reload_need::patient || !last_reload_
          || std::chrono::steady_clock::now() >= *last_reload_ + reload_spacing;
 }
 

@@ -11,7 +11,7 @@
 namespace troupe::haproxy {
 namespace {
 
-// - HAProxy sizes its tables by the limit on open files, which a container may set to a billion.
+// - A low limit on open files is no reason not to start.
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
 // - A new server is taken to be healthy until it has been checked.
 // - The kernel's socket buffers count against the container, and would grow to megabytes each.
@@ -21,7 +21,6 @@ constexpr std::string_view settings = R"(global
   default-path config
   nbthread {threads}
   maxconn {connections}
-  fd-hard-limit 65536
   no strict-limits
   noreuseport
   httpclient.ssl.verify none

@@ -34,6 +34,9 @@ std::string cause_in(const std::string& alert) {
 /// Each reload and each change of endpoints prints several lines, even alerts, that are no news.
 log_level level_of(const std::string& line) {
   const auto has = [&line](const char* text) { return line.find(text) != std::string::npos; };
+  // Each server has a twin in a second section.
+  if (has(".unshared/") && has(", reason"))
+    return log_level::debug;
   if (has(" is DOWN, reason")
       || (is_alert(line) && !has("has no server available") && !has("cut at the deadline")))
     return log_level::warning;

@@ -19,7 +19,7 @@ defaults {name} from common
   http-request set-var(txn.times_out_at) date(0,ms),add(txn.timeout)
   http-request set-var(txn.may_retry) bool(1) if {{ method GET HEAD OPTIONS TRACE PUT DELETE }} {{ req.body_size le 16384 }} !{{ req.hdr(transfer-encoding) -m found }} !{{ req.hdr(expect) -m found }}
   http-request disable-l7-retry unless {{ var(txn.may_retry) -m found }}
-  http-request wait-for-body time 2h if {{ var(txn.may_retry) -m found }} {{ req.body_size gt 0 }}
+  http-request wait-for-body time 2h if {{ var(txn.may_retry) -m found }} {{ req.hdr_val(content-length) gt 0 }}
 )";
 
 constexpr std::string_view http_check = R"(  option httpchk

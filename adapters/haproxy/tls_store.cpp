@@ -23,11 +23,12 @@ result<done> commit(std::string_view kind, const std::string& file, const std::s
 
 } // namespace
 
-tls_store::tls_store(certificates_by_file certificates, string_map authorities)
+tls_store::tls_store(certificates_by_file certificates, authorities_by_file authorities)
     : certificates_(std::move(certificates)), authorities_(std::move(authorities)) {}
 
 void tls_store::add_files(string_map& files) const {
-  files.insert(authorities_.begin(), authorities_.end());
+  for (const auto& [file, pem] : authorities_)
+    files[file] = *pem;
   for (const auto& [file, each] : certificates_) {
     files[file] = each.pem.reveal();
     if (each.list.empty())
@@ -68,17 +69,23 @@ result<done> tls_store::remove_all_but(const certificates_by_file& wanted, const
   return done{};
 }
 
-result<done> tls_store::put_authorities(const std::string& file, const std::string& pem,
+bool tls_store::can_take(const authorities_by_file& wanted) const {
+  return std::ranges::all_of(wanted, [this](const auto& each) {
+    return authorities_.contains(each.first) || each.second->size() <= largest_payload;
+  });
+}
+
+result<done> tls_store::put_authorities(const std::string& file, const boxed<std::string>& pem,
                                         const runtime_api& api) {
   if (file.empty() || authorities_.contains(file))
     return done{};
-  auto ended = commit("ca-file", file, pem, api);
+  auto ended = commit("ca-file", file, *pem, api);
   if (ended)
     authorities_[file] = pem;
   return ended;
 }
 
-void tls_store::remove_authorities_but(const string_map& wanted, const runtime_api& api) {
+void tls_store::remove_authorities_but(const authorities_by_file& wanted, const runtime_api& api) {
   std::erase_if(authorities_, [&](const auto& each) {
     return !wanted.contains(each.first) && api.order("del ssl ca-file " + each.first, "deleted!");
   });

@@ -17,14 +17,15 @@ struct certificate {
   bool operator==(const certificate&) const = default;
 };
 
-/// By the names of their files.
 using certificates_by_file = std::map<std::string, certificate>;
+/// In PEM.
+using authorities_by_file = std::map<std::string, boxed<std::string>>;
 
 /// One worker's certificates and authorities, which it keeps as wanted through the runtime API.
 class tls_store {
 public:
-  /// For a worker that is to start with these. The authorities are in PEM, by their files' names.
-  tls_store(certificates_by_file certificates, string_map authorities);
+  /// For a worker that is to start with these.
+  tls_store(certificates_by_file certificates, authorities_by_file authorities);
 
   void add_files(string_map& files) const;
 
@@ -32,15 +33,17 @@ public:
   result<done> put(const std::string& file, const certificate& wanted, const runtime_api& api);
   result<done> remove_all_but(const certificates_by_file& wanted, const runtime_api& api);
 
+  /// Whether each is held already, or is small enough for the runtime API.
+  bool can_take(const authorities_by_file& wanted) const;
   /// A file's name follows from its content, so none is ever replaced.
-  result<done> put_authorities(const std::string& file, const std::string& pem,
+  result<done> put_authorities(const std::string& file, const boxed<std::string>& pem,
                                const runtime_api& api);
   /// HAProxy keeps those that some server still has.
-  void remove_authorities_but(const string_map& wanted, const runtime_api& api);
+  void remove_authorities_but(const authorities_by_file& wanted, const runtime_api& api);
 
 private:
   certificates_by_file certificates_;
-  string_map authorities_;
+  authorities_by_file authorities_;
 };
 
 } // namespace troupe::haproxy

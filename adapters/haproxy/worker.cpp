@@ -28,9 +28,11 @@ string_map worker::files(const std::string& fixed_sections) const {
 }
 
 reload_need worker::need_for(const configuration& config) const {
-  const auto shortage = pool_.shortage_for(config.accepted_backends());
-  if (shortage.contains({}) || !std::ranges::includes(passed_sections_, config.passed.sections))
+  if (!std::ranges::includes(passed_sections_, config.passed.sections))
     return reload_need::urgent;
+  const auto shortage = pool_.shortage_for(config.accepted_backends());
+  if (shortage.contains({}) || !tls_.can_take(config.accepted_authorities()))
+    return reload_need::prompt;
   const bool is_whole =
       shortage.empty() && shortfalls_.empty() && passed_sections_ == config.passed.sections;
   return is_whole ? reload_need::none : reload_need::patient;

@@ -10,7 +10,9 @@ enum class reload_need : std::uint8_t {
   none,
   /// Every route can be served meanwhile, though not all as their policies ask.
   patient,
-  /// A port cannot be bound without it, or an upstream be given any section.
+  /// Some upstream cannot be served without it.
+  prompt,
+  /// A port cannot be bound without it, or nothing can be loaded at all.
   urgent,
 };
 

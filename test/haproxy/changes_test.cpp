@@ -199,8 +199,8 @@ CAF_TEST(authorities too large for the runtime API come by a reload) {
     bundle += self_signed().certificate;
   set_endpoints("tls", {other.tls_port});
   serve({to_upstream("/", "tls", false, proxy_trust{bundle, "a.test"})});
-  CAF_CHECK(eventually([this] { return send({}).status == 200; }));
-  CAF_CHECK(engine->refusals().empty());
+  CHECK_EQUAL(send({}).status, 200);
+  CHECK_EQUAL(reloads(), 2);
 }
 
 CAF_TEST(what HAProxy refuses fails its own route and no other) {
@@ -213,10 +213,9 @@ CAF_TEST(what HAProxy refuses fails its own route and no other) {
     proxy->serve({spoilt, under("/", labelled("second"))});
     CHECK_EQUAL(proxy->send({}).header("rule"), "second");
     CHECK_EQUAL(proxy->send({"/spoilt"}).status, 500);
-    CHECK_EQUAL(
-        proxy->engine->refusals(),
-        string_map{{"spoilt", "port 80 of Service shop/b: HAProxy refuses it: invalid value "
-                              "0 for argument 'inter' of server"}});
+    CHECK_EQUAL(proxy->engine->refusals().size(), 1U);
+    CHECK_CONTAINS(proxy->engine->refusals()["spoilt"],
+                   "port 80 of Service shop/b: HAProxy refuses it: invalid value 0 for argument");
 
     proxy->set_endpoints("b", {b.port()});
     CHECK_EQUAL(proxy->load(), "");

@@ -107,6 +107,12 @@ CAF_TEST(the first entry whose host and path match wins) {
   });
 }
 
+CAF_TEST(a request with no path matches no rule) {
+  serve({entry("all", {})});
+  check_routes({{{.target = "*", .method = "OPTIONS"}, "404"},
+                {{.target = "shop.test:80", .host = "shop.test:80", .method = "CONNECT"}, "404"}});
+}
+
 CAF_TEST(methods and headers and query parameters match) {
   serve({entry("method", {.path = "/m", .method = "PUT"}),
          entry("both", {.headers = {{"One", "1"}, {"Two", "a, b"}}}),

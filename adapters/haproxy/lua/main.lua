@@ -38,7 +38,8 @@ local function route(request)
     request.host = request.host:sub(1, -2)
   end
   local groups = matching.groups_for(port, request.host)
-  local id = matching.find(groups, request)
+  -- CONNECT and OPTIONS * have no path.
+  local id = request.path ~= "" and matching.find(groups, request)
   request.entry = id and records.get(id)
   if not id or not request.entry.rule then
     answer(404, "no route matches the request")
