@@ -1,6 +1,7 @@
 // Looks after the fallback proxy as a whole: it keeps its certificate fresh, and tells the load
 // balancers where its pods are, and whom to trust for them.
 
+#include "actors/common/gauge_set.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/gated_pods.hpp"
 #include "messages/boards/fleet_report.hpp"
@@ -20,6 +21,10 @@ constexpr duration check_interval = 12h;
 constexpr duration patience_for_oci = 1h;
 /// After this long a new certificate has been stored, and every kubelet has given it to its pods.
 constexpr duration changeover_time = 2h;
+
+constexpr metric proxy_certificate_expiry{
+    metric::type::gauge, "troupe_proxy_certificate_expiry_timestamp_seconds",
+    "When the fallback proxy's stored certificate expires, in Unix time."};
 
 bool is_whole(const secret& held) {
   return held.keys && !held.authorities.pem.empty() && !held.authority_key.reveal().empty();
@@ -43,7 +48,9 @@ void add_pods(fleet_report& report, const service& subject, const rules::slice_l
 class fleet_actor final : public reconciler {
 public:
   fleet_actor(context& self, shared<gateway_options> options)
-      : self_(self), options_(std::move(options)) {}
+      : self_(self),
+        options_(std::move(options)),
+        expiry_(options_->meter, proxy_certificate_expiry) {}
 
   task<outcome> reconcile() override {
     const auto stored = co_await self_.load<secret>(self_.subject_key());
@@ -51,6 +58,8 @@ public:
     if (is_stored) {
       last_good_ = *stored;
       unstored_since_.reset();
+      expiry_.replace({{{{"secret", to_string(self_.subject_key())}},
+                        to_seconds(last_good_->keys->expires_at.time_since_epoch())}});
     }
     // Load balancers wait for this report, so it does not wait for the Secret.
     co_await report();
@@ -149,6 +158,7 @@ private:
 
   context& self_;
   shared<gateway_options> options_;
+  gauge_set expiry_;
   shared<secret> last_good_;
   /// Since when the Secret has had a new authority, which no pod has been given.
   std::optional<instant> unstored_since_;

@@ -1,6 +1,7 @@
 // A Gateway's actor gets it a load balancer, tells that load balancer's actor what it wants, and
 // writes its status. When the Gateway goes, it holds the finalizer until what was made is gone.
 
+#include "actors/common/gauge_set.hpp"
 #include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
@@ -22,6 +23,10 @@ constexpr duration longest_sleep = 24h;
 constexpr int most_failed_reads = 2;
 constexpr duration reread_interval = 10s;
 
+constexpr metric certificate_expiry{metric::type::gauge,
+                                    "troupe_certificate_expiry_timestamp_seconds",
+                                    "When a listener's certificate expires, in Unix time."};
+
 struct exchange {
   std::vector<gateway_intent> intents;
   /// The outcomes that answer those very intents.
@@ -34,7 +39,8 @@ public:
       : self_(self),
         options_(std::move(options)),
         claims_(self, *options_),
-        provisioner_(self, *options_, claims_) {}
+        provisioner_(self, *options_, claims_),
+        expiries_(options_->meter, certificate_expiry) {}
 
   task<outcome> reconcile() override {
     const auto its_class = co_await self_.find<gateway_class>({"", subject()->class_name});
@@ -46,6 +52,7 @@ public:
         co_await is_held(self_, subject(), served_as.value_or(""), options_);
     if (!awaits_takeover && !is_our_concern(is_ours, its_class != nullptr)) {
       last_record_.reset();
+      record_expiries({});
       self_.publish<gateway_intent>({});
       self_.publish<listener_set_report>({});
       self_.show_conditions({});
@@ -124,12 +131,12 @@ private:
   task<outcome> take_over(std::optional<gateway_settings> settings,
                           std::optional<rejection> rejected) {
     self_.publish<gateway_intent>({});
-    const auto merged = co_await load_listeners(self_, subject(), type(), today());
-    if (!merged)
-      co_return merged.error();
-    const takeover_input known{record(), settings,
-                               rejected ? rejected : rules::check_gateway(*subject(), *merged),
-                               *merged};
+    const auto loaded = co_await load_listeners(self_, subject(), type(), today());
+    if (!loaded)
+      co_return loaded.error();
+    const takeover_input known{
+        record(), settings, rejected ? rejected : rules::check_gateway(*subject(), loaded->merged),
+        loaded->merged};
     co_return co_await options_->former->take_over(self_, known);
   }
 
@@ -141,11 +148,13 @@ private:
     const auto checked_at = today();
     auto loaded = co_await load_listeners(self_, subject(), type(), checked_at,
                                           failed_reads_ < most_failed_reads);
-    failed_reads_ =
-        !loaded || loaded->is_incomplete ? std::min(failed_reads_ + 1, most_failed_reads) : 0;
+    failed_reads_ = !loaded || loaded->merged.is_incomplete
+                        ? std::min(failed_reads_ + 1, most_failed_reads)
+                        : 0;
     if (!loaded)
       co_return loaded.error();
-    merged_ = std::move(*loaded);
+    merged_ = std::move(loaded->merged);
+    record_expiries(loaded->expiries);
 
     auto ended =
         co_await serve(settings, rejected ? rejected : rules::check_gateway(*subject(), merged_));
@@ -154,6 +163,14 @@ private:
     if (merged_.is_incomplete)
       ended.again_after = std::min(ended.again_after.value_or(longest_sleep), reread_interval);
     co_return ended;
+  }
+
+  void record_expiries(const std::map<object_key, wall_time>& by_secret) {
+    gauge_set::values_by_labels values;
+    for (const auto& [key, expiry] : by_secret)
+      values[{{"gateway", to_string(self_.subject_key())}, {"secret", to_string(key)}}] =
+          to_seconds(expiry.time_since_epoch());
+    expiries_.replace(std::move(values));
   }
 
   task<outcome> serve(std::optional<gateway_settings> settings, std::optional<rejection> rejected) {
@@ -228,6 +245,7 @@ private:
   /// The Gateway is being deleted, or has moved to another controller's class.
   task<outcome> retire(std::optional<gateway_settings> settings) {
     self_.publish<listener_set_report>({});
+    record_expiries({});
     auto next = updated_record(settings);
     // Someone has removed the annotation, so the config is the only lead.
     if (!last_record_ && settings && settings->load_balancer_id && !subject()->copied_record)
@@ -328,6 +346,7 @@ private:
   shared<gateway_options> options_;
   claim_checker claims_;
   provisioner provisioner_;
+  gauge_set expiries_;
   /// These three are as this reconcile found them.
   parameters given_;
   std::string controller_name_;

@@ -24,11 +24,20 @@ listener_set_report report_for(const listener_set& set, const rules::merged_list
   return report;
 }
 
+std::map<object_key, wall_time> expiries_of(const rules::merged_listeners& merged,
+                                            const rules::referents& found) {
+  std::map<object_key, wall_time> expiries;
+  for (const auto& each : merged.listeners)
+    for (const auto& target : each.spec.tls.certificates)
+      if (const auto& holder = find_or_empty(found.secrets, target.key); holder && holder->keys)
+        expiries[target.key] = holder->keys->expires_at;
+  return expiries;
+}
+
 } // namespace
 
-task<result<rules::merged_listeners>> load_listeners(context& self, shared<gateway> subject,
-                                                     balancer type, wall_time today,
-                                                     bool needs_all) {
+task<result<loaded_listeners>> load_listeners(context& self, shared<gateway> subject, balancer type,
+                                              wall_time today, bool needs_all) {
   auto sets = co_await select_allowed_sets(self, subject);
   for (auto& set : sets)
     set = rules::on_balancer(set, type);
@@ -39,7 +48,8 @@ task<result<rules::merged_listeners>> load_listeners(context& self, shared<gatew
   if (!found)
     co_return found.error();
   rules::resolve_listeners(merged, *subject, *found, today);
-  co_return merged;
+  auto expiries = expiries_of(merged, *found);
+  co_return loaded_listeners{std::move(merged), std::move(expiries)};
 }
 
 task<int> tell_listener_sets(context& self, const rules::merged_listeners& merged,

@@ -8,11 +8,16 @@
 
 namespace troupe {
 
+struct loaded_listeners {
+  rules::merged_listeners merged;
+  /// When the certificate in each of their Secrets expires, or did.
+  std::map<object_key, wall_time> expiries;
+};
+
 /// The Gateway's own and its sets', with their Secrets read. Unless it `needs_all`, a certificate
 /// that cannot be read counts as one that is of no use, so that the other listeners go on.
-task<result<rules::merged_listeners>> load_listeners(context& self, shared<gateway> subject,
-                                                     balancer type, wall_time today,
-                                                     bool needs_all = true);
+task<result<loaded_listeners>> load_listeners(context& self, shared<gateway> subject, balancer type,
+                                              wall_time today, bool needs_all = true);
 
 /// Reports to each set that names the Gateway, and returns how many are attached. The arguments
 /// must outlive the call.

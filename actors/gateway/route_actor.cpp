@@ -1,9 +1,11 @@
 // A route's actor checks its references, reports its rules, and writes its status. It needs no
 // finalizer: a route that is gone has no report, and what OCI should hold is rebuilt from those.
 
+#include "actors/common/gauge_set.hpp"
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parent_entries.hpp"
+#include "actors/rules/core/conditions.hpp"
 #include "actors/rules/resolve/attach.hpp"
 #include "actors/rules/resolve/lower_to_oci.hpp"
 #include "actors/rules/resolve/lower_to_proxy.hpp"
@@ -13,6 +15,10 @@
 
 namespace troupe {
 namespace {
+
+constexpr metric route_programmed{
+    metric::type::gauge, "troupe_route_programmed",
+    "1 if the route's status says Programmed for every parent of Troupe's, and else 0."};
 
 using status_writer = task<result<done>> (*)(context&, std::vector<parent_status>,
                                              rules::entry_filter);
@@ -25,13 +31,35 @@ struct policy_inputs {
   bool is_stuck = false;
 };
 
+/// The reason of the first of our parents that is not Programmed, or else "Programmed". Empty if
+/// status has no parent of ours.
+std::string programmed_reason(const route& subject, const gateway_options& options) {
+  std::string reason;
+  for (const auto& entry : subject.status) {
+    const auto* const said = rules::find_condition(entry.conditions, "Programmed");
+    if (said == nullptr || !options.answers_to(entry.controller_name))
+      continue;
+    if (said->observed_generation != subject.meta.generation)
+      return "Pending";
+    if (said->status != truth::yes)
+      return said->reason;
+    reason = "Programmed";
+  }
+  return reason;
+}
+
 class route_actor final : public reconciler {
 public:
   route_actor(context& self, shared<gateway_options> options, status_writer save)
-      : self_(self), options_(std::move(options)), save_(save) {}
+      : self_(self),
+        options_(std::move(options)),
+        save_(save),
+        programmed_(options_->meter, route_programmed) {}
 
   task<outcome> reconcile() override {
     const auto subject = self_.subject<route>();
+    if (!options_->is_in_proxy())
+      record_status(*subject);
     rules::route_findings found;
     missing_parent_.clear();
     held_parents_.clear();
@@ -61,6 +89,17 @@ public:
   }
 
 private:
+  /// It goes by the stored status, so that standbys agree with the leader. Each write of that
+  /// brings another reconcile.
+  void record_status(const route& subject) {
+    gauge_set::values_by_labels values;
+    if (const auto reason = programmed_reason(subject, *options_); !reason.empty())
+      values[{{"kind", std::string{subject.route_kind().name}},
+              {"route", to_string(subject.meta.key)},
+              {"reason", reason}}] = reason == "Programmed" ? 1 : 0;
+    programmed_.replace(std::move(values));
+  }
+
   task<std::vector<rules::parent_findings>> find_our_parents(shared<route> subject) {
     std::vector<rules::parent_findings> parents;
     for (const auto& ref : subject->parents) {
@@ -203,6 +242,7 @@ private:
   context& self_;
   shared<gateway_options> options_;
   status_writer save_;
+  gauge_set programmed_;
   /// The first that this reconcile did not find.
   std::string missing_parent_;
   /// The parents that are yet to be taken over.

@@ -18,6 +18,7 @@
 #include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/diff/forecast.hpp"
 #include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/place/pinned_slots.hpp"
 #include "actors/rules/progress/gates.hpp"
 #include "actors/rules/progress/health_progress.hpp"
 
@@ -97,8 +98,10 @@ public:
 
 private:
   task<outcome> converge() {
-    leader_->meter.record_slots(observed().config, limits_);
     const auto desired = make_desired_state();
+    leader_->meter.record_slots(
+        observed().config, limits_,
+        rules::count_pinned_slots(layout_.placed, observed().config, naming_));
     chooser().follow(layout_.placed, self_.now());
     const rules::comparison state{desired.wanted, observed().config, desired.ours, limits_};
     const auto excluded = rules::with_waiting_routes(failures().exclusions_at(self_.now()), state,

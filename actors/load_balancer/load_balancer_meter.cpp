@@ -9,6 +9,8 @@ namespace {
 
 constexpr metric slots_used{metric::type::gauge, "troupe_load_balancer_slots_used",
                             "How much of one of OCI's limits is in use, by anyone."};
+constexpr metric slots_pinned{metric::type::gauge, "troupe_load_balancer_slots_pinned",
+                              "How much of that the fallback proxy could not take over."};
 constexpr metric slots_limit{metric::type::gauge, "troupe_load_balancer_slots_limit",
                              "The limit itself."};
 
@@ -27,25 +29,24 @@ constexpr metric change_to_programmed{
 
 } // namespace
 
-load_balancer_meter::~load_balancer_meter() {
-  for (const auto& slots : rules::count_slots({}, {}))
-    for (const auto* family : {&slots_used, &slots_limit})
-      sink_->forget(*family, {{"load_balancer", id_}, {"limit", slots.name}});
-  record_health({});
-}
+load_balancer_meter::load_balancer_meter(std::shared_ptr<metrics> sink, std::string id)
+    : sink_(std::move(sink)),
+      id_(std::move(id)),
+      used_(sink_, slots_used),
+      pinned_(sink_, slots_pinned),
+      limits_(sink_, slots_limit),
+      health_(sink_, service_healthy) {}
 
 void load_balancer_meter::record_health(const std::map<service_port, health_state>& ports) {
-  std::erase_if(health_, [&](const auto& each) {
-    const bool has_gone = !ports.contains(each.first);
-    if (has_gone)
-      sink_->forget(service_healthy, labels_of(each.first));
-    return has_gone;
-  });
+  gauge_set::values_by_labels values;
   for (const auto& [port, health] : ports) {
-    auto& recorded = health_.try_emplace(port, health_state::unchecked).first->second;
-    if (health != health_state::unchecked && std::exchange(recorded, health) != health)
-      sink_->record(service_healthy, labels_of(port), health == health_state::healthy ? 1 : 0);
+    const auto labels = labels_of(port);
+    if (health != health_state::unchecked)
+      values[labels] = health == health_state::healthy ? 1 : 0;
+    else if (const auto before = health_.value_of(labels))
+      values[labels] = *before;
   }
+  health_.replace(std::move(values));
 }
 
 string_map load_balancer_meter::labels_of(const service_port& target) const {
@@ -55,12 +56,20 @@ string_map load_balancer_meter::labels_of(const service_port& target) const {
 }
 
 void load_balancer_meter::record_slots(const oci::configuration& observed,
-                                       const oci::limits& limits) {
-  for (const auto& [name, used, limit] : rules::count_slots(observed, limits)) {
-    const string_map labels{{"load_balancer", id_}, {"limit", name}};
-    sink_->record(slots_used, labels, static_cast<double>(used));
-    sink_->record(slots_limit, labels, static_cast<double>(limit));
-  }
+                                       const oci::limits& limits,
+                                       const std::map<std::string_view, std::size_t>& pinned) {
+  const auto slots = rules::count_slots(observed, limits);
+  const auto fill = [&](gauge_set& gauges, auto count_of) {
+    gauge_set::values_by_labels values;
+    for (const auto& each : slots)
+      values[{{"load_balancer", id_}, {"limit", each.name}}] = static_cast<double>(count_of(each));
+    gauges.replace(std::move(values));
+  };
+  fill(used_, [](const auto& each) { return each.used; });
+  fill(limits_, [](const auto& each) { return each.limit; });
+  fill(pinned_, [&](const auto& each) {
+    return pinned.contains(each.name) ? pinned.at(each.name) : each.used;
+  });
 }
 
 void load_balancer_meter::record_write(const oci::write& made, std::size_t changes, instant now) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actors/common/gauge_set.hpp"
 #include "actors/rules/place/placement.hpp"
-#include "messages/base/metrics.hpp"
 #include "messages/boards/route_outcome.hpp"
 #include "messages/oci/write.hpp"
 
@@ -10,13 +10,11 @@ namespace troupe {
 /// One load balancer's metrics. Its gauges go when it does.
 class load_balancer_meter {
 public:
-  load_balancer_meter(std::shared_ptr<metrics> sink, std::string id)
-      : sink_(std::move(sink)), id_(std::move(id)) {}
-  load_balancer_meter(const load_balancer_meter&) = delete;
-  load_balancer_meter& operator=(const load_balancer_meter&) = delete;
-  ~load_balancer_meter();
+  load_balancer_meter(std::shared_ptr<metrics> sink, std::string id);
 
-  void record_slots(const oci::configuration& observed, const oci::limits& limits);
+  /// Of a limit that `pinned` lacks, every slot in use is pinned.
+  void record_slots(const oci::configuration& observed, const oci::limits& limits,
+                    const std::map<std::string_view, std::size_t>& pinned);
   void record_write(const oci::write& made, std::size_t changes, instant now);
   /// A port that is unchecked keeps the value that it has.
   void record_health(const std::map<service_port, health_state>& ports);
@@ -49,7 +47,10 @@ private:
   std::string id_;
   stopwatches routes_;
   stopwatches sets_;
-  std::map<service_port, health_state> health_;
+  gauge_set used_;
+  gauge_set pinned_;
+  gauge_set limits_;
+  gauge_set health_;
 };
 
 } // namespace troupe

@@ -1,6 +1,7 @@
 #define CAF_SUITE fallback
 
 #include "actors/proxy/controllers.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
 #include "messages/kinds/pod.hpp"
 #include "test/actors/proxied_shop.hpp"
 
@@ -21,6 +22,53 @@ constexpr duration day = 24h;
 CAF_TEST_FIXTURE_SCOPE(fallback_tests, proxied_shop)
 
 // -- Routes ---------------------------------------------------------------------------------------
+
+CAF_TEST(slots are pinned only by what the proxy cannot serve) {
+  const auto slots = [&](const std::string& family, const std::string& limit) {
+    return meter->values.at("troupe_load_balancer_slots_" + family + " " + limit + " " + id).back();
+  };
+  kubernetes.edit<gateway_config>(
+      key("web"), [](gateway_config& changed) { changed.settings.traffic.placement = "Direct"; });
+  for (int number = 0; number < 20; ++number) {
+    const auto name = "more" + std::to_string(number);
+    add_service(name);
+    add_route(name, "web", name);
+  }
+  go_live();
+  CAF_CHECK_EQUAL(slots("used", "backend_sets"), 16.0);
+  CAF_CHECK_EQUAL(slots("pinned", "backend_sets"), 1.0);
+  CAF_CHECK(slots("used", "conditions") >= 15.0);
+  CAF_CHECK_EQUAL(slots("pinned", "conditions"), 0.0);
+  CAF_CHECK_EQUAL(slots("pinned", "backends"), slots("used", "backends"));
+  CAF_CHECK_EQUAL(slots("pinned", "listeners"), 1.0);
+
+  // The proxy reads no Secret, so only OCI can follow this policy.
+  secret bundle;
+  bundle.meta.key = key("ca");
+  bundle.authorities = {"authority", ""};
+  kubernetes.create(bundle);
+  backend_tls_policy policy;
+  policy.meta.key = key("cart");
+  policy.targets = {{key("cart")}};
+  policy.authorities = {{{"", "Secret"}, key("ca")}};
+  policy.options = {{"oci.oraclecloud.com/backend-hostname-validation", "Disabled"}};
+  kubernetes.create(policy);
+  run_for(20min);
+  CAF_CHECK_EQUAL(slots("pinned", "backend_sets"), 2.0);
+  CAF_CHECK_EQUAL(slots("pinned", "policy_rules"), 1.0);
+
+  put_certificate("db", "of the stream");
+  kubernetes.edit<gateway>(key("web"), [](gateway& web) {
+    web.listeners.emplace_back(https_listener("db", 5432)).protocol = "TLS";
+  });
+  tls_route stream;
+  stream.meta.key = key("db");
+  stream.parents.push_back({.key = {"", "web"}});
+  stream.rules.emplace_back().backends.push_back({{{"", "Service"}, key("more0")}, 80});
+  kubernetes.create(stream);
+  run_for(20min);
+  CAF_CHECK_EQUAL(slots("pinned", "backend_sets"), 3.0);
+}
 
 CAF_TEST(a route on the proxy is programmed with no write to OCI and then little is asked) {
   go_live();
@@ -122,6 +170,9 @@ CAF_TEST(the certificate is renewed with 30 days to go and with no write to OCI)
   run_for(12h);
   CAF_CHECK_EQUAL(wire.count("store Secret"), 2);
   CAF_CHECK(stored().keys.value().expires_at > time.wall_clock() + 89 * day);
+  CAF_CHECK_EQUAL(
+      meter->values.at("troupe_proxy_certificate_expiry_timestamp_seconds shop/proxy").back(),
+      to_seconds(stored().keys.value().expires_at.time_since_epoch()));
   CAF_CHECK_EQUAL(writes(), write_list{});
 }
 

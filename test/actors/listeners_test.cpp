@@ -215,6 +215,30 @@ CAF_TEST(expiry shows in status by the clock alone) {
   CAF_CHECK_EQUAL(writes(), write_list{});
 }
 
+CAF_TEST(the gauge of a certificate outlasts its expiry and goes with its listener) {
+  const std::string own = "troupe_certificate_expiry_timestamp_seconds shop/web shop/tls";
+  const std::string of_set = "troupe_certificate_expiry_timestamp_seconds shop/web shop/team";
+  const auto first = kubernetes.find<secret>(key("tls"))->keys.value().expires_at;
+  allow_listener_sets();
+  add_listener_set();
+  go_live();
+  run_for(3h);
+  CAF_REQUIRE_EQUAL(listener_says("ResolvedRefs"), "InvalidCertificateRef");
+  CAF_CHECK_EQUAL(meter->values.at(own).back(), to_seconds(first.time_since_epoch()));
+
+  put_certificate("tls", "second", first + 24h);
+  run_for(1min);
+  CAF_CHECK_EQUAL(meter->values.at(own).back(), to_seconds((first + 24h).time_since_epoch()));
+
+  edit_gateway([](gateway& web) { web.listeners.pop_back(); });
+  run_for(1min);
+  CAF_CHECK(!meter->values.contains(own));
+  CAF_CHECK(meter->values.contains(of_set));
+  kubernetes.remove(gateway::type, key("web"));
+  run_for(1s);
+  CAF_CHECK(!meter->values.contains(of_set));
+}
+
 CAF_TEST(a Gateway is not Programmed until OCI has the protocol that it chooses) {
   go_live();
   for (const std::string protocol : {"HTTP2", "HTTP", "GRPC"}) {

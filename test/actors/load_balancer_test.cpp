@@ -83,6 +83,47 @@ CAF_TEST(metrics count the wait behind another write and ignore drift) {
   CAF_CHECK(!meter->values.contains(backends));
 }
 
+CAF_TEST(with no proxy every slot in use is pinned) {
+  go_live();
+  const auto pinned = meter->values.at("troupe_load_balancer_slots_pinned backend_sets " + id);
+  CAF_CHECK_EQUAL(pinned.back(), 2.0);
+}
+
+CAF_TEST(a route has one gauge that follows its status and goes with it) {
+  const auto series = [&] {
+    std::map<std::string, double> found;
+    for (const auto& [name, values] : meter->values)
+      if (constexpr std::string_view family = "troupe_route_programmed "; name.starts_with(family))
+        found[name.substr(family.size())] = values.back();
+    return found;
+  };
+  using expected = std::map<std::string, double>;
+  add_route("stray", "no-such-gateway", "cart");
+  go_live();
+  CAF_CHECK_EQUAL(series(), (expected{{"HTTPRoute Programmed shop/cart", 1}}));
+  scale("cart", 0);
+  run_for(2min);
+  CAF_CHECK_EQUAL(series(), (expected{{"HTTPRoute NoReadyEndpoints shop/cart", 0}}));
+  kubernetes.remove(http_route::type, key("cart"));
+  run_for(1s);
+  CAF_CHECK_EQUAL(series(), expected{});
+}
+
+CAF_TEST(a standby has the same gauge for a route as the leader) {
+  go_live();
+  const auto of_standby = std::make_shared<recorded_metrics>();
+  meter = of_standby;
+  start();
+  run_for(1min);
+  CAF_CHECK_EQUAL(
+      of_standby->values.at("troupe_route_programmed HTTPRoute Programmed shop/cart").back(), 1.0);
+  scale("cart", 0);
+  run_for(2min);
+  CAF_CHECK_EQUAL(
+      of_standby->values.at("troupe_route_programmed HTTPRoute NoReadyEndpoints shop/cart").back(),
+      0.0);
+}
+
 CAF_TEST(an endpoint change wakes no route) {
   go_live();
   const auto before = replicas.front()->actor("HTTPRoute/shop/cart").reconciles;

@@ -25,10 +25,6 @@ struct rule_candidate {
   const lowered_rule& rule() const { return route->report->rules[index]; }
 };
 
-bool suits_proxy(const lowered_rule& rule) {
-  return rule.proxied && !rule.proxied->why_oci_only;
-}
-
 class rule_splitter {
 public:
   rule_splitter(placement& placed, const port_plans& ports, const observed_usage& held,
@@ -375,6 +371,10 @@ private:
 };
 
 } // namespace
+
+bool suits_proxy(const lowered_rule& rule) {
+  return rule.proxied && !rule.proxied->why_oci_only;
+}
 
 void split_rules(placement& placed, const port_plans& ports, const observed_usage& held,
                  const names& naming, const oci::limits& limits, std::set<std::string>& sets) {
