@@ -1,5 +1,5 @@
 # The spec of the PrometheusRule, kept out of templates/ because Prometheus uses Helm's braces too.
-# The template puts in the labels of the release's series, and the longest life of a watch in seconds.
+# templates/_monitoring.tpl fills in the words in capitals.
 groups:
   - name: troupe
     rules:
@@ -75,12 +75,37 @@ groups:
           summary: Every backend of Service {{ $labels.backend }} fails its health check on port {{ $labels.port }}.
           description: Its requests fail. The Programmed condition of its routes says whose check it is, and what to look at.
 
-      - alert: TroupeLoadBalancerIsNearlyFull
+      # Every replica has these two gauges, so a failover leaves no gap. One that has lost a watch is out of date.
+      - alert: TroupeRouteIsNotProgrammed
         expr: >-
-          max by (job, namespace, load_balancer, limit)
-          (troupe_load_balancer_slots_used{$RELEASE} / troupe_load_balancer_slots_limit{$RELEASE}) > 0.85
+          min by (job, namespace, kind, route)
+          (troupe_route_programmed{$RELEASE} and on (pod) troupe_kubernetes_reachable{$RELEASE} == 1) == 0
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.load_balancer }} uses {{ $value | humanizePercentage }} of its {{ $labels.limit }}."
-          description: What does not fit is refused. Move some routes to another load balancer, or have Oracle raise the limit and set it in GatewayConfig.
+          summary: "{{ $labels.kind }} {{ $labels.route }} is not Programmed."
+          description: Its requests fail, or follow its older rules. Its Programmed condition says why.
+
+      - alert: TroupeCertificateExpiresSoon
+        expr: >-
+          min by (job, namespace, gateway, secret)
+          (troupe_certificate_expiry_timestamp_seconds{$RELEASE} and on (pod) troupe_kubernetes_reachable{$RELEASE} == 1)
+          - time() < $CERTIFICATE_DAYS * 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The certificate in Secret {{ $labels.secret }}, of Gateway {{ $labels.gateway }},
+            {{ if gt $value 0.0 }}expires in {{ $value | humanizeDuration }}{{ else }}has expired{{ end }}.
+          description: Put a new one in the Secret. If cert-manager issues it, look at the Certificate's status.
+
+      # Pinned slots are those in use, less any that the fallback proxy could free by taking their rules.
+      - alert: TroupeLoadBalancerIsNearlyFull
+        expr: >-
+          max by (job, namespace, load_balancer, limit)
+          (troupe_load_balancer_slots_pinned{$RELEASE} / troupe_load_balancer_slots_limit{$RELEASE}) > 0.85
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.load_balancer }} uses {{ $value | humanizePercentage }} of its {{ $labels.limit }} for what only OCI can serve."
+          description: What does not fit is refused, or for backends left out. Move some routes to another load balancer, or have Oracle raise the limit and set it in GatewayConfig.

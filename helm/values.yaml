@@ -24,6 +24,15 @@ fallback:
   # true, false, or auto, which is true unless takeover.enabled is.
   enabled: auto
   replicas: 2
+  # A HorizontalPodAutoscaler, in place of replicas. It needs the metrics server.
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 8
+    # The CPU that a Pod should use on average. Raise resources.requests.cpu to match.
+    targetCPU: 500m
+    # Fields of scaleUp and scaleDown, in place of the chart's own.
+    behavior: {}
   # A further wait for each new Pod in a rollout, once every load balancer finds it healthy.
   minReadySeconds: 0
   # NodePort for load balancers with backendMode: NodePort.
@@ -110,6 +119,17 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  # The alert for a listener's certificate fires this many days before it expires.
+  certificateExpiryDays: 14
+
+# A ConfigMap for Grafana's sidecar, which finds it by its labels.
+grafanaDashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+  # If empty, the release's.
+  namespace: ""
 
 # The rest goes into the controller's Pods as it is.
 

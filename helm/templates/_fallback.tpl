@@ -53,6 +53,11 @@ labels:
 {{- merge $own $shared | toYaml }}
 {{- end }}
 
+{{/* In seconds. A Pod serves on for the drain time, for up to 10 minutes more until OCI has drained it, and then gives the requests in hand 15 s. */}}
+{{- define "troupe.fallback.gracePeriod" -}}
+{{- include "troupe.seconds" (get (include "troupe.fallback.settings" . | fromYaml) "proxy-drain-time") | add 625 }}
+{{- end }}
+
 {{/* The Pods' ports, by name. */}}
 {{- define "troupe.fallback.ports" -}}
 {{- $settings := include "troupe.fallback.settings" . | fromYaml }}

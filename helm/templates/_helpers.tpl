@@ -101,7 +101,12 @@ follow whatever the user sets.
   {{- $_ := set $settings "namespaces" (join "," .) }}
 {{- end }}
 {{- $settings = mergeOverwrite $settings (include "troupe.consoleSettings" . | fromYaml) .Values.settings }}
-{{- $settings = omit $settings "fallback" "haproxy" "proxy-address" "proxy-metrics-address" "proxy-certificate-dir" "proxy-work-dir" "proxy-drain-time" }}
+{{- $settings = omit $settings "fallback" "haproxy" }}
+{{- range $name := keys $settings }}
+  {{- if hasPrefix "proxy-" $name }}
+    {{- $_ := unset $settings $name }}
+  {{- end }}
+{{- end }}
 {{- if include "troupe.hasFallback" . }}
   {{- $settings = merge (dict "fallback" "true" "fallback-service" (include "troupe.fallback.name" .)) $settings }}
 {{- end }}

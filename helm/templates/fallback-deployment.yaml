@@ -12,7 +12,9 @@ kind: Deployment
 metadata:
   {{- include "troupe.fallback.metadata" . | nindent 2 }}
 spec:
+  {{- if not $fallback.autoscaling.enabled }}
   replicas: {{ $fallback.replicas }}
+  {{- end }}
   selector:
     matchLabels:
       {{- toYaml $selector | nindent 6 }}
@@ -37,8 +39,7 @@ spec:
       readinessGates:
         - conditionType: oke-gateway-api.jenyay.io/load-balancer-ready
       {{- end }}
-      # It serves on for the drain time, for up to 10 minutes more until OCI has drained it, and then gives the requests in hand 15 s.
-      terminationGracePeriodSeconds: {{ include "troupe.seconds" (get $settings "proxy-drain-time") | add 625 }}
+      terminationGracePeriodSeconds: {{ include "troupe.fallback.gracePeriod" . }}
       securityContext:
         {{- include "troupe.podSecurity" . | nindent 8 }}
       containers:
@@ -47,7 +48,8 @@ spec:
           args:
             - fallback
             {{- range $name, $value := $settings }}
-            - {{ print "--" $name "=" (toString $value) | quote }}
+            {{- /* Helm reads a number as a float, and would print a large one with an exponent. */}}
+            - {{ print "--" $name "=" (kindIs "float64" $value | ternary (int64 $value) $value | toString) | quote }}
             {{- end }}
           env:
             - name: POD_NAMESPACE

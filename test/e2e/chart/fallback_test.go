@@ -79,10 +79,12 @@ func TestProxyFollowsTheSettings(t *testing.T) {
 namespaces: [shop]
 fallback: {serviceType: NodePort}
 settings: {controller-name: example.com/edge, fallback-service: mine, lease-namespace: locks, drift-interval: 1m,
-  proxy-address: ":9443", proxy-metrics-address: off, proxy-drain-time: 2m, metrics-address: ":9100"}`
+  proxy-address: ":9443", proxy-metrics-address: off, proxy-drain-time: 2m, metrics-address: ":9100",
+  proxy-access-log: all, proxy-memory-mib: 1048576}`
 	objects, controller := renderProxy(t, values), renderPod(t, values).Spec
 	pod, service := renderProxyPod(t, values).Spec, only[corev1.Service](t, objects, "Service")
 	must(t, hasFlags(pod, "--controller-name=example.com/edge", "--namespaces=shop", "--fallback-service=mine", "--proxy-metrics-address=off"))
+	must(t, hasFlags(pod, "--proxy-access-log=all", "--proxy-memory-mib=1048576"))
 	must(t, hasFlags(controller, "--fallback-service=mine"))
 	must(t, lacks(pod.String(), "drift-interval"))
 	must(t, lacks(controller.String(), "--proxy-"))

@@ -2,10 +2,7 @@ package chart
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"regexp"
-	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -49,7 +46,7 @@ func TestAlertsFireWhenTheyShould(t *testing.T) {
 		checked += cases
 	}
 	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(renderRules(t, ""), -1) {
-		must(t, Contains(checked, `alertname="`+alert[1]+`"`))
+		must(t, Contains(checked, `'{alertname="`+alert[1]+`"`))
 	}
 }
 
@@ -57,23 +54,27 @@ func TestWatchAlertFollowsTheTimeout(t *testing.T) {
 	must(t, Contains(renderRules(t, "settings: {watch-timeout: 1h30m}"), "10800"))
 }
 
-// checkAlertsNameRealMetrics needs a leader that has programmed a route.
-func (r release) checkAlertsNameRealMetrics(controllerURL string) {
-	names := regexp.MustCompile(`troupe_\w+`).FindAllString(renderRules(r.T, ""), -1)
-	r.Eventually(func() error {
-		response, err := http.Get(controllerURL + "/metrics")
-		r.Must(err)
-		defer response.Body.Close()
-		metrics, err := io.ReadAll(response.Body)
-		r.Must(err)
-		series := strings.ReplaceAll(string(metrics), "{", " ")
-		for _, name := range names {
-			if !strings.Contains(series, "\n"+name+" ") {
-				return fmt.Errorf("an alert uses %s, which /metrics lacks", name)
+func TestCertificateAlertFollowsItsValue(t *testing.T) {
+	must(t, Contains(render(t, "prometheusRule: {enabled: true, certificateExpiryDays: 3}").text(), "< 3 * 86400"))
+}
+
+// alertQueries gives each alert's expression, with the labels that its texts use.
+func alertQueries(t *testing.T) (queries []query) {
+	var spec struct {
+		Groups []struct {
+			Rules []struct {
+				Alert, Expr string
+				Annotations map[string]string
 			}
 		}
-		return nil
-	})
+	}
+	must(t, yaml.Unmarshal([]byte(renderRules(t, "")), &spec))
+	for _, group := range spec.Groups {
+		for _, rule := range group.Rules {
+			queries = append(queries, query{rule.Alert, rule.Expr, captures(`\$labels\.(\w+)`, fmt.Sprint(rule.Annotations))})
+		}
+	}
+	return queries
 }
 
 func renderRules(t *testing.T, values string) string {

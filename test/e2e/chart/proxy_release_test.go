@@ -14,7 +14,7 @@ import (
 )
 
 // checkProxy needs a served Gateway. The Pods really run the proxy, with the release's permissions.
-func (r release) checkProxy() {
+func (r release) checkProxy(controllerURL string) {
 	r.expectPermissions(proxyName, map[string]string{
 		"watch httproutes -n " + r.apps.Namespace: "yes",
 		"watch httproutes -n default":             "no",
@@ -35,6 +35,7 @@ spec:
 	for _, port := range []string{"status", "haproxy"} {
 		r.awaitStatus(fmt.Sprintf("http://%s:%d/metrics", pod.Status.PodIP, portsOf(pod.Spec)[port]), http.StatusOK)
 	}
+	r.checkQueriesNameRealMetrics(controllerURL)
 	r.crashAndRestart(pod.Name)
 	r.endGracefully(pod.Name)
 	Remove(r.apps, kube.HTTPRoutes, "proxied")

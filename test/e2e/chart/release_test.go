@@ -13,6 +13,7 @@ import (
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/echo"
 	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/pki"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -37,9 +38,8 @@ func TestLifeOfARelease(t *testing.T) {
 	r.checkPermissions()
 	controller := r.startController()
 	r.serveARoute()
-	r.checkProxy()
+	r.checkProxy(controller.MetricsURL())
 	r.checkClassDefaults()
-	r.checkAlertsNameRealMetrics(controller.MetricsURL())
 	r.upgrade()
 	r.rollBack()
 
@@ -185,6 +185,9 @@ func lastWordOf(text string) string {
 
 func (r release) serveARoute() {
 	r.apps.Deploy("shop")
+	leaf := pki.NewAuthority("shop").Issue("shop.test")
+	r.apps.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: shop}, stringData: {tls.crt: %q, tls.key: %q}}`,
+		pki.CertificatePEM(leaf.Certificate[0]), pki.KeyPEM(leaf.PrivateKey))
 	r.apps.Apply(configManifest, "minimumBandwidthInMbps: 10")
 	r.apps.Apply(`
 apiVersion: gateway.networking.k8s.io/v1
@@ -193,12 +196,14 @@ metadata: {name: web}
 spec:
   gatewayClassName: %s
   infrastructure: {parametersRef: {group: oke-gateway-api.jenyay.io, kind: GatewayConfig, name: mine}}
-  listeners: [{name: http, protocol: HTTP, port: 80}]
+  listeners:
+    - {name: http, protocol: HTTP, port: 80}
+    - {name: https, protocol: HTTPS, port: 443, tls: {certificateRefs: [{name: shop}]}}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
 metadata: {name: shop}
-spec: {parentRefs: [{name: web}], rules: [{backendRefs: [{name: shop, port: 80}]}]}`, className)
+spec: {parentRefs: [{name: web}], rules: [{matches: [{path: {type: Exact, value: /}}], backendRefs: [{name: shop, port: 80}]}]}`, className)
 	r.Eventually(func() error {
 		status := Get(r.apps, kube.Gateways, "web").Status
 		if !meta.IsStatusConditionTrue(status.Conditions, "Programmed") {

@@ -160,23 +160,23 @@ tests:
         eval_time: 20m
         exp_samples: [{labels: '{alertname="TroupeChangesAreSlow"}', value: 1}]
 
-  - name: 14 of 16 backend sets are used, and 13 of 16 listeners
+  - name: 14 of 16 backend sets and 43 of 50 rules are pinned, and 13 of 16 listeners
     interval: 1m
     input_series:
       - *leader
-      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
+      - series: 'troupe_load_balancer_slots_pinned{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
         values: 14x30
       - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
         values: 16x30
-      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="listeners"}'
+      - series: 'troupe_load_balancer_slots_pinned{job="troupe", namespace="troupe-system", load_balancer="web", limit="listeners"}'
         values: 13x30
       - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="listeners"}'
         values: 16x30
-      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="hostnames"}'
+      - series: 'troupe_load_balancer_slots_pinned{job="troupe", namespace="troupe-system", load_balancer="web", limit="hostnames"}'
         values: 0x30
       - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="hostnames"}'
         values: 16x30
-      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="rule_set_rules"}'
+      - series: 'troupe_load_balancer_slots_pinned{job="troupe", namespace="troupe-system", load_balancer="web", limit="rule_set_rules"}'
         values: 43x30
       - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="rule_set_rules"}'
         values: 50x30
@@ -185,3 +185,88 @@ tests:
       - expr: *firing
         eval_time: 16m
         exp_samples: [{labels: '{alertname="TroupeLoadBalancerIsNearlyFull"}', value: 2}]
+
+  - name: every backend set is used, but the proxy could take all but one
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_load_balancer_slots_used{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
+        values: 16x30
+      - series: 'troupe_load_balancer_slots_pinned{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
+        values: 1x30
+      - series: 'troupe_load_balancer_slots_limit{job="troupe", namespace="troupe-system", load_balancer="web", limit="backend_sets"}'
+        values: 16x30
+    promql_expr_test:
+      - {expr: *firing, eval_time: 30m, exp_samples: []}
+
+  - name: one route stays not Programmed through a new reason and a failover, and another only for a while
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="a"}'
+        values: 1x9 stale
+      - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="b"}'
+        values: 1x30
+      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="a", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
+        values: 0x9 stale
+      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
+        values: 0x11 stale
+      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="CloudError"}'
+        values: _x12 0x18
+      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/pay", reason="Pending"}'
+        values: 0x9 stale
+      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/pay", reason="Programmed"}'
+        values: _x10 1x20
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="TroupeRouteIsNotProgrammed"}', value: 1}]
+
+  - name: a standby that has lost its watches remembers a bad route and an old certificate
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="b"}'
+        values: 0x30
+      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
+        values: 0x30
+      - series: 'troupe_certificate_expiry_timestamp_seconds{job="troupe", namespace="troupe-system", pod="b", gateway="shop/web", secret="shop/tls"}'
+        values: 60x30
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: '{alertname="TroupeCannotReachKubernetes"}', value: 1}]
+
+  # The clock starts at 0, and a day has 86,400 s.
+  - name: certificates expire in 13 and 15 days, one has expired, and one is renewed
+    interval: 1m
+    input_series:
+      - *leader
+      - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="a"}'
+        values: 1x30
+      - series: 'troupe_certificate_expiry_timestamp_seconds{job="troupe", namespace="troupe-system", pod="a", gateway="shop/web", secret="shop/soon"}'
+        values: 1123200x30
+      - series: 'troupe_certificate_expiry_timestamp_seconds{job="troupe", namespace="troupe-system", pod="a", gateway="shop/web", secret="shop/later"}'
+        values: 1296000x30
+      - series: 'troupe_certificate_expiry_timestamp_seconds{job="troupe", namespace="troupe-system", pod="a", gateway="shop/web", secret="shop/past"}'
+        values: 60x30
+      - series: 'troupe_certificate_expiry_timestamp_seconds{job="troupe", namespace="troupe-system", pod="a", gateway="shop/web", secret="shop/renewed"}'
+        values: 86400x19 7776000x10
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="TroupeCertificateExpiresSoon"}', value: 3}]
+    alert_rule_test:
+      - alertname: TroupeCertificateExpiresSoon
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: troupe, namespace: troupe-system, gateway: shop/web, secret: shop/soon}
+            exp_annotations:
+              summary: The certificate in Secret shop/soon, of Gateway shop/web, expires in 12d 23h 30m 0s.
+              description: &renew Put a new one in the Secret. If cert-manager issues it, look at the Certificate's status.
+          - exp_labels: {severity: warning, job: troupe, namespace: troupe-system, gateway: shop/web, secret: shop/past}
+            exp_annotations:
+              summary: The certificate in Secret shop/past, of Gateway shop/web, has expired.
+              description: *renew
