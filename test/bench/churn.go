@@ -122,7 +122,7 @@ func (c *churn) replaceGateway(number int) (err error) {
 
 func (c *churn) takeReading() error {
 	used, usageErr := c.usage()
-	actors, metricErr := c.metric("troupe_actors")
+	actors, metricErr := metricAt(c.controller.Metrics, "troupe_actors")
 	c.memory, c.actors, c.files = append(c.memory, used.residentMiB), append(c.actors, actors), append(c.files, used.openFiles)
 	return errors.Join(usageErr, metricErr)
 }

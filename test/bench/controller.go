@@ -82,13 +82,18 @@ func (r *rig) usage() (usage, error) {
 	dir := fmt.Sprint("/proc/", r.controller.PID)
 	status, statusErr := os.ReadFile(dir + "/status")
 	files, filesErr := os.ReadDir(dir + "/fd")
-	// This is the clock that clock_getcpuclockid names. /proc counts only hundredths of a second.
-	var cpu unix.Timespec
-	clockErr := unix.ClockGettime(int32(^r.controller.PID<<3|2), &cpu)
+	cpu, clockErr := cpuOf(r.controller.PID)
 	return usage{
-		at: time.Now(), cpu: time.Duration(cpu.Nano()), openFiles: float64(len(files)),
+		at: time.Now(), cpu: cpu, openFiles: float64(len(files)),
 		residentMiB: mebibytes(string(status), "VmRSS:"), peakMiB: mebibytes(string(status), "VmHWM:"),
 	}, errors.Join(statusErr, filesErr, clockErr)
+}
+
+// cpuOf reads the clock that clock_getcpuclockid names. /proc counts only hundredths of a second.
+func cpuOf(pid int) (time.Duration, error) {
+	var cpu unix.Timespec
+	err := unix.ClockGettime(int32(^pid<<3|2), &cpu)
+	return time.Duration(cpu.Nano()), err
 }
 
 func mebibytes(status, field string) (kibibytes float64) {
@@ -109,14 +114,14 @@ func (r *rig) coresAtRest(span time.Duration) (float64, error) {
 	return r.coresDuring(func() error { time.Sleep(span); return nil })
 }
 
-// metric adds up one of Troupe's metrics over its labels.
-func (r *rig) metric(name string) (total float64, err error) {
-	_, page, err := control.Client(r.controller.Metrics).Call(http.MethodGet, "/metrics", nil)
+// metricAt adds up one of Troupe's metrics over its labels.
+func metricAt(baseURL, name string) (total float64, err error) {
+	_, page, err := control.Client(baseURL).Call(http.MethodGet, "/metrics", nil)
 	for line := range strings.Lines(string(page)) {
 		if strings.HasPrefix(line, name+"{") {
 			value, parseErr := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
 			total, err = total+value, errors.Join(err, parseErr)
 		}
 	}
-	return total, errors.Join(err, sandboxtest.Expect(total > 0, "the metrics lack %s", name))
+	return total, errors.Join(err, sandboxtest.Expect(strings.Contains(string(page), "\n"+name+"{"), "the metrics lack %s", name))
 }

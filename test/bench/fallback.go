@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"io"
-	"net/http"
-	"sync/atomic"
+	"slices"
 	"time"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
@@ -15,7 +13,6 @@ import (
 
 const (
 	arrivalPause = 300 * time.Millisecond
-	requestPause = 10 * time.Millisecond
 
 	echoPodManifest = `
 apiVersion: v1
@@ -27,8 +24,7 @@ spec: {containers: [{name: echo, image: echo, ports: [{containerPort: 8080}]}]}`
 // crowdedSite has more Services than OCI has room for. One real Pod is behind them all.
 type crowdedSite struct {
 	*site
-	address string
-	client  *http.Client
+	requester
 	// direct and proxied are routes that OCI holds and does not hold.
 	direct, proxied []int
 }
@@ -38,7 +34,7 @@ func measureFallback(r *rig) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &crowdedSite{site: sites[0], client: &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{}}}
+	c := &crowdedSite{site: sites[0]}
 	if err := errors.Join(r.withInstantWrites(c.open), r.sandbox.SetWriteTime(r.RealWriteTime)); err != nil {
 		return nil, err
 	}
@@ -46,8 +42,12 @@ func measureFallback(r *rig) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
+	load, err := c.measureLoad()
+	if err != nil {
+		return nil, err
+	}
 	arrivals, err := c.measureArrivals()
-	return append(arrivals, hop...), err
+	return slices.Concat(arrivals, hop, load), err
 }
 
 func (c *crowdedSite) open() error {
@@ -79,7 +79,7 @@ func (c *crowdedSite) createServices() error {
 // locateRoutes finds the load balancer's address, and where each route is served.
 func (c *crowdedSite) locateRoutes() error {
 	return c.awaitCloud(func(lb sdk.LoadBalancer) error {
-		c.address, c.direct, c.proxied = *lb.IpAddresses[0].IpAddress, nil, nil
+		c.requester, c.direct, c.proxied = newRequester(*lb.IpAddresses[0].IpAddress), nil, nil
 		for route := range c.edits {
 			if backendsFor(lb, c.path(route)) != nil {
 				c.direct = append(c.direct, route)
@@ -89,15 +89,6 @@ func (c *crowdedSite) locateRoutes() error {
 		}
 		return sandboxtest.Expect(len(c.direct) > 0 && len(c.proxied) > 0, "OCI holds %d of %d routes", len(c.direct), len(c.edits))
 	})
-}
-
-func (c *crowdedSite) get(path string) error {
-	response, err := c.client.Get("http://" + c.address + path)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(io.Discard, response.Body)
-	return errors.Join(err, response.Body.Close(), sandboxtest.Equal("the status of "+path, response.StatusCode, http.StatusOK))
 }
 
 // measureHop takes the two ways in turn, so that whatever else slows the machine slows both.
@@ -157,22 +148,5 @@ func (c *crowdedSite) requestTheOthers() (stop func() (sent, failed float64)) {
 	for turn := range max(len(c.direct), len(c.proxied)) {
 		paths = append(paths, c.path(c.direct[turn%len(c.direct)]), c.path(c.proxied[turn%len(c.proxied)]))
 	}
-	var stopping atomic.Bool
-	var sent, failed int
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for ; !stopping.Load(); sent++ {
-			if err := c.get(paths[sent%len(paths)]); err != nil {
-				c.say("a request failed: %v", err)
-				failed++
-			}
-			time.Sleep(requestPause)
-		}
-	}()
-	return func() (float64, float64) {
-		stopping.Store(true)
-		<-stopped
-		return float64(sent), float64(failed)
-	}
+	return c.keepRequesting(c.requester, paths...)
 }

@@ -24,6 +24,10 @@ type plan struct {
 	RealWriteTime              time.Duration
 	CrowdRoutes, CrowdServices int
 	Arrivals, HopRequests      int
+	LoadTime                   time.Duration
+	// Tenants is how many ordinary routes stand at any time during the edits.
+	Edits, Tenants                     int
+	WebSockets, GRPCStreams, Downloads int
 }
 
 // Troupe's defaults, which the sandbox would override.
@@ -39,7 +43,8 @@ var fullPlan = plan{
 	SmallFleet: 500, LargeFleet: 5000, Restarts: 3, Interval: defaultDriftInterval,
 	Unrelated: 20_000,
 	PeerTime:  5 * time.Minute, ChurnTime: 10 * time.Minute,
-	RealWriteTime: 15 * time.Second, CrowdRoutes: 1000, CrowdServices: 200, Arrivals: 100, HopRequests: 2000,
+	RealWriteTime: 15 * time.Second, CrowdRoutes: 1000, CrowdServices: 200, Arrivals: 100, HopRequests: 2000, LoadTime: 20 * time.Second,
+	Edits: 1000, Tenants: 50, WebSockets: 80, GRPCStreams: 40, Downloads: 20,
 }
 
 var quickPlan = plan{
@@ -49,5 +54,6 @@ var quickPlan = plan{
 	SmallFleet: 4, LargeFleet: 44, Restarts: 1, Interval: 2 * time.Second,
 	Unrelated: 60,
 	PeerTime:  time.Second, ChurnTime: 12 * time.Second,
-	RealWriteTime: time.Second, CrowdRoutes: 20, CrowdServices: 20, Arrivals: 3, HopRequests: 10,
+	RealWriteTime: time.Second, CrowdRoutes: 20, CrowdServices: 20, Arrivals: 3, HopRequests: 10, LoadTime: time.Second,
+	Edits: 40, Tenants: 2, WebSockets: 4, GRPCStreams: 2, Downloads: 2,
 }

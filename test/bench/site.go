@@ -57,7 +57,7 @@ apiVersion: discovery.k8s.io/v1
 kind: EndpointSlice
 metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s, endpointslice.kubernetes.io/managed-by: bench}}
 addressType: IPv4
-ports: [{name: "", port: 8080}]
+ports: [{name: "", port: %[3]d}]
 endpoints: %[2]s`
 
 	exactRouteManifest = `
@@ -116,9 +116,14 @@ func (s *site) awaitGateway() error {
 }
 
 func (s *site) createService(name string, addresses []string) error {
+	return s.createServiceOn(8080, name, addresses)
+}
+
+// createServiceOn takes the endpoints' port. The Service's own is always 8080.
+func (s *site) createServiceOn(port int, name string, addresses []string) error {
 	return errors.Join(
 		create(s.rig, kube.Services, s.namespace, bareServiceManifest, name),
-		create(s.rig, kube.EndpointSlices, s.namespace, sliceManifest, name, endpointsOf(addresses)))
+		create(s.rig, kube.EndpointSlices, s.namespace, sliceManifest, name, endpointsOf(addresses), port))
 }
 
 func endpointsOf(addresses []string) string {
