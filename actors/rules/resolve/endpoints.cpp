@@ -120,6 +120,21 @@ string_map gated_pods_in(const slice_list& slices, const pods_by_name& pods) {
   return addresses;
 }
 
+string_map pod_names_in(const service_report& report, const slice_list& slices) {
+  std::set<std::string> reported;
+  for (const auto* by_port : {&report.ready, &report.leaving})
+    for (const auto& [port, backends] : *by_port)
+      reported.merge(map_to_set(backends, &oci::backend::address));
+  string_map names;
+  for (const auto& slice : slices)
+    for (const auto& each : slice->endpoints)
+      // A new Pod may have the address of one that a slice still lists as terminating.
+      if (!each.pod_name.empty() && reported.contains(each.address)
+          && (!each.is_terminating || !names.contains(each.address)))
+        names[each.address] = each.pod_name;
+  return names;
+}
+
 /// kube-proxy, too, falls back on endpoints that are terminating.
 std::set<std::string> nodes_with_endpoints(const slice_list& slices) {
   std::set<std::string> ready;
@@ -138,6 +153,7 @@ service_report report_on(const service& subject, const slice_list& slices, const
   service_report report;
   report.meta.key = subject.meta.key;
   add_ports(report, subject, slices, pods);
+  report.pod_names = pod_names_in(report, slices);
   report.gated_pods = gated_pods_in(slices, pods);
   report.has_starting_pods =
       std::ranges::any_of(pods, [](const auto& each) { return !each.second->is_gate_open(); });

@@ -172,6 +172,18 @@ CAF_TEST(ready IPv4 endpoints are merged across slices on the ports of their pod
   CAF_CHECK(ready.at(90).empty());
 }
 
+CAF_TEST(the endpoints that are reported have the names of their pods) {
+  const auto report = rules::report_on(
+      service_with({"shop", "cart"}, {{"http", 80}}),
+      {slice_of({{"http", 8080}},
+                {{.address = "10.0.0.1", .pod_name = "new"},
+                 {.address = "10.0.0.1", .is_terminating = true, .pod_name = "old"},
+                 {.address = "10.0.0.2", .is_terminating = true, .pod_name = "leaving"},
+                 {.address = "10.0.0.3", .is_ready = false, .pod_name = "unready"},
+                 {.address = "10.0.0.4"}})});
+  CHECK_EQUAL(report.pod_names, string_map{{"10.0.0.1", "new"}, {"10.0.0.2", "leaving"}});
+}
+
 CAF_TEST(a renamed port is unknown and not empty until its slices follow) {
   const auto cart = service_with({"shop", "cart"}, {{"web", 80}});
   CAF_CHECK(
