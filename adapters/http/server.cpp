@@ -2,6 +2,7 @@
 
 #include "adapters/http/asio_executor.hpp"
 #include "messages/base/numbers.hpp"
+#include "messages/coroutines/reply.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -26,8 +27,9 @@ constexpr duration pause_after_failed_accept = 100ms;
 /// One request and its response.
 class visit : public std::enable_shared_from_this<visit> {
 public:
-  visit(tcp::socket socket, request_handler handler)
-      : socket_(std::move(socket)),
+  visit(std::weak_ptr<executor> home, tcp::socket socket, async_handler handler)
+      : home_(std::move(home)),
+        socket_(std::move(socket)),
         timer_(socket_.get_executor(), longest_visit),
         handler_(std::move(handler)) {}
 
@@ -39,7 +41,7 @@ public:
     beast::http::async_read(socket_, buffer_, request_,
                             [self = shared_from_this()](error_code error, std::size_t) {
                               if (!error)
-                                self->answer();
+                                std::ignore = run_on(self->home_.lock(), answer(self));
                             });
   }
 
@@ -59,17 +61,21 @@ private:
     return asked;
   }
 
-  /// An exception would end the loop's thread, and with it the process.
-  response handled() const {
+  /// Without this, an exception would leave the client with no answer.
+  task<response> handled() const {
     try {
-      return handler_(received());
+      co_return co_await handler_(received());
     } catch (const std::exception& thrown) {
-      return {500, {{"content-type", "text/plain; charset=utf-8"}}, thrown.what()};
+      co_return response{500, {{"content-type", "text/plain; charset=utf-8"}}, thrown.what()};
     }
   }
 
-  void answer() {
-    auto given = handled();
+  static task<result<done>> answer(std::shared_ptr<visit> self) {
+    self->send(co_await self->handled());
+    co_return done{};
+  }
+
+  void send(response given) {
     response_.result(static_cast<unsigned>(given.status));
     for (const auto& [name, value] : given.headers)
       response_.set(name, value);
@@ -81,22 +87,28 @@ private:
                              [self = shared_from_this()](error_code, std::size_t) {});
   }
 
+  std::weak_ptr<executor> home_;
   tcp::socket socket_;
   asio::steady_timer timer_;
-  request_handler handler_;
+  async_handler handler_;
   beast::flat_buffer buffer_;
   beast::http::request<beast::http::string_body> request_;
   beast::http::response<beast::http::string_body> response_;
 };
 
-void accept_next(executor& home, const std::shared_ptr<tcp::acceptor>& listener,
-                 const request_handler& handler) {
-  listener->async_accept([&home, listener, handler](error_code error, tcp::socket socket) {
+/// The loop owns what waits on it, so that must not own the loop.
+void accept_next(const std::weak_ptr<executor>& home,
+                 const std::shared_ptr<tcp::acceptor>& listener, const async_handler& handler) {
+  listener->async_accept([home, listener, handler](error_code error, tcp::socket socket) {
     if (!error)
-      std::make_shared<visit>(std::move(socket), handler)->begin();
-    home.post_after(error ? pause_after_failed_accept : 0s,
-                    [&home, listener, handler] { accept_next(home, listener, handler); });
+      std::make_shared<visit>(home, std::move(socket), handler)->begin();
+    home.lock()->post_after(error ? pause_after_failed_accept : 0s,
+                            [home, listener, handler] { accept_next(home, listener, handler); });
   });
+}
+
+task<response> answer_at_once(const request_handler& handler, incoming_request request) {
+  co_return handler(request);
 }
 
 tcp::acceptor listen_everywhere(asio::io_context& io, std::uint16_t port) {
@@ -129,6 +141,10 @@ std::string incoming_request::parameter(const std::string& name) const {
 }
 
 result<int> serve(const event_loop& loop, const std::string& address, request_handler handler) {
+  return serve_async(loop, address, std::bind_front(answer_at_once, std::move(handler)));
+}
+
+result<int> serve_async(const event_loop& loop, const std::string& address, async_handler handler) {
   const auto colon = address.rfind(':');
   const auto port = parse_number<std::uint16_t>(address.substr(colon + 1));
   if (colon == std::string::npos || !port)
@@ -137,7 +153,7 @@ result<int> serve(const event_loop& loop, const std::string& address, request_ha
     auto listener = std::make_shared<tcp::acceptor>(
         listen_on(loop.asio()->io, address.substr(0, colon), *port));
     const int bound_port = listener->local_endpoint().port();
-    loop.home()->post([&home = *loop.asio(), listener, handler = std::move(handler)] {
+    loop.home()->post([home = std::weak_ptr{loop.home()}, listener, handler = std::move(handler)] {
       accept_next(home, listener, handler);
     });
     return bound_port;

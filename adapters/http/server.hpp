@@ -26,4 +26,9 @@ using request_handler = std::function<response(const incoming_request&)>;
 /// host means every address. Returns the port, which the system chooses if it was 0.
 result<int> serve(const event_loop& loop, const std::string& address, request_handler handler);
 
+using async_handler = std::function<task<response>(incoming_request)>;
+
+/// The same, for a handler that may have to wait. Other requests are served meanwhile.
+result<int> serve_async(const event_loop& loop, const std::string& address, async_handler handler);
+
 } // namespace troupe::http
