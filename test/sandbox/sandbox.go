@@ -164,6 +164,7 @@ func (s *sandbox) serveControlAPI(context.Context) (err error) {
 		Kubernetes:       s.kubernetes,
 		Network:          s.network,
 		NodePorts:        s.agent.NodePorts,
+		Logs:             s.logs,
 		Replicas:         s.replicas,
 		RestartAPIServer: s.cluster.RestartAPIServer,
 	}

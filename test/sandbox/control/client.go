@@ -93,6 +93,12 @@ func (c Client) Log(replica string) (string, error) {
 	return string(text), err
 }
 
+// PodLog returns all that a container has printed.
+func (c Client) PodLog(namespace, pod, container string) (string, error) {
+	_, text, err := c.Call(http.MethodGet, "/pods/"+namespace+"/"+pod+"/"+container+"/log", nil)
+	return string(text), err
+}
+
 // StopReplica returns once the replica has exited. It stays down until StartReplica.
 func (c Client) StopReplica(name string) error {
 	return c.send(http.MethodPost, "/replicas/"+name+"/stop", nil)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ import (
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/oci/health"
 	"troupe/test/sandbox/oci/opposite"
+	"troupe/test/sandbox/process"
 	"troupe/test/sandbox/replica"
 )
 
@@ -33,6 +35,7 @@ type Server struct {
 	Kubernetes       *apiproxy.Proxy
 	Network          *network.Network
 	NodePorts        func() []node.NodePort
+	Logs             process.Logs
 	Replicas         []*replica.Replica
 	RestartAPIServer func(ctx context.Context, downtime time.Duration) error
 }
@@ -44,6 +47,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("GET /replicas/{name}/log", s.onReplica(serveLog))
 	routes.Handle("POST /replicas/{name}/stop", s.onReplica(stopReplica))
 	routes.Handle("POST /replicas/{name}/start", s.onReplica(startReplica))
+	routes.HandleFunc("GET /pods/{namespace}/{pod}/{container}/log", s.servePodLog)
 	routes.Handle("GET /oci/writes", list(s.Cloud.Writes))
 	routes.Handle("GET /oci/reads", list(s.Cloud.Reads))
 	routes.Handle("GET /oci/load-balancers", list(s.Cloud.LoadBalancers))
@@ -94,6 +98,16 @@ func (s *Server) onReplica(handler func(*replica.Replica) http.HandlerFunc) http
 		}
 		handler(named)(w, r)
 	}
+}
+
+func (s *Server) servePodLog(w http.ResponseWriter, r *http.Request) {
+	name := node.LogName(r.PathValue("namespace"), r.PathValue("pod"), r.PathValue("container"))
+	if !fs.ValidPath(name) {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	http.ServeFile(w, r, s.Logs.Path(name))
 }
 
 func serveLog(of *replica.Replica) http.HandlerFunc {

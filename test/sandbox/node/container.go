@@ -38,7 +38,7 @@ func (a *Agent) planContainers(ctx context.Context, pod *corev1.Pod, address net
 			return nil, err
 		}
 		env.redirect(spec.VolumeMounts, volumesDir)
-		planned := &container{spec: spec, logName: fmt.Sprintf("pods/%s_%s_%s", pod.Namespace, pod.Name, spec.Name)}
+		planned := &container{spec: spec, logName: LogName(pod.Namespace, pod.Name, spec.Name)}
 		program, err := a.ProgramFor(ctx, pod, spec, volumesDir)
 		if err != nil {
 			return nil, err
@@ -137,4 +137,9 @@ func (c *container) status(address netip.Addr, forceUnready bool) corev1.Contain
 		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}
 	}
 	return status
+}
+
+// LogName names a container's log among the sandbox's.
+func LogName(namespace, pod, container string) string {
+	return fmt.Sprintf("pods/%s_%s_%s", namespace, pod, container)
 }
