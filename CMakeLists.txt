@@ -58,6 +58,7 @@ troupe_embed(adapters_manifests adapters/manifests/openapi.hpp troupe::manifests
 troupe_layer(adapters/telemetry COLD USES adapters_json adapters_system prometheus)
 troupe_layer(adapters/terminal COLD USES adapters_http adapters_json)
 troupe_layer(config COLD USES adapters_yaml)
+troupe_layer(adapters/traffic USES adapters_telemetry config Threads::Threads)
 troupe_layer(adapters/views COLD USES actors_load_balancer adapters_http adapters_json)
 troupe_layer(adapters/console COLD USES adapters_views adapters_oci)
 troupe_embed(adapters_console adapters/console/assets.hpp troupe::console::embedded_files
@@ -66,7 +67,7 @@ troupe_layer(adapters/plan COLD USES actors_gateway adapters_views adapters_kube
 troupe_layer(adapters/takeover COLD USES actors_gateway adapters_kubernetes adapters_manifests config)
 troupe_layer(adapters/cli COLD USES
   actors_ec2 actors_proxy adapters_aws adapters_console adapters_haproxy adapters_plan adapters_takeover
-  adapters_telemetry adapters_terminal config)
+  adapters_telemetry adapters_terminal adapters_traffic config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml\\.h")

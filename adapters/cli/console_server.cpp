@@ -1,5 +1,6 @@
 #include "adapters/cli/console_server.hpp"
 
+#include "adapters/cli/traffic_link.hpp"
 #include "adapters/http/blocking.hpp"
 
 #include <fmt/core.h>
@@ -44,10 +45,11 @@ result<done> console_server::open(const runtime& replica, const runtime_options&
   service_ = std::make_unique<console::service>(
       replica, console::console_options{*access, given.console_actions, describe_self,
                                         [this] { return replicas_->members(); }, options.log,
-                                        options.wall_clock});
+                                        options.wall_clock, make_traffic_source(loop_)});
 
-  const auto port = http::serve(loop_, given.console_address,
-                                [this](const auto& request) { return service_->answer(request); });
+  const auto port = http::serve_async(loop_, given.console_address, [this](const auto& request) {
+    return service_->answer(request);
+  });
   // Nobody asked for the usual address, so finding it taken must not stop the controller.
   if (!port && given.console_address != config::default_console_address)
     return failure{fault::rejected, "console-address: " + port.error().message};

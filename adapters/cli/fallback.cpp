@@ -5,6 +5,7 @@
 #include "adapters/cli/proxy_link.hpp"
 #include "adapters/cli/replica.hpp"
 #include "adapters/cli/start.hpp"
+#include "adapters/cli/traffic_link.hpp"
 #include "adapters/haproxy/engine.hpp"
 #include "adapters/kubernetes/api_client.hpp"
 #include "adapters/system/container_limits.hpp"
@@ -27,8 +28,9 @@ constexpr duration patience_for_oci = 10min;
 /// better than none, and all the pods would fail together.
 class status_server {
 public:
-  status_server(const runtime& replica, const prometheus_metrics& recorded, haproxy::engine& engine)
-      : replica_(replica), recorded_(recorded), engine_(engine) {}
+  status_server(const runtime& replica, const prometheus_metrics& recorded, haproxy::engine& engine,
+                traffic::monitor& seen)
+      : replica_(replica), recorded_(recorded), engine_(engine), seen_(seen) {}
 
   http::response answer(const http::incoming_request& request) {
     for (const auto& actor : replica_.actors().of_kind(engine_actor_kind))
@@ -36,11 +38,20 @@ public:
         loaded_ = std::move(shown);
     if (request.path == "/readyz")
       return loaded_ ? http::response{200, {}, "ok\n"} : http::response{503, {}, why_not_ready()};
-    const auto told = loaded_ ? answer_controller(request, *loaded_, engine_) : std::nullopt;
-    return told ? *told : answer_probe(request, replica_, recorded_);
+    if (auto told = loaded_ ? answer_controller(request, *loaded_, engine_) : std::nullopt)
+      return *told;
+    const auto checks = std::bind_front(&status_server::checks_of, this);
+    if (auto told = answer_console(request, seen_, checks))
+      return *told;
+    return answer_probe(request, replica_, recorded_,
+                        [&](prometheus_metrics& into) { seen_.record_metrics(checks, into); });
   }
 
 private:
+  checks_by_port checks_of(const std::set<object_key>& services) const {
+    return loaded_ ? engine_.checks_of(services) : checks_by_port{};
+  }
+
   std::string why_not_ready() const {
     if (const auto problems = replica_.problems(); !problems.empty())
       return problems.front() + "\n";
@@ -53,7 +64,26 @@ private:
   const runtime& replica_;
   const prometheus_metrics& recorded_;
   haproxy::engine& engine_;
+  traffic::monitor& seen_;
   shared<loaded_debug_state> loaded_;
+};
+
+/// Shows the monitor each plan, before the engine serves it.
+class monitored_engine final : public proxy_engine {
+public:
+  monitored_engine(std::shared_ptr<proxy_engine> engine, std::shared_ptr<traffic::monitor> seen)
+      : engine_(std::move(engine)), seen_(std::move(seen)) {}
+
+  reply<done> load(proxy_plan plan) override {
+    seen_->follow(plan);
+    return engine_->load(std::move(plan));
+  }
+
+  bool has_overdue_checks() const override { return engine_->has_overdue_checks(); }
+
+private:
+  std::shared_ptr<proxy_engine> engine_;
+  std::shared_ptr<traffic::monitor> seen_;
 };
 
 /// OCI knows the pod by its own address, or else by its node's.
@@ -80,8 +110,9 @@ std::size_t memory_for(const config::settings& given) {
   return mebibytes > 0 ? mebibytes << 20U : usable_memory();
 }
 
-result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& options,
-                                                      const config::settings& given) {
+result<std::shared_ptr<haproxy::engine>>
+start_engine(const runtime_options& options, const config::settings& given,
+             const std::shared_ptr<traffic::monitor>& seen) {
   return haproxy::make_engine({.program = given.haproxy,
                                .work_dir = given.proxy_work_dir,
                                .certificate_dir = given.proxy_certificate_dir,
@@ -89,6 +120,7 @@ result<std::shared_ptr<haproxy::engine>> start_engine(const runtime_options& opt
                                .metrics_address = given.proxy_metrics_address,
                                .threads = threads_for(given),
                                .memory_limit = memory_for(given),
+                               .on_request = std::bind_front(&traffic::monitor::note, seen),
                                .log = options.log,
                                .meter = options.meter,
                                .on_fatal = [on_fatal = options.on_fatal] { on_fatal("HAProxy"); }});
@@ -118,15 +150,18 @@ result<int> serve_fallback(const config::settings& given) {
   options.log = make_logger(given.least_logged, given.logs_json);
   options.meter = meter;
   const auto end = await_shutdown(options, serving);
-  const auto engine = start_engine(options, given);
+  const auto seen = std::make_shared<traffic::monitor>(traffic::monitor_options{
+      .logged = given.proxy_access_log, .meter = meter, .own_name = replica_name(given)});
+  const auto engine = start_engine(options, given, seen);
   if (!engine)
     return engine.error();
-  add_proxy(options, options_for_proxy(given, home), *engine);
+  add_proxy(options, options_for_proxy(given, home),
+            std::make_shared<monitored_engine>(*engine, seen));
 
   keep_heap_small(serving.home());
   const auto system = make_actor_system(threads_for(given));
   const runtime replica{*system, options};
-  status_server status{replica, *meter, **engine};
+  status_server status{replica, *meter, **engine, *seen};
   const auto port = http::serve(serving, given.metrics_address,
                                 [&](const auto& request) { return status.answer(request); });
   if (port) {

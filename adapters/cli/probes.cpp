@@ -20,10 +20,13 @@ http::response readiness(const runtime& replica) {
                           : plain(503, fmt::format("{}\n", fmt::join(problems, "\n")));
 }
 
-http::response scrape(const runtime& replica, const prometheus_metrics& recorded) {
+http::response scrape(const runtime& replica, const prometheus_metrics& recorded,
+                      const metric_collector& collect_more) {
   prometheus_metrics present;
   present.record(build_info, {{"version", TROUPE_VERSION}}, 1);
   record_present_state(replica, std::chrono::system_clock::now(), present);
+  if (collect_more)
+    collect_more(present);
   return {200,
           {{"content-type", "text/plain; version=0.0.4; charset=utf-8"}},
           present.render() + recorded.render()};
@@ -32,7 +35,8 @@ http::response scrape(const runtime& replica, const prometheus_metrics& recorded
 } // namespace
 
 http::response answer_probe(const http::incoming_request& request, const runtime& replica,
-                            const prometheus_metrics& recorded) {
+                            const prometheus_metrics& recorded,
+                            const metric_collector& collect_more) {
   if (request.method != "GET" && request.method != "HEAD")
     return {405, {{"allow", "GET, HEAD"}}, {}};
   // A restart would not bring back a lost API server, so that shows only in readiness.
@@ -40,7 +44,8 @@ http::response answer_probe(const http::incoming_request& request, const runtime
     return plain(200, "ok\n");
   if (request.path == "/readyz")
     return readiness(replica);
-  return request.path == "/metrics" ? scrape(replica, recorded) : plain(404, "not found\n");
+  return request.path == "/metrics" ? scrape(replica, recorded, collect_more)
+                                    : plain(404, "not found\n");
 }
 
 } // namespace troupe::cli

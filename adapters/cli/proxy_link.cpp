@@ -1,7 +1,6 @@
 #include "adapters/cli/proxy_link.hpp"
 
-#include "adapters/http/client.hpp"
-#include "adapters/json/reader.hpp"
+#include "adapters/cli/status_client.hpp"
 #include "adapters/json/writer.hpp"
 #include "adapters/system/issuer.hpp"
 
@@ -47,7 +46,7 @@ proxy_state decode_state(json::view root) {
 class client final : public proxy_client {
 public:
   client(const http::event_loop& loop, std::shared_ptr<cluster> api, const object_key& service_key)
-      : http_(loop, {}),
+      : pods_(loop, patience),
         api_(std::move(api)),
         dns_name_(service_key.name + "." + service_key.ns + ".svc") {}
 
@@ -61,26 +60,12 @@ public:
   }
 
   reply<proxy_state> ask(oci::backend status_address, shared<proxy_demand> demand) override {
-    const auto server = http::url::parse(
-        "http://"
-        + http::join_host_and_port(status_address.address, std::to_string(status_address.port)));
-    if (!server)
-      return {server.error()};
-    return run_on(http_.home(),
-                  fetch(server->below({"loaded"}, {{"loadBalancer", demand->meta.key.name}})));
+    return pods_.get(status_address, "loaded", {{"loadBalancer", demand->meta.key.name}},
+                     decode_state);
   }
 
 private:
-  task<result<proxy_state>> fetch(http::url address) {
-    const auto answer = co_await http_.send({.address = std::move(address), .timeout = patience});
-    if (!answer)
-      co_return answer.error();
-    if (!answer->is_success())
-      co_return failure{fault::unavailable, "it answers " + std::to_string(answer->status)};
-    co_return json::decode(answer->body, decode_state);
-  }
-
-  http::client http_;
+  status_client pods_;
   std::shared_ptr<cluster> api_;
   std::string dns_name_;
 };

@@ -3,8 +3,13 @@
 #include "adapters/cli/connect.hpp"
 #include "adapters/cli/exit_status.hpp"
 #include "adapters/system/container_limits.hpp"
+#include "adapters/system/first_of.hpp"
+#include "adapters/system/system.hpp"
 
+#include <array>
+#include <climits>
 #include <malloc.h>
+#include <unistd.h>
 
 namespace troupe::cli {
 
@@ -35,6 +40,12 @@ runtime_options watching_options(std::shared_ptr<cluster> api, const config::set
           .seed = random_bits(),
           .namespaces = watched_namespaces(given, home),
           .watch_timeout = std::chrono::floor<std::chrono::seconds>(given.watch_timeout)};
+}
+
+std::string replica_name(const config::settings& given) {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  return first_of({given.replica_name, process_environment("POD_NAME"), host.data()});
 }
 
 std::size_t threads_for(const config::settings& given) {

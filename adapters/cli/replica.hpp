@@ -28,6 +28,10 @@ runtime_options watching_options(std::shared_ptr<cluster> api, const config::set
 void keep_heap_small(const std::shared_ptr<executor>& home);
 
 std::size_t threads_for(const config::settings& given);
+
+/// The name of its pod, unless a setting gives another.
+std::string replica_name(const config::settings& given);
+
 std::uint64_t random_bits();
 
 } // namespace troupe::cli

@@ -11,16 +11,11 @@
 #include "adapters/cli/proxy_link.hpp"
 #include "adapters/cli/replica.hpp"
 #include "adapters/kubernetes/api_client.hpp"
-#include "adapters/system/first_of.hpp"
 #include "adapters/takeover/takeover.hpp"
 #include "adapters/telemetry/logging.hpp"
 #include "messages/kinds/pod.hpp"
 
 #include <fmt/core.h>
-
-#include <array>
-#include <climits>
-#include <unistd.h>
 
 namespace troupe::cli {
 namespace {
@@ -38,15 +33,9 @@ struct event_loops {
   }
 };
 
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), HOST_NAME_MAX);
-  return name.data();
-}
-
 result<runtime_options> connect_to_cluster(const event_loops& loops, const kubernetes::access& how,
                                            const config::settings& given) {
-  const auto replica = first_of({given.replica_name, process_environment("POD_NAME"), host_name()});
+  const auto replica = replica_name(given);
   const auto home = own_namespace(given, how);
 
   kubernetes::client_options client{every_codec(), replica, user_agent};

@@ -42,22 +42,26 @@ http::response no_such_actor(const std::string& id) {
 
 } // namespace
 
-http::response service::answer(const http::incoming_request& request) {
-  auto given = route(request);
+task<http::response> service::answer(http::incoming_request request) {
+  auto given = co_await route(request);
   given.headers.insert(security_headers.begin(), security_headers.end());
-  return given;
+  co_return given;
 }
 
-http::response service::route(const http::incoming_request& request) {
+task<http::response> service::route(const http::incoming_request& request) {
   // The page itself holds no data, and a browser has to load it before it can ask for the token.
   const bool is_api = request.path.starts_with("/api/");
   if (auto rejected = check_access(options_.access, request, is_api))
-    return *rejected;
-  if (request.method == "GET" || request.method == "HEAD")
-    return is_api ? read(request.path, request) : serve_asset(request.path);
+    co_return *rejected;
+  if (request.method == "GET" || request.method == "HEAD") {
+    if (const auto id = after("/api/traffic/", request.path))
+      co_return co_await show_traffic(replica_.actors(), options_.ask_proxy, *id,
+                                      options_.wall_clock());
+    co_return is_api ? read(request.path, request) : serve_asset(request.path);
+  }
   if (!target_of_order(request.path))
-    return wrong_method("GET, HEAD");
-  return request.method == "POST" ? act(request.path, request) : wrong_method("POST");
+    co_return wrong_method("GET, HEAD");
+  co_return request.method == "POST" ? act(request.path, request) : wrong_method("POST");
 }
 
 http::response service::read(const std::string& path, const http::incoming_request& request) {

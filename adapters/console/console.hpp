@@ -6,6 +6,7 @@
 #include "adapters/console/attention.hpp"
 #include "adapters/console/auth.hpp"
 #include "adapters/console/overview.hpp"
+#include "adapters/console/traffic_view.hpp"
 
 namespace troupe::console {
 
@@ -17,6 +18,7 @@ struct console_options {
   std::function<std::vector<replica_facts>()> replica_list;
   std::shared_ptr<logger> log;
   std::function<wall_time()> wall_clock;
+  traffic_source ask_proxy;
 };
 
 /// Call it on one thread only.
@@ -25,10 +27,10 @@ public:
   service(const runtime& replica, console_options options)
       : replica_(replica), options_(std::move(options)) {}
 
-  http::response answer(const http::incoming_request& request);
+  task<http::response> answer(http::incoming_request request);
 
 private:
-  http::response route(const http::incoming_request& request);
+  task<http::response> route(const http::incoming_request& request);
   http::response read(const std::string& path, const http::incoming_request& request);
   http::response act(const std::string& path, const http::incoming_request& request) const;
 

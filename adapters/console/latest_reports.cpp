@@ -3,15 +3,6 @@
 #include <ranges>
 
 namespace troupe::console {
-namespace {
-
-template <class Report>
-selection<Report> reports_in(const wiring& wired) {
-  static const auto none = share(object_map{});
-  return selection<Report>{find_or(wired.published, &Report::type, none)};
-}
-
-} // namespace
 
 latest_reports::latest_reports(const registry& actors) {
   for (const auto& stats : actors.all_stats()) {

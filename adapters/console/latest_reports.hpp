@@ -5,6 +5,13 @@
 
 namespace troupe::console {
 
+/// The reports of one kind that an actor has published.
+template <class Report>
+selection<Report> reports_in(const wiring& wired) {
+  static const auto none = share(object_map{});
+  return selection<Report>{find_or(wired.published, &Report::type, none)};
+}
+
 /// What Gateways, routes and Services have reported, read from their own stats. A load balancer's
 /// actor looks only between writes, so this is the way to see what is queued behind one.
 class latest_reports {

@@ -15,6 +15,12 @@ auto& registered(Builder builder, const metric& family, prometheus::Registry& re
   return builder.Name(std::string{family.name}).Help(std::string{family.help}).Register(registry);
 }
 
+prometheus::Histogram& histogram_of(const metric& family, const string_map& labels,
+                                    prometheus::Registry& registry) {
+  return registered(prometheus::BuildHistogram(), family, registry)
+      .Add(labels, std::vector<double>{family.buckets.begin(), family.buckets.end()});
+}
+
 } // namespace
 
 prometheus_metrics::prometheus_metrics() : registry_(std::make_shared<prometheus::Registry>()) {}
@@ -28,11 +34,14 @@ void prometheus_metrics::record(const metric& family, const string_map& labels, 
     registered(prometheus::BuildGauge(), family, *registry_).Add(labels).Set(value);
     break;
   case metric::type::histogram:
-    registered(prometheus::BuildHistogram(), family, *registry_)
-        .Add(labels, std::vector<double>{family.buckets.begin(), family.buckets.end()})
-        .Observe(value);
+    histogram_of(family, labels, *registry_).Observe(value);
     break;
   }
+}
+
+void prometheus_metrics::record_many(const metric& family, const string_map& labels,
+                                     std::span<const double> counts, double sum) {
+  histogram_of(family, labels, *registry_).ObserveMultiple({counts.begin(), counts.end()}, sum);
 }
 
 void prometheus_metrics::forget(const metric& family, const string_map& labels) {

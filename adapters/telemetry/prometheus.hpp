@@ -15,6 +15,11 @@ public:
   void record(const metric& family, const string_map& labels, double value) override;
   void forget(const metric& family, const string_map& labels) override;
 
+  /// Gives a histogram many observations: how many fell in each bucket and past the last, and
+  /// their sum.
+  void record_many(const metric& family, const string_map& labels, std::span<const double> counts,
+                   double sum);
+
   /// The metrics in Prometheus's text format.
   std::string render() const;
 

@@ -3,7 +3,7 @@
 #include "adapters/console/console.hpp"
 #include "adapters/json/reader.hpp"
 #include "messages/route/reason.hpp"
-#include "test/actors/adopted_shop.hpp"
+#include "test/actors/proxied_shop.hpp"
 #include "test/unit/support/checks.hpp"
 
 namespace console_suite {
@@ -18,16 +18,35 @@ struct silent_logger final : logger {
   void write(const log_entry& /*entry*/) override {}
 };
 
-struct watched_shop : adopted_shop {
+/// No answer here has to wait.
+struct idle_executor final : executor {
+  void post(std::function<void()> /*work*/) override {}
+  void post_after(duration /*delay*/, std::function<void()> /*work*/) override {}
+};
+
+template <class Shop>
+struct with_console : Shop {
+  using Shop::replicas;
+  using Shop::time;
+
   http::response ask(const std::string& method, const std::string& target, std::size_t of = 0) {
-    console::service served{replicas.at(of)->tree(),
-                            {.allows_actions = true,
-                             .describe_self = [&] { return replica_facts{replicas.at(of)->name}; },
-                             .replica_list = [] { return std::vector<replica_facts>{}; },
-                             .log = std::make_shared<silent_logger>(),
-                             .wall_clock = [this] { return time.wall_clock(); }}};
+    console::service served{
+        replicas.at(of)->tree(),
+        {.allows_actions = true,
+         .describe_self = [&] { return replica_facts{replicas.at(of)->name}; },
+         .replica_list = [] { return std::vector<replica_facts>{}; },
+         .log = std::make_shared<silent_logger>(),
+         .wall_clock = [this] { return time.wall_clock(); },
+         .ask_proxy =
+             [this](const oci::backend& pod, const route_name& route) {
+               asked.push_back(route.kind + " " + to_string(route.key));
+               return reply<route_traffic>{
+                   find_or(answers, pod.address, failure{fault::unavailable, "it is silent"})};
+             }}};
     const auto [path, query] = http::split_target(target);
-    return served.answer({method, path, query, {{"host", "localhost"}}});
+    auto answer = served.answer({method, path, query, {{"host", host}}});
+    answer.start(std::make_shared<idle_executor>(), nullptr);
+    return answer.take();
   }
 
   json::view get(const std::string& target, std::size_t of = 0) {
@@ -46,6 +65,17 @@ struct watched_shop : adopted_shop {
   }
 
   std::vector<json::document> kept;
+  std::string host = "localhost";
+  /// What each pod of the proxy says, by its address, and the routes that any was asked about.
+  std::map<std::string, result<route_traffic>> answers;
+  strings asked;
+};
+
+using watched_shop = with_console<adopted_shop>;
+
+struct watched_proxy : with_console<proxied_shop> {
+  /// The proxy's pods come first among the replicas.
+  json::view traffic() { return get("/api/traffic/HTTPRoute/shop/cart", replicas.size() - 1); }
 };
 
 } // namespace
@@ -185,6 +215,55 @@ CAF_TEST(an object may be named like an order) {
   CHECK_EQUAL(get("/api/actors/HTTPRoute/shop/restart")["object"].text(), "shop/restart");
   CHECK_EQUAL(ask("GET", "/api/actors/HTTPRoute/shop/restart/restart").status, 405);
   CHECK_EQUAL(ask("POST", "/api/actors/HTTPRoute/shop/restart/restart").status, 202);
+}
+
+CAF_TEST(without the proxy a route has no traffic to show) {
+  go_live();
+  CHECK_EQUAL(get("/api/traffic/HTTPRoute/shop/cart")["proxyPods"].integer(-1), 0);
+  CHECK_EQUAL(ask("GET", "/api/traffic/HTTPRoute/shop/absent").status, 404);
+  CHECK_EQUAL(ask("GET", "/api/traffic/Gateway/shop/web").status, 404);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
+
+CAF_TEST_FIXTURE_SCOPE(traffic_tests, watched_proxy)
+
+CAF_TEST(traffic is summed over the pods of the proxy) {
+  go_live();
+  const service_port cart{key("cart"), 80};
+  route_traffic one{100, 6, {{cart, {3, 0}}}};
+  route_traffic other{20, 7, {{cart, {2, 1, {"cart-1"}}}}};
+  for (const std::string second : {"6", "5", "4", "3", "2", "1"}) {
+    one.failures.push_back({.time = second + ".0"});
+    other.failures.push_back({.time = second + ".5"});
+  }
+  answers = {{*pods_of("proxy").begin(), one}, {*pods_of("proxy").rbegin(), other}};
+
+  const auto sum = traffic();
+  CHECK_EQUAL(asked, strings(2, "HTTPRoute shop/cart"));
+  CHECK_EQUAL(sum["requestsPerSecond"].dump(), "2.0");
+  CHECK_EQUAL(sum["errors"].integer(), 13);
+  CHECK_EQUAL(
+      sum["backends"].dump(),
+      R"([{"service":"shop/cart","port":80,"healthy":2,"unhealthy":1,"failing":["cart-1"]}])");
+  CHECK_EQUAL(column(sum["failures"], "time"),
+              strings{"6.5", "6.0", "5.5", "5.0", "4.5", "4.0", "3.5", "3.0", "2.5", "2.0"});
+}
+
+CAF_TEST(a silent pod is named and the others still count) {
+  go_live();
+  answers = {{*pods_of("proxy").rbegin(), route_traffic{.requests = 5}}};
+  const auto sum = traffic();
+  CHECK_EQUAL(sum["requests"].integer(), 5);
+  CHECK_EQUAL(column(sum["unanswered"], "address"), strings{*pods_of("proxy").begin()});
+  CHECK_EQUAL(column(sum["unanswered"], "error"), strings{"it is silent"});
+}
+
+CAF_TEST(a reader who is refused causes no question to the proxy) {
+  go_live();
+  host = "elsewhere.test";
+  CHECK_EQUAL(ask("GET", "/api/traffic/HTTPRoute/shop/cart", replicas.size() - 1).status, 403);
+  CHECK_EQUAL(asked, strings{});
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()

@@ -1,10 +1,11 @@
 // One actor: how it is, what it has done, and whom it is tied to.
 
-import { getActor, postAction, Refusal } from "./api.js";
+import { getActor, getTraffic, postAction, Refusal } from "./api.js";
 import { h } from "./dom.js";
 import { duration, number, shortenIds } from "./format.js";
 import { linkTo, linkToLoadBalancer, redraw } from "./route.js";
 import { timeline } from "./timeline.js";
+import { routeTraffic } from "./traffic.js";
 import { actorLink, badge, card, empty, facts, notice, pageHeading, stateBadge, table, when } from "./widgets.js";
 
 /** @typedef {import("./types.js").ActorDetails} ActorDetails */
@@ -23,19 +24,26 @@ const purposes = new Map([
 /** Their object is a load balancer's id. */
 const kindsOfLoadBalancers = ["LoadBalancer", "ProxyReceipt", "BackendHealth"];
 
+/** Their requests may pass through the fallback proxy. */
+const kindsWithTraffic = ["HTTPRoute", "GRPCRoute"];
+
 /** @type {{actor: string, tone: string, text: string, until: number} | undefined} What came of the last action. */
 let receipt;
 
-/** @type {import("./types.js").Page<ActorDetails>} */
+/** @type {import("./types.js").Page<{actor: ActorDetails, traffic: import("./types.js").Traffic | null}>} */
 export const actorPage = {
   title: ({ id }) => shortenIds(id),
-  load: ({ id }) => getActor(id),
+  load: async ({ id }) => {
+    const actor = await getActor(id);
+    return { actor, traffic: kindsWithTraffic.includes(actor.kind) ? await getTraffic(id) : null };
+  },
   loadIgnoresParams: true,
-  view: (actor, { params }) => [
+  view: ({ actor, traffic }, { params }) => [
     heading(actor),
     h("div.card", summary(actor)),
     actor.conditions.filter((condition) => condition.problem).slice(0, mostProblemsOnTop).map(problem),
     actor.lastError && notice(isFailing(actor) ? "error" : "quiet", h("strong", "Last error: "), actor.lastError),
+    traffic && routeTraffic(traffic),
     timeline(actor, params),
     actor.conditions.length > 0 && conditions(actor),
     h("div.columns",

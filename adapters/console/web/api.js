@@ -56,6 +56,9 @@ export async function getActors(query) {
 /** @type {(id: string) => Promise<import("./types.js").ActorDetails>} */
 export const getActor = (id) => get(`actors/${encodeURIComponent(id)}`);
 
+/** @type {(id: string) => Promise<import("./types.js").Traffic>} */
+export const getTraffic = (id) => get(`traffic/${encodeURIComponent(id)}`);
+
 /** @type {(id: string, action: "reconcile" | "restart") => Promise<unknown>} */
 export const postAction = (id, action) => call(`actors/${encodeURIComponent(id)}/${action}`, "POST");
 

@@ -90,6 +90,14 @@
  */
 
 /**
+ * @typedef {{service: string, port: number, healthy: number, unhealthy: number, failing: string[]}} BackendHealth
+ * @typedef {{time: string, requestId: string | null, proxy: string | null, status: number, rule: number, ruleName: string | null,
+ *   service: string | null, pod: string | null, endpoint: string | null, totalMs: number, why: string | null}} FailedRequest
+ * @typedef {{now: string, proxyPods: number, unanswered: {address: string, error: string}[], requests: number, errors: number,
+ *   requestsPerSecond: number, backends: BackendHealth[], failures: FailedRequest[]}} Traffic
+ */
+
+/**
  * @typedef {object} Explanation
  * @property {string} verdict
  * @property {string | null} gateway

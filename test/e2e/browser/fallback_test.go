@@ -5,6 +5,7 @@ import (
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/control"
+	. "troupe/test/sandbox/sandboxtest"
 )
 
 func TestRulesAreShownWhereTheyAreServed(t *testing.T) {
@@ -44,4 +45,25 @@ func TestRulesAreShownWhereTheyAreServed(t *testing.T) {
 	tab.await(".facts div", "Route"+s.Namespace+"/orders")
 	tab.visit(explain + "/nothing")
 	tab.await(".notice.warning", "the fallback proxy answers 404")
+}
+
+func TestRouteShowsItsTrafficAndFailures(t *testing.T) {
+	s := shared(t)
+	s.Deploy("shop")
+	s.applyGateway()
+	s.ApplyRoute("shop", Rules(Rule(Prefix("/shop"), "shop", "name: slow", "timeouts: {request: 1s}")))
+	g := s.AwaitGateway("web")
+	s.Eventually(func() error { return s.Route("shop").Has("Programmed=True/Programmed") })
+
+	tab := s.open("#/actors/" + s.ActorID("HTTPRoute", "shop"))
+	tab.await(card("Traffic")+" header", "Only requests through the fallback proxy are seen")
+	tab.await(card("Traffic")+" tr", s.Namespace+"/shop", "1 of 1 healthy")
+	tab.await(card("Latest failures"), "no request fail")
+
+	pod := g.Send(GET("/shop")).Pod
+	slow := GET("/shop?delay=5s")
+	slow.Timeout = Patience
+	g.Send(slow)
+	tab.await(card("Traffic")+" .facts div", "Errors in the last minute", "1 (50%)")
+	tab.await(card("Latest failures")+" tr", "504", "slow", pod)
 }

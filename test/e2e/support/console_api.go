@@ -177,3 +177,21 @@ type explanation struct {
 	}
 	Notes []string
 }
+
+type Traffic struct {
+	Now                         moment
+	ProxyPods, Requests, Errors int
+	RequestsPerSecond           float64
+	Unanswered                  []struct{ Address, Error string }
+	Backends                    []struct {
+		Service                  string
+		Port, Healthy, Unhealthy int
+		Failing                  []string
+	}
+	Failures []struct {
+		Time                                         moment
+		RequestID                                    string `json:"requestId"`
+		Proxy, RuleName, Service, Pod, Endpoint, Why string
+		Status, Rule, TotalMs                        int
+	}
+}
