@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <condition_variable>
+#include <mutex>
 #include <poll.h>
 #include <thread>
 #include <unistd.h>
