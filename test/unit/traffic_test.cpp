@@ -297,7 +297,7 @@ CAF_TEST(routes past the bound are summed and displace none) {
   const auto series = proxy.scrape();
   // docs/requests.md states this number.
   CHECK_EQUAL(series.size(), 40'058U);
-  for (const auto& want : {route_requests + R"({code="5xx",)" + of_cart + "} 1",
+  for (const auto& want : {route_requests + R"({code="5xx",kind="HTTPRoute",route="shop/cart"} 1)",
                            route_requests + R"({code="5xx",kind="",route="other"} 2)",
                            service_requests + R"({backend="other",code="5xx",port=""} 2)",
                            route_endpoints + R"({health="unhealthy",kind="",route="other"} 1)"})
