@@ -79,8 +79,6 @@ public:
     return engine_->load(std::move(plan));
   }
 
-  bool has_overdue_checks() const override { return engine_->has_overdue_checks(); }
-
 private:
   std::shared_ptr<proxy_engine> engine_;
   std::shared_ptr<traffic::monitor> seen_;
