@@ -80,6 +80,9 @@ private:
         receipt.failure_message = fmt::format("the fallback proxy at {} does not answer: {}",
                                               address, answer.error().message);
     }
+    // A route that some pod refuses is not loaded, so no rule of it moves there from OCI.
+    std::erase_if(receipt.loaded,
+                  [&](const auto& each) { return receipt.refusals.contains(each.first); });
     co_return receipt;
   }
 

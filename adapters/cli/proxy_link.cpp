@@ -87,14 +87,11 @@ std::optional<http::response> answer_controller(const http::incoming_request& re
     return std::nullopt;
   const auto table =
       find_or(loaded.tables, request.parameter("loadBalancer"), share(proxy_table{}));
-  // A route that HAProxy refuses is not loaded, so no rule of it moves here from OCI.
   const auto refusals = filtered(
       engine.refusals(), [&](const auto& each) { return table->holds.contains(each.first); });
   const auto body =
       json::object{}
-          .add("generations",
-               filtered(table->holds,
-                        [&](const auto& each) { return !refusals.contains(each.first); }))
+          .add("generations", table->holds)
           .add("refusals", refusals)
           .add("checks", json::array(engine.checks_of(table->services), encode_checks))
           .add("unmarkedPorts", json::array(engine.unmarked_ports()));

@@ -99,6 +99,19 @@ CAF_TEST(a route is programmed only once each pod has loaded its generation) {
   CAF_CHECK(run_until_programmed("post"));
 }
 
+CAF_TEST(a route that HAProxy refuses says why and no other waits) {
+  add_proxied_route();
+  go_live();
+  auto& refusals = proxy.engines.at("proxy.1")->refusals;
+  refusals[kubernetes.find<http_route>(key("post"))->meta.uid] = "its backend: a reason";
+  require_method("cart", "PUT");
+  CAF_CHECK(run_until_programmed("cart"));
+  CAF_CHECK_EQUAL(programmed("post").reason, "ProxyUnavailable");
+  CAF_CHECK(programmed("post").message.ends_with("it cannot serve its backend: a reason"));
+  refusals.clear();
+  CAF_CHECK(run_until_programmed("post"));
+}
+
 CAF_TEST(status names a pod that does not answer) {
   go_live();
   wire.disturb("ask proxy.1", refused(fault::unavailable), 1000);

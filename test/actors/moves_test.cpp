@@ -40,6 +40,21 @@ CAF_TEST(a new Gateway whose proxy is out of reach serves what OCI can) {
   CHECK_CONTAINS(risk().message, "port 8443");
 }
 
+CAF_TEST(a serving rule stays while HAProxy refuses its route) {
+  place("Direct");
+  go_live();
+  watch();
+  auto& refusals = proxy.engines.at("proxy.1")->refusals;
+  refusals[kubernetes.find<http_route>(key("cart"))->meta.uid] = "its backend: a reason";
+  require_method();
+  run_for(10min);
+  CHECK_EQUAL(moves, 0);
+  CHECK_CONTAINS(programmed().message, "a reason");
+  refusals.clear();
+  run_for(5min);
+  CAF_CHECK(moves == 1 && programmed().status == truth::yes);
+}
+
 CAF_TEST(a serving rule stays until OCI reports the proxy healthy and the proxy reaches its pods) {
   place("Direct");
   go_live();

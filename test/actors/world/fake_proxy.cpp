@@ -119,6 +119,7 @@ proxy_state fake_proxy::state_of(const std::string& address,
     return {};
   const auto& plan = engines.at(address)->plan;
   proxy_state state{plan.tables.at(load_balancer_id)->holds};
+  state.refusals = engines.at(address)->refusals;
   for (const auto& [name, report] : plan.services) {
     for (const auto& [port, pods] : report->ready) {
       auto& results = state.checks[{name, port.number}];

@@ -13,6 +13,8 @@ public:
   std::optional<proxy_plan> first;
   proxy_plan plan;
   bool refuses = false;
+  /// By the UIDs of routes.
+  string_map refusals;
 };
 
 /// Installs the fallback proxy in a shop, as the Service `proxy`. Each pod runs the real actors of

@@ -52,8 +52,16 @@ func (c rawConnection) exchange(streams ...uint32) {
 func TestRequestsThatReachAReplacedWorkerTogetherAreAllAnswered(t *testing.T) {
 	s := exclusive(t)
 	g := s.web("shop")
+	g.routeTo("shop", withTimeout).awaitOnProxy()
 	connection := s.dialHTTP2(addressOf(s.awaitProxyPods()[0], "https"))
 	connection.exchange(1)
-	g.routeTo("shop", withTimeout).awaitOnProxy()
+	before := s.metric("status", reloads)
+	// A check's timeout is among the few things that take a reload.
+	s.Apply(`
+apiVersion: %s/v1
+kind: BackendPolicy
+metadata: {name: patient}
+spec: {targetRefs: [{group: "", kind: Service, name: shop}], healthCheck: {timeoutSeconds: 7}}`, OurGroup)
+	s.Eventually(func() error { return Equal("reloads", s.metric("status", reloads), before+proxyReplicas) })
 	connection.exchange(3, 5, 7, 9)
 }

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 type scenario struct{ *Scenario }
 
-// shared runs beside other tests, whose changes keep the proxy reloading.
+// shared runs beside other tests, whose changes keep the proxy busy.
 func shared(t *testing.T) scenario { return scenario{Shared(t)} }
 
 func exclusive(t *testing.T) scenario { return scenario{Exclusive(t)} }

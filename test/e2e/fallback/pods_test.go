@@ -106,30 +106,27 @@ func (s scenario) setCrashed(pods []*corev1.Pod, isCrashed bool) {
 	}
 }
 
-func TestMetricsCountReloadsEndpointsAndOnlyProxiedRequests(t *testing.T) {
+const reloads = `troupe_fallback_reloads_total{result="success"}`
+
+func TestMetricsCountEndpointsAndOnlyProxiedRequestsAndNoEditReloads(t *testing.T) {
 	const (
-		reloads         = `troupe_fallback_reloads_total{result="success"}`
 		refusals        = `troupe_fallback_reloads_total{result="failure"}`
 		endpointUpdates = "troupe_fallback_endpoint_updates_total"
 	)
 	s := exclusive(t)
 	reloadsBefore := s.metric("status", reloads)
 	g := s.dividedGateway()
-	s.Must(Expect(s.metric("status", reloads) >= reloadsBefore+proxyReplicas, "a Pod has counted no reload"))
+	s.Must(Equal("reloads", s.metric("status", reloads), reloadsBefore))
 	s.Must(Equal("configurations that HAProxy refused", s.metric("status", refusals), 0))
 
-	// Both checks try again, since the end of an earlier test may cause a reload, which takes in endpoints and resets HAProxy's counts.
-	replicas := 1
-	s.Eventually(func() error {
-		before := s.metric("status", endpointUpdates)
-		replicas = replicas%2 + 1
-		s.Scale("blog", replicas)
-		g.awaitPodCount(get("/blog"), replicas)
-		return Equal("endpoint updates", s.metric("status", endpointUpdates)-before, proxyReplicas)
-	})
+	before := s.metric("status", endpointUpdates)
+	s.Scale("blog", 2)
+	g.awaitPodCount(get("/blog"), 2)
+	s.Eventually(func() error { return Equal("endpoint updates", s.metric("status", endpointUpdates)-before, proxyReplicas) })
 	requestsTo := func(app string) int {
-		return s.metric("haproxy", fmt.Sprintf(`haproxy_backend_http_requests_total{proxy="%s_%s_80"}`, s.Namespace, app))
+		return s.metric("status", fmt.Sprintf(`troupe_fallback_service_requests_total{backend="%s/%s",code="2xx",port="80"}`, s.Namespace, app))
 	}
+	// A request is counted a moment after its response, so the first try may see some earlier ones.
 	s.Eventually(func() error {
 		before := requestsTo("blog")
 		for range 5 {
@@ -138,6 +135,7 @@ func TestMetricsCountReloadsEndpointsAndOnlyProxiedRequests(t *testing.T) {
 		}
 		return Equal("requests to shop and blog", []int{requestsTo("shop"), requestsTo("blog") - before}, []int{0, 5})
 	})
+	s.metric("haproxy", `haproxy_frontend_http_requests_total{proxy="requests"}`)
 
 	promtool, err := Checkout(t).Tool("promtool")
 	s.Must(err)

@@ -29,12 +29,11 @@ func (s site) openSecondGateway(name string, tlsFields ...string) (*Gateway, Con
 func (s site) reportsAListenerThatRunsNoRules() {
 	modern, route := s.openSecondGateway("modern", FromSecrets("shop"), Options(OurOption+"protocol: HTTP2"))
 	const why = "does not run the rule set of its HTTP2 listener on port 443"
-	// One request could come just as the proxy reloads, and go unnoticed.
 	s.Eventually(func() error {
 		s.Must(Expect(modern.Send(s.root.GET(ShopHost, "/shop")).Status != http.StatusOK, "the proxy has served a request with no mark"))
 		return route.Has("Programmed=False", why)
 	})
-	s.ApplyRoute("reload", Rules(Rule(Prefix("/reload"), "shop"))).Await("Programmed=True")
+	s.ApplyRoute("other", Rules(Rule(Prefix("/other"), "shop"))).Await("Programmed=True")
 	modern.AwaitIdle()
 	s.Must(route.Has("Programmed=False", why))
 	expectWritesToCease(modern)
