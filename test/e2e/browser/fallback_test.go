@@ -61,9 +61,10 @@ func TestRouteShowsItsTrafficAndFailures(t *testing.T) {
 	tab.await(card("Latest failures"), "no request fail")
 
 	pod := g.Send(GET("/shop")).Pod
-	slow := GET("/shop?delay=5s")
+	const markup = "<b>chosen</b>" // A client may choose its request's id.
+	slow := GET("/shop?delay=5s", "X-Request-Id", markup)
 	slow.Timeout = Patience
 	g.Send(slow)
 	tab.await(card("Traffic")+" .facts div", "Errors in the last minute", "1 (50%)")
-	tab.await(card("Latest failures")+" tr", "504", "slow", pod)
+	tab.await(card("Latest failures")+" tr", "504", "slow", pod, markup)
 }
