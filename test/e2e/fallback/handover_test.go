@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/http2"
 
+	. "troupe/test/e2e/support"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
