@@ -61,7 +61,7 @@ int preferred_target_port(const std::string& load_balancer_id, int port) {
 
 void pass_ports_through(oci::configuration& wanted, const placement& placed, const names& naming) {
   for (const auto& [port, each] : placed.pass_throughs) {
-    if (placed.is_preparing(port) && each.wanted.target_port == 0)
+    if (!each.has_set)
       continue;
     wanted.backend_sets[naming.proxy_set(port)] = {naming.proxy_set(port)};
     if (placed.is_passed(port))
@@ -77,7 +77,7 @@ std::map<int, proxy_path> paths_of_passed_ports(const placement& placed,
                                                 const backend_supply& supply, const names& naming) {
   std::map<int, proxy_path> paths;
   for (const auto& [port, each] : placed.pass_throughs)
-    if (supply.proxy && !supply.nodes && each.wanted.target_port > 0)
+    if (supply.proxy && !supply.nodes && each.has_set && each.wanted.target_port > 0)
       paths[port] = {naming.proxy_set(port),
                      {supply.proxy->target.service, each.wanted.target_port}};
   return paths;

@@ -104,6 +104,7 @@ private:
     const bool is_given = granted.target_port > 0 && next.wanted == granted;
     if (is_active() || plan_.held.empty() || (is_given && facts_.ready.contains(port_)))
       next.at = step::passed;
+    next.has_set = next.at == step::passed || (next.wanted.target_port > 0 && may_be_checked());
     if (!is_given || !facts_.loaded.contains(port_))
       warn("the fallback proxy has yet to load the port, or its newest certificates");
     else if (next.at == step::preparing)
@@ -111,6 +112,12 @@ private:
                        "and OCI finds the proxy healthy on port {}",
                        granted.target_port));
     return next;
+  }
+
+  /// A backend that has failed its checks is reported healthy some checks before it takes traffic
+  /// again. So OCI must not begin to check a port that the proxy has yet to open.
+  bool may_be_checked() const {
+    return facts_.loaded.contains(port_) || held_.sets.contains(naming_.proxy_set(port_));
   }
 
   void warn(const std::string& text) {

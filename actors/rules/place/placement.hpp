@@ -67,6 +67,8 @@ struct pass_through {
   step at = step::preparing;
   passed_port wanted;
   passed_port granted;
+  /// OCI is to have the port's backend set, and so to check the proxy there.
+  bool has_set = true;
 };
 
 struct placement {

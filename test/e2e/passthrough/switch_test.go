@@ -6,8 +6,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/kube"
+	"troupe/test/sandbox/oci/health"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -38,6 +43,27 @@ func switchThereAndBack(s *Scenario, placement string) {
 		g.AwaitIdle()
 	})
 	g.ExpectNoWriteWasRefused()
+}
+
+// A backend that has failed three checks stays out of rotation until its third pass, but OCI reports
+// it OK from its first. So no check may be aimed at a port that the proxy has yet to open.
+func TestSwitchFailsNoRequestThoughTheProxyIsSlowToOpenThePort(t *testing.T) {
+	s := Exclusive(t)
+	s.Must(s.Sandbox.SetHealthTiming(health.Timing{MaxInterval: time.Second}))
+	t.Cleanup(func() { s.Must(s.Sandbox.SetHealthTiming(health.Timing{})) })
+	g := openSite(s, "web", "shop")
+	g.AwaitProxyOn()
+	g.AwaitIdle()
+	pods, err := kube.Pods.In(s.Kube, control.Namespace).List(s.Ctx, control.FallbackPods)
+	s.Must(err)
+	for _, pod := range pods {
+		s.Must(s.Sandbox.BreakKubernetes(apiproxy.Fault{Replica: pod.Name, Path: "/configmaps/", Delay: "5s", Count: 1}))
+	}
+	g.whileShopServes(func() {
+		s.ApplyConfig("web", AtProxy)
+		g.AwaitPassedThrough(80, 443)
+		g.AwaitIdle()
+	})
 }
 
 func TestRolloutOfTheProxyFailsNoRequest(t *testing.T) {
