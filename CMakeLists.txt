@@ -27,7 +27,7 @@ troupe_layer(messages USES fmt::fmt)
 troupe_layer(actors/runtime USES messages caf)
 
 # The pipeline from routes to OCI. Each stage sees only those before it.
-set(earlier_stages messages OpenSSL::Crypto pcre2)
+set(earlier_stages messages OpenSSL::Crypto)
 foreach(stage core resolve status table observed place compile diff progress explain)
   troupe_layer(actors/rules/${stage} USES ${earlier_stages})
   set(earlier_stages actors_rules_${stage})
@@ -49,6 +49,7 @@ troupe_layer(adapters/yaml USES adapters_json adapters_system libyaml)
 # RapidJSON 1.1 adds an offset to the null pointer of an empty stack, only to compare the result.
 set_property(TARGET adapters_json adapters_yaml APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 troupe_layer(adapters/haproxy COLD USES adapters_system Threads::Threads)
+troupe_embed(adapters_haproxy adapters/haproxy/frontends.hpp troupe::haproxy::router_files adapters/haproxy/lua/*.lua)
 troupe_layer(adapters/http COLD USES adapters_system Boost::url OpenSSL::SSL Threads::Threads)
 troupe_layer(adapters/kubernetes COLD USES adapters_http adapters_yaml)
 troupe_layer(adapters/oci COLD USES adapters_http adapters_json ini)
@@ -58,6 +59,7 @@ troupe_embed(adapters_manifests adapters/manifests/openapi.hpp troupe::manifests
 troupe_layer(adapters/telemetry COLD USES adapters_json adapters_system prometheus)
 troupe_layer(adapters/terminal COLD USES adapters_http adapters_json)
 troupe_layer(config COLD USES adapters_yaml)
+troupe_layer(adapters/traffic USES adapters_telemetry config Threads::Threads)
 troupe_layer(adapters/views COLD USES actors_load_balancer adapters_http adapters_json)
 troupe_layer(adapters/console COLD USES adapters_views adapters_oci)
 troupe_embed(adapters_console adapters/console/assets.hpp troupe::console::embedded_files
@@ -66,7 +68,7 @@ troupe_layer(adapters/plan COLD USES actors_gateway adapters_views adapters_kube
 troupe_layer(adapters/takeover COLD USES actors_gateway adapters_kubernetes adapters_manifests config)
 troupe_layer(adapters/cli COLD USES
   actors_ec2 actors_proxy adapters_aws adapters_console adapters_haproxy adapters_plan adapters_takeover
-  adapters_telemetry adapters_terminal config)
+  adapters_telemetry adapters_terminal adapters_traffic config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 
 troupe_forbid_includes(messages "boost/|rapidjson/|yaml\\.h")

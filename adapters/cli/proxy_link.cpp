@@ -1,7 +1,6 @@
 #include "adapters/cli/proxy_link.hpp"
 
-#include "adapters/http/client.hpp"
-#include "adapters/json/reader.hpp"
+#include "adapters/cli/status_client.hpp"
 #include "adapters/json/writer.hpp"
 #include "adapters/system/issuer.hpp"
 
@@ -41,13 +40,15 @@ proxy_state decode_state(json::view root) {
         decode_backends(each["passing"]), decode_backends(each["failing"])};
   for (const auto& port : root["unmarkedPorts"].items())
     state.unmarked_ports.insert(port.integer());
+  for (const auto& [uid, why] : root["refusals"].members())
+    state.refusals[uid] = why.text();
   return state;
 }
 
 class client final : public proxy_client {
 public:
   client(const http::event_loop& loop, std::shared_ptr<cluster> api, const object_key& service_key)
-      : http_(loop, {}),
+      : pods_(loop, patience),
         api_(std::move(api)),
         dns_name_(service_key.name + "." + service_key.ns + ".svc") {}
 
@@ -61,26 +62,12 @@ public:
   }
 
   reply<proxy_state> ask(oci::backend status_address, shared<proxy_demand> demand) override {
-    const auto server = http::url::parse(
-        "http://"
-        + http::join_host_and_port(status_address.address, std::to_string(status_address.port)));
-    if (!server)
-      return {server.error()};
-    return run_on(http_.home(),
-                  fetch(server->below({"loaded"}, {{"loadBalancer", demand->meta.key.name}})));
+    return pods_.get(status_address, "loaded", {{"loadBalancer", demand->meta.key.name}},
+                     decode_state);
   }
 
 private:
-  task<result<proxy_state>> fetch(http::url address) {
-    const auto answer = co_await http_.send({.address = std::move(address), .timeout = patience});
-    if (!answer)
-      co_return answer.error();
-    if (!answer->is_success())
-      co_return failure{fault::unavailable, "it answers " + std::to_string(answer->status)};
-    co_return json::decode(answer->body, decode_state);
-  }
-
-  http::client http_;
+  status_client pods_;
   std::shared_ptr<cluster> api_;
   std::string dns_name_;
 };
@@ -100,9 +87,15 @@ std::optional<http::response> answer_controller(const http::incoming_request& re
     return std::nullopt;
   const auto table =
       find_or(loaded.tables, request.parameter("loadBalancer"), share(proxy_table{}));
+  // A route that HAProxy refuses is not loaded, so no rule of it moves here from OCI.
+  const auto refusals = filtered(
+      engine.refusals(), [&](const auto& each) { return table->holds.contains(each.first); });
   const auto body =
       json::object{}
-          .add("generations", table->holds)
+          .add("generations",
+               filtered(table->holds,
+                        [&](const auto& each) { return !refusals.contains(each.first); }))
+          .add("refusals", refusals)
           .add("checks", json::array(engine.checks_of(table->services), encode_checks))
           .add("unmarkedPorts", json::array(engine.unmarked_ports()));
   return http::response{200, {{"content-type", "application/json"}}, body.str()};
