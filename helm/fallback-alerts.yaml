@@ -18,10 +18,10 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.pod }} serves old routes and endpoints."
+          summary: "{{ $labels.pod }} has not loaded some changes to routes or endpoints."
           description: >-
-            A watch fails, or HAProxy takes no changes at all. The Pod's log says which. A single route that HAProxy
-            refuses holds back no other, and shows as TroupeRouteIsNotProgrammed.
+            A watch fails, HAProxy takes no changes, or a reload waits for old workers to end. The Pod's log says which.
+            A route that HAProxy refuses holds back no other, and shows as TroupeRouteIsNotProgrammed.
 
       # TroupeBackendsAreUnhealthy is for a Service that has no healthy backend left.
       - alert: TroupeSomeBackendsAreUnhealthy
