@@ -19,6 +19,8 @@ struct capacity {
 };
 
 inline constexpr std::size_t buffer_size = 65'536;
+/// The most that the kernel queues for one socket in one direction.
+inline constexpr std::size_t socket_buffer_size = 65'536;
 
 /// Old workers count against the newest, by the bytes that they hold.
 capacity capacity_within(std::size_t memory_limit, std::size_t threads,

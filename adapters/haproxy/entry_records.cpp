@@ -70,9 +70,23 @@ std::string_view name_of(match_type type) {
   return "";
 }
 
+/// They have one rule.
+bool has_same_record(const proxy_entry& one, const proxy_entry& other) {
+  return one.match == other.match && one.protected_match == other.protected_match
+         && one.could_bypass == other.could_bypass && one.origin == other.origin;
+}
+
 } // namespace
 
 std::string entry_writer::store(const proxy_entry& entry) {
+  auto& of_rule = entries_[entry.rule.get()];
+  for (const auto& [other, id] : of_rule)
+    if (has_same_record(entry, *other))
+      return id;
+  return of_rule.emplace_back(&entry, store_anew(entry)).second;
+}
+
+std::string entry_writer::store_anew(const proxy_entry& entry) {
   lua_table record;
   record.add("match", match_of(entry.match, entry));
   if (entry.rule) {

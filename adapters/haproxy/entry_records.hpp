@@ -16,12 +16,15 @@ public:
   std::string store(const proxy_entry& entry);
 
 private:
+  std::string store_anew(const proxy_entry& entry);
   std::string match_of(const route_match& match, const proxy_entry& entry);
   lua_table test_of(match_type type, const std::string& text, const proxy_entry& entry);
   std::string header_test_of(const value_match& header, const proxy_entry& entry);
 
   string_map& chunks_;
   std::map<const void*, std::string> stored_;
+  /// The entries that are stored and their ids. Each hostname of a route has the same ones.
+  std::map<const proxy_rule*, std::vector<std::pair<const proxy_entry*, std::string>>> entries_;
 };
 
 /// What every path that the entry matches starts with.

@@ -175,8 +175,8 @@ void feeder::look_around() {
 void feeder::share_memory() {
   old_workers_ = haproxy_.old_workers().value_or(old_workers_);
   options_.meter->record(old_workers, {}, static_cast<double>(old_workers_.size()));
-  const auto limits = capacity_within(options_.memory_limit, options_.threads,
-                                      sum_of(old_workers_, resident_bytes_of));
+  const auto limits =
+      capacity_within(options_.memory_limit, options_.threads, sum_of(old_workers_, bytes_held_by));
   std::ignore = ask(options_.work_dir / worker_socket, commands_for(limits));
 }
 

@@ -15,6 +15,7 @@ namespace {
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
 // - A new server is taken to be healthy until it has been checked.
 // - The kernel's socket buffers count against the container, and would grow to megabytes each.
+//   The kernel doubles the size that it is given.
 // - OCI keeps an idle connection for 300 s, and must be the one to close it.
 // - A connection that is not to be shared is not kept for its own client either.
 constexpr std::string_view settings = R"(global
@@ -29,10 +30,10 @@ constexpr std::string_view settings = R"(global
   tune.buffers.limit {buffers}
   tune.maxrewrite {rewrite_room}
   tune.http.maxhdr 256
-  tune.rcvbuf.client {buffer}
-  tune.rcvbuf.server {buffer}
-  tune.sndbuf.client {buffer}
-  tune.sndbuf.server {buffer}
+  tune.rcvbuf.client {socket_buffer}
+  tune.rcvbuf.server {socket_buffer}
+  tune.sndbuf.client {socket_buffer}
+  tune.sndbuf.server {socket_buffer}
   log 127.0.0.1:{log_port} len 8000 format raw daemon
   stats socket {worker_socket} mode 600 level admin
   set-var proc.buffer_bytes int({buffer_bytes})
@@ -169,8 +170,8 @@ std::string settings_for(const engine_options& options, int log_port) {
   const auto folder = options.work_dir / config_folder;
   return fmt::format(
       settings, arg("threads", options.threads), arg("connections", limits.connections),
-      arg("buffer", buffer_size), arg("buffers", limits.buffer_bytes / buffer_size),
-      arg("buffer_bytes", limits.buffer_bytes),
+      arg("buffer", buffer_size), arg("socket_buffer", socket_buffer_size / 2),
+      arg("buffers", limits.buffer_bytes / buffer_size), arg("buffer_bytes", limits.buffer_bytes),
       arg("record_cache_bytes", limits.record_cache_bytes), arg("rewrite_room", rewrite_room),
       arg("log_port", log_port), arg("worker_socket", socket_address(options, worker_socket)),
       arg("modules", word((folder / "?.lua").string())),

@@ -212,11 +212,17 @@ bool master::wait_until(const std::function<bool()>& is_over, duration patience,
   return true;
 }
 
-std::size_t resident_bytes_of(pid_t process) {
+std::size_t bytes_held_by(pid_t process) {
   std::size_t pages = 0;
   std::size_t resident_pages = 0;
   std::ifstream{fmt::format("/proc/{}/statm", process)} >> pages >> resident_pages;
-  return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  std::size_t sockets = 0;
+  std::error_code error;
+  for (std::filesystem::directory_iterator each{fmt::format("/proc/{}/fd", process), error}, end;
+       each != end; each.increment(error))
+    ++sockets;
+  return (resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE)))
+         + (sockets * socket_buffer_size);
 }
 
 } // namespace troupe::haproxy

@@ -54,7 +54,8 @@ private:
   std::unique_ptr<child_process> process_;
 };
 
-/// It is 0 if the process has ended.
-std::size_t resident_bytes_of(pid_t process);
+/// What a worker has resident, and what its sockets would queue if they stalled. It is 0 if the
+/// process has ended.
+std::size_t bytes_held_by(pid_t process);
 
 } // namespace troupe::haproxy

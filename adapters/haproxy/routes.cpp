@@ -23,7 +23,9 @@ class entry_grouper {
 public:
   void add(const proxy_entry& entry) {
     const auto hostname = to_lower(entry.hostname);
-    const auto wider = covering_hostnames(hostname);
+    auto& wider = covering_[hostname];
+    if (wider.empty())
+      wider = covering_hostnames(hostname);
     auto& own = numbers_[hostname];
     if (own.empty() || is_interrupted(own.back(), hostname, wider)) {
       own.push_back(groups_.size());
@@ -39,8 +41,8 @@ public:
   /// For each hostname, its own groups and those of the hostnames that cover it.
   std::map<std::string, std::set<std::size_t>> numbers_by_hostname() const {
     std::map<std::string, std::set<std::size_t>> all;
-    for (const auto& hostname : numbers_ | std::views::keys)
-      for (const auto& each : covering_hostnames(hostname))
+    for (const auto& [hostname, wider] : covering_)
+      for (const auto& each : wider)
         for (const auto number : find_or_empty(numbers_, each))
           all[hostname].insert(number);
     return all;
@@ -56,6 +58,7 @@ private:
   }
 
   std::vector<entry_group> groups_;
+  std::map<std::string, std::set<std::string>> covering_;
   std::map<std::string, std::vector<std::size_t>> numbers_;
   /// The latest group of any hostname that this one covers.
   std::map<std::string, std::size_t> latest_under_;

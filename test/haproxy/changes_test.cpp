@@ -1,5 +1,6 @@
 #define CAF_SUITE changes
 
+#include "adapters/haproxy/capacity.hpp"
 #include "adapters/system/system.hpp"
 #include "messages/kinds/pod.hpp"
 #include "test/haproxy/support/rig.hpp"
@@ -288,6 +289,9 @@ CAF_TEST(a reload waits for room and no worker is ended to make it) {
     CHECK_EQUAL(small.force_reload().empty(), round < 2);
   }
   CHECK_EQUAL(small.seen->count("troupe_fallback_old_workers"), 2);
+  const auto info = small.ask_worker("show info");
+  CAF_CHECK_LESS(std::stoul(info.substr(info.find("\nMaxconn: ") + 10)),
+                 haproxy::capacity_within(std::size_t{256} << 20U, 2).connections);
   auto waiting = under("/", rule_with({}, "b"));
   waiting.route_uid = "waiting";
   small.set_endpoints("b", {b.port()}, {oci::health_check{"TCP", 0, 10'000, 7'000, 1}});
