@@ -80,8 +80,9 @@ std::map<std::string, section_pair*> backend_pool::pairs_in_use() {
 }
 
 void backend_pool::sweep(const runtime_api& api) {
+  stream_list streams{api};
   for (auto& pair : pairs_)
-    pair.sweep(api);
+    pair.sweep(api, streams);
 }
 
 } // namespace troupe::haproxy

@@ -75,10 +75,12 @@ reload_need feeder::need() const {
   return worker_ ? worker_->need_for(config_) : reload_need::urgent;
 }
 
-/// A route's owner can cause all but an urgent reload, so half of the room is kept for those.
+/// Some room is kept for each more pressing kind of reload.
 bool feeder::has_room_for(reload_need need) const {
   const auto most = capacity_within(options_.memory_limit, options_.threads).old_workers;
-  return old_workers_.size() < (need == reload_need::urgent ? most : most / 2);
+  if (need == reload_need::patient)
+    return old_workers_.size() < most / 2;
+  return old_workers_.size() < (need == reload_need::prompt ? most * 3 / 4 : most);
 }
 
 bool feeder::may_reload(reload_need need) const {

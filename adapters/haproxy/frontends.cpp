@@ -66,19 +66,27 @@ backend splits from common
 // endpoints are stale by then, it hands that request to the newest worker, with the address that it
 // came from. lua/deadlines.lua says why a request with a deadline is handed over too.
 //
-// Requests that share a connection before its PROXY header is sent hang for good, so each gets its
-// own.
-constexpr std::string_view handover = R"(
-backend successor from common
+// Each request gets a connection of its own, since those that share one before its PROXY header is
+// sent hang for good. HAProxy ends an HTTP/2 response that was cut short as if it were whole, so
+// only gRPC, which then misses its trailers, is handed over in that.
+constexpr std::string_view handover_backends = R"(
+backend successor{suffix} from common
+  option http-server-close
+  http-reuse never
   timeout server 24d
-  server newest {socket} proto h2 ws h1 send-proxy-v2 max-reuse 0
+  server newest {socket} proto {protocol} send-proxy-v2
 
-backend deadline from common
-  filter lua.deadline
+backend deadline{suffix} from common
+  option http-server-close
   option http-no-delay
+  http-reuse never
+  filter lua.deadline
+  http-error status 400
   http-request set-timeout server var(txn.timeout)
-  server newest {socket} proto h2 send-proxy-v2 proxy-v2-options unique-id max-reuse 0
+  server newest {socket} proto {protocol} send-proxy-v2 proxy-v2-options unique-id
+)";
 
+constexpr std::string_view handover_frontend = R"(
 frontend {name}.handed_over from common
   bind {socket} mode 600 accept-proxy
   http-request set-var(txn.deadline) fc_pp_unique_id,field(1,/),add(0)
@@ -106,13 +114,14 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   http-request set-var(txn.path) path
   http-request set-var(txn.why) 'str("the name of a header is not a token")' if {{ req.hdr_names(:) -m reg '[^\w:!#$%&\x27*+.^`|~-]' }}
   http-request return status 400 default-errorfiles if {{ var(txn.why) -m found }}
-  http-request set-var(txn.successor) str(successor) if {{ stopping }} !{{ var({draining}) -m found }}
-  http-request allow if {{ var(txn.successor) -m found }}
-  http-request set-var(req.mark) req.fhdr({listener_header}),sha2(256),hex
   http-request set-var(req.is_grpc) bool(1) if {{ req.fhdr(content-type) -m beg application/grpc }}
+  http-request set-var(txn.handover) str(successor) if {{ stopping }} !{{ var({draining}) -m found }}
+  http-request allow if {{ var(txn.handover) -m found }}
+  http-request set-var(req.mark) req.fhdr({listener_header}),sha2(256),hex
+  http-request set-var(req.forwarded_for) req.hdr_ip(x-forwarded-for,-1)
   http-request lua.route
-  http-request set-var(txn.client) req.hdr_ip(x-forwarded-for,-1) if {{ var(req.is_believed) -m found }}
-  http-request allow if {{ var(txn.successor) -m found }}
+  http-request set-var(txn.client) var(req.forwarded_for) if {{ var(req.is_believed) -m found }}
+  http-request allow if {{ var(txn.handover) -m found }}
   http-request track-sc1 req.hdr_val(x-forwarded-port,-1) table unmarked if {{ var(req.is_unmarked) -m found }}
   http-request track-sc0 var(req.split) table splits if {{ var(req.split) -m found }}
   http-request set-var(req.turn) sc0_inc_gpc0(splits),add(proc.first_turn) if {{ var(req.split) -m found }}
@@ -123,15 +132,18 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   http-request allow if {{ var(txn.section) -m found }}
 )";
 
-// A gRPC server warns before it closes a connection, so calls can share one.
+// A gRPC server warns before it closes a connection, so calls can share one. HAProxy answers 400
+// when a filter ends an upload, which at a deadline must be 504.
 constexpr std::string_view rules_after_routing =
     R"(  http-request set-var(txn.why,ifnotset) 'str("the router ran out of time or memory")'
   http-request return status 500 default-errorfiles
-  use_backend %[var(txn.successor)] if { var(txn.successor) -m found }
-  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 } || { var(req.is_grpc) -m found }
+  use_backend %[var(txn.handover)].grpc if { var(txn.handover) -m found } { var(req.is_grpc) -m found } { req.ver 2.0 }
+  use_backend %[var(txn.handover)] if { var(txn.handover) -m found }
+  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 } || { var(req.is_grpc) -m found } { var(req.speaks_http2) -m found }
   use_backend %[var(txn.section)].unshared
   http-response set-var(txn.is_relayed) bool(1)
-  http-after-response allow if { var(txn.is_relayed) -m found } { var(txn.successor) -m found }
+  http-after-response allow if { var(txn.is_relayed) -m found } { var(txn.handover) -m found }
+  http-after-response set-status 504 if { var(txn.is_late) -m found }
   http-after-response set-header x-request-id %[var(txn.id)] if !{ var(txn.is_relayed) -m found } { var(txn.id) -m found }
   http-after-response del-header access-control- -m beg if { var(txn.has_cors) -m found }
   http-after-response set-var(res.is_changed) lua.change_response if { var(txn.changes_response) -m found }
@@ -183,8 +195,11 @@ std::string settings_for(const engine_options& options, int log_port) {
 std::string fixed_sections(const engine_options& options, int log_port) {
   using fmt::arg;
   auto text = settings_for(options, log_port);
-  text += fmt::format(handover, arg("name", traffic_frontend),
-                      arg("socket", socket_address(options, "handover.sock")))
+  const auto socket = socket_address(options, "handover.sock");
+  for (const auto& [suffix, protocol] : {std::pair{"", "h1"}, {".grpc", "h2"}})
+    text += fmt::format(handover_backends, arg("suffix", suffix), arg("protocol", protocol),
+                        arg("socket", socket));
+  text += fmt::format(handover_frontend, arg("name", traffic_frontend), arg("socket", socket))
           + routing_rules();
   text +=
       fmt::format(listener_frontend, arg("name", traffic_frontend),

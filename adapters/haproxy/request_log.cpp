@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view log_format =
     "request|%[date(0,ms)]|%ST|%ts|%Tc|%Tr|%Ta|%rc|%B|%si|%sp|%ci|%[var(txn.client)]"
-    "|%[var(txn.successor)]|%[var(txn.deadline)]|%[var(txn.service)]|%[var(txn.origin)]"
+    "|%[var(txn.handover)]|%[var(txn.deadline)]|%[var(txn.service)]|%[var(txn.origin)]"
     "|%[var(txn.id),hex]|%[var(txn.method),bytes(0,32),hex]|%[var(txn.host),bytes(0,260),hex]"
     "|%[var(txn.path),bytes(0,1024),hex]|%[var(txn.why),bytes(0,512),hex]";
 
@@ -29,7 +29,7 @@ enum class log_field : std::uint8_t {
   server_port,
   peer,
   client,
-  successor,
+  handover,
   deadline_ms,
   service,
   origin,
@@ -155,8 +155,11 @@ void explain_ending(request_record& record, const log_line& line) {
   record.is_cut_short = has_response && !is_clients_doing;
   if (!has_response && is_late)
     record.status = 504;
-  else if (!has_response && (state.starts_with('C') || record.status <= 0))
+  else if (!has_response && state.starts_with('C'))
     record.status = client_left;
+  // HAProxy has closed the connection with no answer, of which the load balancer makes a 502.
+  else if (record.status <= 0)
+    record.status = is_clients_doing ? client_left : 502;
 }
 
 } // namespace
@@ -181,7 +184,7 @@ std::string to_log_field(const service_port& target) {
 std::optional<request_record> read_request_line(std::string_view text) {
   using enum log_field;
   const log_line line{text.substr(0, text.find('\n'))};
-  if (!line.is_whole() || (!line.text(successor).empty() && line.time(connect_ms)))
+  if (!line.is_whole() || (!line.text(handover).empty() && line.time(connect_ms)))
     return std::nullopt;
   request_record record{.request_id = line.bytes(request_id),
                         .client = std::string{line.text(line.text(client).empty() ? peer : client)},
@@ -203,7 +206,7 @@ std::optional<request_record> read_request_line(std::string_view text) {
   if (line.number(server_port) > 0)
     record.endpoint = {std::string{line.text(server_address)},
                        static_cast<int>(line.number(server_port))};
-  if (!line.text(successor).empty())
+  if (!line.text(handover).empty())
     record.why = "the proxy has no room for another connection";
   explain_ending(record, line);
   return record;

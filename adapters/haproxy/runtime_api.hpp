@@ -14,8 +14,8 @@ result<std::string> ask(const std::filesystem::path& socket_path, const std::str
 /// A command and its payload must fit in one of HAProxy's buffers.
 inline constexpr std::size_t largest_payload = 60'000;
 
-/// How long a request may go on using what was there when it came. It outlasts the router's time
-/// limit, and an attempt to connect with its pause.
+/// How long a request may go on using what was there when it came. The router takes a fraction of a
+/// second at most, and a request that finds a record gone gets 500.
 inline constexpr duration removal_delay = 5s;
 
 /// Gives one worker its orders.

@@ -1,7 +1,5 @@
 #include "adapters/haproxy/section_pair.hpp"
 
-#include "adapters/system/system.hpp"
-
 namespace troupe::haproxy {
 
 void section_pair::start_with(backend settings, const proxy_plan& plan) {
@@ -46,24 +44,21 @@ result<int> section_pair::follow(const proxy_plan& plan, const runtime_api& api)
 
 result<done> section_pair::admit(const std::string& name, const std::string& definition,
                                  const runtime_api& api) {
-  std::string enabling;
-  for (const auto& section : names()) {
-    const auto server = fmt::format("{}/{}", section, name);
-    if (!retired_.contains(server)) {
-      if (auto added =
-              api.order(fmt::format("add server {0} {1}; enable health {0}", server, definition),
-                        "New server registered.");
-          !added)
-        return added;
-      // A server starts disabled, and is to be deleted if its twin is refused.
-      retired_[server] = {};
-    }
-    enabling += fmt::format("{}enable server {}", enabling.empty() ? "" : ";", server);
+  const auto twins =
+      map_to_vector(names(), [&](const auto& section) { return section + "/" + name; });
+  for (const auto& server : twins) {
+    if (disabled_.contains(server))
+      continue;
+    const auto adding = fmt::format("add server {0} {1}; enable health {0}", server, definition);
+    if (auto added = api.order(adding, "New server registered."); !added)
+      return added;
+    // A server starts disabled, and is deleted again if its twin is refused.
+    disabled_[server] = {};
   }
-  for (const auto& section : names())
-    retired_.erase(fmt::format("{}/{}", section, name));
+  for (const auto& server : twins)
+    disabled_.erase(server);
   servers_[name] = definition;
-  return api.order(enabling);
+  return api.order(fmt::format("enable server {}", join(twins, "; enable server ")));
 }
 
 result<int> section_pair::retire_all_but(const string_map& wanted, const runtime_api& api) {
@@ -74,7 +69,7 @@ result<int> section_pair::retire_all_but(const string_map& wanted, const runtime
       const auto server = fmt::format("{}/{}", section, name);
       if (const auto disabled = api.order("disable server " + server); !disabled)
         return disabled.error();
-      retired_[server] = std::chrono::steady_clock::now() + removal_delay;
+      disabled_[server] = std::chrono::steady_clock::now() + removal_delay;
     }
     servers_.erase(name);
   }
@@ -85,26 +80,24 @@ void section_pair::release() {
   release_time_ = std::chrono::steady_clock::now() + removal_delay;
 }
 
-void section_pair::sweep(const runtime_api& api) {
+// HAProxy would delete a server whose own connection has closed, and leave a stream that is still
+// sending its response with a dangling pointer.
+void section_pair::sweep(const runtime_api& api, stream_list& streams) {
   const auto now = std::chrono::steady_clock::now();
-  // HAProxy refuses to delete a server that still has a connection.
-  std::erase_if(retired_, [&](const auto& each) {
-    return each.second <= now && api.order("del server " + each.first, "Server deleted.");
+  std::erase_if(disabled_, [&](const auto& each) {
+    const auto& [server, due] = each;
+    return due <= now && !streams.has_any_in(server)
+           && api.order("del server " + server, "Server deleted.");
   });
+  // Listing the streams is costly, and one may last for days.
+  for (auto& due : disabled_ | std::views::values)
+    due = due <= now ? now + removal_delay : due;
   if (!release_time_ || now < *release_time_)
     return;
   // A stream that is still here could be retried on the next upstream's servers.
-  if (retire_all_but({}, api) && retired_.empty() && !has_streams(api))
+  if (retire_all_but({}, api) && disabled_.empty()
+      && std::ranges::none_of(names(), [&](const auto& name) { return streams.has_any_in(name); }))
     *this = {number_, inherited_};
-}
-
-bool section_pair::has_streams(const runtime_api& api) const {
-  return std::ranges::any_of(names(), [&](const std::string& section) {
-    const auto stats = api.ask(fmt::format("show stat {} 2 -1 typed", section));
-    return !stats || std::ranges::none_of(split(*stats, "\n"), [](const std::string& line) {
-      return line.find(".scur.") != std::string::npos && line.ends_with(":0");
-    });
-  });
 }
 
 } // namespace troupe::haproxy

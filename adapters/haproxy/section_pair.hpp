@@ -1,7 +1,7 @@
 #pragma once
 
-#include "adapters/haproxy/runtime_api.hpp"
 #include "adapters/haproxy/sections.hpp"
+#include "adapters/haproxy/stream_list.hpp"
 
 namespace troupe::haproxy {
 
@@ -33,13 +33,12 @@ public:
   void release();
 
   /// Deletes the servers that have gone, and whose last requests have ended.
-  void sweep(const runtime_api& api);
+  void sweep(const runtime_api& api, stream_list& streams);
 
 private:
   result<done> admit(const std::string& name, const std::string& definition,
                      const runtime_api& api);
   result<int> retire_all_but(const string_map& wanted, const runtime_api& api);
-  bool has_streams(const runtime_api& api) const;
 
   std::size_t number_;
   profile inherited_;
@@ -48,7 +47,7 @@ private:
   std::optional<shared<service_report>> service_;
   string_map servers_;
   /// When each disabled server may be deleted, by its section's name and its own.
-  std::map<std::string, instant> retired_;
+  std::map<std::string, instant> disabled_;
   std::optional<instant> release_time_;
 };
 

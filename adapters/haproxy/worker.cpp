@@ -43,14 +43,27 @@ result<int> worker::follow(const configuration& config, const proxy_plan& plan) 
   shortfalls_.clear();
   for (const auto& id : pool_.assign(config.accepted_backends()))
     shortfalls_[id] = "no section with its settings is spare";
-  auto ended = follow_certificates(config);
-  ended = ended ? checks_.follow(check_paths(), api_) : ended;
-  const auto changes = ended ? follow_servers(plan) : ended.error();
-  ended = changes ? upstreams_.follow(upstream_records(config), api_) : changes.error();
-  if (ended && std::exchange(routes_, config.routes) != config.routes)
-    ended = records_.follow(routes_->records, api_);
-  ended = ended ? index_.follow(index(config), api_) : ended;
-  return ended ? changes : ended.error();
+  if (const auto ended = follow_certificates(config); !ended)
+    return ended.error();
+  if (const auto ended = checks_.follow(check_paths(), api_); !ended)
+    return ended.error();
+  auto changes = follow_servers(plan);
+  if (!changes)
+    return changes;
+  if (const auto ended = follow_routes(config); !ended)
+    return ended.error();
+  return changes;
+}
+
+result<done> worker::follow_routes(const configuration& config) {
+  if (auto ended = upstreams_.follow(upstream_records(config), api_); !ended)
+    return ended;
+  if (routes_ != config.routes) {
+    routes_ = config.routes;
+    if (auto ended = records_.follow(routes_->records, api_); !ended)
+      return ended;
+  }
+  return index_.follow(index(config), api_);
 }
 
 result<done> worker::follow_certificates(const configuration& config) {
@@ -98,7 +111,8 @@ string_map worker::upstream_records(const configuration& config) {
   string_map records;
   for (const auto& [id, destination] : config.routes->upstreams) {
     lua_table record;
-    record.add_text("service", to_log_field(destination.target));
+    record.add_text("service", to_log_field(destination.target))
+        .add_flag("speaks_http2", destination.speaks_http2);
     if (const auto* const pair = find_or(pairs, id, nullptr)) {
       const auto& cookie = pair->settings().cookie;
       record.add_text("section", pair->names().front())

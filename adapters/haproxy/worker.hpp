@@ -41,6 +41,7 @@ public:
 private:
   result<done> follow_certificates(const configuration& config);
   result<int> follow_servers(const proxy_plan& plan);
+  result<done> follow_routes(const configuration& config);
   /// Notes a refusal, and passes on any other failure.
   result<done> note(const std::string& part, const failure& why);
   string_map check_paths();

@@ -174,6 +174,34 @@ CAF_TEST(what an edit leaves unused is removed and its sections serve again) {
   CHECK_EQUAL(send({"/c"}).header("server"), "b");
 }
 
+CAF_TEST(a server is not deleted while a slow client still has its response) {
+  // Some of these sizes fit in the buffers, so that the stream outlasts the server's connection.
+  std::vector<proxy_entry> entries{under("/unused", rule_with({}, "b"))};
+  for (int size = 60'000; size <= 500'000; size += 20'000) {
+    set_endpoints(std::to_string(size), {a.port()});
+    entries.push_back(under(fmt::format("/{}", size), rule_with({}, std::to_string(size))));
+  }
+  serve(entries);
+  std::list<connection> slow;
+  for (const auto& entry : entries | std::views::drop(1)) {
+    const auto& path = entry.match.path;
+    slow.emplace_back(port, true).send(call{path, {"Size: " + path.substr(1)}}.text());
+    CHECK_CONTAINS(slow.back().read_through("\r\n"), "200");
+  }
+  plan.services.clear();
+  CHECK_EQUAL(load(), "");
+  set_endpoints("b", {b.port()});
+  CHECK_EQUAL(load(), "");
+  plan.services.clear();
+  CHECK_EQUAL(load(), "");
+  CAF_REQUIRE(
+      eventually([this] { return !has_text{}(ask_worker("show servers state"), "shop_b_80"); }));
+  const auto servers = ask_worker("show servers state");
+  for (const auto& field : split(ask_worker("show sess"), " \n"))
+    if (field.starts_with("be=upstream"))
+      CAF_CHECK(has_text{}(servers, " " + field.substr(3) + " "));
+}
+
 CAF_TEST(a renewed certificate needs no reload) {
   set_certificate("renewed.test");
   CAF_CHECK(eventually([this] { return connection{port, true}.has_peer_named("renewed.test"); }));

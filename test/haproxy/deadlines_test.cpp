@@ -73,8 +73,47 @@ CAF_TEST(a body that keeps coming or has stalled is cut at the deadline) {
 
   connection not_reading{port, true};
   not_reading.send(call{"/flood", {"Flood: yes"}}.text());
-  CHECK_EQUAL(seen->record_of("/flood").why, timeout_passed);
+  std::this_thread::sleep_for(1'500ms);
   CHECK_EQUAL(send({}).status, 200);
+  // The flood has no end of its own.
+  CHECK_EQUAL(not_reading.read_through("never"), "");
+  CHECK_EQUAL(seen->record_of("/flood").why, timeout_passed);
+}
+
+CAF_TEST(a slow upload gives 504 and an Upgrade that is ignored lifts no deadline) {
+  serve({under("/", within(1'000))});
+  connection uploading{port, true};
+  uploading.send(call{"/upload", {"Content-Length: 99999"}, "shop.test", "POST"}.text());
+  const auto before = seen->record_count();
+  CAF_CHECK(eventually([&] { return !uploading.send("a") || seen->record_count() > before; }));
+  CHECK_EQUAL(uploading.receive().status, 504);
+  CHECK_EQUAL(seen->record_of("/upload").status, 504);
+  CHECK_EQUAL(send({"/", {"Connection: Upgrade", "Upgrade: other", "Drip: 60"}}).body, "");
+}
+
+CAF_TEST(a response that its backend breaks off does not pass for a whole one) {
+  auto doomed = std::make_optional<echo_server>("doomed");
+  set_endpoints("a", {doomed->port()});
+  serve({under("/", within(60'000))});
+  connection client{port, true};
+  client.send(call{"/", {"Drip: 2000"}}.text());
+  CHECK_CONTAINS(client.read_through("x\r\n"), "200");
+  doomed.reset();
+  CHECK_EQUAL(client.read_through("0\r\n\r\n"), "");
+}
+
+CAF_TEST(a gRPC call keeps its trailers and its deadline) {
+  const translator other{*this};
+  set_endpoints("h2c", {other.h2c_port});
+  auto rule = within(1'000, "h2c");
+  rule.backends[0].destination->speaks_http2 = true;
+  serve({under("/", rule)});
+  const auto call_with = [&](const std::string& header) {
+    return connection{other.client_port, false}.exchange(
+        call{"/", {"Content-Type: application/grpc", header}}.text());
+  };
+  CHECK_CONTAINS(call_with("TE: trailers").body, "grpc-status: 7");
+  CHECK_EQUAL(call_with("Hold: yes").status, 504);
 }
 
 CAF_TEST(a tunnel outlasts the deadline and 0s sets none) {

@@ -23,7 +23,10 @@ struct fixture : rig {
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
-    serve({under("/b", rule_with({}, "b")), under("/", rule_with({}))});
+    auto timed = rule_with({});
+    timed.timeout_ms = 30'000;
+    timed.has_deadline = true;
+    serve({under("/b", rule_with({}, "b")), under("/timed", timed), under("/", rule_with({}))});
     const rlimit cap{limit / 4 * 3, limit / 4 * 3};
     CAF_REQUIRE_EQUAL(prlimit(processes().at(1), RLIMIT_DATA, &cap, nullptr), 0);
   }
@@ -72,11 +75,13 @@ CAF_TEST(stalled downloads get 503 at the limit and spare another Service) {
 CAF_TEST(connections past the limit wait for their turn) {
   std::list<connection> tunnels;
   const auto most = haproxy::capacity_within(limit, 2).connections;
-  while (tunnels.size() < most)
+  connection kept{port, true};
+  while (tunnels.size() + 1 < most)
     CAF_REQUIRE_EQUAL(tunnels.emplace_back(port, true).exchange(upgrade.text()).status, 101);
   connection waiting{port, false};
   CAF_CHECK(std::ranges::all_of(tunnels, echoes));
   CHECK_CONTAINS(ask_worker("show info"), fmt::format("CurrConns: {}\n", most));
+  CHECK_EQUAL(kept.exchange(call{"/timed"}.text()).status, 200);
   tunnels.pop_back();
   waiting.start_tls();
   CHECK_EQUAL(waiting.exchange(call{}.text()).status, 200);

@@ -2,6 +2,7 @@
 
 #define CAF_SUITE records
 
+#include "adapters/haproxy/request_log.hpp"
 #include "test/haproxy/support/rig.hpp"
 #include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
@@ -11,10 +12,22 @@ namespace records_suite {
 using namespace troupe;
 using namespace troupe::testing;
 
+CAF_TEST(a stream that ends with no response is put down to the side that ended it) {
+  const auto status_after = [](const std::string& state) {
+    const auto line =
+        fmt::format("request|9|-1|{}|0|-1|5|0|0|10.0.0.1|80|10.0.0.2|-|-|-|-|-|-|-|-|-|-", state);
+    return haproxy::read_request_line(line).value_or(request_record{}).status;
+  };
+  CHECK_EQUAL(status_after("SD"), 502);
+  CHECK_EQUAL(status_after("CD"), 499);
+  CHECK_EQUAL(status_after("cD"), 499);
+}
+
 CAF_TEST_FIXTURE_SCOPE(records_tests, rig)
 
 CAF_TEST(a record says who asked for what and who answered) {
-  auto entry = under("/", rule_with({url_rewrite{"inner.test", path_change{"/new"}}}));
+  auto entry = under("/", rule_with({url_rewrite{"inner.test", path_change{"/new"}},
+                                     on_request({.removed = {"X-Forwarded-For"}})}));
   entry.origin = {"HTTPRoute", {"shop", "cart"}, 2, "a|b/c"};
   serve({entry});
   const auto before = std::chrono::system_clock::now() - 1s;

@@ -164,9 +164,9 @@ CAF_TEST(a request that would cost too much is refused and reaches no later rule
     return entries;
   };
   const call large{"/" + std::string(30'000, 'a')};
-  serve(slow_patterns(128));
+  serve(slow_patterns(64));
   CHECK_EQUAL(send(large).header("rule"), "rest");
-  serve(slow_patterns(400));
+  serve(slow_patterns(100));
   CHECK_EQUAL(send(large).status, 431);
   CHECK_EQUAL(send({"/" + std::string(900, 'a')}).header("rule"), "rest");
   CAF_CHECK(!has_died);

@@ -108,6 +108,8 @@ CAF_TEST(a backend that closes an idle connection fails no request) {
   CAF_CHECK_GREATER(a.dropped.exchange(0), 0);
   for (const auto* method : {"POST", "PATCH", "PUT", "GET"})
     CHECK_EQUAL(tally({.method = method, .body = "order\n"}, 10), counts{{"a", 10}});
+  CHECK_EQUAL(tally({.headers = {"Content-Type: application/grpc-web"}, .method = "POST"}, 10),
+              counts{{"a", 10}});
   CHECK_EQUAL(a.dropped.load(), 0);
 }
 

@@ -4,21 +4,19 @@ local records = require("records")
 
 local conditions = {}
 
-local byte = string.byte
-
 -- As in messages/route/automaton.hpp. No byte leads out of the states up to this one.
 local accepted = 1
 
-local function run(automaton, text)
+local function run(automaton, bytes)
   local class_of, class_count = automaton.class_of, automaton.class_count
   local transitions, state = automaton.transitions, automaton.start
-  for at = 1, #text do
+  for at = 1, #bytes do
     if state <= accepted then
       return state, at
     end
-    state = transitions[state * class_count + class_of[byte(text, at) + 1] + 1]
+    state = transitions[state * class_count + class_of[bytes[at] + 1] + 1]
   end
-  return state, #text
+  return state, #bytes
 end
 
 local comparisons = {}
@@ -42,7 +40,7 @@ end
 
 function comparisons.regular_expression(text, id, request)
   local automaton = records.get(id)
-  local state, steps = run(automaton, text)
+  local state, steps = run(automaton, request:bytes_of(text))
   request:spend(steps)
   return automaton.is_final[state + 1] == 1
 end
@@ -57,7 +55,7 @@ local passes = conditions.passes
 local function has_header(test, request)
   -- Whatever comes before the value that OCI added is the client's.
   if test.is_forwarded then
-    return passes(request.txn.f:req_hdr(test.name, -1), test, request)
+    return passes(request:last_value(test.name), test, request)
   end
   local lines = request:header_lines(test.name) or {}
   for index = 0, test.takes_any_line and #lines or 0 do
@@ -83,7 +81,7 @@ end
 
 -- `path` is the request's own, or another reading of it.
 function conditions.meets(request, match, path)
-  return (not match.method or match.method == request.txn.f:method())
+  return (not match.method or match.method == request.method)
     and passes(path, match.path, request)
     and all(match.headers, has_header, request)
     and all(match.query, has_parameter, request)

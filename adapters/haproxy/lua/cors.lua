@@ -36,7 +36,7 @@ end
 function cors.judge(policy, request)
   local origin = request:header("origin")
   local method = request:header("access-control-request-method")
-  local is_preflight = origin and method and request.txn.f:method() == "OPTIONS"
+  local is_preflight = origin and method and request.method == "OPTIONS"
   if not origin or not allows(policy, origin) then
     return { is_preflight = is_preflight, headers = {} }
   end

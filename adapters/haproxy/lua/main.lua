@@ -1,5 +1,13 @@
 -- The router. It is the same whatever the routes are, since it reads them from HAProxy's maps. It
--- leaves its decision in variables, on which the rules in frontends.cpp act.
+-- leaves its decision in variables, on which the rules in frontends.cpp and sections.cpp act:
+--
+--   req.status, req.location    The proxy answers by itself, and txn.why says why.
+--   txn.handover                The request goes to the newest worker, through the backend of that name.
+--   req.split                   The rules count the entry's requests in req.turn, and call `split`.
+--   txn.section, txn.server     The request goes to that section, and perhaps to that server.
+--   req.new_host, req.new_path  The rules rewrite the request.
+--   txn.changes_response        The rules call `change_response`.
+--   txn.origin, txn.service     For the log, which request_log.cpp reads.
 
 local Request = require("request")
 local answer = require("answer")
@@ -10,10 +18,10 @@ local deadlines = require("deadlines")
 local filters = require("filters")
 local forwarding = require("forwarding")
 local matching = require("matching")
-local memory = require("memory")
 local ports = require("ports")
 local records = require("records")
 local responses = require("responses")
+local usage = require("usage")
 
 -- Returns only if the request is for one of the rule's backends.
 local function answer_by_rule(rule, port, groups, request)
@@ -47,7 +55,7 @@ local function route(request)
   txn:set_var("txn.origin", request.entry.origin)
   request.rule = records.get(request.entry.rule)
   answer_by_rule(request.rule, port, groups, request)
-  txn:set_var("req.memory_percent", memory.percent_used(txn))
+  txn:set_var("req.memory_percent", usage.percent_of_buffers(txn))
   if deadlines.start(request.rule, txn) then
     return
   end

@@ -5,12 +5,15 @@ local answer = require("answer")
 local Request = {}
 Request.__index = Request
 
--- In bytes that are read, of values and of the records that test them.
-local most_work = 8 * 1024 * 1024
+-- In bytes that are read, of values and of the records that test them. It must take far less than
+-- the second after which HAProxy's watchdog ends the worker, since a request whose client has left
+-- is routed without a pause.
+local most_work = 2 * 1024 * 1024
 
 function Request.new(txn)
   return setmetatable({
     txn = txn,
+    method = txn:get_var("txn.method"),
     path = txn:get_var("txn.path") or "",
     host = txn:get_var("txn.host") or "",
     work = 0,
@@ -35,6 +38,22 @@ end
 function Request:header(name)
   local lines = self:header_lines(name)
   return lines and lines[0]
+end
+
+-- The last of the header's values, which commas part.
+function Request:last_value(name)
+  self.last_values = self.last_values or {}
+  if self.last_values[name] == nil then
+    self.last_values[name] = self.txn.f:req_hdr(name, -1) or false
+  end
+  return self.last_values[name]
+end
+
+-- The text as a list of numbers, which many patterns may then read quickly.
+function Request:bytes_of(text)
+  self.byte_lists = self.byte_lists or {}
+  self.byte_lists[text] = self.byte_lists[text] or { text:byte(1, -1) }
+  return self.byte_lists[text]
 end
 
 local function byte_of(digits)

@@ -208,7 +208,7 @@ void echo_server::serve(connection& client) {
 
 void echo_server::respond(connection& client, std::string head) {
   const bool is_check = head.starts_with("GET /healthz ");
-  if (!header_in(head, "upgrade").empty()) {
+  if (header_in(head, "upgrade") == "websocket") {
     client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n"
                 "Sec-WebSocket-Accept: ICX+Yqv66kxgM0FcWaLWlFLwTAI=\r\n\r\n");
     while (!(head = client.read_through("\n")).empty())
@@ -217,6 +217,10 @@ void echo_server::respond(connection& client, std::string head) {
     client.send(chunked_response + "2\r\nhi\r\n0\r\ngrpc-status: 7\r\n\r\n");
   } else if (const auto chunks = header_in(head, "drip"); !chunks.empty()) {
     drip(client, std::stoi(chunks));
+  } else if (const auto size = header_in(head, "size"); !size.empty()) {
+    client.send(fmt::format("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}",
+                            size, std::string(std::stoul(size), 'x')));
+    client.shut_down();
   } else if (!header_in(head, "flood").empty()) {
     flood(client);
   } else if (!is_check || health != no_answer) {

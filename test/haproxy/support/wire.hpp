@@ -62,7 +62,8 @@ private:
 /// Answers with the head of the request, and its own name in `Server`. A request may ask for more:
 /// `Respond: LINE` adds that header, `Hold: yes` waits for `release`, `TE: trailers` gets a gRPC
 /// status, and `Upgrade`, with a WebSocket key of all zeros, has its lines echoed. `Drip: N` gets
-/// N chunks of a body, 50 ms apart, and `Flood: yes` a body that never ends.
+/// N chunks of a body, 50 ms apart, `Flood: yes` a body that never ends, and `Size: N` one of N
+/// bytes and the connection's end.
 class echo_server {
 public:
   explicit echo_server(std::string name);
