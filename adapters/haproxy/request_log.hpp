@@ -14,6 +14,6 @@ std::string to_log_field(const rule_origin& origin);
 std::string to_log_field(const service_port& target);
 
 /// There is no record of another kind of line, nor of a stream that handed its request to another.
-std::optional<request_record> read_request_line(std::string_view line);
+std::optional<request_record> read_request_line(std::string_view text);
 
 } // namespace troupe::haproxy

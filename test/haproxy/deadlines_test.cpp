@@ -138,6 +138,7 @@ CAF_TEST(a proxy that is draining still serves such a rule) {
       eventually([this] { return connection{port, true}.exchange(call{}.text()).status == 0; }));
   CHECK_EQUAL(idle.exchange(call{}.text()).status, 200);
   a.release();
+  drained.get();
   CHECK_EQUAL(in_flight.receive().status, 200);
 }
 

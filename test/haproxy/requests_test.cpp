@@ -157,6 +157,7 @@ CAF_TEST(a pattern matches however long the value is) {
 CAF_TEST(a request that would cost too much is refused and reaches no later rule) {
   const auto slow_patterns = [](int count) {
     std::vector<proxy_entry> entries;
+    entries.reserve(static_cast<std::size_t>(count) + 1);
     for (int index = 0; index < count; ++index)
       entries.push_back(
           entry("slow", {fmt::format("/(a+)+(a|aa)*b{}", index), regular_expression}));

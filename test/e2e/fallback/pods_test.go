@@ -122,7 +122,9 @@ func TestMetricsCountEndpointsAndOnlyProxiedRequestsAndNoEditReloads(t *testing.
 	before := s.metric("status", endpointUpdates)
 	s.Scale("blog", 2)
 	g.awaitPodCount(get("/blog"), 2)
-	s.Eventually(func() error { return Equal("endpoint updates", s.metric("status", endpointUpdates)-before, proxyReplicas) })
+	s.Eventually(func() error {
+		return Equal("endpoint updates", s.metric("status", endpointUpdates)-before, proxyReplicas)
+	})
 	requestsTo := func(app string) int {
 		return s.metric("status", fmt.Sprintf(`troupe_fallback_service_requests_total{backend="%s/%s",code="2xx",port="80"}`, s.Namespace, app))
 	}
