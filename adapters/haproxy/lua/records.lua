@@ -9,12 +9,16 @@ local upstreams = Map.new("upstreams.map", Map._str)
 
 local generation_bytes = tonumber(os.getenv("RECORD_CACHE_BYTES"))
 
--- The cache has two generations. What was not used during a whole one is dropped.
-local young, old, young_bytes = {}, {}, 0
+local generation_seconds = 10
+
+-- The cache has two generations. What was not used during a whole one is dropped, as are the
+-- records that an edit has replaced.
+local young, old, young_bytes, young_since = {}, {}, 0, 0
 
 local function keep(key, record)
-  if young_bytes > generation_bytes then
-    young, old, young_bytes = {}, young, 0
+  local now = core.now().sec
+  if young_bytes > generation_bytes or now - young_since >= generation_seconds then
+    young, old, young_bytes, young_since = {}, young, 0, now
   end
   young[key] = record
   young_bytes = young_bytes + record.size
