@@ -76,6 +76,8 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule,
   for (const auto& backend : rule.backends)
     proxied.named_services.insert(backend.target.service);
   proxied.further_matches = further_matches_of(lowered, rule, measured);
+  const auto& owed = measured.excess ? rule.matches : lowered.dropped_matches;
+  route.has_untested_match |= proxied.further_matches.size() < owed.size();
   add_automata(proxied, measured.patterns);
   lowered.proxied = std::move(proxied);
   lowered.name = rule.spec().name;

@@ -10,6 +10,8 @@ struct lowered_route {
   std::vector<lowered_rule> rules;
   /// For each rule that cannot be honoured, the field at fault.
   std::vector<reason> unsupported;
+  /// Some match of such a rule is beyond the proxy too, and so takes no request.
+  bool has_untested_match = false;
   /// The first backendRef that leads nowhere.
   std::optional<rejection> broken_reference;
   /// What comes of the traffic for a backend that cannot get it.

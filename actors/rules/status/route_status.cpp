@@ -26,7 +26,10 @@ std::string list_unsupported(const lowered_route& lowered, bool is_stream, bool 
   if (is_stream)
     return fields + ", so its traffic is dropped";
   if (has_fallback)
-    return fields + "; such a rule's requests get 500";
+    return fields + "; such a rule's requests get 500"
+           + (lowered.has_untested_match ? ", but a match that the proxy cannot test takes none, "
+                                           "so a broader rule may get those"
+                                         : "");
   const bool has_dropped_matches = std::ranges::any_of(
       lowered.rules, [](const auto& rule) { return !rule.dropped_matches.empty(); });
   return fields + "; where OCI can match such a rule, its requests get 502"
