@@ -17,19 +17,23 @@ constexpr std::size_t bytes_per_connection = 32'768 + (2 * socket_buffer_size);
 /// A record's tables take about eight times its text, and the cache has two generations.
 constexpr std::size_t bytes_per_cached_byte = 16;
 
+/// Enough for a thousand endpoints to stop answering at once.
+constexpr std::size_t most_check_descriptors = 2'048;
+
 } // namespace
 
-// A quarter is for Troupe's own process and the router's records. The rest holds even if every
-// connection stalls.
-capacity capacity_within(std::size_t memory_limit, std::size_t threads,
-                         std::size_t held_by_old_workers) {
-  const auto for_haproxy = std::max(memory_limit / 4 * 3, idle_haproxy + least_for_traffic);
+// A quarter of the memory is for Troupe's own process and the router's records. The rest holds even
+// if every connection stalls. A sixth of the descriptors is for listeners and the like.
+capacity capacity_within(const engine_options& limits, std::size_t held_by_old_workers) {
+  const auto for_haproxy = std::max(limits.memory_limit / 4 * 3, idle_haproxy + least_for_traffic);
   const auto whole = for_haproxy - idle_haproxy;
   const auto traffic = whole - std::min(held_by_old_workers, whole / 4 * 3);
-  return {.connections = traffic * 70 / 100 / bytes_per_connection,
+  return {.connections =
+              std::min(traffic * 70 / 100 / bytes_per_connection, limits.descriptor_limit / 3),
+          .check_descriptors = std::min(most_check_descriptors, limits.descriptor_limit / 6),
           .buffer_bytes = traffic * 30 / 100,
-          .record_cache_bytes = whole / 10 / threads / bytes_per_cached_byte,
-          .old_workers = std::clamp<std::size_t>(memory_limit / (128 * mebibyte), 2, 16)};
+          .record_cache_bytes = whole / 10 / limits.threads / bytes_per_cached_byte,
+          .old_workers = std::clamp<std::size_t>(limits.memory_limit / (128 * mebibyte), 2, 16)};
 }
 
 } // namespace troupe::haproxy

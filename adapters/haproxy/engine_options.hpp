@@ -23,6 +23,8 @@ struct engine_options {
   std::size_t threads = 1;
   /// The bytes that the whole container may use.
   std::size_t memory_limit = std::size_t{1} << 30U;
+  /// The descriptors that one process may have open.
+  std::size_t descriptor_limit = 524'288;
   /// Called for each request, on one thread of the engine's. While it blocks, records may be lost.
   std::function<void(const request_record&)> on_request;
   std::shared_ptr<logger> log;

@@ -56,11 +56,7 @@ result<done> feeder::load(proxy_plan plan) {
 // A reload comes before the runtime API, so that no route is switched to an upstream that has no
 // section yet. If it fails, the worker that serves still gets all that it can take.
 result<done> feeder::apply() {
-  result<done> ended = done{};
-  if (may_reload(need()))
-    ended = leave_out_refused();
-  if (ended && may_reload(need()))
-    ended = reload();
+  auto ended = reload_if_due();
   if (const auto followed = follow(); !followed) {
     forget_worker(followed.error());
     ended = may_reload(need()) ? reload() : followed;
@@ -71,13 +67,22 @@ result<done> feeder::apply() {
   return ended;
 }
 
+result<done> feeder::reload_if_due() {
+  if (!may_reload(need()))
+    return done{};
+  if (auto checked = leave_out_refused(); !checked)
+    return checked;
+  // What has been left out may be all that needed the reload.
+  return may_reload(need()) ? reload() : done{};
+}
+
 reload_need feeder::need() const {
   return worker_ ? worker_->need_for(config_) : reload_need::urgent;
 }
 
 /// Some room is kept for each more pressing kind of reload.
 bool feeder::has_room_for(reload_need need) const {
-  const auto most = capacity_within(options_.memory_limit, options_.threads).old_workers;
+  const auto most = capacity_within(options_).old_workers;
   if (need == reload_need::patient)
     return old_workers_.size() < most / 2;
   return old_workers_.size() < (need == reload_need::prompt ? most * 3 / 4 : most);
@@ -177,8 +182,7 @@ void feeder::look_around() {
 void feeder::share_memory() {
   old_workers_ = haproxy_.old_workers().value_or(old_workers_);
   options_.meter->record(old_workers, {}, static_cast<double>(old_workers_.size()));
-  const auto limits =
-      capacity_within(options_.memory_limit, options_.threads, sum_of(old_workers_, bytes_held_by));
+  const auto limits = capacity_within(options_, sum_of(old_workers_, bytes_held_by));
   std::ignore = ask(options_.work_dir / worker_socket, commands_for(limits));
 }
 

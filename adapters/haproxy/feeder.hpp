@@ -28,6 +28,7 @@ public:
 
 private:
   result<done> apply();
+  result<done> reload_if_due();
   reload_need need() const;
   bool has_room_for(reload_need need) const;
   bool may_reload(reload_need need) const;

@@ -12,6 +12,8 @@ namespace troupe::haproxy {
 namespace {
 
 // - A low limit on open files is no reason not to start.
+// - HAProxy counts no descriptor for the check of a server that is added later. It counts two for
+//   each pipe, and none is used.
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
 // - A new server is taken to be healthy until it has been checked.
 // - The kernel's socket buffers count against the container, and would grow to megabytes each.
@@ -22,6 +24,7 @@ constexpr std::string_view settings = R"(global
   default-path config
   nbthread {threads}
   maxconn {connections}
+  maxpipes {pipes}
   no strict-limits
   noreuseport
   httpclient.ssl.verify none
@@ -178,11 +181,12 @@ std::string socket_address(const engine_options& options, const std::string& nam
 
 std::string settings_for(const engine_options& options, int log_port) {
   using fmt::arg;
-  const auto limits = capacity_within(options.memory_limit, options.threads);
+  const auto limits = capacity_within(options);
   const auto folder = options.work_dir / config_folder;
   return fmt::format(
       settings, arg("threads", options.threads), arg("connections", limits.connections),
-      arg("buffer", buffer_size), arg("socket_buffer", socket_buffer_size / 2),
+      arg("pipes", limits.check_descriptors / 2), arg("buffer", buffer_size),
+      arg("socket_buffer", socket_buffer_size / 2),
       arg("buffers", limits.buffer_bytes / buffer_size), arg("buffer_bytes", limits.buffer_bytes),
       arg("record_cache_bytes", limits.record_cache_bytes), arg("rewrite_room", rewrite_room),
       arg("log_port", log_port), arg("worker_socket", socket_address(options, worker_socket)),

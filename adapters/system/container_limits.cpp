@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace troupe {
@@ -35,6 +36,12 @@ std::size_t usable_memory(const std::filesystem::path& cgroup_root) {
   else
     std::ifstream{cgroup_root / "memory/memory.limit_in_bytes"} >> limit;
   return static_cast<std::size_t>(limit > 0 && limit <= machine ? limit : machine / 2);
+}
+
+std::size_t usable_descriptors() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return files.rlim_max;
 }
 
 } // namespace troupe

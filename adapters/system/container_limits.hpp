@@ -10,4 +10,7 @@ std::size_t usable_cores(const std::filesystem::path& cgroup_root = "/sys/fs/cgr
 /// Its cgroup's limit in bytes, or with none half of the machine's memory.
 std::size_t usable_memory(const std::filesystem::path& cgroup_root = "/sys/fs/cgroup");
 
+/// The most descriptors that a process may allow itself.
+std::size_t usable_descriptors();
+
 } // namespace troupe

@@ -319,7 +319,7 @@ CAF_TEST(a reload waits for room and no worker is ended to make it) {
   CHECK_EQUAL(small.seen->count("troupe_fallback_old_workers"), 2);
   const auto info = small.ask_worker("show info");
   CAF_CHECK_LESS(std::stoul(info.substr(info.find("\nMaxconn: ") + 10)),
-                 haproxy::capacity_within(std::size_t{256} << 20U, 2).connections);
+                 haproxy::capacity_within({.memory_limit = std::size_t{256} << 20U}).connections);
   auto waiting = under("/", rule_with({}, "b"));
   waiting.route_uid = "waiting";
   small.set_endpoints("b", {b.port()}, {oci::health_check{"TCP", 0, 10'000, 7'000, 1}});
@@ -333,6 +333,23 @@ CAF_TEST(a reload waits for room and no worker is ended to make it) {
   CAF_CHECK(eventually([&] { return small.load().empty(); }));
   CAF_CHECK(small.engine->refusals().empty());
   CAF_CHECK(std::ranges::all_of(tunnels, echoes));
+}
+
+CAF_TEST(a policy cannot use up the room for passing a port through) {
+  rig small{2, std::size_t{512} << 20U};
+  auto tuned = under("/", labelled("first"));
+  tuned.route_uid = "tuned";
+  small.serve({tuned});
+  std::list<connection> tunnels;
+  for (int round = 0; round < 2; ++round) {
+    CHECK_EQUAL(tunnels.emplace_back(small.port, true).exchange(upgrade.text()).status, 101);
+    CHECK_EQUAL(small.force_reload(), "");
+  }
+  small.set_endpoints("a", {a.port()}, {oci::health_check{"TCP", 0, 10'000, 7'000, 1}});
+  CHECK_EQUAL(small.load(), "");
+  CHECK_CONTAINS(small.engine->refusals()["tuned"], "waits for an old worker");
+  CHECK_EQUAL(small.force_reload(), "");
+  CAF_CHECK(small.engine->refusals().empty());
 }
 
 CAF_TEST(draining refuses connections and waits for requests) {

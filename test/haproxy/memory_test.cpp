@@ -5,6 +5,7 @@
 #include "test/haproxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
 
+#include <numeric>
 #include <sys/resource.h>
 
 namespace memory_suite {
@@ -15,6 +16,8 @@ using namespace troupe::testing;
 namespace {
 
 constexpr std::size_t limit = std::size_t{160} << 20U;
+constexpr std::size_t gibibyte = std::size_t{1} << 30U;
+const auto most_connections = haproxy::capacity_within({.memory_limit = limit}).connections;
 
 struct fixture : rig {
   /// The kernel refuses the worker any memory past HAProxy's share of the limit.
@@ -39,13 +42,20 @@ struct fixture : rig {
 } // namespace
 
 CAF_TEST(limits follow the memory and shrink by what old workers hold) {
-  const auto usual = haproxy::capacity_within(std::size_t{1} << 30U, 2);
-  const auto larger = haproxy::capacity_within(std::size_t{2} << 30U, 2);
-  const auto shared = haproxy::capacity_within(std::size_t{2} << 30U, 2, std::size_t{1} << 30U);
+  const auto usual = haproxy::capacity_within({.memory_limit = gibibyte});
+  const auto larger = haproxy::capacity_within({.memory_limit = 2 * gibibyte});
+  const auto shared = haproxy::capacity_within({.memory_limit = 2 * gibibyte}, gibibyte);
   CAF_CHECK(larger.connections > 2 * usual.connections
             && larger.buffer_bytes > 2 * usual.buffer_bytes);
   CAF_CHECK(shared.connections < usual.connections && shared.buffer_bytes < usual.buffer_bytes);
-  CAF_CHECK_GREATER(haproxy::capacity_within(1, 64, limit).connections, 0U);
+  CAF_CHECK_GREATER(haproxy::capacity_within({.threads = 64, .memory_limit = 1}, limit).connections,
+                    0U);
+}
+
+CAF_TEST(connections and checks fit a low limit on descriptors) {
+  const auto few = haproxy::capacity_within({.descriptor_limit = 1'024});
+  CAF_CHECK(few.connections > 256 && few.check_descriptors > 0);
+  CAF_CHECK_LESS((2 * few.connections) + few.check_descriptors, 900U);
 }
 
 CAF_TEST_FIXTURE_SCOPE(memory_tests, fixture)
@@ -74,18 +84,29 @@ CAF_TEST(stalled downloads get 503 at the limit and spare another Service) {
 
 CAF_TEST(connections past the limit wait for their turn) {
   std::list<connection> tunnels;
-  const auto most = haproxy::capacity_within(limit, 2).connections;
   connection kept{port, true};
-  while (tunnels.size() + 1 < most)
+  while (tunnels.size() + 1 < most_connections)
     CAF_REQUIRE_EQUAL(tunnels.emplace_back(port, true).exchange(upgrade.text()).status, 101);
   connection waiting{port, false};
   CAF_CHECK(std::ranges::all_of(tunnels, echoes));
-  CHECK_CONTAINS(ask_worker("show info"), fmt::format("CurrConns: {}\n", most));
+  CHECK_CONTAINS(ask_worker("show info"), fmt::format("CurrConns: {}\n", most_connections));
   CHECK_EQUAL(kept.exchange(call{"/timed"}.text()).status, 200);
   tunnels.pop_back();
   waiting.start_tls();
   CHECK_EQUAL(waiting.exchange(call{}.text()).status, 200);
   CAF_CHECK(has_never_lacked_memory());
+}
+
+CAF_TEST(health checks that hang leave every connection its descriptors) {
+  b.health = echo_server::no_answer;
+  std::vector<int> ports(50);
+  std::iota(ports.begin(), ports.end(), 1);
+  set_endpoints("b", ports,
+                {oci::health_check{"HTTP", b.port(), 1'000, 3'000, 1, "/healthz", 200}});
+  CHECK_EQUAL(load(), "");
+  std::list<connection> tunnels;
+  while (tunnels.size() < most_connections)
+    CAF_REQUIRE_EQUAL(tunnels.emplace_back(port, true).exchange(upgrade.text()).status, 101);
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
