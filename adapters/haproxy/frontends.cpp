@@ -135,14 +135,13 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   http-request allow if {{ var(txn.section) -m found }}
 )";
 
-// A gRPC server warns before it closes a connection, so calls can share one. HAProxy answers 400
-// when a filter ends an upload, which at a deadline must be 504.
+// HAProxy answers 400 when a filter ends an upload, which at a deadline must be 504.
 constexpr std::string_view rules_after_routing =
     R"(  http-request set-var(txn.why,ifnotset) 'str("the router ran out of time or memory")'
   http-request return status 500 default-errorfiles
   use_backend %[var(txn.handover)].grpc if { var(txn.handover) -m found } { var(req.is_grpc) -m found } { req.ver 2.0 }
   use_backend %[var(txn.handover)] if { var(txn.handover) -m found }
-  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 } || { var(req.is_grpc) -m found } { var(req.speaks_http2) -m found }
+  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 }
   use_backend %[var(txn.section)].unshared
   http-response set-var(txn.is_relayed) bool(1)
   http-after-response allow if { var(txn.is_relayed) -m found } { var(txn.handover) -m found }

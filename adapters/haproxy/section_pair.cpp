@@ -1,6 +1,12 @@
 #include "adapters/haproxy/section_pair.hpp"
 
 namespace troupe::haproxy {
+namespace {
+
+/// A server in the file has these by default. Without them, one that is added keeps no connection.
+constexpr std::string_view idle_pool = "pool-max-conn -1 pool-purge-delay 5s";
+
+} // namespace
 
 void section_pair::start_with(backend settings, const proxy_plan& plan) {
   servers_ = servers_of(settings, plan);
@@ -49,7 +55,8 @@ result<done> section_pair::admit(const std::string& name, const std::string& def
   for (const auto& server : twins) {
     if (disabled_.contains(server))
       continue;
-    const auto adding = fmt::format("add server {0} {1}; enable health {0}", server, definition);
+    const auto adding =
+        fmt::format("add server {0} {1} {2}; enable health {0}", server, definition, idle_pool);
     if (auto added = api.order(adding, "New server registered."); !added)
       return added;
     // A server starts disabled, and is deleted again if its twin is refused.

@@ -41,9 +41,14 @@ backend {} from {}
   force-persist if {{ var(txn.forbids_fallback) -m bool }}
 )";
 
-// Without `nolinger`, many short connections would use up the pod's ports.
-constexpr std::array<std::string_view, 2> connection_use{
-    "  http-reuse always\n", "  http-reuse never\n  option http-server-close\n  option nolinger\n"};
+// Without `nolinger`, many short connections would use up the pod's ports. The server is not asked
+// to close, or its early answer to an upload would be lost in the reset.
+constexpr std::array<std::string_view, 2> connection_use{"  http-reuse always\n",
+                                                         "  http-reuse never\n  option nolinger\n"};
+
+// HAProxy stops reading a whole HTTP/2 connection while one of its streams is stalled, so each has
+// only one. That is always so for a server that is added later, and HTTP/1.1 ignores it.
+constexpr std::string_view one_stream = "  default-server max-reuse 0\n";
 
 std::string_view balance_of(profile::balance algorithm) {
   if (algorithm == profile::balance::client_hash)
@@ -75,6 +80,8 @@ std::string sections_for(std::size_t pair, const profile& inherited, const backe
   std::string text;
   for (std::size_t half = 0; const auto& name : section_names(pair)) {
     text += fmt::format(section_start, name, name_of(inherited)).append(connection_use.at(half++));
+    if (!servers.empty())
+      text += one_stream;
     // This loads the authorities even if there is no server yet.
     if (settings != nullptr && !settings->authorities_file.empty())
       text += fmt::format("  default-server ca-file {}\n", settings->authorities_file);

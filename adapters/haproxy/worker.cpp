@@ -111,8 +111,7 @@ string_map worker::upstream_records(const configuration& config) {
   string_map records;
   for (const auto& [id, destination] : config.routes->upstreams) {
     lua_table record;
-    record.add_text("service", to_log_field(destination.target))
-        .add_flag("speaks_http2", destination.speaks_http2);
+    record.add_text("service", to_log_field(destination.target));
     if (const auto* const pair = find_or(pairs, id, nullptr)) {
       const auto& cookie = pair->settings().cookie;
       record.add_text("section", pair->names().front())

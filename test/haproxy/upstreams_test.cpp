@@ -113,6 +113,37 @@ CAF_TEST(a backend that closes an idle connection fails no request) {
   CHECK_EQUAL(a.dropped.load(), 0);
 }
 
+CAF_TEST(endpoints that come later share their connections too) {
+  serve({under("/", rule_with({}))});
+  set_endpoints("a", {b.port()});
+  CHECK_EQUAL(load(), "");
+  b.drops_later_requests = true;
+  CHECK_EQUAL(tally({}, 20), counts{{"b", 20}});
+  CAF_CHECK_GREATER(b.dropped.load(), 0);
+}
+
+CAF_TEST(a backend is not asked to close and so can refuse an upload that it has not read) {
+  serve({under("/", rule_with({}))});
+  CHECK_EQUAL(send({.method = "POST", .body = "order\n"}).echoed("connection"), "");
+}
+
+CAF_TEST(a client that stops reading holds up no other call over HTTP2) {
+  const translator other{*this};
+  set_endpoints("h2c", {other.h2c_port});
+  serve({to_upstream("/", "h2c", true)});
+  for (const std::string method : {"GET", "POST"}) {
+    call request{.headers = {"Content-Type: application/grpc"}, .method = method};
+    auto flooded = request;
+    flooded.headers.emplace_back("Flood: yes");
+    connection stalled{port, true};
+    stalled.send(flooded.text());
+    CHECK_CONTAINS(stalled.read_through("\r\n"), "200");
+    std::this_thread::sleep_for(500ms);
+    for (int count = 0; count < 8; ++count)
+      CAF_REQUIRE_EQUAL(send(request).status, 200);
+  }
+}
+
 CAF_TEST(a server that fails its health check gets no requests) {
   const backend_tuning checked{oci::health_check{"HTTP", 0, 50, 30'000, 1, "/healthz", 200},
                                "LEAST_CONNECTIONS"};

@@ -67,9 +67,6 @@ function forwarding.send(rule, share, request)
   end
   keep_session(share.upstream, upstream, request)
   change_request(rule, share, request)
-  if upstream.speaks_http2 then
-    txn:set_var("req.speaks_http2", true)
-  end
   txn:set_var("txn.section", upstream.section)
 end
 
