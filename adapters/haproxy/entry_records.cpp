@@ -7,9 +7,6 @@
 namespace troupe::haproxy {
 namespace {
 
-/// What any test costs, in the units of lua/request.lua.
-constexpr std::size_t cost_of_a_test = 32;
-
 /// A pattern that has no automaton matches nothing.
 const automaton& automaton_for(const std::string& pattern, const proxy_entry& entry) {
   static const automaton none{.transitions = {automaton::rejected, automaton::accepted},
@@ -122,15 +119,13 @@ lua_table entry_writer::test_of(match_type type, const std::string& text,
   lua_table test;
   test.add_text("type", name_of(type));
   if (type != match_type::regular_expression)
-    return test.add_number("cost", cost_of_a_test)
-        .add_text("value", type == match_type::prefix ? without_trailing_slashes(text) : text);
+    return test.add_text("value",
+                         type == match_type::prefix ? without_trailing_slashes(text) : text);
   const auto& pattern = automaton_for(text, entry);
   auto& id = stored_[&pattern];
   if (id.empty())
     id = store_record(chunks_, record_of(pattern));
-  // The automaton may have to be decoded first.
-  return test.add_number("cost", pattern.class_of.size() + pattern.transitions.size())
-      .add("value", id);
+  return test.add("value", id);
 }
 
 std::string entry_writer::header_test_of(const value_match& header, const proxy_entry& entry) {

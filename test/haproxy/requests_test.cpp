@@ -173,6 +173,19 @@ CAF_TEST(a request that would cost too much is refused and reaches no later rule
   CAF_CHECK(!has_died);
 }
 
+CAF_TEST(a small request pays once for a pattern and only if it has a value to test) {
+  std::vector<proxy_entry> entries;
+  for (int index = 0; index < 240; ++index) {
+    entries.push_back(entry("same", {.headers = {{"Same", ".*a.{11}", regular_expression}}}));
+    const auto own = fmt::format(".*a.{{10}}|{}", index);
+    entries.push_back(entry("own", {.headers = {{"Own", own, regular_expression}}}));
+  }
+  entries.push_back(entry("rest", {}));
+  serve(entries);
+  CHECK_EQUAL(send({}).header("rule"), "rest");
+  CHECK_EQUAL(send({"/", {"Same: b"}}).header("rule"), "rest");
+}
+
 CAF_TEST(an endpoint with an impossible port is left out) {
   set_endpoints("a", {-1, 0, a.port(), 65'536}, {oci::health_check{"TCP", 0, 10'000, 30'000, 1}});
   serve({under("/", rule_with({}))});

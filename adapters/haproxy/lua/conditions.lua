@@ -1,11 +1,12 @@
 -- Tests a request against one match of a rule.
 
-local records = require("records")
-
 local conditions = {}
 
 -- As in messages/route/automaton.hpp. No byte leads out of the states up to this one.
 local accepted = 1
+
+-- In the units of request.lua.
+local cost_of_a_test = 32
 
 local function run(automaton, bytes)
   local class_of, class_count = automaton.class_of, automaton.class_count
@@ -39,14 +40,14 @@ function comparisons.prefix(path, prefix)
 end
 
 function comparisons.regular_expression(text, id, request)
-  local automaton = records.get(id)
+  local automaton = request:automaton(id)
   local state, steps = run(automaton, request:bytes_of(text))
   request:spend(steps)
   return automaton.is_final[state + 1] == 1
 end
 
 function conditions.passes(text, test, request)
-  request:spend(test.cost)
+  request:spend(cost_of_a_test)
   return text and comparisons[test.type](text, test.value, request)
 end
 

@@ -1,6 +1,7 @@
 -- One request, as the tests of a match see it. Each part is read when it is first needed.
 
 local answer = require("answer")
+local records = require("records")
 
 local Request = {}
 Request.__index = Request
@@ -25,8 +26,19 @@ end
 function Request:spend(work)
   self.work = self.work + work
   if self.work > most_work then
-    answer(431, "the routes of its host would take too long to test against so large a request")
+    answer(431, "the routes of its host would take too long to test against the request")
   end
+end
+
+-- An automaton may have to be decoded, for which a request pays once.
+function Request:automaton(id)
+  self.automata = self.automata or {}
+  if not self.automata[id] then
+    local found = records.get(id)
+    self:spend(#found.class_of + #found.transitions)
+    self.automata[id] = found
+  end
+  return self.automata[id]
 end
 
 -- The header's lines, from index 0, or nil. The name is in lower case.
