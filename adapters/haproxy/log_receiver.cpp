@@ -14,12 +14,13 @@ namespace {
 void receive_records(const std::stop_token& stop, int socket,
                      const std::function<void(const request_record&)>& on_request) {
   std::array<char, 8192> line{};
+  request_log_reader reader;
   while (true) {
     const auto size = recv(socket, line.data(), line.size(), 0);
     if (size <= 0 && stop.stop_requested())
       return;
     const auto record =
-        read_request_line({line.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))});
+        reader.read({line.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))});
     if (record && on_request)
       on_request(*record);
   }

@@ -15,6 +15,14 @@ constexpr std::string_view log_format =
     "|%[var(txn.id),hex]|%[var(txn.method),bytes(0,32),hex]|%[var(txn.host),bytes(0,260),hex]"
     "|%[var(txn.path),bytes(0,1024),hex]|%[var(txn.why),bytes(0,512),hex]";
 
+constexpr std::string_view timeout_passed =
+    "the rule's timeout passed before the response had ended";
+
+/// A response of this size fits in the first stream's buffer, and so is never cut there.
+constexpr std::int64_t surely_sent_bytes = 16'384;
+/// A first stream's line may be lost, or come before the second's.
+constexpr std::size_t most_buffered = 4'096;
+
 enum class log_field : std::uint8_t {
   tag,
   end_ms,
@@ -150,8 +158,7 @@ void explain_ending(request_record& record, const log_line& line) {
     return;
   const bool is_late = has_passed_deadline(line);
   const bool is_clients_doing = !is_late && (state.starts_with('C') || state.starts_with('c'));
-  record.why = is_late ? "the rule's timeout passed before the response had ended"
-                       : words_for(state, !record.endpoint.address.empty());
+  record.why = is_late ? timeout_passed : words_for(state, !record.endpoint.address.empty());
   record.is_cut_short = has_response && !is_clients_doing;
   if (!has_response && is_late)
     record.status = 504;
@@ -160,6 +167,34 @@ void explain_ending(request_record& record, const log_line& line) {
   // HAProxy has closed the connection with no answer, of which the load balancer makes a 502.
   else if (record.status <= 0)
     record.status = is_clients_doing ? client_left : 502;
+}
+
+request_record record_of(const log_line& line) {
+  using enum log_field;
+  request_record record{.request_id = line.bytes(request_id),
+                        .client = std::string{line.text(line.text(client).empty() ? peer : client)},
+                        .method = line.bytes(method),
+                        .host = line.bytes(host),
+                        .path = line.bytes(path),
+                        .status = static_cast<int>(line.number(status)),
+                        .origin = read_origin(line.text(origin)),
+                        .service = read_service(line.text(service)),
+                        .retries =
+                            static_cast<int>(std::max<std::int64_t>(line.number(retries), 0)),
+                        .connect_time = line.time(connect_ms),
+                        .response_time = line.time(response_ms),
+                        .total_time = line.time(total_ms).value_or(0s),
+                        .bytes_sent = line.number(bytes_sent),
+                        .why = line.bytes(why)};
+  record.started = wall_time{std::chrono::milliseconds{line.number(end_ms)}}
+                   - std::chrono::duration_cast<wall_time::duration>(record.total_time);
+  if (line.number(server_port) > 0)
+    record.endpoint = {std::string{line.text(server_address)},
+                       static_cast<int>(line.number(server_port))};
+  if (!line.text(handover).empty() && !line.text(termination).starts_with('C'))
+    record.why = "the proxy has no room for another connection";
+  explain_ending(record, line);
+  return record;
 }
 
 } // namespace
@@ -181,34 +216,36 @@ std::string to_log_field(const service_port& target) {
                      target.port);
 }
 
-std::optional<request_record> read_request_line(std::string_view text) {
+std::optional<request_record> request_log_reader::read(std::string_view text) {
   using enum log_field;
   const log_line line{text.substr(0, text.find('\n'))};
-  if (!line.is_whole() || (!line.text(handover).empty() && line.time(connect_ms)))
+  if (!line.is_whole())
     return std::nullopt;
-  request_record record{.request_id = line.bytes(request_id),
-                        .client = std::string{line.text(line.text(client).empty() ? peer : client)},
-                        .method = line.bytes(method),
-                        .host = line.bytes(host),
-                        .path = line.bytes(path),
-                        .status = static_cast<int>(line.number(status)),
-                        .origin = read_origin(line.text(origin)),
-                        .service = read_service(line.text(service)),
-                        .retries =
-                            static_cast<int>(std::max<std::int64_t>(line.number(retries), 0)),
-                        .connect_time = line.time(connect_ms),
-                        .response_time = line.time(response_ms),
-                        .total_time = line.time(total_ms).value_or(0s),
-                        .bytes_sent = line.number(bytes_sent),
-                        .why = line.bytes(why)};
-  record.started = wall_time{std::chrono::milliseconds{line.number(end_ms)}}
-                   - std::chrono::duration_cast<wall_time::duration>(record.total_time);
-  if (line.number(server_port) > 0)
-    record.endpoint = {std::string{line.text(server_address)},
-                       static_cast<int>(line.number(server_port))};
-  if (!line.text(handover).empty())
-    record.why = "the proxy has no room for another connection";
-  explain_ending(record, line);
+  const auto key = [&] { return request_key{line.number(deadline_ms), line.bytes(request_id)}; };
+  if (!line.text(handover).empty() && line.time(connect_ms))
+    return correction_for(key(), line.text(termination) != "--" && has_passed_deadline(line));
+  auto record = record_of(line);
+  if (line.number(deadline_ms) > 0 && record.why.empty() && record.bytes_sent > surely_sent_bytes)
+    remember(key(), record);
+  return record;
+}
+
+void request_log_reader::remember(request_key key, const request_record& record) {
+  if (buffered_.size() == most_buffered)
+    buffered_.erase(buffered_.begin());
+  buffered_.emplace(std::move(key), record);
+}
+
+std::optional<request_record> request_log_reader::correction_for(const request_key& key,
+                                                                 bool is_cut) {
+  const auto found = buffered_.extract(key);
+  if (!found || !is_cut)
+    return std::nullopt;
+  auto record = std::move(found.mapped());
+  record.total_time = wall_time{std::chrono::milliseconds{key.first}} - record.started;
+  record.why = timeout_passed;
+  record.is_cut_short = true;
+  record.is_correction = true;
   return record;
 }
 

@@ -45,7 +45,8 @@ void monitor::note(const request_record& request) {
   std::unique_lock lock{mutex_};
   const auto pod =
       request.service ? pods_.name_of(request.service->service, request.endpoint.address) : "";
-  meter_.count(request);
+  if (!request.is_correction)
+    meter_.count(request);
   add_to_history(request, pod);
   lock.unlock();
   log_.add(request, pod);
@@ -55,7 +56,7 @@ void monitor::add_to_history(const request_record& request, const std::string& p
   auto* history = histories_.find({request.origin.kind, request.origin.route});
   if (history == nullptr)
     return;
-  history->count(is_error(request), options_.clock());
+  history->count(request, options_.clock());
   if (is_error(request))
     history->add_failure(as_failure(request, pod, options_.own_name));
 }

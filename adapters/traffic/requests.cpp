@@ -2,9 +2,10 @@
 
 namespace troupe::traffic {
 
+// A client that gets a backend's 4xx may well leave in mid-upload.
 bool is_error(const request_record& request) {
   return request.status >= 500 || request.is_cut_short
-         || (request.status >= 400 && !request.why.empty());
+         || (request.status >= 400 && !request.why.empty() && !request.response_time);
 }
 
 duration latency_of(const request_record& request) {

@@ -1,14 +1,16 @@
 #include "adapters/traffic/route_history.hpp"
 
+#include "adapters/traffic/requests.hpp"
+
 namespace troupe::traffic {
 
-void route_history::count(bool is_error, instant now) {
+void route_history::count(const request_record& request, instant now) {
   if (seconds_.empty() || now - seconds_.back().start >= 1s) {
     std::erase_if(seconds_, [&](const one_second& each) { return each.is_too_old(now); });
     seconds_.push_back({now});
   }
-  ++seconds_.back().requests;
-  seconds_.back().errors += is_error ? 1 : 0;
+  seconds_.back().requests += request.is_correction ? 0 : 1;
+  seconds_.back().errors += is_error(request) ? 1 : 0;
 }
 
 void route_history::add_failure(failed_request failed) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/proxy/request_record.hpp"
 #include "messages/proxy/route_traffic.hpp"
 
 namespace troupe::traffic {
@@ -7,7 +8,7 @@ namespace troupe::traffic {
 /// One route's last minute, and its latest failures. It holds nothing until a request comes.
 class route_history {
 public:
-  void count(bool is_error, instant now);
+  void count(const request_record& request, instant now);
   void add_failure(failed_request failed);
 
   /// All but the backends.

@@ -33,6 +33,8 @@ struct request_record {
   std::string why;
   /// A response had begun, and the proxy or the backend cut it short.
   bool is_cut_short = false;
+  /// An earlier record took the response for whole.
+  bool is_correction = false;
 };
 
 } // namespace troupe

@@ -80,6 +80,21 @@ CAF_TEST(a body that keeps coming or has stalled is cut at the deadline) {
   CHECK_EQUAL(seen->record_of("/flood").why, timeout_passed);
 }
 
+CAF_TEST(a response that is cut after its backend has sent it all is recorded as cut) {
+  serve({under("/", within(1'000))});
+  // Some of these sizes fit in the buffers between the two streams.
+  std::map<std::string, connection> slow;
+  for (int size = 100'000; size <= 900'000; size += 25'000) {
+    const auto path = fmt::format("/{}", size);
+    slow.try_emplace(path, port, true)
+        .first->second.send(call{path, {"Size: " + path.substr(1)}}.text());
+  }
+  std::this_thread::sleep_for(1'500ms);
+  for (auto& [path, client] : slow)
+    if (client.receive().body.size() != std::stoul(path.substr(1)))
+      CAF_REQUIRE(eventually([&] { return seen->record_of(path).is_cut_short; }));
+}
+
 CAF_TEST(a slow upload gives 504 and an Upgrade that is ignored lifts no deadline) {
   serve({under("/", within(1'000))});
   connection uploading{port, true};

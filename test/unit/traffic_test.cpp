@@ -161,14 +161,26 @@ CAF_TEST(the setting chooses what is logged) {
     note("preflight", 204, "a CORS preflight");
     note("redirect", 302, "the rule redirects");
     note("backend-404", 404, "");
+    proxy.seen->note(request_to("cart", 401, "the client left"));
     note("proxy-404", 404, "no route matches");
     note("backend-500", 500, "");
     note("cut", 200, "the backend closed the connection", true);
     return fields_of(proxy.final_log(), "requestId");
   };
   CHECK_EQUAL(logged_with(logged_requests::errors), strings{"proxy-404", "backend-500", "cut"});
-  CHECK_EQUAL(logged_with(logged_requests::all).size(), 7U);
+  CHECK_EQUAL(logged_with(logged_requests::all).size(), 8U);
   CHECK_EQUAL(logged_with(logged_requests::none), strings{});
+}
+
+CAF_TEST(a correction adds an error and no request) {
+  monitored_proxy proxy;
+  auto request = request_to("cart", 200);
+  proxy.seen->note(request);
+  request.is_cut_short = request.is_correction = true;
+  proxy.seen->note(request);
+  CHECK_EQUAL(proxy.value(route_requests, of_cart + R"(,code="2xx")"), "1");
+  CHECK_EQUAL(std::pair(proxy.cart().requests, proxy.cart().errors), std::pair(1L, 1L));
+  CHECK_EQUAL(proxy.final_log().size(), 1U);
 }
 
 CAF_TEST(a pod is named for a while after it has gone) {
