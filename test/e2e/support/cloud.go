@@ -160,6 +160,7 @@ func (g *Gateway) WritesDuring(action func()) []oci.Write {
 }
 
 // AwaitIdle waits until the leader has looked at the load balancer, found nothing to do, and looked again.
+// Only a read of the load balancer itself is a look, since its health is also read between two writes.
 func (g *Gateway) AwaitIdle() {
 	g.Helper()
 	g.AwaitIdleUnder(g.Scenario.LeaderName)
@@ -167,8 +168,8 @@ func (g *Gateway) AwaitIdle() {
 
 func (g *Gateway) AwaitIdleUnder(leaderName func() string) {
 	g.Helper()
-	since, enough := time.Now(), 2
-	if isNetwork(g.LoadBalancerID()) {
+	id, since, enough := g.LoadBalancerID(), time.Now(), 2
+	if isNetwork(id) {
 		enough++ // A write is preceded by one more look, for the ETag.
 	}
 	g.Eventually(func() error {
@@ -177,15 +178,10 @@ func (g *Gateway) AwaitIdleUnder(leaderName func() string) {
 		}
 		leader := leaderName()
 		looks := Filter(g.Reads(), func(read oci.Write) bool {
-			return read.Caller == leader && read.Time.After(since) && !strings.HasSuffix(read.Path, "/workRequests") && !isOfNetworkChild(read)
+			return read.Caller == leader && read.Time.After(since) && strings.HasSuffix(read.Path, id)
 		})
 		return Expect(len(looks) >= enough, "the leader %q has read the load balancer %d times since the last write", leader, len(looks))
 	})
-}
-
-func isOfNetworkChild(call oci.Write) bool {
-	_, below, _ := strings.Cut(call.Path, "/networkLoadBalancers/")
-	return strings.Contains(below, "/")
 }
 
 // Summary gives each write as its method and the collection that it changes, such as "PUT backendSets".
