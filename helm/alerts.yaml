@@ -79,7 +79,7 @@ groups:
       - alert: TroupeRouteIsNotProgrammed
         expr: >-
           min by (job, namespace, kind, route)
-          (troupe_route_programmed{$RELEASE} and on (pod) troupe_kubernetes_reachable{$RELEASE} == 1) == 0
+          (troupe_route_not_programmed{$RELEASE} and on (pod) troupe_kubernetes_reachable{$RELEASE} == 1)
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -4,7 +4,8 @@
 variables:
   - name: route
     label: Route
-    series: troupe_route_programmed{$RELEASE}
+    needsProxy: true
+    series: troupe_fallback_route_requests_total{$PROXY}
   - name: backend
     label: Service
     series: troupe_service_healthy{$RELEASE}
@@ -16,7 +17,7 @@ rows:
         description: The route's Programmed condition has the whole message.
         type: table
         queries:
-          - expr: min by (kind, route, reason) (troupe_route_programmed{$RELEASE, route=~"$route"}) == 0
+          - expr: min by (kind, route, reason) (troupe_route_not_programmed{$RELEASE})
       - title: Services with no healthy backend
         description: By the check of OCI or of the proxy, whichever sends to them.
         type: table

@@ -16,9 +16,10 @@
 namespace troupe {
 namespace {
 
-constexpr metric route_programmed{
-    metric::type::gauge, "troupe_route_programmed",
-    "1 if the route's status says Programmed for every parent of Troupe's, and else 0."};
+/// A route that is Programmed has no series, so their number follows the faults and not the routes.
+constexpr metric route_not_programmed{
+    metric::type::gauge, "troupe_route_not_programmed",
+    "1 for each route whose status does not say Programmed for some parent of Troupe's."};
 
 using status_writer = task<result<done>> (*)(context&, std::vector<parent_status>,
                                              rules::entry_filter);
@@ -31,10 +32,9 @@ struct policy_inputs {
   bool is_stuck = false;
 };
 
-/// The reason of the first of our parents that is not Programmed, or else "Programmed". Empty if
-/// status has no parent of ours.
-std::string programmed_reason(const route& subject, const gateway_options& options) {
-  std::string reason;
+/// The reason of the first of our parents that is not Programmed.
+std::optional<std::string> why_not_programmed(const route& subject,
+                                              const gateway_options& options) {
   for (const auto& entry : subject.status) {
     const auto* const said = rules::find_condition(entry.conditions, "Programmed");
     if (said == nullptr || !options.answers_to(entry.controller_name))
@@ -43,9 +43,8 @@ std::string programmed_reason(const route& subject, const gateway_options& optio
       return "Pending";
     if (said->status != truth::yes)
       return said->reason;
-    reason = "Programmed";
   }
-  return reason;
+  return std::nullopt;
 }
 
 class route_actor final : public reconciler {
@@ -54,7 +53,7 @@ public:
       : self_(self),
         options_(std::move(options)),
         save_(save),
-        programmed_(options_->meter, route_programmed) {}
+        not_programmed_(options_->meter, route_not_programmed) {}
 
   task<outcome> reconcile() override {
     const auto subject = self_.subject<route>();
@@ -93,11 +92,11 @@ private:
   /// brings another reconcile.
   void record_status(const route& subject) {
     gauge_set::values_by_labels values;
-    if (const auto reason = programmed_reason(subject, *options_); !reason.empty())
+    if (const auto reason = why_not_programmed(subject, *options_))
       values[{{"kind", std::string{subject.route_kind().name}},
               {"route", to_string(subject.meta.key)},
-              {"reason", reason}}] = reason == "Programmed" ? 1 : 0;
-    programmed_.replace(std::move(values));
+              {"reason", *reason}}] = 1;
+    not_programmed_.replace(std::move(values));
   }
 
   task<std::vector<rules::parent_findings>> find_our_parents(shared<route> subject) {
@@ -242,7 +241,7 @@ private:
   context& self_;
   shared<gateway_options> options_;
   status_writer save_;
-  gauge_set programmed_;
+  gauge_set not_programmed_;
   /// The first that this reconcile did not find.
   std::string missing_parent_;
   /// The parents that are yet to be taken over.

@@ -4,7 +4,9 @@
 {{- $hasProxy := include "troupe.hasFallback" . }}
 {{- $variables := list (dict "name" "datasource" "label" "Data source" "type" "datasource" "query" "prometheus") }}
 {{- range $source.variables }}
-  {{- $variables = append $variables (include "troupe.dashboard.variable" . | fromYaml) }}
+  {{- if or $hasProxy (not .needsProxy) }}
+    {{- $variables = append $variables (include "troupe.dashboard.variable" . | fromYaml) }}
+  {{- end }}
 {{- end }}
 {{- $panels := list }}
 {{- $top := 0 }}

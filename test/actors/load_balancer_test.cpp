@@ -89,21 +89,28 @@ CAF_TEST(with no proxy every slot in use is pinned) {
   CAF_CHECK_EQUAL(pinned.back(), 2.0);
 }
 
-CAF_TEST(a route has one gauge that follows its status and goes with it) {
+CAF_TEST(a route has a gauge only while it exists and is not Programmed) {
   const auto series = [&] {
     std::map<std::string, double> found;
     for (const auto& [name, values] : meter->values)
-      if (constexpr std::string_view family = "troupe_route_programmed "; name.starts_with(family))
+      if (constexpr std::string_view family = "troupe_route_not_programmed ";
+          name.starts_with(family))
         found[name.substr(family.size())] = values.back();
     return found;
   };
   using expected = std::map<std::string, double>;
   add_route("stray", "no-such-gateway", "cart");
   go_live();
-  CAF_CHECK_EQUAL(series(), (expected{{"HTTPRoute Programmed shop/cart", 1}}));
+  CAF_CHECK_EQUAL(series(), expected{});
   scale("cart", 0);
   run_for(2min);
-  CAF_CHECK_EQUAL(series(), (expected{{"HTTPRoute NoReadyEndpoints shop/cart", 0}}));
+  CAF_CHECK_EQUAL(series(), (expected{{"HTTPRoute NoReadyEndpoints shop/cart", 1}}));
+  scale("cart", 2);
+  run_for(5min);
+  CAF_CHECK_EQUAL(series(), expected{});
+  scale("cart", 0);
+  run_for(2min);
+  CAF_CHECK_EQUAL(series().size(), 1U);
   kubernetes.remove(http_route::type, key("cart"));
   run_for(1s);
   CAF_CHECK_EQUAL(series(), expected{});
@@ -115,13 +122,11 @@ CAF_TEST(a standby has the same gauge for a route as the leader) {
   meter = of_standby;
   start();
   run_for(1min);
-  CAF_CHECK_EQUAL(
-      of_standby->values.at("troupe_route_programmed HTTPRoute Programmed shop/cart").back(), 1.0);
+  const std::string series = "troupe_route_not_programmed HTTPRoute NoReadyEndpoints shop/cart";
+  CAF_CHECK(!of_standby->values.contains(series));
   scale("cart", 0);
   run_for(2min);
-  CAF_CHECK_EQUAL(
-      of_standby->values.at("troupe_route_programmed HTTPRoute NoReadyEndpoints shop/cart").back(),
-      0.0);
+  CAF_CHECK_EQUAL(of_standby->values.at(series).back(), 1.0);
 }
 
 CAF_TEST(an endpoint change wakes no route) {

@@ -59,7 +59,8 @@ func TestMoreRoutesMakeNoMoreSeries(t *testing.T) {
 	for _, name := range routes {
 		s.Route(name).Await("Programmed=True")
 	}
-	s.Must(Expect(!strings.Contains(c.MetricsPage(), "extra"), "a label names a route"))
+	// A route's gauge goes once the controller has read back its own status.
+	s.Eventually(func() error { return Expect(!strings.Contains(c.MetricsPage(), "extra"), "a label names a route") })
 	// A status code or a state may have been seen for the first time.
 	s.Must(Expect(len(c.Samples()) < before+len(routes), "%d series became %d", before, len(c.Samples())))
 }

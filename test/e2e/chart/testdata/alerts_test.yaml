@@ -207,16 +207,14 @@ tests:
         values: 1x9 stale
       - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="b"}'
         values: 1x30
-      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="a", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
-        values: 0x9 stale
-      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
-        values: 0x11 stale
-      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="CloudError"}'
-        values: _x12 0x18
-      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/pay", reason="Pending"}'
-        values: 0x9 stale
-      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/pay", reason="Programmed"}'
-        values: _x10 1x20
+      - series: 'troupe_route_not_programmed{job="troupe", namespace="troupe-system", pod="a", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
+        values: 1x9 stale
+      - series: 'troupe_route_not_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
+        values: 1x11 stale
+      - series: 'troupe_route_not_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="CloudError"}'
+        values: _x12 1x18
+      - series: 'troupe_route_not_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/pay", reason="Pending"}'
+        values: 1x9 stale
     promql_expr_test:
       - {expr: *firing, eval_time: 14m, exp_samples: []}
       - expr: *firing
@@ -229,8 +227,8 @@ tests:
       - *leader
       - series: 'troupe_kubernetes_reachable{job="troupe", namespace="troupe-system", pod="b"}'
         values: 0x30
-      - series: 'troupe_route_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
-        values: 0x30
+      - series: 'troupe_route_not_programmed{job="troupe", namespace="troupe-system", pod="b", kind="HTTPRoute", route="shop/cart", reason="Pending"}'
+        values: 1x30
       - series: 'troupe_certificate_expiry_timestamp_seconds{job="troupe", namespace="troupe-system", pod="b", gateway="shop/web", secret="shop/tls"}'
         values: 60x30
     promql_expr_test:
