@@ -117,11 +117,11 @@ func TestWrongQueriesAreCaught(t *testing.T) {
 	}
 }
 
-// checkQueriesNameRealMetrics needs a leader whose Gateway has a certificate, and routes on the proxy.
+// checkQueriesNameRealMetrics needs a leader whose Gateway has a certificate, routes on the proxy,
+// and a route that is not Programmed.
 func (r release) checkQueriesNameRealMetrics(controllerURL string) {
 	queries := slices.Concat(alertQueries(r.T), renderDashboard(r.T, "").queries())
 	r.apps.Apply(failingRouteManifest)
-	r.apps.Apply(unattachedRouteManifest)
 	gatewayURL := "http://" + Get(r.apps, kube.Gateways, "web").Status.Addresses[0].Value
 	r.Eventually(func() (err error) {
 		// Some series appear only with their first request.
@@ -135,7 +135,6 @@ func (r release) checkQueriesNameRealMetrics(controllerURL string) {
 		return err
 	})
 	Remove(r.apps, kube.HTTPRoutes, "failing")
-	Remove(r.apps, kube.HTTPRoutes, "unattached")
 }
 
 // The method keeps the rule on the proxy. The echo server answers /status/500 with that status.
@@ -146,15 +145,6 @@ metadata: {name: failing}
 spec:
   parentRefs: [{name: web}]
   rules: [{matches: [{method: GET, path: {value: /status}}], backendRefs: [{name: shop, port: 80}]}]`
-
-// The Gateway has no such listener, so the route is never Programmed.
-const unattachedRouteManifest = `
-apiVersion: gateway.networking.k8s.io/v1
-kind: HTTPRoute
-metadata: {name: unattached}
-spec:
-  parentRefs: [{name: web, sectionName: absent}]
-  rules: [{backendRefs: [{name: shop, port: 80}]}]`
 
 // scrapeAll names the jobs as for the release that the queries are rendered for.
 func (r release) scrapeAll(controllerURL string) scrape {
