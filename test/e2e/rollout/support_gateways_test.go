@@ -12,7 +12,6 @@ import (
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/echo"
-	"troupe/test/sandbox/oci"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -136,9 +135,7 @@ func (g gateway) awaitDriftChecks(count int) {
 	g.Helper()
 	since := time.Now()
 	g.Eventually(func() error {
-		reads := slices.DeleteFunc(g.Reads(), func(read oci.Write) bool {
-			return read.Time.Before(since) || !strings.HasSuffix(read.Path, g.LoadBalancerID())
-		})
+		reads := g.LooksSince(since)
 		return Expect(len(reads) >= count, "the load balancer has been read %d times", len(reads))
 	})
 }

@@ -159,8 +159,14 @@ func (g *Gateway) WritesDuring(action func()) []oci.Write {
 	return g.Writes()[before:]
 }
 
+// LooksSince lists the reads of the load balancer itself. It leaves out those of its health, which also come between two writes.
+func (g *Gateway) LooksSince(since time.Time) []oci.Write {
+	g.Helper()
+	id := g.LoadBalancerID()
+	return Filter(g.Reads(), func(read oci.Write) bool { return read.Time.After(since) && strings.HasSuffix(read.Path, id) })
+}
+
 // AwaitIdle waits until the leader has looked at the load balancer, found nothing to do, and looked again.
-// Only a read of the load balancer itself is a look, since its health is also read between two writes.
 func (g *Gateway) AwaitIdle() {
 	g.Helper()
 	g.AwaitIdleUnder(g.Scenario.LeaderName)
@@ -168,8 +174,8 @@ func (g *Gateway) AwaitIdle() {
 
 func (g *Gateway) AwaitIdleUnder(leaderName func() string) {
 	g.Helper()
-	id, since, enough := g.LoadBalancerID(), time.Now(), 2
-	if isNetwork(id) {
+	since, enough := time.Now(), 2
+	if isNetwork(g.LoadBalancerID()) {
 		enough++ // A write is preceded by one more look, for the ETag.
 	}
 	g.Eventually(func() error {
@@ -177,9 +183,7 @@ func (g *Gateway) AwaitIdleUnder(leaderName func() string) {
 			since = writes[len(writes)-1].Time
 		}
 		leader := leaderName()
-		looks := Filter(g.Reads(), func(read oci.Write) bool {
-			return read.Caller == leader && read.Time.After(since) && strings.HasSuffix(read.Path, id)
-		})
+		looks := Filter(g.LooksSince(since), func(read oci.Write) bool { return read.Caller == leader })
 		return Expect(len(looks) >= enough, "the leader %q has read the load balancer %d times since the last write", leader, len(looks))
 	})
 }
