@@ -38,8 +38,10 @@ void add_transport(backend& settings, const upstream& destination) {
     return;
   }
   settings.authorities_file = fmt::format("authorities-{}.pem", id_of(*settings.authorities));
-  settings.server_options += fmt::format(" ssl verify required ca-file {} alpn {}",
-                                         settings.authorities_file, alpn_of(destination));
+  settings.server_options +=
+      fmt::format(" ssl verify required ca-file {}", settings.authorities_file);
+  if (!destination.is_stream)
+    settings.server_options += fmt::format(" alpn {}", alpn_of(destination));
   if (const auto& hostname = destination.tls->hostname; !hostname.empty())
     settings.server_options += fmt::format(" sni str({0}) verifyhost {0} check-sni {0}", hostname);
 }
@@ -123,7 +125,9 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
                              const backend* earlier) {
   if (!can_express(tuning))
     return failure{fault::rejected, "its BackendPolicy has a path or a cookie that HTTP forbids"};
-  backend settings{.target = destination.target, .cookie = tuning.cookie};
+  backend settings{.target = destination.target,
+                   .section = {.is_stream = destination.is_stream},
+                   .cookie = destination.is_stream ? std::nullopt : tuning.cookie};
   if (const auto& tls = destination.tls) {
     settings.authorities =
         earlier != nullptr ? earlier->authorities : read_authorities(tls->authorities).pem;
@@ -141,7 +145,7 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
 }
 
 backend with_default_profile(backend settings) {
-  settings.section = {};
+  settings.section = {.is_stream = settings.section.is_stream};
   settings.check = {std::string{default_check}};
   return settings;
 }

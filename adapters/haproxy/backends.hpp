@@ -14,6 +14,7 @@ struct profile {
   /// What an HTTP check expects, or 0 if the check only connects.
   int check_status = 0;
   int check_timeout_ms = 3'000;
+  bool is_stream = false;
 
   auto operator<=>(const profile&) const = default;
 };

@@ -15,6 +15,8 @@ namespace {
 // - HAProxy counts no descriptor for the check of a server that is added later. It counts two for
 //   each pipe, and none is used.
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
+// - All ports would share the cache of TLS sessions, so one that began where no client certificate
+//   is asked for could be resumed where one is. Each port has its own keys for session tickets.
 // - A new server is taken to be healthy until it has been checked.
 // - The kernel's socket buffers count against the container, and would grow to megabytes each.
 //   The kernel doubles the size that it is given.
@@ -33,6 +35,7 @@ constexpr std::string_view settings = R"(global
   tune.buffers.limit {buffers}
   tune.maxrewrite {rewrite_room}
   tune.http.maxhdr 256
+  tune.ssl.cachesize 0
   tune.rcvbuf.client {socket_buffer}
   tune.rcvbuf.server {socket_buffer}
   tune.sndbuf.client {socket_buffer}
@@ -167,7 +170,7 @@ std::string answering_rules() {
     rules += fmt::format("  http-request redirect location %[var(req.location)] code {0} if "
                          "{{ var(req.status) -m int {0} }}\n",
                          status);
-  for (const int status : {400, 404, 431, 503})
+  for (const int status : {400, 404, 421, 431, 503})
     rules +=
         fmt::format("  http-request return status {0} {1} if {{ var(req.status) -m int {0} }}\n",
                     status, status == 431 ? "" : "default-errorfiles");

@@ -3,23 +3,28 @@
 namespace troupe::haproxy {
 namespace {
 
-// - When memory is short, the upstreams that have many streams are refused first.
-// - HAProxy can send a request again only if it had all of it when it first connected.
 constexpr std::string_view profile_defaults = R"(
 defaults {name} from common
   balance {balance}
   retries 5
-  retry-on conn-failure empty-response
   option redispatch 1
   timeout check {check_timeout}ms
-  http-request set-var(txn.why) 'str("the proxy is short of memory for more requests")' if {{ var(req.memory_percent) -m int ge 80 }} || {{ var(req.memory_percent) -m int ge 60 }} {{ be_conn gt 16 }}
-  http-request return status 503 default-errorfiles if {{ var(txn.why) -m found }}
+)";
+
+// A client that has closed its side of a stream may still be waiting for an answer.
+constexpr std::string_view stream_defaults = "  mode tcp\n  no option abortonclose\n";
+
+// - When memory is short, the upstreams that have many streams are refused first.
+// - HAProxy can send a request again only if it had all of it when it first connected.
+constexpr std::string_view http_defaults = R"(  retry-on conn-failure empty-response
+  http-request set-var(txn.why) 'str("the proxy is short of memory for more requests")' if { var(req.memory_percent) -m int ge 80 } || { var(req.memory_percent) -m int ge 60 } { be_conn gt 16 }
+  http-request return status 503 default-errorfiles if { var(txn.why) -m found }
   http-request set-var(txn.timeout,ifnotset) int(7200000)
   http-request set-timeout server var(txn.timeout)
   http-request set-var(txn.times_out_at) date(0,ms),add(txn.timeout)
-  http-request set-var(txn.may_retry) bool(1) if {{ method GET HEAD OPTIONS TRACE PUT DELETE }} {{ req.body_size le 16384 }} !{{ req.hdr(transfer-encoding) -m found }} !{{ req.hdr(expect) -m found }}
-  http-request disable-l7-retry unless {{ var(txn.may_retry) -m found }}
-  http-request wait-for-body time 2h if {{ var(txn.may_retry) -m found }} {{ req.hdr_val(content-length) gt 0 }}
+  http-request set-var(txn.may_retry) bool(1) if { method GET HEAD OPTIONS TRACE PUT DELETE } { req.body_size le 16384 } !{ req.hdr(transfer-encoding) -m found } !{ req.hdr(expect) -m found }
+  http-request disable-l7-retry unless { var(txn.may_retry) -m found }
+  http-request wait-for-body time 2h if { var(txn.may_retry) -m found } { req.hdr_val(content-length) gt 0 }
 )";
 
 constexpr std::string_view http_check = R"(  option httpchk
@@ -31,14 +36,12 @@ constexpr std::string_view http_check = R"(  option httpchk
 // A rule that waits for the response rules out a retry, so only the last attempt has one. No rule
 // can read HAProxy's count of retries, so two of the five are left for failures to connect. These
 // rules are not among the defaults, which HAProxy 2.6 skips once it has had to wait.
-constexpr std::string_view section_start = R"(
-backend {} from {}
-  tcp-response inspect-delay 24d
+constexpr std::string_view http_rules = R"(  tcp-response inspect-delay 24d
   tcp-response content set-var(txn.attempts) var(txn.attempts,0),add(1)
-  tcp-response content accept if {{ var(txn.may_retry) -m found }} {{ var(txn.attempts) -m int le 3 }}
-  tcp-response content lua.answer_for_server unless {{ status -m found }}
-  use-server %[var(txn.server)] if {{ var(txn.server) -m found }}
-  force-persist if {{ var(txn.forbids_fallback) -m bool }}
+  tcp-response content accept if { var(txn.may_retry) -m found } { var(txn.attempts) -m int le 3 }
+  tcp-response content lua.answer_for_server unless { status -m found }
+  use-server %[var(txn.server)] if { var(txn.server) -m found }
+  force-persist if { var(txn.forbids_fallback) -m bool }
 )";
 
 // Without `nolinger`, many short connections would use up the pod's ports. The server is not asked
@@ -57,8 +60,9 @@ std::string_view balance_of(profile::balance algorithm) {
 }
 
 std::string name_of(const profile& settings) {
-  return fmt::format("profile.{}.{}.{}", static_cast<int>(settings.algorithm),
-                     settings.check_status, settings.check_timeout_ms);
+  return fmt::format("{}.{}.{}.{}", settings.is_stream ? "stream" : "profile",
+                     static_cast<int>(settings.algorithm), settings.check_status,
+                     settings.check_timeout_ms);
 }
 
 } // namespace
@@ -72,6 +76,7 @@ std::string defaults_for(const profile& settings) {
   return fmt::format(profile_defaults, arg("name", name_of(settings)),
                      arg("balance", balance_of(settings.algorithm)),
                      arg("check_timeout", settings.check_timeout_ms))
+             .append(settings.is_stream ? stream_defaults : http_defaults)
          + (settings.check_status == 0 ? "" : fmt::format(http_check, settings.check_status));
 }
 
@@ -79,7 +84,9 @@ std::string sections_for(std::size_t pair, const profile& inherited, const backe
                          const string_map& servers) {
   std::string text;
   for (std::size_t half = 0; const auto& name : section_names(pair)) {
-    text += fmt::format(section_start, name, name_of(inherited)).append(connection_use.at(half++));
+    text += fmt::format("\nbackend {} from {}\n", name, name_of(inherited));
+    if (!inherited.is_stream)
+      text.append(http_rules).append(connection_use.at(half++));
     if (!servers.empty())
       text += one_stream;
     // This loads the authorities even if there is no server yet.
@@ -99,6 +106,7 @@ std::map<profile, std::size_t> spare_pairs(const std::map<profile, std::size_t>&
     for (const int check_status : {0, 200})
       spare[{algorithm, check_status}] = 16;
   spare[{}] = 256;
+  spare[{.is_stream = true}] = 32;
   for (const auto& [each, count] : in_use)
     spare[each] = std::max({spare[each], count, std::size_t{4}});
   return spare;

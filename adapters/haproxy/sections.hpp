@@ -5,7 +5,7 @@
 //
 // Sections come in pairs with the same servers. The first shares connections, and gets the requests
 // that can be sent again if the backend has just closed one. The second gives each request a new
-// connection.
+// connection. Streams use only the first.
 
 #include "adapters/haproxy/backends.hpp"
 

@@ -31,7 +31,8 @@ reload_need worker::need_for(const configuration& config) const {
   if (!std::ranges::includes(passed_sections_, config.passed.sections))
     return reload_need::urgent;
   const auto shortage = pool_.shortage_for(config.accepted_backends());
-  if (shortage.contains({}) || !tls_.can_take(config.accepted_authorities()))
+  if (shortage.contains({}) || shortage.contains({.is_stream = true})
+      || !tls_.can_take(config.accepted_authorities()))
     return reload_need::prompt;
   const bool is_whole =
       shortage.empty() && shortfalls_.empty() && passed_sections_ == config.passed.sections;

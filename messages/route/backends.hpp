@@ -65,6 +65,8 @@ struct upstream {
   service_port target;
   bool speaks_http2 = false;
   std::optional<proxy_trust> tls;
+  /// It gets a client's bytes as they come, and not HTTP requests.
+  bool is_stream = false;
 
   auto operator<=>(const upstream&) const = default;
 };

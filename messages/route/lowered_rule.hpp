@@ -54,7 +54,7 @@ struct lowered_rule {
   std::vector<route_match> dropped_matches;
   /// Why OCI would not serve the rule exactly, if that is so. The proxy then has to.
   std::optional<reason> why_inexact;
-  /// The rule as the proxy serves it. It is null if no proxy is installed, and for streams.
+  /// The rule as the proxy serves it. It is null if no proxy is installed, and for UDP.
   boxed<proxy_rule> proxied;
   /// Some backend's appProtocol says that it takes WebSockets.
   bool has_websockets = false;

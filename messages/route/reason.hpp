@@ -65,6 +65,7 @@ enum class cause : std::uint8_t {
   rule_gets_502,
   share_goes_to_others,
   share_gets_500,
+  share_is_refused,
 
   // OCI would not serve the rule exactly.
   field_beyond_oci,
@@ -113,7 +114,9 @@ enum class cause : std::uint8_t {
 
   // A whole route is not served.
   grpc_needs_modern_tls,
+  grpc_in_the_clear,
   port_carries_other_kind,
+  port_stays_at_oci,
   route_past_set_limit,
   route_past_policy_limit,
   keeps_old_rules,
@@ -121,6 +124,7 @@ enum class cause : std::uint8_t {
   guarded_too_widely,
   listener_has_older_route,
   tls_listener_has_older_route,
+  hosts_have_older_routes,
   tcp_and_udp_backends_differ,
 };
 

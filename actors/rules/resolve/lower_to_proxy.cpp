@@ -9,18 +9,22 @@
 namespace troupe::rules {
 namespace {
 
-void add_proxy_backend(proxy_rule& proxied, const resolved_backend& backend, bool is_grpc,
-                       lowered_route& route) {
+bool speaks_http2(const resolved_backend& backend, const route_traits& traits) {
+  return !traits.is_stream()
+         && (traits.is_grpc() || backend.app_protocol == "kubernetes.io/h2c"
+             || backend.app_protocol == "grpc");
+}
+
+void add_proxy_backend(proxy_rule& proxied, const resolved_backend& backend,
+                       const route_traits& traits, lowered_route& route) {
   std::optional<upstream> destination;
   if (backend.broken)
     route.note_broken(backend.broken);
-  else if (!backend.tls_policy && backend.expects_tls())
+  else if (!backend.tls_policy && backend.expects_tls() && !traits.is_stream())
     route.note_broken(backend.unspoken_protocol("no BackendTLSPolicy"));
   else if (!backend.tls_policy || backend.trust_for_proxy)
-    destination = {backend.target,
-                   is_grpc || backend.app_protocol == "kubernetes.io/h2c"
-                       || backend.app_protocol == "grpc",
-                   backend.trust_for_proxy};
+    destination = {backend.target, speaks_http2(backend, traits), backend.trust_for_proxy,
+                   traits.is_stream()};
   else if (backend.trust)
     proxied.why_oci_only = {cause::tls_policy_beyond_proxy, {to_string(*backend.tls_policy)}};
   else
@@ -63,7 +67,7 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule,
                      .timeout_ms = rule.spec().timeout_ms,
                      .has_deadline = rule.spec().has_deadline};
   for (const auto& backend : rule.backends)
-    add_proxy_backend(proxied, backend, rule.owner->traits().is_grpc(), route);
+    add_proxy_backend(proxied, backend, rule.owner->traits(), route);
 
   const auto is_lost = [](const proxy_backend& each) { return !each.destination; };
   if (const auto why = why_proxy_refuses(rule, measured)) {
@@ -83,11 +87,29 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule,
   lowered.name = rule.spec().name;
 }
 
+/// A stream's rule has only backends.
+void add_stream_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_route& route) {
+  proxy_rule proxied;
+  for (const auto& backend : rule.backends)
+    add_proxy_backend(proxied, backend, rule.owner->traits(), route);
+  const auto is_lost = [](const proxy_backend& each) { return !each.destination; };
+  if (!proxied.why_oci_only && std::ranges::any_of(proxied.backends, is_lost))
+    route.lost_traffic = {std::ranges::all_of(proxied.backends, is_lost) ? cause::stream_dropped
+                                                                         : cause::share_is_refused};
+  lowered.proxied = std::move(proxied);
+}
+
 } // namespace
 
 lowered_route lower_to_proxy(const std::vector<resolved_rule>& rules, const lowered_route& on_oci) {
-  if (!rules.empty() && rules.front().owner->traits().is_stream())
+  if (rules.empty() || rules.front().owner->traits().is_udp())
     return on_oci;
+  if (rules.front().owner->traits().is_stream()) {
+    lowered_route route{on_oci.rules, on_oci.unsupported};
+    if (route.unsupported.empty())
+      add_stream_rule(route.rules.front(), rules.front(), route);
+    return route;
+  }
   lowered_route route{on_oci.rules};
   const auto measured = measure(rules);
   for (const auto& rule : rules)

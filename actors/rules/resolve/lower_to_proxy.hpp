@@ -7,7 +7,7 @@
 
 namespace troupe::rules {
 
-/// The rules of `on_oci`, each with what the proxy makes of it. The proxy carries no streams, so
+/// The rules of `on_oci`, each with what the proxy makes of it. The proxy carries no UDP, so
 /// such a route stays as it is.
 lowered_route lower_to_proxy(const std::vector<resolved_rule>& rules, const lowered_route& on_oci);
 

@@ -102,6 +102,8 @@ const char* words_for(cause what) {
            "to its others, since OCI cannot fail a share";
   case cause::share_gets_500:
     return "a backend of spec.rules[{}] is not resolved, so its share of the requests gets 500";
+  case cause::share_is_refused:
+    return "a backend is not resolved, so its share of the connections is refused";
   case cause::field_beyond_oci:
     return "OCI cannot honour {}";
   case cause::match_beyond_oci:
@@ -186,6 +188,10 @@ const char* words_for(cause what) {
   case cause::grpc_needs_modern_tls:
     return "a GRPCRoute needs TLS 1.2 or later on port {}, and cipher suites whose names start "
            "with oci-default-http2";
+  case cause::grpc_in_the_clear:
+    return "OCI serves no gRPC on port {}, which has no TLS";
+  case cause::port_stays_at_oci:
+    return "{1}; the fallback proxy could serve it, but {0}";
   case cause::port_carries_other_kind:
     return "port {} carries {}s, and OCI cannot mix the kinds on it; give gRPC a port of its own";
   case cause::route_past_set_limit:
@@ -205,6 +211,8 @@ const char* words_for(cause what) {
            "backend set";
   case cause::tls_listener_has_older_route:
     return "listener {} belongs to the older {} {}, since OCI does not route by SNI";
+  case cause::hosts_have_older_routes:
+    return "all its connections to listener {} go to older routes, such as {} {}";
   case cause::tcp_and_udp_backends_differ:
     return "OCI sends a port's TCP and UDP to the same backends, so its backendRefs must be those "
            "of the older {} {}";

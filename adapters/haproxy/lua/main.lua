@@ -21,6 +21,7 @@ local matching = require("matching")
 local ports = require("ports")
 local records = require("records")
 local responses = require("responses")
+local route_stream = require("route_stream")
 local usage = require("usage")
 
 -- Returns only if the request is for one of the rule's backends.
@@ -45,6 +46,7 @@ local function route(request)
   if not port.heeds_final_dot and request.host:sub(-1) == "." then
     request.host = request.host:sub(1, -2)
   end
+  ports.refuse_misdirected(port, request.host, txn)
   local groups = matching.groups_for(port, request.host)
   -- CONNECT and OPTIONS * have no path.
   local id = request.path ~= "" and matching.find(groups, request)
@@ -99,6 +101,8 @@ end)
 core.register_action("split", { "http-req" }, function(txn)
   attempt(split, txn:get_priv(), txn)
 end)
+
+core.register_action("route_stream", { "tcp-req" }, route_stream, 1)
 
 core.register_action("answer_for_server", { "tcp-res" }, answer_for_server)
 

@@ -7,15 +7,20 @@ local matching = {}
 
 local longest_hostname = 253
 
--- The ids of the groups whose entries apply to the host, in the order of their precedence.
-function matching.groups_for(port, host)
-  local groups = port.hosts[host]
+-- What the table has for the most specific hostname that takes the host, or nil.
+function matching.for_host(by_hostname, host)
+  local found = by_hostname[host]
   local dot = host:find(".", math.max(1, #host - longest_hostname), true)
-  while dot and not groups do
-    groups = port.hosts["*" .. host:sub(dot)]
+  while dot and not found do
+    found = by_hostname["*" .. host:sub(dot)]
     dot = host:find(".", dot + 1, true)
   end
-  return groups or port.hosts[""] or {}
+  return found or by_hostname[""]
+end
+
+-- The ids of the groups whose entries apply to the host, in the order of their precedence.
+function matching.groups_for(port, host)
+  return matching.for_host(port.hosts, host) or {}
 end
 
 -- A request pays for an entry whether or not it is cached, so that its answer is always the same.

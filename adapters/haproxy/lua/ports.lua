@@ -1,6 +1,7 @@
 -- Decides whether a request is from a load balancer, and from which of its ports.
 
 local answer = require("answer")
+local matching = require("matching")
 local records = require("records")
 
 local ports = {}
@@ -46,6 +47,24 @@ function ports.of(txn)
     answer(404, "the load balancer's listener has yet to change its protocol")
   end
   return port
+end
+
+-- Returns nil if no listener takes the name, which may be as a client has written it.
+function ports.listener_for(port, name)
+  return matching.for_host(records.get(port.listeners).by_hostname, (name:lower():gsub("%.$", "")))
+end
+
+-- A client may reuse a connection for any host that its certificate names. 421 tells it to open
+-- another. Only a port that the proxy ends has the SNI.
+function ports.refuse_misdirected(port, host, txn)
+  local server_name = txn:get_var("req.server_name")
+  if not server_name or server_name == host then
+    return
+  end
+  local reached, meant = ports.listener_for(port, server_name), ports.listener_for(port, host)
+  if reached and meant and reached ~= meant then
+    answer(421, "the request's host belongs to another listener than its connection's SNI")
+  end
 end
 
 return ports
