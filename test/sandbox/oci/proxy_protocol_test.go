@@ -149,7 +149,9 @@ func TestProxyProtocolRefusals(t *testing.T) {
 	}...)
 	n := newServingNetwork(t, "FIVE_TUPLE")
 	must(n.tryAddSet("spare"))
-	n.wantRefusals(refusalCase{listeners, networkListenerJSON("TCP", 1, "spare", `,"isPpv2Enabled":true`), apierror.NotImplemented, "PROXY protocol"})
+	for _, protocol := range []string{"UDP", "TCP_AND_UDP"} {
+		n.wantRefusals(refusalCase{listeners, networkListenerJSON(protocol, 1, "spare", `,"isPpv2Enabled":true`), apierror.Invalid, "only a TCP listener"})
+	}
 }
 
 func TestSwitchBetweenHTTPAndTCPFailsNoNewConnection(t *testing.T) {

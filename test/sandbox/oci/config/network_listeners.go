@@ -74,7 +74,7 @@ func (n *Network) checkListener(listener nlb.Listener) error {
 			"the protocols ANY and L3IP"),
 		checkNetworkPort(*listener.Port),
 		checkIPVersion("ipVersion", listener.IpVersion),
-		notEmulatedIf(*listener.IsPpv2Enabled, "the PROXY protocol"),
+		require(!*listener.IsPpv2Enabled || !CarriesUDP(listener), "only a TCP listener takes isPpv2Enabled"),
 		checkFlowTimeout("tcpIdleTimeout", listener.TcpIdleTimeout, CarriesTCP(listener)),
 		checkFlowTimeout("udpIdleTimeout", listener.UdpIdleTimeout, CarriesUDP(listener)),
 		checkFlowTimeout("l3IpIdleTimeout", listener.L3IpIdleTimeout, false),

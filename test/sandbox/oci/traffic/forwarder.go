@@ -46,12 +46,14 @@ type target struct {
 	backends    []*backend // All but the offline ones.
 	failsOpen   bool
 	idleTimeout time.Duration
+	sendsHeader bool // Of the PROXY protocol.
 }
 
 // placement is the choice that a flow keeps for life.
 type placement struct {
 	entrance         entrance
 	setName, backend string
+	sendsHeader      bool
 }
 
 // NewForwarder returns a forwarder with no listeners. The addresses must be local.
@@ -63,7 +65,7 @@ func NewForwarder(addresses []netip.Addr, source vcn.Interface, monitor *health.
 }
 
 // Apply switches to a configuration, or fails and changes nothing. A flow goes on, unless its
-// listener has gone or its backend is now offline.
+// listener has gone or has turned the PROXY protocol on or off, or its backend is now offline.
 func (f *Forwarder) Apply(c *config.Network) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -110,17 +112,17 @@ func (f *Forwarder) targetsOf(c *config.Network) map[entrance]target {
 		for _, address := range f.addresses {
 			at := netip.AddrPortFrom(address, uint16(*l.Port))
 			if config.CarriesTCP(l) {
-				targets[entrance{"tcp", at}] = newTarget(set, *l.TcpIdleTimeout)
+				targets[entrance{"tcp", at}] = newTarget(set, *l.TcpIdleTimeout, *l.IsPpv2Enabled)
 			}
 			if config.CarriesUDP(l) {
-				targets[entrance{"udp", at}] = newTarget(set, *l.UdpIdleTimeout)
+				targets[entrance{"udp", at}] = newTarget(set, *l.UdpIdleTimeout, false)
 			}
 		}
 	}
 	return targets
 }
 
-func newTarget(set nlb.BackendSet, idleSeconds int) target {
+func newTarget(set nlb.BackendSet, idleSeconds int, sendsHeader bool) target {
 	var backends []*backend
 	for _, stored := range set.Backends {
 		if !*stored.IsOffline {
@@ -128,7 +130,7 @@ func newTarget(set nlb.BackendSet, idleSeconds int) target {
 				&backend{address: config.AddressOf(stored), weight: *stored.Weight, drained: *stored.IsDrain, isBackup: *stored.IsBackup})
 		}
 	}
-	return target{*set.Name, set.Policy, backends, *set.IsFailOpen, time.Duration(idleSeconds) * time.Second}
+	return target{*set.Name, set.Policy, backends, *set.IsFailOpen, time.Duration(idleSeconds) * time.Second, sendsHeader}
 }
 
 // candidates disregards health if the set fails open and none is healthy.
@@ -179,7 +181,7 @@ func (f *Forwarder) closeUnused() {
 		return !wanted
 	})
 	for established, placed := range f.flows {
-		if f.sockets[placed.entrance] == nil || f.isOffline(placed) {
+		if f.sockets[placed.entrance] == nil || f.targets[placed.entrance].sendsHeader != placed.sendsHeader || f.isOffline(placed) {
 			established.end()
 		}
 	}
@@ -192,23 +194,24 @@ func (f *Forwarder) isOffline(placed placement) bool {
 }
 
 // place starts a flow and chooses its backend. It returns nil if there is none.
-func (f *Forwarder) place(at entrance, client netip.AddrPort) (started *flow, backendAddress string) {
+func (f *Forwarder) place(at entrance, client netip.AddrPort) (*flow, placement) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	to := f.targets[at]
 	candidates := to.candidates(f.opposites)
 	if len(candidates) == 0 {
-		return nil, ""
+		return nil, placement{}
 	}
 	chosen := byHash(candidates, tuple(to.policy, at, client))
-	started = newNetworkFlow(context.Background(), to.idleTimeout)
-	f.flows[started] = placement{at, to.setName, chosen.address}
+	placed := placement{at, to.setName, chosen.address, to.sendsHeader}
+	started := newNetworkFlow(context.Background(), to.idleTimeout)
+	f.flows[started] = placed
 	context.AfterFunc(started, func() {
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
 		delete(f.flows, started)
 	})
-	return started, chosen.address
+	return started, placed
 }
 
 func tuple(policy nlb.NetworkLoadBalancingPolicyEnum, at entrance, client netip.AddrPort) string {
@@ -224,15 +227,27 @@ func tuple(policy nlb.NetworkLoadBalancingPolicyEnum, at entrance, client netip.
 
 // connect starts a flow and dials its backend. If that one fails, no other is tried.
 func (f *Forwarder) connect(at entrance, client netip.AddrPort) (started *flow, server net.Conn, connected bool) {
-	started, address := f.place(at, client)
+	started, placed := f.place(at, client)
 	if started == nil {
 		return nil, nil, false
 	}
-	server, err := f.dial(started, at.network, address)
+	server, err := f.dialPlaced(started, placed, client)
 	if err != nil {
 		started.end()
 	}
 	return started, server, err == nil
+}
+
+func (f *Forwarder) dialPlaced(ctx context.Context, placed placement, client netip.AddrPort) (net.Conn, error) {
+	server, err := f.dial(ctx, placed.entrance.network, placed.backend)
+	if err != nil || !placed.sendsHeader {
+		return server, err
+	}
+	if err := proxyHeader(networkProxyHeader).send(server, client, placed.entrance.address.Port()); err != nil {
+		server.Close()
+		return nil, err
+	}
+	return server, nil
 }
 
 func (f *Forwarder) acceptAll(at entrance, socket net.Listener) {

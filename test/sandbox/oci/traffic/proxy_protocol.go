@@ -13,23 +13,32 @@ const (
 	version2Signature = "\r\n\r\n\x00\r\nQUIT\n"
 	version2Proxy     = 0x21
 	tcpOverIPv4       = 0x11
-	ipv4BlockLength   = 12
+	paddingTLV        = "\x04\x00\x02\x00\x00"
 )
 
-// sendProxyHeader gives the address in the subnet as the destination, since OCI may translate the
-// public one before the load balancer sees it.
-func (l *listener) sendProxyHeader(client, server net.Conn) error {
-	if l.proxyVersion == nil {
+// proxyHeader formats the header of one version.
+type proxyHeader func(source, destination netip.AddrPort) []byte
+
+// send gives the address in the subnet as the destination, since OCI may translate the
+// public one before the load balancer sees it. A nil header sends nothing.
+func (format proxyHeader) send(server net.Conn, client netip.AddrPort, listenerPort uint16) error {
+	if format == nil {
 		return nil
 	}
-	source := netip.MustParseAddrPort(client.RemoteAddr().String())
-	destination := netip.AddrPortFrom(netip.MustParseAddrPort(server.LocalAddr().String()).Addr(), uint16(l.port))
-	format := binaryProxyHeader
-	if *l.proxyVersion == 1 {
-		format = textProxyHeader
-	}
-	_, err := server.Write(format(source, destination))
+	destination := netip.AddrPortFrom(netip.MustParseAddrPort(server.LocalAddr().String()).Addr(), listenerPort)
+	_, err := server.Write(format(client, destination))
 	return err
+}
+
+func proxyHeaderOf(version *int) proxyHeader {
+	switch {
+	case version == nil:
+		return nil
+	case *version == 1:
+		return textProxyHeader
+	default:
+		return binaryProxyHeader
+	}
 }
 
 func textProxyHeader(source, destination netip.AddrPort) []byte {
@@ -37,8 +46,19 @@ func textProxyHeader(source, destination netip.AddrPort) []byte {
 }
 
 func binaryProxyHeader(source, destination netip.AddrPort) []byte {
-	header := slices.Concat([]byte(version2Signature), []byte{version2Proxy, tcpOverIPv4, 0, ipv4BlockLength},
-		source.Addr().AsSlice(), destination.Addr().AsSlice())
-	header = binary.BigEndian.AppendUint16(header, source.Port())
-	return binary.BigEndian.AppendUint16(header, destination.Port())
+	return binaryProxyHeaderWith("", source, destination)
+}
+
+// networkProxyHeader has padding in place of the TLVs that Oracle says a network load balancer sends.
+func networkProxyHeader(source, destination netip.AddrPort) []byte {
+	return binaryProxyHeaderWith(paddingTLV, source, destination)
+}
+
+func binaryProxyHeaderWith(tlvs string, source, destination netip.AddrPort) []byte {
+	block := slices.Concat(source.Addr().AsSlice(), destination.Addr().AsSlice())
+	block = binary.BigEndian.AppendUint16(block, source.Port())
+	block = binary.BigEndian.AppendUint16(block, destination.Port())
+	block = append(block, tlvs...)
+	header := append([]byte(version2Signature), version2Proxy, tcpOverIPv4)
+	return append(binary.BigEndian.AppendUint16(header, uint16(len(block))), block...)
 }

@@ -27,7 +27,7 @@ type listener struct {
 	protocol     string
 	tls          *tls.Config // Nil on a plain listener.
 	idleTimeout  time.Duration
-	proxyVersion *int // Of the PROXY protocol. Nil if backends get no header.
+	proxyHeader  proxyHeader // Nil if backends get no header.
 	hostnames    []string
 	ruleSets     *ruleset.Rules
 	rules        []rule
@@ -78,7 +78,7 @@ func (c compiler) listener(stored sdk.Listener) (*listener, error) {
 		port:         *stored.Port,
 		protocol:     *stored.Protocol,
 		idleTimeout:  idleTimeoutOf(stored),
-		proxyVersion: stored.ConnectionConfiguration.BackendTcpProxyProtocolVersion,
+		proxyHeader:  proxyHeaderOf(stored.ConnectionConfiguration.BackendTcpProxyProtocolVersion),
 		hostnames:    c.HostnamesOf(stored),
 		ruleSets:     ruleSets,
 		rules:        rules,
