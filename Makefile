@@ -1,6 +1,6 @@
 # Each target installs what it lacks, and builds what it needs.
 
-# A Go that scripts/sandbox-tools.sh had to install comes first.
+# The Go that scripts/sandbox-tools.sh has chosen comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
 .PHONY: demo test conformance build controller sandbox moto lint format generate sanitize simulate mutants bench clean
@@ -31,7 +31,8 @@ controller: build/build.ninja
 sandbox:
 	@scripts/sandbox-tools.sh build/tools
 	@echo "==> Building the sandbox"
-	@cd test && env go build -ldflags=-w -o ../build/ ./sandbox sigs.k8s.io/gateway-api/conformance/echo-basic
+	@cd test && env go build -ldflags=-w -o ../build/ ./sandbox sigs.k8s.io/gateway-api-conformance-images/echo-basic
+	@cd test/previous && env go mod download sigs.k8s.io/gateway-api
 
 moto:
 	@scripts/sandbox-tools.sh build/tools moto

@@ -3,6 +3,7 @@
 # The suite of the replicas mostly waits for leases to expire, so it runs beside those two.
 set -euo pipefail
 cd "$(dirname "$0")/../test"
+PATH=$PWD/../build/tools:$PATH
 
 go_test=(go test -count=1 -vet=off -timeout 30m)
 mapfile -t others < <(go list ./... | grep -v /e2e/replicas)

@@ -2,6 +2,7 @@
 # Checks all code, or with --fix formats it. Warnings from the compiler fail the build itself.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+PATH=$PWD/build/tools:$PATH
 
 mapfile -t cpp_files < <(find messages actors adapters config test -name '*.[ch]pp' | sort)
 

@@ -97,6 +97,23 @@ provide_moto() {
   ln -sfn "$venv/bin/moto_server" "$tools/moto_server"
 }
 
+# go_root GO: where the Go that the test module needs is. GO fetches it if it is older itself.
+go_root() (
+  cd "$(dirname "$0")/../test"
+  export GOTOOLCHAIN=auto PATH=$search_path
+  "$1" list -m >/dev/null && "$1" env GOROOT
+)
+
+# Debian 12's Go is too old to read the test module, or to fetch a newer Go for it.
+provide_go() {
+  local root
+  if ! root=$(go_root go 2>/dev/null); then
+    install_from_conda "$cache/go-1.26" 'go-nocgo>=1.26'
+    root=$(go_root "$cache/go-1.26/bin/go")
+  fi
+  ln -sfn "$root/bin/go" "$root/bin/gofmt" "$tools"
+}
+
 if [[ ${2:-} == moto ]]; then
   provide_moto
   exit
@@ -112,10 +129,4 @@ provide_from_debian promtool usr/bin/promtool promtool prometheus
 locate haproxy >/dev/null || "$(dirname "$0")/packages.sh" haproxy
 provide_from_debian haproxy usr/sbin/haproxy haproxy
 
-# Debian 12's Go is too old to read the test module, or to fetch a newer Go for it.
-if (cd "$(dirname "$0")/../test" && PATH=$search_path go list -m) >/dev/null 2>&1; then
-  rm -f "$tools/go" "$tools/gofmt"
-else
-  install_from_conda "$cache/go-1.26" 'go-nocgo>=1.26'
-  ln -sfn "$cache/go-1.26/bin/go" "$cache/go-1.26/bin/gofmt" "$tools"
-fi
+provide_go

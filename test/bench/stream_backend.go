@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/net/websocket"
 	"google.golang.org/grpc"
-	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
+	"sigs.k8s.io/gateway-api-conformance-images/echo-basic/grpcechoserver"
 )
 
 // The echo server of the sandbox's Pods has no gRPC streams and no slow downloads, so the trial serves its own.

@@ -31,6 +31,7 @@ var exceptions = []exception{
 	{tests.HTTPRoutePartiallyInvalidViaInvalidReferenceGrant, "500 for `/v2`, whose backend has no grant", partlyGranted},
 	{tests.HTTPRouteReferenceGrant, "500 once the grant is deleted", withdrawnGrant},
 	{tests.HTTPRouteRequestHeaderModifier, "200 with each rule's own header changes, on every path but `/set`", perRuleHeaders},
+	{tests.HTTPRouteRuleOrder, "500 for the first of two equal rules, whose backend does not exist", ruleOrder},
 
 	// Extended.
 	{tests.GatewayHTTPListenerIsolation, "404 for the path of another listener's route", listenerIsolation},

@@ -24,6 +24,15 @@ func noBackends(c check) {
 	g.expect(answers{"/forward": v1, "/omitted-no-forward": nobody, "/empty-no-forward": nobody})
 }
 
+// ruleOrder lets no later rule stand in for a broken one.
+func ruleOrder(c check) {
+	g := c.gateway("same-namespace")
+	g.serves("rule-order")
+	g.reports("rule-order-invalid-backend", holds("Accepted", "Accepted"), fails("ResolvedRefs", "BackendNotFound"))
+	g.expect(answers{"/rule-order x-version:one x-color:blue": v1})
+	g.failsClosed(nil, "/rule-order-invalid-backend")
+}
+
 func partlyGranted(c check) {
 	g := c.gateway("same-namespace")
 	g.reports("invalid-reference-grant", holds("Accepted", "Accepted"), fails("ResolvedRefs", "RefNotPermitted"))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/sets"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 	upstream "sigs.k8s.io/gateway-api/conformance"
 	"sigs.k8s.io/gateway-api/conformance/tests"
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
@@ -39,11 +38,9 @@ func TestNetwork(t *testing.T) {
 		RunReported(t, s, "network-everything")
 		return
 	}
-	t.Run("Suite", func(t *testing.T) {
-		if report := RunReported(t, s, "network"); report != nil {
-			checkDocumentedNetworkResult(t, report)
-		}
-	})
+	if report := RunReported(t, s, "network"); report != nil {
+		checkDocumentedNetworkResult(t, report)
+	}
 	t.Run("Claims", func(t *testing.T) { checkNetworkClaims(t, s) })
 
 	// The rest is outside the report.
@@ -77,11 +74,9 @@ func leaveOutBaseGateways(t *testing.T, options *suite.ConformanceOptions) {
 
 // checkNetworkClaims holds the class's status equal to the page.
 func checkNetworkClaims(t *testing.T, s *suite.ConformanceTestSuite) {
-	var class gatewayv1.GatewayClass
-	require.NoError(t, s.Client.Get(t.Context(), named("/"+networkClass), &class))
 	var claimed []string
-	for _, feature := range class.Status.SupportedFeatures {
-		claimed = append(claimed, "`"+string(feature.Name)+"`")
+	for _, feature := range sets.List(Claimed(t, s)) {
+		claimed = append(claimed, "`"+string(feature)+"`")
 	}
 	require.Contains(t, Section(t, "Layer 4 result"), "lists "+strings.Join(claimed, ", ")+".")
 }
@@ -99,6 +94,7 @@ var networkExceptions = []exception{
 	{tests.GatewayListenerUnsupportedProtocol, needsHTTP, nil},
 	{tests.GatewayModifyListeners, needsHTTPS, nil},
 	{tests.GatewayObservedGenerationBump, needsHTTP, nil},
+	{tests.GatewayPreserveForeignConditions, needsHTTP, nil},
 	{tests.GatewaySecretInvalidReferenceGrant, needsHTTPS, nil},
 	{tests.GatewaySecretMissingReferenceGrant, needsHTTPS, nil},
 	{tests.GatewaySecretReferenceGrantAllInNamespace, needsHTTPS, nil},

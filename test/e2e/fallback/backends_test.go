@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"google.golang.org/grpc/status"
-	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
+	"sigs.k8s.io/gateway-api-conformance-images/echo-basic/grpcechoserver"
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/kube"

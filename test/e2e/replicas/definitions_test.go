@@ -14,11 +14,26 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
+const bundleVersion = "gateway.networking.k8s.io/bundle-version"
+
+func release(s *Scenario, manifests func() (string, error)) []*unstructured.Unstructured {
+	s.Helper()
+	all, err := kube.Parse(Fetch(s.Fixture, manifests))
+	s.Must(err)
+	return all
+}
+
+// installRelease waits for the release's own admission policy, since that of a newer one refuses its CRDs.
+func installRelease(s *Scenario, manifests func() (string, error)) {
+	s.Helper()
+	objects := release(s, manifests)
+	s.Must(cluster.InstallRest(s.Ctx, s.Kube, "", objects))
+	s.Eventually(func() error { return cluster.InstallCRDs(s.Ctx, s.Kube, objects) })
+}
+
 func standardCRD(s *Scenario, name string) *unstructured.Unstructured {
 	s.Helper()
-	all, err := kube.Parse(Fetch(s.Fixture, Checkout(s.T).GatewayAPICRDs))
-	s.Must(err)
-	return Filter(all, func(object *unstructured.Unstructured) bool { return object.GetName() == name })[0]
+	return Filter(release(s, Checkout(s.T).GatewayAPICRDs), func(object *unstructured.Unstructured) bool { return object.GetName() == name })[0]
 }
 
 func installCRD(s *Scenario, crd *unstructured.Unstructured) {
@@ -30,6 +45,27 @@ func removeCRD(s *Scenario, name string) (reinstall func()) {
 	s.Helper()
 	Remove(s.Fixture, kube.CRDs, name)
 	return func() { installCRD(s, standardCRD(s, name)) }
+}
+
+func TestPreviousReleaseServesAndCanBeUpgraded(t *testing.T) {
+	s := Exclusive(t)
+	upgrade := func() { installRelease(s, Checkout(t).GatewayAPICRDs) }
+	defer upgrade()
+	s.StopReplicas()
+	installRelease(s, Checkout(t).PreviousGatewayAPICRDs)
+	s.StartReplicas()
+	s.AwaitReplicasReady()
+	routes := Get(s.Fixture, kube.CRDs, "httproutes.gateway.networking.k8s.io")
+	s.Must(Contains(routes.GetAnnotations()[bundleVersion], "v1.6."))
+
+	s.ApplyConfig("defaults", Location)
+	s.ApplyClass().Await("SupportedVersion=True/SupportedVersion")
+	g := s.ServingGateway("shop")
+	g.UnderLoad(GET("/shop"), []string{"shop"}, func() {
+		upgrade()
+		s.ApplyRoute("later", Rules(Rule(Prefix("/later"), "shop"))).Await("Programmed=True")
+		g.ExpectAnswer(GET("/later"), "shop")
+	})
 }
 
 func TestPolicyOfAnOlderReleaseIsHonoured(t *testing.T) {
@@ -44,16 +80,20 @@ func TestPolicyOfAnOlderReleaseIsHonoured(t *testing.T) {
 	versions := older.Object["spec"].(map[string]any)["versions"].([]any)[:1]
 	versions[0].(map[string]any)["name"] = "v1alpha3"
 	s.Must(unstructured.SetNestedSlice(older.Object, versions, "spec", "versions"))
-	// The standard channel's admission policy lets no older release in but a candidate.
-	s.Must(unstructured.SetNestedField(older.Object, "v1.2.0-rc1", "metadata", "annotations", "gateway.networking.k8s.io/bundle-version"))
+	s.Must(unstructured.SetNestedField(older.Object, "v1.2.0", "metadata", "annotations", bundleVersion))
+	// The standard channel's admission policy lets no older release in.
+	Remove(s.Fixture, kube.AdmissionPolicyBindings, "safe-upgrades.gateway.networking.k8s.io")
 	removeCRD(s, name)
-	defer func() { removeCRD(s, name)() }()
-	installCRD(s, older)
+	defer func() {
+		removeCRD(s, name)
+		installRelease(s, Checkout(t).GatewayAPICRDs)
+	}()
+	s.Eventually(func() error { return cluster.InstallCRDs(s.Ctx, s.Kube, []*unstructured.Unstructured{older}) })
 
 	s.ApplySpec("gateway.networking.k8s.io/v1alpha3", "BackendTLSPolicy", "shop",
 		Targeting("shop", "sectionName: tls"), Trusting("ConfigMap", "ca"), Options(NoHostnameCheck))
 	g.AwaitBackendTLS(GET("/shop"), "TLSv1.3")
-	class.Await("SupportedVersion=False/UnsupportedVersion", "v1.2.0-rc1")
+	class.Await("SupportedVersion=False/UnsupportedVersion", "v1.2.0")
 }
 
 func TestCRDCanBeRemovedAndInstalledLater(t *testing.T) {

@@ -64,17 +64,24 @@ func (c Checkout) Tool(name string) (string, error) {
 }
 
 // GatewayAPIModule finds the Gateway API's source, at the version in test/go.mod.
-func (c Checkout) GatewayAPIModule() (string, error) {
-	module, err := c.output("go", "list", "-C", "test", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api")
+func (c Checkout) GatewayAPIModule() (string, error) { return c.gatewayAPIRequiredBy("test") }
+
+// GatewayAPICRDs returns the manifests of the standard channel.
+func (c Checkout) GatewayAPICRDs() (string, error) { return c.crdsRequiredBy("test") }
+
+// PreviousGatewayAPICRDs returns those of the release before, which test/previous/go.mod names.
+func (c Checkout) PreviousGatewayAPICRDs() (string, error) { return c.crdsRequiredBy("test/previous") }
+
+func (c Checkout) gatewayAPIRequiredBy(dir string) (string, error) {
+	module, err := c.output("go", "list", "-C", dir, "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api")
 	if err == nil && module == "" {
-		err = fmt.Errorf("the Go module sigs.k8s.io/gateway-api is not downloaded: run `make build`")
+		err = fmt.Errorf("the Go module sigs.k8s.io/gateway-api of %s/go.mod is not downloaded: run `make build`", dir)
 	}
 	return module, err
 }
 
-// GatewayAPICRDs returns the manifests of the standard channel.
-func (c Checkout) GatewayAPICRDs() (string, error) {
-	module, err := c.GatewayAPIModule()
+func (c Checkout) crdsRequiredBy(dir string) (string, error) {
+	module, err := c.gatewayAPIRequiredBy(dir)
 	if err != nil {
 		return "", err
 	}

@@ -95,4 +95,6 @@ var (
 	Ec2Instances    = Kind[Ec2Instance]{"compute.cloud.com", "ec2instances", namespaced}
 	BackendPolicies = Kind[Policy]{"oke-gateway-api.jenyay.io", "backendpolicies", namespaced}
 	GatewayConfigs  = Kind[Conditioned]{"oke-gateway-api.jenyay.io", "gatewayconfigs", namespaced}
+
+	AdmissionPolicyBindings = Kind[Conditioned]{"admissionregistration.k8s.io", "validatingadmissionpolicybindings", clusterWide}
 )

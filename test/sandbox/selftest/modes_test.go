@@ -5,12 +5,13 @@ import (
 	"net"
 	"net/http"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/gateway-api/conformance/echo-basic/grpcechoserver"
+	"sigs.k8s.io/gateway-api-conformance-images/echo-basic/grpcechoserver"
 
 	"troupe/test/sandbox/echo"
 	"troupe/test/sandbox/kube"
@@ -70,6 +71,39 @@ func TestPodServesGRPCWithAndWithoutTLS(t *testing.T) {
 		f.Must(err)
 		f.Must(Equal("Pod", reply.GetAssertions().GetContext().GetPod(), "one"))
 	}
+}
+
+func TestPodEchoesTCPAndUDP(t *testing.T) {
+	for transport, test := range map[string]struct{ container, port, answer string }{
+		// One of the suite's Pods is broken on purpose, by declaring a port that it does not open.
+		"tcp": {`ports: [{containerPort: 3000}], env: [{name: TCP_ECHO_SERVER, value: "1"}, {name: TCP_PORT, value: "3333"}]`, ":3333", "TCP"},
+		"udp": {`ports: [{containerPort: 8080, protocol: UDP}], env: [{name: UDP_ECHO_SERVER, value: "1"}]`, ":8080", `"pod":"one"`},
+	} {
+		t.Run(transport, func(t *testing.T) {
+			f := parallel(t)
+			applyPod(f, test.container, "")
+			address := awaitCondition(f, corev1.PodReady, true).Status.PodIP
+			f.Eventually(func() error { return Contains(firstAnswer(transport, address+test.port), test.answer) })
+			f.Must(Contains(firstAnswer("tcp", address+":3000"), "refused"))
+		})
+	}
+}
+
+// firstAnswer returns the text of an error, if there is one.
+func firstAnswer(transport, address string) string {
+	connection, err := net.Dial(transport, address)
+	if err != nil {
+		return err.Error()
+	}
+	defer connection.Close()
+	_ = connection.SetDeadline(time.Now().Add(time.Second))
+	_, _ = connection.Write([]byte("PING\n")) // The read fails too.
+	answer := make([]byte, 1024)
+	length, err := connection.Read(answer)
+	if err != nil {
+		return err.Error()
+	}
+	return string(answer[:length])
 }
 
 func TestDNSPodAnswersByItself(t *testing.T) {

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/gateway-api/conformance/utils/config"
 	"sigs.k8s.io/gateway-api/conformance/utils/kubernetes"
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
+	"sigs.k8s.io/gateway-api/pkg/features"
 	"sigs.k8s.io/yaml"
 
 	"troupe/test/sandbox/control"
@@ -52,6 +53,8 @@ func SetUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.Conforma
 	options.UnusableNetworkAddresses = ipAddresses(unreservedAddress)
 	// The next run removes them, or the sandbox takes them with it.
 	options.CleanupBaseResources = false
+	// A test waits for every Gateway of its namespace, and would meet those that another has broken on purpose.
+	options.DisableParallelTests = true
 	limitWaits(&options.TimeoutConfig, 60)
 	adjust(&options)
 	kubernetes.GWCMustHaveAcceptedConditionTrue(t, options.Client, options.TimeoutConfig, options.GatewayClassName)
@@ -103,7 +106,8 @@ func limitWaits(timeouts *config.TimeoutConfig, seconds int) {
 // RunReported writes build/conformance/NAME.yaml. It reports nothing if go test was told to leave
 // out some of the tests, since the suite would count those as passed.
 func RunReported(t *testing.T, s *suite.ConformanceTestSuite, name string) *reportv1.ConformanceReport {
-	require.NoError(t, s.Run(t, oneAtATime(tests.ConformanceTests...)))
+	// The suite gives no report until the test that runs it has ended.
+	t.Run("Suite", func(t *testing.T) { require.NoError(t, s.Run(t, tests.ConformanceTests)) })
 	if strings.Contains(flag.Lookup("test.run").Value.String(), "/") || flag.Lookup("test.skip").Value.String() != "" {
 		return nil
 	}
@@ -119,16 +123,19 @@ func RunReported(t *testing.T, s *suite.ConformanceTestSuite, name string) *repo
 
 // RunAlone leaves the test out of any report.
 func RunAlone(t *testing.T, s *suite.ConformanceTestSuite, test suite.ConformanceTest) {
-	t.Run(test.ShortName, func(t *testing.T) { oneAtATime(test)[0].Run(t, s) })
+	t.Run(test.ShortName, func(t *testing.T) { test.Run(t, s) })
 }
 
-// oneAtATime keeps the report true: the suite records a parallel test as passed before it has run.
-func oneAtATime(all ...suite.ConformanceTest) (serial []suite.ConformanceTest) {
-	for _, test := range all {
-		test.Parallel = false
-		serial = append(serial, test)
+// Claimed reads the status of the suite's class.
+func Claimed(t *testing.T, s *suite.ConformanceTestSuite) suite.FeaturesSet {
+	var class gatewayv1.GatewayClass
+	require.NoError(t, s.Client.Get(t.Context(), client.ObjectKey{Name: s.GatewayClassName}, &class))
+	claimed := suite.FeaturesSet{}
+	for _, feature := range class.Status.SupportedFeatures {
+		claimed.Insert(features.FeatureName(feature.Name))
 	}
-	return serial
+	require.NotEmpty(t, claimed, "the class claims nothing")
+	return claimed
 }
 
 // FeaturesOf includes the extended ones.
