@@ -18,6 +18,7 @@ import (
 	"troupe/test/sandbox/apiproxy"
 	"troupe/test/sandbox/cluster"
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/dns"
 	"troupe/test/sandbox/isolate"
 	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/node"
@@ -32,6 +33,7 @@ type sandbox struct {
 	logs process.Logs
 
 	network        *network.Network
+	names          dns.Names
 	cluster        *cluster.Cluster
 	kubernetes     *apiproxy.Proxy
 	agent          *node.Agent
@@ -52,6 +54,7 @@ func (o options) start(ctx context.Context, inside isolate.Inside) (*sandbox, er
 		{"opening the log", s.redirectLog},
 		{"looking for programs", s.findPrograms},
 		{"setting up the network", s.setUpNetwork},
+		{"starting the DNS server", s.startDNS},
 		{"starting moto, with --ec2", s.startMoto},
 		{"starting the API server", s.startCluster},
 		{"installing the CRDs and the chart", s.install},
@@ -126,6 +129,14 @@ func (s *sandbox) setUpNetwork(context.Context) (err error) {
 	return err
 }
 
+// startDNS listens on the bridge, which both Pods and replicas reach.
+func (s *sandbox) startDNS(context.Context) error {
+	if _, err := dns.Start(network.BridgeAddress.String(), s.names.Lookup); err != nil {
+		return err
+	}
+	return dns.MountResolvConf(network.BridgeAddress, s.dir)
+}
+
 func (s *sandbox) startCluster(ctx context.Context) (err error) {
 	if s.cluster, err = cluster.Start(ctx, s.checkout, s.dir, s.logs); err != nil {
 		return err
@@ -148,6 +159,7 @@ func (s *sandbox) startNodeAgent(ctx context.Context) error {
 		Network:    s.network,
 		EchoServer: echoServer,
 		Logs:       s.logs,
+		TLS:        s.cluster.Authority.ServerConfig(node.Names[0]),
 		VolumesDir: filepath.Join(s.dir, "volumes"),
 		ProgramFor: s.programFor,
 	}
@@ -163,6 +175,7 @@ func (s *sandbox) serveControlAPI(context.Context) (err error) {
 		EC2:              s.aws.layer,
 		Kubernetes:       s.kubernetes,
 		Network:          s.network,
+		Names:            &s.names,
 		NodePorts:        s.agent.NodePorts,
 		Logs:             s.logs,
 		Replicas:         s.replicas,

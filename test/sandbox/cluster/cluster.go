@@ -137,6 +137,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--service-cluster-ip-range="+network.ServiceRange.String(),
 		"--tls-cert-file=serving.crt",
 		"--tls-private-key-file=serving.key",
+		"--kubelet-preferred-address-types=InternalIP",
 		"--token-auth-file=tokens.csv",
 		"--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",

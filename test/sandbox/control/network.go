@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 
 	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/oci/vcn"
@@ -31,6 +32,28 @@ func (s *Server) injectNetworkFault(body []byte) error {
 // ClosePort keeps load balancers from a port of their backends, until ClearFaults.
 func (c Client) ClosePort(port vcn.ClosedPort) error {
 	return c.send(http.MethodPost, "/faults", networkFault{"network", port})
+}
+
+type nameRequest struct {
+	Name      string       `json:"name"`
+	Addresses []netip.Addr `json:"addresses"`
+}
+
+func (s *Server) setName(body []byte) error {
+	request, err := decodeStrictly[nameRequest](body)
+	if err != nil {
+		return err
+	}
+	if request.Name == "" || slices.ContainsFunc(request.Addresses, func(address netip.Addr) bool { return !address.Is4() }) {
+		return errors.New("a record needs a name, and its addresses must be IPv4")
+	}
+	s.Names.Set(request.Name, request.Addresses)
+	return nil
+}
+
+// SetName makes a name resolve to these addresses, for Pods, replicas and tests alike. With none, it does not exist.
+func (c Client) SetName(name string, addresses ...netip.Addr) error {
+	return c.send(http.MethodPut, "/dns", nameRequest{name, addresses})
 }
 
 type tunnelRequest struct {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"troupe/test/sandbox/apiproxy"
+	"troupe/test/sandbox/dns"
 	"troupe/test/sandbox/ec2"
 	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/network"
@@ -34,6 +35,7 @@ type Server struct {
 	EC2              *ec2.Layer // Nil without --ec2.
 	Kubernetes       *apiproxy.Proxy
 	Network          *network.Network
+	Names            *dns.Names
 	NodePorts        func() []node.NodePort
 	Logs             process.Logs
 	Replicas         []*replica.Replica
@@ -67,6 +69,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("POST /kubernetes/restart", action(s.restartAPIServer))
 	routes.Handle("GET /node-ports", list(s.NodePorts))
 	routes.HandleFunc("POST /pods/tunnels", s.openTunnel)
+	routes.Handle("PUT /dns", action(s.setName))
 	routes.Handle("POST /faults", action(s.injectFault))
 	routes.Handle("DELETE /faults", action(s.clearFaults))
 	s.routeTenancy(routes)

@@ -4,6 +4,7 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,6 +21,8 @@ type Agent struct {
 	Network    *network.Network
 	EchoServer string
 	Logs       process.Logs
+	// TLS is for the port on which the API server asks each Node for logs.
+	TLS *tls.Config
 	// VolumesDir gets a directory for each Pod that mounts a volume.
 	VolumesDir string
 	// ProgramFor returns nil for a container that an echo server stands in for. It may keep files in dir.
@@ -27,6 +30,7 @@ type Agent struct {
 
 	bindings  atomic.Uint32
 	nodePorts nodePorts
+	histories logHistories
 	// Only the goroutine that watches Pods uses this.
 	workers map[types.UID]*worker
 }
@@ -34,6 +38,9 @@ type Agent struct {
 // Start registers the Nodes, and runs Pods and node ports until ctx ends.
 func (a *Agent) Start(ctx context.Context) error {
 	if err := startNodes(ctx, a.Client); err != nil {
+		return err
+	}
+	if err := a.serveLogs(ctx); err != nil {
 		return err
 	}
 	a.nodePorts.start(ctx, a.Client)

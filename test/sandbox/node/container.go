@@ -82,9 +82,7 @@ func (c *container) keepRunning(agent *Agent, podNetwork *network.PodNetwork) er
 			return c.program.start(agent.Logs, c.logName)
 		}
 		if isDNSServer(c.spec) {
-			if c.dns, err = net.ListenPacket("udp4", ":53"); err == nil {
-				go serveDNS(c.dns, podNetwork.Address)
-			}
+			c.dns, err = startDNSServer(podNetwork.Address)
 			return err
 		}
 		for _, server := range c.servers {

@@ -132,6 +132,9 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 		return err
 	}
 	w.containers, err = w.agent.planContainers(ctx, pod, w.network.Address, w.volumesDir)
+	for _, container := range w.containers {
+		w.agent.histories.follow(w.agent.Logs.Path(container.logName))
+	}
 	return err
 }
 
@@ -162,6 +165,7 @@ func (w *worker) describeContainers(pod *corev1.Pod) {
 func (w *worker) stop() {
 	for _, container := range w.containers {
 		container.stop(0)
+		w.agent.histories.forget(w.agent.Logs.Path(container.logName))
 	}
 	if w.network != nil {
 		w.network.Close()
