@@ -114,6 +114,13 @@ struct gateway_options {
     return its_class != nullptr ? its_class->controller_name : candidate.record->controller_name;
   }
 
+  /// It goes by the Gateway's record, which every actor can read, and else by `traffic`.
+  bool can_pass_through(const gateway& subject, const traffic_settings& traffic = {}) const {
+    const bool is_recorded = has_recorded(subject) && subject.record->current;
+    return fallback
+           && (is_recorded ? subject.record->current->traffic : traffic).can_pass_through();
+  }
+
   oci::cloud& cloud_for(balancer type) const {
     return type == balancer::network ? *network_cloud : *cloud;
   }

@@ -81,11 +81,18 @@ task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway
     co_return our_gateway{};
   const bool is_waiting = co_await is_held(self, found, *name, options);
   const auto type = options->balancer_for(*name);
-  co_return our_gateway{rules::on_balancer(found, type), *name, type, is_waiting};
+  const bool can_pass = options->can_pass_through(*found);
+  co_return our_gateway{rules::on_balancer(found, type, can_pass), *name, type, is_waiting,
+                        can_pass};
+}
+
+shared<listener_set> our_gateway::marked(shared<listener_set> set) const {
+  return rules::on_balancer(std::move(set), type, can_pass_through);
 }
 
 task<bool> has_fallback(context& self, our_gateway parent, shared<gateway_options> options) {
-  if (!options->fallback || !parent.subject || parent.type != balancer::load_balancer)
+  if (!options->fallback || !parent.subject
+      || (parent.type == balancer::network && !parent.can_pass_through))
     co_return false;
   const auto& record = parent.subject->record;
   if (!record || !record->current)

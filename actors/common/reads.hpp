@@ -27,6 +27,9 @@ struct our_gateway {
   balancer type = balancer::load_balancer;
   /// The Gateway is yet to be taken over, so status under it is not ours to write.
   bool is_held = false;
+  bool can_pass_through = false;
+
+  shared<listener_set> marked(shared<listener_set> set) const;
 };
 
 task<our_gateway> find_our_gateway(context& self, object_key key, shared<gateway_options> options);

@@ -10,66 +10,94 @@ namespace {
 
 const std::string in_use_finalizer = "gateway-exists-finalizer.gateway.networking.k8s.io";
 
-/// An extended feature is here only if all of its conformance tests pass. The list must be sorted.
-const std::vector<std::string> supported_features{"Gateway",
-                                                  "GatewayAddressEmpty",
-                                                  "GatewayFrontendClientCertificateValidation",
-                                                  "GatewayPort8080",
-                                                  "GatewayStaticAddresses",
-                                                  "HTTPRoute",
-                                                  "HTTPRoute303RedirectStatusCode",
-                                                  "HTTPRoute307RedirectStatusCode",
-                                                  "HTTPRoute308RedirectStatusCode",
-                                                  "HTTPRouteBackendProtocolWebSocket",
-                                                  "HTTPRouteDestinationPortMatching",
-                                                  "HTTPRouteNamedRouteRule",
-                                                  "HTTPRoutePortRedirect",
-                                                  "HTTPRouteSchemeRedirect",
-                                                  "ReferenceGrant"};
+using feature_list = std::vector<std::string>;
 
-/// The further features that the fallback proxy brings.
-const std::vector<std::string> proxy_features{"BackendTLSPolicy",
-                                              "GatewayHTTPListenerIsolation",
-                                              "HTTPRouteBackendRequestHeaderModification",
-                                              "HTTPRouteBackendTimeout",
-                                              "HTTPRouteCORS",
-                                              "HTTPRouteHostRewrite",
-                                              "HTTPRouteMethodMatching",
-                                              "HTTPRouteParentRefPort",
-                                              "HTTPRoutePathRedirect",
-                                              "HTTPRoutePathRewrite",
-                                              "HTTPRouteQueryParamMatching",
-                                              "HTTPRouteRequestTimeout",
-                                              "HTTPRouteResponseHeaderModification",
-                                              "ListenerSet"};
+// A feature is listed only where all of its conformance tests pass. Without the fallback proxy, OCI
+// answers 502 where HTTPRoute's core tests ask for 404 or 500, and so no feature of routes is
+// listed.
 
-const std::vector<std::string> network_features{"Gateway", "ReferenceGrant", "TCPRoute",
-                                                "UDPRoute"};
+/// A load balancer has these by itself.
+const feature_list load_balancer_features{"Gateway", "GatewayAddressEmpty", "GatewayPort8080",
+                                          "GatewayStaticAddresses", "ReferenceGrant"};
 
-std::vector<std::string> features_of(balancer type, bool has_fallback) {
-  if (type == balancer::network)
-    return network_features;
-  std::vector<std::string> all;
-  std::ranges::merge(supported_features, has_fallback ? proxy_features : std::vector<std::string>{},
-                     std::back_inserter(all));
-  return all;
+const feature_list network_features{"Gateway", "ReferenceGrant", "TCPRoute", "UDPRoute"};
+
+/// These need the proxy's routing of requests.
+const feature_list proxy_features{"BackendTLSPolicy",
+                                  "GatewayFrontendClientCertificateValidation",
+                                  "GatewayHTTPListenerIsolation",
+                                  "GatewayRouteHostnameIntersectionPrecedence",
+                                  "HTTPRoute",
+                                  "HTTPRoute303RedirectStatusCode",
+                                  "HTTPRoute307RedirectStatusCode",
+                                  "HTTPRoute308RedirectStatusCode",
+                                  "HTTPRouteBackendProtocolWebSocket",
+                                  "HTTPRouteBackendRequestHeaderModification",
+                                  "HTTPRouteBackendTimeout",
+                                  "HTTPRouteCORS",
+                                  "HTTPRouteDestinationPortMatching",
+                                  "HTTPRouteHostRewrite",
+                                  "HTTPRouteMethodMatching",
+                                  "HTTPRouteNamedRouteRule",
+                                  "HTTPRouteParentRefPort",
+                                  "HTTPRoutePathRedirect",
+                                  "HTTPRoutePathRewrite",
+                                  "HTTPRoutePortRedirect",
+                                  "HTTPRouteQueryParamMatching",
+                                  "HTTPRouteRequestTimeout",
+                                  "HTTPRouteResponseHeaderModification",
+                                  "HTTPRouteSchemeRedirect",
+                                  "ListenerSet"};
+
+/// These need a port that is passed through.
+const feature_list pass_through_features{
+    "GRPCRoute",
+    "GRPCRouteNamedRouteRule",
+    "GRPCRouteRequestHeaderModifier",
+    "GatewayFrontendClientCertificateValidationInsecureFallback",
+    "HTTPRouteBackendProtocolH2C",
+    "TCPRoute",
+    "TLSRoute",
+    "TLSRouteModeMixed",
+    "TLSRouteModeTerminate"};
+
+/// The result is sorted, as the API asks.
+feature_list features_of(balancer type, const traffic_settings& traffic, bool is_proxy_installed) {
+  const bool can_pass_through = is_proxy_installed && traffic.can_pass_through();
+  const bool is_network = type == balancer::network;
+  std::set<std::string> all;
+  const auto add_if = [&](bool has_them, const feature_list& more) {
+    if (has_them)
+      all.insert(more.begin(), more.end());
+  };
+  add_if(is_network, network_features);
+  add_if(!is_network || can_pass_through, load_balancer_features);
+  add_if(is_network ? can_pass_through : is_proxy_installed && traffic.wants_fallback(),
+         proxy_features);
+  add_if(can_pass_through, pass_through_features);
+  // OCI does not tell the proxy the SNI of a connection that it has ended itself.
+  add_if(can_pass_through && (is_network || traffic.ends_at_proxy()),
+         {"GatewayHTTPSListenerDetectMisdirectedRequests"});
+  return {all.begin(), all.end()};
 }
 
-/// The release of the Gateway API that Troupe is tested with. It reads those from v1.2 on.
-constexpr std::string_view supported_release = "v1.6.";
+/// The releases of the Gateway API that Troupe is tested with. It reads those from v1.2 on.
+constexpr std::array supported_releases{"v1.6.", "v1.7."};
 
 void assess_version(gateway_class& subject, const selection<resource_definition>& definitions,
                     const rules::observation& seen) {
   std::set<std::string> others;
   for (const auto& each : definitions)
-    if (!each->gateway_api_release.starts_with(supported_release))
+    if (std::ranges::none_of(supported_releases, [&](const char* release) {
+          return each->gateway_api_release.starts_with(release);
+        }))
       others.insert(each->gateway_api_release);
   std::optional<rejection> against;
   if (!others.empty())
     against = {"UnsupportedVersion",
                fmt::format("the cluster has Gateway API CRDs of {}, and Troupe is tested with {}x. "
                            "It serves what it can read of them, and refuses the rest by name",
-                           fmt::join(others, ", "), supported_release)};
+                           fmt::join(others, ", "), fmt::join(supported_releases, "x and "))};
   if (!definitions.empty())
     rules::condition_editor{subject.conditions, seen}.set_true_unless(
         "SupportedVersion", against, "the Gateway API's CRDs are supported");
@@ -96,8 +124,8 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   auto described = *self.subject<gateway_class>();
   assess_version(described, definitions, observe(self, described));
   described.supported_features =
-      features_of(options->balancer_for(subject->controller_name),
-                  options->fallback && defaults->settings.traffic.wants_fallback());
+      features_of(options->balancer_for(subject->controller_name), defaults->settings.traffic,
+                  options->fallback.has_value());
   co_return co_await save_acceptance(self, described, defaults->message, "InvalidParameters");
 }
 

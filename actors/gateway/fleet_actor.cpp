@@ -169,11 +169,8 @@ private:
 
 std::vector<load_balancer_claim> claims_for_proxy(const gateway& subject,
                                                   const gateway_options& options) {
-  auto claims =
-      options.has_recorded(subject) ? subject.record->claims() : std::vector<load_balancer_claim>{};
-  std::erase_if(claims,
-                [](const auto& claim) { return balancer_of(claim.id) != balancer::load_balancer; });
-  return claims;
+  return options.has_recorded(subject) ? subject.record->claims()
+                                       : std::vector<load_balancer_claim>{};
 }
 
 controller beside_proxy_service(std::string name, const object_key& service_key,

@@ -131,7 +131,8 @@ private:
   task<outcome> take_over(std::optional<gateway_settings> settings,
                           std::optional<rejection> rejected) {
     self_.publish<gateway_intent>({});
-    const auto loaded = co_await load_listeners(self_, subject(), type(), today());
+    const auto loaded =
+        co_await load_listeners(self_, subject(), type(), can_pass_through(), today());
     if (!loaded)
       co_return loaded.error();
     const takeover_input known{
@@ -146,7 +147,7 @@ private:
   task<outcome> serve_until_expiry(std::optional<gateway_settings> settings,
                                    std::optional<rejection> rejected) {
     const auto checked_at = today();
-    auto loaded = co_await load_listeners(self_, subject(), type(), checked_at,
+    auto loaded = co_await load_listeners(self_, subject(), type(), can_pass_through(), checked_at,
                                           failed_reads_ < most_failed_reads);
     failed_reads_ = !loaded || loaded->merged.is_incomplete
                         ? std::min(failed_reads_ + 1, most_failed_reads)
@@ -212,7 +213,7 @@ private:
 
   task<result<done>> write_status(std::optional<rejection> rejected, bool is_satisfied,
                                   exchange exchanged) {
-    const auto marked = rules::on_balancer(subject(), type());
+    const auto marked = rules::on_balancer(subject(), type(), can_pass_through());
 
     rules::gateway_findings found{.rejected = std::move(rejected),
                                   .provisioning_error = provisioner_.error(),
@@ -334,6 +335,9 @@ private:
   shared<gateway> subject() const { return self_.subject<gateway>(); }
   bool has_record() const { return options_->has_recorded(*subject()); }
   balancer type() const { return options_->balancer_for(controller_name_); }
+  bool can_pass_through() const {
+    return options_->can_pass_through(*subject(), given_.settings.traffic);
+  }
   wall_time today() const { return options_->today.value_or(self_.wall_clock()); }
 
   /// Blank if the Gateway has never had one of ours.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/common/gateway_options.hpp"
+#include "messages/kinds/secret.hpp"
 #include "messages/proxy/grant.hpp"
 
 namespace troupe {
@@ -20,11 +21,14 @@ public:
   const keyring& stored() const { return stored_; }
 
 private:
+  task<result<done>> spread(keyring wanted, std::vector<shared<secret>> present);
+  task<result<done>> store(int index, shared<secret> present, keyring keys);
+
   context& self_;
   shared<gateway_options> options_;
   /// This copy outlasts the Secret, so that one that is deleted is put back.
   keyring stored_;
-  std::optional<std::string> replaced_version_;
+  std::map<int, std::string> replaced_versions_;
 };
 
 } // namespace troupe

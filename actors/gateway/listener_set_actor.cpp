@@ -36,7 +36,7 @@ task<outcome> reconcile_listener_set(context& self, shared<gateway_options> opti
   const auto told = co_await find_verdict(self, subject, parent.subject);
   if (!told)
     co_return waiting_for("Gateway " + to_string(subject->gateway_key) + " to report");
-  const auto marked = rules::on_balancer(subject, parent.type);
+  const auto marked = parent.marked(subject);
   const auto attached = co_await count_routes(self, under_listener_set(subject->meta.key),
                                               subject->gateway_key, marked->listeners);
 

@@ -37,11 +37,13 @@ std::map<object_key, wall_time> expiries_of(const rules::merged_listeners& merge
 } // namespace
 
 task<result<loaded_listeners>> load_listeners(context& self, shared<gateway> subject, balancer type,
-                                              wall_time today, bool needs_all) {
+                                              bool can_pass_through, wall_time today,
+                                              bool needs_all) {
   auto sets = co_await select_allowed_sets(self, subject);
   for (auto& set : sets)
-    set = rules::on_balancer(set, type);
-  auto merged = rules::merge_listeners(*rules::on_balancer(subject, type), std::move(sets));
+    set = rules::on_balancer(set, type, can_pass_through);
+  auto merged =
+      rules::merge_listeners(*rules::on_balancer(subject, type, can_pass_through), std::move(sets));
   const auto found = co_await load_referents(
       self, rules::references_of(merged, *subject),
       needs_all ? std::set<object_key>{} : rules::certificate_secrets_of(merged, *subject));

@@ -17,7 +17,8 @@ struct loaded_listeners {
 /// The Gateway's own and its sets', with their Secrets read. Unless it `needs_all`, a certificate
 /// that cannot be read counts as one that is of no use, so that the other listeners go on.
 task<result<loaded_listeners>> load_listeners(context& self, shared<gateway> subject, balancer type,
-                                              wall_time today, bool needs_all = true);
+                                              bool can_pass_through, wall_time today,
+                                              bool needs_all = true);
 
 /// Reports to each set that names the Gateway, and returns how many are attached. The arguments
 /// must outlive the call.

@@ -71,9 +71,12 @@ private:
     };
     if (std::ranges::none_of(subject_->targets, is_named))
       return;
+    // A network load balancer has no TLS of its own. On one, only a route that the proxy ends can
+    // use any.
+    const bool may_use_tls = !route.traits().is_stream() || route.id().kind == tls_route::type.name;
     for (const auto& [key, type] : route.gateways)
-      // A network load balancer passes bytes through, and so has no TLS of its own.
-      if (type == balancer::load_balancer || !std::same_as<Policy, backend_tls_policy>)
+      if (type == balancer::load_balancer || (options_->fallback && may_use_tls)
+          || !std::same_as<Policy, backend_tls_policy>)
         users_.insert(key);
   }
 

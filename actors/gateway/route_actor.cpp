@@ -47,6 +47,19 @@ std::optional<std::string> why_not_programmed(const route& subject,
   return std::nullopt;
 }
 
+/// No BackendTLSPolicy bears on bytes that are passed on as they come.
+bool may_use_tls(const route& subject, const std::vector<rules::parent_findings>& parents) {
+  const auto ends_tls = [&](const rules::parent_findings& parent) {
+    return std::ranges::any_of(parent.set ? parent.set->listeners : parent.parent->listeners,
+                               [&](const listener& each) {
+                                 return each.protocol == "TLS" && !each.tls.is_passthrough
+                                        && rules::selects(parent.ref, each);
+                               });
+  };
+  return !subject.traits().is_stream()
+         || (subject.id().kind == tls_route::type.name && std::ranges::any_of(parents, ends_tls));
+}
+
 class route_actor final : public reconciler {
 public:
   route_actor(context& self, shared<gateway_options> options, status_writer save)
@@ -123,11 +136,13 @@ private:
     const auto ours = co_await find_our_gateway(self_, key, options_);
     found.parent = ours.subject;
     found.controller_name = ours.controller_name;
-    found.has_fallback = co_await has_fallback(self_, ours, options_);
+    found.has_fallback =
+        co_await has_fallback(self_, ours, options_)
+        && (ours.can_pass_through || !self_.subject<route>()->traits().is_stream());
     if (ours.is_held)
       held_parents_.insert(found.set ? found.set->meta.key : key);
     if (found.parent && found.set) {
-      found.set = rules::on_balancer(found.set, ours.type);
+      found.set = ours.marked(found.set);
       found.is_set_allowed = co_await allows_set(self_, found.parent, found.set);
     }
     co_return found;
@@ -146,12 +161,9 @@ private:
     const auto backends = co_await load_referents(self_, rules::references_of(*subject));
     if (!backends)
       co_return backends.error();
-    // A network load balancer passes bytes through, so no policy bears on what it alone carries.
-    const bool may_use_tls = std::ranges::any_of(found.parents, [&](const auto& parent) {
-      return options_->balancer_for(parent.controller_name) == balancer::load_balancer;
-    });
     const rules::referents none;
-    const auto policies = co_await collect_policies(may_use_tls ? *backends : none);
+    const auto policies =
+        co_await collect_policies(may_use_tls(*subject, found.parents) ? *backends : none);
     if (policies.is_stuck)
       co_return failure{fault::unavailable, policies.awaited + " cannot be read"};
     if (!policies.awaited.empty())

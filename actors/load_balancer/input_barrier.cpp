@@ -32,7 +32,7 @@ void freeze_route(const route_id& id, const gateway_intent& intent, load_balance
   for (const auto& listener : intent.listeners)
     if (traits_of(id.kind).is_stream()
         && contains(rules::supported_kinds(listener), id.kind, &group_kind::kind))
-      present.frozen_ports.insert(listener.port);
+      present.ports_of_frozen_streams.insert(listener.port);
 }
 
 task<done> freeze_ports(context& self, shared<gateway> claimant, load_balancer_inputs& present) {
@@ -128,7 +128,7 @@ task<done> collect_health(context& self, service_inputs& services) {
   co_return done{};
 }
 
-task<done> collect_proxy(context& self, object_key service_key, const load_balancer_inputs& present,
+task<done> collect_proxy(context& self, object_key service_key, bool passes_through,
                          service_inputs& services) {
   auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});
   const auto exists = co_await self.find<service>(service_key);
@@ -148,8 +148,6 @@ task<done> collect_proxy(context& self, object_key service_key, const load_balan
     proxy.is_changing_certificate = fleet->is_changing_certificate;
     services.proxy_has_successor = fleet->has_successor;
   }
-  const bool passes_through = std::ranges::any_of(
-      present.serving, [](const auto& each) { return each.intent->traffic.passes_through(); });
   co_await collect_passed_ports(self, service_key, exists && passes_through, services);
   const auto receipt = co_await self.find<proxy_receipt>(self.subject_key());
   if (self.term() != 0)

@@ -15,6 +15,8 @@ struct load_balancer_inputs {
   std::vector<rules::gateway_input> serving;
   /// What stands for contributors that were quarantined before they ever reported.
   std::set<int> frozen_ports;
+  /// The ports that such a TCP, TLS or UDP route may own.
+  std::set<int> ports_of_frozen_streams;
   std::set<rules::route_tag> frozen_routes;
   /// The first that has yet to report, such as "route shop/cart". Empty if all have.
   std::string awaited;
@@ -40,8 +42,9 @@ task<service_inputs> collect_services(context& self, const load_balancer_inputs&
 /// Adds what OCI's checks say, on the leader.
 task<done> collect_health(context& self, service_inputs& services);
 
-/// Adds the fallback proxy, whose Service that is.
-task<done> collect_proxy(context& self, object_key service_key, const load_balancer_inputs& present,
+/// Adds the fallback proxy, whose Service that is. `passes_through` says that OCI passes some port
+/// through now.
+task<done> collect_proxy(context& self, object_key service_key, bool passes_through,
                          service_inputs& services);
 
 } // namespace troupe

@@ -137,13 +137,27 @@ private:
     here_ = co_await find_holder(self_, naming_);
     services_ = co_await collect_services(self_, inputs_);
     co_await collect_health(self_, services_);
-    if (options_->fallback && !naming_.is_for_network())
-      co_await collect_proxy(self_, *options_->fallback, inputs_, services_);
+    if (options_->fallback)
+      co_await collect_proxy(self_, *options_->fallback, !passed_ports().empty(), services_);
     if (leader_)
       add_what_leader_knows(services_.supply);
     if (awaited_.empty())
       awaited_ = services_.awaited;
     co_return done{};
+  }
+
+  /// Those that OCI is known to pass through.
+  std::map<int, int> passed_ports() {
+    return leader_ && remote().observed() ? rules::passed_ports_in(observed().config, naming_)
+                                          : std::map<int, int>{};
+  }
+
+  /// A port that is passed through has no set of a route's, and may have other tenants.
+  std::set<int> frozen_ports() {
+    auto ports = filtered(inputs_.ports_of_frozen_streams,
+                          [passed = passed_ports()](int port) { return !passed.contains(port); });
+    ports.insert(inputs_.frozen_ports.begin(), inputs_.frozen_ports.end());
+    return ports;
   }
 
   void add_what_leader_knows(rules::backend_supply& supply) {
@@ -157,7 +171,7 @@ private:
   }
 
   rules::desired_state make_desired_state() {
-    const rules::ownership ours{naming_, inputs_.frozen_ports, inputs_.frozen_routes};
+    const rules::ownership ours{naming_, frozen_ports(), inputs_.frozen_routes};
     update_layout(rules::observe_usage(observed().config, ours, inputs_.serving, services_.supply));
     return rules::desired_state_of(layout_, services_.supply, observed().config, ours, limits_);
   }

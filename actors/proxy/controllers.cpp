@@ -14,9 +14,9 @@ void add_proxy(runtime_options& runtime, gateway_options options,
                      &service::type,         &endpoint_slice::type};
   runtime.reported = {&route_report::type, &service_report::type, &proxy_table::type,
                       &grant_list::type};
-  // The proxy carries no streams, so those kinds are boards that stay empty.
+  // The proxy carries no UDP, so that kind is a board that stays empty.
   for_each_route_kind([&]<class Route>() {
-    (Route::kind_traits.is_stream() ? runtime.reported : runtime.watched).push_back(&Route::type);
+    (Route::kind_traits.is_udp() ? runtime.reported : runtime.watched).push_back(&Route::type);
   });
   const auto common = share(std::move(options));
   add_routes_and_policies(runtime, common);

@@ -63,15 +63,18 @@ private:
   }
 
   task<result<done>> read_keys(const passed_port& wanted) {
-    const auto key = keyring_key(self_.subject_key());
     self_.step(step_kind::kubernetes, "read the keys");
-    const auto stored = co_await api_->get(secret::type, key);
-    if (!stored)
-      co_return stored.error();
-    keys_.merge(static_cast<const secret&>(**stored).passed_keys.value_or(keyring{}));
-    if (!rules::has_keys_for(wanted, keys_))
-      co_return failure{fault::unavailable,
-                        "Secret " + to_string(key) + " lacks a key that a grant names"};
+    for (int index = 0; !rules::has_keys_for(wanted, keys_); ++index) {
+      if (index == keyring_secret_count)
+        co_return failure{fault::unavailable,
+                          "Secret " + to_string(keyring_key(self_.subject_key()))
+                              + " and those after it lack a key that a grant names"};
+      const auto stored = co_await api_->get(secret::type, keyring_key(self_.subject_key(), index));
+      if (stored)
+        keys_.merge(static_cast<const secret&>(**stored).passed_keys.value_or(keyring{}));
+      else if (!stored.failed_with(fault::not_found))
+        co_return stored.error();
+    }
     co_return done{};
   }
 
@@ -83,7 +86,7 @@ private:
     for (const auto& each : gateways) {
       for (const auto& claim : claims_for_proxy(*each, *options_)) {
         if ((granted_ && granted_->contains(claim.id)) || !claim.traffic.wants_fallback()
-            || each->status.addresses.empty())
+            || each->status.addresses.empty() || balancer_of(claim.id) == balancer::network)
           continue;
         // The controller writes the Gateway's status anew before it has read OCI.
         if (!rules::predates_seals(*each)

@@ -23,11 +23,11 @@ public:
     auto present = co_await collect_gateways(grant);
     if (!present.awaited.empty())
       co_return waiting_for(present.awaited + " to report");
-    auto keys = filtered(granted->keys, [&](const auto& key) {
-      return std::ranges::any_of(grant.passed, [&](const auto& each) {
-        return contains(each.second.certificates | std::views::values, key.first);
-      });
-    });
+    keyring keys;
+    for (const auto& [port, passed] : grant.passed)
+      for (const auto& [hostname, name] : passed.certificates)
+        if (const auto* const pair = find_or_null(granted->keys, name))
+          keys.emplace(name, *pair);
     // Most of what wakes it is status, which changes no table.
     if (has_published_ && grant == grant_ && keys == keys_
         && std::ranges::equal(present.serving, ranked_, says_the_same))
@@ -56,8 +56,10 @@ private:
       // One that is leaving keeps its claim and its status for a while, but not its listeners.
       if (!ours.subject || each->meta.deleting || !options_->has_recorded(*each))
         continue;
-      const auto sets = co_await select_allowed_sets(self_, each);
-      co_await collect_routes(self_, share(rules::intent_for_proxy(*each, sets, grant)), present);
+      const auto sets = map_to_vector(co_await select_allowed_sets(self_, each),
+                                      [&](const auto& set) { return ours.marked(set); });
+      co_await collect_routes(self_, share(rules::intent_for_proxy(*ours.subject, sets, grant)),
+                              present);
     }
     // A Gateway that is being restored is gone, and then has no status, while OCI serves it on.
     if (has_published_ && !unseen.empty())

@@ -51,7 +51,7 @@ certificates_by_file configuration::accepted_certificates() const {
 }
 
 authorities_by_file configuration::accepted_authorities() const {
-  authorities_by_file files;
+  auto files = passed.authorities;
   for (const auto& [id, settings] : backends)
     if (!refused.contains(id) && !settings.authorities_file.empty())
       files.try_emplace(settings.authorities_file, settings.authorities);

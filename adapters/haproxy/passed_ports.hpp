@@ -2,7 +2,7 @@
 
 // For a port that OCI passes through, a frontend does the job of OCI's listener: it ends TLS, and
 // sets the forwarded headers and a mark. It then routes by the same rules as the frontend that OCI
-// calls.
+// calls. A port with TCP or TLS listeners routes connections instead, by lua/route_stream.lua.
 
 #include "adapters/haproxy/engine_options.hpp"
 #include "adapters/haproxy/tls_store.hpp"
@@ -14,6 +14,8 @@ struct passed_frontends {
   /// Each one's section. Only a reload can change these.
   std::set<std::string> sections;
   certificates_by_file certificates;
+  /// What clients' certificates are checked against.
+  authorities_by_file authorities;
   /// The UIDs of the routes for which each certificate is shown.
   std::map<std::string, std::set<std::string>> users;
 };

@@ -64,7 +64,7 @@ private:
   std::map<std::string, std::size_t> latest_under_;
 };
 
-lua_table record_of(const entry_group& group, entry_writer& writer) {
+lua_table group_record_of(const entry_group& group, entry_writer& writer) {
   std::vector<std::string> ids;
   std::map<std::string, std::vector<std::size_t>> positions_by_start;
   std::vector<std::size_t> protected_positions;
@@ -92,12 +92,33 @@ std::string hosts_of(const proxy_port& port, entry_writer& writer, string_map& r
   for (const auto& entry : port.entries)
     grouper.add(entry);
   const auto ids = map_to_vector(grouper.groups(), [&](const entry_group& group) {
-    return store_record(records, record_of(group, writer));
+    return store_record(records, group_record_of(group, writer));
   });
   lua_table hosts;
   for (const auto& [hostname, numbers] : grouper.numbers_by_hostname())
     hosts.add_keyed(hostname, lua_list(numbers, [&](std::size_t number) { return ids[number]; }));
   return hosts.str();
+}
+
+std::string_view name_of(proxy_listener::mode takes) {
+  constexpr std::array names{"http", "tcp", "passthrough", "terminate"};
+  return names.at(static_cast<std::size_t>(takes));
+}
+
+/// They are a record of their own, since few requests need them.
+std::string listeners_of(const proxy_port& port, string_map& records) {
+  lua_table by_hostname;
+  for (const auto& [hostname, listener] : port.listeners) {
+    lua_table rules;
+    for (const auto& entry : listener.streams)
+      rules.add_keyed(
+          to_lower(entry.hostname),
+          store_record(records, haproxy::record_of(entry.rule ? *entry.rule : proxy_rule{})));
+    by_hostname.add_keyed(
+        to_lower(hostname),
+        lua_table{}.add_text("mode", name_of(listener.takes)).add("rules", rules.str()).str());
+  }
+  return store_record(records, lua_table{}.add("by_hostname", by_hostname.str()));
 }
 
 std::string ranges_of(const std::set<std::string>& sources) {
@@ -113,9 +134,9 @@ void add_to_index(route_data& data, const std::set<std::string>& keys, const lua
       data.index.emplace(key, quoted_id.substr(1, quoted_id.size() - 2));
 }
 
-void add_upstreams(route_data& data, const proxy_port& port) {
+void add_upstreams(route_data& data, const std::vector<proxy_entry>& entries) {
   std::set<const proxy_rule*> seen;
-  for (const auto& entry : port.entries) {
+  for (const auto& entry : entries) {
     if (!entry.rule || entry.rule->redirects() || !seen.insert(entry.rule.get()).second)
       continue;
     for (const auto& each : entry.rule->backends) {
@@ -142,9 +163,13 @@ route_data route_data_of(const proxy_plan& plan) {
                        .add_number("number", number)
                        .add_text("scheme", port.is_secure ? "https" : "http")
                        .add_flag("heeds_final_dot", port.heeds_final_dot)
+                       .add_flag("admits_any_client", port.admits_any_client)
                        .add("sources", ranges_of(table->sources))
+                       .add("listeners", listeners_of(port, data.records))
                        .add("hosts", hosts_of(port, writer, data.records)));
-      add_upstreams(data, port);
+      add_upstreams(data, port.entries);
+      for (const auto& [hostname, listener] : port.listeners)
+        add_upstreams(data, listener.streams);
     }
   }
   add_to_index(data, {"everyone"}, lua_table{}.add("sources", ranges_of(all_sources)));

@@ -6,10 +6,20 @@ namespace troupe::kubernetes {
 namespace {
 
 json::value encode_passed_port(const passed_ports::value_type& entry) {
+  const auto& [port, passed] = entry;
   return json::object{}
-      .add("port", entry.first)
-      .add("targetPort", entry.second.target_port)
-      .add("certificates", entry.second.certificates);
+      .add("port", port)
+      .add("targetPort", passed.target_port)
+      .add("certificates", passed.certificates)
+      .add_if(!passed.client_authorities.empty(), "clientAuthorities", passed.client_authorities)
+      .add_if(passed.admits_any_client, "admitsAnyClient", true)
+      .add_if(passed.is_needed, "isNeeded", true);
+}
+
+passed_port decode_passed_port(json::view source) {
+  return {source["targetPort"].integer(), source["certificates"].text_map(),
+          source["clientAuthorities"].text(), source["admitsAnyClient"].boolean(),
+          source["isNeeded"].boolean()};
 }
 
 proxy_grant decode_grant(json::view source) {
@@ -23,8 +33,7 @@ proxy_grant decode_grant(json::view source) {
   for (const auto& port : source["portsWithHostRules"].items())
     grant.ports_with_host_rules.insert(port.integer());
   for (const auto& each : source["passedPorts"].items())
-    grant.passed[each["port"].integer()] = {each["targetPort"].integer(),
-                                            each["certificates"].text_map()};
+    grant.passed[each["port"].integer()] = decode_passed_port(each);
   return grant;
 }
 

@@ -33,6 +33,7 @@ json::object fields_of(const listener& listener) {
       .add_if(standard.connections > 0, "tcpIdleTimeout",
               connections > 0 ? connections : standard.connections)
       .add_if(standard.flows > 0, "udpIdleTimeout", flows > 0 ? flows : standard.flows)
+      .add("isPpv2Enabled", listener.proxy_protocol == 2)
       .add("port", listener.port)
       .add("protocol", listener.protocol)
       .add("defaultBackendSetName", listener.default_backend_set);
@@ -64,7 +65,8 @@ listener decode_listener(json::view source) {
           .default_backend_set = source["defaultBackendSetName"].text(),
           .protocol = source["protocol"].text(),
           .idle =
-              idle.less(idle_timeouts::defaults_for(balancer::network, source["protocol"].text()))};
+              idle.less(idle_timeouts::defaults_for(balancer::network, source["protocol"].text())),
+          .proxy_protocol = source["isPpv2Enabled"].boolean() ? 2 : 0};
 }
 
 } // namespace

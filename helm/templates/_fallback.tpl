@@ -68,11 +68,20 @@ labels:
 {{- end }}
 {{- end }}
 
-{{/* All that the proxy may do. It reads no Secret but the one that the controller fills for it, and writes nothing. */}}
+{{/* The names of the Secrets with the keys of the ports that the proxy ends. */}}
+{{- define "troupe.fallback.keySecrets" -}}
+{{- $names := list (print (include "troupe.fallback.name" .) "-keys") }}
+{{- range untilStep 1 16 1 }}
+  {{- $names = append $names (printf "%s-%d" (first $names) .) }}
+{{- end }}
+{{- toJson $names }}
+{{- end }}
+
+{{/* All that the proxy may do. It reads no Secret but those that the controller fills for it, and writes nothing. */}}
 {{- define "troupe.rules.proxyKeys" }}
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [{{ print (include "troupe.fallback.name" .) "-keys" | quote }}]
+  resourceNames: {{ include "troupe.fallback.keySecrets" . }}
   verbs: [get]
 {{- end }}
 
@@ -102,7 +111,7 @@ labels:
   resources: [gateways, listenersets, referencegrants]
   verbs: [list, watch]
 - apiGroups: [gateway.networking.k8s.io]
-  resources: [httproutes, grpcroutes, backendtlspolicies]
+  resources: [httproutes, grpcroutes, tcproutes, tlsroutes, backendtlspolicies]
   verbs: [get, list, watch]
 - apiGroups: [oke-gateway-api.jenyay.io]
   resources: [{{ include "troupe.rules.policies" . }}]
@@ -120,6 +129,6 @@ labels:
   verbs: [update]
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [{{ print (include "troupe.fallback.name" .) "-keys" | quote }}]
+  resourceNames: {{ include "troupe.fallback.keySecrets" . }}
   verbs: [update]
 {{- end }}

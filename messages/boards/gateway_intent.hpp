@@ -31,6 +31,8 @@ struct termination {
   /// The authorities to check clients against, in PEM, or empty if they are not asked for a
   /// certificate.
   std::string client_authorities;
+  /// A client gets in even with no valid certificate.
+  bool admits_any_client = false;
   /// The first certificate is of no use, but the listener has been serving. It keeps the one that
   /// OCI presents for it, whichever Secret that came from.
   bool keeps_last_certificate = false;

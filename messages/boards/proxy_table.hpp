@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/collections.hpp"
 #include "messages/base/key_pair.hpp"
 #include "messages/proxy/rule_origin.hpp"
 #include "messages/proxy/state.hpp"
@@ -24,6 +25,16 @@ struct proxy_entry {
   bool operator==(const proxy_entry&) const = default;
 };
 
+struct proxy_listener {
+  enum class mode : std::uint8_t { http, tcp, passthrough, terminate };
+
+  mode takes = mode::http;
+  /// Unless it takes HTTP: the rule for each hostname. A connection that none takes is refused.
+  std::vector<proxy_entry> streams;
+
+  bool operator==(const proxy_listener&) const = default;
+};
+
 struct proxy_port {
   /// Its clients speak TLS. A request that came otherwise is from a listener that has yet to
   /// change.
@@ -37,11 +48,20 @@ struct proxy_port {
   /// If OCI passes it through: the port to listen on, and the chain and key for each hostname.
   int target_port = 0;
   std::map<std::string, secret_text> certificates;
+  /// These two are as in `passed_port`.
+  std::string client_authorities;
+  bool admits_any_client = false;
+  /// By hostname. Only a port that is passed through has them.
+  std::map<std::string, proxy_listener> listeners;
+
+  bool has(proxy_listener::mode wanted) const {
+    return contains(listeners | std::views::values, wanted, &proxy_listener::takes);
+  }
 
   bool operator==(const proxy_port&) const = default;
 };
 
-/// All of one load balancer's HTTP and gRPC routes. Its name is the load balancer's id.
+/// All of one load balancer's routes that may reach the proxy. Its name is the load balancer's id.
 struct proxy_table : object {
   static constexpr kind type{"ProxyTable"};
 

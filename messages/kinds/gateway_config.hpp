@@ -35,12 +35,14 @@ struct traffic_settings {
   std::optional<std::map<std::string, int>> idle_timeouts;
   std::optional<bool> uses_fallback;
   std::optional<std::string> placement;
-  /// `LoadBalancer` or `Proxy`.
+  /// `Auto`, `LoadBalancer` or `Proxy`.
   std::optional<std::string> termination;
 
   bool uses_node_ports() const { return backend_mode == "NodePort"; }
 
-  bool passes_through() const { return termination == "Proxy"; }
+  bool ends_at_proxy() const { return termination == "Proxy"; }
+  bool ends_at_oci() const { return termination == "LoadBalancer"; }
+  bool can_pass_through() const { return wants_fallback() && !uses_node_ports() && !ends_at_oci(); }
   /// OCI reaches the proxy as it does any Service, and the proxy's has no node port by default.
   bool wants_fallback() const { return uses_fallback.value_or(!uses_node_ports()); }
 

@@ -149,14 +149,16 @@ void for_each_config_field(Visit visit, auto&&... settings) {
                          "backends that a rollout cannot stop before OCI learns of it.",
                      .choices = {"Auto", "Direct", "Proxy"}},
         settings.traffic.placement...);
-  visit(config_field{.key = "termination",
-                     .describes = any_load_balancer,
-                     .description =
-                         "Where HTTP and TLS end. LoadBalancer, the default, ends them at OCI. "
-                         "Proxy passes each HTTP and HTTPS port through to the fallback proxy, "
-                         "as TCP.",
-                     .choices = {"LoadBalancer", "Proxy"}},
-        settings.traffic.termination...);
+  visit(
+      config_field{
+          .key = "termination",
+          .describes = any_load_balancer,
+          .description =
+              "Where HTTP and TLS end. Auto, the default, ends them at OCI, but passes a port "
+              "through to the fallback proxy, as TCP, if it needs what OCI lacks. LoadBalancer "
+              "passes none through, and Proxy all but UDP.",
+          .choices = {"Auto", "LoadBalancer", "Proxy"}},
+      settings.traffic.termination...);
   visit(config_field{.key = "idleTimeoutSeconds",
                      .describes = any_load_balancer,
                      .description = "How long each listener, by its name, keeps an idle connection "

@@ -60,10 +60,16 @@ struct listener {
   listener_tls tls;
   /// The ListenerSet that it belongs to. Unset for a Gateway's own.
   std::optional<object_key> set;
-  /// What its Gateway's class gives it. It is set by `on_balancer`, since no object says so.
+  /// What its Gateway's class and config give it. These two are set by `on_balancer`, since no
+  /// object says so.
   balancer served_by = balancer::load_balancer;
+  bool can_pass_through = false;
 
   listen_point point() const { return {port, hostname, protocol == "UDP"}; }
+
+  bool is_http() const { return protocol == "HTTP" || protocol == "HTTPS"; }
+  /// Its clients begin with a TLS handshake, whose SNI can tell it from others on its port.
+  bool has_sni() const { return protocol == "HTTPS" || protocol == "TLS"; }
 
   bool operator==(const listener&) const = default;
 };

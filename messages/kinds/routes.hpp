@@ -59,7 +59,7 @@ struct http_route : route {
 /// A method match is decoded to the paths that it stands for.
 struct grpc_route : route {
   static constexpr kind type{"GRPCRoute", gateway_api_version, "grpcroutes"};
-  static constexpr route_traits kind_traits{route_traits::payload::grpc, {"HTTPS"}};
+  static constexpr route_traits kind_traits{route_traits::payload::grpc, {"HTTP", "HTTPS"}};
 
   const kind& route_kind() const override { return type; }
 };

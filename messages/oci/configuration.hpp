@@ -146,6 +146,7 @@ inline bool carries_streams(std::string_view protocol) {
 }
 
 inline constexpr int longest_idle_seconds = 7200;
+inline constexpr int longest_network_idle_seconds = 1800;
 
 /// A listener's idle timeouts, in seconds. 0 stands for OCI's default, so that setting that and
 /// setting none compare equal.

@@ -22,6 +22,15 @@ struct passed_port {
   /// The name of each hostname's certificate. The empty hostname has the default. Plain HTTP has
   /// none.
   string_map certificates;
+  /// What HTTPS clients' certificates are checked against, in PEM, or empty if none is asked for.
+  std::string client_authorities;
+  /// A client gets in even with no valid certificate.
+  bool admits_any_client = false;
+  /// It was passed through for want of something in OCI. It then stays so when that need has gone,
+  /// or a route's author could move it to and fro.
+  bool is_needed = false;
+
+  bool verifies_clients() const { return !client_authorities.empty() && !admits_any_client; }
 
   bool operator==(const passed_port&) const = default;
 };
@@ -32,12 +41,16 @@ using passed_ports = std::map<int, passed_port>;
 /// By the certificate's name, which has the digest of its chain.
 using keyring = std::map<std::string, key_pair>;
 
-/// All the keys share one Secret, which holds 1 MiB.
+/// All load balancers share the room for keys, and the ConfigMap that has the authorities.
 inline constexpr std::size_t largest_joined_pem = std::size_t{16} * 1024;
+inline constexpr std::size_t largest_client_authorities = std::size_t{64} * 1024;
 
-/// The Secret in which the controller gives the proxy those keys.
-inline object_key keyring_key(const object_key& proxy_service) {
-  return {proxy_service.ns, proxy_service.name + "-keys"};
+/// A Secret holds 1 MiB, so the controller gives the proxy the keys in up to this many.
+inline constexpr int keyring_secret_count = 16;
+
+inline object_key keyring_key(const object_key& proxy_service, int index = 0) {
+  return {proxy_service.ns,
+          proxy_service.name + "-keys" + (index == 0 ? "" : "-" + std::to_string(index))};
 }
 
 /// The proxy marks the requests of such a port itself, and believes such a mark from nobody else.

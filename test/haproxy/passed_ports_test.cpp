@@ -28,6 +28,19 @@ struct passed_connection : connection {
   }
 };
 
+using mode = proxy_listener::mode;
+
+/// An empty name stands for a reference that is broken.
+proxy_entry stream_to(const std::vector<std::string>& services, const std::string& hostname = {}) {
+  proxy_rule rule;
+  for (const auto& name : services) {
+    auto& backend = rule.backends.emplace_back(name.empty() ? proxy_backend{} : to_service(name));
+    if (backend.destination)
+      backend.destination->is_stream = true;
+  }
+  return {.hostname = hostname, .rule = rule};
+}
+
 /// Port 80 of `lb` is passed through to `target_port`.
 struct fixture : rig {
   fixture() { pass_through("first"); }
@@ -39,7 +52,10 @@ struct fixture : rig {
                        .entries = {under("/", labelled(label))},
                        .marks = {rules::digest_of_mark(passed_mark(target_port))},
                        .target_port = target_port,
-                       .certificates = certificates};
+                       .certificates = certificates,
+                       .client_authorities = client_authorities,
+                       .admits_any_client = admits_any_client,
+                       .listeners = listeners};
     plan.tables["lb"] = share(std::move(table));
     CAF_REQUIRE_EQUAL(load(), "");
   }
@@ -54,8 +70,18 @@ struct fixture : rig {
     return link.has_peer_named(certified_name) && link.exchange(plain.text()).status == 200;
   }
 
+  response pass_tls(const std::string& server_name, const call& request = plain,
+                    const std::string& client_pem = {}) const {
+    passed_connection link{target_port};
+    link.start_tls(server_name, client_pem);
+    return link.exchange(request.text());
+  }
+
   int target_port = free_port();
   std::map<std::string, secret_text> certificates;
+  std::string client_authorities;
+  bool admits_any_client = false;
+  std::map<std::string, proxy_listener> listeners;
 };
 
 } // namespace
@@ -125,6 +151,104 @@ CAF_TEST(a certificate that HAProxy refuses harms no other) {
   CAF_CHECK(presents("c.test", "c.test"));
   CHECK_CONTAINS(engine->refusals()[""], "the port's first certificate: HAProxy refuses it");
   CHECK_EQUAL(reloads(), 2);
+}
+
+CAF_TEST(a request for the host of another listener is misdirected) {
+  certificates = {{"", keys_for("DNS:default.test")}};
+  listeners = {{"shop.test", {}}, {"*.blog.test", {}}};
+  pass_through("first");
+  const struct {
+    const char *server_name, *host;
+    int status;
+  } cases[] = {{"shop.test", "SHOP.test.:443", 200},
+               {"a.blog.test", "b.c.blog.test", 200},
+               {"a.blog.test", "shop.test", 421},
+               {"SHOP.test", "a.blog.test", 421},
+               {"", "shop.test", 200},
+               {"size", "shop.test", 200}};
+  for (const auto& [server_name, host, status] : cases)
+    CHECK_EQUAL(pass_tls(server_name, {.host = host, .mark = ""}).status, status);
+}
+
+CAF_TEST(a port that demands a certificate lets in only a valid one) {
+  const auto client = self_signed("DNS:client.test");
+  certificates = {{"", keys_for("DNS:default.test")}};
+  client_authorities = client.certificate;
+  pass_through("first");
+  CHECK_EQUAL(pass_tls("", plain, client.certificate + client.key).status, 200);
+  CHECK_EQUAL(pass_tls("", plain, keys_for("DNS:client.test").reveal()).status, 0);
+  CHECK_EQUAL(pass_tls("").status, 0);
+
+  certificates["a.test"] = keys_for("DNS:a.test");
+  pass_through("first");
+  CHECK_EQUAL(pass_tls("a.test").status, 0);
+  CHECK_EQUAL(pass_tls("a.test", plain, client.certificate + client.key).status, 200);
+}
+
+CAF_TEST(where a certificate is optional the backend learns of a valid one and of no other) {
+  const auto client = self_signed("DNS:client.test");
+  certificates = {{"", keys_for("DNS:default.test")}};
+  client_authorities = client.certificate;
+  admits_any_client = true;
+  pass_through("first");
+  const call claiming{.headers = {"Client-Cert: :forged:"}, .mark = ""};
+  const auto first_line = client.certificate.substr(client.certificate.find('\n') + 1, 64);
+  CAF_CHECK(pass_tls("", claiming, client.certificate + client.key)
+                .echoed("client-cert")
+                .starts_with(":" + first_line));
+  for (const auto& shown : {std::string{}, keys_for("DNS:client.test").reveal()}) {
+    const auto answer = pass_tls("", claiming, shown);
+    CHECK_EQUAL(answer.status, 200);
+    CHECK_EQUAL(answer.echoed("client-cert"), "");
+  }
+
+  set_table("lb", {{80, {.entries = {under("/", labelled("by OCI"))}, .admits_any_client = true}}});
+  CHECK_EQUAL(load(), "");
+  const auto through_oci = send({.headers = claiming.headers});
+  CHECK_EQUAL(through_oci.status, 200);
+  CHECK_EQUAL(through_oci.echoed("client-cert"), "");
+}
+
+CAF_TEST(a TCP port passes bytes on as they came and follows its route with no reload) {
+  listeners = {{"", {mode::tcp, {stream_to({"a"})}}}};
+  pass_through("first");
+  const int before = reloads();
+  passed_connection kept{target_port};
+  CHECK_EQUAL(kept.exchange(plain.text()).body, plain.text());
+
+  listeners = {{"", {mode::tcp, {stream_to({"b", ""})}}}};
+  pass_through("first");
+  std::set<std::string> answers;
+  for (int times = 0; times < 60; ++times)
+    answers.insert(pass(plain).header("server"));
+  CHECK_EQUAL(answers, (std::set<std::string>{"", "b"}));
+  CHECK_EQUAL(kept.exchange(plain.text()).header("server"), "a");
+  CHECK_EQUAL(reloads(), before);
+}
+
+CAF_TEST(the SNI chooses among HTTPS and TLS in both modes) {
+  const translator behind{*this};
+  set_endpoints("secure", {behind.tls_port});
+  certificates = {{"", keys_for("DNS:default.test")}, {"*.db.test", keys_for("DNS:db.test")}};
+  listeners = {
+      {"shop.test", {}},
+      {"*.test", {mode::passthrough, {stream_to({"secure"}, "a.test")}}},
+      {"*.db.test",
+       {mode::terminate, {stream_to({"a"}, "*.one.db.test"), stream_to({"b"}, "x.one.db.test")}}}};
+  pass_through("first");
+  CHECK_EQUAL(pass_tls("shop.test").echoed("x-real-ip"), "192.0.2.7");
+  CHECK_EQUAL(pass_tls("").header("rule"), "first");
+  CHECK_EQUAL(pass_tls("shop.test", {.host = "a.test", .mark = ""}).status, 421);
+  CAF_CHECK(presents("A.test", "a.test"));
+  CHECK_EQUAL(pass_tls("y.one.db.test").body, plain.text());
+  CHECK_EQUAL(pass_tls("x.one.db.test").header("server"), "b");
+  CHECK_EQUAL(pass_tls("two.db.test").status, 0);
+  CHECK_EQUAL(pass_tls("b.test").status, 0);
+  CHECK_EQUAL(pass(plain).status, 0);
+
+  certificates["x.one.db.test"] = keys_for("DNS:added.test");
+  pass_through("first");
+  CAF_CHECK(presents("x.one.db.test", "added.test"));
 }
 
 CAF_TEST(a connection that was idle through a reload is served by the new plan) {

@@ -98,9 +98,7 @@ void add_stream_listener(oci::configuration& wanted, const listen_point& point,
                             .tls = needed.tls,
                             .idle = needed.idle,
                             .proxy_protocol = needed.proxy_protocol};
-  auto& set = wanted.backend_sets[needed.backend_set] = {needed.backend_set};
-  if (naming.is_for_network())
-    set.policy = "FIVE_TUPLE";
+  auto& set = add_stream_set(wanted, needed.backend_set, naming);
   // OCI demands a health check, and none suits every UDP server. So unless the route names a port
   // to check, the check fails and the set serves regardless.
   set.fails_open = needed.protocol == oci::udp_protocol;
@@ -150,8 +148,12 @@ oci::configuration compile(const placement& placed, const names& naming) {
   oci::configuration wanted{.certificates = placed.certificates};
   std::map<int, std::string> default_sets;
   for (const auto& [port, table] : placed.tables) {
+    // A load balancer keeps its default set even so, since the proxy's stage is read from that.
+    if (!naming.is_for_network())
+      default_sets[port] = add_default_set(wanted, port, placed, naming);
+    if (placed.is_passed(port))
+      continue;
     const auto name = naming.for_port(port);
-    default_sets[port] = add_default_set(wanted, port, placed, naming);
     auto& policy = wanted.policies[name] = {name};
     for (const auto& rule : compile_rules(placed, port, naming))
       policy.rules.push_back(printed(rule, default_sets[port]));
@@ -159,6 +161,8 @@ oci::configuration compile(const placement& placed, const names& naming) {
       policy.rules = {placeholder_rule(default_sets[port])};
   }
   for (const auto& [point, needed] : placed.oci_listeners) {
+    if (placed.is_passed(point.port))
+      continue;
     if (oci::carries_streams(needed.protocol))
       add_stream_listener(wanted, point, needed, naming);
     else

@@ -43,7 +43,10 @@ observed_usage observe_usage(const oci::configuration& observed, const ownership
   if (held.stage != fallback_stage::off && !serving.empty())
     held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
   held.pass_through = pass_through_facts_in(observed, supply, ours.naming);
-  show_as_ended_by_oci(held.oci_listeners, held.pass_through);
+  show_as_ended_by_oci(held.oci_listeners, held.pass_through, ours.naming);
+  for (const auto& [port, passed] : held.pass_through.granted)
+    for (const auto& [hostname, name] : passed.certificates)
+      held.authorities.emplace(name, passed.client_authorities);
   held.is_on_trial =
       stage == fallback_stage::turning_on && !refused && has_proxy_set(observed, ours.naming);
   held.are_marks_refused = refused && refused->is_of_marks;
@@ -80,8 +83,11 @@ desired_state desired_state_of(const layout& laid, const backend_supply& supply,
   auto groups = laid.placed.sets;
   if (add_proxy_to_default_set(desired.wanted, laid.placed, supply, present, desired.ours.naming))
     groups[desired.ours.naming.default_set()] = {{{supply.proxy->target}}};
-  for (const auto& [port, path] : paths_of_passed_ports(laid.placed, supply, desired.ours.naming))
+  for (const auto& [port, path] : paths_of_passed_ports(laid.placed, supply, desired.ours.naming)) {
     groups[path.set] = {{{path.target}}};
+    if (laid.placed.pass_throughs.at(port).probe_port > 0)
+      groups[desired.ours.naming.probe_set(port)] = groups[path.set];
+  }
   desired.remarks = fill_backend_sets(desired.wanted, groups, supply, present, fixed_sets, limits);
   if (laid.placed.stage == fallback_stage::on)
     bypass_empty_sets(desired.wanted, desired.ours.naming);

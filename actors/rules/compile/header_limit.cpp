@@ -23,7 +23,7 @@ void raise_header_limits(oci::configuration& wanted, const oci::configuration& o
     const bool has_room =
         used < limits.rule_set_rules
         && find_or_empty(wanted.rule_sets, name).rules.size() < limits.rules_per_rule_set;
-    if (oci::carries_streams(listener.protocol) || is_refused || !has_room
+    if (listener.routing_policy.empty() || is_refused || !has_room
         || has_header_limit(listener, wanted, observed))
       continue;
     auto& set = wanted.rule_sets[name];

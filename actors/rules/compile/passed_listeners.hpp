@@ -8,8 +8,12 @@
 
 namespace troupe::rules {
 
-/// `wanted` has every port as OCI would end it. Each that is passed becomes one TCP listener.
+/// Adds their sets, one TCP listener for each that is passed, and a probe for each that is to be.
 void pass_ports_through(oci::configuration& wanted, const placement& placed, const names& naming);
+
+/// Adds a set with no backends yet, for a listener that sends it everything.
+oci::backend_set& add_stream_set(oci::configuration& wanted, const std::string& name,
+                                 const names& naming);
 
 /// The path of each port that has been given one of the proxy's, by the listeners' port.
 std::map<int, proxy_path> paths_of_passed_ports(const placement& placed,

@@ -97,9 +97,14 @@ bool can_take_over(const placement& placed, const backend_supply& supply,
             });
 }
 
-std::set<int> http_ports_of(const placement& placed) {
+bool has_use_for_proxy(const placement& placed) {
+  return placed.listener_marks || !placed.pass_throughs.empty();
+}
+
+std::map<std::string, int> marks_to_believe(const placement& placed) {
   const auto ports = placed.tables | std::views::keys;
-  return {ports.begin(), ports.end()};
+  return placed.listener_marks ? placed.listener_marks->to_believe({ports.begin(), ports.end()})
+                               : std::map<std::string, int>{};
 }
 
 std::set<int> verifying_ports_in(const oci::configuration& observed) {
@@ -164,9 +169,9 @@ void bypass_empty_sets(oci::configuration& wanted, const names& naming) {
 
 proxy_demand demand_of(const placement& placed, const backend_supply& supply) {
   proxy_demand demand;
-  if (!placed.listener_marks)
+  if (!has_use_for_proxy(placed))
     return demand;
-  for (const auto& [digest, port] : placed.listener_marks->to_believe(http_ports_of(placed)))
+  for (const auto& [digest, port] : marks_to_believe(placed))
     if (placed.tables.contains(port))
       demand.wanted[digest] = 1;
   for (const auto& [port, each] : placed.pass_throughs)
@@ -194,24 +199,31 @@ grant_report grant_for(const comparison& state, const placement& placed,
     report.trusted_bundle = bundle_trusted_by(
         *state.observed.backend_sets.at(naming.default_set()).tls, supply, naming);
   report.is_partial = !state.ours.frozen_ports.empty();
-  if (!placed.listener_marks)
+  if (!has_use_for_proxy(placed) || serving.empty())
     return report;
   for (const auto& each : serving)
     report.grant.gateways.insert(each.intent->source.uid);
   report.grant.sources = supply.proxy->sources;
-  report.grant.marks = placed.listener_marks->to_believe(http_ports_of(placed));
+  report.grant.marks = marks_to_believe(placed);
   report.grant.verifying_ports = verifying_ports_in(state.observed);
   report.grant.ports_with_host_rules =
       ports_with_host_rules(oci_listeners_in(state.observed, naming));
   // Only the stored grant knows the last good certificates, so it must have been read.
   if (supply.proxy->passed)
     add_passed_ports(report, placed, serving.front().intent->load_balancer_id);
-  for (const auto& [port, target_port] : passed_ports_in(state.observed, naming))
+  for (const auto& [port, target_port] : passed_ports_in(state.observed, naming)) {
     report.ports_still_passed.insert(port);
+    // OCI sends no marked request there until it has taken the port back, and then it checks
+    // clients.
+    const auto& passed = find_or_empty(placed.pass_throughs, port);
+    if ((placed.is_at(pass_through::step::leaving, port) ? passed.granted : passed.wanted)
+            .verifies_clients())
+      report.grant.verifying_ports.insert(port);
+  }
   if (has_successor)
     report.grant.addresses_in_use = addresses_in_use(state, report.ports_still_passed, supply);
-  report.has_unchecked_mark =
-      !report.trusted_bundle.empty() && placed.listener_marks->has_format_1();
+  report.has_unchecked_mark = !report.trusted_bundle.empty() && placed.listener_marks
+                              && placed.listener_marks->has_format_1();
   return report;
 }
 

@@ -86,6 +86,8 @@ private:
     if (met == nullptr || (rejected && !is_ours))
       told_.verdict = fmt::format("Gateway {} cannot listen: {}.", told_.gateway,
                                   rejected.value_or("the load balancer has no such port"));
+    else if (state.placed.is_passed(request_.port) && is_ours && !taker.spec->is_http())
+      route_stream(taker);
     else if (oci::carries_streams(met->protocol))
       told_.verdict = fmt::format(
           "Port {} of Gateway {} passes {} on without reading it, so no rule looks at the request.",
@@ -99,6 +101,37 @@ private:
                                   to_string(taker.gateway->intent->gateway_key()), request_.port);
     else
       route_request(taker.spec, *met, state);
+  }
+
+  /// The request's host stands for the SNI.
+  void route_stream(const served_listener& taker) {
+    told_.listener = taker.spec->name;
+    told_.served_by = server::proxy;
+    told_.why_there = "OCI passes the port through, as TCP";
+    const auto entries = rank_streams(taker);
+    const auto winner = std::ranges::find_if(
+        entries, [&](const auto& each) { return takes_host(each.hostname, request_); });
+    if (winner == entries.end()) {
+      told_.verdict = fmt::format(
+          "No route on listener {} takes {}, so the fallback proxy closes the connection.",
+          told_.listener, without_port(request_.host));
+      return;
+    }
+    told_.winner = {winner->route->id(), 0,
+                    winner->hostname.empty() ? "any connection" : "SNI " + winner->hostname};
+    for (const auto& each :
+         winner->rule().proxied ? winner->rule().proxied->backends : std::vector<proxy_backend>{})
+      if (each.destination)
+        told_.backends.push_back({each.destination->target, each.weight, "",
+                                  pods_of(each.destination->target, *site_.supply)
+                                      .value_or(destinations{})
+                                      .backends.size()});
+    told_.verdict =
+        told_.backends.empty()
+            ? told_.describe_winner()
+                  + " has no working backend, so the fallback proxy closes the connection."
+            : fmt::format("{} sends the connection to {}, without reading the request.",
+                          told_.describe_winner(), told_.describe_backends());
   }
 
   /// `listener` is null if no listener takes the host.
@@ -161,7 +194,15 @@ private:
   }
 
   void pass_to_proxy(const table_entry* winner, const assessment& state) {
-    if (backends_in(state.desired.wanted, site_.ours.naming.default_set()).empty()) {
+    const bool is_passed = state.placed.is_passed(request_.port);
+    if (is_passed
+        && pods_of(site_.supply->proxy->target, *site_.supply)
+               .value_or(destinations{})
+               .backends.empty()) {
+      told_.verdict =
+          "It is for the fallback proxy, which has no ready pod, so OCI closes the connection.";
+    } else if (!is_passed
+               && backends_in(state.desired.wanted, site_.ours.naming.default_set()).empty()) {
       told_.status = bad_gateway;
       told_.verdict = "It is for the fallback proxy, which has no ready pod, so OCI answers 502.";
     } else if (winner != nullptr

@@ -1,6 +1,7 @@
 #include "actors/rules/observed/fallback_stage.hpp"
 
 #include "actors/rules/observed/oci_listeners.hpp"
+#include "actors/rules/observed/pass_through_facts.hpp"
 #include "messages/proxy/listener_header.hpp"
 
 #include <algorithm>
@@ -40,15 +41,19 @@ std::optional<proxy_refusal> refusal_of_proxy(const oci::configuration& observed
 fallback_stage stage_of(bool is_wanted, const std::optional<proxy_supply>& proxy,
                         health_state proxy_health, const oci::configuration& observed,
                         const names& naming) {
-  if (!is_wanted || !proxy || naming.is_for_network())
+  if (!is_wanted || !proxy)
     return has_proxy_set(observed, naming) ? fallback_stage::turning_off : fallback_stage::off;
   if (has_proxy_set(observed, naming)) {
     const bool is_on_trial = observed.backend_sets.at(naming.default_set()).health == trial_check;
     return is_on_trial && proxy_health != health_state::healthy ? fallback_stage::turning_on
                                                                 : fallback_stage::on;
   }
-  const bool has_nothing_to_lose = std::ranges::none_of(
-      observed.listeners, [&](const auto& each) { return naming.is_ours(each.first); });
+  if (!passed_ports_in(observed, naming).empty())
+    return fallback_stage::on;
+  // A listener with no policy has no rule to leave to the proxy.
+  const bool has_nothing_to_lose = std::ranges::none_of(observed.listeners, [&](const auto& each) {
+    return naming.is_ours(each.first) && !each.second.routing_policy.empty();
+  });
   return has_nothing_to_lose && !proxy->authority.empty() && proxy->why_unusable.empty()
              ? fallback_stage::on
              : fallback_stage::turning_on;

@@ -27,6 +27,13 @@ public:
   std::string default_tls_set(int port) const { return default_set() + "_" + std::to_string(port); }
   /// Holds the fallback proxy's pods for a port that is passed through.
   std::string proxy_set(int port) const { return prefix_ + "proxy_" + std::to_string(port); }
+  /// A listener that is there only so that OCI reports on `probe_set`.
+  std::string probe_listener(int port) const { return prefix_ + "probe_" + std::to_string(port); }
+  /// Shows whether OCI reaches the proxy, before the port is passed through. On a network load
+  /// balancer no two listeners may have one set, so it is a twin of the port's own.
+  std::string probe_set(int port) const {
+    return is_for_network() ? probe_listener(port) : proxy_set(port);
+  }
   std::string backend_set(const service_port& backend, bool uses_tls = false) const;
   std::string backend_set(const backend_group& group) const;
 

@@ -15,9 +15,16 @@ struct pass_through_facts {
   std::map<int, int> active;
   /// The ports that every pod of the proxy serves as they are granted.
   std::set<int> loaded;
+  /// Those, and the ones on which OCI checks the proxy already.
+  std::set<int> open;
   /// The granted ports that could be passed through now with no request failing.
   std::set<int> ready;
+  /// The granted ports on which the proxy has pods, and OCI finds none of them healthy.
+  std::set<int> unreachable;
+  /// The ports whose streams OCI has no backend for, so that there is nothing to interrupt.
+  std::set<int> idle;
   bool uses_nodes = false;
+  bool lacks_pods = false;
 
   bool operator==(const pass_through_facts&) const = default;
 };
@@ -30,6 +37,7 @@ pass_through_facts pass_through_facts_in(const oci::configuration& observed,
 
 /// Puts the listeners that the proxy stands in for in place of OCI's TCP ones, so that what has
 /// been serving is known wherever it is served.
-void show_as_ended_by_oci(oci_listener_map& oci_listeners, const pass_through_facts& facts);
+void show_as_ended_by_oci(oci_listener_map& oci_listeners, const pass_through_facts& facts,
+                          const names& naming);
 
 } // namespace troupe::rules

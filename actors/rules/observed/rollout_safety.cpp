@@ -195,6 +195,10 @@ placement_facts placement_facts_in(const backend_supply& supply, const oci::conf
   return facts;
 }
 
+bool prefers_proxy(const placeable_rule& rule, const placement_facts& facts) {
+  return has_mode(rule, facts, placement_mode::proxy) || member_at_risk(rule, facts) != nullptr;
+}
+
 std::optional<reason> why_not_direct(const placeable_rule& rule, const placement_facts& facts) {
   const auto way = proxy_way_of(rule, facts);
   // What serves is not given up for a way that is not known to work.

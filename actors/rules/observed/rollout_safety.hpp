@@ -78,6 +78,9 @@ struct placeable_rule {
   int backlog = 0;
 };
 
+/// Whether `placement` would have the proxy serve the rule, were it sure to be reached.
+bool prefers_proxy(const placeable_rule& rule, const placement_facts& facts);
+
 /// Why the proxy is to serve the rule, if it is.
 std::optional<reason> why_not_direct(const placeable_rule& rule, const placement_facts& facts);
 

@@ -33,6 +33,21 @@ std::optional<destinations> through_nodes(const service_report& report, port_key
   return found;
 }
 
+/// The proxy believes what comes from a load balancer's subnets. An EndpointSlice can name any
+/// address, and would let a client's own bytes pass for the load balancer's.
+void leave_out_proxy(destinations& found, const backend_supply& supply) {
+  const auto own = pods_of(supply.proxy->target, supply).value_or(destinations{});
+  const auto is_the_proxy = [&](const oci::backend& each) {
+    const auto is_at = [&](const oci::backend& pod) {
+      return pod.address == each.address && (pod.port == each.port || is_target_port(each.port));
+    };
+    return std::ranges::any_of(own.backends, is_at) || std::ranges::any_of(own.leaving, is_at);
+  };
+  if (std::erase_if(found.backends, is_the_proxy) > 0 && found.backends.empty())
+    found.why_none = "its endpoints are the fallback proxy's own pods, which no route may send to";
+  std::erase_if(found.leaving, is_the_proxy);
+}
+
 } // namespace
 
 std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply) {
@@ -55,6 +70,8 @@ std::optional<destinations> pods_of(const service_port& target, const backend_su
 std::optional<destinations> destinations_of(const service_port& target,
                                             const backend_supply& supply) {
   auto pods = pods_of(target, supply);
+  if (pods && supply.proxy && target.service != supply.proxy->target.service)
+    leave_out_proxy(*pods, supply);
   if (!pods || pods->backends.empty() || !supply.nodes)
     return pods;
   return through_nodes(*supply.services.at(target.service), target.key(), *supply.nodes);

@@ -1,5 +1,6 @@
 #include "actors/rules/place/pass_through.hpp"
 
+#include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
 #include "actors/rules/status/reasons.hpp"
 
@@ -9,17 +10,248 @@ namespace {
 using step = pass_through::step;
 using obstacle = std::optional<std::string>;
 
-bool asks_to_pass_through(const port_plan& plan) {
-  return !oci::carries_streams(plan.protocol)
-         && plan.listeners.front().gateway->intent->traffic.passes_through();
+obstacle why_a_route_needs_oci(const port_plan& plan) {
+  for (const auto& route : routes_on(plan.listeners))
+    for (const auto& rule : route->rules)
+      if (rule.proxied && rule.proxied->why_oci_only)
+        return fmt::format("that would break route {}: {}", to_string(route->id().key),
+                           describe(rule.proxied->why_oci_only));
+  return std::nullopt;
 }
 
-obstacle why_only_oci_can_end(const served_listener& served) {
+/// These also take back a port that is passed through already.
+obstacle why_never_passed(const port_plan& on_proxy, const observed_usage& held) {
+  if (held.stage != fallback_stage::on)
+    return "the fallback proxy is not on";
+  if (held.pass_through.uses_nodes)
+    return "backendMode is NodePort";
+  if (on_proxy.traffic().ends_at_oci())
+    return "termination is LoadBalancer";
+  if (!on_proxy.traffic().ends_at_proxy() && !on_proxy.listeners.front().spec->can_pass_through)
+    return "its Gateway does not use the fallback proxy";
+  for (const auto& each : on_proxy.listeners)
+    if (auto why = why_only_oci_can_end(each))
+      return why;
+  return std::nullopt;
+}
+
+/// A grant that is not known yet may say so.
+bool was_needed(int port, const pass_through_facts& facts) {
+  return facts.active.contains(port)
+         && (!facts.granted.contains(port) || facts.granted.at(port).is_needed);
+}
+
+bool is_down(int port, const pass_through_facts& facts) {
+  return facts.lacks_pods || facts.unreachable.contains(port);
+}
+
+/// OCI has a listener for each, and a port's listeners change protocol one write at a time.
+bool has_several_certificates(const auto& settings) {
+  return map_to_set(settings,
+                    [](const oci::tls_settings& each) {
+                      return std::pair{stem_of(each.certificate_name), each.certificate_id};
+                    })
+             .size()
+         > 1;
+}
+
+class port_judge {
+public:
+  port_judge(const port_choices& choices, const observed_usage& held, const names& naming)
+      : choices_(choices),
+        port_(choices.port),
+        plan_(choices.on_proxy),
+        held_(held),
+        facts_(held.pass_through),
+        naming_(naming),
+        need_(need_of(choices, held, naming)) {}
+
+  port_decision decide(spare_room& room) const {
+    if (!is_needed() && !is_asked_for())
+      return is_active() && !why_never_passed(plan_, held_) && would_need_several_listeners()
+                 ? port_decision{.at = step::passed,
+                                 .remark = "the port stays passed through, since "
+                                           + wrong_certificates("LoadBalancer")}
+                 : port_decision{};
+    port_decision next{.at = next_step(), .is_needed = is_needed()};
+    next.has_probe_listener = next.at == step::preparing && !can_probe_by_rule();
+    auto why = why_not();
+    if (!why && !take_room(next, room) && !is_active())
+      why = "OCI has no room for its backend set, or for a listener to check the proxy by";
+    if (!why)
+      return next;
+    const bool is_worth_telling =
+        is_asked_for()
+        || (need_ == port_need::lack && plan_.listeners.front().spec->can_pass_through);
+    if (!is_worth_telling)
+      return {};
+    return {.obstacle = *why, .remark = "the port is not passed through, since " + *why};
+  }
+
+private:
+  bool is_active() const { return facts_.active.contains(port_); }
+  bool is_asked_for() const { return plan_.traffic().ends_at_proxy(); }
+  bool has_only_streams() const { return plan_.http_listeners().empty(); }
+
+  bool is_needed() const {
+    const bool is_sent_back =
+        has_only_streams() && plan_.traffic().mode() == placement_mode::direct;
+    return need_ != port_need::none || (was_needed(port_, facts_) && !is_sent_back);
+  }
+
+  static std::string wrong_certificates(std::string_view termination) {
+    return fmt::format("OCI takes a write for each of its certificates, and meanwhile some hosts "
+                       "would be shown the "
+                       "wrong one. To allow that, set termination: {} in the GatewayConfig",
+                       termination);
+  }
+
+  bool would_need_several_listeners() const {
+    return has_several_certificates(choices_.on_oci->tls | std::views::values);
+  }
+
+  step next_step() const {
+    if (is_active())
+      return falls_back() ? step::preparing : step::passed;
+    const bool has_nothing_to_lose = plan_.held.empty() || facts_.idle.contains(port_);
+    if (choices_.on_oci == nullptr
+        || (has_nothing_to_lose && (is_asked_for() || !facts_.lacks_pods)))
+      return step::passed;
+    return is_ready() ? step::passed : step::preparing;
+  }
+
+  /// While the proxy is of no use, OCI serves what it can of the port. A lack of pods will pass, so
+  /// for that it takes no port that it would not give back by itself.
+  bool falls_back() const {
+    if (is_asked_for() || !is_down(port_, facts_) || !choices_.fits_oci()
+        || (has_only_streams() && need_ == port_need::lack))
+      return false;
+    return !facts_.lacks_pods
+           || (plan_.listeners.front().spec->protocol != "TLS" && !would_need_several_listeners());
+  }
+
+  bool is_ready() const {
+    return facts_.ready.contains(port_) && reaches_stream_backends()
+           && grant_wanted_for(port_, plan_, held_, is_needed())
+                  == find_or_empty(facts_.granted, port_);
+  }
+
+  /// Of the route that OCI serves now. A port's HTTP rules have moved to the proxy by then.
+  bool reaches_stream_backends() const {
+    const auto routes = routes_on({choices_.on_oci->listeners.front()});
+    return routes.empty() || !routes.front()->traits().is_stream()
+           || std::ranges::all_of(ports_of(routes.front()->rules.front()), [&](const auto& each) {
+                return find_or_empty(held_.facts.ports, each).reach == health_state::healthy;
+              });
+  }
+
+  /// A GRPC listener may have no rule for a set in the clear.
+  bool can_probe_by_rule() const {
+    if (oci::carries_streams(choices_.on_oci->protocol) || held_.carries_grpc(port_))
+      return false;
+    const auto routes = routes_on(choices_.on_oci->listeners);
+    const auto is_grpc = [](const auto& route) { return route->traits().is_grpc(); };
+    return choices_.on_oci->protocol != oci::grpc_protocol
+           && (routes.empty() || !std::ranges::all_of(routes, is_grpc));
+  }
+
+  obstacle why_not() const {
+    if (auto why = why_never_passed(plan_, held_))
+      return why;
+    if (shares_with_udp())
+      return "OCI has one listener for its TCP and its UDP";
+    return is_active() ? std::nullopt : why_not_begin();
+  }
+
+  /// A new UDP listener does not put out what only the proxy can serve.
+  bool shares_with_udp() const {
+    const auto is_udp = [](const served_listener& each) { return each.spec->point().is_udp; };
+    const auto& protocol = find_or_empty(plan_.held, {port_}).protocol;
+    return choices_.on_oci != nullptr && std::ranges::any_of(choices_.on_oci->listeners, is_udp)
+           && (need_ != port_need::lack || protocol == oci::udp_protocol
+               || protocol == oci::tcp_and_udp_protocol);
+  }
+
+  obstacle why_not_begin() const {
+    std::vector<oci::tls_settings> presented;
+    for (const auto& [point, each] : plan_.held) {
+      if (!has_hand_rules_of({}, each) || each.proxy_protocol > 0)
+        return "someone has given its listener in OCI rules or settings that it would lose";
+      presented.push_back(each.tls.value_or(oci::tls_settings{}));
+    }
+    for (const auto* refused : {&held_.refused.of(oci::listener{naming_.for_listener({port_})}),
+                                &held_.refused.of(oci::listener{naming_.probe_listener(port_)}),
+                                &held_.refused.of(oci::backend_set{naming_.proxy_set(port_)})})
+      if (refused->is_final())
+        return describe(reason{cause::refused_by_oci, {refused->words}});
+    if (auto why = why_a_route_needs_oci(plan_))
+      return why;
+    if (!is_asked_for() && has_several_certificates(presented))
+      return wrong_certificates("Proxy");
+    return std::nullopt;
+  }
+
+  bool take_room(const port_decision& next, spare_room& room) const {
+    const bool is_counted =
+        choices_.on_oci != nullptr && oci::carries_streams(choices_.on_oci->protocol);
+    auto left = room;
+    if (next.at == step::preparing)
+      left.sets -= naming_.is_for_network() ? 2 : 1;
+    else if (!is_counted)
+      --left.sets;
+    left.listeners -= next.has_probe_listener ? 1 : 0;
+    if (left.sets < 0 || (next.has_probe_listener && left.listeners < 0))
+      return false;
+    room = left;
+    return true;
+  }
+
+  const port_choices& choices_;
+  int port_;
+  const port_plan& plan_;
+  const observed_usage& held_;
+  const pass_through_facts& facts_;
+  const names& naming_;
+  port_need need_;
+};
+
+} // namespace
+
+bool stays_passed(int port, const port_plan& on_proxy, const observed_usage& held) {
+  const auto& facts = held.pass_through;
+  return facts.active.contains(port) && !on_proxy.http_listeners().empty()
+         && !why_never_passed(on_proxy, held)
+         && (on_proxy.traffic().ends_at_proxy()
+             || (was_needed(port, facts) && !is_down(port, facts)));
+}
+
+port_decision decide_port(const port_choices& choices, const observed_usage& held,
+                          const names& naming, spare_room& room) {
+  return port_judge{choices, held, naming}.decide(room);
+}
+
+passed_port grant_wanted_for(int port, const port_plan& on_proxy, const observed_usage& held,
+                             bool is_needed) {
+  const auto& facts = held.pass_through;
+  const auto granted = find_or_empty(facts.granted, port).target_port;
+  passed_port wanted{.target_port = granted > 0 ? granted : find_or_empty(facts.active, port),
+                     .client_authorities = on_proxy.client_authorities,
+                     .admits_any_client = on_proxy.admits_any_client,
+                     .is_needed = is_needed};
+  for (const auto& [point, tls] : on_proxy.tls)
+    wanted.certificates[point.hostname] = tls.certificate_name;
+  return wanted;
+}
+
+std::optional<std::string> why_only_oci_can_end(const served_listener& served) {
   const auto* const tls = served.tls_termination();
   if (tls == nullptr)
     return std::nullopt;
-  if (!tls->client_authorities.empty())
-    return "only OCI validates client certificates";
+  if (!tls->client_authorities.empty() && served.spec->protocol == "TLS")
+    return "only OCI validates client certificates on a TLS listener";
+  if (tls->client_authorities.size() > largest_client_authorities)
+    return fmt::format("the authorities for its clients pass the proxy's limit of {} KiB",
+                       largest_client_authorities / 1024);
   if (!tls->versions.empty() || !tls->cipher_suite.empty())
     return fmt::format("only OCI takes the options {} and {}", versions_option,
                        cipher_suite_option);
@@ -35,139 +267,6 @@ obstacle why_only_oci_can_end(const served_listener& served) {
                          to_string(each.secret_key), largest_joined_pem / 1024);
   }
   return std::nullopt;
-}
-
-obstacle why_a_route_needs_oci(const served_listener& served) {
-  for (const auto& route : served.gateway->routes)
-    for (const auto& rule : route->rules)
-      if (rule.proxied && rule.proxied->why_oci_only && served.takes(*route))
-        return fmt::format("that would break route {}: {}", to_string(route->id().key),
-                           describe(rule.proxied->why_oci_only));
-  return std::nullopt;
-}
-
-class pass_through_placer {
-public:
-  pass_through_placer(int port, port_plan& plan, const observed_usage& held, const names& naming)
-      : port_(port), plan_(plan), held_(held), facts_(held.pass_through), naming_(naming) {}
-
-  std::optional<pass_through> place(bool has_room) {
-    if (asks_to_pass_through(plan_)) {
-      const auto why = why_not(has_room);
-      if (!why)
-        return take_next_step();
-      warn("the port is not passed through, since " + *why);
-    }
-    if (!is_active())
-      return std::nullopt;
-    return pass_through{step::leaving, {facts_.active.at(port_)}};
-  }
-
-private:
-  bool is_active() const { return facts_.active.contains(port_); }
-
-  obstacle why_not(bool has_room) const {
-    if (held_.stage != fallback_stage::on)
-      return "the fallback proxy is not on";
-    if (facts_.uses_nodes)
-      return "backendMode is NodePort";
-    for (const auto& each : plan_.listeners)
-      if (auto why = why_only_oci_can_end(each))
-        return why;
-    return is_active() ? std::nullopt : why_not_begin(has_room);
-  }
-
-  /// None of these takes back a port that is passed through already.
-  obstacle why_not_begin(bool has_room) const {
-    if (!has_room)
-      return "OCI has no room for its backend set";
-    if (std::ranges::any_of(plan_.held,
-                            [](const auto& each) { return !has_hand_rules_of({}, each.second); }))
-      return "someone has given its listener in OCI rules that a TCP listener cannot have";
-    for (const auto* refused : {&held_.refused.of(oci::listener{naming_.for_port(port_)}),
-                                &held_.refused.of(oci::backend_set{naming_.proxy_set(port_)})})
-      if (refused->is_final())
-        return describe(reason{cause::refused_by_oci, {refused->words}});
-    for (const auto& each : plan_.listeners)
-      if (auto why = why_a_route_needs_oci(each))
-        return why;
-    return std::nullopt;
-  }
-
-  pass_through take_next_step() {
-    const auto& granted = find_or_empty(facts_.granted, port_);
-    pass_through next{.wanted = {granted.target_port > 0 ? granted.target_port
-                                                         : find_or_empty(facts_.active, port_)},
-                      .granted = granted};
-    for (const auto& [point, tls] : plan_.tls)
-      next.wanted.certificates[point.hostname] = tls.certificate_name;
-    const bool is_given = granted.target_port > 0 && next.wanted == granted;
-    if (is_active() || plan_.held.empty() || (is_given && facts_.ready.contains(port_)))
-      next.at = step::passed;
-    next.has_set = next.at == step::passed || (next.wanted.target_port > 0 && may_be_checked());
-    if (!is_given || !facts_.loaded.contains(port_))
-      warn("the fallback proxy has yet to load the port, or its newest certificates");
-    else if (next.at == step::preparing)
-      warn(fmt::format("the port is passed through once the fallback proxy serves all its rules, "
-                       "and OCI finds the proxy healthy on port {}",
-                       granted.target_port));
-    return next;
-  }
-
-  /// A backend that has failed its checks is reported healthy some checks before it takes traffic
-  /// again. So OCI must not begin to check a port that the proxy has yet to open.
-  bool may_be_checked() const {
-    return facts_.loaded.contains(port_) || held_.sets.contains(naming_.proxy_set(port_));
-  }
-
-  void warn(const std::string& text) {
-    for (const auto& each : plan_.listeners)
-      plan_.warnings.emplace(each.spec->point(), text);
-  }
-
-  int port_;
-  port_plan& plan_;
-  const observed_usage& held_;
-  const pass_through_facts& facts_;
-  const names& naming_;
-};
-
-} // namespace
-
-std::map<int, pass_through> place_pass_throughs(port_plans& ports, const observed_usage& held,
-                                                const names& naming, const oci::limits& limits,
-                                                std::set<std::string>& sets) {
-  const auto for_streams = sum_of(ports, [](const auto& each) -> std::size_t {
-    return oci::carries_streams(each.second.protocol) ? 1 : 0;
-  });
-  std::map<int, pass_through> placed;
-  for (const auto& [port, target_port] : held.pass_through.active) {
-    // A port that is frozen has no plan, and its set must follow the proxy's pods all the same.
-    if (held.taken_ports.contains(port))
-      placed[port] = {step::leaving, {target_port}};
-    if (ports.contains(port) || placed.contains(port))
-      sets.insert(naming.proxy_set(port));
-  }
-  for (auto& [port, plan] : ports) {
-    const bool has_room = sets.size() + for_streams < limits.backend_sets;
-    if (auto next = pass_through_placer{port, plan, held, naming}.place(has_room)) {
-      placed[port] = std::move(*next);
-      sets.insert(naming.proxy_set(port));
-    }
-  }
-  return placed;
-}
-
-std::optional<rejection> why_not_on_passed_port(const served_listener& newcomer,
-                                                const port_plan& plan, const observed_usage& held) {
-  if (!plan.is_tenant(newcomer) || !asks_to_pass_through(plan)
-      || !held.pass_through.active.contains(newcomer.spec->port))
-    return std::nullopt;
-  const auto why = why_only_oci_can_end(newcomer);
-  if (!why)
-    return std::nullopt;
-  return rejection{"UnsupportedValue",
-                   "its port is passed through to the fallback proxy, and " + *why};
 }
 
 } // namespace troupe::rules

@@ -4,12 +4,12 @@
 #include "actors/rules/place/admission.hpp"
 #include "actors/rules/place/host_guards.hpp"
 #include "actors/rules/place/listener_rules.hpp"
-#include "actors/rules/place/pass_through.hpp"
 #include "actors/rules/place/port_listeners.hpp"
-#include "actors/rules/place/ports.hpp"
+#include "actors/rules/place/proxy_readiness.hpp"
 #include "actors/rules/place/proxy_split.hpp"
 #include "actors/rules/place/refused_routes.hpp"
 #include "actors/rules/place/streams.hpp"
+#include "actors/rules/place/terminations.hpp"
 #include "actors/rules/place/timeouts.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "actors/rules/table/bypasses.hpp"
@@ -45,6 +45,8 @@ std::optional<reason> why_turned_away(const table_entry& entry, const port_plan&
   const bool is_grpc_port = plan.protocol == oci::grpc_protocol;
   if (plan.protocol == oci::http2_protocol || is_grpc_entry(entry) == is_grpc_port)
     return std::nullopt;
+  if (!plan.is_secure)
+    return reason{cause::grpc_in_the_clear, {std::to_string(port)}};
   if (!plan.suits_http2())
     return reason{cause::grpc_needs_modern_tls, {std::to_string(port)}};
   return reason{cause::port_carries_other_kind,
@@ -65,9 +67,10 @@ public:
   }
 
   void place() {
-    placed_.pass_throughs = place_pass_throughs(ports_, held_, naming_, limits_, used_.sets);
+    for (const auto& [port, each] : placed_.pass_throughs)
+      used_.sets.insert(naming_.proxy_set(port));
     for (auto& [port, plan] : ports_)
-      add_table(port, plan);
+      add_port(port, plan);
     used_ = admit_routes(placed_, ports_, used_, held_, naming_, limits_);
     auto guards = has_proxy() ? guards_by_port{} : guard_refused_routes();
     for (auto& [port, table] : placed_.tables)
@@ -94,21 +97,32 @@ private:
   /// Such a listener sets no header, so even with no route it must not lead to the proxy.
   void give_streams_their_own_sets() {
     for (const auto& [port, plan] : ports_)
-      if (oci::carries_streams(plan.protocol) && used_.sets.size() < limits_.backend_sets)
+      if (!plan.is_passed && oci::carries_streams(plan.protocol)
+          && used_.sets.size() < limits_.backend_sets)
         used_.sets.insert(naming_.for_listener({port}));
   }
 
-  void add_table(int port, port_plan& plan) {
-    if (oci::carries_streams(plan.protocol)) {
-      used_.policies[port] = {};
-      add_stream_routes(placed_, plan.listeners.front(), naming_);
-      return;
-    }
+  void add_port(int port, port_plan& plan) {
+    used_.policies[port] = {};
     // The proxy serves both kinds of route on one port, as OCI's HTTP2 listener does.
-    if (placed_.is_passed(port))
-      plan.protocol = oci::http2_protocol;
-    auto& table = placed_.tables[port] = rank(
-        plan.listeners, {plan.protocol == oci::http2_protocol, has_proxy() || is_turning_on()});
+    if (plan.is_passed)
+      plan.protocol = plan.http_listeners().empty() ? oci::tcp_protocol : oci::http2_protocol;
+    for (const auto& each : plan.listeners) {
+      if (each.spec->is_http())
+        continue;
+      if (plan.is_passed)
+        add_passed_streams(placed_, each);
+      else
+        add_stream_routes(placed_, each, naming_);
+    }
+    if (!oci::carries_streams(plan.protocol))
+      add_table(port, plan);
+  }
+
+  void add_table(int port, port_plan& plan) {
+    auto& table = placed_.tables[port] =
+        rank(plan.http_listeners(),
+             {plan.protocol == oci::http2_protocol, has_proxy() || is_turning_on()});
     if (has_proxy())
       mark_bypasses(table);
     const auto policy = naming_.for_port(port);
@@ -155,8 +169,10 @@ private:
                            [](auto& each) { return std::string_view{each.spec->hostname}; });
     route.parents.insert(through.owner());
     route.mode = std::max(route.mode, through.gateway->intent->traffic.mode());
-    if (auto why = why_turned_away(entry, plan, port)) {
-      route.suspension = std::move(*why);
+    if (auto why = why_turned_away(entry, plan, port); why && placed_.is_preparing(port)) {
+      route.awaited_port = port;
+    } else if (why) {
+      route.suspension = placed_.with_obstacle(std::move(*why), port);
       return false;
     }
     route.sizes[port] += size;
@@ -231,7 +247,8 @@ private:
     placed_.oci_listeners =
         oci_listeners_for(ports_, has_proxy() ? rules_by_host{} : place_filters());
     for (auto& [point, each] : placed_.oci_listeners)
-      if (const auto own = naming_.for_listener(point); oci::carries_streams(each.protocol))
+      if (const auto own = naming_.for_listener(point);
+          oci::carries_streams(each.protocol) && !placed_.is_passed(point.port))
         each.backend_set =
             placed_.sets.contains(own)
                     || (placed_.stage != fallback_stage::off && used_.sets.contains(own))
@@ -269,6 +286,19 @@ private:
   allocation used_;
 };
 
+/// Each listener has its own set, so the routes of the ports that OCI serves compete for nothing.
+void place_on_network(placement& placed, const port_plans& ports, const observed_usage& held,
+                      const names& naming, const oci::limits& limits) {
+  auto unlimited = limits;
+  unlimited.backend_sets = std::numeric_limits<std::size_t>::max();
+  route_placer{placed, filtered(ports, [](const auto& each) { return each.second.is_passed; }),
+               held, naming, unlimited}
+      .place();
+  for (const auto& [port, plan] : ports)
+    if (!plan.is_passed)
+      add_network_port(placed, port, plan, naming);
+}
+
 bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& held,
                         const oci::limits& limits) {
   for (auto& [point, each] : oci_listeners)
@@ -281,8 +311,8 @@ std::string why_proxy_is_off(const placement& placed, const observed_usage& held
     return "OCI has no room for the rule that sets " + listener_header;
   for (const auto& [key, route] : placed.routes)
     for (const auto& rule : route.report->rules)
-      if (!route.rejected && !route.suspension && rule.backends && rule.why_inexact && rule.proxied
-          && rule.proxied->why_oci_only)
+      if (is_for_proxy(route) && !route.rejected && !route.suspension && rule.backends
+          && rule.why_inexact && rule.proxied && rule.proxied->why_oci_only)
         return fmt::format("turning it on would break route {}: {}",
                            to_string(route.report->id().key), describe(rule.proxied->why_oci_only));
   return held.why_proxy_is_off;
@@ -301,18 +331,13 @@ void note_why_proxy_is_off(placement& placed, const observed_usage& held) {
 placement place(std::vector<gateway_input> gateways, const observed_usage& held,
                 const names& naming, const oci::limits& limits) {
   sort_gateways_by_age(gateways);
-  if (naming.is_for_network())
-    return place_on_network(gateways, held, naming, limits);
   placement placed{.stage = held.stage, .is_on_trial = held.is_on_trial};
-  port_allocator ports{held, naming, limits};
-  for (const auto& gateway : gateways)
-    for (const auto& listener : gateway.intent->listeners)
-      if (auto rejected = ports.admit({&gateway, &listener}))
-        placed.rejected_listeners[gateway.intent->gateway_key()][listener.point()] =
-            std::move(*rejected);
-  ports.add_further_certificates();
-  placed.certificates = ports.certificates();
-  route_placer{placed, std::move(ports.ports()), held, naming, limits}.place();
+  auto ports = place_ports(placed, gateways, held, naming, limits);
+  if (naming.is_for_network()) {
+    place_on_network(placed, ports, held, naming, limits);
+    return placed;
+  }
+  route_placer{placed, std::move(ports), held, naming, limits}.place();
   placed.hostname_names = name_hostnames(placed.oci_listeners, held, naming);
   const bool is_marked =
       held.stage == fallback_stage::turning_on

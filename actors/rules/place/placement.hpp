@@ -36,6 +36,10 @@ struct placed_route {
   std::set<route_tag> guarded_by;
   /// The most cautious of its Gateways'.
   placement_mode mode = placement_mode::direct;
+  /// It is a TCP or TLS route that the proxy carries, or is about to.
+  bool is_proxied_stream = false;
+  /// A port that cannot serve it until that is passed through, or 0.
+  int awaited_port = 0;
 
   /// No port that it asks for takes its kind.
   bool is_turned_away() const { return sizes.empty(); }
@@ -67,8 +71,16 @@ struct pass_through {
   step at = step::preparing;
   passed_port wanted;
   passed_port granted;
+  /// Those of the wanted certificates, as far as they are known.
+  keyring keys;
   /// OCI is to have the port's backend set, and so to check the proxy there.
   bool has_set = true;
+  /// The set may have the proxy's pods. A backend that has failed its checks is reported healthy
+  /// some checks before it takes traffic again, so OCI must not check a port that the proxy has yet
+  /// to open.
+  bool is_open = true;
+  /// The port of the probe's own listener, or 0 if a routing rule is the probe.
+  int probe_port = 0;
 };
 
 struct placement {
@@ -105,6 +117,10 @@ struct placement {
   /// host_guards.hpp.
   std::map<int, std::set<std::string>> guarded_hostnames;
   std::map<int, pass_through> pass_throughs;
+  /// Why each of these ports is not passed through, though it should be.
+  std::map<int, std::string> obstacles;
+  /// The listeners that are not served as they ask until their port is passed through.
+  std::set<listen_point> waiting_listeners;
 
   bool is_at(pass_through::step step, int port) const {
     const auto* const found = find_or_null(pass_throughs, port);
@@ -113,6 +129,13 @@ struct placement {
 
   bool is_passed(int port) const { return is_at(pass_through::step::passed, port); }
   bool is_preparing(int port) const { return is_at(pass_through::step::preparing, port); }
+
+  /// For what OCI cannot do on the port: the same reason, and what keeps the proxy from doing it.
+  reason with_obstacle(reason why, int port) const {
+    return obstacles.contains(port)
+               ? reason{cause::port_stays_at_oci, {obstacles.at(port)}, {std::move(why)}}
+               : why;
+  }
 };
 
 } // namespace troupe::rules

@@ -53,11 +53,23 @@ std::set<std::string> hostnames_with_settings(int port, const port_plan& plan,
   return hostnames;
 }
 
+/// For a port that is passed through. `compile` makes a TCP listener of it.
+oci_listener as_clients_meet_it(int port, const port_plan& plan) {
+  oci_listener met{.protocol = plan.protocol, .idle = idle_timeout_of_passed(port, plan)};
+  if (plan.tls.contains({port}))
+    met.tls = plan.tls.at({port});
+  return met;
+}
+
 } // namespace
 
 oci_listener_map oci_listeners_for(const port_plans& ports, const rules_by_host& rules) {
   oci_listener_map oci_listeners;
   for (const auto& [port, plan] : ports) {
+    if (plan.is_passed) {
+      oci_listeners[{port}] = as_clients_meet_it(port, plan);
+      continue;
+    }
     for (const auto& hostname : widest_first(hostnames_with_settings(port, plan, rules))) {
       const listen_point point{port, hostname};
       oci_listener needed{plan.protocol};

@@ -22,57 +22,43 @@ rejection unavailable(std::string why) {
   return {"PortUnavailable", std::move(why)};
 }
 
-port_plan first_on_port(const termination* tls_termination) {
+port_plan first_on_port(const served_listener& first) {
+  const auto* const tls_termination = first.tls_termination();
   if (tls_termination == nullptr)
-    return {.protocol = std::string{oci::http_protocol}};
+    return {.protocol =
+                std::string{first.spec->is_http() ? oci::http_protocol : oci::tcp_protocol}};
   return {.is_secure = true,
           .protocol = tls_termination->protocol,
           .versions =
-              tls_termination->versions.empty() ? default_tls_versions : tls_termination->versions,
-          .client_authorities = tls_termination->client_authorities};
+              tls_termination->versions.empty() ? default_tls_versions : tls_termination->versions};
+}
+
+/// What the listener asks of its clients' certificates.
+std::pair<std::string_view, bool> validation_of(const served_listener& served) {
+  const auto* const tls = served.tls_termination();
+  return {tls != nullptr ? std::string_view{tls->client_authorities} : "",
+          served.admits_any_client()};
 }
 
 /// What the listener would have to change to share the port.
-std::optional<std::string> disagreement(const port_plan& plan, const termination* tls_termination) {
-  if (plan.is_secure != (tls_termination != nullptr))
+std::optional<std::string> disagreement(const port_plan& plan, const served_listener& newcomer) {
+  const auto& spec = *newcomer.spec;
+  const auto& first = *plan.listeners.front().spec;
+  if (first.protocol != spec.protocol && !(first.has_sni() && spec.has_sni()))
     return "protocol";
-  if (tls_termination == nullptr)
-    return std::nullopt;
-  if (tls_termination->client_authorities != plan.client_authorities)
+  const auto alike = std::ranges::find(plan.listeners, spec.protocol,
+                                       [](const auto& each) { return each.spec->protocol; });
+  if (alike != plan.listeners.end() && validation_of(*alike) != validation_of(newcomer))
     return "client certificate validation";
+  const auto* const tls_termination = newcomer.tls_termination();
+  if (tls_termination == nullptr || plan.is_passed)
+    return std::nullopt;
   if (!tls_termination->protocol.empty() && tls_termination->protocol != plan.protocol)
     return "option " + protocol_option;
   if (!tls_termination->versions.empty() && tls_termination->versions != plan.versions)
     return fmt::format("TLS versions ({})", fmt::join(plan.versions, ", "));
   return std::nullopt;
 }
-
-/// A Gateway never takes a request that an older one's listener would get.
-std::optional<rejection> conflict_with(const port_plan& plan, const served_listener& newcomer,
-                                       const observed_usage& held) {
-  const auto& listener = *newcomer.spec;
-  if (oci::carries_streams(plan.protocol) || listener.protocol == "TLS")
-    return stream_conflict(plan.listeners.front(), newcomer);
-  for (const auto& [gateway, older] : plan.listeners)
-    if (gateway != newcomer.gateway && covers(older->hostname, listener.hostname))
-      return rejection{"HostnameConflict",
-                       fmt::format("port {} of the load balancer belongs to the older Gateway {}{}",
-                                   listener.port, to_string(gateway->intent->gateway_key()),
-                                   older->hostname.empty() ? "" : " for " + older->hostname)};
-  if (const auto what = disagreement(plan, newcomer.tls_termination()))
-    return rejection{"ProtocolConflict",
-                     fmt::format("OCI needs the listeners on port {} to have the same {} as the "
-                                 "first of them, which Gateway {} has",
-                                 listener.port, *what,
-                                 to_string(plan.listeners.front().gateway->intent->gateway_key()))};
-  return why_not_on_passed_port(newcomer, plan, held);
-}
-
-oci_listener_map oci_listeners_on(int port, const oci_listener_map& all) {
-  return {all.lower_bound({port}), all.lower_bound({port + 1})};
-}
-
-} // namespace
 
 rejection stream_conflict(const served_listener& older, const served_listener& newcomer) {
   const auto& listener = *newcomer.spec;
@@ -84,37 +70,129 @@ rejection stream_conflict(const served_listener& older, const served_listener& n
                   is_alike && listener.protocol == "TLS" ? ", and OCI does not route by SNI" : "")};
 }
 
+/// A port's TCP and its UDP do not stand in each other's way.
+std::optional<rejection> conflict_on_network(const port_plan& plan,
+                                             const served_listener& newcomer) {
+  for (const auto& older : plan.listeners)
+    if (older.spec->point().is_udp == newcomer.spec->point().is_udp)
+      return stream_conflict(older, newcomer);
+  return std::nullopt;
+}
+
+/// A Gateway never takes a request that an older one's listener would get.
+std::optional<rejection> conflict_with(const port_plan& plan, const served_listener& newcomer) {
+  const auto& listener = *newcomer.spec;
+  const auto& first = *plan.listeners.front().spec;
+  const bool is_told_apart = plan.is_passed && first.has_sni() && listener.has_sni();
+  if (!is_told_apart && !(first.is_http() && listener.is_http()))
+    return stream_conflict(plan.listeners.front(), newcomer);
+  for (const auto& [gateway, older] : plan.listeners)
+    if (gateway != newcomer.gateway && covers(older->hostname, listener.hostname))
+      return rejection{"HostnameConflict",
+                       fmt::format("port {} of the load balancer belongs to the older Gateway {}{}",
+                                   listener.port, to_string(gateway->intent->gateway_key()),
+                                   older->hostname.empty() ? "" : " for " + older->hostname)};
+  if (const auto what = disagreement(plan, newcomer))
+    return rejection{"ProtocolConflict",
+                     fmt::format("OCI needs the listeners on port {} to have the same {} as the "
+                                 "first of them, which Gateway {} has",
+                                 listener.port, *what,
+                                 to_string(plan.listeners.front().gateway->intent->gateway_key()))};
+  return std::nullopt;
+}
+
+std::optional<rejection> why_no_room_on_network(std::size_t ports, const observed_usage& held,
+                                                const oci::limits& limits) {
+  const auto at_limit = [](std::size_t most, const char* what) {
+    return unavailable(fmt::format("the load balancer is at OCI's limit of {} {}", most, what));
+  };
+  if (held.fixed_listeners + ports >= limits.listeners)
+    return at_limit(limits.listeners, "listeners");
+  if (held.fixed_sets.size() + ports >= limits.backend_sets)
+    return at_limit(limits.backend_sets, "backend sets, and each listener needs one");
+  return std::nullopt;
+}
+
+oci_listener_map oci_listeners_on(int port, const oci_listener_map& all) {
+  return {all.lower_bound({port}), all.lower_bound({port + 1})};
+}
+
+} // namespace
+
 std::optional<rejection> port_allocator::admit(const served_listener& newcomer) {
+  if (auto rejected = why_not_join(newcomer))
+    return rejected;
   const auto port = newcomer.spec->port;
   const bool is_first = !ports_.contains(port);
-  if (auto rejected =
-          is_first ? why_not_port(port) : conflict_with(ports_.at(port), newcomer, held_))
-    return rejected;
-
-  auto& plan = ports_.try_emplace(port, first_on_port(newcomer.tls_termination())).first->second;
-  if (is_first)
-    plan.held = oci_listeners_on(port, held_.oci_listeners);
-  const auto point = newcomer.spec->point();
-  const auto tls_before = plan.tls;
-  plan.listeners.push_back(newcomer);
+  add_listener(newcomer);
+  auto& plan = ports_.at(port);
+  // Only OCI's limits can refuse a certificate that has been added, and a port that is passed
+  // through may have thousands.
+  const auto tls_before = plan.is_passed ? decltype(plan.tls){} : plan.tls;
   const auto* const tls_termination = newcomer.tls_termination();
   auto rejected = tls_termination == nullptr
-                          || present(point, *tls_termination, tls_termination->certificates.front())
+                          || present(newcomer.spec->point(), *tls_termination,
+                                     tls_termination->certificates.front())
                       ? why_not_last(port)
                       : rejection{"InvalidCertificateRef", "it has no certificate to present"};
   if (rejected && is_first) {
     ports_.erase(port);
   } else if (rejected) {
     plan.listeners.pop_back();
-    plan.tls = tls_before;
+    if (!plan.is_passed)
+      plan.tls = tls_before;
   }
   return rejected;
+}
+
+std::optional<rejection> port_allocator::why_not_join(const served_listener& newcomer) const {
+  const auto& spec = *newcomer.spec;
+  const auto* const plan = find_or_null(ports_, spec.port);
+  const bool is_passed = passed_.contains(spec.port);
+  const bool is_network = naming_.is_for_network();
+  if (is_passed && spec.point().is_udp)
+    return unavailable("its port is passed through to the fallback proxy, and OCI has one listener "
+                       "for a port's TCP and UDP");
+  if (!is_passed && is_network && (spec.is_http() || newcomer.tls_termination() != nullptr))
+    return unavailable("a network load balancer ends neither HTTP nor TLS");
+  // A tenant's listener must not send the port back to OCI, which would interrupt the others.
+  const bool must_stay = is_network
+                         || (plan != nullptr && plan->is_tenant(newcomer)
+                             && held_.pass_through.active.contains(spec.port));
+  if (const auto why = is_passed && must_stay ? why_only_oci_can_end(newcomer) : std::nullopt)
+    return rejection{"UnsupportedValue",
+                     "its port is passed through to the fallback proxy, and " + *why};
+  if (plan == nullptr)
+    return why_not_port(spec.port);
+  return is_network && !is_passed ? conflict_on_network(*plan, newcomer)
+                                  : conflict_with(*plan, newcomer);
+}
+
+void port_allocator::add_listener(const served_listener& newcomer) {
+  const auto port = newcomer.spec->port;
+  const auto [found, is_first] = ports_.try_emplace(port, first_on_port(newcomer));
+  auto& plan = found->second;
+  if (is_first) {
+    plan.is_passed = passed_.contains(port);
+    plan.held = oci_listeners_on(port, held_.oci_listeners);
+  }
+  plan.listeners.push_back(newcomer);
+  const auto* const tls = newcomer.tls_termination();
+  if (tls == nullptr || tls->client_authorities.empty())
+    return;
+  // OCI cannot ask without demanding, so until the port is passed through it goes on as it was.
+  const auto& shown = find_or_empty(plan.held, {port}).tls;
+  plan.admits_any_client = tls->admits_any_client;
+  if (plan.is_passed || !tls->admits_any_client || (shown && shown->verify_depth > 0))
+    plan.client_authorities = tls->client_authorities;
 }
 
 std::optional<rejection> port_allocator::why_not_port(int port) const {
   if (const auto taken = held_.taken_ports.find(port); taken != held_.taken_ports.end())
     return unavailable(
         fmt::format("port {} is in use by the load balancer's listener {}", port, taken->second));
+  if (naming_.is_for_network())
+    return why_no_room_on_network(ports_.size(), held_, limits_);
   if (!held_.fixed_sets.contains(naming_.default_set())
       && held_.fixed_sets.size() >= limits_.backend_sets)
     return unavailable(fmt::format(
@@ -126,11 +204,13 @@ std::optional<rejection> port_allocator::why_not_port(int port) const {
 /// Judges the port's newest listener, which has been added on trial.
 std::optional<rejection> port_allocator::why_not_last(int port) const {
   const auto& plan = ports_.at(port);
+  if (naming_.is_for_network() || (plan.is_passed && plan.listeners.size() > 1))
+    return std::nullopt;
   const bool joins_grpc = plan.listeners.size() > 1 && held_.carries_grpc(port);
   const auto& suite =
       plan.is_secure ? plan.tls.at(plan.listeners.back().spec->point()).cipher_suite : "";
-  const bool needs_http2 =
-      !oci::carries_streams(plan.protocol) && (!plan.protocol.empty() || joins_grpc);
+  const bool needs_http2 = !plan.is_passed && !oci::carries_streams(plan.protocol)
+                           && (!plan.protocol.empty() || joins_grpc);
   if (plan.is_secure && needs_http2 && !suits_http2(suite))
     return unavailable("OCI's HTTP2 and GRPC listeners need TLS 1.2 or later, and a cipher suite "
                        "whose name starts with oci-default-http2");
@@ -182,7 +262,7 @@ void port_allocator::add_further_certificates() {
     for (const auto& each : plan.listeners)
       owners[each.spec->point()] = each.spec;
     for (const auto& each : plan.listeners)
-      if (plan.is_secure)
+      if (each.tls_termination() != nullptr)
         add_further_certificates(each, owners);
   }
 }
@@ -203,7 +283,7 @@ void port_allocator::add_further_certificates(
   for (const auto& [point, further] : asked_for) {
     if (plan.tls.contains(point) || !present(point, *served.tls_termination(), *further))
       continue;
-    if (const auto limit = limit_passed(port)) {
+    if (const auto limit = plan.is_passed ? std::nullopt : limit_passed(port)) {
       plan.tls.erase(point);
       plan.warnings[served.spec->point()] =
           fmt::format("{}, and perhaps other hosts, get the first certificate, since the load "
@@ -261,7 +341,7 @@ bool port_allocator::present(const listen_point& where, const termination& tls_t
     // OCI has none of a port that is passed through, so it may need this one whole.
     if (const auto* kept = find_or_null(held_.pass_through.keys, bundle.name);
         !keys && kept != nullptr)
-      bundle = {bundle.name, kept->chain, kept->private_key};
+      bundle = {bundle.name, kept->chain, kept->private_key, plan.client_authorities};
     tls.certificate_name = bundle.name;
     if (!bundles_.contains(bundle.name) || keys)
       bundles_[tls.certificate_name] = std::move(bundle);
@@ -281,7 +361,8 @@ port_allocator::last_certificate(const listen_point& where) const {
   if (held == nullptr || !held->tls)
     return {};
   const auto& wanted = ports_.at(where.port).client_authorities;
-  if (!wanted.empty() && find_or_empty(held_.authorities, held->tls->certificate_name) != wanted)
+  if (!wanted.empty() && !passed_.contains(where.port)
+      && find_or_empty(held_.authorities, held->tls->certificate_name) != wanted)
     return {};
   return {held->tls->certificate_name, held->tls->certificate_id};
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-// The first part of place: which listeners get the load balancer's ports, and with which
-// certificates.
+// Which listeners get the load balancer's ports, and with which certificates.
 
 #include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/port_plan.hpp"
@@ -9,14 +8,13 @@
 
 namespace troupe::rules {
 
-/// Why `newcomer` cannot share the port of `older`, where either carries streams.
-rejection stream_conflict(const served_listener& older, const served_listener& newcomer);
-
 /// Gives out ports to one listener after another, so the older ones must come first.
 class port_allocator {
 public:
-  port_allocator(const observed_usage& held, const names& naming, const oci::limits& limits)
-      : held_(held), naming_(naming), limits_(limits) {}
+  /// The fallback proxy is to end the `passed` ports.
+  port_allocator(const observed_usage& held, const names& naming, const oci::limits& limits,
+                 std::set<int> passed)
+      : held_(held), naming_(naming), limits_(limits), passed_(std::move(passed)) {}
 
   /// Returns why not, if it is not admitted.
   std::optional<rejection> admit(const served_listener& newcomer);
@@ -29,6 +27,8 @@ public:
   oci::by_name<oci::certificate> certificates() const;
 
 private:
+  std::optional<rejection> why_not_join(const served_listener& newcomer) const;
+  void add_listener(const served_listener& newcomer);
   std::optional<rejection> why_not_port(int port) const;
   std::optional<rejection> why_not_last(int port) const;
   std::optional<std::string> limit_passed(int port) const;
@@ -44,6 +44,7 @@ private:
   const observed_usage& held_;
   const names& naming_;
   const oci::limits& limits_;
+  std::set<int> passed_;
   port_plans ports_;
   /// Some may belong to listeners that were then refused.
   oci::by_name<oci::certificate> bundles_;

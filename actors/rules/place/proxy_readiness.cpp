@@ -31,7 +31,7 @@ bool has_redirect_on_proxy(const placed_route& route) {
 } // namespace
 
 bool is_for_proxy(const placed_route& route) {
-  return !route.report->traits().is_stream() && !route.is_turned_away();
+  return route.report->traits().is_stream() ? route.is_proxied_stream : !route.is_turned_away();
 }
 
 bool is_loaded(const placed_route& route, const generations& loaded) {

@@ -94,7 +94,8 @@ private:
   std::optional<reason> why_never(const rule_candidate& rule) const {
     const auto& group = rule.rule().backends;
     if (std::ranges::any_of(rule.positions, [&](const position& at) {
-          return placed_.is_passed(at.first) || placed_.is_preparing(at.first);
+          return placed_.is_passed(at.first) || placed_.is_preparing(at.first)
+                 || ports_.at(at.first).admits_any_client;
         }))
       return reason{cause::port_passed_through};
     if (rule.rule().why_inexact)

@@ -1,7 +1,8 @@
 #include "actors/rules/place/streams.hpp"
 
 #include "actors/rules/core/age.hpp"
-#include "actors/rules/place/ports.hpp"
+#include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/observed/backend_health.hpp"
 
 #include <fmt/core.h>
 
@@ -23,6 +24,25 @@ bool name_the_same(const backend_group& one, const backend_group& other) {
   return std::ranges::is_permutation(one.members, other.members, {}, meaning, meaning);
 }
 
+placed_route& add_stream_route(placement& placed, const shared<route_report>& report,
+                               const served_listener& served) {
+  auto& route = placed.routes[report->meta.key];
+  if (!route.report)
+    route = {report, tag_of(report->id())};
+  route.parents.insert(served.owner());
+  route.mode = std::max(route.mode, served.gateway->intent->traffic.mode());
+  route.sizes.try_emplace(served.spec->port);
+  route.hosts.insert({served.spec->port});
+  return route;
+}
+
+/// For a route that OCI cannot serve, and the proxy could.
+void wait_for_proxy(const placement& placed, placed_route& route, int port, reason why) {
+  route.suspension = placed.with_obstacle(std::move(why), port);
+  if (placed.is_preparing(port))
+    route.awaited_port = port;
+}
+
 /// A port's TCP or its UDP.
 struct transport {
   served_listener served;
@@ -32,132 +52,98 @@ struct transport {
   bool is_udp() const { return served.spec->point().is_udp; }
 };
 
-/// OCI has one listener for a port, even if it carries both TCP and UDP.
-class network_placer {
-public:
-  network_placer(const observed_usage& held, const names& naming, const oci::limits& limits)
-      : held_(held), naming_(naming), limits_(limits) {}
-
-  void add(const served_listener& served) {
-    const auto& listener = *served.spec;
-    if (auto rejected = why_not(served))
-      placed_.rejected_listeners[served.gateway->intent->gateway_key()][listener.point()] =
-          std::move(*rejected);
-    else
-      ports_[listener.port].push_back({served, add_stream_routes(placed_, served, naming_)});
+/// Leaves only the transports that the set is right for.
+void fill_shared_set(placement& placed, const std::string& set,
+                     std::vector<transport>& transports) {
+  std::erase_if(transports, [](const transport& each) { return each.route == nullptr; });
+  sort_by_age(transports,
+              [](const transport& each) -> auto& { return each.route->report->source; });
+  const auto& older = *transports.front().route;
+  placed.sets[set] = older.sets.at(set);
+  if (transports.size() == 1)
+    return;
+  auto& newer = *transports.back().route;
+  if (name_the_same(older.sets.at(set), newer.sets.at(set))) {
+    placed.tcp_udp_pairs[set] = {newer.tag, newer.sets.at(set)};
+    // Only the UDPRoute can name one.
+    if (const auto port = newer.sets.at(set).health_check_port; port != 0)
+      placed.sets[set].health_check_port = port;
+    return;
   }
-
-  placement finish() && {
-    for (auto& [port, transports] : ports_) {
-      const auto set = naming_.for_listener({port});
-      if (std::ranges::any_of(transports, &transport::route))
-        fill(set, transports);
-      const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
-                            : transports.front().is_udp() ? oci::udp_protocol
-                                                          : oci::tcp_protocol;
-      auto idle = find_or_empty(held_.oci_listeners, {port}).idle;
-      for (const auto& each : transports)
-        if (const auto seconds = each.served.idle_timeout())
-          (each.is_udp() ? idle.flows : idle.connections) = *seconds;
-      placed_.oci_listeners[{port}] = {
-          .protocol = std::string{protocol},
-          .backend_set = set,
-          .idle = idle.less(oci::idle_timeouts::defaults_for(balancer::network, protocol))};
-    }
-    return std::move(placed_);
-  }
-
-private:
-  /// Leaves only the transports that the set is right for.
-  void fill(const std::string& set, std::vector<transport>& transports) {
-    std::erase_if(transports, [](const transport& each) { return each.route == nullptr; });
-    sort_by_age(transports,
-                [](const transport& each) -> auto& { return each.route->report->source; });
-    const auto& older = *transports.front().route;
-    placed_.sets[set] = older.sets.at(set);
-    if (transports.size() == 1)
-      return;
-    auto& newer = *transports.back().route;
-    if (name_the_same(older.sets.at(set), newer.sets.at(set))) {
-      placed_.tcp_udp_pairs[set] = {newer.tag, newer.sets.at(set)};
-      // Only the UDPRoute can name one.
-      if (const auto port = newer.sets.at(set).health_check_port; port != 0)
-        placed_.sets[set].health_check_port = port;
-      return;
-    }
-    newer.sets.erase(set);
-    newer.suspension = {cause::tcp_and_udp_backends_differ,
-                        {std::string{older.report->id().kind}, to_string(older.report->id().key)}};
-    transports.pop_back();
-  }
-
-  std::optional<rejection> why_not(const served_listener& served) const {
-    const auto& listener = *served.spec;
-    if (const auto shared_port = ports_.find(listener.port); shared_port != ports_.end()) {
-      const auto rival =
-          std::ranges::find(shared_port->second, listener.point().is_udp, &transport::is_udp);
-      if (rival == shared_port->second.end())
-        return std::nullopt;
-      return stream_conflict(rival->served, served);
-    }
-    if (const auto taken = held_.taken_ports.find(listener.port); taken != held_.taken_ports.end())
-      return {
-          {"PortUnavailable", fmt::format("port {} is in use by the load balancer's listener {}",
-                                          listener.port, taken->second)}};
-    const auto limit = [](std::size_t most, const char* what) {
-      return rejection{"PortUnavailable",
-                       fmt::format("the load balancer is at OCI's limit of {} {}", most, what)};
-    };
-    if (held_.fixed_listeners + ports_.size() >= limits_.listeners)
-      return limit(limits_.listeners, "listeners");
-    if (held_.fixed_sets.size() + ports_.size() >= limits_.backend_sets)
-      return limit(limits_.backend_sets, "backend sets, and each listener needs one");
-    return std::nullopt;
-  }
-
-  const observed_usage& held_;
-  const names& naming_;
-  const oci::limits& limits_;
-  std::map<int, std::vector<transport>> ports_;
-  placement placed_;
-};
+  newer.sets.erase(set);
+  newer.suspension = {cause::tcp_and_udp_backends_differ,
+                      {std::string{older.report->id().kind}, to_string(older.report->id().key)}};
+  transports.pop_back();
+}
 
 } // namespace
 
 placed_route* add_stream_routes(placement& placed, const served_listener& served,
                                 const names& naming) {
-  auto routes = filtered(served.gateway->routes, [&](auto& each) { return served.takes(*each); });
-  sort_by_age(routes, [](const auto& each) -> auto& { return each->source; });
-  const listen_point socket{served.spec->port};
+  const auto routes = routes_on({served});
+  const auto port = served.spec->port;
   placed_route* owner = nullptr;
   for (const auto& report : routes) {
-    auto& route = placed.routes[report->meta.key];
-    if (!route.report)
-      route = {report, tag_of(report->id())};
-    route.parents.insert(served.owner());
-    route.sizes.try_emplace(socket.port);
-    route.hosts.insert(socket);
-    if (report != routes.front()) {
+    auto& route = add_stream_route(placed, report, served);
+    const auto& rule = report->rules.front();
+    if (report != routes.front() && served.spec->protocol == "TLS") {
+      wait_for_proxy(placed, route, port, why_passed_over(*served.spec, routes.front()->id()));
+    } else if (report != routes.front()) {
       route.suspension = why_passed_over(*served.spec, routes.front()->id());
-    } else if (auto group = report->rules.front().backends) {
+    } else if (auto group = rule.backends) {
       // Like a weighted set it changes with its route, which is not programmed until it has.
-      group->identity = naming.for_listener(socket);
+      group->identity = naming.for_listener({port});
       if (served.tls_termination() == nullptr)
         group->tls = nullptr;
-      route.sets.emplace(naming.for_listener(socket), std::move(*group));
+      route.sets.emplace(naming.for_listener({port}), std::move(*group));
+      route.is_proxied_stream = route.is_proxied_stream || placed.is_preparing(port);
       owner = &route;
+    } else if (rule.why_closed && !ports_of(rule).empty()) {
+      wait_for_proxy(placed, route, port, *rule.why_closed);
     }
   }
   return owner;
 }
 
-placement place_on_network(const std::vector<gateway_input>& gateways, const observed_usage& held,
-                           const names& naming, const oci::limits& limits) {
-  network_placer placer{held, naming, limits};
-  for (const auto& gateway : gateways)
-    for (const auto& listener : gateway.intent->listeners)
-      placer.add({&gateway, &listener});
-  return std::move(placer).finish();
+void add_passed_streams(placement& placed, const served_listener& served) {
+  const auto winners = rank_streams(served);
+  for (const auto& report : routes_on({served})) {
+    auto& route = add_stream_route(placed, report, served);
+    if (!contains(winners, report, &table_entry::route)) {
+      const auto hostname = intersect(served.spec->hostname, report->hostnames).begin()->first;
+      const auto& older = find_by(winners, hostname, &table_entry::hostname)->route->id();
+      route.suspension = {cause::hosts_have_older_routes,
+                          {served.spec->name, std::string{older.kind}, to_string(older.key)}};
+      continue;
+    }
+    route.is_proxied_stream = true;
+    route.proxied_rules[0] = {cause::port_passed_through};
+    if (const auto& rule = report->rules.front().proxied; rule && rule->why_oci_only)
+      route.suspension = rule->why_oci_only;
+  }
+}
+
+/// OCI has one listener for a port, even if it carries both TCP and UDP.
+void add_network_port(placement& placed, int port, const port_plan& plan, const names& naming) {
+  auto transports = map_to_vector(plan.listeners, [&](const served_listener& each) {
+    return transport{each, add_stream_routes(placed, each, naming)};
+  });
+  const auto set = naming.for_listener({port});
+  if (std::ranges::any_of(transports, &transport::route))
+    fill_shared_set(placed, set, transports);
+  const auto protocol = transports.size() > 1         ? oci::tcp_and_udp_protocol
+                        : transports.front().is_udp() ? oci::udp_protocol
+                                                      : oci::tcp_protocol;
+  const auto& held = find_or_empty(plan.held, {port});
+  auto idle = held.idle;
+  for (const auto& each : transports)
+    if (const auto seconds = each.served.idle_timeout())
+      (each.is_udp() ? idle.flows : idle.connections) = *seconds;
+  placed.oci_listeners[{port}] = {
+      .protocol = std::string{protocol},
+      .backend_set = set,
+      .idle = idle.less(oci::idle_timeouts::defaults_for(balancer::network, protocol)),
+      .proxy_protocol = protocol == oci::udp_protocol ? 0 : held.proxy_protocol};
 }
 
 } // namespace troupe::rules

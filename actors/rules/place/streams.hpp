@@ -5,6 +5,7 @@
 
 #include "actors/rules/observed/observed_usage.hpp"
 #include "actors/rules/place/placement.hpp"
+#include "actors/rules/place/port_plan.hpp"
 
 namespace troupe::rules {
 
@@ -13,8 +14,11 @@ namespace troupe::rules {
 placed_route* add_stream_routes(placement& placed, const served_listener& served,
                                 const names& naming);
 
-/// `place`, for a network load balancer. `gateways` are sorted from the oldest.
-placement place_on_network(const std::vector<gateway_input>& gateways, const observed_usage& held,
-                           const names& naming, const oci::limits& limits);
+/// For a listener whose port is passed through. The proxy tells its routes apart by SNI.
+void add_passed_streams(placement& placed, const served_listener& served);
+
+/// Adds a port that a network load balancer serves by itself, with its routes, its set and its
+/// listener.
+void add_network_port(placement& placed, int port, const port_plan& plan, const names& naming);
 
 } // namespace troupe::rules

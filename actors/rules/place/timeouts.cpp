@@ -42,6 +42,31 @@ oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& p
   return oci::idle_timeouts{std::max(kept, plan.longest_route_timeout)}.less(standard);
 }
 
+oci::idle_timeouts idle_timeout_of_passed(int port, const port_plan& plan) {
+  int longest = 0;
+  if (plan.listeners.front().spec->served_by == balancer::load_balancer) {
+    auto hostnames = hostnames_with_timeouts(plan);
+    hostnames.insert("");
+    for (const auto& [point, each] : plan.held)
+      if (each.idle != plan.held.begin()->second.idle)
+        hostnames.insert(point.hostname);
+    for (const auto& hostname : hostnames)
+      longest =
+          std::max(longest, idle_timeout_at({port, hostname}, plan).seconds_for(plan.protocol));
+    return {longest};
+  }
+  const auto kept = find_or_empty(plan.held, {port}).idle.connections;
+  const auto usual =
+      oci::idle_timeouts::defaults_for(balancer::network, oci::tcp_protocol).connections;
+  for (const auto& each : plan.listeners) {
+    const auto given = each.idle_timeout().value_or(kept);
+    longest = std::max(longest, given > 0              ? given
+                                : each.spec->is_http() ? oci::longest_network_idle_seconds
+                                                       : usual);
+  }
+  return {longest};
+}
+
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan) {
   std::set<std::string> hostnames;
   if (std::ranges::any_of(plan.listeners,

@@ -16,6 +16,9 @@ int idle_timeout_for(const route_report& route);
 /// what was set by hand, raised to what its port's routes need, or else gets the longest.
 oci::idle_timeouts idle_timeout_at(const listen_point& point, const port_plan& plan);
 
+/// A port that is passed through has the longest of its listeners'. The result is never 0.
+oci::idle_timeouts idle_timeout_of_passed(int port, const port_plan& plan);
+
 /// The hostnames of the port's listeners, if the config sets a timeout for any of them.
 std::set<std::string> hostnames_with_timeouts(const port_plan& plan);
 

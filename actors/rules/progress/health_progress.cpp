@@ -91,7 +91,8 @@ std::optional<verdict> health_progress::assess_sets(const placed_route& route) c
 
 std::optional<verdict> health_progress::assess_reach(const placed_route& route,
                                                      health_state wanted) const {
-  if (placed_.stage != fallback_stage::on)
+  if (placed_.stage != fallback_stage::on
+      || (route.report->traits().is_stream() && route.proxied_rules.empty()))
     return std::nullopt;
   for (std::size_t index = 0; index < route.report->rules.size(); ++index) {
     const auto& rule = route.report->rules[index];
@@ -151,7 +152,7 @@ int health_progress::count_sets_to_drain() const {
 
 std::string health_progress::why_not_proxied(const placed_route& route,
                                              const service_port& target) const {
-  if (route.report->traits().is_stream())
+  if (route.report->traits().is_udp())
     return "the fallback proxy does not carry this kind of route";
   if (placed_.stage == fallback_stage::turning_on && placed_.why_proxy_is_off.empty())
     return {};
@@ -160,6 +161,9 @@ std::string health_progress::why_not_proxied(const placed_route& route,
   const auto& placements = supply_.services.at(target.service)->placements;
   if (find_or(placements, target.key(), route.mode) == placement_mode::direct)
     return "its placement is Direct";
+  if (route.report->traits().is_stream())
+    return route.is_proxied_stream ? "its port has yet to be passed through to the fallback proxy"
+                                   : "its port is not passed through to the fallback proxy";
   if (proxy_ == health_state::unhealthy)
     return "the fallback proxy is of no use: "
            + describe_proxy_failure(supply_, supply_.proxy->target);

@@ -19,6 +19,9 @@ public:
   explicit listener_readiness(const comparison& state);
 
   bool is_listening(const host_set& hosts) const;
+
+  /// Whether OCI has a listener of ours there, of whatever kind.
+  bool has_port(int port) const { return observed_.contains({port}); }
   /// Whether a change to the listener's protocol option has yet to reach OCI.
   bool awaits_protocol(const gateway_intent& intent, const listen_point& point) const;
   /// Whether OCI does all that the route needs done before it is routed.

@@ -71,7 +71,7 @@ verdict assess_service(const placed_route& route, const comparison& state,
   if (remarks.contains(route.tag))
     return {progress::suspended, remarks.at(route.tag)};
   verdict found{progress::serving, {}};
-  if (route.report->id().kind == tls_route::type.name)
+  if (route.report->id().kind == tls_route::type.name && !route.sets.empty())
     found.detail = "it does not look at SNI, so the route gets every connection to its port";
   for (const auto& [name, group] : route.sets) {
     const auto& wanted = state.wanted.backend_sets.at(name);
@@ -128,10 +128,10 @@ verdict assess_wait(const placed_route& route, const comparison& state) {
 /// On a port that is passed through, the proxy must have the listener's certificate, though
 /// perhaps not its renewal.
 bool has_its_grant(const listen_point& point, const placement& placed) {
-  if (!placed.is_passed(point.port))
-    return true;
   const auto& port = placed.pass_throughs.at(point.port);
   return port.granted.target_port > 0
+         && port.granted.client_authorities == port.wanted.client_authorities
+         && port.granted.admits_any_client == port.wanted.admits_any_client
          && stem_of(find_or_empty(port.granted.certificates, point.hostname))
                 == stem_of(find_or_empty(port.wanted.certificates, point.hostname));
 }
@@ -142,7 +142,10 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
   const auto point = listener.point();
   const auto hosts = hosts_of(outcome.intent, point);
   const auto why = first_failure(oci_listeners.targets_at(hosts), known);
-  const bool is_live = oci_listeners.is_listening(hosts) && has_its_grant(point, placed);
+  const bool is_live = (placed.is_passed(point.port)
+                            ? oci_listeners.has_port(point.port) && has_its_grant(point, placed)
+                            : oci_listeners.is_listening(hosts))
+                       && !placed.waiting_listeners.contains(point);
   if (is_live)
     outcome.live_listeners.insert(point);
   if (placed.warnings.contains(point))
@@ -159,6 +162,15 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
   } else if (why) {
     outcome.rejected_listeners[point] = {"PortUnavailable", to_string(*why)};
   }
+}
+
+/// A port goes on serving its routes while it passes to the proxy, or back.
+bool changes_ends(const placed_route& route, const placement& placed,
+                  const listener_readiness& oci_listeners) {
+  const auto ports = route.sizes | std::views::keys;
+  return std::ranges::all_of(ports, [&](int port) { return oci_listeners.has_port(port); })
+         && std::ranges::any_of(ports,
+                                [&](int port) { return placed.pass_throughs.contains(port); });
 }
 
 oci::listener_rules without_mark(oci::listener_rules rules) {
@@ -238,7 +250,9 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
                          : first_failure(oci_listeners.targets_under(route.hosts), known);
     return why ? verdict{progress::failed, to_string(*why)}
            : has_proxy
-               ? verdict{oci_listeners.serves(route) ? progress::catching_up : progress::pending,
+               ? verdict{oci_listeners.serves(route) || changes_ends(route, placed, oci_listeners)
+                             ? progress::catching_up
+                             : progress::pending,
                          {}}
                : assess_wait(route, state);
   };

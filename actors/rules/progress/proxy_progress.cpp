@@ -55,29 +55,55 @@ proxy_progress::proxy_progress(const comparison& state, const placement& placed,
     : placed_(placed),
       supply_(supply),
       readiness_(readiness),
-      held_(readiness.routes_to_hold(state)),
-      is_reached_(placed.stage == fallback_stage::on && reaches_proxy(state, held_)) {
+      held_(readiness.routes_to_hold(state)) {
   const auto& naming = state.ours.naming;
   if (supply.proxy)
-    paths_[0] = {{naming.default_set(), supply.proxy->target}, health_of_proxy(supply, naming)};
-  for (const auto& [port, path] : paths_of_passed_ports(placed, supply, naming))
-    if (placed.is_passed(port))
-      paths_[port] = {path, health_of_proxy(supply, path)};
+    paths_[0] = {{naming.default_set(), supply.proxy->target},
+                 health_of_proxy(supply, naming),
+                 placed.stage == fallback_stage::on && reaches_proxy(state, held_)};
+  for (const auto& [port, each] : placed.pass_throughs) {
+    if (!supply.proxy || placed.is_at(pass_through::step::leaving, port))
+      continue;
+    const proxy_path path{placed.is_passed(port) ? naming.proxy_set(port) : naming.probe_set(port),
+                          each.wanted.target_port > 0
+                              ? service_port{supply.proxy->target.service, each.wanted.target_port}
+                              : supply.proxy->target};
+    const bool is_in_place = state.wanted.backend_sets.contains(path.set)
+                             && is_filled(state, path.set)
+                             && !backends_in(state.wanted, path.set).empty();
+    (placed.is_passed(port) ? paths_ : probes_)[port] = {path, health_of_proxy(supply, path),
+                                                         is_in_place};
+  }
 }
 
-const proxy_progress::checked_path& proxy_progress::worst_path_of(const placed_route& route) const {
-  const checked_path* worst = nullptr;
-  for (const auto& [port, size] : route.sizes)
-    if (const auto& own = paths_.at(paths_.contains(port) ? port : 0);
-        worst == nullptr || own.health > worst->health)
-      worst = &own;
-  return worst != nullptr ? *worst : paths_.at(0);
+proxy_progress::checked_path proxy_progress::worst_path_of(const placed_route& route) const {
+  std::optional<checked_path> worst;
+  for (const auto& [port, size] : route.sizes) {
+    if (route.report->traits().is_stream() && !paths_.contains(port))
+      continue;
+    const auto& own = paths_.at(paths_.contains(port) ? port : 0);
+    const bool are_in_place = own.is_in_place && (!worst || worst->is_in_place);
+    if (!worst || own.health > worst->health)
+      worst = own;
+    worst->is_in_place = are_in_place;
+  }
+  return worst.value_or(paths_.at(0));
+}
+
+verdict proxy_progress::while_port_is_prepared(int port) const {
+  const auto& probe = probes_.at(port);
+  if (probe.health == health_state::unhealthy)
+    return lacking_proxy(describe_proxy_failure(supply_, probe.path.target));
+  return {progress::catching_up,
+          fmt::format("waiting for OCI to pass port {} through to the fallback proxy", port)};
 }
 
 verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if (placed_.stage == fallback_stage::turning_on && awaits_proxy(route, on_oci))
     return placed_.why_proxy_is_off.empty() ? verdict{progress::pending, {}}
                                             : lacking_proxy(placed_.why_proxy_is_off);
+  if (route.awaited_port != 0)
+    return while_port_is_prepared(route.awaited_port);
   if (placed_.stage != fallback_stage::on || !is_for_proxy(route))
     return on_oci;
   if (const auto* const why = find_or_null(supply_.proxy->refusals, route.report->source.uid);
@@ -86,7 +112,7 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if ((held_.contains(route.tag) && on_oci.state != progress::failed)
       || (on_oci.state == progress::pending && readiness_.meets_kept_redirect(route)))
     return while_held(route);
-  const auto& [path, health] = worst_path_of(route);
+  const auto [path, health, is_reached] = worst_path_of(route);
   const bool is_in_place =
       on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;
   if (health == health_state::unhealthy
@@ -101,7 +127,7 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
     return lacking_proxy(fmt::format("OCI does not run the rule set of its {} listener on port {}, "
                                      "so the proxy refuses its requests",
                                      placed_.oci_listeners.at({*port}).protocol, *port));
-  if (!is_reached_ || !is_loaded(route, supply_.proxy->loaded))
+  if (!is_reached || !is_loaded(route, supply_.proxy->loaded))
     return {progress::catching_up, supply_.proxy->failure_message};
   if (health == health_state::unchecked && !is_unreported(path.set, supply_))
     return {progress::catching_up, awaiting_check};
@@ -118,6 +144,7 @@ bool proxy_progress::awaits_grant(const placed_route& route) const {
 std::optional<int> proxy_progress::port_without_marks(const placed_route& route) const {
   for (const auto& [port, size] : route.sizes)
     if (supply_.proxy->unmarked_ports.contains(port) && !placed_.is_passed(port)
+        && placed_.tables.contains(port)
         && placed_.oci_listeners.at({port}).protocol != oci::http_protocol)
       return port;
   return std::nullopt;
@@ -125,13 +152,15 @@ std::optional<int> proxy_progress::port_without_marks(const placed_route& route)
 
 /// Some of its requests reach the proxy, for now or for good.
 bool proxy_progress::relies_on_proxy(const placed_route& route) const {
+  if (route.report->traits().is_stream())
+    return !route.proxied_rules.empty();
   return !route.proxied_rules.empty() || std::ranges::any_of(route.sets, [&](const auto& set) {
     return !readiness_.is_served_directly(route.tag, set.first);
   });
 }
 
 verdict proxy_progress::while_held(const placed_route& route) const {
-  const auto& [path, health] = paths_.at(0);
+  const auto& [path, health, is_reached] = paths_.at(0);
   if (health == health_state::unhealthy)
     return lacking_proxy(describe_proxy_failure(supply_, path.target));
   if (health == health_state::unchecked)
@@ -153,7 +182,10 @@ std::optional<verdict> proxy_progress::without_endpoints(const placed_route& rou
       if (const auto pods =
               each.destination ? pods_of(each.destination->target, supply_) : std::nullopt;
           pods && pods->backends.empty())
-        return verdict{progress::no_endpoints, pods->why_none + ", so requests get 503"};
+        return verdict{progress::no_endpoints,
+                       pods->why_none
+                           + (route.report->traits().is_stream() ? ", so its connections are closed"
+                                                                 : ", so requests get 503")};
   }
   return std::nullopt;
 }

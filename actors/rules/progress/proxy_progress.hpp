@@ -24,9 +24,12 @@ private:
   struct checked_path {
     proxy_path path;
     health_state health = health_state::unchecked;
+    /// OCI sends the proxy all that is its to serve there, but for what needs a guard.
+    bool is_in_place = false;
   };
 
-  const checked_path& worst_path_of(const placed_route& route) const;
+  checked_path worst_path_of(const placed_route& route) const;
+  verdict while_port_is_prepared(int port) const;
   bool awaits_grant(const placed_route& route) const;
   std::optional<int> port_without_marks(const placed_route& route) const;
   bool relies_on_proxy(const placed_route& route) const;
@@ -38,9 +41,9 @@ private:
   const proxy_readiness& readiness_;
   /// By the listeners' port. Port 0 has the default set's.
   std::map<int, checked_path> paths_;
+  /// For the ports that are yet to be passed through.
+  std::map<int, checked_path> probes_;
   std::set<route_tag> held_;
-  /// OCI sends the proxy all that is its to serve, but for what needs a guard.
-  bool is_reached_;
 };
 
 } // namespace troupe::rules

@@ -29,9 +29,7 @@ bool meets(const string_map& labels, const label_requirement& requirement) {
 
 bool is_named_by(const listener& listener, const object_key& gateway_key,
                  const attaching_route& route, const parent_ref& parent) {
-  return names_owner(parent, route.id.key.ns, gateway_key, listener)
-         && (parent.section_name.empty() || parent.section_name == listener.name)
-         && parent.port.value_or(listener.port) == listener.port;
+  return names_owner(parent, route.id.key.ns, gateway_key, listener) && selects(parent, listener);
 }
 
 bool allows(const listener& listener, const object_key& gateway_key, const attaching_route& route) {
@@ -48,7 +46,7 @@ std::string why_not_allowed(const attaching_route& route) {
   return fmt::format("no listener allows {}s from namespace {}; see allowedRoutes{}", route.id.kind,
                      route.id.key.ns,
                      traits_of(route.id.kind).is_grpc()
-                         ? ", and mind that OCI serves gRPC only on HTTPS listeners"
+                         ? ", and mind that only the fallback proxy serves gRPC on HTTP listeners"
                      : traits_of(route.id.kind).is_stream() ? ", and the listeners' protocols"
                                                             : "");
 }
@@ -58,21 +56,22 @@ std::string why_not_allowed(const attaching_route& route) {
 std::optional<rejection> check_protocol(const listener& candidate) {
   const auto& protocol = candidate.protocol;
   const bool is_network = candidate.served_by == balancer::network;
-  const auto* const other = is_network ? "load-balancer" : "network-load-balancer";
-  if (protocol == "TLS" && candidate.tls.is_passthrough != is_network)
-    return rejection{"UnsupportedValue",
-                     fmt::format("tls.mode {} needs a class of the {} controller",
-                                 is_network ? "Terminate" : "Passthrough", other)};
-  const bool is_http = protocol == "HTTP" || protocol == "HTTPS";
-  const bool is_raw = protocol == "TCP" || protocol == "UDP";
-  if (protocol == "TLS" || (is_network ? is_raw : is_http))
+  if (!candidate.is_http() && protocol != "TLS" && protocol != "TCP" && protocol != "UDP")
+    return rejection{"UnsupportedProtocol", fmt::format("protocol {} is not supported", protocol)};
+  const bool is_for_network =
+      protocol == "TLS" ? candidate.tls.is_passthrough : !candidate.is_http();
+  if (is_for_network == is_network || (candidate.can_pass_through && protocol != "UDP"))
     return std::nullopt;
-  return rejection{
-      "UnsupportedProtocol",
-      is_http || is_raw
-          ? fmt::format("protocol {} is not supported here; it needs a class of the {} controller",
-                        protocol, other)
-          : fmt::format("protocol {} is not supported", protocol)};
+  const auto remedy = fmt::format(
+      "needs a class of the {} controller{}",
+      is_network ? "load-balancer" : "network-load-balancer",
+      protocol == "UDP" ? "" : ", or a port that can be passed through to the fallback proxy");
+  if (protocol == "TLS")
+    return rejection{
+        "UnsupportedValue",
+        fmt::format("tls.mode {} {}", is_network ? "Terminate" : "Passthrough", remedy)};
+  return rejection{"UnsupportedProtocol",
+                   fmt::format("protocol {} is not supported here; it {}", protocol, remedy)};
 }
 
 std::vector<group_kind> supported_kinds(const listener& candidate) {
@@ -80,7 +79,9 @@ std::vector<group_kind> supported_kinds(const listener& candidate) {
   if (check_protocol(candidate))
     return kinds;
   for_each_route_kind([&]<class Route>() {
-    if (!contains(Route::kind_traits.protocols, candidate.protocol))
+    if (!contains(Route::kind_traits.protocols, candidate.protocol)
+        || (Route::kind_traits.is_grpc() && candidate.protocol == "HTTP"
+            && !candidate.can_pass_through))
       return;
     group_kind offered{std::string{gateway_group}, std::string{Route::type.name}};
     if (candidate.route_kinds.empty() || contains(candidate.route_kinds, offered))
@@ -109,6 +110,11 @@ bool names_owner(const parent_ref& parent, const std::string& route_ns,
                  const object_key& gateway_key, const listener& listener) {
   return (listener.set ? parent.is_listener_set() : parent.is_gateway())
          && parent.resolved_from(route_ns) == listener.set.value_or(gateway_key);
+}
+
+bool selects(const parent_ref& parent, const listener& listener) {
+  return (parent.section_name.empty() || parent.section_name == listener.name)
+         && parent.port.value_or(listener.port) == listener.port;
 }
 
 bool takes(const listener& listener, const object_key& gateway_key, const attaching_route& route,

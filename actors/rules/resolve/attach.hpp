@@ -10,12 +10,14 @@ namespace troupe::rules {
 
 /// A Gateway or a ListenerSet, with its listeners marked for what is to serve them.
 template <class T>
-shared<T> on_balancer(shared<T> owner, balancer type) {
-  if (type == balancer::load_balancer)
+shared<T> on_balancer(shared<T> owner, balancer type, bool can_pass_through = false) {
+  if (type == balancer::load_balancer && !can_pass_through)
     return owner;
   auto marked = *owner;
-  for (auto& listener : marked.listeners)
+  for (auto& listener : marked.listeners) {
     listener.served_by = type;
+    listener.can_pass_through = can_pass_through;
+  }
   return share(std::move(marked));
 }
 
@@ -43,6 +45,9 @@ inline attaching_route as_attaching(const route_report& route) {
 /// Whether the parentRef names the Gateway, or the ListenerSet, that the listener belongs to.
 bool names_owner(const parent_ref& parent, const std::string& route_ns,
                  const object_key& gateway_key, const listener& listener);
+
+/// Whether the parentRef's `sectionName` and `port` fit the listener.
+bool selects(const parent_ref& parent, const listener& listener);
 
 /// Whether the listener, of that Gateway or of one of its sets, takes the route by this parentRef.
 bool takes(const listener& listener, const object_key& gateway_key, const attaching_route& route,

@@ -1,5 +1,6 @@
 #include "actors/rules/resolve/intents.hpp"
 
+#include "actors/rules/resolve/attach.hpp"
 #include "actors/rules/resolve/settings.hpp"
 
 #include <algorithm>
@@ -24,10 +25,12 @@ gateway_intent intent_for(const gateway& subject, const merged_listeners& merged
   for (const auto& [key, set] : merged.sets)
     intent.listener_sets[key] = set.generation;
   for (const auto& each : merged.listeners) {
-    // A Gateway that moves to the other kind of load balancer takes its listeners along.
-    if (!each.can_be_served() || each.spec.served_by != balancer_of(claim.id))
+    // A Gateway that moves to the other kind of load balancer leaves the old one what it can serve.
+    auto spec = each.spec;
+    spec.served_by = balancer_of(claim.id);
+    if (!each.can_be_served() || check_protocol(spec))
       continue;
-    intent.listeners.push_back(each.spec);
+    intent.listeners.push_back(std::move(spec));
     if (each.tls_termination)
       intent.terminations[each.spec.point()] = *each.tls_termination;
   }

@@ -32,7 +32,8 @@ std::optional<rejection> conflict_of(const listener& listener, const holders& ot
     // One that is not served is in the way only of TLS in the other mode.
     if (other != &listener && check_protocol(*other) && listener.protocol != "TLS")
       continue;
-    if (protocol_of(*other) != protocol_of(listener))
+    const bool is_told_apart = listener.can_pass_through && listener.has_sni() && other->has_sni();
+    if (protocol_of(*other) != protocol_of(listener) && !is_told_apart)
       return rejection{"ProtocolConflict", fmt::format("another listener has port {} for {}",
                                                        listener.port, protocol_of(*other))};
     if (other != &listener && other->hostname == listener.hostname)

@@ -142,7 +142,8 @@ std::optional<std::string> check_complete(const gateway_settings& settings) {
                  "network-load-balancer controller";
   for (const auto& [name, seconds] :
        settings.traffic.idle_timeouts.value_or(std::map<std::string, int>{}))
-    if (settings.type == balancer::network && (seconds < 120 || seconds > 1800))
+    if (settings.type == balancer::network
+        && (seconds < 120 || seconds > oci::longest_network_idle_seconds))
       return fmt::format(
           "idleTimeoutSeconds.{} must be between 120 and 1800 on a network load balancer", name);
   return check_bandwidth(settings);

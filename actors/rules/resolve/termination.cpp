@@ -67,8 +67,9 @@ private:
       return "the option " + protocol_option + " is only for HTTPS listeners";
     if (has_certificate_id && !listener_.tls.certificates.empty())
       return "tls.certificateRefs cannot go with the option " + certificate_option;
-    if (validation.allows_insecure_fallback)
-      return "spec.tls.frontend mode AllowInsecureFallback is not supported: OCI either demands a "
+    if (validation.allows_insecure_fallback && !listener_.can_pass_through)
+      return "spec.tls.frontend mode AllowInsecureFallback needs a port that can be passed through "
+             "to the fallback proxy: OCI either demands a "
              "valid client certificate, or asks for none";
     if (has_certificate_id && !validation.authorities.empty())
       return "spec.tls.frontend cannot go with the option " + certificate_option
@@ -144,6 +145,7 @@ private:
         resolved_.rejected = {"NoValidCACertificate", gathered.broken_reference->message};
     }
     termination_.client_authorities = std::move(gathered.pem);
+    termination_.admits_any_client = admits_any_client(listener_, parent_);
   }
 
   void note_broken(rejection why) {
@@ -169,7 +171,12 @@ std::vector<reference> authority_references(const listener& listener, const gate
 }
 
 bool validates_clients(const listener& listener, const gateway& parent) {
-  return !validation_for(listener, parent).authorities.empty();
+  const auto validation = validation_for(listener, parent);
+  return !validation.authorities.empty() && !validation.allows_insecure_fallback;
+}
+
+bool admits_any_client(const listener& listener, const gateway& parent) {
+  return validation_for(listener, parent).allows_insecure_fallback;
 }
 
 std::vector<reference> references_of(const listener& listener, const gateway& parent) {

@@ -11,7 +11,10 @@ namespace troupe::rules {
 std::vector<reference> references_of(const listener& listener, const gateway& parent);
 
 std::vector<reference> authority_references(const listener& listener, const gateway& parent);
+/// The listener lets in only clients with a valid certificate.
 bool validates_clients(const listener& listener, const gateway& parent);
+/// It asks for a certificate, and lets in a client that has no valid one too.
+bool admits_any_client(const listener& listener, const gateway& parent);
 
 struct resolved_termination {
   /// How the listener ends TLS. It is unset if the listener cannot be served.

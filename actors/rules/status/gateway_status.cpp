@@ -31,6 +31,18 @@ std::string remark_on_timeouts(const gateway& subject, const merged_listeners& m
              : "; it has no listener " + unused.begin()->first + ", which idleTimeoutSeconds names";
 }
 
+void warn_of_insecure_validation(condition_editor& conditions, const gateway& subject) {
+  const std::string type = "InsecureFrontendValidationMode";
+  if (subject.default_validation.allows_insecure_fallback
+      || std::ranges::any_of(subject.validation_by_port | std::views::values,
+                             &client_validation::allows_insecure_fallback))
+    conditions.set(type, truth::yes,
+                   {"ConfigurationChanged",
+                    "spec.tls.frontend lets in clients that have no valid certificate"});
+  else
+    conditions.remove(type);
+}
+
 bool is_accepted(const listener_status& status) {
   return is_true(status.conditions, "Accepted");
 }
@@ -119,6 +131,7 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
            || conditions.current("Programmed") == nullptr)
     conditions.set_true_unless("Programmed", why_not_programmed(subject, found),
                                has_load_balancer ? "served by " + subject.record->current->id : "");
+  warn_of_insecure_validation(conditions, subject);
   set_load_balancer_condition(conditions, subject, found.overrides_seal);
   return status;
 }

@@ -60,7 +60,9 @@ void assess_programmed(condition_editor& conditions, const listener_verdict& ver
   else if (verdict.keeps_last_certificate)
     return; // That it was Programmed is all that entitles it to that certificate.
   else if (verdict.in_cloud == presence::pending || conditions.current("Programmed") == nullptr)
-    conditions.set("Programmed", truth::no, waiting_for_oci);
+    conditions.set("Programmed", truth::no,
+                   verdict.warning.empty() ? waiting_for_oci
+                                           : rejection{waiting_for_oci.reason, verdict.warning});
 }
 
 void judge(condition_editor conditions, const listener& listener, const listener_verdict& verdict) {

@@ -15,19 +15,21 @@
 namespace troupe::rules {
 namespace {
 
-/// Only OCI checks clients' certificates, so a listener that asks for them waits until OCI has it.
+/// A listener that demands clients' certificates waits until OCI or the proxy checks them.
 bool is_vouched_for(const listener& listener, const gateway& parent,
                     const std::vector<listener_status>& statuses, const proxy_grant& grant) {
   const auto status = std::ranges::find(statuses, listener.name, &listener_status::name);
   return status != statuses.end() && is_usable(*status)
-         && (!validates_clients(listener, parent) || grant.verifying_ports.contains(listener.port));
+         && (!validates_clients(listener, parent) || grant.verifying_ports.contains(listener.port)
+             || find_or_empty(grant.passed, listener.port).verifies_clients());
 }
 
 /// Whether an older listener keeps this one off its port, as `port_allocator` would find. Status
 /// says so too, but only once the load balancer's actor has looked.
 bool is_kept_out(const served_listener& newcomer, const std::vector<served_listener>& older_ones) {
   return std::ranges::any_of(older_ones, [&](const served_listener& older) {
-    return older.spec->protocol != newcomer.spec->protocol
+    return (older.spec->protocol != newcomer.spec->protocol
+            && !(older.spec->has_sni() && newcomer.spec->has_sni()))
            || (older.gateway != newcomer.gateway
                && covers(older.spec->hostname, newcomer.spec->hostname));
   });
@@ -66,45 +68,102 @@ std::map<std::string, secret_text> certificates_by_name(const passed_port& passe
   return by_name;
 }
 
-/// A listener that has changed its protocol waits for its new grant.
-void pass_through(proxy_table& table, int port, const passed_port& passed, const keyring& keys) {
-  const auto found = table.ports.find(port);
-  if (found == table.ports.end() || found->second.is_secure == passed.certificates.empty()
-      || !has_keys_for(passed, keys))
+/// Notes that the table has the entry's route.
+void hold(proxy_table& table, const table_entry& entry) {
+  if (entry.route
+      && table.holds.emplace(entry.route->source.uid, entry.route->source.generation).second)
+    table.services.merge(entry.route->services_in_use());
+}
+
+proxy_listener::mode mode_of(const listener& spec) {
+  using enum proxy_listener::mode;
+  if (spec.protocol == "TLS")
+    return spec.tls.is_passthrough ? passthrough : terminate;
+  return spec.is_http() ? http : tcp;
+}
+
+proxy_rule without_backend_tls(proxy_rule rule) {
+  for (auto& each : rule.backends)
+    if (each.destination)
+      each.destination->tls.reset();
+  return rule;
+}
+
+proxy_listener listener_for_proxy(const served_listener& served, proxy_table& table) {
+  proxy_listener made{mode_of(*served.spec)};
+  if (served.spec->is_http())
+    return made;
+  table.holds.insert(served.owner());
+  for (const auto& entry : rank_streams(served)) {
+    auto& stream = made.streams.emplace_back(entry_for_proxy(entry));
+    if (stream.rule && made.takes != proxy_listener::mode::terminate)
+      stream.rule = without_backend_tls(*stream.rule);
+    hold(table, entry);
+  }
+  return made;
+}
+
+/// A listener that ends TLS waits for a certificate, and holds up no other.
+void pass_through(proxy_table& table, int port, const std::vector<served_listener>& listeners,
+                  const passed_port& passed, const keyring& keys) {
+  const auto can_be_served = [&](const served_listener& each) {
+    return !each.spec->has_sni() || each.spec->tls.is_passthrough || !passed.certificates.empty();
+  };
+  if (!has_keys_for(passed, keys) || std::ranges::none_of(listeners, can_be_served))
     return;
-  auto& served = found->second;
+  auto& served = table.ports[port];
+  for (const auto& each : filtered(listeners, can_be_served))
+    served.listeners[each.spec->hostname] = listener_for_proxy(each, table);
   served.target_port = passed.target_port;
   served.marks.insert(digest_of_mark(passed_mark(passed.target_port)));
-  served.certificates = certificates_by_name(passed, keys);
+  if (served.is_secure || served.has(proxy_listener::mode::terminate))
+    served.certificates = certificates_by_name(passed, keys);
+  served.client_authorities = passed.client_authorities;
+  served.admits_any_client = passed.admits_any_client;
   table.holds[digest_of(port, passed)] = 1;
 }
 
-void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
-              const proxy_grant& grant) {
-  const auto& protocol = listeners.front().spec->protocol;
+std::set<std::string> marks_on(int port, const proxy_grant& grant) {
   std::set<std::string> digests;
   for (const auto& [digest, its_port] : grant.marks)
     if (its_port == port)
       digests.insert(digest);
-  if ((protocol != "HTTP" && protocol != "HTTPS")
-      || (digests.empty() && !grant.passed.contains(port)) || grant.sources.empty())
+  return digests;
+}
+
+void add_http(proxy_table& table, int port, const std::vector<served_listener>& listeners,
+              const proxy_grant& grant) {
+  const auto digests = marks_on(port, grant);
+  if (listeners.empty() || (digests.empty() && !grant.passed.contains(port)))
     return;
   for (const auto& digest : digests)
     table.holds[digest] = 1;
-  auto& served =
-      table.ports[port] = {.is_secure = protocol == "HTTPS",
-                           .marks = digests,
-                           .heeds_final_dot = grant.ports_with_host_rules.contains(port)};
+  // What comes through OCI must not get round a check that only the proxy's own port makes.
+  const bool believes_oci =
+      grant.verifying_ports.contains(port) || !find_or_empty(grant.passed, port).verifies_clients();
+  auto& served = table.ports[port] = {.is_secure = listeners.front().spec->protocol == "HTTPS",
+                                      .marks = believes_oci ? digests : std::set<std::string>{},
+                                      .heeds_final_dot = grant.ports_with_host_rules.contains(port),
+                                      .admits_any_client = listeners.front().admits_any_client()};
   for (const auto& each : listeners)
     table.holds.insert(each.owner());
   auto ranked = rank(listeners, {.mixes_kinds = true, .has_proxy = true});
   mark_bypasses(ranked);
   for (const auto& entry : ranked) {
     served.entries.push_back(entry_for_proxy(entry));
-    if (entry.route
-        && table.holds.emplace(entry.route->source.uid, entry.route->source.generation).second)
-      table.services.merge(entry.route->services_in_use());
+    hold(table, entry);
   }
+}
+
+void add_port(proxy_table& table, int port, const std::vector<served_listener>& listeners,
+              const proxy_grant& grant, const keyring& keys) {
+  add_http(table, port, filtered(listeners, [](const auto& each) { return each.spec->is_http(); }),
+           grant);
+  // Nor may the proxy's own port get round a check that OCI makes.
+  if (const auto* const passed = find_or_null(grant.passed, port);
+      passed != nullptr
+      && (!grant.verifying_ports.contains(port) || !passed->client_authorities.empty()))
+    pass_through(table, port, listeners, *passed, keys);
 }
 
 } // namespace
@@ -120,13 +179,16 @@ gateway_intent intent_for_proxy(const gateway& subject,
     owners[set->meta.key] = set.get();
   }
   for (const auto& [listener, verdict, tls_termination, has_served] :
-       merge_listeners(subject, sets).listeners)
-    if (!verdict.rejected
-        && is_vouched_for(listener, subject,
-                          listener.set ? owners.at(*listener.set)->status.listeners
-                                       : subject.status.listeners,
-                          grant))
-      intent.listeners.push_back(listener);
+       merge_listeners(subject, sets).listeners) {
+    const auto& statuses =
+        listener.set ? owners.at(*listener.set)->status.listeners : subject.status.listeners;
+    if (verdict.rejected || listener.point().is_udp
+        || !is_vouched_for(listener, subject, statuses, grant))
+      continue;
+    intent.listeners.push_back(listener);
+    if (admits_any_client(listener, subject))
+      intent.terminations[listener.point()].admits_any_client = true;
+  }
   return intent;
 }
 
@@ -146,7 +208,9 @@ std::vector<parent_ref> parents_for_proxy(const route& subject) {
 }
 
 std::string digest_of(int port, const passed_port& passed) {
-  return digest_of_mark(fmt::format("{} {} {}", port, passed.target_port, passed.certificates));
+  return digest_of_mark(fmt::format("{} {} {}{}{}", port, passed.target_port, passed.certificates,
+                                    passed.client_authorities,
+                                    passed.admits_any_client ? " or none" : ""));
 }
 
 bool has_keys_for(const passed_port& passed, const keyring& keys) {
@@ -163,11 +227,9 @@ proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& gr
       if (auto& older_ones = ports[listener.port]; !is_kept_out({&gateway, &listener}, older_ones))
         older_ones.push_back({&gateway, &listener});
   proxy_table table;
-  for (const auto& [port, listeners] : ports)
-    add_port(table, port, listeners, grant);
-  for (const auto& [port, passed] : grant.passed)
-    if (!grant.verifying_ports.contains(port))
-      pass_through(table, port, passed, keys);
+  if (!grant.sources.empty())
+    for (const auto& [port, listeners] : ports)
+      add_port(table, port, listeners, grant, keys);
   table.sources = grant.sources;
   return table;
 }

@@ -90,6 +90,17 @@ std::pair<std::string, std::int64_t> served_listener::owner() const {
   return {under_gateway(intent.gateway_key()), intent.source.generation};
 }
 
+std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners) {
+  std::set<shared<route_report>> taken;
+  for (const auto& served : listeners)
+    for (const auto& route : served.gateway->routes)
+      if (served.takes(*route))
+        taken.insert(route);
+  std::vector<shared<route_report>> routes{taken.begin(), taken.end()};
+  sort_by_age(routes, [](const auto& each) -> auto& { return each->source; });
+  return routes;
+}
+
 std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners) {
   std::vector<std::string> covered;
   for (const auto& narrow : listeners)
@@ -119,6 +130,15 @@ route_table rank(const std::vector<served_listener>& listeners, ranking how) {
   std::ranges::stable_sort(table, outranks);
 
   return table;
+}
+
+route_table rank_streams(const served_listener& served) {
+  route_table winners;
+  std::set<std::string> taken;
+  for (auto& entry : rank({served}))
+    if (taken.insert(entry.hostname).second)
+      winners.push_back(std::move(entry));
+  return winners;
 }
 
 std::string why_outranked(const table_entry& loser, const table_entry& winner) {

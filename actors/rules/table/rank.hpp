@@ -67,12 +67,19 @@ struct served_listener {
   bool takes(const route_report& route) const;
   /// How the listener ends TLS, or null if it does not.
   const termination* tls_termination() const;
+  /// It asks clients for a certificate, and does without.
+  bool admits_any_client() const {
+    return tls_termination() != nullptr && tls_termination()->admits_any_client;
+  }
   /// The config's idle timeout in seconds, or 0 for the default. If the config sets none, the
   /// listener keeps what it has.
   std::optional<int> idle_timeout() const;
   /// The index key of the Gateway or ListenerSet that it belongs to, and that one's generation.
   std::pair<std::string, std::int64_t> owner() const;
 };
+
+/// The routes that some of the listeners take, the oldest first.
+std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners);
 
 /// The hostnames of those that a wider one covers, and that therefore need an entry to end them.
 std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners);
@@ -93,6 +100,9 @@ bool outranks(const table_entry& one, const table_entry& other);
 
 /// For the listeners of one port. The order of the routes makes no difference.
 route_table rank(const std::vector<served_listener>& listeners, ranking how = {});
+
+/// For a TCP or TLS listener: the entry that gets the connections for each hostname.
+route_table rank_streams(const served_listener& served);
 
 /// The first rule of precedence that tells two entries of one table apart, in words.
 std::string why_outranked(const table_entry& loser, const table_entry& winner);

@@ -1,7 +1,7 @@
 -- Routes a connection to a TCP or TLS listener. The frontends in passed_ports.cpp give it
 -- req.mark and req.server_name, and it leaves its decision in variables:
 --
---   txn.listener  The mode of the listener that takes it: `passthrough`, `terminate` or `http`.
+--   txn.listener  The mode of the listener that takes it: `tcp`, `passthrough`, `terminate` or `http`.
 --   txn.section   The connection goes to that section.
 local forwarding = require("forwarding")
 local matching = require("matching")
@@ -19,7 +19,7 @@ return function(txn, mode)
   local id = records.look_up(txn:get_var("req.mark"))
   local port = id and records.get(id)
   local server_name = (txn:get_var("req.server_name") or ""):lower()
-  local listener = port and port.listeners and ports.listener_for(port, server_name)
+  local listener = port and ports.listener_for(port, server_name)
   if not listener then
     return
   end

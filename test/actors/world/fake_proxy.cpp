@@ -71,13 +71,16 @@ fake_proxy::fake_proxy(shop& home) : home_(home) {
 }
 
 replica& fake_proxy::start_pod(const std::string& address) {
-  const auto for_controller = std::exchange(home_.equip, [&](runtime_options& options,
-                                                             const auto&) {
-    options.election_api = nullptr;
-    add_proxy(options,
-              {.controller_name = shop::controller_name, .naming = rules::names{}, .fallback = key},
-              engines[address] = std::make_shared<fake_engine>());
-  });
+  const auto for_controller =
+      std::exchange(home_.equip, [&](runtime_options& options, const auto&) {
+        options.election_api = nullptr;
+        add_proxy(options,
+                  {.controller_name = shop::controller_name,
+                   .naming = rules::names{},
+                   .other_controllers = {{shop::network_controller_name, balancer::network}},
+                   .fallback = key},
+                  engines[address] = std::make_shared<fake_engine>());
+      });
   auto& started = home_.start();
   home_.equip = for_controller;
   processes_[address] = &started;

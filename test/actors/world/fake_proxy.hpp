@@ -45,12 +45,14 @@ public:
   std::function<bool(const std::string& address)> is_alive = [](const auto&) { return true; };
   std::function<bool(const std::string& address)> reaches = [](const auto&) { return true; };
 
+  /// Null if the pod at that address does not serve the port.
+  const proxy_port* port_at(const std::string& address, const std::string& load_balancer_id,
+                            int port) const;
+
 private:
   class client;
 
   proxy_state state_of(const std::string& address, const std::string& load_balancer_id) const;
-  const proxy_port* port_at(const std::string& address, const std::string& load_balancer_id,
-                            int port) const;
   std::string why_turned_away(const oci::backend& pod, const proxy_port& served,
                               const oci::configuration& config) const;
   std::string failure_at_pod(const oci::backend& pod, const oci::load_balancer& machine,

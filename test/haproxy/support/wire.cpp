@@ -57,6 +57,15 @@ void flood(connection& client) {
     is_open = client.send(chunk);
 }
 
+void use_client_certificate(SSL* tls, const std::string& pem) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text{BIO_new_mem_buf(pem.c_str(), -1), BIO_free};
+  const std::unique_ptr<X509, decltype(&X509_free)> leaf{
+      PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr), X509_free};
+  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key{
+      PEM_read_bio_PrivateKey(text.get(), nullptr, nullptr, nullptr), EVP_PKEY_free};
+  SSL_use_cert_and_key(tls, leaf.get(), key.get(), nullptr, 1);
+}
+
 } // namespace
 
 int free_port() {
@@ -91,12 +100,14 @@ connection::connection(int port, bool uses_tls) : descriptor_(new_socket()) {
     start_tls();
 }
 
-void connection::start_tls(const std::string& server_name) {
+void connection::start_tls(const std::string& server_name, const std::string& client_pem) {
   static auto* const context = SSL_CTX_new(TLS_client_method());
   tls_ = SSL_new(context);
   SSL_set_fd(tls_, descriptor_);
   if (!server_name.empty())
     SSL_set_tlsext_host_name(tls_, server_name.c_str());
+  if (!client_pem.empty())
+    use_client_certificate(tls_, client_pem);
   SSL_connect(tls_);
 }
 

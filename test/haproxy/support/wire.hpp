@@ -40,8 +40,8 @@ public:
   connection& operator=(const connection&) = delete;
   ~connection();
 
-  /// An empty name sends no SNI.
-  void start_tls(const std::string& server_name = {});
+  /// An empty name sends no SNI. `client_pem` has a certificate to show, and its key.
+  void start_tls(const std::string& server_name = {}, const std::string& client_pem = {});
   /// Returns whether the connection took them.
   bool send(const std::string& bytes);
   /// Up to and including `end`. Empty if the connection ends first.

@@ -250,7 +250,7 @@ CAF_TEST(each write to a network load balancer spells out what OCI would get wro
   CHECK_EQUAL(as_text(oci::network::to_call(
                   "lb", {verb::create, oci::listener{"l", 53, "s", "", "TCP_AND_UDP"}})),
               R"(POST /networkLoadBalancers/lb/listeners {"tcpIdleTimeout":360,)"
-              R"("udpIdleTimeout":120,"port":53,"protocol":"TCP_AND_UDP",)"
+              R"("udpIdleTimeout":120,"isPpv2Enabled":false,"port":53,"protocol":"TCP_AND_UDP",)"
               R"("defaultBackendSetName":"s","name":"l"})");
   CHECK_EQUAL(as_text(oci::network::to_call("lb", {verb::remove, oci::whole_load_balancer{}})),
               "DELETE /networkLoadBalancers/lb ");

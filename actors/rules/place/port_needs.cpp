@@ -1,0 +1,72 @@
+#include "actors/rules/place/port_needs.hpp"
+
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/place/proxy_split.hpp"
+
+namespace troupe::rules {
+namespace {
+
+bool has_h2c_backend(const lowered_rule& rule) {
+  return rule.proxied && std::ranges::any_of(rule.proxied->backends, [](const auto& each) {
+           return each.destination && each.destination->speaks_http2 && !each.destination->tls;
+         });
+}
+
+/// An option that sets OCI's protocol also settles which kinds of route the port takes.
+port_need need_of_requests(const port_plan& plan) {
+  bool has_http = false;
+  bool has_grpc = false;
+  bool has_h2c = false;
+  for (const auto& route : routes_on(plan.listeners)) {
+    (route->traits().is_grpc() ? has_grpc : has_http) = true;
+    has_h2c = has_h2c || std::ranges::any_of(route->rules, has_h2c_backend);
+  }
+  const bool is_lacking =
+      plan.is_secure ? has_grpc && has_http && plan.protocol.empty() : has_grpc || has_h2c;
+  return is_lacking ? port_need::lack : port_need::none;
+}
+
+bool needs_proxy_for_backends(const lowered_rule& rule) {
+  return rule.why_inexact && suits_proxy(rule) && !ports_of(rule).empty();
+}
+
+/// A TLS port that OCI serves has clients whose SNI nobody has looked at, so only a second route is
+/// reason enough to begin.
+port_need need_of_streams(const port_choices& choices, const observed_usage& held,
+                          const names& naming) {
+  const auto& served = choices.on_proxy.listeners.front();
+  const auto entries = rank_streams(served);
+  if (map_to_set(entries, std::mem_fn(&table_entry::route)).size() > 1
+      || (!entries.empty() && needs_proxy_for_backends(entries.front().rule())))
+    return port_need::lack;
+  const auto mode = choices.on_proxy.traffic().mode();
+  if (served.spec->protocol == "TLS")
+    return choices.on_proxy.held.empty() && mode != placement_mode::direct ? port_need::preference
+                                                                           : port_need::none;
+  if (entries.empty() || !entries.front().rule().backends)
+    return port_need::none;
+  const placeable_rule rule{*entries.front().rule().backends, naming.for_listener({choices.port}),
+                            mode, true};
+  const bool has_endpoints = std::ranges::any_of(
+      rule.group.members, [&](const auto& each) { return held.facts.of(each).has_endpoints; });
+  return has_endpoints && prefers_proxy(rule, held.facts) ? port_need::preference : port_need::none;
+}
+
+} // namespace
+
+bool port_choices::fits_oci() const {
+  return on_oci != nullptr && on_oci->tls.size() == on_proxy.tls.size()
+         && !on_proxy.admits_any_client
+         && std::ranges::all_of(on_proxy.listeners,
+                                [&](const auto& each) { return on_oci->has_listener(each); });
+}
+
+port_need need_of(const port_choices& choices, const observed_usage& held, const names& naming) {
+  if (!choices.fits_oci())
+    return port_need::lack;
+  return choices.on_proxy.listeners.front().spec->is_http()
+             ? need_of_requests(*choices.on_oci)
+             : need_of_streams(choices, held, naming);
+}
+
+} // namespace troupe::rules

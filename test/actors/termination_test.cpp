@@ -1,0 +1,383 @@
+#define CAF_SUITE termination
+
+// What `termination: Auto` makes of a port. pass_through_test.cpp has how a port changes ends.
+
+#include "test/actors/secure_shop.hpp"
+
+namespace termination_suite {
+
+using namespace troupe;
+using namespace troupe::test;
+using testing::copy_of;
+using testing::has_text;
+using testing::strings;
+
+namespace {
+
+struct mixed_shop : secure_shop {
+  using secure_shop::secure_shop;
+
+  /// It leads to the Service `cart`.
+  template <class Route>
+  void add(const std::string& name, const std::string& section,
+           std::vector<std::string> hostnames = {}) {
+    Route fresh;
+    fresh.meta.key = key(name);
+    fresh.parents = {{.key = {"", "web"}, .section_name = section}};
+    fresh.hostnames = std::move(hostnames);
+    fresh.rules.emplace_back().backends.push_back({{{"", "Service"}, key("cart")}, 80});
+    kubernetes.create(fresh);
+  }
+
+  template <class Route>
+  condition status_of(const std::string& name, const std::string& type = "Programmed") const {
+    return *rules::find_condition(kubernetes.find<Route>(key(name))->status.at(0).conditions, type);
+  }
+
+  void edit_web(const std::function<void(gateway&)>& change) {
+    kubernetes.edit<gateway>(key("web"), change);
+  }
+
+  void add_listener(const listener& fresh) {
+    edit_web([&](gateway& web) { web.listeners.push_back(fresh); });
+  }
+
+  /// Each has a host and a Secret of its own.
+  void add_hosts(int count, std::size_t chain_size = 0) {
+    edit_web([&](gateway& web) {
+      for (int index = 0; index < count; ++index) {
+        const auto name = "host" + std::to_string(index);
+        put_certificate(name, name + std::string(chain_size, ' '));
+        web.listeners.push_back(https_listener(name, 443, name + ".io"));
+      }
+    });
+  }
+
+  condition listener_says(const std::string& name, const std::string& type = "Programmed") const {
+    const auto web = kubernetes.find<gateway>(key("web"));
+    return *rules::find_condition(
+        find_by(web->status.listeners, name, &listener_status::name)->conditions, type);
+  }
+
+  void use_network_class() {
+    auto its_class = *kubernetes.find<gateway_class>({"", "oci"});
+    its_class.meta.key.name = "network";
+    its_class.controller_name = network_controller_name;
+    kubernetes.create(its_class);
+    edit_web([](gateway& web) { web.class_name = "network"; });
+  }
+
+  void close_target_ports() {
+    oci.health = [](const auto&, const oci::backend_id& backend) {
+      return is_target_port(backend.port) ? "CRITICAL" : "OK";
+    };
+  }
+
+  void open_target_ports() {
+    oci.health = [](const auto&, const auto&) { return "OK"; };
+  }
+
+  void run_from_start() {
+    start();
+    run_for(30min);
+    id = load_balancer_of("web");
+  }
+
+  const oci::configuration& in_oci() const { return oci.at(id).config; }
+
+  const oci::listener& listener_on(int port) const {
+    return in_oci().listeners.at(rules::names{}.on(balancer_of(id)).for_listener({port}));
+  }
+
+  bool passes(int port) const { return listener_on(port).proxy_protocol == 2; }
+
+  const proxy_port& at_proxy(int port) const {
+    return proxy.engines.begin()->second->plan.tables.at(id)->ports.at(port);
+  }
+
+  /// Every backend that the port's listener sends to is alive, and if it is the proxy, has the port
+  /// open.
+  void expect_no_connection_to_fail(int port) {
+    after_each_step = [this, port] {
+      const auto backends =
+          active_backends(in_oci().backend_sets.at(listener_on(port).default_backend_set).backends);
+      const auto takes_it = [&](const oci::backend& each) {
+        const auto* const served = proxy.port_at(each.address, id, port);
+        return passes(port) ? served != nullptr && served->target_port == each.port
+                            : cart.is_alive(each.address);
+      };
+      if (backends.empty() || !std::ranges::all_of(backends, takes_it))
+        CAF_FAIL("a connection to port " << port << " fails");
+    };
+  }
+};
+
+const listener ssh{.name = "ssh", .port = 22, .protocol = "TCP"};
+const listener by_sni{.name = "sni",
+                      .hostname = "*.db.io",
+                      .port = 443,
+                      .protocol = "TLS",
+                      .tls = {.is_passthrough = true}};
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(termination_tests, mixed_shop)
+
+CAF_TEST(gRPC joins HTTP on a live port and the port stays passed when it has gone) {
+  go_live();
+  expect_no_request_to_fail();
+  add<grpc_route>("rpc", "tls");
+  run_for(1s);
+  CHECK_EQUAL(status_of<grpc_route>("rpc", "Accepted").reason, "Accepted");
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Pending");
+  const auto since = route_condition("cart", "Programmed");
+  expect_rest();
+  CAF_CHECK(passes(443) && !passes(80));
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Programmed");
+  CHECK_EQUAL(route_condition("cart", "Programmed").last_transition_time,
+              since.last_transition_time);
+
+  kubernetes.remove(grpc_route::type, key("rpc"));
+  restart();
+  expect_rest();
+  CAF_CHECK(passes(443));
+  end_at("LoadBalancer");
+  expect_rest();
+  CAF_CHECK(!passes(443));
+}
+
+CAF_TEST(HTTP joins gRPC only once OCI reaches the proxy) {
+  kubernetes.edit<http_route>(
+      key("cart"), [](http_route& changed) { changed.parents[0].section_name = "http"; });
+  add<grpc_route>("rpc", "tls");
+  go_live();
+  CAF_REQUIRE_EQUAL(listener_on(443).protocol, "GRPC");
+  expect_no_request_to_fail();
+  close_target_ports();
+  add<http_route>("www", "tls");
+  expect_rest();
+  CHECK_EQUAL(listener_on(443).protocol, "GRPC");
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Programmed");
+  CHECK_CONTAINS(status_of<http_route>("www").message, "security rules must let");
+
+  open_target_ports();
+  expect_rest();
+  CAF_CHECK(passes(443));
+  CHECK_EQUAL(status_of<http_route>("www").reason, "Programmed");
+  CHECK_EQUAL(in_oci().listeners.size(), 2U);
+}
+
+CAF_TEST(a new port that cannot reach the proxy serves its plain routes) {
+  close_target_ports();
+  add<grpc_route>("rpc", "http");
+  run_from_start();
+  expect_no_request_to_fail();
+  expect_rest();
+  CAF_CHECK(!passes(80));
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "ProxyUnavailable");
+  CHECK_EQUAL(gateway_condition("web", "Programmed").reason, "Programmed");
+  open_target_ports();
+  expect_rest();
+  CAF_CHECK(passes(80));
+}
+
+CAF_TEST(a port with two certificates is passed through only if its owner says so) {
+  add_hosts(1);
+  go_live();
+  expect_no_request_to_fail();
+  add<grpc_route>("rpc", "tls");
+  const auto mark = wire.calls.size();
+  expect_rest();
+  CHECK_EQUAL(wire.writes_to("oci", mark), strings{});
+  CHECK_CONTAINS(status_of<grpc_route>("rpc", "Accepted").message, "set termination: Proxy");
+  CHECK_CONTAINS(secure_listener_says(), "set termination: Proxy");
+
+  end_at("Proxy");
+  expect_rest();
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Programmed");
+}
+
+CAF_TEST(a port with two certificates goes back to OCI only if its owner says so) {
+  add_hosts(1);
+  go_live_at_proxy();
+  expect_no_request_to_fail();
+  end_at("Auto");
+  expect_rest();
+  CAF_CHECK(passes(443) && !passes(80));
+  CHECK_CONTAINS(secure_listener_says(), "set termination: LoadBalancer");
+}
+
+CAF_TEST(more certificates than OCI holds never reach it) {
+  go_live();
+  expect_no_request_to_fail();
+  const auto mark = wire.count("create listener");
+  add_hosts(20);
+  expect_rest();
+  CAF_CHECK(passes(443) && !passes(80));
+  CHECK_EQUAL(wire.count("create listener"), mark);
+  CHECK_EQUAL(at_proxy(443).certificates.size(), 21U);
+  CHECK_EQUAL(listener_says("host19").reason, "Programmed");
+}
+
+CAF_TEST(keys that outgrow one Secret fill the next and stay where they are) {
+  add_hosts(150, 15'000);
+  go_live();
+  CHECK_EQUAL(at_proxy(443).certificates.size(), 151U);
+  for (int index = 0; index < 3; ++index) {
+    const auto keys =
+        kubernetes.find<secret>(keyring_key(fake_proxy::key, index))->passed_keys.value();
+    CAF_CHECK_LESS_OR_EQUAL(
+        sum_of(keys, [](const auto& each) { return joined_pem(each.second).reveal().size(); }),
+        1U << 20U);
+  }
+  const auto mark = wire.calls.size();
+  put_certificate("host7", "renewed");
+  run_for(2min);
+  CHECK_CONTAINS(at_proxy(443).certificates.at("host7.io").reveal(), "renewed");
+  CHECK_EQUAL(wire.writes_to("oci", mark), strings{});
+  CHECK_EQUAL(stored_keys().size(), 151U);
+}
+
+CAF_TEST(a TLS listener joins HTTPS on a live port though it is listed first) {
+  go_live();
+  expect_no_request_to_fail();
+  edit_web([](gateway& web) { web.listeners.insert(web.listeners.begin() + 1, by_sni); });
+  add<tls_route>("a", "sni", {"a.db.io"});
+  add<tls_route>("b", "sni", {"b.db.io"});
+  run_for(1s);
+  CHECK_EQUAL(listener_says("sni").reason, "Pending");
+  add<tls_route>("late", "sni", {"a.db.io"});
+  expect_rest();
+  CHECK_EQUAL(listener_says("sni").reason, "Programmed");
+  CHECK_EQUAL(status_of<tls_route>("b").reason, "Programmed");
+  CHECK_CONTAINS(status_of<tls_route>("late").message, "older routes, such as TLSRoute shop/a");
+  CHECK_EQUAL(at_proxy(443).listeners.at("*.db.io").streams.size(), 2U);
+}
+
+CAF_TEST(clients are checked at every moment while a port changes ends) {
+  config_map authority;
+  authority.meta.key = key("ca");
+  authority.authorities = {"clients", ""};
+  kubernetes.create(authority);
+  edit_web([](gateway& web) { web.default_validation = {{{{"", "ConfigMap"}, key("ca")}}}; });
+  go_live();
+  after_each_step = [this] {
+    for (const auto& [address, engine] : proxy.engines) {
+      const auto& served = engine->plan.tables.at(id)->ports.at(443);
+      const bool is_checked =
+          passes(443) ? served.client_authorities == "clients" && !served.admits_any_client
+                      : listener_on(443).tls->verify_depth > 0 && !served.marks.empty();
+      if (!is_checked || served.entries.empty()
+          || served.marks.size() < (served.target_port > 0 ? 2U : 1U))
+        CAF_FAIL("a client is not checked, or not served");
+    }
+  };
+  end_at("Proxy");
+  expect_rest();
+  CAF_CHECK(passes(443));
+  end_at("LoadBalancer");
+  expect_rest();
+  CAF_CHECK(!passes(443));
+
+  after_each_step = [] {};
+  end_at("Auto");
+  edit_web([](gateway& web) { web.default_validation.allows_insecure_fallback = true; });
+  expect_rest();
+  CAF_CHECK(passes(443) && at_proxy(443).admits_any_client);
+  CHECK_EQUAL(gateway_condition("web", "InsecureFrontendValidationMode").reason,
+              "ConfigurationChanged");
+}
+
+CAF_TEST(a network load balancer serves HTTP and HTTPS beside UDP) {
+  use_network_class();
+  add_listener({.name = "dns", .port = 53, .protocol = "UDP"});
+  run_from_start();
+  CAF_CHECK(passes(80) && passes(443) && !passes(53));
+  CHECK_EQUAL(testing::keys_of(in_oci().backend_sets),
+              (strings{"troupe_port_53", "troupe_proxy_443", "troupe_proxy_80"}));
+  CHECK_EQUAL(status_of<http_route>("cart").reason, "Programmed");
+  CHECK_EQUAL(gateway_condition("web", "Programmed").reason, "Programmed");
+
+  expect_no_connection_to_fail(443);
+  add_listener({.name = "quic", .port = 443, .protocol = "UDP"});
+  proxy_pods.roll(deployment::protected_pods);
+  run_for(30min);
+  CAF_CHECK(!proxy_pods.is_rolling());
+  CHECK_CONTAINS(listener_says("quic", "Accepted").message, "passed through");
+  CHECK_EQUAL(oci.violations, strings{});
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
+
+CAF_TEST(a live TCP port moves to the proxy and then its rollouts fail no connection) {
+  for (const bool is_network : {false, true}) {
+    mixed_shop on;
+    if (is_network)
+      on.use_network_class();
+    on.edit_web([](gateway& web) { web.listeners = {ssh}; });
+    on.add<tcp_route>("ssh", "ssh");
+    on.configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+    on.run_from_start();
+    CAF_CHECK(!on.passes(22));
+
+    on.expect_no_connection_to_fail(22);
+    on.close_target_ports();
+    on.configure([](traffic_settings& traffic) { traffic.placement.reset(); });
+    on.run_for(30min);
+    CAF_CHECK(!on.passes(22));
+    CHECK_EQUAL(on.status_of<tcp_route>("ssh").reason, "Programmed");
+
+    on.open_target_ports();
+    on.run_for(30min);
+    CAF_CHECK(on.passes(22));
+    CHECK_EQUAL(on.in_oci().listeners.size() + on.in_oci().backend_sets.size(), 2U);
+    on.cart.roll(deployment::ordinary);
+    on.proxy_pods.roll(deployment::protected_pods);
+    on.run_for(30min);
+    CHECK_EQUAL(on.status_of<tcp_route>("ssh").reason, "Programmed");
+    CHECK_EQUAL(on.oci.violations, strings{});
+  }
+}
+
+CAF_TEST(a TCP port stays at OCI if its Pods are protected or OCI cannot reach the proxy) {
+  for (const bool are_protected : {false, true}) {
+    mixed_shop on;
+    on.use_network_class();
+    on.edit_web([](gateway& web) { web.listeners = {ssh}; });
+    if (are_protected)
+      on.cart.roll(deployment::protected_pods);
+    else
+      on.close_target_ports();
+    on.run_from_start();
+    on.add<tcp_route>("ssh", "ssh");
+    on.run_for(30min);
+    on.expect_no_connection_to_fail(22);
+    const auto mark = on.wire.calls.size();
+    on.run_for(30min);
+    CAF_CHECK(!on.passes(22));
+    CHECK_EQUAL(on.wire.writes_to("oci", mark), strings{});
+    CHECK_EQUAL(on.status_of<tcp_route>("ssh").reason, "Programmed");
+  }
+}
+
+CAF_TEST(OCI is never told to send a stream to a port on which the proxy believes it) {
+  mixed_shop on;
+  on.add_listener(ssh);
+  on.configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+  on.add<grpc_route>("rpc", "http");
+  on.go_live();
+  on.add_service("forger", 0);
+  on.kubernetes.edit<endpoint_slice>(shop::key("forger"), [&](endpoint_slice& slice) {
+    slice.ports["http"] = on.at_proxy(80).target_port;
+    slice.endpoints = {{on.proxy.engines.begin()->first}};
+  });
+  on.add<tcp_route>("ssh", "ssh");
+  on.kubernetes.edit<tcp_route>(shop::key("ssh"), [](tcp_route& changed) {
+    changed.rules[0].backends[0].target.key.name = "forger";
+  });
+  on.run_for(10min);
+  CAF_CHECK(on.in_oci().backend_sets.at(on.listener_on(22).default_backend_set).backends.empty());
+  CHECK_CONTAINS(on.status_of<tcp_route>("ssh").message, "the fallback proxy's own pods");
+}
+
+} // namespace termination_suite
