@@ -53,7 +53,7 @@ func (s *sandbox) install(ctx context.Context) error {
 		chart,
 		configManifest,
 		classManifest(control.Class, control.ControllerName),
-		classManifest("oci-network", "oke-gateway-api.jenyay.io/network-load-balancer"),
+		classManifest(control.NetworkClass, "oke-gateway-api.jenyay.io/network-load-balancer"),
 	}, "\n---\n"))
 	if err != nil {
 		return err

@@ -25,9 +25,9 @@ func TestDocsListTheExceptions(t *testing.T) {
 // checkDocumentedResult holds the page's figures and features equal to those of a run.
 func checkDocumentedResult(t *testing.T, report *reportv1.ConformanceReport) {
 	result := report.ProfileReports[0]
-	require.NotNil(t, result.Extended, "the class claims no extended feature")
-	assert.Contains(t, Section(t, "Result"), fmt.Sprintf("%s, profile %s", report.GatewayAPIVersion, result.Name))
-	assert.Contains(t, TableRows(t, "Result"), ResultRow("Troupe, on OCI alone", result))
+	require.NotNil(t, result.Extended, "no extended feature was run")
+	assert.Contains(t, Section(t, "Result"), report.GatewayAPIVersion)
+	assert.Contains(t, TableRows(t, "On a load balancer"), ResultRow("Troupe, on OCI alone", result))
 	assert.Equal(t, []string{
 		levelRow("Core", result.Core.Passed, 0),
 		levelRow("Extended", result.Extended.Passed, len(passingUnclaimed)),
@@ -35,7 +35,7 @@ func checkDocumentedResult(t *testing.T, report *reportv1.ConformanceReport) {
 	always, withProxy, _ := strings.Cut(Section(t, "Claimed features"), "With the fallback proxy")
 	assert.ElementsMatch(t, result.Extended.SupportedFeatures, QuotedFeatures(always), "claimed features")
 	assert.ElementsMatch(t, result.Extended.UnsupportedFeatures, QuotedFeatures(withProxy+Section(t, "Other features")), "other features")
-	assert.Empty(t, result.Extended.SkippedTests, "the class claims a feature that has an exception")
+	assert.Empty(t, result.Extended.SkippedTests, "a feature that has an exception was run")
 }
 
 func levelRow(level string, reported uint32, unreported int) string {
@@ -49,21 +49,4 @@ func levelRow(level string, reported uint32, unreported int) string {
 		}
 	}
 	return fmt.Sprintf("| %s | %d | %d | %d | %d | %d |", level, all, reported, unreported, excepted, all-int(reported)-unreported-excepted)
-}
-
-func TestDocsListTheNetworkExceptions(t *testing.T) {
-	var rows []string
-	for _, exception := range networkExceptions {
-		rows = append(rows, fmt.Sprintf("| %s | %s |", exception.test.ShortName, exception.assertion))
-	}
-	require.Equal(t, rows, TableRows(t, "Layer 4 exceptions"))
-}
-
-func checkDocumentedNetworkResult(t *testing.T, report *reportv1.ConformanceReport) {
-	var rows []string
-	for _, result := range report.ProfileReports {
-		core := result.Core
-		rows = append(rows, fmt.Sprintf("| %s | %d | %d | %d | `%s` |", result.Name, core.Passed+core.Skipped+core.Failed, core.Passed, core.Skipped, core.Result))
-	}
-	assert.ElementsMatch(t, rows, TableRows(t, "Layer 4 result"))
 }

@@ -36,7 +36,7 @@ var nativeFeatures = []features.FeatureName{
 // TestNative judges Troupe with nothing between OCI and the pods. Its parts share the suite's base objects.
 func TestNative(t *testing.T) {
 	if *Everything {
-		RunReported(t, SetUp(t, WithEverything), "everything")
+		RunReported(t, SetUp(t, WithEverything), "native-everything")
 		return
 	}
 	s := SetUp(t, func(options *suite.ConformanceOptions) {
@@ -61,8 +61,11 @@ func TestNative(t *testing.T) {
 	})
 }
 
-// checkClaims lets the class claim only what this run tests.
+// checkClaims lets the class claim only what this run tests, with no exception.
 func checkClaims(t *testing.T, s *suite.ConformanceTestSuite) {
 	claimed := Claimed(t, s)
 	assert.Empty(t, sets.List(claimed.Difference(s.SupportedFeatures)), "the class claims features that are not run")
+	for _, exception := range exceptions {
+		assert.False(t, claimed.HasAll(exception.test.Features...), "the class claims all that %s needs", exception.test.ShortName)
+	}
 }

@@ -5,6 +5,7 @@ package control
 const (
 	Namespace      = "troupe-system"
 	Class          = "oci"
+	NetworkClass   = "oci-network"
 	ControllerName = "oke-gateway-api.jenyay.io/load-balancer"
 	// Fallback names the proxy's Deployment, Service and Secret, with --fallback. FallbackPods selects its Pods.
 	Fallback      = "troupe-fallback"

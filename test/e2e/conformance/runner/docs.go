@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
 )
 
-// ResultRow is a report's line in the page's first table.
+// ResultRow is a report's line in the page's table for a load balancer.
 func ResultRow(name string, result reportv1.ProfileReport) string {
 	return fmt.Sprintf("| %s | %d | %d | `%s` |", name, result.Core.Passed, result.Extended.Passed, result.Core.Result)
 }

@@ -11,9 +11,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -27,12 +24,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"troupe/test/sandbox/control"
-	"troupe/test/sandbox/poll"
 	"troupe/test/sandbox/sandboxtest"
 )
 
 // Everything is the flag -everything.
-var Everything = flag.Bool("everything", false, "run each test of the profile, exceptions and unclaimed features too, with short timeouts")
+var Everything = flag.Bool("everything", false, "run each test, exceptions and unclaimed features too, with short timeouts")
 
 // Profile is the one that a load balancer is judged by.
 var Profile = suite.GatewayHTTPConformanceProfile
@@ -51,31 +47,18 @@ func SetUp(t *testing.T, adjust func(*suite.ConformanceOptions)) *suite.Conforma
 	options.Implementation = reportv1.Implementation{Project: "troupe", Version: productVersion(t)}
 	options.UsableNetworkAddresses = ipAddresses(reserved[0].Address)
 	options.UnusableNetworkAddresses = ipAddresses(unreservedAddress)
-	// The next run removes them, or the sandbox takes them with it.
+	// Each run has a sandbox to itself, which takes them with it.
 	options.CleanupBaseResources = false
 	// A test waits for every Gateway of its namespace, and would meet those that another has broken on purpose.
 	options.DisableParallelTests = true
 	limitWaits(&options.TimeoutConfig, 60)
 	adjust(&options)
 	kubernetes.GWCMustHaveAcceptedConditionTrue(t, options.Client, options.TimeoutConfig, options.GatewayClassName)
-	removeEarlierRun(t, options.Client)
 
 	s, err := suite.NewConformanceTestSuite(options)
 	require.NoError(t, err)
 	s.Setup(t, tests.ConformanceTests)
 	return s
-}
-
-// removeEarlierRun lets a run make its own base objects. Its set-up makes new certificates, which old Pods would not have.
-func removeEarlierRun(t *testing.T, cluster client.Client) {
-	require.NoError(t, poll.Until(t.Context(), sandboxtest.Patience, func() (left error) {
-		for _, name := range []string{suite.InfrastructureNamespace, suite.AppBackendNamespace, suite.WebBackendNamespace} {
-			if err := cluster.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}); !apierrors.IsNotFound(err) {
-				left = fmt.Errorf("the namespace %s is not gone (error: %v)", name, err)
-			}
-		}
-		return left
-	}))
 }
 
 // WithEverything claims each feature of the profile.
@@ -87,7 +70,8 @@ func WithEverything(options *suite.ConformanceOptions) {
 // FailQuickly is for a run in which many tests will fail.
 func FailQuickly(options *suite.ConformanceOptions) {
 	limitWaits(&options.TimeoutConfig, 8)
-	options.TimeoutConfig.MaxTimeToConsistency = 3 * time.Second
+	// Three answers in a row must fit, and the proxy takes 3 s to give up on a backend with a wrong certificate.
+	options.TimeoutConfig.MaxTimeToConsistency = 12 * time.Second
 	options.TimeoutConfig.NamespacesMustBeReady = 20 * time.Second
 }
 

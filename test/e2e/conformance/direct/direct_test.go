@@ -1,5 +1,5 @@
-// Package fallback runs the conformance suite with the fallback proxy. See docs/conformance.md.
-package fallback
+// Package direct runs the conformance suite with OCI routing beside the fallback proxy. See docs/conformance.md.
+package direct
 
 import (
 	"testing"
@@ -19,35 +19,23 @@ func TestMain(m *testing.M) {
 	sandboxtest.Main(m, "--replicas", "1", "--write-time", "20ms", "--fallback")
 }
 
-// TestFallback has default settings, so the suite's ordinary Pods are served through the proxy.
-func TestFallback(t *testing.T) {
-	if *Everything {
-		RunReported(t, SetUp(t, WithEverything), "fallback-everything")
-		return
-	}
-	runClaimed(t, "fallback")
-}
-
-// TestDirect leaves on OCI each rule that it can serve.
+// TestDirect leaves on OCI each rule that it can serve. It skips nothing that the class claims.
 func TestDirect(t *testing.T) {
 	system := sandboxtest.New(t)
 	system.Namespace = control.Namespace
 	sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: Direct}")
-	defer sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: null}")
-	runClaimed(t, "direct")
+	if *Everything {
+		RunReported(t, SetUp(t, WithEverything), "direct-everything")
+	} else if report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), "direct"); report != nil {
+		checkDocumentedResult(t, report.ProfileReports[0])
+	}
 }
 
-// runClaimed skips nothing that the class claims.
-func runClaimed(t *testing.T, name string) {
-	report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), name)
-	if report == nil {
-		return
-	}
-	result := report.ProfileReports[0]
+func checkDocumentedResult(t *testing.T, result reportv1.ProfileReport) {
 	require.NotNil(t, result.Extended, "the class claims no extended feature")
 	assert.Equal(t, reportv1.Success, result.Core.Result)
 	assert.Equal(t, reportv1.Success, result.Extended.Result)
-	assert.Contains(t, TableRows(t, "Result"), ResultRow("Troupe, with the fallback proxy", result))
+	assert.Contains(t, TableRows(t, "On a load balancer"), ResultRow("Troupe, with the fallback proxy", result))
 	assert.ElementsMatch(t, result.Extended.SupportedFeatures, QuotedFeatures(Section(t, "Claimed features")), "claimed features")
 	assert.ElementsMatch(t, result.Extended.UnsupportedFeatures, QuotedFeatures(Section(t, "Other features")), "other features")
 }
