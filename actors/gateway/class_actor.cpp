@@ -16,14 +16,15 @@ using feature_list = std::vector<std::string>;
 // answers 502 where HTTPRoute's core tests ask for 404 or 500, and so no feature of routes is
 // listed.
 
-/// A load balancer has these by itself.
-const feature_list load_balancer_features{"Gateway", "GatewayAddressEmpty", "GatewayPort8080",
-                                          "GatewayStaticAddresses", "ReferenceGrant"};
-
-const feature_list network_features{"Gateway", "ReferenceGrant", "TCPRoute", "UDPRoute"};
+/// A load balancer has these by itself. Their tests need HTTP listeners, so a network one alone has
+/// none.
+const feature_list load_balancer_features{
+    "Gateway",         "GatewayAddressEmpty",    "GatewayInfrastructure",
+    "GatewayPort8080", "GatewayStaticAddresses", "ReferenceGrant"};
 
 /// These need the proxy's routing of requests.
 const feature_list proxy_features{"BackendTLSPolicy",
+                                  "GatewayBackendClientCertificate",
                                   "GatewayFrontendClientCertificateValidation",
                                   "GatewayHTTPListenerIsolation",
                                   "GatewayRouteHostnameIntersectionPrecedence",
@@ -70,7 +71,7 @@ feature_list features_of(balancer type, const traffic_settings& traffic, bool is
     if (has_them)
       all.insert(more.begin(), more.end());
   };
-  add_if(is_network, network_features);
+  add_if(is_network && can_pass_through, {"UDPRoute"});
   add_if(!is_network || can_pass_through, load_balancer_features);
   add_if(is_network ? can_pass_through : is_proxy_installed && traffic.wants_fallback(),
          proxy_features);

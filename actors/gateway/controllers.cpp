@@ -45,6 +45,9 @@ void add_gateway_api(runtime_options& runtime, gateway_options options) {
   append(all, {service_controller(common), set_health_controller(common),
                load_balancer_controller(common), backend_health_controller(common),
                pod_controller(common)});
+  // A plan has no cluster to write to.
+  if (runtime.api)
+    all.push_back(gateway_service_controller(common, runtime.api));
 }
 
 } // namespace troupe

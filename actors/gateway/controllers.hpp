@@ -8,6 +8,9 @@ namespace troupe {
 controller class_controller(const shared<gateway_options>& options);
 controller config_controller();
 controller gateway_controller(const shared<gateway_options>& options);
+/// An actor for each Gateway that has labels or annotations for its infrastructure.
+controller gateway_service_controller(const shared<gateway_options>& options,
+                                      std::shared_ptr<cluster> api);
 controller listener_set_controller(const shared<gateway_options>& options);
 /// One for each kind of route.
 std::vector<controller> route_controllers(const shared<gateway_options>& options);
@@ -22,7 +25,7 @@ controller fleet_controller(const shared<gateway_options>& options);
 /// The one actor that tells the fallback proxy what to believe.
 controller grants_controller(const shared<gateway_options>& options);
 
-/// The load balancers, of the kind that can have the proxy, that the Gateway has recorded.
+/// The load balancers that the Gateway has recorded.
 std::vector<load_balancer_claim> claims_for_proxy(const gateway& subject,
                                                   const gateway_options& options);
 

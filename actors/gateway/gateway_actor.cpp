@@ -25,7 +25,7 @@ constexpr duration reread_interval = 10s;
 
 constexpr metric certificate_expiry{metric::type::gauge,
                                     "troupe_certificate_expiry_timestamp_seconds",
-                                    "When a listener's certificate expires, in Unix time."};
+                                    "When a Gateway's certificate expires, in Unix time."};
 
 struct exchange {
   std::vector<gateway_intent> intents;
@@ -72,6 +72,9 @@ public:
       settings = given_.settings;
     else if (is_ours)
       rejected = {"InvalidParameters", *message};
+    if (settings && subject()->client_certificate
+        && !(options_->fallback && settings->traffic.wants_fallback()))
+      rejected = {"Invalid", "spec.tls.backend.clientCertificateRef needs the fallback proxy"};
     forget_outdated_failure(settings);
 
     co_return co_await (awaits_takeover ? take_over(settings, rejected)

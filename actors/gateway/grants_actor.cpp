@@ -17,8 +17,11 @@ proxy_grant updated(const proxy_grant& before, const grant_report& report) {
   if (report.is_partial && report.grant.gateways.empty())
     return before;
   auto after = report.grant;
-  if (report.is_partial)
+  if (report.is_partial) {
     after.gateways.insert(before.gateways.begin(), before.gateways.end());
+    after.client_certificates.insert(before.client_certificates.begin(),
+                                     before.client_certificates.end());
+  }
   if (after.sources.empty() && !after.gateways.empty())
     after.sources =
         before.sources.empty() && report.has_unchecked_mark ? std::set{any_source} : before.sources;
@@ -47,21 +50,26 @@ void assign_target_ports(proxy_grants& grants, const proxy_grants& before) {
   }
 }
 
-/// A grant names no key that the proxy could not read. Meanwhile a hostname keeps the certificate
-/// that it has, and a port that has no default one waits.
-void hold_back_unstored_keys(passed_ports& ports, const passed_ports& before,
-                             const keyring& stored) {
-  for (auto& [port, passed] : passed_ports{ports}) {
-    auto& certificates = ports.at(port).certificates;
-    for (const auto& [hostname, name] : passed.certificates) {
-      if (stored.contains(name))
-        continue;
-      certificates.erase(hostname);
-      if (const auto* last = find_or_null(find_or_empty(before, port).certificates, hostname))
-        certificates[hostname] = *last;
-    }
-    if (!passed.certificates.empty() && !certificates.contains(""))
-      ports.erase(port);
+/// A grant names no key that the proxy could not read. Meanwhile whoever needs it keeps the one
+/// that it has.
+void hold_back_unstored_keys(string_map& names, const string_map& before, const keyring& stored) {
+  for (const auto& [user, name] : string_map{names}) {
+    if (stored.contains(name))
+      continue;
+    names.erase(user);
+    if (const auto* const last = find_or_null(before, user))
+      names[user] = *last;
+  }
+}
+
+/// A new port waits for its default certificate.
+void hold_back_unstored_keys(proxy_grant& grant, const proxy_grant& before, const keyring& stored) {
+  hold_back_unstored_keys(grant.client_certificates, before.client_certificates, stored);
+  for (const auto& [port, passed] : passed_ports{grant.passed}) {
+    auto& certificates = grant.passed.at(port).certificates;
+    hold_back_unstored_keys(certificates, find_or_empty(before.passed, port).certificates, stored);
+    if (!passed.certificates.empty() && !certificates.contains("") && !before.passed.contains(port))
+      grant.passed.erase(port);
   }
 }
 
@@ -96,7 +104,7 @@ public:
     const std::vector<const proxy_grants*> old_and_new{&grants_, &wanted};
     const auto keys_saved = co_await keys_.follow(old_and_new, std::move(offered));
     for (auto& [id, grant] : wanted)
-      hold_back_unstored_keys(grant.passed, find_or_empty(grants_, id).passed, keys_.stored());
+      hold_back_unstored_keys(grant, find_or_empty(grants_, id), keys_.stored());
     if (const auto saved = co_await store(*stored, std::move(wanted)); !saved)
       co_return saved;
     report_passed_ports();

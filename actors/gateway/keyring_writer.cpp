@@ -12,9 +12,8 @@ keyring named_in(const std::vector<const proxy_grants*>& all_grants, keyring kno
   keyring named;
   for (const auto* grants : all_grants)
     for (const auto& [id, grant] : *grants)
-      for (const auto& [port, passed] : grant.passed)
-        for (const auto& [hostname, name] : passed.certificates)
-          named.insert(known.extract(name));
+      for (const auto& name : grant.key_names())
+        named.insert(known.extract(name));
   return named;
 }
 

@@ -27,10 +27,15 @@ listener_set_report report_for(const listener_set& set, const rules::merged_list
 std::map<object_key, wall_time> expiries_of(const rules::merged_listeners& merged,
                                             const rules::referents& found) {
   std::map<object_key, wall_time> expiries;
+  const auto add = [&](const object_key& key) {
+    if (const auto& holder = find_or_empty(found.secrets, key); holder && holder->keys)
+      expiries[key] = holder->keys->expires_at;
+  };
   for (const auto& each : merged.listeners)
     for (const auto& target : each.spec.tls.certificates)
-      if (const auto& holder = find_or_empty(found.secrets, target.key); holder && holder->keys)
-        expiries[target.key] = holder->keys->expires_at;
+      add(target.key);
+  if (merged.client_certificate)
+    add(merged.client_certificate->secret_key);
   return expiries;
 }
 

@@ -42,33 +42,34 @@ public:
   }
 
 private:
-  /// A port whose new keys cannot be read goes on as it was.
+  /// Whatever has new keys that cannot be read goes on as it was.
   task<result<done>> add_keys(grant_list& list) {
-    result<done> ended = done{};
+    std::set<std::string> wanted;
+    for (const auto& [id, grant] : list.grants)
+      wanted.merge(grant.key_names());
+    const auto ended = co_await read_keys(wanted);
     for (auto& [id, grant] : list.grants) {
-      for (auto& [port, passed] : grant.passed) {
-        if (ended && !rules::has_keys_for(passed, keys_))
-          ended = co_await read_keys(passed);
-        if (const auto* last = find_or_null(find_or_empty(last_grants_, id).passed, port);
-            last != nullptr && !rules::has_keys_for(passed, keys_))
-          passed = *last;
-        for (const auto& [hostname, name] : passed.certificates)
-          if (keys_.contains(name))
-            list.keys[name] = keys_.at(name);
-      }
+      const auto& last = find_or_empty(last_grants_, id);
+      for (auto& [port, passed] : grant.passed)
+        if (last.passed.contains(port) && !rules::has_keys_for(passed, keys_))
+          passed = last.passed.at(port);
+      for (auto& [uid, name] : grant.client_certificates)
+        if (!keys_.contains(name))
+          name = find_or(last.client_certificates, uid, name);
+      list.keys.merge(rules::keys_for(grant, keys_));
     }
     keys_ = list.keys;
     last_grants_ = list.grants;
     co_return ended;
   }
 
-  task<result<done>> read_keys(const passed_port& wanted) {
-    self_.step(step_kind::kubernetes, "read the keys");
-    for (int index = 0; !rules::has_keys_for(wanted, keys_); ++index) {
+  task<result<done>> read_keys(const std::set<std::string>& wanted) {
+    for (int index = 0; !std::ranges::includes(keys_ | std::views::keys, wanted); ++index) {
       if (index == keyring_secret_count)
         co_return failure{fault::unavailable,
                           "Secret " + to_string(keyring_key(self_.subject_key()))
                               + " and those after it lack a key that a grant names"};
+      self_.step(step_kind::kubernetes, "read the keys");
       const auto stored = co_await api_->get(secret::type, keyring_key(self_.subject_key(), index));
       if (stored)
         keys_.merge(static_cast<const secret&>(**stored).passed_keys.value_or(keyring{}));

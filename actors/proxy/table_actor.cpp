@@ -23,11 +23,7 @@ public:
     auto present = co_await collect_gateways(grant);
     if (!present.awaited.empty())
       co_return waiting_for(present.awaited + " to report");
-    keyring keys;
-    for (const auto& [port, passed] : grant.passed)
-      for (const auto& [hostname, name] : passed.certificates)
-        if (const auto* const pair = find_or_null(granted->keys, name))
-          keys.emplace(name, *pair);
+    auto keys = rules::keys_for(grant, granted->keys);
     // Most of what wakes it is status, which changes no table.
     if (has_published_ && grant == grant_ && keys == keys_
         && std::ranges::equal(present.serving, ranked_, says_the_same))

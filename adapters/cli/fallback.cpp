@@ -112,7 +112,7 @@ result<std::shared_ptr<haproxy::engine>>
 start_engine(const runtime_options& options, const config::settings& given,
              const std::shared_ptr<traffic::monitor>& seen) {
   return haproxy::make_engine({.program = given.haproxy,
-                               .work_dir = given.proxy_work_dir,
+                               .work_dir = std::filesystem::absolute(given.proxy_work_dir),
                                .certificate_dir = given.proxy_certificate_dir,
                                .address = given.proxy_address,
                                .metrics_address = given.proxy_metrics_address,

@@ -1,6 +1,7 @@
 #include "adapters/haproxy/backends.hpp"
 
 #include "adapters/haproxy/records.hpp"
+#include "adapters/haproxy/tls_store.hpp"
 #include "adapters/system/x509.hpp"
 #include "messages/base/http_text.hpp"
 
@@ -40,6 +41,8 @@ void add_transport(backend& settings, const upstream& destination) {
   settings.authorities_file = fmt::format("authorities-{}.pem", id_of(*settings.authorities));
   settings.server_options +=
       fmt::format(" ssl verify required ca-file {}", settings.authorities_file);
+  if (const auto& shown = destination.tls->client_certificate; !shown.empty())
+    settings.server_options += " crt " + client_certificate_file(shown);
   if (!destination.is_stream)
     settings.server_options += fmt::format(" alpn {}", alpn_of(destination));
   if (const auto& hostname = destination.tls->hostname; !hostname.empty())

@@ -41,7 +41,8 @@ backends_by_id configuration::accepted_backends() const {
 }
 
 certificates_by_file configuration::accepted_certificates() const {
-  certificates_by_file accepted{{certificate_file, {own_certificate}}};
+  auto accepted = client_certificates;
+  accepted[certificate_file] = {own_certificate};
   for (const auto& [file, each] : passed.certificates)
     if (!refused.contains(file))
       accepted[file] = each;
@@ -72,6 +73,10 @@ configuration configure(const proxy_plan& plan, const engine_options& options,
   configuration config{.routes = share(route_data_of(plan)),
                        .passed = frontends_for_passed_ports(plan, options),
                        .own_certificate = earlier.own_certificate};
+  for (const auto& [id, table] : plan.tables)
+    for (const auto& [name, pem] : table->client_certificates)
+      config.client_certificates[client_certificate_file(name)] = {.pem = pem,
+                                                                   .is_for_backends = true};
   for (const auto& [id, destination] : config.routes->upstreams) {
     const auto& target = destination.target;
     auto settings =

@@ -15,6 +15,8 @@ struct configuration {
   shared<route_data> routes;
   passed_frontends passed;
   backends_by_id backends;
+  /// What upstreams show to their backends.
+  certificates_by_file client_certificates;
   /// What the proxy shows to OCI.
   secret_text own_certificate;
   reasons_by_part refused;

@@ -23,7 +23,6 @@ namespace {
 // - OCI keeps an idle connection for 300 s, and must be the one to close it.
 // - A connection that is not to be shared is not kept for its own client either.
 constexpr std::string_view settings = R"(global
-  default-path config
   nbthread {threads}
   maxconn {connections}
   maxpipes {pipes}

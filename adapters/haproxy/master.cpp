@@ -81,7 +81,7 @@ result<done> master::check(const string_map& files) const {
   if (auto written = write(files); !written)
     return written;
   std::string error_output;
-  auto checker = child_process::start({options_.program, "-c", "-f", folder_ / main_file},
+  auto checker = child_process::start({options_.program, "-c", "-C", folder_, "-f", main_file},
                                       [&error_output](const std::string& line) {
                                         if (error_output.empty() && is_alert(line))
                                           error_output = printable(cause_in(line));
@@ -97,10 +97,11 @@ result<done> master::check(const string_map& files) const {
   return done{};
 }
 
+// HAProxy runs in the folder, since `default-path` does not apply to a server's certificate.
 result<done> master::start() {
   auto started = child_process::start(
-      {options_.program, "-W", "-db", "-S", socket_path_.string() + ",mode,600", "-f",
-       folder_ / main_file},
+      {options_.program, "-W", "-db", "-S", socket_path_.string() + ",mode,600", "-C", folder_,
+       "-f", main_file},
       [log = options_.log](const std::string& line) {
         if (log)
           log->write({.level = level_of(line), .actor = "HAProxy", .message = printable(line)});

@@ -147,9 +147,10 @@ void add_shares(lua_table& record, const std::vector<proxy_backend>& backends) {
 
 std::string id_of(const upstream& destination) {
   const auto& [target, speaks_http2, tls, is_stream] = destination;
-  return id_of(fmt::format("{} {} {} {} {}", lua_string(to_string(target.service)), target.port,
-                           is_stream, speaks_http2,
-                           tls ? lua_string(tls->hostname) + tls->authorities : ""));
+  return id_of(fmt::format(
+      "{} {} {} {} {}", lua_string(to_string(target.service)), target.port, is_stream, speaks_http2,
+      tls ? lua_string(tls->hostname) + lua_string(tls->client_certificate) + tls->authorities
+          : ""));
 }
 
 lua_table record_of(const proxy_rule& rule) {

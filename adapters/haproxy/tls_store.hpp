@@ -4,6 +4,8 @@
 #include "messages/base/key_pair.hpp"
 #include "messages/base/object.hpp"
 
+#include <set>
+
 namespace troupe::haproxy {
 
 struct certificate {
@@ -13,11 +15,15 @@ struct certificate {
   /// The name that it is shown for. It is empty for a port's default, which only a reload can add
   /// or remove.
   std::string hostname;
+  bool is_for_backends = false;
 
   bool operator==(const certificate&) const = default;
 };
 
 using certificates_by_file = std::map<std::string, certificate>;
+/// For a certificate that is shown to backends, by its name in the table.
+std::string client_certificate_file(const std::string& name);
+
 /// In PEM.
 using authorities_by_file = std::map<std::string, boxed<std::string>>;
 
@@ -38,12 +44,16 @@ public:
   /// A file's name follows from its content, so none is ever replaced.
   result<done> put_authorities(const std::string& file, const boxed<std::string>& pem,
                                const runtime_api& api);
-  /// HAProxy keeps those that some server still has.
-  void remove_authorities_but(const authorities_by_file& wanted, const runtime_api& api);
+  /// For what upstreams use. HAProxy keeps those that some server still has.
+  void sweep(const authorities_by_file& authorities, const certificates_by_file& certificates,
+             const runtime_api& api);
 
 private:
   certificates_by_file certificates_;
   authorities_by_file authorities_;
+  /// HAProxy reads such a file at its start only if some server names it, and a Service may have no
+  /// endpoint.
+  std::set<std::string> perhaps_unread_;
 };
 
 } // namespace troupe::haproxy

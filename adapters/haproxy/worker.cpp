@@ -136,7 +136,7 @@ string_map worker::index(const configuration& config) {
 
 result<done> worker::sweep(const configuration& config) {
   pool_.sweep(api_);
-  tls_.remove_authorities_but(config.accepted_authorities(), api_);
+  tls_.sweep(config.accepted_authorities(), config.client_certificates, api_);
   for (auto* map : {&checks_, &upstreams_, &records_})
     if (auto swept = map->sweep(api_); !swept)
       return swept;

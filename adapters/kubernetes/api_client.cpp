@@ -16,8 +16,8 @@ const std::string merge_patch = "application/merge-patch+json";
 const std::string strategic_patch = "application/strategic-merge-patch+json";
 
 /// The resource version makes the API server refuse the write if anyone else has written since.
-json::object precondition(const metadata& meta) {
-  return json::object{}.add("resourceVersion", meta.resource_version);
+json::object precondition(const metadata& meta, json::object others = {}) {
+  return others.add("resourceVersion", meta.resource_version);
 }
 
 json::value encode_lease_spec(const lease& record) {
@@ -87,12 +87,15 @@ public:
     return for_object(lease::type,
                       replacement_of(lease::type, changed.meta,
                                      json::object{}.add("spec", encode_lease_spec(changed)),
-                                     annotations));
+                                     json::object{}.add_unless_empty("annotations", annotations)));
   }
 
   reply<shared<object>> store(const kind& type, shared<object> whole,
                               write_permit permit) override {
-    auto sent = replacement_of(type, whole->meta, codec_of(type).encode_whole(*whole));
+    const auto& encoders = codec_of(type);
+    auto sent = replacement_of(type, whole->meta, encoders.encode_whole(*whole),
+                               encoders.encode_own_metadata ? encoders.encode_own_metadata(*whole)
+                                                            : json::object{});
     sent.permit = std::move(permit);
     return for_object(type, std::move(sent));
   }
@@ -132,13 +135,11 @@ private:
 
   /// The request creates the object if `meta` has no resource version.
   http::request replacement_of(const kind& type, const metadata& meta, json::object body,
-                               const string_map& annotations = {}) const {
+                               json::object own_metadata) const {
     const bool is_new = meta.resource_version.empty();
     body.add("apiVersion", type.api_version)
         .add("kind", type.name)
-        .add("metadata", precondition(meta)
-                             .add("name", meta.key.name)
-                             .add_unless_empty("annotations", annotations));
+        .add("metadata", precondition(meta, std::move(own_metadata)).add("name", meta.key.name));
     return write_to(is_new ? api_.server().below(versions_.path_of(type, meta.key.ns))
                            : address_of(type, meta.key),
                     is_new ? "POST" : "PUT", "application/json", body);

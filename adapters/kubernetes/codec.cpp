@@ -1,5 +1,7 @@
 #include "adapters/kubernetes/codec.hpp"
 
+#include "messages/kinds/gateway_service.hpp"
+
 namespace troupe::kubernetes {
 namespace {
 
@@ -14,6 +16,7 @@ truth decode_truth(const std::string& text) {
 const std::vector<codec>& all_codecs() {
   static const auto codecs = [] {
     auto all = core_codecs();
+    add_gateway_service_encoders(all);
     append(all, gateway_codecs());
     all.push_back(ec2_instance_codec());
     return all;
@@ -28,7 +31,8 @@ metadata decode_metadata(json::view meta) {
           .generation = meta["generation"].wide_integer(),
           .created_at = meta["creationTimestamp"].text(),
           .deleting = static_cast<bool>(meta["deletionTimestamp"]),
-          .finalizers = meta["finalizers"].texts()};
+          .finalizers = meta["finalizers"].texts(),
+          .made_from = meta["annotations"][made_from_annotation].text()};
 }
 
 std::vector<condition> decode_conditions(json::view list) {

@@ -20,6 +20,8 @@ struct codec {
   bool merges_conditions = false;
   /// All but the type and the metadata. Unset for a kind that Troupe never makes.
   std::function<json::object(const object&)> encode_whole;
+  /// The labels and the like that go with it. Unset if it has none.
+  std::function<json::object(const object&)> encode_own_metadata;
   /// The versions under which older CRDs serve the kind, with fields that `decode` reads alike.
   std::vector<std::string_view> older_versions;
 };
@@ -55,6 +57,8 @@ inline const std::string successor_annotation = "oke-gateway-api.jenyay.io/succe
 
 /// Leases, CRDs, Namespaces, Services, EndpointSlices, Pods, Nodes and Secrets.
 std::vector<codec> core_codecs();
+/// Teaches the codecs of Services and of EndpointSlices to write what is `made_for_gateway`.
+void add_gateway_service_encoders(std::vector<codec>& codecs);
 /// The Gateway API's kinds, BackendPolicy, GatewayConfig and ConfigMap.
 std::vector<codec> gateway_codecs();
 codec ec2_instance_codec();

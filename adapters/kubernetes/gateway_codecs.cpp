@@ -72,7 +72,8 @@ std::vector<listener> decode_listeners(json::view list, const std::string& ns) {
                     .tls = {tls["mode"].text() == "Passthrough",
                             decode_refs(tls["certificateRefs"], ns, "Secret"),
                             tls["options"].text_map(),
-                            decode_refs(tls["frontendValidation"]["caCertificateRefs"], ns)}};
+                            decode_refs(tls["frontendValidation"]["caCertificateRefs"], ns)},
+                    .has_filters = !source["filters"]["requests"].items().empty()};
   });
 }
 
@@ -96,8 +97,6 @@ void fill_gateway_tls(json::view tls, gateway& into) {
   into.default_validation = decode(tls["frontend"]["default"]);
   for (const auto& each : tls["frontend"]["perPort"].items())
     into.validation_by_port[each["port"].integer()] = decode(each["tls"]);
-  if (tls["backend"]["clientCertificateRef"])
-    into.unsupported_fields.emplace_back("spec.tls.backend.clientCertificateRef");
 }
 
 void fill_gateway(json::view source, gateway& into) {
@@ -112,14 +111,17 @@ void fill_gateway(json::view source, gateway& into) {
   into.listeners = decode_listeners(spec["listeners"], into.meta.key.ns);
   into.parameters = decode_parameters(spec["infrastructure"]["parametersRef"], into.meta.key.ns);
   into.addresses = spec["addresses"].each([](json::view address) {
-    return requested_address{address["type"].text("IPAddress"), address["value"].text()};
+    return requested_address{address["type"].text("IPAddress"), address["value"].text(),
+                             address["routability"].text()};
   });
-  into.labels_infrastructure = !spec["infrastructure"]["labels"].members().empty()
-                               || !spec["infrastructure"]["annotations"].members().empty();
+  into.infrastructure_labels = spec["infrastructure"]["labels"].text_map();
+  into.infrastructure_annotations = spec["infrastructure"]["annotations"].text_map();
   into.listener_sets_from = decode_namespaces(spec["allowedListeners"]["namespaces"], "None");
   fill_gateway_tls(spec["tls"], into);
-  if (spec["backendTLS"]["clientCertificateRef"])
-    into.unsupported_fields.emplace_back("spec.backendTLS.clientCertificateRef");
+  // The CRDs had `backendTLS` until v1.4.
+  for (const auto& backend : {spec["backendTLS"], spec["tls"]["backend"]})
+    if (const auto ref = backend["clientCertificateRef"])
+      into.client_certificate = decode_ref(ref, into.meta.key.ns, "Secret");
   if (spec["defaultScope"].text("None") != "None")
     into.unsupported_fields.emplace_back("spec.defaultScope");
   into.status = decode_gateway_status(source["status"]);

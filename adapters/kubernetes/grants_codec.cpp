@@ -34,6 +34,7 @@ proxy_grant decode_grant(json::view source) {
     grant.ports_with_host_rules.insert(port.integer());
   for (const auto& each : source["passedPorts"].items())
     grant.passed[each["port"].integer()] = decode_passed_port(each);
+  grant.client_certificates = source["clientCertificates"].text_map();
   return grant;
 }
 
@@ -61,6 +62,8 @@ std::string encode_grants(const proxy_grants& grants) {
                                 json::array(grant.ports_with_host_rules))
                         .add_if(!grant.passed.empty(), "passedPorts",
                                 json::array(grant.passed, encode_passed_port))
+                        .add_if(!grant.client_certificates.empty(), "clientCertificates",
+                                grant.client_certificates)
                         .add("addressesInUse", json::array(grant.addresses_in_use)));
   return encoded.str();
 }

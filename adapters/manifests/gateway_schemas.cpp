@@ -57,6 +57,7 @@ schema listeners() {
       required("port", port()),
       required("protocol", protocol),
       {"tls", tls},
+      {"filters", record({{"requests", list_of(open_record({}))}})},
       {"allowedRoutes", record({{"namespaces", namespaces_from({"All", "Selector", "Same"})},
                                 {"kinds", list_of(route_kind, 0, 8)}})},
   });
@@ -85,7 +86,9 @@ schema addresses() {
   const auto type = text(1, 253)
                     & matching("^Hostname|IPAddress|NamedAddress|" + prefixed_path_expression + "$",
                                "IPAddress, Hostname or a name such as example.com/type");
-  return list_of(record({{"type", type}, {"value", text(0, 253)}}) & check_address, 0, 16)
+  return list_of(record({{"type", type}, {"value", text(0, 253)}, {"routability", text(0, 253)}})
+                     & check_address,
+                 0, 16)
          & unique("value", address_identity);
 }
 

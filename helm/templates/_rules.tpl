@@ -21,7 +21,7 @@
 {{- define "troupe.rules.namespaced" }}
 - apiGroups: [""]
   resources: [services]
-  verbs: [list, watch]
+  verbs: [list, watch, create, update]
 - apiGroups: [""]
   resources: [configmaps, pods, secrets]
   verbs: [get, list, watch]
@@ -30,7 +30,7 @@
   verbs: [patch]
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices]
-  verbs: [list, watch]
+  verbs: [list, watch, create, update]
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gateways]
   verbs: [get, list, watch, patch]

@@ -89,6 +89,8 @@ struct metadata {
   std::string created_at;
   bool deleting = false;
   std::vector<std::string> finalizers;
+  /// If Troupe made the object for a Gateway, the digest of what it wrote.
+  std::string made_from;
 
   bool operator==(const metadata&) const = default;
 };

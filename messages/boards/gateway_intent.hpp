@@ -78,6 +78,8 @@ struct gateway_intent : object_report {
   /// precedence.
   std::vector<listener> listeners;
   std::map<listen_point, termination> terminations;
+  /// What to show to the backends that are reached over TLS. It has no hostname.
+  std::optional<host_certificate> client_certificate;
   /// The generation of each of those sets.
   std::map<object_key, std::int64_t> listener_sets;
   traffic_settings traffic;

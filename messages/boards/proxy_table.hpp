@@ -21,6 +21,7 @@ struct proxy_entry {
   bool could_bypass = false;
   rule_origin origin;
   std::string route_uid;
+  std::string listener_hostname;
 
   bool operator==(const proxy_entry&) const = default;
 };
@@ -69,6 +70,8 @@ struct proxy_table : object {
   std::set<object_key> services;
   generations holds;
   std::set<std::string> sources;
+  /// The chain and key of each certificate that some rule shows to its backends, by name.
+  std::map<std::string, secret_text> client_certificates;
 
   bool operator==(const proxy_table&) const = default;
 };

@@ -18,6 +18,7 @@ struct requested_address {
   std::string type;
   /// An empty value leaves the choice to OCI.
   std::string value;
+  std::string routability;
 };
 
 /// What clients' certificates are checked against. With no authorities, they are not asked for.
@@ -54,8 +55,11 @@ struct gateway : object {
   namespace_filter listener_sets_from{namespace_filter::choice::none};
   client_validation default_validation;
   std::map<int, client_validation> validation_by_port;
-  /// The Gateway has labels or annotations for the objects that are made for it. Troupe makes none.
-  bool labels_infrastructure = false;
+  /// The Secret with the certificate to show to backends.
+  std::optional<object_ref> client_certificate;
+  /// For the objects that are made for it.
+  string_map infrastructure_labels;
+  string_map infrastructure_annotations;
   /// Fields of the spec that are set and that Troupe cannot honour.
   std::vector<std::string> unsupported_fields;
 
@@ -65,6 +69,10 @@ struct gateway : object {
   /// The annotation, if it has another UID than the Gateway's, as after a restore.
   std::optional<load_balancer_record> copied_record;
   gateway_status status;
+
+  bool labels_infrastructure() const {
+    return !infrastructure_labels.empty() || !infrastructure_annotations.empty();
+  }
 
   /// The annotation's value, or empty if it is not set.
   std::string annotation(const std::string& key) const { return find_or_empty(annotations, key); }

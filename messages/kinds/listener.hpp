@@ -58,6 +58,8 @@ struct listener {
   /// An empty list allows whichever kinds suit the protocol.
   std::vector<group_kind> route_kinds;
   listener_tls tls;
+  /// It has `filters`, which Troupe does not run. They may be there to keep clients out.
+  bool has_filters = false;
   /// The ListenerSet that it belongs to. Unset for a Gateway's own.
   std::optional<object_key> set;
   /// What its Gateway's class and config give it. These two are set by `on_balancer`, since no

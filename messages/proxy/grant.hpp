@@ -5,6 +5,8 @@
 
 #include "messages/proxy/passed_port.hpp"
 
+#include "messages/base/collections.hpp"
+
 #include <map>
 #include <set>
 #include <string>
@@ -29,6 +31,18 @@ struct proxy_grant {
   /// with a final dot.
   std::set<int> ports_with_host_rules;
   passed_ports passed;
+  /// The name of the certificate that each Gateway shows to backends, by its UID. In a report, an
+  /// empty name keeps the one that it has.
+  string_map client_certificates;
+
+  /// The names of the keys that the proxy needs for it.
+  std::set<std::string> key_names() const {
+    auto names = map_to_set(client_certificates, [](const auto& each) { return each.second; });
+    for (const auto& [port, each] : passed)
+      for (const auto& [hostname, name] : each.certificates)
+        names.insert(name);
+    return names;
+  }
 
   bool operator==(const proxy_grant&) const = default;
 };

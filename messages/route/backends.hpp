@@ -32,6 +32,8 @@ struct proxy_trust {
   std::string authorities;
   /// To send as SNI, and to expect in the certificate. Empty for neither, as with OCI.
   std::string hostname;
+  /// The name of the certificate that the Gateway shows, or empty. No route's report has it.
+  std::string client_certificate;
 
   auto operator<=>(const proxy_trust&) const = default;
 };

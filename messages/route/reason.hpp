@@ -84,6 +84,7 @@ enum class cause : std::uint8_t {
   grpc_to_plaintext,
   placement_is_proxy,
   port_passed_through,
+  client_certificate_shown,
   rollout_would_fail,
   hidden_by_guard,
   could_bypass_rule,

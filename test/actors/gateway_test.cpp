@@ -1,6 +1,7 @@
 #define CAF_SUITE gateway
 #include "test/support/testing.hpp"
 
+#include "messages/kinds/endpoint_slice.hpp"
 #include "test/actors/new_shop.hpp"
 
 namespace gateway_suite {
@@ -26,13 +27,39 @@ CAF_TEST(it is guarded and accepted before anything is created) {
   CAF_CHECK(gateway_condition("web", "Programmed").status == truth::yes);
 }
 
-CAF_TEST(labels for infrastructure are named as having no effect) {
-  kubernetes.edit<gateway>(key("web"),
-                           [](gateway& changed) { changed.labels_infrastructure = true; });
+CAF_TEST(labels for infrastructure go on a Service that resolves to the address) {
+  const auto label = [this](const std::string& team) {
+    kubernetes.edit<gateway>(
+        key("web"), [&](gateway& changed) { changed.infrastructure_labels = {{"team", team}}; });
+    run_for(1min);
+    return kubernetes.find<service>(key("web-gateway"))->meta.made_from;
+  };
   go_live();
-  CAF_CHECK_NOT_EQUAL(
-      gateway_condition("web", "Accepted").message.find("spec.infrastructure.labels"),
-      std::string::npos);
+  CAF_CHECK(!kubernetes.find<service>(key("web-gateway")));
+  const auto first = label("red");
+  CAF_CHECK(label("blue") != first);
+  CAF_CHECK(kubernetes.find<endpoint_slice>(key("web-gateway"))->endpoints.at(0).address
+            == kubernetes.find<gateway>(key("web"))->status.addresses.at(0));
+
+  kubernetes.remove(service::type, key("web-gateway"));
+  run_for(1min);
+  CAF_CHECK(kubernetes.find<service>(key("web-gateway")) != nullptr);
+  const auto writes = wire.count("store ");
+  terminate(*leader());
+  start();
+  run_for(5min);
+  CAF_CHECK_EQUAL(wire.count("store "), writes);
+}
+
+CAF_TEST(a Service of that name that someone else made is left alone) {
+  add_service("web-gateway");
+  kubernetes.edit<gateway>(
+      key("web"), [](gateway& changed) { changed.infrastructure_labels = {{"team", "red"}}; });
+  go_live();
+  CAF_CHECK_EQUAL(wire.count("store "), 0);
+  CAF_CHECK(contains(kubernetes.events,
+                     "ServiceNotMade: Service shop/web-gateway is not Troupe's, so it does not get "
+                     "the labels and annotations of spec.infrastructure"));
 }
 
 CAF_TEST(a lost reply to the creation makes no second one though the list lags) {

@@ -4,6 +4,9 @@
 
 #include "test/actors/secure_shop.hpp"
 
+#include "actors/rules/resolve/tls_options.hpp"
+#include "messages/kinds/backend_tls_policy.hpp"
+
 namespace termination_suite {
 
 using namespace troupe;
@@ -286,6 +289,47 @@ CAF_TEST(clients are checked at every moment while a port changes ends) {
   CAF_CHECK(passes(443) && at_proxy(443).admits_any_client);
   CHECK_EQUAL(gateway_condition("web", "InsecureFrontendValidationMode").reason,
               "ConfigurationChanged");
+}
+
+CAF_TEST(the client certificate of a Gateway reaches the proxy and outlives its Secret
+             but not its grant) {
+  config_map authority;
+  authority.meta.key = key("ca");
+  authority.authorities = {"backends", ""};
+  kubernetes.create(authority);
+  backend_tls_policy policy;
+  policy.meta.key = key("cart");
+  policy.targets = {{key("cart")}};
+  policy.authorities = {{{"", "ConfigMap"}, key("ca")}};
+  policy.options = {{rules::acknowledging_option, "Disabled"}};
+  kubernetes.create(policy);
+  configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+  go_live();
+  CAF_CHECK(is_direct());
+
+  const auto shown_to_backends = [this] {
+    run_for(10min);
+    const auto& name =
+        at_proxy(80).entries.at(0).rule->backends.at(0).destination->tls->client_certificate;
+    return find_or_empty(proxy.engines.begin()->second->plan.tables.at(id)->client_certificates,
+                         name)
+        .reveal();
+  };
+  put_certificate("client", "mine;");
+  edit_web([](gateway& web) { web.client_certificate = {{"", "Secret"}, key("client")}; });
+  CHECK_EQUAL(shown_to_backends(), "mine;private key");
+  CAF_CHECK(!is_direct());
+  CHECK_EQUAL(stored_keys().size(), 1U);
+
+  kubernetes.remove(secret::type, key("client"));
+  restart();
+  CHECK_EQUAL(shown_to_backends(), "mine;private key");
+  CHECK_EQUAL(gateway_condition("web", "ResolvedRefs").reason, "InvalidClientCertificateRef");
+
+  edit_web([](gateway& web) { web.client_certificate->key.ns = "other"; });
+  CHECK_EQUAL(shown_to_backends(), "");
+  CHECK_EQUAL(gateway_condition("web", "ResolvedRefs").reason, "RefNotPermitted");
+  CAF_CHECK(stored_keys().empty());
 }
 
 CAF_TEST(a network load balancer serves HTTP and HTTPS beside UDP) {

@@ -2,6 +2,7 @@
 
 #define CAF_SUITE upstreams
 
+#include "adapters/haproxy/tls_store.hpp"
 #include "adapters/system/system.hpp"
 #include "test/haproxy/support/rig.hpp"
 #include "test/unit/support/checks.hpp"
@@ -125,6 +126,38 @@ CAF_TEST(endpoints that come later share their connections too) {
 CAF_TEST(a backend is not asked to close and so can refuse an upload that it has not read) {
   serve({under("/", rule_with({}))});
   CHECK_EQUAL(send({.method = "POST", .body = "order\n"}).echoed("connection"), "");
+}
+
+CAF_TEST(a client certificate is shown to backends and replaced with no reload) {
+  const translator other{*this};
+  const auto show = [&](const std::string& name, const pem_pair& keys) {
+    set_table("lb", {{80,
+                      {.entries = {to_upstream("/", "tls", false,
+                                               proxy_trust{.authorities = other.keys.certificate,
+                                                           .client_certificate = name})}}}});
+    auto table = *plan.tables["lb"];
+    table.client_certificates[name] = secret_text{keys.certificate + keys.key};
+    plan.tables["lb"] = share(std::move(table));
+    CHECK_EQUAL(load(), "");
+  };
+  // The worker starts while the Service has no endpoint, and so reads no such file.
+  show("first", other.keys);
+  set_endpoints("tls", {other.mutual_tls_port});
+  CHECK_EQUAL(load(), "");
+  CHECK_EQUAL(send({}).status, 200);
+
+  show("stranger", self_signed());
+  CAF_CHECK_GREATER(send({}).status, 500);
+  show("renewed", other.keys);
+  CHECK_EQUAL(send({}).status, 200);
+  CHECK_EQUAL(reloads(), 1);
+  CHECK_EQUAL(force_reload(), "");
+  CHECK_EQUAL(send({}).status, 200);
+  show("last", other.keys);
+  CAF_CHECK(eventually([this] {
+    return ask_worker("show ssl cert").find(haproxy::client_certificate_file("renewed"))
+           == std::string::npos;
+  }));
 }
 
 CAF_TEST(a client that stops reading holds up no other call over HTTP2) {

@@ -107,6 +107,17 @@ std::map<std::string, int> marks_to_believe(const placement& placed) {
                                : std::map<std::string, int>{};
 }
 
+void add_gateway(grant_report& report, const gateway_intent& intent, const names& naming) {
+  report.grant.gateways.insert(intent.source.uid);
+  const auto& shown = intent.client_certificate;
+  if (!shown)
+    return;
+  const auto& name = report.grant.client_certificates[intent.source.uid] =
+      naming.client_certificate(*shown);
+  if (shown->keys)
+    report.keys[name] = *shown->keys;
+}
+
 std::set<int> verifying_ports_in(const oci::configuration& observed) {
   std::set<int> ports;
   for (const auto& [name, listener] : observed.listeners)
@@ -182,6 +193,9 @@ proxy_demand demand_of(const placement& placed, const backend_supply& supply) {
       continue;
     demand.wanted[route.report->source.uid] = route.report->source.generation;
     demand.wanted.insert(route.parents.begin(), route.parents.end());
+    for (const auto& name : route.client_certificates)
+      if (!name.empty())
+        demand.wanted[name] = 1;
     for (const auto& rule : route.report->rules)
       for (const auto& port : ports_of(rule))
         if (reach_of(port, supply) != health_state::healthy)
@@ -202,7 +216,7 @@ grant_report grant_for(const comparison& state, const placement& placed,
   if (!has_use_for_proxy(placed) || serving.empty())
     return report;
   for (const auto& each : serving)
-    report.grant.gateways.insert(each.intent->source.uid);
+    add_gateway(report, *each.intent, naming);
   report.grant.sources = supply.proxy->sources;
   report.grant.marks = marks_to_believe(placed);
   report.grant.verifying_ports = verifying_ports_in(state.observed);

@@ -82,6 +82,11 @@ std::string names::certificate_stem(const object_key& secret_key,
   return labelled(secret_key.name, to_string(secret_key) + " " + client_authorities);
 }
 
+std::string names::client_certificate(const host_certificate& shown) const {
+  return shown.keys ? certificate_name(certificate_stem(shown.secret_key, ""), shown.keys->chain)
+                    : "";
+}
+
 std::string names::authority_bundle(const std::string& pem) const {
   return labelled("ca", pem);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/boards/gateway_intent.hpp"
 #include "messages/kinds/listener.hpp"
 #include "messages/kinds/routes.hpp"
 #include "messages/route/backends.hpp"
@@ -52,6 +53,8 @@ public:
   /// What the names of a Secret's certificates have in common, from one renewal to the next.
   std::string certificate_stem(const object_key& secret_key,
                                const std::string& client_authorities) const;
+  /// For the certificate that a Gateway shows to backends. It is empty if there are no keys.
+  std::string client_certificate(const host_certificate& shown) const;
   std::string authority_bundle(const std::string& pem) const;
   /// For a bundle that holds earlier authorities of the fallback proxy beside this one.
   std::string rollover_bundle(const std::string& pem) const {

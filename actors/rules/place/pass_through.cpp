@@ -1,6 +1,7 @@
 #include "actors/rules/place/pass_through.hpp"
 
 #include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/resolve/termination.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
 #include "actors/rules/status/reasons.hpp"
 
@@ -94,8 +95,8 @@ private:
   bool has_only_streams() const { return plan_.http_listeners().empty(); }
 
   bool is_needed() const {
-    const bool is_sent_back =
-        has_only_streams() && plan_.traffic().mode() == placement_mode::direct;
+    const bool is_sent_back = plan_.listeners.front().spec->protocol == "TCP"
+                              && plan_.traffic().mode() == placement_mode::direct;
     return need_ != port_need::none || (was_needed(port_, facts_) && !is_sent_back);
   }
 
@@ -258,13 +259,8 @@ std::optional<std::string> why_only_oci_can_end(const served_listener& served) {
   for (const auto& each : tls->certificates) {
     if (!each.id.empty())
       return "only OCI has the key of a certificate in the Certificates service";
-    if (each.keys && each.keys->is_weak)
-      return fmt::format(
-          "the certificate in Secret {} has a key or a signature that is too weak for the proxy",
-          to_string(each.secret_key));
-    if (each.keys && joined_pem(*each.keys).reveal().size() > largest_joined_pem)
-      return fmt::format("the certificate and key in Secret {} pass the proxy's limit of {} KiB",
-                         to_string(each.secret_key), largest_joined_pem / 1024);
+    if (const auto why = each.keys ? why_not_for_proxy(*each.keys) : std::nullopt)
+      return fmt::format("the certificate in Secret {} {}", to_string(each.secret_key), *why);
   }
   return std::nullopt;
 }

@@ -111,7 +111,7 @@ private:
       if (each.spec->is_http())
         continue;
       if (plan.is_passed)
-        add_passed_streams(placed_, each);
+        add_passed_streams(placed_, each, naming_);
       else
         add_stream_routes(placed_, each, naming_);
     }
@@ -167,8 +167,7 @@ private:
     const auto& through =
         *std::ranges::find(plan.listeners, entry.listener_hostname,
                            [](auto& each) { return std::string_view{each.spec->hostname}; });
-    route.parents.insert(through.owner());
-    route.mode = std::max(route.mode, through.gateway->intent->traffic.mode());
+    route.attach_to(through, naming_);
     if (auto why = why_turned_away(entry, plan, port); why && placed_.is_preparing(port)) {
       route.awaited_port = port;
     } else if (why) {

@@ -40,6 +40,12 @@ struct placed_route {
   bool is_proxied_stream = false;
   /// A port that cannot serve it until that is passed through, or 0.
   int awaited_port = 0;
+  /// The names of the certificates that its Gateways show to its backends. That of a Secret which
+  /// is of no use is empty.
+  std::set<std::string> client_certificates;
+
+  /// For each listener that takes it.
+  void attach_to(const served_listener& served, const names& naming);
 
   /// No port that it asks for takes its kind.
   bool is_turned_away() const { return sizes.empty(); }

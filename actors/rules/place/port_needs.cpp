@@ -2,6 +2,7 @@
 
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/proxy_split.hpp"
+#include "actors/rules/table/client_certificates.hpp"
 
 namespace troupe::rules {
 namespace {
@@ -26,8 +27,10 @@ port_need need_of_requests(const port_plan& plan) {
   return is_lacking ? port_need::lack : port_need::none;
 }
 
-bool needs_proxy_for_backends(const lowered_rule& rule) {
-  return rule.why_inexact && suits_proxy(rule) && !ports_of(rule).empty();
+bool needs_proxy_for_backends(const lowered_rule& rule, const served_listener& served) {
+  const bool shows_certificate = served.gateway->intent->client_certificate
+                                 && served.tls_termination() != nullptr && has_backend_tls(rule);
+  return (rule.why_inexact || shows_certificate) && suits_proxy(rule) && !ports_of(rule).empty();
 }
 
 /// A TLS port that OCI serves has clients whose SNI nobody has looked at, so only a second route is
@@ -37,16 +40,14 @@ port_need need_of_streams(const port_choices& choices, const observed_usage& hel
   const auto& served = choices.on_proxy.listeners.front();
   const auto entries = rank_streams(served);
   if (map_to_set(entries, std::mem_fn(&table_entry::route)).size() > 1
-      || (!entries.empty() && needs_proxy_for_backends(entries.front().rule())))
+      || (!entries.empty() && needs_proxy_for_backends(entries.front().rule(), served)))
     return port_need::lack;
-  const auto mode = choices.on_proxy.traffic().mode();
   if (served.spec->protocol == "TLS")
-    return choices.on_proxy.held.empty() && mode != placement_mode::direct ? port_need::preference
-                                                                           : port_need::none;
+    return choices.on_proxy.held.empty() ? port_need::preference : port_need::none;
   if (entries.empty() || !entries.front().rule().backends)
     return port_need::none;
   const placeable_rule rule{*entries.front().rule().backends, naming.for_listener({choices.port}),
-                            mode, true};
+                            choices.on_proxy.traffic().mode(), true};
   const bool has_endpoints = std::ranges::any_of(
       rule.group.members, [&](const auto& each) { return held.facts.of(each).has_endpoints; });
   return has_endpoints && prefers_proxy(rule, held.facts) ? port_need::preference : port_need::none;

@@ -40,6 +40,8 @@ bool is_loaded(const placed_route& route, const generations& loaded) {
     return found != loaded.end() && found->second >= generation;
   };
   return has(route.report->source.uid, route.report->source.generation)
+         && std::ranges::all_of(route.client_certificates,
+                                [&](const auto& name) { return name.empty() || has(name, 1); })
          && std::ranges::all_of(route.parents,
                                 [&](const auto& each) { return has(each.first, each.second); });
 }

@@ -107,6 +107,8 @@ private:
     });
     if (is_grpc && !group->tls)
       return reason{cause::grpc_to_plaintext};
+    if (group->tls && !rule.route->client_certificates.empty())
+      return reason{cause::client_certificate_shown};
     if (!suits_proxy(rule.rule()))
       return std::nullopt;
     if (auto why = why_answers_differ(rule))

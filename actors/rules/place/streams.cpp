@@ -25,12 +25,11 @@ bool name_the_same(const backend_group& one, const backend_group& other) {
 }
 
 placed_route& add_stream_route(placement& placed, const shared<route_report>& report,
-                               const served_listener& served) {
+                               const served_listener& served, const names& naming) {
   auto& route = placed.routes[report->meta.key];
   if (!route.report)
     route = {report, tag_of(report->id())};
-  route.parents.insert(served.owner());
-  route.mode = std::max(route.mode, served.gateway->intent->traffic.mode());
+  route.attach_to(served, naming);
   route.sizes.try_emplace(served.spec->port);
   route.hosts.insert({served.spec->port});
   return route;
@@ -84,7 +83,7 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
   const auto port = served.spec->port;
   placed_route* owner = nullptr;
   for (const auto& report : routes) {
-    auto& route = add_stream_route(placed, report, served);
+    auto& route = add_stream_route(placed, report, served, naming);
     const auto& rule = report->rules.front();
     if (report != routes.front() && served.spec->protocol == "TLS") {
       wait_for_proxy(placed, route, port, why_passed_over(*served.spec, routes.front()->id()));
@@ -97,6 +96,8 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
         group->tls = nullptr;
       route.sets.emplace(naming.for_listener({port}), std::move(*group));
       route.is_proxied_stream = route.is_proxied_stream || placed.is_preparing(port);
+      if (!route.client_certificates.empty())
+        wait_for_proxy(placed, route, port, {cause::client_certificate_shown});
       owner = &route;
     } else if (rule.why_closed && !ports_of(rule).empty()) {
       wait_for_proxy(placed, route, port, *rule.why_closed);
@@ -105,10 +106,10 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
   return owner;
 }
 
-void add_passed_streams(placement& placed, const served_listener& served) {
+void add_passed_streams(placement& placed, const served_listener& served, const names& naming) {
   const auto winners = rank_streams(served);
   for (const auto& report : routes_on({served})) {
-    auto& route = add_stream_route(placed, report, served);
+    auto& route = add_stream_route(placed, report, served, naming);
     if (!contains(winners, report, &table_entry::route)) {
       const auto hostname = intersect(served.spec->hostname, report->hostnames).begin()->first;
       const auto& older = find_by(winners, hostname, &table_entry::hostname)->route->id();

@@ -15,7 +15,7 @@ placed_route* add_stream_routes(placement& placed, const served_listener& served
                                 const names& naming);
 
 /// For a listener whose port is passed through. The proxy tells its routes apart by SNI.
-void add_passed_streams(placement& placed, const served_listener& served);
+void add_passed_streams(placement& placed, const served_listener& served, const names& naming);
 
 /// Adds a port that a network load balancer serves by itself, with its routes, its set and its
 /// listener.

@@ -22,6 +22,7 @@ gateway_intent intent_for(const gateway& subject, const merged_listeners& merged
   if (wants != action::serve)
     return intent;
   intent.traffic = claim.traffic;
+  intent.client_certificate = merged.client_certificate;
   for (const auto& [key, set] : merged.sets)
     intent.listener_sets[key] = set.generation;
   for (const auto& each : merged.listeners) {

@@ -44,6 +44,12 @@ std::optional<rejection> conflict_of(const listener& listener, const holders& ot
   return std::nullopt;
 }
 
+std::optional<rejection> check_support(const listener& listener) {
+  if (listener.has_filters)
+    return rejection{"UnsupportedValue", "filters is not supported"};
+  return check_protocol(listener);
+}
+
 /// Between owners the older listener wins. Within one, the Gateway API allows no winner.
 void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
                const std::vector<listener_status>& statuses, holders& older_ones) {
@@ -58,7 +64,7 @@ void add_owner(merged_listeners& merged, const std::vector<listener>& listeners,
     auto conflict = conflict_of(listener, older_ones);
     if (!conflict)
       conflict = conflict_of(listener, siblings);
-    const auto rejected = conflict ? conflict : check_protocol(listener);
+    const auto rejected = conflict ? conflict : check_support(listener);
     merged.listeners.push_back({listener,
                                 {.rejected = rejected, .conflict = conflict},
                                 {},
@@ -106,6 +112,8 @@ std::vector<checked_listener> merged_listeners::of(const std::optional<object_ke
 
 std::optional<wall_time> merged_listeners::next_expiry() const {
   std::optional<wall_time> soonest;
+  if (client_certificate && client_certificate->keys)
+    soonest = client_certificate->keys->expires_at;
   for (const auto& each : listeners) {
     if (!each.tls_termination)
       continue;
@@ -131,6 +139,8 @@ merged_listeners merge_listeners(const gateway& parent, std::vector<shared<liste
 
 std::vector<reference> references_of(const merged_listeners& merged, const gateway& parent) {
   std::vector<reference> refs;
+  if (parent.client_certificate)
+    refs.push_back(client_certificate_reference(parent));
   for (const auto& each : merged.listeners)
     if (ends_tls(each))
       append(refs, references_of(each.spec, parent));
@@ -139,6 +149,8 @@ std::vector<reference> references_of(const merged_listeners& merged, const gatew
 
 std::set<object_key> certificate_secrets_of(const merged_listeners& merged, const gateway& parent) {
   std::set<object_key> keys;
+  if (parent.client_certificate)
+    keys.insert(parent.client_certificate->key);
   for (const auto& each : merged.listeners)
     for (const auto& target : each.spec.tls.certificates)
       keys.insert(target.key);
@@ -151,6 +163,9 @@ std::set<object_key> certificate_secrets_of(const merged_listeners& merged, cons
 void resolve_listeners(merged_listeners& merged, const gateway& parent, const referents& found,
                        wall_time now) {
   merged.is_incomplete = found.is_incomplete;
+  if (parent.client_certificate)
+    std::tie(merged.client_certificate, merged.broken_reference) =
+        resolve_client_certificate(parent, found, now);
   for (auto& each : merged.listeners) {
     if (!ends_tls(each))
       continue;

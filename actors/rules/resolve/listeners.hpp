@@ -25,6 +25,9 @@ struct merged_listeners {
   std::vector<checked_listener> listeners;
   /// The identity of each set, as it was when these were read.
   std::map<object_key, report_source> sets;
+  /// What the Gateway shows to backends, and why that is of no use now, if it is not.
+  std::optional<host_certificate> client_certificate;
+  std::optional<rejection> broken_reference;
   /// Some certificate could not be read, so it must be tried again.
   bool is_incomplete = false;
 

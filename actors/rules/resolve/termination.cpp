@@ -3,6 +3,7 @@
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/resolve/tls_options.hpp"
 #include "messages/kinds/listener_set.hpp"
+#include "messages/proxy/passed_port.hpp"
 
 #include <fmt/core.h>
 
@@ -29,6 +30,17 @@ reference certificate_reference(const listener& listener, const gateway& parent,
 /// A wildcard in a certificate stands for one label only.
 bool is_named_by(const std::set<std::string>& names, const std::string& hostname) {
   return names.contains(hostname) || (!is_wildcard(hostname) && names.contains(wider(hostname)));
+}
+
+/// Empty if the Secret has a key pair that is of use.
+std::string problem_with(const shared<secret>& holder, wall_time now) {
+  if (!holder)
+    return "it does not exist";
+  if (!holder->keys)
+    return holder->keys_rejection.empty() ? "it cannot be read" : holder->keys_rejection;
+  if (holder->keys->expires_at <= now)
+    return "its certificate expired at " + to_timestamp(holder->keys->expires_at);
+  return {};
 }
 
 class termination_resolver {
@@ -118,22 +130,14 @@ private:
 
   std::optional<key_pair> keys_in(const object_ref& target) {
     const auto& holder = find_or_empty(found_.secrets, target.key);
-    const auto message = holder ? problem_with(*holder) : "it does not exist";
+    auto message = problem_with(holder, now_);
+    if (message.empty() && holder->keys.value().is_ecdsa && !suits_ecdsa(termination_.cipher_suite))
+      message = "its key is ECDSA, and the cipher suite " + termination_.cipher_suite
+                + " is for RSA only";
     if (message.empty())
       return holder->keys;
     note_broken({bad_certificate, describe(target) + ": " + message});
     return std::nullopt;
-  }
-
-  std::string problem_with(const secret& holder) const {
-    if (!holder.keys)
-      return holder.keys_rejection.empty() ? "it cannot be read" : holder.keys_rejection;
-    if (holder.keys->expires_at <= now_)
-      return "its certificate expired at " + to_timestamp(holder.keys->expires_at);
-    if (holder.keys->is_ecdsa && !suits_ecdsa(termination_.cipher_suite))
-      return "its key is ECDSA, and the cipher suite " + termination_.cipher_suite
-             + " is for RSA only";
-    return {};
   }
 
   void add_client_authorities() {
@@ -189,6 +193,37 @@ std::vector<reference> references_of(const listener& listener, const gateway& pa
 resolved_termination resolve_termination(const listener& listener, const gateway& parent,
                                          const referents& found, wall_time now) {
   return termination_resolver{listener, parent, found, now}.resolve();
+}
+
+reference client_certificate_reference(const gateway& parent) {
+  return {gateway::type.name, parent.meta.key.ns, parent.client_certificate.value()};
+}
+
+std::pair<std::optional<host_certificate>, std::optional<rejection>>
+resolve_client_certificate(const gateway& parent, const referents& found, wall_time now) {
+  const std::string invalid = "InvalidClientCertificateRef";
+  const auto ref = client_certificate_reference(parent);
+  if (!names_a<secret>(ref.target))
+    return {{}, {{invalid, describe(ref.target) + " is not a Secret"}}};
+  if (auto forbidden = check_grant(ref, found))
+    return {{}, std::move(forbidden)};
+  const auto& holder = find_or_empty(found.secrets, ref.target.key);
+  auto problem = problem_with(holder, now);
+  if (const auto why = problem.empty() ? why_not_for_proxy(holder->keys.value()) : std::nullopt)
+    problem = "its certificate " + *why;
+  if (problem.empty())
+    return {host_certificate{.secret_key = ref.target.key, .keys = holder->keys}, {}};
+  return {host_certificate{.secret_key = ref.target.key},
+          {{invalid, describe(ref.target) + ": " + problem}}};
+}
+
+std::optional<std::string> why_not_for_proxy(const key_pair& keys) {
+  if (keys.is_weak)
+    return "has a key or a signature that is too weak for the proxy";
+  if (joined_pem(keys).reveal().size() > largest_joined_pem)
+    return fmt::format("passes, with its key, the proxy's limit of {} KiB",
+                       largest_joined_pem / 1024);
+  return std::nullopt;
 }
 
 } // namespace troupe::rules

@@ -30,4 +30,15 @@ struct resolved_termination {
 resolved_termination resolve_termination(const listener& listener, const gateway& parent,
                                          const referents& found, wall_time now);
 
+/// These two are for a Gateway that has a `client_certificate`.
+reference client_certificate_reference(const gateway& parent);
+
+/// A Secret that is of no use gives a certificate with no keys, so that the last good one is kept.
+/// One that the Gateway may not use gives none.
+std::pair<std::optional<host_certificate>, std::optional<rejection>>
+resolve_client_certificate(const gateway& parent, const referents& found, wall_time now);
+
+/// Why the fallback proxy cannot be given the keys, if it cannot.
+std::optional<std::string> why_not_for_proxy(const key_pair& keys);
+
 } // namespace troupe::rules

@@ -9,13 +9,6 @@
 namespace troupe::rules {
 namespace {
 
-std::string remark_on(const gateway& subject) {
-  return subject.labels_infrastructure
-             ? "; spec.infrastructure.labels and annotations have no effect, as Troupe makes no "
-               "Kubernetes objects for it; tag the load balancer in the GatewayConfig"
-             : "";
-}
-
 /// A timeout for no listener is no error, since a class's config may name listeners that only some
 /// Gateways have.
 std::string remark_on_timeouts(const gateway& subject, const merged_listeners& merged) {
@@ -41,6 +34,23 @@ void warn_of_insecure_validation(condition_editor& conditions, const gateway& su
                     "spec.tls.frontend lets in clients that have no valid certificate"});
   else
     conditions.remove(type);
+}
+
+/// Only a Gateway with a reference of its own has the condition.
+void assess_references(condition_editor& conditions, const gateway& subject,
+                       const merged_listeners& merged,
+                       const std::vector<listener_status>& listeners) {
+  if (!subject.client_certificate) {
+    conditions.remove("ResolvedRefs");
+    return;
+  }
+  auto against = merged.broken_reference;
+  if (!against && !std::ranges::all_of(listeners, [](const auto& each) {
+        return is_true(each.conditions, "ResolvedRefs");
+      }))
+    against = {"ListenersNotResolved",
+               "some listener has a broken reference; see status.listeners"};
+  conditions.set_true_unless("ResolvedRefs", against, "all references are resolved");
 }
 
 bool is_accepted(const listener_status& status) {
@@ -77,10 +87,14 @@ std::optional<rejection> why_not_programmed(const gateway& subject, const gatewa
 } // namespace
 
 std::optional<rejection> check_gateway(const gateway& subject, const merged_listeners& merged) {
-  for (const auto& address : subject.addresses)
+  for (const auto& address : subject.addresses) {
+    if (!address.routability.empty())
+      return {{"UnsupportedAddress", "spec.addresses: routability is not supported; for a private "
+                                     "address, set isPrivate in the GatewayConfig"}};
     if (address.type != "IPAddress")
       return {{"UnsupportedAddress",
                "spec.addresses: type " + address.type + " is not supported; only IPAddress is"}};
+  }
   if (!subject.unsupported_fields.empty())
     return {{"Invalid", subject.unsupported_fields.front() + " is not supported"}};
   if (std::ranges::none_of(merged.listeners, [](const checked_listener& each) {
@@ -119,7 +133,7 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
     conditions.set("Accepted", truth::no, *found.rejected);
   if (found.rejected
       || !assess_by_listeners(conditions, status.listeners, is_accepted, "Gateway",
-                              remark_on(subject) + remark_on_timeouts(subject, merged)))
+                              remark_on_timeouts(subject, merged)))
     conditions.set("Programmed", truth::no,
                    {"Invalid", has_load_balancer ? "the Gateway is not accepted; its load balancer "
                                                    "goes on serving its valid listeners"
@@ -132,6 +146,7 @@ gateway_status status_of(const gateway& subject, const merged_listeners& merged,
     conditions.set_true_unless("Programmed", why_not_programmed(subject, found),
                                has_load_balancer ? "served by " + subject.record->current->id : "");
   warn_of_insecure_validation(conditions, subject);
+  assess_references(conditions, subject, merged, status.listeners);
   set_load_balancer_condition(conditions, subject, found.overrides_seal);
   return status;
 }

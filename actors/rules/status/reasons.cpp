@@ -132,6 +132,8 @@ const char* words_for(cause what) {
     return "its placement is Proxy";
   case cause::port_passed_through:
     return "its port is passed through";
+  case cause::client_certificate_shown:
+    return "only the proxy shows backends the Gateway's client certificate";
   case cause::rollout_would_fail:
     return "a rollout would fail requests on OCI; to go straight from there, {}";
   case cause::hidden_by_guard:

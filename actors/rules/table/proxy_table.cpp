@@ -6,6 +6,7 @@
 #include "actors/rules/status/listener_status.hpp"
 #include "actors/rules/status/route_status.hpp"
 #include "actors/rules/table/bypasses.hpp"
+#include "actors/rules/table/client_certificates.hpp"
 #include "actors/rules/table/rank.hpp"
 
 #include <fmt/ranges.h>
@@ -36,8 +37,10 @@ bool is_kept_out(const served_listener& newcomer, const std::vector<served_liste
 }
 
 proxy_entry entry_for_proxy(const table_entry& entry) {
-  proxy_entry made{
-      .hostname = entry.hostname, .match = entry.match, .could_bypass = entry.could_bypass};
+  proxy_entry made{.hostname = entry.hostname,
+                   .match = entry.match,
+                   .could_bypass = entry.could_bypass,
+                   .listener_hostname = entry.listener_hostname};
   if (entry.route) {
     const auto& source = entry.route->source;
     made.rule = entry.rule().proxied;
@@ -218,6 +221,14 @@ bool has_keys_for(const passed_port& passed, const keyring& keys) {
                              [&](const auto& each) { return keys.contains(each.second); });
 }
 
+keyring keys_for(const proxy_grant& grant, const keyring& keys) {
+  keyring named;
+  for (const auto& name : grant.key_names())
+    if (const auto* const pair = find_or_null(keys, name))
+      named.emplace(name, *pair);
+  return named;
+}
+
 proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant,
                       const keyring& keys) {
   sort_gateways_by_age(gateways);
@@ -230,6 +241,9 @@ proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& gr
   if (!grant.sources.empty())
     for (const auto& [port, listeners] : ports)
       add_port(table, port, listeners, grant, keys);
+  for (const auto& [port, listeners] : ports)
+    if (table.ports.contains(port))
+      add_client_certificates(table, port, listeners, grant, keys);
   table.sources = grant.sources;
   return table;
 }

@@ -29,6 +29,9 @@ std::string digest_of(int port, const passed_port& passed);
 /// Whether there is a key for each of the port's certificates.
 bool has_keys_for(const passed_port& passed, const keyring& keys);
 
+/// Those of the keys that the grant names.
+keyring keys_for(const proxy_grant& grant, const keyring& keys);
+
 /// Format 1 had no grants. This adds what a Gateway from then had, which stands until the
 /// controller has read its load balancer.
 void add_format_1_grant(proxy_grant& grant, const std::string& load_balancer_id,

@@ -116,6 +116,10 @@ fallback: {nodeSelector: {pool: my-pool}, podLabels: {team: my-label}, podAnnota
 }
 
 func TestProxyMayOnlyReadAndNoSecretButItsKeys(t *testing.T) {
+	keySecrets := []string{"troupe-fallback-keys"}
+	for index := 1; index < 16; index++ {
+		keySecrets = append(keySecrets, fmt.Sprint("troupe-fallback-keys-", index))
+	}
 	for values, count := range map[string]int{"": 2, "namespaces: [shop]": 4} {
 		objects := renderProxy(t, values)
 		roles := slices.Concat(objects.ofKind("ClusterRole"), objects.ofKind("Role"))
@@ -129,7 +133,7 @@ func TestProxyMayOnlyReadAndNoSecretButItsKeys(t *testing.T) {
 				must(t, Expect(!slices.ContainsFunc(rule.Verbs, isWrite), "the proxy may %v %v", rule.Verbs, rule.Resources))
 				if slices.Contains(rule.Resources, "secrets") {
 					must(t, Equal("its Secrets", []any{object.GetKind(), rule.Verbs, rule.ResourceNames},
-						[]any{"Role", []string{"get"}, []string{"troupe-fallback-keys"}}))
+						[]any{"Role", []string{"get"}, keySecrets}))
 				}
 			}
 		}

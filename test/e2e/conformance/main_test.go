@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 var nativeFeatures = []features.FeatureName{
 	features.SupportGatewayAddressEmpty,
 	features.SupportGatewayFrontendClientCertificateValidation,
+	features.SupportGatewayInfrastructure,
 	features.SupportGatewayPort8080,
 	features.SupportGatewayStaticAddresses,
 	features.SupportHTTPRoute303RedirectStatusCode,

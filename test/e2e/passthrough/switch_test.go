@@ -77,7 +77,7 @@ func TestRolloutOfTheProxyFailsNoRequest(t *testing.T) {
 }
 
 func TestPortThatNeedsOCIsTLSStaysThere(t *testing.T) {
-	for _, need := range []string{"client-certificates", "certificate-ocid", "tls-protocols", "cipher-suite-name"} {
+	for _, need := range []string{"certificate-ocid", "tls-protocols", "cipher-suite-name"} {
 		t.Run(need, func(t *testing.T) { expectHTTPSToStay(Shared(t), need) })
 	}
 }
@@ -86,7 +86,6 @@ func expectHTTPSToStay(s *Scenario, need string) {
 	root := s.NewAuthority("root")
 	leaf := root.Issue(ShopHost)
 	s.ApplySecret("shop", leaf)
-	s.ApplyAuthority("ca", root)
 	s.Deploy("shop")
 	s.ApplyConfig("web", AtProxy)
 	g := s.ProgrammedGateway(append(gatewayThatNeeds(s, need, leaf), WithConfig("web"))...)
@@ -96,7 +95,7 @@ func expectHTTPSToStay(s *Scenario, need string) {
 	g.AwaitPassedThrough(80)
 	s.Must(g.EndsAtOCI(443))
 	g.ExpectAnswer(GET("/shop"), "shop")
-	g.ExpectAnswer(root.GET(ShopHost, "/shop").Presenting(root.Issue("client")), "shop")
+	g.ExpectAnswer(root.GET(ShopHost, "/shop"), "shop")
 	awaitCopies(s, leaf, 0)
 }
 
@@ -113,10 +112,30 @@ func gatewayThatNeeds(s *Scenario, need string, leaf Certificate) []string {
 		return []string{listeners(option(id))}
 	case "tls-protocols":
 		return []string{listeners(FromSecrets("shop"), option("TLSv1.3"))}
-	case "cipher-suite-name":
-		return []string{listeners(FromSecrets("shop"), option("oci-tls-12-13-ssl-cipher-suite-v3"))}
 	}
-	return []string{listeners(FromSecrets("shop")), "tls: {frontend: {default: {validation: {" + AuthorityRefs("ConfigMap", "ca") + "}}}}"}
+	return []string{listeners(FromSecrets("shop"), option("oci-tls-12-13-ssl-cipher-suite-v3"))}
+}
+
+func TestClientsAreCheckedWhileAPortIsPassedThrough(t *testing.T) {
+	s := Shared(t)
+	root := s.NewAuthority("root")
+	s.ApplySecret("shop", root.Issue(ShopHost))
+	s.ApplyAuthority("ca", root)
+	s.Deploy("shop")
+	s.ApplyConfig("web")
+	g := s.ProgrammedGateway(WithConfig("web"), Listeners(HTTPSListener("https", "", FromSecrets("shop"))),
+		"tls: {frontend: {default: {validation: {"+AuthorityRefs("ConfigMap", "ca")+"}}}}")
+	s.RouteTo("shop").Await("Programmed=True")
+	g.AwaitIdle()
+
+	stranger := root.GET(ShopHost, "/shop")
+	answers := g.CountAnswers([]Question{stranger.Presenting(root.Issue("client")), stranger}, func() {
+		s.ApplyConfig("web", AtProxy)
+		g.AwaitPassedThrough(443)
+		g.AwaitIdle()
+	})
+	s.Must(Equal("answers to the client", Names(answers[0]), []string{"shop"}))
+	s.Must(Equal("requests of a stranger that were served", answers[1]["shop"], 0))
 }
 
 // A TCP listener takes no rule set, so passing the port through would let everyone in.

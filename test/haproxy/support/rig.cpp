@@ -61,13 +61,14 @@ defaults
   timeout client 60s
   timeout server 60s
 listen to_server
-  bind 127.0.0.1:{} proto h2
-  bind 127.0.0.1:{} ssl crt {} alpn h2,http/1.1
+  bind 127.0.0.1:{0} proto h2
+  bind 127.0.0.1:{1} ssl crt {2} alpn h2,http/1.1
+  bind 127.0.0.1:{6} ssl crt {2} ca-file {2} verify required
   http-request set-header came-by %[fc_http_major]/%[ssl_fc_sni]
-  server a 127.0.0.1:{}
+  server a 127.0.0.1:{3}
 listen to_proxy
-  bind 127.0.0.1:{}
-  server proxy 127.0.0.1:{} ssl verify none alpn h2
+  bind 127.0.0.1:{4}
+  server proxy 127.0.0.1:{5} ssl verify none alpn h2
 )";
 
 } // namespace
@@ -271,9 +272,9 @@ std::vector<int> rig::processes() const {
 
 translator::translator(const rig& proxy) {
   const auto pem = proxy.folder.write("translator.pem", keys.certificate + keys.key);
-  const auto file =
-      proxy.folder.write("translator.cfg", fmt::format(translator_sections, h2c_port, tls_port, pem,
-                                                       proxy.a.port(), client_port, proxy.port));
+  const auto file = proxy.folder.write(
+      "translator.cfg", fmt::format(translator_sections, h2c_port, tls_port, pem, proxy.a.port(),
+                                    client_port, proxy.port, mutual_tls_port));
   process = std::move(*haproxy::child_process::start({haproxy_program(), "-db", "-f", file},
                                                      [](const std::string& /*line*/) {}));
   if (!eventually([this] { return connection{tls_port, true}.has_peer_named("a.test"); }))

@@ -115,6 +115,8 @@ struct translator {
   /// These two lead to the server `a`, and tell it the HTTP version and the SNI in `Came-By`.
   int h2c_port = free_port();
   int tls_port = free_port();
+  /// So does this one, for a client that shows `keys`.
+  int mutual_tls_port = free_port();
   /// Takes HTTP/1.1 in the clear, and leads to the proxy by HTTP/2.
   int client_port = free_port();
   std::unique_ptr<haproxy::child_process> process;

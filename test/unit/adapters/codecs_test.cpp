@@ -128,7 +128,7 @@ CAF_TEST(a Gateway notes what cannot be honoured and finds its config beside it)
       "allowedListeners":{"namespaces":{"from":"None"}},
       "infrastructure":{"parametersRef":{"group":"","kind":"ConfigMap","name":"c"}}})");
   CHECK_EQUAL(subject.addresses.at(0).type, "IPAddress");
-  CHECK_EQUAL(subject.unsupported_fields, strings{"spec.tls.backend.clientCertificateRef"});
+  CHECK_EQUAL(subject.client_certificate.value().type.kind, "Secret");
   CHECK_EQUAL(to_string(subject.parameters.value().key), "shop/c");
 }
 
@@ -297,7 +297,7 @@ CAF_TEST(the fields of an older Gateway protect its listener or are refused) {
       "listeners":[{"protocol":"HTTPS","port":443,"tls":{"frontendValidation":
         {"caCertificateRefs":[{"group":"","kind":"ConfigMap","name":"ca"}]}}}]})");
   CAF_CHECK(rules::validates_clients(older.listeners.at(0), older));
-  CHECK_EQUAL(older.unsupported_fields, strings{"spec.backendTLS.clientCertificateRef"});
+  CHECK_EQUAL(older.client_certificate.value().type.kind, "Secret");
 }
 
 CAF_TEST(a preStop hook delays the ports of its own container for at most the grace period) {

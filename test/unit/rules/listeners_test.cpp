@@ -81,6 +81,21 @@ CAF_TEST(within one owner conflicting listeners all lose and across owners the o
       strings{"", "ProtocolConflict", "UnsupportedProtocol"});
 }
 
+CAF_TEST(HTTPS and TLS share a port that can be passed through if their hostnames differ) {
+  listener secure{.hostname = "a.io", .port = 443, .protocol = "HTTPS", .can_pass_through = true};
+  listener ended{.hostname = "b.io", .port = 443, .protocol = "TLS", .can_pass_through = true};
+  auto passed = ended;
+  passed.tls.is_passthrough = true;
+  CHECK_EQUAL(conflicts({secure, ended}, {{passed}}), strings{"", "", "HostnameConflict"});
+  secure.can_pass_through = ended.can_pass_through = false;
+  CHECK_EQUAL(conflicts({secure, ended}), strings{"ProtocolConflict", "ProtocolConflict"});
+}
+
+CAF_TEST(a listener is not served without its filters) {
+  CHECK_EQUAL(conflicts({{.port = 80, .protocol = "HTTP", .has_filters = true}}),
+              strings{"UnsupportedValue"});
+}
+
 CAF_TEST(a younger Gateway shares a port only for hosts that the older leaves) {
   const simulation model{
       {serving({}, intent_of("young",

@@ -161,6 +161,8 @@ CAF_TEST(what a Gateway asks for in vain is refused by name) {
   CHECK_EQUAL(rejection_of(subject).value().reason, "ListenersNotValid");
   subject.unsupported_fields = {"spec.tls"};
   CHECK_CONTAINS(rejection_of(subject).value().message, "spec.tls");
+  subject.addresses = {{"IPAddress", "", "Cluster"}};
+  CHECK_CONTAINS(rejection_of(subject).value().message, "routability");
   subject.addresses = {{"Hostname", "a.io"}};
   CHECK_EQUAL(rejection_of(subject).value().reason, "UnsupportedAddress");
 }

@@ -46,6 +46,19 @@ func TestAll(t *testing.T) {
 	}
 }
 
+// TestLoadBalancer holds a load balancer's class, with default settings, to the features that it has only by passing ports through.
+func TestLoadBalancer(t *testing.T) {
+	s := SetUp(t, func(*suite.ConformanceOptions) {})
+	passed := sets.New[features.FeatureName](features.SupportGRPCRoute, features.SupportTCPRoute, features.SupportTLSRoute,
+		features.SupportHTTPRouteBackendProtocolH2C, features.SupportGatewayFrontendClientCertificateValidationInsecureFallback)
+	assert.Empty(t, sets.List(passed.Difference(Claimed(t, s))), "features that the class does not claim")
+	for _, test := range tests.ConformanceTests {
+		if passed.HasAny(test.Features...) && s.SupportedFeatures.HasAll(test.Features...) {
+			RunAlone(t, s, test)
+		}
+	}
+}
+
 func adjust(options *suite.ConformanceOptions) {
 	options.GatewayClassName = control.NetworkClass
 	options.ConformanceProfiles = nil

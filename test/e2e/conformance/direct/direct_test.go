@@ -19,11 +19,11 @@ func TestMain(m *testing.M) {
 	sandboxtest.Main(m, "--replicas", "1", "--write-time", "20ms", "--fallback")
 }
 
-// TestDirect leaves on OCI each rule that it can serve. It skips nothing that the class claims.
+// TestDirect leaves on OCI each port, and each rule that it can serve. It skips nothing that the class claims.
 func TestDirect(t *testing.T) {
 	system := sandboxtest.New(t)
 	system.Namespace = control.Namespace
-	sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: Direct}")
+	sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: Direct, termination: LoadBalancer}")
 	if *Everything {
 		RunReported(t, SetUp(t, WithEverything), "direct-everything")
 	} else if report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), "direct"); report != nil {
