@@ -139,12 +139,12 @@ void add_upstreams(route_data& data, const std::vector<proxy_entry>& entries) {
   for (const auto& entry : entries) {
     if (!entry.rule || entry.rule->redirects() || !seen.insert(entry.rule.get()).second)
       continue;
-    for (const auto& each : entry.rule->backends) {
-      if (!each.destination)
-        continue;
-      const auto id = id_of(*each.destination);
-      data.upstreams.try_emplace(id, *each.destination);
+    for (const auto& destination : upstreams_of(*entry.rule)) {
+      const auto id = id_of(destination);
+      data.upstreams.try_emplace(id, destination);
       data.users[id].insert(entry.route_uid);
+      if (entry.rule->session)
+        data.pinned.insert(id);
     }
   }
 }

@@ -19,6 +19,8 @@ struct route_data {
   std::map<std::string, upstream> upstreams;
   /// The UIDs of the routes that send to each.
   std::map<std::string, std::set<std::string>> users;
+  /// The ids of those to whose servers a rule pins its sessions.
+  std::set<std::string> pinned;
 };
 
 route_data route_data_of(const proxy_plan& plan);

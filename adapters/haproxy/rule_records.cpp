@@ -153,6 +153,14 @@ std::string id_of(const upstream& destination) {
           : ""));
 }
 
+std::vector<upstream> upstreams_of(const proxy_rule& rule) {
+  std::vector<upstream> all;
+  for (const auto& each : rule.backends)
+    if (each.destination)
+      all.push_back(*each.destination);
+  return all;
+}
+
 lua_table record_of(const proxy_rule& rule) {
   lua_table record;
   if (!can_express(rule))

@@ -10,6 +10,9 @@ namespace troupe::haproxy {
 /// How a record refers to the upstream, whichever section serves it.
 std::string id_of(const upstream& destination);
 
+/// Those that its record names.
+std::vector<upstream> upstreams_of(const proxy_rule& rule);
+
 /// A rule that cannot be expressed fails closed.
 lua_table record_of(const proxy_rule& rule);
 

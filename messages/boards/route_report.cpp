@@ -6,9 +6,7 @@ std::set<object_key> route_report::services_in_use() const {
   std::set<object_key> keys;
   for (const auto& rule : rules) {
     if (rule.proxied)
-      for (const auto& each : rule.proxied->backends)
-        if (each.destination)
-          keys.insert(each.destination->target.service);
+      keys.merge(rule.proxied->services());
     if (!rule.backends)
       continue;
     for (const auto& member : rule.backends->members)

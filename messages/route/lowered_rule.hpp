@@ -5,6 +5,7 @@
 #include "messages/route/filters.hpp"
 #include "messages/route/match.hpp"
 #include "messages/route/reason.hpp"
+#include "messages/route/session_persistence.hpp"
 
 namespace troupe {
 
@@ -34,8 +35,18 @@ struct proxy_rule {
   std::set<object_key> named_services;
   /// One for each regular expression that an entry of the rule tests, by its text.
   std::map<std::string, boxed<automaton>> automata;
+  std::optional<session_persistence> session;
 
   bool redirects() const { return find_filter<request_redirect>(filters) != nullptr; }
+
+  /// The Services that it sends requests to.
+  std::set<object_key> services() const {
+    std::set<object_key> keys;
+    for (const auto& each : backends)
+      if (each.destination)
+        keys.insert(each.destination->target.service);
+    return keys;
+  }
 
   bool operator==(const proxy_rule&) const = default;
 };

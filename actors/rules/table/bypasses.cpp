@@ -21,11 +21,7 @@ struct compared_entry {
 };
 
 std::set<object_key> services_of(const proxy_rule& rule) {
-  std::set<object_key> services;
-  for (const auto& each : rule.backends)
-    if (each.destination && !rule.redirects())
-      services.insert(each.destination->target.service);
-  return services;
+  return rule.redirects() ? std::set<object_key>{} : rule.services();
 }
 
 compared_entry compared(table_entry& entry) {

@@ -11,6 +11,8 @@ local function source_of(txn)
   return a and tonumber(a) << 24 | tonumber(b) << 16 | tonumber(c) << 8 | tonumber(d) or -1
 end
 
+ports.source_of = source_of
+
 local function is_from(ranges, txn)
   local source = source_of(txn)
   for _, range in ipairs(ranges) do
