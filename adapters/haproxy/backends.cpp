@@ -128,9 +128,10 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
                              const backend* earlier) {
   if (!can_express(tuning))
     return failure{fault::rejected, "its BackendPolicy has a path or a cookie that HTTP forbids"};
-  backend settings{.target = destination.target,
-                   .section = {.is_stream = destination.is_stream},
-                   .cookie = destination.is_stream ? std::nullopt : tuning.cookie};
+  backend settings{
+      .target = destination.target,
+      .section = {.is_stream = destination.is_stream, .is_tried_once = destination.is_tried_once},
+      .cookie = destination.is_stream ? std::nullopt : tuning.cookie};
   if (const auto& tls = destination.tls) {
     settings.authorities =
         earlier != nullptr ? earlier->authorities : read_authorities(tls->authorities).pem;
@@ -148,7 +149,8 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
 }
 
 backend with_default_profile(backend settings) {
-  settings.section = {.is_stream = settings.section.is_stream};
+  settings.section = {.is_stream = settings.section.is_stream,
+                      .is_tried_once = settings.section.is_tried_once};
   settings.check = {std::string{default_check}};
   return settings;
 }

@@ -15,6 +15,8 @@ struct profile {
   int check_status = 0;
   int check_timeout_ms = 3'000;
   bool is_stream = false;
+  /// As in `upstream`.
+  bool is_tried_once = false;
 
   auto operator<=>(const profile&) const = default;
 };

@@ -14,6 +14,9 @@ struct capacity {
   std::size_t buffer_bytes = 0;
   /// The text of the records that one thread keeps decoded, in each generation of its cache.
   std::size_t record_cache_bytes = 0;
+  /// What one thread may hold of copies for mirrors, and how many it may be sending.
+  std::size_t mirror_bytes = 0;
+  std::size_t mirror_connections = 0;
   /// With this many, no reload starts until one has ended.
   std::size_t old_workers = 0;
 

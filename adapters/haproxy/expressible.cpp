@@ -8,6 +8,7 @@ namespace troupe::haproxy {
 namespace {
 
 constexpr std::size_t longest_header_name = 255;
+constexpr std::size_t longest_cookie_text = 1'280;
 /// The rest is for a new path, a cookie, and HAProxy's own bookkeeping.
 constexpr std::size_t most_added_bytes = rewrite_room - 4096;
 
@@ -61,6 +62,17 @@ bool can_express(const cors_policy& cors) {
          && std::ranges::all_of(cors.exposed_headers, is_token);
 }
 
+bool can_express(const request_mirror& /*mirror*/) {
+  return true;
+}
+
+bool can_express(const session_persistence& session) {
+  if (session.uses_header)
+    return can_write({session.name, ""}) && !is_hop_header(session.name);
+  return is_token(session.name) && is_cookie_path(session.cookie_path)
+         && session.name.size() + session.cookie_path.size() <= longest_cookie_text;
+}
+
 bool can_express(const unknown_filter& /*filter*/) {
   return false;
 }
@@ -85,7 +97,8 @@ bool has_room_for(const filter_list& of_rule, const filter_list& of_backend) {
 } // namespace
 
 bool can_express(const proxy_rule& rule) {
-  return can_express_all(rule.filters) && has_room_for(rule.filters, {})
+  return (!rule.session || can_express(*rule.session)) && can_express_all(rule.filters)
+         && has_room_for(rule.filters, {})
          && std::ranges::all_of(rule.backends, [&](const proxy_backend& backend) {
               return can_express_all(backend.filters)
                      && has_room_for(rule.filters, backend.filters);

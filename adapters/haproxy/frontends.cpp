@@ -5,11 +5,14 @@
 #include "adapters/haproxy/request_log.hpp"
 #include "messages/proxy/listener_header.hpp"
 #include "messages/proxy/passed_port.hpp"
+#include "messages/route/lowered_rule.hpp"
 
 #include <fmt/format.h>
 
 namespace troupe::haproxy {
 namespace {
+
+const std::string handover_socket = "handover.sock";
 
 // - A low limit on open files is no reason not to start.
 // - HAProxy counts no descriptor for the check of a server that is added later. It counts two for
@@ -17,6 +20,7 @@ namespace {
 // - Its HTTP client is unused, and would load the system's authorities at every reload.
 // - All ports would share the cache of TLS sessions, so one that began where no client certificate
 //   is asked for could be resumed where one is. Each port has its own keys for session tickets.
+// - `rand` gives 0 while the configuration is read.
 // - A new server is taken to be healthy until it has been checked.
 // - The kernel's socket buffers count against the container, and would grow to megabytes each.
 //   The kernel doubles the size that it is given.
@@ -42,8 +46,12 @@ constexpr std::string_view settings = R"(global
   log 127.0.0.1:{log_port} len 8000 format raw daemon
   stats socket {worker_socket} mode 600 level admin
   set-var proc.buffer_bytes int({buffer_bytes})
-  set-var proc.first_turn rand(16000000)
+  set-var proc.first_turn date(0,us),mod(16000000)
   setenv RECORD_CACHE_BYTES {record_cache_bytes}
+  setenv MIRROR_BYTES {mirror_bytes}
+  setenv MIRROR_CONNECTIONS {mirror_connections}
+  setenv LARGEST_MIRRORED_BODY {largest_mirrored_body}
+  setenv HANDOVER_SOCKET {handover_socket}
   lua-prepend-path {modules}
   lua-load-per-thread {router}
 
@@ -69,19 +77,21 @@ backend splits from common
 // Closing an idle connection at a reload could fail a request that is just being sent on it. So a
 // worker that has been replaced waits for one more request on each; and since its routes and
 // endpoints are stale by then, it hands that request to the newest worker, with the address that it
-// came from. lua/deadlines.lua says why a request with a deadline is handed over too.
+// came from. lua/handover.lua says which other requests are handed over, and why.
 //
 // Each request gets a connection of its own, since those that share one before its PROXY header is
 // sent hang for good. HAProxy ends an HTTP/2 response that was cut short as if it were whole, so
 // only gRPC, which then misses its trailers, is handed over in that.
-constexpr std::string_view handover_backends = R"(
+constexpr std::string_view successor_backend = R"(
 backend successor{suffix} from common
   option http-server-close
   http-reuse never
   timeout server 24d
   server newest {socket} proto {protocol} send-proxy-v2
+)";
 
-backend deadline{suffix} from common
+constexpr std::string_view second_stream_backend = R"(
+backend {name}{suffix} from common
   option http-server-close
   option http-no-delay
   http-reuse never
@@ -91,12 +101,31 @@ backend deadline{suffix} from common
   server newest {socket} proto {protocol} send-proxy-v2 proxy-v2-options unique-id
 )";
 
+constexpr std::string_view copy_body = "  filter lua.mirror\n";
+
+// lua/retries.lua says how these work. Counting connections renews an entry when its attempt ends.
+constexpr std::string_view retry_attempts = R"(  timeout server 24d
+  retries {retries}
+  retry-on 425
+  stick-table type string len 128 size 20k expire 10s store gpc0,conn_cur
+  http-request wait-for-body time 2h if {{ req.hdr_val(content-length) gt 0 }}
+  http-response lua.read_verdict if {{ res.fhdr(x-troupe-attempt) -m found }}
+)";
+
 constexpr std::string_view handover_frontend = R"(
 frontend {name}.handed_over from common
   bind {socket} mode 600 accept-proxy
   http-request set-var(txn.deadline) fc_pp_unique_id,field(1,/),add(0)
-  http-request set-var(txn.id) fc_pp_unique_id,field(2,/,0)
+  http-request set-var(txn.part) fc_pp_unique_id,field(2,/)
+  http-request set-var(txn.id) fc_pp_unique_id,field(3,/,0)
+  http-request set-log-level silent if {{ var(txn.part) -m beg copy }}
+  http-request track-sc2 fc_pp_unique_id table attempts if {{ var(txn.part) -m beg + }}
+  http-request set-var(txn.attempt) sc2_inc_gpc0(attempts) if {{ var(txn.part) -m beg + }}
 )";
+
+constexpr std::string_view judge_attempt =
+    "  http-after-response set-var(res.is_judged) lua.judge_attempt if "
+    "{ var(txn.needs_verdict) -m found }\n";
 
 constexpr std::string_view listener_frontend = R"(
 frontend {name} from common
@@ -111,7 +140,7 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   option http-ignore-probes
   log global
   log-format {log_format}
-  unique-id-format %[var(txn.deadline)]/%[var(txn.id)]
+  unique-id-format %[var(txn.deadline)]/%[var(txn.part)]/%[var(txn.id)]
   http-request set-var(txn.id,ifnotset,ifnotempty) req.fhdr(x-request-id,1),bytes(0,96)
   http-request set-var(txn.id) uuid unless {{ var(txn.id) -m found }}
   http-request set-var(txn.method) method,concat()
@@ -120,11 +149,11 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   http-request set-var(txn.why) 'str("the name of a header is not a token")' if {{ req.hdr_names(:) -m reg '[^\w:!#$%&\x27*+.^`|~-]' }}
   http-request return status 400 default-errorfiles if {{ var(txn.why) -m found }}
   http-request set-var(req.is_grpc) bool(1) if {{ req.fhdr(content-type) -m beg application/grpc }}
-  http-request set-var(txn.handover) str(successor) if {{ stopping }} !{{ var({draining}) -m found }}
+  http-request set-var(txn.handover) str(successor) if {{ stopping }} !{{ var({draining}) -m found }} !{{ var(txn.part) -m found }}
   http-request allow if {{ var(txn.handover) -m found }}
   http-request set-var(req.mark) req.fhdr({listener_header}),sha2(256),hex
   http-request set-var(req.forwarded_for) req.hdr_ip(x-forwarded-for,-1)
-  http-request lua.route
+  http-request lua.{router}
   http-request set-var(txn.client) var(req.forwarded_for) if {{ var(req.is_believed) -m found }}
   http-request allow if {{ var(txn.handover) -m found }}
   http-request track-sc1 req.hdr_val(x-forwarded-port,-1) table unmarked if {{ var(req.is_unmarked) -m found }}
@@ -143,7 +172,7 @@ constexpr std::string_view rules_after_routing =
   http-request return status 500 default-errorfiles
   use_backend %[var(txn.handover)].grpc if { var(txn.handover) -m found } { var(req.is_grpc) -m found } { req.ver 2.0 }
   use_backend %[var(txn.handover)] if { var(txn.handover) -m found }
-  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 }
+  use_backend %[var(txn.section)] if { method GET HEAD OPTIONS TRACE } { req.body_size 0 } !{ var(txn.is_last_try) -m found }
   use_backend %[var(txn.section)].unshared
   http-response set-var(txn.is_relayed) bool(1)
   http-after-response allow if { var(txn.is_relayed) -m found } { var(txn.handover) -m found }
@@ -176,6 +205,34 @@ std::string answering_rules() {
   return rules;
 }
 
+/// `router` is the Lua action that decides.
+std::string rules_around(std::string_view router) {
+  using fmt::arg;
+  return fmt::format(rules_before_routing, arg("log_format", word(request_log_format())),
+                     arg("router", router), arg("draining", draining_variable),
+                     arg("listener_header", listener_header))
+      .append(answering_rules())
+      .append(rules_after_routing);
+}
+
+std::string handover_sections(const std::string& socket) {
+  using fmt::arg;
+  const auto backend = [&](std::string_view name, const char* suffix, const char* protocol) {
+    return fmt::format(second_stream_backend, arg("name", name), arg("suffix", suffix),
+                       arg("protocol", protocol), arg("socket", socket));
+  };
+  std::string text;
+  for (const auto& [suffix, protocol] : {std::pair{"", "h1"}, {".grpc", "h2"}})
+    text += fmt::format(successor_backend, arg("suffix", suffix), arg("protocol", protocol),
+                        arg("socket", socket))
+            + backend("deadline", suffix, protocol)
+            + backend("mirrored", suffix, protocol).append(copy_body);
+  text += backend("attempts", "", "h1").append(copy_body)
+          + fmt::format(retry_attempts, arg("retries", retry_policy::most_attempts + 1));
+  return text + fmt::format(handover_frontend, arg("name", traffic_frontend), arg("socket", socket))
+         + rules_around("route_handed_over").append(judge_attempt);
+}
+
 std::string socket_address(const engine_options& options, const std::string& name) {
   return word("unix@" + (options.work_dir / name).string());
 }
@@ -190,7 +247,11 @@ std::string settings_for(const engine_options& options, int log_port) {
       arg("socket_buffer", socket_buffer_size / 2),
       arg("buffers", limits.buffer_bytes / buffer_size), arg("buffer_bytes", limits.buffer_bytes),
       arg("record_cache_bytes", limits.record_cache_bytes), arg("rewrite_room", rewrite_room),
-      arg("log_port", log_port), arg("worker_socket", socket_address(options, worker_socket)),
+      arg("mirror_bytes", limits.mirror_bytes),
+      arg("mirror_connections", limits.mirror_connections),
+      arg("largest_mirrored_body", proxy_mirror::largest_body),
+      arg("handover_socket", socket_address(options, handover_socket)), arg("log_port", log_port),
+      arg("worker_socket", socket_address(options, worker_socket)),
       arg("modules", word((folder / "?.lua").string())),
       arg("router", word((folder / "main.lua").string())));
 }
@@ -199,13 +260,8 @@ std::string settings_for(const engine_options& options, int log_port) {
 
 std::string fixed_sections(const engine_options& options, int log_port) {
   using fmt::arg;
-  auto text = settings_for(options, log_port);
-  const auto socket = socket_address(options, "handover.sock");
-  for (const auto& [suffix, protocol] : {std::pair{"", "h1"}, {".grpc", "h2"}})
-    text += fmt::format(handover_backends, arg("suffix", suffix), arg("protocol", protocol),
-                        arg("socket", socket));
-  text += fmt::format(handover_frontend, arg("name", traffic_frontend), arg("socket", socket))
-          + routing_rules();
+  auto text =
+      settings_for(options, log_port) + handover_sections(socket_address(options, handover_socket));
   text +=
       fmt::format(listener_frontend, arg("name", traffic_frontend),
                   arg("address", word(options.address)), arg("certificate", certificate_file),
@@ -217,11 +273,7 @@ std::string fixed_sections(const engine_options& options, int log_port) {
 }
 
 std::string routing_rules() {
-  using fmt::arg;
-  return fmt::format(rules_before_routing, arg("log_format", word(request_log_format())),
-                     arg("draining", draining_variable), arg("listener_header", listener_header))
-      .append(answering_rules())
-      .append(rules_after_routing);
+  return rules_around("route");
 }
 
 std::string commands_for(const capacity& limits) {

@@ -13,7 +13,8 @@ constexpr std::string_view log_format =
     "request|%[date(0,ms)]|%ST|%ts|%Tc|%Tr|%Ta|%rc|%B|%si|%sp|%ci|%[var(txn.client)]"
     "|%[var(txn.handover)]|%[var(txn.deadline)]|%[var(txn.service)]|%[var(txn.origin)]"
     "|%[var(txn.id),hex]|%[var(txn.method),bytes(0,32),hex]|%[var(txn.host),bytes(0,260),hex]"
-    "|%[var(txn.path),bytes(0,1024),hex]|%[var(txn.why),bytes(0,512),hex]";
+    "|%[var(txn.path),bytes(0,1024),hex]|%[var(txn.why),bytes(0,512),hex]"
+    "|%[var(txn.attempt)]|%[var(txn.own_status)]";
 
 constexpr std::string_view timeout_passed =
     "the rule's timeout passed before the response had ended";
@@ -46,6 +47,8 @@ enum class log_field : std::uint8_t {
   host,
   path,
   why,
+  attempt,
+  own_status,
   count
 };
 
@@ -169,29 +172,36 @@ void explain_ending(request_record& record, const log_line& line) {
     record.status = is_clients_doing ? client_left : 502;
 }
 
+/// Those that HAProxy made itself, and the attempts before this one.
+int retries_in(const log_line& line) {
+  return static_cast<int>(std::max<std::int64_t>(line.number(log_field::retries), 0)
+                          + std::max<std::int64_t>(line.number(log_field::attempt) - 1, 0));
+}
+
 request_record record_of(const log_line& line) {
   using enum log_field;
-  request_record record{.request_id = line.bytes(request_id),
-                        .client = std::string{line.text(line.text(client).empty() ? peer : client)},
-                        .method = line.bytes(method),
-                        .host = line.bytes(host),
-                        .path = line.bytes(path),
-                        .status = static_cast<int>(line.number(status)),
-                        .origin = read_origin(line.text(origin)),
-                        .service = read_service(line.text(service)),
-                        .retries =
-                            static_cast<int>(std::max<std::int64_t>(line.number(retries), 0)),
-                        .connect_time = line.time(connect_ms),
-                        .response_time = line.time(response_ms),
-                        .total_time = line.time(total_ms).value_or(0s),
-                        .bytes_sent = line.number(bytes_sent),
-                        .why = line.bytes(why)};
+  request_record record{
+      .request_id = line.bytes(request_id),
+      .client = std::string{line.text(line.text(client).empty() ? peer : client)},
+      .method = line.bytes(method),
+      .host = line.bytes(host),
+      .path = line.bytes(path),
+      .status = static_cast<int>(line.number(line.text(own_status).empty() ? status : own_status)),
+      .origin = read_origin(line.text(origin)),
+      .service = read_service(line.text(service)),
+      .retries = retries_in(line),
+      .connect_time = line.time(connect_ms),
+      .response_time = line.time(response_ms),
+      .total_time = line.time(total_ms).value_or(0s),
+      .bytes_sent = line.number(bytes_sent),
+      .why = line.bytes(why)};
   record.started = wall_time{std::chrono::milliseconds{line.number(end_ms)}}
                    - std::chrono::duration_cast<wall_time::duration>(record.total_time);
   if (line.number(server_port) > 0)
     record.endpoint = {std::string{line.text(server_address)},
                        static_cast<int>(line.number(server_port))};
-  if (!line.text(handover).empty() && !line.text(termination).starts_with('C'))
+  if (record.why.empty() && !line.text(handover).empty()
+      && !line.text(termination).starts_with('C'))
     record.why = "the proxy has no room for another connection";
   explain_ending(record, line);
   return record;
@@ -219,11 +229,16 @@ std::string to_log_field(const service_port& target) {
 std::optional<request_record> request_log_reader::read(std::string_view text) {
   using enum log_field;
   const log_line line{text.substr(0, text.find('\n'))};
-  if (!line.is_whole())
+  // An attempt that another follows has lost its number, and the client never sees its outcome.
+  if (!line.is_whole() || line.number(attempt) == 0)
     return std::nullopt;
   const auto key = [&] { return request_key{line.number(deadline_ms), line.bytes(request_id)}; };
-  if (!line.text(handover).empty() && line.time(connect_ms))
-    return correction_for(key(), line.text(termination) != "--" && has_passed_deadline(line));
+  if (!line.text(handover).empty() && line.time(connect_ms) && line.text(why).empty()) {
+    const bool is_cut = line.text(termination) != "--" && has_passed_deadline(line);
+    // The stream that keeps a request for its attempts may not be the last to end.
+    return is_cut || line.text(handover) != "attempts" ? correction_for(key(), is_cut)
+                                                       : std::nullopt;
+  }
   auto record = record_of(line);
   if (line.number(deadline_ms) > 0 && record.why.empty() && record.bytes_sent > surely_sent_bytes)
     remember(key(), record);

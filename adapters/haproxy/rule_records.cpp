@@ -112,8 +112,8 @@ std::string cors_of(const cors_policy& policy) {
 }
 
 template <class Filter>
-std::string filter_of(const proxy_rule& rule, std::string (*to_lua)(const Filter&)) {
-  const auto* const filter = find_filter<Filter>(rule.filters);
+std::string filter_of(const filter_list& filters, std::string (*to_lua)(const Filter&)) {
+  const auto* const filter = find_filter<Filter>(filters);
   return filter == nullptr ? "" : to_lua(*filter);
 }
 
@@ -125,39 +125,111 @@ std::int64_t stride_for(std::int64_t slots) {
   return stride;
 }
 
-void add_shares(lua_table& record, const std::vector<proxy_backend>& backends) {
+upstream tried_once(upstream destination) {
+  destination.is_tried_once = true;
+  return destination;
+}
+
+/// The upstream for a request that is sent only once. Unless the rule forbids it, HAProxy retries
+/// the connection.
+upstream usual_upstream(const upstream& destination, const proxy_rule& rule) {
+  return rule.retry && rule.retry->attempts == 0 ? tried_once(destination) : destination;
+}
+
+bool has_retries(const proxy_rule& rule) {
+  return rule.retry && rule.retry->attempts > 0;
+}
+
+lua_table share_of(const proxy_backend& backend, const proxy_rule& rule) {
+  lua_table share;
+  if (backend.destination)
+    share.add_text("upstream", id_of(usual_upstream(*backend.destination, rule)));
+  if (backend.destination && has_retries(rule))
+    share.add_text("attempt_upstream", id_of(tried_once(*backend.destination)));
+  return add_header_changes(share, backend.filters)
+      .add("rewrite", filter_of(backend.filters, rewrite_of));
+}
+
+void add_shares(lua_table& record, const proxy_rule& rule) {
   int unit = 0;
-  for (const auto& each : backends)
+  for (const auto& each : rule.backends)
     unit = std::gcd(unit, each.weight);
   std::int64_t slots = 0;
   std::vector<std::string> shares;
-  for (const auto& each : backends) {
+  for (const auto& each : rule.backends) {
     slots += each.weight / unit;
-    lua_table share;
-    share.add_text_unless_empty("upstream", each.destination ? id_of(*each.destination) : "")
-        .add_number("slots_end", slots);
-    shares.push_back(add_header_changes(share, each.filters).str());
+    shares.push_back(share_of(each, rule).add_number("slots_end", slots).str());
   }
   record.add("shares", lua_list(shares))
       .add_number("slots", slots)
       .add_number("stride", stride_for(slots));
 }
 
+std::int64_t within_timers(std::int64_t milliseconds) {
+  return std::min(milliseconds, longest_timeout_ms);
+}
+
+/// These bound a single attempt.
+void add_timeout(lua_table& record, const proxy_rule& rule) {
+  const auto of_attempt = rule.retry ? rule.retry->attempt_timeout_ms : 0;
+  const auto timeout = of_attempt > 0 ? std::min(of_attempt, rule.timeout_ms) : rule.timeout_ms;
+  if (timeout > 0)
+    record.add_number("timeout_ms", within_timers(timeout))
+        .add_flag("has_deadline", rule.has_deadline || of_attempt > 0);
+}
+
+std::string retry_of(const proxy_rule& rule) {
+  const auto& retry = rule.retry.value();
+  lua_table codes;
+  for (const int code : retry.codes)
+    codes.add_keyed(std::to_string(code), "true");
+  return lua_table{}
+      .add_number("attempts", retry.attempts)
+      .add("codes", codes.str())
+      .add_number("backoff_ms", within_timers(retry.backoff_ms))
+      .add_number("longest_backoff_ms", within_timers(retry.longest_backoff_ms()))
+      .add_number("timeout_ms", within_timers(rule.timeout_ms))
+      .add_flag("has_deadline", rule.has_deadline)
+      .add_flag("has_attempt_timeout", retry.attempt_timeout_ms > 0)
+      .str();
+}
+
+std::string mirror_of(const proxy_mirror& mirror) {
+  return lua_table{}
+      .add_text("upstream", id_of(mirror.destination))
+      .add_number("numerator", mirror.share.numerator)
+      .add_number("denominator", mirror.share.denominator)
+      .str();
+}
+
+std::string session_of(const session_persistence& session) {
+  const auto& timeout = session.absolute_timeout_ms;
+  auto attributes = fmt::format("; Path={}; HttpOnly", session.cookie_path);
+  if (timeout && session.is_permanent)
+    attributes += fmt::format("; Max-Age={}", (*timeout + 999) / 1000);
+  return lua_table{}
+      .add_text("name", session.uses_header ? to_lower(session.name) : session.name)
+      .add_text_unless_empty("attributes", session.uses_header ? "" : attributes)
+      .add("timeout_ms", timeout ? std::to_string(*timeout) : "")
+      .str();
+}
+
 } // namespace
 
 std::string id_of(const upstream& destination) {
-  const auto& [target, speaks_http2, tls, is_stream] = destination;
-  return id_of(fmt::format(
-      "{} {} {} {} {}", lua_string(to_string(target.service)), target.port, is_stream, speaks_http2,
-      tls ? lua_string(tls->hostname) + lua_string(tls->client_certificate) + tls->authorities
-          : ""));
+  const auto& [target, speaks_http2, tls, is_stream, is_tried_once] = destination;
+  return id_of(fmt::format("{} {} {} {} {} {}", lua_string(to_string(target.service)), target.port, is_stream, speaks_http2, is_tried_once,
+      tls ? lua_string(tls->hostname) + lua_string(tls->client_certificate) + tls->authorities : ""));
 }
 
 std::vector<upstream> upstreams_of(const proxy_rule& rule) {
-  std::vector<upstream> all;
-  for (const auto& each : rule.backends)
+  auto all = map_to_vector(rule.mirrors, [](const auto& each) { return each.destination; });
+  for (const auto& each : rule.backends) {
     if (each.destination)
-      all.push_back(*each.destination);
+      all.push_back(usual_upstream(*each.destination, rule));
+    if (each.destination && has_retries(rule))
+      all.push_back(tried_once(*each.destination));
+  }
   return all;
 }
 
@@ -166,17 +238,18 @@ lua_table record_of(const proxy_rule& rule) {
   if (!can_express(rule))
     return record.add_text("why_closed", "the rule has a filter that HAProxy cannot carry out");
   add_header_changes(record, rule.filters)
-      .add("cors", filter_of(rule, cors_of))
-      .add("rewrite", filter_of(rule, rewrite_of))
-      .add("redirect", filter_of(rule, redirect_of));
-  if (rule.timeout_ms > 0)
-    record.add_number("timeout_ms", std::min(rule.timeout_ms, longest_timeout_ms))
-        .add_flag("has_deadline", rule.has_deadline);
+      .add("cors", filter_of(rule.filters, cors_of))
+      .add("rewrite", filter_of(rule.filters, rewrite_of))
+      .add("redirect", filter_of(rule.filters, redirect_of))
+      .add("retry", rule.retry ? retry_of(rule) : "")
+      .add("mirrors", rule.mirrors.empty() ? "" : lua_list(rule.mirrors, mirror_of))
+      .add("session", rule.session ? session_of(*rule.session) : "");
+  add_timeout(record, rule);
   if (rule.backends.empty())
     record.add_text("why_closed",
                     "the rule is refused or has no backend; the route's status says which");
   else
-    add_shares(record, rule.backends);
+    add_shares(record, rule);
   return record;
 }
 

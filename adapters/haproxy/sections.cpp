@@ -6,7 +6,7 @@ namespace {
 constexpr std::string_view profile_defaults = R"(
 defaults {name} from common
   balance {balance}
-  retries 5
+  retries {retries}
   option redispatch 1
   timeout check {check_timeout}ms
 )";
@@ -22,7 +22,7 @@ constexpr std::string_view http_defaults = R"(  retry-on conn-failure empty-resp
   http-request set-var(txn.timeout,ifnotset) int(7200000)
   http-request set-timeout server var(txn.timeout)
   http-request set-var(txn.times_out_at) date(0,ms),add(txn.timeout)
-  http-request set-var(txn.may_retry) bool(1) if { method GET HEAD OPTIONS TRACE PUT DELETE } { req.body_size le 16384 } !{ req.hdr(transfer-encoding) -m found } !{ req.hdr(expect) -m found }
+  http-request set-var(txn.may_retry) bool(1) if { method GET HEAD OPTIONS TRACE PUT DELETE } { req.body_size le 16384 } !{ req.hdr(transfer-encoding) -m found } !{ req.hdr(expect) -m found } !{ var(txn.is_last_try) -m found }
   http-request disable-l7-retry unless { var(txn.may_retry) -m found }
   http-request wait-for-body time 2h if { var(txn.may_retry) -m found } { req.hdr_val(content-length) gt 0 }
 )";
@@ -53,6 +53,11 @@ constexpr std::array<std::string_view, 2> connection_use{"  http-reuse always\n"
 // only one. That is always so for a server that is added later, and HTTP/1.1 ignores it.
 constexpr std::string_view one_stream = "  default-server max-reuse 0\n";
 
+// lua/retries.lua must know of a 1xx, after which HAProxy has dropped its copy of the request.
+constexpr std::string_view single_attempt = R"(  retry-on none
+  tcp-response content set-var(txn.had_interim) bool(1) if { status lt 200 }
+)";
+
 std::string_view balance_of(profile::balance algorithm) {
   if (algorithm == profile::balance::client_hash)
     return "hash var(txn.client)\n  hash-type consistent";
@@ -60,9 +65,9 @@ std::string_view balance_of(profile::balance algorithm) {
 }
 
 std::string name_of(const profile& settings) {
-  return fmt::format("{}.{}.{}.{}", settings.is_stream ? "stream" : "profile",
-                     static_cast<int>(settings.algorithm), settings.check_status,
-                     settings.check_timeout_ms);
+  return fmt::format("{}{}.{}.{}.{}", settings.is_stream ? "stream" : "profile",
+                     settings.is_tried_once ? ".once" : "", static_cast<int>(settings.algorithm),
+                     settings.check_status, settings.check_timeout_ms);
 }
 
 } // namespace
@@ -74,6 +79,7 @@ std::array<std::string, 2> section_names(std::size_t pair) {
 std::string defaults_for(const profile& settings) {
   using fmt::arg;
   return fmt::format(profile_defaults, arg("name", name_of(settings)),
+                     arg("retries", settings.is_tried_once ? 0 : 5),
                      arg("balance", balance_of(settings.algorithm)),
                      arg("check_timeout", settings.check_timeout_ms))
              .append(settings.is_stream ? stream_defaults : http_defaults)
@@ -86,7 +92,9 @@ std::string sections_for(std::size_t pair, const profile& inherited, const backe
   for (std::size_t half = 0; const auto& name : section_names(pair)) {
     text += fmt::format("\nbackend {} from {}\n", name, name_of(inherited));
     if (!inherited.is_stream)
-      text.append(http_rules).append(connection_use.at(half++));
+      text.append(inherited.is_tried_once ? single_attempt : "")
+          .append(http_rules)
+          .append(connection_use.at(half++));
     if (!servers.empty())
       text += one_stream;
     // This loads the authorities even if there is no server yet.
@@ -103,9 +111,12 @@ std::map<profile, std::size_t> spare_pairs(const std::map<profile, std::size_t>&
   std::map<profile, std::size_t> spare;
   // A BackendPolicy has one of these unless it sets its check's timeout or status.
   for (const auto algorithm : {round_robin, least_connections, client_hash})
-    for (const int check_status : {0, 200})
+    for (const int check_status : {0, 200}) {
       spare[{algorithm, check_status}] = 16;
+      spare[{.algorithm = algorithm, .check_status = check_status, .is_tried_once = true}] = 4;
+    }
   spare[{}] = 256;
+  spare[{.is_tried_once = true}] = 64;
   spare[{.is_stream = true}] = 32;
   for (const auto& [each, count] : in_use)
     spare[each] = std::max({spare[each], count, std::size_t{4}});

@@ -32,6 +32,7 @@ reload_need worker::need_for(const configuration& config) const {
     return reload_need::urgent;
   const auto shortage = pool_.shortage_for(config.accepted_backends());
   if (shortage.contains({}) || shortage.contains({.is_stream = true})
+      || shortage.contains({.is_tried_once = true})
       || !tls_.can_take(config.accepted_authorities()))
     return reload_need::prompt;
   const bool is_whole =
@@ -128,7 +129,7 @@ string_map worker::upstream_records(const configuration& config) {
 string_map worker::index(const configuration& config) {
   auto all = config.routes->index;
   for (const auto& [id, pair] : pool_.pairs_in_use())
-    if (pair->settings().cookie)
+    if (pair->settings().cookie || config.routes->pinned.contains(id))
       for (const auto& server : pair->servers() | std::views::keys)
         all[id + "/" + pin_of(server)] = server;
   return all;

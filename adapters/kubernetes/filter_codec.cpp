@@ -1,5 +1,7 @@
 #include "adapters/kubernetes/filter_codec.hpp"
 
+#include "adapters/kubernetes/gateway_codecs.hpp"
+
 namespace troupe::kubernetes {
 namespace {
 
@@ -32,9 +34,18 @@ url_rewrite decode_rewrite(json::view source) {
   return {source["hostname"].text(), source["path"].maybe(decode_path)};
 }
 
+request_mirror decode_mirror(json::view source, const std::string& route_ns) {
+  const auto ref = source["backendRef"];
+  const auto share = source["fraction"];
+  return {decode_ref(ref, route_ns, "Service"),
+          ref["port"].maybe_integer(),
+          {share["numerator"].integer(source["percent"].integer(100)),
+           share["denominator"].integer(100)}};
+}
+
 } // namespace
 
-route_filter decode_filter(json::view filter) {
+route_filter decode_filter(json::view filter, const std::string& route_ns) {
   const auto type = filter["type"].text();
   if (type == "RequestHeaderModifier")
     return header_modifier{header_edit::side::request,
@@ -48,6 +59,8 @@ route_filter decode_filter(json::view filter) {
     return decode_rewrite(filter["urlRewrite"]);
   if (type == "CORS")
     return decode_cors(filter["cors"]);
+  if (type == "RequestMirror")
+    return decode_mirror(filter["requestMirror"], route_ns);
   return unknown_filter{type};
 }
 

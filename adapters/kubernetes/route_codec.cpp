@@ -73,49 +73,94 @@ std::int64_t milliseconds_in(const std::string& text) {
     rest = {std::from_chars(rest.begin(), rest.end(), amount).ptr, rest.end()};
     const auto unit = units.find(rest.substr(0, rest.find_first_of("0123456789")));
     if (unit == units.end())
-      throw json::type_error{"timeouts: " + text + " is not a duration"};
+      throw json::type_error{text + " is not a duration"};
     total += amount * unit->second;
     rest.remove_prefix(unit->first.size());
   }
   return total;
 }
 
-/// Troupe retries only what no backend has answered, so both timeouts bound the same time.
-std::int64_t decode_deadline(json::view timeouts) {
+/// Without retries, both timeouts bound the same time.
+std::int64_t decode_deadline(json::view timeouts, bool has_retries) {
   const auto request = milliseconds_in(timeouts["request"].text());
-  const auto backend = milliseconds_in(timeouts["backendRequest"].text());
+  const auto backend = has_retries ? 0 : milliseconds_in(timeouts["backendRequest"].text());
   return request == 0 || backend == 0 ? request + backend : std::min(request, backend);
 }
 
-std::int64_t decode_timeout(json::view timeouts) {
-  const auto deadline = decode_deadline(timeouts);
-  // `0s` asks for none, and nothing can outlast a listener's longest idle timeout.
-  return deadline == 0 && !timeouts.members().empty()
-             ? std::int64_t{1000} * oci::longest_idle_seconds
-             : deadline;
+/// The longest that a request with no deadline is to wait.
+std::int64_t longest_wait(const std::optional<retry_policy>& retry) {
+  // `0s` asks for no timeout, and nothing can outlast a listener's longest idle timeout.
+  if (!retry || retry->attempt_timeout_ms == 0)
+    return std::int64_t{1000} * oci::longest_idle_seconds;
+  const auto retries = std::clamp(retry->attempts, 0, retry_policy::most_attempts);
+  return retry->attempt_timeout_ms
+         + (retries * (retry->longest_backoff_ms() + retry->attempt_timeout_ms));
 }
 
-/// Such a field fails its rule, so that one from a newer CRD is never ignored.
+void add_timeouts(route_rule& rule, json::view timeouts) {
+  if (rule.retry)
+    rule.retry->attempt_timeout_ms = milliseconds_in(timeouts["backendRequest"].text());
+  rule.timeout_ms = decode_deadline(timeouts, rule.retry && rule.retry->attempts > 0);
+  rule.has_deadline = rule.timeout_ms > 0;
+  if (!rule.has_deadline && !timeouts.members().empty())
+    rule.timeout_ms = longest_wait(rule.retry);
+}
+
+retry_policy decode_retry(json::view source) {
+  retry_policy retry{.attempts = source["attempts"].integer(1)};
+  for (const auto& code : source["codes"].items())
+    retry.codes.insert(code.integer());
+  if (source["backoff"])
+    retry.backoff_ms = milliseconds_in(source["backoff"].text());
+  return retry;
+}
+
+session_persistence decode_session(json::view source) {
+  const bool uses_header = source["type"].text() == "Header";
+  const auto cookie = source["cookie"];
+  return {uses_header, (uses_header ? source["header"] : cookie)["name"].text(),
+          cookie["path"].text("/"), source["absoluteTimeout"].maybe([](json::view each) {
+            return milliseconds_in(each.text());
+          }),
+          cookie["lifetimeType"].text() == "Permanent"};
+}
+
+/// Such a field fails its rule, so that one from another CRD is never ignored.
 std::vector<std::string> unknown_fields_in(json::view rule) {
-  static const std::set<std::string> known{"name", "matches", "backendRefs", "filters", "timeouts"};
   std::vector<std::string> names;
-  for (const auto& [name, value] : rule.members())
-    if (value && !known.contains(name))
-      names.push_back(name);
+  const auto add_all_but = [&](std::initializer_list<std::string_view> known, json::view source,
+                               const std::string& path) {
+    for (const auto& [name, value] : source.members())
+      if (value && !contains(known, name))
+        names.push_back(path + name);
+  };
+  add_all_but(
+      {"name", "matches", "backendRefs", "filters", "timeouts", "retry", "sessionPersistence"},
+      rule, "");
+  add_all_but({"attempts", "codes", "backoff"}, rule["retry"], "retry.");
+  const auto session = rule["sessionPersistence"];
+  add_all_but({"type", "absoluteTimeout", "cookie", "header"}, session, "sessionPersistence.");
+  add_all_but({"name", "path", "lifetimeType"}, session["cookie"], "sessionPersistence.cookie.");
+  add_all_but({"name"}, session["header"], "sessionPersistence.header.");
   return names;
 }
 
 route_rule decode_rule(json::view source, const route& owner) {
+  const auto& ns = owner.meta.key.ns;
+  const auto decode_filters = [&](json::view holder) {
+    return holder["filters"].each([&](json::view filter) { return decode_filter(filter, ns); });
+  };
   const auto decode_backend = [&](json::view ref) {
-    return backend_ref{decode_ref(ref, owner.meta.key.ns, "Service"), ref["port"].maybe_integer(),
-                       ref["weight"].integer(1), ref["filters"].each(decode_filter)};
+    return backend_ref{decode_ref(ref, ns, "Service"), ref["port"].maybe_integer(),
+                       ref["weight"].integer(1), decode_filters(ref)};
   };
   route_rule rule{.backends = source["backendRefs"].each(decode_backend),
-                  .filters = source["filters"].each(decode_filter),
-                  .timeout_ms = decode_timeout(source["timeouts"]),
-                  .has_deadline = decode_deadline(source["timeouts"]) > 0,
+                  .filters = decode_filters(source),
                   .unknown_fields = unknown_fields_in(source),
-                  .name = source["name"].text()};
+                  .name = source["name"].text(),
+                  .retry = source["retry"].maybe(decode_retry),
+                  .session = source["sessionPersistence"].maybe(decode_session)};
+  add_timeouts(rule, source["timeouts"]);
   if (auto matches =
           source["matches"].each(owner.traits().is_grpc() ? decode_grpc_match : decode_match);
       !matches.empty())

@@ -38,11 +38,21 @@ void check_repeated_filters(const field& filters) {
     filters.reject("must not have both RequestRedirect and URLRewrite");
 }
 
+void check_mirror_share(const field& mirror) {
+  const auto share = mirror["fraction"];
+  if (share && mirror["percent"])
+    mirror.reject("must not have both percent and fraction");
+  if (share && share["numerator"].integer() > share["denominator"].integer(100))
+    share.reject("must not have a numerator above its denominator");
+}
+
 /// The filters that both kinds of route have, and `more`.
 schema filters_with(std::vector<variant> more) {
+  const auto share = record({required("numerator", integer(0)), {"denominator", integer(1)}});
   const auto mirror = record({required("backendRef", backend_reference()),
                               {"percent", integer(0, 100)},
-                              {"fraction", open_record()}});
+                              {"fraction", share}})
+                      & check_mirror_share;
   more.insert(more.begin(),
               {{"RequestHeaderModifier", {"requestHeaderModifier", header_changes()}},
                {"ResponseHeaderModifier", {"responseHeaderModifier", header_changes()}},

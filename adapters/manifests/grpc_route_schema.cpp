@@ -31,10 +31,10 @@ schema grpc_route_schema() {
       {"matches", list_of(match, 0, 64)},
       {"filters", grpc_filters()},
       {"backendRefs", weighted_backends({{"filters", grpc_filters()}})},
-      experimental("sessionPersistence"),
+      {"sessionPersistence", session_persistence_schema()},
   });
   return route_with({{"hostnames", list_of(hostname(), 0, 16)},
-                     {"rules", list_of(rule, 0, 16) & limit_matches(0)}});
+                     {"rules", list_of(rule, 0, 16) & limit_matches(0) & distinct_rule_names()}});
 }
 
 } // namespace troupe::manifests

@@ -51,20 +51,21 @@ void check_filters_against_rule(const field& rule) {
 } // namespace
 
 schema http_route_schema() {
-  const auto duration =
-      text() & matching("^([0-9]{1,5}(h|m|s|ms)){1,4}$", "a duration such as 30s or 1m30s");
+  const auto retry = record({{"codes", list_of(integer(400, 599)) & distinct()},
+                             {"attempts", integer(0)},
+                             {"backoff", duration_text()}});
   const auto rule = record({
       {"name", dns_name()},
       {"matches", list_of(match(), 0, 64)},
       {"filters", http_filters()},
       {"backendRefs", weighted_backends({{"filters", http_filters()}})},
-      {"timeouts", record({{"request", duration}, {"backendRequest", duration}})},
-      experimental("retry"),
-      experimental("sessionPersistence"),
+      {"timeouts", record({{"request", duration_text()}, {"backendRequest", duration_text()}})},
+      {"retry", retry},
+      {"sessionPersistence", session_persistence_schema()},
   });
-  return route_with(
-      {{"hostnames", list_of(hostname(), 0, 16)},
-       {"rules", list_of(rule & check_filters_against_rule, 1, 16) & limit_matches(1)}});
+  return route_with({{"hostnames", list_of(hostname(), 0, 16)},
+                     {"rules", list_of(rule & check_filters_against_rule, 1, 16) & limit_matches(1)
+                                   & distinct_rule_names()}});
 }
 
 } // namespace troupe::manifests

@@ -33,6 +33,28 @@ schema weighted_backends(std::vector<member> more) {
   return list_of(backend_reference(std::move(more)), 0, 16);
 }
 
+schema duration_text() {
+  return text() & matching("^([0-9]{1,5}(h|m|s|ms)){1,4}$", "a duration such as 30s or 1m30s");
+}
+
+schema session_persistence_schema() {
+  const auto cookie = record({{"name", header_name()},
+                              {"path", text(0, 1024)},
+                              {"lifetimeType", one_of({"Permanent", "Session"})}});
+  const auto check_parts = [](const field& session) {
+    const bool uses_header = session["type"].text() == "Header";
+    if (!session[uses_header ? "header" : "cookie"] || session[uses_header ? "cookie" : "header"])
+      session.reject("must have either cookie or header, as its type says");
+    if (session["cookie"]["lifetimeType"].text() == "Permanent" && !session["absoluteTimeout"])
+      session.reject("needs absoluteTimeout for a Permanent cookie");
+  };
+  return record({{"type", one_of({"Cookie", "Header"})},
+                 {"absoluteTimeout", duration_text()},
+                 {"cookie", cookie},
+                 {"header", record({required("name", header_name())})}})
+         & check_parts;
+}
+
 schema header_name() {
   static const auto form =
       text(1, 256)
@@ -45,6 +67,11 @@ schema value_matches(std::size_t longest_value) {
                              required("name", header_name()),
                              required("value", text(1, longest_value))});
   return list_of(match, 0, 16) & unique_by("name");
+}
+
+schema distinct_rule_names() {
+  // A rule with no name differs from all others by its place.
+  return unique("name", [](const field& rule) { return rule["name"].text(rule.path()); });
 }
 
 schema limit_matches(std::size_t by_default) {

@@ -25,6 +25,16 @@ bool is_header_value(std::string_view text) {
   });
 }
 
+bool is_hop_header(std::string_view name) {
+  const auto lower = to_lower(name);
+  return lower == "connection" || lower == "keep-alive" || lower == "proxy-connection"
+         || lower == "te" || lower == "transfer-encoding" || lower == "upgrade";
+}
+
+bool is_cookie_path(std::string_view text) {
+  return text.starts_with('/') && is_made_of(text, "/-._~!$&'()*+,=:@%");
+}
+
 std::string to_lower(std::string_view text) {
   std::string lower{text};
   for (char& c : lower)

@@ -19,6 +19,12 @@ bool is_authority(std::string_view text);
 /// A header's value has no control character but tabs.
 bool is_header_value(std::string_view text);
 
+/// A header that is about one connection, and so does not pass through a proxy.
+bool is_hop_header(std::string_view name);
+
+/// It starts with a slash, and cannot end its attribute.
+bool is_cookie_path(std::string_view text);
+
 std::string to_lower(std::string_view text);
 
 /// A header's name as it is usually spelt, such as `X-Request-Id`.

@@ -35,9 +35,12 @@ struct route : object {
 
   std::vector<std::string> index_keys() const override {
     auto lookups = parent_index_keys(parents, meta.key.ns);
-    for (const auto& rule : rules)
+    for (const auto& rule : rules) {
       for (const auto& ref : rule.backends)
         lookups.push_back(concerning_service(ref.target.key));
+      for (const auto& mirror : mirrors_in(rule.filters))
+        lookups.push_back(concerning_service(mirror.target.key));
+    }
     return lookups;
   }
 

@@ -69,6 +69,8 @@ struct upstream {
   std::optional<proxy_trust> tls;
   /// It gets a client's bytes as they come, and not HTTP requests.
   bool is_stream = false;
+  /// The proxy makes one attempt to connect, since the rule counts the retries itself.
+  bool is_tried_once = false;
 
   auto operator<=>(const upstream&) const = default;
 };

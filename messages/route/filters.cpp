@@ -23,6 +23,14 @@ std::string type_of(const route_filter& filter) {
   return std::visit([](const auto& each) { return each.type(); }, filter);
 }
 
+std::vector<request_mirror> mirrors_in(const filter_list& filters) {
+  std::vector<request_mirror> mirrors;
+  for (const auto& each : filters)
+    if (const auto* mirror = std::get_if<request_mirror>(&each))
+      mirrors.push_back(*mirror);
+  return mirrors;
+}
+
 header_changes header_changes_in(const filter_list& filters, header_edit::side where) {
   for (const auto& each : filters)
     if (const auto* modifier = std::get_if<header_modifier>(&each);

@@ -2,6 +2,7 @@
 
 // A rule's filters, as the Gateway API defines them.
 
+#include "messages/kinds/object_ref.hpp"
 #include "messages/oci/rule_set_actions.hpp"
 
 #include <variant>
@@ -76,6 +77,23 @@ struct cors_policy {
   bool operator==(const cors_policy&) const = default;
 };
 
+struct fraction {
+  int numerator = 100;
+  int denominator = 100;
+
+  bool operator==(const fraction&) const = default;
+};
+
+struct request_mirror {
+  object_ref target;
+  std::optional<int> port;
+  /// The part of the requests that is copied.
+  fraction share;
+
+  static std::string type() { return "RequestMirror"; }
+  bool operator==(const request_mirror&) const = default;
+};
+
 /// A filter that Troupe does not implement. Its rule fails closed.
 struct unknown_filter {
   std::string name;
@@ -85,14 +103,15 @@ struct unknown_filter {
 };
 
 /// Filters take effect in this order, whichever way a rule lists them.
-using route_filter =
-    std::variant<cors_policy, header_modifier, url_rewrite, request_redirect, unknown_filter>;
+using route_filter = std::variant<cors_policy, header_modifier, url_rewrite, request_redirect,
+                                  request_mirror, unknown_filter>;
 using filter_list = std::vector<route_filter>;
 
 /// The filter's `type` in the Gateway API.
 std::string type_of(const route_filter& filter);
 
-/// The filter of that type, or null. The API server allows no second one, but of header modifiers.
+/// The filter of that type, or null. The API server allows no second one, but of header modifiers
+/// and mirrors.
 template <class Filter>
 const Filter* find_filter(const filter_list& filters) {
   for (const auto& each : filters)
@@ -100,6 +119,8 @@ const Filter* find_filter(const filter_list& filters) {
       return found;
   return nullptr;
 }
+
+std::vector<request_mirror> mirrors_in(const filter_list& filters);
 
 /// The changes that the filters make to the headers of a request, or of a response.
 header_changes header_changes_in(const filter_list& filters, header_edit::side where);

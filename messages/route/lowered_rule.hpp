@@ -5,6 +5,7 @@
 #include "messages/route/filters.hpp"
 #include "messages/route/match.hpp"
 #include "messages/route/reason.hpp"
+#include "messages/route/retry_policy.hpp"
 #include "messages/route/session_persistence.hpp"
 
 namespace troupe {
@@ -14,10 +15,20 @@ struct proxy_backend {
   std::optional<upstream> destination;
   /// The weight is above 0.
   int weight = 1;
-  /// The backend's header modifiers, which follow the rule's own.
+  /// The backend's header modifiers and rewrite, which follow the rule's own.
   filter_list filters;
 
   bool operator==(const proxy_backend&) const = default;
+};
+
+struct proxy_mirror {
+  /// A larger body is not copied, nor is its request.
+  static constexpr std::size_t largest_body = 262'144;
+
+  upstream destination;
+  fraction share;
+
+  bool operator==(const proxy_mirror&) const = default;
 };
 
 /// A rule as the fallback proxy serves it. With neither a redirect nor a backend it gets 500.
@@ -35,16 +46,21 @@ struct proxy_rule {
   std::set<object_key> named_services;
   /// One for each regular expression that an entry of the rule tests, by its text.
   std::map<std::string, boxed<automaton>> automata;
+  std::optional<retry_policy> retry;
   std::optional<session_persistence> session;
+  /// The mirrors among the filters whose references are resolved, and whose share is above 0.
+  std::vector<proxy_mirror> mirrors;
 
   bool redirects() const { return find_filter<request_redirect>(filters) != nullptr; }
 
-  /// The Services that it sends requests to.
+  /// The Services that it sends requests to, or copies of them.
   std::set<object_key> services() const {
     std::set<object_key> keys;
     for (const auto& each : backends)
       if (each.destination)
         keys.insert(each.destination->target.service);
+    for (const auto& each : mirrors)
+      keys.insert(each.destination.target.service);
     return keys;
   }
 

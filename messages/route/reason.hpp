@@ -57,6 +57,10 @@ enum class cause : std::uint8_t {
   host_not_set_once,
   bad_host,
   bad_new_path,
+  no_prefix_to_replace,
+  too_many_attempts,
+  bad_cookie,
+  bad_session_header,
   tls_policy_beyond_proxy,
   route_too_large,
 

@@ -5,6 +5,8 @@
 #include "messages/kinds/object_ref.hpp"
 #include "messages/route/filters.hpp"
 #include "messages/route/match.hpp"
+#include "messages/route/retry_policy.hpp"
+#include "messages/route/session_persistence.hpp"
 
 namespace troupe {
 
@@ -20,13 +22,15 @@ struct route_rule {
   std::vector<route_match> matches{route_match{}};
   std::vector<backend_ref> backends;
   filter_list filters;
-  /// The lesser of the rule's two timeouts, or 0 if it sets none.
+  /// The bound on all of a request's attempts together, or 0 if the rule sets no timeout.
   std::int64_t timeout_ms = 0;
   /// The timeout bounds the whole response. That of `0s` bounds only silence.
   bool has_deadline = false;
   /// The fields that are set and that Troupe does not know, as from a newer CRD.
   std::vector<std::string> unknown_fields;
   std::string name;
+  std::optional<retry_policy> retry;
+  std::optional<session_persistence> session;
 };
 
 } // namespace troupe

@@ -343,6 +343,22 @@ CAF_TEST(CORS answers preflights and marks the responses to allowed origins) {
                  "server");
 }
 
+CAF_TEST(the rewrite of a backend takes the place of that part of its rule) {
+  auto rule = rule_with({url_rewrite{"rule.test", {{"/rule", true}}}});
+  rule.backends[0].filters = {url_rewrite{.path = {{"/own", true}}}};
+  rule.backends.push_back(to_service("b"));
+  rule.backends[1].filters = {url_rewrite{"b.test"}};
+  auto alone = rule_with({});
+  alone.backends[0].filters = rule.backends[0].filters;
+  serve({under("/alone", alone), under("/app", rule)});
+  std::set<std::string> rewritten;
+  for (const auto& answer : {send({"/app/x?q"}), send({"/app/x?q"})})
+    rewritten.insert(answer.header("server") + " " + answer.echoed("host")
+                     + answer.echoed_target());
+  CHECK_EQUAL(join(rewritten, ", "), "a rule.test/own/x?q, b b.test/rule/x?q");
+  CHECK_EQUAL(send({"/alone/../x"}).status, 400);
+}
+
 CAF_TEST(HAProxy has metrics for servers and none for spare sections) {
   serve({under("/", rule_with({}))});
   connection scraper{metrics_port, false};

@@ -23,6 +23,8 @@ struct explained_redirect {
 struct explained_rewrite {
   std::string host;
   std::string path;
+
+  bool operator==(const explained_rewrite&) const = default;
 };
 
 enum class server : std::uint8_t { none, oci, proxy };

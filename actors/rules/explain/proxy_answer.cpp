@@ -2,6 +2,7 @@
 
 #include "actors/rules/core/path_reading.hpp"
 #include "actors/rules/explain/matching.hpp"
+#include "actors/rules/explain/rule_notes.hpp"
 #include "actors/rules/resolve/oci_filters.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "actors/rules/table/bypasses.hpp"
@@ -52,7 +53,7 @@ public:
                       + " has a CORS filter, so the fallback proxy answers the preflight with 204.";
     } else if (const auto* target = find_filter<request_redirect>(rule_.filters)) {
       send_back(*target);
-    } else if (leaves_rewritten_prefix()) {
+    } else if (is_refused_by_rewrites()) {
       refuse_path(told_, "out of the rewritten prefix");
     } else {
       forward();
@@ -63,8 +64,14 @@ public:
   }
 
 private:
-  bool leaves_rewritten_prefix() const {
-    const auto* const rewrite = find_filter<url_rewrite>(rule_.filters);
+  bool is_refused_by_rewrites() const {
+    const auto refuses = [this](const auto& each) { return leaves_rewritten_prefix(each.filters); };
+    return refuses(rule_)
+           || (!rule_.backends.empty() && std::ranges::all_of(rule_.backends, refuses));
+  }
+
+  bool leaves_rewritten_prefix(const filter_list& filters) const {
+    const auto* const rewrite = find_filter<url_rewrite>(filters);
     return rewrite != nullptr && rewrite->path && rewrite->path->replaces_prefix
            && leaves_prefix(request_.path, without_last_slashes(winner_.match.path).size());
   }
@@ -118,11 +125,43 @@ private:
                                 std::ranges::all_of(rule_.backends, uses_tls) ? ", over TLS" : "");
     add_header_changes(header_edit::side::request);
     told_.timeout_ms = rule_.timeout_ms;
-    if (const auto* rewrite = find_filter<url_rewrite>(rule_.filters);
-        rewrite != nullptr && *rewrite != url_rewrite{})
-      told_.rewrite = {rewrite->hostname.empty() ? sent_host() : rewrite->hostname,
-                       new_path(rewrite->path)};
+    add_rewrites();
+    append(told_.notes, notes_on(rule_));
     note_lost_shares();
+  }
+
+  /// Each part of a backend's rewrite takes the place of that part of the rule's.
+  std::optional<explained_rewrite> rewrite_for(const explained_backend& backend) const {
+    url_rewrite whole;
+    for (const auto* filters : {&rule_.filters, &backend.filters})
+      if (const auto* rewrite = find_filter<url_rewrite>(*filters))
+        whole = {rewrite->hostname.empty() ? whole.hostname : rewrite->hostname,
+                 rewrite->path ? rewrite->path : whole.path};
+    if (whole == url_rewrite{})
+      return std::nullopt;
+    return explained_rewrite{whole.hostname.empty() ? sent_host() : whole.hostname,
+                             new_path(whole.path)};
+  }
+
+  void add_rewrites() {
+    const auto first = rewrite_for(told_.backends.front());
+    if (std::ranges::all_of(told_.backends,
+                            [&](const auto& each) { return rewrite_for(each) == first; }))
+      told_.rewrite = first;
+    else
+      std::ranges::for_each(told_.backends, [this](const auto& each) { note_rewrite(each); });
+  }
+
+  void note_rewrite(const explained_backend& backend) {
+    const auto name = fmt::format("port {} of Service {}", backend.target.port,
+                                  to_string(backend.target.service));
+    if (leaves_rewritten_prefix(backend.filters))
+      told_.notes.push_back(fmt::format(
+          "The share of {} gets 400, since the path could leave the prefix that it rewrites.",
+          name));
+    else if (const auto seen = rewrite_for(backend))
+      told_.notes.push_back(
+          fmt::format("For {} it is rewritten to host {}, path {}.", name, seen->host, seen->path));
   }
 
   static bool uses_tls(const proxy_backend& backend) {

@@ -128,6 +128,8 @@ lowered_rule lower_rule(const resolved_rule& rule, lowered_route& route) {
   for (const auto& match : rule.matches)
     (why_oci_cannot_test(match) ? lowered.dropped_matches : lowered.matches).push_back(match);
   auto members = members_of(rule, route);
+  for (const auto& mirror : rule.mirrors)
+    route.note_broken(mirror.broken);
   if (lowered.why_closed) {
     route.unsupported.push_back(*lowered.why_closed);
   } else if (const auto* target = find_filter<request_redirect>(rule.spec().filters)) {

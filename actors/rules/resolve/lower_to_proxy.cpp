@@ -1,8 +1,11 @@
 #include "actors/rules/resolve/lower_to_proxy.hpp"
 
+#include "actors/rules/core/digest.hpp"
 #include "actors/rules/resolve/proxy_checks.hpp"
 #include "actors/rules/resolve/route_size.hpp"
 #include "messages/base/collections.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -15,23 +18,63 @@ bool speaks_http2(const resolved_backend& backend, const route_traits& traits) {
              || backend.app_protocol == "grpc");
 }
 
-void add_proxy_backend(proxy_rule& proxied, const resolved_backend& backend,
-                       const route_traits& traits, lowered_route& route) {
-  std::optional<upstream> destination;
+/// Nothing, if the proxy cannot reach it. `route` is told of a reference that is broken.
+std::optional<upstream> upstream_of(const resolved_backend& backend, const resolved_rule& rule,
+                                    lowered_route& route) {
+  const auto& traits = rule.owner->traits();
   if (backend.broken)
     route.note_broken(backend.broken);
   else if (!backend.tls_policy && backend.expects_tls() && !traits.is_stream())
     route.note_broken(backend.unspoken_protocol("no BackendTLSPolicy"));
   else if (!backend.tls_policy || backend.trust_for_proxy)
-    destination = {backend.target, speaks_http2(backend, traits), backend.trust_for_proxy,
-                   traits.is_stream()};
-  else if (backend.trust)
-    proxied.why_oci_only = {cause::tls_policy_beyond_proxy, {to_string(*backend.tls_policy)}};
-  else
+    return upstream{backend.target, speaks_http2(backend, traits), backend.trust_for_proxy,
+                    traits.is_stream()};
+  else if (!backend.trust)
     route.note_broken(backend.bad_policy());
-  if (backend.spec->weight > 0)
-    proxied.backends.push_back(
-        {std::move(destination), backend.spec->weight, backend.spec->filters});
+  return std::nullopt;
+}
+
+bool is_only_for_oci(const resolved_backend& backend) {
+  return backend.trust && !backend.trust_for_proxy;
+}
+
+void add_proxy_backends(proxy_rule& proxied, const resolved_rule& rule, lowered_route& route) {
+  for (const auto& backend : rule.backends) {
+    auto destination = upstream_of(backend, rule, route);
+    if (is_only_for_oci(backend))
+      proxied.why_oci_only = {cause::tls_policy_beyond_proxy, {to_string(*backend.tls_policy)}};
+    if (backend.spec->weight > 0)
+      proxied.backends.push_back(
+          {std::move(destination), backend.spec->weight, backend.spec->filters});
+  }
+}
+
+/// A mirror that cannot be reached is left out, and the rule is served without it.
+void add_mirrors(proxy_rule& proxied, const resolved_rule& rule, lowered_route& route) {
+  for (std::size_t index = 0; const auto& mirror : mirrors_in(rule.spec().filters)) {
+    const auto& backend = rule.mirrors.at(index++);
+    auto destination = upstream_of(backend, rule, route);
+    if (is_only_for_oci(backend))
+      route.note_broken(backend.bad_policy());
+    if (destination && mirror.share.numerator > 0)
+      proxied.mirrors.push_back({std::move(*destination), mirror.share});
+  }
+}
+
+/// Each rule has a cookie of its own. One with a name keeps it when the rules are put in another
+/// order.
+std::optional<session_persistence> session_of(const resolved_rule& rule) {
+  constexpr std::size_t digest_length = 12;
+  auto session = rule.spec().session;
+  if (!session || !session->name.empty())
+    return session;
+  const auto& name = rule.spec().name;
+  session->name = "troupe-session-"
+                  + digest(fmt::format("{} {} {}", rule.owner->route_kind().name,
+                                       to_string(rule.owner->meta.key),
+                                       name.empty() ? fmt::format("#{}", rule.index) : name),
+                           digest_length);
+  return session;
 }
 
 /// For a route that is too large, these replace the matches that OCI can test, which may be large
@@ -65,9 +108,11 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule,
                     const measured_route& measured, lowered_route& route) {
   proxy_rule proxied{.filters = rule.spec().filters,
                      .timeout_ms = rule.spec().timeout_ms,
-                     .has_deadline = rule.spec().has_deadline};
-  for (const auto& backend : rule.backends)
-    add_proxy_backend(proxied, backend, rule.owner->traits(), route);
+                     .has_deadline = rule.spec().has_deadline,
+                     .retry = rule.spec().retry,
+                     .session = session_of(rule)};
+  add_proxy_backends(proxied, rule, route);
+  add_mirrors(proxied, rule, route);
 
   const auto is_lost = [](const proxy_backend& each) { return !each.destination; };
   if (const auto why = why_proxy_refuses(rule, measured)) {
@@ -90,8 +135,7 @@ void add_proxy_rule(lowered_rule& lowered, const resolved_rule& rule,
 /// A stream's rule has only backends.
 void add_stream_rule(lowered_rule& lowered, const resolved_rule& rule, lowered_route& route) {
   proxy_rule proxied;
-  for (const auto& backend : rule.backends)
-    add_proxy_backend(proxied, backend, rule.owner->traits(), route);
+  add_proxy_backends(proxied, rule, route);
   const auto is_lost = [](const proxy_backend& each) { return !each.destination; };
   if (!proxied.why_oci_only && std::ranges::any_of(proxied.backends, is_lost))
     route.lost_traffic = {std::ranges::all_of(proxied.backends, is_lost) ? cause::stream_dropped

@@ -75,6 +75,10 @@ std::optional<std::string> field_beyond_oci(const route_rule& rule) {
       return fmt::format("backendRefs[{}].filters[0] ({})", index, type_of(filters.front()));
   if (!rule.unknown_fields.empty())
     return rule.unknown_fields.front();
+  if (rule.retry)
+    return "retry";
+  if (rule.session)
+    return "sessionPersistence";
   return rule.timeout_ms > 0 ? std::optional<std::string>{"timeouts"} : std::nullopt;
 }
 

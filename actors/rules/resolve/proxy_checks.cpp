@@ -98,7 +98,38 @@ finding check_filters(const filter_list& filters) {
   return why ? why : check_changes(response);
 }
 
-/// A backendRef's filters can only be header modifiers.
+/// The API server misses a prefix that is not there, if several backends replace it.
+finding check_backend_filters(const backend_ref& ref, const route_rule& rule) {
+  const auto* const rewrite = find_filter<url_rewrite>(ref.filters);
+  const auto is_prefix = [](const route_match& match) {
+    return match.path_type == match_type::prefix;
+  };
+  if (rewrite != nullptr && rewrite->path && rewrite->path->replaces_prefix
+      && !std::ranges::all_of(rule.matches, is_prefix))
+    return reason{cause::no_prefix_to_replace};
+  return check_filters(ref.filters);
+}
+
+finding check_retry(const std::optional<retry_policy>& retry) {
+  if (retry && retry->attempts > retry_policy::most_attempts)
+    return reason{cause::too_many_attempts, {std::to_string(retry_policy::most_attempts)}};
+  return std::nullopt;
+}
+
+finding check_session(const std::optional<session_persistence>& session) {
+  if (!session)
+    return std::nullopt;
+  const auto& name = session->name;
+  if (session->uses_header)
+    return check_header(name, "") || is_hop_header(name)
+               ? finding{{cause::bad_session_header, {name}}}
+               : std::nullopt;
+  if ((!name.empty() && !is_token(name)) || !is_cookie_path(session->cookie_path))
+    return reason{cause::bad_cookie};
+  return std::nullopt;
+}
+
+/// A backendRef's filters can only be header modifiers and a rewrite.
 std::optional<std::string> field_beyond_proxy(const route_rule& rule) {
   if (!rule.unknown_fields.empty())
     return rule.unknown_fields.front();
@@ -108,7 +139,8 @@ std::optional<std::string> field_beyond_proxy(const route_rule& rule) {
   for (std::size_t backend = 0; backend < rule.backends.size(); ++backend) {
     const auto& filters = rule.backends[backend].filters;
     for (std::size_t index = 0; index < filters.size(); ++index)
-      if (!std::holds_alternative<header_modifier>(filters[index]))
+      if (!std::holds_alternative<header_modifier>(filters[index])
+          && !std::holds_alternative<url_rewrite>(filters[index]))
         return fmt::format("backendRefs[{}].filters[{}] ({})", backend, index,
                            type_of(filters[index]));
   }
@@ -130,8 +162,10 @@ std::optional<reason> check_for_proxy(const route_rule& rule, const compiled_pat
   if (const auto field = field_beyond_proxy(rule))
     return reason{cause::unsupported_field, {*field}};
   auto why = check_filters(rule.filters);
+  why = why ? why : check_retry(rule.retry);
+  why = why ? why : check_session(rule.session);
   for (const auto& ref : rule.backends)
-    why = why ? why : check_filters(ref.filters);
+    why = why ? why : check_backend_filters(ref, rule);
   for (std::size_t index = 0; index < rule.matches.size() && !why; ++index)
     if (const auto in_match = check_for_proxy(normalized(rule.matches[index]), known))
       why = {cause::in_match, {std::to_string(index)}, {*in_match}};

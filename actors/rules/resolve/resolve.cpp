@@ -9,8 +9,8 @@
 namespace troupe::rules {
 namespace {
 
-reference reference_to(const route& subject, const backend_ref& ref) {
-  return {subject.route_kind().name, subject.meta.key.ns, ref.target};
+reference reference_to(const route& subject, const object_ref& target) {
+  return {subject.route_kind().name, subject.meta.key.ns, target};
 }
 
 std::optional<rejection> check_target(const reference& ref, const referents& found) {
@@ -41,11 +41,12 @@ void add_tls_policy(resolved_backend& backend, const governance& governed,
     backend.trust_for_proxy = security.trust_for_proxy.at(key);
 }
 
-resolved_backend follow(const route& subject, const backend_ref& ref, const referents& found,
+/// `ref` is a `backend_ref` or a `request_mirror`.
+resolved_backend follow(const route& subject, const auto& ref, const referents& found,
                         const backend_security& security) {
-  resolved_backend backend{&ref,
-                           {ref.target.key, ref.port.value_or(0), subject.traits().is_udp()},
-                           check_target(reference_to(subject, ref), found)};
+  resolved_backend backend{
+      .target = {ref.target.key, ref.port.value_or(0), subject.traits().is_udp()},
+      .broken = check_target(reference_to(subject, ref.target), found)};
   if (backend.broken)
     return backend;
 
@@ -86,10 +87,13 @@ rejection resolved_backend::unspoken_protocol(const std::string& why) const {
 
 std::vector<reference> references_of(const route& subject) {
   std::vector<reference> refs;
-  for (const auto& rule : subject.rules)
+  for (const auto& rule : subject.rules) {
     for (const auto& ref : rule.backends)
-      if (names_a<service>(ref.target))
-        refs.push_back(reference_to(subject, ref));
+      refs.push_back(reference_to(subject, ref.target));
+    for (const auto& mirror : mirrors_in(rule.filters))
+      refs.push_back(reference_to(subject, mirror.target));
+  }
+  std::erase_if(refs, [](const reference& ref) { return !names_a<service>(ref.target); });
   return refs;
 }
 
@@ -100,7 +104,9 @@ std::vector<resolved_rule> resolve(const route& subject, const referents& found,
   for (const auto& spec : subject.rules) {
     resolved_rule rule{&subject, rules.size(), map_to_vector(spec.matches, normalized)};
     for (const auto& ref : spec.backends)
-      rule.backends.push_back(follow(subject, ref, found, security));
+      rule.backends.emplace_back(follow(subject, ref, found, security)).spec = &ref;
+    for (const auto& mirror : mirrors_in(spec.filters))
+      rule.mirrors.push_back(follow(subject, mirror, found, security));
     // The identity names the Services, and not the rule's place, so that a rule that is put in
     // ahead never takes over a set that live traffic for other Services flows through.
     const auto services = list_services(spec);

@@ -18,6 +18,7 @@ struct backend_security {
 
 /// A backendRef that has been followed.
 struct resolved_backend {
+  /// Null for a mirror's.
   const backend_ref* spec = nullptr;
   service_port target;
   std::optional<rejection> broken;
@@ -48,6 +49,8 @@ struct resolved_rule {
   std::vector<resolved_backend> backends;
   /// What tells the rule's own backend set from all others, should it need one.
   std::string set_identity;
+  /// The backend of each mirror among its filters.
+  std::vector<resolved_backend> mirrors;
 
   const route_rule& spec() const { return owner->rules[index]; }
   /// Says that the reason is about a field of this rule.

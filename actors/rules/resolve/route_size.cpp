@@ -54,6 +54,10 @@ std::size_t text_size(const request_redirect& target) {
   return target.hostname.size() + text_size(target.path);
 }
 
+std::size_t text_size(const request_mirror&) {
+  return 0;
+}
+
 std::size_t text_size(const unknown_filter&) {
   return 0;
 }

@@ -88,6 +88,15 @@ const char* words_for(cause what) {
     return "filters: the Host \"{}\" is not a host, with or without a port";
   case cause::bad_new_path:
     return "filters: a new path must start with a slash, and hold no space, query or fragment";
+  case cause::no_prefix_to_replace:
+    return "backendRefs: a filter's replacePrefixMatch needs each match to be a PathPrefix";
+  case cause::too_many_attempts:
+    return "retry.attempts may be at most {}";
+  case cause::bad_cookie:
+    return "sessionPersistence.cookie needs a name that is a token, and a path that starts with a "
+           "slash and holds only a URL's characters, but for the semicolon";
+  case cause::bad_session_header:
+    return "sessionPersistence.header.name cannot be \"{}\"";
   case cause::route_too_large:
     return "the route has {}, and the limit is {}";
   case cause::tls_policy_beyond_proxy:

@@ -6,20 +6,11 @@ local responses = require("responses")
 
 local rounding_ms = 5
 
--- The frontend's rules run within `done`, where they cannot call Lua again.
-local function send_502(txn)
-  local reply = txn:reply({ status = 502, headers = { ["cache-control"] = { "no-cache" } } })
-  responses.change(txn:get_priv(), reply, txn)
-  txn:unset_var("txn.changes_response")
-  txn:unset_var("txn.has_cors")
-  txn:done(reply)
-end
-
 return function(txn)
   local has_timed_out = now_ms(txn) + rounding_ms >= txn:get_var("txn.times_out_at")
   local has_client_left = not txn.req:may_recv()
   if not has_timed_out and not has_client_left then
     txn:set_var("txn.why", "the endpoint closed the connection without a valid response")
-    send_502(txn)
+    responses.answer_at_once(502, txn)
   end
 end

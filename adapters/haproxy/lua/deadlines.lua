@@ -3,30 +3,27 @@
 -- the wait for the response's headers, and its filter both bodies.
 
 local now_ms = require("now_ms")
-local usage = require("usage")
 
 local deadlines = {}
 
--- A WebSocket has no deadline once it is open, and a proxy that is draining or full has nobody to
--- hand over to. The timeout then bounds only silence.
-local function can_hand_over(txn)
-  return not txn:get_var("proc.is_draining")
-    and (txn.f:req_fhdr("upgrade") or ""):lower() ~= "websocket"
-    and usage.has_spare_connections()
+-- `timeouts` is a rule, which has those of one attempt, or its `retry`, which has those of them all.
+function deadlines.bound_silence(timeouts, txn)
+  if timeouts.timeout_ms then
+    txn:set_var("txn.timeout", timeouts.timeout_ms)
+  end
 end
 
--- Returns whether the request is to be handed over. The second stream has its deadline already.
-function deadlines.start(rule, txn)
-  if not rule.timeout_ms then
-    return false
+-- It can only bring a deadline forward.
+function deadlines.start(timeouts, txn)
+  deadlines.bound_silence(timeouts, txn)
+  if timeouts.has_deadline then
+    local earlier = txn:get_var("txn.deadline") or math.maxinteger
+    txn:set_var("txn.deadline", math.min(now_ms(txn) + timeouts.timeout_ms, earlier))
   end
-  txn:set_var("txn.timeout", rule.timeout_ms)
-  if not rule.has_deadline or txn:get_var("txn.deadline") or not can_hand_over(txn) then
-    return false
-  end
-  txn:set_var("txn.deadline", now_ms(txn) + rule.timeout_ms)
-  txn:set_var("txn.handover", "deadline")
-  return true
+end
+
+function deadlines.has_passed(txn)
+  return now_ms(txn) >= (txn:get_var("txn.deadline") or math.maxinteger)
 end
 
 local Filter = { id = "deadline", flags = filter.FLT_CFG_FL_HTX }
@@ -47,7 +44,9 @@ end
 
 -- The timeout starts only once the request is sent, so a response can still come too late.
 function Filter:http_headers(txn, message)
-  if message:is_resp() and time_left(txn) <= 0 then
+  if not txn:get_var("txn.deadline") then
+    return filter.CONTINUE
+  elseif message:is_resp() and time_left(txn) <= 0 then
     txn:unset_var("txn.is_relayed")
     txn:done({ status = 504 })
   elseif not message:is_resp() or txn.f:status() ~= 101 then

@@ -12,10 +12,12 @@ function forwarding.fail(why, txn)
   answer(txn:get_var("req.is_grpc") and 503 or 500, why)
 end
 
--- A client with a session stays with its backend, whatever the weights.
+-- A client with a BackendPolicy's cookie stays with its backend, whatever the weights.
 function forwarding.settled_share(rule, txn)
   if #rule.shares == 1 then
     return rule.shares[1]
+  elseif rule.session then
+    return nil
   end
   for _, share in ipairs(rule.shares) do
     if share.upstream and persistence.server_for(share.upstream, records.upstream(share.upstream), txn) then
@@ -34,13 +36,13 @@ function forwarding.share_in_turn(rule, turn)
   end
 end
 
+-- A retry may leave the endpoint that has just failed.
 local function keep_session(id, upstream, request)
-  local txn = request.txn
-  request.session = persistence.session_of(upstream.cookie, txn)
-  local server = persistence.server_for(id, upstream, txn)
-  if server then
-    txn:set_var("txn.server", server)
-    txn:set_var("txn.forbids_fallback", upstream.cookie.disables_fallback or false)
+  local session, server = persistence.session_of(id, upstream, request)
+  request.session = session
+  if server and (session.forbids_fallback or (request.attempt or 1) == 1) then
+    request.txn:set_var("txn.server", server)
+    request.txn:set_var("txn.forbids_fallback", session.forbids_fallback or false)
   end
 end
 
@@ -52,6 +54,16 @@ local function change_request(rule, share, request)
   filters.change_request(rule.request, txn)
   filters.rewrite(rule.rewrite, request.entry, request)
   filters.change_request(share.request, txn)
+  filters.rewrite(share.rewrite, request.entry, request)
+end
+
+local function served_upstream(id, txn)
+  local upstream = records.upstream(id)
+  txn:set_var("txn.service", upstream.service)
+  if not upstream.section then
+    forwarding.fail(upstream.why, txn)
+  end
+  return upstream
 end
 
 function forwarding.send(rule, share, request)
@@ -60,13 +72,26 @@ function forwarding.send(rule, share, request)
   if not share.upstream then
     forwarding.fail("the reference to the backend is broken; the route's status says why", txn)
   end
-  local upstream = records.upstream(share.upstream)
-  txn:set_var("txn.service", upstream.service)
-  if not upstream.section then
-    forwarding.fail(upstream.why, txn)
-  end
-  keep_session(share.upstream, upstream, request)
+  filters.check_rewrite(share.rewrite, request.entry, request)
+  local id = request.attempt and share.attempt_upstream or share.upstream
+  local upstream = served_upstream(id, txn)
+  keep_session(id, upstream, request)
   change_request(rule, share, request)
+  if rule.retry and not request.may_be_retried then
+    txn:set_var("txn.is_last_try", true)
+  end
+  txn:set_var("txn.section", upstream.section)
+end
+
+-- A copy has the rule's changes and no backend's, and reaches one endpoint at most.
+function forwarding.send_copy(rule, mirror, request)
+  local txn = request.txn
+  if not mirror then
+    forwarding.fail("the rule no longer has the mirror", txn)
+  end
+  local upstream = served_upstream(mirror.upstream, txn)
+  change_request(rule, {}, request)
+  txn:set_var("txn.is_last_try", true)
   txn:set_var("txn.section", upstream.section)
 end
 

@@ -5,8 +5,10 @@
 --   txn.handover                The request goes to the newest worker, through the backend of that name.
 --   req.split                   The rules count the entry's requests in req.turn, and call `split`.
 --   txn.section, txn.server     The request goes to that section, and perhaps to that server.
+--   txn.is_last_try             It is sent only once, and so on a new connection.
 --   req.new_host, req.new_path  The rules rewrite the request.
 --   txn.changes_response        The rules call `change_response`.
+--   txn.needs_verdict           The rules call `judge_attempt`.
 --   txn.origin, txn.service     For the log, which request_log.cpp reads.
 
 local Request = require("request")
@@ -17,10 +19,13 @@ local cors = require("cors")
 local deadlines = require("deadlines")
 local filters = require("filters")
 local forwarding = require("forwarding")
+local handover = require("handover")
 local matching = require("matching")
+local mirrors = require("mirrors")
 local ports = require("ports")
 local records = require("records")
 local responses = require("responses")
+local retries = require("retries")
 local route_stream = require("route_stream")
 local usage = require("usage")
 
@@ -40,7 +45,7 @@ local function answer_by_rule(rule, port, groups, request)
   end
 end
 
-local function route(request)
+local function find_rule(request)
   local txn = request.txn
   local port = ports.of(txn)
   if not port.heeds_final_dot and request.host:sub(-1) == "." then
@@ -58,14 +63,58 @@ local function route(request)
   request.rule = records.get(request.entry.rule)
   answer_by_rule(request.rule, port, groups, request)
   txn:set_var("req.memory_percent", usage.percent_of_buffers(txn))
-  if deadlines.start(request.rule, txn) then
-    return
-  end
-  local share = forwarding.settled_share(request.rule, txn)
+  request.entry_id, request.is_secure = id, port.scheme == "https"
+  return request.rule
+end
+
+-- `turn` chooses among the backends. Without one, the entry's requests are counted first.
+local function forward(rule, request, turn)
+  local txn = request.txn
+  deadlines.bound_silence(rule, txn)
+  local share = forwarding.settled_share(rule, txn) or turn and forwarding.share_in_turn(rule, turn)
   if share then
-    forwarding.send(request.rule, share, request)
+    forwarding.send(rule, share, request)
   else
-    txn:set_var("req.split", id)
+    txn:set_var("req.split", request.entry_id)
+  end
+end
+
+-- Where no handover is possible, a timeout bounds only silence, and a body is not mirrored.
+local function route(request)
+  local txn, rule = request.txn, find_rule(request)
+  local copies_body = rule.mirrors and mirrors.start(rule.mirrors, txn)
+  local is_retried = retries.are_possible(rule, request)
+  local timeouts = is_retried and rule.retry or rule
+  if is_retried and not timeouts.has_deadline then
+    retries.start(txn)
+  elseif (timeouts.has_deadline or copies_body) and handover.is_possible(txn) then
+    deadlines.start(timeouts, txn)
+    handover.to(copies_body and "mirrored" or "deadline", "whole", txn)
+  else
+    forward(rule, request)
+  end
+end
+
+-- A request from a worker that has been replaced has no part, and starts afresh.
+local function route_handed_over(request)
+  local txn = request.txn
+  local part, is_attempt = txn:get_var("txn.part"), txn:get_var("txn.attempt")
+  if not part then
+    return route(request)
+  elseif is_attempt then
+    txn:set_var("txn.needs_verdict", true)
+  end
+  local rule = find_rule(request)
+  if part:find("^copy") then
+    forwarding.send_copy(rule, mirrors.for_part(rule, part), request)
+  elseif not is_attempt and retries.are_possible(rule, request) then
+    retries.start(txn)
+  elseif not (is_attempt and rule.retry) then
+    forward(rule, request)
+  elseif retries.must_pause(rule.retry, txn) then
+    request.is_paused = true
+  else
+    forward(rule, request, retries.begin_attempt(rule, request))
   end
 end
 
@@ -77,7 +126,7 @@ local function split(request)
   forwarding.send(request.rule, forwarding.share_in_turn(request.rule, turn), request)
 end
 
-local function attempt(step, request, txn)
+local function run(step, request, txn)
   request.txn = txn
   local is_done, ending = pcall(step, request)
   if not is_done then
@@ -95,16 +144,26 @@ local function attempt(step, request, txn)
 end
 
 core.register_action("route", { "http-req" }, function(txn)
-  attempt(route, Request.new(txn), txn)
+  run(route, Request.new(txn), txn)
+end)
+
+core.register_action("route_handed_over", { "http-req" }, function(txn)
+  local request = Request.new(txn)
+  run(route_handed_over, request, txn)
+  return request.is_paused and retries.pause(txn) or act.CONTINUE
 end)
 
 core.register_action("split", { "http-req" }, function(txn)
-  attempt(split, txn:get_priv(), txn)
+  run(split, txn:get_priv(), txn)
 end)
 
 core.register_action("route_stream", { "tcp-req" }, route_stream, 1)
 
 core.register_action("answer_for_server", { "tcp-res" }, answer_for_server)
+
+core.register_action("read_verdict", { "http-res" }, retries.read_verdict)
+
+core.register_fetches("judge_attempt", retries.judge_attempt)
 
 -- Only `http-after-response` sees HAProxy's own responses too, and it takes no action from Lua.
 core.register_fetches("change_response", function(txn)
@@ -112,6 +171,8 @@ core.register_fetches("change_response", function(txn)
   return true
 end)
 
-core.register_filter("deadline", deadlines.Filter, function(class)
-  return class
-end)
+for _, class in ipairs({ deadlines.Filter, mirrors.Filter }) do
+  core.register_filter(class.id, class, function()
+    return class
+  end)
+end

@@ -2,7 +2,6 @@
 
 local cors = require("cors")
 local filters = require("filters")
-local persistence = require("persistence")
 
 local responses = {}
 
@@ -13,7 +12,7 @@ end
 -- `headers` has the methods `add_header` and `del_header`, as a reply does.
 function responses.change(request, headers, txn)
   if request.session then
-    persistence.set_cookie(request.session, headers, txn)
+    request.session:renew(headers, txn)
   end
   if request.cors then
     cors.add_headers(request.cors, headers, txn)
@@ -21,6 +20,17 @@ function responses.change(request, headers, txn)
   for _, changes in ipairs(request.response_changes) do
     filters.change_response(changes, headers)
   end
+end
+
+-- Ends the stream from within an action. The frontend's rules run within `done`, where they cannot
+-- call Lua again.
+function responses.answer_at_once(status, txn)
+  local reply = txn:reply({ status = status, headers = { ["cache-control"] = { "no-cache" } } })
+  responses.change(txn:get_priv(), reply, txn)
+  txn:unset_var("txn.changes_response")
+  txn:unset_var("txn.has_cors")
+  txn:unset_var("txn.needs_verdict")
+  txn:done(reply)
 end
 
 local Present = {}

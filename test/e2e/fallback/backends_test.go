@@ -2,6 +2,7 @@ package fallback
 
 import (
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,16 +118,32 @@ func TestBrokenBackendGets500AndAnEmptyOne503(t *testing.T) {
 	shop.awaitOnOCI()
 }
 
-func TestMirroringIsRefusedByNameAndFailsClosed(t *testing.T) {
+func TestExtensionFilterIsRefusedByNameAndFailsClosed(t *testing.T) {
 	s := shared(t)
 	g := s.web("shop")
-	const mirrored = "filters: [{type: RequestMirror, requestMirror: {backendRef: {name: shop, port: 80}}}]"
-	g.applyRoute("partly", Rule(Prefix("/"), "shop"), Rule(Prefix("/partly"), "shop", mirrored)).
-		Await("PartiallyInvalid=True/UnsupportedValue", "spec.rules[1].filters[0] (RequestMirror) is not supported")
-	g.applyRoute("wholly", Rule(Prefix("/wholly"), "shop", mirrored)).Await("Accepted=False/UnsupportedValue", "RequestMirror")
+	const extended = "filters: [{type: ExtensionRef, extensionRef: {group: example.com, kind: Auth, name: a}}]"
+	g.applyRoute("partly", Rule(Prefix("/"), "shop"), Rule(Prefix("/partly"), "shop", extended)).
+		Await("PartiallyInvalid=True/UnsupportedValue", "spec.rules[1].filters[0] (ExtensionRef) is not supported")
+	g.applyRoute("wholly", Rule(Prefix("/wholly"), "shop", extended)).Await("Accepted=False/UnsupportedValue", "ExtensionRef")
 	g.awaitAnswer(get("/"), byProxy("shop"))
 	g.awaitAnswer(get("/partly"), "500")
 	g.awaitAnswer(get("/wholly"), "500")
+}
+
+func TestMirrorIsLeftOutUntilItsServiceExists(t *testing.T) {
+	s := shared(t)
+	g := s.web("shop")
+	shop := g.routeTo("shop", "retry: {codes: [503]}", "filters: [{type: RequestMirror, requestMirror: {backendRef: {name: shadow, port: 80}}}]")
+	shop.Await("ResolvedRefs=False/BackendNotFound", "shadow")
+	g.awaitAnswer(get("/shop"), byProxy("shop"))
+
+	s.startApp("shadow", "", "ports: [{containerPort: 8080}]", "targetPort: 8080")
+	shop.Await("ResolvedRefs=True")
+	s.Eventually(func() error {
+		g.send(get("/shop/copied"))
+		log, err := s.Sandbox.PodLog(s.Namespace, "shadow", "echo")
+		return errors.Join(err, Contains(log, "/shop/copied"))
+	})
 }
 
 func TestChangeOfContentLengthIsRefusedByNameAndFailsClosed(t *testing.T) {

@@ -142,10 +142,17 @@ var verdicts = [][2]string{
 	{route("parentRefs: [{name: a}, {name: a, sectionName: c}]"), "parentRefs[1]"},
 	{route("parentRefs: [{name: a, port: 80}, {name: a, port: 81}]"), "parentRefs[1]"},
 	{route("rules: []"), "rules must not be empty"},
-	{route("rules: [{name: a}, {name: a, matches: []}]"), accepted},
+	{route("rules: [{name: a}, {}, {matches: []}]"), accepted},
+	{route("rules: [{name: a}, {name: a}]"), "same name"},
 	{route("rules: " + times(2, "{matches: "+times(64, "{}")+"}")), accepted},
 	{route("rules: [{}, " + times(2, "{matches: "+times(64, "{}")+"}")[1:]), "at most 128 matches"},
-	{rule("retry: {attempts: 2}"), "standard channel"},
+	{rule("retry: {attempts: 0, codes: [400, 599], backoff: 1s}"), accepted},
+	{rule("retry: {attempts: -1}"), "retry.attempts"},
+	{rule("retry: {codes: [399]}"), "retry.codes[0]"},
+	{rule("retry: {codes: [500, 500]}"), "retry.codes[1]"},
+	{rule(mirror("fraction: {numerator: 100}")), accepted},
+	{rule(mirror("fraction: {numerator: 3, denominator: 2}")), "numerator"},
+	{rule(mirror("fraction: {numerator: 1}, percent: 1")), "both percent and fraction"},
 	{rule("timeouts: {request: 1m30s}"), accepted},
 	{rule("timeouts: {request: 1.5s}"), "timeouts.request"},
 	{rule("filters: [{type: URLRewrite, urlRewrite: {path: {type: ReplacePrefixMatch, replacePrefixMatch: /}}}]"), accepted},
@@ -252,7 +259,6 @@ var verdicts = [][2]string{
 	{grpcRule("filters: [{type: RequestRedirect}]"), "filters[0].type"},
 	{grpcRule("filters: " + times(2, "{type: RequestHeaderModifier, requestHeaderModifier: {}}")), "only one"},
 	{grpcRule("backendRefs: [{name: a}]"), "port is required"},
-	{grpcRule("sessionPersistence: {type: Cookie}"), "standard channel"},
 
 	{policyFor(target("sectionName: a") + ", " + target("sectionName: b")), accepted},
 	{policyFor(target("sectionName: a") + ", " + target("")), "targetRefs[1]"},
@@ -317,6 +323,10 @@ var verdicts = [][2]string{
 	{slice("endpoints: [{addresses: ['fd00::1']}]"), "IPv4 address"},
 	{slice("endpoints: [{addresses: [127.0.0.1]}]"), "loopback"},
 	{slice("ports: [{port: 80}, {port: 81}]"), "ports[1]"},
+}
+
+func mirror(share string) string {
+	return "filters: [{type: RequestMirror, requestMirror: {backendRef: {name: a, port: 80}, " + share + "}}]"
 }
 
 func TestPlanAndTheAPIServerAgreeOnWhatIsValid(t *testing.T) {

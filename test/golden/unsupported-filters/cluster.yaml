@@ -14,10 +14,12 @@ spec:
   parentRefs: [{name: web}]
   rules:
     - matches: [{path: {value: /mirror}}]
-      filters:
-        - type: RequestMirror
-          requestMirror: {backendRef: {name: next, port: 80}}
-      backendRefs: [{name: shop, port: 80}]
+      backendRefs:
+        - name: shop
+          port: 80
+          filters:
+            - type: RequestMirror
+              requestMirror: {backendRef: {name: next, port: 80}}
     - matches: [{path: {value: /fine}}]
       backendRefs: [{name: shop, port: 80}]
 ---
@@ -44,5 +46,5 @@ spec:
         - name: shop
           port: 80
           filters:
-            - type: URLRewrite
-              urlRewrite: {hostname: a.internal}
+            - type: RequestRedirect
+              requestRedirect: {hostname: a.internal}

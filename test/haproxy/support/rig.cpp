@@ -261,6 +261,14 @@ std::string rig::ask_worker(const std::string& command) const {
   return *answer;
 }
 
+bool rig::has_freed_streams() const {
+  return eventually([this] {
+    return std::ranges::all_of(split(ask_worker("show sess"), "\n"), [](const auto& line) {
+      return line.find("fe=GLOBAL") != std::string::npos;
+    });
+  });
+}
+
 std::vector<int> rig::processes() const {
   std::vector<int> ids;
   const auto listing = haproxy::ask(folder.path() / "work/master.sock", "show proc");

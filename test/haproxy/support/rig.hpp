@@ -91,6 +91,8 @@ struct rig {
   std::map<std::string, int> tally(const call& request, int times) const;
   int reloads() const;
   std::string ask_worker(const std::string& command) const;
+  /// Waits until the worker holds no stream of a request.
+  bool has_freed_streams() const;
   /// The master, the worker that serves, and then the old ones.
   std::vector<int> processes() const;
 

@@ -1,5 +1,8 @@
 #include "test/haproxy/support/wire.hpp"
 
+#include "adapters/system/system.hpp"
+#include "messages/base/numbers.hpp"
+
 #include <fmt/format.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
@@ -198,26 +201,48 @@ void echo_server::release() {
   is_released_.notify_all();
 }
 
+std::vector<std::string> echo_server::requests() {
+  const std::scoped_lock lock{mutex_};
+  return requests_;
+}
+
+std::string echo_server::note(const std::string& request) {
+  const std::scoped_lock lock{mutex_};
+  requests_.push_back(request);
+  const auto steps = split(header_in(request, "script"), ",");
+  const auto times =
+      steps.empty() ? 1 : static_cast<std::size_t>(std::ranges::count(requests_, request));
+  return times <= steps.size() ? steps[times - 1] : "";
+}
+
 void echo_server::serve(connection& client) {
   std::string head;
   for (bool is_first = true; !(head = client.read_through(blank_line)).empty(); is_first = false) {
     // A test's body is one line.
     if (const auto length = header_in(head, "content-length"); !length.empty() && length != "0")
       head += client.read_through("\n");
-    if (drops_requests || (drops_later_requests && !is_first)) {
+    else if (!header_in(head, "transfer-encoding").empty())
+      head += client.read_through("0\r\n\r\n");
+    const auto step = note(head);
+    if (step == "drop" || drops_requests || (drops_later_requests && !is_first)) {
       ++dropped;
       break;
     }
-    if (!header_in(head, "hold").empty()) {
+    if (step == "hold" || !header_in(head, "hold").empty()) {
       ++held_;
       is_released_.wait(false);
     }
-    respond(client, head);
+    if (step == "hint")
+      client.send("HTTP/1.1 103 Early Hints\r\n\r\n");
+    if (step == "drip")
+      drip(client, 2000);
+    else
+      respond(client, head, step == "hint" ? 500 : parse_number<int>(step).value_or(200));
   }
   client.shut_down();
 }
 
-void echo_server::respond(connection& client, std::string head) {
+void echo_server::respond(connection& client, std::string head, int status) {
   const bool is_check = head.starts_with("GET /healthz ");
   if (header_in(head, "upgrade") == "websocket") {
     client.send("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: websocket\r\n"
@@ -237,7 +262,7 @@ void echo_server::respond(connection& client, std::string head) {
   } else if (!is_check || health != no_answer) {
     const auto extra = header_in(head, "respond");
     client.send(fmt::format("HTTP/1.1 {} OK\r\nServer: {}\r\n{}Content-Length: {}\r\n\r\n{}",
-                            is_check ? health.load() : 200, name_,
+                            is_check ? health.load() : status, name_,
                             extra.empty() ? "" : extra + "\r\n", head.size(), head));
   }
 }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <list>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -63,7 +64,8 @@ private:
 /// `Respond: LINE` adds that header, `Hold: yes` waits for `release`, `TE: trailers` gets a gRPC
 /// status, and `Upgrade`, with a WebSocket key of all zeros, has its lines echoed. `Drip: N` gets
 /// N chunks of a body, 50 ms apart, `Flood: yes` a body that never ends, and `Size: N` one of N
-/// bytes and the connection's end.
+/// bytes and the connection's end. `Script: A,B` is for the first times that the server gets this
+/// very request: each is a status, `hold`, `drop`, `drip`, or `hint` for a 103 and then a 500.
 class echo_server {
 public:
   explicit echo_server(std::string name);
@@ -72,6 +74,8 @@ public:
   int port() const { return port_; }
   int held() const { return held_; }
   void release();
+  /// Each that has come, with its body.
+  std::vector<std::string> requests();
 
   static constexpr int no_answer = 0;
   /// For `/healthz`.
@@ -84,13 +88,17 @@ public:
 
 private:
   void serve(connection& client);
-  void respond(connection& client, std::string head);
+  void respond(connection& client, std::string head, int status);
+  /// Remembers the request, and returns its step of the script.
+  std::string note(const std::string& request);
 
   std::string name_;
   int listener_;
   int port_;
   std::atomic<int> held_ = 0;
   std::atomic<bool> is_released_ = false;
+  std::mutex mutex_;
+  std::vector<std::string> requests_;
   std::list<connection> clients_;
   std::vector<std::jthread> servers_;
   std::jthread acceptor_;

@@ -80,10 +80,32 @@ CAF_TEST(no field of a rule is silently ignored) {
                        "requestRedirect":{"path":{"type":"ReplacePrefixMatch"}}}]})",
        "filters[0] (RequestRedirect).path.type ReplacePrefixMatch"},
       {R"({"timeouts":{"request":"1s"}})", "timeouts"},
+      {R"({"retry":{}})", "retry"},
+      {R"({"retry":{"budget":1}})", "retry.budget"},
+      {R"({"sessionPersistence":{}})", "sessionPersistence"},
+      {R"({"sessionPersistence":{"sessionName":"a"}})", "sessionPersistence.sessionName"},
+      {R"({"filters":[{"type":"RequestMirror"}]})", "filters[0] (RequestMirror)"},
       {R"({"fromTheFuture":1})", "fromTheFuture"},
   };
   for (const auto& [rule, want] : cases)
     CHECK_EQUAL(rules::field_beyond_oci(rule_from(rule)).value_or(""), want);
+}
+
+CAF_TEST(with retries backendRequest bounds an attempt and request bounds them all) {
+  const string_map cases{
+      {R"("retry":{},"timeouts":{"request":"9s","backendRequest":"2s"})", "9000 true 2000"},
+      {R"("retry":{"attempts":0},"timeouts":{"request":"9s","backendRequest":"2s"})",
+       "2000 true 2000"},
+      {R"("retry":{"attempts":2,"backoff":"10ms"},"timeouts":{"backendRequest":"2s"})",
+       "6200 false 2000"},
+      {R"("retry":{},"timeouts":{"request":"0s"})", "7200000 false 0"},
+      {R"("retry":{})", "0 false 0"}};
+  for (const auto& [fields, want] : cases) {
+    const auto rule = rule_from("{" + fields + "}");
+    CHECK_EQUAL(
+        fmt::format("{} {} {}", rule.timeout_ms, rule.has_deadline, rule.retry->attempt_timeout_ms),
+        want);
+  }
 }
 
 CAF_TEST(the status entry of another controller is written back whole) {

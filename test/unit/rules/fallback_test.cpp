@@ -62,8 +62,17 @@ CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
     route_rule rule;
     const char* want;
   } cases[] = {
-      {filtered(unknown_filter{"RequestMirror"}),
-       "spec.rules[1].filters[0] (RequestMirror) is not supported"},
+      {filtered(unknown_filter{"ExtensionRef"}),
+       "spec.rules[1].filters[0] (ExtensionRef) is not supported"},
+      {{.backends = {{.filters = {request_mirror{}}}}},
+       "backendRefs[0].filters[0] (RequestMirror)"},
+      {{{{"/a", match_type::exact}}, {{.filters = {url_rewrite{.path = {{"/b", true}}}}}}},
+       "to be a PathPrefix"},
+      {{.backends = {{.filters = {url_rewrite{.path = {{"/a?b"}}}}}}}, "a new path"},
+      {{.retry = {{.attempts = 101}}}, "retry.attempts may be at most 100"},
+      {{.session = {{.cookie_path = "/; Domain=a.test"}}}, "sessionPersistence.cookie needs"},
+      {{.session = {{true, "Connection"}}}, "sessionPersistence.header.name cannot"},
+      {{.session = {{true, "content-length"}}}, "sessionPersistence.header.name cannot"},
       {forwarding({"/a(", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({"/a)(b", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({R"(/(a)\1)", match_type::regular_expression}), "a backreference"},
@@ -94,6 +103,43 @@ CAF_TEST(a broken backend keeps its share and one with no weight has none) {
              == std::vector<proxy_backend>{{upstream{{{"shop", "cart"}, 81}, true}, 3}, {{}, 1}}));
   CHECK_EQUAL(resolved.broken_reference.value().reason, "BackendNotFound");
   CHECK_CONTAINS(rules::describe(resolved.lost_traffic), "gets 500");
+}
+
+CAF_TEST(a mirror that cannot be followed is left out and its rule is served) {
+  const auto mirror_to = [](const std::string& ns, const std::string& name, int percent = 100) {
+    return request_mirror{{{"", "Service"}, {ns, name}}, 81, {percent}};
+  };
+  const struct {
+    request_mirror left_out;
+    const char* want;
+  } cases[] = {{mirror_to("shop", "absent"), "BackendNotFound"},
+               {mirror_to("other", "pay"), "RefNotPermitted"},
+               {{{{"a.io", "Queue"}, {"shop", "pay"}}}, "InvalidKind"},
+               {mirror_to("shop", "pay", 0), ""}};
+  for (const auto& [left_out, want] : cases) {
+    const auto route = resolve_rules(
+        {{.backends = {ref_to("cart")}, .filters = {left_out, mirror_to("shop", "pay", 20)}}});
+    CHECK_EQUAL(route.broken_reference.value_or(rejection{}).reason, want);
+    CAF_CHECK(route.unsupported.empty() && !route.lost_traffic);
+    const auto& rule = *route.rules.at(0).proxied;
+    CAF_CHECK((rule.mirrors == std::vector<proxy_mirror>{{{{{"shop", "pay"}, 81}, true}, {20}}}));
+    CHECK_EQUAL(report_of("a", route.rules).services_in_use().size(), 2U);
+  }
+}
+
+CAF_TEST(each rule has a cookie of its own which follows its name) {
+  const auto cookies_of = [](const strings& names) {
+    const auto written = map_to_vector(names, [](const std::string& name) {
+      return route_rule{
+          .backends = {ref_to("cart")}, .name = name, .session = session_persistence{}};
+    });
+    return map_to_vector(resolve_rules(written).rules,
+                         [](const auto& each) { return each.proxied->session->name; });
+  };
+  const auto before = cookies_of({"pay", "", ""});
+  const auto after = cookies_of({"", "pay"});
+  CHECK_EQUAL(std::set(before.begin(), before.end()).size(), 3U);
+  CHECK_EQUAL(after.at(1), before.at(0));
 }
 
 CAF_TEST(a guard relies only on the text that every match of a pattern starts with) {

@@ -120,7 +120,7 @@ void go_beyond_oci(route_rule& rule) {
   if (find_filter<request_redirect>(rule.filters) == nullptr && one_in(12))
     rule.filters.emplace_back(url_rewrite{"inner.io"});
   if (one_in(20))
-    rule.filters.emplace_back(unknown_filter{"RequestMirror"});
+    rule.filters.emplace_back(unknown_filter{"ExtensionRef"});
 }
 
 template <class Route>

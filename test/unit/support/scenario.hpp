@@ -28,7 +28,8 @@ struct scenario {
     /// HTTP listeners that never conflict within a Gateway, and rules with no filters.
     plain,
     full,
-    /// For the fallback proxy: also methods, patterns that OCI cannot test, rewrites and mirrors.
+    /// For the fallback proxy: also methods, patterns that OCI cannot test, rewrites and
+    /// extensions.
     proxied,
   };
 
