@@ -321,9 +321,15 @@ CAF_TEST(the client certificate of a Gateway reaches the proxy and outlives its 
   CAF_CHECK(!is_direct());
   CHECK_EQUAL(stored_keys().size(), 1U);
 
+  kubernetes.edit<http_route>(key("cart"), [](http_route& route) {
+    auto& rule = route.rules[0];
+    rule.filters = {request_mirror{rule.backends[0].target, rule.backends[0].port}};
+  });
   kubernetes.remove(secret::type, key("client"));
   restart();
   CHECK_EQUAL(shown_to_backends(), "mine;private key");
+  const auto mirrored = at_proxy(80).entries.at(0).rule;
+  CAF_CHECK(mirrored->mirrors.at(0).destination == mirrored->backends.at(0).destination);
   CHECK_EQUAL(gateway_condition("web", "ResolvedRefs").reason, "InvalidClientCertificateRef");
 
   edit_web([](gateway& web) { web.client_certificate->key.ns = "other"; });

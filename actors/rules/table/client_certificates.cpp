@@ -5,13 +5,19 @@ namespace {
 
 bool reaches_over_tls(const proxy_rule& rule) {
   return std::ranges::any_of(
-      rule.backends, [](const auto& each) { return each.destination && each.destination->tls; });
+             rule.backends,
+             [](const auto& each) { return each.destination && each.destination->tls; })
+         || std::ranges::any_of(rule.mirrors,
+                                [](const auto& each) { return each.destination.tls.has_value(); });
 }
 
 proxy_rule showing(proxy_rule rule, const std::string& certificate) {
   for (auto& each : rule.backends)
     if (each.destination && each.destination->tls)
       each.destination->tls->client_certificate = certificate;
+  for (auto& each : rule.mirrors)
+    if (each.destination.tls)
+      each.destination.tls->client_certificate = certificate;
   return rule;
 }
 
