@@ -8,6 +8,7 @@
 #include "messages/kinds/gateway_class.hpp"
 #include "messages/oci/limits.hpp"
 #include "messages/ports/cloud.hpp"
+#include "messages/ports/name_resolver.hpp"
 
 namespace troupe {
 
@@ -85,6 +86,8 @@ struct gateway_options {
   std::shared_ptr<proxy_client> proxy;
   /// The key that listeners' marks are made from.
   secret_text mark_key;
+  /// Only the proxy has one.
+  std::shared_ptr<name_resolver> resolver;
 
   /// How much is known of Pods. A plan may not be allowed to list them, or have no cluster to ask.
   enum class pod_view : std::uint8_t { whole, denied, offline };

@@ -162,12 +162,14 @@ private:
     if (!backends)
       co_return backends.error();
     const rules::referents none;
-    const auto policies =
+    auto policies =
         co_await collect_policies(may_use_tls(*subject, found.parents) ? *backends : none);
     if (policies.is_stuck)
       co_return failure{fault::unavailable, policies.awaited + " cannot be read"};
     if (!policies.awaited.empty())
       co_return waiting_for(policies.awaited + " to report");
+    policies.security.allows_external_names =
+        co_await allow_external_names(*backends, found.parents);
     const auto resolved = rules::resolve(*subject, *backends, policies.security);
     found.on_oci = rules::lower_to_oci(resolved);
     if (options_->fallback)
@@ -196,6 +198,21 @@ private:
       report.gateways[parent.parent->meta.key] = options_->balancer_for(parent.controller_name);
     report.made = {self_.now()};
     return report;
+  }
+
+  /// One report serves all the route's parents, so each must allow them.
+  task<bool> allow_external_names(const rules::referents& backends,
+                                  const std::vector<rules::parent_findings>& parents) {
+    if (std::ranges::all_of(backends.services, [](const auto& each) {
+          return !each.second || each.second->external_name.empty();
+        }))
+      co_return false;
+    for (const auto& each : parents) {
+      const auto its_class = co_await self_.find<gateway_class>({"", each.parent->class_name});
+      if (!its_class || !rules::is_true(its_class->conditions, rules::external_names_condition))
+        co_return false;
+    }
+    co_return true;
   }
 
   task<policy_inputs> collect_policies(const rules::referents& backends) {

@@ -10,6 +10,8 @@ namespace {
 
 using pod_view = gateway_options::pod_view;
 
+constexpr duration lookup_interval = 5s;
+
 class service_actor final : public reconciler {
 public:
   service_actor(context& self, shared<gateway_options> options)
@@ -29,11 +31,30 @@ public:
     allow_for_unseen_pods(report);
 
     report.made = {self_.now()};
+    if (report.external_name != looked_up_)
+      addresses_.clear();
+    looked_up_ = report.external_name;
+    if (!looked_up_.empty() && options_->resolver)
+      co_return co_await follow_name(std::move(report));
     self_.publish_one(std::move(report));
     co_return done{};
   }
 
 private:
+  /// It reports before it asks too, since the proxy's tables wait for a first report. While DNS
+  /// gives no answer, the last addresses stand.
+  task<outcome> follow_name(service_report report) {
+    report.external_addresses = addresses_;
+    self_.publish_one(report);
+    self_.step(step_kind::wait, "look up " + looked_up_);
+    const auto found = co_await options_->resolver->addresses_of(looked_up_);
+    if (!found)
+      co_return found.error();
+    report.external_addresses = addresses_ = *found;
+    self_.publish_one(std::move(report));
+    co_return again_after(lookup_interval);
+  }
+
   void allow_for_unseen_pods(service_report& report) const {
     if (options_->pods == pod_view::denied)
       std::erase_if(report.stop_delays, [](const auto& each) { return each.second != no_stop; });
@@ -45,6 +66,8 @@ private:
   context& self_;
   shared<gateway_options> options_;
   rules::pods_by_name pods_;
+  std::string looked_up_;
+  std::set<std::string> addresses_;
 };
 
 std::vector<object_key> services_named_by(const object& report) {

@@ -9,6 +9,7 @@
 #include "adapters/haproxy/engine.hpp"
 #include "adapters/kubernetes/api_client.hpp"
 #include "adapters/system/container_limits.hpp"
+#include "adapters/system/name_resolver.hpp"
 #include "adapters/takeover/takeover.hpp"
 #include "adapters/telemetry/logging.hpp"
 
@@ -116,6 +117,7 @@ start_engine(const runtime_options& options, const config::settings& given,
                                .certificate_dir = given.proxy_certificate_dir,
                                .address = given.proxy_address,
                                .metrics_address = given.proxy_metrics_address,
+                               .status_address = given.metrics_address,
                                .threads = threads_for(given),
                                .memory_limit = memory_for(given),
                                .descriptor_limit = usable_descriptors(),
@@ -128,6 +130,7 @@ start_engine(const runtime_options& options, const config::settings& given,
 gateway_options options_for_proxy(const config::settings& given, const std::string& home) {
   auto options = gateway_options_from(given);
   options.fallback = {home, given.fallback_service};
+  options.resolver = make_name_resolver();
   if (given.takes_over)
     takeover::answer_to_old_names(options);
   return options;

@@ -122,6 +122,15 @@ bool is_port(int number) {
   return number > 0 && number <= 65'535;
 }
 
+std::set<oci::backend> endpoints_in(const proxy_plan& plan, const backend& settings) {
+  const auto& report = plan.service_of(settings.target);
+  if (!settings.is_external)
+    return find_or_empty(report.ready, settings.target.key());
+  return map_to_set(report.external_addresses, [&](const std::string& address) {
+    return oci::backend{address, settings.target.port};
+  });
+}
+
 } // namespace
 
 result<backend> make_backend(const upstream& destination, const backend_tuning& tuning,
@@ -131,7 +140,8 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
   backend settings{
       .target = destination.target,
       .section = {.is_stream = destination.is_stream, .is_tried_once = destination.is_tried_once},
-      .cookie = destination.is_stream ? std::nullopt : tuning.cookie};
+      .cookie = destination.is_stream ? std::nullopt : tuning.cookie,
+      .is_external = destination.is_external};
   if (const auto& tls = destination.tls) {
     settings.authorities =
         earlier != nullptr ? earlier->authorities : read_authorities(tls->authorities).pem;
@@ -162,7 +172,7 @@ string_map servers_of(const backend& settings, const proxy_plan& plan) {
   label = is_made_of(label, "-._") ? label : "service";
   string_map servers;
   std::set<std::uint64_t> ids;
-  for (const auto& endpoint : find_or_empty(plan.service_of(target).ready, target.key())) {
+  for (const auto& endpoint : endpoints_in(plan, settings)) {
     const bool is_ipv6 = is_address(AF_INET6, endpoint.address);
     if ((!is_ipv6 && !is_address(AF_INET, endpoint.address)) || !is_port(endpoint.port))
       continue;

@@ -40,6 +40,8 @@ struct backend {
   boxed<std::string> authorities;
   std::string authorities_file;
   std::optional<oci::cookie_persistence> cookie;
+  /// As in `upstream`.
+  bool is_external = false;
 
   bool operator==(const backend&) const = default;
 };

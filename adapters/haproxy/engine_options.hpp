@@ -20,6 +20,8 @@ struct engine_options {
   std::string address;
   /// Where HAProxy serves its own /metrics. Empty for nowhere.
   std::string metrics_address;
+  /// Where Troupe's own process serves its probes and metrics.
+  std::string status_address;
   std::size_t threads = 1;
   /// The bytes that the whole container may use.
   std::size_t memory_limit = std::size_t{1} << 30U;

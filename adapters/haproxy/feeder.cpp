@@ -153,6 +153,9 @@ string_map feeder::refusals() const {
   if (worker_ && !has_room_for(reload_need::patient))
     for (const auto& part : worker_->shortfalls() | std::views::keys)
       reasons[part] = "it needs a reload, which waits for an old worker's last connections to end";
+  for (const auto& [id, settings] : config_.backends)
+    if (settings.is_external && plan_.service_of(settings.target).external_addresses.empty())
+      reasons.emplace(id, "DNS has given its ExternalName no IPv4 address that a route may use");
   return config_.routes ? config_.by_route(reasons) : string_map{};
 }
 

@@ -41,7 +41,8 @@ void fill_namespace(json::view source, cluster_namespace& into) {
 }
 
 void fill_service(json::view source, service& into) {
-  into.is_external_name = source["spec"]["type"].text() == "ExternalName";
+  if (source["spec"]["type"].text() == "ExternalName")
+    into.external_name = source["spec"]["externalName"].text();
   into.ports = source["spec"]["ports"].each([](json::view port) {
     const auto protocol = port["protocol"].text();
     return service::port{port["name"].text(), port["port"].integer(),

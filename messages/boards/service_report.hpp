@@ -34,6 +34,9 @@ struct service_report : object {
   bool publishes_unready_pods = false;
   /// By address, for the endpoints above that are Pods.
   string_map pod_names;
+  /// A Service of type ExternalName has no endpoints. Only the proxy looks up its addresses.
+  std::string external_name;
+  std::set<std::string> external_addresses;
   report_time made;
 
   bool operator==(const service_report&) const = default;

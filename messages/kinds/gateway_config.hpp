@@ -68,6 +68,7 @@ struct gateway_settings {
   /// `Delete` or `Retain`.
   std::optional<std::string> on_deletion;
   std::optional<bool> allows_overrides;
+  std::optional<bool> allows_external_names;
   traffic_settings traffic;
   /// No config sets this: it follows from the class's controller.
   balancer type = balancer::load_balancer;

@@ -127,6 +127,13 @@ void for_each_config_field(Visit visit, auto&&... settings) {
                          "security group, nor make a private load balancer public. True allows "
                          "those too, and false allows a Gateway no config at all."},
         settings.allows_overrides...);
+  visit(config_field{.key = "allowExternalNames",
+                     .describes = class_only,
+                     .description =
+                         "In a GatewayClass's config, whether routes may send to Services of type "
+                         "ExternalName, through the fallback proxy. False if unset, since it lets "
+                         "a route's author reach whatever the proxy can."},
+        settings.allows_external_names...);
   visit(config_field{.key = "backendMode",
                      .describes = any_load_balancer,
                      .description = "Where OCI sends requests. Pod, the default, needs VCN-native "

@@ -17,7 +17,8 @@ struct service : object {
     int node_port = 0;
   };
 
-  bool is_external_name = false;
+  /// Empty unless its type is ExternalName.
+  std::string external_name;
   std::vector<port> ports;
   /// The Service's externalTrafficPolicy is Local.
   bool keeps_traffic_on_node = false;

@@ -71,6 +71,8 @@ struct upstream {
   bool is_stream = false;
   /// The proxy makes one attempt to connect, since the rule counts the retries itself.
   bool is_tried_once = false;
+  /// The route may use the Service's ExternalName. No other upstream ever gets those addresses.
+  bool is_external = false;
 
   auto operator<=>(const upstream&) const = default;
 };

@@ -7,6 +7,9 @@ namespace troupe::rules {
 
 inline const std::string rollouts_condition = "oke-gateway-api.jenyay.io/RolloutsAtRisk";
 inline const std::string unconfirmed_condition = "oke-gateway-api.jenyay.io/Unconfirmed";
+/// A GatewayClass has it while its config allows them. The proxy reads no config, and only the
+/// controller writes a class's status.
+inline const std::string external_names_condition = "oke-gateway-api.jenyay.io/ExternalNames";
 
 inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 

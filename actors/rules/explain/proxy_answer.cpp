@@ -198,7 +198,7 @@ private:
       total += each.weight;
       if (!each.destination)
         broken += each.weight;
-      else if (endpoints_of(each) == 0)
+      else if (endpoints_of(each) == 0 && !each.destination->is_external)
         idle += each.weight;
     }
     if (idle == total) {

@@ -40,6 +40,11 @@ std::string note_on(const session_persistence& session) {
 
 std::vector<std::string> notes_on(const proxy_rule& rule) {
   std::vector<std::string> notes;
+  for (const auto& each : rule.backends)
+    if (each.destination && each.destination->is_external)
+      notes.push_back(fmt::format("Service {} has type ExternalName, so it has no endpoints. The "
+                                  "proxy looks up its addresses.",
+                                  to_string(each.destination->target.service)));
   if (rule.retry)
     notes.push_back(note_on(*rule.retry));
   if (rule.session)

@@ -152,7 +152,9 @@ service_report report_on(const service& subject, const slice_list& slices, const
                          const std::vector<shared<backend_policy>>& policies) {
   service_report report;
   report.meta.key = subject.meta.key;
-  add_ports(report, subject, slices, pods);
+  report.external_name = subject.external_name;
+  if (subject.external_name.empty())
+    add_ports(report, subject, slices, pods);
   report.pod_names = pod_names_in(report, slices);
   report.gated_pods = gated_pods_in(slices, pods);
   report.has_starting_pods =

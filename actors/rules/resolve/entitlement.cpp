@@ -94,4 +94,12 @@ void set_load_balancer_condition(condition_editor& conditions, const gateway& su
                  {record.current ? "Recorded" : "Pending", message});
 }
 
+void set_external_names_condition(condition_editor conditions, const gateway_settings& settings) {
+  if (settings.allows_external_names == true)
+    conditions.set(external_names_condition, truth::yes,
+                   {"Allowed", "routes may send to Services of type ExternalName"});
+  else
+    conditions.remove(external_names_condition);
+}
+
 } // namespace troupe::rules

@@ -38,4 +38,7 @@ bool is_named_in_status(const gateway& subject, const std::string& load_balancer
 void set_load_balancer_condition(condition_editor& conditions, const gateway& subject,
                                  const std::string& overrides_seal);
 
+/// For a GatewayClass, with its own settings.
+void set_external_names_condition(condition_editor conditions, const gateway_settings& settings);
+
 } // namespace troupe::rules

@@ -28,6 +28,8 @@ std::optional<int> parse_port(const std::string& text) {
 std::optional<rejection> check_spoken(const resolved_backend& backend, const route_traits& traits) {
   if (backend.broken)
     return backend.broken;
+  if (backend.is_external)
+    return backend.unusable_name("only the fallback proxy can reach");
   if (backend.tls_policy && !backend.trust)
     return backend.bad_policy();
   if (traits.is_stream())

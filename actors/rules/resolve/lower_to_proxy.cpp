@@ -27,8 +27,11 @@ std::optional<upstream> upstream_of(const resolved_backend& backend, const resol
   else if (!backend.tls_policy && backend.expects_tls() && !traits.is_stream())
     route.note_broken(backend.unspoken_protocol("no BackendTLSPolicy"));
   else if (!backend.tls_policy || backend.trust_for_proxy)
-    return upstream{backend.target, speaks_http2(backend, traits), backend.trust_for_proxy,
-                    traits.is_stream()};
+    return upstream{.target = backend.target,
+                    .speaks_http2 = speaks_http2(backend, traits),
+                    .tls = backend.trust_for_proxy,
+                    .is_stream = traits.is_stream(),
+                    .is_external = backend.is_external};
   else if (!backend.trust)
     route.note_broken(backend.bad_policy());
   return std::nullopt;

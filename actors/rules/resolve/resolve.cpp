@@ -24,9 +24,27 @@ std::optional<rejection> check_target(const reference& ref, const referents& fou
   const auto& backend = find_or_empty(found.services, target.key);
   if (!backend)
     return {{"BackendNotFound", describe(target) + " does not exist"}};
-  if (backend->is_external_name)
-    return {{"InvalidKind", describe(target) + " has type ExternalName, which is not supported"}};
   return std::nullopt;
+}
+
+std::optional<rejection> check_external_name(const resolved_backend& backend, const route& subject,
+                                             const backend_security& security) {
+  if (subject.traits().is_stream())
+    return backend.unusable_name("only an HTTPRoute or a GRPCRoute can use");
+  if (!security.allows_external_names)
+    return backend.unusable_name("needs allowExternalNames in the config of the GatewayClass of "
+                                 "each of the route's parents");
+  return std::nullopt;
+}
+
+/// An ExternalName that lists no ports has them all.
+std::optional<service::port> port_of(const service& target, port_key wanted) {
+  if (!target.external_name.empty() && target.ports.empty() && wanted.number > 0)
+    return service::port{.number = wanted.number};
+  const auto found = std::ranges::find_if(target.ports, [&](const service::port& each) {
+    return each.number == wanted.number && each.protocol == (wanted.is_udp ? "UDP" : "TCP");
+  });
+  return found == target.ports.end() ? std::nullopt : std::optional{*found};
 }
 
 void add_tls_policy(resolved_backend& backend, const governance& governed,
@@ -51,11 +69,14 @@ resolved_backend follow(const route& subject, const auto& ref, const referents& 
     return backend;
 
   const auto& target = *found.services.at(ref.target.key);
-  const auto* const transport = backend.target.is_udp ? "UDP" : "TCP";
-  const auto port = std::ranges::find_if(target.ports, [&](const service::port& each) {
-    return each.number == ref.port && each.protocol == transport;
-  });
-  if (port == target.ports.end()) {
+  backend.is_external = !target.external_name.empty();
+  if (backend.is_external)
+    backend.broken = check_external_name(backend, subject, security);
+  if (backend.broken)
+    return backend;
+  const auto port = port_of(target, backend.target.key());
+  if (!port) {
+    const auto* const transport = backend.target.is_udp ? "UDP" : "TCP";
     backend.broken = {"BackendNotFound", fmt::format("{} has no {} port {}", describe(ref.target),
                                                      transport, backend.target.port)};
     return backend;
@@ -77,6 +98,11 @@ std::string list_services(const route_rule& rule) {
 rejection resolved_backend::bad_policy() const {
   return {bad_policy_reason, "BackendTLSPolicy " + to_string(tls_policy.value())
                                  + " is not valid, and nothing is sent in the clear instead"};
+}
+
+rejection resolved_backend::unusable_name(std::string_view why) const {
+  return {"InvalidKind", fmt::format("Service {} has type ExternalName, which {}",
+                                     to_string(target.service), why)};
 }
 
 rejection resolved_backend::unspoken_protocol(const std::string& why) const {

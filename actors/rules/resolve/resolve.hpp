@@ -8,12 +8,13 @@
 
 namespace troupe::rules {
 
-/// The BackendTLSPolicies that name a route's Services.
+/// The BackendTLSPolicies that name a route's Services, and what its classes allow.
 struct backend_security {
   tls_policies policies;
   /// What each policy asks of OCI and of the proxy. A policy that is not valid there is absent.
   std::map<object_key, shared<backend_trust>> trust;
   std::map<object_key, proxy_trust> trust_for_proxy;
+  bool allows_external_names = false;
 };
 
 /// A backendRef that has been followed.
@@ -28,6 +29,8 @@ struct resolved_backend {
   std::optional<object_key> tls_policy;
   shared<backend_trust> trust;
   std::optional<proxy_trust> trust_for_proxy;
+  /// Its Service has type ExternalName.
+  bool is_external = false;
 
   /// The port's appProtocol says that it speaks only TLS.
   bool expects_tls() const {
@@ -37,6 +40,8 @@ struct resolved_backend {
     return app_protocol == "kubernetes.io/ws" || app_protocol == "kubernetes.io/wss";
   }
   rejection bad_policy() const;
+  /// `why` completes "has type ExternalName, which".
+  rejection unusable_name(std::string_view why) const;
   rejection unspoken_protocol(const std::string& why) const;
 };
 

@@ -27,7 +27,7 @@ service service_with(const object_key& key, std::vector<service::port> ports) {
 
 rules::referents known_services() {
   auto outside = service_with({"shop", "outside"}, {{"", 80}});
-  outside.is_external_name = true;
+  outside.external_name = "example.org";
   rules::referents found;
   for (const auto& each : {service_with({"shop", "cart"}, {{"http", 80},
                                                            {"dns", 53, "UDP"},
