@@ -1,6 +1,7 @@
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
+#include "actors/rules/resolve/entitlement.hpp"
 #include "messages/kinds/resource_definition.hpp"
 
 #include <fmt/format.h>
@@ -124,6 +125,8 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   const auto definitions = co_await self.select<resource_definition>(every_object);
   auto described = *self.subject<gateway_class>();
   assess_version(described, definitions, observe(self, described));
+  rules::set_external_names_condition({described.conditions, observe(self, described)},
+                                      defaults->settings);
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name), defaults->settings.traffic,
                   options->fallback.has_value());

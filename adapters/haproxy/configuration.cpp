@@ -26,6 +26,12 @@ std::string describe_part(const configuration& config, const std::string& part) 
   return hostname.empty() ? "the port's first certificate" : "the certificate for " + hostname;
 }
 
+/// A name can lead to any pod of the proxy, or to its Service, so the number alone decides.
+bool is_admin_port(int port, const engine_options& options) {
+  const auto suffix = fmt::format(":{}", port);
+  return options.status_address.ends_with(suffix) || options.metrics_address.ends_with(suffix);
+}
+
 } // namespace
 
 std::vector<std::string> configuration::accepted_parts() const {
@@ -82,7 +88,11 @@ configuration configure(const proxy_plan& plan, const engine_options& options,
     auto settings =
         make_backend(destination, find_or_empty(plan.service_of(target).tuning, target.key()),
                      find_or_null(earlier.backends, id));
-    if (settings)
+    if (destination.is_external && is_admin_port(target.port, options))
+      config.refused.emplace(
+          id,
+          "an ExternalName cannot use a port on which the proxy serves its own status or metrics");
+    else if (settings)
       config.backends.emplace(id, std::move(*settings));
     else
       config.refused.emplace(id, settings.error().message);

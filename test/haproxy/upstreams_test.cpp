@@ -270,6 +270,28 @@ CAF_TEST(without fallback the requests of a client fail with its server) {
   CAF_CHECK(eventually([&] { return send(pinned).status == 503; }));
 }
 
+CAF_TEST(only an upstream that may use an ExternalName gets its addresses) {
+  const auto to_name = [](const std::string& prefix, int number, bool is_external) {
+    auto entry = under(prefix, {.backends = {{upstream{.target = {{"shop", "outside"}, number},
+                                                       .is_external = is_external}}}});
+    entry.route_uid = prefix;
+    return entry;
+  };
+  plan.services[{"shop", "outside"}] = share(service_report{});
+  serve({to_name("/allowed", a.port(), true), to_name("/stale", a.port(), false),
+         to_name("/admin", metrics_port, true)});
+  CHECK_CONTAINS(engine->refusals()["/allowed"], "no IPv4 address");
+
+  service_report resolved;
+  resolved.external_addresses = {"127.0.0.1"};
+  plan.services[{"shop", "outside"}] = share(resolved);
+  CHECK_EQUAL(load(), "");
+  CHECK_EQUAL(send({"/allowed"}).header("server"), "a");
+  CHECK_EQUAL(send({"/stale"}).status, 503);
+  CHECK_EQUAL(send({"/admin"}).status, 500);
+  CHECK_EQUAL(keys_of(engine->refusals()), strings{"/admin"});
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()
 
 } // namespace upstreams_suite

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/gateway-api-conformance-images/echo-basic/grpcechoserver"
 
 	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/pki"
 	. "troupe/test/sandbox/sandboxtest"
@@ -144,6 +146,33 @@ func TestMirrorIsLeftOutUntilItsServiceExists(t *testing.T) {
 		log, err := s.Sandbox.PodLog(s.Namespace, "shadow", "echo")
 		return errors.Join(err, Contains(log, "/shop/copied"))
 	})
+}
+
+func TestExternalNameFollowsDNSWhileItsClassAllowsIt(t *testing.T) {
+	s := shared(t)
+	name := s.Namespace + ".example.com"
+	pointAt := func(app string) {
+		s.startApp(app, "", "ports: [{containerPort: 3000}]", "targetPort: 3000")
+		s.Must(s.Sandbox.SetName(name, netip.MustParseAddr(Get(s.Fixture, kube.Pods, app).Status.PodIP)))
+	}
+	s.Apply("{apiVersion: v1, kind: Service, metadata: {name: outside}, spec: {type: ExternalName, externalName: %s}}", name)
+	network := []string{"compartmentId: " + control.CompartmentID, "subnetIds: [" + control.SubnetID + "]"}
+	s.applyConfig("defaults", append(network, "allowExternalNames: true")...)
+	s.ApplyClass()
+	s.ApplyGateway("web", s.OwnClass(), Listeners(httpListener))
+	g := s.gateway("web")
+	route := g.applyRoute("outside", "{backendRefs: [{name: outside, port: 3000}]}")
+	route.Await("Programmed=False/ProxyUnavailable", "no IPv4 address")
+
+	for _, app := range []string{"first", "second"} {
+		pointAt(app)
+		g.awaitAnswer(get("/"), byProxy(app))
+	}
+	route.Await("Programmed=True")
+
+	s.applyConfig("defaults", network...)
+	route.Await("ResolvedRefs=False/InvalidKind", "allowExternalNames")
+	g.awaitAnswer(get("/"), "500")
 }
 
 func TestChangeOfContentLengthIsRefusedByNameAndFailsClosed(t *testing.T) {
