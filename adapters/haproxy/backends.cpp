@@ -72,6 +72,9 @@ void add_health_check(backend& settings, const oci::health_check& check,
       fmt::format(" check inter {0}ms fall {1} rise {1}", check.interval_ms, check.retries);
   settings.section.check_timeout_ms = check.timeout_ms;
   settings.check.port = check.port;
+  // HAProxy sends a check no PROXY header of its own accord once the check has a port.
+  if (destination.proxy_protocol > 0 && check.port == 0)
+    settings.check.options += " check-send-proxy";
   if (check.protocol != "HTTP")
     return;
   settings.check.options += check_transport(check, destination);
@@ -150,6 +153,8 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
       return failure{fault::rejected, "its BackendTLSPolicy has no usable authority or hostname"};
   }
   add_transport(settings, destination);
+  if (destination.proxy_protocol > 0)
+    settings.server_options += destination.proxy_protocol == 1 ? " send-proxy" : " send-proxy-v2";
   add_algorithm(settings, tuning.algorithm);
   if (tuning.health)
     add_health_check(settings, *tuning.health, destination);

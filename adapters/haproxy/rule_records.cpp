@@ -217,12 +217,13 @@ std::string session_of(const session_persistence& session) {
 } // namespace
 
 std::string id_of(const upstream& destination) {
-  const auto& [target, speaks_http2, tls, is_stream, is_tried_once, is_external] = destination;
-  return id_of(fmt::format("{} {} {} {} {} {} {}", lua_string(to_string(target.service)),
-                           target.port, is_stream, speaks_http2, is_tried_once, is_external,
-                           tls ? lua_string(tls->hostname) + lua_string(tls->client_certificate)
-                                     + tls->authorities
-                               : ""));
+  const auto& [target, speaks_http2, tls, is_stream, is_tried_once, is_external, proxy_protocol] =
+      destination;
+  return id_of(fmt::format(
+      "{} {} {} {} {} {} {} {}", lua_string(to_string(target.service)), target.port, is_stream,
+      speaks_http2, is_tried_once, is_external, proxy_protocol,
+      tls ? lua_string(tls->hostname) + lua_string(tls->client_certificate) + tls->authorities
+          : ""));
 }
 
 std::vector<upstream> upstreams_of(const proxy_rule& rule) {

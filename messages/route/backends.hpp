@@ -73,6 +73,8 @@ struct upstream {
   bool is_tried_once = false;
   /// The route may use the Service's ExternalName. No other upstream ever gets those addresses.
   bool is_external = false;
+  /// The version of the PROXY header that tells a stream's backend of the client, or 0 for none.
+  int proxy_protocol = 0;
 
   auto operator<=>(const upstream&) const = default;
 };

@@ -226,6 +226,19 @@ CAF_TEST(a TCP port passes bytes on as they came and follows its route with no r
   CHECK_EQUAL(reloads(), before);
 }
 
+CAF_TEST(a backend that asks for a PROXY header learns the client of a stream) {
+  const auto first_bytes = [this](int version) {
+    auto rule = *stream_to({"a"}).rule;
+    rule.backends.front().destination->proxy_protocol = version;
+    listeners = {{"", {mode::tcp, {{.rule = rule}}}}};
+    pass_through("first");
+    return pass(plain).body;
+  };
+  CAF_CHECK(first_bytes(1).starts_with("PROXY TCP4 192.0.2.7 "));
+  // The echo ends at the blank line that the second version begins with.
+  CHECK_EQUAL(first_bytes(2), "\r\n\r\n");
+}
+
 CAF_TEST(the SNI chooses among HTTPS and TLS in both modes) {
   const translator behind{*this};
   set_endpoints("secure", {behind.tls_port});

@@ -32,6 +32,8 @@ std::optional<rejection> check_spoken(const resolved_backend& backend, const rou
     return backend.unusable_name("only the fallback proxy can reach");
   if (backend.tls_policy && !backend.trust)
     return backend.bad_policy();
+  if (backend.proxy_protocol() > 0)
+    return backend.unspoken_protocol("only the fallback proxy sends a PROXY header");
   if (traits.is_stream())
     return std::nullopt;
   if (backend.app_protocol == "kubernetes.io/h2c")

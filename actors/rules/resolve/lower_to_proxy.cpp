@@ -31,7 +31,8 @@ std::optional<upstream> upstream_of(const resolved_backend& backend, const resol
                     .speaks_http2 = speaks_http2(backend, traits),
                     .tls = backend.trust_for_proxy,
                     .is_stream = traits.is_stream(),
-                    .is_external = backend.is_external};
+                    .is_external = backend.is_external,
+                    .proxy_protocol = backend.proxy_protocol()};
   else if (!backend.trust)
     route.note_broken(backend.bad_policy());
   return std::nullopt;

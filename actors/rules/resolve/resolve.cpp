@@ -82,6 +82,8 @@ resolved_backend follow(const route& subject, const auto& ref, const referents& 
     return backend;
   }
   backend.app_protocol = port->app_protocol;
+  if (backend.proxy_protocol() > 0 && (!subject.traits().is_stream() || backend.target.is_udp))
+    backend.broken = backend.unspoken_protocol("only TCP and TLS routes send a PROXY header");
   add_tls_policy(backend, governance_of(target, *port, security.policies), security);
   return backend;
 }
@@ -94,6 +96,13 @@ std::string list_services(const route_rule& rule) {
 }
 
 } // namespace
+
+int resolved_backend::proxy_protocol() const {
+  for (const int version : {1, 2})
+    if (app_protocol == fmt::format("{}/proxy-protocol-v{}", troupe_group, version))
+      return version;
+  return 0;
+}
 
 rejection resolved_backend::bad_policy() const {
   return {bad_policy_reason, "BackendTLSPolicy " + to_string(tls_policy.value())

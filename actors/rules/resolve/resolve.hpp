@@ -39,6 +39,8 @@ struct resolved_backend {
   bool takes_websockets() const {
     return app_protocol == "kubernetes.io/ws" || app_protocol == "kubernetes.io/wss";
   }
+  /// The version of the PROXY header that the port's appProtocol asks for, or 0.
+  int proxy_protocol() const;
   rejection bad_policy() const;
   /// `why` completes "has type ExternalName, which".
   rejection unusable_name(std::string_view why) const;

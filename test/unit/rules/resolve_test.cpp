@@ -29,11 +29,14 @@ rules::referents known_services() {
   auto outside = service_with({"shop", "outside"}, {{"", 80}});
   outside.external_name = "example.org";
   rules::referents found;
-  for (const auto& each : {service_with({"shop", "cart"}, {{"http", 80},
-                                                           {"dns", 53, "UDP"},
-                                                           {"h2", 81, "TCP", "kubernetes.io/h2c"},
-                                                           {"ws", 82, "TCP", "kubernetes.io/ws"}}),
-                           service_with({"bank", "pay"}, {{"", 80}}), outside})
+  for (const auto& each :
+       {service_with({"shop", "cart"},
+                     {{"http", 80},
+                      {"dns", 53, "UDP"},
+                      {"h2", 81, "TCP", "kubernetes.io/h2c"},
+                      {"ws", 82, "TCP", "kubernetes.io/ws"},
+                      {"pp", 83, "TCP", "oke-gateway-api.jenyay.io/proxy-protocol-v2"}}),
+        service_with({"bank", "pay"}, {{"", 80}}), outside})
     found.services[each.meta.key] = share(each);
   found.services[{"shop", "deleted"}] = nullptr;
   return found;
@@ -73,6 +76,7 @@ CAF_TEST(a broken backend has its reason and its rule fails closed) {
     std::string want;
   } cases[] = {
       {ref_to("cart"), ""},
+      {ref_to("cart", 83), "UnsupportedProtocol"},
       {ref_to("cart", 82), ""},
       {ref_to("absent"), "BackendNotFound"},
       {ref_to("deleted"), "BackendNotFound"},
