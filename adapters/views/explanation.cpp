@@ -106,7 +106,7 @@ std::string describe_way(const rules::explanation& told) {
   auto way = field("Gateway", told.gateway) + field("Listener", told.listener);
   if (told.winner)
     way += field("Route", describe_rule(*told.winner));
-  if (told.via)
+  if (!told.why_there.empty())
     way += field("Served by", told.served_by == rules::server::proxy ? "the fallback proxy" : "OCI")
            + field("Why", told.why_there);
   for (const auto& backend : told.backends)

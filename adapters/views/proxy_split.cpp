@@ -49,11 +49,24 @@ served_rule locate(const rules::placed_route& route, std::size_t index, const en
   return {id, index, "", proxied != nullptr ? rules::describe(proxied->why) : ""};
 }
 
+served_rule locate_stream(const rules::placed_route& route) {
+  const auto& id = route.report->id();
+  if (route.suspension)
+    return {id, 0, "", rules::describe(route.suspension)};
+  if (const auto* const why = find_or_null(route.proxied_rules, std::size_t{0}))
+    return {id, 0, "proxy", rules::describe(*why)};
+  if (route.sets.empty())
+    return {id, 0, "", rules::describe(route.report->rules.front().why_closed)};
+  return {id, 0, "oci", "it goes straight to backend set " + route.sets.begin()->first};
+}
+
 std::vector<served_rule> locate_all(const rules::assessment& state) {
   auto entries = entries_in(state.placed);
   std::vector<served_rule> all;
   for (const auto& [key, route] : state.placed.routes)
-    if (!route.report->traits().is_stream())
+    if (route.report->traits().is_stream())
+      all.push_back(locate_stream(route));
+    else
       for (std::size_t index = 0; index < route.report->rules.size(); ++index)
         all.push_back(locate(route, index, entries[{key, index}], state.desired));
   return all;

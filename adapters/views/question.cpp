@@ -1,4 +1,5 @@
 #include "actors/rules/explain/explain.hpp"
+#include "actors/rules/explain/matching.hpp"
 #include "adapters/http/url.hpp"
 #include "adapters/system/system.hpp"
 #include "adapters/views/explanation.hpp"
@@ -52,8 +53,27 @@ std::vector<std::string> bare_keys_in(const std::string& query) {
   return bare;
 }
 
+/// For TCP, UDP and TLS routes. Empty for any other scheme.
+std::string stream_scheme_of(const std::string& typed) {
+  const auto text = boost::to_lower_copy(trimmed(typed));
+  for (const std::string scheme : {"tcp", "udp", "tls"})
+    if (text.starts_with(scheme + "://"))
+      return scheme;
+  return "";
+}
+
+/// A client sends no address as SNI, so the Host header then stands for it.
+std::string other_server_name(const rules::http_request& request) {
+  const auto name = boost::to_lower_copy(request.address);
+  const bool is_address = name.find_first_not_of("0123456789.") == std::string::npos
+                          || name.find(':') != std::string::npos;
+  return request.is_secure && !is_address && name != rules::without_port(request.host) ? name : "";
+}
+
 result<http::url> parse_typed_url(const std::string& typed) {
   auto text = without_fragment(typed);
+  if (const auto scheme = stream_scheme_of(text); !scheme.empty())
+    text.replace(0, scheme.size(), scheme == "tls" ? "https" : "http");
   if (text.empty())
     return rejected("name a URL, such as http://shop.example.com/cart");
   if (text.starts_with('/'))
@@ -63,7 +83,8 @@ result<http::url> parse_typed_url(const std::string& typed) {
     text.insert(0, "http://");
   auto parsed = http::url::parse(with_query_encoded(text));
   if (!parsed)
-    return rejected("the URL is not a valid http or https URL; in its path, spaces, brackets and "
+    return rejected("the URL is not a valid http, https, tcp, tls or udp URL; in its path, spaces, "
+                    "brackets and "
                     "letters outside ASCII must be percent-encoded");
   return parsed;
 }
@@ -98,6 +119,8 @@ result<rules::http_request> to_request(const question& asked) {
   const auto [path, query] = http::split_target(url->target);
   rules::http_request request{.method = method.empty() ? "GET" : method,
                               .is_secure = url->is_secure,
+                              .is_stream = !stream_scheme_of(asked.url).empty(),
+                              .is_udp = stream_scheme_of(asked.url) == "udp",
                               .address = url->host,
                               .port = url->port,
                               .host = url->authority,
@@ -119,6 +142,7 @@ result<rules::http_request> to_request(const question& asked) {
   }
   request.headers.emplace_back("host", request.host);
   boost::to_lower(request.host);
+  request.server_name = other_server_name(request);
   return request;
 }
 

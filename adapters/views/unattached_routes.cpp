@@ -50,7 +50,8 @@ void add_unattached_routes(rules::explanation& told, const rules::http_request& 
   for (const auto& each : all) {
     const auto* const as_route = dynamic_cast<const route*>(each.subject.get());
     const auto* const as_gateway = dynamic_cast<const gateway*>(each.subject.get());
-    if (as_route != nullptr && !each.remark.empty())
+    if (as_route != nullptr && !each.remark.empty()
+        && as_route->traits().is_stream() == request.is_stream)
       add_route(told, request, *as_route, each.remark);
     if (as_gateway != nullptr && told.listener.empty()
         && contains(as_gateway->listeners, request.port, &listener::port))

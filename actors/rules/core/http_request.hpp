@@ -10,8 +10,13 @@ struct http_request {
 
   std::string method = "GET";
   bool is_secure = false;
+  /// It is a bare connection, or with `is_udp` a datagram, and has no method, path or headers.
+  bool is_stream = false;
+  bool is_udp = false;
   /// Where the client connects to.
   std::string address;
+  /// The SNI, if it is another name than the Host header's.
+  std::string server_name;
   int port = 80;
   /// The Host header, in lower case, with its port if it has one.
   std::string host;

@@ -108,7 +108,8 @@ void add_unserved(std::vector<candidate>& losers, const shared<route_report>& ro
 std::vector<candidate> losers_of(const candidate_search& search) {
   std::vector<candidate> losers;
   for (const auto& route : search.gateway.routes)
-    add_unserved(losers, route, search);
+    if (!route->traits().is_stream())
+      add_unserved(losers, route, search);
   add_table_losers(losers, search);
   std::ranges::stable_sort(losers, {}, &candidate::missed_by);
   return losers;

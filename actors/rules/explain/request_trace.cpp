@@ -5,6 +5,7 @@
 #include "actors/rules/explain/matching.hpp"
 #include "actors/rules/explain/oci_dispatch.hpp"
 #include "actors/rules/explain/proxy_answer.hpp"
+#include "actors/rules/explain/stream_trace.hpp"
 #include "actors/rules/place/proxy_readiness.hpp"
 #include "actors/rules/status/reasons.hpp"
 
@@ -15,6 +16,7 @@
 namespace troupe::rules {
 namespace {
 
+constexpr int misdirected_request = 421;
 constexpr int bad_gateway = 502;
 
 /// OCI always writes the port out.
@@ -35,6 +37,19 @@ std::optional<explained_redirect> redirect_at(const oci_listener& met,
     if (passes(request.path, {is_prefix ? match_type::starts_with : match_type::exact, path}))
       return follow(target, request);
   return std::nullopt;
+}
+
+std::string_view protocol_of(const http_request& request) {
+  if (request.is_stream)
+    return request.is_secure ? "bare TLS" : "bare TCP";
+  return request.is_secure ? "HTTPS" : "HTTP";
+}
+
+/// OCI does not look at the SNI of a stream.
+bool takes(const listener& candidate, const http_request& request, const placement& placed) {
+  return candidate.port == request.port && candidate.point().is_udp == request.is_udp
+         && (takes_host(candidate.hostname, request)
+             || (!candidate.is_http() && !placed.is_passed(request.port)));
 }
 
 bool is_grpc_call(const http_request& request) {
@@ -76,62 +91,54 @@ private:
   }
 
   void find_listener(const assessment& state) {
-    if (state.placed.stage == fallback_stage::on)
-      request_.host = host_for_proxy(state.placed);
-    const auto taker = listener_for_host(state.placed);
+    const auto& placed = state.placed;
+    if (placed.stage == fallback_stage::on)
+      request_.host = host_for_proxy(placed);
+    const auto by_sni = listener_for(greeting(placed), placed);
+    const bool is_stream = by_sni.spec != nullptr && !by_sni.spec->is_http();
+    const auto taker = is_stream ? by_sni : listener_for(request_, placed);
     const bool is_ours = taker.spec != nullptr && taker.gateway->intent == gateway_.intent;
     const auto* const met =
-        most_specific(state.placed.oci_listeners, {request_.port, without_port(request_.host)});
-    const auto rejected = rejection_for_host(state.placed, met != nullptr);
+        most_specific(placed.oci_listeners, {request_.port, without_port(request_.host)});
+    const auto rejected = rejection_for_host(placed, met != nullptr);
     if (met == nullptr || (rejected && !is_ours))
       told_.verdict = fmt::format("Gateway {} cannot listen: {}.", told_.gateway,
                                   rejected.value_or("the load balancer has no such port"));
-    else if (state.placed.is_passed(request_.port) && is_ours && !taker.spec->is_http())
-      route_stream(taker);
-    else if (oci::carries_streams(met->protocol))
-      told_.verdict = fmt::format(
-          "Port {} of Gateway {} passes {} on without reading it, so no rule looks at the request.",
-          request_.port, told_.gateway, met->protocol);
-    else if (request_.is_secure != met->tls.has_value())
-      told_.verdict =
-          fmt::format("Port {} of Gateway {} speaks {}, not {}.", request_.port, told_.gateway,
-                      met->tls ? "HTTPS" : "HTTP", request_.is_secure ? "HTTPS" : "HTTP");
     else if (taker.spec != nullptr && !is_ours)
       told_.verdict = fmt::format("The host belongs to Gateway {}, which shares port {}.",
                                   to_string(taker.gateway->intent->gateway_key()), request_.port);
+    else if (is_stream)
+      trace_stream(told_, taker, without_port(greeting(placed).host), placed, *site_.supply,
+                   site_.ours.naming);
+    else if (request_.is_udp || oci::carries_streams(met->protocol))
+      told_.verdict =
+          fmt::format("No listener on port {} takes it, so it is dropped.", request_.port);
+    else if (request_.is_stream || request_.is_secure != met->tls.has_value())
+      told_.verdict =
+          fmt::format("Port {} of Gateway {} speaks {}, not {}.", request_.port, told_.gateway,
+                      met->tls ? "HTTPS" : "HTTP", protocol_of(request_));
+    else if (by_sni.spec != nullptr && taker.spec != nullptr && by_sni.spec != taker.spec)
+      refuse_misdirected(*by_sni.spec);
     else
       route_request(taker.spec, *met, state);
   }
 
-  /// The request's host stands for the SNI.
-  void route_stream(const served_listener& taker) {
-    told_.listener = taker.spec->name;
+  /// The request as it looks before TLS has ended. Only the proxy chooses a listener by the SNI.
+  http_request greeting(const placement& placed) const {
+    auto seen = request_;
+    if (placed.is_passed(request_.port) && !request_.server_name.empty())
+      seen.host = request_.server_name;
+    return seen;
+  }
+
+  void refuse_misdirected(const listener& reached) {
+    told_.listener = reached.name;
     told_.served_by = server::proxy;
     told_.why_there = "OCI passes the port through, as TCP";
-    const auto entries = rank_streams(taker);
-    const auto winner = std::ranges::find_if(
-        entries, [&](const auto& each) { return takes_host(each.hostname, request_); });
-    if (winner == entries.end()) {
-      told_.verdict = fmt::format(
-          "No route on listener {} takes {}, so the fallback proxy closes the connection.",
-          told_.listener, without_port(request_.host));
-      return;
-    }
-    told_.winner = {winner->route->id(), 0,
-                    winner->hostname.empty() ? "any connection" : "SNI " + winner->hostname};
-    for (const auto& each :
-         winner->rule().proxied ? winner->rule().proxied->backends : std::vector<proxy_backend>{})
-      if (each.destination)
-        told_.backends.push_back({each.destination->target, each.weight, "",
-                                  pods_of(each.destination->target, *site_.supply)
-                                      .value_or(destinations{})
-                                      .backends.size()});
-    told_.verdict =
-        told_.backends.empty()
-            ? told_.describe_winner()
-                  + " has no working backend, so the fallback proxy closes the connection."
-            : fmt::format("{} sends the connection to {}, without reading the request.",
-                          told_.describe_winner(), told_.describe_backends());
+    told_.status = misdirected_request;
+    told_.verdict = fmt::format("The SNI {} leads to listener {}, but the host {} is another's, so "
+                                "the fallback proxy answers 421.",
+                                request_.server_name, reached.name, request_.host);
   }
 
   /// `listener` is null if no listener takes the host.
@@ -217,7 +224,8 @@ private:
     const auto why = route.proxied_rules.find(winner->rule_index);
     if (why == route.proxied_rules.end())
       return;
-    told_.why_there += ". The rule is the proxy's: " + describe(why->second);
+    if (why->second.what != cause::port_passed_through)
+      told_.why_there += ". The rule is the proxy's: " + describe(why->second);
     if (site_.observed && !is_loaded(route, site_.supply->proxy->loaded))
       told_.notes.emplace_back("Not every pod of the fallback proxy is known to have loaded the "
                                "route, so for now it may answer otherwise.");
@@ -235,12 +243,11 @@ private:
   }
 
   /// The most specific that is served, of any Gateway on the load balancer. Empty if there is none.
-  served_listener listener_for_host(const placement& placed) const {
+  served_listener listener_for(const http_request& request, const placement& placed) const {
     served_listener best;
     for (const auto& owner : *site_.serving)
       for (const auto& listener : owner.intent->listeners)
-        if (listener.port == request_.port && takes_host(listener.hostname, request_)
-            && rejection_of(listener, owner, placed) == nullptr
+        if (takes(listener, request, placed) && rejection_of(listener, owner, placed) == nullptr
             && (best.spec == nullptr
                 || specificity(listener.hostname) > specificity(best.spec->hostname)))
           best = {&owner, &listener};

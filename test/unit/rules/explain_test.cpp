@@ -121,7 +121,7 @@ CAF_TEST(a question is read as curl would and refused without echoing secrets) {
       (request.query == rules::http_request::pairs{{"x", "1 2"}, {"y", "/"}, {"u", "http://a"}}));
 
   CHECK_CONTAINS(error_of(views::to_request({"/cart"})).message, "needs a host");
-  CHECK_CONTAINS(error_of(views::to_request({"ftp://a"})).message, "http or https");
+  CHECK_CONTAINS(error_of(views::to_request({"ftp://a"})).message, "not a valid http, https");
   CHECK_CONTAINS(error_of(views::to_request({"a", "GE T"})).message, "not an HTTP method");
   CHECK_LACKS(error_of(views::to_request({"a", "", {"Bearer hunter2"}})).message, "hunter2");
 }
