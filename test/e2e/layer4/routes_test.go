@@ -120,7 +120,7 @@ func TestEachClassNamesTheOtherForListenersThatItCannotServe(t *testing.T) {
 	network.Listener("tls").Await("Accepted=False/UnsupportedValue", "Terminate")
 	network.AwaitNetworkPorts("7/TCP")
 	s.ApplyStreamRoute("UDPRoute", "db").Await("Accepted=False/NotAllowedByListeners")
-	s.ControllerName = OurGroup + "/network-load-balancer"
+	s.ControllerName = NetworkControllerName
 	s.RouteTo("db").Await("Accepted=False/NotAllowedByListeners")
 
 	plain := s.ApplyGateway("front", Listeners(StreamListener("TCP", 7), StreamListener("TLS", 443, Passthrough)))

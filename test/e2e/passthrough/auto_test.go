@@ -29,7 +29,9 @@ func TestGRPCJoinsHTTPOnALivePort(t *testing.T) {
 
 func TestHTTPJoinsGRPCOnALivePort(t *testing.T) {
 	s := Shared(t)
-	g, root := s.HTTPSGateway()
+	root := s.NewAuthority("root")
+	s.ApplySecret("shop", root.Issue(ShopHost))
+	g := s.ProgrammedGateway(Listeners(HTTPSListener("https", "", FromSecrets("shop"))))
 	s.Deploy("shop")
 	s.DeploySecure(GrpcServer, root, "api")
 	s.RouteCallsTo("api").Await("Programmed=True")
@@ -45,12 +47,15 @@ func TestHTTPJoinsGRPCOnALivePort(t *testing.T) {
 }
 
 func TestOneAddressServesHTTPSAndTCPAndTLSInBothModes(t *testing.T) {
-	for name, class := range map[string][]string{"LoadBalancer": nil, "Network": {NetworkClass}} {
-		t.Run(name, func(t *testing.T) { serveEveryProtocol(Shared(t), class) })
-	}
+	t.Run("LoadBalancer", func(t *testing.T) { serveEveryProtocol(Shared(t)) })
+	t.Run("Network", func(t *testing.T) {
+		s := Shared(t)
+		s.ControllerName = NetworkControllerName
+		serveEveryProtocol(s, NetworkClass)
+	})
 }
 
-func serveEveryProtocol(s *Scenario, class []string) {
+func serveEveryProtocol(s *Scenario, class ...string) {
 	pods, root := s.DeployStreams("ssh", "db", "queue"), s.NewAuthority("root")
 	s.Deploy("shop")
 	s.ApplySecret("shop", root.Issue(ShopHost))

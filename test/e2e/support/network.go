@@ -16,7 +16,10 @@ import (
 
 // The functions here look at network load balancers, and change them as a person would.
 
-const NetworkClass = "gatewayClassName: oci-network"
+const (
+	NetworkClass          = "gatewayClassName: oci-network"
+	NetworkControllerName = OurGroup + "/network-load-balancer"
+)
 
 type networkBalancer = networkloadbalancer.NetworkLoadBalancer
 
