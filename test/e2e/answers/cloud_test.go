@@ -81,7 +81,7 @@ func TestBackendsAreTrustedByABundleOrByTheirRefs(t *testing.T) {
 func TestNetworkLoadBalancerChecksEveryTenSecondsAtMost(t *testing.T) {
 	s := Shared(t)
 	s.DeployStreams("db")
-	s.ApplySpec(OurGroup+"/v1", "BackendPolicy", "db", Targeting("db"), "healthCheck: {intervalSeconds: 2}")
+	s.ApplySpec(OurGroup+"/v1", "BackendPolicy", "db", Targeting("db"), "healthCheck: {intervalSeconds: 2}", "placement: Direct")
 	g := s.NetworkGateway(StreamListener("TCP", 7))
 	s.ApplyStreamRoute("TCPRoute", "db").Await("Programmed=True", "healthCheck.intervalSeconds", "every 10 s")
 	g.ExpectAnswer(OverTCP(7), "db")

@@ -19,7 +19,7 @@ spec: {parentRefs: [{name: web}], rules: [{backendRefs: [{name: db, port: 80}]}]
 	tab.await(".part", "backend set", "troupe_port_5432", "in sync")
 
 	tab.visit("#/explain?gateway=" + s.Namespace + "/web&url=http://db.test:5432/")
-	tab.await(".notice", "no rule looks at the request")
+	tab.await(".notice", "sends it to port 80 of Service")
 	tab.visit("#/actors/" + s.ActorID("TCPRoute", "db"))
 	tab.await(card("Conditions")+" tr", "Programmed", "True")
 }

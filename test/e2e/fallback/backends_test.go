@@ -268,11 +268,11 @@ func toMethod(method string, fields ...string) string {
 }
 
 // grpcGateway starts the cleartext Service api, and opens a Gateway on port 443 with no routes.
-func (s scenario) grpcGateway() (gateway, *tls.Config) {
+func (s scenario) grpcGateway(config ...string) (gateway, *tls.Config) {
 	s.Helper()
 	s.startApp("api", "", "env: [{name: GRPC_ECHO_SERVER, value: '1'}]", "targetPort: 3000")
 	client := s.applyPublicCertificate()
-	return s.openGateway("web", httpsListener), client
+	return s.openGateway("web", httpsListener, config...), client
 }
 
 func TestGRPCListenerReachesACleartextServerThroughTheProxy(t *testing.T) {
@@ -311,7 +311,7 @@ func TestAlternativesInAGRPCPatternStayWithinTheirName(t *testing.T) {
 
 func TestGRPCRouteThatIsTurnedAwayHoldsUpNoOtherRoute(t *testing.T) {
 	s := shared(t)
-	g, client := s.grpcGateway()
+	g, client := s.grpcGateway("termination: LoadBalancer")
 	s.Deploy("shop", "blog")
 	g.routeTo("shop", withTimeout).awaitOnProxy()
 	g.applyGRPCRoute("younger", toMethod("Echo")).Await("Accepted=False/PortCarriesOtherKind")

@@ -19,18 +19,19 @@ func (s site) sendsTheBundleWithACertificate() {
 }
 
 // openSecondGateway has one HTTPS listener, and a route of its own name that the proxy serves.
-func (s site) openSecondGateway(name string, tlsFields ...string) (*Gateway, Conditions) {
+func (s site) openSecondGateway(name string, port int, tlsFields ...string) (*Gateway, Conditions) {
 	s.Helper()
 	route := s.ApplyRoute(name, "parentRefs: [{name: "+name+"}]", Rules(Rule(Prefix("/shop"), "shop", "timeouts: {request: 30s}")))
-	s.ApplyGateway(name, WithConfig("own"), Listeners(HTTPSListener("https", "", tlsFields...)))
+	s.ApplyGateway(name, WithConfig("own"), Listeners(HTTPSListenerOn(port, "https", "", tlsFields...)))
 	return s.AwaitGateway(name), route
 }
 
 func (s site) reportsAListenerThatRunsNoRules() {
-	modern, route := s.openSecondGateway("modern", FromSecrets("shop"), Options(OurOption+"protocol: HTTP2"))
-	const why = "does not run the rule set of its HTTP2 listener on port 443"
+	// A request with no mark names only its port, so the report would reach the other tests' listeners on the same one.
+	modern, route := s.openSecondGateway("modern", 9443, FromSecrets("shop"), Options(OurOption+"protocol: HTTP2"))
+	const why = "does not run the rule set of its HTTP2 listener on port 9443"
 	s.Eventually(func() error {
-		s.Must(Expect(modern.Send(s.root.GET(ShopHost, "/shop")).Status != http.StatusOK, "the proxy has served a request with no mark"))
+		s.Must(Expect(modern.Send(s.root.GET(ShopHost, "/shop").OnPort(9443)).Status != http.StatusOK, "the proxy has served a request with no mark"))
 		return route.Has("Programmed=False", why)
 	})
 	s.ApplyRoute("other", Rules(Rule(Prefix("/other"), "shop"))).Await("Programmed=True")
@@ -45,7 +46,7 @@ func (s site) movesTheBundleToTheCertificatesService() {
 	id, err := s.Sandbox.AddCertificate(leaf.ChainPEM(), leaf.KeyPEM())
 	s.Must(err)
 	fromService := Options(OCIOption + "certificate-ocid: " + id)
-	managed, route := s.openSecondGateway("managed", fromService)
+	managed, route := s.openSecondGateway("managed", 443, fromService)
 	route.Await("Programmed=True")
 	managed.AwaitAnswer(Traced{Request: s.root.GET(ShopHost, "/shop")}, ViaProxy("shop"))
 	s.Must(Equal("bundles in the Certificates service", len(s.CABundles()), 1))

@@ -111,7 +111,7 @@ func TestTheExitStatusCanGateAChange(t *testing.T) {
 		says   string
 	}{
 		{clean, 0, "default/echo"},
-		{clean + "\n---\n" + object(gatewayAPI, "GRPCRoute", "spec: {parentRefs: [{name: web}]}"), refused, "GRPCRoute default/a"},
+		{clean + "\n---\n" + object(gatewayAPI, "GRPCRoute", "spec: {parentRefs: [{name: web}]}"), 0, "GRPCRoute default/a, rule 0: its port is passed through"},
 		{clean + "\n---\n" + listenerSet("parentRef: {name: wbe}, listeners: [{name: a, port: 81, protocol: HTTP}]"), refused, "waiting for Gateway default/wbe"},
 		{replaced(t, clean, backend, "- {name: absent, port: 80}"), refused, "BackendNotFound"},
 		{replaced(t, clean, backend, "- {name: echo, namespace: other, port: 80}"), refused, "RefNotPermitted"},

@@ -40,7 +40,7 @@ func TestTheControllerDoesWhatThePlanSaidOnANetworkLoadBalancer(t *testing.T) {
 	c.Must(json.Unmarshal([]byte(got.stdout), &after))
 	c.Must(Equal("protocol of port 53", after.LoadBalancers[0].Listeners["troupe_port_53"].Protocol, "TCP_AND_UDP"))
 	c.Must(Equal("writes once it is settled", c.describe(decode[plan](t, c.live("", "plan", "-o", "json")).Writes), c.describe(nil)))
-	c.Must(Contains(c.live("", "explain", "--gateway", c.Namespace+"/edge", "http://db.test:5432/").stdout, "Port 5432", "no rule looks at the request"))
+	c.Must(Contains(c.live("", "explain", "--gateway", c.Namespace+"/edge", "tcp://db.test:5432").stdout, "sends it to port 5432", "troupe_port_5432"))
 
 	edit := named("postgres", streamRoute("TCPRoute",
 		"parentRefs: [{name: edge, sectionName: postgres}], rules: [{backendRefs: [{name: postgres, port: 5432, weight: 3}, {name: dns, port: 53}]}]"))

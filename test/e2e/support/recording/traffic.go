@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -78,7 +79,8 @@ func (s *Site) sendDatagram(port string) (reply echo.Reply, err error) {
 	defer connection.Close()
 	_ = connection.SetDeadline(time.Now().Add(5 * time.Second))
 	if _, err = connection.Write([]byte("hello")); err == nil {
-		err = json.NewDecoder(connection).Decode(&reply)
+		// A read into a smaller buffer would lose the rest of the datagram.
+		err = json.NewDecoder(bufio.NewReader(connection)).Decode(&reply)
 	}
 	return reply, err
 }
