@@ -188,7 +188,7 @@ string_map servers_of(const backend& settings, const proxy_plan& plan) {
       definition += fmt::format(" port {}", *port == 0 ? endpoint.port : *port);
     if (settings.section.algorithm == profile::balance::client_hash)
       definition += fmt::format(" id {}", take_id(address, ids));
-    // The pin is a digest, since clients are not told the addresses of pods.
+    // The pin is a digest, so that a cookie does not spell out a pod's address.
     servers.emplace(fmt::format("{}:{}:{:0{}x}", label, address, digest(address), pin_size),
                     definition);
   }

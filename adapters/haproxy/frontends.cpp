@@ -134,7 +134,8 @@ frontend {name} from common
 )";
 
 // OCI passes on a path or a query with bytes beyond ASCII, so HAProxy must too. The option for that
-// also lets a header's name through that is no token, so a rule refuses those.
+// also lets a header's name through that is no token, so a rule refuses those. `hdr_ip` would let a
+// client's open quote hide the address that OCI adds.
 constexpr std::string_view rules_before_routing = R"(  option idle-close-on-response
   option accept-invalid-http-request
   option http-ignore-probes
@@ -152,7 +153,7 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   http-request set-var(txn.handover) str(successor) if {{ stopping }} !{{ var({draining}) -m found }} !{{ var(txn.part) -m found }}
   http-request allow if {{ var(txn.handover) -m found }}
   http-request set-var(req.mark) req.fhdr({listener_header}),sha2(256),hex
-  http-request set-var(req.forwarded_for) req.hdr_ip(x-forwarded-for,-1)
+  http-request set-var(req.forwarded_for) 'req.fhdr(x-forwarded-for,-1),word(-1,", "),ipmask(32,128)'
   http-request lua.{router}
   http-request set-var(txn.client) var(req.forwarded_for) if {{ var(req.is_believed) -m found }}
   http-request allow if {{ var(txn.handover) -m found }}

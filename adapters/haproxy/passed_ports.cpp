@@ -1,5 +1,6 @@
 #include "adapters/haproxy/passed_ports.hpp"
 
+#include "adapters/haproxy/capacity.hpp"
 #include "adapters/haproxy/frontends.hpp"
 #include "adapters/haproxy/records.hpp"
 #include "adapters/haproxy/sources.hpp"
@@ -16,6 +17,7 @@ using mode = proxy_listener::mode;
 constexpr std::string_view outer_frontend = R"(
 frontend {name} from common
   bind {address}{tls}
+  maxconn {connections}
   tcp-request connection reject unless {{ src {sources} }}
   tcp-request connection expect-proxy layer4
 )";
@@ -39,6 +41,7 @@ constexpr std::string_view sni_rules = R"(  tcp-request inspect-delay 10s
 // With no section the connection is closed.
 constexpr std::string_view stream_rules = R"(  mode tcp
   tcp-request content set-var(req.mark) str({mark}),sha2(256),hex
+  tcp-request content set-var(txn.client) src
   tcp-request content lua.route_stream {mode}
   use_backend %[var(txn.section)] if {{ var(txn.section) -m found }}
 )";
@@ -137,12 +140,20 @@ private:
     return front + behind;
   }
 
+  /// A quarter is left for the other ports. A client that meets an inner frontend takes two.
+  std::size_t most_connections() const {
+    const bool has_inner =
+        port_.has(mode::terminate) || (port_.has(mode::passthrough) && port_.has(mode::http));
+    return capacity_within(options_).connections * 3 / (has_inner ? 8 : 4);
+  }
+
   std::string outer(const std::string& tls) const {
     using fmt::arg;
     const auto host = options_.address.substr(0, options_.address.rfind(':'));
     return fmt::format(
         outer_frontend, arg("name", name_),
         arg("address", word(fmt::format("{}:{}", host, port_.target_port))), arg("tls", tls),
+        arg("connections", most_connections()),
         arg("sources", join(map_to_vector(sources_, std::mem_fn(&source_block::cidr)), " ")));
   }
 
@@ -164,8 +175,10 @@ private:
     return text;
   }
 
+  /// A check of HTTPS clients does not apply to streams, so they have the mark that meets any.
   std::string routing_streams(std::string_view listeners_mode) const {
-    return fmt::format(stream_rules, fmt::arg("mark", passed_mark(port_.target_port)),
+    return fmt::format(stream_rules,
+                       fmt::arg("mark", passed_mark(port_.target_port, client_check::required)),
                        fmt::arg("mode", listeners_mode));
   }
 
@@ -175,9 +188,9 @@ private:
     return fmt::format(forwarding_rules, arg("port", number_),
                        arg("scheme", port_.is_secure ? "https" : "http"),
                        arg("listener_header", listener_header),
-                       arg("mark", passed_mark(port_.target_port)),
+                       arg("mark", passed_mark(port_.target_port, client_check_of(port_))),
                        arg("a_source", a_source.substr(0, a_source.find('/'))))
-        .append(port_.admits_any_client ? client_certificate_rules : "")
+        .append(port_.client_authorities.empty() ? "" : client_certificate_rules)
         .append(routing_rules());
   }
 

@@ -157,13 +157,17 @@ route_data route_data_of(const proxy_plan& plan) {
   std::set<std::string> all_sources;
   for (const auto& [id, table] : plan.tables) {
     all_sources.insert(table->sources.begin(), table->sources.end());
+    // A backend of such a port may be reached by the load balancer's other ports too.
+    const bool guards_client_cert = std::ranges::any_of(table->ports, [](const auto& each) {
+      return each.second.admits_any_client || !each.second.client_authorities.empty();
+    });
     for (const auto& [number, port] : table->ports) {
       add_to_index(data, port.marks,
                    lua_table{}
                        .add_number("number", number)
                        .add_text("scheme", port.is_secure ? "https" : "http")
                        .add_flag("heeds_final_dot", port.heeds_final_dot)
-                       .add_flag("admits_any_client", port.admits_any_client)
+                       .add_flag("guards_client_cert", guards_client_cert)
                        .add("sources", ranges_of(table->sources))
                        .add("listeners", listeners_of(port, data.records))
                        .add("hosts", hosts_of(port, writer, data.records)));

@@ -130,8 +130,7 @@ upstream tried_once(upstream destination) {
   return destination;
 }
 
-/// The upstream for a request that is sent only once. Unless the rule forbids it, HAProxy retries
-/// the connection.
+/// The upstream for a request that the rule's own retries do not cover.
 upstream usual_upstream(const upstream& destination, const proxy_rule& rule) {
   return rule.retry && rule.retry->attempts == 0 ? tried_once(destination) : destination;
 }

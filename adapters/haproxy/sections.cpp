@@ -6,7 +6,7 @@ namespace {
 constexpr std::string_view profile_defaults = R"(
 defaults {name} from common
   balance {balance}
-  retries {retries}
+  retries 5
   option redispatch 1
   timeout check {check_timeout}ms
 )";
@@ -54,7 +54,7 @@ constexpr std::array<std::string_view, 2> connection_use{"  http-reuse always\n"
 constexpr std::string_view one_stream = "  default-server max-reuse 0\n";
 
 // lua/retries.lua must know of a 1xx, after which HAProxy has dropped its copy of the request.
-constexpr std::string_view single_attempt = R"(  retry-on none
+constexpr std::string_view single_attempt = R"(  retry-on conn-failure
   tcp-response content set-var(txn.had_interim) bool(1) if { status lt 200 }
 )";
 
@@ -79,7 +79,6 @@ std::array<std::string, 2> section_names(std::size_t pair) {
 std::string defaults_for(const profile& settings) {
   using fmt::arg;
   return fmt::format(profile_defaults, arg("name", name_of(settings)),
-                     arg("retries", settings.is_tried_once ? 0 : 5),
                      arg("balance", balance_of(settings.algorithm)),
                      arg("check_timeout", settings.check_timeout_ms))
              .append(settings.is_stream ? stream_defaults : http_defaults)

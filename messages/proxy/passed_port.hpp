@@ -5,6 +5,7 @@
 
 #include "messages/base/key_pair.hpp"
 #include "messages/base/object.hpp"
+#include <array>
 
 namespace troupe {
 
@@ -56,8 +57,27 @@ inline object_key keyring_key(const object_key& proxy_service, int index = 0) {
 /// The proxy marks the requests of such a port itself, and believes such a mark from nobody else.
 inline const std::string passed_mark_prefix = "passed:";
 
-inline std::string passed_mark(int target_port) {
-  return passed_mark_prefix + std::to_string(target_port);
+enum class client_check : std::uint8_t { none, optional, required };
+
+inline client_check client_check_of(const auto& port) {
+  if (port.client_authorities.empty())
+    return client_check::none;
+  return port.admits_any_client ? client_check::optional : client_check::required;
+}
+
+/// It says how the client was checked, since a connection may outlast a change of that.
+inline std::string passed_mark(int target_port, client_check made) {
+  constexpr std::array suffixes{"", ":optional", ":required"};
+  return passed_mark_prefix + std::to_string(target_port)
+         + suffixes.at(static_cast<std::size_t>(made));
+}
+
+inline std::vector<std::string> passed_marks_that_meet(int target_port, client_check wanted) {
+  using enum client_check;
+  if (wanted == required)
+    return {passed_mark(target_port, required)};
+  return {passed_mark(target_port, none), passed_mark(target_port, optional),
+          passed_mark(target_port, required)};
 }
 
 } // namespace troupe

@@ -69,7 +69,7 @@ struct upstream {
   std::optional<proxy_trust> tls;
   /// It gets a client's bytes as they come, and not HTTP requests.
   bool is_stream = false;
-  /// The proxy makes one attempt to connect, since the rule counts the retries itself.
+  /// The proxy sends a request once, since the rule counts the retries itself.
   bool is_tried_once = false;
   /// The route may use the Service's ExternalName. No other upstream ever gets those addresses.
   bool is_external = false;

@@ -3,6 +3,7 @@
 #include "test/haproxy/support/rig.hpp"
 #include "test/support/filters.hpp"
 #include "test/unit/support/checks.hpp"
+#include <list>
 
 namespace mirrors_suite {
 
@@ -118,6 +119,18 @@ CAF_TEST(a mirror that is stuck or dead holds up no client and no other mirror) 
   stuck.release();
   std::this_thread::sleep_for(1s);
   CAF_CHECK_LESS(stuck.requests().size(), 200U);
+}
+
+CAF_TEST(uploads that stall leave room for the copies of another mirror) {
+  set_endpoints("slow", {free_port()});
+  serve({under("/other", mirrored({mirror_to("b")})), under("/", mirrored({mirror_to("slow")}))});
+  std::list<connection> stalled;
+  for (const std::size_t size : {200'000, 5'000})
+    for (int count = 0; count < 100; ++count)
+      stalled.emplace_back(port, true).send(posting(250'000).text().substr(0, size));
+  std::this_thread::sleep_for(500ms);
+  CHECK_EQUAL(status_of_upload(*this, posting(10'000, "/other")), 200);
+  CHECK_CONTAINS(await_copy(b, 1), "/other");
 }
 
 CAF_TEST(a request with retries or a deadline is copied once) {

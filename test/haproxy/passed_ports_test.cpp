@@ -7,6 +7,9 @@
 
 #include <future>
 
+#include <list>
+#include <thread>
+
 namespace passed_ports_suite {
 
 using namespace troupe;
@@ -23,8 +26,8 @@ secret_text keys_for(const std::string& alternative_names) {
 
 /// A connection as a TCP listener makes it, for a client at 192.0.2.7.
 struct passed_connection : connection {
-  explicit passed_connection(int port) : connection(port, false) {
-    send("PROXY TCP4 192.0.2.7 10.0.0.1 12345 80\r\n");
+  explicit passed_connection(int port, int client = 7) : connection(port, false) {
+    send(fmt::format("PROXY TCP4 192.0.2.{} 10.0.0.1 12345 80\r\n", client));
   }
 };
 
@@ -50,12 +53,14 @@ struct fixture : rig {
     table.sources = {source};
     table.ports[80] = {.is_secure = !certificates.empty(),
                        .entries = {under("/", labelled(label))},
-                       .marks = {rules::digest_of_mark(passed_mark(target_port))},
                        .target_port = target_port,
                        .certificates = certificates,
                        .client_authorities = client_authorities,
                        .admits_any_client = admits_any_client,
                        .listeners = listeners};
+    auto& passed = table.ports[80];
+    for (const auto& mark : passed_marks_that_meet(target_port, client_check_of(passed)))
+      passed.marks.insert(rules::digest_of_mark(mark));
     plan.tables["lb"] = share(std::move(table));
     CAF_REQUIRE_EQUAL(load(), "");
   }
@@ -108,8 +113,10 @@ CAF_TEST(only the load balancer may connect and only with a PROXY header) {
 }
 
 CAF_TEST(the mark of a passed port is believed from nobody) {
-  CHECK_EQUAL(
-      send({.headers = {"X-Forwarded-Proto: http"}, .mark = passed_mark(target_port)}).status, 404);
+  CHECK_EQUAL(send({.headers = {"X-Forwarded-Proto: http"},
+                    .mark = passed_mark(target_port, client_check::none)})
+                  .status,
+              404);
 }
 
 CAF_TEST(each hostname has its certificate and any other the default) {
@@ -202,11 +209,67 @@ CAF_TEST(where a certificate is optional the backend learns of a valid one and o
     CHECK_EQUAL(answer.echoed("client-cert"), "");
   }
 
-  set_table("lb", {{80, {.entries = {under("/", labelled("by OCI"))}, .admits_any_client = true}}});
+  admits_any_client = false;
+  pass_through("first");
+  CAF_CHECK(pass_tls("", claiming, client.certificate + client.key)
+                .echoed("client-cert")
+                .starts_with(":" + first_line));
+
+  set_table("lb", {{80, {.entries = {under("/", labelled("by OCI"))}}},
+                   {443, {.admits_any_client = true}}});
   CHECK_EQUAL(load(), "");
   const auto through_oci = send({.headers = claiming.headers});
   CHECK_EQUAL(through_oci.status, 200);
   CHECK_EQUAL(through_oci.echoed("client-cert"), "");
+}
+
+CAF_TEST(a connection from before a certificate was demanded gets no further request in) {
+  certificates = {{"", keys_for("DNS:default.test")}};
+  pass_through("first");
+  passed_connection kept{target_port};
+  kept.start_tls("");
+  CHECK_EQUAL(kept.exchange(plain.text()).status, 200);
+  client_authorities = self_signed("DNS:client.test").certificate;
+  pass_through("first");
+  CHECK_EQUAL(kept.exchange(plain.text()).status, 404);
+}
+
+CAF_TEST(a stream keeps its server by the address of its client) {
+  set_endpoints("a", {a.port(), b.port()}, {.algorithm = "IP_HASH"});
+  listeners = {{"", {mode::tcp, {stream_to({"a"})}}}};
+  pass_through("first");
+  std::set<std::string> pairs;
+  for (int client = 0; client < 30; ++client) {
+    const auto ask = [&] {
+      return passed_connection{target_port, client}.exchange(plain.text()).header("server");
+    };
+    pairs.insert(ask() + ask());
+  }
+  CHECK_EQUAL(pairs, (std::set<std::string>{"aa", "bb"}));
+}
+
+CAF_TEST(a burst that takes every connection does not leave an SNI port stuck) {
+  using namespace std::string_literals;
+  const auto client_hello =
+      "\x16\3\1\0\x2d\1\0\0\x29\3\3"s + std::string(32, '\0') + "\0\0\2\0\x2f\1\0"s;
+  certificates = {{"", keys_for("DNS:default.test")}};
+  listeners = {{"", {}}, {"a.test", {mode::passthrough}}};
+  pass_through("first");
+  CAF_REQUIRE(eventually([this] { return processes().size() == 2; }));
+  CAF_REQUIRE(eventually([this] {
+    ask_worker("set maxconn global 40");
+    std::this_thread::sleep_for(1500ms);
+    return has_text{}(ask_worker("show info"), "Maxconn: 40\n");
+  }));
+  std::list<passed_connection> burst;
+  while (burst.size() < 40)
+    burst.emplace_back(target_port);
+  CAF_REQUIRE(
+      eventually([this] { return has_text{}(ask_worker("show info"), "CurrConns: 40\n"); }));
+  for (auto& each : burst)
+    each.send(client_hello);
+  burst.clear();
+  CAF_REQUIRE(eventually([this] { return has_text{}(ask_worker("show info"), "CurrConns: 0\n"); }));
 }
 
 CAF_TEST(a TCP port passes bytes on as they came and follows its route with no reload) {

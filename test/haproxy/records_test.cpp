@@ -38,7 +38,7 @@ CAF_TEST(a record says who asked for what and who answered) {
   serve({entry});
   const auto before = std::chrono::system_clock::now() - 1s;
   const auto answer = send({.target = "/a|\"\xff?secret",
-                            .headers = {"X-Forwarded-For: 10.0.0.1, 192.0.2.1"},
+                            .headers = {"X-Forwarded-For: 10.0.0.1 \", 192.0.2.1"},
                             .method = "PURGE"});
   const auto record = seen->record_of("/a|\"\xff");
   CHECK_EQUAL(fmt::format("{} {} {} {} {}", record.client, record.method, record.host,

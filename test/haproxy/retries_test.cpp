@@ -110,16 +110,24 @@ CAF_TEST(a request that may have taken effect is retried only if it is idempoten
   CAF_CHECK(seen->record_of("/502,drip").is_cut_short);
 }
 
-CAF_TEST(a failure to connect takes an attempt and none is made with 0) {
+CAF_TEST(a pod that refuses the connection takes no attempt but a Service with none does) {
   add_dead_endpoint();
   serve({under("/none", retrying({0})), under("/", retrying({1}))});
   CHECK_EQUAL(tally({.method = "POST", .body = "x\n"}, 6)["a"], 6);
   CHECK_EQUAL(tally({.method = "POST", .body = std::string(20'000, 'x') + "\n"}, 6)["a"], 6);
-  CHECK_EQUAL(tally({"/none"}, 6)["503"], 3);
+  CHECK_EQUAL(tally({"/none"}, 6)["a"], 6);
   set_endpoints("a", {});
   serve({under("/", retrying({3}))});
   CHECK_EQUAL(outcome_of("empty"), "503 after 0");
   CHECK_EQUAL(seen->record_of("/empty").retries, 3);
+}
+
+CAF_TEST(an attempt leaves the dead pod that a client hashes to) {
+  set_endpoints("a", {a.port(), free_port()},
+                {oci::health_check{"TCP", a.port(), 10'000, 3'000, 1}, "IP_HASH"});
+  serve({under("/", retrying({2}))});
+  for (int client = 0; client < 20; ++client)
+    CHECK_EQUAL(send({"/", {fmt::format("X-Forwarded-For: 192.0.2.{}", client)}}).status, 200);
 }
 
 CAF_TEST(the backoff doubles) {

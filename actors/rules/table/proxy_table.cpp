@@ -118,7 +118,8 @@ void pass_through(proxy_table& table, int port, const std::vector<served_listene
   for (const auto& each : filtered(listeners, can_be_served))
     served.listeners[each.spec->hostname] = listener_for_proxy(each, table);
   served.target_port = passed.target_port;
-  served.marks.insert(digest_of_mark(passed_mark(passed.target_port)));
+  for (const auto& mark : passed_marks_that_meet(passed.target_port, client_check_of(passed)))
+    served.marks.insert(digest_of_mark(mark));
   if (served.is_secure || served.has(proxy_listener::mode::terminate))
     served.certificates = certificates_by_name(passed, keys);
   served.client_authorities = passed.client_authorities;
@@ -163,8 +164,9 @@ void add_port(proxy_table& table, int port, const std::vector<served_listener>& 
   add_http(table, port, filtered(listeners, [](const auto& each) { return each.spec->is_http(); }),
            grant);
   // Nor may the proxy's own port get round a check that OCI makes.
+  // A PROXY header is believed by its source alone.
   if (const auto* const passed = find_or_null(grant.passed, port);
-      passed != nullptr
+      passed != nullptr && !grant.sources.contains(any_source)
       && (!grant.verifying_ports.contains(port) || !passed->client_authorities.empty()))
     pass_through(table, port, listeners, *passed, keys);
 }

@@ -7,6 +7,8 @@ local socket_address = os.getenv("HANDOVER_SOCKET")
 local most_bytes = tonumber(os.getenv("MIRROR_BYTES"))
 local most_senders = tonumber(os.getenv("MIRROR_CONNECTIONS"))
 
+queue.share_of_a_mirror = most_bytes // 4
+
 -- For a copy to wait in the queue, and then again for its response.
 queue.timeout_seconds = 10
 
@@ -76,7 +78,7 @@ end
 function queue.add(upstream, text)
   local lane = lanes[upstream] or { copies = {}, bytes = 0, senders = 0 }
   local size = #text + bytes_per_copy
-  if lane.bytes >= most_bytes // 4 or not queue.reserve(size) then
+  if lane.bytes >= queue.share_of_a_mirror or not queue.reserve(size) then
     return
   end
   lanes[upstream], lane.bytes, unsent = lane, lane.bytes + size, unsent + 1

@@ -86,26 +86,40 @@ Filter.__index = Filter
 -- A body may come a byte at a time, and each piece takes room of its own.
 local bytes_per_piece = 64
 
+-- What the bodies that are still coming hold, by their first mirror. Slow uploads would else take all
+-- the room.
+local incoming = {}
+local most_incoming = math.max(queue.share_of_a_mirror, largest_body * 3 // 2)
+
+local function note_incoming(upstream, size)
+  local total = (incoming[upstream] or 0) + size
+  incoming[upstream] = total > 0 and total or nil
+end
+
 function Filter.new()
   return setmetatable({ length = 0, reserved = 0 }, Filter)
 end
 
 function Filter:drop()
-  queue.release(self.reserved)
+  if self.reserved > 0 then
+    queue.release(self.reserved)
+    note_incoming(self.upstream, -self.reserved)
+  end
   self.copy, self.pieces, self.reserved = nil, nil, 0
 end
 
 function Filter:reserve(size)
-  if not queue.reserve(size) then
+  if (incoming[self.upstream] or 0) + size > most_incoming or not queue.reserve(size) then
     return self:drop()
   end
+  note_incoming(self.upstream, size)
   self.reserved = self.reserved + size
 end
 
 function Filter:http_headers(txn, message)
   local chosen = not message:is_resp() and txn:get_var("txn.mirrors")
   if chosen then
-    self.copy, self.pieces = start_copy(chosen, txn), {}
+    self.copy, self.pieces, self.upstream = start_copy(chosen, txn), {}, chosen:match("=(%w+)")
     self:reserve(#self.copy.head)
     filter.register_data_filter(self, message.channel)
   end

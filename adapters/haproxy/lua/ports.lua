@@ -48,8 +48,8 @@ function ports.of(txn)
   if (txn.f:req_hdr("x-forwarded-proto", -1) or port.scheme):lower() ~= port.scheme then
     answer(404, "the load balancer's listener has yet to change its protocol")
   end
-  -- Backends trust this header, which only the proxy's own end of TLS can vouch for.
-  if port.admits_any_client and not txn.f:req_fhdr("x-troupe-listener"):find("^passed:") then
+  -- Backends trust this header, which only the proxy's own check of the client can vouch for.
+  if port.guards_client_cert and not txn.f:req_fhdr("x-troupe-listener"):find("^passed:%d+:") then
     txn.http:req_del_header("client-cert")
     txn.http:req_del_header("client-cert-chain")
   end

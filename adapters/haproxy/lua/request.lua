@@ -52,11 +52,12 @@ function Request:header(name)
   return lines and lines[0]
 end
 
--- The last of the header's values, which commas part.
+-- The last of the header's values, which commas part, even after a client's open quote.
 function Request:last_value(name)
   self.last_values = self.last_values or {}
   if self.last_values[name] == nil then
-    self.last_values[name] = self.txn.f:req_hdr(name, -1) or false
+    local line = self.txn.f:req_fhdr(name, -1)
+    self.last_values[name] = line and line:reverse():match("^[^,]*"):reverse():match("[^ \t].*") or false
   end
   return self.last_values[name]
 end

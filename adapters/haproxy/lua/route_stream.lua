@@ -1,12 +1,17 @@
 -- Routes a connection to a TCP or TLS listener. The frontends in passed_ports.cpp give it
 -- req.mark and req.server_name, and it leaves its decision in variables:
 --
---   txn.listener  The mode of the listener that takes it: `tcp`, `passthrough`, `terminate` or `http`.
+--   txn.listener  The mode of the listener that takes it: `tcp`, `passthrough`, `terminate` or `http`,
+--                 or `none` to close it.
 --   txn.section   The connection goes to that section.
 local forwarding = require("forwarding")
 local matching = require("matching")
 local ports = require("ports")
 local records = require("records")
+local usage = require("usage")
+
+-- As for requests, in sections.cpp.
+local most_memory_percent = 80
 
 -- A port has few connections beside its requests, so chance is even enough.
 local function section_for(rule)
@@ -20,13 +25,16 @@ return function(txn, mode)
   local port = id and records.get(id)
   local server_name = (txn:get_var("req.server_name") or ""):lower()
   local listener = port and ports.listener_for(port, server_name)
-  if not listener then
+  -- A connection for an inner frontend needs a second, and would wait for good if all were like it.
+  if mode == "passthrough" and not usage.has_spare_connections() and (not listener or listener.mode ~= mode) then
+    return txn:set_var("txn.listener", "none")
+  elseif not listener then
     return
   end
   txn:set_var("txn.listener", listener.mode)
   local rule = listener.mode == mode and matching.for_host(listener.rules, server_name)
   local section = rule and section_for(records.get(rule))
-  if section then
+  if section and usage.percent_of_buffers(txn) < most_memory_percent then
     txn:set_var("txn.section", section)
   end
 end
