@@ -73,6 +73,35 @@ void hold_back_unstored_keys(proxy_grant& grant, const proxy_grant& before, cons
   }
 }
 
+/// About what its ports take in the ConfigMap.
+std::ptrdiff_t bytes_in(const passed_ports& ports) {
+  constexpr std::ptrdiff_t punctuation = 8;
+  return sum_of(ports | std::views::values, [](const passed_port& passed) {
+    return std::ssize(passed.client_authorities)
+           + sum_of(passed.certificates, [](const auto& each) {
+               return std::ssize(each.first) + std::ssize(each.second) + punctuation;
+             });
+  });
+}
+
+/// A ConfigMap that passed 1 MiB could not be written for anyone. So the load balancers that grow
+/// the most keep the ports that they have.
+void hold_back_excess(proxy_grants& grants, const proxy_grants& before) {
+  constexpr std::ptrdiff_t most_bytes = std::ptrdiff_t{768} * 1024;
+  std::ptrdiff_t total = 0;
+  std::multimap<std::ptrdiff_t, std::string, std::greater<>> by_growth;
+  for (const auto& [id, grant] : grants) {
+    total += bytes_in(grant.passed);
+    by_growth.emplace(bytes_in(grant.passed) - bytes_in(find_or_empty(before, id).passed), id);
+  }
+  for (const auto& [growth, id] : by_growth) {
+    if (total <= most_bytes || growth <= 0)
+      break;
+    grants.at(id).passed = find_or_empty(before, id).passed;
+    total -= growth;
+  }
+}
+
 class grants_actor final : public reconciler {
 public:
   grants_actor(context& self, shared<gateway_options> options)
@@ -100,6 +129,7 @@ public:
       offered.insert(report->keys.begin(), report->keys.end());
     }
     co_await drop_unclaimed(wanted, reported);
+    hold_back_excess(wanted, grants_);
     assign_target_ports(wanted, grants_);
     const std::vector<const proxy_grants*> old_and_new{&grants_, &wanted};
     const auto keys_saved = co_await keys_.follow(old_and_new, std::move(offered));

@@ -16,6 +16,8 @@ struct gateway_outcome : outcome_report {
   gateway_intent intent;
   std::vector<std::string> addresses;
   std::set<listen_point> live_listeners;
+  /// Those of them that OCI passes through to a proxy that is down.
+  std::set<listen_point> down_listeners;
   std::map<listen_point, rejection> rejected_listeners;
   /// How each of these falls short, though it is live.
   std::map<listen_point, std::string> warnings;

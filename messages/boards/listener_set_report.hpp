@@ -9,7 +9,7 @@ namespace troupe {
 
 /// What a Gateway's actor has found out about one listener, be it its own or a ListenerSet's.
 struct listener_verdict {
-  enum class presence : std::uint8_t { unknown, pending, live };
+  enum class presence : std::uint8_t { unknown, pending, live, down };
 
   std::optional<rejection> rejected;
   std::optional<rejection> conflict;

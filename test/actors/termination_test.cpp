@@ -222,6 +222,104 @@ CAF_TEST(more certificates than OCI holds never reach it) {
   CHECK_EQUAL(listener_says("host19").reason, "Programmed");
 }
 
+CAF_TEST(a live host keeps its certificate and a later port its listener while others wait) {
+  edit_web([](gateway& web) {
+    web.listeners[1].hostname = "live.io";
+    std::swap(web.listeners[0], web.listeners[1]);
+  });
+  go_live();
+  close_target_ports();
+  after_each_step = [this] {
+    const bool is_waiting = !passes(443) && in_oci().listeners.size() == 2;
+    if (!in_oci().listeners.contains(rules::names{}.for_port(80))
+        || (is_waiting && shown() != chains{"first"}))
+      CAF_FAIL("a live listener is disturbed");
+  };
+  put_certificate("any", "any");
+  add_hosts(20);
+  edit_web([](gateway& web) {
+    web.listeners.push_back(https_listener("any"));
+    std::ranges::rotate(web.listeners, web.listeners.begin() + 2);
+  });
+  run_for(10s);
+  CHECK_EQUAL(listener_says("any").reason, "Pending");
+  CHECK_EQUAL(listener_says("tls").reason, "Programmed");
+  open_target_ports();
+  run_for(30min);
+  CAF_CHECK(passes(443));
+}
+
+CAF_TEST(the first ListenerSet on a port cannot send it back to OCI) {
+  edit_web([](gateway& web) {
+    web.listeners.pop_back();
+    web.listener_sets_from = {namespace_filter::choice::same};
+  });
+  for (const std::string name : {"first", "second"}) {
+    listener_set set;
+    set.meta.key = key(name);
+    set.gateway_key = key("web");
+    set.listeners = {https_listener("tls", 443, name + ".io")};
+    set.listeners[0].set = key(name);
+    kubernetes.create(set);
+  }
+  go_live_at_proxy();
+  kubernetes.edit<listener_set>(key("first"), [](listener_set& set) {
+    set.listeners[0].tls.options[rules::versions_option] = "TLSv1.3";
+  });
+  expect_rest();
+  CAF_CHECK(passes(443));
+}
+
+CAF_TEST(ports that would overfill the grants hold up no renewal of the ConfigMap) {
+  go_live_at_proxy();
+  config_map authority;
+  authority.meta.key = key("ca");
+  authority.authorities = {std::string(60'000, 'a'), ""};
+  kubernetes.create(authority);
+  edit_web([](gateway& web) {
+    web.default_validation = {{{{"", "ConfigMap"}, key("ca")}}};
+    for (int port = 444; port < 458; ++port) {
+      web.listeners.push_back(https_listener("tls", port));
+      web.listeners.back().name += std::to_string(port);
+    }
+  });
+  run_for(30min);
+  CHECK_EQUAL(kubernetes.find<config_map>(fake_proxy::key)->grants.value().at(id).passed.size(),
+              2U);
+  CHECK_EQUAL(listener_says("tls450").reason, "Pending");
+}
+
+CAF_TEST(a passed port is not Programmed while the proxy is down and keeps its last certificate) {
+  use_network_class();
+  run_from_start();
+  kubernetes.remove(secret::type, key("tls"));
+  close_target_ports();
+  run_for(10min);
+  CHECK_EQUAL(listener_says("tls").reason, "ProxyUnavailable");
+  CHECK_EQUAL(gateway_condition("web", "Programmed").reason, "ProxyUnavailable");
+  CAF_CHECK(!kubernetes.find<gateway>(key("web"))->status.addresses.empty());
+  open_target_ports();
+  run_for(10min);
+  CHECK_EQUAL(listener_says("tls").reason, "Programmed");
+  CHECK_EQUAL(stored_keys().size(), 1U);
+}
+
+CAF_TEST(a second TLSRoute cannot take a live port from OCI unless the owner says so) {
+  use_network_class();
+  edit_web([](gateway& web) { web.listeners = {by_sni}; });
+  add<tls_route>("a", "sni", {"a.db.io"});
+  end_at("LoadBalancer");
+  run_from_start();
+  end_at("Auto");
+  add<tls_route>("b", "sni", {"b.db.io"});
+  run_for(30min);
+  CAF_CHECK(!passes(443));
+  CHECK_CONTAINS(status_of<tls_route>("b").message, "set termination: Proxy");
+  end_at("Proxy");
+  run_for(30min);
+  CHECK_EQUAL(status_of<tls_route>("b").reason, "Programmed");
+}
+
 CAF_TEST(keys that outgrow one Secret fill the next and stay where they are) {
   add_hosts(150, 15'000);
   go_live();
@@ -406,6 +504,38 @@ CAF_TEST(a TCP port stays at OCI if its Pods are protected or OCI cannot reach t
     on.run_for(30min);
     CAF_CHECK(!on.passes(22));
     CHECK_EQUAL(on.wire.writes_to("oci", mark), strings{});
+    CHECK_EQUAL(on.status_of<tcp_route>("ssh").reason, "Programmed");
+  }
+}
+
+CAF_TEST(a TCP port whose Pods restart is not given to a proxy that cannot serve it) {
+  for (const bool oci_reaches_proxy : {false, true}) {
+    mixed_shop on;
+    on.use_network_class();
+    on.edit_web([](gateway& web) { web.listeners = {ssh}; });
+    on.add<tcp_route>("ssh", "ssh");
+    on.end_at("LoadBalancer");
+    on.run_from_start();
+    if (oci_reaches_proxy)
+      on.proxy.reaches = [](const auto&) { return false; };
+    else
+      on.close_target_ports();
+    on.end_at("Auto");
+    on.run_for(30min);
+
+    on.after_each_step = [&on] {
+      if (on.passes(22))
+        CAF_FAIL("the port is passed through");
+    };
+    const auto send_to = [&on](const std::string& name) {
+      on.kubernetes.edit<tcp_route>(shop::key("ssh"), [&](tcp_route& changed) {
+        changed.rules[0].backends[0].target.key.name = name;
+      });
+      on.run_for(10min);
+    };
+    on.add_service("none", 0);
+    send_to("none");
+    send_to("cart");
     CHECK_EQUAL(on.status_of<tcp_route>("ssh").reason, "Programmed");
   }
 }

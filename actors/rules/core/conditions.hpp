@@ -11,6 +11,7 @@ inline const std::string unconfirmed_condition = "oke-gateway-api.jenyay.io/Unco
 /// controller writes a class's status.
 inline const std::string external_names_condition = "oke-gateway-api.jenyay.io/ExternalNames";
 
+inline const std::string proxy_unavailable = "ProxyUnavailable";
 inline const rejection waiting_for_oci{"Pending", "waiting for OCI"};
 
 /// The condition is bad, and not merely not done yet.

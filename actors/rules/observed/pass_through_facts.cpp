@@ -40,6 +40,8 @@ void add_granted_port(pass_through_facts& facts, int port, const oci::configurat
   for (const auto& [hostname, name] : passed.certificates)
     if (const auto& known = supply.proxy->passed_keys; known && known->contains(name))
       facts.keys[name] = known->at(name);
+  if (observed.listeners.contains(naming.probe_listener(port)))
+    facts.probed.insert(port);
   const proxy_path path{is_active ? naming.proxy_set(port) : naming.probe_set(port),
                         {supply.proxy->target.service, passed.target_port}};
   if (!facts.lacks_pods && health_of_proxy(supply, path) == health_state::unhealthy)

@@ -23,6 +23,8 @@ struct pass_through_facts {
   std::set<int> unreachable;
   /// The ports whose streams OCI has no backend for, so that there is nothing to interrupt.
   std::set<int> idle;
+  /// The granted ports for which OCI has a listener to check the proxy by.
+  std::set<int> probed;
   bool uses_nodes = false;
   bool lacks_pods = false;
 

@@ -32,7 +32,8 @@ obstacle why_never_passed(const port_plan& on_proxy, const observed_usage& held)
     return "its Gateway does not use the fallback proxy";
   for (const auto& each : on_proxy.listeners)
     if (auto why = why_only_oci_can_end(each))
-      return why;
+      return fmt::format("{} (listener {} of {})", *why, each.spec->name,
+                         to_string(each.spec->set.value_or(each.gateway->intent->gateway_key())));
   return std::nullopt;
 }
 
@@ -48,12 +49,7 @@ bool is_down(int port, const pass_through_facts& facts) {
 
 /// OCI has a listener for each, and a port's listeners change protocol one write at a time.
 bool has_several_certificates(const auto& settings) {
-  return map_to_set(settings,
-                    [](const oci::tls_settings& each) {
-                      return std::pair{stem_of(each.certificate_name), each.certificate_id};
-                    })
-             .size()
-         > 1;
+  return map_to_set(settings, source_of).size() > 1;
 }
 
 class port_judge {
@@ -92,6 +88,9 @@ public:
 private:
   bool is_active() const { return facts_.active.contains(port_); }
   bool is_asked_for() const { return plan_.traffic().ends_at_proxy(); }
+  bool is_idle() const { return facts_.idle.contains(port_); }
+  bool is_probed() const { return facts_.probed.contains(port_); }
+  bool has_tls_streams() const { return plan_.listeners.front().spec->protocol == "TLS"; }
   bool has_only_streams() const { return plan_.http_listeners().empty(); }
 
   bool is_needed() const {
@@ -114,11 +113,16 @@ private:
   step next_step() const {
     if (is_active())
       return falls_back() ? step::preparing : step::passed;
-    const bool has_nothing_to_lose = plan_.held.empty() || facts_.idle.contains(port_);
-    if (choices_.on_oci == nullptr
-        || (has_nothing_to_lose && (is_asked_for() || !facts_.lacks_pods)))
-      return step::passed;
-    return is_ready() ? step::passed : step::preparing;
+    return needs_no_check() || is_ready() ? step::passed : step::preparing;
+  }
+
+  /// Whether the port is passed through before OCI has found the proxy healthy.
+  bool needs_no_check() const {
+    if (choices_.on_oci == nullptr)
+      return true;
+    // A port whose check has begun was live, and is idle only while its Pods restart.
+    const bool has_nothing_to_lose = plan_.held.empty() || (is_idle() && !is_probed());
+    return has_nothing_to_lose && (is_asked_for() || has_tls_streams() || !facts_.lacks_pods);
   }
 
   /// While the proxy is of no use, OCI serves what it can of the port. A lack of pods will pass, so
@@ -127,8 +131,7 @@ private:
     if (is_asked_for() || !is_down(port_, facts_) || !choices_.fits_oci()
         || (has_only_streams() && need_ == port_need::lack))
       return false;
-    return !facts_.lacks_pods
-           || (plan_.listeners.front().spec->protocol != "TLS" && !would_need_several_listeners());
+    return !facts_.lacks_pods || (!has_tls_streams() && !would_need_several_listeners());
   }
 
   bool is_ready() const {
@@ -140,10 +143,16 @@ private:
   /// Of the route that OCI serves now. A port's HTTP rules have moved to the proxy by then.
   bool reaches_stream_backends() const {
     const auto routes = routes_on({choices_.on_oci->listeners.front()});
-    return routes.empty() || !routes.front()->traits().is_stream()
-           || std::ranges::all_of(ports_of(routes.front()->rules.front()), [&](const auto& each) {
-                return find_or_empty(held_.facts.ports, each).reach == health_state::healthy;
-              });
+    if (routes.empty() || !routes.front()->traits().is_stream())
+      return true;
+    const auto backends =
+        map_to_vector(ports_of(routes.front()->rules.front()),
+                      [&](const auto& each) { return find_or_empty(held_.facts.ports, each); });
+    const auto is_reached = [](const auto& each) { return each.reach == health_state::healthy; };
+    const auto is_checked = [](const auto& each) { return each.has_endpoints; };
+    return std::ranges::all_of(backends, is_reached)
+           && (is_asked_for() || need_ == port_need::lack
+               || std::ranges::any_of(backends, is_checked));
   }
 
   /// A GRPC listener may have no rule for a set in the clear.
@@ -189,7 +198,16 @@ private:
       return why;
     if (!is_asked_for() && has_several_certificates(presented))
       return wrong_certificates("Proxy");
+    if (!is_asked_for() && takes_any_sni_now())
+      return "OCI gives its oldest route every connection, and the proxy would drop those whose "
+             "SNI no "
+             "route names. To allow that, set termination: Proxy in the GatewayConfig";
     return std::nullopt;
+  }
+
+  bool takes_any_sni_now() const {
+    return has_tls_streams() && !is_idle()
+           && oci::carries_streams(find_or_empty(plan_.held, {port_}).protocol);
   }
 
   bool take_room(const port_decision& next, spare_room& room) const {

@@ -26,6 +26,11 @@ struct port_decision {
   std::string remark;
 };
 
+/// The Secret or the OCID that a certificate comes from, which a renewal does not change.
+inline auto source_of(const oci::tls_settings& tls) {
+  return std::pair{std::string{stem_of(tls.certificate_name)}, tls.certificate_id};
+}
+
 /// Whether the port stays passed through, whatever OCI could make of it.
 bool stays_passed(int port, const port_plan& on_proxy, const observed_usage& held);
 

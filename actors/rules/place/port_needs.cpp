@@ -33,8 +33,7 @@ bool needs_proxy_for_backends(const lowered_rule& rule, const served_listener& s
   return (rule.why_inexact || shows_certificate) && suits_proxy(rule) && !ports_of(rule).empty();
 }
 
-/// A TLS port that OCI serves has clients whose SNI nobody has looked at, so only a second route is
-/// reason enough to begin.
+/// A TLS port that OCI serves has clients whose SNI nobody has looked at, so it has no preference.
 port_need need_of_streams(const port_choices& choices, const observed_usage& held,
                           const names& naming) {
   const auto& served = choices.on_proxy.listeners.front();
@@ -50,7 +49,10 @@ port_need need_of_streams(const port_choices& choices, const observed_usage& hel
                             choices.on_proxy.traffic().mode(), true};
   const bool has_endpoints = std::ranges::any_of(
       rule.group.members, [&](const auto& each) { return held.facts.of(each).has_endpoints; });
-  return has_endpoints && prefers_proxy(rule, held.facts) ? port_need::preference : port_need::none;
+  // While its Pods restart there is nothing to judge by, and a check that has begun goes on.
+  const bool is_preferred = has_endpoints ? prefers_proxy(rule, held.facts)
+                                          : held.pass_through.probed.contains(choices.port);
+  return is_preferred ? port_need::preference : port_need::none;
 }
 
 } // namespace

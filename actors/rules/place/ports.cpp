@@ -119,11 +119,25 @@ oci_listener_map oci_listeners_on(int port, const oci_listener_map& all) {
 
 } // namespace
 
+port_allocator::port_allocator(const std::vector<served_listener>& all, const observed_usage& held,
+                               const names& naming, const oci::limits& limits, std::set<int> passed)
+    : held_(held), naming_(naming), limits_(limits), passed_(std::move(passed)) {
+  for (const auto& each : all) {
+    owners_[each.spec->port].insert(each.owner().first);
+    if (held.oci_listeners.contains({each.spec->port}))
+      waiting_.emplace(each.spec->point(), each);
+  }
+}
+
 std::optional<rejection> port_allocator::admit(const served_listener& newcomer) {
+  waiting_.erase(newcomer.spec->point());
   if (auto rejected = why_not_join(newcomer))
     return rejected;
   const auto port = newcomer.spec->port;
   const bool is_first = !ports_.contains(port);
+  const auto checks_before =
+      is_first ? std::pair{std::string{}, false}
+               : std::pair{ports_.at(port).client_authorities, ports_.at(port).admits_any_client};
   add_listener(newcomer);
   auto& plan = ports_.at(port);
   // Only OCI's limits can refuse a certificate that has been added, and a port that is passed
@@ -139,6 +153,7 @@ std::optional<rejection> port_allocator::admit(const served_listener& newcomer) 
     ports_.erase(port);
   } else if (rejected) {
     plan.listeners.pop_back();
+    std::tie(plan.client_authorities, plan.admits_any_client) = checks_before;
     if (!plan.is_passed)
       plan.tls = tls_before;
   }
@@ -156,9 +171,9 @@ std::optional<rejection> port_allocator::why_not_join(const served_listener& new
   if (!is_passed && is_network && (spec.is_http() || newcomer.tls_termination() != nullptr))
     return unavailable("a network load balancer ends neither HTTP nor TLS");
   // A tenant's listener must not send the port back to OCI, which would interrupt the others.
-  const bool must_stay = is_network
-                         || (plan != nullptr && plan->is_tenant(newcomer)
-                             && held_.pass_through.active.contains(spec.port));
+  const bool is_tenant =
+      plan != nullptr ? plan->is_tenant(newcomer) : spec.set && owners_.at(spec.port).size() > 1;
+  const bool must_stay = is_network || (is_tenant && held_.pass_through.active.contains(spec.port));
   if (const auto why = is_passed && must_stay ? why_only_oci_can_end(newcomer) : std::nullopt)
     return rejection{"UnsupportedValue",
                      "its port is passed through to the fallback proxy, and " + *why};
@@ -222,17 +237,45 @@ std::optional<rejection> port_allocator::why_not_last(int port) const {
   return std::nullopt;
 }
 
-/// Filters are placed later, but an OCI listener that is new must not take the room of those that
-/// they have.
+/// An OCI listener that is new must not take the room of those that serve now, whether for a later
+/// listener or for filters, which are placed afterwards.
 std::optional<std::string> port_allocator::limit_passed(int port) const {
   auto oci_listeners = oci_listeners_for(ports_, {});
-  if (std::ranges::any_of(oci_listeners, [&](const auto& each) {
+  if (std::ranges::none_of(oci_listeners, [&](const auto& each) {
         return each.first.port == port && !held_.oci_listeners.contains(each.first);
       }))
-    for (const auto& [point, held] : held_.oci_listeners)
-      if (held.rules.size() > 0)
-        oci_listeners.try_emplace(point);
+    return limit_passed_by(oci_listeners, held_, limits_);
+  for (const auto& [point, held] : held_.oci_listeners)
+    if (held.rules.size() > 0)
+      oci_listeners.try_emplace(point);
+  for (const auto& [point, live] : waiting_) {
+    oci_listeners.try_emplace({point.port});
+    if (needs_own_listener_to_go_on(live))
+      oci_listeners.try_emplace(point);
+  }
   return limit_passed_by(oci_listeners, held_, limits_);
+}
+
+/// Whether it has one in OCI, or has been served with a default certificate that a newcomer has
+/// replaced.
+bool port_allocator::needs_own_listener_to_go_on(const served_listener& live) const {
+  const auto point = live.spec->point();
+  const auto* const wanted = live.tls_termination();
+  if (wanted == nullptr || passed_.contains(point.port)
+      || held_.pass_through.active.contains(point.port))
+    return false;
+  if (held_.oci_listeners.contains(point))
+    return true;
+  const auto* const plan = find_or_null(ports_, point.port);
+  const auto& shown = held_.oci_listeners.at({point.port}).tls;
+  if (plan == nullptr || !plan->tls.contains({point.port}) || !shown)
+    return false;
+  const auto& own = wanted->certificates.front();
+  const bool is_shown =
+      own.id.empty() ? stem_of(shown->certificate_name)
+                           == naming_.certificate_stem(own.secret_key, plan->client_authorities)
+                     : own.id == shown->certificate_id;
+  return is_shown && source_of(plan->tls.at({point.port})) != source_of(*shown);
 }
 
 /// A tenant's listener must not take the conditions of routes that are being served.

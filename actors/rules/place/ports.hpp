@@ -11,10 +11,9 @@ namespace troupe::rules {
 /// Gives out ports to one listener after another, so the older ones must come first.
 class port_allocator {
 public:
-  /// The fallback proxy is to end the `passed` ports.
-  port_allocator(const observed_usage& held, const names& naming, const oci::limits& limits,
-                 std::set<int> passed)
-      : held_(held), naming_(naming), limits_(limits), passed_(std::move(passed)) {}
+  /// `all` are the listeners that will ask. The fallback proxy is to end the `passed` ports.
+  port_allocator(const std::vector<served_listener>& all, const observed_usage& held,
+                 const names& naming, const oci::limits& limits, std::set<int> passed);
 
   /// Returns why not, if it is not admitted.
   std::optional<rejection> admit(const served_listener& newcomer);
@@ -32,6 +31,7 @@ private:
   std::optional<rejection> why_not_port(int port) const;
   std::optional<rejection> why_not_last(int port) const;
   std::optional<std::string> limit_passed(int port) const;
+  bool needs_own_listener_to_go_on(const served_listener& live) const;
   oci::policy_size size_with_ends(int port) const;
   void add_further_certificates(const served_listener& served,
                                 const std::map<listen_point, const listener*>& owners);
@@ -45,6 +45,10 @@ private:
   const names& naming_;
   const oci::limits& limits_;
   std::set<int> passed_;
+  /// The listeners that have yet to ask. No new one gets the room that they are served with now.
+  std::map<listen_point, served_listener> waiting_;
+  /// The Gateways and ListenerSets that ask for each port, by UID.
+  std::map<int, std::set<std::string>> owners_;
   port_plans ports_;
   /// Some may belong to listeners that were then refused.
   oci::by_name<oci::certificate> bundles_;

@@ -64,7 +64,7 @@ public:
 
 private:
   port_layout lay_out(const std::set<int>& passed) const {
-    port_allocator allocator{held_, naming_, limits_, passed};
+    port_allocator allocator{listeners_, held_, naming_, limits_, passed};
     port_layout made;
     for (const auto& each : listeners_)
       if (auto why = allocator.admit(each))
@@ -113,9 +113,15 @@ private:
     for (const auto& each : on_proxy_.ports.at(port).listeners) {
       const auto point = each.spec->point();
       if (on_oci == nullptr || !on_oci->has_listener(each) || each.admits_any_client()
-          || (each.tls_termination() != nullptr && !on_oci->tls.contains(point)))
+          || (each.tls_termination() != nullptr && !shows_own_certificate(*on_oci, point)))
         placed_.waiting_listeners.insert(point);
     }
+  }
+
+  bool shows_own_certificate(const port_plan& on_oci, const listen_point& point) const {
+    return on_oci.tls.contains(point)
+           && source_of(on_oci.tls.at(point))
+                  == source_of(on_proxy_.ports.at(point.port).tls.at(point));
   }
 
   void carry_out(int port, const port_decision& decision) {
@@ -142,8 +148,13 @@ private:
   void keep_to_one_certificate(int port, port_plan& plan) const {
     if (!plan.is_secure || plan.traffic().ends_at_proxy() || facts_.unreachable.contains(port))
       return;
-    const auto first = plan.tls.at({port});
-    std::erase_if(plan.tls, [&](const auto& each) { return each.second != first; });
+    const auto& shown = find_or_empty(plan.held, {port}).tls;
+    const auto live = std::ranges::find_if(plan.tls, [&](const auto& each) {
+      return shown && source_of(each.second) == source_of(*shown);
+    });
+    const auto kept = live != plan.tls.end() ? live->second : plan.tls.at({port});
+    std::erase_if(plan.tls, [&](const auto& each) { return each.second != kept; });
+    plan.tls[{port}] = kept;
   }
 
   void add_pass_through(int port, const port_decision& decision) {
@@ -151,7 +162,8 @@ private:
         .at = decision.at.value(),
         .wanted = grant_wanted_for(port, on_proxy_.ports.at(port), held_, decision.is_needed),
         .granted = find_or_empty(facts_.granted, port),
-        .is_open = facts_.open.contains(port)};
+        .is_open = facts_.open.contains(port),
+        .is_down = facts_.lacks_pods || facts_.unreachable.contains(port)};
     for (const auto& [hostname, name] : made.wanted.certificates)
       if (const auto& bundle = on_proxy_.bundles.at(name); !bundle.chain.empty())
         made.keys[name] = {bundle.chain, bundle.private_key};
@@ -171,6 +183,12 @@ private:
 
   std::string describe_progress(int port) const {
     const auto& made = placed_.pass_throughs.at(port);
+    if (placed_.is_passed(port) && made.is_down)
+      return facts_.lacks_pods
+                 ? "the port is passed through to the fallback proxy, which has no ready pod"
+                 : fmt::format("the port is passed through to the fallback proxy, which OCI does "
+                               "not find healthy on port {}",
+                               made.granted.target_port);
     if (made.wanted != made.granted || !facts_.loaded.contains(port))
       return "the fallback proxy has yet to load the port, or its newest certificates";
     if (placed_.is_passed(port))

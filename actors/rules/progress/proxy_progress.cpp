@@ -112,6 +112,11 @@ verdict proxy_progress::amend(const placed_route& route, verdict on_oci) const {
   if ((held_.contains(route.tag) && on_oci.state != progress::failed)
       || (on_oci.state == progress::pending && readiness_.meets_kept_redirect(route)))
     return while_held(route);
+  return amend_by_path(route, std::move(on_oci));
+}
+
+/// Judges the way from OCI to the proxy, and what the proxy has loaded.
+verdict proxy_progress::amend_by_path(const placed_route& route, verdict on_oci) const {
   const auto [path, health, is_reached] = worst_path_of(route);
   const bool is_in_place =
       on_oci.state == progress::serving || on_oci.state == progress::no_endpoints;

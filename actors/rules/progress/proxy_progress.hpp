@@ -29,6 +29,7 @@ private:
   };
 
   checked_path worst_path_of(const placed_route& route) const;
+  verdict amend_by_path(const placed_route& route, verdict on_oci) const;
   verdict while_port_is_prepared(int port) const;
   bool awaits_grant(const placed_route& route) const;
   std::optional<int> port_without_marks(const placed_route& route) const;

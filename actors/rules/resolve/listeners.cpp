@@ -100,7 +100,9 @@ void mark_overlaps(std::vector<checked_listener>& listeners) {
 
 bool is_programmed(const listener& listener, const std::vector<listener_status>& statuses) {
   const auto* const status = find_by(statuses, listener.name, &listener_status::name);
-  return status != nullptr && is_true(status->conditions, "Programmed");
+  const auto* const found =
+      status != nullptr ? find_condition(status->conditions, "Programmed") : nullptr;
+  return found != nullptr && (found->status == truth::yes || found->reason == proxy_unavailable);
 }
 
 std::vector<checked_listener> merged_listeners::of(const std::optional<object_key>& set) const {

@@ -38,6 +38,7 @@ struct merged_listeners {
 };
 
 /// Whether the listener's status says Programmed, for whatever generation.
+/// One that is down only with the fallback proxy counts too.
 bool is_programmed(const listener& listener, const std::vector<listener_status>& statuses);
 
 /// Merges the listeners, and finds their conflicts. `sets` are those that the Gateway allows.

@@ -205,8 +205,8 @@ resolve_client_certificate(const gateway& parent, const referents& found, wall_t
   const auto ref = client_certificate_reference(parent);
   if (!names_a<secret>(ref.target))
     return {{}, {{invalid, describe(ref.target) + " is not a Secret"}}};
-  if (auto forbidden = check_grant(ref, found))
-    return {{}, std::move(forbidden)};
+  if (const auto forbidden = check_grant(ref, found))
+    return {{}, forbidden};
   const auto& holder = find_or_empty(found.secrets, ref.target.key);
   auto problem = problem_with(holder, now);
   if (const auto why = problem.empty() ? why_not_for_proxy(holder->keys.value()) : std::nullopt)

@@ -77,6 +77,10 @@ std::optional<rejection> why_not_programmed(const gateway& subject, const gatewa
     return rejection{"CloudError", to_string(*error)};
   if (!found.has_wanted_load_balancer || !found.outcome || !found.outcome->is_met)
     return waiting_for_oci;
+  if (const auto& down = found.outcome->down_listeners;
+      !down.empty() && down == found.outcome->live_listeners)
+    return rejection{proxy_unavailable,
+                     "all of its ports need the fallback proxy; see status.listeners"};
   if (found.is_moving)
     return rejection{"Pending", "the old load balancer serves until the new one has every route"};
   if (!found.outcome->is_serving && found.outcome->addresses != subject.status.addresses)

@@ -57,6 +57,8 @@ void assess_programmed(condition_editor& conditions, const listener_verdict& ver
         fmt::format("OCI listens on this port{}{}{}",
                     verdict.broken_reference ? ", with the certificates that were last good" : "",
                     verdict.warning.empty() ? "" : "; ", verdict.warning));
+  else if (verdict.in_cloud == presence::down)
+    conditions.set("Programmed", truth::no, {proxy_unavailable, verdict.warning});
   else if (verdict.keeps_last_certificate)
     return; // That it was Programmed is all that entitles it to that certificate.
   else if (verdict.in_cloud == presence::pending || conditions.current("Programmed") == nullptr)
@@ -107,7 +109,7 @@ std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& l
     else if (outcome && outcome->rejected_listeners.contains(point))
       add_cloud_rejection(verdict, outcome->rejected_listeners.at(point));
     else if (outcome && outcome->live_listeners.contains(point))
-      verdict.in_cloud = presence::live;
+      verdict.in_cloud = outcome->down_listeners.contains(point) ? presence::down : presence::live;
     if (outcome && outcome->warnings.contains(point))
       verdict.warning = outcome->warnings.at(point);
   }

@@ -147,7 +147,7 @@ private:
     case progress::unhealthy:
       return rejection{"BackendsUnhealthy", outcome_->detail};
     case progress::no_proxy:
-      return rejection{"ProxyUnavailable", outcome_->detail};
+      return rejection{proxy_unavailable, outcome_->detail};
     case progress::catching_up:
       return outcome_->detail.empty() ? waiting_for_checks : rejection{"Pending", outcome_->detail};
     case progress::pending:
