@@ -89,6 +89,12 @@ mutant "the proxy for what OCI refuses" refusals actors/load_balancer/load_balan
   'supply.refused = leader_->refusals.standing_at(self_.now());' ''
 mutant "the grant of Gateways" placement actors/proxy/table_actor.cpp \
   'if (!grant.gateways.contains(each->meta.uid))' 'if (false)'
+mutant "the check before a port is passed through" termination actors/rules/place/pass_through.cpp \
+  'needs_no_check() || is_ready()' 'true'
+mutant "the wait of a port with several certificates" termination actors/rules/place/pass_through.cpp \
+  '!is_asked_for() && has_several_certificates(presented)' 'false'
+mutant "the proxy's own ports as backends" termination actors/rules/observed/supply.cpp \
+  ' || is_target_port(each.port)' ''
 mutant "the hold of another cluster" address actors/gateway/provisioner.cpp \
   '!here.holds(*earlier)' 'false'
 mutant "the client token" ec2_simulation actors/ec2/launcher.cpp \

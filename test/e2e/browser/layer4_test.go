@@ -23,3 +23,18 @@ spec: {parentRefs: [{name: web}], rules: [{backendRefs: [{name: db, port: 80}]}]
 	tab.visit("#/actors/" + s.ActorID("TCPRoute", "db"))
 	tab.await(card("Conditions")+" tr", "Programmed", "True")
 }
+
+func TestAPassedPortIsShownWithItsRoutes(t *testing.T) {
+	s := shared(t)
+	s.Deploy("db")
+	id := s.applyGatewayOf("oci", "{name: tls, protocol: TLS, port: 443, tls: {mode: Passthrough}}")
+	s.ApplyTLSRoute("db", 80)
+
+	tab := s.open("#/load-balancers/" + id)
+	tab.await(card("Where rules are served")+" tr", "/db", "fallback proxy", "its port is passed through")
+	tab.await(".part", "backend set", "troupe_proxy_443", "in sync")
+
+	tab.visit("#/explain?gateway=" + s.Namespace + "/web&url=tls://db.internal")
+	tab.await(".notice", "sends it to port 80 of Service")
+	tab.await(card("Served by"), "fallback proxy", "OCI passes the port through")
+}
