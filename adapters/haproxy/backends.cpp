@@ -72,9 +72,6 @@ void add_health_check(backend& settings, const oci::health_check& check,
       fmt::format(" check inter {0}ms fall {1} rise {1}", check.interval_ms, check.retries);
   settings.section.check_timeout_ms = check.timeout_ms;
   settings.check.port = check.port;
-  // HAProxy sends a check no PROXY header of its own accord once the check has a port.
-  if (destination.proxy_protocol > 0 && check.port == 0)
-    settings.check.options += " check-send-proxy";
   if (check.protocol != "HTTP")
     return;
   settings.check.options += check_transport(check, destination);
@@ -125,6 +122,12 @@ bool is_port(int number) {
   return number > 0 && number <= 65'535;
 }
 
+/// HAProxy sends a check that has a port no PROXY header of its own accord.
+std::string check_on(int port, int traffic_port, const backend& settings) {
+  const bool needs_header = settings.sends_proxy_header && port == traffic_port;
+  return fmt::format(" port {}{}", port, needs_header ? " check-send-proxy" : "");
+}
+
 std::set<oci::backend> endpoints_in(const proxy_plan& plan, const backend& settings) {
   const auto& report = plan.service_of(settings.target);
   if (!settings.is_external)
@@ -144,7 +147,8 @@ result<backend> make_backend(const upstream& destination, const backend_tuning& 
       .target = destination.target,
       .section = {.is_stream = destination.is_stream, .is_tried_once = destination.is_tried_once},
       .cookie = destination.is_stream ? std::nullopt : tuning.cookie,
-      .is_external = destination.is_external};
+      .is_external = destination.is_external,
+      .sends_proxy_header = destination.proxy_protocol > 0};
   if (const auto& tls = destination.tls) {
     settings.authorities =
         earlier != nullptr ? earlier->authorities : read_authorities(tls->authorities).pem;
@@ -185,7 +189,7 @@ string_map servers_of(const backend& settings, const proxy_plan& plan) {
     auto definition =
         (is_ipv6 ? "ipv6@" : "") + address + settings.server_options + settings.check.options;
     if (const auto port = settings.check.port)
-      definition += fmt::format(" port {}", *port == 0 ? endpoint.port : *port);
+      definition += check_on(*port == 0 ? endpoint.port : *port, endpoint.port, settings);
     if (settings.section.algorithm == profile::balance::client_hash)
       definition += fmt::format(" id {}", take_id(address, ids));
     // The pin is a digest, so that a cookie does not spell out a pod's address.

@@ -42,6 +42,7 @@ struct backend {
   std::optional<oci::cookie_persistence> cookie;
   /// As in `upstream`.
   bool is_external = false;
+  bool sends_proxy_header = false;
 
   bool operator==(const backend&) const = default;
 };

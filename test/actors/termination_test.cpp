@@ -315,6 +315,11 @@ CAF_TEST(a second TLSRoute cannot take a live port from OCI unless the owner say
   run_for(30min);
   CAF_CHECK(!passes(443));
   CHECK_CONTAINS(status_of<tls_route>("b").message, "set termination: Proxy");
+  add_service("none", 0);
+  kubernetes.edit<tls_route>(
+      key("a"), [](tls_route& changed) { changed.rules[0].backends[0].target.key.name = "none"; });
+  run_for(30min);
+  CAF_CHECK(!passes(443));
   end_at("Proxy");
   run_for(30min);
   CHECK_EQUAL(status_of<tls_route>("b").reason, "Programmed");

@@ -300,6 +300,15 @@ CAF_TEST(a backend that asks for a PROXY header learns the client of a stream) {
   CAF_CHECK(first_bytes(1).starts_with("PROXY TCP4 192.0.2.7 "));
   // The echo ends at the blank line that the second version begins with.
   CHECK_EQUAL(first_bytes(2), "\r\n\r\n");
+
+  set_endpoints("a", {a.port()},
+                {oci::health_check{"HTTP", a.port(), 1'000, 1'000, 3, "/checked", 200}});
+  first_bytes(1);
+  CAF_CHECK(eventually([this] {
+    return std::ranges::any_of(a.requests(), [](const std::string& each) {
+      return each.starts_with("PROXY ") && has_text{}(each, "/checked");
+    });
+  }));
 }
 
 CAF_TEST(the SNI chooses among HTTPS and TLS in both modes) {

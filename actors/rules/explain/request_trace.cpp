@@ -45,11 +45,15 @@ std::string_view protocol_of(const http_request& request) {
   return request.is_secure ? "HTTPS" : "HTTP";
 }
 
-/// OCI does not look at the SNI of a stream.
 bool takes(const listener& candidate, const http_request& request, const placement& placed) {
-  return candidate.port == request.port && candidate.point().is_udp == request.is_udp
-         && (takes_host(candidate.hostname, request)
-             || (!candidate.is_http() && !placed.is_passed(request.port)));
+  if (candidate.port != request.port || candidate.point().is_udp != request.is_udp)
+    return false;
+  if (candidate.is_http())
+    return takes_host(candidate.hostname, request);
+  // OCI does not look at the SNI of a stream.
+  if (!placed.is_passed(request.port))
+    return !placed.waiting_listeners.contains(candidate.point());
+  return !candidate.has_sni() || (request.is_secure && takes_host(candidate.hostname, request));
 }
 
 bool is_grpc_call(const http_request& request) {
@@ -120,14 +124,15 @@ private:
     else if (by_sni.spec != nullptr && taker.spec != nullptr && by_sni.spec != taker.spec)
       refuse_misdirected(*by_sni.spec);
     else
-      route_request(taker.spec, *met, state);
+      route_request(taker.spec != nullptr && taker.spec->is_http() ? taker.spec : nullptr, *met,
+                    state);
   }
 
   /// The request as it looks before TLS has ended. Only the proxy chooses a listener by the SNI.
   http_request greeting(const placement& placed) const {
     auto seen = request_;
     if (placed.is_passed(request_.port) && !request_.server_name.empty())
-      seen.host = request_.server_name;
+      seen.host = request_.server_name.substr(0, request_.server_name.find_last_not_of('.') + 1);
     return seen;
   }
 

@@ -90,7 +90,9 @@ private:
   bool is_asked_for() const { return plan_.traffic().ends_at_proxy(); }
   bool is_idle() const { return facts_.idle.contains(port_); }
   bool is_probed() const { return facts_.probed.contains(port_); }
-  bool has_tls_streams() const { return plan_.listeners.front().spec->protocol == "TLS"; }
+  bool oci_would_serve_tls_streams() const {
+    return choices_.on_oci != nullptr && choices_.on_oci->listeners.front().spec->protocol == "TLS";
+  }
   bool has_only_streams() const { return plan_.http_listeners().empty(); }
 
   bool is_needed() const {
@@ -122,7 +124,8 @@ private:
       return true;
     // A port whose check has begun was live, and is idle only while its Pods restart.
     const bool has_nothing_to_lose = plan_.held.empty() || (is_idle() && !is_probed());
-    return has_nothing_to_lose && (is_asked_for() || has_tls_streams() || !facts_.lacks_pods);
+    return has_nothing_to_lose
+           && (is_asked_for() || oci_would_serve_tls_streams() || !facts_.lacks_pods);
   }
 
   /// While the proxy is of no use, OCI serves what it can of the port. A lack of pods will pass, so
@@ -131,7 +134,8 @@ private:
     if (is_asked_for() || !is_down(port_, facts_) || !choices_.fits_oci()
         || (has_only_streams() && need_ == port_need::lack))
       return false;
-    return !facts_.lacks_pods || (!has_tls_streams() && !would_need_several_listeners());
+    return !facts_.lacks_pods
+           || (!oci_would_serve_tls_streams() && !would_need_several_listeners());
   }
 
   bool is_ready() const {
@@ -206,7 +210,7 @@ private:
   }
 
   bool takes_any_sni_now() const {
-    return has_tls_streams() && !is_idle()
+    return oci_would_serve_tls_streams()
            && oci::carries_streams(find_or_empty(plan_.held, {port_}).protocol);
   }
 

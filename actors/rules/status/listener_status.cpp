@@ -206,6 +206,8 @@ listener_set_status status_of(const listener_set& subject, const listener_set_re
     conditions.set("Accepted", truth::no, *against);
   else if (!assess_by_listeners(conditions, status.listeners, is_usable, "ListenerSet"))
     against = {"ListenersNotValid", "no listener is valid; see status.listeners"};
+  else if (contains(told.listeners, presence::down, &listener_verdict::in_cloud))
+    against = {proxy_unavailable, "a port needs the fallback proxy; see status.listeners"};
   else if (std::ranges::any_of(status.listeners, is_pending))
     against = waiting_for_oci;
   conditions.set_true_unless("Programmed", against, "OCI has its valid listeners");
