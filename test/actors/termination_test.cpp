@@ -462,7 +462,8 @@ CAF_TEST(a network load balancer serves HTTP and HTTPS beside UDP) {
 
 CAF_TEST_FIXTURE_SCOPE_END()
 
-CAF_TEST(a live TCP port moves to the proxy and then its rollouts fail no connection) {
+CAF_TEST(
+    a live TCP port moves to the proxy if its owner says so and then rollouts fail no connection) {
   for (const bool is_network : {false, true}) {
     mixed_shop on;
     if (is_network)
@@ -474,8 +475,14 @@ CAF_TEST(a live TCP port moves to the proxy and then its rollouts fail no connec
     CAF_CHECK(!on.passes(22));
 
     on.expect_no_connection_to_fail(22);
-    on.close_target_ports();
+    const auto mark = on.wire.calls.size();
     on.configure([](traffic_settings& traffic) { traffic.placement.reset(); });
+    on.run_for(30min);
+    CHECK_EQUAL(on.wire.writes_to("oci", mark), strings{});
+    CHECK_CONTAINS(on.listener_says("ssh").message, "set termination: Proxy");
+
+    on.close_target_ports();
+    on.end_at("Proxy");
     on.run_for(30min);
     CAF_CHECK(!on.passes(22));
     CHECK_EQUAL(on.status_of<tcp_route>("ssh").reason, "Programmed");
@@ -513,20 +520,17 @@ CAF_TEST(a TCP port stays at OCI if its Pods are protected or OCI cannot reach t
   }
 }
 
-CAF_TEST(a TCP port whose Pods restart is not given to a proxy that cannot serve it) {
+CAF_TEST(a TCP port comes back from a proxy that cannot serve it and stays when its Pods restart) {
   for (const bool oci_reaches_proxy : {false, true}) {
     mixed_shop on;
     on.use_network_class();
     on.edit_web([](gateway& web) { web.listeners = {ssh}; });
     on.add<tcp_route>("ssh", "ssh");
-    on.end_at("LoadBalancer");
-    on.run_from_start();
     if (oci_reaches_proxy)
       on.proxy.reaches = [](const auto&) { return false; };
     else
       on.close_target_ports();
-    on.end_at("Auto");
-    on.run_for(30min);
+    on.run_from_start();
 
     on.after_each_step = [&on] {
       if (on.passes(22))

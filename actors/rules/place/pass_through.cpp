@@ -79,7 +79,8 @@ public:
       return next;
     const bool is_worth_telling =
         is_asked_for()
-        || (need_ == port_need::lack && plan_.listeners.front().spec->can_pass_through);
+        || (need_ == port_need::lack ? plan_.listeners.front().spec->can_pass_through
+                                     : !why_never_passed(plan_, held_) && would_cut_connections());
     if (!is_worth_telling)
       return {};
     return {.obstacle = *why, .remark = "the port is not passed through, since " + *why};
@@ -131,9 +132,10 @@ private:
   /// While the proxy is of no use, OCI serves what it can of the port. A lack of pods will pass, so
   /// for that it takes no port that it would not give back by itself.
   bool falls_back() const {
-    if (is_asked_for() || !is_down(port_, facts_) || !choices_.fits_oci()
-        || (has_only_streams() && need_ == port_need::lack))
+    if (is_asked_for() || !choices_.fits_oci() || (has_only_streams() && need_ == port_need::lack))
       return false;
+    if (!is_down(port_, facts_))
+      return plan_.listeners.front().spec->protocol == "TCP" && reaches_no_stream_backend();
     return !facts_.lacks_pods
            || (!oci_would_serve_tls_streams() && !would_need_several_listeners());
   }
@@ -144,19 +146,30 @@ private:
                   == find_or_empty(facts_.granted, port_);
   }
 
-  /// Of the route that OCI serves now. A port's HTTP rules have moved to the proxy by then.
-  bool reaches_stream_backends() const {
+  /// Of the route that OCI would serve. A port's HTTP rules move to the proxy one by one instead.
+  auto stream_backends() const {
     const auto routes = routes_on({choices_.on_oci->listeners.front()});
-    if (routes.empty() || !routes.front()->traits().is_stream())
-      return true;
-    const auto backends =
-        map_to_vector(ports_of(routes.front()->rules.front()),
-                      [&](const auto& each) { return find_or_empty(held_.facts.ports, each); });
+    const bool has_stream = !routes.empty() && routes.front()->traits().is_stream();
+    return map_to_vector(has_stream ? ports_of(routes.front()->rules.front())
+                                    : std::set<service_port>{},
+                         [&](const auto& each) { return find_or_empty(held_.facts.ports, each); });
+  }
+
+  bool reaches_stream_backends() const {
+    const auto backends = stream_backends();
     const auto is_reached = [](const auto& each) { return each.reach == health_state::healthy; };
     const auto is_checked = [](const auto& each) { return each.has_endpoints; };
     return std::ranges::all_of(backends, is_reached)
-           && (is_asked_for() || need_ == port_need::lack
+           && (backends.empty() || is_asked_for() || need_ == port_need::lack
                || std::ranges::any_of(backends, is_checked));
+  }
+
+  /// As when a NetworkPolicy admits only the load balancer.
+  bool reaches_no_stream_backend() const {
+    const auto backends = stream_backends();
+    return !backends.empty() && std::ranges::all_of(backends, [](const auto& each) {
+      return each.reach == health_state::unhealthy;
+    });
   }
 
   /// A GRPC listener may have no rule for a set in the clear.
@@ -202,11 +215,20 @@ private:
       return why;
     if (!is_asked_for() && has_several_certificates(presented))
       return wrong_certificates("Proxy");
+    if (!is_asked_for() && would_cut_connections())
+      return "OCI may cut its open connections. To allow that, once, set termination: Proxy in the "
+             "GatewayConfig";
     if (!is_asked_for() && takes_any_sni_now())
       return "OCI gives its oldest route every connection, and the proxy would drop those whose "
              "SNI no "
              "route names. To allow that, set termination: Proxy in the GatewayConfig";
     return std::nullopt;
+  }
+
+  /// A port that OCI has only stood in on is granted already, and goes back unasked.
+  bool would_cut_connections() const {
+    return plan_.listeners.front().spec->protocol == "TCP" && !plan_.held.empty() && !is_idle()
+           && !facts_.granted.contains(port_) && plan_.traffic().mode() != placement_mode::proxy;
   }
 
   bool takes_any_sni_now() const {

@@ -77,7 +77,7 @@ func serveEveryProtocol(s *Scenario, class ...string) {
 	g.ExpectNoWriteWasRefused()
 }
 
-func TestLiveTCPPortMovesToTheProxyAndThenOutlivesItsPods(t *testing.T) {
+func TestLiveTCPPortWaitsForItsOwnerAndThenOutlivesItsPods(t *testing.T) {
 	s := Shared(t)
 	s.DeployStreams("db")
 	s.ApplyConfig("web", "placement: Direct")
@@ -87,12 +87,17 @@ func TestLiveTCPPortMovesToTheProxyAndThenOutlivesItsPods(t *testing.T) {
 	g.AwaitIdle()
 	g.UnderLoad(OverTCP(5432), []string{"db"}, func() {
 		s.ApplyConfig("web", "placement: Auto")
-		route.Await(Proxied + "=True")
-		s.Eventually(func() error {
-			return Equal("children", NetworkChildNames(g.NetworkBalancer()), []string{OurPrefix + "port_5432", ProxySetFor(5432)})
-		})
+		g.Listener("tcp").Await("Programmed=True", "may cut its open connections", AtProxy)
+		route.Await(OurGroup + "/RolloutsAtRisk=True")
 		g.AwaitIdle()
 	})
+
+	s.ApplyConfig("web", AtProxy)
+	route.Await(Proxied + "=True")
+	s.Eventually(func() error {
+		return Equal("children", NetworkChildNames(g.NetworkBalancer()), []string{OurPrefix + "port_5432", ProxySetFor(5432)})
+	})
+	g.AwaitIdle()
 	g.ExpectNoWriteWasRefused()
 
 	writes := len(g.Writes())
