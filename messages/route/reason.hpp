@@ -89,6 +89,7 @@ enum class cause : std::uint8_t {
   placement_is_proxy,
   port_passed_through,
   client_certificate_shown,
+  client_cert_header_guarded,
   rollout_would_fail,
   hidden_by_guard,
   could_bypass_rule,

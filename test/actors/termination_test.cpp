@@ -184,6 +184,28 @@ CAF_TEST(a new port that cannot reach the proxy serves its plain routes) {
   CAF_CHECK(passes(80));
 }
 
+CAF_TEST(OCI serves the plain routes of a passed port while the proxy has no pod) {
+  add<grpc_route>("rpc", "http");
+  go_live();
+  CAF_REQUIRE(passes(80));
+  const auto when_running = std::exchange(proxy_pods.is_up, [](const auto&) { return false; });
+  proxy_pods.fail_probes();
+  run_for(5min);
+  CAF_CHECK(!passes(80));
+  CAF_REQUIRE_EQUAL(failure_message(), "");
+  expect_no_request_to_fail();
+  expect_rest();
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "ProxyUnavailable");
+  const auto rpc = rules::tag_of(kubernetes.find<grpc_route>(key("rpc"))->id());
+  for (const auto& rule : in_oci().policies.at(listener_on(80).routing_policy).rules)
+    CAF_CHECK(rules::owner_of(rule) != rpc || rule.backend_set == rules::names{}.default_set());
+
+  proxy_pods.is_up = when_running;
+  expect_rest();
+  CAF_CHECK(passes(80));
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Programmed");
+}
+
 CAF_TEST(a port with two certificates is passed through only if its owner says so) {
   add_hosts(1);
   go_live();
@@ -392,6 +414,28 @@ CAF_TEST(clients are checked at every moment while a port changes ends) {
   CAF_CHECK(passes(443) && at_proxy(443).admits_any_client);
   CHECK_EQUAL(gateway_condition("web", "InsecureFrontendValidationMode").reason,
               "ConfigurationChanged");
+}
+
+CAF_TEST(a Service that is told of client certificates has no rule that passes by the proxy) {
+  config_map authority;
+  authority.meta.key = key("ca");
+  authority.authorities = {"clients", ""};
+  kubernetes.create(authority);
+  edit_web([](gateway& web) { web.default_validation = {{{{"", "ConfigMap"}, key("ca")}}}; });
+  configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+  add_neighbours(1);
+  for (const std::string name : {"cart", "app0"})
+    kubernetes.edit<http_route>(
+        key(name), [](http_route& changed) { changed.parents[0].section_name = "http"; });
+  add<http_route>("account", "tls");
+  go_live();
+  CAF_CHECK(is_direct());
+
+  expect_no_request_to_fail();
+  add<grpc_route>("rpc", "tls");
+  expect_rest();
+  CAF_CHECK(passes(443) && !passes(80));
+  CAF_CHECK(!is_direct() && are_neighbours_direct());
 }
 
 CAF_TEST(the client certificate of a Gateway reaches the proxy and outlives its Secret

@@ -57,7 +57,8 @@ public:
     // All are judged for this before any is placed, so that the order of placing plays no part.
     for (auto* rule : filtered(eligible, [&](auto* each) { return is_hidden(*each); }))
       send_to_proxy(*rule, {cause::hidden_by_guard});
-    keep_sessions_together(eligible);
+    send_rules_for(ports_told_of_clients(), eligible, {cause::client_cert_header_guarded});
+    send_rules_for(sticky_ports_on_proxy(), eligible, {cause::sessions_kept_on_proxy});
     for (auto* rule : eligible)
       if (!rule->route->proxied_rules.contains(rule->index))
         try_on_oci(*rule);
@@ -91,11 +92,18 @@ private:
     }
   }
 
+  /// While the proxy is down, a port that is being prepared leaves OCI the routes that it can take.
+  bool needs_proxy_on(int port, const placed_route& route) const {
+    if (placed_.is_preparing(port)
+        && (held_.facts.proxy != health_state::unhealthy || route.awaited_port != 0))
+      return true;
+    return placed_.is_passed(port) || ports_.at(port).admits_any_client;
+  }
+
   std::optional<reason> why_never(const rule_candidate& rule) const {
     const auto& group = rule.rule().backends;
     if (std::ranges::any_of(rule.positions, [&](const position& at) {
-          return placed_.is_passed(at.first) || placed_.is_preparing(at.first)
-                 || ports_.at(at.first).admits_any_client;
+          return needs_proxy_on(at.first, *rule.route);
         }))
       return reason{cause::port_passed_through};
     if (rule.rule().why_inexact)
@@ -249,21 +257,40 @@ private:
     });
   }
 
+  /// These backends may trust the header Client-Cert, which OCI would let a client send.
+  std::set<service_port> ports_told_of_clients() const {
+    const auto checks_clients = [&](const position& at) {
+      const auto& plan = ports_.at(at.first);
+      return plan.admits_any_client
+             || (!plan.client_authorities.empty() && placed_.pass_throughs.contains(at.first));
+    };
+    std::set<service_port> told;
+    for (const auto& [key, rule] : candidates_)
+      if (std::ranges::any_of(rule.positions, checks_clients))
+        told.merge(ports_of(rule.rule()));
+    return told;
+  }
+
   /// OCI and the proxy would each keep a client on a pod of their own choosing.
-  void keep_sessions_together(const std::vector<rule_candidate*>& eligible) {
+  std::set<service_port> sticky_ports_on_proxy() const {
     std::set<service_port> proxied;
     for (const auto& [key, rule] : candidates_)
       if (rule.route->proxied_rules.contains(rule.index) && rule.rule().proxied)
         for (const auto& each : rule.rule().proxied->backends)
           if (each.destination && held_.sticky_ports.contains(each.destination->target))
             proxied.insert(each.destination->target);
-    const auto is_proxied = [&](const weighted_backend& each) {
-      return proxied.contains(each.target);
+    return proxied;
+  }
+
+  void send_rules_for(const std::set<service_port>& targets,
+                      const std::vector<rule_candidate*>& eligible, const reason& why) {
+    const auto is_target = [&](const weighted_backend& each) {
+      return targets.contains(each.target);
     };
     for (auto* rule : eligible)
       if (!rule->route->proxied_rules.contains(rule->index)
-          && std::ranges::any_of(rule->rule().backends->members, is_proxied))
-        send_to_proxy(*rule, {cause::sessions_kept_on_proxy});
+          && std::ranges::any_of(rule->rule().backends->members, is_target))
+        send_to_proxy(*rule, why);
   }
 
   void try_on_oci(rule_candidate& rule) {

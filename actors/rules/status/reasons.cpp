@@ -143,6 +143,9 @@ const char* words_for(cause what) {
     return "its port is passed through";
   case cause::client_certificate_shown:
     return "only the proxy shows backends the Gateway's client certificate";
+  case cause::client_cert_header_guarded:
+    return "its Service is told of clients' certificates in Client-Cert, and OCI would let a "
+           "client send that header";
   case cause::rollout_would_fail:
     return "a rollout would fail requests on OCI; to go straight from there, {}";
   case cause::hidden_by_guard:

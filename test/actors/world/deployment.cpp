@@ -28,6 +28,16 @@ bool deployment::is_rolling() const {
          });
 }
 
+void deployment::fail_probes() {
+  for (auto& [name, state] : pods_) {
+    state.is_ready = false;
+    if (state.spec.is_gated)
+      home_.kubernetes.touch<pod>(shop::key(name),
+                                  [](pod& changed) { changed.has_ready_containers = false; });
+  }
+  has_changed_ = true;
+}
+
 void deployment::tick() {
   for (auto& [name, state] : pods_)
     follow_pod(name, state);

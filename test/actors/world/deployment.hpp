@@ -23,6 +23,8 @@ public:
   void roll(pod_template spec);
   /// Deletes a Pod that has no successor yet, as the drain of a node does.
   void evict();
+  /// Every Pod stops being ready, until `is_up` says that it is.
+  void fail_probes();
   bool is_rolling() const;
   const std::string& name() const { return service_name_; }
   bool is_alive(const std::string& address) const { return pods_.contains(address); }
