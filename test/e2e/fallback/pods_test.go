@@ -12,7 +12,6 @@ import (
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
-	"troupe/test/sandbox/node"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -78,10 +77,10 @@ func TestProxysRolloutAndDrainWaitForOCI(t *testing.T) {
 func TestRulesOnOCIOutliveEveryPodOfTheProxy(t *testing.T) {
 	s := exclusive(t)
 	g := s.dividedGateway()
-	pods := s.awaitProxyPods()
-	defer s.setCrashed(pods, false)
+	s.awaitProxyPods()
+	defer s.SetProxyCrashed(false)
 	g.UnderLoads([]Load{Always(get("/shop"), byOCI("shop"))}, func() {
-		s.setCrashed(pods, true)
+		s.SetProxyCrashed(true)
 		s.route("blog").Await("Programmed=False/ProxyUnavailable")
 		g.expect(get("/blog"), "502")
 		s.Must(s.route("shop").isOnOCI())
@@ -90,20 +89,10 @@ func TestRulesOnOCIOutliveEveryPodOfTheProxy(t *testing.T) {
 		g.applyRoute("fresh", Rule(Prefix("/fresh"), "blog")).awaitOnOCI()
 		g.expect(get("/fresh"), byOCI("blog"))
 
-		s.setCrashed(pods, false)
+		s.SetProxyCrashed(false)
 		s.route("blog").awaitOnProxy()
 		g.expect(get("/blog"), byProxy("blog"))
 	})
-}
-
-func (s scenario) setCrashed(pods []*corev1.Pod, isCrashed bool) {
-	s.Helper()
-	for _, pod := range pods {
-		Patch(s.system(), kube.Pods, pod.Name, fmt.Sprintf(`metadata: {annotations: {%s: "%v"}}`, node.CrashedAnnotation, isCrashed))
-	}
-	if !isCrashed {
-		s.awaitProxyPods()
-	}
 }
 
 const reloads = `troupe_fallback_reloads_total{result="success"}`

@@ -27,6 +27,29 @@ func TestGRPCJoinsHTTPOnALivePort(t *testing.T) {
 	g.ExpectNoWriteWasRefused()
 }
 
+func TestPlainRoutesOfAPassedPortOutliveEveryPodOfTheProxy(t *testing.T) {
+	g := openSite(Exclusive(t), "web", "shop")
+	g.DeploySecure(GrpcServer, g.root, "api")
+	calls := g.RouteCallsTo("api", OnListener("https"))
+	calls.Await("Programmed=True")
+	g.AwaitPassedThrough(443)
+
+	defer g.SetProxyCrashed(false)
+	g.SetProxyCrashed(true)
+	calls.Await("Programmed=False/ProxyUnavailable")
+	g.Eventually(func() error { return g.EndsAtOCI(443) })
+	g.AwaitAnswer(g.root.GET(ShopHost, "/shop"), "shop")
+	g.AwaitIdle()
+
+	g.whileShopServes(func() {
+		g.SetProxyCrashed(false)
+		calls.Await("Programmed=True")
+		g.ExpectAnswer(g.root.Call(ShopHost, "Echo"), "api")
+		g.AwaitIdle()
+	})
+	g.Must(g.PassesThrough(443))
+}
+
 func TestHTTPJoinsGRPCOnALivePort(t *testing.T) {
 	s := Shared(t)
 	root := s.NewAuthority("root")

@@ -16,24 +16,9 @@ import (
 
 const bundleVersion = "gateway.networking.k8s.io/bundle-version"
 
-func release(s *Scenario, manifests func() (string, error)) []*unstructured.Unstructured {
-	s.Helper()
-	all, err := kube.Parse(Fetch(s.Fixture, manifests))
-	s.Must(err)
-	return all
-}
-
-// installRelease waits for the release's own admission policy, since that of a newer one refuses its CRDs.
-func installRelease(s *Scenario, manifests func() (string, error)) {
-	s.Helper()
-	objects := release(s, manifests)
-	s.Must(cluster.InstallRest(s.Ctx, s.Kube, "", objects))
-	s.Eventually(func() error { return cluster.InstallCRDs(s.Ctx, s.Kube, objects) })
-}
-
 func standardCRD(s *Scenario, name string) *unstructured.Unstructured {
 	s.Helper()
-	return Filter(release(s, Checkout(s.T).GatewayAPICRDs), func(object *unstructured.Unstructured) bool { return object.GetName() == name })[0]
+	return Filter(s.Release(Checkout(s.T).GatewayAPICRDs), func(object *unstructured.Unstructured) bool { return object.GetName() == name })[0]
 }
 
 func installCRD(s *Scenario, crd *unstructured.Unstructured) {
@@ -49,10 +34,10 @@ func removeCRD(s *Scenario, name string) (reinstall func()) {
 
 func TestPreviousReleaseServesAndCanBeUpgraded(t *testing.T) {
 	s := Exclusive(t)
-	upgrade := func() { installRelease(s, Checkout(t).GatewayAPICRDs) }
+	upgrade := func() { s.InstallRelease(Checkout(t).GatewayAPICRDs) }
 	defer upgrade()
 	s.StopReplicas()
-	installRelease(s, Checkout(t).PreviousGatewayAPICRDs)
+	s.InstallRelease(Checkout(t).PreviousGatewayAPICRDs)
 	s.StartReplicas()
 	s.AwaitReplicasReady()
 	routes := Get(s.Fixture, kube.CRDs, "httproutes.gateway.networking.k8s.io")
@@ -81,12 +66,11 @@ func TestPolicyOfAnOlderReleaseIsHonoured(t *testing.T) {
 	versions[0].(map[string]any)["name"] = "v1alpha3"
 	s.Must(unstructured.SetNestedSlice(older.Object, versions, "spec", "versions"))
 	s.Must(unstructured.SetNestedField(older.Object, "v1.2.0", "metadata", "annotations", bundleVersion))
-	// The standard channel's admission policy lets no older release in.
-	Remove(s.Fixture, kube.AdmissionPolicyBindings, "safe-upgrades.gateway.networking.k8s.io")
+	s.AdmitAnyRelease()
 	removeCRD(s, name)
 	defer func() {
 		removeCRD(s, name)
-		installRelease(s, Checkout(t).GatewayAPICRDs)
+		s.InstallRelease(Checkout(t).GatewayAPICRDs)
 	}()
 	s.Eventually(func() error { return cluster.InstallCRDs(s.Ctx, s.Kube, []*unstructured.Unstructured{older}) })
 

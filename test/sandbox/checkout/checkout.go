@@ -72,6 +72,16 @@ func (c Checkout) GatewayAPICRDs() (string, error) { return c.crdsRequiredBy("te
 // PreviousGatewayAPICRDs returns those of the release before, which test/previous/go.mod names.
 func (c Checkout) PreviousGatewayAPICRDs() (string, error) { return c.crdsRequiredBy("test/previous") }
 
+// ExperimentalHTTPRouteCRD returns that one manifest of the experimental channel.
+func (c Checkout) ExperimentalHTTPRouteCRD() (string, error) {
+	module, err := c.GatewayAPIModule()
+	if err != nil {
+		return "", err
+	}
+	manifest, err := os.ReadFile(filepath.Join(module, "config", "crd", "experimental", "gateway.networking.k8s.io_httproutes.yaml"))
+	return string(manifest), err
+}
+
 func (c Checkout) gatewayAPIRequiredBy(dir string) (string, error) {
 	module, err := c.output("go", "list", "-C", dir, "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api")
 	if err == nil && module == "" {
