@@ -80,6 +80,27 @@ struct mixed_shop : secure_shop {
     oci.health = [](const auto&, const auto&) { return "OK"; };
   }
 
+  void stop_proxy() {
+    when_proxy_runs = std::exchange(proxy_pods.is_up, [](const auto&) { return false; });
+    proxy_pods.fail_probes();
+    run_for(5min);
+  }
+
+  void resume_proxy() { proxy_pods.is_up = when_proxy_runs; }
+
+  void demand_client_certificates() {
+    config_map authority;
+    authority.meta.key = key("ca");
+    authority.authorities = {"clients", ""};
+    kubernetes.create(authority);
+    edit_web([](gateway& web) { web.default_validation = {{{{"", "ConfigMap"}, key("ca")}}}; });
+  }
+
+  void attach(const std::string& route, const std::string& section) {
+    kubernetes.edit<http_route>(
+        key(route), [&](http_route& changed) { changed.parents[0].section_name = section; });
+  }
+
   void run_from_start() {
     start();
     run_for(30min);
@@ -113,6 +134,8 @@ struct mixed_shop : secure_shop {
         CAF_FAIL("a connection to port " << port << " fails");
     };
   }
+
+  std::function<bool(const std::string&)> when_proxy_runs;
 };
 
 const listener ssh{.name = "ssh", .port = 22, .protocol = "TCP"};
@@ -150,8 +173,7 @@ CAF_TEST(gRPC joins HTTP on a live port and the port stays passed when it has go
 }
 
 CAF_TEST(HTTP joins gRPC only once OCI reaches the proxy) {
-  kubernetes.edit<http_route>(
-      key("cart"), [](http_route& changed) { changed.parents[0].section_name = "http"; });
+  attach("cart", "http");
   add<grpc_route>("rpc", "tls");
   go_live();
   CAF_REQUIRE_EQUAL(listener_on(443).protocol, "GRPC");
@@ -188,9 +210,7 @@ CAF_TEST(OCI serves the plain routes of a passed port while the proxy has no pod
   add<grpc_route>("rpc", "http");
   go_live();
   CAF_REQUIRE(passes(80));
-  const auto when_running = std::exchange(proxy_pods.is_up, [](const auto&) { return false; });
-  proxy_pods.fail_probes();
-  run_for(5min);
+  stop_proxy();
   CAF_CHECK(!passes(80));
   CAF_REQUIRE_EQUAL(failure_message(), "");
   expect_no_request_to_fail();
@@ -200,9 +220,74 @@ CAF_TEST(OCI serves the plain routes of a passed port while the proxy has no pod
   for (const auto& rule : in_oci().policies.at(listener_on(80).routing_policy).rules)
     CAF_CHECK(rules::owner_of(rule) != rpc || rule.backend_set == rules::names{}.default_set());
 
-  proxy_pods.is_up = when_running;
+  resume_proxy();
   expect_rest();
   CAF_CHECK(passes(80));
+  CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Programmed");
+}
+
+CAF_TEST(a port that OCI takes back and cannot serve is not Programmed) {
+  attach("cart", "tls");
+  add<grpc_route>("rpc", "http");
+  run_from_start();
+  stop_proxy();
+  CHECK_EQUAL(listener_says("http").reason, "ProxyUnavailable");
+  CHECK_CONTAINS(listener_says("http").message, "no ready pod");
+  resume_proxy();
+  run_for(10min);
+  CHECK_EQUAL(listener_says("http").reason, "Programmed");
+}
+
+CAF_TEST(OCI serves a route on one port while the proxy is down for its other port) {
+  add_hosts(20);
+  go_live();
+  CAF_REQUIRE(passes(443) && !passes(80));
+  stop_proxy();
+  CAF_REQUIRE_EQUAL(failure_message(), "");
+  CHECK_EQUAL(route_condition("cart", "Programmed").reason, "ProxyUnavailable");
+  after_each_step = [this] {
+    if (!failure_message().empty())
+      CAF_FAIL("a request fails: " << failure_message());
+  };
+  resume_proxy();
+  expect_rest();
+}
+
+CAF_TEST(a port that would not come back is taken back only if OCI alone cannot reach the proxy) {
+  add_hosts(1);
+  add<grpc_route>("rpc", "tls");
+  go_live();
+  after_each_step = [this] {
+    if (!passes(443))
+      CAF_FAIL("the port is taken back");
+  };
+  oci.health = [](const auto&, const auto&) { return "UNKNOWN"; };
+  run_for(30min);
+  open_target_ports();
+  run_for(10min);
+
+  wire.disturb("ask ", refused(fault::unavailable), 10'000);
+  run_for(1min);
+  close_target_ports();
+  run_for(10min);
+}
+
+CAF_TEST(a refused listener of a tenant does not keep a port from coming back) {
+  edit_web([](gateway& web) { web.listener_sets_from = {namespace_filter::choice::same}; });
+  add<grpc_route>("rpc", "tls");
+  go_live();
+  listener_set set;
+  set.meta.key = key("team");
+  set.gateway_key = key("web");
+  set.listeners = {https_listener("tls", 443, "team.io")};
+  set.listeners[0].set = key("team");
+  set.listeners[0].tls.options[rules::versions_option] = "TLSv1.3";
+  kubernetes.create(set);
+  run_for(5min);
+  stop_proxy();
+  CAF_REQUIRE(!passes(443));
+  resume_proxy();
+  expect_rest();
   CHECK_EQUAL(status_of<grpc_route>("rpc").reason, "Programmed");
 }
 
@@ -383,11 +468,7 @@ CAF_TEST(a TLS listener joins HTTPS on a live port though it is listed first) {
 }
 
 CAF_TEST(clients are checked at every moment while a port changes ends) {
-  config_map authority;
-  authority.meta.key = key("ca");
-  authority.authorities = {"clients", ""};
-  kubernetes.create(authority);
-  edit_web([](gateway& web) { web.default_validation = {{{{"", "ConfigMap"}, key("ca")}}}; });
+  demand_client_certificates();
   go_live();
   after_each_step = [this] {
     for (const auto& [address, engine] : proxy.engines) {
@@ -417,16 +498,11 @@ CAF_TEST(clients are checked at every moment while a port changes ends) {
 }
 
 CAF_TEST(a Service that is told of client certificates has no rule that passes by the proxy) {
-  config_map authority;
-  authority.meta.key = key("ca");
-  authority.authorities = {"clients", ""};
-  kubernetes.create(authority);
-  edit_web([](gateway& web) { web.default_validation = {{{{"", "ConfigMap"}, key("ca")}}}; });
+  demand_client_certificates();
   configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
   add_neighbours(1);
-  for (const std::string name : {"cart", "app0"})
-    kubernetes.edit<http_route>(
-        key(name), [](http_route& changed) { changed.parents[0].section_name = "http"; });
+  attach("cart", "http");
+  attach("app0", "http");
   add<http_route>("account", "tls");
   go_live();
   CAF_CHECK(is_direct());
@@ -436,6 +512,35 @@ CAF_TEST(a Service that is told of client certificates has no rule that passes b
   expect_rest();
   CAF_CHECK(passes(443) && !passes(80));
   CAF_CHECK(!is_direct() && are_neighbours_direct());
+
+  after_each_step = [this] {
+    if (is_direct() || !passes(443))
+      CAF_FAIL("a client could send the header");
+  };
+  kubernetes.remove(grpc_route::type, key("rpc"));
+  stop_proxy();
+  CHECK_EQUAL(listener_says("tls").reason, "ProxyUnavailable");
+  resume_proxy();
+  expect_rest();
+}
+
+CAF_TEST(a route that cannot leave OCI still gives up its rule to such a Service) {
+  demand_client_certificates();
+  configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+  add_service("closed", 1);
+  proxy.reaches = [](const std::string& address) { return address.starts_with("cart"); };
+  kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
+    changed.parents[0].section_name = "http";
+    auto& more = changed.rules.emplace_back();
+    more.backends.push_back({{{"", "Service"}, key("closed")}, 80});
+  });
+  add<http_route>("account", "tls");
+  go_live();
+  CAF_REQUIRE(is_direct());
+  expect_no_request_to_fail();
+  add<grpc_route>("rpc", "tls");
+  expect_rest();
+  CAF_CHECK(passes(443) && !is_direct());
 }
 
 CAF_TEST(the client certificate of a Gateway reaches the proxy and outlives its Secret

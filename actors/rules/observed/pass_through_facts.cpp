@@ -50,6 +50,9 @@ void add_granted_port(pass_through_facts& facts, int port, const oci::configurat
     return;
   facts.loaded.insert(port);
   facts.open.insert(port);
+  if (facts.unreachable.contains(port)
+      && health_of_set(path.set, observed, supply) == health_state::unhealthy)
+    facts.blocked.insert(port);
   if (!is_active && reaches_proxy(port, passed, observed, supply, naming)
       && !has_direct_rule(port, observed, naming))
     facts.ready.insert(port);

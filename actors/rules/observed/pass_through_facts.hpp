@@ -21,6 +21,9 @@ struct pass_through_facts {
   std::set<int> ready;
   /// The granted ports on which the proxy has pods, and OCI finds none of them healthy.
   std::set<int> unreachable;
+  /// Of those, the ones that point to a missing network rule: every pod answers the controller,
+  /// and fails OCI's checks.
+  std::set<int> blocked;
   /// The ports whose streams OCI has no backend for, so that there is nothing to interrupt.
   std::set<int> idle;
   /// The granted ports for which OCI has a listener to check the proxy by.

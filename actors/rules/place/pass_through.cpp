@@ -129,14 +129,16 @@ private:
            && (is_asked_for() || oci_would_serve_tls_streams() || !facts_.lacks_pods);
   }
 
-  /// While the proxy is of no use, OCI serves what it can of the port. A lack of pods will pass, so
-  /// for that it takes no port that it would not give back by itself.
+  /// While the proxy is of no use, OCI serves what it can of the port. It takes no port whose
+  /// backends are told of clients' certificates, and one that it would not give back by itself only
+  /// for a fault that will not pass.
   bool falls_back() const {
-    if (is_asked_for() || !choices_.fits_oci() || (has_only_streams() && need_ == port_need::lack))
+    if (is_asked_for() || !choices_.fits_oci() || (has_only_streams() && need_ == port_need::lack)
+        || !plan_.client_authorities.empty())
       return false;
     if (!is_down(port_, facts_))
       return plan_.listeners.front().spec->protocol == "TCP" && reaches_no_stream_backend();
-    return !facts_.lacks_pods
+    return facts_.blocked.contains(port_)
            || (!oci_would_serve_tls_streams() && !would_need_several_listeners());
   }
 
@@ -211,7 +213,8 @@ private:
                                 &held_.refused.of(oci::backend_set{naming_.proxy_set(port_)})})
       if (refused->is_final())
         return describe(reason{cause::refused_by_oci, {refused->words}});
-    if (auto why = why_a_route_needs_oci(plan_))
+    // A route that comes after the grant must not keep a port from returning to the proxy.
+    if (auto why = facts_.granted.contains(port_) ? std::nullopt : why_a_route_needs_oci(plan_))
       return why;
     if (!is_asked_for() && has_several_certificates(presented))
       return wrong_certificates("Proxy");

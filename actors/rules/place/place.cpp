@@ -83,6 +83,8 @@ public:
       give_streams_their_own_sets();
     if (has_proxy())
       split_rules(placed_, ports_, held_, naming_, limits_, used_.sets);
+    for (auto& [port, each] : placed_.pass_throughs)
+      each.is_down = each.is_down && (placed_.is_passed(port) || serves_no_route(port));
     add_oci_listeners();
     for (auto& [port, its_guards] : guards)
       add_guards(port, std::move(its_guards));
@@ -93,6 +95,17 @@ private:
 
   bool has_proxy() const { return placed_.stage == fallback_stage::on; }
   bool is_turning_on() const { return placed_.stage == fallback_stage::turning_on; }
+
+  /// Of a port that OCI ends, and that has routes.
+  bool serves_no_route(int port) const {
+    const auto is_served = [&](const table_entry& entry) {
+      return entry.route && placed_.routes.at(entry.route->meta.key).awaited_port != port
+             && (entry.proxied() == nullptr || held_.facts.proxy != health_state::unhealthy);
+    };
+    const auto& table = find_or_empty(placed_.tables, port);
+    return std::ranges::any_of(table, [](const auto& entry) { return entry.route != nullptr; })
+           && std::ranges::none_of(table, is_served);
+  }
 
   /// Such a listener sets no header, so even with no route it must not lead to the proxy.
   void give_streams_their_own_sets() {

@@ -85,7 +85,8 @@ struct pass_through {
   /// some checks before it takes traffic again, so OCI must not check a port that the proxy has yet
   /// to open.
   bool is_open = true;
-  /// The proxy has no pod, or OCI finds none of them healthy on this port.
+  /// The proxy has no pod, or none that OCI finds healthy on this port, and OCI serves none of the
+  /// port's routes in another way.
   bool is_down = false;
   /// The port of the probe's own listener, or 0 if a routing rule is the probe.
   int probe_port = 0;

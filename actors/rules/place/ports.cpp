@@ -170,11 +170,15 @@ std::optional<rejection> port_allocator::why_not_join(const served_listener& new
                        "for a port's TCP and UDP");
   if (!is_passed && is_network && (spec.is_http() || newcomer.tls_termination() != nullptr))
     return unavailable("a network load balancer ends neither HTTP nor TLS");
-  // A tenant's listener must not send the port back to OCI, which would interrupt the others.
   const bool is_tenant =
       plan != nullptr ? plan->is_tenant(newcomer) : spec.set && owners_.at(spec.port).size() > 1;
-  const bool must_stay = is_network || (is_tenant && held_.pass_through.active.contains(spec.port));
-  if (const auto why = is_passed && must_stay ? why_only_oci_can_end(newcomer) : std::nullopt)
+  // A tenant's listener must not send the port back to OCI, or keep it there, which would interrupt
+  // the others.
+  const auto& facts = held_.pass_through;
+  const bool is_for_proxy =
+      facts.active.contains(spec.port) ? is_passed : facts.granted.contains(spec.port);
+  const bool must_stay = is_network ? is_passed : is_tenant && is_for_proxy;
+  if (const auto why = must_stay ? why_only_oci_can_end(newcomer) : std::nullopt)
     return rejection{"UnsupportedValue",
                      "its port is passed through to the fallback proxy, and " + *why};
   if (plan == nullptr)

@@ -21,6 +21,18 @@ bool must_fail_closed(const lowered_rule& rule) {
              }));
 }
 
+/// Its old rules would let a client send the header to a backend that the proxy now gives it to.
+bool exposes_client_cert_header(const placed_route& route, const placement& placed) {
+  const auto is_guarded = [](const auto& each) {
+    return each.second.what == cause::client_cert_header_guarded;
+  };
+  const auto sends_header = [&](const auto& each) {
+    return placed.is_passed(each.first) && !each.second.wanted.client_authorities.empty();
+  };
+  return std::ranges::any_of(route.proxied_rules, is_guarded)
+         && std::ranges::any_of(placed.pass_throughs, sends_header);
+}
+
 bool has_redirect_on_proxy(const placed_route& route) {
   return std::ranges::any_of(route.proxied_rules, [&](const auto& each) {
     const auto& rule = route.report->rules[each.first].proxied;
@@ -166,9 +178,10 @@ bool proxy_readiness::would_move_to_proxy(const placed_route& route, const compa
 }
 
 bool proxy_readiness::may_keep_old_rules(const placed_route& route) const {
-  return std::ranges::none_of(route.report->rules, [&](const lowered_rule& rule) {
-    return must_fail_closed(rule) || bypasses_tls_policy(route.tag, rule);
-  });
+  return !exposes_client_cert_header(route, placed_)
+         && std::ranges::none_of(route.report->rules, [&](const lowered_rule& rule) {
+              return must_fail_closed(rule) || bypasses_tls_policy(route.tag, rule);
+            });
 }
 
 /// OCI sends the route's requests to a backend of the rule, and not as its BackendTLSPolicy asks.

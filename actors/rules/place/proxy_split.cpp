@@ -39,8 +39,11 @@ public:
   void split_all() {
     for (auto& [port, table] : placed_.tables)
       add_port(port, table);
+    const auto told_of_clients = ports_told_of_clients();
     std::vector<rule_candidate*> eligible;
     for (auto& [key, rule] : candidates_) {
+      if (is_proxy_down())
+        set_passed_ports_aside(rule);
       if (const auto why = why_never(rule))
         send_to_proxy(rule, *why);
       else
@@ -57,7 +60,7 @@ public:
     // All are judged for this before any is placed, so that the order of placing plays no part.
     for (auto* rule : filtered(eligible, [&](auto* each) { return is_hidden(*each); }))
       send_to_proxy(*rule, {cause::hidden_by_guard});
-    send_rules_for(ports_told_of_clients(), eligible, {cause::client_cert_header_guarded});
+    send_rules_for(told_of_clients, eligible, {cause::client_cert_header_guarded});
     send_rules_for(sticky_ports_on_proxy(), eligible, {cause::sessions_kept_on_proxy});
     for (auto* rule : eligible)
       if (!rule->route->proxied_rules.contains(rule->index))
@@ -92,10 +95,21 @@ private:
     }
   }
 
+  bool is_proxy_down() const { return held_.facts.proxy == health_state::unhealthy; }
+
+  /// So that OCI can serve the rule on its other ports.
+  void set_passed_ports_aside(rule_candidate& rule) {
+    const auto is_passed = [&](const position& at) { return placed_.is_passed(at.first); };
+    if (std::ranges::all_of(rule.positions, is_passed))
+      return;
+    for (const auto& at : filtered(rule.positions, is_passed))
+      slot_at(at).entry->placement = on_proxy{{cause::port_passed_through}};
+    std::erase_if(rule.positions, is_passed);
+  }
+
   /// While the proxy is down, a port that is being prepared leaves OCI the routes that it can take.
   bool needs_proxy_on(int port, const placed_route& route) const {
-    if (placed_.is_preparing(port)
-        && (held_.facts.proxy != health_state::unhealthy || route.awaited_port != 0))
+    if (placed_.is_preparing(port) && (!is_proxy_down() || route.awaited_port != 0))
       return true;
     return placed_.is_passed(port) || ports_.at(port).admits_any_client;
   }

@@ -189,6 +189,8 @@ private:
                  : fmt::format("the port is passed through to the fallback proxy, which OCI does "
                                "not find healthy on port {}",
                                made.granted.target_port);
+    if (facts_.lacks_pods)
+      return "the fallback proxy has no ready pod, so OCI ends the port and serves what it can";
     if (made.wanted != made.granted || !facts_.loaded.contains(port))
       return "the fallback proxy has yet to load the port, or its newest certificates";
     if (placed_.is_passed(port))

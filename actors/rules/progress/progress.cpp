@@ -148,7 +148,7 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
                        && !placed.waiting_listeners.contains(point);
   if (is_live)
     outcome.live_listeners.insert(point);
-  if (is_live && placed.is_passed(point.port) && placed.pass_throughs.at(point.port).is_down)
+  if (is_live && find_or_empty(placed.pass_throughs, point.port).is_down)
     outcome.down_listeners.insert(point);
   if (placed.warnings.contains(point))
     outcome.warnings[point] = placed.warnings.at(point);

@@ -124,6 +124,10 @@ verdict proxy_progress::amend_by_path(const placed_route& route, verdict on_oci)
       && (is_in_place ? !route.proxied_rules.empty()
                       : on_oci.state == progress::catching_up && relies_on_proxy(route)))
     return lacking_proxy(describe_proxy_failure(supply_, path.target));
+  if (route.proxied_rules.empty() && is_in_place)
+    for (const auto& [port, size] : route.sizes)
+      if (placed_.is_passed(port) && paths_.at(port).health == health_state::unhealthy)
+        return lacking_proxy(describe_proxy_failure(supply_, paths_.at(port).path.target));
   if (route.proxied_rules.empty() || !is_in_place)
     return on_oci;
   if (awaits_grant(route))
