@@ -222,7 +222,7 @@ CAF_TEST(a port whose preferred port of the proxy is taken gets another) {
   });
   end_at("Proxy");
   CAF_REQUIRE(run_until([this] { return is_passed(80); }));
-  CAF_CHECK_NOT_EQUAL(grants().at(id).passed.at(80).target_port, preferred.target_port);
+  CAF_CHECK(grants().at(id).passed.at(80).target_port != preferred.target_port);
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()
