@@ -2,10 +2,12 @@
 package direct
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 	reportv1 "sigs.k8s.io/gateway-api/conformance/apis/v1"
 	"sigs.k8s.io/gateway-api/conformance/utils/suite"
 
@@ -24,11 +26,21 @@ func TestDirect(t *testing.T) {
 	system := sandboxtest.New(t)
 	system.Namespace = control.Namespace
 	sandboxtest.Patch(system, kube.GatewayConfigs, "sandbox", "spec: {placement: Direct, termination: LoadBalancer}")
+	awaitNarrowerClaim(system)
 	if *Everything {
 		RunReported(t, SetUp(t, WithEverything), "direct-everything")
 	} else if report := RunReported(t, SetUp(t, func(*suite.ConformanceOptions) {}), "direct"); report != nil {
 		checkDocumentedResult(t, report.ProfileReports[0])
 	}
+}
+
+// awaitNarrowerClaim waits for the class to follow its config, since the suite reads the features only once.
+func awaitNarrowerClaim(system *sandboxtest.Fixture) {
+	system.Eventually(func() error {
+		claimed := sandboxtest.Get(system, kube.GatewayClasses, control.Class).Status.SupportedFeatures
+		claimsTLS := slices.Contains(claimed, gatewayv1.SupportedFeature{Name: "TLSRoute"})
+		return sandboxtest.Expect(len(claimed) > 0 && !claimsTLS, "the class claims %v", claimed)
+	})
 }
 
 func checkDocumentedResult(t *testing.T, result reportv1.ProfileReport) {
