@@ -31,6 +31,8 @@ struct pass_through_facts {
   bool uses_nodes = false;
   bool lacks_pods = false;
 
+  bool is_down(int port) const { return lacks_pods || unreachable.contains(port); }
+
   bool operator==(const pass_through_facts&) const = default;
 };
 

@@ -58,6 +58,8 @@ struct placement_facts {
   const port_facts& of(const weighted_backend& member) const {
     return find_or_empty(ports, member.target);
   }
+  bool is_proxy_down() const { return proxy == health_state::unhealthy; }
+
   bool operator==(const placement_facts&) const = default;
 };
 

@@ -43,10 +43,6 @@ bool was_needed(int port, const pass_through_facts& facts) {
          && (!facts.granted.contains(port) || facts.granted.at(port).is_needed);
 }
 
-bool is_down(int port, const pass_through_facts& facts) {
-  return facts.lacks_pods || facts.unreachable.contains(port);
-}
-
 /// OCI has a listener for each, and a port's listeners change protocol one write at a time.
 bool has_several_certificates(const auto& settings) {
   return map_to_set(settings, source_of).size() > 1;
@@ -136,7 +132,7 @@ private:
     if (is_asked_for() || !choices_.fits_oci() || (has_only_streams() && need_ == port_need::lack)
         || !plan_.client_authorities.empty())
       return false;
-    if (!is_down(port_, facts_))
+    if (!facts_.is_down(port_))
       return plan_.listeners.front().spec->protocol == "TCP" && reaches_no_stream_backend();
     return facts_.blocked.contains(port_)
            || (!oci_would_serve_tls_streams() && !would_need_several_listeners());
@@ -270,7 +266,7 @@ bool stays_passed(int port, const port_plan& on_proxy, const observed_usage& hel
   return facts.active.contains(port) && !on_proxy.http_listeners().empty()
          && !why_never_passed(on_proxy, held)
          && (on_proxy.traffic().ends_at_proxy()
-             || (was_needed(port, facts) && !is_down(port, facts)));
+             || (was_needed(port, facts) && !facts.is_down(port)));
 }
 
 port_decision decide_port(const port_choices& choices, const observed_usage& held,

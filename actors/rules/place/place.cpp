@@ -100,7 +100,7 @@ private:
   bool serves_no_route(int port) const {
     const auto is_served = [&](const table_entry& entry) {
       return entry.route && placed_.routes.at(entry.route->meta.key).awaited_port != port
-             && (entry.proxied() == nullptr || held_.facts.proxy != health_state::unhealthy);
+             && (entry.proxied() == nullptr || !held_.facts.is_proxy_down());
     };
     const auto& table = find_or_empty(placed_.tables, port);
     return std::ranges::any_of(table, [](const auto& entry) { return entry.route != nullptr; })

@@ -42,7 +42,7 @@ public:
     const auto told_of_clients = ports_told_of_clients();
     std::vector<rule_candidate*> eligible;
     for (auto& [key, rule] : candidates_) {
-      if (is_proxy_down())
+      if (held_.facts.is_proxy_down())
         set_passed_ports_aside(rule);
       if (const auto why = why_never(rule))
         send_to_proxy(rule, *why);
@@ -95,8 +95,6 @@ private:
     }
   }
 
-  bool is_proxy_down() const { return held_.facts.proxy == health_state::unhealthy; }
-
   /// So that OCI can serve the rule on its other ports.
   void set_passed_ports_aside(rule_candidate& rule) {
     const auto is_passed = [&](const position& at) { return placed_.is_passed(at.first); };
@@ -109,7 +107,7 @@ private:
 
   /// While the proxy is down, a port that is being prepared leaves OCI the routes that it can take.
   bool needs_proxy_on(int port, const placed_route& route) const {
-    if (placed_.is_preparing(port) && (!is_proxy_down() || route.awaited_port != 0))
+    if (placed_.is_preparing(port) && (!held_.facts.is_proxy_down() || route.awaited_port != 0))
       return true;
     return placed_.is_passed(port) || ports_.at(port).admits_any_client;
   }

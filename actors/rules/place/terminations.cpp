@@ -163,7 +163,7 @@ private:
         .wanted = grant_wanted_for(port, on_proxy_.ports.at(port), held_, decision.is_needed),
         .granted = find_or_empty(facts_.granted, port),
         .is_open = facts_.open.contains(port),
-        .is_down = facts_.lacks_pods || facts_.unreachable.contains(port)};
+        .is_down = facts_.is_down(port)};
     for (const auto& [hostname, name] : made.wanted.certificates)
       if (const auto& bundle = on_proxy_.bundles.at(name); !bundle.chain.empty())
         made.keys[name] = {bundle.chain, bundle.private_key};
