@@ -42,9 +42,9 @@ func TestRollingRestartFailsNoRequest(t *testing.T) {
 	old := s.awaitProxyPods()
 	loads := []Load{Always(get("/shop"), byOCI("shop")), Always(get("/blog"), byProxy("blog")), Always(get("/blog?delay=1s"), byProxy("blog"))}
 	g.UnderLoads(loads, func() {
-		Patch(s.system(), kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
+		Patch(s.System(), kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
 		for _, pod := range old {
-			AwaitGone(s.system(), kube.Pods, pod.Name)
+			AwaitGone(s.System(), kube.Pods, pod.Name)
 		}
 		fresh := s.awaitProxyPods()
 		s.Eventually(func() error { return g.leadsTo(fresh...) })
@@ -59,16 +59,16 @@ func TestProxysRolloutAndDrainWaitForOCI(t *testing.T) {
 	s.Must(s.Sandbox.SetWriteTime(time.Hour))
 
 	g.UnderLoads([]Load{Always(get("/blog"), byProxy("blog"))}, func() {
-		Patch(s.system(), kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
-		Delete(s.system(), kube.Pods, old[0].Name)
+		Patch(s.System(), kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
+		Delete(s.System(), kube.Pods, old[0].Name)
 		// That is longer than the drain time.
 		s.Consistently(9*time.Second, func() error {
-			evicted, kept := Get(s.system(), kube.Pods, old[0].Name), Get(s.system(), kube.Pods, old[1].Name)
+			evicted, kept := Get(s.System(), kube.Pods, old[0].Name), Get(s.System(), kube.Pods, old[1].Name)
 			return Expect(evicted.Status.Phase == corev1.PodRunning && kept.DeletionTimestamp == nil, "an old Pod has stopped")
 		})
 		s.Must(s.Sandbox.SetWriteTime(writeTime))
 		for _, pod := range old {
-			AwaitGone(s.system(), kube.Pods, pod.Name)
+			AwaitGone(s.System(), kube.Pods, pod.Name)
 		}
 		s.awaitProxyPods()
 	})

@@ -20,18 +20,11 @@ import (
 
 const proxyReplicas = 2
 
-// system is the test's view of the namespace that the proxy runs in.
-func (s scenario) system() *Fixture {
-	view := *s.Fixture
-	view.Namespace = control.Namespace
-	return &view
-}
-
 // awaitProxyPods waits until there are just as many as wanted, and all are ready.
 func (s scenario) awaitProxyPods() (pods []*corev1.Pod) {
 	s.Helper()
 	s.Eventually(func() error {
-		pods = List(s.system(), kube.Pods, control.FallbackPods)
+		pods = List(s.System(), kube.Pods, control.FallbackPods)
 		isUnfit := func(pod *corev1.Pod) bool {
 			return pod.DeletionTimestamp != nil || !node.HasCondition(pod, corev1.PodReady)
 		}

@@ -78,7 +78,7 @@ func TestPodThatHasSeenEveryHeaderGetsNothingFromTheProxy(t *testing.T) {
 		}
 	}
 
-	grants := Get(s.system(), kube.ConfigMaps, control.Fallback).Data["grants.json"]
+	grants := Get(s.System(), kube.ConfigMaps, control.Fallback).Data["grants.json"]
 	console := s.page(Fetch(s.Fixture, s.Sandbox.Replicas)[0].Console + "/api/load-balancers/" + g.LoadBalancerID())
 	s.Must(errors.Join(Contains(grants, g.LoadBalancerID()), Expect(!strings.Contains(grants+console, mark), "the mark is in the grants or the console")))
 }
@@ -126,10 +126,10 @@ func TestSecretLostWithNoControllerFailsNoRequest(t *testing.T) {
 	s := exclusive(t)
 	g := s.web("shop")
 	g.routeTo("shop", withTimeout).awaitOnProxy()
-	before := Get(s.system(), kube.Secrets, control.Fallback)
+	before := Get(s.System(), kube.Secrets, control.Fallback)
 	g.UnderLoads([]Load{Always(get("/shop"), byProxy("shop"))}, func() {
 		s.Must(s.Sandbox.StopReplica(replica))
-		Delete(s.system(), kube.Secrets, control.Fallback)
+		Delete(s.System(), kube.Secrets, control.Fallback)
 		s.Must(s.Sandbox.StartReplica(replica))
 		after := s.awaitProxySecret()
 		s.Must(Expect(string(after.Data["ca.crt"]) != string(before.Data["ca.crt"]), "the authority is not new"))
@@ -178,7 +178,7 @@ func TestHopIsVerifiedTLSAndItsSecretIsPutBack(t *testing.T) {
 	s := exclusive(t)
 	g := s.web("shop")
 	g.routeTo("shop", withTimeout).awaitOnProxy()
-	before := Get(s.system(), kube.Secrets, control.Fallback)
+	before := Get(s.System(), kube.Secrets, control.Fallback)
 	hop := g.defaultSet().SslConfiguration
 	s.Must(Expect(hop != nil && *hop.VerifyPeerCertificate, "OCI does not verify the proxy: %v", hop))
 	trusted := *g.LoadBalancer().Certificates[*hop.CertificateName].CaCertificate
@@ -187,7 +187,7 @@ func TestHopIsVerifiedTLSAndItsSecretIsPutBack(t *testing.T) {
 
 	since := time.Now()
 	g.UnderLoads([]Load{Always(get("/shop"), byProxy("shop"))}, func() {
-		Delete(s.system(), kube.Secrets, control.Fallback)
+		Delete(s.System(), kube.Secrets, control.Fallback)
 		after := s.awaitProxySecret()
 		s.Must(Equal("authority", string(after.Data["ca.crt"]), string(before.Data["ca.crt"])))
 		s.Eventually(func() error { return s.proxyPresents(after) })

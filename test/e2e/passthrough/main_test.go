@@ -122,11 +122,10 @@ func (s site) proxyAddresses(port int) (addresses []string) {
 // rollTheProxy returns once no old Pod is left.
 func rollTheProxy(s *Scenario) {
 	s.Helper()
-	system := *s.Fixture
-	system.Namespace = control.Namespace
-	old := List(&system, kube.Pods, control.FallbackPods)
-	Patch(&system, kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
+	system := s.System()
+	old := List(system, kube.Pods, control.FallbackPods)
+	Patch(system, kube.Deployments, control.Fallback, fmt.Sprintf("spec: {template: {metadata: {annotations: {restarted-by: %s}}}}", s.Namespace))
 	for _, pod := range old {
-		AwaitGone(&system, kube.Pods, pod.Name)
+		AwaitGone(system, kube.Pods, pod.Name)
 	}
 }
