@@ -4,10 +4,12 @@
 replicas: 2
 
 image:
-  # Build the Dockerfile, push the image, and give its full name here.
-  repository: troupe
-  # If empty, the chart's appVersion.
+  # Required: the full name, with its registry, such as iad.ocir.io/my-tenancy/troupe.
+  repository: ""
+  # If empty and there is no digest, the chart's appVersion.
   tag: ""
+  # Such as sha256:4f53…, which pins the image whatever the tag says.
+  digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 

@@ -33,7 +33,7 @@ echo "==> tsc and ESLint"
 scripts/lint-web.sh
 
 echo "==> helm lint"
-helm lint --quiet --strict helm
+helm lint --quiet --strict helm --set image.repository=registry.test/troupe
 
 echo "==> clang-tidy"
 scripts/tidy.sh

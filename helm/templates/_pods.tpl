@@ -8,8 +8,15 @@ fsGroup: 65532
 seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
+{{- define "troupe.image" -}}
+{{- $image := .Values.image }}
+{{- $image.repository }}
+{{- with $image.tag | default (ternary .Chart.AppVersion "" (empty $image.digest)) }}:{{ . }}{{ end }}
+{{- with $image.digest }}@{{ . }}{{ end }}
+{{- end }}
+
 {{- define "troupe.container" -}}
-image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
+image: {{ include "troupe.image" . | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 # A wrong setting then shows in `kubectl describe pod`.
 terminationMessagePolicy: FallbackToLogsOnError

@@ -95,7 +95,7 @@ settings: {controller-name: example.com/edge, fallback-service: mine, lease-name
 }
 
 func TestLongestReleaseNameFitsAService(t *testing.T) {
-	rendered, err := kube.Parse(run(t, "helm", "template", strings.Repeat("a", 53), chartDir(t)))
+	rendered, err := kube.Parse(run(t, "helm", "template", strings.Repeat("a", 53), chartDir(t), valuesFlag(t, "")))
 	must(t, err)
 	must(t, Equal("length", len(only[corev1.Service](t, rendered, "Service").Name), 63))
 }

@@ -59,8 +59,12 @@ func readFile(t *testing.T, path string) string {
 	return string(content)
 }
 
+const repository = "registry.test/troupe"
+
+// valuesFlag lays the values over the only one that the chart demands.
 func valuesFlag(t *testing.T, values string) string {
-	return "--values=" + writeFile(t, t.TempDir(), "values.yaml", values)
+	dir := t.TempDir()
+	return "--values=" + writeFile(t, dir, "image.yaml", "image: {repository: "+repository+"}") + "," + writeFile(t, dir, "values.yaml", values)
 }
 
 // copyChartWith copies the chart to dir, with one edit to one template.
@@ -74,7 +78,7 @@ func copyChartWith(t *testing.T, dir, template, old, replacement string) string 
 }
 
 func templateArgs(t *testing.T, values string) []string {
-	return []string{"template", "troupe", chartDir(t), "--namespace=troupe-system", valuesFlag(t, values)}
+	return []string{"template", "troupe", chartDir(t), "--namespace=troupe-system", "--no-hooks", valuesFlag(t, values)}
 }
 
 type manifests []*unstructured.Unstructured

@@ -43,7 +43,7 @@ func TestDefaultsSuitProduction(t *testing.T) {
 
 func TestImageHasTheProgramsVersion(t *testing.T) {
 	version := strings.Fields(troupe(t, "version"))[1]
-	must(t, Equal("image", renderPod(t, "").Spec.Containers[0].Image, "troupe:"+version))
+	must(t, Equal("image", renderPod(t, "").Spec.Containers[0].Image, repository+":"+version))
 }
 
 func TestOnlyAConfigFileNeedsTheSecret(t *testing.T) {

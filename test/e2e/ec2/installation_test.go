@@ -59,7 +59,7 @@ func TestModuleRunsAloneWithNoOCIAndNoGatewayAPI(t *testing.T) {
 	s := exclusive(t)
 	s.StopReplicas()
 	s.removeGatewayAPI()
-	s.run("helm", "install", "troupe", Checkout(t).Path("helm"),
+	s.run("helm", "install", "troupe", Checkout(t).Path("helm"), "--set=image.repository=registry.test/troupe",
 		"--set=ec2.enabled=true,gateway.enabled=false,crds.install=false,replicas=0,namespaces={"+s.Namespace+"}")
 	template, err := replica.TemplateIn(s.run("kubectl", "get", "deployment/troupe", "--output=yaml"))
 	s.Must(err)

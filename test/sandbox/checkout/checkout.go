@@ -98,9 +98,12 @@ func (c Checkout) crdsRequiredBy(dir string) (string, error) {
 	return ReadManifests(filepath.Join(module, "config", "crd", "standard"))
 }
 
+// ImageFlag gives the chart the image name that it demands. No registry is asked for it.
+const ImageFlag = "--set=image.repository=registry.test/troupe"
+
 // RenderChart returns what `helm install` would apply in the namespace.
 func (c Checkout) RenderChart(namespace string, flags ...string) (string, error) {
-	return c.output("helm", append([]string{"template", "troupe", "helm/", "--namespace", namespace}, flags...)...)
+	return c.output("helm", append([]string{"template", "troupe", "helm/", "--namespace", namespace, "--no-hooks", ImageFlag}, flags...)...)
 }
 
 // ReadManifests joins the YAML files directly in dir, as `kubectl apply -f dir` reads them.
