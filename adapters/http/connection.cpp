@@ -28,6 +28,12 @@ result<shared<tls_context>> make_tls_context(const tls_options& options) {
   native.set_verify_mode(options.skips_verification ? ssl::verify_none : ssl::verify_peer);
   // Otherwise OpenSSL would ask the terminal for an encrypted key's pass phrase.
   native.set_password_callback([](std::size_t, ssl::context::password_purpose) { return ""; });
+  if (const auto& name = options.application_protocol; !name.empty()) {
+    std::vector<unsigned char> offer{static_cast<unsigned char>(name.size())};
+    offer.insert(offer.end(), name.begin(), name.end());
+    SSL_CTX_set_alpn_protos(native.native_handle(), offer.data(),
+                            static_cast<unsigned>(offer.size()));
+  }
 
   const char* part = "the certificate authority";
   try {

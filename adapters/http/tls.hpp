@@ -13,6 +13,8 @@ struct tls_options {
   /// The name to expect of the server, if not the URL's host.
   std::string server_name;
   bool skips_verification = false;
+  /// The protocol to offer by ALPN, such as `h2`, or empty to offer none.
+  std::string application_protocol;
 };
 
 struct tls_context;

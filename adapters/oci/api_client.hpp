@@ -5,12 +5,15 @@
 
 namespace troupe::oci {
 
+class probe_client;
+
 /// The `cloud` port, on each of OCI's load balancing services, and the ports of what surrounds
 /// them.
 struct clouds {
   std::shared_ptr<cloud> load_balancers;
   std::shared_ptr<cloud> network;
   edge_services edge;
+  std::shared_ptr<probe_client> probe;
 };
 
 /// The clients share credentials and connections. Stop the loop before destroying them.

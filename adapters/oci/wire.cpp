@@ -86,6 +86,14 @@ json::object fields_of(const certificate& bundle) {
   return json::object{}.add("certificateName", bundle.name);
 }
 
+json::object contents_of(const certificate& bundle, secrets keys) {
+  return fields_of(bundle)
+      .add_unless_empty("publicCertificate", bundle.chain)
+      .add_if(!bundle.private_key.reveal().empty(), "privateKey",
+              keys == secrets::included ? bundle.private_key.reveal() : "(withheld)")
+      .add_unless_empty("caCertificate", bundle.authorities);
+}
+
 json::object fields_of(const virtual_hostname& host) {
   return json::object{}.add("hostname", host.hostname);
 }
@@ -142,14 +150,7 @@ struct call_maker {
   api_call operator()(const certificate& part) const {
     if (action == write::verb::remove)
       return for_child(part);
-    return {"POST",
-            {"certificates"},
-            fields_of(part)
-                .add_unless_empty("publicCertificate", part.chain)
-                .add_if(!part.private_key.reveal().empty(), "privateKey",
-                        keys == secrets::included ? part.private_key.reveal() : "(withheld)")
-                .add_unless_empty("caCertificate", part.authorities)
-                .str()};
+    return {"POST", {"certificates"}, contents_of(part, keys).str()};
   }
 
   api_call operator()(const bandwidth& part) const {
@@ -264,13 +265,19 @@ std::vector<std::string> decode_addresses(json::view list) {
 
 } // namespace
 
-api_call to_call(const new_load_balancer& wanted) {
-  return {"POST",
-          {"loadBalancers"},
-          with_shape(common_fields_of(wanted), wanted.shape)
-              .add("subnetIds", json::array(wanted.subnet_ids))
-              .add_if(wanted.has_ipv6, "ipMode", "IPV6")
-              .str()};
+api_call to_call(const new_load_balancer& wanted, const configuration& children) {
+  auto body = with_shape(common_fields_of(wanted), wanted.shape)
+                  .add("subnetIds", json::array(wanted.subnet_ids))
+                  .add_if(wanted.has_ipv6, "ipMode", "IPV6");
+  const auto unnamed = [](const auto& child) { return fields_of(child); };
+  add_first_children(body, children.listeners, unnamed);
+  add_first_children(body, children.backend_sets, unnamed);
+  add_first_children(body, children.rule_sets, unnamed);
+  add_first_children(body, children.hostnames,
+                     [](const auto& host) { return fields_of(host).add("name", host.name); });
+  add_first_children(body, children.certificates,
+                     [](const auto& bundle) { return contents_of(bundle, secrets::included); });
+  return {"POST", {"loadBalancers"}, body.str()};
 }
 
 api_call to_call(const std::string& load_balancer_id, const write& change, secrets keys) {

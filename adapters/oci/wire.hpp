@@ -17,7 +17,8 @@ struct api_call {
   std::string body;
 };
 
-api_call to_call(const new_load_balancer& wanted);
+/// OCI takes `children` of every kind with it, but routing policies.
+api_call to_call(const new_load_balancer& wanted, const configuration& children = {});
 /// Only the call that is really sent has a certificate's private key, or the secret of a listener's
 /// mark.
 enum class secrets : std::uint8_t { withheld, included };
@@ -67,6 +68,15 @@ api_call relative_call(const write& change, secrets keys = secrets::withheld);
 json::object endpoint_of(const backend& each);
 json::value encode_health_check(const health_check& health);
 health_check decode_health_check(json::view source);
+
+/// Adds one kind of children to the call that creates their load balancer, if there are any.
+template <class Child>
+void add_first_children(json::object& body, const by_name<Child>& children, auto encode_child) {
+  json::object encoded;
+  for (const auto& [name, child] : children)
+    encoded.add(name, encode_child(child));
+  body.add_if(!children.empty(), Child::traits.collection, encoded);
+}
 
 template <class Child>
 by_name<Child> decode_children(json::view children, Child (*decode)(json::view)) {
