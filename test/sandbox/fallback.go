@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"path/filepath"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -15,7 +13,6 @@ import (
 
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/kube"
-	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/poll"
 	"troupe/test/sandbox/process"
@@ -83,36 +80,6 @@ func (s *sandbox) proxyPrograms() (troupe, haproxy string, err error) {
 	troupe, unbuilt := s.checkout.Built("troupe")
 	haproxy, missing := s.checkout.Tool("haproxy")
 	return troupe, haproxy, errors.Join(unbuilt, missing)
-}
-
-// fallbackProgram has the node agent really run `troupe fallback`, for a Pod of any release.
-func (s *sandbox) fallbackProgram(ctx context.Context, pod *corev1.Pod, dir string) (*node.Program, error) {
-	troupe, haproxy, err := s.proxyPrograms()
-	if err != nil {
-		return nil, err
-	}
-	access, err := s.connectPodToKubernetes(ctx, pod, filepath.Join(dir, ".account"))
-	env := append(access, "PATH="+filepath.Dir(haproxy))
-	return &node.Program{Path: troupe, Env: append(env, ownTroupeVariables()...)}, err
-}
-
-// connectPodToKubernetes gives what a kubelet would, but the server is a proxy of the Pod's own, as for a replica.
-func (s *sandbox) connectPodToKubernetes(ctx context.Context, pod *corev1.Pod, dir string) (env []string, err error) {
-	token, err := s.cluster.ServiceAccountToken(ctx, pod.Namespace, cmp.Or(pod.Spec.ServiceAccountName, "default"))
-	if err != nil {
-		return nil, err
-	}
-	authority, host := s.cluster.Authority, network.BridgeAddress.String()
-	err = os.MkdirAll(dir, 0o700)
-	for name, content := range map[string][]byte{"token": []byte(token), "namespace": []byte(pod.Namespace), "ca.crt": authority.PEM()} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
-	}
-	if err != nil {
-		return nil, err
-	}
-	address, err := serveAt(host, s.kubernetes.Handler(pod.Name), authority.ServerConfig(host))
-	_, port, _ := net.SplitHostPort(address)
-	return []string{"KUBERNETES_SERVICE_HOST=" + host, "KUBERNETES_SERVICE_PORT=" + port, "TROUPE_SERVICE_ACCOUNT_DIR=" + dir}, err
 }
 
 func printProxyLogs(logs process.Logs) {

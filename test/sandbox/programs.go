@@ -14,8 +14,8 @@ const oauth2Proxy = "oauth2-proxy"
 // programFor says which containers run the real program, and not the echo server.
 func (s *sandbox) programFor(ctx context.Context, pod *corev1.Pod, spec corev1.Container, dir string) (*node.Program, error) {
 	switch {
-	case len(spec.Args) > 0 && spec.Args[0] == "fallback":
-		return s.fallbackProgram(ctx, pod, dir)
+	case isTroupe(spec):
+		return s.troupeProgram(ctx, pod, spec, dir)
 	case strings.Contains(spec.Image, oauth2Proxy):
 		path, err := s.checkout.Tool(oauth2Proxy)
 		return &node.Program{Path: path, OpensPorts: true}, err

@@ -156,7 +156,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 func (c *Cluster) StartControllerManager(ctx context.Context) error {
 	_, err := c.start(ctx, "kube-controller-manager", c.controllersAreRunning,
 		"--kubeconfig="+c.Kubeconfig,
-		"--controllers=deployment,replicaset,statefulset,endpointslice,garbagecollector,namespace,serviceaccount,root-ca-cert-publisher",
+		"--controllers=deployment,replicaset,statefulset,job,endpointslice,garbagecollector,namespace,serviceaccount,root-ca-cert-publisher",
 		"--root-ca-file=ca.crt",
 		"--leader-elect=false",
 		"--secure-port=0",

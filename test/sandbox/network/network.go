@@ -72,6 +72,7 @@ type PodNetwork struct {
 	namespace  netns.NsHandle
 	network    *Network // Nil if it is not plugged in.
 	isIsolated bool
+	loopback   map[string]net.Listener // By address.
 }
 
 // AddPod makes a namespace with a new address on the bridge.
@@ -80,7 +81,7 @@ func (n *Network) AddPod() (*PodNetwork, error) {
 	if err != nil {
 		return nil, err
 	}
-	pod := &PodNetwork{Address: address}
+	pod := &PodNetwork{Address: address, loopback: map[string]net.Listener{}}
 	if err := onSpareThread(func() (err error) { pod.namespace, err = netns.New(); return err }); err != nil {
 		return nil, fmt.Errorf("making a network namespace: %w", err)
 	}
@@ -157,6 +158,9 @@ func (p *PodNetwork) Within(action func() error) error {
 func (p *PodNetwork) Close() {
 	if p.network != nil {
 		p.network.pods.Delete(p.Address)
+	}
+	for _, listener := range p.loopback {
+		listener.Close()
 	}
 	_ = p.namespace.Close()
 }

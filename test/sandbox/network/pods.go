@@ -23,6 +23,24 @@ func (n *Network) DialFromPod(from netip.Addr, to netip.AddrPort) (connection ne
 	return connection, err
 }
 
+// ShareLoopback makes addresses on the Pod's 127.0.0.1 lead to the same ones on the sandbox's.
+func (p *PodNetwork) ShareLoopback(addresses []string) error {
+	return p.Within(func() error {
+		for _, address := range addresses {
+			if p.loopback[address] != nil {
+				continue
+			}
+			listener, err := net.Listen("tcp", address)
+			if err != nil {
+				return err
+			}
+			p.loopback[address] = listener
+			go Forward(listener, To(address)) // Another goroutine has another thread, and so dials from outside the Pod.
+		}
+		return nil
+	})
+}
+
 // Isolate cuts a Pod off from all other Pods, or ends that. Load balancers and Nodes still reach it.
 func (p *PodNetwork) Isolate(isIsolated bool) error {
 	if isIsolated == p.isIsolated {

@@ -24,6 +24,7 @@ type container struct {
 	servers []*server
 	dns     net.PacketConn
 	program *programRun
+	policy  corev1.RestartPolicy
 
 	started  time.Time
 	restarts int32
@@ -38,7 +39,7 @@ func (a *Agent) planContainers(ctx context.Context, pod *corev1.Pod, address net
 			return nil, err
 		}
 		env.redirect(spec.VolumeMounts, volumesDir)
-		planned := &container{spec: spec, logName: LogName(pod.Namespace, pod.Name, spec.Name)}
+		planned := &container{spec: spec, policy: pod.Spec.RestartPolicy, logName: LogName(pod.Namespace, pod.Name, spec.Name)}
 		program, err := a.ProgramFor(ctx, pod, spec, volumesDir)
 		if err != nil {
 			return nil, err
@@ -67,10 +68,18 @@ func claimPorts(servers []*server, taken map[int32]bool) (kept []*server) {
 	return kept
 }
 
+// hasFinished is true of a Program that has exited, if the Pod's restart policy leaves it so.
+func (c *container) hasFinished() bool {
+	if c.program == nil || c.program.process == nil || c.program.isRunning() {
+		return false
+	}
+	return c.policy == corev1.RestartPolicyNever || c.policy == corev1.RestartPolicyOnFailure && c.program.ending().ExitCode == 0
+}
+
 // keepRunning starts the servers, and starts them all again if one has died.
 func (c *container) keepRunning(agent *Agent, podNetwork *network.PodNetwork) error {
 	if !c.started.IsZero() {
-		if c.isRunning() || time.Since(c.started) < restartPause {
+		if c.isRunning() || c.hasFinished() || time.Since(c.started) < restartPause {
 			return nil
 		}
 		c.stop(0)
@@ -131,6 +140,8 @@ func (c *container) status(address netip.Addr, forceUnready bool) corev1.Contain
 	}
 	if running {
 		status.State.Running = &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(c.started).Rfc3339Copy()}
+	} else if c.hasFinished() {
+		status.State.Terminated = new(c.program.ending())
 	} else {
 		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}
 	}

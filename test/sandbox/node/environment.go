@@ -17,6 +17,11 @@ type environment map[string]string
 // environmentOf names the Pod even if the container does not ask, so that every reply says who gave it.
 func environmentOf(ctx context.Context, client *kube.Client, pod *corev1.Pod, spec corev1.Container, podIP string) (environment, error) {
 	env := environment{"POD_NAME": pod.Name, "NAMESPACE": pod.Namespace}
+	for _, source := range spec.EnvFrom {
+		if err := env.addAll(ctx, client, pod.Namespace, source); err != nil {
+			return nil, fmt.Errorf("envFrom: %w", err)
+		}
+	}
 	for _, variable := range spec.Env {
 		switch source := variable.ValueFrom; {
 		case source == nil:
@@ -30,6 +35,28 @@ func environmentOf(ctx context.Context, client *kube.Client, pod *corev1.Pod, sp
 		}
 	}
 	return env, nil
+}
+
+func (e environment) addAll(ctx context.Context, client *kube.Client, namespace string, source corev1.EnvFromSource) error {
+	var volume corev1.VolumeSource
+	if ref := source.SecretRef; ref != nil {
+		volume.Secret = &corev1.SecretVolumeSource{SecretName: ref.Name, Optional: ref.Optional}
+	} else if ref := source.ConfigMapRef; ref != nil {
+		volume.ConfigMap = &corev1.ConfigMapVolumeSource{LocalObjectReference: ref.LocalObjectReference, Optional: ref.Optional}
+	}
+	values, err := volumeFiles(ctx, client, namespace, volume)
+	for name, value := range values {
+		e[source.Prefix+name] = string(value)
+	}
+	return err
+}
+
+// expand replaces each $(NAME) in an argument, and leaves those of variables that the container lacks.
+func (e environment) expand(arg string) string {
+	for name, value := range e {
+		arg = strings.ReplaceAll(arg, "$("+name+")", value)
+	}
+	return arg
 }
 
 // addKey reads a key of a Secret or a ConfigMap as a volume of that one item, so an optional one may be missing.

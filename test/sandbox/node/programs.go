@@ -19,20 +19,25 @@ type Program struct {
 	Env []string
 	// OpensPorts keeps the container unready until its declared TCP ports are open, as for an echo server.
 	OpensPorts bool
+	// Loopback has the addresses on the sandbox's 127.0.0.1 that the Pod reaches at its own.
+	Loopback []string
 }
 
 // programRun is a Program in one container, across restarts.
 type programRun struct {
 	args, env []string
 	ports     []int32 // Those that readiness waits for.
+	loopback  []string
 	process   *process.Process
 	// killAt is set once it has had SIGTERM.
 	killAt time.Time
 }
 
 func planProgram(program *Program, spec corev1.Container, env environment, volumesDir string) *programRun {
-	run := &programRun{args: []string{program.Path}, env: slices.Concat(program.Env, env.list())}
-	for _, arg := range spec.Args {
+	run := &programRun{args: []string{program.Path}, env: slices.Concat(program.Env, env.list()), loopback: program.Loopback}
+	// The first word of a command is taken to name the program.
+	for _, arg := range slices.Concat(spec.Command[min(1, len(spec.Command)):], spec.Args) {
+		arg = env.expand(arg)
 		if flag, value, hasValue := strings.Cut(arg, "="); hasValue {
 			arg = flag + "=" + redirected(value, spec.VolumeMounts, volumesDir)
 		} else {
@@ -75,7 +80,7 @@ func (r *programRun) kill() {
 	}
 }
 
-// ending is for one that has been stopped.
+// ending is for one that has ended, or been stopped.
 func (r *programRun) ending() corev1.ContainerStateTerminated {
 	status := 128 + int(syscall.SIGKILL)
 	if r.process != nil {

@@ -44,7 +44,7 @@ func setWaitingStatus(pod *corev1.Pod, cause error) {
 
 // setEndedStatus is the last that a kubelet writes. The echo server does not handle SIGTERM, and so has failed.
 func setEndedStatus(pod *corev1.Pod, containers []*container) {
-	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+	if hasEnded(pod) {
 		return
 	}
 	succeeded := len(pod.Status.ContainerStatuses) > 0
@@ -62,6 +62,10 @@ func setEndedStatus(pod *corev1.Pod, containers []*container) {
 	}
 	setCondition(&pod.Status, corev1.ContainersReady, false)
 	setCondition(&pod.Status, corev1.PodReady, false)
+}
+
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func gatesAreOpen(pod *corev1.Pod) bool {

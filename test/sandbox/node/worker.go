@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"log"
 	"os"
 	"path/filepath"
@@ -85,6 +86,8 @@ func (w *worker) sync(ctx context.Context, pod *corev1.Pod) error {
 		return nil
 	case pod.DeletionTimestamp != nil:
 		return w.terminate(ctx, pods, pod)
+	case hasEnded(pod):
+		return nil
 	}
 	reported := pod.DeepCopy()
 	if err := w.prepare(ctx, pod); err != nil {
@@ -134,6 +137,9 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 	w.containers, err = w.agent.planContainers(ctx, pod, w.network.Address, w.volumesDir)
 	for _, container := range w.containers {
 		w.agent.histories.follow(w.agent.Logs.Path(container.logName))
+		if container.program != nil {
+			err = errors.Join(err, w.network.ShareLoopback(container.program.loopback))
+		}
 	}
 	return err
 }
@@ -151,6 +157,9 @@ func (w *worker) keepRunning(pod *corev1.Pod) error {
 		}
 	}
 	w.describeContainers(pod)
+	if !slices.ContainsFunc(w.containers, func(c *container) bool { return !c.hasFinished() }) {
+		setEndedStatus(pod, w.containers)
+	}
 	return nil
 }
 

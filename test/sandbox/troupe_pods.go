@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"troupe/test/sandbox/identity"
+	"troupe/test/sandbox/network"
+	"troupe/test/sandbox/node"
+)
+
+// troupeImage matches the name troupe in any registry, with any tag or digest.
+var troupeImage = regexp.MustCompile(`(^|/)troupe([:@][^/]*)?$`)
+
+func isTroupe(spec corev1.Container) bool { return troupeImage.MatchString(spec.Image) || isProxy(spec) }
+
+func isProxy(spec corev1.Container) bool { return len(spec.Args) > 0 && spec.Args[0] == "fallback" }
+
+// troupeProgram has the node agent really run Troupe, for a Pod of any release.
+func (s *sandbox) troupeProgram(ctx context.Context, pod *corev1.Pod, spec corev1.Container, dir string) (*node.Program, error) {
+	troupe, haproxy, err := s.proxyPrograms()
+	if err != nil {
+		return nil, err
+	}
+	access, err := s.connectPodToKubernetes(ctx, pod, filepath.Join(dir, ".account"))
+	if err != nil {
+		return nil, err
+	}
+	var clouds []string
+	if !isProxy(spec) {
+		clouds, err = s.connectPodToClouds(pod)
+	}
+	return &node.Program{
+		Path:     troupe,
+		Env:      slices.Concat([]string{"PATH=" + filepath.Dir(haproxy)}, access, clouds, ownTroupeVariables()),
+		Loopback: loopbackServersIn(clouds),
+	}, err
+}
+
+// connectPodToKubernetes gives what a kubelet would, but the server is a proxy of the Pod's own, as for a replica.
+func (s *sandbox) connectPodToKubernetes(ctx context.Context, pod *corev1.Pod, dir string) (env []string, err error) {
+	token, err := s.cluster.ServiceAccountToken(ctx, pod.Namespace, cmp.Or(pod.Spec.ServiceAccountName, "default"))
+	if err != nil {
+		return nil, err
+	}
+	authority, host := s.cluster.Authority, network.BridgeAddress.String()
+	err = os.MkdirAll(dir, 0o700)
+	for name, content := range map[string][]byte{"token": []byte(token), "namespace": []byte(pod.Namespace), "ca.crt": authority.PEM()} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+	if err != nil {
+		return nil, err
+	}
+	address, err := serveAt(host, s.kubernetes.Handler(pod.Name), authority.ServerConfig(host))
+	_, port, _ := net.SplitHostPort(address)
+	return []string{"KUBERNETES_SERVICE_HOST=" + host, "KUBERNETES_SERVICE_PORT=" + port, "TROUPE_SERVICE_ACCOUNT_DIR=" + dir}, err
+}
+
+// connectPodToClouds gives no API key, which is for a Secret to hold. The Pod's node is an instance named after the Pod.
+func (s *sandbox) connectPodToClouds(pod *corev1.Pod) ([]string, error) {
+	instance, err := s.cloud.identity.Issue(identity.Request{Caller: pod.Name, Kind: identity.InstancePrincipal})
+	return slices.Concat(s.cloud.environment(), s.awsEnvironment(pod.Name), []string{
+		"NO_PROXY=127.0.0.1," + network.BridgeAddress.String(),
+		"OCI_METADATA_BASE_URL=" + instance.MetadataURL,
+		"TROUPE_OCI_AUTH_URL=" + instance.AuthURL,
+		"AWS_EC2_METADATA_DISABLED=true",
+	}), err
+}
+
+// loopbackServersIn finds the addresses of the sandbox's own servers in the variables' URLs.
+func loopbackServersIn(env []string) (addresses []string) {
+	for _, variable := range env {
+		_, value, _ := strings.Cut(variable, "=")
+		if server, err := url.Parse(value); err == nil && server.Hostname() == "127.0.0.1" {
+			addresses = append(addresses, server.Host)
+		}
+	}
+	return addresses
+}
