@@ -16,8 +16,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
 
+add_compile_options(-Wall -Wextra)
+# A newer compiler or another processor brings new warnings, which must not stop anyone from building a release.
+option(TROUPE_WERROR "Fail on a compiler's warning, unless the build type is one for release" ON)
+if(TROUPE_WERROR)
+  add_compile_options($<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-Werror>)
+endif()
 # A designated initializer leaves out the fields that keep their defaults, on purpose.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+add_compile_options(-Wno-missing-field-initializers)
 add_compile_options(--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/warning_suppressions.txt)
 
 include(cmake/build_time.cmake)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of a group's Debian packages that are missing. None of them starts a service.
-# Usage: packages.sh build|haproxy|lint|node|sanitize|test
+# Usage: packages.sh build|haproxy|image|lint|node|sanitize|test
 set -euo pipefail
 
 case "${1:-}" in
@@ -11,12 +11,13 @@ build)
   ;;
 # Only the libraries that it loads: scripts/sandbox-tools.sh unpacks the program.
 haproxy) wanted=(liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 libsystemd0) ;;
+image) wanted=(buildah mmdebstrap) ;;
 lint) wanted=(clang-format-19 clang-tidy-22 lua-check shellcheck) ;;
 node) wanted=(nodejs npm) ;;
 sanitize) wanted=(libclang-rt-22-dev llvm-22) ;;
 test) wanted=(chromium) ;;
 *)
-  echo "usage: $0 build|haproxy|lint|node|sanitize|test" >&2
+  echo "usage: $0 build|haproxy|image|lint|node|sanitize|test" >&2
   exit 2
   ;;
 esac
