@@ -96,6 +96,7 @@ func (r release) kubectl(args ...string) string {
 
 func (r release) values(config string) string {
 	return valuesFlag(r.T, fmt.Sprintf(`
+image: {repository: registry.test/echo}
 namespaces: [%s]
 fallback: {minReadySeconds: 0}
 settings: {proxy-drain-time: 2s}
