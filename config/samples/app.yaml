@@ -1,5 +1,5 @@
-# Something to route to. The sandbox runs an echo server whatever the image;
-# on a real cluster, name your own.
+# Something to route to: the Gateway API's echo server, which answers each request with its path,
+# its headers and the name of the Pod. The image is built for amd64 and arm64.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -16,7 +16,14 @@ spec:
     spec:
       containers:
         - name: echo
-          image: echo
+          image: registry.k8s.io/gateway-api/conformance/echo-basic:v0.2.0
+          env:
+            - name: HTTP_PORT
+              value: "8080"
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
           ports:
             - name: http
               containerPort: 8080

@@ -1,5 +1,5 @@
-# Two versions of an app, each with its own Service. The sandbox runs an echo server
-# whatever the image; on a real cluster, name your own.
+# Two versions of an app, each with its own Service. Both are the Gateway API's echo server,
+# whose answer names the Pod.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -16,7 +16,14 @@ spec:
     spec:
       containers:
         - name: echo
-          image: echo
+          image: registry.k8s.io/gateway-api/conformance/echo-basic:v0.2.0
+          env:
+            - name: HTTP_PORT
+              value: "8080"
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
           ports:
             - name: http
               containerPort: 8080
@@ -48,7 +55,14 @@ spec:
     spec:
       containers:
         - name: echo
-          image: echo
+          image: registry.k8s.io/gateway-api/conformance/echo-basic:v0.2.0
+          env:
+            - name: HTTP_PORT
+              value: "8080"
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
           ports:
             - name: http
               containerPort: 8080

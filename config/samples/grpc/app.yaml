@@ -1,5 +1,5 @@
-# A gRPC server that serves TLS itself. The variables are those of the sandbox's echo server;
-# on a real cluster, name your own image and settings.
+# A gRPC server that serves TLS itself: the Gateway API's echo server, in its gRPC mode.
+# The Secret rpc-tls is yours to make, with a certificate for rpc.internal.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -15,7 +15,7 @@ spec:
     spec:
       containers:
         - name: echo
-          image: echo
+          image: registry.k8s.io/gateway-api/conformance/echo-basic:v0.2.0
           env:
             - name: GRPC_ECHO_SERVER
               value: "1"
@@ -23,6 +23,10 @@ spec:
               value: /tls/tls.crt
             - name: TLS_SERVER_PRIV_KEY
               value: /tls/tls.key
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
           ports:
             - name: grpc
               containerPort: 8443

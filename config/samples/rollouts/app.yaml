@@ -24,7 +24,14 @@ spec:
       containers:
         - name: echo
           # The server must keep idle connections open for 310 s, since OCI reuses them for 300 s.
-          image: echo
+          image: registry.k8s.io/gateway-api/conformance/echo-basic:v0.2.0
+          env:
+            - name: HTTP_PORT
+              value: "8080"
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
           ports:
             - name: http
               containerPort: 8080
