@@ -26,15 +26,14 @@ spec:
       subresources:
         status: {}
       additionalPrinterColumns:
-        - name: Service
-          type: string
-          jsonPath: .spec.targetRefs[0].name
-        - name: Accepted
-          type: string
-          jsonPath: .status.ancestors[0].conditions[?(@.type=="Accepted")].status
-        - name: Age
-          type: date
-          jsonPath: .metadata.creationTimestamp
+        - {name: Service, type: string, jsonPath: '.spec.targetRefs[0].name'}
+        - {name: Algorithm, type: string, jsonPath: .spec.algorithm}
+        - {name: Placement, type: string, jsonPath: .spec.placement}
+        - {name: Accepted, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.type=="Accepted")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.type=="Accepted")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Gateway, type: string, jsonPath: '.status.ancestors[0].ancestorRef.name', priority: 1}
+        - {name: Message, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.type=="Accepted")].message', priority: 1}
       schema:
         openAPIV3Schema:
           type: object

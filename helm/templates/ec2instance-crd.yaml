@@ -49,6 +49,10 @@ spec:
         - {name: InstanceID, type: string, jsonPath: .status.instanceId}
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Region, type: string, jsonPath: .spec.region, priority: 1}
+        - {name: PrivateIP, type: string, jsonPath: .status.privateIP, priority: 1}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
+        - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1}
       schema:
         openAPIV3Schema:
           type: object

@@ -25,20 +25,15 @@ spec:
       subresources:
         status: {}
       additionalPrinterColumns:
-        - name: Accepted
-          type: string
-          jsonPath: .status.conditions[?(@.type=="Accepted")].status
-        - name: Load balancer
-          type: string
-          jsonPath: .spec.loadBalancerId
-          priority: 1
-        - name: Compartment
-          type: string
-          jsonPath: .spec.compartmentId
-          priority: 1
-        - name: Age
-          type: date
-          jsonPath: .metadata.creationTimestamp
+        - {name: Accepted, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].status'}
+        - {name: Private, type: boolean, jsonPath: .spec.isPrivate}
+        - {name: Backends, type: string, jsonPath: .spec.backendMode}
+        - {name: Placement, type: string, jsonPath: .spec.placement}
+        - {name: Termination, type: string, jsonPath: .spec.termination}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Load balancer, type: string, jsonPath: .spec.loadBalancerId, priority: 1}
+        - {name: Compartment, type: string, jsonPath: .spec.compartmentId, priority: 1}
+        - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Accepted")].message', priority: 1}
       schema:
         openAPIV3Schema:
           type: object

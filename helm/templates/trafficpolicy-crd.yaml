@@ -26,18 +26,15 @@ spec:
       subresources:
         status: {}
       additionalPrinterColumns:
-        - name: Target
-          type: string
-          jsonPath: .spec.targetRefs[0].name
-        - name: Accepted
-          type: string
-          jsonPath: .status.ancestors[0].conditions[?(@.type=="Accepted")].status
-        - name: Programmed
-          type: string
-          jsonPath: .status.ancestors[0].conditions[?(@.type=="Programmed")].status
-        - name: Age
-          type: date
-          jsonPath: .metadata.creationTimestamp
+        - {name: Kind, type: string, jsonPath: '.spec.targetRefs[0].kind'}
+        - {name: Target, type: string, jsonPath: '.spec.targetRefs[0].name'}
+        - {name: Accepted, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.type=="Accepted")].status'}
+        - {name: Programmed, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.type=="Programmed")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.status!="True")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Section, type: string, jsonPath: '.spec.targetRefs[0].sectionName', priority: 1}
+        - {name: Gateway, type: string, jsonPath: '.status.ancestors[0].ancestorRef.name', priority: 1}
+        - {name: Message, type: string, jsonPath: '.status.ancestors[0].conditions[?(@.status!="True")].message', priority: 1}
       schema:
         openAPIV3Schema:
           type: object

@@ -31,6 +31,7 @@ func TestStatusColumnsAndEventsDescribeTheInstance(t *testing.T) {
 		"NAME", "INSTANCETYPE", "STATE", "PUBLICIP", "INSTANCEID", "READY", "AGE",
 		"web", "t3.micro", "running", status.PublicIP, id, "True",
 	}))
+	s.Must(Contains(s.run("kubectl", "get", "ec2instances", "--output=wide"), "REGION", status.PrivateIP, " Running "))
 	web.awaitEvent("Normal", "Pending")
 	web.awaitEvent("Normal", "Running")
 }
