@@ -25,6 +25,8 @@ takeover:
 fallback:
   # true, false, or auto, which is true unless takeover.enabled is.
   enabled: auto
+  # Refuses an uninstall, an upgrade or a rollback that would remove the proxy while Gateways use it.
+  deleteProtection: true
   replicas: 2
   # A HorizontalPodAutoscaler, in place of replicas. It needs the metrics server.
   autoscaling:

@@ -1,6 +1,7 @@
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
+#include "actors/gateway/proxy_use.hpp"
 #include "actors/rules/resolve/entitlement.hpp"
 #include "messages/kinds/resource_definition.hpp"
 
@@ -133,6 +134,7 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   assess_version(described, definitions, observe(self, described));
   rules::set_external_names_condition({described.conditions, observe(self, described)},
                                       defaults->settings);
+  set_proxy_use_condition({described.conditions, observe(self, described)}, users, *options);
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name), defaults->settings.traffic,
                   options->fallback.has_value());

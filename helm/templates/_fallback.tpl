@@ -1,11 +1,23 @@
 {{/* Empty if there is no proxy. A setting overrides the value. */}}
 {{- define "troupe.hasFallback" -}}
-{{- $takesOver := dig "take-over" .Values.takeover.enabled .Values.settings | toString }}
 {{- $enabled := dig "fallback" "auto" .Values.settings | toString }}
 {{- if eq $enabled "auto" }}
   {{- $enabled = .Values.fallback.enabled | toString }}
 {{- end }}
-{{- if and (include "troupe.hasGateway" .) (or (eq $enabled "true") (and (eq $enabled "auto") (ne $takesOver "true"))) }}true{{ end }}
+{{- if and (include "troupe.hasGateway" .) (or (eq $enabled "true") (and (eq $enabled "auto") (not (include "troupe.takesOver" .)))) }}true{{ end }}
+{{- end }}
+
+{{/* The value that leaves the proxy out, for messages. */}}
+{{- define "troupe.fallback.whyOff" -}}
+{{- if not (include "troupe.hasGateway" .) }}
+  {{- ternary "settings.enable-gateway" "gateway.enabled" (hasKey .Values.settings "enable-gateway") }} is false
+{{- else if eq (get .Values.settings "fallback" | toString) "false" -}}
+  settings.fallback is false
+{{- else if eq (toString .Values.fallback.enabled) "false" -}}
+  fallback.enabled is false
+{{- else -}}
+  fallback.enabled is auto, which is false with takeover.enabled
+{{- end }}
 {{- end }}
 
 {{/* Of all its objects, and of the Secret and the ConfigMap that the controller makes for it. A Service's name ends at 63 characters. */}}
@@ -75,6 +87,32 @@ labels:
   {{- $names = append $names (printf "%s-%d" (first $names) .) }}
 {{- end }}
 {{- toJson $names }}
+{{- end }}
+
+{{/*
+The Gateways whose records say that they use the installed proxy. Empty under `helm template`, which
+cannot look.
+*/}}
+{{- define "troupe.fallback.users" -}}
+{{- $users := list }}
+{{- $mayHaveGateways := and .Release.IsUpgrade (.Capabilities.APIVersions.Has "gateway.networking.k8s.io/v1/Gateway") }}
+{{- if and $mayHaveGateways (lookup "apps/v1" "Deployment" (include "troupe.ownNamespace" .) (include "troupe.fallback.name" .)) }}
+  {{- $controllers := include "troupe.controllerNames" . | fromJsonArray }}
+  {{- range $gateway := (lookup "gateway.networking.k8s.io/v1" "Gateway" "" "").items }}
+    {{- $record := dig "annotations" "oke-gateway-api.jenyay.io/load-balancer" "{}" $gateway.metadata | fromJson }}
+    {{- range append ($record.former | default list) $record }}
+      {{- if and (has $record.controller $controllers) .id (include "troupe.wantsFallback" .) }}
+        {{- $users = append $users (print $gateway.metadata.namespace "/" $gateway.metadata.name) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- uniq $users | join ", " }}
+{{- end }}
+
+{{/* Takes a config, or a Gateway's record of one. Empty if its load balancer does without the proxy. */}}
+{{- define "troupe.wantsFallback" -}}
+{{- if dig "fallback" (ne (get . "backendMode") "NodePort") . }}true{{ end }}
 {{- end }}
 
 {{/* All that the proxy may do. It reads no Secret but those that the controller fills for it, and writes nothing. */}}

@@ -27,7 +27,7 @@ labels:
 {{- get .Values.settings "lease-namespace" | default .Release.Namespace }}
 {{- end }}
 
-{{/* These two are empty if the module is off. A setting overrides the value. */}}
+{{/* These three are empty if that is off. A setting overrides the value. */}}
 {{- define "troupe.hasGateway" -}}
 {{- $value := .Values.gateway.enabled }}
 {{- if ne (dig "enable-gateway" $value .Values.settings | toString) "false" }}true{{ end }}
@@ -38,10 +38,43 @@ labels:
 {{- if eq (dig "enable-ec2" $value .Values.settings | toString) "true" }}true{{ end }}
 {{- end }}
 
-{{/* The whole seconds of a duration, which Helm can parse only by adding it to a date. */}}
-{{- define "troupe.seconds" -}}
+{{- define "troupe.takesOver" -}}
+{{- if eq (dig "take-over" .Values.takeover.enabled .Values.settings | toString) "true" }}true{{ end }}
+{{- end }}
+
+{{/* The controllerName of the classes that get a load balancer. */}}
+{{- define "troupe.controllerName" -}}
+{{- get .Values.settings "controller-name" | default "oke-gateway-api.jenyay.io/load-balancer" }}
+{{- end }}
+
+{{/* Every controllerName that this release answers to, as a JSON list. */}}
+{{- define "troupe.controllerNames" -}}
+{{- $name := include "troupe.controllerName" . }}
+{{- $usualNetworkName := and (eq $name "oke-gateway-api.jenyay.io/load-balancer") "oke-gateway-api.jenyay.io/network-load-balancer" }}
+{{- $names := list $name (get .Values.settings "network-controller-name" | default $usualNetworkName) }}
+{{- if include "troupe.takesOver" . }}
+  {{- range list "alb" "nlb" }}
+    {{- $names = append $names (printf "oke-gateway-api.gemyago.github.io/oke-%s-gateway-controller" .) }}
+  {{- end }}
+{{- end }}
+{{- compact $names | toJson }}
+{{- end }}
+
+{{/* Helm can parse a duration only by adding it to a date. */}}
+{{- define "troupe.milliseconds" -}}
 {{- $start := toDate "2006-01-02" "2000-01-01" }}
-{{- sub (mustDateModify (toString .) $start | unixEpoch) (unixEpoch $start) }}
+{{- sub (mustDateModify (toString .) $start).UnixMilli $start.UnixMilli }}
+{{- end }}
+
+{{- define "troupe.seconds" -}}
+{{- div (include "troupe.milliseconds" .) 1000 }}
+{{- end }}
+
+{{/* The number that a quantity such as 500m or 1Gi stands for. */}}
+{{- define "troupe.quantity" -}}
+{{- $units := dict "m" 1e-3 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 }}
+{{- $unit := regexFind "[A-Za-z]+$" (toString .) }}
+{{- mulf (trimSuffix $unit (toString .)) (get $units $unit | default 1) }}
 {{- end }}
 
 {{/* The console's flags, where they differ from the controller's defaults. */}}
@@ -79,8 +112,6 @@ follow whatever the user sets.
   {{- $_ := set $settings "enable-ec2" "true" }}
   {{- /* Left to itself, the controller would take missing OCI credentials for a wish to run EC2 alone. */}}
   {{- $_ := set $settings "enable-gateway" ($hasGateway | default "false") }}
-{{- else if not $hasGateway }}
-  {{- fail "gateway.enabled and ec2.enabled are both false, so Troupe would have nothing to do" }}
 {{- end }}
 {{- if $hasGateway }}
   {{- if eq .Values.oci.auth "config-file" }}

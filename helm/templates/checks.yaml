@@ -1,6 +1,6 @@
 {{- /* Renders nothing. It refuses the values that cannot work, all at once. Each check prints a line for each problem. */}}
 {{- $problems := list }}
-{{- range list "image" }}
+{{- range list "image" "modules" "election" "addresses" "variables" "pods" "proxy" "classConfig" "classConfigAndProxy" }}
   {{- range include (print "troupe.check." .) $ | splitList "\n" }}
     {{- $problems = append $problems (trim .) }}
   {{- end }}

@@ -1,8 +1,5 @@
 {{- if and (include "troupe.hasFallback" .) .Values.fallback.autoscaling.enabled }}
 {{- $autoscaling := .Values.fallback.autoscaling }}
-{{- if gt (int $autoscaling.minReplicas) (int $autoscaling.maxReplicas) }}
-  {{- fail "fallback.autoscaling.minReplicas is more than maxReplicas" }}
-{{- end }}
 {{- /* Each change costs every load balancer a write, so Pods come in large steps, and go one at a time, once the last has drained. */}}
 {{- $doubling := dict "type" "Percent" "value" 100 "periodSeconds" 60 }}
 {{- $oneByOne := dict "type" "Pods" "value" 1 "periodSeconds" (include "troupe.fallback.gracePeriod" . | min 1800) }}

@@ -7,7 +7,7 @@ metadata:
   labels:
     {{- include "troupe.labels" . | nindent 4 }}
 spec:
-  controllerName: {{ get .Values.settings "controller-name" | default "oke-gateway-api.jenyay.io/load-balancer" | quote }}
+  controllerName: {{ include "troupe.controllerName" . | quote }}
 {{- if .Values.gatewayClass.config }}
   parametersRef:
     group: ""

@@ -10,7 +10,7 @@ metadata:
 {{- include "troupe.grant" (dict "root" . "suffix" "-lease" "namespace" $ownNamespace "rules" (list "lease")) }}
 
 {{- $hasGateway := include "troupe.hasGateway" . }}
-{{- $takesOver := eq (get (include "troupe.settings" . | fromYaml) "take-over" | toString) "true" }}
+{{- $takesOver := include "troupe.takesOver" . }}
 {{- $clusterScoped := compact (list (and $hasGateway "clusterScoped") (and $hasGateway $takesOver "takeoverClusterWide")) }}
 {{- $namespaced := compact (list (and $hasGateway "namespaced") (and $hasGateway $takesOver "takeover") (and (include "troupe.hasEC2" .) "ec2") "events") }}
 {{- if .Values.namespaces }}

@@ -40,8 +40,11 @@ func TestLifeOfARelease(t *testing.T) {
 	r.serveARoute()
 	r.checkProxy(controller.MetricsURL())
 	r.checkClassDefaults()
+	r.checkColumns()
+	r.checkProxyIsProtected()
 	r.upgrade()
 	r.rollBack()
+	r.checkTheWayOn()
 
 	r.deleteGateway()
 	r.Eventually(func() error {
@@ -60,7 +63,8 @@ func (r release) recoverFromEarlyUninstall() {
 	r.serveARoute()
 	controller.Stop()
 	r.checkNothingWasForbiddenSince(installed)
-	r.helm("uninstall", releaseName)
+	r.expectRefusal("uninstall", releaseName)
+	r.helm("uninstall", releaseName, "--no-hooks")
 	r.awaitBandwidth(30)
 
 	installed = r.reinstall()
@@ -129,6 +133,7 @@ func (r release) install() {
 	notes := r.helm("install", releaseName, chartDir(r.T), r.values("maximumBandwidthInMbps: 20, deletionPolicy: Delete, isPrivate: true, freeformTags: {team: shop, cost: '007'}"))
 	r.awaitRollout(objectName)
 	r.Must(Contains(notes, "rollout status deployment/"+objectName, "create secret generic oci-api-key", "gatewayClassName: "+className,
+		"helm test "+releaseName+" -n "+r.Namespace+" --logs",
 		"port-forward deployment/"+objectName+" 8090:8090", "rollout status deployment/"+proxyName))
 	r.Eventually(func() error { return Equal("Pods, with the proxy's", len(List(r.Fixture, kube.Pods, "")), 4) })
 	r.Must(Equal("bandwidth", r.configField("maximumBandwidthInMbps"), "20"))
@@ -260,7 +265,8 @@ func (r release) checkNothingWasForbiddenSince(since time.Time) {
 func (r release) uninstall() {
 	r.helm("uninstall", releaseName)
 	const crd = "customresourcedefinition.apiextensions.k8s.io/"
-	const kinds = "crds,configmaps,gatewayclasses,deployments,services,networkpolicies,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"
+	const kinds = "crds,configmaps,gatewayclasses,deployments,services,networkpolicies,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings," +
+		"validatingadmissionpolicies,validatingadmissionpolicybindings"
 	r.Eventually(func() error {
 		left := run(r.T, "kubectl", "get", kinds, "--all-namespaces", "--output=name", "--selector=app.kubernetes.io/instance="+releaseName)
 		return Equal("objects left", strings.Fields(left), []string{crd + policyCRDName, crd + crdName, crd + trafficCRDName})

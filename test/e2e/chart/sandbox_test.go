@@ -12,7 +12,7 @@ import (
 // Every end-to-end test vouches for the chart's arguments only as long as this one passes.
 func TestWrongFlagStopsTheSandbox(t *testing.T) {
 	root := t.TempDir()
-	copyChartWith(t, filepath.Join(root, "helm"), "deployment.yaml", "- start\n", "- start\n            - --no-such-flag=1\n")
+	copyChartWith(t, filepath.Join(root, "helm"), "_controller.tpl", "- {{ .command }}\n", "- {{ .command }}\n  - --no-such-flag=1\n")
 	must(t, os.Mkdir(filepath.Join(root, "build"), 0o700))
 	for _, name := range []string{"test", "build/tools", "build/troupe", "build/echo-basic"} {
 		must(t, os.Symlink(Checkout(t).Path(name), filepath.Join(root, name)))

@@ -1,0 +1,47 @@
+package chart
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"troupe/test/sandbox/kube"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+func renderTestPod(t *testing.T, values string) *corev1.Pod {
+	t.Helper()
+	objects, err := kube.Parse(run(t, "helm", "template", "troupe", chartDir(t), "--namespace=troupe-system", valuesFlag(t, values)))
+	must(t, err)
+	return only[corev1.Pod](t, objects, "Pod")
+}
+
+func TestTestPodIsTheControllersButForItsCommand(t *testing.T) {
+	const values = `
+ec2: {enabled: true, secretName: aws}
+console: {tokenSecretName: token}
+settings: {oci-profile: MINE}
+imagePullSecrets: [{name: pull}]
+nodeSelector: {pool: edge}
+tolerations: [{key: edge}]
+priorityClassName: high
+affinity:
+  nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: name}]}]}}
+  podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: node}]}
+podLabels: {team: edge, app.kubernetes.io/name: troupe}
+podAnnotations: {note: mine}
+env: [{name: HTTPS_PROXY, value: proxy}]
+volumes: [{name: ca, configMap: {name: ca}}]
+volumeMounts: [{name: ca, mountPath: /ca}]`
+	pod, want := renderTestPod(t, values), renderPod(t, values).Spec
+	want.RestartPolicy, want.ActiveDeadlineSeconds = corev1.RestartPolicyNever, pod.Spec.ActiveDeadlineSeconds
+	want.TerminationGracePeriodSeconds, want.TopologySpreadConstraints, want.Affinity.PodAntiAffinity = nil, nil, nil
+	container := &want.Containers[0]
+	container.Name, container.Args[0] = "doctor", "doctor"
+	container.Ports, container.LivenessProbe, container.ReadinessProbe = nil, nil, nil
+	must(t, Equal("the Pod", pod.Spec.String(), want.String()))
+
+	must(t, Equal("hook", pod.Annotations["helm.sh/hook"], "test"))
+	must(t, Equal("the user's metadata", []string{pod.Labels["team"], pod.Annotations["note"]}, []string{"edge", "mine"}))
+	must(t, Equal("the label that every selector has", pod.Labels["app.kubernetes.io/name"], "troupe-doctor"))
+}
