@@ -1,10 +1,30 @@
 #include "actors/load_balancer/display.hpp"
 
+#include "actors/load_balancer/work_requests.hpp"
+
 namespace troupe {
+namespace {
+
+const failure lost_track{fault::unavailable, "its actor was restarted, and did not see it end"};
+
+} // namespace
+
+std::vector<std::string> load_balancer_debug_state::errors() const {
+  std::set<std::string> texts;
+  if (failures.overall)
+    texts.insert(to_string(*failures.overall));
+  for (const auto* each : {&failures.by_target, &failures.by_route})
+    for (const auto& [name, why] : *each)
+      texts.insert(to_string(why));
+  return {texts.begin(), texts.end()};
+}
 
 load_balancer_display::load_balancer_display(context& self, rules::snapshot blank)
     : self_(self), default_limits_(blank.limits) {
-  shown_.known = std::move(blank);
+  if (const auto before = std::dynamic_pointer_cast<const load_balancer_debug_state>(self.shown()))
+    shown_ = *before;
+  else
+    shown_.known = std::move(blank);
 }
 
 void load_balancer_display::show_inputs(const load_balancer_inputs* present,
@@ -25,14 +45,10 @@ void load_balancer_display::show_cloud(shared<oci::load_balancer> observed,
   if (observed != shown_.known.observed)
     shown_.read_at = observed ? std::optional{self_.wall_clock()} : std::nullopt;
   shown_.known.observed = std::move(observed);
-
-  std::set<std::string> errors;
-  if (known.overall)
-    errors.insert(to_string(*known.overall));
-  for (const auto* failures : {&known.by_target, &known.by_route})
-    for (const auto& [name, why] : *failures)
-      errors.insert(to_string(why));
-  shown_.errors = {errors.begin(), errors.end()};
+  shown_.failures = known;
+  shown_.foreign_write.reset();
+  if (shown_.writing)
+    write_ended(lost_track);
   self_.show(share(shown_));
 }
 
@@ -62,6 +78,21 @@ void load_balancer_display::write_ended(const result<done>& written) {
     record.ended_at = self_.wall_clock();
     record.error = written ? "" : to_string(written.error());
   });
+}
+
+void load_balancer_display::follow(const oci::work_request& seen) {
+  using progress = oci::work_request::progress;
+  if (shown_.writing && shown_.writes.front()->work_request == seen.id) {
+    if (seen.state != progress::pending)
+      write_ended(seen.state == progress::failed ? result<done>{failure_of(seen)} : done{});
+  } else if (seen.state == progress::pending) {
+    if (shown_.writing)
+      write_ended(lost_track);
+    shown_.foreign_write = share(write_record{.description = "a write that was already under way",
+                                              .started_at = self_.wall_clock(),
+                                              .work_request = seen.id});
+    self_.show(share(shown_));
+  }
 }
 
 } // namespace troupe

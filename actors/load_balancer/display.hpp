@@ -23,11 +23,18 @@ struct load_balancer_debug_state : debug_state {
   rules::snapshot known;
   std::optional<wall_time> read_at;
   std::string awaited;
-  std::vector<std::string> errors;
-  /// The write in flight, or null.
+  rules::failures failures;
+  /// This replica's write in flight, or null.
   shared<oci::write> writing;
   /// Newest first, beginning with the one in flight.
   std::vector<shared<write_record>> writes;
+  /// A write that a former leader or someone else began, and that the actor waits out. Or null.
+  shared<write_record> foreign_write;
+
+  /// Whoever began it. Null if none is known.
+  shared<write_record> in_flight() const { return writing ? writes.front() : foreign_write; }
+  /// Each of the failures once, in words.
+  std::vector<std::string> errors() const;
 };
 
 /// Keeps that debug state current.
@@ -35,16 +42,20 @@ class load_balancer_display {
 public:
   static constexpr std::size_t finished_writes_kept = 20;
 
+  /// After a restart of the actor, it carries on from what that showed.
   load_balancer_display(context& self, rules::snapshot blank);
 
   /// `present` is null until everyone has reported once.
   void show_inputs(const load_balancer_inputs* present, const rules::backend_supply& supply,
                    std::string awaited);
+  /// The actor follows no write when it calls this.
   void show_cloud(shared<oci::load_balancer> observed, const rules::failures& known);
 
   void write_began(const oci::write& change, std::size_t changes);
   void write_accepted(const std::string& work_request);
   void write_ended(const result<done>& written);
+  /// For a work request that OCI lists, which may be of a write from before a restart.
+  void follow(const oci::work_request& seen);
 
 private:
   template <class Edit>

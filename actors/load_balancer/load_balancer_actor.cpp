@@ -258,7 +258,8 @@ private:
   /// A read ends the reconcile, so that the next plans on what is wanted after the wait, not
   /// before.
   task<outcome> read() {
-    const auto fresh = co_await remote().read();
+    const auto fresh =
+        co_await remote().read([this](const oci::work_request& seen) { display_.follow(seen); });
     if (fresh) {
       failures().read_succeeded();
     } else {

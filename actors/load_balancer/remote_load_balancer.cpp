@@ -1,14 +1,12 @@
 #include "actors/load_balancer/remote_load_balancer.hpp"
 
-#include "actors/load_balancer/work_requests.hpp"
-
 #include <fmt/core.h>
 
 namespace troupe {
 
-task<result<done>> remote_load_balancer::read() {
+task<result<done>> remote_load_balancer::read(work_request_observer on_seen) {
   fresh_since_.reset();
-  auto ended = co_await read_when_quiet();
+  auto ended = co_await read_when_quiet(std::move(on_seen));
   if (ended)
     reads_not_found_ = 0;
   else if (ended.failed_with(fault::not_found))
@@ -16,9 +14,9 @@ task<result<done>> remote_load_balancer::read() {
   co_return ended;
 }
 
-task<result<done>> remote_load_balancer::read_when_quiet() {
+task<result<done>> remote_load_balancer::read_when_quiet(work_request_observer on_seen) {
   if (may_be_busy_) {
-    const auto quiet = co_await await_quiet(self_, cloud_, id_);
+    const auto quiet = co_await await_quiet(self_, cloud_, id_, std::move(on_seen));
     if (!quiet)
       co_return quiet.error();
     may_be_busy_ = false;

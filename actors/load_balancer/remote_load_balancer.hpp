@@ -1,8 +1,7 @@
 #pragma once
 
 #include "actors/load_balancer/read_back_forms.hpp"
-#include "actors/runtime/context.hpp"
-#include "messages/ports/cloud.hpp"
+#include "actors/load_balancer/work_requests.hpp"
 
 namespace troupe {
 
@@ -34,13 +33,13 @@ public:
   /// OCI keeps answering 404, which means deleted or no longer permitted.
   bool is_missing() const { return is_deleted_ || reads_not_found_ >= 3; }
 
-  /// If a write may be running that we cannot follow, this first waits it out.
-  task<result<done>> read();
+  /// If a write may be running that we cannot follow, this first waits it out, and tells `on_seen`.
+  task<result<done>> read(work_request_observer on_seen);
   /// Returns when the work request has ended. `on_accepted` gets its id.
   task<result<done>> write(oci::write change, std::function<void(const std::string&)> on_accepted);
 
 private:
-  task<result<done>> read_when_quiet();
+  task<result<done>> read_when_quiet(work_request_observer on_seen);
   std::string retry_token_for(const oci::write& change, const std::string& etag);
 
   struct unanswered_write {

@@ -47,18 +47,21 @@ task<result<oci::work_request>> await_work_request(context& self, oci::work_requ
 }
 
 task<result<std::vector<oci::work_request>>> await_quiet(context& self, oci::cloud& cloud,
-                                                         std::string load_balancer_id) {
+                                                         std::string load_balancer_id,
+                                                         work_request_observer on_seen) {
   self.step(step_kind::cloud, "list work requests");
   auto listed = co_await cloud.list_work_requests(load_balancer_id);
   if (!listed)
     co_return listed;
   for (auto& request : *listed) {
+    on_seen(request);
     if (request.state != oci::work_request::progress::pending)
       continue;
     const auto ended = co_await await_work_request(self, cloud, request.id);
     if (!ended)
       co_return ended.error();
     request = *ended;
+    on_seen(request);
   }
   co_return listed;
 }

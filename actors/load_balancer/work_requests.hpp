@@ -13,10 +13,13 @@ inline constexpr duration slow_write = 10s;
 task<result<oci::work_request>> await_work_request(context& self, oci::work_request_source& cloud,
                                                    std::string id, duration expected = {});
 
+using work_request_observer = std::function<void(const oci::work_request&)>;
+
 /// Waits until none of the load balancer's work requests is pending, whoever made them. Returns
-/// them all.
-task<result<std::vector<oci::work_request>>> await_quiet(context& self, oci::cloud& cloud,
-                                                         std::string load_balancer_id);
+/// them all. `on_seen` gets each as it is listed, and a pending one again when it has ended.
+task<result<std::vector<oci::work_request>>> await_quiet(
+    context& self, oci::cloud& cloud, std::string load_balancer_id,
+    work_request_observer on_seen = [](const oci::work_request&) {});
 
 failure failure_of(const oci::work_request& failed);
 

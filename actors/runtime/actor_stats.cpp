@@ -1,5 +1,6 @@
 #include "actors/runtime/actor_stats.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace troupe {
@@ -25,10 +26,18 @@ void actor_stats::note_trigger(trigger cause) {
   queued_.add(std::move(cause));
 }
 
-void actor_stats::begin_reconcile(wall_time now) {
+void actor_stats::reword_trigger(std::string_view cause, std::string better) {
+  const std::scoped_lock lock{mutex_};
+  auto& queued = queued_.items;
+  const auto found = std::ranges::find(queued.rbegin(), queued.rend(), cause, &trigger::cause);
+  if (found != queued.rend())
+    found->cause = std::move(better);
+}
+
+void actor_stats::begin_reconcile(wall_time now, significance weight) {
   edit([&](actor_facts& facts) {
     running_ = std::make_unique<reconcile_record>(
-        reconcile_record{.start = now, .triggers = std::exchange(queued_, {})});
+        reconcile_record{.start = now, .triggers = std::exchange(queued_, {}), .weight = weight});
     facts.state = actor_state::reconciling;
     facts.reconciling_since = now;
     facts.next_retry.reset();
@@ -42,6 +51,12 @@ void actor_stats::begin_step(reconcile_step step) {
     running_->steps.add(std::move(step));
 }
 
+void actor_stats::raise_significance(significance least) {
+  const std::scoped_lock lock{mutex_};
+  if (running_)
+    running_->weight = std::max(running_->weight, least);
+}
+
 void actor_stats::end_reconcile(wall_time now, std::string outcome, bool has_failed) {
   const std::scoped_lock lock{mutex_};
   const auto ended = std::move(running_);
@@ -50,6 +65,8 @@ void actor_stats::end_reconcile(wall_time now, std::string outcome, bool has_fai
   ended->end = now;
   ended->outcome = std::move(outcome);
   ended->has_failed = has_failed;
+  if (has_failed)
+    ended->weight = significance::notable;
   facts_.reconciling_since.reset();
   facts_.last_reconcile_took = now - ended->start;
   past_->add(this, std::move(*ended));

@@ -102,8 +102,12 @@ public:
   void note_error(std::string error);
 
   void note_trigger(trigger cause);
-  void begin_reconcile(wall_time now);
+  /// For the newest queued trigger with that cause, once more is known of it.
+  void reword_trigger(std::string_view cause, std::string better);
+  void begin_reconcile(wall_time now, significance weight = significance::ordinary);
   void begin_step(reconcile_step step);
+  /// The running reconcile has at least this much to tell.
+  void raise_significance(significance least);
   /// Does nothing if none is running.
   void end_reconcile(wall_time now, std::string outcome, bool has_failed);
 

@@ -109,6 +109,8 @@ public:
   /// What these two show stands until it is replaced.
   virtual void show_conditions(std::vector<shown_condition> conditions) = 0;
   virtual void show(shared<debug_state> detail) = 0;
+  /// What was last shown, which outlives a restart of the actor. Decide nothing by it.
+  virtual shared<debug_state> shown() const = 0;
   virtual void log(log_level level, std::string message, std::string request_id = {}) const = 0;
 
 protected:

@@ -237,14 +237,39 @@ private:
     const auto record = std::static_pointer_cast<const lease>(stored);
     // A holder goes on writing until it notices that its lease was deleted, so that is waited out.
     if (record && (!seen_ || !same_record(*seen_, *record))) {
+      show_change(*record);
       const bool is_free = record->holder.empty() || record->holder == election().identity;
       held_by_other_until_ = monotonic_now() + (is_free ? 0s : record->lasts);
     }
     seen_ = record;
     is_stale_ = false;
-    stats().edit([&](actor_facts& facts) { facts.shown = share(lease_debug_state{record}); });
+    shown_.seen = record;
+    stats().edit([&](actor_facts& facts) { facts.shown = share(shown_); });
     if (seen_ && !is_ours())
       fence().resign();
+  }
+
+  /// For the console. `seen_` is still the record before `next`.
+  void show_change(const lease& next) {
+    if (next.holder.empty())
+      return;
+    const auto now = options().wall_clock();
+    if (const auto former = std::exchange(shown_.last_holder, next.holder);
+        !former.empty() && former != next.holder)
+      shown_.last_failover = {now, former, next.holder, why_lease_was_free(now)};
+    // The holder's own deadline is not in the Lease, so it is taken to be in proportion to ours.
+    const auto deadline =
+        election().renew_deadline * next.lasts.count() / election().lease_duration.count();
+    shown_.leads_until = now + deadline;
+  }
+
+  failover::cause why_lease_was_free(wall_time now) const {
+    if (seen_ && seen_->holder.empty())
+      return failover::cause::released;
+    // A standby that was cut off has missed whatever happened meanwhile.
+    const bool has_watched = is_ours() || stats().summary().state != actor_state::backing_off;
+    return has_watched && now >= shown_.leads_until ? failover::cause::expired
+                                                    : failover::cause::unknown;
   }
 
   task<done> watch_lease() {
@@ -302,6 +327,7 @@ private:
 
   /// The Lease as last read, or null if there is none.
   shared<lease> seen_;
+  lease_debug_state shown_;
   bool is_stale_ = true;
   bool has_news_ = false;
   instant held_by_other_until_;

@@ -1,5 +1,7 @@
 #include "actors/runtime/history.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 namespace {
 
@@ -30,30 +32,56 @@ void history::add(owner actor, reconcile_record finished) {
   own.push_back(added.begin());
   by_age_.splice(by_age_.end(), added);
   bytes_ += bytes;
-  if (own.size() > reconciles_per_actor)
-    drop_oldest_of(actor);
+  if (const auto surplus = surplus_in(own))
+    drop(actor, *surplus);
   while (bytes_ > limit_bytes_)
-    drop_oldest_of(by_age_.front().actor);
+    drop(by_age_.front().actor, 0);
 }
 
 void history::forget(owner actor) {
   const std::scoped_lock lock{mutex_};
   while (by_actor_.contains(actor))
-    drop_oldest_of(actor);
+    drop(actor, 0);
 }
 
-void history::drop_oldest_of(owner actor) {
+/// Which of an actor's reconciles must go, now that it has one more. The newer half is spared,
+/// but for a run of idle ones, so that the present is always shown whole.
+std::optional<std::size_t> history::surplus_in(const entries& own) {
+  const auto is_idle = [](auto each) { return each->record->weight == significance::idle; };
+  constexpr auto long_run = idle_reconciles_in_a_row + 1;
+  if (own.size() >= long_run && std::all_of(own.end() - long_run, own.end(), is_idle))
+    return own.size() - long_run;
+  if (own.size() <= reconciles_per_actor)
+    return std::nullopt;
+  for (std::size_t index = 0; index < reconciles_per_actor / 2; ++index)
+    if (own[index]->record->weight != significance::notable)
+      return index;
+  return 0;
+}
+
+void history::drop(owner actor, std::size_t index) {
   auto& own = by_actor_.at(actor);
-  bytes_ -= own.front()->bytes;
-  by_age_.erase(own.front());
-  own.erase(own.begin());
+  const auto dropped = own[index];
+  if (index + 1 < own.size()) {
+    auto& gap = own[index + 1]->left_out_before;
+    gap = index == 0 ? 0 : gap + dropped->left_out_before + 1;
+  }
+  bytes_ -= dropped->bytes;
+  by_age_.erase(dropped);
+  own.erase(own.begin() + static_cast<std::ptrdiff_t>(index));
   if (own.empty())
     by_actor_.erase(actor);
 }
 
 std::vector<shared<reconcile_record>> history::of(owner actor) const {
   const std::scoped_lock lock{mutex_};
-  return map_to_vector(find_or_empty(by_actor_, actor), [](auto& each) { return each->record; });
+  return map_to_vector(find_or_empty(by_actor_, actor), [](auto& each) {
+    if (each->left_out_before == 0)
+      return each->record;
+    auto counted = *each->record;
+    counted.left_out_before = each->left_out_before;
+    return share(std::move(counted));
+  });
 }
 
 std::size_t history::bytes() const {

@@ -39,6 +39,15 @@ struct first_few {
   std::size_t left_out = 0;
 };
 
+/// How much a reconcile has to tell, which decides how long the history keeps it.
+enum class significance : std::uint8_t {
+  /// Only a timer asked for it, and it changed nothing.
+  idle,
+  ordinary,
+  /// It wrote to the cluster or the cloud, or it failed.
+  notable,
+};
+
 struct reconcile_record {
   wall_time start;
   /// When the reconcile ended. It is unset while it runs.
@@ -47,13 +56,18 @@ struct reconcile_record {
   first_few<reconcile_step> steps;
   std::string outcome;
   bool has_failed = false;
+  significance weight = significance::ordinary;
+  /// How many reconciles the history has dropped between the one before it and this one.
+  std::size_t left_out_before = 0;
 };
 
-/// The finished reconciles of all actors. When it is full, the oldest goes, whoever's it is. Any
-/// thread may use it.
+/// The finished reconciles of all actors. When it is full, the oldest goes, whoever's it is. Within
+/// one actor's share, notable reconciles outlast the others. Any thread may use it.
 class history {
 public:
   static constexpr std::size_t reconciles_per_actor = 32;
+  /// A drift check is two reconciles: a read, and a comparison.
+  static constexpr std::size_t idle_reconciles_in_a_row = 2;
   static constexpr std::size_t default_limit = std::size_t{8} << 20U;
 
   using owner = const void*;
@@ -73,14 +87,17 @@ private:
     owner actor;
     shared<reconcile_record> record;
     std::size_t bytes;
+    std::size_t left_out_before = 0;
   };
+  using entries = std::vector<std::list<entry>::iterator>;
 
-  void drop_oldest_of(owner actor);
+  static std::optional<std::size_t> surplus_in(const entries& own);
+  void drop(owner actor, std::size_t index);
 
   std::size_t limit_bytes_;
   mutable std::mutex mutex_;
   std::list<entry> by_age_;
-  std::unordered_map<owner, std::vector<std::list<entry>::iterator>> by_actor_;
+  std::unordered_map<owner, entries> by_actor_;
   std::size_t bytes_ = 0;
 };
 

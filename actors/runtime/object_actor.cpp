@@ -4,6 +4,7 @@
 #include "actors/runtime/actor_base.hpp"
 #include "actors/runtime/requeue_timer.hpp"
 #include "actors/runtime/runtime_metrics.hpp"
+#include "actors/runtime/subject_events.hpp"
 #include "actors/runtime/subject_view.hpp"
 #include "actors/runtime/subscriptions.hpp"
 
@@ -69,15 +70,17 @@ private:
   }
 
   void on_subject_changed(subject_changed& news) {
+    const auto* const cause = events_.describe(view_->cached()->meta, news.current->meta);
     view_->cache_shows(std::move(news.current));
-    queue_reconcile("watch event");
+    queue_reconcile(cause);
   }
 
   void on_term_changed(term_changed& /*unused*/) {
     // The former leader may have made the held write, and the cache may not show it yet.
     if (view_)
       view_->doubt();
-    queue_reconcile("leadership changed");
+    queue_reconcile(environment()->fence->current_term() != 0 ? "this replica began to lead"
+                                                              : "this replica stopped leading");
   }
 
   void on_order(order& /*unused*/) {
@@ -92,7 +95,8 @@ private:
 
   // -- One reconcile at a time --------------------------------------------------------------------
 
-  void queue_reconcile(std::string cause) {
+  void queue_reconcile(std::string cause, significance weight = significance::ordinary) {
+    next_weight_ = std::max(next_weight_, weight);
     stats().note_trigger({wall_clock(), std::move(cause)});
     is_queued_ = true;
     // Starting from the back of the mailbox lets a burst of events share one reconcile.
@@ -101,7 +105,8 @@ private:
   }
 
   task<done> reconcile_once() {
-    stats().begin_reconcile(wall_clock());
+    weight_ = std::exchange(next_weight_, significance::idle);
+    stats().begin_reconcile(wall_clock(), weight_);
     is_queued_ = false;
     is_forced_ = std::exchange(is_next_forced_, false);
     timer_.cancel();
@@ -207,11 +212,18 @@ private:
 
   void requeue_after(duration delay) {
     if (delay <= 0s) {
-      queue_reconcile("requeued");
+      queue_reconcile("continued", weight_);
       return;
     }
     stats().edit([&](actor_facts& facts) { facts.next_retry = wall_clock() + delay; });
     timer_.set(delay);
+  }
+
+  void on_timer() {
+    if (failures_ > 0)
+      queue_reconcile("retry");
+    else
+      queue_reconcile("timer", significance::idle);
   }
 
   // -- The context --------------------------------------------------------------------------------
@@ -238,8 +250,18 @@ private:
       co_return stored.error();
     }
     subject_ = *stored;
+    if (!replaced.contains(subject_->meta.resource_version))
+      note_own_write(part);
     view_->server_shows(subject_, std::move(replaced));
     co_return done{};
+  }
+
+  void note_own_write(object_part part) {
+    const auto& written = subject_->meta;
+    if (view_->cached()->meta.resource_version == written.resource_version)
+      stats().reword_trigger(subject_events::unexplained(written), subject_events::echo_of(part));
+    else
+      events_.expect_echo(written.resource_version, part);
   }
 
   void announce(notice what) override {
@@ -278,6 +300,7 @@ private:
     auto& last = published_[&type];
     if (last && *last == reports)
       return;
+    stats().raise_significance(significance::ordinary);
     post update{own_id(), {}};
     for (const auto& [key, report] : reports)
       update.reports.push_back(report);
@@ -295,7 +318,12 @@ private:
     tell(environment()->elector, wake_after_term{this, term_});
   }
 
-  write_permit permit() const override { return {environment()->fence, term_, own_id()}; }
+  write_permit permit() const override {
+    // Every write needs a permit, so this is where the history learns of one.
+    if (term_ != 0)
+      stats().raise_significance(significance::notable);
+    return {environment()->fence, term_, own_id()};
+  }
 
   instant now() const override { return monotonic_now(); }
   wall_time wall_clock() const override { return options().wall_clock(); }
@@ -318,6 +346,8 @@ private:
     stats().edit([&](actor_facts& facts) { facts.shown.swap(detail); });
   }
 
+  shared<debug_state> shown() const override { return stats().summary().shown; }
+
   void log(log_level level, std::string message, std::string request_id) const override {
     write_log(level, std::move(message), std::move(request_id));
   }
@@ -327,6 +357,7 @@ private:
   std::unique_ptr<reconciler> reconciler_;
 
   std::optional<subject_view> view_;
+  subject_events events_;
   /// The subject as the running reconcile knows it.
   shared<object> subject_;
   subscriptions subscriptions_;
@@ -339,10 +370,13 @@ private:
   bool is_queued_ = false;
   bool is_forced_ = false;
   bool is_next_forced_ = false;
+  /// That of the events behind the running reconcile, and behind the next.
+  significance weight_ = significance::ordinary;
+  significance next_weight_ = significance::idle;
   backoff retry_pause_{250ms, 30s};
   int conflicts_ = 0;
   int failures_ = 0;
-  requeue_timer timer_{home(), [this] { return now(); }, [this] { queue_reconcile("requeued"); }};
+  requeue_timer timer_{home(), [this] { return now(); }, [this] { on_timer(); }};
 };
 
 } // namespace

@@ -180,6 +180,7 @@ private:
     result_.conditions = std::move(conditions);
   }
   void show(shared<debug_state> detail) override { result_.shown = std::move(detail); }
+  shared<debug_state> shown() const override { return result_.shown; }
   void announce(notice /*what*/) override {}
   void step(step_kind /*kind*/, std::string /*name*/) override {}
   void log(log_level /*level*/, std::string /*message*/, std::string /*id*/) const override {}

@@ -11,12 +11,25 @@ namespace troupe {
 /// An actor system with `workers` threads, tuned for many actors that are mostly idle.
 std::shared_ptr<caf::actor_system> make_actor_system(std::size_t workers);
 
+/// The Lease's passing from one holder to another, as this replica saw it.
+struct failover {
+  enum class cause : std::uint8_t { unknown, released, expired };
+
+  wall_time at;
+  std::string from;
+  std::string to;
+  cause why = cause::unknown;
+};
+
 /// What the leader elector shows.
 struct lease_debug_state : debug_state {
-  explicit lease_debug_state(shared<lease> last_seen) : seen(std::move(last_seen)) {}
-
   /// The Lease as last read, or null if there is none.
   shared<lease> seen;
+  /// When its holder stops writing, unless it renews. This is by the replica's own clock.
+  wall_time leads_until;
+  /// The last holder that was seen, though the Lease may be free by now.
+  std::string last_holder;
+  std::optional<failover> last_failover;
 };
 
 /// One replica's tree of actors. It runs from construction, and destroying it stops them all at

@@ -2,6 +2,7 @@
 
 #include "adapters/console/actor_views.hpp"
 #include "adapters/console/responses.hpp"
+#include "adapters/system/system.hpp"
 #include "messages/base/numbers.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -43,7 +44,7 @@ public:
       : request_(request),
         now_(now),
         parent_(request.parameter("parent")),
-        search_(boost::to_lower_copy(request.parameter("search"))),
+        search_(boost::to_lower_copy(trimmed(request.parameter("search")))),
         sort_(columns.at(choice("sort", std::views::keys(columns), "id"))),
         is_descending_(choice("order", std::array{"asc", "desc"}, "asc") == "desc"),
         offset_(amount<std::size_t>("offset", 0)),

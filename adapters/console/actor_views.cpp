@@ -39,7 +39,8 @@ json::value encode_reconcile(const shared<reconcile_record>& record) {
       .add("steps", encode_steps(*record))
       .add("stepsLeftOut", record->steps.left_out)
       .add_or_null("outcome", record->outcome)
-      .add("failed", record->has_failed);
+      .add("failed", record->has_failed)
+      .add("leftOutBefore", record->left_out_before);
 }
 
 json::value encode_condition(const shown_condition& shown) {

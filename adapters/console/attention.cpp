@@ -36,7 +36,7 @@ std::vector<std::string> errors_of(const actor_facts& actor) {
     for (auto& each : views::problems_in(*actor.conditions))
       errors.push_back(std::move(each.text));
   if (const auto load_balancer = actor.showing<load_balancer_debug_state>())
-    append(errors, load_balancer->errors);
+    append(errors, load_balancer->errors());
   return errors;
 }
 

@@ -6,6 +6,7 @@
 #include "actors/rules/progress/health_progress.hpp"
 #include "adapters/console/latest_reports.hpp"
 #include "adapters/console/responses.hpp"
+#include "adapters/console/rule_progress.hpp"
 #include "adapters/oci/network_wire.hpp"
 #include "adapters/views/explanation.hpp"
 #include "adapters/views/parts.hpp"
@@ -45,17 +46,24 @@ const char* stage_of(const rules::snapshot& known) {
       rules::observe_usage(present, known.ours, *known.serving, *known.supply).stage);
 }
 
+bool is_network(const rules::snapshot& known) {
+  return balancer_of(known.id) == balancer::network;
+}
+
 json::object in_brief(const shared<load_balancer_debug_state>& shown) {
   const auto& known = shown->known;
   const auto& observed = known.observed;
+  const auto in_flight = shown->in_flight();
   return json::object{}
       .add("id", known.id)
       .add("actor", actor_id(actor_kind, known.id))
+      .add("type", is_network(known) ? "network" : "loadBalancer")
       .add("gateways", json::array(rules::gateways_on(known)))
       .add("addresses", json::array(observed ? observed->addresses : std::vector<std::string>{}))
       .add_or_null("state", observed ? oci::name_of(observed->state) : "")
       .add_or_null("fallback", stage_of(known))
-      .add_or_null("writing", shown->writing ? to_string(*shown->writing) : "");
+      .add_or_null("writing", in_flight ? in_flight->description : "")
+      .add("writesKnown", in_flight || (observed && !shown->failures.overall));
 }
 
 json::object encode_write(const write_record& record) {
@@ -89,17 +97,33 @@ rules::forecast look_ahead(const load_balancer_debug_state& shown,
 }
 
 json::value encode_limits(const rules::snapshot& known, const oci::configuration& end_state) {
+  // A network load balancer has no routing policies, hostnames or rule sets.
+  static const std::set<std::string_view> network_limits{"listeners", "backend_sets", "backends"};
   const auto present = rules::count_slots(
       known.observed ? known.observed->config : oci::configuration{}, known.limits);
+  const auto wanted = rules::count_slots(end_state, known.limits);
   std::vector<json::value> gauges;
-  for (const auto& wanted : rules::count_slots(end_state, known.limits))
-    gauges.emplace_back(
-        json::object{}
-            .add("name", wanted.name)
-            .add("used", known.observed ? json::value{present.at(gauges.size()).used} : nullptr)
-            .add("wanted", wanted.used)
-            .add("limit", wanted.limit));
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const auto& [name, used, limit] = present.at(index);
+    if (!is_network(known) || network_limits.contains(name))
+      gauges.emplace_back(json::object{}
+                              .add("name", name)
+                              .add("used", known.observed ? json::value{used} : nullptr)
+                              .add("wanted", wanted.at(index).used)
+                              .add("limit", limit));
+  }
   return json::array(gauges);
+}
+
+json::value encode_rules(const load_balancer_debug_state& shown, const rules::assessment& state,
+                         const views::proxy_split& split) {
+  if (split.all_rules.empty())
+    return views::encode_rules(split);
+  const rule_progress progress{shown, state};
+  return json::array(split.all_rules, [&](const views::served_rule& rule) -> json::value {
+    auto encoded = views::encode_rule(rule);
+    return progress.of_rule(rule.route, rule.index).add_to(encoded);
+  });
 }
 
 json::value encode_health(const rules::snapshot& known, const rules::placement& placed) {
@@ -147,7 +171,7 @@ json::object in_full(const shared<load_balancer_debug_state>& shown, wall_time n
       .add("now", to_micro_timestamp(now))
       .add("readAt", time_or_null(shown->read_at))
       .add_or_null("waitingFor", shown->awaited)
-      .add("errors", json::array(shown->errors))
+      .add("errors", json::array(shown->errors()))
       .add("limits", encode_limits(known, ahead.end_state))
       .add("desired", known.serving ? json::value{oci::encode(known.id, desired.wanted)} : nullptr)
       .add("observed",
@@ -155,12 +179,24 @@ json::object in_full(const shared<load_balancer_debug_state>& shown, wall_time n
       .add("parts",
            json::array(views::compare(desired.wanted, observed, desired.ours, split), encode_part))
       .add("proxy", views::encode_proxy(split))
-      .add("rules", views::encode_rules(split))
+      .add("rules", encode_rules(*shown, state, split))
       .add("services", encode_health(known, state.placed))
-      .add("inFlight", shown->writing ? json::value{encode_write(*shown->writes.front())} : nullptr)
+      .add("inFlight",
+           shown->in_flight() ? json::value{encode_write(*shown->in_flight())} : nullptr)
       .add("queue", json::array(ahead.writes, encode_expected))
       .add("batches",
            json::array(std::span{shown->writes}.subspan(shown->writing ? 1 : 0), encode_batch));
+}
+
+/// An answer that involves no load balancer is true as it stands.
+rule_state state_of(const rules::explanation& told, int port,
+                    const std::vector<load_balancer_debug_state>& load_balancers) {
+  for (const auto& shown : load_balancers)
+    if (shown.known.id == told.load_balancer) {
+      const auto state = rules::assess(shown.known);
+      return rule_progress{shown, state}.of_answer(told, port);
+    }
+  return {};
 }
 
 } // namespace
@@ -190,20 +226,23 @@ http::response explain_request(const registry& actors, const http::incoming_requ
     if (name == "header" && !value.empty())
       asked.headers.push_back(value);
 
-  std::vector<rules::snapshot> load_balancers;
+  std::vector<load_balancer_debug_state> load_balancers;
   std::vector<std::string> caveats;
   const latest_reports reports{actors};
   for (const auto& shown : debug_states_in(actors)) {
-    load_balancers.push_back(reports.update(*shown));
+    load_balancers.emplace_back(*shown).known = reports.update(*shown);
     if (!shown->awaited.empty())
       caveats.push_back("Load balancer " + shown->known.id + " is waiting for " + shown->awaited
                         + " to report, so its newest routes are left out.");
   }
-  auto told = views::answer(asked, load_balancers, unattached_routes_in(actors));
+  auto told = views::answer(asked, map_to_vector(load_balancers, &load_balancer_debug_state::known),
+                            unattached_routes_in(actors));
   if (!told)
     return error_response(400, told.error().message);
   append(told->notes, caveats);
-  return json_response(views::to_json(*told));
+  auto encoded = views::to_json(*told);
+  const auto port = views::to_request(asked)->port;
+  return json_response(state_of(*told, port, load_balancers).add_to(encoded));
 }
 
 } // namespace troupe::console

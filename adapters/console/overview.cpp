@@ -1,6 +1,7 @@
 #include "adapters/console/overview.hpp"
 
 #include "adapters/console/actor_views.hpp"
+#include "adapters/console/leader_view.hpp"
 #include "adapters/console/responses.hpp"
 
 #include <algorithm>
@@ -10,23 +11,6 @@ namespace troupe::console {
 namespace {
 
 constexpr std::size_t most_concerns = 100;
-
-/// The Lease, or null if it is free or not known.
-shared<lease> held_lease(const std::vector<actor_facts>& actors) {
-  for (const auto& actor : actors)
-    if (const auto shown = actor.showing<lease_debug_state>())
-      return shown->seen && !shown->seen->holder.empty() ? shown->seen : nullptr;
-  return nullptr;
-}
-
-json::value encode_leader(const shared<lease>& held) {
-  if (!held)
-    return nullptr;
-  return json::object{}
-      .add("name", name_in(held->holder))
-      .add("identity", held->holder)
-      .add_or_null("since", held->acquired_at);
-}
 
 json::object encode_replica(const replica_facts& each, bool is_leader) {
   return json::object{}
@@ -116,21 +100,27 @@ json::value overview(const runtime& replica, const replica_facts& self,
   mailboxes.look_at(actors, now);
   const auto concerns = concerns_among(actors, mailboxes, now);
   const auto first_concerns = std::span{concerns}.first(std::min(concerns.size(), most_concerns));
-  const auto held = held_lease(actors);
+  const leader_view leader{replica, self.identity, now};
   const auto& past = replica.actors().past();
 
   return json::object{}
       .add("now", to_micro_timestamp(now))
-      .add("replica", encode_replica(self, replica.is_leader()))
-      .add("leader", encode_leader(held))
-      .add("replicas", encode_replicas(std::move(replica_list), self, replica.is_leader(), held))
+      .add("replica", encode_replica(self, leader.leads()))
+      .add("leader", leader.encode_leader())
+      .add("leaderKnown", leader.is_known())
+      .add_or_null("whyNoLeader", leader.why_no_leader())
+      .add("failover", leader.encode_failover())
+      .add("replicas",
+           encode_replicas(std::move(replica_list), self, leader.leads(), leader.held()))
       .add("watchers", encode_watchers(actors))
       .add("attention", json::array(first_concerns, encode_concern))
       .add("attentionTotal", concerns.size())
       .add("kinds", encode_kinds(actors))
       .add("namespaces", encode_namespaces(actors))
-      .add("history",
-           json::object{}.add("bytes", past.bytes()).add("limitBytes", past.limit_bytes()));
+      .add("history", json::object{}
+                          .add("bytes", past.bytes())
+                          .add("limitBytes", past.limit_bytes())
+                          .add("note", leader.history_note()));
 }
 
 } // namespace troupe::console

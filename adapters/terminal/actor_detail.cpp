@@ -40,9 +40,13 @@ lines conditions(json::view actor, wall_time now) {
 lines served_rules(json::view load_balancer) {
   return aligned(load_balancer["rules"].each([](json::view each) -> std::vector<std::string> {
     const auto server = each["servedBy"] ? shown(each["servedBy"]) : "none";
-    return {server == "oci" ? "OCI" : server, shown(each["routeKind"]) + "/" + shown(each["route"]),
+    const auto planned = server == "oci" ? "OCI" : server;
+    const auto why_not_live = shown(each["stateReason"]);
+    return {why_not_live.empty() ? planned : shown(each["state"]),
+            shown(each["routeKind"]) + "/" + shown(each["route"]),
             "rule " + shown_count(each["rule"]), each["guarded"].boolean() ? "guarded" : "",
-            shown(each["reason"])};
+            why_not_live.empty() ? shown(each["reason"])
+                                 : "planned for " + planned + ", but " + why_not_live};
   }),
                  indent);
 }
@@ -66,14 +70,18 @@ void add_section(lines& page, const std::string& title, const lines& body) {
 
 } // namespace
 
-lines render_actor(json::view actor, std::size_t width, json::view load_balancer) {
+lines render_actor(json::view actor, std::size_t width, json::view load_balancer,
+                   json::view overview) {
   const auto now = read_time(actor["now"]);
   auto page = facts(actor, now);
   add_section(page, "Conditions", conditions(actor, now));
   add_section(page, "Where rules are served", served_rules(load_balancer));
   add_section(page, "Depends on", links(actor["dependsOn"], actor["dependsOnTotal"]));
   add_section(page, "Depended on by", links(actor["dependents"], actor["dependentsTotal"]));
-  add_section(page, "Timeline (UTC)", render_timeline(actor, width));
+  auto timeline = render_timeline(actor, width);
+  if (const auto whose = shown(overview["history"]["note"]); !whose.empty() && !timeline.empty())
+    timeline.insert(timeline.begin(), std::string{indent} + whose);
+  add_section(page, "Timeline (UTC)", timeline);
   return page;
 }
 

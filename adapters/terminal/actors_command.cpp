@@ -109,14 +109,14 @@ private:
 
   task<result<lines>> show_in_full(json::view actor) {
     if (actor["kind"].text() != "LoadBalancer")
-      co_return render_actor(actor, width_);
+      co_return render_actor(actor, width_, {}, overview_);
     const auto details = co_await console_.get("load-balancers", {}, actor["object"].text());
     // An actor that has just started has nothing to show yet.
     if (details.failed_with(fault::not_found))
-      co_return render_actor(actor, width_);
+      co_return render_actor(actor, width_, {}, overview_);
     if (!details)
       co_return details.error();
-    co_return render_actor(actor, width_, details->body.root());
+    co_return render_actor(actor, width_, details->body.root(), overview_);
   }
 
   /// Finds an id that was typed in another case, or as kubectl has it: `KIND/NAME -n NAMESPACE`.

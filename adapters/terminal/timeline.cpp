@@ -116,6 +116,8 @@ void add_reconcile(lines& text, json::view reconcile, wall_time now) {
   const auto whole = period_of(reconcile, now);
   const auto outcome =
       joined({reconcile["failed"].boolean() ? "FAILED" : "", shown(reconcile["outcome"])}, ": ");
+  if (const auto gap = reconcile["leftOutBefore"].wide_integer(); gap > 0)
+    append(text, {"", fmt::format("  Left out: {} that wrote nothing", gap)});
   text.emplace_back();
   text.push_back(fmt::format("  {}  {}  {}", time_of_day(whole.start),
                              brief(whole.end - whole.start),

@@ -39,16 +39,33 @@ frame_line headline(json::view overview, wall_time now) {
   const auto elected = relative(overview["leader"]["since"], now);
   const auto leadership =
       leader.empty()
-          ? "no leader"
+          ? (overview["leaderKnown"].boolean(true) ? "no leader" : "no leader known")
           : joined({"leader " + leader, elected.empty() ? "" : "elected " + elected}, ", ");
   return {fmt::format("{} UTC  {} ({})  {}", time_of_day(now).substr(0, 8), shown(replica["name"]),
                       replica["isLeader"].boolean() ? "leader" : "standby", leadership),
           leader.empty() ? tone::error : tone::heading};
 }
 
+/// Why there is no leader, or else how the present one came to lead.
+frame leadership_news(json::view overview, wall_time now) {
+  if (overview["whyNoLeader"])
+    return toned({"  " + shown(overview["whyNoLeader"])}, tone::error);
+  const auto change = overview["failover"];
+  if (!change)
+    return {};
+  return toned(
+      {fmt::format("  Failover {}: {}", relative(change["at"], now), shown(change["text"]))});
+}
+
 frame replicas(json::view overview, wall_time now) {
+  const auto role_of = [&](json::view replica) {
+    if (replica["isLeader"].boolean())
+      return "leader";
+    return replica["isSelf"].boolean() || overview["leaderKnown"].boolean(true) ? "standby"
+                                                                                : "unknown";
+  };
   const auto row_of = [&](json::view replica) -> std::vector<std::string> {
-    return {shown(replica["name"]), replica["isLeader"].boolean() ? "leader" : "standby",
+    return {shown(replica["name"]), role_of(replica),
             replica["ready"].boolean() ? "ready" : "not ready", shown(replica["version"]),
             replica["startedAt"] ? "started " + relative(replica["startedAt"], now) : ""};
   };
@@ -69,6 +86,13 @@ std::string describe_fallback(const std::string& stage) {
   return find_or_empty(texts, stage);
 }
 
+std::string describe_writing(json::view load_balancer) {
+  if (load_balancer["writing"])
+    return "writing: " + shown(load_balancer["writing"]);
+  return load_balancer["writesKnown"].boolean(true) ? "no write in flight"
+                                                    : "writes not known to this replica";
+}
+
 /// Load balancers are named by their Gateways, which are shorter and better known than OCIDs. Those
 /// being written come first.
 frame load_balancers(json::view all) {
@@ -79,8 +103,7 @@ frame load_balancers(json::view all) {
     const auto gateways = joined(each["gateways"].each(shown), ",");
     rows.push_back({fitted(gateways.empty() ? shown(each["id"]) : gateways, 32),
                     joined(each["addresses"].each(shown), ","), shown(each["state"]),
-                    describe_fallback(each["fallback"].text()),
-                    each["writing"] ? "writing: " + shown(each["writing"]) : "no write in flight"});
+                    describe_fallback(each["fallback"].text()), describe_writing(each)});
   }
   return toned(aligned(rows, "  "));
 }
@@ -110,6 +133,7 @@ frame render_top(const snapshot& latest, const sort_order& order, screen_size si
   const auto room = std::max<std::size_t>(size.rows / 6, 2);
 
   frame page{headline(overview, now)};
+  append(page, leadership_news(overview, now));
   const auto replica_rows = replicas(overview, now);
   add_section(page, "Replicas", replica_rows, replica_rows.size(), room);
   const auto concerns = attention(overview);

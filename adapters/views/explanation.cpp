@@ -143,7 +143,7 @@ std::string list_candidates(const std::vector<rules::candidate>& losers) {
 
 } // namespace
 
-json::value to_json(const rules::explanation& told) {
+json::object to_json(const rules::explanation& told) {
   const auto& winner = told.winner;
   return json::object{}
       .add("verdict", told.verdict)

@@ -27,7 +27,7 @@ result<rules::explanation> answer(const question& asked,
                                   const std::vector<rules::snapshot>& load_balancers,
                                   const std::vector<unattached_route>& unattached_routes = {});
 
-json::value to_json(const rules::explanation& told);
+json::object to_json(const rules::explanation& told);
 std::string to_text(const rules::explanation& told);
 
 } // namespace troupe::views

@@ -84,16 +84,6 @@ auto guards_in(const rules::placement& placed, const rules::names& naming) {
   return guards;
 }
 
-json::value encode_rule(const served_rule& rule) {
-  return json::object{}
-      .add("route", to_string(rule.route.key))
-      .add("routeKind", rule.route.kind)
-      .add("rule", rule.index)
-      .add_or_null("servedBy", rule.server)
-      .add("reason", rule.reason)
-      .add("guarded", rule.is_guarded);
-}
-
 } // namespace
 
 proxy_split split_of(const rules::snapshot& known, const rules::assessment& state) {
@@ -123,6 +113,16 @@ json::value encode_proxy(const proxy_split& split) {
       .add("backendSet", split.backend_set)
       .add("pods", split.pods)
       .add_or_null("trouble", split.failure_message);
+}
+
+json::object encode_rule(const served_rule& rule) {
+  return json::object{}
+      .add("route", to_string(rule.route.key))
+      .add("routeKind", rule.route.kind)
+      .add("rule", rule.index)
+      .add_or_null("servedBy", rule.server)
+      .add("reason", rule.reason)
+      .add("guarded", rule.is_guarded);
 }
 
 json::value encode_rules(const proxy_split& split) {

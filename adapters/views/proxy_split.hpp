@@ -41,6 +41,7 @@ const char* name_of(rules::fallback_stage stage);
 
 /// The proxy's state, or null unless it is on.
 json::value encode_proxy(const proxy_split& split);
+json::object encode_rule(const served_rule& rule);
 json::value encode_rules(const proxy_split& split);
 
 } // namespace troupe::views

@@ -6,6 +6,8 @@
 #include "test/actors/proxied_shop.hpp"
 #include "test/unit/support/checks.hpp"
 
+#include <span>
+
 namespace console_suite {
 
 using namespace troupe;
@@ -64,6 +66,20 @@ struct with_console : Shop {
         [](json::view each) { return each["actor"].text() + ": " + each["text"].text(); });
   }
 
+  /// What queued each reconcile in the timeline.
+  strings causes(const std::string& actor) {
+    strings all;
+    for (const auto& reconcile : get("/api/actors/" + actor)["timeline"].items())
+      append(all, column(reconcile["triggers"], "cause"));
+    return all;
+  }
+
+  void cut_api_server() {
+    this->wire.decide = [](const call& sent) {
+      return sent.server == "kubernetes" ? refused(fault::unavailable, "it is cut") : fate{};
+    };
+  }
+
   std::vector<json::document> kept;
   std::string host = "localhost";
   /// What each pod of the proxy says, by its address, and the routes that any was asked about.
@@ -75,7 +91,15 @@ using watched_shop = with_console<adopted_shop>;
 
 struct watched_proxy : with_console<proxied_shop> {
   /// The proxy's pods come first among the replicas.
-  json::view traffic() { return get("/api/traffic/HTTPRoute/shop/cart", replicas.size() - 1); }
+  json::view read(const std::string& target) { return get(target, replicas.size() - 1); }
+  json::view traffic() { return read("/api/traffic/HTTPRoute/shop/cart"); }
+
+  /// Each as "ROUTE SERVER STATE".
+  strings rule_states() {
+    return read("/api/load-balancers/" + id)["rules"].each([](json::view each) {
+      return each["route"].text() + " " + each["servedBy"].text() + " " + each["state"].text();
+    });
+  }
 };
 
 } // namespace
@@ -217,6 +241,161 @@ CAF_TEST(an object may be named like an order) {
   CHECK_EQUAL(ask("POST", "/api/actors/HTTPRoute/shop/restart/restart").status, 202);
 }
 
+CAF_TEST(a search ignores the spaces around it) {
+  go_live();
+  CHECK_EQUAL(column(get("/api/actors?search=%20route/shop/cart%20"), "id"),
+              strings{"HTTPRoute/shop/cart"});
+}
+
+CAF_TEST(a failover says who took over from whom and why) {
+  go_live();
+  start();
+  start();
+  run_for(1min);
+  CAF_CHECK(!get("/api/overview", 1)["failover"]);
+  CHECK_CONTAINS(get("/api/overview", 1)["history"]["note"].text(), "standby");
+
+  terminate(*leader());
+  run_for(1min);
+  const auto second = leader()->name;
+  const std::size_t index = replicas.front().get() == leader() ? 0 : 1;
+  const auto after_stop = get("/api/overview", index);
+  CHECK_EQUAL(after_stop["failover"]["text"].text(),
+              second + " took over from replica-0, which gave up the Lease");
+  CHECK_CONTAINS(after_stop["history"]["note"].text(), "only what " + second + " has done");
+
+  kill(*leader());
+  run_for(1min);
+  CHECK_EQUAL(get("/api/overview")["failover"]["text"].text(),
+              leader()->name + " took over from " + second + ", which stopped renewing the Lease");
+}
+
+CAF_TEST(with the API server cut no replica names a leader) {
+  go_live();
+  start();
+  run_for(1min);
+  cut_api_server();
+  CAF_REQUIRE(run_until([this] { return leader() == nullptr; }));
+  run_for(100ms);
+  for (const std::size_t replica : {0, 1}) {
+    const auto cut_off = get("/api/overview", replica);
+    CAF_CHECK(!cut_off["leader"]);
+    CAF_CHECK(!cut_off["leaderKnown"].boolean(true));
+    CHECK_CONTAINS(cut_off["whyNoLeader"].text(), "cannot reach the Lease");
+    for (const auto& each : cut_off["replicas"].items())
+      CAF_CHECK(!each["isLeader"].boolean());
+  }
+
+  wire.decide = [](const call&) { return fate{}; };
+  run_for(3min);
+  for (const std::size_t replica : {0, 1})
+    CHECK_EQUAL(get("/api/overview", replica)["leader"]["name"].text(), leader()->name);
+}
+
+CAF_TEST(a restarted actor still shows its write in flight and those before it) {
+  go_live();
+  const auto page = "/api/load-balancers/" + id;
+  const auto batches = get(page)["batches"].items().size();
+  add_route("first", "web", "cart");
+  run_for(3s);
+  const auto before = get(page)["inFlight"].dump();
+  CHECK_CONTAINS(before, policy_update);
+
+  ask("POST", "/api/actors/LoadBalancer/" + id + "/restart");
+  after_each_step = [&] { CHECK_EQUAL(get(page)["inFlight"].dump(), before); };
+  run_for(3s);
+  after_each_step = [] {};
+  run_for(1min);
+  const auto settled = get(page);
+  CAF_CHECK(!settled["inFlight"]);
+  CAF_REQUIRE_EQUAL(settled["batches"].items().size(), batches + 1);
+  CHECK_EQUAL(settled["batches"].items().at(0)["description"].text(), policy_update);
+  CAF_CHECK(!settled["batches"].items().at(0)["error"]);
+}
+
+CAF_TEST(a new leader shows the write that it waits out) {
+  go_live();
+  start();
+  add_route("first", "web", "cart");
+  run_for(3s);
+  const auto page = "/api/load-balancers/" + id;
+  const auto request = get(page)["inFlight"]["workRequest"].text();
+  CAF_CHECK(!get(page, 1)["writesKnown"].boolean(true));
+  terminate(*leader());
+  run_for(5s);
+  CHECK_EQUAL(get(page)["inFlight"]["workRequest"].text(), request);
+  run_for(1min);
+  CAF_CHECK(!get(page)["inFlight"]);
+  CAF_CHECK(get(page)["writesKnown"].boolean());
+}
+
+CAF_TEST(a timeline tells an edit from the echo of a write) {
+  go_live();
+  const auto events_after = [this](auto change) {
+    const auto before = std::ssize(causes("HTTPRoute/shop/cart"));
+    change();
+    run_for(1min);
+    const auto all = causes("HTTPRoute/shop/cart");
+    return join(strings{all.begin() + before, all.end()}, "; ");
+  };
+  const auto edit = [this] {
+    kubernetes.edit<http_route>(key("cart"), [](auto& changed) { changed.hostnames = {"a.io"}; });
+  };
+  CHECK_EQUAL(events_after([this] { kubernetes.touch<http_route>(key("cart"), [](auto&) {}); }),
+              "status or metadata changed");
+  // The echo may come after the write's own answer, or before it.
+  for (const duration answer_takes : {0s, 1s}) {
+    wire.disturb("save status HTTPRoute", {.back = answer_takes}, 100);
+    const auto events = events_after(edit);
+    CAF_CHECK(events.starts_with("spec edited"));
+    CHECK_CONTAINS(events, "echo of our own status write");
+    CHECK_LACKS(events, "metadata changed");
+  }
+}
+
+CAF_TEST(idle drift checks leave the last write in view) {
+  go_live();
+  add_route("first", "web", "cart");
+  run_for(3h);
+  const auto timeline = get("/api/actors/LoadBalancer/" + id)["timeline"].items();
+  std::string latest;
+  std::int64_t left_out = 0;
+  for (const auto& reconcile : std::span{timeline}.last(8)) {
+    latest += reconcile["steps"].dump();
+    left_out += reconcile["leftOutBefore"].integer();
+  }
+  CHECK_CONTAINS(latest, policy_update);
+  CAF_CHECK_GREATER(left_out, 300);
+}
+
+CAF_TEST(explain says whether OCI holds its answer) {
+  go_live();
+  const auto state_of = [this](const std::string& path) {
+    return get("/api/explain?url=a" + path)["state"].text();
+  };
+  add_route("first", "web", "cart");
+  run_for(3s);
+  CHECK_EQUAL(state_of("/first"), "pending");
+  CHECK_EQUAL(state_of("/cart"), "live");
+  run_for(1min);
+  CHECK_EQUAL(state_of("/first"), "live");
+
+  kubernetes.remove(http_route::type, key("first"));
+  run_for(3s);
+  CHECK_EQUAL(state_of("/first"), "pending");
+  run_for(1min);
+  CHECK_EQUAL(state_of("/first"), "live");
+
+  oci.dooms = [](const auto*) { return true; };
+  add_route("refused", "web", "cart");
+  run_for(1min);
+  CHECK_EQUAL(state_of("/refused"), "failed");
+  CHECK_CONTAINS(get("/api/explain?url=a/refused")["stateReason"].text(), "doomed");
+  start();
+  run_for(1min);
+  CHECK_EQUAL(get("/api/explain?url=a/cart", 1)["state"].text(), "unknown");
+}
+
 CAF_TEST(without the proxy a route has no traffic to show) {
   go_live();
   CHECK_EQUAL(get("/api/traffic/HTTPRoute/shop/cart")["proxyPods"].integer(-1), 0);
@@ -227,6 +406,33 @@ CAF_TEST(without the proxy a route has no traffic to show) {
 CAF_TEST_FIXTURE_SCOPE_END()
 
 CAF_TEST_FIXTURE_SCOPE(traffic_tests, watched_proxy)
+
+CAF_TEST(a rule is live only once OCI holds it) {
+  add_proxied_route();
+  go_live();
+  CHECK_EQUAL(rule_states(), strings{"shop/cart oci live", "shop/post proxy live"});
+  kubernetes.edit<http_route>(key("cart"), [](http_route& changed) {
+    changed.rules.push_back(changed.rules[0]);
+    changed.rules[1].matches[0].path = "/basket";
+  });
+  run_for(3s);
+  CHECK_EQUAL(rule_states(),
+              strings{"shop/cart oci live", "shop/cart oci pending", "shop/post proxy live"});
+  run_for(1min);
+  CHECK_EQUAL(rule_states().at(1), "shop/cart oci live");
+}
+
+CAF_TEST(no rule is live behind a listener that OCI refuses) {
+  oci.dooms = [](const oci::write* change) {
+    return std::holds_alternative<oci::listener>(change->part);
+  };
+  add_proxied_route();
+  start();
+  run_for(10min);
+  const auto listed = read("/api/load-balancers/" + id)["rules"];
+  CHECK_EQUAL(column(listed, "state"), strings(2, "failed"));
+  CHECK_CONTAINS(column(listed, "stateReason").at(0), "doomed");
+}
 
 CAF_TEST(traffic is summed over the pods of the proxy) {
   go_live();

@@ -46,6 +46,18 @@ CAF_TEST(an actor keeps only its newest reconciles) {
   CHECK_EQUAL(outcomes_of(past, &past).back(), "99");
 }
 
+CAF_TEST(a write outlasts the reconciles that wrote nothing) {
+  history past;
+  past.add(&past, {.outcome = "write", .weight = significance::notable});
+  for (std::size_t number = 0; number < 100; ++number)
+    past.add(&past, {.outcome = std::to_string(number)});
+  const auto kept = past.of(&past);
+  CHECK_EQUAL(kept.size(), history::reconciles_per_actor);
+  CHECK_EQUAL(kept.at(0)->outcome, "write");
+  CHECK_EQUAL(kept.at(1)->outcome, "69");
+  CHECK_EQUAL(kept.at(1)->left_out_before, 69U);
+}
+
 CAF_TEST(a full history drops the oldest of any actor) {
   history past{100'000};
   std::array<int, 1000> actors{};

@@ -71,7 +71,7 @@ func checkRouteActor(c ConsoleClient, name string) {
 }
 
 func listsLoadBalancer(c ConsoleClient, g *Gateway, readsOCI bool) error {
-	want := LoadBalancerRow{ID: g.LoadBalancerID(), Actor: g.LoadBalancerActor(), Fallback: "off", Gateways: []string{c.Namespace + "/web"}}
+	want := LoadBalancerRow{ID: g.LoadBalancerID(), Actor: g.LoadBalancerActor(), Type: "loadBalancer", WritesKnown: readsOCI, Fallback: "off", Gateways: []string{c.Namespace + "/web"}}
 	if readsOCI {
 		want.State, want.Addresses = "ACTIVE", []string{g.Host()}
 	}

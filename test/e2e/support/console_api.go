@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The types here are the answers in docs/console-api.md, field for field.
+// The types here are the answers in docs/reference/console-api.md, field for field.
 
 // moment refuses a time that is not in UTC with six decimals. It is zero for null.
 type moment struct{ time.Time }
@@ -42,6 +42,7 @@ type reconcile struct {
 	Triggers                      []trigger
 	Steps                         []step
 	TriggersLeftOut, StepsLeftOut int
+	LeftOutBefore                 int
 	Outcome                       string
 	Failed                        bool
 }
@@ -71,6 +72,12 @@ type overview struct {
 		Name, Identity string
 		Since          moment
 	}
+	LeaderKnown bool
+	WhyNoLeader string
+	Failover    *struct {
+		At             moment
+		From, To, Text string
+	}
 	Replicas []struct {
 		replicaFacts
 		LastSeen      moment
@@ -90,7 +97,10 @@ type overview struct {
 		States map[string]int
 	}
 	Namespaces []string
-	History    struct{ Bytes, LimitBytes int }
+	History    struct {
+		Bytes, LimitBytes int
+		Note              string
+	}
 }
 
 type replicaFacts struct {
@@ -102,9 +112,10 @@ type replicaFacts struct {
 type concern struct{ Actor, Severity, Text string }
 
 type LoadBalancerRow struct {
-	ID                              string `json:"id"`
-	Actor, State, Fallback, Writing string
-	Gateways, Addresses             []string
+	ID                                    string `json:"id"`
+	Actor, Type, State, Fallback, Writing string
+	WritesKnown                           bool
+	Gateways, Addresses                   []string
 }
 
 type LoadBalancerInFull struct {
@@ -127,6 +138,7 @@ type LoadBalancerInFull struct {
 	}
 	Rules []struct {
 		Route, RouteKind, ServedBy, Reason string
+		State, StateReason                 string
 		Rule                               int
 		Guarded                            bool
 	}
@@ -162,6 +174,7 @@ type batch struct {
 
 type explanation struct {
 	Verdict, Gateway, LoadBalancer, Listener, Route, Match string
+	State, StateReason                                     string
 	RouteKind, ServedBy, Via, Reason                       string
 	Rule, Status, TimeoutMs                                int
 	Rewrite                                                *struct{ Host, Path string }
