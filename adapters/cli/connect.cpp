@@ -52,7 +52,9 @@ public:
             endpoint("waf", first_of({given_.oci_waf_endpoint, given_.oci_endpoint}),
                      "oci-waf-endpoint", "oci."),
             endpoint("logging", first_of({given_.oci_logging_endpoint, given_.oci_endpoint}),
-                     "oci-logging-endpoint", "oci.")};
+                     "oci-logging-endpoint", "oci."),
+            endpoint("identity", given_.oci_endpoint, "oci-endpoint", "oci."),
+            endpoint("limits", given_.oci_endpoint, "oci-endpoint", "oci.")};
   }
 
 private:
@@ -170,12 +172,13 @@ bool is_oci_set_up(const config::settings& given) {
 }
 
 result<oci::clouds> connect_to_oci(const http::event_loop& loop, const config::settings& given,
-                                   std::shared_ptr<metrics> meter) {
+                                   std::shared_ptr<metrics> meter, duration timeout) {
   try {
     auto options = oci_setup{loop, given}.options();
     options.user_agent = user_agent;
     options.meter = std::move(meter);
     options.requests_per_second = given.oci_rate_limit;
+    options.timeout = timeout;
     return oci::make_clients(loop, std::move(options));
   } catch (const std::invalid_argument& wrong) {
     return failure{fault::rejected, wrong.what()};

@@ -28,6 +28,6 @@ gateway_options gateway_options_from(const config::settings& given);
 bool is_oci_set_up(const config::settings& given);
 
 result<oci::clouds> connect_to_oci(const http::event_loop& loop, const config::settings& given,
-                                   std::shared_ptr<metrics> meter);
+                                   std::shared_ptr<metrics> meter, duration timeout = 30s);
 
 } // namespace troupe::cli

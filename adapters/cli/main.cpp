@@ -1,3 +1,4 @@
+#include "adapters/cli/doctor.hpp"
 #include "adapters/cli/planning.hpp"
 #include "adapters/cli/start.hpp"
 #include "adapters/system/first_of.hpp"
@@ -23,6 +24,7 @@ struct arguments {
   config::sources settings{.variables = process_environment,
                            .file_name = process_environment("TROUPE_CONFIG")};
   planning_options planning;
+  doctor_options doctor;
   views::question question;
   /// `-f` takes every word up to the next flag, so one of the paths may be the URL.
   std::optional<std::size_t> possible_url;
@@ -97,6 +99,19 @@ void add_question(CLI::App& command, views::question& asked) {
       ->allow_extra_args(false);
 }
 
+void add_doctor(CLI::App& command, arguments& given) {
+  auto& options = given.doctor;
+  command.add_option("-n,--namespace", options.release.ns,
+                     "Where Troupe is installed, if there are several.");
+  command.add_option("--release", options.release.name, "Its Helm release, if there are several.");
+  auto* const probe = command.add_flag("--probe", options.probes,
+                                       "Try what Troupe assumes of OCI on a scratch load balancer, "
+                                       "which costs money. It asks first.");
+  command.add_flag("-y,--yes", options.is_confirmed, "Do not ask.")->needs(probe);
+  add_output(command, given);
+  add_settings(command, given.settings, false);
+}
+
 void add_console_client(CLI::App& command, terminal::actors_request& request) {
   command
       .add_option("--console", request.console.url, "The console's URL. If unset: $TROUPE_CONSOLE.")
@@ -120,6 +135,9 @@ void add_commands(CLI::App& troupe, arguments& given) {
   add_question(explain, given.question);
   add_planning(explain, given);
 
+  add_doctor(*troupe.add_subcommand("doctor", "Check an installation, and say how to mend it."),
+             given);
+
   auto& actors = *troupe.add_subcommand("actors", "List a running replica's actors, or show one.");
   actors.add_option("ID", given.actors.id, "KIND/NAMESPACE/NAME of one actor.");
   actors.add_flag("--tree", given.actors.as_tree, "Show the supervision tree.");
@@ -135,14 +153,12 @@ void add_commands(CLI::App& troupe, arguments& given) {
   troupe.add_subcommand("version", "Print the version.");
 }
 
-result<config::settings> read_settings(config::sources given) {
-  if (!given.file_name.empty()) {
-    const auto content = read_file(given.file_name);
-    if (!content)
-      return content.error();
-    given.file_content = *content;
-  }
-  return takeover::resolve_with_old_variables(given);
+result<done> read_settings_file(config::sources& given) {
+  const auto content = given.file_name.empty() ? std::string{} : read_file(given.file_name);
+  if (!content)
+    return content.error();
+  given.file_content = *content;
+  return done{};
 }
 
 void reclaim_url(arguments& given) {
@@ -157,7 +173,12 @@ void reclaim_url(arguments& given) {
 }
 
 result<int> run_with_settings(const std::string& command, arguments& given) {
-  const auto settings = read_settings(given.settings);
+  if (const auto read = read_settings_file(given.settings); !read)
+    return read.error();
+  given.doctor.as_json = given.output == "json";
+  if (command == "doctor")
+    return run_doctor(given.doctor, given.settings);
+  const auto settings = takeover::resolve_with_old_variables(given.settings);
   if (!settings)
     return settings.error();
   if (command == "start")

@@ -193,7 +193,7 @@ clouds make_clients(const http::event_loop& loop, client_options options) {
   const auto api = std::make_shared<session>(loop, std::move(options));
   return {std::make_shared<load_balancer_client>(api),
           std::make_shared<network_client>(api, network_endpoint), make_edge_clients(api),
-          std::make_shared<probe_client>(api)};
+          std::make_shared<probe_client>(api), api};
 }
 
 } // namespace troupe::oci

@@ -6,6 +6,7 @@
 namespace troupe::oci {
 
 class probe_client;
+class session;
 
 /// The `cloud` port, on each of OCI's load balancing services, and the ports of what surrounds
 /// them.
@@ -14,6 +15,8 @@ struct clouds {
   std::shared_ptr<cloud> network;
   edge_services edge;
   std::shared_ptr<probe_client> probe;
+  /// For the calls that only a command makes, and no actor.
+  std::shared_ptr<session> api;
 };
 
 /// The clients share credentials and connections. Stop the loop before destroying them.

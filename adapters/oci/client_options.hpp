@@ -20,9 +20,13 @@ struct client_options {
   int requests_per_second = 0;
   /// The Certificates Management API's, if it is another.
   std::optional<http::url> certificates_endpoint;
-  /// The same for the WAF and Logging Management APIs.
+  /// The same for the WAF, Logging Management, Identity and Limits APIs.
   std::optional<http::url> waf_endpoint;
   std::optional<http::url> logging_endpoint;
+  std::optional<http::url> identity_endpoint;
+  std::optional<http::url> limits_endpoint;
+  /// For each request.
+  duration timeout = 30s;
 };
 
 } // namespace troupe::oci

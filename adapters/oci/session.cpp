@@ -134,6 +134,7 @@ task<result<std::string>> session::mutate(http::url base, api_call call, write_g
 /// A 401 took no effect, so the request is sent once more, with credentials fetched anew.
 task<result<http::response>> session::send(http::request sent) {
   sent.tls = options_.tls;
+  sent.timeout = options_.timeout;
   sent.headers["user-agent"] = options_.user_agent;
   sent.headers["accept"] = "application/json";
   for (bool is_repeat = false;; is_repeat = true) {

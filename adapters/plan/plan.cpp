@@ -195,15 +195,14 @@ runtime_options runtime_options_for(const plan_request& request,
   return runtime;
 }
 
-/// The options with every controller name that the plan answers to.
+} // namespace
+
 gateway_options extended_options(const plan_request& request) {
   auto options = request.options;
   if (runtime_options unused; request.extend)
     request.extend(unused, options);
   return options;
 }
-
-} // namespace
 
 std::vector<const kind*> kinds_to_list(const plan_request& request) {
   auto kinds = runtime_options_for(request).watched;

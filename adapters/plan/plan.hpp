@@ -41,6 +41,9 @@ struct plan_request {
 /// need not be allowed to list them.
 std::vector<const kind*> kinds_to_list(const plan_request& request);
 
+/// The options with every controller name that the plan answers to.
+gateway_options extended_options(const plan_request& request);
+
 struct planned_load_balancer {
   std::string id;
   std::vector<std::string> gateways;

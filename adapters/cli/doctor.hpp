@@ -1,0 +1,19 @@
+#pragma once
+
+#include "adapters/doctor/installation.hpp"
+#include "config/settings.hpp"
+
+namespace troupe::cli {
+
+struct doctor_options {
+  doctor::release_filter release;
+  bool probes = false;
+  /// The probe need not ask before it makes anything.
+  bool is_confirmed = false;
+  bool as_json = false;
+};
+
+/// Prints the report, and returns the exit status.
+result<int> run_doctor(const doctor_options& options, config::sources given);
+
+} // namespace troupe::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "adapters/cli/doctor.hpp"
+#include "adapters/cli/live_reader.hpp"
+#include "adapters/doctor/report.hpp"
+#include "adapters/doctor/sites.hpp"
+
+namespace troupe::cli {
+
+/// `troupe doctor --probe`.
+result<doctor::report> run_probe(const doctor_options& options, const config::settings& given,
+                                 live_reader& reader, const std::vector<doctor::site>& sites);
+
+} // namespace troupe::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+// Which Troupe is to be checked. From a laptop, only the cluster knows how it was set up.
+
+#include "adapters/doctor/kubernetes_reader.hpp"
+
+namespace troupe::doctor {
+
+struct installation {
+  /// The controller's ServiceAccount. Its name is empty if Troupe was not found.
+  object_key account;
+  /// `doctor` has signed in as that account, as under `helm test`.
+  bool is_caller = false;
+  /// The controller's Deployment, if it can be read, and its flags by the names of their settings.
+  std::optional<object_key> deployment;
+  string_map flags;
+  /// The Secret that the Deployment mounts for OCI's config file, if any.
+  std::string oci_secret;
+
+  /// The controller's value for a setting, or empty if it has none. Those that say how to sign in
+  /// are left out, since `doctor` signs in by its own.
+  std::string shared_setting(const std::string& name) const;
+};
+
+/// Either may be empty.
+struct release_filter {
+  std::string ns;
+  std::string name;
+};
+
+/// Fails if the API server does not answer, or with `rejected` if several releases could be meant.
+result<installation> find_installation(kubernetes_reader& api, const release_filter& wanted);
+
+} // namespace troupe::doctor

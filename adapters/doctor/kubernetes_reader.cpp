@@ -1,0 +1,51 @@
+#include "adapters/doctor/kubernetes_reader.hpp"
+
+#include "adapters/http/blocking.hpp"
+
+namespace troupe::doctor {
+namespace {
+
+/// Someone is waiting, and an API server that is this slow is itself the finding.
+constexpr duration read_timeout = 10s;
+
+} // namespace
+
+result<std::unique_ptr<kubernetes_reader>> kubernetes_reader::connect(const kubernetes::access& how,
+                                                                      std::string user_agent) {
+  auto source = kubernetes::identity_source(how);
+  if (!source)
+    return source.error();
+  return std::make_unique<kubernetes_reader>(how, std::move(*source), std::move(user_agent));
+}
+
+kubernetes_reader::kubernetes_reader(const kubernetes::access& how,
+                                     http::renewing<kubernetes::identity>::fetch_function source,
+                                     std::string user_agent)
+    : api_(loop_, how, std::move(source)), user_agent_(std::move(user_agent)) {}
+
+result<json::document> kubernetes_reader::get(const path& where, const http::parameters& query) {
+  return finish(start({.address = server().below(where, query), .timeout = read_timeout}));
+}
+
+std::vector<result<json::document>>
+kubernetes_reader::review(const path& where, const std::vector<json::object>& reviews) {
+  const auto pending = map_to_vector(reviews, [&](const json::object& each) {
+    return start({.method = "POST",
+                  .address = server().below(where),
+                  .headers = {{"content-type", "application/json"}},
+                  .body = each.str()});
+  });
+  return map_to_vector(pending, [&](const auto& each) { return finish(each); });
+}
+
+reply<http::response> kubernetes_reader::start(http::request sent) {
+  sent.headers["user-agent"] = user_agent_;
+  return run_on(api_.home(), api_.send(std::move(sent)));
+}
+
+result<json::document> kubernetes_reader::finish(reply<http::response> pending) {
+  const auto answer = http::wait_for(loop_, std::move(pending));
+  return answer ? json::document::parse(answer->body) : answer.error();
+}
+
+} // namespace troupe::doctor
