@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 install(TARGETS troupe)
 install(FILES LICENSE TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md TYPE DOC OPTIONAL)
 # Laid out as in the source tree, so that the links between the pages hold.
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY config/samples DESTINATION ${CMAKE_INSTALL_DOCDIR}/config)

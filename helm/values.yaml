@@ -1,4 +1,4 @@
-# docs/install.md explains each value, and values.schema.json checks it.
+# docs/reference/helm-values.md explains each value, and values.schema.json checks it.
 
 # One replica leads. The others stand by with warm caches.
 replicas: 2

@@ -24,6 +24,6 @@ chart_schema() {
   printf '  }\n}\n'
 }
 
-"$build/troupe" settings | store docs/settings.md
+"$build/troupe" settings | store docs/reference/settings.md
 "$build/config-schema" crd | store helm/schemas/gatewayconfig.json
 chart_schema | store helm/values.schema.json

@@ -307,7 +307,7 @@ CAF_TEST(routes past the bound are summed and displace none) {
   for (const auto* name : {"cart", "app-2198", "app-2199"})
     proxy.seen->note(request_to(name, 500));
   const auto series = proxy.scrape();
-  // docs/requests.md states this number.
+  // docs/reference/metrics.md states this number.
   CHECK_EQUAL(series.size(), 40'058U);
   for (const auto& want : {route_requests + R"({code="5xx",kind="HTTPRoute",route="shop/cart"} 1)",
                            route_requests + R"({code="5xx",kind="",route="other"} 2)",

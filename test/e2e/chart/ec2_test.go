@@ -99,7 +99,7 @@ var storedSpecs = map[string]string{
 	"invalid": `region: "", instanceType: "", amiId: "", tags: {"aws:a": a}`,
 }
 
-// TestChartTakesOverTheEC2CRD follows docs/install.md, and then tries the schema that results.
+// TestChartTakesOverTheEC2CRD follows docs/ec2.md, and then tries the schema that results.
 func TestChartTakesOverTheEC2CRD(t *testing.T) {
 	r := release{Fixture: New(t)}
 	r.storeOldInstances()

@@ -164,9 +164,9 @@ func TestSchemaAcceptsTheControllersDefaults(t *testing.T) {
 func TestEveryValueIsDocumented(t *testing.T) {
 	var values map[string]any
 	must(t, yaml.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.yaml")), &values))
-	page := readFile(t, Checkout(t).Path("docs/install.md"))
+	page := readFile(t, Checkout(t).Path("docs/reference/helm-values.md"))
 	for name := range values {
-		must(t, Expect(strings.Contains(page, "`"+name), "docs/install.md lacks %s", name))
+		must(t, Expect(strings.Contains(page, "`"+name), "docs/reference/helm-values.md lacks %s", name))
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package upgrade tests that this release carries on, under requests, from what each earlier one stored and programmed.
 //
-// Each folder of testdata/releases was recorded from that release, and never changes. docs/developing.md says how
+// Each folder of testdata/releases was recorded from that release, and never changes. CONTRIBUTING.md says how
 // to record another.
 package upgrade
 
