@@ -1,12 +1,17 @@
 package docs
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	. "troupe/test/sandbox/sandboxtest"
 )
 
 // planWith plans manifests over the samples, and the other objects that the manual takes for granted.
@@ -26,6 +31,26 @@ func TestPlanAcceptsEveryManifest(t *testing.T) {
 				manifests += "---\n" + example.text
 				output, status := planWith(t, manifests)
 				assert.Zero(t, status, "%s:%d:\n%s", each.path, example.line, output)
+				count++
+			}
+		}
+	}
+	require.NotZero(t, count)
+}
+
+// A block is taken for Helm values if the chart has a value of its first key.
+func TestChartAcceptsEveryExampleOfValues(t *testing.T) {
+	topLevelKey := regexp.MustCompile(`(?m)^(\w+):`)
+	values := captures(topLevelKey, readFile(t, "helm/values.yaml"))
+	count := 0
+	for _, each := range readPages(t) {
+		for _, example := range each.blocks {
+			keys := captures(topLevelKey, example.text)
+			if example.language == "yaml" && len(keys) > 0 && slices.Contains(values, keys[0]) {
+				file := filepath.Join(t.TempDir(), "values.yaml")
+				require.NoError(t, os.WriteFile(file, []byte(example.text), 0o644))
+				_, err := Checkout(t).RenderChart("troupe-system", "--set=gatewayClass.create=true", "--values", file)
+				assert.NoError(t, err, "%s:%d", each.path, example.line)
 				count++
 			}
 		}
