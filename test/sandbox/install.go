@@ -39,6 +39,9 @@ func (s *sandbox) renderChart() (string, error) {
 
 // install does what an administrator would: the Gateway API, the chart, and classes that need no more config.
 func (s *sandbox) install(ctx context.Context) error {
+	if s.isEmpty {
+		return nil
+	}
 	gatewayAPI, err := s.checkout.GatewayAPICRDs()
 	if err != nil {
 		return err

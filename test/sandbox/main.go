@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"troupe/test/sandbox/checkout"
+	"troupe/test/sandbox/image"
 	"troupe/test/sandbox/isolate"
 	"troupe/test/sandbox/oci/opposite"
 )
@@ -30,6 +31,8 @@ Flags:
   --ec2-start-time TIME
                      how long an instance takes to start or stop (default 500ms; in the demo, 10s)
   --controller CMD   a shell command line to run in place of "build/troupe start"
+  --image DIR        run the controller and the proxy from the image that is unpacked there, confined as the chart says
+  --empty            run only: install nothing in the cluster, not even the Gateway API, and start no replica
   --logs DIR         keep the logs there (default $SANDBOX_LOGS, or else discard them at the end)
   --once             demo only: check that it works, then exit
 `
@@ -50,12 +53,15 @@ type options struct {
 	withEC2      bool
 	ec2StartTime time.Duration
 	controller   string
+	image        *image.Image
+	isEmpty      bool
 	keptLogs     string
 	once         bool
 	command      []string
 }
 
 func main() {
+	image.EnterIfAsked()
 	program, err := parseArguments(os.Args[1:])
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Print(usage)
@@ -116,6 +122,11 @@ func parseFlags(subcommand string, args []string) (o options, err error) {
 	flags.BoolVar(&o.withEC2, "ec2", false, "")
 	flags.DurationVar(&o.ec2StartTime, "ec2-start-time", ec2StartTime, "")
 	flags.StringVar(&o.controller, "controller", "", "")
+	flags.Func("image", "", func(dir string) (err error) {
+		o.image, err = image.Open(dir)
+		return err
+	})
+	flags.BoolVar(&o.isEmpty, "empty", false, "")
 	flags.StringVar(&o.keptLogs, "logs", os.Getenv("SANDBOX_LOGS"), "")
 	flags.BoolVar(&o.once, "once", false, "")
 	if err := flags.Parse(args); err != nil {
@@ -123,6 +134,15 @@ func parseFlags(subcommand string, args []string) (o options, err error) {
 	}
 	if o.replicaCount < 0 || o.writeTime < 0 || o.ec2StartTime < 0 {
 		return o, errors.New("--replicas, --write-time and --ec2-start-time must not be negative")
+	}
+	if o.image != nil && o.controller != "" {
+		return o, errors.New("--image and --controller each say what a replica runs: choose one")
+	}
+	if o.isEmpty && (o.withFallback || o.takesOver || o.controller != "") {
+		return o, errors.New("--empty installs nothing, and so takes no --fallback, --take-over or --controller")
+	}
+	if o.isEmpty {
+		o.replicaCount = 0
 	}
 	o.command = flags.Args()
 	o.checkout, err = checkout.OfExecutable()

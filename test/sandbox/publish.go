@@ -54,6 +54,7 @@ func (o options) present(ctx context.Context, outside isolate.Outside) error {
 		Control:      control.Client(fmt.Sprint("http://", outside.Ports[controlPort])),
 		Logs:         o.logsOf(outside.Dir),
 		WithFallback: o.withFallback,
+		FromImage:    o.image != nil,
 		WithEC2:      o.withEC2,
 		Once:         o.once,
 		Out:          os.Stdout,

@@ -38,6 +38,9 @@ func (s *sandbox) controllerCommand() ([]string, error) {
 }
 
 func (s *sandbox) startReplicas(ctx context.Context) error {
+	if s.replicaCount == 0 {
+		return nil
+	}
 	chart, err := s.renderChart()
 	if err != nil {
 		return err
@@ -60,40 +63,48 @@ func (s *sandbox) startReplicas(ctx context.Context) error {
 }
 
 func (s *sandbox) prepareReplica(ctx context.Context, template replica.Template, index int) (*replica.Replica, error) {
-	name := fmt.Sprint("troupe-", index)
+	r := &replica.Replica{
+		Name:           fmt.Sprint("troupe-", index),
+		ConsoleAddress: cmp.Or(os.Getenv("TROUPE_CONSOLE_ADDRESS"), fmt.Sprint("127.0.0.1:", firstConsolePort+index)),
+		MetricsAddress: cmp.Or(os.Getenv("TROUPE_METRICS_ADDRESS"), fmt.Sprint("127.0.0.1:", firstMetricsPort+index)),
+		Logs:           s.logs,
+	}
+	settings := slices.Concat([]string{
+		"POD_NAME=" + r.Name,
+		"POD_NAMESPACE=" + control.Namespace,
+		"TROUPE_DRIFT_INTERVAL=5s",
+		"TROUPE_OCI_RATE_LIMIT=0",
+		"TROUPE_CONSOLE_ADDRESS=" + r.ConsoleAddress,
+		"TROUPE_METRICS_ADDRESS=" + r.MetricsAddress,
+	}, s.fallbackEnvironment(), ownTroupeVariables()) // The last of a name wins.
+	if s.image != nil {
+		var err error
+		r.Container, err = s.replicaContainer(ctx, template, r.Name, settings)
+		return r, err
+	}
+	access, err := s.connectReplica(ctx, r.Name, template.ServiceAccount)
+	if err != nil {
+		return nil, err
+	}
+	r.Env = append(access, settings...)
+	if r.Command, err = s.controllerCommand(); s.controller == "" {
+		r.Command = append(r.Command, template.ArgsUnder(r.Env)...)
+	}
+	return r, err
+}
+
+// connectReplica returns the environment of a controller that runs outside a cluster.
+func (s *sandbox) connectReplica(ctx context.Context, name, serviceAccount string) ([]string, error) {
 	dir := filepath.Join(s.dir, name)
 	home, kubeconfig := filepath.Join(dir, "home"), filepath.Join(dir, "kubeconfig")
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	if err := s.connectToKubernetes(ctx, name, template.ServiceAccount, kubeconfig); err != nil {
+	if err := s.connectToKubernetes(ctx, name, serviceAccount, kubeconfig); err != nil {
 		return nil, err
 	}
 	ociEnv, err := s.cloud.addUser(name, dir)
-	if err != nil {
-		return nil, err
-	}
-	consoleAddress := cmp.Or(os.Getenv("TROUPE_CONSOLE_ADDRESS"), fmt.Sprint("127.0.0.1:", firstConsolePort+index))
-	metricsAddress := cmp.Or(os.Getenv("TROUPE_METRICS_ADDRESS"), fmt.Sprint("127.0.0.1:", firstMetricsPort+index))
-	env := slices.Concat(ociEnv, s.awsEnvironment(name), []string{
-		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + home,
-		"KUBECONFIG=" + kubeconfig,
-		"POD_NAME=" + name,
-		"POD_NAMESPACE=" + control.Namespace,
-		"TROUPE_DRIFT_INTERVAL=5s",
-		"TROUPE_OCI_RATE_LIMIT=0",
-		"TROUPE_CONSOLE_ADDRESS=" + consoleAddress,
-		"TROUPE_METRICS_ADDRESS=" + metricsAddress,
-	}, s.fallbackEnvironment(), ownTroupeVariables()) // The last of a name wins.
-	command, err := s.controllerCommand()
-	if s.controller == "" {
-		command = append(command, template.ArgsUnder(env)...)
-	}
-	return &replica.Replica{
-		Name: name, ConsoleAddress: consoleAddress, MetricsAddress: metricsAddress,
-		Command: command, Env: env, Logs: s.logs,
-	}, err
+	return slices.Concat(ociEnv, s.awsEnvironment(name), []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "KUBECONFIG=" + kubeconfig}), err
 }
 
 // connectToKubernetes gives the replica the chart's permissions, and a proxy of its own.

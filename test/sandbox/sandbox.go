@@ -112,12 +112,12 @@ func (s *sandbox) findPrograms(context.Context) error {
 			return err
 		}
 	}
-	if s.withFallback {
+	if s.withFallback && s.image == nil {
 		if _, _, err := s.proxyPrograms(); err != nil {
 			return err
 		}
 	}
-	if _, err := s.checkout.Built("echo-basic"); err != nil || s.replicaCount == 0 {
+	if _, err := s.checkout.Built("echo-basic"); err != nil || s.replicaCount == 0 || s.image != nil {
 		return err
 	}
 	_, err := s.controllerCommand()

@@ -22,41 +22,42 @@ import (
 // troupeImage matches the name troupe in any registry, with any tag or digest.
 var troupeImage = regexp.MustCompile(`(^|/)troupe([:@][^/]*)?$`)
 
-func isTroupe(spec corev1.Container) bool { return troupeImage.MatchString(spec.Image) || isProxy(spec) }
+func isTroupe(spec corev1.Container) bool {
+	return troupeImage.MatchString(spec.Image) || isProxy(spec)
+}
 
 func isProxy(spec corev1.Container) bool { return len(spec.Args) > 0 && spec.Args[0] == "fallback" }
 
 // troupeProgram has the node agent really run Troupe, for a Pod of any release.
 func (s *sandbox) troupeProgram(ctx context.Context, pod *corev1.Pod, spec corev1.Container, dir string) (*node.Program, error) {
-	troupe, haproxy, err := s.proxyPrograms()
-	if err != nil {
-		return nil, err
-	}
-	access, err := s.connectPodToKubernetes(ctx, pod, filepath.Join(dir, ".account"))
-	if err != nil {
-		return nil, err
-	}
+	access, err := s.connectPodToKubernetes(ctx, pod, dir)
 	var clouds []string
-	if !isProxy(spec) {
+	if err == nil && !isProxy(spec) {
 		clouds, err = s.connectPodToClouds(pod)
 	}
-	return &node.Program{
-		Path:     troupe,
-		Env:      slices.Concat([]string{"PATH=" + filepath.Dir(haproxy)}, access, clouds, ownTroupeVariables()),
-		Loopback: loopbackServersIn(clouds),
-	}, err
+	if err != nil {
+		return nil, err
+	}
+	env := slices.Concat(access, clouds, ownTroupeVariables())
+	if s.image != nil {
+		container, err := s.planContainer(pod, spec, dir, env)
+		return &node.Program{Container: container, Loopback: loopbackServersIn(clouds)}, err
+	}
+	troupe, haproxy, err := s.proxyPrograms()
+	return &node.Program{Path: troupe, Env: append(env, "PATH="+filepath.Dir(haproxy)), Loopback: loopbackServersIn(clouds)}, err
 }
 
 // connectPodToKubernetes gives what a kubelet would, but the server is a proxy of the Pod's own, as for a replica.
-func (s *sandbox) connectPodToKubernetes(ctx context.Context, pod *corev1.Pod, dir string) (env []string, err error) {
+func (s *sandbox) connectPodToKubernetes(ctx context.Context, pod *corev1.Pod, volumesDir string) (env []string, err error) {
 	token, err := s.cluster.ServiceAccountToken(ctx, pod.Namespace, cmp.Or(pod.Spec.ServiceAccountName, "default"))
 	if err != nil {
 		return nil, err
 	}
 	authority, host := s.cluster.Authority, network.BridgeAddress.String()
-	err = os.MkdirAll(dir, 0o700)
+	dir := filepath.Join(volumesDir, ".account")
+	err = os.MkdirAll(dir, 0o755)
 	for name, content := range map[string][]byte{"token": []byte(token), "namespace": []byte(pod.Namespace), "ca.crt": authority.PEM()} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o644))
 	}
 	if err != nil {
 		return nil, err

@@ -11,13 +11,12 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// No test builds the image. These check what can be checked without a container engine.
+// `make image` compiles for too long to be a test. These check what can be checked without it.
 
 // lastStage has one instruction on each line.
 func lastStage(t *testing.T) string {
 	stages := strings.Split(strings.ReplaceAll(readFile(t, "Dockerfile"), "\\\n", " "), "\nFROM ")
-	must(t, Equal("stages", len(stages), 2))
-	return stages[1]
+	return stages[len(stages)-1]
 }
 
 func capture(t *testing.T, pattern, text string) string {
@@ -50,7 +49,10 @@ func TestBuildContextIsEnoughToConfigure(t *testing.T) {
 		}
 	}
 	dockerfile := readFile(t, "Dockerfile")
-	run(t, "cmake", "-S", context, "--preset", capture(t, `cmake --preset (\w+)`, dockerfile))
+	// Otherwise Ninja's dry run would end at the step that configures again.
+	run(t, "cmake", "-S", context, "--preset", capture(t, `cmake --preset (\w+)`, dockerfile), "-DCMAKE_SUPPRESS_REGENERATION=ON")
 	// With -n, Ninja checks that it has every input, and compiles none.
-	run(t, "ninja", "-n", "-C", filepath.Join(context, capture(t, `cmake --install (\S+)`, dockerfile)), "troupe")
+	commands := run(t, "ninja", "-n", "-v", "-C", filepath.Join(context, capture(t, `cmake --install (\S+)`, dockerfile)), "troupe")
+	must(t, Contains(commands, "-Wall"))
+	must(t, Expect(!strings.Contains(commands, "-Werror"), "a warning would fail the release build"))
 }

@@ -10,21 +10,28 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-func TestInstalledProgramPassesTheDemo(t *testing.T) {
+func TestInstalledProgramNeedsNoCheckout(t *testing.T) {
 	prefix := t.TempDir()
 	run(t, "cmake", "--install", Checkout(t).Path("build"), "--prefix", prefix, "--strip")
 	must(t, isCompleteInstallation(prefix))
 	program := filepath.Join(prefix, "bin/troupe")
 	loaded := run(t, "ldd", program)
 	must(t, Expect(!strings.Contains(loaded, string(Checkout(t))+"/"), "it loads from the checkout:\n%s", loaded))
-	must(t, Contains(run(t, Built(t, "sandbox"), "demo", "--once", "--controller", fmt.Sprintf("'%s' start", program)), "The demo works."))
+	must(t, Equal("troupe version", run(t, program, "version"), "troupe "+versionOf(t)))
+}
+
+func versionOf(t *testing.T) string {
+	return strings.TrimPrefix(run(t, Built(t, "troupe"), "version"), "troupe ")
+}
+
+func debianPackage(t *testing.T) string {
+	dir := t.TempDir()
+	run(t, "cpack", "--config", Checkout(t).Path("build/CPackConfig.cmake"), "-B", dir)
+	return filepath.Join(dir, fmt.Sprintf("troupe_%s_%s.deb", versionOf(t), run(t, "dpkg", "--print-architecture")))
 }
 
 func TestDebianPackage(t *testing.T) {
-	dir := t.TempDir()
-	run(t, "cpack", "--config", Checkout(t).Path("build/CPackConfig.cmake"), "-B", dir)
-	version := strings.TrimPrefix(run(t, Built(t, "troupe"), "version"), "troupe ")
-	deb := filepath.Join(dir, fmt.Sprintf("troupe_%s_%s.deb", version, run(t, "dpkg", "--print-architecture")))
+	deb, version := debianPackage(t), versionOf(t)
 	field := func(name string) string { return run(t, "dpkg-deb", "--field", deb, name) }
 	must(t, Equal("version", field("Version"), version))
 	must(t, Equal("maintainer", field("Maintainer"), "The Troupe authors"))

@@ -34,6 +34,8 @@ type Tour struct {
 	WithFallback bool
 	// WithEC2 adds config/samples/ec2/.
 	WithEC2 bool
+	// FromImage says that the replicas and the proxy run from an image, so that build/troupe need not exist.
+	FromImage bool
 	// Once runs the suggested commands and returns, in place of waiting for Ctrl-C.
 	Once bool
 	Out  io.Writer
@@ -47,6 +49,9 @@ func (t *Tour) AwaitSandbox() bool {
 	replicas, err := t.Control.Replicas()
 	for _, replica := range replicas {
 		t.say("replica %s is running", replica.Name)
+	}
+	if err == nil && t.FromImage {
+		t.say("Troupe runs from the image, with the user, mounts and capabilities that the chart gives it")
 	}
 	return err == nil
 }
@@ -158,9 +163,11 @@ func (t *Tour) suggestions() []string {
 		"kubectl get gateways,httproutes,pods",
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s%s", t.GatewayURL, samplePath),
 		fmt.Sprintf("kubectl scale deployment %s --replicas 5", appName),
-		fmt.Sprintf("%s actors --console %s", quote(t.Checkout.Path("build/troupe")), t.ConsoleURL),
 		fmt.Sprintf("curl -fsS --noproxy 127.0.0.1 %s/oci/load-balancers", t.Control),
 		"tail " + quote(t.Logs.Path("troupe-0")),
+	}
+	if !t.FromImage {
+		commands = append(commands, fmt.Sprintf("%s actors --console %s", quote(t.Checkout.Path("build/troupe")), t.ConsoleURL))
 	}
 	if t.WithFallback {
 		commands = append(commands, "kubectl describe httproute "+proxiedRoute)

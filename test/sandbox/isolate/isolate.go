@@ -114,10 +114,13 @@ func (p Program) runHost(ctx context.Context) (int, error) {
 func startInit(ctx context.Context, dir string, files []*os.File) (*exec.Cmd, error) {
 	init := nextStage("init", files)
 	init.Env = append(init.Env, dirVariable+"="+dir)
+	setgroups, _ := os.ReadFile("/proc/self/setgroups")
 	init.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWPID | syscall.CLONE_NEWNS,
 		UidMappings: idMappings(os.Geteuid(), "/proc/self/uid_map"),
 		GidMappings: idMappings(os.Getegid(), "/proc/self/gid_map"),
+		// Containers have groups of their own. The kernel lets only root allow that.
+		GidMappingsEnableSetgroups: os.Geteuid() == 0 && strings.TrimSpace(string(setgroups)) == "allow",
 	}
 	return init, startStage(ctx, init)
 }

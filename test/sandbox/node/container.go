@@ -38,7 +38,6 @@ func (a *Agent) planContainers(ctx context.Context, pod *corev1.Pod, address net
 		if err != nil {
 			return nil, err
 		}
-		env.redirect(spec.VolumeMounts, volumesDir)
 		planned := &container{spec: spec, policy: pod.Spec.RestartPolicy, logName: LogName(pod.Namespace, pod.Name, spec.Name)}
 		program, err := a.ProgramFor(ctx, pod, spec, volumesDir)
 		if err != nil {
@@ -47,6 +46,7 @@ func (a *Agent) planContainers(ctx context.Context, pod *corev1.Pod, address net
 		if program != nil {
 			planned.program = planProgram(program, spec, env, volumesDir)
 		} else if !isDNSServer(spec) {
+			env.redirect(spec.VolumeMounts, volumesDir)
 			planned.servers = claimPorts(planServers(spec, env), taken)
 		}
 		containers = append(containers, planned)

@@ -51,12 +51,15 @@ func (e environment) addAll(ctx context.Context, client *kube.Client, namespace 
 	return err
 }
 
-// expand replaces each $(NAME) in an argument, and leaves those of variables that the container lacks.
-func (e environment) expand(arg string) string {
-	for name, value := range e {
-		arg = strings.ReplaceAll(arg, "$("+name+")", value)
+// expand replaces each $(NAME) in the arguments, and leaves those of variables that the container lacks.
+func (e environment) expand(args []string) (expanded []string) {
+	for _, arg := range args {
+		for name, value := range e {
+			arg = strings.ReplaceAll(arg, "$("+name+")", value)
+		}
+		expanded = append(expanded, arg)
 	}
-	return arg
+	return expanded
 }
 
 // addKey reads a key of a Secret or a ConfigMap as a volume of that one item, so an optional one may be missing.

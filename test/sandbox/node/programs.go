@@ -9,14 +9,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"troupe/test/sandbox/image"
 	"troupe/test/sandbox/process"
 )
 
-// Program stands in for a container's image, and gets the container's arguments.
+// Program is what a container runs, if not the echo server.
 type Program struct {
+	// Path stands in for the container's image, and gets the container's arguments.
 	Path string
 	// Env is what the image and a kubelet would add to the container's variables.
 	Env []string
+	// Container, if set, runs in place of Path and Env, and really has the Pod's volumes mounted.
+	Container *image.Container
 	// OpensPorts keeps the container unready until its declared TCP ports are open, as for an echo server.
 	OpensPorts bool
 	// Loopback has the addresses on the sandbox's 127.0.0.1 that the Pod reaches at its own.
@@ -25,25 +29,22 @@ type Program struct {
 
 // programRun is a Program in one container, across restarts.
 type programRun struct {
-	args, env []string
-	ports     []int32 // Those that readiness waits for.
-	loopback  []string
-	process   *process.Process
+	command  func() *exec.Cmd
+	ports    []int32 // Those that readiness waits for.
+	loopback []string
+	process  *process.Process
 	// killAt is set once it has had SIGTERM.
 	killAt time.Time
 }
 
 func planProgram(program *Program, spec corev1.Container, env environment, volumesDir string) *programRun {
-	run := &programRun{args: []string{program.Path}, env: slices.Concat(program.Env, env.list()), loopback: program.Loopback}
-	// The first word of a command is taken to name the program.
-	for _, arg := range slices.Concat(spec.Command[min(1, len(spec.Command)):], spec.Args) {
-		arg = env.expand(arg)
-		if flag, value, hasValue := strings.Cut(arg, "="); hasValue {
-			arg = flag + "=" + redirected(value, spec.VolumeMounts, volumesDir)
-		} else {
-			arg = redirected(arg, spec.VolumeMounts, volumesDir)
-		}
-		run.args = append(run.args, arg)
+	run := &programRun{loopback: program.Loopback}
+	if container := program.Container; container != nil {
+		container.Entrypoint, container.Args = env.expand(container.Entrypoint), env.expand(container.Args)
+		container.Env = append(container.Env, env.list()...)
+		run.command = container.Command
+	} else {
+		run.command = program.commandFor(spec, env, volumesDir)
 	}
 	for _, port := range spec.Ports {
 		if program.OpensPorts && port.Protocol == corev1.ProtocolTCP {
@@ -53,12 +54,29 @@ func planProgram(program *Program, spec corev1.Container, env environment, volum
 	return run
 }
 
-// start makes it process 1 of a namespace, as in a container: its children end with it.
+// commandFor makes it process 1 of a namespace, as in a container: its children end with it.
+func (p *Program) commandFor(spec corev1.Container, env environment, volumesDir string) func() *exec.Cmd {
+	args := []string{p.Path}
+	// The first word of a command is taken to name the program.
+	for _, arg := range env.expand(slices.Concat(spec.Command[min(1, len(spec.Command)):], spec.Args)) {
+		if flag, value, hasValue := strings.Cut(arg, "="); hasValue {
+			arg = flag + "=" + redirected(value, spec.VolumeMounts, volumesDir)
+		} else {
+			arg = redirected(arg, spec.VolumeMounts, volumesDir)
+		}
+		args = append(args, arg)
+	}
+	env.redirect(spec.VolumeMounts, volumesDir)
+	return func() *exec.Cmd {
+		return &exec.Cmd{
+			Path: p.Path, Args: args, Env: slices.Concat(p.Env, env.list()),
+			SysProcAttr: &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWPID},
+		}
+	}
+}
+
 func (r *programRun) start(logs process.Logs, logName string) (err error) {
-	r.process, err = logs.Start(logName, &exec.Cmd{
-		Path: r.args[0], Args: r.args, Env: r.env,
-		SysProcAttr: &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWPID},
-	})
+	r.process, err = logs.Start(logName, r.command())
 	return err
 }
 

@@ -21,18 +21,45 @@ import (
 // files holds contents by relative path.
 type files map[string][]byte
 
-// writeVolumes gives each of the Pod's volumes a directory in dir. Like a kubelet, it fails while a source is missing.
-func writeVolumes(ctx context.Context, client *kube.Client, pod *corev1.Pod, dir string) error {
+// WriteVolumes gives each of the Pod's volumes a directory in dir. Like a kubelet, it fails while a source is missing.
+func WriteVolumes(ctx context.Context, client *kube.Client, pod *corev1.Pod, dir string) error {
 	for _, volume := range pod.Spec.Volumes {
 		contents, err := volumeFiles(ctx, client, pod.Namespace, volume.VolumeSource)
 		if err == nil {
-			err = contents.write(filepath.Join(dir, volume.Name))
+			err = contents.write(filepath.Join(dir, volume.Name), accessTo(volume, pod))
 		}
 		if err != nil {
 			return fmt.Errorf("the volume %s: %w", volume.Name, err)
 		}
 	}
 	return nil
+}
+
+// access says who may read a volume's files.
+type access struct {
+	mode  os.FileMode
+	group int
+}
+
+// accessTo lets the Pod's fsGroup read, as a kubelet does.
+func accessTo(volume corev1.Volume, pod *corev1.Pod) access {
+	var mode *int32
+	if volume.Secret != nil {
+		mode = volume.Secret.DefaultMode
+	} else if volume.ConfigMap != nil {
+		mode = volume.ConfigMap.DefaultMode
+	}
+	given := access{mode: os.FileMode(ptr.Deref(mode, corev1.SecretVolumeSourceDefaultMode))}
+	if security := pod.Spec.SecurityContext; security != nil && security.FSGroup != nil {
+		return access{given.mode | 0o440, int(*security.FSGroup)}
+	}
+	return given
+}
+
+func (a access) writeFile(path string, content []byte) error {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o600), os.Chmod(path, a.mode))
+	_ = os.Chown(path, 0, a.group) // A sandbox that root did not start has no other group.
+	return err
 }
 
 // volumeFiles leaves a volume of any other kind empty.
@@ -87,9 +114,9 @@ func (f files) selected(items []corev1.KeyToPath, optional *bool) (files, error)
 }
 
 // write changes all the files at once, as a kubelet does: each is a link through ..data, which is swapped.
-func (f files) write(dir string) error {
+func (f files) write(dir string, readers access) error {
 	current := filepath.Join(dir, "..data")
-	if err := os.MkdirAll(dir, 0o700); err != nil || f == nil {
+	if err := errors.Join(os.MkdirAll(dir, 0o777), os.Chmod(dir, 0o777)); err != nil || f == nil {
 		return err
 	}
 	version := fmt.Sprintf("..%x", sha256.Sum256(fmt.Appendf(nil, "%q", f)))
@@ -99,8 +126,7 @@ func (f files) write(dir string) error {
 	}
 	var err error
 	for name, content := range f {
-		file := filepath.Join(dir, version, name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, content, 0o600))
+		err = errors.Join(err, readers.writeFile(filepath.Join(dir, version, name), content))
 		top, _, _ := strings.Cut(name, "/")
 		_ = os.Symlink("..data/"+top, filepath.Join(dir, top)) // An earlier version may have made it.
 	}

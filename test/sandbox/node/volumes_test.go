@@ -10,7 +10,7 @@ func TestNewFilesReplaceTheOld(t *testing.T) {
 	dir := t.TempDir()
 	for _, version := range []string{"one", "one", "two", "one"} {
 		written := files{"tls.crt": []byte(version), "keys/tls.key": []byte(version)}
-		if err := written.write(dir); err != nil {
+		if err := written.write(dir, access{mode: 0o600}); err != nil {
 			t.Fatal(err)
 		}
 		for name := range written {

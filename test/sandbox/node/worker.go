@@ -120,7 +120,7 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 	if w.containers != nil {
 		if slices.ContainsFunc(w.containers, func(c *container) bool { return c.program != nil }) {
 			// If the source has gone, a kubelet leaves the files as they are.
-			_ = writeVolumes(ctx, w.agent.Client, pod, w.volumesDir)
+			_ = WriteVolumes(ctx, w.agent.Client, pod, w.volumesDir)
 		}
 		return nil
 	}
@@ -131,7 +131,7 @@ func (w *worker) prepare(ctx context.Context, pod *corev1.Pod) (err error) {
 	}
 	// A short name leaves room for the path of a Unix socket.
 	w.volumesDir = filepath.Join(w.agent.VolumesDir, w.network.Address.String())
-	if err := writeVolumes(ctx, w.agent.Client, pod, w.volumesDir); err != nil {
+	if err := WriteVolumes(ctx, w.agent.Client, pod, w.volumesDir); err != nil {
 		return err
 	}
 	w.containers, err = w.agent.planContainers(ctx, pod, w.network.Address, w.volumesDir)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"troupe/test/sandbox/kube"
 )
@@ -14,6 +15,7 @@ import (
 type Template struct {
 	ServiceAccount string
 	Args           []string
+	Pod            corev1.PodSpec
 }
 
 // TemplateIn finds the controller's Deployment in a YAML stream.
@@ -31,7 +33,7 @@ func TemplateIn(manifests string) (Template, error) {
 			return Template{}, err
 		}
 		if pod := deployment.Spec.Template.Spec; len(pod.Containers) > 0 && slices.Contains(pod.Containers[0].Args, "start") {
-			return Template{ServiceAccount: pod.ServiceAccountName, Args: pod.Containers[0].Args}, nil
+			return Template{ServiceAccount: pod.ServiceAccountName, Args: pod.Containers[0].Args, Pod: pod}, nil
 		}
 	}
 	return Template{}, errors.New("the chart has no Deployment that runs the controller")

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"troupe/test/sandbox/image"
 	"troupe/test/sandbox/poll"
 	"troupe/test/sandbox/process"
 )
@@ -30,7 +31,9 @@ type Replica struct {
 	MetricsAddress string
 	Command        []string
 	Env            []string
-	Logs           process.Logs
+	// Container, if set, runs in place of Command and Env.
+	Container *image.Container
+	Logs      process.Logs
 
 	mutex   sync.Mutex
 	wanted  bool
@@ -110,15 +113,22 @@ func (r *Replica) launchIfDown() error {
 	if !r.wanted || !r.isDown() {
 		return nil
 	}
-	command := exec.Command(r.Command[0], r.Command[1:]...)
-	command.Env = r.Env
-	started, err := r.Logs.Start(r.Name, command)
+	started, err := r.Logs.Start(r.Name, r.command())
 	if err != nil {
 		return err
 	}
 	r.process = started
 	go r.relaunchAfter(started)
 	return nil
+}
+
+func (r *Replica) command() *exec.Cmd {
+	if r.Container != nil {
+		return r.Container.Command()
+	}
+	command := exec.Command(r.Command[0], r.Command[1:]...)
+	command.Env = r.Env
+	return command
 }
 
 func (r *Replica) relaunchAfter(running *process.Process) {
