@@ -1,16 +1,20 @@
-FROM debian:12-slim AS build
+# scripts/image.sh gives another base where it cannot pull this one.
+ARG BASE=docker.io/library/debian:12-slim
+
+FROM $BASE AS build
 WORKDIR /src
 COPY scripts/packages.sh scripts/
 RUN scripts/packages.sh build
 COPY . .
-RUN cmake --preset release \
+RUN --mount=type=cache,target=/ccache export CCACHE_DIR=/ccache \
+    && cmake --preset release \
     && cmake --build --preset release --target troupe --parallel "$(nproc)" \
     && cmake --install build-release --prefix /staged --strip
 
-FROM debian:12-slim
+FROM $BASE
 # test/e2e/packaging checks this list against the libraries that the program loads. `troupe fallback` runs haproxy.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends \
+    && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         ca-certificates \
         haproxy \
         libboost-url1.81.0 \

@@ -3,11 +3,19 @@
 # The Go that scripts/sandbox-tools.sh has chosen comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
-.PHONY: demo test conformance build controller sandbox moto lint format generate sanitize simulate mutants bench clean
+.PHONY: demo image push test conformance build controller sandbox moto lint format generate sanitize simulate mutants bench clean
 .NOTPARALLEL:
 
-demo: controller sandbox $(if $(EC2),moto)
-	@build/sandbox demo --fallback $(if $(ONCE),--once) $(if $(EC2),--ec2)
+# With IMAGE, the controller and the proxy run from the image that `make image` has built under that name.
+demo: $(if $(IMAGE),,controller) sandbox $(if $(EC2),moto)
+	@$(if $(IMAGE),scripts/image.sh unpack '$(IMAGE)' build/image)
+	@build/sandbox demo --fallback $(if $(ONCE),--once) $(if $(EC2),--ec2) $(if $(IMAGE),--image build/image)
+
+image:
+	@scripts/image.sh build '$(or $(IMAGE),localhost/troupe)'
+
+push:
+	@scripts/image.sh push '$(or $(IMAGE),$(error Name the image in full: make push IMAGE=REGISTRY/troupe:TAG))'
 
 test: build
 	@scripts/packages.sh test
@@ -40,6 +48,7 @@ moto:
 # The packages come first, since they may upgrade a header that clang-tidy needs precompiled.
 lint:
 	@scripts/packages.sh lint
+	@scripts/sandbox-tools.sh build/tools lint
 	@$(MAKE) --no-print-directory build
 	@scripts/lint.sh
 
