@@ -25,6 +25,10 @@ endif()
 # A designated initializer leaves out the fields that keep their defaults, on purpose.
 add_compile_options(-Wno-missing-field-initializers)
 add_compile_options(--warning-suppression-mappings=${PROJECT_SOURCE_DIR}/cmake/warning_suppressions.txt)
+# The tests run where char is signed. On Arm it is not, unless the compiler is told.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)")
+  add_compile_options(-fsigned-char)
+endif()
 
 include(cmake/build_time.cmake)
 include(cmake/layers.cmake)

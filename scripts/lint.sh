@@ -18,6 +18,9 @@ clang-format-19 --dry-run --Werror "${cpp_files[@]}"
 echo "==> shellcheck"
 shellcheck scripts/*.sh cmake/*.sh .ci/run
 
+echo "==> actionlint"
+actionlint .github/workflows/*.yaml
+
 echo "==> luacheck"
 luacheck --quiet adapters/haproxy/lua
 

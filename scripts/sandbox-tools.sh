@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Links the programs that the sandbox and the tests need into one folder. They come from
 # KUBEBUILDER_ASSETS or PATH if they are there, and otherwise from conda-forge or Debian, into the
-# user's cache. With "moto", it links only moto's server, which comes from PyPI.
-# Usage: sandbox-tools.sh FOLDER [moto]
+# user's cache. With "moto", it links only moto's server, which comes from PyPI; with "lint", only actionlint.
+# Usage: sandbox-tools.sh FOLDER [moto|lint]
 set -euo pipefail
 
 mkdir -p "$1"
@@ -116,6 +116,11 @@ provide_go() {
 
 if [[ ${2:-} == moto ]]; then
   provide_moto
+  exit
+fi
+
+if [[ ${2:-} == lint ]]; then
+  provide actionlint actionlint 'actionlint>=1.7.12'
   exit
 fi
 
