@@ -16,6 +16,7 @@ import (
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/identity"
 	"troupe/test/sandbox/network"
+	"troupe/test/sandbox/node"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/pki"
 )
@@ -28,6 +29,8 @@ const (
 	certificatesHost = "certificatesmanagement." + control.Region + ".oci." + realm
 	firewallHost     = "waf." + control.Region + ".oci." + realm
 	loggingHost      = "logging." + control.Region + ".oci." + realm
+	identityHost     = "identity." + control.Region + ".oci." + realm
+	limitsHost       = "limits." + control.Region + ".oci." + realm
 )
 
 // cloud is the emulator as an unmodified OCI client finds it: by its usual name, through an HTTPS proxy.
@@ -48,6 +51,10 @@ func (s *sandbox) startCloud(context.Context) error {
 			ReservedRange: network.ReservedRange,
 			SubnetRange:   network.SubnetRange,
 			IPv6Range:     network.IPv6SubnetRange,
+			HostSubnets: []oci.HostSubnet{
+				{ID: control.PodSubnetID, Block: network.PodRange, Addresses: s.network.PodAddresses},
+				{ID: control.NodeSubnetID, Block: network.NodeRange, Addresses: node.Addresses},
+			},
 			CompartmentID: control.CompartmentID,
 			HasHost:       s.network.HasHost,
 			Region:        control.Region,
@@ -76,6 +83,8 @@ func (c *cloud) serveAPIs(authority *pki.Authority) (map[string]string, error) {
 		certificatesHost: c.emulator.SignedCertificatesAPI(),
 		firewallHost:     c.emulator.SignedFirewallAPI(),
 		loggingHost:      c.emulator.SignedLoggingAPI(),
+		identityHost:     c.emulator.SignedIdentityAPI(),
+		limitsHost:       c.emulator.SignedLimitsAPI(),
 	} {
 		endpoint, err := serve(api, authority.ServerConfig(host))
 		if err != nil {

@@ -13,6 +13,8 @@ const (
 	Region        = "emu-1"
 	CompartmentID = "ocid1.compartment.oc1..sandbox"
 	SubnetID      = "ocid1.subnet.oc1.emu-1.sandbox"
+	PodSubnetID   = "ocid1.subnet.oc1.emu-1.pods"
+	NodeSubnetID  = "ocid1.subnet.oc1.emu-1.nodes"
 )
 
 // URLVariable holds the API's base URL inside a sandbox.

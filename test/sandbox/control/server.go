@@ -73,6 +73,7 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("POST /faults", action(s.injectFault))
 	routes.Handle("DELETE /faults", action(s.clearFaults))
 	s.routeTenancy(routes)
+	s.routeIAM(routes)
 	s.routeVCN(routes)
 	s.routeAttachments(routes)
 	s.routeEC2(routes)

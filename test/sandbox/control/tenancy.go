@@ -53,6 +53,11 @@ func (c Client) SetLimits(compartmentID string, limits oci.Limits) error {
 	return c.send(http.MethodPut, "/oci/limits", limitsRequest{compartmentID, limits})
 }
 
+// SetServiceLimits replaces the limits of the tenancy, or the quotas of a compartment, by names such as oci.BandwidthSum.
+func (c Client) SetServiceLimits(compartmentID string, values map[string]int) error {
+	return c.send(http.MethodPut, "/oci/service-limits/"+compartmentID, values)
+}
+
 // SetRateLimit makes OCI answer 429 past a rate. The zero value lifts the limit.
 func (c Client) SetRateLimit(limit oci.RateLimit) error {
 	return c.send(http.MethodPut, "/oci/rate-limit", limit)
@@ -70,6 +75,7 @@ func (s *Server) routeTenancy(routes *http.ServeMux) {
 		return s.Cloud.AddCABundle(CompartmentID, sent.CABundlePEM)
 	}))
 	routes.Handle("PUT /oci/limits", action(s.setLimits))
+	routes.Handle("PUT /oci/service-limits/{id}", setting(s.Cloud.SetServiceLimits))
 	routes.Handle("PUT /oci/rate-limit", action(s.setRateLimit))
 }
 
@@ -87,6 +93,11 @@ func (s *Server) setLimits(body []byte) error {
 		return err
 	}
 	return s.Cloud.SetLimits(request.CompartmentID, request.Limits)
+}
+
+// setting serves a PUT of all that can be chosen of what the path names.
+func setting[Settings any](set func(id string, settings Settings) error) http.HandlerFunc {
+	return answerWithID(func(id string, sent Settings) (string, error) { return id, set(id, sent) })
 }
 
 // answerWithID answers with the OCID of what was stored.

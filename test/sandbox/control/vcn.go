@@ -34,15 +34,19 @@ func (c Client) ReservePrivateIP(subnetID string) (oci.ReservedIP, error) {
 	return exchange[oci.ReservedIP](c, http.MethodPost, "/oci/reserved-private-ips", privateIPRequest{subnetID})
 }
 
+// SetReservedIP replaces what has been done with a reserved IP, public or private.
+func (c Client) SetReservedIP(id string, settings oci.ReservedIPSettings) error {
+	return c.send(http.MethodPut, "/oci/reserved-ips/"+id, settings)
+}
+
 // CallCoreAPI is CallNetworkAPI for the Core Services API, with a path such as /networkSecurityGroups.
 func (c Client) CallCoreAPI(method, path string, body any) (http.Header, []byte, error) {
 	return c.Call(method, "/oci/api/20160918"+path, body)
 }
 
 func (s *Server) routeVCN(routes *http.ServeMux) {
-	routes.Handle("PUT /oci/subnets/{id}", answerWithID(func(id string, sent oci.Subnet) (string, error) {
-		return id, s.Cloud.SetSubnet(id, sent)
-	}))
+	routes.Handle("PUT /oci/subnets/{id}", setting(s.Cloud.SetSubnet))
+	routes.Handle("PUT /oci/reserved-ips/{id}", setting(s.Cloud.SetReservedIP))
 	routes.Handle("POST /oci/security-groups", answerWithID(func(_ string, sent oci.UserGroup) (string, error) {
 		return s.Cloud.AddSecurityGroup(sent)
 	}))

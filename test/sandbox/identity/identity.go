@@ -9,11 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"troupe/test/sandbox/oci/iam"
 	"troupe/test/sandbox/oci/signature"
 )
 
 // Tenancy holds every user, instance and workload.
-const Tenancy = "ocid1.tenancy.oc1..sandbox"
+const Tenancy = iam.TenancyID
 
 // Kind is a way to authenticate to OCI.
 type Kind string
@@ -25,6 +26,8 @@ const (
 	InstancePrincipal Kind = "instance-principal"
 	WorkloadIdentity  Kind = "workload-identity"
 )
+
+var principalTypes = map[Kind]iam.PrincipalType{APIKey: iam.User, SessionToken: iam.User, InstancePrincipal: iam.Instance, WorkloadIdentity: iam.Workload}
 
 // Request asks for a credential.
 type Request struct {
@@ -72,8 +75,11 @@ type Service struct {
 // principal is someone who may ask for security tokens.
 type principal struct {
 	caller        string
+	principalType iam.PrincipalType
 	tokenLifetime time.Duration
 }
+
+func (p principal) id() string { return iam.Principal{Caller: p.caller, Type: p.principalType}.ID() }
 
 // New returns a service that knows no one.
 func New(keyring *signature.Keyring, region string) *Service {
@@ -101,7 +107,7 @@ func (s *Service) Issue(request Request) (Credential, error) {
 	if !known {
 		return Credential{}, fmt.Errorf("there is no kind of credential %q", request.Kind)
 	}
-	credential := issue(principal{request.Caller, lifetime})
+	credential := issue(principal{request.Caller, principalTypes[request.Kind], lifetime})
 	credential.Region, credential.Endpoints = s.region, s.Endpoints
 	credential.MetadataURL += "/" + request.Caller + metadataBase
 	return credential, nil

@@ -25,7 +25,7 @@ func (s *Service) issueInstance(holder principal) Credential {
 	issuerKey, issuer := pki.NewKey(), certificateFor(pkix.Name{CommonName: "Sandbox identity intermediate"})
 	issuer.IsCA, issuer.BasicConstraintsValid = true, true
 	leaf := certificateFor(pkix.Name{
-		CommonName:         "ocid1.instance.oc1.." + holder.caller,
+		CommonName:         holder.id(),
 		OrganizationalUnit: []string{"opc-certtype:instance", "opc-tenant:" + Tenancy},
 	})
 	made := &instance{principal: holder, key: newKey()}

@@ -30,8 +30,8 @@ func (s *Service) Tokens(caller string) []Token {
 func (s *Service) grant(to principal, sessionKey *rsa.PublicKey) string {
 	now := time.Now().Truncate(time.Second) // A JWT has whole seconds.
 	token := Token{Expires: now.Add(to.tokenLifetime), SessionKey: fingerprintOf(sessionKey)}
-	token.Text = newJWT(to.caller, now, token.Expires)
-	s.keyring.Add(signature.TokenPrefix+token.Text, signature.Identity{Key: sessionKey, Caller: to.caller, Expires: token.Expires})
+	token.Text = newJWT(to.id(), now, token.Expires)
+	s.keyring.Add(signature.TokenPrefix+token.Text, signature.Identity{Key: sessionKey, Caller: to.caller, Type: to.principalType, Expires: token.Expires})
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -12,7 +12,7 @@ import (
 func (s *Service) issueAPIKey(user principal) Credential {
 	key := newKey()
 	credential := describeKey(key)
-	credential.User = "ocid1.user.oc1.." + user.caller
+	credential.User = user.id()
 	s.keyring.Add(Tenancy+"/"+credential.User+"/"+credential.Fingerprint, signature.Identity{Key: &key.PublicKey, Caller: user.caller})
 	return credential
 }

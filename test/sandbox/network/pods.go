@@ -10,6 +10,14 @@ import (
 	"github.com/vishvananda/netlink"
 )
 
+// PodAddresses lists those of the Pods that there are now.
+func (n *Network) PodAddresses() (addresses []netip.Addr) {
+	for address := range n.pods.Range {
+		addresses = append(addresses, address.(netip.Addr))
+	}
+	return addresses
+}
+
 // DialFromPod connects as a process in the Pod with that address would.
 func (n *Network) DialFromPod(from netip.Addr, to netip.AddrPort) (connection net.Conn, err error) {
 	pod, exists := n.pods.Load(from)

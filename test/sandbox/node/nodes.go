@@ -13,6 +13,9 @@ import (
 	"troupe/test/sandbox/network"
 )
 
+// VCNNativeLabel is "true" on OKE's Nodes if Pods have addresses in the VCN.
+const VCNNativeLabel = "oci.oraclecloud.com/vcn-native-ip-cni"
+
 // Names are those of the Nodes.
 var Names = []string{"node-1", "node-2", "node-3"}
 
@@ -23,6 +26,14 @@ func Address(name string) netip.Addr {
 		address = address.Next()
 	}
 	return address
+}
+
+// Addresses lists those of all the Nodes.
+func Addresses() (addresses []netip.Addr) {
+	for _, name := range Names {
+		addresses = append(addresses, Address(name))
+	}
+	return addresses
 }
 
 // IsReady reports whether the Node's Ready condition is True.
@@ -55,7 +66,14 @@ func register(ctx context.Context, client *kube.Client, name string) error {
 	err := client.Apply(ctx, "", fmt.Sprintf(`
 apiVersion: v1
 kind: Node
-metadata: {name: %[1]s, labels: {kubernetes.io/hostname: %[1]s, kubernetes.io/os: linux}}`, name))
+metadata:
+  name: %[1]s
+  labels:
+    kubernetes.io/hostname: %[1]s
+    kubernetes.io/os: linux
+    oci.oraclecloud.com/node.info.managed: "true"
+    oke.oraclecloud.com/node.info.private_worker: "true"
+    %[2]s: "true"`, name, VCNNativeLabel))
 	if err != nil {
 		return err
 	}

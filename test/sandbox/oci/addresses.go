@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -32,6 +33,28 @@ type lease struct {
 type reservation struct {
 	lease
 	subnetID string // Empty if it is public.
+	settings ReservedIPSettings
+}
+
+// ReservedIPSettings is what an administrator has done with a reserved IP. Each starts as the zero value.
+type ReservedIPSettings struct {
+	Missing bool `json:"missing,omitempty"`
+	// AssignedElsewhere gives it to something that is not a load balancer.
+	AssignedElsewhere bool `json:"assignedElsewhere,omitempty"`
+	// CompartmentID is that of its subnet, or else of Options, by default.
+	CompartmentID string `json:"compartmentId,omitempty"`
+}
+
+// SetReservedIP replaces the settings of a public or private one. A load balancer that has it keeps it.
+func (e *Emulator) SetReservedIP(id string, settings ReservedIPSettings) error {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	at := slices.IndexFunc(e.addresses.reservations, func(r reservation) bool { return r.reservedID == id })
+	if at < 0 {
+		return fmt.Errorf("there is no reserved IP %q", id)
+	}
+	e.addresses.reservations[at].settings = settings
+	return nil
 }
 
 func (r reservation) asReservedIP() ReservedIP { return ReservedIP{r.reservedID, r.address.String()} }
@@ -66,7 +89,7 @@ func hostAddresses(block netip.Prefix, limit int) []netip.Addr {
 
 func (b *addressBook) reservedPublic() (ips []ReservedIP) {
 	for _, r := range b.reservations {
-		if !r.isPrivate {
+		if !r.isPrivate && !r.settings.Missing {
 			ips = append(ips, r.asReservedIP())
 		}
 	}
@@ -77,7 +100,7 @@ func (b *addressBook) reservedPublic() (ips []ReservedIP) {
 func (b *addressBook) reservePrivate(id, subnetID string, block netip.Prefix) (ReservedIP, error) {
 	for _, address := range slices.Backward(hostAddresses(block, maxAddressesPerRange)[1:]) {
 		if !slices.ContainsFunc(b.reservations, func(r reservation) bool { return r.address == address }) {
-			made := reservation{lease{address, true, id}, subnetID}
+			made := reservation{lease: lease{address, true, id}, subnetID: subnetID}
 			b.reservations = append(b.reservations, made)
 			return made.asReservedIP(), nil
 		}
@@ -86,7 +109,15 @@ func (b *addressBook) reservePrivate(id, subnetID string, block netip.Prefix) (R
 }
 
 func (b *addressBook) reservation(id string) (found reservation, exists bool) {
-	at := slices.IndexFunc(b.reservations, func(r reservation) bool { return r.reservedID == id })
+	return b.find(func(r reservation) bool { return r.reservedID == id })
+}
+
+func (b *addressBook) publicAt(address string) (found reservation, exists bool) {
+	return b.find(func(r reservation) bool { return !r.isPrivate && r.address.String() == address })
+}
+
+func (b *addressBook) find(matches func(reservation) bool) (found reservation, exists bool) {
+	at := slices.IndexFunc(b.reservations, func(r reservation) bool { return !r.settings.Missing && matches(r) })
 	if at < 0 {
 		return reservation{}, false
 	}
@@ -131,7 +162,7 @@ func (b *addressBook) resolve(subnetID string, reserved []sdk.ReservedIp, arePri
 			return nil, apierror.Invalid.Errorf("reserved IP %s is not of a kind that this load balancer takes", *ip.Id)
 		case r.isPrivate && r.subnetID != subnetID:
 			return nil, apierror.Invalid.Errorf("reserved IP %s is in another subnet", *ip.Id)
-		case b.reservedInUse[*ip.Id]:
+		case b.reservedInUse[*ip.Id] || r.settings.AssignedElsewhere:
 			return nil, apierror.Conflict.Errorf("reserved IP %s is in use", *ip.Id)
 		}
 		named[r.isPrivate] = r.lease

@@ -20,13 +20,15 @@ const (
 // call is one request to the API.
 type call struct {
 	*http.Request
-	apis    []string // The prefixes of those that the host serves.
+	apis    []*api // Those that the host serves.
 	body    []byte
 	arrived time.Time
 	signed  bool
 	caller  string
 	fault   *activeFault // Nil unless one matched.
 
+	referred        *references // Nil until it is first needed.
+	denied          string
 	madeWorkRequest bool
 }
 
@@ -68,12 +70,12 @@ func (e *Emulator) serveUnsigned(w http.ResponseWriter, r *http.Request) {
 	e.respond(w, c, e.handle(c))
 }
 
-func (e *Emulator) signedAPI(on ...string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { e.serveSigned(on, w, r) }
+func (e *Emulator) signedAPI(served ...*api) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { e.serveSigned(served, w, r) }
 }
 
-func (e *Emulator) serveSigned(on []string, w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, apis: on, arrived: time.Now(), caller: unknownCaller, signed: true}
+func (e *Emulator) serveSigned(served []*api, w http.ResponseWriter, r *http.Request) {
+	c := &call{Request: r, apis: served, arrived: time.Now(), caller: unknownCaller, signed: true}
 	if err := e.admit(w, c); err != nil {
 		e.respond(w, c, refusal(err))
 		return

@@ -27,8 +27,13 @@ var certificatesRoutes = []route{
 	{"PUT", caBundlePath, (*Emulator).updateCABundle},
 	{"DELETE", caBundlePath, (*Emulator).deleteCABundle},
 
+	{"POST", "/certificates", (*Emulator).createLeafCertificate},
+	{"GET", "/certificates", (*Emulator).listLeafCertificates},
+	{"GET", leafPath, (*Emulator).getLeafCertificate},
+	{"POST", leafDeletionPath, (*Emulator).scheduleLeafDeletion},
+
 	notEmulated(caBundlePath+"/actions/changeCompartment", "moving between compartments"),
-	notEmulated("/certificates/...", "the API for certificates"),
+	notEmulated("/certificates/...", "changing a certificate, and its versions"),
 	notEmulated("/certificateAuthorities/...", "certificate authorities"),
 	notEmulated("/associations/...", "associations"),
 }

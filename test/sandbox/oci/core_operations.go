@@ -9,8 +9,12 @@ const (
 // coreRoutes is as much of the Core Services API as is served.
 var coreRoutes = []route{
 	{"POST", publicIPLookupPath, (*Emulator).getPublicIPByAddress},
+	{"GET", "/publicIps/{id}", (*Emulator).getPublicIP},
 	{"GET", "/privateIps", (*Emulator).listPrivateIPs},
 	{"GET", "/privateIps/{id}", (*Emulator).getPrivateIP},
+	{"GET", "/vnics/{id}", (*Emulator).getVNIC},
+	{"GET", "/vcns/{id}", (*Emulator).getVCN},
+	{"GET", "/subnets", (*Emulator).listSubnets},
 	{"GET", "/subnets/{id}", (*Emulator).getSubnet},
 	{"GET", "/securityLists/{id}", (*Emulator).getSecurityList},
 
@@ -28,5 +32,5 @@ var coreRoutes = []route{
 	notEmulated(groupPath+"/actions/changeCompartment", "moving between compartments"),
 	notEmulated(groupPath+"/vnics", "the list of a group's VNICs"),
 	notEmulated("/securityLists/...", "listing or changing security lists"),
-	notEmulated("/vcns/...", "the API for VCNs"),
+	notEmulated("/vcns/...", "listing or changing VCNs"),
 }

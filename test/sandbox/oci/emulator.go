@@ -5,7 +5,8 @@
 // mutation then waits in its load balancer's queue (work_requests.go), and at the end of its turn
 // changes the configuration (package config) and the data plane (package traffic) together. The files
 // named network_* hold what the Network Load Balancer does differently. The services around a load
-// balancer start at core_operations.go, ca_bundles.go, firewalls.go and logs.go.
+// balancer start at core_operations.go, ca_bundles.go, firewalls.go, logs.go, identity.go and
+// service_limits.go. permissions.go says what each operation needs of package iam.
 package oci
 
 import (
@@ -21,6 +22,7 @@ import (
 
 	"troupe/test/sandbox/oci/certificates"
 	"troupe/test/sandbox/oci/health"
+	"troupe/test/sandbox/oci/iam"
 	"troupe/test/sandbox/oci/opposite"
 	"troupe/test/sandbox/oci/signature"
 	"troupe/test/sandbox/oci/vcn"
@@ -47,7 +49,9 @@ type Options struct {
 	SubnetRange netip.Prefix
 	// IPv6Range is the /48 that subnets get their IPv6 blocks from. It carries traffic only if it is local.
 	IPv6Range netip.Prefix
-	// CompartmentID holds what no call has made: subnets, log groups, and the groups of an administrator.
+	// HostSubnets hold the Pods and the Nodes.
+	HostSubnets []HostSubnet
+	// CompartmentID holds what no call has made: the VCN, subnets, log groups, and the groups of an administrator.
 	CompartmentID string
 	// HasHost says where a health check may be sent. A backend elsewhere fails. By default, only to loopback.
 	HasHost func(netip.Addr) bool
@@ -59,6 +63,8 @@ type Options struct {
 type Emulator struct {
 	region        string
 	compartmentID string
+	created       time.Time
+	hostSubnets   []HostSubnet
 	keys          signature.Keyring
 	certificates  *certificates.Service
 	health        *health.Environment
@@ -71,12 +77,15 @@ type Emulator struct {
 
 	mutex                sync.Mutex // Guards the fields below and all that they point to.
 	writeTime            time.Duration
+	tenancy              *iam.Tenancy
+	serviceLimits        map[string]map[string]int // By compartment, then by name.
 	addresses            addressBook
 	limits               map[string]Limits // By compartment.
 	resources            []*resource       // Of every kind, oldest first. Deleted ones stay.
 	loadBalancers        []*loadBalancer
 	networkLoadBalancers []*networkLoadBalancer
 	caBundles            []*caBundle
+	leafCertificates     []*leafCertificate
 	securityGroups       []*securityGroup
 	firewalls            []*firewall
 	logs                 []*serviceLog
@@ -96,6 +105,10 @@ func New(options Options) *Emulator {
 		health:        health.NewEnvironment(options.HasHost),
 		network:       vcn.New(cmp.Or(options.SubnetRange, defaultSubnetRange), cmp.Or(options.IPv6Range, defaultIPv6Range)),
 		compartmentID: cmp.Or(options.CompartmentID, defaultCompartment),
+		created:       time.Now(),
+		hostSubnets:   options.HostSubnets,
+		tenancy:       iam.NewTenancy(),
+		serviceLimits: map[string]map[string]int{},
 		subnets:       map[string]*subnet{},
 		blockedPaths:  map[string]string{},
 		region:        cmp.Or(options.Region, defaultRegion),
@@ -107,6 +120,10 @@ func New(options Options) *Emulator {
 	}
 	e.addresses = newAddressBook(options, func() string { return e.newOCID("publicip") })
 	e.certificates = certificates.NewService(e.newOCID)
+	for _, s := range options.HostSubnets {
+		e.network.AddHostSubnet(s.ID, s.Block)
+		e.subnet(s.ID).hostsListID = e.newOCID("securitylist")
+	}
 	return e
 }
 
@@ -114,23 +131,29 @@ func New(options Options) *Emulator {
 // know the holder of each by its Caller.
 func (e *Emulator) Keyring() *signature.Keyring { return &e.keys }
 
-// Certificates holds the certificates of the Certificates service, for which no API is served.
+// Certificates holds what load balancers see of the Certificates service.
 func (e *Emulator) Certificates() *certificates.Service { return e.certificates }
 
 // SignedAPI serves the load balancers under /20170115/ and the VCN under /20160918/, as OCI's host iaas does.
-func (e *Emulator) SignedAPI() http.Handler { return e.signedAPI(apiPrefix, corePrefix) }
+func (e *Emulator) SignedAPI() http.Handler { return e.signedAPI(loadBalancerAPI, coreAPI) }
 
 // SignedNetworkAPI serves the paths under /20200501/. It and each API below has a host of its own.
-func (e *Emulator) SignedNetworkAPI() http.Handler { return e.signedAPI(networkPrefix) }
+func (e *Emulator) SignedNetworkAPI() http.Handler { return e.signedAPI(networkAPI) }
 
-// SignedCertificatesAPI serves the CA bundles under /20210224/.
-func (e *Emulator) SignedCertificatesAPI() http.Handler { return e.signedAPI(certificatesPrefix) }
+// SignedCertificatesAPI serves the certificates and CA bundles under /20210224/.
+func (e *Emulator) SignedCertificatesAPI() http.Handler { return e.signedAPI(certificatesAPI) }
 
 // SignedFirewallAPI serves the web application firewalls under /20210930/.
-func (e *Emulator) SignedFirewallAPI() http.Handler { return e.signedAPI(firewallPrefix) }
+func (e *Emulator) SignedFirewallAPI() http.Handler { return e.signedAPI(firewallAPI) }
 
 // SignedLoggingAPI serves the logs under /20200531/.
-func (e *Emulator) SignedLoggingAPI() http.Handler { return e.signedAPI(loggingPrefix) }
+func (e *Emulator) SignedLoggingAPI() http.Handler { return e.signedAPI(loggingAPI) }
+
+// SignedIdentityAPI serves compartments, policies, users and groups under /20160918/.
+func (e *Emulator) SignedIdentityAPI() http.Handler { return e.signedAPI(identityAPI) }
+
+// SignedLimitsAPI serves the tenancy's limits under /20190729/.
+func (e *Emulator) SignedLimitsAPI() http.Handler { return e.signedAPI(limitsAPI) }
 
 // UnsignedAPI serves the paths of them all to the caller "console", with no signature and no faults.
 func (e *Emulator) UnsignedAPI() http.Handler { return http.HandlerFunc(e.serveUnsigned) }

@@ -63,6 +63,7 @@ func newCloud(t *testing.T) *cloud {
 		PublicRange:   netip.MustParsePrefix(block + "0/28"),
 		PrivateRange:  netip.MustParsePrefix(block + "16/30"),
 		ReservedRange: netip.MustParsePrefix(block + "32/30"),
+		HostSubnets:   []oci.HostSubnet{hosts},
 	})
 	emulator.Keyring().Add(keyID, signature.Identity{Key: &privateKey().PublicKey, Caller: caller})
 	server := httptest.NewServer(emulator.SignedAPI())

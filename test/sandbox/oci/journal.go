@@ -13,7 +13,7 @@ const (
 )
 
 // secretField matches in the text of a body, so that it also finds a key in one that is not JSON.
-var secretField = regexp.MustCompile(`(?i)("(?:privateKey|passphrase)"\s*:\s*)"(?:\\.|[^"\\])*"?`)
+var secretField = regexp.MustCompile(`(?i)("(?:privateKey(?:Pem)?|(?:privateKeyPem)?passphrase)"\s*:\s*)"(?:\\.|[^"\\])*"?`)
 
 // Write is one request to the API, and how it ended.
 type Write struct {
@@ -27,6 +27,8 @@ type Write struct {
 	Body json.RawMessage `json:"body,omitempty"`
 	// Injected says that a fault acted on the request.
 	Injected bool `json:"injected"`
+	// Denied says what the caller lacked, and in which compartment. The reply does not.
+	Denied string `json:"denied,omitempty"`
 }
 
 type journal struct {
@@ -43,6 +45,7 @@ func (j *journal) record(c *call, status int) {
 		Status:   status,
 		Body:     asJSON(secretField.ReplaceAll(c.body, []byte(`$1"REDACTED"`))),
 		Injected: c.fault != nil,
+		Denied:   c.denied,
 	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -47,7 +48,10 @@ func (e *Emulator) edited(lb *loadBalancer, edit config.Edit) (*config.Config, e
 	if err != nil {
 		return nil, err
 	}
-	return next, e.checkPlacement(lb.config.Placement(), next.Placement())
+	return next, cmp.Or(
+		e.checkPlacement(lb.config.Placement(), next.Placement()),
+		e.checkRoom(BandwidthSum, lb.compartmentID, bandwidthOf(next)-bandwidthOf(lb.config)),
+	)
 }
 
 func (e *Emulator) reconfigure(lb *loadBalancer, edit config.Edit, workType, setName string) error {
@@ -116,7 +120,12 @@ func (e *Emulator) createLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if err := e.checkNewPlacement(initial.Placement()); err != nil {
+	if err := cmp.Or(
+		e.checkNewPlacement(initial.Placement()),
+		e.checkAvailabilityDomains(initial.Placement()),
+		e.checkRoom(LoadBalancerCount, *details.CompartmentId, 1),
+		e.checkRoom(BandwidthSum, *details.CompartmentId, bandwidthOf(initial)),
+	); err != nil {
 		return reply{}, err
 	}
 	leases, err := e.addresses.lease(initial.SubnetIds[0], details.ReservedIps, *initial.IsPrivate)

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"cmp"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -107,7 +108,7 @@ func (e *Emulator) createNetworkLoadBalancer(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if err := e.checkNewPlacement(initial.Placement()); err != nil {
+	if err := cmp.Or(e.checkNewPlacement(initial.Placement()), e.checkRoom(NetworkLoadBalancerCount, *details.CompartmentId, 1)); err != nil {
 		return reply{}, err
 	}
 	leases, err := e.leaseForNetwork(initial, details.ReservedIps)

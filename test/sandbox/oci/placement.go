@@ -12,11 +12,26 @@ import (
 
 func (e *Emulator) checkNewPlacement(wanted config.Placement) error {
 	for _, id := range wanted.SubnetIDs {
-		if !wanted.IsPrivate && e.subnet(id).ProhibitPublicIPOnVNIC {
+		switch {
+		case e.subnet(id).Missing:
+			return errNotAuthorized
+		case e.isHostSubnet(id):
+			return apierror.NotEmulated("load balancers in the subnet of the Pods or the Nodes")
+		case !wanted.IsPrivate && e.subnet(id).ProhibitPublicIPOnVNIC:
 			return apierror.Invalid.Errorf("subnet %s is private, so a public load balancer cannot be in it", id)
 		}
 	}
 	return e.checkPlacement(config.Placement{}, wanted)
+}
+
+// checkAvailabilityDomains is for a load balancer, whose standby needs another domain if it is public.
+func (e *Emulator) checkAvailabilityDomains(wanted config.Placement) error {
+	first := e.subnet(wanted.SubnetIDs[0]).AvailabilityDomain
+	last := e.subnet(wanted.SubnetIDs[len(wanted.SubnetIDs)-1]).AvailabilityDomain
+	if areRegional, areApart := first+last == "", first != "" && last != "" && first != last; wanted.IsPrivate || areRegional || areApart {
+		return nil
+	}
+	return apierror.Invalid.Errorf("a public load balancer needs a regional subnet, or two subnets in different availability domains")
 }
 
 // checkPlacement lets a load balancer keep what it has.

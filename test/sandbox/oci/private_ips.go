@@ -24,21 +24,36 @@ func (e *Emulator) ReservePrivateIP(subnetID string) (ReservedIP, error) {
 
 func (e *Emulator) viewOfPrivate(ip reservation) core.PrivateIp {
 	view := core.PrivateIp{
-		Id: &ip.reservedID, IpAddress: new(ip.address.String()), SubnetId: &ip.subnetID, CompartmentId: e.compartmentOf(e.subnet(ip.subnetID)),
+		Id: &ip.reservedID, IpAddress: new(ip.address.String()), SubnetId: &ip.subnetID, CompartmentId: new(e.compartmentOfAddress(ip.reservedID)),
 		IsPrimary: new(false), Lifetime: core.PrivateIpLifetimeReserved, IpState: core.PrivateIpIpStateAvailable,
 	}
-	if holder := e.holderOf(ip.reservedID); holder != nil {
+	if holder := e.holderOf(ip); holder != nil {
 		view.IpState, view.VnicId = core.PrivateIpIpStateAssigned, &holder.vnicID
 	}
 	return view
 }
 
 func (e *Emulator) getPrivateIP(c *call) (reply, error) {
-	ip, found := e.addresses.reservation(c.PathValue("id"))
-	if !found || !ip.isPrivate {
-		return reply{}, apierror.NotFound.Errorf("private IP %s does not exist", c.PathValue("id"))
+	id := c.PathValue("id")
+	if ip, found := e.addresses.reservation(id); found && ip.isPrivate {
+		return reply{status: http.StatusOK, body: e.viewOfPrivate(ip)}, nil
 	}
-	return reply{status: http.StatusOK, body: e.viewOfPrivate(ip)}, nil
+	if h, found := e.hostWith(id); found && id == h.ocid("privateip") {
+		return reply{status: http.StatusOK, body: e.privateIPOf(h)}, nil
+	}
+	return reply{}, errNotAuthorized
+}
+
+func (e *Emulator) privateIPsIn(subnetID string) (views []core.PrivateIp) {
+	for _, ip := range e.addresses.reservations {
+		if ip.subnetID == subnetID && !ip.settings.Missing {
+			views = append(views, e.viewOfPrivate(ip))
+		}
+	}
+	for _, h := range e.hostsIn(subnetID) {
+		views = append(views, e.privateIPOf(h))
+	}
+	return views
 }
 
 func (e *Emulator) listPrivateIPs(c *call) (reply, error) {
@@ -49,7 +64,15 @@ func (e *Emulator) listPrivateIPs(c *call) (reply, error) {
 	if query.Get("subnetId") == "" {
 		return reply{}, apierror.Invalid.Errorf("subnetId is required")
 	}
-	return listMatching(e.addresses.reservations, query, e.viewOfPrivate, func(ip reservation) filters {
-		return filters{"subnetId": ip.subnetID, "ipAddress": ip.address.String()}
-	}).page(c)
+	s, err := e.existingSubnet(query.Get("subnetId"))
+	if err != nil {
+		return reply{}, err
+	}
+	list := listing[core.PrivateIp]{pageSize: networkItemsPerPage}
+	for _, ip := range e.privateIPsIn(s.id) {
+		if passesFilters(query, filters{"ipAddress": *ip.IpAddress}) {
+			list.add(*ip.IpAddress, ip)
+		}
+	}
+	return list.page(c)
 }

@@ -35,12 +35,13 @@ type kind struct {
 }
 
 var (
-	loadBalancerKind  = kind{name: "loadbalancer", acceptedStatus: http.StatusNoContent, hasWorkRequests: true}
-	networkKind       = kind{"networkloadbalancer", http.StatusAccepted, true, "NetworkLoadBalancer", "1.0"}
-	firewallKind      = kind{"webappfirewall", http.StatusAccepted, true, "webAppFirewall", "1"}
-	logKind           = kind{"log", http.StatusAccepted, true, "log", "1.0"}
-	caBundleKind      = kind{name: "cabundle", acceptedStatus: http.StatusNoContent}
-	securityGroupKind = kind{name: "networksecuritygroup", acceptedStatus: http.StatusNoContent}
+	loadBalancerKind    = kind{name: "loadbalancer", acceptedStatus: http.StatusNoContent, hasWorkRequests: true}
+	networkKind         = kind{"networkloadbalancer", http.StatusAccepted, true, "NetworkLoadBalancer", "1.0"}
+	firewallKind        = kind{"webappfirewall", http.StatusAccepted, true, "webAppFirewall", "1"}
+	logKind             = kind{"log", http.StatusAccepted, true, "log", "1.0"}
+	caBundleKind        = kind{name: "cabundle", acceptedStatus: http.StatusNoContent}
+	leafCertificateKind = kind{name: "certificate"}
+	securityGroupKind   = kind{name: "networksecuritygroup", acceptedStatus: http.StatusNoContent}
 )
 
 // resource is what a load balancer and a network load balancer have in common. The other kinds use
@@ -50,6 +51,7 @@ type resource struct {
 	id            string
 	uri           string // As a work request gives it.
 	compartmentID string
+	subnetIDs     []string
 	vnicID        string
 	privateIPID   string // What its reserved public IP is assigned to.
 	created       time.Time
@@ -87,6 +89,7 @@ func (e *Emulator) addResource(of kind, compartmentID string) *resource {
 func (e *Emulator) addResourceInSubnet(of kind, compartmentID string, place config.Placement, leases []lease) *resource {
 	r := e.addResource(of, compartmentID)
 	r.privateIPID, r.vnicID, r.leases = e.newOCID("privateip"), e.newOCID("vnic"), leases
+	r.subnetIDs = place.SubnetIDs
 	r.source = e.network.Attach(place.SubnetIDs[0])
 	r.source.Join(place.GroupIDs)
 	r.opposites = e.opposites.In(compartmentID)

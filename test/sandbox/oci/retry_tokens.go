@@ -44,6 +44,7 @@ func (e *Emulator) runOnce(run operation, c *call) (reply, error) {
 var pathsWithNoRetryToken = []string{
 	networkPrefix + nlbPath,
 	certificatesPrefix + caBundlePath,
+	certificatesPrefix + leafDeletionPath,
 	corePrefix + publicIPLookupPath,
 	corePrefix + groupPath + "/...",
 	firewallPrefix + firewallPath,

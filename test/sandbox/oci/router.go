@@ -1,8 +1,6 @@
 package oci
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"troupe/test/sandbox/oci/apierror"
@@ -16,18 +14,29 @@ const (
 	certificatesPrefix = "/20210224"
 	firewallPrefix     = "/20210930"
 	loggingPrefix      = "/20200531"
+	identityPrefix     = "/20160918"
+	limitsPrefix       = "/20190729"
 )
 
-var routesByPrefix = map[string][]route{
-	apiPrefix:          routes,
-	corePrefix:         coreRoutes,
-	networkPrefix:      networkRoutes,
-	certificatesPrefix: certificatesRoutes,
-	firewallPrefix:     firewallRoutes,
-	loggingPrefix:      loggingRoutes,
+// api is the operations of one service, and the permissions that they need.
+type api struct {
+	prefix string
+	routes []route
+	guards []guard
 }
 
-var everyAPI = slices.Collect(maps.Keys(routesByPrefix))
+var (
+	loadBalancerAPI = &api{apiPrefix, routes, loadBalancerGuards}
+	coreAPI         = &api{corePrefix, coreRoutes, coreGuards}
+	networkAPI      = &api{networkPrefix, networkRoutes, networkGuards}
+	certificatesAPI = &api{certificatesPrefix, certificatesRoutes, certificatesGuards}
+	firewallAPI     = &api{firewallPrefix, firewallRoutes, firewallGuards}
+	loggingAPI      = &api{loggingPrefix, loggingRoutes, loggingGuards}
+	identityAPI     = &api{identityPrefix, identityRoutes, identityGuards}
+	limitsAPI       = &api{limitsPrefix, limitsRoutes, limitsGuards}
+
+	everyAPI = []*api{loadBalancerAPI, coreAPI, networkAPI, certificatesAPI, firewallAPI, loggingAPI, identityAPI, limitsAPI}
+)
 
 // operation answers one call. The emulator is locked while it runs.
 type operation func(*Emulator, *call) (reply, error)
@@ -42,37 +51,33 @@ type route struct {
 const anyMethod = "*"
 
 func (e *Emulator) dispatch(c *call) (reply, error) {
-	for _, prefix := range c.apis {
-		if strings.HasPrefix(c.URL.Path, prefix) {
-			return e.dispatchAmong(prefix, routesByPrefix[prefix], c)
-		}
-	}
-	return reply{}, unknownPath(c)
-}
-
-func (e *Emulator) dispatchAmong(prefix string, routes []route, c *call) (reply, error) {
 	pathIsKnown := false
-	for _, r := range routes {
-		values, matches := matchPath(prefix+r.pattern, c.URL.Path)
-		if !matches {
-			continue
-		}
-		pathIsKnown = true
-		if r.method == c.Method || r.method == anyMethod {
-			for name, value := range values {
-				c.SetPathValue(name, value)
+	for _, served := range c.apis {
+		for _, r := range served.routes {
+			values, matches := matchPath(served.prefix+r.pattern, c.URL.Path)
+			pathIsKnown = pathIsKnown || matches
+			if matches && (r.method == c.Method || r.method == anyMethod) {
+				return e.follow(served, r, values, c)
 			}
-			return e.runOnce(r.operation, c)
 		}
 	}
 	if pathIsKnown {
 		return reply{}, apierror.MethodNotAllowed.Errorf("%s does not take %s", c.URL.Path, c.Method)
 	}
-	return reply{}, unknownPath(c)
+	return reply{}, apierror.NotFound.Errorf("the API has no path %s", c.URL.Path)
 }
 
-func unknownPath(c *call) error {
-	return apierror.NotFound.Errorf("the API has no path %s", c.URL.Path)
+func (e *Emulator) follow(served *api, r route, pathValues map[string]string, c *call) (reply, error) {
+	for name, value := range pathValues {
+		c.SetPathValue(name, value)
+	}
+	if r.method == anyMethod { // It is not emulated, and says so to anyone.
+		return r.operation(e, c)
+	}
+	if err := e.authorize(served, c); err != nil {
+		return reply{}, err
+	}
+	return e.runOnce(r.operation, c)
 }
 
 // matchPath reads {name} in a pattern as one segment, and a final "..." as any number of them.

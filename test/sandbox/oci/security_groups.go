@@ -51,6 +51,8 @@ func (g *securityGroup) asReply() reply {
 // UserGroup is a network security group that an administrator has made for backends.
 type UserGroup struct {
 	DisplayName string `json:"displayName,omitempty"`
+	// CompartmentID is that of Options by default.
+	CompartmentID string `json:"compartmentId,omitempty"`
 	// Members stand for the VNICs of Nodes or Pods.
 	Members []netip.Prefix                `json:"members,omitempty"`
 	Rules   []core.AddSecurityRuleDetails `json:"securityRules,omitempty"`
@@ -63,14 +65,14 @@ type SecurityGroup struct {
 	Rules   []core.SecurityRule `json:"securityRules"`
 }
 
-// AddSecurityGroup makes a group that is AVAILABLE at once, in the compartment of Options.
+// AddSecurityGroup makes a group that is AVAILABLE at once.
 func (e *Emulator) AddSecurityGroup(wanted UserGroup) (id string, err error) {
 	if slices.Contains(wanted.Members, netip.Prefix{}) {
 		return "", errors.New("each of the members must be a CIDR block")
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	initial, err := e.usersGroupConfig(cmp.Or(wanted.DisplayName, "backends"))
+	initial, err := e.usersGroupConfig(cmp.Or(wanted.DisplayName, "backends"), cmp.Or(wanted.CompartmentID, e.compartmentID))
 	rules, rulesErr := e.withNewRules(nil, wanted.Rules)
 	if err := cmp.Or(err, rulesErr); err != nil {
 		return "", err
@@ -92,8 +94,8 @@ func (e *Emulator) SecurityGroups() (groups []SecurityGroup) {
 	return groups
 }
 
-func (e *Emulator) usersGroupConfig(name string) (config.SecurityGroup, error) {
-	details := core.CreateNetworkSecurityGroupDetails{CompartmentId: &e.compartmentID, VcnId: new(VCNID), DisplayName: &name}
+func (e *Emulator) usersGroupConfig(name, compartmentID string) (config.SecurityGroup, error) {
+	details := core.CreateNetworkSecurityGroupDetails{CompartmentId: &compartmentID, VcnId: new(VCNID), DisplayName: &name}
 	return config.NewSecurityGroup(details, consoleCaller, time.Now().UTC())
 }
 
@@ -106,7 +108,7 @@ func (e *Emulator) newSecurityGroup(initial config.SecurityGroup) *securityGroup
 // securityGroup takes an OCID that was never created for an empty group that has always been there.
 func (e *Emulator) securityGroup(id string) (*securityGroup, error) {
 	if _, err := findByID(e.securityGroups, id); err != nil && isOCID(id) {
-		initial, err := e.usersGroupConfig("existing")
+		initial, err := e.usersGroupConfig("existing", e.compartmentID)
 		if err != nil {
 			return nil, err
 		}

@@ -14,9 +14,11 @@ import (
 	"troupe/test/sandbox/oci/vcn"
 )
 
-func (c *cloud) getSubnet(id string) core.Subnet {
-	return must(c.core().GetSubnet(c.t.Context(), core.GetSubnetRequest{SubnetId: &id})).Subnet
+func (c *cloud) tryGetSubnet(id string) (core.GetSubnetResponse, error) {
+	return c.core().GetSubnet(c.t.Context(), core.GetSubnetRequest{SubnetId: &id})
 }
+
+func (c *cloud) getSubnet(id string) core.Subnet { return must(c.tryGetSubnet(id)).Subnet }
 
 func (c *cloud) blockOf(subnetID string) netip.Prefix {
 	return netip.MustParsePrefix(*c.getSubnet(subnetID).CidrBlock)

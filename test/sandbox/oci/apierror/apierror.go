@@ -27,6 +27,7 @@ var (
 	Invalid          = Kind{http.StatusBadRequest, "InvalidParameter"}
 	Unparsable       = Kind{http.StatusBadRequest, "CannotParseRequest"}
 	LimitExceeded    = Kind{http.StatusBadRequest, "LimitExceeded"}
+	QuotaExceeded    = Kind{http.StatusBadRequest, "QuotaExceeded"}
 	NotAuthenticated = Kind{http.StatusUnauthorized, "NotAuthenticated"}
 	NotFound         = Kind{http.StatusNotFound, "NotAuthorizedOrNotFound"}
 	MethodNotAllowed = Kind{http.StatusMethodNotAllowed, "MethodNotAllowed"}

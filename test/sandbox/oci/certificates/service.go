@@ -34,7 +34,7 @@ func NewService(newOCID func(resourceType string) string) *Service {
 // AddCertificate imports a chain, leaf first, and its key.
 func (s *Service) AddCertificate(certificatePEM, privateKeyPEM string) (id string, err error) {
 	id = s.newOCID("certificate")
-	return id, s.storeKeyPair(id, certificatePEM, privateKeyPEM)
+	return id, s.SetKeyPair(id, certificatePEM, privateKeyPEM)
 }
 
 // RotateCertificate replaces a certificate. Listeners that name it serve the new one at once.
@@ -42,10 +42,11 @@ func (s *Service) RotateCertificate(id, certificatePEM, privateKeyPEM string) er
 	if s.KeyPair(id) == nil {
 		return ErrUnknownID
 	}
-	return s.storeKeyPair(id, certificatePEM, privateKeyPEM)
+	return s.SetKeyPair(id, certificatePEM, privateKeyPEM)
 }
 
-func (s *Service) storeKeyPair(id, certificatePEM, privateKeyPEM string) error {
+// SetKeyPair stores or replaces a chain, leaf first, and its key.
+func (s *Service) SetKeyPair(id, certificatePEM, privateKeyPEM string) error {
 	pair, err := parseKeyPair(certificatePEM, privateKeyPEM, "", nil)
 	if err != nil {
 		return err
@@ -54,6 +55,13 @@ func (s *Service) storeKeyPair(id, certificatePEM, privateKeyPEM string) error {
 	defer s.mutex.Unlock()
 	s.keyPairs[id] = pair
 	return nil
+}
+
+// RemoveKeyPair forgets a certificate.
+func (s *Service) RemoveKeyPair(id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	delete(s.keyPairs, id)
 }
 
 // ParseAuthorities reads the PEM of a CA bundle.

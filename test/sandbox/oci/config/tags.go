@@ -12,7 +12,8 @@ const (
 	maxFreeformTags   = 10
 	maxDefinedTags    = 64
 	maxTagValueLength = 256
-	defaultTagSpace   = "Oracle-Tags"
+	// DefaultTagSpace holds the tags that the tenancy adds.
+	DefaultTagSpace = "Oracle-Tags"
 )
 
 // tagKeySyntax is printable ASCII without the space and the period.
@@ -27,7 +28,7 @@ func (c *Config) WithDefaultTags(creator string, created time.Time) *Config {
 
 func withDefaultTags(sent map[string]map[string]any, creator string, created time.Time) map[string]map[string]any {
 	tags := map[string]map[string]any{
-		defaultTagSpace: {"CreatedBy": creator, "CreatedOn": created.Format(time.RFC3339)},
+		DefaultTagSpace: {"CreatedBy": creator, "CreatedOn": created.Format(time.RFC3339)},
 	}
 	maps.Copy(tags, sent)
 	return tags
@@ -63,7 +64,7 @@ func checkDefinedTags(namespaces map[string]map[string]any) error {
 			if err := cmp.Or(checkTagKey(namespace), checkTag(key, namespaces[namespace][key])); err != nil {
 				return err
 			}
-			if namespace != defaultTagSpace {
+			if namespace != DefaultTagSpace {
 				count++
 			}
 		}

@@ -1,11 +1,16 @@
 package signature
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"troupe/test/sandbox/oci/iam"
 )
 
 // TokenPrefix starts the key id that holds a security token.
@@ -16,6 +21,7 @@ const TokenPrefix = "ST$"
 type Keyring struct {
 	mutex      sync.Mutex
 	identities map[string]*Identity
+	principals map[string]iam.Principal // By caller.
 }
 
 // Add registers a key.
@@ -23,9 +29,24 @@ func (k *Keyring) Add(keyID string, identity Identity) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	if k.identities == nil {
-		k.identities = map[string]*Identity{}
+		k.identities, k.principals = map[string]*Identity{}, map[string]iam.Principal{}
 	}
 	k.identities[keyID] = &identity
+	k.principals[identity.Caller] = iam.Principal{Caller: identity.Caller, Type: cmp.Or(identity.Type, iam.User)}
+}
+
+// PrincipalOf returns a caller as its newest key shows it.
+func (k *Keyring) PrincipalOf(caller string) iam.Principal {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	return cmp.Or(k.principals[caller], iam.Principal{Caller: caller, Type: iam.User})
+}
+
+// Principals returns every caller that has had a key.
+func (k *Keyring) Principals() []iam.Principal {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	return slices.Collect(maps.Values(k.principals))
 }
 
 // Revoke ends every key that the caller has now.

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"troupe/test/sandbox/oci/iam"
 )
 
 const (
@@ -24,6 +26,8 @@ const (
 type Identity struct {
 	Key    *rsa.PublicKey
 	Caller string
+	// Type is that of a user by default.
+	Type iam.PrincipalType
 	// Expires is zero for a key that lasts until it is revoked.
 	Expires time.Time
 	revoked bool

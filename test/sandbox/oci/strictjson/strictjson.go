@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	certs "github.com/oracle/oci-go-sdk/v65/certificatesmanagement"
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
 	"github.com/oracle/oci-go-sdk/v65/logging"
 	"github.com/oracle/oci-go-sdk/v65/waf"
@@ -48,6 +49,10 @@ var unions = map[reflect.Type]union{
 		"SOURCE_IP_ADDRESS":     reflect.TypeFor[sdk.SourceIpAddressCondition](),
 		"SOURCE_VCN_ID":         reflect.TypeFor[sdk.SourceVcnIdCondition](),
 		"SOURCE_VCN_IP_ADDRESS": reflect.TypeFor[sdk.SourceVcnIpAddressCondition](),
+	}},
+	reflect.TypeFor[certs.CreateCertificateConfigDetails](): {"configType", map[string]reflect.Type{
+		"IMPORTED":              reflect.TypeFor[certs.CreateCertificateByImportingConfigDetails](),
+		"ISSUED_BY_INTERNAL_CA": reflect.TypeFor[certs.CreateCertificateIssuedByInternalCaConfigDetails](),
 	}},
 	reflect.TypeFor[logging.Source](): {"sourceType", map[string]reflect.Type{
 		"OCISERVICE": reflect.TypeFor[logging.OciService](),

@@ -34,9 +34,13 @@ type ClosedPort struct {
 	SubnetID string `json:"subnetId,omitempty"`
 }
 
-// SetSecurityList holds the subnet's load balancers to the rules. With nil, everything passes again.
-func (n *Network) SetSecurityList(subnetID string, list *SecurityList) {
-	n.change(func() { n.subnet(subnetID).list = list })
+func (c ClosedPort) appliesTo(subnetID string) bool {
+	return c.SubnetID == "" || c.SubnetID == subnetID
+}
+
+// SetSubnet replaces a subnet's settings.
+func (n *Network) SetSubnet(id string, settings Settings) {
+	n.change(func() { n.subnet(id).Settings = settings })
 }
 
 // SetGroup replaces a group's rules and members.
@@ -65,6 +69,20 @@ func (n *Network) HasMembers(groupID string) bool {
 	return len(n.membersOf(groupID)) > 0
 }
 
+// GroupsOf returns the groups that a host is in.
+func (n *Network) GroupsOf(address netip.Addr) []string {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	ids := []string{}
+	for id, group := range n.groups {
+		if contains(group.Members, address) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
 func (n *Network) membersOf(groupID string) []netip.Prefix {
 	members := slices.Clone(n.groups[groupID].Members)
 	for i, groupIDs := range n.joined {
@@ -75,19 +93,27 @@ func (n *Network) membersOf(groupID string) []netip.Prefix {
 	return members
 }
 
-func (n *Network) isOpen(i Interface) bool { return n.subnets[i.subnetID].list == nil }
+func (n *Network) isOpen(i Interface) bool { return n.subnets[i.subnetID].List == nil }
 
-// rulesOf is for an interface that is not open.
 func (n *Network) rulesOf(i Interface) []core.SecurityRule {
-	rules := slices.Clone(n.subnets[i.subnetID].list.Rules)
+	rules := slices.Clone(n.subnets[i.subnetID].rules())
 	for _, id := range n.joined[i] {
 		rules = append(rules, n.groups[id].Rules...)
 	}
 	return rules
 }
 
-// rulesOfBackend takes the security list of a backend's own subnet to be empty.
-func (n *Network) rulesOfBackend(address netip.Addr) (rules []core.SecurityRule) {
+// subnetOfBackend takes an address outside every subnet of hosts to be in one with no settings.
+func (n *Network) subnetOfBackend(address netip.Addr) *subnet {
+	for _, home := range n.hostSubnets {
+		if home.block.Contains(address) {
+			return home
+		}
+	}
+	return &subnet{}
+}
+
+func (n *Network) rulesOfGroupsWith(address netip.Addr) (rules []core.SecurityRule) {
 	for id, group := range n.groups {
 		if contains(n.membersOf(id), address) {
 			rules = append(rules, group.Rules...)
@@ -104,13 +130,15 @@ func (n *Network) clientsOf(i Interface, transport string, port uint16) []netip.
 func (n *Network) mayReach(i Interface, transport string, backend netip.AddrPort) bool {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	port := backend.Port()
-	if slices.Contains(n.closed, ClosedPort{Port: port}) || slices.Contains(n.closed, ClosedPort{port, i.subnetID}) {
+	address, port, home := backend.Addr(), backend.Port(), n.subnetOfBackend(backend.Addr())
+	if home.Missing || slices.ContainsFunc(n.closed, func(c ClosedPort) bool { return c.Port == port && c.appliesTo(i.subnetID) }) {
 		return false
 	}
-	return n.isOpen(i) ||
-		contains(n.peersAdmitted(n.rulesOf(i), egress, transport, port), backend.Addr()) &&
-			contains(n.peersAdmitted(n.rulesOfBackend(backend.Addr()), ingress, transport, port), i.sourceFor(backend.Addr()))
+	letIn := func(rules []core.SecurityRule) bool {
+		return contains(n.peersAdmitted(rules, ingress, transport, port), i.sourceFor(address))
+	}
+	return (n.isOpen(i) || contains(n.peersAdmitted(n.rulesOf(i), egress, transport, port), address)) &&
+		(letIn(n.rulesOfHosts(home, i.subnetID)) || letIn(n.rulesOfGroupsWith(address)))
 }
 
 // peersAdmitted returns the sources of the ingress rules, or the destinations of the egress rules, that cover a port.

@@ -5,6 +5,7 @@ package vcn
 import (
 	"encoding/binary"
 	"net/netip"
+	"slices"
 	"sync"
 )
 
@@ -18,6 +19,7 @@ type Network struct {
 	mutex            sync.Mutex
 	block, ipv6Block netip.Prefix
 	subnets          map[string]*subnet
+	hostSubnets      map[string]*subnet // Of Pods and Nodes.
 	groups           map[string]Group
 	joined           map[Interface][]string // The groups that each interface is in.
 	sockets          map[*guardedSocket]bool
@@ -25,17 +27,47 @@ type Network struct {
 }
 
 type subnet struct {
+	Settings
 	block, ipv6Block netip.Prefix
 	interfaces       int
-	list             *SecurityList // Nil admits everything.
+}
+
+// Settings are what decides a subnet's traffic.
+type Settings struct {
+	// List is nil for a subnet of load balancers that admits everything, and for one of hosts that follows BackendPorts.
+	List *SecurityList
+	// BackendPorts are those that backends admit from this subnet. Nil stands for all if there is no List, and else for none.
+	BackendPorts []Ports
+	// Missing cuts off the hosts of a subnet from load balancers.
+	Missing bool
 }
 
 // New takes an IPv4 /16 and an IPv6 /48 whose addresses are all local.
 func New(block, ipv6Block netip.Prefix) *Network {
 	return &Network{
 		block: block, ipv6Block: ipv6Block,
-		subnets: map[string]*subnet{}, groups: map[string]Group{}, joined: map[Interface][]string{}, sockets: map[*guardedSocket]bool{},
+		subnets: map[string]*subnet{}, hostSubnets: map[string]*subnet{},
+		groups: map[string]Group{}, joined: map[Interface][]string{}, sockets: map[*guardedSocket]bool{},
 	}
+}
+
+// AddHostSubnet makes a subnet of backends. It has no IPv6.
+func (n *Network) AddHostSubnet(id string, block netip.Prefix) {
+	n.change(func() { n.hostSubnets[id] = &subnet{block: block} })
+}
+
+// Blocks returns the IPv4 blocks that hold every subnet.
+func (n *Network) Blocks() []string {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	blocks := []string{n.block.String()}
+	for _, home := range n.hostSubnets {
+		if !home.Missing {
+			blocks = append(blocks, home.block.String())
+		}
+	}
+	slices.Sort(blocks)
+	return blocks
 }
 
 // BlocksOf returns a subnet's addresses.
@@ -47,6 +79,9 @@ func (n *Network) BlocksOf(subnetID string) (ipv4, ipv6 netip.Prefix) {
 }
 
 func (n *Network) subnet(id string) *subnet {
+	if home, holdsHosts := n.hostSubnets[id]; holdsHosts {
+		return home
+	}
 	if n.subnets[id] == nil {
 		ipv4, ipv6 := n.block.Addr().As4(), n.ipv6Block.Addr().As16()
 		ipv4[2] = byte(len(n.subnets))
