@@ -78,8 +78,9 @@ troupe_embed(adapters_console adapters/console/assets.hpp troupe::console::embed
 troupe_layer(adapters/plan COLD USES actors_gateway adapters_views adapters_kubernetes adapters_manifests adapters_oci)
 troupe_layer(adapters/takeover COLD USES actors_gateway adapters_kubernetes adapters_manifests config)
 troupe_layer(adapters/doctor COLD USES adapters_plan config)
+troupe_layer(adapters/probe COLD USES adapters_doctor)
 troupe_layer(adapters/cli COLD USES
-  actors_ec2 actors_proxy adapters_aws adapters_console adapters_doctor adapters_haproxy adapters_takeover
+  actors_ec2 actors_proxy adapters_aws adapters_console adapters_haproxy adapters_probe adapters_takeover
   adapters_telemetry adapters_terminal adapters_traffic config)
 target_compile_definitions(adapters_cli PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 

@@ -10,6 +10,9 @@ struct doctor_options {
   bool probes = false;
   /// The probe need not ask before it makes anything.
   bool is_confirmed = false;
+  /// These two are empty for the probe's own choice.
+  std::string probed_class;
+  std::string probe_image;
   bool as_json = false;
 };
 

@@ -11,4 +11,8 @@ namespace troupe::cli {
 result<doctor::report> run_probe(const doctor_options& options, const config::settings& given,
                                  live_reader& reader, const std::vector<doctor::site>& sites);
 
+/// A warning for each of the sites' compartments in which a probe has left something.
+doctor::report check_probe_leftovers(const config::settings& given, live_reader& reader,
+                                     const std::vector<doctor::site>& sites);
+
 } // namespace troupe::cli

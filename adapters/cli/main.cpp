@@ -108,6 +108,11 @@ void add_doctor(CLI::App& command, arguments& given) {
                                        "Try what Troupe assumes of OCI on a scratch load balancer, "
                                        "which costs money. It asks first.");
   command.add_flag("-y,--yes", options.is_confirmed, "Do not ask.")->needs(probe);
+  command
+      .add_option("--class", options.probed_class, "The GatewayClass whose subnets to probe in.")
+      ->needs(probe);
+  command.add_option("--probe-image", options.probe_image, "A copy of the probe's echo image.")
+      ->needs(probe);
   add_output(command, given);
   add_settings(command, given.settings, false);
 }

@@ -99,8 +99,9 @@ probe_client::list_certificates(const std::string& compartment_id) {
 }
 
 reply<done> probe_client::schedule_deletion(const std::string& certificate_id, write_guard guard) {
-  return api_->run(post_deletion(
-      api_, certificates_.below({certificate_id, "actions", "scheduleDeletion"}), std::move(guard)));
+  return api_->run(
+      post_deletion(api_, certificates_.below({certificate_id, "actions", "scheduleDeletion"}),
+                    std::move(guard)));
 }
 
 } // namespace troupe::oci
