@@ -2,6 +2,7 @@
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/parameters.hpp"
 #include "actors/gateway/proxy_use.hpp"
+#include "actors/gateway/supported_releases.hpp"
 #include "actors/rules/resolve/entitlement.hpp"
 #include "messages/kinds/resource_definition.hpp"
 
@@ -90,16 +91,11 @@ feature_list features_of(balancer type, const traffic_settings& traffic, bool is
   return {all.begin(), all.end()};
 }
 
-/// The releases of the Gateway API that Troupe is tested with. It reads those from v1.2 on.
-constexpr std::array supported_releases{"v1.6.", "v1.7."};
-
 void assess_version(gateway_class& subject, const selection<resource_definition>& definitions,
                     const rules::observation& seen) {
   std::set<std::string> others;
   for (const auto& each : definitions)
-    if (std::ranges::none_of(supported_releases, [&](const char* release) {
-          return each->gateway_api_release.starts_with(release);
-        }))
+    if (!is_supported_release(each->gateway_api_release))
       others.insert(each->gateway_api_release);
   std::optional<rejection> against;
   if (!others.empty())

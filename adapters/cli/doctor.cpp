@@ -2,6 +2,8 @@
 
 #include "adapters/cli/doctor_probe.hpp"
 #include "adapters/cli/exit_status.hpp"
+#include "adapters/doctor/examine.hpp"
+#include "adapters/system/progress.hpp"
 #include "adapters/takeover/old_settings.hpp"
 #include "messages/kinds/pod.hpp"
 
@@ -56,13 +58,39 @@ result<doctor::report> probe(const doctor_options& options, const config::settin
   return run_probe(options, given, reader, doctor::sites_in(std::move(*objects)));
 }
 
+doctor::report examine(const found_cluster& found, const config::settings& given) {
+  // A service that is this slow is reported, and not waited for.
+  live_reader reader{given, 8s};
+  progress_line progress;
+  const auto connect_to_oci = [&]() -> result<doctor::oci_reader> {
+    if (!reader.clouds())
+      return reader.clouds().error();
+    return doctor::oci_reader{reader.loop(), *reader.clouds()};
+  };
+  return doctor::examine({*found.api, [&] { return read_objects(reader, given); }, connect_to_oci,
+                          [&](std::string_view step) { progress.show(step); }},
+                         found.installed, given);
+}
+
+result<doctor::report> make_report(const doctor_options& options, config::sources given) {
+  const auto own = takeover::resolve_with_old_variables(given);
+  if (!own)
+    return own.error();
+  const auto found = find_installed(options, *own);
+  if (!found)
+    return options.probes || found.error().code == doctor::several_releases
+               ? result<doctor::report>{found.error()}
+               : doctor::no_cluster(found.error());
+  const auto settings = settings_of(found->installed, std::move(given));
+  if (!settings)
+    return settings.error();
+  return options.probes ? probe(options, *settings) : examine(*found, *settings);
+}
+
 } // namespace
 
 result<int> run_doctor(const doctor_options& options, config::sources given) {
-  const auto own = takeover::resolve_with_old_variables(given);
-  const auto found = own ? find_installed(options, *own) : own.error();
-  const auto settings = found ? settings_of(found->installed, std::move(given)) : found.error();
-  const auto checks = settings ? probe(options, *settings) : settings.error();
+  const auto checks = make_report(options, std::move(given));
   if (!checks)
     return checks.error();
   std::cout << (options.as_json ? doctor::to_json(*checks) : doctor::to_text(*checks));

@@ -35,9 +35,11 @@ result<json::view> only_release_in(const json::document& list) {
     return each["metadata"]["labels"]["app.kubernetes.io/instance"].text() + " in "
            + key_in(each).ns;
   };
-  return failure{fault::rejected, fmt::format("there are several releases ({}); choose one with "
-                                              "--namespace or --release",
-                                              join(map_to_vector(items, describe), ", "))};
+  return failure{fault::rejected,
+                 fmt::format("there are several releases ({}); choose one with "
+                             "--namespace or --release",
+                             join(map_to_vector(items, describe), ", ")),
+                 several_releases};
 }
 
 result<json::document> list_releases(kubernetes_reader& api, kubernetes_reader::path group,
@@ -90,9 +92,11 @@ result<installation> find_release(kubernetes_reader& api, const release_filter& 
   const auto account = accounts ? only_release_in(*accounts) : accounts.error();
   if (!account)
     return account.error();
-  // The chart names the Lease as it does the account.
+  // The chart names the Lease and the proxy after the account.
   const auto key = key_in(*account);
-  return installation{.account = key, .flags = {{"lease-name", key.name}}};
+  return installation{
+      .account = key,
+      .flags = {{"lease-name", key.name}, {"fallback-service", key.name + "-fallback"}}};
 }
 
 } // namespace

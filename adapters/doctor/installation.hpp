@@ -28,7 +28,10 @@ struct release_filter {
   std::string name;
 };
 
-/// Fails if the API server does not answer, or with `rejected` if several releases could be meant.
+/// The code of the failure when the filter leaves more than one.
+inline const std::string several_releases = "SeveralReleases";
+
+/// Fails with that code, or if the API server does not answer.
 result<installation> find_installation(kubernetes_reader& api, const release_filter& wanted);
 
 } // namespace troupe::doctor

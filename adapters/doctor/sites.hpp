@@ -24,6 +24,14 @@ struct site {
   }
 };
 
+/// The objects of one kind, as that kind.
+template <class T>
+std::vector<shared<T>> all_of(const plan::objects_by_kind& objects) {
+  return map_to_vector(find_or_empty(objects, &T::type), [](const auto& each) {
+    return std::static_pointer_cast<const T>(each.second);
+  });
+}
+
 /// The classes, and then the Gateways. `request.live` must be set.
 std::vector<site> sites_in(plan::plan_request request);
 

@@ -43,22 +43,6 @@ failure missing_profile(const std::string& name, const sections& parsed) {
   return {fault::rejected, "there is no such profile"};
 }
 
-result<string_map> read_fields(const profile_location& where) {
-  const auto content = read_file(where.file);
-  auto parsed = content ? parse_ini(*content) : content.error();
-  if (!parsed)
-    return parsed.error();
-  if (!parsed->contains(where.name))
-    return missing_profile(where.name, *parsed);
-  auto fields = parsed->at(where.name);
-  auto defaults = (*parsed)["DEFAULT"];
-  // A profile chooses between a user's key and a session token, whichever [DEFAULT] uses.
-  if (fields.contains("security_token_file"))
-    defaults.erase("user");
-  fields.merge(defaults);
-  return fields;
-}
-
 /// A relative path starts from the config file's folder, so that the two can be mounted together.
 fs::path path_in(const profile_location& where, const std::string& written) {
   return written.starts_with("~/") ? where.home / written.substr(2)
@@ -90,7 +74,8 @@ result<private_key> key_of(string_map& fields, const profile_location& where) {
 }
 
 result<profile> assemble(const profile_location& where) {
-  auto fields = read_fields(where);
+  const auto content = read_file(where.file);
+  auto fields = content ? parse_profile(*content, where.name) : content.error();
   if (!fields)
     return fields.error();
   const auto id = key_id_of(*fields, where);
@@ -111,6 +96,21 @@ fs::path find_config_file(const std::string& chosen, const environment& variable
   std::error_code unreadable;
   const auto named = variables("OCI_CONFIG_FILE");
   return named.empty() || fs::exists(standard, unreadable) ? standard : fs::path{named};
+}
+
+result<string_map> parse_profile(const std::string& content, const std::string& name) {
+  auto parsed = parse_ini(content);
+  if (!parsed)
+    return parsed.error();
+  if (!parsed->contains(name))
+    return missing_profile(name, *parsed);
+  auto fields = parsed->at(name);
+  auto defaults = (*parsed)["DEFAULT"];
+  // A profile chooses between a user's key and a session token, whichever [DEFAULT] uses.
+  if (fields.contains("security_token_file"))
+    defaults.erase("user");
+  fields.merge(defaults);
+  return fields;
 }
 
 result<profile> read_profile(const profile_location& where) {

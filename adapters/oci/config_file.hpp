@@ -18,6 +18,9 @@ struct profile_location {
 /// that is absent.
 std::filesystem::path find_config_file(const std::string& chosen, const environment& variables);
 
+/// A profile's fields, under their names in lower case, from the text of a config file.
+result<string_map> parse_profile(const std::string& content, const std::string& name);
+
 struct profile {
   /// The profile's region, or empty if it has none.
   std::string region;

@@ -95,7 +95,9 @@ security_group decode_security_group(json::view source) {
 }
 
 security_rule decode_security_rule(json::view source) {
-  const bool is_egress = source["direction"].text() == "EGRESS";
+  // A security list's rules have no direction.
+  const bool is_egress =
+      source["direction"] ? source["direction"].text() == "EGRESS" : !source["source"];
   const std::string end = is_egress ? "destination" : "source";
   const auto protocol = source["protocol"].text();
   const auto range =

@@ -47,20 +47,11 @@ std::set<std::string_view> protocols_into(const std::string& set_name,
   return protocols;
 }
 
-/// Troupe's health checks all use TCP.
 void add_backend_ports(edge_demand& demand, const oci::configuration& config, const names& naming) {
-  for (const auto& [name, set] : config.backend_sets) {
-    if (!naming.is_ours(name))
-      continue;
-    const auto protocols = protocols_into(name, config);
-    const bool has_only_udp = protocols.contains(oci::udp_protocol);
-    for (const auto& each : set.backends) {
-      demand.backend_ports.emplace(each.port, has_only_udp);
-      if (protocols.contains(oci::tcp_and_udp_protocol))
-        demand.backend_ports.emplace(each.port, true);
-      demand.backend_ports.insert(set.health.port == 0 ? each.port : set.health.port);
-    }
-  }
+  for (const auto& [name, set] : config.backend_sets)
+    if (naming.is_ours(name))
+      for (const auto& each : set.backends)
+        demand.backend_ports.merge(ports_into(each, set, config));
 }
 
 /// Oracle does not say that a firewall guards a GRPC listener.
@@ -121,6 +112,17 @@ bool sends_to_former_groups(const edge_demand& demand,
 }
 
 } // namespace
+
+std::set<port_key> ports_into(const oci::backend& target, const oci::backend_set& set,
+                              const oci::configuration& config) {
+  const auto protocols = protocols_into(set.name, config);
+  // Troupe's health checks all use TCP.
+  std::set<port_key> ports{{target.port, protocols.contains(oci::udp_protocol)},
+                           set.health.port == 0 ? target.port : set.health.port};
+  if (protocols.contains(oci::tcp_and_udp_protocol))
+    ports.emplace(target.port, true);
+  return ports;
+}
 
 edge_demand demand_to_clean_up(const std::vector<shared<gateway_intent>>& intents) {
   edge_demand demand;

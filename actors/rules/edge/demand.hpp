@@ -9,6 +9,10 @@
 
 namespace troupe::rules {
 
+/// The ports that a backend gets traffic and health checks on.
+std::set<port_key> ports_into(const oci::backend& target, const oci::backend_set& set,
+                              const oci::configuration& config);
+
 /// Asks for nothing, and so has all that the intents have recorded removed.
 edge_demand demand_to_clean_up(const std::vector<shared<gateway_intent>>& intents);
 

@@ -14,7 +14,6 @@ namespace {
 
 using version_set = std::set<std::string>;
 
-const std::string bundles_option = "oci.oraclecloud.com/trusted-ca-bundle-ocids";
 const std::string depth_option = "oci.oraclecloud.com/verify-depth";
 const std::string resumption_option = "oci.oraclecloud.com/session-resumption";
 

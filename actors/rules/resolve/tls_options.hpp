@@ -7,6 +7,7 @@
 namespace troupe::rules {
 
 inline const std::string certificate_option = "oci.oraclecloud.com/certificate-ocid";
+inline const std::string bundles_option = "oci.oraclecloud.com/trusted-ca-bundle-ocids";
 inline const std::string versions_option = "oci.oraclecloud.com/tls-protocols";
 inline const std::string cipher_suite_option = "oci.oraclecloud.com/cipher-suite-name";
 inline const std::string acknowledging_option = "oci.oraclecloud.com/backend-hostname-validation";

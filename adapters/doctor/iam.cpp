@@ -1,0 +1,158 @@
+#include "adapters/doctor/iam.hpp"
+
+#include "adapters/doctor/findings.hpp"
+#include "adapters/doctor/iam_needs.hpp"
+
+namespace troupe::doctor {
+namespace {
+
+/// OCI nests compartments six deep.
+constexpr std::size_t deepest_ancestry = 7;
+
+struct compartment {
+  std::string name;
+  /// Empty for the tenancy.
+  std::string parent_id;
+  std::string state;
+};
+
+result<compartment> read_compartment(oci_reader& cloud, const std::string& id) {
+  return cloud.get(
+      {oci_service::identity, {"compartments", id}}, +[](json::view source) {
+        return compartment{source["name"].text(), source["compartmentId"].text(),
+                           source["lifecycleState"].text()};
+      });
+}
+
+result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string id) {
+  std::vector<policy_scope> ancestry;
+  while (!id.empty() && ancestry.size() < deepest_ancestry) {
+    const auto found = read_compartment(cloud, id);
+    const auto policies = found
+                              ? cloud.list(
+                                    {oci_service::identity, {"policies"}, {{"compartmentId", id}}},
+                                    +[](json::view policy) { return policy["statements"].texts(); })
+                              : found.error();
+    if (!policies)
+      return policies.error();
+    auto& scope = *ancestry.insert(ancestry.begin(), {id, found->name});
+    for (const auto& statements : *policies)
+      append(scope.statements, statements);
+    id = found->parent_id;
+  }
+  return ancestry;
+}
+
+/// A caller who has just read the policies is allowed to. If no statement seems to say so, they
+/// hold something that `is_granted` does not follow.
+result<granted> read_grant(const tenancy& in, const grant& wanted) {
+  const auto ancestry = read_ancestry(in.cloud, wanted.compartment_id);
+  if (!ancestry)
+    return ancestry.error();
+  if (in.who.is_caller
+      && is_granted({iam_verb::inspect, "policies"}, in.who, *ancestry) == granted::no)
+    return failure{fault::unavailable, "they allow more than doctor can make out"};
+  return is_granted(wanted, in.who, *ancestry);
+}
+
+std::string remedy_for(const iam_need& need, const principal& who) {
+  return fmt::format(
+      "Add this statement to a policy{}:\n{}",
+      need.is_compartment_guessed ? ", with the resource's own compartment if that is another" : "",
+      statement_for(need.wanted, who));
+}
+
+void note_unread_policies(findings& found, const std::vector<std::string>& unproven,
+                          const failure& why, const principal& who) {
+  found.add(
+      verdict::skip,
+      fmt::format("{}cannot read the policies ({}), which would tell whether the controller may {}",
+                  who.is_caller ? "no read was refused, but doctor " : "doctor ", why.message,
+                  join(unproven, "; ")),
+      fmt::format(
+          "Run doctor as an administrator of the tenancy, or let the controller read them:\n{}\n{}",
+          statement_for({iam_verb::inspect, "compartments"}, who),
+          statement_for({iam_verb::inspect, "policies"}, who)));
+}
+
+void check_compartment(findings& found, const tenancy& in, const site& place) {
+  const auto& id = *place.settings.compartment_id;
+  const auto read = read_compartment(in.cloud, id);
+  const auto listed = in.cloud.try_reading(load_balancers_in(id, place.settings.type));
+  const std::string remedy =
+      "Set compartmentId to a compartment's OCID, from Identity, Compartments in OCI's console.";
+  if (read && read->state != "ACTIVE")
+    found.fail(fmt::format("compartment {} ({}) is {}", read->name, id, read->state), remedy);
+  else if (!read && listed.failed_with(fault::not_found))
+    found.fail(fmt::format(
+                   "compartment {} does not exist, or no policy lets these credentials see it", id),
+               remedy + " If it is right, add the statement that the iam check gives.");
+  else if (!read && !listed)
+    found.skip("compartment " + id, listed.error());
+}
+
+} // namespace
+
+principal with_groups(oci_reader& cloud, principal who) {
+  if (who.user_id.empty())
+    return who;
+  const auto ids = cloud.list(
+      {oci_service::identity,
+       {"userGroupMemberships"},
+       {{"compartmentId", who.tenancy_id}, {"userId", who.user_id}}},
+      +[](json::view membership) { return membership["groupId"].text(); });
+  // A user of another identity domain than the default seems to have none.
+  if (!ids || ids->empty())
+    return who;
+  string_map groups;
+  for (const auto& id : *ids) {
+    const auto name = cloud.get(
+        {oci_service::identity, {"groups", id}},
+        +[](json::view group) { return group["name"].text(); });
+    if (!name)
+      return who;
+    groups[*name] = id;
+  }
+  who.groups = groups;
+  return who;
+}
+
+report check_compartments(const tenancy& in) {
+  findings found{"compartment"};
+  std::set<std::string> ids;
+  for (const auto& each : in.sites)
+    if (each.settings.compartment_id && ids.insert(*each.settings.compartment_id).second)
+      check_compartment(found, in, each);
+  return found.or_pass(ids.empty() ? "no config names one" : "found " + join(ids, ", "));
+}
+
+report check_iam(const tenancy& in) {
+  findings found{"iam"};
+  std::vector<std::string> unproven;
+  failure unread;
+  for (const auto& need : iam_needs_of(in)) {
+    const auto action = to_string(need.wanted);
+    const auto missing = fmt::format("{}, which it needs for {}", action, need.purpose);
+    const auto allowed = read_grant(in, need.wanted);
+    if (in.who.is_caller && need.sample
+        && in.cloud.try_reading(*need.sample).failed_with(fault::not_found)) {
+      found.fail("the controller may not " + missing, remedy_for(need, in.who));
+    } else if (!allowed) {
+      unproven.push_back(action);
+      unread = allowed.error();
+    } else if (*allowed == granted::yes) {
+      found.add(verdict::pass, "a statement lets the controller " + action);
+    } else if (*allowed == granted::partly) {
+      found.warn("the statements let the controller only in part " + missing,
+                 remedy_for(need, in.who));
+    } else {
+      found.add(need.is_compartment_guessed ? verdict::warn : verdict::fail,
+                "no statement lets the controller " + missing, remedy_for(need, in.who));
+    }
+  }
+  if (!unproven.empty())
+    note_unread_policies(found, unproven, unread, in.who);
+  return found.or_pass("no config asks for a load balancer yet");
+}
+
+} // namespace troupe::doctor

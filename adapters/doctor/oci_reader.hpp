@@ -1,0 +1,90 @@
+#pragma once
+
+#include "adapters/http/blocking.hpp"
+#include "adapters/oci/api_client.hpp"
+#include "adapters/oci/session.hpp"
+#include <any>
+#include <typeindex>
+
+namespace troupe::doctor {
+
+enum class oci_service : std::uint8_t {
+  load_balancer,
+  network_load_balancer,
+  core,
+  identity,
+  limits,
+  waf,
+  logging,
+  certificates,
+};
+
+struct oci_read {
+  oci_service service = oci_service::core;
+  std::vector<std::string> path;
+  string_map query;
+};
+
+/// The call that lists a compartment's load balancers of one type.
+oci_read load_balancers_in(const std::string& compartment_id, balancer type);
+
+/// Only reads. Its calls block, and the same call is sent only once.
+class oci_reader {
+public:
+  oci_reader(const http::event_loop& loop, oci::clouds clouds)
+      : loop_(loop), clouds_(std::move(clouds)) {}
+
+  template <class T>
+  result<T> get(const oci_read& call, T (*decode)(json::view)) {
+    const auto address = url_of(call).below(call.path, {call.query.begin(), call.query.end()});
+    return remembered<T>(address,
+                         [&] { return clouds_.api->run(clouds_.api->fetch(address, decode)); });
+  }
+
+  /// Every page of a list that is a bare array.
+  template <class T>
+  result<std::vector<T>> list(const oci_read& call, T (*decode)(json::view)) {
+    const auto collection = url_of(call).below(call.path);
+    return remembered<std::vector<T>>(
+        collection.below({}, {call.query.begin(), call.query.end()}),
+        [&] { return clouds_.api->run(clouds_.api->fetch_pages(collection, call.query, decode)); });
+  }
+
+  /// Whether OCI answers the call at all.
+  result<done> try_reading(const oci_read& call) {
+    return get(call, +[](json::view) { return done{}; });
+  }
+
+  result<oci::load_balancer> load_balancer(const std::string& id);
+  /// With no `backend_set`, the health of the load balancer's sets.
+  result<oci::health_summary> health(const std::string& id, const std::string& backend_set = {});
+
+  /// The one call here that is a POST, though it changes nothing. With no subnet the address is
+  /// public.
+  result<oci::reserved_ip> reserved_ip(const std::string& address, const std::string& subnet_id);
+
+private:
+  http::url url_of(const oci_read& call) const;
+  oci::cloud& cloud_of(const std::string& load_balancer_id) const;
+
+  template <class T>
+  result<T> remembered(const http::url& address, auto start) {
+    if (const auto* const why = find_or_null(unreachable_, address.authority))
+      return *why;
+    auto& known = answers_[{address.authority + address.target, typeid(T)}];
+    if (!known.has_value())
+      known = http::wait_for(loop_, start());
+    const auto& answer = std::any_cast<const result<T>&>(known);
+    if (answer.failed_with(fault::unreachable) || answer.failed_with(fault::timed_out))
+      unreachable_.emplace(address.authority, answer.error());
+    return answer;
+  }
+
+  const http::event_loop& loop_;
+  oci::clouds clouds_;
+  std::map<std::pair<std::string, std::type_index>, std::any> answers_;
+  /// The hosts that have not answered, so that nobody waits for one twice.
+  std::map<std::string, failure> unreachable_;
+};
+
+} // namespace troupe::doctor

@@ -1,0 +1,170 @@
+#include "adapters/doctor/policy_language.hpp"
+
+#include "adapters/system/system.hpp"
+#include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <span>
+
+namespace troupe::doctor {
+namespace {
+
+constexpr std::array iam_verbs{"inspect", "read", "use", "manage"};
+
+/// The members of each family that bear on Troupe.
+const std::map<std::string, std::set<std::string>> families{
+    {"virtual-network-family",
+     {"vcns", "subnets", "vnics", "private-ips", "public-ips", "floating-ips", "security-lists",
+      "network-security-groups"}},
+    {"waf-family", {"web-app-firewall", "waf-policy"}},
+    {"logging-family", {"log-groups"}},
+    {"leaf-certificate-family",
+     {"leaf-certificates", "leaf-certificate-bundles", "certificate-associations", "cabundles",
+      "cabundle-associations"}},
+    {"certificate-authority-family", {"cabundles", "cabundle-associations"}}};
+
+/// `Allow SUBJECT to VERB TYPE in LOCATION where CONDITION`, in lower case and without quotes.
+struct statement {
+  std::string subject;
+  std::string action;
+  std::string location;
+  std::string condition;
+};
+
+std::string lower(const std::string& text) {
+  return boost::to_lower_copy(text);
+}
+
+/// What comes before the first `separator`, and what comes after.
+std::pair<std::string, std::string> cut_at(const std::string& text, std::string_view separator) {
+  const auto at = text.find(separator);
+  if (at == std::string::npos)
+    return {trimmed(text), ""};
+  return {trimmed(text.substr(0, at)), trimmed(text.substr(at + separator.size()))};
+}
+
+std::optional<statement> parse_statement(const std::string& text) {
+  auto plain = lower(join(split(text, " \t\r\n"), " "));
+  std::erase_if(plain, [](char each) { return each == '\'' || each == '"'; });
+  const auto [effect, rest] = cut_at(plain, " ");
+  if (effect != "allow")
+    return std::nullopt;
+  const auto [unconditional, condition] = cut_at(rest, " where ");
+  // A group's name may hold either word, and what follows it does not.
+  const auto to = unconditional.rfind(" to ");
+  if (to == std::string::npos)
+    return std::nullopt;
+  const auto [action, location] = cut_at(unconditional.substr(to + 4), " in ");
+  return statement{unconditional.substr(0, to), action, location, condition};
+}
+
+/// `written` is a name, which may follow its identity domain's, or `id` and an OCID.
+bool is_among(const std::string& written, const string_map& groups) {
+  const auto name = written.substr(written.find('/') + 1);
+  return std::ranges::any_of(groups, [&](const auto& each) {
+    return name == lower(each.first) || written.ends_with(lower(each.second));
+  });
+}
+
+bool covers_principal(const std::string& subject, const principal& who) {
+  const auto [kind, names] = cut_at(subject, " ");
+  if (kind == "dynamic-group")
+    return who.is == principal::type::instance;
+  if (kind != "group")
+    return kind == "any-user" || kind == "any-group";
+  return who.is == principal::type::user
+         && (!who.groups || std::ranges::any_of(split(names, ","), [&](const auto& each) {
+              return is_among(each, *who.groups);
+            }));
+}
+
+/// A path of names starts below the policy's own compartment, or is that compartment's name.
+bool covers_compartment(const std::string& location,
+                        std::span<const policy_scope> from_policy_down) {
+  const auto [kind, place] = cut_at(location, " ");
+  if (kind == "tenancy")
+    return true;
+  if (place.starts_with("id "))
+    return std::ranges::any_of(from_policy_down,
+                               [&](const auto& each) { return lower(each.id) == place.substr(3); });
+  const auto path = split(place, ":");
+  const auto names =
+      map_to_vector(from_policy_down, [](const auto& each) { return lower(each.name); });
+  return place == names.front()
+         || (!path.empty() && path.size() < names.size()
+             && std::equal(path.begin(), path.end(), names.begin() + 1));
+}
+
+bool may_hold_term(const std::string& term, const principal& who) {
+  constexpr std::array types{"user", "instance", "workload"};
+  const bool is_workload = who.is == principal::type::workload;
+  const string_map known{
+      {"request.principal.type", types.at(static_cast<std::size_t>(who.is))},
+      {"request.principal.namespace", is_workload ? who.account.ns : ""},
+      {"request.principal.service_account", is_workload ? who.account.name : ""}};
+  const bool is_negated = term.find("!=") != std::string::npos;
+  const auto [variable, value] = cut_at(term, is_negated ? "!=" : "=");
+  const auto* const actual = find_or_null(known, variable);
+  const bool is_pattern = value.starts_with('/');
+  return actual == nullptr || is_pattern || (*actual == value) != is_negated;
+}
+
+bool may_hold(const std::string& condition, const principal& who) {
+  const auto parts = split(condition, "{},");
+  if (parts.empty() || std::ranges::count(condition, '{') > 1)
+    return true;
+  const auto holds = [&](const std::string& term) { return may_hold_term(term, who); };
+  return parts.front() == "any" ? std::any_of(parts.begin() + 1, parts.end(), holds)
+                                : std::ranges::all_of(parts, holds);
+}
+
+granted granted_by(const std::string& action, const grant& wanted) {
+  if (action.starts_with('{'))
+    return granted::partly;
+  const auto [verb, type] = cut_at(action, " ");
+  const auto* const strongest = std::ranges::find(iam_verbs, verb);
+  if (strongest == iam_verbs.end() || strongest - iam_verbs.begin() < static_cast<int>(wanted.verb))
+    return granted::no;
+  if (type == wanted.resource_type || type == "all-resources"
+      || find_or_empty(families, type).contains(wanted.resource_type))
+    return granted::yes;
+  return find_or_empty(families, wanted.resource_type).contains(type) ? granted::partly
+                                                                      : granted::no;
+}
+
+} // namespace
+
+granted is_granted(const grant& wanted, const principal& who,
+                   const std::vector<policy_scope>& ancestry) {
+  auto best = granted::no;
+  for (std::span rest{ancestry}; !rest.empty(); rest = rest.subspan(1))
+    for (const auto& text : rest.front().statements)
+      if (const auto read = parse_statement(text); read && covers_principal(read->subject, who)
+                                                   && covers_compartment(read->location, rest)
+                                                   && may_hold(read->condition, who))
+        best = std::max(best, granted_by(read->action, wanted));
+  return best;
+}
+
+std::string to_string(const grant& wanted) {
+  const auto& id = wanted.compartment_id;
+  return fmt::format(
+      "{} {} in {}", iam_verbs.at(static_cast<std::size_t>(wanted.verb)), wanted.resource_type,
+      id.empty() || id.starts_with("ocid1.tenancy.") ? "tenancy" : "compartment id " + id);
+}
+
+std::string statement_for(const grant& wanted, const principal& who) {
+  if (who.is == principal::type::workload)
+    return fmt::format(
+        "Allow any-user to {} where all {{request.principal.type = 'workload', "
+        "request.principal.cluster_id = 'CLUSTER_OCID', request.principal.namespace = '{}', "
+        "request.principal.service_account = '{}'}}",
+        to_string(wanted), who.account.ns, who.account.name);
+  if (who.is == principal::type::instance)
+    return "Allow dynamic-group NODES_GROUP to " + to_string(wanted);
+  const bool has_one_group = who.groups && who.groups->size() == 1;
+  return fmt::format("Allow group {} to {}",
+                     has_one_group ? "id " + who.groups->begin()->second : "TROUPE_GROUP",
+                     to_string(wanted));
+}
+
+} // namespace troupe::doctor
