@@ -57,27 +57,30 @@ std::optional<bool> parse_boolean(const std::string& text) {
 }
 
 parser true_or_false(bool settings::* field) {
-  return [field](const std::string& text, settings& into) -> std::string {
+  const auto store = [field](const std::string& text, settings& into) -> std::string {
     const auto truth = parse_boolean(text);
     into.*field = truth == true;
     return truth ? "" : "true or false";
   };
+  return {store, {"true", "false"}};
 }
 
 parser true_false_or_auto(std::optional<bool> settings::* field) {
-  return [field](const std::string& text, settings& into) -> std::string {
+  const auto store = [field](const std::string& text, settings& into) -> std::string {
     into.*field = parse_boolean(text);
     return into.*field || boost::iequals(text, "auto") ? "" : "true, false or auto";
   };
+  return {store, {"true", "false", "auto"}};
 }
 
 parser address_or_off(std::string settings::* field) {
-  return [field](const std::string& text, settings& into) -> std::string {
+  const auto store = [field](const std::string& text, settings& into) -> std::string {
     // A bare 0 is more likely meant as a port.
     const bool is_off = text != "0" && parse_boolean(text) == false;
     into.*field = is_off ? "" : text;
     return is_off || matches(text, host_and_port) ? "" : "host:port, :port, or off";
   };
+  return {store};
 }
 
 parser address(std::string settings::* field) {
@@ -85,25 +88,27 @@ parser address(std::string settings::* field) {
 }
 
 parser any_text(std::string settings::* field) {
-  return [field](const std::string& text, settings& into) {
+  const auto store = [field](const std::string& text, settings& into) {
     into.*field = text;
     return std::string{};
   };
+  return {store};
 }
 
 parser text_matching(std::string settings::* field, const std::string& pattern,
                      std::string expectation) {
-  return [field, pattern, expectation = std::move(expectation)](const std::string& text,
-                                                                settings& into) {
+  const auto store = [field, pattern, expectation = std::move(expectation)](const std::string& text,
+                                                                            settings& into) {
     into.*field = text;
     return matches(text, pattern) ? "" : expectation;
   };
+  return {store};
 }
 
 parser names_matching(std::vector<std::string> settings::* field, const std::string& pattern,
                       std::string expectation) {
-  return [field, pattern, expectation = std::move(expectation)](const std::string& text,
-                                                                settings& into) {
+  const auto store = [field, pattern, expectation = std::move(expectation)](const std::string& text,
+                                                                            settings& into) {
     auto& names = into.*field;
     boost::split(names, text, boost::is_any_of(", "));
     std::erase(names, "");
@@ -111,26 +116,29 @@ parser names_matching(std::vector<std::string> settings::* field, const std::str
                ? ""
                : expectation;
   };
+  return {store};
 }
 
 parser duration_from(duration settings::* field, duration least) {
-  return [field, least](const std::string& text, settings& into) -> std::string {
+  const auto store = [field, least](const std::string& text, settings& into) -> std::string {
     const auto parsed = parse_duration(text);
     if (!parsed)
       return "a duration with a unit, such as 500ms, 30s or 1m30s";
     into.*field = *parsed;
     return *parsed < least ? fmt::format("at least {}s", to_seconds(least)) : "";
   };
+  return {store};
 }
 
 parser integer_between(int settings::* field, int least, int most) {
-  return [field, least, most](const std::string& text, settings& into) -> std::string {
+  const auto store = [field, least, most](const std::string& text, settings& into) -> std::string {
     const auto number = parse_number<int>(text);
     if (!number || *number < least || *number > most)
       return fmt::format("a whole number from {} to {}", least, most);
     into.*field = *number;
     return "";
   };
+  return {store};
 }
 
 } // namespace troupe::config

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "messages/base/collections.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -33,17 +34,19 @@ parser integer_between(int settings::* field, int least, int most);
 /// Letter case does not matter.
 template <class T>
 parser one_of(T settings::* field, std::vector<std::pair<std::string, T>> choices) {
-  return [field, choices](const std::string& text, settings& into) -> std::string {
-    std::string names;
-    for (const auto& [name, value] : choices) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const auto& [name, value] : choices)
+    names.push_back(name);
+  const auto store = [field, choices, names](const std::string& text, settings& into) {
+    for (const auto& [name, value] : choices)
       if (boost::iequals(name, text)) {
         into.*field = value;
-        return {};
+        return std::string{};
       }
-      names += (names.empty() ? "" : ", ") + name;
-    }
-    return "one of " + names;
+    return "one of " + join(names, ", ");
   };
+  return {store, names};
 }
 
 } // namespace troupe::config

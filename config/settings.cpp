@@ -1,5 +1,6 @@
 #include "config/settings.hpp"
 
+#include "adapters/system/spelling.hpp"
 #include "adapters/yaml/field.hpp"
 #include "adapters/yaml/parsers.hpp"
 
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace troupe::config {
 namespace {
@@ -18,12 +20,16 @@ failure bad_settings(std::string message) {
   return {fault::rejected, std::move(message)};
 }
 
+std::string_view meant_setting(std::string_view name) {
+  return likely_name(name, views_of(catalogue() | std::views::transform(&setting::name)));
+}
+
 text_by_name read_entries(const yaml::field& root) {
   text_by_name entries;
   for (const auto& entry : root.value().entries) {
     const auto given = root[entry];
     if (!contains(catalogue(), entry.name, &setting::name))
-      given.reject("is not a setting");
+      given.reject("is not a setting" + did_you_mean(meant_setting(entry.name)));
     if (entry.replaced_line != 0)
       given.reject("is set twice");
     if (given.is(yaml::node::shape::map))
@@ -93,14 +99,27 @@ result<settings> resolve(const sources& given) {
   settings all;
   for (const auto& each : catalogue()) {
     const auto [text, source] = choose(each, given, *file);
-    if (const auto expected = each.parse(boost::trim_copy(text), all); !expected.empty())
-      return bad_settings(fmt::format("{} is \"{}\", but must be {}", source, text, expected));
+    if (const auto expected = each.parse.store(boost::trim_copy(text), all); !expected.empty())
+      return bad_settings(
+          fmt::format("{} is \"{}\", but must be {}{}", source, text, expected,
+                      did_you_mean(likely_name(text, views_of(each.parse.choices)))));
   }
   if (auto message = check_election(all); !message.empty())
     return bad_settings(std::move(message));
   if (all.enables_gateway == false && !all.enables_ec2)
     return bad_settings("enable-gateway and enable-ec2 are both false, so there is nothing to do");
   return all;
+}
+
+std::vector<std::string> misspelt_variables(const std::vector<std::string>& names) {
+  std::vector<std::string> known{"TROUPE_CONFIG", "TROUPE_CONSOLE"};
+  for (const auto& each : catalogue())
+    known.push_back(each.variable());
+  std::vector<std::string> warnings;
+  for (const auto& name : names)
+    if (const auto meant = near_miss(name, views_of(known)); !meant.empty() && meant != name)
+      warnings.push_back(fmt::format("the variable {} is not read{}", name, did_you_mean(meant)));
+  return warnings;
 }
 
 std::string reference_page() {

@@ -88,8 +88,12 @@ struct settings {
   int threads = 0;
 };
 
-/// Stores a value, or says what the value should have been.
-using parser = std::function<std::string(const std::string& text, settings& into)>;
+struct parser {
+  /// Stores a value, or says what the value should have been.
+  std::function<std::string(const std::string& text, settings& into)> store;
+  /// The usual spellings, if the value comes from a fixed list.
+  std::vector<std::string> choices;
+};
 
 struct setting {
   /// The flag without its dashes, which is also its key in a settings file.
@@ -121,6 +125,9 @@ struct sources {
 
 /// A flag wins over a variable, and that over the file. An error names the value and its source.
 result<settings> resolve(const sources& given);
+
+/// A warning for each of these variables that is nearly a setting's, and so was not read.
+std::vector<std::string> misspelt_variables(const std::vector<std::string>& names);
 
 /// The reference page, in Markdown.
 std::string reference_page();

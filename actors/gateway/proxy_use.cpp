@@ -7,8 +7,6 @@
 namespace troupe {
 namespace {
 
-const std::string proxy_use_condition = "oke-gateway-api.jenyay.io/ProxyInUse";
-
 /// An admission policy's message ends at 5 KiB, and a Gateway's key may take 317 bytes.
 constexpr std::size_t most_gateways_named = 10;
 

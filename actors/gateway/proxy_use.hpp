@@ -6,6 +6,8 @@
 
 namespace troupe {
 
+inline const std::string proxy_use_condition = "oke-gateway-api.jenyay.io/ProxyInUse";
+
 /// Names, in a condition of their class, the Gateways whose load balancers may send to the fallback
 /// proxy. The chart's admission policy reads it, and refuses to remove the proxy from under them.
 void set_proxy_use_condition(rules::condition_editor conditions, const selection<gateway>& gateways,

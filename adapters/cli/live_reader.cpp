@@ -26,13 +26,16 @@ result<std::string> live_reader::connect() {
   return how->ns;
 }
 
-result<plan::live_state> live_reader::read(const std::vector<const kind*>& kinds) {
+result<plan::live_state> live_reader::read(const std::vector<const kind*>& kinds,
+                                           const std::function<void(const kind&)>& on_kind) {
   plan::live_state state{
       .fetch = [this](const kind& type, const object_key& key) { return fetch(type, key); },
       .cloud = reader_of(&oci::clouds::load_balancers),
       .network_cloud = reader_of(&oci::clouds::network),
       .edge = edge_reader()};
   for (const auto* type : kinds) {
+    if (on_kind)
+      on_kind(*type);
     const auto listed = list_everywhere(*type, state.objects[type]);
     if (listed.failed_with(fault::denied) && type == &pod::type)
       state.objects.erase(type);

@@ -18,7 +18,9 @@ public:
   /// Returns the namespace of the kubeconfig's context.
   result<std::string> connect();
 
-  result<plan::live_state> read(const std::vector<const kind*>& kinds);
+  /// `on_kind`, if set, is told before each kind is listed.
+  result<plan::live_state> read(const std::vector<const kind*>& kinds,
+                                const std::function<void(const kind&)>& on_kind = {});
 
   /// OCI's credentials are needed only from the first call of this.
   const result<oci::clouds>& clouds();

@@ -1,4 +1,5 @@
 #include "adapters/cli/doctor.hpp"
+#include "adapters/cli/options.hpp"
 #include "adapters/cli/planning.hpp"
 #include "adapters/cli/start.hpp"
 #include "adapters/system/first_of.hpp"
@@ -6,6 +7,9 @@
 #include "adapters/system/text.hpp"
 #include "adapters/takeover/old_settings.hpp"
 #include "adapters/terminal/commands.hpp"
+#include "adapters/terminal/completion.hpp"
+#include "adapters/terminal/selection.hpp"
+#include "adapters/terminal/slips.hpp"
 #include "config/parsers.hpp"
 
 #include <CLI/App.hpp>
@@ -14,9 +18,12 @@
 
 #include <csignal>
 #include <iostream>
+#include <ranges>
 
 namespace troupe::cli {
 namespace {
+
+const std::string version_line = "troupe " TROUPE_VERSION;
 
 /// What all the commands' arguments are read into. The variables are read here, because CLI11 would
 /// let a command that was not chosen put them over a flag.
@@ -34,13 +41,24 @@ struct arguments {
   std::string interval = "1s";
   bool once = false;
   std::string output;
+  std::string shell;
 };
+
+void name_value(CLI::Option* flag, const config::setting& each) {
+  if (!each.parse.choices.empty())
+    offer_choices(flag, each.parse.choices);
+  else if (each.name.ends_with("-file") || each.name == "kubeconfig" || each.name == "haproxy")
+    flag->type_name("FILE");
+  else if (each.name.ends_with("-dir"))
+    flag->type_name("DIR");
+}
 
 void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
   const auto* const group = "Settings";
   command
       .add_option("--config", given.file_name,
                   "A YAML file of settings, by the names below. If unset: $TROUPE_CONFIG.")
+      ->type_name("FILE")
       ->group(group);
   for (const auto& each : config::catalogue()) {
     if (is_planning && !each.bears_on_plans)
@@ -51,6 +69,7 @@ void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
     auto* const flag =
         command.add_option_function<std::string>("--" + each.name, store, each.description);
     flag->group(group)->take_last();
+    name_value(flag, each);
     // CLI11 would give a flag that stands alone its default.
     if (each.is_switch())
       flag->expected(0, 1);
@@ -60,8 +79,7 @@ void add_settings(CLI::App& command, config::sources& given, bool is_planning) {
 }
 
 void add_output(CLI::App& command, arguments& given) {
-  command.add_option("-o,--output", given.output, "The format.")
-      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
+  demand_choices(command.add_option("-o,--output", given.output, "The format."), {"text", "json"});
 }
 
 void add_planning(CLI::App& command, arguments& given) {
@@ -74,6 +92,7 @@ void add_planning(CLI::App& command, arguments& given) {
   command
       .add_option_function<std::vector<std::string>>("-f,--filename", add_paths,
                                                      "Manifests: files, folders, or - for stdin.")
+      ->type_name("PATH")
       ->trigger_on_parse();
   command.add_flag("-R,--recursive", input.is_recursive, "Read folders within folders too.");
   command.add_option("-n,--namespace", input.default_namespace, "For objects that name none.");
@@ -94,7 +113,8 @@ void add_question(CLI::App& command, views::question& asked) {
   command.add_option("URL", asked.url, "Such as http://shop.example.com/cart?id=7.");
   command.add_option("--gateway", asked.gateway, "NAMESPACE/NAME, if several could be meant.");
   command.add_option("--client", asked.client, "The client's IP address, for allow lists.");
-  command.add_option("-X,--request", asked.method, "The method.")->default_str("GET");
+  offer_choices(command.add_option("-X,--request", asked.method, "The method.")->default_str("GET"),
+                {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"});
   command.add_option("-H,--header", asked.headers, "A header, as 'Name: value'.")
       ->allow_extra_args(false);
 }
@@ -121,12 +141,15 @@ void add_console_client(CLI::App& command, terminal::actors_request& request) {
   command
       .add_option("--console", request.console.url, "The console's URL. If unset: $TROUPE_CONSOLE.")
       ->capture_default_str();
-  command.add_option("--token-file", request.console.token_file,
-                     "Holds the console's bearer token.");
+  command
+      .add_option("--token-file", request.console.token_file, "Holds the console's bearer token.")
+      ->type_name("FILE");
   command.add_option("--kind", request.filter.kind, "Only actors of this kind.");
   command.add_option("-n,--namespace", request.filter.ns, "Only actors in this namespace.");
-  command.add_option("--state", request.filter.state, "Only actors in this state.");
-  command.add_option("--sort", request.filter.sort, "Such as mailbox, restarts or reconcileMs.");
+  offer_choices(command.add_option("--state", request.filter.state, "Only actors in this state."),
+                terminal::actor_states);
+  offer_choices(command.add_option("--sort", request.filter.sort, "The column to sort by."),
+                terminal::sort_labels());
 }
 
 void add_commands(CLI::App& troupe, arguments& given) {
@@ -153,6 +176,15 @@ void add_commands(CLI::App& troupe, arguments& given) {
   top.add_option("--interval", given.interval, "The time between frames.")->capture_default_str();
   top.add_flag("--once", given.once, "Print one frame.");
   add_console_client(top, given.actors);
+
+  auto& completion = *troupe.add_subcommand("completion", "Print a shell's script for completion.");
+  const auto shells = std::views::keys(terminal::completion_scripts);
+  demand_choices(completion.add_option("SHELL", given.shell, "The shell.")->required(),
+                 {shells.begin(), shells.end()});
+  completion.footer("To load it, put one of these in the shell's start-up file:\n"
+                    "  source <(troupe completion bash)\n"
+                    "  source <(troupe completion zsh)     # after compinit\n"
+                    "  troupe completion fish | source");
 
   troupe.add_subcommand("settings", "Print the reference page of settings.");
   troupe.add_subcommand("version", "Print the version.");
@@ -215,28 +247,68 @@ result<int> run_console_client(const std::string& command, arguments& given) {
   return shown ? 0 : exit_failure;
 }
 
+/// Returns the exit status if that is all: a word is wrong, or the help or the version is printed.
+std::optional<int> parse(CLI::App& troupe, std::vector<std::string> words) {
+  if (words.empty() || words.front() == "help") {
+    std::erase(words, "help");
+    words.emplace_back("--help");
+  }
+  const auto tree = tree_of(troupe);
+  const auto& first = words.front();
+  try {
+    if (contains(tree.names(), first) || contains(tree.root.flags(), first)) {
+      // CLI11 takes them from the back.
+      troupe.parse(std::vector<std::string>{words.rbegin(), words.rend()});
+      return std::nullopt;
+    }
+    complain(terminal::explain_unknown_command(tree, first));
+  } catch (const CLI::Success& asked) {
+    return troupe.exit(asked);
+  } catch (const CLI::ExtrasError&) {
+    complain(terminal::explain_unknown_words(tree, first, troupe.remaining(true)));
+  } catch (const CLI::ValidationError& wrong) {
+    complain(wrong.what());
+  } catch (const CLI::ParseError& wrong) {
+    complain(fmt::format("{}; see `troupe {} --help`", wrong.what(), first));
+  }
+  return exit_bad_input;
+}
+
+/// For the commands that only print.
+std::optional<std::string> text_of(const std::string& command, const CLI::App& troupe,
+                                   const arguments& given) {
+  if (command == "completion")
+    return terminal::completion_scripts.at(given.shell)(tree_of(troupe));
+  if (command == "settings")
+    return config::reference_page();
+  return command == "version" ? std::optional{version_line + "\n"} : std::nullopt;
+}
+
 int run(int argc, char** argv) {
   CLI::App troupe{"The Gateway API on Oracle Cloud load balancers.", "troupe"};
   troupe.require_subcommand(1);
   arguments given;
   add_commands(troupe, given);
+  // These come after the commands, which would inherit the footer.
+  troupe.set_version_flag("--version", version_line, "Print the version.");
+  troupe.footer("To check an installation:     troupe doctor\n"
+                "To try manifests offline:     troupe plan -f FOLDER\n"
+                "For the flags of a command:   troupe COMMAND --help");
   const auto words = takeover::translate_flags({argv + 1, argv + argc});
   if (!words) {
     complain(words.error().message);
     return exit_bad_input;
   }
-  try {
-    // CLI11 takes them from the back.
-    troupe.parse(std::vector<std::string>{words->rbegin(), words->rend()});
-  } catch (const CLI::ParseError& wrong) {
-    return troupe.exit(wrong) == 0 ? 0 : exit_bad_input;
-  }
+  if (const auto status = parse(troupe, *words))
+    return *status;
 
   const auto command = troupe.get_subcommands().front()->get_name();
-  if (command == "settings" || command == "version") {
-    std::cout << (command == "version" ? "troupe " TROUPE_VERSION "\n" : config::reference_page());
+  if (const auto text = text_of(command, troupe, given)) {
+    std::cout << *text;
     return 0;
   }
+  for (const auto& warning : config::misspelt_variables(process_variable_names()))
+    complain("warning: " + warning);
   const auto status = command == "actors" || command == "top" ? run_console_client(command, given)
                                                               : run_with_settings(command, given);
   if (!status)

@@ -1,6 +1,7 @@
 #include "adapters/kubernetes/access.hpp"
 
 #include "adapters/system/base64.hpp"
+#include "adapters/system/spelling.hpp"
 #include "adapters/yaml/field.hpp"
 #include "adapters/yaml/parsers.hpp"
 
@@ -73,11 +74,15 @@ public:
   }
 
   entry find(const std::string& what, const std::string& name) const {
+    std::vector<std::string> others;
     for (const auto& file : files_)
-      for (const auto& item : file.fields[what + "s"].as_list())
+      for (const auto& item : file.fields[what + "s"].as_list()) {
         if (item["name"].as_text() == name)
           return {item[what], file.folder};
-    throw unusable{"the kubeconfig has no " + what + " named \"" + name + "\""};
+        others.push_back(item["name"].as_text());
+      }
+    throw unusable{"the kubeconfig has no " + what + " named \"" + name + "\""
+                   + suggestion(name, views_of(others))};
   }
 
 private:

@@ -1,6 +1,6 @@
 #include "adapters/manifests/ingress_annotations.hpp"
 
-#include "adapters/manifests/spelling.hpp"
+#include "adapters/system/spelling.hpp"
 #include "adapters/yaml/pattern.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>

@@ -1,5 +1,6 @@
 #include "adapters/manifests/inputs.hpp"
 
+#include "adapters/system/spelling.hpp"
 #include "messages/base/collections.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
@@ -60,8 +61,8 @@ result<std::string> read_bytes(std::FILE* file, const std::string& name) {
 result<std::string> read_path(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rb"),
                                                              std::fclose};
-  if (!file)
-    return unreadable(path, std::generic_category().message(errno));
+  if (const int error = errno; !file)
+    return unreadable(path, std::generic_category().message(error) + path_suggestion(path));
   return read_bytes(file.get(), path);
 }
 

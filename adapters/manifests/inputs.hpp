@@ -4,6 +4,7 @@
 
 #include "messages/base/result.hpp"
 
+#include <functional>
 #include <vector>
 
 namespace troupe::manifests {
@@ -15,6 +16,8 @@ struct sources {
   std::string default_namespace = "default";
   /// Kinds that Troupe does not read, and that the user wants to hear nothing of.
   std::vector<std::string> skipped_kinds;
+  /// Told before each file is read, with its place among all of them, from 1. May be unset.
+  std::function<void(const std::string& path, std::size_t place, std::size_t count)> on_file;
 };
 
 /// Replaces each folder with its manifests, in order of name.

@@ -239,7 +239,9 @@ result<reading> collect(const sources& given, const kind_table& more_kinds) {
   if (!paths)
     return paths.error();
   collector objects{given, more_kinds};
-  for (const auto& path : *paths) {
+  for (std::size_t place = 0; const auto& path : *paths) {
+    if (given.on_file)
+      given.on_file(path, ++place, paths->size());
     const auto file = load(path);
     if (!file)
       return file.error();

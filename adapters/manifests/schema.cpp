@@ -1,6 +1,6 @@
 #include "adapters/manifests/schema.hpp"
 
-#include "adapters/manifests/spelling.hpp"
+#include "adapters/system/spelling.hpp"
 #include "adapters/yaml/pattern.hpp"
 
 #include <fmt/core.h>
@@ -112,7 +112,8 @@ schema matching(const std::string& expression, std::string meaning) {
 schema one_of(std::vector<std::string_view> choices) {
   return text() & [choices = std::move(choices)](const field& given) {
     if (std::ranges::find(choices, given.text()) == choices.end())
-      given.reject(fmt::format("must be {}, not {}", alternatives(choices), quote(given.text())));
+      given.reject(fmt::format("must be {}, not {}{}", alternatives(choices), quote(given.text()),
+                               suggestion(given.text(), choices)));
   };
 }
 

@@ -1,7 +1,7 @@
 #include "adapters/manifests/unread_objects.hpp"
 
 #include "adapters/manifests/kinds.hpp"
-#include "adapters/manifests/spelling.hpp"
+#include "adapters/system/spelling.hpp"
 
 #include <fmt/format.h>
 

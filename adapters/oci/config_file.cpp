@@ -1,11 +1,14 @@
 #include "adapters/oci/config_file.hpp"
 
+#include "adapters/system/spelling.hpp"
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 #include <ini.h>
 
 #include <mutex>
+#include <ranges>
 
 namespace troupe::oci {
 namespace {
@@ -40,7 +43,8 @@ failure missing_profile(const std::string& name, const sections& parsed) {
       return {fault::rejected,
               fmt::format("there is no such profile; letter case matters, and the file has [{}]",
                           other)};
-  return {fault::rejected, "there is no such profile"};
+  return {fault::rejected,
+          "there is no such profile" + suggestion(name, views_of(parsed | std::views::keys))};
 }
 
 /// A relative path starts from the config file's folder, so that the two can be mounted together.

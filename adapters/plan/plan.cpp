@@ -1,10 +1,11 @@
 #include "adapters/plan/plan.hpp"
 
 #include "actors/gateway/controllers.hpp"
+#include "actors/gateway/proxy_use.hpp"
 #include "actors/load_balancer/display.hpp"
 #include "actors/rules/core/conditions.hpp"
-#include "adapters/manifests/spelling.hpp"
 #include "adapters/plan/dry_run_proxy.hpp"
+#include "adapters/system/spelling.hpp"
 #include "adapters/views/problems.hpp"
 
 #include <algorithm>
@@ -22,6 +23,19 @@ bool sends_to_nodes(const rules::snapshot& site) {
 views::proxy_split split_on(const rules::snapshot& site) {
   const bool may_have_proxy = site.serving && site.supply->proxy;
   return may_have_proxy ? views::split_of(site, rules::assess(site)) : views::proxy_split{};
+}
+
+/// Manifests hold only some of a class's Gateways, so its list of them would mislead.
+offline_result without_proxy_use(offline_result actor) {
+  if (const auto* const as_class = dynamic_cast<const gateway_class*>(actor.subject.get())) {
+    auto edited = *as_class;
+    std::erase_if(edited.conditions,
+                  [](const auto& each) { return each.type == proxy_use_condition; });
+    std::erase_if(actor.conditions,
+                  [](const auto& each) { return each.state.type == proxy_use_condition; });
+    actor.subject = share(std::move(edited));
+  }
+  return actor;
 }
 
 class plan_builder {
@@ -119,7 +133,8 @@ private:
       return;
     if (is_stranded(actor))
       drawn_.rejections.push_back(
-          {name, origin, "NoParent", "it would be left " + actor.last.remark});
+          {name, origin, "NoParent",
+           "it would be left " + actor.last.remark + did_you_mean(meant_parent(actor))});
     else
       drawn_.notes.push_back(name + ": " + actor.last.remark + ".");
   }
@@ -143,16 +158,28 @@ private:
     if (!actor.last.is_waiting || drawn_.is_live)
       return actor.last.is_waiting;
     const auto* const as_gateway = dynamic_cast<const gateway*>(actor.subject.get());
-    return as_gateway == nullptr
-               ? actor.conditions.empty()
-               : cloud_.copies().empty() || resembles_a_class(as_gateway->class_name);
+    return as_gateway == nullptr ? actor.conditions.empty()
+                                 : cloud_.copies().empty() || !meant_parent(actor).empty();
   }
 
-  bool resembles_a_class(const std::string& name) const {
-    std::vector<std::string_view> classes;
-    for (const auto& [key, each] : stock_.objects.at(&gateway_class::type))
-      classes.emplace_back(key.name);
-    return !manifests::near_miss(name, classes).empty();
+  /// The class or the Gateway whose name is near that of one which does not exist, or nothing.
+  std::string meant_parent(const offline_result& actor) const {
+    if (const auto* const as_gateway = dynamic_cast<const gateway*>(actor.subject.get()))
+      return similar_name(gateway_class::type, {"", as_gateway->class_name});
+    if (const auto* const as_route = dynamic_cast<const route*>(actor.subject.get()))
+      for (const auto& parent : as_route->parents)
+        if (auto meant = similar_name(gateway::type, parent.resolved_from(actor.key.ns));
+            !meant.empty())
+          return meant;
+    return "";
+  }
+
+  std::string similar_name(const kind& type, const object_key& wanted) const {
+    std::vector<std::string_view> names;
+    for (const auto& [key, each] : find_or_empty(stock_.objects, &type))
+      if (key.ns == wanted.ns)
+        names.emplace_back(key.name);
+    return contains(names, wanted.name) ? "" : std::string{near_miss(wanted.name, names)};
   }
 
   /// The file and line of the actor's object. It is empty for an actor with no object of its own,
@@ -244,7 +271,7 @@ result<full_plan> draw_up(plan_request request) {
 
   plan_builder drawing{request, stock, *cloud};
   for (const auto& actor : actors)
-    drawing.add(actor);
+    drawing.add(live ? actor : without_proxy_use(actor));
   auto whole = std::move(drawing).finish();
   whole.edge_writes = edge->writes();
   return whole;

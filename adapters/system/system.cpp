@@ -99,6 +99,13 @@ std::string process_environment(const std::string& name) {
   return value == nullptr ? "" : value;
 }
 
+std::vector<std::string> process_variable_names() {
+  auto entries = environment_with({});
+  for (auto& entry : entries)
+    entry = entry.substr(0, entry.find('='));
+  return entries;
+}
+
 result<std::string> read_file(const std::filesystem::path& path) {
   // A stream opens a folder, and then reads it as empty.
   if (std::error_code unknown; std::filesystem::is_directory(path, unknown))

@@ -16,6 +16,7 @@ namespace troupe {
 using environment = std::function<std::string(const std::string& name)>;
 
 std::string process_environment(const std::string& name);
+std::vector<std::string> process_variable_names();
 
 result<std::string> read_file(const std::filesystem::path& path);
 /// Reads a file, less any byte-order mark.

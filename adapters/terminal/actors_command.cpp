@@ -1,5 +1,6 @@
 #include "adapters/terminal/actors_command.hpp"
 
+#include "adapters/system/spelling.hpp"
 #include "adapters/system/text.hpp"
 #include "adapters/terminal/actor_detail.hpp"
 #include "adapters/terminal/actor_list.hpp"
@@ -60,8 +61,9 @@ private:
 
   std::string no_such_kind(const std::string& typed) const {
     const auto kinds = overview_["kinds"].each([](json::view each) { return shown(each["kind"]); });
-    return fmt::format("there is no actor of the kind {}. There are: {}", printable(typed),
-                       joined(kinds, ", "));
+    const auto advice = suggestion(typed, views_of(kinds));
+    return fmt::format("there is no actor of the kind {}{} There are: {}", printable(typed),
+                       advice.empty() ? "." : advice, joined(kinds, ", "));
   }
 
   task<result<lines>> show_many() {

@@ -1,5 +1,6 @@
 #include "adapters/terminal/selection.hpp"
 
+#include "adapters/system/spelling.hpp"
 #include "adapters/system/text.hpp"
 #include "adapters/terminal/layout.hpp"
 
@@ -22,32 +23,36 @@ bool is_same_word(std::string_view one, std::string_view other) {
 
 failure not_one_of(std::string_view flag, const std::vector<std::string>& choices,
                    std::string_view typed) {
-  return {fault::rejected, fmt::format("{} takes one of {}; not \"{}\"", flag,
-                                       joined(choices, ", "), printable(typed))};
+  return {fault::rejected,
+          fmt::format("{} takes one of {}; not \"{}\"{}", flag, joined(choices, ", "),
+                      printable(typed), suggestion(typed, views_of(choices)))};
 }
 
 result<std::string> find_state(const std::string& typed) {
-  const std::vector<std::string> states{"starting", "idle",       "reconciling", "backing_off",
-                                        "held",     "restarting", "quarantined"};
   if (typed.empty())
     return typed;
-  for (const auto& state : states)
+  for (const auto& state : actor_states)
     if (is_same_word(typed, state))
       return state;
-  return not_one_of("--state", states, typed);
+  return not_one_of("--state", actor_states, typed);
 }
 
 result<sort_order> find_order(std::string_view typed) {
-  std::vector<std::string> labels;
-  for (const auto& order : sort_orders) {
+  for (const auto& order : sort_orders)
     if (is_same_word(typed, order.field) || is_same_word(typed, order.label))
       return order;
-    labels.emplace_back(order.label);
-  }
-  return not_one_of("--sort", labels, typed);
+  return not_one_of("--sort", sort_labels(), typed);
 }
 
 } // namespace
+
+std::vector<std::string> sort_labels() {
+  std::vector<std::string> labels;
+  labels.reserve(sort_orders.size());
+  for (const auto& order : sort_orders)
+    labels.emplace_back(order.label);
+  return labels;
+}
 
 result<selection> selection::from(const actor_filter& typed, std::string_view default_sort) {
   const auto state = find_state(typed.state);

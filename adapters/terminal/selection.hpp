@@ -8,6 +8,9 @@
 
 namespace troupe::terminal {
 
+inline const std::vector<std::string> actor_states{
+    "starting", "idle", "reconciling", "backing_off", "held", "restarting", "quarantined"};
+
 struct sort_order {
   /// The API's name.
   std::string_view field;
@@ -27,6 +30,8 @@ inline constexpr std::array<sort_order, 9> sort_orders{{{"id", "actor", 'a'},
                                                         {"errors", "errors", 'e', true},
                                                         {"restarts", "restarts", 'x', true},
                                                         {"reconcileMs", "time", 't', true}}};
+
+std::vector<std::string> sort_labels();
 
 /// A filter that has been checked. Only the console knows the kinds, so `kind` is still as typed.
 struct selection {
