@@ -45,8 +45,8 @@ std::string leader_view::why_no_leader() const {
 }
 
 std::string leader_view::history_note() const {
-  const auto note =
-      fmt::format("This is only what {} has done since it started.", name_in(own_identity_));
+  const auto note = fmt::format("The history shown is only what {} has done since it started.",
+                                name_in(own_identity_));
   if (!leads_)
     return note + " It is a standby now; the leader makes the writes, and keeps their history.";
   return held_ && held_->transitions > 0 ? note + " The writes of earlier leaders are not here."

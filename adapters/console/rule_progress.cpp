@@ -3,7 +3,8 @@
 #include "actors/rules/compile/compile.hpp"
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/reachability.hpp"
-#include "actors/rules/progress/listener_readiness.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/place/proxy_readiness.hpp"
 
 #include <algorithm>
 
@@ -11,12 +12,29 @@ namespace troupe::console {
 namespace {
 
 using stage = rule_state::stage;
+using progress = route_outcome::progress;
 
 /// Names do not count, since a rule's changes with its place in its route.
 bool has_rule_like(const rules::rule_list& listed, const oci::routing_rule& rule) {
   return std::ranges::any_of(listed, [&](const oci::routing_rule& each) {
     return each.condition == rule.condition && each.backend_set == rule.backend_set;
   });
+}
+
+bool has_listeners_for(rules::placed_route route, int port,
+                       const rules::listener_readiness& listeners) {
+  std::erase_if(route.hosts, [port](const listen_point& point) { return point.port != port; });
+  return listeners.serves(route) && !listeners.awaits_policy_rules(route);
+}
+
+/// A weighted set keeps its name when its weights change, so only its backends can tell.
+bool has_set_for(const rules::table_entry& entry, const std::string& set,
+                 const rules::comparison& compared) {
+  const auto* const group = entry.backends();
+  return group != nullptr && !group->identity.empty()
+             ? rules::backends_in(compared.observed, set)
+                   == rules::backends_in(compared.wanted, set)
+             : rules::is_filled(compared, set);
 }
 
 } // namespace
@@ -38,29 +56,54 @@ rule_progress::rule_progress(const load_balancer_debug_state& shown, const rules
   for (const auto& outcome : rules::route_outcomes(known.id, compared, state.placed,
                                                    desired.remarks, shown.failures, *known.supply))
     outcomes_[outcome.report->id()] = outcome;
-  find_held_rules(compared);
+  const rules::listener_readiness listeners{compared};
+  for (const auto& [port, table] : state.placed.tables)
+    if (!state.placed.is_passed(port))
+      check_rules_on(port, compared, listeners);
 }
 
-void rule_progress::find_held_rules(const rules::comparison& compared) {
+void rule_progress::check_rules_on(int port, const rules::comparison& compared,
+                                   const rules::listener_readiness& listeners) {
   const auto& placed = state_.placed;
   const auto& naming = compared.ours.naming;
-  const rules::listener_readiness listeners{compared};
-  for (const auto& [port, table] : placed.tables) {
-    if (placed.is_passed(port))
-      continue;
-    const auto& wanted = rules::rules_in(compared.wanted, naming.for_port(port));
-    const auto& held = rules::rules_in(compared.observed, naming.for_port(port));
-    for (const auto& [name, condition, set, entry] : rules::compile_rules(placed, port, naming)) {
-      const auto rule = std::ranges::find(wanted, name, &oci::routing_rule::name);
-      if (rule == wanted.end() || entry == nullptr || !entry->route || entry->proxied() != nullptr)
-        continue;
-      auto& is_held =
-          is_held_.try_emplace({entry->route->id(), entry->rule_index}, true).first->second;
-      is_held = is_held && has_rule_like(held, *rule)
-                && rules::is_filled(compared, rule->backend_set)
-                && listeners.serves(placed.routes.at(entry->route->meta.key));
-    }
+  const auto is_in_doubt = [this](const rules::table_entry& entry) {
+    return entry.route && outcomes_.at(entry.route->id()).state != progress::serving;
+  };
+  const auto require = [&](const rules::table_entry& entry, bool is_met) {
+    auto& ports = is_in_place_[{entry.route->id(), entry.rule_index}];
+    ports[port] = is_met && find_or(ports, port, true);
+  };
+  for (const auto& entry : placed.tables.at(port) | std::views::filter(is_in_doubt)) {
+    const auto& route = placed.routes.at(entry.route->meta.key);
+    require(entry,
+            has_listeners_for(route, port, listeners)
+                && (entry.proxied() == nullptr || is_proxy_ready_for(route, port, compared)));
   }
+
+  const auto& wanted = rules::rules_in(compared.wanted, naming.for_port(port));
+  const auto& held = rules::rules_in(compared.observed, naming.for_port(port));
+  for (const auto& [name, condition, set, entry] : rules::compile_rules(placed, port, naming)) {
+    const auto rule = std::ranges::find(wanted, name, &oci::routing_rule::name);
+    if (rule != wanted.end() && !rules::is_probe(*rule) && entry != nullptr && is_in_doubt(*entry))
+      require(*entry,
+              has_rule_like(held, *rule) && has_set_for(*entry, rule->backend_set, compared));
+  }
+}
+
+/// OCI reaches the proxy, which has the route, and keeps no old rule that takes the route from it.
+bool rule_progress::is_proxy_ready_for(const rules::placed_route& route, int port,
+                                       const rules::comparison& compared) const {
+  const auto& supply = *shown_.known.supply;
+  const auto& naming = compared.ours.naming;
+  const auto is_left_over = [&](const oci::routing_rule& rule) {
+    return rules::owner_of(rule) == route.tag && !rules::is_probe(rule)
+           && !has_rule_like(rules::rules_in(compared.wanted, naming.for_port(port)), rule);
+  };
+  return supply.proxy && outcomes_.at(route.report->id()).state != progress::no_proxy
+         && rules::health_of_proxy(supply, naming) == health_state::healthy
+         && rules::is_loaded(route, supply.proxy->loaded)
+         && std::ranges::none_of(rules::rules_in(compared.observed, naming.for_port(port)),
+                                 is_left_over);
 }
 
 rule_state rule_progress::while_unread() const {
@@ -69,29 +112,35 @@ rule_state rule_progress::while_unread() const {
                               : "this replica has not read what OCI holds"};
 }
 
-rule_state rule_progress::of_rule(const route_id& route, std::size_t index) const {
-  using progress = route_outcome::progress;
+rule_state rule_progress::of_rule(const route_id& route, std::size_t index,
+                                  std::optional<int> port) const {
   const auto* const outcome = find_or_null(outcomes_, route);
   if (outcome == nullptr)
     return while_unread();
-  const auto* const is_held = find_or_null(is_held_, std::pair{route, index});
-  if (is_held != nullptr && *is_held)
+  const auto& ports = find_or_empty(is_in_place_, std::pair{route, index});
+  const auto is_in_place = [&](const auto& each) { return each.second; };
+  // A port that is passed through is not among them, and is left to the route's verdict.
+  const auto port_count = state_.placed.routes.at(outcome->report->meta.key).sizes.size();
+  if (port ? find_or(ports, *port, false)
+           : ports.size() >= std::max<std::size_t>(port_count, 1)
+                 && std::ranges::all_of(ports, is_in_place))
     return {};
   if (outcome->state == progress::failed || outcome->state == progress::no_proxy)
     return {stage::failed, outcome->detail};
-  if (is_held != nullptr)
-    return {stage::pending, "OCI does not hold the rule, its backends or its listener yet"};
+  const std::string lacking = "its listener, routing rule or backends are not in place yet";
+  // Failing health checks are the verdict even on a route that is still being written.
+  if (outcome->state == progress::unhealthy && !ports.empty())
+    return {stage::pending, lacking};
   if (!outcome->is_on_its_way())
     return {};
-  return {stage::pending,
-          outcome->detail.empty() ? "its route is not wholly in place yet" : outcome->detail};
+  return {stage::pending, outcome->detail.empty() ? lacking : outcome->detail};
 }
 
 rule_state rule_progress::of_answer(const rules::explanation& told, int port) const {
   if (!shown_.known.observed)
     return while_unread();
   if (told.winner) {
-    if (auto own = of_rule(told.winner->route, told.winner->rule); own.at != stage::live)
+    if (auto own = of_rule(told.winner->route, told.winner->rule, port); own.at != stage::live)
       return own;
   } else if (!has_listeners_as_planned(port)) {
     return {stage::pending, "OCI does not hold this port's listeners as planned"};

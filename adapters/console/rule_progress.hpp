@@ -2,6 +2,7 @@
 
 #include "actors/load_balancer/display.hpp"
 #include "actors/rules/explain/explanation.hpp"
+#include "actors/rules/progress/listener_readiness.hpp"
 #include "adapters/json/writer.hpp"
 
 namespace troupe::console {
@@ -24,12 +25,16 @@ public:
   /// `state` is what `shown` comes to. Both must outlive this object.
   rule_progress(const load_balancer_debug_state& shown, const rules::assessment& state);
 
-  rule_state of_rule(const route_id& route, std::size_t index) const;
+  /// On one port, or else on all of its route's.
+  rule_state of_rule(const route_id& route, std::size_t index, std::optional<int> port = {}) const;
   /// `told` explains a request to that port.
   rule_state of_answer(const rules::explanation& told, int port) const;
 
 private:
-  void find_held_rules(const rules::comparison& compared);
+  void check_rules_on(int port, const rules::comparison& compared,
+                      const rules::listener_readiness& listeners);
+  bool is_proxy_ready_for(const rules::placed_route& route, int port,
+                          const rules::comparison& compared) const;
   rule_state while_unread() const;
   bool has_listeners_as_planned(int port) const;
   bool may_be_shadowed(const rules::explanation& told, int port) const;
@@ -37,8 +42,8 @@ private:
   const load_balancer_debug_state& shown_;
   const rules::assessment& state_;
   std::map<route_id, route_outcome> outcomes_;
-  /// For each rule that OCI is to serve by a routing policy: whether it does.
-  std::map<std::pair<route_id, std::size_t>, bool> is_held_;
+  /// For the HTTP rules of routes that are not wholly served: whether each port has the rule.
+  std::map<std::pair<route_id, std::size_t>, std::map<int, bool>> is_in_place_;
 };
 
 } // namespace troupe::console

@@ -434,6 +434,33 @@ CAF_TEST(no rule is live behind a listener that OCI refuses) {
   CHECK_CONTAINS(column(listed, "stateReason").at(0), "doomed");
 }
 
+CAF_TEST(a rule is live on the port that OCI has though another is refused) {
+  add_proxied_route();
+  go_live();
+  oci.dooms = [](const oci::write* change) {
+    return std::holds_alternative<oci::listener>(change->part);
+  };
+  kubernetes.edit<gateway>(key("web"), [](gateway& changed) {
+    changed.listeners.push_back(changed.listeners[0]);
+    changed.listeners[1].name = "other";
+    changed.listeners[1].port = 81;
+  });
+  run_for(10min);
+  for (const std::string request : {"/cart", "/post&method=POST"}) {
+    CHECK_EQUAL(read("/api/explain?url=a:80" + request)["state"].text(), "live");
+    CHECK_EQUAL(read("/api/explain?url=a:81" + request)["state"].text(), "failed");
+  }
+}
+
+CAF_TEST(a rule on its way to the proxy is pending while OCI keeps the old one) {
+  go_live();
+  require_method("cart", "POST");
+  run_for(1s);
+  CHECK_EQUAL(rule_states(), strings{"shop/cart proxy pending"});
+  run_for(5min);
+  CHECK_EQUAL(rule_states(), strings{"shop/cart proxy live"});
+}
+
 CAF_TEST(traffic is summed over the pods of the proxy) {
   go_live();
   const service_port cart{key("cart"), 80};
