@@ -6,7 +6,7 @@ import { duration, number, shortenIds } from "./format.js";
 import { linkTo, linkToLoadBalancer, redraw } from "./route.js";
 import { timeline } from "./timeline.js";
 import { routeTraffic } from "./traffic.js";
-import { actorLink, badge, card, empty, facts, notice, pageHeading, stateBadge, table, when } from "./widgets.js";
+import { actorLink, badge, card, dialogNamed, empty, facts, notice, pageHeading, stateBadge, table, when } from "./widgets.js";
 
 /** @typedef {import("./types.js").ActorDetails} ActorDetails */
 
@@ -38,13 +38,14 @@ export const actorPage = {
     return { actor, traffic: kindsWithTraffic.includes(actor.kind) ? await getTraffic(id) : null };
   },
   loadIgnoresParams: true,
-  view: ({ actor, traffic }, { params }) => [
+  view: ({ actor, traffic }, { params }, overview) => [
     heading(actor),
+    actor.actionsAllowed && restartDialog(actor, overview),
     h("div.card", summary(actor)),
     actor.conditions.filter((condition) => condition.problem).slice(0, mostProblemsOnTop).map(problem),
     actor.lastError && notice(isFailing(actor) ? "error" : "quiet", h("strong", "Last error: "), actor.lastError),
     traffic && routeTraffic(traffic),
-    timeline(actor, params),
+    timeline(actor, params, overview),
     actor.conditions.length > 0 && conditions(actor),
     h("div.columns",
       dependencies("Depends on", actor.dependsOn, actor.dependsOnTotal, "It reads nothing from other actors."),
@@ -70,8 +71,25 @@ function heading(actor) {
     kindsOfLoadBalancers.includes(kind) && object && h("a.button", { href: linkToLoadBalancer(object) }, "Configuration and writes"),
     actor.actionsAllowed && [
       h("button", { onclick: () => act(id, "reconcile", "A reconcile is queued.") }, "Reconcile now"),
-      h("button.danger", { onclick: () => act(id, "restart", "The restart was accepted.") }, "Restart actor"),
+      h("button.danger", { onclick: () => dialogNamed("confirm")?.showModal() }, "Restart actor"),
     ]);
+}
+
+/**
+ * @param {ActorDetails} actor
+ * @param {import("./types.js").Overview} overview
+ */
+function restartDialog({ id, state }, { replica }) {
+  const close = () => dialogNamed("confirm")?.close();
+  function restart() {
+    close();
+    act(id, "restart", "The restart was accepted.");
+  }
+  return h("dialog.card.confirm", { role: "alertdialog", "aria-label": "Restart this actor?" },
+    h("h2", "Restart this actor?"),
+    h("p", h("code", id), ` on ${replica.name} ends at once, and another starts in its place.`),
+    state === "reconciling" && h("p.warning", "It is in the middle of a reconcile. A write that it has already sent goes on."),
+    h("div.controls", h("button", { autofocus: true, onclick: close }, "Cancel"), h("button.danger", { onclick: restart }, "Restart")));
 }
 
 /**
@@ -106,9 +124,9 @@ const conditions = ({ conditions, now }) =>
   card("Conditions", null, table(conditions, ({ scope, type }) => `${scope} ${type}`, [
     { title: "Condition", cell: ({ type, scope }) => [type, scope && h("p.muted", scope)] },
     { title: "Status", cell: ({ status, problem }) => badge(status === "Unknown" ? "warning" : problem ? "error" : "good", status) },
-    { title: "Reason", class: "optional", cell: (condition) => condition.reason },
+    { title: "Reason", cell: (condition) => condition.reason },
     { title: "Message", class: "prose", cell: (condition) => condition.message || null },
-    { title: "Since", class: "age optional", cell: (condition) => when(condition.since, now) },
+    { title: "Since", class: "age", cell: (condition) => when(condition.since, now) },
   ]));
 
 /**

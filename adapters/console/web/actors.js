@@ -3,8 +3,9 @@
 import { getActors, Refusal } from "./api.js";
 import { h } from "./dom.js";
 import { duration, number, shortenIds, words } from "./format.js";
+import { historyNote } from "./leadership.js";
 import { linkTo, pageNumber, setParams } from "./route.js";
-import { actorLink, boundToParam, empty, field, notice, pageHeading, pager, stateBadge, stateTones, table } from "./widgets.js";
+import { actorLink, boundToParam, empty, field, latestAnswer, notice, pageHeading, pager, stateBadge, stateTones, table } from "./widgets.js";
 
 /**
  * @typedef {import("./types.js").Actor} Actor
@@ -18,10 +19,11 @@ const filters = ["search", "kind", "namespace", "state", "minMailbox", "minResta
 export const actorsPage = {
   title: () => "Actors",
   load,
-  view: (answer, { params }, overview) => [
+  view: (answer, { params }, overview, outdated) => [
     pageHeading("Actors", null, filters.some((name) => params.get(name)) && h("a.button", { href: linkTo("actors") }, "Clear the filters")),
     filterBar(params, overview),
-    answer instanceof Refusal ? notice("error", answer.message) : h("div.card.actors", results(answer, params)),
+    latestAnswer(outdated,
+      answer instanceof Refusal ? notice("error", answer.message) : h("div.card.actors", results(answer, params), historyNote(overview))),
   ],
 };
 
@@ -79,12 +81,13 @@ function results({ actors, total }, params) {
  * @returns {import("./widgets.js").Column<Actor>[]}
  */
 function columns(params) {
-  /** @type {(sort: string, label: string, firstOrder?: string) => {title: import("./dom.js").Content, sorted?: string}} */
+  /** @type {(sort: string, label: string, firstOrder?: string) => {title: import("./dom.js").Content, label: string, sorted?: string}} */
   const sortable = (sort, label, firstOrder = "asc") => {
     const order = (params.get("sort") || "id") === sort ? params.get("order") || "asc" : undefined;
     const next = order ? (order === "asc" ? "desc" : "asc") : firstOrder;
     return {
       title: h("button.sort", { onclick: () => setParams({ sort, order: next, page: "" }) }, label),
+      label,
       sorted: order && (order === "asc" ? "ascending" : "descending"),
     };
   };

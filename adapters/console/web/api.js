@@ -1,4 +1,4 @@
-// The JSON API of docs/console-api.md, and the bearer token that it may ask for.
+// The JSON API of docs/reference/console-api.md, and the bearer token that it may ask for.
 
 const tokenKey = "troupe-token";
 const timeoutMs = 5000;

@@ -1,11 +1,12 @@
 // Asks which route serves a request. The hash holds the API's own parameters.
 
 import { getExplanation, Refusal } from "./api.js";
-import { serverBadge } from "./proxy_split.js";
+import { serverBadge, whyServed } from "./proxy_split.js";
 import { h } from "./dom.js";
 import { duration, number, shortenIds } from "./format.js";
-import { linkTo, linkToLoadBalancer } from "./route.js";
-import { actorLink, card, empty, facts, field, notice, pageHeading, routeLink, standbyNotice, table } from "./widgets.js";
+import { standbyNotice } from "./leadership.js";
+import { linkTo, linkToLoadBalancer, setParams } from "./route.js";
+import { actorLink, card, empty, facts, field, latestAnswer, notice, pageHeading, routeLink, table } from "./widgets.js";
 
 /** @typedef {import("./types.js").Explanation} Explanation */
 
@@ -15,11 +16,11 @@ const methods = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "CO
 export const explainPage = {
   title: () => "Explain",
   load,
-  view: (answer, { params }, overview) => [
+  view: (answer, { params }, overview, outdated) => [
     pageHeading("Explain a request", "Which listener, route and backends would serve it, and why the other rules lose. No request is sent."),
     standbyNotice(overview),
     form(params),
-    h("div.stack", { "aria-live": "polite" }, result(answer)),
+    h("div", { "aria-live": "polite" }, latestAnswer(outdated, outdated ? h("p.loading", "Loading…") : result(answer, params))),
   ],
 };
 
@@ -42,7 +43,10 @@ function onsubmit(event) {
   const text = (name) => String(entered.get(name)).trim();
   const params = new URLSearchParams({ url: text("url"), method: text("method") === "GET" ? "" : text("method"), gateway: text("gateway"), client: text("client") });
   for (const line of text("headers").split("\n")) params.append("header", line.trim());
-  location.hash = linkTo("explain", params);
+  const hash = linkTo("explain", params);
+  // The same question again changes no hash, and while updates are paused nothing else would ask it.
+  if (location.hash === hash) setParams({});
+  else location.hash = hash;
 }
 
 /** @param {URLSearchParams} params */
@@ -59,21 +63,38 @@ function form(params) {
     h("button.primary", "Explain"));
 }
 
-/** @param {Explanation | Refusal | null} answer */
-function result(answer) {
+/**
+ * @param {Explanation | Refusal | null} answer
+ * @param {URLSearchParams} params
+ */
+function result(answer, params) {
   if (answer === null) return h("div.card", empty("Enter a URL.", "The answer follows the cluster as it changes, and this page's address can be shared."));
   if (answer instanceof Refusal) return notice("error", answer.message);
-  const isServed = answer.status === null ? answer.backends.length > 0 : answer.status < 400;
   return [
-    notice(isServed ? "good" : "warning", h("strong.verdict", answer.verdict)),
+    verdict(answer, params),
     answer.notes.map((note) => notice("quiet", note)),
     answer.gateway && h("div.card", path(answer, actions(answer))),
-    answer.reason && card("Served by", serverBadge(answer.servedBy), h("p.reason", answer.reason)),
+    answer.reason && card("Served by", serverBadge(answer), h("p.reason", whyServed(answer))),
     answer.policies.length > 0 && policies(answer),
     answer.backends.length > 0 && backends(answer),
     answer.headerEdits.length > 0 && headerEdits(answer),
     answer.candidates.length > 0 && candidates(answer),
   ];
+}
+
+/**
+ * It repeats the question, since the form may hold another by now.
+ * @param {Explanation} explanation
+ * @param {URLSearchParams} params
+ */
+function verdict({ verdict, status, backends, state, stateReason }, params) {
+  const question = h("p.muted", h("code", `${params.get("method") || "GET"} ${params.get("url")}`));
+  const isServed = status === null ? backends.length > 0 : status < 400;
+  if (state === "live") return notice(isServed ? "good" : "warning", question, h("strong.verdict", verdict));
+  return notice(state === "failed" ? "error" : "warning",
+    question,
+    h("strong.verdict", `${state === "unknown" ? "Not known to be live" : "Not live yet"}: ${shortenIds(stateReason ?? "")}`),
+    h("p", `The plan: ${verdict}`));
 }
 
 /** @param {Explanation} explanation */
@@ -116,7 +137,7 @@ const policies = ({ policies }) =>
 const backends = ({ backends }) =>
   card("Backends", null, table(backends, (backend) => `${backends.indexOf(backend)}`, [
     { title: "Service", cell: ({ service, headerEdits }) => [actorLink(`Service/${service}`, service, { "data-row": true }), headerEdits.map((edit) => h("p.muted", edit))] },
-    { title: "Backend set", class: "optional", cell: ({ backendSet }) => backendSet && h("code", backendSet) },
+    { title: "Backend set", cell: ({ backendSet }) => backendSet && h("code", backendSet) },
     { title: "Port", class: "number", cell: ({ port }) => port },
     { title: "Weight", class: "number", cell: ({ weight }) => weight },
     { title: "Ready endpoints", class: "number", cell: ({ endpoints }) => (endpoints === null ? null : h("span", { class: endpoints === 0 && "error" }, number(endpoints))) },
@@ -131,6 +152,6 @@ const candidates = ({ candidates }) =>
   card("Rules that lost", null, table(candidates, ({ route, routeKind, rule, match }) => `${routeKind} ${route} ${rule} ${match}`, [
     { title: "Route", cell: ({ route, routeKind }) => routeLink(route, routeKind) },
     { title: "Rule", class: "number", cell: ({ rule }) => rule },
-    { title: "Match", class: "prose optional", cell: ({ match }) => match },
+    { title: "Match", class: "prose", cell: ({ match }) => match },
     { title: "Why", class: "prose", cell: ({ reason }) => reason },
   ]));

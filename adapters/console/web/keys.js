@@ -3,6 +3,7 @@
 
 import { h } from "./dom.js";
 import { linkTo } from "./route.js";
+import { dialogNamed } from "./widgets.js";
 
 const shortcuts = [
   [["1", "2", "3", "4", "5"], "Go to a page"],
@@ -20,11 +21,11 @@ const shortcuts = [
 
 let isSearchWanted = false;
 
-export const showShortcuts = () => document.querySelector("dialog")?.showModal();
+export const showShortcuts = () => dialogNamed("help")?.showModal();
 
 export const shortcutsDialog = () =>
-  h("dialog.card", { "aria-label": "Keyboard shortcuts" },
-    h("header", h("h2", "Keyboard shortcuts"), h("button", { onclick: () => document.querySelector("dialog")?.close() }, "Close")),
+  h("dialog.card.help", { "aria-label": "Keyboard shortcuts" },
+    h("header", h("h2", "Keyboard shortcuts"), h("button", { onclick: () => dialogNamed("help")?.close() }, "Close")),
     h("dl.shortcuts", shortcuts.map(([keys, effect]) => [h("dt", [...keys].map((key) => h("kbd", key))), h("dd", effect)])));
 
 /** @param {KeyboardEvent} event */

@@ -5,9 +5,10 @@ import { sideBySide } from "./diff.js";
 import { proxySplit, proxyState } from "./proxy_split.js";
 import { h } from "./dom.js";
 import { count, duration, instant, number, roughDuration, shortenIds, words } from "./format.js";
+import { historyNote, standbyNotice } from "./leadership.js";
 import { addressList, cloudState, gatewayLinks } from "./load_balancers.js";
 import { linkToActor, redraw } from "./route.js";
-import { actorLink, badge, card, empty, facts, notice, pageHeading, standbyNotice, table, when } from "./widgets.js";
+import { actorLink, badge, card, empty, facts, notice, pageHeading, table, when } from "./widgets.js";
 
 /**
  * @typedef {import("./types.js").LoadBalancerDetails} Details
@@ -48,7 +49,8 @@ export const loadBalancerPage = {
       ["Read from OCI", when(details.readAt, details.now)],
     ])),
     details.limits.length > 0 && card("Limits", null, h("div.gauges", details.limits.map(gauge))),
-    overview.replica.isLeader && h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details)),
+    (overview.replica.isLeader || details.batches.length > 0)
+      && h("div.columns.writes", card("Writes", "OCI takes one at a time", inFlight(details), queue(details)), batches(details, overview)),
     details.services.length > 0 && health(details),
     details.edge.length > 0 && edge(details),
     details.proxy && proxySplit(details, params),
@@ -91,11 +93,18 @@ function health({ services }) {
 }
 
 /** @param {import("./types.js").Write} write */
-const merged = ({ changes }) => h("span.count", count(changes, "change"));
+const merged = ({ changes }) => changes > 0 && h("span.count", count(changes, "change"));
 
 /** @param {Details} details */
-function inFlight({ inFlight: write, now }) {
-  if (!write) return h("div.in-flight", h("p.muted", "No write is in flight."));
+function whyNoWrite({ writesKnown, state }) {
+  if (!writesKnown) return "This replica does not know whether a write is in flight.";
+  return state === "UPDATING" ? "OCI is busy with a change that this replica did not make." : "No write is in flight.";
+}
+
+/** @param {Details} details */
+function inFlight(details) {
+  const { inFlight: write, now } = details;
+  if (!write) return h("div.in-flight", h("p.muted", whyNoWrite(details)));
   return h("div.in-flight.active",
     h("div", badge("busy", `in flight for ${roughDuration(instant(now) - instant(write.startedAt))}`), merged(write)),
     h("strong", write.description),
@@ -103,13 +112,13 @@ function inFlight({ inFlight: write, now }) {
 }
 
 /** @param {Details} details */
-const queue = ({ queue }) => [
-  h("h3", queue.length > 0 ? `Queued behind it: ${queue.length}` : "Nothing is queued"),
+const queue = ({ queue, readAt }) => [
+  h("h3", queue.length > 0 ? `Queued behind it: ${queue.length}` : readAt ? "Nothing is queued" : "The queue is not known until OCI is read"),
   h("ol.queue", queue.map((write) => h("li", { key: write.description }, h("span", write.description), merged(write)))),
 ];
 
-/** @param {Details} details */
-const batches = ({ batches, now }) =>
+/** @type {(details: Details, overview: import("./types.js").Overview) => import("./dom.js").Content} */
+const batches = ({ batches, now }, overview) =>
   card("Recent batches", null, batches.length === 0 ? empty("This replica has written nothing yet.") : table(batches, (batch) => batch.startedAt, [
     {
       title: "Write",
@@ -118,8 +127,8 @@ const batches = ({ batches, now }) =>
     },
     { title: "Merged", class: "number", cell: merged },
     { title: "Took", class: "number", cell: (batch) => duration(instant(batch.endedAt) - instant(batch.startedAt)) },
-    { title: "Ended", class: "age optional", cell: (batch) => when(batch.endedAt, now) },
-  ]));
+    { title: "Ended", class: "age", cell: (batch) => when(batch.endedAt, now) },
+  ]), historyNote(overview));
 
 /** @param {Part} part */
 const needsWrite = (part) => ["missing", "differs", "unwanted"].includes(part.state);
@@ -143,7 +152,9 @@ function partView(part, key) {
   }
   return h("div.part", { key },
     h("button", { "aria-expanded": isOpen, "data-row": true, onclick },
-      h("span.fold"), h("span.muted", words(part.type)), h("code", part.name), part.role && h("span.muted", part.role), badge(...(partStates[part.state] ?? ["quiet", part.state]))),
+      h("span.fold"),
+      h("span.what", h("span.muted", words(part.type)), h("code", part.name), part.role && h("span.muted", part.role)),
+      badge(...(partStates[part.state] ?? ["quiet", part.state]))),
     isOpen && lines(part));
 }
 
@@ -153,7 +164,7 @@ function lines(part) {
   const cell = (text, markedAs) => (text === undefined ? h("td.absent") : h("td", markedAs ? h(markedAs, text) : h("span", text)));
   const rows = sideBySide(part.desired ?? [], part.observed ?? []).map(({ left, right, differs }) => {
     const isMarked = differs && needsWrite(part);
-    return h("tr", cell(left, isMarked && "ins"), cell(right, isMarked && "del"));
+    return h("tr", { class: !differs && "same" }, cell(left, isMarked && "ins"), cell(right, isMarked && "del"));
   });
   return h("table.diff", h("thead", h("tr", h("th", { scope: "col" }, "Desired"), h("th", { scope: "col" }, "Observed in OCI"))), h("tbody", rows));
 }

@@ -4,8 +4,9 @@ import { getLoadBalancers } from "./api.js";
 import { stageBadge } from "./proxy_split.js";
 import { h } from "./dom.js";
 import { shortenIds } from "./format.js";
+import { standbyNotice } from "./leadership.js";
 import { linkTo, linkToLoadBalancer } from "./route.js";
-import { actorLink, badge, empty, pageHeading, standbyNotice, table } from "./widgets.js";
+import { actorLink, badge, empty, pageHeading, table } from "./widgets.js";
 
 /** @typedef {import("./types.js").LoadBalancer} LoadBalancer */
 
@@ -27,12 +28,12 @@ const noneYet = () =>
 /** @param {LoadBalancer[]} loadBalancers */
 const list = (loadBalancers) =>
   table(loadBalancers, ({ id }) => id, [
-    { title: "Load balancer", cell: ({ id }) => h("a", { href: linkToLoadBalancer(id), title: id, "data-row": true }, shortenIds(id)) },
+    { title: "Load balancer", class: "short", cell: ({ id }) => h("a", { href: linkToLoadBalancer(id), title: id, "data-row": true }, shortenIds(id)) },
     { title: "Gateways", cell: gatewayLinks },
-    { title: "Addresses", class: "optional", cell: addressList },
+    { title: "Addresses", cell: addressList },
     { title: "State", cell: cloudState },
-    { title: "Fallback proxy", class: "optional", cell: stageBadge },
-    { title: "Write in flight", class: "prose half", cell: ({ writing }) => writing },
+    { title: "Fallback proxy", cell: stageBadge },
+    { title: "Write in flight", class: "prose half", cell: ({ writing, writesKnown }) => writing ?? (writesKnown ? null : h("span.muted", "Not known to this replica")) },
   ]);
 
 /** @param {LoadBalancer} loadBalancer */

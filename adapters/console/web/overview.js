@@ -2,8 +2,9 @@
 
 import { h } from "./dom.js";
 import { bytes, count, instant, number, roughDuration, shortenIds, words } from "./format.js";
+import { lastFailover } from "./leadership.js";
 import { linkTo } from "./route.js";
-import { actorLink, badge, card, empty, facts, pageHeading, stateTones, table, when } from "./widgets.js";
+import { actorLink, badge, card, facts, pageHeading, stateTones, table, when } from "./widgets.js";
 
 /** @typedef {import("./types.js").Overview} Overview */
 
@@ -20,10 +21,10 @@ export const overviewPage = {
 };
 
 /** @param {Overview} overview */
-function summary({ leader, now, kinds, watchers, history }) {
+function summary({ leader, leaderKnown, now, kinds, watchers, history }) {
   const leadingFor = leader?.since && h("small", { title: leader.since }, ` for ${roughDuration(instant(now) - instant(leader.since))}`);
   return h("div.card.figures", facts([
-    ["Leader", leader?.name ? [leader.name, leadingFor] : h("span.error", "None")],
+    ["Leader", leader?.name ? [leader.name, leadingFor] : h("span.error", leaderKnown ? "None" : "None known")],
     ["Actors", number(kinds.reduce((sum, kind) => sum + kind.actors, 0))],
     ["Watchers synced", [watchers.filter((watcher) => watcher.synced).length, h("small", ` of ${watchers.length}`)]],
     ["History kept", [bytes(history.bytes), h("small", ` of ${bytes(history.limitBytes)}`)]],
@@ -40,19 +41,25 @@ function attention({ attention, attentionTotal }) {
 }
 
 /** @param {Overview} overview */
-const replicas = ({ replicas, now }) =>
-  card("Replicas", null, replicas.length === 0 ? empty("No replica has announced itself yet.") : table(replicas, (replica) => replica.identity, [
-    { title: "Name", cell: (replica) => [h("span", { title: replica.identity }, replica.name), replica.isSelf && h("span.muted", " (this one)")] },
-    { title: "Role", cell: ({ isLeader, ready }) => [isLeader ? badge("good", "leader") : badge("held", "standby"), !ready && badge("warning", "not ready")] },
-    { title: "Version", class: "optional", cell: (replica) => replica.version },
-    { title: "Started", class: "age optional", cell: (replica) => when(replica.startedAt, now) },
-    { title: "Seen", class: "age", cell: (replica) => when(replica.lastSeen, now) },
-  ]));
+function replicas(overview) {
+  const { replicas, leaderKnown, now } = overview;
+  /** @param {Overview["replicas"][number]} replica */
+  const role = ({ isLeader, isSelf }) => (isLeader ? badge("good", "leader") : isSelf || leaderKnown ? badge("held", "standby") : badge("quiet", "unknown"));
+  return card("Replicas", null,
+    table(replicas, (replica) => replica.identity, [
+      { title: "Name", cell: (replica) => [h("span", { title: replica.identity }, replica.name), replica.isSelf && h("span.muted", " (this one)")] },
+      { title: "Role", class: "short", cell: (replica) => [role(replica), !replica.ready && badge("warning", "not ready")] },
+      { title: "Version", class: "short", cell: (replica) => replica.version },
+      { title: "Started", class: "age", cell: (replica) => when(replica.startedAt, now) },
+      { title: "Seen", class: "age", cell: (replica) => when(replica.lastSeen, now) },
+    ]),
+    lastFailover(overview));
+}
 
 /** @param {Overview} overview */
 const kinds = ({ kinds }) =>
   card("Actors by kind", null, table(kinds, (row) => row.kind, [
-    { title: "Kind", cell: ({ kind }) => h("a", { href: linkTo("actors", { kind }), "data-row": true }, kind) },
+    { title: "Kind", class: "short", cell: ({ kind }) => h("a", { href: linkTo("actors", { kind }), "data-row": true }, kind) },
     { title: "Actors", class: "number", cell: (row) => number(row.actors) },
     {
       title: "States",
@@ -65,9 +72,9 @@ const kinds = ({ kinds }) =>
 /** @param {Overview} overview */
 const watchers = ({ watchers, now }) =>
   card("Watchers", null, table(watchers, (watcher) => watcher.actor, [
-    { title: "Kind", cell: ({ actor, kind, error }) => [actorLink(actor, kind, { "data-row": true }), error && h("p.error.prose", error)] },
+    { title: "Kind", class: "short", cell: ({ actor, kind, error }) => [actorLink(actor, kind, { "data-row": true }), error && h("p.error", error)] },
     { title: "State", cell: ({ synced, error }) => (error ? badge("error", "failing") : synced ? badge("good", "synced") : badge("busy", "listing")) },
     { title: "Objects", class: "number", cell: (watcher) => number(watcher.objects) },
     { title: "Last event", class: "age", cell: (watcher) => when(watcher.lastEvent, now) },
-    { title: "Last contact", class: "age optional", cell: (watcher) => when(watcher.lastContact, now) },
+    { title: "Last contact", class: "age", cell: (watcher) => when(watcher.lastContact, now) },
   ]));

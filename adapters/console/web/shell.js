@@ -4,6 +4,7 @@ import { hasToken, keepToken } from "./api.js";
 import { h } from "./dom.js";
 import { clock, instant } from "./format.js";
 import { shortcutsDialog, showShortcuts } from "./keys.js";
+import { leadershipNotices } from "./leadership.js";
 import { linkTo } from "./route.js";
 import { toggleTheme } from "./theme.js";
 import { badge, empty, field, notice, pageHeading } from "./widgets.js";
@@ -43,7 +44,8 @@ export function shell(frame, content) {
   return [
     h("button.skip", { onclick: focusContent }, "Skip to the content"),
     topBar(frame),
-    h("div.alerts", { role: "alert" }, isLost && disconnectedNotice(frame.overview)),
+    h("div.alerts", { role: "alert" }, isLost && disconnectedNotice(frame), frame.connection === "Paused" && pausedNotice(frame)),
+    h("div.news", { role: "status" }, !isLost && frame.overview && leadershipNotices(frame.overview)),
     h("main", { key: frame.route.path, tabindex: -1, class: isLost && "stale" }, content),
     shortcutsDialog(),
   ];
@@ -73,11 +75,18 @@ const iconButton = (path, label, key, onclick) =>
     h("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, h("path", { d: path })));
 
 /** @param {Frame["overview"]} overview */
-const disconnectedNotice = (overview) =>
+const asOf = (overview) => overview && `This is how things stood at ${clock(instant(overview.now))} UTC. `;
+
+/** @param {Frame} frame */
+const disconnectedNotice = ({ overview, isPaused }) =>
   notice("error",
-    h("strong", `${overview?.replica.name ?? "The replica"} does not answer. `),
-    overview && `This is how things stood at ${clock(instant(overview.now))} UTC. `,
-    "The page keeps trying. If you use kubectl port-forward, check that it still runs.");
+    h("strong", `${overview?.replica.name ?? "The replica"} ${isPaused ? "did" : "does"} not answer. `),
+    asOf(overview),
+    isPaused ? "Updates are paused; resume them to try again. " : "The page keeps trying. ",
+    "If you use kubectl port-forward, check that it still runs.");
+
+/** @param {Frame} frame */
+const pausedNotice = ({ overview }) => notice("warning", h("strong", "Updates are paused. "), asOf(overview));
 
 /** @type {(title: string, reason: string) => Content} */
 export const deadEnd = (title, reason) => [

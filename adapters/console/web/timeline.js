@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { clock, count, duration, instant, number, shortenIds } from "./format.js";
+import { historyNote } from "./leadership.js";
 import { setParams } from "./route.js";
 import { timelineChart } from "./timeline_chart.js";
 import { badge, card, empty, notice } from "./widgets.js";
@@ -18,6 +19,7 @@ import { badge, card, empty, notice } from "./widgets.js";
  * @property {number} eventsLeftOut
  * @property {{start: number, end: number, name: string, kind: string}[]} steps
  * @property {number} stepsLeftOut
+ * @property {number} leftOutBefore
  */
 
 const legend = [
@@ -34,14 +36,17 @@ const ranges = [["5", "Last 5"], ["10", "Last 10"], ["", "All"]];
 /**
  * @param {import("./types.js").ActorDetails} actor
  * @param {URLSearchParams} params
+ * @param {import("./types.js").Overview} overview
  */
-export function timeline(actor, params) {
+export function timeline(actor, params, overview) {
   const now = instant(actor.now);
   const range = ranges.find(([last]) => last === params.get("last"))?.[0] ?? "";
   const runs = actor.timeline.slice(-Number(range)).map((reconcile) => toRun(reconcile, actor.now));
   const queued = actor.queued.map(toArrival);
   if (runs.length + queued.length === 0) {
-    return card("Timeline", null, empty(actor.reconciles > 0 ? "Its reconciles have left the history, to make room for newer ones." : "This actor has run no reconcile."));
+    return card("Timeline", null,
+      empty(actor.reconciles > 0 ? "Its reconciles have left the history, to make room for newer ones." : "This actor has run no reconcile."),
+      historyNote(overview));
   }
   const isTrueScale = params.get("scale") === "true";
   const chosen = runs.find((run) => run.id === params.get("at"));
@@ -56,8 +61,9 @@ export function timeline(actor, params) {
     h("div.reconciles",
       h("ol", { "aria-label": "Reconciles, newest first" },
         queued.length > 0 && h("li.waiting", badge("held", "queued"), causes(queued)),
-        runs.toReversed().map((run) => listItem(run, run === selected))),
-      selected && details(selected, chosen !== undefined, params.has("at"))));
+        runs.toReversed().map((run) => [listItem(run, run === selected), gapBefore(run)])),
+      selected && details(selected, chosen !== undefined, params.has("at"))),
+    historyNote(overview));
 }
 
 /** @type {(trigger: import("./types.js").Trigger) => Arrival} */
@@ -68,7 +74,7 @@ const toArrival = ({ at, cause }) => ({ at: instant(at), cause: shortenIds(cause
  * @param {string} now
  * @returns {Run}
  */
-function toRun({ start, end, failed, outcome, triggers, triggersLeftOut, steps, stepsLeftOut }, now) {
+function toRun({ start, end, failed, outcome, triggers, triggersLeftOut, steps, stepsLeftOut, leftOutBefore }, now) {
   return {
     id: start,
     start: instant(start),
@@ -79,6 +85,7 @@ function toRun({ start, end, failed, outcome, triggers, triggersLeftOut, steps, 
     eventsLeftOut: triggersLeftOut,
     steps: steps.map((step) => ({ ...step, start: instant(step.start), end: instant(step.end ?? end ?? now) })),
     stepsLeftOut,
+    leftOutBefore,
   };
 }
 
@@ -133,6 +140,10 @@ function listItem(run, isSelected) {
       causes(run.events, run.eventsLeftOut),
       h("span.took", duration(run.end - run.start))));
 }
+
+/** @param {Run} run */
+const gapBefore = ({ id, leftOutBefore }) =>
+  leftOutBefore > 0 && h("li.left-out", { key: `before ${id}` }, `Left out: ${count(leftOutBefore, "reconcile")} that wrote nothing`);
 
 /**
  * @param {Run} run

@@ -43,8 +43,8 @@ const latestFailures = ({ failures, now }) =>
       { title: "When", class: "age", cell: ({ time }) => when(time, now) },
       { title: "Status", cell: ({ status }) => badge(status >= 500 ? "error" : "warning", `${status}`) },
       { title: "Why", class: "prose", cell: ({ why }) => why ?? "The backend gave this answer." },
-      { title: "Rule", class: "optional", cell: ({ rule, ruleName }) => ruleName ?? rule },
-      { title: "Backend", class: "optional", cell: ({ service, pod, endpoint }) => service && [pod ?? service, endpoint && h("p.muted", endpoint)] },
-      { title: "Took", class: "number optional", cell: ({ totalMs }) => (totalMs === 0 ? "< 1 ms" : duration(totalMs)) },
+      { title: "Rule", cell: ({ rule, ruleName }) => ruleName ?? rule },
+      { title: "Backend", cell: ({ service, pod, endpoint }) => service && [pod ?? service, endpoint && h("p.muted", endpoint)] },
+      { title: "Took", class: "number", cell: ({ totalMs }) => (totalMs === 0 ? "< 1 ms" : duration(totalMs)) },
       { title: "Request id", cell: ({ requestId, proxy }) => [h("code", requestId), proxy && h("p.muted", proxy)] },
     ]));

@@ -5,7 +5,7 @@ import { getActors } from "./api.js";
 import { h } from "./dom.js";
 import { count, number, shortenIds } from "./format.js";
 import { pageNumber, setParams } from "./route.js";
-import { actorLink, empty, pageHeading, pager, stateBadge } from "./widgets.js";
+import { actorLink, empty, latestAnswer, pageHeading, pager, stateBadge } from "./widgets.js";
 
 /**
  * @typedef {import("./types.js").Actor} Actor
@@ -26,9 +26,9 @@ const pageSizeOf = (parent) => (parent === noParent ? 4 * pageSize : pageSize);
 export const treePage = {
   title: () => "Supervision tree",
   load: ({ params }) => loadBranch(noParent, params),
-  view: (roots) => [
+  view: (roots, _route, _overview, outdated) => [
     pageHeading("Supervision tree", "A supervisor restarts a child that crashes, and quarantines one that keeps crashing."),
-    h("div.card.tree", roots.total === 0 ? empty("No actor has started yet.") : branchView(roots)),
+    latestAnswer(outdated, h("div.card.tree", roots.total === 0 ? empty("No actor has started yet.") : branchView(roots))),
   ],
 };
 

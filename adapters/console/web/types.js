@@ -1,4 +1,4 @@
-// What the API answers. docs/console-api.md says what each field means.
+// What the API answers. docs/reference/console-api.md says what each field means.
 
 /**
  * @typedef {object} Actor
@@ -34,6 +34,7 @@
  * @property {number} stepsLeftOut
  * @property {string | null} outcome
  * @property {boolean} failed
+ * @property {number} leftOutBefore
  */
 
 /**
@@ -63,24 +64,28 @@
  * @property {string} now
  * @property {Replica} replica
  * @property {{name: string, identity: string, since: string | null} | null} leader
+ * @property {boolean} leaderKnown
+ * @property {string | null} whyNoLeader
+ * @property {{at: string, from: string, to: string, text: string} | null} failover
  * @property {(Replica & {lastSeen: string | null, ready: boolean, isSelf: boolean})[]} replicas
  * @property {Watcher[]} watchers
  * @property {{actor: string | null, severity: string, text: string}[]} attention
  * @property {number} attentionTotal
  * @property {{kind: string, actors: number, states: Record<string, number>}[]} kinds
  * @property {string[]} namespaces
- * @property {{bytes: number, limitBytes: number}} history
+ * @property {{bytes: number, limitBytes: number, note: string}} history
  */
 
 /**
- * @typedef {{id: string, actor: string, gateways: string[], addresses: string[] | null, state: string | null,
- *   fallback: string | null, writing: string | null}} LoadBalancer
+ * @typedef {{id: string, actor: string, type: string, gateways: string[], addresses: string[] | null, state: string | null,
+ *   fallback: string | null, writing: string | null, writesKnown: boolean}} LoadBalancer
  * @typedef {{name: string, used: number | null, wanted: number | null, limit: number}} Limit
  * @typedef {{type: string, name: string | null, role: string | null, state: string, desired: string[] | null, observed: string[] | null}} Part
  * @typedef {{description: string, changes: number}} Write
  * @typedef {Write & {startedAt: string, workRequest: string | null}} StartedWrite
  * @typedef {StartedWrite & {endedAt: string, error: string | null}} Batch
- * @typedef {{route: string, routeKind: string, rule: number, servedBy: string | null, reason: string, guarded: boolean}} ServedRule
+ * @typedef {{route: string, routeKind: string, rule: number, servedBy: string | null, reason: string, guarded: boolean,
+ *   state: string, stateReason: string | null}} ServedRule
  * @typedef {LoadBalancer & {
  *   now: string, readAt: string | null, waitingFor: string | null, errors: string[], limits: Limit[], parts: Part[],
  *   inFlight: StartedWrite | null, queue: Write[], batches: Batch[],
@@ -101,6 +106,8 @@
 /**
  * @typedef {object} Explanation
  * @property {string} verdict
+ * @property {string} state
+ * @property {string | null} stateReason
  * @property {string | null} gateway
  * @property {string | null} loadBalancer
  * @property {string | null} listener
@@ -124,13 +131,18 @@
  */
 
 /**
+ * Whether a page's data answers earlier parameters than the hash has now, and if so, whether a new answer is on its way.
+ * @typedef {null | "loading" | "lost"} Outdated
+ */
+
+/**
  * A page loads its data once a second, and describes itself from the latest.
  * @template Data
  * @typedef {object} Page
  * @property {(route: import("./route.js").Route) => string} title
  * @property {(route: import("./route.js").Route) => Promise<Data>} load
  * @property {boolean} [loadIgnoresParams] So changing them while paused leaves the data as it is.
- * @property {(data: Data, route: import("./route.js").Route, overview: Overview) => import("./dom.js").Content} view
+ * @property {(data: Data, route: import("./route.js").Route, overview: Overview, outdated: Outdated) => import("./dom.js").Content} view
  */
 
 export {};

@@ -57,6 +57,7 @@ export const facts = (pairs) =>
  * @typedef {object} Column
  * @property {Content} title
  * @property {(row: Row) => Content} cell
+ * @property {string} [label] Names each cell on a narrow screen, if the title is not a text.
  * @property {string} [class] `number` aligns right; `optional` is dropped on a narrow screen.
  * @property {string} [sorted]
  */
@@ -70,7 +71,8 @@ export const facts = (pairs) =>
 export function table(rows, keyOf, columns) {
   const headings = columns.map((column) => h("th", { scope: "col", class: column.class, "aria-sort": column.sorted }, column.title));
   /** @param {Row} row */
-  const cells = (row) => columns.map((column) => h("td", { class: column.class }, column.cell(row) ?? none));
+  const cells = (row) => columns.map((column) =>
+    h("td", { class: column.class, "data-label": column.label ?? column.title }, column.cell(row) ?? none));
   return h("div.scroller",
     h("table", h("thead", h("tr", headings)), h("tbody", rows.map((row) => h("tr", { key: keyOf(row) }, cells(row))))));
 }
@@ -109,8 +111,13 @@ export const boundToParam = (params, name) => ({
   oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => setParams({ [name]: target.value, page: "" }),
 });
 
-/** @param {import("./types.js").Overview} overview */
-export const standbyNotice = ({ replica, leader }) =>
-  !replica.isLeader && notice("held",
-    h("strong", `${replica.name} is a standby. `),
-    `This replica does not read OCI; ${leader?.name ? `the leader is ${leader.name}` : "there is no leader at present"}.`);
+/**
+ * Holds what answers the page's parameters. The answer to earlier ones stays, dimmed, only while the new one is on its way.
+ * @type {(outdated: import("./types.js").Outdated, content: Content) => Content}
+ */
+export const latestAnswer = (outdated, content) =>
+  h("div.stack", { "aria-busy": outdated === "loading" },
+    outdated === "lost" ? h("div.card", empty("There is no answer to this yet.", "The replica could not be asked.")) : content);
+
+/** @type {(name: string) => HTMLDialogElement | null} */
+export const dialogNamed = (name) => /** @type {HTMLDialogElement | null} */ (document.querySelector(`dialog.${name}`));

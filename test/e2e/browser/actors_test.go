@@ -23,13 +23,13 @@ func TestTableFiltersAndSortsAndItsLinkCanBeShared(t *testing.T) {
 	cards, cart, login := s.ActorID("HTTPRoute", "cards"), s.ActorID("HTTPRoute", "cart"), s.ActorID("HTTPRoute", "login")
 	tab.awaitAll(actorNames, cards, cart, login)
 
-	tab.fill("search", "/CAR")
+	tab.fill("search", "/CAR ")
 	tab.awaitAll(actorNames, cards, cart)
 	tab.click("th button", "Actor")
 	tab.awaitAll(actorNames, cart, cards)
 	tab.reload()
 	tab.awaitAll(actorNames, cart, cards)
-	tab.awaitAll("[name=search], [name=kind], [aria-sort=descending]", "/CAR", "HTTPRoute", "Actor")
+	tab.awaitAll("[name=search], [name=kind], [aria-sort=descending]", "/CAR ", "HTTPRoute", "Actor")
 
 	for _, minimum := range []string{"minMailbox", "minRestarts", "minReconcileMs"} {
 		tab.fill(minimum, "999999")
@@ -108,6 +108,15 @@ func TestButtonsReconcileAndRestart(t *testing.T) {
 	tab.await(".reconciles li", "asked for in the console")
 	tab.await(".facts div", "Restarts0")
 	tab.click("button", "Restart actor")
+	tab.await("dialog[open]", s.ActorID("HTTPRoute", "cart"), s.leader.Name)
+	tab.press(input.Enter) // Cancel has the focus.
+	tab.awaitAll("dialog[open]")
+	tab.click("button", "Restart actor")
+	confirm := tab.centreOf("dialog[open] button", "Restart")
+	tab.clickAt(confirm, 2) // As if it had appeared under a double click.
+	tab.awaitPolls(1)
+	s.Must(Equal("restarts asked for", tab.requestsFor("/restart"), 0))
+	tab.clickAt(confirm, 1)
 	tab.await(".facts div", "Restarts1")
 
 	tab.expectsRefusals = true

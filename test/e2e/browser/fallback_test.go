@@ -5,6 +5,7 @@ import (
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/oci"
 	. "troupe/test/sandbox/sandboxtest"
 )
 
@@ -24,7 +25,7 @@ func TestRulesAreShownWhereTheyAreServed(t *testing.T) {
 	tab.await(".part", "routing policy", "in sync")
 	tab.click(".part button", "routing policy")
 	tab.await(".diff td + td", "/cart/orders", "a guard, to the fallback proxy")
-	tab.fill("route", "/ORD")
+	tab.fill("route", " /ORD ")
 	tab.awaitAll(rules+" td a", s.Namespace+"/orders")
 
 	tab.click(".facts a", "ready pod")
@@ -45,6 +46,32 @@ func TestRulesAreShownWhereTheyAreServed(t *testing.T) {
 	tab.await(".facts div", "Route"+s.Namespace+"/orders")
 	tab.visit(explain + "/nothing")
 	tab.await(".notice.warning", "the fallback proxy answers 404")
+}
+
+func TestThePlanIsNotShownAsFact(t *testing.T) {
+	s := shared(t)
+	s.Deploy("shop")
+	id := s.applyGateway()
+	s.BreakOCI(oci.Fault{Path: id + "/listeners", Body: "troupe_http_81", FailWorkRequest: true, Message: "no such luck"})
+	s.ApplyGateway("web", "gatewayClassName: "+control.Class, Listeners(HTTPListener("http", 80), HTTPListener("doomed", 81)))
+	s.applyRoute("cart", Prefix("/cart"), "shop")
+
+	rules := card("Where rules are served")
+	tab := s.open("#/load-balancers/" + id)
+	tab.awaitAll(rules+" td .badge", "failed")
+	tab.await(rules, "0 on OCI", "1 failed", "Planned for OCI", "no such luck")
+	tab.visit("#/explain?gateway=" + s.Namespace + "/web&url=http://shop.test:81/cart")
+	tab.await(".notice.error", "Not live yet", "no such luck", "The plan: Rule 0")
+	tab.awaitAll(card("Served by")+" .badge", "failed")
+	tab.visit("#/explain?gateway=" + s.Namespace + "/web&url=http://shop.test/cart")
+	tab.await(".notice.good", "Rule 0")
+
+	inTerminal := s.ConsoleOf(s.leader).Command("actors", "LoadBalancer/"+id)
+	s.Must(Contains(inTerminal, "  failed  HTTPRoute/", "planned for OCI, but", "only what "+s.leader.Name+" has done"))
+	s.Must(Contains(s.ConsoleOf(s.standby).Command("top", "--once"), "writes not known"))
+
+	standby := s.openOn(s.standby, "#/load-balancers/"+id)
+	standby.awaitAll(rules+" td .badge", "not known")
 }
 
 func TestRouteShowsItsTrafficAndFailures(t *testing.T) {

@@ -15,6 +15,7 @@ spec: {parentRefs: [{name: web}], rules: [{backendRefs: [{name: db, port: 80}]}]
 	tab := s.open("#/load-balancers/" + id)
 	tab.await(".gauge", "listeners", "1 of 50")
 	tab.await(".gauge", "backends", "1 of 1")
+	tab.awaitAll(".gauge .name", "listeners", "backend sets", "backends")
 	tab.await(".part", "listener", "troupe_port_5432", "in sync")
 	tab.await(".part", "backend set", "troupe_port_5432", "in sync")
 

@@ -41,6 +41,9 @@ func TestLoadBalancerShowsItsWritesAndTheDifference(t *testing.T) {
 	tab.await(".diff td + td span", "/basket")
 
 	tab.click("a", "Actor and timeline")
+	tab.clickAt(tab.centreOf("button", "Restart actor"), 2) // The second half of a double click.
+	tab.awaitPolls(1)
+	s.Must(Equal("dialogs and restarts", len(tab.texts("dialog[open]"))+tab.requestsFor("/restart"), 0))
 	tab.click("a", "Configuration and writes")
 	tab.awaitHash("#/load-balancers/" + id)
 

@@ -125,6 +125,25 @@ func (s *scenario) startSpare(settings ...string) *spare {
 	return r
 }
 
+// ownElection gives the settings for spares that serve no class, and compete for a Lease in the test's namespace.
+func (s *scenario) ownElection() []string {
+	s.Helper()
+	s.Apply(`
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: spares}
+rules: [{apiGroups: [coordination.k8s.io], resources: [leases], verbs: ["*"]}]`)
+	s.Apply(`
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: spares}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: spares}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:serviceaccounts:` + control.Namespace + `"}]`)
+	return []string{"POD_NAMESPACE=" + s.Namespace, "TROUPE_NAMESPACES=" + s.Namespace,
+		"TROUPE_CONTROLLER_NAME=example.com/" + s.Namespace, "TROUPE_FALLBACK=false",
+		"TROUPE_LEASE_DURATION=" + LeaseDuration.String(), "TROUPE_RENEW_DEADLINE=6s", "TROUPE_RETRY_PERIOD=1s"}
+}
+
 func (r *spare) start() {
 	r.s.Helper()
 	command := exec.Command(Built(r.s.T, "troupe"), "start")

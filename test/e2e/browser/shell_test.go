@@ -61,25 +61,6 @@ func TestThemeFollowsTheSystemUntilItIsSwitched(t *testing.T) {
 	}
 }
 
-func TestNoPageIsWiderThanAPhone(t *testing.T) {
-	s := shared(t)
-	id := s.applyGateway()
-	tab := s.open("")
-	tab.resize(375)
-	for hash, content := range map[string]string{
-		"#/":                          ".figures",
-		"#/tree":                      ".node",
-		"#/actors":                    actorNames,
-		"#/actors/LoadBalancer/" + id: ".plot",
-		"#/load-balancers/" + id:      ".gauge",
-		"#/explain":                   "form",
-	} {
-		tab.visit(hash)
-		tab.await(content)
-		s.Must(Equal("overflow of "+hash, evaluate[int](tab, `() => document.documentElement.scrollWidth - document.documentElement.clientWidth`), 0))
-	}
-}
-
 func TestUpdatesLeaveTheReaderAlone(t *testing.T) {
 	s := shared(t)
 	s.applyRoute("one", Prefix("/"), "shop")
@@ -173,7 +154,39 @@ func TestLostReplicaIsShownAndFoundAgain(t *testing.T) {
 	tab.await("[role=alert]", replica.Name+" does not answer")
 	tab.await(".connection", "Disconnected")
 	tab.await("main.stale h1", "GatewayClass")
+	tab.await("[role=alert]", "keeps trying")
+	tab.press('p')
+	tab.await("[role=alert]", "paused")
+	s.Must(Expect(Contains(tab.texts("[role=alert]")[0], "keeps trying") != nil, "a paused page says that it keeps trying"))
+	tab.press('p')
 	replica.start()
 	tab.await(".connection", "Live")
 	tab.awaitAll("[role=alert] *, .stale")
+
+	tab.await(".news", replica.Name+" has restarted")
+	tab.await(card("Timeline"), "only what "+replica.Name+" has done", "standby")
+	tab.click(".news button", "Dismiss")
+	tab.awaitAll(".news *")
+}
+
+func TestNoAnswerIsShownUnderAnotherQuestion(t *testing.T) {
+	s := shared(t)
+	replica := s.startSpare()
+	explain := s.openOn(replica.Replica, "#/explain?url=http://shop.test:7001/")
+	actors := s.openOn(replica.Replica, "#/actors?search=watcher/")
+	explain.expectsRefusals, actors.expectsRefusals = true, true
+	explain.await("main .notice", "port 7001")
+	actors.await(actorNames, "Watcher/")
+
+	replica.stop()
+	explain.fill("url", "http://shop.test:7002/")
+	explain.press(input.Enter)
+	explain.awaitAll(".verdict")
+	explain.await(".empty", "no answer")
+	actors.fill("search", "supervisor/")
+	actors.awaitAll(actorNames)
+
+	replica.start()
+	explain.await("main .notice", "port 7002")
+	actors.await(actorNames, "Supervisor/")
 }

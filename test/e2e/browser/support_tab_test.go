@@ -167,7 +167,12 @@ func (t *tab) awaitHash(parts ...string) {
 // click uses the mouse on the first element that matches and has the text.
 func (t *tab) click(selector, text string) {
 	t.Helper()
-	var centre *proto.Point
+	t.clickAt(t.centreOf(selector, text), 1)
+}
+
+// centreOf scrolls to the first element that matches and has the text.
+func (t *tab) centreOf(selector, text string) (centre *proto.Point) {
+	t.Helper()
 	t.Eventually(func() error {
 		centre = evaluate[*proto.Point](t, `(selector, text) => {
 			const target = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));
@@ -178,9 +183,15 @@ func (t *tab) click(selector, text string) {
 		}`, selector, text)
 		return Expect(centre != nil, "no %s has %q", selector, text)
 	})
+	return centre
+}
+
+// clickAt takes a count of 2 for the second click of a double click.
+func (t *tab) clickAt(centre *proto.Point, count int) {
+	t.Helper()
 	// Moving there first would wait for a frame, which a tab in the background is slow to draw.
 	for _, kind := range []proto.InputDispatchMouseEventType{"mousePressed", "mouseReleased"} {
-		t.Must(proto.InputDispatchMouseEvent{Type: kind, X: centre.X, Y: centre.Y, Button: "left", ClickCount: 1}.Call(t.page))
+		t.Must(proto.InputDispatchMouseEvent{Type: kind, X: centre.X, Y: centre.Y, Button: "left", ClickCount: count}.Call(t.page))
 	}
 }
 
