@@ -1,6 +1,6 @@
 #pragma once
 
-// `troupe actors` and `troupe top`: clients of the API in docs/console-api.md.
+// `troupe actors` and `troupe top`: clients of the API in docs/reference/console-api.md.
 
 #include "messages/base/result.hpp"
 #include "messages/base/time.hpp"
