@@ -21,6 +21,7 @@ choose_engine() {
   done
   engine=buildah
   "$source_dir/scripts/packages.sh" image
+  type -P buildah >/dev/null || fail "Please start Docker, or install Podman, or buildah and mmdebstrap."
 }
 
 # The driver vfs works on any filesystem. A store has one driver, so this one is apart from the user's own.
@@ -60,7 +61,8 @@ build() {
   if [[ $engine == buildah ]]; then
     build_with_buildah "$1"
   else
-    "$engine" build ${PLATFORM:+--platform "$PLATFORM"} --tag "$1" "$source_dir"
+    # Before release 23, Docker takes a cache mount only when told to.
+    DOCKER_BUILDKIT=1 "$engine" build ${PLATFORM:+--platform "$PLATFORM"} --tag "$1" "$source_dir"
   fi
 }
 

@@ -77,13 +77,15 @@ func TestFailedStartShowsTheLog(t *testing.T) {
 
 func TestBadArgumentsAreNamed(t *testing.T) {
 	for arguments, complaint := range map[string]string{
-		"":                           "name a subcommand",
-		"walk":                       `no subcommand "walk"`,
-		"run":                        "needs a command",
-		"run --replicas -1 true":     "must not be negative",
-		"run --write-time soon true": "write-time",
-		"run --opposite none true":   "no opposite",
-		"demo --replicas 0":          "needs a replica",
+		"":                            "name a subcommand",
+		"walk":                        `no subcommand "walk"`,
+		"run":                         "needs a command",
+		"run --replicas -1 true":      "must not be negative",
+		"run --write-time soon true":  "write-time",
+		"run --opposite none true":    "no opposite",
+		"demo --replicas 0":           "needs a replica",
+		"run --image nowhere true":    "nowhere is not an unpacked image",
+		"run --empty --fallback true": "--empty installs nothing",
 	} {
 		command, _ := sandboxCommand(t, strings.Fields(arguments)...)
 		_, stderr := runExpecting(t, command, statusBadUsage)
