@@ -16,7 +16,7 @@ echo "==> clang-format"
 clang-format-19 --dry-run --Werror "${cpp_files[@]}"
 
 echo "==> shellcheck"
-shellcheck scripts/*.sh cmake/*.sh .ci/run
+shellcheck scripts/*.sh cmake/*.sh .ci/run test/e2e/quickstart/testdata/bin/*
 
 echo "==> actionlint"
 actionlint .github/workflows/*.yaml
