@@ -66,7 +66,7 @@ func (c Client) SetRateLimit(limit oci.RateLimit) error {
 func (s *Server) routeTenancy(routes *http.ServeMux) {
 	service := s.Cloud.Certificates()
 	routes.Handle("POST /oci/certificates", answerWithID(func(_ string, sent certificateRequest) (string, error) {
-		return service.AddCertificate(sent.CertificatePEM, sent.PrivateKeyPEM)
+		return s.Cloud.AddCertificate(CompartmentID, sent.CertificatePEM, sent.PrivateKeyPEM)
 	}))
 	routes.Handle("PUT /oci/certificates/{id}", answerWithID(func(id string, sent certificateRequest) (string, error) {
 		return id, service.RotateCertificate(id, sent.CertificatePEM, sent.PrivateKeyPEM)

@@ -11,6 +11,7 @@ import (
 
 	"troupe/test/sandbox/control"
 	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/vcn"
 )
 
 func wantInCoreAPI(t *testing.T, client control.Client, path, part string) {
@@ -23,6 +24,9 @@ func wantInCoreAPI(t *testing.T, client control.Client, path, part string) {
 
 func TestSubnetsAndTheirAddresses(t *testing.T) {
 	client, _ := newClient(t)
+	wantError(t, client.SetSubnet(control.SubnetID, oci.Subnet{BackendPorts: []vcn.Ports{{Min: 81, Max: 80}}}), "backendPorts")
+	wantError(t, client.SetReservedIP("ocid1.publicip.oc1..absent", oci.ReservedIPSettings{Missing: true}), "no reserved IP")
+	wantError(t, client.SetServiceLimits(control.CompartmentID, map[string]int{"lb-count": 1}), "lb-flexible-count")
 	wantError(t, client.SetSubnet("name", oci.Subnet{}), "must be an OCID")
 	wantError(t, client.SetSubnet(control.SubnetID, oci.Subnet{SecurityList: &oci.SecurityList{Ingress: []core.IngressSecurityRule{
 		{Protocol: new("6"), SourceType: "NETWORK_SECURITY_GROUP", Source: new("ocid1.networksecuritygroup.oc1..a")},

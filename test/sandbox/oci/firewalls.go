@@ -15,7 +15,10 @@ import (
 	"troupe/test/sandbox/oci/strictjson"
 )
 
-const firewallPath = "/webAppFirewalls/{id}"
+const (
+	firewallPath       = "/webAppFirewalls/{id}"
+	firewallPolicyPath = "/webAppFirewallPolicies/{id}"
+)
 
 // firewallRoutes is as much of the Web Application Firewall API as is served.
 var firewallRoutes = []route{
@@ -24,6 +27,7 @@ var firewallRoutes = []route{
 	{"GET", firewallPath, (*Emulator).getFirewall},
 	{"PUT", firewallPath, (*Emulator).updateFirewall},
 	{"DELETE", firewallPath, (*Emulator).deleteFirewall},
+	{"GET", firewallPolicyPath, (*Emulator).getFirewallPolicy},
 
 	{"GET", "/workRequests/{id}", getCommonWorkRequest(firewallKind)},
 	{"GET", "/workRequests/{id}/errors", listErrors(firewallKind, (*errorListing).collectionPage)},
@@ -31,7 +35,7 @@ var firewallRoutes = []route{
 	notEmulated("/workRequests", "the list of work requests"),
 	notEmulated("/workRequests/{id}/logs", "the logs of work requests"),
 	notEmulated(firewallPath+"/actions/changeCompartment", "moving between compartments"),
-	notEmulated("/webAppFirewallPolicies/...", "the API for policies"),
+	notEmulated("/webAppFirewallPolicies/...", "listing or changing policies"),
 }
 
 var firewallQuery = queryRules{
@@ -73,6 +77,17 @@ func (e *Emulator) AddFirewallPolicy(blockedPathPrefix string) (id string, err e
 	id = e.newOCID("webappfirewallpolicy")
 	e.blockedPaths[id] = blockedPathPrefix
 	return id, nil
+}
+
+// getFirewallPolicy leaves out the policy's rules.
+func (e *Emulator) getFirewallPolicy(c *call) (reply, error) {
+	if !isOCID(c.PathValue("id")) {
+		return reply{}, errNotAuthorized
+	}
+	return reply{status: http.StatusOK, body: waf.WebAppFirewallPolicy{
+		Id: new(c.PathValue("id")), CompartmentId: &e.compartmentID, DisplayName: new("policy"), LifecycleState: stateActive, TimeCreated: sdkTime(e.created),
+		FreeformTags: map[string]string{}, DefinedTags: map[string]map[string]any{}, SystemTags: map[string]map[string]any{},
+	}}, nil
 }
 
 // Firewalls returns each firewall that is not DELETED, as GET returns it, oldest first.

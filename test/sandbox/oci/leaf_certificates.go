@@ -26,8 +26,8 @@ var leafQuery = queryRules{
 	"lifecycleState": certs.GetListCertificatesLifecycleStateEnumStringValues(),
 }
 
-// leafCertificate is one that was imported through the API. Load balancers find it only while it is ACTIVE.
-// No sandbox lasts until its deletion.
+// leafCertificate is an imported one. Load balancers find it only while it is ACTIVE. No sandbox
+// lasts until its deletion.
 type leafCertificate struct {
 	*resource
 	config certs.Certificate
@@ -45,6 +45,25 @@ func (l *leafCertificate) asReply() reply {
 	return reply{status: http.StatusOK, body: l.view(), etag: l.etag}
 }
 
+// AddCertificate imports a chain, leaf first, and its key under a name of its own choice. It is ACTIVE at once.
+func (e *Emulator) AddCertificate(compartmentID, certificatePEM, privateKeyPEM string) (id string, err error) {
+	if id, err = e.certificates.AddCertificate(certificatePEM, privateKeyPEM); err != nil {
+		return "", err
+	}
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	l := e.newLeafCertificate(certs.Certificate{Name: new("imported-" + randomID()), CompartmentId: &compartmentID, ConfigType: certs.CertificateConfigTypeImported})
+	l.id = id
+	l.enter(stateActive)
+	return id, nil
+}
+
+func (e *Emulator) newLeafCertificate(initial certs.Certificate) *leafCertificate {
+	l := &leafCertificate{e.addResource(leafCertificateKind, *initial.CompartmentId), initial}
+	e.leafCertificates = append(e.leafCertificates, l)
+	return l
+}
+
 func (e *Emulator) createLeafCertificate(c *call) (reply, error) {
 	details, err := strictjson.Decode[certs.CreateCertificateDetails](c.body)
 	if err != nil {
@@ -59,8 +78,7 @@ func (e *Emulator) createLeafCertificate(c *call) (reply, error) {
 	}) {
 		return reply{}, apierror.Conflict.Errorf("certificate %q already exists in the compartment", *details.Name)
 	}
-	l := &leafCertificate{e.addResource(leafCertificateKind, *details.CompartmentId), initial}
-	e.leafCertificates = append(e.leafCertificates, l)
+	l := e.newLeafCertificate(initial)
 	return e.enqueue(l.resource, c, work{
 		writeTimes: 1,
 		complete: func() error {

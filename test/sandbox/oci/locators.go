@@ -64,7 +64,7 @@ func ofSentAddress(e *Emulator, c *call) string {
 	return e.compartmentOfAddress(ip.reservedID)
 }
 
-// compartmentOfResource puts what no call has made, such as an administrator's certificate, in the compartment of Options.
+// compartmentOfResource puts what no call has made, such as a group that is only named, in the compartment of Options.
 func (e *Emulator) compartmentOfResource(id string) string {
 	if !isOCID(id) {
 		return ""

@@ -20,6 +20,7 @@ const (
 
 // loggingRoutes is as much of the Logging Management API as is served.
 var loggingRoutes = []route{
+	{"GET", "/logGroups/{group}", inLogGroup((*Emulator).getLogGroup)},
 	{"POST", logsPath, inLogGroup((*Emulator).createLog)},
 	{"GET", logsPath, inLogGroup((*Emulator).listLogs)},
 	{"GET", logPath, (*Emulator).getLog},
@@ -32,8 +33,8 @@ var loggingRoutes = []route{
 	notEmulated("/workRequests", "the list of work requests"),
 	notEmulated("/workRequests/{id}/logs", "the logs of work requests"),
 	notEmulated(logPath+"/actions/changeLogGroup", "moving between log groups"),
-	notEmulated("/logGroups", "the API for log groups"),
-	notEmulated("/logGroups/{group}", "the API for log groups"),
+	notEmulated("/logGroups", "listing or making log groups"),
+	notEmulated("/logGroups/{group}", "changing log groups"),
 }
 
 var logQuery = queryRules{
@@ -88,6 +89,12 @@ func inLogGroup(run operation) operation {
 		}
 		return run(e, c)
 	}
+}
+
+func (e *Emulator) getLogGroup(c *call) (reply, error) {
+	return reply{status: http.StatusOK, body: logging.LogGroup{
+		Id: new(c.PathValue("group")), CompartmentId: &e.compartmentID, DisplayName: new("logs"), LifecycleState: stateActive,
+	}}, nil
 }
 
 // logsIn returns those of the group in the call's path. The API has no state for a deleted log.

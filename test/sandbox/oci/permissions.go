@@ -69,6 +69,7 @@ var certificatesGuards = []guard{
 var firewallGuards = []guard{
 	on("POST", "/webAppFirewalls", in(sentCompartment, iam.FirewallCreate), toTag,
 		in(homeCompartment, iam.FirewallPolicyAttach), in(ofSentLoadBalancer, iam.LoadBalancerUpdate)),
+	on("GET", firewallPolicyPath, in(homeCompartment, iam.FirewallPolicyRead)),
 	on("GET", "/webAppFirewalls", in(queriedCompartment, iam.FirewallInspect)),
 	on("GET", firewallPath, in(ofResource, iam.FirewallRead)),
 	on("PUT", firewallPath, in(ofResource, iam.FirewallUpdate), toTag,

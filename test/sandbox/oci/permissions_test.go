@@ -9,7 +9,9 @@ import (
 	"github.com/oracle/oci-go-sdk/v65/core"
 	"github.com/oracle/oci-go-sdk/v65/identity"
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
+	"github.com/oracle/oci-go-sdk/v65/logging"
 	nlb "github.com/oracle/oci-go-sdk/v65/networkloadbalancer"
+	"github.com/oracle/oci-go-sdk/v65/waf"
 
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/oci/iam"
@@ -124,10 +126,21 @@ func TestPermissionsOfAttachments(t *testing.T) {
 	c.wantNeeds(func() error { return errorOf(bundles.importLeaf("a", root.rsaLeaf("a.test"))) }, "manage leaf-certificate-family test")
 
 	leaf := root.rsaLeaf("a.test")
+	id := must(c.AddCertificate(homeCompartment, leaf.pem(), leaf.keyPEM()))
+	c.wantNeeds(func() error {
+		return errorOf(bundles.client.GetCertificate(t.Context(), certs.GetCertificateRequest{CertificateId: &id}))
+	}, "read leaf-certificates default")
+	c.wantNeeds(func() error {
+		return errorOf(l.client.GetLogGroup(t.Context(), logging.GetLogGroupRequest{LogGroupId: new(logGroup)}))
+	}, "read log-groups default")
+	c.wantNeeds(func() error {
+		return errorOf(f.client.GetWebAppFirewallPolicy(t.Context(), waf.GetWebAppFirewallPolicyRequest{WebAppFirewallPolicyId: new(anyPolicy)}))
+	}, "read waf-policy default")
+
 	listener := sdk.CreateListenerDetails{
 		Name: new("web"), Port: new(trafficPort), Protocol: new("HTTP"), DefaultBackendSetName: new("default"),
 		SslConfiguration: &sdk.SslConfigurationDetails{
-			CertificateIds:                 []string{must(c.Certificates().AddCertificate(leaf.pem(), leaf.keyPEM()))},
+			CertificateIds:                 []string{id},
 			TrustedCertificateAuthorityIds: []string{*bundles.create("b", root.pem())},
 		},
 	}

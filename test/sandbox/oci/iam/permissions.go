@@ -84,6 +84,7 @@ var (
 	FirewallCreate        = Permission{"WEB_APP_FIREWALL_CREATE", Manage, "web-app-firewall"}
 	FirewallDelete        = Permission{"WEB_APP_FIREWALL_DELETE", Manage, "web-app-firewall"}
 	FirewallPolicyInspect = Permission{"WAF_POLICY_INSPECT", Inspect, "waf-policy"}
+	FirewallPolicyRead    = Permission{"WAF_POLICY_READ", Read, "waf-policy"}
 	FirewallPolicyAttach  = Permission{"WAF_POLICY_ATTACH", Use, "waf-policy"}
 	FirewallPolicyDetach  = Permission{"WAF_POLICY_DETACH", Use, "waf-policy"}
 	AddressListInspect    = Permission{"WAF_NETWORK_ADDRESS_LIST_INSPECT", Inspect, "waf-network-address-list"}
