@@ -1,6 +1,7 @@
 package edge
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +13,7 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
-// The grants of the manual. All but the load balancers is in the compartment NETWORK.
+// usualGrants are those that everyone needs. NETWORK holds everything that the controller does not make.
 var usualGrants = []string{"manage load-balancers in LOAD_BALANCERS", "use virtual-network-family in NETWORK"}
 
 func TestDocumentedPoliciesAreEnough(t *testing.T) {
@@ -83,7 +84,15 @@ func (s site) denials(caller string, since time.Time) (denials []string) {
 	return denials
 }
 
+// statementsOf takes only grants that the manual names.
 func (s site) statementsOf(grants []string) []string {
+	s.Helper()
+	manual, err := os.ReadFile(Checkout(s.T).Path("docs/oci.md"))
+	s.Must(err)
+	for _, grant := range grants {
+		verbAndType, _, _ := strings.Cut(grant, " in ")
+		s.Must(Expect(strings.Contains(string(manual), verbAndType), "docs/oci.md does not ask for %q", verbAndType))
+	}
 	places := strings.NewReplacer("LOAD_BALANCERS", "compartment id "+s.OwnCompartment(), "NETWORK", "compartment id "+control.CompartmentID)
 	return Mapped(grants, func(grant string) string { return "Allow group troupe to " + places.Replace(grant) })
 }
