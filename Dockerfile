@@ -28,6 +28,7 @@ RUN apt-get update \
         libssl3 \
         libstdc++6 \
         libyaml-0-2 \
+    && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /staged /usr/local
 # A number, since the kubelet cannot tell whether a name is root.
