@@ -6,7 +6,8 @@ also keep a release whose image cannot be pulled from being uninstalled.
 */}}
 {{- if ne (toString .Values.fallback.deleteProtection) "false" }}
 {{- $hasProxy := include "troupe.hasFallback" . }}
-{{- $hookName := print (include "troupe.name" .) "-remove-proxy" }}
+{{- $uninstallHook := print (include "troupe.name" .) "-uninstall" }}
+{{- $upgradeHook := print (include "troupe.name" .) "-remove-proxy" }}
 {{- $remedy := print
   "Delete them and wait until they are gone. To keep them without the proxy, set fallback: false in their config "
   "and wait until no route has the condition oke-gateway-api.jenyay.io/Proxied. To remove the proxy all the same, "
@@ -19,19 +20,29 @@ also keep a release whose image cannot be pulled from being uninstalled.
     {{- fail (printf "%s, but the fallback proxy serves these Gateways: %s. %s." (include "troupe.fallback.whyOff" $) . $remedy) }}
   {{- end }}
 {{- end }}
+
+{{- /* Helm uninstalls by its last revision, which may be a refused one with no proxy. Argo CD wants pre-delete on an object of its own. */}}
+{{- $hooks := dict $uninstallHook "pre-delete" }}
+{{- if not $hasProxy }}
+  {{- $_ := set $hooks $upgradeHook "pre-upgrade,pre-rollback" }}
+{{- end }}
+{{- range $name, $events := $hooks }}
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: {{ $hookName }}
-  namespace: {{ .Release.Namespace | quote }}
+  name: {{ $name }}
+  namespace: {{ $.Release.Namespace | quote }}
   labels:
-    {{- include "troupe.labels" . | nindent 4 }}
+    {{- include "troupe.labels" $ | nindent 4 }}
   annotations:
-    helm.sh/hook: {{ if $hasProxy }}pre-delete{{ else }}pre-upgrade,pre-rollback{{ end }}
+    helm.sh/hook: {{ $events }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+{{- end }}
 
 {{- if and $hasProxy (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) }}
-{{- $name := printf "%s.%s" $hookName .Release.Namespace }}
+{{- $afterRollback := printf "A refused rollback stays pending until you run: kubectl -n %s delete secret -l owner=helm,name=%s,status=pending-rollback" .Release.Namespace .Release.Name }}
+{{- $name := printf "%s-protection.%s" (include "troupe.name" .) .Release.Namespace }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -48,7 +59,7 @@ spec:
       matchLabels:
         kubernetes.io/metadata.name: {{ .Release.Namespace | quote }}
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE], resourceNames: [{{ $hookName }}]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE], resourceNames: [{{ $uninstallHook }}, {{ $upgradeHook }}]}
       # Helm records the release as uninstalling before it runs the hook, and could then not upgrade it.
       # It goes on without that record, so --no-hooks still works.
       - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [UPDATE]}
@@ -67,6 +78,7 @@ spec:
         !(params.spec.controllerName in {{ include "troupe.controllerNames" . }}) || size(variables.uses) == 0
       messageExpression: >-
         variables.uses[0].message + '. {{ $remedy }}, or run helm with --no-hooks.'
+        + (request.name == '{{ $upgradeHook }}' ? ' {{ $afterRollback }}' : '')
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -3,6 +3,8 @@ package chart
 import (
 	"encoding/json"
 	"net/http"
+	"regexp"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,9 +25,7 @@ var withoutProxy = []string{
 
 // checkProxyIsProtected needs a served Gateway.
 func (r release) checkProxyIsProtected() {
-	r.awaitProxyInUse(true)
-	// The API server takes a moment to see the class's condition.
-	r.Eventually(func() error { return r.refuses(r.applyHookAsArgoDoes(withoutProxy[0])) })
+	r.awaitProtection()
 	before := r.kubectl("get", "deployments", "--output=jsonpath={.items[*].metadata.generation}")
 
 	r.expectRefusal("uninstall", releaseName)
@@ -43,7 +43,7 @@ func (r release) checkProxyIsProtected() {
 	r.awaitStatus("http://"+Get(r.apps, kube.Gateways, "web").Status.Addresses[0].Value+"/nowhere", http.StatusNotFound)
 }
 
-// checkTheWayOn does what the refusal says, and then undoes it.
+// checkTheWayOn does what the refusal says, and then undoes it. That leaves a revision with no proxy to roll back to.
 func (r release) checkTheWayOn() {
 	r.apps.Apply(configManifest, "minimumBandwidthInMbps: 10, fallback: false")
 	r.awaitProxyInUse(false)
@@ -51,9 +51,29 @@ func (r release) checkTheWayOn() {
 		_, err := r.applyHookAsArgoDoes(withoutProxy[0])
 		return err
 	})
-	r.helm("upgrade", releaseName, chartDir(r.T), "--reuse-values", "--dry-run=server", "--set="+withoutProxy[0])
+	r.helm("upgrade", releaseName, chartDir(r.T), "--reuse-values", "--set="+withoutProxy[0])
+	r.helm("rollback", releaseName)
+	r.awaitRollout(proxyName)
 	r.apps.Apply(configManifest, "minimumBandwidthInMbps: 10")
+	r.awaitProtection()
+}
+
+// A refused rollback stays pending as the last revision, which is the one that Helm would uninstall.
+func (r release) checkRollbackIsRefused() {
+	output, err := attempt(r.T, "helm", "rollback", releaseName, "--namespace", r.Namespace)
+	r.Must(r.refuses(output, err))
+	r.expectRefusal("uninstall", releaseName)
+	advice := regexp.MustCompile(`run: kubectl (.*)`).FindStringSubmatch(output)
+	r.Must(Expect(advice != nil, "no command is given in:\n%s", output))
+	run(r.T, "kubectl", strings.Fields(advice[1])...)
+	r.Must(Contains(r.helm("status", releaseName), "STATUS: deployed"))
+}
+
+// awaitProtection gives the API server a moment to see the policy and the class's condition.
+func (r release) awaitProtection() {
+	r.Helper()
 	r.awaitProxyInUse(true)
+	r.Eventually(func() error { return r.refuses(r.applyHookAsArgoDoes(withoutProxy[0])) })
 }
 
 func (r release) awaitProxyInUse(want bool) {

@@ -44,7 +44,6 @@ func TestLifeOfARelease(t *testing.T) {
 	r.checkProxyIsProtected()
 	r.upgrade()
 	r.rollBack()
-	r.checkTheWayOn()
 
 	r.deleteGateway()
 	r.Eventually(func() error {
@@ -61,8 +60,11 @@ func (r release) recoverFromEarlyUninstall() {
 	installed := r.reinstall()
 	controller := r.startController()
 	r.serveARoute()
-	controller.Stop()
+	r.awaitProtection()
 	r.checkNothingWasForbiddenSince(installed)
+	r.checkTheWayOn()
+	r.checkRollbackIsRefused()
+	controller.Stop()
 	r.expectRefusal("uninstall", releaseName)
 	r.helm("uninstall", releaseName, "--no-hooks")
 	r.awaitBandwidth(30)
@@ -258,7 +260,8 @@ func (r release) checkNothingWasForbiddenSince(since time.Time) {
 	requests := slices.Concat(Fetch(r.Fixture, r.Sandbox.KubernetesReads), Fetch(r.Fixture, r.Sandbox.KubernetesWrites))
 	r.Must(Expect(len(requests) > 0, "no request is on record"))
 	for _, request := range requests {
-		r.Must(Expect(request.Time.Before(since) || request.Status != http.StatusForbidden, "forbidden: %s %s", request.Method, request.Path))
+		isOfAnotherTest := strings.HasPrefix(request.Caller, checkedRelease)
+		r.Must(Expect(isOfAnotherTest || request.Time.Before(since) || request.Status != http.StatusForbidden, "forbidden: %s %s", request.Method, request.Path))
 	}
 }
 
