@@ -15,7 +15,7 @@ image) wanted=(buildah mmdebstrap) ;;
 lint) wanted=(clang-format-19 clang-tidy-22 lua-check shellcheck) ;;
 node) wanted=(nodejs npm) ;;
 sanitize) wanted=(libclang-rt-22-dev llvm-22) ;;
-test) wanted=(bsdutils chromium fish zsh) ;;
+test) wanted=(bsdutils chromium curl fish zsh) ;;
 *)
   echo "usage: $0 build|haproxy|image|lint|node|sanitize|test" >&2
   exit 2
