@@ -2,6 +2,7 @@
 
 #include "adapters/oci/config_file.hpp"
 #include "adapters/system/base64.hpp"
+#include "adapters/system/first_of.hpp"
 
 namespace troupe::doctor {
 namespace {
@@ -83,6 +84,7 @@ principal find_principal(findings& found, kubernetes_reader& api, const installa
   auto who = installed.oci_secret.empty() ? principal{installed_type(installed)}
                                           : user_in_secret(found, api, installed);
   who.account = installed.account;
+  who.tenancy_id = first_of({who.tenancy_id, own.tenancy_id});
   who.is_caller = !who.user_id.empty() && who.user_id == own.user_id;
   return who;
 }

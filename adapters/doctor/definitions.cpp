@@ -19,67 +19,66 @@
 namespace troupe::doctor {
 namespace {
 
-const std::string gateway_api_remedy =
-    "Install the standard channel:\nkubectl apply --server-side -f "
+const std::string install_gateway_api =
+    "kubectl apply --server-side -f "
     "https://github.com/kubernetes-sigs/gateway-api/releases/download/v1.7.1/standard-install.yaml";
 const std::string chart_remedy =
     "Upgrade the release with crds.install=true, or apply the chart's CRDs yourself:\n"
     "helm template troupe helm/ -f my-values.yaml --set crds.install=true "
     "--show-only 'templates/*-crd.yaml' | kubectl apply --server-side -f -";
 
-/// A null view if there is none. The controller may list CRDs, and not get one.
-class definition_reader {
-public:
-  definition_reader(kubernetes_reader& api, findings& found) : api_(api), found_(found) {}
+const std::vector essential_kinds{&gateway_class::type, &gateway::type, &http_route::type};
+const std::vector optional_kinds{&listener_set::type, &grpc_route::type, &tcp_route::type, &udp_route::type,
+                                 &tls_route::type, &reference_grant::type, &backend_tls_policy::type};
 
-  std::optional<json::view> read(const kind& type) {
-    auto listed =
-        api_.get({"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"},
-                 {{"fieldSelector", "metadata.name=" + kubernetes::definition_name(type)}});
-    if (!listed) {
-      found_.skip("the CRDs", listed.error());
-      return std::nullopt;
-    }
-    last_ = std::move(*listed);
-    const auto items = last_.root()["items"].items();
-    return items.empty() ? json::view{} : items.front();
+/// The controller may list CRDs, and not get one. Each list holds the kind's CRD, or nothing.
+result<std::vector<json::document>> list_definitions(kubernetes_reader& api, const std::vector<const kind*>& kinds) {
+  const auto queries = map_to_vector(kinds, [](const kind* type) {
+    return http::parameters{{"fieldSelector", "metadata.name=" + kubernetes::definition_name(*type)}};
+  });
+  std::vector<json::document> lists;
+  for (const auto& each : api.get_each({"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"}, queries)) {
+    if (!each)
+      return each.error();
+    lists.push_back(*each);
   }
+  return lists;
+}
 
-private:
-  kubernetes_reader& api_;
-  findings& found_;
-  /// What the last view points into.
-  json::document last_;
-};
+json::view definition_in(const json::document& list) {
+  const auto items = list.root()["items"].items();
+  return items.empty() ? json::view{} : items.front();
+}
 
-/// Returns the releases that they are from.
-std::set<std::string> check_gateway_api(findings& found, definition_reader& reader) {
-  constexpr std::array essential{&gateway_class::type, &gateway::type, &http_route::type};
-  std::vector<const kind*> kinds{&gateway_class::type, &gateway::type, &listener_set::type,
-                                 &reference_grant::type, &backend_tls_policy::type};
-  for_each_route_kind([&]<class Route>() { kinds.push_back(&Route::type); });
-  std::set<std::string> releases;
+/// Adds the releases that they are from. `if_missing` is for those that are not there.
+void check_gateway_kinds(findings& found, kubernetes_reader& api, const std::vector<const kind*>& kinds,
+                         verdict if_missing, std::set<std::string>& releases) {
+  const auto lists = list_definitions(api, kinds);
+  if (!lists) {
+    found.skip("the CRDs", lists.error());
+    return;
+  }
   std::vector<std::string_view> missing;
-  bool lacks_essential = false;
-  for (const auto* type : kinds) {
-    const auto definition = reader.read(*type);
-    if (definition && *definition) {
-      releases.insert(
-          (*definition)["metadata"]["annotations"]["gateway.networking.k8s.io/bundle-version"].text(
-              "an unknown release"));
-    } else if (definition) {
-      missing.push_back(type->name);
-      lacks_essential |= contains(essential, type);
-    }
+  for (std::size_t index = 0; index < kinds.size(); ++index) {
+    if (const auto definition = definition_in((*lists)[index]))
+      releases.insert(definition["metadata"]["annotations"]["gateway.networking.k8s.io/bundle-version"].text("an unknown release"));
+    else
+      missing.push_back(kinds[index]->name);
   }
   if (!missing.empty())
-    found.add(lacks_essential ? verdict::fail : verdict::warn,
-              "the cluster lacks the Gateway API's CRDs for " + join(missing, ", "),
-              gateway_api_remedy);
+    found.add(if_missing, "the cluster lacks the Gateway API's CRDs for " + join(missing, ", "),
+              "Install the standard channel:\n" + install_gateway_api);
+}
+
+/// Returns the releases that the CRDs are from.
+std::set<std::string> check_gateway_api(findings& found, kubernetes_reader& api) {
+  std::set<std::string> releases;
+  check_gateway_kinds(found, api, essential_kinds, verdict::fail, releases);
+  check_gateway_kinds(found, api, optional_kinds, verdict::warn, releases);
   if (const auto others = filtered(releases, std::not_fn(is_supported_release)); !others.empty())
-    found.warn(fmt::format("the Gateway API's CRDs are of {}, and Troupe is tested with {}x",
-                           join(others, ", "), join(supported_releases, "x and ")),
-               gateway_api_remedy);
+    found.warn(fmt::format("the Gateway API's CRDs are of {}, and Troupe is tested with {}x", join(others, ", "),
+                           join(supported_releases, "x and ")),
+               "If they are newer, upgrade Troupe when you can. If they are older, upgrade them:\n" + install_gateway_api);
   return releases;
 }
 
@@ -106,16 +105,18 @@ json::view stored_spec_schema(json::view definition) {
 }
 
 /// With no `schema_file`, any schema will do.
-void check_own_kind(findings& found, definition_reader& reader, const kind& type,
-                    std::string_view schema_file = {}) {
-  const auto definition = reader.read(type);
-  if (definition && !*definition)
+void check_own_kind(findings& found, kubernetes_reader& api, const kind& type, std::string_view schema_file = {}) {
+  const auto lists = list_definitions(api, {&type});
+  const auto definition = lists ? definition_in(lists->front()) : json::view{};
+  if (!lists)
+    found.skip("the CRDs", lists.error());
+  else if (!definition)
     found.fail("the cluster lacks the CRD " + kubernetes::definition_name(type), chart_remedy);
-  if (!definition || !*definition || schema_file.empty())
+  if (!definition || schema_file.empty())
     return;
   const auto schema = yaml::parse_yaml(manifests::crd_schemas().at(schema_file)).front();
   std::vector<std::string> missing;
-  find_missing_fields(yaml::field{schema}, stored_spec_schema(*definition), "spec", missing);
+  find_missing_fields(yaml::field{schema}, stored_spec_schema(definition), "spec", missing);
   if (!missing.empty())
     found.fail(fmt::format("the CRD {} is older than this program, and lacks {}",
                            kubernetes::definition_name(type), join(missing, ", ")),
@@ -126,15 +127,14 @@ void check_own_kind(findings& found, definition_reader& reader, const kind& type
 
 report check_definitions(kubernetes_reader& api, const config::settings& given) {
   findings found{"crds"};
-  definition_reader reader{api, found};
   if (given.enables_ec2)
-    check_own_kind(found, reader, ec2_instance::type);
+    check_own_kind(found, api, ec2_instance::type);
   if (given.enables_gateway == false)
     return found.or_pass("Troupe's CRD is installed");
-  const auto releases = check_gateway_api(found, reader);
-  check_own_kind(found, reader, gateway_config::type, "gatewayconfig.json");
-  check_own_kind(found, reader, backend_policy::type, "backendpolicy.yaml");
-  check_own_kind(found, reader, traffic_policy::type, "trafficpolicy.yaml");
+  const auto releases = check_gateway_api(found, api);
+  check_own_kind(found, api, gateway_config::type, "gatewayconfig.json");
+  check_own_kind(found, api, backend_policy::type, "backendpolicy.yaml");
+  check_own_kind(found, api, traffic_policy::type, "trafficpolicy.yaml");
   return found.or_pass(fmt::format("the Gateway API is {}, and Troupe's own CRDs are up to date",
                                    join(releases, " and ")));
 }

@@ -113,6 +113,7 @@ private:
       from_.show_progress("Checking OCI: " + name);
       append(checks_, make(in));
     }
+    append(checks_, from_.check_probe_leftovers(sites));
     return std::move(*cloud);
   }
 

@@ -14,6 +14,7 @@ struct sources {
   /// A request whose `live` is set.
   std::function<result<plan::plan_request>()> read_objects;
   std::function<result<oci_reader>()> connect_to_oci;
+  std::function<report(const std::vector<site>&)> check_probe_leftovers;
   std::function<void(std::string_view step)> show_progress;
 };
 

@@ -38,7 +38,7 @@ void check_gateway(findings& found, const site& place) {
   if (const auto problem = std::ranges::find_if(status.conditions, rules::is_problem);
       problem != status.conditions.end())
     found.fail(fmt::format("{}: {}", place.name, problem->message), remedy);
-  else if (!rules::is_true(status.conditions, "Programmed"))
+  else if (!place.is_programmed())
     found.warn(place.name + " is not Programmed yet",
                "A new load balancer takes a few minutes. Follow it with:\n"
                    + describe_command("gateway", place.subject->meta.key));

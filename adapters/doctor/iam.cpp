@@ -24,6 +24,15 @@ result<compartment> read_compartment(oci_reader& cloud, const std::string& id) {
       });
 }
 
+/// OCI answers alike for what is not there and for what may not be seen. But whoever may see the
+/// tenancy may see every compartment.
+bool is_surely_gone(const tenancy& in, const std::string& id) {
+  const auto found = read_compartment(in.cloud, id);
+  if (found)
+    return found->state != "ACTIVE";
+  return found.failed_with(fault::not_found) && !in.who.tenancy_id.empty() && read_compartment(in.cloud, in.who.tenancy_id);
+}
+
 result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string id) {
   std::vector<policy_scope> ancestry;
   while (!id.empty() && ancestry.size() < deepest_ancestry) {
@@ -81,8 +90,8 @@ void check_compartment(findings& found, const tenancy& in, const site& place) {
   const auto listed = in.cloud.try_reading(load_balancers_in(id, place.settings.type));
   const std::string remedy =
       "Set compartmentId to a compartment's OCID, from Identity, Compartments in OCI's console.";
-  if (read && read->state != "ACTIVE")
-    found.fail(fmt::format("compartment {} ({}) is {}", read->name, id, read->state), remedy);
+  if (is_surely_gone(in, id))
+    found.fail(fmt::format("compartment {} {}", id, read ? "is " + read->state : "does not exist"), remedy);
   else if (!read && listed.failed_with(fault::not_found))
     found.fail(fmt::format(
                    "compartment {} does not exist, or no policy lets these credentials see it", id),
@@ -131,6 +140,10 @@ report check_iam(const tenancy& in) {
   std::vector<std::string> unproven;
   failure unread;
   for (const auto& need : iam_needs_of(in)) {
+    if (is_surely_gone(in, need.wanted.compartment_id)) {
+      found.add(verdict::skip, "compartment " + need.wanted.compartment_id + " is not there", "Mend the compartment first.");
+      continue;
+    }
     const auto action = to_string(need.wanted);
     const auto missing = fmt::format("{}, which it needs for {}", action, need.purpose);
     const auto allowed = read_grant(in, need.wanted);

@@ -92,6 +92,8 @@ result<installation> find_release(kubernetes_reader& api, const release_filter& 
   const auto account = accounts ? only_release_in(*accounts) : accounts.error();
   if (!account)
     return account.error();
+  if (!*account)
+    return installation{};
   // The chart names the Lease and the proxy after the account.
   const auto key = key_in(*account);
   return installation{

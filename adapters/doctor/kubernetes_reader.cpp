@@ -24,18 +24,23 @@ kubernetes_reader::kubernetes_reader(const kubernetes::access& how,
     : api_(loop_, how, std::move(source)), user_agent_(std::move(user_agent)) {}
 
 result<json::document> kubernetes_reader::get(const path& where, const http::parameters& query) {
-  return finish(start({.address = server().below(where, query), .timeout = read_timeout}));
+  return get_each(where, {query}).front();
+}
+
+std::vector<result<json::document>> kubernetes_reader::get_each(const path& where, const std::vector<http::parameters>& queries) {
+  return finish(map_to_vector(queries, [&](const http::parameters& query) {
+    return start({.address = server().below(where, query), .timeout = read_timeout});
+  }));
 }
 
 std::vector<result<json::document>>
 kubernetes_reader::review(const path& where, const std::vector<json::object>& reviews) {
-  const auto pending = map_to_vector(reviews, [&](const json::object& each) {
+  return finish(map_to_vector(reviews, [&](const json::object& each) {
     return start({.method = "POST",
                   .address = server().below(where),
                   .headers = {{"content-type", "application/json"}},
                   .body = each.str()});
-  });
-  return map_to_vector(pending, [&](const auto& each) { return finish(each); });
+  }));
 }
 
 reply<http::response> kubernetes_reader::start(http::request sent) {
@@ -43,9 +48,11 @@ reply<http::response> kubernetes_reader::start(http::request sent) {
   return run_on(api_.home(), api_.send(std::move(sent)));
 }
 
-result<json::document> kubernetes_reader::finish(reply<http::response> pending) {
-  const auto answer = http::wait_for(loop_, std::move(pending));
-  return answer ? json::document::parse(answer->body) : answer.error();
+std::vector<result<json::document>> kubernetes_reader::finish(const std::vector<reply<http::response>>& pending) {
+  return map_to_vector(pending, [&](const auto& each) {
+    const auto answer = http::wait_for(loop_, each);
+    return answer ? json::document::parse(answer->body) : answer.error();
+  });
 }
 
 } // namespace troupe::doctor

@@ -25,13 +25,16 @@ public:
 
   result<json::document> get(const path& where, const http::parameters& query = {});
 
+  /// Sends the queries all at once.
+  std::vector<result<json::document>> get_each(const path& where, const std::vector<http::parameters>& queries);
+
   /// Posts reviews, all at once. The API server answers each and stores none.
   std::vector<result<json::document>> review(const path& where,
                                              const std::vector<json::object>& reviews);
 
 private:
   reply<http::response> start(http::request sent);
-  result<json::document> finish(reply<http::response> pending);
+  std::vector<result<json::document>> finish(const std::vector<reply<http::response>>& pending);
 
   http::event_loop loop_;
   kubernetes::session api_;

@@ -7,6 +7,8 @@
 #include "adapters/doctor/vcn.hpp"
 #include "messages/boards/fleet_report.hpp"
 #include "messages/kinds/endpoint_slice.hpp"
+#include "messages/kinds/node.hpp"
+#include "messages/kinds/service.hpp"
 
 namespace troupe::doctor {
 namespace {
@@ -17,22 +19,28 @@ using backend_ports = std::map<std::string, std::set<port_key>>;
 const address_blocks private_blocks =
     parse_blocks({"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"});
 
-/// The proxy is added whether or not OCI has it yet, since that is what a first Gateway needs.
-void add_proxy_ports(backend_ports& into, const tenancy& in, const traffic_settings& traffic) {
-  if (!in.proxy || !traffic.wants_fallback() || traffic.uses_node_ports())
-    return;
+void add_proxy_pods(backend_ports& into, const tenancy& in) {
   for (const auto& slice : all_of<endpoint_slice>(in.objects))
-    if (object_key{slice->meta.key.ns, slice->service_name} == in.proxy
-        && slice->ports.contains(proxy_traffic_port))
+    if (object_key{slice->meta.key.ns, slice->service_name} == in.proxy && slice->ports.contains(proxy_traffic_port))
       for (const auto& each : slice->endpoints)
         if (each.is_ready && slice->is_ipv4)
           into[each.address].insert(slice->ports.at(proxy_traffic_port));
 }
 
+void add_proxy_node_ports(backend_ports& into, const tenancy& in) {
+  const auto found = find_or_empty(find_or_empty(in.objects, &service::type), *in.proxy);
+  const auto* const port = found ? find_by(static_cast<const service&>(*found).ports, proxy_traffic_port, &service::port::name) : nullptr;
+  for (const auto& each : all_of<cluster_node>(in.objects))
+    if (port != nullptr && port->node_port != 0 && each->is_ready && !each->is_excluded && !each->address.empty())
+      into[each->address].insert(port->node_port);
+}
+
+/// The proxy is added whether or not OCI has it yet, since that is what a first Gateway needs.
 backend_ports backend_ports_of(const tenancy& in, const site& place, const location& at) {
   backend_ports all;
-  if (place.settings.type != balancer::network)
-    add_proxy_ports(all, in, place.settings.traffic);
+  const auto& traffic = place.settings.traffic;
+  if (in.proxy && traffic.wants_fallback() && place.settings.type != balancer::network)
+    (traffic.uses_node_ports() ? add_proxy_node_ports : add_proxy_pods)(all, in);
   if (!at.existing)
     return all;
   for (const auto& [name, set] : at.existing->config.backend_sets)
@@ -53,7 +61,7 @@ public:
         at_(at),
         home_(std::move(home)),
         rules_(std::move(rules)),
-        kept_(at.existing ? edge_settings{} : rules::edge_settings_of(place.settings)) {}
+        kept_(place.is_programmed() ? edge_settings{} : rules::edge_settings_of(place.settings)) {}
 
   void check_clients() {
     if (kept_.has_rules())
@@ -81,8 +89,8 @@ public:
                   client_remedy(only_private));
   }
 
-  void check_backends() {
-    for (const auto& [address, ports] : backend_ports_of(in_, site_, at_))
+  void check_backends(const backend_ports& backends) {
+    for (const auto& [address, ports] : backends)
       if (const auto checked = check_backend(address, ports); !checked)
         found_.skip("the rules around the backends", checked.error());
     for (const auto& [where, ports] : blocked_) {
@@ -176,7 +184,7 @@ private:
   subnet home_;
   /// Those of the load balancer's subnet and groups.
   std::vector<oci::flow> rules_;
-  /// The rules that Troupe will add once it has made the load balancer.
+  /// The rules that Troupe has yet to add, or may have.
   edge_settings kept_;
   std::map<blocked_path, std::set<port_key>> blocked_;
 };
@@ -192,6 +200,7 @@ bool is_stood_for(const site& place, const std::vector<site>& all) {
 
 report check_network_rules(const tenancy& in) {
   findings found{"network-rules"};
+  std::set<std::string> addresses;
   for (const auto& place : in.sites) {
     const auto at = is_stood_for(place, in.sites) ? location{} : location_of(in.cloud, place);
     for (const auto& id : at.subnet_ids) {
@@ -205,12 +214,13 @@ report check_network_rules(const tenancy& in) {
       }
       path_checker checker{in, found, place, at, *home, *rules};
       checker.check_clients();
-      checker.check_backends();
+      const auto backends = backend_ports_of(in, place, at);
+      checker.check_backends(backends);
+      addresses.merge(map_to_set(backends, &backend_ports::value_type::first));
     }
   }
-  return found.or_pass(
-      in.proxy ? "clients may reach the listeners, and load balancers their backends and the proxy"
-               : "clients may reach the listeners, and load balancers their backends");
+  return found.or_pass(fmt::format("no rule is missing for clients, or for the {} that load balancers send to",
+                                   counted(addresses.size(), "address")));
 }
 
 } // namespace troupe::doctor

@@ -11,12 +11,17 @@ oci_read load_balancers_in(const std::string& compartment_id, balancer type) {
 
 result<oci::load_balancer> oci_reader::load_balancer(const std::string& id) {
   return remembered<oci::load_balancer>(url_of(load_balancers_in("", balancer_of(id))).below({id}),
-                                        [&] { return cloud_of(id).get(id); });
+                                        [&] { return cloud_of(balancer_of(id)).get(id); });
+}
+
+result<std::vector<oci::load_balancer>> oci_reader::load_balancers(const std::string& compartment_id, balancer type) {
+  return remembered<std::vector<oci::load_balancer>>(url_of(load_balancers_in("", type)).below({compartment_id}),
+                                                     [&] { return cloud_of(type).list(compartment_id); });
 }
 
 result<oci::health_summary> oci_reader::health(const std::string& id,
                                                const std::string& backend_set) {
-  return http::wait_for(loop_, cloud_of(id).get_health_summary(id, backend_set));
+  return http::wait_for(loop_, cloud_of(balancer_of(id)).get_health_summary(id, backend_set));
 }
 
 result<oci::reserved_ip> oci_reader::reserved_ip(const std::string& address,
@@ -50,8 +55,8 @@ http::url oci_reader::url_of(const oci_read& call) const {
   return at(options.endpoint, "20160918");
 }
 
-oci::cloud& oci_reader::cloud_of(const std::string& load_balancer_id) const {
-  return balancer_of(load_balancer_id) == balancer::network ? *clouds_.network
+oci::cloud& oci_reader::cloud_of(balancer type) const {
+  return type == balancer::network ? *clouds_.network
                                                             : *clouds_.load_balancers;
 }
 

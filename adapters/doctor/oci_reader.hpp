@@ -56,6 +56,7 @@ public:
   }
 
   result<oci::load_balancer> load_balancer(const std::string& id);
+  result<std::vector<oci::load_balancer>> load_balancers(const std::string& compartment_id, balancer type);
   /// With no `backend_set`, the health of the load balancer's sets.
   result<oci::health_summary> health(const std::string& id, const std::string& backend_set = {});
 
@@ -65,7 +66,7 @@ public:
 
 private:
   http::url url_of(const oci_read& call) const;
-  oci::cloud& cloud_of(const std::string& load_balancer_id) const;
+  oci::cloud& cloud_of(balancer type) const;
 
   template <class T>
   result<T> remembered(const http::url& address, auto start) {

@@ -44,10 +44,9 @@ void add_demand(limit_demands& all, const site& place) {
       rules::complete_bandwidth(settings.minimum_mbps, settings.maximum_mbps).maximum_mbps);
 }
 
-bool needs_room(const site& place) {
-  const auto& subject = place.subject;
-  return place.can_create() && place.load_balancer_id().empty()
-         && !(subject && subject->meta.deleting);
+bool needs_room(oci_reader& cloud, const site& place) {
+  return place.can_create() && place.load_balancer_id().empty() && !(place.subject && place.subject->meta.deleting)
+         && !location_of(cloud, place).existing;
 }
 
 result<std::optional<int>> read_available(oci_reader& cloud, const service_limit& limit) {
@@ -72,7 +71,7 @@ std::string remedy_for(const service_limit& limit) {
 report check_service_limits(const tenancy& in) {
   limit_demands demands;
   for (const auto& each : in.sites)
-    if (needs_room(each))
+    if (needs_room(in.cloud, each))
       add_demand(demands, each);
   const bool has_gateways =
       std::ranges::any_of(in.sites, [](const site& each) { return each.subject != nullptr; });

@@ -1,6 +1,7 @@
 #include "adapters/doctor/sites.hpp"
 
 #include "actors/gateway/parameters.hpp"
+#include "actors/rules/core/conditions.hpp"
 
 namespace troupe::doctor {
 namespace {
@@ -44,6 +45,10 @@ std::string site::load_balancer_id() const {
   if (subject && subject->record && subject->record->current)
     return subject->record->current->id;
   return settings.load_balancer_id.value_or("");
+}
+
+bool site::is_programmed() const {
+  return subject && rules::is_true(subject->status.conditions, "Programmed");
 }
 
 std::vector<site> sites_in(plan::plan_request request) {

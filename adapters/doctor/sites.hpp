@@ -18,6 +18,7 @@ struct site {
 
   /// Empty if there is none yet.
   std::string load_balancer_id() const;
+  bool is_programmed() const;
   /// A class may leave the place to each Gateway's own config.
   bool can_create() const {
     return !settings.load_balancer_id && settings.compartment_id && settings.subnet_ids;

@@ -42,8 +42,8 @@ func TestDefinitionsThatAreOldOrMissing(t *testing.T) {
 	const routes, configs = "crd/udproutes.gateway.networking.k8s.io", "crd/gatewayconfigs." + OurGroup
 	const version = "gateway.networking.k8s.io/bundle-version"
 	release := l.kubectl("", "get", routes, "-o", `go-template={{index .metadata.annotations "`+version+`"}}`)
-	l.kubectl("", "annotate", "--overwrite", routes, version+"=v1.2.1")
-	l.doctor().failsOnly().has("warn crds", "v1.2.1", "standard-install.yaml")
+	l.kubectl("", "annotate", "--overwrite", routes, version+"=v1.9.1")
+	l.doctor().failsOnly().has("warn crds", "v1.9.1", "standard-install.yaml")
 	l.kubectl("", "annotate", "--overwrite", routes, version+"="+release)
 
 	const fields = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/"

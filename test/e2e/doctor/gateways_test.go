@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/kube"
@@ -72,6 +73,17 @@ func TestAGatewayThatOCIRefuses(t *testing.T) {
 	l.await("limits", "gateways").has("fail gateways", "QuotaExceeded", "describe gateway web")
 	l.SetOwnLimit(oci.LoadBalancerCount, 1)
 	l.await().has("warn limits")
+}
+
+func TestWhatANewLoadBalancerHasTakenIsNotMissed(t *testing.T) {
+	l := withServedClass(t)
+	l.configure("compartmentId: "+l.OwnCompartment(), "reservedIpIds: ["+Fetch(l.Fixture, l.Sandbox.ReservedIPs)[2].ID+"]")
+	l.SetOwnLimit(oci.LoadBalancerCount, 1)
+	l.Must(l.Sandbox.SetWriteTime(8 * time.Second))
+	g := l.ApplyGateway("web")
+	l.Eventually(func() error { return Equal("load balancers", len(l.LoadBalancersTagged(g.UID)), 1) })
+	l.Must(l.Sandbox.SetWriteTime(50 * time.Millisecond))
+	l.doctor().failsOnly()
 }
 
 func TestBackendsThatFailTheProxysCheck(t *testing.T) {

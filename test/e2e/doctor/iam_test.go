@@ -103,6 +103,7 @@ func TestThePrintedStatementsLetAGatewayServe(t *testing.T) {
 			c.Use(identity.Request{Caller: c.Name, Kind: kind})
 			l := &laptop{Scenario: s, env: c.Env, flags: []string{"--kubeconfig", os.Getenv("KUBECONFIG")}}
 			s.Allow(c.Name)
+			s.Cleanup(func() { s.Must(s.Sandbox.ClearAccess(c.Name)) })
 			s.Allow(c.Name, l.doctor().toAdd()...)
 			l.doctor().failsOnly()
 			c.Start()

@@ -1,12 +1,14 @@
 package doctor
 
 import (
+	"net/http"
 	"net/netip"
 	"testing"
 
 	"github.com/oracle/oci-go-sdk/v65/core"
 
 	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/network"
 	"troupe/test/sandbox/oci"
 	"troupe/test/sandbox/oci/iam"
@@ -36,8 +38,13 @@ func TestSubnetsThatDoNotSuit(t *testing.T) {
 	l.inSubnet(oci.Subnet{ProhibitPublicIPOnVNIC: true}).doctor().failsOnly("subnets").has("fail subnets", "is private", "isPrivate: true")
 	l.inSubnet(oci.Subnet{ProhibitPublicIPOnVNIC: true}, "isPrivate: true").doctor().isAllPass()
 	l.inSubnet(oci.Subnet{AvailabilityDomain: "AD-1"}).doctor().failsOnly("subnets").has("fail subnets", "regional subnet")
-	l.configure("backendNetworkSecurityGroupIds: [ocid1.networksecuritygroup.oc1..absent]")
-	l.doctor().failsOnly("subnets").has("fail subnets", "security group ocid1.networksecuritygroup.oc1..absent")
+
+	group, err := l.Sandbox.AddSecurityGroup(oci.UserGroup{})
+	l.Must(err)
+	_, _, err = l.Sandbox.CallCoreAPI(http.MethodDelete, "/networkSecurityGroups/"+group, nil)
+	l.Must(err)
+	l.configure("networkSecurityGroupIds: [" + group + "]")
+	l.await("subnets").has("fail subnets", "security group "+group)
 }
 
 func TestReservedAddressesThatCannotBeHad(t *testing.T) {
@@ -100,10 +107,16 @@ func TestRulesThatKeepAFirstGatewayFromTheProxy(t *testing.T) {
 	l.inSubnet(noEgress).doctor().failsOnly("network-rules").has("fail network-rules", "no egress rule", "egress to 10.244.0.0/16, TCP 8443")
 }
 
+func TestRulesThatKeepAFirstGatewayFromTheProxysNodePort(t *testing.T) {
+	l := withServedClass(t)
+	Patch(l.System(), kube.Services, "troupe-fallback", "spec: {type: NodePort}")
+	defer Patch(l.System(), kube.Services, "troupe-fallback", "spec: {type: ClusterIP}")
+	onlyPods := oci.Subnet{BackendPorts: []vcn.Ports{{Min: 8443, Max: 8443}}}
+	l.inSubnet(onlyPods, "backendMode: NodePort", "fallback: true").doctor().failsOnly("network-rules").has("fail network-rules", "on TCP 3")
+}
+
 func TestGroupsCountAsMuchAsLists(t *testing.T) {
-	l := newLaptop(Exclusive(t))
-	l.Class = l.Namespace
-	l.ApplyClass()
+	l := withServedClass(t)
 	closed := oci.Subnet{SecurityList: &oci.SecurityList{}}
 	addGroup := func(members netip.Prefix) string {
 		id, err := l.Sandbox.AddSecurityGroup(oci.UserGroup{Members: []netip.Prefix{members},
