@@ -21,13 +21,6 @@ const std::vector<std::pair<std::string, report (*)(const tenancy&)>> tenancy_ch
     {"subnets", check_subnets},          {"reserved-ips", check_reserved_ips},
     {"limits", check_service_limits},    {"network-rules", check_network_rules}};
 
-std::string first_compartment(const std::vector<site>& sites) {
-  for (const auto& each : sites)
-    if (each.settings.compartment_id)
-      return *each.settings.compartment_id;
-  return {};
-}
-
 class examination {
 public:
   examination(const sources& from, const installation& installed, config::settings given)

@@ -2,6 +2,7 @@
 
 #include "adapters/doctor/findings.hpp"
 #include "adapters/doctor/iam_needs.hpp"
+#include "adapters/system/first_of.hpp"
 
 namespace troupe::doctor {
 namespace {
@@ -27,6 +28,8 @@ result<compartment> read_compartment(oci_reader& cloud, const std::string& id) {
 /// OCI answers alike for what is not there and for what may not be seen. But whoever may see the
 /// tenancy may see every compartment.
 bool is_surely_gone(const tenancy& in, const std::string& id) {
+  if (id.empty())
+    return false;
   const auto found = read_compartment(in.cloud, id);
   if (found)
     return found->state != "ACTIVE";
@@ -55,9 +58,9 @@ result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string i
 /// A caller who has just read the policies is allowed to. If no statement seems to say so, they
 /// hold something that `is_granted` does not follow.
 result<granted> read_grant(const tenancy& in, const grant& wanted) {
-  const auto ancestry = read_ancestry(in.cloud, wanted.compartment_id);
-  if (!ancestry)
-    return ancestry.error();
+  const auto ancestry = read_ancestry(in.cloud, first_of({wanted.compartment_id, first_compartment(in.sites)}));
+  if (!ancestry || ancestry->empty())
+    return ancestry ? failure{fault::not_found, "no config names a compartment"} : ancestry.error();
   if (in.who.is_caller
       && is_granted({iam_verb::inspect, "policies"}, in.who, *ancestry) == granted::no)
     return failure{fault::unavailable, "they allow more than doctor can make out"};

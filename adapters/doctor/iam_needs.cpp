@@ -32,7 +32,7 @@ public:
     if (!is_network())
       add_firewall_and_logs();
     if (settings_.defined_tags && !settings_.defined_tags->empty())
-      add({{use, "tag-namespaces", at_.compartment_id}, "definedTags", {}, true});
+      add({{use, "tag-namespaces"}, "definedTags", {}, true});
   }
 
 private:

@@ -11,7 +11,7 @@ struct iam_need {
   std::string purpose;
   /// A read that the grant would allow, if there is one.
   std::optional<oci_read> sample;
-  /// The resource could not be read, so its compartment is taken to be the load balancer's.
+  /// The resource's own compartment is not known, so the grant names a likely one.
   bool is_compartment_guessed = false;
 };
 

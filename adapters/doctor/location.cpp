@@ -1,5 +1,7 @@
 #include "adapters/doctor/location.hpp"
 
+#include "actors/rules/core/tags.hpp"
+
 namespace troupe::doctor {
 namespace {
 

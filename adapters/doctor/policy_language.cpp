@@ -13,7 +13,7 @@ constexpr std::array iam_verbs{"inspect", "read", "use", "manage"};
 /// The members of each family that bear on Troupe.
 const std::map<std::string, std::set<std::string>> families{
     {"virtual-network-family",
-     {"vcns", "subnets", "vnics", "private-ips", "public-ips", "floating-ips", "security-lists",
+     {"vcns", "subnets", "vnics", "private-ips", "public-ips", "security-lists",
       "network-security-groups"}},
     {"waf-family", {"web-app-firewall", "waf-policy"}},
     {"logging-family", {"log-groups"}},

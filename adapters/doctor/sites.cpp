@@ -51,6 +51,13 @@ bool site::is_programmed() const {
   return subject && rules::is_true(subject->status.conditions, "Programmed");
 }
 
+std::string first_compartment(const std::vector<site>& sites) {
+  for (const auto& each : sites)
+    if (each.settings.compartment_id)
+      return *each.settings.compartment_id;
+  return {};
+}
+
 std::vector<site> sites_in(plan::plan_request request) {
   const auto options = share(plan::extended_options(request));
   // A class has no namespace, so it sorts first.

@@ -33,6 +33,9 @@ std::vector<shared<T>> all_of(const plan::objects_by_kind& objects) {
   });
 }
 
+/// Empty if no config names one.
+std::string first_compartment(const std::vector<site>& sites);
+
 /// The classes, and then the Gateways. `request.live` must be set.
 std::vector<site> sites_in(plan::plan_request request);
 
