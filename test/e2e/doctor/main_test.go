@@ -28,7 +28,7 @@ type laptop struct {
 }
 
 func newLaptop(s *Scenario) *laptop {
-	return &laptop{Scenario: s, env: append(s.OCIUser(), "HOME="+s.TempDir(), "KUBECONFIG="+os.Getenv("KUBECONFIG"))}
+	return &laptop{Scenario: s, env: append(s.OCIUser(), "HOME="+s.TempDir(), "TROUPE_OCI_RATE_LIMIT=0", "KUBECONFIG="+os.Getenv("KUBECONFIG"))}
 }
 
 // withOwnClass has doctor look at one class that no controller serves, so that tests can run side by side.
