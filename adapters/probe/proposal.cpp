@@ -30,7 +30,7 @@ std::vector<std::string> proposal_for(const probe_request& asked, const std::str
   append(lines,
          std::array<std::string, 3>{
              "  - a certificate, which OCI keeps for a day or more as pending deletion",
-             "It takes 5 to 10 minutes, and meanwhile counts towards your tenancy's limits.",
+             "It takes about 5 minutes, and meanwhile counts towards your tenancy's limits.",
              "It costs about US$0.02 at Oracle's list price: an hour of the load balancer. The "
              "rest is free."});
   return lines;

@@ -1,0 +1,107 @@
+package probe
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/oci"
+	"troupe/test/sandbox/oci/opposite"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+// blamed is the check that each switch must fail.
+var blamed = map[string]string{
+	opposite.CAOnlyBundleRefused:             "ca-only-bundle",
+	opposite.SetUpdateDropsConnections:       "set-update",
+	opposite.HTTP2IgnoresRules:               "http2-rules",
+	opposite.ServiceCertificateNeedsCABundle: "service-certificate",
+	opposite.NegatedIndexRefused:             "negated-index",
+	opposite.AbsentHeaderMatches:             "absent-header",
+	opposite.GroupsCountAsConditions:         "condition-count",
+	opposite.PathsNormalised:                 "raw-paths",
+	opposite.ChildETagRefused:                "child-etag",
+	opposite.ReadsDiffer:                     "reads-match-writes",
+	opposite.NewBackendsWait:                 "new-backends",
+	opposite.NoWebSocketsOverTLS:             "websockets-over-tls",
+	opposite.HTTP2Only:                       "http1-on-http2",
+	opposite.GRPCAllowsPlainBackends:         "grpc-backend-tls",
+	opposite.UDPFailsClosed:                  "udp-fail-open",
+	opposite.ShortHostnameNames:              "long-hostname-names",
+}
+
+func everyAssumption() []string {
+	return Mapped(Names(blamed), func(name string) string { return blamed[name] })
+}
+
+func TestEveryAssumptionHolds(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user").startWith(strings.NewReader("y\n"))
+	s.Must(Equal("exit status", r.wait(), 0))
+	s.Must(Contains(r.read("stderr"), s.OwnCompartment(), "a public load balancer of 10 Mbps", "minutes", "US$", "list price", "[y/N]"))
+	s.Must(Contains(r.read("stdout"), append(everyAssumption(), "18 passed, 0 failed, 0 warned, 0 skipped")...))
+	r.expectNoIdentifier()
+	s.expectNothingLeft()
+
+	isSlow := func(write oci.Write) bool {
+		return strings.Contains(write.Path, "/loadBalancers/") && write.Status == http.StatusNoContent
+	}
+	s.Must(Equal("writes to the load balancer, with its deletion", len(Filter(r.writes(), isSlow)), 7))
+}
+
+func TestEachSwitchFailsOnlyItsOwnCheck(t *testing.T) {
+	t.Parallel()
+	switches, err := control.Client(os.Getenv(control.URLVariable)).Opposites()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, each := range switches {
+		t.Run(each.Name, func(t *testing.T) {
+			s := newSite(t)
+			name, isKnown := blamed[each.Name]
+			s.Must(Expect(isKnown, "no check is expected to notice the switch %s", each.Name))
+			s.Must(s.Sandbox.SetOpposites(s.OwnCompartment(), each.Name))
+			checks := s.newRun("user").start().finish()
+			s.Must(checks.expect([]string{name}, nil))
+			s.Must(Expect(checks.get(name).Remedy != "", "the report does not say what it means"))
+			s.expectNothingLeft()
+		})
+	}
+}
+
+func TestNoWrongAssumptionHidesAnother(t *testing.T) {
+	s := newSite(t)
+	s.Must(s.Sandbox.SetOpposites(s.OwnCompartment(), Names(blamed)...))
+	s.Must(s.newRun("user").start().finish().expect(everyAssumption(), nil))
+	s.expectNothingLeft()
+}
+
+// The faults refuse the controls too, so nothing shows that an assumption is to blame.
+func TestARefusedControlIsASkip(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user")
+	message := "policy of compartment acmeprod (" + s.OwnCompartment() + ") at 10.1.2.3, lb.acme.example, is invalid"
+	r.breakOCI(oci.Fault{Method: http.MethodPost, Path: "/(routingPolicies|listeners)$", Status: http.StatusBadRequest, Message: message})
+	r.breakOCI(oci.Fault{Method: http.MethodPut, Path: "/listeners/", Status: http.StatusPreconditionFailed})
+	r.breakOCI(oci.Fault{Method: http.MethodPut, Path: "/backendSets/", FailWorkRequest: true, Message: message})
+	checks := r.start().finish()
+	s.Must(checks.expect(nil, []string{
+		"negated-index", "absent-header", "raw-paths", "condition-count", "reads-match-writes",
+		"service-certificate", "child-etag", "new-backends", "set-update",
+	}))
+	s.Must(Contains(checks.get("negated-index").Detail, `"InvalidParameter: policy of compartment _ at _ is invalid"`))
+	s.Must(Expect(!strings.Contains(r.read("stdout"), "acme"), "the report quotes a name"))
+	s.Must(Contains(r.read("stderr"), message))
+}
+
+// OCI may take the create call, and refuse what it holds only in the work request.
+func TestACreationThatFailsIsTriedWithLess(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user")
+	r.breakOCI(oci.Fault{Method: http.MethodPost, Path: "/loadBalancers$", Count: 1, FailWorkRequest: true, Code: "BAD_INPUT"})
+	s.Must(r.start().finish().expect(nil, nil))
+	s.expectNothingLeft()
+}

@@ -1,0 +1,129 @@
+package probe
+
+import (
+	"net/http"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	. "troupe/test/e2e/support"
+	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/oci"
+	. "troupe/test/sandbox/sandboxtest"
+)
+
+// slowDown keeps a run among its trials for long enough that a test can act on it.
+func (r *run) slowDown() *run {
+	r.breakOCI(oci.Fault{Method: http.MethodGet, Path: "/loadBalancerWorkRequests/", Delay: "3s"})
+	return r
+}
+
+func TestAnythingButYesMakesNothing(t *testing.T) {
+	s := newSite(t)
+	for _, answer := range []string{"n\n", "\n", "", "yes please\n"} {
+		r := s.newRun("user").startWith(strings.NewReader(answer))
+		s.Must(Expect(r.wait() != 0, "the answer %q ends in success", answer))
+		s.Must(Contains(r.read("stderr"), "[y/N]", "nothing was created"))
+		s.Must(Equal("report", r.read("stdout"), ""))
+		s.Must(Equal("writes to OCI", r.writes(), nil))
+		s.expectNothingLeft()
+	}
+}
+
+func TestAnUnknownClassIsRefused(t *testing.T) {
+	s := site{Shared(t)}
+	r := s.newRun("user").start()
+	s.Must(Equal("exit status", r.wait(), 2))
+	s.Must(Contains(r.read("stderr"), "no GatewayClass "+s.Namespace))
+}
+
+func TestTerminationAmongTheTrials(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user").slowDown().start()
+	r.awaitWrite("/routingPolicies")
+	r.signal(syscall.SIGTERM)
+	checks := r.finish()
+	s.Must(Equal("failed", checks.named("fail"), []string{"probe"}))
+	s.Must(Equal("a trial that had ended", checks.get("ca-only-bundle").Result, "pass"))
+	s.Must(Contains(checks.get("child-etag").Detail, "Not tried: the probe was interrupted"))
+	s.expectNothingLeft()
+}
+
+// OCI has the load balancer, but the answer is lost, so the probe does not know of it when the signal comes.
+func TestCtrlCDuringTheCreateCall(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user").slowDown()
+	r.breakOCI(oci.Fault{Method: http.MethodPost, Path: "/loadBalancers$", Count: 1, Cut: "after"})
+	r.breakOCI(oci.Fault{Method: http.MethodPost, Path: "/loadBalancers$", Delay: "5s"})
+	r.start().awaitWrite("/loadBalancers")
+	r.signal(syscall.SIGINT)
+	s.Must(Equal("failed", r.finish().named("fail"), []string{"probe"}))
+	s.expectNothingLeft()
+}
+
+func TestASecondCtrlCSaysWhatIsLeft(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user").slowDown()
+	r.breakOCI(oci.Fault{Method: http.MethodDelete, Status: http.StatusConflict})
+	r.start().awaitWrite("/routingPolicies")
+	r.signal(syscall.SIGINT)
+	r.awaitMessage("Press Ctrl-C again")
+	r.signal(syscall.SIGINT)
+	s.Must(Equal("exit status", r.wait(), 130))
+	left := s.leftovers()
+	s.Must(Expect(len(left) >= 4, "only %v is left", left))
+	s.Must(Contains(r.read("stderr"), append(left, "troupe doctor --probe")...))
+}
+
+func TestALaterRunRemovesWhatACrashLeft(t *testing.T) {
+	s := newSite(t)
+	field, countRules := s.podsGroup()
+	s.configure(control.SubnetID, field)
+	gateway := s.ApplyGateway("web", s.OwnClass())
+	gateway.Await("Programmed=True")
+
+	crashed := s.newRun("first").slowDown().start()
+	crashed.awaitWrite("/certificates")
+	crashed.signal(syscall.SIGKILL)
+	crashed.wait()
+	left, scratch := s.leftovers(), s.scratchBalancers()[0]
+	s.Must(Equal("things left", len(left), 5))
+	rulesOfBoth := countRules()
+
+	later := s.newRun("second").start()
+	s.Must(later.finish().expect(nil, nil))
+	s.Must(Contains(later.read("stderr"), left...))
+	s.expectNothingLeft()
+	s.Must(Equal("rules removed from the Pods' group", rulesOfBoth-countRules(), 4))
+	for _, write := range Fetch(s.Fixture, s.Sandbox.OCIWrites) {
+		isProbes := write.Caller == crashed.caller || write.Caller == later.caller
+		s.Must(Expect(!isProbes || !strings.Contains(write.Path, gateway.LoadBalancerID()), "a probe wrote to the Gateway's %s", write.Path))
+		s.Must(Expect(isProbes || !strings.Contains(write.Path, *scratch.Id), "%s wrote to the probe's %s", write.Caller, write.Path))
+	}
+}
+
+func TestARunningProbeIsLeftAlone(t *testing.T) {
+	s := newSite(t)
+	first := s.newRun("first").slowDown().start()
+	first.awaitWrite("/loadBalancers")
+	second := s.newRun("second").start()
+	s.Must(second.finish().expect(nil, nil))
+	s.Must(Contains(second.read("stderr"), "whether an earlier probe is still running"))
+	s.Must(first.finish().expect(nil, nil))
+	s.expectNothingLeft()
+}
+
+// These have no Namespace here, as if another cluster's probes had made them.
+func TestOfStrangersOnlyTheExpiredIsRemoved(t *testing.T) {
+	s := newSite(t)
+	create := func(name, tagged string, expiresIn time.Duration) {
+		s.createBalancer(name, map[string]string{runTag: tagged, runTag + "-expires": time.Now().Add(expiresIn).UTC().Format(time.RFC3339)})
+	}
+	create("troupe-probe-expired", "troupe-probe-expired", -time.Hour)
+	create("troupe-probe-running", "troupe-probe-running", time.Hour)
+	create("troupe-probe-copy", "troupe-probe-expired", -time.Hour)
+	s.Must(s.newRun("user").start().finish().expect(nil, nil))
+	s.Must(Contains(strings.Join(s.leftovers(), ";"), "troupe-probe-running", "troupe-probe-copy"))
+	s.Must(Equal("things left", len(s.leftovers()), 2))
+}
