@@ -2,7 +2,9 @@
 
 // What marks a thing as one run's. The run's name is also the name of all that it makes.
 
+#include "messages/base/collections.hpp"
 #include "messages/base/object.hpp"
+#include "messages/base/time.hpp"
 
 namespace troupe::probe {
 

@@ -23,7 +23,7 @@ finding try_udp_failing_open(testbed& bed) {
   if (!bed.backends)
     return *bed.without_traffic;
   const auto control = [&] { return echoes_datagram(bed.network.address(), healthy_udp_port); };
-  const auto unreached = bed.unreached("a datagram to a set whose check passes");
+  auto unreached = bed.unreached("a datagram to a set whose check passes");
   if (!bed.await(control))
     return unreached;
   if (!bed.work.poll(health_patience, [&] { return is_reported_failing(bed); }))
