@@ -2,6 +2,7 @@ package probe
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/control"
+	"troupe/test/sandbox/kube"
 	"troupe/test/sandbox/oci"
 	. "troupe/test/sandbox/sandboxtest"
 )
@@ -17,6 +19,14 @@ import (
 func (r *run) slowDown() *run {
 	r.breakOCI(oci.Fault{Method: http.MethodGet, Path: "/loadBalancerWorkRequests/", Delay: "3s"})
 	return r
+}
+
+// doctorWarnsOf says whether plain `troupe doctor` names the run as one that has left something.
+func (s site) doctorWarnsOf(runName string) bool {
+	r := s.newRun("doctor").startDoctor(nil)
+	r.wait()
+	s.Must(Contains(r.read("stdout"), "passed"))
+	return regexp.MustCompile(`(?m)^warn +probe-leftovers .*` + runName).MatchString(r.read("stdout"))
 }
 
 func TestAnythingButYesMakesNothing(t *testing.T) {
@@ -74,6 +84,10 @@ func TestASecondCtrlCSaysWhatIsLeft(t *testing.T) {
 	left := s.leftovers()
 	s.Must(Expect(len(left) >= 4, "only %v is left", left))
 	s.Must(Contains(r.read("stderr"), append(left, "troupe doctor --probe")...))
+
+	name := *s.scratchBalancers()[0].DisplayName
+	s.Must(kube.Leases.In(s.Kube, name).Patch(s.Ctx, name, `spec: {renewTime: "2020-01-01T00:00:00.000000Z"}`))
+	s.Must(Expect(s.doctorWarnsOf(name), "doctor does not warn of %s once its Lease is stale", name))
 }
 
 func TestALaterRunRemovesWhatACrashLeft(t *testing.T) {
@@ -108,6 +122,8 @@ func TestARunningProbeIsLeftAlone(t *testing.T) {
 	first := s.newRun("first").slowDown().start()
 	first.awaitWrite("/loadBalancers")
 	second := s.newRun("second").start()
+	name := *s.scratchBalancers()[0].DisplayName
+	s.Must(Expect(!s.doctorWarnsOf(name), "doctor warns of %s, which is running", name))
 	s.Must(second.finish().expect(nil, nil))
 	s.Must(Contains(second.read("stderr"), "whether an earlier probe is still running"))
 	s.Must(first.finish().expect(nil, nil))

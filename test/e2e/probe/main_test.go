@@ -97,7 +97,12 @@ func (r *run) breakOCI(fault oci.Fault) {
 
 func (r *run) startWith(input io.Reader, flags ...string) *run {
 	r.Helper()
-	r.command = exec.Command(Built(r.T, "troupe"), append([]string{"doctor", "--probe", "--class", r.Namespace}, flags...)...)
+	return r.startDoctor(input, append([]string{"--probe", "--class", r.Namespace}, flags...)...)
+}
+
+func (r *run) startDoctor(input io.Reader, flags ...string) *run {
+	r.Helper()
+	r.command = exec.Command(Built(r.T, "troupe"), append([]string{"doctor"}, flags...)...)
 	r.command.Env = append(Fetch(r.Fixture, r.Sandbox.OCIEnvironment),
 		"HOME="+r.dir, "KUBECONFIG="+os.Getenv("KUBECONFIG"), "OCI_CONFIG_FILE="+r.file("config"), "TROUPE_OCI_RATE_LIMIT=0")
 	r.command.Stdin, r.command.Stdout, r.command.Stderr = input, r.create("stdout"), r.create("stderr")
