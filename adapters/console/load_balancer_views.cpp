@@ -97,15 +97,13 @@ rules::forecast look_ahead(const load_balancer_debug_state& shown,
 }
 
 json::value encode_limits(const rules::snapshot& known, const oci::configuration& end_state) {
-  // A network load balancer has no routing policies, hostnames or rule sets.
-  static const std::set<std::string_view> network_limits{"listeners", "backend_sets", "backends"};
   const auto present = rules::count_slots(
       known.observed ? known.observed->config : oci::configuration{}, known.limits);
   const auto wanted = rules::count_slots(end_state, known.limits);
   std::vector<json::value> gauges;
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     const auto& [name, used, limit] = present.at(index);
-    if (!is_network(known) || network_limits.contains(name))
+    if (rules::has_slots(balancer_of(known.id), name))
       gauges.emplace_back(json::object{}
                               .add("name", name)
                               .add("used", known.observed ? json::value{used} : nullptr)

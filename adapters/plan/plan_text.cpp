@@ -114,6 +114,8 @@ private:
   void print_slots(const planned_load_balancer& planned) {
     std::vector<std::string> gauges;
     for (const auto& [name, used, limit] : rules::count_slots(planned.after, planned.limits)) {
+      if (!rules::has_slots(balancer_of(planned.id), name))
+        continue;
       auto& gauge = gauges.emplace_back(fmt::format("{} of {} {}", used, limit, name));
       std::ranges::replace(gauge, '_', ' ');
     }

@@ -4,6 +4,7 @@
 
 #include "actors/rules/diff/planned_write.hpp"
 #include "actors/rules/observed/comparison.hpp"
+#include "messages/oci/balancer.hpp"
 
 #include <array>
 
@@ -36,5 +37,8 @@ struct slot_count {
 
 /// What is used of each limit. Of conditions and rules, it counts those in the fullest policy.
 std::array<slot_count, 7> count_slots(const oci::configuration& config, const oci::limits& limits);
+
+/// A network load balancer has no routing policies, hostnames or rule sets.
+bool has_slots(balancer type, std::string_view name);
 
 } // namespace troupe::rules
