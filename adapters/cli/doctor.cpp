@@ -67,10 +67,11 @@ doctor::report examine(const found_cluster& found, const config::settings& given
       return reader.clouds().error();
     return doctor::oci_reader{reader.loop(), *reader.clouds()};
   };
-  return doctor::examine({*found.api, [&] { return read_objects(reader, given); }, connect_to_oci,
-[&](const auto& sites) { return check_probe_leftovers(given, reader, sites); },
-                          [&](std::string_view step) { progress.show(step); }},
-                         found.installed, given);
+  return doctor::examine(
+      {*found.api, [&] { return read_objects(reader, given); }, connect_to_oci,
+       [&](const auto& sites) { return check_probe_leftovers(given, reader, sites); },
+       [&](std::string_view step) { progress.show(step); }},
+      found.installed, given);
 }
 
 result<doctor::report> make_report(const doctor_options& options, config::sources given) {

@@ -28,16 +28,20 @@ const std::string chart_remedy =
     "--show-only 'templates/*-crd.yaml' | kubectl apply --server-side -f -";
 
 const std::vector essential_kinds{&gateway_class::type, &gateway::type, &http_route::type};
-const std::vector optional_kinds{&listener_set::type, &grpc_route::type, &tcp_route::type, &udp_route::type,
-                                 &tls_route::type, &reference_grant::type, &backend_tls_policy::type};
+const std::vector optional_kinds{
+    &listener_set::type, &grpc_route::type,      &tcp_route::type,         &udp_route::type,
+    &tls_route::type,    &reference_grant::type, &backend_tls_policy::type};
 
 /// The controller may list CRDs, and not get one. Each list holds the kind's CRD, or nothing.
-result<std::vector<json::document>> list_definitions(kubernetes_reader& api, const std::vector<const kind*>& kinds) {
+result<std::vector<json::document>> list_definitions(kubernetes_reader& api,
+                                                     const std::vector<const kind*>& kinds) {
   const auto queries = map_to_vector(kinds, [](const kind* type) {
-    return http::parameters{{"fieldSelector", "metadata.name=" + kubernetes::definition_name(*type)}};
+    return http::parameters{
+        {"fieldSelector", "metadata.name=" + kubernetes::definition_name(*type)}};
   });
   std::vector<json::document> lists;
-  for (const auto& each : api.get_each({"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"}, queries)) {
+  for (const auto& each :
+       api.get_each({"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"}, queries)) {
     if (!each)
       return each.error();
     lists.push_back(*each);
@@ -51,8 +55,9 @@ json::view definition_in(const json::document& list) {
 }
 
 /// Adds the releases that they are from. `if_missing` is for those that are not there.
-void check_gateway_kinds(findings& found, kubernetes_reader& api, const std::vector<const kind*>& kinds,
-                         verdict if_missing, std::set<std::string>& releases) {
+void check_gateway_kinds(findings& found, kubernetes_reader& api,
+                         const std::vector<const kind*>& kinds, verdict if_missing,
+                         std::set<std::string>& releases) {
   const auto lists = list_definitions(api, kinds);
   if (!lists) {
     found.skip("the CRDs", lists.error());
@@ -61,7 +66,9 @@ void check_gateway_kinds(findings& found, kubernetes_reader& api, const std::vec
   std::vector<std::string_view> missing;
   for (std::size_t index = 0; index < kinds.size(); ++index) {
     if (const auto definition = definition_in((*lists)[index]))
-      releases.insert(definition["metadata"]["annotations"]["gateway.networking.k8s.io/bundle-version"].text("an unknown release"));
+      releases.insert(
+          definition["metadata"]["annotations"]["gateway.networking.k8s.io/bundle-version"].text(
+              "an unknown release"));
     else
       missing.push_back(kinds[index]->name);
   }
@@ -76,9 +83,10 @@ std::set<std::string> check_gateway_api(findings& found, kubernetes_reader& api)
   check_gateway_kinds(found, api, essential_kinds, verdict::fail, releases);
   check_gateway_kinds(found, api, optional_kinds, verdict::warn, releases);
   if (const auto others = filtered(releases, std::not_fn(is_supported_release)); !others.empty())
-    found.warn(fmt::format("the Gateway API's CRDs are of {}, and Troupe is tested with {}x", join(others, ", "),
-                           join(supported_releases, "x and ")),
-               "If they are newer, upgrade Troupe when you can. If they are older, upgrade them:\n" + install_gateway_api);
+    found.warn(fmt::format("the Gateway API's CRDs are of {}, and Troupe is tested with {}x",
+                           join(others, ", "), join(supported_releases, "x and ")),
+               "If they are newer, upgrade Troupe when you can. If they are older, upgrade them:\n"
+                   + install_gateway_api);
   return releases;
 }
 
@@ -105,7 +113,8 @@ json::view stored_spec_schema(json::view definition) {
 }
 
 /// With no `schema_file`, any schema will do.
-void check_own_kind(findings& found, kubernetes_reader& api, const kind& type, std::string_view schema_file = {}) {
+void check_own_kind(findings& found, kubernetes_reader& api, const kind& type,
+                    std::string_view schema_file = {}) {
   const auto lists = list_definitions(api, {&type});
   const auto definition = lists ? definition_in(lists->front()) : json::view{};
   if (!lists)

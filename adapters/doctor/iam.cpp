@@ -33,7 +33,8 @@ bool is_surely_gone(const tenancy& in, const std::string& id) {
   const auto found = read_compartment(in.cloud, id);
   if (found)
     return found->state != "ACTIVE";
-  return found.failed_with(fault::not_found) && !in.who.tenancy_id.empty() && read_compartment(in.cloud, in.who.tenancy_id);
+  return found.failed_with(fault::not_found) && !in.who.tenancy_id.empty()
+         && read_compartment(in.cloud, in.who.tenancy_id);
 }
 
 result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string id) {
@@ -58,7 +59,8 @@ result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string i
 /// A caller who has just read the policies is allowed to. If no statement seems to say so, they
 /// hold something that `is_granted` does not follow.
 result<granted> read_grant(const tenancy& in, const grant& wanted) {
-  const auto ancestry = read_ancestry(in.cloud, first_of({wanted.compartment_id, first_compartment(in.sites)}));
+  const auto ancestry =
+      read_ancestry(in.cloud, first_of({wanted.compartment_id, first_compartment(in.sites)}));
   if (!ancestry || ancestry->empty())
     return ancestry ? failure{fault::not_found, "no config names a compartment"} : ancestry.error();
   if (in.who.is_caller
@@ -94,7 +96,8 @@ void check_compartment(findings& found, const tenancy& in, const site& place) {
   const std::string remedy =
       "Set compartmentId to a compartment's OCID, from Identity, Compartments in OCI's console.";
   if (is_surely_gone(in, id))
-    found.fail(fmt::format("compartment {} {}", id, read ? "is " + read->state : "does not exist"), remedy);
+    found.fail(fmt::format("compartment {} {}", id, read ? "is " + read->state : "does not exist"),
+               remedy);
   else if (!read && listed.failed_with(fault::not_found))
     found.fail(fmt::format(
                    "compartment {} does not exist, or no policy lets these credentials see it", id),
@@ -144,7 +147,8 @@ report check_iam(const tenancy& in) {
   failure unread;
   for (const auto& need : iam_needs_of(in)) {
     if (is_surely_gone(in, need.wanted.compartment_id)) {
-      found.add(verdict::skip, "compartment " + need.wanted.compartment_id + " is not there", "Mend the compartment first.");
+      found.add(verdict::skip, "compartment " + need.wanted.compartment_id + " is not there",
+                "Mend the compartment first.");
       continue;
     }
     const auto action = to_string(need.wanted);

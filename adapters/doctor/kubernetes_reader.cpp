@@ -27,7 +27,8 @@ result<json::document> kubernetes_reader::get(const path& where, const http::par
   return get_each(where, {query}).front();
 }
 
-std::vector<result<json::document>> kubernetes_reader::get_each(const path& where, const std::vector<http::parameters>& queries) {
+std::vector<result<json::document>>
+kubernetes_reader::get_each(const path& where, const std::vector<http::parameters>& queries) {
   return finish(map_to_vector(queries, [&](const http::parameters& query) {
     return start({.address = server().below(where, query), .timeout = read_timeout});
   }));
@@ -48,7 +49,8 @@ reply<http::response> kubernetes_reader::start(http::request sent) {
   return run_on(api_.home(), api_.send(std::move(sent)));
 }
 
-std::vector<result<json::document>> kubernetes_reader::finish(const std::vector<reply<http::response>>& pending) {
+std::vector<result<json::document>>
+kubernetes_reader::finish(const std::vector<reply<http::response>>& pending) {
   return map_to_vector(pending, [&](const auto& each) {
     const auto answer = http::wait_for(loop_, each);
     return answer ? json::document::parse(answer->body) : answer.error();

@@ -26,7 +26,8 @@ public:
   result<json::document> get(const path& where, const http::parameters& query = {});
 
   /// Sends the queries all at once.
-  std::vector<result<json::document>> get_each(const path& where, const std::vector<http::parameters>& queries);
+  std::vector<result<json::document>> get_each(const path& where,
+                                               const std::vector<http::parameters>& queries);
 
   /// Posts reviews, all at once. The API server answers each and stores none.
   std::vector<result<json::document>> review(const path& where,

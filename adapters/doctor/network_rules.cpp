@@ -21,7 +21,8 @@ const address_blocks private_blocks =
 
 void add_proxy_pods(backend_ports& into, const tenancy& in) {
   for (const auto& slice : all_of<endpoint_slice>(in.objects))
-    if (object_key{slice->meta.key.ns, slice->service_name} == in.proxy && slice->ports.contains(proxy_traffic_port))
+    if (object_key{slice->meta.key.ns, slice->service_name} == in.proxy
+        && slice->ports.contains(proxy_traffic_port))
       for (const auto& each : slice->endpoints)
         if (each.is_ready && slice->is_ipv4)
           into[each.address].insert(slice->ports.at(proxy_traffic_port));
@@ -29,9 +30,12 @@ void add_proxy_pods(backend_ports& into, const tenancy& in) {
 
 void add_proxy_node_ports(backend_ports& into, const tenancy& in) {
   const auto found = find_or_empty(find_or_empty(in.objects, &service::type), *in.proxy);
-  const auto* const port = found ? find_by(static_cast<const service&>(*found).ports, proxy_traffic_port, &service::port::name) : nullptr;
+  const auto* const port = found ? find_by(static_cast<const service&>(*found).ports,
+                                           proxy_traffic_port, &service::port::name)
+                                 : nullptr;
   for (const auto& each : all_of<cluster_node>(in.objects))
-    if (port != nullptr && port->node_port != 0 && each->is_ready && !each->is_excluded && !each->address.empty())
+    if (port != nullptr && port->node_port != 0 && each->is_ready && !each->is_excluded
+        && !each->address.empty())
       into[each->address].insert(port->node_port);
 }
 
@@ -219,8 +223,9 @@ report check_network_rules(const tenancy& in) {
       addresses.merge(map_to_set(backends, &backend_ports::value_type::first));
     }
   }
-  return found.or_pass(fmt::format("no rule is missing for clients, or for the {} that load balancers send to",
-                                   counted(addresses.size(), "address")));
+  return found.or_pass(
+      fmt::format("no rule is missing for clients, or for the {} that load balancers send to",
+                  counted(addresses.size(), "address")));
 }
 
 } // namespace troupe::doctor

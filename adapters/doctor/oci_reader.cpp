@@ -14,9 +14,11 @@ result<oci::load_balancer> oci_reader::load_balancer(const std::string& id) {
                                         [&] { return cloud_of(balancer_of(id)).get(id); });
 }
 
-result<std::vector<oci::load_balancer>> oci_reader::load_balancers(const std::string& compartment_id, balancer type) {
-  return remembered<std::vector<oci::load_balancer>>(url_of(load_balancers_in("", type)).below({compartment_id}),
-                                                     [&] { return cloud_of(type).list(compartment_id); });
+result<std::vector<oci::load_balancer>>
+oci_reader::load_balancers(const std::string& compartment_id, balancer type) {
+  return remembered<std::vector<oci::load_balancer>>(
+      url_of(load_balancers_in("", type)).below({compartment_id}),
+      [&] { return cloud_of(type).list(compartment_id); });
 }
 
 result<oci::health_summary> oci_reader::health(const std::string& id,
@@ -56,8 +58,7 @@ http::url oci_reader::url_of(const oci_read& call) const {
 }
 
 oci::cloud& oci_reader::cloud_of(balancer type) const {
-  return type == balancer::network ? *clouds_.network
-                                                            : *clouds_.load_balancers;
+  return type == balancer::network ? *clouds_.network : *clouds_.load_balancers;
 }
 
 } // namespace troupe::doctor

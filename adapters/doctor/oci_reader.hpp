@@ -56,7 +56,8 @@ public:
   }
 
   result<oci::load_balancer> load_balancer(const std::string& id);
-  result<std::vector<oci::load_balancer>> load_balancers(const std::string& compartment_id, balancer type);
+  result<std::vector<oci::load_balancer>> load_balancers(const std::string& compartment_id,
+                                                         balancer type);
   /// With no `backend_set`, the health of the load balancer's sets.
   result<oci::health_summary> health(const std::string& id, const std::string& backend_set = {});
 

@@ -45,8 +45,8 @@ void add_demand(limit_demands& all, const site& place) {
 }
 
 bool needs_room(oci_reader& cloud, const site& place) {
-  return place.can_create() && place.load_balancer_id().empty() && !(place.subject && place.subject->meta.deleting)
-         && !location_of(cloud, place).existing;
+  return place.can_create() && place.load_balancer_id().empty()
+         && !(place.subject && place.subject->meta.deleting) && !location_of(cloud, place).existing;
 }
 
 result<std::optional<int>> read_available(oci_reader& cloud, const service_limit& limit) {

@@ -88,7 +88,8 @@ std::array<slot_count, 7> count_slots(const oci::configuration& config, const oc
 }
 
 bool has_slots(balancer type, std::string_view name) {
-  return type != balancer::network || name == "listeners" || name == "backend_sets" || name == "backends";
+  return type != balancer::network || name == "listeners" || name == "backend_sets"
+         || name == "backends";
 }
 
 } // namespace troupe::rules

@@ -15,8 +15,11 @@ const grant in_web{iam_verb::manage, "load-balancers", "ocid1.compartment.web"};
 const principal user{.groups = string_map{{"Net Admins", "ocid1.group.net"}}};
 
 /// The statement is attached to the tenancy, or to one of the two compartments below it.
-int grant_by(const std::string& statement, const principal& who = user, const grant& wanted = in_web, std::size_t depth = 0) {
-  std::vector<policy_scope> ancestry{{"ocid1.tenancy.t", "acme"}, {"ocid1.compartment.prod", "Prod"}, {"ocid1.compartment.web", "Web"}};
+int grant_by(const std::string& statement, const principal& who = user,
+             const grant& wanted = in_web, std::size_t depth = 0) {
+  std::vector<policy_scope> ancestry{{"ocid1.tenancy.t", "acme"},
+                                     {"ocid1.compartment.prod", "Prod"},
+                                     {"ocid1.compartment.web", "Web"}};
   ancestry.at(depth).statements = {statement};
   return static_cast<int>(is_granted(wanted, who, ancestry));
 }
@@ -28,7 +31,8 @@ constexpr int yes = static_cast<int>(granted::yes);
 CAF_TEST(a statement is read as administrators write it) {
   const std::pair<const char*, int> cases[] = {
       {"Allow group 'Net Admins' to manage load-balancers in tenancy", yes},
-      {"allow  GROUP Others, 'Default'/'net admins'\n TO Manage all-resources IN compartment prod", yes},
+      {"allow  GROUP Others, 'Default'/'net admins'\n TO Manage all-resources IN compartment prod",
+       yes},
       {"Allow group id ocid1.group.net to manage load-balancers in compartment Prod:Web", yes},
       {"Allow any-group to manage load-balancers in compartment id ocid1.compartment.prod", yes},
       {"Allow any-user to {LOAD_BALANCER_CREATE, LOAD_BALANCER_UPDATE} in tenancy", partly},
@@ -46,12 +50,14 @@ CAF_TEST(a statement is read as administrators write it) {
       {"", no},
   };
   for (const auto& [statement, want] : cases)
-    CAF_CHECK_EQUAL(std::pair(std::string{statement}, grant_by(statement)), std::pair(std::string{statement}, want));
+    CAF_CHECK_EQUAL(std::pair(std::string{statement}, grant_by(statement)),
+                    std::pair(std::string{statement}, want));
 }
 
 CAF_TEST(a name is relative to the compartment that holds the policy) {
   const auto in_compartment = [](const std::string& name, std::size_t depth) {
-    return grant_by("Allow any-user to manage load-balancers in compartment " + name, user, in_web, depth);
+    return grant_by("Allow any-user to manage load-balancers in compartment " + name, user, in_web,
+                    depth);
   };
   CAF_CHECK_EQUAL(in_compartment("Web", 1), yes);
   CAF_CHECK_EQUAL(in_compartment("Web", 2), yes);
@@ -59,8 +65,12 @@ CAF_TEST(a name is relative to the compartment that holds the policy) {
 }
 
 CAF_TEST(a family covers its members and its members cover it in part) {
-  CAF_CHECK_EQUAL(grant_by("Allow any-user to manage virtual-network-family in tenancy", user, {iam_verb::manage, "vcns"}), yes);
-  CAF_CHECK_EQUAL(grant_by("Allow any-user to use subnets in tenancy", user, {iam_verb::use, "virtual-network-family"}), partly);
+  CAF_CHECK_EQUAL(grant_by("Allow any-user to manage virtual-network-family in tenancy", user,
+                           {iam_verb::manage, "vcns"}),
+                  yes);
+  CAF_CHECK_EQUAL(grant_by("Allow any-user to use subnets in tenancy", user,
+                           {iam_verb::use, "virtual-network-family"}),
+                  partly);
 }
 
 CAF_TEST(a condition refuses only what is known to fail it) {
@@ -68,14 +78,18 @@ CAF_TEST(a condition refuses only what is known to fail it) {
   const std::pair<std::string, int> cases[] = {
       {"all {request.principal.type='workload', request.principal.cluster_id = 'x'}", yes},
       {"ALL{request.principal.type = 'workload', request.principal.namespace = 'other'}", no},
-      {"any {request.principal.namespace = 'other', request.principal.service_account = 'troupe'}", yes},
+      {"any {request.principal.namespace = 'other', request.principal.service_account = 'troupe'}",
+       yes},
       {"any {request.principal.type = 'cluster', request.principal.type = 'instance'}", no},
       {"request.principal.service_account != 'troupe'", no},
       {"request.principal.namespace = /troupe*/", yes},
   };
   for (const auto& [condition, want] : cases)
-    CAF_CHECK_EQUAL(std::pair(condition, grant_by("Allow any-user to manage load-balancers in tenancy where " + condition, workload)),
-                    std::pair(condition, want));
+    CAF_CHECK_EQUAL(
+        std::pair(condition,
+                  grant_by("Allow any-user to manage load-balancers in tenancy where " + condition,
+                           workload)),
+        std::pair(condition, want));
   CAF_CHECK_EQUAL(grant_by(statement_for(in_web, workload), workload), yes);
   CAF_CHECK_EQUAL(grant_by(statement_for(in_web, workload), user), no);
 }
@@ -95,7 +109,8 @@ CAF_TEST(a rule must cover the direction and protocol and port and every address
       {{.peer = "0.0.0.0/0", .ports = {1, 8442}}, false},
   };
   for (const auto& [rule, want] : cases)
-    CAF_CHECK_EQUAL(std::pair(to_string(rule), admits({rule}, false, source, 8443)), std::pair(to_string(rule), want));
+    CAF_CHECK_EQUAL(std::pair(to_string(rule), admits({rule}, false, source, 8443)),
+                    std::pair(to_string(rule), want));
 }
 
 CAF_TEST(many findings are cut short and the worst stay) {
@@ -112,8 +127,9 @@ CAF_TEST(many findings are cut short and the worst stay) {
 
 CAF_TEST(a name cannot drive the terminal or forge a line) {
   const report checks{{"subnets", verdict::fail, "subnet \x1b[2J\npass  all", "Rename \x1b[2J."}};
-  CAF_CHECK_EQUAL(to_text(checks), "fail  subnets  subnet \\x1b[2J\\x0apass  all\n      -> Rename \\x1b[2J.\n"
-                                   "\n0 passed, 1 failed, 0 warned, 0 skipped.\n");
+  CAF_CHECK_EQUAL(to_text(checks),
+                  "fail  subnets  subnet \\x1b[2J\\x0apass  all\n      -> Rename \\x1b[2J.\n"
+                  "\n0 passed, 1 failed, 0 warned, 0 skipped.\n");
 }
 
 } // namespace doctor_suite
