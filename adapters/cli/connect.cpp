@@ -36,25 +36,23 @@ public:
 
   oci::client_options options() {
     auto keys = choose_keys();
-    return {endpoint("iaas", given_.oci_endpoint, "oci-endpoint"),
-            tls_,
-            proxies_,
-            std::move(keys),
-            {},
-            {},
-            endpoint("network-load-balancer-api",
-                     first_of({given_.oci_network_endpoint, given_.oci_endpoint}),
-                     "oci-network-endpoint", "oci."),
-            {},
-            endpoint("certificatesmanagement",
-                     first_of({given_.oci_certificates_endpoint, given_.oci_endpoint}),
-                     "oci-certificates-endpoint", "oci."),
-            endpoint("waf", first_of({given_.oci_waf_endpoint, given_.oci_endpoint}),
-                     "oci-waf-endpoint", "oci."),
-            endpoint("logging", first_of({given_.oci_logging_endpoint, given_.oci_endpoint}),
-                     "oci-logging-endpoint", "oci."),
-            endpoint("identity", given_.oci_endpoint, "oci-endpoint", "oci."),
-            endpoint("limits", given_.oci_endpoint, "oci-endpoint", "oci.")};
+    const auto service = [&](const std::string& name, const std::string& chosen,
+                             const std::string& setting) {
+      return endpoint(name, first_of({chosen, given_.oci_endpoint}), setting, "oci.");
+    };
+    return {
+        .endpoint = endpoint("iaas", given_.oci_endpoint, "oci-endpoint"),
+        .tls = tls_,
+        .proxies = proxies_,
+        .keys = std::move(keys),
+        .network_endpoint = service("network-load-balancer-api", given_.oci_network_endpoint,
+                                    "oci-network-endpoint"),
+        .certificates_endpoint = service("certificatesmanagement", given_.oci_certificates_endpoint,
+                                         "oci-certificates-endpoint"),
+        .waf_endpoint = service("waf", given_.oci_waf_endpoint, "oci-waf-endpoint"),
+        .logging_endpoint = service("logging", given_.oci_logging_endpoint, "oci-logging-endpoint"),
+        .identity_endpoint = service("identity", "", "oci-endpoint"),
+        .limits_endpoint = service("limits", "", "oci-endpoint")};
   }
 
 private:

@@ -1,60 +1,33 @@
 #include "adapters/doctor/credentials.hpp"
 
 #include "adapters/oci/config_file.hpp"
-#include "adapters/system/base64.hpp"
 #include "adapters/system/first_of.hpp"
 
 namespace troupe::doctor {
 namespace {
 
-/// Where the chart mounts the Secret.
-const std::filesystem::path secret_folder = "/etc/oci";
-
-principal user_in(const result<string_map>& profile) {
-  if (!profile)
-    return {};
-  return {.user_id = find_or_empty(*profile, "user"),
-          .tenancy_id = find_or_empty(*profile, "tenancy")};
+principal user_of(const result<oci::profile>& profile) {
+  return profile ? principal{.user_id = profile->user_id, .tenancy_id = profile->tenancy_id}
+                 : principal{};
 }
 
 principal own_user(const config::settings& given) {
-  const auto content = read_file(oci::find_config_file(given.oci_config_file, process_environment));
-  return user_in(content ? oci::parse_profile(*content, given.oci_profile) : content.error());
+  return user_of(
+      oci::read_profile({oci::find_config_file(given.oci_config_file, process_environment),
+                         given.oci_profile, process_environment("HOME")}));
 }
 
-result<string_map> profile_in_secret(json::view data, const std::string& profile_name) {
-  if (!data["config"])
-    return failure{fault::rejected, "it has no key named config"};
-  const auto content = from_base64(data["config"].text());
-  auto profile = content ? oci::parse_profile(*content, profile_name) : content.error();
-  if (!profile)
-    return profile;
-  const auto& written = find_or_empty(*profile, "key_file");
-  const auto key_file = (secret_folder / written).lexically_normal();
-  if (key_file.parent_path() != secret_folder || !data[key_file.filename().string()])
-    return failure{
-        fault::rejected,
-        fmt::format("its config has key_file={}, which is not one of its keys", written)};
-  return profile;
-}
-
-principal user_in_secret(findings& found, kubernetes_reader& api, const installation& installed) {
-  const object_key key{installed.account.ns, installed.oci_secret};
-  const auto secret = api.get({"api", "v1", "namespaces", key.ns, "secrets", key.name});
-  const auto profile = secret
-                           ? profile_in_secret(secret->root()["data"],
-                                               find_or(installed.flags, "oci-profile", "DEFAULT"))
-                           : secret.error();
-  if (!secret && !secret.failed_with(fault::not_found))
-    found.skip("Secret " + to_string(key), secret.error());
-  else if (!profile)
+void note_unusable_secret(findings& found, const object_key& key, const failure& why) {
+  if (why.kind != fault::not_found && why.kind != fault::rejected)
+    found.skip("Secret " + to_string(key), why);
+  else
     found.fail(
         fmt::format("the controller cannot sign in with Secret {}: {}", to_string(key),
-                    profile.error().message),
+                    why.message),
         fmt::format("Make it from an OCI config file that says key_file=key.pem, and that key:\n"
-                    "kubectl -n {} create secret generic {} --from-file=config --from-file=key.pem",
+                    "kubectl -n {} create secret generic {} --from-file=config --from-file=key.pem "
+                    "--dry-run=client -o yaml | kubectl apply -f -",
                     key.ns, key.name));
-  return user_in(profile);
 }
 
 principal::type principal_type_of(config::oci_credentials auth) {
@@ -74,15 +47,17 @@ principal::type installed_type(const installation& installed) {
 
 } // namespace
 
-principal find_principal(findings& found, kubernetes_reader& api, const installation& installed,
+principal find_principal(findings& found, const installation& installed,
                          const config::settings& given) {
   const auto own_type = principal_type_of(given.oci_auth);
   auto own = own_type == principal::type::user ? own_user(given) : principal{own_type};
   own.account = installed.account;
   if (!installed.deployment || installed.is_caller)
     return own;
-  auto who = installed.oci_secret.empty() ? principal{installed_type(installed)}
-                                          : user_in_secret(found, api, installed);
+  const auto& profile = installed.oci_profile;
+  if (profile && !*profile)
+    note_unusable_secret(found, {installed.account.ns, installed.oci_secret}, profile->error());
+  auto who = profile ? user_of(*profile) : principal{installed_type(installed)};
   who.account = installed.account;
   who.tenancy_id = first_of({who.tenancy_id, own.tenancy_id});
   who.is_caller = !who.user_id.empty() && who.user_id == own.user_id;

@@ -9,7 +9,7 @@
 namespace troupe::doctor {
 
 /// Whom the controller signs in as. Its Secret, if it mounts one, is checked on the way.
-principal find_principal(findings& found, kubernetes_reader& api, const installation& installed,
+principal find_principal(findings& found, const installation& installed,
                          const config::settings& given);
 
 /// Whether OCI answers, and accepts the credentials that `doctor` has.

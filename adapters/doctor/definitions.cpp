@@ -22,10 +22,6 @@ namespace {
 const std::string install_gateway_api =
     "kubectl apply --server-side -f "
     "https://github.com/kubernetes-sigs/gateway-api/releases/download/v1.7.1/standard-install.yaml";
-const std::string chart_remedy =
-    "Upgrade the release with crds.install=true, or apply the chart's CRDs yourself:\n"
-    "helm template troupe helm/ -f my-values.yaml --set crds.install=true "
-    "--show-only 'templates/*-crd.yaml' | kubectl apply --server-side -f -";
 
 const std::vector essential_kinds{&gateway_class::type, &gateway::type, &http_route::type};
 const std::vector optional_kinds{
@@ -113,8 +109,11 @@ json::view stored_spec_schema(json::view definition) {
 }
 
 /// With no `schema_file`, any schema will do.
-void check_own_kind(findings& found, kubernetes_reader& api, const kind& type,
-                    std::string_view schema_file = {}) {
+void check_own_kind(findings& found, kubernetes_reader& api, const installation& installed,
+                    const kind& type, std::string_view schema_file = {}) {
+  const auto chart_remedy =
+      "Let the chart install its CRDs, from the same version as this program:\n"
+      + installed.upgrade_command() + " --set crds.install=true";
   const auto lists = list_definitions(api, {&type});
   const auto definition = lists ? definition_in(lists->front()) : json::view{};
   if (!lists)
@@ -134,16 +133,17 @@ void check_own_kind(findings& found, kubernetes_reader& api, const kind& type,
 
 } // namespace
 
-report check_definitions(kubernetes_reader& api, const config::settings& given) {
+report check_definitions(kubernetes_reader& api, const installation& installed,
+                         const config::settings& given) {
   findings found{"crds"};
   if (given.enables_ec2)
-    check_own_kind(found, api, ec2_instance::type);
+    check_own_kind(found, api, installed, ec2_instance::type);
   if (given.enables_gateway == false)
     return found.or_pass("Troupe's CRD is installed");
   const auto releases = check_gateway_api(found, api);
-  check_own_kind(found, api, gateway_config::type, "gatewayconfig.json");
-  check_own_kind(found, api, backend_policy::type, "backendpolicy.yaml");
-  check_own_kind(found, api, traffic_policy::type, "trafficpolicy.yaml");
+  check_own_kind(found, api, installed, gateway_config::type, "gatewayconfig.json");
+  check_own_kind(found, api, installed, backend_policy::type, "backendpolicy.yaml");
+  check_own_kind(found, api, installed, traffic_policy::type, "trafficpolicy.yaml");
   return found.or_pass(fmt::format("the Gateway API is {}, and Troupe's own CRDs are up to date",
                                    join(releases, " and ")));
 }

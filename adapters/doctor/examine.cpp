@@ -4,6 +4,7 @@
 #include "adapters/doctor/definitions.hpp"
 #include "adapters/doctor/gateways.hpp"
 #include "adapters/doctor/iam.hpp"
+#include "adapters/doctor/load_balancers.hpp"
 #include "adapters/doctor/network_plugin.hpp"
 #include "adapters/doctor/network_rules.hpp"
 #include "adapters/doctor/rbac.hpp"
@@ -17,9 +18,13 @@ namespace {
 
 /// The checks that need OCI, by their names.
 const std::vector<std::pair<std::string, report (*)(const tenancy&)>> tenancy_checks{
-    {"compartment", check_compartments}, {"iam", check_iam},
-    {"subnets", check_subnets},          {"reserved-ips", check_reserved_ips},
-    {"limits", check_service_limits},    {"network-rules", check_network_rules}};
+    {"load-balancers", check_load_balancers},
+    {"compartment", check_compartments},
+    {"iam", check_iam},
+    {"subnets", check_subnets},
+    {"reserved-ips", check_reserved_ips},
+    {"limits", check_service_limits},
+    {"network-rules", check_network_rules}};
 
 class examination {
 public:
@@ -53,11 +58,12 @@ private:
 
   void check_release() {
     from_.show_progress("Checking the CRDs");
-    append(checks_, check_definitions(from_.api, given_));
+    append(checks_, check_definitions(from_.api, installed_, given_));
     if (installed_.account.name.empty()) {
-      checks_.push_back({"controller", verdict::fail, "Troupe is not installed here",
-                         "Check kubectl's context, or install the chart:\nhelm install troupe "
-                         "helm/ -n troupe-system -f my-values.yaml"});
+      checks_.push_back(
+          {"controller", verdict::fail, "Troupe is not installed here",
+           "Check kubectl's context, or install the chart:\n"
+           "helm install troupe helm/ -n troupe-system --create-namespace -f my-values.yaml"});
       return;
     }
     if (!given_.has_fallback)
@@ -66,7 +72,7 @@ private:
     append(checks_, check_rbac(from_.api, installed_, given_));
     append(checks_, check_controller(from_.api, installed_, given_));
     if (given_.has_fallback == true)
-      append(checks_, check_proxy(from_.api, {installed_.account.ns, given_.fallback_service}));
+      append(checks_, check_proxy(from_.api, {given_.lease_namespace, given_.fallback_service}));
   }
 
   void check_sites(const plan::plan_request& request) {
@@ -78,6 +84,7 @@ private:
     auto cloud = check_tenancy(sites, objects);
     from_.show_progress("Checking the Gateways");
     append(checks_, check_gateways(sites));
+    append(checks_, check_routes(objects, options));
     append(checks_, check_backend_health(sites, objects, options, cloud ? &*cloud : nullptr));
     append(checks_, check_rollouts(objects, options));
   }
@@ -87,7 +94,7 @@ private:
                                           const plan::objects_by_kind& objects) {
     from_.show_progress("Signing in to OCI");
     findings found{"credentials"};
-    const auto who = find_principal(found, from_.api, installed_, given_);
+    const auto who = find_principal(found, installed_, given_);
     auto cloud = from_.connect_to_oci();
     if (!cloud)
       note_no_credentials(found, cloud.error());

@@ -1,5 +1,6 @@
 #include "adapters/doctor/findings.hpp"
 
+#include "adapters/system/first_of.hpp"
 #include "messages/base/collections.hpp"
 
 namespace troupe::doctor {
@@ -14,9 +15,14 @@ void findings::add(verdict result, std::string detail, std::string remedy) {
     found_.push_back({name_, result, std::move(detail), std::move(remedy)});
 }
 
-void findings::skip(const std::string& what, const failure& why, std::string remedy) {
+void findings::skip(const std::string& what, const failure& why, const std::string& remedy) {
+  const bool is_refused = why.kind == fault::not_found || why.kind == fault::denied;
   add(verdict::skip, fmt::format("cannot read {}: {}", what, why.message),
-      remedy.empty() ? "Run doctor again, as someone who may read that." : std::move(remedy));
+      is_refused
+          ? first_of(
+                {remedy,
+                 "Mend what the other checks report, or run doctor as someone who may read that."})
+          : "Check the way to that API, and run doctor again.");
 }
 
 report findings::or_pass(std::string otherwise) const {

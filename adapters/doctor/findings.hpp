@@ -18,8 +18,9 @@ public:
   void warn(std::string detail, std::string remedy) {
     add(verdict::warn, std::move(detail), std::move(remedy));
   }
-  /// `what` could not be read, which says nothing of whether it is right.
-  void skip(const std::string& what, const failure& why, std::string remedy = {});
+  /// `what` could not be read, which says nothing of whether it is right. `remedy` is for a
+  /// refusal.
+  void skip(const std::string& what, const failure& why, const std::string& remedy = {});
 
   /// The worst first, and no more than a screenful. With none, one pass that says `otherwise`.
   report or_pass(std::string otherwise) const;

@@ -1,10 +1,14 @@
 #include "adapters/doctor/gateways.hpp"
 
 #include "actors/rules/core/conditions.hpp"
+#include "actors/rules/core/parent_entries.hpp"
 #include "adapters/doctor/findings.hpp"
 
 namespace troupe::doctor {
 namespace {
+
+const std::string unhealthy_reason = "BackendsUnhealthy";
+const std::string no_endpoints_reason = "NoReadyEndpoints";
 
 std::vector<site> gateways_among(const std::vector<site>& sites) {
   return filtered(sites, [](const site& each) { return each.subject != nullptr; });
@@ -50,12 +54,12 @@ void check_gateway(findings& found, const site& place) {
 }
 
 void check_route_health(findings& found, const route& subject, const condition& state) {
-  if (state.reason == "BackendsUnhealthy")
+  if (state.reason == unhealthy_reason)
     found.fail(about(subject, state), "Make the Pods pass that check. If they answer from inside "
                                       "the cluster, see the network-rules check.");
   else if (state.reason == rules::proxy_unavailable)
     found.fail(about(subject, state), "See the proxy and network-rules checks.");
-  else if (state.reason == "NoReadyEndpoints")
+  else if (state.reason == no_endpoints_reason)
     found.warn(about(subject, state),
                "Check that the Service's selector matches Pods that are ready.");
 }
@@ -109,11 +113,18 @@ report check_configs(const std::vector<site>& sites, const gateway_options& opti
     found.warn("no GatewayClass has the controllerName " + options.controller_name,
                "Set gatewayClass.create=true in the chart, with compartmentId and subnetIds under "
                "gatewayClass.config.");
-  for (const auto& each : sites)
+  for (const auto& each : sites) {
     if (!each.rejection.empty())
       found.fail(each.name + ": " + each.rejection,
                  "Mend its parametersRef, or the config that it names. The fields are in:\nkubectl "
                  "explain gatewayconfig.spec");
+    else if (!each.subject && !each.can_create() && !each.settings.load_balancer_id
+             && !is_class_in_use(each, sites))
+      found.warn(each.name
+                     + " names no place for a load balancer, so the tenancy was not checked for it",
+                 "Give its config compartmentId and subnetIds, or give each Gateway a config that "
+                 "has them.");
+  }
   const auto classes = filtered(sites, [](const site& each) { return !each.subject; });
   return found.or_pass("found " + join(map_to_vector(classes, &site::name), ", "));
 }
@@ -127,20 +138,42 @@ report check_gateways(const std::vector<site>& sites) {
                                         : counted(gateways.size(), "Gateway") + " Programmed");
 }
 
+report check_routes(const plan::objects_by_kind& objects, const gateway_options& options) {
+  // The first two follow from another condition, and the rest are a matter of health.
+  const std::set<std::string> told_elsewhere{rules::not_accepted_reason, rules::unresolved_reason,
+                                             unhealthy_reason, no_endpoints_reason,
+                                             rules::proxy_unavailable};
+  findings found{"routes"};
+  for_each_route_condition(objects, options, [&](const route& subject, const condition& state) {
+    if (rules::is_problem(state) && !told_elsewhere.contains(state.reason))
+      found.warn(about(subject, state),
+                 "Mend what that names. Its status says more:\n"
+                     + describe_command(subject.route_kind().plural, subject.meta.key));
+  });
+  return found.or_pass("no route reports an error");
+}
+
 report check_backend_health(const std::vector<site>& sites, const plan::objects_by_kind& objects,
                             const gateway_options& options, oci_reader* cloud) {
   findings found{"backend-health"};
   for_each_route_condition(objects, options, [&](const route& subject, const condition& state) {
     check_route_health(found, subject, state);
   });
-  std::set<std::string> checked;
-  for (const auto& each : gateways_among(sites))
-    if (const auto id = each.load_balancer_id();
-        cloud != nullptr && !id.empty() && checked.insert(id).second)
-      check_oci_health(found, *cloud, each, options.naming);
-  return found.or_pass(checked.empty() ? "no route reports unhealthy backends"
-                                       : "no route reports unhealthy backends, and nor does OCI on "
-                                             + counted(checked.size(), "load balancer"));
+  const auto gateways = gateways_among(sites);
+  auto ids = load_balancer_ids(gateways);
+  const auto count = ids.size();
+  if (cloud == nullptr && count > 0)
+    found.add(verdict::skip, "OCI's own health checks cannot be read",
+              "Mend the credentials first.");
+  if (cloud != nullptr) {
+    cloud->prefetch_health(ids);
+    for (const auto& each : gateways)
+      if (ids.erase(each.load_balancer_id()) > 0)
+        check_oci_health(found, *cloud, each, options.naming);
+  }
+  return found.or_pass(count == 0 ? "there is no load balancer yet"
+                                  : "no route reports unhealthy backends, and nor does OCI on "
+                                        + counted(count, "load balancer"));
 }
 
 report check_rollouts(const plan::objects_by_kind& objects, const gateway_options& options) {

@@ -57,16 +57,20 @@ result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string i
 }
 
 /// A caller who has just read the policies is allowed to. If no statement seems to say so, they
-/// hold something that `is_granted` does not follow.
-result<granted> read_grant(const tenancy& in, const grant& wanted) {
+/// hold something that `rule_on` does not follow.
+result<ruling> read_grant(const tenancy& in, const grant& wanted) {
   const auto ancestry =
       read_ancestry(in.cloud, first_of({wanted.compartment_id, first_compartment(in.sites)}));
   if (!ancestry || ancestry->empty())
     return ancestry ? failure{fault::not_found, "no config names a compartment"} : ancestry.error();
   if (in.who.is_caller
-      && is_granted({iam_verb::inspect, "policies"}, in.who, *ancestry) == granted::no)
+      && rule_on({iam_verb::inspect, "policies"}, in.who, *ancestry).extent == granted::no)
     return failure{fault::unavailable, "they allow more than doctor can make out"};
-  return is_granted(wanted, in.who, *ancestry);
+  const auto ruled = rule_on(wanted, in.who, *ancestry);
+  // Every tenancy lets some group do everything.
+  if (ruled.extent == granted::perhaps && in.who.is == principal::type::user && !in.who.groups)
+    return failure{fault::denied, "the user's groups are not known"};
+  return ruled;
 }
 
 std::string remedy_for(const iam_need& need, const principal& who) {
@@ -78,15 +82,36 @@ std::string remedy_for(const iam_need& need, const principal& who) {
 
 void note_unread_policies(findings& found, const std::vector<std::string>& unproven,
                           const failure& why, const principal& who) {
+  std::vector<std::string> types{"compartments", "policies"};
+  if (who.is == principal::type::user)
+    append(types, {"users", "groups"});
   found.add(
       verdict::skip,
-      fmt::format("{}cannot read the policies ({}), which would tell whether the controller may {}",
-                  who.is_caller ? "no read was refused, but doctor " : "doctor ", why.message,
-                  join(unproven, "; ")),
-      fmt::format(
-          "Run doctor as an administrator of the tenancy, or let the controller read them:\n{}\n{}",
-          statement_for({iam_verb::inspect, "compartments"}, who),
-          statement_for({iam_verb::inspect, "policies"}, who)));
+      fmt::format("{} cannot tell whether the controller may {} ({})",
+                  who.is_caller ? "no read was refused, but doctor" : "doctor",
+                  join(unproven, "; "), why.message),
+      "Run doctor as an administrator of the tenancy, or let the controller read the policies:\n"
+          + join(map_to_vector(types,
+                               [&](const std::string& type) {
+                                 return statement_for({iam_verb::inspect, type}, who);
+                               }),
+                 "\n"));
+}
+
+void note_ruling(findings& found, const iam_need& need, const ruling& ruled, const principal& who) {
+  const auto action = to_string(need.wanted);
+  const auto missing = fmt::format("{}, which it needs for {}", action, need.purpose);
+  if (ruled.extent == granted::yes)
+    found.add(verdict::pass, "a statement lets the controller " + action);
+  else if (ruled.extent == granted::perhaps)
+    found.add(verdict::pass,
+              fmt::format("the controller may {}, provided that this is meant for it: {}", action,
+                          ruled.statement));
+  else if (ruled.extent == granted::partly)
+    found.warn("the statements let the controller only in part " + missing, remedy_for(need, who));
+  else
+    found.add(need.is_compartment_guessed || need.is_optional ? verdict::warn : verdict::fail,
+              "no statement lets the controller " + missing, remedy_for(need, who));
 }
 
 void check_compartment(findings& found, const tenancy& in, const site& place) {
@@ -98,7 +123,7 @@ void check_compartment(findings& found, const tenancy& in, const site& place) {
   if (is_surely_gone(in, id))
     found.fail(fmt::format("compartment {} {}", id, read ? "is " + read->state : "does not exist"),
                remedy);
-  else if (!read && listed.failed_with(fault::not_found))
+  else if (!read && listed.failed_with(fault::not_found) && in.who.is_caller)
     found.fail(fmt::format(
                    "compartment {} does not exist, or no policy lets these credentials see it", id),
                remedy + " If it is right, add the statement that the iam check gives.");
@@ -116,8 +141,8 @@ principal with_groups(oci_reader& cloud, principal who) {
        {"userGroupMemberships"},
        {{"compartmentId", who.tenancy_id}, {"userId", who.user_id}}},
       +[](json::view membership) { return membership["groupId"].text(); });
-  // A user of another identity domain than the default seems to have none.
-  if (!ids || ids->empty())
+  // A user of another identity domain than the default seems to have none, and cannot be read.
+  if (!ids || (ids->empty() && !cloud.try_reading({oci_service::identity, {"users", who.user_id}})))
     return who;
   string_map groups;
   for (const auto& id : *ids) {
@@ -143,6 +168,9 @@ report check_compartments(const tenancy& in) {
 
 report check_iam(const tenancy& in) {
   findings found{"iam"};
+  if (in.who.groups && in.who.groups->empty())
+    found.warn(fmt::format("the controller's user, {}, is in no group", in.who.user_id),
+               "Add it to the group that your policy names.");
   std::vector<std::string> unproven;
   failure unread;
   for (const auto& need : iam_needs_of(in)) {
@@ -152,22 +180,17 @@ report check_iam(const tenancy& in) {
       continue;
     }
     const auto action = to_string(need.wanted);
-    const auto missing = fmt::format("{}, which it needs for {}", action, need.purpose);
-    const auto allowed = read_grant(in, need.wanted);
+    const auto ruled = read_grant(in, need.wanted);
     if (in.who.is_caller && need.sample
         && in.cloud.try_reading(*need.sample).failed_with(fault::not_found)) {
-      found.fail("the controller may not " + missing, remedy_for(need, in.who));
-    } else if (!allowed) {
-      unproven.push_back(action);
-      unread = allowed.error();
-    } else if (*allowed == granted::yes) {
-      found.add(verdict::pass, "a statement lets the controller " + action);
-    } else if (*allowed == granted::partly) {
-      found.warn("the statements let the controller only in part " + missing,
-                 remedy_for(need, in.who));
+      found.fail(
+          fmt::format("the controller may not {}, which it needs for {}", action, need.purpose),
+          remedy_for(need, in.who));
+    } else if (ruled) {
+      note_ruling(found, need, *ruled, in.who);
     } else {
-      found.add(need.is_compartment_guessed ? verdict::warn : verdict::fail,
-                "no statement lets the controller " + missing, remedy_for(need, in.who));
+      unproven.push_back(action);
+      unread = ruled.error();
     }
   }
   if (!unproven.empty())

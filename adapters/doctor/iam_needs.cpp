@@ -22,7 +22,7 @@ public:
   void add_all() {
     if (at_.compartment_id.empty())
       return;
-    add({{manage, is_network() ? "network-load-balancers" : "load-balancers", at_.compartment_id},
+    add({{manage, resource_type_of(settings_.type), at_.compartment_id},
          "load balancers",
          load_balancers_in(at_.compartment_id, settings_.type)});
     for (const auto& id : at_.subnet_ids)
@@ -113,18 +113,19 @@ private:
     for (const auto& each : site_.subject->listeners)
       if (const auto* const id = find_or_null(each.tls.options, rules::certificate_option)) {
         const oci_read certificate{oci_service::certificates, {"certificates", *id}};
-        add(beside(certificate, read, "leaf-certificate-bundles", "the option certificate-ocid"));
-        add(beside(certificate, manage, "certificate-associations", "the option certificate-ocid"));
+        const std::string purpose = "the option certificate-ocid";
+        add(beside(certificate, read, "leaf-certificate-bundles", purpose));
+        add(beside(certificate, manage, "certificate-associations", purpose));
+        add_ca_bundles(purpose);
       }
-    if (!at_.existing
-        || !std::ranges::any_of(all_of<backend_tls_policy>(in_.objects), [](const auto& each) {
-             return each->options.contains(rules::bundles_option);
-           }))
-      return;
-    const std::string purpose = "the option trusted-ca-bundle-ocids";
-    add(listing({{manage, "cabundles", at_.compartment_id}, purpose}, oci_service::certificates,
-                "caBundles"));
-    add({{manage, "cabundle-associations", at_.compartment_id}, purpose});
+    for (const auto& each : all_of<backend_tls_policy>(in_.objects))
+      if (each->options.contains(rules::bundles_option))
+        add_ca_bundles("the option trusted-ca-bundle-ocids");
+  }
+
+  void add_ca_bundles(const std::string& purpose) {
+    for (const auto* const type : {"cabundles", "cabundle-associations"})
+      add({.wanted = {manage, type, at_.compartment_id}, .purpose = purpose, .is_optional = true});
   }
 
   const tenancy& in_;

@@ -13,6 +13,8 @@ struct iam_need {
   std::optional<oci_read> sample;
   /// The resource's own compartment is not known, so the grant names a likely one.
   bool is_compartment_guessed = false;
+  /// Only some ways of using the setting need it.
+  bool is_optional = false;
 };
 
 /// One for each grant, whichever sites ask for it.

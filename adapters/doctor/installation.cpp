@@ -1,5 +1,8 @@
 #include "adapters/doctor/installation.hpp"
 
+#include "adapters/system/base64.hpp"
+#include "adapters/system/first_of.hpp"
+
 #include <array>
 
 namespace troupe::doctor {
@@ -26,15 +29,19 @@ result<object_key> caller_account(kubernetes_reader& api) {
   return is_account ? object_key{parts[2], parts[3]} : object_key{};
 }
 
-/// The one object with the chart's labels, or a null view if there is none.
-result<json::view> only_release_in(const json::document& list) {
+std::string release_of(json::view source) {
+  return source["metadata"]["labels"]["app.kubernetes.io/instance"].text("RELEASE");
+}
+
+/// The caller's own, or else the one object with the chart's labels, or a null view if there is
+/// none. The chart gives the Deployment and the account one name.
+result<json::view> only_release_in(const json::document& list, const object_key& caller) {
   const auto items = list.root()["items"].items();
+  if (const auto* const own = find_by(items, caller, key_in))
+    return *own;
   if (items.size() <= 1)
     return items.empty() ? json::view{} : items.front();
-  const auto describe = [](json::view each) {
-    return each["metadata"]["labels"]["app.kubernetes.io/instance"].text() + " in "
-           + key_in(each).ns;
-  };
+  const auto describe = [](json::view each) { return release_of(each) + " in " + key_in(each).ns; };
   return failure{fault::rejected,
                  fmt::format("there are several releases ({}); choose one with "
                              "--namespace or --release",
@@ -66,7 +73,8 @@ installation from_deployment(json::view deployment) {
   const auto key = key_in(deployment);
   const auto spec = deployment["spec"]["template"]["spec"];
   installation found{.account = {key.ns, spec["serviceAccountName"].text("default")},
-                     .deployment = key};
+                     .deployment = key,
+                     .release = release_of(deployment)};
   for (const auto& container : spec["containers"].items())
     if (container["name"].text() == "troupe")
       found.flags = flags_in(container);
@@ -81,7 +89,7 @@ installation from_deployment(json::view deployment) {
 result<installation> find_release(kubernetes_reader& api, const release_filter& wanted,
                                   const object_key& caller) {
   const auto deployments = list_releases(api, {"apis", "apps", "v1"}, "deployments", wanted);
-  const auto deployment = deployments ? only_release_in(*deployments) : deployments.error();
+  const auto deployment = deployments ? only_release_in(*deployments, caller) : deployments.error();
   if (deployment && *deployment)
     return from_deployment(*deployment);
   const auto accounts = list_releases(api, {"api", "v1"}, "serviceaccounts", wanted);
@@ -89,7 +97,7 @@ result<installation> find_release(kubernetes_reader& api, const release_filter& 
     return installation{.account = caller};
   if (!deployment)
     return deployment.error();
-  const auto account = accounts ? only_release_in(*accounts) : accounts.error();
+  const auto account = accounts ? only_release_in(*accounts, caller) : accounts.error();
   if (!account)
     return account.error();
   if (!*account)
@@ -98,16 +106,44 @@ result<installation> find_release(kubernetes_reader& api, const release_filter& 
   const auto key = key_in(*account);
   return installation{
       .account = key,
-      .flags = {{"lease-name", key.name}, {"fallback-service", key.name + "-fallback"}}};
+      .flags = {{"lease-name", key.name}, {"fallback-service", key.name + "-fallback"}},
+      .release = release_of(*account)};
+}
+
+/// Reads the profile as the controller does, from the files that the Secret becomes.
+result<oci::profile> read_mounted_profile(kubernetes_reader& api, const installation& installed) {
+  const std::filesystem::path folder = "/etc/oci";
+  const auto secret =
+      api.get({"api", "v1", "namespaces", installed.account.ns, "secrets", installed.oci_secret});
+  if (!secret)
+    return secret.error();
+  const auto read = [&](const std::filesystem::path& path) -> result<std::string> {
+    const auto content =
+        secret->root()["data"][path.lexically_normal().lexically_relative(folder).string()];
+    if (!content)
+      return failure{fault::rejected, path.string() + " is not one of the Secret's files"};
+    return from_base64(content.text());
+  };
+  const auto profile = oci::read_profile(
+      {folder / "config", find_or(installed.flags, "oci-profile", "DEFAULT"), "~", read});
+  return profile ? profile : failure{fault::rejected, profile.error().message};
 }
 
 } // namespace
 
+std::string installation::upgrade_command() const {
+  return fmt::format("helm upgrade {} helm/ -n {} --reset-then-reuse-values --force-conflicts",
+                     release, first_of({account.ns, "troupe-system"}));
+}
+
 std::string installation::shared_setting(const std::string& name) const {
   if (!contains(shared_settings, name))
     return {};
-  const auto& value = find_or_empty(flags, name);
-  return value.empty() && name == "lease-namespace" ? account.ns : value;
+  if (flags.contains(name))
+    return flags.at(name);
+  if (name == "oci-region" && oci_profile && *oci_profile)
+    return (*oci_profile)->region;
+  return name == "lease-namespace" ? account.ns : "";
 }
 
 result<installation> find_installation(kubernetes_reader& api, const release_filter& wanted) {
@@ -115,8 +151,11 @@ result<installation> find_installation(kubernetes_reader& api, const release_fil
   if (!caller)
     return caller.error();
   auto found = find_release(api, wanted, *caller);
-  if (found)
-    found->is_caller = !caller->name.empty() && found->account == *caller;
+  if (!found)
+    return found;
+  found->is_caller = !caller->name.empty() && found->account == *caller;
+  if (!found->oci_secret.empty())
+    found->oci_profile = read_mounted_profile(api, *found);
   return found;
 }
 

@@ -4,6 +4,8 @@
 
 #include "adapters/doctor/kubernetes_reader.hpp"
 
+#include "adapters/oci/config_file.hpp"
+
 namespace troupe::doctor {
 
 struct installation {
@@ -14,8 +16,14 @@ struct installation {
   /// The controller's Deployment, if it can be read, and its flags by the names of their settings.
   std::optional<object_key> deployment;
   string_map flags;
-  /// The Secret that the Deployment mounts for OCI's config file, if any.
+  std::string release = "RELEASE";
+  /// The Secret that the Deployment mounts for OCI's config file, and the profile in it. Both are
+  /// empty if it mounts none.
   std::string oci_secret;
+  std::optional<result<oci::profile>> oci_profile;
+
+  /// The command that brings back whatever the chart has made.
+  std::string upgrade_command() const;
 
   /// The controller's value for a setting, or empty if it has none. Those that say how to sign in
   /// are left out, since `doctor` signs in by its own.

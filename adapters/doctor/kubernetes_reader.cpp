@@ -36,11 +36,14 @@ kubernetes_reader::get_each(const path& where, const std::vector<http::parameter
 
 std::vector<result<json::document>>
 kubernetes_reader::review(const path& where, const std::vector<json::object>& reviews) {
+  // Most of many wait their turn, and that counts.
+  const auto timeout = read_timeout + reviews.size() * 20ms;
   return finish(map_to_vector(reviews, [&](const json::object& each) {
     return start({.method = "POST",
                   .address = server().below(where),
                   .headers = {{"content-type", "application/json"}},
-                  .body = each.str()});
+                  .body = each.str(),
+                  .timeout = timeout});
   }));
 }
 

@@ -38,4 +38,21 @@ location location_of(oci_reader& cloud, const site& place) {
           as_set(settings.security_group_ids), settings.is_private.value_or(false)};
 }
 
+void note_unseen(findings& found, const tenancy& in, const std::string& what, const failure& why,
+                 const oci_read& others, const std::string& remedy) {
+  if (why.kind == fault::not_found
+      && (in.who.is_caller || others.query.at("compartmentId").empty()
+          || in.cloud.try_reading(others)))
+    found.fail(what + " does not exist in this region, or no policy lets these credentials see it",
+               remedy);
+  else
+    found.skip(what, why);
+}
+
+oci_read some_subnets(const tenancy& in) {
+  return {oci_service::core,
+          {"subnets"},
+          {{"compartmentId", first_compartment(in.sites)}, {"limit", "1"}}};
+}
+
 } // namespace troupe::doctor

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/doctor/findings.hpp"
 #include "adapters/doctor/oci_reader.hpp"
 #include "adapters/doctor/policy_language.hpp"
 #include "adapters/doctor/sites.hpp"
@@ -28,5 +29,13 @@ struct tenancy {
   /// The proxy's Service, if it is installed.
   std::optional<object_key> proxy;
 };
+
+/// OCI answers 404 both for what is not there and for what may not be seen. That is a failure if
+/// the controller would get the same, or if these credentials see other things of that kind.
+void note_unseen(findings& found, const tenancy& in, const std::string& what, const failure& why,
+                 const oci_read& others, const std::string& remedy);
+
+/// The call that lists the subnets of the first compartment that a config names.
+oci_read some_subnets(const tenancy& in);
 
 } // namespace troupe::doctor

@@ -55,6 +55,10 @@ public:
     return get(call, +[](json::view) { return done{}; });
   }
 
+  /// These two read all at once what would otherwise be asked for in turn.
+  void prefetch_load_balancers(const std::set<std::string>& ids);
+  void prefetch_health(const std::set<std::string>& ids);
+
   result<oci::load_balancer> load_balancer(const std::string& id);
   result<std::vector<oci::load_balancer>> load_balancers(const std::string& compartment_id,
                                                          balancer type);
@@ -69,18 +73,32 @@ private:
   http::url url_of(const oci_read& call) const;
   oci::cloud& cloud_of(balancer type) const;
 
+  /// Starts a call unless it has been made. The function that it returns waits for the answer.
   template <class T>
-  result<T> remembered(const http::url& address, auto start) {
-    if (const auto* const why = find_or_null(unreachable_, address.authority))
-      return *why;
+  std::function<result<T>()> started(const http::url& address, auto send) {
     auto& known = answers_[{address.authority + address.target, typeid(T)}];
-    if (!known.has_value())
-      known = http::wait_for(loop_, start());
-    const auto& answer = std::any_cast<const result<T>&>(known);
-    if (answer.failed_with(fault::unreachable) || answer.failed_with(fault::timed_out))
-      unreachable_.emplace(address.authority, answer.error());
-    return answer;
+    if (const auto* const why = find_or_null(unreachable_, address.authority);
+        why != nullptr && !known.has_value())
+      known = result<T>{*why};
+    if (known.has_value())
+      return [&known] { return std::any_cast<result<T>>(known); };
+    return [this, &known, host = address.authority, pending = send()] {
+      auto answer = http::wait_for(loop_, pending);
+      if (answer.failed_with(fault::unreachable) || answer.failed_with(fault::timed_out))
+        unreachable_.emplace(host, answer.error());
+      known = answer;
+      return answer;
+    };
   }
+
+  template <class T>
+  result<T> remembered(const http::url& address, auto send) {
+    return started<T>(address, send)();
+  }
+
+  std::function<result<oci::load_balancer>()> start_load_balancer(const std::string& id);
+  std::function<result<oci::health_summary>()> start_health(const std::string& id,
+                                                            const std::string& backend_set);
 
   const http::event_loop& loop_;
   oci::clouds clouds_;

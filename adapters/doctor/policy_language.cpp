@@ -65,16 +65,20 @@ bool is_among(const std::string& written, const string_map& groups) {
   });
 }
 
-bool covers_principal(const std::string& subject, const principal& who) {
+granted granted_if(bool holds) {
+  return holds ? granted::yes : granted::no;
+}
+
+granted covers_principal(const std::string& subject, const principal& who) {
   const auto [kind, names] = cut_at(subject, " ");
   if (kind == "dynamic-group")
-    return who.is == principal::type::instance;
-  if (kind != "group")
-    return kind == "any-user" || kind == "any-group";
-  return who.is == principal::type::user
-         && (!who.groups || std::ranges::any_of(split(names, ","), [&](const auto& each) {
-              return is_among(each, *who.groups);
-            }));
+    return who.is == principal::type::instance ? granted::perhaps : granted::no;
+  if (kind != "group" || who.is != principal::type::user)
+    return granted_if(kind == "any-user" || kind == "any-group");
+  if (!who.groups)
+    return granted::perhaps;
+  return granted_if(std::ranges::any_of(
+      split(names, ","), [&](const auto& each) { return is_among(each, *who.groups); }));
 }
 
 /// A path of names starts below the policy's own compartment, or is that compartment's name.
@@ -94,32 +98,62 @@ bool covers_compartment(const std::string& location,
              && std::equal(path.begin(), path.end(), names.begin() + 1));
 }
 
-bool may_hold_term(const std::string& term, const principal& who) {
+/// Unset if it is not known whether the variable has that value.
+std::optional<bool> has_value(const std::string& variable, const std::string& value,
+                              const principal& who) {
   constexpr std::array types{"user", "instance", "workload"};
+  const std::string type = types.at(static_cast<std::size_t>(who.is));
   const bool is_workload = who.is == principal::type::workload;
-  const string_map known{
-      {"request.principal.type", types.at(static_cast<std::size_t>(who.is))},
-      {"request.principal.namespace", is_workload ? who.account.ns : ""},
-      {"request.principal.service_account", is_workload ? who.account.name : ""}};
-  const bool is_negated = term.find("!=") != std::string::npos;
-  const auto [variable, value] = cut_at(term, is_negated ? "!=" : "=");
-  const auto* const actual = find_or_null(known, variable);
-  const bool is_pattern = value.starts_with('/');
-  return actual == nullptr || is_pattern || (*actual == value) != is_negated;
+  if (variable == "request.principal.type")
+    return value == type;
+  if (variable == "request.principal.namespace")
+    return is_workload && value == who.account.ns;
+  if (variable == "request.principal.service_account")
+    return is_workload && value == who.account.name;
+  if (variable == "request.principal.id" && !who.user_id.empty())
+    return value == lower(who.user_id);
+  // An OCID at least names the type of its resource.
+  if ((variable == "request.principal.id" && !value.starts_with("ocid1." + type))
+      || (variable == "request.principal.cluster_id"
+          && !(is_workload && value.starts_with("ocid1."))))
+    return false;
+  return std::nullopt;
 }
 
-bool may_hold(const std::string& condition, const principal& who) {
-  const auto parts = split(condition, "{},");
-  if (parts.empty() || std::ranges::count(condition, '{') > 1)
-    return true;
-  const auto holds = [&](const std::string& term) { return may_hold_term(term, who); };
-  return parts.front() == "any" ? std::any_of(parts.begin() + 1, parts.end(), holds)
-                                : std::ranges::all_of(parts, holds);
+granted holds_term(const std::string& term, const principal& who) {
+  const bool is_negated = term.find("!=") != std::string::npos;
+  const auto [variable, value] = cut_at(term, is_negated ? "!=" : "=");
+  const bool is_pattern = value.starts_with('/');
+  const auto matches = is_pattern ? std::nullopt : has_value(variable, value, who);
+  return matches ? granted_if(*matches != is_negated) : granted::perhaps;
+}
+
+granted holds(const std::string& condition, const principal& who) {
+  auto terms = split(condition, "{},");
+  if (std::ranges::count(condition, '{') > 1)
+    return granted::perhaps;
+  const bool needs_one = std::erase(terms, "any") > 0;
+  std::erase(terms, "all");
+  const auto results =
+      map_to_set(terms, [&](const std::string& term) { return holds_term(term, who); });
+  if (results.empty())
+    return granted::yes;
+  return needs_one ? *results.rbegin() : *results.begin();
+}
+
+/// A permission is named after its type, as LOAD_BALANCER_CREATE is after `load-balancers`.
+bool names_permission_of(const std::string& permissions, const std::string& resource_type) {
+  auto types = find_or_empty(families, resource_type);
+  types.insert(resource_type);
+  return std::ranges::any_of(types, [&](std::string type) {
+    std::ranges::replace(type, '-', '_');
+    return permissions.find(type.substr(0, type.size() - 1)) != std::string::npos;
+  });
 }
 
 granted granted_by(const std::string& action, const grant& wanted) {
   if (action.starts_with('{'))
-    return granted::partly;
+    return names_permission_of(action, wanted.resource_type) ? granted::partly : granted::no;
   const auto [verb, type] = cut_at(action, " ");
   const auto* const strongest = std::ranges::find(iam_verbs, verb);
   if (strongest == iam_verbs.end() || strongest - iam_verbs.begin() < static_cast<int>(wanted.verb))
@@ -133,15 +167,19 @@ granted granted_by(const std::string& action, const grant& wanted) {
 
 } // namespace
 
-granted is_granted(const grant& wanted, const principal& who,
-                   const std::vector<policy_scope>& ancestry) {
-  auto best = granted::no;
+ruling rule_on(const grant& wanted, const principal& who,
+               const std::vector<policy_scope>& ancestry) {
+  ruling best;
   for (std::span rest{ancestry}; !rest.empty(); rest = rest.subspan(1))
-    for (const auto& text : rest.front().statements)
-      if (const auto read = parse_statement(text); read && covers_principal(read->subject, who)
-                                                   && covers_compartment(read->location, rest)
-                                                   && may_hold(read->condition, who))
-        best = std::max(best, granted_by(read->action, wanted));
+    for (const auto& text : rest.front().statements) {
+      const auto read = parse_statement(text);
+      if (!read || !covers_compartment(read->location, rest))
+        continue;
+      const auto extent = std::min({covers_principal(read->subject, who),
+                                    holds(read->condition, who), granted_by(read->action, wanted)});
+      if (extent > best.extent)
+        best = {extent, text};
+    }
   return best;
 }
 

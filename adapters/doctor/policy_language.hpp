@@ -3,6 +3,8 @@
 // As much of OCI's policy language as it takes to tell that no statement allows something.
 
 #include "messages/base/object.hpp"
+
+#include "messages/oci/balancer.hpp"
 #include <optional>
 
 namespace troupe::doctor {
@@ -26,6 +28,10 @@ struct principal {
 /// Each includes those before it.
 enum class iam_verb : std::uint8_t { inspect, read, use, manage };
 
+inline std::string resource_type_of(balancer type) {
+  return type == balancer::network ? "network-load-balancers" : "load-balancers";
+}
+
 struct grant {
   iam_verb verb = iam_verb::inspect;
   std::string resource_type;
@@ -42,13 +48,24 @@ struct policy_scope {
   std::vector<std::string> statements;
 };
 
-/// `partly` is for statements that name some of a family's types, or single permissions.
-enum class granted : std::uint8_t { no, partly, yes };
+enum class granted : std::uint8_t {
+  no,
+  /// The statement names some of a family's types, or single permissions.
+  partly,
+  /// It depends on what cannot be known from here, such as a dynamic group's members.
+  perhaps,
+  yes,
+};
 
-/// `ancestry` runs from the tenancy down to the grant's compartment. What cannot be known from
-/// here, such as a dynamic group's members, is taken to be in the principal's favour.
-granted is_granted(const grant& wanted, const principal& who,
-                   const std::vector<policy_scope>& ancestry);
+struct ruling {
+  granted extent = granted::no;
+  /// The statement that goes furthest.
+  std::string statement;
+};
+
+/// `ancestry` runs from the tenancy down to the grant's compartment.
+ruling rule_on(const grant& wanted, const principal& who,
+               const std::vector<policy_scope>& ancestry);
 
 /// Such as "manage load-balancers in tenancy".
 std::string to_string(const grant& wanted);

@@ -58,18 +58,16 @@ std::string describe_permissions(const std::vector<permission>& all) {
       "; ");
 }
 
-void check_account(findings& found, kubernetes_reader& api, const object_key& account,
-                   bool is_caller, const std::set<permission>& needed) {
-  const auto denied = find_denied(api, account, is_caller, needed);
+void check_account(findings& found, kubernetes_reader& api, const installation& installed,
+                   const object_key& account, const std::set<permission>& needed) {
+  const auto denied = find_denied(api, account, installed.is_caller, needed);
   if (!denied)
     found.skip("the permissions of ServiceAccount " + to_string(account), denied.error());
   else if (!denied->empty())
     found.fail(fmt::format("ServiceAccount {} may not: {}", to_string(account),
                            describe_permissions(*denied)),
-               fmt::format("Grant it those. The chart's own roles have them all:\nhelm template "
-                           "RELEASE helm/ -n {} -f my-values.yaml "
-                           "--show-only templates/rbac.yaml | kubectl apply -f -",
-                           account.ns));
+               "Grant it those, or bring back the chart's own roles:\n"
+                   + installed.upgrade_command());
 }
 
 } // namespace
@@ -77,10 +75,10 @@ void check_account(findings& found, kubernetes_reader& api, const object_key& ac
 report check_rbac(kubernetes_reader& api, const installation& installed,
                   const config::settings& given) {
   findings found{"rbac"};
-  check_account(found, api, installed.account, installed.is_caller, controller_permissions(given));
+  check_account(found, api, installed, installed.account, controller_permissions(given));
   if (given.has_fallback != true || installed.is_caller)
     return found.or_pass("the controller has every permission that it needs");
-  check_account(found, api, {installed.account.ns, given.fallback_service}, false,
+  check_account(found, api, installed, {given.lease_namespace, given.fallback_service},
                 proxy_permissions(given));
   return found.or_pass("the controller and the proxy have every permission that they need");
 }

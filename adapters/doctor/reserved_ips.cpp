@@ -41,15 +41,14 @@ private:
              const result<oci::reserved_ip>& read) {
     ++count_;
     const auto named = what + " of " + place.name;
-    if (read.failed_with(fault::not_found) || (read && read->id.empty()))
-      found_.fail(
-          named + " is not reserved in this region, or no policy lets these credentials see it",
-          "Reserve one under Networking, IP management in OCI's console. If it is reserved, add "
-          "this statement:\n"
-              + statement_for({iam_verb::read, at.is_private ? "private-ips" : "public-ips"},
-                              in_.who));
-    else if (!read)
-      found_.skip(named, read.error());
+    const std::string remedy = "Reserve one under Networking, IP management in OCI's console.";
+    if (!read)
+      note_unseen(found_, in_, named, read.error(), some_subnets(in_),
+                  remedy + " If it is reserved, add this statement:\n"
+                      + statement_for(
+                          {iam_verb::read, at.is_private ? "private-ips" : "public-ips"}, in_.who));
+    else if (read->id.empty())
+      found_.fail(named + " is ephemeral, and not reserved", remedy);
     else if (read->is_in_use)
       found_.fail(named + " is assigned to something else",
                   "Unassign it, or reserve another. Each load balancer needs its own.");

@@ -58,12 +58,12 @@ result<std::optional<int>> read_available(oci_reader& cloud, const service_limit
 }
 
 std::string remedy_for(const service_limit& limit) {
-  return fmt::format("{}sk for more of {} under Governance, Limits, Quotas and Usage in OCI's "
-                     "console, or free some.",
-                     limit.name == bandwidth_limit
-                         ? "Lower maximumBandwidthInMbps in the config; a free tenancy has 10. Or a"
-                         : "A",
-                     limit.name);
+  const auto ask = fmt::format("Free some, or ask for more of {} under Governance, Limits, Quotas "
+                               "and Usage in OCI's console.",
+                               limit.name);
+  return limit.name == bandwidth_limit
+             ? ask + " Or lower maximumBandwidthInMbps in the config; a free tenancy has 10."
+             : ask;
 }
 
 } // namespace

@@ -51,6 +51,18 @@ bool site::is_programmed() const {
   return subject && rules::is_true(subject->status.conditions, "Programmed");
 }
 
+bool is_class_in_use(const site& place, const std::vector<site>& all) {
+  return !place.subject && std::ranges::any_of(all, [&](const site& each) {
+    return each.subject && each.class_name == place.class_name;
+  });
+}
+
+std::set<std::string> load_balancer_ids(const std::vector<site>& sites) {
+  auto ids = map_to_set(sites, &site::load_balancer_id);
+  ids.erase("");
+  return ids;
+}
+
 std::string first_compartment(const std::vector<site>& sites) {
   for (const auto& each : sites)
     if (each.settings.compartment_id)

@@ -33,6 +33,11 @@ std::vector<shared<T>> all_of(const plan::objects_by_kind& objects) {
   });
 }
 
+/// Whether the site is a class that has Gateways.
+bool is_class_in_use(const site& place, const std::vector<site>& all);
+
+std::set<std::string> load_balancer_ids(const std::vector<site>& sites);
+
 /// Empty if no config names one.
 std::string first_compartment(const std::vector<site>& sites);
 

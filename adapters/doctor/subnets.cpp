@@ -7,17 +7,12 @@
 namespace troupe::doctor {
 namespace {
 
-/// OCI answers alike for what is not there and for what may not be seen.
 void note_unread(findings& found, const tenancy& in, const std::string& what, const failure& why) {
-  if (!why.code.empty() && why.kind == fault::not_found)
-    found.fail(
-        what + " does not exist in this region, or no policy lets these credentials see it",
-        "Check the OCID, and the region. If both are right, add this statement for its "
-        "compartment:\n"
-            + statement_for({iam_verb::use, "virtual-network-family", "NETWORK_COMPARTMENT_OCID"},
-                            in.who));
-  else
-    found.skip(what, why);
+  note_unseen(
+      found, in, what, why, some_subnets(in),
+      "Check the OCID, and the region. If both are right, add this statement for its compartment:\n"
+          + statement_for({iam_verb::use, "virtual-network-family", "NETWORK_COMPARTMENT_OCID"},
+                          in.who));
 }
 
 void check_suits(findings& found, const subnet& chosen, const site& place, const location& at) {

@@ -20,8 +20,16 @@ subnet decode_whole_subnet(json::view source) {
               !source["ipv6CidrBlock"].text().empty() || !source["ipv6CidrBlocks"].items().empty()};
 }
 
+/// A client does not choose its own port, so a rule that names a few admits next to nothing.
 oci::flow decode_flow(json::view source) {
-  return oci::decode_security_rule(source).admits;
+  constexpr oci::port_range ephemeral{32'768, 60'999};
+  auto rule = oci::decode_security_rule(source).admits;
+  const auto range =
+      source[rule.protocol == oci::udp_number ? "udpOptions" : "tcpOptions"]["sourcePortRange"];
+  if (range
+      && (range["min"].integer() > ephemeral.first || range["max"].integer() < ephemeral.last))
+    rule.protocol.clear();
+  return rule;
 }
 
 std::vector<oci::flow> decode_security_list(json::view source) {

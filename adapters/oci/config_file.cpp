@@ -47,61 +47,6 @@ failure missing_profile(const std::string& name, const sections& parsed) {
           "there is no such profile" + suggestion(name, views_of(parsed | std::views::keys))};
 }
 
-/// A relative path starts from the config file's folder, so that the two can be mounted together.
-fs::path path_in(const profile_location& where, const std::string& written) {
-  return written.starts_with("~/") ? where.home / written.substr(2)
-                                   : where.file.parent_path() / written;
-}
-
-result<std::string> key_id_of(string_map& fields, const profile_location& where) {
-  if (fields["user"].empty() && !fields["security_token_file"].empty()) {
-    const auto token = read_file(path_in(where, fields["security_token_file"]));
-    if (!token)
-      return failure{fault::rejected, "security_token_file: " + token.error().message};
-    return "ST$" + trimmed(*token);
-  }
-  for (const auto* key : {"tenancy", "user", "fingerprint"})
-    if (fields[key].empty())
-      return failure{fault::rejected, std::string{key} + " is missing"};
-  return fields["tenancy"] + "/" + fields["user"] + "/" + fields["fingerprint"];
-}
-
-result<private_key> key_of(string_map& fields, const profile_location& where) {
-  if (fields["key_file"].empty())
-    return failure{fault::rejected, "key_file is missing"};
-  const auto pem = read_file(path_in(where, fields["key_file"]));
-  const auto& phrase = fields["pass_phrase"].empty() ? fields["passphrase"] : fields["pass_phrase"];
-  auto key = pem ? private_key::from_pem(*pem, phrase) : pem.error();
-  if (!key)
-    return failure{fault::rejected, "key_file: " + key.error().message};
-  return key;
-}
-
-result<profile> assemble(const profile_location& where) {
-  const auto content = read_file(where.file);
-  auto fields = content ? parse_profile(*content, where.name) : content.error();
-  if (!fields)
-    return fields.error();
-  const auto id = key_id_of(*fields, where);
-  if (!id)
-    return id.error();
-  const auto key = key_of(*fields, where);
-  if (!key)
-    return key.error();
-  return profile{(*fields)["region"], {*id, *key}};
-}
-
-} // namespace
-
-fs::path find_config_file(const std::string& chosen, const environment& variables) {
-  if (!chosen.empty())
-    return chosen;
-  const fs::path standard = variables("HOME") + "/.oci/config";
-  std::error_code unreadable;
-  const auto named = variables("OCI_CONFIG_FILE");
-  return named.empty() || fs::exists(standard, unreadable) ? standard : fs::path{named};
-}
-
 result<string_map> parse_profile(const std::string& content, const std::string& name) {
   auto parsed = parse_ini(content);
   if (!parsed)
@@ -115,6 +60,61 @@ result<string_map> parse_profile(const std::string& content, const std::string& 
     defaults.erase("user");
   fields.merge(defaults);
   return fields;
+}
+
+/// A relative path starts from the config file's folder, so that the two can be mounted together.
+fs::path path_in(const profile_location& where, const std::string& written) {
+  return written.starts_with("~/") ? where.home / written.substr(2)
+                                   : where.file.parent_path() / written;
+}
+
+result<std::string> key_id_of(string_map& fields, const profile_location& where) {
+  if (fields["user"].empty() && !fields["security_token_file"].empty()) {
+    const auto token = where.read(path_in(where, fields["security_token_file"]));
+    if (!token)
+      return failure{fault::rejected, "security_token_file: " + token.error().message};
+    return "ST$" + trimmed(*token);
+  }
+  for (const auto* key : {"tenancy", "user", "fingerprint"})
+    if (fields[key].empty())
+      return failure{fault::rejected, std::string{key} + " is missing"};
+  return fields["tenancy"] + "/" + fields["user"] + "/" + fields["fingerprint"];
+}
+
+result<private_key> key_of(string_map& fields, const profile_location& where) {
+  if (fields["key_file"].empty())
+    return failure{fault::rejected, "key_file is missing"};
+  const auto pem = where.read(path_in(where, fields["key_file"]));
+  const auto& phrase = fields["pass_phrase"].empty() ? fields["passphrase"] : fields["pass_phrase"];
+  auto key = pem ? private_key::from_pem(*pem, phrase) : pem.error();
+  if (!key)
+    return failure{fault::rejected, "key_file: " + key.error().message};
+  return key;
+}
+
+result<profile> assemble(const profile_location& where) {
+  const auto content = where.read(where.file);
+  auto fields = content ? parse_profile(*content, where.name) : content.error();
+  if (!fields)
+    return fields.error();
+  const auto id = key_id_of(*fields, where);
+  if (!id)
+    return id.error();
+  const auto key = key_of(*fields, where);
+  if (!key)
+    return key.error();
+  return profile{(*fields)["region"], {*id, *key}, (*fields)["tenancy"], (*fields)["user"]};
+}
+
+} // namespace
+
+fs::path find_config_file(const std::string& chosen, const environment& variables) {
+  if (!chosen.empty())
+    return chosen;
+  const fs::path standard = variables("HOME") + "/.oci/config";
+  std::error_code unreadable;
+  const auto named = variables("OCI_CONFIG_FILE");
+  return named.empty() || fs::exists(standard, unreadable) ? standard : fs::path{named};
 }
 
 result<profile> read_profile(const profile_location& where) {

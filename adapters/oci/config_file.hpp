@@ -12,19 +12,20 @@ struct profile_location {
   std::string name = "DEFAULT";
   /// What `~` stands for in a path.
   std::filesystem::path home;
+  std::function<result<std::string>(const std::filesystem::path&)> read = read_file;
 };
 
 /// `chosen` if it is set. Otherwise, as in Oracle's SDK: `~/.oci/config`, or `OCI_CONFIG_FILE` if
 /// that is absent.
 std::filesystem::path find_config_file(const std::string& chosen, const environment& variables);
 
-/// A profile's fields, under their names in lower case, from the text of a config file.
-result<string_map> parse_profile(const std::string& content, const std::string& name);
-
 struct profile {
   /// The profile's region, or empty if it has none.
   std::string region;
   signing_key signer;
+  std::string tenancy_id;
+  /// Empty for a session token.
+  std::string user_id;
 };
 
 /// Reads the profile and the key that it names. What it leaves out comes from `[DEFAULT]`.

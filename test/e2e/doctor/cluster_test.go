@@ -33,6 +33,8 @@ func TestTroupeIsNotInstalled(t *testing.T) {
 func TestNoClassAndABrokenConfig(t *testing.T) {
 	l := withOwnClass(t)
 	l.doctor("--controller-name", "example.com/none").failsOnly().has("warn config", "gatewayClass.create")
+	l.ApplyConfig("defaults", "placement: Direct")
+	l.doctor().failsOnly().has("warn config", "names no place")
 	Remove(l.Fixture, kube.GatewayConfigs, "defaults")
 	l.doctor().failsOnly("config").has("fail config", "GatewayConfig "+l.Namespace+"/defaults does not exist")
 }
@@ -77,7 +79,7 @@ func TestOneRuleIsMissingFromEachRole(t *testing.T) {
 		edit("get")
 		r := l.doctor()
 		edit("watch")
-		r.failsOnly("rbac").has("fail rbac", "troupe-system/"+role+" may not", lost, "templates/rbac.yaml")
+		r.failsOnly("rbac").has("fail rbac", "troupe-system/"+role+" may not", lost, "helm upgrade troupe helm/ -n troupe-system")
 	}
 }
 
@@ -186,7 +188,11 @@ func TestFlannelNeedsNodePorts(t *testing.T) {
 	l.ApplyClass()
 	l.configure()
 	l.UseFlannel()
-	l.doctor().failsOnly("network-plugin").has("fail network-plugin", "flannel", "backendMode: NodePort")
+	r := l.doctor().failsOnly("network-plugin")
+	r.has("fail network-plugin", "flannel", "backendMode: NodePort")
+	r.has("warn network-rules", "in no subnet that shares a VCN")
+	l.configure("backendMode: NodePort", "fallback: true")
+	l.doctor().failsOnly("network-rules").has("fail network-rules", "fallback.serviceType=NodePort")
 	l.configure("backendMode: NodePort")
 	l.doctor().isAllPass()
 }

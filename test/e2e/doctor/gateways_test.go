@@ -46,13 +46,17 @@ func TestAHealthyInstallationPassesAndIsOnlyRead(t *testing.T) {
 	l.ServingGateway("shop")
 	l.awaitAllPass()
 	l.Must(Equal("checks", l.doctor().named("pass"), []string{
-		"kubernetes", "crds", "rbac", "controller", "proxy", "config", "network-plugin", "credentials", "compartment", "iam",
-		"subnets", "reserved-ips", "limits", "network-rules", "gateways", "backend-health", "rollouts"}))
+		"kubernetes", "crds", "rbac", "controller", "proxy", "config", "network-plugin", "credentials", "load-balancers", "compartment", "iam",
+		"subnets", "reserved-ips", "limits", "network-rules", "gateways", "routes", "backend-health", "rollouts"}))
 	l.Must(Equal("writes to OCI", Filter(l.OCICalls(l.Namespace), func(call oci.Write) bool { return call.Method != http.MethodGet }), nil))
 
 	text, status := l.run()
 	l.Must(Equal("exit status", status, 0))
 	l.Must(Contains(text, "pass  gateways        1 Gateway Programmed\n", "0 failed, 0 warned, 0 skipped.\n"))
+
+	l.doctor("--oci-config-file", "absent").has("skip backend-health")
+	l.ApplyRoute("lost", Rules(Rule(Prefix("/lost"), "absent"))).Await("ResolvedRefs=False")
+	l.doctor().failsOnly().has("warn routes", "HTTPRoute "+l.Namespace+"/lost", "absent")
 }
 
 func TestKubernetesIsOnlyRead(t *testing.T) {

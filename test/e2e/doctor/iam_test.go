@@ -52,6 +52,9 @@ func TestTheManualsStatementsFailNothing(t *testing.T) {
 	r.has("skip iam", "no read was refused", "manage load-balancers", "inspect policies in tenancy")
 	r.has("skip limits", "read resource-availability in tenancy")
 
+	// With no view of the groups, the administrators' statement must not count.
+	l.mayOnly(basics, insight[:2])
+	l.doctor().failsOnly().has("skip iam", "groups are not known", "inspect groups in tenancy")
 	l.mayOnly(basics, insight)
 	l.doctor().isAllPass()
 }
@@ -74,7 +77,8 @@ func TestEachMissingPermissionIsNamed(t *testing.T) {
 		tls: {options: {oci.oraclecloud.com/certificate-ocid: ocid1.certificate.oc1..shop}}}`))
 	needed := slices.Concat(basics, []string{
 		"manage network-security-groups", "manage vcns", "manage waf-family", "manage log-groups", "use tag-namespaces",
-		"manage floating-ips", "read leaf-certificate-bundles", "manage certificate-associations"})
+		"manage floating-ips", "read leaf-certificate-bundles", "manage certificate-associations",
+		"manage cabundles", "manage cabundle-associations"})
 	l.mayOnly(needed, insight)
 	l.Must(Equal("statements to add", l.doctor().failsOnly().toAdd(), nil))
 
@@ -148,7 +152,11 @@ func TestTheControllersSecret(t *testing.T) {
 			key.Profile("DEFAULT", keyFile), key.PrivateKey)
 	}
 	store("~/.oci/key.pem")
-	l.doctor().failsOnly("credentials").has("fail credentials", "key_file=~/.oci/key.pem")
+	l.doctor().failsOnly("credentials").has("fail credentials", "~/.oci/key.pem is not one of the Secret's files")
+	l.System().Apply("apiVersion: v1\nkind: Secret\nmetadata: {name: oci-api-key}\nstringData: {config: %q, key.pem: garbage}", key.Profile("DEFAULT", "key.pem"))
+	l.doctor().failsOnly("credentials").has("fail credentials", "key_file")
+	store("key.pem\nregion=emu-2")
+	l.doctor().failsOnly("credentials").has("fail credentials", "emu-2")
 	store("key.pem")
 	l.doctor().isAllPass()
 
@@ -156,6 +164,13 @@ func TestTheControllersSecret(t *testing.T) {
 	l.Allow("installed", "Allow group installed to read all-resources in tenancy")
 	defer func() { l.Must(l.Sandbox.ClearAccess("installed")) }()
 	l.doctor().failsOnly("iam").has("fail iam", "Allow group id ocid1.group.oc1..installed to manage load-balancers")
+	l.Allow("installed")
+	l.doctor().failsOnly("iam").has("warn iam", "is in no group")
+
+	// What this machine may not see says nothing about the controller.
+	l.mayOnly()
+	l.Must(Equal("skipped", l.doctor().failsOnly().named("skip"), []string{"compartment", "iam", "subnets", "limits", "network-rules"}))
+	l.Must(l.Sandbox.ClearAccess(l.Namespace))
 }
 
 func TestCredentialsThatAreMissingOrRefused(t *testing.T) {
@@ -166,7 +181,7 @@ func TestCredentialsThatAreMissingOrRefused(t *testing.T) {
 	l.Must(l.Sandbox.Revoke(l.Namespace))
 	r := l.doctor().failsOnly("credentials")
 	r.has("fail credentials", "NotAuthenticated", "fingerprint")
-	l.Must(Equal("skipped", r.named("skip"), []string{"compartment", "iam", "subnets", "reserved-ips", "limits", "network-rules"}))
+	l.Must(Equal("skipped", r.named("skip"), []string{"load-balancers", "compartment", "iam", "subnets", "reserved-ips", "limits", "network-rules"}))
 }
 
 func TestTheControllersOwnAccountIsEnough(t *testing.T) {

@@ -32,6 +32,14 @@ func TestACompartmentThatIsMissingOrDeleted(t *testing.T) {
 	l.doctor().failsOnly("compartment").has("fail compartment", "is DELETED")
 }
 
+func TestALoadBalancerToAdoptThatIsMissing(t *testing.T) {
+	l := withOwnClass(t)
+	l.ApplyConfig("defaults", "loadBalancerId: ocid1.loadbalancer.oc1..absent")
+	l.doctor().failsOnly("load-balancers").has("fail load-balancers", "loadBalancerId", "to manage load-balancers")
+	l.ApplyConfig("defaults", "loadBalancerId: "+l.CreateLoadBalancer())
+	l.doctor().isAllPass()
+}
+
 func TestSubnetsThatDoNotSuit(t *testing.T) {
 	l := withOwnClass(t)
 	l.inSubnet(oci.Subnet{Missing: true}).doctor().failsOnly("subnets").has("fail subnets", l.Namespace+" does not exist")
@@ -55,7 +63,7 @@ func TestReservedAddressesThatCannotBeHad(t *testing.T) {
 	l.configure("reservedIpIds: ["+reserved.ID+"]", "isPrivate: true")
 	l.doctor().failsOnly("reserved-ips").has("fail reserved-ips", "is public")
 	l.configure("reservedIpIds: [ocid1.publicip.oc1..absent]")
-	l.doctor().failsOnly("reserved-ips").has("fail reserved-ips", "is not reserved")
+	l.doctor().failsOnly("reserved-ips").has("fail reserved-ips", "does not exist", "Reserve one")
 
 	l.Must(l.Sandbox.SetReservedIP(reserved.ID, oci.ReservedIPSettings{AssignedElsewhere: true}))
 	l.configure("reservedIpIds: [" + reserved.ID + "]")
@@ -93,7 +101,10 @@ func TestRulesThatKeepClientsOut(t *testing.T) {
 	l.inSubnet(admitting(anywhere, vcn.Ports{Min: 22, Max: 22})).doctor().failsOnly().has("warn network-rules", "TCP 80, 443")
 	l.ApplyGateway("web", Listeners(HTTPListener("a", 80), HTTPListener("b", 8080)))
 	l.inSubnet(admitting(anywhere, vcn.Ports{Min: 80, Max: 443})).doctor().failsOnly("network-rules").
-		has("fail network-rules", "no rule lets clients reach Gateway "+l.Namespace+"/web on TCP 8080", "ingress from 0.0.0.0/0, TCP 8080")
+		has("fail network-rules", "no rule lets clients reach Gateway "+l.Namespace+"/web on TCP 8080", "ingress from 0.0.0.0/0, any source port, to TCP 8080")
+	bySourcePort := admitting(anywhere, vcn.Ports{Min: 80, Max: 8080})
+	bySourcePort.SecurityList.Ingress[0].TcpOptions = &core.TcpOptions{SourcePortRange: &core.PortRange{Min: new(80), Max: new(8080)}}
+	l.inSubnet(bySourcePort).doctor().failsOnly("network-rules")
 	l.inSubnet(admitting("10.0.0.0/8")).doctor().failsOnly().has("warn network-rules", "only private addresses")
 	l.inSubnet(admitting("10.0.0.0/8"), "isPrivate: true").doctor().has("pass network-rules")
 }
@@ -104,7 +115,12 @@ func TestRulesThatKeepAFirstGatewayFromTheProxy(t *testing.T) {
 		has("fail network-rules", "no ingress rule", "TCP 8443", "ingress from 10.1.")
 	l.inSubnet(oci.Subnet{BackendPorts: vcn.AllPortsBut(8443)}, "fallback: false").doctor().isAllPass()
 	noEgress := oci.Subnet{SecurityList: &oci.SecurityList{Ingress: IngressFrom(anywhere)}, BackendPorts: vcn.AllPorts}
-	l.inSubnet(noEgress).doctor().failsOnly("network-rules").has("fail network-rules", "no egress rule", "egress to 10.244.0.0/16, TCP 8443")
+	l.inSubnet(noEgress).doctor().failsOnly("network-rules").has("fail network-rules", "no egress rule", "egress to 10.244.0.0/16, any source port, to TCP 8443")
+
+	onlyTheMainPort := oci.Subnet{BackendPorts: []vcn.Ports{{Min: 8443, Max: 8443}}}
+	l.inSubnet(onlyTheMainPort).doctor().failsOnly().has("warn network-rules", "TCP 20000-29999")
+	l.inSubnet(onlyTheMainPort, "termination: Proxy").doctor().failsOnly("network-rules")
+	l.inSubnet(onlyTheMainPort, "termination: LoadBalancer").doctor().isAllPass()
 }
 
 func TestRulesThatKeepAFirstGatewayFromTheProxysNodePort(t *testing.T) {

@@ -12,7 +12,8 @@ using namespace troupe::doctor;
 using namespace troupe::testing;
 
 const grant in_web{iam_verb::manage, "load-balancers", "ocid1.compartment.web"};
-const principal user{.groups = string_map{{"Net Admins", "ocid1.group.net"}}};
+const principal user{.user_id = "ocid1.user.me",
+                     .groups = string_map{{"Net Admins", "ocid1.group.net"}}};
 
 /// The statement is attached to the tenancy, or to one of the two compartments below it.
 int grant_by(const std::string& statement, const principal& who = user,
@@ -21,11 +22,12 @@ int grant_by(const std::string& statement, const principal& who = user,
                                      {"ocid1.compartment.prod", "Prod"},
                                      {"ocid1.compartment.web", "Web"}};
   ancestry.at(depth).statements = {statement};
-  return static_cast<int>(is_granted(wanted, who, ancestry));
+  return static_cast<int>(rule_on(wanted, who, ancestry).extent);
 }
 
 constexpr int no = static_cast<int>(granted::no);
 constexpr int partly = static_cast<int>(granted::partly);
+constexpr int perhaps = static_cast<int>(granted::perhaps);
 constexpr int yes = static_cast<int>(granted::yes);
 
 CAF_TEST(a statement is read as administrators write it) {
@@ -36,6 +38,13 @@ CAF_TEST(a statement is read as administrators write it) {
       {"Allow group id ocid1.group.net to manage load-balancers in compartment Prod:Web", yes},
       {"Allow any-group to manage load-balancers in compartment id ocid1.compartment.prod", yes},
       {"Allow any-user to {LOAD_BALANCER_CREATE, LOAD_BALANCER_UPDATE} in tenancy", partly},
+      {"Allow any-user to {BUCKET_READ} in tenancy", no},
+      {"Allow any-user to manage all-resources in tenancy where request.principal.id = "
+       "'ocid1.cluster.x'",
+       no},
+      {"Allow any-user to manage all-resources in tenancy where request.principal.id = "
+       "'ocid1.user.me'",
+       yes},
       {"Allow any-user to use load-balancers in tenancy", no},
       {"Allow any-user to manage network-load-balancers in tenancy", no},
       {"Allow group Others to manage load-balancers in tenancy", no},
@@ -76,13 +85,15 @@ CAF_TEST(a family covers its members and its members cover it in part) {
 CAF_TEST(a condition refuses only what is known to fail it) {
   const principal workload{.is = principal::type::workload, .account = {"troupe-system", "troupe"}};
   const std::pair<std::string, int> cases[] = {
-      {"all {request.principal.type='workload', request.principal.cluster_id = 'x'}", yes},
+      {"all {request.principal.type='workload', request.principal.cluster_id = 'ocid1.cluster.x'}",
+       perhaps},
+      {"request.principal.id = 'ocid1.cluster.x'", no},
       {"ALL{request.principal.type = 'workload', request.principal.namespace = 'other'}", no},
       {"any {request.principal.namespace = 'other', request.principal.service_account = 'troupe'}",
        yes},
       {"any {request.principal.type = 'cluster', request.principal.type = 'instance'}", no},
       {"request.principal.service_account != 'troupe'", no},
-      {"request.principal.namespace = /troupe*/", yes},
+      {"request.principal.namespace = /troupe*/", perhaps},
   };
   for (const auto& [condition, want] : cases)
     CAF_CHECK_EQUAL(
@@ -90,8 +101,8 @@ CAF_TEST(a condition refuses only what is known to fail it) {
                   grant_by("Allow any-user to manage load-balancers in tenancy where " + condition,
                            workload)),
         std::pair(condition, want));
-  CAF_CHECK_EQUAL(grant_by(statement_for(in_web, workload), workload), yes);
-  CAF_CHECK_EQUAL(grant_by(statement_for(in_web, workload), user), no);
+  // Its blank has yet to be filled in.
+  CAF_CHECK_EQUAL(grant_by(statement_for(in_web, workload), workload), no);
 }
 
 CAF_TEST(a rule must cover the direction and protocol and port and every address) {
