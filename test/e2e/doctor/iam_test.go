@@ -147,17 +147,17 @@ func TestTheControllersSecret(t *testing.T) {
 
 	key, err := l.Sandbox.IssueCredential(identity.Request{Caller: "installed", Kind: identity.APIKey})
 	l.Must(err)
-	store := func(keyFile string) {
-		l.System().Apply("apiVersion: v1\nkind: Secret\nmetadata: {name: oci-api-key}\nstringData: {config: %q, key.pem: %q}",
-			key.Profile("DEFAULT", keyFile), key.PrivateKey)
+	store := func(config, pem string) {
+		l.System().Apply("apiVersion: v1\nkind: Secret\nmetadata: {name: oci-api-key}\nstringData: {config: %q, key.pem: %q}", config, pem)
 	}
-	store("~/.oci/key.pem")
+	profile := key.Profile("DEFAULT", "key.pem")
+	store(key.Profile("DEFAULT", "~/.oci/key.pem"), key.PrivateKey)
 	l.doctor().failsOnly("credentials").has("fail credentials", "~/.oci/key.pem is not one of the Secret's files")
-	l.System().Apply("apiVersion: v1\nkind: Secret\nmetadata: {name: oci-api-key}\nstringData: {config: %q, key.pem: garbage}", key.Profile("DEFAULT", "key.pem"))
+	store(profile, "garbage")
 	l.doctor().failsOnly("credentials").has("fail credentials", "key_file")
-	store("key.pem\nregion=emu-2")
+	store(strings.Replace(profile, "region="+key.Region, "region=emu-2", 1), key.PrivateKey)
 	l.doctor().failsOnly("credentials").has("fail credentials", "emu-2")
-	store("key.pem")
+	store(profile, key.PrivateKey)
 	l.doctor().isAllPass()
 
 	// The laptop's own user is an administrator.
