@@ -86,15 +86,18 @@ result<doctor::report> run_probe(const doctor_options& options, const config::se
 
 doctor::report check_probe_leftovers(const config::settings& given, live_reader& reader,
                                      const std::vector<doctor::site>& sites) {
-  std::set<std::string> compartments;
-  for (const auto& each : sites)
-    if (each.settings.compartment_id)
-      compartments.insert(*each.settings.compartment_id);
+  const auto connected = probe_connections(given, reader);
+  if (!connected)
+    return {};
   doctor::report warnings;
-  if (const auto connected = probe_connections(given, reader))
-    for (const auto& each : compartments)
-      if (auto warning = probe::check_leftovers(*connected, each))
-        warnings.push_back(std::move(*warning));
+  std::set<std::string> compartments;
+  for (const auto& name : map_to_set(sites, &doctor::site::class_name)) {
+    const auto site = site_to_probe(sites, name, reader);
+    if (!site || !compartments.insert(*site->settings.compartment_id).second)
+      continue;
+    if (auto warning = probe::check_leftovers(*connected, *site->settings.compartment_id, name))
+      warnings.push_back(std::move(*warning));
+  }
   return warnings;
 }
 

@@ -11,7 +11,7 @@ namespace troupe::cli {
 result<doctor::report> run_probe(const doctor_options& options, const config::settings& given,
                                  live_reader& reader, const std::vector<doctor::site>& sites);
 
-/// A warning for each of the sites' compartments in which a probe has left something.
+/// A warning for each compartment that a class would be probed in, if a probe has left something.
 doctor::report check_probe_leftovers(const config::settings& given, live_reader& reader,
                                      const std::vector<doctor::site>& sites);
 

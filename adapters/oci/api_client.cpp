@@ -3,7 +3,6 @@
 #include "adapters/oci/ca_bundles.hpp"
 #include "adapters/oci/edge_clients.hpp"
 #include "adapters/oci/network_wire.hpp"
-#include "adapters/oci/probe_client.hpp"
 #include "adapters/oci/session.hpp"
 
 namespace troupe::oci {
@@ -192,8 +191,7 @@ clouds make_clients(const http::event_loop& loop, client_options options) {
   const auto network_endpoint = options.network_endpoint.value_or(options.endpoint);
   const auto api = std::make_shared<session>(loop, std::move(options));
   return {std::make_shared<load_balancer_client>(api),
-          std::make_shared<network_client>(api, network_endpoint), make_edge_clients(api),
-          std::make_shared<probe_client>(api), api};
+          std::make_shared<network_client>(api, network_endpoint), make_edge_clients(api), api};
 }
 
 } // namespace troupe::oci

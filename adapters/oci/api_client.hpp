@@ -5,7 +5,6 @@
 
 namespace troupe::oci {
 
-class probe_client;
 class session;
 
 /// The `cloud` port, on each of OCI's load balancing services, and the ports of what surrounds
@@ -14,7 +13,6 @@ struct clouds {
   std::shared_ptr<cloud> load_balancers;
   std::shared_ptr<cloud> network;
   edge_services edge;
-  std::shared_ptr<probe_client> probe;
   /// For the calls that only a command makes, and no actor.
   std::shared_ptr<session> api;
 };

@@ -8,8 +8,7 @@ constexpr auto all_assumptions = std::to_array<assumption>({
      try_bundle_of_authorities,
      "If OCI refuses such a bundle, Troupe sends it again with a certificate, and you need do "
      "nothing. If OCI takes it but verifies wrongly, do not rely on TLS from OCI to the proxy or "
-     "to "
-     "your backends: set termination: Proxy in the GatewayConfig."},
+     "to your backends: set termination: Proxy in the GatewayConfig."},
     {"long-hostname-names", "A hostname's name may have 32 characters", try_long_hostname_name,
      "Troupe gives new hostnames names of 16 characters, so you need do nothing."},
     {"http2-rules", "Rule sets and hostnames act on HTTP2 and GRPC listeners", try_rules_on_http2,
@@ -33,8 +32,7 @@ constexpr auto all_assumptions = std::to_array<assumption>({
      "it, such a rule also takes requests that lack the header."},
     {"raw-paths", "Paths are matched as they are sent", try_raw_paths,
      "A rule on OCI also takes other spellings of its path, which the proxy would not. Troupe "
-     "keeps "
-     "rules off OCI where that could lead past a closed or protected one. For exact matching "
+     "keeps rules off OCI where that could lead past a closed or protected one. For exact matching "
      "everywhere, set placement: Proxy in the GatewayConfig."},
     {"condition-count", "Only predicates count towards a policy's limit of conditions",
      try_condition_count,
@@ -45,8 +43,7 @@ constexpr auto all_assumptions = std::to_array<assumption>({
      "A listener with a certificate of the Certificates service may lead to a set with a bundle",
      try_service_certificate,
      "If you use certificate-ocid, Troupe moves its CA bundles to the Certificates service. Give "
-     "it "
-     "`manage cabundles` and `manage cabundle-associations`."},
+     "it `manage cabundles` and `manage cabundle-associations`."},
     {"reads-match-writes", "Reads return what was written", try_reading_back,
      "Troupe remembers what each write read back as, so you need do nothing. It may write such "
      "parts once more after a restart or a failover."},

@@ -8,6 +8,8 @@ namespace {
 
 /// OCI may keep an old configuration's connections for a moment.
 constexpr duration time_to_cut = 2s;
+/// The first check may begin a whole interval late, and OCI may want a second.
+constexpr duration first_check_patience = 3 * slow_check_interval;
 
 bool is_changing_set_serving(const testbed& bed) {
   return bed.client.get("changing").is_echo();
@@ -64,7 +66,7 @@ finding try_new_backend(testbed& bed) {
     return bed.cannot_write("a backend", added.error());
   const auto when_new = serves_at_once(bed);
   if (!when_new
-      || !bed.work.poll(3 * slow_check_time, [&] { return is_changing_set_serving(bed); }))
+      || !bed.work.poll(first_check_patience, [&] { return is_changing_set_serving(bed); }))
     return bed.unreached("a request after the backend's first check");
   const bool may_have_been_checked = now() - began >= slow_check_time;
 

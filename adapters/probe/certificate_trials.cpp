@@ -9,7 +9,7 @@ constexpr int verification_requests = 12;
 result<std::string> import_certificate(testbed& bed) {
   if (const auto* why = bed.stock.why_unlisted(inventory::kind::certificate))
     return *why;
-  auto& service = *bed.work.clouds().probe;
+  auto& service = bed.work.probe_api();
   bed.work.expect_left("certificate " + bed.place.display_name);
   auto made = bed.work.write([&](const auto& guard) {
     return service.import_certificate(bed.place, bed.planned.basic.certificates.at("server"),
@@ -25,6 +25,20 @@ result<std::string> import_certificate(testbed& bed) {
   if (made->state != oci::lifecycle::active)
     return failure{fault::unavailable, "the certificate did not become available"};
   return made->id;
+}
+
+/// The port is an unusual one, which the user's network may not let through.
+finding judge_accepted_listener(const testbed& bed) {
+  answer got;
+  const auto serves = [&] {
+    return (got = bed.client.get_over_tls(service_certificate_port, "other")).came_over_tls;
+  };
+  if (!bed.without_traffic && bed.await(serves))
+    return holds("OCI took such a listener, and served a request through it");
+  if (got.has_connected)
+    return untried(
+        fmt::format("OCI took such a listener, but a request got the status {}", got.status));
+  return holds("OCI took such a listener, though no request could be sent to it");
 }
 
 } // namespace
@@ -45,6 +59,9 @@ finding try_bundle_of_authorities(testbed& bed) {
     return bed.client.get("secure").pod == trusted_pod
            && bed.client.get("named").pod == untrusted_pod;
   };
+  // This set may pass its first health check later than the controls' sets.
+  if (bed.await(both_answer_unverified))
+    bed.await([&] { return bed.client.get("verified").is_echo(); });
   std::set<std::string> pods;
   const auto serves = bed.compare(both_answer_unverified, [&] {
     for (int sent = 0; sent < verification_requests; ++sent)
@@ -79,7 +96,7 @@ finding try_service_certificate(testbed& bed) {
   };
   const auto added = add_listener_to("secure");
   if (added)
-    return holds("OCI took such a listener");
+    return judge_accepted_listener(bed);
   if (const auto control = add_listener_to("plain"); !control)
     return bed.cannot_write("the control, a listener to a set with no TLS,", control.error());
   return bed.judge_failed_write("the listener", added.error());

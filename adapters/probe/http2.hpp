@@ -12,7 +12,6 @@ std::string encode_http2_request(const string_map& headers);
 
 struct http2_response {
   std::string body;
-
   bool is_complete = false;
 };
 

@@ -66,7 +66,7 @@ result<done> inventory::add_from_oci(by_run& found) {
                    adding(&belongings::balancers, *clouds.network, &oci::cloud::list)),
       add_optional(kind::security_group, adding(&belongings::groups, *clouds.edge.network,
                                                 &oci::virtual_network::list_groups)),
-      add_optional(kind::certificate, adding(&belongings::certificates, *clouds.probe,
+      add_optional(kind::certificate, adding(&belongings::certificates, work_.probe_api(),
                                              &oci::probe_client::list_certificates))};
   is_first_ = false;
   for (const auto& each : outcomes)

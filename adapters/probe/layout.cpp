@@ -66,10 +66,12 @@ void add_doubtful_parts(oci::configuration& config, const oci::certificate& keys
                             .tls = tls_with("authority", 1)});
   add_host(config, "verified", "verified");
 
+  // OCI wants as many passes as `retries` before it calls a backend healthy.
   put(config.backend_sets, {.name = "changing",
                             .health = {.protocol = "HTTP",
-                                       .interval_ms = 90'000,
-                                       .timeout_ms = 60'000,
+                                       .interval_ms = slow_check_interval / 1ms,
+                                       .timeout_ms = (slow_check_time + 10s) / 1ms,
+                                       .retries = 1,
                                        .path = fmt::format("/?delay={}s", slow_check_time.count()),
                                        .expected_status = 200}});
   add_host(config, "changing", "changing");
@@ -133,7 +135,7 @@ oci::listener tls_listener(const std::string& name, std::string_view protocol, i
 std::vector<oci::flow> listener_flows() {
   return {{.ports = {http_port, http_port}},
           {.ports = {http2_port, http2_port}},
-          {.ports = {grpc_port, plain_grpc_port}},
+          {.ports = {grpc_port, service_certificate_port}},
           {.protocol = oci::udp_number, .ports = {healthy_udp_port, failing_udp_port}}};
 }
 

@@ -12,7 +12,6 @@ inline constexpr int http_port = 80;
 inline constexpr int http2_port = 443;
 inline constexpr int grpc_port = 8443;
 inline constexpr int plain_grpc_port = 8444;
-/// It gets no traffic.
 inline constexpr int service_certificate_port = 8445;
 /// The network load balancer's, for a set whose check passes and one whose check fails.
 inline constexpr int healthy_udp_port = 5000;
@@ -31,6 +30,7 @@ inline const std::string set_by_oci = "oci";
 
 /// How long the backend of the set `changing` takes to pass each health check.
 inline constexpr std::chrono::seconds slow_check_time = 40s;
+inline constexpr std::chrono::seconds slow_check_interval = 60s;
 
 struct layout {
   /// What no source doubts that OCI takes.

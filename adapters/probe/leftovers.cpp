@@ -27,9 +27,13 @@ bool looks_abandoned(workspace& work, const std::string& run_name, const belongi
 
 inventory::by_run find_abandoned(workspace& work, inventory::by_run found) {
   string_map unrenewed;
-  for (const auto& [name, owned] : found)
+  std::set<std::string> expired;
+  for (const auto& [name, owned] : found) {
     if (const auto renewed = owned.has_namespace ? renewal_of(work, name) : std::nullopt)
       unrenewed[name] = *renewed;
+    else if (has_expired(owned))
+      expired.insert(name);
+  }
   if (!unrenewed.empty())
     work.tell(fmt::format("Waiting up to {} s to see whether an earlier probe is still running.",
                           lease_duration.count()));
@@ -39,13 +43,13 @@ inventory::by_run find_abandoned(workspace& work, inventory::by_run found) {
     return unrenewed.empty();
   });
   std::erase_if(found, [&](const auto& each) {
-    const auto& [name, owned] = each;
-    return owned.has_namespace ? !unrenewed.contains(name) : !has_expired(owned);
+    return !unrenewed.contains(each.first) && !expired.contains(each.first);
   });
   return found;
 }
 
-std::optional<doctor::check> check_leftovers(connections given, const std::string& compartment_id) {
+std::optional<doctor::check> check_leftovers(connections given, const std::string& compartment_id,
+                                             const std::string& class_name) {
   workspace work{std::move(given), 1};
   const auto found = inventory{work, compartment_id}.take();
   std::vector<std::string> things;
@@ -57,7 +61,8 @@ std::optional<doctor::check> check_leftovers(connections given, const std::strin
   return doctor::check{"probe-leftovers", doctor::verdict::warn,
                        "A probe that did not finish has left " + join(things, ", ") + ".",
                        "A load balancer costs money until it is deleted. The next probe removes "
-                       "them first:\ntroupe doctor --probe"};
+                       "them first:\ntroupe doctor --probe --class "
+                           + class_name};
 }
 
 } // namespace troupe::probe

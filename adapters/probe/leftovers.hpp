@@ -8,11 +8,12 @@
 namespace troupe::probe {
 
 /// The runs whose Lease is not renewed for as long as it lasts, which this waits to see. A run with
-/// no Namespace here may be another cluster's, and counts only once it has expired.
+/// no Lease to read may be another cluster's, and counts only once it has expired.
 inventory::by_run find_abandoned(workspace& work, inventory::by_run found);
 
-/// For plain `doctor`: a warning if a probe has left something in the compartment. It writes
-/// nothing, and goes by this machine's clock so that it need not wait.
-std::optional<doctor::check> check_leftovers(connections given, const std::string& compartment_id);
+/// For plain `doctor`: a warning if a probe has left something in the class's compartment. It
+/// writes nothing, and goes by this machine's clock so that it need not wait.
+std::optional<doctor::check> check_leftovers(connections given, const std::string& compartment_id,
+                                             const std::string& class_name);
 
 } // namespace troupe::probe

@@ -24,7 +24,7 @@ finding try_udp_failing_open(testbed& bed) {
     return *bed.without_traffic;
   const auto control = [&] { return echoes_datagram(bed.network.address(), healthy_udp_port); };
   auto unreached = bed.unreached("a datagram to a set whose check passes");
-  if (!bed.await(control))
+  if (!bed.await_first_answer(bed.network, control))
     return unreached;
   if (!bed.work.poll(health_patience, [&] { return is_reported_failing(bed); }))
     return untried("OCI never reported that the backend fails its check");
@@ -40,7 +40,7 @@ finding try_udp_failing_open(testbed& bed) {
 finding try_child_etag(testbed& bed) {
   if (bed.without_network)
     return *bed.without_network;
-  auto& service = *bed.work.clouds().probe;
+  auto& service = bed.work.probe_api();
   const auto& id = bed.network.id();
   auto listener = bed.planned.network.listeners.at("healthy");
   listener.idle.flows = 180;

@@ -35,6 +35,14 @@ bool is_over_limit(const failure& why) {
   return why.code == "LimitExceeded" || why.code == "QuotaExceeded";
 }
 
+/// OCI's own limit. A config's higher one is the tenancy's; under a lower one, groups would fit
+/// whether or not they count.
+std::size_t conditions_per_policy(const gateway_settings& settings) {
+  const auto usual = oci::limits{}.conditions_per_policy;
+  const auto limits = settings.traffic.limits.value_or(limit_overrides{});
+  return std::max(usual, static_cast<std::size_t>(find_or_empty(limits, "conditionsPerPolicy")));
+}
+
 class probe_run {
 public:
   probe_run(connections given, const probe_request& asked)
@@ -45,6 +53,8 @@ public:
         stock_(work_, *settings_.compartment_id) {}
 
   result<doctor::report> go() {
+    if (!find_vcn())
+      return report();
     work_.show("Looking for what an earlier probe left");
     const auto found = stock_.take();
     if (!found) {
@@ -61,9 +71,8 @@ public:
     self_.expires = to_timestamp(std::chrono::system_clock::now() + longest_run);
     work_.stop_on_signal_or_at(now() + longest_trials);
     try {
-      for (const auto& [name, owned] : abandoned)
-        remove(name, owned.has_namespace);
-      set_up_and_try();
+      if (remove_abandoned(abandoned))
+        set_up_and_try();
     } catch (const std::exception& thrown) {
       note_early_end(thrown);
     }
@@ -72,10 +81,36 @@ public:
   }
 
 private:
+  /// This also shows that the region is the cluster's. In another, an earlier run would seem to
+  /// have left only its Namespace, which would be removed from under its load balancer.
+  bool find_vcn() {
+    const auto subnet = work_.call(
+        [&] { return work_.clouds().edge.network->get_subnet(settings_.subnet_ids->front()); });
+    if (subnet)
+      vcn_id_ = subnet->vcn_id;
+    else
+      fail_set_up("the subnet could not be read", subnet.error(),
+                  "Check that your OCI profile has the cluster's region.\n"
+                      + remedy_for_creation(subnet.error(), "load-balancers"));
+    return static_cast<bool>(subnet);
+  }
+
+  /// What keeps an earlier run's load balancer would keep this run's too.
+  bool remove_abandoned(const inventory::by_run& abandoned) {
+    for (const auto& [name, owned] : abandoned)
+      if (const auto removed = remove(name, owned.has_namespace); !removed) {
+        fail_set_up("what an earlier probe left could not be removed", removed.error(),
+                    "Remove that first.");
+        return false;
+      }
+    return true;
+  }
+
   void set_up_and_try() {
     work_.tell("Creating the Namespace and its Pods.");
     auto opened = create_namespace(work_, self_, *settings_.compartment_id);
-    has_namespace_ = opened || may_have_taken_effect(opened.error());
+    // However the last attempt failed, an earlier one may have taken effect.
+    has_namespace_ = opened || is_transient(opened.error());
     if (opened)
       opened = hold_lease(work_, self_);
     if (!opened) {
@@ -96,7 +131,6 @@ private:
                   remedy_for_creation(created.error(), "load-balancers"));
       return;
     }
-    const auto limits = settings_.traffic.limits.value_or(limit_overrides{});
     testbed bed{work_,
                 stock_,
                 main_,
@@ -105,8 +139,7 @@ private:
                 planned,
                 backends,
                 {work_.loop(), main_.address(), servers.trusted.authorities},
-                static_cast<std::size_t>(
-                    find_or(limits, "conditionsPerPolicy", oci::limits{}.conditions_per_policy))};
+                conditions_per_policy(settings_)};
     bed.without_network = finish_network();
     bed.without_traffic = started ? check_traffic(bed) : without_pods(started.error());
     try_each(bed);
@@ -127,7 +160,7 @@ private:
     if (!backends || place.groups.ids.size() >= oci::security_groups::most)
       return place;
     work_.show("Creating the network security group");
-    if (const auto own = open_security_group(work_, stock_, self_, settings_, *backends))
+    if (const auto own = open_security_group(work_, stock_, self_, settings_, vcn_id_, *backends))
       place.groups.ids.insert(*own);
     else
       work_.tell("Going on with no security group of its own: " + to_string(own.error()));
@@ -163,11 +196,8 @@ private:
     for (const auto& each : find_or_empty(*found, self_.name).balancers) {
       if (balancer_of(each.id) == balancer::network)
         continue;
-      const auto accepted = work_.write([&](const auto& guard) {
-        return work_.clouds().load_balancers->apply(
-            each.id, {oci::write::verb::remove, oci::whole_load_balancer{}}, guard);
-      });
-      if (const auto ended = work_.finish(balancer::load_balancer, accepted); !ended)
+      const auto ended = work_.finish(balancer::load_balancer, work_.begin_deleting(each.id));
+      if (!ended)
         return ended.error();
     }
     return done{};
@@ -191,7 +221,7 @@ private:
   std::optional<finding> check_traffic(const testbed& bed) {
     work_.show("Waiting for a first answer through the load balancer");
     answer got;
-    if (bed.await([&] { return (got = bed.client.get("plain")).is_echo(); }))
+    if (bed.await_first_answer(main_, [&] { return (got = bed.client.get("plain")).is_echo(); }))
       return std::nullopt;
     if (got.has_connected)
       return untried("the load balancer cannot reach the Pods",
@@ -252,14 +282,14 @@ private:
     clean_up_ = clean_up_.value_or(doctor::check{"clean-up", verdict::pass,
                                                  "Everything that the probe made is removed, or "
                                                  "scheduled for deletion if it is a certificate."});
-    remove(self_.name, has_namespace_);
+    std::ignore = remove(self_.name, has_namespace_);
     work_.tell(clean_up_->result == verdict::pass ? "Done." : "Done, but something is left.");
   }
 
-  void remove(const std::string& run_name, bool has_namespace) {
-    const auto removed = remove_run(work_, stock_, run_name, has_namespace);
+  result<done> remove(const std::string& run_name, bool has_namespace) {
+    auto removed = remove_run(work_, stock_, run_name, has_namespace);
     if (removed)
-      return;
+      return removed;
     clean_up_ = {"clean-up", verdict::fail,
                  "Something is left, and a load balancer costs money until it is deleted: "
                      + without_identifiers(removed.error()) + ".",
@@ -267,6 +297,7 @@ private:
                  "Namespace last."};
     work_.tell(fmt::format("Error: cannot remove all that is named {}: {}", run_name,
                            to_string(removed.error())));
+    return removed;
   }
 
   doctor::report report() const {
@@ -287,6 +318,7 @@ private:
   const gateway_settings& settings_;
   inventory stock_;
   run self_{name_prefix + random_text(8)};
+  std::string vcn_id_;
   bool has_namespace_ = false;
   scratch_balancer main_{work_};
   scratch_balancer network_{work_};

@@ -25,13 +25,15 @@ std::vector<std::string> proposal_for(const probe_request& asked, const std::str
                       asked.image),
           fmt::format("  - a network security group that admits {} to their ports",
                       settings.traffic.source_ranges ? "your sourceRanges" : "anyone")});
+  for (const auto& group : settings.security_group_ids.value_or(std::vector<std::string>{}))
+    lines.push_back("  - the load balancers' membership of " + group);
   for (const auto& group : settings.backend_group_ids.value_or(std::vector<std::string>{}))
-    lines.push_back("  - rules that admit that group, in " + group);
+    lines.push_back("  - rules that admit the new group, in " + group);
   append(lines,
          std::array<std::string, 3>{
              "  - a certificate, which OCI keeps for a day or more as pending deletion",
-             "It takes about 5 minutes, and meanwhile counts towards your tenancy's limits.",
-             "It costs about US$0.02 at Oracle's list price: an hour of the load balancer. The "
+             "It takes about 10 minutes, and meanwhile counts towards your tenancy's limits.",
+             "It costs under US$0.02 at Oracle's list price: an hour of the load balancer. The "
              "rest is free."});
   return lines;
 }

@@ -1,3 +1,4 @@
+#include "adapters/probe/quoting.hpp"
 #include "adapters/probe/trials.hpp"
 
 namespace troupe::probe {
@@ -83,7 +84,8 @@ finding try_plain_grpc_backends(testbed& bed) {
   const auto added =
       bed.main.add(tls_listener("plain_grpc", oci::grpc_protocol, plain_grpc_port, "h2c"));
   if (!added)
-    return is_refusal(added.error()) ? holds("OCI refused one to a set with no TLS")
+    return is_refusal(added.error()) ? holds("OCI refused one to a set with no TLS: "
+                                             + without_identifiers(added.error()))
                                      : bed.cannot_write("the listener", added.error());
   if (bed.without_traffic)
     return *bed.without_traffic;

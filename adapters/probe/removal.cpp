@@ -71,11 +71,7 @@ private:
         trouble_ = failure{fault::conflict, read->error_message, read->error_code};
       }
     } else if (can_be_deleted(target.state)) {
-      const auto accepted = work_.write([&](const auto& guard) {
-        return cloud.apply(target.id, {oci::write::verb::remove, oci::whole_load_balancer{}},
-                           guard);
-      });
-      if (note(accepted))
+      if (const auto accepted = work_.begin_deleting(target.id); note(accepted))
         deletions_[target.id] = *accepted;
     }
   }
@@ -98,7 +94,7 @@ private:
   void remove(const oci::service_certificate& target) {
     if (can_be_deleted(target.state))
       note(work_.write([&](const auto& guard) {
-        return work_.clouds().probe->schedule_deletion(target.id, guard);
+        return work_.probe_api().schedule_deletion(target.id, guard);
       }));
   }
 

@@ -84,6 +84,16 @@ std::vector<std::string> kinds_that_differ(const oci::configuration& written,
   return kinds;
 }
 
+std::optional<finding> why_not_read_back(const testbed& bed, scratch_balancer& target,
+                                         std::string_view noun) {
+  const auto read = target.read();
+  if (!read)
+    return untried(fmt::format("the {} could not be read: {}", noun, bed.quote(read.error())));
+  if (const auto kinds = kinds_that_differ(target.written(), read->config); !kinds.empty())
+    return is_wrong(fmt::format("{} of the {} read back otherwise", join(kinds, " and "), noun));
+  return std::nullopt;
+}
+
 } // namespace
 
 finding try_negated_index(testbed& bed) {
@@ -155,15 +165,16 @@ finding try_raw_paths(testbed& bed) {
 /// It compares as the controller does, so the order of a list and the case of a header do not
 /// count.
 finding try_reading_back(testbed& bed) {
-  const auto& written = bed.main.written();
-  const auto read = bed.main.read();
-  if (!read)
-    return untried("the load balancer could not be read: " + bed.quote(read.error()));
-  if (const auto kinds = kinds_that_differ(written, read->config); !kinds.empty())
-    return is_wrong(join(kinds, " and ") + " read back otherwise");
-  if (written.policies.empty())
+  auto why = why_not_read_back(bed, bed.main, "load balancer");
+  if (!why && !bed.without_network)
+    why = why_not_read_back(bed, bed.network, "network load balancer");
+  if (why)
+    return *why;
+  if (bed.main.written().policies.empty())
     return untried("no routing policy could be written");
-  return holds("every listener, routing policy, backend set, rule set and hostname did");
+  return holds(
+      fmt::format("every listener, routing policy, backend set, rule set and hostname did, on {}",
+                  bed.without_network ? "the load balancer" : "both load balancers"));
 }
 
 finding try_long_hostname_name(testbed& bed) {

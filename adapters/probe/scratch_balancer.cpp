@@ -11,7 +11,7 @@ void scratch_balancer::begin_creating(const oci::new_load_balancer& wanted,
   work_.expect_left((type_ == balancer::network ? "network load balancer " : "load balancer ")
                     + wanted.display_name);
   creation_ = work_.write(
-      [&](const auto& guard) { return work_.clouds().probe->create(wanted, children, guard); });
+      [&](const auto& guard) { return work_.probe_api().create(wanted, children, guard); });
 }
 
 result<done> scratch_balancer::finish_creating() {

@@ -40,8 +40,7 @@ result<done> add_rules(workspace& work, const run& self, const std::string& grou
   return done{};
 }
 
-} // namespace
-
+/// The rules that the run's traffic needs, by group: its own, and the class's groups of backends.
 std::map<std::string, std::set<oci::flow>> flows_needed(const gateway_settings& settings,
                                                         const echo_backends& backends,
                                                         const std::string& own_group_id) {
@@ -63,20 +62,18 @@ std::map<std::string, std::set<oci::flow>> flows_needed(const gateway_settings& 
   return needed;
 }
 
+} // namespace
+
 result<std::string> open_security_group(workspace& work, inventory& stock, const run& self,
-                                        const gateway_settings& settings,
+                                        const gateway_settings& settings, const std::string& vcn_id,
                                         const echo_backends& backends) {
   if (const auto* why = stock.why_unlisted(inventory::kind::security_group))
     return *why;
-  const auto subnet = work.call(
-      [&] { return work.clouds().edge.network->get_subnet(settings.subnet_ids->front()); });
-  if (!subnet)
-    return subnet.error();
   work.expect_left("network security group " + self.name);
   const auto asked = create_part(
-      work, oci::security_group{
-                {.name = self.name, .place = *settings.compartment_id, .tags = self.tags()},
-                subnet->vcn_id});
+      work,
+      oci::security_group{
+          {.name = self.name, .place = *settings.compartment_id, .tags = self.tags()}, vcn_id});
   auto id = asked ? await_group(work, stock, self) : asked;
   if (!id)
     return id;

@@ -5,10 +5,17 @@
 namespace troupe::probe {
 namespace {
 
-/// How long a new load balancer's address and backends may take to work, and any later change.
-constexpr duration warm_up = 45s;
-constexpr duration control_patience = 15s;
 constexpr int experiment_attempts = 3;
+
+/// How long OCI took to create the load balancer is the measure of how slow it is today. At the
+/// usual 45 s, a change has as long to take effect, and a new address has four and a half minutes.
+duration patience_for_change(duration creation_time) {
+  return std::clamp<duration>(creation_time, 15s, 1min);
+}
+
+duration patience_for_address(duration creation_time) {
+  return std::min<duration>(6 * creation_time, 5min);
+}
 
 } // namespace
 
@@ -43,7 +50,20 @@ finding testbed::judge_failed_write(std::string_view what, const failure& why) c
 }
 
 bool testbed::await(const std::function<bool()>& control) const {
-  return work.poll(std::max(control_patience, main.created_at() + warm_up - now()), control);
+  return work.poll(patience_for_change(main.creation_time()), control);
+}
+
+bool testbed::await_first_answer(const scratch_balancer& created,
+                                 const std::function<bool()>& is_answered) const {
+  if (await(is_answered))
+    return true;
+  const auto patience = patience_for_address(main.creation_time());
+  const auto left = created.created_at() + patience - now();
+  if (left <= 0s)
+    return false;
+  work.tell(fmt::format("No answer yet. A new address can take minutes, so it has {:.0f} s in all.",
+                        to_seconds(patience)));
+  return work.poll(left, is_answered);
 }
 
 std::optional<bool> testbed::compare(const std::function<bool()>& control,

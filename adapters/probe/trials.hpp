@@ -52,8 +52,11 @@ struct testbed {
   /// For a write that is in doubt, and whose control has succeeded.
   finding judge_failed_write(std::string_view what, const failure& why) const;
 
-  /// Waits for a control to succeed: longer while the load balancer is new.
+  /// Waits for a control to succeed, as long as a change or a health check may take.
   bool await(const std::function<bool()>& control) const;
+  /// Waits longer, as a new address needs.
+  bool await_first_answer(const scratch_balancer& created,
+                          const std::function<bool()>& is_answered) const;
   /// Whether `experiment` succeeds in a few attempts. It is unset if `control` does not succeed
   /// before and after each.
   std::optional<bool> compare(const std::function<bool()>& control,

@@ -50,6 +50,13 @@ oci::write_guard workspace::new_guard() const {
   return {{fence_, fence_->current_term()}, random_text(32)};
 }
 
+result<std::string> workspace::begin_deleting(const std::string& load_balancer_id) {
+  return write([&](const auto& guard) {
+    return cloud_for(balancer_of(load_balancer_id))
+        .apply(load_balancer_id, {oci::write::verb::remove, oci::whole_load_balancer{}}, guard);
+  });
+}
+
 result<std::string> workspace::finish(balancer type, const result<std::string>& work_request) {
   using progress = oci::work_request::progress;
   if (!work_request)

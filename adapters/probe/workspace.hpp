@@ -46,6 +46,7 @@ public:
 
   const http::event_loop& loop() const { return loop_; }
   const oci::clouds& clouds() const { return given_.clouds; }
+  oci::probe_client& probe_api() { return probe_api_; }
   oci::cloud& cloud_for(balancer type) const;
 
   /// No signal cuts a call short, since what it made would then be unknown.
@@ -65,6 +66,9 @@ public:
     const auto guard = new_guard();
     return call([&] { return start(guard); });
   }
+
+  /// Returns the id of the work request.
+  result<std::string> begin_deleting(const std::string& load_balancer_id);
 
   /// Waits for the work request that a write was given. Returns its load balancer's id.
   result<std::string> finish(balancer type, const result<std::string>& work_request);
@@ -103,6 +107,7 @@ private:
 
   http::event_loop loop_;
   connections given_;
+  oci::probe_client probe_api_{given_.clouds.api};
   kubernetes::session cluster_;
   int attempts_;
   /// The ports demand a leader's permit. The probe has no rival, so this fence never shuts.

@@ -33,9 +33,11 @@ var blamed = map[string]string{
 	opposite.ShortHostnameNames:              "long-hostname-names",
 }
 
-func everyAssumption() []string {
-	return Mapped(Names(blamed), func(name string) string { return blamed[name] })
+func checksBlamedFor(switches []string) []string {
+	return Mapped(switches, func(name string) string { return blamed[name] })
 }
+
+func everyAssumption() []string { return checksBlamedFor(Names(blamed)) }
 
 func TestEveryAssumptionHolds(t *testing.T) {
 	s := newSite(t)
@@ -43,6 +45,7 @@ func TestEveryAssumptionHolds(t *testing.T) {
 	s.Must(Equal("exit status", r.wait(), 0))
 	s.Must(Contains(r.read("stderr"), s.OwnCompartment(), "a public load balancer of 10 Mbps", "minutes", "US$", "list price", "[y/N]"))
 	s.Must(Contains(r.read("stdout"), append(everyAssumption(), "18 passed, 0 failed, 0 warned, 0 skipped")...))
+	s.Must(Contains(strings.Join(strings.Fields(r.read("stdout")), " "), "served a request through it", "on both load balancers"))
 	r.expectNoIdentifier()
 	s.expectNothingLeft()
 
@@ -52,28 +55,61 @@ func TestEveryAssumptionHolds(t *testing.T) {
 	s.Must(Equal("writes to the load balancer, with its deletion", len(Filter(r.writes(), isSlow)), 7))
 }
 
+// separate shares the switches among a few runs, so that for any two there is a run with the first on and the
+// second off. A check that answers to another's switch, or not to its own, then fails some run.
+func separate(switches []string) (runs [][]string) {
+	var pairs [][2]int
+	for len(pairs) < len(switches) {
+		for earlier := range runs {
+			pairs = append(pairs, [2]int{earlier, len(runs)})
+		}
+		runs = append(runs, nil)
+	}
+	for index, name := range switches {
+		for _, run := range pairs[index] {
+			runs[run] = append(runs[run], name)
+		}
+	}
+	return runs
+}
+
 func TestEachSwitchFailsOnlyItsOwnCheck(t *testing.T) {
 	t.Parallel()
 	switches, err := control.Client(os.Getenv(control.URLVariable)).Opposites()
 	if err != nil {
 		t.Fatal(err)
 	}
+	var alone [][]string
+	var together []string
 	for _, each := range switches {
-		t.Run(each.Name, func(t *testing.T) {
+		switch {
+		case blamed[each.Name] == "":
+			t.Fatalf("no check is expected to notice the switch %s", each.Name)
+		// These refuse the create call, which changes how all else is tried.
+		case each.Name == opposite.CAOnlyBundleRefused, each.Name == opposite.ShortHostnameNames:
+			alone = append(alone, []string{each.Name})
+		default:
+			together = append(together, each.Name)
+		}
+	}
+	for _, names := range append(separate(together), alone...) {
+		t.Run(strings.Join(names, ","), func(t *testing.T) {
 			s := newSite(t)
-			name, isKnown := blamed[each.Name]
-			s.Must(Expect(isKnown, "no check is expected to notice the switch %s", each.Name))
-			s.Must(s.Sandbox.SetOpposites(s.OwnCompartment(), each.Name))
+			s.Must(s.Sandbox.SetOpposites(s.OwnCompartment(), names...))
 			checks := s.newRun("user").start().finish()
-			s.Must(checks.expect([]string{name}, nil))
-			s.Must(Expect(checks.get(name).Remedy != "", "the report does not say what it means"))
+			s.Must(checks.expect(checksBlamedFor(names), nil))
+			for _, name := range checks.named("fail") {
+				s.Must(Expect(checks.get(name).Remedy != "", "the report does not say what %s means", name))
+			}
 			s.expectNothingLeft()
 		})
 	}
 }
 
+// Nor does a limit that the user has lowered, as the report advises.
 func TestNoWrongAssumptionHidesAnother(t *testing.T) {
 	s := newSite(t)
+	s.configure(control.SubnetID, "limits: {conditionsPerPolicy: 150}")
 	s.Must(s.Sandbox.SetOpposites(s.OwnCompartment(), Names(blamed)...))
 	s.Must(s.newRun("user").start().finish().expect(everyAssumption(), nil))
 	s.expectNothingLeft()

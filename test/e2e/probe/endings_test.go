@@ -1,7 +1,10 @@
 package probe
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"syscall"
@@ -21,12 +24,14 @@ func (r *run) slowDown() *run {
 	return r
 }
 
-// doctorWarnsOf says whether plain `troupe doctor` names the run as one that has left something.
+// doctorWarnsOf says whether plain `troupe doctor` names the run as one that has left something, with the command
+// that removes it.
 func (s site) doctorWarnsOf(runName string) bool {
 	r := s.newRun("doctor").startDoctor(nil)
 	r.wait()
 	s.Must(Contains(r.read("stdout"), "passed"))
-	return regexp.MustCompile(`(?m)^warn +probe-leftovers .*` + runName).MatchString(r.read("stdout"))
+	warning := `(?m)^warn +probe-leftovers .*` + runName + `.*(\n .*)*--probe --class ` + s.Namespace + `$`
+	return regexp.MustCompile(warning).MatchString(r.read("stdout"))
 }
 
 func TestAnythingButYesMakesNothing(t *testing.T) {
@@ -69,6 +74,21 @@ func TestCtrlCDuringTheCreateCall(t *testing.T) {
 	r.start().awaitWrite("/loadBalancers")
 	r.signal(syscall.SIGINT)
 	s.Must(Equal("failed", r.finish().named("fail"), []string{"probe"}))
+	s.expectNothingLeft()
+}
+
+func TestAClosedTerminalAndPipeLeaveNothing(t *testing.T) {
+	s := newSite(t)
+	r := s.newRun("user").slowDown()
+	reader, writer, err := os.Pipe()
+	s.Must(err)
+	defer writer.Close()
+	r.output = writer
+	r.start().awaitWrite("/loadBalancers")
+	s.Must(reader.Close())
+	r.signal(syscall.SIGHUP)
+	r.signal(syscall.SIGINT)
+	s.Must(Equal("exit status", r.wait(), 1))
 	s.expectNothingLeft()
 }
 
@@ -130,16 +150,45 @@ func TestARunningProbeIsLeftAlone(t *testing.T) {
 	s.expectNothingLeft()
 }
 
-// These have no Namespace here, as if another cluster's probes had made them.
 func TestOfStrangersOnlyTheExpiredIsRemoved(t *testing.T) {
 	s := newSite(t)
-	create := func(name, tagged string, expiresIn time.Duration) {
-		s.createBalancer(name, map[string]string{runTag: tagged, runTag + "-expires": time.Now().Add(expiresIn).UTC().Format(time.RFC3339)})
-	}
-	create("troupe-probe-expired", "troupe-probe-expired", -time.Hour)
-	create("troupe-probe-running", "troupe-probe-running", time.Hour)
-	create("troupe-probe-copy", "troupe-probe-expired", -time.Hour)
+	s.createStranger("troupe-probe-expired", "troupe-probe-expired", -time.Hour)
+	s.createStranger("troupe-probe-running", "troupe-probe-running", time.Hour)
+	s.createStranger("troupe-probe-copy", "troupe-probe-expired", -time.Hour)
 	s.Must(s.newRun("user").start().finish().expect(nil, nil))
 	s.Must(Contains(strings.Join(s.leftovers(), ";"), "troupe-probe-running", "troupe-probe-copy"))
 	s.Must(Equal("things left", len(s.leftovers()), 2))
+}
+
+func TestNothingIsMadeWhileAnEarlierRunCannotBeRemoved(t *testing.T) {
+	s := newSite(t)
+	s.createStranger("troupe-probe-expired", "troupe-probe-expired", -time.Hour)
+	r := s.newRun("user")
+	r.breakOCI(oci.Fault{Method: http.MethodDelete, Path: "/loadBalancers/", Status: http.StatusNotFound})
+	checks := r.start().finish()
+	s.Must(Equal("what is left", s.leftovers(), []string{"load balancer troupe-probe-expired"}))
+	s.Must(checks.expect([]string{"probe", "clean-up"}, everyAssumption()))
+}
+
+const namespaceOfACrash = `
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: %[1]s
+  labels: {troupe-probe: %[1]s}
+  annotations: {troupe-probe-compartment: %[2]s}`
+
+// In another region the compartment exists and the subnet does not. No load balancer is listed there, though one
+// may still lead to the addresses of the Namespace's Pods.
+func TestInTheWrongRegionNothingIsRemoved(t *testing.T) {
+	s := newSite(t)
+	s.configure(s.OwnSubnet(oci.Subnet{Missing: true}))
+	name := fmt.Sprintf("troupe-probe-%08x", rand.Uint32())
+	s.Must(s.Kube.Apply(s.Ctx, "", fmt.Sprintf(namespaceOfACrash, name, s.OwnCompartment())))
+	r := s.newRun("user").start()
+	checks := r.finish()
+	s.Must(Equal("what is left", s.leftovers(), []string{"Namespace " + name}))
+	s.Must(Equal("writes to OCI", r.writes(), nil))
+	s.Must(checks.expect([]string{"probe"}, everyAssumption()))
+	s.Must(Contains(checks.get("probe").Remedy, "region"))
 }

@@ -61,6 +61,8 @@ type run struct {
 	caller  string
 	dir     string
 	command *exec.Cmd
+	// output replaces the files stdout and stderr.
+	output *os.File
 }
 
 func (s site) newRun(user string) *run {
@@ -106,6 +108,9 @@ func (r *run) startDoctor(input io.Reader, flags ...string) *run {
 	r.command.Env = append(Fetch(r.Fixture, r.Sandbox.OCIEnvironment),
 		"HOME="+r.dir, "KUBECONFIG="+os.Getenv("KUBECONFIG"), "OCI_CONFIG_FILE="+r.file("config"), "TROUPE_OCI_RATE_LIMIT=0")
 	r.command.Stdin, r.command.Stdout, r.command.Stderr = input, r.create("stdout"), r.create("stderr")
+	if r.output != nil {
+		r.command.Stdout, r.command.Stderr = r.output, r.output
+	}
 	r.Must(r.command.Start())
 	r.Cleanup(func() {
 		_ = r.command.Process.Kill()
@@ -207,6 +212,12 @@ func (s site) createBalancer(name string, tags map[string]string) string {
 	return *s.LoadBalancers(func(lb loadbalancer.LoadBalancer) bool {
 		return *lb.CompartmentId == s.OwnCompartment() && *lb.DisplayName == name
 	})[0].Id
+}
+
+// createStranger makes a load balancer with no Namespace here, as if another cluster's probe had.
+func (s site) createStranger(name, tagged string, expiresIn time.Duration) {
+	s.Helper()
+	s.createBalancer(name, map[string]string{runTag: tagged, runTag + "-expires": time.Now().Add(expiresIn).UTC().Format(time.RFC3339)})
 }
 
 // leftovers lists all that any probe has for this site.

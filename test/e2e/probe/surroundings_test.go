@@ -5,8 +5,11 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
+	"strconv"
 	"testing"
+	"time"
 
 	. "troupe/test/e2e/support"
 	"troupe/test/sandbox/control"
@@ -51,6 +54,20 @@ func TestWhatNeedsTrafficIsSkippedWithoutIt(t *testing.T) {
 	}
 }
 
+// The probe expects an address to come up the later, the longer OCI took to create its load balancer.
+func TestANewAddressMayBeSlowToAnswer(t *testing.T) {
+	s := newSite(t)
+	s.configure(s.closedSubnet())
+	r := s.newRun("user")
+	r.breakOCI(oci.Fault{Method: http.MethodGet, Path: "/loadBalancerWorkRequests/", Count: 1, Delay: "12s"})
+	r.start().awaitMessage("A new address can take minutes")
+	seconds, err := strconv.Atoi(regexp.MustCompile(`it has (\d+) s`).FindStringSubmatch(r.read("stderr"))[1])
+	s.Must(err)
+	s.Must(Expect(seconds > 60, "the address has only %d s", seconds))
+	s.OwnSubnet(oci.Subnet{})
+	s.Must(r.finish().expect(nil, nil))
+}
+
 func TestItOpensTheNetworkAsTheControllerWould(t *testing.T) {
 	s := newSite(t)
 	field, countRules := s.podsGroup()
@@ -76,6 +93,9 @@ func TestAnAdoptingClassLendsItsLoadBalancersPlace(t *testing.T) {
 	r := s.newRun("user").startWith(nil)
 	r.wait()
 	s.Must(Contains(r.read("stderr"), "compartment "+s.OwnCompartment(), "subnet "+control.SubnetID))
+
+	s.createStranger("troupe-probe-beside", "troupe-probe-beside", -time.Hour)
+	s.Must(Expect(s.doctorWarnsOf("troupe-probe-beside"), "doctor does not look where the probe makes things"))
 }
 
 const refuseImage = `
