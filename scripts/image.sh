@@ -53,7 +53,7 @@ build_with_buildah() {
   # vfs keeps each layer whole, so those that a build has replaced must go. A name keeps the first stage's.
   bud --layers --build-arg "BASE=$base" --target build --tag localhost/troupe-build "$source_dir"
   bud --layers --build-arg "BASE=$base" --tag "$1" "$source_dir"
-  buildah rmi --prune >/dev/null
+  buildah rmi --prune >/dev/null || echo "The image is built. Some old layers remain in $cache/images." >&2
 }
 
 build() {
@@ -76,7 +76,9 @@ unpack() {
   mkdir -p "$folder/rootfs"
   if [[ $engine == buildah ]]; then
     buildah inspect --type image --format '{{printf "%s" .Config}}' "$image" >"$folder/config.json"
-    bud --quiet --output "type=local,dest=$folder/rootfs" --file - "$folder/rootfs" <<<"FROM $image" >/dev/null
+    # With no instruction after FROM, buildah 1.28 leaves its working container behind.
+    printf 'FROM %s\nLABEL unpacked=true\n' "$image" |
+      bud --quiet --output "type=local,dest=$folder/rootfs" --file - "$folder/rootfs" >/dev/null
   else
     "$engine" image inspect --format '{{json .}}' "$image" >"$folder/config.json"
     container=$("$engine" create "$image")
