@@ -48,7 +48,7 @@ std::string leader_view::history_note() const {
   const auto note = fmt::format("The history shown is only what {} has done since it started.",
                                 name_in(own_identity_));
   if (!leads_)
-    return note + " It is a standby now; the leader makes the writes, and keeps their history.";
+    return note + " It is a standby now, and only a leader writes.";
   return held_ && held_->transitions > 0 ? note + " The writes of earlier leaders are not here."
                                          : note;
 }

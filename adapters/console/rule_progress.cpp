@@ -75,9 +75,14 @@ void rule_progress::check_rules_on(int port, const rules::comparison& compared,
   };
   for (const auto& entry : placed.tables.at(port) | std::views::filter(is_in_doubt)) {
     const auto& route = placed.routes.at(entry.route->meta.key);
-    require(entry,
-            has_listeners_for(route, port, listeners)
-                && (entry.proxied() == nullptr || is_proxy_ready_for(route, port, compared)));
+    const bool is_proxied = entry.proxied() != nullptr;
+    const bool is_reached = has_listeners_for(route, port, listeners)
+                            && (!is_proxied || reaches_proxy(route, port, compared));
+    const bool is_unconfirmed =
+        is_reached && is_proxied && !rules::is_loaded(route, shown_.known.supply->proxy->loaded);
+    if (is_unconfirmed)
+      unconfirmed_.emplace(entry.route->id(), entry.rule_index);
+    require(entry, is_reached && !is_unconfirmed);
   }
 
   const auto& wanted = rules::rules_in(compared.wanted, naming.for_port(port));
@@ -90,9 +95,9 @@ void rule_progress::check_rules_on(int port, const rules::comparison& compared,
   }
 }
 
-/// OCI reaches the proxy, which has the route, and keeps no old rule that takes the route from it.
-bool rule_progress::is_proxy_ready_for(const rules::placed_route& route, int port,
-                                       const rules::comparison& compared) const {
+/// OCI reaches the proxy, and keeps no old rule that takes the route from it.
+bool rule_progress::reaches_proxy(const rules::placed_route& route, int port,
+                                  const rules::comparison& compared) const {
   const auto& supply = *shown_.known.supply;
   const auto& naming = compared.ours.naming;
   const auto is_left_over = [&](const oci::routing_rule& rule) {
@@ -101,7 +106,6 @@ bool rule_progress::is_proxy_ready_for(const rules::placed_route& route, int por
   };
   return supply.proxy && outcomes_.at(route.report->id()).state != progress::no_proxy
          && rules::health_of_proxy(supply, naming) == health_state::healthy
-         && rules::is_loaded(route, supply.proxy->loaded)
          && std::ranges::none_of(rules::rules_in(compared.observed, naming.for_port(port)),
                                  is_left_over);
 }
@@ -127,7 +131,10 @@ rule_state rule_progress::of_rule(const route_id& route, std::size_t index,
     return {};
   if (outcome->state == progress::failed || outcome->state == progress::no_proxy)
     return {stage::failed, outcome->detail};
-  const std::string lacking = "its listener, routing rule or backends are not in place yet";
+  // The proxy is asked about a route only between writes, though it loads one at once.
+  const std::string lacking = unconfirmed_.contains({route, index})
+                                  ? "the proxy has not confirmed it yet. It may be serving already"
+                                  : "its listener, routing rule or backends are not in place yet";
   // Failing health checks are the verdict even on a route that is still being written.
   if (outcome->state == progress::unhealthy && !ports.empty())
     return {stage::pending, lacking};

@@ -33,8 +33,8 @@ public:
 private:
   void check_rules_on(int port, const rules::comparison& compared,
                       const rules::listener_readiness& listeners);
-  bool is_proxy_ready_for(const rules::placed_route& route, int port,
-                          const rules::comparison& compared) const;
+  bool reaches_proxy(const rules::placed_route& route, int port,
+                     const rules::comparison& compared) const;
   rule_state while_unread() const;
   bool has_listeners_as_planned(int port) const;
   bool may_be_shadowed(const rules::explanation& told, int port) const;
@@ -44,6 +44,8 @@ private:
   std::map<route_id, route_outcome> outcomes_;
   /// For the HTTP rules of routes that are not wholly served: whether each port has the rule.
   std::map<std::pair<route_id, std::size_t>, std::map<int, bool>> is_in_place_;
+  /// Those that lead to the proxy, which has not said that it has loaded them.
+  std::set<std::pair<route_id, std::size_t>> unconfirmed_;
 };
 
 } // namespace troupe::console

@@ -282,6 +282,7 @@ CAF_TEST(with the API server cut no replica names a leader) {
     CAF_CHECK(!cut_off["leader"]);
     CAF_CHECK(!cut_off["leaderKnown"].boolean(true));
     CHECK_CONTAINS(cut_off["whyNoLeader"].text(), "cannot reach the Lease");
+    CAF_CHECK(cut_off["history"]["note"].text().find("the leader") == std::string::npos);
     for (const auto& each : cut_off["replicas"].items())
       CAF_CHECK(!each["isLeader"].boolean());
   }
@@ -459,6 +460,18 @@ CAF_TEST(a rule on its way to the proxy is pending while OCI keeps the old one) 
   CHECK_EQUAL(rule_states(), strings{"shop/cart proxy pending"});
   run_for(5min);
   CHECK_EQUAL(rule_states(), strings{"shop/cart proxy live"});
+}
+
+CAF_TEST(a rule that the proxy has yet to confirm is not said to be missing) {
+  go_live();
+  add_route("first", "web", "cart");
+  run_for(3s);
+  // The proxy is asked about this route only once the write for the other has ended.
+  add_proxied_route();
+  run_for(3s);
+  const auto told = read("/api/explain?url=a/post&method=POST");
+  CHECK_EQUAL(told["state"].text(), "pending");
+  CHECK_CONTAINS(told["stateReason"].text(), "may be serving already");
 }
 
 CAF_TEST(traffic is summed over the pods of the proxy) {

@@ -93,7 +93,7 @@ function verdict({ verdict, status, backends, state, stateReason }, params) {
   if (state === "live") return notice(isServed ? "good" : "warning", question, h("strong.verdict", verdict));
   return notice(state === "failed" ? "error" : "warning",
     question,
-    h("strong.verdict", `${state === "unknown" ? "Not known to be live" : "Not live yet"}: ${shortenIds(stateReason ?? "")}`),
+    h("strong.verdict", `${state === "failed" ? "Not live yet" : "Not known to be live"}: ${shortenIds(stateReason ?? "")}`),
     h("p", `The plan: ${verdict}`));
 }
 
