@@ -1,4 +1,5 @@
 # docs/reference/helm-values.md explains each value, and values.schema.json checks it.
+# After helm upgrade --reuse-values a new value is missing, so the templates must do without it.
 
 # One replica leads. The others stand by with warm caches.
 replicas: 2

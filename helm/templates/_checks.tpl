@@ -160,7 +160,7 @@ settings.proxy-address is {{ get . "proxy-address" }}, where the load balancers 
 {{/* Takes the value fallback. */}}
 {{- define "troupe.check.autoscaling" }}
 {{- $limit := get (get (.resources | default dict) "limits" | default dict) "cpu" }}
-{{- with and .autoscaling.enabled .autoscaling }}
+{{- with and (.autoscaling).enabled .autoscaling }}
   {{- if gt (int .minReplicas) (int .maxReplicas) }}
 fallback.autoscaling.minReplicas is more than maxReplicas ({{ .minReplicas }} and {{ .maxReplicas }}). Raise fallback.autoscaling.maxReplicas.
   {{- end }}

@@ -12,6 +12,6 @@ give the series of the controller and of the proxy, and the thresholds that foll
   | replace "$RELEASE" $release
   | replace "$PROXY" $proxy
   | replace "$LONGEST_WATCH" (toString $longestWatch)
-  | replace "$CERTIFICATE_DAYS" (toString $root.Values.prometheusRule.certificateExpiryDays)
+  | replace "$CERTIFICATE_DAYS" ($root.Values.prometheusRule.certificateExpiryDays | default 14 | toString)
 }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- if .Values.grafanaDashboard.enabled }}
+{{- if (.Values.grafanaDashboard).enabled }}
 {{- $name := print (include "troupe.name" .) "-dashboard" -}}
 apiVersion: v1
 kind: ConfigMap
@@ -6,7 +6,7 @@ metadata:
   name: {{ $name }}
   namespace: {{ .Values.grafanaDashboard.namespace | default .Release.Namespace | quote }}
   labels:
-    {{- merge (include "troupe.labels" . | fromYaml) .Values.grafanaDashboard.labels | toYaml | nindent 4 }}
+    {{- merge (include "troupe.labels" . | fromYaml) (dig "labels" (dict "grafana_dashboard" "1") .Values.grafanaDashboard) | toYaml | nindent 4 }}
   {{- with .Values.grafanaDashboard.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}

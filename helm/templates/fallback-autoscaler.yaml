@@ -1,4 +1,4 @@
-{{- if and (include "troupe.hasFallback" .) .Values.fallback.autoscaling.enabled }}
+{{- if and (include "troupe.hasFallback" .) (.Values.fallback.autoscaling).enabled }}
 {{- $autoscaling := .Values.fallback.autoscaling }}
 {{- /* Each change costs every load balancer a write, so Pods come in large steps, and go one at a time, once the last has drained. */}}
 {{- $doubling := dict "type" "Percent" "value" 100 "periodSeconds" 60 }}

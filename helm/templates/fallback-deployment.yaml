@@ -12,7 +12,7 @@ kind: Deployment
 metadata:
   {{- include "troupe.fallback.metadata" . | nindent 2 }}
 spec:
-  {{- if not $fallback.autoscaling.enabled }}
+  {{- if not ($fallback.autoscaling).enabled }}
   replicas: {{ $fallback.replicas }}
   {{- end }}
   selector:
