@@ -3,6 +3,8 @@
 #include "adapters/system/spelling.hpp"
 #include "messages/base/collections.hpp"
 
+#include <filesystem>
+
 namespace troupe::terminal {
 namespace {
 
@@ -25,8 +27,18 @@ std::string meant_flag(const command_spec& command, const std::string& word) {
     if (flag.starts_with("--"))
       names.push_back(flag.substr(2));
   const auto typed = flag_in(word.substr(std::min(word.find_first_not_of('-'), word.size())));
-  const auto meant = likely_name(typed, views_of(names));
-  return meant.empty() ? "" : "--" + std::string{meant};
+  if (const auto meant = likely_name(typed, views_of(names)); !meant.empty())
+    return "--" + std::string{meant};
+  // Other tools put a word in front, as Helm does in --kube-context.
+  const auto rest = typed.substr(typed.find('-') + 1);
+  return contains(names, rest) ? "--" + rest : "";
+}
+
+/// A path that lacks its -f, or else a flag.
+std::string meant_argument(const command_spec& command, const std::string& word) {
+  std::error_code ignored;
+  const bool lacks_flag = contains(command.flags(), "-f") && std::filesystem::exists(word, ignored);
+  return lacks_flag ? "-f " + word : meant_flag(command, word);
 }
 
 } // namespace
@@ -39,6 +51,8 @@ std::string explain_unknown_command(const command_tree& tree, const std::string&
                        advice.empty() ? "; expected " + alternatives(views_of(names)) : advice);
   }
   const auto flag = flag_in(word);
+  if (contains(tree.root.flags(), flag))
+    return flag + " takes no value";
   if (const auto owners = commands_with(tree, flag); !owners.empty())
     return fmt::format("{} must come after a command: {}", flag, alternatives(views_of(owners)));
   const auto advice = did_you_mean(meant_flag(tree.root, word));
@@ -54,7 +68,7 @@ std::string explain_unknown_words(const command_tree& tree, const std::string& c
   const auto flag = std::ranges::find_if(words, is_flag);
   const auto word = flag == words.end() ? words.front() : flag_in(*flag);
   const auto* const spec = find_by(tree.commands, command, &command_spec::name);
-  auto advice = did_you_mean(meant_flag(spec != nullptr ? *spec : tree.root, word));
+  auto advice = did_you_mean(meant_argument(spec != nullptr ? *spec : tree.root, word));
   if (const auto owners = commands_with(tree, word); advice.empty() && !owners.empty())
     advice = "; it is for " + alternatives(views_of(owners));
   if (advice.empty())
