@@ -126,11 +126,12 @@ task<outcome> reconcile_class(context& self, shared<gateway_options> options) {
   if (!defaults)
     co_return defaults.error();
   const auto definitions = co_await self.select<resource_definition>(every_object);
+  const auto proxy_users = co_await find_proxy_users(self, users, options);
   auto described = *self.subject<gateway_class>();
   assess_version(described, definitions, observe(self, described));
   rules::set_external_names_condition({described.conditions, observe(self, described)},
                                       defaults->settings);
-  set_proxy_use_condition({described.conditions, observe(self, described)}, users, *options);
+  set_proxy_use_condition({described.conditions, observe(self, described)}, proxy_users);
   described.supported_features =
       features_of(options->balancer_for(subject->controller_name), defaults->settings.traffic,
                   options->fallback.has_value());

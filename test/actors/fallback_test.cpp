@@ -1,5 +1,6 @@
 #define CAF_SUITE fallback
 
+#include "actors/gateway/proxy_use.hpp"
 #include "actors/proxy/controllers.hpp"
 #include "messages/kinds/backend_tls_policy.hpp"
 #include "messages/kinds/pod.hpp"
@@ -145,6 +146,36 @@ CAF_TEST(a new leader writes nothing) {
   CAF_CHECK(leader() != nullptr);
   CAF_CHECK_EQUAL(writes(), write_list{});
   CAF_CHECK_EQUAL(wire.writes_to("kubernetes", mark), write_list{});
+}
+
+// -- The class's condition ------------------------------------------------------------------------
+
+CAF_TEST(the proxy is in use until OCI has stopped sending to it) {
+  const auto is_in_use = [this] {
+    return rules::is_true(kubernetes.find<gateway_class>({"", "oci"})->conditions,
+                          proxy_use_condition);
+  };
+  go_live();
+  after_each_step = [&] { CAF_REQUIRE(is_in_use() || !default_set().tls); };
+  kubernetes.edit<gateway_config>(
+      key("web"), [](gateway_config& changed) { changed.settings.traffic.uses_fallback = false; });
+  run_for(20min);
+  after_each_step = [] {};
+  CAF_CHECK(!is_in_use());
+}
+
+// A write to the class wakes the actors of all its routes.
+CAF_TEST(one Gateway more among many leaves their class as it is) {
+  for (int port = 81; port < 87; ++port)
+    add_gateway("web" + std::to_string(port), id, port);
+  go_live();
+  const auto before = *kubernetes.find<gateway_class>({"", "oci"});
+  add_gateway("another", id, 90);
+  run_for(20min);
+  CAF_CHECK(*kubernetes.find<gateway_class>({"", "oci"}) == before);
+  const auto* const use = rules::find_condition(before.conditions, proxy_use_condition);
+  CAF_REQUIRE(use != nullptr);
+  CAF_CHECK(use->message.ends_with("/web84 and others"));
 }
 
 // -- The certificate ------------------------------------------------------------------------------
