@@ -84,7 +84,8 @@ public:
   void check_traffic(const backend_ports& backends) {
     // Troupe's own rules are in place by the time that a Gateway is Programmed.
     for (const auto& [rule, ports] : find_missing(backends, !from_.place.is_programmed()))
-      report(verdict::fail, rule, "its backends", describe_ports(ports));
+      report(verdict::fail, rule, from_.at.existing ? "its backends" : "the proxy",
+             describe_ports(ports));
   }
 
   /// The proxy has a port of this range for each port that is passed through, now or later.

@@ -64,7 +64,8 @@ principal find_principal(findings& found, const installation& installed,
   return who;
 }
 
-bool can_sign_in(findings& found, oci_reader& cloud, const std::string& compartment_id) {
+bool can_sign_in(findings& found, const installation& installed, oci_reader& cloud,
+                 const std::string& compartment_id) {
   // OCI checks the signature first, so a 400 or a 404 shows that it was good.
   const auto answer = cloud.try_reading(load_balancers_in(compartment_id, balancer::load_balancer));
   if (answer || answer.failed_with(fault::not_found) || answer.failed_with(fault::rejected))
@@ -74,7 +75,7 @@ bool can_sign_in(findings& found, oci_reader& cloud, const std::string& compartm
                "Check the region and HTTPS_PROXY, and that a NAT or service gateway leads to OCI's "
                "APIs on port 443.");
   else if (answer.error().code.empty())
-    note_no_credentials(found, answer.error());
+    note_no_credentials(found, installed, answer.error());
   else
     found.fail("OCI refuses the credentials: " + to_string(answer.error()),
                "Check the config file's tenancy, user and fingerprint against the API key in OCI's "
@@ -83,10 +84,17 @@ bool can_sign_in(findings& found, oci_reader& cloud, const std::string& compartm
   return false;
 }
 
-void note_no_credentials(findings& found, const failure& why) {
-  found.fail(why.message, "Give doctor an OCI config file with --oci-config-file, or have it use "
-                          "the controller's credentials:\n"
-                          "helm test RELEASE -n NAMESPACE --logs");
+void note_no_credentials(findings& found, const installation& installed, const failure& why) {
+  found.fail(
+      why.message,
+      installed.is_caller
+          ? "For an API key, mend the Secret that oci.secretName names: its config must say "
+            "key_file=key.pem. Workload "
+            "identity needs an enhanced cluster, and an instance principal the metadata service."
+          : fmt::format("Give doctor an OCI config file with --oci-config-file, or have it use the "
+                        "controller's credentials:\n"
+                        "helm test {} -n {} --logs",
+                        installed.release, first_of({installed.account.ns, "troupe-system"})));
 }
 
 std::string describe_sign_in(const principal& who, const installation& installed) {

@@ -141,6 +141,8 @@ report check_definitions(kubernetes_reader& api, const installation& installed,
   if (given.enables_gateway == false)
     return found.or_pass("Troupe's CRD is installed");
   const auto releases = check_gateway_api(found, api);
+  if (installed.account.name.empty())
+    return found.or_pass("the Gateway API is " + join(releases, " and "));
   check_own_kind(found, api, installed, gateway_config::type, "gatewayconfig.json");
   check_own_kind(found, api, installed, backend_policy::type, "backendpolicy.yaml");
   check_own_kind(found, api, installed, traffic_policy::type, "trafficpolicy.yaml");

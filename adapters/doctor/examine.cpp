@@ -97,8 +97,9 @@ private:
     const auto who = find_principal(found, installed_, given_);
     auto cloud = from_.connect_to_oci();
     if (!cloud)
-      note_no_credentials(found, cloud.error());
-    const bool is_signed_in = cloud && can_sign_in(found, *cloud, first_compartment(sites));
+      note_no_credentials(found, installed_, cloud.error());
+    const bool is_signed_in =
+        cloud && can_sign_in(found, installed_, *cloud, first_compartment(sites));
     append(checks_, found.or_pass(describe_sign_in(who, installed_)));
     if (!is_signed_in) {
       for (const auto& [name, make] : tenancy_checks)

@@ -88,8 +88,8 @@ void note_unread_policies(findings& found, const std::vector<std::string>& unpro
   found.add(
       verdict::skip,
       fmt::format("{} cannot tell whether the controller may {} ({})",
-                  who.is_caller ? "no read was refused, but doctor" : "doctor",
-                  join(unproven, "; "), why.message),
+                  who.is_caller ? "reads are allowed, but doctor" : "doctor", join(unproven, "; "),
+                  why.message),
       "Run doctor as an administrator of the tenancy, or let the controller read the policies:\n"
           + join(map_to_vector(types,
                                [&](const std::string& type) {

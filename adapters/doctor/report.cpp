@@ -15,11 +15,11 @@ std::string_view word_for(verdict result) {
   return words.at(static_cast<std::size_t>(result));
 }
 
-std::string lines_of(const check& each, std::size_t name_width) {
+std::string lines_of(const check& each, std::size_t name_width, bool shows_remedy) {
   auto text = fmt::format("{}  {:{}}  {}\n", word_for(each.result), each.name, name_width,
                           printable(each.detail));
   std::string_view lead = "-> ";
-  for (const auto& line : split(each.remedy, "\n"))
+  for (const auto& line : split(shows_remedy ? each.remedy : "", "\n"))
     text += fmt::format("      {}{}\n", std::exchange(lead, "     "), printable(line));
   return text;
 }
@@ -35,8 +35,9 @@ std::string to_text(const report& checks) {
   for (const auto& each : checks)
     name_width = std::max(name_width, each.name.size());
   std::string text;
-  for (const auto& each : checks)
-    text += lines_of(each, name_width);
+  // Checks in a row that share a remedy show it once, after the last.
+  for (auto each = checks.begin(); each != checks.end(); ++each)
+    text += lines_of(*each, name_width, each + 1 == checks.end() || each[1].remedy != each->remedy);
   const auto count = [&](verdict result) {
     return std::ranges::count(checks, result, &check::result);
   };

@@ -18,10 +18,11 @@ json::view condition_of(json::view pod, std::string_view type) {
 /// The kubelet's or the scheduler's words, and the container's last if it has crashed.
 std::string why_not_ready(json::view pod) {
   for (const auto& container : pod["status"]["containerStatuses"].items())
-    if (const auto waiting = container["state"]["waiting"])
-      return waiting["reason"].text() + ": "
-             + trimmed(
-                 container["lastState"]["terminated"]["message"].text(waiting["message"].text()));
+    if (const auto waiting = container["state"]["waiting"]) {
+      const auto message =
+          trimmed(container["lastState"]["terminated"]["message"].text(waiting["message"].text()));
+      return waiting["reason"].text() + (message.empty() ? "" : ": " + message);
+    }
   return condition_of(pod, "PodScheduled")["message"].text(
       condition_of(pod, "Ready")["message"].text("its readiness probe has not passed"));
 }
@@ -29,9 +30,10 @@ std::string why_not_ready(json::view pod) {
 /// Returns how many are ready, or nothing if that is not known.
 std::optional<std::size_t> check_pods(findings& found, kubernetes_reader& api,
                                       const object_key& account, const std::string& app) {
-  const auto pods = api.get({"api", "v1", "namespaces", account.ns, "pods"},
-                            {{"labelSelector", "app.kubernetes.io/name=" + app},
-                             {"fieldSelector", "spec.serviceAccountName=" + account.name}});
+  const auto selector = "app.kubernetes.io/name=" + app;
+  const auto pods = api.get(
+      {"api", "v1", "namespaces", account.ns, "pods"},
+      {{"labelSelector", selector}, {"fieldSelector", "spec.serviceAccountName=" + account.name}});
   if (!pods) {
     found.skip("the Pods", pods.error());
     return std::nullopt;
@@ -44,9 +46,10 @@ std::optional<std::size_t> check_pods(findings& found, kubernetes_reader& api,
     if (condition_of(pod, "Ready")["status"].text() == "True")
       ++ready;
     else
-      found.warn(fmt::format("Pod {} is not ready: {}", name, why_not_ready(pod)),
-                 fmt::format("See why:\nkubectl -n {0} describe pod {1}\nkubectl -n {0} logs {1}",
-                             account.ns, name));
+      found.warn(
+          fmt::format("Pod {} is not ready: {}", name, why_not_ready(pod)),
+          fmt::format("See why:\nkubectl -n {0} describe pods -l {1}\nkubectl -n {0} logs -l {1}",
+                      account.ns, selector));
   }
   return ready;
 }

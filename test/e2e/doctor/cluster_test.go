@@ -178,7 +178,7 @@ func TestTheProxyIsDown(t *testing.T) {
 	defer l.SetProxyCrashed(false)
 	r := l.doctor().failsOnly("proxy")
 	r.has("fail proxy", "no ready Pod")
-	r.has("warn proxy", "is not ready", "kubectl -n "+control.Namespace+" logs troupe-fallback-")
+	r.has("warn proxy", "is not ready", "kubectl -n "+control.Namespace+" logs -l app.kubernetes.io/name=troupe-fallback")
 }
 
 func TestFlannelNeedsNodePorts(t *testing.T) {

@@ -49,7 +49,7 @@ func TestTheManualsStatementsFailNothing(t *testing.T) {
 	l.mayOnly(basics)
 	r := l.doctor().failsOnly()
 	l.Must(Equal("skipped", r.named("skip"), []string{"iam", "limits"}))
-	r.has("skip iam", "no read was refused", "manage load-balancers", "inspect policies in tenancy")
+	r.has("skip iam", "reads are allowed", "manage load-balancers", "inspect policies in tenancy")
 	r.has("skip limits", "read resource-availability in tenancy")
 
 	// With no view of the groups, the administrators' statement must not count.
@@ -192,4 +192,5 @@ func TestTheControllersOwnAccountIsEnough(t *testing.T) {
 	r := l.doctor("--kubeconfig", kubeconfig)
 	r.isAllPass()
 	r.has("pass credentials", "the controller's credentials")
+	l.doctor("--kubeconfig", kubeconfig, "--oci-config-file", "absent").has("fail credentials", "oci.secretName")
 }

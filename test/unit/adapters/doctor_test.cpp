@@ -136,6 +136,12 @@ CAF_TEST(many findings are cut short and the worst stay) {
   CAF_CHECK_EQUAL(checks.back().detail, "and 11 more");
 }
 
+CAF_TEST(checks in a row show their remedy once) {
+  const auto text =
+      to_text({{"a", verdict::skip, "x", "Mend it."}, {"b", verdict::skip, "y", "Mend it."}});
+  CAF_CHECK(text.starts_with("skip  a  x\nskip  b  y\n      -> Mend it.\n\n"));
+}
+
 CAF_TEST(a name cannot drive the terminal or forge a line) {
   const report checks{{"subnets", verdict::fail, "subnet \x1b[2J\npass  all", "Rename \x1b[2J."}};
   CAF_CHECK_EQUAL(to_text(checks),
