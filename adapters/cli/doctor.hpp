@@ -1,20 +1,9 @@
 #pragma once
 
-#include "adapters/doctor/installation.hpp"
+#include "adapters/cli/doctor_options.hpp"
 #include "config/settings.hpp"
 
 namespace troupe::cli {
-
-struct doctor_options {
-  doctor::release_filter release;
-  bool probes = false;
-  /// The probe need not ask before it makes anything.
-  bool is_confirmed = false;
-  /// These two are empty for the probe's own choice.
-  std::string probed_class;
-  std::string probe_image;
-  bool as_json = false;
-};
 
 /// Prints the report, and returns the exit status.
 result<int> run_doctor(const doctor_options& options, config::sources given);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adapters/cli/doctor.hpp"
+#include "adapters/cli/doctor_options.hpp"
 #include "adapters/cli/live_reader.hpp"
 #include "adapters/doctor/report.hpp"
 #include "adapters/doctor/sites.hpp"

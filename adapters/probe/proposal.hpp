@@ -1,7 +1,7 @@
 #pragma once
 
 #include "adapters/probe/inventory.hpp"
-#include "adapters/probe/probe.hpp"
+#include "adapters/probe/probe_request.hpp"
 
 namespace troupe::probe {
 
