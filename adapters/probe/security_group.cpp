@@ -40,7 +40,8 @@ result<done> add_rules(workspace& work, const run& self, const std::string& grou
   return done{};
 }
 
-/// The rules that the run's traffic needs, by group: its own, and the class's groups of backends.
+} // namespace
+
 std::map<std::string, std::set<oci::flow>> flows_needed(const gateway_settings& settings,
                                                         const echo_backends& backends,
                                                         const std::string& own_group_id) {
@@ -61,8 +62,6 @@ std::map<std::string, std::set<oci::flow>> flows_needed(const gateway_settings& 
   }
   return needed;
 }
-
-} // namespace
 
 result<std::string> open_security_group(workspace& work, inventory& stock, const run& self,
                                         const gateway_settings& settings, const std::string& vcn_id,
