@@ -259,7 +259,7 @@ func TestTheTerminalAndALivePlanSayWhereRulesAreServed(t *testing.T) {
 func (s *site) planAgreesWithConsole() error {
 	type proxySplit struct {
 		ID    string
-		Rules []any
+		Rules []map[string]any
 	}
 	var shown proxySplit
 	var planned struct {
@@ -267,6 +267,14 @@ func (s *site) planAgreesWithConsole() error {
 		Writes        []any
 	}
 	s.read("load-balancers/"+s.loadBalancer, &shown)
+	// Only the console knows whether a rule is in place yet.
+	for _, rule := range shown.Rules {
+		if rule["state"] != "live" {
+			return fmt.Errorf("a rule is not live: %v", rule)
+		}
+		delete(rule, "state")
+		delete(rule, "stateReason")
+	}
 	output := s.troupe("plan", "--live", "-o", "json", "--namespaces", s.Namespace+","+control.Namespace)
 	s.Must(json.Unmarshal([]byte(output), &planned))
 	return cmp.Or(Equal("rules by the plan", planned.LoadBalancers, []proxySplit{shown}), Equal("writes", planned.Writes, nil))
