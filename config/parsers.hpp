@@ -34,10 +34,7 @@ parser integer_between(int settings::* field, int least, int most);
 /// Letter case does not matter.
 template <class T>
 parser one_of(T settings::* field, std::vector<std::pair<std::string, T>> choices) {
-  std::vector<std::string> names;
-  names.reserve(choices.size());
-  for (const auto& [name, value] : choices)
-    names.push_back(name);
+  const auto names = map_to_vector(choices, &std::pair<std::string, T>::first);
   const auto store = [field, choices, names](const std::string& text, settings& into) {
     for (const auto& [name, value] : choices)
       if (boost::iequals(name, text)) {

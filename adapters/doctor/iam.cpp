@@ -19,7 +19,7 @@ struct compartment {
 
 result<compartment> read_compartment(oci_reader& cloud, const std::string& id) {
   return cloud.get(
-      {oci_service::identity, {"compartments", id}}, +[](json::view source) {
+      {oci::api_name::identity, {"compartments", id}}, +[](json::view source) {
         return compartment{source["name"].text(), source["compartmentId"].text(),
                            source["lifecycleState"].text()};
       });
@@ -41,11 +41,11 @@ result<std::vector<policy_scope>> read_ancestry(oci_reader& cloud, std::string i
   std::vector<policy_scope> ancestry;
   while (!id.empty() && ancestry.size() < deepest_ancestry) {
     const auto found = read_compartment(cloud, id);
-    const auto policies = found
-                              ? cloud.list(
-                                    {oci_service::identity, {"policies"}, {{"compartmentId", id}}},
-                                    +[](json::view policy) { return policy["statements"].texts(); })
-                              : found.error();
+    const auto policies =
+        found ? cloud.list(
+                    {oci::api_name::identity, {"policies"}, {{"compartmentId", id}}},
+                    +[](json::view policy) { return policy["statements"].texts(); })
+              : found.error();
     if (!policies)
       return policies.error();
     auto& scope = *ancestry.insert(ancestry.begin(), {id, found->name});
@@ -137,17 +137,18 @@ principal with_groups(oci_reader& cloud, principal who) {
   if (who.user_id.empty())
     return who;
   const auto ids = cloud.list(
-      {oci_service::identity,
+      {oci::api_name::identity,
        {"userGroupMemberships"},
        {{"compartmentId", who.tenancy_id}, {"userId", who.user_id}}},
       +[](json::view membership) { return membership["groupId"].text(); });
   // A user of another identity domain than the default seems to have none, and cannot be read.
-  if (!ids || (ids->empty() && !cloud.try_reading({oci_service::identity, {"users", who.user_id}})))
+  if (!ids
+      || (ids->empty() && !cloud.try_reading({oci::api_name::identity, {"users", who.user_id}})))
     return who;
   string_map groups;
   for (const auto& id : *ids) {
     const auto name = cloud.get(
-        {oci_service::identity, {"groups", id}},
+        {oci::api_name::identity, {"groups", id}},
         +[](json::view group) { return group["name"].text(); });
     if (!name)
       return who;

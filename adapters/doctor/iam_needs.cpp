@@ -52,15 +52,15 @@ private:
         {verb, std::move(type), home ? *home : at_.compartment_id}, std::move(purpose), {}, !home};
   }
 
-  static iam_need listing(iam_need need, oci_service service, const std::string& collection) {
+  static iam_need listing(iam_need need, oci::api_name service, const std::string& collection) {
     need.sample = {
         service, {collection}, {{"compartmentId", need.wanted.compartment_id}, {"limit", "1"}}};
     return need;
   }
 
   void add_network(const std::string& subnet_id) {
-    const oci_read subnet{oci_service::core, {"subnets", subnet_id}};
-    add(listing(beside(subnet, use, "virtual-network-family", "subnetIds"), oci_service::core,
+    const oci_read subnet{oci::api_name::core, {"subnets", subnet_id}};
+    add(listing(beside(subnet, use, "virtual-network-family", "subnetIds"), oci::api_name::core,
                 "subnets"));
     if (!rules::edge_settings_of(settings_).has_rules())
       return;
@@ -68,7 +68,7 @@ private:
     for (const auto& need :
          {beside(subnet, manage, "network-security-groups", purpose),
           iam_need{{manage, "network-security-groups", at_.compartment_id}, purpose}})
-      add(listing(need, oci_service::core, "networkSecurityGroups"));
+      add(listing(need, oci::api_name::core, "networkSecurityGroups"));
     add(beside(subnet, manage, "vcns", purpose));
   }
 
@@ -85,7 +85,8 @@ private:
              need.is_compartment_guessed});
     };
     for (const auto& id : settings_.reserved_ip_ids.value_or(std::vector<std::string>{}))
-      add_for(beside({oci_service::core, {"publicIps", id}}, read, "public-ips", "reservedIpIds"));
+      add_for(
+          beside({oci::api_name::core, {"publicIps", id}}, read, "public-ips", "reservedIpIds"));
     if (site_.subject && std::ranges::any_of(site_.subject->addresses, [](const auto& each) {
           return !each.value.empty();
         }))
@@ -94,15 +95,15 @@ private:
 
   void add_firewall_and_logs() {
     if (const auto& id = settings_.traffic.waf_policy_id; id && !id->empty()) {
-      add(listing({{manage, "waf-family", at_.compartment_id}, "wafPolicyId"}, oci_service::waf,
+      add(listing({{manage, "waf-family", at_.compartment_id}, "wafPolicyId"}, oci::api_name::waf,
                   "webAppFirewalls"));
-      add(beside({oci_service::waf, {"webAppFirewallPolicies", *id}}, manage, "waf-family",
+      add(beside({oci::api_name::waf, {"webAppFirewallPolicies", *id}}, manage, "waf-family",
                  "wafPolicyId"));
     }
     if (const auto& id = settings_.log_group_id; id && !id->empty()) {
       auto need =
-          beside({oci_service::logging, {"logGroups", *id}}, manage, "log-groups", "logGroupId");
-      need.sample = {oci_service::logging, {"logGroups", *id, "logs"}, {{"limit", "1"}}};
+          beside({oci::api_name::logging, {"logGroups", *id}}, manage, "log-groups", "logGroupId");
+      need.sample = {oci::api_name::logging, {"logGroups", *id, "logs"}, {{"limit", "1"}}};
       add(need);
     }
   }
@@ -112,7 +113,7 @@ private:
       return;
     for (const auto& each : site_.subject->listeners)
       if (const auto* const id = find_or_null(each.tls.options, rules::certificate_option)) {
-        const oci_read certificate{oci_service::certificates, {"certificates", *id}};
+        const oci_read certificate{oci::api_name::certificates, {"certificates", *id}};
         const std::string purpose = "the option certificate-ocid";
         add(beside(certificate, read, "leaf-certificate-bundles", purpose));
         add(beside(certificate, manage, "certificate-associations", purpose));

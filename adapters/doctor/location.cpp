@@ -50,7 +50,7 @@ void note_unseen(findings& found, const tenancy& in, const std::string& what, co
 }
 
 oci_read some_subnets(const tenancy& in) {
-  return {oci_service::core,
+  return {oci::api_name::core,
           {"subnets"},
           {{"compartmentId", first_compartment(in.sites)}, {"limit", "1"}}};
 }

@@ -5,8 +5,8 @@ namespace troupe::doctor {
 oci_read load_balancers_in(const std::string& compartment_id, balancer type) {
   const string_map query{{"compartmentId", compartment_id}, {"limit", "1"}};
   return type == balancer::network
-             ? oci_read{oci_service::network_load_balancer, {"networkLoadBalancers"}, query}
-             : oci_read{oci_service::load_balancer, {"loadBalancers"}, query};
+             ? oci_read{oci::api_name::network_load_balancer, {"networkLoadBalancers"}, query}
+             : oci_read{oci::api_name::load_balancer, {"loadBalancers"}, query};
 }
 
 void oci_reader::prefetch_load_balancers(const std::set<std::string>& ids) {
@@ -55,29 +55,7 @@ oci_reader::start_health(const std::string& id, const std::string& backend_set) 
 }
 
 http::url oci_reader::url_of(const oci_read& call) const {
-  const auto& options = clouds_.api->options();
-  const auto at = [&](const std::optional<http::url>& endpoint, const char* version) {
-    return endpoint.value_or(options.endpoint).below({version});
-  };
-  switch (call.service) {
-  case oci_service::load_balancer:
-    return at(options.endpoint, "20170115");
-  case oci_service::network_load_balancer:
-    return at(options.network_endpoint, "20200501");
-  case oci_service::identity:
-    return at(options.identity_endpoint, "20160918");
-  case oci_service::limits:
-    return at(options.limits_endpoint, "20190729");
-  case oci_service::waf:
-    return at(options.waf_endpoint, "20210930");
-  case oci_service::logging:
-    return at(options.logging_endpoint, "20200531");
-  case oci_service::certificates:
-    return at(options.certificates_endpoint, "20210224");
-  case oci_service::core:
-    break;
-  }
-  return at(options.endpoint, "20160918");
+  return clouds_.api->options().url_of(call.service);
 }
 
 oci::cloud& oci_reader::cloud_of(balancer type) const {

@@ -8,19 +8,8 @@
 
 namespace troupe::doctor {
 
-enum class oci_service : std::uint8_t {
-  load_balancer,
-  network_load_balancer,
-  core,
-  identity,
-  limits,
-  waf,
-  logging,
-  certificates,
-};
-
 struct oci_read {
-  oci_service service = oci_service::core;
+  oci::api_name service = oci::api_name::core;
   std::vector<std::string> path;
   string_map query;
 };

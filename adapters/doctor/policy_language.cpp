@@ -1,8 +1,8 @@
 #include "adapters/doctor/policy_language.hpp"
 
 #include "adapters/system/system.hpp"
+#include "messages/base/http_text.hpp"
 #include <array>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <span>
 
 namespace troupe::doctor {
@@ -30,10 +30,6 @@ struct statement {
   std::string condition;
 };
 
-std::string lower(const std::string& text) {
-  return boost::to_lower_copy(text);
-}
-
 /// What comes before the first `separator`, and what comes after.
 std::pair<std::string, std::string> cut_at(const std::string& text, std::string_view separator) {
   const auto at = text.find(separator);
@@ -43,7 +39,7 @@ std::pair<std::string, std::string> cut_at(const std::string& text, std::string_
 }
 
 std::optional<statement> parse_statement(const std::string& text) {
-  auto plain = lower(join(split(text, " \t\r\n"), " "));
+  auto plain = to_lower(join(split(text, " \t\r\n"), " "));
   std::erase_if(plain, [](char each) { return each == '\'' || each == '"'; });
   const auto [effect, rest] = cut_at(plain, " ");
   if (effect != "allow")
@@ -61,7 +57,7 @@ std::optional<statement> parse_statement(const std::string& text) {
 bool is_among(const std::string& written, const string_map& groups) {
   const auto name = written.substr(written.find('/') + 1);
   return std::ranges::any_of(groups, [&](const auto& each) {
-    return name == lower(each.first) || written.ends_with(lower(each.second));
+    return name == to_lower(each.first) || written.ends_with(to_lower(each.second));
   });
 }
 
@@ -88,11 +84,11 @@ bool covers_compartment(const std::string& location,
   if (kind == "tenancy")
     return true;
   if (place.starts_with("id "))
-    return std::ranges::any_of(from_policy_down,
-                               [&](const auto& each) { return lower(each.id) == place.substr(3); });
+    return std::ranges::any_of(
+        from_policy_down, [&](const auto& each) { return to_lower(each.id) == place.substr(3); });
   const auto path = split(place, ":");
   const auto names =
-      map_to_vector(from_policy_down, [](const auto& each) { return lower(each.name); });
+      map_to_vector(from_policy_down, [](const auto& each) { return to_lower(each.name); });
   return place == names.front()
          || (!path.empty() && path.size() < names.size()
              && std::equal(path.begin(), path.end(), names.begin() + 1));
@@ -111,7 +107,7 @@ std::optional<bool> has_value(const std::string& variable, const std::string& va
   if (variable == "request.principal.service_account")
     return is_workload && value == who.account.name;
   if (variable == "request.principal.id" && !who.user_id.empty())
-    return value == lower(who.user_id);
+    return value == to_lower(who.user_id);
   // An OCID at least names the type of its resource.
   if ((variable == "request.principal.id" && !value.starts_with("ocid1." + type))
       || (variable == "request.principal.cluster_id"

@@ -34,7 +34,7 @@ public:
 private:
   result<oci::reserved_ip> read_by_id(const std::string& id) const {
     const auto* const collection = id.starts_with("ocid1.privateip.") ? "privateIps" : "publicIps";
-    return in_.cloud.get({oci_service::core, {collection, id}}, oci::decode_reserved_ip);
+    return in_.cloud.get({oci::api_name::core, {collection, id}}, oci::decode_reserved_ip);
   }
 
   void judge(const site& place, const std::string& what, const location& at,

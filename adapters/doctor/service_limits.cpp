@@ -51,7 +51,7 @@ bool needs_room(oci_reader& cloud, const site& place) {
 
 result<std::optional<int>> read_available(oci_reader& cloud, const service_limit& limit) {
   return cloud.get(
-      {oci_service::limits,
+      {oci::api_name::limits,
        {"services", limit.service, "limits", limit.name, "resourceAvailability"},
        {{"compartmentId", limit.compartment_id}}},
       +[](json::view source) { return source["available"].maybe_integer(); });

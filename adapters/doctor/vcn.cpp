@@ -45,11 +45,11 @@ std::pair<std::string, std::string> decode_address_and_vnic(json::view source) {
 } // namespace
 
 result<subnet> read_subnet(oci_reader& cloud, const std::string& id) {
-  return cloud.get({oci_service::core, {"subnets", id}}, decode_whole_subnet);
+  return cloud.get({oci::api_name::core, {"subnets", id}}, decode_whole_subnet);
 }
 
 result<std::vector<subnet>> read_neighbours(oci_reader& cloud, const subnet& known) {
-  return cloud.list({oci_service::core,
+  return cloud.list({oci::api_name::core,
                      {"subnets"},
                      {{"compartmentId", known.compartment_id}, {"vcnId", known.vcn_id}}},
                     decode_whole_subnet);
@@ -58,11 +58,11 @@ result<std::vector<subnet>> read_neighbours(oci_reader& cloud, const subnet& kno
 result<std::vector<oci::flow>> read_rules(oci_reader& cloud, const std::set<std::string>& list_ids,
                                           const std::set<std::string>& group_ids) {
   auto parts = map_to_vector(list_ids, [&](const std::string& id) {
-    return cloud.get({oci_service::core, {"securityLists", id}}, decode_security_list);
+    return cloud.get({oci::api_name::core, {"securityLists", id}}, decode_security_list);
   });
   for (const auto& id : group_ids)
-    parts.push_back(cloud.list({oci_service::core, {"networkSecurityGroups", id, "securityRules"}},
-                               decode_flow));
+    parts.push_back(cloud.list(
+        {oci::api_name::core, {"networkSecurityGroups", id, "securityRules"}}, decode_flow));
   std::vector<oci::flow> all;
   for (const auto& each : parts) {
     if (!each)
@@ -76,7 +76,7 @@ result<std::set<std::string>> read_groups_of(oci_reader& cloud, const subnet& ho
                                              const std::string& address) {
   // Many Pods share an interface, so one list of the subnet's addresses saves most calls.
   const auto all =
-      cloud.list({oci_service::core, {"privateIps"}, {{"subnetId", home.id}, {"limit", "1000"}}},
+      cloud.list({oci::api_name::core, {"privateIps"}, {{"subnetId", home.id}, {"limit", "1000"}}},
                  decode_address_and_vnic);
   if (!all)
     return all.error();
@@ -84,7 +84,7 @@ result<std::set<std::string>> read_groups_of(oci_reader& cloud, const subnet& ho
   if (found == nullptr || found->second.empty())
     return failure{fault::not_found, "no interface has that address"};
   return cloud.get(
-      {oci_service::core, {"vnics", found->second}},
+      {oci::api_name::core, {"vnics", found->second}},
       +[](json::view vnic) { return vnic["nsgIds"].text_set(); });
 }
 

@@ -11,7 +11,9 @@ namespace {
 class load_balancer_client final : public cloud {
 public:
   explicit load_balancer_client(std::shared_ptr<session> api)
-      : api_(std::move(api)), base_(api_->options().endpoint.below({"20170115"})), bundles_(api_) {}
+      : api_(std::move(api)),
+        base_(api_->options().url_of(api_name::load_balancer)),
+        bundles_(api_) {}
 
   reply<load_balancer> get(std::string id) override {
     return api_->run(fetch_with_bundles(std::move(id)));
@@ -83,8 +85,8 @@ private:
 
 class network_client final : public cloud {
 public:
-  network_client(std::shared_ptr<session> api, const http::url& endpoint)
-      : api_(std::move(api)), base_(endpoint.below({"20200501"})) {}
+  explicit network_client(std::shared_ptr<session> api)
+      : api_(std::move(api)), base_(api_->options().url_of(api_name::network_load_balancer)) {}
 
   reply<load_balancer> get(std::string id) override {
     return api_->run(api_->fetch_load_balancer(base_.below({"networkLoadBalancers", id}),
@@ -188,10 +190,9 @@ private:
 } // namespace
 
 clouds make_clients(const http::event_loop& loop, client_options options) {
-  const auto network_endpoint = options.network_endpoint.value_or(options.endpoint);
   const auto api = std::make_shared<session>(loop, std::move(options));
-  return {std::make_shared<load_balancer_client>(api),
-          std::make_shared<network_client>(api, network_endpoint), make_edge_clients(api), api};
+  return {std::make_shared<load_balancer_client>(api), std::make_shared<network_client>(api),
+          make_edge_clients(api), api};
 }
 
 } // namespace troupe::oci

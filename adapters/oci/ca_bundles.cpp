@@ -47,9 +47,7 @@ failure as_refusal(failure why) {
 
 ca_bundles::ca_bundles(std::shared_ptr<session> api)
     : api_(std::move(api)),
-      collection_(api_->options()
-                      .certificates_endpoint.value_or(api_->options().endpoint)
-                      .below({"20210224", "caBundles"})) {}
+      collection_(api_->options().url_of(api_name::certificates).below({"caBundles"})) {}
 
 task<result<load_balancer>> ca_bundles::add_to(load_balancer found) {
   auto& known = listings_[found.id];

@@ -5,6 +5,17 @@
 
 namespace troupe::oci {
 
+enum class api_name : std::uint8_t {
+  load_balancer,
+  network_load_balancer,
+  core,
+  identity,
+  limits,
+  waf,
+  logging,
+  certificates,
+};
+
 struct client_options {
   /// Without the API's version.
   http::url endpoint;
@@ -27,6 +38,9 @@ struct client_options {
   std::optional<http::url> limits_endpoint;
   /// For each request.
   duration timeout = 30s;
+
+  /// The endpoint of that API, with its version.
+  http::url url_of(api_name service) const;
 };
 
 } // namespace troupe::oci

@@ -97,11 +97,9 @@ public:
 
 edge_services make_edge_clients(const std::shared_ptr<session>& api) {
   const auto& options = api->options();
-  const auto firewalls = options.waf_endpoint.value_or(options.endpoint);
-  const auto logging = options.logging_endpoint.value_or(options.endpoint);
-  return {std::make_shared<virtual_network_client>(api, options.endpoint.below({"20160918"})),
-          std::make_shared<firewall_client>(api, firewalls.below({"20210930"}), "items"),
-          std::make_shared<logging_client>(api, logging.below({"20200531"}))};
+  return {std::make_shared<virtual_network_client>(api, options.url_of(api_name::core)),
+          std::make_shared<firewall_client>(api, options.url_of(api_name::waf), "items"),
+          std::make_shared<logging_client>(api, options.url_of(api_name::logging))};
 }
 
 } // namespace troupe::oci

@@ -43,10 +43,9 @@ task<result<done>> post_deletion(std::shared_ptr<session> api, http::url address
 
 probe_client::probe_client(std::shared_ptr<session> api) : api_(std::move(api)) {
   const auto& options = api_->options();
-  load_balancers_ = options.endpoint.below({"20170115"});
-  network_load_balancers_ = options.network_endpoint.value_or(options.endpoint).below({"20200501"});
-  certificates_ =
-      options.certificates_endpoint.value_or(options.endpoint).below({"20210224", "certificates"});
+  load_balancers_ = options.url_of(api_name::load_balancer);
+  network_load_balancers_ = options.url_of(api_name::network_load_balancer);
+  certificates_ = options.url_of(api_name::certificates).below({"certificates"});
 }
 
 reply<std::string> probe_client::create(const new_load_balancer& wanted,

@@ -64,7 +64,7 @@ task<result<health_summary>> session::fetch_health_summary(const http::url& load
 }
 
 task<result<std::set<std::string>>> session::fetch_subnet_blocks(const std::string& id) {
-  return fetch(options_.endpoint.below({"20160918", "subnets", id}), decode_subnet_blocks);
+  return fetch(options_.url_of(api_name::core).below({"subnets", id}), decode_subnet_blocks);
 }
 
 /// This is the Core Services API, on the Load Balancer's host. The POST changes nothing.
@@ -72,7 +72,7 @@ task<result<reserved_ip>> session::fetch_reserved_ip(std::string address, std::s
   const failure unreserved{fault::not_found, "the address is not reserved"};
   if (!subnet_id.empty()) {
     const auto listed =
-        co_await fetch_pages(options_.endpoint.below({"20160918", "privateIps"}),
+        co_await fetch_pages(options_.url_of(api_name::core).below({"privateIps"}),
                              {{"subnetId", subnet_id}, {"ipAddress", address}}, decode_reserved_ip);
     if (!listed || listed->empty() || listed->front().id.empty())
       co_return listed ? unreserved : listed.error();
@@ -80,7 +80,7 @@ task<result<reserved_ip>> session::fetch_reserved_ip(std::string address, std::s
   }
   http::request sent{
       .method = "POST",
-      .address = options_.endpoint.below({"20160918", "publicIps", "actions", "getByIpAddress"}),
+      .address = options_.url_of(api_name::core).below({"publicIps", "actions", "getByIpAddress"}),
       .body = json::object{}.add("ipAddress", address).str()};
   const auto answer = co_await send(std::move(sent));
   auto found = answer ? json::decode(answer->body, decode_reserved_ip) : answer.error();

@@ -2,6 +2,8 @@
 
 // What `troupe` accepts, as plain data. Completion and the advice on a slip are derived from it.
 
+#include "messages/base/collections.hpp"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -31,7 +33,7 @@ struct command_spec {
   std::vector<std::string> flags() const {
     std::vector<std::string> all;
     for (const auto& each : arguments)
-      all.insert(all.end(), each.flags.begin(), each.flags.end());
+      append(all, each.flags);
     return all;
   }
 };
@@ -40,13 +42,7 @@ struct command_tree {
   command_spec root;
   std::vector<command_spec> commands;
 
-  std::vector<std::string> names() const {
-    std::vector<std::string> all;
-    all.reserve(commands.size());
-    for (const auto& each : commands)
-      all.push_back(each.name);
-    return all;
-  }
+  std::vector<std::string> names() const { return map_to_vector(commands, &command_spec::name); }
 };
 
 } // namespace troupe::terminal

@@ -47,11 +47,7 @@ result<sort_order> find_order(std::string_view typed) {
 } // namespace
 
 std::vector<std::string> sort_labels() {
-  std::vector<std::string> labels;
-  labels.reserve(sort_orders.size());
-  for (const auto& order : sort_orders)
-    labels.emplace_back(order.label);
-  return labels;
+  return map_to_vector(sort_orders, [](const sort_order& each) { return std::string{each.label}; });
 }
 
 result<selection> selection::from(const actor_filter& typed, std::string_view default_sort) {

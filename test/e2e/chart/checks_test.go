@@ -17,8 +17,8 @@ func TestImageNameIsPutTogether(t *testing.T) {
 		"{tag: v1, digest: " + digest + "}":            repository + ":v1@" + digest,
 		"{tag: v1@" + digest + "}":                     repository + ":v1@" + digest,
 	} {
-		must(t, Equal("the controller's image", renderPod(t, "image: "+values).Spec.Containers[0].Image, want))
-		must(t, Equal("the proxy's image", renderProxyPod(t, "image: "+values).Spec.Containers[0].Image, want))
+		Must(t, Equal("the controller's image", renderPod(t, "image: "+values).Spec.Containers[0].Image, want))
+		Must(t, Equal("the proxy's image", renderProxyPod(t, "image: "+values).Spec.Containers[0].Image, want))
 	}
 }
 
@@ -81,8 +81,8 @@ func TestValuesThatCannotWorkAreRefused(t *testing.T) {
 		"{image: {repository: troupe}, console: {port: 8080}}": {"short name", "console.port"},
 	} {
 		output, err := attempt(t, "helm", templateArgs(t, values)...)
-		must(t, Expect(err != nil, "%s is accepted", values))
-		must(t, Contains(output, words...))
+		Must(t, Expect(err != nil, "%s is accepted", values))
+		Must(t, Contains(output, words...))
 	}
 }
 

@@ -86,10 +86,10 @@ func schemaOf(t *testing.T, crd string) map[string]fieldSchema {
 func TestEveryFieldIsDescribed(t *testing.T) {
 	fields := schemaOf(t, crdName)
 	for _, name := range []string{"spec", "status"} {
-		must(t, Equal("fields with no description", undescribed(name, fields[name]), nil))
+		Must(t, Equal("fields with no description", undescribed(name, fields[name]), nil))
 	}
 	for _, name := range []string{policyCRDName, trafficCRDName} {
-		must(t, Equal("a policy's fields with no description", undescribed("spec", schemaOf(t, name)["spec"]), nil))
+		Must(t, Equal("a policy's fields with no description", undescribed("spec", schemaOf(t, name)["spec"]), nil))
 	}
 }
 

@@ -44,8 +44,8 @@ func renderDashboard(t *testing.T, values string) (board dashboard) {
 	t.Helper()
 	files := only[corev1.ConfigMap](t, render(t, withDashboard+values), "ConfigMap").Data
 	names := slices.Collect(maps.Keys(files))
-	must(t, Expect(len(names) == 1 && strings.HasSuffix(names[0], ".json"), "the ConfigMap has the files %v", names))
-	must(t, json.Unmarshal([]byte(files[names[0]]), &board))
+	Must(t, Expect(len(names) == 1 && strings.HasSuffix(names[0], ".json"), "the ConfigMap has the files %v", names))
+	Must(t, json.Unmarshal([]byte(files[names[0]]), &board))
 	return board
 }
 
@@ -70,48 +70,48 @@ func (d dashboard) queries() (queries []query) {
 
 func TestSidecarFindsTheDashboard(t *testing.T) {
 	byDefault := only[corev1.ConfigMap](t, render(t, withDashboard), "ConfigMap")
-	must(t, Equal("label and namespace", []string{byDefault.Labels["grafana_dashboard"], byDefault.Namespace}, []string{"1", "troupe-system"}))
+	Must(t, Equal("label and namespace", []string{byDefault.Labels["grafana_dashboard"], byDefault.Namespace}, []string{"1", "troupe-system"}))
 
 	moved := only[corev1.ConfigMap](t, render(t, `
 grafanaDashboard: {enabled: true, namespace: grafana, labels: {team: edge}, annotations: {grafana_folder: Ingress}}`), "ConfigMap")
-	must(t, Equal("the given values", []string{moved.Namespace, moved.Labels["team"], moved.Annotations["grafana_folder"]}, []string{"grafana", "edge", "Ingress"}))
+	Must(t, Equal("the given values", []string{moved.Namespace, moved.Labels["team"], moved.Annotations["grafana_folder"]}, []string{"grafana", "edge", "Ingress"}))
 }
 
 func TestDashboardQueriesParse(t *testing.T) {
 	var rules []map[string]string
 	for index, each := range renderDashboard(t, "").queries() {
-		must(t, Expect(!strings.Contains(each.expr, "$"), "%s uses a variable that the dashboard lacks: %s", each.owner, each.expr))
+		Must(t, Expect(!strings.Contains(each.expr, "$"), "%s uses a variable that the dashboard lacks: %s", each.owner, each.expr))
 		rules = append(rules, map[string]string{"record": fmt.Sprint("query", index), "expr": each.expr})
 	}
 	file, err := json.Marshal(map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}})
-	must(t, err)
-	must(t, Expect(len(rules) > 0, "the dashboard has no query"))
-	must(t, Contains(run(t, "promtool", "check", "rules", writeFile(t, t.TempDir(), "rules.json", string(file))), fmt.Sprint(len(rules), " rules found")))
+	Must(t, err)
+	Must(t, Expect(len(rules) > 0, "the dashboard has no query"))
+	Must(t, Contains(run(t, "promtool", "check", "rules", writeFile(t, t.TempDir(), "rules.json", string(file))), fmt.Sprint(len(rules), " rules found")))
 }
 
 func TestPanelsUseTheChosenDatasourceAndDoNotOverlap(t *testing.T) {
 	board := renderDashboard(t, "")
 	chooser := board.Templating.List[0]
-	must(t, Equal("the first variable", []string{chooser.Type, chooser.Query}, []string{"datasource", "prometheus"}))
+	Must(t, Equal("the first variable", []string{chooser.Type, chooser.Query}, []string{"datasource", "prometheus"}))
 	chosen := datasource{"${" + chooser.Name + "}"}
 	for _, variable := range board.Templating.List[1:] {
-		must(t, Equal("the datasource of "+variable.Name, variable.Datasource, chosen))
+		Must(t, Equal("the datasource of "+variable.Name, variable.Datasource, chosen))
 	}
 	for index, each := range board.Panels {
 		if each.Type != "row" {
-			must(t, Equal("the datasource of "+each.Title, each.Datasource, chosen))
-			must(t, Expect(len(each.Targets) > 0 && each.Description != "", "%s lacks a query or a description", each.Title))
+			Must(t, Equal("the datasource of "+each.Title, each.Datasource, chosen))
+			Must(t, Expect(len(each.Targets) > 0 && each.Description != "", "%s lacks a query or a description", each.Title))
 		}
-		must(t, Expect(each.area().Max.X <= 24, "%s is off the grid", each.Title))
+		Must(t, Expect(each.area().Max.X <= 24, "%s is off the grid", each.Title))
 		for _, other := range board.Panels[:index] {
-			must(t, Expect(each.ID != other.ID && !each.area().Overlaps(other.area()), "%s collides with %s", each.Title, other.Title))
+			Must(t, Expect(each.ID != other.ID && !each.area().Overlaps(other.area()), "%s collides with %s", each.Title, other.Title))
 		}
 	}
 }
 
 func TestDashboardHasTheProxysPanelsOnlyWithTheProxy(t *testing.T) {
-	must(t, Contains(fmt.Sprint(renderDashboard(t, "").queries()), `job="troupe-fallback"`))
+	Must(t, Contains(fmt.Sprint(renderDashboard(t, "").queries()), `job="troupe-fallback"`))
 	without := fmt.Sprint(renderDashboard(t, "fallback: {enabled: false}").queries())
-	must(t, Contains(without, `job="troupe"`))
-	must(t, lacks(without, "fallback"))
+	Must(t, Contains(without, `job="troupe"`))
+	Must(t, lacks(without, "fallback"))
 }

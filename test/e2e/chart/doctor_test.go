@@ -16,7 +16,7 @@ import (
 func renderTestPod(t *testing.T, values string) *corev1.Pod {
 	t.Helper()
 	objects, err := kube.Parse(run(t, "helm", "template", "troupe", chartDir(t), "--namespace=troupe-system", valuesFlag(t, values)))
-	must(t, err)
+	Must(t, err)
 	return only[corev1.Pod](t, objects, "Pod")
 }
 
@@ -43,11 +43,11 @@ volumeMounts: [{name: ca, mountPath: /ca}]`
 	container := &want.Containers[0]
 	container.Name, container.Args[0] = "doctor", "doctor"
 	container.Ports, container.LivenessProbe, container.ReadinessProbe = nil, nil, nil
-	must(t, Equal("the Pod", pod.Spec.String(), want.String()))
+	Must(t, Equal("the Pod", pod.Spec.String(), want.String()))
 
-	must(t, Equal("hook", pod.Annotations["helm.sh/hook"], "test"))
-	must(t, Equal("the user's metadata", []string{pod.Labels["team"], pod.Annotations["note"]}, []string{"edge", "mine"}))
-	must(t, Equal("the label that every selector has", pod.Labels["app.kubernetes.io/name"], "troupe-doctor"))
+	Must(t, Equal("hook", pod.Annotations["helm.sh/hook"], "test"))
+	Must(t, Equal("the user's metadata", []string{pod.Labels["team"], pod.Annotations["note"]}, []string{"edge", "mine"}))
+	Must(t, Equal("the label that every selector has", pod.Labels["app.kubernetes.io/name"], "troupe-doctor"))
 }
 
 const checkedRelease = "checked"

@@ -33,17 +33,17 @@ func lacks(text string, parts ...string) error {
 
 func TestEC2IsOffUnlessAskedFor(t *testing.T) {
 	byDefault := render(t, "").text()
-	must(t, lacks(byDefault, "ec2", "enable-gateway"))
+	Must(t, lacks(byDefault, "ec2", "enable-gateway"))
 }
 
 func TestEC2JoinsTheGateway(t *testing.T) {
 	for _, values := range []string{"ec2: {enabled: true}", "settings: {enable-ec2: true}"} {
 		objects := render(t, values)
 		pod := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template.Spec
-		must(t, hasFlags(pod, "--enable-ec2=true", "--enable-gateway=true", "--oci-config-file=/etc/oci/config"))
-		must(t, Equal("Secrets of variables", pod.Containers[0].EnvFrom, nil))
-		must(t, Equal("CRDs", len(objects.ofKind("CustomResourceDefinition")), 4))
-		must(t, Contains(objects.ofKind("ClusterRole").text(), "[gateways]",
+		Must(t, hasFlags(pod, "--enable-ec2=true", "--enable-gateway=true", "--oci-config-file=/etc/oci/config"))
+		Must(t, Equal("Secrets of variables", pod.Containers[0].EnvFrom, nil))
+		Must(t, Equal("CRDs", len(objects.ofKind("CustomResourceDefinition")), 4))
+		Must(t, Contains(objects.ofKind("ClusterRole").text(), "[gateways]",
 			"resources:[ec2instances] verbs:[get list watch patch]", "resources:[ec2instances/status] verbs:[patch]"))
 	}
 }
@@ -54,20 +54,20 @@ gateway: {enabled: false}
 gatewayClass: {create: true}
 ec2: {enabled: true, secretName: aws-keys}
 serviceAccount: {annotations: {eks.amazonaws.com/role-arn: my-role}}`)
-	must(t, lacks(objects.text(), "gateway.networking.k8s.io", "jenyay.io", "--oci-", "oci-api-key", "endpointslices", "[namespaces]"))
+	Must(t, lacks(objects.text(), "gateway.networking.k8s.io", "jenyay.io", "--oci-", "oci-api-key", "endpointslices", "[namespaces]"))
 	pod := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template.Spec
-	must(t, hasFlags(pod, "--enable-ec2=true", "--enable-gateway=false"))
-	must(t, Equal("Secret", pod.Containers[0].EnvFrom[0].SecretRef.Name, "aws-keys"))
-	must(t, Equal("role", only[corev1.ServiceAccount](t, objects, "ServiceAccount").Annotations["eks.amazonaws.com/role-arn"], "my-role"))
+	Must(t, hasFlags(pod, "--enable-ec2=true", "--enable-gateway=false"))
+	Must(t, Equal("Secret", pod.Containers[0].EnvFrom[0].SecretRef.Name, "aws-keys"))
+	Must(t, Equal("role", only[corev1.ServiceAccount](t, objects, "ServiceAccount").Annotations["eks.amazonaws.com/role-arn"], "my-role"))
 
 	output, _ := attempt(t, "helm", templateArgs(t, "gateway: {enabled: false}")...)
-	must(t, Contains(output, "nothing to do"))
+	Must(t, Contains(output, "nothing to do"))
 }
 
 func TestEveryFieldOfAnInstanceIsDescribed(t *testing.T) {
 	fields := only[definition](t, render(t, ec2Alone), "CustomResourceDefinition").Spec.Versions[0].Schema.Root.Properties
 	for _, name := range []string{"spec", "status"} {
-		must(t, Equal("fields with no description", undescribed(name, fields[name]), nil))
+		Must(t, Equal("fields with no description", undescribed(name, fields[name]), nil))
 	}
 }
 

@@ -36,9 +36,9 @@ func TestProxyIsOnUnlessTakingOver(t *testing.T) {
 		"{ec2: {enabled: true}, gateway: {enabled: false}, fallback: {enabled: true}}": false,
 	} {
 		all := renderAll(t, values)
-		must(t, Equal("objects with "+values, slices.ContainsFunc(all, isOfTheProxy), isWanted))
+		Must(t, Equal("objects with "+values, slices.ContainsFunc(all, isOfTheProxy), isWanted))
 		for _, part := range []string{"--fallback=true", "resources:[configmaps secrets] verbs:[create]"} {
-			must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(all.text(), part), isWanted))
+			Must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(all.text(), part), isWanted))
 		}
 	}
 }
@@ -47,14 +47,14 @@ func TestProxyDefaultsSuitProduction(t *testing.T) {
 	objects := renderProxy(t, "")
 	deployment := only[appsv1.Deployment](t, objects, "Deployment").Spec
 	pod := deployment.Template.Spec
-	must(t, Equal("replicas", *deployment.Replicas, 2))
-	must(t, Equal("unavailable", deployment.Strategy.RollingUpdate.MaxUnavailable.IntValue(), 0))
-	must(t, Equal("non-root", *pod.SecurityContext.RunAsNonRoot, true))
-	must(t, Equal("read-only", *pod.Containers[0].SecurityContext.ReadOnlyRootFilesystem, true))
-	must(t, Equal("ServiceAccount", pod.ServiceAccountName, only[corev1.ServiceAccount](t, objects, "ServiceAccount").Name))
-	must(t, Equal("spread Pods", pod.TopologySpreadConstraints[1].LabelSelector, deployment.Selector))
-	must(t, Equal("keys", pod.Volumes[0].Secret.Items, []corev1.KeyToPath{{Key: "tls.crt", Path: "tls.crt"}, {Key: "tls.key", Path: "tls.key"}}))
-	must(t, lacks(pod.String(), "oci-api-key", "--oci-"))
+	Must(t, Equal("replicas", *deployment.Replicas, 2))
+	Must(t, Equal("unavailable", deployment.Strategy.RollingUpdate.MaxUnavailable.IntValue(), 0))
+	Must(t, Equal("non-root", *pod.SecurityContext.RunAsNonRoot, true))
+	Must(t, Equal("read-only", *pod.Containers[0].SecurityContext.ReadOnlyRootFilesystem, true))
+	Must(t, Equal("ServiceAccount", pod.ServiceAccountName, only[corev1.ServiceAccount](t, objects, "ServiceAccount").Name))
+	Must(t, Equal("spread Pods", pod.TopologySpreadConstraints[1].LabelSelector, deployment.Selector))
+	Must(t, Equal("keys", pod.Volumes[0].Secret.Items, []corev1.KeyToPath{{Key: "tls.crt", Path: "tls.crt"}, {Key: "tls.key", Path: "tls.key"}}))
+	Must(t, lacks(pod.String(), "oci-api-key", "--oci-"))
 }
 
 func TestSelectorsKeepTheTwoKindsOfPodApart(t *testing.T) {
@@ -65,8 +65,8 @@ func TestSelectorsKeepTheTwoKindsOfPodApart(t *testing.T) {
 			only[policyv1.PodDisruptionBudget](t, objects, "PodDisruptionBudget").Spec.Selector.MatchLabels,
 			only[corev1.Service](t, objects, "Service").Spec.Selector,
 		} {
-			must(t, selects(selector, own.Labels))
-			must(t, Expect(selects(selector, other.Labels) != nil, "%v selects %v", selector, other.Labels))
+			Must(t, selects(selector, own.Labels))
+			Must(t, Expect(selects(selector, other.Labels) != nil, "%v selects %v", selector, other.Labels))
 		}
 	}
 	controller, proxy := renderPod(t, values), renderProxyPod(t, values)
@@ -83,21 +83,21 @@ settings: {controller-name: example.com/edge, fallback-service: mine, lease-name
   proxy-access-log: all, proxy-memory-mib: 1048576}`
 	objects, controller := renderProxy(t, values), renderPod(t, values).Spec
 	pod, service := renderProxyPod(t, values).Spec, only[corev1.Service](t, objects, "Service")
-	must(t, hasFlags(pod, "--controller-name=example.com/edge", "--namespaces=shop", "--fallback-service=mine", "--proxy-metrics-address=off"))
-	must(t, hasFlags(pod, "--proxy-access-log=all", "--proxy-memory-mib=1048576"))
-	must(t, hasFlags(controller, "--fallback-service=mine"))
-	must(t, lacks(pod.String(), "drift-interval"))
-	must(t, lacks(controller.String(), "--proxy-"))
-	must(t, Equal("ports", pod.Containers[0].Ports, []corev1.ContainerPort{{Name: "https", ContainerPort: 9443}, {Name: "status", ContainerPort: 9100}}))
-	must(t, Equal("grace period", *pod.TerminationGracePeriodSeconds, 745))
-	must(t, Equal("Service", []any{service.Namespace, service.Name, service.Spec.Type}, []any{"locks", "mine", "NodePort"}))
-	must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
+	Must(t, hasFlags(pod, "--controller-name=example.com/edge", "--namespaces=shop", "--fallback-service=mine", "--proxy-metrics-address=off"))
+	Must(t, hasFlags(pod, "--proxy-access-log=all", "--proxy-memory-mib=1048576"))
+	Must(t, hasFlags(controller, "--fallback-service=mine"))
+	Must(t, lacks(pod.String(), "drift-interval"))
+	Must(t, lacks(controller.String(), "--proxy-"))
+	Must(t, Equal("ports", pod.Containers[0].Ports, []corev1.ContainerPort{{Name: "https", ContainerPort: 9443}, {Name: "status", ContainerPort: 9100}}))
+	Must(t, Equal("grace period", *pod.TerminationGracePeriodSeconds, 745))
+	Must(t, Equal("Service", []any{service.Namespace, service.Name, service.Spec.Type}, []any{"locks", "mine", "NodePort"}))
+	Must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
 }
 
 func TestLongestReleaseNameFitsAService(t *testing.T) {
 	rendered, err := kube.Parse(run(t, "helm", "template", strings.Repeat("a", 53), chartDir(t), valuesFlag(t, "")))
-	must(t, err)
-	must(t, Equal("length", len(only[corev1.Service](t, rendered, "Service").Name), 63))
+	Must(t, err)
+	Must(t, Equal("length", len(only[corev1.Service](t, rendered, "Service").Name), 63))
 }
 
 func TestProxyInheritsTheChoiceOfNodes(t *testing.T) {
@@ -111,8 +111,8 @@ affinity:
   nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: my-field}]}]}}
   podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: their-key}]}
 fallback: {nodeSelector: {pool: my-pool}, podLabels: {team: my-label}, podAnnotations: {note: my-annotation}}`)
-	must(t, Contains(pod.String(), "my-pull-secret", "my-pool", "my-taint", "my-field", "my-label", "my-annotation"))
-	must(t, lacks(pod.String(), "their-"))
+	Must(t, Contains(pod.String(), "my-pull-secret", "my-pool", "my-taint", "my-field", "my-label", "my-annotation"))
+	Must(t, lacks(pod.String(), "their-"))
 }
 
 func TestProxyMayOnlyReadAndNoSecretButItsKeys(t *testing.T) {
@@ -123,16 +123,16 @@ func TestProxyMayOnlyReadAndNoSecretButItsKeys(t *testing.T) {
 	for values, count := range map[string]int{"": 2, "namespaces: [shop]": 4} {
 		objects := renderProxy(t, values)
 		roles := slices.Concat(objects.ofKind("ClusterRole"), objects.ofKind("Role"))
-		must(t, Equal("roles", len(roles), count))
-		must(t, lacks(roles.text(), "pods", "*"))
+		Must(t, Equal("roles", len(roles), count))
+		Must(t, lacks(roles.text(), "pods", "*"))
 		for _, object := range roles {
 			role, err := kube.Decode[rbacv1.Role](object)
-			must(t, err)
+			Must(t, err)
 			for _, rule := range role.Rules {
 				isWrite := func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" }
-				must(t, Expect(!slices.ContainsFunc(rule.Verbs, isWrite), "the proxy may %v %v", rule.Verbs, rule.Resources))
+				Must(t, Expect(!slices.ContainsFunc(rule.Verbs, isWrite), "the proxy may %v %v", rule.Verbs, rule.Resources))
 				if slices.Contains(rule.Resources, "secrets") {
-					must(t, Equal("its Secrets", []any{object.GetKind(), rule.Verbs, rule.ResourceNames},
+					Must(t, Equal("its Secrets", []any{object.GetKind(), rule.Verbs, rule.ResourceNames},
 						[]any{"Role", []string{"get"}, keySecrets}))
 				}
 			}
@@ -143,7 +143,7 @@ func TestProxyMayOnlyReadAndNoSecretButItsKeys(t *testing.T) {
 // admitted describes, by port, whom the proxy's NetworkPolicy lets in.
 func admitted(t *testing.T, values string) map[string][]string {
 	policy := only[networkingv1.NetworkPolicy](t, renderProxy(t, values), "NetworkPolicy").Spec
-	must(t, selects(policy.PodSelector.MatchLabels, renderProxyPod(t, values).Labels))
+	Must(t, selects(policy.PodSelector.MatchLabels, renderProxyPod(t, values).Labels))
 	peers := map[string][]string{}
 	for _, rule := range policy.Ingress {
 		for _, port := range rule.Ports {
@@ -174,27 +174,27 @@ func describePeers(peers []networkingv1.NetworkPolicyPeer) (described []string) 
 func TestNetworkPolicyAdmitsWhomItShould(t *testing.T) {
 	const controller = "kubernetes.io/metadata.name=troupe-system app.kubernetes.io/instance=troupe,app.kubernetes.io/name=troupe"
 	const anyPod, scraper = "<none> <none>", "team=metrics <none>"
-	must(t, Equal("by default", admitted(t, ""), map[string][]string{"https": {"anyone"}, "20000-29999": {"anyone"}, "status": {controller}}))
-	must(t, Equal("with a monitor", admitted(t, "serviceMonitor: {enabled: true}"),
+	Must(t, Equal("by default", admitted(t, ""), map[string][]string{"https": {"anyone"}, "20000-29999": {"anyone"}, "status": {controller}}))
+	Must(t, Equal("with a monitor", admitted(t, "serviceMonitor: {enabled: true}"),
 		map[string][]string{"https": {"anyone"}, "20000-29999": {"anyone"}, "status": {controller, anyPod}, "haproxy": {anyPod}}))
-	must(t, Equal("narrowed", admitted(t, `
+	Must(t, Equal("narrowed", admitted(t, `
 serviceMonitor: {enabled: true}
 fallback: {networkPolicy: {trafficCIDRs: [10.0.20.0/24, "fd00::/64"], metricsFrom: [{namespaceSelector: {matchLabels: {team: metrics}}}]}}`),
 		map[string][]string{"https": {"10.0.20.0/24", "fd00::/64"}, "20000-29999": {"10.0.20.0/24", "fd00::/64"}, "status": {controller, scraper}, "haproxy": {scraper}}))
-	must(t, Equal("when off", len(renderProxy(t, "fallback: {networkPolicy: {enabled: false}}").ofKind("NetworkPolicy")), 0))
+	Must(t, Equal("when off", len(renderProxy(t, "fallback: {networkPolicy: {enabled: false}}").ofKind("NetworkPolicy")), 0))
 }
 
 func TestPodMonitorLeadsToBothMetricsPorts(t *testing.T) {
 	const values = "serviceMonitor: {enabled: true, labels: {release: prometheus}}"
 	monitors, pod := renderProxy(t, values).ofKind("PodMonitor"), renderProxyPod(t, values)
-	must(t, Equal("monitors", len(monitors), 1))
+	Must(t, Equal("monitors", len(monitors), 1))
 	selector, _, _ := unstructured.NestedStringMap(monitors[0].Object, "spec", "selector", "matchLabels")
-	must(t, selects(selector, pod.Labels))
-	must(t, Equal("label", monitors[0].GetLabels()["release"], "prometheus"))
-	must(t, Equal("ports", slices.Sorted(maps.Keys(portsOf(pod.Spec))), []string{"haproxy", "https", "status"}))
-	must(t, Contains(monitors.text(), "port:haproxy", "port:status", "replacement:troupe-fallback targetLabel:job"))
-	must(t, Contains(renderRules(t, ""), `job="troupe-fallback"`))
-	must(t, lacks(renderRules(t, "fallback: {enabled: false}"), "Fallback"))
+	Must(t, selects(selector, pod.Labels))
+	Must(t, Equal("label", monitors[0].GetLabels()["release"], "prometheus"))
+	Must(t, Equal("ports", slices.Sorted(maps.Keys(portsOf(pod.Spec))), []string{"haproxy", "https", "status"}))
+	Must(t, Contains(monitors.text(), "port:haproxy", "port:status", "replacement:troupe-fallback targetLabel:job"))
+	Must(t, Contains(renderRules(t, ""), `job="troupe-fallback"`))
+	Must(t, lacks(renderRules(t, "fallback: {enabled: false}"), "Fallback"))
 }
 
 func portsOf(pod corev1.PodSpec) map[string]int32 {

@@ -20,18 +20,11 @@ func TestMain(m *testing.M) {
 	Main(m, "--replicas", "1", "--controller", "env; exec sleep 3600")
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // attempt runs one of the tools, and returns all that it printed.
 func attempt(t *testing.T, tool string, args ...string) (string, error) {
 	t.Helper()
 	path, err := Checkout(t).Tool(tool)
-	must(t, err)
+	Must(t, err)
 	output, err := exec.Command(path, args...).CombinedOutput()
 	return string(output), err
 }
@@ -39,7 +32,7 @@ func attempt(t *testing.T, tool string, args ...string) (string, error) {
 func run(t *testing.T, tool string, args ...string) string {
 	t.Helper()
 	output, err := attempt(t, tool, args...)
-	must(t, Expect(err == nil, "%s %q: %v\n%s", tool, args, err, output))
+	Must(t, Expect(err == nil, "%s %q: %v\n%s", tool, args, err, output))
 	return output
 }
 
@@ -48,14 +41,14 @@ func chartDir(t *testing.T) string { return Checkout(t).Path("helm") }
 func writeFile(t *testing.T, dir, name, content string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	must(t, os.WriteFile(path, []byte(content), 0o600))
+	Must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 func readFile(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	must(t, err)
+	Must(t, err)
 	return string(content)
 }
 
@@ -70,9 +63,9 @@ func valuesFlag(t *testing.T, values string) string {
 // copyChartWith copies the chart to dir, with one edit to one template.
 func copyChartWith(t *testing.T, dir, template, old, replacement string) string {
 	t.Helper()
-	must(t, os.CopyFS(dir, os.DirFS(chartDir(t))))
+	Must(t, os.CopyFS(dir, os.DirFS(chartDir(t))))
 	text := readFile(t, filepath.Join(dir, "templates", template))
-	must(t, Contains(text, old))
+	Must(t, Contains(text, old))
 	writeFile(t, dir, "templates/"+template, strings.Replace(text, old, replacement, 1))
 	return dir
 }
@@ -103,7 +96,7 @@ func isOfTheProxy(object *unstructured.Unstructured) bool {
 func renderAll(t *testing.T, values string) manifests {
 	t.Helper()
 	objects, err := kube.Parse(run(t, "helm", templateArgs(t, values)...))
-	must(t, err)
+	Must(t, err)
 	return objects
 }
 
@@ -120,8 +113,8 @@ func (m manifests) ofKind(kind string) (found manifests) {
 func only[T any](t *testing.T, all manifests, kind string) *T {
 	t.Helper()
 	found := all.ofKind(kind)
-	must(t, Equal("objects of the kind "+kind, len(found), 1))
+	Must(t, Equal("objects of the kind "+kind, len(found), 1))
 	object, err := kube.Decode[T](found[0])
-	must(t, err)
+	Must(t, err)
 	return object
 }

@@ -29,12 +29,12 @@ func TestServiceMonitorLeadsToTheMetricsPort(t *testing.T) {
 	monitor := only[serviceMonitor](t, objects, "ServiceMonitor")
 	service := only[corev1.Service](t, objects, "Service")
 	pod := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template
-	must(t, Equal("label", monitor.Labels["release"], "prometheus"))
-	must(t, selects(monitor.Spec.Selector.MatchLabels, service.Labels))
-	must(t, selects(service.Spec.Selector, pod.Labels))
-	must(t, Equal("the Service's port", monitor.Spec.Endpoints[0].Port, service.Spec.Ports[0].Name))
-	must(t, Equal("the Pod's port", service.Spec.Ports[0].TargetPort.String(), pod.Spec.Containers[0].Ports[0].Name))
-	must(t, Contains(renderRules(t, ""), fmt.Sprintf("job=%q", service.Name)))
+	Must(t, Equal("label", monitor.Labels["release"], "prometheus"))
+	Must(t, selects(monitor.Spec.Selector.MatchLabels, service.Labels))
+	Must(t, selects(service.Spec.Selector, pod.Labels))
+	Must(t, Equal("the Service's port", monitor.Spec.Endpoints[0].Port, service.Spec.Ports[0].Name))
+	Must(t, Equal("the Pod's port", service.Spec.Ports[0].TargetPort.String(), pod.Spec.Containers[0].Ports[0].Name))
+	Must(t, Contains(renderRules(t, ""), fmt.Sprintf("job=%q", service.Name)))
 }
 
 func TestAlertsFireWhenTheyShould(t *testing.T) {
@@ -46,16 +46,16 @@ func TestAlertsFireWhenTheyShould(t *testing.T) {
 		checked += cases
 	}
 	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(renderRules(t, ""), -1) {
-		must(t, Contains(checked, `'{alertname="`+alert[1]+`"`))
+		Must(t, Contains(checked, `'{alertname="`+alert[1]+`"`))
 	}
 }
 
 func TestWatchAlertFollowsTheTimeout(t *testing.T) {
-	must(t, Contains(renderRules(t, "settings: {watch-timeout: 1h30m}"), "10800"))
+	Must(t, Contains(renderRules(t, "settings: {watch-timeout: 1h30m}"), "10800"))
 }
 
 func TestCertificateAlertFollowsItsValue(t *testing.T) {
-	must(t, Contains(render(t, "prometheusRule: {enabled: true, certificateExpiryDays: 3}").text(), "< 3 * 86400"))
+	Must(t, Contains(render(t, "prometheusRule: {enabled: true, certificateExpiryDays: 3}").text(), "< 3 * 86400"))
 }
 
 // alertQueries gives each alert's expression, with the labels that its texts use.
@@ -68,7 +68,7 @@ func alertQueries(t *testing.T) (queries []query) {
 			}
 		}
 	}
-	must(t, yaml.Unmarshal([]byte(renderRules(t, "")), &spec))
+	Must(t, yaml.Unmarshal([]byte(renderRules(t, "")), &spec))
 	for _, group := range spec.Groups {
 		for _, rule := range group.Rules {
 			queries = append(queries, query{rule.Alert, rule.Expr, captures(`\$labels\.(\w+)`, fmt.Sprint(rule.Annotations))})
@@ -81,7 +81,7 @@ func renderRules(t *testing.T, values string) string {
 	t.Helper()
 	objects := render(t, "prometheusRule: {enabled: true}\n"+values)
 	rules, err := yaml.Marshal((*only[map[string]any](t, objects, "PrometheusRule"))["spec"])
-	must(t, err)
+	Must(t, err)
 	return string(rules)
 }
 

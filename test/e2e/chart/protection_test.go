@@ -129,7 +129,7 @@ func TestProtectionCanBeLeftOut(t *testing.T) {
 		"--set=fallback.deleteProtection=false": false,
 	} {
 		objects, err := kube.Parse(run(t, "helm", append(templateArgs(t, ""), flags)...))
-		must(t, err)
-		must(t, Equal("a policy with "+flags, len(manifests(objects).ofKind("ValidatingAdmissionPolicy")) == 1, isWanted))
+		Must(t, err)
+		Must(t, Equal("a policy with "+flags, len(manifests(objects).ofKind("ValidatingAdmissionPolicy")) == 1, isWanted))
 	}
 }

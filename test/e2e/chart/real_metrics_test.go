@@ -102,7 +102,7 @@ func (s scrape) check(q query) error {
 func TestWrongQueriesAreCaught(t *testing.T) {
 	exposed := scrape{}
 	exposed.add("troupe", "# TYPE troupe_actors gauge\n"+`troupe_actors{kind="Gateway",state="idle"} 1`)
-	must(t, exposed.check(query{expr: `sum by (kind) (rate(troupe_actors{job="troupe", state="idle"}[5m])) or up{job="troupe"}`, shown: []string{"kind"}}))
+	Must(t, exposed.check(query{expr: `sum by (kind) (rate(troupe_actors{job="troupe", state="idle"}[5m])) or up{job="troupe"}`, shown: []string{"kind"}}))
 	for expr, complaint := range map[string]string{
 		`troupe_actor{job="troupe"}`:                   "no process exposes",
 		`troupe_actors{job="troupe-fallback"}`:         "no process exposes",
@@ -113,7 +113,7 @@ func TestWrongQueriesAreCaught(t *testing.T) {
 		`up{job="troupe"}`:                             "lack the label kind",
 		`sum by (state) (troupe_actors{job="troupe"})`: "aggregated away",
 	} {
-		must(t, Contains(fmt.Sprint(exposed.check(query{expr: expr, shown: []string{"kind"}})), complaint))
+		Must(t, Contains(fmt.Sprint(exposed.check(query{expr: expr, shown: []string{"kind"}})), complaint))
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 
 // eachSample visits the text of every file of config/samples/.
 func eachSample(t *testing.T, visit func(path, text string)) {
-	must(t, filepath.WalkDir(Checkout(t).Path("config/samples"), func(path string, entry fs.DirEntry, err error) error {
+	Must(t, filepath.WalkDir(Checkout(t).Path("config/samples"), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			visit(path, readFile(t, path))
 		}
@@ -32,10 +32,10 @@ func TestSamplesNameTheirImagesInFull(t *testing.T) {
 	eachSample(t, func(path, text string) {
 		for _, found := range regexp.MustCompile(`\bimage: *([^\s,}]+)`).FindAllStringSubmatch(text, -1) {
 			count++
-			must(t, Expect(withRegistryAndVersion.MatchString(found[1]), "%s names the image %s", path, found[1]))
+			Must(t, Expect(withRegistryAndVersion.MatchString(found[1]), "%s names the image %s", path, found[1]))
 		}
 	})
-	must(t, Expect(count > 0, "no sample names an image"))
+	Must(t, Expect(count > 0, "no sample names an image"))
 }
 
 // The sandbox would make an echo server listen on whatever port its container declares. A kubelet does not.
@@ -44,22 +44,22 @@ func TestSamplesTellTheEchoServerItsPort(t *testing.T) {
 	count := 0
 	eachSample(t, func(path, text string) {
 		objects, err := kube.Parse(text)
-		must(t, err)
+		Must(t, err)
 		for _, object := range manifests(objects).ofKind("Deployment") {
 			deployment, err := kube.Decode[appsv1.Deployment](object)
-			must(t, err)
+			Must(t, err)
 			container := deployment.Spec.Template.Spec.Containers[0]
 			if !strings.Contains(container.Image, "/echo-basic:") {
 				continue
 			}
 			count++
-			must(t, Expect(strings.HasSuffix(container.Image, ":"+version), "%s does not name %s, which the sandbox runs", path, version))
+			Must(t, Expect(strings.HasSuffix(container.Image, ":"+version), "%s does not name %s, which the sandbox runs", path, version))
 			for _, port := range container.Ports {
-				must(t, Expect(slices.Contains(echoPorts(container), strconv.Itoa(int(port.ContainerPort))), "in %s nothing listens on %d", path, port.ContainerPort))
+				Must(t, Expect(slices.Contains(echoPorts(container), strconv.Itoa(int(port.ContainerPort))), "in %s nothing listens on %d", path, port.ContainerPort))
 			}
 		}
 	})
-	must(t, Expect(count > 0, "no sample runs the echo server"))
+	Must(t, Expect(count > 0, "no sample runs the echo server"))
 }
 
 func echoPorts(container corev1.Container) []string {

@@ -19,7 +19,7 @@ func TestOnlyATakeoverGetsItsFlagAndPermissions(t *testing.T) {
 	} {
 		rendered := run(t, "helm", templateArgs(t, values)...)
 		for _, part := range []string{"--take-over=true", "[gateway-configs]", "[deployments]"} {
-			must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(rendered, part), isWanted))
+			Must(t, Equal(fmt.Sprintf("%s with %q", part, values), strings.Contains(rendered, part), isWanted))
 		}
 	}
 }
@@ -27,9 +27,9 @@ func TestOnlyATakeoverGetsItsFlagAndPermissions(t *testing.T) {
 // The config in that Secret says key_file=/etc/oci/key.pem.
 func TestTheOldSecretIsMountedWhereItWas(t *testing.T) {
 	pod := renderPod(t, "takeover: {enabled: true}").Spec
-	must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "oci-api-key"))
-	must(t, Equal("keys left out", pod.Volumes[0].Secret.Items, nil))
-	must(t, Equal("folder", pod.Containers[0].VolumeMounts[0].MountPath, "/etc/oci"))
+	Must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "oci-api-key"))
+	Must(t, Equal("keys left out", pod.Volumes[0].Secret.Items, nil))
+	Must(t, Equal("folder", pod.Containers[0].VolumeMounts[0].MountPath, "/etc/oci"))
 }
 
 func TestOldValuesThatCanWorkDo(t *testing.T) {
@@ -39,9 +39,9 @@ fullnameOverride: ""
 reconcile: {drift-interval: 5m}
 serviceAccount: {create: true, name: "", annotations: {team: edge}}
 deployment: {enabled: true, image: {tag: ""}, nodeSelector: {}, tolerations: [], affinity: {}}`
-	must(t, Equal("annotation", only[corev1.ServiceAccount](t, render(t, values), "ServiceAccount").Annotations["team"], "edge"))
-	must(t, hasFlags(renderPod(t, values).Spec, "--drift-interval=5m"))
-	must(t, hasFlags(renderPod(t, values+"\nsettings: {drift-interval: 0}").Spec, "--drift-interval=0"))
+	Must(t, Equal("annotation", only[corev1.ServiceAccount](t, render(t, values), "ServiceAccount").Annotations["team"], "edge"))
+	Must(t, hasFlags(renderPod(t, values).Spec, "--drift-interval=5m"))
+	Must(t, hasFlags(renderPod(t, values+"\nsettings: {drift-interval: 0}").Spec, "--drift-interval=0"))
 }
 
 func TestOtherOldValuesNameTheirReplacements(t *testing.T) {
@@ -56,12 +56,12 @@ deployment:
   nodeSelector: {pool: edge}
   tolerations: [{key: edge}]
   affinity: {nodeAffinity: {}}`)...)
-	must(t, Expect(err != nil, "they are accepted"))
-	must(t, Contains(output, " nameOverride: use the release's name", "fullnameOverride: use the release's name",
+	Must(t, Expect(err != nil, "they are accepted"))
+	Must(t, Contains(output, " nameOverride: use the release's name", "fullnameOverride: use the release's name",
 		"serviceAccount.name: use the release's name", "serviceAccount.create: use serviceAccount.annotations",
 		"deployment.enabled: use replicas=0"))
 	for _, name := range []string{"image.repository", "image.tag", "image.pullPolicy", "resources", "nodeSelector", "tolerations", "affinity"} {
-		must(t, Contains(output, fmt.Sprintf("deployment.%[1]s: use %[1]s", name)))
+		Must(t, Contains(output, fmt.Sprintf("deployment.%[1]s: use %[1]s", name)))
 	}
 }
 
@@ -72,7 +72,7 @@ func TestMistypedOldValuesAreNamed(t *testing.T) {
 		"reconcile: {log-level: debug}":      "log-level",
 	} {
 		output, err := attempt(t, "helm", templateArgs(t, values)...)
-		must(t, Expect(err != nil, "%s is accepted", values))
-		must(t, Contains(output, "schema", name))
+		Must(t, Expect(err != nil, "%s is accepted", values))
+		Must(t, Contains(output, "schema", name))
 	}
 }

@@ -10,13 +10,13 @@ import (
 // With --reuse-values, Helm puts the installed chart's defaults in place of the new chart's.
 func TestValuesOfTheLastReleaseCanBeReused(t *testing.T) {
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(chartDir(t))))
+	Must(t, os.CopyFS(dir, os.DirFS(chartDir(t))))
 	writeFile(t, dir, "values.yaml", readFile(t, "testdata/values-0.2.0.yaml"))
 	for _, values := range []string{"", "fallback: {enabled: false}", "prometheusRule: {enabled: true}", "grafanaDashboard: {enabled: true}"} {
 		// This is the one default that has changed.
 		flags := []string{valuesFlag(t, values), "--set=fallback.minReadySeconds=0"}
 		reused := run(t, "helm", append([]string{"template", "troupe", dir}, flags...)...)
 		fresh := run(t, "helm", append([]string{"template", "troupe", chartDir(t)}, flags...)...)
-		must(t, Expect(reused == fresh, "with the values {%s}, the manifests differ from those of a new install", values))
+		Must(t, Expect(reused == fresh, "with the values {%s}, the manifests differ from those of a new install", values))
 	}
 }

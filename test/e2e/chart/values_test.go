@@ -28,33 +28,33 @@ func TestDefaultsSuitProduction(t *testing.T) {
 	deployment := only[appsv1.Deployment](t, objects, "Deployment")
 	pod := deployment.Spec.Template.Spec
 	container := pod.Containers[0]
-	must(t, Equal("replicas", *deployment.Spec.Replicas, 2))
-	must(t, Equal("disruption budgets", len(objects.ofKind("PodDisruptionBudget")), 1))
-	must(t, Equal("non-root", *pod.SecurityContext.RunAsNonRoot, true))
-	must(t, Equal("read-only", *container.SecurityContext.ReadOnlyRootFilesystem, true))
-	must(t, Equal("liveness", container.LivenessProbe.HTTPGet.Path, "/healthz"))
-	must(t, Equal("readiness", container.ReadinessProbe.HTTPGet.Path, "/readyz"))
-	must(t, Equal("requests and limits", len(container.Resources.Requests)+len(container.Resources.Limits), 4))
-	must(t, Equal("spread constraints", len(pod.TopologySpreadConstraints), 2))
+	Must(t, Equal("replicas", *deployment.Spec.Replicas, 2))
+	Must(t, Equal("disruption budgets", len(objects.ofKind("PodDisruptionBudget")), 1))
+	Must(t, Equal("non-root", *pod.SecurityContext.RunAsNonRoot, true))
+	Must(t, Equal("read-only", *container.SecurityContext.ReadOnlyRootFilesystem, true))
+	Must(t, Equal("liveness", container.LivenessProbe.HTTPGet.Path, "/healthz"))
+	Must(t, Equal("readiness", container.ReadinessProbe.HTTPGet.Path, "/readyz"))
+	Must(t, Equal("requests and limits", len(container.Resources.Requests)+len(container.Resources.Limits), 4))
+	Must(t, Equal("spread constraints", len(pod.TopologySpreadConstraints), 2))
 	for _, constraint := range pod.TopologySpreadConstraints {
-		must(t, Equal("spread Pods", constraint.LabelSelector, deployment.Spec.Selector))
+		Must(t, Equal("spread Pods", constraint.LabelSelector, deployment.Spec.Selector))
 	}
 }
 
 func TestImageHasTheProgramsVersion(t *testing.T) {
 	version := strings.Fields(troupe(t, "version"))[1]
-	must(t, Equal("image", renderPod(t, "").Spec.Containers[0].Image, repository+":"+version))
+	Must(t, Equal("image", renderPod(t, "").Spec.Containers[0].Image, repository+":"+version))
 }
 
 func TestOnlyAConfigFileNeedsTheSecret(t *testing.T) {
 	pod := renderPod(t, "oci: {secretName: mine}").Spec
-	must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
-	must(t, hasFlags(pod, "--oci-config-file="+pod.Containers[0].VolumeMounts[0].MountPath+"/config"))
+	Must(t, Equal("Secret", pod.Volumes[0].Secret.SecretName, "mine"))
+	Must(t, hasFlags(pod, "--oci-config-file="+pod.Containers[0].VolumeMounts[0].MountPath+"/config"))
 
 	for _, auth := range []string{"instance-principal", "workload-identity"} {
 		pod := renderPod(t, fmt.Sprintf("oci: {auth: %s, region: emu-1}", auth)).Spec
-		must(t, Equal("volumes", pod.Volumes, nil))
-		must(t, hasFlags(pod, "--oci-auth="+auth, "--oci-region=emu-1"))
+		Must(t, Equal("volumes", pod.Volumes, nil))
+		Must(t, hasFlags(pod, "--oci-auth="+auth, "--oci-region=emu-1"))
 	}
 }
 
@@ -63,13 +63,13 @@ func TestObjectsFollowTheSettings(t *testing.T) {
 gatewayClass: {create: true}
 settings: {metrics-address: ":9100", controller-name: example.com/edge, drift-interval: 0, lease-name: mine, lease-namespace: locks}`)
 	pod := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template.Spec
-	must(t, hasFlags(pod, "--metrics-address=:9100", "--drift-interval=0", "--lease-name=mine"))
-	must(t, Equal("port", pod.Containers[0].Ports[0].ContainerPort, 9100))
+	Must(t, hasFlags(pod, "--metrics-address=:9100", "--drift-interval=0", "--lease-name=mine"))
+	Must(t, Equal("port", pod.Containers[0].Ports[0].ContainerPort, 9100))
 
 	class := only[gatewayv1.GatewayClass](t, objects, "GatewayClass")
-	must(t, Equal("controller", class.Spec.ControllerName, "example.com/edge"))
-	must(t, Equal("parameters", class.Spec.ParametersRef, nil))
-	must(t, Contains(fmt.Sprint(objects.ofKind("Role")[0].Object), "namespace:locks", "resourceNames:[mine]"))
+	Must(t, Equal("controller", class.Spec.ControllerName, "example.com/edge"))
+	Must(t, Equal("parameters", class.Spec.ParametersRef, nil))
+	Must(t, Contains(fmt.Sprint(objects.ofKind("Role")[0].Object), "namespace:locks", "resourceNames:[mine]"))
 }
 
 func TestPodValuesArePassedOn(t *testing.T) {
@@ -85,16 +85,16 @@ podLabels: {team: my-label, app.kubernetes.io/name: other}
 env: [{name: HTTPS_PROXY, value: my-proxy}]
 volumes: [{name: ca, configMap: {name: my-volume}}]
 volumeMounts: [{name: ca, mountPath: /my-mount}]`)
-	must(t, Contains(pod.String(), "my-pull-secret", "my-pool", "my-taint", "my-key", "my-peers", "my-priority",
+	Must(t, Contains(pod.String(), "my-pull-secret", "my-pool", "my-taint", "my-key", "my-peers", "my-priority",
 		"my-annotation", "my-label", "my-proxy", "my-volume", "my-mount", "oci-api-key"))
-	must(t, Equal("the label that selectors use", pod.Labels["app.kubernetes.io/name"], "troupe"))
-	must(t, Equal("labels of the user's selector", len(pod.Spec.TopologySpreadConstraints[0].LabelSelector.MatchLabels), 1))
+	Must(t, Equal("the label that selectors use", pod.Labels["app.kubernetes.io/name"], "troupe"))
+	Must(t, Equal("labels of the user's selector", len(pod.Spec.TopologySpreadConstraints[0].LabelSelector.MatchLabels), 1))
 }
 
 func TestPartsCanBeLeftOut(t *testing.T) {
 	objects := render(t, "{crds: {install: false}, podDisruptionBudget: {enabled: false}}")
 	for _, kind := range []string{"CustomResourceDefinition", "PodDisruptionBudget", "GatewayClass", "ConfigMap", "ServiceMonitor", "PrometheusRule"} {
-		must(t, Equal(kind, len(objects.ofKind(kind)), 0))
+		Must(t, Equal(kind, len(objects.ofKind(kind)), 0))
 	}
 }
 
@@ -131,8 +131,8 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		"settings: {namespaces: shop}":                          "namespaces",
 	} {
 		output, err := attempt(t, "helm", templateArgs(t, values)...)
-		must(t, Expect(err != nil, "%s is accepted", values))
-		must(t, Contains(output, "schema", name))
+		Must(t, Expect(err != nil, "%s is accepted", values))
+		Must(t, Contains(output, "schema", name))
 	}
 }
 
@@ -140,15 +140,15 @@ func TestWrongValuesAreNamed(t *testing.T) {
 func TestSchemaHasTheControllersSettings(t *testing.T) {
 	withValuesOfTheirOwn := []string{"namespaces", "oci-auth", "oci-region"}
 	reachable := slices.AppendSeq(withValuesOfTheirOwn, maps.Keys(valuesSchema(t)["settings"].Properties))
-	must(t, Equal("settings", slices.Sorted(slices.Values(reachable)), slices.Sorted(maps.Keys(defaultSettings(t)))))
+	Must(t, Equal("settings", slices.Sorted(slices.Values(reachable)), slices.Sorted(maps.Keys(defaultSettings(t)))))
 }
 
 func TestSchemaHasTheFieldsOfAConfig(t *testing.T) {
 	var schema struct{ Definitions map[string]fieldSchema }
-	must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
+	Must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
 	inValues := schema.Definitions["gatewayConfig"].Properties
 	inCRD := schemaOf(t, crdName)["spec"].Properties
-	must(t, Equal("fields", slices.Sorted(maps.Keys(inValues)), slices.Sorted(maps.Keys(inCRD))))
+	Must(t, Equal("fields", slices.Sorted(maps.Keys(inValues)), slices.Sorted(maps.Keys(inCRD))))
 }
 
 func TestSchemaAcceptsTheControllersDefaults(t *testing.T) {
@@ -163,16 +163,16 @@ func TestSchemaAcceptsTheControllersDefaults(t *testing.T) {
 
 func TestEveryValueIsDocumented(t *testing.T) {
 	var values map[string]any
-	must(t, yaml.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.yaml")), &values))
+	Must(t, yaml.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.yaml")), &values))
 	page := readFile(t, Checkout(t).Path("docs/reference/helm-values.md"))
 	for name := range values {
-		must(t, Expect(strings.Contains(page, "`"+name), "docs/reference/helm-values.md lacks %s", name))
+		Must(t, Expect(strings.Contains(page, "`"+name), "docs/reference/helm-values.md lacks %s", name))
 	}
 }
 
 func valuesSchema(t *testing.T) map[string]fieldSchema {
 	var schema fieldSchema
-	must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
+	Must(t, json.Unmarshal([]byte(readFile(t, chartDir(t)+"/values.schema.json")), &schema))
 	return schema.Properties
 }
 
@@ -189,7 +189,7 @@ func defaultSettings(t *testing.T) map[string]string {
 func troupe(t *testing.T, subcommand string) string {
 	t.Helper()
 	output, err := exec.Command(Built(t, "troupe"), subcommand).Output()
-	must(t, err)
+	Must(t, err)
 	return string(output)
 }
 

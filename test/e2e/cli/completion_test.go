@@ -55,9 +55,9 @@ func TestShellsComplete(t *testing.T) {
 			}
 			on := onTerminal(t, dir, shell.start)
 			_, err := io.WriteString(on.keyboard, keys+"exit\n")
-			must(t, err)
+			Must(t, err)
 			on.finish(t)
-			must(t, Equal("the words", alike.Replace(readFile(t, filepath.Join(dir, "words"))), want))
+			Must(t, Equal("the words", alike.Replace(readFile(t, filepath.Join(dir, "words"))), want))
 		})
 	}
 }
@@ -71,8 +71,8 @@ func TestScriptsHaveEveryCommandAndFlag(t *testing.T) {
 			names = append(names, flag[1])
 		}
 	}
-	must(t, Contains(strings.Join(names, " "), "explain", "oci-rate-limit"))
+	Must(t, Contains(strings.Join(names, " "), "explain", "oci-rate-limit"))
 	for _, shell := range shells {
-		must(t, Contains(troupe(t, "", "completion "+shell.name).stdout, names...))
+		Must(t, Contains(troupe(t, "", "completion "+shell.name).stdout, names...))
 	}
 }

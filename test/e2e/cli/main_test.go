@@ -15,13 +15,6 @@ import (
 
 func TestMain(m *testing.M) { RunUncached(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 type outcome struct {
 	status         int
 	stdout, stderr string
@@ -46,8 +39,8 @@ func troupe(t *testing.T, dir, line string) outcome {
 func folderWith(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()
 	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700))
+		Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		Must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700))
 	}
 	return dir
 }
@@ -55,7 +48,7 @@ func folderWith(t *testing.T, files map[string]string) string {
 func readFile(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	must(t, err)
+	Must(t, err)
 	return string(content)
 }
 
@@ -74,10 +67,10 @@ func onTerminal(t *testing.T, dir, line string, env ...string) terminal {
 	command.Dir = dir
 	command.Env = append([]string{"HOME=" + dir, "TERM=xterm", "PATH=" + dir + "/bin:" + os.Getenv("PATH")}, env...)
 	keyboard, err := command.StdinPipe()
-	must(t, err)
+	Must(t, err)
 	screen, err := command.StdoutPipe()
-	must(t, err)
-	must(t, command.Start())
+	Must(t, err)
+	Must(t, command.Start())
 	return terminal{command, keyboard, screen}
 }
 
@@ -86,6 +79,6 @@ func (on terminal) finish(t *testing.T) string {
 	t.Helper()
 	rest, _ := io.ReadAll(on.screen)
 	err := on.Wait()
-	must(t, Expect(err == nil, "%v: %v\n%q", on.Args, err, rest))
+	Must(t, Expect(err == nil, "%v: %v\n%q", on.Args, err, rest))
 	return string(rest)
 }

@@ -17,13 +17,13 @@ func TestProgressShowsOnlyOnATerminal(t *testing.T) {
 	dir := folderWith(t, map[string]string{"site/a.yaml": site, "site/b.yaml": ""})
 	for _, line := range []string{"plan -f site", "plan -f site -o json", "explain http://a.test -f site"} {
 		piped := troupe(t, dir, line)
-		must(t, Expect(piped.status == 0 && piped.stderr == "", "troupe %s: %v", line, piped))
+		Must(t, Expect(piped.status == 0 && piped.stderr == "", "troupe %s: %v", line, piped))
 
 		screen := onTerminal(t, dir, Built(t, "troupe")+" "+line+" >out").finish(t)
-		must(t, Contains(screen, "Reading site/b.yaml, file 2 of 2", "Planning for 4 objects"))
-		must(t, Expect(strings.HasSuffix(screen, eraseLine) && !strings.Contains(screen, "\n"), "the line is left on the screen: %q", screen))
-		must(t, Equal("stdout", readFile(t, filepath.Join(dir, "out")), piped.stdout))
-		must(t, Equal("a dumb terminal", onTerminal(t, dir, Built(t, "troupe")+" "+line+" >out", "TERM=dumb").finish(t), ""))
+		Must(t, Contains(screen, "Reading site/b.yaml, file 2 of 2", "Planning for 4 objects"))
+		Must(t, Expect(strings.HasSuffix(screen, eraseLine) && !strings.Contains(screen, "\n"), "the line is left on the screen: %q", screen))
+		Must(t, Equal("stdout", readFile(t, filepath.Join(dir, "out")), piped.stdout))
+		Must(t, Equal("a dumb terminal", onTerminal(t, dir, Built(t, "troupe")+" "+line+" >out", "TERM=dumb").finish(t), ""))
 	}
 }
 
@@ -31,18 +31,18 @@ func TestProgressShowsOnlyOnATerminal(t *testing.T) {
 func TestLongStepCountsItsSeconds(t *testing.T) {
 	dir := t.TempDir()
 	pipe := filepath.Join(dir, "slow.yaml")
-	must(t, syscall.Mkfifo(pipe, 0o600))
+	Must(t, syscall.Mkfifo(pipe, 0o600))
 	on := onTerminal(t, dir, Built(t, "troupe")+" plan -f slow.yaml")
 	screen := bufio.NewReader(on.screen)
 	counted, err := screen.ReadString(')')
-	must(t, err)
-	must(t, Contains(counted, "Reading slow.yaml (", " s)"))
+	Must(t, err)
+	Must(t, Contains(counted, "Reading slow.yaml (", " s)"))
 
-	must(t, os.WriteFile(pipe, []byte(site), 0o600))
+	Must(t, os.WriteFile(pipe, []byte(site), 0o600))
 	on.screen = screen
 	rest := on.finish(t)
 	printed := strings.ReplaceAll(rest[strings.LastIndex(rest, eraseLine)+len(eraseLine):], "\r\n", "\n")
-	must(t, os.Remove(pipe))
-	must(t, os.WriteFile(pipe, []byte(site), 0o600))
-	must(t, Equal("what follows the erased line", printed, troupe(t, dir, "plan -f slow.yaml").stdout))
+	Must(t, os.Remove(pipe))
+	Must(t, os.WriteFile(pipe, []byte(site), 0o600))
+	Must(t, Equal("what follows the erased line", printed, troupe(t, dir, "plan -f slow.yaml").stdout))
 }

@@ -9,15 +9,15 @@ import (
 
 func TestVersionIsAFlagAndACommand(t *testing.T) {
 	got := troupe(t, "", "--version")
-	must(t, Expect(got.status == 0 && strings.HasPrefix(got.stdout, "troupe "), "%v", got))
-	must(t, Equal("troupe version", troupe(t, "", "version"), got))
+	Must(t, Expect(got.status == 0 && strings.HasPrefix(got.stdout, "troupe "), "%v", got))
+	Must(t, Equal("troupe version", troupe(t, "", "version"), got))
 }
 
 func TestHelpNeedsNoFlag(t *testing.T) {
 	for line, same := range map[string]string{"": "--help", "help": "--help", "help plan": "plan --help"} {
 		got := troupe(t, "", line)
-		must(t, Expect(got.status == 0 && strings.Contains(got.stdout, "Usage: troupe") && got.stderr == "", "troupe %s: %v", line, got))
-		must(t, Equal("troupe "+line, got, troupe(t, "", same)))
+		Must(t, Expect(got.status == 0 && strings.Contains(got.stdout, "Usage: troupe") && got.stderr == "", "troupe %s: %v", line, got))
+		Must(t, Equal("troupe "+line, got, troupe(t, "", same)))
 	}
 }
 
@@ -90,5 +90,5 @@ func TestSlipsGetAdvice(t *testing.T) {
 func TestOtherVariablesGetNoWarning(t *testing.T) {
 	dir := folderWith(t, map[string]string{"site.yaml": site})
 	got := troupe(t, dir, "TROUPE_PORT=a TROUPE_SERVICE_HOST=a TROUPE_FALLBACK_PORT=a TROUPE_CONSOLE=a TROUPE_LOG_LEVEL=info plan -f site.yaml")
-	must(t, Expect(got.status == 0 && got.stderr == "", "%v", got))
+	Must(t, Expect(got.status == 0 && got.stderr == "", "%v", got))
 }

@@ -24,13 +24,13 @@ func TestPackageRunsAsTheChartsContainers(t *testing.T) {
 	}
 	image, self := imageOfThePackage(t), t.Name()
 	t.Run("demo", func(t *testing.T) {
-		must(t, Contains(run(t, Built(t, "sandbox"), "demo", "--once", "--fallback", "--image", image), "from the image", "The demo works."))
+		Must(t, Contains(run(t, Built(t, "sandbox"), "demo", "--once", "--fallback", "--image", image), "from the image", "The demo works."))
 	})
 	t.Run("confinement", func(t *testing.T) {
 		// This test runs again inside the sandbox, where it can see the containers' processes.
 		inside := exec.CommandContext(t.Context(), Built(t, "sandbox"), "run", "--fallback", "--image", image, "--", os.Args[0], "-test.v", "-test.run=^"+self+"$")
 		output, err := inside.CombinedOutput()
-		must(t, Expect(err == nil && strings.Contains(string(output), "--- PASS: "+self), "%v\n%s", err, output))
+		Must(t, Expect(err == nil && strings.Contains(string(output), "--- PASS: "+self), "%v\n%s", err, output))
 	})
 }
 
@@ -41,7 +41,7 @@ func imageOfThePackage(t *testing.T) string {
 	run(t, "dpkg-deb", "--extract", debianPackage(t), root)
 	for _, name := range []string{"haproxy", "sleep"} {
 		program, err := Checkout(t).Tool(name)
-		must(t, err)
+		Must(t, err)
 		run(t, "install", program, filepath.Join(root, "usr/bin"))
 	}
 	programs, _ := filepath.Glob(filepath.Join(root, "usr/bin/*"))
@@ -49,13 +49,13 @@ func imageOfThePackage(t *testing.T) string {
 		run(t, "install", "-D", library[1], filepath.Join(root, library[1]))
 	}
 	// Debian's package openssl has this link, which leads the library to the system's authorities.
-	must(t, os.MkdirAll(filepath.Join(root, "usr/lib/ssl"), 0o755))
-	must(t, os.Symlink("/etc/ssl/certs/ca-certificates.crt", filepath.Join(root, "usr/lib/ssl/cert.pem")))
+	Must(t, os.MkdirAll(filepath.Join(root, "usr/lib/ssl"), 0o755))
+	Must(t, os.Symlink("/etc/ssl/certs/ca-certificates.crt", filepath.Join(root, "usr/lib/ssl/cert.pem")))
 
 	instruction := func(name string) string { return capture(t, `\n`+name+` (.+)`, lastStage(t)) }
 	config := fmt.Sprintf(`{"config": {"User": %q, "Entrypoint": %s, "Cmd": %s, "Env": ["PATH=/usr/bin"]}}`,
 		instruction("USER"), instruction("ENTRYPOINT"), instruction("CMD"))
-	must(t, os.WriteFile(filepath.Join(image, "config.json"), []byte(config), 0o600))
+	Must(t, os.WriteFile(filepath.Join(image, "config.json"), []byte(config), 0o600))
 	return image
 }
 
@@ -75,11 +75,11 @@ func checkTheChartsContainers(t *testing.T) {
 		"haproxy\x00":        {"/run/troupe": false},
 	} {
 		found := processesWith(command)
-		must(t, Expect(len(found) >= 2, "%d processes run %q", len(found), command))
+		Must(t, Expect(len(found) >= 2, "%d processes run %q", len(found), command))
 		for _, process := range found {
-			must(t, Equal(fmt.Sprintf("confinement of %q", command), confinementOf(t, process), want))
+			Must(t, Equal(fmt.Sprintf("confinement of %q", command), confinementOf(t, process), want))
 			for mount, wantReadOnly := range readOnlyByMount {
-				must(t, Equal(mount+" is read-only", isReadOnly(t, process, mount), wantReadOnly))
+				Must(t, Equal(mount+" is read-only", isReadOnly(t, process, mount), wantReadOnly))
 			}
 		}
 	}
@@ -101,7 +101,7 @@ spec:
       securityContext: {capabilities: {drop: [ALL], add: [CHOWN]}}`)
 	const command, chown = "sleep\x00infinity", "0000000000000001"
 	f.Eventually(func() error { return Equal("processes", len(processesWith(command)), 1) })
-	must(t, Equal("confinement", confinementOf(t, processesWith(command)[0]), confinement{"0", "65532", chown, chown, "0", false, false}))
+	Must(t, Equal("confinement", confinementOf(t, processesWith(command)[0]), confinement{"0", "65532", chown, chown, "0", false, false}))
 }
 
 // processesWith returns the folder in /proc of each process whose command line has this in it.
@@ -117,7 +117,7 @@ func processesWith(part string) (found []string) {
 
 func confinementOf(t *testing.T, process string) confinement {
 	status, err := os.ReadFile(process + "/status")
-	must(t, err)
+	Must(t, err)
 	field := func(name string) string { return capture(t, `\n`+name+`:\s+(\w+)`, string(status)) }
 	_, hidden := os.Stat(process + "/root" + Checkout(t).Path("Dockerfile"))
 	return confinement{
@@ -134,7 +134,7 @@ func confinementOf(t *testing.T, process string) confinement {
 // ownID is the ID that the process sees. If root did not start the sandbox, it has a namespace with that one alone.
 func ownID(t *testing.T, mapFile, idOutside string) string {
 	table, err := os.ReadFile(mapFile)
-	must(t, err)
+	Must(t, err)
 	var only string
 	if fields := strings.Fields(string(table)); len(fields) == 3 && fields[2] == "1" {
 		only = fields[0]
@@ -149,6 +149,6 @@ func isReadOnly(t *testing.T, process, dir string) bool {
 	if errors.Is(err, syscall.EROFS) {
 		return true
 	}
-	must(t, errors.Join(err, os.Remove(path)))
+	Must(t, errors.Join(err, os.Remove(path)))
 	return false
 }

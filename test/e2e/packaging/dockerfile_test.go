@@ -22,21 +22,21 @@ func lastStage(t *testing.T) string {
 func capture(t *testing.T, pattern, text string) string {
 	t.Helper()
 	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
-	must(t, Expect(match != nil, "%s is not in %q", pattern, text))
+	Must(t, Expect(match != nil, "%s is not in %q", pattern, text))
 	return match[1]
 }
 
 func TestImageHasTheProgramsLibraries(t *testing.T) {
 	listed := strings.Fields(capture(t, `apt-get install --yes --no-install-recommends ([^&\n]+)`, lastStage(t)))
-	must(t, Equal("packages missing from the Dockerfile", missingFrom(listed, requiredPackages(t)), nil))
-	must(t, Expect(slices.Contains(listed, "haproxy"), "the image lacks haproxy"))
+	Must(t, Equal("packages missing from the Dockerfile", missingFrom(listed, requiredPackages(t)), nil))
+	Must(t, Expect(slices.Contains(listed, "haproxy"), "the image lacks haproxy"))
 	// A misspelt name fails here. HAProxy is not installed, since that would start a server.
 	run(t, "dpkg-query", append([]string{"--show"}, missingFrom([]string{"haproxy"}, listed)...)...)
 }
 
 func TestImageRunsAsTheChartsUser(t *testing.T) {
 	user := capture(t, `\nUSER ([1-9][0-9]*):`, lastStage(t))
-	must(t, Equal("the chart's user", capture(t, `runAsUser: (\d+)`, readFile(t, "helm/templates/_pods.tpl")), user))
+	Must(t, Equal("the chart's user", capture(t, `runAsUser: (\d+)`, readFile(t, "helm/templates/_pods.tpl")), user))
 }
 
 func TestBuildContextIsEnoughToConfigure(t *testing.T) {
@@ -53,6 +53,6 @@ func TestBuildContextIsEnoughToConfigure(t *testing.T) {
 	run(t, "cmake", "-S", context, "--preset", capture(t, `cmake --preset (\w+)`, dockerfile), "-DCMAKE_SUPPRESS_REGENERATION=ON")
 	// With -n, Ninja checks that it has every input, and compiles none.
 	commands := run(t, "ninja", "-n", "-v", "-C", filepath.Join(context, capture(t, `cmake --install (\S+)`, dockerfile)), "troupe")
-	must(t, Contains(commands, "-Wall"))
-	must(t, Expect(!strings.Contains(commands, "-Werror"), "a warning would fail the release build"))
+	Must(t, Contains(commands, "-Wall"))
+	Must(t, Expect(!strings.Contains(commands, "-Werror"), "a warning would fail the release build"))
 }

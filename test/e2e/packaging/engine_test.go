@@ -10,9 +10,9 @@ import (
 
 func TestMakeImagePassesOverAClientWithNoDaemon(t *testing.T) {
 	engines := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(engines, "docker"), []byte("#!/bin/sh\nexit 1\n"), 0o700))
-	must(t, os.WriteFile(filepath.Join(engines, "podman"), []byte("#!/bin/sh\necho podman \"$@\"\n"), 0o700))
+	Must(t, os.WriteFile(filepath.Join(engines, "docker"), []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	Must(t, os.WriteFile(filepath.Join(engines, "podman"), []byte("#!/bin/sh\necho podman \"$@\"\n"), 0o700))
 	t.Setenv("PATH", engines+":"+os.Getenv("PATH"))
 	output := run(t, "make", "-C", string(Checkout(t)), "image", "push", "IMAGE=registry.test/troupe:1", "PLATFORM=linux/arm64")
-	must(t, Contains(output, "podman build --platform linux/arm64 --tag registry.test/troupe:1 ", "podman push registry.test/troupe:1"))
+	Must(t, Contains(output, "podman build --platform linux/arm64 --tag registry.test/troupe:1 ", "podman push registry.test/troupe:1"))
 }

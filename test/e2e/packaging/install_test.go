@@ -13,11 +13,11 @@ import (
 func TestInstalledProgramNeedsNoCheckout(t *testing.T) {
 	prefix := t.TempDir()
 	run(t, "cmake", "--install", Checkout(t).Path("build"), "--prefix", prefix, "--strip")
-	must(t, isCompleteInstallation(prefix))
+	Must(t, isCompleteInstallation(prefix))
 	program := filepath.Join(prefix, "bin/troupe")
 	loaded := run(t, "ldd", program)
-	must(t, Expect(!strings.Contains(loaded, string(Checkout(t))+"/"), "it loads from the checkout:\n%s", loaded))
-	must(t, Equal("troupe version", run(t, program, "version"), "troupe "+versionOf(t)))
+	Must(t, Expect(!strings.Contains(loaded, string(Checkout(t))+"/"), "it loads from the checkout:\n%s", loaded))
+	Must(t, Equal("troupe version", run(t, program, "version"), "troupe "+versionOf(t)))
 }
 
 func versionOf(t *testing.T) string {
@@ -33,23 +33,23 @@ func debianPackage(t *testing.T) string {
 func TestDebianPackage(t *testing.T) {
 	deb, version := debianPackage(t), versionOf(t)
 	field := func(name string) string { return run(t, "dpkg-deb", "--field", deb, name) }
-	must(t, Equal("version", field("Version"), version))
-	must(t, Equal("maintainer", field("Maintainer"), "The Troupe authors"))
-	must(t, Equal("recommended", field("Recommends"), "haproxy"))
+	Must(t, Equal("version", field("Version"), version))
+	Must(t, Equal("maintainer", field("Maintainer"), "The Troupe authors"))
+	Must(t, Equal("recommended", field("Recommends"), "haproxy"))
 
 	var depends []string
 	for dependency := range strings.SplitSeq(field("Depends"), ",") {
 		depends = append(depends, strings.Fields(dependency)[0])
 	}
-	must(t, Equal("packages missing from Depends", missingFrom(depends, requiredPackages(t)), nil))
+	Must(t, Equal("packages missing from Depends", missingFrom(depends, requiredPackages(t)), nil))
 
 	for line := range strings.Lines(run(t, "dpkg-deb", "--contents", deb)) {
-		must(t, Contains(line, " root/root ", " ./usr/"))
+		Must(t, Contains(line, " root/root ", " ./usr/"))
 	}
 	root := t.TempDir()
 	run(t, "dpkg-deb", "--extract", deb, root)
-	must(t, isCompleteInstallation(filepath.Join(root, "usr")))
-	must(t, Equal("troupe version", run(t, filepath.Join(root, "usr/bin/troupe"), "version"), "troupe "+version))
+	Must(t, isCompleteInstallation(filepath.Join(root, "usr")))
+	Must(t, Equal("troupe version", run(t, filepath.Join(root, "usr/bin/troupe"), "version"), "troupe "+version))
 }
 
 func isCompleteInstallation(prefix string) error {

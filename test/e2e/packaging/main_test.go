@@ -15,27 +15,20 @@ import (
 
 func TestMain(m *testing.M) { RunUncached(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // run returns what a program prints. It starts outside the checkout.
 func run(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Dir, command.Env = t.TempDir(), append(os.Environ(), "SANDBOX_LOGS=")
 	output, err := command.CombinedOutput()
-	must(t, Expect(err == nil, "%s %q: %v\n%s", program, args, err, output))
+	Must(t, Expect(err == nil, "%s %q: %v\n%s", program, args, err, output))
 	return strings.TrimSpace(string(output))
 }
 
 func readFile(t *testing.T, relative string) string {
 	t.Helper()
 	content, err := os.ReadFile(Checkout(t).Path(relative))
-	must(t, err)
+	Must(t, err)
 	return string(content)
 }
 
@@ -46,7 +39,7 @@ func requiredPackages(t *testing.T) []string {
 	t.Helper()
 	packages := []string{"ca-certificates"}
 	libraries := neededLibrary.FindAllStringSubmatch(run(t, "readelf", "--dynamic", Built(t, "troupe")), -1)
-	must(t, Expect(len(libraries) > 0, "the program names no library"))
+	Must(t, Expect(len(libraries) > 0, "the program names no library"))
 	multiarch := run(t, "g++", "-print-multiarch")
 	for _, library := range libraries {
 		owner, _, _ := strings.Cut(run(t, "dpkg-query", "--search", "*/"+multiarch+"/"+library[1]), ":")

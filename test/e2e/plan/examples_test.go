@@ -13,14 +13,14 @@ import (
 func examples(t *testing.T, folder string) (files []string) {
 	t.Helper()
 	module, err := Checkout(t).GatewayAPIModule()
-	must(t, err)
-	must(t, filepath.WalkDir(filepath.Join(module, folder), func(file string, _ fs.DirEntry, err error) error {
+	Must(t, err)
+	Must(t, filepath.WalkDir(filepath.Join(module, folder), func(file string, _ fs.DirEntry, err error) error {
 		if filepath.Ext(file) == ".yaml" {
 			files = append(files, file)
 		}
 		return err
 	}))
-	must(t, Expect(len(files) > 0, "%s holds no manifests", folder))
+	Must(t, Expect(len(files) > 0, "%s holds no manifests", folder))
 	return files
 }
 

@@ -69,7 +69,7 @@ func byEmulator(t *testing.T, planned *ociconfig.Config, sent request) (routing,
 		return routing{backendSet: defaultSet}, nil
 	}
 	rules, err := planned.RulesOf(*listener)
-	must(t, err)
+	Must(t, err)
 	result := byPolicy(t, planned, *listener, sent)
 	result.redirect.Status, result.redirect.Location = rules.Redirect(ruleset.URI{
 		Protocol: sent.scheme, Host: host, Port: fmt.Sprint(sent.port),
@@ -95,7 +95,7 @@ func byPolicy(t *testing.T, planned *ociconfig.Config, listener loadbalancer.Lis
 	}
 	for _, each := range planned.RoutingPolicies[*listener.RoutingPolicyName].Rules {
 		parsed, err := condition.Parse(*each.Condition)
-		must(t, err)
+		Must(t, err)
 		if parsed.Matches(condition.NewRequest(sent.received)) {
 			result.backendSet = ociconfig.TargetOf(each)
 			if name := routeInRuleName.FindStringSubmatch(*each.Name); name != nil {
@@ -117,7 +117,7 @@ func byExplain(t *testing.T, told explanation) (routing, weights) {
 	for _, each := range told.Backends {
 		var index int
 		_, err := fmt.Sscanf(each.Service, "default/s%d", &index)
-		must(t, err)
+		Must(t, err)
 		result.backendSet = each.BackendSet
 		shares[podOf(index)] += each.Weight
 	}
@@ -157,7 +157,7 @@ type tally map[string]int
 func (seen tally) compare(t *testing.T, seed uint64, s *shop, manifests string) {
 	t.Helper()
 	planned := decode[plan](t, troupe(t, manifests, "plan", "--fallback=false", "-o", "json", "-f", "-"))
-	must(t, Equal("load balancers", len(planned.LoadBalancers), 1))
+	Must(t, Equal("load balancers", len(planned.LoadBalancers), 1))
 	for _, each := range planned.Objects {
 		seen["route past the limit on conditions"] += strings.Count(string(each.Status), "200 conditions")
 		seen["route past the limit on backend sets"] += strings.Count(string(each.Status), "16 backend sets")

@@ -121,12 +121,12 @@ func TestPlanSaysWhereEachRuleIsServed(t *testing.T) {
 			guarded = append(guarded, fmt.Sprint(each.Route, " ", each.Rule))
 		}
 	}
-	must(t, Equal("stage", planned.Fallback, "on"))
-	must(t, Equal("servers", strings.Join(servers, " "), "oci proxy proxy proxy proxy proxy oci proxy proxy oci proxy none proxy oci"))
-	must(t, Equal("rules with a guard", guarded, []string{"default/shop 1"}))
+	Must(t, Equal("stage", planned.Fallback, "on"))
+	Must(t, Equal("servers", strings.Join(servers, " "), "oci proxy proxy proxy proxy proxy oci proxy proxy oci proxy none proxy oci"))
+	Must(t, Equal("rules with a guard", guarded, []string{"default/shop 1"}))
 
 	text := withFallback(t, splitStore, "plan").stdout
-	must(t, Contains(text,
+	Must(t, Contains(text,
 		"Rules: 4 on OCI, 9 on the fallback proxy",
 		"OCI    HTTPRoute default/shop, rule 0: it goes straight to backend set troupe_cart",
 		"proxy  HTTPRoute default/shop, rule 1, with a guard: on OCI, method",
@@ -143,23 +143,23 @@ func TestOfflineTheProxyIsAssumed(t *testing.T) {
 		with := func(flags ...string) outcome {
 			return troupe(t, splitStore, slices.Concat(command, flags, []string{"-f", "-"})...)
 		}
-		must(t, Equal("the default", with(), with("--fallback")))
-		must(t, Equal("the setting", with("--config", fileOf(t, "fallback: FALSE")), with("--fallback=false")))
-		must(t, Expect(with() != with("--fallback=false"), "%s says the same without the proxy", command[0]))
+		Must(t, Equal("the default", with(), with("--fallback")))
+		Must(t, Equal("the setting", with("--config", fileOf(t, "fallback: FALSE")), with("--fallback=false")))
+		Must(t, Expect(with() != with("--fallback=false"), "%s says the same without the proxy", command[0]))
 	}
 }
 
 func TestTheChartInTheInputBringsTheProxy(t *testing.T) {
 	t.Parallel()
 	chart, err := Checkout(t).RenderChart("troupe-system")
-	must(t, err)
+	Must(t, err)
 	told := decode[explanation](t, troupe(t, joined(chart, splitStore), "explain", "a.test/order/12", "-o", "json", "-f", "-"))
-	must(t, Expect(told.ServedBy == "proxy" && told.Status == 0, "%+v", told))
+	Must(t, Expect(told.ServedBy == "proxy" && told.Status == 0, "%+v", told))
 
 	noPods := "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, endpoints: [], " +
 		"metadata: {name: none, namespace: troupe-system, labels: {kubernetes.io/service-name: troupe-fallback}}}"
 	got := troupe(t, joined(chart, noPods, splitStore), "explain", "a.test/order/12", "-f", "-")
-	must(t, Contains(got.stdout, "which has no ready pod, so OCI answers 502"))
+	Must(t, Contains(got.stdout, "which has no ready pod, so OCI answers 502"))
 }
 
 func TestWithoutTheProxyOCIAnswersAlone(t *testing.T) {
@@ -169,9 +169,9 @@ func TestWithoutTheProxyOCIAnswersAlone(t *testing.T) {
 		"--fallback":       replaced(t, splitStore, "{limits:", `{fallback: "false", limits:`),
 	} {
 		planned := decode[proxySplit](t, troupe(t, manifests, "plan", name, "-o", "json", "-f", "-")).LoadBalancers[0]
-		must(t, Expect(planned.Fallback == "off" && len(planned.Rules) == 0, "with %s: %v", name, planned))
+		Must(t, Expect(planned.Fallback == "off" && len(planned.Rules) == 0, "with %s: %v", name, planned))
 		told := decode[explanation](t, troupe(t, manifests, "explain", "a.test/order/12", name, "-o", "json", "-f", "-"))
-		must(t, Expect(told.ServedBy == "oci" && told.Via == "" && told.Status == 502, "with %s: %v", name, told))
+		Must(t, Expect(told.ServedBy == "oci" && told.Via == "" && told.Status == 502, "with %s: %v", name, told))
 	}
 }
 

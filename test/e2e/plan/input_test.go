@@ -19,17 +19,17 @@ import (
 func samples(t *testing.T) string {
 	t.Helper()
 	app, err := checkout.ReadManifests(Checkout(t).Path("config/samples"))
-	must(t, err)
+	Must(t, err)
 	return class + "\n---\n" + app
 }
 
 func encodeEach(t *testing.T, manifests string, encode func(any) ([]byte, error)) (encoded []string) {
 	t.Helper()
 	objects, err := kube.Parse(manifests)
-	must(t, err)
+	Must(t, err)
 	for _, each := range objects {
 		text, err := encode(each.Object)
-		must(t, err)
+		Must(t, err)
 		encoded = append(encoded, string(text))
 	}
 	return encoded
@@ -48,7 +48,7 @@ func inUTF16(text string, order binary.AppendByteOrder) string {
 // replaced fails the test if there is nothing to replace.
 func replaced(t *testing.T, text, old, replacement string) string {
 	t.Helper()
-	must(t, Contains(text, old))
+	Must(t, Contains(text, old))
 	return strings.Replace(text, old, replacement, 1)
 }
 
@@ -56,10 +56,10 @@ func TestEveryFormOfInputGivesTheSamePlan(t *testing.T) {
 	t.Parallel()
 	clean := samples(t)
 	want := troupe(t, "", "plan", "-o", "json", "-f", fileOf(t, clean))
-	must(t, Expect(want.status == 0 && len(decode[plan](t, want).Writes) > 0, "the samples: %v", want))
+	Must(t, Expect(want.status == 0 && len(decode[plan](t, want).Writes) > 0, "the samples: %v", want))
 
 	chart, err := Checkout(t).RenderChart("troupe-system", "--set=fallback.enabled=false")
-	must(t, err)
+	Must(t, err)
 	asJSON, asYAML := encodeEach(t, clean, tabbedJSON), encodeEach(t, clean, yaml.Marshal)
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
 	last := len(asYAML) - 1
@@ -155,6 +155,6 @@ func TestAHealthCheckIsTCPUnlessItSaysOtherwise(t *testing.T) {
 	with := func(check string) outcome {
 		return troupe(t, joined(samples(t), named("a", backendPolicy("healthCheck: "+check))), "plan", "-o", "json", "-f", "-")
 	}
-	must(t, Equal("the plan", with("{port: 8081}"), with("{protocol: TCP, port: 8081}")))
-	must(t, Contains(with("{port: 8081}").stdout, `"port":8081`))
+	Must(t, Equal("the plan", with("{port: 8081}"), with("{protocol: TCP, port: 8081}")))
+	Must(t, Contains(with("{port: 8081}").stdout, `"port":8081`))
 }

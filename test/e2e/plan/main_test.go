@@ -70,21 +70,14 @@ func decode[T any](t *testing.T, from outcome) (value T) {
 	return value
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // folderOf writes files, given by relative path, into a new folder.
 func folderOf(t *testing.T, files map[string]string) string {
 	t.Helper()
 	folder := t.TempDir()
 	for name, content := range files {
 		file := filepath.Join(folder, name)
-		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
-		must(t, os.WriteFile(file, []byte(content), 0o644))
+		Must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		Must(t, os.WriteFile(file, []byte(content), 0o644))
 	}
 	return folder
 }

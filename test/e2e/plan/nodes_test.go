@@ -39,13 +39,13 @@ func (p plan) backends() (all []string) {
 func TestNodePortsArePlannedFromTheNodesInTheInput(t *testing.T) {
 	t.Parallel()
 	got := troupe(t, joined(overlayStore(t), node("a", "10.0.0.1", "True"), node("b", "10.0.0.2", "False")), "plan", "--fallback=false", "-o", "json", "-f", "-")
-	must(t, Expect(got.status == 0, "%v", got))
-	must(t, Equal("backends", decode[plan](t, got).backends(), []string{"10.0.0.1:30000"}))
-	must(t, Contains(strings.Join(decode[plan](t, got).Notes, "\n"), "numbered from 30000"))
+	Must(t, Expect(got.status == 0, "%v", got))
+	Must(t, Equal("backends", decode[plan](t, got).backends(), []string{"10.0.0.1:30000"}))
+	Must(t, Contains(strings.Join(decode[plan](t, got).Notes, "\n"), "numbered from 30000"))
 
 	got = troupe(t, overlayStore(t), "plan", "--fallback=false", "-f", "-")
-	must(t, Expect(got.status == 0, "%v", got))
-	must(t, Contains(got.stdout, "The input has no Nodes"))
+	Must(t, Expect(got.status == 0, "%v", got))
+	Must(t, Contains(got.stdout, "The input has no Nodes"))
 }
 
 func TestLiveKeepsWhatTheClusterHasAssigned(t *testing.T) {

@@ -74,7 +74,7 @@ func TestAnIngressAnnotationIsNamed(t *testing.T) {
 		expectNamed(t, annotated(t, clean, "HTTPRoute", nginx+name+": "+value), 0, nginx+name)
 	}
 	replacedLater := joined(annotated(t, clean, "HTTPRoute", nginx+"auth-url: a"), clean)
-	must(t, Equal("exit status", troupe(t, replacedLater, "plan", "-f", "-").status, 0))
+	Must(t, Equal("exit status", troupe(t, replacedLater, "plan", "-f", "-").status, 0))
 }
 
 func TestWhatDoesNotBearOnRoutingChangesNothing(t *testing.T) {
@@ -91,8 +91,8 @@ func TestWhatDoesNotBearOnRoutingChangesNothing(t *testing.T) {
 		object("cert-manager.io/v1", "Issuer", "spec: {acme: {solvers: [{http01: {gatewayHTTPRoute: {parentRefs: [{name: web}]}}}]}}"),
 	))
 	withOwnAnnotation := annotated(t, clean, "HTTPRoute", "example.com/author: a")
-	must(t, Equal("beside other kinds", troupe(t, joined(withOwnAnnotation, others), "plan", "-f", "-"), want))
-	must(t, Equal("with --skip-kind", troupe(t, joined(clean, ingress), "plan", "--skip-kind", "Route,Ingress", "-f", "-"), want))
+	Must(t, Equal("beside other kinds", troupe(t, joined(withOwnAnnotation, others), "plan", "-f", "-"), want))
+	Must(t, Equal("with --skip-kind", troupe(t, joined(clean, ingress), "plan", "--skip-kind", "Route,Ingress", "-f", "-"), want))
 }
 
 func TestTheOldControllersConfigIsReadOffline(t *testing.T) {

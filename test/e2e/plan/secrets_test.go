@@ -46,7 +46,7 @@ func (p keyPair) secret() string {
 func (p keyPair) checkKeyIsNotIn(t *testing.T, got outcome) {
 	t.Helper()
 	for _, form := range []string{strings.Split(string(p.key), "\n")[2], base64.StdEncoding.EncodeToString(p.key)[100:160], "PRIVATE KEY"} {
-		must(t, Expect(!strings.Contains(got.stdout+got.stderr, form), "the key is in: %v", got))
+		Must(t, Expect(!strings.Contains(got.stdout+got.stderr, form), "the key is in: %v", got))
 	}
 }
 
@@ -90,7 +90,7 @@ func TestACertificateIsNeverPlannedWithItsKeyInIt(t *testing.T) {
 	pair := newKeyPair(authority)
 	bundled := keyPair{append(append([]byte{}, pair.key...), pair.certificate...), pair.key}
 	got := troupe(t, joined(secureStore(authority), bundled.secret()), "plan", "-o", "json", "-f", "-")
-	must(t, Expect(got.status != unreadable, "%v", got))
+	Must(t, Expect(got.status != unreadable, "%v", got))
 	pair.checkKeyIsNotIn(t, got)
 }
 

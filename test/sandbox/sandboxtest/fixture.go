@@ -160,3 +160,11 @@ func Remove[T any](f *Fixture, kind kube.Kind[T], name string) {
 	Delete(f, kind, name)
 	AwaitGone(f, kind, name)
 }
+
+// Must ends a test that has no Fixture, if there is an error.
+func Must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
