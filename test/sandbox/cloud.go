@@ -45,12 +45,13 @@ func (s *sandbox) startCloud(context.Context) error {
 	s.cloud = &cloud{
 		authorityFile: filepath.Join(s.dir, "oci-ca.crt"),
 		emulator: oci.New(oci.Options{
-			WriteTime:     s.writeTime,
-			PublicRange:   network.PublicRange,
-			PrivateRange:  network.PrivateRange,
-			ReservedRange: network.ReservedRange,
-			SubnetRange:   network.SubnetRange,
-			IPv6Range:     network.IPv6SubnetRange,
+			WriteTime:        s.writeTime,
+			PublicRange:      network.PublicRange,
+			SparePublicRange: network.SparePublicRange,
+			PrivateRange:     network.PrivateRange,
+			ReservedRange:    network.ReservedRange,
+			SubnetRange:      network.SubnetRange,
+			IPv6Range:        network.IPv6SubnetRange,
 			HostSubnets: []oci.HostSubnet{
 				{ID: control.PodSubnetID, Block: network.PodRange, Addresses: s.network.PodAddresses},
 				{ID: control.NodeSubnetID, Block: network.NodeRange, Addresses: node.Addresses},

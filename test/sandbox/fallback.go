@@ -77,7 +77,7 @@ func (s *sandbox) applyProxyDeployment(ctx context.Context) (*appsv1.Deployment,
 }
 
 func (s *sandbox) proxyPrograms() (troupe, haproxy string, err error) {
-	troupe, unbuilt := s.checkout.Built("troupe")
+	troupe, unbuilt := s.troupePath()
 	haproxy, missing := s.checkout.Tool("haproxy")
 	return troupe, haproxy, errors.Join(unbuilt, missing)
 }

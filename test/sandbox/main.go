@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/term"
@@ -30,6 +31,7 @@ Flags:
   --ec2              add moto as EC2, and turn the controller's EC2 module on
   --ec2-start-time TIME
                      how long an instance takes to start or stop (default 500ms; in the demo, 10s)
+  --troupe FILE      the program that the replicas and the proxy run (default build/troupe)
   --controller CMD   a shell command line to run in place of "build/troupe start"
   --image DIR        run the controller and the proxy from the image that is unpacked there, confined as the chart says
   --empty            run only: install nothing in the cluster, not even the Gateway API, and start no replica
@@ -52,6 +54,7 @@ type options struct {
 	takesOver    bool
 	withEC2      bool
 	ec2StartTime time.Duration
+	troupe       string
 	controller   string
 	image        *image.Image
 	isEmpty      bool
@@ -121,6 +124,10 @@ func parseFlags(subcommand string, args []string) (o options, err error) {
 	flags.BoolVar(&o.takesOver, "take-over", false, "")
 	flags.BoolVar(&o.withEC2, "ec2", false, "")
 	flags.DurationVar(&o.ec2StartTime, "ec2-start-time", ec2StartTime, "")
+	flags.Func("troupe", "", func(file string) (err error) {
+		o.troupe, err = filepath.Abs(file)
+		return err
+	})
 	flags.StringVar(&o.controller, "controller", "", "")
 	flags.Func("image", "", func(dir string) (err error) {
 		o.image, err = image.Open(dir)
@@ -137,6 +144,9 @@ func parseFlags(subcommand string, args []string) (o options, err error) {
 	}
 	if o.image != nil && o.controller != "" {
 		return o, errors.New("--image and --controller each say what a replica runs: choose one")
+	}
+	if o.image != nil && o.troupe != "" {
+		return o, errors.New("--image and --troupe each say which program is Troupe: choose one")
 	}
 	if o.isEmpty && (o.withFallback || o.takesOver || o.controller != "") {
 		return o, errors.New("--empty installs nothing, and so takes no --fallback, --take-over or --controller")

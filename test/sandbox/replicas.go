@@ -24,10 +24,17 @@ const (
 	foreignReadyTimeout = 2 * time.Second
 )
 
+func (o options) troupePath() (string, error) {
+	if o.troupe == "" {
+		return o.checkout.Built("troupe")
+	}
+	return exec.LookPath(o.troupe)
+}
+
 // controllerCommand is whole with --controller. Without it, the chart's arguments follow.
 func (s *sandbox) controllerCommand() ([]string, error) {
 	if s.controller == "" {
-		troupe, err := s.checkout.Built("troupe")
+		troupe, err := s.troupePath()
 		return []string{troupe}, err
 	}
 	// Bash becomes the last command and dash forks it, so only with bash is the pid the controller's.
@@ -100,21 +107,23 @@ func (s *sandbox) connectReplica(ctx context.Context, name, serviceAccount strin
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	if err := s.connectToKubernetes(ctx, name, serviceAccount, kubeconfig); err != nil {
+	if err := s.connectToKubernetes(ctx, name, account{control.Namespace, serviceAccount}, "127.0.0.1", kubeconfig); err != nil {
 		return nil, err
 	}
 	ociEnv, err := s.cloud.addUser(name, dir)
 	return slices.Concat(ociEnv, s.awsEnvironment(name), []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "KUBECONFIG=" + kubeconfig}), err
 }
 
-// connectToKubernetes gives the replica the chart's permissions, and a proxy of its own.
-func (s *sandbox) connectToKubernetes(ctx context.Context, name, serviceAccount, kubeconfig string) error {
-	token, err := s.cluster.ServiceAccountToken(ctx, control.Namespace, serviceAccount)
+type account struct{ namespace, name string }
+
+// connectToKubernetes gives the caller a ServiceAccount's permissions, and a proxy of its own on that host.
+func (s *sandbox) connectToKubernetes(ctx context.Context, caller string, as account, host, kubeconfig string) error {
+	token, err := s.cluster.ServiceAccountToken(ctx, as.namespace, as.name)
 	if err != nil {
 		return err
 	}
 	authority := s.cluster.Authority
-	address, err := serve(s.kubernetes.Handler(name), authority.ServerConfig("127.0.0.1"))
+	address, err := serveAt(host, s.kubernetes.Handler(caller), authority.ServerConfig(host))
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,12 +17,7 @@ import (
 	"troupe/test/sandbox/node"
 )
 
-// troupeImage matches the name troupe in any registry, with any tag or digest.
-var troupeImage = regexp.MustCompile(`(^|/)troupe([:@][^/]*)?$`)
-
-func isTroupe(spec corev1.Container) bool {
-	return troupeImage.MatchString(spec.Image) || isProxy(spec)
-}
+func isTroupe(spec corev1.Container) bool { return isImage(spec, "troupe") || isProxy(spec) }
 
 func isProxy(spec corev1.Container) bool { return len(spec.Args) > 0 && spec.Args[0] == "fallback" }
 
@@ -49,7 +42,7 @@ func (s *sandbox) troupeProgram(ctx context.Context, pod *corev1.Pod, spec corev
 
 // connectPodToKubernetes gives what a kubelet would, but the server is a proxy of the Pod's own, as for a replica.
 func (s *sandbox) connectPodToKubernetes(ctx context.Context, pod *corev1.Pod, volumesDir string) (env []string, err error) {
-	token, err := s.cluster.ServiceAccountToken(ctx, pod.Namespace, cmp.Or(pod.Spec.ServiceAccountName, "default"))
+	token, err := s.cluster.ServiceAccountToken(ctx, pod.Namespace, accountOf(pod).name)
 	if err != nil {
 		return nil, err
 	}

@@ -114,10 +114,10 @@ func (c Client) SetWriteTime(writeTime time.Duration) error {
 	return c.send(http.MethodPut, "/oci/write-time", writeTimeRequest{writeTime.String()})
 }
 
-// SetHealthTiming makes health checks start late or come sooner, and their results show late.
+// SetHealthTiming makes health checks start late or change their pace, and their results show late.
 func (c Client) SetHealthTiming(timing health.Timing) error {
 	return c.send(http.MethodPut, "/oci/health-timing",
-		healthTimingRequest{timing.FirstCheckDelay.String(), timing.ReportPeriod.String(), timing.MaxInterval.String()})
+		healthTimingRequest{timing.FirstCheckDelay.String(), timing.ReportPeriod.String(), timing.MaxInterval.String(), timing.MinInterval.String()})
 }
 
 // RestartAPIServer returns once the new one is ready.

@@ -152,6 +152,7 @@ type healthTimingRequest struct {
 	FirstCheckDelay string `json:"firstCheckDelay"`
 	ReportPeriod    string `json:"reportPeriod"`
 	MaxInterval     string `json:"maxInterval"`
+	MinInterval     string `json:"minInterval"`
 }
 
 func (s *Server) setHealthTiming(body []byte) error {
@@ -162,10 +163,11 @@ func (s *Server) setHealthTiming(body []byte) error {
 	delay, delayErr := time.ParseDuration(cmp.Or(request.FirstCheckDelay, "0"))
 	period, periodErr := time.ParseDuration(cmp.Or(request.ReportPeriod, "0"))
 	interval, intervalErr := time.ParseDuration(cmp.Or(request.MaxInterval, "0"))
-	if cmp.Or(delayErr, periodErr, intervalErr) != nil || min(delay, period, interval) < 0 {
-		return errors.New(`firstCheckDelay, reportPeriod and maxInterval must be durations such as "2s"`)
+	least, leastErr := time.ParseDuration(cmp.Or(request.MinInterval, "0"))
+	if cmp.Or(delayErr, periodErr, intervalErr, leastErr) != nil || min(delay, period, interval, least) < 0 {
+		return errors.New(`firstCheckDelay, reportPeriod, maxInterval and minInterval must be durations such as "2s"`)
 	}
-	s.Cloud.SetHealthTiming(health.Timing{FirstCheckDelay: delay, ReportPeriod: period, MaxInterval: interval})
+	s.Cloud.SetHealthTiming(health.Timing{FirstCheckDelay: delay, ReportPeriod: period, MaxInterval: interval, MinInterval: least})
 	return nil
 }
 

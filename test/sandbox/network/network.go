@@ -16,7 +16,7 @@ import (
 	"github.com/vishvananda/netns"
 )
 
-// The address plan. "Public" addresses come from ranges that are set aside for documentation.
+// The address plan. "Public" addresses come from ranges that the internet does not route.
 var (
 	PodRange      = netip.MustParsePrefix("10.244.0.0/16")
 	ServiceRange  = netip.MustParsePrefix("10.96.0.0/16")
@@ -25,12 +25,14 @@ var (
 	PublicRange   = netip.MustParsePrefix("203.0.113.0/24")
 	SubnetRange   = netip.MustParsePrefix("10.1.0.0/16")
 	ReservedRange = netip.MustParsePrefix("198.51.100.0/28")
+	// SparePublicRange serves load balancers once PublicRange has run out.
+	SparePublicRange = netip.MustParsePrefix("100.64.0.0/20")
 	// StandInRange is for backends that are not Pods: one socket can answer for them all.
 	StandInRange = netip.MustParsePrefix("198.18.0.0/15")
 	// BridgeAddress is the bridge's own, and the Pods' gateway.
 	BridgeAddress = PodRange.Addr().Next()
 
-	localRanges = []netip.Prefix{PublicRange, PrivateRange, ReservedRange, SubnetRange, StandInRange, NodeRange}
+	localRanges = []netip.Prefix{PublicRange, SparePublicRange, PrivateRange, ReservedRange, SubnetRange, StandInRange, NodeRange}
 )
 
 // Network is the bridge that joins Pods to the sandbox's namespace.

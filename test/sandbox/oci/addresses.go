@@ -27,6 +27,7 @@ type lease struct {
 	address    netip.Addr
 	isPrivate  bool
 	reservedID string
+	isSpare    bool
 }
 
 // reservation is a lease that outlives its load balancer.
@@ -61,15 +62,16 @@ func (r reservation) asReservedIP() ReservedIP { return ReservedIP{r.reservedID,
 
 type addressBook struct {
 	// Freed addresses go to the back, so a replaced load balancer never keeps its address by luck.
-	freePublic, freePrivate []netip.Addr
-	reservations            []reservation
-	reservedInUse           map[string]bool
+	freePublic, freePrivate, freeSpare []netip.Addr
+	reservations                       []reservation
+	reservedInUse                      map[string]bool
 }
 
 func newAddressBook(options Options, newID func() string) addressBook {
 	book := addressBook{
 		freePublic:    hostAddresses(options.PublicRange, maxAddressesPerRange),
 		freePrivate:   hostAddresses(options.PrivateRange, maxAddressesPerRange),
+		freeSpare:     hostAddresses(options.SparePublicRange, maxAddressesPerRange),
 		reservedInUse: map[string]bool{},
 	}
 	for _, address := range hostAddresses(options.ReservedRange, maxReservedIPs) {
@@ -100,7 +102,7 @@ func (b *addressBook) reservedPublic() (ips []ReservedIP) {
 func (b *addressBook) reservePrivate(id, subnetID string, block netip.Prefix) (ReservedIP, error) {
 	for _, address := range slices.Backward(hostAddresses(block, maxAddressesPerRange)[1:]) {
 		if !slices.ContainsFunc(b.reservations, func(r reservation) bool { return r.address == address }) {
-			made := reservation{lease: lease{address, true, id}, subnetID: subnetID}
+			made := reservation{lease: lease{address: address, isPrivate: true, reservedID: id}, subnetID: subnetID}
 			b.reservations = append(b.reservations, made)
 			return made.asReservedIP(), nil
 		}
@@ -171,13 +173,17 @@ func (b *addressBook) resolve(subnetID string, reserved []sdk.ReservedIp, arePri
 }
 
 func (b *addressBook) leaseEphemeral(isPrivate bool) (lease, error) {
-	free := b.free(isPrivate)
+	free := b.free(lease{isPrivate: isPrivate})
+	isSpare := len(*free) == 0 && !isPrivate
+	if isSpare {
+		free = &b.freeSpare
+	}
 	if len(*free) == 0 {
 		return lease{}, apierror.LimitExceeded.Errorf("no address is free for another load balancer")
 	}
 	address := (*free)[0]
 	*free = (*free)[1:]
-	return lease{address: address, isPrivate: isPrivate}, nil
+	return lease{address: address, isPrivate: isPrivate, isSpare: isSpare}, nil
 }
 
 func (b *addressBook) release(leases []lease) {
@@ -186,14 +192,18 @@ func (b *addressBook) release(leases []lease) {
 			delete(b.reservedInUse, ended.reservedID)
 			continue
 		}
-		free := b.free(ended.isPrivate)
+		free := b.free(ended)
 		*free = append(*free, ended.address)
 	}
 }
 
-func (b *addressBook) free(isPrivate bool) *[]netip.Addr {
-	if isPrivate {
+func (b *addressBook) free(like lease) *[]netip.Addr {
+	switch {
+	case like.isPrivate:
 		return &b.freePrivate
+	case like.isSpare:
+		return &b.freeSpare
+	default:
+		return &b.freePublic
 	}
-	return &b.freePublic
 }

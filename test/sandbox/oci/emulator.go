@@ -45,6 +45,8 @@ type Options struct {
 	WriteTime time.Duration
 	// Load balancers listen on addresses from these ranges, which must all be local.
 	PublicRange, PrivateRange, ReservedRange netip.Prefix
+	// SparePublicRange, if set, is drawn on only while no address of PublicRange is free.
+	SparePublicRange netip.Prefix
 	// SubnetRange is the local /16 that they reach backends from. By default it is one on loopback.
 	SubnetRange netip.Prefix
 	// IPv6Range is the /48 that subnets get their IPv6 blocks from. It carries traffic only if it is local.

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	maxRememberedReads = 4096
+	// MaxRememberedReads is how many of the newest reads are kept.
+	MaxRememberedReads = 4096
 	statusNotHandled   = 0
 )
 
@@ -53,7 +54,7 @@ func (j *journal) record(c *call, status int) {
 		j.writes = append(j.writes, entry)
 	} else if c.signed {
 		j.reads = append(j.reads, entry)
-		j.reads = j.reads[max(0, len(j.reads)-maxRememberedReads):]
+		j.reads = j.reads[max(0, len(j.reads)-MaxRememberedReads):]
 	}
 }
 

@@ -18,10 +18,12 @@ type Timing struct {
 	ReportPeriod time.Duration
 	// MaxInterval, unless zero, is the longest wait between two checks, whatever a health checker says.
 	MaxInterval time.Duration
+	// MinInterval is the shortest such wait. It keeps the checks of a very large fleet from filling the machine.
+	MinInterval time.Duration
 }
 
 func (t Timing) intervalOf(check Check) time.Duration {
-	return min(check.Interval, cmp.Or(t.MaxInterval, check.Interval))
+	return max(t.MinInterval, min(check.Interval, cmp.Or(t.MaxInterval, check.Interval)))
 }
 
 // Environment is what all the load balancers of an emulator share.
