@@ -3,7 +3,7 @@
 # The Go that scripts/sandbox-tools.sh has chosen comes first.
 export PATH := $(CURDIR)/build/tools:$(PATH)
 
-.PHONY: demo image push test conformance build controller sandbox moto lint format generate sanitize simulate mutants bench clean
+.PHONY: demo image push test conformance build controller release sandbox moto traefik lint format generate sanitize simulate mutants bench clean
 .NOTPARALLEL:
 
 # With IMAGE, the controller and the proxy run from the image that `make image` has built under that name.
@@ -17,7 +17,7 @@ image:
 push:
 	@scripts/image.sh push '$(or $(IMAGE),$(error Name the image in full: make push IMAGE=REGISTRY/troupe:TAG))'
 
-test: build
+test: build traefik
 	@scripts/packages.sh test
 	@echo "==> Running the unit and actor tests"
 	@ctest --preset default --parallel 2
@@ -44,6 +44,9 @@ sandbox:
 
 moto:
 	@scripts/sandbox-tools.sh build/tools moto
+
+traefik:
+	@scripts/sandbox-tools.sh build/tools traefik
 
 # The packages come first, since they may upgrade a header that clang-tidy needs precompiled.
 lint:
@@ -77,12 +80,18 @@ simulate: build/build.ninja
 mutants: build/build.ninja
 	@scripts/mutants.sh
 
-# PEER, PEER_NAME and PEER_MANIFESTS reach it through the environment: see docs/performance.md.
-bench: build/build.ninja sandbox moto
-	@echo "==> Building the controller with every layer optimised"
-	@cmake --preset default -DTROUPE_COLD_FLAGS= --log-level=WARNING
-	@cmake --build --preset default --target troupe -j $$(nproc)
-	@cd test && env go run ./bench $(ARGS)
+release: build-release/build.ninja
+	@echo "==> Building the optimised controller (some minutes, the first time)"
+	@cmake --build --preset release --target troupe -j $$(nproc)
+
+# TROUPE names a program to measure in place of the release build. PEER, PEER_NAME and PEER_MANIFESTS
+# reach the benchmarks through the environment: see docs/performance.md.
+bench: $(if $(TROUPE),,release) sandbox moto traefik
+	@cd test && env go run ./bench $(if $(TROUPE),-troupe '$(abspath $(TROUPE))') $(ARGS)
+
+build-release/build.ninja: CMakePresets.json scripts/packages.sh
+	@scripts/packages.sh build
+	@cmake --fresh --preset release --log-level=WARNING
 
 build/build.ninja: CMakePresets.json scripts/packages.sh
 	@scripts/packages.sh build

@@ -19,24 +19,30 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"batch", func(l *launcher) ([]figure, error) { return l.sideBySide("batch", l.plan.Repeats) }, true},
 	{"queue", func(l *launcher) ([]figure, error) { return l.sideBySide("queue", 1) }, true},
-	{"drain", troupeAlone("drain"), true},
+	{"drain", troupeAlone("drain", setup{}), true},
 	{"footprint", compareFootprints, true},
-	{"churn", troupeAlone("churn"), true},
-	{"reaction", troupeAlone("reaction"), false},
+	{"churn", troupeAlone("churn", setup{}), true},
+	{"gateway", troupeAlone("gateway", onDefaults), true},
+	{"ec2", troupeAlone("ec2", setup{}), true},
+	{"plan", comparePlans, false},
+	{"route", compareAdditions, false},
+	{"arrival", compareArrivals, false},
+	{"load", compareLoads, false},
+	{"edits", troupeAlone("edits", setup{HasProxy: true}), false},
+	{"reaction", troupeAlone("reaction", setup{}), false},
+	{"unrelated", troupeAlone("unrelated", setup{}), false},
+	{"failover", troupeAlone("failover", setup{}), false},
+	{"console", troupeAlone("console", setup{}), false},
 	{"scale", compareScales, false},
-	{"unrelated", troupeAlone("unrelated"), false},
-	{"fallback", troupeAlone("fallback"), false},
-	{"edits", troupeAlone("edits"), false},
-	{"failover", troupeAlone("failover"), false},
-	{"ec2", troupeAlone("ec2"), false},
-	{"console", troupeAlone("console"), false},
 }
 
 // trial is what happens inside one sandbox.
 type trial struct {
 	measure func(*rig) ([]figure, error)
 	// A pair of replicas runs with the sandbox's write time and drift interval. Otherwise there is one, with its defaults.
-	pair, ec2, fallback bool
+	pair, ec2 bool
+	// isUnthrottled lifts the limits on requests to OCI: Troupe's own, and the emulator's.
+	isUnthrottled bool
 }
 
 var trials = map[string]trial{
@@ -46,17 +52,20 @@ var trials = map[string]trial{
 	"footprint": {measure: measureFootprint},
 	"churn":     {measure: measureChurn},
 	"reaction":  {measure: measureReaction},
-	"scale":     {measure: measureScale},
+	"scale":     {measure: measureScale, isUnthrottled: true},
 	"unrelated": {measure: measureUnrelated},
-	"fallback":  {measure: measureFallback, fallback: true},
-	"edits":     {measure: measureEdits, fallback: true},
+	"gateway":   {measure: measureNewGateway},
+	"route":     {measure: measureAdditions},
+	"arrival":   {measure: measureArrivals},
+	"load":      {measure: measureLoad},
+	"edits":     {measure: measureEdits},
 	"failover":  {measure: measureFailover, pair: true},
 	"ec2":       {measure: measureEC2, pair: true, ec2: true},
 	"console":   {measure: measureConsole, pair: true},
 }
 
-func troupeAlone(trial string) func(*launcher) ([]figure, error) {
-	return func(l *launcher) ([]figure, error) { return l.launch(order{Trial: trial}) }
+func troupeAlone(trial string, with setup) func(*launcher) ([]figure, error) {
+	return func(l *launcher) ([]figure, error) { return l.launch(order{Trial: trial, setup: with}) }
 }
 
 func benchmarkNames() string {

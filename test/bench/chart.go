@@ -1,53 +1,78 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"os"
+	"slices"
 	"strings"
 )
 
 const (
-	chartWidth, chartMargin = 720, 16
+	chartWidth, chartMargin = 760, 16
 	headerHeight            = 56
-	pairHeight, barHeight   = 66, 16
-	barsBegin, longestBar   = 72, 520
+	titleHeight             = 28
+	barHeight, barPitch     = 16, 20
+	barsBegin, longestBar   = 190, 470
 	ourColour, peerColour   = "#1f6feb", "#8c959f"
 )
 
-// saveChart draws a pair of bars for each charted figure. With no peer it leaves the file as it is.
+// saveChart draws a group of bars for each charted figure. With no peer it leaves the file as it is.
 func saveChart(path string, results []result) error {
-	var pairs []figure
+	var groups []figure
 	for _, r := range results {
 		for _, f := range r.Figures {
-			if f.Charted && f.hasPeer() {
-				pairs = append(pairs, f)
+			if _, hasPeer := f.lead(); f.Charted && hasPeer {
+				groups = append(groups, f)
 			}
 		}
 	}
-	if len(pairs) == 0 {
+	if len(groups) == 0 {
 		return nil
 	}
-	fmt.Fprintln(os.Stderr, "The chart is in", path)
-	return os.WriteFile(path, []byte(drawChart(pairs)), 0o644)
+	fmt.Fprintln(os.Stderr, "A chart is in", path)
+	return os.WriteFile(path, []byte(drawChart(groups)), 0o644)
 }
 
-type canvas struct{ strings.Builder }
+// canvas is filled from the top down.
+type canvas struct {
+	strings.Builder
+	top int
+}
 
-func drawChart(pairs []figure) string {
-	var c canvas
-	fmt.Fprintf(&c, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="13" fill="#1f2328">
-<title>Troupe and the peer</title>
-<rect width="100%%" height="100%%" fill="#fff"/>
-`, chartWidth, headerHeight+len(pairs)*pairHeight)
-	c.text(chartMargin, 28, "normal", "Medians, against an emulated OCI. Shorter is better, and each pair has its own scale.")
-	for index, f := range pairs {
-		top, ours, theirs := headerHeight+index*pairHeight, f.median(), median(f.PeerSamples)
-		c.text(chartMargin, top, "bold", f.Name)
-		c.bar(top+8, "Troupe", ourColour, ours/max(ours, theirs), f.show(ours))
-		c.bar(top+12+barHeight, "Peer", peerColour, theirs/max(ours, theirs), f.show(theirs))
+func drawChart(groups []figure) string {
+	c := canvas{top: headerHeight}
+	c.text(chartMargin, 28, "normal", "Medians, with OCI emulated. Shorter is better unless a title says otherwise. Each group has its own scale.")
+	for _, f := range groups {
+		c.group(f)
 	}
-	return c.String() + "</svg>\n"
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="13" fill="#1f2328">
+<title>Troupe and its peer</title>
+<rect width="100%%" height="100%%" fill="#fff"/>
+%s</svg>
+`, chartWidth, c.top, c.String())
+}
+
+func (c *canvas) group(f figure) {
+	title := f.Name
+	if f.MoreIsBetter {
+		title += " (longer is better)"
+	}
+	c.text(chartMargin, c.top, "bold", title)
+	all := slices.Concat([]series{{Who: cmp.Or(f.Who, "Troupe"), Samples: f.Samples}}, f.Others)
+	var largest float64
+	for _, each := range all {
+		largest = max(largest, median(each.Samples))
+	}
+	for index, each := range all {
+		colour := peerColour
+		if strings.HasPrefix(each.Who, "Troupe") {
+			colour = ourColour
+		}
+		c.bar(c.top+8+index*barPitch, each.Who, colour, median(each.Samples)/cmp.Or(largest, 1), f.show(median(each.Samples)))
+	}
+	c.top += titleHeight + len(all)*barPitch
 }
 
 func (c *canvas) text(x, baseline int, weight, text string) {

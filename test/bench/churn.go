@@ -33,7 +33,7 @@ type churn struct {
 }
 
 func measureChurn(r *rig) (_ []figure, err error) {
-	r.Routes = min(churnSites*routesPerSite, r.LargeFleet)
+	r.Routes = min(churnSites*routesPerSite, r.RestartedFleet)
 	c := &churn{fleet: fleet{rig: r}, random: rand.New(rand.NewPCG(1, 1))}
 	if c.sites, err = r.newSites(0, (r.Routes+routesPerSite-1)/routesPerSite); err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -72,7 +71,6 @@ func (r *rig) checkSameProcess() error {
 
 // usage is what the controller's process has taken so far.
 type usage struct {
-	at                   time.Time
 	cpu                  time.Duration
 	residentMiB, peakMiB float64
 	openFiles            float64
@@ -84,17 +82,12 @@ func (r *rig) usage() (usage, error) {
 	files, filesErr := os.ReadDir(dir + "/fd")
 	cpu, clockErr := cpuOf(r.controller.PID)
 	return usage{
-		at: time.Now(), cpu: cpu, openFiles: float64(len(files)),
+		cpu: cpu, openFiles: float64(len(files)),
 		residentMiB: mebibytes(string(status), "VmRSS:"), peakMiB: mebibytes(string(status), "VmHWM:"),
 	}, errors.Join(statusErr, filesErr, clockErr)
 }
 
-// cpuOf reads the clock that clock_getcpuclockid names. /proc counts only hundredths of a second.
-func cpuOf(pid int) (time.Duration, error) {
-	var cpu unix.Timespec
-	err := unix.ClockGettime(int32(^pid<<3|2), &cpu)
-	return time.Duration(cpu.Nano()), err
-}
+func (r *rig) controllerClock() (time.Duration, error) { return cpuOf(r.controller.PID) }
 
 func mebibytes(status, field string) (kibibytes float64) {
 	_, value, _ := strings.Cut(status, field)
@@ -102,16 +95,8 @@ func mebibytes(status, field string) (kibibytes float64) {
 	return kibibytes / 1024
 }
 
-// coresDuring is the share of one core that the controller takes while the work goes on.
-func (r *rig) coresDuring(work func() error) (float64, error) {
-	before, beforeErr := r.usage()
-	err := work()
-	after, afterErr := r.usage()
-	return (after.cpu - before.cpu).Seconds() / after.at.Sub(before.at).Seconds(), errors.Join(beforeErr, err, afterErr)
-}
-
-func (r *rig) coresAtRest(span time.Duration) (float64, error) {
-	return r.coresDuring(func() error { time.Sleep(span); return nil })
+func (r *rig) spentAtRest(span time.Duration) (spending, error) {
+	return spentBy([]cpuClock{r.controllerClock}, func() error { time.Sleep(span); return nil })
 }
 
 // metricAt adds up one of Troupe's metrics over its labels.

@@ -82,9 +82,8 @@ func (e *editedSite) addService(tenant int) edit {
 
 func (e *editedSite) moveEndpoints(tenant int) edit {
 	_, moved := tenantAddresses(tenant)
-	return edit{func() error {
-		return kube.EndpointSlices.In(e.kube, e.namespace).Patch(e.ctx, tenantName(tenant), "endpoints: "+endpointsOf(moved))
-	}, e.answers(tenantHost(tenant), "/second", http.StatusOK, endpointHeader, moved[0])}
+	return edit{func() error { return e.setEndpoints(tenantName(tenant), moved) },
+		e.answers(tenantHost(tenant), "/second", http.StatusOK, endpointHeader, moved[0])}
 }
 
 func (e *editedSite) removeService(tenant int) edit {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -22,11 +21,6 @@ const (
 	editPause = 100 * time.Millisecond
 
 	steadyManifest = `
-apiVersion: v1
-kind: Secret
-metadata: {name: streams}
-stringData: {tls.crt: %q, tls.key: %q}
----
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
 metadata: {name: steady}
@@ -116,12 +110,11 @@ func (e *editedSite) open() error {
 }
 
 func (e *editedSite) addSteadyRoutes() error {
-	leaf := e.authority.Issue(streamHost)
 	return errors.Join(
 		kube.GatewayConfigs.In(e.kube, e.namespace).Patch(e.ctx, "web", "spec: {placement: Proxy}"),
 		e.createServiceOn(backendHTTPPort, "steady", addressBlock(0, 0)),
 		e.createServiceOn(backendGRPCPort, "calls", addressBlock(0, 0)),
-		e.kube.Apply(e.ctx, e.namespace, fmt.Sprintf(steadyManifest, pki.CertificatePEM(leaf.Certificate[0]), pki.KeyPEM(leaf.PrivateKey))),
+		e.kube.Apply(e.ctx, e.namespace, tlsSecret("streams", e.authority, streamHost)+"\n---"+steadyManifest),
 		kube.Gateways.In(e.kube, e.namespace).Patch(e.ctx, "web", bothListeners))
 }
 
@@ -134,23 +127,24 @@ func (e *editedSite) findAddress() error {
 }
 
 func (e *editedSite) editAndWatchPods() ([]figure, error) {
-	first, podsErr := readProxyPods()
-	before, beforeErr := e.countReloads()
-	if err := errors.Join(podsErr, beforeErr); err != nil {
+	pods, podsErr := e.findProxyPods()
+	first, memoryErr := largestMemory(pods)
+	before, beforeErr := countReloads(pods)
+	if err := errors.Join(podsErr, memoryErr, beforeErr); err != nil {
 		return nil, err
 	}
 	for number := range e.Edits {
-		if err := inOrder(func() error { return e.makeEdit(e.editAt(number)) }, func() error { return e.readPods(first) }); err != nil {
+		if err := inOrder(func() error { return e.makeEdit(e.editAt(number)) }, func() error { return e.readPods(pods) }); err != nil {
 			return nil, fmt.Errorf("edit %d: %w", number, err)
 		}
 	}
-	after, err := e.countReloads()
+	after, err := countReloads(pods)
 	e.say("memory in each tenth of the run, at most: %s", peaksByTenth(e.memory))
 	return append([]figure{
 		measured("an edit to its first answer", inSeconds, noTarget, e.took...),
-		measured(fmt.Sprintf("reloads, each a new worker, in all %d Pods", len(first)), asCount, 0, after-before),
+		measured(fmt.Sprintf("reloads, each a new worker, in all %d Pods", len(pods)), asCount, 0, after-before),
 		measured("processes in a Pod", asCount, noTarget, e.processes...),
-		measured("A Pod's memory, before the edits", inMebibytes, noTarget, first.largest().memoryMiB),
+		measured("A Pod's memory, before the edits", inMebibytes, noTarget, first.proportional),
 		measured("A Pod's memory, after each", inMebibytes, noTarget, e.memory...),
 	}, levelling("A Pod's memory", inMebibytes, e.memory)...), err
 }
@@ -171,14 +165,9 @@ func (e *editedSite) makeEdit(next edit) error {
 	}
 }
 
-// readPods keeps a crash, which would set memory and reloads back, from passing for a result.
-func (e *editedSite) readPods(first proxyPods) error {
-	pods, err := readProxyPods()
-	if !slices.Equal(slices.Sorted(maps.Keys(pods)), slices.Sorted(maps.Keys(first))) {
-		return errors.Join(err, errors.New("a Pod of the proxy has died"))
-	}
-	largest := pods.largest()
-	e.memory, e.processes = append(e.memory, largest.memoryMiB), append(e.processes, float64(largest.processes))
+func (e *editedSite) readPods(pods []pod) error {
+	largest, err := largestMemory(pods)
+	e.memory, e.processes = append(e.memory, largest.proportional), append(e.processes, float64(largest.processes))
 	return err
 }
 

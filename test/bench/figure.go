@@ -1,30 +1,42 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
 
-// figure is one row of the table. Lower is better.
+// figure is one row of the table. Lower is better, unless it says otherwise.
 type figure struct {
 	Name string
 	// Format prints one sample, with its unit.
 	Format string
-	// AtMost is the target for the worst sample, and AheadBy for the peer's median over Troupe's.
-	AtMost, AheadBy float64
-	Samples         []float64
-	PeerSamples     []float64 `json:",omitempty"`
-	Charted         bool      `json:",omitempty"`
+	// AtMost and AtLeast are targets for every sample, and AheadBy for a peer's median over Troupe's.
+	AtMost, AtLeast, AheadBy float64
+	Samples                  []float64
+	// Who names the samples in a chart, if "Troupe" says too little.
+	Who    string   `json:",omitempty"`
+	Others []series `json:",omitempty"`
+	// A figure that is Compared says whether Troupe leads its peers. One that is Charted is also drawn.
+	MoreIsBetter, Compared, Charted bool `json:",omitempty"`
+}
+
+// series is the same figure for something else: a peer, a yardstick, or Troupe with other settings.
+type series struct {
+	Who     string
+	IsPeer  bool
+	Samples []float64
 }
 
 const (
-	inSeconds      = "%.2f s"
-	inMilliseconds = "%.2f ms"
-	inMebibytes    = "%.1f MiB"
-	inPercent      = "%.2f%%"
-	asCount        = "%.0f"
-	asMean         = "%.2f"
-	asFactor       = "%.2fx"
+	inSeconds          = "%.2f s"
+	inMilliseconds     = "%.2f ms"
+	inFineMilliseconds = "%.3f ms"
+	inMebibytes        = "%.1f MiB"
+	inPercent          = "%.2f%%"
+	asCount            = "%.0f"
+	asMean             = "%.2f"
+	asFactor           = "%.2fx"
 
 	// noTarget is the AtMost of a figure that only explains others.
 	noTarget = math.MaxFloat64
@@ -35,8 +47,23 @@ func measured(name, format string, atMost float64, samples ...float64) figure {
 }
 
 func (f figure) charted() figure {
-	f.Charted = true
+	f.Compared, f.Charted = true, true
 	return f
+}
+
+func (f figure) compared() figure {
+	f.Compared = true
+	return f
+}
+
+func (f figure) moreIsBetter() figure {
+	f.MoreIsBetter = true
+	return f
+}
+
+func (f figure) atLeast(least float64) figure {
+	f.AtLeast = least
+	return f.moreIsBetter()
 }
 
 func (f *figure) sample(runs int, take func() (float64, error)) error {
@@ -62,11 +89,35 @@ func percentile(samples []float64, percent int) float64 {
 
 func (f figure) median() float64 { return median(f.Samples) }
 
-func (f figure) worst() float64 { return slices.Max(f.Samples) }
+func (f figure) worstOf(samples []float64) float64 {
+	if f.MoreIsBetter {
+		return slices.Min(samples)
+	}
+	return slices.Max(samples)
+}
 
-func (f figure) hasPeer() bool { return len(f.PeerSamples) > 0 }
+// lead is how many times better Troupe's median is than that of its best peer.
+func (f figure) lead() (times float64, hasPeer bool) {
+	times = math.Inf(1)
+	for _, other := range f.Others {
+		if other.IsPeer {
+			times, hasPeer = min(times, f.leadOver(other)), true
+		}
+	}
+	return times, hasPeer
+}
 
-func (f figure) ratio() float64 { return median(f.PeerSamples) / f.median() }
+func (f figure) leadOver(other series) float64 {
+	ours, theirs := f.median(), median(other.Samples)
+	switch {
+	case ours == theirs:
+		return 1
+	case f.MoreIsBetter:
+		return ours / theirs
+	default:
+		return theirs / ours
+	}
+}
 
 func indexOf(figures []figure, name string) int {
 	return slices.IndexFunc(figures, func(f figure) bool { return f.Name == name })
@@ -84,11 +135,33 @@ func pooled(runs [][]figure) (all []figure) {
 	return all
 }
 
-func withPeer(ours, theirs []figure) []figure {
+// beside adds another's samples to the figures of the same name.
+func beside(ours []figure, other series, theirs []figure) []figure {
 	for _, f := range theirs {
 		if at := indexOf(ours, f.Name); at >= 0 {
-			ours[at].PeerSamples = f.Samples
+			other.Samples = f.Samples
+			ours[at].Others = append(ours[at].Others, other)
 		}
 	}
 	return ours
+}
+
+func titled(title, row string) string { return title + ": " + row }
+
+// under puts a title before each name.
+func under(title string, figures []figure) []figure {
+	for index := range figures {
+		figures[index].Name = titled(title, figures[index].Name)
+	}
+	return figures
+}
+
+// growths compares one row of each trial with that of the trial before.
+func growths(figures []figure, orders []order, row string, atMost float64) (ratios []figure) {
+	at := func(o order) float64 { return figures[indexOf(figures, titled(o.title(), row))].median() }
+	for next := 1; next < len(orders); next++ {
+		name := titled(fmt.Sprintf("From %d to %s", orders[next-1].Routes, orders[next].title()), row)
+		ratios = append(ratios, measured(name, asFactor, atMost, at(orders[next])/at(orders[next-1])))
+	}
+	return ratios
 }

@@ -17,7 +17,7 @@ func compareFootprints(l *launcher) ([]figure, error) {
 		return nil, err
 	}
 	ours, err := l.launch(order{Trial: "footprint", Routes: int(theirs[indexOf(theirs, loadRow)].median())})
-	return withPeer(ours, theirs), err
+	return beside(ours, peerSeries, theirs), err
 }
 
 // measureFootprint lets writes take no time: at 5 s each, a controller that makes one per route finishes a single site.
@@ -30,13 +30,13 @@ func measureFootprint(r *rig) ([]figure, error) {
 		return nil, err
 	}
 	programmed, programmedErr := r.usage()
-	cores, restErr := r.coresAtRest(r.Interval)
+	rest, restErr := r.spentAtRest(r.Interval)
 	rested, restedErr := r.usage()
 	return []figure{
 		measured(loadRow, asCount, noTarget, float64(routes)),
 		measured(atSize(routes, "time until OCI holds them, with instant writes"), inSeconds, noTarget, took.Seconds()),
 		measured(atSize(routes, programmedRow), inSeconds, noTarget, programmed.cpu.Seconds()).charted(),
-		measured(atSize(routes, restRow), inPercent, noTarget, 100*cores),
+		measured(atSize(routes, restRow), inPercent, noTarget, 100*rest.cores()[0]),
 		measured(atSize(routes, memoryRow), inMebibytes, noTarget, rested.residentMiB).charted(),
 	}, errors.Join(programmedErr, restErr, restedErr)
 }
@@ -51,7 +51,7 @@ func (r *rig) addSitesInTurn() (routes int, err error) {
 		}
 		routes += routesPerSite
 		outOfTime := r.Routes == 0 && time.Since(began) > time.Until(deadline)
-		if outOfTime || routes == r.Routes || routes >= r.LargeFleet {
+		if outOfTime || routes == r.Routes || routes >= r.RestartedFleet {
 			return routes, nil
 		}
 	}

@@ -31,6 +31,15 @@ func (r *rig) readsSince(since time.Time) ([]oci.Write, error) {
 	return r.fromControllerSince(since, r.sandbox.OCIReads)
 }
 
+// readsPerSecondSince goes by the reads that the emulator still remembers, if it has forgotten some.
+func (r *rig) readsPerSecondSince(since time.Time) (float64, error) {
+	reads, err := r.readsSince(since)
+	if len(reads) >= oci.MaxRememberedReads {
+		since = reads[0].Time
+	}
+	return float64(len(reads)) / time.Since(since).Seconds(), err
+}
+
 // clusterWritesSince leaves out the renewals of the Lease.
 func (r *rig) clusterWritesSince(since time.Time) ([]apiproxy.Request, error) {
 	all, err := r.sandbox.KubernetesWrites()
@@ -46,10 +55,12 @@ func (r *rig) countWritesSince(since time.Time) (toOCI, toCluster float64, err e
 }
 
 // awaitQuiet waits until the controller has written nothing for longer than it takes from one write to the next.
-func (r *rig) awaitQuiet() error {
+func (r *rig) awaitQuiet() error { return r.awaitQuietFor(r.WriteTime + peerPollInterval) }
+
+func (r *rig) awaitQuietFor(span time.Duration) error {
 	return r.await(func() error {
 		since := time.Now()
-		time.Sleep(r.WriteTime + peerPollInterval)
+		time.Sleep(span)
 		toOCI, toCluster, err := r.countWritesSince(since)
 		if toOCI+toCluster > 0 {
 			return fmt.Errorf("the controller made %.0f writes to OCI and %.0f to Kubernetes", toOCI, toCluster)

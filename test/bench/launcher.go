@@ -19,10 +19,11 @@ import (
 
 // launcher starts a sandbox for each trial, with this program as its command.
 type launcher struct {
-	root  checkout.Checkout
-	plan  plan
-	peer  peer
-	store resultStore
+	root   checkout.Checkout
+	troupe string
+	plan   plan
+	peer   peer
+	store  resultStore
 	// A sandbox takes both cores to start, so they start one by one, and trials begin once none is starting.
 	starting sync.Mutex
 }
@@ -35,7 +36,8 @@ func (l *launcher) runAndSave(b benchmark) error {
 	began := time.Now()
 	figures, err := b.run(l)
 	if err != nil {
-		return fmt.Errorf("%s: %w", b.name, err)
+		// What it did measure may have taken long, so that is shown, but not saved.
+		return errors.Join(fmt.Errorf("%s: %w", b.name, err), printTables(os.Stderr, []result{{b.name + ", which failed", began, time.Since(began), l.plan, figures}}))
 	}
 	return l.store.save(result{b.name, began, time.Since(began), l.plan, figures})
 }
@@ -54,11 +56,26 @@ func (l *launcher) sideBySide(trial string, repeats int) ([]figure, error) {
 		}
 	}
 	running.Wait()
-	return withPeer(pooled(ours), pooled(theirs)), errors.Join(slices.Concat(ourFailures, theirFailures)...)
+	return beside(pooled(ours), peerSeries, pooled(theirs)), errors.Join(slices.Concat(ourFailures, theirFailures)...)
+}
+
+// inTurn runs one trial after another, and names their figures by their sizes. Those before a failure are kept.
+func (l *launcher) inTurn(orders ...order) (all []figure, err error) {
+	for _, o := range orders {
+		figures, err := l.launch(o)
+		if err != nil {
+			return all, err
+		}
+		all = append(all, under(o.title(), figures)...)
+	}
+	return all, nil
 }
 
 func (l *launcher) launch(o order) (figures []figure, err error) {
 	o.plan = l.plan
+	if trials[o.Trial].isUnthrottled {
+		o.OCILimit = 0
+	}
 	command, err := l.sandboxCommand(o)
 	if err != nil {
 		return nil, err
@@ -106,10 +123,11 @@ func (l *launcher) sandboxCommand(o order) (*exec.Cmd, error) {
 		return nil, err
 	}
 	t := trials[o.Trial]
-	args := []string{"run", "--logs", logs, fmt.Sprint("--ec2=", t.ec2), fmt.Sprint("--fallback=", t.fallback), "--controller", o.Peer.Command}
-	// The caller's settings are kept from the replicas, so that the figures are those of the defaults.
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TROUPE_") })
-	env = append(env, fmt.Sprint("TROUPE_OCI_RATE_LIMIT=", defaultRateLimit))
+	args := []string{"run", "--logs", logs, "--troupe", l.troupe, fmt.Sprint("--ec2=", t.ec2), fmt.Sprint("--fallback=", o.HasProxy), "--controller", o.Peer.Command}
+	env := append(environmentWithoutSettings(), fmt.Sprint("TROUPE_PROXY_MEMORY_MIB=", defaultProxyMiB))
+	if !t.isUnthrottled {
+		env = append(env, fmt.Sprint("TROUPE_OCI_RATE_LIMIT=", defaultRateLimit))
+	}
 	if !t.pair {
 		args = append(args, "--replicas=1", "--write-time", o.WriteTime.String())
 		env = append(env, fmt.Sprintf("TROUPE_DRIFT_INTERVAL=%.0fs", defaultDriftInterval.Seconds()))
@@ -118,4 +136,9 @@ func (l *launcher) sandboxCommand(o order) (*exec.Cmd, error) {
 	command.Env, command.Stderr = env, os.Stderr
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	return command, nil
+}
+
+// environmentWithoutSettings keeps the caller's settings from Troupe, so that the figures are those of the defaults.
+func environmentWithoutSettings() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TROUPE_") })
 }

@@ -7,24 +7,33 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"troupe/test/sandbox/checkout"
 )
 
 type options struct {
-	only, results, chart string
-	quick, saved         bool
-	runs, repeats, limit int
-	peer                 peer
+	only, results, chart, troupe  string
+	routes                        []int
+	hold                          time.Duration
+	quick, saved                  bool
+	runs, repeats, samples, limit int
+	peer                          peer
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.only, "only", "", "the benchmarks to run, separated by commas (default all): "+benchmarkNames())
 	flag.IntVar(&o.runs, "runs", 0, "samples of each figure that is measured within one sandbox (default 5)")
-	flag.IntVar(&o.repeats, "repeats", 0, "sandboxes for each controller in the benchmark batch (default 3)")
+	flag.IntVar(&o.repeats, "repeats", 0, "sandboxes for each controller in the benchmark batch (default 1)")
+	flag.IntVar(&o.samples, "samples", 0, "how many changes route, arrival and scale make (default 14, 300 and 200)")
+	flag.Func("routes", "the sizes of plan, route and scale, separated by commas; arrival and load take the last", o.parseRoutes)
+	flag.DurationVar(&o.hold, "hold", 0, "how long each sandbox waits before it measures and after, for a profiler")
+	flag.StringVar(&o.troupe, "troupe", "", "the program to measure (default build-release/troupe)")
 	flag.IntVar(&o.limit, "oci-limit", 25, "requests a second above which the emulator throttles Troupe; 0 for no limit")
 	flag.BoolVar(&o.quick, "quick", false, "use tiny sizes, which check the harness and measure nothing")
 	flag.BoolVar(&o.saved, "saved", false, "run nothing: print and draw the saved results")
@@ -55,22 +64,48 @@ func (o options) run() error {
 	if o.quick {
 		sizes, results, chart = quickPlan, root.Path("build/benchmarks-quick"), root.Path("build/benchmarks-quick/chart.svg")
 	}
-	sizes.Runs, sizes.Repeats, sizes.OCILimit = cmp.Or(o.runs, sizes.Runs), cmp.Or(o.repeats, sizes.Repeats), o.limit
-	results, err := filepath.Abs(cmp.Or(o.results, results))
-	if err != nil {
+	results, resultsErr := filepath.Abs(cmp.Or(o.results, results))
+	troupe, err := filepath.Abs(cmp.Or(o.troupe, root.Path("build-release/troupe")))
+	if err := errors.Join(resultsErr, err); err != nil {
 		return err
 	}
 	store := resultStore(results)
 	if !o.saved {
+		if _, err := exec.LookPath(troupe); err != nil {
+			return err
+		}
 		began := time.Now()
-		err = runAll(chosen, &launcher{root: root, plan: sizes, peer: o.peer, store: store})
+		err = runAll(chosen, &launcher{root: root, troupe: troupe, plan: o.adjust(sizes), peer: o.peer, store: store})
 		fmt.Fprintf(os.Stderr, "That took %s. Results and logs are in %s\n", time.Since(began).Round(time.Second), results)
 	}
 	return errors.Join(err, report(store, chosen, cmp.Or(o.chart, chart)))
 }
 
+func (o *options) parseRoutes(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		routes, err := strconv.Atoi(word)
+		if err != nil || routes < 1 {
+			return fmt.Errorf("%q is not a number of routes", word)
+		}
+		o.routes = append(o.routes, routes)
+	}
+	return nil
+}
+
+// adjust lays the flags over a plan.
+func (o options) adjust(p plan) plan {
+	p.Runs, p.Repeats, p.OCILimit, p.Hold = cmp.Or(o.runs, p.Runs), cmp.Or(o.repeats, p.Repeats), o.limit, o.hold
+	if o.samples > 0 {
+		p.Additions, p.Arrivals, p.EndpointChanges = o.samples, o.samples, o.samples
+	}
+	if o.routes != nil {
+		p.Manifests, p.Crowds, p.Fleets = o.routes, o.routes, o.routes
+	}
+	return p
+}
+
 func (o options) check() error {
-	if flag.NArg() > 0 || min(o.runs, o.repeats, o.limit) < 0 {
+	if flag.NArg() > 0 || min(o.runs, o.repeats, o.samples, o.limit) < 0 {
 		return errors.New("there are only flags, and none takes a negative number")
 	}
 	return o.peer.check()

@@ -32,6 +32,8 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:serviceaccounts:%[2]s"}]`
 )
 
+var peerSeries = series{Who: "The peer", IsPeer: true}
+
 func (p peer) isGiven() bool { return p.Command != "" }
 
 func (p peer) check() error {

@@ -19,7 +19,7 @@ type requester struct {
 }
 
 func newRequester(address string) requester {
-	return requester{address, &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: loadClients}}}
+	return requester{address, &http.Client{Timeout: requestTimeout, Transport: &http.Transport{}}}
 }
 
 // send reads the whole response, and gives what is left of it. An empty host is the address.

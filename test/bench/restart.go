@@ -40,7 +40,7 @@ func (f *fleet) measureRestart() ([]figure, error) {
 		measured("restart, writes to OCI", asCount, 0, toOCI),
 		measured("restart, writes to Kubernetes", asCount, 0, toCluster),
 		measured("restart, CPU", inSeconds, noTarget, used.cpu.Seconds()),
-		measured("restart, resident memory", inMebibytes, 100, used.residentMiB),
+		measured("restart, resident memory", inMebibytes, mostMiB, used.residentMiB),
 	}, errors.Join(usageErr, err)
 }
 

@@ -2,9 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
+
+	"troupe/test/sandbox/oci/health"
 )
 
 // 5,000 routes make 125 Gateways, 1,500 Services and 15,000 endpoints.
@@ -15,7 +16,15 @@ const (
 	restIntervals = 2
 	// Endpoint changes go to this many sites in turn, at every size.
 	changingSites = 10
-	changePause   = 500 * time.Millisecond
+	changePause   = 150 * time.Millisecond
+	// fleetWriteTime is longer than a site's objects take to apply, so that all sizes batch their writes alike.
+	fleetWriteTime = time.Second
+
+	// The targets are for fleets of up to targetFleet routes, but mostGrowth is for ten times the routes.
+	targetFleet              = 5000
+	mostMiB, mostRestPercent = 80, 0.5
+	mostGrowth               = 11
+	mostPerChange            = 5 // In milliseconds.
 
 	memoryRow     = "resident memory"
 	programmedRow = "CPU to program them"
@@ -23,42 +32,42 @@ const (
 	changeRow     = "CPU for one endpoint change"
 )
 
-func atSize(routes int, row string) string { return fmt.Sprintf("%d routes: %s", routes, row) }
+func atSize(routes int, row string) string { return titled(order{Routes: routes}.title(), row) }
 
 func compareScales(l *launcher) ([]figure, error) {
-	large, err := l.launch(order{Trial: "scale", Routes: l.plan.LargeFleet})
+	var orders []order
+	for _, routes := range l.plan.Fleets {
+		orders = append(orders, order{Trial: "scale", Routes: routes})
+	}
+	figures, err := l.inTurn(orders...)
 	if err != nil {
-		return nil, err
+		return figures, err
 	}
-	small, err := l.launch(order{Trial: "scale", Routes: l.plan.SmallFleet})
-	if err != nil {
-		return nil, err
-	}
-	growth := func(row string, atMost float64) figure {
-		before, after := small[indexOf(small, atSize(l.plan.SmallFleet, row))], large[indexOf(large, atSize(l.plan.LargeFleet, row))]
-		name := fmt.Sprintf("From %d routes to %d: %s", l.plan.SmallFleet, l.plan.LargeFleet, row)
-		return measured(name, asFactor, atMost, after.median()/before.median())
-	}
-	// The cost of a change is a difference of two measurements, so "does not grow" allows a fifth for noise.
-	growths := []figure{growth(memoryRow, 12), growth(programmedRow, 12), growth(restRow, 12), growth(changeRow, 1.2)}
-	return slices.Concat(large, small, growths), nil
+	return slices.Concat(figures,
+		growths(figures, orders, memoryRow, mostGrowth), growths(figures, orders, programmedRow, mostGrowth),
+		growths(figures, orders, restRow, mostGrowth), growths(figures, orders, changeRow, noTarget)), nil
 }
 
 // fleet is many sites under one controller.
 type fleet struct {
 	*rig
 	sites []*site
-	// restingCores is known once measureRest has run.
-	restingCores float64
+	// rest is known once measureRest has run.
+	rest spending
 }
 
 func measureScale(r *rig) (figures []figure, err error) {
+	r.WriteTime = fleetWriteTime
+	// 150,000 checks every 10 s would fill the machine. Each backend still gets its first.
+	if err := r.sandbox.SetHealthTiming(health.Timing{MinInterval: time.Hour}); err != nil {
+		return nil, err
+	}
 	f := &fleet{rig: r}
 	if f.sites, err = r.newSites(0, (r.Routes+routesPerSite-1)/routesPerSite); err != nil {
 		return nil, err
 	}
 	phases := []func() ([]figure, error){f.measureProgramming, f.measureRest, f.measureChanges}
-	if r.Routes == r.LargeFleet {
+	if r.Routes == r.RestartedFleet {
 		phases = append(phases, f.measureRestarts)
 	}
 	for _, phase := range phases {
@@ -68,9 +77,8 @@ func measureScale(r *rig) (figures []figure, err error) {
 		}
 		for _, row := range rows {
 			r.say("%s: %s", row.Name, row.show(row.median()))
-			row.Name = atSize(r.Routes, row.Name)
-			figures = append(figures, row)
 		}
+		figures = append(figures, rows...)
 	}
 	return figures, nil
 }
@@ -97,7 +105,7 @@ func (f *fleet) awaitHeld() error {
 }
 
 func (f *fleet) measureProgramming() ([]figure, error) {
-	statuses, stopCounting, began := f.watchStatuses(), f.countThrottled(), time.Now()
+	statuses, began := f.watchStatuses(), time.Now()
 	if err := inOrder(f.load, f.awaitHeld); err != nil {
 		return nil, err
 	}
@@ -107,46 +115,58 @@ func (f *fleet) measureProgramming() ([]figure, error) {
 	}
 	statuses.stopAndList()
 	used, usageErr := f.usage()
-	throttled, countErr := stopCounting()
 	toOCI, toCluster, writesErr := f.countWritesSince(began)
 	meanStatuses, mostStatuses, statusErr := f.countStatusWrites(began)
 	return []figure{
 		measured("time until OCI holds them", inSeconds, noTarget, took.Seconds()),
 		measured(programmedRow, inSeconds, noTarget, used.cpu.Seconds()),
 		measured("writes to OCI", asCount, noTarget, toOCI),
-		measured("requests throttled", asCount, 0, throttled),
 		measured("writes to Kubernetes", asCount, noTarget, toCluster),
 		measured("status writes per route, mean", asMean, 2, meanStatuses),
 		measured("status writes per route, most", asCount, 2, mostStatuses),
-	}, errors.Join(usageErr, countErr, writesErr, statusErr)
+	}, errors.Join(usageErr, writesErr, statusErr)
+}
+
+// target holds for the smaller fleets. A larger one is judged by its growth.
+func (f *fleet) target(atMost float64) float64 {
+	if f.Routes > targetFleet {
+		return noTarget
+	}
+	return atMost
 }
 
 func (f *fleet) measureRest() (_ []figure, err error) {
+	f.say("at rest")
 	began := time.Now()
-	f.restingCores, err = f.coresAtRest(restIntervals * f.Interval)
+	f.rest, err = f.spentAtRest(restIntervals * f.Interval)
 	used, usageErr := f.usage()
 	toOCI, toCluster, writesErr := f.countWritesSince(began)
+	reads, readsErr := f.readsPerSecondSince(began)
 	return []figure{
-		measured(memoryRow, inMebibytes, 100, used.residentMiB),
+		measured(memoryRow, inMebibytes, f.target(mostMiB), used.residentMiB),
 		measured("resident memory at its peak", inMebibytes, noTarget, used.peakMiB),
-		measured(restRow, inPercent, 1, 100*f.restingCores),
+		measured(restRow, inPercent, f.target(mostRestPercent), 100*f.rest.cores()[0]),
+		measured("reads of OCI at rest, a second", asMean, noTarget, reads),
 		measured("writes at rest, to OCI and Kubernetes", asCount, 0, toOCI+toCluster),
-	}, errors.Join(err, usageErr, writesErr)
+	}, errors.Join(err, usageErr, writesErr, readsErr)
 }
 
-// measureChanges takes off the CPU of rest. Writes take no time, so that no two changes share one.
+// measureChanges counts until the writes cease, and takes off the CPU of rest. Writes take no time, so that no two changes share one.
 func (f *fleet) measureChanges() ([]figure, error) {
-	changes, began := int(f.Interval/changePause), time.Now()
-	var cores float64
+	f.say("changing endpoints")
+	began := time.Now()
+	var busy spending
 	err := f.withInstantWrites(func() (err error) {
-		cores, err = f.coresDuring(func() error { return f.moveEndpoints(changes) })
+		busy, err = spentBy([]cpuClock{f.controllerClock}, func() error {
+			return inOrder(func() error { return f.moveEndpoints(f.EndpointChanges) }, f.awaitQuiet)
+		})
 		return errors.Join(err, f.awaitHeld())
 	})
 	writes, _, writesErr := f.countWritesSince(began)
 	return []figure{
-		measured(changeRow, inMilliseconds, noTarget, (cores-f.restingCores)*milliseconds(changePause)),
-		measured("OCI writes for one endpoint change", asMean, noTarget, writes/float64(changes)),
-	}, errors.Join(err, writesErr, f.awaitQuiet())
+		measured(changeRow, inMilliseconds, f.target(mostPerChange), busy.millisecondsBeyond(f.rest, f.EndpointChanges)[0]),
+		measured("OCI writes for one endpoint change", asMean, noTarget, writes/float64(f.EndpointChanges)),
+	}, errors.Join(err, writesErr)
 }
 
 func (f *fleet) moveEndpoints(count int) error {

@@ -12,7 +12,7 @@ import (
 )
 
 // site is a namespace with one Gateway on an adopted load balancer, and routes of one exact path and no hostname.
-// Route n goes to Service n modulo their number. The endpoints are no Pods, and only answer health checks.
+// Route n goes to Service n modulo their number. One backend answers for all their endpoints.
 type site struct {
 	*rig
 	number         int
@@ -123,15 +123,22 @@ func (s *site) createService(name string, addresses []string) error {
 func (s *site) createServiceOn(port int, name string, addresses []string) error {
 	return errors.Join(
 		create(s.rig, kube.Services, s.namespace, bareServiceManifest, name),
-		create(s.rig, kube.EndpointSlices, s.namespace, sliceManifest, name, endpointsOf(addresses), port))
+		create(s.rig, kube.EndpointSlices, s.namespace, sliceManifest, name, s.endpointsOf(addresses), port))
 }
 
-func endpointsOf(addresses []string) string {
-	var endpoints []string
-	for _, address := range addresses {
-		endpoints = append(endpoints, fmt.Sprintf("{addresses: [%s], conditions: {ready: true}}", address))
-	}
-	return "[" + strings.Join(endpoints, ", ") + "]"
+// endpointsOf may name Pods that do not exist. Troupe keeps no Pod without its readiness gate, so it cannot tell.
+func (r *rig) endpointsOf(addresses []string) string {
+	return "[" + listOf(len(addresses), func(index int) string {
+		endpoint := fmt.Sprintf("addresses: [%s], conditions: {ready: true}", addresses[index])
+		if r.HasPods {
+			endpoint += ", targetRef: {kind: Pod, name: pod-" + strings.ReplaceAll(addresses[index], ".", "-") + "}"
+		}
+		return "{" + endpoint + "}"
+	}) + "]"
+}
+
+func (s *site) setEndpoints(service string, addresses []string) error {
+	return kube.EndpointSlices.In(s.kube, s.namespace).Patch(s.ctx, service, "endpoints: "+s.endpointsOf(addresses))
 }
 
 func (s *site) addresses(service int) []string {
@@ -153,7 +160,7 @@ func addressBlock(block, moves int) (addresses []string) {
 // moveEndpoint replaces one of a Service's addresses.
 func (s *site) moveEndpoint(service int) error {
 	s.moves[service]++
-	return kube.EndpointSlices.In(s.kube, s.namespace).Patch(s.ctx, serviceName(service), "endpoints: "+endpointsOf(s.addresses(service)))
+	return s.setEndpoints(serviceName(service), s.addresses(service))
 }
 
 func (s *site) path(route int) string { return fmt.Sprintf("/route%d/v%d", route, s.edits[route]) }

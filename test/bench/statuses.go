@@ -55,9 +55,13 @@ func (t *statusTally) note(route *gatewayv1.HTTPRoute) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.seen[strings.Join(parts, ", ")]++
-	if meta.IsStatusConditionTrue(conditions, "Programmed") {
+	if isProgrammed(route) {
 		t.programmed[route.UID] = true
 	}
+}
+
+func isProgrammed(route *gatewayv1.HTTPRoute) bool {
+	return len(route.Status.Parents) > 0 && meta.IsStatusConditionTrue(route.Status.Parents[0].Conditions, "Programmed")
 }
 
 func (t *statusTally) awaitProgrammed(routes int) error {

@@ -22,8 +22,6 @@ const (
 	socketPath      = "/steady/socket"
 	downloadPath    = "/steady/download"
 	downloadPiece   = 16 << 10
-	// endpointHeader says at which address a request arrived.
-	endpointHeader = "X-Endpoint"
 )
 
 // serveStreams answers on every address of network.StandInRange. Downloads end when `until` is done.

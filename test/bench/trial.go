@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"troupe/test/sandbox/sandboxtest"
+	"time"
 )
 
 const trialFlag = "trial"
@@ -20,14 +19,34 @@ type order struct {
 	Repeat int
 	// Routes is the size of the load, for the trials that run at more than one.
 	Routes int
+	setup
 	// Peer, if given, runs in place of Troupe.
 	Peer peer
 }
+
+// setup is one way to install Troupe and to use it. The zero value has no proxy, and endpoints that are not Pods.
+type setup struct {
+	// Slug is for the names of logs, and Label for those of figures.
+	Slug, Label string
+	HasProxy    bool
+	// HasPods makes the endpoints those of ordinary Pods, which by default only the proxy sends to.
+	HasPods     bool
+	SetsHeaders bool
+}
+
+var (
+	onDefaults  = setup{Slug: "defaults", HasProxy: true, HasPods: true}
+	withHeaders = setup{Slug: "headers", Label: " that set a header", HasProxy: true, HasPods: true, SetsHeaders: true}
+	partlyOnOCI = setup{Slug: "oci", Label: ", some on OCI", HasProxy: true}
+)
 
 func (o order) String() string {
 	name := o.Trial
 	if o.Routes > 0 {
 		name = fmt.Sprint(name, "-", o.Routes)
+	}
+	if o.Slug != "" {
+		name += "-" + o.Slug
 	}
 	if o.Peer.isGiven() {
 		name += "-peer"
@@ -37,6 +56,8 @@ func (o order) String() string {
 	}
 	return name
 }
+
+func (o order) title() string { return fmt.Sprintf("%d routes%s", o.Routes, o.Label) }
 
 // runTrial prints a line when it is ready, begins when its input is closed, and then prints its figures as JSON.
 func runTrial(encoded string) error {
@@ -52,7 +73,7 @@ func runTrial(encoded string) error {
 	if err != nil {
 		return err
 	}
-	backends, err := sandboxtest.AnswerHealthChecks(":8080", nil)
+	backends, err := serveBackend()
 	if err != nil {
 		return err
 	}
@@ -61,6 +82,7 @@ func runTrial(encoded string) error {
 	if _, err := io.Copy(io.Discard, os.Stdin); err != nil {
 		return err
 	}
+	r.hold()
 	r.say("measuring")
 	figures, err := t.measure(r)
 	if !t.pair {
@@ -70,5 +92,13 @@ func runTrial(encoded string) error {
 		return fmt.Errorf("%s: %w", o, err)
 	}
 	r.say("done")
+	r.hold()
 	return json.NewEncoder(os.Stdout).Encode(figures)
+}
+
+func (r *rig) hold() {
+	if r.Hold > 0 {
+		r.say("holding for %s", r.Hold)
+		time.Sleep(r.Hold)
+	}
 }
