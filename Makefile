@@ -17,7 +17,7 @@ image:
 push:
 	@scripts/image.sh push '$(or $(IMAGE),$(error Name the image in full: make push IMAGE=REGISTRY/troupe:TAG))'
 
-test: build traefik
+test: build
 	@scripts/packages.sh test
 	@echo "==> Running the unit and actor tests"
 	@ctest --preset default --parallel 2
@@ -28,7 +28,7 @@ conformance: controller sandbox
 	@echo "==> Running the Gateway API's conformance suite; its reports go to build/conformance/"
 	@cd test && env go test -count=1 -p 1 -timeout 30m ./e2e/conformance/... $(if $(EVERYTHING),-everything)
 
-build: controller sandbox moto
+build: controller sandbox moto traefik
 	@echo "==> Building the tests"
 	@cmake --build --preset default -j $$(nproc)
 

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
@@ -72,10 +71,10 @@ func (c *crowd) countRulesOnOCI() (rules float64, err error) {
 	return rules, err
 }
 
-// spentDuring has the leader first, and then each Pod. It lasts whole cycles of the proxy's health checks, which come in bursts.
+// spentDuring lasts whole cycles of the proxy's health checks, which come in bursts.
 func (c *crowd) spentDuring(what string, work func() error) (spending, error) {
 	c.say("%s", what)
-	return spentBy(slices.Concat([]cpuClock{c.controllerClock}, clocksOf(c.proxies)), func() error {
+	return spentBy(c.clocksWith(c.proxies), func() error {
 		defer sleepToMultiple(c.CheckCycle, time.Now())
 		return work()
 	})
@@ -96,7 +95,7 @@ func (c *crowd) awaitSettled(route crowdRoute) error {
 	return inOrder(
 		func() error { return c.await(func() error { return c.checkStatuses(route) }) },
 		func() error { return c.awaitQuietFor(settleTime) },
-		func() error { return c.awaitServed(c.proxies, route) })
+		func() error { return c.awaitServedBy(c.proxies, route) })
 }
 
 func (c *crowd) checkStatuses(added crowdRoute) error {

@@ -2,8 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"troupe/test/sandbox/kube"
@@ -12,8 +12,8 @@ import (
 // This file is the benchmark `arrival`: how soon a proxy shows a new route or an edit, and what it answers meanwhile.
 
 const (
-	// A pause of up to twice arrivalPause keeps the samples from falling in step with a proxy's timers.
-	arrivalPause = 100 * time.Millisecond
+	// Changes are from one to two arrivalPauses apart, so that they do not fall in step with a proxy's timers.
+	arrivalPause = 80 * time.Millisecond
 	mostArrival  = 50 // In milliseconds, at the 99th percentile.
 )
 
@@ -27,32 +27,67 @@ func measureArrivals(r *rig) ([]figure, error) {
 		return nil, err
 	}
 	figures, err := c.measureChanges(c.proxies)
-	if err != nil {
+	controller, usageErr := c.usage()
+	figures = append(figures, measured("the controller's resident memory", inMebibytes, noTarget, controller.residentMiB))
+	if err := errors.Join(err, usageErr); err != nil || !r.WithTraefik {
+		return figures, err
+	}
+	if err := c.handOverToTraefik(); err != nil {
 		return nil, err
 	}
-	byKubectl, kubectlErr := c.measureArrivalsByKubectl()
-	controller, usageErr := c.usage()
-	figures = slices.Concat(figures, []figure{measured("the controller's resident memory", inMebibytes, noTarget, controller.residentMiB)}, byKubectl)
-	return figures, errors.Join(kubectlErr, usageErr)
+	for _, with := range []traefikSetup{defaultTraefik, unthrottledTraefik} {
+		theirs, err := c.measureChangesOfTraefik(with)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", with.name, err)
+		}
+		figures = beside(figures, series{Who: with.name, IsPeer: true}, theirs)
+	}
+	return figures, nil
 }
 
+func (c *crowd) measureChangesOfTraefik(with traefikSetup) ([]figure, error) {
+	p, err := c.startTraefik(with)
+	if err != nil {
+		return nil, err
+	}
+	figures, err := c.measureChanges([]pod{p})
+	return figures, errors.Join(err, inOrder(func() error { return c.stopTraefik(p) }, c.removeAdditions))
+}
+
+// phase is rounds of one kind of change. It ends early once it has taken its time.
+type phase struct {
+	name   string
+	rounds int
+	time   time.Duration
+	run    func(w *witness, round int) (took []float64, err error)
+}
+
+// measureChanges has routes that come alone too, which is the best case of a proxy that throttles.
+// From a tool that applies manifests, Troupe holds a route for any policy that may follow.
 func (c *crowd) measureChanges(pods []pod) ([]figure, error) {
-	arrivals, err := c.watchRounds(pods, "adding routes", c.Arrivals, func(w *witness, round int) ([]float64, error) {
-		return w.timeArrival(round%2 == 1, "")
-	})
-	if err != nil {
-		return nil, err
+	phases := []phase{
+		{"adding routes", c.Arrivals, c.SampleTime, arrivalsBy("", 0)},
+		{"adding lone routes", c.Runs, c.SampleTime, arrivalsBy("", c.LonePause)},
+		{"adding lone routes as kubectl", c.Runs, c.SampleTime, arrivalsBy("kubectl-create", c.LonePause)},
+		{"editing routes", c.EditRounds, c.SampleTime / 2, (*witness).timeEdits},
 	}
-	edits, err := c.watchRounds(pods, "editing routes", c.EditRounds, (*witness).timeEdits)
-	if err != nil {
-		return nil, err
+	var seen []watched
+	for _, each := range phases {
+		next, err := c.watch(pods, each)
+		if err != nil {
+			return nil, err
+		}
+		seen = append(seen, next)
 	}
+	arrivals, lone, byKubectl, edits := seen[0], seen[1], seen[2], seen[3]
 	memory, err := largestMemory(pods)
 	return []figure{
 		measured("a new route to its first 200", inMilliseconds, noTarget, arrivals.took...).charted(),
 		measured("a new route to its first 200, p99", inMilliseconds, mostArrival, percentile(arrivals.took, 99)).charted(),
-		measured("requests while routes were added", asCount, noTarget, arrivals.sent),
-		measured("wrong answers while routes were added", asCount, 0, arrivals.wrong).compared(),
+		measured("a lone new route to its first 200", inMilliseconds, noTarget, lone.took...).compared(),
+		measured("a lone new route from kubectl to its first 200", inMilliseconds, noTarget, byKubectl.took...).charted(),
+		measured("requests while routes were added", asCount, noTarget, arrivals.sent+lone.sent+byKubectl.sent),
+		measured("wrong answers while routes were added", asCount, 0, arrivals.wrong+lone.wrong+byKubectl.wrong).compared(),
 		measured("an edit to its first answer", inMilliseconds, noTarget, edits.took...).compared(),
 		measured("requests during edits", asCount, noTarget, edits.sent),
 		measured("wrong answers during edits", asCount, 0, edits.wrong).compared(),
@@ -61,28 +96,17 @@ func (c *crowd) measureChanges(pods []pod) ([]figure, error) {
 	}, err
 }
 
-// measureArrivalsByKubectl has Troupe wait for a policy, as it does for every tool that applies manifests.
-func (c *crowd) measureArrivalsByKubectl() ([]figure, error) {
-	arrivals, err := c.watchRounds(c.proxies, "adding routes as kubectl", c.Runs, func(w *witness, round int) ([]float64, error) {
-		return w.timeArrival(round%2 == 1, "kubectl-create")
-	})
-	return []figure{
-		measured("a new route from kubectl to its first 200", inMilliseconds, noTarget, arrivals.took...),
-		measured("wrong answers while kubectl added routes", asCount, 0, arrivals.wrong),
-	}, err
-}
-
 type watched struct {
 	took        []float64 // In milliseconds.
 	sent, wrong float64
 }
 
-func (c *crowd) watchRounds(pods []pod, what string, rounds int, run func(*witness, int) ([]float64, error)) (seen watched, err error) {
-	c.say("%s", what)
+func (c *crowd) watch(pods []pod, p phase) (seen watched, err error) {
+	c.say("%s", p.name)
 	w, began := c.witnessAt(pods), time.Now()
-	for round := 0; round < rounds && err == nil && time.Since(began) < c.SampleTime; round++ {
+	for round := 0; round < p.rounds && err == nil && time.Since(began) < p.time; round++ {
 		var took []float64
-		took, err = run(w, round)
+		took, err = p.run(w, round)
 		seen.took = append(seen.took, took...)
 	}
 	seen.sent, seen.wrong = w.stop()
@@ -111,12 +135,16 @@ func (w *witness) arrivalOf(route crowdRoute, tool string) step {
 	return step{transition{before: notFound, after: route.expectation()}, func() error { return w.createRoute(route, tool) }}
 }
 
-func (w *witness) timeArrival(hasOwnService bool, tool string) ([]float64, error) {
-	route, err := w.nextRoute(hasOwnService)
-	if err != nil {
-		return nil, err
+// arrivalsBy gives every other route a Service of its own.
+func arrivalsBy(tool string, pause time.Duration) func(*witness, int) ([]float64, error) {
+	return func(w *witness, round int) ([]float64, error) {
+		route, err := w.nextRoute(round%2 == 1)
+		if err != nil {
+			return nil, err
+		}
+		time.Sleep(pause)
+		return w.timeSteps(route, w.arrivalOf(route, tool))
 	}
-	return w.timeSteps(route, w.arrivalOf(route, tool))
 }
 
 // timeEdits adds a route, and then replaces its Service's endpoints, gives it another Service, and deletes it.

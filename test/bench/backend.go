@@ -17,9 +17,9 @@ const (
 	echoedHeader = "X-Route"
 )
 
-// serveBackend answers requests, and so TCP health checks too, until the listener is closed.
+// serveBackend answers requests, and so TCP health checks too, until the listener is closed. The peer takes port 8080.
 func serveBackend() (net.Listener, error) {
-	listener, err := net.Listen("tcp4", ":8080")
+	listener, err := net.Listen("tcp4", ":8000")
 	if err != nil {
 		return nil, err
 	}

@@ -29,16 +29,20 @@ func measureBatches(r *rig) ([]figure, error) {
 }
 
 type batch struct {
-	seconds, writes float64
-	gaps            []time.Duration
+	// held is 0 if OCI is not to hold the routes.
+	answered, held, writes float64
+	gaps                   []time.Duration
 }
 
-// applyBatch stops the clock when OCI holds every route and endpoint, but counts writes until they cease.
+// applyBatch stops one clock when every route answers, and one when OCI holds every route and endpoint. It counts writes until they cease.
 func (s *site) applyBatch(routes int) (b batch, err error) {
 	began := time.Now()
-	if b.seconds, err = s.secondsUntil(began, func() error {
-		return inOrder(func() error { return s.addRoutes(routes) }, s.awaitHeld)
-	}); err != nil {
+	err = inOrder(func() error { return s.addRoutes(routes) }, s.awaitAnswers)
+	b.answered = time.Since(began).Seconds()
+	if err == nil && s.isOnOCI() {
+		b.held, err = s.secondsUntil(began, s.awaitHeld)
+	}
+	if err != nil {
 		return b, err
 	}
 	quietErr := s.awaitQuiet()
@@ -47,12 +51,19 @@ func (s *site) applyBatch(routes int) (b batch, err error) {
 	for next := 1; next < len(work); next++ {
 		b.gaps = append(b.gaps, work[next].TimeAccepted.Sub(work[next-1].TimeFinished))
 	}
-	s.say("%d routes took %.0f writes and %.1f s", routes, b.writes, b.seconds)
+	s.say("%d routes took %.0f writes and %.1f s", routes, b.writes, max(b.answered, b.held))
 	return b, errors.Join(quietErr, err, workErr)
 }
 
 func (b batch) figures(name string, mostWrites, timesSooner float64) []figure {
-	took := measured(name+": time until OCI holds them", inSeconds, noTarget, b.seconds)
-	took.AheadBy = timesSooner
-	return []figure{measured(name+": writes", asCount, mostWrites, b.writes).charted(), took.charted()}
+	figures := []figure{
+		measured("writes", asCount, mostWrites, b.writes).charted(),
+		measured("time until they all answer", inSeconds, noTarget, b.answered).charted(),
+	}
+	if b.held > 0 {
+		held := measured("time until OCI holds them", inSeconds, noTarget, b.held).charted()
+		held.AheadBy = timesSooner
+		figures = append(figures, held)
+	}
+	return under(name, figures)
 }

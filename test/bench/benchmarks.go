@@ -17,8 +17,8 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"batch", func(l *launcher) ([]figure, error) { return l.sideBySide("batch", l.plan.Repeats) }, true},
-	{"queue", func(l *launcher) ([]figure, error) { return l.sideBySide("queue", 1) }, true},
+	{"batch", func(l *launcher) ([]figure, error) { return l.sideBySide(order{Trial: "batch"}, l.plan.Repeats) }, true},
+	{"queue", func(l *launcher) ([]figure, error) { return l.sideBySide(order{Trial: "queue"}, 1) }, true},
 	{"drain", troupeAlone("drain", setup{}), true},
 	{"footprint", compareFootprints, true},
 	{"churn", troupeAlone("churn", setup{}), true},
@@ -28,11 +28,12 @@ var benchmarks = []benchmark{
 	{"route", compareAdditions, false},
 	{"arrival", compareArrivals, false},
 	{"load", compareLoads, false},
-	{"edits", troupeAlone("edits", setup{HasProxy: true}), false},
+	{"edits", troupeAlone("edits", setup{HasProxy: true, Placement: "Proxy"}), false},
 	{"reaction", troupeAlone("reaction", setup{}), false},
 	{"unrelated", troupeAlone("unrelated", setup{}), false},
 	{"failover", troupeAlone("failover", setup{}), false},
 	{"console", troupeAlone("console", setup{}), false},
+	{"scale-proxy", measureScaleWithProxy, false},
 	{"scale", compareScales, false},
 }
 
@@ -86,7 +87,11 @@ func choose(only string) (chosen []benchmark, err error) {
 			return nil, fmt.Errorf("there is no benchmark %q, only %s", name, benchmarkNames())
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool { return !slices.Contains(names, b.name) }), nil
+	return named(names...), nil
+}
+
+func named(names ...string) []benchmark {
+	return slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool { return !slices.Contains(names, b.name) })
 }
 
 // runAll goes on after a benchmark fails, since the others take long to repeat.

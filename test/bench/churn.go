@@ -38,12 +38,12 @@ func measureChurn(r *rig) (_ []figure, err error) {
 	if c.sites, err = r.newSites(0, (r.Routes+routesPerSite-1)/routesPerSite); err != nil {
 		return nil, err
 	}
-	if err := r.withInstantWrites(func() error { return inOrder(c.load, c.awaitHeld) }); err != nil {
+	if err := r.withInstantWrites(func() error { return inOrder(c.load, c.awaitServed) }); err != nil {
 		return nil, err
 	}
 	began := time.Now()
 	// The controller must also have kept up, or its figures mean nothing.
-	if err := inOrder(c.run, func() error { return r.withInstantWrites(c.awaitHeld) }); err != nil {
+	if err := inOrder(c.run, func() error { return r.withInstantWrites(c.awaitServed) }); err != nil {
 		return nil, err
 	}
 	writes, _, err := r.countWritesSince(began)

@@ -95,10 +95,6 @@ func mebibytes(status, field string) (kibibytes float64) {
 	return kibibytes / 1024
 }
 
-func (r *rig) spentAtRest(span time.Duration) (spending, error) {
-	return spentBy([]cpuClock{r.controllerClock}, func() error { time.Sleep(span); return nil })
-}
-
 // metricAt adds up one of Troupe's metrics over its labels.
 func metricAt(baseURL, name string) (total float64, err error) {
 	_, page, err := control.Client(baseURL).Call(http.MethodGet, "/metrics", nil)

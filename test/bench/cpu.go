@@ -34,6 +34,10 @@ func spentBy(clocks []cpuClock, work func() error) (spending, error) {
 	return spending{time.Since(began), spent}, errors.Join(beforeErr, err, afterErr)
 }
 
+func spentAtRest(clocks []cpuClock, span time.Duration) (spending, error) {
+	return spentBy(clocks, func() error { time.Sleep(span); return nil })
+}
+
 func readClocks(clocks []cpuClock) (readings []time.Duration, err error) {
 	for _, clock := range clocks {
 		reading, clockErr := clock()
@@ -57,6 +61,13 @@ func (s spending) millisecondsBeyond(rest spending, changes int) []float64 {
 		each[index] = (each[index] - resting) * milliseconds(s.span) / float64(changes)
 	}
 	return each
+}
+
+func sum[T time.Duration | float64](values []T) (total T) {
+	for _, value := range values {
+		total += value
+	}
+	return total
 }
 
 func percents(shares []float64) []float64 {

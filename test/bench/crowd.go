@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"troupe/test/sandbox/kube"
@@ -43,7 +44,7 @@ func (r *rig) openCrowd(parents string) (*crowd, error) {
 		func() error { return statuses.awaitProgrammed(r.Routes) }, c.awaitQuiet,
 		func() (err error) { c.sender, err = c.findSender(); return err },
 		func() (err error) { c.proxies, err = c.findProxyPods(); return err },
-		func() error { return c.awaitServed(c.proxies, c.routes...) })
+		func() error { return c.awaitServedBy(c.proxies, c.routes...) })
 }
 
 func (c *crowd) createCrowdService(service int) error {
@@ -71,11 +72,31 @@ func (c *crowd) nextRoute(hasOwnService bool) (route crowdRoute, err error) {
 	return route, err
 }
 
+// removeAdditions leaves the first routes and their Services, so that each contender starts from the same.
+func (c *crowd) removeAdditions() error {
+	_, services := crowdOf(len(c.routes), false)
+	err := errors.Join(
+		removeFrom(c, kube.HTTPRoutes, routeName, len(c.routes), c.madeRoutes),
+		removeFrom(c, kube.Services, serviceName, services, c.madeServices),
+		removeFrom(c, kube.EndpointSlices, serviceName, services, c.madeServices))
+	c.madeRoutes, c.madeServices = len(c.routes), services
+	return err
+}
+
+func removeFrom[T any](c *crowd, kind kube.Kind[T], nameOf func(int) string, first, end int) error {
+	return inParallel(end-first, func(index int) error {
+		if err := kind.In(c.kube, c.namespace).Delete(c.ctx, nameOf(first+index)); !apierrors.IsNotFound(err) {
+			return err
+		}
+		return nil
+	})
+}
+
 func (c *crowd) requestFor(route crowdRoute, body string) []byte {
 	return c.request(route.shape().host, route.shape().path, body)
 }
 
-func (c *crowd) awaitServed(pods []pod, routes ...crowdRoute) (err error) {
+func (c *crowd) awaitServedBy(pods []pod, routes ...crowdRoute) (err error) {
 	for _, p := range pods {
 		client := c.clientOf(p)
 		for _, route := range routes {

@@ -57,7 +57,7 @@ func (r crowdRoute) rules() string {
 	if r.setsHeader {
 		filter = fmt.Sprintf("{type: RequestHeaderModifier, requestHeaderModifier: {set: [{name: %s, value: %s}]}}", echoedHeader, routeName(r.number))
 	}
-	return fmt.Sprintf("[{matches: [{path: {type: %s, value: %s}}], filters: [%s], backendRefs: [{name: %s, port: 8080}]}]",
+	return fmt.Sprintf("[{matches: [{path: {type: %s, value: %s}}], filters: [%s], backendRefs: [{name: %s, port: 8000}]}]",
 		r.shape().pathType, r.shape().value, filter, serviceName(r.service))
 }
 

@@ -17,7 +17,7 @@ const (
 apiVersion: v1
 kind: Service
 metadata: {name: pods}
-spec: {selector: {app: pods}, ports: [{port: 8080}]}`
+spec: {selector: {app: pods}, ports: [{port: 8000}]}`
 
 	lingeringPodManifest = `
 apiVersion: v1
@@ -25,7 +25,7 @@ kind: Pod
 metadata: {name: %s, labels: {app: pods}}
 spec:
   terminationGracePeriodSeconds: 70
-  containers: [{name: echo, image: echo, ports: [{containerPort: 8080}], lifecycle: {preStop: {sleep: {seconds: 60}}}}]`
+  containers: [{name: echo, image: echo, ports: [{containerPort: 8000}], lifecycle: {preStop: {sleep: {seconds: 60}}}}]`
 )
 
 func podName(pod int) string { return fmt.Sprint("pod", pod) }

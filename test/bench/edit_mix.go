@@ -25,7 +25,7 @@ kind: HTTPRoute
 metadata: {name: %s}
 spec: {parentRefs: [{name: web, sectionName: http}], hostnames: [%s], rules: [%s]}`
 
-	editedRule = `{matches: [%s], backendRefs: [{name: %s, port: 8080}],
+	editedRule = `{matches: [%s], backendRefs: [{name: %s, port: 8000}],
   filters: [{type: ResponseHeaderModifier, responseHeaderModifier: {set: [{name: ` + versionHeader + `, value: "%d"}]}}]}`
 )
 

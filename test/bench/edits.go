@@ -26,14 +26,14 @@ kind: HTTPRoute
 metadata: {name: steady}
 spec:
   parentRefs: [{name: web, sectionName: http}]
-  rules: [{matches: [{path: {value: /steady}}], backendRefs: [{name: steady, port: 8080}]}]
+  rules: [{matches: [{path: {value: /steady}}], backendRefs: [{name: steady, port: 8000}]}]
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: GRPCRoute
 metadata: {name: calls}
 spec:
   parentRefs: [{name: web, sectionName: https}]
-  rules: [{backendRefs: [{name: calls, port: 8080}]}]`
+  rules: [{backendRefs: [{name: calls, port: 8000}]}]`
 
 	bothListeners = `
 spec:
@@ -45,7 +45,6 @@ spec:
 // editedSite has every rule on the proxy. The routes `steady` and `calls` are never edited.
 type editedSite struct {
 	*site
-	requester
 	authority *pki.Authority
 	// These have a value for each edit. Memory and processes are those of the larger Pod.
 	took, memory, processes []float64
@@ -111,19 +110,10 @@ func (e *editedSite) open() error {
 
 func (e *editedSite) addSteadyRoutes() error {
 	return errors.Join(
-		kube.GatewayConfigs.In(e.kube, e.namespace).Patch(e.ctx, "web", "spec: {placement: Proxy}"),
 		e.createServiceOn(backendHTTPPort, "steady", addressBlock(0, 0)),
 		e.createServiceOn(backendGRPCPort, "calls", addressBlock(0, 0)),
 		e.kube.Apply(e.ctx, e.namespace, tlsSecret("streams", e.authority, streamHost)+"\n---"+steadyManifest),
 		kube.Gateways.In(e.kube, e.namespace).Patch(e.ctx, "web", bothListeners))
-}
-
-func (e *editedSite) findAddress() error {
-	gateway, err := kube.Gateways.In(e.kube, e.namespace).Get(e.ctx, "web")
-	if err == nil {
-		e.requester = newRequester(gateway.Status.Addresses[0].Value)
-	}
-	return err
 }
 
 func (e *editedSite) editAndWatchPods() ([]figure, error) {

@@ -123,11 +123,14 @@ func indexOf(figures []figure, name string) int {
 	return slices.IndexFunc(figures, func(f figure) bool { return f.Name == name })
 }
 
-// pooled joins the samples of figures with the same name.
+// pooled joins the samples of figures with the same name, which must have the same others.
 func pooled(runs [][]figure) (all []figure) {
 	for _, f := range slices.Concat(runs...) {
 		if at := indexOf(all, f.Name); at >= 0 {
 			all[at].Samples = append(all[at].Samples, f.Samples...)
+			for index, other := range f.Others {
+				all[at].Others[index].Samples = append(all[at].Others[index].Samples, other.Samples...)
+			}
 		} else {
 			all = append(all, f)
 		}
@@ -138,7 +141,7 @@ func pooled(runs [][]figure) (all []figure) {
 // beside adds another's samples to the figures of the same name.
 func beside(ours []figure, other series, theirs []figure) []figure {
 	for _, f := range theirs {
-		if at := indexOf(ours, f.Name); at >= 0 {
+		if at := indexOf(ours, f.Name); at >= 0 && len(f.Samples) > 0 {
 			other.Samples = f.Samples
 			ours[at].Others = append(ours[at].Others, other)
 		}

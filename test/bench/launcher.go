@@ -42,21 +42,46 @@ func (l *launcher) runAndSave(b benchmark) error {
 	return l.store.save(result{b.name, began, time.Since(began), l.plan, figures})
 }
 
-// sideBySide runs a trial several times at once for Troupe, and as often for the peer if there is one.
-func (l *launcher) sideBySide(trial string, repeats int) ([]figure, error) {
-	ours, theirs := make([][]figure, repeats), make([][]figure, repeats)
-	ourFailures, theirFailures := make([]error, repeats), make([]error, repeats)
+// sideBySide runs a trial at the same time for Troupe on both its placements, and for the peer if there is one.
+func (l *launcher) sideBySide(o order, repeats int) ([]figure, error) {
+	var theirs []figure
+	var peerErr error
+	var running sync.WaitGroup
+	if l.peer.isGiven() {
+		running.Go(func() { theirs, peerErr = l.repeated(l.peer.takes(o), repeats) })
+	}
+	ours, err := l.onBothPlacements(o, repeats)
+	running.Wait()
+	return beside(ours, l.peer.series(), theirs), errors.Join(err, peerErr)
+}
+
+// onBothPlacements puts Direct first, since that has OCI do what it does for the peer.
+func (l *launcher) onBothPlacements(o order, repeats int) ([]figure, error) {
+	direct, defaults := o, o
+	direct.setup, defaults.setup = onDirect, onDefaults
+	var others []figure
+	var defaultsErr error
+	var running sync.WaitGroup
+	running.Go(func() { others, defaultsErr = l.repeated(defaults, repeats) })
+	figures, err := l.repeated(direct, repeats)
+	running.Wait()
+	for index := range figures {
+		figures[index].Who = "Troupe, Direct"
+	}
+	return beside(figures, series{Who: "Troupe, defaults"}, others), errors.Join(err, defaultsErr)
+}
+
+// repeated runs a trial several times at once, and pools the samples.
+func (l *launcher) repeated(o order, repeats int) ([]figure, error) {
+	runs, failures := make([][]figure, repeats), make([]error, repeats)
 	var running sync.WaitGroup
 	for repeat := range repeats {
-		running.Go(func() { ours[repeat], ourFailures[repeat] = l.launch(order{Trial: trial, Repeat: repeat}) })
-		if l.peer.isGiven() {
-			running.Go(func() {
-				theirs[repeat], theirFailures[repeat] = l.launch(order{Trial: trial, Repeat: repeat, Peer: l.peer})
-			})
-		}
+		each := o
+		each.Repeat = repeat
+		running.Go(func() { runs[repeat], failures[repeat] = l.launch(each) })
 	}
 	running.Wait()
-	return beside(pooled(ours), peerSeries, pooled(theirs)), errors.Join(slices.Concat(ourFailures, theirFailures)...)
+	return pooled(runs), errors.Join(failures...)
 }
 
 // inTurn runs one trial after another, and names their figures by their sizes. Those before a failure are kept.

@@ -47,7 +47,7 @@ var (
 )
 
 func measureLoad(r *rig) (figures []figure, err error) {
-	c, err := r.openCrowd(onTroupe)
+	c, err := r.openCrowd(onBoth)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,13 @@ func measureLoad(r *rig) (figures []figure, err error) {
 		return nil, err
 	}
 	contenders := []contender{{"Troupe", c.proxies[0], true}, {staticName, static, false}}
+	if r.WithTraefik {
+		traefik, err := c.addTraefik()
+		if err != nil {
+			return nil, err
+		}
+		contenders = append(contenders, contender{defaultTraefik.name, traefik, true})
+	}
 	workloads := []workload{manyGets, manyPosts, loneGets}
 	if r.SetsHeaders {
 		workloads = workloads[:1]
@@ -67,29 +74,42 @@ func measureLoad(r *rig) (figures []figure, err error) {
 		}
 		figures = append(figures, under(w.name, rows)...)
 	}
+	memory, err := compare(contenders, func(each contender) ([]figure, error) {
+		m, err := each.memory()
+		return []figure{measured("a Pod's resident memory after the load", inMebibytes, noTarget, m.resident).compared()}, err
+	})
+	return append(figures, memory...), err
+}
+
+// compare takes the figures of each contender in turn. The first is Troupe.
+func compare(contenders []contender, measure func(contender) ([]figure, error)) (figures []figure, err error) {
+	for index, each := range contenders {
+		rows, err := measure(each)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", each.name, err)
+		}
+		if index == 0 {
+			figures = rows
+		} else {
+			figures = beside(figures, series{Who: each.name, IsPeer: each.routes}, rows)
+		}
+	}
 	return figures, nil
 }
 
 // alternate gives each contender a round in turn, so that whatever else slows the machine slows them all.
 func (c *crowd) alternate(contenders []contender, w workload) ([]figure, error) {
 	c.say("sending %s", w.name)
-	rounds := make([][][]figure, len(contenders))
-	// The first round only opens connections and fills caches.
-	for round := range 1 + c.Runs {
-		for index, each := range contenders {
-			figures, err := c.measureRound(each, w)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", each.name, err)
-			}
-			if round > 0 {
-				rounds[index] = append(rounds[index], figures)
-			}
+	var rounds [][]figure
+	for range 1 + c.Runs {
+		figures, err := compare(contenders, func(each contender) ([]figure, error) { return c.measureRound(each, w) })
+		if err != nil {
+			return nil, err
 		}
+		rounds = append(rounds, figures)
 	}
-	figures := pooled(rounds[0])
-	for index, each := range contenders[1:] {
-		figures = beside(figures, series{Who: each.name, IsPeer: each.routes}, pooled(rounds[1+index]))
-	}
+	// The first round only opens connections and fills caches.
+	figures := pooled(rounds[1:])
 	if at := indexOf(figures, perCoreRow); at >= 0 {
 		share := 100 * figures[at].median() / median(figures[at].Others[0].Samples)
 		figures = append(figures, measured(perCoreRow+", of the static rule's", inPercent, noTarget, share).atLeast(leastShare))

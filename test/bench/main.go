@@ -20,7 +20,7 @@ type options struct {
 	only, results, chart, troupe  string
 	routes                        []int
 	hold                          time.Duration
-	quick, saved                  bool
+	quick, saved, traefik         bool
 	runs, repeats, samples, limit int
 	peer                          peer
 }
@@ -36,9 +36,10 @@ func main() {
 	flag.StringVar(&o.troupe, "troupe", "", "the program to measure (default build-release/troupe)")
 	flag.IntVar(&o.limit, "oci-limit", 25, "requests a second above which the emulator throttles Troupe; 0 for no limit")
 	flag.BoolVar(&o.quick, "quick", false, "use tiny sizes, which check the harness and measure nothing")
+	flag.BoolVar(&o.traefik, "traefik", true, "compare with Traefik in arrival and load")
 	flag.BoolVar(&o.saved, "saved", false, "run nothing: print and draw the saved results")
 	flag.StringVar(&o.results, "results", "", "where results and logs are kept (default build/benchmarks)")
-	flag.StringVar(&o.chart, "chart", "", "where the comparison with the peer is drawn (default docs/performance.svg)")
+	flag.StringVar(&o.chart, "chart", "", "where the comparison with the peer is drawn (default docs/performance.svg); that with Traefik goes beside it")
 	flag.StringVar(&o.peer.Command, "peer", os.Getenv("PEER"), "the shell command line of another controller ($PEER)")
 	flag.StringVar(&o.peer.ControllerName, "peer-name", os.Getenv("PEER_NAME"), "its controllerName ($PEER_NAME)")
 	flag.StringVar(&o.peer.Manifests, "peer-manifests", os.Getenv("PEER_MANIFESTS"), "a file with its CRDs and ClusterRoles ($PEER_MANIFESTS)")
@@ -95,6 +96,7 @@ func (o *options) parseRoutes(list string) error {
 // adjust lays the flags over a plan.
 func (o options) adjust(p plan) plan {
 	p.Runs, p.Repeats, p.OCILimit, p.Hold = cmp.Or(o.runs, p.Runs), cmp.Or(o.repeats, p.Repeats), o.limit, o.hold
+	p.WithTraefik = o.traefik
 	if o.samples > 0 {
 		p.Additions, p.Arrivals, p.EndpointChanges = o.samples, o.samples, o.samples
 	}
@@ -114,12 +116,14 @@ func (o options) check() error {
 // report prints the chosen benchmarks, but draws all that are saved, so that one can be run again alone.
 func report(store resultStore, chosen []benchmark, chart string) error {
 	printed, printedErr := store.load(chosen)
-	drawn, drawnErr := store.load(benchmarks)
-	if err := errors.Join(printedErr, drawnErr); err != nil {
+	withPeer, peerErr := store.load(named("batch", "queue", "footprint"))
+	withTraefik, traefikErr := store.load(named("arrival", "load"))
+	if err := errors.Join(printedErr, peerErr, traefikErr); err != nil {
 		return err
 	}
 	if len(printed) == 0 {
 		return fmt.Errorf("%s holds no results", store)
 	}
-	return errors.Join(printTables(os.Stdout, printed), saveChart(chart, drawn))
+	return errors.Join(printTables(os.Stdout, printed),
+		saveChart(chart, withPeer), saveChart(strings.TrimSuffix(chart, ".svg")+"-traefik.svg", withTraefik))
 }

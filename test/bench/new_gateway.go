@@ -34,12 +34,12 @@ spec:
   selector: {matchLabels: {app: %[1]s}}
   template:
     metadata: {labels: {app: %[1]s}}
-    spec: {containers: [{name: echo, image: echo, ports: [{containerPort: 8080}]}]}
+    spec: {containers: [{name: echo, image: echo, ports: [{containerPort: 8000}]}]}
 ---
 apiVersion: v1
 kind: Service
 metadata: {name: %[1]s}
-spec: {selector: {app: %[1]s}, ports: [{port: 8080}]}`
+spec: {selector: {app: %[1]s}, ports: [{port: 8000}]}`
 
 	newGatewayManifest = `
 apiVersion: gateway.networking.k8s.io/v1
@@ -117,7 +117,7 @@ func (g *newGateway) applyAtOnce() error {
 		manifests = append(manifests, tlsSecret(hostName(host), g.authority, g.hostOf(host)))
 	}
 	for route := range g.NewRoutes {
-		rules := fmt.Sprintf("[{matches: [{path: {value: /%s}}], backendRefs: [{name: %s, port: 8080}]}]", routeName(route), serviceName(route))
+		rules := fmt.Sprintf("[{matches: [{path: {value: /%s}}], backendRefs: [{name: %s, port: 8000}]}]", routeName(route), serviceName(route))
 		manifests = append(manifests, fmt.Sprintf(crowdRouteManifest, routeName(route), onTroupe, g.hostOf(route), rules))
 	}
 	kubectl := exec.Command("kubectl", "apply", "-f", "-")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -32,7 +33,17 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:serviceaccounts:%[2]s"}]`
 )
 
-var peerSeries = series{Who: "The peer", IsPeer: true}
+// series names the peer by the first word of its controllerName.
+func (p peer) series() series {
+	name, _, _ := strings.Cut(p.ControllerName, ".")
+	return series{Who: name, IsPeer: true}
+}
+
+// takes gives the peer an order, with the same endpoints as Troupe has.
+func (p peer) takes(o order) order {
+	o.Peer, o.setup = p, setup{HasPods: true}
+	return o
+}
 
 func (p peer) isGiven() bool { return p.Command != "" }
 

@@ -9,7 +9,8 @@ type plan struct {
 	// OCILimit is the emulator's rate limit, and its burst. Oracle publishes none.
 	OCILimit int
 	// Patience bounds every wait.
-	Patience time.Duration
+	Patience    time.Duration
+	WithTraefik bool
 	// Hold is how long a trial waits before it measures, and again afterwards.
 	Hold time.Duration
 
@@ -34,10 +35,12 @@ type plan struct {
 	Additions int
 	// CheckCycle is how often the proxy checks each endpoint.
 	CheckCycle time.Duration
-	// Arrivals and EditRounds each end early once they have taken SampleTime.
+	// Arrivals end early once they have taken SampleTime, and EditRounds half of that.
 	Arrivals, EditRounds int
 	SampleTime           time.Duration
-	LoadTime             time.Duration
+	// LonePause comes before a route that is to meet an idle proxy.
+	LonePause time.Duration
+	LoadTime  time.Duration
 	// Tenants is how many ordinary routes stand at any time during the edits.
 	Edits, Tenants                     int
 	WebSockets, GRPCStreams, Downloads int
@@ -60,7 +63,7 @@ var fullPlan = plan{
 	Manifests:     []int{1000, 10_000},
 	RealWriteTime: 15 * time.Second, NewRoutes: 24, NewCertificates: 5,
 	Crowds: []int{300, 3000}, Additions: 14, CheckCycle: 10 * time.Second,
-	Arrivals: 300, EditRounds: 30, SampleTime: 100 * time.Second, LoadTime: 3 * time.Second,
+	Arrivals: 300, EditRounds: 30, SampleTime: 100 * time.Second, LonePause: 4 * time.Second, LoadTime: 3 * time.Second,
 	Edits: 1000, Tenants: 50, WebSockets: 80, GRPCStreams: 40, Downloads: 20,
 }
 

@@ -27,7 +27,11 @@ type pod struct {
 	first int
 }
 
+// findProxyPods finds none if the proxy is not installed.
 func (r *rig) findProxyPods() ([]pod, error) {
+	if !r.HasProxy {
+		return nil, nil
+	}
 	return r.findPods(control.Namespace, control.FallbackPods)
 }
 
@@ -46,6 +50,20 @@ func (r *rig) findPods(namespace, selector string) (pods []pod, err error) {
 		return errors.Join(err, sandboxtest.Expect(len(pods) > 0, "no Pod has the labels %s", selector))
 	})
 	return pods, err
+}
+
+func (r *rig) findPod(namespace, selector string) (pod, error) {
+	pods, err := r.findPods(namespace, selector)
+	if err != nil {
+		return pod{}, err
+	}
+	return pods[0], nil
+}
+
+func (r *rig) awaitEnded(pods ...pod) error {
+	return r.await(func() error {
+		return sandboxtest.Expect(!slices.ContainsFunc(pods, func(p pod) bool { return namespaceOf(p.first) != "" }), "a Pod is still running")
+	})
 }
 
 func firstProcessAt(address string) int {
@@ -111,7 +129,9 @@ func cpuOfEndedChildren(pid int) (total time.Duration) {
 	return total
 }
 
-func clocksOf(pods []pod) (clocks []cpuClock) {
+// clocksWith has the controller's clock first, and then that of each Pod.
+func (r *rig) clocksWith(pods []pod) []cpuClock {
+	clocks := []cpuClock{r.controllerClock}
 	for _, p := range pods {
 		clocks = append(clocks, p.cpu)
 	}
@@ -146,6 +166,14 @@ func largestMemory(pods []pod) (most podMemory, err error) {
 		err = errors.Join(err, podErr)
 	}
 	return most, err
+}
+
+func residentIn(pods []pod) (total float64, err error) {
+	for _, p := range pods {
+		m, podErr := p.memory()
+		total, err = total+m.resident, errors.Join(err, podErr)
+	}
+	return total, err
 }
 
 // workDir is empty for any program but Troupe.

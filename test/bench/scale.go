@@ -32,8 +32,6 @@ const (
 	changeRow     = "CPU for one endpoint change"
 )
 
-func atSize(routes int, row string) string { return titled(order{Routes: routes}.title(), row) }
-
 func compareScales(l *launcher) ([]figure, error) {
 	var orders []order
 	for _, routes := range l.plan.Fleets {
@@ -48,10 +46,16 @@ func compareScales(l *launcher) ([]figure, error) {
 		growths(figures, orders, restRow, mostGrowth), growths(figures, orders, changeRow, noTarget)), nil
 }
 
+// measureScaleWithProxy has one size, since the proxy's health checks of a larger fleet would fill the machine.
+func measureScaleWithProxy(l *launcher) ([]figure, error) {
+	return l.inTurn(order{Trial: "scale", Routes: min(l.plan.RestartedFleet, slices.Max(l.plan.Fleets)), setup: onDefaults})
+}
+
 // fleet is many sites under one controller.
 type fleet struct {
 	*rig
-	sites []*site
+	sites   []*site
+	proxies []pod
 	// rest is known once measureRest has run.
 	rest spending
 }
@@ -66,8 +70,11 @@ func measureScale(r *rig) (figures []figure, err error) {
 	if f.sites, err = r.newSites(0, (r.Routes+routesPerSite-1)/routesPerSite); err != nil {
 		return nil, err
 	}
+	if f.proxies, err = r.findProxyPods(); err != nil {
+		return nil, err
+	}
 	phases := []func() ([]figure, error){f.measureProgramming, f.measureRest, f.measureChanges}
-	if r.Routes == r.RestartedFleet {
+	if r.Routes == r.RestartedFleet && !r.HasProxy {
 		phases = append(phases, f.measureRestarts)
 	}
 	for _, phase := range phases {
@@ -95,9 +102,9 @@ func (f *fleet) load() error {
 	return nil
 }
 
-func (f *fleet) awaitHeld() error {
+func (f *fleet) awaitServed() error {
 	for _, s := range f.sites {
-		if err := s.awaitHeld(); err != nil {
+		if err := s.awaitServed(); err != nil {
 			return err
 		}
 	}
@@ -106,7 +113,7 @@ func (f *fleet) awaitHeld() error {
 
 func (f *fleet) measureProgramming() ([]figure, error) {
 	statuses, began := f.watchStatuses(), time.Now()
-	if err := inOrder(f.load, f.awaitHeld); err != nil {
+	if err := inOrder(f.load, f.awaitServed); err != nil {
 		return nil, err
 	}
 	took := time.Since(began)
@@ -118,7 +125,7 @@ func (f *fleet) measureProgramming() ([]figure, error) {
 	toOCI, toCluster, writesErr := f.countWritesSince(began)
 	meanStatuses, mostStatuses, statusErr := f.countStatusWrites(began)
 	return []figure{
-		measured("time until OCI holds them", inSeconds, noTarget, took.Seconds()),
+		measured("time until they are served", inSeconds, noTarget, took.Seconds()),
 		measured(programmedRow, inSeconds, noTarget, used.cpu.Seconds()),
 		measured("writes to OCI", asCount, noTarget, toOCI),
 		measured("writes to Kubernetes", asCount, noTarget, toCluster),
@@ -135,20 +142,29 @@ func (f *fleet) target(atMost float64) float64 {
 	return atMost
 }
 
+func (f *fleet) withPodRows(ofController []figure, ofPod ...figure) []figure {
+	if !f.HasProxy {
+		return ofController
+	}
+	return append(ofController, under("a Pod of the proxy", ofPod)...)
+}
+
 func (f *fleet) measureRest() (_ []figure, err error) {
 	f.say("at rest")
 	began := time.Now()
-	f.rest, err = f.spentAtRest(restIntervals * f.Interval)
+	f.rest, err = spentAtRest(f.clocksWith(f.proxies), restIntervals*f.Interval)
 	used, usageErr := f.usage()
 	toOCI, toCluster, writesErr := f.countWritesSince(began)
 	reads, readsErr := f.readsPerSecondSince(began)
-	return []figure{
+	ofPod, podErr := largestMemory(f.proxies)
+	return f.withPodRows([]figure{
 		measured(memoryRow, inMebibytes, f.target(mostMiB), used.residentMiB),
 		measured("resident memory at its peak", inMebibytes, noTarget, used.peakMiB),
 		measured(restRow, inPercent, f.target(mostRestPercent), 100*f.rest.cores()[0]),
 		measured("reads of OCI at rest, a second", asMean, noTarget, reads),
 		measured("writes at rest, to OCI and Kubernetes", asCount, 0, toOCI+toCluster),
-	}, errors.Join(err, usageErr, writesErr, readsErr)
+	}, measured(memoryRow, inMebibytes, noTarget, ofPod.resident), measured(restRow, inPercent, noTarget, percents(f.rest.cores()[1:])...),
+	), errors.Join(err, usageErr, writesErr, readsErr, podErr)
 }
 
 // measureChanges counts until the writes cease, and takes off the CPU of rest. Writes take no time, so that no two changes share one.
@@ -157,16 +173,20 @@ func (f *fleet) measureChanges() ([]figure, error) {
 	began := time.Now()
 	var busy spending
 	err := f.withInstantWrites(func() (err error) {
-		busy, err = spentBy([]cpuClock{f.controllerClock}, func() error {
+		busy, err = spentBy(f.clocksWith(f.proxies), func() error {
+			if f.HasProxy {
+				defer sleepToMultiple(f.CheckCycle, time.Now())
+			}
 			return inOrder(func() error { return f.moveEndpoints(f.EndpointChanges) }, f.awaitQuiet)
 		})
-		return errors.Join(err, f.awaitHeld())
+		return errors.Join(err, f.awaitServed())
 	})
 	writes, _, writesErr := f.countWritesSince(began)
-	return []figure{
-		measured(changeRow, inMilliseconds, f.target(mostPerChange), busy.millisecondsBeyond(f.rest, f.EndpointChanges)[0]),
+	each := busy.millisecondsBeyond(f.rest, f.EndpointChanges)
+	return f.withPodRows([]figure{
+		measured(changeRow, inMilliseconds, f.target(mostPerChange), each[0]),
 		measured("OCI writes for one endpoint change", asMean, noTarget, writes/float64(f.EndpointChanges)),
-	}, errors.Join(err, writesErr)
+	}, measured(changeRow, inMilliseconds, noTarget, each[1:]...)), errors.Join(err, writesErr)
 }
 
 func (f *fleet) moveEndpoints(count int) error {

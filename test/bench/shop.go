@@ -27,7 +27,7 @@ spec:
   selector: {matchLabels: {app: shop}}
   template:
     metadata: {labels: {app: shop}}
-    spec: {containers: [{name: echo, image: echo, ports: [{containerPort: 8080}]}]}
+    spec: {containers: [{name: echo, image: echo, ports: [{containerPort: 8000}]}]}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
@@ -38,7 +38,7 @@ spec: {gatewayClassName: %s, listeners: [{name: http, protocol: HTTP, port: 80}]
 apiVersion: v1
 kind: Service
 metadata: {name: service%d}
-spec: {selector: {app: shop}, ports: [{port: 80, targetPort: 8080}]}`
+spec: {selector: {app: shop}, ports: [{port: 80, targetPort: 8000}]}`
 
 	routeManifest = `
 apiVersion: gateway.networking.k8s.io/v1

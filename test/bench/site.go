@@ -15,6 +15,8 @@ import (
 // Route n goes to Service n modulo their number. One backend answers for all their endpoints.
 type site struct {
 	*rig
+	// requester is known once findAddress has run.
+	requester
 	number         int
 	namespace      string
 	loadBalancerID string
@@ -36,7 +38,7 @@ metadata: {name: %s}`
 apiVersion: %s
 kind: GatewayConfig
 metadata: {name: web}
-spec: {loadBalancerId: %s}
+spec: {loadBalancerId: %s%s}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: Gateway
@@ -50,7 +52,7 @@ spec:
 apiVersion: v1
 kind: Service
 metadata: {name: %s}
-spec: {ports: [{port: 8080}]}`
+spec: {ports: [{port: 8000}]}`
 
 	sliceManifest = `
 apiVersion: discovery.k8s.io/v1
@@ -84,20 +86,24 @@ func (r *rig) newSites(first, count int) ([]*site, error) {
 	})
 }
 
-// openSite returns a site whose Gateway is Programmed, and whose routes OCI holds.
+// openSite returns a site whose Gateway is Programmed, and whose routes are served.
 func (r *rig) openSite(number, services, routes int) (*site, error) {
 	sites, err := r.newSites(number, 1)
 	s := sites[0]
 	if err != nil {
 		return nil, err
 	}
-	return s, inOrder(func() error { return s.build(services) }, s.awaitGateway, func() error { return s.addRoutes(routes) }, s.awaitHeld)
+	return s, inOrder(func() error { return s.build(services) }, s.awaitGateway, func() error { return s.addRoutes(routes) }, s.awaitServed)
 }
 
 // build makes all but the routes.
 func (s *site) build(services int) error {
 	s.moves = make([]int, services)
-	gateway := fmt.Sprintf(gatewayManifest, s.config.GroupVersion(), s.loadBalancerID, className, s.config.Group)
+	var placement string
+	if s.Placement != "" {
+		placement = ", placement: " + s.Placement
+	}
+	gateway := fmt.Sprintf(gatewayManifest, s.config.GroupVersion(), s.loadBalancerID, placement, className, s.config.Group)
 	if err := errors.Join(create(s.rig, kube.Namespaces, "", namespaceManifest, s.namespace), s.kube.Apply(s.ctx, s.namespace, gateway)); err != nil {
 		return err
 	}
@@ -116,10 +122,10 @@ func (s *site) awaitGateway() error {
 }
 
 func (s *site) createService(name string, addresses []string) error {
-	return s.createServiceOn(8080, name, addresses)
+	return s.createServiceOn(8000, name, addresses)
 }
 
-// createServiceOn takes the endpoints' port. The Service's own is always 8080.
+// createServiceOn takes the endpoints' port. The Service's own is always 8000.
 func (s *site) createServiceOn(port int, name string, addresses []string) error {
 	return errors.Join(
 		create(s.rig, kube.Services, s.namespace, bareServiceManifest, name),
@@ -168,7 +174,7 @@ func (s *site) path(route int) string { return fmt.Sprintf("/route%d/v%d", route
 func (s *site) serviceOf(route int) int { return route % len(s.moves) }
 
 func rulesOf(path, service string) string {
-	return fmt.Sprintf("[{matches: [{path: {type: Exact, value: %s}}], backendRefs: [{name: %s, port: 8080}]}]", path, service)
+	return fmt.Sprintf("[{matches: [{path: {type: Exact, value: %s}}], backendRefs: [{name: %s, port: 8000}]}]", path, service)
 }
 
 func (s *site) rules(route int) string {

@@ -51,16 +51,12 @@ func (c *crowd) startStaticHAProxy() (pod, error) {
 	config := []byte(staticConfig)
 	for service := range c.madeServices {
 		for index, address := range crowdAddresses(service) {
-			config = fmt.Appendf(config, "  server %s.%d %s:8080\n", serviceName(service), index, address)
+			config = fmt.Appendf(config, "  server %s.%d %s:8000\n", serviceName(service), index, address)
 		}
 	}
 	certificate, key := issuePEM(pki.NewAuthority("bench"), "haproxy.test")
 	if err := c.kube.Apply(c.ctx, c.namespace, fmt.Sprintf(staticManifest, config, certificate+key)); err != nil {
 		return pod{}, err
 	}
-	pods, err := c.findPods(c.namespace, "app=haproxy")
-	if err != nil {
-		return pod{}, err
-	}
-	return pods[0], nil
+	return c.findPod(c.namespace, "app=haproxy")
 }

@@ -16,7 +16,7 @@ func printTables(out io.Writer, results []result) error {
 	for _, r := range results {
 		fmt.Fprintf(table, "\n%s: %s, in %s. OCI is emulated.\n\n", r.Benchmark, r.Began.Format(time.DateTime), r.Took.Round(time.Second))
 		others := othersIn(r.Figures)
-		headings := slices.Concat([]string{"Figure", "Samples", "Median", "Worst"}, others, []string{"Target", "Verdict"})
+		headings := slices.Concat([]string{"Figure", "Samples", medianHeading(r.Figures), "Worst"}, others, []string{"Target", "Verdict"})
 		row(headings...)
 		row(slices.Repeat([]string{"---"}, len(headings))...)
 		for _, f := range r.Figures {
@@ -25,6 +25,13 @@ func printTables(out io.Writer, results []result) error {
 		}
 	}
 	return table.Flush()
+}
+
+func medianHeading(figures []figure) string {
+	if len(figures) > 0 && figures[0].Who != "" {
+		return figures[0].Who
+	}
+	return "Median"
 }
 
 func othersIn(figures []figure) (names []string) {

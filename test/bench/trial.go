@@ -32,13 +32,20 @@ type setup struct {
 	// HasPods makes the endpoints those of ordinary Pods, which by default only the proxy sends to.
 	HasPods     bool
 	SetsHeaders bool
+	Placement   string
 }
 
 var (
 	onDefaults  = setup{Slug: "defaults", HasProxy: true, HasPods: true}
 	withHeaders = setup{Slug: "headers", Label: " that set a header", HasProxy: true, HasPods: true, SetsHeaders: true}
+	onDirect    = setup{Slug: "direct", HasProxy: true, HasPods: true, Placement: "Direct"}
 	partlyOnOCI = setup{Slug: "oci", Label: ", some on OCI", HasProxy: true}
 )
+
+// isOnOCI is true if OCI is to send straight to the endpoints, for as many routes as it has room for.
+func (s setup) isOnOCI() bool {
+	return !s.HasProxy || s.Placement == "Direct" || s.Placement == "" && !s.HasPods
+}
 
 func (o order) String() string {
 	name := o.Trial

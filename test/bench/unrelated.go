@@ -61,6 +61,6 @@ func (r *rig) createUnrelated(index int) error {
 	case 1:
 		return create(r, kube.ConfigMaps, namespace, configMapManifest, name, kibibyte)
 	default:
-		return create(r, kube.EndpointSlices, namespace, sliceManifest, name, r.endpointsOf(addressBlock(index, 0)), 8080)
+		return create(r, kube.EndpointSlices, namespace, sliceManifest, name, r.endpointsOf(addressBlock(index, 0)), 8000)
 	}
 }
