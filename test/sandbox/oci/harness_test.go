@@ -60,10 +60,11 @@ var cloudCount atomic.Int32
 func newCloud(t *testing.T) *cloud {
 	block := fmt.Sprintf("127.77.%d.", cloudCount.Add(1)%256)
 	emulator := oci.New(oci.Options{
-		PublicRange:   netip.MustParsePrefix(block + "0/28"),
-		PrivateRange:  netip.MustParsePrefix(block + "16/30"),
-		ReservedRange: netip.MustParsePrefix(block + "32/30"),
-		HostSubnets:   []oci.HostSubnet{hosts},
+		PublicRange:      netip.MustParsePrefix(block + "0/28"),
+		PrivateRange:     netip.MustParsePrefix(block + "16/30"),
+		SparePublicRange: netip.MustParsePrefix(block + "48/30"),
+		ReservedRange:    netip.MustParsePrefix(block + "32/30"),
+		HostSubnets:      []oci.HostSubnet{hosts},
 	})
 	emulator.Keyring().Add(keyID, signature.Identity{Key: &privateKey().PublicKey, Caller: caller})
 	server := httptest.NewServer(emulator.SignedAPI())

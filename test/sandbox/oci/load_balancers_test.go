@@ -2,6 +2,7 @@ package oci_test
 
 import (
 	"encoding/json"
+	"net/netip"
 	"testing"
 
 	sdk "github.com/oracle/oci-go-sdk/v65/loadbalancer"
@@ -148,6 +149,23 @@ func TestPrivateRangeRunsOut(t *testing.T) {
 		wantEqual(t, "isPublic", *c.get().IpAddresses[0].IsPublic, false)
 	}
 	wantRefusal(t, errorOf(c.tryCreate(details)), 400, "LimitExceeded")
+}
+
+func TestSpareRangeServesOnlyWhileThePublicOneIsFull(t *testing.T) {
+	c := newCloud(t)
+	createIsSpare := func() bool {
+		c.id = c.create(basicLoadBalancer())
+		return netip.MustParseAddr(*c.get().IpAddresses[0].IpAddress).As4()[3] > 48
+	}
+	for range 14 {
+		wantEqual(t, "is spare", createIsSpare(), false)
+	}
+	public := c.id
+	wantEqual(t, "is spare", createIsSpare(), true)
+	succeed(t, c.delete())
+	c.id = public
+	succeed(t, c.delete())
+	wantEqual(t, "is spare, with one of each free", createIsSpare(), false)
 }
 
 func TestListLoadBalancers(t *testing.T) {

@@ -51,3 +51,17 @@ func TestChecksAndReportsKeepToTheirTimes(t *testing.T) {
 		}
 	})
 }
+
+func TestTimingBoundsTheInterval(t *testing.T) {
+	check := Check{Settings: Settings{Interval: 10 * time.Second}}
+	for timing, want := range map[Timing]time.Duration{
+		{}:                         10 * time.Second,
+		{MaxInterval: time.Second}: time.Second,
+		{MinInterval: time.Second}: 10 * time.Second,
+		{MinInterval: time.Hour}:   time.Hour,
+	} {
+		if got := timing.intervalOf(check); got != want {
+			t.Errorf("%+v: the interval is %s, not %s", timing, got, want)
+		}
+	}
+}
