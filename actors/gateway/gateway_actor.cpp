@@ -5,6 +5,7 @@
 #include "actors/common/reads.hpp"
 #include "actors/common/writes.hpp"
 #include "actors/gateway/controllers.hpp"
+#include "actors/gateway/creation_planner.hpp"
 #include "actors/gateway/listeners.hpp"
 #include "actors/gateway/parameters.hpp"
 #include "actors/gateway/provisioner.hpp"
@@ -42,6 +43,7 @@ public:
         options_(std::move(options)),
         claims_(self, *options_),
         provisioner_(self, *options_, claims_),
+        planner_(self, *options_),
         expiries_(options_->meter, certificate_expiry) {}
 
   task<outcome> reconcile() override {
@@ -363,10 +365,23 @@ private:
     if (provisioner_.cooldown() > 0s)
       co_return again_after(provisioner_.cooldown());
 
+    if (can_obtain && !lost)
+      co_return co_await obtain(*to_obtain);
     const auto saved =
-        co_await (lost         ? provisioner_.forget_if_gone(*lost)
-                  : can_obtain ? provisioner_.obtain(*to_obtain, given_.is_unrestricted)
-                               : provisioner_.close_creation());
+        co_await (lost ? provisioner_.forget_if_gone(*lost) : provisioner_.close_creation());
+    co_return saved ? again_after(0s) : outcome{saved};
+  }
+
+  task<outcome> obtain(gateway_settings settings) {
+    creation_plan planned;
+    if (provisioner_.needs_children())
+      planned = co_await planner_.plan(record(), settings, merged_);
+    else
+      planner_.start_over();
+    if (planned.wait)
+      co_return *planned.wait;
+    const auto saved =
+        co_await provisioner_.obtain(settings, given_.is_unrestricted, std::move(planned.children));
     co_return saved ? again_after(0s) : outcome{saved};
   }
 
@@ -395,6 +410,7 @@ private:
   shared<gateway_options> options_;
   claim_checker claims_;
   provisioner provisioner_;
+  creation_planner planner_;
   gauge_set expiries_;
   /// These three are as this reconcile found them.
   parameters given_;

@@ -32,6 +32,19 @@ proxy_grant updated(const proxy_grant& before, const grant_report& report) {
   return after;
 }
 
+/// A mark names one table, so it stays with the load balancer that has it, and a copy of that gets
+/// its own.
+void drop_copied_marks(proxy_grants& grants, const proxy_grants& before) {
+  string_map owners;
+  for (const auto& [id, grant] : before)
+    for (const auto& [digest, port] : grant.marks)
+      owners.emplace(digest, id);
+  for (auto& [id, grant] : grants)
+    std::erase_if(grant.marks, [&, &own = id](const auto& each) {
+      return owners.emplace(each.first, own).first->second != own;
+    });
+}
+
 /// Each port keeps the target port that it has. A new one gets the first that is free, from the one
 /// that it prefers.
 void assign_target_ports(proxy_grants& grants, const proxy_grants& before) {
@@ -130,6 +143,7 @@ public:
       offered.insert(report->keys.begin(), report->keys.end());
     }
     co_await drop_unclaimed(wanted, reported);
+    drop_copied_marks(wanted, grants_);
     hold_back_excess(wanted, grants_);
     assign_target_ports(wanted, grants_);
     const std::vector<const proxy_grants*> old_and_new{&grants_, &wanted};

@@ -17,6 +17,7 @@ namespace {
 using origin = load_balancer_claim::origin;
 
 constexpr int most_failed_creations = 3;
+constexpr int most_unexplained_failures = 3;
 /// How long a request that got no answer is given to show in OCI's list.
 constexpr duration creation_grace = 5s;
 
@@ -24,6 +25,19 @@ std::vector<oci::load_balancer> created_for(std::vector<oci::load_balancer> list
                                             const std::string& gateway_uid) {
   return filtered(std::move(listed),
                   [&](const auto& each) { return rules::was_created_for(each, gateway_uid); });
+}
+
+/// A load balancer that is FAILED may serve all the same, but not one that an open attempt has
+/// made: its children came with it, and no write has followed.
+void hide_children_of_failures(std::vector<oci::load_balancer>& listed,
+                               const load_balancer_record& record) {
+  // An attempt with no inputs stands for a record that was lost.
+  if (!record.creation.is_open || record.creation.inputs.empty())
+    return;
+  for (auto& each : listed)
+    if (each.state == oci::lifecycle::failed && rules::was_created_for(each, record.gateway_uid)
+        && !contains(record.claims(), each.id, &load_balancer_claim::id))
+      each.config = {};
 }
 
 std::optional<std::string> why_not_usable(const result<oci::reserved_ip>& found, bool is_private) {
@@ -54,9 +68,11 @@ bool provisioner::is_satisfied(const load_balancer_record& record,
          && rules::is_asked_for(*record.current, settings);
 }
 
-task<result<done>> provisioner::obtain(gateway_settings settings, bool may_keep_aliases) {
+task<result<done>> provisioner::obtain(gateway_settings settings, bool may_keep_aliases,
+                                       oci::configuration children) {
   co_return co_await (!settings.load_balancer_id
-                          ? create(rules::describe_new(settings, self_.subject<gateway>()->meta))
+                          ? create(rules::describe_new(settings, self_.subject<gateway>()->meta),
+                                   std::move(children))
                       : record().creation.is_open
                           ? close_creation()
                           : adopt(*settings.load_balancer_id, may_keep_aliases));
@@ -91,7 +107,8 @@ task<result<done>> provisioner::adopt(std::string id, bool may_keep_aliases) {
   co_return co_await save(adopted);
 }
 
-task<result<done>> provisioner::create(oci::new_load_balancer description) {
+task<result<done>> provisioner::create(oci::new_load_balancer description,
+                                       oci::configuration children) {
   const auto here = co_await find_holder(self_, options_.naming);
   const auto inputs = fmt::format("{}-{}", self_.subject<gateway>()->meta.generation,
                                   rules::fingerprint(description));
@@ -119,6 +136,12 @@ task<result<done>> provisioner::create(oci::new_load_balancer description) {
   if (earlier != nullptr && !here.holds(*earlier)
       && !rules::is_claiming(*subject, record(), earlier->id))
     co_return back_off(rules::held_elsewhere_failure(earlier->id, true));
+  // A failed work request does not say which part was to blame, so the next attempt is bare.
+  if (earlier == nullptr && made.empty() && (creation.inputs != inputs || creation.failures == 0)) {
+    if (!std::exchange(needs_children_, true))
+      co_return done{};
+    description.children = std::move(children);
+  }
   here.add_tag(description.tags, subject->meta.key);
   co_return co_await (earlier != nullptr ? take_back(*earlier, description.compartment_id)
                       : made.empty()     ? reserve_and_request(description, inputs)
@@ -173,14 +196,8 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
                                  rules::digest(inputs, 12));
   auto& cloud = options_.cloud_for(description.type);
   const auto accepted = co_await cloud.create(description, {self_.permit(), token, {}});
-  if (!accepted) {
-    auto noted = back_off(accepted.error());
-    if (!noted || was_open || may_have_taken_effect(accepted.error()))
-      co_return noted;
-    // The only request was refused, so there is nothing to look for later.
-    rules::close_attempt(opened.creation);
-    co_return co_await save(opened);
-  }
+  if (!accepted)
+    co_return co_await after_failed_request(description, inputs, accepted.error(), was_open);
   const auto ended = co_await await_work_request(self_, cloud, *accepted);
   if (!ended)
     co_return back_off(ended.error());
@@ -189,6 +206,37 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   co_return co_await (ended->state == oci::work_request::progress::failed
                           ? discard(ended->load_balancer_id, failure_of(*ended), inputs)
                           : take_up(made, description.compartment_id, inputs));
+}
+
+task<result<done>> provisioner::after_failed_request(oci::new_load_balancer description,
+                                                     std::string inputs, failure why,
+                                                     bool was_open) {
+  const bool goes_bare = !description.is_bare() && may_be_due_to_children(why);
+  if (const auto noted = goes_bare ? done{} : back_off(why); !noted)
+    co_return noted;
+  // The only request was refused, so there is nothing to look for later.
+  if (!was_open && !may_have_taken_effect(why)) {
+    auto closed = record();
+    rules::close_attempt(closed.creation);
+    if (auto saved = co_await save(closed); !saved)
+      co_return saved;
+  }
+  if (!goes_bare)
+    co_return done{};
+  self_.log(log_level::warning,
+            "cannot create the load balancer with its parts, so it is tried bare: "
+                + to_string(why),
+            why.request_id);
+  description.children = {};
+  co_return co_await request_creation(std::move(description), std::move(inputs));
+}
+
+/// OCI answers 404 for a certificate that Troupe may not use.
+bool provisioner::may_be_due_to_children(const failure& why) {
+  if (why.kind == fault::rejected || why.kind == fault::not_found)
+    return true;
+  return why.kind != fault::not_leader && why.kind != fault::throttled
+         && ++unexplained_failures_ >= most_unexplained_failures;
 }
 
 /// Carries on with load balancers that exist, whoever asked for them.
@@ -228,6 +276,7 @@ task<result<done>> provisioner::discard(std::string id, failure why, std::string
     rules::make_former(failed, {id, origin::discarded});
   rules::set_inputs(failed.creation, inputs);
   rules::close_attempt(failed.creation);
+  needs_children_ = false;
   ++failed.creation.failures;
   failed.creation.last_failure = to_string(why);
   std::ignore = back_off(why);
@@ -281,10 +330,12 @@ task<result<std::vector<oci::load_balancer>>> provisioner::list_live(balancer ty
                                                                      std::string compartment_id) {
   self_.step(step_kind::cloud, "look for the load balancer by its tag");
   auto listed = co_await options_.cloud_for(type).list(compartment_id);
-  if (listed)
-    std::erase_if(*listed, [](const oci::load_balancer& each) {
-      return each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;
-    });
+  if (!listed)
+    co_return listed;
+  std::erase_if(*listed, [](const oci::load_balancer& each) {
+    return each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;
+  });
+  hide_children_of_failures(*listed, record());
   co_return listed;
 }
 
@@ -297,6 +348,8 @@ void provisioner::start_over() {
   error_.reset();
   retry_at_ = {};
   pause_.reset();
+  needs_children_ = false;
+  unexplained_failures_ = 0;
 }
 
 result<done> provisioner::back_off(const failure& why) {

@@ -16,6 +16,9 @@ task<result<done>> save_record(context& self, std::optional<load_balancer_record
 /// Gateway's tag; and the retry token comes from the record, so a repeat by any replica is
 /// harmless. A Gateway that is restored has another UID, so its load balancer is found by name.
 ///
+/// The token does not depend on the children, which may change from one request to the next. OCI
+/// then refuses the repeat or answers it as it did the first, and neither makes a second.
+///
 /// The calls return only failures to write the Gateway. OCI's are kept in `error`, for status.
 class provisioner {
 public:
@@ -26,8 +29,12 @@ public:
 
   /// Takes a step towards making the recorded load balancer the one that `settings` ask for.
   /// Only if it `may_keep_aliases` does a restored Gateway get the parts that its original took
-  /// over.
-  task<result<done>> obtain(gateway_settings settings, bool may_keep_aliases);
+  /// over. A load balancer that is created gets the `children`, if OCI takes them.
+  task<result<done>> obtain(gateway_settings settings, bool may_keep_aliases,
+                            oci::configuration children);
+
+  /// The last step found no load balancer, so the next is to create one, and needs its children.
+  bool needs_children() const { return needs_children_; }
 
   /// Records whatever an unfinished creation has made among the load balancers to leave.
   task<result<done>> close_creation();
@@ -43,9 +50,12 @@ public:
 
 private:
   task<result<done>> adopt(std::string id, bool may_keep_aliases);
-  task<result<done>> create(oci::new_load_balancer description);
+  task<result<done>> create(oci::new_load_balancer description, oci::configuration children);
   task<result<done>> reserve_and_request(oci::new_load_balancer description, std::string inputs);
   task<result<done>> request_creation(oci::new_load_balancer description, std::string inputs);
+  task<result<done>> after_failed_request(oci::new_load_balancer description, std::string inputs,
+                                          failure why, bool was_open);
+  bool may_be_due_to_children(const failure& why);
   task<result<done>> take_up(std::vector<oci::load_balancer> made, std::string compartment_id,
                              std::string inputs);
   task<result<done>> discard(std::string id, failure why, std::string inputs);
@@ -66,6 +76,9 @@ private:
   std::optional<failure> error_;
   instant retry_at_;
   backoff pause_{1s, 30s};
+  bool needs_children_ = false;
+  /// Requests with children that have failed for no clear reason.
+  int unexplained_failures_ = 0;
 };
 
 } // namespace troupe

@@ -198,6 +198,17 @@ task<done> collect_own_group(context& self, const load_balancer_inputs& present,
   co_return done{};
 }
 
+task<done> collect_firewall(context& self, const load_balancer_inputs& present,
+                            service_inputs& services) {
+  if (std::ranges::none_of(present.intents, &gateway_intent::wants_firewall))
+    co_return done{};
+  const auto report =
+      co_await self.find<edge_report>(edge_report::key_of(firewall_part, self.subject_key().name));
+  services.supply.awaits_firewall = !report || report->term != self.term() || report->shortfall
+                                    || report->id.value_or("").empty();
+  co_return done{};
+}
+
 task<done> collect_proxy(context& self, object_key service_key, bool passes_through,
                          service_inputs& services) {
   auto& proxy = services.supply.proxy.emplace(rules::proxy_supply{{service_key}});

@@ -55,6 +55,10 @@ task<load_balancer_inputs> collect_once_quiet(context& self, std::set<std::strin
 task<done> collect_own_group(context& self, const load_balancer_inputs& present,
                              service_inputs& services);
 
+/// Adds whether a firewall is awaited. `present` must outlive the call.
+task<done> collect_firewall(context& self, const load_balancer_inputs& present,
+                            service_inputs& services);
+
 /// Adds the fallback proxy, whose Service that is. `passes_through` says that OCI passes some port
 /// through now.
 task<done> collect_proxy(context& self, object_key service_key, bool passes_through,

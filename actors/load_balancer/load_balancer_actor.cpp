@@ -142,6 +142,7 @@ private:
     services_ = co_await collect_services(self_, inputs_);
     co_await collect_health(self_, services_);
     co_await collect_own_group(self_, inputs_, services_);
+    co_await collect_firewall(self_, inputs_, services_);
     if (options_->fallback)
       co_await collect_proxy(self_, *options_->fallback, !passed_ports().empty(), services_);
     if (leader_)
@@ -406,6 +407,7 @@ private:
       outcome.is_met =
           outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
       rules::assess_by_routes(outcome, routes);
+      rules::assess_by_proxy(outcome, state, layout_.placed, services_.supply);
       if (intent->wants == action::destroy)
         outcome.spared_because = reason_to_spare(*intent).value_or("");
       if (!outcome.error && intent->wants == action::serve

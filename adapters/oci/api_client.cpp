@@ -41,7 +41,7 @@ public:
   }
 
   reply<std::string> create(new_load_balancer wanted, write_guard guard) override {
-    return api_->run(api_->mutate(base_, to_call(wanted), std::move(guard)));
+    return api_->run(api_->mutate(base_, to_call(wanted, secrets::included), std::move(guard)));
   }
 
   reply<std::string> apply(std::string id, write change, write_guard guard) override {

@@ -71,12 +71,12 @@ listener decode_listener(json::view source) {
 
 } // namespace
 
-api_call to_call(const new_load_balancer& wanted, const configuration& children) {
+api_call to_call(const new_load_balancer& wanted) {
   auto body = common_fields_of(wanted).add("subnetId", wanted.subnet_ids.at(0));
-  add_first_children(body, children.listeners, [](const listener& each) {
+  add_first_children(body, wanted.children.listeners, [](const listener& each) {
     return network::fields_of(each).add("name", each.name);
   });
-  add_first_children(body, children.backend_sets,
+  add_first_children(body, wanted.children.backend_sets,
                      [](const backend_set& each) { return network::fields_of(each); });
   return {"POST", {"networkLoadBalancers"}, body.str()};
 }

@@ -6,7 +6,7 @@
 
 namespace troupe::oci::network {
 
-api_call to_call(const new_load_balancer& wanted, const configuration& children = {});
+api_call to_call(const new_load_balancer& wanted);
 api_call to_call(const std::string& load_balancer_id, const write& change);
 
 json::object encode(const configuration& config);

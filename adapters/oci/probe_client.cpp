@@ -48,12 +48,12 @@ probe_client::probe_client(std::shared_ptr<session> api) : api_(std::move(api)) 
   certificates_ = options.url_of(api_name::certificates).below({"certificates"});
 }
 
-reply<std::string> probe_client::create(const new_load_balancer& wanted,
-                                        const configuration& children, write_guard guard) {
+reply<std::string> probe_client::create(const new_load_balancer& wanted, write_guard guard) {
   if (wanted.type == balancer::network)
-    return api_->run(api_->mutate(network_load_balancers_, network::to_call(wanted, children),
-                                  std::move(guard)));
-  return api_->run(api_->mutate(load_balancers_, to_call(wanted, children), std::move(guard)));
+    return api_->run(
+        api_->mutate(network_load_balancers_, network::to_call(wanted), std::move(guard)));
+  return api_->run(
+      api_->mutate(load_balancers_, to_call(wanted, secrets::included), std::move(guard)));
 }
 
 reply<std::string> probe_client::get_network_listener_etag(const std::string& id,

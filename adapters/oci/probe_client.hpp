@@ -19,8 +19,7 @@ public:
   explicit probe_client(std::shared_ptr<session> api);
 
   /// Creates a load balancer of either type with its children, and returns a work request's id.
-  reply<std::string> create(const new_load_balancer& wanted, const configuration& children,
-                            write_guard guard);
+  reply<std::string> create(const new_load_balancer& wanted, write_guard guard);
 
   reply<std::string> get_network_listener_etag(const std::string& id, const std::string& name);
   /// Sends the guard's ETag as it is, where `cloud` would go round a refusal.

@@ -265,18 +265,21 @@ std::vector<std::string> decode_addresses(json::view list) {
 
 } // namespace
 
-api_call to_call(const new_load_balancer& wanted, const configuration& children) {
+api_call to_call(const new_load_balancer& wanted, secrets keys) {
+  const auto& children = wanted.children;
   auto body = with_shape(common_fields_of(wanted), wanted.shape)
                   .add("subnetIds", json::array(wanted.subnet_ids))
                   .add_if(wanted.has_ipv6, "ipMode", "IPV6");
   const auto unnamed = [](const auto& child) { return fields_of(child); };
   add_first_children(body, children.listeners, unnamed);
   add_first_children(body, children.backend_sets, unnamed);
-  add_first_children(body, children.rule_sets, unnamed);
+  add_first_children(body, children.rule_sets, [&](const rule_set& set) {
+    return fields_of(keys == secrets::included ? set : redacted(set));
+  });
   add_first_children(body, children.hostnames,
                      [](const auto& host) { return fields_of(host).add("name", host.name); });
   add_first_children(body, children.certificates,
-                     [](const auto& bundle) { return contents_of(bundle, secrets::included); });
+                     [&](const auto& bundle) { return contents_of(bundle, keys); });
   return {"POST", {"loadBalancers"}, body.str()};
 }
 

@@ -17,12 +17,11 @@ struct api_call {
   std::string body;
 };
 
-/// OCI takes `children` of every kind with it, but routing policies.
-api_call to_call(const new_load_balancer& wanted, const configuration& children = {});
 /// Only the call that is really sent has a certificate's private key, or the secret of a listener's
 /// mark.
 enum class secrets : std::uint8_t { withheld, included };
 
+api_call to_call(const new_load_balancer& wanted, secrets keys = secrets::withheld);
 api_call to_call(const std::string& load_balancer_id, const write& change,
                  secrets keys = secrets::withheld);
 

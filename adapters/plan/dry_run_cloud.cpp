@@ -93,6 +93,8 @@ reply<std::string> dry_run_cloud::create(oci::new_load_balancer wanted,
                  .addressing = wanted.has_ipv6 ? std::optional{oci::ip_mode{true}} : std::nullopt},
       .subnet_ids = {wanted.subnet_ids.begin(), wanted.subnet_ids.end()},
       .compartment_id = wanted.compartment_id};
+  oci::for_each_child_kind(
+      [&](auto children) { copies_[id].now.config.*children = wanted.children.*children; });
   writes_.push_back({id, std::move(wanted)});
   return {id};
 }

@@ -131,9 +131,18 @@ private:
       if (number == 0)
         line("  Writes, in order:");
       line("  {:3}. {}", ++number, to_string(as_write(noted)));
+      if (const auto* const creation = std::get_if<oci::new_load_balancer>(&noted.change))
+        print_children(creation->children);
     }
     if (number == 0)
       line("  No writes.");
+  }
+
+  void print_children(const oci::configuration& created) {
+    oci::for_each_child_kind([&](auto children) {
+      for (const auto& [name, child] : created.*children)
+        line("         with {}", oci::target_of(child));
+    });
   }
 
   void print_edge_writes(const std::string& load_balancer_id) {

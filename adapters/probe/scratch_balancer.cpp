@@ -10,8 +10,10 @@ void scratch_balancer::begin_creating(const oci::new_load_balancer& wanted,
   asked_at_ = now();
   work_.expect_left((type_ == balancer::network ? "network load balancer " : "load balancer ")
                     + wanted.display_name);
-  creation_ = work_.write(
-      [&](const auto& guard) { return work_.probe_api().create(wanted, children, guard); });
+  auto whole = wanted;
+  whole.children = children;
+  creation_ =
+      work_.write([&](const auto& guard) { return work_.probe_api().create(whole, guard); });
 }
 
 result<done> scratch_balancer::finish_creating() {

@@ -71,10 +71,19 @@ struct gateway_intent : object_report {
 
   const object_key& gateway_key() const { return source.id.key; }
 
+  /// A network load balancer can have none.
+  bool wants_firewall() const {
+    return traffic.waf_policy_id && balancer_of(load_balancer_id) != balancer::network;
+  }
+
   std::string load_balancer_id;
   action wants = action::serve;
   /// The user has said to take the load balancer from whichever cluster holds it.
   bool is_claiming = false;
+  /// The load balancer was created for this Gateway.
+  bool is_creator = false;
+  /// And the Gateway's status has no address yet, so it has no clients to lose.
+  bool is_unannounced = false;
   /// The listeners that Troupe can serve: the Gateway's own, and then its ListenerSets', by
   /// precedence.
   std::vector<listener> listeners;

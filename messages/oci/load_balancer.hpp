@@ -32,10 +32,10 @@ struct load_balancer {
   std::string compartment_id;
 
   /// A network load balancer is FAILED after any change that fails, and still serves and takes
-  /// writes.
+  /// writes. One whose creation has failed may have children too, but no address.
   bool is_serving() const {
     return state == lifecycle::active || state == lifecycle::updating
-           || (state == lifecycle::failed && has_children());
+           || (state == lifecycle::failed && has_children() && !addresses.empty());
   }
   bool has_delete_protection() const { return config.protection && config.protection->is_on; }
 
@@ -55,6 +55,10 @@ struct new_load_balancer {
   /// A network load balancer has no shape, and takes only the first subnet.
   balancer type = balancer::load_balancer;
   bool has_ipv6 = false;
+  /// OCI takes children of every kind with it, but routing policies.
+  configuration children;
+
+  bool is_bare() const { return children == configuration{}; }
 };
 
 struct reserved_ip {

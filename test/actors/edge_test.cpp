@@ -284,11 +284,17 @@ CAF_TEST(a load balancer that someone deletes leaves nothing behind) {
 }
 
 CAF_TEST(a missing permission names its statement and holds up neither endpoints nor deletion) {
-  configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+  configure([](traffic_settings& traffic) {
+    traffic.placement = "Direct";
+    traffic.waf_policy_id.reset();
+  });
   wire.decide = [](const call& sent) {
     return sent.server == "edge" ? refused(fault::not_found) : fate{};
   };
   run_from_start();
+  // A Gateway that is not serving yet would wait for its firewall.
+  configure([](traffic_settings& traffic) { traffic.waf_policy_id = "ocid1.waf.strict"; });
+  run_for(1min);
   CHECK_CONTAINS(says("NetworkRules").message, "to manage network-security-groups in compartment");
   CHECK_CONTAINS(says("Firewall").message, "to manage waf-family in compartment");
   CHECK_CONTAINS(says("Logs").message, "to manage log-groups in compartment");

@@ -111,7 +111,8 @@ CAF_TEST(its own status writes do not hurry the retries of a refused creation) {
                : fate{};
   };
   run_for(1min);
-  CAF_CHECK_LESS_OR_EQUAL(refusals, 6);
+  // Each attempt is made with the children, and then bare.
+  CAF_CHECK_LESS_OR_EQUAL(refusals, 2 * 6);
   CAF_CHECK_EQUAL(gateway_condition("web", "Programmed").message,
                   "Injected: " + std::to_string(refusals) + " (request id request-1)");
   CAF_CHECK(delete_gateway());
@@ -221,7 +222,7 @@ CAF_TEST(a move keeps a load balancer that the old config said to retain) {
 }
 
 CAF_TEST(after a refused creation it can be deleted without asking OCI) {
-  wire.disturb("create load balancer", refused(fault::rejected));
+  wire.disturb("create load balancer", refused(fault::rejected), 2);
   run_until([&] { return gateway_condition("web", "Programmed").reason == "CloudError"; });
   wire.disturb("list load balancers", refused(fault::denied), 1000);
   CAF_CHECK(delete_gateway());

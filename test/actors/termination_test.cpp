@@ -5,6 +5,7 @@
 #include "test/actors/mixed_shop.hpp"
 
 #include "actors/rules/resolve/tls_options.hpp"
+#include "messages/kinds/endpoint_slice.hpp"
 
 namespace termination_suite {
 

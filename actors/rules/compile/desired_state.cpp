@@ -28,6 +28,18 @@ std::set<service_port> sticky_ports_in(const backend_supply& supply) {
   return ports;
 }
 
+/// A route may come while the load balancer is being created, and need its port passed through. The
+/// listeners that came with the load balancer are no reason to refuse that, until they have
+/// clients.
+void forget_unused_listeners(observed_usage& held, const std::vector<gateway_input>& serving,
+                             const oci::configuration& observed, const names& naming) {
+  if (std::ranges::all_of(serving, [](const auto& each) { return each.intent->is_unannounced; }))
+    std::erase_if(held.oci_listeners, [&](const auto& each) {
+      return awaits_routing_policy(
+          find_or_empty(observed.listeners, naming.for_port(each.first.port)), observed, naming);
+    });
+}
+
 /// If there is no room for both, it stays as it is until there is less to wait for.
 void keep_groups(oci::configuration& wanted, const oci::security_groups& joined) {
   if (!wanted.groups)
@@ -73,7 +85,8 @@ observed_usage observe_usage(const oci::configuration& observed, const ownership
                          : stage_of(is_wanted, supply.proxy, proxy_health, observed, ours.naming);
   auto held = observe_usage(observed, ours, stage, supply.refused);
   if (held.stage != fallback_stage::off && !serving.empty())
-    held.listener_marks = {serving.front().intent->load_balancer_id, observed, supply, ours.naming};
+    held.listener_marks = {serving, observed, supply, ours.naming};
+  forget_unused_listeners(held, serving, observed, ours.naming);
   held.pass_through = pass_through_facts_in(observed, supply, ours.naming);
   show_as_ended_by_oci(held.oci_listeners, held.pass_through, ours.naming);
   for (const auto& [port, passed] : held.pass_through.granted)

@@ -58,16 +58,37 @@ public:
 
   std::optional<planned_write> next() const {
     for (const auto stage :
-         {&planner::move_to_proxy, &planner::change_settings, &planner::create_certificate,
-          &planner::create_set, &planner::create_listener_part, &planner::write_listener_early,
-          &planner::write_policy, &planner::write_listener_late, &planner::remove_unused_part,
-          &planner::free_a_slot, &planner::clear_way_for_grpc})
+         {&planner::move_to_proxy, &planner::change_settings, &planner::open_port_to_proxy,
+          &planner::make_part, &planner::remove_unused_part, &planner::free_a_slot,
+          &planner::clear_way_for_grpc})
       if (auto planned = (this->*stage)())
         return planned;
     return std::nullopt;
   }
 
 private:
+  std::optional<planned_write> make_part() const {
+    for (const auto stage :
+         {&planner::create_certificate, &planner::create_set, &planner::create_listener_part,
+          &planner::write_listener_early, &planner::write_policy, &planner::write_listener_late})
+      if (auto planned = (this->*stage)())
+        return planned;
+    return std::nullopt;
+  }
+
+  /// The proxy serves every route of a port once that has its listeners. So on a new port they come
+  /// before the routes' own sets, and one port is finished before the next is begun.
+  std::optional<planned_write> open_port_to_proxy() const {
+    for (const auto& [port, needed] : targets_to_open_ports(state_)) {
+      auto all_else = excluded_;
+      all_else.backed_off_targets.merge(filtered(
+          differing_targets(state_), [&](const auto& each) { return !needed.contains(each); }));
+      if (auto planned = planner{state_, all_else}.make_part())
+        return planned;
+    }
+    return std::nullopt;
+  }
+
   /// The policy that moves the most routes goes first, so that latecomers keep none waiting.
   std::optional<planned_write> move_to_proxy() const {
     const auto& leaving = excluded_.routes_leaving_for_proxy;

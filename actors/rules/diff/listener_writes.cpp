@@ -244,6 +244,26 @@ std::vector<planned_write> listener_writes(const comparison& state, write_phase 
   return listener_planner{state, when}.plan();
 }
 
+std::map<int, std::set<std::string>> targets_to_open_ports(const comparison& state) {
+  std::map<int, std::set<std::string>> by_port;
+  const auto& proxy_set = find_or_empty(state.wanted.backend_sets, state.ours.naming.default_set());
+  if (!proxy_set.tls || proxy_set.backends.empty())
+    return by_port;
+  for (const auto& [name, listener] : state.wanted.listeners) {
+    const auto& root = find_or_empty(state.observed.listeners, listener.routing_policy);
+    if (listener.default_backend_set != proxy_set.name || listener.routing_policy.empty()
+        || state.observed.listeners.contains(name) || !root.routing_policy.empty())
+      continue;
+    auto targets = targets_of(listener);
+    targets.push_back(oci::target_of(oci::routing_policy{listener.routing_policy}));
+    targets.push_back(oci::target_of(proxy_set));
+    for (const auto& bundle : proxy_set.tls->certificate_names())
+      targets.push_back(oci::target_of(oci::certificate{bundle}));
+    by_port[listener.port].insert(targets.begin(), targets.end());
+  }
+  return by_port;
+}
+
 std::set<std::string> listeners_to_spare(const comparison& state) {
   std::set<std::string> names;
   if (std::ranges::any_of(state.wanted.listeners,
@@ -265,6 +285,17 @@ std::set<std::string> listeners_to_spare(const comparison& state) {
 bool leads_to_plaintext(const oci::routing_rule& rule, const oci::configuration& config) {
   const auto* const set = find_or_null(config.backend_sets, rule.backend_set);
   return set != nullptr && !set->tls;
+}
+
+std::vector<std::string> targets_of(const oci::listener& listener) {
+  std::vector targets{oci::target_of(listener)};
+  if (listener.tls)
+    targets.push_back(oci::target_of(oci::certificate{listener.tls->certificate_name}));
+  for (const auto& name : listener.hostnames)
+    targets.push_back(oci::target_of(oci::virtual_hostname{name}));
+  for (const auto& name : listener.rule_sets)
+    targets.push_back(oci::target_of(oci::rule_set{name}));
+  return targets;
 }
 
 std::size_t count_rule_set_rules(const oci::configuration& config) {

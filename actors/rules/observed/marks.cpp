@@ -13,6 +13,7 @@ namespace {
 
 /// 130 bits.
 constexpr std::size_t secret_length = 26;
+const std::string provisional_prefix = "created-";
 
 /// A pod that is terminating is not asked what it believes, and may be of a release that knows only
 /// format 1.
@@ -26,39 +27,56 @@ bool sends_only_to_asked_pods(const oci::configuration& observed, const backend_
 
 } // namespace
 
-marks::marks(std::string load_balancer_id, const oci::configuration& observed,
+std::string provisional_id(const std::string& attempt, balancer type) {
+  return provisional_prefix + (type == balancer::network ? "networkloadbalancer-" : "")
+         + digest(attempt, 12);
+}
+
+marks::marks(const std::vector<gateway_input>& serving, const oci::configuration& observed,
              const backend_supply& supply, const names& naming)
-    : load_balancer_id_(std::move(load_balancer_id)),
+    : load_balancer_id_(serving.front().intent->load_balancer_id),
+      has_creator_(
+          std::ranges::any_of(serving, [](const auto& each) { return each.intent->is_creator; })),
       key_(supply.proxy ? supply.proxy->mark_key : secret_text{}) {
   for (const auto& [name, set] : observed.rule_sets)
     for (const auto& edit : set.rules.header_edits)
       if (edit.name == listener_header)
         add_held(edit.value.value_or(""), name, naming);
-  for (auto& [port, is_due] : format_1_ports_)
-    is_due = supply.proxy && sends_only_to_asked_pods(observed, supply, naming)
-             && supply.proxy->loaded.contains(digest_of_mark(secret_mark(port)));
+  for (auto& [port, mark] : outgoing_)
+    mark.is_due = supply.proxy && sends_only_to_asked_pods(observed, supply, naming)
+                  && supply.proxy->loaded.contains(digest_of_mark(secret_mark(port)));
 }
 
 void marks::add_held(const std::string& mark, const std::string& rule_set_name,
                      const names& naming) {
-  if (!mark.starts_with(load_balancer_id_ + ":"))
+  const auto id = mark.substr(0, mark.find(':'));
+  const bool has_ocid = id == load_balancer_id_;
+  if (id == mark || !(has_ocid || id.starts_with(provisional_prefix)))
     return;
   int port = 0;
-  std::from_chars(mark.data() + load_balancer_id_.size() + 1, mark.data() + mark.size(), port);
-  const auto stem = format_1_mark(load_balancer_id_, port);
+  std::from_chars(mark.data() + id.size() + 1, mark.data() + mark.size(), port);
+  const auto stem = format_1_mark(id, port);
   if (!naming.is_on_port(rule_set_name, port))
     return;
-  if (mark == stem)
-    format_1_ports_[port] = false;
-  else if (mark.starts_with(stem + ":") && mark.size() == stem.size() + 1 + secret_length)
+  const bool has_secret =
+      mark.starts_with(stem + ":") && mark.size() == stem.size() + 1 + secret_length;
+  if (has_secret && (has_ocid || has_creator_))
     held_[port].insert(mark);
+  else if (has_ocid ? mark == stem : has_secret)
+    outgoing_[port] = {mark};
 }
 
 header_edit marks::wanted_on(int port) const {
-  const bool keeps_format_1 =
-      format_1_ports_.contains(port) && !format_1_ports_.at(port) && !held_.contains(port);
+  const auto* const outgoing = find_or_null(outgoing_, port);
+  const bool keeps_it = outgoing != nullptr && !outgoing->is_due && !held_.contains(port);
   return {header_edit::side::request, listener_header,
-          keeps_format_1 ? format_1_mark(load_balancer_id_, port) : secret_mark(port)};
+          keeps_it ? outgoing->text : secret_mark(port)};
+}
+
+bool marks::has_format_1() const {
+  return std::ranges::any_of(outgoing_, [&](const auto& each) {
+    return each.second.text == format_1_mark(load_balancer_id_, each.first);
+  });
 }
 
 std::map<std::string, int> marks::to_believe(const std::set<int>& ports) const {
@@ -68,8 +86,8 @@ std::map<std::string, int> marks::to_believe(const std::set<int>& ports) const {
   for (const auto& [port, on_port] : held_)
     for (const auto& mark : on_port)
       believed[digest_of_mark(mark)] = port;
-  for (const auto& [port, is_due] : format_1_ports_)
-    believed[digest_of_mark(format_1_mark(load_balancer_id_, port))] = port;
+  for (const auto& [port, mark] : outgoing_)
+    believed[digest_of_mark(mark.text)] = port;
   return believed;
 }
 

@@ -6,12 +6,20 @@
 
 namespace troupe::rules {
 
+bool awaits_routing_policy(const oci::listener& listener, const oci::configuration& config,
+                           const names& naming) {
+  return listener.routing_policy.empty() && !oci::carries_streams(listener.protocol)
+         && listener.default_backend_set == naming.default_set()
+         && find_or_empty(config.backend_sets, listener.default_backend_set).tls;
+}
+
 oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming) {
   oci_listener_map oci_listeners;
   for (const auto& [name, listener] : config.listeners) {
     const bool is_stream = oci::carries_streams(listener.protocol);
     if (!naming.is_on_port(name, listener.port)
-        || (!is_stream && listener.routing_policy != naming.for_port(listener.port)))
+        || (!is_stream && listener.routing_policy != naming.for_port(listener.port)
+            && !awaits_routing_policy(listener, config, naming)))
       continue;
     oci_listener found{listener.protocol,
                        listener.tls,

@@ -26,8 +26,14 @@ struct oci_listener {
 /// A request meets the `most_specific` for its port and host.
 using oci_listener_map = std::map<listen_point, oci_listener>;
 
-/// Our listeners that route by their port's policy, or need none. The header for the fallback proxy
-/// and the raised header limit are no part of an OCI listener, since neither sets one host apart.
+/// Whether the listener sends everything to the fallback proxy, as one that came with the load
+/// balancer does until it is given its port's policy.
+bool awaits_routing_policy(const oci::listener& listener, const oci::configuration& config,
+                           const names& naming);
+
+/// Our listeners that route by their port's policy, await it, or need none. The header for the
+/// fallback proxy and the raised header limit are no part of an OCI listener, since neither sets
+/// one host apart.
 oci_listener_map oci_listeners_in(const oci::configuration& config, const names& naming);
 
 /// What the listener's own rule set holds, which has its name.

@@ -57,7 +57,7 @@ void make_current(load_balancer_record& record, load_balancer_claim claim, bool 
 }
 
 void set_aside(load_balancer_record& record, const oci::load_balancer& spare) {
-  const bool has_served = !spare.config.listeners.empty();
+  const bool has_served = spare.is_serving() && !spare.config.listeners.empty();
   make_former(record, {.id = spare.id,
                        .how = has_served ? origin::created : origin::discarded,
                        .awaits_release = has_served});

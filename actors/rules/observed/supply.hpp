@@ -53,6 +53,8 @@ struct backend_supply {
   std::optional<std::string> own_group = "";
   /// That group and the backends' have every rule that is wanted.
   bool has_every_rule = false;
+  /// Some Gateway asks for a WAF, which is not known to be in place.
+  bool awaits_firewall = false;
 };
 
 struct destinations {

@@ -1,6 +1,7 @@
 #include "actors/rules/progress/listener_readiness.hpp"
 
 #include "actors/rules/core/hostnames.hpp"
+#include "actors/rules/diff/listener_writes.hpp"
 #include "actors/rules/place/timeouts.hpp"
 #include "messages/oci/write.hpp"
 
@@ -8,17 +9,6 @@
 
 namespace troupe::rules {
 namespace {
-
-std::vector<std::string> targets_of(const oci::listener& listener) {
-  std::vector targets{oci::target_of(listener)};
-  if (listener.tls)
-    targets.push_back(oci::target_of(oci::certificate{listener.tls->certificate_name}));
-  for (const auto& name : listener.hostnames)
-    targets.push_back(oci::target_of(oci::virtual_hostname{name}));
-  for (const auto& name : listener.rule_sets)
-    targets.push_back(oci::target_of(oci::rule_set{name}));
-  return targets;
-}
 
 bool is_under(const listen_point& point, const listen_point& wide) {
   return point.port == wide.port && covers(wide.hostname, point.hostname);
@@ -50,7 +40,12 @@ std::set<std::string> targets_of_hosts(const comparison& state) {
 listener_readiness::listener_readiness(const comparison& state)
     : state_(state),
       wanted_(oci_listeners_in(state.wanted, state.ours.naming)),
-      observed_(oci_listeners_in(state.observed, state.ours.naming)) {}
+      observed_(oci_listeners_in(state.observed, state.ours.naming)) {
+  for (const auto& [name, listener] : state.observed.listeners)
+    if (rules::awaits_routing_policy(listener, state.observed, state.ours.naming)
+        && state.wanted.listeners.contains(name))
+      ports_without_policy_.insert(listener.port);
+}
 
 bool listener_readiness::is_listening(const host_set& hosts) const {
   return std::ranges::all_of(hosts, [&](const listen_point& point) { return is_listening(point); });
@@ -79,6 +74,12 @@ bool listener_readiness::serves(const placed_route& route) const {
   return std::ranges::all_of(route.hosts, [&](const listen_point& point) {
     return lets_through(point) && waits_long_enough(point)
            && (!has_filters || has_all_rules_under(point));
+  });
+}
+
+bool listener_readiness::awaits_routing_policy(const placed_route& route) const {
+  return !route.sets.empty() && std::ranges::any_of(route.hosts, [&](const listen_point& point) {
+    return ports_without_policy_.contains(point.port);
   });
 }
 

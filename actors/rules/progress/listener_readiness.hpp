@@ -26,6 +26,8 @@ public:
   bool awaits_protocol(const gateway_intent& intent, const listen_point& point) const;
   /// Whether OCI does all that the route needs done before it is routed.
   bool serves(const placed_route& route) const;
+  /// Whether the route needs a rule on a port where some listener has no routing policy yet.
+  bool awaits_routing_policy(const placed_route& route) const;
   /// Whether some of its hosts are served with less TLS, or fewer header edits, than it needs.
   bool would_expose(const placed_route& route) const;
   /// Whether one of its listeners lacks a rule by which OCI is to enforce a policy.
@@ -48,6 +50,7 @@ private:
   const comparison& state_;
   oci_listener_map wanted_;
   oci_listener_map observed_;
+  std::set<int> ports_without_policy_;
 };
 
 } // namespace troupe::rules

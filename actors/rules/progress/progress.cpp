@@ -1,8 +1,10 @@
 #include "actors/rules/progress/progress.hpp"
 
 #include "actors/rules/compile/proxy_set.hpp"
+#include "actors/rules/core/reachability.hpp"
 #include "actors/rules/diff/policy_merge.hpp"
 #include "actors/rules/place/place.hpp"
+#include "actors/rules/place/proxy_split.hpp"
 #include "actors/rules/progress/health_progress.hpp"
 #include "actors/rules/progress/listener_readiness.hpp"
 #include "actors/rules/progress/policy_progress.hpp"
@@ -204,6 +206,15 @@ std::set<std::string> edits_to_keep_for(const std::set<route_tag>& held,
   return targets;
 }
 
+/// The wanted listeners, if OCI has none of ours yet.
+std::set<std::string> first_listeners(const comparison& state) {
+  if (std::ranges::any_of(state.observed.listeners,
+                          [&](const auto& each) { return state.ours.naming.is_ours(each.first); }))
+    return {};
+  return map_to_set(state.wanted.listeners,
+                    [](const auto& each) { return oci::target_of(each.second); });
+}
+
 } // namespace
 
 exclusions with_waiting_routes(exclusions excluded, const comparison& state,
@@ -224,6 +235,8 @@ exclusions with_waiting_routes(exclusions excluded, const comparison& state,
   excluded.backed_off_targets.merge(
       edits_to_keep_for(held, readiness.listeners_to_keep_redirecting(), state));
   excluded.backed_off_targets.insert(kept.begin(), kept.end());
+  if (supply.awaits_firewall)
+    excluded.backed_off_targets.merge(first_listeners(state));
   excluded.routes_to_keep_direct = readiness.routes_at_stake();
   excluded.routes_leaving_for_proxy = readiness.routes_leaving(state);
   return excluded;
@@ -252,6 +265,7 @@ std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
     if (const auto why = own_failure(route, state, known))
       return {progress::failed, to_string(*why)};
     if (!out_of_place.contains(route.tag) && oci_listeners.serves(route)
+        && !oci_listeners.awaits_routing_policy(route)
         && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
       return noting_timeout(assess_service(route, state, remarks, has_proxy),
                             oci_listeners.timeout_that_cuts(route));
@@ -343,6 +357,30 @@ void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>
   outcome.is_serving = outcome.is_met && !outcome.live_listeners.empty()
                        && !states.contains(progress::pending)
                        && (!has_failing || states.contains(progress::serving));
+}
+
+void assess_by_proxy(gateway_outcome& outcome, const comparison& state, const placement& placed,
+                     const backend_supply& supply) {
+  const auto& naming = state.ours.naming;
+  if (!outcome.intent.is_unannounced || !outcome.is_met || outcome.is_serving
+      || outcome.live_listeners.empty() || placed.stage != fallback_stage::on
+      || !placed.pass_throughs.empty() || health_of_proxy(supply, naming) != health_state::healthy
+      || !supply.proxy->unmarked_ports.empty() || std::ranges::any_of(placed.sets, [&](auto& set) {
+           return gets_requests(state.observed, set.first);
+         }))
+    return;
+  const listener_readiness oci_listeners{state};
+  const auto is_reached = [&](const lowered_rule& rule) {
+    return suits_proxy(rule) && std::ranges::all_of(ports_of(rule), [&](const auto& port) {
+             return reach_of(port, supply) == health_state::healthy;
+           });
+  };
+  outcome.is_serving =
+      std::ranges::all_of(placed.routes | std::views::values, [&](const placed_route& route) {
+        return is_for_proxy(route) && is_loaded(route, supply.proxy->loaded)
+               && oci_listeners.serves(route)
+               && std::ranges::all_of(route.report->rules, is_reached);
+      });
 }
 
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,

@@ -40,6 +40,11 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
 /// Sets `is_serving`, and amends `is_settled`, by how the Gateway's own routes fare.
 void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes);
 
+/// Sets `is_serving` for a new Gateway whose routes the fallback proxy serves, though their rules
+/// have yet to move to OCI.
+void assess_by_proxy(gateway_outcome& outcome, const comparison& state, const placement& placed,
+                     const backend_supply& supply);
+
 /// Why a load balancer must survive an intent to destroy it, if it must.
 std::optional<std::string> reason_to_spare(const gateway_intent& intent,
                                            const oci::load_balancer& observed, bool is_shared,

@@ -22,6 +22,8 @@ gateway_intent intent_for(const gateway& subject, const merged_listeners& merged
   intent.recorded_edge = claim.edge;
   if (wants != action::serve)
     return intent;
+  intent.is_creator = claim.how != origin::adopted;
+  intent.is_unannounced = intent.is_creator && subject.status.addresses.empty();
   intent.traffic = claim.traffic;
   intent.client_certificate = merged.client_certificate;
   for (const auto& [key, set] : merged.sets)

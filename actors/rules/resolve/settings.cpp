@@ -192,7 +192,7 @@ oci::new_load_balancer describe_new(const gateway_settings& settings, const meta
 
 std::string fingerprint(const oci::new_load_balancer& description) {
   const auto& [name, compartment, subnets, is_private, shape, groups, reserved, tags, defined, type,
-               has_ipv6] = description;
+               has_ipv6, children] = description;
   return digest(fmt::format("{} {} {} {} {} {} {} {} {} {}{}{}", name, compartment, subnets,
                             is_private, shape.minimum_mbps, shape.maximum_mbps, groups.ids,
                             reserved, tags, defined, type == balancer::network ? " network" : "",

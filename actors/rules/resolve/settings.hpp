@@ -27,7 +27,7 @@ std::string display_name_for(const object_key& gateway_key);
 /// `settings` are complete and name no existing load balancer.
 oci::new_load_balancer describe_new(const gateway_settings& settings, const metadata& gateway);
 
-/// Changes whenever the description does.
+/// Changes whenever the description does, its children aside.
 std::string fingerprint(const oci::new_load_balancer& description);
 
 /// Completes a bandwidth range of which either end may be unset.

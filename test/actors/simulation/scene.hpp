@@ -12,6 +12,8 @@ struct scene : shop {
   explicit scene(std::uint64_t seed) : shop(seed), adopted(oci.add(foreign_part())) {
     oci.write_time = 3s;
     oci.list_lag = 4s;
+    oci.refuses_children = seed % 5 == 0;
+    oci.refuses_changed_repeats = seed % 2 == 0;
     // Few enough that routes are refused, and that slots have to be freed.
     oci.limits.backend_sets = 5;
     drift_interval = 20s;

@@ -5,6 +5,7 @@
 #include "test/support/testing.hpp"
 
 #include "test/actors/simulation/fault_injector.hpp"
+#include "test/actors/simulation/first_minutes.hpp"
 #include "test/actors/simulation/inspector.hpp"
 #include "test/actors/simulation/ordinary_days.hpp"
 
@@ -75,6 +76,10 @@ CAF_TEST(the invariants hold at every step and the end state is right) {
 
 CAF_TEST(no ordinary action fails a request) {
   CAF_CHECK_EQUAL(count_failing_seeds(simulate_ordinary_days, 40), 0);
+}
+
+CAF_TEST(a new Gateway gets one load balancer and answers once its address shows) {
+  CAF_CHECK_EQUAL(count_failing_seeds(simulate_first_minutes, 60), 0);
 }
 
 CAF_TEST(a seed replays exactly) {

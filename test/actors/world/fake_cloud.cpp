@@ -25,6 +25,14 @@ void carry_out(const oci::write& change, oci::load_balancer& state) {
     state.state = oci::lifecycle::deleted;
 }
 
+std::string why_refused(const oci::new_load_balancer& wanted, const oci::limits& limits) {
+  if (!wanted.children.policies.empty())
+    return "it cannot be given a routing policy";
+  return oci_checks{wanted.children,
+                    wanted.type == balancer::network ? oci::network_limits : limits}
+      .first_violation();
+}
+
 } // namespace
 
 class fake_cloud::link final : public oci::cloud {
@@ -218,8 +226,20 @@ result<oci::health_summary> fake_cloud::summary_of(const std::string& id,
 result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
                                        const std::string& token) {
   if (requests_by_token_.contains(token))
-    return requests_by_token_.at(token);
-  const auto id = add({.shape = wanted.shape, .groups = wanted.groups}, wanted.type);
+    return refuses_changed_repeats && children_by_token_.at(token) != wanted.children
+               ? failure{fault::conflict, "the token was used for another request", "Conflict"}
+               : result<std::string>{requests_by_token_.at(token)};
+  if (const auto why = why_refused(wanted, limits); !why.empty()) {
+    violations.push_back("cannot create the load balancer: " + why);
+    return failure{fault::rejected, why, "InvalidParameter"};
+  }
+  if (refuses_children && !wanted.is_bare())
+    return failure{fault::rejected, "it takes no children", "InvalidParameter"};
+  children_by_token_[token] = wanted.children;
+  auto config = wanted.children;
+  config.shape = wanted.shape;
+  config.groups = wanted.groups;
+  const auto id = add(std::move(config), wanted.type);
   machines_.at(id).listed_from = wire_.time.now() + list_lag;
   tamper(id, [&](oci::load_balancer& state) {
     state.tags = wanted.tags;

@@ -37,6 +37,11 @@ public:
   duration list_lag = 0s;
   /// Whether the work request for a write, or for a creation if it is null, is to fail.
   std::function<bool(const oci::write*)> dooms = [](const oci::write*) { return false; };
+  /// A creation that has children gets 400.
+  bool refuses_children = false;
+  /// A creation that has the token of an earlier one, and other children, gets 409. Otherwise it
+  /// gets the earlier one's answer.
+  bool refuses_changed_repeats = false;
   /// What the checks say of a backend that a set holds.
   std::function<std::string(const std::string& id, const oci::backend_id&)> health =
       [](const auto&, const auto&) { return std::string{oci::healthy}; };
@@ -67,6 +72,7 @@ private:
   std::map<std::string, machine> machines_;
   std::map<std::string, oci::work_request> requests_;
   std::map<std::string, std::string> requests_by_token_;
+  std::map<std::string, oci::configuration> children_by_token_;
 };
 
 } // namespace troupe::test

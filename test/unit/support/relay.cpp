@@ -13,7 +13,9 @@ namespace {
 const std::string proxy_service = "proxy";
 
 header_edit mark_on(int port) {
-  return rules::marks{"lb", {}, {}, rules::names{}}.wanted_on(port);
+  gateway_intent intent;
+  intent.load_balancer_id = "lb";
+  return rules::marks{{{share(intent)}}, {}, {}, rules::names{}}.wanted_on(port);
 }
 
 /// The proxy can test a pattern only with the automaton that its entry's rule brings.
