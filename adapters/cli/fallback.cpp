@@ -39,7 +39,7 @@ public:
         loaded_ = std::move(shown);
     if (request.path == "/readyz")
       return loaded_ ? http::response{200, {}, "ok\n"} : http::response{503, {}, why_not_ready()};
-    if (auto told = loaded_ ? answer_controller(request, *loaded_, engine_) : std::nullopt)
+    if (auto told = loaded_ ? state_.answer(request, *loaded_, engine_) : std::nullopt)
       return *told;
     const auto checks = std::bind_front(&status_server::checks_of, this);
     if (auto told = answer_console(request, seen_, checks))
@@ -67,6 +67,7 @@ private:
   haproxy::engine& engine_;
   traffic::monitor& seen_;
   shared<loaded_debug_state> loaded_;
+  state_page state_;
 };
 
 /// Shows the monitor each plan, before the engine serves it.

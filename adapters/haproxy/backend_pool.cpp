@@ -2,16 +2,21 @@
 
 namespace troupe::haproxy {
 
-backend_pool::backend_pool(const backends_by_id& wanted, const proxy_plan& plan) {
+backend_pool::backend_pool(const wanted_backends& wanted, const proxy_plan& plan) {
   std::map<profile, std::size_t> in_use;
   for (const auto& [id, settings] : wanted) {
+    if (settings == nullptr)
+      continue;
     numbers_[id] = pairs_.size();
-    pairs_.emplace_back(pairs_.size(), settings.section).start_with(settings, plan);
-    ++in_use[settings.section];
+    pairs_.emplace_back(pairs_.size(), settings->section).start_with(*settings, plan);
+    ++in_use[settings->section];
   }
-  for (const auto& [inherited, count] : spare_pairs(in_use))
-    for (std::size_t made = 0; made < count; ++made)
+  for (const auto& [inherited, count] : spare_pairs(in_use)) {
+    for (std::size_t made = 0; made < count; ++made) {
+      spare_[inherited].insert(pairs_.size());
       pairs_.emplace_back(pairs_.size(), inherited);
+    }
+  }
 }
 
 std::string backend_pool::text() const {
@@ -30,59 +35,61 @@ bool backend_pool::is_served(const std::string& id, const backend& settings) con
   return number != nullptr && pairs_[*number].settings() == settings;
 }
 
-std::map<profile, std::size_t> backend_pool::shortage_for(const backends_by_id& wanted) const {
+std::map<profile, std::size_t> backend_pool::shortage_for(const wanted_backends& wanted) const {
   std::map<profile, std::size_t> shortage;
   for (const auto& [id, settings] : wanted)
-    if (!is_served(id, settings))
-      ++shortage[settings.section];
-  for (const auto& pair : pairs_)
-    if (const auto found = shortage.find(pair.inherited());
-        pair.is_spare() && found != shortage.end() && --found->second == 0)
-      shortage.erase(found);
+    if (settings != nullptr && !is_served(id, *settings))
+      ++shortage[settings->section];
+  for (auto& [inherited, count] : shortage)
+    count -= std::min(count, find_or_empty(spare_, inherited).size());
+  std::erase_if(shortage, [](const auto& each) { return each.second == 0; });
   return shortage;
 }
 
-std::set<std::string> backend_pool::assign(const backends_by_id& wanted) {
-  std::erase_if(numbers_, [&](const auto& each) {
-    const bool has_gone = !wanted.contains(each.first);
-    if (has_gone)
-      pairs_[each.second].release();
-    return has_gone;
-  });
+std::set<std::string> backend_pool::assign(const wanted_backends& wanted) {
   std::set<std::string> waiting;
   for (const auto& [id, settings] : wanted)
-    if (!is_served(id, settings) && !move_to_spare(id, settings))
+    if (settings == nullptr)
+      release(id);
+    else if (!is_served(id, *settings) && !move_to_spare(id, *settings))
       waiting.insert(id);
   for (const auto& id : waiting)
     if (!numbers_.contains(id))
-      move_to_spare(id, with_default_profile(wanted.at(id)));
+      move_to_spare(id, with_default_profile(*wanted.at(id)));
   return waiting;
 }
 
 bool backend_pool::move_to_spare(const std::string& id, const backend& settings) {
-  const auto spare = std::ranges::find_if(pairs_, [&](const section_pair& pair) {
-    return pair.is_spare() && pair.inherited() == settings.section;
-  });
-  if (spare == pairs_.end())
+  auto& spare = spare_[settings.section];
+  if (spare.empty())
     return false;
-  if (numbers_.contains(id))
-    pairs_[numbers_[id]].release();
-  spare->take(settings);
-  numbers_[id] = static_cast<std::size_t>(spare - pairs_.begin());
+  release(id);
+  const auto number = spare.extract(spare.begin()).value();
+  pairs_[number].take(settings);
+  numbers_[id] = number;
   return true;
 }
 
-std::map<std::string, section_pair*> backend_pool::pairs_in_use() {
-  std::map<std::string, section_pair*> in_use;
-  for (const auto& [id, number] : numbers_)
-    in_use[id] = &pairs_[number];
-  return in_use;
+void backend_pool::release(const std::string& id) {
+  if (const auto held = numbers_.extract(id))
+    pairs_[held.mapped()].release();
+}
+
+section_pair* backend_pool::pair_of(const std::string& id) {
+  const auto* const number = find_or_null(numbers_, id);
+  return number != nullptr ? &pairs_[*number] : nullptr;
 }
 
 void backend_pool::sweep(const runtime_api& api) {
   stream_list streams{api};
-  for (auto& pair : pairs_)
+  for (std::size_t number = 0; number < pairs_.size(); ++number) {
+    auto& pair = pairs_[number];
+    if (pair.is_spare())
+      continue;
     pair.sweep(api, streams);
+    if (pair.is_spare())
+      spare_[pair.inherited()].insert(number);
+  }
 }
 
 } // namespace troupe::haproxy

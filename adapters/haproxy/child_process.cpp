@@ -13,7 +13,7 @@ namespace {
 
 /// Runs between fork and exec, where nothing may allocate or lock. `posix_spawn` would do all of it
 /// but ask for the signal at the parent's death.
-[[noreturn]] void become(char* const* words, int output, pid_t parent) {
+[[noreturn]] void become(char* const* words, char* const* environment, int output, pid_t parent) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigset_t none;
@@ -23,7 +23,7 @@ namespace {
   dup2(output, STDERR_FILENO);
   closefrom(STDERR_FILENO + 1);
   if (getppid() == parent)
-    execvp(words[0], words);
+    execvpe(words[0], words, environment);
   constexpr std::string_view message = "[ALERT] the program is not on PATH, or cannot be run\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
   _exit(127);
@@ -42,6 +42,14 @@ void read_lines(int input, const child_process::line_handler& on_line) {
   close(input);
 }
 
+/// The list ends with a null.
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  for (std::size_t index = 0; index < texts.size(); ++index)
+    pointers[index] = texts[index].data();
+  return pointers;
+}
+
 failure start_failure(int number) {
   return {fault::unavailable, "cannot start a process: " + std::generic_category().message(number)};
 }
@@ -49,10 +57,11 @@ failure start_failure(int number) {
 } // namespace
 
 result<std::unique_ptr<child_process>> child_process::start(std::vector<std::string> words,
-                                                            line_handler on_line) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t index = 0; index < words.size(); ++index)
-    pointers[index] = words[index].data();
+                                                            line_handler on_line, std::vector<std::string> variables) {
+  const auto pointers = pointers_to(words);
+  for (auto* const* each = environ; *each != nullptr; ++each)
+    variables.emplace_back(*each);
+  const auto environment = pointers_to(variables);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     return start_failure(errno);
@@ -60,7 +69,7 @@ result<std::unique_ptr<child_process>> child_process::start(std::vector<std::str
   const pid_t parent = getpid();
   const pid_t id = fork();
   if (id == 0)
-    become(pointers.data(), ends[1], parent);
+    become(pointers.data(), environment.data(), ends[1], parent);
   const int error = errno;
   close(ends[1]);
   if (id < 0) {

@@ -12,7 +12,8 @@ using reasons_by_part = string_map;
 
 /// All that HAProxy is to hold, but the endpoints.
 struct configuration {
-  shared<route_data> routes;
+  /// A copy shares it, and so must not follow a plan.
+  std::shared_ptr<route_store> routes = std::make_shared<route_store>();
   passed_frontends passed;
   backends_by_id backends;
   /// What upstreams show to their backends.
@@ -22,20 +23,24 @@ struct configuration {
   reasons_by_part refused;
 
   std::vector<std::string> accepted_parts() const;
-  backends_by_id accepted_backends() const;
+  /// Null if the upstream has gone, or is refused.
+  const backend* accepted_backend(const std::string& id) const;
   /// The proxy's own is among them, and stands in for a port's default that is refused.
   certificates_by_file accepted_certificates() const;
   authorities_by_file accepted_authorities() const;
 
+  /// Brings it from one plan to the next. What HAProxy has refused stays refused, unless it has
+  /// changed. The upstreams that are returned include those whose Services have changed.
+  route_changes follow(const proxy_plan& before, const proxy_plan& plan,
+                       const engine_options& options);
+
   /// The same reasons by the UIDs of the routes that use those parts, each with its part's name.
-  string_map by_route(const reasons_by_part& reasons) const;
+  string_map by_route(const reasons_by_part& reasons, const proxy_plan& plan) const;
+
+private:
+  void follow_certificates(const proxy_plan& plan, const engine_options& options);
+  void follow_upstream(const std::string& id, const proxy_plan& plan,
+                       const engine_options& options);
 };
-
-/// What HAProxy refused of `earlier` stays refused, unless it has changed.
-configuration configure(const proxy_plan& plan, const engine_options& options,
-                        const configuration& earlier);
-
-/// Whether `configure` makes the same of both plans. It looks at no entry, so it is quick.
-bool differ_only_in_endpoints(const proxy_plan& one, const proxy_plan& other);
 
 } // namespace troupe::haproxy

@@ -1,5 +1,6 @@
 #include "adapters/haproxy/entry_records.hpp"
 
+#include "adapters/haproxy/policy_records.hpp"
 #include "adapters/haproxy/request_log.hpp"
 #include "adapters/haproxy/rule_records.hpp"
 #include "messages/oci/forwarded_headers.hpp"
@@ -67,33 +68,36 @@ std::string_view name_of(match_type type) {
   return "";
 }
 
-/// They have one rule.
-bool has_same_record(const proxy_entry& one, const proxy_entry& other) {
-  return one.match == other.match && one.protected_match == other.protected_match
-         && one.could_bypass == other.could_bypass && one.origin == other.origin
-         && one.policies == other.policies && one.folded_match == other.folded_match
-         && one.could_bypass_by_host == other.could_bypass_by_host;
+lua_table header_test_of(lua_table test, const value_match& header) {
+  return test.add_text("name", to_lower(header.name))
+      .add_flag("is_forwarded", oci::is_forwarded_header(header.name))
+      .add_flag("takes_any_line",
+                header.type == match_type::exact || header.type == match_type::regular_expression);
 }
 
 } // namespace
 
-std::string entry_writer::store(const proxy_entry& entry) {
-  auto& of_rule = entries_[entry.rule.get()];
-  for (const auto& [other, id] : of_rule)
-    if (has_same_record(entry, *other))
-      return id;
-  return of_rule.emplace_back(&entry, store_anew(entry)).second;
+std::string entry_writer::store_once(const auto& source, lease_list& owner) {
+  auto& stored = stored_[&source];
+  if (stored.id.empty()) {
+    stored = store_record(data_.records, record_of(source));
+    if constexpr (requires { hold_upstreams(source, stored.leases); })
+      hold_upstreams(source, stored.leases);
+  }
+  return stored.kept_by(owner);
 }
 
-std::string entry_writer::store_anew(const proxy_entry& entry) {
+stored_entry entry_writer::store(const proxy_entry& entry) {
+  stored_entry stored{&entry};
+  auto& leases = stored.leases;
   lua_table record;
-  record.add("match", match_of(entry.match, entry));
+  record.add("match", match_of(entry.match, entry, leases));
   if (entry.rule) {
-    auto& rule = stored_[entry.rule.get()];
-    if (rule.empty())
-      rule = store_record(chunks_, record_of(*entry.rule));
-    record.add("rule", rule)
-        .add("policies", store(entry.policies))
+    stored.rule_id = store(*entry.rule, leases);
+    if (const auto& all = entry.rule->backends; !all.empty() && all.front().destination)
+      stored.upstream_id = id_of(*all.front().destination);
+    record.add("rule", stored.rule_id)
+        .add("policies", store(entry.policies, leases))
         .add_text("origin", to_log_field(entry.origin))
         .add_number("prefix_size", without_trailing_slashes(entry.match.path).size())
         .add_flag("could_bypass", entry.could_bypass)
@@ -101,46 +105,70 @@ std::string entry_writer::store_anew(const proxy_entry& entry) {
         .add_flag("has_path_pattern", is_pattern(entry.match.path_type));
   }
   if (entry.protected_match)
-    record.add("protected_match", match_of(*entry.protected_match, entry));
+    record.add("protected_match", match_of(*entry.protected_match, entry, leases));
   if (entry.folded_match)
-    record.add("folded_match", match_of(*entry.folded_match, entry));
-  return store_record(chunks_, record);
+    record.add("folded_match", match_of(*entry.folded_match, entry, leases));
+  stored.id = store_record(data_.records, record).kept_by(leases);
+  return stored;
 }
 
-std::string entry_writer::match_of(const route_match& match, const proxy_entry& entry) {
-  const auto header_of = [&](const value_match& each) { return header_test_of(each, entry); };
+std::string entry_writer::store(const policy_list& policies, lease_list& owner) {
+  const auto id_for = [&](const boxed<policy_report>& each) { return store_once(*each, owner); };
+  return policies.empty() ? "" : lua_list(policies, id_for);
+}
+
+std::string entry_writer::store(const proxy_rule& rule, lease_list& owner) {
+  return store_once(rule, owner);
+}
+
+void entry_writer::hold_upstreams(const proxy_rule& rule, lease_list& owner) {
+  for (const auto& destination : upstreams_of(rule)) {
+    const auto id = id_of(destination);
+    owner.push_back(data_.upstreams.hold(id, destination));
+    if (rule.session)
+      owner.push_back(data_.pinned.hold(id, true));
+  }
+}
+
+void entry_writer::hold_upstreams(const policy_report& policy, lease_list& owner) {
+  if (!policy.auth)
+    return;
+  const auto id = id_of(policy.authoriser);
+  owner.push_back(data_.upstreams.hold(id, policy.authoriser));
+  if (!policy.authoriser.tls && !policy.authoriser.speaks_http2)
+    owner.push_back(data_.plain_authorisers.hold(id, true));
+}
+
+std::string entry_writer::match_of(const route_match& match, const proxy_entry& entry,
+                                   lease_list& owner) {
+  const auto header_of = [&](const value_match& each) {
+    return header_test_of(test_of(each.type, each.value, entry, owner), each).str();
+  };
   const auto parameter_of = [&](const value_match& each) {
-    return test_of(each.type, each.value, entry).add_text("name", each.name).str();
+    return test_of(each.type, each.value, entry, owner).add_text("name", each.name).str();
   };
   return lua_table{}
-      .add("path", test_of(match.path_type, match.path, entry).str())
+      .add("path", test_of(match.path_type, match.path, entry, owner).str())
       .add_text_unless_empty("method", match.method)
       .add("headers", match.headers.empty() ? "" : lua_list(match.headers, header_of))
       .add("query", match.query.empty() ? "" : lua_list(match.query, parameter_of))
       .str();
 }
 
-lua_table entry_writer::test_of(match_type type, const std::string& text,
-                                const proxy_entry& entry) {
+lua_table entry_writer::test_of(match_type type, const std::string& text, const proxy_entry& entry,
+                                lease_list& owner) {
   lua_table test;
   test.add_text("type", name_of(type));
-  if (type != match_type::regular_expression)
-    return test.add_text("value",
-                         type == match_type::prefix ? without_trailing_slashes(text) : text);
-  const auto& pattern = automaton_for(text, entry);
-  auto& id = stored_[&pattern];
-  if (id.empty())
-    id = store_record(chunks_, record_of(pattern));
-  return test.add("value", id);
+  if (type == match_type::regular_expression)
+    return test.add("value", store_once(automaton_for(text, entry), owner));
+  return test.add_text("value", type == match_type::prefix ? without_trailing_slashes(text) : text);
 }
 
-std::string entry_writer::header_test_of(const value_match& header, const proxy_entry& entry) {
-  return test_of(header.type, header.value, entry)
-      .add_text("name", to_lower(header.name))
-      .add_flag("is_forwarded", oci::is_forwarded_header(header.name))
-      .add_flag("takes_any_line",
-                header.type == match_type::exact || header.type == match_type::regular_expression)
-      .str();
+bool have_same_record(const proxy_entry& one, const proxy_entry& other) {
+  return one.match == other.match && one.protected_match == other.protected_match
+         && one.could_bypass == other.could_bypass && one.origin == other.origin
+         && one.policies == other.policies && one.folded_match == other.folded_match
+         && one.could_bypass_by_host == other.could_bypass_by_host;
 }
 
 std::string path_start_of(const proxy_entry& entry) {

@@ -1,35 +1,54 @@
 #pragma once
 
-// An entry's match, as the record that the router tests.
+// An entry, as the record that the router tests.
 
-#include "adapters/haproxy/policy_records.hpp"
 #include "adapters/haproxy/records.hpp"
+#include "adapters/haproxy/route_data.hpp"
 #include "messages/boards/proxy_table.hpp"
 
 namespace troupe::haproxy {
 
-/// Stores entries, and once each the rules, policies and automata that they share.
+/// What has been stored for all the entries that differ only in their hostnames.
+struct stored_entry {
+  /// One of them, in the latest table that has any.
+  const proxy_entry* entry = nullptr;
+  /// These two are Lua strings.
+  std::string id;
+  std::string rule_id;
+  /// The id of its first backend's upstream, if it has one.
+  std::string upstream_id;
+  /// On its records and its upstreams.
+  lease_list leases;
+};
+
+using entry_list = std::vector<const stored_entry*>;
+
+/// Stores the entries of one table, and once each the rules, policies and automata that they share.
+/// Each function adds what it has stored to its `owner`, and returns Lua's text.
 class entry_writer {
 public:
-  explicit entry_writer(string_map& chunks) : chunks_(chunks), policies_(chunks) {}
+  explicit entry_writer(route_data& data) : data_(data) {}
 
-  /// Returns the entry's id as a Lua string.
-  std::string store(const proxy_entry& entry);
-
-  std::string store(const policy_list& policies) { return policies_.store(policies); }
+  stored_entry store(const proxy_entry& entry);
+  /// Returns nothing if there are none.
+  std::string store(const policy_list& policies, lease_list& owner);
+  std::string store(const proxy_rule& rule, lease_list& owner);
 
 private:
-  std::string store_anew(const proxy_entry& entry);
-  std::string match_of(const route_match& match, const proxy_entry& entry);
-  lua_table test_of(match_type type, const std::string& text, const proxy_entry& entry);
-  std::string header_test_of(const value_match& header, const proxy_entry& entry);
+  std::string match_of(const route_match& match, const proxy_entry& entry, lease_list& owner);
+  lua_table test_of(match_type type, const std::string& text, const proxy_entry& entry,
+                    lease_list& owner);
+  std::string store_once(const auto& source, lease_list& owner);
+  void hold_upstreams(const proxy_rule& rule, lease_list& owner);
+  void hold_upstreams(const policy_report& policy, lease_list& owner);
 
-  string_map& chunks_;
-  policy_writer policies_;
-  std::map<const void*, std::string> stored_;
-  /// The entries that are stored and their ids. Each hostname of a route has the same ones.
-  std::map<const proxy_rule*, std::vector<std::pair<const proxy_entry*, std::string>>> entries_;
+  route_data& data_;
+  /// By the address of the rule, policy or automaton.
+  std::map<const void*, stored_record> stored_;
 };
+
+/// Whether one `stored_entry` serves both. They have the same rule.
+bool have_same_record(const proxy_entry& one, const proxy_entry& other);
 
 /// What every path that the entry matches starts with.
 std::string path_start_of(const proxy_entry& entry);

@@ -30,7 +30,7 @@ feeder::feeder(engine_options options, check_reader& checks, const log_receiver&
     : options_(std::move(options)),
       checks_(checks),
       requests_(requests),
-      haproxy_(options_, std::move(stop)),
+      haproxy_(options_, std::bind_front(&check_reader::notice, &checks), std::move(stop)),
       fixed_sections_(fixed_sections(options_, requests.port())) {
   options_.meter->record(reloads, {{"result", "success"}}, 0);
   options_.meter->record(reloads, {{"result", "failure"}}, 0);
@@ -41,8 +41,9 @@ feeder::feeder(engine_options options, check_reader& checks, const log_receiver&
 result<done> feeder::load(proxy_plan plan) {
   if (has_ended_)
     return failure{fault::unavailable, "HAProxy has stopped"};
-  if (!config_.routes || !differ_only_in_endpoints(plan, plan_))
-    config_ = configure(plan, options_, config_);
+  const auto changes = config_.follow(plan_, plan, options_);
+  if (worker_)
+    worker_->expect(changes, config_.routes->data());
   plan_ = std::move(plan);
   if (!last_reload_) {
     const auto certificate = read_certificate();
@@ -107,6 +108,9 @@ result<done> feeder::leave_out_refused() {
     return found.error();
   for (const auto& why : *found | std::views::values)
     say(log_level::error, "leaving out a backend or a certificate. " + why);
+  if (worker_)
+    worker_->expect({.upstreams = map_to_set(*found, [](const auto& each) { return each.first; })},
+                    config_.routes->data());
   config_.refused.merge(*found);
   return done{};
 }
@@ -116,8 +120,10 @@ result<done> feeder::reload() {
   worker next{config_, plan_, options_};
   auto served = haproxy_.serve(next.files(fixed_sections_));
   options_.meter->record(reloads, {{"result", served ? "success" : "failure"}}, 1);
-  if (served)
+  if (served) {
     worker_ = std::move(next);
+    checks_.start_again(worker_->take_section_changes());
+  }
   // After a timeout the new worker may yet come.
   if (served.failed_with(fault::timed_out))
     worker_.reset();
@@ -134,7 +140,7 @@ result<done> feeder::follow() {
   if (!changes)
     return changes.error();
   options_.meter->record(endpoint_updates, {}, *changes);
-  checks_.follow(worker_->sections());
+  checks_.follow(worker_->take_section_changes());
   // What the runtime API refuses may need a reload, or may be refused by that too.
   const auto& shortfalls = worker_->shortfalls();
   if (std::exchange(checked_shortfalls_, shortfalls) == shortfalls || shortfalls.empty())
@@ -156,7 +162,7 @@ string_map feeder::refusals() const {
   for (const auto& [id, settings] : config_.backends)
     if (settings.is_external && plan_.service_of(settings.target).external_addresses.empty())
       reasons.emplace(id, "DNS has given its ExternalName no IPv4 address that a route may use");
-  return config_.routes ? config_.by_route(reasons) : string_map{};
+  return config_.by_route(reasons, plan_);
 }
 
 void feeder::look_around() {

@@ -3,6 +3,7 @@
 #include "adapters/haproxy/expressible.hpp"
 #include "adapters/haproxy/quoting.hpp"
 #include "adapters/haproxy/request_log.hpp"
+#include "adapters/haproxy/shortcuts.hpp"
 #include "messages/kinds/traffic_policy.hpp"
 #include "messages/proxy/admission.hpp"
 #include "messages/proxy/listener_header.hpp"
@@ -48,8 +49,10 @@ constexpr std::string_view settings = R"(global
   log 127.0.0.1:{log_port} len 8000 format raw daemon
   stats socket {worker_socket} mode 600 level admin
   set-var proc.buffer_bytes int({buffer_bytes})
+  set-var proc.requests_to_reading int(0)
   set-var proc.first_turn date(0,us),mod(16000000)
   setenv RECORD_CACHE_BYTES {record_cache_bytes}
+  setenv BUFFER_BYTES {buffer}
   setenv MIRROR_BYTES {mirror_bytes}
   setenv MIRROR_CONNECTIONS {mirror_connections}
   setenv LARGEST_MIRRORED_BODY {largest_mirrored_body}
@@ -160,11 +163,11 @@ constexpr std::string_view rules_before_routing = R"(  option idle-close-on-resp
   http-request set-var(txn.path) path
   http-request set-var(txn.why) 'str("the name of a header is not a token")' if {{ req.hdr_names(:) -m reg '[^\w:!#$%&\x27*+.^`|~-]' }}
   http-request return status 400 default-errorfiles if {{ var(txn.why) -m found }}
-  http-request set-var(req.is_grpc) bool(1) if {{ req.fhdr(content-type) -m beg application/grpc }}
-  http-request set-var(txn.handover) str(successor) if {{ stopping }} !{{ var({draining}) -m found }} !{{ var(txn.part) -m found }}
-  http-request allow if {{ var(txn.handover) -m found }}
   http-request set-var(req.mark) req.fhdr({listener_header}),sha2(256),hex
   http-request set-var(req.forwarded_for) 'req.fhdr(x-forwarded-for,-1),word(-1,", "),ipmask(32,128)'
+{shortcuts}  http-request set-var(req.is_grpc) bool(1) if {{ req.fhdr(content-type) -m beg application/grpc }}
+  http-request set-var(txn.handover) str(successor) if {{ stopping }} !{{ var({draining}) -m found }} !{{ var(txn.part) -m found }}
+  http-request allow if {{ var(txn.handover) -m found }}
   http-request del-header {admission_header} unless {{ var(txn.part) -m found }}
   http-request lua.{router}
 {counting}{counting}  http-request allow if {{ var(txn.handover) -m found }}
@@ -229,11 +232,11 @@ std::string counting_rules() {
   return rules + "  http-request lua.resume if { var(req.resumes) -m found }\n";
 }
 
-/// `router` is the Lua action that decides.
-std::string rules_around(std::string_view router) {
+/// `router` is the Lua action that decides, unless the rules in `shortcuts` have.
+std::string rules_around(std::string_view router, const std::string& shortcuts) {
   using fmt::arg;
   return fmt::format(rules_before_routing, arg("log_format", word(request_log_format())),
-                     arg("router", router), arg("draining", draining_variable),
+                     arg("router", router), arg("shortcuts", shortcuts), arg("draining", draining_variable),
                      arg("listener_header", listener_header),
                      arg("admission_header", admission_header), arg("counting", counting_rules()))
       .append(answering_rules())
@@ -255,7 +258,7 @@ std::string handover_sections(const std::string& socket) {
   text += backend("attempts", "", "h1").append(copy_body)
           + fmt::format(retry_attempts, arg("retries", retry_policy::most_attempts + 1));
   return text + fmt::format(handover_frontend, arg("name", traffic_frontend), arg("socket", socket))
-         + rules_around("route_handed_over").append(judge_attempt);
+         + rules_around("route_handed_over", "").append(judge_attempt);
 }
 
 std::string socket_address(const engine_options& options, const std::string& name) {
@@ -300,7 +303,7 @@ std::string fixed_sections(const engine_options& options, int log_port) {
 }
 
 std::string routing_rules() {
-  return rules_around("route");
+  return rules_around("route", shortcut_rules());
 }
 
 std::string commands_for(const capacity& limits) {

@@ -11,18 +11,52 @@
 namespace troupe::haproxy {
 namespace {
 
+/// Waking the reader for each line would cost HAProxy and the reader more than the line does. A
+/// socket's usual queue holds hundreds, and the reader does not pause while they keep coming.
+constexpr duration pause_between_batches = 1ms;
+constexpr std::size_t lines_per_batch = 32;
+
+class line_batch {
+public:
+  line_batch() {
+    for (std::size_t at = 0; at < lines_per_batch; ++at) {
+      places_.at(at) = {lines_.at(at).data(), lines_.at(at).size()};
+      headers_.at(at).msg_hdr = {.msg_iov = &places_.at(at), .msg_iovlen = 1};
+    }
+  }
+
+  line_batch(const line_batch&) = delete;
+  line_batch& operator=(const line_batch&) = delete;
+
+  /// Waits for one line, and returns how many there are. A socket that is shut gives empty ones.
+  std::size_t receive(int socket) {
+    return static_cast<std::size_t>(
+        std::max(recvmmsg(socket, headers_.data(), lines_per_batch, MSG_WAITFORONE, nullptr), 0));
+  }
+
+  std::string_view line(std::size_t at) const {
+    return {lines_.at(at).data(), headers_.at(at).msg_len};
+  }
+
+private:
+  std::array<std::array<char, 8192>, lines_per_batch> lines_{};
+  std::array<iovec, lines_per_batch> places_{};
+  std::array<mmsghdr, lines_per_batch> headers_{};
+};
+
 void receive_records(const std::stop_token& stop, int socket,
                      const std::function<void(const request_record&)>& on_request) {
-  std::array<char, 8192> line{};
+  const auto batch = std::make_unique<line_batch>();
   request_log_reader reader;
   while (true) {
-    const auto size = recv(socket, line.data(), line.size(), 0);
-    if (size <= 0 && stop.stop_requested())
+    const auto count = batch->receive(socket);
+    if ((count == 0 || batch->line(0).empty()) && stop.stop_requested())
       return;
-    const auto record =
-        reader.read({line.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))});
-    if (record && on_request)
-      on_request(*record);
+    for (std::size_t at = 0; at < count; ++at)
+      if (const auto record = reader.read(batch->line(at)); record && on_request)
+        on_request(*record);
+    if (count < lines_per_batch)
+      std::this_thread::sleep_for(pause_between_batches);
   }
 }
 

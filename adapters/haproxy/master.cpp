@@ -20,6 +20,13 @@ namespace {
 constexpr duration longest_start = 60s;
 constexpr std::size_t longest_error_output = 1000;
 
+// HAProxy's cache for each thread holds only a few buffers of our size, so it frees them and all
+// its small objects again and again. Without these, glibc would return that memory to the kernel
+// each time, and fault it in again for the next request.
+constexpr std::string_view allocator_settings =
+    "GLIBC_TUNABLES=glibc.malloc.trim_threshold=8388608:glibc.malloc.top_pad=2097152"
+    ":glibc.malloc.tcache_count=512";
+
 bool is_alert(const std::string& line) {
   return line.starts_with("[ALERT]");
 }
@@ -45,8 +52,10 @@ log_level level_of(const std::string& line) {
 
 } // namespace
 
-master::master(const engine_options& options, std::stop_token stop)
+master::master(const engine_options& options, child_process::line_handler on_line,
+               std::stop_token stop)
     : options_(options),
+      on_line_(std::move(on_line)),
       stop_(std::move(stop)),
       folder_(options.work_dir / config_folder),
       socket_path_(options.work_dir / "master.sock") {}
@@ -102,10 +111,12 @@ result<done> master::start() {
   auto started = child_process::start(
       {options_.program, "-W", "-db", "-S", socket_path_.string() + ",mode,600", "-C", folder_,
        "-f", main_file},
-      [log = options_.log](const std::string& line) {
+      [log = options_.log, on_line = on_line_](const std::string& line) {
+        on_line(line);
         if (log)
           log->write({.level = level_of(line), .actor = "HAProxy", .message = printable(line)});
-      });
+      },
+      {std::string{allocator_settings}});
   if (!started)
     return started.error();
   process_ = std::move(*started);

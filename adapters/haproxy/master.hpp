@@ -10,8 +10,8 @@ namespace troupe::haproxy {
 /// requests. Every call blocks, and all must come from one thread, with which the processes end.
 class master {
 public:
-  /// A request to stop cuts any wait short.
-  master(const engine_options& options, std::stop_token stop);
+  /// `on_line` gets what HAProxy prints, on another thread. A request to stop cuts any wait short.
+  master(const engine_options& options, child_process::line_handler on_line, std::stop_token stop);
 
   /// Fails with `rejected`, and HAProxy's own words, if it would not start with these files.
   result<done> check(const string_map& files) const;
@@ -48,6 +48,7 @@ private:
   bool wait_until(const std::function<bool()>& is_over, duration patience, duration pause) const;
 
   const engine_options& options_;
+  child_process::line_handler on_line_;
   std::stop_token stop_;
   std::filesystem::path folder_;
   std::filesystem::path socket_path_;

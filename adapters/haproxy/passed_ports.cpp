@@ -74,27 +74,16 @@ std::string list_of(const proxy_port& port) {
 }
 
 /// Each hostname has a file of its own, so that a renewal replaces a file's content and no more.
+std::string file_for(const std::string& hostname, const proxy_port& port) {
+  return fmt::format("passed-{}-{}.pem", port.target_port, id_of(hostname));
+}
+
 void add_certificates(passed_frontends& made, const proxy_port& port) {
   auto by_hostname = port.certificates;
   by_hostname.emplace("", port.certificates.begin()->second);
-  const auto file_for = [&](const std::string& hostname) {
-    return fmt::format("passed-{}-{}.pem", port.target_port, id_of(hostname));
-  };
   for (const auto& [hostname, pem] : by_hostname)
     if (hostname.empty() || is_made_of(hostname, "*-."))
-      made.certificates[file_for(hostname)] = {pem, list_of(port), hostname};
-  const auto add_user = [&](const proxy_entry& entry) {
-    const auto dot = std::min(entry.hostname.find('.'), entry.hostname.size());
-    for (const auto& hostname : {entry.hostname, "*" + entry.hostname.substr(dot), std::string{}})
-      if (by_hostname.contains(hostname)) {
-        made.users[file_for(hostname)].insert(entry.route_uid);
-        break;
-      }
-  };
-  std::ranges::for_each(port.entries, add_user);
-  for (const auto& [hostname, each] : port.listeners)
-    if (each.takes == mode::terminate)
-      std::ranges::for_each(each.streams, add_user);
+      made.certificates[file_for(hostname, port)] = {pem, list_of(port), hostname};
 }
 
 std::string authorities_file_of(const proxy_port& port) {
@@ -220,6 +209,20 @@ passed_frontends frontends_for_passed_ports(const proxy_plan& plan, const engine
     }
   }
   return made;
+}
+
+bool guards_client_cert(const proxy_table& table) {
+  return std::ranges::any_of(table.ports, [](const auto& each) {
+    return each.second.admits_any_client || !each.second.client_authorities.empty();
+  });
+}
+
+std::string certificate_file_for(const std::string& hostname, const proxy_port& port) {
+  const auto dot = std::min(hostname.find('.'), hostname.size());
+  for (const auto& name : {hostname, "*" + hostname.substr(dot)})
+    if (port.certificates.contains(name))
+      return file_for(name, port);
+  return file_for("", port);
 }
 
 } // namespace troupe::haproxy

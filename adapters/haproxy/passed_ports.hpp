@@ -16,10 +16,14 @@ struct passed_frontends {
   certificates_by_file certificates;
   /// What clients' certificates are checked against.
   authorities_by_file authorities;
-  /// The UIDs of the routes for which each certificate is shown.
-  std::map<std::string, std::set<std::string>> users;
 };
 
 passed_frontends frontends_for_passed_ports(const proxy_plan& plan, const engine_options& options);
+
+/// Whether backends rely on the header `Client-Cert`. Any of the table's ports may lead to them.
+bool guards_client_cert(const proxy_table& table);
+
+/// The key in `certificates` of the one that the port shows for a route's hostname.
+std::string certificate_file_for(const std::string& hostname, const proxy_port& port);
 
 } // namespace troupe::haproxy

@@ -40,6 +40,8 @@ std::string limit_of(const rate_limit& limit, const std::string& policy_uid) {
       .str();
 }
 
+} // namespace
+
 lua_table record_of(const policy_report& policy) {
   lua_table record;
   record.add_text("title", policy.title());
@@ -50,18 +52,6 @@ lua_table record_of(const policy_report& policy) {
       .add("auth", policy.auth ? auth_of(*policy.auth, policy.authoriser) : "")
       .add("limit", policy.limit ? limit_of(*policy.limit, policy.source.uid) : "")
       .add("largest_body", policy.largest_body ? std::to_string(*policy.largest_body) : "");
-}
-
-} // namespace
-
-std::string policy_writer::store(const policy_list& policies) {
-  const auto id_for = [this](const boxed<policy_report>& policy) {
-    auto& id = stored_[policy.get()];
-    if (id.empty())
-      id = store_record(chunks_, record_of(*policy));
-    return id;
-  };
-  return policies.empty() ? "" : lua_list(policies, id_for);
 }
 
 std::string header_set_of(const std::set<std::string>& names) {

@@ -13,6 +13,8 @@ bool is_control(char c) {
 
 /// Keeps letters, digits and `marks`, and spells any other byte as `escape` and two hex digits.
 std::string spelled_out(std::string_view text, std::string_view marks, std::string_view escape) {
+  if (is_made_of(text, marks))
+    return std::string{text};
   std::string spelled;
   for (const char c : text)
     if (is_made_of({&c, 1}, marks))

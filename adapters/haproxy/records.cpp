@@ -41,12 +41,18 @@ std::string id_of(std::string_view text) {
   return to_hex({hash.data(), 12});
 }
 
-std::string store_record(string_map& chunks, const lua_table& record) {
+stored_record store_record(leased_map<std::string>& chunks, const lua_table& record) {
   const auto text = record.str();
   const auto id = id_of(text);
+  stored_record stored{'"' + id + '"'};
   for (std::size_t from = 0; from < text.size(); from += chunk_size)
-    chunks.emplace(id + "." + std::to_string(from / chunk_size), text.substr(from, chunk_size));
-  return '"' + id + '"';
+    stored.leases.push_back(
+        chunks.hold(id + "." + std::to_string(from / chunk_size), text.substr(from, chunk_size)));
+  return stored;
+}
+
+std::string unquoted(const std::string& id) {
+  return id.substr(1, id.size() - 2);
 }
 
 } // namespace troupe::haproxy

@@ -2,6 +2,7 @@
 
 // Data for the router in lua/, as Lua's table literals. lua/records.lua reads them.
 
+#include "adapters/haproxy/leased_map.hpp"
 #include "adapters/haproxy/quoting.hpp"
 #include "messages/base/collections.hpp"
 #include "messages/base/object.hpp"
@@ -42,9 +43,23 @@ std::string lua_list(const auto& items) {
 /// A name for the text that no tenant can make another text have.
 std::string id_of(std::string_view text);
 
-/// Adds the record to what `records.map` is to hold, and returns its id as a Lua string. A record
-/// is named by its content, so an edit adds new ones and changes none that a request may be
-/// reading.
-std::string store_record(string_map& chunks, const lua_table& record);
+struct stored_record {
+  /// As a Lua string.
+  std::string id;
+  lease_list leases;
+
+  /// Adds the leases to an owner's, and returns the id.
+  const std::string& kept_by(lease_list& owner) const {
+    append(owner, leases);
+    return id;
+  }
+};
+
+/// Adds the record to what `records.map` is to hold. A record is named by its content, so an edit
+/// adds new ones and changes none that a request may be reading.
+stored_record store_record(leased_map<std::string>& chunks, const lua_table& record);
+
+/// An id without the quotes that make it a Lua string.
+std::string unquoted(const std::string& id);
 
 } // namespace troupe::haproxy

@@ -4,8 +4,6 @@
 #include "messages/base/collections.hpp"
 #include "messages/base/numbers.hpp"
 
-#include <boost/algorithm/hex.hpp>
-
 namespace troupe::haproxy {
 namespace {
 
@@ -14,7 +12,7 @@ constexpr std::string_view log_format =
     "|%[var(txn.handover)]|%[var(txn.deadline)]|%[var(txn.service)]|%[var(txn.origin)]"
     "|%[var(txn.id),hex]|%[var(txn.method),bytes(0,32),hex]|%[var(txn.host),bytes(0,260),hex]"
     "|%[var(txn.path),bytes(0,1024),hex]|%[var(txn.why),bytes(0,512),hex]"
-    "|%[var(txn.attempt)]|%[var(txn.own_status)]";
+    "|%[var(txn.attempt)]|%[var(txn.own_status)]|%[var(txn.shortcut)]";
 
 constexpr std::string_view timeout_passed =
     "the rule's timeout passed before the response had ended";
@@ -49,34 +47,38 @@ enum class log_field : std::uint8_t {
   why,
   attempt,
   own_status,
+  shortcut,
   count
 };
 
-std::vector<std::string_view> parts_of(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (const auto& part : text | std::views::split(separator))
-    parts.emplace_back(part.begin(), part.end());
+/// The first `Count` parts, of which the last has all the rest. Those that are missing are empty.
+template <std::size_t Count>
+std::array<std::string_view, Count> parts_of(std::string_view text, char separator) {
+  std::array<std::string_view, Count> parts;
+  for (std::size_t at = 0; at < Count; ++at) {
+    const auto end = at + 1 < Count ? text.find(separator) : std::string_view::npos;
+    parts[at] = text.substr(0, end);
+    if (end == std::string_view::npos)
+      break;
+    text.remove_prefix(end + 1);
+  }
   return parts;
 }
 
+/// The digits are HAProxy's or `to_hex`'s, and so in upper case.
 std::string from_hex(std::string_view digits) {
-  std::string bytes;
-  try {
-    boost::algorithm::unhex(digits, std::back_inserter(bytes));
-  } catch (const boost::algorithm::hex_decode_error&) {
-    bytes.clear();
-  }
+  const auto value_of = [](char digit) { return digit <= '9' ? digit - '0' : digit - 'A' + 10; };
+  std::string bytes(digits.size() / 2, '\0');
+  for (std::size_t at = 0; at < bytes.size(); ++at)
+    bytes[at] = static_cast<char>((value_of(digits[2 * at]) * 16) + value_of(digits[(2 * at) + 1]));
   return bytes;
 }
 
 class log_line {
 public:
-  explicit log_line(std::string_view line) : fields_(parts_of(line, '|')) {}
+  explicit log_line(std::string_view line) : fields_(parts_of<field_count>(line, '|')) {}
 
-  bool is_whole() const {
-    return fields_.size() == static_cast<std::size_t>(log_field::count)
-           && text(log_field::tag) == "request";
-  }
+  bool is_whole() const { return !fields_.back().empty() && text(log_field::tag) == "request"; }
 
   /// HAProxy writes a dash for what is unset.
   std::string_view text(log_field name) const {
@@ -98,13 +100,13 @@ public:
   }
 
 private:
-  std::vector<std::string_view> fields_;
+  static constexpr auto field_count = static_cast<std::size_t>(log_field::count);
+
+  std::array<std::string_view, field_count> fields_;
 };
 
 rule_origin read_origin(std::string_view field) {
-  const auto parts = parts_of(field, '/');
-  if (parts.size() != 5)
-    return {};
+  const auto parts = parts_of<5>(field, '/');
   return {from_hex(parts[0]),
           {from_hex(parts[1]), from_hex(parts[2])},
           parse_number<std::size_t>(parts[3]).value_or(0),
@@ -112,9 +114,9 @@ rule_origin read_origin(std::string_view field) {
 }
 
 std::optional<service_port> read_service(std::string_view field) {
-  const auto parts = parts_of(field, '/');
-  if (parts.size() != 3)
+  if (field.empty())
     return std::nullopt;
+  const auto parts = parts_of<3>(field, '/');
   return service_port{{from_hex(parts[0]), from_hex(parts[1])},
                       parse_number<int>(parts[2]).value_or(0)};
 }
@@ -180,6 +182,8 @@ int retries_in(const log_line& line) {
 
 request_record record_of(const log_line& line) {
   using enum log_field;
+  const auto [upstream_id, its_service, its_origin, rule_id] = parts_of<4>(line.text(shortcut), ':');
+  const bool took_shortcut = !upstream_id.empty();
   request_record record{
       .request_id = line.bytes(request_id),
       .client = std::string{line.text(line.text(client).empty() ? peer : client)},
@@ -187,8 +191,8 @@ request_record record_of(const log_line& line) {
       .host = line.bytes(host),
       .path = line.bytes(path),
       .status = static_cast<int>(line.number(line.text(own_status).empty() ? status : own_status)),
-      .origin = read_origin(line.text(origin)),
-      .service = read_service(line.text(service)),
+      .origin = read_origin(took_shortcut ? its_origin : line.text(origin)),
+      .service = read_service(took_shortcut ? its_service : line.text(service)),
       .retries = retries_in(line),
       .connect_time = line.time(connect_ms),
       .response_time = line.time(response_ms),

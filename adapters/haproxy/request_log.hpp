@@ -9,7 +9,7 @@ namespace troupe::haproxy {
 /// Whatever a client or a user wrote is in hex, so that it cannot forge a field.
 std::string_view request_log_format();
 
-/// For the variables `txn.origin` and `txn.service`.
+/// For the variables `txn.origin` and `txn.service`, and for shortcuts.
 std::string to_log_field(const rule_origin& origin);
 std::string to_log_field(const service_port& target);
 

@@ -226,6 +226,8 @@ std::string id_of(const upstream& destination) {
 }
 
 std::vector<upstream> upstreams_of(const proxy_rule& rule) {
+  if (rule.redirects())
+    return {};
   auto all = map_to_vector(rule.mirrors, [](const auto& each) { return each.destination; });
   for (const auto& each : rule.backends) {
     if (each.destination)

@@ -13,7 +13,7 @@ std::string id_of(const upstream& destination);
 /// Adds the fields `request` and `response`.
 lua_table& add_header_changes(lua_table& record, const filter_list& filters);
 
-/// Those that its record names.
+/// Those that it may send to.
 std::vector<upstream> upstreams_of(const proxy_rule& rule);
 
 /// A rule that cannot be expressed fails closed.

@@ -19,9 +19,8 @@ constexpr std::string_view stream_defaults = "  mode tcp\n  no option abortonclo
 constexpr std::string_view http_defaults = R"(  retry-on conn-failure empty-response
   http-request set-var(txn.why) 'str("the proxy is short of memory for more requests")' if { var(req.memory_percent) -m int ge 80 } || { var(req.memory_percent) -m int ge 60 } { be_conn gt 16 }
   http-request return status 503 default-errorfiles if { var(txn.why) -m found }
-  http-request set-var(txn.timeout,ifnotset) int(7200000)
   http-request set-timeout server var(txn.timeout)
-  http-request set-var(txn.times_out_at) date(0,ms),add(txn.timeout)
+  http-request set-var(txn.sent_at) date(0,ms)
   http-request set-var(txn.may_retry) bool(1) if { method GET HEAD OPTIONS TRACE PUT DELETE } { req.body_size le 16384 } !{ req.hdr(transfer-encoding) -m found } !{ req.hdr(expect) -m found } !{ var(txn.is_last_try) -m found }
   http-request disable-l7-retry unless { var(txn.may_retry) -m found }
   http-request wait-for-body time 2h if { var(txn.may_retry) -m found } { req.hdr_val(content-length) gt 0 }

@@ -84,10 +84,8 @@ result<done> tls_store::remove_all_but(const certificates_by_file& wanted, const
   return done{};
 }
 
-bool tls_store::can_take(const authorities_by_file& wanted) const {
-  return std::ranges::all_of(wanted, [this](const auto& each) {
-    return authorities_.contains(each.first) || each.second->size() <= largest_payload;
-  });
+bool tls_store::can_take(const std::string& file, const boxed<std::string>& pem) const {
+  return file.empty() || authorities_.contains(file) || pem->size() <= largest_payload;
 }
 
 result<done> tls_store::put_authorities(const std::string& file, const boxed<std::string>& pem,

@@ -39,8 +39,8 @@ public:
   result<done> put(const std::string& file, const certificate& wanted, const runtime_api& api);
   result<done> remove_all_but(const certificates_by_file& wanted, const runtime_api& api);
 
-  /// Whether each is held already, or is small enough for the runtime API.
-  bool can_take(const authorities_by_file& wanted) const;
+  /// Whether the authorities are held already, or are small enough for the runtime API.
+  bool can_take(const std::string& file, const boxed<std::string>& pem) const;
   /// A file's name follows from its content, so none is ever replaced.
   result<done> put_authorities(const std::string& file, const boxed<std::string>& pem,
                                const runtime_api& api);

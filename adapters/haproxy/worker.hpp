@@ -24,6 +24,9 @@ public:
 
   string_map files(const std::string& fixed_sections) const;
 
+  /// Notes what `follow` is to look at. It looks at nothing else, so its cost follows the change.
+  void expect(const route_changes& changes, const route_data& routes);
+
   reload_need need_for(const configuration& config) const;
 
   /// Does all that it can without a reload, and returns how many endpoints came or went. After a
@@ -33,31 +36,35 @@ public:
   /// The parts that `follow` last failed to give the worker as they are wanted.
   const reasons_by_part& shortfalls() const { return shortfalls_; }
 
-  /// Removes what has gone, once no request can be using it.
+  /// Removes what has gone, once no request can be using it, and adds the shortcuts that are due.
   result<done> sweep(const configuration& config);
 
-  sections_by_port sections();
+  /// The sections that have been taken, released or given other servers since the last call.
+  section_changes take_section_changes() { return std::exchange(section_changes_, {}); }
 
 private:
   result<done> follow_certificates(const configuration& config);
   result<int> follow_servers(const proxy_plan& plan);
-  result<done> follow_routes(const configuration& config);
   /// Notes a refusal, and passes on any other failure.
   result<done> note(const std::string& part, const failure& why);
-  string_map check_paths();
-  string_map upstream_records(const configuration& config);
-  string_map index(const configuration& config);
+  void assign_sections(const wanted_backends& wanted);
+  void want_sections(const section_pair* pair, bool is_in_use);
+  void want_upstream(const std::string& id, const route_data& routes);
 
   runtime_api api_;
   std::set<std::string> passed_sections_;
   tls_store tls_;
+  /// The ids of the upstreams that the worker may not have as they are wanted.
+  std::set<std::string> unsettled_;
   backend_pool pool_;
-  shared<route_data> routes_;
   runtime_map checks_;
   runtime_map upstreams_;
   runtime_map records_;
   runtime_map index_;
+  runtime_map shortcuts_;
+  runtime_map shortcut_prefixes_;
   reasons_by_part shortfalls_;
+  section_changes section_changes_;
 };
 
 } // namespace troupe::haproxy

@@ -4,7 +4,7 @@
 
 #include <limits>
 #include <map>
-#include <optional>
+#include <vector>
 
 namespace troupe::traffic {
 
@@ -15,41 +15,44 @@ inline constexpr duration linger_time = 10min;
 template <class Key, class Value>
 class lingering_map {
 public:
-  struct entry {
-    Value value;
-    std::optional<instant> gone_since;
-  };
-
   lingering_map() = default;
   explicit lingering_map(std::size_t capacity) : capacity_(capacity) {}
 
-  /// `present` is a map with the same keys. A new key gets an empty value if there is room, and
-  /// never takes that of another.
-  void follow(const auto& present, instant now) {
-    for (auto& [key, each] : entries_)
-      each.gone_since =
-          present.contains(key) ? std::nullopt : std::optional{each.gone_since.value_or(now)};
-    std::erase_if(entries_, [&](const auto& each) {
-      return now - each.second.gone_since.value_or(now) >= linger_time;
+  /// `present` is a map with the same keys, of which only those in `changed` may have come or gone
+  /// since the last call. A new key gets an empty value if there is room, and never takes that of
+  /// another.
+  void follow(const auto& present, const std::vector<Key>& changed, instant now) {
+    for (const auto& key : changed)
+      if (present.contains(key))
+        gone_since_.erase(key);
+      else if (entries_.contains(key))
+        gone_since_.emplace(key, now);
+    const bool was_full = entries_.size() == capacity_;
+    std::erase_if(gone_since_, [&](const auto& each) {
+      return now - each.second >= linger_time && entries_.erase(each.first) > 0;
     });
-    for (const auto& each : present)
-      if (entries_.size() < capacity_)
-        entries_.try_emplace(each.first);
+    for (const auto& key : changed)
+      if (entries_.size() < capacity_ && present.contains(key))
+        entries_.try_emplace(key);
+    for (auto each = present.begin();
+         was_full && entries_.size() < capacity_ && each != present.end(); ++each)
+      entries_.try_emplace(each->first);
   }
 
   auto* find(const Key& key) { return value_in(entries_, key); }
   const auto* find(const Key& key) const { return value_in(entries_, key); }
 
-  const std::map<Key, entry>& entries() const { return entries_; }
+  const std::map<Key, Value>& entries() const { return entries_; }
 
 private:
   static auto* value_in(auto& entries, const Key& key) {
     const auto found = entries.find(key);
-    return found == entries.end() ? nullptr : &found->second.value;
+    return found == entries.end() ? nullptr : &found->second;
   }
 
   std::size_t capacity_ = std::numeric_limits<std::size_t>::max();
-  std::map<Key, entry> entries_;
+  std::map<Key, Value> entries_;
+  std::map<Key, instant> gone_since_;
 };
 
 } // namespace troupe::traffic

@@ -1,6 +1,7 @@
 #include "adapters/traffic/monitor.hpp"
 
 #include "adapters/traffic/requests.hpp"
+#include "messages/base/differences.hpp"
 
 namespace troupe::traffic {
 namespace {
@@ -29,16 +30,22 @@ monitor::monitor(monitor_options options)
     : options_(std::move(options)), log_(options_.logged, options_.sink, options_.meter) {}
 
 void monitor::follow(const proxy_plan& plan) {
-  const bool has_new_tables = std::exchange(last_tables_, plan.tables) != plan.tables;
-  const auto fresh = has_new_tables ? share(routes_in(plan)) : nullptr;
+  const auto entries = changes_between(last_plan_.tables, plan.tables);
+  const auto services = differing_keys(last_plan_.services, plan.services);
   const auto now = options_.clock();
-  const std::scoped_lock lock{mutex_};
-  pods_.follow(plan, now);
-  if (!fresh)
-    return;
-  served_ = fresh;
-  meter_.follow(served_, now);
-  histories_.follow(served_->routes, now);
+  std::unique_lock lock{mutex_};
+  pods_.follow(plan, services, now);
+  const auto changed = served_.follow(entries);
+  meter_.follow(served_, changed, now);
+  histories_.follow(served_.routes, changed.routes, now);
+  lock.unlock();
+
+  last_plan_.tables = plan.tables;
+  for (const auto& key : services)
+    if (const auto* const report = find_or_null(plan.services, key))
+      last_plan_.services[key] = *report;
+    else
+      last_plan_.services.erase(key);
 }
 
 void monitor::note(const request_record& request) {
@@ -64,18 +71,17 @@ void monitor::add_to_history(const request_record& request, const std::string& p
 void monitor::record_metrics(const check_source& checks_of, prometheus_metrics& into) {
   std::unique_lock lock{mutex_};
   // Series expire even if no plan follows the one that dropped their route.
-  meter_.follow(served_, options_.clock());
+  meter_.follow(served_, {}, options_.clock());
   const auto counted = meter_;
   const auto present = served_;
   lock.unlock();
   const auto services =
-      map_to_set(present->ports, [](const auto& each) { return each.first.service; });
-  counted.record(services.empty() ? checks_by_port{} : checks_of(services), into);
+      map_to_set(present.ports, [](const auto& each) { return each.first.service; });
+  counted.record(present, services.empty() ? checks_by_port{} : checks_of(services), into);
 }
 
 route_traffic monitor::traffic_of(const route_name& route, const check_source& checks_of) const {
-  const auto present = served();
-  const auto& targets = find_or_empty(present->routes, route);
+  const auto targets = targets_of(route);
   const auto checks =
       targets.empty() ? checks_by_port{} : checks_of(map_to_set(targets, &service_port::service));
 
@@ -87,9 +93,10 @@ route_traffic monitor::traffic_of(const route_name& route, const check_source& c
   return seen;
 }
 
-shared<served_routes> monitor::served() const {
+std::vector<service_port> monitor::targets_of(const route_name& route) const {
   const std::scoped_lock lock{mutex_};
-  return served_;
+  return map_to_vector(find_or_empty(served_.routes, route).targets,
+                       [](const auto& each) { return each.first; });
 }
 
 endpoint_health monitor::health_of(const object_key& service, const check_results& results) const {

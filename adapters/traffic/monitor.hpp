@@ -38,17 +38,17 @@ public:
   route_traffic traffic_of(const route_name& route, const check_source& checks_of) const;
 
 private:
-  shared<served_routes> served() const;
+  std::vector<service_port> targets_of(const route_name& route) const;
   void add_to_history(const request_record& request, const std::string& pod);
   endpoint_health health_of(const object_key& service, const check_results& results) const;
 
   monitor_options options_;
   access_log log_;
   /// Only `follow` uses it.
-  decltype(proxy_plan::tables) last_tables_;
+  proxy_plan last_plan_;
 
   mutable std::mutex mutex_;
-  shared<served_routes> served_ = share(served_routes{});
+  served_routes served_;
   pod_directory pods_;
   request_meter meter_;
   lingering_map<route_name, route_history> histories_;

@@ -9,7 +9,8 @@ namespace troupe::traffic {
 /// that requests fail on.
 class pod_directory {
 public:
-  void follow(const proxy_plan& plan, instant now);
+  /// `changed` has the Services whose reports are not those of the last plan.
+  void follow(const proxy_plan& plan, const std::vector<object_key>& changed, instant now);
 
   /// Empty if the endpoint is not known as a Pod.
   std::string name_of(const object_key& service, const std::string& address) const;

@@ -58,12 +58,12 @@ struct series_writer {
   }
 
   /// A route that only redirects has no such series, lest it seem to have lost its endpoints.
-  void write_endpoints(const string_map& labels, const std::set<service_port>& targets) const {
+  void write_endpoints(const string_map& labels, const std::map<service_port, int>& targets) const {
     if (targets.empty())
       return;
     const auto write = [&](const char* health, auto results) {
-      const auto count = sum_of(targets, [&](const service_port& target) {
-        return (find_or_empty(checks, target).*results).size();
+      const auto count = sum_of(targets, [&](const auto& target) {
+        return (find_or_empty(checks, target.first).*results).size();
       });
       into.record(families.endpoints, with_label(labels, "health", health),
                   static_cast<double>(count));
@@ -73,16 +73,16 @@ struct series_writer {
   }
 
   void write_all(const auto& metered, const request_counts& other, const auto& served) const {
-    for (const auto& [key, entry] : metered.entries())
-      write_counts(labels_of(key), entry.value);
+    for (const auto& [key, counts] : metered.entries())
+      write_counts(labels_of(key), counts);
     write_counts(families.other, other);
 
-    std::set<service_port> other_targets;
-    for (const auto& [key, targets] : served) {
+    std::map<service_port, int> other_targets;
+    for (const auto& [key, uses] : served) {
       if (metered.find(key) != nullptr)
-        write_endpoints(labels_of(key), targets);
+        write_endpoints(labels_of(key), uses.targets);
       else
-        other_targets.insert(targets.begin(), targets.end());
+        other_targets.insert(uses.targets.begin(), uses.targets.end());
     }
     write_endpoints(families.other, other_targets);
   }
@@ -103,10 +103,10 @@ void request_counts::add(const request_record& request) {
   seconds += latency;
 }
 
-void request_meter::follow(shared<served_routes> served, instant now) {
-  served_ = std::move(served);
-  routes_.follow(served_->routes, now);
-  ports_.follow(served_->ports, now);
+void request_meter::follow(const served_routes& served, const served_routes::changed_keys& changed,
+                           instant now) {
+  routes_.follow(served.routes, changed.routes, now);
+  ports_.follow(served.ports, changed.ports, now);
 }
 
 void request_meter::count(const request_record& request) {
@@ -118,11 +118,11 @@ void request_meter::count(const request_record& request) {
     own_or(ports_.find(*request.service), other_ports_).add(request);
 }
 
-void request_meter::record(const checks_by_port& checks, prometheus_metrics& into) const {
+void request_meter::record(const served_routes& served, const checks_by_port& checks, prometheus_metrics& into) const {
   const series_writer by_route{route_families, checks, into};
   by_route.write_counts(labels_of(route_name{}), unrouted_);
-  by_route.write_all(routes_, other_routes_, served_->routes);
-  series_writer{service_families, checks, into}.write_all(ports_, other_ports_, served_->ports);
+  by_route.write_all(routes_, other_routes_, served.routes);
+  series_writer{service_families, checks, into}.write_all(ports_, other_ports_, served.ports);
 }
 
 } // namespace troupe::traffic

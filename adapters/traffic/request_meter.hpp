@@ -29,14 +29,13 @@ struct request_counts {
 /// one. It keeps plain numbers, since looking up a labelled series for each request is too slow.
 class request_meter {
 public:
-  void follow(shared<served_routes> served, instant now);
+  void follow(const served_routes& served, const served_routes::changed_keys& changed, instant now);
   void count(const request_record& request);
 
   /// Records every series in a registry that has none of them yet.
-  void record(const checks_by_port& checks, prometheus_metrics& into) const;
+  void record(const served_routes& served, const checks_by_port& checks, prometheus_metrics& into) const;
 
 private:
-  shared<served_routes> served_ = share(served_routes{});
   lingering_map<route_name, request_counts> routes_{most_metered};
   lingering_map<service_port, request_counts> ports_{most_metered};
   request_counts unrouted_;

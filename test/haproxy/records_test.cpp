@@ -15,7 +15,7 @@ using namespace troupe::testing;
 CAF_TEST(a stream that ends with no response is put down to the side that ended it) {
   const auto status_after = [](const std::string& state) {
     const auto line = fmt::format(
-        "request|9|-1|{}|0|-1|5|0|0|10.0.0.1|80|10.0.0.2|-|-|-|-|-|-|-|-|-|-|-|-", state);
+        "request|9|-1|{}|0|-1|5|0|0|10.0.0.1|80|10.0.0.2|-|-|-|-|-|-|-|-|-|-|-|-|-", state);
     return haproxy::request_log_reader{}.read(line).value_or(request_record{}).status;
   };
   CHECK_EQUAL(status_after("SD"), 502);
@@ -25,7 +25,7 @@ CAF_TEST(a stream that ends with no response is put down to the side that ended 
 
 CAF_TEST(a client that leaves before its request is handed over is no fault of the proxy) {
   const auto record = haproxy::request_log_reader{}.read(
-      "request|9|-1|CR|-1|-1|5|0|0|-|-|10.0.0.2|-|deadline|1009|-|-|-|-|-|-|-|-|-");
+      "request|9|-1|CR|-1|-1|5|0|0|-|-|10.0.0.2|-|deadline|1009|-|-|-|-|-|-|-|-|-|-");
   CHECK_EQUAL(record.value_or(request_record{}).status, 499);
 }
 

@@ -6,8 +6,12 @@ local responses = require("responses")
 
 local rounding_ms = 5
 
+-- As in frontends.cpp.
+local default_timeout_ms = 2 * 3600 * 1000
+
 return function(txn)
-  local has_timed_out = now_ms(txn) + rounding_ms >= txn:get_var("txn.times_out_at")
+  local timeout_ms = txn:get_var("txn.timeout") or default_timeout_ms
+  local has_timed_out = now_ms(txn) + rounding_ms >= txn:get_var("txn.sent_at") + timeout_ms
   local has_client_left = not txn.req:may_recv()
   if not has_timed_out and not has_client_left then
     txn:set_var("txn.why", "the endpoint closed the connection without a valid response")

@@ -12,6 +12,8 @@
 --   txn.changes_response        The rules call `change_response`.
 --   txn.needs_verdict           The rules call `judge_attempt`.
 --   txn.origin, txn.service     For the log, which request_log.cpp reads.
+--
+-- The plainest requests do not come here. shortcuts.hpp says which.
 
 local Request = require("request")
 local admission = require("admission")
@@ -19,6 +21,7 @@ local answer = require("answer")
 local answer_for_server = require("answer_for_server")
 local body_limits = require("body_limits")
 local bypasses = require("bypasses")
+local change_headers = require("change_headers")
 local cors = require("cors")
 local deadlines = require("deadlines")
 local filters = require("filters")
@@ -194,6 +197,10 @@ end)
 core.register_action("split", { "http-req" }, function(txn)
   run(split, txn:get_priv(), txn)
 end)
+
+core.register_action("change_headers", { "http-req" }, change_headers)
+
+core.register_action("read_usage", { "http-req" }, usage.open_shortcuts)
 
 core.register_action("route_stream", { "tcp-req" }, route_stream, 1)
 

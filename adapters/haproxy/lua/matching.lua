@@ -1,4 +1,4 @@
--- Finds the entry that serves a request. routes.hpp says how a port's entries are laid out.
+-- Finds the entry that serves a request. host_records.hpp says how a port's entries are laid out.
 
 local conditions = require("conditions")
 local records = require("records")
@@ -7,20 +7,41 @@ local matching = {}
 
 local longest_hostname = 253
 
--- What the table has for the most specific hostname that takes the host, or nil.
-function matching.for_host(by_hostname, host)
-  local found = by_hostname[host]
-  local dot = host:find(".", math.max(1, #host - longest_hostname), true)
+-- As in host_records.cpp.
+local hashed_bytes = 64
+
+-- What `look_up` gives for the most specific hostname that takes the host, or nil.
+local function most_specific(look_up, within, host)
+  local found = look_up(within, host)
+  local dot = not found and host:find(".", math.max(1, #host - longest_hostname), true)
   while dot and not found do
-    found = by_hostname["*" .. host:sub(dot)]
+    found = look_up(within, "*" .. host:sub(dot))
     dot = host:find(".", dot + 1, true)
   end
-  return found or by_hostname[""]
+  return found or look_up(within, "")
 end
 
--- The ids of the groups whose entries apply to the host, in the order of their precedence.
+function matching.for_host(by_hostname, host)
+  return most_specific(rawget, by_hostname, host)
+end
+
+local function runs_in(buckets, hostname)
+  local hash = 0
+  for at = 1, #buckets > 1 and math.min(#hostname, hashed_bytes) or 0 do
+    hash = (hash * 31 + hostname:byte(at)) & 0xffffffff
+  end
+  return records.get(buckets[hash % #buckets + 1]).runs[hostname]
+end
+
+-- The ids of the groups whose entries apply to the host, in the order of their precedence. A short
+-- run is its own group.
 function matching.groups_for(port, host)
-  return matching.for_host(port.hosts, host) or {}
+  local groups = {}
+  for _, id in ipairs(most_specific(runs_in, port.hosts, host) or {}) do
+    local of_run = records.get(id).groups or { id }
+    table.move(of_run, 1, #of_run, #groups + 1, groups)
+  end
+  return groups
 end
 
 -- A request pays for an entry whether or not it is cached, so that its answer is always the same.

@@ -30,7 +30,11 @@ end
 -- call Lua again.
 function responses.send(parts, txn)
   local reply = txn:reply(parts)
-  responses.change(txn:get_priv(), reply, txn)
+  local request = txn:get_priv()
+  -- One that took a shortcut may have left nothing there.
+  if request then
+    responses.change(request, reply, txn)
+  end
   txn:unset_var("txn.changes_response")
   txn:unset_var("txn.has_cors")
   txn:unset_var("txn.needs_verdict")

@@ -1,10 +1,17 @@
 -- How near the worker is to its limits. An idle stream holds no buffer and a stalled one holds four,
 -- so a count of requests would say little of its memory.
 
+local now_ms = require("now_ms")
+
 local usage = {}
 
 local requests_per_reading = 16
 local longest_reading_us = 100000
+
+-- sections.cpp refuses no request below this.
+local least_short_percent = 60
+local shortcuts_per_reading = 64
+local bytes_per_stalled_stream = 4 * tonumber(os.getenv("BUFFER_BYTES"))
 
 local info, requests, read_at = nil, 0, 0
 
@@ -20,6 +27,15 @@ end
 
 function usage.percent_of_buffers(txn)
   return reading().PoolUsed_bytes * 100 // txn:get_var("proc.buffer_bytes")
+end
+
+-- A request that takes a shortcut is never refused for memory. So shortcuts are open only if it would
+-- not be short even were all to stall that can come before the next reading.
+function usage.open_shortcuts(txn)
+  local most_bytes = core.get_info().PoolUsed_bytes + shortcuts_per_reading * bytes_per_stalled_stream
+  txn:set_var("proc.has_spare_memory", most_bytes * 100 < least_short_percent * txn:get_var("proc.buffer_bytes"))
+  txn:set_var("proc.requests_to_reading", shortcuts_per_reading)
+  txn:set_var("proc.next_reading", now_ms(txn) + longest_reading_us // 1000)
 end
 
 -- The margin is for the connections that come between two readings.
