@@ -4,7 +4,7 @@
 // messages/ that knows CAF.
 
 #include "messages/base/leadership.hpp"
-#include "messages/base/object.hpp"
+#include "messages/base/object_set.hpp"
 
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/replies_to.hpp>
@@ -21,16 +21,28 @@ struct continuation {
 
 struct change {
   object_key key;
-  /// The object, or null if it is gone or no longer matches.
+  /// Each version is null if the subscription's term does not select it.
+  shared<object> before;
   shared<object> current;
 };
 
-/// News for one subscription. The first is a snapshot, sent only once the kind is wholly listed.
+/// What a source tells one subscription.
 struct changes {
+  enum class sort : std::uint8_t {
+    /// The first, which is sent only once the kind is wholly listed. It has no `items`.
+    snapshot,
+    news,
+    /// The objects are newer, but alike.
+    refresh,
+  };
+
   const kind* type = nullptr;
-  std::string lookup;
-  bool is_snapshot = false;
-  std::vector<change> items;
+  symbol lookup;
+  likeness are_alike = nullptr;
+  sort is = sort::news;
+  /// All that the term selects now.
+  shared<object_set> objects;
+  shared<std::vector<change>> items;
 };
 
 struct subject_changed {
@@ -54,8 +66,8 @@ struct wake_after_term;
 
 /// Replaces all that `author` has on the board. It stands until replaced, even if the author dies.
 struct post {
-  std::string author;
-  std::vector<shared<object>> reports;
+  symbol author;
+  shared<object_set> reports = object_set::none();
 };
 
 } // namespace troupe
@@ -104,12 +116,15 @@ using elector_actor = actor_accepting<continuation, wake_after_term,
 struct subscribe {
   subscriber_actor subscriber;
   /// An object's key, an index key, or `every_object`.
-  std::string lookup;
+  symbol lookup;
+  /// Null for a supervisor, which is told of every change, and needs no `objects` but the first.
+  likeness are_alike = nullptr;
 };
 
 struct unsubscribe {
   caf::actor_id subscriber = 0;
-  std::string lookup;
+  symbol lookup;
+  likeness are_alike = nullptr;
 };
 
 /// Asks for one `term_changed`, as soon as the term is not this one.

@@ -9,9 +9,10 @@ namespace troupe {
 namespace {
 
 template <class Route>
-task<done> add_routes(context& self, std::string lookup, std::vector<shared<route>>& routes) {
-  for (const auto& each : co_await self.select<Route>(std::move(lookup)))
-    routes.push_back(each);
+task<done> add_routes(context& self, std::string lookup, likeness are_alike,
+                      std::vector<shared<route>>& routes) {
+  for (auto each : co_await self.select<Route>(std::move(lookup), are_alike))
+    routes.push_back(std::move(each));
   co_return done{};
 }
 
@@ -38,11 +39,13 @@ task<result<done>> load_target(context& self, object_ref target, rules::referent
 
 } // namespace
 
-task<std::vector<shared<route>>> select_routes(context& self, std::string lookup) {
+task<std::vector<shared<route>>> select_routes(context& self, std::string lookup,
+                                               likeness are_alike) {
   std::vector<shared<route>> routes;
   std::vector<task<done>> readings;
-  for_each_route_kind(
-      [&]<class Route>() { readings.push_back(add_routes<Route>(self, lookup, routes)); });
+  for_each_route_kind([&]<class Route>() {
+    readings.push_back(add_routes<Route>(self, lookup, are_alike, routes));
+  });
   for (auto& reading : readings)
     co_await reading;
   co_return routes;

@@ -8,8 +8,9 @@
 
 namespace troupe {
 
-/// Selects routes of every kind.
-task<std::vector<shared<route>>> select_routes(context& self, std::string lookup);
+/// Selects routes of every kind. Unless `are_alike` says otherwise, their status may be stale.
+task<std::vector<shared<route>>> select_routes(context& self, std::string lookup,
+                                               likeness are_alike = have_same_spec);
 
 task<string_map> labels_of_namespace(context& self, std::string name);
 

@@ -17,7 +17,7 @@ constexpr std::size_t longest_label = 63;
 
 /// A Gateway's name may be longer than a Service's, have dots, and start with a digit.
 object_key service_key_for(const object_key& gateway_key) {
-  const auto& name = gateway_key.name;
+  const auto& name = gateway_key.name.str();
   const auto plain = name + "-gateway";
   if (plain.size() <= longest_label && name.find('.') == std::string::npos && name.front() >= 'a')
     return {gateway_key.ns, plain};

@@ -70,7 +70,7 @@ private:
   std::set<std::string> addresses_;
 };
 
-std::vector<object_key> services_named_by(const object& report) {
+std::vector<object_key> services_in_report(const object& report) {
   const auto* const route = dynamic_cast<const route_report*>(&report);
   const auto keys = route != nullptr ? route->services_in_use()
                                      : authorisers_of({dynamic_cast<const policy_report&>(report)});
@@ -80,7 +80,7 @@ std::vector<object_key> services_named_by(const object& report) {
 } // namespace
 
 controller service_controller(const shared<gateway_options>& options) {
-  return {std::string{service::type.name}, &route_report::type, services_named_by,
+  return {std::string{service::type.name}, &route_report::type, services_in_report,
           reconciler_of<service_actor>(options), &policy_report::type};
 }
 

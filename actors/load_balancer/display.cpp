@@ -40,10 +40,14 @@ void load_balancer_display::show_inputs(const load_balancer_inputs* present,
   self_.show(share(shown_));
 }
 
+void load_balancer_display::show_read() {
+  shown_.read_at = self_.wall_clock();
+}
+
 void load_balancer_display::show_cloud(shared<oci::load_balancer> observed,
                                        const rules::failures& known) {
-  if (observed != shown_.known.observed)
-    shown_.read_at = observed ? std::optional{self_.wall_clock()} : std::nullopt;
+  if (!observed)
+    shown_.read_at.reset();
   shown_.known.observed = std::move(observed);
   shown_.failures = known;
   shown_.foreign_write.reset();

@@ -45,9 +45,10 @@ public:
   /// After a restart of the actor, it carries on from what that showed.
   load_balancer_display(context& self, rules::snapshot blank);
 
-  /// `present` is null until everyone has reported once.
+  /// With a null `present`, the inputs and the supply stay as they were last shown.
   void show_inputs(const load_balancer_inputs* present, const rules::backend_supply& supply,
                    std::string awaited);
+  void show_read();
   /// The actor follows no write when it calls this.
   void show_cloud(shared<oci::load_balancer> observed, const rules::failures& known);
 

@@ -32,6 +32,8 @@ public:
   /// When the next thing that is backed off may be tried again.
   std::optional<instant> next_retry(instant now) const;
 
+  bool empty() const { return !reading_ && !writing_ && targets_.empty() && routes_.empty(); }
+
   rules::exclusions exclusions_at(instant now) const;
   rules::failures standing() const;
 

@@ -25,7 +25,8 @@ task<bool> is_quarantined(context& self, const kind& type, object_key key, std::
 /// One member of a report, which is empty if the report is not of this term.
 template <class Report, class Part>
 shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadership::term term) {
-  return report && report->term == term ? shared<Part>{report, &(*report.*part)} : share(Part{});
+  static const auto empty = share(Part{});
+  return report && report->term == term ? shared<Part>{report, &(*report.*part)} : empty;
 }
 
 /// A stream's set does not say whose it is, so all that the route might own stay as they are.
@@ -78,16 +79,17 @@ task<done> collect_passed_ports(context& self, object_key service_key, bool are_
 
 task<done> collect_routes(context& self, shared<gateway_intent> intent,
                           load_balancer_inputs& present) {
-  std::map<object_key, shared<route_report>> reported;
+  object_set reported;
   for (const auto& lookup : intent->route_index_keys()) {
     const auto named = co_await select_routes(self, lookup);
     const auto reports = co_await self.select<route_report>(lookup);
+    auto find_report = reports.finder();
     for (const auto& route : named) {
       // A report for an earlier generation will do: OCI should hold that until the next comes.
-      const auto report = reports.find(route_report::key_of(route->id()));
+      auto report = find_report(route_report::key_of(route->id()));
       const bool has_report = report && report->source.uid == route->meta.uid;
       if (has_report && !report->awaits_policies)
-        reported[report->meta.key] = report;
+        reported.put(std::move(report));
       else if (has_report
                || co_await is_quarantined(self, route->route_kind(), route->meta.key,
                                           present.awaited))
@@ -96,7 +98,7 @@ task<done> collect_routes(context& self, shared<gateway_intent> intent,
   }
   auto policies = co_await collect_policies(self, intent, present.awaited);
   present.serving.push_back({intent,
-                             map_to_vector(reported, [](auto& each) { return each.second; }),
+                             selection<route_report>{share(std::move(reported))}.to_vector(),
                              std::move(policies)});
   co_return done{};
 }
@@ -151,14 +153,18 @@ task<load_balancer_inputs> collect_gateways_and_routes(context& self, std::strin
   co_return present;
 }
 
-task<service_inputs> collect_services(context& self, const load_balancer_inputs& present) {
+std::set<object_key> services_named_by(const std::vector<rules::gateway_input>& serving) {
   std::set<object_key> named;
-  for (const auto& each : present.serving) {
+  for (const auto& each : serving) {
     named.merge(authorisers_of(each.policies));
     for (const auto& route : each.routes)
       named.merge(route->services_in_use());
   }
+  return named;
+}
 
+task<service_inputs> collect_services(context& self, const load_balancer_inputs& present,
+                                      const std::set<object_key>& named) {
   service_inputs services;
   for (const auto& key : named) {
     if (const auto report = co_await self.find<service_report>(key))

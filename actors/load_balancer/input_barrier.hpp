@@ -20,6 +20,8 @@ struct load_balancer_inputs {
   std::set<rules::route_tag> frozen_routes;
   /// The first that has yet to report, such as "route shop/cart". Empty if all have.
   std::string awaited;
+
+  bool operator==(const load_balancer_inputs&) const = default;
 };
 
 /// Adds one Gateway that wants to be served, with its routes.
@@ -34,10 +36,15 @@ struct service_inputs {
   std::string awaited;
   /// Some pod of the proxy is not terminating.
   bool proxy_has_successor = false;
+
+  bool operator==(const service_inputs&) const = default;
 };
 
-/// `present` must outlive the call.
-task<service_inputs> collect_services(context& self, const load_balancer_inputs& present);
+std::set<object_key> services_named_by(const std::vector<rules::gateway_input>& serving);
+
+/// `present` must outlive the call, as must the Services that are `named` by it.
+task<service_inputs> collect_services(context& self, const load_balancer_inputs& present,
+                                      const std::set<object_key>& named);
 
 /// Adds what OCI's checks say, on the leader.
 task<done> collect_health(context& self, service_inputs& services);

@@ -31,6 +31,8 @@ using action = gateway_intent::action;
 
 constexpr duration transition_poll = 2s;
 constexpr duration busy_poll = 1s;
+/// A layout of fewer routes is so quick to make again that it is not worth its memory at rest.
+constexpr std::size_t routes_worth_keeping = 100;
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
 struct leader_state {
@@ -53,6 +55,9 @@ struct leader_state {
   load_balancer_meter meter;
   subnet_reader subnets;
   reporter reports;
+  /// The last plan left nothing to write or to wait for. It stands until what it was made from
+  /// changes.
+  bool is_settled = false;
 };
 
 class load_balancer_actor final : public reconciler {
@@ -67,8 +72,8 @@ public:
 
   task<outcome> reconcile() override {
     const bool leads = follow_leadership();
-    co_await collect_inputs();
-    display_.show_inputs(has_inputs_ ? &inputs_ : nullptr, services_.supply, awaited_);
+    const bool has_news = co_await collect_inputs();
+    display_.show_inputs(has_inputs_ && has_news ? &inputs_ : nullptr, services_.supply, awaited_);
     if (!has_inputs_)
       co_return waiting_for(awaited_ + " to report");
     if (!leads) {
@@ -81,8 +86,12 @@ public:
     if (self_.is_forced())
       remote().doubt();
 
+    const bool was_settled =
+        std::exchange(leader_->is_settled, false) && !has_news && !self_.is_forced();
     if (!is_paused() && is_read_due())
-      co_return co_await read();
+      co_return co_await read(was_settled);
+    if (was_settled && self_.now() < next_subnet_read())
+      co_return settle();
     if (!remote().observed() || remote().is_missing()) {
       reports().report_unseen(inputs_, remote(), failures().standing().overall);
       display_.show_cloud(nullptr, failures().standing());
@@ -103,13 +112,13 @@ private:
     const auto desired = make_desired_state();
     leader_->meter.record_slots(
         observed().config, limits_,
-        rules::count_pinned_slots(layout_.placed, observed().config, naming_));
-    chooser().follow(layout_.placed, self_.now());
+        rules::count_pinned_slots(layout_->placed, observed().config, naming_));
+    chooser().follow(layout_->placed, self_.now());
     const rules::comparison state{desired.wanted, observed().config, desired.ours, limits_};
     const auto excluded = rules::with_waiting_routes(failures().exclusions_at(self_.now()), state,
-                                                     layout_.placed, services_.supply);
+                                                     layout_->placed, services_.supply);
     const auto retained = co_await follow_retained_sets(
-        self_, state, layout_.placed, services_.supply, excluded, weighted_groups_,
+        self_, state, layout_->placed, services_.supply, excluded, weighted_groups_,
         !excluded.backed_off_routes.empty() || has_held_routes());
     if (awaited_.empty())
       report(state, desired.remarks, retained);
@@ -119,37 +128,70 @@ private:
         is_paused() || is_in_transition() || is_busy() || chooser().waits_until(self_.now())
             ? std::nullopt
             : choose_write(state, retained, excluded);
-    if (!next)
-      co_return await_next_change();
-    co_return co_await write(*next);
+    if (next)
+      co_return co_await write(*next);
+    const bool is_waiting = !awaited_.empty() || !failures().empty() || is_in_transition()
+                            || is_busy() || chooser().waits_until(self_.now()) || !retained.empty();
+    co_return is_waiting ? await_next_change() : settle();
+  }
+
+  outcome settle() {
+    leader_->is_settled = true;
+    if (layout_ && layout_->placed.routes.size() < routes_worth_keeping)
+      layout_.reset();
+    return await_next_change();
   }
 
   // -- What is wanted -----------------------------------------------------------------------------
 
   /// While a report is awaited, the last complete inputs stand, so that endpoints are still
-  /// followed.
-  task<done> collect_inputs() {
+  /// followed. Returns whether anything has changed.
+  task<bool> collect_inputs() {
     auto present = co_await collect_once_quiet(self_, policy_uids_in(inputs_.serving), [this] {
       return collect_gateways_and_routes(self_, id_, options_);
     });
     awaited_ = present.intents.empty() ? "a Gateway" : present.awaited;
-    if (awaited_.empty()) {
-      inputs_ = std::move(present);
-      has_inputs_ = true;
-      limits_ = rules::limits_for(inputs_.serving, default_limits_);
-    }
-    here_ = co_await find_holder(self_, naming_);
-    services_ = co_await collect_services(self_, inputs_);
-    co_await collect_health(self_, services_);
-    co_await collect_own_group(self_, inputs_, services_);
-    co_await collect_firewall(self_, inputs_, services_);
-    if (options_->fallback)
-      co_await collect_proxy(self_, *options_->fallback, !passed_ports().empty(), services_);
-    if (leader_)
-      add_what_leader_knows(services_.supply);
+    const bool has_new_inputs = awaited_.empty() && present != inputs_;
+    if (has_new_inputs)
+      take_inputs(std::move(present));
+    const auto here = co_await find_holder(self_, naming_);
+    auto services = co_await collect_supply();
     if (awaited_.empty())
-      awaited_ = services_.awaited;
-    co_return done{};
+      awaited_ = services.awaited;
+    const bool has_news = has_new_inputs || here != here_ || services != services_;
+    here_ = here;
+    services_ = std::move(services);
+    co_return has_news;
+  }
+
+  void take_inputs(load_balancer_inputs present) {
+    if (leader_ && present.serving != inputs_.serving)
+      retry_edited_routes(present.serving);
+    inputs_ = std::move(present);
+    has_inputs_ = true;
+    limits_ = rules::limits_for(inputs_.serving, default_limits_);
+    named_services_ = services_named_by(inputs_.serving);
+  }
+
+  /// An edit may have mended what OCI refused.
+  void retry_edited_routes(const std::vector<rules::gateway_input>& serving) {
+    failures().hasten(self_.now());
+    for (const auto& route : rules::reports_dropped(inputs_.serving, serving)) {
+      failures().forget(rules::tag_of(route->id()));
+      leader_->refusals.forget(rules::tag_of(route->id()));
+    }
+  }
+
+  task<service_inputs> collect_supply() {
+    auto services = co_await collect_services(self_, inputs_, named_services_);
+    co_await collect_health(self_, services);
+    co_await collect_own_group(self_, inputs_, services);
+    co_await collect_firewall(self_, inputs_, services);
+    if (options_->fallback)
+      co_await collect_proxy(self_, *options_->fallback, !passed_ports().empty(), services);
+    if (leader_)
+      add_what_leader_knows(services.supply);
+    co_return services;
   }
 
   /// Those that OCI is known to pass through.
@@ -179,30 +221,23 @@ private:
   rules::desired_state make_desired_state() {
     const rules::ownership ours{naming_, frozen_ports(), inputs_.frozen_routes};
     update_layout(rules::observe_usage(observed().config, ours, inputs_.serving, services_.supply));
-    return rules::desired_state_of(layout_, services_.supply, observed().config, ours, limits_);
+    return rules::desired_state_of(*layout_, services_.supply, observed().config, ours, limits_);
   }
 
   /// The layout is kept, so that an endpoint change does not redo the work.
   void update_layout(rules::observed_usage held) {
-    if (layout_.serving == inputs_.serving && layout_.held == held)
+    if (layout_ && layout_->serving == inputs_.serving && layout_->held == held)
       return;
-    const auto before =
-        std::exchange(layout_, rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
-    note_weighted_groups(weighted_groups_, layout_.placed, observed().config);
-    if (before.serving != layout_.serving)
-      failures().hasten(self_.now());
-    for (const auto& [key, route] : before.placed.routes)
-      if (const auto now = layout_.placed.routes.find(key);
-          now == layout_.placed.routes.end() || now->second.report != route.report) {
-        failures().forget(route.tag);
-        leader_->refusals.forget(route.tag);
-      }
+    layout_.reset();
+    layout_ = std::make_unique<rules::layout>(
+        rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
+    note_weighted_groups(weighted_groups_, layout_->placed, observed().config);
   }
 
   bool has_held_routes() {
     const auto known = failures().standing();
     return !known.by_route.empty() || !known.by_target.empty() || !inputs_.frozen_routes.empty()
-           || !inputs_.frozen_ports.empty() || !layout_.placed.kept_routes.empty();
+           || !inputs_.frozen_ports.empty() || !layout_->placed.kept_routes.empty();
   }
 
   std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
@@ -257,17 +292,22 @@ private:
   }
 
   /// A read ends the reconcile, so that the next plans on what is wanted after the wait, not
-  /// before.
-  task<outcome> read() {
+  /// before. A drift check that finds no change needs no plan.
+  task<outcome> read(bool was_settled) {
+    const auto before = remote().observed();
     const auto fresh =
         co_await remote().read([this](const oci::work_request& seen) { display_.follow(seen); });
     if (fresh) {
       failures().read_succeeded();
+      display_.show_read();
     } else {
       log_failure("cannot read the load balancer", fresh.error());
       failures().read_failed(fresh.error(), self_.now());
     }
-    co_return again_after(0s);
+    if (!fresh || !was_settled || remote().observed() != before)
+      co_return again_after(0s);
+    display_.show_cloud(remote().observed(), {});
+    co_return settle();
   }
 
   task<outcome> read_subnets() {
@@ -318,9 +358,9 @@ private:
   /// written at once, since the rules below it would otherwise take its requests.
   void note_refusal(const rules::planned_write& attempt, const failure& why) {
     leader_->refusals.write_refused(
-        attempt, why, layout_.placed.stage == rules::fallback_stage::off, self_.now());
+        attempt, why, layout_->placed.stage == rules::fallback_stage::off, self_.now());
     const auto route = attempt.route_to_blame();
-    if (route && layout_.placed.stage == rules::fallback_stage::on
+    if (route && layout_->placed.stage == rules::fallback_stage::on
         && leader_->refusals.standing_at(self_.now()).of_route(*route).times <= 2)
       failures().forget(*route);
   }
@@ -397,11 +437,11 @@ private:
 
     const auto known = failures().standing();
     auto routes =
-        rules::route_outcomes(id_, state, layout_.placed, remarks, known, services_.supply);
+        rules::route_outcomes(id_, state, layout_->placed, remarks, known, services_.supply);
     std::vector<gateway_outcome> outcomes;
     for (const auto& intent : inputs_.intents) {
       auto& outcome =
-          outcomes.emplace_back(rules::outcome_for(*intent, state, layout_.placed, known));
+          outcomes.emplace_back(rules::outcome_for(*intent, state, layout_->placed, known));
       outcome.addresses = observed().addresses;
       outcome.is_held_here = here_.holds(observed());
       outcome.is_met =
@@ -415,18 +455,18 @@ private:
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     reports().publish(std::move(outcomes));
-    leader_->meter.record_health(rules::health_by_port(layout_.placed, services_.supply, naming_));
+    leader_->meter.record_health(rules::health_by_port(layout_->placed, services_.supply, naming_));
     leader_->meter.follow_routes(routes, self_.now());
-    leader_->meter.follow_backend_sets(layout_.placed, services_.supply.services, unfinished,
+    leader_->meter.follow_backend_sets(layout_->placed, services_.supply.services, unfinished,
                                        self_.now());
     reports().publish(std::move(routes));
     reports().publish(
-        rules::policy_outcomes(inputs_.serving, state, layout_.placed, known, services_.supply));
+        rules::policy_outcomes(inputs_.serving, state, layout_->placed, known, services_.supply));
   }
 
   void report_to_helpers(const rules::comparison& state) {
     const auto& [supply, awaited, has_successor] = services_;
-    const auto& placed = layout_.placed;
+    const auto& placed = layout_->placed;
     reports().publish_one(rules::registrations_in(state, placed, supply, has_held_routes()));
     reports().publish_one(rules::sets_to_check(state.observed, naming_));
     if (!here_.is_held_elsewhere(observed()))
@@ -455,10 +495,11 @@ private:
   load_balancer_inputs inputs_;
   bool has_inputs_ = false;
   oci::limits limits_;
+  std::set<object_key> named_services_;
   service_inputs services_;
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
-  rules::layout layout_;
+  std::unique_ptr<rules::layout> layout_;
   groups_by_set weighted_groups_;
   /// What this replica has learnt as the leader. It is null on a standby.
   std::unique_ptr<leader_state> leader_;

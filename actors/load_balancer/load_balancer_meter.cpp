@@ -82,10 +82,10 @@ void load_balancer_meter::record_write(const oci::write& made, std::size_t chang
 
 void load_balancer_meter::follow_routes(const std::vector<route_outcome>& outcomes, instant now) {
   using state = route_outcome::progress;
-  std::map<std::string, progress> routes;
+  progress_by_name routes;
   for (const auto& each : outcomes)
     if (each.state != state::over_limit && each.state != state::turned_away)
-      routes[to_string(each.report->meta.key)] = {
+      routes[each.report->source.uid] = {
           each.report->made.at, each.state == state::serving || each.state == state::no_endpoints
                                     || each.state == state::suspended
                                     || each.state == state::unhealthy};
@@ -96,7 +96,7 @@ void load_balancer_meter::follow_backend_sets(const rules::placement& placed,
                                               const rules::service_reports& services,
                                               const std::set<std::string>& unfinished,
                                               instant now) {
-  std::map<std::string, progress> sets;
+  progress_by_name sets;
   for (const auto& [name, group] : placed.sets)
     for (const auto& member : group.members)
       if (const auto report = services.find(member.target.service); report != services.end())
@@ -106,7 +106,7 @@ void load_balancer_meter::follow_backend_sets(const rules::placement& placed,
 }
 
 void load_balancer_meter::follow(stopwatches& watches, const char* change,
-                                 const std::map<std::string, progress>& things, instant now) {
+                                 const progress_by_name& things, instant now) {
   std::erase_if(watches, [&](const auto& entry) { return !things.contains(entry.first); });
   for (const auto& [name, thing] : things) {
     auto& watch = watches[name];

@@ -36,10 +36,11 @@ private:
     instant last_change;
     std::optional<instant> running_since;
   };
-  using stopwatches = std::map<std::string, stopwatch>;
+  using stopwatches = std::map<symbol, stopwatch, symbol::by_identity>;
+  using progress_by_name = std::map<symbol, progress, symbol::by_identity>;
 
-  void follow(stopwatches& watches, const char* change,
-              const std::map<std::string, progress>& things, instant now);
+  void follow(stopwatches& watches, const char* change, const progress_by_name& things,
+              instant now);
   string_map labels_of(const service_port& target) const;
   void stop(stopwatch& watch, const char* change, instant now);
 

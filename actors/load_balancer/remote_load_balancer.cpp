@@ -29,7 +29,8 @@ task<result<done>> remote_load_balancer::read_when_quiet(work_request_observer o
   if (forms_.restore(found->config))
     self_.log(log_level::info,
               "OCI spells the last write otherwise, which is taken to mean the same");
-  observed_ = share(std::move(*found));
+  if (!observed_ || *observed_ != *found)
+    observed_ = share(std::move(*found));
   fresh_since_ = self_.now();
   co_return done{};
 }

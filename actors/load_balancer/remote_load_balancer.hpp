@@ -12,7 +12,8 @@ public:
   remote_load_balancer(context& self, oci::cloud& cloud, std::string id)
       : self_(self), cloud_(cloud), id_(std::move(id)) {}
 
-  /// The last successful read, however stale. Null if there is none.
+  /// The last successful read, however stale. Null if there is none. A read that finds no change
+  /// leaves the very same pointer.
   const shared<oci::load_balancer>& observed() const { return observed_; }
   /// When that read was made. Unset if a write may have happened since.
   std::optional<instant> fresh_since() const { return fresh_since_; }

@@ -12,6 +12,8 @@ struct retained_sets {
   oci::configuration followed;
   /// There are others, so only moving their rules keeps requests from pods that stop.
   bool has_unfollowed = false;
+
+  bool empty() const { return followed.backend_sets.empty() && !has_unfollowed; }
 };
 
 using groups_by_set = std::map<std::string, backend_group>;

@@ -98,7 +98,7 @@ protected:
 
   const shared<runtime_environment>& environment() const { return identity_.environment; }
   const runtime_options& options() const { return identity_.environment->options; }
-  const std::string& own_id() const { return identity_.id; }
+  const symbol& own_id() const { return identity_.id; }
   actor_stats& stats() const { return *identity_.stats; }
   executor& home() const { return *home_; }
   random_engine& rng() { return random_; }

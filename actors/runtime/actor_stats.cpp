@@ -26,7 +26,7 @@ void actor_stats::note_trigger(trigger cause) {
   queued_.add(std::move(cause));
 }
 
-void actor_stats::reword_trigger(std::string_view cause, std::string better) {
+void actor_stats::reword_trigger(std::string_view cause, symbol better) {
   const std::scoped_lock lock{mutex_};
   auto& queued = queued_.items;
   const auto found = std::ranges::find(queued.rbegin(), queued.rend(), cause, &trigger::cause);

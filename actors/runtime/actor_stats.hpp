@@ -29,10 +29,10 @@ inline const char* name_of(actor_state state) {
 
 /// What an actor says about itself.
 struct actor_facts {
-  std::string id;
-  std::string kind;
-  std::string object;
-  std::string parent;
+  symbol id;
+  symbol kind;
+  symbol object;
+  symbol parent;
   actor_state state = actor_state::starting;
   std::int64_t mailbox = 0;
   std::uint64_t reconciles = 0;
@@ -40,11 +40,11 @@ struct actor_facts {
   std::uint64_t restarts = 0;
   /// The crashes that count towards quarantine.
   int recent_crashes = 0;
-  std::string last_error;
+  symbol last_error;
   std::optional<wall_time> next_retry;
 
   /// What its last reconcile had to say in place of "done".
-  std::string remark;
+  symbol remark;
   /// The remark names something that it is waiting for.
   bool is_waiting = false;
   std::optional<wall_time> reconciling_since;
@@ -77,7 +77,7 @@ struct wiring {
   shared<std::vector<topic>> reads;
   const kind* subject_type = nullptr;
   shared<object> subject;
-  std::map<const kind*, shared<object_map>> published;
+  published_reports published;
 };
 
 /// One actor's entry in the registry. It outlives the actor's crashes, and can be read while the
@@ -103,7 +103,7 @@ public:
 
   void note_trigger(trigger cause);
   /// For the newest queued trigger with that cause, once more is known of it.
-  void reword_trigger(std::string_view cause, std::string better);
+  void reword_trigger(std::string_view cause, symbol better);
   void begin_reconcile(wall_time now, significance weight = significance::ordinary);
   void begin_step(reconcile_step step);
   /// The running reconcile has at least this much to tell.

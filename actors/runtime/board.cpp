@@ -29,26 +29,25 @@ private:
   void on_unsubscribe(unsubscribe& request) { cache_.remove_subscriber(request); }
 
   void on_post(post& update) {
-    std::set<object_key> posted;
-    for (const auto& report : update.reports) {
-      posted.insert(report->meta.key);
-      if (cache_.find(report->meta.key) != report)
-        cache_.put(report);
-    }
-    for (const auto& key : keys_by_author_[update.author])
-      if (!posted.contains(key))
-        cache_.erase(key);
+    const auto before = find_or(by_author_, update.author, object_set::none());
+    update.reports->for_each_change_since(
+        *before, [&](const shared<object>& old, const shared<object>& current) {
+          if (current)
+            cache_.put(current);
+          else
+            cache_.erase(old->meta.key);
+        });
     cache_.flush();
 
-    if (posted.empty())
-      keys_by_author_.erase(update.author);
+    if (update.reports->empty())
+      by_author_.erase(update.author);
     else
-      keys_by_author_[update.author] = std::move(posted);
+      by_author_[update.author] = update.reports;
     stats().edit([&](actor_facts& facts) { facts.objects = cache_.objects().size(); });
   }
 
   cache cache_;
-  std::map<std::string, std::set<object_key>> keys_by_author_;
+  std::map<symbol, shared<object_set>> by_author_;
 };
 
 } // namespace

@@ -1,102 +1,106 @@
 #include "actors/runtime/cache.hpp"
 
 #include "actors/runtime/actor_base.hpp"
+#include <unordered_map>
 
 namespace troupe {
 namespace {
 
-/// `objects_` answers the other terms itself, which saves an entry for each object.
-bool needs_index(const std::string& lookup, const object_key& key) {
-  return lookup != every_object && parse_key(lookup) != key;
-}
+/// So few are also sent what is no news to them, which lets the older objects be freed.
+constexpr std::size_t few_subscribers = 8;
 
 } // namespace
 
 void cache::add_subscriber(const subscribe& request) {
-  subscribers_[request.lookup][request.subscriber.id()] = request.subscriber;
+  auto& all = terms_[request.lookup].subscribers;
+  const auto place = std::ranges::upper_bound(all, request.subscriber.id(), {}, &subscription::id);
+  const auto added = all.insert(place, {request.subscriber, request.are_alike});
   if (complete_)
-    send_snapshot(request.subscriber, request.lookup);
+    send_snapshot(*added, request.lookup);
 }
 
 void cache::remove_subscriber(const unsubscribe& request) {
-  const auto found = subscribers_.find(request.lookup);
-  if (found == subscribers_.end())
+  const auto found = terms_.find(request.lookup);
+  if (found == terms_.end())
     return;
-  found->second.erase(request.subscriber);
-  if (found->second.empty())
-    subscribers_.erase(found);
+  auto& all = found->second.subscribers;
+  const auto own = std::ranges::equal_range(all, request.subscriber, {}, &subscription::id);
+  if (const auto ended = std::ranges::find(own, request.are_alike, &subscription::are_alike);
+      ended != own.end())
+    all.erase(ended);
+  if (all.empty())
+    terms_.erase(found);
 }
 
 void cache::mark_complete() {
   if (std::exchange(complete_, true))
     return;
-  for (const auto& [lookup, subscribers] : subscribers_)
-    for (const auto& [id, subscriber] : subscribers)
-      send_snapshot(subscriber, lookup);
+  for (const auto& [lookup, subscribed] : terms_)
+    for (const auto& each : subscribed.subscribers)
+      send_snapshot(each, lookup);
 }
 
 void cache::put(const shared<object>& current) {
   const auto& key = current->meta.key;
-  const auto lookups = lookups_of(*current);
-  if (const auto old = find(key)) {
-    const bool is_replaced = old->meta.uid != current->meta.uid;
-    for (const auto& lookup : lookups_of(*old))
-      if (is_replaced || !lookups.contains(lookup))
-        unindex(lookup, key);
+  auto old = objects().find(key);
+  if (old && old->meta.uid != current->meta.uid) {
+    erase(key);
+    old.reset();
   }
-  objects_[key] = current;
-  for (const auto& lookup : lookups) {
-    if (needs_index(lookup, key))
-      index_[lookup].insert(key);
-    note(lookup, {key, current});
-  }
+  const auto before = old ? lookups_of(*old) : std::set<std::string>{};
+  const auto after = lookups_of(*current);
+  for (const auto& lookup : index_.put(current))
+    note(lookup, {key, before.contains(lookup) ? old : nullptr,
+                  after.contains(lookup) ? current : nullptr});
 }
 
 void cache::erase(const object_key& key) {
-  const auto old = objects_.extract(key);
-  if (!old)
-    return;
-  for (const auto& lookup : lookups_of(*old.mapped()))
-    unindex(lookup, old.key());
+  const auto old = objects().find(key);
+  for (const auto& lookup : index_.erase(key))
+    note(lookup, {key, old, nullptr});
 }
 
 void cache::flush() {
-  for (const auto& [lookup, items] : std::exchange(unsent_, {}))
-    for (const auto& [id, subscriber] : subscribers_.at(lookup))
-      tell(subscriber, changes{type_, lookup, false, items});
+  for (auto& [lookup, items] : std::exchange(unsent_, {}))
+    send(lookup, share(std::move(items)));
 }
 
-shared<object> cache::find(const object_key& key) const {
-  return find_or_empty(objects_, key);
+const shared<object_set>& cache::snapshot(const symbol& lookup) {
+  auto& objects = terms_.at(lookup).objects;
+  if (!objects)
+    objects = index_.snapshot(lookup);
+  return objects;
 }
 
-void cache::note(const std::string& lookup, change what) {
-  if (complete_ && subscribers_.contains(lookup))
-    unsent_[lookup].push_back(std::move(what));
-}
-
-void cache::unindex(const std::string& lookup, const object_key& key) {
-  note(lookup, {key, nullptr});
-  const auto found = index_.find(lookup);
-  if (found == index_.end())
+void cache::note(const symbol& lookup, change what) {
+  const auto found = terms_.find(lookup);
+  if (!complete_ || found == terms_.end())
     return;
-  found->second.erase(key);
-  if (found->second.empty())
-    index_.erase(found);
+  found->second.objects.reset();
+  unsent_[lookup].push_back(std::move(what));
 }
 
-void cache::send_snapshot(const subscriber_actor& subscriber, const std::string& lookup) const {
-  changes snapshot{type_, lookup, true, {}};
-  if (lookup == every_object) {
-    for (const auto& [key, current] : objects_)
-      snapshot.items.push_back({key, current});
-  } else {
-    for (const auto& key : find_or_empty(index_, lookup))
-      snapshot.items.push_back({key, objects_.at(key)});
+void cache::send(const symbol& lookup, const shared<std::vector<change>>& items) {
+  const auto& all = terms_.at(lookup).subscribers;
+  std::unordered_map<likeness, bool> is_news;
+  for (const auto& [actor, are_alike] : all) {
+    if (are_alike == nullptr) {
+      tell(actor, changes{type_, lookup, are_alike, changes::sort::news, nullptr, items});
+      continue;
+    }
+    if (!is_news.contains(are_alike))
+      is_news[are_alike] = std::ranges::any_of(*items, [&](const change& each) {
+        return tells_apart(are_alike, each.before, each.current);
+      });
+    const auto sort = is_news[are_alike] ? changes::sort::news : changes::sort::refresh;
+    if (sort == changes::sort::news || all.size() <= few_subscribers)
+      tell(actor, changes{type_, lookup, are_alike, sort, snapshot(lookup), items});
   }
-  if (const auto named = find(parse_key(lookup)))
-    snapshot.items.push_back({named->meta.key, named});
-  tell(subscriber, std::move(snapshot));
+}
+
+void cache::send_snapshot(const subscription& receiver, const symbol& lookup) {
+  tell(receiver.actor,
+       changes{type_, lookup, receiver.are_alike, changes::sort::snapshot, snapshot(lookup)});
 }
 
 } // namespace troupe

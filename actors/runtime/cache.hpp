@@ -1,22 +1,19 @@
 #pragma once
 
-#include "actors/runtime/selection.hpp"
+#include "actors/runtime/object_index.hpp"
 #include "messages/actors.hpp"
-
-#include <set>
-#include <unordered_map>
 
 namespace troupe {
 
-/// The objects of one kind, their index, and who subscribes to what. Changes are gathered and
-/// then flushed, so that each subscriber gets a whole list's changes as one message.
+/// The objects of one kind, and who subscribes to what. Changes are gathered and then flushed, so
+/// that each subscriber gets a whole list's changes as one message.
 class cache {
 public:
   explicit cache(const kind& type) : type_(&type) {}
 
   void add_subscriber(const subscribe& request);
   void remove_subscriber(const unsubscribe& request);
-  void drop_subscribers() { subscribers_.clear(); }
+  void drop_subscribers() { terms_.clear(); }
 
   /// Until this is called, subscribers hear nothing: what is not known yet is not empty.
   void mark_complete();
@@ -26,21 +23,35 @@ public:
   void erase(const object_key& key);
   void flush();
 
-  const object_map& objects() const { return objects_; }
-  /// The cached object, or null.
-  shared<object> find(const object_key& key) const;
+  const object_set& objects() const { return index_.all(); }
 
 private:
-  void note(const std::string& lookup, change what);
-  void unindex(const std::string& lookup, const object_key& key);
-  void send_snapshot(const subscriber_actor& subscriber, const std::string& lookup) const;
+  struct subscription {
+    subscriber_actor actor;
+    /// As in `subscribe`.
+    likeness are_alike = nullptr;
+
+    caf::actor_id id() const { return actor.id(); }
+  };
+
+  struct term {
+    /// In the order of the actors' ids.
+    std::vector<subscription> subscribers;
+    /// What it selects, or null if that has changed since it was last sent.
+    shared<object_set> objects;
+  };
+
+  const shared<object_set>& snapshot(const symbol& lookup);
+  void note(const symbol& lookup, change what);
+  void send(const symbol& lookup, const shared<std::vector<change>>& items);
+  void send_snapshot(const subscription& receiver, const symbol& lookup);
 
   const kind* type_;
   bool complete_ = false;
-  object_map objects_;
-  std::unordered_map<std::string, std::set<object_key>> index_;
-  std::map<std::string, std::map<caf::actor_id, subscriber_actor>> subscribers_;
-  std::map<std::string, std::vector<change>> unsent_;
+  object_index index_;
+  /// Those that have subscribers.
+  std::map<symbol, term> terms_;
+  std::map<symbol, std::vector<change>> unsent_;
 };
 
 } // namespace troupe

@@ -36,7 +36,7 @@ std::set<topic> offers_of(const peer& author, Filter is_wanted) {
     offer(author.wired.subject_type, *author.wired.subject);
   for (const auto& [type, reports] : author.wired.published)
     if (is_wanted(type))
-      for (const auto& [key, report] : *reports)
+      for (const auto& report : *reports)
         offer(type, *report);
   return offered;
 }

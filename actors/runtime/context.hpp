@@ -42,15 +42,15 @@ public:
 
   /// Waits until the kind is wholly listed, so that empty means none and never "not known yet".
   template <class T>
-  task<selection<T>> select(std::string lookup) {
-    auto objects = co_await read(T::type, std::move(lookup));
+  task<selection<T>> select(symbol lookup, likeness are_alike = T::are_alike) {
+    auto objects = co_await read({&T::type, std::move(lookup)}, are_alike);
     co_return selection<T>{*objects};
   }
 
   /// The object, or null if there is none.
   template <class T>
   task<shared<T>> find(object_key key) {
-    auto objects = co_await read(T::type, to_string(key));
+    auto objects = co_await read({&T::type, to_string(key)}, T::are_alike);
     co_return selection<T>{*objects}.find(key);
   }
 
@@ -67,11 +67,11 @@ public:
   template <class T>
   void publish(std::vector<T> reports) {
     const selection<T> before{published(T::type)};
-    object_map after;
+    auto find_old = before.finder();
+    object_set after;
     for (auto& report : reports) {
-      auto key = report.meta.key;
-      auto old = before.find(key);
-      after[std::move(key)] = old && *old == report ? old : share(std::move(report));
+      auto old = find_old(report.meta.key);
+      after.put(old && *old == report ? old : share(std::move(report)));
     }
     replace_published(T::type, std::move(after));
   }
@@ -116,10 +116,10 @@ public:
 protected:
   virtual shared<object> current_subject() const = 0;
   virtual task<result<done>> save_subject(object_part part, shared<object> changed) = 0;
-  virtual reply<shared<object_map>> read(const kind& type, std::string lookup) = 0;
+  virtual reply<shared<object_set>> read(topic wanted, likeness are_alike) = 0;
   virtual task<result<shared<object>>> load_object(const kind& type, object_key key) = 0;
-  virtual shared<object_map> published(const kind& type) const = 0;
-  virtual void replace_published(const kind& type, object_map reports) = 0;
+  virtual shared<object_set> published(const kind& type) const = 0;
+  virtual void replace_published(const kind& type, object_set reports) = 0;
 };
 
 } // namespace troupe

@@ -11,7 +11,7 @@ enum class step_kind : std::uint8_t { kubernetes, cloud, wait };
 
 struct shown_condition {
   /// The part of the object that it is about, such as "listener http". Empty for the whole.
-  std::string scope;
+  symbol scope;
   condition state;
   /// Someone has to act; waiting will not mend it.
   bool is_problem = false;

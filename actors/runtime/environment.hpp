@@ -20,8 +20,8 @@ struct runtime_environment {
 /// Who an actor is, and what it shares.
 struct actor_identity {
   shared<runtime_environment> environment;
-  std::string id;
-  std::string object;
+  symbol id;
+  symbol object;
   std::shared_ptr<actor_stats> stats;
 };
 

@@ -6,7 +6,7 @@ namespace troupe {
 namespace {
 
 /// For the nodes and the allocator's headers around a record.
-constexpr std::size_t bookkeeping_bytes = 128;
+constexpr std::size_t bookkeeping_bytes = 192;
 
 std::size_t size_of(const reconcile_record& record) {
   auto bytes = bookkeeping_bytes + sizeof record + record.outcome.size()

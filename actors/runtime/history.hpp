@@ -13,13 +13,13 @@ namespace troupe {
 /// Something that queued a reconcile.
 struct trigger {
   wall_time at;
-  std::string cause;
+  symbol cause;
 };
 
 /// A step lasts until the next begins, or the reconcile ends.
 struct reconcile_step {
   wall_time start;
-  std::string name;
+  symbol name;
   step_kind kind = step_kind::kubernetes;
 };
 
@@ -54,7 +54,7 @@ struct reconcile_record {
   std::optional<wall_time> end;
   first_few<trigger> triggers;
   first_few<reconcile_step> steps;
-  std::string outcome;
+  symbol outcome;
   bool has_failed = false;
   significance weight = significance::ordinary;
   /// How many reconciles the history has dropped between the one before it and this one.
@@ -66,9 +66,8 @@ struct reconcile_record {
 class history {
 public:
   static constexpr std::size_t reconciles_per_actor = 32;
-  /// A drift check is two reconciles: a read, and a comparison.
   static constexpr std::size_t idle_reconciles_in_a_row = 2;
-  static constexpr std::size_t default_limit = std::size_t{8} << 20U;
+  static constexpr std::size_t default_limit = std::size_t{4} << 20U;
 
   using owner = const void*;
 

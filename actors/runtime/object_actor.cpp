@@ -17,10 +17,17 @@ constexpr int free_conflicts = 3;
 constexpr int failures_before_report = 3;
 constexpr duration predecessor_poll = 50ms;
 
+/// After a reconcile that kept its thread this long, the next waits for a few times as long. So a
+/// burst of events shares one reconcile, and a lone event waits for nothing.
+constexpr duration heavy_work = 5ms;
+constexpr int rest_per_work = 3;
+constexpr duration longest_rest = 250ms;
+
 std::string describe_news(const changes& news) {
-  const auto& [key, current] = news.items.back();
-  const auto others = news.items.size() - 1;
-  return std::string{news.type->name} + " " + to_string(key) + (current ? " changed" : " went")
+  const auto& last = news.items->back();
+  const auto others = news.items->size() - 1;
+  return std::string{news.type->name} + " " + to_string(last.key)
+         + (last.current ? " changed" : " went")
          + (others > 0 ? ", and " + std::to_string(others) + " more" : "");
 }
 
@@ -46,7 +53,7 @@ public:
 
   behavior_type make_behavior() override {
     queue_reconcile("started");
-    return {handler(&reconciling_actor::on_continuation),
+    return {handler(&reconciling_actor::on_work),
             handler(&reconciling_actor::on_changes),
             handler(&reconciling_actor::on_subject_changed),
             handler(&reconciling_actor::on_stop),
@@ -63,6 +70,12 @@ public:
 
 private:
   // -- Messages -----------------------------------------------------------------------------------
+
+  void on_work(continuation& next) {
+    working_since_ = now();
+    on_continuation(next);
+    worked_ += now() - working_since_;
+  }
 
   void on_changes(changes& news) {
     if (subscriptions_.apply(news))
@@ -99,9 +112,23 @@ private:
     next_weight_ = std::max(next_weight_, weight);
     stats().note_trigger({wall_clock(), std::move(cause)});
     is_queued_ = true;
-    // Starting from the back of the mailbox lets a burst of events share one reconcile.
     if (!std::exchange(busy_, true))
-      home().post([this] { run_in_background(reconcile_once()); });
+      start_when_rested();
+  }
+
+  /// It starts from the back of the mailbox, so the events that are there share the reconcile.
+  void start_when_rested() {
+    const auto start = [this] { run_in_background(reconcile_once()); };
+    if (const auto rest = rested_at_ - now(); rest > 0s)
+      home().post_after(rest, start);
+    else
+      home().post(start);
+  }
+
+  void begin_rest() {
+    const auto work = worked_ + (now() - working_since_);
+    if (work >= heavy_work)
+      rested_at_ = now() + std::min(rest_per_work * work, longest_rest);
   }
 
   task<done> reconcile_once() {
@@ -111,15 +138,17 @@ private:
     is_forced_ = std::exchange(is_next_forced_, false);
     timer_.cancel();
     term_ = environment()->fence->current_term();
+    worked_ = {};
     const auto started = now();
     const auto ended = co_await reconcile_fresh_subject();
     record(reconciles_total, 1);
     record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
     show_wiring();
+    begin_rest();
     busy_ = is_queued_;
     if (busy_)
-      home().post([this] { run_in_background(reconcile_once()); });
+      start_when_rested();
     co_return done{};
   }
 
@@ -271,14 +300,15 @@ private:
       raise_event(*family_.source, subject_->meta, std::move(what), permit());
   }
 
-  reply<shared<object_map>> read(const kind& type, std::string lookup) override {
-    return subscriptions_.read(*environment(), this, type, lookup);
+  reply<shared<object_set>> read(topic wanted, likeness are_alike) override {
+    return subscriptions_.read(*environment(), this, wanted, are_alike);
   }
 
   task<result<shared<object>>> load_object(const kind& type, object_key key) override {
-    const auto listed = co_await read(type, to_string(key));
-    const auto cached = selection<object>{*listed}.find(key);
-    auto& loaded = subscriptions_.loaded(type, to_string(key));
+    const topic by_key{&type, to_string(key)};
+    const auto listed = co_await read(by_key, object::are_alike);
+    const auto cached = (*listed)->find(key);
+    auto& loaded = subscriptions_.loaded(by_key);
     if (!cached) {
       loaded.reset();
     } else if (!loaded || loaded->meta.resource_version != cached->meta.resource_version) {
@@ -291,21 +321,15 @@ private:
     co_return loaded;
   }
 
-  shared<object_map> published(const kind& type) const override {
-    return published_.contains(&type) ? published_.at(&type) : share(object_map{});
-  }
+  shared<object_set> published(const kind& type) const override { return published_.of(type); }
 
-  void replace_published(const kind& type, object_map reports) override {
+  void replace_published(const kind& type, object_set reports) override {
     // The first post always goes out: the board may hold a crashed predecessor's reports.
-    auto& last = published_[&type];
-    if (last && *last == reports)
+    if (published_.has_posted(type) && *published_.of(type) == reports)
       return;
     stats().raise_significance(significance::ordinary);
-    post update{own_id(), {}};
-    for (const auto& [key, report] : reports)
-      update.reports.push_back(report);
-    tell(environment()->boards.at(&type), std::move(update));
-    last = share(std::move(reports));
+    published_.replace(type, share(std::move(reports)));
+    tell(environment()->boards.at(&type), post{own_id(), published_.of(type)});
     show_wiring();
   }
 
@@ -361,7 +385,7 @@ private:
   /// The subject as the running reconcile knows it.
   shared<object> subject_;
   subscriptions subscriptions_;
-  std::map<const kind*, shared<object_map>> published_;
+  published_reports published_;
   leadership::term term_ = 0;
 
   /// A reconcile is running, or about to.
@@ -373,6 +397,10 @@ private:
   /// That of the events behind the running reconcile, and behind the next.
   significance weight_ = significance::ordinary;
   significance next_weight_ = significance::idle;
+  /// How long the running reconcile has kept a thread, up to the message that it is handling.
+  duration worked_{};
+  instant working_since_;
+  instant rested_at_;
   backoff retry_pause_{250ms, 30s};
   int conflicts_ = 0;
   int failures_ = 0;

@@ -1,5 +1,6 @@
 #include "actors/runtime/offline_runtime.hpp"
 
+#include "actors/runtime/object_index.hpp"
 #include "actors/runtime/registry.hpp"
 
 #include <algorithm>
@@ -22,16 +23,15 @@ class object_store {
 public:
   using due_flag = std::shared_ptr<bool>;
 
-  /// `reader` is raised at the next change.
-  shared<object_map> read(const topic& wanted, const due_flag& reader = nullptr) {
-    auto& found = selections_[wanted];
-    if (reader)
-      found.readers.insert(reader);
-    return found.objects;
+  /// `reader` is raised at the next change that it could tell.
+  shared<object_set> read(const topic& wanted, const due_flag& reader,
+                          likeness are_alike = object::are_alike) {
+    readers_[wanted][are_alike].insert(reader);
+    return objects_[wanted.type].snapshot(wanted.lookup);
   }
 
   shared<object> find(const kind& type, const object_key& key) {
-    return selection<object>{read({&type, to_string(key)})}.find(key);
+    return objects_[&type].all().find(key);
   }
 
   /// Stores an object, or removes it if `current` is null.
@@ -39,29 +39,18 @@ public:
     const auto old = find(type, key);
     if (old == current)
       return;
-    if (old)
-      for (const auto& lookup : lookups_of(*old))
-        selections_[{&type, lookup}].edit().erase(key);
-    if (current)
-      for (const auto& lookup : lookups_of(*current))
-        selections_[{&type, lookup}].edit()[key] = current;
+    auto& index = objects_[&type];
+    const bool is_reindexed = old && current && old->index_keys() != current->index_keys();
+    for (const auto& lookup : current ? index.put(current) : index.erase(key))
+      for (auto& [are_alike, waiting] : readers_[{&type, lookup}])
+        if (is_reindexed || tells_apart(are_alike, old, current))
+          for (const auto& reader : std::exchange(waiting, {}))
+            *reader = true;
   }
 
 private:
-  struct offline_selection {
-    object_map& edit() {
-      for (const auto& reader : std::exchange(readers, {}))
-        *reader = true;
-      if (objects.use_count() > 1)
-        objects = std::make_shared<object_map>(*objects);
-      return *objects;
-    }
-
-    std::shared_ptr<object_map> objects = std::make_shared<object_map>();
-    std::set<due_flag> readers;
-  };
-
-  std::map<topic, offline_selection> selections_;
+  std::map<const kind*, object_index> objects_;
+  std::map<topic, std::map<likeness, std::set<due_flag>>> readers_;
 };
 
 /// What the offline actors share.
@@ -89,7 +78,7 @@ public:
                              + " never comes to rest"};
     if (!family_.subjects_of)
       result_.subject =
-          selection<object>{follow(*family_.source, to_string(result_.key))}.find(result_.key);
+          world_.store.read({family_.source, to_string(result_.key)}, is_due_)->find(result_.key);
     if (result_.subject && !result_.subject->unreadable.empty()) {
       quarantine(result_.subject->unreadable);
       return;
@@ -100,8 +89,8 @@ public:
 
   void withdraw_reports() {
     for (const auto& [type, reports] : published_)
-      for (const auto& [key, report] : *reports)
-        world_.store.put(*type, key, nullptr);
+      for (const auto& report : *reports)
+        world_.store.put(*type, report->meta.key, nullptr);
   }
 
 private:
@@ -124,10 +113,6 @@ private:
     publish(std::vector{report});
   }
 
-  shared<object_map> follow(const kind& type, std::string lookup) {
-    return world_.store.read({&type, std::move(lookup)}, is_due_);
-  }
-
   const object_key& subject_key() const override { return result_.key; }
   shared<object> current_subject() const override { return result_.subject; }
 
@@ -138,8 +123,8 @@ private:
     co_return done{};
   }
 
-  reply<shared<object_map>> read(const kind& type, std::string lookup) override {
-    return {follow(type, std::move(lookup))};
+  reply<shared<object_set>> read(topic wanted, likeness are_alike) override {
+    return {world_.store.read(wanted, is_due_, are_alike)};
   }
 
   task<result<shared<object>>> load_object(const kind& type, object_key key) override {
@@ -151,18 +136,14 @@ private:
     co_return fetched;
   }
 
-  shared<object_map> published(const kind& type) const override {
-    return published_.contains(&type) ? published_.at(&type) : share(object_map{});
-  }
+  shared<object_set> published(const kind& type) const override { return published_.of(type); }
 
-  void replace_published(const kind& type, object_map reports) override {
-    const auto before = published(type);
-    for (const auto& [key, report] : *before)
-      if (!reports.contains(key))
-        world_.store.put(type, key, nullptr);
-    for (const auto& [key, report] : reports)
-      world_.store.put(type, key, report);
-    published_[&type] = share(std::move(reports));
+  void replace_published(const kind& type, object_set reports) override {
+    reports.for_each_change_since(
+        *published(type), [&](const shared<object>& old, const shared<object>& current) {
+          world_.store.put(type, (current ? current : old)->meta.key, current);
+        });
+    published_.replace(type, share(std::move(reports)));
   }
 
   leadership::term term() const override { return world_.fence->current_term(); }
@@ -189,7 +170,7 @@ private:
   const controller& family_;
   offline_result result_;
   std::unique_ptr<reconciler> reconciler_;
-  std::map<const kind*, shared<object_map>> published_;
+  published_reports published_;
   object_store::due_flag is_due_ = std::make_shared<bool>(true);
   bool is_quarantined_ = false;
   int reconciles_ = 0;
@@ -222,8 +203,9 @@ private:
     std::set<object_key> wanted;
     for (const auto* type : family_.sources()) {
       const auto sources = world_.store.read({type, every_object}, have_sources_changed_);
-      for (const auto& [key, source] : *sources)
-        for (auto& subject : family_.subjects_of ? family_.subjects_of(*source) : std::vector{key})
+      for (const auto& source : *sources)
+        for (auto& subject :
+             family_.subjects_of ? family_.subjects_of(*source) : std::vector{source->meta.key})
           wanted.insert(std::move(subject));
     }
     for (auto& [key, actor] : actors_)

@@ -25,7 +25,7 @@ private:
 
   std::shared_ptr<history> past_ = std::make_shared<history>();
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<actor_stats>> stats_;
+  std::map<symbol, std::shared_ptr<actor_stats>> stats_;
 };
 
 inline std::string actor_id(const std::string& kind, const std::string& object) {

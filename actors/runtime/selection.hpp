@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/base/object.hpp"
+#include "messages/base/object_set.hpp"
 
 #include <set>
 
@@ -11,7 +11,7 @@ using object_map = std::map<object_key, shared<object>>;
 /// What a subscription is to.
 struct topic {
   const kind* type = nullptr;
-  std::string lookup;
+  symbol lookup;
 
   auto operator<=>(const topic&) const = default;
 };
@@ -30,32 +30,64 @@ template <class T>
 class selection {
 public:
   struct iterator {
-    object_map::const_iterator position;
+    std::vector<shared<object>>::const_iterator position;
 
-    shared<T> operator*() const { return std::static_pointer_cast<const T>(position->second); }
+    shared<T> operator*() const { return std::static_pointer_cast<const T>(*position); }
     void operator++() { ++position; }
     bool operator==(const iterator&) const = default;
   };
 
-  explicit selection(shared<object_map> objects) : objects_(std::move(objects)) {}
+  explicit selection(shared<object_set> objects = object_set::none())
+      : objects_(std::move(objects)) {}
 
   iterator begin() const { return {objects_->begin()}; }
   iterator end() const { return {objects_->end()}; }
   bool empty() const { return objects_->empty(); }
+  std::size_t size() const { return objects_->size(); }
 
   std::vector<shared<T>> to_vector() const {
-    return map_to_vector(
-        *objects_, [](const auto& each) { return std::static_pointer_cast<const T>(each.second); });
+    return map_to_vector(*objects_,
+                         [](const auto& each) { return std::static_pointer_cast<const T>(each); });
   }
 
   /// The selected object with that key, or null.
   shared<T> find(const object_key& key) const {
-    const iterator found{objects_->find(key)};
-    return found == end() ? nullptr : *found;
+    return std::static_pointer_cast<const T>(objects_->find(key));
+  }
+
+  /// `find`, as a function that is quicker for keys that come in order. It must not outlive this.
+  auto finder() const {
+    return [cursor = object_set::cursor{*objects_}](const object_key& key) mutable {
+      return std::static_pointer_cast<const T>(cursor.find(key));
+    };
   }
 
 private:
-  shared<object_map> objects_;
+  shared<object_set> objects_;
+};
+
+/// An actor's reports. It has few kinds of them, and most have one.
+class published_reports {
+public:
+  auto begin() const { return by_kind_.begin(); }
+  auto end() const { return by_kind_.end(); }
+
+  bool has_posted(const kind& type) const { return contains(by_kind_, &type, &entry::first); }
+
+  const shared<object_set>& of(const kind& type) const {
+    const auto* const found = find_by(by_kind_, &type, &entry::first);
+    return found != nullptr ? found->second : object_set::none();
+  }
+
+  void replace(const kind& type, shared<object_set> reports) {
+    std::erase_if(by_kind_, [&](const entry& each) { return each.first == &type; });
+    by_kind_.emplace_back(&type, std::move(reports));
+  }
+
+private:
+  using entry = std::pair<const kind*, shared<object_set>>;
+
+  std::vector<entry> by_kind_;
 };
 
 } // namespace troupe

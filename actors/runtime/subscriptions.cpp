@@ -4,74 +4,71 @@
 
 namespace troupe {
 
-reply<shared<object_map>> subscriptions::read(const runtime_environment& env,
-                                              const subscriber_actor& self, const kind& type,
-                                              const std::string& lookup) {
-  const auto source = env.sources.find(&type);
+reply<shared<object_set>> subscriptions::read(const runtime_environment& env,
+                                              const subscriber_actor& self, const topic& wanted,
+                                              likeness are_alike) {
+  const auto source = env.sources.find(wanted.type);
   if (source == env.sources.end())
-    throw std::logic_error{"no watcher or board holds the kind " + std::string{type.name}};
-  const auto [entry, is_new] = mirrors_.try_emplace({&type, lookup});
-  auto& copy = entry->second;
-  copy.was_read = true;
-  if (is_new) {
-    tell(source->second, subscribe{self, lookup});
+    throw std::logic_error{"no watcher or board holds the kind " + std::string{wanted.type->name}};
+  auto* known = find(wanted, are_alike);
+  if (known == nullptr) {
+    known = &*all_.insert(std::ranges::upper_bound(all_, wanted, {}, &subscription::to),
+                          {wanted, are_alike});
+    tell(source->second, subscribe{self, wanted.lookup, are_alike});
     topics_.reset();
   }
-  if (copy.objects)
-    return {shared<object_map>{copy.objects}};
-  return copy.waiting.emplace_back().get_reply();
+  known->was_read = true;
+  if (known->objects)
+    return {known->objects};
+  return waiting_.emplace_back(wanted, are_alike).reader.get_reply();
 }
 
 bool subscriptions::apply(const changes& news) {
-  const auto entry = mirrors_.find({news.type, news.lookup});
+  const topic changed{news.type, news.lookup};
+  auto* const known = find(changed, news.are_alike);
   // News of an ended subscription may still be on its way.
-  if (entry == mirrors_.end() || (!entry->second.objects && !news.is_snapshot))
+  if (known == nullptr || (!known->objects && news.is != changes::sort::snapshot))
     return false;
-
-  auto& copy = entry->second;
-  // Many subscriptions find nothing, and share this. It is copied before any change, as below.
-  static const auto nothing = std::make_shared<object_map>();
-  if (news.is_snapshot)
-    copy.objects = news.items.empty() ? nothing : std::make_shared<object_map>();
-  else if (copy.objects.use_count() > 1) // A selection still shows the old state.
-    copy.objects = std::make_shared<object_map>(*copy.objects);
-  for (const auto& [key, current] : news.items) {
-    if (current)
-      (*copy.objects)[key] = current;
+  known->objects = news.objects;
+  for (auto& each : std::exchange(waiting_, {})) {
+    if (each.to == changed && each.are_alike == news.are_alike)
+      each.reader.answer(news.objects);
     else
-      copy.objects->erase(key);
+      waiting_.push_back(std::move(each));
   }
-  for (const auto& reader : std::exchange(copy.waiting, {}))
-    reader.answer(shared<object_map>{copy.objects});
-  return !news.is_snapshot;
-}
-
-shared<object>& subscriptions::loaded(const kind& type, const std::string& lookup) {
-  return mirrors_.at({&type, lookup}).loaded;
+  return news.is == changes::sort::news;
 }
 
 shared<std::vector<topic>> subscriptions::topics() {
   if (!topics_)
-    topics_ = share(map_to_vector(mirrors_, [](const auto& each) { return each.first; }));
+    topics_ = share(map_to_vector(all_, &subscription::to));
   return topics_;
 }
 
 void subscriptions::drop_unread(const runtime_environment& env, caf::actor_id self) {
-  for (auto entry = mirrors_.begin(); entry != mirrors_.end();) {
-    if (std::exchange(entry->second.was_read, false)) {
-      ++entry;
+  for (const auto& each : all_) {
+    if (each.was_read)
       continue;
-    }
-    tell(env.sources.at(entry->first.type), unsubscribe{self, entry->first.lookup});
+    tell(env.sources.at(each.to.type), unsubscribe{self, each.to.lookup, each.are_alike});
+    loaded_.erase(each.to);
     topics_.reset();
-    entry = mirrors_.erase(entry);
   }
+  std::erase_if(all_, [](const subscription& each) { return !each.was_read; });
+  all_.shrink_to_fit();
+  for (auto& each : all_)
+    each.was_read = false;
 }
 
 void subscriptions::drop_all(const runtime_environment& env, caf::actor_id self) {
-  for (auto& [subscription, copy] : mirrors_)
-    copy.was_read = false;
+  for (auto& each : all_)
+    each.was_read = false;
   drop_unread(env, self);
+}
+
+subscriptions::subscription* subscriptions::find(const topic& wanted, likeness are_alike) {
+  const auto on_topic = std::ranges::equal_range(all_, wanted, {}, &subscription::to);
+  const auto found = std::ranges::find(on_topic, are_alike, &subscription::are_alike);
+  return found == on_topic.end() ? nullptr : &*found;
 }
 
 } // namespace troupe

@@ -66,13 +66,20 @@ private:
   // -- Which children there should be -------------------------------------------------------------
 
   void on_changes(changes& news) {
-    for (const auto& [key, current] : news.items) {
-      if (family_.subjects_of)
-        follow_source({news.type->name, key}, current);
-      else
-        follow_subject(key, current);
-    }
+    if (news.is == changes::sort::snapshot)
+      for (const auto& each : *news.objects)
+        follow(*news.type, each->meta.key, each);
+    else
+      for (const auto& each : *news.items)
+        follow(*news.type, each.key, each.current);
     stats().set_state(actor_state::idle);
+  }
+
+  void follow(const kind& type, const object_key& key, const shared<object>& current) {
+    if (family_.subjects_of)
+      follow_source({type.name, key}, current);
+    else
+      follow_subject(key, current);
   }
 
   void follow_subject(const object_key& key, const shared<object>& current) {
@@ -167,7 +174,7 @@ private:
   /// Leaves nothing of the child for a successor to inherit.
   void remove_child(const object_key& key, child_state& child) {
     for (const auto& [type, board] : environment()->boards)
-      tell(board, post{child.identity.id, {}});
+      tell(board, post{child.identity.id});
     environment()->actors->remove(child.identity.id);
     if (child.references > 0)
       start_afresh(key, child);
@@ -196,7 +203,9 @@ private:
     child.identity.stats->set_state(actor_state::quarantined);
     quarantine_report report;
     report.meta.key = quarantine_report::key_of(family_.name, key);
-    tell(quarantine_board(), post{child.identity.id, {share(std::move(report))}});
+    object_set reports;
+    reports.put(share(std::move(report)));
+    tell(quarantine_board(), post{child.identity.id, share(std::move(reports))});
 
     const auto message = fmt::format("quarantined after {} crashes: {}", child.crashes,
                                      child.identity.stats->summary().last_error);
@@ -225,7 +234,7 @@ private:
 
   void restart(const object_key& key, child_state& child) {
     child.restart_ticket = 0;
-    tell(quarantine_board(), post{child.identity.id, {}});
+    tell(quarantine_board(), post{child.identity.id});
     if (std::exchange(child.is_quarantined, false))
       reset_crashes(child);
     child.identity.stats->edit([](actor_facts& facts) { ++facts.restarts; });

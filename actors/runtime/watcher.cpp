@@ -162,14 +162,14 @@ private:
 
   void replace(feed& from, const std::vector<shared<object>>& listed) {
     std::set<object_key> missing;
-    for (const auto& [key, cached] : cache_.objects())
-      if (from.where.ns.empty() || key.ns == from.where.ns)
+    for (const auto& cached : cache_.objects())
+      if (const auto& key = cached->meta.key; from.where.ns.empty() || key.ns == from.where.ns)
         missing.insert(missing.end(), key);
     for (const auto& current : listed) {
       if (!current->is_of_interest())
         continue;
       missing.erase(current->meta.key);
-      const auto cached = cache_.find(current->meta.key);
+      const auto cached = cache_.objects().find(current->meta.key);
       if (!cached || cached->meta != current->meta)
         cache_.put(current);
     }

@@ -74,7 +74,8 @@ std::string gateway_suggestion(const std::string& typed,
     if (site.serving)
       for (const auto& each : *site.serving) {
         const auto key = each.intent->gateway_key();
-        keys[typed.find('/') == std::string::npos ? key.name : to_string(key)] = to_string(key);
+        keys[typed.find('/') == std::string::npos ? key.name.str() : to_string(key)] =
+            to_string(key);
       }
   const std::string meant{near_miss(typed, views_of(keys | std::views::keys))};
   return typed.empty() || meant == typed ? "" : did_you_mean(find_or_empty(keys, meant));

@@ -70,7 +70,7 @@ public:
     return std::ranges::all_of(equals_, is_equal) && std::ranges::all_of(floors_, reaches)
            && (parent_.empty() || parent_ == (actor.parent.empty() ? "none" : actor.parent))
            && (search_.empty()
-               || boost::to_lower_copy(actor.id).find(search_) != std::string::npos);
+               || boost::to_lower_copy(actor.id.str()).find(search_) != std::string::npos);
   }
 
   /// `rows` come in the order of their ids, which settles ties.

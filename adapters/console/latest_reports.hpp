@@ -8,8 +8,7 @@ namespace troupe::console {
 /// The reports of one kind that an actor has published.
 template <class Report>
 selection<Report> reports_in(const wiring& wired) {
-  static const auto none = share(object_map{});
-  return selection<Report>{find_or(wired.published, &Report::type, none)};
+  return selection<Report>{wired.published.of(Report::type)};
 }
 
 /// What Gateways, routes and Services have reported, read from their own stats. A load balancer's

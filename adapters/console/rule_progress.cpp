@@ -140,7 +140,7 @@ rule_state rule_progress::of_rule(const route_id& route, std::size_t index,
     return {stage::pending, lacking};
   if (!outcome->is_on_its_way())
     return {};
-  return {stage::pending, outcome->detail.empty() ? lacking : outcome->detail};
+  return {stage::pending, outcome->detail.empty() ? lacking : outcome->detail.str()};
 }
 
 rule_state rule_progress::of_answer(const rules::explanation& told, int port) const {

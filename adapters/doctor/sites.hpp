@@ -25,13 +25,7 @@ struct site {
   }
 };
 
-/// The objects of one kind, as that kind.
-template <class T>
-std::vector<shared<T>> all_of(const plan::objects_by_kind& objects) {
-  return map_to_vector(find_or_empty(objects, &T::type), [](const auto& each) {
-    return std::static_pointer_cast<const T>(each.second);
-  });
-}
+using plan::all_of;
 
 /// Whether the site is a class that has Gateways.
 bool is_class_in_use(const site& place, const std::vector<site>& all);

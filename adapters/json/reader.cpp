@@ -136,6 +136,7 @@ std::vector<view> view::items() const {
   if (!*this)
     return all;
   expect(as_node(node_).IsArray(), "an array");
+  all.reserve(as_node(node_).Size());
   for (const auto& item : as_node(node_).GetArray())
     all.push_back({&item, name_});
   return all;

@@ -16,13 +16,14 @@ public:
   value(std::nullptr_t = nullptr) : json_("null") {}
   value(std::string_view text);
   value(const std::string& text) : value(std::string_view{text}) {}
+  value(const symbol& text) : value(text.str()) {}
   value(const char* text) : value(std::string_view{text}) {}
   value(bool truth) : json_(truth ? "true" : "false") {}
   value(std::integral auto number) : json_(std::to_string(number)) {}
   value(const object& members);
 
-  template <class T>
-  value(const std::map<std::string, T>& members);
+  template <text_like Name, class T, class Order>
+  value(const std::map<Name, T, Order>& members);
 
   /// A number with three decimals.
   static value decimal(double number);
@@ -72,8 +73,8 @@ private:
 
 inline value::value(const object& members) : json_(members.str()) {}
 
-template <class T>
-value::value(const std::map<std::string, T>& members) {
+template <text_like Name, class T, class Order>
+value::value(const std::map<Name, T, Order>& members) {
   object built;
   for (const auto& [name, member] : members)
     built.add(name, member);

@@ -194,17 +194,17 @@ inventory take_inventory(const objects_by_kind& live, const std::vector<manifest
 }
 
 void assume_classes(inventory& stock, const gateway_options& options) {
-  for (const auto& each : selection<gateway_class>{share(stock.objects[&gateway_class::type])})
+  for (const auto& each : all_of<gateway_class>(stock.objects))
     if (options.answers_to(each->controller_name))
       return;
-  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
+  for (const auto& each : all_of<gateway>(stock.objects))
     add_assumed_class(stock, each->class_name, likely_controller(*each, options));
 }
 
 void assume_certificates(inventory& stock) {
-  for (const auto& each : selection<gateway>{share(stock.objects[&gateway::type])})
+  for (const auto& each : all_of<gateway>(stock.objects))
     add_assumed_certificates(stock, each->listeners);
-  for (const auto& each : selection<listener_set>{share(stock.objects[&listener_set::type])})
+  for (const auto& each : all_of<listener_set>(stock.objects))
     add_assumed_certificates(stock, each->listeners);
 }
 

@@ -10,6 +10,14 @@ namespace troupe::plan {
 
 using objects_by_kind = std::map<const kind*, object_map>;
 
+/// The objects of one kind, as that kind.
+template <class T>
+std::vector<shared<T>> all_of(const objects_by_kind& objects) {
+  return map_to_vector(find_or_empty(objects, &T::type), [](const auto& each) {
+    return std::static_pointer_cast<const T>(each.second);
+  });
+}
+
 struct inventory {
   objects_by_kind objects;
   /// Where in the input each object is that came from there.

@@ -31,11 +31,12 @@ bool accepts_losses(const gateway& subject) {
 task<std::string> gather(context& self, gateway_intent intent, existing_setup& found) {
   load_balancer_inputs present;
   co_await collect_routes(self, share(std::move(intent)), present);
-  const auto services = co_await collect_services(self, present);
+  const auto services =
+      co_await collect_services(self, present, services_named_by(present.serving));
   found.input = present.serving.front();
   found.supply = services.supply;
 
-  found.routes = co_await select_routes(self, under_gateway(self.subject_key()));
+  found.routes = co_await select_routes(self, under_gateway(self.subject_key()), route::are_alike);
   found.services = (co_await self.select<service>(every_object)).to_vector();
   co_return present.awaited.empty() ? services.awaited : present.awaited;
 }

@@ -2,6 +2,9 @@
 
 #include "messages/base/collections.hpp"
 
+#include "messages/base/symbol.hpp"
+
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -55,18 +58,18 @@ struct kind {
 
 struct object_key {
   /// The namespace, which is empty for a cluster-scoped object.
-  std::string ns;
-  std::string name;
+  symbol ns;
+  symbol name;
 
   auto operator<=>(const object_key&) const = default;
 };
 
 inline std::string to_string(const object_key& key) {
-  return key.ns.empty() ? key.name : key.ns + "/" + key.name;
+  return key.ns.empty() ? key.name.str() : key.ns + "/" + key.name;
 }
 
 /// The reverse of `to_string`.
-inline object_key parse_key(const std::string& text) {
+inline object_key parse_key(std::string_view text) {
   const auto slash = text.find('/');
   if (slash == std::string::npos)
     return {"", text};
@@ -83,15 +86,15 @@ struct object_id {
 
 struct metadata {
   object_key key;
-  std::string uid;
+  symbol uid;
   /// Opaque: equal or not, but never older or newer.
   std::string resource_version;
   std::int64_t generation = 0;
-  std::string created_at;
+  symbol created_at;
   bool deleting = false;
   std::vector<std::string> finalizers;
   /// If Troupe made the object for a Gateway, the digest of what it wrote.
-  std::string made_from;
+  symbol made_from;
 
   bool operator==(const metadata&) const = default;
 };
@@ -100,7 +103,7 @@ struct metadata {
 struct object {
   metadata meta;
   /// Why decoding stopped short, if it did. The object's own actor then crashes, and no other.
-  std::string unreadable;
+  symbol unreadable;
 
   object() = default;
   object(const object&) = default;
@@ -115,8 +118,40 @@ struct object {
   /// If not, its watcher takes it not to exist. This is for what no selector can express.
   virtual bool is_of_interest() const { return true; }
 
+  /// The `likeness` of a read that names none. A kind may hide this with its own.
+  static bool are_alike(const object& /*one*/, const object& /*other*/) { return false; }
+
   bool operator==(const object&) const = default;
 };
+
+/// Says whether two versions of an object are alike in all that a reader looks at. If they are, the
+/// newer does not wake the reader, which may go on seeing the older.
+using likeness = bool (*)(const object&, const object&);
+
+/// Either version is null if the reader's selection lacks it.
+inline bool tells_apart(likeness are_alike, const shared<object>& one,
+                        const shared<object>& other) {
+  return !one || !other || !are_alike(*one, *other);
+}
+
+/// For a reader that looks only at the spec.
+inline bool have_same_spec(const object& one, const object& other) {
+  return one.meta.generation == other.meta.generation && one.unreadable == other.unreadable;
+}
+
+/// A `likeness` that compares all but the resource version, and what `forget` takes out.
+template <class T, void (*forget)(T&) = nullptr>
+bool are_equal_apart_from_version(const object& one, const object& other) {
+  // The comparison that `T` inherits would look at nothing but the metadata.
+  static_assert(std::same_as<decltype(&T::operator==), bool (T::*)(const T&) const>);
+  std::array versions{static_cast<const T&>(one), static_cast<const T&>(other)};
+  for (auto& each : versions) {
+    each.meta.resource_version.clear();
+    if constexpr (forget != nullptr)
+      forget(each);
+  }
+  return versions.front() == versions.back();
+}
 
 /// Selects every object of a kind.
 inline const std::string every_object = "*";
@@ -134,12 +169,12 @@ inline const char* to_string(truth status) {
 }
 
 struct condition {
-  std::string type;
+  symbol type;
   truth status = truth::unknown;
-  std::string reason;
-  std::string message;
+  symbol reason;
+  symbol message;
   std::int64_t observed_generation = 0;
-  std::string last_transition_time;
+  symbol last_transition_time;
 
   bool operator==(const condition&) const = default;
 };

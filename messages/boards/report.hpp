@@ -8,9 +8,9 @@ namespace troupe {
 /// The object that a report is about, as far as a status write or a finalizer leaves it unchanged.
 struct report_source {
   object_id id;
-  std::string uid;
+  symbol uid;
   std::int64_t generation = 0;
-  std::string created_at;
+  symbol created_at;
 
   bool operator==(const report_source&) const = default;
 };

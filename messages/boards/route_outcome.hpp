@@ -2,6 +2,7 @@
 
 #include "messages/base/rejection.hpp"
 #include "messages/boards/route_report.hpp"
+#include "messages/proxy/state.hpp"
 
 namespace troupe {
 
@@ -28,7 +29,7 @@ struct route_outcome : outcome_report {
     unhealthy,
   };
 
-  static object_key key_of(const object_key& route_key, const std::string& load_balancer_id) {
+  static object_key key_of(const object_key& route_key, const symbol& load_balancer_id) {
     return {to_string(route_key), load_balancer_id};
   }
 
@@ -36,13 +37,13 @@ struct route_outcome : outcome_report {
   shared<route_report> report;
   /// The generation of each Gateway and ListenerSet through which the route reaches the load
   /// balancer, by its index key.
-  std::map<std::string, std::int64_t> parents;
+  generations parents;
   progress state = progress::pending;
-  std::string detail;
+  symbol detail;
   /// Where each rule is served, and why. Empty unless the fallback proxy serves some.
-  std::string proxy_split;
+  symbol proxy_split;
   /// Why a rollout of its backends would fail requests. Empty if it would not.
-  std::string rollout_risk;
+  symbol rollout_risk;
   /// OCI sends some of its HTTP requests straight to their backends.
   bool has_direct_rules = false;
   /// What it needs of OCI that no source confirms, and that OCI would not refuse if it lacked it.

@@ -13,12 +13,12 @@ struct endpoint_slice : object {
   struct endpoint {
     std::string address;
     bool is_ready = true;
-    std::string node_name;
+    symbol node_name;
     bool is_terminating = false;
     /// The endpoint would be ready, were it not terminating.
     bool is_serving = true;
     /// The endpoint's Pod, or empty if it is not a Pod.
-    std::string pod_name;
+    symbol pod_name;
 
     bool may_wait_for_gate() const { return !is_ready && !is_terminating && !pod_name.empty(); }
   };

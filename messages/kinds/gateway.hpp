@@ -19,12 +19,16 @@ struct requested_address {
   /// An empty value leaves the choice to OCI.
   std::string value;
   std::string routability;
+
+  bool operator==(const requested_address&) const = default;
 };
 
 /// What clients' certificates are checked against. With no authorities, they are not asked for.
 struct client_validation {
   std::vector<object_ref> authorities;
   bool allows_insecure_fallback = false;
+
+  bool operator==(const client_validation&) const = default;
 };
 
 /// The OCID of a load balancer that another cluster holds, to take it; or `none`, to make another.
@@ -76,6 +80,12 @@ struct gateway : object {
 
   /// The annotation's value, or empty if it is not set.
   std::string annotation(const std::string& key) const { return find_or_empty(annotations, key); }
+
+  static bool are_alike(const object& one, const object& other) {
+    return are_equal_apart_from_version<gateway, forget_route_counts>(one, other);
+  }
+
+  bool operator==(const gateway&) const = default;
 };
 
 } // namespace troupe

@@ -85,4 +85,12 @@ struct listener_status {
   bool operator==(const listener_status&) const = default;
 };
 
+/// For the `likeness` of a Gateway or a ListenerSet. Each new route changes these counts, which
+/// must not wake all the others.
+template <class Owner>
+void forget_route_counts(Owner& owner) {
+  for (auto& each : owner.status.listeners)
+    each.attached_routes = 0;
+}
+
 } // namespace troupe

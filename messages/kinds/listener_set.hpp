@@ -21,6 +21,12 @@ struct listener_set : object {
   object_key gateway_key;
   std::vector<listener> listeners;
   listener_set_status status;
+
+  static bool are_alike(const object& one, const object& other) {
+    return are_equal_apart_from_version<listener_set, forget_route_counts>(one, other);
+  }
+
+  bool operator==(const listener_set&) const = default;
 };
 
 } // namespace troupe

@@ -16,6 +16,13 @@ struct cluster_node : object {
   bool is_ready = false;
   /// The node's label says to keep load balancers' traffic away.
   bool is_excluded = false;
+
+  /// A kubelet's heartbeat changes nothing that is read.
+  static bool are_alike(const object& one, const object& other) {
+    return are_equal_apart_from_version<cluster_node>(one, other);
+  }
+
+  bool operator==(const cluster_node&) const = default;
 };
 
 } // namespace troupe

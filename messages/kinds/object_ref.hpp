@@ -8,8 +8,8 @@ inline constexpr std::string_view gateway_group = "gateway.networking.k8s.io";
 inline constexpr std::string_view gateway_api_version = "gateway.networking.k8s.io/v1";
 
 struct group_kind {
-  std::string group;
-  std::string kind;
+  symbol group;
+  symbol kind;
 
   bool operator==(const group_kind&) const = default;
 };

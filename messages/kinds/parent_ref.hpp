@@ -17,15 +17,15 @@ inline std::string under_listener_set(const object_key& set_key) {
 }
 
 struct parent_ref {
-  group_kind type{std::string{gateway_group}, "Gateway"};
+  group_kind type{gateway_group, "Gateway"};
   /// As written, so empty stands for the route's own namespace.
   object_key key;
-  std::string section_name;
+  symbol section_name;
   std::optional<int> port;
 
   bool is_gateway() const { return type.group == gateway_group && type.kind == "Gateway"; }
   bool is_listener_set() const { return type.group == gateway_group && type.kind == "ListenerSet"; }
-  object_key resolved_from(const std::string& route_ns) const {
+  object_key resolved_from(const symbol& route_ns) const {
     return {key.ns.empty() ? route_ns : key.ns, key.name};
   }
 
@@ -35,15 +35,15 @@ struct parent_ref {
 /// An entry of a route's `status.parents`, or of a policy's `status.ancestors`.
 struct parent_status {
   parent_ref parent;
-  std::string controller_name;
+  symbol controller_name;
   std::vector<condition> conditions;
   /// The entry as it was read, if it has fields unknown to Troupe. Another controller's is written
   /// back from this, so that they survive.
-  std::string verbatim;
+  symbol verbatim;
 };
 
 inline std::vector<std::string> parent_index_keys(const std::vector<parent_ref>& parents,
-                                                  const std::string& route_ns) {
+                                                  const symbol& route_ns) {
   std::vector<std::string> lookups;
   for (const auto& parent : parents) {
     if (parent.is_gateway())

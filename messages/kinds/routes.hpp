@@ -49,7 +49,7 @@ struct route : object {
   std::vector<route_rule> rules;
   std::vector<parent_status> status;
   /// As its annotation has it.
-  std::string health_check_port;
+  symbol health_check_port;
   /// A tool that applies manifests has written it, so other objects may be a moment behind it.
   bool is_from_manifest = false;
 };

@@ -15,6 +15,8 @@ struct service : object {
     std::string app_protocol;
     /// The node port, or 0 if there is none.
     int node_port = 0;
+
+    bool operator==(const port&) const = default;
   };
 
   /// Empty unless its type is ExternalName.
@@ -25,6 +27,13 @@ struct service : object {
   bool publishes_unready_pods = false;
   /// The Service's labels say that it is the fallback proxy's.
   bool is_fallback = false;
+
+  /// An annotation changes nothing that is read.
+  static bool are_alike(const object& one, const object& other) {
+    return are_equal_apart_from_version<service>(one, other);
+  }
+
+  bool operator==(const service&) const = default;
 };
 
 } // namespace troupe

@@ -5,9 +5,11 @@
 namespace troupe {
 
 health_state check_results::of(const std::set<oci::backend>& backends) const {
-  const auto active = active_backends(backends);
-  if (std::ranges::any_of(active, [&](const auto& each) { return passing.contains(each); }))
+  if (std::ranges::any_of(backends, [&](const auto& each) {
+        return !each.drain && !each.offline && passing.contains({each.address, each.port});
+      }))
     return health_state::healthy;
+  const auto active = active_backends(backends);
   return !active.empty() && std::ranges::includes(failing, active) ? health_state::unhealthy
                                                                    : health_state::unchecked;
 }

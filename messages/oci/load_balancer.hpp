@@ -40,6 +40,8 @@ struct load_balancer {
   bool has_delete_protection() const { return config.protection && config.protection->is_on; }
 
   bool has_children() const { return !config.listeners.empty() || !config.backend_sets.empty(); }
+
+  bool operator==(const load_balancer&) const = default;
 };
 
 struct new_load_balancer {

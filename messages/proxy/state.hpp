@@ -7,7 +7,7 @@ namespace troupe {
 
 /// What the proxy has loaded: generations by a route's UID, by the index key of a Gateway or a
 /// ListenerSet, or by a mark's digest.
-using generations = std::map<std::string, std::int64_t>;
+using generations = std::map<symbol, std::int64_t, symbol::by_identity>;
 
 using checks_by_port = std::map<service_port, check_results>;
 

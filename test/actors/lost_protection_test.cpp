@@ -178,7 +178,8 @@ CAF_TEST(the hook that status advises is enough however slow writes are) {
     busy.roll(busy.cart, deployment::protected_pods);
   const auto advice = busy.route_condition("cart", "oke-gateway-api.jenyay.io/Proxied").message;
   CHECK_CONTAINS(advice, "a sleep of ");
-  busy.roll(busy.cart, {true, std::stoi(advice.substr(advice.find("a sleep of ") + 11)) * 1s});
+  busy.roll(busy.cart,
+            {true, std::stoi(advice.str().substr(advice.find("a sleep of ") + 11)) * 1s});
   busy.run_for(10min);
   CAF_CHECK(busy.is_direct());
 }

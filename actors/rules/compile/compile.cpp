@@ -192,11 +192,10 @@ oci::routing_rule placeholder_rule(const std::string& default_set) {
   return printed({"no_routes", to_condition("", 0, {})}, default_set);
 }
 
-void choose_settings(oci::configuration& wanted, std::vector<gateway_input> gateways,
+void choose_settings(oci::configuration& wanted, const std::vector<gateway_input>& gateways,
                      const oci::configuration& observed) {
-  sort_gateways_by_age(gateways);
-  for (const auto& gateway : gateways) {
-    const auto& intent = *gateway.intent;
+  for (const auto& each : intents_by_age(gateways)) {
+    const auto& intent = *each;
     if (!wanted.groups)
       wanted.groups = intent.groups;
     if (!wanted.addressing)

@@ -28,7 +28,7 @@ oci::configuration compile(const placement& placed, const names& naming);
 oci::routing_rule placeholder_rule(const std::string& default_set);
 
 /// Takes the shape and the security groups each from the oldest Gateway that sets them.
-void choose_settings(oci::configuration& wanted, std::vector<gateway_input> gateways,
+void choose_settings(oci::configuration& wanted, const std::vector<gateway_input>& gateways,
                      const oci::configuration& observed);
 
 } // namespace troupe::rules

@@ -28,7 +28,7 @@ with_entries_for(std::vector<parent_status> entries, const std::vector<parent_st
     auto entry = std::ranges::find_if(entries, same_entry_as(wanted[index]));
     if (entry == entries.end())
       entry = entries.insert(entry, wanted[index]);
-    entry->verbatim.clear();
+    entry->verbatim = {};
     judge(index, *entry);
   }
   return entries;

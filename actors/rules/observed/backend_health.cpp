@@ -25,7 +25,7 @@ bool is_unreported(const std::string& set_name, const backend_supply& supply) {
 }
 
 health_state reach_of(const service_port& target, const backend_supply& supply) {
-  const auto pods = pods_of(target, supply);
+  const auto* const pods = ready_pods_of(target, supply);
   // Only the proxy knows the addresses of an ExternalName.
   if (const auto& report = find_or_empty(supply.services, target.service);
       report && !report->external_name.empty() && supply.proxy && supply.proxy->checks) {
@@ -33,9 +33,9 @@ health_state reach_of(const service_port& target, const backend_supply& supply) 
     return results.passing.empty() && !results.failing.empty() ? health_state::unhealthy
                                                                : health_state::healthy;
   }
-  if (!supply.proxy || !supply.proxy->checks || !pods || pods->backends.empty())
+  if (!supply.proxy || !supply.proxy->checks || pods == nullptr || pods->empty())
     return health_state::healthy;
-  return find_or_empty(*supply.proxy->checks, target).of(pods->backends);
+  return find_or_empty(*supply.proxy->checks, target).of(*pods);
 }
 
 health_state health_of_proxy(const backend_supply& supply, const names& naming) {

@@ -35,6 +35,8 @@ public:
   string_map tags_for(const oci::load_balancer& observed,
                       const std::vector<shared<gateway_intent>>& intents) const;
 
+  bool operator==(const holder& other) const { return cluster_id_ == other.cluster_id_; }
+
 private:
   std::string cluster_of(const oci::load_balancer& candidate) const;
   std::string tag_of(const oci::load_balancer& candidate) const;

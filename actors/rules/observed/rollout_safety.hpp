@@ -69,7 +69,7 @@ placement_facts placement_facts_in(const backend_supply& supply, const oci::conf
 /// A rule that OCI could serve, and that the proxy could too.
 struct placeable_rule {
   const backend_group& group;
-  std::string set_name;
+  const std::string& set_name;
   /// For the Services whose BackendPolicy does not say.
   placement_mode mode;
   bool has_set = false;

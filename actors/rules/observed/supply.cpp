@@ -50,6 +50,12 @@ void leave_out_proxy(destinations& found, const backend_supply& supply) {
 
 } // namespace
 
+const std::set<oci::backend>* ready_pods_of(const service_port& target,
+                                            const backend_supply& supply) {
+  const auto& report = find_or_empty(supply.services, target.service);
+  return report ? find_or_null(report->ready, target.key()) : nullptr;
+}
+
 std::optional<destinations> pods_of(const service_port& target, const backend_supply& supply) {
   // The proxy's Service does not list the ports that it opens for those that are passed through.
   if (supply.proxy && target.service == supply.proxy->target.service

@@ -33,6 +33,8 @@ struct proxy_supply {
   /// What the load balancer's stored grant has the proxy end. Unset until that has been read.
   std::optional<passed_ports> passed = passed_ports{};
   shared<keyring> passed_keys;
+
+  bool operator==(const proxy_supply&) const = default;
 };
 
 /// Where backends come from.
@@ -55,6 +57,8 @@ struct backend_supply {
   bool has_every_rule = false;
   /// Some Gateway asks for a WAF, which is not known to be in place.
   bool awaits_firewall = false;
+
+  bool operator==(const backend_supply&) const = default;
 };
 
 struct destinations {
@@ -63,6 +67,11 @@ struct destinations {
   std::string why_none;
   std::set<oci::backend> leaving;
 };
+
+/// The pods that the port's Service reports as ready, without copying them. It is null if they are
+/// not known, and for a port of the proxy that is passed through.
+const std::set<oci::backend>* ready_pods_of(const service_port& target,
+                                            const backend_supply& supply);
 
 /// A Service port's pods, and the backends that OCI is to send to, which may be nodes. Each gives
 /// nothing if they are not known.

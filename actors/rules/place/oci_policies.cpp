@@ -85,6 +85,8 @@ oci_policies policies_for_oci(int port, const port_plan& plan, const route_table
 }
 
 policy_list policies_beyond_oci(const table_entry& entry, int port, const placement& placed) {
+  if (entry.policies.empty())
+    return {};
   const auto& on_port = find_or_empty(placed.policies_on_oci, port).policies;
   return filtered(entry.policies, [&](const boxed<policy_report>& policy) {
     // Which of two rule sets OCI runs last is not known.

@@ -11,10 +11,17 @@ namespace {
 using step = pass_through::step;
 using obstacle = std::optional<std::string>;
 
+bool needs_oci(const lowered_rule& rule) {
+  return rule.proxied && rule.proxied->why_oci_only;
+}
+
 obstacle why_a_route_needs_oci(const port_plan& plan) {
-  for (const auto& route : routes_on(plan.listeners))
+  const auto counts = [](const route_report& each) {
+    return std::ranges::any_of(each.rules, needs_oci);
+  };
+  for (const auto& route : routes_on(plan.listeners, counts))
     for (const auto& rule : route->rules)
-      if (rule.proxied && rule.proxied->why_oci_only)
+      if (needs_oci(rule))
         return fmt::format("that would break route {}: {}", to_string(route->id().key),
                            describe(rule.proxied->why_oci_only));
   return std::nullopt;

@@ -75,10 +75,7 @@ public:
       add_port(port, plan);
     used_ = admit_routes(placed_, ports_, used_, held_, naming_, limits_);
     auto guards = has_proxy() ? guards_by_port{} : guard_refused_routes();
-    for (auto& [port, table] : placed_.tables)
-      std::erase_if(table, [&](const table_entry& entry) {
-        return entry.route && placed_.routes.at(entry.route->meta.key).rejected;
-      });
+    drop_refused_routes();
     for (const auto& [port, its_guards] : guards)
       suspend_rules(placed_.tables.at(port), its_guards);
     if (placed_.stage != fallback_stage::off)
@@ -97,6 +94,15 @@ private:
 
   bool has_proxy() const { return placed_.stage == fallback_stage::on; }
   bool is_turning_on() const { return placed_.stage == fallback_stage::turning_on; }
+
+  void drop_refused_routes() {
+    std::set<shared<route_report>> refused;
+    for (const auto& [key, route] : placed_.routes)
+      if (route.rejected)
+        refused.insert(route.report);
+    for (auto& [port, table] : placed_.tables)
+      std::erase_if(table, [&](const table_entry& entry) { return refused.contains(entry.route); });
+  }
 
   /// Of a port that OCI ends, and that has routes.
   bool serves_no_route(int port) const {
@@ -152,6 +158,7 @@ private:
       placed_.policies_on_oci[port] =
           policies_for_oci(port, plan, table, room_for_policies(), held_, naming_);
     route_table kept;
+    kept.reserve(table.size());
     for (auto& entry : table)
       if (add_entry(entry, port, plan))
         kept.push_back(std::move(entry));
@@ -194,8 +201,10 @@ private:
       return true;
     }
     auto& route = placed_.routes[entry.route->meta.key];
-    if (!route.report)
-      route = {entry.route, tag_of(entry.route->id())};
+    if (!route.report) {
+      route.report = entry.route;
+      route.tag = tag_of(entry.route->id());
+    }
     const auto& through =
         *std::ranges::find(plan.listeners, entry.listener_hostname,
                            [](auto& each) { return std::string_view{each.spec->hostname}; });

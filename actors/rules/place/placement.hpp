@@ -14,7 +14,7 @@ struct placed_route {
   shared<route_report> report;
   route_tag tag;
   /// As `route_outcome::parents`.
-  std::map<std::string, std::int64_t> parents;
+  generations parents;
   /// What its rules add to each port's policy.
   std::map<int, oci::policy_size> sizes;
   std::set<listen_point> hosts;

@@ -11,30 +11,43 @@ bool may_meet(const slot& one, const slot& other) {
   return overlap(one.host(), other.host()) && overlap(one.paths, other.paths);
 }
 
-void policy_budget::add_slot(table_entry& entry, route_match match) {
-  const auto condition = to_condition(entry.hostname, port, match);
+void policy_budget::add_slot(table_entry& entry, placed_route* route, route_match match) {
   auto paths = path_tests(match);
-  slots.push_back(
-      {&entry, std::move(match), std::move(paths), print(condition), size_as_rule(condition)});
+  slots.push_back({&entry, route, std::move(match), std::move(paths)});
 }
 
-void policy_budget::add_needs_of(std::size_t index, addition& more) const {
+routing_condition policy_budget::condition_of(std::size_t index) const {
+  return to_condition(slots[index].host(), port, slots[index].match);
+}
+
+overlap_index policy_budget::index_of(bool (*is_listed)(const slot&)) const {
+  return overlap_index{map_to_vector(slots, [&](const slot& each) {
+    return overlap_index::entry{each.host(), &each.paths, is_listed(each)};
+  })};
+}
+
+void policy_budget::add_needs_of(std::size_t index, addition& more,
+                                 const oci::limits& limits) const {
   const auto& own = slots[index];
   if (!own.is_written)
     more.slots.insert(index);
-  for (std::size_t above = 0; above < index; ++above) {
-    if (!may_meet(slots[above], own))
-      continue;
-    if (!slots[above].is_written)
-      more.slots.insert(above);
-    if (const auto& host = slots[above].host();
+  if (!overlaps)
+    overlaps = index_of([](const slot&) { return true; });
+  overlaps->any_of(index, [&](std::size_t other) {
+    if (other >= index)
+      return false;
+    if (!slots[other].is_written)
+      more.slots.insert(other);
+    if (const auto& host = slots[other].host();
         own.host().empty() && !host.empty() && !guarded_hostnames.contains(host))
       more.guarded_hostnames.insert(host);
-  }
+    return more.slots.size() > std::max(limits.conditions_per_policy, limits.rules_per_policy);
+  });
 }
 
 oci::policy_size policy_budget::used_with(const addition& more) const {
-  const auto size = used + sum_of(more.slots, [&](auto index) { return slots[index].size; });
+  const auto size =
+      used + sum_of(more.slots, [&](auto index) { return size_as_rule(condition_of(index)); });
   if (more.guarded_hostnames.empty())
     return size;
   auto all = more.guarded_hostnames;

@@ -2,8 +2,9 @@
 
 // What the rules that go straight to their backends, and their guards, take of one port's policy.
 
-#include "actors/rules/core/patterns.hpp"
-#include "actors/rules/table/rank.hpp"
+#include "actors/rules/core/overlap_index.hpp"
+#include "actors/rules/core/routing_condition.hpp"
+#include "actors/rules/place/placement.hpp"
 #include "messages/oci/limits.hpp"
 
 namespace troupe::rules {
@@ -11,10 +12,10 @@ namespace troupe::rules {
 /// One entry of a port's table, as OCI would have it: as a rule of its own, or as a guard.
 struct slot {
   table_entry* entry;
+  /// The entry's route, or null.
+  placed_route* route;
   route_match match;
   std::vector<plain_test> paths;
-  std::string condition;
-  oci::policy_size size;
   /// OCI has a rule or a guard for it.
   bool is_written = false;
 
@@ -36,13 +37,21 @@ struct policy_budget {
   oci::policy_size used;
   std::set<std::string> guarded_hostnames;
 
+  /// It is made when first needed.
+  mutable std::optional<overlap_index> overlaps;
+
   /// `match` is what OCI would test for the entry.
-  void add_slot(table_entry& entry, route_match match);
+  void add_slot(table_entry& entry, placed_route* route, route_match match);
+
+  routing_condition condition_of(std::size_t index) const;
 
   /// Adds what it takes to serve that slot on OCI. Whatever is above it and may meet it needs a
   /// rule of its own, or a guard; the two cost the same. So a rule that does not fit now never
-  /// would by coming later.
-  void add_needs_of(std::size_t index, addition& more) const;
+  /// would by coming later. It stops once there are more slots than any policy has room for.
+  void add_needs_of(std::size_t index, addition& more, const oci::limits& limits) const;
+
+  /// Lists the slots that `is_listed` holds for.
+  overlap_index index_of(bool (*is_listed)(const slot&)) const;
 
   oci::policy_size used_with(const addition& more) const;
   void reserve(const addition& more);

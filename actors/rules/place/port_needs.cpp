@@ -16,15 +16,16 @@ bool has_h2c_backend(const lowered_rule& rule) {
 
 /// An option that sets OCI's protocol also settles which kinds of route the port takes.
 port_need need_of_requests(const port_plan& plan) {
-  bool has_http = false;
-  bool has_grpc = false;
-  bool has_h2c = false;
-  for (const auto& route : routes_on(plan.listeners)) {
-    (route->traits().is_grpc() ? has_grpc : has_http) = true;
-    has_h2c = has_h2c || std::ranges::any_of(route->rules, has_h2c_backend);
-  }
+  const auto has = [&](bool (*is_such)(const route_report&)) {
+    return !routes_on(plan.listeners, is_such).empty();
+  };
+  const bool has_grpc = has([](const auto& route) { return route.traits().is_grpc(); });
   const bool is_lacking =
-      plan.is_secure ? has_grpc && has_http && plan.protocol.empty() : has_grpc || has_h2c;
+      plan.is_secure ? has_grpc && plan.protocol.empty()
+                           && has([](const auto& route) { return !route.traits().is_grpc(); })
+                     : has_grpc || has([](const auto& route) {
+                         return std::ranges::any_of(route.rules, has_h2c_backend);
+                       });
   return is_lacking ? port_need::lack : port_need::none;
 }
 
@@ -47,7 +48,8 @@ port_need need_of_streams(const port_choices& choices, const observed_usage& hel
     return choices.on_proxy.held.empty() ? port_need::preference : port_need::none;
   if (entries.empty() || !entries.front().rule().backends)
     return port_need::none;
-  const placeable_rule rule{*entries.front().rule().backends, naming.for_listener({choices.port}),
+  const auto set_name = naming.for_listener({choices.port});
+  const placeable_rule rule{*entries.front().rule().backends, set_name,
                             choices.on_proxy.traffic().mode(), true};
   const bool has_endpoints = std::ranges::any_of(
       rule.group.members, [&](const auto& each) { return held.facts.of(each).has_endpoints; });

@@ -47,7 +47,7 @@ bool is_for_proxy(const placed_route& route) {
 }
 
 bool is_loaded(const placed_route& route, const generations& loaded) {
-  const auto has = [&](const std::string& name, std::int64_t generation) {
+  const auto has = [&](const symbol& name, std::int64_t generation) {
     const auto found = loaded.find(name);
     return found != loaded.end() && found->second >= generation;
   };

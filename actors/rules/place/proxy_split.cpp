@@ -10,6 +10,8 @@
 
 #include <algorithm>
 
+#include <unordered_map>
+
 namespace troupe::rules {
 namespace {
 
@@ -20,12 +22,24 @@ struct rule_candidate {
   placed_route* route = nullptr;
   std::size_t index = 0;
   std::vector<position> positions;
+  /// The name of its backend set, or empty if it has no backends.
   std::string set;
   /// The least comes first.
   std::tuple<bool, bool, bool, bool> standing;
 
   const lowered_rule& rule() const { return route->report->rules[index]; }
 };
+
+bool is_covered_by(const std::set<std::string>& hostnames, std::string hostname) {
+  for (; !hostnames.empty() && !hostname.empty(); hostname = wider(hostname))
+    if (hostnames.contains(hostname))
+      return true;
+  return hostnames.contains("");
+}
+
+route_tag tag_or_none(const placed_route* route) {
+  return route != nullptr ? route->tag : route_tag{};
+}
 
 class rule_splitter {
 public:
@@ -39,12 +53,14 @@ public:
         sets_(sets) {}
 
   void split_all() {
+    add_candidates();
     for (auto& [port, table] : placed_.tables)
       add_port(port, table);
+    std::erase_if(candidates_, [](const auto& rule) { return rule.positions.empty(); });
     const auto told_of_clients = ports_told_of_clients();
     const auto told_of_users = ports_told_of_users();
     std::vector<rule_candidate*> eligible;
-    for (auto& [key, rule] : candidates_) {
+    for (auto& rule : candidates_) {
       if (held_.facts.is_proxy_down())
         set_passed_ports_aside(rule);
       if (const auto why = why_never(rule))
@@ -61,7 +77,7 @@ public:
     sort_by_age(eligible, [](const auto* rule) -> auto& { return rule->route->report->source; });
     std::ranges::stable_sort(eligible, {}, &rule_candidate::standing);
     // All are judged for this before any is placed, so that the order of placing plays no part.
-    for (auto* rule : filtered(eligible, [&](auto* each) { return is_hidden(*each); }))
+    for (auto* rule : hidden_among(eligible))
       send_to_proxy(*rule, {cause::hidden_by_guard});
     send_rules_for(told_of_clients, eligible, {cause::client_cert_header_guarded});
     send_rules_for(told_of_users, eligible, {cause::identity_header_guarded});
@@ -70,34 +86,56 @@ public:
       if (!rule->route->proxied_rules.contains(rule->index))
         try_on_oci(*rule);
     mark_guards();
-    for (const auto& [key, rule] : candidates_)
+    for (const auto& rule : candidates_)
       rule.route->guards_a_policy |= could_bypass(rule) || leads_to(told_of_users, rule);
   }
 
 private:
+  void add_candidates() {
+    first_candidates_.reserve(placed_.routes.size());
+    candidates_.reserve(
+        sum_of(placed_.routes, [](auto& each) { return each.second.report->rules.size(); }));
+    for (auto& [key, route] : placed_.routes) {
+      first_candidates_[route.report.get()] = candidates_.size();
+      for (std::size_t index = 0; const auto& rule : route.report->rules)
+        candidates_.push_back(
+            {&route, index++, {}, rule.backends ? set_name_of(*rule.backends) : ""});
+    }
+  }
+
+  /// Many rules lead to each Service, and a name takes a digest.
+  std::string set_name_of(const backend_group& group) {
+    if (!group.identity.empty())
+      return naming_.backend_set(group);
+    auto& name = set_names_[{group.members.front().target, group.tls != nullptr}];
+    if (name.empty())
+      name = naming_.backend_set(group);
+    return name;
+  }
+
   void add_port(int port, route_table& table) {
     auto& budget = budgets_[port] = {
         .port = port, .used = find_or_empty(held_.frozen_sizes, naming_.for_port(port))};
     if (std::ranges::any_of(table, [](auto& each) { return each.route && each.rule().backends; }))
       ++writes_to_move_;
 
-    std::vector<std::string> ended;
+    budget.slots.reserve(table.size());
+    std::set<std::string> ended;
     for (auto& entry : table) {
-      const auto is_beyond = [&](const std::string& end) { return covers(end, entry.hostname); };
-      if (std::ranges::any_of(ended, is_beyond)) {
+      if (is_covered_by(ended, entry.hostname)) {
         entry.placement = on_proxy{{cause::host_taken_by_narrower_listener}};
         continue;
       }
+      placed_route* route = nullptr;
       if (entry.route) {
-        auto& rule = candidates_[{entry.route->meta.key, entry.rule_index}];
-        rule.route = &placed_.routes.at(entry.route->meta.key);
-        rule.index = entry.rule_index;
+        auto& rule = candidates_[first_candidates_.at(entry.route.get()) + entry.rule_index];
         rule.positions.emplace_back(port, budget.slots.size());
+        route = rule.route;
       } else {
-        ended.push_back(entry.hostname);
+        ended.insert(entry.hostname);
         entry.placement = on_proxy{{cause::oci_cannot_answer_404}};
       }
-      budget.add_slot(entry, match_on_oci(entry));
+      budget.add_slot(entry, route, match_on_oci(entry, route));
     }
   }
 
@@ -165,9 +203,11 @@ private:
   }
 
   std::optional<reason> why_refused(const rule_candidate& rule) const {
+    if (held_.refused.empty())
+      return std::nullopt;
     const auto& group = *rule.rule().backends;
     const auto& of_route = held_.refused.of_route(rule.route->tag);
-    const auto& of_set = held_.refused.of(oci::backend_set{naming_.backend_set(group)});
+    const auto& of_set = held_.refused.of(oci::backend_set{rule.set});
     const auto& of_bundle = held_.refused.of(
         oci::certificate{group.tls ? naming_.authority_bundle(group.tls->authorities) : ""});
     if (of_route.times > 0)
@@ -178,18 +218,17 @@ private:
     return std::nullopt;
   }
 
-  /// For the slot's rule, or for its guard.
-  const refusal& refusal_of(const table_entry& entry) const {
-    return held_.refused.of_route(entry.route ? placed_.routes.at(entry.route->meta.key).tag
-                                              : route_tag{});
+  /// For a rule of the route, or for its guard.
+  const refusal& refusal_of(const placed_route* route) const {
+    return held_.refused.of_route(tag_or_none(route));
   }
 
   /// What OCI tests for the entry: as much of its match as it can, or once it has refused that, as
   /// little. A rule that only OCI can serve keeps its whole match.
-  route_match match_on_oci(const table_entry& entry) const {
+  route_match match_on_oci(const table_entry& entry, const placed_route* route) const {
     if (entry.route && !suits_proxy(entry.rule()) && !why_oci_cannot_test(entry.match))
       return entry.match;
-    return refusal_of(entry).times > 0 ? plainest(widened(entry.match)) : widened(entry.match);
+    return refusal_of(route).times > 0 ? plainest(widened(entry.match)) : widened(entry.match);
   }
 
   std::optional<reason> why_guards_fail(const rule_candidate& rule,
@@ -199,9 +238,9 @@ private:
           refused.times > 0 && !more.guarded_hostnames.empty())
         return reason{cause::guard_refused_by_oci, {refused.words}};
       for (const auto index : more.slots) {
-        const auto& entry = *slot_at({port, index}).entry;
-        const auto& refused = refusal_of(entry);
-        if (entry.route != rule.route->report && refused.times > (entry.route ? 1 : 0))
+        const auto* const owner = slot_at({port, index}).route;
+        const auto& refused = refusal_of(owner);
+        if (owner != rule.route && refused.times > (owner != nullptr ? 1 : 0))
           return reason{cause::guard_refused_by_oci, {refused.words}};
       }
       if (const auto size = budgets_.at(port).used_with(more); !size.fits(limits_))
@@ -211,29 +250,27 @@ private:
   }
 
   placeable_rule as_placeable(const rule_candidate& rule) const {
-    const auto& group = *rule.rule().backends;
-    const auto set = naming_.backend_set(group);
-    return {group,
-            set,
-            rule.route->mode,
-            held_.sets.contains(set),
-            held_.destinations.contains({rule.route->tag, set}),
-            writes_to_move_,
-            backlog_};
+    return {*rule.rule().backends, rule.set,        rule.route->mode, held_.sets.contains(rule.set),
+            is_reached(rule),      writes_to_move_, backlog_};
+  }
+
+  /// Whether OCI sends the route's requests to the rule's set now.
+  bool is_reached(const rule_candidate& rule) const {
+    return held_.routes.contains(rule.route->tag)
+           && held_.destinations.contains({rule.route->tag, rule.set});
   }
 
   /// The rules that are to leave OCI have been sent to the proxy by now.
   int count_backlog() const {
     std::set<std::string> drains;
     bool has_move = false;
-    for (const auto& [key, rule] : candidates_) {
-      const auto set = rule.rule().backends ? naming_.backend_set(*rule.rule().backends) : "";
-      if (!held_.destinations.contains({rule.route->tag, set}))
+    for (const auto& rule : candidates_) {
+      if (!is_reached(rule))
         continue;
       if (rule.route->proxied_rules.contains(rule.index))
         has_move = true;
-      else if (held_.facts.undrained_sets.contains(set))
-        drains.insert(set);
+      else if (held_.facts.undrained_sets.contains(rule.set))
+        drains.insert(rule.set);
     }
     return static_cast<int>(drains.size()) + (has_move ? writes_to_move_ : 0);
   }
@@ -242,28 +279,23 @@ private:
   /// leader reaches the same answer. Those that need no new guard come first, for a rule that is
   /// only a guard looks held too, and it must not put out one that is.
   void assess_standing(rule_candidate& rule) const {
-    const auto& tag = rule.route->tag;
-    rule.set = naming_.backend_set(*rule.rule().backends);
-    const bool is_held = held_.sets.contains(rule.set)
-                         && std::ranges::all_of(rule.positions, [&](const position& at) {
-                              return is_in_oci(slot_at(at));
-                            });
-    const bool is_reached = held_.destinations.contains({tag, rule.set});
+    const bool is_held =
+        held_.routes.contains(rule.route->tag) && held_.sets.contains(rule.set)
+        && std::ranges::all_of(rule.positions, [&](const position& at) { return is_in_oci(at); });
     const auto& full = rule.rule().proxied;
-    rule.standing = {!is_held || lacks_a_guard(rule), !is_held, !is_reached,
+    rule.standing = {!is_held || lacks_a_guard(rule), !is_held, !is_reached(rule),
                      !full || !full->why_oci_only};
   }
 
-  bool is_in_oci(const slot& each) const {
-    const auto& route = each.entry->route;
+  bool is_in_oci(const position& at) const {
     return held_.conditions.contains(
-        {route ? placed_.routes.at(route->meta.key).tag : route_tag{}, each.condition});
+        {tag_or_none(slot_at(at).route), print(budgets_.at(at.first).condition_of(at.second))});
   }
 
   bool lacks_a_guard(const rule_candidate& rule) const {
     for (const auto& [port, more] : additions_for(rule)) {
       for (const auto index : more.slots)
-        if (!is_in_oci(slot_at({port, index})))
+        if (!is_in_oci({port, index}))
           return true;
       for (const auto& guard : host_guards(more.guarded_hostnames, port, true))
         if (!held_.conditions.contains({route_tag{}, print(guard.condition)}))
@@ -272,16 +304,24 @@ private:
     return false;
   }
 
-  /// On OCI it would take a slot, and a guard would leave it no request.
-  bool is_hidden(const rule_candidate& rule) const {
-    return std::ranges::all_of(rule.positions, [&](const position& at) {
-      const auto& slots = budgets_.at(at.first).slots;
+  /// On OCI such a rule would take a slot, and a guard would leave it no request.
+  std::vector<rule_candidate*> hidden_among(const std::vector<rule_candidate*>& eligible) const {
+    const auto is_proxied = [](const slot& each) { return each.entry->proxied() != nullptr; };
+    std::map<int, overlap_index> guards;
+    for (const auto& [port, budget] : budgets_)
+      if (!eligible.empty() && std::ranges::any_of(budget.slots, is_proxied))
+        guards.emplace(port, budget.index_of(is_proxied));
+    const auto is_hidden = [&](const position& at) {
       const auto& own = slot_at(at);
-      return std::any_of(slots.data(), &own, [&](const slot& above) {
-        return above.entry->proxied() != nullptr && covers(above.host(), own.host())
-               && may_meet(above, own) && shadows(above.match, own.match);
-      });
-    });
+      return guards.contains(at.first)
+             && guards.at(at.first).any_of(at.second, [&](std::size_t index) {
+                  const auto& other = slot_at({at.first, index});
+                  return index < at.second && covers(other.host(), own.host())
+                         && shadows(other.match, own.match);
+                });
+    };
+    return filtered(eligible,
+                    [&](auto* rule) { return std::ranges::all_of(rule->positions, is_hidden); });
   }
 
   /// These backends may trust the header Client-Cert, which OCI would let a client send.
@@ -292,7 +332,7 @@ private:
              || (!plan.client_authorities.empty() && placed_.pass_throughs.contains(at.first));
     };
     std::set<service_port> told;
-    for (const auto& [key, rule] : candidates_)
+    for (const auto& rule : candidates_)
       if (std::ranges::any_of(rule.positions, checks_clients))
         told.merge(ports_of(rule.rule()));
     return told;
@@ -308,7 +348,9 @@ private:
   /// OCI and the proxy would each keep a client on a pod of their own choosing.
   std::set<service_port> sticky_ports_on_proxy() const {
     std::set<service_port> proxied;
-    for (const auto& [key, rule] : candidates_)
+    if (held_.sticky_ports.empty())
+      return proxied;
+    for (const auto& rule : candidates_)
       if (rule.route->proxied_rules.contains(rule.index) && rule.rule().proxied)
         for (const auto& each : rule.rule().proxied->backends)
           if (each.destination && held_.sticky_ports.contains(each.destination->target))
@@ -335,8 +377,12 @@ private:
       send_to_proxy(rule, {cause::no_room_for_set, {std::to_string(limits_.backend_sets)}});
       return;
     }
-    const auto additions = additions_for(rule);
-    if (const auto why = why_guards_fail(rule, additions)) {
+    // Its own slots come first, since once the policy is full that spares the search for guards.
+    auto additions = own_slots_of(rule);
+    auto why = why_guards_fail(rule, additions);
+    if (!why)
+      why = why_guards_fail(rule, additions = additions_for(rule));
+    if (why) {
       send_to_proxy(rule, *why);
       return;
     }
@@ -379,10 +425,18 @@ private:
     std::get<on_proxy>(slot_at(first).entry->placement).is_probed = true;
   }
 
+  std::map<int, addition> own_slots_of(const rule_candidate& rule) const {
+    std::map<int, addition> additions;
+    for (const auto& at : rule.positions)
+      if (!slot_at(at).is_written)
+        additions[at.first].slots.insert(at.second);
+    return additions;
+  }
+
   std::map<int, addition> additions_for(const rule_candidate& rule) const {
     std::map<int, addition> additions;
     for (const auto& [port, index] : rule.positions)
-      budgets_.at(port).add_needs_of(index, additions[port]);
+      budgets_.at(port).add_needs_of(index, additions[port], limits_);
     return additions;
   }
 
@@ -411,13 +465,13 @@ private:
     for (const auto& each : budget.slots) {
       if (!each.is_written || !each.entry->route)
         continue;
-      auto& route = placed_.routes.at(each.entry->route->meta.key);
+      auto& route = *each.route;
       if (each.entry->is_guarded())
         guards.push_back(&each);
       else
         for (const auto* guard : guards)
           if (guard->entry->route != route.report && may_meet(*guard, each))
-            route.guarded_by.insert(tag_of(guard->entry->route->id()));
+            route.guarded_by.insert(guard->route->tag);
     }
   }
 
@@ -430,7 +484,11 @@ private:
   const oci::limits& limits_;
   std::set<std::string>& sets_;
   std::map<int, policy_budget> budgets_;
-  std::map<std::pair<object_key, std::size_t>, rule_candidate> candidates_;
+  /// By their routes' keys, and then in each route's order.
+  std::vector<rule_candidate> candidates_;
+  /// Where each route's begin, until the slots are made.
+  std::unordered_map<const route_report*, std::size_t> first_candidates_;
+  std::map<std::pair<service_port, bool>, std::string> set_names_;
   /// The writes that it takes to move every rule to the proxy, and the drains and moves yet to be
   /// written.
   int writes_to_move_ = 0;

@@ -96,8 +96,9 @@ std::optional<verdict> health_progress::assess_reach(const placed_route& route,
     return std::nullopt;
   for (std::size_t index = 0; index < route.report->rules.size(); ++index) {
     const auto& rule = route.report->rules[index];
-    if (const auto set = rule.backends ? state_.ours.naming.backend_set(*rule.backends) : "";
-        !route.proxied_rules.contains(index) && readiness_.is_served_directly(route.tag, set)
+    const bool is_direct = rule.backends && !route.proxied_rules.contains(index);
+    if (const auto set = is_direct ? state_.ours.naming.backend_set(*rule.backends) : "";
+        is_direct && readiness_.is_served_directly(route.tag, set)
         && (wanted == health_state::unchecked
             || health_of_set(set, state_.observed, supply_) == health_state::healthy
             || is_unreported(set, supply_)))

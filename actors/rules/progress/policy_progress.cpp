@@ -32,11 +32,11 @@ class policy_judge {
 public:
   policy_judge(const comparison& state, const placement& placed, const failures& known,
                const backend_supply& supply)
-      : state_(state),
-        placed_(placed),
-        known_(known),
-        supply_(supply),
-        naming_(state.ours.naming) {}
+      : state_(state), placed_(placed), known_(known), supply_(supply), naming_(state.ours.naming) {
+    for (const auto& [key, route] : placed.routes)
+      for (const auto& policy : route.policies_beyond_oci)
+        beyond_oci_[policy->source.id].push_back(&route);
+  }
 
   /// For a policy on the Gateway, or on one of its ListenerSets.
   policy_verdict on_listeners(const boxed<policy_report>& policy, const gateway_input& gateway) {
@@ -111,8 +111,8 @@ private:
   }
 
   bool closes_a_rule(const boxed<policy_report>& policy, int port) const {
-    return std::ranges::any_of(placed_.routes | std::views::values, [&](const placed_route& route) {
-      return route.sizes.contains(port) && contains(route.policies_beyond_oci, policy);
+    return std::ranges::any_of(find_or_empty(beyond_oci_, policy->source.id), [&](auto* route) {
+      return route->sizes.contains(port) && contains(route->policies_beyond_oci, policy);
     });
   }
 
@@ -147,12 +147,12 @@ private:
   policy_verdict by_routing(const boxed<policy_report>& policy, int port) {
     if (!closes_a_rule(policy, port) && !has_frozen_rule(policy, port))
       return {};
-    for (const auto& [key, route] : placed_.routes) {
-      const bool matters = contains(route.policies_beyond_oci, policy)
-                           || (route.guards_a_policy && policy->may_refuse_requests());
-      if (!matters || !is_changing(route))
+    for (const auto* route : changing_routes()) {
+      const bool matters = contains(route->policies_beyond_oci, policy)
+                           || (route->guards_a_policy && policy->may_refuse_requests());
+      if (!matters)
         continue;
-      const auto* const why = find_or_null(known_.by_route, route.tag);
+      const auto* const why = find_or_null(known_.by_route, route->tag);
       return waiting_for_oci(why != nullptr ? std::optional{*why} : std::nullopt);
     }
     if (has_frozen_rule(policy, port))
@@ -162,12 +162,21 @@ private:
   }
 
   /// A rule that guards an authoriser's headers may be on any port.
-  bool is_changing(const placed_route& route) {
-    return std::ranges::any_of(route.sizes | std::views::keys, [&](int port) {
-      if (!changing_.contains(port))
-        changing_[port] = routes_changing_on(port, state_);
-      return changing_.at(port).contains(route.tag);
-    });
+  const std::vector<const placed_route*>& changing_routes() {
+    if (changing_)
+      return *changing_;
+    std::map<int, std::set<route_tag>> by_port;
+    const auto is_changing_on = [&](int port, const route_tag& route) {
+      if (!by_port.contains(port))
+        by_port[port] = routes_changing_on(port, state_);
+      return by_port.at(port).contains(route);
+    };
+    changing_.emplace();
+    for (const auto& route : placed_.routes | std::views::values)
+      if (std::ranges::any_of(route.sizes | std::views::keys,
+                              [&](int port) { return is_changing_on(port, route.tag); }))
+        changing_->push_back(&route);
+    return *changing_;
   }
 
   /// Nothing says which listener such a rule is for, so it counts against each policy of a
@@ -201,7 +210,9 @@ private:
   const failures& known_;
   const backend_supply& supply_;
   const names& naming_;
-  std::map<int, std::set<route_tag>> changing_;
+  /// The routes on which OCI does not enforce each policy.
+  std::map<object_id, std::vector<const placed_route*>> beyond_oci_;
+  std::optional<std::vector<const placed_route*>> changing_;
 };
 
 policy_outcome outcome_of(const boxed<policy_report>& policy, const object_id& target,

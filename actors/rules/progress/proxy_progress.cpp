@@ -188,11 +188,11 @@ std::optional<verdict> proxy_progress::without_endpoints(const placed_route& rou
     if (!rule)
       continue;
     for (const auto& each : rule->backends)
-      if (const auto pods =
-              each.destination ? pods_of(each.destination->target, supply_) : std::nullopt;
-          pods && pods->backends.empty())
+      if (const auto* const pods =
+              each.destination ? ready_pods_of(each.destination->target, supply_) : nullptr;
+          pods != nullptr && pods->empty())
         return verdict{progress::no_endpoints,
-                       pods->why_none
+                       pods_of(each.destination->target, supply_).value().why_none
                            + (route.report->traits().is_stream() ? ", so its connections are closed"
                                                                  : ", so requests get 503")};
   }

@@ -32,14 +32,28 @@ bool is_named_by(const listener& listener, const object_key& gateway_key,
   return names_owner(parent, route.id.key.ns, gateway_key, listener) && selects(parent, listener);
 }
 
+/// The listener's protocol must be one that Troupe can serve.
+bool supports(const listener& candidate, std::string_view kind) {
+  const auto& traits = traits_of(kind);
+  const auto is_asked_for = [&](const group_kind& each) {
+    return each.group == gateway_group && each.kind == kind;
+  };
+  return contains(traits.protocols, candidate.protocol)
+         && !(traits.is_grpc() && candidate.protocol == "HTTP" && !candidate.can_pass_through)
+         && (candidate.route_kinds.empty()
+             || std::ranges::any_of(candidate.route_kinds, is_asked_for));
+}
+
 bool allows(const listener& listener, const object_key& gateway_key, const attaching_route& route) {
-  return contains(supported_kinds(listener), route.id.kind, &group_kind::kind)
+  return !check_protocol(listener) && supports(listener, route.id.kind)
          && admits(listener.routes_from, listener.set.value_or(gateway_key).ns, route.id.key.ns,
                    route.namespace_labels);
 }
 
 bool shares_a_hostname(const listener& listener, const attaching_route& route) {
-  return !intersect(listener.hostname, route.hostnames).empty();
+  return route.hostnames.empty() || std::ranges::any_of(route.hostnames, [&](const auto& each) {
+           return overlap(listener.hostname, each);
+         });
 }
 
 std::string why_not_allowed(const attaching_route& route) {
@@ -79,13 +93,8 @@ std::vector<group_kind> supported_kinds(const listener& candidate) {
   if (check_protocol(candidate))
     return kinds;
   for_each_route_kind([&]<class Route>() {
-    if (!contains(Route::kind_traits.protocols, candidate.protocol)
-        || (Route::kind_traits.is_grpc() && candidate.protocol == "HTTP"
-            && !candidate.can_pass_through))
-      return;
-    group_kind offered{std::string{gateway_group}, std::string{Route::type.name}};
-    if (candidate.route_kinds.empty() || contains(candidate.route_kinds, offered))
-      kinds.push_back(std::move(offered));
+    if (supports(candidate, Route::type.name))
+      kinds.push_back({gateway_group, Route::type.name});
   });
   return kinds;
 }
@@ -106,8 +115,8 @@ bool admits(const namespace_filter& filter, const std::string& own_ns, const std
   return false;
 }
 
-bool names_owner(const parent_ref& parent, const std::string& route_ns,
-                 const object_key& gateway_key, const listener& listener) {
+bool names_owner(const parent_ref& parent, const symbol& route_ns, const object_key& gateway_key,
+                 const listener& listener) {
   return (listener.set ? parent.is_listener_set() : parent.is_gateway())
          && parent.resolved_from(route_ns) == listener.set.value_or(gateway_key);
 }

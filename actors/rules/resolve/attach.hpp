@@ -43,8 +43,8 @@ inline attaching_route as_attaching(const route_report& route) {
 }
 
 /// Whether the parentRef names the Gateway, or the ListenerSet, that the listener belongs to.
-bool names_owner(const parent_ref& parent, const std::string& route_ns,
-                 const object_key& gateway_key, const listener& listener);
+bool names_owner(const parent_ref& parent, const symbol& route_ns, const object_key& gateway_key,
+                 const listener& listener);
 
 /// Whether the parentRef's `sectionName` and `port` fit the listener.
 bool selects(const parent_ref& parent, const listener& listener);

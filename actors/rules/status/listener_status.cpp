@@ -118,7 +118,7 @@ std::vector<listener_verdict> verdicts_on(const std::vector<checked_listener>& l
 
 route_counts count_attached(const object_key& gateway_key, const std::vector<listener>& listeners,
                             const std::vector<shared<route>>& routes,
-                            const std::map<std::string, string_map>& namespace_labels) {
+                            const std::map<symbol, string_map>& namespace_labels) {
 
   route_counts counts;
   for (const auto& each : routes) {

@@ -27,7 +27,7 @@ using route_counts = std::map<std::string, int>;
 /// Counts, for each listener, the routes that it takes and whose status says Accepted.
 route_counts count_attached(const object_key& gateway_key, const std::vector<listener>& listeners,
                             const std::vector<shared<route>>& routes,
-                            const std::map<std::string, string_map>& namespace_labels);
+                            const std::map<symbol, string_map>& namespace_labels);
 
 /// There is one verdict for each listener.
 std::vector<listener_status> status_of(const std::vector<listener>& listeners,

@@ -19,13 +19,18 @@ struct gateway_input {
 };
 
 void sort_gateways_by_age(std::vector<gateway_input>& gateways);
+std::vector<shared<gateway_intent>> intents_by_age(const std::vector<gateway_input>& gateways);
+
+/// The routes' reports that `before` has and `after` has not, since they were edited or have gone.
+std::vector<shared<route_report>> reports_dropped(const std::vector<gateway_input>& before,
+                                                  const std::vector<gateway_input>& after);
 
 /// The settings that hold for a load balancer that these Gateways share. The oldest decides, so
 /// that a newcomer cannot change where its traffic goes.
-traffic_settings deciding_settings(std::vector<gateway_input> gateways);
+traffic_settings deciding_settings(const std::vector<gateway_input>& gateways);
 
 /// Each limit is taken from the oldest Gateway that sets it, but only the oldest of all can lower
 /// one.
-oci::limits limits_for(std::vector<gateway_input> serving, oci::limits standard);
+oci::limits limits_for(const std::vector<gateway_input>& serving, oci::limits standard);
 
 } // namespace troupe::rules

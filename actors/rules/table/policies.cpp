@@ -9,6 +9,8 @@ namespace {
 /// Adds, the oldest first, those of `all` that have such a target and are not there yet.
 void add_policies(policy_list& found, const policy_list& all, const object_id& id,
                   const std::string& section_name) {
+  if (all.empty())
+    return;
   auto more = filtered(all, [&](const boxed<policy_report>& policy) {
     return !contains(found, policy) && std::ranges::any_of(policy->targets, [&](const auto& each) {
       return each.names(id) && each.section_name == section_name;

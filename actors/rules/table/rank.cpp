@@ -58,6 +58,26 @@ void add_route(route_table& table, const shared<route_report>& route,
   }
 }
 
+/// Between entries of equal precedence.
+bool wins_tie(const table_entry& one, const table_entry& other) {
+  if (one.route != other.route)
+    return is_older(one.route->source, other.route->source);
+  return one.rule_index < other.rule_index;
+}
+
+/// As by `outranks`. Entries are large, so each is judged once, and moved once.
+route_table sorted(route_table table) {
+  std::vector<std::pair<decltype(precedence({})), table_entry*>> order;
+  order.reserve(table.size());
+  for (auto& entry : table)
+    order.emplace_back(precedence(entry), &entry);
+  std::ranges::stable_sort(order, [](const auto& one, const auto& other) {
+    const auto standing = one.first <=> other.first;
+    return std::is_neq(standing) ? std::is_gt(standing) : wins_tie(*one.second, *other.second);
+  });
+  return map_to_vector(order, [](const auto& each) { return std::move(*each.second); });
+}
+
 } // namespace
 
 std::string describe_rule(const table_entry& entry) {
@@ -102,11 +122,12 @@ std::pair<std::string, std::int64_t> served_listener::owner() const {
   return {under_gateway(intent.gateway_key()), intent.source.generation};
 }
 
-std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners) {
+std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners,
+                                            bool (*counts)(const route_report&)) {
   std::set<shared<route_report>> taken;
   for (const auto& served : listeners)
     for (const auto& route : served.gateway->routes)
-      if (served.takes(*route))
+      if ((counts == nullptr || counts(*route)) && served.takes(*route))
         taken.insert(route);
   std::vector<shared<route_report>> routes{taken.begin(), taken.end()};
   sort_by_age(routes, [](const auto& each) -> auto& { return each->source; });
@@ -124,11 +145,8 @@ std::vector<std::string> covered_hostnames(const std::vector<served_listener>& l
 }
 
 bool outranks(const table_entry& one, const table_entry& other) {
-  if (const auto order = precedence(one) <=> precedence(other); std::is_neq(order))
-    return std::is_gt(order);
-  if (one.route != other.route)
-    return is_older(one.route->source, other.route->source);
-  return one.rule_index < other.rule_index;
+  const auto standing = precedence(one) <=> precedence(other);
+  return std::is_neq(standing) ? std::is_gt(standing) : wins_tie(one, other);
 }
 
 route_table rank(const std::vector<served_listener>& listeners, ranking how) {
@@ -141,9 +159,7 @@ route_table rank(const std::vector<served_listener>& listeners, ranking how) {
   }
   for (const auto& hostname : covered_hostnames(listeners))
     table.push_back({hostname, hostname});
-  std::ranges::stable_sort(table, outranks);
-
-  return table;
+  return sorted(std::move(table));
 }
 
 route_table rank_streams(const served_listener& served) {

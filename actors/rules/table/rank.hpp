@@ -91,8 +91,9 @@ struct served_listener {
   std::pair<std::string, std::int64_t> owner() const;
 };
 
-/// The routes that some of the listeners take, the oldest first.
-std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners);
+/// The routes that some of the listeners take, and that count, the oldest first.
+std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners,
+                                            bool (*counts)(const route_report&) = nullptr);
 
 /// The hostnames of those that a wider one covers, and that therefore need an entry to end them.
 std::vector<std::string> covered_hostnames(const std::vector<served_listener>& listeners);

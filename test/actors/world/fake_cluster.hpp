@@ -61,7 +61,9 @@ public:
 
   template <class T>
   std::vector<shared<T>> all() {
-    return selection<T>{share(objects_[&T::type])}.to_vector();
+    return map_to_vector(objects_[&T::type], [](const auto& each) {
+      return std::static_pointer_cast<const T>(each.second);
+    });
   }
 
   // -- As fate ------------------------------------------------------------------------------------
