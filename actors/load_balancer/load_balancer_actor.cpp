@@ -447,7 +447,7 @@ private:
       outcome.is_met =
           outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
       rules::assess_by_routes(outcome, routes);
-      rules::assess_by_proxy(outcome, state, layout_.placed, services_.supply);
+      rules::assess_by_proxy(outcome, state, layout_->placed, services_.supply);
       if (intent->wants == action::destroy)
         outcome.spared_because = reason_to_spare(*intent).value_or("");
       if (!outcome.error && intent->wants == action::serve

@@ -1,5 +1,6 @@
 #include "adapters/http/client.hpp"
 
+#include "adapters/http/connection_pool.hpp"
 #include "adapters/http/exchange.hpp"
 #include "adapters/system/base64.hpp"
 
@@ -8,6 +9,10 @@ namespace {
 
 instant now() {
   return std::chrono::steady_clock::now();
+}
+
+connection_pool::origin origin_of(const request& sent) {
+  return {sent.address.host_and_port(), sent.tls};
 }
 
 failure naming_server(failure why, const request& sent) {
@@ -26,23 +31,31 @@ request tunnel_request(const url& proxy, const url& destination) {
 
 } // namespace
 
-stream::stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open)
-    : home_(std::move(home)), exchange_(std::move(open)) {}
+stream::stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open,
+               std::function<void(std::shared_ptr<connection>)> on_reusable)
+    : home_(std::move(home)), exchange_(std::move(open)), on_reusable_(std::move(on_reusable)) {}
 
 stream::~stream() {
   close();
 }
 
 task<result<std::string>> stream::read(duration patience) {
-  return exchange_->read_piece(now() + patience);
+  auto piece = co_await exchange_->read_piece(now() + patience);
+  if (piece && piece->empty())
+    if (auto link = exchange_->release())
+      on_reusable_(std::move(link));
+  co_return piece;
 }
 
 void stream::close() {
-  home_->post([open = exchange_] { open->link()->close(); });
+  home_->post([open = exchange_] { open->close(); });
 }
 
 client::client(const event_loop& loop, client_options options)
-    : loop_(loop.asio()), home_(loop.home()), options_(std::move(options)) {}
+    : loop_(loop.asio()),
+      home_(loop.home()),
+      options_(std::move(options)),
+      idle_(std::make_shared<connection_pool>(options_.longest_idle)) {}
 
 reply<response> client::send(request sent) {
   const auto deadline = now() + sent.timeout;
@@ -59,7 +72,7 @@ task<result<response>> client::send_in_turn(request sent, instant deadline) {
     ++in_flight_;
   else
     std::ignore = co_await queued_.emplace_back().get_reply();
-  auto answer = co_await run_on(home_, send_now(sent, deadline));
+  auto answer = co_await run_on(home_, on_some_connection(&client::send_on, sent, deadline));
   if (queued_.empty()) {
     --in_flight_;
   } else {
@@ -71,11 +84,13 @@ task<result<response>> client::send_in_turn(request sent, instant deadline) {
   co_return answer;
 }
 
-task<result<response>> client::send_now(request sent, instant deadline) {
+template <class Answer>
+task<result<Answer>> client::on_some_connection(sender<Answer> send_by, request sent,
+                                                instant deadline) {
   if (now() >= deadline)
     co_return failure{fault::unreachable, "too many requests were ahead of this one"};
-  if (auto pooled = take_idle({sent.address.host_and_port(), sent.tls})) {
-    auto answer = co_await send_on(pooled, sent, deadline);
+  if (auto pooled = idle_->take(origin_of(sent))) {
+    auto answer = co_await (this->*send_by)(pooled, sent, deadline);
     // The server may have closed it just then. Only a read is safe to send again.
     if (!answer.failed_with(fault::unavailable) || sent.method != "GET")
       co_return answer;
@@ -83,7 +98,7 @@ task<result<response>> client::send_now(request sent, instant deadline) {
   const auto link = co_await connect(sent, deadline);
   if (!link)
     co_return link.error();
-  co_return co_await send_on(*link, sent, deadline);
+  co_return co_await (this->*send_by)(*link, sent, deadline);
 }
 
 task<result<response>> client::send_on(std::shared_ptr<connection> link, request sent,
@@ -96,21 +111,29 @@ task<result<response>> client::send_on(std::shared_ptr<connection> link, request
   if (!body)
     co_return body.error();
   answer->body = std::move(*body);
-  if (talk.is_reusable())
-    idle_.push_back({{sent.address.host_and_port(), sent.tls}, link, now()});
+  if (auto reusable = talk.release())
+    idle_->put(origin_of(sent), std::move(reusable));
   co_return answer;
 }
 
 task<result<streamed_response>> client::open_stream(request sent, instant deadline) {
-  const auto link = co_await connect(sent, deadline);
-  if (!link)
-    co_return naming_server(link.error(), sent);
-  const auto talk = std::make_shared<exchange>(*link, options_.largest_body);
+  auto answer = co_await on_some_connection(&client::open_on, sent, deadline);
+  if (!answer)
+    co_return naming_server(answer.error(), sent);
+  co_return answer;
+}
+
+task<result<streamed_response>> client::open_on(std::shared_ptr<connection> link, request sent,
+                                                instant deadline) {
+  const auto talk = std::make_shared<exchange>(link, options_.largest_body);
   auto head = co_await talk->begin(sent, deadline);
   if (!head)
-    co_return naming_server(head.error(), sent);
+    co_return head.error();
+  const auto keep = [idle = idle_, to = origin_of(sent)](std::shared_ptr<connection> reusable) {
+    idle->put(to, std::move(reusable));
+  };
   if (head->is_success())
-    co_return streamed_response{*head, std::make_shared<stream>(home_, talk)};
+    co_return streamed_response{*head, std::make_shared<stream>(home_, talk, keep)};
 
   if (const auto body = co_await talk->read_body(deadline))
     head->body = *body;
@@ -144,21 +167,6 @@ task<result<done>> client::establish(std::shared_ptr<connection> link, request s
       co_return failure{fault::unreachable, "the proxy answered " + std::to_string(answer->status)};
   }
   co_return co_await link->start_tls(sent.tls, sent.address.host, deadline);
-}
-
-std::shared_ptr<connection> client::take_idle(const origin& to) {
-  std::erase_if(idle_,
-                [&](const auto& each) { return now() - each.since > options_.longest_idle; });
-  // The newest first, so that those a burst left behind grow old and go.
-  for (auto index = idle_.size(); index-- > 0;) {
-    if (idle_[index].to != to)
-      continue;
-    auto link = std::move(idle_[index].link);
-    idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(index));
-    if (link->is_quiet())
-      return link;
-  }
-  return nullptr;
 }
 
 } // namespace troupe::http

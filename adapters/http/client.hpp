@@ -10,6 +10,7 @@
 namespace troupe::http {
 
 class connection;
+class connection_pool;
 class exchange;
 
 struct client_options {
@@ -24,7 +25,9 @@ struct client_options {
 /// A response whose body is read as it comes. Any thread may drop it, which closes it.
 class stream {
 public:
-  stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open);
+  /// `on_reusable` gets the connection once the body has ended, if that can carry another request.
+  stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open,
+         std::function<void(std::shared_ptr<connection>)> on_reusable);
   stream(const stream&) = delete;
   stream& operator=(const stream&) = delete;
   ~stream();
@@ -37,6 +40,7 @@ public:
 private:
   std::shared_ptr<executor> home_;
   std::shared_ptr<exchange> exchange_;
+  std::function<void(std::shared_ptr<connection>)> on_reusable_;
 };
 
 struct streamed_response {
@@ -59,27 +63,24 @@ public:
   const std::shared_ptr<executor>& home() const { return home_; }
 
 private:
-  /// Connections to one server are told apart by the identity that they were made with.
-  using origin = std::pair<std::string, shared<tls_context>>;
-
-  struct idle_connection {
-    origin to;
-    std::shared_ptr<connection> link;
-    instant since;
-  };
-
   task<result<response>> send_in_turn(request sent, instant deadline);
-  task<result<response>> send_now(request sent, instant deadline);
+  template <class Answer>
+  using sender = task<result<Answer>> (client::*)(std::shared_ptr<connection>, request, instant);
+
+  template <class Answer>
+  task<result<Answer>> on_some_connection(sender<Answer> send_by, request sent, instant deadline);
   task<result<response>> send_on(std::shared_ptr<connection> link, request sent, instant deadline);
   task<result<streamed_response>> open_stream(request sent, instant deadline);
+  task<result<streamed_response>> open_on(std::shared_ptr<connection> link, request sent,
+                                          instant deadline);
   task<result<std::shared_ptr<connection>>> connect(request sent, instant deadline);
   task<result<done>> establish(std::shared_ptr<connection> link, request sent, instant deadline);
-  std::shared_ptr<connection> take_idle(const origin& to);
 
   std::shared_ptr<asio_executor> loop_;
   std::shared_ptr<executor> home_;
   client_options options_;
-  std::vector<idle_connection> idle_;
+  /// A stream may outlive the client.
+  std::shared_ptr<connection_pool> idle_;
   int in_flight_ = 0;
   std::deque<promise<done>> queued_;
 };

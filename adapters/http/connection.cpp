@@ -6,6 +6,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 
+#include <array>
 #include <poll.h>
 
 namespace troupe::http {
@@ -61,7 +62,8 @@ result<shared<tls_context>> make_tls_context(const tls_options& options) {
 
 namespace {
 
-constexpr std::size_t read_size = 32 * std::size_t{1024};
+/// The most that one TLS record holds.
+constexpr std::size_t read_size = 16 * std::size_t{1024};
 
 class asio_connection final : public connection,
                               public std::enable_shared_from_this<asio_connection> {
@@ -106,11 +108,12 @@ public:
   }
 
   reply<done> write(std::string bytes, instant deadline) override {
-    buffer_ = std::move(bytes);
+    sending_ = std::move(bytes);
     const auto written = race<done>(deadline);
     with_stream([&](auto& stream) {
-      asio::async_write(stream, asio::buffer(buffer_),
+      asio::async_write(stream, asio::buffer(sending_),
                         [self = shared_from_this(), written](error_code error, std::size_t) {
+                          std::string{}.swap(self->sending_);
                           self->finish(written, error);
                         });
     });
@@ -118,14 +121,14 @@ public:
   }
 
   reply<std::string> read_some(instant deadline) override {
-    buffer_.resize(read_size);
     const auto read = race<std::string>(deadline);
     with_stream([&](auto& stream) {
-      stream.async_read_some(asio::buffer(buffer_), [self = shared_from_this(),
-                                                     read](error_code error, std::size_t size) {
+      stream.async_read_some(asio::buffer(received_), [self = shared_from_this(),
+                                                       read](error_code error, std::size_t size) {
         // HTTP's own framing tells a whole response from a cut one.
         const bool is_end = error == asio::error::eof || error == ssl::error::stream_truncated;
-        self->finish(read, is_end ? error_code{} : error, self->buffer_.substr(0, size));
+        self->finish(read, is_end ? error_code{} : error,
+                     std::string{self->received_.data(), size});
       });
     });
     return read.get_reply();
@@ -193,7 +196,8 @@ private:
   std::uint64_t turn_ = 0;
   shared<tls_context> tls_;
   std::optional<ssl::stream<tcp::socket&>> secure_;
-  std::string buffer_;
+  std::string sending_;
+  std::array<char, read_size> received_{};
   bool is_closed_ = false;
 };
 

@@ -90,8 +90,14 @@ task<result<std::string>> exchange::read_body(instant deadline) {
   }
 }
 
-bool exchange::is_reusable() const {
-  return parser_->is_done() && parser_->keep_alive() && unparsed_.empty();
+std::shared_ptr<connection> exchange::release() {
+  const bool is_reusable = parser_->is_done() && parser_->keep_alive() && unparsed_.empty();
+  return is_reusable ? std::move(link_) : nullptr;
+}
+
+void exchange::close() {
+  if (link_)
+    link_->close();
 }
 
 /// Parses what has been read; or, if that is not enough to get anywhere, reads more.

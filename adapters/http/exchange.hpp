@@ -20,9 +20,10 @@ public:
   task<result<std::string>> read_piece(instant deadline);
   task<result<std::string>> read_body(instant deadline);
 
-  /// The response is whole, and the connection can carry another.
-  bool is_reusable() const;
-  const std::shared_ptr<connection>& link() const { return link_; }
+  /// Gives up the connection, if the response is whole and it can carry another. Otherwise null.
+  std::shared_ptr<connection> release();
+  /// Closes the connection, unless that was released.
+  void close();
 
 private:
   task<result<done>> parse_more(instant deadline);

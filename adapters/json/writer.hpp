@@ -1,5 +1,7 @@
 #pragma once
 
+#include "messages/base/symbol.hpp"
+
 #include <concepts>
 #include <map>
 #include <ranges>
