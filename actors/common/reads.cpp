@@ -51,9 +51,9 @@ task<std::vector<shared<route>>> select_routes(context& self, std::string lookup
   co_return routes;
 }
 
-task<string_map> labels_of_namespace(context& self, std::string name) {
+task<copy_on_write<string_map>> labels_of_namespace(context& self, std::string name) {
   const auto home = co_await self.find<cluster_namespace>({"", name});
-  co_return home ? home->labels : string_map{};
+  co_return home ? home->labels : copy_on_write<string_map>{};
 }
 
 task<rules::holder> find_holder(context& self, rules::names naming) {
@@ -64,7 +64,7 @@ task<rules::holder> find_holder(context& self, rules::names naming) {
 task<bool> allows_set(context& self, shared<gateway> parent, shared<listener_set> set) {
   const auto labels = co_await labels_of_namespace(self, set->meta.key.ns);
   co_return rules::admits(parent->listener_sets_from, parent->meta.key.ns, set->meta.key.ns,
-                          labels);
+                          *labels);
 }
 
 task<std::vector<shared<listener_set>>> select_allowed_sets(context& self, shared<gateway> parent) {

@@ -8,11 +8,15 @@
 
 namespace troupe {
 
+/// What an actor works out for fewer routes is so quick to work out again that it is not worth its
+/// memory at rest.
+inline constexpr std::size_t many_routes = 100;
+
 /// Selects routes of every kind. Unless `are_alike` says otherwise, their status may be stale.
 task<std::vector<shared<route>>> select_routes(context& self, std::string lookup,
                                                likeness are_alike = have_same_spec);
 
-task<string_map> labels_of_namespace(context& self, std::string name);
+task<copy_on_write<string_map>> labels_of_namespace(context& self, std::string name);
 
 /// The cluster is known by the UID of its namespace kube-system, which a restore does not carry
 /// over.

@@ -3,6 +3,7 @@
 #include "actors/load_balancer/subnet_reader.hpp"
 #include "actors/rules/diff/first_children.hpp"
 #include "actors/rules/resolve/intents.hpp"
+#include "messages/kinds/traffic_policy.hpp"
 
 namespace troupe {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 constexpr duration patience_for_reports = 30s;
 constexpr duration pause_for_objects = 500ms;
 constexpr int most_pauses_for_objects = 10;
+constexpr duration subnet_retry = 2s;
 
 /// What the Gateway will want of the load balancer, once it has recorded it.
 gateway_intent first_intent(const gateway& subject, const rules::merged_listeners& merged,
@@ -23,7 +25,7 @@ gateway_intent first_intent(const gateway& subject, const rules::merged_listener
 }
 
 /// A Secret may be on its way, and a route may be waiting in case a policy is.
-bool is_incomplete(const rules::merged_listeners& merged, const load_balancer_inputs& present) {
+bool expects_more(const rules::merged_listeners& merged, const load_balancer_inputs& present) {
   return !present.frozen_routes.empty()
          || std::ranges::any_of(merged.listeners, [](const auto& each) {
               return each.verdict.broken_reference.has_value();
@@ -47,18 +49,26 @@ task<creation_plan> creation_planner::plan(load_balancer_record record, gateway_
   auto awaited = present.awaited.empty() ? services.awaited : present.awaited;
   if (awaited.empty() && lacks_authority && co_await self_.find<service>(*options_.fallback))
     awaited = "ProxyFleet " + to_string(*options_.fallback);
-  if (const auto left = waiting_->since + patience_for_reports - self_.now();
-      !awaited.empty() && left > 0s)
+  const auto left = waiting_->since + patience_for_reports - self_.now();
+  if (!awaited.empty() && left > 0s)
     co_return creation_plan{waiting_for(awaited + " to report", left)};
   if (co_await pause_for_more(present.serving.front(),
-                              lacks_authority || is_incomplete(merged, present)))
+                              lacks_authority || expects_more(merged, present)))
     co_return creation_plan{again_after(0s)};
-  start_over();
   if (!awaited.empty())
-    co_return creation_plan{};
+    co_return bare(awaited + " has not reported");
 
+  // The proxy believes nothing from a load balancer whose subnets cannot be read.
+  result<done> read = done{};
   if (wants_proxy)
-    proxy->why_unusable = co_await why_proxy_is_unusable(settings);
+    read = co_await read_subnets(settings);
+  if (!read) {
+    const bool is_final = read.failed_with(fault::not_found) || read.failed_with(fault::denied);
+    if (!is_final && left > 0s)
+      co_return creation_plan{again_after(subnet_retry)};
+    co_return bare("its subnets cannot be read");
+  }
+  start_over();
   const auto limits = rules::limits_for(present.serving, options_.limits_for(settings.type));
   co_return creation_plan{.children =
                               rules::first_children({.ours = {options_.naming_for(settings.type)},
@@ -82,24 +92,30 @@ task<service_inputs> creation_planner::collect_supply(const load_balancer_inputs
 /// Returns whether it has paused. It does not once a pause has brought nothing new.
 task<bool> creation_planner::pause_for_more(rules::gateway_input present, bool lacks_something) {
   auto& [since, pauses, seen] = waiting_.value();
-  const bool is_unchanged =
-      seen && *seen->intent == *present.intent && seen->routes == present.routes;
+  const bool is_unchanged = seen && *seen->intent == *present.intent
+                            && seen->routes == present.routes && seen->policies == present.policies;
   if ((is_unchanged && !lacks_something) || pauses++ >= most_pauses_for_objects)
     co_return false;
+  // No route of such a listener waits for a policy, and the port would be open from the start.
+  const bool has_streams = !std::ranges::all_of(present.intent->listeners, &listener::is_http);
   seen = std::move(present);
   self_.step(step_kind::wait, "give the Gateway's Secrets and routes time to arrive");
-  std::ignore = co_await self_.sleep(pause_for_objects);
+  std::ignore = co_await self_.sleep(has_streams ? traffic_policy::quiet_time : pause_for_objects);
   co_return true;
 }
 
-/// The proxy believes nothing from a load balancer whose subnets cannot be read.
-task<std::string> creation_planner::why_proxy_is_unusable(gateway_settings settings) {
+task<result<done>> creation_planner::read_subnets(gateway_settings settings) {
   auto ids = settings.subnet_ids.value();
   if (settings.type == balancer::network)
     ids.resize(1);
   subnet_reader subnets{self_, options_.cloud_for(settings.type)};
-  co_await subnets.read({ids.begin(), ids.end()});
-  co_return subnets.failure_message();
+  co_return co_await subnets.read({ids.begin(), ids.end()});
+}
+
+creation_plan creation_planner::bare(const std::string& why) {
+  start_over();
+  self_.log(log_level::warning, "the load balancer is to be created bare, since " + why);
+  return {};
 }
 
 } // namespace troupe

@@ -27,7 +27,8 @@ public:
 private:
   task<service_inputs> collect_supply(const load_balancer_inputs& present);
   task<bool> pause_for_more(rules::gateway_input present, bool lacks_something);
-  task<std::string> why_proxy_is_unusable(gateway_settings settings);
+  task<result<done>> read_subnets(gateway_settings settings);
+  creation_plan bare(const std::string& why);
 
   context& self_;
   const gateway_options& options_;

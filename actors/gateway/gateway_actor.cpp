@@ -9,6 +9,7 @@
 #include "actors/gateway/listeners.hpp"
 #include "actors/gateway/parameters.hpp"
 #include "actors/gateway/provisioner.hpp"
+#include "actors/gateway/route_counter.hpp"
 #include "actors/rules/observed/records.hpp"
 #include "actors/rules/resolve/attach.hpp"
 #include "actors/rules/resolve/intents.hpp"
@@ -253,8 +254,8 @@ private:
                                   .provisioning_error = provisioner_.error(),
                                   .has_wanted_load_balancer = is_satisfied,
                                   .edge = std::move(edge)};
-    found.attached_routes = co_await count_routes(self_, under_gateway(self_.subject_key()),
-                                                  self_.subject_key(), marked->listeners);
+    found.attached_routes = co_await counter_.count(self_, under_gateway(self_.subject_key()),
+                                                    self_.subject_key(), marked->listeners);
     if (const auto current = record().current)
       found.outcome = exchanged.answers[current->id];
     found.is_moving =
@@ -411,6 +412,7 @@ private:
   claim_checker claims_;
   provisioner provisioner_;
   creation_planner planner_;
+  route_counter counter_;
   gauge_set expiries_;
   /// These three are as this reconcile found them.
   parameters given_;

@@ -3,6 +3,7 @@
 #include "actors/common/reads.hpp"
 #include "actors/gateway/controllers.hpp"
 #include "actors/gateway/listeners.hpp"
+#include "actors/gateway/route_counter.hpp"
 #include "actors/rules/resolve/attach.hpp"
 
 namespace troupe {
@@ -37,8 +38,9 @@ task<outcome> reconcile_listener_set(context& self, shared<gateway_options> opti
   if (!told)
     co_return waiting_for("Gateway " + to_string(subject->gateway_key) + " to report");
   const auto marked = parent.marked(subject);
-  const auto attached = co_await count_routes(self, under_listener_set(subject->meta.key),
-                                              subject->gateway_key, marked->listeners);
+  route_counter counter;
+  const auto attached = co_await counter.count(self, under_listener_set(subject->meta.key),
+                                               subject->gateway_key, marked->listeners);
 
   auto changed = *subject;
   changed.status = rules::status_of(*marked, *told, attached, observe(self, *subject));

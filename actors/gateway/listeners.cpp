@@ -39,18 +39,6 @@ std::map<object_key, wall_time> expiries_of(const rules::merged_listeners& merge
   return expiries;
 }
 
-std::vector<parent_ref> accepting_parents(const object& subject) {
-  std::vector<parent_ref> parents;
-  for (const auto& entry : static_cast<const route&>(subject).status)
-    if (rules::is_true(entry.conditions, "Accepted"))
-      parents.push_back(entry.parent);
-  return parents;
-}
-
-bool are_counted_alike(const object& one, const object& other) {
-  return have_same_spec(one, other) && accepting_parents(one) == accepting_parents(other);
-}
-
 } // namespace
 
 task<result<loaded_listeners>> load_listeners(context& self, shared<gateway> subject, balancer type,
@@ -85,16 +73,6 @@ task<int> tell_listener_sets(context& self, const rules::merged_listeners& merge
   }
   self.publish(std::move(reports));
   co_return attached;
-}
-
-task<rules::route_counts> count_routes(context& self, std::string lookup, object_key gateway_key,
-                                       std::vector<listener> listeners) {
-  const auto routes = co_await select_routes(self, std::move(lookup), are_counted_alike);
-  std::map<symbol, string_map> labels;
-  for (const auto& route : routes)
-    if (!labels.contains(route->meta.key.ns))
-      labels[route->meta.key.ns] = co_await labels_of_namespace(self, route->meta.key.ns);
-  co_return rules::count_attached(gateway_key, listeners, routes, labels);
 }
 
 } // namespace troupe

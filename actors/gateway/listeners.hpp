@@ -25,10 +25,6 @@ task<result<loaded_listeners>> load_listeners(context& self, shared<gateway> sub
 task<int> tell_listener_sets(context& self, const rules::merged_listeners& merged,
                              const rules::gateway_findings& found);
 
-/// `lookup` selects the routes that name the listeners' owner.
-task<rules::route_counts> count_routes(context& self, std::string lookup, object_key gateway_key,
-                                       std::vector<listener> listeners);
-
 /// For a Gateway or a ListenerSet. Writes nothing if its status is that way already.
 template <class T>
 task<result<done>> save_listener_status(context& self, T changed) {

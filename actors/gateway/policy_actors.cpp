@@ -72,7 +72,7 @@ private:
 
   void add_users(const route_report& route) {
     const auto is_named = [&](const auto& target) {
-      return route.services.contains(target.service);
+      return contains(route.services, target.service);
     };
     if (std::ranges::none_of(subject_->targets, is_named))
       return;

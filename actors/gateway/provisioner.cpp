@@ -17,7 +17,7 @@ namespace {
 using origin = load_balancer_claim::origin;
 
 constexpr int most_failed_creations = 3;
-constexpr int most_unexplained_failures = 3;
+constexpr int most_failures_with_children = 3;
 /// How long a request that got no answer is given to show in OCI's list.
 constexpr duration creation_grace = 5s;
 
@@ -27,15 +27,15 @@ std::vector<oci::load_balancer> created_for(std::vector<oci::load_balancer> list
                   [&](const auto& each) { return rules::was_created_for(each, gateway_uid); });
 }
 
-/// A load balancer that is FAILED may serve all the same, but not one that an open attempt has
-/// made: its children came with it, and no write has followed.
-void hide_children_of_failures(std::vector<oci::load_balancer>& listed,
-                               const load_balancer_record& record) {
+/// Children are a sign that a load balancer has served, and so must be kept. Those that came with
+/// one of an open attempt are no such sign, so they are left out. A routing policy never does.
+void leave_out_first_children(std::vector<oci::load_balancer>& listed,
+                              const load_balancer_record& record) {
   // An attempt with no inputs stands for a record that was lost.
   if (!record.creation.is_open || record.creation.inputs.empty())
     return;
   for (auto& each : listed)
-    if (each.state == oci::lifecycle::failed && rules::was_created_for(each, record.gateway_uid)
+    if (rules::was_created_for(each, record.gateway_uid) && each.config.policies.empty()
         && !contains(record.claims(), each.id, &load_balancer_claim::id))
       each.config = {};
 }
@@ -138,6 +138,7 @@ task<result<done>> provisioner::create(oci::new_load_balancer description,
     co_return back_off(rules::held_elsewhere_failure(earlier->id, true));
   // A failed work request does not say which part was to blame, so the next attempt is bare.
   if (earlier == nullptr && made.empty() && (creation.inputs != inputs || creation.failures == 0)) {
+    // The Gateway's actor works them out only once it is told that they are needed.
     if (!std::exchange(needs_children_, true))
       co_return done{};
     description.children = std::move(children);
@@ -201,17 +202,31 @@ task<result<done>> provisioner::request_creation(oci::new_load_balancer descript
   const auto ended = co_await await_work_request(self_, cloud, *accepted);
   if (!ended)
     co_return back_off(ended.error());
+  if (ended->state == oci::work_request::progress::failed)
+    co_return co_await discard(ended->load_balancer_id, failure_of(*ended), inputs);
 
-  const std::vector<oci::load_balancer> made{{.id = ended->load_balancer_id}};
-  co_return co_await (ended->state == oci::work_request::progress::failed
-                          ? discard(ended->load_balancer_id, failure_of(*ended), inputs)
-                          : take_up(made, description.compartment_id, inputs));
+  std::vector<oci::load_balancer> made{{.id = ended->load_balancer_id}};
+  if (was_open) {
+    const auto listed = co_await find_by_tag(description.type, description.compartment_id);
+    if (!listed)
+      co_return back_off(listed.error());
+    append(made, filtered(*listed, [&](const auto& each) {
+             return each.id != ended->load_balancer_id
+                    && !contains(opened.claims(), each.id, &load_balancer_claim::id);
+           }));
+  }
+  co_return co_await take_up(made, description.compartment_id, inputs);
 }
 
 task<result<done>> provisioner::after_failed_request(oci::new_load_balancer description,
                                                      std::string inputs, failure why,
                                                      bool was_open) {
-  const bool goes_bare = !description.is_bare() && may_be_due_to_children(why);
+  if (!description.is_bare() && why.kind != fault::not_leader && why.kind != fault::throttled)
+    ++failures_with_children_;
+  // OCI answers 404 for a certificate that Troupe may not use.
+  const bool is_refused = why.kind == fault::rejected || why.kind == fault::not_found;
+  const bool goes_bare = !description.is_bare() && why.kind != fault::not_leader
+                         && (is_refused || failures_with_children_ >= most_failures_with_children);
   if (const auto noted = goes_bare ? done{} : back_off(why); !noted)
     co_return noted;
   // The only request was refused, so there is nothing to look for later.
@@ -229,14 +244,6 @@ task<result<done>> provisioner::after_failed_request(oci::new_load_balancer desc
             why.request_id);
   description.children = {};
   co_return co_await request_creation(std::move(description), std::move(inputs));
-}
-
-/// OCI answers 404 for a certificate that Troupe may not use.
-bool provisioner::may_be_due_to_children(const failure& why) {
-  if (why.kind == fault::rejected || why.kind == fault::not_found)
-    return true;
-  return why.kind != fault::not_leader && why.kind != fault::throttled
-         && ++unexplained_failures_ >= most_unexplained_failures;
 }
 
 /// Carries on with load balancers that exist, whoever asked for them.
@@ -335,7 +342,7 @@ task<result<std::vector<oci::load_balancer>>> provisioner::list_live(balancer ty
   std::erase_if(*listed, [](const oci::load_balancer& each) {
     return each.state == oci::lifecycle::deleting || each.state == oci::lifecycle::deleted;
   });
-  hide_children_of_failures(*listed, record());
+  leave_out_first_children(*listed, record());
   co_return listed;
 }
 
@@ -349,7 +356,7 @@ void provisioner::start_over() {
   retry_at_ = {};
   pause_.reset();
   needs_children_ = false;
-  unexplained_failures_ = 0;
+  failures_with_children_ = 0;
 }
 
 result<done> provisioner::back_off(const failure& why) {

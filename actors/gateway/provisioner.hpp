@@ -16,8 +16,8 @@ task<result<done>> save_record(context& self, std::optional<load_balancer_record
 /// Gateway's tag; and the retry token comes from the record, so a repeat by any replica is
 /// harmless. A Gateway that is restored has another UID, so its load balancer is found by name.
 ///
-/// The token does not depend on the children, which may change from one request to the next. OCI
-/// then refuses the repeat or answers it as it did the first, and neither makes a second.
+/// The token does not depend on the children, which may change from one request to the next. Oracle
+/// does not say what becomes of such a repeat, so after one it looks for a second, to delete it.
 ///
 /// The calls return only failures to write the Gateway. OCI's are kept in `error`, for status.
 class provisioner {
@@ -55,7 +55,6 @@ private:
   task<result<done>> request_creation(oci::new_load_balancer description, std::string inputs);
   task<result<done>> after_failed_request(oci::new_load_balancer description, std::string inputs,
                                           failure why, bool was_open);
-  bool may_be_due_to_children(const failure& why);
   task<result<done>> take_up(std::vector<oci::load_balancer> made, std::string compartment_id,
                              std::string inputs);
   task<result<done>> discard(std::string id, failure why, std::string inputs);
@@ -77,8 +76,7 @@ private:
   instant retry_at_;
   backoff pause_{1s, 30s};
   bool needs_children_ = false;
-  /// Requests with children that have failed for no clear reason.
-  int unexplained_failures_ = 0;
+  int failures_with_children_ = 0;
 };
 
 } // namespace troupe

@@ -205,10 +205,10 @@ private:
     report.hostnames = subject.hostnames;
     report.namespace_labels = found.namespace_labels;
     report.rules = options_->fallback ? found.with_proxy.rules : found.on_oci.rules;
-    for (const auto& [key, backend] : backends.services)
-      report.services.insert(key);
-    for (const auto& parent : found.parents)
-      report.gateways[parent.parent->meta.key] = options_->balancer_for(parent.controller_name);
+    report.services = map_to_vector(backends.services, [](const auto& each) { return each.first; });
+    report.gateways = map_to_vector(found.parents, [&](const auto& each) {
+      return std::pair{each.parent->meta.key, options_->balancer_for(each.controller_name)};
+    });
     report.made = {self_.now()};
     return report;
   }

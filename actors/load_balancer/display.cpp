@@ -28,11 +28,12 @@ load_balancer_display::load_balancer_display(context& self, rules::snapshot blan
 }
 
 void load_balancer_display::show_inputs(const load_balancer_inputs* present,
-                                        const rules::backend_supply& supply, std::string awaited) {
+                                        shared<rules::backend_supply> supply, std::string awaited) {
   shown_.awaited = std::move(awaited);
   if (present != nullptr) {
-    shown_.known.serving = share(present->serving);
-    shown_.known.supply = share(supply);
+    if (!shown_.known.serving || *shown_.known.serving != present->serving)
+      shown_.known.serving = share(present->serving);
+    shown_.known.supply = std::move(supply);
     shown_.known.limits = rules::limits_for(present->serving, default_limits_);
     shown_.known.ours.frozen_ports = present->frozen_ports;
     shown_.known.ours.frozen_routes = present->frozen_routes;

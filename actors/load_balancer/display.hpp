@@ -46,7 +46,7 @@ public:
   load_balancer_display(context& self, rules::snapshot blank);
 
   /// With a null `present`, the inputs and the supply stay as they were last shown.
-  void show_inputs(const load_balancer_inputs* present, const rules::backend_supply& supply,
+  void show_inputs(const load_balancer_inputs* present, shared<rules::backend_supply> supply,
                    std::string awaited);
   void show_read();
   /// The actor follows no write when it calls this.

@@ -22,13 +22,6 @@ task<bool> is_quarantined(context& self, const kind& type, object_key key, std::
   co_return quarantined != nullptr;
 }
 
-/// One member of a report, which is empty if the report is not of this term.
-template <class Report, class Part>
-shared<Part> part_of(const shared<Report>& report, Part Report::* part, leadership::term term) {
-  static const auto empty = share(Part{});
-  return report && report->term == term ? shared<Part>{report, &(*report.*part)} : empty;
-}
-
 /// A stream's set does not say whose it is, so all that the route might own stay as they are.
 void freeze_route(const route_id& id, const gateway_intent& intent, load_balancer_inputs& present) {
   present.frozen_routes.insert(rules::tag_of(id));
@@ -180,8 +173,10 @@ task<service_inputs> collect_services(context& self, const load_balancer_inputs&
 
 task<done> collect_health(context& self, service_inputs& services) {
   const auto report = co_await self.find<set_health_report>(self.subject_key());
-  if (self.term() != 0)
-    services.supply.checks = part_of(report, &set_health_report::sets, self.term());
+  if (report && report->term == self.term())
+    services.supply.checks = boxed{shared<oci::by_name<check_results>>{report, &report->sets}};
+  else if (self.term() != 0)
+    services.supply.checks = oci::by_name<check_results>{};
   co_return done{};
 }
 
@@ -222,9 +217,12 @@ task<done> collect_proxy(context& self, object_key service_key, bool passes_thro
   const auto fleet = co_await self.find<fleet_report>(service_key);
   if (!exists) {
     // Its pods' addresses will soon be someone else's.
-    service_report none;
-    none.ready[0] = {};
-    services.supply.services[service_key] = share(std::move(none));
+    static const auto none = [] {
+      service_report report;
+      report.ready[0] = {};
+      return share(std::move(report));
+    }();
+    services.supply.services[service_key] = none;
   } else if (!fleet) {
     static constexpr kind fleet_actor{"ProxyFleet"};
     co_await is_quarantined(self, fleet_actor, service_key, services.awaited);
@@ -238,8 +236,9 @@ task<done> collect_proxy(context& self, object_key service_key, bool passes_thro
   co_await collect_passed_ports(self, service_key, exists && passes_through, services);
   const auto receipt = co_await self.find<proxy_receipt>(self.subject_key());
   if (self.term() != 0)
-    proxy.checks = part_of(receipt, &proxy_receipt::checks, self.term());
+    proxy.checks = checks_by_port{};
   if (receipt && receipt->term == self.term()) {
+    proxy.checks = receipt->checks;
     proxy.loaded = receipt->loaded;
     proxy.unmarked_ports = receipt->unmarked_ports;
     proxy.refusals = receipt->refusals;

@@ -31,8 +31,6 @@ using action = gateway_intent::action;
 
 constexpr duration transition_poll = 2s;
 constexpr duration busy_poll = 1s;
-/// A layout of fewer routes is so quick to make again that it is not worth its memory at rest.
-constexpr std::size_t routes_worth_keeping = 100;
 
 /// What a leader learns of OCI. None of it can be trusted after another may have led.
 struct leader_state {
@@ -73,7 +71,7 @@ public:
   task<outcome> reconcile() override {
     const bool leads = follow_leadership();
     const bool has_news = co_await collect_inputs();
-    display_.show_inputs(has_inputs_ && has_news ? &inputs_ : nullptr, services_.supply, awaited_);
+    display_.show_inputs(has_inputs_ && has_news ? &inputs_ : nullptr, shared_supply(), awaited_);
     if (!has_inputs_)
       co_return waiting_for(awaited_ + " to report");
     if (!leads) {
@@ -116,9 +114,9 @@ private:
     chooser().follow(layout_->placed, self_.now());
     const rules::comparison state{desired.wanted, observed().config, desired.ours, limits_};
     const auto excluded = rules::with_waiting_routes(failures().exclusions_at(self_.now()), state,
-                                                     layout_->placed, services_.supply);
+                                                     layout_->placed, supply());
     const auto retained = co_await follow_retained_sets(
-        self_, state, layout_->placed, services_.supply, excluded, weighted_groups_,
+        self_, state, layout_->placed, supply(), excluded, weighted_groups_,
         !excluded.backed_off_routes.empty() || has_held_routes());
     if (awaited_.empty())
       report(state, desired.remarks, retained);
@@ -137,8 +135,10 @@ private:
 
   outcome settle() {
     leader_->is_settled = true;
-    if (layout_ && layout_->placed.routes.size() < routes_worth_keeping)
+    if (layout_ && layout_->placed.routes.size() < many_routes) {
       layout_.reset();
+      reports().forget_basis();
+    }
     return await_next_change();
   }
 
@@ -158,9 +158,10 @@ private:
     auto services = co_await collect_supply();
     if (awaited_.empty())
       awaited_ = services.awaited;
-    const bool has_news = has_new_inputs || here != here_ || services != services_;
+    const bool has_news = has_new_inputs || here != here_ || services != *services_;
     here_ = here;
-    services_ = std::move(services);
+    if (has_news)
+      services_ = share(std::move(services));
     co_return has_news;
   }
 
@@ -220,17 +221,15 @@ private:
 
   rules::desired_state make_desired_state() {
     const rules::ownership ours{naming_, frozen_ports(), inputs_.frozen_routes};
-    update_layout(rules::observe_usage(observed().config, ours, inputs_.serving, services_.supply));
-    return rules::desired_state_of(*layout_, services_.supply, observed().config, ours, limits_);
+    update_layout(rules::observe_usage(observed().config, ours, inputs_.serving, supply()));
+    return rules::desired_state_of(*layout_, supply(), observed().config, ours, limits_);
   }
 
   /// The layout is kept, so that an endpoint change does not redo the work.
   void update_layout(rules::observed_usage held) {
     if (layout_ && layout_->serving == inputs_.serving && layout_->held == held)
       return;
-    layout_.reset();
-    layout_ = std::make_unique<rules::layout>(
-        rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
+    layout_ = share(rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
     note_weighted_groups(weighted_groups_, layout_->placed, observed().config);
   }
 
@@ -262,7 +261,7 @@ private:
   bool would_leak_a_bundle() {
     return std::ranges::any_of(observed().config.certificates, [&](const auto& each) {
       return oci::is_in_service(each.first) && naming_.is_ours(each.first)
-             && !services_.supply.refused.of(each.second).is_final();
+             && !supply().refused.of(each.second).is_final();
     });
   }
 
@@ -311,7 +310,7 @@ private:
   }
 
   task<outcome> read_subnets() {
-    co_await leader_->subnets.read(observed().subnet_ids);
+    std::ignore = co_await leader_->subnets.read(observed().subnet_ids);
     co_return again_after(0s);
   }
 
@@ -397,7 +396,7 @@ private:
   /// Only the proxy needs them.
   instant next_subnet_read() {
     const auto& latest = remote().observed();
-    const bool is_needed = services_.supply.proxy && latest && !remote().is_missing()
+    const bool is_needed = supply().proxy && latest && !remote().is_missing()
                            && !is_held_elsewhere()
                            && (rules::has_proxy_set(latest->config, naming_)
                                || std::ranges::any_of(inputs_.serving, [](const auto& each) {
@@ -436,8 +435,9 @@ private:
     failures().keep_only(unfinished, rules::routes_out_of_place(state));
 
     const auto known = failures().standing();
-    auto routes =
-        rules::route_outcomes(id_, state, layout_->placed, remarks, known, services_.supply);
+    const rules::route_judge judge{id_, state, layout_->placed, remarks, known, supply()};
+    const auto routes =
+        reports().publish_routes(judge, {layout_, &layout_->placed}, shared_supply());
     std::vector<gateway_outcome> outcomes;
     for (const auto& intent : inputs_.intents) {
       auto& outcome =
@@ -446,8 +446,8 @@ private:
       outcome.is_held_here = here_.holds(observed());
       outcome.is_met =
           outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
-      rules::assess_by_routes(outcome, routes);
-      rules::assess_by_proxy(outcome, state, layout_->placed, services_.supply);
+      rules::assess_by_routes(outcome, routes.objects());
+      rules::assess_by_proxy(outcome, state, layout_->placed, supply());
       if (intent->wants == action::destroy)
         outcome.spared_because = reason_to_spare(*intent).value_or("");
       if (!outcome.error && intent->wants == action::serve
@@ -455,29 +455,31 @@ private:
         outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
     }
     reports().publish(std::move(outcomes));
-    leader_->meter.record_health(rules::health_by_port(layout_->placed, services_.supply, naming_));
+    leader_->meter.record_health(rules::health_by_port(layout_->placed, supply(), naming_));
     leader_->meter.follow_routes(routes, self_.now());
-    leader_->meter.follow_backend_sets(layout_->placed, services_.supply.services, unfinished,
-                                       self_.now());
-    reports().publish(std::move(routes));
+    leader_->meter.follow_backend_sets(layout_->placed, supply().services, unfinished, self_.now());
     reports().publish(
-        rules::policy_outcomes(inputs_.serving, state, layout_->placed, known, services_.supply));
+        rules::policy_outcomes(inputs_.serving, state, layout_->placed, known, supply()));
   }
 
   void report_to_helpers(const rules::comparison& state) {
-    const auto& [supply, awaited, has_successor] = services_;
+    const auto& [supply, awaited, has_successor] = *services_;
     const auto& placed = layout_->placed;
     reports().publish_one(rules::registrations_in(state, placed, supply, has_held_routes()));
-    reports().publish_one(rules::sets_to_check(state.observed, naming_));
+    const auto checked = self_.own_reports<set_health_demand>().find(self_.subject_key());
+    reports().publish_one(
+        rules::sets_to_check(state.observed, naming_, checked ? *checked : set_health_demand{}));
     if (!here_.is_held_elsewhere(observed()))
       reports().publish_one(rules::edge_demand_of(inputs_.intents, observed(), state, placed));
     if (!supply.proxy)
       return;
-    reports().publish_one(rules::demand_of(placed, supply));
+    reports().publish_one(rules::demand_of(placed, layout_->receipts, supply));
     reports().publish_one(rules::grant_for(state, placed, inputs_.serving, supply, has_successor));
   }
 
-  const reporter& reports() const { return leader_->reports; }
+  const rules::backend_supply& supply() const { return services_->supply; }
+  shared<rules::backend_supply> shared_supply() const { return {services_, &services_->supply}; }
+  reporter& reports() { return leader_->reports; }
   remote_load_balancer& remote() { return leader_->remote; }
   write_chooser& chooser() { return leader_->chooser; }
   failure_tracker& failures() { return leader_->failures; }
@@ -496,10 +498,10 @@ private:
   bool has_inputs_ = false;
   oci::limits limits_;
   std::set<object_key> named_services_;
-  service_inputs services_;
+  shared<service_inputs> services_ = share(service_inputs{});
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
-  std::unique_ptr<rules::layout> layout_;
+  shared<rules::layout> layout_;
   groups_by_set weighted_groups_;
   /// What this replica has learnt as the leader. It is null on a standby.
   std::unique_ptr<leader_state> leader_;

@@ -1,6 +1,7 @@
 #include "actors/load_balancer/load_balancer_meter.hpp"
 
 #include "actors/rules/diff/forecast.hpp"
+#include "messages/base/differences.hpp"
 
 #include <array>
 
@@ -27,26 +28,38 @@ constexpr metric change_to_programmed{
     metric::type::histogram, "troupe_change_to_programmed_seconds",
     "From a change to a route or to endpoints until OCI has it.", delay_buckets};
 
+bool is_timed(const route_outcome* outcome) {
+  using enum route_outcome::progress;
+  return outcome != nullptr && outcome->state != over_limit && outcome->state != turned_away;
+}
+
+bool is_in_place(const route_outcome& outcome) {
+  using enum route_outcome::progress;
+  return contains(std::array{serving, no_endpoints, suspended, unhealthy}, outcome.state);
+}
+
 } // namespace
 
 load_balancer_meter::load_balancer_meter(std::shared_ptr<metrics> sink, std::string id)
-    : sink_(std::move(sink)),
-      id_(std::move(id)),
-      used_(sink_, slots_used),
-      pinned_(sink_, slots_pinned),
-      limits_(sink_, slots_limit),
-      health_(sink_, service_healthy) {}
+    : sink_(std::move(sink)), id_(std::move(id)) {}
+
+load_balancer_meter::~load_balancer_meter() {
+  record_health({});
+  for (const auto& [gauge, name] : slots_ | std::views::keys)
+    sink_->forget(*gauge, labels_of_limit(name));
+}
 
 void load_balancer_meter::record_health(const std::map<service_port, health_state>& ports) {
-  gauge_set::values_by_labels values;
-  for (const auto& [port, health] : ports) {
-    const auto labels = labels_of(port);
-    if (health != health_state::unchecked)
-      values[labels] = health == health_state::healthy ? 1 : 0;
-    else if (const auto before = health_.value_of(labels))
-      values[labels] = *before;
+  for (const auto& port : differing_keys(health_, ports)) {
+    const auto* const health = find_or_null(ports, port);
+    if (health == nullptr) {
+      health_.erase(port);
+      sink_->forget(service_healthy, labels_of(port));
+    } else if (*health != health_state::unchecked) {
+      health_[port] = *health;
+      sink_->record(service_healthy, labels_of(port), *health == health_state::healthy ? 1 : 0);
+    }
   }
-  health_.replace(std::move(values));
 }
 
 string_map load_balancer_meter::labels_of(const service_port& target) const {
@@ -58,18 +71,17 @@ string_map load_balancer_meter::labels_of(const service_port& target) const {
 void load_balancer_meter::record_slots(const oci::configuration& observed,
                                        const oci::limits& limits,
                                        const std::map<std::string_view, std::size_t>& pinned) {
-  const auto slots = rules::count_slots(observed, limits);
-  const auto fill = [&](gauge_set& gauges, auto count_of) {
-    gauge_set::values_by_labels values;
-    for (const auto& each : slots)
-      values[{{"load_balancer", id_}, {"limit", each.name}}] = static_cast<double>(count_of(each));
-    gauges.replace(std::move(values));
-  };
-  fill(used_, [](const auto& each) { return each.used; });
-  fill(limits_, [](const auto& each) { return each.limit; });
-  fill(pinned_, [&](const auto& each) {
-    return pinned.contains(each.name) ? pinned.at(each.name) : each.used;
-  });
+  for (const auto& [name, used, limit] : rules::count_slots(observed, limits))
+    for (const auto& [gauge, count] : {std::pair{&slots_used, used},
+                                       {&slots_limit, limit},
+                                       {&slots_pinned, find_or(pinned, name, used)}})
+      if (const auto [shown, is_new] = slots_.try_emplace({gauge, name}, count);
+          std::exchange(shown->second, count) != count || is_new)
+        sink_->record(*gauge, labels_of_limit(name), static_cast<double>(count));
+}
+
+string_map load_balancer_meter::labels_of_limit(std::string_view name) const {
+  return {{"load_balancer", id_}, {"limit", std::string{name}}};
 }
 
 void load_balancer_meter::record_write(const oci::write& made, std::size_t changes, instant now) {
@@ -80,42 +92,45 @@ void load_balancer_meter::record_write(const oci::write& made, std::size_t chang
     stop(sets_.at(set->name), "endpoints", now);
 }
 
-void load_balancer_meter::follow_routes(const std::vector<route_outcome>& outcomes, instant now) {
-  using state = route_outcome::progress;
-  progress_by_name routes;
-  for (const auto& each : outcomes)
-    if (each.state != state::over_limit && each.state != state::turned_away)
-      routes[each.report->source.uid] = {
-          each.report->made.at, each.state == state::serving || each.state == state::no_endpoints
-                                    || each.state == state::suspended
-                                    || each.state == state::unhealthy};
-  follow(routes_, "route", routes, now);
+void load_balancer_meter::follow_routes(selection<route_outcome> outcomes, instant now) {
+  outcomes.for_each_change_since(outcomes_, [&](const auto* before, const auto* after) {
+    const bool goes_on = is_timed(before) && is_timed(after)
+                         && before->report->source.uid == after->report->source.uid;
+    if (before != nullptr && !goes_on)
+      routes_.erase(before->report->source.uid);
+    if (!is_timed(after))
+      return;
+    auto& watch = routes_[after->report->source.uid];
+    watch.last_change = goes_on ? before->report->made.at : instant{};
+    follow(watch, "route", {after->report->made.at, is_in_place(*after)}, now);
+    if (!watch.running_since)
+      routes_.erase(after->report->source.uid);
+  });
+  outcomes_ = std::move(outcomes);
 }
 
 void load_balancer_meter::follow_backend_sets(const rules::placement& placed,
                                               const rules::service_reports& services,
                                               const std::set<std::string>& unfinished,
                                               instant now) {
-  progress_by_name sets;
+  std::map<std::string, progress> sets;
   for (const auto& [name, group] : placed.sets)
     for (const auto& member : group.members)
       if (const auto report = services.find(member.target.service); report != services.end())
         sets[name] = {std::max(sets[name].changed_at, report->second->made.at),
                       !unfinished.contains(oci::target_of(oci::backend_set{name}))};
-  follow(sets_, "endpoints", sets, now);
+  std::erase_if(sets_, [&](const auto& each) { return !sets.contains(each.first); });
+  for (const auto& [name, set] : sets)
+    follow(sets_[name], "endpoints", set, now);
 }
 
-void load_balancer_meter::follow(stopwatches& watches, const char* change,
-                                 const progress_by_name& things, instant now) {
-  std::erase_if(watches, [&](const auto& entry) { return !things.contains(entry.first); });
-  for (const auto& [name, thing] : things) {
-    auto& watch = watches[name];
-    const bool is_new = std::exchange(watch.last_change, thing.changed_at) != thing.changed_at;
-    if (thing.is_in_place)
-      stop(watch, change, now);
-    else if (is_new && !watch.running_since)
-      watch.running_since = thing.changed_at;
-  }
+void load_balancer_meter::follow(stopwatch& watch, const char* change, const progress& thing,
+                                 instant now) {
+  const bool is_new = std::exchange(watch.last_change, thing.changed_at) != thing.changed_at;
+  if (thing.is_in_place)
+    stop(watch, change, now);
+  else if (is_new && !watch.running_since)
+    watch.running_since = thing.changed_at;
 }
 
 void load_balancer_meter::stop(stopwatch& watch, const char* change, instant now) {

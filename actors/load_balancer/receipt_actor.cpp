@@ -2,6 +2,7 @@
 // its health checks say: often while something is awaited, and seldom at rest.
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
+#include "messages/base/differences.hpp"
 #include "messages/boards/fleet_report.hpp"
 #include "messages/boards/proxy_receipt.hpp"
 
@@ -15,19 +16,31 @@ constexpr duration slowest_receipt_poll = 5s;
 constexpr duration idle_poll = 15s;
 
 /// Lowers each of `least` to what the pod has, and drops those that it lacks.
-void keep_what_it_has(generations& least, const generations& loaded) {
-  std::erase_if(least, [&](const auto& each) { return !loaded.contains(each.first); });
-  for (auto& [name, generation] : least)
-    generation = std::min(generation, loaded.at(name));
+void keep_what_it_has(copy_on_write<generations>& least, const generations& loaded) {
+  for (const auto& name : differing_keys(*least, loaded)) {
+    const auto* const wanted = find_or_null(*least, name);
+    const auto* const held = find_or_null(loaded, name);
+    if (held == nullptr)
+      least.edit().erase(name);
+    else if (wanted != nullptr && *held < *wanted)
+      least.edit()[name] = *held;
+  }
 }
 
-void merge_checks(checks_by_port& all, const checks_by_port& of_one_pod) {
-  for (auto& [port, results] : all)
-    std::erase_if(results.passing, [&own = find_or_empty(of_one_pod, port)](const auto& each) {
-      return !own.passing.contains(each);
-    });
-  for (const auto& [port, results] : of_one_pod)
-    all[port].failing.insert(results.failing.begin(), results.failing.end());
+using checks_of_pods = std::vector<copy_on_write<checks_by_port>>;
+
+checks_by_port merged_checks(const checks_of_pods& pods) {
+  auto all = pods.empty() ? checks_by_port{} : *pods.front();
+  for (const auto& of_pod : pods) {
+    for (const auto& port : differing_keys(all, *of_pod)) {
+      const auto& own = find_or_empty(*of_pod, port);
+      auto& results = all[port];
+      std::erase_if(results.passing.edit(),
+                    [&](const auto& each) { return !own.passing->contains(each); });
+      results.failing.insert(own.failing.begin(), own.failing.end());
+    }
+  }
+  return all;
 }
 
 class receipt_actor final : public reconciler {
@@ -63,26 +76,28 @@ private:
       questions.emplace_back(pod.address, options_->proxy->ask(pod, demand));
 
     proxy_receipt receipt;
-
     receipt.term = self_.term();
-    receipt.loaded = questions.empty() ? generations{} : demand->wanted;
+    if (!questions.empty())
+      receipt.loaded = demand->wanted;
+    checks_of_pods checks;
     for (auto& [address, question] : questions) {
       const auto answer = co_await question;
       const auto state = answer ? *answer : proxy_state{};
-      keep_what_it_has(receipt.loaded, state.loaded);
+      keep_what_it_has(receipt.loaded, *state.loaded);
       receipt.unmarked_ports.insert(state.unmarked_ports.begin(), state.unmarked_ports.end());
       receipt.refusals.insert(state.refusals.begin(), state.refusals.end());
-      if (&question == &questions.front().second)
-        receipt.checks = state.checks;
-      else
-        merge_checks(receipt.checks, state.checks);
+      checks.push_back(state.checks);
       if (!answer)
         receipt.failure_message = fmt::format("the fallback proxy at {} does not answer: {}",
                                               address, answer.error().message);
     }
     // A route that some pod refuses is not loaded, so no rule of it moves there from OCI.
-    std::erase_if(receipt.loaded,
-                  [&](const auto& each) { return receipt.refusals.contains(each.first); });
+    for (const auto& [uid, why] : receipt.refusals)
+      receipt.loaded.edit().erase(uid);
+    if (checks != last_checks_)
+      merged_checks_ = merged_checks(checks);
+    last_checks_ = std::move(checks);
+    receipt.checks = merged_checks_;
     co_return receipt;
   }
 
@@ -90,13 +105,15 @@ private:
   shared<gateway_options> options_;
   std::pair<shared<proxy_demand>, shared<fleet_report>> last_asked_;
   instant waiting_since_;
+  checks_of_pods last_checks_;
+  boxed<checks_by_port> merged_checks_{checks_by_port{}};
 };
 
 } // namespace
 
 controller receipt_controller(const shared<gateway_options>& options) {
   return {"ProxyReceipt", &proxy_demand::type,
-          subject_if<proxy_demand>([](const auto& demand) { return !demand.wanted.empty(); }),
+          subject_if<proxy_demand>([](const auto& demand) { return !demand.wanted->empty(); }),
           reconciler_of<receipt_actor>(options)};
 }
 

@@ -13,9 +13,27 @@ using action = gateway_intent::action;
 
 } // namespace
 
+selection<route_outcome> reporter::publish_routes(const rules::route_judge& judge,
+                                                  shared<rules::placement> placed,
+                                                  shared<rules::backend_supply> supply) {
+  const auto before = std::move(basis_);
+  basis_ =
+      std::make_unique<rules::outcome_basis>(std::move(placed), std::move(supply), judge.grounds());
+  if (before) {
+    const auto [affected, gone] = rules::route_changes_between(*before, *basis_);
+    self_.amend(
+        of_this_term(map_to_vector(affected, [&](auto* each) { return judge.outcome_of(*each); })),
+        map_to_vector(gone, [&](const auto& key) { return route_outcome::key_of(key, id_); }));
+  } else {
+    publish(judge.all_outcomes());
+  }
+  return self_.own_reports<route_outcome>();
+}
+
 void reporter::report_unseen(const load_balancer_inputs& present,
                              const remote_load_balancer& remote,
-                             const std::optional<failure>& last_failure) const {
+                             const std::optional<failure>& last_failure) {
+  forget_basis();
   const auto why = last_failure.value_or(
       failure{fault::not_found, "load balancer " + id_ + " has been deleted"});
   std::vector<gateway_outcome> outcomes;
@@ -42,7 +60,8 @@ void reporter::report_unseen(const load_balancer_inputs& present,
     publish_one(grant_report{});
 }
 
-void reporter::report_held_elsewhere(const load_balancer_inputs& present) const {
+void reporter::report_held_elsewhere(const load_balancer_inputs& present) {
+  forget_basis();
   const auto why = rules::held_elsewhere_failure(id_, false);
   std::vector<gateway_outcome> outcomes;
   for (const auto& intent : present.intents) {

@@ -2,6 +2,7 @@
 
 #include "actors/load_balancer/input_barrier.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
+#include "actors/rules/progress/route_changes.hpp"
 
 namespace troupe {
 
@@ -13,9 +14,7 @@ public:
 
   template <class Outcome>
   void publish(std::vector<Outcome> outcomes) const {
-    for (auto& each : outcomes)
-      each.term = term_;
-    self_.publish(std::move(outcomes));
+    self_.publish(of_this_term(std::move(outcomes)));
   }
 
   /// For a kind that a load balancer has one of, under its id.
@@ -25,18 +24,36 @@ public:
     self_.publish_one(std::move(outcome));
   }
 
+  /// Judges again only the routes that have been affected since the last call. `judge` is of the
+  /// same placement and supply. Returns the outcomes of all.
+  selection<route_outcome> publish_routes(const rules::route_judge& judge,
+                                          shared<rules::placement> placed,
+                                          shared<rules::backend_supply> supply);
+
+  /// Frees what that keeps, so that the next call judges every route.
+  void forget_basis() { basis_.reset(); }
+
   /// For when there is no load balancer to look at.
   void report_unseen(const load_balancer_inputs& present, const remote_load_balancer& remote,
-                     const std::optional<failure>& last_failure) const;
+                     const std::optional<failure>& last_failure);
 
   /// There is nothing here to clean up, and nothing to wait for. The grant stands, since OCI sends
   /// to this cluster's proxy until the other has written.
-  void report_held_elsewhere(const load_balancer_inputs& present) const;
+  void report_held_elsewhere(const load_balancer_inputs& present);
 
 private:
+  template <class Outcome>
+  std::vector<Outcome> of_this_term(std::vector<Outcome> outcomes) const {
+    for (auto& each : outcomes)
+      each.term = term_;
+    return outcomes;
+  }
+
   context& self_;
   std::string id_;
   leadership::term term_;
+  /// Of the routes' outcomes as they are published, or null.
+  std::unique_ptr<rules::outcome_basis> basis_;
 };
 
 } // namespace troupe

@@ -22,16 +22,19 @@ constexpr int failures_tolerated = 3;
 
 /// OCI lists only those that are not OK, so a summary of another size is of other backends.
 check_results results_of(const oci::health_summary& summary,
-                         const std::set<oci::backend>& backends) {
+                         const copy_on_write<std::set<oci::backend>>& backends) {
   check_results results;
-  if (summary.total != backends.size())
+  if (summary.total != backends->size())
     return results;
-  for (const auto& each : backends) {
+  for (const auto& each : *backends) {
     const auto name = fmt::format("{}:{}", each.address, each.port);
     if (!summary.unknown.contains(name))
-      (summary.critical.contains(name) ? results.failing : results.passing)
+      (summary.critical.contains(name) ? results.failing : results.passing.edit())
           .insert({each.address, each.port});
   }
+  // As a rule all pass, and then one copy of them will do.
+  if (results.passing == backends)
+    results.passing = backends;
   return results;
 }
 
@@ -66,7 +69,7 @@ public:
 
 private:
   struct watched_set {
-    std::set<oci::backend> backends;
+    copy_on_write<std::set<oci::backend>> backends;
     instant changed_at;
     check_results results;
     /// When it was last seen to have a backend that is checked.
@@ -115,7 +118,7 @@ private:
       if (!summary)
         co_return summary.error();
       set.results = results_of(*summary, set.backends);
-      const auto health = set.results.of(set.backends);
+      const auto health = set.results.of(*set.backends);
       set.is_doubtful = health != health_state::healthy;
       if (health != health_state::unchecked)
         set.checked_at = self_.now();
@@ -126,7 +129,6 @@ private:
 
   void publish() {
     set_health_report report;
-
     report.term = term_;
     for (const auto& [name, set] : sets_)
       (report.sets[name] = set.results).is_unanswered = failures_ >= failures_tolerated;

@@ -9,7 +9,7 @@ constexpr duration longest_retry_delay = 1min;
 
 } // namespace
 
-task<done> subnet_reader::read(std::set<std::string> subnet_ids) {
+task<result<done>> subnet_reader::read(std::set<std::string> subnet_ids) {
   self_.step(step_kind::cloud, "read the load balancer's subnets");
   std::set<std::string> found;
   for (const auto& id : subnet_ids) {
@@ -24,7 +24,7 @@ task<done> subnet_reader::read(std::set<std::string> subnet_ids) {
     failure_message_ = blocks_.empty() ? why : "";
     next_read_ =
         self_.now() + std::exchange(retry_delay_, std::min(2 * retry_delay_, longest_retry_delay));
-    co_return done{};
+    co_return blocks.error();
   }
   blocks_ = std::move(found);
   failure_message_.clear();

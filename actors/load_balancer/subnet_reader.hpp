@@ -12,7 +12,7 @@ public:
   subnet_reader(context& self, oci::cloud& cloud) : self_(self), cloud_(cloud) {}
 
   instant next_read() const { return next_read_; }
-  task<done> read(std::set<std::string> subnet_ids);
+  task<result<done>> read(std::set<std::string> subnet_ids);
 
   /// The subnets' CIDR blocks, which are empty until all have been read once.
   const std::set<std::string>& blocks() const { return blocks_; }

@@ -65,13 +65,10 @@ protected:
   /// CAF's base classes have an enumerator of this name.
   using done = troupe::done;
 
-  /// A message handler that calls `member`.
-  template <class Actor, class Message>
-  auto handler(void (Actor::*member)(Message&)) {
-    return [this, member](Message& message) {
-      --identity_.stats->mailbox;
-      (static_cast<Actor*>(this)->*member)(message);
-    };
+  /// A message handler that calls `member`. It holds nothing but the actor, since each has its own.
+  template <auto member>
+  auto handler() {
+    return handler_for<member>(member);
   }
 
   void on_continuation(continuation& next) { next.work(); }
@@ -105,6 +102,14 @@ protected:
   instant monotonic_now() const { return this->home_system().clock().now(); }
 
 private:
+  template <auto member, class Actor, class Message>
+  auto handler_for(void (Actor::* /*signature*/)(Message&)) {
+    return [this](Message& message) {
+      --identity_.stats->mailbox;
+      (static_cast<Actor*>(this)->*member)(message);
+    };
+  }
+
   task<done> log_if_failed(reply<done> announcing) {
     const auto announced = co_await announcing;
     if (!announced && !announced.failed_with(fault::not_leader))

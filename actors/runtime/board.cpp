@@ -15,8 +15,8 @@ public:
   behavior_type make_behavior() override {
     cache_.mark_complete();
     stats().set_state(actor_state::idle);
-    return {handler(&board::on_continuation), handler(&board::on_subscribe),
-            handler(&board::on_unsubscribe), handler(&board::on_post)};
+    return {handler<&board::on_continuation>(), handler<&board::on_subscribe>(),
+            handler<&board::on_unsubscribe>(), handler<&board::on_post>()};
   }
 
   void on_exit() override {

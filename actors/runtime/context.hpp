@@ -66,21 +66,32 @@ public:
   /// Replaces this actor's reports of one kind. Only those that differ wake their subscribers.
   template <class T>
   void publish(std::vector<T> reports) {
-    const selection<T> before{published(T::type)};
-    auto find_old = before.finder();
-    object_set after;
-    for (auto& report : reports) {
-      auto old = find_old(report.meta.key);
-      after.put(old && *old == report ? old : share(std::move(report)));
-    }
-    replace_published(T::type, std::move(after));
+    publish_among({}, std::move(reports));
   }
 
   /// Publishes the actor's only report of a kind, under the key of its subject.
   template <class T>
   void publish_one(T report) {
     report.meta.key = subject_key();
-    publish(std::vector{std::move(report)});
+    std::vector<T> reports;
+    reports.push_back(std::move(report));
+    publish(std::move(reports));
+  }
+
+  /// As `publish`, but the actor's other reports of the kind stand, unless they are `withdrawn`.
+  template <class T>
+  void amend(std::vector<T> reports, const std::vector<object_key>& withdrawn) {
+    if (reports.empty() && withdrawn.empty())
+      return;
+    auto others = *published(T::type);
+    for (const auto& key : withdrawn)
+      others.erase(key);
+    publish_among(std::move(others), std::move(reports));
+  }
+
+  template <class T>
+  selection<T> own_reports() const {
+    return selection<T>{published(T::type)};
   }
 
   // -- Leadership ---------------------------------------------------------------------------------
@@ -120,6 +131,19 @@ protected:
   virtual task<result<shared<object>>> load_object(const kind& type, object_key key) = 0;
   virtual shared<object_set> published(const kind& type) const = 0;
   virtual void replace_published(const kind& type, object_set reports) = 0;
+
+private:
+  /// A report that is as it was keeps its pointer.
+  template <class T>
+  void publish_among(object_set all, std::vector<T> reports) {
+    const auto before = own_reports<T>();
+    auto find_old = before.finder();
+    for (auto& report : reports) {
+      auto old = find_old(report.meta.key);
+      all.put(old && *old == report ? old : share(std::move(report)));
+    }
+    replace_published(T::type, std::move(all));
+  }
 };
 
 } // namespace troupe

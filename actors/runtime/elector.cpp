@@ -38,8 +38,8 @@ public:
   behavior_type make_behavior() override {
     run_in_background(campaign());
     run_in_background(watch_lease());
-    return {handler(&elector::on_continuation), handler(&elector::on_wake_after_term),
-            handler(&elector::on_stop)};
+    return {handler<&elector::on_continuation>(), handler<&elector::on_wake_after_term>(),
+            handler<&elector::on_stop>()};
   }
 
   void on_exit() override {

@@ -53,12 +53,12 @@ public:
 
   behavior_type make_behavior() override {
     queue_reconcile("started");
-    return {handler(&reconciling_actor::on_work),
-            handler(&reconciling_actor::on_changes),
-            handler(&reconciling_actor::on_subject_changed),
-            handler(&reconciling_actor::on_stop),
-            handler(&reconciling_actor::on_order),
-            handler(&reconciling_actor::on_term_changed)};
+    return {handler<&reconciling_actor::on_work>(),
+            handler<&reconciling_actor::on_changes>(),
+            handler<&reconciling_actor::on_subject_changed>(),
+            handler<&reconciling_actor::on_stop>(),
+            handler<&reconciling_actor::on_order>(),
+            handler<&reconciling_actor::on_term_changed>()};
   }
 
   void on_exit() override {

@@ -62,6 +62,16 @@ public:
     };
   }
 
+  const object_set& objects() const { return *objects_; }
+
+  /// As that of `object_set`, with plain pointers.
+  void for_each_change_since(const selection& earlier, auto visit) const {
+    objects_->for_each_change_since(
+        *earlier.objects_, [&](const shared<object>& before, const shared<object>& after) {
+          visit(static_cast<const T*>(before.get()), static_cast<const T*>(after.get()));
+        });
+  }
+
 private:
   shared<object_set> objects_;
 };

@@ -51,8 +51,8 @@ public:
       options().meter->record(*counter, {{"kind", family_.name}}, 0);
     for (const auto* type : family_.sources())
       tell(environment()->sources.at(type), subscribe{this, every_object});
-    return {handler(&supervisor::on_continuation), handler(&supervisor::on_changes),
-            handler(&supervisor::on_order)};
+    return {handler<&supervisor::on_continuation>(), handler<&supervisor::on_changes>(),
+            handler<&supervisor::on_order>()};
   }
 
   void on_exit() override {

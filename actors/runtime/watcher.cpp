@@ -59,8 +59,8 @@ public:
   behavior_type make_behavior() override {
     for (auto& each : feeds_)
       run_in_background(follow(each));
-    return {handler(&watcher::on_continuation), handler(&watcher::on_subscribe),
-            handler(&watcher::on_unsubscribe)};
+    return {handler<&watcher::on_continuation>(), handler<&watcher::on_subscribe>(),
+            handler<&watcher::on_unsubscribe>()};
   }
 
   void on_exit() override {

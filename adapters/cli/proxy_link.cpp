@@ -55,7 +55,7 @@ void add_changes(json::object& body, const told_state& before, const told_state&
   for (const auto& target : differing_keys(before.checks, now.checks))
     if (const auto* const results = find_or_null(now.checks, target))
       checks.emplace_back(encode_target(target)
-                              .add("passing", encode_backends(results->passing))
+                              .add("passing", encode_backends(*results->passing))
                               .add("failing", encode_backends(results->failing)));
     else
       unchecked.emplace_back(encode_target(target));
@@ -65,7 +65,8 @@ void add_changes(json::object& body, const told_state& before, const told_state&
       .add("goneChecks", json::array(unchecked));
 }
 
-/// A pod's answer. If `since` is not empty, it has only what differs from the answer of that version.
+/// A pod's answer. If `since` is not empty, it has only what differs from the answer of that
+/// version.
 struct state_update {
   std::string version;
   std::string since;
@@ -78,10 +79,10 @@ state_update decode_update(json::view root) {
   state_update update{root["version"].text(), root["since"].text()};
   auto& state = update.state;
   for (const auto& [name, generation] : root["generations"].members())
-    state.loaded[name] = generation.wide_integer();
+    state.loaded.edit()[name] = generation.wide_integer();
   for (const auto& each : root["checks"].items())
-    state.checks[decode_target(each)] = {decode_backends(each["passing"]),
-                                         decode_backends(each["failing"])};
+    state.checks.edit()[decode_target(each)] = {decode_backends(each["passing"]),
+                                                decode_backends(each["failing"])};
   for (const auto& port : root["unmarkedPorts"].items())
     state.unmarked_ports.insert(port.integer());
   for (const auto& [uid, why] : root["refusals"].members())
@@ -94,13 +95,13 @@ state_update decode_update(json::view root) {
 
 void apply_update(state_update update, proxy_state& state) {
   for (const auto& name : update.gone_generations)
-    state.loaded.erase(name);
+    state.loaded.edit().erase(name);
   for (const auto& target : update.gone_checks)
-    state.checks.erase(target);
-  for (const auto& [name, generation] : update.state.loaded)
-    state.loaded[name] = generation;
-  for (auto& [target, results] : update.state.checks)
-    state.checks[target] = std::move(results);
+    state.checks.edit().erase(target);
+  for (const auto& [name, generation] : *update.state.loaded)
+    state.loaded.edit()[name] = generation;
+  for (const auto& [target, results] : *update.state.checks)
+    state.checks.edit()[target] = results;
   state.unmarked_ports = std::move(update.state.unmarked_ports);
   state.refusals = std::move(update.state.refusals);
 }

@@ -53,8 +53,9 @@ rule_progress::rule_progress(const load_balancer_debug_state& shown, const rules
   const auto& desired = state.desired;
   const rules::comparison compared{desired.wanted, known.observed->config, desired.ours,
                                    known.limits};
-  for (const auto& outcome : rules::route_outcomes(known.id, compared, state.placed,
-                                                   desired.remarks, shown.failures, *known.supply))
+  const rules::route_judge judge{known.id,        compared,       state.placed,
+                                 desired.remarks, shown.failures, *known.supply};
+  for (const auto& outcome : judge.all_outcomes())
     outcomes_[outcome.report->id()] = outcome;
   const rules::listener_readiness listeners{compared};
   for (const auto& [port, table] : state.placed.tables)
@@ -79,7 +80,7 @@ void rule_progress::check_rules_on(int port, const rules::comparison& compared,
     const bool is_reached = has_listeners_for(route, port, listeners)
                             && (!is_proxied || reaches_proxy(route, port, compared));
     const bool is_unconfirmed =
-        is_reached && is_proxied && !rules::is_loaded(route, shown_.known.supply->proxy->loaded);
+        is_reached && is_proxied && !rules::is_loaded(route, *shown_.known.supply->proxy->loaded);
     if (is_unconfirmed)
       unconfirmed_.emplace(entry.route->id(), entry.rule_index);
     require(entry, is_reached && !is_unconfirmed);

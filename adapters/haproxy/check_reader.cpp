@@ -47,10 +47,10 @@ struct port_reading {
     has_unchecked = has_unchecked || !is_checked;
     if (row[operational_state] == "0" || (!is_checked && before.failing.contains(server))) {
       results.failing.insert(server);
-      results.passing.erase(server);
-    } else if ((is_checked || before.passing.contains(server))
+      results.passing.edit().erase(server);
+    } else if ((is_checked || before.passing->contains(server))
                && !results.failing.contains(server)) {
-      results.passing.insert(server);
+      results.passing.edit().insert(server);
     }
   }
 };

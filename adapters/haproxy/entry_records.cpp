@@ -164,11 +164,15 @@ lua_table entry_writer::test_of(match_type type, const std::string& text, const 
   return test.add_text("value", type == match_type::prefix ? without_trailing_slashes(text) : text);
 }
 
+// It names every member, so that a new one does not compile until it has been considered.
 bool have_same_record(const proxy_entry& one, const proxy_entry& other) {
-  return one.match == other.match && one.protected_match == other.protected_match
-         && one.could_bypass == other.could_bypass && one.origin == other.origin
-         && one.policies == other.policies && one.folded_match == other.folded_match
-         && one.could_bypass_by_host == other.could_bypass_by_host;
+  const auto recorded = [](const proxy_entry& entry) {
+    const auto& [hostname, match, rule, protected_match, could_bypass, origin, route_uid,
+                 listener_hostname, policies, folded_match, could_bypass_by_host] = entry;
+    return std::tie(match, protected_match, could_bypass, origin, policies, folded_match,
+                    could_bypass_by_host);
+  };
+  return recorded(one) == recorded(other);
 }
 
 std::string path_start_of(const proxy_entry& entry) {

@@ -215,15 +215,20 @@ void feeder::follow_certificate() {
     say(log_level::error, "cannot serve the new certificate: " + to_string(served.error()));
 }
 
-result<secret_text> feeder::read_certificate() const {
+result<secret_text> feeder::read_certificate() {
   const auto chain = read_file(options_.certificate_dir / "tls.crt");
   const auto key = read_file(options_.certificate_dir / "tls.key");
   if (!chain || !key)
     return chain ? key.error() : chain.error();
+  // Parsing a key takes a millisecond, and the files are read every second.
+  const secret_text files{*chain + *key};
+  if (!chain->empty() && files == last_read_.files)
+    return last_read_.pem;
   const auto pair = read_key_pair(*chain, *key);
   if (!pair)
     return failure{fault::rejected, "the proxy's certificate is unusable: " + pair.error().message};
-  return joined_pem(*pair);
+  last_read_ = {files, joined_pem(*pair)};
+  return last_read_.pem;
 }
 
 void feeder::drain(duration patience) {

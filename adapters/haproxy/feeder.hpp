@@ -38,7 +38,7 @@ private:
   void forget_worker(const failure& why);
   void share_memory();
   void follow_certificate();
-  result<secret_text> read_certificate() const;
+  result<secret_text> read_certificate();
   result<done> check(const configuration& config) const;
   void say(log_level level, const std::string& message) const;
 
@@ -54,6 +54,10 @@ private:
   /// The shortfalls that HAProxy's check has found nothing wrong with.
   reasons_by_part checked_shortfalls_;
   secret_text refused_certificate_;
+  struct {
+    secret_text files;
+    secret_text pem;
+  } last_read_;
   std::vector<pid_t> old_workers_;
   std::optional<instant> last_reload_;
   std::uint32_t lost_records_ = 0;

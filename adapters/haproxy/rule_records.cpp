@@ -173,7 +173,7 @@ void add_timeout(lua_table& record, const proxy_rule& rule) {
 }
 
 std::string retry_of(const proxy_rule& rule) {
-  const auto& retry = rule.retry.value();
+  const auto& retry = *rule.retry;
   lua_table codes;
   for (const int code : retry.codes)
     codes.add_keyed(std::to_string(code), "true");

@@ -13,23 +13,29 @@
 namespace troupe::haproxy {
 namespace {
 
-// - lua/usage.lua says whether memory is too far from short for any request to be refused.
-// - The dot tells an empty scheme from none.
-// - A host with a final dot, or one that is too long to have a key, must not pass for an unknown
-//   one.
-// - If Lua fails, HAProxy goes on to the next rule, so that one asks whether it has finished.
-constexpr std::string_view rules_for_shortcuts =
+/// They set req.port for a request with one known mark, from its load balancer's subnets, unless
+/// memory may be short. The dot tells an empty scheme from none.
+constexpr std::string_view rules_for_trust =
     R"(  http-request set-var(proc.requests_to_reading) var(proc.requests_to_reading),sub(1)
   http-request lua.read_usage if {{ var(proc.requests_to_reading) -m int le 0 }} || {{ date(0,ms),sub(proc.next_reading) ge 0 }}
   http-request set-var(req.scheme) req.hdr(x-forwarded-proto,-1),hex,concat(.)
   http-request set-var(req.source) src,ipmask(32),hex
   http-request set-var(req.port) var(req.mark),concat(/,req.scheme),map_str({whole}),concat(/,req.source),map_beg({prefixes}) if {{ var(proc.has_spare_memory) -m bool }} {{ req.fhdr_cnt({listener_header}) 1 }} {{ var(txn.path) -m found }} !{{ stopping }} !{{ var(req.server_name),strcmp(txn.host) ne 0 }}
-  http-request set-var(req.site) var(txn.host),hex,concat(/,req.port),map_str({whole})
-  http-request set-var(req.site) var(txn.host),field(2,.,0),hex,concat(*/,req.port),map_str({whole}) if !{{ var(req.site) -m found }} {{ var(txn.host) -m reg '{plain_host}' }}
-  http-request set-var(req.site) var(req.port),map_str({whole}) if !{{ var(req.site) -m found }} {{ var(txn.host) -m reg '{plain_host}' }}
+)";
+
+/// They set txn.section if there is a shortcut. A host with a final dot, or one that is too long to
+/// have a key, must not pass for an unknown one.
+constexpr std::string_view rules_for_lookup =
+    R"(  http-request set-var(req.site) var(txn.host),hex,concat(/,req.port),map_str({whole}) if {is_trusted}
+  http-request set-var(req.site) var(txn.host),field(2,.,0),hex,concat(*/,req.port),map_str({whole}) if {is_trusted} !{{ var(req.site) -m found }} {{ var(txn.host) -m reg '{plain_host}' }}
+  http-request set-var(req.site) var(req.port),map_str({whole}) if {is_trusted} !{{ var(req.site) -m found }} {{ var(txn.host) -m reg '{plain_host}' }}
   http-request set-var(txn.shortcut) var(req.site),concat(,txn.path,/?),map_beg({prefixes})
   http-request set-var(txn.section,ifnotempty) var(txn.shortcut),field(1,:),map_str({whole}),field(2,:)
-  http-request set-var(txn.client) var(req.forwarded_for),concat() if {is_taken}
+)";
+
+/// If Lua fails, HAProxy goes on to the next rule, so that one asks whether it has finished.
+constexpr std::string_view rules_for_taking =
+    R"(  http-request set-var(txn.client) var(req.forwarded_for),concat() if {is_taken}
   http-request add-header x-request-id %[var(txn.id)] if {is_taken} !{{ req.fhdr(x-request-id) -m found }}
   http-request del-header {listener_header} if {is_taken}
   http-request del-header {admission_header} if {is_taken}
@@ -43,7 +49,9 @@ constexpr std::string_view rules_for_shortcuts =
 
 constexpr std::string_view plain_host = R"(^[a-z0-9][a-z0-9.-]{0,251}[a-z0-9]\z)";
 constexpr std::size_t longest_hostname = 253;
-constexpr std::size_t longest_path_key = 1'024;
+/// Both processes hold each key and its value twice, so the long ones are left to the router.
+constexpr std::size_t longest_path_key = 256;
+constexpr std::size_t longest_value = 512;
 
 bool is_wildcard(std::string_view hostname) {
   return hostname.starts_with("*.");
@@ -71,11 +79,13 @@ bool is_plain(const proxy_rule& rule) {
          && only_changes_headers(backends.front().filters) && haproxy::can_express(rule);
 }
 
+/// So does this.
 bool is_plain(const proxy_entry& entry) {
-  const auto& [path, path_type, headers, query, method] = entry.match;
-  return headers.empty() && query.empty() && method.empty() && entry.policies.empty()
-         && !entry.could_bypass && !entry.could_bypass_by_host && entry.rule
-         && is_plain(*entry.rule);
+  const auto& [hostname, match, rule, protected_match, could_bypass, origin, route_uid,
+               listener_hostname, policies, folded_match, could_bypass_by_host] = entry;
+  const auto& [path, path_type, headers, query, method] = match;
+  return headers.empty() && query.empty() && method.empty() && policies.empty() && !could_bypass
+         && !could_bypass_by_host && rule && is_plain(*rule);
 }
 
 /// The lookup is for a request's path with `/?` added, and a path has no `?` of its own.
@@ -95,6 +105,23 @@ path_key path_key_of(const proxy_entry& entry) {
   if (usable < start.size() || (type != match_type::exact && type != match_type::prefix))
     return {start.substr(0, usable)};
   return {start + (type == match_type::exact ? "/?" : "/"), true};
+}
+
+/// Of the keys that a lookup starts with it finds the longest, so that one must answer for them
+/// all. This gives each key the first position among its own and those of the keys it starts with.
+std::map<std::string_view, std::size_t> first_entry_by_key(const std::vector<path_key>& keys) {
+  std::map<std::string_view, std::size_t> firsts;
+  for (std::size_t at = 0; at < keys.size(); ++at)
+    firsts.emplace(keys[at].text, at);
+  std::vector<std::string_view> shorter;
+  for (auto& [key, first] : firsts) {
+    while (!shorter.empty() && !key.starts_with(shorter.back()))
+      shorter.pop_back();
+    if (!shorter.empty())
+      first = std::min(first, firsts.at(shorter.back()));
+    shorter.push_back(key);
+  }
+  return firsts;
 }
 
 /// Hex digits with which exactly the addresses in the block start.
@@ -148,7 +175,6 @@ bool port_shortcuts::may_serve(const std::string& hostname) const {
               || std::ranges::any_of(covering_hostnames(hostname), is_protected));
 }
 
-// Of the keys that a lookup starts with it finds the longest, so that one must answer for them all.
 lease_list port_shortcuts::hold_host(const std::string& hostname, const entry_list& first_run,
                                      route_data& data) const {
   if (hostname.size() > longest_hostname)
@@ -161,19 +187,10 @@ lease_list port_shortcuts::hold_host(const std::string& hostname, const entry_li
   lease_list leases{data.shortcuts.hold(host_key, site)};
 
   const auto keys = map_to_vector(first_run, [](auto* each) { return path_key_of(*each->entry); });
-  std::map<std::string_view, std::size_t> first_by_key;
-  for (std::size_t at = 0; at < keys.size(); ++at)
-    first_by_key.emplace(keys[at].text, at);
-  std::vector<std::pair<std::string_view, std::size_t>> shorter;
-  for (auto [key, first] : first_by_key) {
-    while (!shorter.empty() && !key.starts_with(shorter.back().first))
-      shorter.pop_back();
-    first = shorter.empty() ? first : std::min(first, shorter.back().second);
-    shorter.emplace_back(key, first);
+  for (const auto& [key, first] : first_entry_by_key(keys))
     leases.push_back(data.shortcut_prefixes.hold(
         site + std::string{key},
         keys[first].is_sufficient ? value_for(*first_run[first]) : no_shortcut));
-  }
   return leases;
 }
 
@@ -186,9 +203,10 @@ std::string port_shortcuts::value_for(const stored_entry& stored) const {
   if (table_.identity_headers.contains(target))
     return no_shortcut;
   const bool changes_headers = !entry.rule->filters.empty() || !backend.filters.empty();
-  return fmt::format("{}:{}:{}{}", stored.upstream_id, to_log_field(target),
-                     to_log_field(entry.origin),
-                     changes_headers ? ":" + unquoted(stored.rule_id) : "");
+  const auto value = fmt::format("{}:{}:{}{}", stored.upstream_id, to_log_field(target),
+                                 to_log_field(entry.origin),
+                                 changes_headers ? ":" + unquoted(stored.rule_id) : "");
+  return value.size() <= longest_value ? value : no_shortcut;
 }
 
 // The colon lets the rules tell it from `no_shortcut` with no further test.
@@ -199,9 +217,11 @@ std::string shortcut_to(const std::string& section) {
 std::string shortcut_rules() {
   using fmt::arg;
   return fmt::format(
-      rules_for_shortcuts, arg("whole", shortcuts_map), arg("prefixes", shortcut_prefixes_map),
-      arg("plain_host", plain_host), arg("is_taken", "{ var(txn.section) -m found }"),
-      arg("listener_header", listener_header), arg("admission_header", admission_header));
+      fmt::runtime(fmt::format("{}{}{}", rules_for_trust, rules_for_lookup, rules_for_taking)),
+      arg("is_trusted", "{ var(req.port) -m found }"), arg("whole", shortcuts_map),
+      arg("prefixes", shortcut_prefixes_map), arg("plain_host", plain_host),
+      arg("is_taken", "{ var(txn.section) -m found }"), arg("listener_header", listener_header),
+      arg("admission_header", admission_header));
 }
 
 } // namespace troupe::haproxy

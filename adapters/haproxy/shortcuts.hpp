@@ -28,7 +28,7 @@ inline const std::string shortcut_prefixes_map = "shortcut_prefixes.map";
 
 /// No key is made of it, so the next lookup fails.
 inline const std::string no_shortcut = "-";
-/// HAProxy's watchdog ends a worker whose thread is stuck for so long.
+/// Far longer than a request takes between two lookups.
 inline constexpr duration shortcut_delay = 1s;
 
 /// Makes the shortcuts of one port. It keeps the reference to the table.

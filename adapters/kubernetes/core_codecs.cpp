@@ -78,6 +78,7 @@ void fill_slice(json::view source, endpoint_slice& into) {
   for (const auto& endpoint : source["endpoints"].items())
     if (const auto addresses = endpoint["addresses"].texts(); !addresses.empty())
       into.endpoints.push_back(decode_endpoint(endpoint, addresses.front()));
+  into.endpoints.shrink_to_fit();
 }
 
 /// How long the command sleeps, if it is `sleep N`, alone or under a shell.

@@ -89,7 +89,7 @@ std::int64_t decode_deadline(json::view timeouts, bool has_retries) {
 }
 
 /// The longest that a request with no deadline is to wait.
-std::int64_t longest_wait(const std::optional<retry_policy>& retry) {
+std::int64_t longest_wait(const boxed<retry_policy>& retry) {
   // `0s` asks for no timeout, and nothing can outlast a listener's longest idle timeout.
   if (!retry || retry->attempt_timeout_ms == 0)
     return std::int64_t{1000} * oci::longest_idle_seconds;
@@ -99,8 +99,10 @@ std::int64_t longest_wait(const std::optional<retry_policy>& retry) {
 }
 
 void add_timeouts(route_rule& rule, json::view timeouts) {
-  if (rule.retry)
-    rule.retry->attempt_timeout_ms = milliseconds_in(timeouts["backendRequest"].text());
+  if (auto retry = rule.retry.copy()) {
+    retry->attempt_timeout_ms = milliseconds_in(timeouts["backendRequest"].text());
+    rule.retry = std::move(retry);
+  }
   rule.timeout_ms = decode_deadline(timeouts, rule.retry && rule.retry->attempts > 0);
   rule.has_deadline = rule.timeout_ms > 0;
   if (!rule.has_deadline && !timeouts.members().empty())

@@ -24,12 +24,12 @@ public:
   /// The proxy is taken to load whatever is wanted, and to reach every pod.
   reply<proxy_state> ask(oci::backend /*status_address*/, shared<proxy_demand> demand) override {
     for (const auto& [port, pods] : demand->unproven)
-      checks_[port].passing = pods;
+      checks_.edit()[port].passing = pods;
     return {proxy_state{demand->wanted, checks_}};
   }
 
 private:
-  checks_by_port checks_;
+  copy_on_write<checks_by_port> checks_;
 };
 
 object_key assume_service(inventory& stock) {

@@ -103,7 +103,7 @@ shared<object> completed(shared<object> stored, const object* old, const manifes
 void add_namespace(inventory& stock, const std::string& name) {
   cluster_namespace implied;
   implied.meta.key.name = name;
-  implied.labels[name_label] = name;
+  implied.labels.edit()[name_label] = name;
   if (!name.empty())
     stock.objects[&cluster_namespace::type].emplace(implied.meta.key, share(implied));
 }

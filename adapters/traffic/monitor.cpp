@@ -100,7 +100,7 @@ std::vector<service_port> monitor::targets_of(const route_name& route) const {
 }
 
 endpoint_health monitor::health_of(const object_key& service, const check_results& results) const {
-  endpoint_health health{results.passing.size(), results.failing.size()};
+  endpoint_health health{results.passing->size(), results.failing.size()};
   for (const auto& each : results.failing) {
     if (health.failing.size() == endpoint_health::most_named)
       break;

@@ -61,15 +61,15 @@ struct series_writer {
   void write_endpoints(const string_map& labels, const std::map<service_port, int>& targets) const {
     if (targets.empty())
       return;
-    const auto write = [&](const char* health, auto results) {
+    const auto write = [&](const char* health, auto count_in) {
       const auto count = sum_of(targets, [&](const auto& target) {
-        return (find_or_empty(checks, target.first).*results).size();
+        return count_in(find_or_empty(checks, target.first));
       });
       into.record(families.endpoints, with_label(labels, "health", health),
                   static_cast<double>(count));
     };
-    write("healthy", &check_results::passing);
-    write("unhealthy", &check_results::failing);
+    write("healthy", [](const check_results& each) { return each.passing->size(); });
+    write("unhealthy", [](const check_results& each) { return each.failing.size(); });
   }
 
   void write_all(const auto& metered, const request_counts& other, const auto& served) const {
@@ -118,7 +118,8 @@ void request_meter::count(const request_record& request) {
     own_or(ports_.find(*request.service), other_ports_).add(request);
 }
 
-void request_meter::record(const served_routes& served, const checks_by_port& checks, prometheus_metrics& into) const {
+void request_meter::record(const served_routes& served, const checks_by_port& checks,
+                           prometheus_metrics& into) const {
   const series_writer by_route{route_families, checks, into};
   by_route.write_counts(labels_of(route_name{}), unrouted_);
   by_route.write_all(routes_, other_routes_, served.routes);

@@ -38,7 +38,7 @@ served_rule locate(const rules::placed_route& route, std::size_t index, const en
             route.is_turned_away() ? rules::describe(route.suspension)
                                    : "none of its matches is valid"};
   if (const auto why = route.proxied_rules.find(index); why != route.proxied_rules.end())
-    return {id, index, "proxy", rules::describe(why->second),
+    return {id, index, "proxy", rules::describe(*why->second),
             std::ranges::any_of(entries, &rules::table_entry::is_guarded)};
   if (route.report->rules[index].redirection)
     return {id, index, "oci", "the redirect is its listener's only rule"};
@@ -46,7 +46,7 @@ served_rule locate(const rules::placed_route& route, std::size_t index, const en
     if (const auto* group = entry->backends())
       return {id, index, "oci", why_on_oci(*group, desired)};
   const auto* const proxied = entries.front()->proxied();
-  return {id, index, "", proxied != nullptr ? rules::describe(proxied->why) : ""};
+  return {id, index, "", proxied != nullptr ? rules::describe(*proxied->why) : ""};
 }
 
 served_rule locate_stream(const rules::placed_route& route) {
@@ -54,7 +54,7 @@ served_rule locate_stream(const rules::placed_route& route) {
   if (route.suspension)
     return {id, 0, "", rules::describe(route.suspension)};
   if (const auto* const why = find_or_null(route.proxied_rules, std::size_t{0}))
-    return {id, 0, "proxy", rules::describe(*why)};
+    return {id, 0, "proxy", rules::describe(**why)};
   if (route.sets.empty())
     return {id, 0, "", rules::describe(route.report->rules.front().why_closed)};
   return {id, 0, "oci", "it goes straight to backend set " + route.sets.begin()->first};

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,7 +31,10 @@ class boxed : public shared<T> {
 public:
   boxed() = default;
   boxed(T value) : shared<T>(share(std::move(value))) {}
+  boxed(std::optional<T> value) : shared<T>(value ? share(std::move(*value)) : nullptr) {}
   explicit boxed(shared<T> value) : shared<T>(std::move(value)) {}
+
+  std::optional<T> copy() const { return *this ? std::optional{**this} : std::nullopt; }
 
   bool operator==(const boxed& other) const {
     return this->get() == other.get() || (*this && other && **this == *other);

@@ -9,7 +9,7 @@ namespace troupe {
 struct proxy_demand : outcome_report {
   static constexpr kind type{"ProxyDemand"};
 
-  generations wanted;
+  copy_on_write<generations> wanted;
   /// The pods of each port for which the proxy has yet to find a healthy one.
   std::map<service_port, std::set<oci::backend>> unproven;
 

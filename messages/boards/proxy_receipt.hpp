@@ -10,9 +10,9 @@ struct proxy_receipt : outcome_report {
   static constexpr kind type{"ProxyReceipt"};
 
   /// The least that any pod has, of those that all have.
-  generations loaded;
+  copy_on_write<generations> loaded;
   /// A backend passes if it does for every pod, and fails if it does for any.
-  checks_by_port checks;
+  boxed<checks_by_port> checks{checks_by_port{}};
   /// Why some pod has not answered, if one has not.
   std::string failure_message;
   /// These two hold those of any pod.

@@ -47,7 +47,7 @@ struct route_outcome : outcome_report {
   /// OCI sends some of its HTTP requests straight to their backends.
   bool has_direct_rules = false;
   /// What it needs of OCI that no source confirms, and that OCI would not refuse if it lacked it.
-  std::optional<rejection> unconfirmed;
+  boxed<rejection> unconfirmed;
 
   bool is_on_its_way() const {
     return state == progress::pending || state == progress::catching_up;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/copy_on_write.hpp"
 #include "messages/boards/policy_report.hpp"
 #include "messages/boards/report.hpp"
 #include "messages/kinds/routes.hpp"
@@ -34,15 +35,15 @@ struct route_report : object_report {
 
   std::vector<parent_ref> parents;
   std::vector<std::string> hostnames;
-  string_map namespace_labels;
+  copy_on_write<string_map> namespace_labels;
   std::vector<lowered_rule> rules;
   /// The TrafficPolicies that name the route, or a rule of it.
   policy_list policies;
   /// The route is new, and its policies may be yet to come. The report says nothing else.
   bool awaits_policies = false;
   /// For policies, to know whom they affect: each Service that it may name, and its Gateways.
-  std::set<object_key> services;
-  std::map<object_key, balancer> gateways;
+  std::vector<object_key> services;
+  std::vector<std::pair<object_key, balancer>> gateways;
   report_time made;
 
   bool operator==(const route_report&) const = default;

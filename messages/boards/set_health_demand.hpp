@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/copy_on_write.hpp"
 #include "messages/boards/report.hpp"
 #include "messages/oci/configuration.hpp"
 
@@ -10,7 +11,7 @@ struct set_health_demand : outcome_report {
   static constexpr kind type{"SetHealthDemand"};
 
   /// The backends of each set.
-  oci::by_name<std::set<oci::backend>> sets;
+  oci::by_name<copy_on_write<std::set<oci::backend>>> sets;
 
   bool operator==(const set_health_demand&) const = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/copy_on_write.hpp"
 #include "messages/base/object.hpp"
 
 namespace troupe {
@@ -11,7 +12,8 @@ struct cluster_namespace : object {
                              .namespaced = false,
                              .built_in = true};
 
-  string_map labels;
+  /// Each of its routes' reports has them too.
+  copy_on_write<string_map> labels;
 };
 
 } // namespace troupe

@@ -6,7 +6,7 @@ namespace troupe {
 
 health_state check_results::of(const std::set<oci::backend>& backends) const {
   if (std::ranges::any_of(backends, [&](const auto& each) {
-        return !each.drain && !each.offline && passing.contains({each.address, each.port});
+        return !each.drain && !each.offline && passing->contains({each.address, each.port});
       }))
     return health_state::healthy;
   const auto active = active_backends(backends);

@@ -2,6 +2,7 @@
 
 // What the health checks of OCI, and of the fallback proxy, have found.
 
+#include "messages/base/copy_on_write.hpp"
 #include "messages/oci/configuration.hpp"
 
 namespace troupe {
@@ -11,7 +12,7 @@ enum class health_state : std::uint8_t { healthy, unchecked, unhealthy };
 
 /// Each backend here has only an address and a port.
 struct check_results {
-  std::set<oci::backend> passing;
+  copy_on_write<std::set<oci::backend>> passing;
   std::set<oci::backend> failing;
   /// OCI has left its backends unchecked for longer than it should take to report.
   bool is_overdue = false;

@@ -7,7 +7,7 @@ namespace troupe {
 /// OCI sets it on every request, over whatever the client sent, to its listener's mark.
 inline const std::string listener_header = "X-Troupe-Listener";
 
-/// A mark is `OCID:PORT:SECRET`. This is all of it that may be shown.
+/// A mark is `ID:PORT:SECRET`. This is all of it that may be shown.
 inline std::string without_secret(const std::string& mark) {
   return mark.substr(0, mark.find(':', mark.find(':') + 1));
 }

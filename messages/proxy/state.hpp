@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/base/copy_on_write.hpp"
 #include "messages/oci/check_results.hpp"
 #include "messages/route/backends.hpp"
 
@@ -13,8 +14,8 @@ using checks_by_port = std::map<service_port, check_results>;
 
 /// What one pod of the proxy has of one load balancer's table.
 struct proxy_state {
-  generations loaded;
-  checks_by_port checks;
+  copy_on_write<generations> loaded;
+  copy_on_write<checks_by_port> checks;
   /// The listeners' ports from which some load balancer has lately sent it a request with no mark.
   std::set<int> unmarked_ports;
   /// Why HAProxy does not serve a route as it is written, by the route's UID.

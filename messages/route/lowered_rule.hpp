@@ -41,13 +41,13 @@ struct proxy_rule {
   /// The matches that the proxy can test, and OCI cannot.
   std::vector<route_match> further_matches;
   /// Why only OCI can reach some backend, if that is so.
-  std::optional<reason> why_oci_only;
+  boxed<reason> why_oci_only;
   /// The Services that its backendRefs name, whether or not it sends to them.
   std::set<object_key> named_services;
   /// One for each regular expression that an entry of the rule tests, by its text.
   std::map<std::string, boxed<automaton>> automata;
-  std::optional<retry_policy> retry;
-  std::optional<session_persistence> session;
+  boxed<retry_policy> retry;
+  boxed<session_persistence> session;
   /// The mirrors among the filters whose references are resolved, and whose share is above 0.
   std::vector<proxy_mirror> mirrors;
 
@@ -74,13 +74,13 @@ struct lowered_rule {
   /// With neither backends nor a redirect the rule fails closed: its requests get an error, and
   /// reach no other route.
   std::optional<backend_group> backends;
-  std::optional<redirect> redirection;
+  boxed<redirect> redirection;
   std::set<header_edit> header_edits;
-  std::optional<reason> why_closed;
+  boxed<reason> why_closed;
   /// The matches that OCI cannot express, and that therefore take no request.
   std::vector<route_match> dropped_matches;
   /// Why OCI would not serve the rule exactly, if that is so. The proxy then has to.
-  std::optional<reason> why_inexact;
+  boxed<reason> why_inexact;
   /// The rule as the proxy serves it. It is null if no proxy is installed, and for UDP.
   boxed<proxy_rule> proxied;
   /// Some backend's appProtocol says that it takes WebSockets.

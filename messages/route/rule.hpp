@@ -29,8 +29,8 @@ struct route_rule {
   /// The fields that are set and that Troupe does not know, as from a newer CRD.
   std::vector<std::string> unknown_fields;
   std::string name;
-  std::optional<retry_policy> retry;
-  std::optional<session_persistence> session;
+  boxed<retry_policy> retry;
+  boxed<session_persistence> session;
 };
 
 } // namespace troupe

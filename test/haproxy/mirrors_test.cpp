@@ -138,7 +138,7 @@ CAF_TEST(a request with retries or a deadline is copied once) {
   timed.timeout_ms = 1'000;
   timed.has_deadline = true;
   auto retried = mirrored({mirror_to("b")});
-  retried.retry = {2, {500}};
+  retried.retry = retry_policy{2, {500}};
   serve({under("/timed", timed), under("/", retried)});
   CHECK_EQUAL(send({.headers = {"Script: 500,drop"}, .method = "PUT", .body = "one\n"}).status,
               200);

@@ -51,7 +51,7 @@ struct linked_pod {
     demand.meta.key.name = "lb";
     const auto state =
         value_of(http::wait_for(loop, client->ask({"127.0.0.1", port}, share(demand))));
-    return state.loaded == table.holds && state.checks == engine.checks;
+    return *state.loaded == table.holds && *state.checks == engine.checks;
   }
 
   proxy_table table;

@@ -112,7 +112,9 @@ layout lay_out(std::vector<gateway_input> serving, observed_usage held, const na
                const oci::limits& limits) {
   auto placed = place(serving, held, naming, limits);
   auto routing = compile(placed, naming);
-  return {std::move(serving), std::move(held), std::move(placed), std::move(routing)};
+  auto receipts = receipts_to_await(placed);
+  return {std::move(serving), std::move(held), std::move(placed), std::move(routing),
+          std::move(receipts)};
 }
 
 desired_state desired_state_of(const layout& laid, const backend_supply& supply,

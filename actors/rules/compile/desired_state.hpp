@@ -19,6 +19,7 @@ struct layout {
   observed_usage held;
   placement placed;
   oci::configuration routing;
+  copy_on_write<generations> receipts;
 };
 
 layout lay_out(std::vector<gateway_input> serving, observed_usage held, const names& naming,

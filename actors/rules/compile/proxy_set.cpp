@@ -180,31 +180,38 @@ void bypass_empty_sets(oci::configuration& wanted, const names& naming) {
         rule.backend_set = naming.default_set();
 }
 
-proxy_demand demand_of(const placement& placed, const backend_supply& supply) {
-  proxy_demand demand;
+generations receipts_to_await(const placement& placed) {
   if (!has_use_for_proxy(placed))
-    return demand;
+    return {};
+  auto wanted = placed.policy_receipts;
   for (const auto& [digest, port] : marks_to_believe(placed))
     if (placed.tables.contains(port))
-      demand.wanted[digest] = 1;
+      wanted[digest] = 1;
   for (const auto& [port, each] : placed.pass_throughs)
     if (each.granted.target_port > 0)
-      demand.wanted[digest_of(port, each.granted)] = 1;
-  demand.wanted.insert(placed.policy_receipts.begin(), placed.policy_receipts.end());
+      wanted[digest_of(port, each.granted)] = 1;
   for (const auto& [key, route] : placed.routes) {
     if (!is_for_proxy(route))
       continue;
-    demand.wanted.insert(route.policy_receipts.begin(), route.policy_receipts.end());
-    demand.wanted[route.report->source.uid] = route.report->source.generation;
-    demand.wanted.insert(route.parents.begin(), route.parents.end());
+    wanted.insert(route.policy_receipts.begin(), route.policy_receipts.end());
+    wanted[route.report->source.uid] = route.report->source.generation;
+    wanted.insert(route.parents.begin(), route.parents.end());
     for (const auto& name : route.client_certificates)
       if (!name.empty())
-        demand.wanted[name] = 1;
-    for (const auto& rule : route.report->rules)
-      for (const auto& port : ports_of(rule))
-        if (reach_of(port, supply) != health_state::healthy)
-          demand.unproven[port] = pods_of(port, supply).value_or(destinations{}).backends;
+        wanted[name] = 1;
   }
+  return wanted;
+}
+
+proxy_demand demand_of(const placement& placed, copy_on_write<generations> receipts,
+                       const backend_supply& supply) {
+  proxy_demand demand;
+  if (!has_use_for_proxy(placed))
+    return demand;
+  demand.wanted = std::move(receipts);
+  for (const auto& [port, is_used] : placed.proxy_ports)
+    if (reach_of(port, supply) != health_state::healthy)
+      demand.unproven[port] = pods_of(port, supply).value_or(destinations{}).backends;
   return demand;
 }
 
@@ -255,7 +262,7 @@ std::string describe_split(const placed_route& route) {
     std::string fate =
         rule.matches.empty() || is_refused_for_size(rule) ? "dropped" : "served by OCI";
     if (proxied != route.proxied_rules.end())
-      fate = fmt::format("served by the fallback proxy ({})", describe(proxied->second));
+      fate = fmt::format("served by the fallback proxy ({})", describe(*proxied->second));
     parts.push_back(fmt::format("spec.rules[{}] is {}", index, fate));
   }
   return join(parts, "; ");

@@ -19,7 +19,11 @@ void bypass_empty_sets(oci::configuration& wanted, const names& naming);
 
 /// What every pod of the proxy has to hold before OCI can rely on it. The caller sets the report's
 /// key and term.
-proxy_demand demand_of(const placement& placed, const backend_supply& supply);
+generations receipts_to_await(const placement& placed);
+
+/// `receipts` are those, which last as long as the placement does.
+proxy_demand demand_of(const placement& placed, copy_on_write<generations> receipts,
+                       const backend_supply& supply);
 
 /// What the proxy may believe of this load balancer. `has_successor` says that some pod of the
 /// proxy is not terminating.

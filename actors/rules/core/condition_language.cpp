@@ -240,7 +240,8 @@ routing_condition probe_condition(const std::string& set_name) {
 }
 
 bool is_probe(const oci::routing_rule& rule) {
-  return rule.condition == print(probe_condition(rule.backend_set));
+  return rule.condition.find(rule.backend_set) != std::string::npos
+         && rule.condition == print(probe_condition(rule.backend_set));
 }
 
 } // namespace troupe::rules

@@ -224,6 +224,8 @@ private:
       if (owner_of(rule).empty() || is_left_to_proxy(rule, *default_set))
         rule.backend_set = *default_set;
     const auto& present = rules_in(state_.observed, policy.name);
+    if (wanted == present)
+      return std::nullopt;
     const auto held = routes_to_hold(wanted, present);
     oci::routing_policy next{policy.name, merge_rules(wanted, present, held, *default_set)};
     postpone_listener_ends(next.rules, present, state_.limits);

@@ -49,6 +49,8 @@ std::size_t behind_newcomers(const oci::routing_rule& kept, std::size_t position
 } // namespace
 
 std::set<route_tag> changed_routes(const rule_list& wanted, const rule_list& observed) {
+  if (wanted == observed)
+    return {};
   auto after = by_owner(wanted);
   std::set<route_tag> changed;
   for (const auto& [owner, before] : by_owner(observed)) {

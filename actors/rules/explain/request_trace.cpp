@@ -258,9 +258,9 @@ private:
     const auto why = route.proxied_rules.find(winner->rule_index);
     if (why == route.proxied_rules.end())
       return;
-    if (why->second.what != cause::port_passed_through)
-      told_.why_there += ". The rule is the proxy's: " + describe(why->second);
-    if (site_.observed && !is_loaded(route, site_.supply->proxy->loaded))
+    if (why->second->what != cause::port_passed_through)
+      told_.why_there += ". The rule is the proxy's: " + describe(*why->second);
+    if (site_.observed && !is_loaded(route, *site_.supply->proxy->loaded))
       told_.notes.emplace_back("Not every pod of the fallback proxy is known to have loaded the "
                                "route, so for now it may answer otherwise.");
   }

@@ -30,8 +30,8 @@ health_state reach_of(const service_port& target, const backend_supply& supply) 
   if (const auto& report = find_or_empty(supply.services, target.service);
       report && !report->external_name.empty() && supply.proxy && supply.proxy->checks) {
     const auto& results = find_or_empty(*supply.proxy->checks, target);
-    return results.passing.empty() && !results.failing.empty() ? health_state::unhealthy
-                                                               : health_state::healthy;
+    return results.passing->empty() && !results.failing.empty() ? health_state::unhealthy
+                                                                : health_state::healthy;
   }
   if (!supply.proxy || !supply.proxy->checks || pods == nullptr || pods->empty())
     return health_state::healthy;
@@ -84,12 +84,17 @@ std::set<service_port> ports_of(const lowered_rule& rule) {
   return ports;
 }
 
-set_health_demand sets_to_check(const oci::configuration& observed, const names& naming) {
+set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,
+                                const set_health_demand& before) {
   set_health_demand demand;
-  for (const auto& [name, set] : observed.backend_sets)
-    if (naming.is_ours(name) && !set.fails_open && !set.backends.empty()
-        && is_reached(observed, name))
-      demand.sets[name] = set.backends;
+  for (const auto& [name, set] : observed.backend_sets) {
+    if (!naming.is_ours(name) || set.fails_open || set.backends.empty()
+        || !is_reached(observed, name))
+      continue;
+    if (auto& backends = demand.sets[name] = find_or_empty(before.sets, name);
+        *backends != set.backends)
+      backends = set.backends;
+  }
   return demand;
 }
 

@@ -38,6 +38,8 @@ std::set<service_port> ports_of(const lowered_rule& rule);
 
 /// The sets to ask OCI about. It says nothing of a set that no listener leads to. The caller sets
 /// the report's key and term.
-set_health_demand sets_to_check(const oci::configuration& observed, const names& naming);
+/// The sets that are as `before` share their backends with it.
+set_health_demand sets_to_check(const oci::configuration& observed, const names& naming,
+                                const set_health_demand& before);
 
 } // namespace troupe::rules

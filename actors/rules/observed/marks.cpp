@@ -44,7 +44,7 @@ marks::marks(const std::vector<gateway_input>& serving, const oci::configuration
         add_held(edit.value.value_or(""), name, naming);
   for (auto& [port, mark] : outgoing_)
     mark.is_due = supply.proxy && sends_only_to_asked_pods(observed, supply, naming)
-                  && supply.proxy->loaded.contains(digest_of_mark(secret_mark(port)));
+                  && supply.proxy->loaded->contains(digest_of_mark(secret_mark(port)));
 }
 
 void marks::add_held(const std::string& mark, const std::string& rule_set_name,
@@ -60,9 +60,11 @@ void marks::add_held(const std::string& mark, const std::string& rule_set_name,
     return;
   const bool has_secret =
       mark.starts_with(stem + ":") && mark.size() == stem.size() + 1 + secret_length;
-  if (has_secret && (has_ocid || has_creator_))
+  const bool is_of_format_1 = has_ocid && mark == stem;
+  const bool may_be_copied = !has_ocid && !has_creator_;
+  if (has_secret && !may_be_copied)
     held_[port].insert(mark);
-  else if (has_ocid ? mark == stem : has_secret)
+  else if (has_secret || is_of_format_1)
     outgoing_[port] = {mark};
 }
 

@@ -46,7 +46,7 @@ void add_granted_port(pass_through_facts& facts, int port, const oci::configurat
                         {supply.proxy->target.service, passed.target_port}};
   if (!facts.lacks_pods && health_of_proxy(supply, path) == health_state::unhealthy)
     facts.unreachable.insert(port);
-  if (!supply.proxy->loaded.contains(digest_of(port, passed)))
+  if (!supply.proxy->loaded->contains(digest_of(port, passed)))
     return;
   facts.loaded.insert(port);
   facts.open.insert(port);

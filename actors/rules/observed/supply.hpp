@@ -17,7 +17,7 @@ struct proxy_supply {
   service_port target;
   /// The proxy's certificate authority, in PEM, or empty if it is not known.
   std::string authority;
-  generations loaded;
+  copy_on_write<generations> loaded;
   std::string failure_message;
   bool is_changing_certificate = false;
   /// Marks are made from it. It need not last, since a mark that OCI holds is kept.
@@ -27,7 +27,7 @@ struct proxy_supply {
   /// Why the proxy could not tell the load balancer's requests from others. Empty if it can.
   std::string why_unusable;
   /// What the proxy's checks say. Null where nothing is checked, and all is taken to be healthy.
-  shared<checks_by_port> checks;
+  boxed<checks_by_port> checks;
   std::set<int> unmarked_ports;
   string_map refusals;
   /// What the load balancer's stored grant has the proxy end. Unset until that has been read.
@@ -46,7 +46,7 @@ struct backend_supply {
   std::optional<proxy_supply> proxy;
   /// What OCI's checks say of each set. Null where nothing is checked, and all is taken to be
   /// healthy.
-  shared<oci::by_name<check_results>> checks;
+  boxed<oci::by_name<check_results>> checks;
   /// How long a write to the load balancer usually takes. 0 if none has been seen.
   duration write_time{};
   refusals refused;

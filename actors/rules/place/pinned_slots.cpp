@@ -14,7 +14,7 @@ std::size_t count_pinned_sets(const placement& placed, const oci::configuration&
                               const names& naming) {
   std::set<std::string> movable;
   for (const auto& [key, route] : placed.routes)
-    if (!route.report->traits().is_stream())
+    if (!route.sets.empty() && !route.report->traits().is_stream())
       for (const auto& [name, group] : route.sets)
         movable.insert(name);
   for (const auto& [port, table] : placed.tables)

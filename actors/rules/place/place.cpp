@@ -157,12 +157,7 @@ private:
     if (!plan.is_passed)
       placed_.policies_on_oci[port] =
           policies_for_oci(port, plan, table, room_for_policies(), held_, naming_);
-    route_table kept;
-    kept.reserve(table.size());
-    for (auto& entry : table)
-      if (add_entry(entry, port, plan))
-        kept.push_back(std::move(entry));
-    table = std::move(kept);
+    std::erase_if(table, [&](table_entry& entry) { return !add_entry(entry, port, plan); });
     if (!has_proxy())
       add_dropped_matches(port, plan);
   }
@@ -362,6 +357,16 @@ void place_on_network(placement& placed, const port_plans& ports, const observed
       add_network_port(placed, port, plan, naming);
 }
 
+void note_proxy_ports(placement& placed) {
+  for (const auto& [key, route] : placed.routes) {
+    if (!is_for_proxy(route))
+      continue;
+    for (std::size_t index = 0; index < route.report->rules.size(); ++index)
+      for (const auto& port : ports_of(route.report->rules[index]))
+        placed.proxy_ports[port] |= route.proxied_rules.contains(index);
+  }
+}
+
 bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& held,
                         const oci::limits& limits) {
   for (auto& [point, each] : oci_listeners)
@@ -394,13 +399,15 @@ void note_why_proxy_is_off(placement& placed, const observed_usage& held) {
 placement place(std::vector<gateway_input> gateways, const observed_usage& held,
                 const names& naming, const oci::limits& limits) {
   sort_gateways_by_age(gateways);
-  placement placed{.stage = held.stage, .is_on_trial = held.is_on_trial};
+  placement placed{{.stage = held.stage, .is_on_trial = held.is_on_trial}};
   auto ports = place_ports(placed, gateways, held, naming, limits);
   if (naming.is_for_network()) {
     place_on_network(placed, ports, held, naming, limits);
+    note_proxy_ports(placed);
     return placed;
   }
   route_placer{placed, std::move(ports), held, naming, limits}.place();
+  note_proxy_ports(placed);
   placed.hostname_names = name_hostnames(placed.oci_listeners, held, naming);
   const bool is_marked =
       held.stage == fallback_stage::turning_on

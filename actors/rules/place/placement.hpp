@@ -29,7 +29,7 @@ struct placed_route {
   /// Why one of the route's rules fails closed on some listener, if any does.
   std::optional<reason> suspension;
   /// Why the fallback proxy serves each of these rules, by its index.
-  std::map<std::size_t, reason> proxied_rules;
+  std::map<std::size_t, boxed<reason>> proxied_rules;
   /// The rules that the proxy serves only until OCI finds their sets healthy, or a rollout ends.
   std::set<std::size_t> probed_rules;
   /// The other routes whose guards take some of its requests.
@@ -72,12 +72,16 @@ struct placed_route {
       return naming.backend_set(report->rules[index].backends.value()) == set_name;
     });
   }
+
+  bool operator==(const placed_route&) const = default;
 };
 
 /// A route that shares another's set, since one has a port for TCP and the other for UDP.
 struct tcp_udp_pair {
   route_tag route;
   backend_group own;
+
+  bool operator==(const tcp_udp_pair&) const = default;
 };
 
 /// A port that OCI is to pass through to the fallback proxy, or has yet to stop passing.
@@ -106,21 +110,20 @@ struct pass_through {
   bool is_down = false;
   /// The port of the probe's own listener, or 0 if a routing rule is the probe.
   int probe_port = 0;
+
+  bool operator==(const pass_through&) const = default;
 };
 
 /// The TrafficPolicies that OCI enforces on all of a port, and the rules by which it does.
 struct oci_policies {
   policy_list policies;
   oci::listener_rules rules;
+
+  bool operator==(const oci_policies&) const = default;
 };
 
-struct placement {
-  /// Without the entries of refused routes.
-  std::map<int, route_table> tables;
-  /// Without the fallback proxy: the matches that OCI cannot test, which only guards stand for.
-  std::map<int, route_table> dropped;
-  /// The routes, by their reports' keys.
-  std::map<object_key, placed_route> routes;
+/// The part of a placement that OCI's limits keep small, however many routes there are.
+struct placement_outline {
   /// The sets of the admitted routes.
   std::map<std::string, backend_group> sets;
   /// The newer route of each pair, by the name of the set that they share.
@@ -170,6 +173,19 @@ struct placement {
                ? reason{cause::port_stays_at_oci, {obstacles.at(port)}, {std::move(why)}}
                : why;
   }
+
+  bool operator==(const placement_outline&) const = default;
+};
+
+struct placement : placement_outline {
+  /// Without the entries of refused routes.
+  std::map<int, route_table> tables;
+  /// Without the fallback proxy: the matches that OCI cannot test, which only guards stand for.
+  std::map<int, route_table> dropped;
+  /// The routes, by their reports' keys.
+  std::map<object_key, placed_route> routes;
+  /// The Service ports in the proxy's table, and whether some rule that is placed there has each.
+  std::map<service_port, bool> proxy_ports;
 };
 
 } // namespace troupe::rules

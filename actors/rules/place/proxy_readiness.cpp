@@ -24,7 +24,7 @@ bool must_fail_closed(const lowered_rule& rule) {
 /// Its old rules would let a client send the header to a backend that the proxy now gives it to.
 bool exposes_client_cert_header(const placed_route& route, const placement& placed) {
   const auto is_guarded = [](const auto& each) {
-    return each.second.what == cause::client_cert_header_guarded;
+    return each.second->what == cause::client_cert_header_guarded;
   };
   const auto sends_header = [&](const auto& each) {
     return placed.is_passed(each.first) && !each.second.wanted.client_authorities.empty();
@@ -61,20 +61,20 @@ bool is_loaded(const placed_route& route, const generations& loaded) {
 
 proxy_readiness::proxy_readiness(const oci::configuration& observed, const placement& placed,
                                  const backend_supply& supply, const names& naming)
-    : observed_(observed),
-      placed_(placed),
-      supply_(supply),
-      naming_(naming),
-      present_(footprints_in(observed)) {
+    : observed_(observed), placed_(placed), supply_(supply), naming_(naming) {
   if (placed.stage == fallback_stage::off)
     return;
+  present_ = footprints_in(observed);
   oci_listeners_ = oci_listeners_in(observed, naming);
   const bool is_reached = health_of_proxy(supply, naming) == health_state::healthy
                           && !backends_in(observed, naming.default_set()).empty();
+  const bool has_redirects = std::ranges::any_of(
+      oci_listeners_, [](const auto& each) { return !each.second.rules.redirects.empty(); });
   for (const auto& [key, route] : placed.routes) {
     if (!find_or_empty(present_, route.tag).direct.empty() && !(is_reached && can_take(route)))
       at_stake_.insert(route.tag);
-    if (has_redirect_on_proxy(route) && !(is_reached && is_loaded(route, supply.proxy->loaded)))
+    if (has_redirects && has_redirect_on_proxy(route)
+        && !(is_reached && is_loaded(route, *supply.proxy->loaded)))
       redirecting_.merge(redirecting_listeners_of(route));
   }
 }
@@ -97,7 +97,7 @@ bool proxy_readiness::meets_kept_redirect(const placed_route& route) const {
 }
 
 bool proxy_readiness::can_take(const placed_route& route) const {
-  if (!is_loaded(route, supply_.proxy->loaded))
+  if (!is_loaded(route, *supply_.proxy->loaded))
     return false;
   for (const auto& rule : route.report->rules) {
     for (const auto& port : ports_of(rule)) {
@@ -157,7 +157,8 @@ std::set<route_tag> proxy_readiness::routes_to_hold(const comparison& state) con
 std::set<route_tag> proxy_readiness::routes_leaving(const comparison& state) const {
   std::set<route_tag> leaving;
   for (const auto& [key, route] : placed_.routes) {
-    if (route.proxied_rules.empty() || at_stake_.contains(route.tag))
+    if (route.proxied_rules.empty() || !present_.contains(route.tag)
+        || at_stake_.contains(route.tag))
       continue;
     const auto is_kept = [&, &own = route](const std::string& name) {
       return own.sets.contains(name) && !own.probes(name, naming_);

@@ -9,7 +9,7 @@
 #include "actors/rules/table/policies.hpp"
 
 #include <algorithm>
-
+#include <deque>
 #include <unordered_map>
 
 namespace troupe::rules {
@@ -18,12 +18,18 @@ namespace {
 /// Where a rule is in the tables.
 using position = std::pair<int, std::size_t>;
 
+struct candidate_set {
+  std::string name;
+  /// By the routes' mode, and whether OCI sends their requests to the set now.
+  std::map<std::pair<placement_mode, bool>, boxed<reason>> why_kept_off;
+};
+
 struct rule_candidate {
   placed_route* route = nullptr;
   std::size_t index = 0;
   std::vector<position> positions;
-  /// The name of its backend set, or empty if it has no backends.
-  std::string set;
+  /// Its backend set, whose name is empty if it has no backends.
+  candidate_set* set = nullptr;
   /// The least comes first.
   std::tuple<bool, bool, bool, bool> standing;
 
@@ -63,8 +69,10 @@ public:
     for (auto& rule : candidates_) {
       if (held_.facts.is_proxy_down())
         set_passed_ports_aside(rule);
-      if (const auto why = why_never(rule))
-        send_to_proxy(rule, *why);
+      if (auto why = why_never(rule))
+        send_to_proxy(rule, std::move(*why));
+      else if (const auto& kept_off = why_kept_off_oci(rule))
+        send_to_proxy(rule, kept_off);
       else
         eligible.push_back(&rule);
     }
@@ -78,7 +86,7 @@ public:
     std::ranges::stable_sort(eligible, {}, &rule_candidate::standing);
     // All are judged for this before any is placed, so that the order of placing plays no part.
     for (auto* rule : hidden_among(eligible))
-      send_to_proxy(*rule, {cause::hidden_by_guard});
+      send_to_proxy(*rule, reason{cause::hidden_by_guard});
     send_rules_for(told_of_clients, eligible, {cause::client_cert_header_guarded});
     send_rules_for(told_of_users, eligible, {cause::identity_header_guarded});
     send_rules_for(sticky_ports_on_proxy(), eligible, {cause::sessions_kept_on_proxy});
@@ -99,18 +107,18 @@ private:
       first_candidates_[route.report.get()] = candidates_.size();
       for (std::size_t index = 0; const auto& rule : route.report->rules)
         candidates_.push_back(
-            {&route, index++, {}, rule.backends ? set_name_of(*rule.backends) : ""});
+            {&route, index++, {}, rule.backends ? &set_of(*rule.backends) : &no_set_});
     }
   }
 
   /// Many rules lead to each Service, and a name takes a digest.
-  std::string set_name_of(const backend_group& group) {
-    if (!group.identity.empty())
-      return naming_.backend_set(group);
-    auto& name = set_names_[{group.members.front().target, group.tls != nullptr}];
-    if (name.empty())
-      name = naming_.backend_set(group);
-    return name;
+  candidate_set& set_of(const backend_group& group) {
+    auto& set = group.identity.empty()
+                    ? plain_sets_[{group.members.front().target, group.tls != nullptr}]
+                    : weighted_sets_.emplace_back();
+    if (set.name.empty())
+      set.name = naming_.backend_set(group);
+    return set;
   }
 
   void add_port(int port, route_table& table) {
@@ -123,7 +131,7 @@ private:
     std::set<std::string> ended;
     for (auto& entry : table) {
       if (is_covered_by(ended, entry.hostname)) {
-        entry.placement = on_proxy{{cause::host_taken_by_narrower_listener}};
+        entry.placement = on_proxy{reason{cause::host_taken_by_narrower_listener}};
         continue;
       }
       placed_route* route = nullptr;
@@ -133,7 +141,7 @@ private:
         route = rule.route;
       } else {
         ended.insert(entry.hostname);
-        entry.placement = on_proxy{{cause::oci_cannot_answer_404}};
+        entry.placement = on_proxy{reason{cause::oci_cannot_answer_404}};
       }
       budget.add_slot(entry, route, match_on_oci(entry, route));
     }
@@ -145,7 +153,7 @@ private:
     if (std::ranges::all_of(rule.positions, is_passed))
       return;
     for (const auto& at : filtered(rule.positions, is_passed))
-      slot_at(at).entry->placement = on_proxy{{cause::port_passed_through}};
+      slot_at(at).entry->placement = on_proxy{reason{cause::port_passed_through}};
     std::erase_if(rule.positions, is_passed);
   }
 
@@ -167,7 +175,7 @@ private:
           !beyond.empty())
         return reason{cause::policy_needs_proxy, {beyond.front()->title()}};
     if (rule.rule().why_inexact)
-      return rule.rule().why_inexact;
+      return *rule.rule().why_inexact;
     if (!group)
       return reason{cause::no_backend};
     const bool is_grpc = std::ranges::any_of(rule.positions, [&](const position& at) {
@@ -181,9 +189,19 @@ private:
       return std::nullopt;
     if (auto why = why_answers_differ(rule))
       return why;
-    if (auto why = why_refused(rule))
-      return why;
-    return why_not_direct(as_placeable(rule), held_.facts);
+    return why_refused(rule);
+  }
+
+  /// By `placement`. The rules that lead to one set share the answer, and its words.
+  boxed<reason> why_kept_off_oci(const rule_candidate& rule) {
+    if (!suits_proxy(rule.rule()))
+      return {};
+    const auto [known, is_new] =
+        rule.set->why_kept_off.try_emplace({rule.route->mode, is_reached(rule)});
+    if (is_new)
+      if (auto why = why_not_direct(as_placeable(rule), held_.facts))
+        known->second = std::move(*why);
+    return known->second;
   }
 
   /// OCI may answer otherwise than the proxy would, though it has all that the rule asks for.
@@ -207,7 +225,7 @@ private:
       return std::nullopt;
     const auto& group = *rule.rule().backends;
     const auto& of_route = held_.refused.of_route(rule.route->tag);
-    const auto& of_set = held_.refused.of(oci::backend_set{rule.set});
+    const auto& of_set = held_.refused.of(oci::backend_set{rule.set->name});
     const auto& of_bundle = held_.refused.of(
         oci::certificate{group.tls ? naming_.authority_bundle(group.tls->authorities) : ""});
     if (of_route.times > 0)
@@ -250,14 +268,19 @@ private:
   }
 
   placeable_rule as_placeable(const rule_candidate& rule) const {
-    return {*rule.rule().backends, rule.set,        rule.route->mode, held_.sets.contains(rule.set),
-            is_reached(rule),      writes_to_move_, backlog_};
+    return {*rule.rule().backends,
+            rule.set->name,
+            rule.route->mode,
+            held_.sets.contains(rule.set->name),
+            is_reached(rule),
+            writes_to_move_,
+            backlog_};
   }
 
   /// Whether OCI sends the route's requests to the rule's set now.
   bool is_reached(const rule_candidate& rule) const {
     return held_.routes.contains(rule.route->tag)
-           && held_.destinations.contains({rule.route->tag, rule.set});
+           && held_.destinations.contains({rule.route->tag, rule.set->name});
   }
 
   /// The rules that are to leave OCI have been sent to the proxy by now.
@@ -269,8 +292,8 @@ private:
         continue;
       if (rule.route->proxied_rules.contains(rule.index))
         has_move = true;
-      else if (held_.facts.undrained_sets.contains(rule.set))
-        drains.insert(rule.set);
+      else if (held_.facts.undrained_sets.contains(rule.set->name))
+        drains.insert(rule.set->name);
     }
     return static_cast<int>(drains.size()) + (has_move ? writes_to_move_ : 0);
   }
@@ -280,7 +303,7 @@ private:
   /// only a guard looks held too, and it must not put out one that is.
   void assess_standing(rule_candidate& rule) const {
     const bool is_held =
-        held_.routes.contains(rule.route->tag) && held_.sets.contains(rule.set)
+        held_.routes.contains(rule.route->tag) && held_.sets.contains(rule.set->name)
         && std::ranges::all_of(rule.positions, [&](const position& at) { return is_in_oci(at); });
     const auto& full = rule.rule().proxied;
     rule.standing = {!is_held || lacks_a_guard(rule), !is_held, !is_reached(rule),
@@ -373,8 +396,8 @@ private:
   }
 
   void try_on_oci(rule_candidate& rule) {
-    if (!sets_.contains(rule.set) && sets_.size() >= limits_.backend_sets) {
-      send_to_proxy(rule, {cause::no_room_for_set, {std::to_string(limits_.backend_sets)}});
+    if (!sets_.contains(rule.set->name) && sets_.size() >= limits_.backend_sets) {
+      send_to_proxy(rule, no_room_for_set_);
       return;
     }
     // Its own slots come first, since once the policy is full that spares the search for guards.
@@ -404,22 +427,22 @@ private:
   void reserve(const rule_candidate& rule, const std::map<int, addition>& additions) {
     for (const auto& [port, more] : additions)
       budgets_.at(port).reserve(more);
-    sets_.insert(rule.set);
-    rule.route->sets.emplace(rule.set, *rule.rule().backends);
-    placed_.sets.emplace(rule.set, *rule.rule().backends);
+    sets_.insert(rule.set->name);
+    rule.route->sets.emplace(rule.set->name, *rule.rule().backends);
+    placed_.sets.emplace(rule.set->name, *rule.rule().backends);
   }
 
   bool fits_probe(const rule_candidate& rule, const std::map<int, addition>& additions) const {
     const auto port = rule.positions.front().first;
     return (budgets_.at(port).used_with(additions.at(port))
-            + size_as_rule(probe_condition(rule.set)))
+            + size_as_rule(probe_condition(rule.set->name)))
         .fits(limits_);
   }
 
   /// The rule has its room on OCI, but is only its own guard so far.
   void add_probe(const rule_candidate& rule, const reason& why) {
     const auto& first = rule.positions.front();
-    budgets_.at(first.first).used += size_as_rule(probe_condition(rule.set));
+    budgets_.at(first.first).used += size_as_rule(probe_condition(rule.set->name));
     rule.route->probed_rules.insert(rule.index);
     send_to_proxy(rule, why);
     std::get<on_proxy>(slot_at(first).entry->placement).is_probed = true;
@@ -440,13 +463,13 @@ private:
     return additions;
   }
 
-  void send_to_proxy(const rule_candidate& rule, const reason& why) {
+  void send_to_proxy(const rule_candidate& rule, const boxed<reason>& why) {
     rule.route->proxied_rules[rule.index] = why;
     for (const auto& at : rule.positions)
       slot_at(at).entry->placement = on_proxy{why};
     if (const auto& proxied = rule.rule().proxied; proxied && proxied->why_oci_only)
       rule.route->suspension = {
-          cause::rule_gets_500, {std::to_string(rule.index)}, {why, *proxied->why_oci_only}};
+          cause::rule_gets_500, {std::to_string(rule.index)}, {*why, *proxied->why_oci_only}};
   }
 
   void mark_guards() {
@@ -483,12 +506,17 @@ private:
   const names& naming_;
   const oci::limits& limits_;
   std::set<std::string>& sets_;
+  boxed<reason> no_room_for_set_{
+      reason{cause::no_room_for_set, {std::to_string(limits_.backend_sets)}}};
   std::map<int, policy_budget> budgets_;
   /// By their routes' keys, and then in each route's order.
   std::vector<rule_candidate> candidates_;
   /// Where each route's begin, until the slots are made.
   std::unordered_map<const route_report*, std::size_t> first_candidates_;
-  std::map<std::pair<service_port, bool>, std::string> set_names_;
+  /// By the Service port, and whether it takes TLS.
+  std::map<std::pair<service_port, bool>, candidate_set> plain_sets_;
+  std::deque<candidate_set> weighted_sets_;
+  candidate_set no_set_;
   /// The writes that it takes to move every rule to the proxy, and the drains and moves yet to be
   /// written.
   int writes_to_move_ = 0;

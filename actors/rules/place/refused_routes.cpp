@@ -144,7 +144,7 @@ private:
         - served_.begin());
     auto written = std::exchange(entry.match, widened(entry.match));
     entry.placement =
-        suspended{entry.rule().why_closed.value_or(reason{cause::rule_rejected}), true};
+        suspended{entry.rule().why_closed.copy().value_or(reason{cause::rule_rejected}), true};
     if (placed_.stage == fallback_stage::turning_on
         && !find_or_empty(held_.listener_ends, policy_).contains(condition_of(entry)))
       return;

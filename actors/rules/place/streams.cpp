@@ -134,9 +134,9 @@ void add_passed_streams(placement& placed, const served_listener& served, const 
       continue;
     }
     route.is_proxied_stream = true;
-    route.proxied_rules[0] = {cause::port_passed_through};
+    route.proxied_rules[0] = reason{cause::port_passed_through};
     if (const auto& rule = report->rules.front().proxied; rule && rule->why_oci_only)
-      route.suspension = rule->why_oci_only;
+      route.suspension = *rule->why_oci_only;
     if (auto why = why_streams_are_closed(policies_on_streams(served)))
       route.suspension = std::move(why);
   }

@@ -182,17 +182,17 @@ health_by_port(const placement& placed, const backend_supply& supply, const name
   const auto note = [&](const service_port& port, health_state health) {
     found[port] = std::max(found[port], health);
   };
-  for (const auto& [key, route] : placed.routes) {
-    for (const auto& [index, why] : route.proxied_rules)
-      for (const auto& port : ports_of(route.report->rules[index]))
-        note(port, reach_of(port, supply));
+  for (const auto& [port, is_used] : placed.proxy_ports)
+    if (is_used)
+      found.emplace_hint(found.end(), port, reach_of(port, supply));
+  for (const auto& [key, route] : placed.routes)
     for (const auto& [name, group] : route.sets)
       if (!route.rejected && !route.probes(name, naming))
         for (const auto& member : group.members)
           note(member.target, health_in_set(member.target, name, supply));
-  }
   std::erase_if(found, [&](const auto& each) {
-    return pods_of(each.first, supply).value_or(destinations{}).backends.empty();
+    const auto* const pods = ready_pods_of(each.first, supply);
+    return pods == nullptr || pods->empty();
   });
   return found;
 }

@@ -16,6 +16,8 @@ public:
   /// about to move out of harm's way.
   std::string rollout_risk_of(const placed_route& route) const;
 
+  int sets_to_drain() const { return sets_to_drain_; }
+
 private:
   std::optional<verdict> assess_sets(const placed_route& route) const;
   std::optional<verdict> assess_reach(const placed_route& route, health_state wanted) const;

@@ -45,6 +45,13 @@ listener_readiness::listener_readiness(const comparison& state)
     if (rules::awaits_routing_policy(listener, state.observed, state.ours.naming)
         && state.wanted.listeners.contains(name))
       ports_without_policy_.insert(listener.port);
+  const auto& naming = state.ours.naming;
+  for (const auto& [point, each] : observed_)
+    if (const auto* const wanted =
+            find_or_null(state.wanted.rule_sets, naming.policy_rule_set(point.port));
+        wanted != nullptr
+        && !includes(policy_rules_on(point.port, state.observed, naming), wanted->rules))
+      ports_awaiting_rules_.insert(point.port);
 }
 
 bool listener_readiness::is_listening(const host_set& hosts) const {
@@ -96,6 +103,8 @@ std::optional<int> listener_readiness::timeout_that_cuts(const placed_route& rou
 }
 
 bool listener_readiness::would_expose(const placed_route& route) const {
+  if (are_as_wanted_)
+    return false;
   const bool has_edits = std::ranges::any_of(
       route.report->rules, [](const auto& rule) { return !rule.header_edits.empty(); });
   return std::ranges::any_of(route.hosts, [&](const listen_point& point) {
@@ -110,13 +119,11 @@ bool listener_readiness::would_expose(const placed_route& route) const {
 }
 
 bool listener_readiness::awaits_policy_rules(const placed_route& route) const {
-  const auto& naming = state_.ours.naming;
-  return std::ranges::any_of(route.hosts, [&](const listen_point& point) {
-    const auto* const wanted =
-        find_or_null(state_.wanted.rule_sets, naming.policy_rule_set(point.port));
-    return wanted != nullptr && most_specific(observed_, point) != nullptr
-           && !includes(policy_rules_on(point.port, state_.observed, naming), wanted->rules);
-  });
+  return !ports_awaiting_rules_.empty()
+         && std::ranges::any_of(route.hosts, [&](const listen_point& point) {
+              return ports_awaiting_rules_.contains(point.port)
+                     && most_specific(observed_, point) != nullptr;
+            });
 }
 
 std::vector<std::string> listener_readiness::targets_at(const host_set& hosts) const {

@@ -50,7 +50,9 @@ private:
   const comparison& state_;
   oci_listener_map wanted_;
   oci_listener_map observed_;
+  bool are_as_wanted_ = wanted_ == observed_;
   std::set<int> ports_without_policy_;
+  std::set<int> ports_awaiting_rules_;
 };
 
 } // namespace troupe::rules

@@ -120,7 +120,7 @@ private:
   policy_verdict by_proxy(const generations& receipts) const {
     const auto& [name, generation] = *receipts.begin();
     const auto pods = pods_of(supply_.proxy->target, supply_);
-    const auto* const loaded = find_or_null(supply_.proxy->loaded, name);
+    const auto* const loaded = find_or_null(*supply_.proxy->loaded, name);
     if ((pods && pods->backends.empty()) || (loaded != nullptr && *loaded >= generation))
       return {};
     return {policy_progress::pending, "waiting for every pod of the fallback proxy to load it"};

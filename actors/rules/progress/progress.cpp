@@ -1,18 +1,11 @@
 #include "actors/rules/progress/progress.hpp"
 
-#include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/core/reachability.hpp"
-#include "actors/rules/diff/policy_merge.hpp"
-#include "actors/rules/place/place.hpp"
 #include "actors/rules/place/proxy_split.hpp"
 #include "actors/rules/progress/health_progress.hpp"
 #include "actors/rules/progress/listener_readiness.hpp"
 #include "actors/rules/progress/policy_progress.hpp"
-#include "actors/rules/progress/unconfirmed.hpp"
-#include "actors/rules/status/reasons.hpp"
 #include "messages/proxy/listener_header.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -20,113 +13,6 @@ namespace troupe::rules {
 namespace {
 
 using progress = route_outcome::progress;
-
-template <class Map>
-std::optional<failure> failure_of(const Map& failures, const std::string& key) {
-  const auto found = failures.find(key);
-  return found == failures.end() ? std::nullopt : std::optional{found->second};
-}
-
-std::optional<failure> first_failure(const std::vector<std::string>& targets,
-                                     const failures& known) {
-  for (const auto& target : targets)
-    if (auto why = failure_of(known.by_target, target))
-      return why;
-  return std::nullopt;
-}
-
-/// The set, and its CA bundle.
-std::vector<std::string> targets_of(const std::string& set_name, const comparison& state) {
-  const auto& set = state.wanted.backend_sets.at(set_name);
-  std::vector targets{oci::target_of(set)};
-  if (set.tls)
-    for (const auto& name : set.tls->certificate_names())
-      targets.push_back(oci::target_of(oci::certificate{name}));
-  return targets;
-}
-
-/// A failure to write one Service's set is its routes' concern, and one for a single host is
-/// that host's. Any other is the Gateway's.
-std::optional<failure> shared_failure(const placement& placed, const comparison& state,
-                                      const failures& known) {
-  auto failures = known.by_target;
-  for (const auto& [name, group] : placed.sets)
-    for (const auto& target : targets_of(name, state))
-      failures.erase(target);
-  for (const auto& target : targets_of_hosts(state))
-    failures.erase(target);
-  return known.overall || failures.empty() ? known.overall : failures.begin()->second;
-}
-
-std::optional<failure> own_failure(const placed_route& route, const comparison& state,
-                                   const failures& known) {
-  for (const auto& [name, group] : route.sets)
-    if (auto why = first_failure(targets_of(name, state), known))
-      return why;
-  return failure_of(known.by_route, route.tag);
-}
-
-/// For a route whose rules are in place.
-verdict assess_service(const placed_route& route, const comparison& state,
-                       const remarks_by_set& remarks, bool has_proxy) {
-  if (route.suspension)
-    return {progress::suspended, describe(route.suspension)};
-  if (remarks.contains(route.tag))
-    return {progress::suspended, remarks.at(route.tag)};
-  verdict found{progress::serving, {}};
-  if (route.report->id().kind == tls_route::type.name && !route.sets.empty())
-    found.detail = "it does not look at SNI, so the route gets every connection to its port";
-  for (const auto& [name, group] : route.sets) {
-    const auto& wanted = state.wanted.backend_sets.at(name);
-    const auto& remark = remarks.at(name);
-    if (wanted.backends.empty())
-      return {progress::no_endpoints,
-              remark
-                  + (route.report->traits().is_stream() ? ", so its traffic is dropped"
-                     : has_proxy                        ? ", so requests get 503"
-                                                        : ", so requests get 502")};
-    if (!group.identity.empty() && wanted.backends != backends_in(state.observed, name))
-      return {progress::catching_up, {}};
-    if (!remark.empty())
-      found.detail = remark;
-  }
-  return found;
-}
-
-verdict noting_timeout(verdict found, std::optional<int> idle_seconds) {
-  if (found.state == progress::serving && idle_seconds)
-    found.detail += fmt::format(
-        "{}its listener's idle timeout of {} s cuts its own timeout short; see idleTimeoutSeconds",
-        found.detail.empty() ? "" : "; and ", *idle_seconds);
-  return found;
-}
-
-route_outcome outcome_of(const std::string& load_balancer_id, const placed_route& route,
-                         verdict reached) {
-  route_outcome outcome;
-  outcome.meta.key = route_outcome::key_of(route.report->meta.key, load_balancer_id);
-  outcome.report = route.report;
-  outcome.parents = route.parents;
-  outcome.state = reached.state;
-  outcome.detail = std::move(reached.detail);
-  outcome.proxy_split = describe_split(route);
-  outcome.has_direct_rules = !route.report->traits().is_stream() && !route.sets.empty()
-                             && route.proxied_rules.size() < route.report->rules.size();
-  return outcome;
-}
-
-verdict assess_wait(const placed_route& route, const comparison& state) {
-  const auto& present = state.observed.backend_sets;
-  const bool lacks_a_set = std::ranges::any_of(
-      route.sets, [&](const auto& set) { return !present.contains(set.first); });
-  if (!lacks_a_set || present.size() < state.limits.backend_sets)
-    return {progress::pending, {}};
-  return {
-      progress::pending,
-      fmt::format("OCI holds its limit of {} backend sets, so an old one must go before the new "
-                  "one is made; requests to the old one fail meanwhile",
-                  state.limits.backend_sets)};
-}
 
 /// On a port that is passed through, the proxy must have the listener's certificate, though
 /// perhaps not its renewal.
@@ -169,15 +55,6 @@ void add_listener(gateway_outcome& outcome, const listener& listener,
   }
 }
 
-/// A port goes on serving its routes while it passes to the proxy, or back.
-bool changes_ends(const placed_route& route, const placement& placed,
-                  const listener_readiness& oci_listeners) {
-  const auto ports = route.sizes | std::views::keys;
-  return std::ranges::all_of(ports, [&](int port) { return oci_listeners.has_port(port); })
-         && std::ranges::any_of(ports,
-                                [&](int port) { return placed.pass_throughs.contains(port); });
-}
-
 oci::listener_rules without_mark(oci::listener_rules rules) {
   std::erase_if(rules.header_edits, [](const auto& edit) { return edit.name == listener_header; });
   return rules;
@@ -215,6 +92,15 @@ std::set<std::string> first_listeners(const comparison& state) {
                     [](const auto& each) { return oci::target_of(each.second); });
 }
 
+/// And the proxy is healthy, and believes what it is sent.
+bool sends_all_to_proxy(const comparison& state, const placement& placed,
+                        const backend_supply& supply) {
+  const auto is_in_use = [&](const auto& set) { return gets_requests(state.observed, set.first); };
+  return placed.stage == fallback_stage::on && placed.pass_throughs.empty()
+         && health_of_proxy(supply, state.ours.naming) == health_state::healthy
+         && supply.proxy->unmarked_ports.empty() && std::ranges::none_of(placed.sets, is_in_use);
+}
+
 } // namespace
 
 exclusions with_waiting_routes(exclusions excluded, const comparison& state,
@@ -240,71 +126,6 @@ exclusions with_waiting_routes(exclusions excluded, const comparison& state,
   excluded.routes_to_keep_direct = readiness.routes_at_stake();
   excluded.routes_leaving_for_proxy = readiness.routes_leaving(state);
   return excluded;
-}
-
-std::set<route_tag> routes_out_of_place(const comparison& state) {
-  std::set<route_tag> routes;
-  for (const auto& [name, policy] : state.wanted.policies)
-    routes.merge(changed_routes(policy.rules, rules_in(state.observed, name)));
-  return routes;
-}
-
-std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
-                                          const comparison& state, const placement& placed,
-                                          const remarks_by_set& remarks, const failures& known,
-                                          const backend_supply& supply) {
-  const bool has_proxy = placed.stage == fallback_stage::on;
-  const auto out_of_place = routes_out_of_place(state);
-  const auto blocking_failure = shared_failure(placed, state, known);
-  const listener_readiness oci_listeners{state};
-  const auto judge = [&](const placed_route& route) -> verdict {
-    if (route.is_turned_away())
-      return {progress::turned_away, describe(route.suspension)};
-    if (route.rejected)
-      return {progress::over_limit, describe(route.rejected)};
-    if (const auto why = own_failure(route, state, known))
-      return {progress::failed, to_string(*why)};
-    if (!out_of_place.contains(route.tag) && oci_listeners.serves(route)
-        && !oci_listeners.awaits_routing_policy(route)
-        && std::ranges::all_of(route.sets, [&](auto& set) { return is_filled(state, set.first); }))
-      return noting_timeout(assess_service(route, state, remarks, has_proxy),
-                            oci_listeners.timeout_that_cuts(route));
-    const auto why = blocking_failure
-                         ? blocking_failure
-                         : first_failure(oci_listeners.targets_under(route.hosts), known);
-    return why ? verdict{progress::failed, to_string(*why)}
-           : has_proxy
-               ? verdict{oci_listeners.serves(route) || changes_ends(route, placed, oci_listeners)
-                             ? progress::catching_up
-                             : progress::pending,
-                         {}}
-               : assess_wait(route, state);
-  };
-
-  const proxy_readiness readiness{state.observed, placed, supply, state.ours.naming};
-  const proxy_progress with_proxy{state, placed, supply, readiness};
-  const health_progress with_health{state, placed, supply, readiness};
-  std::vector<route_outcome> outcomes;
-  outcomes.reserve(placed.routes.size());
-  for (const auto& [key, route] : placed.routes) {
-    auto reached = with_health.amend(route, with_proxy.amend(route, judge(route)));
-    if (reached.state == progress::serving)
-      reached = verdict_of_policies(route, supply).value_or(reached);
-    auto& outcome = outcomes.emplace_back(outcome_of(load_balancer_id, route, reached));
-    outcome.rollout_risk = with_health.rollout_risk_of(route);
-    outcome.unconfirmed = unconfirmed_need_of(route, placed, state.wanted);
-  }
-  return outcomes;
-}
-
-std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,
-                                             const std::vector<gateway_input>& gateways,
-                                             const failure& why) {
-  std::vector<route_outcome> outcomes;
-  for (const auto& [key, route] :
-       place(gateways, {}, names{}.on(balancer_of(load_balancer_id)), {}).routes)
-    outcomes.push_back(outcome_of(load_balancer_id, route, {progress::failed, to_string(why)}));
-  return outcomes;
 }
 
 gateway_outcome blank_outcome(const gateway_intent& intent) {
@@ -344,13 +165,18 @@ gateway_outcome outcome_for(const gateway_intent& intent, const comparison& stat
   return outcome;
 }
 
-void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes) {
-  const auto lookups = outcome.intent.route_index_keys();
+void assess_by_routes(gateway_outcome& outcome, const object_set& routes) {
+  const auto lookups = map_to_vector(outcome.intent.route_index_keys(),
+                                     [](const std::string& each) { return symbol{each}; });
   std::set<progress> states;
-  for (const auto& route : routes)
-    if (std::ranges::any_of(lookups,
-                            [&](const auto& lookup) { return route.parents.contains(lookup); }))
-      states.insert(route.is_on_its_way() ? progress::pending : route.state);
+  for (const auto& each : routes) {
+    const auto& route = static_cast<const route_outcome&>(*each);
+    const auto state = route.is_on_its_way() ? progress::pending : route.state;
+    if (!states.contains(state) && std::ranges::any_of(lookups, [&](const auto& lookup) {
+          return route.parents.contains(lookup);
+        }))
+      states.insert(state);
+  }
   const bool has_failing =
       states.contains(progress::unhealthy) || states.contains(progress::no_proxy);
   outcome.is_settled = outcome.is_settled && !has_failing;
@@ -361,13 +187,9 @@ void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>
 
 void assess_by_proxy(gateway_outcome& outcome, const comparison& state, const placement& placed,
                      const backend_supply& supply) {
-  const auto& naming = state.ours.naming;
-  if (!outcome.intent.is_unannounced || !outcome.is_met || outcome.is_serving
-      || outcome.live_listeners.empty() || placed.stage != fallback_stage::on
-      || !placed.pass_throughs.empty() || health_of_proxy(supply, naming) != health_state::healthy
-      || !supply.proxy->unmarked_ports.empty() || std::ranges::any_of(placed.sets, [&](auto& set) {
-           return gets_requests(state.observed, set.first);
-         }))
+  const bool awaits_only_routes = outcome.intent.is_unannounced && outcome.is_met
+                                  && !outcome.is_serving && !outcome.live_listeners.empty();
+  if (!awaits_only_routes || !sends_all_to_proxy(state, placed, supply))
     return;
   const listener_readiness oci_listeners{state};
   const auto is_reached = [&](const lowered_rule& rule) {
@@ -377,8 +199,8 @@ void assess_by_proxy(gateway_outcome& outcome, const comparison& state, const pl
   };
   outcome.is_serving =
       std::ranges::all_of(placed.routes | std::views::values, [&](const placed_route& route) {
-        return is_for_proxy(route) && is_loaded(route, supply.proxy->loaded)
-               && oci_listeners.serves(route)
+        return is_for_proxy(route) && is_loaded(route, *supply.proxy->loaded)
+               && oci_listeners.serves(route) && !verdict_of_policies(route, supply)
                && std::ranges::all_of(route.report->rules, is_reached);
       });
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-// How far a load balancer has come, for each Gateway and route on it.
+// How far a load balancer has come, for each Gateway on it.
 
-#include "actors/rules/compile/fill.hpp"
 #include "actors/rules/diff/diff.hpp"
 #include "actors/rules/observed/holder.hpp"
 #include "actors/rules/place/placement.hpp"
-#include "actors/rules/progress/failures.hpp"
+#include "actors/rules/progress/route_judge.hpp"
+#include "messages/base/object_set.hpp"
 #include "messages/boards/gateway_outcome.hpp"
-#include "messages/boards/route_outcome.hpp"
 
 namespace troupe::rules {
 
@@ -18,27 +17,15 @@ namespace troupe::rules {
 exclusions with_waiting_routes(exclusions excluded, const comparison& state,
                                const placement& placed, const backend_supply& supply);
 
-/// The routes whose rules OCI does not hold as wanted, in any policy.
-std::set<route_tag> routes_out_of_place(const comparison& state);
-
-std::vector<route_outcome> route_outcomes(const std::string& load_balancer_id,
-                                          const comparison& state, const placement& placed,
-                                          const remarks_by_set& remarks, const failures& known,
-                                          const backend_supply& supply = {});
-
-/// For a load balancer that is gone.
-std::vector<route_outcome> all_routes_failed(const std::string& load_balancer_id,
-                                             const std::vector<gateway_input>& gateways,
-                                             const failure& why);
-
 /// An outcome that says nothing yet.
 gateway_outcome blank_outcome(const gateway_intent& intent);
 
 gateway_outcome outcome_for(const gateway_intent& intent, const comparison& state,
                             const placement& placed, const failures& known);
 
-/// Sets `is_serving`, and amends `is_settled`, by how the Gateway's own routes fare.
-void assess_by_routes(gateway_outcome& outcome, const std::vector<route_outcome>& routes);
+/// Sets `is_serving`, and amends `is_settled`, by how the Gateway's own routes fare. `routes`
+/// are the outcomes of all that are on the load balancer.
+void assess_by_routes(gateway_outcome& outcome, const object_set& routes);
 
 /// Sets `is_serving` for a new Gateway whose routes the fallback proxy serves, though their rules
 /// have yet to move to OCI.

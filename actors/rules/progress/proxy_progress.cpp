@@ -136,7 +136,7 @@ verdict proxy_progress::amend_by_path(const placed_route& route, verdict on_oci)
     return lacking_proxy(fmt::format("OCI does not run the rule set of its {} listener on port {}, "
                                      "so the proxy refuses its requests",
                                      placed_.oci_listeners.at({*port}).protocol, *port));
-  if (!is_reached || !is_loaded(route, supply_.proxy->loaded))
+  if (!is_reached || !is_loaded(route, *supply_.proxy->loaded))
     return {progress::catching_up, supply_.proxy->failure_message};
   if (health == health_state::unchecked && !is_unreported(path.set, supply_))
     return {progress::catching_up, awaiting_check};
@@ -176,7 +176,7 @@ verdict proxy_progress::while_held(const placed_route& route) const {
     return {progress::catching_up, awaiting_check};
   if (!supply_.proxy->failure_message.empty())
     return {progress::catching_up, supply_.proxy->failure_message};
-  if (!is_loaded(route, supply_.proxy->loaded))
+  if (!is_loaded(route, *supply_.proxy->loaded))
     return {progress::catching_up, "waiting for every pod of the fallback proxy to load the route"};
   return {progress::catching_up,
           "waiting for the fallback proxy to reach the pods whose requests it would take from OCI"};

@@ -20,6 +20,8 @@ public:
 
   verdict amend(const placed_route& route, verdict on_oci) const;
 
+  const std::set<route_tag>& held_routes() const { return held_; }
+
 private:
   struct checked_path {
     proxy_path path;

@@ -39,7 +39,7 @@ struct attaching_route {
 };
 
 inline attaching_route as_attaching(const route_report& route) {
-  return {route.id(), route.namespace_labels, route.hostnames};
+  return {route.id(), *route.namespace_labels, route.hostnames};
 }
 
 /// Whether the parentRef names the Gateway, or the ListenerSet, that the listener belongs to.

@@ -103,7 +103,7 @@ void add_backends(lowered_rule& lowered, const resolved_rule& rule, std::vector<
   const auto lost =
       static_cast<double>(total_weight(group, true)) / static_cast<double>(total_weight(group));
   if (std::ranges::all_of(group.members, &weighted_backend::is_left_out)) {
-    lowered.why_closed = {cause::broken_backend, {last_broken->message}};
+    lowered.why_closed = reason{cause::broken_backend, {last_broken->message}};
     route.lost_traffic = {rule.owner->traits().is_stream() ? cause::stream_dropped
                                                            : cause::rule_gets_502};
     return;
@@ -139,7 +139,7 @@ lowered_rule lower_rule(const resolved_rule& rule, lowered_route& route) {
   } else if (const auto* target = find_filter<request_redirect>(rule.spec().filters)) {
     lowered.redirection = redirect_of(*target);
   } else if (members.empty()) {
-    lowered.why_closed = {cause::no_weighted_backend};
+    lowered.why_closed = reason{cause::no_weighted_backend};
   } else {
     lowered.header_edits = header_edits_of(rule.spec().filters);
     add_backends(lowered, rule, std::move(members), route);

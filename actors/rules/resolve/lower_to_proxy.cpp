@@ -26,7 +26,8 @@ void add_proxy_backends(proxy_rule& proxied, const resolved_rule& rule, lowered_
   for (const auto& backend : rule.backends) {
     auto destination = upstream_of(backend, rule.owner->traits(), route);
     if (is_only_for_oci(backend))
-      proxied.why_oci_only = {cause::tls_policy_beyond_proxy, {to_string(*backend.tls_policy)}};
+      proxied.why_oci_only =
+          reason{cause::tls_policy_beyond_proxy, {to_string(*backend.tls_policy)}};
     if (backend.spec->weight > 0)
       proxied.backends.push_back(
           {std::move(destination), backend.spec->weight, backend.spec->filters});
@@ -49,7 +50,7 @@ void add_mirrors(proxy_rule& proxied, const resolved_rule& rule, lowered_route& 
 /// order.
 std::optional<session_persistence> session_of(const resolved_rule& rule) {
   constexpr std::size_t digest_length = 12;
-  auto session = rule.spec().session;
+  auto session = rule.spec().session.copy();
   if (!session || !session->name.empty())
     return session;
   const auto& name = rule.spec().name;

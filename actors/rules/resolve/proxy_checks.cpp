@@ -111,13 +111,13 @@ finding check_backend_filters(const backend_ref& ref, const route_rule& rule) {
   return check_filters(ref.filters);
 }
 
-finding check_retry(const std::optional<retry_policy>& retry) {
+finding check_retry(const boxed<retry_policy>& retry) {
   if (retry && retry->attempts > retry_policy::most_attempts)
     return reason{cause::too_many_attempts, {std::to_string(retry_policy::most_attempts)}};
   return std::nullopt;
 }
 
-finding check_session(const std::optional<session_persistence>& session) {
+finding check_session(const boxed<session_persistence>& session) {
   if (!session)
     return std::nullopt;
   const auto& name = session->name;

@@ -259,6 +259,10 @@ std::string describe(const reason& why) {
   return fmt::vformat(words_for(why.what), arguments);
 }
 
+std::string describe(const boxed<reason>& why) {
+  return why ? describe(*why) : "";
+}
+
 std::string describe(const std::optional<reason>& why) {
   return why ? describe(*why) : "";
 }

@@ -2,6 +2,7 @@
 
 // The words for each reason, as status, `plan`, `explain` and the console show them.
 
+#include "messages/base/object.hpp"
 #include "messages/route/reason.hpp"
 
 #include <optional>
@@ -13,5 +14,6 @@ std::string describe(const reason& why);
 
 /// The text is empty if there is no reason.
 std::string describe(const std::optional<reason>& why);
+std::string describe(const boxed<reason>& why);
 
 } // namespace troupe::rules

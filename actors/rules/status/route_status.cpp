@@ -44,7 +44,7 @@ attachment attachment_of(const route& subject, const route_findings& found,
   if (!parent.is_set_allowed)
     return {{},
             {{"NoMatchingParent", "the ListenerSet's Gateway does not allow it; see its status"}}};
-  return attach({subject.id(), found.namespace_labels, subject.hostnames}, parent.ref,
+  return attach({subject.id(), *found.namespace_labels, subject.hostnames}, parent.ref,
                 parent.parent->meta.key,
                 parent.set ? parent.set->listeners : parent.parent->listeners);
 }
@@ -91,7 +91,7 @@ public:
                 risk.empty() ? std::nullopt
                              : std::optional{rejection{"RolloutsFailRequests", risk}},
                 rejected.has_value());
-    set_warning(unconfirmed_condition, outcome_ ? outcome_->unconfirmed : std::nullopt,
+    set_warning(unconfirmed_condition, outcome_ ? outcome_->unconfirmed.copy() : std::nullopt,
                 rejected.has_value());
   }
 

@@ -28,7 +28,7 @@ struct parent_findings {
 
 struct route_findings {
   lowered_route on_oci;
-  string_map namespace_labels;
+  copy_on_write<string_map> namespace_labels;
   std::vector<parent_findings> parents;
   /// For the parents that have the fallback proxy.
   lowered_route with_proxy;

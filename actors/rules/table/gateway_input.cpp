@@ -1,6 +1,7 @@
 #include "actors/rules/table/gateway_input.hpp"
 
 #include "actors/rules/core/age.hpp"
+#include "messages/base/differences.hpp"
 
 namespace troupe::rules {
 
@@ -16,15 +17,16 @@ std::vector<shared<gateway_intent>> intents_by_age(const std::vector<gateway_inp
 
 std::vector<shared<route_report>> reports_dropped(const std::vector<gateway_input>& before,
                                                   const std::vector<gateway_input>& after) {
-  std::vector<const route_report*> kept;
-  for (const auto& gateway : after)
-    append(kept, map_to_vector(gateway.routes, [](const auto& each) { return each.get(); }));
-  std::ranges::sort(kept);
   std::vector<shared<route_report>> dropped;
-  for (const auto& gateway : before)
-    for (const auto& each : gateway.routes)
-      if (!std::ranges::binary_search(kept, each.get()))
-        dropped.push_back(each);
+  for (const auto& gateway : before) {
+    const auto* left = &gateway.routes;
+    std::vector<shared<route_report>> unmatched;
+    for (const auto& other : after) {
+      unmatched = only_in(*left, other.routes);
+      left = &unmatched;
+    }
+    append(dropped, *left);
+  }
   return dropped;
 }
 

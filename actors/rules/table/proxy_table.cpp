@@ -179,6 +179,7 @@ void add_http(proxy_table& table, int port, const std::vector<served_listener>& 
     served.policies.clear();
   auto ranked = rank(listeners, {.mixes_kinds = true, .has_proxy = true});
   mark_bypasses(ranked);
+  served.entries.reserve(ranked.size());
   for (const auto& entry : ranked) {
     served.entries.push_back(entry_for_proxy(entry));
     hold(table, entry);

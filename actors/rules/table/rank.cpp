@@ -151,6 +151,7 @@ bool outranks(const table_entry& one, const table_entry& other) {
 
 route_table rank(const std::vector<served_listener>& listeners, ranking how) {
   route_table table;
+  table.reserve(listeners.empty() ? 0 : listeners.front().gateway->routes.size());
   for (const auto& served : listeners) {
     const auto policies = served.policies();
     for (const auto& route : served.gateway->routes)

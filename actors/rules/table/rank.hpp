@@ -12,7 +12,7 @@ struct on_oci {};
 
 /// OCI has no rule for the entry, unless it needs a guard.
 struct on_proxy {
-  reason why;
+  boxed<reason> why;
   /// What OCI tests in order to send its requests to the proxy.
   boxed<route_match> guard;
   /// OCI has a probe for the rule's set here.
@@ -57,7 +57,7 @@ struct table_entry {
   const lowered_rule& rule() const { return route->rules[rule_index]; }
   /// The backends that OCI sends the entry's requests to, or null.
   const backend_group* backends() const {
-    return route && rule().backends && std::holds_alternative<on_oci>(placement) ? &*rule().backends
+    return std::holds_alternative<on_oci>(placement) && route && rule().backends ? &*rule().backends
                                                                                  : nullptr;
   }
 };

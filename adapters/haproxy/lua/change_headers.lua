@@ -12,7 +12,9 @@ return function(txn)
   filters.change_request(rule.request, txn)
   filters.change_request(share.request, txn)
   if rule.response or share.response then
-    txn:set_priv({ response_changes = { rule.response or share.response, rule.response and share.response } })
+    local changes = { rule.response }
+    changes[#changes + 1] = share.response
+    txn:set_priv({ response_changes = changes })
     txn:set_var("txn.changes_response", true)
   end
   txn:set_var("req.has_changed_headers", true)

@@ -125,9 +125,9 @@ proxy_state fake_proxy::state_of(const std::string& address,
   state.refusals = engines.at(address)->refusals;
   for (const auto& [name, report] : plan.services) {
     for (const auto& [port, pods] : report->ready) {
-      auto& results = state.checks[{name, port.number}];
+      auto& results = state.checks.edit()[{name, port.number}];
       for (const auto& each : pods)
-        (is_alive(each.address) && reaches(each.address) ? results.passing : results.failing)
+        (is_alive(each.address) && reaches(each.address) ? results.passing.edit() : results.failing)
             .insert(each);
     }
   }

@@ -171,7 +171,7 @@ CAF_TEST(a rule that would go on being served is no loss) {
 CAF_TEST(a rule that would no longer be served is named with the reason) {
   CHECK_EQUAL(losses_after([](existing_setup&, route_report& route) {
                 route.rules.front().backends.reset();
-                route.rules.front().why_closed = {cause::broken_backend, {"no grant"}};
+                route.rules.front().why_closed = reason{cause::broken_backend, {"no grant"}};
               }),
               "HTTPRoute shop/cart, rule 0, on listener web: no grant");
   CHECK_CONTAINS(losses_after([](existing_setup& found, route_report&) { found.routes.clear(); }),

@@ -136,7 +136,7 @@ struct installation {
       for (std::size_t index = 0; index < route.report->rules.size(); ++index)
         if (route.report->rules[index].backends && !route.is_turned_away())
           reasons[{key, index}] = route.proxied_rules.contains(index)
-                                      ? rules::describe(route.proxied_rules.at(index))
+                                      ? rules::describe(*route.proxied_rules.at(index))
                                       : "";
     return reasons;
   }

@@ -69,10 +69,13 @@ CAF_TEST(what the proxy cannot honour is refused by name and gets 500) {
       {{{{"/a", match_type::exact}}, {{.filters = {url_rewrite{.path = {{"/b", true}}}}}}},
        "to be a PathPrefix"},
       {{.backends = {{.filters = {url_rewrite{.path = {{"/a?b"}}}}}}}, "a new path"},
-      {{.retry = {{.attempts = 101}}}, "retry.attempts may be at most 100"},
-      {{.session = {{.cookie_path = "/; Domain=a.test"}}}, "sessionPersistence.cookie needs"},
-      {{.session = {{true, "Connection"}}}, "sessionPersistence.header.name cannot"},
-      {{.session = {{true, "content-length"}}}, "sessionPersistence.header.name cannot"},
+      {{.retry = retry_policy{.attempts = 101}}, "retry.attempts may be at most 100"},
+      {{.session = session_persistence{.cookie_path = "/; Domain=a.test"}},
+       "sessionPersistence.cookie needs"},
+      {{.session = session_persistence{true, "Connection"}},
+       "sessionPersistence.header.name cannot"},
+      {{.session = session_persistence{true, "content-length"}},
+       "sessionPersistence.header.name cannot"},
       {forwarding({"/a(", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({"/a)(b", match_type::regular_expression}), "is not a regular expression"},
       {forwarding({R"(/(a)\1)", match_type::regular_expression}), "a backreference"},
@@ -286,7 +289,7 @@ CAF_TEST(the header comes before the proxy and the proxy only once it holds ever
 CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead to it) {
   auto call = rule_to("cart", {});
   call.proxied = proxy_rule{};
-  call.why_inexact = {cause::headers_for_whole_listener};
+  call.why_inexact = reason{cause::headers_for_whole_listener};
   gateways = {serving({as_grpc(report_of("call", {over_tls(editing(call, "red"))}))},
                       intent_of("edge", {https_listener("tls")}))};
   set_fallback(*this, false);
@@ -308,7 +311,7 @@ CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots a
   limits.backend_sets = 2;
   auto team = editing(rule_to("cart", {}), "red");
   team.proxied = route_of("plain", {forwarding({})}).rules.at(0).proxied;
-  team.why_inexact = {cause::headers_for_whole_listener};
+  team.why_inexact = reason{cause::headers_for_whole_listener};
   auto old = report_of("old", {team});
   old.hostnames = {"a.x.io"};
   gateways = {serving({old, route_of("young", {forwarding({}, "pay")}, 9)})};
@@ -328,7 +331,7 @@ CAF_TEST(a rule keeps its header modifier on its way to the proxy though slots a
 CAF_TEST(a rule keeps its header modifier while the proxy cannot take it) {
   auto team = editing(rule_to("cart", {}), "red");
   team.proxied = route_of("plain", {forwarding({})}).rules.at(0).proxied;
-  team.why_inexact = {cause::headers_for_whole_listener};
+  team.why_inexact = reason{cause::headers_for_whole_listener};
   for (const auto& hostnames : {strings{}, strings{"a.x.io"}}) {
     auto old = report_of("old", {team});
     old.hostnames = hostnames;
@@ -340,7 +343,7 @@ CAF_TEST(a rule keeps its header modifier while the proxy cannot take it) {
     set_fallback(*this, true);
     while (placed().stage != fallback_stage::on)
       CAF_REQUIRE(step());
-    supply.proxy->loaded.clear();
+    supply.proxy->loaded = {};
     settle();
     const auto given = treatment_of(observed, 80, {"/", {{"host", "a.x.io"}}});
     CHECK_EQUAL(given.backend_set, set_of("cart"));

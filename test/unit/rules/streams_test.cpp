@@ -161,7 +161,8 @@ CAF_TEST(a UDP set fails open unless it has a TCP port of its pods to check) {
   auto model = on_network(listening_for("UDP"), {route});
   model.settle();
   CAF_CHECK(set_in(model).fails_open);
-  CHECK_CONTAINS(outcome_of(model, "dns").unconfirmed.value().message, "no TCP port to check");
+  CHECK_CONTAINS(outcome_of(model, "dns").unconfirmed.copy().value().message,
+                 "no TCP port to check");
   route.rules.front().backends->health_check_port = 8081;
   model.gateways = {serving({route}, listening_for("UDP"))};
   model.settle();

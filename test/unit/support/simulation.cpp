@@ -54,8 +54,10 @@ rules::desired_state simulation::desired_state() const {
 
 std::vector<route_outcome> simulation::outcomes(const rules::failures& known) const {
   const auto desired = desired_state();
-  return rules::route_outcomes("lb", {desired.wanted, observed, desired.ours, limits}, placed(),
-                               desired.remarks, known, supply_of(*this));
+  return rules::route_judge{"lb",     {desired.wanted, observed, desired.ours, limits},
+                            placed(), desired.remarks,
+                            known,    supply_of(*this)}
+      .all_outcomes();
 }
 
 std::optional<rules::planned_write> simulation::step(bool endpoints_first) {

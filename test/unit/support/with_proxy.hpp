@@ -65,8 +65,8 @@ struct with_proxy : simulation {
   }
 
   void load(const std::string& route_name) {
-    supply.proxy->loaded["uid-" + route_name] = 1;
-    supply.proxy->loaded[under_gateway({"shop", "edge"})] = 1;
+    supply.proxy->loaded.edit()["uid-" + route_name] = 1;
+    supply.proxy->loaded.edit()[under_gateway({"shop", "edge"})] = 1;
   }
 
   std::string set_for(const std::string& path, const std::string& host = "x.io") const {
