@@ -91,6 +91,10 @@ troupe_forbid_cycles(messages actors adapters config)
 
 add_executable(troupe adapters/cli/main.cpp)
 target_link_libraries(troupe PRIVATE adapters_cli CLI11::CLI11)
+# Among the small objects of thousands of routes, glibc's malloc doubles the CPU of a change. A sanitizer brings its own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(troupe PRIVATE jemalloc_allocator)
+endif()
 troupe_compile_quickly(troupe COLD)
 
 include(cmake/packaging.cmake)

@@ -23,6 +23,7 @@ RUN apt-get update \
         libfmt9 \
         libgcc-s1 \
         libinih1 \
+        libjemalloc2 \
         libprometheus-cpp-core1.0 \
         libpugixml1v5 \
         libssl3 \

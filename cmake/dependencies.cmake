@@ -6,7 +6,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 
-# CAF, inih and libyaml ship no CMake package, and that of prometheus-cpp demands curl, which its
+# CAF, inih, jemalloc and libyaml ship no CMake package, and that of prometheus-cpp demands curl, which its
 # core does not use.
 function(troupe_import name library)
   find_library(${name}_library ${library} REQUIRED)
@@ -15,6 +15,7 @@ function(troupe_import name library)
 endfunction()
 troupe_import(caf caf_core)
 troupe_import(ini inih)
+troupe_import(jemalloc_allocator jemalloc)
 troupe_import(libyaml yaml)
 troupe_import(prometheus prometheus-cpp-core)
 

@@ -108,7 +108,7 @@ mutant "only our own security rules" edge actors/rules/edge/network_rules.cpp \
 mutant "the hold of another cluster" address actors/gateway/provisioner.cpp \
   '!here.holds(*earlier)' 'false'
 mutant "the end of a creation that failed with its children" creation actors/gateway/provisioner.cpp \
-  'hide_children_of_failures(*listed, record());' 'hide_children_of_failures(*listed, {});'
+  'leave_out_first_children(*listed, record());' 'leave_out_first_children(*listed, {});'
 mutant "the wait of the first listeners for a firewall" creation actors/rules/progress/progress.cpp \
   'if (supply.awaits_firewall)' 'if (supply.awaits_firewall && placed.routes.empty())'
 mutant "one load balancer for each mark" creation actors/gateway/grants_actor.cpp \

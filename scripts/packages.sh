@@ -6,7 +6,7 @@ set -euo pipefail
 case "${1:-}" in
 build)
   wanted=(clang-22 cmake ninja-build ccache libcaf-dev libboost1.81-dev libboost-url1.81-dev
-    rapidjson-dev libssl-dev libyaml-dev libcli11-dev libfmt-dev libinih-dev
+    rapidjson-dev libssl-dev libyaml-dev libcli11-dev libfmt-dev libinih-dev libjemalloc-dev
     libpcre2-dev libpugixml-dev prometheus-cpp-dev librapidcheck-dev ca-certificates dpkg-dev file)
   ;;
 # Only the libraries that it loads: scripts/sandbox-tools.sh unpacks the program.

@@ -78,7 +78,7 @@ task<creation_plan> creation_planner::plan(load_balancer_record record, gateway_
 }
 
 task<service_inputs> creation_planner::collect_supply(const load_balancer_inputs& present) {
-  const auto named = services_named_by(present.serving);
+  const named_services named{present.serving};
   auto services = co_await collect_services(self_, present, named);
   if (!options_.fallback)
     co_return services;

@@ -4,6 +4,7 @@
 #include "actors/rules/resolve/attach.hpp"
 #include "actors/rules/resolve/traffic_policy.hpp"
 #include "actors/runtime/controller.hpp"
+#include "messages/base/differences.hpp"
 #include "messages/boards/edge_report.hpp"
 #include "messages/boards/fleet_report.hpp"
 #include "messages/boards/passed_ports_report.hpp"
@@ -146,20 +147,31 @@ task<load_balancer_inputs> collect_gateways_and_routes(context& self, std::strin
   co_return present;
 }
 
-std::set<object_key> services_named_by(const std::vector<rules::gateway_input>& serving) {
-  std::set<object_key> named;
-  for (const auto& each : serving) {
-    named.merge(authorisers_of(each.policies));
-    for (const auto& route : each.routes)
-      named.merge(route->services_in_use());
+void named_services::follow(const std::vector<rules::gateway_input>& before,
+                            const std::vector<rules::gateway_input>& now) {
+  const rules::gateway_input none;
+  for (std::size_t index = 0; index < std::max(before.size(), now.size()); ++index) {
+    const auto& old = index < before.size() ? before[index] : none;
+    const auto& current = index < now.size() ? now[index] : none;
+    count(authorisers_of(current.policies), 1);
+    for (const auto& route : only_in(current.routes, old.routes))
+      count(route->services_in_use(), 1);
+    count(authorisers_of(old.policies), -1);
+    for (const auto& route : only_in(old.routes, current.routes))
+      count(route->services_in_use(), -1);
   }
-  return named;
+}
+
+void named_services::count(const std::set<object_key>& keys, int times) {
+  for (const auto& key : keys)
+    if ((uses_[key] += times) == 0)
+      uses_.erase(key);
 }
 
 task<service_inputs> collect_services(context& self, const load_balancer_inputs& present,
-                                      const std::set<object_key>& named) {
+                                      const named_services& named) {
   service_inputs services;
-  for (const auto& key : named) {
+  for (const auto& key : named.keys()) {
     if (const auto report = co_await self.find<service_report>(key))
       services.supply.services[key] = report;
     else

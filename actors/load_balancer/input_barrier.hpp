@@ -6,6 +6,7 @@
 #include "actors/common/gateway_options.hpp"
 #include "actors/rules/observed/supply.hpp"
 #include "actors/rules/table/gateway_input.hpp"
+#include <ranges>
 
 namespace troupe {
 
@@ -40,11 +41,27 @@ struct service_inputs {
   bool operator==(const service_inputs&) const = default;
 };
 
-std::set<object_key> services_named_by(const std::vector<rules::gateway_input>& serving);
+/// The Services that some Gateways' routes and policies send to.
+class named_services {
+public:
+  explicit named_services(const std::vector<rules::gateway_input>& serving = {}) {
+    follow({}, serving);
+  }
+
+  /// `before` is what it was last given. It looks only at routes that differ.
+  void follow(const std::vector<rules::gateway_input>& before,
+              const std::vector<rules::gateway_input>& now);
+  auto keys() const { return uses_ | std::views::keys; }
+
+private:
+  void count(const std::set<object_key>& keys, int times);
+
+  std::map<object_key, int> uses_;
+};
 
 /// `present` must outlive the call, as must the Services that are `named` by it.
 task<service_inputs> collect_services(context& self, const load_balancer_inputs& present,
-                                      const std::set<object_key>& named);
+                                      const named_services& named);
 
 /// Adds what OCI's checks say, on the leader.
 task<done> collect_health(context& self, service_inputs& services);

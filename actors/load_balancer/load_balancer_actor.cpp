@@ -168,10 +168,10 @@ private:
   void take_inputs(load_balancer_inputs present) {
     if (leader_ && present.serving != inputs_.serving)
       retry_edited_routes(present.serving);
+    named_services_.follow(inputs_.serving, present.serving);
     inputs_ = std::move(present);
     has_inputs_ = true;
     limits_ = rules::limits_for(inputs_.serving, default_limits_);
-    named_services_ = services_named_by(inputs_.serving);
   }
 
   /// An edit may have mended what OCI refused.
@@ -497,7 +497,7 @@ private:
   load_balancer_inputs inputs_;
   bool has_inputs_ = false;
   oci::limits limits_;
-  std::set<object_key> named_services_;
+  named_services named_services_;
   shared<service_inputs> services_ = share(service_inputs{});
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;

@@ -161,7 +161,6 @@ result<int> serve_fallback(const config::settings& given) {
   add_proxy(options, options_for_proxy(given, home),
             std::make_shared<monitored_engine>(*engine, seen));
 
-  keep_heap_small(serving.home());
   const auto system = make_actor_system(threads_for(given));
   const runtime replica{*system, options};
   status_server status{replica, *meter, **engine, *seen};

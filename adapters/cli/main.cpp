@@ -20,6 +20,12 @@
 #include <iostream>
 #include <ranges>
 
+/// jemalloc reads this as it starts. With one arena, what one thread frees serves the others, and
+/// the background thread gives free pages back while nothing else happens.
+extern "C" {
+const char* malloc_conf = "narenas:1,background_thread:true";
+}
+
 namespace troupe::cli {
 namespace {
 

@@ -44,12 +44,13 @@ service_port decode_target(json::view each) {
 void add_changes(json::object& body, const told_state& before, const told_state& now) {
   generations loaded;
   std::vector<std::string> unloaded;
-  if (before.table != now.table)
+  if (before.table != now.table) {
     for (auto& name : differing_keys(before.table->holds, now.table->holds))
       if (const auto* const generation = find_or_null(now.table->holds, name))
         loaded[name] = *generation;
       else
         unloaded.push_back(std::move(name));
+  }
   std::vector<json::value> checks;
   std::vector<json::value> unchecked;
   for (const auto& target : differing_keys(before.checks, now.checks))

@@ -8,19 +8,9 @@
 
 #include <array>
 #include <climits>
-#include <malloc.h>
 #include <unistd.h>
 
 namespace troupe::cli {
-
-void keep_heap_small(const std::shared_ptr<executor>& home) {
-  constexpr duration trim_interval = 30s;
-  malloc_trim(0);
-  home->post_after(trim_interval, [alive = std::weak_ptr{home}] {
-    if (const auto still = alive.lock())
-      keep_heap_small(still);
-  });
-}
 
 std::shared_ptr<shutdown_signal> await_shutdown(runtime_options& options, http::event_loop& loop) {
   auto end = std::make_shared<shutdown_signal>();

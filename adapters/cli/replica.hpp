@@ -24,9 +24,6 @@ std::shared_ptr<shutdown_signal> await_shutdown(runtime_options& options, http::
 runtime_options watching_options(std::shared_ptr<cluster> api, const config::settings& given,
                                  const std::string& home);
 
-/// A list or a burst of work leaves free memory that glibc would otherwise never give back.
-void keep_heap_small(const std::shared_ptr<executor>& home);
-
 std::size_t threads_for(const config::settings& given);
 
 /// The name of its pod, unless a setting gives another.

@@ -103,7 +103,6 @@ result<int> run(event_loops& loops, runtime_options options, const kubernetes::a
                 const prometheus_metrics& recorded, const config::settings& given) {
   const auto log = options.log;
   const auto end = await_shutdown(options, loops.server);
-  keep_heap_small(loops.server.home());
   const auto threads = threads_for(given);
   const auto system = make_actor_system(threads);
   runtime replica{*system, options};

@@ -3,7 +3,7 @@
 #include "adapters/haproxy/expressible.hpp"
 #include "adapters/haproxy/quoting.hpp"
 #include "adapters/haproxy/request_log.hpp"
-#include "adapters/haproxy/shortcuts.hpp"
+#include "adapters/haproxy/shortcut_rules.hpp"
 #include "messages/kinds/traffic_policy.hpp"
 #include "messages/proxy/admission.hpp"
 #include "messages/proxy/listener_header.hpp"
@@ -236,8 +236,8 @@ std::string counting_rules() {
 std::string rules_around(std::string_view router, const std::string& shortcuts) {
   using fmt::arg;
   return fmt::format(rules_before_routing, arg("log_format", word(request_log_format())),
-                     arg("router", router), arg("shortcuts", shortcuts), arg("draining", draining_variable),
-                     arg("listener_header", listener_header),
+                     arg("router", router), arg("shortcuts", shortcuts),
+                     arg("draining", draining_variable), arg("listener_header", listener_header),
                      arg("admission_header", admission_header), arg("counting", counting_rules()))
       .append(answering_rules())
       .append(rules_after_routing);

@@ -20,11 +20,9 @@
 // never disagrees with the router, and the edit still takes effect at one stroke.
 
 #include "adapters/haproxy/entry_records.hpp"
+#include "adapters/haproxy/shortcut_rules.hpp"
 
 namespace troupe::haproxy {
-
-inline const std::string shortcuts_map = "shortcuts.map";
-inline const std::string shortcut_prefixes_map = "shortcut_prefixes.map";
 
 /// No key is made of it, so the next lookup fails.
 inline const std::string no_shortcut = "-";
@@ -60,9 +58,5 @@ private:
 
 /// The value for the key of an upstream that needs no cookie.
 std::string shortcut_to(const std::string& section);
-
-/// Takes a shortcut, or else leaves the request as it was. The rules before it set txn.host,
-/// txn.path, txn.id, req.mark and req.forwarded_for.
-std::string shortcut_rules();
 
 } // namespace troupe::haproxy

@@ -31,8 +31,8 @@ bool accepts_losses(const gateway& subject) {
 task<std::string> gather(context& self, gateway_intent intent, existing_setup& found) {
   load_balancer_inputs present;
   co_await collect_routes(self, share(std::move(intent)), present);
-  const auto services =
-      co_await collect_services(self, present, services_named_by(present.serving));
+  const named_services named{present.serving};
+  const auto services = co_await collect_services(self, present, named);
   found.input = present.serving.front();
   found.supply = services.supply;
 

@@ -66,6 +66,7 @@ struct object_key {
   symbol name;
 
   auto operator<=>(const object_key&) const = default;
+  auto identity() const { return std::pair{ns.identity(), name.identity()}; }
 };
 
 inline std::string to_string(const object_key& key) {

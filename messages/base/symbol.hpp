@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <compare>
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -48,7 +49,8 @@ public:
   bool operator==(const symbol&) const = default;
   bool operator==(const text_like auto& other) const { return str() == std::string_view{other}; }
   std::strong_ordering operator<=>(const symbol& other) const {
-    return *this == other ? std::strong_ordering::equal : str() <=> other.str();
+    return *this == other ? std::strong_ordering::equal
+                          : std::string_view{*this} <=> std::string_view{other};
   }
 
   friend std::string operator+(const symbol& first, const symbol& second) {
@@ -66,12 +68,8 @@ public:
 
   friend std::ostream& operator<<(std::ostream& out, const symbol& text);
 
-  /// An order that is quicker than that of the texts, and differs from run to run.
-  struct by_identity {
-    bool operator()(const symbol& one, const symbol& other) const {
-      return std::less{}(one.entry_, other.entry_);
-    }
-  };
+  /// The same for equal symbols, while any of them lasts.
+  std::uintptr_t identity() const { return reinterpret_cast<std::uintptr_t>(entry_); }
 
   /// How many different texts are held.
   static std::size_t count();
@@ -83,6 +81,13 @@ private:
 
   /// The text, and how many symbols have it. It is null for the empty text.
   std::pair<const std::string, std::atomic<std::size_t>>* entry_ = nullptr;
+};
+
+/// An order of keys that are made of symbols. It reads no text, and differs from run to run.
+struct by_identity {
+  bool operator()(const auto& one, const auto& other) const {
+    return one.identity() < other.identity();
+  }
 };
 
 } // namespace troupe

@@ -41,7 +41,7 @@ struct route_report : object_report {
   policy_list policies;
   /// The route is new, and its policies may be yet to come. The report says nothing else.
   bool awaits_policies = false;
-  /// For policies, to know whom they affect: each Service that it may name, and its Gateways.
+  /// To know whom a change affects: each Service that it names and may use, and its Gateways.
   std::vector<object_key> services;
   std::vector<std::pair<object_key, balancer>> gateways;
   report_time made;

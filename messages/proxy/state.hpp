@@ -8,9 +8,9 @@ namespace troupe {
 
 /// What the proxy has loaded: generations by a route's UID, by the index key of a Gateway or a
 /// ListenerSet, or by a mark's digest.
-using generations = std::map<symbol, std::int64_t, symbol::by_identity>;
+using generations = std::map<symbol, std::int64_t, by_identity>;
 
-using checks_by_port = std::map<service_port, check_results>;
+using checks_by_port = std::map<service_port, check_results, by_identity>;
 
 /// What one pod of the proxy has of one load balancer's table.
 struct proxy_state {

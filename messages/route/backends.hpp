@@ -14,6 +14,7 @@ struct service_port {
   port_key key() const { return {port, is_udp}; }
 
   auto operator<=>(const service_port&) const = default;
+  auto identity() const { return std::tuple{service.identity(), port, is_udp}; }
 };
 
 /// What a BackendTLSPolicy asks of OCI.

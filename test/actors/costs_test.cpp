@@ -68,12 +68,28 @@ std::uint64_t reconciles_for_an_endpoint_change(int routes) {
   return site.reconciles() - before;
 }
 
+std::uint64_t reconciles_for_one_more_route(int routes) {
+  large_shop site;
+  site.drift_interval = 0s;
+  site.apply_routes(0, routes);
+  site.go_live();
+  const auto before = site.reconciles();
+  site.apply_routes(30, 1);
+  site.run_for(5min);
+  CAF_CHECK(site.route_condition(route_name(30), "Programmed").status == truth::yes);
+  return site.reconciles() - before;
+}
+
 } // namespace
 
 CAF_TEST(an endpoint change wakes as many reconciles among many routes as among few) {
   const auto among_few = reconciles_for_an_endpoint_change(1);
   CAF_CHECK(among_few > 0);
   CAF_CHECK_EQUAL(reconciles_for_an_endpoint_change(99), among_few);
+}
+
+CAF_TEST(so does one more route) {
+  CAF_CHECK_EQUAL(reconciles_for_one_more_route(30), reconciles_for_one_more_route(2));
 }
 
 CAF_TEST(a write takes few polls and the next follows within a tenth of its time) {
@@ -134,6 +150,47 @@ CAF_TEST(an endpoint change is the very next write though 30 route edits are pen
   scale("cart", 2);
   run_for(5min);
   CAF_CHECK_EQUAL(writes(), (write_list{"update backend set " + set_of("cart"), policy_update}));
+}
+
+CAF_TEST(a write to a route that leaves its spec alone wakes only its own actor) {
+  drift_interval = 0s;
+  go_live();
+  const auto before = reconciles();
+  kubernetes.edit<http_route>(key("cart"),
+                              [](http_route& cart) { cart.meta.finalizers = {"a/b"}; });
+  run_for(1min);
+  CAF_CHECK_EQUAL(reconciles() - before, 1U);
+}
+
+CAF_TEST(a drift check that finds nothing is one reconcile and one that finds something mends it) {
+  go_live();
+  const auto of_load_balancer = [&] { return leader()->actor("LoadBalancer/" + id).reconciles; };
+  const auto before = of_load_balancer();
+  run_for(10 * drift_interval);
+  CAF_CHECK_LESS_OR_EQUAL(of_load_balancer() - before, 10U);
+  oci.tamper(id, [](oci::load_balancer& state) { state.config.listeners.clear(); });
+  run_for(3 * drift_interval);
+  CAF_CHECK_EQUAL(serving("cart"), pods_of("cart"));
+  CAF_CHECK(!oci.at(id).config.listeners.empty());
+}
+
+CAF_TEST(among many routes the count and the statuses follow each change) {
+  const auto attached = [&] {
+    return kubernetes.find<gateway>(key("web"))->status.listeners.at(0).attached_routes;
+  };
+  const auto says = [&](int number) { return route_condition(route_name(number), "Programmed"); };
+  apply_routes(0, 110);
+  go_live();
+  CAF_REQUIRE_EQUAL(attached(), 111);
+  CAF_REQUIRE(says(1).status == truth::yes);
+  kubernetes.remove(http_route::type, key(route_name(7)));
+  kubernetes.remove(http_route::type, key(route_name(70)));
+  apply_routes(110, 1);
+  scale(service_name(1), 0);
+  run_for(10min);
+  CAF_CHECK_EQUAL(attached(), 110);
+  CAF_CHECK_EQUAL(says(1).reason, "NoReadyEndpoints");
+  CAF_CHECK(says(2).status == truth::yes);
 }
 
 CAF_TEST(routes that are there before the first start get two status writes at most) {

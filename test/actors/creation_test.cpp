@@ -3,6 +3,7 @@
 #define CAF_SUITE creation
 #include "test/support/testing.hpp"
 
+#include "test/actors/guarded_shop.hpp"
 #include "test/actors/opening_shop.hpp"
 
 namespace creation_suite {
@@ -217,19 +218,33 @@ CAF_TEST(one that ends FAILED with its children is deleted even by the next lead
   CAF_CHECK(has_written("create certificate"));
 }
 
-CAF_TEST(a repeat that has other children makes no second one whatever OCI answers) {
-  for (const bool refuses : {false, true}) {
+CAF_TEST(a repeat that has other children leaves no second one whatever OCI makes of it) {
+  using enum fake_cloud::repeat;
+  for (const auto fate : {gets_first_answer, is_refused, makes_another}) {
     opening_shop other;
-    other.oci.refuses_changed_repeats = refuses;
-    other.oci.list_lag = 2min;
+    other.oci.changed_repeat = fate;
+    other.oci.list_lag = 40s;
     other.wire.disturb("create load balancer", {.loses_reply = true});
     other.start();
     CAF_REQUIRE(other.run_until([&] { return !other.oci.live().empty(); }));
     other.restart();
     CAF_REQUIRE(other.run_until([&] { return other.why_unanswered().empty(); }));
     CAF_CHECK_GREATER(other.wire.count("create load balancer"), 1);
+    other.run_for(10min);
     CHECK_EQUAL(other.oci.live().size(), 1U);
   }
+}
+
+CAF_TEST(a subnet that cannot be read for a moment does not make it bare) {
+  install_first();
+  wire.disturb("read subnet", refused(fault::throttled), 2);
+  CHECK_EQUAL(run_until_created().listeners.size(), 6U);
+}
+
+CAF_TEST(one that can never be read does) {
+  install_first();
+  wire.disturb("read subnet", refused(fault::unavailable), 1000);
+  CAF_CHECK(run_until_created().listeners.empty());
 }
 
 // -- Protection -----------------------------------------------------------------------------------
@@ -246,6 +261,30 @@ CAF_TEST(listeners come with their source ranges and their check of clients) {
     CHECK_EQUAL(first.rule_sets.at(ranges).rules.allowed_sources.size(), 1U);
     CAF_CHECK(listener.port == 80 || listener.tls.value().verify_depth > 0);
   }
+}
+
+CAF_TEST(a TCP port does not open before a policy that comes a moment after its Gateway) {
+  configure([](traffic_settings& traffic) { traffic.placement = "Direct"; });
+  edit_web([](gateway& web) { web.listeners = {{.name = "db", .port = 5432, .protocol = "TCP"}}; });
+  add<tcp_route>("db", "db");
+  install_first();
+  run_for(1800ms);
+  kubernetes.create(guarded_shop::for_office(guarded_shop::on_gateway()));
+  for (const auto& [name, set] : run_until_created().backend_sets)
+    for (const auto& each : set.backends)
+      CAF_CHECK(each.address.starts_with("proxy"));
+}
+
+CAF_TEST(the address does not show while an authoriser fails every request) {
+  add_service("auth");
+  proxy.reaches = [](const std::string& address) { return !address.starts_with("auth"); };
+  auto policy = guarded_shop::for_office(guarded_shop::on_route("cart"));
+  policy.auth = guarded_shop::by_service();
+  kubernetes.create(policy);
+  install_first();
+  run_for(10min);
+  CHECK_CONTAINS(route_condition("cart", "Programmed").message, "admits no one");
+  CAF_CHECK(!has_address());
 }
 
 CAF_TEST(no listener opens before the firewall is in place) {

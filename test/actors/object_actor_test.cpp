@@ -59,6 +59,24 @@ CAF_TEST(events during a reconcile collapse into one more that starts when it ha
   CAF_CHECK_EQUAL(reconciles("a"), 3);
 }
 
+CAF_TEST(after heavy work it rests so that a burst of events shares one reconcile) {
+  behaviour = [this](context& /*self*/) {
+    keep_busy(20ms);
+    return end_with({});
+  };
+  add("a");
+  open();
+  run_for(1min);
+  const auto began = time.now();
+  for (int count = 0; count < 20; ++count) {
+    paint("a", std::to_string(count));
+    run_for(1ms);
+  }
+  run_for(1min);
+  CAF_CHECK(starts["a"].at(1) - began < 5ms);
+  CAF_CHECK_EQUAL(reconciles("a"), 3);
+}
+
 CAF_TEST(a waiting reconcile delays no other object) {
   behaviour = take_ten_seconds;
   for (int index = 0; index < 200; ++index)

@@ -124,6 +124,23 @@ CAF_TEST(the checks say which pods it reaches) {
   CAF_CHECK(engine->checks_of({{"shop", "a"}}) == wanted);
 }
 
+CAF_TEST(the checks follow a pod that fails and recovers with no new plan) {
+  set_endpoints("a", {a.port()}, {oci::health_check{"HTTP", 0, 1'000, 500, 1, "/healthz", 200}});
+  CHECK_EQUAL(load(), "");
+  const auto comes_to = [&](health_state wanted) {
+    return eventually([&] {
+      const auto checks = engine->checks_of({{"shop", "a"}});
+      return find_or_empty(checks, {{"shop", "a"}, 80}).of({{"127.0.0.1", a.port()}}) == wanted;
+    });
+  };
+  CAF_CHECK(comes_to(health_state::healthy));
+  a.health = 500;
+  CAF_CHECK(comes_to(health_state::unhealthy));
+  CHECK_EQUAL(force_reload(), "");
+  a.health = 200;
+  CAF_CHECK(comes_to(health_state::healthy));
+}
+
 CAF_TEST(no edit of routes or Services starts a worker or cuts a connection) {
   connection in_flight{port, true};
   hold(in_flight);

@@ -21,7 +21,7 @@ const auto most_connections = haproxy::capacity_within({.memory_limit = limit}).
 
 struct fixture : rig {
   /// The kernel refuses the worker any memory past HAProxy's share of the limit.
-  fixture() : rig(2, limit) {
+  explicit fixture(std::size_t bytes = limit) : rig(2, bytes) {
     rlimit files{};
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
@@ -30,13 +30,29 @@ struct fixture : rig {
     timed.timeout_ms = 30'000;
     timed.has_deadline = true;
     serve({under("/b", rule_with({}, "b")), under("/timed", timed), under("/", rule_with({}))});
-    const rlimit cap{limit / 4 * 3, limit / 4 * 3};
+    const rlimit cap{bytes / 4 * 3, bytes / 4 * 3};
     CAF_REQUIRE_EQUAL(prlimit(processes().at(1), RLIMIT_DATA, &cap, nullptr), 0);
   }
 
   bool has_never_lacked_memory() const {
     return has_text{}(ask_worker("show info"), "PoolFailed: 0\n");
   }
+
+  /// Returns how often each status line came.
+  std::map<std::string, int> stall_downloads(int count) {
+    std::map<std::string, int> answers;
+    for (; count > 0; --count) {
+      auto& client = stalled.emplace_back(port, true);
+      client.send(call{"/flood", {"Flood: yes"}}.text());
+      const auto status = client.read_through("\r\n").substr(0, 12);
+      ++answers[status];
+      if (status != "HTTP/1.1 200")
+        stalled.pop_back();
+    }
+    return answers;
+  }
+
+  std::list<connection> stalled;
 };
 
 } // namespace
@@ -58,19 +74,21 @@ CAF_TEST(connections and checks fit a low limit on descriptors) {
   CAF_CHECK_LESS((2 * few.connections) + few.check_descriptors, 900U);
 }
 
+CAF_TEST(shortcuts close before stalled downloads fill the buffers) {
+  fixture larger{std::size_t{256} << 20U};
+  CAF_REQUIRE(eventually([&] {
+    return larger.send({}).status == 200
+           && has_text{}(larger.ask_worker("get var proc.has_spare_memory"), "=<1>");
+  }));
+  const auto answers = larger.stall_downloads(900);
+  CAF_CHECK(find_or_empty(answers, "HTTP/1.1 503") > 0);
+  CAF_CHECK(larger.has_never_lacked_memory());
+}
+
 CAF_TEST_FIXTURE_SCOPE(memory_tests, fixture)
 
 CAF_TEST(stalled downloads get 503 at the limit and spare another Service) {
-  std::list<connection> stalled;
-  std::map<std::string, int> answers;
-  for (int count = 0; count < 600; ++count) {
-    auto& client = stalled.emplace_back(port, true);
-    client.send(call{"/flood", {"Flood: yes"}}.text());
-    const auto status = client.read_through("\r\n").substr(0, 12);
-    ++answers[status];
-    if (status != "HTTP/1.1 200")
-      stalled.pop_back();
-  }
+  auto answers = stall_downloads(600);
   CHECK_EQUAL(answers["HTTP/1.1 200"] + answers["HTTP/1.1 503"], 600);
   CAF_CHECK(answers["HTTP/1.1 200"] > 16 && answers["HTTP/1.1 503"] > 0);
   CHECK_CONTAINS(seen->record_of("/flood").why, "short of memory");

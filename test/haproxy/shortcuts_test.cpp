@@ -77,11 +77,11 @@ proxy_rule any_rule(const std::string& label) {
     rule.backends[0].filters = {on_request({.added = {{"Rule", "backend"}}}),
                                 on_response({.added = {{"Rule", "backend"}}})};
   if (one_in(5))
-    rule.filters = {one_of<route_filter>(
-        {url_rewrite{"inner.test"}, request_redirect{"https"}, cors_policy{.origins = {"*"}},
-         on_request({.set = {{"Host", "inner.test"}}}),
-         on_request({.set = {{"X-Troupe-Listener", "forged"}}}),
-         on_request({.set = {{"Content-Length", "1"}}})})};
+    rule.filters = {one_of<route_filter>({url_rewrite{"inner.test"}, request_redirect{"https"},
+                                          cors_policy{.origins = {"*"}},
+                                          on_request({.set = {{"Host", "inner.test"}}}),
+                                          on_request({.set = {{"X-Troupe-Listener", "forged"}}}),
+                                          on_request({.set = {{"Content-Length", "1"}}})})};
   return one_in(15) ? proxy_rule{} : rule;
 }
 
@@ -134,16 +134,16 @@ void edit_table(rig& proxy, const std::string& id) {
 }
 
 call any_request() {
-  call request{
-      .target = any_path() + one_of({"", "", "", "/x", "/", "?q=1", "/../b", "%2f"}),
-      .headers = {"X-Request-Id: 1", "User: me", "Client-Cert: forged", "Origin: https://o.test",
-                  "X-Troupe-Admitted: forged", one_of({"Old: 1", "Old: 2"}),
-                  "X-Forwarded-For: " + one_of({"192.0.2.1", "198.51.100.1"})},
-      .host = one_of({"a.test", "a.test", "b.a.test", "b.a.test", "c.test", "A.test:80", "x.test",
-                      "x.a.test", "y.x.a.test", "y.x.test", "other", "a.test.", "x.test.",
-                      "*.test", "a.test/a"}),
-      .method = one_of({"GET", "GET", "POST"}),
-      .mark = mark_of(one_of(load_balancers), 80)};
+  call request{.target = any_path() + one_of({"", "", "", "/x", "/", "?q=1", "/../b", "%2f"}),
+               .headers = {"X-Request-Id: 1", "User: me", "Client-Cert: forged",
+                           "Origin: https://o.test", "X-Troupe-Admitted: forged",
+                           one_of({"Old: 1", "Old: 2"}),
+                           "X-Forwarded-For: " + one_of({"192.0.2.1", "198.51.100.1"})},
+               .host = one_of({"a.test", "a.test", "b.a.test", "b.a.test", "c.test", "A.test:80",
+                               "x.test", "x.a.test", "y.x.a.test", "y.x.test", "other", "a.test.",
+                               "x.test.", "*.test", "a.test/a"}),
+               .method = one_of({"GET", "GET", "POST"}),
+               .mark = mark_of(one_of(load_balancers), 80)};
   if (one_in(30))
     request.headers.push_back("X-Troupe-Listener: " + request.mark);
   if (one_in(30))
@@ -264,6 +264,65 @@ CAF_TEST(no shortcut takes a request that the router would not trust) {
   CHECK_EQUAL(send({}).status, 404);
 }
 
+CAF_TEST(protection that is added applies at once where there was a shortcut) {
+  const auto open = under("/", rule_with({}));
+  const policy_list office{allowing({"192.0.2.0/24"})};
+  const std::vector<std::pair<int, std::function<void()>>> protections{
+      {403, [&] { serve({covered(open, office)}); }},
+      {403, [&] { serve_listener(*this, office, {open}); }},
+      {404, [&] {
+         set_table("lb", {{80, {.entries = {open}}}}, "127.0.0.2/31");
+         CHECK_EQUAL(load(), "");
+       }}};
+  for (const auto& [status, protect] : protections) {
+    serve({open});
+    CAF_REQUIRE(settles());
+    CHECK_EQUAL(send(from("198.51.100.1")).status, 200);
+    protect();
+    CHECK_EQUAL(send(from("198.51.100.1")).status, status);
+  }
+}
+
+CAF_TEST(odd text in a path stays text in its shortcut) {
+  const strings paths{"/a;b", "/#", "/a\\", "/<<", "/'", "/\"", "/@1", "/%20"};
+  const auto entries_to = [&](const std::string& service) {
+    return map_to_vector(paths, [&](auto& path) { return under(path, rule_with({}, service)); });
+  };
+  for (const auto& entries : {std::vector<proxy_entry>{}, entries_to("a"), {}, entries_to("b")}) {
+    serve(entries);
+    CAF_CHECK(settles());
+  }
+  disable_router();
+  CHECK_EQUAL(send({"/a;b"}).header("server") + send({"/'"}).header("server"), "bb");
+  CHECK_EQUAL(reloads(), 1);
+}
+
+CAF_TEST(while hundreds of shortcuts come and go no request gets that of another route) {
+  const auto tenants = [](int first) {
+    std::vector<proxy_entry> entries;
+    for (int number = 0; number < 600; ++number)
+      if (number % 3 == 0 || number % 3 == first)
+        entries.push_back(
+            under(fmt::format("/{}", number), rule_with({}, number % 3 == 0 ? "a" : "b")));
+    return entries;
+  };
+  serve(tenants(1));
+  std::atomic<bool> is_over = false;
+  auto traffic = std::async(std::launch::async, [&] {
+    connection link{port, true};
+    std::set<std::string> servers;
+    for (int number = 0; !is_over; number += 3)
+      servers.insert(link.exchange(call{fmt::format("/{}", number % 600)}.text()).header("server"));
+    return servers;
+  });
+  for (const int first : {2, 1}) {
+    serve(tenants(first));
+    CAF_CHECK(settles());
+  }
+  is_over = true;
+  CAF_CHECK(traffic.get() == std::set<std::string>{"a"});
+}
+
 CAF_TEST(shortcuts answer as the router does) {
   set_endpoints("sticky", {a.port()}, {.cookie = oci::cookie_persistence{"pin"}});
   set_endpoints("trusting", {b.port()});
@@ -310,9 +369,8 @@ CAF_TEST(an edit of one route or of hundreds takes effect at one stroke) {
     is_over = true;
     CAF_CHECK(contains(strings{"ab", "b"}, traffic.get()));
   }
-  CAF_CHECK(eventually([this] {
-    return !has_text{}(ask_worker("show map " + haproxy::shortcuts_map), " -");
-  }));
+  CAF_CHECK(eventually(
+      [this] { return !has_text{}(ask_worker("show map " + haproxy::shortcuts_map), " -"); }));
   disable_router();
   CHECK_EQUAL(send({.target = "/299", .host = "0.test"}).header("server"), "b");
   CHECK_EQUAL(reloads(), 1);

@@ -47,7 +47,7 @@ struct port_facts {
 
 /// What bears on placement, for a whole load balancer. It changes far less often than endpoints do.
 struct placement_facts {
-  std::map<service_port, port_facts> ports;
+  std::map<service_port, port_facts, by_identity> ports;
   health_state proxy = health_state::healthy;
   /// The sets that OCI finds healthy. It is unset where nothing is checked.
   std::optional<std::set<std::string>> healthy_sets;

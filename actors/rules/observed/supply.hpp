@@ -9,7 +9,7 @@
 
 namespace troupe::rules {
 
-using service_reports = std::map<object_key, shared<service_report>>;
+using service_reports = std::map<object_key, shared<service_report>, by_identity>;
 
 /// What a load balancer's actor knows of the proxy.
 struct proxy_supply {

@@ -358,13 +358,15 @@ void place_on_network(placement& placed, const port_plans& ports, const observed
 }
 
 void note_proxy_ports(placement& placed) {
+  std::map<service_port, bool, by_identity> ports;
   for (const auto& [key, route] : placed.routes) {
     if (!is_for_proxy(route))
       continue;
     for (std::size_t index = 0; index < route.report->rules.size(); ++index)
       for (const auto& port : ports_of(route.report->rules[index]))
-        placed.proxy_ports[port] |= route.proxied_rules.contains(index);
+        ports[port] |= route.proxied_rules.contains(index);
   }
+  placed.proxy_ports = {ports.begin(), ports.end()};
 }
 
 bool has_room_for_marks(oci_listener_map oci_listeners, const observed_usage& held,

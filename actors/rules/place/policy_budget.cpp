@@ -11,9 +11,9 @@ bool may_meet(const slot& one, const slot& other) {
   return overlap(one.host(), other.host()) && overlap(one.paths, other.paths);
 }
 
-void policy_budget::add_slot(table_entry& entry, placed_route* route, route_match match) {
-  auto paths = path_tests(match);
-  slots.push_back({&entry, route, std::move(match), std::move(paths)});
+void slot::set_match(route_match tested) {
+  match = std::move(tested);
+  paths = path_tests(match);
 }
 
 routing_condition policy_budget::condition_of(std::size_t index) const {

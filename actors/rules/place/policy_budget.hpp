@@ -19,6 +19,8 @@ struct slot {
   /// OCI has a rule or a guard for it.
   bool is_written = false;
 
+  /// What OCI would test for the entry. It is needed only if some rule may go there.
+  void set_match(route_match tested);
   const std::string& host() const { return entry->hostname; }
 };
 
@@ -39,9 +41,6 @@ struct policy_budget {
 
   /// It is made when first needed.
   mutable std::optional<overlap_index> overlaps;
-
-  /// `match` is what OCI would test for the entry.
-  void add_slot(table_entry& entry, placed_route* route, route_match match);
 
   routing_condition condition_of(std::size_t index) const;
 

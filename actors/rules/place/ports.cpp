@@ -86,7 +86,7 @@ std::optional<rejection> conflict_with(const port_plan& plan, const served_liste
   const bool is_told_apart = plan.is_passed && first.has_sni() && listener.has_sni();
   if (!is_told_apart && !(first.is_http() && listener.is_http()))
     return stream_conflict(plan.listeners.front(), newcomer);
-  for (const auto& [gateway, older] : plan.listeners)
+  for (const auto& [gateway, older, owner] : plan.listeners)
     if (gateway != newcomer.gateway && covers(older->hostname, listener.hostname))
       return rejection{"HostnameConflict",
                        fmt::format("port {} of the load balancer belongs to the older Gateway {}{}",

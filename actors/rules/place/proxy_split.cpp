@@ -76,6 +76,21 @@ public:
       else
         eligible.push_back(&rule);
     }
+    if (!eligible.empty())
+      place_on_oci(std::move(eligible), told_of_clients, told_of_users);
+    mark_guards();
+    for (const auto& rule : candidates_)
+      rule.route->guards_a_policy |= could_bypass(rule) || leads_to(told_of_users, rule);
+  }
+
+private:
+  /// As many of them as it has room for. The others go to the proxy.
+  void place_on_oci(std::vector<rule_candidate*> eligible,
+                    const std::set<service_port>& told_of_clients,
+                    const std::set<service_port>& told_of_users) {
+    for (auto& [port, budget] : budgets_)
+      for (auto& each : budget.slots)
+        each.set_match(match_on_oci(*each.entry, each.route));
     backlog_ = count_backlog();
     placed_.awaits_proxy_check = std::ranges::any_of(eligible, [&](const auto* rule) {
       return suits_proxy(rule->rule()) && awaits_proxy_check(as_placeable(*rule), held_.facts);
@@ -93,12 +108,8 @@ public:
     for (auto* rule : eligible)
       if (!rule->route->proxied_rules.contains(rule->index))
         try_on_oci(*rule);
-    mark_guards();
-    for (const auto& rule : candidates_)
-      rule.route->guards_a_policy |= could_bypass(rule) || leads_to(told_of_users, rule);
   }
 
-private:
   void add_candidates() {
     first_candidates_.reserve(placed_.routes.size());
     candidates_.reserve(
@@ -114,7 +125,7 @@ private:
   /// Many rules lead to each Service, and a name takes a digest.
   candidate_set& set_of(const backend_group& group) {
     auto& set = group.identity.empty()
-                    ? plain_sets_[{group.members.front().target, group.tls != nullptr}]
+                    ? (group.tls ? tls_sets_ : plain_sets_)[group.members.front().target]
                     : weighted_sets_.emplace_back();
     if (set.name.empty())
       set.name = naming_.backend_set(group);
@@ -143,7 +154,7 @@ private:
         ended.insert(entry.hostname);
         entry.placement = on_proxy{reason{cause::oci_cannot_answer_404}};
       }
-      budget.add_slot(entry, route, match_on_oci(entry, route));
+      budget.slots.push_back({&entry, route});
     }
   }
 
@@ -382,6 +393,8 @@ private:
   }
 
   static bool leads_to(const std::set<service_port>& targets, const rule_candidate& rule) {
+    if (targets.empty())
+      return false;
     const auto& group = rule.rule().backends;
     return group && std::ranges::any_of(group->members, [&](const weighted_backend& each) {
              return targets.contains(each.target);
@@ -513,8 +526,8 @@ private:
   std::vector<rule_candidate> candidates_;
   /// Where each route's begin, until the slots are made.
   std::unordered_map<const route_report*, std::size_t> first_candidates_;
-  /// By the Service port, and whether it takes TLS.
-  std::map<std::pair<service_port, bool>, candidate_set> plain_sets_;
+  std::map<service_port, candidate_set, by_identity> plain_sets_;
+  std::map<service_port, candidate_set, by_identity> tls_sets_;
   std::deque<candidate_set> weighted_sets_;
   candidate_set no_set_;
   /// The writes that it takes to move every rule to the proxy, and the drains and moves yet to be

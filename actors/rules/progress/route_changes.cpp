@@ -19,7 +19,7 @@ std::set<object_key> changed_services(const backend_supply& before, const backen
 bool may_use(const placed_route& route, const std::set<object_key>& services) {
   return !services.empty()
          && (!route.policies.empty()
-             || std::ranges::any_of(route.report->services_in_use(),
+             || std::ranges::any_of(route.report->services,
                                     [&](const auto& key) { return services.contains(key); }));
 }
 

@@ -92,6 +92,12 @@ int standing_of(match_type path_type) {
   return static_cast<int>(std::ranges::find(ascending, path_type) - ascending.begin());
 }
 
+served_listener::served_listener(const gateway_input* input, const listener* own)
+    : gateway(input),
+      spec(own),
+      owner_key(own->set ? under_listener_set(*own->set)
+                         : under_gateway(input->intent->gateway_key())) {}
+
 bool served_listener::takes(const route_report& route) const {
   return std::ranges::any_of(route.parents, [&](const parent_ref& parent) {
     return rules::takes(*spec, gateway->intent->gateway_key(), as_attaching(route), parent);
@@ -115,11 +121,9 @@ std::optional<int> served_listener::idle_timeout() const {
   return given && given->contains(spec->name) ? std::optional{given->at(spec->name)} : std::nullopt;
 }
 
-std::pair<std::string, std::int64_t> served_listener::owner() const {
+std::pair<symbol, std::int64_t> served_listener::owner() const {
   const auto& intent = *gateway->intent;
-  if (spec->set)
-    return {under_listener_set(*spec->set), intent.listener_sets.at(*spec->set)};
-  return {under_gateway(intent.gateway_key()), intent.source.generation};
+  return {owner_key, spec->set ? intent.listener_sets.at(*spec->set) : intent.source.generation};
 }
 
 std::vector<shared<route_report>> routes_on(const std::vector<served_listener>& listeners,

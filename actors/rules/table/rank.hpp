@@ -69,8 +69,13 @@ using route_table = std::vector<table_entry>;
 std::string describe_rule(const table_entry& entry);
 
 struct served_listener {
+  served_listener() = default;
+  served_listener(const gateway_input* input, const listener* own);
+
   const gateway_input* gateway = nullptr;
   const listener* spec = nullptr;
+  /// The index key of the Gateway or ListenerSet that it belongs to.
+  symbol owner_key;
 
   bool takes(const route_report& route) const;
   policy_list policies() const;
@@ -87,8 +92,8 @@ struct served_listener {
   /// The config's idle timeout in seconds, or 0 for the default. If the config sets none, the
   /// listener keeps what it has.
   std::optional<int> idle_timeout() const;
-  /// The index key of the Gateway or ListenerSet that it belongs to, and that one's generation.
-  std::pair<std::string, std::int64_t> owner() const;
+  /// `owner_key`, and the owner's generation.
+  std::pair<symbol, std::int64_t> owner() const;
 };
 
 /// The routes that some of the listeners take, and that count, the oldest first.

@@ -36,7 +36,8 @@ private:
   void make_creation_unreliable() {
     oci.list_lag = pick(60) * 1s;
     oci.refuses_children = pick(5) == 0;
-    oci.refuses_changed_repeats = pick(2) == 0;
+    if (pick(2) == 0)
+      oci.changed_repeat = fake_cloud::repeat::is_refused;
     oci.dooms = [left = pick(3) / 2 * (1 + pick(2))](const oci::write* change) mutable {
       return change == nullptr && left-- > 0;
     };

@@ -13,7 +13,8 @@ struct scene : shop {
     oci.write_time = 3s;
     oci.list_lag = 4s;
     oci.refuses_children = seed % 5 == 0;
-    oci.refuses_changed_repeats = seed % 2 == 0;
+    if (seed % 2 == 0)
+      oci.changed_repeat = fake_cloud::repeat::is_refused;
     // Few enough that routes are refused, and that slots have to be freed.
     oci.limits.backend_sets = 5;
     drift_interval = 20s;

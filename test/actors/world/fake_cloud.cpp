@@ -225,10 +225,13 @@ result<oci::health_summary> fake_cloud::summary_of(const std::string& id,
 
 result<std::string> fake_cloud::create(const oci::new_load_balancer& wanted,
                                        const std::string& token) {
-  if (requests_by_token_.contains(token))
-    return refuses_changed_repeats && children_by_token_.at(token) != wanted.children
-               ? failure{fault::conflict, "the token was used for another request", "Conflict"}
-               : result<std::string>{requests_by_token_.at(token)};
+  if (requests_by_token_.contains(token)) {
+    if (children_by_token_.at(token) == wanted.children
+        || changed_repeat == repeat::gets_first_answer)
+      return requests_by_token_.at(token);
+    if (changed_repeat == repeat::is_refused)
+      return failure{fault::conflict, "the token was used for another request", "Conflict"};
+  }
   if (const auto why = why_refused(wanted, limits); !why.empty()) {
     violations.push_back("cannot create the load balancer: " + why);
     return failure{fault::rejected, why, "InvalidParameter"};

@@ -39,9 +39,9 @@ public:
   std::function<bool(const oci::write*)> dooms = [](const oci::write*) { return false; };
   /// A creation that has children gets 400.
   bool refuses_children = false;
-  /// A creation that has the token of an earlier one, and other children, gets 409. Otherwise it
-  /// gets the earlier one's answer.
-  bool refuses_changed_repeats = false;
+  /// What becomes of a creation that has the token of an earlier one, and other children.
+  enum class repeat : std::uint8_t { gets_first_answer, is_refused, makes_another };
+  repeat changed_repeat = repeat::gets_first_answer;
   /// What the checks say of a backend that a set holds.
   std::function<std::string(const std::string& id, const oci::backend_id&)> health =
       [](const auto&, const auto&) { return std::string{oci::healthy}; };

@@ -138,6 +138,12 @@ bool world::run_until(const std::function<bool()>& is_done, duration limit) {
   return true;
 }
 
+void world::keep_busy(duration span) {
+  time.advance_to(time.now() + span);
+  for (const auto& each : replicas)
+    each->set_clock(time.now());
+}
+
 bool world::step(instant limit) {
   std::erase_if(replicas, [](const auto& each) { return each->has_stepped_down; });
   auto next = time.next_due();

@@ -65,6 +65,8 @@ public:
   replica* leader() const;
 
   void run_for(duration span);
+  /// For a reconcile to call, as if its work took so long.
+  void keep_busy(duration span);
   /// Returns whether `is_done` came true within `limit`.
   bool run_until(const std::function<bool()>& is_done, duration limit = 30min);
 

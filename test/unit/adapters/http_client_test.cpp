@@ -110,6 +110,25 @@ CAF_TEST(requests share one connection) {
   CHECK_EQUAL("http://" + server.requests().at(0).headers.at("host"), server.url());
 }
 
+CAF_TEST(a stream leaves its connection to the next only if it was read to its end) {
+  const answer whole{chunked_head + chunk("event") + chunk("")};
+  const loopback_server server{{whole, {chunked_head + chunk("event")}, whole}};
+  rig test;
+  const auto read = [&](const std::shared_ptr<http::stream>& body) {
+    return value_of(test.wait_for(run_on(test.client.home(), body->read(5s))));
+  };
+  auto body = value_of(test.wait_for(test.client.open(get(server)))).body;
+  CHECK_EQUAL(read(body), "event");
+  CHECK_EQUAL(read(body), "");
+  body->close();
+  body = value_of(test.wait_for(test.client.open(get(server)))).body;
+  CHECK_EQUAL(read(body), "event");
+  CHECK_EQUAL(server.connections(), 1U);
+  body->close();
+  CHECK_EQUAL(value_of(test.send(post(server))).body, "event");
+  CHECK_EQUAL(server.connections(), 2U);
+}
+
 CAF_TEST(a connection that the server has closed is not used again) {
   const loopback_server server{{{respond(200).bytes, true}, respond(200, "fresh")}};
   rig test;

@@ -1,5 +1,6 @@
 #define CAF_SUITE fallback_properties
 
+#include "actors/rules/progress/route_changes.hpp"
 #include "actors/rules/status/reasons.hpp"
 #include "adapters/oci/wire.hpp"
 #include "messages/proxy/listener_header.hpp"
@@ -278,7 +279,91 @@ void switching_fails_no_request(bool is_turned_on) {
                 "the header is left behind");
 }
 
+// -- What is judged again -------------------------------------------------------------------------
+
+struct judgement {
+  rules::outcome_basis basis;
+  std::map<object_key, route_outcome> outcomes;
+};
+
+/// As on a board, a report that is as it was keeps its pointer.
+void keep_pointers(simulation& model, const judgement& before) {
+  for (auto& gateway : model.gateways)
+    for (auto& route : gateway.routes) {
+      auto named = *route;
+      append(named.services, route->services_in_use());
+      const auto& old = find_or_empty(before.outcomes, route->meta.key).report;
+      route = old && *old == named ? old : share(std::move(named));
+    }
+}
+
+judgement judge_all(simulation model, const judgement& before, const rules::failures& known) {
+  keep_pointers(model, before);
+  auto supply = supply_of(model);
+  for (auto& [key, report] : supply.services)
+    if (const auto old =
+            before.basis.supply ? find_or_empty(before.basis.supply->services, key) : nullptr;
+        old && *old == *report)
+      report = old;
+  const auto desired = model.desired_state();
+  const auto placed = share(model.placed());
+  const rules::comparison state{desired.wanted, model.observed, desired.ours, model.limits};
+  const rules::route_judge judge{"lb", state, *placed, desired.remarks, known, supply};
+  judgement made{{placed, share(supply), judge.grounds()}};
+  for (const auto& [key, route] : placed->routes)
+    made.outcomes[key] = judge.outcome_of(route);
+  return made;
+}
+
+void change_something(installation& site, rules::failures& known) {
+  auto& model = site.model;
+  auto& proxy = model.supply.proxy.value();
+  const auto service = one_of(map_to_vector(model.ready, [](auto& each) { return each.first; }));
+  const std::vector<std::function<void()>> changes{
+      [&] { site.edit_a_route(one_in(4)); },
+      [&] { model.step(); },
+      [&] { model.ready[service].clear(); },
+      [&] { site.load_table(); },
+      [&] { std::erase_if(proxy.loaded.edit(), [](auto& /*each*/) { return one_in(4); }); },
+      [&] { proxy.failure_message += "!"; },
+      [&] { known.overall = failure{fault::unavailable, "OCI is down"}; },
+      [&] {
+        auto checks = proxy.checks.copy().value_or(checks_by_port{});
+        for (const auto& [name, pods] : model.ready)
+          checks.try_emplace({{"shop", name}, 80}, check_results{pods});
+        checks[{{"shop", service}, 80}] = {.failing = model.ready[service]};
+        proxy.checks = checks;
+      }};
+  one_of(changes)();
+}
+
+std::size_t spared_routes = 0;
+
+void only_affected_routes_get_other_outcomes() {
+  installation site{few_slots()};
+  rules::failures known;
+  const judgement none{{.common = {.ours = site.model.ours}}};
+  auto before = judge_all(site.model, none, known);
+  for (int step = 0; step < 8; ++step) {
+    change_something(site, known);
+    auto now = judge_all(site.model, before, known);
+    const auto [affected, gone] = rules::route_changes_between(before.basis, now.basis);
+    for (const auto& key : gone)
+      before.outcomes.erase(key);
+    for (const auto* route : affected)
+      before.outcomes[route->report->meta.key] = now.outcomes.at(route->report->meta.key);
+    site.insist(before.outcomes == now.outcomes, "an outcome has gone stale");
+    spared_routes += now.outcomes.size() - affected.size();
+    before = std::move(now);
+  }
+}
+
 } // namespace
+
+CAF_TEST(a route that no change affects keeps its outcome) {
+  CHECK_EQUAL(counterexample(60, only_affected_routes_get_other_outcomes), "");
+  CAF_CHECK_GREATER(spared_routes, 100U);
+}
 
 CAF_TEST(OCI and the proxy together serve as the specification says) {
   CHECK_EQUAL(counterexample(150, oci_and_proxy_equal_specification), "");

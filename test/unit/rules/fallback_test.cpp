@@ -296,12 +296,12 @@ CAF_TEST(the proxy waits for the header of a GRPC listener that has yet to lead 
   settle();
   load("call");
   set_fallback(*this, true);
-  supply.checks = share(oci::by_name<check_results>{});
+  supply.checks = oci::by_name<check_results>{};
   while (step())
     CAF_CHECK(is_proxy_guarded(*this));
   // OCI would never check a set that nothing leads to.
   CAF_CHECK(placed().is_on_trial && rules::is_reached(observed, default_set));
-  supply.checks = nullptr;
+  supply.checks.reset();
   while (step())
     CAF_CHECK(is_proxy_guarded(*this));
   CAF_CHECK(placed().stage == fallback_stage::on);

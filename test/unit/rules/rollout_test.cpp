@@ -324,7 +324,7 @@ CAF_TEST(a pod of the proxy that is leaving shows that OCI reaches the proxy) {
     return rules::health_of_proxy(
         {.services = {{target.service, share(report)}},
          .proxy = rules::proxy_supply{.target = target},
-         .checks = share(oci::by_name<check_results>{{naming.default_set(), results}})},
+         .checks = oci::by_name<check_results>{{naming.default_set(), results}}},
         naming);
   };
   CAF_CHECK(health_with({}) == health_state::unchecked);

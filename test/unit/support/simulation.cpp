@@ -19,18 +19,6 @@ bool is_ours(const Part& part) {
     return !std::same_as<Part, oci::whole_load_balancer>;
 }
 
-rules::backend_supply supply_of(const simulation& model) {
-  auto supply = model.supply;
-  for (const auto& [name, endpoints] : model.ready) {
-    service_report report;
-    report.ready[80] = endpoints;
-    report.stop_delays[80] =
-        model.stop_delays.contains(name) ? model.stop_delays.at(name) : no_stop;
-    supply.services[{"shop", name}] = share(report);
-  }
-  return supply;
-}
-
 rules::observed_usage observe_usage(const simulation& model) {
   return rules::observe_usage(model.observed, model.ours, model.gateways, supply_of(model));
 }
@@ -43,6 +31,18 @@ rules::assessment assess(const simulation& model) {
 }
 
 } // namespace
+
+rules::backend_supply supply_of(const simulation& model) {
+  auto supply = model.supply;
+  for (const auto& [name, endpoints] : model.ready) {
+    service_report report;
+    report.ready[80] = endpoints;
+    report.stop_delays[80] =
+        model.stop_delays.contains(name) ? model.stop_delays.at(name) : no_stop;
+    supply.services[{"shop", name}] = share(report);
+  }
+  return supply;
+}
 
 rules::placement simulation::placed() const {
   return rules::place(gateways, observe_usage(*this), ours.naming, limits);

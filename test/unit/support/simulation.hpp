@@ -32,6 +32,8 @@ struct simulation {
   std::set<std::string> differences() const;
 };
 
+rules::backend_supply supply_of(const simulation& model);
+
 /// Throws if the route has none.
 route_outcome outcome_of(const simulation& model, const std::string& route_name);
 
