@@ -9,13 +9,13 @@ namespace troupe::haproxy {
 namespace {
 
 /// They set req.port for a request with one known mark, from its load balancer's subnets, unless
-/// memory may be short. The dot tells an empty scheme from none.
+/// memory may be short or its SNI is not its host. The dot tells an empty scheme from none.
 constexpr std::string_view rules_for_trust =
     R"(  http-request set-var(proc.requests_to_reading) var(proc.requests_to_reading),sub(1)
   http-request lua.read_usage if {{ var(proc.requests_to_reading) -m int le 0 }} || {{ date(0,ms),sub(proc.next_reading) ge 0 }}
   http-request set-var(req.scheme) req.hdr(x-forwarded-proto,-1),hex,concat(.)
   http-request set-var(req.source) src,ipmask(32),hex
-  http-request set-var(req.port) var(req.mark),concat(/,req.scheme),map_str({whole}),concat(/,req.source),map_beg({prefixes}) if {{ var(proc.has_spare_memory) -m bool }} {{ req.fhdr_cnt({listener_header}) 1 }} {{ var(txn.path) -m found }} !{{ stopping }} !{{ var(req.server_name),strcmp(txn.host) ne 0 }}
+  http-request set-var(req.port) var(req.mark),concat(/,req.scheme),map_str({whole}),concat(/,req.source),map_beg({prefixes}) if {{ var(proc.has_spare_memory) -m bool }} {{ req.fhdr_cnt({listener_header}) 1 }} {{ var(txn.path) -m found }} !{{ stopping }} !{{ var(req.server_name),strcmp(txn.host) -m bool }}
 )";
 
 /// They set txn.section if there is a shortcut. A host with a final dot, or one that is too long to

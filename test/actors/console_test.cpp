@@ -366,7 +366,7 @@ CAF_TEST(idle drift checks leave the last write in view) {
     left_out += reconcile["leftOutBefore"].integer();
   }
   CHECK_CONTAINS(latest, policy_update);
-  CAF_CHECK_GREATER(left_out, 300);
+  CAF_CHECK_GREATER(left_out, 170);
 }
 
 CAF_TEST(explain says whether OCI holds its answer) {

@@ -156,8 +156,8 @@ CAF_TEST(a write to a route that leaves its spec alone wakes only its own actor)
   drift_interval = 0s;
   go_live();
   const auto before = reconciles();
-  kubernetes.edit<http_route>(key("cart"),
-                              [](http_route& cart) { cart.meta.finalizers = {"a/b"}; });
+  kubernetes.touch<http_route>(key("cart"),
+                               [](http_route& cart) { cart.meta.finalizers = {"a/b"}; });
   run_for(1min);
   CAF_CHECK_EQUAL(reconciles() - before, 1U);
 }
@@ -181,14 +181,17 @@ CAF_TEST(among many routes the count and the statuses follow each change) {
   const auto says = [&](int number) { return route_condition(route_name(number), "Programmed"); };
   apply_routes(0, 110);
   go_live();
-  CAF_REQUIRE_EQUAL(attached(), 111);
+  // That is as many rules as a policy holds.
+  CAF_REQUIRE_EQUAL(attached(), 100);
   CAF_REQUIRE(says(1).status == truth::yes);
+  for (int number = 90; number < 110; ++number)
+    kubernetes.edit<http_route>(key(route_name(number)), [](http_route& route) {
+      route.parents.front().section_name = "absent";
+    });
   kubernetes.remove(http_route::type, key(route_name(7)));
-  kubernetes.remove(http_route::type, key(route_name(70)));
-  apply_routes(110, 1);
   scale(service_name(1), 0);
   run_for(10min);
-  CAF_CHECK_EQUAL(attached(), 110);
+  CAF_CHECK_EQUAL(attached(), 90);
   CAF_CHECK_EQUAL(says(1).reason, "NoReadyEndpoints");
   CAF_CHECK(says(2).status == truth::yes);
 }

@@ -175,6 +175,10 @@ CAF_TEST(a request for the host of another listener is misdirected) {
                {"size", "shop.test", 200}};
   for (const auto& [server_name, host, status] : cases)
     CHECK_EQUAL(pass_tls(server_name, {.host = host, .mark = ""}).status, status);
+
+  // With no router, only a shortcut can answer.
+  ask_worker("clear map index.map");
+  CHECK_EQUAL(pass_tls("shop.test", {.host = "shop.test", .mark = ""}).status, 200);
 }
 
 CAF_TEST(a port that demands a certificate lets in only a valid one) {

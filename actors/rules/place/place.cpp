@@ -401,6 +401,7 @@ void note_why_proxy_is_off(placement& placed, const observed_usage& held) {
 placement place(std::vector<gateway_input> gateways, const observed_usage& held,
                 const names& naming, const oci::limits& limits) {
   sort_gateways_by_age(gateways);
+  share_latest_reports(gateways);
   placement placed{{.stage = held.stage, .is_on_trial = held.is_on_trial}};
   auto ports = place_ports(placed, gateways, held, naming, limits);
   if (naming.is_for_network()) {

@@ -9,6 +9,19 @@ void sort_gateways_by_age(std::vector<gateway_input>& gateways) {
   sort_by_age(gateways, [](const gateway_input& each) -> auto& { return each.intent->source; });
 }
 
+void share_latest_reports(std::vector<gateway_input>& gateways) {
+  if (gateways.size() < 2)
+    return;
+  std::map<object_key, shared<route_report>, by_identity> latest;
+  for (const auto& gateway : gateways)
+    for (const auto& route : gateway.routes)
+      if (auto& known = latest[route->meta.key]; !known || known->made.at < route->made.at)
+        known = route;
+  for (auto& gateway : gateways)
+    for (auto& route : gateway.routes)
+      route = latest.at(route->meta.key);
+}
+
 std::vector<shared<gateway_intent>> intents_by_age(const std::vector<gateway_input>& gateways) {
   auto intents = map_to_vector(gateways, &gateway_input::intent);
   sort_by_age(intents, [](const auto& each) -> auto& { return each->source; });

@@ -19,6 +19,10 @@ struct gateway_input {
 };
 
 void sort_gateways_by_age(std::vector<gateway_input>& gateways);
+
+/// Each Gateway learns of a route's new report at its own moment. This gives them all the latest.
+void share_latest_reports(std::vector<gateway_input>& gateways);
+
 std::vector<shared<gateway_intent>> intents_by_age(const std::vector<gateway_input>& gateways);
 
 /// The routes' reports that `before` has and `after` has not, since they were edited or have gone.

@@ -152,7 +152,7 @@ bool world::step(instant limit) {
       return true;
     next = std::min(next, each->next_timer());
   }
-  const auto moment = std::clamp(next, time.now(), limit);
+  const auto moment = std::max(time.now(), std::min(next, limit));
   for (const auto& each : replicas)
     each->set_clock(moment);
   time.advance_to(moment);

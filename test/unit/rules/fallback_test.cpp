@@ -366,6 +366,20 @@ CAF_TEST(a foreign listener that leads to the default set keeps the proxy out of
   CAF_CHECK(outcome_of(*this, "post").state == progress::serving);
 }
 
+CAF_TEST(two Gateways that have different reports of a route are both given the later) {
+  auto earlier = route_of("cart", {forwarding({"/old"}), forwarding({"/older"})});
+  earlier.parents.push_back({.key = {"shop", "side"}});
+  auto later = earlier;
+  later.rules = route_of("cart", {forwarding({"/new"})}).rules;
+  later.made.at += 1s;
+  gateways = {serving({later}), serving({earlier}, intent_of("side", {http_listener("http", 81)}))};
+  gateways.back().routes = {share(earlier)};
+  settle();
+  const auto tables = placed().tables;
+  for (const int port : {80, 81})
+    CHECK_EQUAL(tables.at(port).at(0).match.path, "/new");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()
 
 } // namespace fallback_suite
