@@ -50,7 +50,7 @@ mutant "ownership by name" simulation actors/rules/observed/observed_usage.cpp \
 mutant "ownership by tag" gateway actors/rules/progress/progress.cpp \
   'if (!was_created_for(observed, intent.source.uid)' 'if (intent.source.uid.empty()'
 mutant "failing closed" load_balancer actors/rules/resolve/lower_to_oci.cpp \
-  'lowered.why_closed = {cause::broken_backend, {last_broken->message}};' 'lowered.matches.clear();'
+  'lowered.why_closed = reason{cause::broken_backend, {last_broken->message}};' 'lowered.matches.clear();'
 mutant "oldest first at a limit" load_balancer actors/rules/place/admission.cpp \
   'auto used = fixed_;' 'auto used = fixed_; std::ranges::reverse(queue);'
 mutant "the drain" readiness actors/rules/compile/fill.cpp \
@@ -81,8 +81,8 @@ mutant "the wait of a redirect for the proxy" moves actors/rules/place/proxy_rea
   'redirecting_.merge(redirecting_listeners_of(route));' '{}'
 mutant "no wait in the clear" moves actors/rules/place/proxy_readiness.cpp \
   ' || bypasses_tls_policy(route.tag, rule)' ''
-mutant "health in status" placement actors/rules/progress/progress.cpp \
-  'with_health.amend(route, with_proxy.amend(route, judge(route)))' 'with_proxy.amend(route, judge(route))'
+mutant "health in status" placement actors/rules/progress/route_judge.cpp \
+  'with_health_.amend(route, with_proxy_.amend(route, judge_on_oci(route)))' 'with_proxy_.amend(route, judge_on_oci(route))'
 mutant "one answer for a closed rule's paths" refusals actors/rules/place/place.cpp \
   'mark_bypasses(table);' '{}'
 mutant "the proxy for what OCI refuses" refusals actors/load_balancer/load_balancer_actor.cpp \
@@ -119,6 +119,12 @@ mutant "waiting for a lost launch" ec2_simulation actors/ec2/launcher.cpp \
   'co_return launched_ || !may_have_launched();' 'co_return true;'
 mutant "the wait for a launch that is in doubt" ec2 actors/ec2/launcher.cpp \
   'if (needs_new_token && is_in_doubt)' 'if (false)'
+mutant "judging again a route whose Service has changed" costs actors/rules/progress/route_changes.cpp \
+  'return !services.empty()' 'return false && !services.empty()'
+mutant "the wait for the policy of a new TCP port" creation actors/gateway/creation_planner.cpp \
+  'has_streams ? traffic_policy' 'has_streams && false ? traffic_policy'
+mutant "the look for a second load balancer" creation actors/gateway/provisioner.cpp \
+  'if (was_open) {' 'if (false) {'
 mutant "the bound on history" registry actors/runtime/history.cpp \
   'while (bytes_ > limit_bytes_)' 'while (false)'
 mutant "the fence" simulation messages/base/leadership.hpp \

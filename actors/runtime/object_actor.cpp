@@ -18,7 +18,8 @@ constexpr int failures_before_report = 3;
 constexpr duration predecessor_poll = 50ms;
 
 /// After a reconcile that kept its thread this long, the next waits for a few times as long. So a
-/// burst of events shares one reconcile, and a lone event waits for nothing.
+/// burst of events shares one reconcile, and a lone event waits for nothing. One that only found
+/// that it must wait for a report earns no rest.
 constexpr duration heavy_work = 5ms;
 constexpr int rest_per_work = 3;
 constexpr duration longest_rest = 250ms;
@@ -145,7 +146,8 @@ private:
     record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
     show_wiring();
-    begin_rest();
+    if (!ended.is_waiting)
+      begin_rest();
     busy_ = is_queued_;
     if (busy_)
       start_when_rested();

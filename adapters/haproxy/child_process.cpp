@@ -57,7 +57,8 @@ failure start_failure(int number) {
 } // namespace
 
 result<std::unique_ptr<child_process>> child_process::start(std::vector<std::string> words,
-                                                            line_handler on_line, std::vector<std::string> variables) {
+                                                            line_handler on_line,
+                                                            std::vector<std::string> variables) {
   const auto pointers = pointers_to(words);
   for (auto* const* each = environ; *each != nullptr; ++each)
     variables.emplace_back(*each);

@@ -21,7 +21,8 @@ public:
   /// The first word is the program, found on PATH. Each variable is `NAME=VALUE`, and goes before
   /// those of this process.
   static result<std::unique_ptr<child_process>> start(std::vector<std::string> words,
-                                                      line_handler on_line, std::vector<std::string> variables = {});
+                                                      line_handler on_line,
+                                                      std::vector<std::string> variables = {});
 
   child_process(pid_t id, int output, line_handler on_line);
   child_process(const child_process&) = delete;

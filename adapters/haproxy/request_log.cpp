@@ -182,7 +182,8 @@ int retries_in(const log_line& line) {
 
 request_record record_of(const log_line& line) {
   using enum log_field;
-  const auto [upstream_id, its_service, its_origin, rule_id] = parts_of<4>(line.text(shortcut), ':');
+  const auto [upstream_id, its_service, its_origin, rule_id] =
+      parts_of<4>(line.text(shortcut), ':');
   const bool took_shortcut = !upstream_id.empty();
   request_record record{
       .request_id = line.bytes(request_id),

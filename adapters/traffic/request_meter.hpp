@@ -33,7 +33,8 @@ public:
   void count(const request_record& request);
 
   /// Records every series in a registry that has none of them yet.
-  void record(const served_routes& served, const checks_by_port& checks, prometheus_metrics& into) const;
+  void record(const served_routes& served, const checks_by_port& checks,
+              prometheus_metrics& into) const;
 
 private:
   lingering_map<route_name, request_counts> routes_{most_metered};

@@ -116,6 +116,7 @@ func TestNewRoutesAnswerWhileAWriteIsPending(t *testing.T) {
 	s := exclusive(t)
 	g := s.web("shop", "blog")
 	g.awaitAnswer(get("/shop"), "404")
+	g.AwaitIdle()
 	s.Must(s.Sandbox.SetWriteTime(time.Hour))
 	since := time.Now()
 	g.routeTo("shop")

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"os/exec"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +27,9 @@ import (
 	. "troupe/test/sandbox/sandboxtest"
 )
 
+// firstMark is one that came with its load balancer: a provisional id, the port, and a secret.
+var firstMark = regexp.MustCompile(`^created-\w{12}:80:\w{26}$`)
+
 func TestClientCannotChooseAnotherGatewaysTable(t *testing.T) {
 	s := shared(t)
 	public := s.web("shop", "admin")
@@ -33,7 +37,7 @@ func TestClientCannotChooseAnotherGatewaysTable(t *testing.T) {
 	public.routeTo("shop", withTimeout).awaitOnProxy()
 	private.routeTo("admin").awaitOnOCI()
 	mark := private.send(get("/admin")).SeenHeaders.Get(listenerHeader)
-	s.Must(Contains(mark, private.LoadBalancerID()))
+	s.Must(Expect(firstMark.MatchString(mark), "%q is no mark", mark))
 	// The proxy does serve that table, to requests that come through its Gateway.
 	private.routeTo("admin", withTimeout).awaitOnProxy()
 	private.expect(get("/admin"), byProxy("admin"))
@@ -47,8 +51,8 @@ func TestClientCannotChooseAnotherGatewaysTable(t *testing.T) {
 	} {
 		public.expect(get("/admin", headers...), "404")
 		public.expect(get("/shop", headers...), byProxy("shop"))
-		if saw := fmt.Sprint(public.send(get("/shop", headers...)).SeenHeaders); strings.Contains(saw, "ocid1.") {
-			s.Errorf("sent %q, and the app saw a load balancer's OCID: %s", headers, saw)
+		if saw := fmt.Sprint(public.send(get("/shop", headers...)).SeenHeaders); strings.Contains(saw, "created-") {
+			s.Errorf("sent %q, and the app saw a load balancer's mark: %s", headers, saw)
 		}
 	}
 }
@@ -60,14 +64,14 @@ func TestPodThatHasSeenEveryHeaderGetsNothingFromTheProxy(t *testing.T) {
 	g.routeTo("admin", withTimeout).awaitOnProxy()
 	seenByPod := g.send(get("/shop")).SeenHeaders
 	mark := seenByPod.Get(listenerHeader)
-	s.Must(Expect(len(mark) > len(g.LoadBalancerID()+":80:")+20, "the mark %q has no secret", mark))
+	s.Must(Expect(firstMark.MatchString(mark), "the mark %q has no secret", mark))
 
 	from := netip.MustParseAddr(List(s.Fixture, kube.Pods, "app=shop")[0].Status.PodIP)
 	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	for _, proxy := range s.awaitProxyPods() {
 		tunnel, err := s.Sandbox.Tunnel(from, netip.MustParseAddrPort(addressOf(proxy, "https")))
 		s.Must(err)
-		for _, claimed := range []string{mark, g.LoadBalancerID() + ":80"} {
+		for _, claimed := range []string{mark, mark[:strings.LastIndex(mark, ":")], g.LoadBalancerID() + ":80"} {
 			sent, err := http.NewRequest(http.MethodGet, "https://"+tunnel+"/admin", nil)
 			s.Must(err)
 			sent.Header = seenByPod.Clone()
@@ -185,6 +189,7 @@ func TestHopIsVerifiedTLSAndItsSecretIsPutBack(t *testing.T) {
 	s.Must(Equal("the authority that OCI trusts", strings.TrimSpace(trusted), strings.TrimSpace(string(before.Data["ca.crt"]))))
 	s.Must(s.proxyPresents(before))
 
+	g.AwaitIdle()
 	since := time.Now()
 	g.UnderLoads([]Load{Always(get("/shop"), byProxy("shop"))}, func() {
 		Delete(s.System(), kube.Secrets, control.Fallback)

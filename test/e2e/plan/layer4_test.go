@@ -31,7 +31,7 @@ func TestTheControllerDoesWhatThePlanSaidOnANetworkLoadBalancer(t *testing.T) {
 	c.Must(Expect(got.status == 0, "%v", got))
 	planned := decode[plan](t, got)
 	c.Must(Equal("objects with a status", len(planned.Objects), 7))
-	c.Must(Equal("writes: a network load balancer, 3 sets and 3 listeners", len(planned.Writes), 7))
+	c.Must(Equal("writes: a network load balancer with its sets and listeners", len(planned.Writes), 1))
 	c.Must(Contains(troupe(t, joined(networkClass, manifests), "plan", "--fallback=false", "-f", "-").stdout, "of 1024 backends\n"))
 	c.carryOut(manifests, planned)
 

@@ -11,22 +11,13 @@ import (
 )
 
 // Routes come in order of name, since that is what breaks a tie between those of one age.
+// The Gateway comes last, so that its load balancer is created with the sets of both routes, however slow the machine is.
 var store = app("cart", "198.18.200.1") + "\n---" + app("front", "198.18.200.2") + `
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: wide}
 data: {maximumBandwidthInMbps: "400"}
----
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: web}
-spec:
-  gatewayClassName: oci
-  infrastructure: {parametersRef: {group: "", kind: ConfigMap, name: wide}}
-  listeners:
-    - {name: any, port: 80, protocol: HTTP}
-    - {name: shop, port: 8080, protocol: HTTP, hostname: "*.shop.test"}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
@@ -43,6 +34,16 @@ metadata: {name: front}
 spec:
   parentRefs: [{name: web, sectionName: any}]
   rules: [{backendRefs: [{name: front, port: 80}]}]
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: web}
+spec:
+  gatewayClassName: oci
+  infrastructure: {parametersRef: {group: "", kind: ConfigMap, name: wide}}
+  listeners:
+    - {name: any, port: 80, protocol: HTTP}
+    - {name: shop, port: 8080, protocol: HTTP, hostname: "*.shop.test"}
 `
 
 const mistakes = `
@@ -69,7 +70,7 @@ func TestTheControllerDoesWhatThePlanSaid(t *testing.T) {
 	manifests := store + strings.ReplaceAll(mistakes, "NAMESPACE", c.Namespace)
 	planned := c.planOffline(manifests, refused)
 	c.Must(Equal("objects with a status", len(planned.Objects), 6))
-	c.Must(Equal("writes: a load balancer, 3 sets, 2 rule sets, 2 policies and 2 listeners", len(planned.Writes), 10))
+	c.Must(Equal("writes: a load balancer with its sets and rule sets, 2 policies and 2 listeners", len(planned.Writes), 5))
 	c.carryOut(manifests, planned)
 
 	exported := run(t, "", "kubectl", "get", "-n", c.Namespace, "-o", "yaml", "--show-managed-fields",
