@@ -78,7 +78,9 @@ private:
   /// Returns whether the name is ours.
   template <class Kind>
   task<result<bool>> keep(made_for_gateway<Kind> wanted) {
-    const auto present = co_await self_.find<Kind>(wanted.meta.key);
+    // Any new version must wake it, since a write needs the latest.
+    const auto named = co_await self_.select<Kind>(to_string(wanted.meta.key), object::are_alike);
+    const auto present = named.find(wanted.meta.key);
     const auto what = fmt::format("{} {}", Kind::type.name, to_string(wanted.meta.key));
     if (present && present->meta.made_from == wanted.meta.made_from)
       co_return true;

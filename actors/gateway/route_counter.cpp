@@ -35,16 +35,20 @@ task<rules::route_counts> route_counter::count(context& self, std::string lookup
       if (const auto& name = route->meta.key.ns; !present.namespace_labels.contains(name))
         present.namespace_labels[name] = *co_await labels_of_namespace(self, name);
 
-  if (present != criteria_)
-    *this = {};
-  criteria_ = std::move(present);
+  if (std::exchange(criteria_, present) != present)
+    forget_routes();
   add(only_in(counted_, routes), -1);
   add(only_in(routes, counted_), 1);
   counted_ = std::move(routes);
   auto counts = counts_;
   if (counted_.size() < many_routes)
-    *this = {};
+    forget_routes();
   co_return counts;
+}
+
+void route_counter::forget_routes() {
+  counted_ = std::vector<shared<route>>{};
+  counts_.clear();
 }
 
 void route_counter::add(const std::vector<shared<route>>& routes, int times) {

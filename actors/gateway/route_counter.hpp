@@ -23,6 +23,7 @@ private:
   };
 
   void add(const std::vector<shared<route>>& routes, int times);
+  void forget_routes();
 
   criteria criteria_;
   std::vector<shared<route>> counted_;

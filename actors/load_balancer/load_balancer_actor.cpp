@@ -84,8 +84,8 @@ public:
     if (self_.is_forced())
       remote().doubt();
 
-    const bool was_settled =
-        std::exchange(leader_->is_settled, false) && !has_news && !self_.is_forced();
+    const bool was_settled = leader_->is_settled && !has_news && !self_.is_forced();
+    leader_->is_settled = false;
     if (!is_paused() && is_read_due())
       co_return co_await read(was_settled);
     if (was_settled && self_.now() < next_subnet_read())
@@ -122,24 +122,25 @@ private:
       report(state, desired.remarks, retained);
     report_to_helpers(state);
     display_.show_cloud(remote().observed(), failures().standing());
-    const auto next =
-        is_paused() || is_in_transition() || is_busy() || chooser().waits_until(self_.now())
-            ? std::nullopt
-            : choose_write(state, retained, excluded);
-    if (next)
+    const bool may_write =
+        !is_paused() && !is_in_transition() && !is_busy() && !chooser().waits_until(collected_at_);
+    if (const auto next = may_write ? choose_write(state, retained, excluded) : std::nullopt)
       co_return co_await write(*next);
-    const bool is_waiting = !awaited_.empty() || !failures().empty() || is_in_transition()
-                            || is_busy() || chooser().waits_until(self_.now()) || !retained.empty();
-    co_return is_waiting ? await_next_change() : settle();
+    const bool is_done = may_write && awaited_.empty() && failures().empty() && retained.empty();
+    co_return is_done ? settle() : await_next_change();
   }
 
   outcome settle() {
     leader_->is_settled = true;
-    if (layout_ && layout_->placed.routes.size() < many_routes) {
-      layout_.reset();
-      reports().forget_basis();
-    }
+    drop_small_layout();
     return await_next_change();
+  }
+
+  void drop_small_layout() {
+    if (!layout_ || layout_->placed.routes.size() >= many_routes)
+      return;
+    layout_.reset();
+    reports().forget_basis();
   }
 
   // -- What is wanted -----------------------------------------------------------------------------
@@ -184,6 +185,7 @@ private:
   }
 
   task<service_inputs> collect_supply() {
+    collected_at_ = self_.now();
     auto services = co_await collect_services(self_, inputs_, named_services_);
     co_await collect_health(self_, services);
     co_await collect_own_group(self_, inputs_, services);
@@ -408,11 +410,12 @@ private:
   outcome await_next_change() {
     const auto now = self_.now();
     const auto wake_at =
-        is_paused() ? failures().paused_until()
-                    : std::min({next_read(), next_subnet_read(),
-                                chooser().waits_until(now).value_or(instant::max()),
-                                failures().next_retry(now).value_or(instant::max()),
-                                leader_->refusals.next_lapse(now).value_or(instant::max())});
+        is_paused()
+            ? failures().paused_until()
+            : std::min({next_read(), next_subnet_read(),
+                        chooser().waits_until(collected_at_).value_or(instant::max()),
+                        failures().next_retry(now).value_or(instant::max()),
+                        leader_->refusals.next_lapse(collected_at_).value_or(instant::max())});
     auto next = awaited_.empty() ? outcome{} : waiting_for(awaited_ + " to report");
     if (wake_at != instant::max())
       next.again_after = wake_at - now;
@@ -499,6 +502,8 @@ private:
   oci::limits limits_;
   named_services named_services_;
   shared<service_inputs> services_ = share(service_inputs{});
+  /// A wait that has ended since then is news to the plan, and must still wake the actor.
+  instant collected_at_;
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
   shared<rules::layout> layout_;

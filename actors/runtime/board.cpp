@@ -37,7 +37,7 @@ private:
           else
             cache_.erase(old->meta.key);
         });
-    cache_.flush();
+    flush_soon();
 
     if (update.reports->empty())
       by_author_.erase(update.author);
@@ -46,7 +46,18 @@ private:
     stats().edit([&](actor_facts& facts) { facts.objects = cache_.objects().size(); });
   }
 
+  /// From the back of the mailbox, so that a burst of posts shares one snapshot of each term.
+  void flush_soon() {
+    if (std::exchange(is_flush_due_, true))
+      return;
+    home().post([this] {
+      is_flush_due_ = false;
+      cache_.flush();
+    });
+  }
+
   cache cache_;
+  bool is_flush_due_ = false;
   std::map<symbol, shared<object_set>> by_author_;
 };
 

@@ -1,17 +1,25 @@
 #include "actors/runtime/cache.hpp"
 
 #include "actors/runtime/actor_base.hpp"
+
 #include <unordered_map>
 
 namespace troupe {
 namespace {
 
-/// So few are also sent what is no news to them, which lets the older objects be freed.
+/// A term with at most this many subscribers also sends them the versions that do not wake them, so
+/// that the older ones are freed.
 constexpr std::size_t few_subscribers = 8;
+
+/// That of a supervisor, which needs no snapshot but the first.
+constexpr likeness only_changes = nullptr;
 
 } // namespace
 
 void cache::add_subscriber(const subscribe& request) {
+  // Its snapshot has the changes that the others are yet to hear of.
+  if (auto unsent = unsent_.extract(request.lookup))
+    send(request.lookup, share(std::move(unsent.mapped())));
   auto& all = terms_[request.lookup].subscribers;
   const auto place = std::ranges::upper_bound(all, request.subscriber.id(), {}, &subscription::id);
   const auto added = all.insert(place, {request.subscriber, request.are_alike});
@@ -28,8 +36,10 @@ void cache::remove_subscriber(const unsubscribe& request) {
   if (const auto ended = std::ranges::find(own, request.are_alike, &subscription::are_alike);
       ended != own.end())
     all.erase(ended);
-  if (all.empty())
+  if (all.empty()) {
+    unsent_.erase(request.lookup);
     terms_.erase(found);
+  }
 }
 
 void cache::mark_complete() {
@@ -84,7 +94,7 @@ void cache::send(const symbol& lookup, const shared<std::vector<change>>& items)
   const auto& all = terms_.at(lookup).subscribers;
   std::unordered_map<likeness, bool> is_news;
   for (const auto& [actor, are_alike] : all) {
-    if (are_alike == nullptr) {
+    if (are_alike == only_changes) {
       tell(actor, changes{type_, lookup, are_alike, changes::sort::news, nullptr, items});
       continue;
     }

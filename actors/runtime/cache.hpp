@@ -13,7 +13,10 @@ public:
 
   void add_subscriber(const subscribe& request);
   void remove_subscriber(const unsubscribe& request);
-  void drop_subscribers() { terms_.clear(); }
+  void drop_subscribers() {
+    terms_.clear();
+    unsent_.clear();
+  }
 
   /// Until this is called, subscribers hear nothing: what is not known yet is not empty.
   void mark_complete();

@@ -1,6 +1,5 @@
 #include "adapters/http/client.hpp"
 
-#include "adapters/http/connection_pool.hpp"
 #include "adapters/http/exchange.hpp"
 #include "adapters/system/base64.hpp"
 
@@ -32,8 +31,11 @@ request tunnel_request(const url& proxy, const url& destination) {
 } // namespace
 
 stream::stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open,
-               std::function<void(std::shared_ptr<connection>)> on_reusable)
-    : home_(std::move(home)), exchange_(std::move(open)), on_reusable_(std::move(on_reusable)) {}
+               std::shared_ptr<connection_pool> pool, connection_pool::origin to)
+    : home_(std::move(home)),
+      exchange_(std::move(open)),
+      pool_(std::move(pool)),
+      origin_(std::move(to)) {}
 
 stream::~stream() {
   close();
@@ -43,7 +45,9 @@ task<result<std::string>> stream::read(duration patience) {
   auto piece = co_await exchange_->read_piece(now() + patience);
   if (piece && piece->empty())
     if (auto link = exchange_->release())
-      on_reusable_(std::move(link));
+      pool_->put(origin_, std::move(link));
+  if (piece.failed_with(fault::timed_out))
+    pool_->drop_all(origin_);
   co_return piece;
 }
 
@@ -91,6 +95,8 @@ task<result<Answer>> client::on_some_connection(sender<Answer> send_by, request 
     co_return failure{fault::unreachable, "too many requests were ahead of this one"};
   if (auto pooled = idle_->take(origin_of(sent))) {
     auto answer = co_await (this->*send_by)(pooled, sent, deadline);
+    if (answer.failed_with(fault::timed_out))
+      idle_->drop_all(origin_of(sent));
     // The server may have closed it just then. Only a read is safe to send again.
     if (!answer.failed_with(fault::unavailable) || sent.method != "GET")
       co_return answer;
@@ -129,11 +135,9 @@ task<result<streamed_response>> client::open_on(std::shared_ptr<connection> link
   auto head = co_await talk->begin(sent, deadline);
   if (!head)
     co_return head.error();
-  const auto keep = [idle = idle_, to = origin_of(sent)](std::shared_ptr<connection> reusable) {
-    idle->put(to, std::move(reusable));
-  };
   if (head->is_success())
-    co_return streamed_response{*head, std::make_shared<stream>(home_, talk, keep)};
+    co_return streamed_response{*head,
+                                std::make_shared<stream>(home_, talk, idle_, origin_of(sent))};
 
   if (const auto body = co_await talk->read_body(deadline))
     head->body = *body;

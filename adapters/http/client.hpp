@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/http/connection_pool.hpp"
 #include "adapters/http/event_loop.hpp"
 #include "adapters/http/message.hpp"
 #include "adapters/http/proxy.hpp"
@@ -9,8 +10,6 @@
 
 namespace troupe::http {
 
-class connection;
-class connection_pool;
 class exchange;
 
 struct client_options {
@@ -25,9 +24,10 @@ struct client_options {
 /// A response whose body is read as it comes. Any thread may drop it, which closes it.
 class stream {
 public:
-  /// `on_reusable` gets the connection once the body has ended, if that can carry another request.
+  /// The connection goes back to the `pool` once the body has ended, if it can carry another
+  /// request.
   stream(std::shared_ptr<executor> home, std::shared_ptr<exchange> open,
-         std::function<void(std::shared_ptr<connection>)> on_reusable);
+         std::shared_ptr<connection_pool> pool, connection_pool::origin to);
   stream(const stream&) = delete;
   stream& operator=(const stream&) = delete;
   ~stream();
@@ -40,7 +40,8 @@ public:
 private:
   std::shared_ptr<executor> home_;
   std::shared_ptr<exchange> exchange_;
-  std::function<void(std::shared_ptr<connection>)> on_reusable_;
+  std::shared_ptr<connection_pool> pool_;
+  connection_pool::origin origin_;
 };
 
 struct streamed_response {

@@ -1,5 +1,7 @@
 #include "adapters/http/connection_pool.hpp"
 
+#include "adapters/http/connection.hpp"
+
 namespace troupe::http {
 
 void connection_pool::put(origin to, std::shared_ptr<connection> link) {
@@ -19,6 +21,10 @@ std::shared_ptr<connection> connection_pool::take(const origin& to) {
       return link;
   }
   return nullptr;
+}
+
+void connection_pool::drop_all(const origin& to) {
+  std::erase_if(idle_, [&](const auto& each) { return each.to == to; });
 }
 
 } // namespace troupe::http

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "adapters/http/connection.hpp"
+#include "adapters/http/tls.hpp"
+#include "messages/base/time.hpp"
 
 namespace troupe::http {
+
+class connection;
 
 /// The connections that are open and carry no request. Use it only on the event loop.
 class connection_pool {
@@ -15,6 +18,8 @@ public:
   void put(origin to, std::shared_ptr<connection> link);
   /// Null if there is none.
   std::shared_ptr<connection> take(const origin& to);
+  /// For when one has fallen silent. The others may then lead nowhere too, and look no different.
+  void drop_all(const origin& to);
 
 private:
   struct idle_connection {

@@ -209,7 +209,7 @@ proxy_demand demand_of(const placement& placed, copy_on_write<generations> recei
   if (!has_use_for_proxy(placed))
     return demand;
   demand.wanted = std::move(receipts);
-  for (const auto& [port, is_used] : placed.proxy_ports)
+  for (const auto& port : placed.proxy_ports | std::views::keys)
     if (reach_of(port, supply) != health_state::healthy)
       demand.unproven[port] = pods_of(port, supply).value_or(destinations{}).backends;
   return demand;

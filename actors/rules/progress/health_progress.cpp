@@ -182,8 +182,8 @@ health_by_port(const placement& placed, const backend_supply& supply, const name
   const auto note = [&](const service_port& port, health_state health) {
     found[port] = std::max(found[port], health);
   };
-  for (const auto& [port, is_used] : placed.proxy_ports)
-    if (is_used)
+  for (const auto& [port, has_proxied_rule] : placed.proxy_ports)
+    if (has_proxied_rule)
       found.emplace_hint(found.end(), port, reach_of(port, supply));
   for (const auto& [key, route] : placed.routes)
     for (const auto& [name, group] : route.sets)

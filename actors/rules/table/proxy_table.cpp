@@ -263,6 +263,7 @@ keyring keys_for(const proxy_grant& grant, const keyring& keys) {
 proxy_table table_for(std::vector<gateway_input> gateways, const proxy_grant& grant,
                       const keyring& keys) {
   sort_gateways_by_age(gateways);
+  share_latest_reports(gateways);
   std::map<int, std::vector<served_listener>> ports;
   for (const auto& gateway : gateways)
     for (const auto& listener : gateway.intent->listeners)

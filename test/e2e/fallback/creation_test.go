@@ -70,7 +70,7 @@ func TestNewGatewayAnswersAfterItsCreationAloneAndThenMovesRulesToOCI(t *testing
 	}
 	s.Must(Equal("creations, and other writes", []int{len(g.Creations()), len(acceptedOf(g.Writes()))}, []int{1, 0}))
 
-	loads := []Load{Always(get("/page1"), byProxy("shop")), Always(get("/blog"), eitherWay("blog")...)}
+	loads := []Load{Always(get("/page01"), byProxy("shop")), Always(get("/blog"), eitherWay("blog")...)}
 	for host := range g.leaves {
 		loads = append(loads, Always(request{g.authority.GET(host, "/blog")}, eitherWay("blog")...))
 	}

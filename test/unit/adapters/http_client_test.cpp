@@ -129,6 +129,17 @@ CAF_TEST(a stream leaves its connection to the next only if it was read to its e
   CHECK_EQUAL(server.connections(), 2U);
 }
 
+CAF_TEST(after a stream has fallen silent the next has a new connection) {
+  const loopback_server server{{{chunked_head}, respond(200), {chunked_head}}};
+  rig test;
+  const auto body = value_of(test.wait_for(test.client.open(get(server)))).body;
+  value_of(test.send(get(server)));
+  CAF_CHECK(
+      test.wait_for(run_on(test.client.home(), body->read(50ms))).failed_with(fault::timed_out));
+  value_of(test.wait_for(test.client.open(get(server))));
+  CHECK_EQUAL(server.connections(), 3U);
+}
+
 CAF_TEST(a connection that the server has closed is not used again) {
   const loopback_server server{{{respond(200).bytes, true}, respond(200, "fresh")}};
   rig test;
