@@ -163,9 +163,11 @@ void named_services::follow(const std::vector<rules::gateway_input>& before,
 }
 
 void named_services::count(const std::set<object_key>& keys, int times) {
-  for (const auto& key : keys)
-    if ((uses_[key] += times) == 0)
+  for (const auto& key : keys) {
+    uses_[key] += times;
+    if (uses_[key] == 0)
       uses_.erase(key);
+  }
 }
 
 task<service_inputs> collect_services(context& self, const load_balancer_inputs& present,

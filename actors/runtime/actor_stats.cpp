@@ -14,7 +14,7 @@ void actor_stats::set_wiring(wiring present) {
   std::swap(wiring_, present);
 }
 
-void actor_stats::note_error(std::string error) {
+void actor_stats::note_error(symbol error) {
   edit([&](actor_facts& facts) {
     facts.last_error = std::move(error);
     ++facts.errors;
@@ -57,7 +57,7 @@ void actor_stats::raise_significance(significance least) {
     running_->weight = std::max(running_->weight, least);
 }
 
-void actor_stats::end_reconcile(wall_time now, std::string outcome, bool has_failed) {
+void actor_stats::end_reconcile(wall_time now, symbol outcome, bool has_failed) {
   const std::scoped_lock lock{mutex_};
   const auto ended = std::move(running_);
   if (!ended)

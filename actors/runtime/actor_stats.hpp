@@ -99,7 +99,7 @@ public:
 
   void set_state(actor_state state);
   void set_wiring(wiring present);
-  void note_error(std::string error);
+  void note_error(symbol error);
 
   void note_trigger(trigger cause);
   /// For the newest queued trigger with that cause, once more is known of it.
@@ -109,7 +109,7 @@ public:
   /// The running reconcile has at least this much to tell.
   void raise_significance(significance least);
   /// Does nothing if none is running.
-  void end_reconcile(wall_time now, std::string outcome, bool has_failed);
+  void end_reconcile(wall_time now, symbol outcome, bool has_failed);
 
   actor_facts summary() const;
   /// The summary, with the timeline.

@@ -109,7 +109,7 @@ private:
 
   // -- One reconcile at a time --------------------------------------------------------------------
 
-  void queue_reconcile(std::string cause, significance weight = significance::ordinary) {
+  void queue_reconcile(symbol cause, significance weight = significance::ordinary) {
     next_weight_ = std::max(next_weight_, weight);
     stats().note_trigger({wall_clock(), std::move(cause)});
     is_queued_ = true;
@@ -359,7 +359,7 @@ private:
   bool is_forced() const override { return is_forced_; }
 
   void step(step_kind kind, std::string name) override {
-    stats().begin_step({wall_clock(), std::move(name), kind});
+    stats().begin_step({wall_clock(), name, kind});
   }
 
   void show_conditions(std::vector<shown_condition> conditions) override {

@@ -18,9 +18,9 @@ public:
             fmt::format("port {} of Service {}: {}", target.port, to_string(target.service), why);
       } else if (const auto* const shown = find_or_null(config.passed.certificates, part)) {
         const auto& name = shown->hostname;
-        by_certificate_[part] =
-            (name.empty() ? "the port's first certificate" : "the certificate for " + name) + ": "
-            + why;
+        by_certificate_[part] = fmt::format(
+            "{}: {}", name.empty() ? "the port's first certificate" : "the certificate for " + name,
+            why);
       }
     }
   }

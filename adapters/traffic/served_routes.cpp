@@ -29,9 +29,13 @@ template <class Key>
 void count_use(std::map<Key, served_routes::uses>& all, const Key& key, const service_port* target,
                int step) {
   auto& [count, targets] = all[key];
-  if (target != nullptr && (targets[*target] += step) == 0)
-    targets.erase(*target);
-  if ((count += step) == 0)
+  if (target != nullptr) {
+    targets[*target] += step;
+    if (targets[*target] == 0)
+      targets.erase(*target);
+  }
+  count += step;
+  if (count == 0)
     all.erase(key);
 }
 

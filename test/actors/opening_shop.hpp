@@ -26,7 +26,7 @@ struct opening_shop : mixed_shop {
       return "there is no load balancer";
     for (const auto& route : routes)
       if (const auto why = proxy.failure_in(current, route); !why.empty())
-        return route + ": " + why;
+        return fmt::format("{}: {}", route, why);
     for (const auto& host : hosts)
       if (oci.presenting(current, 443, host + ".io") != host)
         return host + " is not shown its certificate";

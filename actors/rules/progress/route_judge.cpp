@@ -53,13 +53,13 @@ verdict noting_timeout(verdict found, std::optional<int> idle_seconds) {
 }
 
 route_outcome outcome_from(const symbol& load_balancer_id, const placed_route& route,
-                           verdict reached) {
+                           const verdict& reached) {
   route_outcome outcome;
   outcome.meta.key = route_outcome::key_of(route.report->meta.key, load_balancer_id);
   outcome.report = route.report;
   outcome.parents = route.parents;
   outcome.state = reached.state;
-  outcome.detail = std::move(reached.detail);
+  outcome.detail = reached.detail;
   outcome.proxy_split = describe_split(route);
   outcome.has_direct_rules = !route.report->traits().is_stream() && !route.sets.empty()
                              && route.proxied_rules.size() < route.report->rules.size();
@@ -124,7 +124,7 @@ route_outcome route_judge::outcome_of(const placed_route& route) const {
   auto reached = with_health_.amend(route, with_proxy_.amend(route, judge_on_oci(route)));
   if (reached.state == progress::serving)
     reached = verdict_of_policies(route, supply_).value_or(reached);
-  auto outcome = outcome_from(load_balancer_id_, route, std::move(reached));
+  auto outcome = outcome_from(load_balancer_id_, route, reached);
   outcome.rollout_risk = with_health_.rollout_risk_of(route);
   outcome.unconfirmed = unconfirmed_need_of(route, placed_, state_.wanted);
   return outcome;

@@ -38,8 +38,8 @@ bool supports(const listener& candidate, std::string_view kind) {
   const auto is_asked_for = [&](const group_kind& each) {
     return each.group == gateway_group && each.kind == kind;
   };
-  return contains(traits.protocols, candidate.protocol)
-         && !(traits.is_grpc() && candidate.protocol == "HTTP" && !candidate.can_pass_through)
+  const bool lacks_http2 = candidate.protocol == "HTTP" && !candidate.can_pass_through;
+  return contains(traits.protocols, candidate.protocol) && (!traits.is_grpc() || !lacks_http2)
          && (candidate.route_kinds.empty()
              || std::ranges::any_of(candidate.route_kinds, is_asked_for));
 }

@@ -293,7 +293,7 @@ void keep_pointers(simulation& model, const judgement& before) {
       auto named = *route;
       append(named.services, route->services_in_use());
       const auto& old = find_or_empty(before.outcomes, route->meta.key).report;
-      route = old && *old == named ? old : share(std::move(named));
+      route = old && *old == named ? old : share(named);
     }
 }
 
