@@ -163,11 +163,8 @@ void named_services::follow(const std::vector<rules::gateway_input>& before,
 }
 
 void named_services::count(const std::set<object_key>& keys, int times) {
-  for (const auto& key : keys) {
-    uses_[key] += times;
-    if (uses_[key] == 0)
-      uses_.erase(key);
-  }
+  for (const auto& key : keys)
+    add_uses(uses_, key, times);
 }
 
 task<service_inputs> collect_services(context& self, const load_balancer_inputs& present,

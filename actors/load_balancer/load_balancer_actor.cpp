@@ -17,17 +17,13 @@
 #include "actors/load_balancer/write_chooser.hpp"
 #include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/diff/forecast.hpp"
-#include "actors/rules/edge/demand.hpp"
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/pinned_slots.hpp"
-#include "actors/rules/progress/gates.hpp"
 #include "actors/rules/progress/health_progress.hpp"
 #include "actors/rules/progress/policy_progress.hpp"
 
 namespace troupe {
 namespace {
-
-using action = gateway_intent::action;
 
 constexpr duration transition_poll = 2s;
 constexpr duration busy_poll = 1s;
@@ -118,13 +114,14 @@ private:
     const auto retained = co_await follow_retained_sets(
         self_, state, layout_->placed, supply(), excluded, weighted_groups_,
         !excluded.backed_off_routes.empty() || has_held_routes());
+    const plan_basis plan{inputs_, *services_, *layout_, observed(), here_, state};
     if (awaited_.empty())
-      report(state, desired.remarks, retained);
-    report_to_helpers(state);
+      report(plan, desired.remarks, retained);
+    reports().publish_to_helpers(plan, has_held_routes());
     display_.show_cloud(remote().observed(), failures().standing());
-    const bool may_write =
-        !is_paused() && !is_in_transition() && !is_busy() && !chooser().waits_until(collected_at_);
-    if (const auto next = may_write ? choose_write(state, retained, excluded) : std::nullopt)
+    const bool may_write = !is_paused() && !observed().is_in_transition() && !is_busy()
+                           && !chooser().waits_until(collected_at_);
+    if (const auto next = may_write ? choose_write(plan, retained, excluded) : std::nullopt)
       co_return co_await write(*next);
     const bool is_done = may_write && awaited_.empty() && failures().empty() && retained.empty();
     co_return is_done ? settle() : await_next_change();
@@ -132,10 +129,10 @@ private:
 
   outcome settle() {
     leader_->is_settled = true;
-    drop_small_layout();
     return await_next_change();
   }
 
+  /// For when a drift check has found the load balancer at rest.
   void drop_small_layout() {
     if (!layout_ || layout_->placed.routes.size() >= many_routes)
       return;
@@ -241,42 +238,9 @@ private:
            || !inputs_.frozen_ports.empty() || !layout_->placed.kept_routes.empty();
   }
 
-  std::optional<std::string> reason_to_spare(const gateway_intent& intent) {
-    const bool is_shared = !inputs_.serving.empty() || !inputs_.frozen_ports.empty();
-    return rules::reason_to_spare(intent, observed(), is_shared, naming_, here_);
-  }
-
   bool is_held_elsewhere() {
     return here_.is_held_elsewhere(observed())
            && std::ranges::none_of(inputs_.intents, &gateway_intent::is_claiming);
-  }
-
-  std::optional<oci::write> tag_write() {
-    auto tags = here_.tags_for(observed(), inputs_.intents);
-    if (tags == observed().tags || !awaited_.empty())
-      return std::nullopt;
-    return oci::write{oci::write::verb::update, oci::free_form_tags{std::move(tags)}};
-  }
-
-  /// A CA bundle in the Certificates service would outlast the load balancer, so all that is ours
-  /// is removed from it first.
-  bool would_leak_a_bundle() {
-    return std::ranges::any_of(observed().config.certificates, [&](const auto& each) {
-      return oci::is_in_service(each.first) && naming_.is_ours(each.first)
-             && !supply().refused.of(each.second).is_final();
-    });
-  }
-
-  /// OCI deletes no load balancer that has a firewall, and its group and logs would outlast it.
-  bool has_edge() const {
-    return std::ranges::any_of(inputs_.intents,
-                               [](const auto& each) { return !each->recorded_edge.empty(); });
-  }
-
-  bool is_to_be_destroyed() {
-    return std::ranges::any_of(inputs_.intents, [&](const auto& intent) {
-      return intent->wants == action::destroy && !reason_to_spare(*intent);
-    });
   }
 
   // -- Reading and writing ------------------------------------------------------------------------
@@ -308,6 +272,7 @@ private:
     if (!fresh || !was_settled || remote().observed() != before)
       co_return again_after(0s);
     display_.show_cloud(remote().observed(), {});
+    drop_small_layout();
     co_return settle();
   }
 
@@ -316,17 +281,18 @@ private:
     co_return again_after(0s);
   }
 
-  std::optional<rules::planned_write> choose_write(const rules::comparison& state,
+  std::optional<rules::planned_write> choose_write(const plan_basis& plan,
                                                    const retained_sets& retained,
                                                    const rules::exclusions& excluded) {
-    if (awaited_.empty() && is_to_be_destroyed() && !would_leak_a_bundle() && !has_edge())
+    if (awaited_.empty() && plan.is_ready_to_be_destroyed())
       return unless_backed_off({{oci::write::verb::remove, oci::whole_load_balancer{}}}, excluded);
+    const auto tags = awaited_.empty() ? plan.tag_write() : std::nullopt;
     // The other cluster goes on writing until it sees the tag.
     if (here_.is_held_elsewhere(observed()))
-      return unless_backed_off(tag_write(), excluded);
+      return unless_backed_off(tags, excluded);
     auto structural =
-        awaited_.empty() ? rules::next_structural_write(state, excluded) : std::nullopt;
-    return chooser().choose(state, retained, excluded, std::move(structural), tag_write());
+        awaited_.empty() ? rules::next_structural_write(plan.state, excluded) : std::nullopt;
+    return chooser().choose(plan.state, retained, excluded, std::move(structural), tags);
   }
 
   task<outcome> write(rules::planned_write next) {
@@ -375,11 +341,6 @@ private:
   bool is_paused() { return self_.now() < failures().paused_until(); }
   bool is_read_due() { return self_.now() >= next_read(); }
 
-  bool is_in_transition() {
-    return observed().state == oci::lifecycle::creating
-           || observed().state == oci::lifecycle::deleting;
-  }
-
   bool is_busy() { return observed().state == oci::lifecycle::updating; }
 
   instant next_read() {
@@ -388,7 +349,7 @@ private:
       return instant::max();
     if (!last)
       return {};
-    if (is_in_transition())
+    if (observed().is_in_transition())
       return *last + transition_poll;
     if (is_busy())
       return *last + busy_poll;
@@ -424,60 +385,33 @@ private:
 
   // -- Telling other actors -----------------------------------------------------------------------
 
-  void report(const rules::comparison& state, const rules::remarks_by_set& remarks,
+  void report(const plan_basis& plan, const rules::remarks_by_set& remarks,
               const retained_sets& retained) {
-    const bool is_doomed = is_to_be_destroyed();
-    auto unfinished = rules::differing_targets(state);
-    for (const auto& change : endpoint_writes(state, retained, {}))
-      unfinished.insert(oci::target_of(change));
-    if (is_doomed)
-      unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
-    const auto tags = tag_write();
-    if (tags)
-      unfinished.insert(oci::target_of(*tags));
+    const auto& state = plan.state;
+    const auto unfinished = unfinished_targets(plan, retained);
     failures().keep_only(unfinished, rules::routes_out_of_place(state));
 
     const auto known = failures().standing();
-    const rules::route_judge judge{id_, state, layout_->placed, remarks, known, supply()};
-    const auto routes =
-        reports().publish_routes(judge, {layout_, &layout_->placed}, shared_supply());
-    std::vector<gateway_outcome> outcomes;
-    for (const auto& intent : inputs_.intents) {
-      auto& outcome =
-          outcomes.emplace_back(rules::outcome_for(*intent, state, layout_->placed, known));
-      outcome.addresses = observed().addresses;
-      outcome.is_held_here = here_.holds(observed());
-      outcome.is_met =
-          outcome.is_met && !is_doomed && !is_in_transition() && (!tags || outcome.error);
-      rules::assess_by_routes(outcome, routes.objects());
-      rules::assess_by_proxy(outcome, state, layout_->placed, supply());
-      if (intent->wants == action::destroy)
-        outcome.spared_because = reason_to_spare(*intent).value_or("");
-      if (!outcome.error && intent->wants == action::serve
-          && observed().state == oci::lifecycle::failed && observed().addresses.empty())
-        outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
-    }
-    reports().publish(std::move(outcomes));
-    leader_->meter.record_health(rules::health_by_port(layout_->placed, supply(), naming_));
+    const auto& placed = layout_->placed;
+    const rules::route_judge judge{id_, state, placed, remarks, known, supply()};
+    const auto routes = reports().publish_routes(judge, {layout_, &placed}, shared_supply());
+    reports().publish_gateways(plan, routes, known);
+    leader_->meter.record_health(rules::health_by_port(placed, supply(), naming_));
     leader_->meter.follow_routes(routes, self_.now());
-    leader_->meter.follow_backend_sets(layout_->placed, supply().services, unfinished, self_.now());
-    reports().publish(
-        rules::policy_outcomes(inputs_.serving, state, layout_->placed, known, supply()));
+    leader_->meter.follow_backend_sets(placed, supply().services, unfinished, self_.now());
+    reports().publish(rules::policy_outcomes(inputs_.serving, state, placed, known, supply()));
   }
 
-  void report_to_helpers(const rules::comparison& state) {
-    const auto& [supply, awaited, has_successor] = *services_;
-    const auto& placed = layout_->placed;
-    reports().publish_one(rules::registrations_in(state, placed, supply, has_held_routes()));
-    const auto checked = self_.own_reports<set_health_demand>().find(self_.subject_key());
-    reports().publish_one(
-        rules::sets_to_check(state.observed, naming_, checked ? *checked : set_health_demand{}));
-    if (!here_.is_held_elsewhere(observed()))
-      reports().publish_one(rules::edge_demand_of(inputs_.intents, observed(), state, placed));
-    if (!supply.proxy)
-      return;
-    reports().publish_one(rules::demand_of(placed, layout_->receipts, supply));
-    reports().publish_one(rules::grant_for(state, placed, inputs_.serving, supply, has_successor));
+  static std::set<std::string> unfinished_targets(const plan_basis& plan,
+                                                  const retained_sets& retained) {
+    auto unfinished = rules::differing_targets(plan.state);
+    for (const auto& change : endpoint_writes(plan.state, retained, {}))
+      unfinished.insert(oci::target_of(change));
+    if (plan.is_to_be_destroyed())
+      unfinished.insert(oci::target_of(oci::whole_load_balancer{}));
+    if (const auto tags = plan.tag_write())
+      unfinished.insert(oci::target_of(*tags));
+    return unfinished;
   }
 
   const rules::backend_supply& supply() const { return services_->supply; }

@@ -1,6 +1,9 @@
 #include "actors/load_balancer/reporter.hpp"
 
+#include "actors/rules/compile/proxy_set.hpp"
 #include "actors/rules/edge/demand.hpp"
+#include "actors/rules/observed/backend_health.hpp"
+#include "actors/rules/progress/gates.hpp"
 #include "actors/rules/progress/progress.hpp"
 #include "messages/boards/grant_report.hpp"
 #include "messages/boards/registration_report.hpp"
@@ -28,6 +31,44 @@ selection<route_outcome> reporter::publish_routes(const rules::route_judge& judg
     publish(judge.all_outcomes());
   }
   return self_.own_reports<route_outcome>();
+}
+
+void reporter::publish_gateways(const plan_basis& plan, const selection<route_outcome>& routes,
+                                const rules::failures& known) const {
+  const auto& [inputs, services, layout, observed, here, state] = plan;
+  const bool is_changing = plan.is_to_be_destroyed() || observed.is_in_transition();
+  const bool lacks_tags = plan.tag_write().has_value();
+  const bool has_failed = observed.state == oci::lifecycle::failed && observed.addresses.empty();
+  std::vector<gateway_outcome> outcomes;
+  for (const auto& intent : inputs.intents) {
+    auto& outcome = outcomes.emplace_back(rules::outcome_for(*intent, state, layout.placed, known));
+    outcome.addresses = observed.addresses;
+    outcome.is_held_here = here.holds(observed);
+    outcome.is_met = outcome.is_met && !is_changing && (!lacks_tags || outcome.error);
+    rules::assess_by_routes(outcome, routes.objects());
+    rules::assess_by_proxy(outcome, state, layout.placed, services.supply);
+    if (intent->wants == action::destroy)
+      outcome.spared_because = plan.reason_to_spare(*intent).value_or("");
+    if (!outcome.error && intent->wants == action::serve && has_failed)
+      outcome.error = failure{fault::rejected, "load balancer " + id_ + " is in state FAILED"};
+  }
+  publish(std::move(outcomes));
+}
+
+void reporter::publish_to_helpers(const plan_basis& plan, bool has_held_routes) const {
+  const auto& [inputs, services, layout, observed, here, state] = plan;
+  const auto& supply = services.supply;
+  publish_one(rules::registrations_in(state, layout.placed, supply, has_held_routes));
+  const auto checked = self_.own_reports<set_health_demand>().find(self_.subject_key());
+  publish_one(rules::sets_to_check(state.observed, state.ours.naming,
+                                   checked ? *checked : set_health_demand{}));
+  if (!here.is_held_elsewhere(observed))
+    publish_one(rules::edge_demand_of(inputs.intents, observed, state, layout.placed));
+  if (!supply.proxy)
+    return;
+  publish_one(rules::demand_of(layout.placed, layout.receipts, supply));
+  publish_one(
+      rules::grant_for(state, layout.placed, inputs.serving, supply, services.proxy_has_successor));
 }
 
 void reporter::report_unseen(const load_balancer_inputs& present,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/load_balancer/input_barrier.hpp"
+#include "actors/load_balancer/plan_basis.hpp"
 #include "actors/load_balancer/remote_load_balancer.hpp"
 #include "actors/rules/progress/route_changes.hpp"
 
@@ -32,6 +32,13 @@ public:
 
   /// Frees what that keeps, so that the next call judges every route.
   void forget_basis() { basis_.reset(); }
+
+  /// `routes` are the outcomes that `publish_routes` has returned.
+  void publish_gateways(const plan_basis& plan, const selection<route_outcome>& routes,
+                        const rules::failures& known) const;
+
+  /// Tells the actors that watch gates, health, the edge and the proxy what to look at.
+  void publish_to_helpers(const plan_basis& plan, bool has_held_routes) const;
 
   /// For when there is no load balancer to look at.
   void report_unseen(const load_balancer_inputs& present, const remote_load_balancer& remote,

@@ -13,7 +13,7 @@ void add_proxy(runtime_options& runtime, gateway_options options,
                      &reference_grant::type, &config_map::type,    &cluster_namespace::type,
                      &service::type,         &endpoint_slice::type};
   runtime.reported = {&route_report::type, &service_report::type, &proxy_table::type,
-                      &grant_list::type};
+                      &grant_list::type, &table_grant::type};
   // The proxy carries no UDP, so that kind is a board that stays empty.
   for_each_route_kind([&]<class Route>() {
     (Route::kind_traits.is_udp() ? runtime.reported : runtime.watched).push_back(&Route::type);

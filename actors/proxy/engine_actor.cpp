@@ -21,7 +21,7 @@ public:
     const auto quarantined = co_await self_.select<quarantine_report>(every_object);
 
     draft next{tables, services, quarantined};
-    for (const auto& [id, grant] : granted->grants)
+    for (const auto& id : granted->load_balancer_ids)
       add_table(next, {"", id});
     if (!has_loaded_ && !next.awaited.empty())
       co_return waiting_for(next.awaited + " to report");

@@ -26,29 +26,42 @@ public:
         lacks_a_grant && !granted_ && !has_published_)
       co_return waiting_for("the controller to write ConfigMap " + to_string(self_.subject_key()));
 
-    grant_list list;
-
-    list.grants = granted_.value_or(proxy_grants{});
-    list.grants.insert(from_format_1_.begin(), from_format_1_.end());
-    std::erase_if(list.grants, [](const auto& each) { return each.second.gateways.empty(); });
+    auto grants = granted_.value_or(proxy_grants{});
+    grants.insert(from_format_1_.begin(), from_format_1_.end());
+    std::erase_if(grants, [](const auto& each) { return each.second.gateways.empty(); });
     addresses_debug_state shown;
-    for (auto& [id, grant] : list.grants)
+    for (auto& [id, grant] : grants)
       shown.in_use.merge(std::exchange(grant.addresses_in_use, {}));
     self_.show(share(std::move(shown)));
-    const auto keyed = co_await add_keys(list);
-    self_.publish_one(std::move(list));
-    has_published_ = true;
+    const auto keyed = co_await add_keys(grants);
+    publish(grants);
     co_return keyed;
   }
 
 private:
+  void publish(const proxy_grants& grants) {
+    grant_list list;
+    std::vector<table_grant> reports;
+    for (const auto& [id, grant] : grants) {
+      list.load_balancer_ids.push_back(id);
+      auto& report = reports.emplace_back();
+      report.meta.key = {"", id};
+      report.grant = grant;
+      report.keys = rules::keys_for(grant, keys_);
+    }
+    self_.publish(std::move(reports));
+    self_.publish_one(std::move(list));
+    has_published_ = true;
+  }
+
   /// Whatever has new keys that cannot be read goes on as it was.
-  task<result<done>> add_keys(grant_list& list) {
+  task<result<done>> add_keys(proxy_grants& grants) {
     std::set<std::string> wanted;
-    for (const auto& [id, grant] : list.grants)
+    for (const auto& [id, grant] : grants)
       wanted.merge(grant.key_names());
     const auto ended = co_await read_keys(wanted);
-    for (auto& [id, grant] : list.grants) {
+    keyring named;
+    for (auto& [id, grant] : grants) {
       const auto& last = find_or_empty(last_grants_, id);
       for (auto& [port, passed] : grant.passed)
         if (last.passed.contains(port) && !rules::has_keys_for(passed, keys_))
@@ -56,10 +69,10 @@ private:
       for (auto& [uid, name] : grant.client_certificates)
         if (!keys_.contains(name))
           name = find_or(last.client_certificates, uid, name);
-      list.keys.merge(rules::keys_for(grant, keys_));
+      named.merge(rules::keys_for(grant, keys_));
     }
-    keys_ = list.keys;
-    last_grants_ = list.grants;
+    keys_ = std::move(named);
+    last_grants_ = grants;
     co_return ended;
   }
 

@@ -16,24 +16,19 @@ public:
       : self_(self), options_(std::move(options)) {}
 
   task<outcome> reconcile() override {
-    const auto granted = co_await self_.find<grant_list>(options_->fallback.value());
-    if (!granted || !granted->grants.contains(self_.subject_key().name))
+    const auto granted = co_await self_.find<table_grant>(self_.subject_key());
+    if (!granted)
       co_return done{};
-    const auto& grant = granted->grants.at(self_.subject_key().name);
     auto present = co_await collect_once_quiet(self_, policy_uids_in(ranked_),
-                                               [&] { return collect_gateways(grant); });
+                                               [&] { return collect_gateways(granted->grant); });
     if (!present.awaited.empty())
       co_return waiting_for(present.awaited + " to report");
-    auto keys = rules::keys_for(grant, granted->keys);
     // Most of what wakes it is status, which changes no table.
-    if (has_published_ && grant == grant_ && keys == keys_
-        && std::ranges::equal(present.serving, ranked_, says_the_same))
+    if (granted == granted_ && std::ranges::equal(present.serving, ranked_, says_the_same))
       co_return done{};
     ranked_ = std::move(present.serving);
-    grant_ = grant;
-    keys_ = std::move(keys);
-    has_published_ = true;
-    self_.publish_one(rules::table_for(ranked_, grant, keys_));
+    granted_ = granted;
+    self_.publish_one(rules::table_for(ranked_, granted->grant, granted->keys));
     co_return done{};
   }
 
@@ -59,7 +54,7 @@ private:
                               present);
     }
     // A Gateway that is being restored is gone, and then has no status, while OCI serves it on.
-    if (has_published_ && !unseen.empty())
+    if (granted_ && !unseen.empty())
       present.awaited = "the Gateway with UID " + *unseen.begin();
     co_return present;
   }
@@ -72,17 +67,16 @@ private:
   context& self_;
   shared<gateway_options> options_;
   std::vector<rules::gateway_input> ranked_;
-  proxy_grant grant_;
-  keyring keys_;
-  bool has_published_ = false;
+  /// That of the last table, or null if there has been none.
+  shared<table_grant> granted_;
 };
 
 } // namespace
 
 controller table_controller(const shared<gateway_options>& options) {
   const auto subjects_of = [](const object& list) {
-    return map_to_vector(static_cast<const grant_list&>(list).grants,
-                         [](const auto& each) { return object_key{"", each.first}; });
+    return map_to_vector(static_cast<const grant_list&>(list).load_balancer_ids,
+                         [](const auto& id) { return object_key{"", id}; });
   };
   return {std::string{proxy_table::type.name}, &grant_list::type, subjects_of,
           reconciler_of<table_actor>(options)};

@@ -10,18 +10,7 @@ bool needs_index(const std::string& lookup, const object_key& key) {
 
 } // namespace
 
-object_set& object_index::selected::edit() {
-  if (std::exchange(is_shared, false))
-    objects = std::make_shared<object_set>(*objects);
-  return *objects;
-}
-
-shared<object_set> object_index::selected::snapshot() {
-  is_shared = true;
-  return objects;
-}
-
-shared<object_set> object_index::snapshot(const std::string& lookup) {
+shared<object_set> object_index::snapshot(const std::string& lookup) const {
   if (lookup == every_object)
     return all_.snapshot();
   if (const auto found = by_term_.find(lookup); found != by_term_.end())
@@ -65,7 +54,7 @@ void object_index::unindex(const std::string& lookup, const object_key& key) {
   if (found == by_term_.end())
     return;
   found->second.edit().erase(key);
-  if (found->second.objects->empty())
+  if (found->second->empty())
     by_term_.erase(found);
 }
 

@@ -29,11 +29,8 @@ template <class Key>
 void count_use(std::map<Key, served_routes::uses>& all, const Key& key, const service_port* target,
                int step) {
   auto& [count, targets] = all[key];
-  if (target != nullptr) {
-    targets[*target] += step;
-    if (targets[*target] == 0)
-      targets.erase(*target);
-  }
+  if (target != nullptr)
+    add_uses(targets, *target, step);
   count += step;
   if (count == 0)
     all.erase(key);

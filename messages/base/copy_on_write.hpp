@@ -19,6 +19,9 @@ public:
   }
   const T* operator->() const { return &**this; }
 
+  /// The value as it is now, which no later edit changes. It is null if there has been none.
+  std::shared_ptr<const T> snapshot() const { return value_; }
+
   /// The reference must not be used after this object has been copied.
   T& edit() {
     if (value_.use_count() != 1)

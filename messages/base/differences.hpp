@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -27,6 +28,15 @@ auto differing_keys(const Map& one, const Map& other) {
     }
   }
   return keys;
+}
+
+/// Adds to a key's count of uses, which may take some away. A key with none is left out.
+template <class Key>
+void add_uses(std::map<Key, int>& uses, const Key& key, int more) {
+  const auto found = uses.try_emplace(key).first;
+  found->second += more;
+  if (found->second == 0)
+    uses.erase(found);
 }
 
 /// The pointers of `one` that `other` lacks. It follows none of them.

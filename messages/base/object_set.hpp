@@ -7,6 +7,8 @@ namespace troupe {
 /// Objects of one kind, in the order of their keys. It holds nothing but a pointer to each.
 class object_set {
 public:
+  using value_type = shared<object>;
+
   /// Most selections are empty, and share this.
   static const shared<object_set>& none() {
     static const auto empty = share(object_set{});

@@ -37,6 +37,9 @@ struct load_balancer {
     return state == lifecycle::active || state == lifecycle::updating
            || (state == lifecycle::failed && has_children() && !addresses.empty());
   }
+  bool is_in_transition() const {
+    return state == lifecycle::creating || state == lifecycle::deleting;
+  }
   bool has_delete_protection() const { return config.protection && config.protection->is_on; }
 
   bool has_children() const { return !config.listeners.empty() || !config.backend_sets.empty(); }

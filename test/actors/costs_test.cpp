@@ -1,5 +1,5 @@
 #define CAF_SUITE costs
-#include "test/actors/adopted_shop.hpp"
+#include "test/actors/proxied_shop.hpp"
 
 namespace costs_suite {
 
@@ -56,40 +56,49 @@ struct large_shop : adopted_shop {
   }
 };
 
-std::uint64_t reconciles_for_an_endpoint_change(int routes) {
+std::uint64_t reconciles_among(int routes, void (*change)(large_shop&)) {
   large_shop site;
   site.drift_interval = 0s;
   site.apply_routes(0, routes);
   site.go_live();
   const auto before = site.reconciles();
-  site.scale("cart", 2);
-  site.run_for(1min);
-  CAF_CHECK_EQUAL(site.serving("cart").size(), 2U);
+  change(site);
   return site.reconciles() - before;
 }
 
-std::uint64_t reconciles_for_one_more_route(int routes) {
-  large_shop site;
-  site.drift_interval = 0s;
-  site.apply_routes(0, routes);
-  site.go_live();
-  const auto before = site.reconciles();
+void add_an_endpoint(large_shop& site) {
+  site.scale("cart", 2);
+  site.run_for(1min);
+  CAF_CHECK_EQUAL(site.serving("cart").size(), 2U);
+}
+
+void add_a_route(large_shop& site) {
   site.apply_routes(30, 1);
   site.run_for(5min);
   CAF_CHECK(site.route_condition(route_name(30), "Programmed").status == truth::yes);
-  return site.reconciles() - before;
 }
 
 } // namespace
 
 CAF_TEST(an endpoint change wakes as many reconciles among many routes as among few) {
-  const auto among_few = reconciles_for_an_endpoint_change(1);
+  const auto among_few = reconciles_among(1, add_an_endpoint);
   CAF_CHECK(among_few > 0);
-  CAF_CHECK_EQUAL(reconciles_for_an_endpoint_change(99), among_few);
+  CAF_CHECK_EQUAL(reconciles_among(99, add_an_endpoint), among_few);
 }
 
 CAF_TEST(so does one more route) {
-  CAF_CHECK_EQUAL(reconciles_for_one_more_route(30), reconciles_for_one_more_route(2));
+  CAF_CHECK_EQUAL(reconciles_among(30, add_a_route), reconciles_among(2, add_a_route));
+}
+
+CAF_TEST(the grant of one load balancer does not wake the table of another) {
+  proxied_shop site;
+  site.go_live();
+  const auto& pod = site.proxy.process_at("proxy.0");
+  const auto before = pod.actor("ProxyTable/" + site.id).reconciles;
+  site.add_gateway("fresh");
+  site.run_for(10min);
+  CAF_REQUIRE_EQUAL(site.proxy.engines.at("proxy.0")->plan.tables.size(), 2U);
+  CAF_CHECK_EQUAL(pod.actor("ProxyTable/" + site.id).reconciles, before);
 }
 
 CAF_TEST(a write takes few polls and the next follows within a tenth of its time) {

@@ -247,6 +247,14 @@ CAF_TEST(one that can never be read does) {
   CAF_CHECK(run_until_created().listeners.empty());
 }
 
+CAF_TEST(it is made bare after half a minute if the proxy never gets its certificate) {
+  wire.disturb("Secret shop/proxy", refused(fault::unavailable), 1000);
+  start();
+  const auto began = time.now();
+  CAF_CHECK(run_until_created().listeners.empty());
+  CAF_CHECK(time.now() - began >= 30s && time.now() - began < 1min);
+}
+
 // -- Protection -----------------------------------------------------------------------------------
 
 CAF_TEST(listeners come with their source ranges and their check of clients) {

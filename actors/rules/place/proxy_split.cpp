@@ -4,44 +4,12 @@
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/core/hostnames.hpp"
 #include "actors/rules/place/host_guards.hpp"
-#include "actors/rules/place/oci_policies.hpp"
-#include "actors/rules/place/policy_budget.hpp"
-#include "actors/rules/table/policies.hpp"
+#include "actors/rules/place/proxy_needs.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <unordered_map>
 
 namespace troupe::rules {
 namespace {
-
-/// Where a rule is in the tables.
-using position = std::pair<int, std::size_t>;
-
-struct candidate_set {
-  std::string name;
-  /// By the routes' mode, and whether OCI sends their requests to the set now.
-  std::map<std::pair<placement_mode, bool>, boxed<reason>> why_kept_off;
-};
-
-struct rule_candidate {
-  placed_route* route = nullptr;
-  std::size_t index = 0;
-  std::vector<position> positions;
-  /// Its backend set, whose name is empty if it has no backends.
-  candidate_set* set = nullptr;
-  /// The least comes first.
-  std::tuple<bool, bool, bool, bool> standing;
-
-  const lowered_rule& rule() const { return route->report->rules[index]; }
-};
-
-bool is_covered_by(const std::set<std::string>& hostnames, std::string hostname) {
-  for (; !hostnames.empty() && !hostname.empty(); hostname = wider(hostname))
-    if (hostnames.contains(hostname))
-      return true;
-  return hostnames.contains("");
-}
 
 route_tag tag_or_none(const placed_route* route) {
   return route != nullptr ? route->tag : route_tag{};
@@ -59,17 +27,13 @@ public:
         sets_(sets) {}
 
   void split_all() {
-    add_candidates();
-    for (auto& [port, table] : placed_.tables)
-      add_port(port, table);
-    std::erase_if(candidates_, [](const auto& rule) { return rule.positions.empty(); });
-    const auto told_of_clients = ports_told_of_clients();
-    const auto told_of_users = ports_told_of_users();
+    const auto told_of_clients = needs_.ports_told_of_clients();
+    const auto told_of_users = needs_.ports_told_of_users();
     std::vector<rule_candidate*> eligible;
-    for (auto& rule : candidates_) {
+    for (auto& rule : candidates_.rules) {
       if (held_.facts.is_proxy_down())
         set_passed_ports_aside(rule);
-      if (auto why = why_never(rule))
+      if (auto why = needs_.why_never(rule))
         send_to_proxy(rule, std::move(*why));
       else if (const auto& kept_off = why_kept_off_oci(rule))
         send_to_proxy(rule, kept_off);
@@ -79,8 +43,9 @@ public:
     if (!eligible.empty())
       place_on_oci(std::move(eligible), told_of_clients, told_of_users);
     mark_guards();
-    for (const auto& rule : candidates_)
-      rule.route->guards_a_policy |= could_bypass(rule) || leads_to(told_of_users, rule);
+    for (const auto& rule : candidates_.rules)
+      rule.route->guards_a_policy |=
+          candidates_.could_bypass(rule) || leads_to(told_of_users, rule);
   }
 
 private:
@@ -88,7 +53,7 @@ private:
   void place_on_oci(std::vector<rule_candidate*> eligible,
                     const std::set<service_port>& told_of_clients,
                     const std::set<service_port>& told_of_users) {
-    for (auto& [port, budget] : budgets_)
+    for (auto& [port, budget] : candidates_.budgets)
       for (auto& each : budget.slots)
         each.set_match(match_on_oci(*each.entry, each.route));
     backlog_ = count_backlog();
@@ -104,58 +69,10 @@ private:
       send_to_proxy(*rule, reason{cause::hidden_by_guard});
     send_rules_for(told_of_clients, eligible, {cause::client_cert_header_guarded});
     send_rules_for(told_of_users, eligible, {cause::identity_header_guarded});
-    send_rules_for(sticky_ports_on_proxy(), eligible, {cause::sessions_kept_on_proxy});
+    send_rules_for(needs_.sticky_ports_on_proxy(), eligible, {cause::sessions_kept_on_proxy});
     for (auto* rule : eligible)
       if (!rule->route->proxied_rules.contains(rule->index))
         try_on_oci(*rule);
-  }
-
-  void add_candidates() {
-    first_candidates_.reserve(placed_.routes.size());
-    candidates_.reserve(
-        sum_of(placed_.routes, [](auto& each) { return each.second.report->rules.size(); }));
-    for (auto& [key, route] : placed_.routes) {
-      first_candidates_[route.report.get()] = candidates_.size();
-      for (std::size_t index = 0; const auto& rule : route.report->rules)
-        candidates_.push_back(
-            {&route, index++, {}, rule.backends ? &set_of(*rule.backends) : &no_set_});
-    }
-  }
-
-  /// Many rules lead to each Service, and a name takes a digest.
-  candidate_set& set_of(const backend_group& group) {
-    auto& set = group.identity.empty()
-                    ? (group.tls ? tls_sets_ : plain_sets_)[group.members.front().target]
-                    : weighted_sets_.emplace_back();
-    if (set.name.empty())
-      set.name = naming_.backend_set(group);
-    return set;
-  }
-
-  void add_port(int port, route_table& table) {
-    auto& budget = budgets_[port] = {
-        .port = port, .used = find_or_empty(held_.frozen_sizes, naming_.for_port(port))};
-    if (std::ranges::any_of(table, [](auto& each) { return each.route && each.rule().backends; }))
-      ++writes_to_move_;
-
-    budget.slots.reserve(table.size());
-    std::set<std::string> ended;
-    for (auto& entry : table) {
-      if (is_covered_by(ended, entry.hostname)) {
-        entry.placement = on_proxy{reason{cause::host_taken_by_narrower_listener}};
-        continue;
-      }
-      placed_route* route = nullptr;
-      if (entry.route) {
-        auto& rule = candidates_[first_candidates_.at(entry.route.get()) + entry.rule_index];
-        rule.positions.emplace_back(port, budget.slots.size());
-        route = rule.route;
-      } else {
-        ended.insert(entry.hostname);
-        entry.placement = on_proxy{reason{cause::oci_cannot_answer_404}};
-      }
-      budget.slots.push_back({&entry, route});
-    }
   }
 
   /// So that OCI can serve the rule on its other ports.
@@ -168,41 +85,6 @@ private:
     std::erase_if(rule.positions, is_passed);
   }
 
-  /// While the proxy is down, a port that is being prepared leaves OCI the routes that it can take.
-  bool needs_proxy_on(int port, const placed_route& route) const {
-    if (placed_.is_preparing(port) && (!held_.facts.is_proxy_down() || route.awaited_port != 0))
-      return true;
-    return placed_.is_passed(port) || ports_.at(port).admits_any_client;
-  }
-
-  std::optional<reason> why_never(const rule_candidate& rule) const {
-    const auto& group = rule.rule().backends;
-    if (std::ranges::any_of(rule.positions, [&](const position& at) {
-          return needs_proxy_on(at.first, *rule.route);
-        }))
-      return reason{cause::port_passed_through};
-    for (const auto& at : rule.positions)
-      if (const auto beyond = policies_beyond_oci(*slot_at(at).entry, at.first, placed_);
-          !beyond.empty())
-        return reason{cause::policy_needs_proxy, {beyond.front()->title()}};
-    if (rule.rule().why_inexact)
-      return *rule.rule().why_inexact;
-    if (!group)
-      return reason{cause::no_backend};
-    const bool is_grpc = std::ranges::any_of(rule.positions, [&](const position& at) {
-      return ports_.at(at.first).protocol == oci::grpc_protocol;
-    });
-    if (is_grpc && !group->tls)
-      return reason{cause::grpc_to_plaintext};
-    if (group->tls && !rule.route->client_certificates.empty())
-      return reason{cause::client_certificate_shown};
-    if (!suits_proxy(rule.rule()))
-      return std::nullopt;
-    if (auto why = why_answers_differ(rule))
-      return why;
-    return why_refused(rule);
-  }
-
   /// By `placement`. The rules that lead to one set share the answer, and its words.
   boxed<reason> why_kept_off_oci(const rule_candidate& rule) {
     if (!suits_proxy(rule.rule()))
@@ -213,38 +95,6 @@ private:
       if (auto why = why_not_direct(as_placeable(rule), held_.facts))
         known->second = std::move(*why);
     return known->second;
-  }
-
-  /// OCI may answer otherwise than the proxy would, though it has all that the rule asks for.
-  std::optional<reason> why_answers_differ(const rule_candidate& rule) const {
-    for (const auto& match : rule.rule().matches)
-      if (auto why = why_oci_may_differ(match))
-        return reason{cause::match_beyond_oci, {}, {std::move(*why)}};
-    if (could_bypass(rule))
-      return reason{cause::could_bypass_rule};
-    return std::nullopt;
-  }
-
-  bool could_bypass(const rule_candidate& rule) const {
-    return std::ranges::any_of(rule.positions, [&](const position& at) {
-      return slot_at(at).entry->could_bypass || slot_at(at).entry->could_bypass_by_host;
-    });
-  }
-
-  std::optional<reason> why_refused(const rule_candidate& rule) const {
-    if (held_.refused.empty())
-      return std::nullopt;
-    const auto& group = *rule.rule().backends;
-    const auto& of_route = held_.refused.of_route(rule.route->tag);
-    const auto& of_set = held_.refused.of(oci::backend_set{rule.set->name});
-    const auto& of_bundle = held_.refused.of(
-        oci::certificate{group.tls ? naming_.authority_bundle(group.tls->authorities) : ""});
-    if (of_route.times > 0)
-      return reason{cause::refused_by_oci, {of_route.words}};
-    for (const auto* refused : {&of_set, &of_bundle})
-      if (refused->is_final())
-        return reason{cause::refused_by_oci, {refused->words}};
-    return std::nullopt;
   }
 
   /// For a rule of the route, or for its guard.
@@ -272,7 +122,7 @@ private:
         if (owner != rule.route && refused.times > (owner != nullptr ? 1 : 0))
           return reason{cause::guard_refused_by_oci, {refused.words}};
       }
-      if (const auto size = budgets_.at(port).used_with(more); !size.fits(limits_))
+      if (const auto size = candidates_.budgets.at(port).used_with(more); !size.fits(limits_))
         return reason{cause::no_room_for_conditions, {size.limit_passed(limits_)}};
     }
     return std::nullopt;
@@ -284,7 +134,7 @@ private:
             rule.route->mode,
             held_.sets.contains(rule.set->name),
             is_reached(rule),
-            writes_to_move_,
+            candidates_.writes_to_move,
             backlog_};
   }
 
@@ -298,7 +148,7 @@ private:
   int count_backlog() const {
     std::set<std::string> drains;
     bool has_move = false;
-    for (const auto& rule : candidates_) {
+    for (const auto& rule : candidates_.rules) {
       if (!is_reached(rule))
         continue;
       if (rule.route->proxied_rules.contains(rule.index))
@@ -306,7 +156,7 @@ private:
       else if (held_.facts.undrained_sets.contains(rule.set->name))
         drains.insert(rule.set->name);
     }
-    return static_cast<int>(drains.size()) + (has_move ? writes_to_move_ : 0);
+    return static_cast<int>(drains.size()) + (has_move ? candidates_.writes_to_move : 0);
   }
 
   /// A rule stays where it is, and an edited one keeps its set. It goes by what OCI holds, so a new
@@ -323,7 +173,8 @@ private:
 
   bool is_in_oci(const position& at) const {
     return held_.conditions.contains(
-        {tag_or_none(slot_at(at).route), print(budgets_.at(at.first).condition_of(at.second))});
+        {tag_or_none(slot_at(at).route),
+         print(candidates_.budgets.at(at.first).condition_of(at.second))});
   }
 
   bool lacks_a_guard(const rule_candidate& rule) const {
@@ -342,7 +193,7 @@ private:
   std::vector<rule_candidate*> hidden_among(const std::vector<rule_candidate*>& eligible) const {
     const auto is_proxied = [](const slot& each) { return each.entry->proxied() != nullptr; };
     std::map<int, overlap_index> guards;
-    for (const auto& [port, budget] : budgets_)
+    for (const auto& [port, budget] : candidates_.budgets)
       if (!eligible.empty() && std::ranges::any_of(budget.slots, is_proxied))
         guards.emplace(port, budget.index_of(is_proxied));
     const auto is_hidden = [&](const position& at) {
@@ -356,40 +207,6 @@ private:
     };
     return filtered(eligible,
                     [&](auto* rule) { return std::ranges::all_of(rule->positions, is_hidden); });
-  }
-
-  /// These backends may trust the header Client-Cert, which OCI would let a client send.
-  std::set<service_port> ports_told_of_clients() const {
-    const auto checks_clients = [&](const position& at) {
-      const auto& plan = ports_.at(at.first);
-      return plan.admits_any_client
-             || (!plan.client_authorities.empty() && placed_.pass_throughs.contains(at.first));
-    };
-    std::set<service_port> told;
-    for (const auto& rule : candidates_)
-      if (std::ranges::any_of(rule.positions, checks_clients))
-        told.merge(ports_of(rule.rule()));
-    return told;
-  }
-
-  std::set<service_port> ports_told_of_users() const {
-    std::set<service_port> told;
-    for (const auto& table : placed_.tables | std::views::values)
-      told.merge(rules::ports_told_of_users(table));
-    return told;
-  }
-
-  /// OCI and the proxy would each keep a client on a pod of their own choosing.
-  std::set<service_port> sticky_ports_on_proxy() const {
-    std::set<service_port> proxied;
-    if (held_.sticky_ports.empty())
-      return proxied;
-    for (const auto& rule : candidates_)
-      if (rule.route->proxied_rules.contains(rule.index) && rule.rule().proxied)
-        for (const auto& each : rule.rule().proxied->backends)
-          if (each.destination && held_.sticky_ports.contains(each.destination->target))
-            proxied.insert(each.destination->target);
-    return proxied;
   }
 
   static bool leads_to(const std::set<service_port>& targets, const rule_candidate& rule) {
@@ -439,7 +256,7 @@ private:
 
   void reserve(const rule_candidate& rule, const std::map<int, addition>& additions) {
     for (const auto& [port, more] : additions)
-      budgets_.at(port).reserve(more);
+      candidates_.budgets.at(port).reserve(more);
     sets_.insert(rule.set->name);
     rule.route->sets.emplace(rule.set->name, *rule.rule().backends);
     placed_.sets.emplace(rule.set->name, *rule.rule().backends);
@@ -447,7 +264,7 @@ private:
 
   bool fits_probe(const rule_candidate& rule, const std::map<int, addition>& additions) const {
     const auto port = rule.positions.front().first;
-    return (budgets_.at(port).used_with(additions.at(port))
+    return (candidates_.budgets.at(port).used_with(additions.at(port))
             + size_as_rule(probe_condition(rule.set->name)))
         .fits(limits_);
   }
@@ -455,7 +272,7 @@ private:
   /// The rule has its room on OCI, but is only its own guard so far.
   void add_probe(const rule_candidate& rule, const reason& why) {
     const auto& first = rule.positions.front();
-    budgets_.at(first.first).used += size_as_rule(probe_condition(rule.set->name));
+    candidates_.budgets.at(first.first).used += size_as_rule(probe_condition(rule.set->name));
     rule.route->probed_rules.insert(rule.index);
     send_to_proxy(rule, why);
     std::get<on_proxy>(slot_at(first).entry->placement).is_probed = true;
@@ -472,7 +289,7 @@ private:
   std::map<int, addition> additions_for(const rule_candidate& rule) const {
     std::map<int, addition> additions;
     for (const auto& [port, index] : rule.positions)
-      budgets_.at(port).add_needs_of(index, additions[port], limits_);
+      candidates_.budgets.at(port).add_needs_of(index, additions[port], limits_);
     return additions;
   }
 
@@ -486,7 +303,7 @@ private:
   }
 
   void mark_guards() {
-    for (auto& [port, budget] : budgets_) {
+    for (auto& [port, budget] : candidates_.budgets) {
       for (auto& each : budget.slots)
         if (auto* proxied = std::get_if<on_proxy>(&each.entry->placement);
             proxied != nullptr && each.is_written)
@@ -511,7 +328,7 @@ private:
     }
   }
 
-  const slot& slot_at(const position& at) const { return budgets_.at(at.first).slots[at.second]; }
+  const slot& slot_at(const position& at) const { return candidates_.slot_at(at); }
 
   placement& placed_;
   const port_plans& ports_;
@@ -521,18 +338,9 @@ private:
   std::set<std::string>& sets_;
   boxed<reason> no_room_for_set_{
       reason{cause::no_room_for_set, {std::to_string(limits_.backend_sets)}}};
-  std::map<int, policy_budget> budgets_;
-  /// By their routes' keys, and then in each route's order.
-  std::vector<rule_candidate> candidates_;
-  /// Where each route's begin, until the slots are made.
-  std::unordered_map<const route_report*, std::size_t> first_candidates_;
-  std::map<service_port, candidate_set, by_identity> plain_sets_;
-  std::map<service_port, candidate_set, by_identity> tls_sets_;
-  std::deque<candidate_set> weighted_sets_;
-  candidate_set no_set_;
-  /// The writes that it takes to move every rule to the proxy, and the drains and moves yet to be
-  /// written.
-  int writes_to_move_ = 0;
+  rule_candidates candidates_{placed_, held_, naming_};
+  proxy_needs needs_{candidates_, placed_, ports_, held_, naming_};
+  /// The drains and moves yet to be written.
   int backlog_ = 0;
 };
 

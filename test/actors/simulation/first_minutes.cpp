@@ -86,13 +86,7 @@ private:
 } // namespace
 
 run simulate_first_minutes(std::uint64_t seed) {
-  first_minutes on{seed};
-  try {
-    on.live();
-    return {{}, on.log};
-  } catch (const std::runtime_error& broken) {
-    return {broken.what(), on.log};
-  }
+  return live_through<first_minutes>(seed);
 }
 
 } // namespace troupe::test

@@ -134,13 +134,7 @@ private:
 } // namespace
 
 run simulate_ordinary_days(std::uint64_t seed) {
-  ordinary_days on{seed};
-  try {
-    on.live();
-    return {{}, on.log};
-  } catch (const std::runtime_error& broken) {
-    return {broken.what(), on.log};
-  }
+  return live_through<ordinary_days>(seed);
 }
 
 } // namespace troupe::test

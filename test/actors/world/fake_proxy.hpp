@@ -45,6 +45,8 @@ public:
   std::function<bool(const std::string& address)> is_alive = [](const auto&) { return true; };
   std::function<bool(const std::string& address)> reaches = [](const auto&) { return true; };
 
+  const replica& process_at(const std::string& address) const { return *processes_.at(address); }
+
   /// Null if the pod at that address does not serve the port.
   const proxy_port* port_at(const std::string& address, const std::string& load_balancer_id,
                             int port) const;

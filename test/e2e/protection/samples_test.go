@@ -36,8 +36,9 @@ func TestSamplesForHSTSAndTheOffice(t *testing.T) {
 	g.Must(Equal("HSTS on port 80", g.Send(GET("/").At(ShopHost)).Received.Header.Get("Strict-Transport-Security"), ""))
 }
 
+// A test beside it could pass a port through, and at that reload the proxy would start counting again.
 func TestSampleForALogin(t *testing.T) {
-	g, root := openSamples(Shared(t), "slow-guesses", "protect/login.yaml")
+	g, root := openSamples(Exclusive(t), "slow-guesses", "protect/login.yaml")
 	g.Route("login").Await("Programmed=True")
 	login := root.GET(ShopHost, "/login")
 	g.ExpectAnswer(login.By(Insider).Posting(strings.Repeat("x", 8193)), "413")
