@@ -148,8 +148,8 @@ std::vector<setting> oci_settings() {
        "The Logging Management API's URL. If unset: oci-endpoint, then the region's.",
        url_or_nothing(&settings::oci_logging_endpoint)},
       {"oci-rate-limit", "20",
-       "Requests a second to OCI, after a burst of as many. Load balancers take turns. 0 sets no "
-       "limit.",
+       "Requests a second to OCI, after a burst of as many. Load balancers take turns, and drift "
+       "checks begin at no more than half this rate. 0 sets no limit.",
        integer_between(&settings::oci_rate_limit, 0, 1000)},
       {"oci-ca-file", "",
        "The certificates to trust for OCI, in PEM. If unset: $OCI_DEFAULT_CERTS_PATH, then the "

@@ -125,6 +125,8 @@ mutant "the wait for the policy of a new TCP port" creation actors/gateway/creat
   'has_streams ? traffic_policy' 'has_streams && false ? traffic_policy'
 mutant "the look for a second load balancer" creation actors/gateway/provisioner.cpp \
   'if (was_open) {' 'if (false) {'
+mutant "the turns of drift checks" costs actors/common/drift_timer.hpp \
+  'turns_->take_turn("OCI", now)' 'now'
 mutant "the bound on history" registry actors/runtime/history.cpp \
   'while (bytes_ > limit_bytes_)' 'while (false)'
 mutant "the fence" simulation messages/base/leadership.hpp \

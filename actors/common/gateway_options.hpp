@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/common/pacer.hpp"
 #include "actors/rules/observed/names.hpp"
 #include "actors/rules/resolve/listeners.hpp"
 #include "actors/runtime/controller.hpp"
@@ -75,6 +76,7 @@ struct gateway_options {
   /// The date against which certificates expire, if not the actor's own clock's.
   std::optional<wall_time> today;
 
+  std::shared_ptr<pacer> drift_turns = std::make_shared<pacer>(0);
   std::shared_ptr<oci::cloud> network_cloud;
   oci::edge_services edge;
   /// Any more that Troupe answers to, and what their classes get.

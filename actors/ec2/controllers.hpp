@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/ec2/launch_pacer.hpp"
+#include "actors/common/pacer.hpp"
 #include "actors/runtime/options.hpp"
 #include "messages/ports/compute.hpp"
 
@@ -9,7 +9,8 @@ namespace troupe {
 /// What the EC2 module's actors share.
 struct ec2_options {
   std::shared_ptr<ec2::compute> cloud;
-  std::shared_ptr<launch_pacer> pacer = std::make_shared<launch_pacer>();
+  /// Launching at the rate that EC2 allows is quicker than being throttled and backing off.
+  std::shared_ptr<pacer> launch_turns = std::make_shared<pacer>(2);
   /// How often instances at rest are checked. Zero never checks them.
   duration drift_interval = 60s;
 };

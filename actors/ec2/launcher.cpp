@@ -49,7 +49,7 @@ task<outcome> launcher::obtain() {
   if (pause_.is_running())
     co_return pause_.wait();
   if (!turn_at_)
-    turn_at_ = options_.pacer->take_turn(region_of(*subject()), self_.now());
+    turn_at_ = options_.launch_turns->take_turn(region_of(*subject()), self_.now());
   if (*turn_at_ > self_.now())
     co_return again_after(*turn_at_ - self_.now(), "waiting for its turn to launch");
 

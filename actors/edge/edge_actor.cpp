@@ -29,7 +29,7 @@ edge_actor::edge_actor(context& self, const gateway_options& options, std::strin
       owner_{self.subject_key().name, options.naming},
       part_(std::move(part)),
       service_(service),
-      drift_interval_(options.drift_interval) {}
+      drift_(options) {}
 
 task<outcome> edge_actor::reconcile() {
   const auto demand = co_await self_.find<edge_demand>(self_.subject_key());
@@ -43,9 +43,10 @@ task<outcome> edge_actor::reconcile() {
   const bool has_news = demand != demand_ || recorded != recorded_ || self_.is_forced();
   demand_ = demand;
   recorded_ = recorded;
-  if (!has_news && self_.now() < next_look_at_)
-    co_return next_look_at_ == instant::max() ? outcome{}
-                                              : again_after(next_look_at_ - self_.now());
+  if (!has_news && self_.now() < next_look())
+    co_return await_next_look();
+  settled_at_.reset();
+  next_look_at_ = {};
 
   self_.step(step_kind::cloud, "read what OCI holds");
   auto step = co_await plan(*demand, recorded);
@@ -59,14 +60,15 @@ task<outcome> edge_actor::reconcile() {
     failures_ = 0;
     pause_.reset();
     publish(report_.shortfall);
-    co_return next_look(false);
+    settled_at_ = self_.now();
+    co_return await_next_look();
   }
   // A rule for a new port takes a moment, which is no news to a Gateway that is being served.
   const bool is_routine =
       was_settled && step->write && std::holds_alternative<oci::group_rules>(step->write->part);
   publish(error_ || is_routine ? error_ : rules::pending("OCI"));
   if (!step->write)
-    co_return next_look(true);
+    co_return look_again_after(transition_poll);
   if (step->write->action != oci::write::verb::remove && !is_recorded(report_.places, recorded))
     co_return waiting_for("its Gateway to record where it writes");
   co_return co_await write(std::move(*step->write));
@@ -98,7 +100,6 @@ task<outcome> edge_actor::write(oci::edge_write change) {
       co_return back_off(description, ended ? failure_of(*ended) : ended.error());
   }
   self_.log(log_level::info, "done: " + description);
-  next_look_at_ = {};
   co_return again_after(0s);
 }
 
@@ -125,15 +126,21 @@ outcome edge_actor::back_off(const std::string& attempt, const failure& why, boo
     error_ = describe(attempt, {why.kind, why.message, why.code});
     publish(error_);
   }
-  const auto delay = pause_.next(self_.random());
-  next_look_at_ = self_.now() + delay;
-  return again_after(delay, "OCI failed to " + attempt);
+  return look_again_after(pause_.next(self_.random()), "OCI failed to " + attempt);
 }
 
-outcome edge_actor::next_look(bool is_in_transition) {
-  const auto delay = is_in_transition ? transition_poll : drift_interval_;
-  next_look_at_ = delay > 0s ? self_.now() + delay : instant::max();
-  return delay > 0s ? again_after(delay) : outcome{};
+outcome edge_actor::look_again_after(duration delay, std::string why) {
+  next_look_at_ = self_.now() + delay;
+  return again_after(delay, std::move(why));
+}
+
+instant edge_actor::next_look() {
+  return settled_at_ ? drift_.next_after(*settled_at_, self_.now()) : next_look_at_;
+}
+
+outcome edge_actor::await_next_look() {
+  const auto due = next_look();
+  return due == instant::max() ? outcome{} : again_after(due - self_.now());
 }
 
 void edge_actor::publish(std::optional<rejection> shortfall) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/common/drift_timer.hpp"
 #include "actors/common/gateway_options.hpp"
 #include "actors/rules/edge/edge_step.hpp"
 #include "actors/runtime/context.hpp"
@@ -47,12 +48,14 @@ private:
   task<outcome> write(oci::edge_write change);
   bool is_settled() const;
   outcome back_off(const std::string& attempt, const failure& why, bool is_harmless = false);
-  outcome next_look(bool is_in_transition);
+  outcome look_again_after(duration delay, std::string why = {});
+  instant next_look();
+  outcome await_next_look();
   void publish(std::optional<rejection> shortfall);
 
   std::string part_;
   oci::edge_service& service_;
-  duration drift_interval_;
+  drift_timer drift_;
 
   shared<edge_demand> demand_;
   edge_places recorded_;
@@ -62,6 +65,8 @@ private:
   std::optional<rejection> error_;
   int failures_ = 0;
   backoff pause_{1s, 1min};
+  /// When all was last found as wanted, if it was at the last look. A drift check comes next.
+  std::optional<instant> settled_at_;
   instant next_look_at_;
   /// A write that may have taken effect, and the token to send it again with.
   std::pair<std::string, std::string> unanswered_;

@@ -125,28 +125,30 @@ task<result<done>> provisioner::create(oci::new_load_balancer description,
     co_return done{};
   }
 
-  const auto listed = co_await list_live(description.type, description.compartment_id);
+  auto listed = co_await list_live(description.type, description.compartment_id);
   if (!listed)
     co_return back_off(listed.error());
   const auto subject = self_.subject<gateway>();
   const auto made = created_for(*listed, subject->meta.uid);
-  const auto* const earlier = made.empty() && !creation.is_open
-                                  ? rules::find_earlier(*listed, *subject, description, here)
-                                  : nullptr;
-  if (earlier != nullptr && !here.holds(*earlier)
-      && !rules::is_claiming(*subject, record(), earlier->id))
+  std::optional<oci::load_balancer> earlier;
+  if (const auto* const found = rules::find_earlier(*listed, *subject, description, here);
+      found != nullptr && made.empty() && !creation.is_open)
+    earlier = *found;
+  // The whole compartment is too much for each new Gateway to hold until OCI has answered.
+  *listed = std::vector<oci::load_balancer>{};
+  if (earlier && !here.holds(*earlier) && !rules::is_claiming(*subject, record(), earlier->id))
     co_return back_off(rules::held_elsewhere_failure(earlier->id, true));
   // A failed work request does not say which part was to blame, so the next attempt is bare.
-  if (earlier == nullptr && made.empty() && (creation.inputs != inputs || creation.failures == 0)) {
+  if (!earlier && made.empty() && (creation.inputs != inputs || creation.failures == 0)) {
     // The Gateway's actor works them out only once it is told that they are needed.
     if (!std::exchange(needs_children_, true))
       co_return done{};
     description.children = std::move(children);
   }
   here.add_tag(description.tags, subject->meta.key);
-  co_return co_await (earlier != nullptr ? take_back(*earlier, description.compartment_id)
-                      : made.empty()     ? reserve_and_request(description, inputs)
-                                         : take_up(made, description.compartment_id, inputs));
+  co_return co_await (earlier        ? take_back(*earlier, description.compartment_id)
+                      : made.empty() ? reserve_and_request(description, inputs)
+                                     : take_up(made, description.compartment_id, inputs));
 }
 
 task<result<done>> provisioner::take_back(oci::load_balancer earlier, std::string compartment_id) {

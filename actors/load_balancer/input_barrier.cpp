@@ -62,7 +62,10 @@ task<done> collect_passed_ports(context& self, object_key service_key, bool are_
   proxy.passed.reset();
   if (const auto report = co_await self.find<passed_ports_report>(service_key)) {
     proxy.passed = find_or_empty(report->by_load_balancer, self.subject_key().name);
-    proxy.passed_keys = {report, &report->keys};
+    for (const auto& [port, passed] : *proxy.passed)
+      for (const auto& [hostname, name] : passed.certificates)
+        if (const auto* const pair = find_or_null(report->keys, name))
+          proxy.passed_keys.edit().emplace(name, *pair);
   } else if (are_awaited && services.awaited.empty()) {
     services.awaited = "ProxyGrants " + to_string(service_key);
   }

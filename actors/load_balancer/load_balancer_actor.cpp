@@ -4,6 +4,7 @@
 
 #include "actors/load_balancer/load_balancer_actor.hpp"
 
+#include "actors/common/drift_timer.hpp"
 #include "actors/common/reads.hpp"
 #include "actors/load_balancer/aliased_cloud.hpp"
 #include "actors/load_balancer/display.hpp"
@@ -112,7 +113,7 @@ private:
     const auto excluded = rules::with_waiting_routes(failures().exclusions_at(self_.now()), state,
                                                      layout_->placed, supply());
     const auto retained = co_await follow_retained_sets(
-        self_, state, layout_->placed, supply(), excluded, weighted_groups_,
+        self_, state, layout_->placed, supply(), excluded, known_groups_,
         !excluded.backed_off_routes.empty() || has_held_routes());
     const plan_basis plan{inputs_, *services_, *layout_, observed(), here_, state};
     if (awaited_.empty())
@@ -129,10 +130,12 @@ private:
 
   outcome settle() {
     leader_->is_settled = true;
+    if (options_->drift_interval == 0s)
+      drop_small_layout();
     return await_next_change();
   }
 
-  /// For when a drift check has found the load balancer at rest.
+  /// For when the load balancer is at rest. It waits for a drift check, since changes come in runs.
   void drop_small_layout() {
     if (!layout_ || layout_->placed.routes.size() >= many_routes)
       return;
@@ -229,7 +232,7 @@ private:
     if (layout_ && layout_->serving == inputs_.serving && layout_->held == held)
       return;
     layout_ = share(rules::lay_out(inputs_.serving, std::move(held), naming_, limits_));
-    note_weighted_groups(weighted_groups_, layout_->placed, observed().config);
+    note_groups(known_groups_, layout_->placed, observed().config);
   }
 
   bool has_held_routes() {
@@ -353,7 +356,7 @@ private:
       return *last + transition_poll;
     if (is_busy())
       return *last + busy_poll;
-    return options_->drift_interval > 0s ? *last + options_->drift_interval : instant::max();
+    return drift_.next_after(*last, self_.now());
   }
 
   /// Only the proxy needs them.
@@ -428,6 +431,7 @@ private:
   rules::names naming_;
   oci::limits default_limits_;
   load_balancer_display display_;
+  drift_timer drift_{*options_};
   rules::holder here_{naming_, {}};
 
   /// The last complete set of inputs.
@@ -441,7 +445,7 @@ private:
   /// The actor whose report the next set lacks. Empty if it lacks none.
   std::string awaited_;
   shared<rules::layout> layout_;
-  groups_by_set weighted_groups_;
+  groups_by_set known_groups_;
   /// What this replica has learnt as the leader. It is null on a standby.
   std::unique_ptr<leader_state> leader_;
 };

@@ -80,12 +80,31 @@ task<shared<service_report>> report_for(context& self, shared<service> subject) 
   co_return share(rules::report_on(*subject, slices.to_vector()));
 }
 
+/// A name holds only a digest, so for one that this replica has never placed, every Service has to
+/// be tried.
+task<std::vector<shared<service>>> candidates_for(context& self, const std::set<std::string>& names,
+                                                  const groups_by_set& known) {
+  std::set<object_key> keys;
+  for (const auto& name : names) {
+    const auto* const group = find_or_null(known, name);
+    if (group == nullptr)
+      co_return (co_await self.select<service>(every_object)).to_vector();
+    for (const auto& member : group->members)
+      keys.insert(member.target.service);
+  }
+  std::vector<shared<service>> candidates;
+  for (const auto& key : keys)
+    if (auto found = co_await self.find<service>(key))
+      candidates.push_back(std::move(found));
+  co_return candidates;
+}
+
 task<oci::configuration> follow_by_name(context& self, const std::set<std::string>& names,
+                                        const groups_by_set& known_groups,
                                         const rules::comparison& state,
                                         const std::optional<rules::node_addresses>& nodes) {
   oci::configuration followed;
-  // A name holds only a digest, so every Service has to be tried.
-  for (const auto& candidate : co_await self.select<service>(every_object)) {
+  for (const auto& candidate : co_await candidates_for(self, names, known_groups)) {
     const auto& key = candidate->meta.key;
     for (const auto& [name, port] : sets_of(*candidate, state.ours.naming)) {
       if (!names.contains(name))
@@ -115,13 +134,13 @@ task<done> follow_weighted(context& self, oci::configuration& followed, groups_b
 
 } // namespace
 
-void note_weighted_groups(groups_by_set& known, const rules::placement& placed,
-                          const oci::configuration& observed) {
+void note_groups(groups_by_set& known, const rules::placement& placed,
+                 const oci::configuration& observed) {
   std::erase_if(known,
                 [&](const auto& each) { return !observed.backend_sets.contains(each.first); });
   for (const auto& [key, route] : placed.routes)
     for (const auto& [name, group] : route.sets)
-      if (!group.identity.empty() && !(route.rejected && known.contains(name)))
+      if (!(route.rejected && known.contains(name)))
         known[name] = group;
 }
 
@@ -143,8 +162,10 @@ task<retained_sets> follow_retained_sets(context& self, const rules::comparison&
       names.insert(name);
   }
   if (!names.empty()) {
-    found.followed = co_await follow_by_name(self, names, state, supply.nodes);
-    groups.insert(known_groups.begin(), known_groups.end());
+    found.followed = co_await follow_by_name(self, names, known_groups, state, supply.nodes);
+    for (const auto& [name, group] : known_groups)
+      if (!group.identity.empty())
+        groups.emplace(name, group);
     std::erase_if(groups, [&](const auto& each) {
       return !names.contains(each.first) || found.followed.backend_sets.contains(each.first);
     });

@@ -18,9 +18,9 @@ struct retained_sets {
 
 using groups_by_set = std::map<std::string, backend_group>;
 
-/// Remembers what each weighted set is made of, since an edit may leave it in use and unnamed.
-void note_weighted_groups(groups_by_set& known, const rules::placement& placed,
-                          const oci::configuration& observed);
+/// Remembers what each set is made of, since an edit may leave it in use and unnamed.
+void note_groups(groups_by_set& known, const rules::placement& placed,
+                 const oci::configuration& observed);
 
 /// Such a set must follow its pods unless one write can take it out of use, which cannot be while
 /// routes are held back, or while several policies lead to it. A set stays as it is if its rules

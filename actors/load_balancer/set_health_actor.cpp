@@ -2,6 +2,7 @@
 // the load balancer's actor, which may be waiting on a write. While all is well it asks one
 // question in each drift interval.
 
+#include "actors/common/drift_timer.hpp"
 #include "actors/load_balancer/aliased_cloud.hpp"
 #include "actors/load_balancer/load_balancer_actor.hpp"
 #include "messages/boards/set_health_demand.hpp"
@@ -44,7 +45,7 @@ public:
       : self_(self),
         id_(self.subject_key().name),
         cloud_(options->cloud_for(balancer_of(id_))),
-        interval_(options->drift_interval) {}
+        drift_(*options) {}
 
   task<outcome> reconcile() override {
     const auto demand = co_await self_.find<set_health_demand>(self_.subject_key());
@@ -88,8 +89,7 @@ private:
 
   /// One question shows which of the sets that were well no longer are.
   task<result<done>> poll_summary() {
-    const bool is_due =
-        self_.is_forced() || (interval_ > 0s && self_.now() >= polled_at_ + interval_);
+    const bool is_due = self_.is_forced() || self_.now() >= next_summary();
     if (!is_due)
       co_return done{};
     if (!std::ranges::all_of(sets_, [](const auto& each) { return each.second.is_doubtful; })) {
@@ -135,10 +135,12 @@ private:
     self_.publish_one(std::move(report));
   }
 
-  outcome next_poll() const {
-    auto delay = interval_ > 0s
-                     ? std::max(polled_at_ + interval_ - self_.now(), quickest_health_poll)
-                     : duration::max();
+  instant next_summary() { return drift_.next_after(polled_at_, self_.now()); }
+
+  outcome next_poll() {
+    const auto due = next_summary();
+    auto delay =
+        due == instant::max() ? duration::max() : std::max(due - self_.now(), quickest_health_poll);
     for (const auto& [name, set] : sets_)
       if (set.is_doubtful)
         delay = std::min(delay, std::clamp((self_.now() - set.changed_at) / 4, quickest_health_poll,
@@ -149,7 +151,7 @@ private:
   context& self_;
   std::string id_;
   aliased_cloud cloud_;
-  duration interval_;
+  drift_timer drift_;
   leadership::term term_ = 0;
   oci::by_name<watched_set> sets_;
   instant polled_at_;

@@ -146,7 +146,8 @@ private:
     record(reconcile_duration, to_seconds(now() - started));
     conclude(ended);
     show_wiring();
-    if (!ended.is_waiting)
+    // What is awaited is as a rule a moment away, so the first wait brings no rest.
+    if (std::exchange(was_waiting_, ended.is_waiting) || !ended.is_waiting)
       begin_rest();
     busy_ = is_queued_;
     if (busy_)
@@ -403,6 +404,7 @@ private:
   duration worked_{};
   instant working_since_;
   instant rested_at_;
+  bool was_waiting_ = false;
   backoff retry_pause_{250ms, 30s};
   int conflicts_ = 0;
   int failures_ = 0;

@@ -150,7 +150,8 @@ std::vector<kubernetes::codec> every_codec() {
 gateway_options gateway_options_from(const config::settings& given) {
   gateway_options options{.controller_name = given.controller_name,
                           .naming = rules::names{given.resource_prefix},
-                          .drift_interval = given.drift_interval};
+                          .drift_interval = given.drift_interval,
+                          .drift_turns = std::make_shared<pacer>(given.oci_rate_limit / 2.0)};
   // An installation with a name of its own must not compete for the usual one's network classes.
   const auto network_name = first_of(
       {given.network_controller_name, given.controller_name == config::default_controller_name

@@ -94,8 +94,7 @@ result<done> add_ec2_module(runtime_options& options, const http::event_loop& lo
       aws::make_client(loop, {process_environment, given.aws_endpoint, user_agent, options.meter});
   if (!cloud)
     return cloud.error();
-  add_ec2(options,
-          {*cloud, std::make_shared<launch_pacer>(given.ec2_launch_rate), given.drift_interval});
+  add_ec2(options, {*cloud, std::make_shared<pacer>(given.ec2_launch_rate), given.drift_interval});
   return done{};
 }
 

@@ -1,5 +1,6 @@
 #define CAF_SUITE costs
 #include "test/actors/proxied_shop.hpp"
+#include <span>
 
 namespace costs_suite {
 
@@ -90,15 +91,23 @@ CAF_TEST(so does one more route) {
   CAF_CHECK_EQUAL(reconciles_among(30, add_a_route), reconciles_among(2, add_a_route));
 }
 
-CAF_TEST(the grant of one load balancer does not wake the table of another) {
+CAF_TEST(a new Gateway wakes neither the routes of another nor its table in the proxy) {
   proxied_shop site;
+  // The class's status names the five oldest, and is the same from here on.
+  for (int number = 0; number < 5; ++number)
+    site.add_gateway("old-" + std::to_string(number));
   site.go_live();
   const auto& pod = site.proxy.process_at("proxy.0");
-  const auto before = pod.actor("ProxyTable/" + site.id).reconciles;
+  const auto reconciles = [&] {
+    return pod.actor("ProxyTable/" + site.id).reconciles
+           + pod.actor("HTTPRoute/shop/cart").reconciles
+           + site.leader()->actor("HTTPRoute/shop/cart").reconciles;
+  };
+  const auto before = reconciles();
   site.add_gateway("fresh");
   site.run_for(10min);
-  CAF_REQUIRE_EQUAL(site.proxy.engines.at("proxy.0")->plan.tables.size(), 2U);
-  CAF_CHECK_EQUAL(pod.actor("ProxyTable/" + site.id).reconciles, before);
+  CAF_REQUIRE_EQUAL(site.proxy.engines.at("proxy.0")->plan.tables.size(), 7U);
+  CAF_CHECK_EQUAL(reconciles(), before);
 }
 
 CAF_TEST(a write takes few polls and the next follows within a tenth of its time) {
@@ -180,6 +189,25 @@ CAF_TEST(a drift check that finds nothing is one reconcile and one that finds so
   oci.tamper(id, [](oci::load_balancer& state) { state.config.listeners.clear(); });
   run_for(3 * drift_interval);
   CAF_CHECK_EQUAL(serving("cart"), pods_of("cart"));
+  CAF_CHECK(!oci.at(id).config.listeners.empty());
+}
+
+CAF_TEST(the drift checks of many load balancers keep to their rate and each gets its turn) {
+  drift_interval = 2s;
+  drift_checks_per_second = 1;
+  for (int number = 0; number < 8; ++number) {
+    add_gateway("fresh-" + std::to_string(number));
+    apply_routes(number, 1, "fresh-" + std::to_string(number));
+  }
+  go_live();
+  run_for(10min);
+  const auto before = wire.calls.size();
+  run_for(100s);
+  const auto calls = std::span{wire.calls}.subspan(before);
+  const auto reads = std::ranges::count(calls, "oci", &call::server);
+  CAF_CHECK(reads >= 90 && reads <= 100 + pacer::burst);
+  oci.tamper(id, [](oci::load_balancer& state) { state.config.listeners.clear(); });
+  run_for(2min);
   CAF_CHECK(!oci.at(id).config.listeners.empty());
 }
 

@@ -247,8 +247,8 @@ CAF_TEST(one that can never be read does) {
   CAF_CHECK(run_until_created().listeners.empty());
 }
 
-CAF_TEST(it is made bare after half a minute if the proxy never gets its certificate) {
-  wire.disturb("Secret shop/proxy", refused(fault::unavailable), 1000);
+CAF_TEST(it is made bare after half a minute if a Service never reports) {
+  wire.disturb("list EndpointSlice", refused(fault::unavailable), 1000);
   start();
   const auto began = time.now();
   CAF_CHECK(run_until_created().listeners.empty());

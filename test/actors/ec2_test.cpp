@@ -402,7 +402,7 @@ CAF_TEST(a crowd starts together at the launch rate and rests on one call for ea
   for (int number = 0; number < crowd; ++number)
     kubernetes.create(manifest(std::to_string(number)));
   start();
-  const auto by_the_limit = (crowd - launch_pacer::burst) * 500ms;
+  const auto by_the_limit = (crowd - pacer::burst) * 500ms;
   run_for(by_the_limit + 12s);
   for (const auto& each : kubernetes.all<ec2_instance>())
     CHECK_EQUAL(each->status.state, "running");

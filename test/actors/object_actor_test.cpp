@@ -77,6 +77,22 @@ CAF_TEST(after heavy work it rests so that a burst of events shares one reconcil
   CAF_CHECK_EQUAL(reconciles("a"), 3);
 }
 
+CAF_TEST(so it does while it goes on waiting for something but not after the first wait) {
+  add("a");
+  open();
+  behaviour = [this](context& /*self*/) {
+    keep_busy(20ms);
+    return end_with(waiting_for("a report"));
+  };
+  for (int count = 0; count < 20; ++count) {
+    paint("a", std::to_string(count));
+    run_for(1ms);
+  }
+  run_for(1min);
+  CAF_CHECK(starts["a"].at(2) - starts["a"].at(1) < 40ms);
+  CAF_CHECK_EQUAL(reconciles("a"), 4);
+}
+
 CAF_TEST(a waiting reconcile delays no other object) {
   behaviour = take_ten_seconds;
   for (int index = 0; index < 200; ++index)

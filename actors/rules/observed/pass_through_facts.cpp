@@ -38,8 +38,8 @@ void add_granted_port(pass_through_facts& facts, int port, const oci::configurat
   const auto& passed = facts.granted.at(port);
   const bool is_active = facts.active.contains(port);
   for (const auto& [hostname, name] : passed.certificates)
-    if (const auto& known = supply.proxy->passed_keys; known && known->contains(name))
-      facts.keys[name] = known->at(name);
+    if (const auto* const known = find_or_null(*supply.proxy->passed_keys, name))
+      facts.keys[name] = *known;
   if (observed.listeners.contains(naming.probe_listener(port)))
     facts.probed.insert(port);
   const proxy_path path{is_active ? naming.proxy_set(port) : naming.probe_set(port),

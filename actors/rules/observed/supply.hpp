@@ -32,7 +32,8 @@ struct proxy_supply {
   string_map refusals;
   /// What the load balancer's stored grant has the proxy end. Unset until that has been read.
   std::optional<passed_ports> passed = passed_ports{};
-  shared<keyring> passed_keys;
+  /// Only those that they name, so that the keys of other load balancers are no news.
+  copy_on_write<keyring> passed_keys;
 
   bool operator==(const proxy_supply&) const = default;
 };

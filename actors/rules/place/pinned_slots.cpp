@@ -1,7 +1,7 @@
 #include "actors/rules/place/pinned_slots.hpp"
 
 #include "actors/rules/core/condition_language.hpp"
-#include "actors/rules/place/proxy_split.hpp"
+#include "actors/rules/place/proxy_needs.hpp"
 
 namespace troupe::rules {
 namespace {

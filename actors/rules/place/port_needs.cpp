@@ -2,7 +2,7 @@
 
 #include "actors/rules/observed/backend_health.hpp"
 #include "actors/rules/place/oci_policies.hpp"
-#include "actors/rules/place/proxy_split.hpp"
+#include "actors/rules/place/proxy_needs.hpp"
 #include "actors/rules/table/client_certificates.hpp"
 
 namespace troupe::rules {

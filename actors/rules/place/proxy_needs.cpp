@@ -2,10 +2,13 @@
 
 #include "actors/rules/core/condition_language.hpp"
 #include "actors/rules/place/oci_policies.hpp"
-#include "actors/rules/place/proxy_split.hpp"
 #include "actors/rules/table/policies.hpp"
 
 namespace troupe::rules {
+
+bool suits_proxy(const lowered_rule& rule) {
+  return rule.proxied && !rule.proxied->why_oci_only;
+}
 
 /// While the proxy is down, a port that is being prepared leaves OCI the routes that it can take.
 bool proxy_needs::needs_proxy_on(int port, const placed_route& route) const {

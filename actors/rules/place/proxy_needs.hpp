@@ -5,6 +5,9 @@
 
 namespace troupe::rules {
 
+/// Whether the proxy can serve the rule.
+bool suits_proxy(const lowered_rule& rule);
+
 /// Finds what keeps a rule on the proxy, whatever its placement and however much room OCI has.
 class proxy_needs {
 public:

@@ -346,10 +346,6 @@ private:
 
 } // namespace
 
-bool suits_proxy(const lowered_rule& rule) {
-  return rule.proxied && !rule.proxied->why_oci_only;
-}
-
 void split_rules(placement& placed, const port_plans& ports, const observed_usage& held,
                  const names& naming, const oci::limits& limits, std::set<std::string>& sets) {
   rule_splitter{placed, ports, held, naming, limits, sets}.split_all();

@@ -10,9 +10,6 @@
 
 namespace troupe::rules {
 
-/// Whether the proxy can serve the rule.
-bool suits_proxy(const lowered_rule& rule);
-
 /// Leaves on OCI each rule that it serves exactly, that its placement allows there, and that it has
 /// room for, guards included: first those that it holds now, and then the oldest. `sets` are those
 /// that are spoken for, and it adds to them.

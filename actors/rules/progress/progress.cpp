@@ -1,7 +1,7 @@
 #include "actors/rules/progress/progress.hpp"
 
 #include "actors/rules/core/reachability.hpp"
-#include "actors/rules/place/proxy_split.hpp"
+#include "actors/rules/place/proxy_needs.hpp"
 #include "actors/rules/progress/health_progress.hpp"
 #include "actors/rules/progress/listener_readiness.hpp"
 #include "actors/rules/progress/policy_progress.hpp"

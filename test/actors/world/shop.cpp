@@ -55,6 +55,7 @@ shop::shop(std::uint64_t seed) : world(seed) {
                            .naming = rules::names{},
                            .limits = oci.limits,
                            .drift_interval = drift_interval,
+                           .drift_turns = std::make_shared<pacer>(drift_checks_per_second),
                            .network_cloud = oci.link_for(replica, balancer::network),
                            .edge = edge.link_for(replica),
                            .other_controllers = {{network_controller_name, balancer::network}}};

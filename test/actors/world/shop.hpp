@@ -53,6 +53,7 @@ public:
   std::function<bool(const std::string& replica, const std::string& actor)> crashes =
       [](auto&, auto&) { return false; };
   duration drift_interval = 60s;
+  int drift_checks_per_second = 0;
   /// Has the last word on the options of each replica that starts.
   std::function<void(gateway_options&, const std::string& replica)> adjust = [](auto&, auto&) {};
 

@@ -173,8 +173,9 @@ func (c *Cluster) start(ctx context.Context, tool string, ready func(context.Con
 		return nil, err
 	}
 	// An empty environment keeps the user's proxy and ETCD_* settings out.
-	// Collecting garbage less often trades some memory for a faster start.
-	started, err := c.logs.Start(tool, &exec.Cmd{Path: path, Args: append([]string{path}, args...), Dir: c.dir, Env: []string{"GOGC=300"}})
+	// Collecting garbage less often trades some memory for a faster start. The limit is for the largest benchmark.
+	env := []string{"GOGC=300", "GOMEMLIMIT=8GiB"}
+	started, err := c.logs.Start(tool, &exec.Cmd{Path: path, Args: append([]string{path}, args...), Dir: c.dir, Env: env})
 	if err != nil {
 		return nil, err
 	}
