@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,8 +36,8 @@ func TestALoadBalancerIsCreatedWithWhatThePlanSaid(t *testing.T) {
 	uid := string(Get(f, kube.Gateways, "web").UID)
 	var creations []oci.Write
 	f.Eventually(func() error {
-		creations = Filter(Fetch(f, f.Sandbox.OCIWrites), func(write oci.Write) bool {
-			return strings.HasSuffix(write.Path, "Balancers") && strings.Contains(string(write.Body), uid)
+		creations = slices.DeleteFunc(Fetch(f, f.Sandbox.OCIWrites), func(write oci.Write) bool {
+			return !strings.HasSuffix(write.Path, "Balancers") || !strings.Contains(string(write.Body), uid)
 		})
 		return Equal("creations", len(creations), 1)
 	})
