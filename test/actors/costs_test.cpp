@@ -110,6 +110,19 @@ CAF_TEST(a new Gateway wakes neither the routes of another nor its table in the 
   CAF_CHECK_EQUAL(reconciles(), before);
 }
 
+CAF_TEST(a route is judged again when its Service changes though OCI has nothing to change) {
+  proxied_shop site;
+  site.add_service("blog");
+  site.add_route("blog", "web", "blog");
+  site.require_method("blog", "POST");
+  site.go_live();
+  CAF_REQUIRE(site.programmed("blog").status == truth::yes);
+  site.scale("blog", 0);
+  site.run_for(10s);
+  CAF_CHECK_EQUAL(site.programmed("blog").reason, "NoReadyEndpoints");
+  CAF_CHECK_EQUAL(site.writes(), write_list{});
+}
+
 CAF_TEST(a write takes few polls and the next follows within a tenth of its time) {
   for (const duration write_time : {5s, 14s, 20s}) {
     adopted_shop site;
