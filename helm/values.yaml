@@ -145,7 +145,7 @@ resources:
   limits:
     # This also sets the number of threads.
     cpu: "2"
-    memory: 512Mi
+    memory: 1Gi
 
 # A constraint with no labelSelector selects this release's Pods.
 topologySpreadConstraints:

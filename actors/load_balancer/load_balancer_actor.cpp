@@ -130,12 +130,10 @@ private:
 
   outcome settle() {
     leader_->is_settled = true;
-    if (options_->drift_interval == 0s)
-      drop_small_layout();
+    drop_small_layout();
     return await_next_change();
   }
 
-  /// For when the load balancer is at rest. It waits for a drift check, since changes come in runs.
   void drop_small_layout() {
     if (!layout_ || layout_->placed.routes.size() >= many_routes)
       return;
@@ -275,7 +273,6 @@ private:
     if (!fresh || !was_settled || remote().observed() != before)
       co_return again_after(0s);
     display_.show_cloud(remote().observed(), {});
-    drop_small_layout();
     co_return settle();
   }
 

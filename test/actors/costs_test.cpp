@@ -1,4 +1,5 @@
 #define CAF_SUITE costs
+#include "actors/common/reads.hpp"
 #include "test/actors/proxied_shop.hpp"
 #include <span>
 
@@ -112,6 +113,11 @@ CAF_TEST(a new Gateway wakes neither the routes of another nor its table in the 
 
 CAF_TEST(a route is judged again when its Service changes though OCI has nothing to change) {
   proxied_shop site;
+  // With fewer routes, all of them would be judged again.
+  for (int number = 0; std::cmp_less(number, many_routes); ++number) {
+    site.add_route(route_name(number), "web", "cart");
+    site.require_method(route_name(number), "POST");
+  }
   site.add_service("blog");
   site.add_route("blog", "web", "blog");
   site.require_method("blog", "POST");

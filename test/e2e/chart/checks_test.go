@@ -57,7 +57,7 @@ func TestValuesThatCannotWorkAreRefused(t *testing.T) {
 		"env: [{name: TROUPE_CONTROLLER_NAME, value: a.io/b}]":   {"TROUPE_CONTROLLER_NAME", "proxy", "settings.controller-name"},
 		"volumes: [{name: oci, emptyDir: {}}]":                   {"volumes", "oci.secretName", "Rename"},
 		"volumeMounts: [{name: mine, mountPath: /etc/oci}]":      {"volumeMounts", "oci.secretName"},
-		"resources: {requests: {memory: 1Gi}}":                   {"resources.requests.memory (1Gi)", "resources.limits.memory (512Mi)", "Raise"},
+		"resources: {requests: {memory: 2Gi}}":                   {"resources.requests.memory (2Gi)", "resources.limits.memory (1Gi)", "Raise"},
 		"fallback: {resources: {requests: {cpu: 2500m}}}":        {"fallback.resources.requests.cpu", "fallback.resources.limits.cpu"},
 		"fallback: {autoscaling: {enabled: true, targetCPU: 2}}": {"targetCPU", "limits.cpu", "Lower"},
 
@@ -97,7 +97,7 @@ func TestValuesThatOnlyLookWrongAreTaken(t *testing.T) {
 		"settings: {console-address: '[::1]:9000'}",
 		"{settings: {metrics-address: ':8443'}, fallback: {enabled: false}}",
 		"{oci: {auth: instance-principal}, volumes: [{name: oci, emptyDir: {}}], volumeMounts: [{name: oci, mountPath: /etc/oci}]}",
-		"resources: {requests: {cpu: 2000m, memory: 536870912}}",
+		"resources: {requests: {cpu: 2000m, memory: 1073741824}}",
 		"resources: {requests: {memory: 4Gi}, limits: null}",
 		"{resources: null, env: null, volumes: null, fallback: {resources: null, deleteProtection: null}}",
 		"fallback: {autoscaling: {enabled: false, minReplicas: 9}}",
