@@ -6,6 +6,8 @@
 namespace troupe {
 namespace {
 
+/// About as many as a look at the security rules takes, which is the largest.
+constexpr int reads_per_look = 5;
 constexpr duration transition_poll = 1s;
 
 /// A conflict or a 5xx is usually gone at the next try.
@@ -29,7 +31,7 @@ edge_actor::edge_actor(context& self, const gateway_options& options, std::strin
       owner_{self.subject_key().name, options.naming},
       part_(std::move(part)),
       service_(service),
-      drift_(options) {}
+      drift_(options, reads_per_look) {}
 
 task<outcome> edge_actor::reconcile() {
   const auto demand = co_await self_.find<edge_demand>(self_.subject_key());
