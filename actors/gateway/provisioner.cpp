@@ -131,9 +131,9 @@ task<result<done>> provisioner::create(oci::new_load_balancer description,
   const auto subject = self_.subject<gateway>();
   const auto made = created_for(*listed, subject->meta.uid);
   std::optional<oci::load_balancer> earlier;
-  if (const auto* const found = rules::find_earlier(*listed, *subject, description, here);
-      found != nullptr && made.empty() && !creation.is_open)
-    earlier = *found;
+  if (made.empty() && !creation.is_open)
+    if (const auto* const found = rules::find_earlier(*listed, *subject, description, here))
+      earlier = *found;
   // The whole compartment is too much for each new Gateway to hold until OCI has answered.
   *listed = std::vector<oci::load_balancer>{};
   if (earlier && !here.holds(*earlier) && !rules::is_claiming(*subject, record(), earlier->id))

@@ -33,7 +33,7 @@ public:
     for (auto& [id, grant] : grants)
       shown.in_use.merge(std::exchange(grant.addresses_in_use, {}));
     self_.show(share(std::move(shown)));
-    const auto keyed = co_await add_keys(grants);
+    const auto keyed = co_await follow_keys(grants);
     publish(grants);
     co_return keyed;
   }
@@ -55,7 +55,7 @@ private:
   }
 
   /// Whatever has new keys that cannot be read goes on as it was.
-  task<result<done>> add_keys(proxy_grants& grants) {
+  task<result<done>> follow_keys(proxy_grants& grants) {
     std::set<std::string> wanted;
     for (const auto& [id, grant] : grants)
       wanted.merge(grant.key_names());
